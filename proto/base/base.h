@@ -1,0 +1,66 @@
+/* Small things that all of the code needs, and that users of the libraries do not. */
+#ifndef TL_BASE_H
+#define TL_BASE_H
+
+#include <stdarg.h>
+#include <tripline/faults.h>
+#include <tripline/value.h>
+
+#define TL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* Unit length wherever it is used as a rotation. */
+typedef struct tl_quat {
+    double x, y, z, w;
+} tl_quat;
+
+/* Fills `err`, if there is one, and returns `status`. */
+tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_PRINTF(3, 4);
+tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
+    TL_PRINTF(3, 0);
+
+/* A NULL or zeroed allocator is the C library's. */
+void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
+
+/* Aligned for any of our types and not cleared. NULL when memory runs out. */
+void *tl_arena_alloc(tl_arena *arena, size_t size);
+char *tl_arena_text(tl_arena *arena, const char *text, size_t size); /* adds the NUL */
+
+/* Rewinding releases, for reuse, all that was allocated since the mark. */
+typedef struct tl_arena_mark {
+    void *block;
+    size_t used;
+} tl_arena_mark;
+
+tl_arena_mark tl_arena_save(const tl_arena *arena);
+void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
+
+/* A value as compact bytes, for keeping in memory: equal trees give equal bytes, and positions are
+ * dropped. Returns the size, and writes unless `out` is NULL. Unpacking trusts its input. */
+size_t tl_value_pack(const tl_value *value, uint8_t *out);
+tl_value tl_value_unpack(tl_arena *arena, const uint8_t *bytes);
+
+uint64_t tl_hash(const void *bytes, size_t size);
+bool tl_utf8_valid(const char *text, size_t size);
+
+/* Users' text, fit for a message or a log: in quotes, control characters escaped, cut if long.
+ *     tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text); */
+typedef struct tl_quoted {
+    char text[144];
+} tl_quoted;
+
+tl_quoted tl_quote(const char *text);
+
+/* Finds the nearest valid spelling: offer each candidate, then read `best`. */
+typedef struct tl_speller {
+    const char *word;
+    const char *best; /* NULL while nothing is near enough to be a likely slip */
+    unsigned distance;
+} tl_speller;
+
+void tl_speller_offer(tl_speller *speller, const char *candidate);
+
+/* Copies the message. Past TL_MAX_FAULTS, one last fault says that there are more. */
+void tl_faults_add(tl_faults *faults, tl_fault fault);
+
+#endif

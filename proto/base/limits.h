@@ -1,0 +1,28 @@
+/* The limits of values, world files and rooms. docs/limits.md lists them for users. */
+#ifndef TL_LIMITS_H
+#define TL_LIMITS_H
+
+#define TL_MAX_COORDINATE 1e7 /* metres from the origin, on each axis */
+#define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
+#define TL_MAX_SECONDS 1e9    /* any duration */
+
+enum {
+    TL_MAX_NESTING = 32,       /* of lists and maps in a command */
+    TL_MAX_NAME = 128,         /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,     /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FILE = 256 << 20,   /* bytes of a world file */
+    TL_MAX_FAULTS = 1000,      /* listed for one file */
+    TL_MAX_ENTITIES = 1000000, /* in a room */
+    TL_MAX_TIMERS = 1000000,   /* waiting in a room */
+    TL_MAX_LAYERS = 64,        /* in a room */
+    TL_MAX_POINTS = 1024,      /* of a prism or hull */
+    TL_MAX_PARTS = 1024,       /* of a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,     /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,        /* on an entity */
+    TL_MAX_VARS = 65536,       /* on an entity, or the room */
+    TL_MAX_PATH = 65536,       /* moves and teleports of one entity in one tick */
+    TL_MAX_REACTION_DEPTH = 32,
+    TL_MAX_REACTIONS = 10000 /* from one cause */
+};
+
+#endif

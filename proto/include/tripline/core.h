@@ -1,0 +1,73 @@
+/* What every Tripline library shares: its version, one way to fail, and where memory comes from. */
+#ifndef TRIPLINE_CORE_H
+#define TRIPLINE_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TL_VERSION "0.1.0"
+#define TL_WIRE_VERSION 1
+#define TL_WORLD_VERSION 1
+
+#if defined(__GNUC__)
+#define TL_API __attribute__((visibility("default")))
+#else
+#define TL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The second column is the `code` of an `error` event. New rows go at the end. */
+#define TL_STATUSES(X)                                                                             \
+    X(TL_OK, "ok", "Success.")                                                                     \
+    X(TL_ERR_UNKNOWN, "unknown", "A code from a newer server than this library knows.")            \
+    X(TL_ERR_MEMORY, "memory", "Memory ran out.")                                                  \
+    X(TL_ERR_MALFORMED, "malformed", "The bytes are not valid MessagePack, JSON or YAML.")         \
+    X(TL_ERR_UNKNOWN_OP, "unknown_op", "No command has this `op`.")                                \
+    X(TL_ERR_UNKNOWN_ENTITY, "unknown_entity", "No entity has this name.")                         \
+    X(TL_ERR_DUPLICATE_NAME, "duplicate_name", "The name is taken.")                               \
+    X(TL_ERR_BAD_VALUE, "bad_value", "A field is unknown, missing or has an unusable value.")      \
+    X(TL_ERR_STATIC, "static", "A static entity cannot move.")                                     \
+    X(TL_ERR_FORBIDDEN, "forbidden", "The sender's role does not allow this.")                     \
+    X(TL_ERR_LIMIT, "limit", "A limit was passed; the message names it.")                          \
+    X(TL_ERR_UNSUPPORTED, "unsupported", "A reserved key or command that is not built yet.")       \
+    X(TL_ERR_SCRIPT, "script", "Lua failed, or ran out of its budget.")                            \
+    X(TL_ERR_REACTION_LOOP, "reaction_loop", "Reactions kept causing one another.")                \
+    X(TL_ERR_STALE_EPOCH, "stale_epoch", "The move was made before the entity's last teleport.")   \
+    X(TL_ERR_VERSION, "version", "The server does not speak this version of the protocol.")        \
+    X(TL_ERR_FULL, "full", "The server has no place for another client or room.")                  \
+    X(TL_ERR_TIMEOUT, "timeout", "The other side did not answer in time.")                         \
+    X(TL_ERR_SLOW, "slow", "The client left too much unacknowledged.")                             \
+    X(TL_ERR_SHUTDOWN, "shutdown", "The server is closing.")                                       \
+    X(TL_ERR_NETWORK, "network", "An address or connection cannot be used.")
+
+#define TL_STATUS_ENUMERATOR(id, name, doc) id,
+typedef enum tl_status { TL_STATUSES(TL_STATUS_ENUMERATOR) } tl_status;
+#undef TL_STATUS_ENUMERATOR
+
+TL_API const char *tl_status_name(tl_status status);
+
+/* A call that fails changes nothing and, unless its tl_error is NULL, names the cause there. */
+typedef struct tl_error {
+    char message[320]; /* always valid UTF-8 */
+} tl_error;
+
+/* `resize` is realloc, except that a size of 0 frees. Left zero, it means the C library's. */
+typedef struct tl_allocator {
+    void *(*resize)(void *context, void *block, size_t size);
+    void *context;
+} tl_allocator;
+
+/* Metres. */
+typedef struct tl_vec3 {
+    double x, y, z;
+} tl_vec3;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

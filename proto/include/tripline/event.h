@@ -1,0 +1,117 @@
+/* Events, as the simulation makes them and as the client SDK hands them over. */
+#ifndef TRIPLINE_EVENT_H
+#define TRIPLINE_EVENT_H
+
+#include <tripline/value.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* New kinds and reasons go at the end. One that this library does not know is UNKNOWN or NONE. */
+typedef enum tl_event_kind {
+    TL_EVENT_UNKNOWN,
+    TL_EVENT_ENTER,
+    TL_EVENT_STAY,
+    TL_EVENT_EXIT,
+    TL_EVENT_COLLIDER_ENTER,
+    TL_EVENT_COLLIDER_STAY,
+    TL_EVENT_COLLIDER_EXIT,
+    TL_EVENT_EMPTY,
+    TL_EVENT_ACTIVATE,
+    TL_EVENT_DEACTIVATE,
+    TL_EVENT_FOCUS,
+    TL_EVENT_UNFOCUS,
+    TL_EVENT_HOLD,
+    TL_EVENT_HOLD_END,
+    TL_EVENT_INTERACT,
+    TL_EVENT_DENIED,
+    TL_EVENT_SPAWNED,
+    TL_EVENT_CONFIGURED,
+    TL_EVENT_DESPAWNED,
+    TL_EVENT_ENABLED,
+    TL_EVENT_DISABLED,
+    TL_EVENT_RESTARTED,
+    TL_EVENT_TAGGED,
+    TL_EVENT_UNTAGGED,
+    TL_EVENT_TELEPORTED,
+    TL_EVENT_CHANGED,
+    TL_EVENT_GATE,
+    TL_EVENT_RUN,
+    TL_EVENT_EMIT,
+    TL_EVENT_OK,
+    TL_EVENT_RESULT,
+    TL_EVENT_ERROR,
+    TL_EVENT_WELCOME,
+    TL_EVENT_SNAPSHOT,
+    TL_EVENT_PONG,
+    TL_EVENT_MOVED
+} tl_event_kind;
+
+typedef enum tl_reason {
+    TL_REASON_NONE,
+    TL_REASON_LEFT,
+    TL_REASON_TELEPORTED,
+    TL_REASON_DISABLED,
+    TL_REASON_DESPAWNED,
+    TL_REASON_DISCONNECTED,
+    TL_REASON_FILTERED,
+    TL_REASON_TRIGGER_DISABLED,
+    TL_REASON_TRIGGER_DESPAWNED,
+    TL_REASON_RESTART,
+    TL_REASON_REPLACED,
+    TL_REASON_USED,
+    TL_REASON_MANUAL,
+    TL_REASON_NO_FOCUS,
+    TL_REASON_OUT_OF_RANGE,
+    TL_REASON_BLOCKED,
+    TL_REASON_WRONG_INTERACTOR,
+    TL_REASON_BUSY,
+    TL_REASON_COOLDOWN,
+    TL_REASON_CONDITION,
+    TL_REASON_CANCELLED,
+    TL_REASON_TELEPORT
+} tl_reason;
+
+/* Fields bear the names that they have on the wire; those that a kind lacks are zero. Events are
+ * only ever handed out one by one, by pointer, so this struct can grow at its end. */
+typedef struct tl_event {
+    tl_event_kind kind;
+    tl_reason reason;
+    uint64_t tick;
+    uint64_t seq; /* 0 on replies */
+
+    const char *entity, *object, *collider, *trigger, *controller, *interactor, *target;
+    int32_t id, interactor_id, index;
+    uint32_t epoch;
+
+    double at; /* the instant within the tick, 0 to 1 */
+    tl_vec3 pos, velocity;
+    double yaw;     /* degrees */
+    double seconds; /* `seconds` of a hold; `hold` of a focus */
+
+    const char *prompt, *component;
+    const char *name; /* `name` of an emit; `var`, `tag`, `gate` or `root` where those apply */
+    const char *graph;
+    bool triggered;
+
+    tl_status code;
+    const char *message;
+
+    const tl_value *value; /* `value` of a change; `data` of an emit */
+    const tl_value *ref;
+    /* A map of the fields that have no place above, as in spawned, result, welcome or snapshot. */
+    const tl_value *details;
+} tl_event;
+
+TL_API const char *tl_event_kind_name(tl_event_kind kind);
+TL_API const char *tl_reason_name(tl_reason reason);
+
+/* The event as it goes over the wire. The result borrows from the event as well as the arena. */
+TL_API tl_value tl_event_to_value(tl_arena *arena, const tl_event *event);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

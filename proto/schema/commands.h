@@ -1,0 +1,91 @@
+/* Commands: one vocabulary for the wire, scripts and reactions. */
+#ifndef TL_COMMANDS_H
+#define TL_COMMANDS_H
+
+#include "schema/keys.h"
+
+typedef enum tl_op {
+    TL_OP_SPAWN,
+    TL_OP_DESPAWN,
+    TL_OP_MOVE,
+    TL_OP_MOVES,
+    TL_OP_TELEPORT,
+    TL_OP_SWEEP,
+    TL_OP_ATTACH,
+    TL_OP_DETACH,
+    TL_OP_ENABLE,
+    TL_OP_DISABLE,
+    TL_OP_CONFIGURE,
+    TL_OP_RESET,
+    TL_OP_REFRESH,
+    TL_OP_STAY,
+    TL_OP_ACTIVATE,
+    TL_OP_DEACTIVATE,
+    TL_OP_INTERACT,
+    TL_OP_RELEASE,
+    TL_OP_FOCUS,
+    TL_OP_UNFOCUS,
+    TL_OP_FOCUS_NEXT,
+    TL_OP_DROP,
+    TL_OP_RESTART,
+    TL_OP_SET,
+    TL_OP_ADD,
+    TL_OP_TAG,
+    TL_OP_UNTAG,
+    TL_OP_SCRIPT,
+    TL_OP_EMIT,
+    TL_OP_EVALUATE,
+    TL_OP_RESET_GATE,
+    TL_OP_QUERY,
+    TL_OP_WHY,
+    /* The rest are for whoever feeds a world, and never reach it. */
+    TL_OP_STEP,
+    TL_OP_HELLO,
+    TL_OP_SUBSCRIBE,
+    TL_OP_PING,
+    TL_OP_COUNT
+} tl_op;
+
+enum { TL_WORLD_OP_COUNT = TL_OP_STEP };
+
+/* Fields that an op lacks are zero. `entity` is never required here, because players and reactions
+ * may leave it out; whoever runs the command knows the default. */
+typedef struct tl_command {
+    tl_op op;
+    const tl_value *ref;
+    const char *entity, *target, *object, *carrier; /* `carrier` is the `to` of attach */
+    bool force;
+
+    bool has_pos, has_epoch;
+    tl_vec3 pos;
+    tl_turn turn;
+    uint32_t epoch;
+    tl_vec3 from, to; /* sweep */
+
+    /* spawn, configure, sweep: the entity's keys among the fields, checked as a patch. */
+    tl_value keys;
+
+    /* moves: a list of texts, with as many positions and yaws (or NULL), as lists or bytes. */
+    const tl_value *names, *positions, *yaws;
+
+    bool has_component;
+    tl_component component;
+    const char *name; /* emit's `name`; `var`, `tag` or `gate` */
+    const char *graph, *lua;
+    const tl_value *value; /* `value`, or emit's `data` */
+    uint32_t ticks;        /* step */
+} tl_command;
+
+/* Checks and reads in one go. `ref` is set even on failure, where there was a usable one. With
+ * `player`, what only backends may send is TL_ERR_FORBIDDEN, whatever else is wrong with it. */
+bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out);
+
+const char *tl_op_name(tl_op op);
+tl_op tl_op_of(const tl_value *command); /* TL_OP_COUNT if it has no known `op` */
+
+/* Unpacks `count` numbers from `first` on, out of a checked `positions` or `yaws` that holds
+ * `total`. Checking has already refused what is not finite or is out of range. */
+void tl_numbers_read(const tl_value *numbers, size_t total, size_t first, size_t count,
+                     double *out);
+
+#endif

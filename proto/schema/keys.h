@@ -1,0 +1,206 @@
+/* The keys of a world file, as structs. Their tables hold the defaults and the documentation. */
+#ifndef TL_KEYS_H
+#define TL_KEYS_H
+
+#include "schema/schema.h"
+
+typedef enum tl_up { TL_UP_Y, TL_UP_Z } tl_up;
+
+typedef enum tl_audience {
+    TL_AUDIENCE_DEFAULT, /* of a component: as the settings say */
+    TL_AUDIENCE_ALL,
+    TL_AUDIENCE_NEAR,
+    TL_AUDIENCE_INSIDE,
+    TL_AUDIENCE_ACTOR,
+    TL_AUDIENCE_BACKEND
+} tl_audience;
+
+typedef struct tl_settings {
+    double tick_rate;
+    tl_up up;
+    tl_audience audience;
+    double near_radius;
+    tl_texts public_vars, actor_vars;
+} tl_settings;
+
+/* At most one of the two is given. `rot` is not zero, but need not have unit length. */
+typedef struct tl_turn {
+    bool has_yaw, has_rot;
+    double yaw;
+    tl_quat rot;
+} tl_turn;
+
+typedef enum tl_shape_kind {
+    TL_SHAPE_NONE,
+    TL_SHAPE_POINT,
+    TL_SHAPE_SPHERE,
+    TL_SHAPE_BOX,
+    TL_SHAPE_CYLINDER,
+    TL_SHAPE_CAPSULE,
+    TL_SHAPE_PRISM,
+    TL_SHAPE_HULL,
+    TL_SHAPE_UNION
+} tl_shape_kind;
+
+typedef struct tl_shape_def {
+    tl_shape_kind kind;
+    double radius, height;
+    tl_vec3 size, offset;
+    tl_turn turn;       /* of an area or a union's part, about its offset */
+    double exit_margin; /* of an interactor's area */
+    struct {
+        const tl_vec3 *items; /* a prism's pairs are in x and y, whichever way is up */
+        uint32_t count;
+    } points;
+    struct {
+        const struct tl_shape_def *items;
+        uint32_t count;
+    } parts;
+} tl_shape_def;
+
+/* One command of a reaction. */
+typedef struct tl_action {
+    tl_value command; /* without the three keys below; may hold {lua: ...} */
+    tl_texts when;
+    double delay;
+    const char *timer;
+} tl_action;
+
+typedef struct tl_reaction {
+    const tl_action *items;
+    uint32_t count;
+} tl_reaction;
+
+typedef enum tl_component {
+    TL_TRIGGER,
+    TL_INTERACTOR,
+    TL_INTERACTABLE,
+    TL_CONTROLLER,
+    TL_COMPONENT_COUNT
+} tl_component;
+
+extern const char *const tl_component_names[]; /* by tl_component */
+
+/* The first member of every component. */
+typedef struct tl_component_def {
+    bool enabled, debug;
+    tl_audience audience;
+    tl_reaction on_enable;
+} tl_component_def;
+
+typedef struct tl_filter_def {
+    tl_texts layers, tags;
+    bool hits_triggers;
+} tl_filter_def;
+
+typedef struct tl_trigger_def {
+    tl_component_def base;
+    int32_t id;
+    tl_shape_def area; /* TL_SHAPE_NONE: the entity's shape */
+    const char *owner;
+    tl_filter_def filter;
+    bool ignore_static, recheck, once, continuous;
+    tl_texts when;
+    double stay; /* seconds; 0 is every tick, and below 0 is off */
+    bool has_sweep_interval;
+    double sweep_interval, exit_margin, dwell;
+    const char *activates, *deactivates;
+    tl_reaction on_collider_enter, on_collider_exit, on_collider_stay;
+    tl_reaction on_enter, on_exit, on_stay, on_empty;
+} tl_trigger_def;
+
+typedef enum tl_comparison { TL_EQ, TL_NE, TL_GT, TL_LT, TL_GE, TL_LE } tl_comparison;
+
+/* A row of an interactor's `reactions` (on_interact is its `do`) or `focus_reactions`. */
+typedef struct tl_row {
+    const char *description;
+    tl_comparison is;
+    int32_t index;
+    tl_reaction on_interact, on_focus, on_unfocus;
+} tl_row;
+
+typedef struct tl_rows {
+    const tl_row *items;
+    uint32_t count;
+} tl_rows;
+
+typedef struct tl_interactor_def {
+    tl_component_def base;
+    int32_t id;
+    tl_shape_def area;
+    tl_filter_def filter;
+    bool single_focus, has_max_angle;
+    double max_angle;
+    tl_texts blocked_by;
+    tl_rows reactions, focus_reactions;
+} tl_interactor_def;
+
+typedef struct tl_interactable_def {
+    tl_component_def base;
+    int32_t index, interactor_id;
+    bool automatic, single_use, once_per_object, destroy;
+    double priority, cooldown, delay, hold;
+    const char *prompt;
+    tl_texts when, focus_when;
+    tl_reaction on_interact, on_focus, on_unfocus;
+} tl_interactable_def;
+
+enum { TL_HANDLES_ACTIVATE = 1, TL_HANDLES_DEACTIVATE = 2 };
+
+typedef struct tl_controller_def {
+    tl_component_def base;
+    const char *script;
+    uint32_t handles;
+    tl_reaction on_activate, on_deactivate;
+} tl_controller_def;
+
+typedef struct tl_entity_def {
+    const char *name, *prefab, *parent, *layer;
+    bool root, enabled, joinable, transient;
+    bool has_static, is_static;
+    bool has_pos;
+    tl_vec3 pos;
+    tl_turn turn;
+    tl_vec3 scale;
+    tl_texts tags;
+    tl_shape_def shape;
+    const tl_value *vars, *connectors, *children; /* or NULL */
+    /* NULL if absent, else a map to be read through tl_component_keys. */
+    const tl_value *components[TL_COMPONENT_COUNT];
+} tl_entity_def;
+
+typedef struct tl_gate_def {
+    const char *name;
+    tl_texts when, reset_when;
+    bool auto_reset;
+} tl_gate_def;
+
+typedef struct tl_root_def {
+    const char *name;
+    tl_texts gates;
+    bool once;
+    tl_reaction reaction; /* `do` */
+} tl_root_def;
+
+typedef enum tl_graph_run { TL_RUN_TICK, TL_RUN_CALL } tl_graph_run;
+
+typedef struct tl_graph_def {
+    const char *name, *per;
+    tl_graph_run run;
+    struct {
+        const tl_gate_def *items;
+        uint32_t count;
+    } gates;
+    struct {
+        const tl_root_def *items;
+        uint32_t count;
+    } roots;
+} tl_graph_def;
+
+extern const tl_record tl_settings_keys, tl_entity_keys, tl_graph_keys;
+extern const tl_record *const tl_component_keys[TL_COMPONENT_COUNT];
+
+/* Is this one of `shape`, `offset` and the dimensions? */
+bool tl_is_shape_key(const char *key);
+
+#endif

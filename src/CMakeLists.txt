@@ -1,0 +1,2 @@
+add_subdirectory(geometry)
+add_subdirectory(script)

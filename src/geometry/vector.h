@@ -1,0 +1,96 @@
+/* Vectors and rotations in double. Only +, -, *, / and sqrt are used, in a fixed order, because
+ * those give the same bits on every CPU; the C library's trigonometry does not. */
+#ifndef TL_VECTOR_H
+#define TL_VECTOR_H
+
+#include "schema/keys.h"
+#include <math.h>
+
+#define TL_QUAT_IDENTITY ((tl_quat){0, 0, 0, 1})
+
+static inline tl_vec3 tl_add(tl_vec3 a, tl_vec3 b)
+{
+    return (tl_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline tl_vec3 tl_sub(tl_vec3 a, tl_vec3 b)
+{
+    return (tl_vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline tl_vec3 tl_scale(tl_vec3 a, double factor)
+{
+    return (tl_vec3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline tl_vec3 tl_stretch(tl_vec3 a, tl_vec3 factors)
+{
+    return (tl_vec3){a.x * factors.x, a.y * factors.y, a.z * factors.z};
+}
+
+static inline double tl_dot(tl_vec3 a, tl_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline tl_vec3 tl_cross(tl_vec3 a, tl_vec3 b)
+{
+    return (tl_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double tl_length(tl_vec3 a)
+{
+    return sqrt(tl_dot(a, a));
+}
+
+static inline bool tl_vec3_equal(tl_vec3 a, tl_vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline tl_vec3 tl_lerp(tl_vec3 from, tl_vec3 to, double share)
+{
+    return tl_add(from, tl_scale(tl_sub(to, from), share));
+}
+
+static inline bool tl_quat_equal(tl_quat a, tl_quat b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
+}
+
+static inline tl_quat tl_quat_inverse(tl_quat q)
+{
+    return (tl_quat){-q.x, -q.y, -q.z, q.w};
+}
+
+/* First `b`, then `a`. */
+static inline tl_quat tl_quat_mul(tl_quat a, tl_quat b)
+{
+    return (tl_quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+                     a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+                     a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+                     a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
+}
+
+static inline tl_vec3 tl_rotate(tl_quat q, tl_vec3 v)
+{
+    tl_vec3 axis = {q.x, q.y, q.z};
+    tl_vec3 twice = tl_scale(tl_cross(axis, v), 2);
+    return tl_add(tl_add(v, tl_scale(twice, q.w)), tl_cross(axis, twice));
+}
+
+/* Exact at multiples of 90. */
+void tl_sincos_degrees(double degrees, double *sine, double *cosine);
+
+tl_quat tl_quat_from_yaw(double degrees, tl_up up);
+tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up up); /* unit; the identity if none is given */
+tl_vec3 tl_forward(tl_quat rot, tl_up up);
+
+/* Where forward points, seen from above: degrees in (-180, 180]. */
+double tl_quat_yaw(tl_quat rot, tl_up up);
+
+/* The scale, along its own axes, of something turned by `rot` inside a frame scaled by `scale`.
+ * False if that would shear it. */
+bool tl_scale_through(tl_vec3 scale, tl_quat rot, tl_vec3 *out);
+
+#endif

@@ -1,0 +1,60 @@
+/* What a server needs of a world beyond the public header, to tell each client its share. */
+#ifndef TL_HOST_H
+#define TL_HOST_H
+
+#include "schema/keys.h"
+#include <tripline/tripline.h>
+
+const tl_settings *tl_world_settings(const tl_world *world);
+const tl_value *tl_world_prefab(const tl_world *world, const char *name); /* or NULL */
+uint64_t tl_world_seq(const tl_world *world); /* of the newest event, the coming tick's included */
+
+/* Whom an event concerns. Ids may be zero, or those of entities that have just gone. */
+typedef struct tl_route {
+    uint64_t sender;      /* of the command that a reply answers; 0 if a reaction caused it */
+    tl_entity_id subject; /* the trigger, interactable, controller or entity that it is about */
+    tl_entity_id owner;   /* the subject's object */
+    tl_entity_id actor;   /* the object that crossed or pressed; without one, `owner` */
+    tl_vec3 where;        /* the subject's position */
+    tl_audience audience; /* the component's, else the room's; never TL_AUDIENCE_DEFAULT */
+    bool uses_up;         /* an `interact` after which its target is used for everyone */
+} tl_route;
+
+const tl_route *tl_world_route(const tl_world *world, size_t index); /* as tl_world_event */
+
+/* The room as it is now, after event tl_world_seq, as the `details` of a snapshot. Each fact is
+ * first put to `may_know` (NULL: all) as the event that would announce it, with its kind, `name`
+ * and route filled in, so one rule serves events and snapshots. The result borrows from the arena,
+ * and from the world until its next command or step. */
+typedef bool tl_may_know(void *context, const tl_event *event, const tl_route *route);
+tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, tl_may_know *may_know, void *context);
+
+/* Despawns the sender's transient entities, as `disconnected`. */
+tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
+
+typedef struct tl_whereabouts {
+    const char *name;
+    tl_entity_id object;
+    bool placed; /* false: it is nowhere */
+    tl_vec3 pos;
+    double yaw;
+    uint32_t epoch;
+    uint64_t moved_tick; /* the last in which it moved, was carried or turned */
+} tl_whereabouts;
+
+/* False if the entity has gone. */
+bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out);
+
+/* The least epoch that a player's move must carry. 0 if the entity has gone. */
+uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);
+
+typedef void tl_entity_visitor(void *context, tl_entity_id entity);
+void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
+                          void *context);
+bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object);
+
+/* The objects that moved, were carried or turned after `tick`. Costs a pass over the room. */
+void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
+                         void *context);
+
+#endif
