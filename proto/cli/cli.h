@@ -1,0 +1,52 @@
+/* The command line of every program, read through a table. */
+#ifndef TL_CLI_H
+#define TL_CLI_H
+
+#include "base/base.h"
+
+enum { TL_EXIT_OK, TL_EXIT_FAILED, TL_EXIT_USAGE };
+
+/* Set one of the four targets. What it holds beforehand is the default, which --help shows.
+ *     {.name = "max-clients", .value_name = "N", .count = &max_clients, .min = 1, .max = 1e6,
+ *      .doc = "connections to accept"} */
+typedef struct tl_flag {
+    const char *name;       /* without the dashes */
+    const char *value_name; /* for --help */
+    const char *doc;
+
+    bool *on; /* takes no value, or `=true` or `=false` */
+    const char **text;
+    uint32_t *count;
+    double *number;
+    double min, max; /* of a count or a number, inclusive; both 0 allows any that is not negative */
+
+    bool required;
+    bool not_built; /* needs no target: using it is a usage error that says so */
+} tl_flag;
+
+/* An argument that is known by its place. Optional ones come last. */
+typedef struct tl_operand {
+    const char *name; /* WORLD */
+    const char *doc;
+    const char **text;
+    bool optional;
+} tl_operand;
+
+typedef struct tl_cli {
+    const char *program; /* "tripline serve" */
+    const char *summary; /* for --help; may have several lines */
+    const tl_operand *operands;
+    size_t operand_count;
+    const tl_flag *flags;
+    size_t flag_count;
+    bool environment; /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
+} tl_cli;
+
+/* Reads from argv[1] on. False when the program should end with `*exit_status`: after --help or
+ * --version, or after a usage error, which has been printed. Texts borrow from argv. */
+bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status);
+
+/* For what only the program can judge. Prints as the parser does, and returns TL_EXIT_USAGE. */
+int tl_cli_usage_error(const tl_cli *cli, const char *format, ...) TL_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,17 @@
+/* World files on disk, for programs. */
+#ifndef TL_FILE_H
+#define TL_FILE_H
+
+#include <stdio.h>
+#include <tripline/formats.h>
+
+/* tl_world_file_read on the file at `path`, which may be a pipe. A file that cannot be read, or is
+ * over TL_MAX_FILE, is a fault too, at line 0. */
+tl_status tl_world_file_load(tl_arena *arena, const char *path, tl_faults *faults, tl_value *out,
+                             tl_error *err);
+
+/* A line each: `FILE:LINE:COLUMN: cause` or `FILE:LINE:COLUMN: warning: cause`, and `FILE: cause`
+ * at line 0. Returns how many were not warnings. */
+size_t tl_faults_print(FILE *stream, const char *path, tl_faults *faults);
+
+#endif

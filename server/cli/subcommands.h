@@ -1,0 +1,10 @@
+/* The subcommands of `tripline`. Each gets its own name as argv[0], and returns the exit status.
+ * SIGPIPE is ignored by then. */
+#ifndef TL_SUBCOMMANDS_H
+#define TL_SUBCOMMANDS_H
+
+int tl_serve_main(int argc, char **argv);
+int tl_run_main(int argc, char **argv);
+int tl_check_main(int argc, char **argv);
+
+#endif
