@@ -29,6 +29,14 @@ const tl_route *tl_world_route(const tl_world *world, size_t index); /* as tl_wo
 typedef bool tl_may_know(void *context, const tl_event *event, const tl_route *route);
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, tl_may_know *may_know, void *context);
 
+/* Answers a sender with an `error`, in its place among the coming tick's replies. */
+void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
+                     const char *message);
+
+/* True while a step would do nothing but count. tl_world_skip counts such steps at no cost. */
+bool tl_world_is_idle(const tl_world *world);
+void tl_world_skip(tl_world *world, uint64_t ticks);
+
 /* Despawns the sender's transient entities, as `disconnected`. */
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
 
