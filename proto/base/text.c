@@ -1,0 +1,130 @@
+/* Users' text: validating, hashing and quoting it. */
+#include "base/base.h"
+#include "base/utf8.h"
+
+#include <stdio.h>
+#include <string.h>
+
+size_t tl_utf8_decode(const char *text, size_t size, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text;
+    *code = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > size)
+        return 0;
+    *code &= 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (bytes[i] & 0x3fU);
+    }
+    bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
+}
+
+static uint64_t load64(const void *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static uint64_t load32(const void *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+bool tl_utf8_valid(const char *text, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        uint32_t code;
+        size_t step;
+        if (size - at >= 8 && !(load64(text + at) & 0x8080808080808080U))
+            step = 8;
+        else if ((uint8_t)text[at] < 0x80)
+            step = 1;
+        else
+            step = tl_utf8_decode(text + at, size - at, &code);
+        if (step == 0)
+            return false;
+        at += step;
+    }
+    return true;
+}
+
+/* Up to eight bytes as a word, without a loop. Different bytes of one size give different words. */
+static uint64_t load_tail(const uint8_t *bytes, size_t size)
+{
+    if (size >= 4)
+        return load32(bytes) | load32(bytes + size - 4) << 32;
+    if (size == 0)
+        return 0;
+    return bytes[0] | (uint64_t)bytes[size / 2] << 8 | (uint64_t)bytes[size - 1] << 16;
+}
+
+static uint64_t stir(uint64_t bits)
+{
+    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
+    return bits ^ bits >> 29;
+}
+
+uint64_t tl_hash(const void *bytes, size_t size)
+{
+    const uint8_t *at = bytes;
+    uint64_t hash = (size + 1) * 0x9e3779b97f4a7c15U;
+    for (; size > 8; size -= 8, at += 8)
+        hash = stir(hash ^ load64(at));
+    return stir(stir(hash ^ load_tail(at, size)));
+}
+
+/* Characters that could end a log's line, drive a terminal or reorder what follows them. */
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfeff;
+}
+
+enum { LONGEST_ESCAPE = sizeof "\\u2028" };
+
+/* Writes the first character as it should be shown, and returns how many bytes it took. */
+static size_t escape(const char *text, char out[LONGEST_ESCAPE])
+{
+    static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    const char *found = strchr(special, *text);
+    uint32_t code;
+    size_t size = tl_utf8_decode(text, strnlen(text, 4), &code);
+    memset(out, 0, LONGEST_ESCAPE);
+    if (found)
+        (void)snprintf(out, LONGEST_ESCAPE, "\\%c", letters[found - special]);
+    else if (size <= 1 && (size == 0 || is_control(code)))
+        (void)snprintf(out, LONGEST_ESCAPE, "\\x%02x", (uint8_t)*text);
+    else if (is_control(code))
+        (void)snprintf(out, LONGEST_ESCAPE, "\\u%04x", (uint16_t)code);
+    else
+        memcpy(out, text, size);
+    return size ? size : 1;
+}
+
+tl_quoted tl_quote(const char *text)
+{
+    tl_quoted quoted = {"\""};
+    size_t used = 1;
+    while (text && *text) {
+        char shown[LONGEST_ESCAPE];
+        text += escape(text, shown);
+        size_t size = strlen(shown);
+        if (used + size + sizeof "...\"" > sizeof quoted.text) {
+            memcpy(quoted.text + used, "...\"", sizeof "...\"");
+            return quoted;
+        }
+        memcpy(quoted.text + used, shown, size);
+        used += size;
+    }
+    quoted.text[used] = '"';
+    return quoted;
+}

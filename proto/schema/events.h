@@ -1,0 +1,63 @@
+/* Events on the wire: their names, their fields, and the way back from a value. */
+#ifndef TL_EVENTS_H
+#define TL_EVENTS_H
+
+#include "base/base.h"
+#include <tripline/event.h>
+
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_MOVED + 1, TL_REASON_COUNT = TL_REASON_TELEPORT + 1 };
+
+/* A set of kinds. */
+#define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
+
+tl_event_kind tl_event_kind_of(const char *name); /* or TL_EVENT_UNKNOWN */
+tl_reason tl_reason_of(const char *name);         /* or TL_REASON_NONE */
+tl_status tl_status_of(const char *name);         /* or TL_ERR_UNKNOWN */
+
+/* Where a field is kept in a tl_event. */
+typedef enum tl_event_type {
+    TL_AS_TEXT,
+    TL_AS_BOOL,
+    TL_AS_INT32,
+    TL_AS_UINT32,
+    TL_AS_UINT64,
+    TL_AS_NUMBER,
+    TL_AS_VECTOR,
+    TL_AS_REASON,
+    TL_AS_STATUS,
+    TL_AS_VALUE,
+    TL_AS_DETAIL /* a member of `details` */
+} tl_event_type;
+
+typedef struct tl_event_field {
+    const char *name;
+    uint8_t name_size;
+    bool optional; /* left out when it is zero; otherwise a missing text or value is null */
+    uint16_t offset;
+    tl_event_type type;
+    const char *doc;
+} tl_event_field;
+
+typedef struct tl_event_spec {
+    const char *name, *doc;
+    const tl_event_field *const *fields; /* ends with NULL; without `ev`, `tick` and `seq` */
+} tl_event_spec;
+
+extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
+
+/* Room for an event's tree on the stack. */
+typedef struct tl_event_storage {
+    tl_member members[32];
+    tl_value numbers[6];
+} tl_event_storage;
+
+/* tl_event_to_value without allocating. The result borrows from the event and from `storage`.
+ * `arena` is touched only if `details` has more members than fit, which none of ours has. */
+tl_value tl_event_view(const tl_event *event, tl_event_storage *storage, tl_arena *arena);
+
+/* Borrows from `value` and the arena. Fields that this library does not know, or that have another
+ * type than it expects, go to `details`; so does an `ev`, `reason` or `code` that it does not know.
+ * Fails with TL_ERR_MALFORMED if `value` is not a map with a text `ev`, or with TL_ERR_MEMORY. */
+tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *out, tl_error *err);
+
+#endif

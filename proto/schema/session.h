@@ -1,0 +1,41 @@
+/* The commands that are about a connection and not about a world. */
+#ifndef TL_SESSION_H
+#define TL_SESSION_H
+
+#include "schema/events.h"
+#include "schema/schema.h"
+
+typedef enum tl_role { TL_ROLE_PLAYER, TL_ROLE_BACKEND, TL_ROLE_OBSERVER } tl_role;
+
+extern const char *const tl_role_names[]; /* by tl_role */
+
+#define TL_DEFAULT_EVENTS                                                                          \
+    (~(TL_EVENT_BIT(TL_EVENT_COLLIDER_ENTER) | TL_EVENT_BIT(TL_EVENT_COLLIDER_STAY) |              \
+       TL_EVENT_BIT(TL_EVENT_COLLIDER_EXIT)))
+
+typedef struct tl_hello {
+    const tl_value *ref;
+    tl_role role;
+    const char *name;          /* or NULL */
+    const char *room, *prefab; /* never NULL */
+    bool has_pos, has_yaw;
+    tl_vec3 pos;
+    double yaw;
+    uint64_t events; /* TL_EVENT_BIT of each kind wanted; TL_DEFAULT_EVENTS if absent */
+} tl_hello;
+
+/* What is absent stays as it was. */
+typedef struct tl_subscribe {
+    const tl_value *ref;
+    bool has_events, has_positions;
+    uint64_t events;
+    tl_texts entities; /* `items` is NULL if absent; an empty list stops narrowing */
+    double positions;  /* Hz, up to 240; 0 is off */
+} tl_subscribe;
+
+/* As tl_command_read, which for these two ops checks the same but fills in only `op` and `ref`.
+ * Another `version` is TL_ERR_VERSION, whatever else is wrong. */
+bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out);
+bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out);
+
+#endif
