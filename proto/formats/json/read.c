@@ -1,0 +1,134 @@
+/* JSON into values, by way of jansson. */
+#include "base/base.h"
+#include "base/limits.h"
+
+#include <jansson.h>
+#include <string.h>
+#include <tripline/formats.h>
+
+static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value *out);
+
+static tl_status convert_text(tl_arena *arena, const char *text, tl_value *out)
+{
+    *out = tl_text(tl_arena_text(arena, text, strlen(text)));
+    return out->kind == TL_TEXT ? TL_OK : TL_ERR_MEMORY;
+}
+
+static tl_status convert_array(tl_arena *arena, json_t *array, int depth_left, tl_value *out)
+{
+    size_t count = json_array_size(array);
+    tl_value *items = tl_arena_alloc(arena, count * sizeof *items);
+    tl_status status = items ? TL_OK : TL_ERR_MEMORY;
+    for (size_t i = 0; i < count && status == TL_OK; i++)
+        status = convert(arena, json_array_get(array, i), depth_left, &items[i]);
+    *out = (tl_value){TL_LIST, (uint32_t)count, .items = items};
+    return status;
+}
+
+static tl_status convert_object(tl_arena *arena, json_t *object, int depth_left, tl_value *out)
+{
+    size_t count = json_object_size(object);
+    tl_member *members = tl_arena_alloc(arena, count * sizeof *members);
+    tl_status status = members ? TL_OK : TL_ERR_MEMORY;
+    void *at = json_object_iter(object);
+    for (size_t i = 0; i < count && status == TL_OK; i++) {
+        status = convert_text(arena, json_object_iter_key(at), &members[i].key);
+        if (status == TL_OK)
+            status = convert(arena, json_object_iter_value(at), depth_left, &members[i].value);
+        at = json_object_iter_next(object, at);
+    }
+    *out = (tl_value){TL_MAP, (uint32_t)count, .members = members};
+    return status;
+}
+
+static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value *out)
+{
+    switch (json_typeof(json)) {
+    case JSON_OBJECT:
+        return depth_left ? convert_object(arena, json, depth_left - 1, out) : TL_ERR_LIMIT;
+    case JSON_ARRAY:
+        return depth_left ? convert_array(arena, json, depth_left - 1, out) : TL_ERR_LIMIT;
+    case JSON_STRING:
+        return convert_text(arena, json_string_value(json), out);
+    case JSON_INTEGER:
+        *out = tl_int(json_integer_value(json));
+        break;
+    case JSON_REAL:
+        *out = tl_float(json_real_value(json));
+        break;
+    case JSON_TRUE:
+    case JSON_FALSE:
+        *out = tl_bool(json_is_true(json));
+        break;
+    case JSON_NULL:
+        *out = tl_null();
+        break;
+    }
+    return TL_OK;
+}
+
+static tl_status describe(tl_status status, tl_error *err)
+{
+    if (status == TL_ERR_LIMIT)
+        return tl_fail(err, status, "nesting is deeper than the limit of %d", TL_MAX_NESTING);
+    if (status == TL_ERR_MEMORY)
+        return tl_fail(err, status, "out of memory while reading JSON");
+    return status;
+}
+
+/* jansson ends its messages with the user's own bytes, as in: invalid token near 'yes'. */
+static tl_status explain(json_error_t *error, tl_error *err)
+{
+    enum json_error_code code = json_error_code(error);
+    if (code == json_error_out_of_memory || !error->text[0])
+        return describe(TL_ERR_MEMORY, err);
+    if (code == json_error_stack_overflow)
+        return describe(TL_ERR_LIMIT, err);
+
+    const char *cause = error->text, *near = "";
+    char *tail = strstr(error->text, " near '");
+    if (tail) {
+        tail[strlen(tail) - 1] = '\0';
+        *tail = '\0';
+        near = tail + strlen(" near '");
+    }
+    bool bad_number = strcmp(near, "NaN") == 0 || strcmp(near, "Infinity") == 0;
+    if (bad_number)
+        cause = "a number must be finite";
+    else if (code == json_error_invalid_utf8)
+        cause = "the text is not UTF-8";
+    else if (code == json_error_null_character || code == json_error_null_byte_in_key)
+        cause = "a string holds a NUL";
+    else if (strcmp(near, "'") == 0)
+        cause = "strings take double quotes";
+
+    bad_number |= code == json_error_numeric_overflow;
+    return tl_fail(err, bad_number ? TL_ERR_BAD_VALUE : TL_ERR_MALFORMED,
+                   "invalid JSON at byte %d: %s%s%s", error->position, cause, tail ? ", near " : "",
+                   tail ? tl_quote(near).text : "");
+}
+
+tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out, tl_error *err)
+{
+    *out = tl_null();
+    if (size > TL_MAX_FILE)
+        return tl_fail(err, TL_ERR_LIMIT, "the JSON is longer than the limit of %d MiB",
+                       TL_MAX_FILE >> 20);
+    /* jansson would take a NUL after a number or a word for the end of the text. */
+    if (size > 0 && memchr(text, 0, size))
+        return tl_fail(err, TL_ERR_MALFORMED, "invalid JSON: it holds a NUL byte");
+
+    json_error_t error = {0};
+    json_t *json =
+        json_loadb(size ? text : "", size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
+    if (!json)
+        return explain(&error, err);
+
+    /* As in MessagePack, an outermost array is a batch, and does not count as nesting. */
+    tl_value value;
+    tl_status status = convert(arena, json, TL_MAX_NESTING + json_is_array(json), &value);
+    json_decref(json);
+    if (status == TL_OK)
+        *out = value;
+    return describe(status, err);
+}
