@@ -8,3 +8,7 @@ add_library(tl_schema INTERFACE)
 target_link_libraries(tl_schema INTERFACE tl_base)
 
 add_subdirectory(formats)
+
+# The command line of every program.
+add_library(tl_cli STATIC cli/cli.c cli/help.c)
+target_link_libraries(tl_cli PUBLIC tl_base)
