@@ -25,4 +25,12 @@ enum {
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };
 
+/* Of a world file's YAML or JSON. */
+enum {
+    TL_MAX_FILE_NESTING = 200,     /* each generation of nested `children` takes two */
+    TL_MAX_FILE_VALUES = 64000000, /* keys included, and aliases as if written out */
+    TL_MAX_ALIASED = 1000000,      /* values that aliases may repeat in any file */
+    TL_MAX_ALIASED_PER_BYTE = 4    /* and more for each byte of it */
+};
+
 #endif
