@@ -1,0 +1,4 @@
+
+if(TARGET tripline)
+  add_subdirectory(cli)
+endif()

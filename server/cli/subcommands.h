@@ -3,6 +3,8 @@
 #ifndef TL_SUBCOMMANDS_H
 #define TL_SUBCOMMANDS_H
 
+#define TL_WORLD_OPERAND_DOC "a world file, in YAML or JSON"
+
 int tl_serve_main(int argc, char **argv);
 int tl_run_main(int argc, char **argv);
 int tl_check_main(int argc, char **argv);

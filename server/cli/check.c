@@ -1,0 +1,28 @@
+/* tripline check */
+#include "cli/cli.h"
+#include "cli/load.h"
+#include "cli/subcommands.h"
+
+#include <stdio.h>
+
+int tl_check_main(int argc, char **argv)
+{
+    const char *path = NULL;
+    const tl_cli cli = {
+        .program = "tripline check",
+        .summary =
+            "Loads a world and lists its faults and warnings as FILE:LINE:COLUMN: cause.\n"
+            "It runs nothing. The exit status is 1 after a fault, and 0 after only warnings.",
+        .operands = &(tl_operand){.name = "WORLD", .doc = TL_WORLD_OPERAND_DOC, .text = &path},
+        .operand_count = 1};
+    int exit_status;
+    if (!tl_cli_parse(&cli, argc, argv, &exit_status))
+        return exit_status;
+
+    tl_world *world = tl_load_only_world(path, (tl_world_def){0});
+    if (!world)
+        return TL_EXIT_FAILED;
+    tl_world_destroy(world);
+    (void)fprintf(stderr, "%s: ok\n", path);
+    return TL_EXIT_OK;
+}

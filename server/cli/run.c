@@ -1,0 +1,213 @@
+/* tripline run: a script of commands in, their events out, with no network or clock. */
+#include "cli/cli.h"
+#include "cli/lines.h"
+#include "cli/load.h"
+#include "cli/subcommands.h"
+#include "host.h"
+#include "schema/commands.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct runner {
+    tl_world *world;
+    const char *script; /* its name, for messages */
+    tl_lines lines;
+    tl_arena *arena; /* holds the current line's commands */
+    tl_buffer printed;
+    bool owes_tick; /* something has been submitted since the last step */
+    bool saw_error;
+    bool stopped; /* by a failure of the run itself, which has been reported */
+} runner;
+
+static void stop(runner *run, const char *what, int failure)
+{
+    if (!run->stopped)
+        (void)fprintf(stderr, "tripline run: %s: %s\n", what, strerror(failure));
+    run->stopped = true;
+}
+
+static void stop_if_out_of_memory(runner *run, bool out_of_memory)
+{
+    if (out_of_memory)
+        stop(run, "cannot go on", ENOMEM);
+}
+
+static void stop_unless_written(runner *run, bool written)
+{
+    if (!written)
+        stop(run, "cannot write the events", errno);
+}
+
+static void print_event(runner *run, const tl_event *event)
+{
+    tl_arena_mark mark = tl_arena_save(run->arena);
+    tl_value value = tl_event_to_value(run->arena, event);
+    tl_buffer *line = &run->printed;
+    tl_buffer_clear(line);
+    tl_json_write(line, &value);
+    tl_buffer_append_byte(line, '\n');
+    stop_if_out_of_memory(run, line->failed || tl_arena_failed(run->arena));
+    if (!run->stopped)
+        stop_unless_written(run, fwrite(line->bytes, 1, line->size, stdout) == line->size);
+    tl_arena_rewind(run->arena, mark);
+    run->saw_error |= event->kind == TL_EVENT_ERROR;
+}
+
+static void run_ticks(runner *run, uint32_t ticks)
+{
+    for (; ticks > 0 && !run->stopped; ticks--) {
+        if (!run->owes_tick && tl_world_is_idle(run->world)) {
+            tl_world_skip(run->world, ticks);
+            return;
+        }
+        run->owes_tick = false;
+        stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK);
+        const tl_event *event;
+        for (size_t i = 0; !run->stopped && (event = tl_world_event(run->world, i)); i++)
+            print_event(run, event);
+    }
+}
+
+/* The `error` event comes only with the next step, and knows nothing of lines. */
+static void point_at_line(runner *run, tl_status status, const tl_error *err)
+{
+    (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.number, err->message);
+    run->saw_error = true;
+    stop_if_out_of_memory(run, status == TL_ERR_MEMORY);
+}
+
+static void refuse(runner *run, const tl_value *ref, tl_status status, const tl_error *err)
+{
+    tl_world_refuse(run->world, 0, ref, status, err->message);
+    run->owes_tick = true;
+    point_at_line(run, status, err);
+}
+
+static void run_step(runner *run, const tl_value *value)
+{
+    tl_checker checker = {.arena = run->arena};
+    tl_command step;
+    if (!tl_command_read(&checker, value, false, &step)) {
+        refuse(run, step.ref, checker.status, &checker.error);
+        return;
+    }
+    run_ticks(run, step.ticks);
+    if (step.ref)
+        print_event(
+            run,
+            &(tl_event){.kind = TL_EVENT_OK, .tick = tl_world_tick(run->world), .ref = step.ref});
+    stop_unless_written(run, fflush(stdout) == 0);
+}
+
+static void run_command(runner *run, const tl_value *command)
+{
+    if (tl_op_of(command) == TL_OP_STEP) {
+        run_step(run, command);
+        return;
+    }
+    tl_error err;
+    tl_status status = tl_world_submit(run->world, command, NULL, &err);
+    run->owes_tick = true;
+    if (status != TL_OK)
+        point_at_line(run, status, &err);
+}
+
+static bool is_blank_or_comment(tl_line line)
+{
+    size_t at = 0;
+    while (at < line.size && (line.text[at] == ' ' || line.text[at] == '\t'))
+        at++;
+    return at < line.size ? line.text[at] == '#' : !line.too_long;
+}
+
+static void run_line(runner *run, tl_line line)
+{
+    /* Scripts that were joined with cat bring their byte order marks along. */
+    if (line.size >= 3 && memcmp(line.text, "\xef\xbb\xbf", 3) == 0)
+        line = (tl_line){line.text + 3, line.size - 3, line.too_long};
+    if (is_blank_or_comment(line))
+        return;
+
+    tl_arena_reset(run->arena);
+    tl_value value = tl_null();
+    tl_error err;
+    tl_status status =
+        line.too_long ? tl_fail(&err, TL_ERR_LIMIT, "the line is longer than the limit of %d MiB",
+                                TL_MAX_LINE >> 20)
+                      : tl_json_read(run->arena, line.text, line.size, &value, &err);
+    if (status != TL_OK)
+        refuse(run, NULL, status, &err);
+    else if (value.kind != TL_LIST)
+        run_command(run, &value);
+    else
+        for (uint32_t i = 0; i < value.size && !run->stopped; i++)
+            run_command(run, &value.items[i]);
+}
+
+static void run_script(runner *run)
+{
+    run->arena = tl_arena_create(NULL);
+    stop_if_out_of_memory(run, !run->arena);
+    tl_line line;
+    while (!run->stopped && tl_lines_next(&run->lines, &line))
+        run_line(run, line);
+    if (run->owes_tick)
+        run_ticks(run, 1);
+    stop_unless_written(run, fflush(stdout) == 0);
+
+    tl_arena_destroy(run->arena);
+    tl_buffer_release(&run->printed);
+    tl_lines_release(&run->lines);
+}
+
+static void log_line(void *context, const char *line)
+{
+    (void)context;
+    (void)fprintf(stderr, "%s\n", line);
+}
+
+static int run_files(const char *world_path, const char *script_path)
+{
+    runner run = {.world = tl_load_only_world(world_path, (tl_world_def){.log = log_line})};
+    if (!run.world)
+        return TL_EXIT_FAILED;
+
+    bool from_stdin = strcmp(script_path, "-") == 0;
+    run.script = from_stdin ? "stdin" : script_path;
+    run.lines.descriptor = from_stdin ? STDIN_FILENO : open(script_path, O_RDONLY);
+    if (run.lines.descriptor < 0) {
+        run.lines.failure = errno;
+    } else {
+        run_script(&run);
+        close(run.lines.descriptor);
+    }
+    if (run.lines.failure)
+        (void)fprintf(stderr, "%s: cannot read it: %s\n", run.script, strerror(run.lines.failure));
+    tl_world_destroy(run.world);
+    return run.saw_error || run.stopped || run.lines.failure ? TL_EXIT_FAILED : TL_EXIT_OK;
+}
+
+int tl_run_main(int argc, char **argv)
+{
+    const char *world = NULL, *script = "-";
+    const tl_operand operands[] = {
+        {.name = "WORLD", .doc = TL_WORLD_OPERAND_DOC, .text = &world},
+        {.name = "SCRIPT",
+         .doc = "commands as JSON Lines; standard input if left out or -",
+         .text = &script,
+         .optional = true}};
+    const tl_cli cli = {
+        .program = "tripline run",
+        .summary =
+            "Runs commands against a world, with no network or clock, and prints every event\n"
+            "and reply as JSON Lines. {\"op\": \"step\"} runs a tick. The exit status is 1 after\n"
+            "any error event.",
+        .operands = operands,
+        .operand_count = TL_COUNT(operands)};
+    int exit_status;
+    return tl_cli_parse(&cli, argc, argv, &exit_status) ? run_files(world, script) : exit_status;
+}

@@ -1,0 +1,81 @@
+/* The `tripline` program: it hands the command line to one of its subcommands. */
+#include "cli/cli.h"
+#include "cli/subcommands.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#ifdef TL_WITHOUT_SERVE
+#define tl_serve_main NULL
+#endif
+
+static const struct subcommand {
+    const char *name, *operands, *doc;
+    int (*main)(int argc, char **argv); /* NULL while it is not built */
+} subcommands[] = {
+    {"serve", "WORLD", "serve a world to players and backends", tl_serve_main},
+    {"run", "WORLD [SCRIPT]", "run commands with no network, and print the events", tl_run_main},
+    {"check", "WORLD", "list a world file's faults and warnings", tl_check_main},
+    {.name = "token"},
+    {.name = "replay"},
+    {.name = "import"},
+};
+
+static const tl_cli program = {.program = "tripline"};
+
+static void print_usage(FILE *stream)
+{
+    (void)fputs("usage: tripline COMMAND [ARGUMENT...]\n\n"
+                "Decides, for a multiplayer game, who is in which volume and who may use what.\n\n",
+                stream);
+    for (size_t i = 0; i < TL_COUNT(subcommands); i++)
+        if (subcommands[i].main)
+            (void)fprintf(stream, "  %-5s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
+                          subcommands[i].doc);
+    (void)fputs(
+        "\n`tripline COMMAND --help` describes one; `tripline --version` shows the version.\n",
+        stream);
+}
+
+static int run_subcommand(int argc, char **argv)
+{
+    tl_speller speller = {.word = argv[0]};
+    for (size_t i = 0; i < TL_COUNT(subcommands); i++) {
+        tl_speller_offer(&speller, subcommands[i].name);
+        if (strcmp(argv[0], subcommands[i].name) != 0)
+            continue;
+        if (!subcommands[i].main)
+            return tl_cli_usage_error(&program, "`%s` is not built yet", argv[0]);
+        return subcommands[i].main(argc, argv);
+    }
+    tl_speller_offer(&speller, "--help");
+    tl_speller_offer(&speller, "--version");
+    if (speller.best)
+        return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
+                                  tl_quote(argv[0]).text, speller.best);
+    return tl_cli_usage_error(&program, "unknown command %s; it must be serve, run or check",
+                              tl_quote(argv[0]).text);
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe or socket is then an error that its writer can report. */
+    (void)signal(SIGPIPE, SIG_IGN);
+
+    if (argc < 2) {
+        print_usage(stderr);
+        return TL_EXIT_USAGE;
+    }
+    bool asks_help = strcmp(argv[1], "help") == 0;
+    if (asks_help && argc == 3)
+        return run_subcommand(2, (char *[]){argv[2], "--help", NULL});
+
+    if (asks_help || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        print_usage(stdout);
+    else if (strcmp(argv[1], "--version") == 0)
+        puts("tripline " TL_VERSION);
+    else
+        return run_subcommand(argc - 1, argv + 1);
+    return fflush(stdout) == 0 ? TL_EXIT_OK : TL_EXIT_FAILED;
+}
