@@ -1,0 +1,57 @@
+/* A position as Lua sees it: x, y, z or [1] to [3], fixed at the moment when it was read. */
+#include "script/sandbox.h"
+
+#define POSITION "position"
+
+void tl_position_push(lua_State *lua, tl_vec3 pos)
+{
+    *(tl_vec3 *)lua_newuserdatauv(lua, sizeof pos, 0) = pos;
+    luaL_setmetatable(lua, POSITION);
+}
+
+const tl_vec3 *tl_position_at(lua_State *lua, int index)
+{
+    return luaL_testudata(lua, index, POSITION);
+}
+
+static int get(lua_State *lua)
+{
+    const tl_vec3 *pos = lua_touserdata(lua, 1);
+    lua_Integer axis = 0;
+    if (lua_type(lua, 2) == LUA_TNUMBER)
+        axis = lua_tointeger(lua, 2);
+    else if (lua_type(lua, 2) == LUA_TSTRING && lua_rawlen(lua, 2) == 1)
+        axis = *lua_tostring(lua, 2) - 'x' + 1;
+    if (axis < 1 || axis > 3)
+        return 0;
+    lua_pushnumber(lua, (double[]){pos->x, pos->y, pos->z}[axis - 1]);
+    return 1;
+}
+
+static int refuse_to_set(lua_State *lua)
+{
+    return luaL_error(lua, "a position is read-only; make a new one as {x, y, z}");
+}
+
+static int length(lua_State *lua)
+{
+    lua_pushinteger(lua, 3);
+    return 1;
+}
+
+static int equal(lua_State *lua)
+{
+    const tl_vec3 *a = tl_position_at(lua, 1);
+    const tl_vec3 *b = tl_position_at(lua, 2);
+    lua_pushboolean(lua, a && b && a->x == b->x && a->y == b->y && a->z == b->z);
+    return 1;
+}
+
+void tl_positions_open(lua_State *lua)
+{
+    static const luaL_Reg methods[] = {
+        {"__index", get}, {"__newindex", refuse_to_set}, {"__len", length}, {"__eq", equal}, {0}};
+    luaL_newmetatable(lua, POSITION);
+    luaL_setfuncs(lua, methods, 0);
+    lua_pop(lua, 1);
+}

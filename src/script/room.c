@@ -1,0 +1,243 @@
+/* The globals through which Lua sees its scope, asks about the room and gives commands. */
+#include "script/sandbox.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { STEPS_A_COMMAND = 50 };
+
+typedef enum variable { SELF, OBJECT, COLLIDER, TARGET, EVENT, TIME, TICK, SINCE } variable;
+
+static const char *const variable_names[] = {"self",  "object", "collider", "target",
+                                             "event", "time",   "tick",     "since"};
+
+static void make_position(lua_State *lua, const tl_value *event, const char *key)
+{
+    const tl_value *list = tl_get(event, key);
+    if (!list || list->kind != TL_LIST || list->size != 3)
+        return;
+    const tl_value *at = list->items;
+    tl_position_push(
+        lua, (tl_vec3){tl_as_number(at, 0), tl_as_number(at + 1, 0), tl_as_number(at + 2, 0)});
+    lua_setfield(lua, -2, key);
+}
+
+/* A copy for this call alone, so writing to it changes nothing. */
+static void push_event(lua_State *lua, tl_call *call)
+{
+    tl_script *script = tl_script_of(lua);
+    if (call->has_event || !call->scope->event) {
+        lua_rawgetp(lua, LUA_REGISTRYINDEX, call);
+        return;
+    }
+    tl_value event = tl_event_to_value(script->arena, call->scope->event);
+    tl_check_arena(lua);
+    tl_value_push(lua, &event);
+    make_position(lua, &event, "pos");
+    make_position(lua, &event, "velocity");
+    lua_pushvalue(lua, -1);
+    /* Whether the registry must grow depends on earlier calls, so this one does not pay. */
+    script->meter.running = false;
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, call);
+    script->meter.running = true;
+    call->has_event = true;
+}
+
+static void push_variable(lua_State *lua, variable which)
+{
+    tl_script *script = tl_script_of(lua);
+    const tl_scope *scope = script->call->scope;
+    const tl_entity_id entities[] = {scope->self, scope->object, scope->collider, scope->target};
+    if (which <= TARGET)
+        tl_entity_push(lua, entities[which]);
+    else if (which == EVENT)
+        push_event(lua, script->call);
+    else if (which == TIME)
+        lua_pushnumber(lua,
+                       (double)tl_view_tick(script->world) / tl_world_tick_rate(script->world));
+    else if (which == TICK)
+        lua_pushinteger(lua, (lua_Integer)tl_view_tick(script->world));
+    else if (scope->has_since)
+        lua_pushnumber(lua, scope->since);
+    else
+        lua_pushnil(lua);
+}
+
+int tl_global_get(lua_State *lua)
+{
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_GLOBALS);
+    lua_pushvalue(lua, 2);
+    if (lua_rawget(lua, -2) == LUA_TNUMBER)
+        push_variable(lua, (variable)lua_tointeger(lua, -1));
+    return 1;
+}
+
+/* An argument that is an entity or a name. A name that nobody has gives the zero id. */
+static tl_entity_id entity_argument(lua_State *lua, int index)
+{
+    if (lua_type(lua, index) == LUA_TSTRING)
+        return tl_world_find(tl_script_of(lua)->world, lua_tostring(lua, index));
+    tl_proxy proxy = tl_proxy_at(lua, index);
+    luaL_argexpected(lua, proxy.kind == TL_PROXY_ENTITY, index, "entity or name");
+    return proxy.id;
+}
+
+static tl_entity_id existing_argument(lua_State *lua, int index)
+{
+    tl_entity_id id = entity_argument(lua, index);
+    if (!id.slot && !id.generation)
+        luaL_error(lua, "no entity is named %s", tl_quote(lua_tostring(lua, index)).text);
+    return id;
+}
+
+static tl_entity_id trigger_argument(lua_State *lua)
+{
+    tl_entity_id id = existing_argument(lua, 1);
+    if (!tl_view_is_trigger(tl_script_of(lua)->world, id))
+        luaL_error(lua, "%s is not a trigger", tl_quote(tl_entity_see(lua, id).name).text);
+    return id;
+}
+
+static int find_entity(lua_State *lua)
+{
+    tl_entity_push(lua, lua_isnil(lua, 1) ? (tl_entity_id){0} : entity_argument(lua, 1));
+    return 1;
+}
+
+static int is_inside(lua_State *lua)
+{
+    tl_entity_id trigger = trigger_argument(lua);
+    tl_entity_id object = entity_argument(lua, 2);
+    lua_pushboolean(lua, (object.slot || object.generation) &&
+                             tl_world_is_inside(tl_script_of(lua)->world, trigger, object));
+    return 1;
+}
+
+typedef struct census {
+    lua_State *lua;
+    const char *tag; /* or NULL */
+    int list;        /* or 0 */
+    lua_Integer seen, count;
+} census;
+
+static void count_object(void *context, tl_entity_id id)
+{
+    census *tally = context;
+    tl_entity_view entity;
+    tally->seen++;
+    /* One that awaits a trigger's sweep may be gone: it counts, but has no tags or name. */
+    if ((tally->tag || tally->list) &&
+        (!tl_view_entity(tl_script_of(tally->lua)->world, id, &entity) ||
+         (tally->tag && !tl_entity_has_tag(&entity, tally->tag))))
+        return;
+    tally->count++;
+    if (tally->list) {
+        tl_entity_push(tally->lua, id);
+        lua_rawseti(tally->lua, tally->list, tally->count);
+    }
+}
+
+static lua_Integer take_census(lua_State *lua, int list)
+{
+    tl_entity_id trigger = trigger_argument(lua);
+    census tally = {.lua = lua, .tag = luaL_optstring(lua, 2, NULL), .list = list};
+    tl_world_each_inside(tl_script_of(lua)->world, trigger, count_object, &tally);
+    tl_meter_charge(lua, (double)tally.seen);
+    return tally.count;
+}
+
+static int count_objects(lua_State *lua)
+{
+    lua_pushinteger(lua, take_census(lua, 0));
+    return 1;
+}
+
+static int list_objects(lua_State *lua)
+{
+    lua_settop(lua, 2);
+    lua_newtable(lua);
+    take_census(lua, 3);
+    tl_sort_list(lua, 3);
+    return 1;
+}
+
+/* False for an entity that is nowhere. */
+static bool place_argument(lua_State *lua, int index, tl_vec3 *out)
+{
+    const tl_vec3 *pos = tl_position_at(lua, index);
+    if (pos) {
+        *out = *pos;
+        return true;
+    }
+    if (lua_istable(lua, index)) {
+        double *axes[] = {&out->x, &out->y, &out->z};
+        for (int axis = 0; axis < 3; axis++) {
+            bool is_number = lua_rawgeti(lua, index, axis + 1) == LUA_TNUMBER;
+            luaL_argcheck(lua, is_number, index, "a position is a list of three numbers");
+            *axes[axis] = lua_tonumber(lua, -1);
+            lua_pop(lua, 1);
+        }
+        return true;
+    }
+    tl_entity_view entity = tl_entity_see(lua, existing_argument(lua, index));
+    *out = entity.pos;
+    return entity.placed;
+}
+
+static int measure_distance(lua_State *lua)
+{
+    tl_vec3 a, b;
+    bool a_is_placed = place_argument(lua, 1, &a);
+    bool b_is_placed = place_argument(lua, 2, &b);
+    double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
+    lua_pushnumber(lua, a_is_placed && b_is_placed ? sqrt(x * x + y * y + z * z) : HUGE_VAL);
+    return 1;
+}
+
+static int give_command(lua_State *lua)
+{
+    tl_script *script = tl_script_of(lua);
+    if (script->call->kind != TL_LUA_SCRIPT)
+        return luaL_error(lua, "command{} is for scripts; an expression can change nothing");
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    tl_meter_charge(lua, STEPS_A_COMMAND);
+    tl_arena_mark mark = tl_arena_save(script->arena);
+    tl_value command = tl_value_at(lua, 1);
+    tl_error err = {{0}};
+    tl_status status = tl_view_command(script->world, &command, script->call->scope, &err);
+    tl_check_arena(lua);
+    tl_arena_rewind(script->arena, mark);
+
+    if (status == TL_ERR_MEMORY || status == TL_ERR_REACTION_LOOP)
+        return tl_meter_stop(lua, status, err.message);
+    tl_meter_check(lua);
+    if (status != TL_OK)
+        return luaL_error(lua, "%s: %s", tl_status_name(status), err.message);
+    return 0;
+}
+
+void tl_room_open(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {{"entity", find_entity},
+                                         {"inside", is_inside},
+                                         {"objects", list_objects},
+                                         {"count", count_objects},
+                                         {"distance", measure_distance},
+                                         {"command", give_command},
+                                         {0}};
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_GLOBALS);
+    luaL_setfuncs(lua, functions, 0);
+    tl_proxy_push(lua, TL_PROXY_VARS, (tl_entity_id){0});
+    lua_setfield(lua, -2, "world");
+    /* A number among the globals stands for the variable that it names. */
+    for (size_t i = 0; i < TL_COUNT(variable_names); i++) {
+        lua_pushinteger(lua, (lua_Integer)i);
+        lua_setfield(lua, -2, variable_names[i]);
+    }
+    lua_pop(lua, 1);
+
+    lua_newtable(lua);
+    lua_pushcfunction(lua, tl_global_get);
+    lua_setfield(lua, -2, "__index");
+    lua_rawseti(lua, LUA_REGISTRYINDEX, TL_SLOT_SCRIPT_ENV);
+}

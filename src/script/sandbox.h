@@ -1,0 +1,108 @@
+/* What the files of the Lua sandbox share. A function that takes a lua_State may raise an error. */
+#ifndef TL_SANDBOX_H
+#define TL_SANDBOX_H
+
+#include "base/limits.h"
+#include "script/meter.h"
+#include "script/room_view.h"
+
+typedef struct tl_call {
+    struct tl_call *outer; /* the script whose command led to this call */
+    const char *source;
+    tl_lua_kind kind;
+    const tl_scope *scope;
+    lua_State *thread;
+    bool wants_value;
+    bool has_event; /* its table is built, and is in the registry under this call's address */
+    bool holds;
+    tl_value value;
+} tl_call;
+
+struct tl_script {
+    tl_meter meter; /* first, so that tl_script_of is a cast */
+    tl_world *world;
+    lua_State *lua;
+    tl_arena *arena;
+    tl_call *call; /* the innermost */
+    size_t cached_bytes;
+};
+
+static inline tl_script *tl_script_of(lua_State *lua)
+{
+    return (tl_script *)tl_meter_of(lua);
+}
+
+/* Our tables in the registry, above the keys that Lua keeps for itself. */
+enum {
+    TL_SLOT_GLOBALS = LUA_RIDX_LAST + 8,
+    TL_SLOT_MATH,
+    TL_SLOT_STRING,
+    TL_SLOT_TABLE,
+    TL_SLOT_SCRIPT_ENV, /* the metatable of a script's own globals */
+    TL_SLOT_NEW_CHUNKS, /* one for expressions, then one for scripts */
+    TL_SLOT_OLD_CHUNKS = TL_SLOT_NEW_CHUNKS + 2
+};
+
+/* chunks.c: pushes the compiled source, a function that takes its globals as its argument, and
+ * leaves the size of its longest literal in the meter's `longest_text`. */
+void tl_chunks_open(lua_State *lua);
+void tl_chunk_push(lua_State *lua, const char *source, tl_lua_kind kind);
+
+/* proxy.c: everything that outlives a call is shown to Lua as a read-only proxy. */
+typedef enum tl_proxy_kind {
+    TL_PROXY_NONE,
+    TL_PROXY_ENTITY,
+    TL_PROXY_VARS, /* of an entity; with a zero id, the room's */
+    TL_PROXY_TAGS,
+    TL_PROXY_LIBRARY, /* `id.slot` is its slot in the registry */
+    TL_PROXY_GLOBALS
+} tl_proxy_kind;
+
+typedef struct tl_proxy {
+    tl_proxy_kind kind;
+    tl_entity_id id;
+} tl_proxy;
+
+void tl_proxies_open(lua_State *lua);
+void tl_proxy_push(lua_State *lua, tl_proxy_kind kind, tl_entity_id id);
+tl_proxy tl_proxy_at(lua_State *lua, int index);
+void tl_entity_push(lua_State *lua, tl_entity_id id); /* nil for the zero id */
+tl_entity_view tl_entity_see(lua_State *lua, tl_entity_id id);
+tl_value tl_vars_see(lua_State *lua, tl_entity_id id);
+bool tl_entity_has_tag(const tl_entity_view *entity, const char *tag);
+
+/* position.c */
+void tl_positions_open(lua_State *lua);
+void tl_position_push(lua_State *lua, tl_vec3 pos);
+const tl_vec3 *tl_position_at(lua_State *lua, int index); /* or NULL */
+
+/* convert.c: values that come out of Lua are in the script's arena. */
+void tl_value_push(lua_State *lua, const tl_value *value);
+tl_value tl_value_at(lua_State *lua, int index);
+void tl_check_arena(lua_State *lua);
+
+/* order.c */
+void tl_keys_push(lua_State *lua, int table); /* as a sorted list */
+void tl_sort_list(lua_State *lua, int list);
+int tl_lua_pairs(lua_State *lua);
+int tl_lua_next(lua_State *lua);
+int tl_lua_sort(lua_State *lua);
+
+/* library.c and strings.c: the part of Lua's own library that can be bounded and repeated. */
+typedef struct tl_priced {
+    const char *name;
+    lua_CFunction wrapper; /* pays, then runs the original with tl_call_original */
+} tl_priced;
+
+void tl_library_open(lua_State *lua);
+void tl_strings_open(lua_State *lua);
+void tl_library_adopt(lua_State *lua, lua_CFunction open, int slot, const tl_priced *functions);
+int tl_call_original(lua_State *lua);
+int tl_lua_tostring(lua_State *lua);
+void tl_text_push(lua_State *lua, int index); /* as tostring gives it */
+
+/* room.c: the globals that concern the room. */
+void tl_room_open(lua_State *lua);
+int tl_global_get(lua_State *lua); /* an __index */
+
+#endif
