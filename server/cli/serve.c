@@ -1,0 +1,138 @@
+/* `tripline serve`: loads the world, takes the port, and runs until a signal. */
+#include "cli/subcommands.h"
+
+#include "cli/cli.h"
+#include "common/log.h"
+#include "common/loop.h"
+#include "formats/file.h"
+#include "gate/gate.h"
+#include "rooms/crew.h"
+#include "transport/udp.h"
+#include <signal.h>
+
+typedef struct server {
+    tl_config config;
+    ENetAddress address;
+    tl_value level;
+    tl_world_def world_def; /* of every room */
+    uv_loop_t loop;
+    uv_signal_t interrupt, terminate, hangup;
+    tl_gate *gate;
+    tl_udp *udp;
+} server;
+
+static int choose_address(server *self)
+{
+    static const tl_cli cli = {.program = "tripline serve"};
+    tl_error why;
+    tl_status status = tl_address_parse(self->config.listen, &self->address, &why);
+    if (status == TL_ERR_BAD_VALUE)
+        return tl_cli_usage_error(&cli, "--listen %s", why.message);
+    if (status != TL_OK) {
+        tl_log("cannot listen: %s", why.message);
+        return TL_EXIT_FAILED;
+    }
+    if (!tl_address_is_loopback(self->address) && !self->config.insecure) {
+        tl_log("refusing to listen on %s, which is not loopback: anyone who reaches it could join "
+               "as a backend; add --insecure to allow that",
+               tl_address_format(self->address).text);
+        return TL_EXIT_FAILED;
+    }
+    return TL_EXIT_OK;
+}
+
+/* Prints the file's faults and warnings, which later rooms then need not repeat. */
+static tl_world *load_first_world(server *self, tl_arena *arena)
+{
+    const char *path = self->config.world_path;
+    tl_world_def def = self->world_def;
+    def.faults = tl_faults_create(&tl_vital_memory);
+    tl_world *world = NULL;
+    tl_error why;
+
+    tl_status status = tl_world_file_load(arena, path, def.faults, &self->level, &why);
+    if (status == TL_OK)
+        status = tl_world_create(&def, &world, &why);
+    if (tl_faults_print(stderr, path, def.faults) == 0 && status != TL_OK)
+        tl_log("%s: %s", path, why.message);
+    tl_faults_destroy(def.faults);
+    return status == TL_OK ? world : NULL;
+}
+
+static void on_links_closed(void *context)
+{
+    server *self = context;
+    uv_stop(&self->loop);
+}
+
+static void on_rooms_closed(void *context)
+{
+    server *self = context;
+    tl_udp_finish(self->udp, on_links_closed, self);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    server *self = handle->data;
+    if (number == SIGHUP)
+        tl_log("SIGHUP: reloading the world is not built yet; the old one runs on");
+    else
+        tl_gate_stop(self->gate, on_rooms_closed, self);
+}
+
+static void catch_signal(server *self, uv_signal_t *handle, int number)
+{
+    tl_uv_require(uv_signal_init(&self->loop, handle), "catch signals");
+    handle->data = self;
+    uv_signal_start(handle, on_signal, number);
+}
+
+static int run(server *self, tl_world *first_world)
+{
+    tl_error why;
+    if (tl_udp_bind(&self->address, self->config.max_clients, &self->udp, &why) != TL_OK) {
+        tl_log("%s", why.message);
+        tl_world_destroy(first_world);
+        return TL_EXIT_FAILED;
+    }
+    tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
+    self->gate = tl_gate_create(&self->loop, &self->config, &self->world_def, first_world);
+    tl_udp_serve(self->udp, &self->loop, self->gate);
+    catch_signal(self, &self->interrupt, SIGINT);
+    catch_signal(self, &self->terminate, SIGTERM);
+    catch_signal(self, &self->hangup, SIGHUP);
+
+    printf("ready udp=%s\n", tl_address_format(self->address).text);
+    fflush(stdout);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+
+    tl_gate_join(self->gate);
+    tl_loop_close(&self->loop);
+    tl_udp_destroy(self->udp);
+    tl_gate_destroy(self->gate);
+    return TL_EXIT_OK;
+}
+
+int tl_serve_main(int argc, char **argv)
+{
+    server self = {0};
+    int exit_status = TL_EXIT_OK;
+    if (!tl_config_parse(&self.config, argc, argv, &exit_status))
+        return exit_status;
+    enet_initialize();
+    exit_status = choose_address(&self);
+    if (exit_status != TL_EXIT_OK)
+        return exit_status;
+
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_crew *crew = tl_crew_start(self.config.threads);
+    self.world_def = (tl_world_def){
+        .level = &self.level, .workers = tl_crew_workers(crew), .log = tl_log_debug_line};
+    tl_world *first_world = load_first_world(&self, arena);
+    exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
+
+    tl_crew_stop(crew);
+    tl_arena_destroy(arena);
+    enet_deinitialize();
+    return exit_status;
+}

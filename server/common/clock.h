@@ -1,0 +1,56 @@
+/* Time, in nanoseconds of uv_hrtime, and the beat that ticks follow. */
+#ifndef TL_CLOCK_H
+#define TL_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TL_MILLISECOND UINT64_C(1000000)
+#define TL_SECOND UINT64_C(1000000000)
+
+static inline uint64_t tl_duration(double seconds)
+{
+    return (uint64_t)(seconds * (double)TL_SECOND);
+}
+
+/* Beats fall at whole multiples of a period. So lateness never adds up to drift, and all rooms of
+ * one tick rate share their wake-ups and their sends. */
+typedef struct tl_beat {
+    uint64_t period;
+    uint64_t last; /* the number of the last beat that was played or passed over */
+} tl_beat;
+
+static inline tl_beat tl_beat_start(double rate, uint64_t now)
+{
+    uint64_t period = tl_duration(1 / rate);
+    return (tl_beat){.period = period, .last = now / period};
+}
+
+static inline uint64_t tl_beat_due(const tl_beat *beat)
+{
+    return (beat->last + 1) * beat->period;
+}
+
+/* Moves on to the present, and returns how many beats fell due on the way. */
+static inline uint64_t tl_beat_advance(tl_beat *beat, uint64_t now)
+{
+    uint64_t beats = now / beat->period - beat->last;
+    beat->last += beats;
+    return beats;
+}
+
+/* A steady rate, with a second's worth to spend at once. Zero is a full quota. */
+typedef struct tl_quota {
+    uint64_t full_at;
+} tl_quota;
+
+static inline bool tl_quota_take(tl_quota *quota, uint32_t per_second, uint64_t now)
+{
+    uint64_t full_at = (quota->full_at > now ? quota->full_at : now) + TL_SECOND / per_second;
+    if (full_at > now + TL_SECOND)
+        return false;
+    quota->full_at = full_at;
+    return true;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* What the flags of `tripline serve` decide. Nothing changes it once the server runs. */
+#ifndef TL_CONFIG_H
+#define TL_CONFIG_H
+
+#include "schema/session.h"
+
+/* Bytes. */
+typedef struct tl_allowance {
+    uint32_t packet;  /* of one packet from the client */
+    uint32_t backlog; /* unacknowledged by the client; also, sent by it and unread by its room */
+} tl_allowance;
+
+typedef struct tl_config {
+    const char *world_path, *listen;
+    bool insecure;
+    uint32_t max_clients, max_rooms, threads;
+    tl_allowance player, backend;
+    uint32_t moves_per_tick, commands_per_second; /* of a player */
+    double hello_timeout, room_linger;            /* seconds */
+} tl_config;
+
+static inline const tl_allowance *tl_allowance_of(const tl_config *config, tl_role role)
+{
+    return role == TL_ROLE_BACKEND ? &config->backend : &config->player;
+}
+
+/* False when the program should end with `*exit_status`; the reason has been printed. */
+bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status);
+
+#endif

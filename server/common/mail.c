@@ -1,0 +1,81 @@
+#include "common/mail.h"
+
+#include "common/loop.h"
+
+static void swap(tl_buffer *a, tl_buffer *b)
+{
+    tl_buffer held = *a;
+    *a = *b;
+    *b = held;
+}
+
+static void on_bell(uv_async_t *bell)
+{
+    tl_mailbox_read(bell->data);
+}
+
+void tl_mailbox_open(tl_mailbox *box, uv_loop_t *loop, tl_letter_reader *reader, void *context)
+{
+    const tl_buffer empty = {.allocator = tl_vital_memory};
+    *box = (tl_mailbox){
+        .drafts = empty, .sent = empty, .taken = empty, .reader = reader, .context = context};
+    tl_uv_require(uv_mutex_init(&box->lock), "make a lock");
+    tl_uv_require(uv_async_init(loop, &box->bell, on_bell), "make a wake-up signal");
+    box->bell.data = box;
+}
+
+void tl_mailbox_release(tl_mailbox *box)
+{
+    tl_buffer_release(&box->drafts);
+    tl_buffer_release(&box->sent);
+    tl_buffer_release(&box->taken);
+    uv_mutex_destroy(&box->lock);
+}
+
+uint8_t *tl_mailbox_draft(tl_mailbox *box, tl_letter letter)
+{
+    size_t size = sizeof letter + letter.size;
+    tl_buffer_reserve(&box->drafts, size);
+    uint8_t *place = box->drafts.bytes + box->drafts.size;
+    memcpy(place, &letter, sizeof letter);
+    box->drafts.size += size;
+    box->written += size;
+    return place + sizeof letter;
+}
+
+void tl_mailbox_write(tl_mailbox *box, tl_letter letter, const void *body)
+{
+    uint8_t *place = tl_mailbox_draft(box, letter);
+    if (body)
+        memcpy(place, body, letter.size);
+}
+
+void tl_mailbox_send(tl_mailbox *box)
+{
+    if (box->drafts.size == 0)
+        return;
+    uv_mutex_lock(&box->lock);
+    if (box->sent.size == 0)
+        swap(&box->sent, &box->drafts);
+    else
+        tl_buffer_append(&box->sent, box->drafts.bytes, box->drafts.size);
+    uv_mutex_unlock(&box->lock);
+    tl_buffer_clear(&box->drafts);
+    uv_async_send(&box->bell);
+}
+
+void tl_mailbox_read(tl_mailbox *box)
+{
+    uv_mutex_lock(&box->lock);
+    swap(&box->sent, &box->taken);
+    uv_mutex_unlock(&box->lock);
+
+    for (size_t at = 0; at < box->taken.size;) {
+        tl_letter letter;
+        memcpy(&letter, box->taken.bytes + at, sizeof letter);
+        box->reader(box->context, &letter, box->taken.bytes + at + sizeof letter);
+        at += sizeof letter + letter.size;
+    }
+    atomic_fetch_add_explicit(&box->read, box->taken.size, memory_order_relaxed);
+    tl_buffer_recycle(&box->taken);
+}

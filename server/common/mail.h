@@ -1,0 +1,80 @@
+/* Letters between the gate and the threads that run rooms, which share nothing else. A letter costs
+ * its sender a copy; the lock and the wake-up are paid once for a whole batch. */
+#ifndef TL_MAIL_H
+#define TL_MAIL_H
+
+#include "common/memory.h"
+#include <stdatomic.h>
+#include <uv.h>
+
+/* Names a session for ever. Its low half is a seat below --max-clients, which is reused. */
+typedef uint64_t tl_session_id;
+
+static inline uint32_t tl_seat_of(tl_session_id session)
+{
+    return (uint32_t)session;
+}
+
+typedef enum tl_letter_kind {
+    /* To a runner. */
+    TL_LETTER_JOIN,       /* `detail` is the room's number, and the body starts with a hello */
+    TL_LETTER_PACKET,     /* the body is what the client sent */
+    TL_LETTER_OVERSIZED,  /* stands for a packet that was over the limit */
+    TL_LETTER_LEAVE,      /* the connection is gone */
+    TL_LETTER_CLOSE_ROOM, /* `detail` is the number of an empty room */
+    TL_LETTER_STOP,       /* the last one */
+
+    /* To the gate. */
+    TL_LETTER_SEND,    /* `detail` is a tl_delivery, and the body a packet */
+    TL_LETTER_DISMISS, /* `detail` is a tl_status, and the body the last packet */
+    TL_LETTER_STOPPED
+} tl_letter_kind;
+
+typedef enum tl_delivery {
+    TL_DELIVER_RELIABLY,
+    TL_DELIVER_GREETING, /* reliably; as large as the room is, so not held against the client */
+    TL_DELIVER_LOSSILY   /* at most TL_MAX_LOSSY_PACKET bytes, in any order */
+} tl_delivery;
+
+enum { TL_MAX_LOSSY_PACKET = 1100 };
+
+typedef struct tl_letter {
+    tl_letter_kind kind;
+    uint32_t detail;
+    tl_session_id session;
+    size_t size; /* of the body */
+} tl_letter;
+
+typedef void tl_letter_reader(void *context, const tl_letter *letter, const uint8_t *body);
+
+/* One sending thread and one reading thread, which may be the same. */
+typedef struct tl_mailbox {
+    tl_buffer drafts; /* the sender's */
+    uint64_t written; /* the sender's: bytes so far */
+    uv_mutex_t lock;
+    tl_buffer sent;         /* under the lock */
+    tl_buffer taken;        /* the reader's */
+    _Atomic uint64_t read;  /* bytes so far */
+    uv_async_t bell;
+    tl_letter_reader *reader;
+    void *context;
+} tl_mailbox;
+
+/* `reader` is called on the loop. Call this before the loop's thread starts. */
+void tl_mailbox_open(tl_mailbox *box, uv_loop_t *loop, tl_letter_reader *reader, void *context);
+void tl_mailbox_release(tl_mailbox *box); /* once the loop is closed */
+
+/* Returns the place for the body, to be filled before the next call. */
+uint8_t *tl_mailbox_draft(tl_mailbox *box, tl_letter letter);
+void tl_mailbox_write(tl_mailbox *box, tl_letter letter, const void *body);
+void tl_mailbox_send(tl_mailbox *box); /* all that has been drafted or written */
+
+/* For a reader that will not wait for the bell. */
+void tl_mailbox_read(tl_mailbox *box);
+
+static inline uint64_t tl_mailbox_bytes_read(const tl_mailbox *box)
+{
+    return atomic_load_explicit(&box->read, memory_order_relaxed);
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* Which rooms are open, and which runner has each. Only the gate's thread uses it. */
+#ifndef TL_DIRECTORY_H
+#define TL_DIRECTORY_H
+
+#include "common/config.h"
+#include "common/memory.h"
+#include "common/names.h"
+
+/* `main` is always open, as room 0 of runner 0. */
+#define TL_MAIN_ROOM "main"
+
+typedef struct tl_listing {
+    char *name;
+    uint32_t number; /* at most --max-rooms; reused once the room has closed */
+    uint32_t runner, population;
+    uint64_t emptied_at;
+} tl_listing;
+
+typedef struct tl_runner_load {
+    uint32_t rooms, population;
+} tl_runner_load;
+
+typedef struct tl_directory {
+    const tl_config *config;
+    tl_name_table by_name;
+    TL_ARRAY(tl_listing *) by_number;
+    TL_ARRAY(uint32_t) free_numbers;
+    tl_runner_load *loads; /* by runner */
+} tl_directory;
+
+void tl_directory_init(tl_directory *directory, const tl_config *config);
+void tl_directory_release(tl_directory *directory);
+
+/* Counts one more client into a room, listing it if it is new. NULL at --max-rooms. */
+tl_listing *tl_directory_enter(tl_directory *directory, const char *name);
+void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now);
+
+/* Strikes out the rooms that have been empty for --room-linger, telling `close` of each. */
+void tl_directory_expire(tl_directory *directory, uint64_t now,
+                         void (*close)(void *context, const tl_listing *room), void *context);
+
+#endif

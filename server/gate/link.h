@@ -1,0 +1,34 @@
+/* All that a transport has to do: carry packets between its connections and the gate. Rights,
+ * limits and audiences are decided behind it. Everything here happens on the gate's thread. */
+#ifndef TL_LINK_H
+#define TL_LINK_H
+
+#include "common/mail.h"
+
+typedef struct tl_gate tl_gate;
+typedef struct tl_link tl_link;
+
+/* Neither may call back into the gate. */
+typedef struct tl_link_methods {
+    void (*send)(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size);
+    /* Once what was sent has arrived, or has had its time. The gate has forgotten the link. */
+    void (*close)(tl_link *link, tl_status reason);
+} tl_link_methods;
+
+/* The first member of a transport's own record of a connection. */
+struct tl_link {
+    /* Kept by the transport. */
+    const tl_link_methods *methods;
+    size_t backlog; /* bytes sent and not yet acknowledged, the greeting aside */
+
+    /* Kept by the gate. */
+    struct tl_session *session; /* NULL once it is closing */
+    uint32_t max_packet;        /* a larger one is refused unread, so it need not be kept whole */
+    bool introduced;            /* until its hello, max_packet may yet be raised */
+};
+
+void tl_gate_connected(tl_gate *gate, tl_link *link);
+void tl_gate_received(tl_gate *gate, tl_link *link, const uint8_t *bytes, size_t size);
+void tl_gate_disconnected(tl_gate *gate, tl_link *link);
+
+#endif

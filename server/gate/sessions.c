@@ -1,0 +1,212 @@
+#include "gate/sessions.h"
+
+#include "common/packets.h"
+#include "schema/commands.h"
+
+enum { MAX_FALSE_STARTS = 16 };
+
+#define NEXT_IN_SEAT (UINT64_C(1) << 32)
+
+static const char *allowance_name(const tl_session *session)
+{
+    return session->role == TL_ROLE_BACKEND ? "backend" : "player";
+}
+
+static void send_error(tl_gate *gate, tl_link *link, tl_status status, const char *message,
+                       const tl_value *ref)
+{
+    tl_event error = tl_error_event(status, message, ref);
+    tl_packet_of_event(&gate->packet, &error, gate->arena);
+    link->methods->send(link, TL_DELIVER_RELIABLY, gate->packet.bytes, gate->packet.size);
+}
+
+static tl_session *take_seat(tl_gate *gate)
+{
+    if (gate->free_seats.count > 0)
+        return &gate->seats[gate->free_seats.items[--gate->free_seats.count]];
+    if (gate->seats_used == gate->config->max_clients)
+        return NULL;
+    gate->seats[gate->seats_used].id = gate->seats_used;
+    return &gate->seats[gate->seats_used++];
+}
+
+static void end_session(tl_gate *gate, tl_session *session)
+{
+    if (session->room) {
+        tl_mailbox_draft(session->inbox, (tl_letter){TL_LETTER_LEAVE, .session = session->id});
+        tl_directory_leave(&gate->directory, session->room, uv_hrtime());
+    }
+    session->link->session = NULL;
+    *session = (tl_session){.id = session->id};
+    TL_PUSH(gate->free_seats, tl_seat_of(session->id));
+}
+
+static void close_session(tl_gate *gate, tl_session *session, tl_status status)
+{
+    tl_link *link = session->link;
+    end_session(gate, session);
+    link->methods->close(link, status);
+}
+
+tl_session *tl_session_find(tl_gate *gate, tl_session_id id)
+{
+    tl_session *session = &gate->seats[tl_seat_of(id)];
+    return session->id == id && session->link ? session : NULL;
+}
+
+void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, tl_status status,
+                       const char *format, ...)
+{
+    tl_error why;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&why, status, format, arguments);
+    va_end(arguments);
+
+    if (status != TL_ERR_SHUTDOWN)
+        tl_log_sparingly(&gate->dismissals, "disconnected a client as %s: %s",
+                         tl_status_name(status), why.message);
+    send_error(gate, session->link, status, why.message, ref);
+    close_session(gate, session, status);
+}
+
+void tl_session_dismiss(tl_gate *gate, tl_session *session, tl_status status, const uint8_t *bytes,
+                        size_t size)
+{
+    session->link->methods->send(session->link, TL_DELIVER_RELIABLY, bytes, size);
+    close_session(gate, session, status);
+}
+
+void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, const uint8_t *bytes,
+                     size_t size)
+{
+    uint32_t limit = tl_allowance_of(gate->config, session->role)->backlog;
+    if (session->link->backlog <= limit)
+        session->link->methods->send(session->link, delivery, bytes, size);
+    else if (delivery != TL_DELIVER_LOSSILY)
+        tl_session_refuse(gate, session, NULL, TL_ERR_SLOW,
+                          "more than %u bytes are unacknowledged (--max-%s-backlog)", limit,
+                          allowance_name(session));
+}
+
+void tl_gate_connected(tl_gate *gate, tl_link *link)
+{
+    const tl_config *config = gate->config;
+    tl_session *session = take_seat(gate);
+    link->session = session;
+    link->max_packet = config->player.packet;
+    link->introduced = false;
+
+    if (!session) {
+        tl_error why;
+        tl_fail(&why, TL_ERR_FULL, "the server has its %u clients (--max-clients)",
+                config->max_clients);
+        tl_log_sparingly(&gate->dismissals, "turned a client away: %s", why.message);
+        send_error(gate, link, TL_ERR_FULL, why.message, NULL);
+        link->methods->close(link, TL_ERR_FULL);
+        return;
+    }
+    session->id += NEXT_IN_SEAT;
+    session->link = link;
+    session->hello_due = uv_hrtime() + tl_duration(config->hello_timeout);
+    if (gate->stopped)
+        tl_session_refuse(gate, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+}
+
+void tl_gate_disconnected(tl_gate *gate, tl_link *link)
+{
+    if (link->session)
+        end_session(gate, link->session);
+}
+
+/* The first command of a packet, if that is a hello. */
+static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size, const tl_value **first,
+                            tl_error *err)
+{
+    if (size > gate->config->player.packet)
+        return tl_fail(err, TL_ERR_LIMIT,
+                       "a packet up to the hello may have %u bytes (--max-player-packet)",
+                       gate->config->player.packet);
+    tl_commands commands;
+    tl_status status = tl_packet_read(gate->arena, bytes, size, &commands, err);
+    if (status != TL_OK)
+        return status;
+    *first = commands.count > 0 ? commands.items : NULL;
+    if (!*first || tl_op_of(*first) != TL_OP_HELLO)
+        return tl_fail(err, TL_ERR_FORBIDDEN, "the first command must be hello");
+    return TL_OK;
+}
+
+static void admit(tl_gate *gate, tl_session *session, const tl_value *command, const uint8_t *bytes,
+                  size_t size)
+{
+    tl_checker checker = {.arena = gate->arena};
+    tl_hello hello;
+    if (!tl_hello_read(&checker, command, &hello)) {
+        tl_session_refuse(gate, session, tl_ref_of(command), checker.status, "%s",
+                          checker.error.message);
+        return;
+    }
+    session->room = tl_directory_enter(&gate->directory, hello.room);
+    if (!session->room) {
+        tl_session_refuse(gate, session, hello.ref, TL_ERR_FULL,
+                          "the server has its %u rooms (--max-rooms)", gate->config->max_rooms);
+        return;
+    }
+    session->role = hello.role;
+    session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
+    session->link->max_packet = tl_allowance_of(gate->config, hello.role)->packet;
+    session->link->introduced = true;
+    tl_mailbox_write(session->inbox,
+                     (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size}, bytes);
+}
+
+static void expect_hello(tl_gate *gate, tl_session *session, const uint8_t *bytes, size_t size)
+{
+    /* Channels are not ordered against each other, so a position may overtake its hello. */
+    if (tl_is_position(bytes, size))
+        return;
+
+    tl_arena_reset(gate->arena);
+    const tl_value *first = NULL;
+    tl_error why;
+    tl_status status = find_hello(gate, bytes, size, &first, &why);
+    if (status == TL_OK)
+        admit(gate, session, first, bytes, size);
+    else if (++session->false_starts < MAX_FALSE_STARTS)
+        send_error(gate, session->link, status, why.message, tl_ref_of(first));
+    else
+        tl_session_refuse(gate, session, tl_ref_of(first), status, "%s", why.message);
+}
+
+/* Passes a packet on to the room, unless the room is too far behind with this client's. */
+static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, size_t size)
+{
+    const tl_allowance *allowed = tl_allowance_of(gate->config, session->role);
+    if (tl_mailbox_bytes_read(session->inbox) > session->unread_from || session->unread == 0) {
+        session->unread_from = session->inbox->written;
+        session->unread = 0;
+    }
+    if (session->unread > allowed->backlog) {
+        if (!tl_is_position(bytes, size))
+            tl_session_refuse(gate, session, NULL, TL_ERR_LIMIT,
+                              "more than %u bytes are waiting for the room (--max-%s-backlog)",
+                              allowed->backlog, allowance_name(session));
+        return;
+    }
+    tl_letter letter = {TL_LETTER_PACKET, .session = session->id, .size = size};
+    if (size > allowed->packet)
+        letter = (tl_letter){TL_LETTER_OVERSIZED, .session = session->id};
+    tl_mailbox_write(session->inbox, letter, bytes);
+    session->unread += sizeof letter + letter.size;
+}
+
+void tl_gate_received(tl_gate *gate, tl_link *link, const uint8_t *bytes, size_t size)
+{
+    if (!link->session || gate->stopped)
+        return;
+    if (link->introduced)
+        forward(gate, link->session, bytes, size);
+    else
+        expect_hello(gate, link->session, bytes, size);
+}

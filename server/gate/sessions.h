@@ -1,0 +1,53 @@
+/* The gate's inside: a session is a connection with a seat. */
+#ifndef TL_SESSIONS_H
+#define TL_SESSIONS_H
+
+#include "common/log.h"
+#include "gate/directory.h"
+#include "gate/gate.h"
+#include "rooms/runner.h"
+
+typedef struct tl_session {
+    tl_session_id id;
+    tl_link *link;     /* NULL while the seat is free */
+    tl_listing *room;  /* NULL until its hello */
+    tl_mailbox *inbox; /* of that room's runner */
+    tl_role role;
+    uint32_t false_starts; /* packets that should have been a hello */
+    uint64_t hello_due;
+
+    /* Bytes that it has sent since `unread_from`, a place in the inbox that is still unread. */
+    uint64_t unread, unread_from;
+} tl_session;
+
+struct tl_gate {
+    const tl_config *config;
+    tl_directory directory;
+    tl_runner **runners; /* --threads of them */
+
+    tl_session *seats; /* --max-clients of them; those from `seats_used` on are untouched */
+    uint32_t seats_used;
+    TL_ARRAY(uint32_t) free_seats;
+
+    uv_prepare_t before_sleep;
+    uv_timer_t deadlines;
+    tl_arena *arena;
+    tl_buffer packet;
+    tl_log_topic dismissals;
+
+    uint32_t runners_left; /* while stopping */
+    void (*stopped)(void *context);
+    void *stopped_context;
+};
+
+tl_session *tl_session_find(tl_gate *gate, tl_session_id id); /* or NULL, if it has ended */
+void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, const uint8_t *bytes,
+                     size_t size);
+
+/* Both end the session and close its link: after an `error` made here, or after a last packet. */
+void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, tl_status status,
+                       const char *format, ...) TL_PRINTF(5, 6);
+void tl_session_dismiss(tl_gate *gate, tl_session *session, tl_status status, const uint8_t *bytes,
+                        size_t size);
+
+#endif

@@ -1,0 +1,19 @@
+/* HOST:PORT, in IPv4 because ENet has no other. */
+#ifndef TL_ADDRESS_H
+#define TL_ADDRESS_H
+
+#include <enet/enet.h>
+#include <tripline/core.h>
+
+/* TL_ERR_BAD_VALUE if the text has another form; TL_ERR_NETWORK if the host is unknown. */
+tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err);
+
+bool tl_address_is_loopback(ENetAddress address);
+
+typedef struct tl_address_text {
+    char text[sizeof "255.255.255.255:65535"];
+} tl_address_text;
+
+tl_address_text tl_address_format(ENetAddress address);
+
+#endif

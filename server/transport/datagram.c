@@ -1,0 +1,83 @@
+#include "transport/datagram.h"
+
+#include <stddef.h>
+
+enum {
+    MIN_FRAGMENT = ENET_PROTOCOL_MINIMUM_MTU / 2, /* bytes in all but a packet's last, at least */
+    MAX_FRAGMENTS = UINT16_MAX                    /* each takes a 16-bit sequence number */
+};
+
+static uint32_t header_bits(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 8 | bytes[1];
+}
+
+uint32_t tl_datagram_peer(const uint8_t *bytes, size_t size)
+{
+    return size < sizeof(enet_uint16) ? TL_NO_PEER : header_bits(bytes) & TL_NO_PEER;
+}
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_packet, bool settled)
+{
+    uint32_t total = ENET_NET_TO_HOST_32(fragment->totalLength);
+    uint32_t count = ENET_NET_TO_HOST_32(fragment->fragmentCount);
+    if (count > MAX_FRAGMENTS || count > total / MIN_FRAGMENT + 1)
+        return false; /* ENet would reserve a bit for each */
+    if (total <= max_packet)
+        return true;
+
+    bool first = fragment->header.channelID == 0 &&
+                 ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
+    if (!settled && !first)
+        return false;
+    /* ENet wants the packet no smaller than any fragment, nor than their count. */
+    uint32_t stub = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
+    fragment->totalLength = ENET_HOST_TO_NET_32(stub);
+    fragment->fragmentOffset = 0;
+    return true;
+}
+
+tl_screening tl_datagram_screen(uint8_t *bytes, size_t size, uint32_t max_packet, bool settled)
+{
+    tl_screening result = {.size = size};
+    size_t at = header_bits(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME
+                    ? sizeof(ENetProtocolHeader)
+                    : offsetof(ENetProtocolHeader, sentTime);
+
+    while (at + sizeof(ENetProtocolCommandHeader) <= size) {
+        ENetProtocol *command = (ENetProtocol *)(bytes + at); /* packed, so any address will do */
+        enet_uint8 kind = bytes[at] & ENET_PROTOCOL_COMMAND_MASK;
+        size_t length = kind < ENET_PROTOCOL_COMMAND_COUNT ? enet_protocol_command_size(kind) : 0;
+        if (length == 0 || at + length > size)
+            break; /* where ENet stops too */
+
+        switch (kind) {
+        case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
+            length += ENET_NET_TO_HOST_16(command->sendReliable.dataLength);
+            break;
+        case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE:
+            length += ENET_NET_TO_HOST_16(command->sendUnreliable.dataLength);
+            break;
+        case ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED:
+            length += ENET_NET_TO_HOST_16(command->sendUnsequenced.dataLength);
+            break;
+        case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
+        case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
+            if (!screen_fragment(&command->sendFragment, max_packet, settled))
+                return (tl_screening){.size = at, .payloads = result.payloads};
+            length += ENET_NET_TO_HOST_16(command->sendFragment.dataLength);
+            break;
+        default:
+            at += length;
+            continue;
+        }
+        result.payloads++;
+        at += length;
+    }
+    return result;
+}

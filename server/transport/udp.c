@@ -1,0 +1,126 @@
+#include "transport/udp.h"
+
+#include "common/log.h"
+#include "transport/udp_host.h"
+#include <errno.h>
+
+enum {
+    /* A full host ignores a connect, so each keeps slots in which to say `full`. Several hosts need
+     * more to spare, because the kernel deals clients out by a hash of their address. */
+    LONE_HOST_CLIENTS = 4000,
+    SHARED_HOST_CLIENTS = 3500,
+
+    SOCKET_BUFFER_BYTES = 16 << 20,
+    BUFFER_BYTES_PER_CLIENT = 1024, /* what the kernel charges for one small datagram */
+    FINISH_CHECK_MS = 5,
+    FINISH_MS = 1000
+};
+
+struct tl_udp {
+    TL_ARRAY(tl_udp_host *) hosts;
+    uv_timer_t finishing;
+    uint64_t finish_due;
+    void (*finished)(void *context);
+    void *finished_context;
+};
+
+static bool share_port(ENetSocket socket)
+{
+    int on = 1;
+    return setsockopt(socket, SOL_SOCKET, SO_REUSEPORT, &on, sizeof on) == 0;
+}
+
+/* The first host binds before it agrees to share, so a port that another server shares among its
+ * own hosts is refused like any other that is in use. */
+static bool bind_host(ENetHost *enet, ENetAddress *address, bool first, bool shared)
+{
+    if (!first && !share_port(enet->socket))
+        return false;
+    if (enet_socket_bind(enet->socket, address) != 0)
+        return false;
+    if (first && shared && !share_port(enet->socket))
+        return false;
+    return enet_socket_get_address(enet->socket, address) == 0;
+}
+
+/* Returns the size of the receive buffer that the system granted. */
+static int enlarge_buffers(ENetSocket socket)
+{
+    int granted = 0;
+    socklen_t size = sizeof granted;
+    enet_socket_set_option(socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
+    enet_socket_set_option(socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER_BYTES);
+    getsockopt(socket, SOL_SOCKET, SO_RCVBUF, &granted, &size);
+    return granted;
+}
+
+tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err)
+{
+    bool shared = max_clients > LONE_HOST_CLIENTS;
+    uint32_t count = shared ? (max_clients + SHARED_HOST_CLIENTS - 1) / SHARED_HOST_CLIENTS : 1;
+    tl_udp *udp = TL_NEW(tl_udp, 1);
+    int buffer = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        tl_udp_host *host = tl_udp_host_create();
+        if (host)
+            TL_PUSH(udp->hosts, host);
+        if (!host || !bind_host(host->enet, address, i == 0, shared)) {
+            tl_fail(err, TL_ERR_NETWORK, "cannot listen on %s: %s", tl_address_format(*address).text,
+                    uv_strerror(uv_translate_sys_error(errno)));
+            tl_udp_destroy(udp);
+            return TL_ERR_NETWORK;
+        }
+        buffer = enlarge_buffers(host->enet->socket);
+    }
+    if (shared && buffer < SHARED_HOST_CLIENTS * BUFFER_BYTES_PER_CLIENT)
+        tl_log("warning: a receive buffer of %d bytes will drop packets from so many clients; "
+               "raise the sysctl net.core.rmem_max to 4194304 or more",
+               buffer);
+    *out = udp;
+    return TL_OK;
+}
+
+void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_gate *gate)
+{
+    uv_timer_init(loop, &udp->finishing);
+    udp->finishing.data = udp;
+    for (size_t i = 0; i < udp->hosts.count; i++)
+        tl_udp_host_serve(udp->hosts.items[i], loop, gate);
+}
+
+static void check_finished(uv_timer_t *timer)
+{
+    tl_udp *udp = timer->data;
+    bool late = uv_now(timer->loop) >= udp->finish_due;
+    size_t closing = 0;
+    for (size_t i = 0; i < udp->hosts.count; i++) {
+        tl_udp_host *host = udp->hosts.items[i];
+        for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
+            if (late)
+                tl_udp_link_sweep(&host->links[slot], UINT64_MAX);
+            closing += host->links[slot].close_due != 0;
+        }
+    }
+    if (closing == 0) {
+        uv_timer_stop(timer);
+        udp->finished(udp->finished_context);
+    }
+}
+
+void tl_udp_finish(tl_udp *udp, void (*done)(void *context), void *context)
+{
+    udp->finished = done;
+    udp->finished_context = context;
+    uv_update_time(udp->finishing.loop);
+    udp->finish_due = uv_now(udp->finishing.loop) + FINISH_MS;
+    uv_timer_start(&udp->finishing, check_finished, FINISH_CHECK_MS, FINISH_CHECK_MS);
+}
+
+void tl_udp_destroy(tl_udp *udp)
+{
+    for (size_t i = 0; i < udp->hosts.count; i++)
+        tl_udp_host_destroy(udp->hosts.items[i]);
+    free(udp->hosts.items);
+    free(udp);
+}

@@ -1,0 +1,185 @@
+/* When a host is serviced. Each service call walks the host's slots, and a wake-up costs as much as
+ * a datagram. So a busy socket is drained at intervals, and only a quiet one is watched. */
+#include "transport/udp_host.h"
+
+#include "common/loop.h"
+#include "transport/datagram.h"
+
+enum {
+    CHANNELS = 2,
+    DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
+    SERVICES_PER_DRAIN = 64,     /* then the rest of the loop has its turn, even in a flood */
+    CROWD = 256,                 /* slots in use, from which a walk costs more than a wake-up */
+
+    BUSY_MS = 2,
+    CROWD_MS = 5,
+    RESTING_CROWD_MS = 10,
+    RESEND_MS = 10,
+    SWEEP_MS = 100
+};
+
+/* ENet gives its intercept callback no context. */
+static _Thread_local tl_udp_host *serviced;
+
+/* ENet fills the lowest free slot and walks `peerCount` of them, so that count follows the slots in
+ * use and a small server pays nothing for its capacity. */
+static void offer_slot(ENetHost *enet)
+{
+    if (enet->peerCount < TL_UDP_SLOTS &&
+        enet->peers[enet->peerCount - 1].state != ENET_PEER_STATE_DISCONNECTED)
+        enet->peerCount++;
+}
+
+static void withdraw_slots(ENetHost *enet)
+{
+    while (enet->peerCount > 1 &&
+           enet->peers[enet->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED)
+        enet->peerCount--;
+}
+
+static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
+{
+    (void)event;
+    uint32_t slot = tl_datagram_peer(enet->receivedData, enet->receivedDataLength);
+    if (slot == TL_NO_PEER)
+        offer_slot(enet);
+    else if (slot < enet->peerCount)
+        tl_udp_link_screen(&serviced->links[slot]);
+    return 0;
+}
+
+static void dispatch(tl_udp_host *host, const ENetEvent *event)
+{
+    tl_udp_link *link = &host->links[event->peer - host->enet->peers];
+    if (event->type == ENET_EVENT_TYPE_RECEIVE) {
+        tl_gate_received(host->gate, &link->link, event->packet->data, event->packet->dataLength);
+        enet_packet_destroy(event->packet);
+    } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
+        tl_udp_link_open(link);
+    } else {
+        tl_udp_link_end(link);
+    }
+}
+
+/* Returns whether there may be more to read. */
+static bool service(tl_udp_host *host)
+{
+    ENetHost *enet = host->enet;
+    enet_uint32 before = enet->totalReceivedPackets;
+    /* Else each connect and disconnect would have ENet send every peer its bandwidth limits. */
+    enet->recalculateBandwidthLimits = 0;
+
+    ENetEvent event;
+    serviced = host;
+    int result = enet_host_service(enet, &event, 0);
+    /* It stops short at a connect or a disconnect, and at a datagram that it cannot read. */
+    bool stopped_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
+    if (result > 0)
+        dispatch(host, &event);
+    while (enet_host_check_events(enet, &event) > 0)
+        dispatch(host, &event);
+    return stopped_short || enet->totalReceivedPackets - before >= DATAGRAMS_PER_SERVICE;
+}
+
+static void sweep(tl_udp_host *host)
+{
+    uint64_t now = uv_now(host->timer.loop);
+    if (now < host->sweep_due)
+        return;
+    host->sweep_due = now + SWEEP_MS;
+    for (size_t slot = 0; slot < host->enet->peerCount; slot++)
+        tl_udp_link_sweep(&host->links[slot], now);
+    withdraw_slots(host->enet);
+}
+
+static void on_timer(uv_timer_t *timer);
+static void on_readable(uv_poll_t *poll, int status, int events);
+
+static void rest(tl_udp_host *host)
+{
+    uint64_t rest_ms = BUSY_MS;
+    if (host->enet->peerCount >= CROWD)
+        rest_ms = host->carried_payload ? CROWD_MS : RESTING_CROWD_MS;
+    uv_poll_stop(&host->readable);
+    uv_timer_start(&host->timer, on_timer, rest_ms, 0);
+}
+
+static void watch(tl_udp_host *host)
+{
+    if (!uv_is_active((uv_handle_t *)&host->readable))
+        uv_poll_start(&host->readable, UV_READABLE, on_readable);
+    uv_timer_start(&host->timer, on_timer, host->packets_in_flight ? RESEND_MS : SWEEP_MS, 0);
+}
+
+static void drain(tl_udp_host *host)
+{
+    enet_uint32 before = host->enet->totalReceivedPackets;
+    host->carried_payload = false;
+    bool more = true;
+    for (int i = 0; more && i < SERVICES_PER_DRAIN; i++)
+        more = service(host);
+    sweep(host);
+
+    /* Counted from now: a timer that is due at once would run again before any other I/O. */
+    uv_update_time(host->timer.loop);
+    if (host->enet->totalReceivedPackets != before && !more)
+        rest(host);
+    else
+        watch(host);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    drain(timer->data);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    drain(poll->data);
+}
+
+/* One walk sends all that this turn of the loop has queued. */
+static void flush(uv_prepare_t *handle)
+{
+    tl_udp_host *host = handle->data;
+    if (!host->unflushed)
+        return;
+    host->unflushed = false;
+    enet_host_flush(host->enet);
+    if (uv_timer_get_due_in(&host->timer) > RESEND_MS)
+        uv_timer_start(&host->timer, on_timer, RESEND_MS, 0);
+}
+
+tl_udp_host *tl_udp_host_create(void)
+{
+    ENetHost *enet = enet_host_create(NULL, TL_UDP_SLOTS, CHANNELS, 0, 0);
+    if (!enet)
+        return NULL;
+    enet->intercept = intercept;
+    enet->maximumPacketSize = INT32_MAX; /* it would bound what we send; screening bounds the rest */
+    withdraw_slots(enet);
+
+    tl_udp_host *host = TL_NEW(tl_udp_host, 1);
+    host->enet = enet;
+    for (size_t slot = 0; slot < TL_UDP_SLOTS; slot++)
+        host->links[slot] = (tl_udp_link){.host = host, .peer = &enet->peers[slot]};
+    return host;
+}
+
+void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_gate *gate)
+{
+    host->gate = gate;
+    tl_uv_require(uv_poll_init_socket(loop, &host->readable, host->enet->socket), "watch a socket");
+    uv_timer_init(loop, &host->timer);
+    uv_prepare_init(loop, &host->before_sleep);
+    host->readable.data = host->timer.data = host->before_sleep.data = host;
+    uv_prepare_start(&host->before_sleep, flush);
+    watch(host);
+}
+
+void tl_udp_host_destroy(tl_udp_host *host)
+{
+    enet_host_destroy(host->enet);
+    free(host);
+}

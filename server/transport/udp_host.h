@@ -1,0 +1,49 @@
+/* The ENet transport's inside: one host with its socket, and the links in its slots. */
+#ifndef TL_UDP_HOST_H
+#define TL_UDP_HOST_H
+
+#include "gate/link.h"
+#include <enet/enet.h>
+
+enum { TL_UDP_SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID };
+
+typedef struct tl_udp_host tl_udp_host;
+
+typedef struct tl_udp_link {
+    tl_link link;
+    tl_udp_host *host;
+    ENetPeer *peer;
+    uint32_t payloads; /* since its waiting packets were last counted */
+    bool hoarding;     /* too many of them wait for one that does not come */
+    tl_status close_reason;
+    uint64_t close_due; /* in the loop's milliseconds; 0 unless it is closing */
+} tl_udp_link;
+
+struct tl_udp_host {
+    ENetHost *enet;
+    tl_gate *gate;
+    uv_poll_t readable;
+    uv_timer_t timer;
+    uv_prepare_t before_sleep;
+
+    uint64_t sweep_due;
+    size_t packets_in_flight;
+    bool unflushed;
+    bool carried_payload; /* since the last drain, as opposed to pings and acknowledgements */
+    tl_udp_link links[TL_UDP_SLOTS];
+};
+
+tl_udp_host *tl_udp_host_create(void); /* with a socket that is not bound; NULL sets errno */
+void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_gate *gate);
+void tl_udp_host_destroy(tl_udp_host *host);
+
+void tl_udp_link_open(tl_udp_link *link);
+void tl_udp_link_end(tl_udp_link *link); /* ENet has let go of the peer */
+
+/* Screens the datagram that ENet has just received for this link. */
+void tl_udp_link_screen(tl_udp_link *link);
+
+/* Drops a peer whose time has run out. */
+void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms);
+
+#endif

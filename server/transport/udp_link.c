@@ -1,0 +1,120 @@
+/* One ENet peer as a link, with bounds on all that ENet would keep for it without end. */
+#include "transport/udp_host.h"
+
+#include "transport/datagram.h"
+
+enum {
+    RELIABLE_CHANNEL,
+    LOSSY_CHANNEL,
+
+    PING_MS = 1000,
+    HALF_OPEN_MS = 5000,
+    CLOSE_MS = 5000,
+
+    /* Incoming packets that wait for an earlier one, or for their own fragments. */
+    WAITING_BYTES = 512 << 10, /* beyond two of the largest */
+    WAITING_PACKETS = 4096,    /* or one for every BYTES_PER_WAITING_PACKET allowed, if more */
+    BYTES_PER_WAITING_PACKET = 256
+};
+
+static void ENET_CALLBACK on_greeting_freed(ENetPacket *packet)
+{
+    tl_udp_link *link = packet->userData;
+    link->host->packets_in_flight--;
+}
+
+static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
+{
+    tl_udp_link *link = packet->userData;
+    link->link.backlog -= packet->dataLength;
+    link->host->packets_in_flight--;
+}
+
+static void send_packet(tl_link *base, tl_delivery delivery, const uint8_t *bytes, size_t size)
+{
+    tl_udp_link *link = (tl_udp_link *)base;
+    bool lossy = delivery == TL_DELIVER_LOSSILY, counted = delivery != TL_DELIVER_GREETING;
+    ENetPacket *packet = tl_vital(enet_packet_create(
+        bytes, size, lossy ? ENET_PACKET_FLAG_UNSEQUENCED : ENET_PACKET_FLAG_RELIABLE));
+    packet->userData = link;
+    packet->freeCallback = counted ? on_packet_freed : on_greeting_freed;
+    base->backlog += counted ? size : 0;
+    link->host->packets_in_flight++;
+    link->host->unflushed = true;
+
+    /* It fails for a peer that is on its way out, or that has asked for too few channels. */
+    if (enet_peer_send(link->peer, lossy ? LOSSY_CHANNEL : RELIABLE_CHANNEL, packet) != 0)
+        enet_packet_destroy(packet);
+}
+
+static void close_link(tl_link *base, tl_status reason)
+{
+    tl_udp_link *link = (tl_udp_link *)base;
+    link->close_reason = reason;
+    link->close_due = uv_now(link->host->timer.loop) + CLOSE_MS;
+    link->host->unflushed = true;
+    enet_peer_disconnect_later(link->peer, reason);
+}
+
+void tl_udp_link_open(tl_udp_link *link)
+{
+    static const tl_link_methods methods = {.send = send_packet, .close = close_link};
+    link->link.methods = &methods;
+
+    enet_peer_timeout(link->peer, 0, 0, 0);
+    enet_peer_ping_interval(link->peer, PING_MS);
+    /* This reaches the client too. Its throttle would take the jitter of our batching for
+     * congestion, and drop positions before they are sent. */
+    enet_peer_throttle_configure(link->peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                 ENET_PEER_PACKET_THROTTLE_ACCELERATION, 0);
+    tl_gate_connected(link->host->gate, &link->link);
+}
+
+void tl_udp_link_end(tl_udp_link *link)
+{
+    tl_gate_disconnected(link->host->gate, &link->link);
+    *link = (tl_udp_link){.host = link->host, .peer = link->peer};
+}
+
+static size_t count_waiting(ENetPeer *peer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < peer->channelCount; i++)
+        count += enet_list_size(&peer->channels[i].incomingReliableCommands) +
+                 enet_list_size(&peer->channels[i].incomingUnreliableCommands);
+    return count;
+}
+
+/* ENet bounds waiting packets by their bytes alone, which tiny and empty ones hardly have. */
+static void watch_for_hoarding(tl_udp_link *link, uint32_t payloads)
+{
+    link->payloads += payloads;
+    if (link->payloads < WAITING_PACKETS)
+        return;
+    link->payloads = 0;
+    size_t waiting = count_waiting(link->peer);
+    link->hoarding =
+        waiting > WAITING_PACKETS && waiting > link->link.max_packet / BYTES_PER_WAITING_PACKET;
+}
+
+void tl_udp_link_screen(tl_udp_link *link)
+{
+    ENetHost *enet = link->host->enet;
+    tl_screening screening = tl_datagram_screen(enet->receivedData, enet->receivedDataLength,
+                                                link->link.max_packet, link->link.introduced);
+    watch_for_hoarding(link, screening.payloads);
+    link->host->carried_payload |= screening.payloads > 0;
+    enet->receivedDataLength = link->hoarding ? 0 : screening.size;
+    /* One setting for the whole host, but ENet reads it only while it handles this datagram. */
+    enet->maximumWaitingData = 2 * (size_t)link->link.max_packet + WAITING_BYTES;
+}
+
+void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms)
+{
+    if (link->hoarding || (link->close_due && now_ms >= link->close_due)) {
+        enet_peer_disconnect_now(link->peer, link->hoarding ? TL_ERR_LIMIT : link->close_reason);
+        tl_udp_link_end(link);
+    } else if (!link->link.methods && link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+        enet_peer_timeout(link->peer, 0, 0, HALF_OPEN_MS);
+    }
+}
