@@ -76,8 +76,32 @@ static tl_status describe(tl_status status, tl_error *err)
     return status;
 }
 
-/* jansson ends its messages with the user's own bytes, as in: invalid token near 'yes'. */
-static tl_status explain(json_error_t *error, tl_error *err)
+static const char *cause_of(const json_error_t *error, const char *near)
+{
+    switch (json_error_code(error)) {
+    case json_error_invalid_utf8:
+        return "the text is not UTF-8";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "a string holds a NUL";
+    case json_error_premature_end_of_input:
+        return "it ends early, with a bracket or quote still open";
+    case json_error_end_of_input_expected:
+        return "more follows a complete value";
+    default:
+        return strcmp(near, "'") == 0 ? "strings take double quotes" : error->text;
+    }
+}
+
+/* Python writes these words where JSON has none. */
+static bool is_not_finite(const char *near, const char *rest, size_t left)
+{
+    if (strcmp(near, "-") == 0)
+        return left >= 3 && memcmp(rest, "Inf", 3) == 0;
+    return strcmp(near, "NaN") == 0 || strcmp(near, "Infinity") == 0;
+}
+
+static tl_status explain(json_error_t *error, const char *text, size_t size, tl_error *err)
 {
     enum json_error_code code = json_error_code(error);
     if (code == json_error_out_of_memory || !error->text[0])
@@ -85,44 +109,39 @@ static tl_status explain(json_error_t *error, tl_error *err)
     if (code == json_error_stack_overflow)
         return describe(TL_ERR_LIMIT, err);
 
-    const char *cause = error->text, *near = "";
+    /* jansson ends its messages with the user's own bytes, as in: invalid token near 'yes'. */
+    const char *near = "";
     char *tail = strstr(error->text, " near '");
     if (tail) {
         tail[strlen(tail) - 1] = '\0';
         *tail = '\0';
         near = tail + strlen(" near '");
     }
-    bool bad_number = strcmp(near, "NaN") == 0 || strcmp(near, "Infinity") == 0;
-    if (bad_number)
-        cause = "a number must be finite";
-    else if (code == json_error_invalid_utf8)
-        cause = "the text is not UTF-8";
-    else if (code == json_error_null_character || code == json_error_null_byte_in_key)
-        cause = "a string holds a NUL";
-    else if (strcmp(near, "'") == 0)
-        cause = "strings take double quotes";
-
-    bad_number |= code == json_error_numeric_overflow;
-    return tl_fail(err, bad_number ? TL_ERR_BAD_VALUE : TL_ERR_MALFORMED,
-                   "invalid JSON at byte %d: %s%s%s", error->position, cause, tail ? ", near " : "",
-                   tail ? tl_quote(near).text : "");
+    size_t at = (size_t)error->position;
+    if (at <= size && is_not_finite(near, text + at, size - at))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "invalid JSON at byte %zu: a number must be finite",
+                       at);
+    return tl_fail(err, code == json_error_numeric_overflow ? TL_ERR_BAD_VALUE : TL_ERR_MALFORMED,
+                   "invalid JSON at byte %zu: %s%s%s", at, cause_of(error, near),
+                   tail ? ", near " : "", tail ? tl_quote(near).text : "");
 }
 
 tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out, tl_error *err)
 {
     *out = tl_null();
+    if (size == 0)
+        return tl_fail(err, TL_ERR_MALFORMED, "the JSON is empty");
     if (size > TL_MAX_FILE)
         return tl_fail(err, TL_ERR_LIMIT, "the JSON is longer than the limit of %d MiB",
                        TL_MAX_FILE >> 20);
     /* jansson would take a NUL after a number or a word for the end of the text. */
-    if (size > 0 && memchr(text, 0, size))
+    if (memchr(text, 0, size))
         return tl_fail(err, TL_ERR_MALFORMED, "invalid JSON: it holds a NUL byte");
 
     json_error_t error = {0};
-    json_t *json =
-        json_loadb(size ? text : "", size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
+    json_t *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
     if (!json)
-        return explain(&error, err);
+        return explain(&error, text, size, err);
 
     /* As in MessagePack, an outermost array is a batch, and does not count as nesting. */
     tl_value value;

@@ -9,10 +9,18 @@
 
 #define WHITE " \t\n"
 
+static bool starts_comment(const char *at)
+{
+    return at[0] == '/' && (at[1] == '/' || at[1] == '*');
+}
+
 static bool starts_as_json(const char *text)
 {
     text += strspn(text, WHITE);
-    return *text == '{' && text[1 + strspn(text + 1, WHITE)] == '"';
+    if (*text != '{')
+        return starts_comment(text);
+    text += 1 + strspn(text + 1, WHITE);
+    return *text == '"' || starts_comment(text);
 }
 
 /* The value of the \uXXXX at `at`, or 0. */
@@ -82,7 +90,7 @@ static const char *pull_up_colon(const char *at, tl_buffer *out)
 /* Returns where the text stops being JSON: at its end, at a comment or at YAML's own quotes. */
 static const char *adapt_json(const char *at, tl_buffer *out)
 {
-    while (*at && *at != '\'' && *at != '#' && !(*at == '/' && (at[1] == '/' || at[1] == '*'))) {
+    while (*at && *at != '\'' && *at != '#' && !starts_comment(at)) {
         if (*at == '"') {
             at = pull_up_colon(adapt_string(at, out), out);
         } else {

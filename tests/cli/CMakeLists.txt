@@ -1,0 +1,1 @@
+tl_add_suite(flags SOURCES flags.c LIBRARIES tl_cli)
