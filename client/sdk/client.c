@@ -20,8 +20,8 @@ static tl_status check_def(const tl_client_def *def, tl_error *err)
 
 static tl_status equip(tl_client *client, const tl_client_def *def, tl_error *err)
 {
-    tl_status status = tl_endpoint_parse(def->address ? def->address : TL_DEFAULT_ADDRESS,
-                                         &client->endpoint, err);
+    tl_status status =
+        tl_endpoint_parse(def->address ? def->address : TL_DEFAULT_ADDRESS, &client->endpoint, err);
     if (status == TL_OK && def->pos)
         status = tl_client_move(client, *def->pos, def->yaw != 0 ? &def->yaw : NULL, err);
     if (status != TL_OK)
@@ -130,14 +130,19 @@ static void say_hello(tl_client *client)
         give_up(client, TL_ERR_NETWORK, "cannot send hello");
 }
 
-static void hang_up(tl_client *client)
+/* A server that hangs up says why in an `error`, and marks the disconnect with a number. */
+static void hang_up(tl_client *client, bool marked)
 {
-    if (client->state == TL_CLIENT_LEAVING || client->failure != TL_OK)
+    if (client->state == TL_CLIENT_LEAVING) {
         close_down(client);
-    else if (client->hello)
+    } else if (client->last_error != TL_OK && (marked || client->state == TL_CLIENT_JOINING)) {
+        client->failure = client->last_error;
+        close_down(client);
+    } else if (client->state == TL_CLIENT_JOINING) {
         give_up(client, TL_ERR_TIMEOUT, "no server answered in time");
-    else
+    } else {
         give_up(client, TL_ERR_NETWORK, "the connection was lost");
+    }
 }
 
 static void receive(tl_client *client, ENetPacket *packet)
@@ -165,7 +170,7 @@ static bool serve(tl_client *client)
     else if (happening.type == ENET_EVENT_TYPE_RECEIVE)
         receive(client, happening.packet);
     else
-        hang_up(client);
+        hang_up(client, happening.data != 0);
     return true;
 }
 
@@ -188,14 +193,6 @@ static void note_teleport(tl_client *client, const tl_event *event)
     motion->unsettled = motion->moved_since_press = false;
 }
 
-/* The server says why before it hangs up. */
-static bool is_farewell(const tl_client *client, const tl_event *event)
-{
-    return event->kind == TL_EVENT_ERROR &&
-           (client->state == TL_CLIENT_JOINING || event->code == TL_ERR_SHUTDOWN ||
-            event->code == TL_ERR_SLOW);
-}
-
 static void note(tl_client *client, const tl_event *event)
 {
     if (event->kind == TL_EVENT_WELCOME && client->state == TL_CLIENT_JOINING)
@@ -203,9 +200,10 @@ static void note(tl_client *client, const tl_event *event)
     else if (event->kind == TL_EVENT_TELEPORTED && event->entity &&
              strcmp(event->entity, client->entity) == 0)
         note_teleport(client, event);
-    else if (is_farewell(client, event))
-        client->failure = tl_fail(&client->cause, event->code ? event->code : TL_ERR_UNKNOWN, "%s",
-                                  event->message ? event->message : "the server gave no cause");
+    else if (event->kind == TL_EVENT_ERROR)
+        client->last_error =
+            tl_fail(&client->cause, event->code ? event->code : TL_ERR_UNKNOWN, "%s",
+                    event->message ? event->message : "the server gave no cause");
 
     if (!tl_view_apply(&client->view, client->entity, event))
         give_up(client, TL_ERR_MEMORY, "no memory for the view");
@@ -223,12 +221,8 @@ const tl_event *tl_client_poll(tl_client *client)
             break;
     }
     if (client->state == TL_CLIENT_JOINING &&
-        enet_time_get() - client->created_at_ms > client->timeout_ms) {
-        if (client->failure != TL_OK)
-            close_down(client);
-        else
-            give_up(client, TL_ERR_TIMEOUT, "no server answered in time");
-    }
+        enet_time_get() - client->created_at_ms > client->timeout_ms)
+        hang_up(client, false);
     return NULL;
 }
 
@@ -250,9 +244,7 @@ tl_client_state tl_client_get_state(const tl_client *client)
 
 tl_status tl_client_failure(const tl_client *client, tl_error *err)
 {
-    if (client->state != TL_CLIENT_CLOSED || client->failure == TL_OK)
-        return TL_OK;
-    if (err)
+    if (client->failure != TL_OK && err)
         *err = client->cause;
     return client->failure;
 }

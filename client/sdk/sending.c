@@ -170,7 +170,8 @@ static tl_status send_own(tl_client *client, tl_player_command command, tl_error
 {
     if (client->role == TL_CLIENT_BACKEND)
         return tl_fail(err, TL_ERR_FORBIDDEN,
-                       "a backend has no entity of its own: send `%s` with an `entity`", command.op);
+                       "a backend has no entity of its own: send `%s` with an `entity`",
+                       command.op);
     return send_command(client, tl_compose_own(&client->composer, command), err);
 }
 

@@ -24,8 +24,8 @@ struct tl_client {
     tl_allocator allocator;
     tl_client_role role;
     tl_client_state state;
-    tl_status failure;
-    tl_error cause;
+    tl_status failure, last_error;
+    tl_error cause; /* of the failure; until then, of the last `error` event */
 
     tl_endpoint endpoint;
     tl_lookup *lookup; /* until there is a peer */

@@ -1,0 +1,73 @@
+#include "bots/options.h"
+
+#include "cli/cli.h"
+#include <string.h>
+
+static const char *const patterns[] = {"wander", "crowd", "churn"};
+
+static int check(const tl_cli *cli, const char *address, const char *pattern_name, options *out)
+{
+    tl_error err;
+    if (tl_endpoint_parse(address, &out->server, &err) != TL_OK)
+        return tl_cli_usage_error(cli, "--connect: %s", err.message);
+    if (out->rooms > out->players)
+        return tl_cli_usage_error(cli, "--rooms is %u, must be at most --players, which is %u",
+                                  out->rooms, out->players);
+    if (out->json && out->events)
+        return tl_cli_usage_error(cli, "--json and --events both write to stdout: choose one");
+    for (size_t i = 0; i < TL_COUNT(patterns); i++) {
+        out->pattern = (pattern)i;
+        if (strcmp(pattern_name, patterns[i]) == 0)
+            return TL_EXIT_OK;
+    }
+    return tl_cli_usage_error(cli, "--pattern is %s, must be wander, crowd or churn",
+                              tl_quote(pattern_name).text);
+}
+
+bool options_read(int argc, char **argv, options *out, int *exit_status)
+{
+    const char *address = TL_DEFAULT_ADDRESS, *pattern_name = patterns[PATTERN_WANDER];
+    *out = (options){.prefab = "player",
+                     .players = 10,
+                     .rooms = 1,
+                     .seed = 1,
+                     .rate = 20,
+                     .seconds = 10,
+                     .speed = 5,
+                     .timeout = 15};
+    const tl_flag flags[] = {
+        {"connect", "HOST:PORT", "the server", .text = &address},
+        {"world", "WORLD", "the world file that it should be running", .text = &out->world,
+         .required = true},
+        {"players", "N", "bots, each on its own connection", .count = &out->players, .min = 1,
+         .max = 50000},
+        {"rate", "HZ", "positions that each sends in a second", .number = &out->rate, .min = 1,
+         .max = 240},
+        {"seconds", "S", "how long to play once all have joined", .number = &out->seconds,
+         .min = 0.01, .max = 1e6},
+        {"rooms", "N", "rooms to share the bots among", .count = &out->rooms, .min = 1,
+         .max = 50000},
+        {"ramp", "S", "seconds over which they join", .number = &out->ramp, .max = 1e6},
+        {"pattern", "NAME", "wander, crowd (all at one trigger) or churn (leave and rejoin)",
+         .text = &pattern_name},
+        {"speed", "M/S", "how fast they walk", .number = &out->speed, .min = 0.1, .max = 1000},
+        {"prefab", "NAME", "the prefab that they join as", .text = &out->prefab},
+        {"seed", "N", "chooses where they start and walk", .count = &out->seed},
+        {"timeout", "S", "how long a bot waits for an answer", .number = &out->timeout, .min = 0.1,
+         .max = 3600},
+        {"json", NULL, "print the summary as one JSON object", .on = &out->json},
+        {"events", NULL, "print what happens to each bot", .on = &out->events},
+        {"quiet", NULL, "show no progress", .on = &out->quiet},
+    };
+    const tl_cli cli = {
+        .program = "tripline-bots",
+        .summary = "Simulated players that walk a world and check the events that they get.\n"
+                   "The status is 1 after any missing or unexpected event or failed connection.",
+        .flags = flags,
+        .flag_count = TL_COUNT(flags),
+    };
+    if (!tl_cli_parse(&cli, argc, argv, exit_status))
+        return false;
+    *exit_status = check(&cli, address, pattern_name, out);
+    return *exit_status == TL_EXIT_OK;
+}

@@ -1,0 +1,21 @@
+/* What the command line asks for. */
+#ifndef TL_BOTS_OPTIONS_H
+#define TL_BOTS_OPTIONS_H
+
+#include "sdk/address.h"
+
+typedef enum pattern { PATTERN_WANDER, PATTERN_CROWD, PATTERN_CHURN } pattern;
+
+typedef struct options {
+    tl_endpoint server;
+    const char *world, *prefab;
+    uint32_t players, rooms, seed;
+    double rate, seconds, ramp, speed, timeout;
+    pattern pattern;
+    bool json, events, quiet;
+} options;
+
+/* False when the program should end with `*exit_status`. */
+bool options_read(int argc, char **argv, options *out, int *exit_status);
+
+#endif
