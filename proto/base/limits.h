@@ -4,6 +4,7 @@
 
 #define TL_MAX_COORDINATE 1e7 /* metres from the origin, on each axis */
 #define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
+#define TL_MAX_REACH 1e8      /* metres from its entity to any part of a scaled shape */
 #define TL_MAX_SECONDS 1e9    /* any duration */
 
 enum {

@@ -13,9 +13,9 @@ typedef struct tl_pose {
 /* Scaled and ready to test. It may be copied; the copies share `detail`. Keep it within a cache
  * line: there is one in every entity. */
 typedef struct tl_shape {
-    uint8_t kind; /* tl_shape_kind */
-    uint8_t up;   /* tl_up */
-    tl_vec3 half, offset;
+    uint8_t kind;         /* tl_shape_kind */
+    uint8_t up;           /* tl_up */
+    tl_vec3 half, offset; /* the half-size and centre of its bounds, while its entity is unturned */
     struct tl_shape_detail *detail; /* what a plain primitive does not need, or NULL */
 } tl_shape;
 

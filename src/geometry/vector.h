@@ -8,6 +8,22 @@
 
 #define TL_QUAT_IDENTITY ((tl_quat){0, 0, 0, 1})
 
+/* One instruction each, unlike fmin and fmax, which must look out for NaN. */
+static inline double tl_min(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double tl_max(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline tl_vec3 tl_abs(tl_vec3 a)
+{
+    return (tl_vec3){fabs(a.x), fabs(a.y), fabs(a.z)};
+}
+
 static inline tl_vec3 tl_add(tl_vec3 a, tl_vec3 b)
 {
     return (tl_vec3){a.x + b.x, a.y + b.y, a.z + b.z};

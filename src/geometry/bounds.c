@@ -1,0 +1,100 @@
+/* How far pieces and shapes reach. */
+#include "geometry/piece.h"
+
+static tl_vec3 farthest_point(const tl_solid *solid, tl_vec3 direction)
+{
+    uint32_t best = 0;
+    double farthest = -INFINITY;
+    for (uint32_t i = 0; i < solid->count; i++) {
+        double along = tl_dot(solid->points[i], direction);
+        if (along > farthest) {
+            farthest = along;
+            best = i;
+        }
+    }
+    return solid->points[best];
+}
+
+tl_vec3 tl_solid_support(const tl_solid *solid, tl_vec3 direction)
+{
+    tl_vec3 point = {copysign(solid->half.x, direction.x), copysign(solid->half.y, direction.y),
+                     copysign(solid->half.z, direction.z)};
+    if (solid->core != TL_CORE_BLOCK)
+        point = tl_add(point, farthest_point(solid, direction));
+    if (solid->disc > 0) {
+        tl_vec3 level = {direction.x, 0, direction.z};
+        double length = tl_length(level);
+        if (length > 1e-100)
+            point = tl_add(point, tl_scale(level, solid->disc / length));
+    }
+    return point;
+}
+
+static double reach_along(const tl_solid *solid, tl_vec3 unit)
+{
+    return tl_dot(tl_solid_support(solid, unit), unit) + solid->ball;
+}
+
+tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose)
+{
+    tl_quat back = tl_quat_inverse(pose.rot);
+    tl_vec3 x = tl_rotate(back, (tl_vec3){1, 0, 0});
+    tl_vec3 y = tl_rotate(back, (tl_vec3){0, 1, 0});
+    tl_vec3 z = tl_rotate(back, (tl_vec3){0, 0, 1});
+    tl_vec3 above = {reach_along(solid, x), reach_along(solid, y), reach_along(solid, z)};
+    tl_vec3 below = above;
+    if (solid->core != TL_CORE_BLOCK)
+        below = (tl_vec3){reach_along(solid, tl_scale(x, -1)), reach_along(solid, tl_scale(y, -1)),
+                          reach_along(solid, tl_scale(z, -1))};
+    return (tl_bounds){tl_sub(pose.pos, below), tl_add(pose.pos, above)};
+}
+
+tl_bounds tl_bounds_around(tl_bounds a, tl_bounds b)
+{
+    return (tl_bounds){
+        {tl_min(a.min.x, b.min.x), tl_min(a.min.y, b.min.y), tl_min(a.min.z, b.min.z)},
+        {tl_max(a.max.x, b.max.x), tl_max(a.max.y, b.max.y), tl_max(a.max.z, b.max.z)}};
+}
+
+tl_box tl_box_of(tl_bounds bounds)
+{
+    return (tl_box){tl_scale(tl_add(bounds.min, bounds.max), 0.5),
+                    tl_scale(tl_sub(bounds.max, bounds.min), 0.5)};
+}
+
+TL_INLINE tl_bounds upright_bounds(const tl_shape *shape, tl_quat rot)
+{
+    tl_vec3 centre = tl_rotate_upright(rot, tl_to_y_up(shape->offset, shape->up));
+    tl_vec3 half = tl_to_y_up(shape->half, shape->up);
+    if (shape->kind == TL_SHAPE_BOX) {
+        tl_vec3 x = tl_abs(tl_rotate_upright(rot, (tl_vec3){half.x, 0, 0}));
+        tl_vec3 z = tl_abs(tl_rotate_upright(rot, (tl_vec3){0, half.y, half.z}));
+        half = tl_add(x, z);
+    }
+    return (tl_bounds){tl_sub(centre, half), tl_add(centre, half)};
+}
+
+static tl_bounds bounds_of_pieces(const tl_piece *pieces, uint32_t count, tl_quat rot)
+{
+    tl_bounds bounds = TL_NO_BOUNDS;
+    for (uint32_t i = 0; i < count; i++) {
+        tl_pose pose = tl_pose_within((tl_pose){.rot = rot}, pieces[i].pose);
+        bounds = tl_bounds_around(bounds, tl_solid_bounds(&pieces[i].solid, pose));
+    }
+    return bounds;
+}
+
+tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot)
+{
+    tl_bounds bounds;
+    rot = tl_quat_to_y_up(rot, shape->up);
+    if (shape->detail) {
+        bounds = bounds_of_pieces(shape->detail->pieces, shape->detail->piece_count, rot);
+    } else if (tl_is_upright(rot)) {
+        bounds = upright_bounds(shape, rot);
+    } else {
+        tl_piece piece = tl_primitive_piece(shape);
+        bounds = bounds_of_pieces(&piece, 1, rot);
+    }
+    return (tl_bounds){tl_from_y_up(bounds.min, shape->up), tl_from_y_up(bounds.max, shape->up)};
+}

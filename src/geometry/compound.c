@@ -1,0 +1,267 @@
+/* Each question is a walk down both bodies' trees, which visits the pairs of pieces whose boxes
+ * come near enough. A sweep asks in turn "when does any pair first touch?" and "until when does
+ * some pair hold?", so it merges the pairs' intervals without storing any. */
+#include "geometry/compound.h"
+
+#include "geometry/pair.h"
+
+/* A clearance is only worth having while it is cheaper than the sweeps that it saves. */
+enum { CLEARANCE_PAIRS = 64 };
+
+typedef struct tl_tree {
+    const tl_node *root;
+    const tl_piece *pieces;
+    tl_node only_node; /* these two stand in for the detail of a primitive */
+    tl_piece only_piece;
+} tl_tree;
+
+/* All is in the frame of the volume's entity. */
+typedef struct tl_search tl_search;
+struct tl_search {
+    tl_tree volume, visitor;
+    tl_pose pose;    /* of the visitor */
+    tl_vec3 axes[3]; /* the visitor's, without their signs */
+    tl_vec3 motion;
+    double skin, exit_margin;
+
+    /* Pairs that are within `reach` between these times are visited. A visit may change them. */
+    double from, to, reach;
+    void (*visit)(tl_search *search, const tl_pair *pair);
+    uint64_t visits_left;
+
+    bool found;
+    bool has_left; /* at `from`, so the pairs that held until then are spent */
+    double width;
+};
+
+static void open_tree(tl_tree *tree, const tl_shape *shape)
+{
+    if (shape->detail) {
+        tree->root = shape->detail->nodes;
+        tree->pieces = shape->detail->pieces;
+        return;
+    }
+    tree->only_piece = tl_primitive_piece(shape);
+    tree->only_node =
+        (tl_node){.box = {tree->only_piece.pose.pos, tl_to_y_up(shape->half, shape->up)}};
+    tree->root = &tree->only_node;
+    tree->pieces = &tree->only_piece;
+}
+
+static void prepare(tl_search *search, const tl_body *volume, const tl_body *visitor,
+                    tl_vec3 motion, double exit_margin)
+{
+    tl_up up = volume->shape->up;
+    tl_quat back = tl_quat_inverse(tl_quat_to_y_up(volume->pose.rot, up));
+    tl_quat rot = tl_quat_mul(back, tl_quat_to_y_up(visitor->pose.rot, up));
+    open_tree(&search->volume, volume->shape);
+    open_tree(&search->visitor, visitor->shape);
+    search->pose.pos = tl_rotate(back, tl_to_y_up(tl_sub(visitor->pose.pos, volume->pose.pos), up));
+    search->pose.rot = rot;
+    search->axes[0] = tl_abs(tl_rotate(rot, (tl_vec3){1, 0, 0}));
+    search->axes[1] = tl_abs(tl_rotate(rot, (tl_vec3){0, 1, 0}));
+    search->axes[2] = tl_abs(tl_rotate(rot, (tl_vec3){0, 0, 1}));
+    search->motion = tl_rotate(back, tl_to_y_up(motion, up));
+    search->skin = tl_skin(volume->shape, visitor->shape);
+    search->exit_margin = exit_margin;
+    search->from = search->to = 0;
+    search->has_left = false;
+}
+
+/* A node of the visitor, with its box as the volume sees it at time 0. */
+typedef struct tl_placed_node {
+    const tl_node *node;
+    tl_box box;
+} tl_placed_node;
+
+static tl_placed_node place(const tl_search *search, const tl_node *node)
+{
+    tl_vec3 half = tl_scale(search->axes[0], node->box.half.x);
+    half = tl_add(half, tl_scale(search->axes[1], node->box.half.y));
+    half = tl_add(half, tl_scale(search->axes[2], node->box.half.z));
+    tl_vec3 centre = tl_add(search->pose.pos, tl_rotate(search->pose.rot, node->box.centre));
+    return (tl_placed_node){node, {centre, half}};
+}
+
+/* Narrows the times to those at which `start` + `speed` * time is within `limit` of 0. */
+static bool clip(double start, double speed, double limit, double *from, double *to)
+{
+    if (speed == 0)
+        return fabs(start) <= limit;
+    double one = (-limit - start) / speed, other = (limit - start) / speed;
+    *from = tl_max(*from, tl_min(one, other));
+    *to = tl_min(*to, tl_max(one, other));
+    return *from <= *to;
+}
+
+static double square_gap_at(const tl_search *search, const tl_box *still, const tl_box *mover,
+                            double time)
+{
+    tl_vec3 apart = tl_add(tl_sub(mover->centre, still->centre), tl_scale(search->motion, time));
+    tl_vec3 past = tl_sub(tl_abs(apart), tl_add(still->half, mover->half));
+    past = (tl_vec3){tl_positive(past.x), tl_positive(past.y), tl_positive(past.z)};
+    return tl_dot(past, past);
+}
+
+static bool within_reach(const tl_search *search, const tl_box *still, const tl_box *mover)
+{
+    double from = search->from, to = search->to, reach = search->reach + search->skin;
+    if (from == to)
+        return square_gap_at(search, still, mover, from) <= reach * reach;
+    tl_vec3 start = tl_sub(mover->centre, still->centre), half = tl_add(still->half, mover->half);
+    return clip(start.x, search->motion.x, half.x + reach, &from, &to) &&
+           clip(start.z, search->motion.z, half.z + reach, &from, &to) &&
+           clip(start.y, search->motion.y, half.y + reach, &from, &to);
+}
+
+static void visit_leaves(tl_search *search, const tl_node *still, const tl_node *mover)
+{
+    tl_piece moving = search->visitor.pieces[mover->piece];
+    moving.pose = tl_pose_within(search->pose, moving.pose);
+    tl_pair pair =
+        tl_pair_of(&search->volume.pieces[still->piece], &moving, search->motion, search->skin);
+    search->visits_left--;
+    search->visit(search, &pair);
+}
+
+/* Splits the larger node, and takes its nearer child first, which may spare the other a visit. */
+static void descend(tl_search *search, const tl_node *still, const tl_placed_node *mover)
+{
+    if (search->visits_left == 0 || !within_reach(search, &still->box, &mover->box))
+        return;
+    if (!still->second && !mover->node->second) {
+        visit_leaves(search, still, mover->node);
+        return;
+    }
+    const tl_node *stills[] = {still, still};
+    tl_placed_node movers[] = {*mover, *mover};
+    bool still_is_larger =
+        tl_dot(still->box.half, still->box.half) >= tl_dot(mover->box.half, mover->box.half);
+    if (still->second && (still_is_larger || !mover->node->second)) {
+        stills[0] = still + 1;
+        stills[1] = still + still->second;
+    } else {
+        movers[0] = place(search, mover->node + 1);
+        movers[1] = place(search, mover->node + mover->node->second);
+    }
+    int nearer = square_gap_at(search, &stills[1]->box, &movers[1].box, search->from) <
+                 square_gap_at(search, &stills[0]->box, &movers[0].box, search->from);
+    descend(search, stills[nearer], &movers[nearer]);
+    descend(search, stills[!nearer], &movers[!nearer]);
+}
+
+static bool walk(tl_search *search, void (*visit)(struct tl_search *, const tl_pair *),
+                 double reach, uint64_t max_visits)
+{
+    search->visit = visit;
+    search->reach = reach;
+    search->visits_left = max_visits;
+    search->found = false;
+    tl_placed_node root = place(search, search->visitor.root);
+    descend(search, search->volume.root, &root);
+    return search->found;
+}
+
+/* Brings `to` forward to the pair's first touch. */
+static void visit_for_entry(tl_search *search, const tl_pair *pair)
+{
+    double hold = tl_hold_width(search->exit_margin, search->skin), time;
+    tl_gap gap = tl_pair_gap(pair, search->from, hold);
+    if (search->has_left && gap.width <= hold)
+        return;
+    if (!tl_pair_reaches(pair, 0, gap, search->from, search->to, &time))
+        return;
+    search->found = true;
+    search->to = time;
+    if (time == search->from)
+        search->visits_left = 0;
+}
+
+/* If the pair holds the visitor now, moves on to when it lets go: to infinity if it never does. */
+static void visit_for_exit(tl_search *search, const tl_pair *pair)
+{
+    double time;
+    if (tl_pair_gap(pair, search->from, search->reach).width > search->reach)
+        return;
+    search->found = true;
+    if (!tl_pair_leaves(pair, search->exit_margin, search->from, &time)) {
+        time = INFINITY;
+        search->visits_left = 0;
+    }
+    search->from = search->to = time;
+}
+
+/* Moves `from` on to the next entry, if there is one. */
+static bool find_entry(tl_search *search)
+{
+    search->to = 1;
+    if (!walk(search, visit_for_entry, search->skin, UINT64_MAX))
+        return false;
+    search->from = search->to;
+    return true;
+}
+
+/* Moves `from` on to the exit, if there is one. A pair that was passed over may hold the visitor at
+ * the later time, so the walk is repeated until it gets no farther. */
+static bool find_exit(tl_search *search)
+{
+    double before;
+    do {
+        before = search->to = search->from;
+        walk(search, visit_for_exit, tl_hold_width(search->exit_margin, search->skin), UINT64_MAX);
+    } while (search->from > before && search->from <= 1);
+    search->has_left = true;
+    return search->from <= 1;
+}
+
+bool tl_compound_sweep(const tl_sweep *sweep)
+{
+    tl_search search;
+    prepare(&search, sweep->volume, sweep->visitor, sweep->motion, sweep->exit_margin);
+    bool inside = sweep->inside;
+    while (inside ? find_exit(&search) : find_entry(&search)) {
+        inside = !inside;
+        sweep->crossed(sweep->context, search.from);
+    }
+    return inside;
+}
+
+static void keep_least(tl_search *search, double width)
+{
+    search->width = tl_min(search->width, width);
+    search->reach = tl_min(search->reach, tl_positive(width));
+}
+
+static void visit_for_clearance(tl_search *search, const tl_pair *pair)
+{
+    keep_least(search, tl_pair_gap(pair, 0, search->exit_margin).width);
+}
+
+static void visit_for_distance(tl_search *search, const tl_pair *pair)
+{
+    keep_least(search, tl_pair_gap(pair, 0, search->width).width);
+    if (search->width <= search->skin)
+        search->visits_left = 0;
+}
+
+double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin,
+                             bool inside)
+{
+    tl_search search;
+    prepare(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
+    search.width = INFINITY;
+    walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
+    /* One pair is enough to keep the visitor in, but it takes them all to know that it is out. */
+    if (!inside && search.visits_left == 0)
+        return 0;
+    return tl_clearance_at(search.width, exit_margin, search.skin, inside);
+}
+
+double tl_distance(const tl_body *a, const tl_body *b)
+{
+    tl_search search;
+    prepare(&search, a, b, (tl_vec3){0}, 0);
+    search.width = INFINITY;
+    walk(&search, visit_for_distance, INFINITY, UINT64_MAX);
+    return search.width <= search.skin ? 0 : search.width;
+}

@@ -1,0 +1,123 @@
+/* The gap between any two convex pieces, after Gilbert, Johnson and Keerthi: the set of all
+ * differences between their points is convex too, and the gap is its distance from the origin. A
+ * simplex of points from that set closes in on it from above, and planes that bound it from below.
+ */
+#include "geometry/pair.h"
+
+enum { MAX_ROUNDS = 100 };
+
+typedef struct tl_simplex {
+    tl_vec3 corners[4];
+    int count;
+    tl_vec3 nearest; /* its point that is nearest to the origin */
+    double square;   /* of that point's distance */
+} tl_simplex;
+
+static tl_simplex on_corner(tl_vec3 a)
+{
+    return (tl_simplex){{a}, 1, a, tl_dot(a, a)};
+}
+
+static void keep_nearer(tl_simplex *best, tl_simplex other)
+{
+    if (other.square < best->square)
+        *best = other;
+}
+
+/* Here and on a face, the nearest point is built from cross products rather than as a mix of the
+ * corners. That keeps its direction true when it is tiny beside them. */
+static tl_simplex on_edge(tl_vec3 a, tl_vec3 b)
+{
+    tl_vec3 edge = tl_sub(b, a);
+    if (tl_dot(a, edge) >= 0)
+        return on_corner(a);
+    if (tl_dot(b, edge) <= 0)
+        return on_corner(b);
+    tl_vec3 nearest = tl_scale(tl_cross(edge, tl_cross(a, edge)), 1 / tl_dot(edge, edge));
+    return (tl_simplex){{a, b}, 2, nearest, tl_dot(nearest, nearest)};
+}
+
+/* From the two shorter sides, whose product loses the least to rounding. */
+static tl_vec3 face_normal(tl_vec3 a, tl_vec3 b, tl_vec3 c)
+{
+    tl_vec3 ab = tl_sub(b, a), bc = tl_sub(c, b), ca = tl_sub(a, c);
+    double ab2 = tl_dot(ab, ab), bc2 = tl_dot(bc, bc), ca2 = tl_dot(ca, ca);
+    if (ab2 >= bc2 && ab2 >= ca2)
+        return tl_cross(bc, ca);
+    return bc2 >= ca2 ? tl_cross(ca, ab) : tl_cross(ab, bc);
+}
+
+static tl_simplex on_face(tl_vec3 a, tl_vec3 b, tl_vec3 c)
+{
+    tl_vec3 corners[] = {a, b, c, a}, normal = face_normal(a, b, c);
+    tl_simplex best = {.square = INFINITY};
+    for (int i = 0; i < 3; i++)
+        if (tl_dot(tl_cross(corners[i], tl_sub(corners[i + 1], corners[i])), normal) <= 0)
+            keep_nearer(&best, on_edge(corners[i], corners[i + 1]));
+    if (best.count > 0)
+        return best;
+    tl_vec3 nearest = tl_scale(normal, tl_dot(a, normal) / (tl_dot(normal, normal) + 1e-200));
+    return (tl_simplex){{a, b, c}, 3, nearest, tl_dot(nearest, nearest)};
+}
+
+/* Adds a corner, and keeps those that the nearest point needs. All four stay only if they enclose
+ * the origin; `square` is then that of the origin's depth among them. */
+static tl_simplex grown(const tl_simplex *old, tl_vec3 added)
+{
+    const tl_vec3 *c = old->corners;
+    if (old->count == 1)
+        return on_edge(added, c[0]);
+    if (old->count == 2)
+        return on_face(added, c[0], c[1]);
+
+    /* The new corner lies on the origin's side of the old face, so three faces are left to try. */
+    tl_simplex best = {.square = INFINITY}, whole = {.count = 4, .square = old->square};
+    for (int i = 0; i < 3; i++) {
+        tl_vec3 p = c[i], q = c[(i + 1) % 3], opposite = c[(i + 2) % 3];
+        tl_vec3 normal = face_normal(added, p, q);
+        double origin_side = -tl_dot(normal, added);
+        if (origin_side * tl_dot(normal, tl_sub(opposite, added)) <= 0)
+            keep_nearer(&best, on_face(added, p, q));
+        else
+            whole.square = tl_min(whole.square, origin_side * origin_side / tl_dot(normal, normal));
+    }
+    return best.count > 0 ? best : whole;
+}
+
+/* The difference, mover less still, that lies least far along `direction`. */
+static tl_vec3 least_along(const tl_pair *pair, tl_vec3 centre, tl_vec3 direction)
+{
+    tl_vec3 against = tl_rotate(tl_quat_inverse(pair->turn), tl_scale(direction, -1));
+    tl_vec3 moving = tl_rotate(pair->turn, tl_solid_support(pair->mover, against));
+    return tl_sub(tl_add(centre, moving), tl_solid_support(&pair->still, direction));
+}
+
+tl_gap tl_gjk_gap(const tl_pair *pair, double time, double exact_within)
+{
+    /* The balls are left out and subtracted at the end, which makes them exact and free. */
+    double balls = pair->still.ball + pair->mover->ball, precision = pair->skin * 1e-4;
+    tl_vec3 centre = tl_pair_point(pair, time);
+    tl_simplex simplex = on_corner(least_along(pair, centre, centre));
+    tl_gap lower = {0, 0};
+
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        double upper = sqrt(simplex.square);
+        if (upper <= precision)
+            break;
+        tl_vec3 normal = tl_scale(simplex.nearest, 1 / upper);
+        tl_vec3 added = least_along(pair, centre, normal);
+        if (tl_dot(added, normal) > lower.width)
+            lower = (tl_gap){tl_dot(added, normal), tl_dot(pair->motion, normal)};
+        double beyond = lower.width - balls - exact_within;
+        if (upper - lower.width <= tl_max(precision, beyond / 16))
+            break;
+
+        simplex = grown(&simplex, added);
+        if (simplex.count == 4) {
+            if (lower.width == 0)
+                lower.width = -sqrt(simplex.square);
+            break;
+        }
+    }
+    return (tl_gap){lower.width - balls, lower.rate};
+}

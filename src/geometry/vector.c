@@ -1,0 +1,128 @@
+#include "geometry/vector.h"
+
+#include "base/base.h"
+
+#define RADIANS_PER_DEGREE 0.017453292519943295
+
+/* The sum of terms[i] * x^i. */
+static double polynomial(const double *terms, size_t count, double x)
+{
+    double sum = 0;
+    while (count > 0)
+        sum = sum * x + terms[--count];
+    return sum;
+}
+
+void tl_sincos_degrees(double degrees, double *sine, double *cosine)
+{
+    /* Taylor series, which within 45 degrees are good to the last bit or so. */
+    static const double sine_terms[] = {1,
+                                        -1.0 / 6,
+                                        1.0 / 120,
+                                        -1.0 / 5040,
+                                        1.0 / 362880,
+                                        -1.0 / 39916800,
+                                        1.0 / 6227020800,
+                                        -1.0 / 1307674368000};
+    static const double cosine_terms[] = {1,
+                                          -1.0 / 2,
+                                          1.0 / 24,
+                                          -1.0 / 720,
+                                          1.0 / 40320,
+                                          -1.0 / 3628800,
+                                          1.0 / 479001600,
+                                          -1.0 / 87178291200,
+                                          1.0 / 20922789888000};
+
+    if (!(fabs(degrees) <= 360))
+        degrees = isfinite(degrees) ? fmod(degrees, 360) : 0; /* fmod never rounds */
+    int quarters = (int)(degrees / 90 + 4.5);
+    double rest = degrees - 90 * (quarters - 4);
+    double x = rest * RADIANS_PER_DEGREE;
+    double c = polynomial(cosine_terms, TL_COUNT(cosine_terms), x * x);
+    /* A quarter turn's quaternion should have two equal halves. */
+    double s = rest == -45 ? -c : x * polynomial(sine_terms, TL_COUNT(sine_terms), x * x);
+
+    /* 0 - s, since -s would put a negative zero into events. */
+    double around[] = {s, c, 0 - s, -c};
+    *sine = around[quarters % 4];
+    *cosine = around[(quarters + 1) % 4];
+}
+
+/* For a slope from 0 to 1. */
+static double arctangent_degrees(double slope)
+{
+    static const double terms[] = {1,       -1.0 / 3,  1.0 / 5,  -1.0 / 7,
+                                   1.0 / 9, -1.0 / 11, 1.0 / 13, -1.0 / 15};
+    /* The series is quick only for small angles, so halve this one three times. */
+    for (int i = 0; i < 3; i++)
+        slope /= 1 + sqrt(1 + slope * slope);
+    return 8 * slope * polynomial(terms, TL_COUNT(terms), slope * slope) / RADIANS_PER_DEGREE;
+}
+
+tl_quat tl_quat_from_yaw(double degrees, tl_up up)
+{
+    double sine, cosine;
+    tl_sincos_degrees(degrees / 2, &sine, &cosine);
+    return up == TL_UP_Y ? (tl_quat){0, sine, 0, cosine} : (tl_quat){0, 0, sine, cosine};
+}
+
+static tl_quat divided(tl_quat q, double by)
+{
+    return (tl_quat){q.x / by, q.y / by, q.z / by, q.w / by};
+}
+
+tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up up)
+{
+    if (turn->has_yaw)
+        return tl_quat_from_yaw(turn->yaw, up);
+    tl_quat q = turn->rot;
+    double largest = tl_max(tl_max(fabs(q.x), fabs(q.y)), tl_max(fabs(q.z), fabs(q.w)));
+    if (!turn->has_rot || largest == 0)
+        return TL_QUAT_IDENTITY;
+    q = divided(q, largest); /* or the squares could overflow or vanish */
+    return divided(q, sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w));
+}
+
+tl_vec3 tl_forward(tl_quat rot, tl_up up)
+{
+    return tl_rotate(rot, up == TL_UP_Y ? (tl_vec3){0, 0, 1} : (tl_vec3){1, 0, 0});
+}
+
+double tl_quat_yaw(tl_quat rot, tl_up up)
+{
+    tl_vec3 forward = tl_forward(rot, up);
+    double ahead = up == TL_UP_Y ? forward.z : forward.x;
+    double aside = up == TL_UP_Y ? forward.x : forward.y;
+    if (fabs(ahead) + fabs(aside) < 1e-12)
+        return 0;
+
+    double degrees = fabs(aside) <= fabs(ahead) ? arctangent_degrees(fabs(aside / ahead))
+                                                : 90 - arctangent_degrees(fabs(ahead / aside));
+    if (ahead < 0)
+        degrees = 180 - degrees;
+    /* To ten decimals, so that a yaw of 30 comes back as 30. */
+    degrees = floor(degrees * 1e10 + 0.5) / 1e10;
+    return aside < 0 && degrees < 180 ? 0 - degrees : degrees;
+}
+
+/* The factor by which `scale` stretches a unit vector. False if it also bends it. */
+static bool scale_along(tl_vec3 scale, tl_vec3 direction, double *out)
+{
+    tl_vec3 size = tl_abs(direction);
+    *out = size.x >= size.y && size.x >= size.z ? scale.x : size.y >= size.z ? scale.y : scale.z;
+    tl_vec3 bend = tl_sub(tl_stretch(direction, scale), tl_scale(direction, *out));
+    /* Loose enough for a quarter turn that an editor has kept as floats. */
+    return tl_length(bend) <= 1e-5 * tl_length(scale);
+}
+
+bool tl_scale_through(tl_vec3 scale, tl_quat rot, tl_vec3 *out)
+{
+    tl_vec3 through;
+    if (!scale_along(scale, tl_rotate(rot, (tl_vec3){1, 0, 0}), &through.x) ||
+        !scale_along(scale, tl_rotate(rot, (tl_vec3){0, 1, 0}), &through.y) ||
+        !scale_along(scale, tl_rotate(rot, (tl_vec3){0, 0, 1}), &through.z))
+        return false;
+    *out = through;
+    return true;
+}
