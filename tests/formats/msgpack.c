@@ -55,6 +55,7 @@ static const struct {
     {BYTES("\x81\xa2x\0\x01"), TL_ERR_MALFORMED, "NUL"},
     {BYTES("\x81\x01\x02"), TL_ERR_MALFORMED, "key"},
     {BYTES("\x81\xc4\x01k\x02"), TL_ERR_MALFORMED, "key"},
+    {BYTES("\x81\x91\x01\x91\x02"), TL_ERR_MALFORMED, "key"},
     {BYTES("\xd6\xff\0\0\0\0"), TL_ERR_MALFORMED, "extension"},
     {BYTES("\xc9\xff\xff\xff\xff"), TL_ERR_MALFORMED, "extension"},
     {BYTES("\xdd\xff\xff\xff\xff"), TL_ERR_MALFORMED, "announces more"},
@@ -74,16 +75,21 @@ END_TEST
 
 START_TEST(a_bad_byte_is_found_anywhere_in_a_text_of_any_length)
 {
+    /* How much follows the text decides which of three ways it is read. */
+    uint32_t others = (uint32_t[]){0, 10, 50}[_i];
     for (uint8_t size = 1; size < 32; size++) {
         for (int at = 1; at <= size; at++) {
             tl_value value;
             tl_buffer_clear(&buffer);
+            tl_msgpack_write_array_header(&buffer, 1 + others);
             tl_buffer_append_byte(&buffer, 0xa0 | size);
+            size_t offset = buffer.size + at - 1;
             append_repeated("x", size);
-            ck_assert(read_buffer(&value) == TL_OK && strlen(value.text) == size);
-            buffer.bytes[at] = 0;
+            append_repeated("\xc0", others);
+            ck_assert(read_buffer(&value) == TL_OK && strlen(value.items[0].text) == size);
+            buffer.bytes[offset] = 0;
             ck_assert_int_eq(read_buffer(&value), TL_ERR_MALFORMED);
-            buffer.bytes[at] = 0x80;
+            buffer.bytes[offset] = 0x80;
             ck_assert_int_eq(read_buffer(&value), TL_ERR_MALFORMED);
         }
     }
@@ -157,6 +163,27 @@ START_TEST(damage_and_lack_of_memory_are_survived)
 }
 END_TEST
 
+START_TEST(a_long_list_of_names_may_hold_anything_anywhere)
+{
+    const tl_value others[] = {tl_text(""), tl_text("門"), tl_int(7), tl_list(),
+                               tl_text("a name of more than thirty-one bytes")};
+    for (size_t round = 0; round < 20 * TL_COUNT(others); round++) {
+        tl_value names = tl_list(), sent = tl_map(), received;
+        for (size_t i = 0; i < 20; i++)
+            tl_list_add(arena, &names,
+                        i == round % 20 ? others[round / 20]
+                                        : tl_text(&"player_number_00001234"[i]));
+        tl_map_add(arena, &sent, "entities", names);
+        tl_map_add(arena, &sent, "again", names);
+        tl_buffer_clear(&buffer);
+        tl_msgpack_write(&buffer, &sent);
+        ck_assert(read_buffer(&received) == TL_OK && tl_value_equal(&sent, &received));
+    }
+    assert_every_truncation_is_refused(tl_msgpack_read, buffer.bytes, buffer.size);
+    assert_survives_mutation(tl_msgpack_read, buffer.bytes, buffer.size, 1);
+}
+END_TEST
+
 START_TEST(steady_reading_and_writing_allocate_nothing)
 {
     write_sample(1, 100);
@@ -207,11 +234,12 @@ void add_tests(TCase *tests)
     add_fixture(tests);
     ADD_TABLE(tests, known_bytes_are_read_and_written, vectors);
     ADD_TABLE(tests, bad_bytes_are_refused_with_their_cause, refusals);
-    tcase_add_test(tests, a_bad_byte_is_found_anywhere_in_a_text_of_any_length);
+    tcase_add_loop_test(tests, a_bad_byte_is_found_anywhere_in_a_text_of_any_length, 0, 3);
     tcase_add_test(tests, a_command_nests_as_deeply_in_a_batch_as_alone);
     tcase_add_test(tests, nested_headers_cannot_each_claim_the_rest_of_the_packet);
     tcase_add_test(tests, random_values_come_back_and_msgpack_c_agrees);
     tcase_add_loop_test(tests, damage_and_lack_of_memory_are_survived, 1, 4);
+    tcase_add_test(tests, a_long_list_of_names_may_hold_anything_anywhere);
     tcase_add_test(tests, steady_reading_and_writing_allocate_nothing);
     tcase_add_test(tests, a_writer_without_memory_says_so_until_cleared);
     tcase_add_test(tests, array_headers_take_the_shortest_form);

@@ -10,13 +10,17 @@ typedef struct reader {
     tl_arena *arena;
     const char *bytes;
     size_t size;
+    tl_value *next;   /* where the next value goes; a map is keys and values in turn */
     size_t unclaimed; /* each announced item needs a byte of the input that no other has claimed */
-    char *copy;       /* of the input, in which texts get their NULs; made for the first of them */
+    char *texts; /* as large as the input, in which each text has a header to pay for its NUL */
     tl_status status;
     tl_error *err;
 } reader;
 
-enum { WORD = sizeof(uint64_t), REFUSED = -1 };
+_Static_assert(sizeof(tl_member) == 2 * sizeof(tl_value), "a member is filled as two values");
+
+enum { WORD = sizeof(uint64_t), LONG_LIST = 16, FIXSTR = 0xa0, FIXSTR_SIZES = 32 };
+enum { REFUSED = -10, AT_LONG_LIST = -11 }; /* each stops the parser, and differs from its codes */
 
 static int refuse(reader *r, tl_status status, const char *cause)
 {
@@ -24,37 +28,45 @@ static int refuse(reader *r, tl_status status, const char *cause)
     return REFUSED;
 }
 
-static int out_of_memory(reader *r)
+#define OUT_OF_MEMORY "out of memory while reading MessagePack"
+
+/* The parser only ever holds a value's address, since copying one through its stack is slow. */
+typedef tl_value *slot;
+
+static inline int put(reader *r, slot *out, tl_value value)
 {
-    return refuse(r, TL_ERR_MEMORY, "out of memory while reading MessagePack");
+    /* Field by field: GCC would assemble the whole on the stack, and stall on reading it back. */
+    slot place = *out = r->next++;
+    place->kind = value.kind;
+    place->size = value.size;
+    place->integer = value.integer;
+    place->line = place->column = 0;
+    return 0;
 }
 
-static tl_value on_root(reader *r)
+static slot on_root(reader *r)
 {
-    (void)r;
-    return (tl_value){0};
+    return r->next;
 }
 
 #define SCALAR(name, parameters, ...)                                                              \
     static int on_##name parameters                                                                \
     {                                                                                              \
-        (void)r;                                                                                   \
-        *out = (tl_value){__VA_ARGS__};                                                            \
-        return 0;                                                                                  \
+        return put(r, out, (tl_value){__VA_ARGS__});                                               \
     }
 #define INTEGER(name)                                                                              \
-    SCALAR(name, (reader * r, name##_t integer, tl_value * out), TL_INT, .integer = integer)
+    SCALAR(name, (reader * r, name##_t integer, slot * out), TL_INT, .integer = integer)
 
 // clang-format off
-SCALAR(nil, (reader *r, tl_value *out), .kind = TL_NULL)
-SCALAR(true, (reader *r, tl_value *out), TL_BOOL, .boolean = true)
-SCALAR(false, (reader *r, tl_value *out), TL_BOOL, .boolean = false)
-SCALAR(float, (reader *r, float number, tl_value *out), TL_FLOAT, .number = number)
-SCALAR(double, (reader *r, double number, tl_value *out), TL_FLOAT, .number = number)
+SCALAR(nil, (reader *r, slot *out), .kind = TL_NULL)
+SCALAR(true, (reader *r, slot *out), TL_BOOL, .boolean = true)
+SCALAR(false, (reader *r, slot *out), TL_BOOL, .boolean = false)
+SCALAR(float, (reader *r, float number, slot *out), TL_FLOAT, .number = number)
+SCALAR(double, (reader *r, double number, slot *out), TL_FLOAT, .number = number)
 INTEGER(int8) INTEGER(int16) INTEGER(int32) INTEGER(int64) // NOLINT(bugprone-signed-char-misuse)
 INTEGER(uint8) INTEGER(uint16) INTEGER(uint32)
 
-static int on_uint64(reader *r, uint64_t integer, tl_value *out)
+static int on_uint64(reader *r, uint64_t integer, slot *out)
 // clang-format on
 {
     if (integer > INT64_MAX)
@@ -62,13 +74,15 @@ static int on_uint64(reader *r, uint64_t integer, tl_value *out)
     return on_int64(r, (int64_t)integer, out);
 }
 
-/* Whether all bytes are 1 to 127, judged a word at a time. Reads up to a word past the end. */
-static inline bool is_plain_ascii(const char *text, size_t size)
+/* Copies a word at a time, touching up to a word past the end of both sides. Gives up at a byte
+ * that is not 1 to 127. */
+static inline bool copy_ascii(char *to, const char *from, size_t size)
 {
     static const uint8_t masks[2 * WORD] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
-    for (;; text += WORD, size -= WORD) {
+    for (;; to += WORD, from += WORD, size -= WORD) {
         uint64_t word, mask;
-        memcpy(&word, text, WORD);
+        memcpy(&word, from, WORD);
+        memcpy(to, &word, WORD);
         memcpy(&mask, masks + (size < WORD ? WORD - size : 0), WORD);
         if ((word | (word - 0x0101010101010101U)) & mask)
             return false;
@@ -77,90 +91,81 @@ static inline bool is_plain_ascii(const char *text, size_t size)
     }
 }
 
-static int check_text(reader *r, const char *text, size_t size)
+static int copy_text(reader *r, char *to, const char *from, size_t size)
 {
-    if (memchr(text, 0, size))
+    if (size + WORD <= (size_t)(r->bytes + r->size - from) && copy_ascii(to, from, size))
+        return 0;
+    if (memchr(from, 0, size))
         return refuse(r, TL_ERR_MALFORMED, "a string holds a NUL byte; send binary data as bin");
-    if (!tl_utf8_valid(text, size))
+    if (!tl_utf8_valid(from, size))
         return refuse(r, TL_ERR_MALFORMED, "a string is not UTF-8; send binary data as bin");
+    memcpy(to, from, size);
     return 0;
 }
 
-static bool copy_input(reader *r)
+static inline int on_str(reader *r, const char *base, const char *at, uint32_t size, slot *out)
 {
-    r->copy = tl_arena_alloc(r->arena, r->size + WORD);
-    if (!r->copy)
-        return false;
-    memcpy(r->copy, r->bytes, r->size);
-    memset(r->copy + r->size, 0, WORD);
-    return true;
-}
-
-static inline int on_str(reader *r, const char *base, const char *at, uint32_t size, tl_value *out)
-{
-    if (size == 0) { /* `at` is then left over from an earlier item */
-        *out = (tl_value){TL_TEXT, .text = ""};
-        return 0;
-    }
-    if (!r->copy && !copy_input(r))
-        return out_of_memory(r);
-    char *text = r->copy + (at - base);
-    if (!is_plain_ascii(text, size) && check_text(r, text, size) == REFUSED)
+    (void)base;
+    if (size == 0) /* `at` is then left over from an earlier item */
+        return put(r, out, (tl_value){TL_TEXT, .text = ""});
+    char *text = r->texts;
+    if (copy_text(r, text, at, size) == REFUSED)
         return REFUSED;
     text[size] = '\0';
-    *out = (tl_value){TL_TEXT, size, .text = text};
-    return 0;
+    r->texts += size + 1;
+    return put(r, out, (tl_value){TL_TEXT, size, .text = text});
 }
 
-static int on_bin(reader *r, const char *base, const char *at, uint32_t size, tl_value *out)
+static int on_bin(reader *r, const char *base, const char *at, uint32_t size, slot *out)
 {
-    (void)r;
-    *out = (tl_value){TL_BYTES, size, .bytes = (const uint8_t *)(size ? at : base)};
-    return 0;
+    return put(r, out, (tl_value){TL_BYTES, size, .bytes = (const uint8_t *)(size ? at : base)});
 }
 
-static int on_ext(reader *r, const char *base, const char *at, uint32_t size, tl_value *out)
+static int on_ext(reader *r, const char *base, const char *at, uint32_t size, slot *out)
 {
     (void)base, (void)at, (void)size, (void)out;
     return refuse(r, TL_ERR_MALFORMED,
                   "MessagePack extension types, such as timestamps, are not part of the protocol");
 }
 
-static int open_container(reader *r, tl_kind kind, uint64_t values, tl_value *out)
+static int open_container(reader *r, tl_kind kind, uint32_t count, slot *out)
 {
+    uint64_t values = kind == TL_MAP ? 2 * (uint64_t)count : count;
     if (values > r->unclaimed)
         return refuse(r, TL_ERR_MALFORMED,
                       "the MessagePack ends early: an array or map announces more than follows");
     r->unclaimed -= values;
-    *out = (tl_value){.kind = kind};
-    if (values == 0)
+    put(r, out, (tl_value){kind, count, .items = NULL});
+    if (count == 0)
         return 0;
-    out->items = tl_arena_alloc(r->arena, values * sizeof(tl_value));
-    return out->items ? 0 : out_of_memory(r);
+    (*out)->items = r->next = tl_arena_alloc(r->arena, values * sizeof(tl_value));
+    return r->next ? 0 : refuse(r, TL_ERR_MEMORY, OUT_OF_MEMORY);
 }
 
-static int on_array(reader *r, uint32_t count, tl_value *out)
+static int on_array(reader *r, uint32_t count, slot *out)
 {
-    return open_container(r, TL_LIST, count, out);
+    int outcome = open_container(r, TL_LIST, count, out);
+    return outcome == 0 && count >= LONG_LIST ? AT_LONG_LIST : outcome;
 }
 
-static int on_map(reader *r, uint32_t count, tl_value *out)
+static int on_map(reader *r, uint32_t count, slot *out)
 {
-    return open_container(r, TL_MAP, 2 * (uint64_t)count, out);
+    return open_container(r, TL_MAP, count, out);
 }
 
-static inline int on_array_item(reader *r, tl_value *list, tl_value item)
+static inline int on_array_item(reader *r, const slot *list, slot item)
 {
-    (void)r;
-    ((tl_value *)list->items)[list->size++] = item;
+    if (item + 1 == (*list)->items + (*list)->size)
+        r->next = *list + 1;
     return 0;
 }
 
-static inline int on_map_item(reader *r, tl_value *map, tl_value key, tl_value value)
+static inline int on_map_item(reader *r, const slot *map, slot key, slot value)
 {
-    if (key.kind != TL_TEXT)
+    if (key->kind != TL_TEXT)
         return refuse(r, TL_ERR_MALFORMED, "a key of a map is not a string");
-    ((tl_member *)map->members)[map->size++] = (tl_member){key, value};
+    if (value == &(*map)->members[(*map)->size - 1].value)
+        r->next = *map + 1;
     return 0;
 }
 
@@ -168,12 +173,55 @@ static inline int on_map_item(reader *r, tl_value *map, tl_value key, tl_value v
 #define msgpack_unpack_struct(name) struct parser##name
 #define msgpack_unpack_func(type, name) static inline type parser##name
 #define msgpack_unpack_callback(name) on##name
-#define msgpack_unpack_object tl_value
+#define msgpack_unpack_object slot
 #define msgpack_unpack_user reader
 
 #include <msgpack.h>
 #include <msgpack/unpack_define.h>
 #include <msgpack/unpack_template.h>
+
+static void enter_list(struct parser_context *parser, slot list, size_t items_left)
+{
+    parser->stack[parser->top++] =
+        (struct parser_stack){.obj = list, .count = items_left, .ct = MSGPACK_CT_ARRAY_ITEM};
+    parser->cs = MSGPACK_CS_HEADER;
+}
+
+/* The names of a `moves` come every tick, by the thousand, and the parser spends most of its time
+ * between items. This takes up to `most` short ASCII strings from `*at` on, and says how many. */
+static uint32_t take_names(reader *r, size_t *at, uint32_t most)
+{
+    const char *header = r->bytes + *at, *end = r->bytes + r->size;
+    char *text = r->texts;
+    slot next = r->next, last = next + most;
+    while (next < last && end - header > FIXSTR_SIZES + WORD) {
+        uint32_t size = (uint8_t)*header ^ FIXSTR;
+        if (size >= FIXSTR_SIZES || !copy_ascii(text, header + 1, size))
+            break;
+        text[size] = '\0';
+        *next++ = (tl_value){TL_TEXT, size, .text = text};
+        text += size + 1;
+        header += size + 1;
+    }
+    uint32_t taken = (uint32_t)(next - r->next);
+    r->next = next;
+    r->texts = text;
+    *at = (size_t)(header - r->bytes);
+    return taken;
+}
+
+static int parse(struct parser_context *parser, size_t *at)
+{
+    reader *r = &parser->user;
+    int outcome;
+    while ((outcome = parser_execute(parser, r->bytes, r->size, at)) == AT_LONG_LIST) {
+        slot list = parser->stack[parser->top].obj;
+        ++*at; /* it stopped on the header's last byte */
+        /* The last item is left to the parser, which then closes the list. */
+        enter_list(parser, list, list->size - take_names(r, at, list->size - 1));
+    }
+    return outcome;
+}
 
 static bool starts_with_array(const uint8_t *bytes)
 {
@@ -206,23 +254,28 @@ tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_va
     if (size == 0)
         return tl_fail(err, TL_ERR_MALFORMED, "the message is empty");
 
+    tl_value root, batch = {TL_LIST, 1, .items = &root};
     struct parser_context parser;
-    parser.user =
-        (reader){.arena = arena, .bytes = bytes, .size = size, .unclaimed = size - 1, .err = err};
+    parser.user = (reader){.arena = arena,
+                           .bytes = bytes,
+                           .size = size,
+                           .next = &root,
+                           .unclaimed = size - 1,
+                           .err = err};
+    parser.user.texts = tl_arena_alloc(arena, size);
+    if (!parser.user.texts)
+        return tl_fail(err, TL_ERR_MEMORY, OUT_OF_MEMORY);
     parser_init(&parser);
 
     /* An outermost array is the packet, and does not count as nesting. Anything else is parsed as
      * the only item of one, so that a command may nest as deeply alone as it may in a batch. */
-    tl_value lone;
-    bool is_lone = !starts_with_array(bytes);
-    if (is_lone)
-        parser.stack[parser.top++] = (struct parser_stack){
-            .obj = {TL_LIST, .items = &lone}, .count = 1, .ct = MSGPACK_CT_ARRAY_ITEM};
+    if (!starts_with_array(bytes))
+        enter_list(&parser, &batch, 1);
 
     size_t at = 0;
-    int outcome = parser_execute(&parser, bytes, size, &at);
+    int outcome = parse(&parser, &at);
     tl_status status = explain(&parser.user, outcome, at);
     if (status == TL_OK)
-        *out = is_lone ? lone : parser_data(&parser);
+        *out = root;
     return status;
 }
