@@ -2,18 +2,18 @@
 #include "cli/subcommands.h"
 
 #include "cli/cli.h"
+#include "cli/load.h"
 #include "common/log.h"
 #include "common/loop.h"
-#include "formats/file.h"
 #include "gate/gate.h"
 #include "rooms/crew.h"
 #include "transport/udp.h"
 #include <signal.h>
+#include <stdio.h>
 
 typedef struct server {
     tl_config config;
     ENetAddress address;
-    tl_value level;
     tl_world_def world_def; /* of every room */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
@@ -39,24 +39,6 @@ static int choose_address(server *self)
         return TL_EXIT_FAILED;
     }
     return TL_EXIT_OK;
-}
-
-/* Prints the file's faults and warnings, which later rooms then need not repeat. */
-static tl_world *load_first_world(server *self, tl_arena *arena)
-{
-    const char *path = self->config.world_path;
-    tl_world_def def = self->world_def;
-    def.faults = tl_faults_create(&tl_vital_memory);
-    tl_world *world = NULL;
-    tl_error why;
-
-    tl_status status = tl_world_file_load(arena, path, def.faults, &self->level, &why);
-    if (status == TL_OK)
-        status = tl_world_create(&def, &world, &why);
-    if (tl_faults_print(stderr, path, def.faults) == 0 && status != TL_OK)
-        tl_log("%s: %s", path, why.message);
-    tl_faults_destroy(def.faults);
-    return status == TL_OK ? world : NULL;
 }
 
 static void on_links_closed(void *context)
@@ -126,9 +108,8 @@ int tl_serve_main(int argc, char **argv)
 
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
     tl_crew *crew = tl_crew_start(self.config.threads);
-    self.world_def = (tl_world_def){
-        .level = &self.level, .workers = tl_crew_workers(crew), .log = tl_log_debug_line};
-    tl_world *first_world = load_first_world(&self, arena);
+    self.world_def = (tl_world_def){.workers = tl_crew_workers(crew), .log = tl_log_debug_line};
+    tl_world *first_world = tl_load_world(self.config.world_path, arena, &self.world_def);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
     tl_crew_stop(crew);

@@ -52,9 +52,9 @@ typedef struct tl_mailbox {
     tl_buffer drafts; /* the sender's */
     uint64_t written; /* the sender's: bytes so far */
     uv_mutex_t lock;
-    tl_buffer sent;         /* under the lock */
-    tl_buffer taken;        /* the reader's */
-    _Atomic uint64_t read;  /* bytes so far */
+    tl_buffer sent;        /* under the lock */
+    tl_buffer taken;       /* the reader's */
+    _Atomic uint64_t read; /* bytes so far */
     uv_async_t bell;
     tl_letter_reader *reader;
     void *context;

@@ -120,8 +120,8 @@ void tl_gate_disconnected(tl_gate *gate, tl_link *link)
 }
 
 /* The first command of a packet, if that is a hello. */
-static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size, const tl_value **first,
-                            tl_error *err)
+static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size,
+                            const tl_value **first, tl_error *err)
 {
     if (size > gate->config->player.packet)
         return tl_fail(err, TL_ERR_LIMIT,

@@ -19,7 +19,8 @@ tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err)
     if (colon != strrchr(text, ':'))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s must be HOST:PORT; ENet has no IPv6",
                        tl_quote(text).text);
-    if (!colon || colon == text || colon >= text + sizeof host || !parse_port(colon + 1, &out->port))
+    if (!colon || colon == text || colon >= text + sizeof host ||
+        !parse_port(colon + 1, &out->port))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s must be HOST:PORT, with a port from 0 to 65535",
                        tl_quote(text).text);
 

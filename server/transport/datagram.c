@@ -31,8 +31,8 @@ static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
     if (total <= max_packet)
         return true;
 
-    bool first = fragment->header.channelID == 0 &&
-                 ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
+    bool first =
+        fragment->header.channelID == 0 && ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
     if (!settled && !first)
         return false;
     /* ENet wants the packet no smaller than any fragment, nor than their count. */

@@ -66,8 +66,8 @@ tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, 
         if (host)
             TL_PUSH(udp->hosts, host);
         if (!host || !bind_host(host->enet, address, i == 0, shared)) {
-            tl_fail(err, TL_ERR_NETWORK, "cannot listen on %s: %s", tl_address_format(*address).text,
-                    uv_strerror(uv_translate_sys_error(errno)));
+            tl_fail(err, TL_ERR_NETWORK, "cannot listen on %s: %s",
+                    tl_address_format(*address).text, uv_strerror(uv_translate_sys_error(errno)));
             tl_udp_destroy(udp);
             return TL_ERR_NETWORK;
         }

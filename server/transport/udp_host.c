@@ -157,7 +157,8 @@ tl_udp_host *tl_udp_host_create(void)
     if (!enet)
         return NULL;
     enet->intercept = intercept;
-    enet->maximumPacketSize = INT32_MAX; /* it would bound what we send; screening bounds the rest */
+    enet->maximumPacketSize =
+        INT32_MAX; /* it would bound what we send; screening bounds the rest */
     withdraw_slots(enet);
 
     tl_udp_host *host = TL_NEW(tl_udp_host, 1);

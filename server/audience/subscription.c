@@ -1,0 +1,49 @@
+#include "audience/subscription.h"
+
+void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds)
+{
+    member->wants.events = kinds;
+    if (member->role != TL_ROLE_BACKEND)
+        member->room->player_events |= kinds;
+}
+
+static void narrow(tl_subscription *wants, tl_texts entities)
+{
+    tl_name_table_release(&wants->entities);
+    if (!wants->entity_names)
+        wants->entity_names = tl_arena_create(&tl_vital_memory);
+    tl_arena_reset(wants->entity_names);
+    for (uint32_t i = 0; i < entities.count; i++) {
+        char *name =
+            tl_arena_text(wants->entity_names, entities.items[i], strlen(entities.items[i]));
+        tl_name_table_put(&wants->entities, name, name);
+    }
+}
+
+void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
+{
+    tl_subscription *wants = &member->wants;
+    if (request->has_events)
+        tl_subscribe_to_events(member, request->events);
+    if (request->entities.items)
+        narrow(wants, request->entities);
+    if (request->has_positions) {
+        member->room->position_subscribers -= wants->position_rate > 0;
+        wants->position_rate = request->positions;
+        member->room->position_subscribers += wants->position_rate > 0;
+    }
+    if (request->has_positions || request->entities.items) {
+        wants->reported_tick = 0; /* the next report has everything, also what is at rest */
+        wants->reported_placed = false;
+    }
+}
+
+bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event)
+{
+    const char *names[] = {event->entity,     event->object,     event->collider, event->trigger,
+                           event->controller, event->interactor, event->target};
+    for (size_t i = 0; i < TL_COUNT(names); i++)
+        if (names[i] && tl_name_table_get(&wants->entities, names[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,131 @@
+#include "rooms/room.h"
+
+#include "audience/delivery.h"
+#include "common/loop.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+tl_room *tl_room_create(tl_venue *venue, const char *name)
+{
+    tl_room *room = TL_NEW(tl_room, 1);
+    room->venue = venue;
+    room->name = tl_vital(strdup(name));
+    room->answer_bytes.allocator = tl_vital_memory;
+    return room;
+}
+
+void tl_room_destroy(tl_room *room)
+{
+    if (room->world)
+        tl_world_destroy(room->world);
+    tl_name_table_release(&room->by_name);
+    tl_buffer_release(&room->answer_bytes);
+    free(room->players.items);
+    free(room->backends.items);
+    free(room->figures.items);
+    free(room->holders.items);
+    free(room->answers.items);
+    free(room->name);
+    free(room);
+}
+
+void tl_room_adopt(tl_room *room, tl_world *world)
+{
+    uint64_t random = 0;
+    tl_uv_require(uv_random(NULL, NULL, &random, sizeof random, 0, NULL), "get random bytes");
+    snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
+    room->world = world;
+    room->beat = tl_beat_start(tl_world_tick_rate(world), uv_hrtime());
+}
+
+tl_status tl_room_load(tl_room *room, tl_error *err)
+{
+    tl_world *world = NULL;
+    tl_status status = tl_world_create(room->venue->world_def, &world, err);
+    if (status == TL_OK)
+        tl_room_adopt(room, world);
+    else
+        tl_log_sparingly(&room->venue->warnings, "cannot open room %s: %s",
+                         tl_quote(room->name).text, err->message);
+    return status;
+}
+
+void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *ref)
+{
+    tl_room *room = member->room;
+    tl_event reply = {.kind = kind, .tick = tl_world_tick(room->world) + 1, .ref = ref};
+    size_t start = room->answer_bytes.size;
+    tl_event_write(&room->answer_bytes, &reply, room->venue->arena);
+    TL_PUSH(room->answers, (tl_answer){member->session, room->answer_bytes.size - start});
+}
+
+static void dismiss_all(tl_room *room, tl_members *members, tl_status status, const char *message)
+{
+    while (members->count > 0) {
+        tl_room_member *member = members->items[members->count - 1];
+        tl_venue_dismiss(room->venue, member->session, status, message, NULL);
+        tl_roster_remove(member);
+    }
+}
+
+/* The next hello starts the room afresh, as a new incarnation. */
+static void end_world(tl_room *room, tl_status status, const char *message)
+{
+    dismiss_all(room, &room->players, status, message);
+    dismiss_all(room, &room->backends, status, message);
+    tl_world_destroy(room->world);
+    room->world = NULL;
+    free(room->figures.items);
+    memset(&room->figures, 0, sizeof room->figures);
+}
+
+static void release_held_moves(tl_room *room)
+{
+    for (size_t i = 0; i < room->holders.count; i++) {
+        tl_room_member *member = tl_venue_member(room->venue, room->holders.items[i]);
+        if (member)
+            tl_member_release_move(member);
+    }
+    room->holders.count = 0;
+}
+
+void tl_room_tick(tl_room *room)
+{
+    tl_arena_reset(room->venue->arena);
+    release_held_moves(room);
+    if (!tl_world_is_idle(room->world))
+        room->last_busy_tick = tl_world_tick(room->world) + 1;
+    room->steps++;
+
+    if (tl_world_step(room->world) != TL_OK) {
+        tl_log("room %s ran out of memory, and was closed", tl_quote(room->name).text);
+        end_world(room, TL_ERR_MEMORY, "the room ran out of memory");
+        return;
+    }
+    tl_deliver_events(room);
+    tl_deliver_positions(room);
+}
+
+bool tl_room_may_sleep(const tl_room *room)
+{
+    return !room->world || (tl_world_is_idle(room->world) && !room->positions_owed);
+}
+
+static void disconnect_all(tl_room *room, const tl_members *members)
+{
+    for (size_t i = 0; i < members->count; i++)
+        tl_world_disconnect(room->world, members->items[i]->session);
+}
+
+void tl_room_say_goodbye(tl_room *room)
+{
+    if (room->players.count + room->backends.count == 0)
+        return;
+    /* They leave the world but stay to listen, so each hears its own exits. */
+    release_held_moves(room);
+    disconnect_all(room, &room->players);
+    disconnect_all(room, &room->backends);
+    tl_room_tick(room);
+    if (room->world)
+        end_world(room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+}

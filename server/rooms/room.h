@@ -1,0 +1,90 @@
+/* A room: a world, and the clients in it. It belongs to its runner's thread. */
+#ifndef TL_ROOM_H
+#define TL_ROOM_H
+
+#include "rooms/member.h"
+
+typedef TL_ARRAY(tl_room_member *) tl_members;
+
+/* What the room knows of one of the world's entity slots. */
+typedef struct tl_figure {
+    /* It outlives the session, so that a player's last events are still a player's. */
+    tl_session_id session; /* 0 unless the entity of `generation` is a player's object */
+    uint32_t generation;
+    bool announced;    /* all were told of it, before its observer came */
+    uint32_t visitors; /* members that have a visit to this trigger */
+} tl_figure;
+
+/* A reply that the server makes itself, waiting in `answer_bytes` for the end of the tick. */
+typedef struct tl_answer {
+    tl_session_id session;
+    size_t size;
+} tl_answer;
+
+struct tl_room {
+    tl_venue *venue;
+    tl_world *world; /* NULL until it is loaded, and once it has run out of memory */
+    uint64_t steps;  /* that it has run, unlike those that it slept through */
+
+    /* Kept by the runner. */
+    bool awake;
+    tl_beat beat;
+    uint64_t last_tick_took;
+
+    char *name;
+    char incarnation[17];
+    tl_members players, backends; /* observers are among the players */
+    tl_name_table by_name;
+    TL_ARRAY(tl_figure) figures; /* by entity slot */
+    uint64_t names_made_up;
+    bool crowd_warned;
+
+    TL_ARRAY(tl_session_id) holders; /* of a held move */
+    TL_ARRAY(tl_answer) answers;
+    tl_buffer answer_bytes;
+
+    uint64_t player_events; /* each kind that any player has asked for */
+    uint32_t position_subscribers;
+    uint64_t last_busy_tick; /* in which anything can have moved */
+    bool positions_owed;
+};
+
+/* room.c */
+tl_room *tl_room_create(tl_venue *venue, const char *name); /* without a world */
+void tl_room_destroy(tl_room *room);
+tl_status tl_room_load(tl_room *room, tl_error *err);
+void tl_room_adopt(tl_room *room, tl_world *world);
+void tl_room_tick(tl_room *room);
+bool tl_room_may_sleep(const tl_room *room);
+void tl_room_say_goodbye(tl_room *room); /* a last tick for the exits, and everyone is dismissed */
+
+/* Queues a reply behind the coming tick's events. */
+void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
+
+/* joining.c. A refused join changes nothing. */
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err);
+void tl_room_leave(tl_room_member *member);
+
+/* roster.c: who is in the room, and which entity is whose. */
+tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role, const char *name);
+void tl_roster_remove(tl_room_member *member); /* and frees it */
+void tl_roster_bind(tl_room_member *member, tl_entity_id entity, bool announced);
+const tl_figure *tl_roster_figure(const tl_room *room,
+                                  tl_entity_id entity); /* a player's, or NULL */
+tl_room_member *tl_roster_member_of(const tl_room *room, tl_entity_id entity);
+
+void tl_roster_begin_visit(tl_room_member *member, tl_visit visit);
+bool tl_roster_end_visit(tl_room_member *member, tl_entity_id trigger); /* false: it had none */
+bool tl_roster_has_visitors(const tl_room *room, tl_entity_id trigger);
+
+static inline bool tl_same_entity(tl_entity_id a, tl_entity_id b)
+{
+    return a.slot == b.slot && a.generation == b.generation;
+}
+
+static inline bool tl_is_entity(tl_entity_id id)
+{
+    return !tl_same_entity(id, (tl_entity_id){0});
+}
+
+#endif

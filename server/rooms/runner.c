@@ -1,0 +1,263 @@
+#include "rooms/runner.h"
+
+#include "common/loop.h"
+#include "common/packets.h"
+#include "rooms/room.h"
+#include <inttypes.h>
+
+#define MAIL_INTERVAL (2 * TL_MILLISECOND) /* for which one room's events may wait for the next's  \
+                                            */
+#define MAX_UNREAD_MAIL (UINT64_C(256) << 20)
+
+struct tl_runner {
+    tl_venue venue;
+    tl_mailbox inbox, outbox;
+    TL_ARRAY(tl_room *) rooms; /* by number; NULL where a room is closed or another runner's */
+    TL_ARRAY(tl_room *) awake;
+
+    bool threaded, stopped;
+    uv_thread_t thread;
+    uv_loop_t own_loop;
+    uv_prepare_t before_sleep;
+    uv_timer_t timer;
+    uint64_t timer_due; /* UINT64_MAX while all rooms sleep */
+    tl_log_topic overruns;
+};
+
+static void on_timer(uv_timer_t *timer);
+
+static void wake_up_by(tl_runner *runner, uint64_t due)
+{
+    if (due >= runner->timer_due)
+        return;
+    runner->timer_due = due;
+    uv_update_time(runner->timer.loop);
+    uint64_t due_ms = (due + TL_MILLISECOND - 1) / TL_MILLISECOND;
+    uint64_t now_ms = uv_now(runner->timer.loop);
+    /* Never 0, or a room that is always late would starve the loop's I/O. */
+    uv_timer_start(&runner->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 1, 0);
+}
+
+/* The ticks that a room has slept through are counted before anything new reaches it. */
+static void wake(tl_runner *runner, tl_room *room)
+{
+    if (room->awake || !room->world)
+        return;
+    tl_world_skip(room->world, tl_beat_advance(&room->beat, uv_hrtime()));
+    room->awake = true;
+    TL_PUSH(runner->awake, room);
+    wake_up_by(runner, tl_beat_due(&room->beat));
+}
+
+/* One tick, however many are due: a late room stays late, and does not rush to catch up. */
+static void play(tl_runner *runner, tl_room *room, uint64_t now)
+{
+    uint64_t missed = tl_beat_advance(&room->beat, now) - 1;
+    if (missed > 0)
+        tl_log_sparingly(&runner->overruns,
+                         "room %s is running late, by %" PRIu64 " of its %.1f ms ticks; "
+                         "the last one took %.1f ms",
+                         tl_quote(room->name).text, missed,
+                         (double)room->beat.period / TL_MILLISECOND,
+                         (double)room->last_tick_took / TL_MILLISECOND);
+    tl_room_tick(room);
+}
+
+static void play_due_rooms(tl_runner *runner)
+{
+    uint64_t now = uv_hrtime(), mail_due = now + MAIL_INTERVAL, next_due = UINT64_MAX;
+    size_t kept = 0;
+    for (size_t i = 0; i < runner->awake.count; i++) {
+        tl_room *room = runner->awake.items[i];
+        if (room->world && now >= tl_beat_due(&room->beat)) {
+            uint64_t began = now;
+            play(runner, room, now);
+            now = uv_hrtime();
+            room->last_tick_took = now - began;
+            room->awake = !tl_room_may_sleep(room);
+        }
+        if (now >= mail_due) {
+            tl_mailbox_send(&runner->outbox);
+            mail_due = now + MAIL_INTERVAL;
+        }
+        room->awake &= room->world != NULL;
+        if (room->awake) {
+            runner->awake.items[kept++] = room;
+            if (tl_beat_due(&room->beat) < next_due)
+                next_due = tl_beat_due(&room->beat);
+        }
+    }
+    runner->awake.count = kept;
+    wake_up_by(runner, next_due);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    tl_runner *runner = timer->data;
+    tl_mailbox_read(&runner->inbox);
+    if (runner->stopped)
+        return;
+    runner->timer_due = UINT64_MAX;
+    /* Rooms that say more than the gate can send have to run late. */
+    if (runner->outbox.written - tl_mailbox_bytes_read(&runner->outbox) > MAX_UNREAD_MAIL)
+        wake_up_by(runner, uv_hrtime() + MAIL_INTERVAL);
+    else
+        play_due_rooms(runner);
+}
+
+static void send_mail(uv_prepare_t *handle)
+{
+    tl_runner *runner = handle->data;
+    tl_mailbox_send(&runner->outbox);
+}
+
+static tl_room *room_numbered(tl_runner *runner, uint32_t number, const char *name)
+{
+    TL_RESERVE(runner->rooms, (size_t)number + 1);
+    if (!runner->rooms.items[number])
+        runner->rooms.items[number] = tl_room_create(&runner->venue, name);
+    return runner->rooms.items[number];
+}
+
+static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body)
+{
+    /* The gate has found the packet sound, and its first command a good hello. */
+    tl_checker checker = {.arena = runner->venue.arena};
+    tl_commands commands;
+    tl_hello hello;
+    tl_arena_reset(checker.arena);
+    tl_packet_read(checker.arena, body, letter->size, &commands, NULL);
+    tl_hello_read(&checker, commands.items, &hello);
+
+    tl_room *room = room_numbered(runner, letter->detail, hello.room);
+    tl_error why;
+    tl_status status = room->world ? TL_OK : tl_room_load(room, &why);
+    wake(runner, room);
+    if (status == TL_OK)
+        status = tl_room_join(room, letter->session, &hello, &why);
+    if (status != TL_OK) {
+        tl_venue_dismiss(&runner->venue, letter->session, status, why.message, hello.ref);
+        return;
+    }
+    tl_member_run(tl_venue_member(&runner->venue, letter->session),
+                  (tl_commands){commands.items + 1, commands.count - 1});
+}
+
+static void close_room(tl_runner *runner, uint32_t number)
+{
+    tl_room *room = runner->rooms.items[number];
+    for (size_t i = 0; i < runner->awake.count; i++)
+        if (runner->awake.items[i] == room)
+            runner->awake.items[i] = runner->awake.items[--runner->awake.count];
+    runner->rooms.items[number] = NULL;
+    tl_room_destroy(room);
+}
+
+static void stop(tl_runner *runner)
+{
+    for (size_t i = 0; i < runner->rooms.capacity; i++) {
+        tl_room *room = runner->rooms.items[i];
+        if (room) {
+            wake(runner, room);
+            tl_room_say_goodbye(room);
+        }
+    }
+    tl_mailbox_draft(&runner->outbox, (tl_letter){.kind = TL_LETTER_STOPPED});
+    tl_mailbox_send(&runner->outbox);
+    runner->stopped = true;
+    uv_timer_stop(&runner->timer);
+    if (runner->threaded)
+        uv_stop(&runner->own_loop);
+}
+
+static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uint8_t *body)
+{
+    tl_room_member *member = tl_venue_member(&runner->venue, letter->session);
+    if (!member)
+        return; /* it was dismissed while the letter was on its way */
+    wake(runner, member->room);
+    if (letter->kind == TL_LETTER_PACKET)
+        tl_member_receive(member, body, letter->size);
+    else if (letter->kind == TL_LETTER_OVERSIZED)
+        tl_member_refuse_oversized(member);
+    else
+        tl_room_leave(member);
+}
+
+static void read_letter(void *context, const tl_letter *letter, const uint8_t *body)
+{
+    tl_runner *runner = context;
+    switch (letter->kind) {
+    case TL_LETTER_JOIN:
+        join(runner, letter, body);
+        break;
+    case TL_LETTER_CLOSE_ROOM:
+        close_room(runner, letter->detail);
+        break;
+    case TL_LETTER_STOP:
+        stop(runner);
+        break;
+    default:
+        hand_to_member(runner, letter, body);
+    }
+}
+
+static void run_thread(void *context)
+{
+    tl_runner *runner = context;
+    uv_run(&runner->own_loop, UV_RUN_DEFAULT);
+}
+
+tl_runner *tl_runner_start(const tl_runner_def *def)
+{
+    tl_runner *runner = TL_NEW(tl_runner, 1);
+    runner->threaded = def->config->threads > 1;
+    runner->timer_due = UINT64_MAX;
+    runner->overruns.per_second = 1;
+    tl_venue_init(&runner->venue, def->config, def->world_def, &runner->outbox);
+
+    uv_loop_t *loop = runner->threaded ? &runner->own_loop : def->gate_loop;
+    if (runner->threaded)
+        tl_uv_require(uv_loop_init(loop), "make an event loop");
+    tl_mailbox_open(&runner->inbox, loop, read_letter, runner);
+    tl_mailbox_open(&runner->outbox, def->gate_loop, def->gate_reader, def->gate);
+    uv_timer_init(loop, &runner->timer);
+    uv_prepare_init(loop, &runner->before_sleep);
+    runner->timer.data = runner->before_sleep.data = runner;
+    uv_prepare_start(&runner->before_sleep, send_mail);
+
+    if (def->first_world) {
+        tl_room *room = room_numbered(runner, 0, def->first_room);
+        tl_room_adopt(room, def->first_world);
+        wake(runner, room);
+    }
+    if (runner->threaded)
+        tl_uv_require(uv_thread_create(&runner->thread, run_thread, runner), "start a thread");
+    return runner;
+}
+
+tl_mailbox *tl_runner_inbox(tl_runner *runner)
+{
+    return &runner->inbox;
+}
+
+void tl_runner_join(tl_runner *runner)
+{
+    if (runner->threaded) {
+        uv_thread_join(&runner->thread);
+        tl_loop_close(&runner->own_loop);
+    }
+}
+
+void tl_runner_destroy(tl_runner *runner)
+{
+    for (size_t i = 0; i < runner->rooms.capacity; i++)
+        if (runner->rooms.items[i])
+            tl_room_destroy(runner->rooms.items[i]);
+    tl_venue_release(&runner->venue);
+    tl_mailbox_release(&runner->inbox);
+    tl_mailbox_release(&runner->outbox);
+    free(runner->rooms.items);
+    free(runner->awake.items);
+    free(runner);
+}

@@ -1,0 +1,54 @@
+#include "rooms/venue.h"
+
+#include "rooms/room.h"
+
+void tl_venue_init(tl_venue *venue, const tl_config *config, const tl_world_def *world_def,
+                   tl_mailbox *outbox)
+{
+    *venue = (tl_venue){
+        .config = config,
+        .world_def = world_def,
+        .outbox = outbox,
+        .arena = tl_arena_create(&tl_vital_memory),
+        .encoded.allocator = tl_vital_memory,
+        .packet.allocator = tl_vital_memory,
+        .world_errors.per_second = 2,
+        .warnings.per_second = 1,
+    };
+}
+
+void tl_venue_release(tl_venue *venue)
+{
+    tl_arena_destroy(venue->arena);
+    tl_buffer_release(&venue->encoded);
+    tl_buffer_release(&venue->packet);
+    tl_vicinity_release(&venue->vicinity);
+    free(venue->seats.items);
+    free(venue->told.items);
+    free(venue->objects.items);
+    free(venue->sightings.items);
+}
+
+tl_room_member *tl_venue_member(const tl_venue *venue, tl_session_id session)
+{
+    uint32_t seat = tl_seat_of(session);
+    tl_room_member *member = seat < venue->seats.capacity ? venue->seats.items[seat] : NULL;
+    return member && member->session == session ? member : NULL;
+}
+
+tl_span tl_venue_encode(tl_venue *venue, const tl_event *event)
+{
+    size_t start = venue->encoded.size;
+    tl_event_write(&venue->encoded, event, venue->arena);
+    return (tl_span){start, venue->encoded.size - start};
+}
+
+void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, const char *message,
+                      const tl_value *ref)
+{
+    tl_event error = tl_error_event(status, message, ref);
+    tl_packet_of_event(&venue->packet, &error, venue->arena);
+    tl_mailbox_write(venue->outbox,
+                     (tl_letter){TL_LETTER_DISMISS, status, session, venue->packet.size},
+                     venue->packet.bytes);
+}

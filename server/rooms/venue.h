@@ -1,0 +1,54 @@
+/* What the rooms of one thread share: the way out to the gate, and scratch memory that none of them
+ * needs between its turns. So a room costs little more than its world. */
+#ifndef TL_VENUE_H
+#define TL_VENUE_H
+
+#include "audience/vicinity.h"
+#include "common/config.h"
+#include "common/log.h"
+#include "common/mail.h"
+#include "host.h"
+
+typedef struct tl_room_member tl_room_member;
+
+/* Encoded events, side by side in the venue's `encoded`. */
+typedef struct tl_span {
+    size_t start, size;
+} tl_span;
+
+/* An object whose position may be reported in this tick. */
+typedef struct tl_sighting {
+    tl_whereabouts whereabouts;
+    tl_span moved; /* empty until somebody is told */
+} tl_sighting;
+
+typedef struct tl_venue {
+    const tl_config *config;
+    const tl_world_def *world_def;
+    tl_mailbox *outbox;               /* all that clients learn leaves through here */
+    TL_ARRAY(tl_room_member *) seats; /* NULL where the seat is not taken on this thread */
+
+    tl_arena *arena;
+    tl_buffer encoded;               /* each event of a tick, once */
+    tl_buffer packet;                /* one that is made for a single client */
+    TL_ARRAY(tl_room_member *) told; /* those with a share of `encoded` */
+    TL_ARRAY(tl_entity_id) objects;  /* to be reported to one member */
+    TL_ARRAY(tl_sighting) sightings;
+    tl_vicinity vicinity;
+    tl_log_topic world_errors, warnings;
+} tl_venue;
+
+void tl_venue_init(tl_venue *venue, const tl_config *config, const tl_world_def *world_def,
+                   tl_mailbox *outbox);
+void tl_venue_release(tl_venue *venue);
+
+tl_room_member *tl_venue_member(const tl_venue *venue, tl_session_id session); /* or NULL */
+
+/* Appends an event to `encoded`. */
+tl_span tl_venue_encode(tl_venue *venue, const tl_event *event);
+
+/* Sends a last `error`, and has the gate close the connection. */
+void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, const char *message,
+                      const tl_value *ref);
+
+#endif
