@@ -1,0 +1,79 @@
+# A small keep, as `./dev demo` plays it. The gate is at the origin, and the yard lies along +x.
+settings: {tick_rate: 30}
+vars: {visits: 0}
+
+prefabs:
+  player:
+    tags: [player]
+    shape: capsule
+    radius: 0.4
+    height: 1.8
+    offset: [0, 0.9, 0]
+    interactor: {area: {shape: sphere, radius: 1.5, offset: [0, 0.9, 0]}}
+  chest:
+    shape: box
+    size: [1, 0.6, 0.6]
+    offset: [0, 0.3, 0]
+    interactable:
+      prompt: Open the chest
+      single_use: true
+      on_interact: [{op: add, entity: $object, var: gold, value: 25}]
+
+entities:
+  - name: gate
+    pos: [0, 1.5, 0]
+    shape: box
+    size: [1, 3, 4]
+    trigger:
+      tags: [player]
+      on_enter: [{op: add, entity: $world, var: visits, value: 1}]
+
+  - name: courtyard
+    pos: [11, 2, 0]
+    shape: cylinder
+    radius: 8
+    height: 4
+    trigger: {tags: [player]}
+
+  - {name: yard_chest, prefab: chest, pos: [7, 0, 1]}
+
+  - name: well
+    pos: [13, 0.5, -4]
+    shape: cylinder
+    radius: 0.8
+    height: 1
+    interactable: {prompt: Draw water, hold: 0.5, cooldown: 3}
+
+  # The armoury's lamp burns while anyone is in the room.
+  - name: armoury
+    pos: [12, 0, 14]
+    yaw: 20
+    shape: box
+    size: [9, 3, 6]
+    offset: [0, 1.5, 0]
+    trigger: {tags: [player], activates: lamp, deactivates: lamp}
+    connectors: {lamp: armoury_lamp}
+
+  - name: armoury_lamp
+    controller:
+      on_activate: [{op: set, var: lit, value: true}]
+      on_deactivate: [{op: set, var: lit, value: false}]
+
+  - {name: armoury_chest, prefab: chest, pos: [14, 0, 14], yaw: 20}
+
+  - name: tripwire
+    pos: [21, 0.4, 0]
+    shape: box
+    size: [0.02, 0.02, 6]
+    trigger:
+      tags: [player]
+      on_enter: [{op: emit, name: alarm}]
+
+  - name: crypt
+    pos: [23, 1.5, 0]
+    shape: prism
+    points: [[0, -3], [10, -3], [10, 9], [5, 9], [5, 3], [0, 3]]
+    height: 3
+    trigger: {tags: [player]}
+
+  - {name: crypt_chest, prefab: chest, pos: [30, 0, 1], yaw: 90}

@@ -1,0 +1,148 @@
+"""tripline-bots against real servers: it passes a right one, and fails a wrong one."""
+import json
+import signal
+import socket
+import subprocess
+import unittest
+
+import harness
+import worlds
+
+# Fast bots cross much in a short test.
+BRISK = ("--players", 30, "--seconds", 0.6, "--speed", 40, "--rate", 40)
+
+LOPSIDED = {"tags": ["player"], "shape": "box", "size": [0.6, 0.5, 1.8], "offset": [0, 0, 0.9],
+            "scale": 1.2,
+            "children": [{"name": "hand", "pos": [0.8, 0, 1], "layer": "limbs", "tags": ["hand"],
+                          "shape": "sphere", "radius": 0.2}]}
+
+RESTLESS = """
+prefabs:
+  player: {tags: [player], shape: sphere, radius: 0.4,
+           interactor: {area: {shape: sphere, radius: 2}},
+           trigger: {area: {shape: sphere, radius: 1}, hits_triggers: true}}
+  pad: {shape: box, size: [3, 3, 3]}
+entities:
+  - {name: plain, prefab: pad, trigger: {}}
+  - {name: trap, prefab: pad, pos: [5, 0, 0],
+     trigger: {once: true, on_enter: [{op: enable, entity: $self, delay: 0.1}]}}
+  - {name: slow, prefab: pad, pos: [10, 0, 0], trigger: {dwell: 0.1}}
+  - {name: moody, prefab: pad, pos: [0, 0, 5], trigger: {recheck: true, when: ['tick % 6 < 3']}}
+  - {name: portal, prefab: pad, pos: [5, 0, 5],
+     trigger: {on_enter: [{op: teleport, pos: [0, 0, 0]}]}}
+  - {name: forgetful, prefab: pad, pos: [10, 0, 5],
+     trigger: {on_enter: [{op: reset, entity: $self}]}}
+  - {name: font, prefab: pad, pos: [0, 0, 10], trigger: {on_enter: [{op: tag, tag: blessed}]}}
+  - {name: shrine, prefab: pad, pos: [5, 0, 10], trigger: {tags: [blessed]}}
+  - {name: shy, prefab: pad, pos: [10, 0, 10], static: false,
+     trigger: {on_enter: [{op: move, entity: $self, pos: [{lua: '10 + tick % 5'}, 0, 10]}]}}
+  - {name: coin, prefab: pad, pos: [-5, 0, 0], trigger: {}, interactable: {destroy: true}}
+  - {name: winch, pos: [-5, 0, 5], interactable: {hold: 0.1}}
+  - {name: pit, prefab: pad, pos: [-5, 0, 10], trigger: {on_enter: [{op: despawn}]}}
+"""
+
+
+class Bots(harness.Case):
+    def start(self, address, world, *flags):
+        bots = subprocess.Popen(
+            [harness.program("tripline-bots"), "--connect", address, "--json",
+             "--world", self.world_file(world), *map(str, flags)],
+            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(bots.kill)
+        return bots
+
+    def finish(self, bots, status):
+        out, self.said = bots.communicate(timeout=120)
+        self.assertEqual(bots.returncode, status, out + self.said)
+        self.assertNotRegex(self.said, harness.SANITIZER_REPORT)
+        return json.loads(out) if out else None
+
+    def passes(self, world, *flags):
+        summary = self.finish(self.start(self.serve(world).address, world, *BRISK, *flags), 0)
+        self.assert_clean(summary)
+        return summary
+
+    def assert_clean(self, summary):
+        for count in ("missing", "unexpected", "failed", "errors"):
+            self.assertEqual(summary[count], 0, self.said)
+        self.assertGreater(summary["judged"], 0)
+
+    def test_a_town_under_each_audience(self):
+        for audience in ("all", "actor"):
+            with self.subTest(audience):
+                summary = self.passes(worlds.town(40, audience), "--players", 60)
+                self.assertGreater(summary["judged"], 0.8 * summary["crossings"])
+                self.assertEqual(summary["events"] > 30 * summary["crossings"], audience == "all")
+                self.assertLessEqual(summary["latency_ms"]["p50"], summary["latency_ms"]["p99"])
+                self.assertGreater(summary["latency_ms"]["p50"], 0)
+                self.assertTrue(0 < summary["rate"] <= 44, summary)
+
+    def test_every_shape_and_filter(self):
+        self.assertEqual(self.passes(worlds.jumble("y", worlds.PLAYER))["predictable"], 75)
+        self.passes(worlds.jumble("z", LOPSIDED, seed=2, origin=9e6))
+
+    def test_a_world_that_changes(self):
+        self.assertLess(self.passes(RESTLESS, "--seconds", 1)["predictable"], 5)
+
+    def test_patterns_and_rooms(self):
+        town = worlds.town(10)
+        self.passes(town, "--pattern", "crowd", "--rooms", 3, "--ramp", 0.2, "--seconds", 0.3)
+        self.assertGreater(self.passes(town, "--pattern", "churn", "--seconds", 1.5)["joins"], 30)
+
+    def test_a_server_that_stalls_causes_no_mismatch(self):
+        town = worlds.town(40)
+        server = self.serve(town)
+        watcher = server.backend()
+        bots = self.start(server.address, town, *BRISK, "--rate", 240, "--seconds", 2)
+        watcher.expect("exit")
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            bots.stderr.readline()  # a second's progress, by which far more than 8 moves wait
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        watcher.close()
+        self.assert_clean(self.finish(bots, 0))
+
+    def test_missed_events_fail(self):
+        server = self.serve({"prefabs": {"player": worlds.PLAYER}})
+        summary = self.finish(self.start(server.address, worlds.town(40), *BRISK), 1)
+        self.assertGreater(summary["missing"], 0)
+        self.assertEqual((summary["missing"], summary["unexpected"]), (summary["judged"], 0))
+        self.assertRegex(self.said, r'missing enter "zone\d+"')
+
+    def test_unexpected_events_fail(self):
+        known, served = worlds.town(40), worlds.town(40)
+        served["entities"].append({"name": "fog", "shape": "sphere", "radius": 999, "trigger": {}})
+        summary = self.finish(self.start(self.serve(served).address, known, *BRISK), 1)
+        self.assertEqual((summary["missing"], summary["unexpected"]), (0, 30))
+
+    def test_triggers_that_are_ten_centimetres_off_fail(self):
+        known, served = worlds.town(40), worlds.town(40)
+        for entity in served["entities"]:
+            entity["pos"][0] += 0.1
+        summary = self.finish(self.start(self.serve(served).address, known, *BRISK), 1)
+        self.assertGreater(summary["unexpected"], 0)
+
+    def test_refused_connections_fail(self):
+        town = worlds.town(10)
+        server = self.serve(town, "--max-clients", 20)
+        summary = self.finish(self.start(server.address, town, *BRISK, "--seconds", 0.1), 1)
+        self.assertEqual((summary["joins"], summary["failed"]), (20, 10))
+        self.assertIn("full", self.said)
+
+    def test_silence_and_bad_input_fail(self):
+        with socket.socket(type=socket.SOCK_DGRAM) as mute:
+            mute.bind(("127.0.0.1", 0))
+            address = "127.0.0.1:%d" % mute.getsockname()[1]
+            for world, flags, status, words in [
+                    ({}, ("--timeout", 0.1), 1, "could not"),
+                    ("entities: [{name: a, shap: box}]", (), 1, "world.yaml:1:"),
+                    ({}, ("--prefab", "knight"), 1, "knight"),
+                    ({}, ("--pattern", "dance"), 2, "wander, crowd or churn"),
+                    ({}, ("--rooms", 11), 2, "--rooms")]:
+                self.finish(self.start(address, world, *flags), status)
+                self.assertIn(words, self.said)
+
+
+if __name__ == "__main__":
+    unittest.main()
