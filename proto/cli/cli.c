@@ -63,7 +63,7 @@ static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label
             *flag->number = number;
             return true;
         }
-        if (number == (uint32_t)number) {
+        if (flag->count && number == (uint32_t)number) {
             *flag->count = (uint32_t)number;
             return true;
         }
