@@ -1,26 +1,33 @@
-/* Ear clipping. Ears that follow one another stay in one piece for as long as that is convex. */
+/* Ear clipping. Ears that follow one another stay in one piece for as long as that is convex.
+ *
+ * Corners that are all but in line would get contradictory answers from floating point, and then
+ * wrong cuts. So the cuts are chosen with the corners on a fine grid, where every answer is exact.
+ */
 #include "geometry/polygon.h"
 
 #include "base/base.h"
 #include "base/limits.h"
+#include "geometry/piece.h"
+#include <assert.h>
 #include <string.h>
+
+#define GRID_CELLS 0x1p30 /* along the longer side: the most whose products fit 64 bits */
+
+typedef struct tl_corner {
+    int32_t x, y;
+    uint16_t index; /* among the caller's points */
+} tl_corner;
 
 /* The corners that are left. Places in it wrap around. */
 typedef struct tl_ring {
-    const tl_vec3 *points;
-    uint16_t corners[TL_MAX_POINTS];
+    tl_corner corners[TL_MAX_POINTS];
     uint32_t count;
-    double winding; /* 1 or -1: makes a convex corner's turn positive */
+    int winding; /* the turn of a convex corner */
 } tl_ring;
 
-static uint16_t corner_at(const tl_ring *ring, uint32_t place)
+static tl_corner corner_at(const tl_ring *ring, uint32_t place)
 {
     return ring->corners[place % ring->count];
-}
-
-static tl_vec3 point_at(const tl_ring *ring, uint32_t place)
-{
-    return ring->points[corner_at(ring, place)];
 }
 
 static void remove_at(tl_ring *ring, uint32_t place)
@@ -30,22 +37,34 @@ static void remove_at(tl_ring *ring, uint32_t place)
             (ring->count - place) * sizeof ring->corners[0]);
 }
 
-/* Twice the triangle's area; positive if it runs anticlockwise. */
-static double turn(tl_vec3 a, tl_vec3 b, tl_vec3 c)
+/* 1 to the left, -1 to the right, 0 in line. */
+static int turn(tl_corner a, tl_corner b, tl_corner c)
 {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+    int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+    return (area > 0) - (area < 0);
 }
 
-static bool same_place(tl_vec3 a, tl_vec3 b)
+static bool same_place(tl_corner a, tl_corner b)
 {
     return a.x == b.x && a.y == b.y;
 }
 
-static void fill_without_repeats(tl_ring *ring, uint32_t count)
+static void fill_without_repeats(tl_ring *ring, const tl_vec3 *points, uint32_t count)
 {
+    tl_bounds bounds = TL_NO_BOUNDS;
     for (uint32_t i = 0; i < count; i++)
-        if (!same_place(ring->points[i], ring->points[(i + 1) % count]))
-            ring->corners[ring->count++] = (uint16_t)i;
+        bounds = tl_bounds_around(bounds, (tl_bounds){points[i], points[i]});
+    tl_vec3 size = tl_sub(bounds.max, bounds.min);
+    double cells_per_metre = GRID_CELLS / tl_max(tl_max(size.x, size.y), 1e-100);
+
+    for (uint32_t i = 0; i < count; i++) {
+        tl_vec3 cell = tl_scale(tl_sub(points[i], bounds.min), cells_per_metre);
+        tl_corner corner = {(int32_t)(cell.x + 0.5), (int32_t)(cell.y + 0.5), (uint16_t)i};
+        if (i == 0 || !same_place(corner, ring->corners[ring->count - 1]))
+            ring->corners[ring->count++] = corner;
+    }
+    if (ring->count > 1 && same_place(ring->corners[0], ring->corners[ring->count - 1]))
+        ring->count--;
 }
 
 static bool ranges_meet(double a, double b, double c, double d)
@@ -53,94 +72,86 @@ static bool ranges_meet(double a, double b, double c, double d)
     return tl_max(a, b) >= tl_min(c, d) && tl_max(c, d) >= tl_min(a, b);
 }
 
-static bool edges_meet(tl_vec3 a, tl_vec3 b, tl_vec3 c, tl_vec3 d)
+static bool edges_meet(tl_corner a, tl_corner b, tl_corner c, tl_corner d)
 {
     return ranges_meet(a.x, b.x, c.x, d.x) && ranges_meet(a.y, b.y, c.y, d.y) &&
            turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
 }
 
-static tl_status check_simple(const tl_ring *ring, tl_error *err)
+static tl_status check_simple(const tl_ring *ring, const tl_vec3 *points, tl_error *err)
 {
     for (uint32_t i = 0; i < ring->count; i++) {
-        tl_vec3 a = point_at(ring, i), b = point_at(ring, i + 1);
+        tl_corner a = corner_at(ring, i), b = corner_at(ring, i + 1);
         for (uint32_t j = i + 2; j < ring->count - (i == 0); j++) {
-            tl_vec3 c = point_at(ring, j), d = point_at(ring, j + 1);
+            tl_corner c = corner_at(ring, j), d = corner_at(ring, j + 1);
             if (edges_meet(a, b, c, d))
                 return tl_fail(err, TL_ERR_BAD_VALUE,
-                               "the prism crosses or touches itself: its edge from [%g, %g] to "
-                               "[%g, %g] meets the one from [%g, %g] to [%g, %g]",
-                               a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y);
+                               "the prism crosses or touches itself: its edge from [%.10g, %.10g] "
+                               "meets the one from [%.10g, %.10g]",
+                               points[a.index].x, points[a.index].y, points[c.index].x,
+                               points[c.index].y);
         }
     }
     return TL_OK;
 }
 
-static double twice_the_area(const tl_ring *ring)
+/* The turn at an outermost corner, which must be convex. */
+static int find_winding(const tl_ring *ring)
 {
-    double sum = 0;
-    for (uint32_t i = 2; i < ring->count; i++)
-        sum += turn(point_at(ring, 0), point_at(ring, i - 1), point_at(ring, i));
-    return sum;
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < ring->count; i++) {
+        tl_corner a = ring->corners[i], b = ring->corners[best];
+        if (a.x < b.x || (a.x == b.x && a.y < b.y))
+            best = i;
+    }
+    return turn(corner_at(ring, best + ring->count - 1), corner_at(ring, best),
+                corner_at(ring, best + 1));
 }
 
-static bool turns_inward(const tl_ring *ring, tl_vec3 a, tl_vec3 b, tl_vec3 c)
+static bool bends_out(const tl_ring *ring, tl_corner a, tl_corner b, tl_corner c)
 {
-    return ring->winding * turn(a, b, c) >= 0;
+    return turn(a, b, c) == -ring->winding;
 }
 
 /* May the corner after `place` be cut off? */
 static bool ear_follows(const tl_ring *ring, uint32_t place)
 {
-    tl_vec3 a = point_at(ring, place), b = point_at(ring, place + 1), c = point_at(ring, place + 2);
-    if (!turns_inward(ring, a, b, c))
+    tl_corner a = corner_at(ring, place), b = corner_at(ring, place + 1);
+    tl_corner c = corner_at(ring, place + 2);
+    if (turn(a, b, c) != ring->winding)
         return false;
-    if (turn(a, b, c) == 0)
-        return true;
     for (uint32_t i = 3; i < ring->count; i++) {
-        tl_vec3 p = point_at(ring, place + i);
-        if (turns_inward(ring, c, a, p) && turns_inward(ring, a, b, p) &&
-            turns_inward(ring, b, c, p))
+        tl_corner p = corner_at(ring, place + i);
+        if (!bends_out(ring, c, a, p) && !bends_out(ring, a, b, p) && !bends_out(ring, b, c, p))
             return false;
     }
     return true;
 }
 
-/* The first place from `start` on that an ear follows. Only rounding can hide them all, among
- * corners that are all but in line; then the flattest does no harm. */
 static uint32_t find_ear(const tl_ring *ring, uint32_t start)
 {
-    uint32_t flattest = 0;
-    double least = INFINITY;
-    for (uint32_t i = start; i < start + ring->count; i++) {
-        if (ear_follows(ring, i))
-            return i % ring->count;
-        double area = fabs(turn(point_at(ring, i), point_at(ring, i + 1), point_at(ring, i + 2)));
-        if (area < least) {
-            least = area;
-            flattest = i % ring->count;
-        }
+    uint32_t place = start;
+    while (!ear_follows(ring, place)) {
+        place++;
+        assert(place < start + ring->count); /* every simple polygon has an ear */
     }
-    return flattest;
-}
-
-static bool stays_convex(const tl_ring *ring, const uint16_t *piece, uint32_t count, tl_vec3 added)
-{
-    const tl_vec3 *points = ring->points;
-    return turns_inward(ring, points[piece[count - 2]], points[piece[count - 1]], added) &&
-           turns_inward(ring, added, points[piece[0]], points[piece[1]]);
+    return place % ring->count;
 }
 
 /* Cuts off a fan of ears around `place`, and returns the place of the corner where it ended. */
 static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, void *context)
 {
-    uint16_t piece[TL_MAX_POINTS] = {corner_at(ring, place), corner_at(ring, place + 1)};
+    tl_corner hub = corner_at(ring, place), first = corner_at(ring, place + 1), cut, next;
+    uint16_t piece[TL_MAX_POINTS] = {hub.index, first.index};
     uint32_t count = 2;
     do {
-        piece[count++] = corner_at(ring, place + 2);
+        cut = corner_at(ring, place + 1);
+        piece[count++] = corner_at(ring, place + 2).index;
         remove_at(ring, place + 1);
         place -= place == ring->count;
-    } while (ring->count >= 3 && stays_convex(ring, piece, count, point_at(ring, place + 2)) &&
-             ear_follows(ring, place));
+        next = corner_at(ring, place + 2);
+    } while (!bends_out(ring, cut, corner_at(ring, place + 1), next) &&
+             !bends_out(ring, next, hub, first) && ear_follows(ring, place));
     sink(context, piece, count);
     return place + 1;
 }
@@ -148,16 +159,15 @@ static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, 
 tl_status tl_polygon_cut(const tl_vec3 *points, uint32_t count, tl_polygon_sink *sink,
                          void *context, tl_error *err)
 {
-    tl_ring ring = {.points = points};
-    fill_without_repeats(&ring, count);
-    tl_status status = check_simple(&ring, err);
+    tl_ring ring = {.count = 0};
+    fill_without_repeats(&ring, points, count);
+    tl_status status = check_simple(&ring, points, err);
     if (status != TL_OK)
         return status;
-    double area = twice_the_area(&ring);
-    if (area == 0)
+    ring.winding = ring.count < 3 ? 0 : find_winding(&ring);
+    if (ring.winding == 0)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the prism has no area: its points lie on one line");
 
-    ring.winding = area > 0 ? 1 : -1;
     for (uint32_t place = 0; ring.count >= 3;)
         place = cut_piece(&ring, find_ear(&ring, place), sink, context);
     return TL_OK;

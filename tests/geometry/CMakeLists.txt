@@ -1,0 +1,5 @@
+pkg_check_modules(CCD REQUIRED IMPORTED_TARGET ccd)
+
+tl_add_suite(geometry
+  SOURCES bodies.c compounds.c exact.c oracle.c properties.c rotations.c
+  LIBRARIES tl_geometry PkgConfig::CCD)
