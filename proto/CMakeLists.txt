@@ -1,11 +1,17 @@
 # Memory, errors and values. It depends on nothing.
 add_library(tl_base STATIC
-  base/arena.c base/core.c base/faults.c base/pack.c base/speller.c base/text.c base/value.c)
+  base/arena.c base/core.c base/faults.c base/names.c base/pack.c base/speller.c
+  base/text.c base/value.c)
 target_include_directories(tl_base PUBLIC include .)
 
 # The tables, and the checking of commands and world files.
-add_library(tl_schema INTERFACE)
-target_link_libraries(tl_schema INTERFACE tl_base)
+add_library(tl_schema STATIC
+  schema/commands.c schema/events.c schema/read.c
+  schema/check/bulk.c schema/check/plain.c schema/check/records.c schema/check/report.c
+  schema/check/scalars.c schema/check/values.c
+  schema/tables/commands.c schema/tables/components.c schema/tables/events.c
+  schema/tables/shapes.c schema/tables/table.c schema/tables/world.c)
+target_link_libraries(tl_schema PUBLIC tl_base)
 
 add_subdirectory(formats)
 

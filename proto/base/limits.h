@@ -22,6 +22,8 @@ enum {
     TL_MAX_TAGS = 1024,        /* on an entity */
     TL_MAX_VARS = 65536,       /* on an entity, or the room */
     TL_MAX_PATH = 65536,       /* moves and teleports of one entity in one tick */
+    TL_MAX_EXPANSION =
+        1 << 26, /* values in all entities of a file or spawn, with prefabs applied */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

@@ -47,7 +47,7 @@ extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
 
 /* Room for an event's tree on the stack. */
 typedef struct tl_event_storage {
-    tl_member members[32];
+    tl_member members[48];
     tl_value numbers[6];
 } tl_event_storage;
 

@@ -64,6 +64,7 @@ typedef struct tl_action {
     tl_texts when;
     double delay;
     const char *timer;
+    const char *delay_lua, *timer_lua; /* in place of those two, if they are {lua: ...} */
 } tl_action;
 
 typedef struct tl_reaction {

@@ -1,0 +1,202 @@
+/* Checking a map against the rows of a record. */
+#include "schema/check/check.h"
+
+#include <string.h>
+
+typedef struct draft {
+    const tl_site *site;
+    const tl_record *record;
+    uint8_t place;
+    const tl_value *given;
+    tl_member *members;
+    tl_value map; /* of `members`, so far */
+    const tl_field **seen;
+    size_t seen_count;
+} draft;
+
+static const char *place_name(uint8_t place)
+{
+    switch (place) {
+    case TL_IN_FILE:
+        return "on an entity in a file";
+    case TL_IN_CHILD:
+        return "on a nested child";
+    case TL_IN_PREFAB:
+        return "on a prefab";
+    case TL_IN_SPAWN:
+        return "in spawn";
+    case TL_IN_CONFIGURE:
+        return "in configure";
+    default:
+        return "in sweep";
+    }
+}
+
+/* A key that is right, but one level too high: indentation is an easy slip in YAML. */
+static const char *section_with(const tl_found *rows, size_t count, const tl_value *key,
+                                const tl_value *given)
+{
+    const char *section = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const tl_field *field = rows[i].field;
+        if (field->type->form == TL_FORM_RECORD && tl_field_find(field->type->record, key).field &&
+            (!section || tl_get(given, field->name)))
+            section = field->name;
+    }
+    return section;
+}
+
+/* The marker goes under the key that was likely meant, which is then not also called missing. */
+static tl_member refuse_unknown(const draft *d, const tl_site *site, const tl_value *key)
+{
+    tl_found rows[TL_MAX_FIELDS];
+    size_t count =
+        tl_checker_listens(site->checker) ? tl_fields_list(d->record, d->place, rows) : 0;
+    tl_speller speller = {.word = key->text};
+    for (size_t i = 0; i < count; i++)
+        tl_speller_offer(&speller, rows[i].field->name);
+    bool small = d->given->size <= TL_MAX_FIELDS; /* or the look-ups would be quadratic */
+    const char *section = small ? section_with(rows, count, key, d->given) : NULL;
+    if (section)
+        tl_refuse(site, key, TL_ERR_BAD_VALUE, "is an unknown key here; it belongs under `%s`",
+                  section);
+    else
+        tl_refuse(site, key, TL_ERR_BAD_VALUE, "is an unknown key%s", tl_hint(speller.best).text);
+    bool stands_in = small && speller.best && !tl_get(d->given, speller.best);
+    return (tl_member){tl_text(stands_in ? speller.best : ""), tl_faulty(key)};
+}
+
+static bool is_repeat(draft *d, const tl_field *field)
+{
+    for (size_t i = 0; i < d->seen_count; i++)
+        if (d->seen[i] == field)
+            return true;
+    d->seen[d->seen_count++] = field;
+    return false;
+}
+
+/* A key with nothing after it. A `null` that is written out arrives as TL_PLAIN. */
+static bool is_blank(const tl_value *value)
+{
+    return value->kind == TL_NULL && value->line > 0;
+}
+
+/* `controller:` with nothing after it is a controller, and `name: null` is a name. */
+static bool means_null(const tl_field *field, const tl_value *value)
+{
+    if (!tl_is_null(value) || (is_blank(value) && field->type->form == TL_FORM_RECORD))
+        return false;
+    bool needs_name =
+        field->type->form == TL_FORM_NAME && field->flags & (TL_REQUIRED | TL_IDENTIFIES);
+    return !(needs_name && value->size == sizeof "null" - 1);
+}
+
+static tl_value check_field(draft *d, tl_site *site, tl_found row, const tl_member *member)
+{
+    const tl_field *field = row.field;
+    const tl_value *key = &member->key;
+    if (is_repeat(d, field))
+        return tl_refuse(site, key, TL_ERR_BAD_VALUE, "is given twice");
+    if (field->not_in & row.place)
+        return tl_refuse(site, key, TL_ERR_BAD_VALUE, "cannot be given %s", place_name(row.place));
+    tl_value value = tl_evaluated(site, &member->value);
+    if (means_null(field, &value))
+        return tl_null();
+    if (field->flags & TL_NOT_BUILT)
+        return tl_refuse(site, key, TL_ERR_UNSUPPORTED, "is not built yet");
+    const tl_value *rival = tl_get(&d->map, field->instead_of);
+    if (rival && rival->kind != TL_NULL && !tl_is_faulty(rival))
+        return tl_refuse(site, key, TL_ERR_BAD_VALUE, "cannot be given together with `%s`",
+                         field->instead_of);
+    return tl_check_value(site, field->type, &value);
+}
+
+static void check_member(draft *d, uint32_t index)
+{
+    const tl_member *member = &d->given->members[index];
+    tl_found row =
+        tl_as_text(&member->key) ? tl_field_find(d->record, &member->key) : (tl_found){0};
+    tl_site site = tl_site_key(d->site, member->key.text);
+    tl_member checked = {tl_text(""), tl_faulty(&member->key)};
+    if (row.field) {
+        row.place |= d->place;
+        site.patch |= row.place != 0;
+        checked = (tl_member){member->key, check_field(d, &site, row, member)};
+        if (checked.value.kind == TL_NULL && !site.patch && !(row.field->flags & TL_NULLABLE))
+            return;
+    } else if (tl_check_key(d->site, d->given, index)) {
+        checked = refuse_unknown(d, &site, &member->key);
+    }
+    d->members[d->map.size++] = checked;
+}
+
+static void check_whole(const tl_site *site, const tl_record *record, uint8_t place,
+                        const tl_value *map)
+{
+    bool whole = !site->patch && !place;
+    for (uint32_t i = 0; i < record->field_count; i++) {
+        const tl_field *field = &record->fields[i];
+        if (!field->name) {
+            check_whole(site, field->type->record, place | field->type->place, map);
+        } else if (field->flags & TL_REQUIRED
+                       ? whole
+                       : field->flags & TL_IDENTIFIES && place & ~field->not_in) {
+            const tl_value *value = tl_get(map, field->name);
+            if (!value || (value->kind == TL_NULL && !(field->flags & TL_NULLABLE)))
+                tl_missing(site, map, field->name);
+        }
+    }
+    if (whole && record->rule)
+        record->rule(site, map);
+}
+
+tl_value tl_check_record(const tl_site *outer, const tl_record *record, uint8_t place,
+                         const tl_value *value)
+{
+    tl_checker *checker = outer->checker;
+    tl_site site = *outer;
+    site.landmark |= place != 0;
+    if (value->kind != TL_MAP && !is_blank(value) && !(value->kind == TL_LIST && value->size == 0))
+        return tl_mismatch(&site, value, "a map");
+    /* With room for a marker that stands for what is wrong with the map as a whole. */
+    tl_member *members = tl_arena_alloc(checker->arena, (value->size + 1U) * sizeof *members);
+    if (!members)
+        return tl_out_of_memory(checker);
+    const tl_field *seen[TL_MAX_FIELDS];
+    tl_value map = {
+        .kind = TL_MAP, .members = members, .line = value->line, .column = value->column};
+    draft d = {&site, record, place, value, members, map, seen, 0};
+    for (uint32_t i = 0; i < value->size; i++)
+        check_member(&d, i);
+    uint32_t faults_before = checker->fault_count;
+    check_whole(&site, record, place, &d.map);
+    if (checker->fault_count != faults_before)
+        members[d.map.size++] = (tl_member){tl_text(""), tl_faulty(value)};
+    return d.map;
+}
+
+void tl_check_merged(const tl_site *site, const tl_record *record, const tl_value *value)
+{
+    for (uint32_t i = 0; i < value->size; i++) {
+        const tl_member *member = &value->members[i];
+        const tl_field *field =
+            member->value.kind == TL_MAP ? tl_field_find(record, &member->key).field : NULL;
+        if (field && field->type->form == TL_FORM_RECORD) {
+            tl_site inner = tl_site_key(site, field->name);
+            tl_check_merged(&inner, field->type->record, &member->value);
+        }
+    }
+    check_whole(site, record, 0, value);
+}
+
+bool tl_check(tl_checker *checker, const tl_record *record, tl_check_mode mode,
+              const tl_value *value, tl_value *out)
+{
+    uint32_t faults_before = checker->fault_count;
+    tl_site top = {.checker = checker, .patch = mode == TL_CHECK_PATCH};
+    tl_value checked = tl_check_record(&top, record, 0, value);
+    if (tl_arena_failed(checker->arena))
+        tl_out_of_memory(checker);
+    *out = checked;
+    return checker->fault_count == faults_before;
+}

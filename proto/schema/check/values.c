@@ -1,0 +1,240 @@
+/* Checking a value of any type: {lua: ...}, lists, vectors and maps with keys of the user's own. */
+#include "base/names.h"
+#include "schema/check/check.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Room for the deepest hierarchy, at a list and a map for each level, with reactions below it. */
+enum { DEEPEST = 2 * TL_MAX_HIERARCHY + 2 * TL_MAX_NESTING };
+
+static tl_value check_items(const tl_site *site, const tl_type *item, const tl_value *given,
+                            uint32_t count)
+{
+    tl_value *items = tl_arena_alloc(site->checker->arena, count * sizeof *items);
+    if (!items)
+        return tl_out_of_memory(site->checker);
+    for (uint32_t i = 0; i < count; i++) {
+        tl_site here = tl_site_item(site, i);
+        items[i] = tl_check_value(&here, item, &given[i]);
+    }
+    return (tl_value){.kind = TL_LIST, .size = count, .items = items};
+}
+
+/* Lua cannot tell an empty list from an empty map. */
+static bool is_empty(const tl_value *value)
+{
+    return (value->kind == TL_LIST || value->kind == TL_MAP) && value->size == 0;
+}
+
+static tl_value too_many(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    return tl_refuse(site, value, TL_ERR_LIMIT, "has %u entries, over the limit of %.0f",
+                     value->size, type->most);
+}
+
+tl_value tl_check_list(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    if (value->kind == TL_LIST || is_empty(value))
+        return value->size > type->most ? too_many(site, type, value)
+                                        : check_items(site, type->item, value->items, value->size);
+    if (!type->lone)
+        return tl_mismatch(site, value, "a list");
+    tl_value *item = tl_arena_alloc(site->checker->arena, sizeof *item);
+    if (!item)
+        return tl_out_of_memory(site->checker);
+    tl_site here = *site;
+    here.patch = false;
+    *item = tl_check_value(&here, type->item, value);
+    return (tl_value){.kind = TL_LIST, .size = 1, .items = item};
+}
+
+static tl_value check_vector(const tl_site *site, const tl_type *type, const tl_value *value,
+                             uint32_t fewest, uint32_t most, const char *wanted)
+{
+    if (value->kind != TL_LIST || value->size < fewest || value->size > most)
+        return tl_mismatch(site, value, "%s", wanted);
+    tl_type number = *type;
+    number.form = TL_FORM_NUMBER;
+    return check_items(site, &number, value->items, value->size);
+}
+
+static tl_value check_rotation(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    tl_value rot = check_vector(site, type, value, 4, 4, "a quaternion [x, y, z, w]");
+    for (uint32_t i = 0; i < rot.size; i++)
+        if (fabs(tl_as_number(&rot.items[i], 1)) > 1e-9)
+            return rot;
+    if (tl_is_faulty(&rot))
+        return rot;
+    return tl_refuse(site, value, TL_ERR_BAD_VALUE,
+                     "is all zeros, which is no rotation; [0, 0, 0, 1] turns nothing");
+}
+
+/* In {radius: 2,5}, YAML sees a second key, 5, without a value. */
+static bool is_decimal_tail(const tl_member *before, const tl_member *member)
+{
+    const tl_value *whole = &before->value, *key = &member->key;
+    return whole->kind == TL_PLAIN && tl_is_null(&member->value) && key->line == whole->line &&
+           key->column == whole->column + whole->size + 1 && key->text[0] >= '0' &&
+           key->text[0] <= '9';
+}
+
+bool tl_check_key(const tl_site *site, const tl_value *map, uint32_t index)
+{
+    const tl_member *member = &map->members[index];
+    if (!tl_as_text(&member->key) || strlen(member->key.text) != member->key.size ||
+        !tl_utf8_valid(member->key.text, member->key.size)) {
+        tl_refuse(site, &member->key, TL_ERR_BAD_VALUE,
+                  "has a key that is not UTF-8 text, or holds a NUL byte");
+        return false;
+    }
+    if (index == 0 || !is_decimal_tail(member - 1, member))
+        return true;
+    tl_site before = tl_site_key(site, tl_as_text(&member[-1].key));
+    tl_refuse(&before, &member[-1].value, TL_ERR_BAD_VALUE,
+              "is followed by a comma and %s: a decimal takes a point, not a comma",
+              tl_quote(member->key.text).text);
+    return false;
+}
+
+static tl_value check_entry(const tl_site *site, const tl_type *type, const tl_member *entry,
+                            tl_name_table *seen)
+{
+    const tl_value *key = &entry->key;
+    tl_site here = tl_site_key(site, key->text);
+    if (tl_name_table_add(seen, key->text, key->size, 0) != TL_NO_NAME)
+        return tl_refuse(&here, key, TL_ERR_BAD_VALUE, "is given twice");
+    if (type->form == TL_FORM_DATA)
+        return tl_check_value(&here, type, &entry->value);
+    if (key->size == 0 || key->size > TL_MAX_NAME)
+        return tl_refuse(&here, key, TL_ERR_BAD_VALUE, "is no name: one has 1 to %d bytes",
+                         TL_MAX_NAME);
+    tl_value given = tl_evaluated(&here, &entry->value);
+    if (tl_is_null(&given) && type->item->form != TL_FORM_RECORD)
+        return tl_null();
+    return tl_check_value(&here, type->item, &given);
+}
+
+tl_value tl_check_map(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    if (value->kind != TL_MAP && !is_empty(value))
+        return tl_mismatch(site, value, "a map");
+    if (type->form == TL_FORM_MAP && value->size > type->most)
+        return too_many(site, type, value);
+    tl_name_table seen = {.arena = site->checker->arena};
+    tl_member *members = tl_arena_alloc(seen.arena, value->size * sizeof *members);
+    if (!members)
+        return tl_out_of_memory(site->checker);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < value->size; i++) {
+        tl_member entry = {tl_text(""), tl_faulty(value)};
+        if (tl_check_key(site, value, i))
+            entry = (tl_member){value->members[i].key,
+                                check_entry(site, type, &value->members[i], &seen)};
+        if (entry.value.kind != TL_NULL || site->patch || type->form == TL_FORM_DATA)
+            members[count++] = entry;
+    }
+    return (tl_value){.kind = TL_MAP, .size = count, .members = members};
+}
+
+/* The type's `most` counts the lists and maps that are already around the value. */
+static tl_value check_data(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    tl_type inner = {.form = TL_FORM_DATA, .most = type->most + 1};
+    if (tl_is_null(value))
+        return tl_null();
+    if (value->kind == TL_BYTES)
+        return *value;
+    if (value->kind != TL_LIST && value->kind != TL_MAP)
+        return tl_check_scalar(site, &tl_scalar_type, value);
+    if (inner.most >= TL_MAX_NESTING)
+        return tl_refuse(site, value, TL_ERR_LIMIT, "passes the limit of %d nested lists and maps",
+                         TL_MAX_NESTING);
+    return value->kind == TL_MAP ? tl_check_map(site, &inner, value)
+                                 : check_items(site, &inner, value->items, value->size);
+}
+
+static tl_value check_form(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    switch (type->form) {
+    case TL_FORM_VECTOR:
+        return check_vector(site, type, value, 3, 3, "three numbers [x, y, z]");
+    case TL_FORM_SCALE:
+        if (value->kind != TL_LIST)
+            return tl_check_scalar(site, type, value);
+        return check_vector(site, type, value, 3, 3, "one number or three");
+    case TL_FORM_POINT:
+        return check_vector(site, type, value, 2, 3, "two or three numbers");
+    case TL_FORM_ROTATION:
+        return check_rotation(site, type, value);
+    case TL_FORM_DATA:
+        return check_data(site, type, value);
+    case TL_FORM_NAMES:
+        return tl_check_names(site, type, value);
+    case TL_FORM_NUMBERS:
+        return tl_check_numbers(site, type, value);
+    case TL_FORM_MAP:
+        return tl_check_map(site, type, value);
+    case TL_FORM_LIST:
+    case TL_FORM_FLAGS:
+        return tl_check_list(site, type, value);
+    case TL_FORM_RECORD:
+        return tl_check_record(site, type->record, type->place, value);
+    case TL_FORM_ACTION:
+        return tl_check_action(site, value);
+    default:
+        return tl_check_scalar(site, type, value);
+    }
+}
+
+const tl_value *tl_lua_of(const tl_value *value)
+{
+    return value && value->kind == TL_MAP && value->size == 1 ? tl_get(value, "lua") : NULL;
+}
+
+static tl_value keep_lua(const tl_site *site, const tl_value *value)
+{
+    tl_site outside = *site;
+    outside.lua = TL_LUA_ABSENT;
+    tl_value source = tl_check_value(&outside, tl_conditions_type.item, tl_lua_of(value));
+    tl_member *kept = tl_arena_alloc(site->checker->arena, sizeof *kept);
+    if (!kept || tl_is_faulty(&source))
+        return kept ? source : tl_out_of_memory(site->checker);
+    *kept = (tl_member){value->members[0].key, source};
+    return (tl_value){.kind = TL_MAP, .size = 1, .members = kept};
+}
+
+tl_value tl_evaluated(tl_site *site, const tl_value *value)
+{
+    const char *source = site->lua == TL_LUA_EVALUATED ? tl_as_text(tl_lua_of(value)) : NULL;
+    if (!source)
+        return *value;
+    site->lua = TL_LUA_ABSENT; /* a result is data, however much it looks like more Lua */
+    tl_value result = tl_null();
+    tl_error err = {""};
+    tl_status status = site->checker->evaluate(site->checker->context, source, &result, &err);
+    return status == TL_OK ? result : tl_refuse(site, value, status, "failed: %s", err.message);
+}
+
+tl_value tl_check_value(const tl_site *site, const tl_type *type, const tl_value *value)
+{
+    tl_value checked;
+    if (tl_is_faulty(value)) {
+        checked = *value;
+    } else if (site->depth > DEEPEST) {
+        checked = tl_refuse(site, value, TL_ERR_LIMIT,
+                            "passes the limit of %d nested lists and maps", DEEPEST);
+    } else if (site->lua == TL_LUA_ABSENT || !tl_lua_of(value)) {
+        checked = check_form(site, type, value);
+    } else if (site->lua == TL_LUA_KEPT) {
+        checked = keep_lua(site, value);
+    } else {
+        tl_site here = *site;
+        tl_value result = tl_evaluated(&here, value);
+        checked = tl_is_faulty(&result) ? result : check_form(&here, type, &result);
+    }
+    checked.line = value->line;
+    checked.column = value->column;
+    return checked;
+}

@@ -1,0 +1,256 @@
+/* Checking and reading a command, whether it was sent or stands in a reaction. */
+#include "schema/check/check.h"
+#include "schema/session.h"
+
+const char *tl_op_name(tl_op op)
+{
+    return (unsigned)op < TL_OP_COUNT ? tl_ops[op].record.name : "unknown";
+}
+
+static tl_op op_named(const tl_value *name)
+{
+    int index = tl_word_index(&tl_op_type, tl_as_text(name));
+    return index < 0 ? TL_OP_COUNT : (tl_op)index;
+}
+
+tl_op tl_op_of(const tl_value *command)
+{
+    return op_named(tl_get(command, "op"));
+}
+
+/* One of the first `count` ops, or after a fault TL_OP_COUNT. */
+static tl_op check_op(const tl_site *site, const tl_value *command, const tl_value *name, int count)
+{
+    tl_op op = op_named(name);
+    if ((int)op < count)
+        return op;
+    tl_site here = tl_site_key(site, "op");
+    if (command->kind != TL_MAP) {
+        tl_mismatch(site, command, "a map with an `op`");
+    } else if (!name) {
+        tl_missing(site, command, "op");
+    } else if (op != TL_OP_COUNT) {
+        tl_refuse(&here, name, TL_ERR_UNKNOWN_OP, "is \"%s\", which a reaction cannot run",
+                  tl_op_name(op));
+    } else if (tl_as_text(name)) {
+        tl_speller speller = {.word = name->text};
+        for (int i = 0; i < count; i++)
+            tl_speller_offer(&speller, tl_op_name((tl_op)i));
+        tl_refuse(&here, name, TL_ERR_UNKNOWN_OP, "is %s, an unknown command%s",
+                  tl_quote(name->text).text, tl_hint(speller.best).text);
+    } else if (!tl_is_faulty(name)) {
+        tl_mismatch(&here, name, "the name of a command");
+    }
+    return TL_OP_COUNT;
+}
+
+/* Until Lua has chosen the op, nothing says what its fields should be. */
+static tl_value check_open_action(const tl_site *site, const tl_value *value)
+{
+    static const tl_type data = {.form = TL_FORM_DATA};
+    tl_arena *arena = site->checker->arena;
+    tl_value timing = tl_map(), rest = tl_map();
+    for (uint32_t i = 0; i < value->size; i++) {
+        const tl_member *member = &value->members[i];
+        if (!tl_check_key(site, value, i))
+            return tl_faulty(value);
+        bool is_timing = tl_field_find(&tl_action_keys, &member->key).field;
+        tl_map_add(arena, is_timing ? &timing : &rest, member->key.text, member->value);
+    }
+    tl_value parts[] = {tl_check_map(site, &data, &rest),
+                        tl_check_record(site, &tl_action_keys, 0, &timing)};
+    tl_value action = tl_map();
+    for (size_t part = 0; part < TL_COUNT(parts); part++)
+        for (uint32_t i = 0; i < parts[part].size; i++)
+            tl_map_add(arena, &action, parts[part].members[i].key.text,
+                       parts[part].members[i].value);
+    return action;
+}
+
+static bool has_lua_for_condition(const tl_site *site, const tl_value *action)
+{
+    const tl_value *when = tl_get(action, "when");
+    const tl_value *wrapped = tl_lua_of(when) ? when : NULL;
+    for (uint32_t i = 0; when && when->kind == TL_LIST && i < when->size; i++)
+        wrapped = tl_lua_of(&when->items[i]) ? &when->items[i] : wrapped;
+    tl_site here = tl_site_key(site, "when");
+    if (wrapped)
+        tl_mismatch(&here, wrapped, "the expression alone: a condition is Lua already");
+    return wrapped;
+}
+
+tl_value tl_check_action(const tl_site *outer, const tl_value *value)
+{
+    tl_site site = *outer;
+    site.lua = TL_LUA_KEPT;
+    const tl_value *name = tl_get(value, "op");
+    if (has_lua_for_condition(&site, value))
+        return tl_faulty(value);
+    if (tl_lua_of(name))
+        return check_open_action(&site, value);
+    tl_op op = check_op(&site, value, name, TL_WORLD_OP_COUNT);
+    if (op == TL_OP_COUNT)
+        return tl_faulty(value);
+    tl_command_parts parts;
+    tl_record record = tl_command_record(op, true, &parts);
+    return tl_check_record(&site, &record, 0, value);
+}
+
+static const tl_value *usable_ref(const tl_value *command)
+{
+    const tl_value *ref = tl_get(command, "ref");
+    tl_checker quiet = {.fault_count = 1};
+    tl_site site = {.checker = &quiet};
+    if (!ref || ref->kind == TL_PLAIN)
+        return NULL;
+    tl_value checked = tl_check_scalar(&site, &tl_scalar_type, ref);
+    return tl_is_faulty(&checked) ? NULL : ref;
+}
+
+static bool player_may_send(const tl_site *site, tl_op op, const tl_record *record,
+                            const tl_value *command)
+{
+    if (!tl_ops[op].for_players) {
+        tl_refuse(site, command, TL_ERR_FORBIDDEN, "is only for backends");
+        return false;
+    }
+    for (uint32_t i = 0; i < command->size; i++) {
+        const tl_member *member = &command->members[i];
+        const tl_field *field =
+            tl_as_text(&member->key) ? tl_field_find(record, &member->key).field : NULL;
+        bool unset = member->value.kind == TL_NULL ||
+                     (member->value.kind == TL_BOOL && !member->value.boolean);
+        if (field && field->flags & TL_BACKEND_ONLY && !unset) {
+            tl_site here = tl_site_key(site, field->name);
+            tl_refuse(&here, &member->key, TL_ERR_FORBIDDEN, "is only for backends");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A newer client may send fields that we do not know, and should hear why. */
+static bool speaks_our_version(const tl_site *site, const tl_value *hello)
+{
+    const tl_value *version = tl_get(hello, "version");
+    if (tl_as_number(version, TL_WIRE_VERSION) == TL_WIRE_VERSION)
+        return true;
+    tl_site here = tl_site_key(site, "version");
+    tl_refuse(&here, version, TL_ERR_VERSION, "is %s, but this server speaks %d",
+              tl_describe(version).text, TL_WIRE_VERSION);
+    return false;
+}
+
+/* The command with its `op` worked out, so that the Lua for it runs once. */
+static tl_value with_op_evaluated(const tl_site *site, const tl_value *command)
+{
+    const tl_value *name = tl_get(command, "op");
+    if (site->lua != TL_LUA_EVALUATED || !tl_lua_of(name))
+        return *command;
+    tl_site here = tl_site_key(site, "op");
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < command->size; i++) {
+        const tl_member *member = &command->members[i];
+        tl_map_add(site->checker->arena, &copy, member->key.text,
+                   &member->value == name ? tl_evaluated(&here, name) : member->value);
+    }
+    return copy;
+}
+
+typedef struct checked_command {
+    tl_op op;
+    const tl_value *ref;
+    tl_value map;
+} checked_command;
+
+static bool check_command(tl_checker *checker, const tl_value *value, bool player,
+                          checked_command *out)
+{
+    uint32_t faults_before = checker->fault_count;
+    tl_site site = {.checker = checker,
+                    .key = "command",
+                    .lua = checker->evaluate ? TL_LUA_EVALUATED : TL_LUA_ABSENT};
+    tl_value command = value ? with_op_evaluated(&site, value) : tl_null();
+    out->ref = usable_ref(value);
+    out->op = check_op(&site, &command, tl_get(&command, "op"), TL_OP_COUNT);
+    if (out->op == TL_OP_COUNT)
+        return false;
+    site.key = tl_op_name(out->op);
+    tl_command_parts parts;
+    tl_record record = tl_command_record(out->op, false, &parts);
+    if ((player && !player_may_send(&site, out->op, &record, &command)) ||
+        (out->op == TL_OP_HELLO && !speaks_our_version(&site, &command)))
+        return false;
+    out->map = tl_check_record(&site, &record, 0, &command);
+    if (checker->fault_count != faults_before)
+        return false;
+    out->ref = tl_get(&out->map, "ref");
+    return true;
+}
+
+static bool had_memory(tl_checker *checker)
+{
+    if (tl_arena_failed(checker->arena))
+        tl_out_of_memory(checker);
+    return !tl_arena_failed(checker->arena);
+}
+
+static tl_value entity_keys_in(tl_arena *arena, const tl_record *record, const tl_value *command)
+{
+    tl_member *members = tl_arena_alloc(arena, command->size * sizeof *members);
+    tl_value keys = *command;
+    keys.size = 0;
+    keys.members = members;
+    for (uint32_t i = 0; members && i < command->size; i++)
+        if (tl_field_find(record, &command->members[i].key).place)
+            members[keys.size++] = command->members[i];
+    return keys;
+}
+
+bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out)
+{
+    checked_command checked;
+    bool sound = check_command(checker, value, player, &checked);
+    *out = (tl_command){.op = checked.op, .ref = checked.ref};
+    if (!sound)
+        return false;
+    const tl_record *record = &tl_ops[out->op].record;
+    if (record->size == 0) /* else it has a struct of its own */
+        tl_read_over(record, &checked.map, out, checker->arena);
+    if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
+        out->keys = entity_keys_in(checker->arena, record, &checked.map);
+        out->name = tl_as_text(tl_get(&out->keys, "name"));
+    }
+    return had_memory(checker);
+}
+
+static bool read_own_struct(tl_checker *checker, const tl_value *value, tl_op op, void *out,
+                            checked_command *checked)
+{
+    bool sound = check_command(checker, value, false, checked);
+    if (sound && checked->op != op) {
+        tl_checker_fault(checker, value, TL_ERR_BAD_VALUE, "expected %s, not %s", tl_op_name(op),
+                         tl_op_name(checked->op));
+        sound = false;
+    }
+    tl_read(&tl_ops[op].record, sound ? &checked->map : NULL, out, checker->arena);
+    return sound && had_memory(checker);
+}
+
+bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out)
+{
+    checked_command checked;
+    bool sound = read_own_struct(checker, value, TL_OP_HELLO, out, &checked);
+    out->ref = checked.ref;
+    if (!sound || !tl_get(&checked.map, "events"))
+        out->events = TL_DEFAULT_EVENTS;
+    return sound;
+}
+
+bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out)
+{
+    checked_command checked;
+    bool sound = read_own_struct(checker, value, TL_OP_SUBSCRIBE, out, &checked);
+    out->ref = checked.ref;
+    return sound;
+}

@@ -1,0 +1,262 @@
+/* Events into values and back. */
+#include "schema/events.h"
+
+#include <string.h>
+
+static const char *const reason_names[TL_REASON_COUNT] = {
+    [TL_REASON_NONE] = "none",
+    [TL_REASON_LEFT] = "left",
+    [TL_REASON_TELEPORTED] = "teleported",
+    [TL_REASON_DISABLED] = "disabled",
+    [TL_REASON_DESPAWNED] = "despawned",
+    [TL_REASON_DISCONNECTED] = "disconnected",
+    [TL_REASON_FILTERED] = "filtered",
+    [TL_REASON_TRIGGER_DISABLED] = "trigger_disabled",
+    [TL_REASON_TRIGGER_DESPAWNED] = "trigger_despawned",
+    [TL_REASON_RESTART] = "restart",
+    [TL_REASON_REPLACED] = "replaced",
+    [TL_REASON_USED] = "used",
+    [TL_REASON_MANUAL] = "manual",
+    [TL_REASON_NO_FOCUS] = "no_focus",
+    [TL_REASON_OUT_OF_RANGE] = "out_of_range",
+    [TL_REASON_BLOCKED] = "blocked",
+    [TL_REASON_WRONG_INTERACTOR] = "wrong_interactor",
+    [TL_REASON_BUSY] = "busy",
+    [TL_REASON_COOLDOWN] = "cooldown",
+    [TL_REASON_CONDITION] = "condition",
+    [TL_REASON_CANCELLED] = "cancelled",
+    [TL_REASON_TELEPORT] = "teleport",
+};
+
+static const tl_event_spec *spec_of(tl_event_kind kind)
+{
+    return &tl_event_specs[(unsigned)kind < TL_EVENT_KIND_COUNT ? kind : TL_EVENT_UNKNOWN];
+}
+
+const char *tl_event_kind_name(tl_event_kind kind)
+{
+    return spec_of(kind)->name;
+}
+
+const char *tl_reason_name(tl_reason reason)
+{
+    return reason_names[(unsigned)reason < TL_REASON_COUNT ? reason : TL_REASON_NONE];
+}
+
+tl_event_kind tl_event_kind_of(const char *name)
+{
+    for (int kind = 0; name && kind < TL_EVENT_KIND_COUNT; kind++)
+        if (strcmp(tl_event_specs[kind].name, name) == 0)
+            return (tl_event_kind)kind;
+    return TL_EVENT_UNKNOWN;
+}
+
+tl_reason tl_reason_of(const char *name)
+{
+    for (int reason = 0; name && reason < TL_REASON_COUNT; reason++)
+        if (strcmp(reason_names[reason], name) == 0)
+            return (tl_reason)reason;
+    return TL_REASON_NONE;
+}
+
+tl_status tl_status_of(const char *name)
+{
+#define MATCH(id, code, doc)                                                                       \
+    if (name && strcmp(name, code) == 0)                                                           \
+        return id;
+    TL_STATUSES(MATCH)
+#undef MATCH
+    return TL_ERR_UNKNOWN;
+}
+
+/* Adding 0 turns -0 into 0, which is what a reader expects to see. */
+static tl_value number_of(double number)
+{
+    return (tl_value){.kind = TL_FLOAT, .number = number + 0.0};
+}
+
+static tl_value vector_of(const tl_vec3 *vector, tl_value **spare)
+{
+    tl_value *items = *spare;
+    *spare += 3;
+    items[0] = number_of(vector->x);
+    items[1] = number_of(vector->y);
+    items[2] = number_of(vector->z);
+    return (tl_value){.kind = TL_LIST, .size = 3, .items = items};
+}
+
+/* An optional field that is not set gives a null. */
+static tl_value value_of(const tl_event *event, const tl_event_field *field, tl_value **spare)
+{
+    const void *at = (const char *)event + field->offset;
+    switch (field->type) {
+    case TL_AS_TEXT:
+        return tl_text(*(const char *const *)at);
+    case TL_AS_BOOL:
+        return tl_bool(*(const bool *)at);
+    case TL_AS_INT32:
+        return tl_int(*(const int32_t *)at);
+    case TL_AS_UINT32:
+        return field->optional && !*(const uint32_t *)at ? tl_null()
+                                                         : tl_int(*(const uint32_t *)at);
+    case TL_AS_NUMBER:
+        return field->optional && *(const double *)at == 0 ? tl_null()
+                                                           : number_of(*(const double *)at);
+    case TL_AS_VECTOR:
+        return vector_of(at, spare);
+    case TL_AS_REASON:
+        return event->reason ? tl_text(tl_reason_name(event->reason)) : tl_null();
+    case TL_AS_STATUS:
+        return tl_text(tl_status_name(event->code));
+    case TL_AS_VALUE:
+        return *(const tl_value *const *)at ? **(const tl_value *const *)at : tl_null();
+    default:
+        return tl_null();
+    }
+}
+
+static tl_member member(const char *key, size_t size, tl_value value)
+{
+    return (tl_member){{.kind = TL_TEXT, .size = (uint32_t)size, .text = key}, value};
+}
+
+enum { MOST_FIELDS = 12 }; /* of any kind, outside its details */
+
+static uint32_t detail_count(const tl_event *event)
+{
+    return event->details && event->details->kind == TL_MAP ? event->details->size : 0;
+}
+
+static tl_value fill(const tl_event *event, tl_member *members, tl_value *numbers)
+{
+    const tl_event_spec *spec = spec_of(event->kind);
+    uint32_t count = 0;
+    members[count++] = member("ev", 2, tl_text(spec->name));
+    members[count++] = member("tick", 4, tl_int((int64_t)event->tick));
+    if (event->seq || event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT)
+        members[count++] = member("seq", 3, tl_int((int64_t)event->seq));
+    for (const tl_event_field *const *field = spec->fields; *field; field++) {
+        tl_value value = value_of(event, *field, &numbers);
+        if (value.kind != TL_NULL || !(*field)->optional)
+            members[count++] = member((*field)->name, (*field)->name_size, value);
+    }
+    for (uint32_t i = 0, fixed = count; i < detail_count(event); i++) {
+        const tl_member *detail = &event->details->members[i];
+        uint32_t at = 0;
+        while (at < fixed && !tl_value_equal(&members[at].key, &detail->key))
+            at++;
+        members[at < fixed ? at : count++] = *detail;
+    }
+    return (tl_value){.kind = TL_MAP, .size = count, .members = members};
+}
+
+tl_value tl_event_to_value(tl_arena *arena, const tl_event *event)
+{
+    tl_member *members =
+        tl_arena_alloc(arena, (MOST_FIELDS + detail_count(event)) * sizeof *members);
+    tl_value *numbers = tl_arena_alloc(arena, sizeof(((tl_event_storage *)NULL)->numbers));
+    return members && numbers ? fill(event, members, numbers) : tl_null();
+}
+
+tl_value tl_event_view(const tl_event *event, tl_event_storage *storage, tl_arena *arena)
+{
+    if (MOST_FIELDS + detail_count(event) > TL_COUNT(storage->members))
+        return tl_event_to_value(arena, event);
+    return fill(event, storage->members, storage->numbers);
+}
+
+static bool is_number(const tl_value *value)
+{
+    return value->kind == TL_INT || value->kind == TL_FLOAT;
+}
+
+static bool is_whole(const tl_value *value, double least, double most)
+{
+    double number = tl_as_number(value, 0.5);
+    return number >= least && number <= most && number == (double)(int64_t)number;
+}
+
+static bool take_vector(const tl_value *value, tl_vec3 *out)
+{
+    const tl_value *items = value->items;
+    if (value->kind != TL_LIST || value->size != 3 || !is_number(&items[0]) ||
+        !is_number(&items[1]) || !is_number(&items[2]))
+        return false;
+    *out = (tl_vec3){tl_as_number(&items[0], 0), tl_as_number(&items[1], 0),
+                     tl_as_number(&items[2], 0)};
+    return true;
+}
+
+static bool take_whole(const tl_value *value, tl_event_type type, void *at)
+{
+    if (type == TL_AS_INT32 && is_whole(value, INT32_MIN, INT32_MAX))
+        *(int32_t *)at = (int32_t)tl_as_number(value, 0);
+    else if (type == TL_AS_UINT32 && is_whole(value, 0, UINT32_MAX))
+        *(uint32_t *)at = (uint32_t)tl_as_number(value, 0);
+    else if (type == TL_AS_UINT64 && is_whole(value, 0, 0x1p62))
+        *(uint64_t *)at =
+            value->kind == TL_INT ? (uint64_t)value->integer : (uint64_t)value->number;
+    else
+        return false;
+    return true;
+}
+
+/* False if the struct cannot hold the value, which then belongs in `details`. */
+static bool take(tl_event *event, const tl_event_field *field, const tl_value *value)
+{
+    void *at = (char *)event + field->offset;
+    switch (field->type) {
+    case TL_AS_TEXT:
+        *(const char **)at = tl_as_text(value);
+        return value->kind == TL_TEXT || value->kind == TL_NULL;
+    case TL_AS_BOOL:
+        *(bool *)at = value->kind == TL_BOOL && value->boolean;
+        return value->kind == TL_BOOL;
+    case TL_AS_NUMBER:
+        *(double *)at = tl_as_number(value, 0);
+        return is_number(value);
+    case TL_AS_VECTOR:
+        return take_vector(value, at);
+    case TL_AS_REASON:
+        event->reason = tl_reason_of(tl_as_text(value));
+        return event->reason != TL_REASON_NONE;
+    case TL_AS_STATUS:
+        event->code = tl_status_of(tl_as_text(value));
+        return event->code != TL_ERR_UNKNOWN;
+    case TL_AS_VALUE:
+        *(const tl_value **)at = value;
+        return true;
+    default:
+        return take_whole(value, field->type, at);
+    }
+}
+
+static bool take_member(tl_event *event, const tl_member *given)
+{
+    const tl_value *key = &given->key;
+    for (const tl_event_field *const *field = spec_of(event->kind)->fields; *field; field++)
+        if ((*field)->name_size == key->size && memcmp((*field)->name, key->text, key->size) == 0)
+            return take(event, *field, &given->value);
+    if (strcmp(key->text, "tick") == 0)
+        return take_whole(&given->value, TL_AS_UINT64, &event->tick);
+    if (strcmp(key->text, "seq") == 0)
+        return take_whole(&given->value, TL_AS_UINT64, &event->seq);
+    return strcmp(key->text, "ev") == 0 && event->kind != TL_EVENT_UNKNOWN;
+}
+
+tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *out, tl_error *err)
+{
+    const char *name = tl_as_text(tl_get(value, "ev"));
+    *out = (tl_event){.kind = tl_event_kind_of(name)};
+    if (!name)
+        return tl_fail(err, TL_ERR_MALFORMED, "an event must be a map with a text `ev`");
+    tl_value details = tl_map();
+    for (uint32_t i = 0; i < value->size; i++)
+        if (!take_member(out, &value->members[i]))
+            tl_map_add(arena, &details, value->members[i].key.text, value->members[i].value);
+    tl_value *kept = details.size > 0 ? tl_arena_alloc(arena, sizeof *kept) : NULL;
+    if (kept)
+        *kept = details;
+    out->details = kept;
+    return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "memory ran out") : TL_OK;
+}

@@ -1,0 +1,150 @@
+/* The events, and their fields. */
+#include "schema/events.h"
+
+#define ROW(key, member, as, is_optional, text)                                                    \
+    (&(const tl_event_field){key, sizeof(key) - 1, is_optional, offsetof(tl_event, member),        \
+                             TL_AS_##as, text})
+#define ALWAYS(member, as, text) ROW(#member, member, as, false, text)
+#define IF_SET(member, as, text) ROW(#member, member, as, true, text)
+#define DETAIL(key, text) ROW(key, details, DETAIL, true, text)
+#define EVENT(name, doc, ...)                                                                      \
+    {                                                                                              \
+        name, doc, (const tl_event_field *const[])                                                 \
+        {                                                                                          \
+            __VA_ARGS__, NULL                                                                      \
+        }                                                                                          \
+    }
+
+#define TRIGGER                                                                                    \
+    ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(id, INT32, "The trigger's `id`.")
+#define VISIT TRIGGER, ALWAYS(object, TEXT, "The visitor.")
+#define COLLIDER ALWAYS(collider, TEXT, "Which of the visitor's colliders.")
+#define CROSSING                                                                                   \
+    ALWAYS(at, NUMBER, "When in the tick, from 0 to 1."),                                          \
+        ALWAYS(pos, VECTOR, "Where the object was then, in world space."),                         \
+        ALWAYS(velocity, VECTOR, "Its metres a second then.")
+#define WHY_OUT                                                                                    \
+    IF_SET(reason, REASON,                                                                         \
+           "`left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, "           \
+           "`trigger_disabled` or `trigger_despawned`.")
+#define CONTROLLER                                                                                 \
+    ALWAYS(controller, TEXT, "The controller's entity."),                                          \
+        IF_SET(trigger, TEXT, "The trigger, unless a command did it.")
+#define INTERACTION                                                                                \
+    ALWAYS(interactor, TEXT, "The interactor's entity."),                                          \
+        ALWAYS(interactor_id, INT32, "The interactor's `id`."),                                    \
+        ALWAYS(object, TEXT, "The actor: the interactor's object."),                               \
+        ALWAYS(target, TEXT, "The interactable; null after `restart` and with `no_focus`."),       \
+        ALWAYS(index, INT32, "The interactable's `index`.")
+#define ENTITY ALWAYS(entity, TEXT, "The entity.")
+#define LOOKS                                                                                      \
+    ENTITY, DETAIL("prefab", "What it was made from."), DETAIL("parent", "Its parent."),           \
+        DETAIL("pos", "Its position, unless it is nowhere."), DETAIL("rot", "Its rotation."),      \
+        DETAIL("tags", "Its tags."),                                                               \
+        DETAIL("shape", "Its shape, beside the other shape keys that it has.")
+#define SWITCH ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
+#define TAG ENTITY, ROW("tag", name, TEXT, false, "The tag.")
+#define POSE                                                                                       \
+    ENTITY, ALWAYS(pos, VECTOR, "Where it is, in world space."),                                   \
+        ALWAYS(yaw, NUMBER, "Which way it faces, in degrees.")
+#define GRAPH                                                                                      \
+    ALWAYS(graph, TEXT, "The graph."), IF_SET(entity, TEXT, "The object, if the graph has `per`.")
+#define REF IF_SET(ref, VALUE, "The command's `ref`.")
+
+const tl_event_spec tl_event_specs[] = {
+    [TL_EVENT_UNKNOWN] = EVENT("unknown", NULL, REF),
+    [TL_EVENT_ENTER] =
+        EVENT("enter", "An object's first collider has come into a trigger.", VISIT, CROSSING),
+    [TL_EVENT_STAY] = EVENT("stay", "An object is still inside.", VISIT),
+    [TL_EVENT_EXIT] = EVENT("exit", "An object's last collider has gone out of a trigger.", VISIT,
+                            WHY_OUT, CROSSING),
+    [TL_EVENT_COLLIDER_ENTER] =
+        EVENT("collider_enter", "A collider has come into a trigger.", VISIT, COLLIDER, CROSSING),
+    [TL_EVENT_COLLIDER_STAY] =
+        EVENT("collider_stay", "A collider is still inside.", VISIT, COLLIDER),
+    [TL_EVENT_COLLIDER_EXIT] = EVENT("collider_exit", "A collider has gone out of a trigger.",
+                                     VISIT, COLLIDER, WHY_OUT, CROSSING),
+    [TL_EVENT_EMPTY] = EVENT("empty", "Nothing is left in a trigger.", TRIGGER),
+    [TL_EVENT_ACTIVATE] = EVENT("activate", "A controller was activated.", CONTROLLER,
+                                IF_SET(object, TEXT, "What touched the trigger.")),
+    [TL_EVENT_DEACTIVATE] = EVENT("deactivate", "A controller was deactivated.", CONTROLLER),
+    [TL_EVENT_FOCUS] = EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION,
+                             IF_SET(prompt, TEXT, "Its `prompt`."),
+                             ROW("hold", seconds, NUMBER, true, "Its `hold`.")),
+    [TL_EVENT_UNFOCUS] = EVENT("unfocus", "An interactable has lost that focus.", INTERACTION,
+                               IF_SET(reason, REASON,
+                                      "`left`, `replaced`, `used`, `disabled`, `despawned`, "
+                                      "`disconnected`, `manual` or `restart`.")),
+    [TL_EVENT_HOLD] = EVENT("hold", "A press has begun that must be held.", INTERACTION,
+                            ALWAYS(seconds, NUMBER, "For how long.")),
+    [TL_EVENT_HOLD_END] = EVENT("hold_end", "A hold was broken off.", INTERACTION),
+    [TL_EVENT_INTERACT] = EVENT("interact", "A press has taken effect.", INTERACTION),
+    [TL_EVENT_DENIED] = EVENT(
+        "denied", "A reply: the press was turned down.", INTERACTION,
+        IF_SET(
+            reason, REASON,
+            "The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, "
+            "`wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`."),
+        REF),
+    [TL_EVENT_SPAWNED] = EVENT(
+        "spawned", "An entity was spawned. Its descendants get no event of their own.", LOOKS),
+    [TL_EVENT_CONFIGURED] = EVENT("configured", "An entity's keys were changed.", LOOKS),
+    [TL_EVENT_DESPAWNED] = EVENT("despawned", "An entity has gone. Its exits come first.", ENTITY),
+    [TL_EVENT_ENABLED] = EVENT("enabled", "An entity or component was switched on.", SWITCH),
+    [TL_EVENT_DISABLED] =
+        EVENT("disabled", "An entity or component was switched off. Its exits follow.", SWITCH),
+    [TL_EVENT_RESTARTED] = EVENT("restarted", "An interactable can be used again.", SWITCH),
+    [TL_EVENT_TAGGED] = EVENT("tagged", "An entity has got a tag.", TAG),
+    [TL_EVENT_UNTAGGED] = EVENT("untagged", "An entity has lost a tag.", TAG),
+    [TL_EVENT_TELEPORTED] =
+        EVENT("teleported", "An entity has jumped.", POSE,
+              ALWAYS(epoch, UINT32, "What its player's moves must carry from now on."),
+              IF_SET(reason, REASON, "`teleport`.")),
+    [TL_EVENT_CHANGED] = EVENT("changed", "A var has a new value.",
+                               ALWAYS(entity, TEXT, "Whose var it is, or `$world`."),
+                               ROW("var", name, TEXT, false, "The var."),
+                               ALWAYS(value, VALUE, "Its value; null if it was unset.")),
+    [TL_EVENT_GATE] = EVENT("gate", "A gate was triggered or reset.", GRAPH,
+                            ROW("gate", name, TEXT, false, "The gate."),
+                            ALWAYS(triggered, BOOL, "Its new state.")),
+    [TL_EVENT_RUN] =
+        EVENT("run", "A root is about to run.", GRAPH, ROW("root", name, TEXT, false, "The root.")),
+    [TL_EVENT_EMIT] =
+        EVENT("emit", "An event of the game's own.", ALWAYS(name, TEXT, "What the game calls it."),
+              ROW("data", value, VALUE, true, "The command's `data`."),
+              IF_SET(entity, TEXT, "What it is about.")),
+    [TL_EVENT_OK] = EVENT("ok", "A reply: the command was carried out.", REF,
+                          DETAIL("skipped", "For `moves`: the names that no entity has.")),
+    [TL_EVENT_RESULT] = EVENT(
+        "result", "A reply to `query`, which also holds the entity's keys, or to `why`.", REF,
+        IF_SET(entity, TEXT, "The entity that was asked about."),
+        DETAIL("inside", "The objects in its trigger."),
+        DETAIL("colliders", "The colliders in its trigger."),
+        DETAIL("focused", "What its interactor has in focus."),
+        DETAIL("candidates", "What its interactor could focus."),
+        DETAIL("within", "The triggers that it is in."), DETAIL("cause", "The answer to `why`.")),
+    [TL_EVENT_ERROR] =
+        EVENT("error", "A reply: the command changed nothing. Also sent when a reaction fails.",
+              ALWAYS(code, STATUS, "One of the error codes."),
+              ALWAYS(message, TEXT, "The cause, for a person to read."),
+              IF_SET(entity, TEXT, "The entity that it concerns."), REF),
+    [TL_EVENT_WELCOME] =
+        EVENT("welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
+              ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
+              DETAIL("room", "The room's name."),
+              DETAIL("incarnation", "Changes whenever the room's `seq` starts again."),
+              DETAIL("tick_rate", "Ticks in a second.")),
+    [TL_EVENT_SNAPSHOT] = EVENT(
+        "snapshot", "What this client may know of the room, as of `seq`.",
+        DETAIL("inside", "Maps of `trigger` and `object`."),
+        DETAIL("focused",
+               "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
+        DETAIL("disabled", "Maps of `entity` and any `component`."),
+        DETAIL("used", "Interactables that are used up."),
+        DETAIL("vars", "Vars, under their entity's name or `$world`."),
+        DETAIL("entities", "What was spawned, each as in `spawned`.")),
+    [TL_EVENT_PONG] = EVENT("pong", "A reply to `ping`.", REF),
+    [TL_EVENT_MOVED] = EVENT(
+        "moved", "Where an object is, for those who `subscribe` to positions. It has no `seq`.",
+        POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
+};
