@@ -225,9 +225,11 @@ static void hear_change(judge *self, const char *entity, const char *component)
 
 static void hear_spawn(judge *self, const char *entity, const tl_value *details)
 {
-    /* Players are left out, or churn would fill the atlas with them. */
+    if (!entity)
+        return;
+    /* Players are left out, or churn would fill the atlas. The default one has no prefab. */
     const char *prefab = tl_as_text(tl_get(details, "prefab"));
-    if (entity && (!prefab || strcmp(prefab, self->world->prefab) != 0))
+    if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
         atlas_add_spawned(self->world, entity);
 }
 
