@@ -194,6 +194,14 @@ static int measure_distance(lua_State *lua)
     return 1;
 }
 
+/* A table cannot hold nil, so a `set` without a value is how Lua unsets a var. */
+static void restore_nil(tl_arena *arena, tl_value *command)
+{
+    const char *op = tl_as_text(tl_get(command, "op"));
+    if (op && !strcmp(op, "set") && !tl_get(command, "value"))
+        tl_map_add(arena, command, "value", tl_null());
+}
+
 static int give_command(lua_State *lua)
 {
     tl_script *script = tl_script_of(lua);
@@ -203,6 +211,8 @@ static int give_command(lua_State *lua)
     tl_meter_charge(lua, STEPS_A_COMMAND);
     tl_arena_mark mark = tl_arena_save(script->arena);
     tl_value command = tl_value_at(lua, 1);
+    restore_nil(script->arena, &command);
+    tl_check_arena(lua);
     tl_error err = {{0}};
     tl_status status = tl_view_command(script->world, &command, script->call->scope, &err);
     tl_check_arena(lua);

@@ -1,0 +1,148 @@
+#include "room.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOL = 1, IDA };
+
+tl_world room;
+
+static const tl_event entry = {
+    .kind = TL_EVENT_ENTER, .tick = 7, .trigger = "pool", .object = "ida", .pos = {1, 2, 3}};
+const tl_scope pool_scope = {.self = {POOL, 1}, .object = {IDA, 1}, .event = &entry};
+
+bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)
+{
+    static const char *const tags[] = {"brave", "wet"};
+    *out = (tl_entity_view){.name = "pool", .placed = true, .enabled = true, .vars = tl_map()};
+    if (entity.slot == IDA) {
+        out->name = "ida";
+        out->pos = (tl_vec3){3, 4, 0};
+        out->vars = tl_view_vars(world);
+        out->tags = tags;
+        out->tag_count = TL_COUNT(tags);
+    }
+    return entity.slot == POOL || entity.slot == IDA;
+}
+
+tl_value tl_view_vars(const tl_world *world)
+{
+    static const tl_member vars[] = {
+        {{.kind = TL_TEXT, .size = 3, .text = "air"}, {.kind = TL_INT, .integer = 9}},
+        {{.kind = TL_TEXT, .size = 4, .text = "cold"}, {.kind = TL_BOOL, .boolean = true}}};
+    (void)world;
+    return (tl_value){.kind = TL_MAP, .size = TL_COUNT(vars), .members = vars};
+}
+
+uint64_t tl_view_tick(const tl_world *world)
+{
+    (void)world;
+    return entry.tick;
+}
+
+double tl_world_tick_rate(const tl_world *world)
+{
+    (void)world;
+    return 10;
+}
+
+bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity)
+{
+    (void)world;
+    return entity.slot == POOL;
+}
+
+uint64_t *tl_view_random(tl_world *world)
+{
+    return &world->random;
+}
+
+tl_entity_id tl_world_find(const tl_world *world, const char *name)
+{
+    (void)world;
+    if (!strcmp(name, "pool"))
+        return pool_scope.self;
+    return strcmp(name, "ida") != 0 ? (tl_entity_id){0} : pool_scope.object;
+}
+
+void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
+                          void *context)
+{
+    if (tl_view_is_trigger(world, trigger))
+        visit(context, pool_scope.object);
+}
+
+bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
+{
+    return tl_view_is_trigger(world, trigger) && object.slot == IDA;
+}
+
+/* Runs a command's `lua`, as a reaction would: its failure is not the command's. */
+tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
+                          tl_error *err)
+{
+    const char *lua = tl_as_text(tl_get(command, "lua"));
+    world->commands++;
+    tl_status status = lua ? tl_script_run(world->script, lua, scope, err) : TL_OK;
+    world->inner_failures += status != TL_OK;
+    return status == TL_ERR_MEMORY ? status : TL_OK;
+}
+
+static void *resize(void *context, void *block, size_t size)
+{
+    tl_world *world = context;
+    if (!size) {
+        world->blocks -= block != NULL;
+        free(block);
+        return NULL;
+    }
+    if (++world->allocations == world->fail_at)
+        return NULL;
+    world->blocks += !block;
+    return realloc(block, size);
+}
+
+bool open_room(unsigned long fail_at)
+{
+    room = (tl_world){.fail_at = fail_at};
+    room.script = tl_script_create(&room, &(tl_allocator){resize, &room});
+    return room.script;
+}
+
+void close_room(void)
+{
+    tl_script_destroy(room.script);
+    room.script = NULL;
+    ck_assert_int_eq(room.blocks, 0);
+}
+
+const char *run(const char *source)
+{
+    static tl_error err;
+    tl_status status = tl_script_run(room.script, source, &pool_scope, &err);
+    ck_assert(status == TL_OK || status == TL_ERR_SCRIPT);
+    return status == TL_OK ? "" : err.message;
+}
+
+void expect_failure(const char *source, const char *cause)
+{
+    const char *message = run(source);
+    const char *found = strstr(message, cause);
+    /* The message ends by quoting the source, and a match in there proves nothing. */
+    ck_assert_msg(found && found < strstr(message, ", in \""), "%s\ngave '%s', not '%s'", source,
+                  message, cause);
+    ck_assert(tl_utf8_valid(message, strlen(message)));
+    EXPECT_RUNS("assert(1 + 1 == 2)");
+}
+
+static void set_up(void)
+{
+    ck_assert(open_room(0));
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, close_room);
+    add_language_tests(tests);
+    add_budget_tests(tests);
+}

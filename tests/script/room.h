@@ -1,0 +1,31 @@
+/* A room that is just enough for the sandbox: the trigger `pool`, with `ida` in it. */
+#ifndef TL_TEST_SCRIPT_ROOM_H
+#define TL_TEST_SCRIPT_ROOM_H
+
+#include "script/room_view.h"
+#include "support/suite.h"
+
+struct tl_world {
+    tl_script *script;
+    uint64_t random;
+    unsigned commands, inner_failures;
+    unsigned long allocations, fail_at; /* the allocation with this number is refused */
+    long blocks;
+};
+
+extern tl_world room;
+extern const tl_scope pool_scope;
+
+bool open_room(unsigned long fail_at);
+void close_room(void);
+
+/* "" if the script ran, else its message, which lasts until the next call. */
+const char *run(const char *source);
+
+#define EXPECT_RUNS(source) ck_assert_msg(!*run(source), "%s", run(source))
+void expect_failure(const char *source, const char *cause);
+
+void add_budget_tests(TCase *tests);
+void add_language_tests(TCase *tests);
+
+#endif
