@@ -26,6 +26,7 @@ import yaml
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 FOLDER = SOURCE / "tests/scenarios"
+PROGRAMS = pathlib.Path(os.environ.get("TRIPLINE_BIN", SOURCE / "build/bin")).resolve()
 TOLERANCE = 0.0015
 QUIET_TICKS = 2
 
@@ -179,9 +180,8 @@ def read_all():
 
 
 def tripline(*arguments, **options):
-    program = pathlib.Path(os.environ.get("TRIPLINE_BIN", SOURCE / "build/bin")) / "tripline"
-    return subprocess.run([program, *arguments], capture_output=True, encoding="utf-8",
-                          timeout=120, check=False, **options)
+    return subprocess.run([PROGRAMS / "tripline", *arguments], capture_output=True,
+                          encoding="utf-8", timeout=120, check=False, **options)
 
 
 def play(scenario):
