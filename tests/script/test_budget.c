@@ -22,7 +22,7 @@ static const struct {
     {"table.sort({1, 2}, " SPIN ")", "steps"},
     {"string.gsub('x', 'x', " SPIN ")", "steps"},
     {"local function f() return 1 + f() end pcall(f)", "nested calls"},
-    {"local function f() string.gsub('x', 'x', f) end f()", "stack overflow"},
+    {"local function f() string.gsub('x', 'x', f) end f()", "nested calls"},
     {"local function f(...) return f(1, ...) end f()", "256 values"},
     {"table.unpack({}, 1, 1e6)", "256 values"},
     {"string.byte(('x'):rep(999), 1, -1)", "256 bytes"},
@@ -92,7 +92,7 @@ static unsigned commands_until_memory_ends(void)
     room.commands = 0;
     expect_failure("local function deep(n) if n > 0 then deep(n - 1) end end deep(150) "
                    "for i = 1, 9999 do local _ = 'text ' .. i end local _ = event.ev "
-                   "for _ = 1, 2600 do local _ = ('x'):rep(1500) end "
+                   "for _ = 1, 2480 do local _ = ('x'):rep(1500) end "
                    "local none = {} while true do command(none) end",
                    "memory");
     return room.commands;
