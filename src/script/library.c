@@ -96,7 +96,8 @@ static int draw(lua_State *lua)
     luaL_argcheck(lua, low <= high, given, "interval is empty");
     uint64_t choices = (uint64_t)high - (uint64_t)low + 1;
     uint64_t bits = random_bits(state);
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (choices ? bits % choices : bits)));
+    uint64_t choice = (uint64_t)low + (choices ? bits % choices : bits);
+    lua_pushinteger(lua, (lua_Integer)choice);
     return 1;
 }
 

@@ -92,7 +92,7 @@ static unsigned commands_until_memory_ends(void)
     room.commands = 0;
     expect_failure("local function deep(n) if n > 0 then deep(n - 1) end end deep(150) "
                    "for i = 1, 9999 do local _ = 'text ' .. i end local _ = event.ev "
-                   "for _ = 1, 2480 do local _ = ('x'):rep(1500) end "
+                   "for _ = 1, 68000 do local _ = {1, 2, 3, 4} end "
                    "local none = {} while true do command(none) end",
                    "memory");
     return room.commands;
