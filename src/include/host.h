@@ -25,9 +25,11 @@ const tl_route *tl_world_route(const tl_world *world, size_t index); /* as tl_wo
 /* The room as it is now, after event tl_world_seq, as the `details` of a snapshot. Each fact is
  * first put to `may_know` (NULL: all) as the event that would announce it, with its kind, `name`
  * and route filled in, so one rule serves events and snapshots. The result borrows from the arena,
- * and from the world until its next command or step. */
+ * and from the world until its next command or step. `used` includes what the object named `viewer`
+ * (or NULL) has used for itself alone. */
 typedef bool tl_may_know(void *context, const tl_event *event, const tl_route *route);
-tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, tl_may_know *may_know, void *context);
+tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
+                           tl_may_know *may_know, void *context);
 
 /* Answers a sender with an `error`, in its place among the coming tick's replies. */
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,

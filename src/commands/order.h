@@ -1,0 +1,67 @@
+/* Commands on their way from a sender or a reaction to their effect. */
+#ifndef TL_ORDER_H
+#define TL_ORDER_H
+
+#include "world/world.h"
+
+/* A command whose names have been looked up. */
+typedef struct tl_order {
+    tl_command command;
+    tl_entity *entity; /* NULL is $world, for the ops that allow it */
+    tl_entity *other;  /* its `target`, `to` or `object` */
+    tl_reply reply;    /* a handler that answers takes the ref */
+    const tl_cue *cue; /* NULL unless a reaction or a script gave it */
+    tl_reason reason;  /* of a despawn */
+    bool silent;       /* the despawn of a shot */
+    bool by_player;
+} tl_order;
+
+/* What waits: for its place in a path, for the end of the tick, or for the next. */
+typedef struct tl_agenda {
+    TL_ARRAY(struct tl_wait {
+        tl_beat beat;
+        tl_bookmark mark;
+        tl_order *order; /* NULL for the `teleported` of this stop */
+    })
+    waits;
+    TL_ARRAY(tl_order *) closing, shots;
+    TL_ARRAY(struct tl_recent) recent; /* the names of the last `moves` */
+} tl_agenda;
+
+/* dispatch.c */
+tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
+tl_status tl_unknown_entity(const char *name, tl_error *err);
+tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sender, tl_error *err);
+tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, tl_error *err);
+void tl_carry_out(tl_world *world, tl_order *order); /* one that has waited */
+
+/* agenda.c. The first two take the order's ref, and return false if it is too late to wait. */
+bool tl_wait_in_path(tl_world *world, tl_order *order);
+bool tl_wait_if_moved(tl_world *world, tl_order *order);
+void tl_wait_for_closing(tl_world *world, tl_order *order);
+void tl_wait_for_next_tick(tl_world *world, tl_order *order);
+void tl_time_waits(tl_world *world);
+void tl_answer_closing(tl_world *world);
+void tl_fire_shots(tl_world *world);
+
+typedef tl_status tl_handler(tl_world *world, tl_order *order, tl_error *err);
+
+tl_handler tl_do_spawn, tl_do_sweep;                     /* spawn.c */
+tl_handler tl_do_despawn, tl_do_enable, tl_do_disable;   /* lifecycle.c */
+tl_handler tl_do_configure;                              /* configure.c */
+tl_handler tl_do_move, tl_do_attach, tl_do_detach;       /* movement.c */
+tl_handler tl_do_moves;                                  /* moves.c */
+tl_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* state.c */
+tl_handler tl_do_interactor, tl_do_restart;              /* interaction.c */
+
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
+tl_status tl_check_references(tl_world *world, const tl_value *keys, tl_error *err);
+void tl_refresh(tl_world *world, tl_entities tree);
+void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
+void tl_despawn(tl_world *world, tl_order *order);
+tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err);
+
+tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */
+tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object); /* why.c */
+
+#endif

@@ -1,0 +1,34 @@
+/* The move that nearly every entity makes in nearly every tick. */
+#ifndef TL_GLIDE_H
+#define TL_GLIDE_H
+
+#include "world/world.h"
+
+static inline bool tl_is_upright(tl_quat rot, tl_up up)
+{
+    return rot.x == 0 && (up == TL_UP_Y ? rot.z : rot.y) == 0;
+}
+
+static inline bool tl_is_gliding(const tl_world *world, const tl_motion *motion)
+{
+    return motion->glided && motion->moved_tick == world->tick;
+}
+
+static inline bool tl_may_glide(const tl_world *world, const tl_motion *motion)
+{
+    return motion->plain && !tl_is_gliding(world, motion) && !tl_is_reacting(world);
+}
+
+/* Touches one cache line, and allocates nothing. */
+static inline void tl_glide(tl_world *world, uint32_t slot, tl_vec3 pos)
+{
+    tl_motion *motion = &world->population.motions.items[slot];
+    motion->from = motion->pos;
+    motion->pos = pos;
+    motion->moved_tick = world->tick;
+    motion->glided = true;
+    world->paths.glided = true;
+    tl_space_travel(&world->space, motion, slot, tl_length(tl_sub(pos, motion->from)));
+}
+
+#endif

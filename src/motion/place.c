@@ -1,0 +1,131 @@
+/* Changes of pose that are not part of a path. */
+#include "motion/glide.h"
+
+static tl_pose resting_pose(const tl_world *world, const tl_entity *entity)
+{
+    return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+}
+
+tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
+{
+    return tl_base_of(entity) ? entity->family->local : resting_pose(world, entity);
+}
+
+tl_pose tl_pose_within(tl_pose base, tl_vec3 scale, tl_pose local)
+{
+    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_stretch(local.pos, scale))),
+                     tl_quat_mul(base.rot, local.rot)};
+}
+
+static tl_pose relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
+{
+    tl_quat back = tl_quat_inverse(base.rot);
+    tl_vec3 pos = tl_rotate(back, tl_sub(pose.pos, base.pos));
+    return (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
+                     tl_quat_mul(back, pose.rot)};
+}
+
+/* Before the step, a turn alone leaves the path as it is. */
+static void amend_path(tl_world *world, tl_entity *entity, tl_move move)
+{
+    tl_motion *motion = tl_motion_of(world, entity);
+    if (!move.pos && !move.teleport && world->phase == TL_PHASE_COMMANDS) {
+        if (entity->trip && move.rot)
+            TL_EACH (stop, entity->trip->stops)
+                stop->point.pose.rot = *move.rot;
+        return;
+    }
+    if (entity->trip)
+        entity->trip->voided = move.pos || move.teleport;
+    entity->trip = NULL;
+    motion->glided = false;
+}
+
+static void settle_at(tl_world *world, tl_entity *entity, tl_pose pose, bool warped)
+{
+    tl_motion *motion = tl_motion_of(world, entity);
+    motion->glided = tl_is_gliding(world, motion);
+    motion->moved_tick = world->tick;
+    motion->pos = pose.pos;
+    entity->rot = pose.rot;
+    if (world->phase != TL_PHASE_COMMANDS)
+        entity->trip = NULL;
+    entity->warped |= warped;
+    tl_space_update(world, entity, TL_AS_ANYTHING);
+}
+
+void tl_place(tl_world *world, tl_entity *entity, tl_move move)
+{
+    tl_pose pose = tl_local_pose(world, entity);
+    if (move.pos)
+        pose.pos = *move.pos;
+    if (move.rot)
+        pose.rot = *move.rot;
+    amend_path(world, entity, move);
+    if (tl_base_of(entity))
+        entity->family->local = pose;
+    else
+        entity->placed |= move.pos != NULL;
+
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_entities followers = tl_with_followers(world, entity);
+    TL_EACH (follower, followers) {
+        const tl_entity *base = tl_base_of(*follower);
+        if (base) {
+            (*follower)->placed = base->placed;
+            pose = tl_pose_within(resting_pose(world, base), tl_scale_of(base),
+                                  (*follower)->family->local);
+        }
+        settle_at(world, *follower, pose, move.teleport);
+    }
+    tl_arena_rewind(world->scratch, mark);
+}
+
+/* It keeps facing the way it did, and without `pos`, stays where it is. */
+void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
+{
+    tl_pose local =
+        relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier), tl_pose_now(world, entity));
+    if (pos)
+        local.pos = *pos;
+    else if (!entity->placed || !carrier->placed)
+        local.pos = (tl_vec3){0};
+    tl_set_carrier(world, entity, carrier);
+    tl_place(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
+}
+
+/* The ride so far becomes its own path, so it gets off where the carrier has come to. */
+static void keep_the_ride(tl_world *world, tl_entity *entity)
+{
+    tl_track ride = tl_plan_so_far(world, entity);
+    tl_trip *trip = entity->trip;
+    trip->stops.count = 0;
+    for (const tl_waypoint *point = ride.first; point <= ride.last; point++) {
+        bool turn = point > ride.first && !point->teleport && point->at.time == point[-1].at.time;
+        if (turn && trip->stops.count > 1)
+            trip->stops.count--;
+        TL_APPEND_IN(world->ledger->arena, trip->stops) = (tl_stop){.point = *point};
+    }
+    tl_set_carrier(world, entity, NULL);
+}
+
+void tl_detach(tl_world *world, tl_entity *entity)
+{
+    if (!tl_carrier_of(entity))
+        return;
+    const tl_entity *parent = tl_parent_of(entity);
+    if (!parent && world->phase == TL_PHASE_COMMANDS) {
+        keep_the_ride(world, entity);
+        return;
+    }
+
+    tl_pose pose = tl_pose_now(world, entity);
+    tl_set_carrier(world, entity, NULL);
+    if (parent) {
+        pose = relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
+    } else if (tl_vec3_equal(pose.pos, resting_pose(world, entity).pos)) {
+        tl_motion_review(world, entity); /* the ride is over, so its crossings stand */
+        return;
+    }
+    tl_place(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
+}

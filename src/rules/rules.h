@@ -1,0 +1,147 @@
+/* What crossings, presses and time lead to.
+ *
+ * A reaction runs right after its event and may do anything, even despawn what caused it. So state
+ * is brought up to date before each event, and contacts and presences are looked up again after. */
+#ifndef TL_RULES_H
+#define TL_RULES_H
+
+#include "rules/contact.h"
+#include "schema/commands.h"
+#include "script/script.h"
+#include "space/space.h"
+#include "world/ledger.h"
+
+/* What a reaction is about. */
+typedef struct tl_cue {
+    tl_entity *self, *object, *collider, *target;
+    tl_entity *subject; /* of commands that name no entity; NULL is $world */
+    tl_spec *spec;      /* that the reaction is part of, or NULL */
+    const tl_event *event;
+    const double *since;
+    tl_reply reply; /* of a script that a backend sent */
+} tl_cue;
+
+typedef struct tl_timers {
+    TL_ARRAY(struct tl_timer *) queue; /* a binary heap */
+    tl_table named;
+    tl_pool pool;
+    uint64_t serial;
+} tl_timers;
+
+typedef struct tl_rules {
+    tl_contacts contacts;
+    tl_entities busy;                /* triggers that have work at the end of a tick */
+    tl_entities unsettled, watching; /* interactors */
+    uint64_t focus_clock, settle_round;
+    tl_list_head holds;
+    tl_pool hold_pool;
+    tl_timers timers;
+    TL_ARRAY(struct tl_graph) graphs;
+
+    tl_script *script; /* made when the first Lua is met */
+    const tl_cue *script_cue;
+    uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
+    bool abandoned;
+} tl_rules;
+
+/* apply.c */
+void tl_apply_crossings(tl_world *world);
+
+/* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
+void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason);
+void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
+void tl_judge_again(tl_world *world, tl_pairs pairs);
+
+/* trigger.c */
+void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider);
+void tl_trigger_accept(tl_world *world, tl_contact *contact);
+void tl_trigger_admit(tl_world *world, tl_contact *contact);
+void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason);
+void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict);
+void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object);
+void tl_trigger_shut(tl_world *world, tl_trigger *trigger, tl_reason reason);
+void tl_trigger_reset(tl_world *world, tl_trigger *trigger);
+void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event event, tl_entity *object,
+                     tl_entity *collider);
+
+/* upkeep.c: what triggers do as time passes. */
+void tl_trigger_attend(tl_world *world, tl_trigger *trigger);
+void tl_trigger_sweep(tl_world *world, tl_trigger *trigger);
+void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period);
+void tl_finish_dwells(tl_world *world);
+void tl_keep_up_triggers(tl_world *world);
+
+/* controller.c */
+void tl_trigger_activate(tl_world *world, tl_trigger *trigger, tl_entity *object);
+void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger);
+void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
+                          const tl_trigger *trigger, tl_entity *object);
+
+/* candidate.c: TL_CAUSE_NONE if the target is the interactor's candidate. */
+tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_entity *target);
+bool tl_is_used(const tl_interactable *interactable, const char *object); /* or NULL */
+tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
+
+/* settle.c: who gets the focus. */
+void tl_area_meet(tl_world *world, tl_interactor *interactor, tl_entity *collider);
+void tl_area_part(tl_world *world, tl_contact *contact, tl_reason reason);
+void tl_unsettle(tl_world *world, tl_interactor *interactor);
+void tl_unsettle_around(tl_world *world, const tl_entity *target);
+void tl_settle(tl_world *world, tl_interactor *interactor);
+void tl_settle_all(tl_world *world);
+void tl_look_again(tl_world *world);
+
+/* focus.c: giving it and taking it. */
+tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
+                              const tl_entity *target);
+tl_about tl_interaction_about(const tl_interactor *interactor, const tl_entity *target);
+void tl_interaction_tell(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_event event, bool uses_up);
+tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor); /* newest first */
+void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target);
+void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
+void tl_disqualify(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
+void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason);
+void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason);
+void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
+
+/* press.c. Whoever denies a command takes its `ref`, so that it is answered once. */
+void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
+              tl_reply *reply);
+void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
+             tl_reply *reply);
+tl_reason tl_denial_for(tl_cause cause);
+void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target);
+void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
+void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
+void tl_finish_holds(tl_world *world);
+
+/* reaction.c */
+void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue);
+void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue);
+void tl_act_later(tl_world *world, const tl_action *action, const tl_cue *cue);
+void tl_abandon(tl_world *world, const char *why);
+
+/* lua.c: the way into Lua. */
+tl_checker tl_checker_for(tl_world *world, bool evaluating);
+const char *tl_failing_condition(tl_world *world, tl_texts conditions, const tl_cue *cue);
+tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, tl_error *err);
+void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char *message);
+
+/* timer.c */
+void tl_timer_cancel(tl_world *world, const tl_entity *entity, const char *name);
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, tl_entity *entity);
+void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
+                             double delay);
+void tl_run_timers(tl_world *world);
+
+/* graph.c */
+void tl_graphs_load(tl_world *world, const tl_value *graphs);
+void tl_graphs_follow(tl_world *world, tl_entity *entity); /* after its tags or object changed */
+void tl_graphs_forget(tl_world *world, tl_entity *entity);
+bool tl_graphs_are_idle(const tl_world *world);
+void tl_evaluate_graphs(tl_world *world);
+tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
+                           tl_error *err);
+
+#endif

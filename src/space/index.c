@@ -1,0 +1,169 @@
+/* Keeping the indexes up to date, as late as possible. */
+#include "motion/glide.h"
+
+/* A longer path is covered piece by piece, or a diagonal shot would meet half the world. */
+#define PIECE_METRES 16.0
+enum { MAX_PIECES = 64 };
+
+const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
+{
+    if (volume == TL_VOLUME_TRIGGER)
+        return tl_sensor_shape((const tl_sensor *)entity->components[TL_TRIGGER]);
+    if (volume == TL_VOLUME_AREA)
+        return tl_sensor_shape((const tl_sensor *)entity->components[TL_INTERACTOR]);
+    return &entity->shape;
+}
+
+static double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static tl_box cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
+{
+    tl_vec3 size = tl_sub(shape.max, shape.min);
+    reach += tl_touch_slack(size.x + size.y + size.z + fabs(a.x - b.x) + fabs(a.y - b.y) +
+                            fabs(a.z - b.z));
+    tl_vec3 low = {least(a.x, b.x) - reach, least(a.y, b.y) - reach, least(a.z, b.z) - reach};
+    tl_vec3 high = {most(a.x, b.x) + reach, most(a.y, b.y) + reach, most(a.z, b.z) + reach};
+    return tl_box_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
+}
+
+static void cover_leg(tl_heap *heap, tl_bounds shape, tl_vec3 from, tl_vec3 to, tl_boxes *boxes)
+{
+    int pieces = (int)least(1 + tl_length(tl_sub(to, from)) / PIECE_METRES, MAX_PIECES);
+    for (int i = 0; i < pieces; i++)
+        TL_APPEND(heap, *boxes) = cover(shape, tl_lerp(from, to, (double)i / pieces),
+                                        tl_lerp(from, to, (double)(i + 1) / pieces), 0);
+}
+
+/* How far the track strays from its end, or infinity if it makes a jump that matters. */
+static double stray(const tl_world *world, const tl_motion *motion, tl_track track)
+{
+    double metres = 0;
+    for (const tl_waypoint *point = track.first; point < track.last; point++) {
+        if (!tl_quat_equal(point->pose.rot, track.last->pose.rot) &&
+            !(motion->round && tl_is_upright(point[1].pose.rot, world->settings.up)))
+            return INFINITY;
+        metres = most(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
+    }
+    return metres;
+}
+
+void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
+                   const tl_shape *shape, tl_boxes *boxes)
+{
+    const tl_motion *motion = tl_motion_of(world, entity);
+    tl_bounds bounds = tl_shape_bounds(shape, entity->rot);
+    boxes->count = 0;
+    if (!entity->trip) {
+        tl_vec3 from = tl_is_gliding(world, motion) ? motion->from : motion->pos;
+        tl_vec3 step = tl_sub(motion->pos, from);
+        if (tl_dot(step, step) > PIECE_METRES * PIECE_METRES) {
+            cover_leg(heap, bounds, from, motion->pos, boxes);
+            from = motion->pos;
+        }
+        TL_APPEND(heap, *boxes) = cover(bounds, from, motion->pos, motion->leash);
+        return;
+    }
+
+    tl_waypoint spare[2];
+    tl_track track = tl_track_of(world, entity, spare);
+    if (tl_leaves_at_once(track))
+        track.first++;
+    double reach = stray(world, motion, track);
+    if (reach > TL_LEASH_METRES) {
+        reach = 0;
+        for (const tl_waypoint *point = track.first; point < track.last; point++) {
+            tl_vec3 to = point[point[1].at.time > point->at.time].pose.pos;
+            cover_leg(heap, tl_shape_bounds(shape, point->pose.rot), point->pose.pos, to, boxes);
+        }
+    }
+    TL_APPEND(heap, *boxes) = cover(bounds, motion->pos, motion->pos, most(reach, motion->leash));
+}
+
+void tl_mark_stale(tl_world *world, uint32_t slot)
+{
+    tl_motion *motion = &world->population.motions.items[slot];
+    for (unsigned left = motion->volumes & ~motion->stale; left; left &= left - 1)
+        TL_APPEND(&world->heap, world->space.indexes[__builtin_ctz(left)].stale) = slot;
+    motion->stale |= motion->volumes;
+}
+
+static void enter(tl_world *world, tl_volume volume, tl_entity *entity, bool with_legs)
+{
+    tl_index *index = &world->space.indexes[volume];
+    tl_boxes *boxes = &world->space.boxes;
+    tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume), boxes);
+    const tl_box *rest = &boxes->items[--boxes->count];
+    uint32_t *berth = &entity->berths[volume];
+    *berth = *berth ? tl_grid_move(&world->heap, &index->grid, *berth, rest, entity->slot)
+                    : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
+    for (uint32_t i = 0; with_legs && i < boxes->count; i++) {
+        uint32_t leg = tl_grid_add(&world->heap, &index->grid, &boxes->items[i], entity->slot);
+        TL_APPEND(&world->heap, index->legs) = leg;
+    }
+}
+
+/* A roused collider looks for its sensors itself, so a search has no need to find it. */
+static void catch_up(tl_world *world, tl_volume volume, bool for_search)
+{
+    tl_slots *stale = &world->space.indexes[volume].stale;
+    bool is_sensor = volume == TL_VOLUME_TRIGGER || volume == TL_VOLUME_AREA;
+    uint32_t kept = 0;
+    TL_EACH (slot, *stale) {
+        tl_motion *motion = &world->population.motions.items[*slot];
+        if (for_search && !is_sensor && motion->roused) {
+            stale->items[kept++] = *slot;
+            continue;
+        }
+        motion->stale &= ~(1U << volume);
+        if (motion->volumes >> volume & 1)
+            enter(world, volume, tl_entity_at(world, *slot), is_sensor);
+    }
+    stale->count = kept;
+}
+
+void tl_indexes_prepare(tl_world *world)
+{
+    unsigned roused = 0;
+    TL_EACH (slot, world->space.roused) {
+        const tl_motion *motion = &world->population.motions.items[*slot];
+        roused |= motion->volumes;
+        if (motion->volumes & ~motion->stale)
+            tl_mark_stale(world, *slot);
+    }
+    unsigned colliders = TL_AS_BODY | (world->space.shells_seen ? TL_AS_SHELL : 0);
+    unsigned searched = (roused & colliders ? TL_AS_TRIGGER : 0) |
+                        (roused & TL_AS_TRIGGER ? colliders : 0) |
+                        (roused & TL_AS_HANDLE ? TL_AS_AREA : 0) |
+                        (roused & TL_AS_AREA ? TL_AS_HANDLE : 0);
+    for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++)
+        if (searched >> volume & 1)
+            catch_up(world, volume, true);
+}
+
+void tl_indexes_tidy(tl_world *world)
+{
+    for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++) {
+        tl_index *index = &world->space.indexes[volume];
+        TL_EACH (leg, index->legs)
+            tl_grid_remove(&index->grid, *leg);
+        index->legs.count = 0;
+    }
+}
+
+tl_slots tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to)
+{
+    catch_up(world, TL_VOLUME_BODY, false);
+    tl_box box = cover((tl_bounds){0}, from, to, 0);
+    world->space.nearby.count = 0;
+    tl_grid_query(&world->heap, &world->space.indexes[TL_VOLUME_BODY].grid, &box,
+                  &world->space.nearby);
+    return world->space.nearby;
+}

@@ -1,0 +1,121 @@
+/* Finding crossings, at a cost that follows what moved near something.
+ *
+ * Every entity has a leash. For any volume and any collider that it could see, the two can travel
+ * their leashes without a crossing. So a move only shortens the leash, and only an entity that has
+ * run out of it is roused: searched for in the indexes, tested, and given a new one. */
+#ifndef TL_SPACE_H
+#define TL_SPACE_H
+
+#include "motion/motion.h"
+#include "space/grid.h"
+#include "world/component.h"
+
+/* Crossings sort by their beat: the instant, the round within it, and the turn within that.
+ * Turn 0 is for announcements, odd ones are exits and even ones entries. */
+typedef uint64_t tl_beat;
+
+enum { TL_INSTANTS = 65536, TL_TURN_EXITS = 1, TL_TURN_ENTRIES = 2, TL_TURN_LAST = 0xfffff };
+
+static inline uint32_t tl_instant(double time)
+{
+    return (uint32_t)(time * TL_INSTANTS + 0.5);
+}
+
+static inline tl_beat tl_beat_at(uint32_t instant, uint32_t round, uint32_t turn)
+{
+    return (tl_beat)instant << 40 | (tl_beat)round << 20 | turn;
+}
+
+typedef struct tl_crossing {
+    tl_beat beat;
+    uint64_t sensor_rank, collider_rank; /* order of creation */
+    tl_sensor *sensor;
+    tl_entity *collider;
+    tl_moment at;
+    bool entry, teleport;
+} tl_crossing;
+
+typedef TL_ARRAY(tl_box) tl_boxes;
+typedef TL_ARRAY(tl_crossing) tl_crossings;
+
+/* One thread's share of a search. It writes nowhere else. */
+typedef struct tl_lane {
+    tl_heap heap;
+    tl_boxes boxes;
+    tl_slots candidates;
+    tl_crossings crossings;
+    TL_ARRAY(struct tl_cut {
+        uint32_t slot;
+        float leash;
+    })
+    cuts;
+    char apart[64]; /* no two lanes share a cache line */
+} tl_lane;
+
+typedef struct tl_index {
+    tl_grid grid;
+    tl_slots stale; /* an index catches up only when it is searched */
+    tl_slots legs;  /* berths of long paths, for one search */
+} tl_index;
+
+typedef struct tl_space {
+    tl_index indexes[TL_VOLUME_COUNT];
+    tl_slots roused; /* has room for every slot */
+    tl_entities frozen;
+    bool shells_seen; /* some trigger has had hits_triggers */
+    tl_workers workers;
+    tl_lane *lanes;
+    tl_boxes boxes;
+    tl_slots nearby;
+    tl_crossings crossings; /* of this tick, sorted */
+} tl_space;
+
+/* A new leash is at most this many steps like the last, and this many metres. A longer one is
+ * renewed less often, but has more neighbours to test each time. */
+#define TL_LEASH_STEPS 40.0F
+#define TL_LEASH_METRES 8.0F
+
+static inline void tl_space_rouse(tl_space *space, tl_motion *motion, uint32_t slot, float leash)
+{
+    motion->leash = leash < TL_LEASH_METRES ? leash : TL_LEASH_METRES;
+    if (!motion->roused)
+        space->roused.items[space->roused.count++] = slot;
+    motion->roused = true;
+}
+
+static inline void tl_space_travel(tl_space *space, tl_motion *motion, uint32_t slot, double metres)
+{
+    if (metres == 0)
+        return;
+    motion->leash -= (float)metres + 2e-6F; /* more than float can lose */
+    if (motion->leash <= 0 || motion->roused)
+        tl_space_rouse(space, motion, slot, (float)metres * TL_LEASH_STEPS);
+}
+
+/* space.c */
+void tl_space_open(tl_world *world, tl_workers workers);
+void tl_space_close(tl_space *space);
+void tl_space_retest(tl_world *world, tl_entity *entity);
+/* Works out which volumes take part. Those that are new or `changed` are tested at instant 0: of
+ * this tick, or if that is too late, of the next, and they are frozen until then. */
+void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed);
+void tl_space_thaw(tl_world *world);
+
+/* index.c */
+const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume);
+/* Boxes that cover the shape along the entity's path. The last covers its leash as well. */
+void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
+                   const tl_shape *shape, tl_boxes *boxes);
+void tl_mark_stale(tl_world *world, uint32_t slot);
+void tl_indexes_prepare(tl_world *world);
+void tl_indexes_tidy(tl_world *world);
+tl_slots tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to); /* valid until the next call */
+
+/* find.c: reads the world, and leaves the tick's crossings in tl_space. */
+void tl_find_crossings(tl_world *world);
+
+/* pair.c: adds the pair's crossings to the lane, and returns its clearance at the end. */
+double tl_cross_pair(tl_lane *lane, const tl_world *world, tl_sensor *sensor, tl_entity *collider,
+                     double exit_margin, bool inside);
+
+#endif

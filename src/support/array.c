@@ -1,0 +1,56 @@
+#include "support/array.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 4 };
+
+void *tl_array_grow(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size)
+{
+    size_t grown = *capacity ? *capacity : FIRST_CAPACITY;
+    while (grown < wanted)
+        grown *= 2;
+    if (grown > UINT32_MAX)
+        tl_heap_give_up(heap);
+    items = tl_heap_resize(heap, items, grown * size);
+    *capacity = (uint32_t)grown;
+    return items;
+}
+
+void *tl_array_regrow(tl_arena *arena, const void *items, uint32_t *capacity, size_t size)
+{
+    uint32_t grown = *capacity ? *capacity * 2 : FIRST_CAPACITY;
+    void *moved = tl_arena_alloc(arena, grown * size);
+    if (items)
+        memcpy(moved, items, *capacity * size);
+    *capacity = grown;
+    return moved;
+}
+
+static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_precedes *precedes)
+{
+    if (count < 2)
+        return;
+    size_t half = count / 2;
+    char *right = items + half * size, *right_end = items + count * size;
+    merge_sort(items, spare, half, size, precedes);
+    merge_sort(right, spare, count - half, size, precedes);
+    if (!precedes(right, right - size))
+        return;
+
+    char *left = memcpy(spare, items, half * size), *left_end = left + half * size;
+    for (; left < left_end && right < right_end; items += size) {
+        char **next = precedes(right, left) ? &right : &left;
+        memcpy(items, *next, size);
+        *next += size;
+    }
+    memcpy(items, left, (size_t)(left_end - left));
+}
+
+void tl_sort(tl_arena *scratch, void *items, size_t count, size_t size, tl_precedes *precedes)
+{
+    if (count < 2)
+        return;
+    tl_arena_mark mark = tl_arena_save(scratch);
+    merge_sort(items, tl_arena_alloc(scratch, count / 2 * size), count, size, precedes);
+    tl_arena_rewind(scratch, mark);
+}

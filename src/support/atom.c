@@ -1,0 +1,90 @@
+#include "support/atom.h"
+
+#include <string.h>
+
+typedef struct interned {
+    uint64_t hash, holders;
+    char text[];
+} interned;
+
+static bool spells(const void *item, const void *text)
+{
+    return strcmp(((const interned *)item)->text, text) == 0;
+}
+
+const char *tl_atom_hold(tl_atoms *atoms, const char *text)
+{
+    size_t size = strlen(text);
+    uint64_t hash = tl_hash(text, size);
+    interned *atom = tl_table_find(&atoms->table, hash, spells, text);
+    if (!atom) {
+        atom = tl_heap_alloc(atoms->heap, sizeof *atom + size + 1);
+        atom->hash = hash;
+        memcpy(atom->text, text, size + 1);
+        tl_table_add(atoms->heap, &atoms->table, hash, atom);
+    }
+    atom->holders++;
+    return atom->text;
+}
+
+void tl_atom_release(tl_atoms *atoms, const char *atom)
+{
+    interned *held = (interned *)(atom - offsetof(interned, text));
+    if (--held->holders > 0)
+        return;
+    tl_table_remove(&atoms->table, held->hash, held);
+    tl_heap_free(atoms->heap, held);
+}
+
+/* Sets `*at` to where the text is, or belongs. */
+static bool search(const tl_names *names, const char *text, uint32_t *at)
+{
+    uint32_t low = 0, high = names->count;
+    while (low < high) {
+        *at = low + (high - low) / 2;
+        int order = names->items[*at] == text ? 0 : strcmp(text, names->items[*at]);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            high = *at;
+        else
+            low = *at + 1;
+    }
+    *at = low;
+    return false;
+}
+
+bool tl_names_have(const tl_names *names, const char *text)
+{
+    uint32_t at;
+    return search(names, text, &at);
+}
+
+bool tl_names_add(tl_atoms *atoms, tl_names *names, const char *text)
+{
+    uint32_t at;
+    if (search(names, text, &at))
+        return false;
+    TL_RESERVE(atoms->heap, *names, names->count + 1);
+    memmove(names->items + at + 1, names->items + at, (names->count++ - at) * sizeof *names->items);
+    names->items[at] = tl_atom_hold(atoms, text);
+    return true;
+}
+
+bool tl_names_remove(tl_atoms *atoms, tl_names *names, const char *text)
+{
+    uint32_t at;
+    if (!search(names, text, &at))
+        return false;
+    tl_atom_release(atoms, names->items[at]);
+    memmove(names->items + at, names->items + at + 1, (--names->count - at) * sizeof *names->items);
+    return true;
+}
+
+void tl_names_clear(tl_atoms *atoms, tl_names *names)
+{
+    TL_EACH (name, *names)
+        tl_atom_release(atoms, *name);
+    tl_heap_free(atoms->heap, names->items);
+    *names = (tl_names){0};
+}

@@ -1,0 +1,59 @@
+#include "support/heap.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(tl_link) % _Alignof(double) == 0, "a block's header keeps it aligned");
+
+void *tl_heap_resize(tl_heap *heap, void *block, size_t size)
+{
+    tl_link *old = block ? (tl_link *)block - 1 : NULL;
+    if (old)
+        tl_unlink(&heap->blocks, old);
+    tl_link *header = tl_resize(&heap->allocator, old, sizeof *header + size);
+    if (!header) {
+        if (old)
+            tl_link_last(&heap->blocks, old);
+        tl_heap_give_up(heap);
+    }
+    tl_link_last(&heap->blocks, header);
+    return header + 1;
+}
+
+void *tl_heap_alloc(tl_heap *heap, size_t size)
+{
+    return memset(tl_heap_resize(heap, NULL, size), 0, size);
+}
+
+void tl_heap_free(tl_heap *heap, void *block)
+{
+    if (!block)
+        return;
+    tl_link *header = (tl_link *)block - 1;
+    tl_unlink(&heap->blocks, header);
+    tl_resize(&heap->allocator, header, 0);
+}
+
+void tl_heap_free_all(tl_heap *heap)
+{
+    while (heap->blocks.first)
+        tl_heap_free(heap, heap->blocks.first + 1);
+}
+
+_Noreturn void tl_heap_give_up(tl_heap *heap)
+{
+    heap->spent = true;
+    longjmp(*heap->escape, 1);
+}
+
+static void *resize_or_free(void *heap, void *block, size_t size)
+{
+    if (size > 0)
+        return tl_heap_resize(heap, block, size);
+    tl_heap_free(heap, block);
+    return NULL;
+}
+
+tl_allocator tl_heap_allocator(tl_heap *heap)
+{
+    return (tl_allocator){resize_or_free, heap};
+}

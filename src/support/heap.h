@@ -1,0 +1,28 @@
+/* A world's memory. Allocation never returns NULL: when the host's allocator refuses, control jumps
+ * back to the public call that is running, and the world is spent. Every block is tracked, so a
+ * world that was left half changed can still be freed whole. */
+#ifndef TL_HEAP_H
+#define TL_HEAP_H
+
+#include "base/base.h"
+#include "support/list.h"
+#include <setjmp.h>
+
+typedef struct tl_heap {
+    tl_allocator allocator;
+    tl_list_head blocks;
+    jmp_buf *escape;
+    bool spent;
+} tl_heap;
+
+void *tl_heap_alloc(tl_heap *heap, size_t size); /* zeroed */
+void *tl_heap_resize(tl_heap *heap, void *block, size_t size);
+void tl_heap_free(tl_heap *heap, void *block);
+void tl_heap_free_all(tl_heap *heap);
+
+_Noreturn void tl_heap_give_up(tl_heap *heap);
+
+/* For arenas and shapes. It jumps as tl_heap_alloc does. */
+tl_allocator tl_heap_allocator(tl_heap *heap);
+
+#endif

@@ -1,0 +1,141 @@
+/* The memory of components: their shared specs, their layers and their own state. */
+#include "world/world.h"
+
+#include <string.h>
+
+static const size_t state_sizes[TL_COMPONENT_COUNT] = {
+    [TL_TRIGGER] = sizeof(tl_trigger),
+    [TL_INTERACTOR] = sizeof(tl_interactor),
+    [TL_INTERACTABLE] = sizeof(tl_interactable),
+    [TL_CONTROLLER] = sizeof(tl_component_state),
+};
+
+int tl_layer_index(tl_world *world, const char *name)
+{
+    tl_specs *specs = &world->specs;
+    for (uint32_t i = 0; i < specs->layers.count; i++)
+        if (strcmp(specs->layers.items[i], name) == 0)
+            return (int)i;
+    if (specs->layers.count == TL_MAX_LAYERS)
+        return -1;
+    const char *atom = tl_atom_hold(&world->atoms, name);
+    TL_APPEND(&world->heap, specs->layers) = atom;
+    return (int)specs->layers.count - 1;
+}
+
+void tl_layers_forget(tl_world *world, uint32_t keep)
+{
+    while (world->specs.layers.count > keep)
+        tl_atom_release(&world->atoms, world->specs.layers.items[--world->specs.layers.count]);
+}
+
+static uint64_t layer_mask(tl_world *world, tl_texts names, uint64_t if_absent)
+{
+    uint64_t mask = names.items ? 0 : if_absent;
+    TL_EACH (name, names)
+        mask |= UINT64_C(1) << (tl_layer_index(world, *name) & (TL_MAX_LAYERS - 1));
+    return mask;
+}
+
+typedef struct spec_key {
+    tl_component component;
+    size_t size;
+    uint8_t *packed;
+} spec_key;
+
+static bool has_key(const void *item, const void *wanted)
+{
+    const tl_spec *spec = item;
+    const spec_key *key = wanted;
+    return spec->component == key->component && spec->size == key->size &&
+           memcmp(spec->packed, key->packed, key->size) == 0;
+}
+
+static tl_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
+{
+    tl_spec *spec = tl_heap_alloc(&world->heap, sizeof *spec + key->size);
+    spec->component = key->component;
+    spec->hash = hash;
+    spec->size = key->size;
+    memcpy(spec->packed, key->packed, key->size);
+    spec->arena = tl_arena_create(&world->tracked);
+    spec->keys = tl_value_unpack(spec->arena, spec->packed);
+    tl_read(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
+
+    if (key->component == TL_TRIGGER) {
+        spec->layers = layer_mask(world, spec->trigger.filter.layers, UINT64_MAX);
+        world->space.shells_seen |= spec->trigger.filter.hits_triggers;
+    } else if (key->component == TL_INTERACTOR) {
+        spec->layers = layer_mask(world, spec->interactor.filter.layers, UINT64_MAX);
+        spec->blockers = layer_mask(world, spec->interactor.blocked_by, 0);
+    }
+    tl_table_add(&world->heap, &world->specs.table, hash, spec);
+    return spec;
+}
+
+tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *keys)
+{
+    tl_value shared = tl_map();
+    for (uint32_t i = 0; i < keys->size; i++) {
+        const char *name = keys->members[i].key.text;
+        if (strcmp(name, "id") != 0 && strcmp(name, "enabled") != 0)
+            tl_map_add(world->scratch, &shared, name, keys->members[i].value);
+    }
+    spec_key key = {component, tl_value_pack(&shared, NULL), NULL};
+    key.packed = tl_arena_alloc(world->scratch, key.size);
+    tl_value_pack(&shared, key.packed);
+
+    uint64_t hash = tl_hash(key.packed, key.size);
+    tl_spec *spec = tl_table_find(&world->specs.table, hash, has_key, &key);
+    if (!spec)
+        spec = create_spec(world, &key, hash);
+    spec->holders++;
+    return spec;
+}
+
+void tl_spec_release(tl_world *world, tl_spec *spec)
+{
+    if (!spec || --spec->holders > 0 || spec->doomed)
+        return;
+    spec->doomed = true;
+    TL_APPEND(&world->heap, world->specs.doomed) = spec;
+}
+
+void tl_spec_free(tl_world *world, tl_spec *spec)
+{
+    tl_arena_destroy(spec->arena);
+    tl_heap_free(&world->heap, spec);
+}
+
+tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component)
+{
+    tl_component_state *state =
+        tl_pool_take(&world->heap, &world->specs.states[component], state_sizes[component]);
+    state->entity = entity;
+    return entity->components[component] = state;
+}
+
+void tl_sensor_set_area(tl_world *world, tl_sensor *sensor, const tl_shape *area)
+{
+    if (sensor->area)
+        tl_shape_destroy(sensor->area, &world->tracked);
+    tl_heap_free(&world->heap, sensor->area);
+    sensor->area = NULL;
+    if (area && area->kind != TL_SHAPE_NONE)
+        sensor->area = memcpy(tl_heap_alloc(&world->heap, sizeof *area), area, sizeof *area);
+}
+
+void tl_components_free(tl_world *world, tl_entity *entity)
+{
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++) {
+        tl_component_state *state = entity->components[component];
+        if (!state)
+            continue;
+        if (component == TL_TRIGGER || component == TL_INTERACTOR)
+            tl_sensor_set_area(world, (tl_sensor *)state, NULL);
+        if (component == TL_INTERACTABLE)
+            tl_names_clear(&world->atoms, &((tl_interactable *)state)->used_by);
+        tl_spec_release(world, state->spec);
+        tl_pool_return(&world->specs.states[component], state, state_sizes[component]);
+    }
+}

@@ -1,0 +1,131 @@
+/* Components: the settings that like ones share, and the state that each has of its own. */
+#ifndef TL_COMPONENT_H
+#define TL_COMPONENT_H
+
+#include "world/entity.h"
+
+/* A component's keys but for `id` and `enabled`, held once for all that have the same. It never
+ * changes, and outlasts the tick in which its last holder lets go. */
+typedef struct tl_spec {
+    uint64_t layers, blockers; /* masks of `layers` and `blocked_by` */
+    tl_component component;
+    bool doomed;
+    uint64_t holders, hash;
+    tl_arena *arena;
+    tl_value keys;
+    union {
+        tl_component_def base;
+        tl_trigger_def trigger;
+        tl_interactor_def interactor;
+        tl_interactable_def interactable;
+        tl_controller_def controller;
+    };
+    size_t size;
+    uint8_t packed[];
+} tl_spec;
+
+/* Once made it lasts as long as its entity, so a reaction cannot pull it from under its caller. */
+typedef struct tl_component_state {
+    tl_entity *entity;
+    tl_spec *spec;
+    int32_t id;
+    bool present, enabled;
+} tl_component_state;
+
+/* What triggers and interactors' areas have in common. */
+typedef struct tl_sensor {
+    tl_component_state base;
+    tl_shape *area; /* NULL: the entity's shape */
+    tl_list_head contacts, presences;
+} tl_sensor;
+
+typedef struct tl_trigger {
+    tl_sensor sensor;
+    uint64_t touched_tick, activated_tick;
+    tl_entity *last_visitor; /* of touched_tick, and valid only then */
+    uint32_t dwelling, lingering;
+    bool occupied; /* an `empty` is owed */
+    bool active, busy;
+} tl_trigger;
+
+typedef struct tl_interactor {
+    tl_sensor sensor;
+    tl_list_head holds;
+    uint64_t settle_round;
+    uint32_t settle_count;
+    bool unsettled, settling, watching;
+    bool vacant; /* the focus was lost, and is to be handed over */
+} tl_interactor;
+
+typedef struct tl_interactable {
+    tl_component_state base;
+    bool used;
+    uint64_t ready_tick; /* when its cooldown ends */
+    tl_names used_by;
+    struct tl_hold *hold;
+} tl_interactable;
+
+typedef struct tl_specs {
+    tl_table table;
+    TL_ARRAY(tl_spec *) doomed;
+    TL_ARRAY(const char *) layers; /* atoms; a layer is its index */
+    tl_pool states[TL_COMPONENT_COUNT];
+} tl_specs;
+
+/* `keys` are checked, and their layers known. */
+tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *keys);
+void tl_spec_release(tl_world *world, tl_spec *spec); /* takes NULL */
+void tl_spec_free(tl_world *world, tl_spec *spec);
+
+int tl_layer_index(tl_world *world, const char *name); /* adds it; -1 past TL_MAX_LAYERS */
+void tl_layers_forget(tl_world *world, uint32_t keep);
+
+tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);
+void tl_components_free(tl_world *world, tl_entity *entity);
+void tl_sensor_set_area(tl_world *world, tl_sensor *sensor, const tl_shape *area);
+
+static inline tl_component_state *tl_component_of(const tl_entity *entity, tl_component component)
+{
+    tl_component_state *state = entity->components[component];
+    return state && state->present ? state : NULL;
+}
+
+static inline tl_trigger *tl_trigger_of(const tl_entity *entity)
+{
+    return (tl_trigger *)tl_component_of(entity, TL_TRIGGER);
+}
+
+static inline tl_interactor *tl_interactor_of(const tl_entity *entity)
+{
+    return (tl_interactor *)tl_component_of(entity, TL_INTERACTOR);
+}
+
+static inline tl_interactable *tl_interactable_of(const tl_entity *entity)
+{
+    return (tl_interactable *)tl_component_of(entity, TL_INTERACTABLE);
+}
+
+/* The interactable that a collider counts for, or NULL. */
+static inline tl_entity *tl_target_of(tl_entity *collider)
+{
+    while (collider && !tl_interactable_of(collider))
+        collider = tl_parent_of(collider);
+    return collider;
+}
+
+static inline bool tl_is_on(const tl_component_state *state)
+{
+    return state && state->present && state->enabled && state->entity->live;
+}
+
+static inline bool tl_is_area(const tl_sensor *sensor)
+{
+    return sensor->base.spec->component == TL_INTERACTOR;
+}
+
+static inline const tl_shape *tl_sensor_shape(const tl_sensor *sensor)
+{
+    return sensor->area ? sensor->area : &sensor->base.entity->shape;
+}
+
+#endif

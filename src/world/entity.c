@@ -1,0 +1,114 @@
+/* Slots, names and lifetimes. */
+#include "world/world.h"
+
+#include <string.h>
+
+static bool is_named(const void *entity, const void *name)
+{
+    return strcmp(((const tl_entity *)entity)->name, name) == 0;
+}
+
+static uint32_t hash_name(const char *name)
+{
+    return (uint32_t)tl_hash(name, strlen(name));
+}
+
+static uint32_t take_slot(tl_world *world)
+{
+    tl_population *population = &world->population;
+    if (population->free_slots.count > 0)
+        return population->free_slots.items[--population->free_slots.count];
+
+    uint32_t slot = population->motions.count;
+    if (slot % TL_PAGE_ENTITIES == 0) {
+        tl_entity *page = tl_heap_alloc(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
+        TL_APPEND(&world->heap, population->pages) = page;
+    }
+    TL_RESERVE(&world->heap, world->space.roused, slot + 1);
+    TL_APPEND(&world->heap, population->motions) = (tl_motion){.generation = 1};
+    return slot;
+}
+
+tl_entity *tl_entity_create(tl_world *world, const char *name)
+{
+    uint32_t slot = take_slot(world);
+    size_t size = strlen(name) + 1;
+    tl_entity *entity = tl_entity_at(world, slot);
+    *entity = (tl_entity){.rot = TL_QUAT_IDENTITY,
+                          .object = entity,
+                          .slot = slot,
+                          .serial = ++world->population.serial,
+                          .name = memcpy(tl_heap_resize(&world->heap, NULL, size), name, size),
+                          .name_hash = hash_name(name),
+                          .pins = 1};
+    tl_table_add(&world->heap, &world->population.names, entity->name_hash, entity);
+    world->population.count++;
+    return entity;
+}
+
+tl_entity *tl_entity_named(const tl_world *world, const char *name)
+{
+    return tl_table_find(&world->population.names, hash_name(name), is_named, name);
+}
+
+tl_entity *tl_entity_of(const tl_world *world, tl_entity_id id)
+{
+    if (id.slot >= world->population.motions.count ||
+        world->population.motions.items[id.slot].generation != id.generation)
+        return NULL;
+    tl_entity *entity = tl_entity_at(world, id.slot);
+    return entity->name ? entity : NULL;
+}
+
+tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity)
+{
+    if (!entity)
+        return (tl_entity_id){0};
+    return (tl_entity_id){entity->slot, tl_motion_of(world, entity)->generation};
+}
+
+void tl_entity_unname(tl_world *world, tl_entity *entity)
+{
+    if (!entity->unnamed)
+        tl_table_remove(&world->population.names, entity->name_hash, entity);
+    entity->unnamed = true;
+    tl_motion_review(world, entity);
+}
+
+void tl_entity_pin(tl_entity *entity)
+{
+    if (entity)
+        entity->pins++;
+}
+
+void tl_entity_unpin(tl_world *world, tl_entity *entity)
+{
+    if (!entity || --entity->pins > 0 || entity->doomed)
+        return;
+    entity->doomed = true;
+    TL_APPEND(&world->heap, world->population.doomed) = entity;
+}
+
+void tl_entity_free(tl_world *world, tl_entity *entity)
+{
+    tl_components_free(world, entity);
+    tl_traits_free(world, entity);
+    if (entity->family)
+        tl_pool_return(&world->population.families, entity->family, sizeof *entity->family);
+    tl_shape_destroy(&entity->shape, &world->tracked);
+    tl_heap_free(&world->heap, entity->keys);
+    tl_heap_free(&world->heap, entity->name);
+
+    /* The slot may still be listed as stale or roused, and must not be listed twice. */
+    tl_motion *motion = tl_motion_of(world, entity);
+    *motion = (tl_motion){.generation = motion->generation % UINT32_MAX + 1,
+                          .roused = motion->roused,
+                          .stale = motion->stale};
+    TL_APPEND(&world->heap, world->population.free_slots) = entity->slot;
+    *entity = (tl_entity){.slot = entity->slot};
+}
+
+bool tl_entity_precedes(const void *a, const void *b)
+{
+    return (*(tl_entity *const *)a)->serial < (*(tl_entity *const *)b)->serial;
+}

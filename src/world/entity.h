@@ -1,0 +1,175 @@
+/* Entities: what they are made of, and how they are named, related and freed. */
+#ifndef TL_ENTITY_H
+#define TL_ENTITY_H
+
+#include "geometry/geometry.h"
+#include "support/atom.h"
+#include "support/pool.h"
+#include <tripline/tripline.h>
+
+typedef struct tl_entity tl_entity;
+typedef TL_ARRAY(tl_entity *) tl_entities;
+typedef TL_ARRAY(tl_member) tl_vars; /* by key; keys and text values are atoms */
+
+/* The ways in which an entity takes up space. Each has its own index, so that a crowd of players
+ * does not pair with itself. */
+typedef enum tl_volume {
+    TL_VOLUME_TRIGGER,
+    TL_VOLUME_AREA,   /* of an interactor */
+    TL_VOLUME_BODY,   /* an ordinary collider */
+    TL_VOLUME_SHELL,  /* a collider that is a trigger itself */
+    TL_VOLUME_HANDLE, /* a collider of an interactable, which is also one of the two above */
+    TL_VOLUME_COUNT
+} tl_volume;
+
+enum {
+    TL_AS_TRIGGER = 1 << TL_VOLUME_TRIGGER,
+    TL_AS_AREA = 1 << TL_VOLUME_AREA,
+    TL_AS_BODY = 1 << TL_VOLUME_BODY,
+    TL_AS_SHELL = 1 << TL_VOLUME_SHELL,
+    TL_AS_HANDLE = 1 << TL_VOLUME_HANDLE,
+    TL_AS_COLLIDER = TL_AS_BODY | TL_AS_SHELL | TL_AS_HANDLE,
+    TL_AS_ANYTHING = TL_AS_TRIGGER | TL_AS_AREA | TL_AS_COLLIDER
+};
+
+/* All that a plain move touches, in one cache line of a dense array. */
+typedef struct tl_motion {
+    tl_vec3 pos;  /* in the world */
+    tl_vec3 from; /* where this tick's glide began */
+    float leash;  /* metres that it may still travel untested: see space/space.h */
+    uint32_t generation;
+    uint64_t moved_tick : 48;
+    uint64_t glided : 1;  /* its path in moved_tick is one straight move */
+    uint64_t plain : 1;   /* it may glide: it moves alone, and nothing else is pending */
+    uint64_t round : 1;   /* yaw makes no difference to it */
+    uint64_t roused : 1;  /* the next search for crossings tests it */
+    uint64_t volumes : 5; /* those that take part now */
+    uint64_t stale : 5;   /* those that their index has yet to catch up with */
+} tl_motion;
+
+/* Only for entities that are related to others, or scaled. */
+typedef struct tl_family {
+    tl_entity *self, *parent, *carrier;
+    tl_list_head children, riders;
+    tl_link as_child, as_rider;
+    tl_pose local; /* relative to the carrier, or else the parent */
+    tl_vec3 scale; /* along its own axes, its ancestors' included */
+} tl_family;
+
+/* Only for entities that have any of these. */
+typedef struct tl_traits {
+    tl_entity *self;
+    tl_names tags;
+    tl_vars vars;
+    struct tl_patron *patron; /* the sender that a transient entity goes with */
+    tl_link as_transient;
+    struct tl_gates *gates; /* its state in graphs with `per` */
+} tl_traits;
+
+/* What the search for crossings reads comes first. */
+struct tl_entity {
+    tl_shape shape;
+    tl_quat rot; /* in the world */
+    tl_entity *object;
+    struct tl_trip *trip; /* its path in this tick, unless that is a glide */
+    uint32_t slot;
+    uint32_t layer : 6;
+    uint32_t frozen : 5; /* volumes that cross nothing more in this tick */
+    uint32_t is_static : 1, root : 1;
+    uint32_t enabled : 1; /* its own key */
+    uint32_t live : 1;    /* it and its ancestors are enabled, and none is going */
+    uint32_t placed : 1;  /* not nowhere */
+    uint32_t fresh : 1;   /* what it overlaps at instant 0 is still to be found */
+    uint32_t warped : 1;  /* frozen by a teleport */
+    uint32_t queued : 1;  /* a disable or an attach waits in its path */
+    uint32_t boarding : 1;
+    uint32_t unnamed : 1; /* its name is free again */
+    uint32_t going : 1;   /* its despawning has begun */
+    uint32_t gone : 1;    /* and ended */
+    uint32_t doomed : 1;  /* listed for release at the end of the tick */
+    uint32_t described : 1; /* spawned or configured, so clients cannot know it from the file */
+    uint32_t marked : 1;
+    struct tl_component_state *components[TL_COMPONENT_COUNT];
+    tl_list_head contacts, presences;
+
+    uint64_t serial; /* order of creation */
+    char *name;
+    uint8_t *keys; /* packed: those that are kept nowhere else */
+    tl_family *family;
+    tl_traits *traits;
+    uint32_t berths[TL_VOLUME_COUNT];
+    uint32_t name_hash, epoch;
+    uint32_t pins; /* existing is one; what outlasts the tick and names it holds another */
+};
+
+enum { TL_PAGE_ENTITIES = 64 };
+
+typedef struct tl_population {
+    TL_ARRAY(tl_motion) motions; /* by slot */
+    TL_ARRAY(tl_entity *) pages; /* so that entities keep their address */
+    TL_ARRAY(uint32_t) free_slots;
+    tl_table names, patrons;
+    tl_entities doomed;
+    tl_pool families, traits;
+    uint32_t count;
+    uint64_t serial;
+} tl_population;
+
+/* entity.c. A new entity is nowhere, has no shape, and takes part in nothing. */
+tl_entity *tl_entity_create(tl_world *world, const char *name);
+tl_entity *tl_entity_named(const tl_world *world, const char *name);
+tl_entity *tl_entity_of(const tl_world *world, tl_entity_id id); /* even if it has just gone */
+tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
+void tl_entity_unname(tl_world *world, tl_entity *entity);
+void tl_entity_pin(tl_entity *entity); /* these two take NULL */
+void tl_entity_unpin(tl_world *world, tl_entity *entity);
+void tl_entity_free(tl_world *world, tl_entity *entity);
+bool tl_entity_precedes(const void *a, const void *b); /* sorts tl_entities by creation */
+
+/* family.c. The lists are in the scratch arena, each entity before those below it. */
+tl_family *tl_family_of(tl_world *world, tl_entity *entity); /* made if need be */
+void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent);
+void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier);
+tl_entities tl_with_descendants(tl_world *world, tl_entity *top);
+tl_entities tl_with_followers(tl_world *world, tl_entity *top); /* all that its moves carry */
+bool tl_depends_on(tl_world *world, const tl_entity *entity, tl_entity *other);
+tl_status tl_check_depth(tl_world *world, tl_entity *entity, const tl_entity *base, tl_error *err);
+uint32_t tl_depth_of(const tl_entity *entity);
+tl_entity *tl_find_object(tl_entity *entity); /* its parent's must be up to date */
+
+static inline tl_entity *tl_parent_of(const tl_entity *entity)
+{
+    return entity->family ? entity->family->parent : NULL;
+}
+
+static inline tl_entity *tl_carrier_of(const tl_entity *entity)
+{
+    return entity->family ? entity->family->carrier : NULL;
+}
+
+/* What its position is relative to. */
+static inline tl_entity *tl_base_of(const tl_entity *entity)
+{
+    return tl_carrier_of(entity) ? entity->family->carrier : tl_parent_of(entity);
+}
+
+static inline tl_vec3 tl_scale_of(const tl_entity *entity)
+{
+    return entity && entity->family ? entity->family->scale : (tl_vec3){1, 1, 1};
+}
+
+/* traits.c */
+tl_traits *tl_traits_of(tl_world *world, tl_entity *entity); /* made if need be */
+void tl_traits_free(tl_world *world, tl_entity *entity);
+bool tl_has_tag(const tl_entity *entity, const char *tag);
+
+const tl_value *tl_var_get(const tl_vars *vars, const char *name);
+void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value *value);
+void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* NULL empties */
+tl_value tl_vars_value(const tl_vars *vars);
+
+/* A NULL sender makes the entity a lasting one. */
+void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender);
+tl_entities tl_transients_of(tl_world *world, uint64_t sender);
+
+#endif

@@ -1,0 +1,143 @@
+#include "world/world.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A burst, such as a mass spawn, gives its memory back after this many far smaller ticks. */
+enum { CALM_TICKS = 100, SMALL_LEDGER = 4096 };
+
+tl_route tl_route_for(const tl_world *world, tl_about about)
+{
+    tl_route route = {.sender = about.sender,
+                      .audience = about.spec ? about.spec->base.audience : TL_AUDIENCE_DEFAULT,
+                      .uses_up = about.uses_up};
+    if (route.audience == TL_AUDIENCE_DEFAULT)
+        route.audience = world->settings.audience;
+    if (about.subject) {
+        route.subject = tl_id_of(world, about.subject);
+        route.owner = tl_id_of(world, about.subject->object);
+        route.where = tl_pose_now(world, about.subject).pos;
+    }
+    route.actor = about.actor ? tl_id_of(world, about.actor) : route.owner;
+    return route;
+}
+
+static bool is_reply(tl_event_kind kind)
+{
+    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
+           kind == TL_EVENT_DENIED;
+}
+
+void tl_announce(tl_world *world, tl_event *event, tl_about about)
+{
+    event->tick = world->tick;
+    event->seq = is_reply(event->kind) ? 0 : ++world->seq;
+    struct tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
+    entry->event = *event;
+    entry->route = tl_route_for(world, about);
+}
+
+void tl_announce_entity(tl_world *world, tl_event_kind kind, const tl_entity *entity)
+{
+    tl_announce(world, &(tl_event){.kind = kind, .entity = entity->name},
+                (tl_about){.subject = entity});
+}
+
+void tl_reply_ok(tl_world *world, tl_reply reply, const tl_value *details)
+{
+    if (!reply.ref)
+        return;
+    tl_event event = {
+        .kind = TL_EVENT_OK, .ref = tl_keep_value(world, reply.ref), .details = details};
+    tl_announce(world, &event, (tl_about){.sender = reply.sender});
+}
+
+void tl_reply_error(tl_world *world, tl_reply reply, tl_status status, const char *message)
+{
+    tl_event event = {.kind = TL_EVENT_ERROR,
+                      .code = status,
+                      .message = tl_keep(world, message),
+                      .ref = tl_keep_value(world, reply.ref)};
+    tl_announce(world, &event, (tl_about){.sender = reply.sender});
+}
+
+const char *tl_keep(tl_world *world, const char *text)
+{
+    return text ? tl_arena_text(world->ledger->arena, text, strlen(text)) : NULL;
+}
+
+const tl_value *tl_keep_value(tl_world *world, const tl_value *value)
+{
+    if (!value)
+        return NULL;
+    tl_value *copy = tl_arena_alloc(world->ledger->arena, sizeof *copy);
+    *copy = tl_value_copy(world->ledger->arena, value);
+    return copy;
+}
+
+void tl_debug(tl_world *world, const tl_component_state *state, const char *what,
+              const tl_entity *whom, const char *why)
+{
+    if (!state->spec->base.debug || !world->log)
+        return;
+    char line[3 * sizeof(tl_quoted)];
+    snprintf(line, sizeof line, "tick %llu: %s %s: %s%s%s%s%s", (unsigned long long)world->tick,
+             tl_component_names[state->spec->component], tl_quote(state->entity->name).text, what,
+             whom ? " " : "", whom ? tl_quote(whom->name).text : "", why ? ": " : "",
+             why ? why : "");
+    world->log(world->log_context, line);
+}
+
+/* What is still unheld at the end of a tick can be reached only through that tick's events. */
+static void pass_sentence(tl_world *world, tl_ledger *ledger)
+{
+    tl_entities *entities = &world->population.doomed;
+    while (entities->count > 0) {
+        tl_entity *entity = entities->items[--entities->count];
+        entity->doomed = false;
+        if (entity->pins > 0)
+            continue;
+        TL_APPEND(&world->heap, ledger->dead_entities) = entity;
+        if (entity->object != entity)
+            tl_entity_unpin(world, entity->object);
+    }
+    TL_EACH (doomed, world->specs.doomed) {
+        tl_spec *spec = *doomed;
+        spec->doomed = false;
+        if (spec->holders > 0)
+            continue;
+        tl_table_remove(&world->specs.table, spec->hash, spec);
+        TL_APPEND(&world->heap, ledger->dead_specs) = spec;
+    }
+    world->specs.doomed.count = 0;
+}
+
+static void wipe(tl_world *world, tl_ledger *ledger)
+{
+    TL_EACH (entity, ledger->dead_entities)
+        tl_entity_free(world, *entity);
+    TL_EACH (spec, ledger->dead_specs)
+        tl_spec_free(world, *spec);
+
+    bool calm = ledger->entries.capacity > SMALL_LEDGER &&
+                ledger->entries.count < ledger->entries.capacity / 8;
+    ledger->calm_ticks = calm ? ledger->calm_ticks + 1 : 0;
+    ledger->entries.count = ledger->dead_entities.count = ledger->dead_specs.count = 0;
+    tl_arena_reset(ledger->arena);
+    if (ledger->calm_ticks == CALM_TICKS) {
+        tl_heap_free(&world->heap, ledger->entries.items);
+        ledger->entries.items = NULL;
+        ledger->entries.capacity = 0;
+        tl_arena_destroy(ledger->arena);
+        ledger->arena = tl_arena_create(&world->tracked);
+    }
+}
+
+void tl_ledger_close(tl_world *world)
+{
+    tl_ledger *finished = world->ledger, *read = world->published;
+    pass_sentence(world, finished);
+    wipe(world, read);
+    world->ledger = read;
+    world->published = finished;
+}

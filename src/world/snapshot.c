@@ -1,0 +1,144 @@
+/* The room as it is, for a client that has just joined. */
+#include "world/world.h"
+
+typedef struct survey {
+    tl_world *world;
+    tl_arena *arena;
+    tl_may_know *may_know;
+    void *context;
+    tl_value inside, focused, disabled, used, vars, entities;
+} survey;
+
+static bool may_tell(const survey *s, tl_event event, tl_about about)
+{
+    if (!s->may_know)
+        return true;
+    tl_route route = tl_route_for(s->world, about);
+    return s->may_know(s->context, &event, &route);
+}
+
+static tl_value two_names(const survey *s, const char *key, const char *name, const char *other_key,
+                          const char *other)
+{
+    tl_value map = tl_map();
+    tl_map_add(s->arena, &map, key, tl_text(name));
+    if (other)
+        tl_map_add(s->arena, &map, other_key, tl_text(other));
+    return map;
+}
+
+static void survey_trigger(survey *s, const tl_sensor *sensor)
+{
+    const tl_entity *entity = sensor->base.entity;
+    TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor) {
+        const char *object = presence->who->name;
+        tl_event event = {.kind = TL_EVENT_ENTER, .trigger = entity->name, .object = object};
+        if (may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
+            tl_list_add(s->arena, &s->inside, two_names(s, "trigger", entity->name, "object", object));
+    }
+}
+
+static void survey_interactor(survey *s, const tl_interactor *interactor)
+{
+    tl_entities targets = tl_focused_by(s->world, interactor);
+    while (targets.count > 0) {
+        const tl_entity *target = targets.items[--targets.count];
+        tl_event event = tl_interaction_event(TL_EVENT_FOCUS, interactor, target);
+        if (!may_tell(s, event, tl_interaction_about(interactor, target)))
+            continue;
+        tl_value focus = two_names(s, "interactor", event.interactor, "object", event.object);
+        tl_map_add(s->arena, &focus, "interactor_id", tl_int(event.interactor_id));
+        tl_map_add(s->arena, &focus, "target", tl_text(event.target));
+        tl_map_add(s->arena, &focus, "index", tl_int(event.index));
+        if (event.prompt)
+            tl_map_add(s->arena, &focus, "prompt", tl_text(event.prompt));
+        if (event.seconds > 0)
+            tl_map_add(s->arena, &focus, "hold", tl_float(event.seconds));
+        tl_list_add(s->arena, &s->focused, focus);
+    }
+}
+
+static void survey_disabled(survey *s, const tl_entity *entity, const char *component)
+{
+    tl_event event = {.kind = TL_EVENT_DISABLED, .entity = entity->name, .component = component};
+    if (may_tell(s, event, (tl_about){.subject = entity}))
+        tl_list_add(s->arena, &s->disabled,
+                    two_names(s, "entity", entity->name, "component", component));
+}
+
+static void survey_vars(survey *s, const tl_entity *entity, const tl_vars *vars)
+{
+    const char *name = entity ? entity->name : "$world";
+    tl_value known = tl_map();
+    TL_EACH (var, *vars) {
+        tl_event event = {.kind = TL_EVENT_CHANGED, .entity = name, .name = var->key.text};
+        if (may_tell(s, event, (tl_about){.subject = entity}))
+            tl_map_add(s->arena, &known, var->key.text, var->value);
+    }
+    if (known.size > 0)
+        tl_map_add(s->arena, &s->vars, name, known);
+}
+
+static void survey_entity(survey *s, const tl_entity *entity, const char *viewer)
+{
+    if (entity->described && may_tell(s, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
+                                      (tl_about){.subject = entity}))
+        tl_list_add(s->arena, &s->entities, tl_appearance(s->world, entity, s->arena));
+    if (!entity->enabled)
+        survey_disabled(s, entity, NULL);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(entity, component) && !entity->components[component]->enabled)
+            survey_disabled(s, entity, tl_component_names[component]);
+    if (entity->traits && !entity->unnamed)
+        survey_vars(s, entity, &entity->traits->vars);
+
+    if (tl_trigger_of(entity))
+        survey_trigger(s, &tl_trigger_of(entity)->sensor);
+    if (tl_interactor_of(entity))
+        survey_interactor(s, tl_interactor_of(entity));
+    const tl_interactable *interactable = tl_interactable_of(entity);
+    if (interactable && tl_is_used(interactable, viewer) &&
+        may_tell(s, (tl_event){TL_EVENT_INTERACT, .target = entity->name},
+                 (tl_about){.subject = entity, .uses_up = true}))
+        tl_list_add(s->arena, &s->used, tl_text(entity->name));
+}
+
+typedef struct request {
+    survey survey;
+    const char *viewer;
+} request;
+
+static tl_status survey_room(tl_world *world, void *job, tl_error *err)
+{
+    (void)err;
+    request *r = job;
+    tl_entities everyone = {0};
+    for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
+        tl_entity *entity = tl_entity_at(world, slot);
+        if (entity->name && !entity->gone)
+            TL_APPEND_IN(world->scratch, everyone) = entity;
+    }
+    TL_SORT(world->scratch, everyone, tl_entity_precedes);
+    survey_vars(&r->survey, NULL, &world->vars);
+    TL_EACH (entity, everyone)
+        survey_entity(&r->survey, *entity, r->viewer);
+    return TL_OK;
+}
+
+tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
+                           tl_may_know *may_know, void *context)
+{
+    request r = {{world, arena, may_know, context, tl_list(), tl_list(), tl_list(), tl_list(),
+                  tl_map(), tl_list()},
+                 viewer};
+    tl_value snapshot = tl_map();
+    if (tl_guard(world, survey_room, &r, NULL) != TL_OK)
+        return snapshot;
+    tl_map_add(arena, &snapshot, "inside", r.survey.inside);
+    tl_map_add(arena, &snapshot, "focused", r.survey.focused);
+    tl_map_add(arena, &snapshot, "disabled", r.survey.disabled);
+    tl_map_add(arena, &snapshot, "used", r.survey.used);
+    tl_map_add(arena, &snapshot, "vars", r.survey.vars);
+    tl_map_add(arena, &snapshot, "entities", r.survey.entities);
+    return snapshot;
+}

@@ -1,0 +1,78 @@
+/* A room's whole state. */
+#ifndef TL_WORLD_H
+#define TL_WORLD_H
+
+#include "base/limits.h"
+#include "motion/motion.h"
+#include "rules/rules.h"
+#include "space/space.h"
+#include "world/ledger.h"
+
+typedef enum tl_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_phase;
+
+struct tl_world {
+    tl_heap heap;
+    tl_allocator tracked; /* the heap, for those that take an allocator */
+    tl_arena *level;      /* settings, prefabs and graphs */
+    tl_arena *scratch;    /* used as a stack: whoever takes from it rewinds it */
+    tl_atoms atoms;
+    void (*log)(void *context, const char *line);
+    void *log_context;
+
+    tl_settings settings;
+    tl_value prefabs;
+
+    uint64_t tick; /* the one that is running, or that commands are being given to */
+    uint64_t seq, random;
+    tl_phase phase;
+    tl_moment now;
+    tl_vars vars;
+
+    tl_population population;
+    tl_specs specs;
+    tl_paths paths;
+    tl_space space;
+    tl_rules rules;
+    struct tl_agenda *agenda;
+
+    tl_ledger ledgers[2], *ledger, *published;
+};
+
+/* Every public call that may allocate runs through this, which is where a refusal jumps to. */
+typedef tl_status tl_work(tl_world *world, void *job, tl_error *err);
+tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err);
+
+/* load.c */
+tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
+                        tl_error *err);
+
+/* describe.c */
+tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena);
+tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);
+void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);
+
+static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
+{
+    return &world->population.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
+}
+
+/* Valid until the next entity is created. */
+static inline tl_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
+{
+    return &world->population.motions.items[entity->slot];
+}
+
+/* Whether a change is made too late for this tick's search for crossings to take it in. */
+static inline bool tl_is_reacting(const tl_world *world)
+{
+    return world->rules.depth > 0 || world->phase != TL_PHASE_COMMANDS;
+}
+
+/* 0.1 s at 30 Hz is 3 ticks, though the product is a little above 3. */
+static inline uint64_t tl_ticks(const tl_world *world, double seconds)
+{
+    double ticks = seconds * world->settings.tick_rate;
+    return (uint64_t)ceil(ticks - ticks * 1e-12);
+}
+
+#endif
