@@ -142,7 +142,8 @@ static void write_snapshot(tl_room_member *member, const tl_hello *hello, tl_buf
         who.pos = &own.pos;
 
     bool backend = member->role == TL_ROLE_BACKEND;
-    tl_value details = tl_world_snapshot(world, arena, backend ? NULL : may_know, &who);
+    tl_value details =
+        tl_world_snapshot(world, arena, member->name, backend ? NULL : may_know, &who);
     tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
                          .tick = tl_world_tick(world),
                          .seq = member->joined_seq,
