@@ -1,0 +1,153 @@
+/* Loading a world file, or the keys of one spawn, step by step. */
+#include "level/loading.h"
+
+bool tl_has_fault(const tl_value *value)
+{
+    for (uint32_t i = 0; i < tl_size_of(value); i++)
+        if (tl_has_fault(value->kind == TL_LIST ? &value->items[i] : &value->members[i].value))
+            return true;
+    return tl_is_faulty(value);
+}
+
+const char *tl_nearest(tl_loading *loading, const tl_name_table *names, const char *word)
+{
+    enum { MOST_OFFERS = 3000000 };
+    tl_speller speller = {.word = word};
+    if (loading->offered > MOST_OFFERS)
+        return NULL;
+    loading->offered += names->count;
+    for (uint32_t i = 0; i < names->capacity; i++)
+        if (names->slots[i].text)
+            tl_speller_offer(&speller, names->slots[i].text);
+    return speller.best;
+}
+
+static tl_loading start(tl_checker *checker)
+{
+    tl_name_table empty = {.arena = checker->arena};
+    return (tl_loading){
+        .checker = checker, .prefabs = tl_map(), .prefab_index = empty, .entity_index = empty};
+}
+
+static bool finish(tl_checker *checker, uint32_t faults_before, tl_blueprints *entities)
+{
+    if (tl_arena_failed(checker->arena)) {
+        tl_out_of_memory(checker);
+        entities->count = 0;
+    }
+    return checker->fault_count == faults_before;
+}
+
+static void expand_one(tl_loading *loading, const tl_value *keys, tl_blueprints *out)
+{
+    if (tl_flatten(loading, keys, 1, out) && out->count > 1)
+        tl_index_entities(loading, out);
+}
+
+tl_value tl_with_name(tl_arena *arena, const tl_value *keys, const char *name)
+{
+    tl_value named = tl_map();
+    tl_map_add(arena, &named, "name", tl_text(name));
+    const tl_value *old = tl_get(keys, "name");
+    for (uint32_t i = 0; i < keys->size; i++)
+        if (&keys->members[i].value != old)
+            tl_map_add(arena, &named, keys->members[i].key.text, keys->members[i].value);
+    named.line = keys->line;
+    named.column = keys->column;
+    return named;
+}
+
+void tl_rehearse(tl_loading *loading, const tl_value *keys)
+{
+    tl_arena *arena = loading->checker->arena;
+    tl_arena_mark mark = tl_arena_save(arena);
+    tl_loading trial = *loading;
+    trial.entity_index = (tl_name_table){.arena = arena};
+    tl_blueprints entities;
+    expand_one(&trial, keys, &entities);
+    loading->values = trial.values;
+    tl_arena_rewind(arena, mark);
+}
+
+/* Other prefabs may leave keys to whoever uses them, but a player brings none. */
+static void rehearse_players(tl_loading *loading)
+{
+    for (uint32_t i = 0; i < loading->prefabs.size; i++) {
+        const tl_member *prefab = &loading->prefabs.members[i];
+        const tl_value *joinable = tl_get(&prefab->value, "joinable");
+        tl_member members[] = {{tl_text("name"), tl_text("player")},
+                               {tl_text("prefab"), prefab->key}};
+        tl_value keys = {.kind = TL_MAP,
+                         .size = TL_COUNT(members),
+                         .members = members,
+                         .line = prefab->key.line,
+                         .column = prefab->key.column};
+        if ((joinable && joinable->kind == TL_BOOL && joinable->boolean) ||
+            tl_value_equal(&prefab->key, &members[0].value))
+            tl_rehearse(loading, &keys);
+    }
+}
+
+static tl_value sound_or(const tl_value *value, tl_value otherwise)
+{
+    return value && !tl_has_fault(value) ? *value : otherwise;
+}
+
+static tl_value check_document(tl_checker *checker, const tl_value *document)
+{
+    tl_site top = {.checker = checker};
+    if (!document || document->kind == TL_NULL)
+        return tl_map();
+    return tl_check_record(&top, &tl_world_keys, 0, document);
+}
+
+bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
+{
+    uint32_t faults_before = checker->fault_count;
+    tl_loading loading = start(checker);
+    tl_value world = check_document(checker, document);
+    const tl_value *entities = tl_get(&world, "entities");
+
+    tl_prefabs_resolve(&loading, tl_get(&world, "prefabs"));
+    bool flat = tl_flatten(&loading, entities ? entities->items : NULL, tl_size_of(entities),
+                           &out->entities);
+    tl_index_entities(&loading, &out->entities);
+    tl_link_parents(&loading, &out->entities);
+    rehearse_players(&loading);
+    tl_outlook outlook = tl_check_references(&loading, &world, flat && !tl_is_faulty(entities));
+    tl_check_wiring(&loading, &out->entities, outlook);
+
+    out->settings_keys = sound_or(tl_get(&world, "settings"), tl_map());
+    out->vars = sound_or(tl_get(&world, "vars"), tl_map());
+    out->graphs = sound_or(tl_get(&world, "graphs"), tl_list());
+    out->prefabs = tl_has_fault(tl_get(&world, "prefabs")) ? tl_map() : loading.prefabs;
+    tl_read(&tl_settings_keys, &out->settings_keys, &out->settings, checker->arena);
+    return finish(checker, faults_before, &out->entities);
+}
+
+static void check_prefabs_exist(tl_loading *loading, const tl_site *site, const tl_value *keys)
+{
+    const tl_value *name = tl_get(keys, "prefab"), *children = tl_get(keys, "children");
+    tl_site prefab = tl_site_key(site, "prefab"), list = tl_site_key(site, "children");
+    if (tl_as_text(name) && !tl_prefab_of(loading, keys))
+        tl_refuse_prefab(loading, &prefab, name);
+    for (uint32_t i = 0; i < tl_size_of(children); i++) {
+        tl_site child = tl_site_item(&list, i);
+        check_prefabs_exist(loading, &child, &children->items[i]);
+    }
+}
+
+bool tl_expand(tl_checker *checker, const tl_value *prefabs, const tl_value *keys,
+               tl_blueprints *out)
+{
+    uint32_t faults_before = checker->fault_count;
+    tl_loading loading = start(checker);
+    tl_site site = {.checker = checker, .key = "spawn"};
+    if (prefabs)
+        loading.prefabs = *prefabs;
+    if (!tl_as_text(tl_get(keys, "name")))
+        tl_missing(&site, keys, "name");
+    check_prefabs_exist(&loading, &site, keys);
+    expand_one(&loading, keys, out);
+    return finish(checker, faults_before, out);
+}

@@ -1,0 +1,107 @@
+/* Prefabs: applying those that build on others, and finding cycles among them. */
+#include "level/loading.h"
+
+typedef enum progress { UNSEEN, OPEN, DONE } progress;
+
+typedef struct resolver {
+    tl_loading *loading;
+    const tl_value *written;
+    tl_member *resolved;
+    uint8_t *progress;
+} resolver;
+
+const tl_value *tl_prefab_of(const tl_loading *loading, const tl_value *keys)
+{
+    const tl_value *name = tl_get(keys, "prefab");
+    if (loading->prefab_index.count == 0)
+        return tl_get(&loading->prefabs, tl_as_text(name));
+    uint32_t index = tl_number_of(&loading->prefab_index, name);
+    return index == TL_NO_NAME ? NULL : &loading->prefabs.members[index].value;
+}
+
+void tl_refuse_prefab(tl_loading *loading, const tl_site *site, const tl_value *name)
+{
+    tl_speller speller = {.word = name->text};
+    if (loading->prefab_index.count > 0) {
+        speller.best = tl_nearest(loading, &loading->prefab_index, name->text);
+    } else {
+        for (uint32_t i = 0;
+             tl_checker_listens(loading->checker) && i < tl_size_of(&loading->prefabs); i++)
+            tl_speller_offer(&speller, loading->prefabs.members[i].key.text);
+    }
+    tl_refuse(site, name, TL_ERR_BAD_VALUE, "is %s, but no prefab has that name%s",
+              tl_quote(name->text).text, tl_hint(speller.best).text);
+}
+
+static void resolve(resolver *r, uint32_t index, unsigned depth);
+
+/* Resolves the prefabs that these keys and their children use. False if that cannot end. */
+static bool resolve_uses(resolver *r, const tl_value *keys, unsigned depth)
+{
+    tl_checker *checker = r->loading->checker;
+    const tl_value *name = tl_get(keys, "prefab"), *children = tl_get(keys, "children");
+    uint32_t index = tl_number_of(&r->loading->prefab_index, name);
+    bool ends = index == TL_NO_NAME || r->progress[index] == DONE;
+    if (!ends && r->progress[index] == OPEN) {
+        tl_checker_fault(checker, name, TL_ERR_BAD_VALUE,
+                         "prefab %s is built from itself: this closes a cycle",
+                         tl_quote(name->text).text);
+    } else if (!ends && depth > TL_MAX_HIERARCHY) {
+        tl_checker_fault(checker, name, TL_ERR_LIMIT,
+                         "prefabs build on one another past the limit of %d levels",
+                         TL_MAX_HIERARCHY);
+    } else if (!ends) {
+        resolve(r, index, depth);
+        ends = true;
+    }
+    for (uint32_t i = 0; i < tl_size_of(children); i++)
+        ends &= resolve_uses(r, &children->items[i], depth + 1);
+    return ends;
+}
+
+/* A player may ask for a prefab only if that very prefab says so. */
+static tl_value inherit(tl_arena *arena, const tl_value *base, const tl_value *own)
+{
+    tl_member removals[] = {{tl_text("prefab"), tl_null()}, {tl_text("joinable"), tl_null()}};
+    tl_value removal = {.kind = TL_MAP,
+                        .size = tl_get(own, "joinable") ? 1 : 2,
+                        .members = removals,
+                        .line = own->line,
+                        .column = own->column};
+    tl_value merged = tl_merge_keys(arena, base, own);
+    return base ? tl_merge_keys(arena, &merged, &removal) : merged;
+}
+
+static void resolve(resolver *r, uint32_t index, unsigned depth)
+{
+    tl_loading *loading = r->loading;
+    const tl_value *own = &r->written->members[index].value;
+    r->progress[index] = OPEN;
+    bool sound = own->kind == TL_MAP && resolve_uses(r, own, depth + 1);
+    const tl_value *base = tl_prefab_of(loading, own), *name = tl_get(own, "prefab");
+    if (name && name->kind != TL_NULL)
+        sound = sound && base && base->kind == TL_MAP && tl_charge(loading, base, name);
+    if (sound)
+        r->resolved[index].value = inherit(loading->checker->arena, base, own);
+    r->progress[index] = DONE;
+}
+
+void tl_prefabs_resolve(tl_loading *loading, const tl_value *written)
+{
+    tl_arena *arena = loading->checker->arena;
+    uint32_t count = tl_size_of(written);
+    resolver r = {loading, written, tl_arena_alloc(arena, count * sizeof *r.resolved),
+                  tl_arena_alloc(arena, count)};
+    if (!r.resolved || !r.progress)
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        const tl_value *name = &written->members[i].key;
+        r.resolved[i] = (tl_member){*name, tl_faulty(name)};
+        r.progress[i] = UNSEEN;
+        tl_name_table_add(&loading->prefab_index, name->text, name->size, i);
+    }
+    loading->prefabs = (tl_value){.kind = TL_MAP, .size = count, .members = r.resolved};
+    for (uint32_t i = 0; i < count; i++)
+        if (r.progress[i] == UNSEEN)
+            resolve(&r, i, 0);
+}
