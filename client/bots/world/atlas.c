@@ -67,13 +67,14 @@ bool atlas_explains(const atlas *world, const char *name)
     return world->players_carry_triggers;
 }
 
+static bool is_changeable(const site *entity)
+{
+    return entity && (entity->changeable || is_changeable(entity->parent));
+}
+
 bool site_is_predictable(const site *trigger)
 {
-    for (const site *above = trigger; above; above = above->parent) {
-        if (above->changeable)
-            return false;
-    }
-    return trigger->plain;
+    return trigger->plain && !is_changeable(trigger);
 }
 
 bool site_is_resettable(const site *trigger)
