@@ -1,0 +1,13 @@
+tl_add_suite(sdk_wire SOURCES sdk_wire.c stand_in.c LIBRARIES tl_sdk tl_json)
+tl_add_suite(judge SOURCES judge.c LIBRARIES tl_bots)
+tl_add_suite(vectors SOURCES vectors.c LIBRARIES tl_schema tl_msgpack tl_json)
+
+# Only the shared library, so that this also shows what it exports.
+tl_add_suite(sdk_live SOURCES sdk_live.c LIBRARIES tripline_client)
+target_compile_definitions(test_sdk_live PRIVATE TL_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_executable(client-example-static ${PROJECT_SOURCE_DIR}/client/example.c)
+target_link_libraries(client-example-static PRIVATE tripline_client_static)
+
+tl_add_python_test(bots test_bots.py)
+tl_add_python_test(client_examples test_examples.py)

@@ -1,0 +1,2 @@
+tl_add_python_test(e2e_players test_players.py)
+tl_add_python_test(e2e_scenarios test_scenarios.py)
