@@ -21,3 +21,7 @@ if(TRIPLINE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(TRIPLINE_BENCH)
+  add_subdirectory(tests/bench)
+endif()

@@ -28,6 +28,7 @@ endfunction()
 
 # Each subject has a folder.
 file(GLOB subjects CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER subjects EXCLUDE REGEX "/bench/CMakeLists.txt$")
 foreach(subject ${subjects})
   get_filename_component(folder ${subject} DIRECTORY)
   add_subdirectory(${folder})

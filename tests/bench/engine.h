@@ -1,0 +1,32 @@
+/* Something that can play a scene: our library, or its peer. */
+#ifndef BENCH_ENGINE_H
+#define BENCH_ENGINE_H
+
+#include "bench/scene.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct bench_counts {
+    uint64_t enters; /* of players into triggers */
+    uint64_t events; /* of all kinds; for the peer, overlaps that began or ended */
+} bench_counts;
+
+typedef struct bench_engine {
+    const char *name;
+    /* It has found the first overlaps by the time this returns. The scene outlives it. */
+    void *(*create)(const bench_scene *scene, uint32_t lanes);
+    /* All that a caller pays for a tick: giving the scene's positions, stepping, reading events. */
+    bench_counts (*tick)(void *state);
+    uint64_t (*hash)(void *state); /* of the last tick's events, in full; may be NULL */
+    void (*destroy)(void *state);
+} bench_engine;
+
+extern const bench_engine bench_tripline, bench_bullet;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,15 @@
+/* The most memory that the town ever takes, in a process that does nothing else. */
+#ifndef BENCH_MEMORY_H
+#define BENCH_MEMORY_H
+
+#include <stdint.h>
+
+#define BENCH_MEMORY_FLAG "peak-of-town"
+
+/* Starts this program again with that flag. */
+double bench_peak_megabytes(uint32_t size);
+
+/* What the flag does: plays the town for ten of its seconds, and prints the peak. */
+void bench_print_peak(uint32_t size);
+
+#endif

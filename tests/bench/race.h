@@ -1,0 +1,30 @@
+/* Times several runs against one another. They take turns, so that a change in the machine's speed
+ * falls on all of them. */
+#ifndef BENCH_RACE_H
+#define BENCH_RACE_H
+
+#include "bench/engine.h"
+
+enum { BENCH_MAX_REPEATS = 1000, BENCH_MAX_RUNS = 4 };
+
+typedef struct bench_run {
+    const bench_engine *engine;
+    bench_scene_kind kind;
+    uint32_t size, lanes;
+    uint32_t ticks; /* in a repeat. One more repeat comes first, to warm up, and is left out */
+    bool hashed;
+
+    /* The results, over the timed ticks. */
+    double ms, fastest_ms, slowest_ms; /* a tick: the median repeat, and the extremes */
+    bench_counts counts;
+    uint64_t hash;
+} bench_run;
+
+typedef struct bench_method {
+    uint32_t repeats;
+    bool cpu_time; /* of all threads, instead of the time that passes */
+} bench_method;
+
+void bench_race(bench_run *runs, size_t count, bench_method method);
+
+#endif

@@ -1,0 +1,73 @@
+#include "bench/report.h"
+
+#include <inttypes.h>
+
+static const char *variant(const bench_run *run)
+{
+    return run->lanes > 1 ? "two threads" : run->kind == BENCH_QUIET_TOWN ? "a tenth moving" : "";
+}
+
+static const char *bound_text(const bench_target *target)
+{
+    return target->bound == BENCH_AT_LEAST ? "at least" : "at most";
+}
+
+void bench_print_result(FILE *out, const bench_result *result)
+{
+    if (result->run_count > 0)
+        fprintf(out, "  %-23s %7s %10s %21s %9s %9s\n", "", "size", "ms a tick", "fastest, slowest",
+                "enters", "events");
+    for (size_t i = 0; i < result->run_count; i++) {
+        const bench_run *run = &result->runs[i];
+        fprintf(out, "  %-8s %-14s %7u %10.3f %10.3f %10.3f %9" PRIu64 " %9" PRIu64 "\n",
+                run->engine->name, variant(run), run->size, run->ms, run->fastest_ms,
+                run->slowest_ms, run->counts.enters, run->counts.events);
+    }
+    for (size_t i = 0; i < result->target_count; i++) {
+        const bench_target *target = &result->targets[i];
+        fprintf(out, "  %-6s %s: %.3g%s (target: %s %.3g%s)\n",
+                bench_target_holds(target) ? "holds" : "MISSED", target->what, target->value,
+                target->unit, bound_text(target), target->limit, target->unit);
+    }
+    fputc('\n', out);
+}
+
+static tl_value run_value(tl_arena *arena, const bench_run *run)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "engine", tl_text(run->engine->name));
+    tl_map_add(arena, &map, "variant", tl_text(variant(run)));
+    tl_map_add(arena, &map, "size", tl_int(run->size));
+    tl_map_add(arena, &map, "ticks", tl_int(run->ticks));
+    tl_map_add(arena, &map, "ms", tl_float(run->ms));
+    tl_map_add(arena, &map, "fastest_ms", tl_float(run->fastest_ms));
+    tl_map_add(arena, &map, "slowest_ms", tl_float(run->slowest_ms));
+    tl_map_add(arena, &map, "enters", tl_int((int64_t)run->counts.enters));
+    tl_map_add(arena, &map, "events", tl_int((int64_t)run->counts.events));
+    return map;
+}
+
+static tl_value target_value(tl_arena *arena, const bench_target *target)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "what", tl_text(target->what));
+    tl_map_add(arena, &map, "value", tl_float(target->value));
+    tl_map_add(arena, &map, "bound", tl_text(bound_text(target)));
+    tl_map_add(arena, &map, "limit", tl_float(target->limit));
+    tl_map_add(arena, &map, "holds", tl_bool(bench_target_holds(target)));
+    return map;
+}
+
+tl_value bench_result_value(tl_arena *arena, const bench_row *row, const bench_result *result)
+{
+    tl_value map = tl_map(), runs = tl_list(), targets = tl_list();
+    for (size_t i = 0; i < result->run_count; i++)
+        tl_list_add(arena, &runs, run_value(arena, &result->runs[i]));
+    for (size_t i = 0; i < result->target_count; i++)
+        tl_list_add(arena, &targets, target_value(arena, &result->targets[i]));
+    tl_map_add(arena, &map, "name", tl_text(row->name));
+    tl_map_add(arena, &map, "title", tl_text(row->title));
+    tl_map_add(arena, &map, "runs", runs);
+    tl_map_add(arena, &map, "targets", targets);
+    return map;
+}

@@ -1,0 +1,114 @@
+#include "bench/rows.h"
+
+#include "base/base.h"
+#include "bench/memory.h"
+#include <math.h>
+
+static bench_run *add_run(bench_result *result, const bench_engine *engine, const bench_row *row,
+                          uint32_t size)
+{
+    bench_run *run = &result->runs[result->run_count++];
+    *run = (bench_run){
+        .engine = engine, .kind = row->kind, .size = size, .lanes = 1, .ticks = row->ticks};
+    return run;
+}
+
+/* NULL if the peer is left out. */
+static bench_run *add_peer(bench_result *result, const bench_options *options, const bench_row *row,
+                           uint32_t size)
+{
+    return options->no_peer ? NULL : add_run(result, &bench_bullet, row, size);
+}
+
+static void add_target(bench_result *result, bench_target target)
+{
+    result->targets[result->target_count++] = target;
+}
+
+static void expect_speed(bench_result *result, const char *what, const bench_run *run,
+                         const bench_run *baseline, double times)
+{
+    if (baseline)
+        add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST, times,
+                                          .vital = false});
+}
+
+static void against_bullet(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    const bench_run *ours = add_run(result, &bench_tripline, row, row->size);
+    const bench_run *peer = add_peer(result, options, row, row->size);
+    bench_race(result->runs, result->run_count, options->method);
+    if (!peer)
+        return;
+    expect_speed(result, "speed against Bullet", ours, peer, 20);
+    double apart = fabs((double)ours->counts.enters - (double)peer->counts.enters);
+    double percent = 100 * apart / fmax((double)peer->counts.enters, 1);
+    add_target(result, (bench_target){"difference in enters", "%", percent, BENCH_AT_MOST, 1,
+                                      .vital = true});
+}
+
+static void a_tenth_moving(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    const bench_run *all = add_run(result, &bench_tripline, row, row->size);
+    bench_run *tenth = add_run(result, &bench_tripline, row, row->size);
+    tenth->kind = BENCH_QUIET_TOWN;
+    bench_race(result->runs, result->run_count, options->method);
+    expect_speed(result, "speed against all moving", tenth, all, 5);
+}
+
+static void peak_memory(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    (void)options;
+    add_target(result,
+               (bench_target){"peak of the whole process", " MB", bench_peak_megabytes(row->size),
+                              BENCH_AT_MOST, 150, .vital = false});
+}
+
+static void two_lanes(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_run *one = add_run(result, &bench_tripline, row, row->size);
+    bench_run *two = add_run(result, &bench_tripline, row, row->size);
+    two->lanes = 2;
+    one->hashed = two->hashed = true;
+    bench_race(result->runs, result->run_count, (bench_method){.repeats = options->method.repeats});
+    expect_speed(result, "speed against one thread", two, one, 1.5);
+    add_target(result, (bench_target){"event hashes that differ", "", one->hash != two->hash,
+                                      BENCH_AT_MOST, 0, .vital = true});
+}
+
+static void at_two_sizes(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    const bench_run *small = add_run(result, &bench_tripline, row, row->size / 10);
+    const bench_run *small_peer = add_peer(result, options, row, row->size / 10);
+    const bench_run *large = add_run(result, &bench_tripline, row, row->size);
+    const bench_run *large_peer = add_peer(result, options, row, row->size);
+    bench_race(result->runs, result->run_count, options->method);
+    expect_speed(result, "speed against Bullet, small", small, small_peer, 1);
+    expect_speed(result, "speed against Bullet, large", large, large_peer, 1);
+
+    /* "About ten times" is taken as half as much again, for the caches that are outgrown. */
+    double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
+    add_target(result, (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
+                                      BENCH_AT_MOST, 1.5 * fmax(10, more_events), .vital = false});
+}
+
+const bench_row bench_rows[] = {
+    {"town", "The town", against_bullet, BENCH_TOWN, 10000, 30},
+    {"big-town", "The town, ten times the size", against_bullet, BENCH_TOWN, 100000, 15},
+    {"tenth", "The town with a tenth moving", a_tenth_moving, BENCH_TOWN, 10000, 150},
+    {"memory", "The big town's memory", peak_memory, BENCH_TOWN, 100000, 0},
+    {"threads", "The big town on two threads", two_lanes, BENCH_TOWN, 100000, 30},
+    {"crowd", "Players with interactors, in one trigger", at_two_sizes, BENCH_CROWD, 20000, 15},
+    {"moving", "Moving triggers", at_two_sizes, BENCH_MOVING, 10000, 30},
+    {"mixed", "1 m and 1 km volumes", at_two_sizes, BENCH_MIXED, 20000, 15},
+    {"teleport", "Everyone teleporting, every tick", at_two_sizes, BENCH_TELEPORT, 10000, 10},
+    {"tower", "A tower of floors", at_two_sizes, BENCH_TOWER, 20000, 15},
+};
+
+const size_t bench_row_count = TL_COUNT(bench_rows);
+
+bool bench_target_holds(const bench_target *target)
+{
+    return target->bound == BENCH_AT_LEAST ? target->value >= target->limit
+                                           : target->value <= target->limit;
+}

@@ -1,0 +1,199 @@
+#include "bench/scene.h"
+
+#include "geometry/vector.h"
+#include "support/random.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WALKING_SPEED 5.0  /* m/s */
+#define TOWN_AREA_EACH 400 /* square metres: 10,000 in a 2 km square */
+#define CROWD_AREA_EACH 4
+#define ROOM_SIDE 8.0F
+#define FLOOR_HEIGHT 4.0F
+
+enum { ROOMS_ACROSS = 5, ROOMS_ON_A_FLOOR = ROOMS_ACROSS * ROOMS_ACROSS };
+
+void bench_fail(const char *what, const char *cause)
+{
+    fprintf(stderr, "tripline-bench: %s: %s\n", what, cause);
+    exit(EXIT_FAILURE);
+}
+
+void *bench_alloc(size_t count, size_t size)
+{
+    void *block = calloc(count ? count : 1, size);
+    if (!block)
+        bench_fail("allocating", "memory ran out");
+    return block;
+}
+
+static float between(bench_scene *scene, double low, double high)
+{
+    return (float)random_between(&scene->seed, low, high);
+}
+
+static void scatter(bench_scene *scene, uint32_t body)
+{
+    scene->positions[body][0] = between(scene, -scene->half_side, scene->half_side);
+    scene->positions[body][2] = between(scene, -scene->half_side, scene->half_side);
+}
+
+static bench_volume make_trigger(bench_scene *scene, uint32_t body)
+{
+    float side = (float)scene->half_side + 1, mixed = body % 1000 ? 0.5F : 500;
+    if (scene->kind == BENCH_CROWD)
+        return (bench_volume){BENCH_BOX, {side, 5, side}, 0};
+    if (scene->kind == BENCH_TOWER)
+        return (bench_volume){BENCH_BOX, {ROOM_SIDE / 2 - 0.5F, 1.5F, ROOM_SIDE / 2 - 0.5F}, 0};
+
+    bench_volume volume = {.shape = body % 3};
+    for (int axis = 0; axis < 3; axis++)
+        volume.half[axis] = scene->kind == BENCH_MIXED ? mixed : between(scene, 2, 8);
+    if (volume.shape == BENCH_BOX)
+        volume.yaw = between(scene, 0, 360);
+    return volume;
+}
+
+static void place(bench_scene *scene, uint32_t body)
+{
+    float *pos = scene->positions[body];
+    bool is_trigger = body < scene->first_chest;
+    uint32_t index = is_trigger ? body : body - scene->first_player;
+    uint32_t floor = scene->kind == BENCH_TOWER ? index / ROOMS_ON_A_FLOOR : 0;
+    pos[1] = FLOOR_HEIGHT * (float)floor + (float)BENCH_PLAYER_HEIGHT / 2;
+
+    if (is_trigger && scene->kind == BENCH_TOWER) {
+        uint32_t column = index % ROOMS_ACROSS, row = index / ROOMS_ACROSS % ROOMS_ACROSS;
+        pos[0] = (float)((column + 0.5) * ROOM_SIDE - scene->half_side);
+        pos[2] = (float)((row + 0.5) * ROOM_SIDE - scene->half_side);
+    } else if (!is_trigger || scene->kind != BENCH_CROWD) {
+        scatter(scene, body);
+    }
+}
+
+bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size)
+{
+    bench_scene scene = {.kind = kind, .seed = 1};
+    scene.first_chest = kind == BENCH_CROWD ? 1 : size;
+    scene.first_player = scene.first_chest + (kind == BENCH_CROWD ? size / 10 : 0);
+    scene.count = scene.first_player + size;
+    scene.first_mover = kind == BENCH_MOVING ? 0 : scene.first_player;
+    scene.movers = kind == BENCH_QUIET_TOWN ? size / 10 : scene.count - scene.first_mover;
+    double area_each = kind == BENCH_CROWD ? CROWD_AREA_EACH : TOWN_AREA_EACH;
+    scene.half_side = (kind == BENCH_TOWER ? ROOMS_ACROSS * ROOM_SIDE : sqrt(size * area_each)) / 2;
+
+    scene.volumes = bench_alloc(scene.first_player, sizeof *scene.volumes);
+    scene.positions = bench_alloc(scene.count, sizeof *scene.positions);
+    scene.headings = bench_alloc(scene.movers, sizeof *scene.headings);
+    const bench_volume chest = {BENCH_BOX, {0.5F, 0.4F, 0.3F}, 0};
+    for (uint32_t body = 0; body < scene.first_player; body++)
+        scene.volumes[body] = body < scene.first_chest ? make_trigger(&scene, body) : chest;
+    for (uint32_t body = 0; body < scene.count; body++)
+        place(&scene, body);
+    for (uint32_t i = 0; i < scene.movers; i++)
+        scene.headings[i] = between(&scene, 0, 360);
+    return scene;
+}
+
+void bench_scene_destroy(bench_scene *scene)
+{
+    free(scene->volumes);
+    free(scene->positions);
+    free(scene->headings);
+}
+
+/* Veers a little and takes a step. At the edge it turns round instead. */
+static void wander(bench_scene *scene, float *pos, float *heading)
+{
+    double sine, cosine, stride = WALKING_SPEED / BENCH_TICK_RATE;
+    *heading += between(scene, -10, 10);
+    tl_sincos_degrees(*heading, &sine, &cosine);
+    if (tl_max(fabs(pos[0] + sine * stride), fabs(pos[2] + cosine * stride)) > scene->half_side) {
+        *heading += *heading > 0 ? -180 : 180;
+        stride = -stride;
+    }
+    pos[0] = (float)(pos[0] + sine * stride);
+    pos[2] = (float)(pos[2] + cosine * stride);
+}
+
+void bench_scene_advance(bench_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->movers; i++) {
+        if (scene->kind == BENCH_TELEPORT)
+            scatter(scene, scene->first_mover + i);
+        else
+            wander(scene, scene->positions[scene->first_mover + i], &scene->headings[i]);
+    }
+}
+
+bench_name bench_scene_name(const bench_scene *scene, uint32_t body)
+{
+    bench_name name;
+    const char *role = body < scene->first_chest ? "t" : body < scene->first_player ? "c" : "p";
+    snprintf(name.text, sizeof name.text, "%s%u", role, body);
+    return name;
+}
+
+static tl_value map_of(tl_arena *arena, const char *key, tl_value value)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, key, value);
+    return map;
+}
+
+static tl_value player_keys(const bench_scene *scene, tl_arena *arena)
+{
+    tl_value keys = map_of(arena, "shape", tl_text("capsule"));
+    tl_map_add(arena, &keys, "radius", tl_float(BENCH_PLAYER_RADIUS));
+    tl_map_add(arena, &keys, "height", tl_float(BENCH_PLAYER_HEIGHT));
+    if (scene->kind == BENCH_CROWD) {
+        tl_value area = map_of(arena, "shape", tl_text("sphere"));
+        tl_map_add(arena, &area, "radius", tl_float(BENCH_REACH));
+        tl_map_add(arena, &keys, "interactor", map_of(arena, "area", area));
+    }
+    return keys;
+}
+
+static void add_shape(tl_arena *arena, tl_value *keys, const bench_volume *volume)
+{
+    static const char *const names[] = {"sphere", "box", "cylinder"};
+    tl_vec3 size = tl_scale((tl_vec3){volume->half[0], volume->half[1], volume->half[2]}, 2);
+    tl_map_add(arena, keys, "shape", tl_text(names[volume->shape]));
+    if (volume->shape == BENCH_BOX) {
+        tl_map_add(arena, keys, "size", tl_vector(arena, size));
+        tl_map_add(arena, keys, "yaw", tl_float(volume->yaw));
+    } else {
+        tl_map_add(arena, keys, "radius", tl_float(volume->half[0]));
+    }
+    if (volume->shape == BENCH_CYLINDER)
+        tl_map_add(arena, keys, "height", tl_float(size.y));
+}
+
+tl_value bench_scene_entity(const bench_scene *scene, uint32_t body, tl_arena *arena)
+{
+    bench_name name = bench_scene_name(scene, body);
+    const float *pos = scene->positions[body];
+    tl_value keys =
+        map_of(arena, "name", tl_text(tl_arena_text(arena, name.text, strlen(name.text))));
+    tl_map_add(arena, &keys, "pos", tl_vector(arena, (tl_vec3){pos[0], pos[1], pos[2]}));
+    tl_map_add(arena, &keys, "static", tl_bool(body < scene->first_mover));
+    if (body >= scene->first_player) {
+        tl_map_add(arena, &keys, "prefab", tl_text("player"));
+    } else {
+        add_shape(arena, &keys, &scene->volumes[body]);
+        tl_map_add(arena, &keys, body < scene->first_chest ? "trigger" : "interactable", tl_map());
+    }
+    return keys;
+}
+
+tl_value bench_scene_level(const bench_scene *scene, uint32_t bodies, tl_arena *arena)
+{
+    tl_value entities = tl_list();
+    for (uint32_t body = 0; body < bodies; body++)
+        tl_list_add(arena, &entities, bench_scene_entity(scene, body, arena));
+    tl_value level = map_of(arena, "settings", map_of(arena, "tick_rate", tl_int(BENCH_TICK_RATE)));
+    tl_map_add(arena, &level, "prefabs", map_of(arena, "player", player_keys(scene, arena)));
+    tl_map_add(arena, &level, "entities", entities);
+    return level;
+}
