@@ -20,3 +20,4 @@ add_subdirectory(formats)
 # The command line of every program.
 add_library(tl_cli STATIC cli/cli.c cli/help.c)
 target_link_libraries(tl_cli PUBLIC tl_base)
+add_subdirectory(describe)

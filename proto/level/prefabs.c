@@ -1,13 +1,14 @@
 /* Prefabs: applying those that build on others, and finding cycles among them. */
 #include "level/loading.h"
 
-typedef enum progress { UNSEEN, OPEN, DONE } progress;
+/* A resolved prefab's height counts itself and the longest line of prefabs that it builds on. */
+enum { UNSEEN = 0, OPEN = UINT8_MAX, ENDLESS = UINT8_MAX };
 
 typedef struct resolver {
     tl_loading *loading;
     const tl_value *written;
     tl_member *resolved;
-    uint8_t *progress;
+    uint8_t *heights;
 } resolver;
 
 const tl_value *tl_prefab_of(const tl_loading *loading, const tl_value *keys)
@@ -35,28 +36,37 @@ void tl_refuse_prefab(tl_loading *loading, const tl_site *site, const tl_value *
 
 static void resolve(resolver *r, uint32_t index, unsigned depth);
 
-/* Resolves the prefabs that these keys and their children use. False if that cannot end. */
-static bool resolve_uses(resolver *r, const tl_value *keys, unsigned depth)
+static unsigned height_of(resolver *r, const tl_value *name, unsigned depth)
 {
     tl_checker *checker = r->loading->checker;
-    const tl_value *name = tl_get(keys, "prefab"), *children = tl_get(keys, "children");
     uint32_t index = tl_number_of(&r->loading->prefab_index, name);
-    bool ends = index == TL_NO_NAME || r->progress[index] == DONE;
-    if (!ends && r->progress[index] == OPEN) {
+    if (index == TL_NO_NAME)
+        return 0;
+    if (r->heights[index] == OPEN) {
         tl_checker_fault(checker, name, TL_ERR_BAD_VALUE,
                          "prefab %s is built from itself: this closes a cycle",
                          tl_quote(name->text).text);
-    } else if (!ends && depth > TL_MAX_HIERARCHY) {
-        tl_checker_fault(checker, name, TL_ERR_LIMIT,
-                         "prefabs build on one another past the limit of %d levels",
-                         TL_MAX_HIERARCHY);
-    } else if (!ends) {
-        resolve(r, index, depth);
-        ends = true;
+        return ENDLESS;
     }
-    for (uint32_t i = 0; i < tl_size_of(children); i++)
-        ends &= resolve_uses(r, &children->items[i], depth + 1);
-    return ends;
+    if (r->heights[index] == UNSEEN && depth <= TL_MAX_HIERARCHY)
+        resolve(r, index, depth);
+    if (r->heights[index] != UNSEEN && r->heights[index] <= TL_MAX_HIERARCHY)
+        return r->heights[index];
+    tl_checker_fault(checker, name, TL_ERR_LIMIT,
+                     "prefabs build on one another past the limit of %d levels", TL_MAX_HIERARCHY);
+    return ENDLESS;
+}
+
+/* Resolves the prefabs that these keys and their children use, and returns the greatest height. */
+static unsigned resolve_uses(resolver *r, const tl_value *keys, unsigned depth)
+{
+    const tl_value *children = tl_get(keys, "children");
+    unsigned most = height_of(r, tl_get(keys, "prefab"), depth);
+    for (uint32_t i = 0; i < tl_size_of(children); i++) {
+        unsigned height = resolve_uses(r, &children->items[i], depth);
+        most = height > most ? height : most;
+    }
+    return most;
 }
 
 /* A player may ask for a prefab only if that very prefab says so. */
@@ -76,14 +86,15 @@ static void resolve(resolver *r, uint32_t index, unsigned depth)
 {
     tl_loading *loading = r->loading;
     const tl_value *own = &r->written->members[index].value;
-    r->progress[index] = OPEN;
-    bool sound = own->kind == TL_MAP && resolve_uses(r, own, depth + 1);
+    r->heights[index] = OPEN;
+    unsigned below = resolve_uses(r, own, depth + 1);
+    bool sound = own->kind == TL_MAP && below != ENDLESS;
     const tl_value *base = tl_prefab_of(loading, own), *name = tl_get(own, "prefab");
     if (name && name->kind != TL_NULL)
         sound = sound && base && base->kind == TL_MAP && tl_charge(loading, base, name);
     if (sound)
         r->resolved[index].value = inherit(loading->checker->arena, base, own);
-    r->progress[index] = DONE;
+    r->heights[index] = sound ? (uint8_t)(below + 1) : 1;
 }
 
 void tl_prefabs_resolve(tl_loading *loading, const tl_value *written)
@@ -92,16 +103,16 @@ void tl_prefabs_resolve(tl_loading *loading, const tl_value *written)
     uint32_t count = tl_size_of(written);
     resolver r = {loading, written, tl_arena_alloc(arena, count * sizeof *r.resolved),
                   tl_arena_alloc(arena, count)};
-    if (!r.resolved || !r.progress)
+    if (!r.resolved || !r.heights)
         return;
     for (uint32_t i = 0; i < count; i++) {
         const tl_value *name = &written->members[i].key;
         r.resolved[i] = (tl_member){*name, tl_faulty(name)};
-        r.progress[i] = UNSEEN;
+        r.heights[i] = UNSEEN;
         tl_name_table_add(&loading->prefab_index, name->text, name->size, i);
     }
     loading->prefabs = (tl_value){.kind = TL_MAP, .size = count, .members = r.resolved};
     for (uint32_t i = 0; i < count; i++)
-        if (r.progress[i] == UNSEEN)
+        if (r.heights[i] == UNSEEN)
             resolve(&r, i, 0);
 }

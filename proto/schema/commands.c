@@ -52,7 +52,7 @@ static tl_value check_open_action(const tl_site *site, const tl_value *value)
     tl_value timing = tl_map(), rest = tl_map();
     for (uint32_t i = 0; i < value->size; i++) {
         const tl_member *member = &value->members[i];
-        if (!tl_check_key(site, value, i))
+        if (!tl_check_key(site, &member->key))
             return tl_faulty(value);
         bool is_timing = tl_field_find(&tl_action_keys, &member->key).field;
         tl_map_add(arena, is_timing ? &timing : &rest, member->key.text, member->value);

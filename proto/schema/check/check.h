@@ -81,8 +81,8 @@ void tl_check_packed(const tl_site *site, const tl_field *field, const tl_value 
 /* What checking a patch leaves undone, once it has been merged: required keys and rules. */
 void tl_check_merged(const tl_site *site, const tl_record *record, const tl_value *value);
 
-/* False, after a fault, if a map's key is no text or is the tail of a number such as 2,5. */
-bool tl_check_key(const tl_site *site, const tl_value *map, uint32_t index);
+/* False, after a fault, if a map's key is not clean text. */
+bool tl_check_key(const tl_site *site, const tl_value *key);
 
 const tl_value *tl_lua_of(const tl_value *value); /* the source in a {lua: ...}, or NULL */
 

@@ -124,7 +124,7 @@ static void check_member(draft *d, uint32_t index)
         checked = (tl_member){member->key, check_field(d, &site, row, member)};
         if (checked.value.kind == TL_NULL && !site.patch && !(row.field->flags & TL_NULLABLE))
             return;
-    } else if (tl_check_key(d->site, d->given, index)) {
+    } else if (tl_check_key(d->site, &member->key)) {
         checked = refuse_unknown(d, &site, &member->key);
     }
     d->members[d->map.size++] = checked;

@@ -71,39 +71,32 @@ static tl_value check_rotation(const tl_site *site, const tl_type *type, const t
                      "is all zeros, which is no rotation; [0, 0, 0, 1] turns nothing");
 }
 
-/* In {radius: 2,5}, YAML sees a second key, 5, without a value. */
-static bool is_decimal_tail(const tl_member *before, const tl_member *member)
+bool tl_check_key(const tl_site *site, const tl_value *key)
 {
-    const tl_value *whole = &before->value, *key = &member->key;
-    return whole->kind == TL_PLAIN && tl_is_null(&member->value) && key->line == whole->line &&
-           key->column == whole->column + whole->size + 1 && key->text[0] >= '0' &&
-           key->text[0] <= '9';
+    if (tl_as_text(key) && strlen(key->text) == key->size && tl_utf8_valid(key->text, key->size))
+        return true;
+    tl_refuse(site, key, TL_ERR_BAD_VALUE, "has a key that is not UTF-8 text, or holds a NUL byte");
+    return false;
 }
 
-bool tl_check_key(const tl_site *site, const tl_value *map, uint32_t index)
+/* A table for each small map would take several times the memory of the maps themselves. */
+static bool is_repeat(const tl_value *map, const tl_member *entry, tl_name_table *seen)
 {
-    const tl_member *member = &map->members[index];
-    if (!tl_as_text(&member->key) || strlen(member->key.text) != member->key.size ||
-        !tl_utf8_valid(member->key.text, member->key.size)) {
-        tl_refuse(site, &member->key, TL_ERR_BAD_VALUE,
-                  "has a key that is not UTF-8 text, or holds a NUL byte");
-        return false;
-    }
-    if (index == 0 || !is_decimal_tail(member - 1, member))
-        return true;
-    tl_site before = tl_site_key(site, tl_as_text(&member[-1].key));
-    tl_refuse(&before, &member[-1].value, TL_ERR_BAD_VALUE,
-              "is followed by a comma and %s: a decimal takes a point, not a comma",
-              tl_quote(member->key.text).text);
+    enum { FEW = 16 };
+    if (map->size > FEW)
+        return tl_name_table_add(seen, entry->key.text, entry->key.size, 0) != TL_NO_NAME;
+    for (const tl_member *earlier = map->members; earlier < entry; earlier++)
+        if (tl_value_equal(&earlier->key, &entry->key))
+            return true;
     return false;
 }
 
 static tl_value check_entry(const tl_site *site, const tl_type *type, const tl_member *entry,
-                            tl_name_table *seen)
+                            bool repeated)
 {
     const tl_value *key = &entry->key;
     tl_site here = tl_site_key(site, key->text);
-    if (tl_name_table_add(seen, key->text, key->size, 0) != TL_NO_NAME)
+    if (repeated)
         return tl_refuse(&here, key, TL_ERR_BAD_VALUE, "is given twice");
     if (type->form == TL_FORM_DATA)
         return tl_check_value(&here, type, &entry->value);
@@ -128,10 +121,11 @@ tl_value tl_check_map(const tl_site *site, const tl_type *type, const tl_value *
         return tl_out_of_memory(site->checker);
     uint32_t count = 0;
     for (uint32_t i = 0; i < value->size; i++) {
+        const tl_member *given = &value->members[i];
         tl_member entry = {tl_text(""), tl_faulty(value)};
-        if (tl_check_key(site, value, i))
-            entry = (tl_member){value->members[i].key,
-                                check_entry(site, type, &value->members[i], &seen)};
+        if (tl_check_key(site, &given->key))
+            entry = (tl_member){given->key,
+                                check_entry(site, type, given, is_repeat(value, given, &seen))};
         if (entry.value.kind != TL_NULL || site->patch || type->form == TL_FORM_DATA)
             members[count++] = entry;
     }

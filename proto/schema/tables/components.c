@@ -19,8 +19,7 @@ static const tl_field base_fields[] = {
     REACTION(tl_component_def, on_enable, "when it becomes enabled."),
 };
 
-static const tl_record base_keys = {"component", "Every component takes these keys.",
-                                    TL_FIELDS(base_fields)};
+static const tl_record base_keys = {TL_FIELDS(base_fields)};
 
 #define FILTER(member) .slot = TL_SLOT(tl_filter_def, member)
 

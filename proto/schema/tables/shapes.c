@@ -151,7 +151,7 @@ static void shape_rule(const tl_site *site, const tl_value *map)
 }
 
 const tl_record tl_shape_keys = {
-    "shape", "An entity, an area and a part of a union all take these keys.",
+
     TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = shape_rule};
 
 #define TURN(member) .slot = TL_SLOT(tl_turn, member), .has = TL_SLOT(tl_turn, has_##member)

@@ -1,0 +1,18 @@
+/* The tables as documents, on stdout. */
+#ifndef TL_DESCRIBE_H
+#define TL_DESCRIBE_H
+
+#include "schema/tables/table.h"
+
+void tl_print_reference(tl_arena *arena);
+void tl_print_json_schema(tl_arena *arena);
+
+/* A field's default as it would be written; null if it has none that is a value. */
+tl_value tl_default_of(tl_arena *arena, const tl_field *field);
+
+static inline bool tl_is_required(const tl_field *field)
+{
+    return field->flags & (TL_REQUIRED | TL_IDENTIFIES);
+}
+
+#endif

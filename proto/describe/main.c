@@ -1,0 +1,55 @@
+#include "describe/describe.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
+{
+    tl_value list = tl_list();
+    for (int i = (int)choice->least; i <= (int)choice->most; i++)
+        if (bits >> i & 1)
+            tl_list_add(arena, &list, tl_text(tl_word(choice, i)));
+    return list;
+}
+
+tl_value tl_default_of(tl_arena *arena, const tl_field *field)
+{
+    const tl_type *type = field->type;
+    if (field->otherwise || field->has || tl_is_required(field) || field->flags & TL_NOT_BUILT)
+        return tl_null();
+    switch (type->form) {
+    case TL_FORM_BOOL:
+        return tl_bool(field->initial != 0);
+    case TL_FORM_PERIOD:
+        return tl_bool(field->initial >= 0);
+    case TL_FORM_INT:
+    case TL_FORM_NUMBER:
+    case TL_FORM_SCALE:
+        return type->above ? tl_null() : tl_float(field->initial);
+    case TL_FORM_VECTOR:
+        return type->above ? tl_null() : tl_vector(arena, (tl_vec3){0});
+    case TL_FORM_CHOICE:
+        return field->initial < type->least ? tl_null()
+                                            : tl_text(tl_word(type, (int)field->initial));
+    case TL_FORM_FLAGS:
+        return flags_of(arena, type->item, (uint64_t)field->initial);
+    default:
+        return tl_text(field->initial_text);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    bool reference = argc == 2 && strcmp(argv[1], "reference") == 0;
+    if (!reference && (argc != 2 || strcmp(argv[1], "schema") != 0)) {
+        (void)fputs("usage: tl_describe reference|schema\n", stderr);
+        return 2;
+    }
+    tl_arena *arena = tl_arena_create(NULL);
+    if (!arena)
+        return 1;
+    (reference ? tl_print_reference : tl_print_json_schema)(arena);
+    bool failed = tl_arena_failed(arena) || fflush(stdout) != 0;
+    tl_arena_destroy(arena);
+    return failed;
+}
