@@ -102,8 +102,8 @@ static double settle(const tl_pair *pair, double level, tl_gap gap, double time,
 bool tl_pair_reaches(const tl_pair *pair, double level, tl_gap gap, double from, double to,
                      double *time)
 {
-    /* Aiming at the middle of the skin gets within it in few steps, and with a gap left that still
-     * has a direction. */
+    /* Aims at the middle of the skin. Aiming at the level itself would save a step, but a shallow
+     * approach that misses an edge only by rounding could then step far past it. */
     for (int steps = 0; gap.width > level + pair->skin; steps++) {
         if (steps == MAX_STEPS ||
             !follow_tangent(gap, gap.width - level - pair->skin / 2, to, &from))

@@ -85,6 +85,7 @@ class Peer
                 add(reaches[body - scene.first_player], body, &reach, areas, chests);
         }
         broadphase.optimize();
+        broadphase.m_fupdates = 0; // the tree of sleepers needs no more work after that
         detect();
     }
 

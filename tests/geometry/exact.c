@@ -67,6 +67,14 @@ START_TEST(a_graze_is_an_entry_and_then_an_exit)
 }
 END_TEST
 
+START_TEST(a_shallow_glide_that_all_but_touches_an_edge_is_a_graze)
+{
+    test_body roof = body_at(SHAPE(BOX, .size = {200, 2, 2}), V(0, -1, 0));
+    test_body glider = body_at(POINT, V(0, 1e-4 + 5e-9, 0));
+    ck_assert_int_eq(sweep(roof, glider, V(200, -2e-4, 0), 0, false)->count, 2);
+}
+END_TEST
+
 START_TEST(a_shot_across_the_whole_range_finds_a_small_target)
 {
     test_body coin = body_at(SHAPE(SPHERE, .radius = 0.01), V(5e6, 0, 0));
@@ -170,6 +178,7 @@ void add_exact_tests(TCase *tests)
     tcase_add_loop_test(tests, a_point_that_stops_on_the_surface_is_inside_until_it_moves_off, 0,
                         2);
     tcase_add_test(tests, a_graze_is_an_entry_and_then_an_exit);
+    tcase_add_test(tests, a_shallow_glide_that_all_but_touches_an_edge_is_a_graze);
     tcase_add_test(tests, a_shot_across_the_whole_range_finds_a_small_target);
     tcase_add_test(tests, a_round_shape_takes_the_largest_factor_across_its_radius);
     tcase_add_test(tests, only_round_shapes_on_the_axis_ignore_yaw);
