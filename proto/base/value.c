@@ -88,7 +88,8 @@ const tl_value *tl_get(const tl_value *map, const char *key)
     size_t size = strlen(key);
     for (uint32_t i = 0; i < map->size; i++) {
         const tl_member *member = &map->members[i];
-        if (member->key.size == size && memcmp(member->key.text, key, size) == 0)
+        if (member->key.size == size && member->key.text[0] == key[0] &&
+            memcmp(member->key.text, key, size) == 0)
             return &member->value;
     }
     return NULL;

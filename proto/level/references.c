@@ -110,19 +110,32 @@ static void judge_entity(survey *s, const tl_site *site, const tl_value *name)
                   quoted.text, tl_hint(nearest).text);
 }
 
-/* A backend can hand out any tag or layer. A file with prefabs is taken to describe what will be
- * spawned; in one without, only a likely slip is worth a warning. */
-static void judge_wish(survey *s, const supply *given, const tl_value *name, const char *what)
+/* A backend can hand out any tag or layer, so an unknown one is worth a warning only if it looks
+ * like a slip, or if the file has prefabs for what will be spawned and none of it can pass. */
+static void judge_filter(survey *s, tl_meaning meaning, const tl_value *names, uint32_t count)
 {
     tl_loading *loading = s->loading;
-    if (given->open || tl_number_of(&given->names, name) != TL_NO_NAME)
-        return;
-    const char *nearest = tl_nearest(loading, &given->names, name->text);
-    if (nearest || loading->prefabs.size > 0)
-        tl_checker_warn(loading->checker, name,
-                        "nothing in this file has or gets the %s %s, so it never matches unless a "
-                        "backend gives it%s",
-                        what, tl_quote(name->text).text, tl_hint(nearest).text);
+    const supply *given = meaning == TL_MEANS_TAG_WANTED ? &s->tags : &s->layers;
+    bool may_pass = loading->prefabs.size == 0;
+    for (uint32_t i = 0; i < count; i++)
+        may_pass |=
+            names[i].kind != TL_TEXT || tl_number_of(&given->names, &names[i]) != TL_NO_NAME;
+    for (const tl_value *name = names; !given->open && name < names + count; name++) {
+        if (name->kind != TL_TEXT || tl_number_of(&given->names, name) != TL_NO_NAME)
+            continue;
+        const char *nearest = tl_nearest(loading, &given->names, name->text);
+        if (nearest || !may_pass)
+            tl_checker_warn(loading->checker, name,
+                            "nothing in this file has or gets the %s %s, so it never matches "
+                            "unless a backend gives it%s",
+                            given == &s->tags ? "tag" : "layer", tl_quote(name->text).text,
+                            tl_hint(nearest).text);
+    }
+}
+
+static bool is_wanted(const tl_type *type)
+{
+    return type && (type->meaning == TL_MEANS_TAG_WANTED || type->meaning == TL_MEANS_LAYER_WANTED);
 }
 
 static bool has_lua(const tl_value *value)
@@ -149,10 +162,6 @@ static void judge_name(survey *s, const tl_site *site, tl_meaning meaning, const
 {
     if (meaning == TL_MEANS_ENTITY)
         judge_entity(s, site, name);
-    else if (meaning == TL_MEANS_TAG_WANTED)
-        judge_wish(s, &s->tags, name, "tag");
-    else if (meaning == TL_MEANS_LAYER_WANTED)
-        judge_wish(s, &s->layers, name, "layer");
     else if (meaning == TL_MEANS_PREFAB && s->knows_prefabs &&
              tl_number_of(&s->loading->prefab_index, name) == TL_NO_NAME)
         tl_refuse_prefab(s->loading, site, name);
@@ -161,7 +170,11 @@ static void judge_name(survey *s, const tl_site *site, tl_meaning meaning, const
 static void judge(void *context, const tl_site *site, const tl_type *type, const tl_value *value)
 {
     survey *s = context;
-    if (value->kind == TL_TEXT)
+    if (is_wanted(type) && site->key)
+        judge_filter(s, type->meaning, value, 1);
+    else if (is_wanted(type->item) && value->kind == TL_LIST && value->size > 0)
+        judge_filter(s, type->item->meaning, value->items, value->size);
+    else if (value->kind == TL_TEXT)
         judge_name(s, site, type->meaning, value);
     else if (type->form == TL_FORM_ACTION)
         judge_action(s, site, value);

@@ -69,55 +69,77 @@ tl_status tl_status_of(const char *name)
     return TL_ERR_UNKNOWN;
 }
 
-/* Adding 0 turns -0 into 0, which is what a reader expects to see. */
-static tl_value number_of(double number)
+/* Every event passes through here. Values are written in place, because copying one that was just
+ * put together stalls the processor, and took most of the time. */
+static void set_text(tl_value *out, const char *text)
 {
-    return (tl_value){.kind = TL_FLOAT, .number = number + 0.0};
+    *out = (tl_value){.kind = text ? TL_TEXT : TL_NULL, .text = text};
+    if (text)
+        out->size = (uint32_t)strlen(text);
 }
 
-static tl_value vector_of(const tl_vec3 *vector, tl_value **spare)
+static void set_int(tl_value *out, int64_t integer)
+{
+    *out = (tl_value){.kind = TL_INT, .integer = integer};
+}
+
+/* Adding 0 turns -0 into 0, which is what a reader expects to see. */
+static void set_number(tl_value *out, double number)
+{
+    *out = (tl_value){.kind = TL_FLOAT, .number = number + 0.0};
+}
+
+static void set_vector(tl_value *out, const tl_vec3 *vector, tl_value **spare)
 {
     tl_value *items = *spare;
     *spare += 3;
-    items[0] = number_of(vector->x);
-    items[1] = number_of(vector->y);
-    items[2] = number_of(vector->z);
-    return (tl_value){.kind = TL_LIST, .size = 3, .items = items};
+    set_number(&items[0], vector->x);
+    set_number(&items[1], vector->y);
+    set_number(&items[2], vector->z);
+    *out = (tl_value){.kind = TL_LIST, .size = 3, .items = items};
 }
 
-/* An optional field that is not set gives a null. */
-static tl_value value_of(const tl_event *event, const tl_event_field *field, tl_value **spare)
+/* Returns whether the field is set, which an optional one must be in order to be sent. */
+static bool set_field(tl_value *out, const tl_event *event, const tl_event_field *field,
+                      tl_value **spare)
 {
     const void *at = (const char *)event + field->offset;
     switch (field->type) {
     case TL_AS_TEXT:
-        return tl_text(*(const char *const *)at);
+        set_text(out, *(const char *const *)at);
+        return out->kind != TL_NULL;
     case TL_AS_BOOL:
-        return tl_bool(*(const bool *)at);
+        *out = tl_bool(*(const bool *)at);
+        return out->boolean;
     case TL_AS_INT32:
-        return tl_int(*(const int32_t *)at);
     case TL_AS_UINT32:
-        return field->optional && !*(const uint32_t *)at ? tl_null()
-                                                         : tl_int(*(const uint32_t *)at);
+        set_int(out, field->type == TL_AS_INT32 ? (int64_t) * (const int32_t *)at
+                                                : (int64_t) * (const uint32_t *)at);
+        return out->integer != 0;
     case TL_AS_NUMBER:
-        return field->optional && *(const double *)at == 0 ? tl_null()
-                                                           : number_of(*(const double *)at);
+        set_number(out, *(const double *)at);
+        return out->number != 0;
     case TL_AS_VECTOR:
-        return vector_of(at, spare);
+        set_vector(out, at, spare);
+        return true;
     case TL_AS_REASON:
-        return event->reason ? tl_text(tl_reason_name(event->reason)) : tl_null();
+        set_text(out, tl_reason_name(event->reason));
+        return event->reason != TL_REASON_NONE;
     case TL_AS_STATUS:
-        return tl_text(tl_status_name(event->code));
+        set_text(out, tl_status_name(event->code));
+        return true;
     case TL_AS_VALUE:
-        return *(const tl_value *const *)at ? **(const tl_value *const *)at : tl_null();
+        *out = *(const tl_value *const *)at ? **(const tl_value *const *)at : tl_null();
+        return out->kind != TL_NULL;
     default:
-        return tl_null();
+        return false;
     }
 }
 
-static tl_member member(const char *key, size_t size, tl_value value)
+static tl_value *value_under(tl_member *member, const char *key, size_t size)
 {
-    return (tl_member){{.kind = TL_TEXT, .size = (uint32_t)size, .text = key}, value};
+    member->key = (tl_value){.kind = TL_TEXT, .size = (uint32_t)size, .text = key};
+    return &member->value;
 }
 
 enum { MOST_FIELDS = 12 }; /* of any kind, outside its details */
@@ -131,14 +153,13 @@ static tl_value fill(const tl_event *event, tl_member *members, tl_value *number
 {
     const tl_event_spec *spec = spec_of(event->kind);
     uint32_t count = 0;
-    members[count++] = member("ev", 2, tl_text(spec->name));
-    members[count++] = member("tick", 4, tl_int((int64_t)event->tick));
+    set_text(value_under(&members[count++], "ev", 2), spec->name);
+    set_int(value_under(&members[count++], "tick", 4), (int64_t)event->tick);
     if (event->seq || event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT)
-        members[count++] = member("seq", 3, tl_int((int64_t)event->seq));
+        set_int(value_under(&members[count++], "seq", 3), (int64_t)event->seq);
     for (const tl_event_field *const *field = spec->fields; *field; field++) {
-        tl_value value = value_of(event, *field, &numbers);
-        if (value.kind != TL_NULL || !(*field)->optional)
-            members[count++] = member((*field)->name, (*field)->name_size, value);
+        tl_value *value = value_under(&members[count], (*field)->name, (*field)->name_size);
+        count += set_field(value, event, *field, &numbers) || !(*field)->optional;
     }
     for (uint32_t i = 0, fixed = count; i < detail_count(event); i++) {
         const tl_member *detail = &event->details->members[i];

@@ -251,9 +251,9 @@ END_TEST
 
 START_TEST(moves_sees_a_bad_byte_anywhere_in_a_name)
 {
-    for (uint32_t size = 1; size <= 13; size++) {
+    for (uint32_t size = 1; size <= 21; size++) {
         for (uint32_t at = 0; at < 2 * size; at++) {
-            char text[] = "abcdefghijklm";
+            char text[] = "abcdefghijklmnopqrstu";
             text[size] = '\0';
             text[at / 2] = at % 2 ? '\0' : '\x80';
             tl_value name = {.kind = TL_TEXT, .size = size, .text = text};

@@ -100,6 +100,10 @@ static const char *const warnings[][2] = {
      "2:54: warning: nothing in this file has or gets the layer 'ghosts', so it never matches "
      "unless a backend gives it"},
     {"entities: [{name: a, shape: point, trigger: {tags: ghost}}]", ""},
+    {"prefabs: {p: {}}\nentities: [{name: a, shape: point, trigger: {tags: [player, admin]}}]", ""},
+    {"graphs: [{name: g, per: plyer}]",
+     "1:25: warning: nothing in this file has or gets the tag 'plyer', so it never matches unless "
+     "a backend gives it; did you mean 'player'?"},
     {"prefabs: {p: {}}\nentities: [{name: a, shape: point, trigger: {tags: red, on_exit: {op: tag, "
      "tag: {lua: x}}}}]",
      ""},
@@ -231,9 +235,44 @@ START_TEST(a_flood_of_faults_is_cut_short)
 }
 END_TEST
 
+static void expect_printed(const char *fence)
+{
+    tl_buffer printed = {0};
+    const tl_fault *fault;
+    for (size_t i = 0; (fault = tl_faults_at(checker.faults, i)); i++) {
+        char line[400];
+        int size = snprintf(line, sizeof line, "world.yaml:%u:%u: %s\n", fault->line, fault->column,
+                            fault->message);
+        tl_buffer_append(&printed, line, (size_t)size);
+    }
+    tl_buffer_append(&printed, "```", 3);
+    ck_assert_msg(strncmp(fence, (const char *)printed.bytes, printed.size) == 0, "%s", listed());
+    tl_buffer_release(&printed);
+}
+
+START_TEST(the_manuals_worlds_load_or_fail_as_it_shows)
+{
+    static const char opening[] = "```yaml\n", output[] = "```\n\n```text\n";
+    static char page[1 << 16];
+    FILE *file = fopen(TL_SOURCE_DIR "/docs/world-files.md", "r");
+    ck_assert(file && fread(page, 1, sizeof page - 1, file) > 0 && fclose(file) == 0);
+    int worlds = 0;
+    for (const char *at = strstr(page, opening); at; at = strstr(at, opening), worlds++) {
+        at += strlen(opening);
+        const char *end = strstr(at, "```");
+        bool shows_faults = strncmp(end, output, strlen(output)) == 0;
+        ck_assert_msg(load(tl_arena_text(checker.arena, at, (size_t)(end - at))) != shows_faults,
+                      "%s", listed());
+        expect_printed(shows_faults ? end + strlen(output) : end);
+    }
+    ck_assert_int_ge(worlds, 5);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_checker(tests);
+    tcase_add_test(tests, the_manuals_worlds_load_or_fail_as_it_shows);
     tcase_add_test(tests, each_fault_is_listed_once_at_its_place);
     tcase_add_test(tests, what_can_never_fire_gets_a_warning);
     tcase_add_test(tests, what_is_sound_survives_the_faults_around_it);

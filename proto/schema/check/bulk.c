@@ -32,13 +32,22 @@ static uint32_t suspect_bits(uint32_t word)
     return word | (word - 0x01010101U);
 }
 
+static uint32_t suspect_bits_at(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return suspect_bits(word);
+}
+
 static bool is_ascii_without_nul(const uint8_t *bytes, uint32_t size)
 {
     if (size < 4)
         return !(suspect_bits(bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16) & 0x808080U);
-    uint32_t bits = suspect_bits(load32(bytes + size - 4));
-    for (uint32_t at = 0; at + 4 < size; at += 4)
-        bits |= suspect_bits(load32(bytes + at));
+    /* Three words, which may overlap, cover most names. */
+    uint32_t bits = suspect_bits_at(bytes) | suspect_bits_at(bytes + size / 2 - 2) |
+                    suspect_bits_at(bytes + size - 4);
+    for (uint32_t at = 4; size > 12 && at + 4 < size; at += 4)
+        bits |= suspect_bits_at(bytes + at);
     return !(bits & 0x80808080U);
 }
 
