@@ -25,7 +25,8 @@ def pairs(report: dict[str, Any]) -> Iterator[Pair]:
         ms = {(run["engine"], run["size"]): run["ms"] for run in benchmark["runs"]}
         for engine, size in ms:
             if engine == "Bullet":
-                yield Pair(f"{benchmark['title']}: {size:,}", ms["Tripline", size], ms[engine, size])
+                label = f"{benchmark['title']}: {size:,}"
+                yield Pair(label, ms["Tripline", size], ms[engine, size])
 
 
 def text(x: float, y: float, words: str, anchor: str = "middle", fill: str = INK,
