@@ -120,7 +120,7 @@ bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
     out->settings_keys = sound_or(tl_get(&world, "settings"), tl_map());
     out->vars = sound_or(tl_get(&world, "vars"), tl_map());
     out->graphs = sound_or(tl_get(&world, "graphs"), tl_list());
-    out->prefabs = tl_has_fault(tl_get(&world, "prefabs")) ? tl_map() : loading.prefabs;
+    out->prefabs = sound_or(&loading.prefabs, tl_map());
     tl_read(&tl_settings_keys, &out->settings_keys, &out->settings, checker->arena);
     return finish(checker, faults_before, &out->entities);
 }

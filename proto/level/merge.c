@@ -24,7 +24,8 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
         return member->value;
     const tl_field *field = tl_field_find(record, &member->key).field;
     tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
-    return tl_is_faulty(old) ? *old : merged; /* what it lacks may have been in the faulty one */
+    /* What it lacks may have been in the faulty one. */
+    return tl_is_faulty(old) ? tl_faulty(old) : merged;
 }
 
 /* Vars can be many, and then get an index. Returns the patch's size if it lacks the key. */

@@ -179,7 +179,7 @@ static void judge(void *context, const tl_site *site, const tl_type *type, const
     else if (type->form == TL_FORM_ACTION)
         judge_action(s, site, value);
     else if (type->form == TL_FORM_LIST && value->size == 0 && site->lua == TL_LUA_ABSENT &&
-             strcmp(site->key, "layers") == 0)
+             site->key && strcmp(site->key, "layers") == 0)
         tl_checker_warn(
             s->loading->checker, value,
             "%s.layers is empty, so it never sees anything; leave it out to see all layers",

@@ -232,9 +232,9 @@ START_TEST(moves_takes_lists_and_both_widths_without_copying)
     for (size_t i = 0; i < TL_COUNT(forms); i++) {
         const tl_value *given = with(moves, "pos", forms[i]);
         tl_command c = accepted(given);
-        double second[3];
+        double second[3] = {0};
         tl_numbers_read(c.positions, 6, 3, 3, second);
-        ck_assert_mem_eq(second, wide + 3, sizeof second);
+        ck_assert(second[0] == 4 && second[1] == 5.5 && second[2] == -1e7);
         ck_assert(c.names->items == tl_get(given, "entities")->items && !c.yaws);
         ck_assert_ptr_eq(c.positions->bytes, forms[i].bytes);
     }

@@ -96,7 +96,7 @@ static const char *path_to(const tl_site *site, bool has_line, tl_phrase *buffer
         tl_phrase step = step_to(site);
         size_t size = strlen(step.text);
         if (start < end && (size_t)(end - start) + size > ENOUGH)
-            return memcpy(start - 2, "..", 2);
+            return memset(start - 2, '.', 2);
         start = memcpy(start - size, step.text, size);
     }
     return start == end ? "the top level" : start + (*start == '.');
