@@ -1,6 +1,5 @@
 #include "bots/world/atlas.h"
 
-#include "base/limits.h"
 #include "bots/memory.h"
 #include "formats/file.h"
 #include <stdlib.h>
@@ -10,38 +9,25 @@
 #define SLACK 0.004
 #define RELATIVE_SLACK 4e-6
 
-static site **slot_for(const atlas *world, const char *name, size_t size)
-{
-    for (uint64_t at = tl_hash(name, size);; at++) {
-        site **slot = &world->names[at & (world->name_capacity - 1)];
-        if (!*slot || (strncmp((*slot)->name, name, size) == 0 && (*slot)->name[size] == '\0'))
-            return slot;
-    }
-}
-
-static void grow_names(atlas *world)
-{
-    site **old = world->names;
-    uint32_t old_capacity = world->name_capacity;
-    world->name_capacity = old_capacity ? old_capacity * 2 : 64;
-    world->names = checked(calloc(world->name_capacity, sizeof *old));
-    for (uint32_t i = 0; i < old_capacity; i++) {
-        if (old[i])
-            *slot_for(world, old[i]->name, strlen(old[i]->name)) = old[i];
-    }
-    free(old);
-}
-
 static void add_name(atlas *world, site *entity)
 {
-    if (++world->name_count > world->name_capacity / 2)
-        grow_names(world);
-    *slot_for(world, entity->name, strlen(entity->name)) = entity;
+    uint32_t number = world->names.count;
+    world->named = with_room(world->named, number, &world->named_capacity, sizeof *world->named);
+    world->named[number] = entity;
+    tl_name_table_add(&world->names, entity->name, strlen(entity->name), number);
+    if (tl_arena_failed(world->arena))
+        checked(NULL);
+}
+
+static site *find(const atlas *world, const char *name, size_t size)
+{
+    uint32_t number = tl_name_table_find(&world->names, name, size);
+    return number == TL_NO_NAME ? NULL : world->named[number];
 }
 
 site *atlas_find(const atlas *world, const char *name)
 {
-    return name ? *slot_for(world, name, strlen(name)) : NULL;
+    return name ? find(world, name, strlen(name)) : NULL;
 }
 
 site *atlas_add_spawned(atlas *world, const char *name)
@@ -60,7 +46,7 @@ bool atlas_explains(const atlas *world, const char *name)
 {
     /* Only the topmost of what is spawned is announced. */
     for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
-        const site *ancestor = *slot_for(world, name, (size_t)(slash - name));
+        const site *ancestor = find(world, name, (size_t)(slash - name));
         if (ancestor && ancestor->spawned)
             return true;
     }
@@ -158,7 +144,7 @@ static void survey(atlas *world, const tl_level *level)
 bool atlas_load(const char *path, const char *prefab, atlas *out)
 {
     *out = (atlas){.arena = checked(tl_arena_create(NULL)), .prefab = prefab};
-    grow_names(out);
+    out->names.arena = out->arena;
     tl_checker checker = {.arena = out->arena, .faults = checked(tl_faults_create(NULL))};
     tl_value document;
     tl_level level;
@@ -179,6 +165,6 @@ bool atlas_load(const char *path, const char *prefab, atlas *out)
 
 void atlas_destroy(atlas *world)
 {
-    free(world->names);
+    free(world->named);
     tl_arena_destroy(world->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef TL_BOTS_ATLAS_H
 #define TL_BOTS_ATLAS_H
 
+#include "base/names.h"
 #include "bots/world/body.h"
 #include "bots/world/tree.h"
 
@@ -38,8 +39,9 @@ typedef struct atlas {
     tree_item *landmarks; /* triggers and interactables; never none */
     uint32_t landmark_count;
 
-    site **names; /* a hash table */
-    uint32_t name_count, name_capacity;
+    tl_name_table names; /* of indices into `named` */
+    site **named;
+    uint32_t named_capacity;
 } atlas;
 
 /* Prints the faults of a file that cannot be used. Either way, `out` is to be destroyed. */
