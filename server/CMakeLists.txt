@@ -1,7 +1,7 @@
 # The parts of the server that know nothing of worlds.
 add_library(tl_server_parts STATIC
   audience/vicinity.c
-  common/log.c common/loop.c common/mail.c common/memory.c common/names.c
+  common/log.c common/lookup.c common/loop.c common/mail.c common/memory.c
   rooms/crew.c
   transport/address.c transport/datagram.c)
 target_include_directories(tl_server_parts PUBLIC . ../src/include)

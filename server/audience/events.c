@@ -111,7 +111,7 @@ static void keep_roster(telling *self, const tl_route *route)
 {
     const tl_event *event = self->event;
     tl_room_member *member = event->kind == TL_EVENT_SPAWNED
-                                 ? tl_name_table_get(&self->room->by_name, event->entity)
+                                 ? tl_lookup_get(&self->room->by_name, event->entity)
                                  : tl_roster_member_of(self->room, route->actor);
     bool is_news = member && event->seq > member->joined_seq;
 

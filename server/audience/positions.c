@@ -34,7 +34,8 @@ static void tell(survey *self, tl_sighting *sighting)
                           .tick = self->tick,
                           .entity = seen->name,
                           .pos = seen->pos,
-                          .yaw = seen->yaw};
+                          .yaw = seen->yaw,
+                          .epoch = seen->epoch};
         sighting->moved = tl_venue_encode(self->room->venue, &moved);
     }
     if (TL_MAX_ARRAY_HEADER + self->member->share_size + sighting->moved.size > TL_MAX_LOSSY_PACKET)

@@ -9,14 +9,14 @@ void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds)
 
 static void narrow(tl_subscription *wants, tl_texts entities)
 {
-    tl_name_table_release(&wants->entities);
+    tl_lookup_release(&wants->entities);
     if (!wants->entity_names)
         wants->entity_names = tl_arena_create(&tl_vital_memory);
     tl_arena_reset(wants->entity_names);
     for (uint32_t i = 0; i < entities.count; i++) {
         char *name =
             tl_arena_text(wants->entity_names, entities.items[i], strlen(entities.items[i]));
-        tl_name_table_put(&wants->entities, name, name);
+        tl_lookup_put(&wants->entities, name, name);
     }
 }
 
@@ -43,7 +43,7 @@ bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *eve
     const char *names[] = {event->entity,     event->object,     event->collider, event->trigger,
                            event->controller, event->interactor, event->target};
     for (size_t i = 0; i < TL_COUNT(names); i++)
-        if (names[i] && tl_name_table_get(&wants->entities, names[i]))
+        if (names[i] && tl_lookup_get(&wants->entities, names[i]))
             return true;
     return false;
 }

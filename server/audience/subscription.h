@@ -17,7 +17,7 @@ static inline bool tl_subscription_covers(const tl_subscription *wants, const tl
 
 static inline bool tl_subscription_covers_entity(const tl_subscription *wants, const char *name)
 {
-    return wants->entities.count == 0 || tl_name_table_get(&wants->entities, name);
+    return wants->entities.count == 0 || tl_lookup_get(&wants->entities, name);
 }
 
 #endif

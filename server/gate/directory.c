@@ -10,7 +10,7 @@ void tl_directory_init(tl_directory *directory, const tl_config *config)
 
 static void strike_out(tl_directory *directory, tl_listing *room)
 {
-    tl_name_table_remove(&directory->by_name, room->name);
+    tl_lookup_remove(&directory->by_name, room->name);
     directory->by_number.items[room->number] = NULL;
     TL_PUSH(directory->free_numbers, room->number);
     directory->loads[room->runner].rooms--;
@@ -23,7 +23,7 @@ void tl_directory_release(tl_directory *directory)
     for (size_t i = 0; i < directory->by_number.count; i++)
         if (directory->by_number.items[i])
             strike_out(directory, directory->by_number.items[i]);
-    tl_name_table_release(&directory->by_name);
+    tl_lookup_release(&directory->by_name);
     free(directory->by_number.items);
     free(directory->free_numbers.items);
     free(directory->loads);
@@ -66,14 +66,14 @@ static tl_listing *list_room(tl_directory *directory, const char *name)
         room->runner = least_loaded_runner(directory);
     }
     directory->by_number.items[room->number] = room;
-    tl_name_table_put(&directory->by_name, room->name, room);
+    tl_lookup_put(&directory->by_name, room->name, room);
     directory->loads[room->runner].rooms++;
     return room;
 }
 
 tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
 {
-    tl_listing *room = tl_name_table_get(&directory->by_name, name);
+    tl_listing *room = tl_lookup_get(&directory->by_name, name);
     if (!room)
         room = list_room(directory, name);
     if (room) {

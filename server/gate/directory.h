@@ -3,8 +3,8 @@
 #define TL_DIRECTORY_H
 
 #include "common/config.h"
+#include "common/lookup.h"
 #include "common/memory.h"
-#include "common/names.h"
 
 /* `main` is always open, as room 0 of runner 0. */
 #define TL_MAIN_ROOM "main"
@@ -22,7 +22,7 @@ typedef struct tl_runner_load {
 
 typedef struct tl_directory {
     const tl_config *config;
-    tl_name_table by_name;
+    tl_lookup by_name;
     TL_ARRAY(tl_listing *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
     tl_runner_load *loads; /* by runner */

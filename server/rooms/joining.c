@@ -17,8 +17,7 @@ typedef struct newcomer {
 
 static bool name_is_taken(const tl_room *room, const char *name)
 {
-    return tl_name_table_get(&room->by_name, name) ||
-           tl_is_entity(tl_world_find(room->world, name));
+    return tl_lookup_get(&room->by_name, name) || tl_is_entity(tl_world_find(room->world, name));
 }
 
 static const char *make_up_name(tl_room *room)
@@ -55,7 +54,7 @@ static tl_status check_hello(const tl_room *room, const tl_hello *hello, tl_erro
 
     bool taken = hello->name && (hello->role == TL_ROLE_PLAYER
                                      ? name_is_taken(room, hello->name)
-                                     : tl_name_table_get(&room->by_name, hello->name) != NULL);
+                                     : tl_lookup_get(&room->by_name, hello->name) != NULL);
     if (taken)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
                        tl_quote(hello->name).text);

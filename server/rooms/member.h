@@ -2,7 +2,7 @@
 #ifndef TL_MEMBER_H
 #define TL_MEMBER_H
 
-#include "common/names.h"
+#include "common/lookup.h"
 #include "common/packets.h"
 #include "rooms/venue.h"
 
@@ -23,8 +23,8 @@ typedef struct tl_staleness {
 } tl_staleness;
 
 typedef struct tl_subscription {
-    uint64_t events;        /* TL_EVENT_BIT of each kind */
-    tl_name_table entities; /* empty: all */
+    uint64_t events;    /* TL_EVENT_BIT of each kind */
+    tl_lookup entities; /* empty: all */
     tl_arena *entity_names;
     double position_rate;   /* Hz, or 0 */
     uint64_t reported_tick; /* of the last report of positions; 0 before the first */

@@ -18,7 +18,7 @@ void tl_room_destroy(tl_room *room)
 {
     if (room->world)
         tl_world_destroy(room->world);
-    tl_name_table_release(&room->by_name);
+    tl_lookup_release(&room->by_name);
     tl_buffer_release(&room->answer_bytes);
     free(room->players.items);
     free(room->backends.items);

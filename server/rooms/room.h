@@ -34,7 +34,7 @@ struct tl_room {
     char *name;
     char incarnation[17];
     tl_members players, backends; /* observers are among the players */
-    tl_name_table by_name;
+    tl_lookup by_name;
     TL_ARRAY(tl_figure) figures; /* by entity slot */
     uint64_t names_made_up;
     bool crowd_warned;

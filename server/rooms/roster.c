@@ -21,7 +21,7 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
     member->held.command.allocator = tl_vital_memory;
     if (name) {
         member->name = tl_vital(strdup(name));
-        tl_name_table_put(&room->by_name, member->name, member);
+        tl_lookup_put(&room->by_name, member->name, member);
     }
     tl_members *members = members_like(member);
     member->index = members->count;
@@ -39,14 +39,14 @@ void tl_roster_remove(tl_room_member *member)
     room->position_subscribers -= member->wants.position_rate > 0;
     room->venue->seats.items[tl_seat_of(member->session)] = NULL;
     if (member->name)
-        tl_name_table_remove(&room->by_name, member->name);
+        tl_lookup_remove(&room->by_name, member->name);
 
     tl_members *members = members_like(member);
     tl_room_member *last = members->items[--members->count];
     members->items[member->index] = last;
     last->index = member->index;
 
-    tl_name_table_release(&member->wants.entities);
+    tl_lookup_release(&member->wants.entities);
     if (member->wants.entity_names)
         tl_arena_destroy(member->wants.entity_names);
     tl_buffer_release(&member->held.command);

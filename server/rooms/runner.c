@@ -5,8 +5,9 @@
 #include "rooms/room.h"
 #include <inttypes.h>
 
-#define MAIL_INTERVAL (2 * TL_MILLISECOND) /* for which one room's events may wait for the next's  \
-                                            */
+#define MAIL_INTERVAL                                                                              \
+    (2 * TL_MILLISECOND) /* for which one room's events may wait for the next's                    \
+                          */
 #define MAX_UNREAD_MAIL (UINT64_C(256) << 20)
 
 struct tl_runner {

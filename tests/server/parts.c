@@ -3,9 +3,9 @@
 
 #include "audience/vicinity.h"
 #include "common/clock.h"
+#include "common/lookup.h"
 #include "common/loop.h"
 #include "common/mail.h"
-#include "common/names.h"
 #include "rooms/crew.h"
 #include "transport/address.h"
 #include <stdio.h>
@@ -52,23 +52,23 @@ START_TEST(names_survive_any_order_of_adding_and_removing)
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "room-%d", i);
 
-    tl_name_table table = {0};
+    tl_lookup table = {0};
     uint64_t seed = 2;
     for (int round = 0; round < 3000; round++) {
         size_t which = random_bits(&seed) % NAMES, count = 0, wrong = 0;
         present[which] = random_bits(&seed) % 2;
         if (present[which])
-            tl_name_table_put(&table, names[which], &present[which]);
+            tl_lookup_put(&table, names[which], &present[which]);
         else
-            tl_name_table_remove(&table, names[which]);
+            tl_lookup_remove(&table, names[which]);
         for (int i = 0; i < NAMES; i++) {
-            wrong += tl_name_table_get(&table, names[i]) != (present[i] ? &present[i] : NULL);
+            wrong += tl_lookup_get(&table, names[i]) != (present[i] ? &present[i] : NULL);
             count += present[i];
         }
         ck_assert_uint_eq(wrong, 0);
         ck_assert_uint_eq(table.count, count);
     }
-    tl_name_table_release(&table);
+    tl_lookup_release(&table);
 }
 
 static void count_visit(void *context, void *item)

@@ -1,15 +1,15 @@
-#include "common/names.h"
+#include "common/lookup.h"
 
 #include "base/base.h"
 #include "common/memory.h"
 
-typedef struct tl_name_entry {
+typedef struct tl_lookup_entry {
     const char *name; /* NULL: free */
     void *value;
     uint64_t hash;
 } entry;
 
-static entry *probe(const tl_name_table *table, const char *name, uint64_t hash)
+static entry *probe(const tl_lookup *table, const char *name, uint64_t hash)
 {
     size_t mask = table->capacity - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
@@ -19,15 +19,15 @@ static entry *probe(const tl_name_table *table, const char *name, uint64_t hash)
     }
 }
 
-static entry *find(const tl_name_table *table, const char *name)
+static entry *find(const tl_lookup *table, const char *name)
 {
     entry *found = table->count ? probe(table, name, tl_hash(name, strlen(name))) : NULL;
     return found && found->name ? found : NULL;
 }
 
-static void grow(tl_name_table *table)
+static void grow(tl_lookup *table)
 {
-    tl_name_table old = *table;
+    tl_lookup old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : 8;
     table->entries = TL_NEW(entry, table->capacity);
     for (size_t i = 0; i < old.capacity; i++)
@@ -36,13 +36,13 @@ static void grow(tl_name_table *table)
     free(old.entries);
 }
 
-void *tl_name_table_get(const tl_name_table *table, const char *name)
+void *tl_lookup_get(const tl_lookup *table, const char *name)
 {
     const entry *found = find(table, name);
     return found ? found->value : NULL;
 }
 
-void tl_name_table_put(tl_name_table *table, const char *name, void *value)
+void tl_lookup_put(tl_lookup *table, const char *name, void *value)
 {
     if (2 * table->count >= table->capacity)
         grow(table);
@@ -52,7 +52,7 @@ void tl_name_table_put(tl_name_table *table, const char *name, void *value)
     *found = (entry){name, value, hash};
 }
 
-void tl_name_table_remove(tl_name_table *table, const char *name)
+void tl_lookup_remove(tl_lookup *table, const char *name)
 {
     entry *entries = table->entries, *found = find(table, name);
     if (!found)
@@ -70,8 +70,8 @@ void tl_name_table_remove(tl_name_table *table, const char *name)
     table->count--;
 }
 
-void tl_name_table_release(tl_name_table *table)
+void tl_lookup_release(tl_lookup *table)
 {
     free(table->entries);
-    *table = (tl_name_table){0};
+    *table = (tl_lookup){0};
 }
