@@ -10,7 +10,7 @@ target_link_libraries(tl_json PUBLIC tl_buffer PRIVATE PkgConfig::JANSSON)
 
 # World files, JSON ones included.
 add_library(tl_yaml STATIC
-  file.c yaml/adapt.c yaml/compose.c yaml/members.c yaml/names.c yaml/source.c yaml/syntax.c)
+  file.c yaml/adapt.c yaml/compose.c yaml/members.c yaml/source.c yaml/syntax.c)
 target_link_libraries(tl_yaml PUBLIC tl_decoder PRIVATE PkgConfig::YAML)
 
 find_package(Iconv REQUIRED)

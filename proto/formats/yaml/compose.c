@@ -2,6 +2,7 @@
  * characters ahead, so a limit stops it before deep nesting, on which it is quadratic, costs much.
  */
 #include "base/limits.h"
+#include "base/names.h"
 #include "formats/yaml/members.h"
 
 /* An alias shares its anchor's memory, but all that reads the tree pays for it in full. */
@@ -15,11 +16,12 @@ enum { TEXT_PER_VALUE = 32 }; /* bytes of text that weigh as much as a value */
 
 typedef struct composer {
     tl_source *source;
-    tl_arena *arena;
+    tl_arena *arena, *scratch;
     yaml_parser_t parser;
     yaml_event_t event;
     tl_buffer pending; /* the items and pairs of the lists and maps that are open */
-    tl_name_index anchors, keys;
+    tl_buffer anchors;
+    tl_name_table anchor_names; /* to their places in `anchors` */
     size_t weight, alias_allowance;
     unsigned depth, deepest;
 } composer;
@@ -95,16 +97,17 @@ static bool compose_scalar(composer *c, tl_value *out)
 static bool compose_alias(composer *c, tl_value *out)
 {
     const char *name = (const char *)c->event.data.alias.anchor;
-    const anchor *found = tl_name_index_find(&c->anchors, name);
-    if (!found) {
+    uint32_t index = tl_name_table_find(&c->anchor_names, name, strlen(name));
+    if (index == TL_NO_NAME) {
         tl_speller speller = {.word = name};
-        for (size_t i = 0; i < c->anchors.capacity; i++)
-            if (c->anchors.slots[i].name)
-                tl_speller_offer(&speller, c->anchors.slots[i].name);
+        for (size_t i = 0; i < c->anchor_names.capacity; i++)
+            if (c->anchor_names.slots[i].text)
+                tl_speller_offer(&speller, c->anchor_names.slots[i].text);
         return REFUSE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s%s%s",
                       tl_quote(name).text, speller.best ? "; did you mean " : "",
                       speller.best ? tl_quote(speller.best).text : "", speller.best ? "?" : "");
     }
+    const anchor *found = (const anchor *)c->anchors.bytes + index;
     if (found->weight > c->alias_allowance)
         return REFUSE(c, TL_ERR_LIMIT,
                       "aliases repeat more than the limit of %d values, plus %d for each byte of "
@@ -193,7 +196,7 @@ static bool compose_members(composer *c, size_t first, tl_value *map)
         if (c->event.type == YAML_MAPPING_END_EVENT) {
             tl_member *pairs = (tl_member *)(c->pending.bytes + first);
             size_t count = (c->pending.size - first) / sizeof *pairs;
-            return tl_settle_members(c->source, c->arena, &c->keys, pairs, count, map) ||
+            return tl_settle_members(c->source, c->arena, c->scratch, pairs, count, map) ||
                    tl_source_out_of_memory(c->source);
         }
         tl_member pair;
@@ -245,21 +248,22 @@ static bool compose_content(composer *c, tl_value *out)
 static bool compose_anchored(composer *c, const char *written_name, tl_value *out)
 {
     const char *name = tl_arena_text(c->arena, written_name, strlen(written_name));
-    anchor *made = tl_arena_alloc(c->arena, sizeof *made);
-    if (!name || !made)
+    if (!name)
         return tl_source_out_of_memory(c->source);
 
     size_t weight_before = c->weight;
     c->deepest = c->depth;
     if (!compose_content(c, out))
         return false;
-    *made = (anchor){*out, c->weight - weight_before, c->deepest - c->depth};
+    anchor made = {*out, c->weight - weight_before, c->deepest - c->depth};
 
-    tl_name_slot *slot = tl_name_index_claim(&c->anchors, name);
-    if (!slot)
-        return tl_source_out_of_memory(c->source);
-    *slot = (tl_name_slot){name, made};
-    return true;
+    uint32_t count = c->anchor_names.count;
+    uint32_t earlier = tl_name_table_add(&c->anchor_names, name, strlen(name), count);
+    if (earlier == TL_NO_NAME)
+        tl_buffer_append(&c->anchors, &made, sizeof made);
+    else
+        ((anchor *)c->anchors.bytes)[earlier] = made;
+    return !(c->anchors.failed || tl_arena_failed(c->arena)) || tl_source_out_of_memory(c->source);
 }
 
 static const char *anchor_name(const yaml_event_t *event)
@@ -314,6 +318,7 @@ bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
 {
     composer c = {.source = source,
                   .arena = arena,
+                  .anchor_names = {.arena = arena},
                   .alias_allowance = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
     if (!yaml_parser_initialize(&c.parser))
         return tl_source_out_of_memory(source);
@@ -321,13 +326,14 @@ bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
     yaml_parser_set_encoding(&c.parser, YAML_UTF8_ENCODING);
 
     *out = (tl_value){.kind = TL_NULL, .line = 1, .column = 1};
-    bool whole = tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
-                                                  : tl_source_out_of_memory(source);
+    c.scratch = tl_arena_create(NULL);
+    bool whole = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
+                                                               : tl_source_out_of_memory(source);
 
     yaml_event_delete(&c.event);
     yaml_parser_delete(&c.parser);
     tl_buffer_release(&c.pending);
-    tl_name_index_release(&c.anchors);
-    tl_name_index_release(&c.keys);
+    tl_buffer_release(&c.anchors);
+    tl_arena_destroy(c.scratch);
     return whole;
 }

@@ -1,5 +1,7 @@
 #include "formats/yaml/members.h"
 
+#include "base/names.h"
+
 static tl_place place_of(const tl_value *value)
 {
     return (tl_place){value->line, value->column};
@@ -32,54 +34,39 @@ static size_t count_merged(tl_source *source, const tl_member *pair)
     return members;
 }
 
-/* Gives the key to `member` unless an earlier one has it. Returns its owner; NULL without memory.
- */
-static const tl_member *claim(tl_name_index *keys, const tl_member *member)
-{
-    tl_name_slot *slot = tl_name_index_claim(keys, member->key.text);
-    if (slot && !slot->name)
-        *slot = (tl_name_slot){member->key.text, (void *)member};
-    return slot ? slot->meaning : NULL;
-}
-
-static bool merge(tl_name_index *keys, const tl_member *pair, tl_member *members, uint32_t *size)
+static void merge(tl_name_table *keys, const tl_member *pair, tl_member *members, uint32_t *size)
 {
     uint32_t count;
     const tl_value *maps = merged_maps(pair, &count);
     for (const tl_value *map = maps; map < maps + count; map++) {
         for (uint32_t i = 0; map->kind == TL_MAP && i < map->size; i++) {
-            size_t known = keys->count;
-            if (!claim(keys, &map->members[i]))
-                return false;
-            if (keys->count > known)
+            const tl_value *key = &map->members[i].key;
+            if (tl_name_table_add(keys, key->text, key->size, 0) == TL_NO_NAME)
                 members[(*size)++] = map->members[i];
         }
     }
-    return true;
 }
 
-/* The map's own keys are claimed first, since they win wherever the merge key stands. */
-static bool claim_own(tl_source *source, tl_name_index *keys, tl_member *pair)
+static void drop_repeat(tl_source *source, tl_member *pair, const tl_value *first)
 {
-    const tl_member *owner = claim(keys, pair);
-    if (owner && owner != pair) {
-        tl_source_fault(source, place_of(&pair->key), TL_ERR_MALFORMED,
-                        "duplicate key %s: this map already has it at %u:%u%s",
-                        tl_quote(pair->key.text).text, owner->key.line, owner->key.column,
-                        is_merge(pair) ? "; merge several with <<: [*a, *b]" : "");
-        pair->key.kind = TL_NULL;
-    }
-    return owner != NULL;
+    tl_source_fault(source, place_of(&pair->key), TL_ERR_MALFORMED,
+                    "duplicate key %s: this map already has it at %u:%u%s",
+                    tl_quote(first->text).text, first->line, first->column,
+                    is_merge(pair) ? "; merge several with <<: [*a, *b]" : "");
+    pair->key.kind = TL_NULL;
 }
 
-bool tl_settle_members(tl_source *source, tl_arena *arena, tl_name_index *keys, tl_member *pairs,
+bool tl_settle_members(tl_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map)
 {
-    tl_name_index_clear(keys);
+    /* The map's own keys are entered first, since they win wherever the merge key stands. */
+    tl_arena_reset(scratch);
+    tl_name_table keys = {.arena = scratch};
     size_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!claim_own(source, keys, &pairs[i]))
-            return false;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = tl_name_table_add(&keys, pairs[i].key.text, pairs[i].key.size, i);
+        if (first != TL_NO_NAME)
+            drop_repeat(source, &pairs[i], &pairs[first].key);
         most += is_merge(&pairs[i]) ? count_merged(source, &pairs[i]) : 1;
     }
 
@@ -90,8 +77,8 @@ bool tl_settle_members(tl_source *source, tl_arena *arena, tl_name_index *keys, 
     for (size_t i = 0; i < count; i++) {
         if (pairs[i].key.kind == TL_TEXT)
             members[map->size++] = pairs[i];
-        else if (is_merge(&pairs[i]) && !merge(keys, &pairs[i], members, &map->size))
-            return false;
+        else if (is_merge(&pairs[i]))
+            merge(&keys, &pairs[i], members, &map->size);
     }
-    return true;
+    return !tl_arena_failed(scratch);
 }

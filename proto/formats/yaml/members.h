@@ -2,12 +2,11 @@
 #ifndef TL_YAML_MEMBERS_H
 #define TL_YAML_MEMBERS_H
 
-#include "formats/yaml/names.h"
 #include "formats/yaml/source.h"
 
 /* Reports repeated keys, and applies each merge key, which is a pair whose key is still TL_PLAIN.
- * `keys` is scratch space. False when memory runs out. */
-bool tl_settle_members(tl_source *source, tl_arena *arena, tl_name_index *keys, tl_member *pairs,
+ * `scratch` is reset. False when memory runs out. */
+bool tl_settle_members(tl_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map);
 
 #endif
