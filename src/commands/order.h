@@ -11,9 +11,8 @@ typedef struct tl_order {
     tl_entity *other;  /* its `target`, `to` or `object` */
     tl_reply reply;    /* a handler that answers takes the ref */
     const tl_cue *cue; /* NULL unless a reaction or a script gave it */
-    tl_reason reason;  /* of a despawn */
-    bool silent;       /* the despawn of a shot */
-    bool by_player;
+    tl_entity *player; /* the sender's own entity, if it has a player's rights */
+    bool disconnected, silent; /* of a despawn; a shot's is silent */
 } tl_order;
 
 /* What waits: for its place in a path, for the end of the tick, or for the next. */
@@ -28,11 +27,19 @@ typedef struct tl_agenda {
     TL_ARRAY(struct tl_recent) recent; /* the names of the last `moves` */
 } tl_agenda;
 
-/* dispatch.c */
+/* names.c */
 tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
 tl_status tl_unknown_entity(const char *name, tl_error *err);
+tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err);
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
+tl_status tl_check_references(tl_world *world, const char *name, const tl_value *keys,
+                              tl_error *err);
+tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err);
+
+/* dispatch.c */
 tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sender, tl_error *err);
-tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, tl_error *err);
+tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, bool evaluate,
+                  tl_error *err);
 void tl_carry_out(tl_world *world, tl_order *order); /* one that has waited */
 
 /* agenda.c. The first two take the order's ref, and return false if it is too late to wait. */
@@ -47,18 +54,16 @@ void tl_fire_shots(tl_world *world);
 typedef tl_status tl_handler(tl_world *world, tl_order *order, tl_error *err);
 
 tl_handler tl_do_spawn, tl_do_sweep;                     /* spawn.c */
-tl_handler tl_do_despawn, tl_do_enable, tl_do_disable;   /* lifecycle.c */
+tl_handler tl_do_despawn, tl_do_switch;   /* lifecycle.c */
 tl_handler tl_do_configure;                              /* configure.c */
 tl_handler tl_do_move, tl_do_attach, tl_do_detach;       /* movement.c */
 tl_handler tl_do_moves;                                  /* moves.c */
 tl_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* state.c */
 tl_handler tl_do_interactor, tl_do_restart;              /* interaction.c */
 
-tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
-tl_status tl_check_references(tl_world *world, const tl_value *keys, tl_error *err);
-void tl_refresh(tl_world *world, tl_entities tree);
+void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
-void tl_despawn(tl_world *world, tl_order *order);
+void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent);
 tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err);
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */

@@ -17,7 +17,7 @@ tl_pose tl_pose_within(tl_pose base, tl_vec3 scale, tl_pose local)
                      tl_quat_mul(base.rot, local.rot)};
 }
 
-static tl_pose relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
+tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
 {
     tl_quat back = tl_quat_inverse(base.rot);
     tl_vec3 pos = tl_rotate(back, tl_sub(pose.pos, base.pos));
@@ -51,7 +51,7 @@ static void settle_at(tl_world *world, tl_entity *entity, tl_pose pose, bool war
     if (world->phase != TL_PHASE_COMMANDS)
         entity->trip = NULL;
     entity->warped |= warped;
-    tl_space_update(world, entity, TL_AS_ANYTHING);
+    tl_space_update(world, entity, TL_ALL_VOLUMES);
 }
 
 void tl_place(tl_world *world, tl_entity *entity, tl_move move)
@@ -85,7 +85,7 @@ void tl_place(tl_world *world, tl_entity *entity, tl_move move)
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
 {
     tl_pose local =
-        relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier), tl_pose_now(world, entity));
+        tl_pose_relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier), tl_pose_now(world, entity));
     if (pos)
         local.pos = *pos;
     else if (!entity->placed || !carrier->placed)
@@ -122,7 +122,7 @@ void tl_detach(tl_world *world, tl_entity *entity)
     tl_pose pose = tl_pose_now(world, entity);
     tl_set_carrier(world, entity, NULL);
     if (parent) {
-        pose = relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
+        pose = tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
     } else if (tl_vec3_equal(pose.pos, resting_pose(world, entity).pos)) {
         tl_motion_review(world, entity); /* the ride is over, so its crossings stand */
         return;

@@ -7,8 +7,8 @@
 /* The answers of `why`. They are what the deciding code itself returns. */
 #define TL_CAUSES(X)                                                                               \
     X(TL_CAUSE_NONE, "none")                                                                       \
-    X(TL_CAUSE_DISABLED, "disabled")                                                               \
     X(TL_CAUSE_NO_SHAPE, "no_shape")                                                               \
+    X(TL_CAUSE_DISABLED, "disabled")                                                               \
     X(TL_CAUSE_NOWHERE, "nowhere")                                                                 \
     X(TL_CAUSE_DISTANCE, "distance")                                                               \
     X(TL_CAUSE_OWN_OBJECT, "own_object")                                                           \

@@ -18,13 +18,13 @@ typedef struct tl_cue {
     tl_spec *spec;      /* that the reaction is part of, or NULL */
     const tl_event *event;
     const double *since;
-    tl_reply reply; /* of a script that a backend sent */
+    uint64_t sender; /* of a `script` command */
 } tl_cue;
 
 typedef struct tl_timers {
     TL_ARRAY(struct tl_timer *) queue; /* a binary heap */
     tl_table named;
-    tl_pool pool;
+    tl_pool pool, events;
     uint64_t serial;
 } tl_timers;
 
@@ -39,7 +39,7 @@ typedef struct tl_rules {
     TL_ARRAY(struct tl_graph) graphs;
 
     tl_script *script; /* made when the first Lua is met */
-    const tl_cue *script_cue;
+    const tl_cue *script_cue, *value_cue; /* of the script that runs, and of {lua: ...} */
     uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
     bool abandoned;
 } tl_rules;
@@ -50,18 +50,20 @@ void tl_apply_crossings(tl_world *world);
 /* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
 void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason);
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_judge_again(tl_world *world, tl_pairs pairs);
+void tl_judge_again(tl_world *world, tl_pairs pairs, bool filters_changed);
 
 /* trigger.c */
 void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider);
-void tl_trigger_accept(tl_world *world, tl_contact *contact);
+void tl_trigger_judge(tl_world *world, tl_contact *contact);
 void tl_trigger_admit(tl_world *world, tl_contact *contact);
 void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict);
 void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object);
 void tl_trigger_shut(tl_world *world, tl_trigger *trigger, tl_reason reason);
 void tl_trigger_reset(tl_world *world, tl_trigger *trigger);
-void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event event, tl_entity *object,
+tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_trigger *trigger,
+                           const tl_entity *object, const tl_entity *collider);
+void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
                      tl_entity *collider);
 
 /* upkeep.c: what triggers do as time passes. */
@@ -78,7 +80,10 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                           const tl_trigger *trigger, tl_entity *object);
 
 /* candidate.c: TL_CAUSE_NONE if the target is the interactor's candidate. */
-tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_entity *target);
+tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_entity *target,
+                           bool force);
+const char *tl_failing_interaction(tl_world *world, tl_texts conditions, tl_event_kind kind,
+                                   const tl_interactor *interactor, tl_entity *target);
 bool tl_is_used(const tl_interactable *interactable, const char *object); /* or NULL */
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
 
@@ -96,12 +101,15 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
                               const tl_entity *target);
 tl_about tl_interaction_about(const tl_interactor *interactor, const tl_entity *target);
 void tl_interaction_tell(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                         tl_event event, bool uses_up);
+                         tl_event event, tl_about about);
+void tl_interaction_say(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                        tl_event_kind kind, tl_reason reason);
 tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor); /* newest first */
 void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
 void tl_disqualify(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
-void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason);
+void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
+ const tl_entity *only_for);
 void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
@@ -119,18 +127,21 @@ void tl_finish_holds(tl_world *world);
 /* reaction.c */
 void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue);
 void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue);
-void tl_act_later(tl_world *world, const tl_action *action, const tl_cue *cue);
-void tl_abandon(tl_world *world, const char *why);
+void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue);
+void tl_abandon(tl_world *world, const tl_cue *cue, bool too_deep);
 
 /* lua.c: the way into Lua. */
-tl_checker tl_checker_for(tl_world *world, bool evaluating);
+tl_checker tl_checker_for(tl_world *world, const tl_cue *cue); /* a cue evaluates {lua: ...} */
+tl_status tl_evaluate(tl_world *world, const char *source, const tl_cue *cue, tl_value *out,
+                      tl_error *err);
 const char *tl_failing_condition(tl_world *world, tl_texts conditions, const tl_cue *cue);
 tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, tl_error *err);
 void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char *message);
 
 /* timer.c */
-void tl_timer_cancel(tl_world *world, const tl_entity *entity, const char *name);
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, tl_entity *entity);
+void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
+                    tl_entity *entity, const char *name);
 void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
                              double delay);
 void tl_run_timers(tl_world *world);

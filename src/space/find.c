@@ -122,13 +122,13 @@ static void seek(tl_lane *lane, const tl_world *world, uint32_t slot)
     TL_EACH_LINKED (tl_contact, contact, s.entity->contacts, in_collider)
         if (contact->standing != TL_LINGERING)
             test(&s, contact->sensor, s.entity, contact);
-    if (volumes & TL_AS_BODY || (volumes & TL_AS_SHELL && world->space.shells_seen))
+    if (volumes & TL_BODY_BIT || (volumes & TL_SHELL_BIT && world->space.shells_seen))
         seek_sensors(&s, TL_VOLUME_TRIGGER, TL_TRIGGER);
-    if (volumes & TL_AS_HANDLE)
+    if (volumes & TL_HANDLE_BIT)
         seek_sensors(&s, TL_VOLUME_AREA, TL_INTERACTOR);
-    if (volumes & TL_AS_TRIGGER)
+    if (volumes & TL_TRIGGER_BIT)
         seek_as_sensor(&s, TL_TRIGGER);
-    if (volumes & TL_AS_AREA)
+    if (volumes & TL_AREA_BIT)
         seek_as_sensor(&s, TL_INTERACTOR);
 
     if (s.leash < motion->leash)

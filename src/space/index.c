@@ -14,29 +14,19 @@ const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
     return &entity->shape;
 }
 
-static double least(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double most(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static tl_box cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
 {
     tl_vec3 size = tl_sub(shape.max, shape.min);
     reach += tl_touch_slack(size.x + size.y + size.z + fabs(a.x - b.x) + fabs(a.y - b.y) +
                             fabs(a.z - b.z));
-    tl_vec3 low = {least(a.x, b.x) - reach, least(a.y, b.y) - reach, least(a.z, b.z) - reach};
-    tl_vec3 high = {most(a.x, b.x) + reach, most(a.y, b.y) + reach, most(a.z, b.z) + reach};
+    tl_vec3 low = {tl_min(a.x, b.x) - reach, tl_min(a.y, b.y) - reach, tl_min(a.z, b.z) - reach};
+    tl_vec3 high = {tl_max(a.x, b.x) + reach, tl_max(a.y, b.y) + reach, tl_max(a.z, b.z) + reach};
     return tl_box_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
 static void cover_leg(tl_heap *heap, tl_bounds shape, tl_vec3 from, tl_vec3 to, tl_boxes *boxes)
 {
-    int pieces = (int)least(1 + tl_length(tl_sub(to, from)) / PIECE_METRES, MAX_PIECES);
+    int pieces = (int)tl_min(1 + tl_length(tl_sub(to, from)) / PIECE_METRES, MAX_PIECES);
     for (int i = 0; i < pieces; i++)
         TL_APPEND(heap, *boxes) = cover(shape, tl_lerp(from, to, (double)i / pieces),
                                         tl_lerp(from, to, (double)(i + 1) / pieces), 0);
@@ -50,7 +40,7 @@ static double stray(const tl_world *world, const tl_motion *motion, tl_track tra
         if (!tl_quat_equal(point->pose.rot, track.last->pose.rot) &&
             !(motion->round && tl_is_upright(point[1].pose.rot, world->settings.up)))
             return INFINITY;
-        metres = most(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
+        metres = tl_max(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
     }
     return metres;
 }
@@ -84,7 +74,7 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
             cover_leg(heap, tl_shape_bounds(shape, point->pose.rot), point->pose.pos, to, boxes);
         }
     }
-    TL_APPEND(heap, *boxes) = cover(bounds, motion->pos, motion->pos, most(reach, motion->leash));
+    TL_APPEND(heap, *boxes) = cover(bounds, motion->pos, motion->pos, tl_max(reach, motion->leash));
 }
 
 void tl_mark_stale(tl_world *world, uint32_t slot)
@@ -138,11 +128,11 @@ void tl_indexes_prepare(tl_world *world)
         if (motion->volumes & ~motion->stale)
             tl_mark_stale(world, *slot);
     }
-    unsigned colliders = TL_AS_BODY | (world->space.shells_seen ? TL_AS_SHELL : 0);
-    unsigned searched = (roused & colliders ? TL_AS_TRIGGER : 0) |
-                        (roused & TL_AS_TRIGGER ? colliders : 0) |
-                        (roused & TL_AS_HANDLE ? TL_AS_AREA : 0) |
-                        (roused & TL_AS_AREA ? TL_AS_HANDLE : 0);
+    unsigned colliders = TL_BODY_BIT | (world->space.shells_seen ? TL_SHELL_BIT : 0);
+    unsigned searched = (roused & colliders ? TL_TRIGGER_BIT : 0) |
+                        (roused & TL_TRIGGER_BIT ? colliders : 0) |
+                        (roused & TL_HANDLE_BIT ? TL_AREA_BIT : 0) |
+                        (roused & TL_AREA_BIT ? TL_HANDLE_BIT : 0);
     for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++)
         if (searched >> volume & 1)
             catch_up(world, volume, true);

@@ -46,10 +46,9 @@ static void crossed(void *context, double share)
     tl_beat beat = tl_beat_at(instant, round, p->inside ? TL_TURN_ENTRIES : TL_TURN_EXITS);
     p->last_beat = beat > p->last_beat ? beat : p->last_beat + 1;
 
-    const tl_entity *owner = p->sensor->base.entity;
     TL_APPEND(&p->lane->heap, p->lane->crossings) =
         (tl_crossing){.beat = p->last_beat,
-                      .sensor_rank = 2 * owner->serial + tl_is_area(p->sensor),
+                      .sensor_rank = tl_sensor_rank(p->sensor),
                       .collider_rank = p->collider->serial,
                       .sensor = p->sensor,
                       .collider = p->collider,

@@ -30,13 +30,13 @@ static unsigned volumes_of(tl_entity *entity)
     bool has_shape = entity->shape.kind != TL_SHAPE_NONE;
     unsigned volumes = 0;
     if (trigger && trigger->sensor.base.enabled && (has_shape || trigger->sensor.area))
-        volumes |= TL_AS_TRIGGER;
+        volumes |= TL_TRIGGER_BIT;
     if (tl_is_on(entity->components[TL_INTERACTOR]))
-        volumes |= TL_AS_AREA;
+        volumes |= TL_AREA_BIT;
     if (has_shape)
-        volumes |= trigger && !trigger->sensor.area ? TL_AS_SHELL : TL_AS_BODY;
+        volumes |= trigger && !trigger->sensor.area ? TL_SHELL_BIT : TL_BODY_BIT;
     if (has_shape && tl_target_of(entity))
-        volumes |= TL_AS_HANDLE;
+        volumes |= TL_HANDLE_BIT;
     return volumes;
 }
 

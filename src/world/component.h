@@ -123,6 +123,22 @@ static inline bool tl_is_area(const tl_sensor *sensor)
     return sensor->base.spec->component == TL_INTERACTOR;
 }
 
+static inline unsigned tl_sensor_bit(const tl_sensor *sensor)
+{
+    return tl_is_area(sensor) ? TL_AREA_BIT : TL_TRIGGER_BIT;
+}
+
+static inline unsigned tl_bits_seen_by(const tl_sensor *sensor)
+{
+    return tl_is_area(sensor) ? TL_HANDLE_BIT : TL_BODY_BIT | TL_SHELL_BIT;
+}
+
+/* Order of creation, with an entity's trigger before its area. */
+static inline uint64_t tl_sensor_rank(const tl_sensor *sensor)
+{
+    return 2 * sensor->base.entity->serial + tl_is_area(sensor);
+}
+
 static inline const tl_shape *tl_sensor_shape(const tl_sensor *sensor)
 {
     return sensor->area ? sensor->area : &sensor->base.entity->shape;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static tl_value quaternion(tl_arena *arena, tl_quat rot)
+tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
 {
     tl_value list = tl_list();
     const double parts[] = {rot.x, rot.y, rot.z, rot.w};
@@ -19,13 +19,6 @@ static tl_value tags(tl_arena *arena, const tl_entity *entity)
         TL_EACH (tag, entity->traits->tags)
             tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *tag, strlen(*tag))));
     return list;
-}
-
-/* The result must outlast the entity's present keys. */
-static tl_value kept_keys(tl_world *world, const tl_entity *entity, tl_arena *arena)
-{
-    tl_value borrowed = tl_value_unpack(world->scratch, entity->keys);
-    return tl_value_copy(arena, &borrowed);
 }
 
 static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
@@ -47,13 +40,13 @@ tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena)
     if (tl_parent_of(entity))
         tl_map_add(arena, &keys, "parent", tl_text(tl_parent_of(entity)->name));
     tl_pose local = tl_local_pose(world, entity);
-    tl_map_add(arena, &keys, "rot", quaternion(arena, local.rot));
+    tl_map_add(arena, &keys, "rot", tl_quaternion(arena, local.rot));
     tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
     tl_map_add(arena, &keys, "tags", tags(arena, entity));
     tl_value vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
     tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
 
-    tl_value kept = kept_keys(world, entity, arena);
+    tl_value kept = tl_value_unpack(arena, entity->keys);
     for (uint32_t i = 0; i < kept.size; i++)
         tl_map_add(arena, &keys, kept.members[i].key.text, kept.members[i].value);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
@@ -70,10 +63,10 @@ static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *a
     tl_pose pose = tl_pose_now(world, entity);
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
-    tl_map_add(arena, out, "rot", quaternion(arena, pose.rot));
+    tl_map_add(arena, out, "rot", tl_quaternion(arena, pose.rot));
     tl_map_add(arena, out, "tags", tags(arena, entity));
 
-    tl_value kept = kept_keys(world, entity, arena);
+    tl_value kept = tl_value_unpack(arena, entity->keys);
     for (uint32_t i = 0; i < kept.size; i++) {
         const char *key = kept.members[i].key.text;
         if (tl_is_shape_key(key) || strcmp(key, "prefab") == 0 || strcmp(key, "scale") == 0)

@@ -23,13 +23,12 @@ typedef enum tl_volume {
 } tl_volume;
 
 enum {
-    TL_AS_TRIGGER = 1 << TL_VOLUME_TRIGGER,
-    TL_AS_AREA = 1 << TL_VOLUME_AREA,
-    TL_AS_BODY = 1 << TL_VOLUME_BODY,
-    TL_AS_SHELL = 1 << TL_VOLUME_SHELL,
-    TL_AS_HANDLE = 1 << TL_VOLUME_HANDLE,
-    TL_AS_COLLIDER = TL_AS_BODY | TL_AS_SHELL | TL_AS_HANDLE,
-    TL_AS_ANYTHING = TL_AS_TRIGGER | TL_AS_AREA | TL_AS_COLLIDER
+    TL_TRIGGER_BIT = 1 << TL_VOLUME_TRIGGER,
+    TL_AREA_BIT = 1 << TL_VOLUME_AREA,
+    TL_BODY_BIT = 1 << TL_VOLUME_BODY,
+    TL_SHELL_BIT = 1 << TL_VOLUME_SHELL,
+    TL_HANDLE_BIT = 1 << TL_VOLUME_HANDLE,
+    TL_ALL_VOLUMES = (1 << TL_VOLUME_COUNT) - 1
 };
 
 /* All that a plain move touches, in one cache line of a dense array. */
@@ -110,9 +109,10 @@ typedef struct tl_population {
     TL_ARRAY(uint32_t) free_slots;
     tl_table names, patrons;
     tl_entities doomed;
+    TL_ARRAY(const char *) missing; /* atoms: entities of the world file that were despawned */
     tl_pool families, traits;
     uint32_t count;
-    uint64_t serial;
+    uint64_t serial, last_of_file;
 } tl_population;
 
 /* entity.c. A new entity is nowhere, has no shape, and takes part in nothing. */

@@ -61,12 +61,12 @@ void tl_world_skip(tl_world *world, uint64_t ticks)
 
 static tl_status disconnect(tl_world *world, void *job, tl_error *err)
 {
-    (void)err;
     tl_entities transients = tl_transients_of(world, *(const uint64_t *)job);
     TL_EACH (entity, transients)
-        tl_despawn(world, &(tl_order){.command.op = TL_OP_DESPAWN,
+        if (!(*entity)->unnamed)
+            tl_do_despawn(world, &(tl_order){.command.op = TL_OP_DESPAWN,
                                       .entity = *entity,
-                                      .reason = TL_REASON_DISCONNECTED});
+                                      .disconnected = true}, err);
     return TL_OK;
 }
 

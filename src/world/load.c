@@ -60,7 +60,7 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
         tl_map_add(world->scratch, &keys, "prefab", prefab->key);
 
         /* One that is incomplete by itself is for its users to finish. */
-        tl_checker quiet = tl_checker_for(world, false);
+        tl_checker quiet = tl_checker_for(world, NULL);
         tl_blueprints parts = {0};
         if (tl_expand(&quiet, prefabs, &keys, &parts)) {
             tl_fitting fitting = {.name = prefab->key.text, .heritage = tl_heritage_of(NULL, false)};
@@ -75,7 +75,7 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
 
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults, tl_error *err)
 {
-    loader l = {.world = world, .checker = tl_checker_for(world, false)};
+    loader l = {.world = world, .checker = tl_checker_for(world, NULL)};
     l.checker.arena = tl_arena_create(&world->tracked);
     l.checker.faults = faults;
     tl_value empty = tl_map();
@@ -91,6 +91,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
 
     l.blueprints = level.entities;
     populate(&l);
+    world->population.last_of_file = world->population.serial;
     if (l.checker.fault_count == 0)
         try_prefabs(&l, &level.prefabs);
     tl_arena_destroy(l.checker.arena);

@@ -114,6 +114,13 @@ void tl_outfit_discard(tl_world *world, tl_outfit *outfit)
     tl_shape_destroy(&outfit->areas[TL_INTERACTOR], &world->tracked);
 }
 
+void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uint32_t layers)
+{
+    for (uint32_t i = 0; i < count; i++)
+        tl_outfit_discard(world, &outfits[i]);
+    tl_layers_forget(world, layers);
+}
+
 /* These change as the world runs, or are shared, so tl_keys_now gets them from where they live. */
 static bool is_kept_elsewhere(const char *key)
 {
@@ -137,11 +144,8 @@ static void keep_keys(tl_world *world, tl_entity *entity, const tl_outfit *outfi
     if (outfit->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
         tl_map_add(world->scratch, &kept, "shape", tl_text("point"));
 
-    /* The outfit may borrow from the old keys, so they go last. */
-    uint8_t *packed = tl_heap_resize(&world->heap, NULL, tl_value_pack(&kept, NULL));
-    tl_value_pack(&kept, packed);
-    tl_heap_free(&world->heap, entity->keys);
-    entity->keys = packed;
+    entity->keys = tl_heap_resize(&world->heap, entity->keys, tl_value_pack(&kept, NULL));
+    tl_value_pack(&kept, entity->keys);
 }
 
 static void wear_component(tl_world *world, tl_entity *entity, tl_component component,

@@ -34,6 +34,8 @@ tl_heritage tl_heritage_of(const tl_entity *parent, bool is_static); /* static i
 bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, tl_fitting fitting,
                     tl_outfit *out);
 void tl_outfit_discard(tl_world *world, tl_outfit *outfit);
+/* Also forgets the layers that were first named since there were `layers` of them. */
+void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uint32_t layers);
 
 /* Leaves alone the pose, and whether what already existed is enabled. */
 void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit);

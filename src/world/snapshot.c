@@ -6,6 +6,7 @@ typedef struct survey {
     tl_arena *arena;
     tl_may_know *may_know;
     void *context;
+    const char *viewer;
     tl_value inside, focused, disabled, used, vars, entities;
 } survey;
 
@@ -79,7 +80,7 @@ static void survey_vars(survey *s, const tl_entity *entity, const tl_vars *vars)
         tl_map_add(s->arena, &s->vars, name, known);
 }
 
-static void survey_entity(survey *s, const tl_entity *entity, const char *viewer)
+static void survey_entity(survey *s, const tl_entity *entity)
 {
     if (entity->described && may_tell(s, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
                                       (tl_about){.subject = entity}))
@@ -97,21 +98,15 @@ static void survey_entity(survey *s, const tl_entity *entity, const char *viewer
     if (tl_interactor_of(entity))
         survey_interactor(s, tl_interactor_of(entity));
     const tl_interactable *interactable = tl_interactable_of(entity);
-    if (interactable && tl_is_used(interactable, viewer) &&
+    if (interactable && tl_is_used(interactable, s->viewer) &&
         may_tell(s, (tl_event){TL_EVENT_INTERACT, .target = entity->name},
                  (tl_about){.subject = entity, .uses_up = true}))
         tl_list_add(s->arena, &s->used, tl_text(entity->name));
 }
 
-typedef struct request {
-    survey survey;
-    const char *viewer;
-} request;
-
 static tl_status survey_room(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
-    request *r = job;
     tl_entities everyone = {0};
     for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
         tl_entity *entity = tl_entity_at(world, slot);
@@ -119,26 +114,28 @@ static tl_status survey_room(tl_world *world, void *job, tl_error *err)
             TL_APPEND_IN(world->scratch, everyone) = entity;
     }
     TL_SORT(world->scratch, everyone, tl_entity_precedes);
-    survey_vars(&r->survey, NULL, &world->vars);
+    survey_vars(job, NULL, &world->vars);
     TL_EACH (entity, everyone)
-        survey_entity(&r->survey, *entity, r->viewer);
+        survey_entity(job, *entity);
     return TL_OK;
 }
 
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
                            tl_may_know *may_know, void *context)
 {
-    request r = {{world, arena, may_know, context, tl_list(), tl_list(), tl_list(), tl_list(),
-                  tl_map(), tl_list()},
-                 viewer};
-    tl_value snapshot = tl_map();
-    if (tl_guard(world, survey_room, &r, NULL) != TL_OK)
+    survey s = {world, arena, may_know, context, viewer, .vars = tl_map()};
+    s.inside = s.focused = s.disabled = s.used = s.entities = tl_list();
+    tl_value snapshot = tl_map(), despawned = tl_list();
+    if (tl_guard(world, survey_room, &s, NULL) != TL_OK)
         return snapshot;
-    tl_map_add(arena, &snapshot, "inside", r.survey.inside);
-    tl_map_add(arena, &snapshot, "focused", r.survey.focused);
-    tl_map_add(arena, &snapshot, "disabled", r.survey.disabled);
-    tl_map_add(arena, &snapshot, "used", r.survey.used);
-    tl_map_add(arena, &snapshot, "vars", r.survey.vars);
-    tl_map_add(arena, &snapshot, "entities", r.survey.entities);
+    TL_EACH (name, world->population.missing)
+        tl_list_add(arena, &despawned, tl_text(*name));
+    tl_map_add(arena, &snapshot, "inside", s.inside);
+    tl_map_add(arena, &snapshot, "focused", s.focused);
+    tl_map_add(arena, &snapshot, "disabled", s.disabled);
+    tl_map_add(arena, &snapshot, "used", s.used);
+    tl_map_add(arena, &snapshot, "vars", s.vars);
+    tl_map_add(arena, &snapshot, "entities", s.entities);
+    tl_map_add(arena, &snapshot, "despawned", despawned);
     return snapshot;
 }

@@ -70,6 +70,7 @@ void tl_world_destroy(tl_world *world)
 static void enter_phase(tl_world *world, tl_phase phase, double time)
 {
     world->phase = phase;
+    world->instant = tl_instant(time);
     world->now = (tl_moment){time, time > 0 ? tl_order_after(TL_ROUND_DEPARTURES) : 0};
 }
 

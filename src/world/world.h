@@ -26,6 +26,7 @@ struct tl_world {
     uint64_t seq, random;
     tl_phase phase;
     tl_moment now;
+    uint32_t instant; /* `now`, as events give it */
     tl_vars vars;
 
     tl_population population;
@@ -47,6 +48,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
                         tl_error *err);
 
 /* describe.c */
+tl_value tl_quaternion(tl_arena *arena, tl_quat rot);
 tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena);
 tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);
 void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);

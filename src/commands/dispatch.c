@@ -1,0 +1,207 @@
+/* From a command as it was written to the handler that carries it out. */
+#include "commands/order.h"
+
+#include <string.h>
+
+static tl_status do_trigger(tl_world *world, tl_order *order, tl_error *err)
+{
+    (void)err;
+    tl_trigger *trigger = tl_trigger_of(order->entity);
+    if (order->command.op == TL_OP_RESET)
+        tl_trigger_reset(world, trigger);
+    else if (order->command.op == TL_OP_REFRESH)
+        tl_trigger_sweep(world, trigger);
+    else
+        tl_trigger_stay(world, trigger, 0);
+    return TL_OK;
+}
+
+static tl_status do_controller(tl_world *world, tl_order *order, tl_error *err)
+{
+    (void)err;
+    bool activate = order->command.op == TL_OP_ACTIVATE;
+    tl_controller_signal(world, order->entity, activate ? TL_EVENT_ACTIVATE : TL_EVENT_DEACTIVATE,
+                         NULL, activate && order->cue ? order->cue->object : NULL);
+    return TL_OK;
+}
+
+static tl_status do_graph(tl_world *world, tl_order *order, tl_error *err)
+{
+    return tl_graph_command(world, &order->command, order->entity, err);
+}
+
+static tl_status do_question(tl_world *world, tl_order *order, tl_error *err)
+{
+    if (order->command.op == TL_OP_WHY && !tl_trigger_of(order->entity) &&
+        !tl_interactor_of(order->entity))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "%s has neither a trigger nor an interactor",
+                       tl_quote(order->entity->name).text);
+    tl_wait_for_closing(world, order);
+    return TL_OK;
+}
+
+/* What an op's `entity` must be. The first four are the components. */
+enum { AN_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL, NO_ENTITY };
+
+static const struct {
+    tl_handler *run;
+    int needs;
+} ops[TL_WORLD_OP_COUNT] = {
+    [TL_OP_SPAWN] = {tl_do_spawn, NO_ENTITY},
+    [TL_OP_DESPAWN] = {tl_do_despawn, AN_ENTITY},
+    [TL_OP_MOVE] = {tl_do_move, AN_ENTITY},
+    [TL_OP_MOVES] = {tl_do_moves, NO_ENTITY},
+    [TL_OP_TELEPORT] = {tl_do_move, AN_ENTITY},
+    [TL_OP_SWEEP] = {tl_do_sweep, NO_ENTITY},
+    [TL_OP_ATTACH] = {tl_do_attach, AN_ENTITY},
+    [TL_OP_DETACH] = {tl_do_detach, AN_ENTITY},
+    [TL_OP_ENABLE] = {tl_do_switch, AN_ENTITY},
+    [TL_OP_DISABLE] = {tl_do_switch, AN_ENTITY},
+    [TL_OP_CONFIGURE] = {tl_do_configure, AN_ENTITY},
+    [TL_OP_RESET] = {do_trigger, TL_TRIGGER},
+    [TL_OP_REFRESH] = {do_trigger, TL_TRIGGER},
+    [TL_OP_STAY] = {do_trigger, TL_TRIGGER},
+    [TL_OP_ACTIVATE] = {do_controller, TL_CONTROLLER},
+    [TL_OP_DEACTIVATE] = {do_controller, TL_CONTROLLER},
+    [TL_OP_INTERACT] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_RELEASE] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_FOCUS] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_UNFOCUS] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_FOCUS_NEXT] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_DROP] = {tl_do_interactor, TL_INTERACTOR},
+    [TL_OP_RESTART] = {tl_do_restart, AN_ENTITY},
+    [TL_OP_SET] = {tl_do_set, ENTITY_OR_WORLD},
+    [TL_OP_ADD] = {tl_do_set, ENTITY_OR_WORLD},
+    [TL_OP_TAG] = {tl_do_tag, AN_ENTITY},
+    [TL_OP_UNTAG] = {tl_do_tag, AN_ENTITY},
+    [TL_OP_SCRIPT] = {tl_do_script, NO_ENTITY},
+    [TL_OP_EMIT] = {tl_do_emit, OPTIONAL},
+    [TL_OP_EVALUATE] = {do_graph, OPTIONAL},
+    [TL_OP_RESET_GATE] = {do_graph, OPTIONAL},
+    [TL_OP_QUERY] = {do_question, ENTITY_OR_WORLD},
+    [TL_OP_WHY] = {do_question, AN_ENTITY},
+};
+
+static tl_status find_entity(tl_world *world, tl_order *order, tl_error *err)
+{
+    const char *name = order->command.entity, *op = tl_op_name(order->command.op);
+    int needs = ops[order->command.op].needs;
+    if (needs == NO_ENTITY)
+        return TL_OK;
+    if (name && strcmp(name, "$world") != 0) {
+        order->entity = tl_resolve(world, name, order->cue);
+        return order->entity ? TL_OK : tl_unknown_entity(name, err);
+    }
+    if (!name && order->cue && order->cue->subject) {
+        order->entity = order->cue->subject;
+        bool aimed = order->command.op != TL_OP_EMIT && needs != OPTIONAL;
+        return aimed && order->entity->gone ? tl_unknown_entity(order->entity->name, err) : TL_OK;
+    }
+    if (needs == OPTIONAL || (needs == ENTITY_OR_WORLD && (name || order->cue)))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE,
+                   name ? "%s.entity is $world, must be an entity" : "%s.entity is missing", op);
+}
+
+static tl_status find_other(tl_world *world, tl_order *order, tl_error *err)
+{
+    const tl_command *command = &order->command;
+    const char *name = command->target    ? command->target
+                       : command->carrier ? command->carrier
+                                          : command->object;
+    if (!name)
+        return TL_OK;
+    order->other = tl_resolve(world, name, order->cue);
+    if (!order->other)
+        return tl_unknown_entity(name, err);
+    return command->target ? tl_needs(order->other, TL_INTERACTABLE, err) : TL_OK;
+}
+
+/* A player's interactor may be on a child, such as a hand. */
+static tl_entity *players_interactor(tl_world *world, tl_entity *player)
+{
+    tl_entities tree = tl_with_descendants(world, player);
+    TL_EACH (entity, tree)
+        if (tl_interactor_of(*entity) && (*entity)->object == player->object)
+            return *entity;
+    return player;
+}
+
+static tl_status run(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_op op = order->command.op;
+    if ((int)op >= TL_WORLD_OP_COUNT)
+        return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
+    tl_status status = find_entity(world, order, err);
+    if (status == TL_OK)
+        status = find_other(world, order, err);
+    if (status == TL_OK && ops[op].needs < AN_ENTITY) {
+        if (order->player && !tl_interactor_of(order->entity))
+            order->entity = players_interactor(world, order->entity);
+        status = tl_needs(order->entity, ops[op].needs, err);
+    }
+    if (status == TL_OK)
+        status = ops[op].run(world, order, err);
+    if (status == TL_OK)
+        tl_reply_ok(world, order->reply, NULL);
+    return status;
+}
+
+static tl_status check_rights(tl_world *world, tl_order *order, const tl_sender *sender,
+                              tl_error *err)
+{
+    tl_command *command = &order->command;
+    if (command->entity && strcmp(command->entity, sender->player) != 0)
+        return tl_fail(err, TL_ERR_FORBIDDEN, "a player acts only for its own entity, not for %s",
+                       tl_quote(command->entity).text);
+    if (sender->observer && (command->op == TL_OP_MOVE || command->has_pos || command->turn.has_yaw))
+        return tl_fail(err, TL_ERR_FORBIDDEN, "an observer is moved by the backend");
+    command->entity = sender->player;
+    order->player = tl_entity_named(world, sender->player);
+    return TL_OK;
+}
+
+static tl_status read_order(tl_checker checker, const tl_value *value, bool player, tl_order *order,
+                            tl_error *err)
+{
+    bool sound = tl_command_read(&checker, value, player, &order->command);
+    order->reply.ref = order->command.ref;
+    return sound ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
+}
+
+tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sender, tl_error *err)
+{
+    tl_error cause;
+    tl_order order = {.reply.sender = sender->id};
+    tl_status status = read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
+    if (status == TL_OK && sender->player)
+        status = check_rights(world, &order, sender, &cause);
+    if (status == TL_OK)
+        status = run(world, &order, &cause);
+    if (status == TL_OK)
+        return TL_OK;
+    tl_reply_error(world, order.reply, status, cause.message);
+    return tl_fail(err, status, "%s", cause.message);
+}
+
+tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, bool evaluate,
+                  tl_error *err)
+{
+    tl_order order = {.reply.sender = cue->sender, .cue = cue};
+    tl_status status =
+        read_order(tl_checker_for(world, evaluate ? cue : NULL), value, false, &order, err);
+    if (status == TL_OK)
+        status = run(world, &order, err);
+    /* A reaction aimed at what has gone does nothing. */
+    return status == TL_ERR_UNKNOWN_ENTITY && world->rules.depth > 0 ? TL_OK : status;
+}
+
+void tl_carry_out(tl_world *world, tl_order *order)
+{
+    tl_error err;
+    tl_status status = ops[order->command.op].run(world, order, &err);
+    if (status == TL_OK)
+        tl_reply_ok(world, order->reply, NULL);
+    else
+        tl_reply_error(world, order->reply, status, err.message);
+}

@@ -1,0 +1,98 @@
+/* The commands of interactors. */
+#include "commands/order.h"
+
+static void press(tl_world *world, tl_interactor *interactor, tl_order *order)
+{
+    if (order->other) {
+        tl_press(world, interactor, order->other, order->command.force, &order->reply);
+        return;
+    }
+    tl_entities focused = tl_focused_by(world, interactor);
+    if (focused.count == 0)
+        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &order->reply);
+    TL_EACH (target, focused)
+        tl_press(world, interactor, *target, order->command.force, &order->reply);
+}
+
+static void focus(tl_world *world, tl_interactor *interactor, tl_order *order)
+{
+    tl_entity *target = order->other;
+    bool force = order->command.force && tl_is_on(&interactor->sensor.base) && !target->going;
+    tl_cause cause = tl_judge_target(world, interactor, target, false).cause;
+    if (cause && !force) {
+        tl_deny(world, interactor, target, tl_denial_for(cause), &order->reply);
+        return;
+    }
+    tl_presence *presence = tl_presence_of(world, &interactor->sensor, target);
+    presence->candidate = true;
+    presence->forced |= cause != TL_CAUSE_NONE;
+    tl_focus(world, interactor, target);
+}
+
+static void drop(tl_world *world, tl_interactor *interactor, tl_entity *target)
+{
+    tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
+    if (presence)
+        presence->dropped = true;
+    tl_disqualify(world, interactor, target, TL_REASON_MANUAL);
+}
+
+tl_status tl_do_interactor(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_command *command = &order->command;
+    if (command->has_pos || command->turn.has_yaw) {
+        tl_status status = tl_move_as_told(world, order, err);
+        if (status != TL_OK && status != TL_ERR_STALE_EPOCH)
+            return status;
+        command->has_pos = false;
+    }
+    if (tl_wait_in_path(world, order))
+        return TL_OK;
+
+    tl_interactor *interactor = (tl_interactor *)order->entity->components[TL_INTERACTOR];
+    tl_settle(world, interactor); /* angle and sight, as they are at this moment */
+    switch (command->op) {
+    case TL_OP_INTERACT:
+        press(world, interactor, order);
+        break;
+    case TL_OP_RELEASE:
+        tl_cancel_holds(world, interactor, NULL);
+        break;
+    case TL_OP_FOCUS:
+        focus(world, interactor, order);
+        break;
+    case TL_OP_UNFOCUS:
+        tl_unfocus(world, interactor, order->other, TL_REASON_MANUAL);
+        break;
+    case TL_OP_FOCUS_NEXT:
+        interactor->vacant = true;
+        tl_unsettle(world, interactor);
+        break;
+    default:
+        drop(world, interactor, order->other);
+    }
+    /* The reply comes after the hand-over. */
+    if (interactor->unsettled)
+        tl_settle(world, interactor);
+    return TL_OK;
+}
+
+tl_status tl_do_restart(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_entity *entity = order->entity;
+    tl_interactor *interactor = tl_interactor_of(entity);
+    tl_interactable *interactable = tl_interactable_of(entity);
+    if (!interactor && !interactable)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "%s has neither an interactor nor an interactable",
+                       tl_quote(entity->name).text);
+    if (interactor)
+        tl_interactor_restart(world, interactor);
+    if (interactable) {
+        interactable->used = false;
+        interactable->ready_tick = 0;
+        tl_names_clear(&world->atoms, &interactable->used_by);
+        tl_unsettle_around(world, entity);
+        tl_announce_entity(world, TL_EVENT_RESTARTED, entity);
+    }
+    return TL_OK;
+}

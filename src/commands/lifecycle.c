@@ -1,0 +1,162 @@
+/* `despawn`, `enable` and `disable`. */
+#include "commands/order.h"
+
+void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes)
+{
+    TL_EACH (member, tree) {
+        tl_entity *entity = *member;
+        const tl_entity *parent = tl_parent_of(entity);
+        entity->live = entity->enabled && !entity->going && (!parent || parent->live);
+        tl_space_update(world, entity, changed_volumes);
+
+        /* What comes back before the trigger's sweep has never been away. */
+        TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider) {
+            if (contact->standing == TL_LINGERING &&
+                tl_collider_takes_part(world, contact->sensor, entity)) {
+                tl_contact_stand(world, contact, TL_INSIDE);
+                contact->parting = TL_REASON_NONE;
+            }
+        }
+        tl_unsettle_around(world, entity);
+    }
+}
+
+static void cut_ties(tl_world *world, tl_entity *entity)
+{
+    while (entity->family && entity->family->riders.first)
+        tl_detach(world, TL_ITEM(entity->family->riders.first, tl_family, as_rider)->self);
+    if (entity->trip && world->phase == TL_PHASE_COMMANDS)
+        entity->trip = NULL;
+    if (tl_carrier_of(entity))
+        tl_set_carrier(world, entity, NULL);
+    tl_set_parent(world, entity, NULL);
+    tl_set_patron(world, entity, NULL);
+}
+
+/* What still names it, such as a timer, may keep its memory for longer. */
+static void finish(tl_world *world, tl_entity *entity)
+{
+    cut_ties(world, entity);
+    tl_entity_unname(world, entity);
+    entity->gone = true;
+    tl_graphs_follow(world, entity);
+    if (entity->object != entity)
+        tl_entity_pin(entity->object);
+    if (entity->serial <= world->population.last_of_file) {
+        const char *name = tl_atom_hold(&world->atoms, entity->name);
+        TL_APPEND(&world->heap, world->population.missing) = name;
+    }
+    world->population.count--;
+    tl_entity_unpin(world, entity);
+}
+
+void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent)
+{
+    if (top->going)
+        return;
+    tl_entities tree = tl_with_descendants(world, top);
+    TL_EACH (entity, tree)
+        (*entity)->going = true;
+    tl_refresh(world, tree, 0);
+    tl_withdraw(world, tree, reason);
+
+    /* A reaction to those exits may have despawned an ancestor, and these with it. */
+    if (!silent && !top->gone)
+        tl_announce_entity(world, TL_EVENT_DESPAWNED, top);
+    while (tree.count > 0)
+        if (!tree.items[--tree.count]->gone)
+            finish(world, tree.items[tree.count]);
+}
+
+tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
+{
+    (void)err;
+    if (!tl_wait_if_moved(world, order)) {
+        tl_despawn(world, order->entity,
+                   order->disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED, order->silent);
+        return TL_OK;
+    }
+    tl_entities tree = tl_with_descendants(world, order->entity);
+    TL_EACH (entity, tree)
+        tl_entity_unname(world, *entity);
+    return TL_OK;
+}
+
+/* Tells which components were changed, a bit for each, and the entity itself above those. */
+enum { WHOLE_ENTITY = 1 << TL_COMPONENT_COUNT };
+
+static unsigned flip(tl_entity *entity, unsigned wanted, bool on)
+{
+    unsigned changed = wanted & WHOLE_ENTITY && entity->enabled != on ? WHOLE_ENTITY : 0;
+    entity->enabled ^= changed != 0;
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++) {
+        tl_component_state *state = tl_component_of(entity, component);
+        if (state && wanted >> component & 1 && state->enabled != on) {
+            state->enabled = on;
+            changed |= 1U << component;
+        }
+    }
+    return changed;
+}
+
+typedef TL_ARRAY(tl_component_state *) components;
+
+static components those_off(tl_world *world, tl_entities tree)
+{
+    components off = {0};
+    TL_EACH (entity, tree)
+        for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+            if (tl_component_of(*entity, component) && !tl_is_on((*entity)->components[component]))
+                TL_APPEND_IN(world->scratch, off) = (*entity)->components[component];
+    return off;
+}
+
+static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bool on)
+{
+    tl_entities tree = tl_with_descendants(world, entity);
+    components off = on ? those_off(world, tree) : (components){0};
+    unsigned changed = entity->going ? 0 : flip(entity, wanted, on);
+    if (!changed)
+        return;
+    tl_refresh(world, tree, 0);
+
+    tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED, .entity = entity->name};
+    if (changed < WHOLE_ENTITY && (changed & (changed - 1)) == 0)
+        event.component = tl_component_names[__builtin_ctz(changed)];
+    tl_announce(world, &event, (tl_about){.subject = entity});
+    if (!on)
+        tl_withdraw(world, tree, TL_REASON_DISABLED);
+
+    TL_EACH (waking, off) {
+        const tl_component_state *state = *waking;
+        if (tl_is_on(state))
+            tl_react(world, state->spec->base.on_enable,
+                     &(tl_cue){state->entity, .subject = state->entity, .spec = state->spec,
+                               .event = &event});
+    }
+}
+
+void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on)
+{
+    switch_parts(world, entity, component ? 1U << *component : WHOLE_ENTITY, on);
+}
+
+tl_status tl_do_switch(tl_world *world, tl_order *order, tl_error *err)
+{
+    const tl_command *command = &order->command;
+    tl_entity *entity = order->entity;
+    bool on = command->op == TL_OP_ENABLE;
+    tl_status status = command->has_component ? tl_needs(entity, command->component, err) : TL_OK;
+    if (status != TL_OK)
+        return status;
+
+    /* An `enable` must not overtake a `disable` that waits. */
+    entity->queued = (!on || entity->queued) && tl_wait_if_moved(world, order);
+    if (entity->queued)
+        return TL_OK;
+    if (on && !command->has_component)
+        switch_parts(world, entity, ~0U, true);
+    else
+        tl_switch(world, entity, command->has_component ? &command->component : NULL, on);
+    return TL_OK;
+}

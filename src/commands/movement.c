@@ -1,0 +1,65 @@
+/* `move`, `teleport`, `attach` and `detach`. */
+#include "commands/order.h"
+
+tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
+{
+    const tl_command *command = &order->command;
+    tl_entity *entity = order->player ? order->player : order->entity;
+    if ((order->player || command->has_epoch) && command->epoch < entity->epoch)
+        return tl_fail(err, TL_ERR_STALE_EPOCH, "the move has epoch %u, but %s is at %u",
+                       command->epoch, tl_quote(entity->name).text, entity->epoch);
+
+    tl_quat rot = tl_quat_from_turn(&command->turn, world->settings.up);
+    tl_move move = {.pos = command->has_pos ? &command->pos : NULL,
+                    .rot = command->turn.has_yaw || command->turn.has_rot ? &rot : NULL,
+                    .teleport = command->op == TL_OP_TELEPORT};
+    tl_status status = tl_move_check(entity, move, err);
+    if (status == TL_OK)
+        tl_move_entity(world, entity, move);
+    return status;
+}
+
+tl_status tl_do_move(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_status status = tl_move_as_told(world, order, err);
+    /* Stale moves are to be expected after a teleport, so only who asks is told. */
+    if (status == TL_ERR_STALE_EPOCH && !order->reply.ref)
+        return TL_OK;
+    if (status == TL_OK && order->reply.ref)
+        tl_wait_for_closing(world, order);
+    return status;
+}
+
+tl_status tl_do_attach(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_entity *rider = order->entity, *carrier = order->other;
+    if (tl_is_reacting(world))
+        rider->boarding = false;
+    if (rider->going || carrier->going)
+        return tl_unknown_entity(rider->going ? rider->name : carrier->name, err);
+    if (tl_depends_on(world, carrier, rider))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "%s cannot ride on %s, which moves with it",
+                       tl_quote(rider->name).text, tl_quote(carrier->name).text);
+    tl_status status = tl_move_check(rider, (tl_move){0}, err);
+    if (status == TL_OK)
+        status = tl_check_depth(world, rider, carrier, err);
+    if (status != TL_OK)
+        return status;
+
+    /* The way that it came to its carrier still counts. */
+    rider->boarding = tl_has_moved(world, rider) && tl_wait_in_path(world, order);
+    if (rider->boarding)
+        tl_motion_review(world, rider);
+    else
+        tl_attach(world, rider, carrier, order->command.has_pos ? &order->command.pos : NULL);
+    return TL_OK;
+}
+
+tl_status tl_do_detach(tl_world *world, tl_order *order, tl_error *err)
+{
+    (void)err;
+    if (order->entity->boarding && tl_wait_in_path(world, order))
+        return TL_OK;
+    tl_detach(world, order->entity);
+    return TL_OK;
+}

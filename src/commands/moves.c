@@ -1,0 +1,108 @@
+/* `moves`: everyone's positions at once. */
+#include "commands/order.h"
+#include "motion/glide.h"
+
+#include <string.h>
+
+enum { BATCH = 256, UNKNOWN = -1 };
+
+/* A backend sends the same names in the same order, tick after tick. Comparing them with the last
+ * list reads memory in a line, where looking each up would jump all over it. */
+typedef struct tl_recent {
+    uint32_t slot, generation, size;
+    char name[36]; /* a longer one is always looked up */
+} tl_recent;
+
+static bool is_same(const tl_world *world, const tl_recent *recent, const tl_value *name)
+{
+    if (recent->size != name->size || memcmp(recent->name, name->text, name->size) != 0)
+        return false;
+    const tl_motion *motion = &world->population.motions.items[recent->slot];
+    return motion->generation == recent->generation && motion->plain;
+}
+
+static tl_status look_up(tl_world *world, const tl_order *order, uint32_t index, tl_error *err)
+{
+    const tl_command *command = &order->command;
+    const tl_value *name = &command->names->items[index];
+    tl_recent *recent = &world->agenda->recent.items[index];
+    const tl_entity *entity = tl_resolve(world, name->text, order->cue);
+    *recent = (tl_recent){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
+    if (!entity)
+        return TL_OK;
+    recent->slot = entity->slot;
+    recent->generation = tl_motion_of(world, entity)->generation;
+    if (name->size <= sizeof recent->name && name->text[0] != '$') {
+        recent->size = name->size;
+        memcpy(recent->name, name->text, name->size);
+    }
+
+    double yaw = 0;
+    if (command->yaws)
+        tl_numbers_read(command->yaws, command->names->size, index, 1, &yaw);
+    tl_quat rot = tl_quat_from_yaw(yaw, world->settings.up);
+    return tl_move_check(entity, (tl_move){.rot = command->yaws ? &rot : NULL}, err);
+}
+
+/* All are looked up before any moves, so that a refusal changes nothing. */
+static tl_status look_up_all(tl_world *world, const tl_order *order, tl_value *skipped,
+                             tl_error *err)
+{
+    const tl_value *names = order->command.names;
+    while (world->agenda->recent.count < names->size)
+        TL_APPEND(&world->heap, world->agenda->recent) = (tl_recent){.size = UINT32_MAX};
+    const tl_recent *recent = world->agenda->recent.items;
+    for (uint32_t i = 0; i < names->size; i++) {
+        if (is_same(world, &recent[i], &names->items[i]))
+            continue;
+        tl_status status = look_up(world, order, i, err);
+        if (status != TL_OK)
+            return status;
+        if (recent[i].slot == (uint32_t)UNKNOWN && order->reply.ref)
+            tl_list_add(world->scratch, skipped, names->items[i]);
+    }
+    return TL_OK;
+}
+
+static void move_batch(tl_world *world, const tl_command *command, uint32_t first, uint32_t count)
+{
+    double xyz[3 * BATCH], yaws[BATCH];
+    size_t total = command->names->size;
+    tl_numbers_read(command->positions, 3 * total, 3 * (size_t)first, 3 * (size_t)count, xyz);
+    if (command->yaws)
+        tl_numbers_read(command->yaws, total, first, count, yaws);
+
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = world->agenda->recent.items[first + i].slot;
+        tl_vec3 pos = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
+        if (slot == (uint32_t)UNKNOWN)
+            continue;
+        if (!command->yaws && tl_may_glide(world, &world->population.motions.items[slot])) {
+            tl_glide(world, slot, pos);
+            continue;
+        }
+        tl_quat rot = tl_quat_from_yaw(command->yaws ? yaws[i] : 0, world->settings.up);
+        tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
+        /* Only a name that is listed again and again can fail now, by the length of its path. */
+        if (tl_move_check(tl_entity_at(world, slot), move, NULL) == TL_OK)
+            tl_move_entity(world, tl_entity_at(world, slot), move);
+    }
+}
+
+tl_status tl_do_moves(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_value skipped = tl_list(), details = tl_map();
+    tl_status status = look_up_all(world, order, &skipped, err);
+    if (status != TL_OK)
+        return status;
+    uint32_t count = order->command.names->size;
+    for (uint32_t first = 0; first < count; first += BATCH)
+        move_batch(world, &order->command, first, count - first < BATCH ? count - first : BATCH);
+
+    if (order->reply.ref) {
+        tl_map_add(world->scratch, &details, "skipped", skipped);
+        order->command.value = tl_keep_value(world, &details);
+        tl_wait_for_closing(world, order);
+    }
+    return TL_OK;
+}

@@ -1,0 +1,121 @@
+/* Looking up the names in a command. */
+#include "commands/order.h"
+#include "level/level.h"
+
+#include <stdio.h>
+#include <string.h>
+
+tl_status tl_unknown_entity(const char *name, tl_error *err)
+{
+    return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text);
+}
+
+tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err)
+{
+    if (tl_component_of(entity, component))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE, "%s has no %s", tl_quote(entity->name).text,
+                   tl_component_names[component]);
+}
+
+static tl_entity *stand_in(const char *name, size_t size, const tl_cue *cue)
+{
+    const struct {
+        const char *name;
+        tl_entity *entity;
+    } roles[] = {{"$self", cue->self},
+                 {"$object", cue->object},
+                 {"$collider", cue->collider},
+                 {"$target", cue->target}};
+    for (size_t i = 0; i < TL_COUNT(roles); i++)
+        if (strlen(roles[i].name) == size && memcmp(roles[i].name, name, size) == 0)
+            return roles[i].entity;
+    return NULL;
+}
+
+tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue)
+{
+    if (name[0] != '$')
+        return tl_entity_named(world, name);
+    size_t size = strcspn(name, "/");
+    tl_entity *entity = cue ? stand_in(name, size, cue) : NULL;
+    if (!entity || entity->gone)
+        return NULL;
+    if (name[size] == '\0')
+        return entity;
+
+    char full[2 * TL_MAX_NAME + 2];
+    snprintf(full, sizeof full, "%s%s", entity->name, name + size);
+    if (!entity->unnamed)
+        return tl_entity_named(world, full);
+    /* Its names are free already, and may have been taken. */
+    tl_entities tree = tl_with_descendants(world, entity);
+    TL_EACH (child, tree)
+        if (strcmp((*child)->name, full) == 0)
+            return *child;
+    return NULL;
+}
+
+/* A patch that gives `key` the real name of what `map` calls, say, $object. */
+static tl_value real_name(tl_world *world, const tl_value *map, const char *key, const tl_cue *cue)
+{
+    const char *name = tl_as_text(tl_get(map, key));
+    const tl_entity *entity = name && name[0] == '$' ? tl_resolve(world, name, cue) : NULL;
+    tl_value patch = tl_map();
+    if (entity)
+        tl_map_add(world->scratch, &patch, key, tl_text(entity->name));
+    return patch;
+}
+
+static tl_value with_member(tl_world *world, const tl_value *map, const tl_member *member)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++) {
+        const tl_member *old = &map->members[i];
+        bool replaced = strcmp(old->key.text, member->key.text) == 0;
+        tl_map_add(world->scratch, &copy, old->key.text, replaced ? member->value : old->value);
+    }
+    return copy;
+}
+
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue)
+{
+    tl_value resolved = *keys, parent = real_name(world, keys, "parent", cue);
+    if (parent.size > 0)
+        resolved = with_member(world, &resolved, parent.members);
+    const tl_value *trigger = tl_get(keys, "trigger");
+    tl_value owner = real_name(world, trigger, "owner", cue);
+    if (owner.size > 0)
+        resolved = with_member(
+            world, &resolved,
+            &(tl_member){tl_text("trigger"), with_member(world, trigger, owner.members)});
+    return resolved;
+}
+
+static tl_status check_reference(tl_world *world, const char *own_name, const tl_value *reference,
+                                 tl_error *err)
+{
+    const char *name = tl_as_text(reference);
+    size_t size = strlen(own_name);
+    /* Its own children are about to exist. */
+    if (!name || strncmp(name, "$self", 5) == 0 || tl_entity_named(world, name) ||
+        (strncmp(name, own_name, size) == 0 && (name[size] == '\0' || name[size] == '/')))
+        return TL_OK;
+    return tl_unknown_entity(name, err);
+}
+
+tl_status tl_check_references(tl_world *world, const char *name, const tl_value *keys, tl_error *err)
+{
+    tl_status status = check_reference(world, name, tl_get(tl_get(keys, "trigger"), "owner"), err);
+    const tl_value *connectors = tl_get(keys, "connectors");
+    for (uint32_t i = 0; connectors && i < connectors->size && status == TL_OK; i++)
+        status = check_reference(world, name, &connectors->members[i].value, err);
+    return status;
+}
+
+tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err)
+{
+    const char *name = tl_as_text(tl_get(keys, "parent"));
+    *out = name ? tl_entity_named(world, name) : NULL;
+    return name && (!*out || (*out)->going) ? tl_unknown_entity(name, err) : TL_OK;
+}

@@ -1,0 +1,84 @@
+/* The answer to `query`. */
+#include "commands/order.h"
+
+static void add_name(tl_world *world, tl_value *list, const tl_entity *entity)
+{
+    tl_list_add(world->scratch, list, tl_text(entity->name));
+}
+
+static void describe_trigger(tl_world *world, const tl_trigger *trigger, tl_value *answer)
+{
+    tl_value inside = tl_list(), colliders = tl_list();
+    TL_EACH_LINKED (tl_presence, presence, trigger->sensor.presences, in_sensor)
+        add_name(world, &inside, presence->who);
+    TL_EACH_LINKED (tl_contact, contact, trigger->sensor.contacts, in_sensor)
+        if (contact->presence)
+            add_name(world, &colliders, contact->collider);
+    tl_map_add(world->scratch, answer, "inside", inside);
+    tl_map_add(world->scratch, answer, "colliders", colliders);
+    tl_map_add(world->scratch, answer, "active", tl_bool(trigger->active));
+}
+
+static void describe_interactor(tl_world *world, const tl_interactor *interactor, tl_value *answer)
+{
+    tl_value inside = tl_list(), candidates = tl_list(), focused = tl_list();
+    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
+        if (presence->colliders > 0)
+            add_name(world, &inside, presence->who);
+        if (presence->candidate)
+            add_name(world, &candidates, presence->who);
+        if (presence->focused)
+            add_name(world, &focused, presence->who);
+    }
+    if (!tl_get(answer, "inside"))
+        tl_map_add(world->scratch, answer, "inside", inside);
+    tl_map_add(world->scratch, answer, "candidates", candidates);
+    tl_map_add(world->scratch, answer, "focused", focused);
+}
+
+static tl_value triggers_around(tl_world *world, const tl_entity *entity)
+{
+    tl_value within = tl_list();
+    if (entity->object == entity) {
+        TL_EACH_LINKED (tl_presence, presence, entity->presences, in_who)
+            if (!tl_is_area(presence->sensor))
+                add_name(world, &within, presence->sensor->base.entity);
+    } else {
+        TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider)
+            if (contact->presence && !tl_is_area(contact->sensor))
+                add_name(world, &within, contact->sensor->base.entity);
+    }
+    return within;
+}
+
+tl_value tl_answer_query(tl_world *world, tl_entity *entity)
+{
+    tl_arena *arena = world->scratch;
+    tl_value answer = entity ? tl_keys_now(world, entity, arena) : tl_map();
+    if (!entity) {
+        tl_map_add(arena, &answer, "vars", tl_vars_value(&world->vars));
+        return answer;
+    }
+    tl_pose local = tl_local_pose(world, entity);
+    if (entity->placed)
+        tl_map_add(arena, &answer, "pos", tl_vector(arena, tl_pose_now(world, entity).pos));
+    if (tl_base_of(entity))
+        tl_map_add(arena, &answer, "local_pos", tl_vector(arena, local.pos));
+    tl_map_add(arena, &answer, "yaw", tl_float(tl_quat_yaw(local.rot, world->settings.up)));
+    if (!tl_get(&answer, "static"))
+        tl_map_add(arena, &answer, "static", tl_bool(entity->is_static));
+    if (!tl_get(&answer, "layer"))
+        tl_map_add(arena, &answer, "layer", tl_text(world->specs.layers.items[entity->layer]));
+    if (tl_carrier_of(entity))
+        tl_map_add(arena, &answer, "attached_to", tl_text(tl_carrier_of(entity)->name));
+    tl_map_add(arena, &answer, "object", tl_text(entity->object->name));
+    tl_map_add(arena, &answer, "within", triggers_around(world, entity));
+
+    if (tl_trigger_of(entity))
+        describe_trigger(world, tl_trigger_of(entity), &answer);
+    if (tl_interactor_of(entity))
+        describe_interactor(world, tl_interactor_of(entity), &answer);
+    if (tl_interactable_of(entity))
+        tl_map_add(arena, &answer, "used", tl_bool(tl_interactable_of(entity)->used));
+    return answer;
+}

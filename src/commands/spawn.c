@@ -1,0 +1,103 @@
+/* `spawn`, and the short-lived spawn that is a `sweep`. */
+#include "commands/order.h"
+#include "level/level.h"
+#include "world/outfit.h"
+
+static tl_status check_room_for(tl_world *world, tl_blueprints parts, const tl_entity *parent,
+                                tl_error *err)
+{
+    if (parts.count > TL_MAX_ENTITIES - world->population.count)
+        return tl_fail(err, TL_ERR_LIMIT, "a room holds at most %d entities", TL_MAX_ENTITIES);
+    uint32_t above = parent ? tl_depth_of(parent) + 1 : 0;
+    TL_EACH (part, parts) {
+        if (tl_entity_named(world, part->name))
+            return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
+                           tl_quote(part->name).text);
+        uint32_t depth = above;
+        for (const tl_blueprint *up = part; up != parts.items; up = &parts.items[up->parent])
+            depth++;
+        if (depth > TL_MAX_HIERARCHY)
+            return tl_fail(err, TL_ERR_LIMIT, "%s would have more than %d ancestors and carriers",
+                           tl_quote(part->name).text, TL_MAX_HIERARCHY);
+    }
+    return TL_OK;
+}
+
+static tl_outfit *make_outfits(tl_world *world, tl_checker *checker, tl_blueprints parts,
+                               const tl_entity *parent)
+{
+    tl_outfit *outfits = tl_arena_alloc(world->scratch, parts.count * sizeof *outfits);
+    uint32_t layers = world->specs.layers.count;
+    for (uint32_t i = 0; i < parts.count; i++) {
+        const tl_blueprint *part = &parts.items[i];
+        tl_fitting fitting = {part->name,
+                              i == 0 ? tl_heritage_of(parent, false) : outfits[part->parent].heritage,
+                              part->has_children, .spawned = i == 0};
+        if (!tl_outfit_make(world, checker, &part->keys, fitting, &outfits[i])) {
+            tl_outfits_abandon(world, outfits, i, layers);
+            return NULL;
+        }
+    }
+    return outfits;
+}
+
+static tl_status spawn(tl_world *world, const tl_order *order, const tl_value *keys,
+                       tl_entity **out, tl_error *err)
+{
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_blueprints parts;
+    if (!tl_expand(&checker, &world->prefabs, keys, &parts))
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+    tl_entity *parent;
+    tl_status status = tl_find_parent(world, &parts.items[0].keys, &parent, err);
+    if (status == TL_OK)
+        status = check_room_for(world, parts, parent, err);
+    if (status == TL_OK)
+        status = tl_check_references(world, parts.items[0].name, keys, err);
+    if (status != TL_OK)
+        return status;
+    tl_outfit *outfits = make_outfits(world, &checker, parts, parent);
+    if (!outfits)
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+
+    tl_entity **entities = tl_arena_alloc(world->scratch, parts.count * sizeof *entities);
+    for (uint32_t i = 0; i < parts.count; i++) {
+        tl_entity *entity = entities[i] = tl_entity_create(world, parts.items[i].name);
+        tl_set_parent(world, entity, i == 0 ? parent : entities[parts.items[i].parent]);
+        tl_outfit_debut(world, entity, &outfits[i], outfits[i].def.has_pos);
+        tl_motion_of(world, entity)->moved_tick = world->tick;
+        if (outfits[i].def.transient)
+            tl_set_patron(world, entity, &order->reply.sender);
+    }
+    *out = entities[0];
+    return TL_OK;
+}
+
+tl_status tl_do_spawn(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_value keys = tl_resolve_keys(world, &order->command.keys, order->cue);
+    tl_entity *entity = NULL;
+    tl_status status = spawn(world, order, &keys, &entity, err);
+    if (entity)
+        tl_announce_appearance(world, TL_EVENT_SPAWNED, entity);
+    return status;
+}
+
+tl_status tl_do_sweep(tl_world *world, tl_order *order, tl_error *err)
+{
+    /* A reaction comes too late for this tick's search, and the shot must not be lost. */
+    if (tl_is_reacting(world)) {
+        tl_wait_for_next_tick(world, order);
+        return TL_OK;
+    }
+    tl_entity *shot = NULL;
+    tl_status status = spawn(world, order, &order->command.keys, &shot, err);
+    if (!shot)
+        return status;
+    tl_move_entity(world, shot, (tl_move){.pos = &order->command.from});
+    tl_move_entity(world, shot, (tl_move){.pos = &order->command.to});
+
+    tl_order end = {.command.op = TL_OP_DESPAWN, .entity = shot, .reply = order->reply, .silent = true};
+    order->reply.ref = NULL;
+    return tl_do_despawn(world, &end, err);
+}

@@ -1,0 +1,110 @@
+/* The answer to `why`. It comes from the functions and records that made the decision. */
+#include "commands/order.h"
+
+typedef struct finding {
+    tl_verdict verdict;
+    const tl_entity *collider;
+    double metres;
+} finding;
+
+static finding because(tl_cause cause)
+{
+    return (finding){.verdict.cause = cause};
+}
+
+static finding explain_collider(tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
+{
+    const tl_contact *contact = tl_contact_find(world, sensor, collider);
+    if (contact && contact->standing == TL_REFUSED)
+        return (finding){contact->verdict, collider, 0};
+    if (contact)
+        return (finding){{contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL, NULL}, collider, 0};
+    if (!collider->live)
+        return because(TL_CAUSE_DISABLED);
+    if (!collider->placed || !sensor->base.entity->placed)
+        return because(TL_CAUSE_NOWHERE);
+
+    const tl_body volume = {tl_sensor_shape(sensor), tl_pose_now(world, sensor->base.entity)};
+    const tl_body visitor = {&collider->shape, tl_pose_now(world, collider)};
+    double metres = tl_distance(&volume, &visitor);
+    tl_cause blindness = tl_blindness(world, sensor, collider);
+    if (metres > 0 && blindness != TL_CAUSE_OWN_OBJECT)
+        return (finding){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
+    /* Only what a reaction has just moved can overlap unseen. */
+    return (finding){{blindness ? blindness : TL_CAUSE_PENDING, NULL}, collider, 0};
+}
+
+/* Causes are listed in the order in which they are met, so the collider that got farthest speaks. */
+static finding explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
+{
+    finding best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);
+    tl_entities tree = tl_with_descendants(world, top);
+    TL_EACH (member, tree) {
+        bool belongs =
+            tl_is_area(sensor) ? tl_target_of(*member) == top : (*member)->object == top->object;
+        if (!belongs || (*member)->shape.kind == TL_SHAPE_NONE)
+            continue;
+        finding found = explain_collider(world, sensor, *member);
+        if (found.verdict.cause > best.verdict.cause ||
+            (found.verdict.cause == best.verdict.cause && found.metres < best.metres))
+            best = found;
+    }
+    return best;
+}
+
+static finding explain_trigger(tl_world *world, const tl_trigger *trigger, tl_entity *object)
+{
+    const tl_sensor *sensor = &trigger->sensor;
+    if (tl_presence_find(world, sensor, object))
+        return because(TL_CAUSE_INSIDE);
+    if (!tl_is_on(&sensor->base))
+        return because(TL_CAUSE_DISABLED);
+    if (tl_sensor_shape(sensor)->kind == TL_SHAPE_NONE)
+        return because(TL_CAUSE_NO_SHAPE);
+    return explain_colliders(world, sensor, object);
+}
+
+static finding explain_focus(tl_world *world, const tl_interactor *interactor, tl_entity *object)
+{
+    tl_entity *target = tl_target_of(object);
+    if (!target)
+        return because(TL_CAUSE_NOT_INTERACTABLE);
+    const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
+    if (presence && presence->focused)
+        return because(TL_CAUSE_FOCUSED);
+    tl_verdict verdict = tl_judge_target(world, interactor, target, false);
+    if (verdict.cause == TL_CAUSE_DISTANCE)
+        return explain_colliders(world, &interactor->sensor, target);
+    if (verdict.cause)
+        return (finding){.verdict = verdict};
+
+    tl_entities focused = tl_focused_by(world, interactor);
+    if (focused.count > 0 && interactor->sensor.base.spec->interactor.single_focus)
+        return (finding){.verdict = {TL_CAUSE_OTHER_FOCUS, focused.items[0]->name}};
+    return because(TL_CAUSE_UNFOCUSED);
+}
+
+tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
+{
+    const tl_trigger *trigger = tl_trigger_of(entity);
+    const tl_interactor *interactor = tl_interactor_of(entity);
+    finding found = because(TL_CAUSE_DISABLED);
+    if (interactor && (!trigger || tl_target_of(object)))
+        found = explain_focus(world, interactor, object);
+    else if (trigger)
+        found = explain_trigger(world, trigger, object);
+
+    tl_arena *arena = world->scratch;
+    tl_cause cause = found.verdict.cause;
+    tl_value answer = tl_map();
+    tl_map_add(arena, &answer, "object", tl_text(object->name));
+    tl_map_add(arena, &answer, "cause", tl_text(tl_cause_name(cause)));
+    if (found.collider)
+        tl_map_add(arena, &answer, "collider", tl_text(found.collider->name));
+    if (cause == TL_CAUSE_DISTANCE)
+        tl_map_add(arena, &answer, "metres", tl_float(found.metres));
+    if (found.verdict.detail)
+        tl_map_add(arena, &answer, cause == TL_CAUSE_CONDITION ? "condition" : "by",
+                   tl_text(found.verdict.detail));
+    return answer;
+}

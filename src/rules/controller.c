@@ -1,0 +1,75 @@
+/* Passing a trigger's activation on to controllers. */
+#include "commands/order.h"
+
+void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
+                          const tl_trigger *trigger, tl_entity *object)
+{
+    const tl_component_state *controller = tl_component_of(entity, TL_CONTROLLER);
+    const tl_component_state *source = trigger ? &trigger->sensor.base : NULL;
+    /* A trigger's own controller hears of the end even when that is the end of them both. */
+    bool own = source && source->entity == entity;
+    if (!controller || !controller->enabled || !(own || entity->live))
+        return;
+
+    tl_spec *spec = controller->spec;
+    tl_event event = {.kind = kind,
+                      .controller = entity->name,
+                      .trigger = source ? source->entity->name : NULL,
+                      .object = object ? object->name : NULL};
+    tl_announce(world, &event, (tl_about){entity, object, .spec = spec});
+    tl_debug(world, controller, tl_event_kind_name(kind), object, NULL);
+
+    const tl_controller_def *def = &spec->controller;
+    bool activate = kind == TL_EVENT_ACTIVATE;
+    tl_cue cue = {entity, object, .subject = entity, .spec = spec, .event = &event};
+    tl_react(world, activate ? def->on_activate : def->on_deactivate, &cue);
+    if (def->script && def->handles & (activate ? TL_HANDLES_ACTIVATE : TL_HANDLES_DEACTIVATE))
+        tl_react_with_script(world, def->script, &cue);
+}
+
+static tl_entity *connected(tl_world *world, tl_entity *entity, const char *key)
+{
+    tl_value keys = tl_value_unpack(world->scratch, entity->keys);
+    const char *name = tl_as_text(tl_get(tl_get(&keys, "connectors"), key));
+    return name ? tl_resolve(world, name, &(tl_cue){.self = entity}) : NULL;
+}
+
+static tl_entities listeners(tl_world *world, tl_entity *entity, const char *key)
+{
+    tl_entities list = {0};
+    if (!tl_component_of(entity, TL_CONTROLLER))
+        entity = connected(world, entity, key);
+    if (entity && tl_component_of(entity, TL_CONTROLLER))
+        TL_APPEND_IN(world->scratch, list) = entity;
+    else if (entity && entity->family)
+        TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
+            TL_APPEND_IN(world->scratch, list) = child->self;
+    return list;
+}
+
+static void pass_on(tl_world *world, tl_trigger *trigger, tl_event_kind kind, const char *key,
+                    tl_entity *object)
+{
+    tl_entity *entity = trigger->sensor.base.entity;
+    if (!key && !tl_component_of(entity, TL_CONTROLLER))
+        return;
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_entities list = listeners(world, entity, key);
+    TL_EACH (listener, list)
+        tl_controller_signal(world, *listener, kind, trigger, object);
+    tl_arena_rewind(world->scratch, mark);
+}
+
+void tl_trigger_activate(tl_world *world, tl_trigger *trigger, tl_entity *object)
+{
+    trigger->active = true;
+    trigger->activated_tick = world->tick;
+    pass_on(world, trigger, TL_EVENT_ACTIVATE, trigger->sensor.base.spec->trigger.activates, object);
+}
+
+void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger)
+{
+    trigger->active = false;
+    pass_on(world, trigger, TL_EVENT_DEACTIVATE, trigger->sensor.base.spec->trigger.deactivates,
+            NULL);
+}

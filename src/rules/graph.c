@@ -1,0 +1,250 @@
+/* Graphs of gates and roots. */
+#include "world/world.h"
+
+#include <string.h>
+
+typedef struct tl_graph {
+    tl_graph_def def;
+    uint32_t **inputs;       /* by root: the indexes of its gates */
+    struct tl_gates *shared; /* without `per` */
+    tl_list_head members;    /* with `per`, in order of creation */
+} tl_graph;
+
+/* One graph's state, for the room or for one object. */
+typedef struct tl_gates {
+    tl_graph *graph;
+    tl_entity *object;
+    struct tl_gates *next_of_object;
+    tl_link in_graph;
+    bool member;
+    struct node {
+        uint64_t ran_tick; /* a gate: when a root of it last ran, or 0 */
+        bool on;           /* a gate: triggered. A root with `once`: spent */
+    } nodes[];             /* the gates, then the roots */
+} tl_gates;
+
+static size_t size_of_nodes(const tl_graph *graph)
+{
+    return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct node);
+}
+
+static tl_gates *create_state(tl_world *world, tl_graph *graph, tl_entity *object)
+{
+    tl_gates *state = tl_heap_alloc(&world->heap, sizeof *state + size_of_nodes(graph));
+    state->graph = graph;
+    state->object = object;
+    return state;
+}
+
+/* The count of gates if there is none of that name. */
+static uint32_t gate_named(const tl_graph *graph, const char *name)
+{
+    uint32_t index = 0;
+    while (index < graph->def.gates.count && strcmp(graph->def.gates.items[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+void tl_graphs_load(tl_world *world, const tl_value *graphs)
+{
+    tl_value kept = tl_value_copy(world->level, graphs);
+    TL_RESERVE(&world->heap, world->rules.graphs, kept.size);
+    for (uint32_t i = 0; i < kept.size; i++) {
+        tl_graph *graph = &TL_APPEND(&world->heap, world->rules.graphs);
+        *graph = (tl_graph){0};
+        tl_read(&tl_graph_keys, &kept.items[i], &graph->def, world->level);
+        graph->inputs = tl_arena_alloc(world->level, graph->def.roots.count * sizeof(uint32_t *));
+        for (uint32_t root = 0; root < graph->def.roots.count; root++) {
+            tl_texts names = graph->def.roots.items[root].gates;
+            graph->inputs[root] = tl_arena_alloc(world->level, names.count * sizeof(uint32_t));
+            for (uint32_t input = 0; input < names.count; input++)
+                graph->inputs[root][input] = gate_named(graph, names.items[input]);
+        }
+        if (!graph->def.per)
+            graph->shared = create_state(world, graph, NULL);
+    }
+}
+
+static tl_gates *state_for(const tl_graph *graph, const tl_entity *object)
+{
+    tl_gates *state = object->traits ? object->traits->gates : NULL;
+    while (state && state->graph != graph)
+        state = state->next_of_object;
+    return state;
+}
+
+static void join(tl_world *world, tl_graph *graph, tl_entity *object, tl_gates *state)
+{
+    if (!state) {
+        state = create_state(world, graph, object);
+        state->next_of_object = object->traits->gates;
+        object->traits->gates = state;
+    }
+    memset(state->nodes, 0, size_of_nodes(graph));
+    tl_link *previous = graph->members.last;
+    while (previous && TL_ITEM(previous, tl_gates, in_graph)->object->serial > object->serial)
+        previous = previous->previous;
+    tl_link_after(&graph->members, previous, &state->in_graph);
+    state->member = true;
+}
+
+void tl_graphs_follow(tl_world *world, tl_entity *entity)
+{
+    TL_EACH (graph, world->rules.graphs) {
+        if (!graph->def.per)
+            continue;
+        tl_gates *state = state_for(graph, entity);
+        bool belongs =
+            !entity->gone && entity->object == entity && tl_has_tag(entity, graph->def.per);
+        if (belongs && !(state && state->member)) {
+            join(world, graph, entity, state);
+        } else if (!belongs && state && state->member) {
+            tl_unlink(&graph->members, &state->in_graph);
+            state->member = false;
+        }
+    }
+}
+
+void tl_graphs_forget(tl_world *world, tl_entity *entity)
+{
+    for (tl_gates *state; (state = entity->traits->gates);) {
+        entity->traits->gates = state->next_of_object;
+        tl_heap_free(&world->heap, state);
+    }
+}
+
+static tl_event event_for(const tl_gates *state, tl_event_kind kind, const char *name)
+{
+    return (tl_event){.kind = kind,
+                      .graph = state->graph->def.name,
+                      .name = name,
+                      .entity = state->object ? state->object->name : NULL};
+}
+
+static tl_cue cue_for(const tl_gates *state)
+{
+    return (tl_cue){.self = state->object, .object = state->object, .subject = state->object};
+}
+
+static struct node *root_node(tl_gates *state, uint32_t root)
+{
+    return &state->nodes[state->graph->def.gates.count + root];
+}
+
+static void set_gate(tl_world *world, tl_gates *state, uint32_t gate, bool triggered)
+{
+    const tl_graph *graph = state->graph;
+    if (state->nodes[gate].on == triggered)
+        return;
+    state->nodes[gate].on = triggered;
+    for (uint32_t root = 0; !triggered && root < graph->def.roots.count; root++)
+        for (uint32_t i = 0; i < graph->def.roots.items[root].gates.count; i++)
+            root_node(state, root)->on &= graph->inputs[root][i] != gate;
+    tl_event event = event_for(state, TL_EVENT_GATE, graph->def.gates.items[gate].name);
+    event.triggered = triggered;
+    tl_announce(world, &event, (tl_about){.subject = state->object});
+}
+
+static void judge_gate(tl_world *world, tl_gates *state, uint32_t gate)
+{
+    const tl_gate_def *def = &state->graph->def.gates.items[gate];
+    const struct node *node = &state->nodes[gate];
+    if (node->on && (def->auto_reset || def->reset_when.count == 0))
+        return;
+    double since = node->ran_tick
+                       ? (double)(world->tick - node->ran_tick) / world->settings.tick_rate
+                       : INFINITY;
+    tl_cue cue = cue_for(state);
+    cue.since = &since;
+    if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &cue))
+        set_gate(world, state, gate, !node->on);
+}
+
+static void try_root(tl_world *world, tl_gates *state, uint32_t root, bool *used_gates)
+{
+    const tl_root_def *def = &state->graph->def.roots.items[root];
+    const uint32_t *inputs = state->graph->inputs[root];
+    if (root_node(state, root)->on || (state->object && !state->object->live))
+        return;
+    for (uint32_t i = 0; i < def->gates.count; i++)
+        if (!state->nodes[inputs[i]].on)
+            return;
+
+    root_node(state, root)->on = def->once;
+    for (uint32_t i = 0; i < def->gates.count; i++) {
+        state->nodes[inputs[i]].ran_tick = world->tick;
+        used_gates[inputs[i]] = true;
+    }
+    tl_event event = event_for(state, TL_EVENT_RUN, def->name);
+    tl_announce(world, &event, (tl_about){.subject = state->object});
+    tl_cue cue = cue_for(state);
+    cue.event = &event;
+    tl_react(world, def->reaction, &cue);
+}
+
+static void evaluate(tl_world *world, tl_gates *state)
+{
+    const tl_graph_def *def = &state->graph->def;
+    if (state->object && !(state->member && state->object->live))
+        return;
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    bool *used = memset(tl_arena_alloc(world->scratch, def->gates.count + 1), 0, def->gates.count);
+    for (uint32_t gate = 0; gate < def->gates.count; gate++)
+        judge_gate(world, state, gate);
+    for (uint32_t root = 0; root < def->roots.count; root++)
+        try_root(world, state, root, used);
+    for (uint32_t gate = 0; gate < def->gates.count; gate++)
+        if (used[gate] && def->gates.items[gate].auto_reset &&
+            !(state->object && state->object->gone))
+            set_gate(world, state, gate, false);
+    tl_arena_rewind(world->scratch, mark);
+}
+
+void tl_evaluate_graphs(tl_world *world)
+{
+    TL_EACH (graph, world->rules.graphs) {
+        if (graph->def.run != TL_RUN_TICK)
+            continue;
+        if (graph->shared)
+            evaluate(world, graph->shared);
+        TL_ARRAY(tl_gates *) members = {0};
+        TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
+            TL_APPEND_IN(world->scratch, members) = state;
+        TL_EACH (state, members)
+            evaluate(world, *state);
+    }
+}
+
+bool tl_graphs_are_idle(const tl_world *world)
+{
+    TL_EACH (graph, world->rules.graphs)
+        if (graph->def.run == TL_RUN_TICK && (graph->shared || graph->members.first))
+            return false;
+    return true;
+}
+
+tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
+                           tl_error *err)
+{
+    const tl_graph *graph = NULL;
+    TL_EACH (candidate, world->rules.graphs)
+        if (strcmp(candidate->def.name, command->graph) == 0)
+            graph = candidate;
+    if (!graph)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s", tl_quote(command->graph).text);
+
+    tl_gates *state = graph->def.per && entity ? state_for(graph, entity->object) : graph->shared;
+    if (graph->def.per && !(state && state->member))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
+                       tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);
+    if (command->op == TL_OP_EVALUATE) {
+        evaluate(world, state);
+        return TL_OK;
+    }
+    uint32_t gate = gate_named(graph, command->name);
+    if (gate == graph->def.gates.count)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s has no gate named %s",
+                       tl_quote(graph->def.name).text, tl_quote(command->name).text);
+    set_gate(world, state, gate, false);
+    return TL_OK;
+}

@@ -1,0 +1,188 @@
+/* Presses: denied, held, accepted, and carried out. */
+#include "commands/order.h"
+
+typedef struct tl_hold {
+    tl_interactor *holder;
+    tl_entity *target;
+    uint64_t end_tick, sender;
+    bool forced;
+    tl_link in_world, in_holder;
+} tl_hold;
+
+static tl_interactable *state_of(const tl_entity *target)
+{
+    return (tl_interactable *)target->components[TL_INTERACTABLE];
+}
+
+static const tl_interactable_def *def_of(const tl_entity *target)
+{
+    return &state_of(target)->base.spec->interactable;
+}
+
+void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
+             tl_reply *reply)
+{
+    tl_event event = tl_interaction_event(TL_EVENT_DENIED, interactor, target);
+    event.reason = reason;
+    event.ref = tl_keep_value(world, reply->ref);
+    reply->ref = NULL;
+    tl_about about = tl_interaction_about(interactor, target);
+    about.sender = reply->sender;
+    tl_interaction_tell(world, interactor, target, event, about);
+}
+
+tl_reason tl_denial_for(tl_cause cause)
+{
+    switch (cause) {
+    case TL_CAUSE_NONE:
+        return TL_REASON_NONE;
+    case TL_CAUSE_DISABLED:
+        return TL_REASON_DISABLED;
+    case TL_CAUSE_USED:
+        return TL_REASON_USED;
+    case TL_CAUSE_ANGLE:
+    case TL_CAUSE_BLOCKED:
+        return TL_REASON_BLOCKED;
+    case TL_CAUSE_CONDITION:
+        return TL_REASON_CONDITION;
+    default:
+        return TL_REASON_OUT_OF_RANGE;
+    }
+}
+
+static bool fails_when(tl_world *world, const tl_interactor *interactor, tl_entity *target)
+{
+    return tl_failing_interaction(world, def_of(target)->when, TL_EVENT_INTERACT, interactor, target);
+}
+
+static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force)
+{
+    const tl_interactable *state = state_of(target);
+    const tl_component_state *actor = &interactor->sensor.base;
+    tl_reason reason = tl_denial_for(tl_judge_target(world, interactor, target, force).cause);
+    if (reason && reason != TL_REASON_CONDITION)
+        return reason;
+    /* What it has in reach is that of the place that it was teleported from. */
+    if (!force && actor->entity->warped && actor->entity->frozen)
+        return TL_REASON_OUT_OF_RANGE;
+    if (def_of(target)->interactor_id > 0 && def_of(target)->interactor_id != actor->id)
+        return TL_REASON_WRONG_INTERACTOR;
+    if (state->hold && state->hold->holder != interactor)
+        return TL_REASON_BUSY;
+    if (world->tick < state->ready_tick)
+        return TL_REASON_COOLDOWN;
+    return reason || fails_when(world, interactor, target) ? TL_REASON_CONDITION : TL_REASON_NONE;
+}
+
+static void tell_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
+{
+    tl_about about = tl_interaction_about(interactor, target);
+    about.uses_up = def_of(target)->single_use || def_of(target)->destroy;
+    tl_interaction_tell(world, interactor, target,
+                        tl_interaction_event(TL_EVENT_INTERACT, interactor, target), about);
+}
+
+void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
+{
+    if (target->going)
+        return;
+    bool destroys = def_of(target)->destroy;
+    tell_interact(world, interactor, target);
+    if (destroys)
+        tl_despawn(world, target, TL_REASON_DESPAWNED, false);
+}
+
+static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target)
+{
+    tl_interactable *state = state_of(target);
+    const tl_interactable_def *def = def_of(target);
+    tl_entity *actor = interactor->sensor.base.entity;
+
+    /* Before any reaction runs, so that none can win it a second time. */
+    state->used |= def->single_use || def->destroy;
+    state->ready_tick = world->tick + tl_ticks(world, def->cooldown);
+    if (def->once_per_object)
+        tl_names_add(&world->atoms, &state->used_by, actor->object->name);
+
+    if (def->delay > 0)
+        tl_timer_start_interact(world, actor, target, def->delay);
+    else
+        tell_interact(world, interactor, target);
+    if (tl_is_used(state, actor->object->name))
+        tl_disqualify_everywhere(world, target, TL_REASON_USED, state->used ? NULL : actor->object);
+    if (def->destroy && def->delay == 0)
+        tl_despawn(world, target, TL_REASON_DESPAWNED, false);
+}
+
+static void begin_hold(tl_world *world, tl_hold begun)
+{
+    tl_hold *hold = tl_pool_take(&world->heap, &world->rules.hold_pool, sizeof *hold);
+    *hold = begun;
+    hold->end_tick = world->tick + tl_ticks(world, def_of(hold->target)->hold);
+    tl_link_last(&world->rules.holds, &hold->in_world);
+    tl_link_last(&hold->holder->holds, &hold->in_holder);
+    state_of(hold->target)->hold = hold;
+    tl_interaction_say(world, hold->holder, hold->target, TL_EVENT_HOLD, TL_REASON_NONE);
+}
+
+void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
+              tl_reply *reply)
+{
+    tl_reason reason = objection(world, interactor, target, force);
+    if (reason)
+        tl_deny(world, interactor, target, reason, reply);
+    else if (state_of(target)->hold)
+        return; /* the holder's key repeats */
+    else if (def_of(target)->hold > 0)
+        begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .forced = force});
+    else
+        accept(world, interactor, target);
+}
+
+static tl_hold end_hold(tl_world *world, tl_hold *hold)
+{
+    tl_hold ended = *hold;
+    tl_unlink(&world->rules.holds, &hold->in_world);
+    tl_unlink(&hold->holder->holds, &hold->in_holder);
+    state_of(hold->target)->hold = NULL;
+    tl_pool_return(&world->rules.hold_pool, hold, sizeof *hold);
+    return ended;
+}
+
+void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
+{
+    if (!state_of(target)->hold)
+        return;
+    tl_hold hold = end_hold(world, state_of(target)->hold);
+    tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
+    tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED, &(tl_reply){.sender = hold.sender});
+}
+
+void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target)
+{
+    if (target && state_of(target)->hold && state_of(target)->hold->holder == interactor)
+        tl_cancel_hold_on(world, target);
+    while (!target && interactor->holds.first)
+        tl_cancel_hold_on(world, TL_ITEM(interactor->holds.first, tl_hold, in_holder)->target);
+}
+
+static void keep_holding(tl_world *world, tl_entity *target)
+{
+    tl_hold *hold = state_of(target)->hold;
+    if (!hold)
+        return;
+    if (objection(world, hold->holder, target, hold->forced))
+        tl_cancel_hold_on(world, target);
+    else if (world->tick >= hold->end_tick)
+        accept(world, end_hold(world, hold).holder, target);
+}
+
+void tl_finish_holds(tl_world *world)
+{
+    tl_entities targets = {0};
+    TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
+        TL_APPEND_IN(world->scratch, targets) = hold->target;
+    TL_EACH (target, targets)
+        keep_holding(world, *target);
+    tl_settle_all(world);
+}

@@ -1,0 +1,143 @@
+/* Running reactions, and stopping those that feed on themselves. */
+#include "commands/order.h"
+
+#include <stdio.h>
+
+void tl_abandon(tl_world *world, const tl_cue *cue, bool too_deep)
+{
+    char message[80];
+    snprintf(message, sizeof message,
+             too_deep ? "reactions were nested more than %d deep"
+                      : "one cause set off more than %d reactions",
+             too_deep ? TL_MAX_REACTION_DEPTH : TL_MAX_REACTIONS);
+    if (!world->rules.abandoned)
+        tl_report(world, cue, TL_ERR_REACTION_LOOP, message);
+    world->rules.abandoned = true;
+}
+
+static bool begin(tl_world *world, const tl_cue *cue)
+{
+    tl_rules *rules = &world->rules;
+    if (rules->depth == 0) {
+        rules->reactions = 0;
+        rules->abandoned = false;
+    }
+    if (rules->depth == TL_MAX_REACTION_DEPTH || ++rules->reactions > TL_MAX_REACTIONS)
+        tl_abandon(world, cue, rules->depth == TL_MAX_REACTION_DEPTH);
+    rules->depth += !rules->abandoned;
+    return !rules->abandoned;
+}
+
+static void end(tl_world *world)
+{
+    world->rules.abandoned &= --world->rules.depth > 0;
+}
+
+static void perform(tl_world *world, const tl_action *action, const tl_cue *cue)
+{
+    if (tl_failing_condition(world, action->when, cue))
+        return;
+    tl_error err;
+    tl_status status = tl_obey(world, &action->command, cue, true, &err);
+    if (status != TL_OK && !world->rules.abandoned)
+        tl_report(world, cue, status, err.message);
+}
+
+typedef struct timing {
+    double delay;
+    const char *timer;
+    tl_entity *entity; /* whose timer it is; NULL is $world */
+} timing;
+
+static tl_status work_out_delay(tl_world *world, const tl_action *action, const tl_cue *cue,
+                                timing *out, tl_error *err)
+{
+    out->delay = action->delay;
+    if (!action->delay_lua)
+        return TL_OK;
+    tl_value value;
+    tl_status status = tl_evaluate(world, action->delay_lua, cue, &value, err);
+    if (status != TL_OK)
+        return status;
+    out->delay = tl_as_number(&value, -1);
+    if (out->delay >= 0 && out->delay <= TL_MAX_SECONDS)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE, "delay must be from 0 to %.0f seconds", TL_MAX_SECONDS);
+}
+
+static tl_status work_out_name(tl_world *world, const char *source, const tl_cue *cue,
+                               const char **out, tl_error *err)
+{
+    tl_value value;
+    tl_status status = source ? tl_evaluate(world, source, cue, &value, err) : TL_OK;
+    if (!source || status != TL_OK)
+        return status;
+    *out = tl_as_text(&value);
+    if (*out && value.size <= TL_MAX_NAME)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE, "%s must give a name", tl_quote(source).text);
+}
+
+static tl_status work_out_timing(tl_world *world, const tl_action *action, const tl_cue *cue,
+                                 timing *out, tl_error *err)
+{
+    *out = (timing){.timer = action->timer, .entity = cue->subject};
+    tl_status status = work_out_delay(world, action, cue, out, err);
+    if (status == TL_OK)
+        status = work_out_name(world, action->timer_lua, cue, &out->timer, err);
+    const tl_value *entity = out->timer ? tl_get(&action->command, "entity") : NULL;
+    const char *name = tl_as_text(entity);
+    if (status == TL_OK)
+        status = work_out_name(world, tl_as_text(tl_get(entity, "lua")), cue, &name, err);
+    if (name)
+        out->entity = tl_resolve(world, name, cue);
+    return status;
+}
+
+static void start(tl_world *world, const tl_action *action, const tl_cue *cue)
+{
+    tl_error err;
+    timing when;
+    tl_status status = work_out_timing(world, action, cue, &when, &err);
+    if (status != TL_OK) {
+        tl_report(world, cue, status, err.message);
+        return;
+    }
+    if (when.timer)
+        tl_timer_cancel(world, when.entity, when.timer);
+    if (when.delay > 0)
+        tl_timer_start(world, action, cue, when.delay, when.entity, when.timer);
+    else
+        perform(world, action, cue);
+}
+
+void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue)
+{
+    if (reaction.count == 0 || !begin(world, cue))
+        return;
+    for (uint32_t i = 0; i < reaction.count && !world->rules.abandoned; i++) {
+        tl_arena_mark mark = tl_arena_save(world->scratch);
+        start(world, &reaction.items[i], cue);
+        tl_arena_rewind(world->scratch, mark);
+    }
+    end(world);
+}
+
+void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue)
+{
+    if (!begin(world, cue))
+        return;
+    perform(world, action, cue);
+    end(world);
+}
+
+void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue)
+{
+    if (!begin(world, cue))
+        return;
+    tl_error err;
+    tl_status status = tl_run_script(world, source, cue, &err);
+    if (status != TL_OK && !world->rules.abandoned)
+        tl_report(world, cue, status, err.message);
+    end(world);
+}

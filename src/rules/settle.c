@@ -1,0 +1,212 @@
+/* Who gets the focus, once all the changes of an instant are in. */
+#include "world/world.h"
+
+#include <string.h>
+
+void tl_unsettle(tl_world *world, tl_interactor *interactor)
+{
+    if (!interactor->unsettled)
+        TL_APPEND(&world->heap, world->rules.unsettled) = interactor->sensor.base.entity;
+    interactor->unsettled = true;
+}
+
+void tl_unsettle_around(tl_world *world, const tl_entity *target)
+{
+    TL_EACH_LINKED (tl_presence, presence, target->presences, in_who)
+        if (tl_is_area(presence->sensor))
+            tl_unsettle(world, (tl_interactor *)presence->sensor);
+}
+
+void tl_area_meet(tl_world *world, tl_interactor *interactor, tl_entity *collider)
+{
+    tl_contact *contact = tl_contact_create(world, &interactor->sensor, collider);
+    tl_verdict verdict = tl_judge_collider(world, &interactor->sensor, collider);
+    if (verdict.cause) {
+        tl_debug(world, &interactor->sensor.base, "refuses", collider, tl_cause_name(verdict.cause));
+        tl_contact_refuse(world, contact, verdict);
+        return;
+    }
+    tl_contact_admit(world, contact, tl_target_of(collider));
+    tl_unsettle(world, interactor);
+}
+
+void tl_area_part(tl_world *world, tl_contact *contact, tl_reason reason)
+{
+    tl_presence *presence = contact->presence;
+    tl_contact_destroy(world, contact);
+    if (!presence)
+        return;
+    bool moved = reason == TL_REASON_TELEPORTED || reason == TL_REASON_FILTERED;
+    presence->parting = moved ? TL_REASON_LEFT : reason;
+    presence->forced &= presence->colliders > 0;
+    tl_unsettle(world, (tl_interactor *)presence->sensor);
+}
+
+static const tl_interactable_def *def_of(const tl_presence *presence)
+{
+    return &presence->who->components[TL_INTERACTABLE]->spec->interactable;
+}
+
+static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
+{
+    if (cause == TL_CAUSE_DISABLED)
+        return TL_REASON_DISABLED;
+    if (cause == TL_CAUSE_USED)
+        return TL_REASON_USED;
+    return cause == TL_CAUSE_DISTANCE && presence->parting ? presence->parting : TL_REASON_LEFT;
+}
+
+/* Angle, sight and conditions can change while nothing crosses. */
+static void watch(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
+{
+    const tl_spec *spec = interactor->sensor.base.spec;
+    if (interactor->watching || !(spec->interactor.has_max_angle || spec->blockers ||
+                                  def_of(presence)->focus_when.count > 0))
+        return;
+    interactor->watching = true;
+    TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;
+}
+
+static void review_candidates(tl_world *world, tl_interactor *interactor)
+{
+    TL_ARRAY(struct loss {
+        tl_entity *target;
+        tl_reason reason;
+    })
+    losses = {0};
+    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
+        tl_cause cause = presence->forced
+                             ? TL_CAUSE_NONE
+                             : tl_judge_target(world, interactor, presence->who, false).cause;
+        if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
+            watch(world, interactor, presence);
+        if (cause && (presence->candidate || presence->colliders == 0)) {
+            TL_APPEND_IN(world->scratch, losses) =
+                (struct loss){presence->who, reason_for(cause, presence)};
+        } else if (!cause && !presence->candidate) {
+            presence->candidate = presence->newcomer = true;
+            presence->since = ++world->rules.focus_clock;
+        }
+    }
+    TL_EACH (loss, losses)
+        tl_disqualify(world, interactor, loss->target, loss->reason);
+}
+
+typedef struct ranking {
+    tl_presence *best;
+    double priority, distance;
+} ranking;
+
+/* Highest priority, then closest, then oldest. */
+static void rank(ranking *ranks, tl_presence *presence, double distance)
+{
+    double priority = def_of(presence)->priority;
+    bool better = !ranks->best || priority > ranks->priority ||
+                  (priority == ranks->priority &&
+                   (distance < ranks->distance ||
+                    (distance == ranks->distance && presence->since < ranks->best->since)));
+    if (better)
+        *ranks = (ranking){presence, priority, distance};
+}
+
+static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
+{
+    ranking all = {0}, newcomers = {0};
+    const tl_presence *focused = NULL;
+    tl_vec3 centre = tl_area_centre(world, interactor);
+    TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
+        if (!presence->candidate)
+            continue;
+        double distance = tl_length(tl_sub(tl_pose_now(world, presence->who).pos, centre));
+        rank(&all, presence, distance);
+        if (presence->focused)
+            focused = presence;
+        else if (presence->newcomer)
+            rank(&newcomers, presence, distance);
+        presence->newcomer = false;
+    }
+    if (!focused && interactor->vacant)
+        return all.best ? all.best->who : NULL;
+    if (newcomers.best && (!focused || newcomers.priority >= def_of(focused)->priority))
+        return newcomers.best->who;
+    return NULL;
+}
+
+static tl_entities choose(tl_world *world, tl_interactor *interactor)
+{
+    tl_entities chosen = {0};
+    if (interactor->sensor.base.spec->interactor.single_focus) {
+        tl_entity *one = choose_one(world, interactor);
+        if (one)
+            TL_APPEND_IN(world->scratch, chosen) = one;
+    } else {
+        TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
+            if (presence->newcomer)
+                TL_APPEND_IN(world->scratch, chosen) = presence->who;
+            presence->newcomer = false;
+        }
+    }
+    interactor->vacant = false;
+    return chosen;
+}
+
+/* Something that is used on focus and restarts on use would go round for ever. */
+static bool is_looping(tl_world *world, tl_interactor *interactor)
+{
+    if (interactor->settle_round != world->rules.settle_round)
+        interactor->settle_count = 0;
+    interactor->settle_round = world->rules.settle_round;
+    if (interactor->settle_count++ == TL_MAX_REACTIONS)
+        tl_report(world, &(tl_cue){.self = interactor->sensor.base.entity}, TL_ERR_REACTION_LOOP,
+                  "reactions kept handing its focus on");
+    return interactor->settle_count > TL_MAX_REACTIONS;
+}
+
+void tl_settle(tl_world *world, tl_interactor *interactor)
+{
+    if (interactor->settling || !tl_is_on(&interactor->sensor.base))
+        return;
+    interactor->settling = true;
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    review_candidates(world, interactor);
+    if (tl_is_on(&interactor->sensor.base)) {
+        tl_entities chosen = choose(world, interactor);
+        if (chosen.count > 0 && !is_looping(world, interactor))
+            TL_EACH (target, chosen)
+                tl_focus(world, interactor, *target);
+    }
+    tl_arena_rewind(world->scratch, mark);
+    interactor->settling = false;
+}
+
+static tl_interactor *state_of(const tl_entity *entity)
+{
+    return (tl_interactor *)entity->components[TL_INTERACTOR];
+}
+
+void tl_settle_all(tl_world *world)
+{
+    tl_entities *waiting = &world->rules.unsettled;
+    while (waiting->count > 0) {
+        uint32_t count = waiting->count;
+        TL_SORT(world->scratch, *waiting, tl_entity_precedes);
+        for (uint32_t i = 0; i < count; i++) {
+            tl_interactor *interactor = state_of(waiting->items[i]);
+            interactor->unsettled = false;
+            tl_settle(world, interactor);
+        }
+        waiting->count -= count;
+        memmove(waiting->items, waiting->items + count, waiting->count * sizeof *waiting->items);
+    }
+    world->rules.settle_round++;
+}
+
+void tl_look_again(tl_world *world)
+{
+    TL_EACH (entity, world->rules.watching) {
+        state_of(*entity)->watching = false;
+        tl_unsettle(world, state_of(*entity));
+    }
+    world->rules.watching.count = 0;
+    tl_settle_all(world);
+}

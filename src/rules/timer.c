@@ -1,0 +1,197 @@
+/* Delayed commands and delayed interactions. */
+#include "world/world.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* It holds on to all that it names, so it outlives its source. */
+typedef struct tl_timer {
+    uint64_t due_tick, serial;
+    uint32_t place;          /* in the queue */
+    const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
+    tl_cue cue;
+    tl_event *event;
+    tl_entity *entity;
+    const char *name; /* an atom, or NULL */
+} tl_timer;
+
+static bool is_sooner(const tl_timer *a, const tl_timer *b)
+{
+    return a->due_tick != b->due_tick ? a->due_tick < b->due_tick : a->serial < b->serial;
+}
+
+static void seat(tl_timers *timers, uint32_t place, tl_timer *timer)
+{
+    timers->queue.items[place] = timer;
+    timer->place = place;
+}
+
+static void sift(tl_timers *timers, uint32_t place, tl_timer *timer)
+{
+    tl_timer **queue = timers->queue.items;
+    for (; place > 0 && is_sooner(timer, queue[(place - 1) / 2]); place = (place - 1) / 2)
+        seat(timers, place, queue[(place - 1) / 2]);
+    for (uint32_t child; (child = 2 * place + 1) < timers->queue.count; place = child) {
+        child += child + 1 < timers->queue.count && is_sooner(queue[child + 1], queue[child]);
+        if (!is_sooner(queue[child], timer))
+            break;
+        seat(timers, place, queue[child]);
+    }
+    seat(timers, place, timer);
+}
+
+static uint64_t hash_of(const tl_entity *entity, const char *name)
+{
+    return tl_hash_pair(entity ? entity->serial : 0, tl_hash(name, strlen(name)));
+}
+
+static bool has_same_name(const void *item, const void *key)
+{
+    const tl_timer *a = item, *b = key;
+    return a->entity == b->entity && strcmp(a->name, b->name) == 0;
+}
+
+enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 9 };
+
+static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
+{
+    const tl_cue *cue = &timer->cue;
+    memcpy(out,
+           (tl_entity *[]){cue->self, cue->object, cue->collider, cue->target, cue->subject,
+                           timer->entity},
+           NAMED_ENTITIES * sizeof *out);
+}
+
+/* The events that have reactions use no other pointers than these, and those of graphs. */
+static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
+{
+    memcpy(out,
+           (const char **[]){&event->entity, &event->object, &event->collider, &event->trigger,
+                             &event->controller, &event->interactor, &event->target, &event->prompt,
+                             &event->component},
+           EVENT_TEXTS * sizeof *out);
+}
+
+static tl_event *hold_event(tl_world *world, const tl_event *event)
+{
+    tl_event *copy = tl_pool_take(&world->heap, &world->rules.timers.events, sizeof *copy);
+    *copy = *event;
+    const char **texts[EVENT_TEXTS];
+    list_texts(copy, texts);
+    for (int i = 0; i < EVENT_TEXTS; i++)
+        if (*texts[i])
+            *texts[i] = tl_atom_hold(&world->atoms, *texts[i]);
+    return copy;
+}
+
+static void release_event(tl_world *world, tl_event *event)
+{
+    const char **texts[EVENT_TEXTS];
+    list_texts(event, texts);
+    for (int i = 0; i < EVENT_TEXTS; i++)
+        if (*texts[i])
+            tl_atom_release(&world->atoms, *texts[i]);
+    tl_pool_return(&world->rules.timers.events, event, sizeof *event);
+}
+
+static void enqueue(tl_world *world, tl_timer wanted, double delay)
+{
+    tl_timers *timers = &world->rules.timers;
+    tl_timer *timer = tl_pool_take(&world->heap, &timers->pool, sizeof *timer);
+    *timer = wanted;
+    timer->due_tick = world->tick + tl_ticks(world, delay);
+    timer->serial = ++timers->serial;
+
+    tl_entity *entities[NAMED_ENTITIES];
+    list_entities(timer, entities);
+    for (int i = 0; i < NAMED_ENTITIES; i++)
+        tl_entity_pin(entities[i]);
+    if (timer->cue.spec)
+        timer->cue.spec->holders++;
+    /* Only Lua can see the event. */
+    if (timer->cue.event && world->rules.script)
+        timer->event = hold_event(world, timer->cue.event);
+    timer->cue.event = timer->event;
+    timer->cue.since = NULL;
+    if (timer->name) {
+        timer->name = tl_atom_hold(&world->atoms, timer->name);
+        tl_table_add(&world->heap, &timers->named, hash_of(timer->entity, timer->name), timer);
+    }
+    TL_APPEND(&world->heap, timers->queue) = timer;
+    sift(timers, timers->queue.count - 1, timer);
+}
+
+static void dequeue(tl_timers *timers, const tl_timer *timer)
+{
+    if (timer->name)
+        tl_table_remove(&timers->named, hash_of(timer->entity, timer->name), timer);
+    tl_timer *last = timers->queue.items[--timers->queue.count];
+    if (last != timer)
+        sift(timers, timer->place, last);
+}
+
+static void discard(tl_world *world, tl_timer *timer)
+{
+    tl_entity *entities[NAMED_ENTITIES];
+    list_entities(timer, entities);
+    for (int i = 0; i < NAMED_ENTITIES; i++)
+        tl_entity_unpin(world, entities[i]);
+    tl_spec_release(world, timer->cue.spec);
+    if (timer->event)
+        release_event(world, timer->event);
+    if (timer->name)
+        tl_atom_release(&world->atoms, timer->name);
+    tl_pool_return(&world->rules.timers.pool, timer, sizeof *timer);
+}
+
+void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
+{
+    tl_timer *timer = tl_table_find(&world->rules.timers.named, hash_of(entity, name), has_same_name,
+                                    &(tl_timer){.entity = entity, .name = name});
+    if (!timer)
+        return;
+    dequeue(&world->rules.timers, timer);
+    discard(world, timer);
+}
+
+static bool has_room(tl_world *world, const tl_cue *cue)
+{
+    if (world->rules.timers.queue.count < TL_MAX_TIMERS)
+        return true;
+    char message[80];
+    snprintf(message, sizeof message, "%d timers are waiting, which is the limit", TL_MAX_TIMERS);
+    tl_report(world, cue, TL_ERR_LIMIT, message);
+    return false;
+}
+
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
+                    tl_entity *entity, const char *name)
+{
+    if (has_room(world, cue))
+        enqueue(world, (tl_timer){.action = action, .cue = *cue, .entity = entity, .name = name},
+                delay);
+}
+
+/* An accepted press is never lost, so it may take the queue past its limit. */
+void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target, double delay)
+{
+    enqueue(world, (tl_timer){.cue = {.self = interactor, .target = target}}, delay);
+}
+
+void tl_run_timers(tl_world *world)
+{
+    tl_timers *timers = &world->rules.timers;
+    while (timers->queue.count > 0 && timers->queue.items[0]->due_tick <= world->tick) {
+        tl_timer *timer = timers->queue.items[0];
+        tl_arena_mark mark = tl_arena_save(world->scratch);
+        dequeue(timers, timer);
+        if (timer->action)
+            tl_act(world, timer->action, &timer->cue);
+        else
+            tl_interact(world, (tl_interactor *)timer->cue.self->components[TL_INTERACTOR],
+                        timer->cue.target);
+        discard(world, timer);
+        tl_arena_rewind(world->scratch, mark);
+    }
+    tl_settle_all(world);
+}

@@ -1,0 +1,258 @@
+/* Coming into a trigger and going out of it. */
+#include "world/world.h"
+
+static const tl_trigger_def *def_of(const tl_trigger *trigger)
+{
+    return &trigger->sensor.base.spec->trigger;
+}
+
+tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_trigger *trigger,
+                           const tl_entity *object, const tl_entity *collider)
+{
+    tl_event event = {.kind = kind,
+                      .tick = world->tick,
+                      .trigger = trigger->sensor.base.entity->name,
+                      .id = trigger->sensor.base.id,
+                      .object = object ? object->name : NULL,
+                      .collider = collider ? collider->name : NULL};
+    if (object && kind != TL_EVENT_STAY && kind != TL_EVENT_COLLIDER_STAY) {
+        event.at = (double)world->instant / TL_INSTANTS;
+        event.pos = tl_pose_now(world, object).pos;
+        event.velocity = tl_velocity_now(world, object);
+    }
+    return event;
+}
+
+static tl_reaction reaction_to(const tl_trigger_def *def, tl_event_kind kind)
+{
+    switch (kind) {
+    case TL_EVENT_COLLIDER_ENTER:
+        return def->on_collider_enter;
+    case TL_EVENT_COLLIDER_STAY:
+        return def->on_collider_stay;
+    case TL_EVENT_COLLIDER_EXIT:
+        return def->on_collider_exit;
+    case TL_EVENT_ENTER:
+        return def->on_enter;
+    case TL_EVENT_STAY:
+        return def->on_stay;
+    case TL_EVENT_EXIT:
+        return def->on_exit;
+    default:
+        return def->on_empty;
+    }
+}
+
+void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
+                     tl_entity *collider)
+{
+    const tl_component_state *state = &trigger->sensor.base;
+    tl_entity *visitor = collider ? collider : object;
+    tl_announce(world, event, (tl_about){state->entity, object, .spec = state->spec});
+    if (state->spec->base.debug)
+        tl_debug(world, state, tl_event_kind_name(event->kind), visitor,
+                 event->reason ? tl_reason_name(event->reason) : NULL);
+
+    tl_reaction reaction = reaction_to(def_of(trigger), event->kind);
+    if (reaction.count > 0)
+        tl_react(world, reaction,
+                 &(tl_cue){state->entity, object, collider, .spec = state->spec, .event = event,
+                           .subject = visitor ? visitor : state->entity});
+}
+
+static void touch(tl_world *world, tl_trigger *trigger, tl_entity *object)
+{
+    if (trigger->touched_tick != world->tick)
+        trigger->last_visitor = object;
+    trigger->touched_tick = world->tick;
+}
+
+static void tell_empty(tl_world *world, tl_trigger *trigger)
+{
+    trigger->occupied = false;
+    tl_trigger_attend(world, trigger);
+    tl_event event = tl_crossing_event(world, TL_EVENT_EMPTY, trigger, NULL, NULL);
+    tl_trigger_tell(world, trigger, &event, NULL, NULL);
+}
+
+/* Exits would undo, in the same tick, the entry that used the trigger up. */
+static void spend(tl_world *world, tl_trigger *trigger)
+{
+    tl_component_state *state = &trigger->sensor.base;
+    state->enabled = trigger->occupied = trigger->active = false;
+    tl_sensor_forget_all(world, &trigger->sensor);
+    tl_space_update(world, state->entity, 0);
+    tl_event event = {.kind = TL_EVENT_DISABLED,
+                      .entity = state->entity->name,
+                      .component = tl_component_names[TL_TRIGGER]};
+    tl_announce(world, &event, (tl_about){.subject = state->entity});
+}
+
+/* A name is free before its old bearer has made its exits. To a listener the two are one, so the
+ * old one gives way. Returns false if that is the one coming in. */
+static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *object)
+{
+    const tl_presence *namesake = tl_namesake_find(world, &trigger->sensor, object);
+    if (!namesake)
+        return true;
+    tl_entity *old = namesake->who;
+    if (old->serial > object->serial)
+        return false;
+    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
+        if (contact && contact->presence && contact->presence->who == old)
+            tl_trigger_part(world, contact, contact->parting ? contact->parting : TL_REASON_DESPAWNED);
+    }
+    tl_trigger_see_off(world, trigger, old);
+    return true;
+}
+
+void tl_trigger_admit(tl_world *world, tl_contact *contact)
+{
+    tl_trigger *trigger = (tl_trigger *)contact->sensor;
+    tl_entity *collider = contact->collider, *object = collider->object;
+    if (tl_namesake_find(world, &trigger->sensor, object)) {
+        tl_contact_refuse(world, contact, (tl_verdict){.cause = TL_CAUSE_PENDING});
+        if (!make_way(world, trigger, object) ||
+            !(contact = tl_contact_find(world, &trigger->sensor, collider)))
+            return;
+        object = collider->object;
+    }
+    tl_contact_admit(world, contact, object);
+    trigger->occupied = true;
+    touch(world, trigger, object);
+
+    tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_ENTER, trigger, object, collider);
+    tl_trigger_tell(world, trigger, &event, object, collider);
+
+    tl_presence *presence = tl_presence_find(world, &trigger->sensor, object);
+    if (presence && !presence->announced) {
+        presence->announced = true;
+        event.kind = TL_EVENT_ENTER;
+        event.collider = NULL;
+        tl_trigger_tell(world, trigger, &event, object, NULL);
+    }
+    if (!trigger->active && tl_is_on(&trigger->sensor.base))
+        tl_trigger_activate(world, trigger, object);
+    if (def_of(trigger)->once && tl_is_on(&trigger->sensor.base))
+        spend(world, trigger);
+    tl_trigger_attend(world, trigger);
+}
+
+void tl_trigger_judge(tl_world *world, tl_contact *contact)
+{
+    tl_trigger *trigger = (tl_trigger *)contact->sensor;
+    tl_verdict verdict = tl_judge_collider(world, contact->sensor, contact->collider);
+    if (verdict.cause) {
+        if (verdict.cause != contact->verdict.cause)
+            tl_debug(world, &trigger->sensor.base, "refuses", contact->collider,
+                     tl_cause_name(verdict.cause));
+        tl_trigger_expel(world, contact, verdict);
+    } else if (contact->standing == TL_REFUSED && def_of(trigger)->dwell > 0) {
+        tl_contact_stand(world, contact, TL_DWELLING);
+    } else if (contact->standing == TL_REFUSED) {
+        tl_trigger_admit(world, contact);
+    }
+    tl_trigger_attend(world, trigger);
+}
+
+void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider)
+{
+    tl_trigger_judge(world, tl_contact_create(world, &trigger->sensor, collider));
+}
+
+/* `event` is that of the collider's exit, if the object's follows from one. */
+static void see_off(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
+{
+    tl_entity *object = presence->who;
+    bool announced = presence->announced;
+    event.kind = TL_EVENT_EXIT;
+    event.collider = NULL;
+    event.reason = presence->parting;
+    tl_presence_destroy(world, presence);
+    if (announced)
+        tl_trigger_tell(world, trigger, &event, object, NULL);
+    if (trigger->occupied && !trigger->sensor.presences.first)
+        tell_empty(world, trigger);
+}
+
+void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object)
+{
+    tl_presence *presence = tl_presence_find(world, &trigger->sensor, object);
+    if (presence)
+        presence->kept = false;
+    if (presence && presence->colliders == 0)
+        see_off(world, trigger, presence,
+                tl_crossing_event(world, TL_EVENT_EXIT, trigger, object, NULL));
+}
+
+/* The collider's contact has just let go of `presence`. */
+static void tell_exits(tl_world *world, tl_presence *presence, tl_entity *collider, tl_reason reason)
+{
+    tl_trigger *trigger = (tl_trigger *)presence->sensor;
+    tl_entity *object = presence->who;
+    presence->parting = reason;
+    touch(world, trigger, object);
+    tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_EXIT, trigger, object, collider);
+    event.reason = reason;
+    tl_trigger_tell(world, trigger, &event, object, collider);
+
+    presence = tl_presence_find(world, &trigger->sensor, object);
+    if (presence && presence->colliders == 0 && !presence->kept)
+        see_off(world, trigger, presence, event);
+}
+
+void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason)
+{
+    tl_presence *presence = contact->presence;
+    tl_entity *collider = contact->collider;
+    tl_contact_destroy(world, contact);
+    if (presence)
+        tell_exits(world, presence, collider, reason);
+}
+
+void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict)
+{
+    tl_presence *presence = contact->presence;
+    tl_contact_refuse(world, contact, verdict);
+    if (presence)
+        tell_exits(world, presence, contact->collider, TL_REASON_FILTERED);
+}
+
+void tl_trigger_shut(tl_world *world, tl_trigger *trigger, tl_reason reason)
+{
+    tl_sensor *sensor = &trigger->sensor;
+    tl_pairs pairs = tl_contacts_in(world, sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
+        if (contact && !tl_sensor_takes_part(world, sensor))
+            tl_trigger_part(world, contact, reason);
+    }
+    pairs = tl_presences_in(world, sensor);
+    TL_EACH (pair, pairs)
+        tl_trigger_see_off(world, trigger, pair->entity);
+    if (trigger->occupied && !sensor->presences.first)
+        tell_empty(world, trigger);
+    if (trigger->active && !tl_sensor_takes_part(world, sensor))
+        tl_trigger_deactivate(world, trigger);
+}
+
+void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
+{
+    tl_sensor *sensor = &trigger->sensor;
+    tl_pairs pairs = tl_contacts_in(world, sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
+        if (contact->standing == TL_LINGERING)
+            tl_contact_destroy(world, contact);
+        else if (contact->standing != TL_REFUSED)
+            tl_contact_refuse(world, contact, (tl_verdict){.cause = TL_CAUSE_RESET});
+    }
+    while (sensor->presences.first) {
+        tl_presence *presence = TL_ITEM(sensor->presences.first, tl_presence, in_sensor);
+        touch(world, trigger, presence->who);
+        tl_presence_destroy(world, presence);
+    }
+    tell_empty(world, trigger);
+}

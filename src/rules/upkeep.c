@@ -1,0 +1,165 @@
+/* What triggers do as time passes. Only those that ask for it cost anything. */
+#include "world/world.h"
+
+static bool has_work(const tl_trigger *trigger)
+{
+    const tl_sensor *sensor = &trigger->sensor;
+    const tl_trigger_def *def = &sensor->base.spec->trigger;
+    bool sweeps = def->stay >= 0 || !def->has_sweep_interval || def->sweep_interval > 0;
+    return trigger->dwelling > 0 || (trigger->lingering > 0 && sweeps) ||
+           (def->recheck && sensor->contacts.first) ||
+           (def->stay >= 0 && sensor->presences.first) ||
+           (trigger->active && (def->continuous || !sensor->presences.first));
+}
+
+void tl_trigger_attend(tl_world *world, tl_trigger *trigger)
+{
+    if (trigger->busy || !has_work(trigger))
+        return;
+    trigger->busy = true;
+    TL_APPEND(&world->heap, world->rules.busy) = trigger->sensor.base.entity;
+}
+
+static tl_trigger *state_of(const tl_entity *entity)
+{
+    return (tl_trigger *)entity->components[TL_TRIGGER];
+}
+
+typedef void chore(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
+
+static void do_for_all(tl_world *world, chore *work)
+{
+    tl_entities *busy = &world->rules.busy;
+    for (uint32_t i = 0; i < busy->count; i++) {
+        tl_trigger *trigger = state_of(busy->items[i]);
+        if (!tl_is_on(&trigger->sensor.base))
+            continue;
+        tl_arena_mark mark = tl_arena_save(world->scratch);
+        work(world, trigger, &trigger->sensor.base.spec->trigger);
+        tl_arena_rewind(world->scratch, mark);
+    }
+}
+
+static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+{
+    if (trigger->dwelling == 0)
+        return;
+    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
+        if (!contact || contact->standing != TL_DWELLING || pair->entity->warped ||
+            world->tick - contact->since < tl_ticks(world, def->dwell))
+            continue;
+        tl_verdict verdict = {0};
+        if (def->recheck)
+            verdict = tl_judge_collider(world, pair->sensor, pair->entity);
+        if (verdict.cause)
+            tl_contact_refuse(world, contact, verdict);
+        else
+            tl_trigger_admit(world, contact);
+    }
+}
+
+void tl_finish_dwells(tl_world *world)
+{
+    TL_SORT(world->scratch, world->rules.busy, tl_entity_precedes);
+    do_for_all(world, finish_dwell);
+}
+
+void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
+{
+    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
+        if (contact && contact->standing == TL_LINGERING)
+            tl_trigger_part(world, contact, contact->parting);
+    }
+}
+
+static void sweep(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+{
+    if (trigger->lingering == 0)
+        return;
+    uint64_t period = def->stay >= 0 || !def->has_sweep_interval
+                          ? 1
+                          : tl_ticks(world, def->sweep_interval);
+    if (period > 0 && world->tick % period == 0)
+        tl_trigger_sweep(world, trigger);
+}
+
+static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+{
+    if (!def->recheck)
+        return;
+    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
+        /* What was teleported away has not made its exit yet, but must not enter. */
+        if (contact && contact->standing != TL_LINGERING &&
+            contact->verdict.cause != TL_CAUSE_RESET && (contact->presence || !pair->entity->warped))
+            tl_trigger_judge(world, contact);
+    }
+}
+
+static bool is_due(const tl_world *world, uint64_t since, uint64_t period)
+{
+    return period == 0 || (world->tick > since && (world->tick - since) % period == 0);
+}
+
+void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period)
+{
+    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        const tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
+        if (!contact || !contact->presence || !is_due(world, contact->since, period))
+            continue;
+        tl_entity *object = contact->presence->who;
+        tl_event event =
+            tl_crossing_event(world, TL_EVENT_COLLIDER_STAY, trigger, object, pair->entity);
+        tl_trigger_tell(world, trigger, &event, object, pair->entity);
+    }
+    pairs = tl_presences_in(world, &trigger->sensor);
+    TL_EACH (pair, pairs) {
+        const tl_presence *presence = tl_presence_find(world, pair->sensor, pair->entity);
+        if (!presence || !presence->announced || !is_due(world, presence->since, period))
+            continue;
+        tl_event event = tl_crossing_event(world, TL_EVENT_STAY, trigger, pair->entity, NULL);
+        tl_trigger_tell(world, trigger, &event, pair->entity, NULL);
+    }
+}
+
+static void stay(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+{
+    if (def->stay >= 0)
+        tl_trigger_stay(world, trigger, tl_ticks(world, def->stay));
+}
+
+static void signal_controllers(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
+{
+    const tl_presence *eldest = TL_ITEM(trigger->sensor.presences.first, tl_presence, in_sensor);
+    if (!trigger->active)
+        return;
+    if (!eldest && trigger->touched_tick != world->tick)
+        tl_trigger_deactivate(world, trigger);
+    else if (def->continuous && trigger->activated_tick != world->tick)
+        tl_trigger_activate(world, trigger, eldest ? eldest->who : trigger->last_visitor);
+}
+
+void tl_keep_up_triggers(tl_world *world)
+{
+    tl_entities *busy = &world->rules.busy;
+    TL_SORT(world->scratch, *busy, tl_entity_precedes);
+    do_for_all(world, sweep);
+    do_for_all(world, recheck);
+    do_for_all(world, stay);
+    do_for_all(world, signal_controllers);
+
+    uint32_t kept = 0;
+    TL_EACH (entity, *busy) {
+        tl_trigger *trigger = state_of(*entity);
+        trigger->busy = has_work(trigger);
+        if (trigger->busy)
+            busy->items[kept++] = *entity;
+    }
+    busy->count = kept;
+}
