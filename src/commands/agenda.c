@@ -25,7 +25,8 @@ static tl_order *set_aside(tl_world *world, tl_order *order)
 
 static void wait_at(tl_world *world, tl_order *order, tl_entity *mover)
 {
-    struct tl_wait wait = {.mark = tl_bookmark_path(world, mover), .order = set_aside(world, order)};
+    struct tl_wait wait = {.mark = tl_bookmark_path(world, mover),
+                           .order = set_aside(world, order)};
     TL_APPEND(&world->heap, world->agenda->waits) = wait;
 }
 

@@ -187,12 +187,13 @@ tl_status tl_do_configure(tl_world *world, tl_order *order, tl_error *err)
     if (entity->going)
         return tl_unknown_entity(entity->name, err);
     order->command.keys = tl_resolve_keys(world, &order->command.keys, order->cue);
-    change c = {world, entity, .patch = order->command.keys, .reach = reach_of(&order->command.keys)};
+    change c = {world, entity, .patch = order->command.keys,
+                .reach = reach_of(&order->command.keys)};
     /* The moves so far were made from the old pose, and must still count. */
     if (c.reach.pose && tl_has_moved(world, entity) && tl_wait_in_path(world, order))
         return TL_OK;
 
-    tl_status status = tl_check_references(world, entity->name, &c.patch, err);
+    tl_status status = tl_check_names_in(world, entity->name, &c.patch, err);
     if (status == TL_OK)
         status = choose_parent(&c, err);
     if (status == TL_OK)

@@ -154,7 +154,8 @@ static tl_status check_rights(tl_world *world, tl_order *order, const tl_sender 
     if (command->entity && strcmp(command->entity, sender->player) != 0)
         return tl_fail(err, TL_ERR_FORBIDDEN, "a player acts only for its own entity, not for %s",
                        tl_quote(command->entity).text);
-    if (sender->observer && (command->op == TL_OP_MOVE || command->has_pos || command->turn.has_yaw))
+    if (sender->observer &&
+        (command->op == TL_OP_MOVE || command->has_pos || command->turn.has_yaw))
         return tl_fail(err, TL_ERR_FORBIDDEN, "an observer is moved by the backend");
     command->entity = sender->player;
     order->player = tl_entity_named(world, sender->player);
@@ -173,7 +174,8 @@ tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sen
 {
     tl_error cause;
     tl_order order = {.reply.sender = sender->id};
-    tl_status status = read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
+    tl_status status =
+        read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
     if (status == TL_OK && sender->player)
         status = check_rights(world, &order, sender, &cause);
     if (status == TL_OK)

@@ -104,7 +104,7 @@ static tl_status check_reference(tl_world *world, const char *own_name, const tl
     return tl_unknown_entity(name, err);
 }
 
-tl_status tl_check_references(tl_world *world, const char *name, const tl_value *keys, tl_error *err)
+tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err)
 {
     tl_status status = check_reference(world, name, tl_get(tl_get(keys, "trigger"), "owner"), err);
     const tl_value *connectors = tl_get(keys, "connectors");

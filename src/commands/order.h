@@ -7,11 +7,11 @@
 /* A command whose names have been looked up. */
 typedef struct tl_order {
     tl_command command;
-    tl_entity *entity; /* NULL is $world, for the ops that allow it */
-    tl_entity *other;  /* its `target`, `to` or `object` */
-    tl_reply reply;    /* a handler that answers takes the ref */
-    const tl_cue *cue; /* NULL unless a reaction or a script gave it */
-    tl_entity *player; /* the sender's own entity, if it has a player's rights */
+    tl_entity *entity;         /* NULL is $world, for the ops that allow it */
+    tl_entity *other;          /* its `target`, `to` or `object` */
+    tl_reply reply;            /* a handler that answers takes the ref */
+    const tl_cue *cue;         /* NULL unless a reaction or a script gave it */
+    tl_entity *player;         /* the sender's own entity, if it has a player's rights */
     bool disconnected, silent; /* of a despawn; a shot's is silent */
 } tl_order;
 
@@ -32,8 +32,7 @@ tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
 tl_status tl_unknown_entity(const char *name, tl_error *err);
 tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err);
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
-tl_status tl_check_references(tl_world *world, const char *name, const tl_value *keys,
-                              tl_error *err);
+tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err);
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err);
 
 /* dispatch.c */
@@ -53,13 +52,13 @@ void tl_fire_shots(tl_world *world);
 
 typedef tl_status tl_handler(tl_world *world, tl_order *order, tl_error *err);
 
-tl_handler tl_do_spawn, tl_do_sweep;                     /* spawn.c */
-tl_handler tl_do_despawn, tl_do_switch;   /* lifecycle.c */
-tl_handler tl_do_configure;                              /* configure.c */
-tl_handler tl_do_move, tl_do_attach, tl_do_detach;       /* movement.c */
-tl_handler tl_do_moves;                                  /* moves.c */
+tl_handler tl_do_spawn, tl_do_sweep;                       /* spawn.c */
+tl_handler tl_do_despawn, tl_do_switch;                    /* lifecycle.c */
+tl_handler tl_do_configure;                                /* configure.c */
+tl_handler tl_do_move, tl_do_attach, tl_do_detach;         /* movement.c */
+tl_handler tl_do_moves;                                    /* moves.c */
 tl_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* state.c */
-tl_handler tl_do_interactor, tl_do_restart;              /* interaction.c */
+tl_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
 
 void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);

@@ -30,9 +30,9 @@ static tl_outfit *make_outfits(tl_world *world, tl_checker *checker, tl_blueprin
     uint32_t layers = world->specs.layers.count;
     for (uint32_t i = 0; i < parts.count; i++) {
         const tl_blueprint *part = &parts.items[i];
-        tl_fitting fitting = {part->name,
-                              i == 0 ? tl_heritage_of(parent, false) : outfits[part->parent].heritage,
-                              part->has_children, .spawned = i == 0};
+        tl_fitting fitting = {
+            part->name, i == 0 ? tl_heritage_of(parent, false) : outfits[part->parent].heritage,
+            part->has_children, .spawned = i == 0};
         if (!tl_outfit_make(world, checker, &part->keys, fitting, &outfits[i])) {
             tl_outfits_abandon(world, outfits, i, layers);
             return NULL;
@@ -53,7 +53,7 @@ static tl_status spawn(tl_world *world, const tl_order *order, const tl_value *k
     if (status == TL_OK)
         status = check_room_for(world, parts, parent, err);
     if (status == TL_OK)
-        status = tl_check_references(world, parts.items[0].name, keys, err);
+        status = tl_check_names_in(world, parts.items[0].name, keys, err);
     if (status != TL_OK)
         return status;
     tl_outfit *outfits = make_outfits(world, &checker, parts, parent);
@@ -97,7 +97,8 @@ tl_status tl_do_sweep(tl_world *world, tl_order *order, tl_error *err)
     tl_move_entity(world, shot, (tl_move){.pos = &order->command.from});
     tl_move_entity(world, shot, (tl_move){.pos = &order->command.to});
 
-    tl_order end = {.command.op = TL_OP_DESPAWN, .entity = shot, .reply = order->reply, .silent = true};
+    tl_order end = {
+        .command.op = TL_OP_DESPAWN, .entity = shot, .reply = order->reply, .silent = true};
     order->reply.ref = NULL;
     return tl_do_despawn(world, &end, err);
 }

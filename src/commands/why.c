@@ -34,7 +34,8 @@ static finding explain_collider(tl_world *world, const tl_sensor *sensor, const 
     return (finding){{blindness ? blindness : TL_CAUSE_PENDING, NULL}, collider, 0};
 }
 
-/* Causes are listed in the order in which they are met, so the collider that got farthest speaks. */
+/* Causes are listed in the order in which they are met, so the collider that got farthest speaks.
+ */
 static finding explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
 {
     finding best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);

@@ -103,7 +103,8 @@ tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err)
     tl_scale_through(scale, entity->family->local.rot, &before);
     if (tl_scale_through(scale, *move.rot, &after) && tl_vec3_equal(before, after))
         return TL_OK;
-    return tl_fail(err, TL_ERR_BAD_VALUE, "turning %s within a parent of uneven scale would shear it",
+    return tl_fail(err, TL_ERR_BAD_VALUE,
+                   "turning %s within a parent of uneven scale would shear it",
                    tl_quote(entity->name).text);
 }
 
@@ -119,7 +120,8 @@ void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch)
     tl_announce(world, &event, (tl_about){.subject = entity});
 }
 
-/* What a reaction to an earlier command froze can still be searched for, and its path must count. */
+/* What a reaction to an earlier command froze can still be searched for, and its path must count.
+ */
 static void unfreeze(tl_world *world, tl_entity *entity)
 {
     tl_entities followers = tl_with_followers(world, entity);
@@ -160,8 +162,9 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
 
     tl_trip *trip = tl_trip_of(world, entity);
     tl_pose last = trip->stops.items[trip->stops.count - 1].point.pose;
-    tl_waypoint point = {.teleport = move.teleport,
-                         .eventful = move.teleport,
-                         .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
+    tl_waypoint point = {
+        .teleport = move.teleport,
+        .eventful = move.teleport,
+        .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
     add_stop(world, trip, (tl_stop){point, move.teleport ? ++entity->epoch : 0});
 }

@@ -84,8 +84,8 @@ void tl_place(tl_world *world, tl_entity *entity, tl_move move)
 /* It keeps facing the way it did, and without `pos`, stays where it is. */
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
 {
-    tl_pose local =
-        tl_pose_relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier), tl_pose_now(world, entity));
+    tl_pose local = tl_pose_relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier),
+                                        tl_pose_now(world, entity));
     if (pos)
         local.pos = *pos;
     else if (!entity->placed || !carrier->placed)

@@ -1,7 +1,8 @@
 /* Whether an interactable is an interactor's candidate. */
 #include "world/world.h"
 
-/* A line of sight stops this short, so that the wall that a switch is mounted on does not hide it. */
+/* A line of sight stops this short, so that the wall that a switch is mounted on does not hide it.
+ */
 #define SIGHT_GAP 0.003
 
 bool tl_is_used(const tl_interactable *interactable, const char *object)
@@ -84,7 +85,8 @@ static tl_verdict judge_view(tl_world *world, const tl_interactor *interactor, t
     const tl_interactor_def *def = &state->spec->interactor;
     if (def->has_max_angle && !is_ahead(world, state->entity, target, def->max_angle))
         return (tl_verdict){.cause = TL_CAUSE_ANGLE};
-    const tl_entity *blocker = state->spec->blockers ? find_blocker(world, interactor, target) : NULL;
+    const tl_entity *blocker =
+        state->spec->blockers ? find_blocker(world, interactor, target) : NULL;
     if (blocker)
         return (tl_verdict){TL_CAUSE_BLOCKED, blocker->name};
 
@@ -121,6 +123,7 @@ const char *tl_failing_interaction(tl_world *world, tl_texts conditions, tl_even
         return NULL;
     tl_event event = tl_interaction_event(kind, interactor, target);
     event.tick = world->tick;
-    tl_cue cue = {target, interactor->sensor.base.entity->object, .target = target, .event = &event};
+    tl_cue cue = {target, interactor->sensor.base.entity->object, .target = target,
+                  .event = &event};
     return tl_failing_condition(world, conditions, &cue);
 }

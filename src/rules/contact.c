@@ -24,7 +24,8 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
             return contact;
         if (--patience == 0)
             return tl_table_find(&world->rules.contacts.contacts, hash_of(sensor, collider),
-                                 is_contact, &(tl_pair){(tl_sensor *)sensor, (tl_entity *)collider});
+                                 is_contact,
+                                 &(tl_pair){(tl_sensor *)sensor, (tl_entity *)collider});
     }
     return NULL;
 }
@@ -80,8 +81,8 @@ void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_verdict verdict)
     if (verdict.detail)
         verdict.detail = tl_atom_hold(&world->atoms, verdict.detail);
     /* Its leash was measured to the margin, which it has no claim to now. */
-    if (!contact->verdict.cause && tl_exit_margin(contact->sensor, NULL) +
-                                           tl_exit_margin(contact->sensor, contact) > 0)
+    if (!contact->verdict.cause &&
+        tl_exit_margin(contact->sensor, NULL) + tl_exit_margin(contact->sensor, contact) > 0)
         tl_space_retest(world, contact->collider);
     tl_contact_stand(world, contact, TL_REFUSED);
     contact->verdict = verdict;

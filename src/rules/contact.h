@@ -98,7 +98,8 @@ double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact); /* co
 
 tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who);
 tl_presence *tl_namesake_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who);
-tl_presence *tl_presence_of(tl_world *world, tl_sensor *sensor, tl_entity *who); /* made if need be */
+tl_presence *tl_presence_of(tl_world *world, tl_sensor *sensor,
+                            tl_entity *who); /* made if need be */
 void tl_presence_destroy(tl_world *world, tl_presence *presence);
 void tl_sensor_forget_all(tl_world *world, tl_sensor *sensor);
 

@@ -64,7 +64,8 @@ void tl_trigger_activate(tl_world *world, tl_trigger *trigger, tl_entity *object
 {
     trigger->active = true;
     trigger->activated_tick = world->tick;
-    pass_on(world, trigger, TL_EVENT_ACTIVATE, trigger->sensor.base.spec->trigger.activates, object);
+    pass_on(world, trigger, TL_EVENT_ACTIVATE, trigger->sensor.base.spec->trigger.activates,
+            object);
 }
 
 void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger)

@@ -29,7 +29,8 @@ tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_e
     const tl_spec *spec = sensor->base.spec;
     if (self->object == collider->object)
         return TL_CAUSE_OWN_OBJECT;
-    if (!tl_is_area(sensor) && spec->trigger.owner && is_owned(world, spec->trigger.owner, collider))
+    if (!tl_is_area(sensor) && spec->trigger.owner &&
+        is_owned(world, spec->trigger.owner, collider))
         return TL_CAUSE_OWNER;
     if (!(spec->layers >> collider->layer & 1))
         return TL_CAUSE_LAYER;

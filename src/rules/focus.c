@@ -37,9 +37,9 @@ tl_about tl_interaction_about(const tl_interactor *interactor, const tl_entity *
 
 static bool matches(const tl_row *row, int32_t index)
 {
-    const bool holds[] = {
-        [TL_EQ] = index == row->index, [TL_NE] = index != row->index, [TL_GT] = index > row->index,
-        [TL_LT] = (index < row->index), [TL_GE] = index >= row->index, [TL_LE] = index <= row->index};
+    const bool holds[] = {[TL_EQ] = index == row->index, [TL_NE] = index != row->index,
+                          [TL_GT] = index > row->index,  [TL_LT] = (index < row->index),
+                          [TL_GE] = index >= row->index, [TL_LE] = index <= row->index};
     return row->index <= 0 || holds[row->is];
 }
 
@@ -52,8 +52,12 @@ static void react(tl_world *world, const tl_component_state *interactor, tl_enti
                   const tl_event *event)
 {
     tl_spec *own = interactor->spec;
-    tl_cue cue = {target, interactor->entity->object, .target = target, .subject = target,
-                  .spec = interactable_state(target)->spec, .event = event};
+    tl_cue cue = {target,
+                  interactor->entity->object,
+                  .target = target,
+                  .subject = target,
+                  .spec = interactable_state(target)->spec,
+                  .event = event};
     tl_react(world, REACTION_TO(event->kind, &cue.spec->interactable), &cue);
 
     cue.self = interactor->entity;
@@ -179,7 +183,8 @@ void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reas
 {
     tl_pairs pairs = tl_presences_of(world, (tl_entities){&target, 1, 1});
     TL_EACH (pair, pairs)
-        if (tl_is_area(pair->sensor) && (!only_for || pair->sensor->base.entity->object == only_for))
+        if (tl_is_area(pair->sensor) &&
+            (!only_for || pair->sensor->base.entity->object == only_for))
             tl_disqualify(world, (tl_interactor *)pair->sensor, target, reason);
     /* A reaction may have made it usable again meanwhile. */
     tl_unsettle_around(world, target);

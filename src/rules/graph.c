@@ -231,7 +231,8 @@ tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity
         if (strcmp(candidate->def.name, command->graph) == 0)
             graph = candidate;
     if (!graph)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s", tl_quote(command->graph).text);
+        return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s",
+                       tl_quote(command->graph).text);
 
     tl_gates *state = graph->def.per && entity ? state_for(graph, entity->object) : graph->shared;
     if (graph->def.per && !(state && state->member))

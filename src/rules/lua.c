@@ -33,7 +33,8 @@ tl_status tl_evaluate(tl_world *world, const char *source, const tl_cue *cue, tl
                       tl_error *err)
 {
     tl_scope scope = scope_of(world, cue);
-    return survived(world, tl_script_value(lua_of(world), source, &scope, world->scratch, out, err));
+    return survived(world,
+                    tl_script_value(lua_of(world), source, &scope, world->scratch, out, err));
 }
 
 static tl_status compile(void *context, const char *source, tl_lua_kind kind, tl_error *err)

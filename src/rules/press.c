@@ -52,10 +52,12 @@ tl_reason tl_denial_for(tl_cause cause)
 
 static bool fails_when(tl_world *world, const tl_interactor *interactor, tl_entity *target)
 {
-    return tl_failing_interaction(world, def_of(target)->when, TL_EVENT_INTERACT, interactor, target);
+    return tl_failing_interaction(world, def_of(target)->when, TL_EVENT_INTERACT, interactor,
+                                  target);
 }
 
-static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force)
+static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                           bool force)
 {
     const tl_interactable *state = state_of(target);
     const tl_component_state *actor = &interactor->sensor.base;
@@ -155,7 +157,8 @@ void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
         return;
     tl_hold hold = end_hold(world, state_of(target)->hold);
     tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
-    tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED, &(tl_reply){.sender = hold.sender});
+    tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED,
+            &(tl_reply){.sender = hold.sender});
 }
 
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target)

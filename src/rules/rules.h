@@ -38,8 +38,8 @@ typedef struct tl_rules {
     tl_timers timers;
     TL_ARRAY(struct tl_graph) graphs;
 
-    tl_script *script; /* made when the first Lua is met */
-    const tl_cue *script_cue, *value_cue; /* of the script that runs, and of {lua: ...} */
+    tl_script *script;                       /* made when the first Lua is met */
+    const tl_cue *script_cue, *value_cue;    /* of the script that runs, and of {lua: ...} */
     uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
     bool abandoned;
 } tl_rules;
@@ -109,7 +109,7 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
 void tl_disqualify(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
 void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
- const tl_entity *only_for);
+                              const tl_entity *only_for);
 void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 

@@ -22,7 +22,8 @@ void tl_area_meet(tl_world *world, tl_interactor *interactor, tl_entity *collide
     tl_contact *contact = tl_contact_create(world, &interactor->sensor, collider);
     tl_verdict verdict = tl_judge_collider(world, &interactor->sensor, collider);
     if (verdict.cause) {
-        tl_debug(world, &interactor->sensor.base, "refuses", collider, tl_cause_name(verdict.cause));
+        tl_debug(world, &interactor->sensor.base, "refuses", collider,
+                 tl_cause_name(verdict.cause));
         tl_contact_refuse(world, contact, verdict);
         return;
     }

@@ -146,8 +146,8 @@ static void discard(tl_world *world, tl_timer *timer)
 
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 {
-    tl_timer *timer = tl_table_find(&world->rules.timers.named, hash_of(entity, name), has_same_name,
-                                    &(tl_timer){.entity = entity, .name = name});
+    tl_timer *timer = tl_table_find(&world->rules.timers.named, hash_of(entity, name),
+                                    has_same_name, &(tl_timer){.entity = entity, .name = name});
     if (!timer)
         return;
     dequeue(&world->rules.timers, timer);
@@ -173,7 +173,8 @@ void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue,
 }
 
 /* An accepted press is never lost, so it may take the queue past its limit. */
-void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target, double delay)
+void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
+                             double delay)
 {
     enqueue(world, (tl_timer){.cue = {.self = interactor, .target = target}}, delay);
 }

@@ -102,7 +102,8 @@ static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *obje
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         if (contact && contact->presence && contact->presence->who == old)
-            tl_trigger_part(world, contact, contact->parting ? contact->parting : TL_REASON_DESPAWNED);
+            tl_trigger_part(world, contact,
+                            contact->parting ? contact->parting : TL_REASON_DESPAWNED);
     }
     tl_trigger_see_off(world, trigger, old);
     return true;
@@ -188,7 +189,8 @@ void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object)
 }
 
 /* The collider's contact has just let go of `presence`. */
-static void tell_exits(tl_world *world, tl_presence *presence, tl_entity *collider, tl_reason reason)
+static void tell_exits(tl_world *world, tl_presence *presence, tl_entity *collider,
+                       tl_reason reason)
 {
     tl_trigger *trigger = (tl_trigger *)presence->sensor;
     tl_entity *object = presence->who;

@@ -80,9 +80,8 @@ static void sweep(tl_world *world, tl_trigger *trigger, const tl_trigger_def *de
 {
     if (trigger->lingering == 0)
         return;
-    uint64_t period = def->stay >= 0 || !def->has_sweep_interval
-                          ? 1
-                          : tl_ticks(world, def->sweep_interval);
+    uint64_t period =
+        def->stay >= 0 || !def->has_sweep_interval ? 1 : tl_ticks(world, def->sweep_interval);
     if (period > 0 && world->tick % period == 0)
         tl_trigger_sweep(world, trigger);
 }
@@ -96,7 +95,8 @@ static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         /* What was teleported away has not made its exit yet, but must not enter. */
         if (contact && contact->standing != TL_LINGERING &&
-            contact->verdict.cause != TL_CAUSE_RESET && (contact->presence || !pair->entity->warped))
+            contact->verdict.cause != TL_CAUSE_RESET &&
+            (contact->presence || !pair->entity->warped))
             tl_trigger_judge(world, contact);
     }
 }

@@ -7,7 +7,8 @@
 /* One box in one cell. With its upper corner negated, one comparison serves all six sides. */
 typedef struct tl_grid_entry {
     vec3 min;
-    uint32_t place; /* berth * 8 + corner; a corner has a bit for each axis where it is the upper cell */
+    uint32_t
+        place; /* berth * 8 + corner; a corner has a bit for each axis where it is the upper cell */
     vec3 negated_max;
     uint32_t slot;
 } tl_grid_entry;

@@ -129,10 +129,9 @@ void tl_indexes_prepare(tl_world *world)
             tl_mark_stale(world, *slot);
     }
     unsigned colliders = TL_BODY_BIT | (world->space.shells_seen ? TL_SHELL_BIT : 0);
-    unsigned searched = (roused & colliders ? TL_TRIGGER_BIT : 0) |
-                        (roused & TL_TRIGGER_BIT ? colliders : 0) |
-                        (roused & TL_HANDLE_BIT ? TL_AREA_BIT : 0) |
-                        (roused & TL_AREA_BIT ? TL_HANDLE_BIT : 0);
+    unsigned searched =
+        (roused & colliders ? TL_TRIGGER_BIT : 0) | (roused & TL_TRIGGER_BIT ? colliders : 0) |
+        (roused & TL_HANDLE_BIT ? TL_AREA_BIT : 0) | (roused & TL_AREA_BIT ? TL_HANDLE_BIT : 0);
     for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++)
         if (searched >> volume & 1)
             catch_up(world, volume, true);

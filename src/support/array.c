@@ -4,7 +4,7 @@
 
 enum { FIRST_CAPACITY = 4 };
 
-void *tl_array_grow(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size)
+void *tl_array_widen(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size)
 {
     size_t grown = *capacity ? *capacity : FIRST_CAPACITY;
     while (grown < wanted)
@@ -16,7 +16,7 @@ void *tl_array_grow(tl_heap *heap, void *items, uint32_t *capacity, size_t wante
     return items;
 }
 
-void *tl_array_regrow(tl_arena *arena, const void *items, uint32_t *capacity, size_t size)
+void *tl_array_widen_in(tl_arena *arena, const void *items, uint32_t *capacity, size_t size)
 {
     uint32_t grown = *capacity ? *capacity * 2 : FIRST_CAPACITY;
     void *moved = tl_arena_alloc(arena, grown * size);

@@ -10,13 +10,13 @@
         uint32_t count, capacity;                                                                  \
     }
 
-void *tl_array_grow(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size);
-void *tl_array_regrow(tl_arena *arena, const void *items, uint32_t *capacity, size_t size);
+void *tl_array_widen(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size);
+void *tl_array_widen_in(tl_arena *arena, const void *items, uint32_t *capacity, size_t size);
 
 #define TL_RESERVE(heap, array, wanted)                                                            \
     ((wanted) > (array).capacity                                                                   \
-         ? (void)((array).items = tl_array_grow(heap, (array).items, &(array).capacity, wanted,    \
-                                                sizeof *(array).items))                            \
+         ? (void)((array).items = tl_array_widen(heap, (array).items, &(array).capacity, wanted,   \
+                                                 sizeof *(array).items))                           \
          : (void)0)
 
 /* Each yields a new last item, to be assigned: TL_APPEND(heap, numbers) = 7; */
@@ -25,8 +25,8 @@ void *tl_array_regrow(tl_arena *arena, const void *items, uint32_t *capacity, si
 
 #define TL_APPEND_IN(arena, array)                                                                 \
     (*((array).count == (array).capacity                                                           \
-           ? (void)((array).items = tl_array_regrow(arena, (array).items, &(array).capacity,       \
-                                                    sizeof *(array).items))                        \
+           ? (void)((array).items = tl_array_widen_in(arena, (array).items, &(array).capacity,     \
+                                                      sizeof *(array).items))                      \
            : (void)0,                                                                              \
        &(array).items[(array).count++]))
 

@@ -82,10 +82,10 @@ struct tl_entity {
     uint32_t warped : 1;  /* frozen by a teleport */
     uint32_t queued : 1;  /* a disable or an attach waits in its path */
     uint32_t boarding : 1;
-    uint32_t unnamed : 1; /* its name is free again */
-    uint32_t going : 1;   /* its despawning has begun */
-    uint32_t gone : 1;    /* and ended */
-    uint32_t doomed : 1;  /* listed for release at the end of the tick */
+    uint32_t unnamed : 1;   /* its name is free again */
+    uint32_t going : 1;     /* its despawning has begun */
+    uint32_t gone : 1;      /* and ended */
+    uint32_t doomed : 1;    /* listed for release at the end of the tick */
     uint32_t described : 1; /* spawned or configured, so clients cannot know it from the file */
     uint32_t marked : 1;
     struct tl_component_state *components[TL_COMPONENT_COUNT];

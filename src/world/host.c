@@ -64,9 +64,10 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     tl_entities transients = tl_transients_of(world, *(const uint64_t *)job);
     TL_EACH (entity, transients)
         if (!(*entity)->unnamed)
-            tl_do_despawn(world, &(tl_order){.command.op = TL_OP_DESPAWN,
-                                      .entity = *entity,
-                                      .disconnected = true}, err);
+            tl_do_despawn(
+                world,
+                &(tl_order){.command.op = TL_OP_DESPAWN, .entity = *entity, .disconnected = true},
+                err);
     return TL_OK;
 }
 

@@ -36,7 +36,8 @@ static void populate(loader *l)
     uint32_t count = l->blueprints.count;
     l->entities = tl_arena_alloc(l->checker.arena, (count + 1) * sizeof *l->entities);
     for (uint32_t i = 0; i < count; i++)
-        l->entities[i] = blueprints[i].faulty ? NULL : tl_entity_create(l->world, blueprints[i].name);
+        l->entities[i] =
+            blueprints[i].faulty ? NULL : tl_entity_create(l->world, blueprints[i].name);
     for (uint32_t i = 0; i < count; i++)
         if (l->entities[i] && blueprints[i].parent != TL_NO_PARENT)
             tl_set_parent(l->world, l->entities[i], l->entities[blueprints[i].parent]);
@@ -63,7 +64,8 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
         tl_checker quiet = tl_checker_for(world, NULL);
         tl_blueprints parts = {0};
         if (tl_expand(&quiet, prefabs, &keys, &parts)) {
-            tl_fitting fitting = {.name = prefab->key.text, .heritage = tl_heritage_of(NULL, false)};
+            tl_fitting fitting = {.name = prefab->key.text,
+                                  .heritage = tl_heritage_of(NULL, false)};
             tl_outfit outfit;
             TL_EACH (part, parts)
                 if (tl_outfit_make(world, &l->checker, &part->keys, fitting, &outfit))

@@ -73,9 +73,10 @@ static void inherit(const tailor *t, tl_heritage from)
     tl_vec3 through = from.scale;
     if (!tl_scale_through(from.scale, outfit->rot, &through)) {
         const tl_value *turn = tl_get(&outfit->keys, def->turn.has_yaw ? "yaw" : "rot");
-        tl_checker_fault(t->checker, turn, TL_ERR_BAD_VALUE,
-                         "entity %s is turned within a parent of uneven scale, which would shear it",
-                         tl_quote(t->name).text);
+        tl_checker_fault(
+            t->checker, turn, TL_ERR_BAD_VALUE,
+            "entity %s is turned within a parent of uneven scale, which would shear it",
+            tl_quote(t->name).text);
         through = from.scale;
     }
     outfit->heritage.scale = tl_stretch(through, def->scale);
@@ -125,8 +126,8 @@ void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uin
 static bool is_kept_elsewhere(const char *key)
 {
     static const char *const keys[] = {
-        "name", "pos",      "yaw",     "rot",        "parent",       "children",  "enabled", "tags",
-        "vars", "joinable", "trigger", "interactor", "interactable", "controller"};
+        "name", "pos",  "yaw",      "rot",     "parent",     "children",     "enabled",
+        "tags", "vars", "joinable", "trigger", "interactor", "interactable", "controller"};
     for (size_t i = 0; i < TL_COUNT(keys); i++)
         if (key[0] == keys[i][0] && strcmp(key, keys[i]) == 0)
             return true;

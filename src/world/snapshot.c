@@ -35,7 +35,8 @@ static void survey_trigger(survey *s, const tl_sensor *sensor)
         const char *object = presence->who->name;
         tl_event event = {.kind = TL_EVENT_ENTER, .trigger = entity->name, .object = object};
         if (may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
-            tl_list_add(s->arena, &s->inside, two_names(s, "trigger", entity->name, "object", object));
+            tl_list_add(s->arena, &s->inside,
+                        two_names(s, "trigger", entity->name, "object", object));
     }
 }
 

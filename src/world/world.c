@@ -8,7 +8,8 @@ tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
     if (!world->heap.spent) {
         if (setjmp(escape) == 0) {
             world->heap.escape = &escape;
-            tl_arena_mark mark = world->scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
+            tl_arena_mark mark =
+                world->scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
             bool had_scratch = world->scratch;
             tl_status status = work(world, job, err);
             if (had_scratch)
@@ -146,8 +147,8 @@ static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
     if (!entity || entity->unnamed)
         return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity has this id");
     if (!is_in_range(s->pos))
-        return tl_fail(err, TL_ERR_BAD_VALUE, "pos must be within %.0f m of the origin on each axis",
-                       TL_MAX_COORDINATE);
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "pos must be within %.0f m of the origin on each axis", TL_MAX_COORDINATE);
     if (s->yaw && !isfinite(*s->yaw))
         return tl_fail(err, TL_ERR_BAD_VALUE, "yaw must be a finite number");
 
