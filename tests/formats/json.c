@@ -84,12 +84,7 @@ START_TEST(random_values_come_back)
 }
 END_TEST
 
-static const struct {
-    const char *bytes;
-    size_t size;
-    tl_status status;
-    const char *cause;
-} refusals[] = {
+static const refusal refusals[] = {
     {BYTES(""), TL_ERR_MALFORMED, "empty"},
     {BYTES("{\"a\": 1"), TL_ERR_MALFORMED, "ends early"},
     {BYTES("{\"a\": 1} {}"), TL_ERR_MALFORMED, "byte 10: more follows"},

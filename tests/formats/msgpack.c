@@ -40,12 +40,7 @@ START_TEST(known_bytes_are_read_and_written)
 }
 END_TEST
 
-static const struct {
-    const char *bytes;
-    size_t size;
-    tl_status status;
-    const char *cause;
-} refusals[] = {
+static const refusal refusals[] = {
     {BYTES(""), TL_ERR_MALFORMED, "empty"},
     {BYTES("\x91\xc1"), TL_ERR_MALFORMED, "byte 1"},
     {BYTES("\xc0\xc0"), TL_ERR_MALFORMED, "after 1 of 2 bytes"},

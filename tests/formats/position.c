@@ -36,12 +36,7 @@ START_TEST(numbers_of_every_width_are_taken)
 }
 END_TEST
 
-static const struct {
-    const char *bytes;
-    size_t size;
-    tl_status status;
-    const char *cause;
-} refusals[] = {
+static const refusal refusals[] = {
     {BYTES("\x92\x01\x02"), TL_ERR_BAD_VALUE, "must be [x, y, z]"},
     {BYTES("\x96\0\0\0\0\0\0"), TL_ERR_BAD_VALUE, "must be [x, y, z]"},
     {BYTES("\x93\0\xca\x7f\xc0\0\0\0"), TL_ERR_BAD_VALUE, "y is nan"},

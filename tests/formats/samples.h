@@ -15,6 +15,13 @@
 #define ASSERT_MENTIONS(message, words)                                                            \
     ck_assert_msg(strstr(message, words), "\"%s\" does not say \"%s\"", message, words)
 
+typedef struct refusal {
+    const char *bytes;
+    size_t size;
+    tl_status status;
+    const char *cause; /* words of the message */
+} refusal;
+
 /* Fresh for each test, once add_fixture has been called. */
 extern tl_arena *arena;
 extern tl_buffer buffer;
