@@ -7,17 +7,15 @@ add_library(tl_server_parts STATIC
 target_include_directories(tl_server_parts PUBLIC . ../src/include)
 target_link_libraries(tl_server_parts PUBLIC tl_msgpack PkgConfig::ENET PkgConfig::UV m)
 
-if(TARGET tripline)
-  add_library(tl_serve STATIC
-    audience/events.c audience/positions.c audience/reach.c audience/share.c
-    audience/subscription.c
-    cli/serve.c
-    common/config.c common/packets.c
-    gate/directory.c gate/gate.c gate/sessions.c
-    rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c rooms/runner.c
-    rooms/venue.c
-    transport/udp.c transport/udp_host.c transport/udp_link.c)
-  target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts)
+add_library(tl_serve STATIC
+  audience/events.c audience/positions.c audience/reach.c audience/share.c
+  audience/subscription.c
+  cli/serve.c
+  common/config.c common/packets.c
+  gate/directory.c gate/gate.c gate/sessions.c
+  rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c rooms/runner.c
+  rooms/venue.c
+  transport/udp.c transport/udp_host.c transport/udp_link.c)
+target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts)
 
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

@@ -6,10 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#ifdef TL_WITHOUT_SERVE
-#define tl_serve_main NULL
-#endif
-
 static const struct subcommand {
     const char *name, *operands, *doc;
     int (*main)(int argc, char **argv); /* NULL while it is not built */
