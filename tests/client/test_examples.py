@@ -20,9 +20,15 @@ class Examples(harness.Case):
                               timeout=harness.TIMEOUT).stdout
 
     def test_the_sdk_example_opens_a_chest(self):
-        for name in ("client-example", "client-example-static"):
-            self.assertEqual(self.output_of(harness.program(name), self.serve(DEMO).address),
-                             "ann entered gate\nann entered courtyard\nann used yard_chest\n")
+        printed = self.output_of(harness.program("client-example"), self.serve(DEMO).address)
+        self.assertEqual(printed, "ann entered gate\nann entered courtyard\nann used yard_chest\n")
+
+    def test_the_static_library_reports_a_refusal(self):
+        server = self.serve(DEMO)
+        server.join(name="ann")
+        done = subprocess.run([harness.program("client-example-static"), server.address],
+                              capture_output=True, text=True, timeout=harness.TIMEOUT)
+        self.assertEqual((done.returncode, done.stderr), (1, 'the name "ann" is taken\n'))
 
     def test_the_manual_shows_that_example(self):
         example = (harness.SOURCE / "client/example.c").read_text()

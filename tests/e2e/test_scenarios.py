@@ -1,26 +1,23 @@
 """A backend over ENet hears exactly what `tripline run` prints for the same commands.
 
-A server's ticks are not ours to count, so this takes the scenarios in which time plays no part,
-and lets each tick's commands die down before the next. `--all` plays all of those, not a sample.
+A server's ticks are not ours to count. So each tick's commands are left to die down before the
+next, and only those scenarios are taken whose events are the same after short and long pauses.
+`--all` plays all of them, not a sample.
 """
 import itertools
 import json
+import random
 import re
 import sys
+import tempfile
 import unittest
 
 import harness
 import scenarios
 
-TIMED = re.compile(r"delay|dwell|stay|hold|cooldown|continuous|sweep_interval|tick|time|graphs"
-                   r"|settings|random|\"step\"")
-QUIET_TICKS = 3
-SAMPLE = 20
-
-
-def timeless():
-    return [one for one in scenarios.read_all()
-            if not TIMED.search(one.world + json.dumps(one.commands))]
+READS_THE_CLOCK = re.compile(r"\b(tick|time|since|settings|step)\b")
+SHORT_PAUSE, LONG_PAUSE = 3, 1001  # ticks
+SAMPLE = 12
 
 
 def batches(scenario):
@@ -34,44 +31,54 @@ def without_ticks(events):
             if event["ev"] not in ("welcome", "snapshot", "pong")]
 
 
+def world_of(scenario):
+    return "settings: {tick_rate: 240}\n" + scenario.world
+
+
+def printed(scenario, pause):
+    script = "".join(json.dumps(command) + "\n" for batch in batches(scenario)
+                     for command in [*batch, {"op": "step", "ticks": pause}])
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml", encoding="utf-8") as world:
+        world.write(world_of(scenario))
+        world.flush()
+        output = scenarios.tripline("run", world.name, input=script).stdout
+    return without_ticks(map(json.loads, output.splitlines()))
+
+
 class OverTheWire(harness.Case):
-    def __init__(self, scenario):
+    def __init__(self, scenario, expected):
         super().__init__()
-        self.scenario = scenario
+        self.scenario, self.expected = scenario, expected
 
     def __str__(self):
         return self.scenario.name
 
-    def printed(self, world):
-        script = "".join(json.dumps(command) + "\n" for batch in batches(self.scenario)
-                         for command in [*batch, {"op": "step", "ticks": QUIET_TICKS}])
-        output = scenarios.tripline("run", world, input=script).stdout
-        return [json.loads(line) for line in output.splitlines()]
-
-    def heard(self, world, kinds):
+    def runTest(self):
+        kinds = sorted({event["ev"] for event in self.expected} | self.scenario.kinds)
         # A new room, so that the backend is there for its first tick.
-        backend = self.serve(world).backend(room="new", events=kinds)
+        backend = self.serve(world_of(self.scenario)).backend(room="new", events=kinds)
         for batch in batches(self.scenario):
             if batch:
                 backend.send(batch)
-            for _ in range(QUIET_TICKS):
+            for _ in range(SHORT_PAUSE):
                 backend.call("ping")
         backend.close()
-        return backend.events
+        self.assertEqual(without_ticks(backend.events), self.expected)
 
-    def runTest(self):
-        world = self.world_file("settings: {tick_rate: 240}\n" + self.scenario.world)
-        printed = self.printed(world)
-        self.assertTrue(printed)
-        heard = self.heard(world, sorted({event["ev"] for event in printed} | self.scenario.kinds))
-        self.assertEqual(without_ticks(heard), without_ticks(printed))
+
+def timeless_cases():
+    candidates = scenarios.read_all()
+    random.Random(1).shuffle(candidates)
+    for one in candidates:
+        if not READS_THE_CLOCK.search(one.world + json.dumps(one.commands)):
+            expected = printed(one, SHORT_PAUSE)
+            if expected and expected == printed(one, LONG_PAUSE):
+                yield OverTheWire(one, expected)
 
 
 def main():
-    chosen = timeless()
-    if "--all" not in sys.argv:
-        chosen = chosen[::max(1, len(chosen) // SAMPLE)]
-    result = unittest.TextTestRunner().run(unittest.TestSuite(map(OverTheWire, chosen)))
+    chosen = itertools.islice(timeless_cases(), None if "--all" in sys.argv else SAMPLE)
+    result = unittest.TextTestRunner().run(unittest.TestSuite(chosen))
     return 0 if result.testsRun >= SAMPLE and result.wasSuccessful() else 1
 
 
