@@ -101,6 +101,9 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, 
     tl_status status = survived(world, tl_script_run(lua_of(world), source, &scope, err));
     rules->script_depth--;
     rules->script_cue = outer;
+    if (rules->abandoned)
+        status = TL_OK; /* that has been reported */
+    tl_count_afresh(world);
     return status;
 }
 

@@ -15,13 +15,19 @@ void tl_abandon(tl_world *world, const tl_cue *cue, bool too_deep)
     world->rules.abandoned = true;
 }
 
+void tl_count_afresh(tl_world *world)
+{
+    tl_rules *rules = &world->rules;
+    if (rules->depth > 0 || rules->script_depth > 0)
+        return;
+    rules->reactions = 0;
+    rules->abandoned = false;
+}
+
 static bool begin(tl_world *world, const tl_cue *cue)
 {
     tl_rules *rules = &world->rules;
-    if (rules->depth == 0) {
-        rules->reactions = 0;
-        rules->abandoned = false;
-    }
+    tl_count_afresh(world);
     if (rules->depth == TL_MAX_REACTION_DEPTH || ++rules->reactions > TL_MAX_REACTIONS)
         tl_abandon(world, cue, rules->depth == TL_MAX_REACTION_DEPTH);
     rules->depth += !rules->abandoned;
@@ -30,7 +36,8 @@ static bool begin(tl_world *world, const tl_cue *cue)
 
 static void end(tl_world *world)
 {
-    world->rules.abandoned &= --world->rules.depth > 0;
+    world->rules.depth--;
+    tl_count_afresh(world);
 }
 
 static void perform(tl_world *world, const tl_action *action, const tl_cue *cue)

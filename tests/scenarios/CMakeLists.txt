@@ -1,0 +1,2 @@
+tl_add_python_test(scenarios test_scenarios.py)
+tl_add_python_test(examples test_examples.py)
