@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { DOC_COLUMN = 26, LINE_WIDTH = 100 };
+enum { DOC_COLUMN = 32, LINE_WIDTH = 100 };
 
 tl_flag_text tl_variable_name(const char *flag_name)
 {

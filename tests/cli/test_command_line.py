@@ -97,6 +97,21 @@ class Check(Case):
             done = self.tripline(command, "world.yaml")
             self.assertRegex(done.stderr, r"^world.yaml:2:\d+: warning: ")
 
+    def test_an_empty_file_is_warned_of(self):
+        done = self.tripline("check", self.save("lost.yaml", "# nothing\n"))
+        self.assertIn("lost.yaml: warning: the file is empty", done.stderr)
+
+    def test_null_in_json_is_neither_a_name_nor_a_blank(self):
+        for entity, cause in [({"name": None}, "name is missing"),
+                              ({"name": "a", "tags": [None]}, "tags[0] is null")]:
+            self.save("world.json", json.dumps({"entities": [entity]}))
+            self.assertIn(cause, self.tripline("check", "world.json", status=1).stderr)
+        self.save("world.yaml", json.dumps({
+            "prefabs": {"mine": {"shape": "sphere", "radius": 1, "trigger": {}}},
+            "entities": [{"name": "dud", "prefab": "mine", "trigger": None, "tags": None}]}))
+        done = self.run_script(SPAWN)
+        self.assertEqual((events(done, "enter"), done.stderr), ([], ""))
+
     def test_a_world_may_come_through_a_pipe(self):
         done = self.tripline("check", "/dev/stdin", input='{\n\t"entitys": []}', status=1)
         self.assertIn("/dev/stdin:2:2: ", done.stderr)
@@ -140,6 +155,10 @@ class Run(Case):
             (1, "ok", 3)])
         self.assertEqual(events(done, "error")[3]["ref"], 2)
         self.assertEqual(re.findall(r"^stdin:(\d+): ", done.stderr, re.M), list("24567"))
+
+    def test_indented_json_is_told_to_keep_to_one_line(self):
+        done = self.run_script(json.dumps(STEP, indent=2), status=1)
+        self.assertRegex(done.stderr, "^stdin:1: .*must be on one line")
 
     def test_latin_1_spoils_only_its_own_line(self):
         script = lines("# é", SPAWN, {**STEP, "ref": 1}).encode("latin-1")

@@ -88,6 +88,8 @@ static const refusal refusals[] = {
     {BYTES(""), TL_ERR_MALFORMED, "empty"},
     {BYTES("{\"a\": 1"), TL_ERR_MALFORMED, "ends early"},
     {BYTES("{\"a\": 1} {}"), TL_ERR_MALFORMED, "byte 10: more follows"},
+    {BYTES("{\"a\": 1,}"), TL_ERR_MALFORMED, "comma"},
+    {BYTES("// note"), TL_ERR_MALFORMED, "no comments"},
     {BYTES("{op: 1}"), TL_ERR_MALFORMED, "near \"op\""},
     {BYTES("{'op': 1}"), TL_ERR_MALFORMED, "double quotes"},
     {BYTES("{\"a\": 1, \"a\": 2}"), TL_ERR_MALFORMED, "duplicate"},

@@ -133,8 +133,9 @@ END_TEST
 static bool has_the_texts_of(const tl_value *got, const tl_value *sent)
 {
     if (sent->kind != TL_LIST && sent->kind != TL_MAP)
-        return sent->kind == TL_TEXT ? tl_value_equal(got, sent)
-                                     : got->kind == TL_PLAIN && !strcmp(got->text, as_json(sent));
+        return sent->kind == TL_TEXT   ? tl_value_equal(got, sent)
+               : sent->kind == TL_NULL ? got->kind == TL_NULL
+                                       : got->kind == TL_PLAIN && !strcmp(got->text, as_json(sent));
     bool same = got->kind == sent->kind && got->size == sent->size;
     for (uint32_t i = 0; same && i < sent->size; i++)
         same = sent->kind == TL_LIST

@@ -41,6 +41,8 @@ static const struct {
     {BYTES("a: 'open\nb: 1\n"), "1:4: this quote is never closed"},
     {BYTES("a: [1, 2\nb: 1\n"),
      "2:2: expected \",\" or the \"]\" that closes the list that starts at 1:4"},
+    {BYTES("prompt: > go"), "1:9: text that starts with > or |"},
+    {BYTES("```yaml\na: 1\n```"), "1:1: a Markdown code fence"},
     {BYTES("prompt: Press: E"), "1:14: unexpected \":\""},
     {BYTES("a:\n    b: 1\n  c: 2"), "3:3: expected a key"},
     {BYTES("a: 1\nb:2\nc: 3"), "2:1: expected \"key: value\""},

@@ -90,6 +90,9 @@ static const char *const faults[][2] = {
 };
 
 static const char *const warnings[][2] = {
+    {"entities:\n- name: a\n  parent:\n  interactable:\n    when: #objects('a') > 1\nvars:",
+     "5:5: warning: when has nothing after it, so it counts as null; text that starts with # or & "
+     "must be in quotes"},
     {"entities: [{name: a, shape: point, trigger: {layers: []}}]",
      "1:54: warning: trigger.layers is empty, so it never sees anything; leave it out to see all "
      "layers"},

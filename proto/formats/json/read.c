@@ -89,8 +89,15 @@ static const char *cause_of(const json_error_t *error, const char *near)
     case json_error_end_of_input_expected:
         return "more follows a complete value";
     default:
-        return strcmp(near, "'") == 0 ? "strings take double quotes" : error->text;
+        break;
     }
+    if (strcmp(near, "'") == 0)
+        return "strings take double quotes";
+    if (strcmp(near, "/") == 0)
+        return "JSON has no comments";
+    if (strcmp(near, "}") == 0 && strncmp(error->text, "string or", strlen("string or")) == 0)
+        return "a comma must not follow the last member";
+    return error->text;
 }
 
 /* Python writes these words where JSON has none. */

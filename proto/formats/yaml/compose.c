@@ -38,12 +38,29 @@ static bool advance(composer *c)
            tl_source_syntax_fault(c->source, &c->parser);
 }
 
+static bool refuse_value_count(tl_source *source)
+{
+    return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
+                           "the file has more than the limit of %d values", TL_MAX_FILE_VALUES);
+}
+
+/* Each comma and colon stands for a value, so a flood of them is known before it takes gigabytes.
+ */
+static bool has_too_many_separators(const tl_buffer *text)
+{
+    if (text->size <= TL_MAX_FILE_VALUES)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < text->size; i++)
+        count += text->bytes[i] == ',' || text->bytes[i] == ':';
+    return count > TL_MAX_FILE_VALUES;
+}
+
 static bool account_for(composer *c, size_t weight, unsigned height)
 {
     c->weight += weight;
     if (c->weight > TL_MAX_FILE_VALUES)
-        return REFUSE(c, TL_ERR_LIMIT, "the file has more than the limit of %d values",
-                      TL_MAX_FILE_VALUES);
+        return refuse_value_count(c->source);
     if (c->depth + height > c->deepest)
         c->deepest = c->depth + height;
     return c->deepest <= TL_MAX_FILE_NESTING ||
@@ -85,6 +102,9 @@ static bool compose_scalar(composer *c, tl_value *out)
     if (size < c->event.data.scalar.length)
         REFUSE(c, TL_ERR_MALFORMED, "text cannot hold a NUL character");
     out->kind = scalar_kind(c);
+    /* JSON quotes all of its text, so its null is never the name "null". */
+    if (c->source->is_json && out->kind == TL_PLAIN && strcmp(text, "null") == 0)
+        *out = (tl_value){TL_NULL, .boolean = true};
     if (out->kind != TL_NULL) {
         out->size = (uint32_t)size;
         out->text = tl_arena_text(c->arena, text, size);
@@ -316,6 +336,8 @@ static bool compose_stream(composer *c, tl_value *out)
 
 bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
 {
+    if (has_too_many_separators(&source->text))
+        return refuse_value_count(source);
     composer c = {.source = source,
                   .arena = arena,
                   .anchor_names = {.arena = arena},
@@ -329,6 +351,11 @@ bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
     c.scratch = tl_arena_create(NULL);
     bool whole = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
                                                                : tl_source_out_of_memory(source);
+
+    if (whole && out->kind == TL_NULL)
+        tl_faults_add(
+            source->faults,
+            (tl_fault){.message = "the file is empty, and so is the world", .warning = true});
 
     yaml_event_delete(&c.event);
     yaml_parser_delete(&c.parser);

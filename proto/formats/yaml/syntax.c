@@ -17,9 +17,11 @@ static const struct wording {
     {"block sequence entries are not allowed", AT_PROBLEM,
      "a list cannot start here: put \"- \" on a line of its own, or the text in quotes"},
     {"did not find expected key", AT_BOTH,
-     "expected a key: check this line's indentation and quotes against the map"},
+     "expected a key: put text that starts with a quote or bracket in quotes as a whole, or else "
+     "indent this line like the map"},
     {"did not find expected '-'", AT_BOTH,
-     "expected \"- \": check this line's indentation and quotes against the list"},
+     "expected \"- \": put text that starts with a quote or bracket in quotes as a whole, or else "
+     "indent this line like the list"},
     {"did not find expected ',' or '}'", AT_BOTH,
      "expected \",\" or the \"}\" that closes the map"},
     {"did not find expected ',' or ']'", AT_BOTH,
@@ -40,6 +42,8 @@ static const struct wording {
      "this escape is half of a surrogate pair, or no character: write the character itself"},
     {"found character that cannot start any token", AT_PROBLEM,
      "text that starts with this character must be in quotes"},
+    {"did not find expected comment or line break", AT_OPENING,
+     "text that starts with > or | must be in quotes, or go on the next line"},
     {"did not find expected alphabetic or numeric", AT_OPENING,
      "text that starts with * or & must be in quotes"},
 };
@@ -52,8 +56,8 @@ static const char *line_text(const tl_source *source, size_t index)
     return line;
 }
 
-/* A cause that cannot be seen in an editor, at the start of the line. */
-static const char *invisible_cause(const tl_source *source, tl_place *place, const char *problem)
+/* A cause at the start of the line, of which libyaml sees only the effects. */
+static const char *cause_in_margin(const tl_source *source, tl_place *place, const char *problem)
 {
     const char *line = line_text(source, place->line - 1);
     size_t indent = strspn(line, " -");
@@ -65,6 +69,8 @@ static const char *invisible_cause(const tl_source *source, tl_place *place, con
         cause = TL_NO_BREAK_SPACE_CAUSE;
     else if (strncmp(line, "<<<<<<<", 7) == 0 || strncmp(line, "=======", 7) == 0)
         cause = "a merge conflict is left unresolved here";
+    else if (strncmp(line, "```", 3) == 0)
+        cause = "a Markdown code fence was copied along: remove this line";
     if (cause)
         place->column = (uint32_t)indent + 1;
     return cause;
@@ -91,15 +97,20 @@ bool tl_source_syntax_fault(tl_source *source, const yaml_parser_t *parser)
     tl_place opening = tl_place_of_mark(parser->context_mark);
     tl_place place =
         wording && wording->blame == AT_OPENING ? opening : tl_place_of_mark(parser->problem_mark);
-    const char *cause = invisible_cause(source, &place, parser->problem);
+    const char *cause = cause_in_margin(source, &place, parser->problem);
     if (cause)
         return tl_source_fault(source, place, TL_ERR_MALFORMED, "%s", cause);
     if (!wording)
         return tl_source_fault(source, place, TL_ERR_MALFORMED, "invalid %s: %s %s",
                                source->is_json ? "JSON" : "YAML", parser->problem,
                                parser->context ? parser->context : "here");
+    bool in_brackets = strchr(wording->problem, ',') != NULL;
     if (wording->blame == AT_BOTH)
-        return tl_source_fault(source, place, TL_ERR_MALFORMED, "%s that starts at %u:%u",
-                               wording->cause, opening.line, opening.column);
+        return tl_source_fault(
+            source, place, TL_ERR_MALFORMED, "%s that starts at %u:%u%s", wording->cause,
+            opening.line, opening.column,
+            in_brackets && !source->is_json
+                ? "; in there, text that holds a comma or bracket must be in quotes"
+                : "");
     return tl_source_fault(source, place, TL_ERR_MALFORMED, "%s", wording->cause);
 }

@@ -38,7 +38,7 @@ typedef struct tl_value {
     tl_kind kind;
     uint32_t size; /* bytes, items or members */
     union {
-        bool boolean;
+        bool boolean; /* also set in the `null` of a JSON file, to tell it from a blank in YAML */
         int64_t integer;
         double number;
         const char *text; /* UTF-8, with a NUL after its `size` bytes */

@@ -60,6 +60,9 @@ static tl_member refuse_unknown(const draft *d, const tl_site *site, const tl_va
     if (section)
         tl_refuse(site, key, TL_ERR_BAD_VALUE, "is an unknown key here; it belongs under `%s`",
                   section);
+    else if (key->text[0] == '-' && key->line > 0)
+        tl_refuse(site, key, TL_ERR_BAD_VALUE,
+                  "is an unknown key; an item of a list has a space after its -");
     else
         tl_refuse(site, key, TL_ERR_BAD_VALUE, "is an unknown key%s", tl_hint(speller.best).text);
     bool stands_in = small && speller.best && !tl_get(d->given, speller.best);
@@ -75,10 +78,10 @@ static bool is_repeat(draft *d, const tl_field *field)
     return false;
 }
 
-/* A key with nothing after it. A `null` that is written out arrives as TL_PLAIN. */
+/* A key with nothing after it. A `null` that is written out is TL_PLAIN, or marked in JSON. */
 static bool is_blank(const tl_value *value)
 {
-    return value->kind == TL_NULL && value->line > 0;
+    return value->kind == TL_NULL && value->line > 0 && !value->boolean;
 }
 
 /* `controller:` with nothing after it is a controller, and `name: null` is a name. */
@@ -91,6 +94,18 @@ static bool means_null(const tl_field *field, const tl_value *value)
     return !(needs_name && value->size == sizeof "null" - 1);
 }
 
+/* `when: #objects("hall") > 1` is a comment to YAML, and must not unlock a door in silence. */
+static void warn_if_blank(const tl_site *site, const tl_field *field, const tl_member *member)
+{
+    bool is_section = site->depth == 1, blank_means_none = strcmp(field->name, "parent") == 0;
+    if (is_blank(&member->value) && !is_section && !blank_means_none &&
+        !(field->flags & (TL_NULLABLE | TL_REQUIRED | TL_IDENTIFIES)))
+        tl_checker_warn(site->checker, &member->key,
+                        "%s has nothing after it, so it counts as null; text that starts with # or "
+                        "& must be in quotes",
+                        field->name);
+}
+
 static tl_value check_field(draft *d, tl_site *site, tl_found row, const tl_member *member)
 {
     const tl_field *field = row.field;
@@ -100,8 +115,10 @@ static tl_value check_field(draft *d, tl_site *site, tl_found row, const tl_memb
     if (field->not_in & row.place)
         return tl_refuse(site, key, TL_ERR_BAD_VALUE, "cannot be given %s", place_name(row.place));
     tl_value value = tl_evaluated(site, &member->value);
-    if (means_null(field, &value))
+    if (means_null(field, &value)) {
+        warn_if_blank(site, field, member);
         return tl_null();
+    }
     if (field->flags & TL_NOT_BUILT)
         return tl_refuse(site, key, TL_ERR_UNSUPPORTED, "is not built yet");
     const tl_value *rival = tl_get(&d->map, field->instead_of);

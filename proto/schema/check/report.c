@@ -160,7 +160,8 @@ tl_phrase tl_describe(const tl_value *value)
 {
     tl_value typed = tl_plain_typed(value);
     if (tl_is_null(value))
-        return phrase("%s", value->kind == TL_NULL && value->line > 0 ? "empty" : "null");
+        return phrase("%s", value->kind == TL_NULL && value->line > 0 && !value->boolean ? "empty"
+                                                                                         : "null");
     switch (typed.kind) {
     case TL_BOOL:
         return phrase("%s", typed.boolean ? "true" : "false");
