@@ -25,8 +25,7 @@ static tl_order *set_aside(tl_world *world, tl_order *order)
 
 static void wait_at(tl_world *world, tl_order *order, tl_entity *mover)
 {
-    struct tl_wait wait = {.mark = tl_bookmark_path(world, mover),
-                           .order = set_aside(world, order)};
+    tl_wait wait = {.mark = tl_bookmark_path(world, mover), .order = set_aside(world, order)};
     TL_APPEND(&world->heap, world->agenda->waits) = wait;
 }
 
@@ -72,7 +71,7 @@ void tl_wait_for_next_tick(tl_world *world, tl_order *order)
 
 static bool wait_precedes(const void *a, const void *b)
 {
-    return ((const struct tl_wait *)a)->beat < ((const struct tl_wait *)b)->beat;
+    return ((const tl_wait *)a)->beat < ((const tl_wait *)b)->beat;
 }
 
 void tl_time_waits(tl_world *world)
@@ -86,7 +85,7 @@ void tl_time_waits(tl_world *world)
         for (uint32_t i = 1; i < (*trip)->stops.count; i++) {
             const tl_stop *stop = &(*trip)->stops.items[i];
             if (stop->epoch)
-                TL_APPEND(&world->heap, agenda->waits) = (struct tl_wait){
+                TL_APPEND(&world->heap, agenda->waits) = (tl_wait){
                     tl_beat_at(tl_instant(stop->point.at.time), stop->point.at.order / 2, 0),
                     {*trip, i},
                     NULL};

@@ -15,14 +15,15 @@ typedef struct tl_order {
     bool disconnected, silent; /* of a despawn; a shot's is silent */
 } tl_order;
 
+typedef struct tl_wait {
+    tl_beat beat;
+    tl_bookmark mark;
+    tl_order *order; /* NULL for the `teleported` of this stop */
+} tl_wait;
+
 /* What waits: for its place in a path, for the end of the tick, or for the next. */
 typedef struct tl_agenda {
-    TL_ARRAY(struct tl_wait {
-        tl_beat beat;
-        tl_bookmark mark;
-        tl_order *order; /* NULL for the `teleported` of this stop */
-    })
-    waits;
+    TL_ARRAY(tl_wait) waits;
     TL_ARRAY(tl_order *) closing, shots;
     TL_ARRAY(struct tl_recent) recent; /* the names of the last `moves` */
 } tl_agenda;

@@ -4,7 +4,7 @@
 
 #include "world/world.h"
 
-static inline bool tl_is_upright(tl_quat rot, tl_up up)
+static inline bool tl_is_yaw_only(tl_quat rot, tl_up up)
 {
     return rot.x == 0 && (up == TL_UP_Y ? rot.z : rot.y) == 0;
 }

@@ -88,7 +88,7 @@ void tl_finish_paths(tl_world *world);
 
 /* place.c: changes of pose that take effect at once. */
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
-tl_pose tl_pose_within(tl_pose base, tl_vec3 scale, tl_pose local);
+tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local);
 tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose);
 void tl_place(tl_world *world, tl_entity *entity, tl_move move);
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos);

@@ -10,7 +10,7 @@ static bool is_round(const tl_world *world, const tl_entity *entity)
         return false;
     if (trigger && trigger->sensor.area && !tl_shape_ignores_yaw(trigger->sensor.area))
         return false;
-    return tl_is_upright(entity->rot, world->settings.up) &&
+    return tl_is_yaw_only(entity->rot, world->settings.up) &&
            (entity->shape.kind == TL_SHAPE_NONE || tl_shape_ignores_yaw(&entity->shape));
 }
 
@@ -137,7 +137,7 @@ static bool try_to_glide(tl_world *world, tl_entity *entity, tl_move move)
     if (move.teleport || !tl_may_glide(world, motion))
         return false;
     if (move.rot && !tl_quat_equal(*move.rot, entity->rot)) {
-        if (!motion->round || !tl_is_upright(*move.rot, world->settings.up))
+        if (!motion->round || !tl_is_yaw_only(*move.rot, world->settings.up))
             return false;
         entity->rot = *move.rot;
     }

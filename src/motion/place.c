@@ -11,7 +11,7 @@ tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
     return tl_base_of(entity) ? entity->family->local : resting_pose(world, entity);
 }
 
-tl_pose tl_pose_within(tl_pose base, tl_vec3 scale, tl_pose local)
+tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local)
 {
     return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_stretch(local.pos, scale))),
                      tl_quat_mul(base.rot, local.rot)};
@@ -73,8 +73,8 @@ void tl_place(tl_world *world, tl_entity *entity, tl_move move)
         const tl_entity *base = tl_base_of(*follower);
         if (base) {
             (*follower)->placed = base->placed;
-            pose = tl_pose_within(resting_pose(world, base), tl_scale_of(base),
-                                  (*follower)->family->local);
+            pose = tl_pose_under(resting_pose(world, base), tl_scale_of(base),
+                                 (*follower)->family->local);
         }
         settle_at(world, *follower, pose, move.teleport);
     }

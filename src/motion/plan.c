@@ -49,7 +49,7 @@ static tl_track carry(tl_world *world, tl_track base, tl_vec3 scale, tl_track lo
     do {
         points.items[points.count++] =
             (tl_waypoint){duet.at, duet.teleport, duet.eventful,
-                          tl_pose_within(duet.poses[0], scale, duet.poses[1])};
+                          tl_pose_under(duet.poses[0], scale, duet.poses[1])};
     } while (tl_duet_next(&duet));
     return (tl_track){points.items, points.items + points.count - 1};
 }
@@ -72,7 +72,7 @@ static void spend_leash(tl_world *world, const tl_entity *entity, tl_track track
         double leg = tl_length(tl_sub(point[1].pose.pos, point->pose.pos));
         tl_quat rot = point[1].pose.rot;
         bool turns = !tl_quat_equal(rot, point->pose.rot) &&
-                     !(motion->round && tl_is_upright(rot, world->settings.up));
+                     !(motion->round && tl_is_yaw_only(rot, world->settings.up));
         if (point[1].at.time > point->at.time)
             metres += leg;
         else

@@ -40,6 +40,17 @@ static void cross(tl_world *world, const tl_crossing *crossing)
         tl_trigger_meet(world, (tl_trigger *)sensor, crossing->collider);
 }
 
+/* Crossings come in order of time, which is no order in memory. */
+enum { LOOK_AHEAD = 4 };
+
+static void fetch(const tl_world *world, const tl_crossing *crossing)
+{
+    tl_entity_fetch(world, crossing->sensor_slot, sizeof(tl_entity));
+    tl_entity_fetch(world, crossing->collider_slot, sizeof(tl_entity));
+    __builtin_prefetch(crossing->sensor);
+    __builtin_prefetch(crossing->sensor + 1);
+}
+
 /* An object stays inside when one of its colliders exits in the round in which another enters. */
 static tl_pairs keep_swapping_objects(tl_world *world, const tl_crossing *first,
                                       const tl_crossing *end)
@@ -65,14 +76,17 @@ static const tl_crossing *cross_round(tl_world *world, const tl_crossing *first,
     while (end <= last_of_tick && round_of(end->beat) == round_of(first->beat))
         end++;
     tl_pairs kept = keep_swapping_objects(world, first, end);
-    for (const tl_crossing *crossing = first; crossing < end; crossing++)
+    for (const tl_crossing *crossing = first; crossing < end; crossing++) {
+        if (last_of_tick - crossing >= LOOK_AHEAD)
+            fetch(world, crossing + LOOK_AHEAD);
         cross(world, crossing);
+    }
     TL_EACH (pair, kept)
         tl_trigger_see_off(world, (tl_trigger *)pair->sensor, pair->entity);
     return end;
 }
 
-static void end_wait(tl_world *world, const struct tl_wait *wait)
+static void end_wait(tl_world *world, const tl_wait *wait)
 {
     const tl_trip *trip = wait->mark.trip;
     const tl_stop *stop = &trip->stops.items[wait->mark.stop];

@@ -65,9 +65,9 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
     const tl_component_state *state = &interactor->sensor.base;
     const tl_body ray = {&point, {eye, TL_QUAT_IDENTITY}};
     const tl_entity *blocker = NULL;
-    tl_slots slots = tl_bodies_near(world, eye, tl_add(eye, line));
-    TL_EACH (slot, slots) {
-        const tl_entity *wall = tl_entity_at(world, *slot);
+    const tl_grid_search *near = tl_bodies_near(world, eye, tl_add(eye, line));
+    TL_EACH (found, near->hits) {
+        const tl_entity *wall = tl_entity_at(world, found->slot);
         if (!(state->spec->blockers >> wall->layer & 1) || wall->object == state->entity->object ||
             is_part_of(wall, target) || (blocker && blocker->serial < wall->serial))
             continue;

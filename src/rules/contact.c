@@ -36,6 +36,8 @@ tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *col
     tl_contact *contact = tl_pool_take(&world->heap, &all->contact_pool, sizeof *contact);
     contact->sensor = sensor;
     contact->collider = collider;
+    contact->sensor_slot = sensor->base.entity->slot;
+    contact->collider_slot = collider->slot;
     tl_link_last(&sensor->contacts, &contact->in_sensor);
     tl_link_last(&collider->contacts, &contact->in_collider);
     tl_table_add(&world->heap, &all->contacts, hash_of(sensor, collider), contact);

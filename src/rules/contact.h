@@ -65,6 +65,7 @@ typedef struct tl_presence {
 typedef struct tl_contact {
     tl_sensor *sensor;
     tl_entity *collider;
+    uint32_t sensor_slot, collider_slot; /* so that both can be fetched before either is read */
     tl_link in_sensor, in_collider;
     tl_presence *presence; /* while inside or lingering */
     uint64_t since;        /* the tick in which it got its standing */

@@ -68,13 +68,14 @@ static void watch(tl_world *world, tl_interactor *interactor, const tl_presence 
     TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;
 }
 
+typedef struct loss {
+    tl_entity *target;
+    tl_reason reason;
+} loss;
+
 static void review_candidates(tl_world *world, tl_interactor *interactor)
 {
-    TL_ARRAY(struct loss {
-        tl_entity *target;
-        tl_reason reason;
-    })
-    losses = {0};
+    TL_ARRAY(loss) losses = {0};
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         tl_cause cause = presence->forced
                              ? TL_CAUSE_NONE
@@ -83,14 +84,14 @@ static void review_candidates(tl_world *world, tl_interactor *interactor)
             watch(world, interactor, presence);
         if (cause && (presence->candidate || presence->colliders == 0)) {
             TL_APPEND_IN(world->scratch, losses) =
-                (struct loss){presence->who, reason_for(cause, presence)};
+                (loss){presence->who, reason_for(cause, presence)};
         } else if (!cause && !presence->candidate) {
             presence->candidate = presence->newcomer = true;
             presence->since = ++world->rules.focus_clock;
         }
     }
-    TL_EACH (loss, losses)
-        tl_disqualify(world, interactor, loss->target, loss->reason);
+    TL_EACH (lost, losses)
+        tl_disqualify(world, interactor, lost->target, lost->reason);
 }
 
 typedef struct ranking {

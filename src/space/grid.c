@@ -15,11 +15,11 @@ typedef struct tl_grid_berth {
     uint32_t index[8];    /* by corner; while the berth is free, the first is the next free one */
 } tl_grid_berth;
 
-tl_box tl_box_around(tl_bounds bounds)
+tl_aabb tl_aabb_around(tl_bounds bounds)
 {
     const double low[3] = {bounds.min.x, bounds.min.y, bounds.min.z};
     const double high[3] = {bounds.max.x, bounds.max.y, bounds.max.z};
-    tl_box box;
+    tl_aabb box;
     for (int axis = 0; axis < 3; axis++) {
         box.min[axis] = (float)(low[axis] - fabs(low[axis]) * FLT_EPSILON);
         box.max[axis] = (float)(high[axis] + fabs(high[axis]) * FLT_EPSILON);
@@ -27,7 +27,7 @@ tl_box tl_box_around(tl_bounds bounds)
     return box;
 }
 
-static bool fits(const tl_box *box, unsigned level, tl_grid_berth *berth)
+static bool fits(const tl_aabb *box, unsigned level, tl_grid_berth *berth)
 {
     berth->level = (uint8_t)level;
     berth->spans = 0;
@@ -47,7 +47,7 @@ static bool is_crowded(const tl_grid *grid, const tl_grid_berth *berth)
     return level->cell_count > 0 && tl_cell_find(level, berth->at)->count >= CROWD;
 }
 
-static tl_grid_berth choose_berth(const tl_grid *grid, const tl_box *box)
+static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
 {
     tl_grid_berth berth = {0}, finer = {0};
     unsigned level = ROOMY_LEVEL;
@@ -70,12 +70,13 @@ static void grow_level(tl_heap *heap, tl_grid_level *level)
 {
     tl_grid_level old = *level;
     uint32_t size = old.cells ? (old.mask + 1) * 2 : 32;
-    level->cells = tl_heap_alloc(heap, size * sizeof *level->cells);
+    size_t bytes = size * sizeof *level->cells;
+    level->cells = memset(tl_heap_alloc_lines(heap, bytes), 0, bytes);
     level->mask = size - 1;
     for (uint32_t i = 0; old.cells && i <= old.mask; i++)
         if (old.cells[i].count > 0)
             *tl_cell_find(level, old.cells[i].at) = old.cells[i];
-    tl_heap_free(heap, old.cells);
+    tl_heap_free_lines(heap, old.cells);
 }
 
 static size_t list_size(uint32_t size_class)
@@ -120,7 +121,7 @@ static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
     cell->entries = entries;
 }
 
-static tl_grid_entry entry_for(const tl_box *box, uint32_t berth, unsigned corner, uint32_t slot)
+static tl_grid_entry entry_for(const tl_aabb *box, uint32_t berth, unsigned corner, uint32_t slot)
 {
     return (tl_grid_entry){{box->min[0], box->min[1], box->min[2]},
                            berth * 8 + corner,
@@ -139,7 +140,7 @@ static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
     return ++grid->berths.count;
 }
 
-uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_box *box, uint32_t slot)
+uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot)
 {
     uint32_t id = take_berth(heap, grid);
     tl_grid_berth *berth = &grid->berths.items[id - 1];
@@ -185,7 +186,7 @@ void tl_grid_remove(tl_grid *grid, uint32_t berth)
     grid->free_berth = berth;
 }
 
-uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_box *box,
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
                       uint32_t slot)
 {
     const tl_grid_berth *old = &grid->berths.items[berth - 1];

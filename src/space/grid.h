@@ -8,11 +8,11 @@
 #include "support/pool.h"
 #include <cglm/types.h>
 
-typedef struct tl_box {
+typedef struct tl_aabb {
     vec3 min, max;
-} tl_box;
+} tl_aabb;
 
-tl_box tl_box_around(tl_bounds bounds); /* rounds outward */
+tl_aabb tl_aabb_around(tl_bounds bounds); /* rounds outward */
 
 enum { TL_GRID_LEVELS = 14, TL_GRID_SIZE_CLASSES = 28 };
 
@@ -34,12 +34,30 @@ typedef struct tl_grid {
 typedef TL_ARRAY(uint32_t) tl_slots;
 
 /* Returns the box's berth, which is never 0. */
-uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_box *box, uint32_t slot);
-uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_box *box,
+uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot);
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
                       uint32_t slot);
 void tl_grid_remove(tl_grid *grid, uint32_t berth);
 
-/* Appends the slot of each box that meets this one, once for each box. It only reads the grid. */
-void tl_grid_query(tl_heap *heap, const tl_grid *grid, const tl_box *box, tl_slots *found);
+typedef struct tl_probe {
+    tl_aabb box;
+    const tl_grid *grid;
+    uint32_t tag;
+} tl_probe;
+
+typedef struct tl_hit {
+    uint32_t tag, slot;
+} tl_hit;
+
+/* Many boxes are searched for at once, step by step, so that while one waits for memory the others
+ * are being fetched. Add probes, run the search, read the hits. It only reads the grids. */
+typedef struct tl_grid_search {
+    TL_ARRAY(tl_probe) probes;
+    TL_ARRAY(tl_hit) hits; /* each box that meets a probe, once, in the order of the probes */
+    TL_ARRAY(struct tl_grid_visit) visits;
+    bool portable; /* use no vector instructions; the hits are the same */
+} tl_grid_search;
+
+void tl_grid_search_run(tl_heap *heap, tl_grid_search *search); /* uses the probes up */
 
 #endif

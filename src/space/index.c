@@ -14,17 +14,17 @@ const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
     return &entity->shape;
 }
 
-static tl_box cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
+static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
 {
     tl_vec3 size = tl_sub(shape.max, shape.min);
     reach += tl_touch_slack(size.x + size.y + size.z + fabs(a.x - b.x) + fabs(a.y - b.y) +
                             fabs(a.z - b.z));
     tl_vec3 low = {tl_min(a.x, b.x) - reach, tl_min(a.y, b.y) - reach, tl_min(a.z, b.z) - reach};
     tl_vec3 high = {tl_max(a.x, b.x) + reach, tl_max(a.y, b.y) + reach, tl_max(a.z, b.z) + reach};
-    return tl_box_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
+    return tl_aabb_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
-static void cover_leg(tl_heap *heap, tl_bounds shape, tl_vec3 from, tl_vec3 to, tl_boxes *boxes)
+static void cover_leg(tl_heap *heap, tl_bounds shape, tl_vec3 from, tl_vec3 to, tl_aabbs *boxes)
 {
     int pieces = (int)tl_min(1 + tl_length(tl_sub(to, from)) / PIECE_METRES, MAX_PIECES);
     for (int i = 0; i < pieces; i++)
@@ -38,7 +38,7 @@ static double stray(const tl_world *world, const tl_motion *motion, tl_track tra
     double metres = 0;
     for (const tl_waypoint *point = track.first; point < track.last; point++) {
         if (!tl_quat_equal(point->pose.rot, track.last->pose.rot) &&
-            !(motion->round && tl_is_upright(point[1].pose.rot, world->settings.up)))
+            !(motion->round && tl_is_yaw_only(point[1].pose.rot, world->settings.up)))
             return INFINITY;
         metres = tl_max(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
     }
@@ -46,7 +46,7 @@ static double stray(const tl_world *world, const tl_motion *motion, tl_track tra
 }
 
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
-                   const tl_shape *shape, tl_boxes *boxes)
+                   const tl_shape *shape, tl_aabbs *boxes)
 {
     const tl_motion *motion = tl_motion_of(world, entity);
     tl_bounds bounds = tl_shape_bounds(shape, entity->rot);
@@ -88,9 +88,9 @@ void tl_mark_stale(tl_world *world, uint32_t slot)
 static void enter(tl_world *world, tl_volume volume, tl_entity *entity, bool with_legs)
 {
     tl_index *index = &world->space.indexes[volume];
-    tl_boxes *boxes = &world->space.boxes;
+    tl_aabbs *boxes = &world->space.boxes;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume), boxes);
-    const tl_box *rest = &boxes->items[--boxes->count];
+    const tl_aabb *rest = &boxes->items[--boxes->count];
     uint32_t *berth = &entity->berths[volume];
     *berth = *berth ? tl_grid_move(&world->heap, &index->grid, *berth, rest, entity->slot)
                     : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
@@ -147,12 +147,12 @@ void tl_indexes_tidy(tl_world *world)
     }
 }
 
-tl_slots tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to)
+const tl_grid_search *tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to)
 {
+    tl_space *space = &world->space;
     catch_up(world, TL_VOLUME_BODY, false);
-    tl_box box = cover((tl_bounds){0}, from, to, 0);
-    world->space.nearby.count = 0;
-    tl_grid_query(&world->heap, &world->space.indexes[TL_VOLUME_BODY].grid, &box,
-                  &world->space.nearby);
-    return world->space.nearby;
+    TL_APPEND(&world->heap, space->sight.probes) = (tl_probe){
+        cover((tl_bounds){.min = {0}}, from, to, 0), &space->indexes[TL_VOLUME_BODY].grid, 0};
+    tl_grid_search_run(&world->heap, &space->sight);
+    return &space->sight;
 }

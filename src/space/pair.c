@@ -52,6 +52,8 @@ static void crossed(void *context, double share)
                       .collider_rank = p->collider->serial,
                       .sensor = p->sensor,
                       .collider = p->collider,
+                      .sensor_slot = p->sensor->base.entity->slot,
+                      .collider_slot = p->collider->slot,
                       .at = at,
                       .entry = p->inside,
                       .teleport = p->teleport};

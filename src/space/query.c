@@ -1,81 +1,165 @@
-/* Searching a grid. */
+/* Searching grids. */
 #include "space/cell.h"
 
-typedef struct search {
-    tl_heap *heap;
-    tl_slots *found;
-    tl_grid_entry limit; /* an entry meets the box if none of its six numbers exceeds these */
-    int32_t low[3], high[3];
-} search;
+#if defined(__x86_64__) && defined(__GNUC__)
+#include <immintrin.h>
+#define HAS_AVX_PATH 1
+#else
+#define HAS_AVX_PATH 0
+#endif
 
-/* A box that spans several of the searched cells is reported only from the lowest of them. */
-static void scan_cell(const search *query, const tl_grid_cell *cell)
-{
-    uint32_t repeated = 0;
-    for (int axis = 0; axis < 3; axis++)
-        repeated |= (uint32_t)(cell->at[axis] > query->low[axis]) << axis;
-
-    tl_slots *found = query->found;
-    TL_RESERVE(query->heap, *found, found->count + cell->count);
-    uint32_t count = found->count;
-    for (uint32_t i = 0; i < cell->count; i++) {
-        const tl_grid_entry *entry = &cell->entries[i];
-        bool meets = !(entry->place & repeated);
-        for (int axis = 0; axis < 3; axis++)
-            meets &= (entry->min[axis] <= query->limit.min[axis]) &
-                     (entry->negated_max[axis] <= query->limit.negated_max[axis]);
-        found->items[count] = entry->slot;
-        count += meets;
-    }
-    found->count = count;
-}
-
-static void scan_range(const search *query, const tl_grid_level *level)
-{
+/* One probe's look into one cell. */
+typedef struct tl_grid_visit {
+    const tl_grid_level *level;
     int32_t at[3];
-    for (at[1] = query->low[1]; at[1] <= query->high[1]; at[1]++)
-        for (at[2] = query->low[2]; at[2] <= query->high[2]; at[2]++)
-            for (at[0] = query->low[0]; at[0] <= query->high[0]; at[0]++) {
-                const tl_grid_cell *cell = tl_cell_find(level, at);
-                if (cell->count > 0)
-                    scan_cell(query, cell);
-            }
+    uint32_t probe;
+    /* A box that spans several of a probe's cells is reported only from the lowest of them. So an
+     * entry is passed over if it is an upper corner on one of these axes. */
+    uint32_t repeated;
+    uint32_t count;
+    const tl_grid_entry *entries;
+} tl_grid_visit;
+
+typedef struct range {
+    int32_t low[3], high[3];
+} range;
+
+static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit,
+                      const range *cells)
+{
+    for (int axis = 0; axis < 3; axis++)
+        visit.repeated |= (uint32_t)(visit.at[axis] > cells->low[axis]) << axis;
+    __builtin_prefetch(&visit.level->cells[tl_cell_hash(visit.at) & visit.level->mask]);
+    TL_APPEND(heap, search->visits) = visit;
 }
 
-static void scan_table(const search *query, const tl_grid_level *level)
+static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
+                        uint32_t probe, const range *cells)
+{
+    for (int32_t y = cells->low[1]; y <= cells->high[1]; y++)
+        for (int32_t z = cells->low[2]; z <= cells->high[2]; z++)
+            for (int32_t x = cells->low[0]; x <= cells->high[0]; x++)
+                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .probe = probe}, cells);
+}
+
+static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
+                        uint32_t probe, const range *cells)
 {
     for (uint32_t i = 0; i <= level->mask; i++) {
-        const tl_grid_cell *cell = &level->cells[i];
-        bool wanted = cell->count > 0;
+        const int32_t *at = level->cells[i].at;
+        bool wanted = level->cells[i].count > 0;
         for (int axis = 0; axis < 3; axis++)
-            wanted &= cell->at[axis] >= query->low[axis] && cell->at[axis] <= query->high[axis];
+            wanted &= at[axis] >= cells->low[axis] && at[axis] <= cells->high[axis];
         if (wanted)
-            scan_cell(query, cell);
+            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .probe = probe},
+                      cells);
     }
 }
 
-void tl_grid_query(tl_heap *heap, const tl_grid *grid, const tl_box *box, tl_slots *found)
+static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
 {
-    search query = {.heap = heap,
-                    .found = found,
-                    .limit = {.min = {box->max[0], box->max[1], box->max[2]},
-                              .negated_max = {-box->min[0], -box->min[1], -box->min[2]}}};
+    const tl_aabb *box = &search->probes.items[probe].box;
+    const tl_grid *grid = search->probes.items[probe].grid;
     for (uint32_t left = grid->occupied; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
-        double cells = 1;
+        range cells;
+        double count = 1;
         for (int axis = 0; axis < 3; axis++) {
             int32_t low = tl_cell_coordinate(box->min[axis], index);
             int32_t high = tl_cell_coordinate(box->max[axis], index);
-            query.low[axis] = low > level->low[axis] ? low : level->low[axis];
-            query.high[axis] = high < level->high[axis] ? high : level->high[axis];
-            int32_t span = query.high[axis] - query.low[axis] + 1;
-            cells *= span > 0 ? span : 0;
+            cells.low[axis] = low > level->low[axis] ? low : level->low[axis];
+            cells.high[axis] = high < level->high[axis] ? high : level->high[axis];
+            int32_t span = cells.high[axis] - cells.low[axis] + 1;
+            count *= span > 0 ? span : 0;
         }
         /* A huge box over fine cells would look up more of them than there are. */
-        if (cells > level->mask)
-            scan_table(&query, level);
-        else if (cells > 0)
-            scan_range(&query, level);
+        if (count > level->mask)
+            visit_table(heap, search, level, probe, &cells);
+        else if (count > 0)
+            visit_range(heap, search, level, probe, &cells);
     }
+}
+
+/* Returns how many entries they have in all. */
+static size_t open_cells(tl_grid_search *search)
+{
+    size_t total = 0;
+    TL_EACH (visit, search->visits) {
+        const tl_grid_cell *cell = tl_cell_find(visit->level, visit->at);
+        visit->entries = cell->entries;
+        total += visit->count = cell->count;
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * 64));
+    }
+    return total;
+}
+
+/* An entry meets the box if none of its six numbers exceeds these. */
+static tl_grid_entry limit_of(const tl_aabb *box)
+{
+    return (tl_grid_entry){.min = {box->max[0], box->max[1], box->max[2]},
+                           .negated_max = {-box->min[0], -box->min[1], -box->min[2]}};
+}
+
+/* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
+typedef struct tl_hit *scanner(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out);
+
+static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out)
+{
+    const tl_grid_entry limit = limit_of(&probe->box);
+    for (uint32_t i = 0; i < visit->count; i++) {
+        const tl_grid_entry *entry = &visit->entries[i];
+        bool meets = !(entry->place & visit->repeated);
+        for (int axis = 0; axis < 3; axis++)
+            meets &= (entry->min[axis] <= limit.min[axis]) &
+                     (entry->negated_max[axis] <= limit.negated_max[axis]);
+        *out = (tl_hit){probe->tag, entry->slot};
+        out += meets;
+    }
+    return out;
+}
+
+#if HAS_AVX_PATH
+/* An entry is one register. Its two integers are compared too, and masked out. */
+__attribute__((target("avx"))) static tl_hit *scan_with_avx(const tl_grid_visit *visit,
+                                                            const tl_probe *probe, tl_hit *out)
+{
+    const float *min = probe->box.min, *max = probe->box.max;
+    const __m256 limit = _mm256_setr_ps(max[0], max[1], max[2], 0, -min[0], -min[1], -min[2], 0);
+    const uint32_t repeated = visit->repeated, tag = probe->tag;
+    for (uint32_t i = 0, count = visit->count; i < count; i++) {
+        const tl_grid_entry *entry = &visit->entries[i];
+        __m256 beyond = _mm256_cmp_ps(_mm256_loadu_ps((const float *)entry), limit, _CMP_GT_OQ);
+        *out = (tl_hit){tag, entry->slot};
+        out += !((_mm256_movemask_ps(beyond) & 0x77) | (entry->place & repeated));
+    }
+    return out;
+}
+#endif
+
+static scanner *choose_scanner(const tl_grid_search *search)
+{
+#if HAS_AVX_PATH
+    if (!search->portable && __builtin_cpu_supports("avx"))
+        return scan_with_avx;
+#endif
+    (void)search;
+    return scan_portably;
+}
+
+void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
+{
+    search->visits.count = 0;
+    for (uint32_t probe = 0; probe < search->probes.count; probe++)
+        plan_visits(heap, search, probe);
+    size_t entries = open_cells(search);
+
+    TL_RESERVE(heap, search->hits, entries + 1);
+    scanner *scan = choose_scanner(search);
+    tl_hit *out = search->hits.items;
+    TL_EACH (visit, search->visits)
+        out = scan(visit, &search->probes.items[visit->probe], out);
+    search->hits.count = (uint32_t)(out - search->hits.items);
+    search->probes.count = 0;
 }

@@ -31,24 +31,27 @@ typedef struct tl_crossing {
     uint64_t sensor_rank, collider_rank; /* order of creation */
     tl_sensor *sensor;
     tl_entity *collider;
+    uint32_t sensor_slot, collider_slot;
     tl_moment at;
     bool entry, teleport;
 } tl_crossing;
 
-typedef TL_ARRAY(tl_box) tl_boxes;
+typedef TL_ARRAY(tl_aabb) tl_aabbs;
 typedef TL_ARRAY(tl_crossing) tl_crossings;
+
+typedef struct tl_cut {
+    uint32_t slot;
+    float leash;
+} tl_cut;
 
 /* One thread's share of a search. It writes nowhere else. */
 typedef struct tl_lane {
     tl_heap heap;
-    tl_boxes boxes;
-    tl_slots candidates;
+    tl_aabbs boxes;
+    tl_grid_search search;
+    TL_ARRAY(struct tl_match) matches;
     tl_crossings crossings;
-    TL_ARRAY(struct tl_cut {
-        uint32_t slot;
-        float leash;
-    })
-    cuts;
+    TL_ARRAY(tl_cut) cuts;
     char apart[64]; /* no two lanes share a cache line */
 } tl_lane;
 
@@ -60,13 +63,13 @@ typedef struct tl_index {
 
 typedef struct tl_space {
     tl_index indexes[TL_VOLUME_COUNT];
-    tl_slots roused; /* has room for every slot */
+    tl_slots roused; /* has room for every slot, and one more */
     tl_entities frozen;
     bool shells_seen; /* some trigger has had hits_triggers */
     tl_workers workers;
     tl_lane *lanes;
-    tl_boxes boxes;
-    tl_slots nearby;
+    tl_aabbs boxes;
+    tl_grid_search sight;
     tl_crossings crossings; /* of this tick, sorted */
 } tl_space;
 
@@ -87,9 +90,16 @@ static inline void tl_space_travel(tl_space *space, tl_motion *motion, uint32_t 
 {
     if (metres == 0)
         return;
-    motion->leash -= (float)metres + 2e-6F; /* more than float can lose */
-    if (motion->leash <= 0 || motion->roused)
-        tl_space_rouse(space, motion, slot, (float)metres * TL_LEASH_STEPS);
+    float left = motion->leash - ((float)metres + 2e-6F); /* more than float can lose */
+    float renewed = (float)metres * TL_LEASH_STEPS;
+    const float leashes[] = {left, renewed < TL_LEASH_METRES ? renewed : TL_LEASH_METRES};
+
+    /* Whose leash runs out cannot be predicted, so this has no branch for it. */
+    bool was_roused = motion->roused, roused = was_roused | (left <= 0);
+    motion->leash = leashes[roused];
+    motion->roused = roused;
+    space->roused.items[space->roused.count] = slot;
+    space->roused.count += roused - was_roused;
 }
 
 /* space.c */
@@ -105,14 +115,19 @@ void tl_space_thaw(tl_world *world);
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume);
 /* Boxes that cover the shape along the entity's path. The last covers its leash as well. */
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
-                   const tl_shape *shape, tl_boxes *boxes);
+                   const tl_shape *shape, tl_aabbs *boxes);
 void tl_mark_stale(tl_world *world, uint32_t slot);
 void tl_indexes_prepare(tl_world *world);
 void tl_indexes_tidy(tl_world *world);
-tl_slots tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to); /* valid until the next call */
+/* The bodies near a line are its hits, until the next call. */
+const tl_grid_search *tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to);
 
 /* find.c: reads the world, and leaves the tick's crossings in tl_space. */
 void tl_find_crossings(tl_world *world);
+
+/* seek.c: finds the crossings of some roused entities, and cuts leashes to fit. */
+enum { TL_BATCH = 32 };
+void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32_t count);
 
 /* pair.c: adds the pair's crossings to the lane, and returns its clearance at the end. */
 double tl_cross_pair(tl_lane *lane, const tl_world *world, tl_sensor *sensor, tl_entity *collider,

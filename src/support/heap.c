@@ -24,6 +24,21 @@ void *tl_heap_alloc(tl_heap *heap, size_t size)
     return memset(tl_heap_resize(heap, NULL, size), 0, size);
 }
 
+void *tl_heap_alloc_lines(tl_heap *heap, size_t size)
+{
+    uint8_t *block = tl_heap_resize(heap, NULL, size + TL_CACHE_LINE);
+    uint8_t gap = TL_CACHE_LINE - (uintptr_t)block % TL_CACHE_LINE;
+    block[gap - 1] = gap;
+    return block + gap;
+}
+
+void tl_heap_free_lines(tl_heap *heap, void *lines)
+{
+    uint8_t *start = lines;
+    if (start)
+        tl_heap_free(heap, start - start[-1]);
+}
+
 void tl_heap_free(tl_heap *heap, void *block)
 {
     if (!block)

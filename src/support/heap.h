@@ -15,6 +15,12 @@ typedef struct tl_heap {
     bool spent;
 } tl_heap;
 
+enum { TL_CACHE_LINE = 64 };
+
+/* Starts on a cache line, and is not zeroed. */
+void *tl_heap_alloc_lines(tl_heap *heap, size_t size);
+void tl_heap_free_lines(tl_heap *heap, void *lines);
+
 void *tl_heap_alloc(tl_heap *heap, size_t size); /* zeroed */
 void *tl_heap_resize(tl_heap *heap, void *block, size_t size);
 void tl_heap_free(tl_heap *heap, void *block);

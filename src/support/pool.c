@@ -23,7 +23,7 @@ void *tl_pool_take(tl_heap *heap, tl_pool *pool, size_t size)
     if (pool->fresh_count == 0) {
         size_t count =
             1 + (pool->total * size < LARGEST_BATCH ? pool->total : LARGEST_BATCH / size);
-        pool->fresh = tl_heap_resize(heap, NULL, count * size);
+        pool->fresh = tl_heap_alloc_lines(heap, count * size);
         pool->fresh_count = count;
         pool->total += count;
     }

@@ -13,6 +13,20 @@ static uint32_t hash_name(const char *name)
     return (uint32_t)tl_hash(name, strlen(name));
 }
 
+_Static_assert(sizeof(tl_motion) == TL_CACHE_LINE, "a move touches one line");
+
+static void grow_motions(tl_world *world)
+{
+    tl_population *population = &world->population;
+    uint32_t count = population->motions.count, capacity = count ? 2 * count : TL_PAGE_ENTITIES;
+    tl_motion *motions = tl_heap_alloc_lines(&world->heap, capacity * sizeof *motions);
+    if (count > 0)
+        memcpy(motions, population->motions.items, count * sizeof *motions);
+    tl_heap_free_lines(&world->heap, population->motions.items);
+    population->motions.items = motions;
+    population->motions.capacity = capacity;
+}
+
 static uint32_t take_slot(tl_world *world)
 {
     tl_population *population = &world->population;
@@ -21,11 +35,13 @@ static uint32_t take_slot(tl_world *world)
 
     uint32_t slot = population->motions.count;
     if (slot % TL_PAGE_ENTITIES == 0) {
-        tl_entity *page = tl_heap_alloc(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
+        tl_entity *page = tl_heap_alloc_lines(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
         TL_APPEND(&world->heap, population->pages) = page;
     }
-    TL_RESERVE(&world->heap, world->space.roused, slot + 1);
-    TL_APPEND(&world->heap, population->motions) = (tl_motion){.generation = 1};
+    TL_RESERVE(&world->heap, world->space.roused, slot + 2);
+    if (slot == population->motions.capacity)
+        grow_motions(world);
+    population->motions.items[population->motions.count++] = (tl_motion){.generation = 1};
     return slot;
 }
 

@@ -32,7 +32,7 @@ void tl_announce(tl_world *world, tl_event *event, tl_about about)
 {
     event->tick = world->tick;
     event->seq = is_reply(event->kind) ? 0 : ++world->seq;
-    struct tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
+    tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
     entry->event = *event;
     entry->route = tl_route_for(world, about);
 }

@@ -5,14 +5,15 @@
 #include "host.h"
 #include "world/component.h"
 
+typedef struct tl_entry {
+    tl_event event;
+    tl_route route;
+} tl_entry;
+
 /* A world has two: one is filled while the host reads the other. */
 typedef struct tl_ledger {
     tl_arena *arena;
-    TL_ARRAY(struct tl_entry {
-        tl_event event;
-        tl_route route;
-    })
-    entries;
+    TL_ARRAY(tl_entry) entries;
     tl_entities dead_entities;
     TL_ARRAY(tl_spec *) dead_specs;
     uint32_t calm_ticks;

@@ -216,7 +216,7 @@ void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool
     if (parent) {
         entity->family->local = pose;
         tl_pose base = {tl_motion_of(world, parent)->pos, parent->rot};
-        pose = tl_pose_within(base, tl_scale_of(parent), pose);
+        pose = tl_pose_under(base, tl_scale_of(parent), pose);
     }
     tl_motion_of(world, entity)->pos = pose.pos;
     entity->rot = pose.rot;

@@ -58,6 +58,16 @@ static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
     return &world->population.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
 }
 
+/* Asks for the entity's motion and its first bytes, for use a little later. */
+static inline tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, size_t bytes)
+{
+    tl_entity *entity = tl_entity_at(world, slot);
+    for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)
+        __builtin_prefetch((char *)entity + line);
+    __builtin_prefetch(&world->population.motions.items[slot]);
+    return entity;
+}
+
 /* Valid until the next entity is created. */
 static inline tl_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {

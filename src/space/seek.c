@@ -1,0 +1,197 @@
+/* From a batch of roused entities to the pairs that they are in.
+ *
+ * The work is waiting for memory, not arithmetic. So each step runs over the whole batch, and asks
+ * for what the next step will read. */
+#include "world/world.h"
+
+/* A roused entity. */
+typedef struct seeker {
+    tl_entity *entity;
+    const tl_motion *motion;
+    double leash;
+} seeker;
+
+/* A pair to be tested. */
+typedef struct tl_match {
+    seeker *seeker;
+    tl_entity *other;
+    tl_sensor *sensor;
+    const tl_contact *contact;
+    tl_volume volume; /* the other's */
+} tl_match;
+
+typedef struct batch {
+    tl_lane *lane;
+    const tl_world *world;
+    seeker seekers[TL_BATCH];
+    bool repeats; /* some probes may hit one entity twice */
+} batch;
+
+/* A probe's tag is its seeker, and the index that it looks in. */
+enum { TAGS_A_SEEKER = 8 };
+
+static tl_entity *fetch(const tl_world *world, uint32_t slot)
+{
+    return tl_entity_fetch(world, slot, offsetof(tl_entity, serial));
+}
+
+static void probe(batch *b, const seeker *s, const tl_shape *shape, tl_volume volume)
+{
+    tl_lane *lane = b->lane;
+    const tl_index *index = &b->world->space.indexes[volume];
+    if (!index->grid.occupied)
+        return;
+    tl_cover_path(&lane->heap, b->world, s->entity, shape, &lane->boxes);
+    uint32_t tag = (uint32_t)(s - b->seekers) * TAGS_A_SEEKER + volume;
+    TL_EACH (box, lane->boxes)
+        TL_APPEND(&lane->heap, lane->search.probes) = (tl_probe){*box, &index->grid, tag};
+    b->repeats |= lane->boxes.count > 1 || index->legs.count > 0;
+}
+
+static void send_probes(batch *b, const seeker *s)
+{
+    const tl_entity *entity = s->entity;
+    unsigned volumes = s->motion->volumes;
+    if (volumes & TL_BODY_BIT || (volumes & TL_SHELL_BIT && b->world->space.shells_seen))
+        probe(b, s, &entity->shape, TL_VOLUME_TRIGGER);
+    if (volumes & TL_HANDLE_BIT)
+        probe(b, s, &entity->shape, TL_VOLUME_AREA);
+    if (volumes & TL_TRIGGER_BIT) {
+        const tl_shape *shape = tl_volume_shape(entity, TL_VOLUME_TRIGGER);
+        probe(b, s, shape, TL_VOLUME_BODY);
+        if (entity->components[TL_TRIGGER]->spec->trigger.filter.hits_triggers)
+            probe(b, s, shape, TL_VOLUME_SHELL);
+    }
+    if (volumes & TL_AREA_BIT)
+        probe(b, s, tl_volume_shape(entity, TL_VOLUME_AREA), TL_VOLUME_HANDLE);
+    const tl_contact *contact = TL_ITEM(entity->contacts.first, tl_contact, in_collider);
+    if (contact) {
+        __builtin_prefetch(contact);
+        __builtin_prefetch(&contact->standing);
+    }
+}
+
+static uint64_t order_of(tl_hit hit)
+{
+    return (uint64_t)hit.tag << 32 | hit.slot;
+}
+
+/* Shell sort: the hits are in order of tag already, and a lane has no arena to merge in. */
+static void drop_repeats(tl_grid_search *search)
+{
+    tl_hit *hits = search->hits.items;
+    uint32_t count = search->hits.count, kept = 0;
+    for (uint32_t gap = count / 16 + 1; gap > 0; gap = gap == 2 ? 1 : gap * 5 / 11) {
+        for (uint32_t i = gap; i < count; i++) {
+            tl_hit hit = hits[i];
+            uint32_t at = i;
+            for (; at >= gap && order_of(hits[at - gap]) > order_of(hit); at -= gap)
+                hits[at] = hits[at - gap];
+            hits[at] = hit;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (kept == 0 || order_of(hits[i]) != order_of(hits[kept - 1]))
+            hits[kept++] = hits[i];
+    search->hits.count = kept;
+}
+
+static void match_hits(batch *b)
+{
+    tl_lane *lane = b->lane;
+    TL_EACH (hit, lane->search.hits)
+        TL_APPEND(&lane->heap, lane->matches) =
+            (tl_match){&b->seekers[hit->tag / TAGS_A_SEEKER], fetch(b->world, hit->slot),
+                       .volume = hit->tag % TAGS_A_SEEKER};
+}
+
+static void match_contacts_in(batch *b, seeker *s, tl_component component)
+{
+    tl_sensor *sensor = (tl_sensor *)s->entity->components[component];
+    TL_EACH_LINKED (tl_contact, contact, sensor->contacts, in_sensor)
+        TL_APPEND(&b->lane->heap, b->lane->matches) =
+            (tl_match){s, fetch(b->world, contact->collider_slot), sensor, contact, TL_VOLUME_BODY};
+}
+
+/* A contact is tested wherever its two have gone. */
+static void match_contacts(batch *b, seeker *s)
+{
+    TL_EACH_LINKED (tl_contact, contact, s->entity->contacts, in_collider) {
+        __builtin_prefetch(contact->sensor);
+        TL_APPEND(&b->lane->heap, b->lane->matches) = (tl_match){
+            s, fetch(b->world, contact->sensor_slot), contact->sensor, contact, TL_VOLUME_TRIGGER};
+    }
+    if (s->motion->volumes & TL_TRIGGER_BIT)
+        match_contacts_in(b, s, TL_TRIGGER);
+    if (s->motion->volumes & TL_AREA_BIT)
+        match_contacts_in(b, s, TL_INTERACTOR);
+}
+
+static void find_sensor(tl_match *match)
+{
+    const tl_entity *owner = match->volume <= TL_VOLUME_AREA ? match->other : match->seeker->entity;
+    bool is_area = match->volume == TL_VOLUME_AREA || match->volume == TL_VOLUME_HANDLE;
+    match->sensor = (tl_sensor *)owner->components[is_area ? TL_INTERACTOR : TL_TRIGGER];
+    __builtin_prefetch(match->sensor);
+}
+
+static void cut_leash(tl_lane *lane, uint32_t slot, double leash)
+{
+    TL_APPEND(&lane->heap, lane->cuts) = (tl_cut){slot, (float)(leash * (1 - 1e-6))};
+}
+
+static void test(const batch *b, const tl_match *match)
+{
+    seeker *s = match->seeker;
+    const tl_world *world = b->world;
+    const tl_contact *contact = match->contact;
+    bool as_collider = match->volume <= TL_VOLUME_AREA;
+    tl_entity *collider = as_collider ? s->entity : match->other;
+    const tl_motion *motion = tl_motion_of(world, match->other);
+    /* Where both are roused, the pair is the collider's. */
+    if (!as_collider && motion->roused)
+        return;
+    if (contact ? contact->standing == TL_LINGERING
+                : tl_contact_find(world, match->sensor, collider) ||
+                      tl_blindness(world, match->sensor, collider))
+        return;
+
+    double clearance = tl_cross_pair(b->lane, world, match->sensor, collider,
+                                     tl_exit_margin(match->sensor, contact), contact != NULL);
+    /* The two share their clearance: the other keeps its leash, up to a half. */
+    double theirs = motion->leash;
+    if (theirs > 0 && theirs > clearance / 2 && theirs > clearance - s->leash) {
+        theirs = clearance - tl_min(s->leash, clearance / 2);
+        cut_leash(b->lane, match->other->slot, theirs);
+    }
+    s->leash = tl_min(s->leash, clearance - theirs);
+}
+
+void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32_t count)
+{
+    batch b;
+    b.lane = lane;
+    b.world = world;
+    b.repeats = false;
+    seeker *end = b.seekers + count;
+    for (seeker *s = b.seekers; s < end; s++, slots++)
+        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0};
+    for (seeker *s = b.seekers; s < end; s++) {
+        s->leash = s->motion->leash;
+        send_probes(&b, s);
+    }
+    tl_grid_search_run(&lane->heap, &lane->search);
+    if (b.repeats)
+        drop_repeats(&lane->search);
+
+    lane->matches.count = 0;
+    match_hits(&b);
+    for (seeker *s = b.seekers; s < end; s++)
+        match_contacts(&b, s);
+    for (uint32_t i = 0; i < lane->search.hits.count; i++)
+        find_sensor(&lane->matches.items[i]);
+    TL_EACH (match, lane->matches)
+        test(&b, match);
+    for (const seeker *s = b.seekers; s < end; s++)
+        cut_leash(lane, s->entity->slot, s->leash);
+}
