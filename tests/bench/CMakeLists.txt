@@ -2,13 +2,9 @@ enable_language(CXX)
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet)
 
 # The scenes, and the ways to play and time them.
-add_library(tl_bench STATIC bullet.cpp race.c scene.c)
+add_library(tl_bench STATIC bullet.cpp library.c pool.c race.c scene.c)
 target_include_directories(tl_bench PUBLIC ..)
-target_link_libraries(tl_bench PUBLIC tl_geometry PkgConfig::BULLET Threads::Threads)
+target_link_libraries(tl_bench PUBLIC tripline PRIVATE tl_geometry PkgConfig::BULLET Threads::Threads)
 
-if(TARGET tripline)
-  target_sources(tl_bench PRIVATE library.c pool.c)
-  target_link_libraries(tl_bench PUBLIC tripline)
-  add_executable(tripline-bench main.c memory.c report.c rows.c)
-  target_link_libraries(tripline-bench PRIVATE tl_bench tl_cli tl_json)
-endif()
+add_executable(tripline-bench main.c memory.c report.c rows.c)
+target_link_libraries(tripline-bench PRIVATE tl_bench tl_cli tl_json m)

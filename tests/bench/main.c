@@ -133,7 +133,7 @@ static int run_rows(const bench_request *request, tl_arena *arena)
 
 int main(int argc, char **argv)
 {
-    bench_request request = {.options.method.repeats = 7};
+    bench_request request = {.options.method.repeats = 5};
     int status = TL_EXIT_OK;
     if (!parse(argc, argv, &request, &status))
         return status;
