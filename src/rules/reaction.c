@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-void tl_abandon(tl_world *world, const tl_cue *cue, bool too_deep)
+static void abandon(tl_world *world, const tl_cue *cue, bool too_deep)
 {
     char message[80];
     snprintf(message, sizeof message,
@@ -29,7 +29,7 @@ static bool begin(tl_world *world, const tl_cue *cue)
     tl_rules *rules = &world->rules;
     tl_count_afresh(world);
     if (rules->depth == TL_MAX_REACTION_DEPTH || ++rules->reactions > TL_MAX_REACTIONS)
-        tl_abandon(world, cue, rules->depth == TL_MAX_REACTION_DEPTH);
+        abandon(world, cue, rules->depth == TL_MAX_REACTION_DEPTH);
     rules->depth += !rules->abandoned;
     return !rules->abandoned;
 }

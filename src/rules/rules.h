@@ -128,7 +128,6 @@ void tl_finish_holds(tl_world *world);
 void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue);
 void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue);
 void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue);
-void tl_abandon(tl_world *world, const tl_cue *cue, bool too_deep);
 /* All that one reaction or script sets off is one cause. Outside of any, the next one starts. */
 void tl_count_afresh(tl_world *world);
 
