@@ -84,7 +84,8 @@ static double check_place(judge *self, contact *pair, double distance)
 
 static void check_up_to(judge *self, contact *pair, double distance)
 {
-    double finest = most(FINEST_STEP, self->path.length / MOST_STEPS);
+    double finest =
+        most(most(FINEST_STEP, self->world->player.blur), self->path.length / MOST_STEPS);
     while (pair->checked_to < distance) {
         double step = most(check_place(self, pair, pair->checked_to), finest);
         pair->checked_to = least(pair->checked_to + step, distance);

@@ -52,10 +52,10 @@ START_TEST(a_resting_position_is_repeated_once_even_if_it_was_lost)
     EXPECT_PACKET("1 unreliable [1.5,0.5,0.5]");
     EXPECT_PACKET("1 reliable [1.5,0.5,0.5]");
 
-    server_loses_datagrams(true);
+    server_loses("");
     move_to(2.5);
     run_for_a_moment();
-    server_loses_datagrams(false);
+    server_loses(NULL);
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     move_to(2.5);
     expect_silence();
@@ -82,15 +82,16 @@ END_TEST
 START_TEST(a_press_that_comes_late_does_not_have_the_last_word)
 {
     join();
-    server_loses_datagrams(true);
+    server_loses("interact");
     move_to(1.5);
     tl_client_press(client, "door", NULL);
     move_to(2.5);
-    run_for_a_moment();
-    server_loses_datagrams(false);
+    EXPECT_PACKET("1 unreliable [1.5,0.5,0.5]");
+    EXPECT_PACKET("1 unreliable [2.5,0.5,0.5]");
+    EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
 
-    while (server_gets()[0] != '0')
-        continue;
+    server_loses(NULL);
+    EXPECT_PACKET("0 reliable {'op':'interact','target':'door','pos':[1.5,0.5,0.5]}");
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     stand_in_stop();
 }
@@ -178,7 +179,7 @@ START_TEST(a_closed_client_says_why)
     server_hangs_up(TL_OK);
     expect_failure(TL_ERR_NETWORK, "lost");
 
-    stand_in_start((tl_client_def){.timeout_ms = 500});
+    stand_in_start((tl_client_def){.timeout_ms = 1000});
     expect_failure(TL_ERR_TIMEOUT, "no server answered");
 }
 END_TEST

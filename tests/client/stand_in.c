@@ -11,6 +11,7 @@ tl_client *client;
 static ENetHost *host;
 static ENetPeer *peer;
 static tl_arena *arena;
+static const char *fatal_word;
 static char received[16][256];
 static size_t received_count, read_count, events_handed_over;
 
@@ -122,12 +123,17 @@ const char *server_gets(void)
 
 static int swallow(ENetHost *receiver, ENetEvent *happening)
 {
-    (void)receiver;
     (void)happening;
-    return 1;
+    size_t size = strlen(fatal_word);
+    for (size_t at = 0; at + size <= receiver->receivedDataLength; at++) {
+        if (memcmp(receiver->receivedData + at, fatal_word, size) == 0)
+            return 1;
+    }
+    return 0;
 }
 
-void server_loses_datagrams(bool losing)
+void server_loses(const char *word)
 {
-    host->intercept = losing ? swallow : NULL;
+    fatal_word = word;
+    host->intercept = word ? swallow : NULL;
 }

@@ -1,5 +1,7 @@
 """tripline-bots against real servers: it passes a right one, and fails a wrong one."""
 import json
+import random
+import select
 import signal
 import socket
 import subprocess
@@ -102,6 +104,27 @@ class Bots(harness.Case):
             server.process.send_signal(signal.SIGCONT)
         watcher.close()
         self.assert_clean(self.finish(bots, 0))
+
+    def test_lost_datagrams_cause_no_mismatch(self):
+        town, draw, lost = worlds.town(40), random.Random(1), 0
+        server = self.serve(town)
+        served, players, playing = (server.host, server.port), None, False
+        with socket.socket(type=socket.SOCK_DGRAM) as relay:
+            relay.bind(("127.0.0.1", 0))
+            bots = self.start("127.0.0.1:%d" % relay.getsockname()[1], town, *BRISK)
+            while bots.poll() is None:
+                if not select.select([relay], [], [], 0.05)[0]:
+                    continue
+                data, sender = relay.recvfrom(65536)
+                if sender == served:
+                    relay.sendto(data, players)
+                elif playing and draw.random() < 0.25:
+                    lost += 1
+                else:
+                    players, playing = sender, playing or b"move" in data
+                    relay.sendto(data, served)
+        self.assert_clean(self.finish(bots, 0))
+        self.assertGreater(lost, 0)
 
     def test_missed_events_fail(self):
         server = self.serve({"prefabs": {"player": worlds.PLAYER}})

@@ -15,7 +15,7 @@ import unittest
 import harness
 import scenarios
 
-READS_THE_CLOCK = re.compile(r"\b(tick|time|since|settings|step)\b")
+READS_THE_CLOCK = re.compile(r"\b(tick|time|since|step)\b")
 SHORT_PAUSE, LONG_PAUSE = 3, 1001  # ticks
 SAMPLE = 12
 
@@ -32,7 +32,8 @@ def without_ticks(events):
 
 
 def world_of(scenario):
-    return "settings: {tick_rate: 240}\n" + scenario.world
+    """At the highest tick rate, to be quick."""
+    return re.sub(r"tick_rate: \d+", "tick_rate: 240", scenario.world)
 
 
 def printed(scenario, pause):

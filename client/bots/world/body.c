@@ -21,7 +21,8 @@ static void string_beads(collider *out, const part *shape)
     }
 }
 
-static void fill_cells(collider *out, const part *shape)
+/* Returns the blur. */
+static double fill_cells(collider *out, const part *shape)
 {
     tl_vec3 cell = times(shape->half, 2.0 / CELLS);
     double reach = norm(cell) / 2;
@@ -33,6 +34,7 @@ static void fill_cells(collider *out, const part *shape)
         if (distance.low <= reach)
             out->balls[out->ball_count++] = (ball){centre, -distance.high, reach};
     }
+    return reach;
 }
 
 static bool is_round(const part *shape, tl_up up)
@@ -61,7 +63,7 @@ static void add_collider(tl_arena *arena, body *player, const node *entity)
     for (const part *piece = shape.parts; piece < shape.parts + shape.count; piece++) {
         player->round &= is_round(piece, entity->where.up);
         if (piece->points || piece->kind == TL_SHAPE_BOX || piece->kind == TL_SHAPE_CYLINDER)
-            fill_cells(added, piece);
+            player->blur = most(player->blur, fill_cells(added, piece));
         else
             string_beads(added, piece);
     }

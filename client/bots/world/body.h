@@ -22,6 +22,7 @@ typedef struct body {
     collider *colliders;
     uint32_t count;
     box bounds;
+    double blur; /* metres by which the balls may miss its outline */
     bool measurable;
     bool round; /* about the up axis, so turning changes nothing */
 } body;
