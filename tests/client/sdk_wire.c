@@ -52,10 +52,10 @@ START_TEST(a_resting_position_is_repeated_once_even_if_it_was_lost)
     EXPECT_PACKET("1 unreliable [1.5,0.5,0.5]");
     EXPECT_PACKET("1 reliable [1.5,0.5,0.5]");
 
-    server_loses("");
+    server_loses_datagrams(true);
     move_to(2.5);
     run_for_a_moment();
-    server_loses(NULL);
+    server_loses_datagrams(false);
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     move_to(2.5);
     expect_silence();
@@ -81,16 +81,13 @@ END_TEST
 
 START_TEST(a_press_that_comes_late_does_not_have_the_last_word)
 {
-    join();
-    server_loses("interact");
+    stand_in_start((tl_client_def){0});
+    server_gets();
     move_to(1.5);
-    tl_client_press(client, "door", NULL);
+    tl_client_press(client, "door", NULL); /* it waits for the welcome */
     move_to(2.5);
-    EXPECT_PACKET("1 unreliable [1.5,0.5,0.5]");
-    EXPECT_PACKET("1 unreliable [2.5,0.5,0.5]");
+    server_says("{'ev':'welcome','entity':'ann'}");
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
-
-    server_loses(NULL);
     EXPECT_PACKET("0 reliable {'op':'interact','target':'door','pos':[1.5,0.5,0.5]}");
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     stand_in_stop();

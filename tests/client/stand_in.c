@@ -11,7 +11,6 @@ tl_client *client;
 static ENetHost *host;
 static ENetPeer *peer;
 static tl_arena *arena;
-static const char *fatal_word;
 static char received[16][256];
 static size_t received_count, read_count, events_handed_over;
 
@@ -123,17 +122,12 @@ const char *server_gets(void)
 
 static int swallow(ENetHost *receiver, ENetEvent *happening)
 {
+    (void)receiver;
     (void)happening;
-    size_t size = strlen(fatal_word);
-    for (size_t at = 0; at + size <= receiver->receivedDataLength; at++) {
-        if (memcmp(receiver->receivedData + at, fatal_word, size) == 0)
-            return 1;
-    }
-    return 0;
+    return 1;
 }
 
-void server_loses(const char *word)
+void server_loses_datagrams(bool losing)
 {
-    fatal_word = word;
-    host->intercept = word ? swallow : NULL;
+    host->intercept = losing ? swallow : NULL;
 }

@@ -18,8 +18,8 @@ void server_hangs_up(tl_status status);
 /* The next packet, as in "1 unreliable [1.0,2.0,3.0]", with ' for ". */
 const char *server_gets(void);
 
-void server_loses(const char *word); /* datagrams that hold it: with "" all, with NULL none */
-void run_for_a_moment(void);         /* both ends do their work once */
+void server_loses_datagrams(bool losing);
+void run_for_a_moment(void); /* both ends do their work once */
 void run_until_closed(void);
 
 #endif
