@@ -13,8 +13,8 @@ add_library(tl_serve STATIC
   cli/serve.c
   common/config.c common/packets.c
   gate/directory.c gate/gate.c gate/sessions.c
-  rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c rooms/runner.c
-  rooms/venue.c
+  rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
+  rooms/runner.c rooms/venue.c
   transport/udp.c transport/udp_host.c transport/udp_link.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts)
 

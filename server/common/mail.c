@@ -64,18 +64,38 @@ void tl_mailbox_send(tl_mailbox *box)
     uv_async_send(&box->bell);
 }
 
-void tl_mailbox_read(tl_mailbox *box)
+/* False if the reader has asked for a pause. */
+static bool read_taken(tl_mailbox *box)
 {
+    size_t start = box->taken_at;
+    bool willing = true;
+    while (willing && box->taken_at < box->taken.size) {
+        const uint8_t *place = box->taken.bytes + box->taken_at;
+        tl_letter letter;
+        memcpy(&letter, place, sizeof letter);
+        box->taken_at += sizeof letter + letter.size;
+        willing = box->reader(box->context, &letter, place + sizeof letter);
+    }
+    atomic_fetch_add_explicit(&box->read, box->taken_at - start, memory_order_relaxed);
+    return willing;
+}
+
+static void take(tl_mailbox *box)
+{
+    tl_buffer_recycle(&box->taken);
+    box->taken_at = 0;
     uv_mutex_lock(&box->lock);
     swap(&box->sent, &box->taken);
     uv_mutex_unlock(&box->lock);
+}
 
-    for (size_t at = 0; at < box->taken.size;) {
-        tl_letter letter;
-        memcpy(&letter, box->taken.bytes + at, sizeof letter);
-        box->reader(box->context, &letter, box->taken.bytes + at + sizeof letter);
-        at += sizeof letter + letter.size;
+void tl_mailbox_read(tl_mailbox *box)
+{
+    bool willing = read_taken(box);
+    if (willing) {
+        take(box);
+        willing = read_taken(box);
     }
-    atomic_fetch_add_explicit(&box->read, box->taken.size, memory_order_relaxed);
-    tl_buffer_recycle(&box->taken);
+    if (!willing)
+        uv_async_send(&box->bell);
 }

@@ -45,7 +45,8 @@ typedef struct tl_letter {
     size_t size; /* of the body */
 } tl_letter;
 
-typedef void tl_letter_reader(void *context, const tl_letter *letter, const uint8_t *body);
+/* Returns false to give its loop a turn before the next letter. */
+typedef bool tl_letter_reader(void *context, const tl_letter *letter, const uint8_t *body);
 
 /* One sending thread and one reading thread, which may be the same. */
 typedef struct tl_mailbox {
@@ -54,6 +55,7 @@ typedef struct tl_mailbox {
     uv_mutex_t lock;
     tl_buffer sent;        /* under the lock */
     tl_buffer taken;       /* the reader's */
+    size_t taken_at;       /* the reader's: where its next letter starts */
     _Atomic uint64_t read; /* bytes so far */
     uv_async_t bell;
     tl_letter_reader *reader;

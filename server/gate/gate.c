@@ -4,21 +4,20 @@
 
 enum { DEADLINE_CHECK_MS = 100 };
 
-static void read_letter(void *context, const tl_letter *letter, const uint8_t *body)
+static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     tl_gate *gate = context;
     if (letter->kind == TL_LETTER_STOPPED) {
         if (--gate->runners_left == 0)
             gate->stopped(gate->stopped_context);
-        return;
+        return true;
     }
     tl_session *session = tl_session_find(gate, letter->session);
-    if (!session)
-        return;
-    if (letter->kind == TL_LETTER_SEND)
+    if (session && letter->kind == TL_LETTER_SEND)
         tl_session_send(gate, session, letter->detail, body, letter->size);
-    else
+    else if (session)
         tl_session_dismiss(gate, session, letter->detail, body, letter->size);
+    return true;
 }
 
 /* One wake-up for each runner, however many packets this turn of the loop has brought it. */

@@ -1,7 +1,6 @@
 /* From a hello to a member with its welcome, and out again. */
 #include "rooms/room.h"
 
-#include "audience/reach.h"
 #include "audience/subscription.h"
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,11 +8,6 @@
 enum { CROWD = 256 }; /* players, from which `audience: all` is probably a mistake */
 
 #define PLAYER_PREFAB "player"
-
-typedef struct newcomer {
-    tl_room_member *member;
-    const tl_vec3 *pos; /* NULL: nowhere */
-} newcomer;
 
 static bool name_is_taken(const tl_room *room, const char *name)
 {
@@ -101,55 +95,6 @@ static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_
     return status;
 }
 
-static bool may_know(void *context, const tl_event *event, const tl_route *route)
-{
-    const newcomer *who = context;
-    tl_room_member *member = who->member;
-    /* An observer's entity may be inside already. */
-    if (event->kind == TL_EVENT_ENTER && tl_same_entity(route->actor, member->entity))
-        tl_roster_begin_visit(member, (tl_visit){route->subject, route->audience});
-    return tl_reach_includes(tl_reach_of(member->room, event, route), member, who->pos);
-}
-
-static void write_welcome(const tl_room_member *member, const tl_hello *hello, tl_buffer *packet)
-{
-    const tl_room *room = member->room;
-    tl_arena *arena = room->venue->arena;
-    tl_value details = tl_map();
-    tl_map_add(arena, &details, "room", tl_text(room->name));
-    tl_map_add(arena, &details, "incarnation", tl_text(room->incarnation));
-    tl_map_add(arena, &details, "tick_rate", tl_float(tl_world_tick_rate(room->world)));
-    tl_event welcome = {
-        .kind = TL_EVENT_WELCOME,
-        .tick = tl_world_tick(room->world),
-        .seq = member->joined_seq,
-        .entity = member->name,
-        .epoch = tl_world_epoch(room->world, member->entity),
-        .ref = hello->ref,
-        .details = &details,
-    };
-    tl_event_write(packet, &welcome, arena);
-}
-
-static void write_snapshot(tl_room_member *member, const tl_hello *hello, tl_buffer *packet)
-{
-    tl_world *world = member->room->world;
-    tl_arena *arena = member->room->venue->arena;
-    newcomer who = {member, hello->has_pos ? &hello->pos : NULL};
-    tl_whereabouts own;
-    if (tl_world_locate(world, member->entity, &own) && own.placed)
-        who.pos = &own.pos;
-
-    bool backend = member->role == TL_ROLE_BACKEND;
-    tl_value details =
-        tl_world_snapshot(world, arena, member->name, backend ? NULL : may_know, &who);
-    tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
-                         .tick = tl_world_tick(world),
-                         .seq = member->joined_seq,
-                         .details = &details};
-    tl_event_write(packet, &snapshot, arena);
-}
-
 static void warn_of_a_crowd(tl_room *room)
 {
     if (room->crowd_warned || room->players.count <= CROWD ||
@@ -172,7 +117,6 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hel
     if (hello->role != TL_ROLE_BACKEND)
         name = hello->name ? hello->name : make_up_name(room);
     tl_room_member *member = tl_roster_add(room, session, hello->role, name);
-    member->joined_seq = tl_world_seq(room->world);
     tl_subscribe_to_events(member, hello->events);
     if (hello->role == TL_ROLE_OBSERVER && tl_is_entity(tl_world_find(room->world, name)))
         tl_roster_bind(member, tl_world_find(room->world, name), true);
@@ -180,10 +124,7 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hel
     /* Written before the spawn, so that a player hears of its own arrival as events; sent after it,
      * so that a refused one gets no welcome. */
     tl_buffer *packet = &room->venue->packet;
-    tl_buffer_recycle(packet);
-    tl_msgpack_write_array_header(packet, 2);
-    write_welcome(member, hello, packet);
-    write_snapshot(member, hello, packet);
+    tl_greeting_write(member, hello, packet);
     status = hello->role == TL_ROLE_PLAYER ? spawn_player(member, hello, err) : TL_OK;
     if (status != TL_OK) {
         tl_roster_remove(member);

@@ -10,7 +10,7 @@ tl_room *tl_room_create(tl_venue *venue, const char *name)
     tl_room *room = TL_NEW(tl_room, 1);
     room->venue = venue;
     room->name = tl_vital(strdup(name));
-    room->answer_bytes.allocator = tl_vital_memory;
+    room->answer_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_vital_memory;
     return room;
 }
 
@@ -20,6 +20,7 @@ void tl_room_destroy(tl_room *room)
         tl_world_destroy(room->world);
     tl_lookup_release(&room->by_name);
     tl_buffer_release(&room->answer_bytes);
+    tl_buffer_release(&room->shared_snapshot.bytes);
     free(room->players.items);
     free(room->backends.items);
     free(room->figures.items);
@@ -96,6 +97,7 @@ void tl_room_tick(tl_room *room)
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
     room->steps++;
+    tl_buffer_clear(&room->shared_snapshot.bytes);
 
     if (tl_world_step(room->world) != TL_OK) {
         tl_log("room %s ran out of memory, and was closed", tl_quote(room->name).text);

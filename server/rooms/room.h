@@ -21,6 +21,13 @@ typedef struct tl_answer {
     size_t size;
 } tl_answer;
 
+/* For all strangers who join before the next tick. */
+typedef struct tl_shared_snapshot {
+    tl_buffer bytes; /* empty if there is none */
+    uint64_t seq;
+    bool place_matters; /* so it is only for those who are nowhere */
+} tl_shared_snapshot;
+
 struct tl_room {
     tl_venue *venue;
     tl_world *world; /* NULL until it is loaded, and once it has run out of memory */
@@ -38,6 +45,7 @@ struct tl_room {
     TL_ARRAY(tl_figure) figures; /* by entity slot */
     uint64_t names_made_up;
     bool crowd_warned;
+    tl_shared_snapshot shared_snapshot;
 
     TL_ARRAY(tl_session_id) holders; /* of a held move */
     TL_ARRAY(tl_answer) answers;
@@ -64,6 +72,9 @@ void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *
 /* joining.c. A refused join changes nothing. */
 tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err);
 void tl_room_leave(tl_room_member *member);
+
+/* greeting.c: replaces the contents of `packet`, and sets the member's `joined_seq`. */
+void tl_greeting_write(tl_room_member *member, const tl_hello *hello, tl_buffer *packet);
 
 /* roster.c: who is in the room, and which entity is whose. */
 tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role, const char *name);

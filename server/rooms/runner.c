@@ -8,6 +8,7 @@
 #define MAIL_INTERVAL                                                                              \
     (2 * TL_MILLISECOND) /* for which one room's events may wait for the next's                    \
                           */
+#define READING_TIME (10 * TL_MILLISECOND)
 #define MAX_UNREAD_MAIL (UINT64_C(256) << 20)
 
 struct tl_runner {
@@ -21,7 +22,8 @@ struct tl_runner {
     uv_loop_t own_loop;
     uv_prepare_t before_sleep;
     uv_timer_t timer;
-    uint64_t timer_due; /* UINT64_MAX while all rooms sleep */
+    uint64_t timer_due;     /* UINT64_MAX while all rooms sleep */
+    uint64_t reading_until; /* in this turn of the loop; 0 until a letter has been timed */
     tl_log_topic overruns;
 };
 
@@ -32,10 +34,10 @@ static void wake_up_by(tl_runner *runner, uint64_t due)
     if (due >= runner->timer_due)
         return;
     runner->timer_due = due;
-    uv_update_time(runner->timer.loop);
     uint64_t due_ms = (due + TL_MILLISECOND - 1) / TL_MILLISECOND;
     uint64_t now_ms = uv_now(runner->timer.loop);
-    /* Never 0, or a room that is always late would starve the loop's I/O. */
+    /* Never 0, and without updating the loop's time: libuv runs timers for as long as one is due,
+     * so a room that is always late would starve the loop's I/O. */
     uv_timer_start(&runner->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 1, 0);
 }
 
@@ -57,7 +59,7 @@ static void play(tl_runner *runner, tl_room *room, uint64_t now)
     if (missed > 0)
         tl_log_sparingly(&runner->overruns,
                          "room %s is running late, by %" PRIu64 " of its %.1f ms ticks; "
-                         "the last one took %.1f ms",
+                         "its own last step took %.1f ms",
                          tl_quote(room->name).text, missed,
                          (double)room->beat.period / TL_MILLISECOND,
                          (double)room->last_tick_took / TL_MILLISECOND);
@@ -106,9 +108,10 @@ static void on_timer(uv_timer_t *timer)
         play_due_rooms(runner);
 }
 
-static void send_mail(uv_prepare_t *handle)
+static void end_turn(uv_prepare_t *handle)
 {
     tl_runner *runner = handle->data;
+    runner->reading_until = 0;
     tl_mailbox_send(&runner->outbox);
 }
 
@@ -185,7 +188,17 @@ static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uin
         tl_room_leave(member);
 }
 
-static void read_letter(void *context, const tl_letter *letter, const uint8_t *body)
+/* Joins and commands can take long. A pile of them must not keep ticks, or with one thread the
+ * network, from their turn. */
+static bool has_time_for_more(tl_runner *runner)
+{
+    uint64_t now = uv_hrtime();
+    if (!runner->reading_until)
+        runner->reading_until = now + READING_TIME;
+    return now < runner->reading_until;
+}
+
+static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     tl_runner *runner = context;
     switch (letter->kind) {
@@ -201,6 +214,8 @@ static void read_letter(void *context, const tl_letter *letter, const uint8_t *b
     default:
         hand_to_member(runner, letter, body);
     }
+    bool was_quick = letter->kind == TL_LETTER_PACKET && tl_is_position(body, letter->size);
+    return was_quick || has_time_for_more(runner);
 }
 
 static void run_thread(void *context)
@@ -225,7 +240,7 @@ tl_runner *tl_runner_start(const tl_runner_def *def)
     uv_timer_init(loop, &runner->timer);
     uv_prepare_init(loop, &runner->before_sleep);
     runner->timer.data = runner->before_sleep.data = runner;
-    uv_prepare_start(&runner->before_sleep, send_mail);
+    uv_prepare_start(&runner->before_sleep, end_turn);
 
     if (def->first_world) {
         tl_room *room = room_numbered(runner, 0, def->first_room);

@@ -2,15 +2,16 @@
  * a datagram. So a busy socket is drained at intervals, and only a quiet one is watched. */
 #include "transport/udp_host.h"
 
+#include "common/clock.h"
 #include "common/loop.h"
 #include "transport/datagram.h"
 
 enum {
     CHANNELS = 2,
     DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
-    SERVICES_PER_DRAIN = 64,     /* then the rest of the loop has its turn, even in a flood */
     CROWD = 256,                 /* slots in use, from which a walk costs more than a wake-up */
 
+    DRAIN_MS = 5, /* then the rest of the loop has its turn, even in a flood */
     BUSY_MS = 2,
     CROWD_MS = 5,
     RESTING_CROWD_MS = 10,
@@ -115,13 +116,12 @@ static void drain(tl_udp_host *host)
 {
     enet_uint32 before = host->enet->totalReceivedPackets;
     host->carried_payload = false;
-    bool more = true;
-    for (int i = 0; more && i < SERVICES_PER_DRAIN; i++)
+    uint64_t until = uv_hrtime() + DRAIN_MS * TL_MILLISECOND;
+    bool more = service(host);
+    while (more && uv_hrtime() < until)
         more = service(host);
     sweep(host);
 
-    /* Counted from now: a timer that is due at once would run again before any other I/O. */
-    uv_update_time(host->timer.loop);
     if (host->enet->totalReceivedPackets != before && !more)
         rest(host);
     else

@@ -31,6 +31,9 @@ typedef bool tl_may_know(void *context, const tl_event *event, const tl_route *r
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
                            tl_may_know *may_know, void *context);
 
+/* False if this `viewer` is sure to add nothing to a snapshot. */
+bool tl_world_may_remember(const tl_world *world, const char *viewer);
+
 /* Answers a sender with an `error`, in its place among the coming tick's replies. */
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
                      const char *message);

@@ -36,6 +36,11 @@ void tl_atom_release(tl_atoms *atoms, const char *atom)
     tl_heap_free(atoms->heap, held);
 }
 
+bool tl_atom_is_held(const tl_atoms *atoms, const char *text)
+{
+    return tl_table_find(&atoms->table, tl_hash(text, strlen(text)), spells, text) != NULL;
+}
+
 /* Sets `*at` to where the text is, or belongs. */
 static bool search(const tl_names *names, const char *text, uint32_t *at)
 {

@@ -12,6 +12,7 @@ typedef struct tl_atoms {
 
 const char *tl_atom_hold(tl_atoms *atoms, const char *text);
 void tl_atom_release(tl_atoms *atoms, const char *atom);
+bool tl_atom_is_held(const tl_atoms *atoms, const char *text);
 
 /* Atoms in alphabetical order. Adding and removing tell whether that was a change. */
 typedef TL_ARRAY(const char *) tl_names;

@@ -121,6 +121,12 @@ static tl_status survey_room(tl_world *world, void *job, tl_error *err)
     return TL_OK;
 }
 
+bool tl_world_may_remember(const tl_world *world, const char *viewer)
+{
+    /* Whatever has been used by an object holds its name. */
+    return !world->heap.spent && tl_atom_is_held(&world->atoms, viewer);
+}
+
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
                            tl_may_know *may_know, void *context)
 {

@@ -124,7 +124,7 @@ static void write_letters(void *context)
     tl_mailbox_send(&post->box);
 }
 
-static void check_letter(void *context, const tl_letter *letter, const uint8_t *body)
+static bool check_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     correspondence *post = context;
     post->wrong += letter->detail != post->read || letter->size != post->read % 61;
@@ -132,6 +132,7 @@ static void check_letter(void *context, const tl_letter *letter, const uint8_t *
         post->wrong += body[i] != (uint8_t)post->read;
     if (++post->read == LETTERS)
         uv_stop(&post->loop);
+    return post->read % 100 != 0;
 }
 
 START_TEST(letters_cross_threads_whole_and_in_order)

@@ -2,7 +2,7 @@
 import unittest
 
 import harness
-from yard import BESIDE, CHEST, FAR, HALL, refusal, settle, world
+from yard import BESIDE, CHEST, FAR, HALL, Crowd, refusal, settle, world
 
 
 class Hello(harness.Case):
@@ -71,6 +71,32 @@ class Hello(harness.Case):
         silent.wait_closed()
         self.assertEqual([event["code"] for event in silent.events], ["timeout"])
         ann.call("ping")
+
+    def test_a_crowd_that_arrives_together_learns_all_that_it_may_and_no_more(self):
+        gift = {"name": "gift", "pos": FAR, "interactable": {"once_per_object": True}}
+        server = self.serve(world(gift, audience="near", tick_rate=4))
+        server.join(name="ann", pos=HALL)
+        veteran, backend = server.join(name="veteran"), server.backend()
+        veteran.call("interact", pos=FAR)
+        veteran.close()
+        Crowd(server, [{"role": "observer", "name": f"n{i}"} for i in range(256)])
+        backend.call("ping")
+
+        hellos = [{}, {}, {"name": "veteran"}, {"pos": BESIDE}, {"pos": FAR}, {}]
+        clients = [server.connect() for _ in hellos]
+        for number, (client, hello) in enumerate(zip(clients, hellos)):
+            client.send({"op": "hello", **hello})
+            client.snapshot = client.expect("snapshot")
+            backend.send({"op": "spawn", "name": f"crate{number}"})
+        backend.call("ping")
+        for client, hello in zip(clients, hellos):
+            client.call("ping")
+            self.assertEqual(client.snapshot["used"], ["gift"] if "name" in hello else [])
+            self.assertEqual(bool(client.snapshot["inside"]), hello == {"pos": BESIDE})
+            spawns = client.snapshot["entities"] + client.heard("spawned")
+            known = [spawn["entity"] for spawn in spawns]
+            self.assertEqual(sorted(name for name in known if name.startswith("crate")),
+                             [f"crate{number}" for number in range(len(hellos))])
 
     def test_a_disconnect_gives_exits_and_frees_the_name(self):
         server = self.serve(world())
