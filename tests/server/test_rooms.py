@@ -73,7 +73,6 @@ class Rooms(harness.Case):
 
 
 class Threads(harness.Case):
-    @unittest.skipIf(os.environ.get("TSAN_OPTIONS"), "the sanitizer has a thread of its own")
     def test_one_thread_is_one_thread(self):
         server = self.serve(world(), "--threads", 1)
         server.join(room="a", pos=HALL).expect("enter")
