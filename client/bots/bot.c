@@ -1,7 +1,7 @@
 /* What a bot does: it joins, walks leg after leg, stops to press what it focuses, and leaves. */
 #include "bots/bot.h"
 
-enum { MAX_JOINING = 64 }; /* more at once would be a flood, not a ramp */
+enum { MAX_JOINING = 256 }; /* more at once would be a flood, not a ramp */
 
 #define LEAVING_SECONDS 2.0
 
@@ -199,6 +199,12 @@ static void decide(bot *self, double now)
     }
 }
 
+/* Without a ramp all start together, so that the first do not slow the joining of the last. */
+static bool may_play(const troupe *all)
+{
+    return all->asked->ramp > 0 || all->arrived == all->asked->players || all->finishing;
+}
+
 void bot_take_turn(bot *self, double now)
 {
     switch (self->state) {
@@ -222,7 +228,8 @@ void bot_take_turn(bot *self, double now)
             send_position(self);
         break;
     case BOT_STANDING:
-        decide(self, now);
+        if (may_play(self->all))
+            decide(self, now);
         break;
     case BOT_LEAVING:
         if (now > self->due)

@@ -125,7 +125,7 @@ void report_summary(const options *asked, const atlas *world, const outcome *run
 {
     (asked->json ? print_json : print_text)(asked, world, run);
     fflush(stdout);
-    if (run->counts.failed > 0)
+    if (run->counts.failed > 0 || run->seconds == 0)
         return;
     if (run->counts.judged == 0)
         fputs("warning: no crossing could be judged by geometry\n", stderr);
