@@ -17,11 +17,9 @@ typedef struct telling {
 
 static void give(tl_room_member *member, tl_span event)
 {
-    const tl_span *last =
-        member->share.count ? &member->share.items[member->share.count - 1] : NULL;
-    if (!last)
+    if (member->share.count == 0)
         TL_PUSH(member->room->venue->told, member);
-    else if (last->start + last->size == event.start + event.size)
+    else if (tl_share_end(member) == event.start + event.size)
         return; /* it is a hearer on two counts */
     else if (member->share_size + event.size > MAX_PACKET)
         tl_share_send(member, TL_DELIVER_RELIABLY);

@@ -24,18 +24,10 @@ static tl_reach reach_of_var(const tl_room *room, const char *var, const tl_rout
     return lists(settings->actor_vars, var) ? only(route->owner) : nobody;
 }
 
-/* What has just gone keeps the place that its route gives. */
-static bool has_a_place(const tl_room *room, tl_entity_id subject)
-{
-    tl_whereabouts found;
-    return tl_is_entity(subject) &&
-           (!tl_world_locate(room->world, subject, &found) || found.placed);
-}
-
 static tl_reach by_audience(const tl_room *room, const tl_event *event, const tl_route *route)
 {
     tl_reach reach = {route->audience, route->actor, route->subject, route->where};
-    if (reach.audience == TL_AUDIENCE_NEAR && !has_a_place(room, route->subject))
+    if (reach.audience == TL_AUDIENCE_NEAR && !route->placed)
         return only(route->actor);
     /* The subject of these is the controller. */
     if (reach.audience == TL_AUDIENCE_INSIDE && event->controller && event->trigger)

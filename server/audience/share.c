@@ -3,9 +3,8 @@
 
 void tl_share_add(tl_room_member *member, tl_span event)
 {
-    tl_span *last = member->share.count ? &member->share.items[member->share.count - 1] : NULL;
-    if (last && last->start + last->size == event.start)
-        last->size += event.size;
+    if (member->share.count > 0 && tl_share_end(member) == event.start)
+        member->share.items[member->share.count - 1].size += event.size;
     else
         TL_PUSH(member->share, event);
     member->share_count++;

@@ -46,7 +46,9 @@ static void wake(tl_runner *runner, tl_room *room)
 {
     if (room->awake || !room->world)
         return;
-    tl_world_skip(room->world, tl_beat_advance(&room->beat, uv_hrtime()));
+    uint64_t slept = tl_beat_advance(&room->beat, uv_hrtime());
+    if (tl_world_is_idle(room->world)) /* one that has just been loaded may not be */
+        tl_world_skip(room->world, slept);
     room->awake = true;
     TL_PUSH(runner->awake, room);
     wake_up_by(runner, tl_beat_due(&room->beat));

@@ -17,6 +17,7 @@ typedef struct tl_route {
     tl_entity_id actor;   /* the object that crossed or pressed; without one, `owner` */
     tl_vec3 where;        /* the subject's position */
     tl_audience audience; /* the component's, else the room's; never TL_AUDIENCE_DEFAULT */
+    bool placed;          /* false without a subject, or with one that is nowhere */
     bool uses_up;         /* an `interact` after which its target is used for everyone */
 } tl_route;
 

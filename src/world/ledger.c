@@ -16,6 +16,7 @@ tl_route tl_route_for(const tl_world *world, tl_about about)
     if (about.subject) {
         route.subject = tl_id_of(world, about.subject);
         route.owner = tl_id_of(world, about.subject->object);
+        route.placed = about.subject->placed;
         route.where = tl_pose_now(world, about.subject).pos;
     }
     route.actor = about.actor ? tl_id_of(world, about.actor) : route.owner;

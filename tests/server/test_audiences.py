@@ -45,6 +45,23 @@ class Audiences(harness.Case):
                                  {"all": EVERYONE - {BACKEND},
                                   "near": {"inside", "near"}}.get(audience, set()))
 
+    def test_nobody_is_near_a_player_that_is_nowhere(self):
+        self.gather(world(audience="near"))
+        ghost = self.server.connect()
+        ghost.send([{"op": "hello", "name": "ghost"}, {"op": "move", "pos": [-500, 0, 0]}])
+        self.clients.pop().close()
+        self.backend.expect("despawned", entity="nowhere")
+        self.backend.expect("spawned", entity="ghost")
+        self.assert_told({BACKEND}, "spawned", entity="ghost")
+        self.assert_told({BACKEND}, "despawned")
+
+    def test_those_near_a_player_hear_it_come_and_go(self):
+        self.gather(world(audience="near"))
+        self.server.join(name="guest", pos=[510, 0, 0]).close()
+        self.backend.expect("despawned", entity="guest")
+        for ev in "spawned", "despawned":
+            self.assert_told({"far", BACKEND}, ev, entity="guest")
+
     def test_a_component_overrules_the_room(self):
         self.gather(world(audience="all", hall={"audience": "backend", "stay": True}))
         self.actor.move(*HALL)
