@@ -13,6 +13,7 @@ add_library(tl_serve STATIC
   cli/serve.c
   common/config.c common/packets.c
   gate/directory.c gate/gate.c gate/sessions.c
+  rooms/feed.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
   rooms/runner.c rooms/venue.c
   transport/udp.c transport/udp_host.c transport/udp_link.c)

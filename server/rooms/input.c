@@ -6,7 +6,7 @@
 
 static void refuse(tl_room_member *member, const tl_value *ref, tl_status status, const char *why)
 {
-    tl_world_refuse(member->room->world, member->session, ref, status, why);
+    tl_room_refuse(member->room, member->session, ref, status, why);
 }
 
 bool tl_member_may_command(tl_room_member *member, const tl_value *ref)
@@ -86,7 +86,7 @@ static void run_command(tl_room_member *member, const tl_value *command)
         break;
     default:
         tl_member_release_move(member); /* a press comes after the moves that led to it */
-        tl_world_submit(member->room->world, command, &sender, NULL);
+        tl_room_submit(member->room, command, &sender, NULL);
     }
     if (checker.status != TL_OK)
         refuse(member, ref, checker.status, checker.error.message);

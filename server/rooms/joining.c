@@ -88,7 +88,8 @@ static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_
         tl_map_add(arena, &spawn, "yaw", tl_float(hello->yaw));
 
     /* With a backend's rights, since a player may not spawn. */
-    tl_status status = tl_world_submit(world, &spawn, &(tl_sender){.id = member->session}, err);
+    tl_status status =
+        tl_room_submit(member->room, &spawn, &(tl_sender){.id = member->session}, err);
     tl_entity_id entity = tl_world_find(world, member->name);
     if (status == TL_OK && tl_is_entity(entity))
         tl_roster_bind(member, entity, false);
@@ -140,6 +141,6 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hel
 void tl_room_leave(tl_room_member *member)
 {
     tl_member_release_move(member);
-    tl_world_disconnect(member->room->world, member->session);
+    tl_room_disconnect(member->room, member->session);
     tl_roster_remove(member);
 }

@@ -20,7 +20,7 @@ static void note_stale_move(tl_room_member *member, uint32_t carried, uint32_t n
     tl_fail(&why, TL_ERR_STALE_EPOCH,
             "moves with epoch %u are being dropped: since its last `teleported`, %s has epoch %u",
             carried, tl_quote(member->name).text, needed);
-    tl_world_refuse(member->room->world, member->session, NULL, TL_ERR_STALE_EPOCH, why.message);
+    tl_room_refuse(member->room, member->session, NULL, TL_ERR_STALE_EPOCH, why.message);
 }
 
 static bool is_fresh(tl_room_member *member, uint32_t epoch)
@@ -36,8 +36,8 @@ static bool is_fresh(tl_room_member *member, uint32_t epoch)
 static void apply_position(tl_room_member *member, const tl_position *position)
 {
     tl_error why;
-    tl_status status = tl_world_move(member->room->world, member->entity, position->pos,
-                                     position->has_yaw ? &position->yaw : NULL, &why);
+    tl_status status = tl_room_move(member->room, member->entity, position->pos,
+                                    position->has_yaw ? &position->yaw : NULL, &why);
     if (status != TL_OK)
         tl_member_refuse(member, status, why.message);
 }
@@ -45,7 +45,7 @@ static void apply_position(tl_room_member *member, const tl_position *position)
 static void apply_command(tl_room_member *member, const tl_value *move)
 {
     tl_sender sender = tl_member_sender(member);
-    tl_world_submit(member->room->world, move, &sender, NULL);
+    tl_room_submit(member->room, move, &sender, NULL);
 }
 
 static tl_value held_command(const tl_room_member *member)

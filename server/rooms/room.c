@@ -99,7 +99,7 @@ void tl_room_tick(tl_room *room)
     room->steps++;
     tl_buffer_clear(&room->shared_snapshot.bytes);
 
-    if (tl_world_step(room->world) != TL_OK) {
+    if (tl_room_step(room) != TL_OK) {
         tl_log("room %s ran out of memory, and was closed", tl_quote(room->name).text);
         end_world(room, TL_ERR_MEMORY, "the room ran out of memory");
         return;
@@ -116,7 +116,7 @@ bool tl_room_may_sleep(const tl_room *room)
 static void disconnect_all(tl_room *room, const tl_members *members)
 {
     for (size_t i = 0; i < members->count; i++)
-        tl_world_disconnect(room->world, members->items[i]->session);
+        tl_room_disconnect(room, members->items[i]->session);
 }
 
 void tl_room_say_goodbye(tl_room *room)

@@ -2,6 +2,7 @@
 #ifndef TL_ROOM_H
 #define TL_ROOM_H
 
+#include "rooms/feed.h"
 #include "rooms/member.h"
 
 typedef TL_ARRAY(tl_room_member *) tl_members;

@@ -48,7 +48,7 @@ static void wake(tl_runner *runner, tl_room *room)
         return;
     uint64_t slept = tl_beat_advance(&room->beat, uv_hrtime());
     if (tl_world_is_idle(room->world)) /* one that has just been loaded may not be */
-        tl_world_skip(room->world, slept);
+        tl_room_skip(room, slept);
     room->awake = true;
     TL_PUSH(runner->awake, room);
     wake_up_by(runner, tl_beat_due(&room->beat));

@@ -1,0 +1,25 @@
+/* The only way into a room's world, so that the journal misses nothing. */
+#ifndef TL_FEED_H
+#define TL_FEED_H
+
+#include "host.h"
+
+typedef struct tl_room tl_room;
+
+/* Each does what its tl_world_ namesake does. */
+tl_status tl_room_submit(tl_room *room, const tl_value *command, const tl_sender *sender,
+                         tl_error *err);
+tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
+                       tl_error *err);
+void tl_room_refuse(tl_room *room, uint64_t sender, const tl_value *ref, tl_status status,
+                    const char *message);
+void tl_room_disconnect(tl_room *room, uint64_t sender);
+void tl_room_skip(tl_room *room, uint64_t ticks);
+tl_status tl_room_step(tl_room *room);
+
+#ifndef TL_FEEDING
+#pragma GCC poison tl_world_submit tl_world_move tl_world_refuse tl_world_disconnect
+#pragma GCC poison tl_world_skip tl_world_step
+#endif
+
+#endif
