@@ -3,7 +3,7 @@
 #define TL_HOST_H
 
 #include "schema/keys.h"
-#include <tripline/tripline.h>
+#include <tripline/state.h>
 
 const tl_settings *tl_world_settings(const tl_world *world);
 const tl_value *tl_world_prefab(const tl_world *world, const char *name); /* or NULL */
@@ -45,6 +45,13 @@ void tl_world_skip(tl_world *world, uint64_t ticks);
 
 /* Despawns the sender's transient entities, as `disconnected`. */
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
+
+/* tl_world_restart for a world that has replayed a journal to other events than were announced, as
+ * a build with a corrected simulation may. It is first made to agree, silently, with `events`: the
+ * list of all that were announced since `checkpoint` was saved, as tl_event_to_value gives them.
+ * `checkpoint` is a second world, freshly loaded from that save. No reload may lie in between. */
+tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
+                                        const tl_value *events, tl_error *err);
 
 typedef struct tl_whereabouts {
     const char *name;

@@ -33,7 +33,8 @@ typedef struct tl_world_def {
     tl_workers workers;
     void (*log)(void *context, const char *line); /* for components with `debug` */
     void *log_context;
-    uint64_t reserved[8];
+    const tl_value *saved; /* from tl_world_save, of a world with this level; not borrowed */
+    uint64_t reserved[7];
 } tl_world_def;
 
 /* Once any call has returned TL_ERR_MEMORY the world is spent: it announces nothing more, and can
