@@ -1,0 +1,29 @@
+/* What the fuzz targets share. A target is one file that defines LLVMFuzzerTestOneInput, and
+ * aborts when a promise is broken. */
+#ifndef TL_FUZZ_H
+#define TL_FUZZ_H
+
+#include "base/base.h"
+#include <tripline/formats.h>
+#include <tripline/tripline.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+#define PROMISE(holds) ((holds) ? (void)0 : fuzz_broken(#holds, __FILE__, __LINE__))
+_Noreturn void fuzz_broken(const char *promise, const char *file, int line);
+
+/* A refusal names its cause, in UTF-8 and on one line. */
+void fuzz_check_message(const char *message);
+
+/* MessagePack that is written, read and written again is the same, and its JSON can be read. */
+void fuzz_check_writing(tl_arena *arena, const tl_value *value);
+
+/* Reads one command or a list of them, as each role. True if any is good. */
+bool fuzz_check_commands(tl_arena *arena, const tl_value *packet);
+
+tl_world *fuzz_create_stage(void); /* from stage.yaml */
+void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *sender);
+void fuzz_step(tl_world *world, tl_arena *arena);   /* and checks the events */
+void fuzz_finish(tl_world *world, tl_arena *arena); /* a last step, a snapshot, and the end */
+
+#endif

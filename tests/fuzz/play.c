@@ -1,0 +1,77 @@
+/* Runs a world, and checks all that it announces. */
+#include "fuzz.h"
+
+#include "formats/file.h"
+#include "host.h"
+#include <math.h>
+
+static void check_log_line(void *context, const char *line)
+{
+    (void)context;
+    fuzz_check_message(line);
+}
+
+tl_world *fuzz_create_stage(void)
+{
+    static tl_arena *arena;
+    static tl_value level;
+    if (!arena) {
+        arena = tl_arena_create(NULL);
+        PROMISE(tl_world_file_load(arena, TL_STAGE, NULL, &level, NULL) == TL_OK);
+    }
+    tl_world *world;
+    tl_world_def def = {.level = &level, .log = check_log_line};
+    PROMISE(tl_world_create(&def, &world, NULL) == TL_OK);
+    return world;
+}
+
+void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *sender)
+{
+    tl_error err;
+    tl_status status = tl_world_submit(world, command, sender, &err);
+    PROMISE(status != TL_ERR_MEMORY);
+    if (status != TL_OK)
+        fuzz_check_message(err.message);
+}
+
+static bool is_finite(tl_vec3 vector)
+{
+    return isfinite(vector.x) && isfinite(vector.y) && isfinite(vector.z);
+}
+
+static void check_event(tl_arena *arena, const tl_event *event)
+{
+    PROMISE(event->at >= 0 && event->at <= 1);
+    PROMISE(is_finite(event->pos) && is_finite(event->velocity) && isfinite(event->yaw));
+    if (event->kind == TL_EVENT_ERROR)
+        fuzz_check_message(event->message);
+
+    /* Inside a packet, as a client would have to read it. */
+    tl_arena_mark mark = tl_arena_save(arena);
+    tl_value packet = tl_list();
+    tl_list_add(arena, &packet, tl_event_to_value(arena, event));
+    fuzz_check_writing(arena, &packet);
+    tl_arena_rewind(arena, mark);
+}
+
+void fuzz_step(tl_world *world, tl_arena *arena)
+{
+    PROMISE(tl_world_step(world) == TL_OK);
+    uint64_t seq = 0;
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
+        PROMISE(event->tick == tl_world_tick(world));
+        PROMISE(!seq || !event->seq || event->seq == seq + 1);
+        seq = event->seq ? event->seq : seq;
+        check_event(arena, event);
+    }
+    PROMISE(!seq || seq == tl_world_seq(world));
+}
+
+void fuzz_finish(tl_world *world, tl_arena *arena)
+{
+    fuzz_step(world, arena);
+    tl_value snapshot = tl_world_snapshot(world, arena, "ann", NULL, NULL);
+    fuzz_check_writing(arena, &snapshot);
+    tl_world_destroy(world);
+}

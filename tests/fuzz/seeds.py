@@ -1,0 +1,93 @@
+"""The inputs that each fuzz target starts from, made from the examples and the manual.
+
+    seeds.py TARGET FOLDER      writes FOLDER/seeds/ and FOLDER/dictionary
+"""
+import functools
+import json
+import pathlib
+import random
+import re
+import sys
+
+import msgpack
+
+HERE = pathlib.Path(__file__).resolve().parent
+SOURCE = HERE.parents[1]
+sys.path.insert(0, str(SOURCE / "tests/support"))
+
+import scenarios  # noqa: E402
+
+all_scenarios = functools.cache(scenarios.read_all)
+
+
+def commands():
+    """One of each op and set of keys that the scenarios use."""
+    found = {(command["op"], *sorted(command)): command
+             for scenario in all_scenarios() for _, command in scenario.commands}
+    return [*found.values(),
+            {"op": "hello", "name": "ann", "pos": [0, 0, 0], "events": ["enter"], "version": 1},
+            {"op": "subscribe", "entities": ["ann"], "positions": 10, "ref": "a"}]
+
+
+def events():
+    focus = {"interactor": "ann", "object": "ann", "target": "chest", "index": 0, "hold": 0.5}
+    return [[{"ev": "welcome", "entity": "ann", "tick": 1, "epoch": 0, "tick_rate": 30},
+             {"ev": "snapshot", "inside": [{"trigger": "pool", "object": "ann"}],
+              "focused": [focus], "vars": {"$world": {"open": True}}}],
+            [{"ev": "enter", "trigger": "pool", "object": "ann", "pos": [1, 0, 0.5], "seq": 1},
+             {"ev": "focus", "prompt": "Open", **focus},
+             {"ev": "unfocus", "reason": "left", **focus},
+             {"ev": "exit", "trigger": "pool", "object": "ann", "reason": "left", "at": 0.5},
+             {"ev": "error", "code": "limit", "message": "too many", "ref": 7}]]
+
+
+def wire():
+    positions = [[1, 2, 3], [0.5, -1, 1e6, 90], [0, 0, 0, None, 2]]
+    packed = {"op": "moves", "entities": ["ann"], "pos": bytes(12)}
+    return [msgpack.packb(value) for value in [*positions, *events(), packed, *commands()]]
+
+
+def json_lines():
+    def on_stage(command):
+        return {**command, "entity": "ann"} if "entity" in command else command
+    return [json.dumps(on_stage(command)).encode() for command in commands()]
+
+
+def worlds():
+    files = [path.read_bytes() for path in [HERE / "stage.yaml",
+                                            *sorted(SOURCE.glob("examples/**/*.yaml"))]]
+    aliased = "entities:\n- &a {name: a, shape: point}\n- {<<: *a, name: !!str b}\n"
+    return [*files, *(scenario.world.encode() for scenario in all_scenarios()[::4]),
+            aliased.encode(), aliased.encode("utf-16"),
+            b'{"entities": [{"name": "\\u00e9", "pos": [1e0, 0, -0.5], "vars": null}]}']
+
+
+def dice():
+    return [random.Random(seed).randbytes(20 + 4 * seed) for seed in range(60)]
+
+
+SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice}
+
+
+def words(target):
+    """Every key and choice of the reference, as the target's format spells it."""
+    reference = (SOURCE / "docs/reference.md").read_text(encoding="utf-8")
+    names = sorted(set(re.findall(r"`(\$?[a-z_]+)`", reference)))
+    spell = {"wire": msgpack.packb, "json": lambda name: f'"{name}"'.encode(), "world": str.encode}
+    return [spell[target](name) for name in names] if target in spell else []
+
+
+def write(target, folder):
+    """Returns the seeds' files, and those of the inputs that once failed."""
+    (folder / "seeds").mkdir(parents=True, exist_ok=True)
+    inputs = {str(number): seed for number, seed in enumerate(SEEDS[target]())}
+    inputs.update({path.name: path.read_bytes() for path in HERE.glob(f"regressions/{target}/*")})
+    for name, content in inputs.items():
+        (folder / "seeds" / name).write_bytes(content)
+    entries = ("".join(f"\\x{byte:02x}" for byte in word) for word in words(target))
+    (folder / "dictionary").write_text("# words\n" + "".join(f'"{entry}"\n' for entry in entries))
+    return [folder / "seeds" / name for name in inputs]
+
+
+if __name__ == "__main__":
+    write(sys.argv[1], pathlib.Path(sys.argv[2]))
