@@ -43,6 +43,9 @@ void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_s
 bool tl_world_is_idle(const tl_world *world);
 void tl_world_skip(tl_world *world, uint64_t ticks);
 
+/* Stops it using the CPU's vector instructions. That changes no event, which a test checks. */
+void tl_world_use_portable_code(tl_world *world);
+
 /* Despawns the sender's transient entities, as `disconnected`. */
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
 

@@ -43,12 +43,11 @@ static void cross(tl_world *world, const tl_crossing *crossing)
 /* Crossings come in order of time, which is no order in memory. */
 enum { LOOK_AHEAD = 4 };
 
-static void fetch(const tl_world *world, const tl_crossing *crossing)
+TL_FETCHER void fetch(const tl_world *world, const tl_crossing *crossing)
 {
     tl_entity_fetch(world, crossing->sensor_slot, sizeof(tl_entity));
     tl_entity_fetch(world, crossing->collider_slot, sizeof(tl_entity));
-    __builtin_prefetch(crossing->sensor);
-    __builtin_prefetch(crossing->sensor + 1);
+    tl_fetch(crossing->sensor, sizeof(tl_trigger));
 }
 
 /* An object stays inside when one of its colliders exits in the round in which another enters. */

@@ -47,8 +47,9 @@ static void collect(tl_world *world, tl_lane *lane)
     if (lane->heap.spent)
         tl_heap_give_up(&world->heap);
     TL_EACH (cut, lane->cuts) {
-        float *leash = &world->population.motions.items[cut->slot].leash;
-        *leash = cut->leash < *leash ? cut->leash : *leash;
+        tl_motion *motion = &world->population.motions.items[cut->slot];
+        motion->leash = cut->leash < motion->leash ? cut->leash : motion->leash;
+        motion->caution += cut->caution;
     }
     TL_EACH (crossing, lane->crossings)
         TL_APPEND(&world->heap, world->space.crossings) = *crossing;

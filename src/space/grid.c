@@ -58,11 +58,22 @@ static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
     return berth;
 }
 
-static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_berth *berth, unsigned corner,
-                             int32_t at[3])
+/* Counts through the corners that the berth has, and gives 8 after the last. */
+static unsigned next_corner(const tl_grid_berth *berth, unsigned corner)
+{
+    return corner == berth->spans ? 8 : (corner - berth->spans) & berth->spans;
+}
+
+static void locate(const tl_grid_berth *berth, unsigned corner, int32_t at[3])
 {
     for (int axis = 0; axis < 3; axis++)
         at[axis] = berth->at[axis] + (int32_t)(corner >> axis & 1);
+}
+
+static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_berth *berth, unsigned corner,
+                             int32_t at[3])
+{
+    locate(berth, corner, at);
     return tl_cell_find(&grid->levels[berth->level], at);
 }
 
@@ -149,9 +160,7 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
     if ((level->cell_count + 8) * 2 > level->mask)
         grow_level(heap, level);
 
-    for (unsigned corner = 0; corner < 8; corner++) {
-        if (corner & ~berth->spans)
-            continue;
+    for (unsigned corner = 0; corner < 8; corner = next_corner(berth, corner)) {
         int32_t at[3];
         tl_grid_cell *cell = cell_of(grid, berth, corner, at);
         if (cell->count == 0)
@@ -169,9 +178,7 @@ void tl_grid_remove(tl_grid *grid, uint32_t berth)
 {
     tl_grid_berth *leaving = &grid->berths.items[berth - 1];
     tl_grid_level *level = &grid->levels[leaving->level];
-    for (unsigned corner = 0; corner < 8; corner++) {
-        if (corner & ~leaving->spans)
-            continue;
+    for (unsigned corner = 0; corner < 8; corner = next_corner(leaving, corner)) {
         int32_t at[3];
         tl_grid_cell *cell = cell_of(grid, leaving, corner, at);
         tl_grid_entry last = cell->entries[--cell->count];
@@ -196,11 +203,31 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
         tl_grid_remove(grid, berth);
         return tl_grid_add(heap, grid, box, slot);
     }
-    for (unsigned corner = 0; corner < 8; corner++) {
+    for (unsigned corner = 0; corner < 8; corner = next_corner(old, corner)) {
         int32_t at[3];
-        if (!(corner & ~old->spans))
-            cell_of(grid, old, corner, at)->entries[old->index[corner]] =
-                entry_for(box, berth, corner, slot);
+        cell_of(grid, old, corner, at)->entries[old->index[corner]] =
+            entry_for(box, berth, corner, slot);
     }
     return berth;
+}
+
+void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth)
+{
+    if (!berth)
+        return;
+    const tl_grid_berth *held = &grid->berths.items[berth - 1];
+    if (depth == TL_GRID_BERTH) {
+        tl_fetch(held, sizeof *held);
+        return;
+    }
+    const tl_grid_level *level = &grid->levels[held->level];
+    for (unsigned corner = 0; corner < 8; corner = next_corner(held, corner)) {
+        int32_t at[3];
+        locate(held, corner, at);
+        const tl_grid_cell *cell = &level->cells[tl_cell_hash(at) & level->mask];
+        if (depth == TL_GRID_CELLS)
+            __builtin_prefetch(cell);
+        else if (held->index[corner] < cell->count)
+            __builtin_prefetch(&cell->entries[held->index[corner]]);
+    }
 }

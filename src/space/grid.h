@@ -39,6 +39,15 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
                       uint32_t slot);
 void tl_grid_remove(tl_grid *grid, uint32_t berth);
 
+/* Prefetches what moving a box will touch. Each depth reads what the one before it asked for. */
+typedef enum tl_grid_depth {
+    TL_GRID_BERTH,
+    TL_GRID_CELLS,
+    TL_GRID_ENTRIES,
+    TL_GRID_DEPTHS
+} tl_grid_depth;
+void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth);
+
 typedef struct tl_probe {
     tl_aabb box;
     const tl_grid *grid;

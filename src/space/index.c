@@ -7,11 +7,9 @@ enum { MAX_PIECES = 64 };
 
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
 {
-    if (volume == TL_VOLUME_TRIGGER)
-        return tl_sensor_shape((const tl_sensor *)entity->components[TL_TRIGGER]);
-    if (volume == TL_VOLUME_AREA)
-        return tl_sensor_shape((const tl_sensor *)entity->components[TL_INTERACTOR]);
-    return &entity->shape;
+    if (volume > TL_VOLUME_AREA)
+        return &entity->shape;
+    return tl_sensor_shape((const tl_sensor *)entity->components[volume]);
 }
 
 static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
@@ -100,22 +98,46 @@ static void enter(tl_world *world, tl_volume volume, tl_entity *entity, bool wit
     }
 }
 
+/* Each pass asks for what the next will read. */
+static void enter_batch(tl_world *world, tl_volume volume, const uint32_t *slots, uint32_t count)
+{
+    const tl_grid *grid = &world->space.indexes[volume].grid;
+    bool is_sensor = volume <= TL_VOLUME_AREA;
+    tl_entity *entities[TL_BATCH];
+    for (uint32_t i = 0; i < count; i++)
+        entities[i] = tl_entity_fetch(world, slots[i], sizeof(tl_entity));
+    for (tl_grid_depth depth = 0; depth < TL_GRID_DEPTHS; depth++) {
+        for (uint32_t i = 0; i < count; i++) {
+            tl_grid_fetch(grid, entities[i]->berths[volume], depth);
+            if (is_sensor && depth == 0)
+                tl_fetch(entities[i]->components[volume], sizeof(tl_sensor));
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        enter(world, volume, entities[i], is_sensor);
+}
+
 /* A roused collider looks for its sensors itself, so a search has no need to find it. */
 static void catch_up(tl_world *world, tl_volume volume, bool for_search)
 {
     tl_slots *stale = &world->space.indexes[volume].stale;
-    bool is_sensor = volume == TL_VOLUME_TRIGGER || volume == TL_VOLUME_AREA;
-    uint32_t kept = 0;
+    bool spare_roused = for_search && volume > TL_VOLUME_AREA;
+    uint32_t kept = 0, batch[TL_BATCH], count = 0;
     TL_EACH (slot, *stale) {
         tl_motion *motion = &world->population.motions.items[*slot];
-        if (for_search && !is_sensor && motion->roused) {
+        if (spare_roused && motion->roused) {
             stale->items[kept++] = *slot;
             continue;
         }
         motion->stale &= ~(1U << volume);
         if (motion->volumes >> volume & 1)
-            enter(world, volume, tl_entity_at(world, *slot), is_sensor);
+            batch[count++] = *slot;
+        if (count == TL_BATCH) {
+            enter_batch(world, volume, batch, count);
+            count = 0;
+        }
     }
+    enter_batch(world, volume, batch, count);
     stale->count = kept;
 }
 

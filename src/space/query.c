@@ -89,8 +89,8 @@ static size_t open_cells(tl_grid_search *search)
         const tl_grid_cell *cell = tl_cell_find(visit->level, visit->at);
         visit->entries = cell->entries;
         total += visit->count = cell->count;
-        for (size_t line = 0; line < 4; line++)
-            __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * 64));
+        if (cell->count > 0)
+            tl_fetch(cell->entries, (cell->count < 16 ? cell->count : 16) * sizeof *cell->entries);
     }
     return total;
 }

@@ -9,6 +9,7 @@ typedef struct seeker {
     tl_entity *entity;
     const tl_motion *motion;
     double leash;
+    uint32_t neighbours;
 } seeker;
 
 /* A pair to be tested. */
@@ -30,6 +31,8 @@ typedef struct batch {
 /* A probe's tag is its seeker, and the index that it looks in. */
 enum { TAGS_A_SEEKER = 8 };
 
+enum { FEW = 2 }; /* neighbours */
+
 static tl_entity *fetch(const tl_world *world, uint32_t slot)
 {
     return tl_entity_fetch(world, slot, offsetof(tl_entity, serial));
@@ -48,6 +51,23 @@ static void probe(batch *b, const seeker *s, const tl_shape *shape, tl_volume vo
     b->repeats |= lane->boxes.count > 1 || index->legs.count > 0;
 }
 
+TL_FETCHER void fetch_sensors(const seeker *s)
+{
+    tl_fetch(s->entity->components[TL_TRIGGER], sizeof(tl_sensor));
+    tl_fetch(s->entity->components[TL_INTERACTOR], sizeof(tl_sensor));
+}
+
+TL_FETCHER void fetch_areas(const seeker *s)
+{
+    for (tl_component component = TL_TRIGGER; component <= TL_INTERACTOR; component++) {
+        const tl_sensor *sensor = (const tl_sensor *)s->entity->components[component];
+        if (!sensor)
+            continue;
+        tl_fetch(sensor->area, sizeof *sensor->area);
+        tl_fetch(TL_ITEM(sensor->contacts.first, tl_contact, in_sensor), sizeof(tl_contact));
+    }
+}
+
 static void send_probes(batch *b, const seeker *s)
 {
     const tl_entity *entity = s->entity;
@@ -64,11 +84,7 @@ static void send_probes(batch *b, const seeker *s)
     }
     if (volumes & TL_AREA_BIT)
         probe(b, s, tl_volume_shape(entity, TL_VOLUME_AREA), TL_VOLUME_HANDLE);
-    const tl_contact *contact = TL_ITEM(entity->contacts.first, tl_contact, in_collider);
-    if (contact) {
-        __builtin_prefetch(contact);
-        __builtin_prefetch(&contact->standing);
-    }
+    tl_fetch(TL_ITEM(entity->contacts.first, tl_contact, in_collider), sizeof(tl_contact));
 }
 
 static uint64_t order_of(tl_hit hit)
@@ -132,12 +148,34 @@ static void find_sensor(tl_match *match)
     const tl_entity *owner = match->volume <= TL_VOLUME_AREA ? match->other : match->seeker->entity;
     bool is_area = match->volume == TL_VOLUME_AREA || match->volume == TL_VOLUME_HANDLE;
     match->sensor = (tl_sensor *)owner->components[is_area ? TL_INTERACTOR : TL_TRIGGER];
-    __builtin_prefetch(match->sensor);
+    tl_fetch(match->sensor, sizeof(tl_sensor));
+    match->seeker->neighbours++;
 }
 
-static void cut_leash(tl_lane *lane, uint32_t slot, double leash)
+static void cut_leash(tl_lane *lane, uint32_t slot, double leash, int caution)
 {
-    TL_APPEND(&lane->heap, lane->cuts) = (tl_cut){slot, (float)(leash * (1 - 1e-6))};
+    TL_APPEND(&lane->heap, lane->cuts) = (tl_cut){slot, (float)(leash * (1 - 1e-6)), caution};
+}
+
+/* Looking far is wasted on one that has many neighbours and gets little of its leash. */
+static int caution_for(const seeker *s)
+{
+    const tl_motion *motion = s->motion;
+    if (s->neighbours > FEW && s->leash < motion->leash / 2)
+        return motion->caution < 3;
+    return s->neighbours < FEW || s->leash == motion->leash ? -(motion->caution > 0) : 0;
+}
+
+/* The seeker's contacts are in the cache, and the other's are not. */
+static bool is_known(const tl_world *world, const tl_match *match, const tl_entity *collider)
+{
+    if (collider == match->seeker->entity)
+        return tl_contact_find(world, match->sensor, collider);
+    int patience = 4;
+    TL_EACH_LINKED (tl_contact, contact, match->sensor->contacts, in_sensor)
+        if (contact->collider == collider || --patience == 0)
+            return patience > 0 || tl_contact_find(world, match->sensor, collider);
+    return false;
 }
 
 static void test(const batch *b, const tl_match *match)
@@ -152,8 +190,7 @@ static void test(const batch *b, const tl_match *match)
     if (!as_collider && motion->roused)
         return;
     if (contact ? contact->standing == TL_LINGERING
-                : tl_contact_find(world, match->sensor, collider) ||
-                      tl_blindness(world, match->sensor, collider))
+                : is_known(world, match, collider) || tl_blindness(world, match->sensor, collider))
         return;
 
     double clearance = tl_cross_pair(b->lane, world, match->sensor, collider,
@@ -162,7 +199,7 @@ static void test(const batch *b, const tl_match *match)
     double theirs = motion->leash;
     if (theirs > 0 && theirs > clearance / 2 && theirs > clearance - s->leash) {
         theirs = clearance - tl_min(s->leash, clearance / 2);
-        cut_leash(b->lane, match->other->slot, theirs);
+        cut_leash(b->lane, match->other->slot, theirs, 0);
     }
     s->leash = tl_min(s->leash, clearance - theirs);
 }
@@ -175,7 +212,11 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
     b.repeats = false;
     seeker *end = b.seekers + count;
     for (seeker *s = b.seekers; s < end; s++, slots++)
-        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0};
+        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0, 0};
+    for (const seeker *s = b.seekers; s < end; s++)
+        fetch_sensors(s);
+    for (const seeker *s = b.seekers; s < end; s++)
+        fetch_areas(s);
     for (seeker *s = b.seekers; s < end; s++) {
         s->leash = s->motion->leash;
         send_probes(&b, s);
@@ -193,5 +234,5 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
     TL_EACH (match, lane->matches)
         test(&b, match);
     for (const seeker *s = b.seekers; s < end; s++)
-        cut_leash(lane, s->entity->slot, s->leash);
+        cut_leash(lane, s->entity->slot, s->leash, caution_for(s));
 }

@@ -22,6 +22,13 @@ void tl_space_close(tl_space *space)
         tl_heap_free_all(&space->lanes[i].heap);
 }
 
+void tl_world_use_portable_code(tl_world *world)
+{
+    world->space.sight.portable = true;
+    for (uint32_t i = 0; i < world->space.workers.lanes; i++)
+        world->space.lanes[i].search.portable = true;
+}
+
 static unsigned volumes_of(tl_entity *entity)
 {
     if (!entity->live || !entity->placed)

@@ -42,6 +42,7 @@ typedef TL_ARRAY(tl_crossing) tl_crossings;
 typedef struct tl_cut {
     uint32_t slot;
     float leash;
+    int caution; /* to add */
 } tl_cut;
 
 /* One thread's share of a search. It writes nowhere else. */
@@ -63,7 +64,7 @@ typedef struct tl_index {
 
 typedef struct tl_space {
     tl_index indexes[TL_VOLUME_COUNT];
-    tl_slots roused; /* has room for every slot, and one more */
+    tl_slots roused; /* has room for every slot */
     tl_entities frozen;
     bool shells_seen; /* some trigger has had hits_triggers */
     tl_workers workers;
@@ -80,7 +81,8 @@ typedef struct tl_space {
 
 static inline void tl_space_rouse(tl_space *space, tl_motion *motion, uint32_t slot, float leash)
 {
-    motion->leash = leash < TL_LEASH_METRES ? leash : TL_LEASH_METRES;
+    motion->leash =
+        (leash < TL_LEASH_METRES ? leash : TL_LEASH_METRES) / (float)(1 << motion->caution);
     if (!motion->roused)
         space->roused.items[space->roused.count++] = slot;
     motion->roused = true;
@@ -91,15 +93,9 @@ static inline void tl_space_travel(tl_space *space, tl_motion *motion, uint32_t 
     if (metres == 0)
         return;
     float left = motion->leash - ((float)metres + 2e-6F); /* more than float can lose */
-    float renewed = (float)metres * TL_LEASH_STEPS;
-    const float leashes[] = {left, renewed < TL_LEASH_METRES ? renewed : TL_LEASH_METRES};
-
-    /* Whose leash runs out cannot be predicted, so this has no branch for it. */
-    bool was_roused = motion->roused, roused = was_roused | (left <= 0);
-    motion->leash = leashes[roused];
-    motion->roused = roused;
-    space->roused.items[space->roused.count] = slot;
-    space->roused.count += roused - was_roused;
+    motion->leash = left;
+    if (left <= 0 || motion->roused)
+        tl_space_rouse(space, motion, slot, (float)metres * TL_LEASH_STEPS);
 }
 
 /* space.c */

@@ -17,6 +17,18 @@ typedef struct tl_heap {
 
 enum { TL_CACHE_LINE = 64 };
 
+/* For a function that only prefetches. GCC takes such a one for useless, and drops its calls. */
+#define TL_FETCHER static inline __attribute__((always_inline))
+
+TL_FETCHER void tl_fetch(const void *start, size_t bytes)
+{
+    if (!start)
+        return;
+    for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)
+        __builtin_prefetch((const char *)start + line);
+    __builtin_prefetch((const char *)start + bytes - 1);
+}
+
 /* Starts on a cache line, and is not zeroed. */
 void *tl_heap_alloc_lines(tl_heap *heap, size_t size);
 void tl_heap_free_lines(tl_heap *heap, void *lines);

@@ -38,7 +38,7 @@ static uint32_t take_slot(tl_world *world)
         tl_entity *page = tl_heap_alloc_lines(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
         TL_APPEND(&world->heap, population->pages) = page;
     }
-    TL_RESERVE(&world->heap, world->space.roused, slot + 2);
+    TL_RESERVE(&world->heap, world->space.roused, slot + 1);
     if (slot == population->motions.capacity)
         grow_motions(world);
     population->motions.items[population->motions.count++] = (tl_motion){.generation = 1};

@@ -14,10 +14,10 @@ typedef TL_ARRAY(tl_member) tl_vars; /* by key; keys and text values are atoms *
 /* The ways in which an entity takes up space. Each has its own index, so that a crowd of players
  * does not pair with itself. */
 typedef enum tl_volume {
-    TL_VOLUME_TRIGGER,
-    TL_VOLUME_AREA,   /* of an interactor */
-    TL_VOLUME_BODY,   /* an ordinary collider */
-    TL_VOLUME_SHELL,  /* a collider that is a trigger itself */
+    TL_VOLUME_TRIGGER = TL_TRIGGER,
+    TL_VOLUME_AREA = TL_INTERACTOR, /* of an interactor */
+    TL_VOLUME_BODY,                 /* an ordinary collider */
+    TL_VOLUME_SHELL,                /* a collider that is a trigger itself */
     TL_VOLUME_HANDLE, /* a collider of an interactable, which is also one of the two above */
     TL_VOLUME_COUNT
 } tl_volume;
@@ -44,6 +44,7 @@ typedef struct tl_motion {
     uint64_t roused : 1;  /* the next search for crossings tests it */
     uint64_t volumes : 5; /* those that take part now */
     uint64_t stale : 5;   /* those that their index has yet to catch up with */
+    uint64_t caution : 2; /* how often its next leash is halved, for being in a dense place */
 } tl_motion;
 
 /* Only for entities that are related to others, or scaled. */
