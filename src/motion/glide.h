@@ -23,12 +23,13 @@ static inline bool tl_may_glide(const tl_world *world, const tl_motion *motion)
 static inline void tl_glide(tl_world *world, uint32_t slot, tl_vec3 pos)
 {
     tl_motion *motion = &world->population.motions.items[slot];
+    double metres = tl_length(tl_sub(pos, motion->pos));
     motion->from = motion->pos;
     motion->pos = pos;
     motion->moved_tick = world->tick;
     motion->glided = true;
     world->paths.glided = true;
-    tl_space_travel(&world->space, motion, slot, tl_length(tl_sub(pos, motion->from)));
+    tl_space_travel(&world->space, motion, slot, metres);
 }
 
 #endif

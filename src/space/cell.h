@@ -20,15 +20,32 @@ typedef struct tl_grid_cell {
     uint32_t size_class; /* it has room for 2 << size_class */
 } tl_grid_cell;
 
+/* A box in whole metres, or in the cells of one level. */
+typedef struct tl_range {
+    int32_t low[3], high[3];
+} tl_range;
+
+static inline int32_t tl_whole_metres(float metres)
+{
+    int32_t whole = (int32_t)metres;
+    return whole - (metres < (float)whole);
+}
+
+static inline tl_range tl_range_of(const tl_aabb *box)
+{
+    tl_range metres;
+    for (int axis = 0; axis < 3; axis++) {
+        metres.low[axis] = tl_whole_metres(box->min[axis]);
+        metres.high[axis] = tl_whole_metres(box->max[axis]);
+    }
+    return metres;
+}
+
 /* Each level's cells are four times as wide as the last's. They are centred on the origin, so that
  * a map that lies flat near height 0 takes one layer of them. */
-static inline int32_t tl_cell_coordinate(float metres, unsigned level)
+static inline int32_t tl_cell_coordinate(int32_t metres, unsigned level)
 {
-    enum { LIMIT = 1 << 29 };
-    double cells = metres * (1.0 / (double)(2U << 2 * level)) + 0.5;
-    cells = cells < -LIMIT ? -LIMIT : cells > LIMIT ? LIMIT : cells;
-    /* The top level has a single cell, for whatever fits no other. */
-    return level == TL_GRID_LEVELS - 1 ? 0 : (int32_t)(cells + LIMIT) - LIMIT;
+    return (int32_t)((metres + (INT64_C(1) << 2 * level)) >> (2 * level + 1));
 }
 
 static inline uint32_t tl_cell_hash(const int32_t at[3])
@@ -39,14 +56,20 @@ static inline uint32_t tl_cell_hash(const int32_t at[3])
 }
 
 /* The cell, or the free place where it would go. The level must have a table. */
-static inline tl_grid_cell *tl_cell_find(const tl_grid_level *level, const int32_t at[3])
+static inline tl_grid_cell *tl_cell_find_from(const tl_grid_level *level, const int32_t at[3],
+                                              uint32_t hash)
 {
-    for (uint32_t i = tl_cell_hash(at);; i++) {
+    for (uint32_t i = hash;; i++) {
         tl_grid_cell *cell = &level->cells[i & level->mask];
         if (cell->count == 0 ||
             (cell->at[0] == at[0] && cell->at[1] == at[1] && cell->at[2] == at[2]))
             return cell;
     }
+}
+
+static inline tl_grid_cell *tl_cell_find(const tl_grid_level *level, const int32_t at[3])
+{
+    return tl_cell_find_from(level, at, tl_cell_hash(at));
 }
 
 #endif

@@ -49,7 +49,8 @@ static void collect(tl_world *world, tl_lane *lane)
     TL_EACH (cut, lane->cuts) {
         tl_motion *motion = &world->population.motions.items[cut->slot];
         motion->leash = cut->leash < motion->leash ? cut->leash : motion->leash;
-        motion->caution += cut->caution;
+        if (cut->caution >= 0)
+            motion->caution = cut->caution;
     }
     TL_EACH (crossing, lane->crossings)
         TL_APPEND(&world->heap, world->space.crossings) = *crossing;

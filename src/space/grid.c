@@ -15,25 +15,28 @@ typedef struct tl_grid_berth {
     uint32_t index[8];    /* by corner; while the berth is free, the first is the next free one */
 } tl_grid_berth;
 
-tl_aabb tl_aabb_around(tl_bounds bounds)
+/* Far beyond any position, yet within the one cell of the top level. Scale can carry a child out
+ * there, and then it shares the edge with whatever else is. */
+static float confined(double metres)
 {
-    const double low[3] = {bounds.min.x, bounds.min.y, bounds.min.z};
-    const double high[3] = {bounds.max.x, bounds.max.y, bounds.max.z};
-    tl_aabb box;
-    for (int axis = 0; axis < 3; axis++) {
-        box.min[axis] = (float)(low[axis] - fabs(low[axis]) * FLT_EPSILON);
-        box.max[axis] = (float)(high[axis] + fabs(high[axis]) * FLT_EPSILON);
-    }
-    return box;
+    return (float)tl_min(tl_max(metres, -0x1p29), 0x1p29);
 }
 
-static bool fits(const tl_aabb *box, unsigned level, tl_grid_berth *berth)
+tl_aabb tl_aabb_around(tl_bounds bounds)
+{
+    tl_vec3 low = tl_sub(bounds.min, tl_scale(tl_abs(bounds.min), FLT_EPSILON));
+    tl_vec3 high = tl_add(bounds.max, tl_scale(tl_abs(bounds.max), FLT_EPSILON));
+    return (tl_aabb){{confined(low.x), confined(low.y), confined(low.z)},
+                     {confined(high.x), confined(high.y), confined(high.z)}};
+}
+
+static bool fits(const tl_range *metres, unsigned level, tl_grid_berth *berth)
 {
     berth->level = (uint8_t)level;
     berth->spans = 0;
     for (int axis = 0; axis < 3; axis++) {
-        berth->at[axis] = tl_cell_coordinate(box->min[axis], level);
-        int32_t span = tl_cell_coordinate(box->max[axis], level) - berth->at[axis];
+        berth->at[axis] = tl_cell_coordinate(metres->low[axis], level);
+        int32_t span = tl_cell_coordinate(metres->high[axis], level) - berth->at[axis];
         if (span > 1)
             return false;
         berth->spans |= span << axis;
@@ -50,10 +53,11 @@ static bool is_crowded(const tl_grid *grid, const tl_grid_berth *berth)
 static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
 {
     tl_grid_berth berth = {0}, finer = {0};
+    const tl_range metres = tl_range_of(box);
     unsigned level = ROOMY_LEVEL;
-    while (!fits(box, level, &berth))
+    while (!fits(&metres, level, &berth))
         level++;
-    while (level > 0 && is_crowded(grid, &berth) && fits(box, --level, &finer))
+    while (level > 0 && is_crowded(grid, &berth) && fits(&metres, --level, &finer))
         berth = finer;
     return berth;
 }
@@ -197,8 +201,9 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
                       uint32_t slot)
 {
     const tl_grid_berth *old = &grid->berths.items[berth - 1];
+    const tl_range metres = tl_range_of(box);
     tl_grid_berth now;
-    if (!fits(box, old->level, &now) || now.spans != old->spans ||
+    if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
         tl_grid_remove(grid, berth);
         return tl_grid_add(heap, grid, box, slot);

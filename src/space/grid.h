@@ -12,9 +12,9 @@ typedef struct tl_aabb {
     vec3 min, max;
 } tl_aabb;
 
-tl_aabb tl_aabb_around(tl_bounds bounds); /* rounds outward */
+tl_aabb tl_aabb_around(tl_bounds bounds); /* rounds outward, and ends at 2^29 m */
 
-enum { TL_GRID_LEVELS = 14, TL_GRID_SIZE_CLASSES = 28 };
+enum { TL_GRID_LEVELS = 16, TL_GRID_SIZE_CLASSES = 28 };
 
 typedef struct tl_grid_level {
     struct tl_grid_cell *cells;

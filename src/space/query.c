@@ -12,7 +12,7 @@
 typedef struct tl_grid_visit {
     const tl_grid_level *level;
     int32_t at[3];
-    uint32_t probe;
+    uint32_t hash, probe;
     /* A box that spans several of a probe's cells is reported only from the lowest of them. So an
      * entry is passed over if it is an upper corner on one of these axes. */
     uint32_t repeated;
@@ -20,21 +20,18 @@ typedef struct tl_grid_visit {
     const tl_grid_entry *entries;
 } tl_grid_visit;
 
-typedef struct range {
-    int32_t low[3], high[3];
-} range;
-
 static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit,
-                      const range *cells)
+                      const tl_range *cells)
 {
     for (int axis = 0; axis < 3; axis++)
         visit.repeated |= (uint32_t)(visit.at[axis] > cells->low[axis]) << axis;
-    __builtin_prefetch(&visit.level->cells[tl_cell_hash(visit.at) & visit.level->mask]);
+    visit.hash = tl_cell_hash(visit.at);
+    __builtin_prefetch(&visit.level->cells[visit.hash & visit.level->mask]);
     TL_APPEND(heap, search->visits) = visit;
 }
 
 static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const range *cells)
+                        uint32_t probe, const tl_range *cells)
 {
     for (int32_t y = cells->low[1]; y <= cells->high[1]; y++)
         for (int32_t z = cells->low[2]; z <= cells->high[2]; z++)
@@ -43,7 +40,7 @@ static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_lev
 }
 
 static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const range *cells)
+                        uint32_t probe, const tl_range *cells)
 {
     for (uint32_t i = 0; i <= level->mask; i++) {
         const int32_t *at = level->cells[i].at;
@@ -58,16 +55,16 @@ static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_lev
 
 static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
 {
-    const tl_aabb *box = &search->probes.items[probe].box;
+    const tl_range metres = tl_range_of(&search->probes.items[probe].box);
     const tl_grid *grid = search->probes.items[probe].grid;
     for (uint32_t left = grid->occupied; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
-        range cells;
+        tl_range cells;
         double count = 1;
         for (int axis = 0; axis < 3; axis++) {
-            int32_t low = tl_cell_coordinate(box->min[axis], index);
-            int32_t high = tl_cell_coordinate(box->max[axis], index);
+            int32_t low = tl_cell_coordinate(metres.low[axis], index);
+            int32_t high = tl_cell_coordinate(metres.high[axis], index);
             cells.low[axis] = low > level->low[axis] ? low : level->low[axis];
             cells.high[axis] = high < level->high[axis] ? high : level->high[axis];
             int32_t span = cells.high[axis] - cells.low[axis] + 1;
@@ -86,11 +83,12 @@ static size_t open_cells(tl_grid_search *search)
 {
     size_t total = 0;
     TL_EACH (visit, search->visits) {
-        const tl_grid_cell *cell = tl_cell_find(visit->level, visit->at);
+        const tl_grid_cell *cell = tl_cell_find_from(visit->level, visit->at, visit->hash);
         visit->entries = cell->entries;
         total += visit->count = cell->count;
-        if (cell->count > 0)
-            tl_fetch(cell->entries, (cell->count < 16 ? cell->count : 16) * sizeof *cell->entries);
+        /* A few lines too many cost less than a loop of a length that cannot be predicted. */
+        for (uintptr_t line = 0; line < 4; line++)
+            __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * TL_CACHE_LINE));
     }
     return total;
 }

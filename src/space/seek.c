@@ -9,7 +9,6 @@ typedef struct seeker {
     tl_entity *entity;
     const tl_motion *motion;
     double leash;
-    uint32_t neighbours;
 } seeker;
 
 /* A pair to be tested. */
@@ -30,8 +29,6 @@ typedef struct batch {
 
 /* A probe's tag is its seeker, and the index that it looks in. */
 enum { TAGS_A_SEEKER = 8 };
-
-enum { FEW = 2 }; /* neighbours */
 
 static tl_entity *fetch(const tl_world *world, uint32_t slot)
 {
@@ -149,7 +146,6 @@ static void find_sensor(tl_match *match)
     bool is_area = match->volume == TL_VOLUME_AREA || match->volume == TL_VOLUME_HANDLE;
     match->sensor = (tl_sensor *)owner->components[is_area ? TL_INTERACTOR : TL_TRIGGER];
     tl_fetch(match->sensor, sizeof(tl_sensor));
-    match->seeker->neighbours++;
 }
 
 static void cut_leash(tl_lane *lane, uint32_t slot, double leash, int caution)
@@ -157,13 +153,13 @@ static void cut_leash(tl_lane *lane, uint32_t slot, double leash, int caution)
     TL_APPEND(&lane->heap, lane->cuts) = (tl_cut){slot, (float)(leash * (1 - 1e-6)), caution};
 }
 
-/* Looking far is wasted on one that has many neighbours and gets little of its leash. */
+/* Clearance cannot grow faster than the entity travels, so after a short leash it is no use looking
+ * far for the next. */
 static int caution_for(const seeker *s)
 {
-    const tl_motion *motion = s->motion;
-    if (s->neighbours > FEW && s->leash < motion->leash / 2)
-        return motion->caution < 3;
-    return s->neighbours < FEW || s->leash == motion->leash ? -(motion->caution > 0) : 0;
+    float longest = s->motion->leash * (float)(1 << s->motion->caution);
+    float useful = (float)s->leash * 1.5F + longest / TL_LEASH_STEPS;
+    return (useful < longest / 2) + (useful < longest / 4) + (useful < longest / 8);
 }
 
 /* The seeker's contacts are in the cache, and the other's are not. */
@@ -199,7 +195,7 @@ static void test(const batch *b, const tl_match *match)
     double theirs = motion->leash;
     if (theirs > 0 && theirs > clearance / 2 && theirs > clearance - s->leash) {
         theirs = clearance - tl_min(s->leash, clearance / 2);
-        cut_leash(b->lane, match->other->slot, theirs, 0);
+        cut_leash(b->lane, match->other->slot, theirs, -1);
     }
     s->leash = tl_min(s->leash, clearance - theirs);
 }
@@ -212,7 +208,7 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
     b.repeats = false;
     seeker *end = b.seekers + count;
     for (seeker *s = b.seekers; s < end; s++, slots++)
-        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0, 0};
+        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0};
     for (const seeker *s = b.seekers; s < end; s++)
         fetch_sensors(s);
     for (const seeker *s = b.seekers; s < end; s++)

@@ -42,7 +42,7 @@ typedef TL_ARRAY(tl_crossing) tl_crossings;
 typedef struct tl_cut {
     uint32_t slot;
     float leash;
-    int caution; /* to add */
+    int caution; /* below 0: as it is */
 } tl_cut;
 
 /* One thread's share of a search. It writes nowhere else. */

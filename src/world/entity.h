@@ -44,7 +44,7 @@ typedef struct tl_motion {
     uint64_t roused : 1;  /* the next search for crossings tests it */
     uint64_t volumes : 5; /* those that take part now */
     uint64_t stale : 5;   /* those that their index has yet to catch up with */
-    uint64_t caution : 2; /* how often its next leash is halved, for being in a dense place */
+    uint64_t caution : 2; /* how often its next leash is halved, for being near something */
 } tl_motion;
 
 /* Only for entities that are related to others, or scaled. */

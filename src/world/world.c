@@ -160,18 +160,24 @@ static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
     return status;
 }
 
+/* Kept out of line, so that a glide needs no stack frame. */
+__attribute__((noinline)) static tl_status
+move_slowly(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw, tl_error *err)
+{
+    return tl_guard(world, move_with_care, &(step){entity, pos, yaw}, err);
+}
+
 tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                         tl_error *err)
 {
-    if (!yaw && entity.slot < world->population.motions.count && !world->heap.spent) {
-        const tl_motion *motion = &world->population.motions.items[entity.slot];
-        if (motion->generation == entity.generation && tl_may_glide(world, motion) &&
-            is_in_range(pos)) {
-            tl_glide(world, entity.slot, pos);
-            return TL_OK;
-        }
-    }
-    return tl_guard(world, move_with_care, &(step){entity, pos, yaw}, err);
+    if (yaw || entity.slot >= world->population.motions.count || world->heap.spent)
+        return move_slowly(world, entity, pos, yaw, err);
+    const tl_motion *motion = &world->population.motions.items[entity.slot];
+    if (motion->generation != entity.generation || !motion->plain ||
+        motion->moved_tick == world->tick || !is_in_range(pos))
+        return move_slowly(world, entity, pos, yaw, err);
+    tl_glide(world, entity.slot, pos);
+    return TL_OK;
 }
 
 tl_entity_id tl_world_find(const tl_world *world, const char *name)
