@@ -160,6 +160,7 @@ static void take_consequences(const change *c, bool was_single)
 {
     tl_world *world = c->world;
     tl_withdraw(world, c->tree, TL_REASON_DISABLED);
+    tl_withdraw_if_nowhere(world, c->entity);
     tl_judge_again(world, tl_contacts_of(world, c->tree), c->reach.collider_filters);
     for (uint32_t i = 0; i < c->tree.count; i++) {
         for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++) {

@@ -21,10 +21,13 @@ void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes)
     }
 }
 
-static void cut_ties(tl_world *world, tl_entity *entity)
+static void cut_ties(tl_world *world, tl_entity *entity, tl_entities *riders)
 {
-    while (entity->family && entity->family->riders.first)
-        tl_detach(world, TL_ITEM(entity->family->riders.first, tl_family, as_rider)->self);
+    while (entity->family && entity->family->riders.first) {
+        tl_entity *rider = TL_ITEM(entity->family->riders.first, tl_family, as_rider)->self;
+        TL_APPEND_IN(world->scratch, *riders) = rider;
+        tl_detach(world, rider);
+    }
     if (entity->trip && world->phase == TL_PHASE_COMMANDS)
         entity->trip = NULL;
     if (tl_carrier_of(entity))
@@ -34,9 +37,9 @@ static void cut_ties(tl_world *world, tl_entity *entity)
 }
 
 /* What still names it, such as a timer, may keep its memory for longer. */
-static void finish(tl_world *world, tl_entity *entity)
+static void finish(tl_world *world, tl_entity *entity, tl_entities *riders)
 {
-    cut_ties(world, entity);
+    cut_ties(world, entity, riders);
     tl_entity_unname(world, entity);
     entity->gone = true;
     tl_graphs_follow(world, entity);
@@ -63,9 +66,12 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent)
     /* A reaction to those exits may have despawned an ancestor, and these with it. */
     if (!silent && !top->gone)
         tl_announce_entity(world, TL_EVENT_DESPAWNED, top);
+    tl_entities riders = {0};
     while (tree.count > 0)
         if (!tree.items[--tree.count]->gone)
-            finish(world, tree.items[tree.count]);
+            finish(world, tree.items[tree.count], &riders);
+    TL_EACH (rider, riders)
+        tl_withdraw_if_nowhere(world, *rider);
 }
 
 tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)

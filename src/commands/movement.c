@@ -52,6 +52,7 @@ tl_status tl_do_attach(tl_world *world, tl_order *order, tl_error *err)
         tl_motion_review(world, rider);
     else
         tl_attach(world, rider, carrier, order->command.has_pos ? &order->command.pos : NULL);
+    tl_withdraw_if_nowhere(world, rider);
     return TL_OK;
 }
 
@@ -61,5 +62,6 @@ tl_status tl_do_detach(tl_world *world, tl_order *order, tl_error *err)
     if (order->entity->boarding && tl_wait_in_path(world, order))
         return TL_OK;
     tl_detach(world, order->entity);
+    tl_withdraw_if_nowhere(world, order->entity);
     return TL_OK;
 }

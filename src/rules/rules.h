@@ -49,6 +49,7 @@ void tl_apply_crossings(tl_world *world);
 
 /* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
 void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason);
+void tl_withdraw_if_nowhere(tl_world *world, tl_entity *entity); /* with all that it carries */
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_judge_again(tl_world *world, tl_pairs pairs, bool filters_changed);
 

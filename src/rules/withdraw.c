@@ -58,6 +58,12 @@ void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason)
         withdraw_components(world, *entity, reason);
 }
 
+void tl_withdraw_if_nowhere(tl_world *world, tl_entity *entity)
+{
+    if (!entity->placed)
+        tl_withdraw(world, tl_with_followers(world, entity), TL_REASON_DISABLED);
+}
+
 static void judge_again(tl_world *world, tl_contact *contact, bool filters_changed)
 {
     tl_sensor *sensor = contact->sensor;
