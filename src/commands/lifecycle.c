@@ -53,7 +53,7 @@ static void finish(tl_world *world, tl_entity *entity, tl_entities *riders)
     tl_entity_unpin(world, entity);
 }
 
-void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent)
+void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
 {
     if (top->going)
         return;
@@ -64,7 +64,7 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent)
     tl_withdraw(world, tree, reason);
 
     /* A reaction to those exits may have despawned an ancestor, and these with it. */
-    if (!silent && !top->gone)
+    if (!top->is_shot && !top->gone)
         tl_announce_entity(world, TL_EVENT_DESPAWNED, top);
     tl_entities riders = {0};
     while (tree.count > 0)
@@ -79,8 +79,7 @@ tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
     (void)err;
     if (!tl_wait_if_moved(world, order)) {
         tl_despawn(world, order->entity,
-                   order->disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED,
-                   order->silent);
+                   order->disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
         return TL_OK;
     }
     tl_entities tree = tl_with_descendants(world, order->entity);

@@ -7,12 +7,12 @@
 /* A command whose names have been looked up. */
 typedef struct tl_order {
     tl_command command;
-    tl_entity *entity;         /* NULL is $world, for the ops that allow it */
-    tl_entity *other;          /* its `target`, `to` or `object` */
-    tl_reply reply;            /* a handler that answers takes the ref */
-    const tl_cue *cue;         /* NULL unless a reaction or a script gave it */
-    tl_entity *player;         /* the sender's own entity, if it has a player's rights */
-    bool disconnected, silent; /* of a despawn; a shot's is silent */
+    tl_entity *entity; /* NULL is $world, for the ops that allow it */
+    tl_entity *other;  /* its `target`, `to` or `object` */
+    tl_reply reply;    /* a handler that answers takes the ref */
+    const tl_cue *cue; /* NULL unless a reaction or a script gave it */
+    tl_entity *player; /* the sender's own entity, if it has a player's rights */
+    bool disconnected; /* of a despawn */
 } tl_order;
 
 typedef struct tl_wait {
@@ -63,7 +63,7 @@ tl_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
 
 void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
-void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason, bool silent);
+void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
 tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err);
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */

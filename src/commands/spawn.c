@@ -94,11 +94,11 @@ tl_status tl_do_sweep(tl_world *world, tl_order *order, tl_error *err)
     tl_status status = spawn(world, order, &order->command.keys, &shot, err);
     if (!shot)
         return status;
+    shot->is_shot = true;
     tl_move_entity(world, shot, (tl_move){.pos = &order->command.from});
     tl_move_entity(world, shot, (tl_move){.pos = &order->command.to});
 
-    tl_order end = {
-        .command.op = TL_OP_DESPAWN, .entity = shot, .reply = order->reply, .silent = true};
+    tl_order end = {.command.op = TL_OP_DESPAWN, .entity = shot, .reply = order->reply};
     order->reply.ref = NULL;
     return tl_do_despawn(world, &end, err);
 }

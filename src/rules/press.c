@@ -91,7 +91,7 @@ void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
     bool destroys = def_of(target)->destroy;
     tell_interact(world, interactor, target);
     if (destroys)
-        tl_despawn(world, target, TL_REASON_DESPAWNED, false);
+        tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
 static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target)
@@ -113,7 +113,7 @@ static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target
     if (tl_is_used(state, actor->object->name))
         tl_disqualify_everywhere(world, target, TL_REASON_USED, state->used ? NULL : actor->object);
     if (def->destroy && def->delay == 0)
-        tl_despawn(world, target, TL_REASON_DESPAWNED, false);
+        tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
 static void begin_hold(tl_world *world, tl_hold begun)

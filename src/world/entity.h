@@ -88,6 +88,7 @@ struct tl_entity {
     uint32_t gone : 1;      /* and ended */
     uint32_t doomed : 1;    /* listed for release at the end of the tick */
     uint32_t described : 1; /* spawned or configured, so clients cannot know it from the file */
+    uint32_t is_shot : 1;   /* of a `sweep`: its coming and going are not announced */
     uint32_t marked : 1;
     struct tl_component_state *components[TL_COMPONENT_COUNT];
     tl_list_head contacts, presences;
