@@ -1,0 +1,245 @@
+/* Stories about movement. Those named e0 and on start as wholes, and c0 and on as their parts. */
+#include "oracle/model.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { WHOLES = 12, PARTS = 6, ALL = WHOLES + PARTS, CROWD = 700 };
+
+static const rule rules[] = {
+    {"whole", "e<0..11>"},
+    {"any", "<@whole|@whole|c<0..5>>"},
+    {"layer", "<default|air>"},
+    {"tag", "<red|blue>"},
+    {"margin", "exit_margin: <0.5|<0.0..3.0>|<0.0..12.0>>"},
+    {"filter", "<10% layers: [@layer], ><10% tags: [@tag], ><30% hits_triggers: true, >"},
+    {"trigger", "trigger: {@filter<30% @margin, ><20% area: {@shape, <30% @turn>}, >"
+                "<10% ignore_static: true, ><15% on_enter: @reaction>}"},
+    {"reaction", "[<{op: despawn}|{op: disable}|{op: disable, entity: $self}|@warp|@warp>]"},
+    {"warp", "{op: teleport, pos: @spot, @yaw}"},
+    {"interactor",
+     "interactor: {@filter single_focus: <true|false>, area: {@shape, <30% @margin>}}"},
+    {"interactable", "interactable: {priority: <0..2>}"},
+    {"vast", "<shape: box, size: [<500..9000>, 9, <0.01|3|2000>]"
+             "|shape: sphere, radius: 3000, offset: [3001, 0, 0]>"},
+    {"keys", "<@shape|@shape|@shape|@shape|@shape|@shape|@shape|@ball|@ball|@vast>, <50% @turn, >"
+             "<10% scale: <0.5..2.0>, ><30% tags: [@tag], ><15% layer: @layer, ><40% @trigger, >"
+             "<20% @interactor, ><25% @interactable, >"},
+    {"patch", "<@shape|@shape|scale: <0.5..2.0>|tags: [@tag]|layer: @layer|@turn|@trigger"
+              "|trigger: {@margin}|trigger: {hits_triggers: <true|false>}|trigger: null"
+              "|root: <true|false>|static: <true|false|false>|interactable: null"
+              "|parent: <@any|null|null>, static: false>"},
+    {"order", "<{op: <enable|enable|enable|disable>, entity: @any}|{op: enable, entity: @any}"
+              "|{op: <enable|disable>, entity: @any, component: <trigger|interactor|interactable>}"
+              "|{op: attach, entity: @any, to: @any, <70% pos: @near>}|{op: detach, entity: @any}"
+              "|{op: detach, entity: @any}|{op: despawn, entity: @any}"
+              "|{op: configure, entity: @any, @patch}|{op: configure, entity: @any, @patch}"
+              "|{op: configure, entity: @whole, pos: @spot}>"},
+};
+
+typedef struct walker {
+    char name[8];
+    tl_vec3 pos, step;
+    double yaw, spin;
+} walker;
+
+typedef struct walk {
+    author *a;
+    rule rules[TL_COUNT(rules) + 2];
+    char spot[160];
+    tl_vec3 origin;
+    double extent;
+    bool z_up, on_grid;
+    walker walkers[CROWD];
+    tl_value tick;
+} walk;
+
+static tl_vec3 scatter(walk *w, double extent)
+{
+    double xyz[3];
+    for (int i = 0; i < 3; i++) {
+        double reach = i == (w->z_up ? 2 : 1) ? tl_min(extent / 8, 1.5) : extent;
+        xyz[i] = random_between(&w->a->random, -reach, reach);
+        xyz[i] = w->on_grid ? round(xyz[i]) : round(xyz[i] * 1e4) / 1e4;
+    }
+    return (tl_vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static bool is_part(const walker *who)
+{
+    return who->name[0] == 'c';
+}
+
+static tl_vec3 somewhere(walk *w, const walker *who)
+{
+    return is_part(who) ? scatter(w, 4) : tl_add(w->origin, scatter(w, w->extent));
+}
+
+static tl_value keys_for(walk *w, walker *who, const char *more)
+{
+    who->pos = somewhere(w, who);
+    tl_value keys = invent(w->a, "{%s name: %s, @keys %s}", more, who->name,
+                           is_part(who) ? "parent: @whole, <20% root: true>"
+                                        : "static: <false|false|false|true>");
+    if (!*more || is_part(who) || chance(w->a, 90))
+        tl_map_add(w->a->arena, &keys, "pos", tl_vector(w->a->arena, who->pos));
+    return keys;
+}
+
+static story begin(walk *w, author *a, double extent, uint32_t wholes, uint32_t parts)
+{
+    *w = (walk){a, .extent = extent, .z_up = chance(a, 20)};
+    if (chance(a, 30))
+        w->origin = (tl_vec3){9e6, -4e5, pick(a, 2) ? 65536 : -7e6};
+    tl_vec3 low = tl_sub(w->origin, (tl_vec3){8, 1, 8}),
+            high = tl_add(w->origin, (tl_vec3){8, 1, 8});
+    snprintf(w->spot, sizeof w->spot, "[<%.0f..%.0f>, <%.0f..%.0f>, <%.0f..%.0f>]", low.x, high.x,
+             low.y, high.y, low.z, high.z);
+    memcpy(w->rules, rules, sizeof rules);
+    w->rules[TL_COUNT(rules)] = (rule){"spot", w->spot};
+    a->rules = w->rules;
+
+    story s = {invent(a, "{settings: {up: %s}}", w->z_up ? "z" : "y"), tl_list()};
+    tl_value entities = tl_list();
+    for (uint32_t i = 0; i < wholes + parts; i++) {
+        walker *who = &w->walkers[i];
+        snprintf(who->name, sizeof who->name, i < wholes ? "e%u" : "c%u",
+                 (i < wholes ? i : i - wholes) % CROWD);
+        tl_list_add(a->arena, &entities, keys_for(w, who, ""));
+    }
+    tl_map_add(a->arena, &s.world, "entities", entities);
+    return s;
+}
+
+static void say(walk *w, tl_value line)
+{
+    tl_list_add(w->a->arena, &w->tick, line);
+}
+
+static void rearrange(walk *w, double percent)
+{
+    w->tick = tl_list();
+    while (chance(w->a, percent)) {
+        if (chance(w->a, 50))
+            say(w, invent(w->a, "@order"));
+        else
+            say(w, keys_for(w, &w->walkers[pick(w->a, ALL)], "op: spawn,"));
+    }
+}
+
+static void say_move(walk *w, const walker *who, const char *op, bool turns)
+{
+    tl_arena *arena = w->a->arena;
+    tl_value line = tl_map();
+    tl_map_add(arena, &line, "op", tl_text(op));
+    tl_map_add(arena, &line, "entity", tl_text(tl_arena_text(arena, who->name, strlen(who->name))));
+    tl_map_add(arena, &line, "pos", tl_vector(arena, who->pos));
+    if (turns)
+        tl_map_add(arena, &line, "yaw", tl_float(who->yaw));
+    if (same(op, "move") && chance(w->a, 50))
+        tl_map_add(arena, &line, "by_id", tl_bool(true));
+    say(w, line);
+}
+
+static void leap(walk *w, walker *who)
+{
+    who->pos = chance(w->a, 60) ? somewhere(w, who) : tl_add(who->pos, scatter(w, 2));
+    if (chance(w->a, 3))
+        who->pos = tl_add(who->pos, scatter(w, 2000));
+    who->yaw = pick(w->a, 24) * 15;
+    bool teleports = chance(w->a, 20);
+    if (chance(w->a, 8))
+        say(w, invent(w->a, "{op: <move|teleport>, entity: %s, @turn}", who->name));
+    else
+        say_move(w, who, teleports ? "teleport" : "move", chance(w->a, 30));
+}
+
+story tell_of_leaps(author *a)
+{
+    static walk w;
+    story s = begin(&w, a, 5 + 5 * pick(a, 4), WHOLES, PARTS);
+    w.on_grid = chance(a, 30);
+    for (int tick = 0; tick < 30; tick++) {
+        rearrange(&w, 60);
+        for (uint32_t movers = pick(a, 8), who = pick(a, ALL); movers > 0; movers--) {
+            walker *mover = &w.walkers[(who += 1 + pick(a, 2)) % ALL];
+            for (uint32_t moves = chance(a, 60) ? 1 : 1 + pick(a, 4); moves > 0; moves--) {
+                leap(&w, mover);
+                if (chance(a, 2))
+                    say(&w, invent(a, "{op: <despawn|disable>, entity: %s}", mover->name));
+            }
+        }
+        if (chance(a, 20))
+            say(&w, invent(a, "{op: sweep, name: shot, from: @spot, to: @spot, @shape, @yaw}"));
+        tl_list_add(a->arena, &s.ticks, w.tick);
+    }
+    return s;
+}
+
+/* Mostly it keeps its course, which now and then it sets for another walker, or it rests. */
+static bool drift(walk *w, walker *who, const walker *other, double pace)
+{
+    if (chance(w->a, 4)) {
+        tl_vec3 way = tl_sub(
+            chance(w->a, 60) && !is_part(who) && !is_part(other) ? other->pos : somewhere(w, who),
+            who->pos);
+        double metres = chance(w->a, 25) ? 0 : pace * random_between(&w->a->random, 0.05, 1);
+        who->step = tl_scale(way, metres / (tl_length(way) + 1e-3) / (is_part(who) ? 4 : 1));
+        who->spin = chance(w->a, 25) ? random_between(&w->a->random, -5, 5) : 0;
+    }
+    who->pos = tl_add(who->pos, who->step);
+    who->yaw += who->spin;
+    return tl_length(who->step) > 0;
+}
+
+static void drift_all(walk *w, uint32_t count, double pace)
+{
+    tl_arena *arena = w->a->arena;
+    for (walker *who = w->walkers; who < w->walkers + count; who++) {
+        if (!drift(w, who, &w->walkers[pick(w->a, count)], pace))
+            continue;
+        if (chance(w->a, 80)) {
+            say_move(w, who, chance(w->a, 1) ? "teleport" : "move", who->spin != 0);
+            continue;
+        }
+        tl_value line = tl_map(), names = tl_list(), pos = tl_list();
+        for (uint32_t moves = chance(w->a, 80) ? 1 : 2 + pick(w->a, 2); moves > 0; moves--) {
+            tl_vec3 at = moves > 1 ? tl_add(who->pos, scatter(w, pace)) : who->pos;
+            tl_list_add(arena, &names, tl_text(who->name));
+            for (uint32_t axis = 0; axis < 3; axis++)
+                tl_list_add(arena, &pos, tl_vector(arena, at).items[axis]);
+        }
+        tl_map_add(arena, &line, "op", tl_text("moves"));
+        tl_map_add(arena, &line, "entities", names);
+        tl_map_add(arena, &line, "pos", pos);
+        say(w, line);
+    }
+}
+
+story tell_of_drift(author *a)
+{
+    static walk w;
+    story s = begin(&w, a, 8 << pick(a, 3), WHOLES, PARTS);
+    double pace = 0.15 * (1 << pick(a, 4)), unrest = 10 * pick(a, 3);
+    for (int tick = 0; tick < 200; tick++) {
+        rearrange(&w, unrest);
+        drift_all(&w, ALL, pace);
+        tl_list_add(a->arena, &s.ticks, w.tick);
+    }
+    return s;
+}
+
+story tell_of_a_crowd(author *a)
+{
+    static walk w;
+    story s = begin(&w, a, 150, CROWD, 0);
+    for (int tick = 0; tick < 6; tick++) {
+        w.tick = tl_list();
+        for (walker *who = w.walkers; who < w.walkers + CROWD; who++) {
+            who->pos = tl_add(who->pos, scatter(&w, tick % 2 ? 40 : 1));
+            say_move(&w, who, "move", false);
+        }
+        tl_list_add(a->arena, &s.ticks, w.tick);
+    }
+    return s;
+}

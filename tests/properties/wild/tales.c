@@ -1,0 +1,151 @@
+/* A few names in a small space, so that everything runs into everything. p and q are players. */
+#include "wild/census.h"
+
+enum { TANGLE_RULES = 4 };
+
+static const rule rules[] = {
+    /* The first rule of a name counts. With these, a few entities do everything to each other. */
+    {"file", "<a|b|c>"},
+    {"name", "<@file|@file|@file|g|p>"},
+    {"cue", "<$self|$self|$object|$object|$collider|$target|@file>"},
+    {"parts", "@shape, <20% tags: [@tag], >@trigger, <60% @interactor, ><60% @interactable, ><40% "
+              "@controller, >"},
+
+    {"file", "<a|b|c|d|e|f>"},
+    {"name", "<@file|@file|g|h|p|q>"},
+    {"any", "<@name|@name|@name|@name/k>"},
+    {"cue",
+     "<$self|$self|$object|$object|$collider|$target|$object/k|$self/k|@file|{lua: \"'@any'\"}>"},
+    {"spot", "[<-3..3>, 0, <<-3..3>|<-4.0..4.0>|<-4.0..4.0>|<-30..30>>]"},
+    {"time", "<0.1|0.1|0.2|0.5>"},
+    {"bool", "<true|false>"},
+    {"tag", "<red|blue>"},
+    {"layer", "<default|default|air>"},
+    {"component", "<trigger|interactor|interactable|controller>"},
+    {"when", "'<tick % 2 == 0|tick % 5 ~= 0|world.n ~= 1|not object or object.tags.red"
+             "|count(\"@file\") == 0|self.vars.n == nil|nil + 1|true>'"},
+    {"lua",
+     "'<command{op = \"<despawn|disable|enable|restart|reset>\", entity = \"@any\"}"
+     "|command{op = \"add\", entity = \"$world\", var = \"n\", value = math.random(2)}"
+     "|local all = objects(\"@file\") local far = distance(\"@any\", \"@any\")"
+     "|for _, o in ipairs(objects(\"@file\")) do command{op = \"despawn\", entity = o.name} end>'"},
+
+    {"common",
+     "<5% enabled: false, ><5% debug: true, ><5% audience: actor, ><15% on_enable: @do, >"},
+    {"filter", "<8% layers: [@layer], ><10% tags: [@tag], ><50% hits_triggers: true, >"},
+    {"trigger",
+     "trigger: {@common@filter<20% area: {@shape}, ><5% owner: @file, >"
+     "<5% ignore_static: true, ><10% when: @when, ><15% recheck: @bool, >"
+     "<12% stay: <true|false|@time>, ><15% sweep_interval: <0|@time>, ><10% once: @bool, >"
+     "<10% continuous: @bool, ><15% exit_margin: <0..2>, ><12% dwell: <0|@time>, >"
+     "<15% on_collider_enter: @do, ><15% on_collider_exit: @do, ><25% on_enter: @do, >"
+     "<20% on_exit: @do, ><15% on_empty: @do, ><20% on_stay: @do, >"
+     "<10% on_collider_stay: @do, ><20% activates: wire, deactivates: wire}, "
+     "connectors: {wire: @file>}"},
+    {"interactor", "interactor: {@common@filter id: <0..1>, <40% single_focus: @bool, >"
+                   "area: {<@shape|shape: sphere, radius: 4>, <15% exit_margin: 1>}, "
+                   "<15% max_angle: <30..170>, ><15% blocked_by: [@layer], >"
+                   "<15% reactions: [{index: <0..2>, is: <eq|ne|ge>, do: @do}], >"
+                   "<20% focus_reactions: [{<60% on_focus: @do, ><60% on_unfocus: @do>}]>}"},
+    {"interactable",
+     "interactable: {@common index: <0..2>, <10% interactor_id: 1, ><20% auto: @bool, >"
+     "<25% single_use: true, ><15% once_per_object: true, ><8% destroy: true, >"
+     "<12% cooldown: @time, ><15% delay: @time, ><25% hold: @time, >"
+     "<30% priority: <0..2>, ><10% prompt: Use, ><10% when: @when, >"
+     "<10% focus_when: @when, ><30% on_interact: @do, ><20% on_focus: @do, >"
+     "<20% on_unfocus: @do>}"},
+    {"controller", "controller: {@common<40% on_activate: @do, ><40% on_deactivate: @do, >"
+                   "<15% script: @lua, handles: [activate, deactivate]>}"},
+    {"parts",
+     "@shape, <30% @turn, ><8% scale: <0.5..2.0>, ><40% tags: [@tag], ><10% layer: @layer, >"
+     "<5% vars: {n: 1}, ><45% @trigger, ><35% @interactor, ><40% @interactable, >"
+     "<30% @controller, >"},
+    {"keys", "@parts<30% children: [{name: k, pos: @near, <20% root: true, >@parts}], >"},
+    {"plain", "@shape, <40% trigger: {hits_triggers: true}, ><40% interactable: {}, >"
+              "<30% interactor: {area: {@ball}}, ><20% children: [{name: k, @ball}]>"},
+
+    /* What a reaction configures or spawns has no reactions of its own, so patterns end. */
+    {"tweak",
+     "<@shape|pos: @spot|@turn|scale: <2|0.5|[1, 2, 3]>|root: @bool|static: <true|false|false>"
+     "|enabled: @bool|layer: @layer|tags: [<50% @tag>]|vars: {n: <1|null>}|parent: null"
+     "|@component: null|@component: {enabled: @bool}|interactor: {single_focus: @bool}"
+     "|interactor: {area: {@ball}}|trigger: {area: <null|{@ball}>}|interactable: {}"
+     "|trigger: {<dwell|sweep_interval|stay|exit_margin>: <null|@time|1>}"
+     "|trigger: {<once|recheck|continuous|hits_triggers>: @bool}"
+     "|<trigger|interactor>: {<tags: [@tag]|tags: null|layers: [@layer]|layers: null>}>"},
+    {"verb",
+     "<despawn|enable|enable|enable|disable|<enable|disable>, component: @component|detach"
+     "|<reset|refresh|stay>|<activate|deactivate>|restart|interact|<release|focus_next>"
+     "|<move|teleport>, <pos: @spot|pos: @spot|pos: @spot, @yaw|@turn>|configure, @tweak"
+     "|<set|add>, var: n, value: <0..2>|<tag|untag>, tag: @tag|emit, name: hi, data: [1]|query>"},
+    {"aim", "<interact|interact|focus|unfocus|drop>"},
+    {"free", "<script, lua: @lua|<evaluate|reset_gate, gate: x>, graph: <all|each, entity: @file>"
+             "|sweep, name: <shot|dart>, from: @spot, to: @spot, <50% @ball>"
+             "|moves, entities: [@file, @file], pos: [<-4..4>, 0, 0, 0, 0, <-4..4>]>"},
+    {"deed", "<@verb, <70% entity: @cue>|@verb, entity: @cue|@verb, entity: @cue|@free"
+             "|@verb, entity: <$self|$object>|<despawn|disable|enable>, entity: @cue"
+             "|<@aim, target|attach, to|configure, parent|why, object>: @cue, entity: @cue"
+             "|<interact|focus>, force: true, target: @cue, entity: @cue"
+             "|spawn, name: <g|h|p>, <pos: @spot|parent: @cue>, @plain>"},
+    {"action", "{<10% when: @when, ><20% delay: @time, <40% timer: t, >>op: @deed}"},
+    {"do", "[@action, <35% @action, <40% @action>>]"},
+    {"graph",
+     "<30% run: call, >gates: [{name: x, when: @when, <reset_when: @when|auto_reset: true>}], "
+     "roots: [{name: r, gates: [x], <70% once: true, ><40% do: @do>}]"},
+
+    {"move", "<move|move|move|teleport>, pos: @spot, <25% @yaw, >"},
+    {"line",
+     "<op: @move entity: @any, <30% by_id: true>|op: @move entity: @name"
+     "|op: @move entity: @name|op: @verb, entity: @any|op: @verb, entity: @any|op: @free"
+     "|op: <@aim, target|attach, <50% pos: @near, >to|configure, parent|why, object>: @any, "
+     "entity: @any"
+     "|op: <interact, <30% force: true, >target: @any|interact|focus, force: true, target: @any>, "
+     "entity: @any"
+     "|op: configure, entity: @any, <@tweak|@tweak|@trigger|@interactor|@interactable|@controller>"
+     "|op: spawn, name: @name, <pos: @spot, |pos: @spot, |pos: @spot, |parent: @any, |>@keys"
+     "|<op: spawn, name: p, player: p|op: spawn, name: q, player: q>, transient: true, "
+     "prefab: player, <80% pos: @spot>"
+     "|player: <p|q>, op: <move, pos: @spot, epoch: <0..3>|interact, <40% pos: @spot>|release"
+     "|@aim, target: @any|focus_next|despawn|move, pos: @spot, entity: a|disconnect>>"},
+    {NULL, NULL}};
+
+static tl_value tell_of_a_tick(author *a, int64_t *refs)
+{
+    tl_value tick = tl_list();
+    for (uint32_t count = chance(a, 15) ? 0 : pick(a, 14); count > 0; count--) {
+        tl_value line = invent(a, "{@line}");
+        if (chance(a, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect"))
+            tl_map_add(a->arena, &line, "ref", tl_int(++*refs));
+        tl_list_add(a->arena, &tick, line);
+        /* Orders for one entity in one tick are where the rules meet. */
+        const char *entity = tl_as_text(tl_get(&line, "entity"));
+        while (entity && chance(a, 30))
+            tl_list_add(a->arena, &tick, invent(a, "{op: <@verb, |@move>entity: %s}", entity));
+    }
+    return tick;
+}
+
+story tell_a_wild_tale(author *a)
+{
+    bool tangled = chance(a, 60);
+    a->rules = tangled ? rules : rules + TANGLE_RULES;
+    a->zeal = pick(a, 3) / 2.0;
+    story s = {invent(a,
+                      "{settings: {tick_rate: 10, <10%% up: z>}, "
+                      "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor}}, "
+                      "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
+               tl_list()};
+    tl_value entities = tl_list();
+    for (int i = 0; i < (tangled ? 3 : 6); i++)
+        tl_list_add(a->arena, &entities,
+                    invent(a, "{name: %s, pos: @spot, <85%% static: false, >@keys}", cast[i]));
+    tl_map_add(a->arena, &s.world, "entities", entities);
+
+    int64_t refs = 0;
+    for (int tick = 0; tick < 24; tick++) {
+        tl_list_add(a->arena, &s.ticks, tell_of_a_tick(a, &refs));
+        for (int rest = tick % 6 == 5 ? 4 : 0; rest > 0; rest--)
+            tl_list_add(a->arena, &s.ticks, tl_list());
+    }
+    return s;
+}
