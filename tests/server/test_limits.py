@@ -185,7 +185,7 @@ class Connections(harness.Case):
         crowd = Crowd(server, [{"role": "observer", "name": f"n{i}"} for i in range(4210)])
         self.assertEqual(crowd.heard, {"welcome": 4200, "snapshot": 4200, "error": 10})
         server.stop()
-        self.assertEqual(crowd.count("error"), 4210)
+        server.wait(lambda: crowd.count("error") == 4210, lambda: f"goodbyes: {crowd.heard}")
 
 
 if __name__ == "__main__":

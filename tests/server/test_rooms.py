@@ -102,6 +102,7 @@ class Threads(harness.Case):
         # several arrive in one tick.
         server.wait(lambda: crowd.count("enter") >= 500, "the entries")
         server.stop()
+        server.wait(lambda: crowd.count("error") == 200, "the goodbyes")
         self.assertEqual(crowd.count("exit"), 200 * 4)
 
     def test_a_big_room_has_the_same_events_with_lent_threads(self):
