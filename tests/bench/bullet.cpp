@@ -172,4 +172,5 @@ const bench_engine bench_bullet = {
     [](void *state) { return static_cast<Peer *>(state)->tick(); },
     nullptr,
     [](void *state) { delete static_cast<Peer *>(state); },
+    nullptr,
 };

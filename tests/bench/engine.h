@@ -21,9 +21,10 @@ typedef struct bench_engine {
     bench_counts (*tick)(void *state);
     uint64_t (*hash)(void *state); /* of the last tick's events, in full; may be NULL */
     void (*destroy)(void *state);
+    double (*cpu_ms)(void *state); /* so far, if its work is done by another process; or NULL */
 } bench_engine;
 
-extern const bench_engine bench_tripline, bench_bullet;
+extern const bench_engine bench_tripline, bench_served, bench_bullet;
 
 #ifdef __cplusplus
 }

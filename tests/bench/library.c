@@ -121,4 +121,4 @@ static void destroy(void *state)
     free(game);
 }
 
-const bench_engine bench_tripline = {"Tripline", create, tick, hash, destroy};
+const bench_engine bench_tripline = {"Tripline", create, tick, hash, destroy, NULL};

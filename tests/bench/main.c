@@ -44,7 +44,7 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
     bench_options *options = &request->options;
     const tl_flag flags[] = {
         {"json", .on = &request->json, .doc = "print JSON, and the table on stderr"},
-        {"no-peer", .on = &options->no_peer, .doc = "leave Bullet out, as for profiling"},
+        {"no-peer", .on = &options->no_peer, .doc = "leave the baselines out, as for profiling"},
         {"repeats", "N", "take the median of this many", .count = &options->method.repeats,
          .min = 1, .max = BENCH_MAX_REPEATS},
         {"size", "N", "players, instead of each benchmark's own number", .count = &options->size,
@@ -61,7 +61,7 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
     const char *unknown = NULL;
     const tl_operand operand = {"NAME...", names, &unknown, .optional = true};
     const tl_cli cli = {.program = "tripline-bench",
-                        .summary = "Times the library, each benchmark beside its baseline.",
+                        .summary = "Times the library and the server, each benchmark beside its baseline.",
                         .operands = &operand,
                         .operand_count = 1,
                         .flags = flags,
@@ -137,9 +137,7 @@ int main(int argc, char **argv)
     int status = TL_EXIT_OK;
     if (!parse(argc, argv, &request, &status))
         return status;
-    tl_arena *arena = tl_arena_create(NULL);
-    if (!arena)
-        bench_fail("starting", "memory ran out");
+    tl_arena *arena = bench_arena();
     if (request.peak_of_town)
         bench_print_peak(request.peak_of_town);
     else if (request.world)

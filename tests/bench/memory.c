@@ -1,48 +1,40 @@
 #include "bench/memory.h"
 
 #include "bench/race.h"
+#include "bench/server/process.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 double bench_peak_megabytes(uint32_t size)
 {
-    char size_text[16], answer[32] = "";
-    snprintf(size_text, sizeof size_text, "%u", size);
-    int ends[2], status = 0;
-    pid_t child = pipe(ends) == 0 ? fork() : -1;
-    if (child < 0)
-        bench_fail("starting a process", strerror(errno));
-    if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        execl("/proc/self/exe", "tripline-bench", "--" BENCH_MEMORY_FLAG, size_text, (char *)NULL);
-        _exit(EXIT_FAILURE);
-    }
-    close(ends[1]);
-    ssize_t got = read(ends[0], answer, sizeof answer - 1);
-    close(ends[0]);
-    if (waitpid(child, &status, 0) != child || status != 0 || got <= 0)
+    char answer[32];
+    bench_name size_text = bench_number(size);
+    bench_process child = bench_start(
+        (const char *[]){"tripline-bench", "--" BENCH_MEMORY_FLAG, size_text.text, NULL});
+    if (!fgets(answer, sizeof answer, child.output))
         bench_fail("measuring memory", "the second process failed");
+    bench_stop(&child);
     return strtod(answer, NULL);
 }
 
 /* From /proc, since getrusage would count what the parent held before the exec. */
-static double peak_bytes(void)
+double bench_memory_bytes(pid_t process, const char *label)
 {
-    FILE *status = fopen("/proc/self/status", "r");
+    char path[32], line[256];
+    snprintf(path, sizeof path, "/proc/%d/status", (int)process);
+    FILE *status = fopen(path, "r");
     if (!status)
-        bench_fail("/proc/self/status", strerror(errno));
-    char line[256];
+        bench_fail(path, strerror(errno));
     double kibibytes = 0;
     while (fgets(line, sizeof line, status))
-        if (strncmp(line, "VmHWM:", 6) == 0)
-            kibibytes = strtod(line + 6, NULL);
+        if (strncmp(line, label, strlen(label)) == 0)
+            kibibytes = strtod(line + strlen(label), NULL);
     fclose(status);
     if (kibibytes == 0)
-        bench_fail("/proc/self/status", "it has no VmHWM");
+        bench_fail(path, "it tells of no memory");
     return kibibytes * 1024;
 }
 
@@ -50,5 +42,5 @@ void bench_print_peak(uint32_t size)
 {
     bench_run run = {.engine = &bench_tripline, .size = size, .lanes = 1, .ticks = BENCH_TICK_RATE};
     bench_race(&run, 1, (bench_method){.repeats = 9});
-    printf("%.1f\n", peak_bytes() / 1e6);
+    printf("%.1f\n", bench_memory_bytes(getpid(), "VmHWM:") / 1e6);
 }

@@ -3,6 +3,7 @@
 #define BENCH_MEMORY_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #define BENCH_MEMORY_FLAG "peak-of-town"
 
@@ -11,5 +12,8 @@ double bench_peak_megabytes(uint32_t size);
 
 /* What the flag does: plays the town for ten of its seconds, and prints the peak. */
 void bench_print_peak(uint32_t size);
+
+/* By its label in /proc/PID/status, such as "VmRSS:". */
+double bench_memory_bytes(pid_t process, const char *label);
 
 #endif

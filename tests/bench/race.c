@@ -9,8 +9,10 @@ typedef struct bench_runner {
     double ms[BENCH_MAX_REPEATS];
 } bench_runner;
 
-static double now_ms(bench_method method)
+static double now_ms(const bench_run *run, const bench_runner *runner, bench_method method)
 {
+    if (run->engine->cpu_ms)
+        return run->engine->cpu_ms(runner->state);
     struct timespec now;
     clock_gettime(method.cpu_time ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
@@ -19,18 +21,19 @@ static double now_ms(bench_method method)
 /* Returns the mean time of a tick. Working out the positions and hashing are not timed. */
 static double repeat(bench_run *run, bench_runner *runner, bench_method method)
 {
-    double spent = 0;
+    /* Another process may work between our calls, and none of that may go uncounted. */
+    double spent = 0, began = now_ms(run, runner, method);
     for (uint32_t tick = 0; tick < run->ticks; tick++) {
         bench_scene_advance(&runner->scene);
-        double start = now_ms(method);
+        double start = now_ms(run, runner, method);
         bench_counts counts = run->engine->tick(runner->state);
-        spent += now_ms(method) - start;
+        spent += now_ms(run, runner, method) - start;
         run->counts.enters += counts.enters;
         run->counts.events += counts.events;
         if (run->hashed)
             run->hash = run->hash * 31 + run->engine->hash(runner->state);
     }
-    return spent / run->ticks;
+    return (run->engine->cpu_ms ? now_ms(run, runner, method) - began : spent) / run->ticks;
 }
 
 static int ascending(const void *left, const void *right)
@@ -39,10 +42,15 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+double bench_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 static void summarise(bench_run *run, double *ms, uint32_t count)
 {
-    qsort(ms, count, sizeof *ms, ascending);
-    run->ms = (ms[(count - 1) / 2] + ms[count / 2]) / 2;
+    run->ms = bench_median(ms, count);
     run->fastest_ms = ms[0];
     run->slowest_ms = ms[count - 1];
 }

@@ -27,4 +27,6 @@ typedef struct bench_method {
 
 void bench_race(bench_run *runs, size_t count, bench_method method);
 
+double bench_median(double *values, size_t count); /* it sorts them */
+
 #endif

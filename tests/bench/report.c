@@ -23,6 +23,13 @@ void bench_print_result(FILE *out, const bench_result *result)
                 run->engine->name, variant(run), run->size, run->ms, run->fastest_ms,
                 run->slowest_ms, run->counts.enters, run->counts.events);
     }
+    if (result->figure_count > 0)
+        fprintf(out, "  %-31s %10s %21s\n", "", "median", "least, most");
+    for (size_t i = 0; i < result->figure_count; i++) {
+        const bench_figure *figure = &result->figures[i];
+        fprintf(out, "  %-31s %10.2f %10.2f %10.2f %s\n", figure->what, figure->median,
+                figure->samples[0], figure->samples[figure->count - 1], figure->unit);
+    }
     for (size_t i = 0; i < result->target_count; i++) {
         const bench_target *target = &result->targets[i];
         fprintf(out, "  %-6s %s: %.3g%s (target: %s %.3g%s)\n",
@@ -47,11 +54,23 @@ static tl_value run_value(tl_arena *arena, const bench_run *run)
     return map;
 }
 
+static tl_value figure_value(tl_arena *arena, const bench_figure *figure)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "what", tl_text(figure->what));
+    tl_map_add(arena, &map, "unit", tl_text(figure->unit));
+    tl_map_add(arena, &map, "median", tl_float(figure->median));
+    tl_map_add(arena, &map, "least", tl_float(figure->samples[0]));
+    tl_map_add(arena, &map, "most", tl_float(figure->samples[figure->count - 1]));
+    return map;
+}
+
 static tl_value target_value(tl_arena *arena, const bench_target *target)
 {
     tl_value map = tl_map();
     tl_map_add(arena, &map, "what", tl_text(target->what));
     tl_map_add(arena, &map, "value", tl_float(target->value));
+    tl_map_add(arena, &map, "unit", tl_text(target->unit));
     tl_map_add(arena, &map, "bound", tl_text(bound_text(target)));
     tl_map_add(arena, &map, "limit", tl_float(target->limit));
     tl_map_add(arena, &map, "holds", tl_bool(bench_target_holds(target)));
@@ -60,7 +79,9 @@ static tl_value target_value(tl_arena *arena, const bench_target *target)
 
 tl_value bench_result_value(tl_arena *arena, const bench_row *row, const bench_result *result)
 {
-    tl_value map = tl_map(), runs = tl_list(), targets = tl_list();
+    tl_value map = tl_map(), runs = tl_list(), figures = tl_list(), targets = tl_list();
+    for (size_t i = 0; i < result->figure_count; i++)
+        tl_list_add(arena, &figures, figure_value(arena, &result->figures[i]));
     for (size_t i = 0; i < result->run_count; i++)
         tl_list_add(arena, &runs, run_value(arena, &result->runs[i]));
     for (size_t i = 0; i < result->target_count; i++)
@@ -68,6 +89,7 @@ tl_value bench_result_value(tl_arena *arena, const bench_row *row, const bench_r
     tl_map_add(arena, &map, "name", tl_text(row->name));
     tl_map_add(arena, &map, "title", tl_text(row->title));
     tl_map_add(arena, &map, "runs", runs);
+    tl_map_add(arena, &map, "figures", figures);
     tl_map_add(arena, &map, "targets", targets);
     return map;
 }

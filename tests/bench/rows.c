@@ -2,7 +2,9 @@
 
 #include "base/base.h"
 #include "bench/memory.h"
+#include "bench/server/rows.h"
 #include <math.h>
+#include <string.h>
 
 static bench_run *add_run(bench_result *result, const bench_engine *engine, const bench_row *row,
                           uint32_t size)
@@ -20,7 +22,20 @@ static bench_run *add_peer(bench_result *result, const bench_options *options, c
     return options->no_peer ? NULL : add_run(result, &bench_bullet, row, size);
 }
 
-static void add_target(bench_result *result, bench_target target)
+double bench_sample(bench_result *result, const char *what, const char *unit, double value)
+{
+    bench_figure *figure = result->figures;
+    while (figure->what && strcmp(figure->what, what) != 0)
+        figure++;
+    result->figure_count += !figure->what;
+    figure->what = what;
+    figure->unit = unit;
+    figure->samples[figure->count++] = value;
+    figure->median = bench_median(figure->samples, figure->count);
+    return figure->median;
+}
+
+void bench_add_target(bench_result *result, bench_target target)
 {
     result->targets[result->target_count++] = target;
 }
@@ -29,22 +44,35 @@ static void expect_speed(bench_result *result, const char *what, const bench_run
                          const bench_run *baseline, double times)
 {
     if (baseline)
-        add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST, times,
+        bench_add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST, times,
                                           .vital = false});
 }
 
-static void against_bullet(const bench_row *row, const bench_options *options, bench_result *result)
+static void race_bullet(const bench_engine *engine, double times, const bench_row *row,
+                        const bench_options *options, bench_result *result)
 {
-    const bench_run *ours = add_run(result, &bench_tripline, row, row->size);
+    const bench_run *ours = add_run(result, engine, row, row->size);
     const bench_run *peer = add_peer(result, options, row, row->size);
     bench_race(result->runs, result->run_count, options->method);
     if (!peer)
         return;
-    expect_speed(result, "speed against Bullet", ours, peer, 20);
+    expect_speed(result, "speed against Bullet", ours, peer, times);
     double apart = fabs((double)ours->counts.enters - (double)peer->counts.enters);
     double percent = 100 * apart / fmax((double)peer->counts.enters, 1);
-    add_target(result, (bench_target){"difference in enters", "%", percent, BENCH_AT_MOST, 1,
+    bench_add_target(result, (bench_target){"difference in enters", "%", percent, BENCH_AT_MOST, 1,
                                       .vital = true});
+}
+
+static void against_bullet(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    race_bullet(&bench_tripline, 20, row, options, result);
+}
+
+static void whole_server(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_options by_cpu = *options;
+    by_cpu.method.cpu_time = true;
+    race_bullet(&bench_served, 6, row, &by_cpu, result);
 }
 
 static void a_tenth_moving(const bench_row *row, const bench_options *options, bench_result *result)
@@ -59,7 +87,7 @@ static void a_tenth_moving(const bench_row *row, const bench_options *options, b
 static void peak_memory(const bench_row *row, const bench_options *options, bench_result *result)
 {
     (void)options;
-    add_target(result,
+    bench_add_target(result,
                (bench_target){"peak of the whole process", " MB", bench_peak_megabytes(row->size),
                               BENCH_AT_MOST, 150, .vital = false});
 }
@@ -72,7 +100,7 @@ static void two_lanes(const bench_row *row, const bench_options *options, bench_
     one->hashed = two->hashed = true;
     bench_race(result->runs, result->run_count, (bench_method){.repeats = options->method.repeats});
     expect_speed(result, "speed against one thread", two, one, 1.5);
-    add_target(result, (bench_target){"event hashes that differ", "", one->hash != two->hash,
+    bench_add_target(result, (bench_target){"event hashes that differ", "", one->hash != two->hash,
                                       BENCH_AT_MOST, 0, .vital = true});
 }
 
@@ -88,7 +116,7 @@ static void at_two_sizes(const bench_row *row, const bench_options *options, ben
 
     /* "About ten times" is taken as half as much again, for the caches that are outgrown. */
     double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
-    add_target(result, (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
+    bench_add_target(result, (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
                                       BENCH_AT_MOST, 1.5 * fmax(10, more_events), .vital = false});
 }
 
@@ -103,6 +131,10 @@ const bench_row bench_rows[] = {
     {"mixed", "1 m and 1 km volumes", at_two_sizes, BENCH_MIXED, 20000, 15},
     {"teleport", "Everyone teleporting, every tick", at_two_sizes, BENCH_TELEPORT, 10000, 10},
     {"tower", "A tower of floors", at_two_sizes, BENCH_TOWER, 20000, 15},
+    {"server", "The whole server, fed the town by a backend", whole_server, BENCH_TOWN, 10000, 45},
+    {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 40},
+    {"rooms", "500 rooms of 10 players", bench_busy_rooms, BENCH_TOWN, 5000, 120},
+    {"idle", "1,000 rooms of one player, nobody moving", bench_idle_rooms, BENCH_TOWN, 1000, 60},
 };
 
 const size_t bench_row_count = TL_COUNT(bench_rows);

@@ -17,9 +17,19 @@ typedef struct bench_target {
     bool vital; /* a miss means wrong events, not a slow machine, and fails the program */
 } bench_target;
 
+/* Something other than a tick's time, measured once in each repeat. */
+typedef struct bench_figure {
+    const char *what, *unit;
+    double median;
+    double samples[BENCH_MAX_REPEATS]; /* ascending */
+    size_t count;
+} bench_figure;
+
 typedef struct bench_result {
     bench_run runs[BENCH_MAX_RUNS];
     size_t run_count;
+    bench_figure figures[12];
+    size_t figure_count;
     bench_target targets[8];
     size_t target_count;
 } bench_result;
@@ -31,9 +41,11 @@ typedef struct bench_options {
 } bench_options;
 
 typedef struct bench_row bench_row;
+typedef void bench_measure(const bench_row *row, const bench_options *options, bench_result *result);
+
 struct bench_row {
     const char *name, *title;
-    void (*measure)(const bench_row *row, const bench_options *options, bench_result *result);
+    bench_measure *measure;
     bench_scene_kind kind;
     uint32_t size;
     uint32_t ticks; /* in a repeat, for both sides: few where Bullet is slow */
@@ -42,6 +54,10 @@ struct bench_row {
 extern const bench_row bench_rows[];
 extern const size_t bench_row_count;
 
+/* Adds one repeat's value to the figure called `what`, and returns its median so far. */
+double bench_sample(bench_result *result, const char *what, const char *unit, double value);
+
+void bench_add_target(bench_result *result, bench_target target);
 bool bench_target_holds(const bench_target *target);
 
 #endif

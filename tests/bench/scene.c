@@ -28,6 +28,14 @@ void *bench_alloc(size_t count, size_t size)
     return block;
 }
 
+tl_arena *bench_arena(void)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    if (!arena)
+        bench_fail("allocating", "memory ran out");
+    return arena;
+}
+
 static float between(bench_scene *scene, double low, double high)
 {
     return (float)random_between(&scene->seed, low, high);
@@ -74,7 +82,7 @@ static void place(bench_scene *scene, uint32_t body)
 
 bench_scene bench_scene_create(bench_scene_kind kind, uint32_t size)
 {
-    bench_scene scene = {.kind = kind, .seed = 1};
+    bench_scene scene = {.kind = kind, .rate = BENCH_TICK_RATE, .seed = 1};
     scene.first_chest = kind == BENCH_CROWD ? 1 : size;
     scene.first_player = scene.first_chest + (kind == BENCH_CROWD ? size / 10 : 0);
     scene.count = scene.first_player + size;
@@ -106,7 +114,7 @@ void bench_scene_destroy(bench_scene *scene)
 /* Veers a little and takes a step. At the edge it turns round instead. */
 static void wander(bench_scene *scene, float *pos, float *heading)
 {
-    double sine, cosine, stride = WALKING_SPEED / BENCH_TICK_RATE;
+    double sine, cosine, stride = WALKING_SPEED / scene->rate;
     *heading += between(scene, -10, 10);
     tl_sincos_degrees(*heading, &sine, &cosine);
     if (tl_max(fabs(pos[0] + sine * stride), fabs(pos[2] + cosine * stride)) > scene->half_side) {
@@ -132,6 +140,13 @@ bench_name bench_scene_name(const bench_scene *scene, uint32_t body)
     bench_name name;
     const char *role = body < scene->first_chest ? "t" : body < scene->first_player ? "c" : "p";
     snprintf(name.text, sizeof name.text, "%s%u", role, body);
+    return name;
+}
+
+bench_name bench_number(uint32_t number)
+{
+    bench_name name;
+    snprintf(name.text, sizeof name.text, "%u", number);
     return name;
 }
 
@@ -192,7 +207,10 @@ tl_value bench_scene_level(const bench_scene *scene, uint32_t bodies, tl_arena *
     tl_value entities = tl_list();
     for (uint32_t body = 0; body < bodies; body++)
         tl_list_add(arena, &entities, bench_scene_entity(scene, body, arena));
-    tl_value level = map_of(arena, "settings", map_of(arena, "tick_rate", tl_int(BENCH_TICK_RATE)));
+    tl_value settings = map_of(arena, "tick_rate", tl_int(BENCH_TICK_RATE));
+    if (scene->audience)
+        tl_map_add(arena, &settings, "audience", tl_text(scene->audience));
+    tl_value level = map_of(arena, "settings", settings);
     tl_map_add(arena, &level, "prefabs", map_of(arena, "player", player_keys(scene, arena)));
     tl_map_add(arena, &level, "entities", entities);
     return level;

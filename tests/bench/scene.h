@@ -41,6 +41,9 @@ typedef struct bench_scene {
     bench_volume *volumes;        /* of the triggers and chests */
     float (*positions)[3];
 
+    double rate;          /* how many times bench_scene_advance is called for a second */
+    const char *audience; /* of its world file; NULL for the default */
+
     float *headings;
     double half_side; /* of the square that they keep to */
     uint64_t seed;
@@ -56,6 +59,7 @@ typedef struct bench_name {
 } bench_name;
 
 bench_name bench_scene_name(const bench_scene *scene, uint32_t body);
+bench_name bench_number(uint32_t number);
 
 /* A world file with the first `bodies` of them, where they are now. */
 tl_value bench_scene_level(const bench_scene *scene, uint32_t bodies, tl_arena *arena);
@@ -66,6 +70,7 @@ tl_value bench_scene_entity(const bench_scene *scene, uint32_t body, tl_arena *a
 /* A benchmark that cannot run has nothing to recover: these print the cause and exit. */
 void bench_fail(const char *what, const char *cause) __attribute__((noreturn));
 void *bench_alloc(size_t count, size_t size); /* cleared */
+tl_arena *bench_arena(void);
 
 #ifdef __cplusplus
 }

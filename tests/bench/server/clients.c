@@ -1,0 +1,113 @@
+/* Many clients in one room, beside a bare ENet loop. Each repeat starts both afresh. */
+#include "bench/server/rows.h"
+
+#include "bench/server/bare.h"
+#include "bench/server/throng.h"
+#include <math.h>
+
+enum { SETTLING_ROUNDS = BENCH_CLIENT_RATE / 2, WARM_UP_ROUNDS = BENCH_CLIENT_RATE };
+
+typedef struct bench_load {
+    double update_us, rate, dropped_percent;
+    double join_us, player_bytes;
+    double event_rate;
+    uint64_t enters, undelivered;
+} bench_load;
+
+static bench_scene scene_of(const bench_row *row)
+{
+    bench_scene scene = bench_scene_create(row->kind, row->size);
+    scene.rate = BENCH_CLIENT_RATE;
+    return scene;
+}
+
+static void time_walking(const bench_row *row, const bench_process *server, bench_throng *throng,
+                         bench_load *load)
+{
+    double updates = (double)row->ticks * row->size;
+    uint64_t dropped = bench_datagrams_dropped(server), events = bench_throng_heard(throng).events;
+    double began = bench_now_ms(), cpu_ms = bench_cpu_ms(server);
+    bench_throng_walk(throng, row->ticks);
+    double spent_ms = bench_cpu_ms(server) - cpu_ms, seconds = (bench_now_ms() - began) / 1000;
+    dropped = bench_datagrams_dropped(server) - dropped;
+
+    load->update_us = 1000 * spent_ms / fmax(updates - (double)dropped, 1);
+    load->dropped_percent = 100 * (double)dropped / updates;
+    load->rate = row->ticks / seconds;
+    load->event_rate = (double)(bench_throng_heard(throng).events - events) / seconds;
+}
+
+static bench_load put_load_on(bench_process server, const bench_row *row, bool ours)
+{
+    bench_scene scene = scene_of(row);
+    double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
+    bench_throng *throng = bench_throng_join(&(bench_throng_def){
+        .scene = &scene, .clients = row->size, .server = server.address, .welcomed = ours});
+    bench_load load = {.join_us = 1000 * (bench_cpu_ms(&server) - cpu_ms) / row->size};
+
+    bench_throng_stand(throng, SETTLING_ROUNDS);
+    uint64_t enters_on_arrival = bench_throng_heard(throng).enters;
+    bench_throng_walk(throng, WARM_UP_ROUNDS);
+    time_walking(row, &server, throng, &load);
+    load.player_bytes = (bench_resident_bytes(&server) - bytes) / row->size;
+    load.undelivered = ours ? bench_throng_audit(throng) : 0;
+    load.enters = bench_throng_heard(throng).enters - enters_on_arrival;
+
+    bench_stop(&server);
+    bench_throng_destroy(throng);
+    bench_scene_destroy(&scene);
+    return load;
+}
+
+/* What the library finds along the same paths, with no network between. */
+static uint64_t enters_due(const bench_row *row)
+{
+    bench_scene scene = scene_of(row);
+    void *game = bench_tripline.create(&scene, 1);
+    uint64_t enters = 0;
+    for (uint32_t round = 0; round < WARM_UP_ROUNDS + row->ticks; round++) {
+        bench_scene_advance(&scene);
+        enters += bench_tripline.tick(game).enters;
+    }
+    bench_tripline.destroy(game);
+    bench_scene_destroy(&scene);
+    return enters;
+}
+
+void bench_many_clients(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_scene scene = scene_of(row);
+    bench_world_file world = bench_world_file_write(&scene, scene.first_player, "actor");
+    bench_scene_destroy(&scene);
+
+    uint64_t undelivered = 0, due = enters_due(row);
+    double ours_us = 0, bare_us = 0, enters_apart = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        bench_load ours = put_load_on(bench_serve(&world, row->size + 1, 0), row, true);
+        undelivered += ours.undelivered;
+        enters_apart = fmax(enters_apart, fabs((double)ours.enters - (double)due));
+        ours_us = bench_sample(result, "Tripline, CPU an update", "us", ours.update_us);
+        bench_sample(result, "Tripline, rate reached", "Hz", ours.rate);
+        bench_sample(result, "Tripline, datagrams dropped", "%", ours.dropped_percent);
+        bench_sample(result, "Tripline, events delivered", "a second", ours.event_rate);
+        bench_sample(result, "Tripline, CPU a join", "us", ours.join_us);
+        bench_sample(result, "Tripline, memory a player", "kB", ours.player_bytes / 1000);
+        if (options->no_peer)
+            continue;
+        bench_load bare = put_load_on(bench_serve_bare(row->size), row, false);
+        bare_us = bench_sample(result, "bare ENet, CPU an update", "us", bare.update_us);
+        bench_sample(result, "bare ENet, rate reached", "Hz", bare.rate);
+        bench_sample(result, "bare ENet, datagrams dropped", "%", bare.dropped_percent);
+    }
+    fclose(world.file);
+
+    if (!options->no_peer)
+        bench_add_target(result, (bench_target){"CPU against bare ENet", "x", ours_us / bare_us,
+                                                BENCH_AT_MOST, 1.3, .vital = false});
+    bench_add_target(result, (bench_target){"events not delivered exactly once", "",
+                                            (double)undelivered, BENCH_AT_MOST, 0, .vital = true});
+    /* An overloaded machine loses positions, and a path without them cuts corners. */
+    bench_add_target(result, (bench_target){"difference in enters from the library's", "%",
+                                            100 * enters_apart / fmax((double)due, 1),
+                                            BENCH_AT_MOST, 1, .vital = true});
+}

@@ -1,0 +1,44 @@
+/* The programs under test, as child processes. None outlives the benchmark. */
+#ifndef BENCH_PROCESS_H
+#define BENCH_PROCESS_H
+
+#include "bench/scene.h"
+#include <enet/enet.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct bench_process {
+    pid_t id;
+    FILE *output;
+    ENetAddress address; /* of a server, on loopback */
+} bench_process;
+
+/* A world file that has no name on disk, so nothing is left behind. */
+typedef struct bench_world_file {
+    FILE *file;
+    char path[32];
+} bench_world_file;
+
+/* The scene's first `bodies`. Close `file` when done. */
+bench_world_file bench_world_file_write(const bench_scene *scene, uint32_t bodies,
+                                        const char *audience);
+
+/* As fork: `id` is 0 in the child, whose stdout is the parent's `output`. */
+bench_process bench_fork(void);
+
+/* Runs the program of that name beside this one. `arguments` ends with NULL. */
+bench_process bench_start(const char *const *arguments);
+
+/* `tripline serve` on a free port, ready for clients. 0 threads are its default. */
+bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint32_t threads);
+void bench_await_ready(bench_process *server);
+void bench_stop(bench_process *process);
+
+double bench_cpu_ms(const bench_process *process); /* so far, of all threads and the kernel */
+double bench_resident_bytes(const bench_process *process);
+uint64_t bench_datagrams_dropped(const bench_process *server); /* by its full sockets */
+
+double bench_now_ms(void);
+void bench_sleep_until(double ms);
+
+#endif

@@ -1,0 +1,138 @@
+/* Many rooms, each a town of its own. Each repeat starts a server afresh. */
+#include "bench/server/rows.h"
+
+#include "base/base.h"
+#include "bench/server/bare.h"
+#include "bench/server/throng.h"
+#include <math.h>
+#include <string.h>
+#include <tripline/formats.h>
+
+enum { TRIGGERS = 400, PLAYERS_IN_A_MATCH = 10, SETTLING_ROUNDS = BENCH_CLIENT_RATE };
+
+static bench_world_file write_town(void)
+{
+    bench_scene scene = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    bench_world_file world = bench_world_file_write(&scene, scene.first_player, NULL);
+    bench_scene_destroy(&scene);
+    return world;
+}
+
+typedef struct bench_matches {
+    double p50_ms, p99_ms, rate, mismatches;
+} bench_matches;
+
+static double number_in(const tl_value *map, const char *key)
+{
+    if (!tl_get(map, key))
+        bench_fail("the bots' summary lacks a key", key);
+    return tl_as_number(tl_get(map, key), 0);
+}
+
+static bench_matches read_summary(FILE *output)
+{
+    char line[1024];
+    tl_arena *arena = bench_arena();
+    tl_value summary;
+    if (!fgets(line, sizeof line, output) ||
+        tl_json_read(arena, line, strlen(line), &summary, NULL) != TL_OK)
+        bench_fail("the bots", "they gave no summary");
+    const tl_value *latency = tl_get(&summary, "latency_ms");
+    if (number_in(latency, "samples") == 0)
+        bench_fail("the bots", "they timed no crossing");
+    bench_matches played = {
+        .p50_ms = number_in(latency, "p50"),
+        .p99_ms = number_in(latency, "p99"),
+        .rate = number_in(&summary, "rate"),
+        .mismatches = number_in(&summary, "missing") + number_in(&summary, "unexpected") +
+                      number_in(&summary, "failed"),
+    };
+    tl_arena_destroy(arena);
+    return played;
+}
+
+static bench_matches play_matches(const bench_world_file *world, uint32_t rooms, uint32_t seconds)
+{
+    bench_process server = bench_serve(world, rooms * PLAYERS_IN_A_MATCH, 0);
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", server.address.port);
+    bench_name numbers[] = {bench_number(rooms * PLAYERS_IN_A_MATCH), bench_number(rooms),
+                            bench_number(seconds), bench_number(BENCH_CLIENT_RATE)};
+    bench_process bots = bench_start(
+        (const char *[]){"tripline-bots", "--connect", address, "--world", world->path, "--players",
+                         numbers[0].text, "--rooms", numbers[1].text, "--seconds", numbers[2].text,
+                         "--rate", numbers[3].text, "--json", "--quiet", NULL});
+    bench_matches played = read_summary(bots.output);
+    bench_stop(&bots);
+    bench_stop(&server);
+    return played;
+}
+
+void bench_busy_rooms(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_world_file world = write_town();
+    uint32_t seconds = row->ticks / BENCH_TICK_RATE;
+    double p99_ms = 0, rate = 0, mismatches = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        bench_matches all = play_matches(&world, row->size / PLAYERS_IN_A_MATCH, seconds);
+        mismatches += all.mismatches;
+        bench_sample(result, "position to event, p50", "ms", all.p50_ms);
+        p99_ms = bench_sample(result, "position to event, p99", "ms", all.p99_ms);
+        rate = bench_sample(result, "rate reached", "Hz", all.rate);
+        if (options->no_peer)
+            continue;
+        bench_matches one = play_matches(&world, 1, seconds / 2);
+        bench_sample(result, "one room alone, p50", "ms", one.p50_ms);
+        bench_sample(result, "one room alone, p99", "ms", one.p99_ms);
+    }
+    fclose(world.file);
+    bench_add_target(result, (bench_target){"p99 from position to event", " ms", p99_ms,
+                                            BENCH_AT_MOST, 2000.0 / BENCH_TICK_RATE, .vital = false});
+    bench_add_target(result, (bench_target){"rate that the bots reached", " Hz", rate,
+                                            BENCH_AT_LEAST, 0.9 * BENCH_CLIENT_RATE, .vital = false});
+    bench_add_target(result, (bench_target){"events missing or unexpected, and failed bots", "",
+                                            mismatches, BENCH_AT_MOST, 0, .vital = true});
+}
+
+typedef struct bench_rest {
+    double core_percent, room_bytes, opening_ms;
+} bench_rest;
+
+static bench_rest rest_on(bench_process server, const bench_row *row, bool ours)
+{
+    bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
+    bench_throng *throng = bench_throng_join(&(bench_throng_def){
+        &town, row->size, server.address, .welcomed = ours, .room_each = true});
+    bench_rest rest = {.opening_ms = (bench_cpu_ms(&server) - cpu_ms) / row->size};
+    bench_throng_stand(throng, SETTLING_ROUNDS);
+
+    double began = bench_now_ms();
+    cpu_ms = bench_cpu_ms(&server);
+    bench_throng_stand(throng, row->ticks * BENCH_CLIENT_RATE / BENCH_TICK_RATE);
+    rest.core_percent = 100 * (bench_cpu_ms(&server) - cpu_ms) / (bench_now_ms() - began);
+    rest.room_bytes = (bench_resident_bytes(&server) - bytes) / row->size;
+
+    bench_stop(&server);
+    bench_throng_destroy(throng);
+    bench_scene_destroy(&town);
+    return rest;
+}
+
+void bench_idle_rooms(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_world_file world = write_town();
+    double percent = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        bench_rest ours = rest_on(bench_serve(&world, row->size, 0), row, true);
+        percent = bench_sample(result, "Tripline, share of a core", "%", ours.core_percent);
+        bench_sample(result, "Tripline, CPU to open a room", "ms", ours.opening_ms);
+        bench_sample(result, "Tripline, memory a room", "kB", ours.room_bytes / 1000);
+        if (!options->no_peer)
+            bench_sample(result, "bare ENet, share of a core", "%",
+                         rest_on(bench_serve_bare(row->size), row, false).core_percent);
+    }
+    fclose(world.file);
+    bench_add_target(
+        result, (bench_target){"share of a core", "%", percent, BENCH_AT_MOST, 5, .vital = false});
+}

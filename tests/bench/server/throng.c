@@ -1,0 +1,217 @@
+#include "bench/server/throng.h"
+
+#include "base/base.h"
+#include "bench/server/process.h"
+#include "bench/server/wire.h"
+#include "formats/wire.h"
+
+enum { CLIENTS_PER_HOST = 50, MAX_JOINING = 1000 };
+
+struct bench_throng {
+    bench_throng_def def;
+    ENetHost **hosts; /* and one more, for the auditor */
+    uint32_t host_count;
+    uint32_t dialled, joined, pongs;
+    double next_turn_ms;
+    tl_arena *arena;
+
+    bench_counts heard;
+    tl_buffer hearers; /* of each seq, up to 255 */
+    uint64_t welcome_seq;
+};
+
+static ENetPeer *peer_of(const bench_throng *self, uint32_t client)
+{
+    return &self->hosts[client / CLIENTS_PER_HOST]->peers[client % CLIENTS_PER_HOST];
+}
+
+static tl_vec3 place_of(const bench_throng *self, uint32_t client)
+{
+    const bench_scene *scene = self->def.scene;
+    const float *at = scene->positions[scene->first_player + client % scene->movers];
+    return (tl_vec3){at[0], at[1], at[2]};
+}
+
+/* Also `collider_*`, which players seldom want, so that no `seq` is rightly left out. */
+static tl_value every_kind(tl_arena *arena)
+{
+    static const char *const kinds[] = {"spawned", "enter",          "exit",
+                                        "empty",   "collider_enter", "collider_exit"};
+    tl_value list = tl_list();
+    for (size_t i = 0; i < TL_COUNT(kinds); i++)
+        tl_list_add(arena, &list, tl_text(kinds[i]));
+    return list;
+}
+
+static void say_hello(bench_throng *self, ENetPeer *peer, uint32_t client)
+{
+    tl_arena_reset(self->arena);
+    tl_value hello = bench_command(self->arena, "hello");
+    tl_map_add(self->arena, &hello, "events", every_kind(self->arena));
+    bench_name room = bench_number(client);
+    if (self->def.room_each)
+        tl_map_add(self->arena, &hello, "room", tl_text(room.text));
+    if (client < self->def.clients)
+        tl_map_add(self->arena, &hello, "pos", tl_vector(self->arena, place_of(self, client)));
+    bench_send(peer, BENCH_COMMANDS, &hello);
+    self->joined += !self->def.welcomed;
+}
+
+static void count_hearer(bench_throng *self, uint64_t seq)
+{
+    while (self->hearers.size <= seq && !self->hearers.failed)
+        tl_buffer_append(&self->hearers, "", 1);
+    if (self->hearers.failed)
+        bench_fail("counting events", "memory ran out");
+    self->hearers.bytes[seq] += self->hearers.bytes[seq] < UINT8_MAX;
+}
+
+static void hear(bench_throng *self, const tl_value *event)
+{
+    uint64_t seq = (uint64_t)tl_as_number(tl_get(event, "seq"), 0);
+    if (bench_is(event, "welcome")) {
+        self->joined++;
+        self->welcome_seq = seq;
+    } else if (bench_is(event, "pong")) {
+        self->pongs++;
+    } else if (!bench_is(event, "snapshot")) {
+        self->heard.events++;
+        self->heard.enters += bench_is(event, "enter");
+        count_hearer(self, seq);
+    }
+}
+
+static void handle(bench_throng *self, uint32_t host, const ENetEvent *event)
+{
+    if (event->type == ENET_EVENT_TYPE_DISCONNECT)
+        bench_fail("a client", "it lost its connection");
+    if (event->type == ENET_EVENT_TYPE_CONNECT) {
+        say_hello(self, event->peer, host * CLIENTS_PER_HOST + event->peer->incomingPeerID);
+        return;
+    }
+    tl_value events = bench_receive(self->arena, event->packet);
+    for (uint32_t i = 0; i < events.size; i++)
+        hear(self, &events.items[i]);
+}
+
+static void serve(bench_throng *self, uint32_t host)
+{
+    ENetEvent event;
+    while (enet_host_service(self->hosts[host], &event, 0) > 0)
+        do
+            handle(self, host, &event);
+        while (enet_host_check_events(self->hosts[host], &event) > 0);
+}
+
+typedef void bench_turn(bench_throng *self, uint32_t client);
+
+/* The hosts are spread evenly over the round. */
+static void play_round(bench_throng *self, bench_turn *turn)
+{
+    const double round_ms = 1000.0 / BENCH_CLIENT_RATE;
+    if (self->next_turn_ms < bench_now_ms() - round_ms)
+        self->next_turn_ms = bench_now_ms();
+    for (uint32_t host = 0, client = 0; host <= self->host_count; host++) {
+        bench_sleep_until(self->next_turn_ms);
+        self->next_turn_ms += round_ms / (self->host_count + 1);
+        for (; turn && client < (host + 1) * CLIENTS_PER_HOST && client < self->def.clients;
+             client++)
+            turn(self, client);
+        serve(self, host);
+    }
+}
+
+static void play_until(bench_throng *self, bench_turn *turn, const uint32_t *count, uint32_t goal)
+{
+    double deadline = bench_now_ms() + BENCH_PATIENCE_MS;
+    while (*count < goal) {
+        if (bench_now_ms() > deadline)
+            bench_fail("the clients", "the server did not answer them all");
+        play_round(self, turn);
+    }
+}
+
+static void dial(bench_throng *self, ENetHost *host)
+{
+    if (!enet_host_connect(host, &self->def.server, BENCH_CHANNELS, 0))
+        bench_fail("connecting", "ENet refused");
+    self->dialled++;
+}
+
+static void dial_in_turn(bench_throng *self, uint32_t client)
+{
+    if (client == self->dialled && self->dialled - self->joined < MAX_JOINING)
+        dial(self, self->hosts[client / CLIENTS_PER_HOST]);
+}
+
+bench_throng *bench_throng_join(const bench_throng_def *def)
+{
+    bench_throng *self = bench_alloc(1, sizeof *self);
+    self->def = *def;
+    self->arena = bench_arena();
+    self->host_count = (def->clients + CLIENTS_PER_HOST - 1) / CLIENTS_PER_HOST;
+    self->hosts = bench_alloc(self->host_count + 1, sizeof(ENetHost *));
+    for (uint32_t i = 0; i <= self->host_count; i++)
+        self->hosts[i] = bench_client_host(CLIENTS_PER_HOST);
+    play_until(self, dial_in_turn, &self->joined, def->clients);
+    return self;
+}
+
+void bench_throng_destroy(bench_throng *self)
+{
+    for (uint32_t i = 0; i <= self->host_count; i++)
+        enet_host_destroy(self->hosts[i]);
+    tl_buffer_release(&self->hearers);
+    tl_arena_destroy(self->arena);
+    free(self->hosts);
+    free(self);
+}
+
+static void send_position(bench_throng *self, uint32_t client)
+{
+    uint8_t bytes[TL_MAX_POSITION];
+    size_t size = tl_position_write(&(tl_position){.pos = place_of(self, client)}, bytes);
+    ENetPacket *packet = enet_packet_create(bytes, size, 0);
+    if (!packet || enet_peer_send(peer_of(self, client), BENCH_POSITIONS, packet) != 0)
+        bench_fail("sending a position", "ENet refused it");
+}
+
+void bench_throng_walk(bench_throng *self, uint32_t rounds)
+{
+    for (uint32_t round = 0; round < rounds; round++) {
+        bench_scene_advance(self->def.scene);
+        play_round(self, send_position);
+    }
+}
+
+void bench_throng_stand(bench_throng *self, uint32_t rounds)
+{
+    for (uint32_t round = 0; round < rounds; round++)
+        play_round(self, NULL);
+}
+
+bench_counts bench_throng_heard(const bench_throng *self)
+{
+    return self->heard;
+}
+
+static void send_ping(bench_throng *self, uint32_t client)
+{
+    tl_arena_reset(self->arena);
+    tl_value ping = bench_command(self->arena, "ping");
+    bench_send(peer_of(self, client), BENCH_POSITIONS, &ping);
+}
+
+uint64_t bench_throng_audit(bench_throng *self)
+{
+    play_round(self, send_ping);
+    play_until(self, NULL, &self->pongs, self->def.clients);
+
+    /* A newcomer's welcome says how many events the room has had. */
+    dial(self, self->hosts[self->host_count]);
+    play_until(self, NULL, &self->joined, self->dialled);
+    uint64_t faults = 0;
+    for (uint64_t seq = 1; seq <= self->welcome_seq; seq++)
+        faults += seq >= self->hearers.size || self->hearers.bytes[seq] != 1;
+    return faults;
+}
