@@ -61,7 +61,8 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
     const char *unknown = NULL;
     const tl_operand operand = {"NAME...", names, &unknown, .optional = true};
     const tl_cli cli = {.program = "tripline-bench",
-                        .summary = "Times the library and the server, each benchmark beside its baseline.",
+                        .summary =
+                            "Times the library and the server, each benchmark beside its baseline.",
                         .operands = &operand,
                         .operand_count = 1,
                         .flags = flags,

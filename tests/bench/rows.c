@@ -44,8 +44,8 @@ static void expect_speed(bench_result *result, const char *what, const bench_run
                          const bench_run *baseline, double times)
 {
     if (baseline)
-        bench_add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST, times,
-                                          .vital = false});
+        bench_add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST,
+                                                times, .vital = false});
 }
 
 static void race_bullet(const bench_engine *engine, double times, const bench_row *row,
@@ -60,7 +60,7 @@ static void race_bullet(const bench_engine *engine, double times, const bench_ro
     double apart = fabs((double)ours->counts.enters - (double)peer->counts.enters);
     double percent = 100 * apart / fmax((double)peer->counts.enters, 1);
     bench_add_target(result, (bench_target){"difference in enters", "%", percent, BENCH_AT_MOST, 1,
-                                      .vital = true});
+                                            .vital = true});
 }
 
 static void against_bullet(const bench_row *row, const bench_options *options, bench_result *result)
@@ -87,9 +87,9 @@ static void a_tenth_moving(const bench_row *row, const bench_options *options, b
 static void peak_memory(const bench_row *row, const bench_options *options, bench_result *result)
 {
     (void)options;
-    bench_add_target(result,
-               (bench_target){"peak of the whole process", " MB", bench_peak_megabytes(row->size),
-                              BENCH_AT_MOST, 150, .vital = false});
+    bench_add_target(result, (bench_target){"peak of the whole process", " MB",
+                                            bench_peak_megabytes(row->size), BENCH_AT_MOST, 150,
+                                            .vital = false});
 }
 
 static void two_lanes(const bench_row *row, const bench_options *options, bench_result *result)
@@ -101,7 +101,7 @@ static void two_lanes(const bench_row *row, const bench_options *options, bench_
     bench_race(result->runs, result->run_count, (bench_method){.repeats = options->method.repeats});
     expect_speed(result, "speed against one thread", two, one, 1.5);
     bench_add_target(result, (bench_target){"event hashes that differ", "", one->hash != two->hash,
-                                      BENCH_AT_MOST, 0, .vital = true});
+                                            BENCH_AT_MOST, 0, .vital = true});
 }
 
 static void at_two_sizes(const bench_row *row, const bench_options *options, bench_result *result)
@@ -116,8 +116,9 @@ static void at_two_sizes(const bench_row *row, const bench_options *options, ben
 
     /* "About ten times" is taken as half as much again, for the caches that are outgrown. */
     double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
-    bench_add_target(result, (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
-                                      BENCH_AT_MOST, 1.5 * fmax(10, more_events), .vital = false});
+    bench_add_target(result,
+                     (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
+                                    BENCH_AT_MOST, 1.5 * fmax(10, more_events), .vital = false});
 }
 
 const bench_row bench_rows[] = {

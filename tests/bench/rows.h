@@ -41,7 +41,8 @@ typedef struct bench_options {
 } bench_options;
 
 typedef struct bench_row bench_row;
-typedef void bench_measure(const bench_row *row, const bench_options *options, bench_result *result);
+typedef void bench_measure(const bench_row *row, const bench_options *options,
+                           bench_result *result);
 
 struct bench_row {
     const char *name, *title;

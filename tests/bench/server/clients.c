@@ -41,8 +41,11 @@ static bench_load put_load_on(bench_process server, const bench_row *row, bool o
 {
     bench_scene scene = scene_of(row);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
-    bench_throng *throng = bench_throng_join(&(bench_throng_def){
-        .scene = &scene, .clients = row->size, .server = server.address, .welcomed = ours});
+    bench_throng *throng = bench_throng_join(&(bench_throng_def){.scene = &scene,
+                                                                 .clients = row->size,
+                                                                 .server = server.address,
+                                                                 .welcomed = ours,
+                                                                 .audited = ours});
     bench_load load = {.join_us = 1000 * (bench_cpu_ms(&server) - cpu_ms) / row->size};
 
     bench_throng_stand(throng, SETTLING_ROUNDS);
@@ -83,7 +86,7 @@ void bench_many_clients(const bench_row *row, const bench_options *options, benc
     uint64_t undelivered = 0, due = enters_due(row);
     double ours_us = 0, bare_us = 0, enters_apart = 0;
     for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
-        bench_load ours = put_load_on(bench_serve(&world, row->size + 1, 0), row, true);
+        bench_load ours = put_load_on(bench_serve(&world, row->size + 2, 0), row, true);
         undelivered += ours.undelivered;
         enters_apart = fmax(enters_apart, fabs((double)ours.enters - (double)due));
         ours_us = bench_sample(result, "Tripline, CPU an update", "us", ours.update_us);

@@ -86,10 +86,12 @@ void bench_busy_rooms(const bench_row *row, const bench_options *options, bench_
         bench_sample(result, "one room alone, p99", "ms", one.p99_ms);
     }
     fclose(world.file);
-    bench_add_target(result, (bench_target){"p99 from position to event", " ms", p99_ms,
-                                            BENCH_AT_MOST, 2000.0 / BENCH_TICK_RATE, .vital = false});
-    bench_add_target(result, (bench_target){"rate that the bots reached", " Hz", rate,
-                                            BENCH_AT_LEAST, 0.9 * BENCH_CLIENT_RATE, .vital = false});
+    bench_add_target(result,
+                     (bench_target){"p99 from position to event", " ms", p99_ms, BENCH_AT_MOST,
+                                    2000.0 / BENCH_TICK_RATE, .vital = false});
+    bench_add_target(result,
+                     (bench_target){"rate that the bots reached", " Hz", rate, BENCH_AT_LEAST,
+                                    0.9 * BENCH_CLIENT_RATE, .vital = false});
     bench_add_target(result, (bench_target){"events missing or unexpected, and failed bots", "",
                                             mismatches, BENCH_AT_MOST, 0, .vital = true});
 }
@@ -102,8 +104,8 @@ static bench_rest rest_on(bench_process server, const bench_row *row, bool ours)
 {
     bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
-    bench_throng *throng = bench_throng_join(&(bench_throng_def){
-        &town, row->size, server.address, .welcomed = ours, .room_each = true});
+    bench_throng *throng = bench_throng_join(
+        &(bench_throng_def){&town, row->size, server.address, .welcomed = ours, .room_each = true});
     bench_rest rest = {.opening_ms = (bench_cpu_ms(&server) - cpu_ms) / row->size};
     bench_throng_stand(throng, SETTLING_ROUNDS);
 

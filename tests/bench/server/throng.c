@@ -9,9 +9,9 @@ enum { CLIENTS_PER_HOST = 50, MAX_JOINING = 1000 };
 
 struct bench_throng {
     bench_throng_def def;
-    ENetHost **hosts; /* and one more, for the auditor */
+    ENetHost **hosts; /* and one more, for the auditors */
     uint32_t host_count;
-    uint32_t dialled, joined, pongs;
+    uint32_t dialled, auditors, joined, pongs;
     double next_turn_ms;
     tl_arena *arena;
 
@@ -32,13 +32,14 @@ static tl_vec3 place_of(const bench_throng *self, uint32_t client)
     return (tl_vec3){at[0], at[1], at[2]};
 }
 
-/* Also `collider_*`, which players seldom want, so that no `seq` is rightly left out. */
-static tl_value every_kind(tl_arena *arena)
+/* No `seq` is to be left out. So players also ask for `collider_*`, and a backend for `empty`,
+ * which has no actor. */
+static tl_value kinds_for(tl_arena *arena, bool player)
 {
-    static const char *const kinds[] = {"spawned", "enter",          "exit",
-                                        "empty",   "collider_enter", "collider_exit"};
+    static const char *const kinds[] = {"empty", "spawned",        "enter",
+                                        "exit",  "collider_enter", "collider_exit"};
     tl_value list = tl_list();
-    for (size_t i = 0; i < TL_COUNT(kinds); i++)
+    for (size_t i = 0; i < (player ? TL_COUNT(kinds) : 1); i++)
         tl_list_add(arena, &list, tl_text(kinds[i]));
     return list;
 }
@@ -47,12 +48,15 @@ static void say_hello(bench_throng *self, ENetPeer *peer, uint32_t client)
 {
     tl_arena_reset(self->arena);
     tl_value hello = bench_command(self->arena, "hello");
-    tl_map_add(self->arena, &hello, "events", every_kind(self->arena));
+    bool player = client < self->def.clients;
+    tl_map_add(self->arena, &hello, "events", kinds_for(self->arena, player));
+    if (!player)
+        tl_map_add(self->arena, &hello, "role", tl_text("backend"));
+    else
+        tl_map_add(self->arena, &hello, "pos", tl_vector(self->arena, place_of(self, client)));
     bench_name room = bench_number(client);
     if (self->def.room_each)
         tl_map_add(self->arena, &hello, "room", tl_text(room.text));
-    if (client < self->def.clients)
-        tl_map_add(self->arena, &hello, "pos", tl_vector(self->arena, place_of(self, client)));
     bench_send(peer, BENCH_COMMANDS, &hello);
     self->joined += !self->def.welcomed;
 }
@@ -131,17 +135,23 @@ static void play_until(bench_throng *self, bench_turn *turn, const uint32_t *cou
     }
 }
 
-static void dial(bench_throng *self, ENetHost *host)
+static void dial(bench_throng *self, uint32_t host)
 {
-    if (!enet_host_connect(host, &self->def.server, BENCH_CHANNELS, 0))
+    if (!enet_host_connect(self->hosts[host], &self->def.server, BENCH_CHANNELS, 0))
         bench_fail("connecting", "ENet refused");
-    self->dialled++;
+}
+
+static void add_auditor(bench_throng *self)
+{
+    dial(self, self->host_count);
+    self->auditors++;
+    play_until(self, NULL, &self->joined, self->dialled + self->auditors);
 }
 
 static void dial_in_turn(bench_throng *self, uint32_t client)
 {
-    if (client == self->dialled && self->dialled - self->joined < MAX_JOINING)
-        dial(self, self->hosts[client / CLIENTS_PER_HOST]);
+    if (client == self->dialled && self->dialled < self->joined + MAX_JOINING)
+        dial(self, self->dialled++ / CLIENTS_PER_HOST);
 }
 
 bench_throng *bench_throng_join(const bench_throng_def *def)
@@ -153,7 +163,9 @@ bench_throng *bench_throng_join(const bench_throng_def *def)
     self->hosts = bench_alloc(self->host_count + 1, sizeof(ENetHost *));
     for (uint32_t i = 0; i <= self->host_count; i++)
         self->hosts[i] = bench_client_host(CLIENTS_PER_HOST);
-    play_until(self, dial_in_turn, &self->joined, def->clients);
+    if (def->audited)
+        add_auditor(self);
+    play_until(self, dial_in_turn, &self->joined, def->clients + self->auditors);
     return self;
 }
 
@@ -208,8 +220,7 @@ uint64_t bench_throng_audit(bench_throng *self)
     play_until(self, NULL, &self->pongs, self->def.clients);
 
     /* A newcomer's welcome says how many events the room has had. */
-    dial(self, self->hosts[self->host_count]);
-    play_until(self, NULL, &self->joined, self->dialled);
+    add_auditor(self);
     uint64_t faults = 0;
     for (uint64_t seq = 1; seq <= self->welcome_seq; seq++)
         faults += seq >= self->hearers.size || self->hearers.bytes[seq] != 1;

@@ -14,7 +14,8 @@ typedef struct bench_throng_def {
     bench_scene *scene; /* which it advances */
     uint32_t clients;   /* the scene's players, over again if it has too few */
     ENetAddress server;
-    bool welcomed;  /* whether the server answers a hello */
+    bool welcomed; /* whether the server answers a hello */
+    bool audited; /* for bench_throng_audit, which adds a backend at the start and one at the end */
     bool room_each; /* or all in `main` */
 } bench_throng_def;
 
