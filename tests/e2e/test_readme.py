@@ -1,0 +1,51 @@
+"""The README's quick start, and the links between the pages of the manual."""
+import re
+import shlex
+import subprocess
+import unittest
+
+import harness
+
+README = (harness.SOURCE / "README.md").read_text(encoding="utf-8")
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+class Manual(harness.Case):
+    def test_the_quick_start(self):
+        world = self.world_file(re.search(r"```yaml\n(.*?)```", README, re.S)[1])
+        address = self.serve(world).address
+
+        def run(start):
+            line = re.search(rf"^build/bin/({start}.*)", README, re.M)[1]
+            line = line.replace("127.0.0.1:7777", address).replace("--seconds 5", "--seconds 3")
+            program, *words = shlex.split(line, comments=True)
+            words = [str(world) if word == "keep.yaml" else word for word in words]
+            return subprocess.run([harness.program(program), *words], check=True, text=True,
+                                  capture_output=True, timeout=harness.TIMEOUT).stdout
+
+        run("tripline check")
+        self.assertRegex(run("tripline-bots"), r"enters +porch")
+
+    def test_every_link_leads_somewhere(self):
+        pages = [harness.SOURCE / "README.md", harness.SOURCE / "examples/README.md",
+                 *harness.SOURCE.glob("docs/*.md")]
+        for page in pages:
+            text = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+            for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", text):
+                target = page.parent / path if path else page
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors(target))
+
+    def test_the_readme_lists_every_page(self):
+        unlisted = [page.name for page in harness.SOURCE.glob("docs/*.md")
+                    if f"(docs/{page.name})" not in README]
+        self.assertEqual(unlisted, [])
+
+
+if __name__ == "__main__":
+    unittest.main()

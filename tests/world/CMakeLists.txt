@@ -1,0 +1,13 @@
+add_library(tl_test_stage STATIC stage.c)
+target_link_libraries(tl_test_stage PUBLIC tl_test_main tripline tl_yaml tl_json)
+
+tl_add_suite(triggers SOURCES triggers.c LIBRARIES tl_test_stage)
+tl_add_suite(focus SOURCES focus.c LIBRARIES tl_test_stage)
+tl_add_suite(space SOURCES space.c LIBRARIES tl_test_stage tl_geometry)
+
+add_executable(embed ${PROJECT_SOURCE_DIR}/examples/embed.c)
+target_link_libraries(embed PRIVATE tripline tl_yaml tl_json)
+set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME embed COMMAND embed)
+set_tests_properties(embed PROPERTIES PASS_REGULAR_EXPRESSION
+  "^ann enter porch at x = -2.0\nann exit porch at x = 2.0\n$")

@@ -1,0 +1,123 @@
+/* The index against a plain list, and the vector path against the portable one. */
+#include "space/grid.h"
+#include "world/stage.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <tripline/formats.h>
+
+enum { BOXES = 600, ROUNDS = 4000, WALKERS = 150, TICKS = 80 };
+
+/* From a millimetre to the whole world, most of them in one crowded spot. */
+static tl_aabb random_box(uint64_t *seed)
+{
+    double spread = random_bits(seed) % 4 ? 5 : pow(10, random_between(seed, 1, 7));
+    double size = pow(10, random_between(seed, -3, random_bits(seed) % 16 ? 1 : 8.5));
+    double corner[2][3];
+    for (int axis = 0; axis < 3; axis++) {
+        double centre = random_between(seed, -spread, spread), half = random_between(seed, 0, size);
+        corner[0][axis] = centre - half;
+        corner[1][axis] = centre + half;
+    }
+    return tl_aabb_around((tl_bounds){{corner[0][0], corner[0][1], corner[0][2]},
+                                      {corner[1][0], corner[1][1], corner[1][2]}});
+}
+
+static bool meet(const tl_aabb *a, const tl_aabb *b)
+{
+    bool apart = false;
+    for (int axis = 0; axis < 3; axis++)
+        apart |= a->min[axis] > b->max[axis] || b->min[axis] > a->max[axis];
+    return !apart;
+}
+
+START_TEST(a_search_finds_each_box_that_it_meets_once)
+{
+    static tl_aabb boxes[BOXES];
+    uint32_t berths[BOXES] = {0}, wrong = 0, found = 0, levels = 0;
+    uint64_t seed = 5;
+    tl_heap heap = {0};
+    tl_grid grid = {0};
+    tl_grid_search search = {.portable = _i};
+    for (int round = 0; round < ROUNDS; round++) {
+        uint32_t slot = random_bits(&seed) % BOXES, *berth = &berths[slot];
+        boxes[slot] = random_box(&seed);
+        if (*berth && random_bits(&seed) % 4 == 0) {
+            tl_grid_remove(&grid, *berth);
+            *berth = 0;
+        } else {
+            *berth = *berth ? tl_grid_move(&heap, &grid, *berth, &boxes[slot], slot)
+                            : tl_grid_add(&heap, &grid, &boxes[slot], slot);
+        }
+
+        tl_aabb wanted = random_box(&seed);
+        TL_APPEND(&heap, search.probes) = (tl_probe){wanted, &grid, 0};
+        tl_grid_search_run(&heap, &search);
+        int times[BOXES] = {0};
+        TL_EACH (hit, search.hits)
+            times[hit->slot]++;
+        for (int i = 0; i < BOXES; i++)
+            wrong += times[i] != (berths[i] && meet(&boxes[i], &wanted));
+        found += search.hits.count;
+        levels |= grid.occupied;
+    }
+    ck_assert_uint_eq(wrong, 0);
+    ck_assert_uint_gt(found, ROUNDS);
+    ck_assert_uint_eq(levels & 0x3fff, 0x3fff); /* from the finest up */
+    tl_heap_free_all(&heap);
+}
+END_TEST
+
+static void walk_a_town(bool portable, tl_buffer *bytes)
+{
+    uint64_t seed = 11;
+    double at[WALKERS][2];
+    open_stage("{}");
+    if (portable)
+        tl_world_use_portable_code(world);
+    for (int i = 0; i < WALKERS; i++) {
+        double x = random_between(&seed, -60, 60), z = random_between(&seed, -60, 60);
+        GIVE("op: spawn, name: t%d, pos: [%f, 0, %f], yaw: %d, shape: box, size: [%d, 2, 3], "
+             "trigger: {}",
+             i, x, z, i * 7, 1 + i % 20);
+        GIVE("op: spawn, name: w%d, shape: capsule, radius: 0.4, height: 1.8", i);
+        at[i][0] = z;
+        at[i][1] = x;
+    }
+    tl_arena *arena = tl_arena_create(NULL);
+    for (int tick = 0; tick < TICKS; tick++) {
+        for (int i = 0; i < WALKERS; i++) {
+            char name[16];
+            snprintf(name, sizeof name, "w%d", i);
+            at[i][0] += random_between(&seed, -0.5, 1);
+            at[i][1] += random_between(&seed, -1, 0.5);
+            move_to(name, at[i][0], 0, at[i][1]);
+        }
+        ck_assert_int_eq(tl_world_step(world), TL_OK);
+        for (size_t i = 0; tl_world_event(world, i); i++) {
+            tl_value value = tl_event_to_value(arena, tl_world_event(world, i));
+            tl_json_write(bytes, &value);
+        }
+    }
+    tl_arena_destroy(arena);
+    close_stage();
+}
+
+START_TEST(the_vector_and_portable_paths_give_the_same_bytes)
+{
+    tl_buffer vector = {0}, portable = {0};
+    walk_a_town(false, &vector);
+    walk_a_town(true, &portable);
+    ck_assert_uint_gt(vector.size, 200000);
+    ck_assert_uint_eq(vector.size, portable.size);
+    ck_assert(memcmp(vector.bytes, portable.bytes, vector.size) == 0);
+    tl_buffer_release(&vector);
+    tl_buffer_release(&portable);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_search_finds_each_box_that_it_meets_once, 0, 2);
+    tcase_add_test(tests, the_vector_and_portable_paths_give_the_same_bytes);
+}

@@ -1,0 +1,91 @@
+#include "world/stage.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <tripline/formats.h>
+
+tl_world *world;
+
+static char told[4096], last_told[sizeof told];
+
+static tl_value parse(tl_arena *arena, const char *yaml)
+{
+    tl_value value;
+    tl_error err;
+    ck_assert_msg(tl_world_file_read(arena, yaml, strlen(yaml), NULL, &value, &err) == TL_OK, "%s",
+                  err.message);
+    return value;
+}
+
+void open_stage(const char *world_file)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_value level = parse(arena, world_file);
+    tl_error err;
+    ck_assert_msg(tl_world_create(&(tl_world_def){.level = &level}, &world, &err) == TL_OK, "%s",
+                  err.message);
+    tl_arena_destroy(arena);
+    told[0] = '\0';
+}
+
+void close_stage(void)
+{
+    tl_world_destroy(world);
+    world = NULL;
+}
+
+tl_status try_as(const tl_sender *sender, const char *format, ...)
+{
+    char fields[512], yaml[sizeof fields + 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fields, sizeof fields, format, arguments); // NOLINT(clang-analyzer-valist.*)
+    va_end(arguments);
+    snprintf(yaml, sizeof yaml, "{%s}", fields);
+
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_value command = parse(arena, yaml);
+    tl_status status = tl_world_submit(world, &command, sender, NULL);
+    tl_arena_destroy(arena);
+    return status;
+}
+
+void move_to(const char *name, double x, double y, double z)
+{
+    tl_entity_id id = tl_world_find(world, name);
+    ck_assert_int_eq(tl_world_move(world, id, (tl_vec3){x, y, z}, NULL, NULL), TL_OK);
+}
+
+static void tell(const char *before, const char *word)
+{
+    size_t size = strlen(told);
+    if (word)
+        snprintf(told + size, sizeof told - size, "%s%s", size ? before : "", word);
+}
+
+void run_ticks(int count)
+{
+    while (count-- > 0) {
+        ck_assert_int_eq(tl_world_step(world), TL_OK);
+        const tl_event *event;
+        for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
+            if (event->collider || !(event->object || event->kind == TL_EVENT_ERROR))
+                continue;
+            char tick[24];
+            snprintf(tick, sizeof tick, "%llu", (unsigned long long)event->tick);
+            tell("; ", tick);
+            tell(" ", tl_event_kind_name(event->kind));
+            tell(" ", event->trigger ? event->trigger : event->target);
+            tell(" ", event->object);
+            tell(" ", event->reason ? tl_reason_name(event->reason) : NULL);
+            tell(" ", event->code ? tl_status_name(event->code) : NULL);
+        }
+    }
+}
+
+const char *story(void)
+{
+    memcpy(last_told, told, sizeof told);
+    told[0] = '\0';
+    return last_told;
+}

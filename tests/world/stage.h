@@ -1,0 +1,26 @@
+/* One world, driven through the library's interface, whose events are kept as a story. */
+#ifndef TL_TEST_STAGE_H
+#define TL_TEST_STAGE_H
+
+#include "base/base.h"
+#include "host.h"
+#include "support/suite.h"
+
+extern tl_world *world;
+
+void open_stage(const char *world_file);
+void close_stage(void);
+
+/* Commands are YAML without the braces: "op: spawn, name: ann". */
+tl_status try_as(const tl_sender *sender, const char *format, ...) TL_PRINTF(2, 3);
+#define GIVE(...) ck_assert_int_eq(try_as(NULL, __VA_ARGS__), TL_OK)
+
+void move_to(const char *name, double x, double y, double z);
+void run_ticks(int count);
+
+/* Since the last call: "2 enter pool ann; 3 exit pool ann left". It has the events of objects and
+ * of interactors, and errors. */
+const char *story(void);
+#define EXPECT(events) ck_assert_str_eq(story(), events)
+
+#endif
