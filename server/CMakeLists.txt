@@ -2,6 +2,7 @@
 add_library(tl_server_parts STATIC
   audience/vicinity.c
   common/log.c common/lookup.c common/loop.c common/mail.c common/memory.c
+  resume/history.c
   rooms/crew.c
   transport/address.c transport/datagram.c)
 target_include_directories(tl_server_parts PUBLIC . ../src/include)
@@ -14,9 +15,11 @@ add_library(tl_serve STATIC
   common/config.c common/packets.c
   gate/directory.c gate/gate.c gate/sessions.c
   rooms/feed.c
+  resume/catching_up.c resume/places.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
   rooms/runner.c rooms/venue.c
   transport/udp.c transport/udp_host.c transport/udp_link.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts)
+target_link_libraries(tl_serve PRIVATE PkgConfig::SODIUM)
 
 add_subdirectory(cli)

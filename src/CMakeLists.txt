@@ -5,6 +5,7 @@ add_library(tripline STATIC
   commands/agenda.c commands/configure.c commands/dispatch.c commands/interaction.c
   commands/lifecycle.c commands/movement.c commands/moves.c commands/names.c commands/query.c
   commands/spawn.c commands/state.c commands/why.c
+  commands/receipts.c
   motion/path.c motion/place.c motion/plan.c motion/track.c
   rules/apply.c rules/candidate.c rules/contact.c rules/controller.c rules/filter.c rules/focus.c
   rules/graph.c rules/lua.c rules/press.c rules/reaction.c rules/settle.c rules/timer.c

@@ -23,7 +23,9 @@ enum {
     TL_MAX_VARS = 65536,       /* on an entity, or the room */
     TL_MAX_PATH = 65536,       /* moves and teleports of one entity in one tick */
     TL_MAX_EXPANSION =
-        1 << 26, /* values in all entities of a file or spawn, with prefabs applied */
+        1 << 26,             /* values in all entities of a file or spawn, with prefabs applied */
+    TL_MAX_RECEIPTS = 65536, /* commands' keys that a room remembers, */
+    TL_MAX_RECEIPT_BYTES = 16 << 20, /* and the size of those keys with their replies */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

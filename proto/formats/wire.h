@@ -11,6 +11,10 @@ enum { TL_MAX_ARRAY_HEADER = 5 };
 size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count); /* its size */
 void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count);
 
+/* The `data` of a client's disconnect that gives up its place at once, without `reconnect_grace`.
+ */
+enum { TL_GOODBYE = 1 };
+
 /* [x, y, z], [x, y, z, yaw] or [x, y, z, yaw, epoch]. A nil yaw lets an epoch go without one. */
 typedef struct tl_position {
     tl_vec3 pos;

@@ -86,6 +86,10 @@ tl_value tl_check_action(const tl_site *outer, const tl_value *value)
     const tl_value *name = tl_get(value, "op");
     if (has_lua_for_condition(&site, value))
         return tl_faulty(value);
+    tl_site key_site = tl_site_key(&site, "key");
+    if (tl_get(value, "key"))
+        return tl_refuse(&key_site, tl_get(value, "key"), TL_ERR_BAD_VALUE,
+                         "is for a backend's commands, not for a reaction's");
     if (tl_lua_of(name))
         return check_open_action(&site, value);
     tl_op op = check_op(&site, value, name, TL_WORLD_OP_COUNT);
@@ -214,6 +218,7 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
     *out = (tl_command){.op = checked.op, .ref = checked.ref};
     if (!sound)
         return false;
+    out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
     if (record->size == 0) /* else it has a struct of its own */
         tl_read_over(record, &checked.map, out, checker->arena);

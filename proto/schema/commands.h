@@ -52,7 +52,7 @@ enum { TL_WORLD_OP_COUNT = TL_OP_STEP };
  * may leave it out; whoever runs the command knows the default. */
 typedef struct tl_command {
     tl_op op;
-    const tl_value *ref;
+    const tl_value *ref, *key;
     const char *entity, *target, *object, *carrier; /* `carrier` is the `to` of attach */
     bool force;
 

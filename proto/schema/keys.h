@@ -21,6 +21,7 @@ typedef struct tl_settings {
     tl_audience audience;
     double near_radius;
     tl_texts public_vars, actor_vars;
+    double reconnect_grace; /* seconds */
 } tl_settings;
 
 /* At most one of the two is given. `rot` is not zero, but need not have unit length. */

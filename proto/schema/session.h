@@ -22,6 +22,13 @@ typedef struct tl_hello {
     tl_vec3 pos;
     double yaw;
     uint64_t events; /* TL_EVENT_BIT of each kind wanted; TL_DEFAULT_EVENTS if absent */
+
+    const char *resume, *incarnation; /* or NULL */
+    const tl_value *after;            /* a TL_INT, or NULL */
+
+    /* For whoever has checked its token to set. */
+    bool vouched;     /* a good token names this player */
+    bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;
 
 /* What is absent stays as it was. */

@@ -143,6 +143,19 @@ static void deliver(telling *self, const tl_route *route)
     }
 }
 
+static void remember(telling *self, uint64_t now)
+{
+    tl_venue *venue = self->room->venue;
+    tl_history *history = &self->room->history;
+    tl_past_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
+    if (tl_history_keeps(history, past.kind)) {
+        tl_span span = self->encoded.size ? self->encoded : tl_venue_encode(venue, self->event);
+        past.bytes = venue->encoded.bytes + span.start;
+        past.size = span.size;
+    }
+    tl_history_add(history, past);
+}
+
 static void deliver_answers(tl_room *room)
 {
     tl_buffer *encoded = &room->venue->encoded;
@@ -164,9 +177,12 @@ void tl_deliver_events(tl_room *room)
     tl_venue *venue = room->venue;
     tl_buffer_recycle(&venue->encoded);
     telling self = {.room = room};
+    uint64_t now = uv_hrtime();
     for (size_t i = 0; (self.event = tl_world_event(room->world, i)); i++) {
         self.encoded = (tl_span){0};
         deliver(&self, tl_world_route(room->world, i));
+        if (self.event->seq)
+            remember(&self, now);
     }
     deliver_answers(room);
 

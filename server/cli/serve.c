@@ -9,6 +9,7 @@
 #include "rooms/crew.h"
 #include "transport/udp.h"
 #include <signal.h>
+#include <sodium.h>
 #include <stdio.h>
 
 typedef struct server {
@@ -101,6 +102,10 @@ int tl_serve_main(int argc, char **argv)
     int exit_status = TL_EXIT_OK;
     if (!tl_config_parse(&self.config, argc, argv, &exit_status))
         return exit_status;
+    if (sodium_init() < 0) {
+        tl_log("cannot start libsodium");
+        return TL_EXIT_FAILED;
+    }
     enet_initialize();
     exit_status = choose_address(&self);
     if (exit_status != TL_EXIT_OK)

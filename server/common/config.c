@@ -24,6 +24,8 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .commands_per_second = 60,
         .hello_timeout = 5,
         .room_linger = 60,
+        .history = 3600,
+        .history_bytes = 64 * MIB,
     };
     const tl_operand world = {"WORLD", "the world file, YAML or JSON", &config->world_path, false};
     /* clang-format off */
@@ -40,6 +42,10 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .count = &config->max_rooms, .min = 1, .max = 1e6},
         {"room-linger", "SECONDS", "how long an empty room stays open",
          .number = &config->room_linger, .min = 0, .max = 1e9},
+        {"history", "SECONDS", "how long events can be asked for again",
+         .number = &config->history, .min = 0, .max = 1e9},
+        {"history-bytes", "BYTES", "memory for those events, for the rooms of each thread",
+         .count = &config->history_bytes, .min = 4 * KIB, .max = 4e9},
         {"hello-timeout", "SECONDS", "how long a new connection has to say hello",
          .number = &config->hello_timeout, .min = 0.1, .max = 3600},
         {"max-moves", "N", "a player's moves in a tick; later ones replace the last",
@@ -63,7 +69,6 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"webhook", "URL", .not_built = true},
         {"secret-file", "FILE", .not_built = true},
         {"data", "DIR", .not_built = true},
-        {"history", "SECONDS", .not_built = true},
         {"nats", "URL", .not_built = true},
         {"node", "NAME", .not_built = true},
         {"advertise", "HOST:PORT", .not_built = true},

@@ -17,6 +17,8 @@ typedef struct tl_config {
     tl_allowance player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     double hello_timeout, room_linger;            /* seconds */
+    double history;                               /* seconds */
+    uint32_t history_bytes;                       /* for the rooms of one thread */
 } tl_config;
 
 static inline const tl_allowance *tl_allowance_of(const tl_config *config, tl_role role)

@@ -20,13 +20,15 @@ typedef enum tl_letter_kind {
     TL_LETTER_JOIN,       /* `detail` is the room's number, and the body starts with a hello */
     TL_LETTER_PACKET,     /* the body is what the client sent */
     TL_LETTER_OVERSIZED,  /* stands for a packet that was over the limit */
-    TL_LETTER_LEAVE,      /* the connection is gone */
+    TL_LETTER_LEAVE,      /* the connection is gone; `detail` is the room's number */
+    TL_LETTER_GOODBYE,    /* the same, and the player has said that it will not be back */
     TL_LETTER_CLOSE_ROOM, /* `detail` is the number of an empty room */
     TL_LETTER_STOP,       /* the last one */
 
     /* To the gate. */
     TL_LETTER_SEND,    /* `detail` is a tl_delivery, and the body a packet */
     TL_LETTER_DISMISS, /* `detail` is a tl_status, and the body the last packet */
+    TL_LETTER_VACATED, /* answers each LEAVE or GOODBYE, after any grace; the same `detail` */
     TL_LETTER_STOPPED
 } tl_letter_kind;
 

@@ -12,6 +12,11 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
             gate->stopped(gate->stopped_context);
         return true;
     }
+    if (letter->kind == TL_LETTER_VACATED) {
+        tl_directory_leave(&gate->directory, gate->directory.by_number.items[letter->detail],
+                           uv_hrtime());
+        return true;
+    }
     tl_session *session = tl_session_find(gate, letter->session);
     if (session && letter->kind == TL_LETTER_SEND)
         tl_session_send(gate, session, letter->detail, body, letter->size);

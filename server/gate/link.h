@@ -19,7 +19,8 @@ typedef struct tl_link_methods {
 struct tl_link {
     /* Kept by the transport. */
     const tl_link_methods *methods;
-    size_t backlog; /* bytes sent and not yet acknowledged, the greeting aside */
+    size_t backlog;    /* bytes sent and not yet acknowledged, the greeting aside */
+    bool said_goodbye; /* set before tl_gate_disconnected: the client will not be back */
 
     /* Kept by the gate. */
     struct tl_session *session; /* NULL once it is closing */

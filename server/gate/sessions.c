@@ -32,10 +32,10 @@ static tl_session *take_seat(tl_gate *gate)
 
 static void end_session(tl_gate *gate, tl_session *session)
 {
-    if (session->room) {
-        tl_mailbox_draft(session->inbox, (tl_letter){TL_LETTER_LEAVE, .session = session->id});
-        tl_directory_leave(&gate->directory, session->room, uv_hrtime());
-    }
+    /* It counts as being in its room until the room says otherwise, which may keep its place. */
+    tl_letter_kind kind = session->link->said_goodbye ? TL_LETTER_GOODBYE : TL_LETTER_LEAVE;
+    if (session->room)
+        tl_mailbox_draft(session->inbox, (tl_letter){kind, session->room->number, session->id, 0});
     session->link->session = NULL;
     *session = (tl_session){.id = session->id};
     TL_PUSH(gate->free_seats, tl_seat_of(session->id));

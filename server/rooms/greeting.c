@@ -27,7 +27,8 @@ static bool may_know(void *context, const tl_event *event, const tl_route *route
     return tl_reach_includes(reach, member, who->pos);
 }
 
-static void write_welcome(const tl_room_member *member, const tl_hello *hello, tl_buffer *packet)
+static void write_welcome(const tl_room_member *member, const tl_greeting *greeting,
+                          tl_buffer *packet)
 {
     const tl_room *room = member->room;
     tl_arena *arena = room->venue->arena;
@@ -35,13 +36,20 @@ static void write_welcome(const tl_room_member *member, const tl_hello *hello, t
     tl_map_add(arena, &details, "room", tl_text(room->name));
     tl_map_add(arena, &details, "incarnation", tl_text(room->incarnation));
     tl_map_add(arena, &details, "tick_rate", tl_float(tl_world_tick_rate(room->world)));
+    if (member->name)
+        tl_map_add(arena, &details, "resume", tl_text(greeting->key.text));
+    if (greeting->resumed)
+        tl_map_add(arena, &details, "resumed", tl_bool(true));
+    tl_whereabouts own;
+    if (greeting->resumed && tl_world_locate(room->world, member->entity, &own) && own.placed)
+        tl_map_add(arena, &details, "pos", tl_vector(arena, own.pos));
     tl_event welcome = {
         .kind = TL_EVENT_WELCOME,
         .tick = tl_world_tick(room->world),
         .seq = member->joined_seq,
         .entity = member->name,
         .epoch = tl_world_epoch(room->world, member->entity),
-        .ref = hello->ref,
+        .ref = greeting->hello->ref,
         .details = &details,
     };
     tl_event_write(packet, &welcome, arena);
@@ -68,9 +76,30 @@ static bool is_stranger(const tl_room_member *member)
            !tl_world_may_remember(member->room->world, member->name);
 }
 
-void tl_greeting_write(tl_room_member *member, const tl_hello *hello, tl_buffer *packet)
+static void write_opening(const tl_room_member *member, const tl_greeting *greeting,
+                          bool with_snapshot, tl_buffer *packet)
+{
+    const tl_room *room = member->room;
+    bool expired = greeting->expired.message[0];
+    tl_buffer_recycle(packet);
+    tl_msgpack_write_array_header(packet, 1 + expired + with_snapshot);
+    write_welcome(member, greeting, packet);
+    if (expired) {
+        tl_event error = tl_error_event(TL_ERR_RESUME_EXPIRED, greeting->expired.message, NULL);
+        error.tick = tl_world_tick(room->world);
+        tl_event_write(packet, &error, room->venue->arena);
+    }
+}
+
+void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_buffer *packet)
 {
     tl_room *room = member->room;
+    const tl_hello *hello = greeting->hello;
+    if (greeting->resumed && member->role == TL_ROLE_BACKEND) {
+        member->joined_seq = (uint64_t)hello->after->integer;
+        write_opening(member, greeting, false, packet);
+        return;
+    }
     newcomer who = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
     tl_whereabouts own;
     if (tl_world_locate(room->world, member->entity, &own) && own.placed)
@@ -81,9 +110,7 @@ void tl_greeting_write(tl_room_member *member, const tl_hello *hello, tl_buffer 
     bool reuse = may_share && shared->bytes.size > 0 && !(who.pos && shared->place_matters);
     member->joined_seq = reuse ? shared->seq : tl_world_seq(room->world);
 
-    tl_buffer_recycle(packet);
-    tl_msgpack_write_array_header(packet, 2);
-    write_welcome(member, hello, packet);
+    write_opening(member, greeting, true, packet);
     if (reuse) {
         tl_buffer_append(packet, shared->bytes.bytes, shared->bytes.size);
         return;

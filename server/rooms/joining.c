@@ -2,6 +2,7 @@
 #include "rooms/room.h"
 
 #include "audience/subscription.h"
+#include "resume/catching_up.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,7 +12,8 @@ enum { CROWD = 256 }; /* players, from which `audience: all` is probably a mista
 
 static bool name_is_taken(const tl_room *room, const char *name)
 {
-    return tl_lookup_get(&room->by_name, name) || tl_is_entity(tl_world_find(room->world, name));
+    return tl_lookup_get(&room->places.by_name, name) ||
+           tl_is_entity(tl_world_find(room->world, name));
 }
 
 static const char *make_up_name(tl_room *room)
@@ -35,21 +37,37 @@ static tl_status check_prefab(const tl_room *room, const char *name, tl_error *e
                    tl_quote(name).text);
 }
 
-static tl_status check_hello(const tl_room *room, const tl_hello *hello, tl_error *err)
+static tl_status check_fields(const tl_hello *hello, tl_error *err)
 {
     bool spawns = hello->has_pos || hello->has_yaw || strcmp(hello->prefab, PLAYER_PREFAB) != 0;
     if (hello->role != TL_ROLE_PLAYER && spawns)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: `prefab`, `pos` and `yaw` are for role player");
-    if (hello->role == TL_ROLE_BACKEND)
-        return TL_OK;
+    if (hello->role == TL_ROLE_BACKEND && hello->resume)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "hello: a backend resumes with `after`, not `resume`");
+    if (hello->role != TL_ROLE_BACKEND && (hello->after || hello->incarnation))
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "hello: `after` and `incarnation` are for role backend");
+    if (hello->incarnation && !hello->after)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `incarnation` needs `after`");
+    return TL_OK;
+}
+
+/* A player or observer that has no entity to return to. It may still have a `claimed` place. */
+static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, const tl_place *claimed,
+                                tl_error *err)
+{
+    if (hello->must_resume || (hello->resume && !hello->name && !claimed))
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the `resume` key is wrong or used, or its player has left the room");
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
         return tl_fail(err, TL_ERR_BAD_VALUE, "hello: an observer needs the `name` of its entity");
 
     bool taken = hello->name && (hello->role == TL_ROLE_PLAYER
                                      ? name_is_taken(room, hello->name)
-                                     : tl_lookup_get(&room->by_name, hello->name) != NULL);
-    if (taken)
+                                     : tl_lookup_get(&room->places.by_name, hello->name) != NULL);
+    if (taken && !claimed)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
                        tl_quote(hello->name).text);
     return check_prefab(room, hello->prefab, err);
@@ -108,39 +126,115 @@ static void warn_of_a_crowd(tl_room *room)
                      tl_quote(room->name).text, CROWD);
 }
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
+static void send_greeting(const tl_room_member *member)
 {
-    tl_status status = check_hello(room, hello, err);
-    if (status != TL_OK)
-        return status;
+    tl_venue *venue = member->room->venue;
+    tl_letter letter = {TL_LETTER_SEND, TL_DELIVER_GREETING, member->session, venue->packet.size};
+    tl_mailbox_write(venue->outbox, letter, venue->packet.bytes);
+}
 
-    const char *name = NULL;
-    if (hello->role != TL_ROLE_BACKEND)
-        name = hello->name ? hello->name : make_up_name(room);
+static void admit_backend(tl_room *room, tl_session_id session, const tl_hello *hello)
+{
+    tl_greeting greeting = {.hello = hello};
+    greeting.resumed = hello->after && tl_catch_up_check(room, hello, &greeting.expired) == TL_OK;
+    tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
+    tl_subscribe_to_events(member, hello->events);
+    tl_greeting_write(member, &greeting, &room->venue->packet);
+    send_greeting(member);
+    if (greeting.resumed)
+        tl_catch_up(member, member->joined_seq);
+}
+
+static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hello *hello,
+                              bool resumed, tl_error *err)
+{
+    const char *name = hello->name ? hello->name : make_up_name(room);
     tl_room_member *member = tl_roster_add(room, session, hello->role, name);
     tl_subscribe_to_events(member, hello->events);
-    if (hello->role == TL_ROLE_OBSERVER && tl_is_entity(tl_world_find(room->world, name)))
-        tl_roster_bind(member, tl_world_find(room->world, name), true);
+    tl_entity_id entity = tl_world_find(room->world, name);
+    if (tl_is_entity(entity))
+        tl_roster_bind(member, entity, true);
 
     /* Written before the spawn, so that a player hears of its own arrival as events; sent after it,
      * so that a refused one gets no welcome. */
-    tl_buffer *packet = &room->venue->packet;
-    tl_greeting_write(member, hello, packet);
-    status = hello->role == TL_ROLE_PLAYER ? spawn_player(member, hello, err) : TL_OK;
+    tl_greeting greeting = {.hello = hello, .key = tl_resume_key_make(), .resumed = resumed};
+    tl_greeting_write(member, &greeting, &room->venue->packet);
+    bool spawns = hello->role == TL_ROLE_PLAYER && !resumed;
+    tl_status status = spawns ? spawn_player(member, hello, err) : TL_OK;
     if (status != TL_OK) {
         tl_roster_remove(member);
         return status;
     }
-    tl_mailbox_write(room->venue->outbox,
-                     (tl_letter){TL_LETTER_SEND, TL_DELIVER_GREETING, session, packet->size},
-                     packet->bytes);
+    tl_place_take(member, &greeting.key);
+    send_greeting(member);
     warn_of_a_crowd(room);
     return TL_OK;
 }
 
-void tl_room_leave(tl_room_member *member)
+/* The member goes and its entity stays, with nobody to keep a key down. */
+static void step_out(tl_room_member *member)
 {
+    tl_value release = tl_map();
+    tl_map_add(member->room->venue->arena, &release, "op", tl_text("release"));
+    tl_sender sender = tl_member_sender(member);
     tl_member_release_move(member);
-    tl_room_disconnect(member->room, member->session);
+    tl_room_submit(member->room, &release, &sender, NULL);
+    member->place->member = NULL;
+    member->place = NULL;
     tl_roster_remove(member);
+}
+
+static tl_status readmit(tl_place *place, tl_session_id session, tl_hello hello, tl_error *err)
+{
+    tl_room *room = place->room;
+    hello.name = tl_arena_text(room->venue->arena, place->name, strlen(place->name));
+    hello.role = place->role;
+    /* A player whose entity has been despawned starts anew. */
+    bool resumed =
+        place->role == TL_ROLE_OBSERVER || tl_is_entity(tl_world_find(room->world, place->name));
+    tl_status status = resumed ? TL_OK : check_newcomer(room, &hello, place, err);
+    if (status != TL_OK)
+        return status;
+
+    if (place->member) {
+        tl_venue_dismiss(room->venue, place->member->session, TL_ERR_REPLACED,
+                         "this player has joined on another connection", NULL);
+        step_out(place->member);
+    }
+    if (!resumed)
+        tl_place_give_up(place);
+    return admit_player(room, session, &hello, resumed, err);
+}
+
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
+{
+    tl_status status = check_fields(hello, err);
+    if (status != TL_OK)
+        return status;
+    if (hello->role == TL_ROLE_BACKEND) {
+        admit_backend(room, session, hello);
+        return TL_OK;
+    }
+    tl_place *place = tl_place_claimed(room, hello);
+    if (place)
+        return readmit(place, session, *hello, err);
+    status = check_newcomer(room, hello, NULL, err);
+    return status == TL_OK ? admit_player(room, session, hello, false, err) : status;
+}
+
+void tl_room_leave(tl_room_member *member, const tl_letter *letter)
+{
+    tl_room *room = member->room;
+    tl_place *place = member->place;
+    tl_arena_reset(room->venue->arena);
+    if (place && letter->kind == TL_LETTER_LEAVE &&
+        tl_world_settings(room->world)->reconnect_grace > 0) {
+        step_out(member);
+        tl_place_keep(place, letter->detail);
+        return;
+    }
+    tl_member_release_move(member);
+    tl_room_disconnect(room, place ? place->patron : member->session);
+    tl_roster_remove(member);
+    tl_venue_vacate(room->venue, letter->detail);
 }

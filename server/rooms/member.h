@@ -4,6 +4,7 @@
 
 #include "common/lookup.h"
 #include "common/packets.h"
+#include "resume/places.h"
 #include "rooms/venue.h"
 
 typedef struct tl_room tl_room;
@@ -51,6 +52,7 @@ struct tl_room_member {
     tl_held_move held;
     tl_quota commands, limit_errors;
     char *name;          /* of its entity; NULL for a backend */
+    tl_place *place;     /* NULL for a backend */
     size_t index;        /* in its room's players or backends */
     uint64_t joined_seq; /* its snapshot holds all up to here */
     tl_subscription wants;

@@ -19,6 +19,8 @@ void tl_room_destroy(tl_room *room)
     if (room->world)
         tl_world_destroy(room->world);
     tl_lookup_release(&room->by_name);
+    tl_places_release(&room->places);
+    tl_history_close(&room->history);
     tl_buffer_release(&room->answer_bytes);
     tl_buffer_release(&room->shared_snapshot.bytes);
     free(room->players.items);
@@ -36,6 +38,7 @@ void tl_room_adopt(tl_room *room, tl_world *world)
     tl_uv_require(uv_random(NULL, NULL, &random, sizeof random, 0, NULL), "get random bytes");
     snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
     room->world = world;
+    tl_history_open(&room->history, &room->venue->archive);
     room->beat = tl_beat_start(tl_world_tick_rate(world), uv_hrtime());
 }
 
@@ -74,6 +77,8 @@ static void end_world(tl_room *room, tl_status status, const char *message)
 {
     dismiss_all(room, &room->players, status, message);
     dismiss_all(room, &room->backends, status, message);
+    tl_places_release(&room->places);
+    tl_history_close(&room->history);
     tl_world_destroy(room->world);
     room->world = NULL;
     free(room->figures.items);
@@ -94,6 +99,7 @@ void tl_room_tick(tl_room *room)
 {
     tl_arena_reset(room->venue->arena);
     release_held_moves(room);
+    tl_places_expire(room, false);
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
     room->steps++;
@@ -110,21 +116,25 @@ void tl_room_tick(tl_room *room)
 
 bool tl_room_may_sleep(const tl_room *room)
 {
-    return !room->world || (tl_world_is_idle(room->world) && !room->positions_owed);
+    return !room->world ||
+           (tl_world_is_idle(room->world) && !room->positions_owed && !room->places.away);
 }
 
 static void disconnect_all(tl_room *room, const tl_members *members)
 {
-    for (size_t i = 0; i < members->count; i++)
-        tl_room_disconnect(room, members->items[i]->session);
+    for (size_t i = 0; i < members->count; i++) {
+        const tl_room_member *member = members->items[i];
+        tl_room_disconnect(room, member->place ? member->place->patron : member->session);
+    }
 }
 
 void tl_room_say_goodbye(tl_room *room)
 {
-    if (room->players.count + room->backends.count == 0)
+    if (room->players.count + room->backends.count + room->places.away == 0)
         return;
     /* They leave the world but stay to listen, so each hears its own exits. */
     release_held_moves(room);
+    tl_places_expire(room, true);
     disconnect_all(room, &room->players);
     disconnect_all(room, &room->backends);
     tl_room_tick(room);

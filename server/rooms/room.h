@@ -43,6 +43,8 @@ struct tl_room {
     char incarnation[17];
     tl_members players, backends; /* observers are among the players */
     tl_lookup by_name;
+    tl_places places;
+    tl_history history;
     TL_ARRAY(tl_figure) figures; /* by entity slot */
     uint64_t names_made_up;
     bool crowd_warned;
@@ -72,10 +74,18 @@ void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *
 
 /* joining.c. A refused join changes nothing. */
 tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err);
-void tl_room_leave(tl_room_member *member);
+void tl_room_leave(tl_room_member *member, const tl_letter *letter); /* a LEAVE or a GOODBYE */
+
+/* What a welcome says beyond the hello and the room. */
+typedef struct tl_greeting {
+    const tl_hello *hello;
+    tl_resume_key key; /* empty for a backend */
+    bool resumed;
+    tl_error expired; /* why a backend cannot have what it missed; else empty */
+} tl_greeting;
 
 /* greeting.c: replaces the contents of `packet`, and sets the member's `joined_seq`. */
-void tl_greeting_write(tl_room_member *member, const tl_hello *hello, tl_buffer *packet);
+void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_buffer *packet);
 
 /* roster.c: who is in the room, and which entity is whose. */
 tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role, const char *name);

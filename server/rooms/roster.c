@@ -36,6 +36,8 @@ void tl_roster_remove(tl_room_member *member)
     tl_room *room = member->room;
     while (member->visits.count > 0)
         tl_roster_end_visit(member, member->visits.items[0].trigger);
+    if (member->place)
+        tl_place_free(member->place);
     room->position_subscribers -= member->wants.position_rate > 0;
     room->venue->seats.items[tl_seat_of(member->session)] = NULL;
     if (member->name)

@@ -179,15 +179,18 @@ static void stop(tl_runner *runner)
 static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uint8_t *body)
 {
     tl_room_member *member = tl_venue_member(&runner->venue, letter->session);
+    bool leaves = letter->kind == TL_LETTER_LEAVE || letter->kind == TL_LETTER_GOODBYE;
+    if (!member && leaves)
+        tl_venue_vacate(&runner->venue, letter->detail);
     if (!member)
         return; /* it was dismissed while the letter was on its way */
     wake(runner, member->room);
-    if (letter->kind == TL_LETTER_PACKET)
+    if (leaves)
+        tl_room_leave(member, letter);
+    else if (letter->kind == TL_LETTER_PACKET)
         tl_member_receive(member, body, letter->size);
-    else if (letter->kind == TL_LETTER_OVERSIZED)
-        tl_member_refuse_oversized(member);
     else
-        tl_room_leave(member);
+        tl_member_refuse_oversized(member);
 }
 
 /* Joins and commands can take long. A pile of them must not keep ticks, or with one thread the

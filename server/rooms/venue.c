@@ -12,6 +12,7 @@ void tl_venue_init(tl_venue *venue, const tl_config *config, const tl_world_def 
         .arena = tl_arena_create(&tl_vital_memory),
         .encoded.allocator = tl_vital_memory,
         .packet.allocator = tl_vital_memory,
+        .archive = {.max_age = tl_duration(config->history), .max_bytes = config->history_bytes},
         .world_errors.per_second = 2,
         .warnings.per_second = 1,
     };
@@ -23,6 +24,7 @@ void tl_venue_release(tl_venue *venue)
     tl_buffer_release(&venue->encoded);
     tl_buffer_release(&venue->packet);
     tl_vicinity_release(&venue->vicinity);
+    free(venue->archive.histories.items);
     free(venue->seats.items);
     free(venue->told.items);
     free(venue->objects.items);
@@ -51,4 +53,9 @@ void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, 
     tl_mailbox_write(venue->outbox,
                      (tl_letter){TL_LETTER_DISMISS, status, session, venue->packet.size},
                      venue->packet.bytes);
+}
+
+void tl_venue_vacate(tl_venue *venue, uint32_t room_number)
+{
+    tl_mailbox_draft(venue->outbox, (tl_letter){TL_LETTER_VACATED, .detail = room_number});
 }

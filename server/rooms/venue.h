@@ -8,6 +8,7 @@
 #include "common/log.h"
 #include "common/mail.h"
 #include "host.h"
+#include "resume/history.h"
 
 typedef struct tl_room_member tl_room_member;
 
@@ -35,6 +36,7 @@ typedef struct tl_venue {
     TL_ARRAY(tl_entity_id) objects;  /* to be reported to one member */
     TL_ARRAY(tl_sighting) sightings;
     tl_vicinity vicinity;
+    tl_archive archive;
     tl_log_topic world_errors, warnings;
 } tl_venue;
 
@@ -50,5 +52,8 @@ tl_span tl_venue_encode(tl_venue *venue, const tl_event *event);
 /* Sends a last `error`, and has the gate close the connection. */
 void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, const char *message,
                       const tl_value *ref);
+
+/* Tells the gate that one who has left no longer keeps this room open. */
+void tl_venue_vacate(tl_venue *venue, uint32_t room_number);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "common/clock.h"
 #include "common/loop.h"
+#include "formats/wire.h"
 #include "transport/datagram.h"
 
 enum {
@@ -58,6 +59,7 @@ static void dispatch(tl_udp_host *host, const ENetEvent *event)
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
         tl_udp_link_open(link);
     } else {
+        link->link.said_goodbye = event->data == TL_GOODBYE;
         tl_udp_link_end(link);
     }
 }

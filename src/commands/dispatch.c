@@ -178,6 +178,9 @@ tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sen
         read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
     if (status == TL_OK && sender->player)
         status = check_rights(world, &order, sender, &cause);
+    if (status == TL_OK && order.command.key &&
+        !tl_receipt_open(world, order.command.key, &order.reply))
+        return TL_OK;
     if (status == TL_OK)
         status = run(world, &order, &cause);
     if (status == TL_OK)
@@ -192,6 +195,8 @@ tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, boo
     tl_order order = {.reply.sender = cue->sender, .cue = cue};
     tl_status status =
         read_order(tl_checker_for(world, evaluate ? cue : NULL), value, false, &order, err);
+    if (status == TL_OK && order.command.key)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "`key` is for a backend's commands, not a script's");
     if (status == TL_OK)
         status = run(world, &order, err);
     /* A reaction aimed at what has gone does nothing. */

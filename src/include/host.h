@@ -8,6 +8,7 @@
 const tl_settings *tl_world_settings(const tl_world *world);
 const tl_value *tl_world_prefab(const tl_world *world, const char *name); /* or NULL */
 uint64_t tl_world_seq(const tl_world *world); /* of the newest event, the coming tick's included */
+uint64_t tl_world_published_seq(const tl_world *world); /* the same without the coming tick's */
 
 /* Whom an event concerns. Ids may be zero, or those of entities that have just gone. */
 typedef struct tl_route {

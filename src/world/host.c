@@ -16,6 +16,14 @@ uint64_t tl_world_seq(const tl_world *world)
     return world->seq;
 }
 
+uint64_t tl_world_published_seq(const tl_world *world)
+{
+    TL_EACH (entry, world->ledger->entries)
+        if (entry->event.seq)
+            return entry->event.seq - 1;
+    return world->seq;
+}
+
 const tl_route *tl_world_route(const tl_world *world, size_t index)
 {
     return tl_world_event(world, index) ? &world->published->entries.items[index].route : NULL;

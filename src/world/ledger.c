@@ -23,16 +23,14 @@ tl_route tl_route_for(const tl_world *world, tl_about about)
     return route;
 }
 
-static bool is_reply(tl_event_kind kind)
-{
-    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
-           kind == TL_EVENT_DENIED;
-}
-
 void tl_announce(tl_world *world, tl_event *event, tl_about about)
 {
     event->tick = world->tick;
-    event->seq = is_reply(event->kind) ? 0 : ++world->seq;
+    event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
+    if (tl_is_receipt_ref(event->ref)) {
+        tl_receipt_answer(world, event, about);
+        return;
+    }
     tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
     entry->event = *event;
     entry->route = tl_route_for(world, about);

@@ -33,6 +33,12 @@ typedef struct tl_reply {
     const tl_value *ref;
 } tl_reply;
 
+static inline bool tl_is_reply(tl_event_kind kind)
+{
+    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
+           kind == TL_EVENT_DENIED;
+}
+
 /* Stamps the event and lists it. Its texts must last: names and specs do, and tl_keep's. */
 void tl_announce(tl_world *world, tl_event *event, tl_about about);
 void tl_announce_entity(tl_world *world, tl_event_kind kind, const tl_entity *entity);

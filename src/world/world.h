@@ -3,6 +3,7 @@
 #define TL_WORLD_H
 
 #include "base/limits.h"
+#include "commands/receipts.h"
 #include "motion/motion.h"
 #include "rules/rules.h"
 #include "space/space.h"
@@ -35,6 +36,7 @@ struct tl_world {
     tl_space space;
     tl_rules rules;
     struct tl_agenda *agenda;
+    tl_receipts receipts;
 
     tl_ledger ledgers[2], *ledger, *published;
 };

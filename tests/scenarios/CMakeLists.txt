@@ -1,2 +1,3 @@
 tl_add_python_test(scenarios test_scenarios.py)
 tl_add_python_test(examples test_examples.py)
+tl_add_python_test(keys test_keys.py)

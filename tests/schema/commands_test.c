@@ -83,7 +83,6 @@ static const struct refusal {
     BAD("{'op':'moves','entities':['a',1],'pos':[]}", "moves.entities[1] is 1, must be a name"),
     BAD("{'op':'step','ticks':0}", "step.ticks is 0, must be at least 1"),
     {"{'op':'script','lua':'!!'}", "script.lua does not compile: bad script", TL_ERR_SCRIPT},
-    {"{'op':'despawn','key':'k'}", "despawn.key is not built yet", TL_ERR_UNSUPPORTED},
     {"{'op':'spawn','name':'a','max_speed':3}", "spawn.max_speed is not built yet",
      TL_ERR_UNSUPPORTED},
     {"{'op':'hello','token':'t'}", "hello.token is not built yet", TL_ERR_UNSUPPORTED},

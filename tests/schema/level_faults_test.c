@@ -11,7 +11,6 @@ static const char *const faults[][2] = {
     {"entites: []", "1:1: entites is an unknown key; did you mean 'entities'?"},
     {"settings: {tick_rate: 0, up: x}",
      "1:23: settings.tick_rate is 0, must be at least 1\n1:30: settings.up is 'x', must be y or z"},
-    {"settings: {reconnect_grace: 5}", "1:12: settings.reconnect_grace is not built yet"},
     {"vars: {a: .nan, b: 1e999}", "1:11: vars.a is .nan, must be a finite number\n1:20: vars.b is "
                                   "1e999, must be a finite number"},
     {"vars:\n  a: 2,5",

@@ -42,6 +42,9 @@ extern "C" {
     X(TL_ERR_TIMEOUT, "timeout", "The other side did not answer in time.")                         \
     X(TL_ERR_SLOW, "slow", "The client left too much unacknowledged.")                             \
     X(TL_ERR_SHUTDOWN, "shutdown", "The server is closing.")                                       \
+    X(TL_ERR_RESUME_EXPIRED, "resume_expired", "The missed events are gone; a snapshot follows.")  \
+    X(TL_ERR_REPLACED, "replaced", "The same player has joined on another connection.")            \
+    X(TL_ERR_UNAUTHORIZED, "unauthorized", "A token or key is missing, wrong or used up.")         \
     X(TL_ERR_NETWORK, "network", "An address or connection cannot be used.")
 
 #define TL_STATUS_ENUMERATOR(id, name, doc) id,

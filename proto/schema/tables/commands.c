@@ -35,8 +35,8 @@ const tl_type tl_op_type = {.form = TL_FORM_CHOICE, TL_WORDS(tl_ops, 0, TL_OP_CO
 static const tl_field command_fields[] = {
     {TL_KEY("op", &tl_text_type), .flags = TL_REQUIRED, .doc = "Which command this is."},
     {TL_KEY("ref", &tl_scalar_type), .doc = "Asks for a reply, which will carry this."},
-    {TL_KEY("key", &tl_scalar_type), .flags = TL_BACKEND_ONLY | TL_NOT_BUILT,
-     .doc = "Makes a command safe to send twice."},
+    {TL_KEY("key", &tl_scalar_type), .flags = TL_BACKEND_ONLY,
+     .doc = "A repeat of a recent one changes nothing, and gets the first reply again."},
 };
 
 const tl_record tl_command_keys = {"command", "Every command takes these fields.",
@@ -205,10 +205,11 @@ static const tl_field hello[] = {
     {TL_KEY("events", KINDS), HELLO(events), .otherwise = "all but `collider_*`",
      .doc = "The kinds of event to send."},
     {TL_KEY("token", &tl_text_type), .flags = TL_NOT_BUILT, .doc = "Proof of who is joining."},
-    {TL_KEY("resume", &tl_text_type), .flags = TL_NOT_BUILT, .doc = "A returning player's key."},
-    {TL_KEY("after", &tl_scalar_type), .flags = TL_NOT_BUILT,
-     .doc = "The last `seq` that a returning backend saw."},
-    {TL_KEY("incarnation", &tl_scalar_type), .flags = TL_NOT_BUILT,
+    {TL_KEY("resume", &tl_text_type), HELLO(resume),
+     .doc = "A returning player's key, from its last `welcome`. It is good once."},
+    {TL_KEY("after", TL_TYPE(INT, .most = 0x1p53)), HELLO(after), .flags = TL_AS_WRITTEN,
+     .doc = "The last `seq` that a returning backend saw. It gets the events since."},
+    {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .otherwise = "the present one",
      .doc = "The life of the room that `after` counts in."},
 };
 

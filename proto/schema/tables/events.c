@@ -128,12 +128,15 @@ const tl_event_spec tl_event_specs[] = {
               ALWAYS(code, STATUS, "One of the error codes."),
               ALWAYS(message, TEXT, "The cause, for a person to read."),
               IF_SET(entity, TEXT, "The entity that it concerns."), REF),
-    [TL_EVENT_WELCOME] =
-        EVENT("welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
-              ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
-              DETAIL("room", "The room's name."),
-              DETAIL("incarnation", "Changes whenever the room's `seq` starts again."),
-              DETAIL("tick_rate", "Ticks in a second.")),
+    [TL_EVENT_WELCOME] = EVENT(
+        "welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
+        ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
+        DETAIL("room", "The room's name."),
+        DETAIL("incarnation", "Changes whenever the room's `seq` starts again."),
+        DETAIL("tick_rate", "Ticks in a second."),
+        DETAIL("resume", "A player's key for its next `hello`."),
+        DETAIL("resumed", "True if a player has its entity back, or a backend misses nothing."),
+        DETAIL("pos", "Where a resumed player's entity is, unless it is nowhere.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "What this client may know of the room, as of `seq`.",
         DETAIL("inside", "Maps of `trigger` and `object`."),

@@ -18,7 +18,7 @@ static const tl_field settings_fields[] = {
      .doc = "Vars that every player may know."},
     {TL_KEY("actor_vars", TL_SOME(&tl_name_type, TL_MAX_VARS)), SETTING(actor_vars),
      .doc = "Vars that a player may know of its own object."},
-    {TL_KEY("reconnect_grace", &tl_seconds_type), .flags = TL_NOT_BUILT,
+    {TL_KEY("reconnect_grace", &tl_seconds_type), SETTING(reconnect_grace),
      .doc = "Seconds to keep the entity of a player whose connection dropped."},
 };
 

@@ -1,0 +1,84 @@
+"""A command with a `key` takes effect once, and each repeat gets the first reply."""
+import json
+import unittest
+
+import harness
+import scenarios
+
+WORLD = """
+entities:
+- {name: hall, shape: box, size: [10, 10, 10], trigger: {}}
+- {name: chest, pos: [0, 0, 1], interactable: {single_use: true}}
+- {name: ann, shape: sphere, radius: 1, interactor: {area: {shape: sphere, radius: 2}}}
+"""
+STEP = {"op": "step"}
+COUNT = {"op": "add", "entity": "$world", "var": "n", "value": 1}
+
+# Answered at once, within a path, or at the end of the tick; by ok, result, denied or error.
+COMMANDS = [
+    COUNT,
+    {"op": "spawn", "name": "bob", "pos": [20, 0, 0], "shape": "sphere", "radius": 1},
+    {"op": "move", "entity": "bob", "pos": [0, 0, 0]},
+    {"op": "teleport", "entity": "bob", "pos": [30, 0, 0]},
+    {"op": "moves", "entities": ["bob", "nobody"], "pos": [0, 0, 0, 1, 1, 1]},
+    {"op": "interact", "entity": "ann", "target": "chest"},
+    {"op": "interact", "entity": "ann", "target": "chest"},
+    {"op": "sweep", "name": "shot", "from": [-20, 0, 0], "to": [20, 0, 0]},
+    {"op": "query", "entity": "hall"},
+    {"op": "why", "entity": "hall", "object": "bob"},
+    {"op": "script", "lua": "command{op = 'emit', name = 'bell'}"},
+    {"op": "despawn", "entity": "bob"},
+    {"op": "despawn", "entity": "bob"},
+]
+
+
+class Keys(harness.Case):
+    def play(self, *script, world=WORLD):
+        done = scenarios.tripline("run", self.world_file(world),
+                                  input="".join(json.dumps(line) + "\n" for line in script))
+        self.assertIn(done.returncode, (0, 1))
+        self.assertNotRegex(done.stderr, harness.SANITIZER_REPORT)
+        self.stderr = done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_repeats_change_nothing_and_get_the_first_reply(self):
+        for pause in [], [STEP]:
+            plain, keyed, late = [STEP], [STEP], [STEP]
+            for n, command in enumerate(COMMANDS):
+                plain += [{**command, "ref": n}, *pause]
+                keyed += [{**command, "key": n}, {**command, "key": n, "ref": n}, *pause]
+                late += [{**COUNT, "key": n, "ref": f"late {n}"}]
+            expected, got = self.play(*plain, *[STEP] * 2), self.play(*keyed, *late, STEP)
+
+            self.assertEqual([event for event in got if "seq" in event],
+                             [event for event in expected if "seq" in event])
+            replies = [event for event in expected if "ref" in event]
+            self.assertEqual({event["ev"] for event in replies},
+                             {"ok", "result", "denied", "error"})
+            self.assertEqual([event for event in got if "ref" in event], replies + [
+                {**reply, "ref": f"late {reply['ref']}"}
+                for reply in sorted(replies, key=lambda reply: reply["ref"])])
+
+    def test_a_good_command_without_a_ref_gets_no_reply(self):
+        events = self.play({**COUNT, "key": "a"}, {**COUNT, "key": "a"}, world="{}")
+        self.assertEqual([event["ev"] for event in events], ["changed"])
+
+    def test_the_oldest_keys_are_forgotten(self):
+        for keys in range(65537), [f"{n}{'x' * 1000000}" for n in range(18)]:
+            fill = [{"op": "untag", "entity": "hall", "tag": "t", "key": key} for key in keys]
+            events = self.play(STEP, *fill, {**COUNT, "key": keys[1], "ref": "kept"},
+                               {**COUNT, "key": keys[0], "ref": "forgotten"})
+            self.assertEqual([event.get("ref", event["ev"]) for event in events[-3:]],
+                             ["kept", "changed", "forgotten"])
+
+    def test_reactions_and_scripts_take_no_key(self):
+        self.play(world="entities: [{name: a, shape: sphere, radius: 1,"
+                        " trigger: {on_enter: {op: emit, name: e, key: 1}}}]")
+        self.assertIn("not for a reaction's", self.stderr)
+        [error] = self.play({"op": "script", "lua": "command{op = 'emit', name = 'e', key = 1}"},
+                            world="{}")
+        self.assertIn("not a script's", error["message"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,95 @@
+"""Churning bots against one server, whose memory must stay flat: memory.py [--minutes N]
+
+Bots join, play and drop in several rooms, and their places wait out a grace. A backend sends keyed
+commands, drops and resumes. History and keys fill up in the first third, which is not judged.
+"""
+import argparse
+import json
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+import time
+
+TESTS = pathlib.Path(__file__).resolve().parents[1]
+sys.path += [str(TESTS / "support"), str(TESTS / "client")]
+
+import harness  # noqa: E402
+import worlds  # noqa: E402
+
+SAMPLES = 30
+KEYS_A_ROUND = 1000
+ALLOWED_GROWTH = 0.03  # from the peak of the middle third to that of the last
+
+
+def resident_kib(server):
+    status = pathlib.Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
+
+
+class Backend:
+    def __init__(self, server):
+        self.server, self.place, self.keys = server, {}, 0
+
+    def visit(self):
+        client = self.server.connect()
+        client.send({"op": "hello", "role": "backend", **self.place})
+        welcome = client.expect("welcome")
+        client.send([{"op": "add", "entity": "$world", "var": "n", "value": 1, "key": f"k{key}"}
+                     for key in range(self.keys, self.keys + KEYS_A_ROUND)])
+        self.keys += KEYS_A_ROUND
+        client.call("ping")
+        client.close()
+        self.server.clients.remove(client)
+        self.place = {"incarnation": welcome["incarnation"],
+                      "after": max(event.get("seq", 0) for event in client.events)}
+
+
+def soak(server, world, options):
+    seconds = options.minutes * 60
+    bots = subprocess.Popen(
+        [harness.program("tripline-bots"), "--connect", server.address, "--world", world,
+         "--pattern", "churn", "--players", str(options.players), "--rooms", str(options.rooms),
+         "--rate", "10", "--seconds", str(seconds), "--timeout", "60", "--json", "--quiet"],
+        stdout=subprocess.PIPE, text=True)
+    backend, began, sizes = Backend(server), time.monotonic(), []
+    try:
+        while len(sizes) < SAMPLES:
+            backend.visit()
+            time.sleep(1)
+            if time.monotonic() - began >= (len(sizes) + 1) * seconds / SAMPLES:
+                sizes.append(resident_kib(server))
+                print(f"{(time.monotonic() - began) / 60:5.1f} min {sizes[-1]:8} KiB", flush=True)
+        print(bots.communicate(timeout=120)[0].strip())
+    finally:
+        bots.kill()
+    return sizes, bots.wait()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--players", type=int, default=300)
+    parser.add_argument("--rooms", type=int, default=6)
+    options = parser.parse_args()
+
+    town = worlds.town(100, "near")
+    town["settings"]["reconnect_grace"] = 2
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as world:
+        json.dump(town, world)
+        world.flush()
+        server = harness.Server(world.name, "--threads", 2, "--history-bytes", 8 << 20)
+        try:
+            sizes, bots_status = soak(server, world.name, options)
+        finally:
+            server.release()
+    middle, last = max(sizes[SAMPLES // 3:-SAMPLES // 3]), max(sizes[-SAMPLES // 3:])
+    flat = last <= middle * (1 + ALLOWED_GROWTH)
+    print(f"peak {middle} KiB in the middle third and {last} KiB in the last:",
+          "flat" if flat else "GROWING")
+    return 0 if flat and bots_status == 0 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
