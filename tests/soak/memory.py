@@ -1,7 +1,8 @@
 """Churning bots against one server, whose memory must stay flat: memory.py [--minutes N]
 
-Bots join, play and drop in several rooms, and their places wait out a grace. A backend sends keyed
-commands, drops and resumes. History and keys fill up in the first third, which is not judged.
+Bots join under made-up names, play and drop, and their places wait out a grace. Guests open rooms
+that nobody has named before, and return to them. A backend spawns, sends keyed commands, drops and
+resumes. History and keys fill up in the first third, which is not judged.
 """
 import argparse
 import json
@@ -19,7 +20,7 @@ import harness  # noqa: E402
 import worlds  # noqa: E402
 
 SAMPLES = 30
-KEYS_A_ROUND = 1000
+KEYS_A_ROUND, SPAWNS_A_ROUND, ROOMS_A_ROUND = 500, 20, 2
 ALLOWED_GROWTH = 0.03  # from the peak of the middle third to that of the last
 
 
@@ -28,22 +29,41 @@ def resident_kib(server):
     return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
 
-class Backend:
-    def __init__(self, server):
-        self.server, self.place, self.keys = server, {}, 0
+def drop(client):
+    client.close()
+    client.server.clients.remove(client)
 
-    def visit(self):
+
+class Visitors:
+    """All that they name is new: rooms, players, entities, tags, vars and keys."""
+
+    def __init__(self, server):
+        self.server, self.place, self.rounds = server, {}, 0
+
+    def play_round(self):
+        self.rounds += 1
+        self.visit_as_backend(f"round-{self.rounds}")
+        for guest in range(ROOMS_A_ROUND):
+            self.visit_as_guest(f"guest-{self.rounds}-{guest}")
+
+    def visit_as_backend(self, name):
         client = self.server.connect()
         client.send({"op": "hello", "role": "backend", **self.place})
         welcome = client.expect("welcome")
-        client.send([{"op": "add", "entity": "$world", "var": "n", "value": 1, "key": f"k{key}"}
-                     for key in range(self.keys, self.keys + KEYS_A_ROUND)])
-        self.keys += KEYS_A_ROUND
+        client.send([{"op": "spawn", "name": f"{name}-{n}", "tags": [f"{name}-tag{n}"],
+                      "vars": {f"{name}-var{n}": name}, "pos": [n, 0, n], "transient": True}
+                     for n in range(SPAWNS_A_ROUND)])
+        client.send([{"op": "add", "entity": "$world", "var": "n", "value": 1, "key": f"{name}-{n}"}
+                     for n in range(KEYS_A_ROUND)])
         client.call("ping")
-        client.close()
-        self.server.clients.remove(client)
+        drop(client)
         self.place = {"incarnation": welcome["incarnation"],
                       "after": max(event.get("seq", 0) for event in client.events)}
+
+    def visit_as_guest(self, name):
+        first = self.server.join(room=name, name=name, pos=[50, 0, 50])
+        drop(first)
+        drop(self.server.join(room=name, name=name, resume=first.welcome["resume"]))
 
 
 def soak(server, world, options):
@@ -53,15 +73,16 @@ def soak(server, world, options):
          "--pattern", "churn", "--players", str(options.players), "--rooms", str(options.rooms),
          "--rate", "10", "--seconds", str(seconds), "--timeout", "60", "--json", "--quiet"],
         stdout=subprocess.PIPE, text=True)
-    backend, began, sizes = Backend(server), time.monotonic(), []
+    visitors, began, sizes = Visitors(server), time.monotonic(), []
     try:
         while len(sizes) < SAMPLES:
-            backend.visit()
+            visitors.play_round()
             time.sleep(1)
             if time.monotonic() - began >= (len(sizes) + 1) * seconds / SAMPLES:
                 sizes.append(resident_kib(server))
                 print(f"{(time.monotonic() - began) / 60:5.1f} min {sizes[-1]:8} KiB", flush=True)
         print(bots.communicate(timeout=120)[0].strip())
+        print(f"{visitors.rounds * ROOMS_A_ROUND} new rooms, {visitors.rounds * KEYS_A_ROUND} keys")
     finally:
         bots.kill()
     return sizes, bots.wait()
@@ -70,7 +91,7 @@ def soak(server, world, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
-    parser.add_argument("--players", type=int, default=300)
+    parser.add_argument("--players", type=int, default=200)
     parser.add_argument("--rooms", type=int, default=6)
     options = parser.parse_args()
 
@@ -79,7 +100,8 @@ def main():
     with tempfile.NamedTemporaryFile("w", suffix=".json") as world:
         json.dump(town, world)
         world.flush()
-        server = harness.Server(world.name, "--threads", 2, "--history-bytes", 8 << 20)
+        server = harness.Server(world.name, "--threads", 2, "--history-bytes", 8 << 20,
+                                "--room-linger", 5)
         try:
             sizes, bots_status = soak(server, world.name, options)
         finally:
