@@ -58,7 +58,7 @@ class Schema(unittest.TestCase):
             "entites: []",
             "settings: {tick_rate: 0}",
             "settings: {up: x}",
-            "settings: {reconnect_grace: 1}",
+            "settings: {reconnect_grace: -1}",
             "vars: {a: [1]}",
             "prefabs: {p: {name: n}}",
             "entities: [{pos: [0, 0, 0]}]",
