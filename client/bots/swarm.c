@@ -13,6 +13,7 @@
 enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
 
 #define LEG_SECONDS 4.0
+#define SPEAKING_SECONDS 0.002 /* then it listens, or its own delay would count as latency */
 
 typedef struct swarm {
     troupe all;
@@ -112,11 +113,11 @@ static void serve(swarm *self, ENetHost *host)
 static void take_turns(swarm *self)
 {
     const options *asked = self->all.asked;
-    double now = elapsed(self);
+    double now = elapsed(self), until = now + SPEAKING_SECONDS;
     uint64_t due = (uint64_t)(now * asked->rate * asked->players);
     if (due - self->turns > asked->players)
         self->turns = due - asked->players;
-    while (self->turns < due) {
+    while (self->turns < due && now < until) {
         uint32_t index = self->turns++ % asked->players;
         bot_take_turn(&self->bots[index], now);
         if (self->turns == due || index + 1 == asked->players || (index + 1) % BOTS_PER_HOST == 0) {
@@ -130,7 +131,8 @@ static void listen_until_next_turn(swarm *self)
 {
     const options *asked = self->all.asked;
     double next = (double)(self->turns + 1) / (asked->rate * asked->players);
-    int wait_ms = (int)clamp(ceil((next - elapsed(self)) * 1000), 1, 100);
+    double ahead_ms = (next - elapsed(self)) * 1000;
+    int wait_ms = ahead_ms < -1 ? 0 : (int)clamp(ceil(ahead_ms), 1, 100);
     if (poll(self->sockets, self->host_count, wait_ms) <= 0)
         return;
     for (uint32_t i = 0; i < self->host_count; i++) {
