@@ -6,12 +6,12 @@ add_library(tripline STATIC
   commands/lifecycle.c commands/movement.c commands/moves.c commands/names.c commands/query.c
   commands/spawn.c commands/state.c commands/why.c
   commands/receipts.c
-  motion/path.c motion/place.c motion/plan.c motion/track.c
+  motion/by_id.c motion/path.c motion/place.c motion/plan.c motion/track.c
   rules/apply.c rules/candidate.c rules/contact.c rules/controller.c rules/filter.c rules/focus.c
   rules/graph.c rules/lua.c rules/press.c rules/reaction.c rules/settle.c rules/timer.c
   rules/trigger.c rules/upkeep.c rules/withdraw.c
   space/find.c space/grid.c space/index.c space/pair.c space/query.c space/seek.c
-  space/space.c
+  space/lanes.c space/space.c
   support/array.c support/atom.c support/heap.c support/pool.c support/table.c
   world/component.c world/describe.c world/entity.c world/family.c world/host.c world/ledger.c
   world/load.c world/outfit.c world/snapshot.c world/traits.c world/world.c)

@@ -78,6 +78,9 @@ static const tl_crossing *cross_round(tl_world *world, const tl_crossing *first,
     for (const tl_crossing *crossing = first; crossing < end; crossing++) {
         if (last_of_tick - crossing >= LOOK_AHEAD)
             fetch(world, crossing + LOOK_AHEAD);
+        if (last_of_tick - crossing >= LOOK_AHEAD / 2)
+            tl_contact_fetch(world, crossing[LOOK_AHEAD / 2].sensor,
+                             crossing[LOOK_AHEAD / 2].collider);
         cross(world, crossing);
     }
     TL_EACH (pair, kept)

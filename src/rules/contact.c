@@ -30,6 +30,17 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
     return NULL;
 }
 
+void tl_contact_fetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
+{
+    uint64_t hash = hash_of(sensor, collider);
+    tl_table_fetch(&world->rules.contacts.contacts, hash);
+    tl_table_fetch(&world->rules.contacts.presences, hash);
+    tl_fetch(TL_ITEM(collider->contacts.last, tl_contact, in_collider), sizeof(tl_contact));
+    tl_fetch(TL_ITEM(collider->presences.last, tl_presence, in_who), sizeof(tl_presence));
+    tl_fetch(sensor->contacts.last, sizeof(tl_link));
+    tl_fetch(sensor->presences.last, sizeof(tl_link));
+}
+
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider)
 {
     tl_contacts *all = &world->rules.contacts;

@@ -90,6 +90,8 @@ typedef struct tl_contacts {
 /* contact.c: bookkeeping only. None of these sends an event. */
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider);
+/* Asks for the memory that making or ending this contact will touch. */
+void tl_contact_fetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider);
 void tl_contact_destroy(tl_world *world, tl_contact *contact);
 void tl_contact_stand(tl_world *world, tl_contact *contact, tl_standing standing);

@@ -2,33 +2,24 @@
 #include "world/world.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 /* Lanes take batches as they go. Below this many entities, waking a thread costs more than it
  * saves. */
-enum { FEWEST_SHARED = 512 };
+enum { FEWEST_SHARED = 512, MOST_SPANS = 2048 };
 
 typedef struct search {
     const tl_world *world;
     atomic_uint next;
 } search;
 
-static void seek_batches(search *job, tl_lane *lane)
+static void seek_batches(void *data, tl_lane *lane)
 {
+    search *job = data;
     const tl_slots *roused = &job->world->space.roused;
     for (uint32_t first; (first = atomic_fetch_add(&job->next, TL_BATCH)) < roused->count;)
         tl_seek(lane, job->world, roused->items + first,
                 roused->count - first < TL_BATCH ? roused->count - first : TL_BATCH);
-}
-
-static void run_lane(void *data, uint32_t index)
-{
-    search *job = data;
-    tl_lane *lane = &job->world->space.lanes[index];
-    jmp_buf escape;
-    lane->heap.escape = &escape;
-    if (setjmp(escape) == 0)
-        seek_batches(job, lane);
-    lane->heap.escape = NULL;
 }
 
 static bool crossing_precedes(const void *first, const void *second)
@@ -41,20 +32,55 @@ static bool crossing_precedes(const void *first, const void *second)
     return a->collider_rank < b->collider_rank;
 }
 
-/* The shortest cut wins and crossings are sorted, so it does not matter which lane found what. */
-static void collect(tl_world *world, tl_lane *lane)
+static void put_to_rest(tl_world *world, tl_motion *motion, const tl_cut *cut)
 {
-    if (lane->heap.spent)
-        tl_heap_give_up(&world->heap);
+    motion->caution = cut->caution;
+    motion->roused = false;
+    tl_entity *entity = tl_entity_at(world, cut->slot);
+    if (cut->fresh && !entity->frozen)
+        entity->fresh = entity->warped = false;
+}
+
+/* The shortest cut wins, so it does not matter which lane made it. */
+static void cut_leashes(tl_world *world, tl_lane *lane)
+{
     TL_EACH (cut, lane->cuts) {
         tl_motion *motion = &world->population.motions.items[cut->slot];
         motion->leash = cut->leash < motion->leash ? cut->leash : motion->leash;
-        if (cut->caution >= 0)
-            motion->caution = cut->caution;
+        if (cut->own)
+            put_to_rest(world, motion, cut);
     }
-    TL_EACH (crossing, lane->crossings)
-        TL_APPEND(&world->heap, world->space.crossings) = *crossing;
-    lane->cuts.count = lane->crossings.count = 0;
+    lane->cuts.count = 0;
+}
+
+static uint32_t span_of(const tl_crossing *crossing, uint64_t spans)
+{
+    return (uint32_t)((crossing->beat >> 40) * spans / TL_INSTANTS);
+}
+
+/* Dealing the crossings into equal spans of time leaves the sort little to do. */
+static void gather_crossings(tl_world *world, tl_lane *lanes, const tl_lane *end)
+{
+    uint32_t count = 0, starts[MOST_SPANS + 2];
+    for (const tl_lane *lane = lanes; lane < end; lane++)
+        count += lane->crossings.count;
+    uint64_t spans = count < MOST_SPANS ? count : MOST_SPANS;
+    memset(starts, 0, (spans + 2) * sizeof *starts);
+    for (const tl_lane *lane = lanes; lane < end; lane++)
+        TL_EACH (crossing, lane->crossings)
+            starts[span_of(crossing, spans) + 1]++;
+    for (uint32_t span = 0; span < spans; span++)
+        starts[span + 1] += starts[span];
+
+    tl_crossings *all = &world->space.crossings;
+    TL_RESERVE(&world->heap, *all, count);
+    all->count = count;
+    for (tl_lane *lane = lanes; lane < end; lane++) {
+        TL_EACH (crossing, lane->crossings)
+            all->items[starts[span_of(crossing, spans)]++] = *crossing;
+        lane->crossings.count = 0;
+    }
+    TL_SORT(world->scratch, *all, crossing_precedes);
 }
 
 void tl_find_crossings(tl_world *world)
@@ -67,20 +93,11 @@ void tl_find_crossings(tl_world *world)
 
     search job = {.world = world};
     uint32_t lanes = space->roused.count < FEWEST_SHARED ? 1 : space->workers.lanes;
-    if (lanes > 1)
-        space->workers.run(space->workers.context, run_lane, &job, lanes);
-    else
-        run_lane(&job, 0);
+    tl_lanes_run(world, lanes, seek_batches, &job);
     for (uint32_t i = 0; i < lanes; i++)
-        collect(world, &space->lanes[i]);
-    TL_SORT(world->scratch, space->crossings, crossing_precedes);
+        cut_leashes(world, &space->lanes[i]);
+    gather_crossings(world, space->lanes, space->lanes + lanes);
 
     tl_indexes_tidy(world);
-    TL_EACH (slot, space->roused) {
-        world->population.motions.items[*slot].roused = false;
-        tl_entity *entity = tl_entity_at(world, *slot);
-        if (entity->fresh && !entity->frozen)
-            entity->fresh = entity->warped = false;
-    }
     space->roused.count = 0;
 }

@@ -148,14 +148,16 @@ static void find_sensor(tl_match *match)
     tl_fetch(match->sensor, sizeof(tl_sensor));
 }
 
-static void cut_leash(tl_lane *lane, uint32_t slot, double leash, int caution)
+static tl_cut *cut_leash(tl_lane *lane, uint32_t slot, double leash)
 {
-    TL_APPEND(&lane->heap, lane->cuts) = (tl_cut){slot, (float)(leash * (1 - 1e-6)), caution};
+    tl_cut *cut = &TL_APPEND(&lane->heap, lane->cuts);
+    *cut = (tl_cut){.slot = slot, .leash = (float)(leash * (1 - 1e-6))};
+    return cut;
 }
 
 /* Clearance cannot grow faster than the entity travels, so after a short leash it is no use looking
  * far for the next. */
-static int caution_for(const seeker *s)
+static uint8_t caution_for(const seeker *s)
 {
     float longest = s->motion->leash * (float)(1 << s->motion->caution);
     float useful = (float)s->leash * 1.5F + longest / TL_LEASH_STEPS;
@@ -195,7 +197,7 @@ static void test(const batch *b, const tl_match *match)
     double theirs = motion->leash;
     if (theirs > 0 && theirs > clearance / 2 && theirs > clearance - s->leash) {
         theirs = clearance - tl_min(s->leash, clearance / 2);
-        cut_leash(b->lane, match->other->slot, theirs, -1);
+        cut_leash(b->lane, match->other->slot, theirs);
     }
     s->leash = tl_min(s->leash, clearance - theirs);
 }
@@ -229,6 +231,10 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
         find_sensor(&lane->matches.items[i]);
     TL_EACH (match, lane->matches)
         test(&b, match);
-    for (const seeker *s = b.seekers; s < end; s++)
-        cut_leash(lane, s->entity->slot, s->leash, caution_for(s));
+    for (const seeker *s = b.seekers; s < end; s++) {
+        tl_cut *cut = cut_leash(lane, s->entity->slot, s->leash);
+        cut->caution = caution_for(s);
+        cut->own = true;
+        cut->fresh = s->entity->fresh;
+    }
 }

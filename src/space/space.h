@@ -42,10 +42,11 @@ typedef TL_ARRAY(tl_crossing) tl_crossings;
 typedef struct tl_cut {
     uint32_t slot;
     float leash;
-    int caution; /* below 0: as it is */
+    uint8_t caution;
+    bool own, fresh; /* made by the entity's own search, which was its first at this place */
 } tl_cut;
 
-/* One thread's share of a search. It writes nowhere else. */
+/* What one thread writes to, in a job that several share. */
 typedef struct tl_lane {
     tl_heap heap;
     tl_aabbs boxes;
@@ -53,7 +54,9 @@ typedef struct tl_lane {
     TL_ARRAY(struct tl_match) matches;
     tl_crossings crossings;
     TL_ARRAY(tl_cut) cuts;
-    char apart[64]; /* no two lanes share a cache line */
+    tl_slots roused;
+    TL_ARRAY(size_t) left_over; /* moves that were no glides */
+    char apart[64];             /* no two lanes share a cache line */
 } tl_lane;
 
 typedef struct tl_index {
@@ -79,24 +82,40 @@ typedef struct tl_space {
 #define TL_LEASH_STEPS 40.0F
 #define TL_LEASH_METRES 8.0F
 
-static inline void tl_space_rouse(tl_space *space, tl_motion *motion, uint32_t slot, float leash)
+/* These two return whether the entity is newly roused, and so is to be listed. */
+static inline bool tl_leash_renew(tl_motion *motion, float leash)
 {
+    bool was_roused = motion->roused;
     motion->leash =
         (leash < TL_LEASH_METRES ? leash : TL_LEASH_METRES) / (float)(1 << motion->caution);
-    if (!motion->roused)
-        space->roused.items[space->roused.count++] = slot;
     motion->roused = true;
+    return !was_roused;
+}
+
+static inline bool tl_leash_spend(tl_motion *motion, double metres)
+{
+    if (metres == 0)
+        return false;
+    motion->leash -= (float)metres + 2e-6F; /* more than float can lose */
+    return (motion->leash <= 0 || motion->roused) &&
+           tl_leash_renew(motion, (float)metres * TL_LEASH_STEPS);
+}
+
+static inline void tl_space_rouse(tl_space *space, tl_motion *motion, uint32_t slot, float leash)
+{
+    if (tl_leash_renew(motion, leash))
+        space->roused.items[space->roused.count++] = slot;
 }
 
 static inline void tl_space_travel(tl_space *space, tl_motion *motion, uint32_t slot, double metres)
 {
-    if (metres == 0)
-        return;
-    float left = motion->leash - ((float)metres + 2e-6F); /* more than float can lose */
-    motion->leash = left;
-    if (left <= 0 || motion->roused)
-        tl_space_rouse(space, motion, slot, (float)metres * TL_LEASH_STEPS);
+    if (tl_leash_spend(motion, metres))
+        space->roused.items[space->roused.count++] = slot;
 }
+
+/* lanes.c: does the work once in each of the first `lanes`, on the host's threads. */
+typedef void tl_lane_work(void *job, tl_lane *lane);
+void tl_lanes_run(tl_world *world, uint32_t lanes, tl_lane_work *work, void *job);
 
 /* space.c */
 void tl_space_open(tl_world *world, tl_workers workers);

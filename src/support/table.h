@@ -25,6 +25,12 @@ static inline void *tl_table_find(const tl_table *table, uint64_t hash, tl_match
     return NULL;
 }
 
+TL_FETCHER void tl_table_fetch(const tl_table *table, uint64_t hash)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash & table->mask]);
+}
+
 void tl_table_add(tl_heap *heap, tl_table *table, uint64_t hash, void *item);
 void tl_table_remove(tl_table *table, uint64_t hash, const void *item); /* which must be there */
 

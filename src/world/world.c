@@ -1,6 +1,5 @@
 /* The public interface, and the tick. */
 #include "commands/order.h"
-#include "motion/glide.h"
 
 tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
 {
@@ -126,58 +125,6 @@ tl_status tl_world_submit(tl_world *world, const tl_value *command, const tl_sen
 {
     tl_value nothing = tl_null();
     return tl_guard(world, submit, &(submission){command ? command : &nothing, sender}, err);
-}
-
-typedef struct step {
-    tl_entity_id id;
-    tl_vec3 pos;
-    const double *yaw;
-} step;
-
-static bool is_in_range(tl_vec3 pos)
-{
-    return fabs(pos.x) <= TL_MAX_COORDINATE && fabs(pos.y) <= TL_MAX_COORDINATE &&
-           fabs(pos.z) <= TL_MAX_COORDINATE;
-}
-
-static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
-{
-    const step *s = job;
-    tl_entity *entity = tl_entity_of(world, s->id);
-    if (!entity || entity->unnamed)
-        return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity has this id");
-    if (!is_in_range(s->pos))
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "pos must be within %.0f m of the origin on each axis", TL_MAX_COORDINATE);
-    if (s->yaw && !isfinite(*s->yaw))
-        return tl_fail(err, TL_ERR_BAD_VALUE, "yaw must be a finite number");
-
-    tl_quat rot = tl_quat_from_yaw(s->yaw ? *s->yaw : 0, world->settings.up);
-    tl_move move = {.pos = &s->pos, .rot = s->yaw ? &rot : NULL};
-    tl_status status = tl_move_check(entity, move, err);
-    if (status == TL_OK)
-        tl_move_entity(world, entity, move);
-    return status;
-}
-
-/* Kept out of line, so that a glide needs no stack frame. */
-__attribute__((noinline)) static tl_status
-move_slowly(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw, tl_error *err)
-{
-    return tl_guard(world, move_with_care, &(step){entity, pos, yaw}, err);
-}
-
-tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
-                        tl_error *err)
-{
-    if (yaw || entity.slot >= world->population.motions.count || world->heap.spent)
-        return move_slowly(world, entity, pos, yaw, err);
-    const tl_motion *motion = &world->population.motions.items[entity.slot];
-    if (motion->generation != entity.generation || !motion->plain ||
-        motion->moved_tick == world->tick || !is_in_range(pos))
-        return move_slowly(world, entity, pos, yaw, err);
-    tl_glide(world, entity.slot, pos);
-    return TL_OK;
 }
 
 tl_entity_id tl_world_find(const tl_world *world, const char *name)

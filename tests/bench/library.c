@@ -77,14 +77,12 @@ static bench_counts tick(void *state)
 {
     bench_game *game = state;
     const bench_scene *scene = game->scene;
-    for (uint32_t i = 0; i < scene->movers; i++) {
-        const float *at = scene->positions[scene->first_mover + i];
-        tl_vec3 pos = {at[0], at[1], at[2]};
-        if (game->names)
-            teleport(game, game->names[i].text, pos);
-        else
-            must(game, tl_world_move(game->world, game->ids[i], pos, NULL, &game->err));
-    }
+    float(*at)[3] = scene->positions + scene->first_mover;
+    tl_moves moves = {.count = scene->movers, .entities = game->ids, .floats = *at};
+    if (!game->names)
+        must(game, tl_world_move_all(game->world, &moves, &game->err));
+    for (uint32_t i = 0; game->names && i < scene->movers; i++)
+        teleport(game, game->names[i].text, (tl_vec3){at[i][0], at[i][1], at[i][2]});
     must(game, tl_world_step(game->world));
 
     bench_counts counts = {0};

@@ -1,41 +1,61 @@
+/* Threads to lend, after the manner of a game's job system: one that has run out of work watches
+ * for more for a moment before it sleeps, as waking it takes longer than a small job. */
 #include "bench/pool.h"
 
 #include "bench/scene.h"
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+#define WATCH_SECONDS 0.0005
 
 typedef struct bench_helper {
     struct bench_pool *pool;
     uint32_t lane;
     pthread_t thread;
+    sem_t start;
 } bench_helper;
 
-/* All threads meet before and after each job. */
 typedef struct bench_pool {
-    pthread_barrier_t meeting;
+    sem_t done;
     void (*job)(void *data, uint32_t lane); /* NULL tells the helpers to end */
     void *data;
     uint32_t job_lanes, threads;
     bench_helper helpers[];
 } bench_pool;
 
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void await(sem_t *signal)
+{
+    for (double until = seconds_now() + WATCH_SECONDS; seconds_now() < until;)
+        if (sem_trywait(signal) == 0)
+            return;
+    while (sem_wait(signal) != 0)
+        continue;
+}
+
 static void take_share(bench_pool *pool, uint32_t first_lane)
 {
     for (uint32_t lane = first_lane; lane < pool->job_lanes; lane += pool->threads)
         pool->job(pool->data, lane);
-    pthread_barrier_wait(&pool->meeting);
 }
 
 static void *help(void *context)
 {
-    const bench_helper *helper = context;
-    for (;;) {
-        pthread_barrier_wait(&helper->pool->meeting);
-        if (!helper->pool->job)
-            return NULL;
+    bench_helper *helper = context;
+    for (await(&helper->start); helper->pool->job; await(&helper->start)) {
         take_share(helper->pool, helper->lane);
+        sem_post(&helper->pool->done);
     }
+    return NULL;
 }
 
 static void run(void *context, void (*job)(void *data, uint32_t lane), void *data, uint32_t lanes)
@@ -44,22 +64,26 @@ static void run(void *context, void (*job)(void *data, uint32_t lane), void *dat
     pool->job = job;
     pool->data = data;
     pool->job_lanes = lanes;
-    pthread_barrier_wait(&pool->meeting);
+    for (uint32_t lane = 1; lane < pool->threads; lane++)
+        sem_post(&pool->helpers[lane].start);
     take_share(pool, 0);
+    for (uint32_t lane = 1; lane < pool->threads; lane++)
+        await(&pool->done);
 }
 
 tl_workers bench_pool_create(uint32_t lanes)
 {
     bench_pool *pool = bench_alloc(1, sizeof *pool + lanes * sizeof(bench_helper));
     pool->threads = lanes;
-    int error = pthread_barrier_init(&pool->meeting, NULL, lanes);
-    for (uint32_t lane = 1; lane < lanes && !error; lane++) {
+    sem_init(&pool->done, 0, 0);
+    for (uint32_t lane = 1; lane < lanes; lane++) {
         bench_helper *helper = &pool->helpers[lane];
         *helper = (bench_helper){.pool = pool, .lane = lane};
-        error = pthread_create(&helper->thread, NULL, help, helper);
+        sem_init(&helper->start, 0, 0);
+        int error = pthread_create(&helper->thread, NULL, help, helper);
+        if (error)
+            bench_fail("starting threads", strerror(error));
     }
-    if (error)
-        bench_fail("starting threads", strerror(error));
     return (tl_workers){run, pool, lanes};
 }
 
@@ -67,9 +91,11 @@ void bench_pool_destroy(tl_workers workers)
 {
     bench_pool *pool = workers.context;
     pool->job = NULL;
-    pthread_barrier_wait(&pool->meeting);
-    for (uint32_t lane = 1; lane < pool->threads; lane++)
+    for (uint32_t lane = 1; lane < pool->threads; lane++) {
+        sem_post(&pool->helpers[lane].start);
         pthread_join(pool->helpers[lane].thread, NULL);
-    pthread_barrier_destroy(&pool->meeting);
+        sem_destroy(&pool->helpers[lane].start);
+    }
+    sem_destroy(&pool->done);
     free(pool);
 }

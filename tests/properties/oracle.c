@@ -1,8 +1,8 @@
 /* The library finds the crossings that a slow search finds, on any number of threads. */
 #include "oracle/model.h"
+#include "support/threads.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
 START_TEST(leaps_cross_what_a_slow_search_says)
 {
@@ -16,34 +16,10 @@ START_TEST(long_drifts_cross_what_a_slow_search_says)
 }
 END_TEST
 
-enum { LANES = 4 };
-
-typedef struct lane {
-    void (*job)(void *data, uint32_t lane);
-    void *data;
-    uint32_t index;
-    pthread_t thread;
-} lane;
-
-static void *run_lane(void *context)
+static void run_counted(void *context, void (*job)(void *data, uint32_t lane), void *data,
+                        uint32_t count)
 {
-    const lane *l = context;
-    l->job(l->data, l->index);
-    return NULL;
-}
-
-static void run_on_threads(void *context, void (*job)(void *data, uint32_t lane), void *data,
-                           uint32_t count)
-{
-    (void)context;
-    lane lanes[LANES];
-    for (uint32_t i = 0; i < count; i++) {
-        lanes[i] = (lane){job, data, .index = i};
-        if (pthread_create(&lanes[i].thread, NULL, run_lane, &lanes[i]) != 0)
-            complain("a thread does not start");
-    }
-    for (uint32_t i = 0; i < count; i++)
-        pthread_join(lanes[i].thread, NULL);
+    run_on_threads(context, job, data, count);
     count_judged(1);
 }
 
@@ -51,7 +27,7 @@ static void compare_with_threads(const story *told)
 {
     stage alone, shared;
     stage_open(&alone, told, (tl_workers){0});
-    stage_open(&shared, told, (tl_workers){run_on_threads, NULL, LANES});
+    stage_open(&shared, told, (tl_workers){run_counted, NULL, LANES});
     EACH_ITEM (tick, &told->ticks) {
         EACH_ITEM (line, tick) {
             stage_give(&alone, line);

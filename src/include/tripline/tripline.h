@@ -61,6 +61,20 @@ TL_API tl_entity_id tl_world_find(const tl_world *world, const char *name);
 TL_API tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                                tl_error *err);
 
+/* Positions as the game already keeps them: x, y and z side by side, as floats or as doubles. */
+typedef struct tl_moves {
+    size_t count;
+    const tl_entity_id *entities;
+    const float *floats;
+    const double *doubles;
+    size_t stride; /* bytes from one position to the next; 0 if they are packed */
+    uint64_t reserved[4];
+} tl_moves;
+
+/* tl_world_move for each in turn, but quicker, and shared among the lent threads. A move that is
+ * refused does not stop the others; the first refusal is returned. */
+TL_API tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *err);
+
 TL_API tl_status tl_world_step(tl_world *world);
 
 /* The events and replies of the last step, in order; NULL past the end. They and all that they
