@@ -95,6 +95,8 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
         count_facts(&w->heard, FOCUSED, event->interactor, NULL) > 0)
         complain("tick %" PRIu64 ": %s has two in single focus", event->tick, event->interactor);
 
+    if (entity < 0)
+        return; /* a shot, or none */
     if (kind == TL_EVENT_CONFIGURED)
         w->altered[entity] = true;
     if (kind == TL_EVENT_CONFIGURED || kind == TL_EVENT_ENABLED || kind == TL_EVENT_DISABLED)

@@ -97,10 +97,10 @@ class Threads(harness.Case):
 
     def test_many_rooms_on_many_threads(self):
         server = self.serve(world(), "--threads", 4)
-        crowd = Crowd(server, [{"room": f"r{i % 50}", "pos": HALL} for i in range(200)])
-        # Each hears of its own entry and of those after it: 4 + 3 + 2 + 1 in a room, or more where
-        # several arrive in one tick.
-        server.wait(lambda: crowd.count("enter") >= 500, "the entries")
+        crowd = Crowd(server, [{"name": f"p{i}", "room": f"r{i % 50}", "pos": HALL}
+                               for i in range(200)])
+        entries = {("enter", f"p{i}") for i in range(200)}
+        server.wait(lambda: entries <= crowd.objects, "the entries")
         server.stop()
         server.wait(lambda: crowd.count("error") == 200, "the goodbyes")
         self.assertEqual(crowd.count("exit"), 200 * 4)

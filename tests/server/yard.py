@@ -48,6 +48,7 @@ class Crowd:
 
     def __init__(self, server, hellos):
         self.server, self.hosts, self.heard = server, [], {}
+        self.objects = set()
         self.closed = self.paused = False
         self._hellos = iter(hellos)
         server.clients.append(self)
@@ -75,4 +76,5 @@ class Crowd:
                 elif event.type == enet.EVENT_TYPE_RECEIVE:
                     for heard in msgpack.unpackb(event.packet.data):
                         self.heard[heard["ev"]] = self.count(heard["ev"]) + 1
+                        self.objects.add((heard["ev"], heard.get("object")))
         return handled
