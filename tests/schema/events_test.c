@@ -89,7 +89,8 @@ START_TEST(what_a_newer_server_sends_lands_in_details)
                         NULL);
     ck_assert(event.kind == TL_EVENT_EXIT && event.reason == TL_REASON_NONE);
     ck_assert_str_eq(shown(event.details), "{'reason':'melted','id':'x','pos':[1],'seq':-1}");
-    tl_event_from_value(checker.arena, json("{'ev':'error','code':'from_the_future'}"), &event, NULL);
+    tl_event_from_value(checker.arena, json("{'ev':'error','code':'from_the_future'}"), &event,
+                        NULL);
     ck_assert_int_eq(event.code, TL_ERR_UNKNOWN);
     ck_assert_int_eq(tl_event_from_value(checker.arena, json("[]"), &event, NULL),
                      TL_ERR_MALFORMED);
