@@ -1,5 +1,6 @@
 # The parts of the server that know nothing of worlds.
 add_library(tl_server_parts STATIC
+  access/pace.c
   audience/vicinity.c
   common/log.c common/lookup.c common/loop.c common/mail.c common/memory.c
   resume/history.c
@@ -9,6 +10,7 @@ target_include_directories(tl_server_parts PUBLIC . ../src/include)
 target_link_libraries(tl_server_parts PUBLIC tl_msgpack PkgConfig::ENET PkgConfig::UV m)
 
 add_library(tl_serve STATIC
+  access/speed.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
   cli/serve.c

@@ -60,7 +60,8 @@ typedef struct tl_command {
     tl_vec3 pos;
     tl_turn turn;
     uint32_t epoch;
-    tl_vec3 from, to; /* sweep */
+    enum { TL_JUMP_TELEPORT, TL_JUMP_TOO_FAST } jump; /* the `reason` of teleport */
+    tl_vec3 from, to;                                 /* sweep */
 
     /* spawn, configure, sweep: the entity's keys among the fields, checked as a patch. */
     tl_value keys;

@@ -5,7 +5,7 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_MOVED + 1, TL_REASON_COUNT = TL_REASON_TELEPORT + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_MOVED + 1, TL_REASON_COUNT = TL_REASON_TOO_FAST + 1 };
 
 /* A set of kinds. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))

@@ -164,6 +164,8 @@ typedef struct tl_entity_def {
     tl_vec3 pos;
     tl_turn turn;
     tl_vec3 scale;
+    bool has_max_speed;
+    double max_speed;
     tl_texts tags;
     tl_shape_def shape;
     const tl_value *vars, *connectors, *children; /* or NULL */

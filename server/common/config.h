@@ -16,6 +16,7 @@ typedef struct tl_config {
     uint32_t max_clients, max_rooms, threads;
     tl_allowance player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
+    double speed_burst;                           /* seconds */
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */
     uint32_t history_bytes;                       /* for the rooms of one thread */

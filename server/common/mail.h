@@ -18,7 +18,7 @@ static inline uint32_t tl_seat_of(tl_session_id session)
 typedef enum tl_letter_kind {
     /* To a runner. */
     TL_LETTER_JOIN,       /* `detail` is the room's number, and the body starts with a hello */
-    TL_LETTER_PACKET,     /* the body is what the client sent */
+    TL_LETTER_PACKET,     /* `detail` is a tl_vigil's stamp, and the body what the client sent */
     TL_LETTER_OVERSIZED,  /* stands for a packet that was over the limit */
     TL_LETTER_LEAVE,      /* the connection is gone; `detail` is the room's number */
     TL_LETTER_GOODBYE,    /* the same, and the player has said that it will not be back */

@@ -2,7 +2,7 @@
 
 #include "common/packets.h"
 
-enum { DEADLINE_CHECK_MS = 100 };
+enum { DEADLINE_CHECK_MS = 1000 / TL_VIGIL_BEATS };
 
 static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
@@ -44,6 +44,7 @@ static void check_deadlines(uv_timer_t *timer)
 {
     tl_gate *gate = timer->data;
     uint64_t now = uv_hrtime();
+    tl_vigil_beat(&gate->vigil, now);
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
         if (session->link && !session->room && now >= session->hello_due)
             tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
@@ -79,6 +80,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, const tl_world
     uv_timer_init(loop, &gate->deadlines);
     gate->before_sleep.data = gate->deadlines.data = gate;
     uv_prepare_start(&gate->before_sleep, send_mail);
+    tl_vigil_start(&gate->vigil, uv_hrtime());
     uv_timer_start(&gate->deadlines, check_deadlines, DEADLINE_CHECK_MS, DEADLINE_CHECK_MS);
     return gate;
 }

@@ -194,7 +194,7 @@ static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, si
                               allowed->backlog, allowance_name(session));
         return;
     }
-    tl_letter letter = {TL_LETTER_PACKET, .session = session->id, .size = size};
+    tl_letter letter = {TL_LETTER_PACKET, gate->vigil.stamp, session->id, size};
     if (size > allowed->packet)
         letter = (tl_letter){TL_LETTER_OVERSIZED, .session = session->id};
     tl_mailbox_write(session->inbox, letter, bytes);

@@ -2,6 +2,7 @@
 #ifndef TL_SESSIONS_H
 #define TL_SESSIONS_H
 
+#include "access/pace.h"
 #include "common/log.h"
 #include "gate/directory.h"
 #include "gate/gate.h"
@@ -31,6 +32,7 @@ struct tl_gate {
 
     uv_prepare_t before_sleep;
     uv_timer_t deadlines;
+    tl_vigil vigil;
     tl_arena *arena;
     tl_buffer packet;
     tl_log_topic dismissals;

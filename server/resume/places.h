@@ -3,6 +3,7 @@
 #ifndef TL_PLACES_H
 #define TL_PLACES_H
 
+#include "access/pace.h"
 #include "common/lookup.h"
 #include "common/mail.h"
 #include "schema/session.h"
@@ -25,6 +26,7 @@ typedef struct tl_place {
     tl_session_id patron; /* the session that the world knows as its entity's owner */
     tl_resume_key key;
     char handle[TL_KEY_HANDLE + 1];
+    tl_pace pace; /* kept here, or each new connection would bring a new burst */
 
     /* While the player is away. */
     uint64_t away_since;

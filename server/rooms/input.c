@@ -84,8 +84,11 @@ static void run_command(tl_room_member *member, const tl_value *command)
     case TL_OP_STEP:
         refuse(member, ref, TL_ERR_FORBIDDEN, "step is for `tripline run`; a server has a clock");
         break;
+    case TL_OP_INTERACT:
+        tl_member_press(member, command);
+        break;
     default:
-        tl_member_release_move(member); /* a press comes after the moves that led to it */
+        tl_member_release_move(member); /* a command comes after the moves that led to it */
         tl_room_submit(member->room, command, &sender, NULL);
     }
     if (checker.status != TL_OK)

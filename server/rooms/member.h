@@ -45,6 +45,7 @@ struct tl_room_member {
     tl_room *room;
     tl_entity_id entity; /* zero for a backend, and for an observer that awaits its entity */
     tl_role role;
+    uint32_t stamp; /* the gate's, on its last packet, or 0: see access/pace.h */
     uint32_t moves; /* since the room took step number `moves_step` */
     uint64_t moves_step;
     tl_staleness stale;
@@ -82,6 +83,7 @@ void tl_member_refuse(tl_room_member *member, tl_status status, const char *mess
 /* moves.c: a player's moves, which have a limit of their own. */
 void tl_member_take_position(tl_room_member *member, const uint8_t *bytes, size_t size);
 bool tl_member_take_move(tl_room_member *member, const tl_value *move); /* false: it is no good */
+void tl_member_press(tl_room_member *member, const tl_value *press);    /* it may carry a move */
 void tl_member_release_move(tl_room_member *member); /* gives the world the held one, if any */
 
 #endif

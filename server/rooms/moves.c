@@ -2,6 +2,7 @@
  * until the tick or the player's next command, so that later ones can replace it. */
 #include "rooms/room.h"
 
+#include "access/speed.h"
 #include "schema/commands.h"
 
 #define STALE_PATIENCE (2 * TL_SECOND)
@@ -35,6 +36,8 @@ static bool is_fresh(tl_room_member *member, uint32_t epoch)
 
 static void apply_position(tl_room_member *member, const tl_position *position)
 {
+    if (!tl_speed_allows(member, position->pos))
+        return;
     tl_error why;
     tl_status status = tl_room_move(member->room, member->entity, position->pos,
                                     position->has_yaw ? &position->yaw : NULL, &why);
@@ -42,10 +45,12 @@ static void apply_position(tl_room_member *member, const tl_position *position)
         tl_member_refuse(member, status, why.message);
 }
 
-static void apply_command(tl_room_member *member, const tl_value *move)
+static void apply_command(tl_room_member *member, const tl_value *command)
 {
     tl_sender sender = tl_member_sender(member);
-    tl_room_submit(member->room, move, &sender, NULL);
+    tl_value allowed = *command;
+    if (tl_speed_screen(member, &allowed))
+        tl_room_submit(member->room, &allowed, &sender, NULL);
 }
 
 static tl_value held_command(const tl_room_member *member)
@@ -88,6 +93,12 @@ void tl_member_release_move(tl_room_member *member)
         apply_position(member, &held->position);
     }
     held->kind = TL_HELD_NOTHING;
+}
+
+void tl_member_press(tl_room_member *member, const tl_value *press)
+{
+    tl_member_release_move(member);
+    apply_command(member, press);
 }
 
 void tl_member_take_position(tl_room_member *member, const uint8_t *bytes, size_t size)

@@ -185,6 +185,8 @@ static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uin
     if (!member)
         return; /* it was dismissed while the letter was on its way */
     wake(runner, member->room);
+    if (letter->kind == TL_LETTER_PACKET)
+        member->stamp = letter->detail;
     if (leaves)
         tl_room_leave(member, letter);
     else if (letter->kind == TL_LETTER_PACKET)

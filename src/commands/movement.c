@@ -12,7 +12,8 @@ tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
     tl_quat rot = tl_quat_from_turn(&command->turn, world->settings.up);
     tl_move move = {.pos = command->has_pos ? &command->pos : NULL,
                     .rot = command->turn.has_yaw || command->turn.has_rot ? &rot : NULL,
-                    .teleport = command->op == TL_OP_TELEPORT};
+                    .teleport = command->op == TL_OP_TELEPORT,
+                    .too_fast = command->jump == TL_JUMP_TOO_FAST};
     tl_status status = tl_move_check(entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);

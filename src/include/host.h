@@ -73,6 +73,15 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts 
 /* The least epoch that a player's move must carry. 0 if the entity has gone. */
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);
 
+typedef struct tl_speed_limit {
+    double max_speed;
+    tl_vec3 from;  /* where the moves that it has been given end, as a `move` would say it */
+    tl_vec3 scale; /* from such positions to metres */
+} tl_speed_limit;
+
+/* False if its next move cannot be too fast: it has no `max_speed`, is nowhere, or cannot move. */
+bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_limit *out);
+
 typedef void tl_entity_visitor(void *context, tl_entity_id entity);
 void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity_visitor *visit,
                           void *context);

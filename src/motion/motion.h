@@ -45,6 +45,7 @@ static inline bool tl_leaves_at_once(tl_track track)
 typedef struct tl_stop {
     tl_waypoint point; /* relative to the entity's base; timed when the step begins */
     uint32_t epoch;    /* that its `teleported` announces; 0 for none */
+    bool too_fast;
 } tl_stop;
 
 typedef struct tl_trip {
@@ -68,7 +69,7 @@ typedef struct tl_bookmark {
 typedef struct tl_move {
     const tl_vec3 *pos; /* relative to the base; either may be NULL */
     const tl_quat *rot;
-    bool teleport;
+    bool teleport, too_fast;
 } tl_move;
 
 /* path.c: the moves of this tick. */
@@ -78,7 +79,7 @@ tl_trip *tl_trip_of(tl_world *world, tl_entity *entity); /* made if need be */
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_bookmark tl_bookmark_path(tl_world *world, tl_entity *entity);
 uint32_t tl_bookmark_round(tl_bookmark mark);
-void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch);
+void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch, bool too_fast);
 void tl_motion_review(tl_world *world, tl_entity *entity); /* after what `plain` depends on */
 
 /* plan.c: from stops to tracks, and back to rest. */

@@ -108,11 +108,11 @@ tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err)
                    tl_quote(entity->name).text);
 }
 
-void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch)
+void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch, bool too_fast)
 {
     tl_pose pose = tl_pose_now(world, entity);
     tl_event event = {.kind = TL_EVENT_TELEPORTED,
-                      .reason = TL_REASON_TELEPORT,
+                      .reason = too_fast ? TL_REASON_TOO_FAST : TL_REASON_TELEPORT,
                       .entity = entity->name,
                       .epoch = epoch,
                       .pos = pose.pos,
@@ -152,7 +152,7 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
     if (tl_is_reacting(world) || !entity->placed) {
         tl_place(world, entity, move);
         if (move.teleport)
-            tl_announce_teleport(world, entity, ++entity->epoch);
+            tl_announce_teleport(world, entity, ++entity->epoch, move.too_fast);
         return;
     }
     if (entity->frozen)
@@ -166,5 +166,5 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
         .teleport = move.teleport,
         .eventful = move.teleport,
         .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
-    add_stop(world, trip, (tl_stop){point, move.teleport ? ++entity->epoch : 0});
+    add_stop(world, trip, (tl_stop){point, move.teleport ? ++entity->epoch : 0, move.too_fast});
 }

@@ -98,8 +98,9 @@ static void end_wait(tl_world *world, const tl_wait *wait)
     if (wait->order) {
         tl_carry_out(world, wait->order);
         tl_settle_all(world);
-    } else if (!trip->voided && !trip->entity->gone) {
-        tl_announce_teleport(world, trip->entity, stop->epoch);
+    } else if ((!trip->voided || stop->epoch == trip->entity->epoch) && !trip->entity->gone) {
+        /* Even a voided one, if no later one tells the player which epoch its moves need. */
+        tl_announce_teleport(world, trip->entity, stop->epoch, stop->too_fast);
     }
 }
 

@@ -64,6 +64,8 @@ typedef struct tl_traits {
     struct tl_patron *patron; /* the sender that a transient entity goes with */
     tl_link as_transient;
     struct tl_gates *gates; /* its state in graphs with `per` */
+    bool has_max_speed;
+    double max_speed;
 } tl_traits;
 
 /* What the search for crossings reads comes first. */
@@ -115,6 +117,7 @@ typedef struct tl_population {
     tl_pool families, traits;
     uint32_t count;
     uint64_t serial, last_of_file;
+    bool any_max_speed; /* ever; until then, no move has to look for one */
 } tl_population;
 
 /* entity.c. A new entity is nowhere, has no shape, and takes part in nothing. */

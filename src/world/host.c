@@ -112,6 +112,19 @@ uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity)
     return found ? found->epoch : 0;
 }
 
+bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_limit *out)
+{
+    const tl_entity *found = world->population.any_max_speed ? existing(world, entity) : NULL;
+    if (!found || !found->traits || !found->traits->has_max_speed || !found->placed ||
+        found->is_static || found->boarding || tl_carrier_of(found))
+        return false;
+    const tl_trip *trip = found->trip;
+    tl_pose last =
+        trip ? trip->stops.items[trip->stops.count - 1].point.pose : tl_local_pose(world, found);
+    *out = (tl_speed_limit){found->traits->max_speed, last.pos, tl_scale_of(tl_parent_of(found))};
+    return true;
+}
+
 static const tl_sensor *trigger_sensor(const tl_world *world, tl_entity_id id)
 {
     const tl_entity *entity = existing(world, id);

@@ -175,7 +175,7 @@ static void wear_component(tl_world *world, tl_entity *entity, tl_component comp
 
 static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    if (!entity->traits && def->tags.count == 0 && !def->vars)
+    if (!entity->traits && def->tags.count == 0 && !def->vars && !def->has_max_speed)
         return;
     tl_traits *traits = tl_traits_of(world, entity);
     tl_names old = traits->tags;
@@ -184,6 +184,9 @@ static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def 
         tl_names_add(&world->atoms, &traits->tags, *tag);
     tl_names_clear(&world->atoms, &old);
     tl_vars_assign(world, &traits->vars, def->vars);
+    traits->has_max_speed = def->has_max_speed;
+    traits->max_speed = def->max_speed;
+    world->population.any_max_speed |= def->has_max_speed;
 }
 
 void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit)

@@ -70,7 +70,8 @@ typedef enum tl_reason {
     TL_REASON_COOLDOWN,
     TL_REASON_CONDITION,
     TL_REASON_CANCELLED,
-    TL_REASON_TELEPORT
+    TL_REASON_TELEPORT,
+    TL_REASON_TOO_FAST
 } tl_reason;
 
 /* Fields bear the names that they have on the wire; those that a kind lacks are zero. Events are

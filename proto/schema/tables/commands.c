@@ -70,6 +70,15 @@ static const tl_field move[] = {
     EPOCH,
 };
 
+static const tl_record move_keys = {TL_FIELDS(move)};
+static const char *const jumps[] = {"teleport", "too_fast"};
+
+static const tl_field teleport[] = {
+    {.type = TL_RECORD(move_keys)},
+    {TL_KEY("reason", TL_CHOICE(jumps, TL_JUMP_TELEPORT, TL_JUMP_TOO_FAST)), AT(jump),
+     .doc = "What its `teleported` says. The server puts a player back with `too_fast`."},
+};
+
 static void move_rule(const tl_site *site, const tl_value *map)
 {
     if (!tl_get(map, "pos") && !tl_get(map, "yaw") && !tl_get(map, "rot"))
@@ -246,7 +255,7 @@ const tl_op_spec tl_ops[] = {
                .rule = move_rule),
     [TL_OP_MOVES] = BACKEND("moves", moves, "Moves many entities.", .rule = moves_rule),
     [TL_OP_TELEPORT] =
-        BACKEND("teleport", move, "Jumps, crossing nothing on the way.", .rule = move_rule),
+        BACKEND("teleport", teleport, "Jumps, crossing nothing on the way.", .rule = move_rule),
     [TL_OP_SWEEP] = BACKEND(
         "sweep", sweep, "Sends a shape along one segment, as for a shot. It exists only for that.",
         .rule = sweep_rule),

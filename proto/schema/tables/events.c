@@ -99,7 +99,7 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_TELEPORTED] =
         EVENT("teleported", "An entity has jumped.", POSE,
               ALWAYS(epoch, UINT32, "What its player's moves must carry from now on."),
-              IF_SET(reason, REASON, "`teleport`.")),
+              IF_SET(reason, REASON, "`teleport`, or `too_fast` if it was put back.")),
     [TL_EVENT_CHANGED] = EVENT("changed", "A var has a new value.",
                                ALWAYS(entity, TEXT, "Whose var it is, or `$world`."),
                                ROW("var", name, TEXT, false, "The var."),

@@ -1,0 +1,58 @@
+/* Holds a player to its `max_speed`. A move costs the time that it takes at that speed, and nobody
+ * may spend time that has not passed. Times are those of common/clock.h. */
+#ifndef TL_PACE_H
+#define TL_PACE_H
+
+#include "common/clock.h"
+#include <tripline/core.h>
+
+/* Zero is a player that has rested. */
+typedef struct tl_pace {
+    uint64_t paid_until; /* when it would have arrived where it is */
+
+    /* Presses are not ordered against positions, so one may take an honest player back or ahead.
+     * For a while its next move may also be counted from where it was before them. Such detours
+     * have an account of their own. */
+    struct tl_fork {
+        tl_vec3 pos;
+        uint64_t paid_until, open_until;
+        uint32_t epoch;
+    } fork;
+    uint64_t detours_paid_until;
+} tl_pace;
+
+typedef struct tl_stride {
+    tl_vec3 from, to;
+    double max_speed;
+    uint32_t epoch; /* the entity's */
+    bool is_press;
+    uint64_t now;
+    uint64_t due;   /* when it would have been read had the server not stalled */
+    uint64_t burst; /* how much of the time before that may still be spent */
+} tl_stride;
+
+typedef enum tl_verdict {
+    TL_PACE_MOVE,
+    TL_PACE_STAY, /* a press from a place that it could have been at, but cannot go to now */
+    TL_PACE_TOO_FAST
+} tl_verdict;
+
+/* Only TL_PACE_MOVE costs anything. */
+tl_verdict tl_pace_judge(tl_pace *pace, const tl_stride *stride);
+
+/* Notices stalls of a loop, from a timer that should fire TL_VIGIL_BEATS times a second. */
+enum { TL_VIGIL_BEATS = 10 };
+
+typedef struct tl_vigil {
+    uint64_t beats[TL_VIGIL_BEATS];
+    uint32_t oldest;
+    uint32_t stamp; /* for what is received now: in milliseconds that wrap, and see tl_stamp_due */
+} tl_vigil;
+
+void tl_vigil_start(tl_vigil *vigil, uint64_t now);
+void tl_vigil_beat(tl_vigil *vigil, uint64_t now);
+
+/* About the time of receipt; but for a second after a stall, earlier by the stall's length. */
+uint64_t tl_stamp_due(uint32_t stamp, uint64_t now);
+
+#endif

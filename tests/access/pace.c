@@ -1,0 +1,169 @@
+/* The speed limit, on a clock that the test turns. */
+#include "support/suite.h"
+
+#include "access/pace.h"
+
+#define SPEED 10.0
+
+static tl_pace pace;
+static double place; /* along x */
+
+static uint64_t at_second(double seconds)
+{
+    return tl_duration(1000 + seconds);
+}
+
+static tl_verdict judge(double now, double due, double to, bool is_press)
+{
+    const tl_stride stride = {.from = {.x = place},
+                              .to = {.x = to},
+                              .max_speed = SPEED,
+                              .is_press = is_press,
+                              .now = at_second(now),
+                              .due = at_second(due),
+                              .burst = tl_duration(1.5)};
+    tl_verdict verdict = tl_pace_judge(&pace, &stride);
+    if (verdict == TL_PACE_MOVE)
+        place = to;
+    return verdict;
+}
+
+static bool moves(double now, double to)
+{
+    return judge(now, now, to, false) == TL_PACE_MOVE;
+}
+
+static tl_verdict press(double now, double from)
+{
+    return judge(now, now, from, true);
+}
+
+static void start_afresh(void)
+{
+    pace = (tl_pace){0};
+    place = 0;
+}
+
+START_TEST(a_long_rest_saves_up_only_the_burst)
+{
+    ck_assert(moves(0, 0));
+    ck_assert(!moves(3600, 15.5));
+    ck_assert(moves(3600, 15));
+    ck_assert(!moves(3600, 15.5));
+    ck_assert(moves(3601, 25));
+}
+END_TEST
+
+START_TEST(small_steps_add_up)
+{
+    int steps = 0;
+    while (steps < 100000 && moves(0, place + 0.001))
+        steps++;
+    ck_assert_double_eq_tol(place, 15.3, 0.002);
+}
+END_TEST
+
+START_TEST(a_little_too_fast_is_caught_once_the_burst_is_spent)
+{
+    double now = 0;
+    while (now < 60 && moves(now, now * SPEED * 1.12))
+        now += 0.05;
+    ck_assert_double_eq_tol(now, 14.8, 0.1);
+}
+END_TEST
+
+static double delay(void)
+{
+    static uint32_t state = 1;
+    state = state * 1664525 + 1013904223;
+    return state >> 30 == 0 ? 1 : (state >> 8 & 0xff) / 255.0;
+}
+
+/* Each channel keeps its order, and they have delays of their own. */
+START_TEST(an_hour_at_full_speed_with_up_to_a_second_of_delay_is_never_too_fast)
+{
+    double sent[2] = {0, 0}, arrives[2] = {0, 0};
+    const double interval[2] = {0.05, 0.1 + 0.9 * _i};
+    while (sent[0] < 3600) {
+        int channel = arrives[1] < arrives[0];
+        double now = arrives[channel];
+        if (judge(now, now, sent[channel] * SPEED, channel == 1) == TL_PACE_TOO_FAST)
+            ck_abort_msg("punished at %g s", now);
+        sent[channel] += interval[channel];
+        double next = sent[channel] + ((int)sent[channel] / 3 % (2 + channel) ? 0 : delay());
+        arrives[channel] = next > now ? next : now;
+    }
+}
+END_TEST
+
+START_TEST(presses_get_no_further_than_moves)
+{
+    for (int i = 0; i < 1000; i++)
+        if (press(0, place + 0.1) == TL_PACE_MOVE && i % 2)
+            ck_assert(moves(0, place));
+    ck_assert_double_eq_tol(place, 15.25, 0.1);
+    ck_assert_int_eq(press(0, place + 1), TL_PACE_STAY);
+    ck_assert_int_eq(press(0, place + 16), TL_PACE_TOO_FAST);
+}
+END_TEST
+
+START_TEST(detours_by_presses_run_out)
+{
+    ck_assert_int_eq(press(0, 10), TL_PACE_MOVE);
+    ck_assert(moves(0, 0));
+    ck_assert_int_eq(press(0, -10), TL_PACE_STAY);
+    ck_assert_int_eq(press(1, -10), TL_PACE_MOVE);
+}
+END_TEST
+
+START_TEST(walking_by_presses_leaves_no_way_back_for_free)
+{
+    for (int second = 0; second < 10; second++)
+        ck_assert_int_eq(press(second, second * SPEED), TL_PACE_MOVE);
+    ck_assert(!moves(9, 0));
+}
+END_TEST
+
+static uint64_t lateness_ms(const tl_vigil *vigil, double now)
+{
+    return (at_second(now) - tl_stamp_due(vigil->stamp, at_second(now))) / TL_MILLISECOND;
+}
+
+START_TEST(a_stall_is_allowed_for_during_the_second_after_it)
+{
+    tl_vigil vigil = {0};
+    tl_vigil_start(&vigil, at_second(0));
+    ck_assert_uint_eq(lateness_ms(&vigil, 0.05), 0);
+    ck_assert_uint_eq(lateness_ms(&vigil, 5), 4900);
+    for (int beat = 0; beat < TL_VIGIL_BEATS; beat++) {
+        double now = 5 + beat / 8.0;
+        tl_vigil_beat(&vigil, at_second(now));
+        ck_assert_int_eq(lateness_ms(&vigil, now) >= 4800, beat < TL_VIGIL_BEATS - 1);
+    }
+    ck_assert(!moves(5, 50));
+    ck_assert_int_eq(judge(5, 0.1, 50, false), TL_PACE_MOVE);
+}
+END_TEST
+
+START_TEST(stamps_may_wrap)
+{
+    uint64_t now = ((UINT64_C(1) << 32) + 5) * TL_MILLISECOND;
+    ck_assert_uint_eq(tl_stamp_due(UINT32_MAX - 4, now), now - 10 * TL_MILLISECOND);
+    ck_assert_uint_eq(tl_stamp_due(9, now), now);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, start_afresh, NULL);
+    tcase_add_test(tests, a_long_rest_saves_up_only_the_burst);
+    tcase_add_test(tests, small_steps_add_up);
+    tcase_add_test(tests, a_little_too_fast_is_caught_once_the_burst_is_spent);
+    tcase_add_loop_test(tests, an_hour_at_full_speed_with_up_to_a_second_of_delay_is_never_too_fast,
+                        0, 2);
+    tcase_add_test(tests, presses_get_no_further_than_moves);
+    tcase_add_test(tests, detours_by_presses_run_out);
+    tcase_add_test(tests, walking_by_presses_leaves_no_way_back_for_free);
+    tcase_add_test(tests, a_stall_is_allowed_for_during_the_second_after_it);
+    tcase_add_test(tests, stamps_may_wrap);
+}
