@@ -27,7 +27,7 @@ add_library(tl_bots STATIC
   bots/world/scene.c bots/world/solid.c bots/world/tree.c
   bots/bot.c bots/hearing.c bots/judge.c bots/memory.c bots/options.c bots/report.c bots/route.c
   bots/swarm.c bots/tally.c bots/witness.c)
-target_link_libraries(tl_bots PUBLIC tl_sdk tl_yaml tl_json tl_cli m)
+target_link_libraries(tl_bots PUBLIC tl_sdk tl_yaml tl_json tl_token tl_cli m)
 
 add_executable(tripline-bots bots/main.c)
 target_link_libraries(tripline-bots PRIVATE tl_bots)

@@ -1,13 +1,13 @@
 # The parts of the server that know nothing of worlds.
 add_library(tl_server_parts STATIC
-  access/pace.c
+  access/access.c access/pace.c access/spent.c
   audience/vicinity.c
   common/log.c common/lookup.c common/loop.c common/mail.c common/memory.c
   resume/history.c
   rooms/crew.c
   transport/address.c transport/datagram.c)
 target_include_directories(tl_server_parts PUBLIC . ../src/include)
-target_link_libraries(tl_server_parts PUBLIC tl_msgpack PkgConfig::ENET PkgConfig::UV m)
+target_link_libraries(tl_server_parts PUBLIC tl_msgpack tl_token PkgConfig::ENET PkgConfig::UV m)
 
 add_library(tl_serve STATIC
   access/speed.c

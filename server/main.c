@@ -13,7 +13,7 @@ static const struct subcommand {
     {"serve", "WORLD", "serve a world to players and backends", tl_serve_main},
     {"run", "WORLD [SCRIPT]", "run commands with no network, and print the events", tl_run_main},
     {"check", "WORLD", "list a world file's faults and warnings", tl_check_main},
-    {.name = "token"},
+    {"token", "FLAG...", "print a token for a server with a secret", tl_token_main},
     {.name = "replay"},
     {.name = "import"},
 };
@@ -50,7 +50,7 @@ static int run_subcommand(int argc, char **argv)
     if (speller.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
                                   tl_quote(argv[0]).text, speller.best);
-    return tl_cli_usage_error(&program, "unknown command %s; it must be serve, run or check",
+    return tl_cli_usage_error(&program, "unknown command %s; it must be serve, run, check or token",
                               tl_quote(argv[0]).text);
 }
 

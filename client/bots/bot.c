@@ -1,6 +1,9 @@
 /* What a bot does: it joins, walks leg after leg, stops to press what it focuses, and leaves. */
 #include "bots/bot.h"
 
+#include "bots/memory.h"
+#include "token/token.h"
+
 enum { MAX_JOINING = 256 }; /* more at once would be a flood, not a ramp */
 
 #define LEAVING_SECONDS 2.0
@@ -86,13 +89,30 @@ static void send_command(bot *self, uint8_t channel, tl_player_command command)
     tl_post(self->peer, channel, tl_compose_own(&self->all->composer, command));
 }
 
+/* It names nobody, so the server makes up a name as it does without a secret. */
+static const char *make_token(const bot *self)
+{
+    const options *asked = self->all->asked;
+    if (!asked->secret_path)
+        return NULL;
+    tl_arena *arena = self->all->composer.arena;
+    const tl_grant grant = {.room = self->room,
+                            .prefab = asked->prefab,
+                            .seconds = TL_PLAYER_TOKEN_SECONDS,
+                            .single_use = true};
+    tl_value claims = tl_grant_claims(&grant, arena);
+    return checked(tl_token_make(&asked->secret, &claims, arena));
+}
+
 void bot_connected(bot *self)
 {
     /* ENet would drop positions when the server is slow, and so hide the load that was asked for.
      */
     self->peer->packetThrottleDeceleration = 0;
-    tl_client_def def = {
-        .room = self->room, .prefab = self->all->asked->prefab, .pos = &self->position.pos};
+    tl_client_def def = {.room = self->room,
+                         .prefab = self->all->asked->prefab,
+                         .pos = &self->position.pos,
+                         .token = make_token(self)};
     tl_post(self->peer, TL_COMMAND_CHANNEL, tl_compose_hello(&self->all->composer, &def));
 }
 

@@ -39,6 +39,8 @@ bool options_read(int argc, char **argv, options *out, int *exit_status)
         {"connect", "HOST:PORT", "the server", .text = &address},
         {"world", "WORLD", "the world file that it should be running", .text = &out->world,
          .required = true},
+        {"secret-file", "FILE", "the server's secret, to make tokens with",
+         .text = &out->secret_path},
         {"players", "N", "bots, each on its own connection", .count = &out->players, .min = 1,
          .max = 50000},
         {"rate", "HZ", "positions that each sends in a second", .number = &out->rate, .min = 1,
@@ -69,5 +71,8 @@ bool options_read(int argc, char **argv, options *out, int *exit_status)
     if (!tl_cli_parse(&cli, argc, argv, exit_status))
         return false;
     *exit_status = check(&cli, address, pattern_name, out);
+    if (*exit_status == TL_EXIT_OK && out->secret_path &&
+        !tl_secret_load(&out->secret, out->secret_path, cli.program))
+        *exit_status = TL_EXIT_FAILED;
     return *exit_status == TL_EXIT_OK;
 }

@@ -3,12 +3,15 @@
 #define TL_BOTS_OPTIONS_H
 
 #include "sdk/address.h"
+#include "token/secret.h"
 
 typedef enum pattern { PATTERN_WANDER, PATTERN_CROWD, PATTERN_CHURN } pattern;
 
 typedef struct options {
     tl_endpoint server;
     const char *world, *prefab;
+    const char *secret_path; /* or NULL */
+    tl_secret secret;
     uint32_t players, rooms, seed;
     double rate, seconds, ramp, speed, timeout;
     pattern pattern;

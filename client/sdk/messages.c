@@ -44,6 +44,7 @@ ENetPacket *tl_compose_hello(tl_composer *composer, const tl_client_def *def)
     add_text(arena, &hello, "name", def->name);
     add_text(arena, &hello, "room", def->room);
     add_text(arena, &hello, "prefab", def->prefab);
+    add_text(arena, &hello, "token", def->token);
     if (def->pos)
         tl_map_add(arena, &hello, "pos", tl_vector(arena, *def->pos));
     if (def->yaw != 0)

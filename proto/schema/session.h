@@ -23,10 +23,11 @@ typedef struct tl_hello {
     double yaw;
     uint64_t events; /* TL_EVENT_BIT of each kind wanted; TL_DEFAULT_EVENTS if absent */
 
-    const char *resume, *incarnation; /* or NULL */
-    const tl_value *after;            /* a TL_INT, or NULL */
+    const char *token, *resume, *incarnation; /* or NULL */
+    const tl_value *after;                    /* a TL_INT, or NULL */
 
     /* For whoever has checked its token to set. */
+    tl_texts tags;    /* for its entity, beside its prefab's */
     bool vouched;     /* a good token names this player */
     bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;

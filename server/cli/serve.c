@@ -18,6 +18,7 @@ typedef struct server {
     tl_world_def world_def; /* of every room */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
+    tl_access *access; /* NULL without a secret */
     tl_gate *gate;
     tl_udp *udp;
 } server;
@@ -33,9 +34,10 @@ static int choose_address(server *self)
         tl_log("cannot listen: %s", why.message);
         return TL_EXIT_FAILED;
     }
-    if (!tl_address_is_loopback(self->address) && !self->config.insecure) {
+    if (!tl_address_is_loopback(self->address) && !self->config.secret_path &&
+        !self->config.insecure) {
         tl_log("refusing to listen on %s, which is not loopback: anyone who reaches it could join "
-               "as a backend; add --insecure to allow that",
+               "as a backend; give a --secret-file, or --insecure to allow that",
                tl_address_format(self->address).text);
         return TL_EXIT_FAILED;
     }
@@ -79,7 +81,8 @@ static int run(server *self, tl_world *first_world)
         return TL_EXIT_FAILED;
     }
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
-    self->gate = tl_gate_create(&self->loop, &self->config, &self->world_def, first_world);
+    self->gate =
+        tl_gate_create(&self->loop, &self->config, self->access, &self->world_def, first_world);
     tl_udp_serve(self->udp, &self->loop, self->gate);
     catch_signal(self, &self->interrupt, SIGINT);
     catch_signal(self, &self->terminate, SIGTERM);
@@ -111,6 +114,12 @@ int tl_serve_main(int argc, char **argv)
     if (exit_status != TL_EXIT_OK)
         return exit_status;
 
+    if (self.config.secret_path) {
+        self.access = tl_access_create(self.config.secret_path, self.config.max_tokens);
+        if (!self.access)
+            return TL_EXIT_FAILED;
+    }
+
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
     tl_crew *crew = tl_crew_start(self.config.threads);
     self.world_def = (tl_world_def){.workers = tl_crew_workers(crew), .log = tl_log_debug_line};
@@ -118,6 +127,7 @@ int tl_serve_main(int argc, char **argv)
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
     tl_crew_stop(crew);
+    tl_access_destroy(self.access);
     tl_arena_destroy(arena);
     enet_deinitialize();
     return exit_status;

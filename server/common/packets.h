@@ -5,6 +5,7 @@
 #include "formats/wire.h"
 #include "schema/events.h"
 
+#define TL_BAD_KEY_MESSAGE "the `resume` key is wrong or used, or its player has left the room"
 #define TL_CLOSING_MESSAGE "the server is closing"
 
 typedef struct tl_commands {

@@ -53,11 +53,12 @@ static void check_deadlines(uv_timer_t *timer)
     tl_directory_expire(&gate->directory, now, close_room, gate);
 }
 
-tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, const tl_world_def *world_def,
-                        tl_world *first_world)
+tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *access,
+                        const tl_world_def *world_def, tl_world *first_world)
 {
     tl_gate *gate = TL_NEW(tl_gate, 1);
     gate->config = config;
+    gate->access = access;
     gate->seats = TL_NEW(tl_session, config->max_clients);
     gate->arena = tl_arena_create(&tl_vital_memory);
     gate->packet.allocator = tl_vital_memory;
@@ -68,6 +69,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, const tl_world
     for (uint32_t i = 0; i < config->threads; i++)
         gate->runners[i] = tl_runner_start(&(tl_runner_def){
             .config = config,
+            .access = access,
             .world_def = world_def,
             .gate_loop = loop,
             .gate_reader = read_letter,

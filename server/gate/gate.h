@@ -3,14 +3,15 @@
 #ifndef TL_GATE_H
 #define TL_GATE_H
 
+#include "access/access.h"
 #include "common/config.h"
 #include "gate/link.h"
 #include <tripline/tripline.h>
 
 /* Starts the rooms' threads, and takes over `first_world` for the room `main`. The config, the
- * level and the workers must outlive it. */
-tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, const tl_world_def *world_def,
-                        tl_world *first_world);
+ * access, the level and the workers must outlive it. */
+tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *access,
+                        const tl_world_def *world_def, tl_world *first_world);
 
 /* Every client gets its last events and a goodbye. `done` is called once all links are closing. */
 void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context);

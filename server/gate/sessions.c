@@ -137,14 +137,39 @@ static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size,
     return TL_OK;
 }
 
+/* The cause of a faulty hello quotes it, perhaps a token that is in the wrong field or has the
+ * wrong type. So only its sender learns that. */
+static void refuse_faulty_hello(tl_gate *gate, tl_session *session, const tl_value *command,
+                                const tl_checker *checker)
+{
+    tl_log_sparingly(&gate->dismissals, "disconnected a client as %s: its hello has a fault",
+                     tl_status_name(checker->status));
+    send_error(gate, session->link, checker->status, checker->error.message, tl_ref_of(command));
+    close_session(gate, session, checker->status);
+}
+
+static tl_status screen(tl_gate *gate, tl_hello *hello, tl_error *err)
+{
+    tl_status status = tl_access_screen(gate->access, hello, gate->arena, err);
+    /* Or else anyone could open rooms, with a key that is made up. */
+    if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room))
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
+    return status;
+}
+
 static void admit(tl_gate *gate, tl_session *session, const tl_value *command, const uint8_t *bytes,
                   size_t size)
 {
     tl_checker checker = {.arena = gate->arena};
     tl_hello hello;
     if (!tl_hello_read(&checker, command, &hello)) {
-        tl_session_refuse(gate, session, tl_ref_of(command), checker.status, "%s",
-                          checker.error.message);
+        refuse_faulty_hello(gate, session, command, &checker);
+        return;
+    }
+    tl_error why;
+    tl_status status = screen(gate, &hello, &why);
+    if (status != TL_OK) {
+        tl_session_refuse(gate, session, hello.ref, status, "%s", why.message);
         return;
     }
     session->room = tl_directory_enter(&gate->directory, hello.room);

@@ -23,6 +23,7 @@ typedef struct tl_session {
 
 struct tl_gate {
     const tl_config *config;
+    tl_access *access;
     tl_directory directory;
     tl_runner **runners; /* --threads of them */
 

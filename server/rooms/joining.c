@@ -59,8 +59,7 @@ static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, cons
                                 tl_error *err)
 {
     if (hello->must_resume || (hello->resume && !hello->name && !claimed))
-        return tl_fail(err, TL_ERR_UNAUTHORIZED,
-                       "the `resume` key is wrong or used, or its player has left the room");
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
         return tl_fail(err, TL_ERR_BAD_VALUE, "hello: an observer needs the `name` of its entity");
 
@@ -75,17 +74,29 @@ static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, cons
 
 static void add_default_player_keys(tl_arena *arena, tl_value *keys)
 {
-    tl_value tags = tl_list(), area = tl_map(), interactor = tl_map();
-    tl_list_add(arena, &tags, tl_text("player"));
+    tl_value area = tl_map(), interactor = tl_map();
     tl_map_add(arena, &area, "shape", tl_text("sphere"));
     tl_map_add(arena, &area, "radius", tl_float(2));
     tl_map_add(arena, &interactor, "area", area);
 
-    tl_map_add(arena, keys, "tags", tags);
     tl_map_add(arena, keys, "shape", tl_text("capsule"));
     tl_map_add(arena, keys, "radius", tl_float(0.4));
     tl_map_add(arena, keys, "height", tl_float(1.8));
     tl_map_add(arena, keys, "interactor", interactor);
+}
+
+/* A token's tags add to the prefab's, on which the world's filters depend. */
+static tl_value player_tags(tl_arena *arena, const tl_value *prefab, tl_texts granted)
+{
+    const tl_value *own = tl_get(prefab, "tags");
+    tl_value tags = tl_list();
+    if (!prefab)
+        tl_list_add(arena, &tags, tl_text("player"));
+    for (uint32_t i = 0; own && own->kind == TL_LIST && i < own->size; i++)
+        tl_list_add(arena, &tags, own->items[i]);
+    for (uint32_t i = 0; i < granted.count; i++)
+        tl_list_add(arena, &tags, tl_text(granted.items[i]));
+    return tags;
 }
 
 static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
@@ -96,7 +107,10 @@ static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_
     tl_map_add(arena, &spawn, "op", tl_text("spawn"));
     tl_map_add(arena, &spawn, "name", tl_text(member->name));
     tl_map_add(arena, &spawn, "transient", tl_bool(true));
-    if (tl_world_prefab(world, hello->prefab))
+    const tl_value *prefab = tl_world_prefab(world, hello->prefab);
+    if (!prefab || hello->tags.count > 0)
+        tl_map_add(arena, &spawn, "tags", player_tags(arena, prefab, hello->tags));
+    if (prefab)
         tl_map_add(arena, &spawn, "prefab", tl_text(hello->prefab));
     else
         add_default_player_keys(arena, &spawn);

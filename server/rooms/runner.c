@@ -13,6 +13,7 @@
 
 struct tl_runner {
     tl_venue venue;
+    tl_access *access;
     tl_mailbox inbox, outbox;
     TL_ARRAY(tl_room *) rooms; /* by number; NULL where a room is closed or another runner's */
     TL_ARRAY(tl_room *) awake;
@@ -135,13 +136,17 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
     tl_packet_read(checker.arena, body, letter->size, &commands, NULL);
     tl_hello_read(&checker, commands.items, &hello);
 
-    tl_room *room = room_numbered(runner, letter->detail, hello.room);
     tl_error why;
-    tl_status status = room->world ? TL_OK : tl_room_load(room, &why);
+    tl_ticket ticket;
+    tl_status status = tl_access_admit(runner->access, &hello, checker.arena, &ticket, &why);
+    tl_room *room = room_numbered(runner, letter->detail, hello.room);
+    if (status == TL_OK && !room->world)
+        status = tl_room_load(room, &why);
     wake(runner, room);
     if (status == TL_OK)
         status = tl_room_join(room, letter->session, &hello, &why);
     if (status != TL_OK) {
+        tl_access_refund(runner->access, &ticket);
         tl_venue_dismiss(&runner->venue, letter->session, status, why.message, hello.ref);
         return;
     }
@@ -234,6 +239,7 @@ static void run_thread(void *context)
 tl_runner *tl_runner_start(const tl_runner_def *def)
 {
     tl_runner *runner = TL_NEW(tl_runner, 1);
+    runner->access = def->access;
     runner->threaded = def->config->threads > 1;
     runner->timer_due = UINT64_MAX;
     runner->overruns.per_second = 1;

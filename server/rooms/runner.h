@@ -3,6 +3,7 @@
 #ifndef TL_RUNNER_H
 #define TL_RUNNER_H
 
+#include "access/access.h"
 #include "common/config.h"
 #include "common/mail.h"
 #include <tripline/tripline.h>
@@ -11,6 +12,7 @@ typedef struct tl_runner tl_runner;
 
 typedef struct tl_runner_def {
     const tl_config *config;
+    tl_access *access;
     const tl_world_def *world_def; /* of every room */
 
     uv_loop_t *gate_loop;

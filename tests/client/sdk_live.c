@@ -147,10 +147,35 @@ START_TEST(a_refusal_and_a_shutdown_are_reported)
 }
 END_TEST
 
+START_TEST(a_token_opens_a_server_with_a_secret)
+{
+    static const char secret[] = "a secret for tests, 32 bytes long";
+    /* From PyJWT: {"sub": "zoe", "exp": 32503680000} */
+    const char *token = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9."
+                        "eyJzdWIiOiJ6b2UiLCJleHAiOjMyNTAzNjgwMDAwfQ."
+                        "95DdQeZmG3zsi-x6NsYa9L0bSZD6n0aBgNH5nf0uguQ";
+    char path[] = "/tmp/tripline-secret-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    ck_assert(file && fputs(secret, file) >= 0 && fclose(file) == 0);
+    stop_server();
+    setenv("TRIPLINE_SECRET_FILE", path, 1);
+    start_server();
+    unsetenv("TRIPLINE_SECRET_FILE");
+    unlink(path);
+
+    ck_assert_int_eq(await_close(create((tl_client_def){.name = "ann"})), TL_ERR_UNAUTHORIZED);
+    tl_client *client = create((tl_client_def){.name = "ann", .token = token});
+    await(client, TL_EVENT_WELCOME);
+    ck_assert_str_eq(tl_client_entity(client), "zoe");
+    tl_client_destroy(client);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_server, stop_server);
     tcase_add_test(tests, a_player_walks_in_holds_and_lets_go);
     tcase_add_test(tests, a_backend_teleports_a_player_who_then_walks_on);
     tcase_add_test(tests, a_refusal_and_a_shutdown_are_reported);
+    tcase_add_test(tests, a_token_opens_a_server_with_a_secret);
 }

@@ -107,7 +107,7 @@ class Bots(harness.Case):
 
     def test_lost_datagrams_cause_no_mismatch(self):
         town, draw, lost = worlds.town(40), random.Random(1), 0
-        server = self.serve(town)
+        server = self.serve(town, "--hello-timeout", 60)  # a late one may be lost many times
         served, players, playing = (server.host, server.port), None, False
         with socket.socket(type=socket.SOCK_DGRAM) as relay:
             relay.bind(("127.0.0.1", 0))

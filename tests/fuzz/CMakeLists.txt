@@ -16,6 +16,7 @@ endfunction()
 
 tl_add_fuzz_target(commands)
 tl_add_fuzz_target(json)
+tl_add_fuzz_target(token tl_token)
 tl_add_fuzz_target(wire tl_sdk)
 tl_add_fuzz_target(world)
 

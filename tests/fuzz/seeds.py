@@ -9,6 +9,7 @@ import random
 import re
 import sys
 
+import jwt
 import msgpack
 
 HERE = pathlib.Path(__file__).resolve().parent
@@ -62,11 +63,20 @@ def worlds():
             b'{"entities": [{"name": "\\u00e9", "pos": [1e0, 0, -0.5], "vars": null}]}']
 
 
+def tokens():
+    claims = [{"exp": 1}, {"exp": 2e9, "nbf": 1.5, "role": "backend", "iss": None},
+              {"exp": 9, "sub": "ann", "jti": "1", "room": "keep", "prefab": "knight",
+               "pos": [0, 1, 2], "tags": ["red"]}]
+    return [*(b'{"alg":"HS256","typ":"JWT"}\n' + json.dumps(each).encode() for each in claims),
+            jwt.encode(claims[-1], "a stranger's", headers={"crit": []}).encode(),
+            jwt.encode(claims[-1], "a stranger's").encode()]
+
+
 def dice():
     return [random.Random(seed).randbytes(20 + 4 * seed) for seed in range(60)]
 
 
-SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice}
+SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice, "token": tokens}
 
 
 def words(target):

@@ -84,7 +84,7 @@ static const struct refusal {
     BAD("{'op':'step','ticks':0}", "step.ticks is 0, must be at least 1"),
     {"{'op':'script','lua':'!!'}", "script.lua does not compile: bad script", TL_ERR_SCRIPT},
     BAD("{'op':'spawn','name':'a','max_speed':-3}", "spawn.max_speed is -3, must be at least 0"),
-    {"{'op':'hello','token':'t'}", "hello.token is not built yet", TL_ERR_UNSUPPORTED},
+    BAD("{'op':'hello','token':1}", "hello.token is 1, must be text"),
     {"{'op':'hello','new':1,'version':2}", "hello.version is 2, but this server speaks 1",
      TL_ERR_VERSION},
     {"{'op':'configure','trigger':{'on_enter':{'op':'step'}}}",

@@ -49,7 +49,7 @@ class Hello(harness.Case):
                             ({"prefab": "boss"}, "forbidden"),
                             ({"prefab": "nobody"}, "bad_value"),
                             ({"version": 2}, "version"),
-                            ({"token": "x"}, "unsupported"),
+                            ({"token": 1}, "bad_value"),
                             ({"pos": [float("nan"), 0, 0]}, "bad_value")]:
             with self.subTest(hello):
                 error = refusal(server, ref="r", **hello)

@@ -45,7 +45,6 @@ class Starting(harness.Case):
         self.assertIn("HOST:PORT", self.fails(2, "--listen", "7777"))
         self.assertIn("--threads", self.fails(2, "--threads", "0"))
         self.assertIn("not built", self.fails(2, "--data", "folder"))
-        self.assertIn("not built", self.fails(2, env={"TRIPLINE_SECRET_FILE": "secret"}))
 
     def test_the_manual_lists_every_flag(self):
         manual = (harness.SOURCE / "docs/server.md").read_text()

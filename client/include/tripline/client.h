@@ -28,7 +28,8 @@ typedef struct tl_client_def {
     tl_client_role role;
     uint32_t timeout_ms; /* for joining, and for a server that falls silent; 10,000 */
     tl_allocator allocator;
-    uint64_t reserved[16];
+    const char *token; /* for a server with a secret; its claims overrule the fields above */
+    uint64_t reserved[15];
 } tl_client_def;
 
 /* Begins to join. Whether that works shows later, in tl_client_get_state. */

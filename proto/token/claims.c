@@ -1,0 +1,84 @@
+/* What a token says of its bearer. */
+#include "token/token.h"
+
+#include "schema/tables/table.h"
+#include <float.h>
+#include <math.h>
+#include <sodium.h>
+#include <time.h>
+
+#define CLAIM(member) .slot = TL_SLOT(tl_claims, member)
+#define TIME TL_TYPE(NUMBER, .least = -DBL_MAX, .most = DBL_MAX)
+
+static const tl_field claim_fields[] = {
+    {TL_KEY("exp", TIME), CLAIM(expires), .flags = TL_REQUIRED},
+    {TL_KEY("nbf", TIME), CLAIM(not_before)},
+    {TL_KEY("sub", TL_NAME_OF(NEW_ENTITY)), CLAIM(name)},
+    {TL_KEY("jti", &tl_text_type), CLAIM(id)},
+    {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), CLAIM(role)},
+    {TL_KEY("room", &tl_name_type), CLAIM(room), .initial_text = "main"},
+    {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .initial_text = "player"},
+    {TL_KEY("pos", &tl_position_type), CLAIM(pos), .has = TL_SLOT(tl_claims, has_pos)},
+    {TL_KEY("tags", TL_SOME(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
+};
+
+static const tl_record claim_keys = {TL_FIELDS(claim_fields), .size = sizeof(tl_claims)};
+
+double tl_unix_now(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, tl_error *err)
+{
+    tl_value known = tl_map(), checked;
+    for (size_t i = 0; i < TL_COUNT(claim_fields); i++) {
+        const tl_value *claim = tl_get(map, claim_fields[i].name);
+        if (claim && claim->kind != TL_NULL)
+            tl_map_add(arena, &known, claim_fields[i].name, *claim);
+    }
+    tl_checker checker = {.arena = arena};
+    if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
+    tl_read(&claim_keys, &checked, out, arena);
+    return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "no memory for a token") : TL_OK;
+}
+
+tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err)
+{
+    if (now >= claims->expires)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the token expired %.10g s ago, by the server's clock",
+                       ceil(now - claims->expires));
+    if (now < claims->not_before)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the token's `nbf` is still %.10g s away, by the server's clock",
+                       ceil(claims->not_before - now));
+    return TL_OK;
+}
+
+static const char *random_id(tl_arena *arena)
+{
+    uint8_t bytes[16];
+    char hex[2 * sizeof bytes + 1];
+    randombytes_buf(bytes, sizeof bytes);
+    return tl_arena_text(arena, sodium_bin2hex(hex, sizeof hex, bytes, sizeof bytes),
+                         sizeof hex - 1);
+}
+
+tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena)
+{
+    const char *const texts[][2] = {{"sub", grant->name},
+                                    {"role", grant->role},
+                                    {"room", grant->room},
+                                    {"prefab", grant->prefab},
+                                    {"jti", grant->single_use ? random_id(arena) : NULL}};
+    tl_value claims = tl_map();
+    for (size_t i = 0; i < TL_COUNT(texts); i++)
+        if (texts[i][1])
+            tl_map_add(arena, &claims, texts[i][0], tl_text(texts[i][1]));
+    tl_map_add(arena, &claims, "exp", tl_int((int64_t)tl_unix_now() + grant->seconds));
+    return claims;
+}

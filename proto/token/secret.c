@@ -1,0 +1,72 @@
+#include "token/secret.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOW_TO_MAKE_ONE "make one with: head -c 32 /dev/urandom | base64"
+
+enum { GOOD_SIZE = 32 }; /* that of the hash, as RFC 7518 asks */
+
+void tl_secret_init(tl_secret *secret, const void *key, size_t size)
+{
+    crypto_auth_hmacsha256_init(&secret->keyed, key, size);
+}
+
+/* Unbuffered, so that no copy is left behind. Returns 0 or an errno. */
+static int read_up_to(const char *path, uint8_t *bytes, size_t capacity, size_t *size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    ssize_t got;
+    while ((got = read(file, bytes + *size, capacity - *size)) > 0)
+        *size += (size_t)got;
+    int failure = got < 0 ? errno : 0;
+    close(file);
+    return failure;
+}
+
+static bool is_white_space(uint8_t byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static tl_status read_key(const char *path, uint8_t key[TL_MAX_SECRET + 1], size_t *size,
+                          tl_error *err)
+{
+    if (sodium_init() < 0)
+        return tl_fail(err, TL_ERR_UNSUPPORTED, "cannot be used: libsodium does not start");
+    int failure = read_up_to(path, key, TL_MAX_SECRET + 1, size);
+    if (failure)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "cannot be read: %s", strerror(failure));
+    if (*size > TL_MAX_SECRET)
+        return tl_fail(err, TL_ERR_LIMIT, "is larger than the limit of %d bytes", TL_MAX_SECRET);
+    while (*size > 0 && is_white_space(key[*size - 1]))
+        --*size;
+    return *size > 0 ? TL_OK : tl_fail(err, TL_ERR_BAD_VALUE, "is empty; " HOW_TO_MAKE_ONE);
+}
+
+bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
+{
+    uint8_t key[TL_MAX_SECRET + 1];
+    size_t size = 0;
+    tl_error err;
+    bool good = read_key(path, key, &size, &err) == TL_OK;
+    if (good)
+        tl_secret_init(secret, key, size);
+    sodium_memzero(key, sizeof key);
+
+    if (!good)
+        (void)fprintf(stderr, "%s: the secret file %s %s\n", program, tl_quote(path).text,
+                      err.message);
+    else if (size < GOOD_SIZE)
+        (void)fprintf(stderr,
+                      "%s: warning: the secret in %s is shorter than %d bytes, so whoever has one "
+                      "token may guess it; " HOW_TO_MAKE_ONE "\n",
+                      program, tl_quote(path).text, GOOD_SIZE);
+    return good;
+}

@@ -1,0 +1,21 @@
+/* The secret that tokens are signed with. */
+#ifndef TL_SECRET_H
+#define TL_SECRET_H
+
+#include "base/base.h"
+#include <sodium/crypto_auth_hmacsha256.h>
+
+enum { TL_MAX_SECRET = 65536 }; /* bytes of its file */
+
+/* Only the keyed hash is kept, and not the secret's own bytes. */
+typedef struct tl_secret {
+    crypto_auth_hmacsha256_state keyed;
+} tl_secret;
+
+void tl_secret_init(tl_secret *secret, const void *key, size_t size);
+
+/* The key is the file's bytes without trailing white space. Prints, under the name of `program`,
+ * why it fails, or a warning if the key is short. */
+bool tl_secret_load(tl_secret *secret, const char *path, const char *program);
+
+#endif

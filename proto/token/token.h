@@ -1,0 +1,47 @@
+/* JSON Web Tokens, signed with HS256. No message from here holds a token. */
+#ifndef TL_TOKEN_H
+#define TL_TOKEN_H
+
+#include "formats/buffer.h"
+#include "schema/session.h"
+#include "token/secret.h"
+
+/* Times are seconds since 1970. */
+typedef struct tl_claims {
+    double expires, not_before;
+    const char *name, *id;     /* `sub` and `jti`, or NULL */
+    const char *room, *prefab; /* never NULL */
+    tl_role role;
+    bool has_pos;
+    tl_vec3 pos;
+    tl_texts tags;
+} tl_claims;
+
+double tl_unix_now(void);
+
+/* Checks all but the times. The claims borrow from the arena. Fails with TL_ERR_UNAUTHORIZED. */
+tl_status tl_token_read(const tl_secret *secret, const char *token, tl_arena *arena, tl_claims *out,
+                        tl_error *err);
+tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err);
+
+/* Of the map of a token's claims, signed or not. Those that it does not know pass. */
+tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, tl_error *err);
+
+enum { TL_PLAYER_TOKEN_SECONDS = 60, TL_BACKEND_TOKEN_SECONDS = 3600 };
+
+/* Texts may be NULL. */
+typedef struct tl_grant {
+    const char *name, *role, *room, *prefab;
+    uint32_t seconds;
+    bool single_use;
+} tl_grant;
+
+/* The claims of a token that lasts from now on. */
+tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
+
+/* Each returns a text in the arena, or NULL when memory runs out. */
+char *tl_token_make(const tl_secret *secret, const tl_value *claims, tl_arena *arena);
+char *tl_token_sign(const tl_secret *secret, const char *header_json, const tl_buffer *json,
+                    tl_arena *arena);
+
+#endif

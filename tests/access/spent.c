@@ -1,0 +1,77 @@
+/* The memory of used tokens, on a clock that the test turns. */
+#include "support/suite.h"
+
+#include "access/spent.h"
+#include <string.h>
+
+static tl_spent spent;
+
+static void release(void)
+{
+    tl_spent_release(&spent);
+}
+
+static tl_token_id id_of(uint32_t number)
+{
+    tl_token_id id = {{0}};
+    uint32_t scattered = number * 2654435761U;
+    memcpy(id.bytes, &scattered, sizeof scattered);
+    return id;
+}
+
+static tl_status use(uint32_t number, double expires, double now)
+{
+    return tl_spent_add(&spent, id_of(number), expires, now, NULL);
+}
+
+START_TEST(each_is_remembered_until_it_expires_and_no_longer)
+{
+    tl_spent_init(&spent, 1000000);
+    for (uint32_t now = 1; now <= 100000; now++) {
+        if (use(now, now + 600, now) != TL_OK)
+            ck_abort_msg("token %u was refused", now);
+        if (now >= 600 && use(now - 599, now + 1, now) != TL_ERR_UNAUTHORIZED)
+            ck_abort_msg("token %u was forgotten", now - 599);
+    }
+    ck_assert_uint_le(spent.capacity, 2048);
+}
+END_TEST
+
+START_TEST(when_it_is_full_the_new_ones_are_refused)
+{
+    tl_spent_init(&spent, 2);
+    ck_assert_int_eq(use(1, 10, 1), TL_OK);
+    ck_assert_int_eq(use(2, 20, 1), TL_OK);
+    ck_assert_int_eq(use(3, 30, 5), TL_ERR_FULL);
+    ck_assert_int_eq(use(3, 30, 10), TL_OK);
+    ck_assert_int_eq(use(2, 20, 10), TL_ERR_UNAUTHORIZED);
+}
+END_TEST
+
+START_TEST(a_clock_that_is_set_back_revives_none)
+{
+    tl_spent_init(&spent, 1);
+    ck_assert_int_eq(use(1, 10, 1), TL_OK);
+    ck_assert_int_eq(use(2, 30, 20), TL_OK);
+    ck_assert_int_eq(use(1, 10, 5), TL_ERR_UNAUTHORIZED);
+}
+END_TEST
+
+START_TEST(one_that_is_given_back_is_good_once_more)
+{
+    tl_spent_init(&spent, 1);
+    ck_assert_int_eq(use(1, 10, 1), TL_OK);
+    tl_spent_remove(&spent, id_of(1));
+    ck_assert_int_eq(use(1, 10, 1), TL_OK);
+    ck_assert_int_eq(use(1, 10, 1), TL_ERR_UNAUTHORIZED);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, release);
+    tcase_add_test(tests, each_is_remembered_until_it_expires_and_no_longer);
+    tcase_add_test(tests, when_it_is_full_the_new_ones_are_refused);
+    tcase_add_test(tests, a_clock_that_is_set_back_revives_none);
+    tcase_add_test(tests, one_that_is_given_back_is_good_once_more);
+}
