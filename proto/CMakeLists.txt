@@ -1,6 +1,6 @@
 # Memory, errors and values. It depends on nothing.
 add_library(tl_base STATIC
-  base/arena.c base/core.c base/faults.c base/names.c base/pack.c base/speller.c
+  base/arena.c base/core.c base/faults.c base/limits.c base/names.c base/pack.c base/speller.c
   base/text.c base/value.c)
 target_include_directories(tl_base PUBLIC include .)
 

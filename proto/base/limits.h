@@ -2,29 +2,38 @@
 #ifndef TL_LIMITS_H
 #define TL_LIMITS_H
 
+#include <tripline/core.h>
+
+/* The highest that a tl_limits may have. */
+enum {
+    TL_MAX_FILE = 2000 << 20,
+    TL_MAX_NESTING = 128,
+    TL_MAX_ENTITIES = 100000000,
+    TL_MAX_TIMERS = 100000000,
+    TL_MAX_LAYERS = 256,
+    TL_MAX_POINTS = 16384
+};
+
+extern const tl_limits tl_default_limits, tl_highest_limits;
+
+/* Fills in the defaults, and refuses what is too high. `given` may be NULL. */
+tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err);
+
 #define TL_MAX_COORDINATE 1e7 /* metres from the origin, on each axis */
 #define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
 #define TL_MAX_REACH 1e8      /* metres from its entity to any part of a scaled shape */
 #define TL_MAX_SECONDS 1e9    /* any duration */
 
 enum {
-    TL_MAX_NESTING = 32,       /* of lists and maps in a command */
-    TL_MAX_NAME = 128,         /* bytes of a name, tag, layer or var */
-    TL_MAX_TEXT = 1 << 20,     /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FILE = 256 << 20,   /* bytes of a world file */
-    TL_MAX_FAULTS = 1000,      /* listed for one file */
-    TL_MAX_ENTITIES = 1000000, /* in a room */
-    TL_MAX_TIMERS = 1000000,   /* waiting in a room */
-    TL_MAX_LAYERS = 64,        /* in a room */
-    TL_MAX_POINTS = 1024,      /* of a prism or hull */
-    TL_MAX_PARTS = 1024,       /* of a union, nested ones included */
-    TL_MAX_HIERARCHY = 64,     /* ancestors and carriers above an entity */
-    TL_MAX_TAGS = 1024,        /* on an entity */
-    TL_MAX_VARS = 65536,       /* on an entity, or the room */
-    TL_MAX_PATH = 65536,       /* moves and teleports of one entity in one tick */
-    TL_MAX_EXPANSION =
-        1 << 26,             /* values in all entities of a file or spawn, with prefabs applied */
-    TL_MAX_RECEIPTS = 65536, /* commands' keys that a room remembers, */
+    TL_MAX_NAME = 128,               /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,           /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FAULTS = 1000,            /* listed for one file */
+    TL_MAX_PARTS = 1024,             /* of a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,           /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,              /* on an entity */
+    TL_MAX_VARS = 65536,             /* on an entity, or the room */
+    TL_MAX_PATH = 65536,             /* moves and teleports of one entity in one tick */
+    TL_MAX_RECEIPTS = 65536,         /* commands' keys that a room remembers, */
     TL_MAX_RECEIPT_BYTES = 16 << 20, /* and the size of those keys with their replies */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
@@ -32,10 +41,25 @@ enum {
 
 /* Of a world file's YAML or JSON. */
 enum {
-    TL_MAX_FILE_NESTING = 200,     /* each generation of nested `children` takes two */
-    TL_MAX_FILE_VALUES = 64000000, /* keys included, and aliases as if written out */
-    TL_MAX_ALIASED = 1000000,      /* values that aliases may repeat in any file */
-    TL_MAX_ALIASED_PER_BYTE = 4    /* and more for each byte of it */
+    TL_MAX_FILE_NESTING = 200,  /* each generation of nested `children` takes two */
+    TL_MAX_ALIASED = 1000000,   /* values that aliases may repeat in any file */
+    TL_MAX_ALIASED_PER_BYTE = 4 /* and more for each byte of it */
 };
+
+/* Two limits grow with another, once that is raised above its default. */
+
+/* Values in a world file: keys included, and aliases as if written out. */
+static inline uint64_t tl_max_file_values(const tl_limits *limits)
+{
+    uint64_t usual = 64000000, grown = usual * limits->file_bytes / tl_default_limits.file_bytes;
+    return grown > usual ? grown : usual;
+}
+
+/* Values in all entities of a file or a spawn, with prefabs applied. */
+static inline uint64_t tl_max_expansion(const tl_limits *limits)
+{
+    uint64_t usual = 1 << 26, grown = usual * limits->entities / tl_default_limits.entities;
+    return grown > usual ? grown : usual;
+}
 
 #endif

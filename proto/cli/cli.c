@@ -179,7 +179,7 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 
 static bool read_environment(parser *p)
 {
-    for (char **variable = environ; variable && *variable; variable++)
+    for (char **variable = environ; !p->cli->shares_variables && variable && *variable; variable++)
         warn_if_misspelt(p->cli, *variable);
     for (size_t i = 0; i < p->cli->flag_count; i++) {
         const tl_flag *flag = &p->cli->flags[i];

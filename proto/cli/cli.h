@@ -39,7 +39,8 @@ typedef struct tl_cli {
     size_t operand_count;
     const tl_flag *flags;
     size_t flag_count;
-    bool environment; /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
+    bool environment;      /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
+    bool shares_variables; /* with a command that has more flags, so none is taken for misspelt */
 } tl_cli;
 
 /* Reads from argv[1] on. False when the program should end with `*exit_status`: after --help or

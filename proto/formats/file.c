@@ -17,20 +17,29 @@ static tl_status finish(tl_source *source, bool decoded, tl_arena *arena, tl_val
     return source->status;
 }
 
-tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size, tl_faults *faults,
-                             tl_value *out, tl_error *err)
+tl_status tl_world_file_read_within(tl_arena *arena, const void *bytes, size_t size,
+                                    const tl_limits *limits, tl_faults *faults, tl_value *out,
+                                    tl_error *err)
 {
     tl_source source = {.faults = faults, .err = err};
-    if (finish(&source, tl_source_decode(&source, bytes, size), arena, out) != TL_OK)
+    source.status = tl_limits_settle(limits, &source.limits, err);
+    bool decoded = source.status == TL_OK && tl_source_decode(&source, bytes, size);
+    if (finish(&source, decoded, arena, out) != TL_OK)
         *out = tl_null();
     return source.status;
 }
 
+tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size, tl_faults *faults,
+                             tl_value *out, tl_error *err)
+{
+    return tl_world_file_read_within(arena, bytes, size, NULL, faults, out, err);
+}
+
 /* Returns an errno. A file is measured first, and a pipe is given up just past the limit. */
-static int read_all(FILE *file, tl_buffer *bytes)
+static int read_all(FILE *file, uint32_t limit, tl_buffer *bytes)
 {
     struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && facts.st_size > TL_MAX_FILE)
+    if (fstat(fileno(file), &facts) == 0 && facts.st_size > limit)
         return EFBIG;
     while (!feof(file)) {
         if (!tl_buffer_reserve(bytes, CHUNK))
@@ -38,7 +47,7 @@ static int read_all(FILE *file, tl_buffer *bytes)
         bytes->size += fread(bytes->bytes + bytes->size, 1, CHUNK, file);
         if (ferror(file))
             return errno;
-        if (bytes->size > TL_MAX_FILE)
+        if (bytes->size > limit)
             return EFBIG;
     }
     return 0;
@@ -48,7 +57,7 @@ static bool decode_file(tl_source *source, const char *path)
 {
     tl_buffer bytes = {0};
     FILE *file = fopen(path, "rb");
-    int failure = file ? read_all(file, &bytes) : errno;
+    int failure = file ? read_all(file, source->limits.file_bytes, &bytes) : errno;
     if (file)
         (void)fclose(file);
 
@@ -64,11 +73,12 @@ static bool decode_file(tl_source *source, const char *path)
     return decoded;
 }
 
-tl_status tl_world_file_load(tl_arena *arena, const char *path, tl_faults *faults, tl_value *out,
-                             tl_error *err)
+tl_status tl_world_file_load(tl_arena *arena, const char *path, const tl_limits *limits,
+                             tl_faults *faults, tl_value *out, tl_error *err)
 {
     tl_source source = {.faults = faults, .err = err};
-    return finish(&source, decode_file(&source, path), arena, out);
+    source.status = tl_limits_settle(limits, &source.limits, err);
+    return finish(&source, source.status == TL_OK && decode_file(&source, path), arena, out);
 }
 
 size_t tl_faults_print(FILE *stream, const char *path, tl_faults *faults)

@@ -1,8 +1,16 @@
-/* The pieces of MessagePack that the two ends of a connection need beyond whole values. */
+/* What the two ends of a connection need beyond reading and writing whole values. */
 #ifndef TL_WIRE_H
 #define TL_WIRE_H
 
 #include "formats/buffer.h"
+
+/* tl_msgpack_read and tl_json_read for commands, which may nest only so deeply. */
+tl_status tl_msgpack_read_within(tl_arena *arena, const void *bytes, size_t size, uint32_t nesting,
+                                 tl_value *out, tl_error *err);
+tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, uint32_t nesting,
+                              tl_value *out, tl_error *err);
+
+#define TL_TOO_DEEP "nesting is deeper than the limit of %u (--max-nesting)"
 
 /* A packet is an array header and then its events, so each event is encoded once, with
  * tl_msgpack_write, and its bytes are appended to the packets of all who hear it. */

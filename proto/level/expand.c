@@ -2,6 +2,7 @@
  * stand for billions of entities, so they are measured before any is made. */
 #include "level/loading.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool is_key(const tl_member *member, const char *key)
@@ -20,16 +21,17 @@ static uint64_t weigh(const tl_value *value)
 
 bool tl_charge(tl_loading *loading, const tl_value *keys, const tl_value *at)
 {
-    if (loading->values > TL_MAX_EXPANSION)
+    uint64_t most = tl_max_expansion(tl_limits_of(loading->checker));
+    if (loading->values > most)
         return false;
     for (uint32_t i = 0; i < tl_size_of(keys); i++)
         loading->values +=
             is_key(&keys->members[i], "children") ? 1 : weigh(&keys->members[i].value);
-    if (loading->values > TL_MAX_EXPANSION)
-        tl_checker_fault(loading->checker, at, TL_ERR_LIMIT,
-                         "with their prefabs applied, the entities pass the limit of %d values",
-                         TL_MAX_EXPANSION);
-    return loading->values <= TL_MAX_EXPANSION;
+    if (loading->values > most)
+        tl_checker_fault(
+            loading->checker, at, TL_ERR_LIMIT,
+            "with their prefabs applied, the entities pass the limit of %" PRIu64 " values", most);
+    return loading->values <= most;
 }
 
 static const tl_value *children_of(const tl_value *keys, const tl_value *prefab)
@@ -42,10 +44,11 @@ static const tl_value *children_of(const tl_value *keys, const tl_value *prefab)
 static bool measure(tl_loading *loading, const tl_value *keys, const tl_value *top,
                     unsigned ancestors, uint32_t *count)
 {
-    if (++*count > TL_MAX_ENTITIES) {
+    uint32_t most = tl_limits_of(loading->checker)->entities;
+    if (++*count > most) {
         tl_checker_fault(loading->checker, top, TL_ERR_LIMIT,
-                         "this passes the limit of %d entities, children included",
-                         TL_MAX_ENTITIES);
+                         "this passes the limit of %u entities, children included (--max-entities)",
+                         most);
         return false;
     }
     if (ancestors > TL_MAX_HIERARCHY) {

@@ -11,7 +11,7 @@ typedef struct tl_loading {
     tl_value prefabs;           /* each with its own `prefab` applied */
     tl_name_table prefab_index; /* empty for a spawn, which looks up too few to be worth it */
     tl_name_table entity_index;
-    uint64_t values;  /* towards TL_MAX_EXPANSION */
+    uint64_t values;  /* towards tl_max_expansion */
     uint64_t offered; /* spellings tried, so that many faults among many names stay quick */
 } tl_loading;
 

@@ -4,6 +4,7 @@
 #define TL_SCHEMA_H
 
 #include "base/base.h"
+#include "base/limits.h"
 
 typedef struct tl_record tl_record;
 
@@ -11,8 +12,9 @@ typedef enum tl_lua_kind { TL_LUA_EXPRESSION, TL_LUA_SCRIPT } tl_lua_kind;
 
 /* One check of one or more values. Fill in the first part; the second starts as zero. */
 typedef struct tl_checker {
-    tl_arena *arena;   /* holds the results, which may also borrow from the input */
-    tl_faults *faults; /* optional: gets every fault, not only the first */
+    tl_arena *arena;         /* holds the results, which may also borrow from the input */
+    tl_faults *faults;       /* optional: gets every fault, not only the first */
+    const tl_limits *limits; /* settled; NULL for the defaults */
     void *context;
     /* Optional: is this Lua well formed? */
     tl_status (*compile)(void *context, const char *source, tl_lua_kind kind, tl_error *err);
@@ -24,6 +26,11 @@ typedef struct tl_checker {
     tl_error error;
     uint32_t fault_count;
 } tl_checker;
+
+static inline const tl_limits *tl_limits_of(const tl_checker *checker)
+{
+    return checker->limits ? checker->limits : &tl_default_limits;
+}
 
 /* Reports at the position of `at`, which may be NULL. */
 void tl_checker_fault(tl_checker *checker, const tl_value *at, tl_status status, const char *format,

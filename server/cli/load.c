@@ -14,7 +14,7 @@ tl_world *tl_load_world(const char *path, tl_arena *arena, tl_world_def *def)
 
     tl_error err;
     tl_world *world = NULL;
-    tl_status status = tl_world_file_load(arena, path, faults, level, &err);
+    tl_status status = tl_world_file_load(arena, path, def->limits, faults, level, &err);
     def->level = level;
     /* Even what is left of a faulty file is tried, so that one run lists all its faults. */
     if (status == TL_OK || level->kind == TL_MAP) {

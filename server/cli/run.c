@@ -3,6 +3,8 @@
 #include "cli/lines.h"
 #include "cli/load.h"
 #include "cli/subcommands.h"
+#include "common/limit_flags.h"
+#include "formats/wire.h"
 #include "host.h"
 #include "schema/commands.h"
 
@@ -14,6 +16,7 @@
 
 typedef struct runner {
     tl_world *world;
+    const tl_limits *limits;
     const char *script; /* its name, for messages */
     tl_lines lines;
     tl_arena *arena; /* holds the current line's commands */
@@ -129,7 +132,8 @@ static tl_status read_line(runner *run, tl_line line, tl_value *value, tl_error 
     if (line.too_long)
         return tl_fail(err, TL_ERR_LIMIT, "the line is longer than the limit of %d MiB",
                        TL_MAX_LINE >> 20);
-    tl_status status = tl_json_read(run->arena, line.text, line.size, value, err);
+    tl_status status =
+        tl_json_read_within(run->arena, line.text, line.size, run->limits->nesting, value, err);
     /* An indenting formatter leaves an opening bracket at the end of a line. */
     if (status == TL_ERR_MALFORMED &&
         (line.text[line.size - 1] == '{' || line.text[line.size - 1] == '['))
@@ -181,9 +185,10 @@ static void log_line(void *context, const char *line)
     (void)fprintf(stderr, "%s\n", line);
 }
 
-static int run_files(const char *world_path, const char *script_path)
+static int run_files(const char *world_path, const char *script_path, const tl_limits *limits)
 {
-    runner run = {.world = tl_load_only_world(world_path, (tl_world_def){.log = log_line})};
+    const tl_world_def def = {.log = log_line, .limits = limits};
+    runner run = {.world = tl_load_only_world(world_path, def), .limits = limits};
     if (!run.world)
         return TL_EXIT_FAILED;
 
@@ -211,6 +216,8 @@ int tl_run_main(int argc, char **argv)
          .doc = "commands as JSON Lines; standard input if left out or -",
          .text = &script,
          .optional = true}};
+    tl_limits limits = tl_default_limits;
+    const tl_flag flags[] = {TL_LIMIT_FLAGS(limits)};
     const tl_cli cli = {
         .program = "tripline run",
         .summary =
@@ -218,7 +225,12 @@ int tl_run_main(int argc, char **argv)
             "and reply as JSON Lines. {\"op\": \"step\"} runs a tick. The exit status is 1 after\n"
             "any error event.",
         .operands = operands,
-        .operand_count = TL_COUNT(operands)};
+        .operand_count = TL_COUNT(operands),
+        .flags = flags,
+        .flag_count = TL_COUNT(flags),
+        .environment = true,
+        .shares_variables = true};
     int exit_status;
-    return tl_cli_parse(&cli, argc, argv, &exit_status) ? run_files(world, script) : exit_status;
+    return tl_cli_parse(&cli, argc, argv, &exit_status) ? run_files(world, script, &limits)
+                                                        : exit_status;
 }

@@ -122,7 +122,8 @@ int tl_serve_main(int argc, char **argv)
 
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
     tl_crew *crew = tl_crew_start(self.config.threads);
-    self.world_def = (tl_world_def){.workers = tl_crew_workers(crew), .log = tl_log_debug_line};
+    self.world_def = (tl_world_def){
+        .workers = tl_crew_workers(crew), .log = tl_log_debug_line, .limits = &self.config.limits};
     tl_world *first_world = tl_load_world(self.config.world_path, arena, &self.world_def);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 

@@ -1,6 +1,7 @@
 #include "common/config.h"
 
 #include "cli/cli.h"
+#include "common/limit_flags.h"
 #include <uv.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB, MAX_THREADS = 1024 };
@@ -19,6 +20,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .max_rooms = 1000,
         .max_tokens = 1000000,
         .threads = core_count(),
+        .limits = tl_default_limits,
         .player = {.packet = 4 * KIB, .backlog = 1 * MIB},
         .backend = {.packet = 16 * MIB, .backlog = 64 * MIB},
         .moves_per_tick = 8,
@@ -68,6 +70,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .count = &config->player.backlog, .min = KIB, .max = 1024 * MIB},
         {"max-backend-backlog", "BYTES", "what a backend may leave unacknowledged",
          .count = &config->backend.backlog, .min = KIB, .max = 1024 * MIB},
+        TL_LIMIT_FLAGS(config->limits),
 
         {"http", "HOST:PORT", .not_built = true},
         {"allow-origin", "ORIGIN", .not_built = true},

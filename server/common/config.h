@@ -15,6 +15,7 @@ typedef struct tl_config {
     const char *secret_path; /* or NULL */
     bool insecure;
     uint32_t max_clients, max_rooms, max_tokens, threads;
+    tl_limits limits; /* of each room's world */
     tl_allowance player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     double speed_burst;                           /* seconds */

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, tl_commands *out,
-                         tl_error *err)
+tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, uint32_t nesting,
+                         tl_commands *out, tl_error *err)
 {
     tl_value *packet = tl_arena_alloc(arena, sizeof *packet);
-    tl_status status = tl_msgpack_read(arena, bytes, size, packet, err);
+    tl_status status = tl_msgpack_read_within(arena, bytes, size, nesting, packet, err);
     if (status != TL_OK)
         return status;
     *out = packet->kind == TL_LIST ? (tl_commands){packet->items, packet->size}

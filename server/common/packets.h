@@ -14,8 +14,8 @@ typedef struct tl_commands {
 } tl_commands;
 
 /* A packet is one command or a list of them. The result borrows from the arena and the bytes. */
-tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, tl_commands *out,
-                         tl_error *err);
+tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, uint32_t nesting,
+                         tl_commands *out, tl_error *err);
 
 /* A command's `ref`, if it has one that a reply can bear. */
 const tl_value *tl_ref_of(const tl_value *command);

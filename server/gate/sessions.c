@@ -128,7 +128,8 @@ static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size,
                        "a packet up to the hello may have %u bytes (--max-player-packet)",
                        gate->config->player.packet);
     tl_commands commands;
-    tl_status status = tl_packet_read(gate->arena, bytes, size, &commands, err);
+    tl_status status =
+        tl_packet_read(gate->arena, bytes, size, gate->config->limits.nesting, &commands, err);
     if (status != TL_OK)
         return status;
     *first = commands.count > 0 ? commands.items : NULL;

@@ -111,7 +111,8 @@ void tl_member_receive(tl_room_member *member, const uint8_t *bytes, size_t size
     tl_arena_reset(arena);
     tl_commands commands;
     tl_error why;
-    tl_status status = tl_packet_read(arena, bytes, size, &commands, &why);
+    uint32_t nesting = member->room->venue->config->limits.nesting;
+    tl_status status = tl_packet_read(arena, bytes, size, nesting, &commands, &why);
     if (status == TL_OK)
         tl_member_run(member, commands);
     else

@@ -133,7 +133,7 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
     tl_commands commands;
     tl_hello hello;
     tl_arena_reset(checker.arena);
-    tl_packet_read(checker.arena, body, letter->size, &commands, NULL);
+    tl_packet_read(checker.arena, body, letter->size, TL_MAX_NESTING, &commands, NULL);
     tl_hello_read(&checker, commands.items, &hello);
 
     tl_error why;

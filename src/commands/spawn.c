@@ -6,8 +6,9 @@
 static tl_status check_room_for(tl_world *world, tl_blueprints parts, const tl_entity *parent,
                                 tl_error *err)
 {
-    if (parts.count > TL_MAX_ENTITIES - world->population.count)
-        return tl_fail(err, TL_ERR_LIMIT, "a room holds at most %d entities", TL_MAX_ENTITIES);
+    if (world->population.count + parts.count > world->limits.entities)
+        return tl_fail(err, TL_ERR_LIMIT, "a room holds at most %u entities (--max-entities)",
+                       world->limits.entities);
     uint32_t above = parent ? tl_depth_of(parent) + 1 : 0;
     TL_EACH (part, parts) {
         if (tl_entity_named(world, part->name))

@@ -6,7 +6,6 @@
 #include "geometry/polygon.h"
 
 #include "base/base.h"
-#include "base/limits.h"
 #include "geometry/piece.h"
 #include <assert.h>
 #include <string.h>
@@ -20,7 +19,8 @@ typedef struct tl_corner {
 
 /* The corners that are left. Places in it wrap around. */
 typedef struct tl_ring {
-    tl_corner corners[TL_MAX_POINTS];
+    tl_corner *corners;
+    uint16_t *piece; /* room for the one that is being cut off */
     uint32_t count;
     int winding; /* the turn of a convex corner */
 } tl_ring;
@@ -142,7 +142,9 @@ static uint32_t find_ear(const tl_ring *ring, uint32_t start)
 static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, void *context)
 {
     tl_corner hub = corner_at(ring, place), first = corner_at(ring, place + 1), cut, next;
-    uint16_t piece[TL_MAX_POINTS] = {hub.index, first.index};
+    uint16_t *piece = ring->piece;
+    piece[0] = hub.index;
+    piece[1] = first.index;
     uint32_t count = 2;
     do {
         cut = corner_at(ring, place + 1);
@@ -156,19 +158,30 @@ static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, 
     return place + 1;
 }
 
-tl_status tl_polygon_cut(const tl_vec3 *points, uint32_t count, tl_polygon_sink *sink,
-                         void *context, tl_error *err)
+static tl_status cut_ring(tl_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
+                          void *context, tl_error *err)
 {
-    tl_ring ring = {.count = 0};
-    fill_without_repeats(&ring, points, count);
-    tl_status status = check_simple(&ring, points, err);
+    tl_status status = check_simple(ring, points, err);
     if (status != TL_OK)
         return status;
-    ring.winding = ring.count < 3 ? 0 : find_winding(&ring);
-    if (ring.winding == 0)
+    ring->winding = ring->count < 3 ? 0 : find_winding(ring);
+    if (ring->winding == 0)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the prism has no area: its points lie on one line");
 
-    for (uint32_t place = 0; ring.count >= 3;)
-        place = cut_piece(&ring, find_ear(&ring, place), sink, context);
+    for (uint32_t place = 0; ring->count >= 3;)
+        place = cut_piece(ring, find_ear(ring, place), sink, context);
     return TL_OK;
+}
+
+tl_status tl_polygon_cut(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
+                         tl_polygon_sink *sink, void *context, tl_error *err)
+{
+    tl_corner *corners = tl_resize(allocator, NULL, count * (sizeof(tl_corner) + sizeof(uint16_t)));
+    if (!corners)
+        return tl_fail(err, TL_ERR_MEMORY, "memory ran out while building a prism");
+    tl_ring ring = {.corners = corners, .piece = (uint16_t *)(corners + count)};
+    fill_without_repeats(&ring, points, count);
+    tl_status status = cut_ring(&ring, points, sink, context, err);
+    tl_resize(allocator, corners, 0);
+    return status;
 }

@@ -15,6 +15,7 @@ typedef struct tl_frame {
 /* It runs twice: without arrays to check and count, then with them. */
 typedef struct tl_builder {
     tl_up up;
+    const tl_allocator *allocator;
     tl_error *err;
     tl_piece *pieces;
     tl_vec3 *points;
@@ -133,7 +134,8 @@ static tl_status add_prism_or_hull(tl_builder *builder, const tl_shape_def *def,
     if (status != TL_OK)
         return status;
     if (def->kind == TL_SHAPE_PRISM)
-        return tl_polygon_cut(def->points.items, count, add_points, &source, builder->err);
+        return tl_polygon_cut(def->points.items, count, builder->allocator, add_points, &source,
+                              builder->err);
     add_points(&source, NULL, count);
     return TL_OK;
 }
@@ -180,8 +182,10 @@ static tl_shape_detail *build_detail(const tl_builder *counted, const tl_shape_d
     detail->pieces = (tl_piece *)(detail + 1);
     detail->nodes = (tl_node *)(detail->pieces + pieces);
 
-    tl_builder builder = {
-        .up = counted->up, .pieces = detail->pieces, .points = (tl_vec3 *)(detail->nodes + nodes)};
+    tl_builder builder = {.up = counted->up,
+                          .allocator = allocator,
+                          .pieces = detail->pieces,
+                          .points = (tl_vec3 *)(detail->nodes + nodes)};
     if (add_shape(&builder, def, frame) == TL_OK && tl_tree_build(detail, allocator))
         return detail;
     tl_resize(allocator, detail, 0);
@@ -192,7 +196,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err)
 {
     tl_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};
-    tl_builder counted = {.up = up, .err = err};
+    tl_builder counted = {.up = up, .allocator = allocator, .err = err};
     tl_status status = add_shape(&counted, def, frame);
     if (status != TL_OK)
         return status;

@@ -68,7 +68,7 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
     const tl_grid_search *near = tl_bodies_near(world, eye, tl_add(eye, line));
     TL_EACH (found, near->hits) {
         const tl_entity *wall = tl_entity_at(world, found->slot);
-        if (!(state->spec->blockers >> wall->layer & 1) || wall->object == state->entity->object ||
+        if (!tl_has_layer(&state->spec->blockers, wall) || wall->object == state->entity->object ||
             is_part_of(wall, target) || (blocker && blocker->serial < wall->serial))
             continue;
         bool hit = false;
@@ -86,7 +86,7 @@ static tl_verdict judge_view(tl_world *world, const tl_interactor *interactor, t
     if (def->has_max_angle && !is_ahead(world, state->entity, target, def->max_angle))
         return (tl_verdict){.cause = TL_CAUSE_ANGLE};
     const tl_entity *blocker =
-        state->spec->blockers ? find_blocker(world, interactor, target) : NULL;
+        state->spec->interactor.blocked_by.count ? find_blocker(world, interactor, target) : NULL;
     if (blocker)
         return (tl_verdict){TL_CAUSE_BLOCKED, blocker->name};
 

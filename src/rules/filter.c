@@ -32,7 +32,7 @@ tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_e
     if (!tl_is_area(sensor) && spec->trigger.owner &&
         is_owned(world, spec->trigger.owner, collider))
         return TL_CAUSE_OWNER;
-    if (!(spec->layers >> collider->layer & 1))
+    if (!tl_has_layer(&spec->layers, collider))
         return TL_CAUSE_LAYER;
     if (tl_motion_of(world, collider)->volumes & TL_SHELL_BIT && !filter_of(sensor)->hits_triggers)
         return TL_CAUSE_TRIGGER;

@@ -53,6 +53,7 @@ tl_checker tl_checker_for(tl_world *world, const tl_cue *cue)
     if (cue)
         world->rules.value_cue = cue;
     return (tl_checker){.arena = world->scratch,
+                        .limits = &world->limits,
                         .context = world,
                         .compile = compile,
                         .evaluate = cue ? evaluate : NULL};

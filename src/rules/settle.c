@@ -61,8 +61,9 @@ static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
 static void watch(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
 {
     const tl_spec *spec = interactor->sensor.base.spec;
-    if (interactor->watching || !(spec->interactor.has_max_angle || spec->blockers ||
-                                  def_of(presence)->focus_when.count > 0))
+    if (interactor->watching ||
+        !(spec->interactor.has_max_angle || spec->interactor.blocked_by.count ||
+          def_of(presence)->focus_when.count > 0))
         return;
     interactor->watching = true;
     TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;

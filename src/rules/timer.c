@@ -156,10 +156,11 @@ void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 
 static bool has_room(tl_world *world, const tl_cue *cue)
 {
-    if (world->rules.timers.queue.count < TL_MAX_TIMERS)
+    if (world->rules.timers.queue.count < world->limits.timers)
         return true;
     char message[80];
-    snprintf(message, sizeof message, "%d timers are waiting, which is the limit", TL_MAX_TIMERS);
+    snprintf(message, sizeof message, "%u timers are waiting, which is the limit (--max-timers)",
+             world->limits.timers);
     tl_report(world, cue, TL_ERR_LIMIT, message);
     return false;
 }

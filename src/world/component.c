@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+_Static_assert(TL_MAX_LAYERS <= 1 << 8, "an entity has 8 bits for its layer");
+
 static const size_t state_sizes[TL_COMPONENT_COUNT] = {
     [TL_TRIGGER] = sizeof(tl_trigger),
     [TL_INTERACTOR] = sizeof(tl_interactor),
@@ -16,7 +18,7 @@ int tl_layer_index(tl_world *world, const char *name)
     for (uint32_t i = 0; i < specs->layers.count; i++)
         if (strcmp(specs->layers.items[i], name) == 0)
             return (int)i;
-    if (specs->layers.count == TL_MAX_LAYERS)
+    if (specs->layers.count >= world->limits.layers)
         return -1;
     const char *atom = tl_atom_hold(&world->atoms, name);
     TL_APPEND(&world->heap, specs->layers) = atom;
@@ -29,12 +31,13 @@ void tl_layers_forget(tl_world *world, uint32_t keep)
         tl_atom_release(&world->atoms, world->specs.layers.items[--world->specs.layers.count]);
 }
 
-static uint64_t layer_mask(tl_world *world, tl_texts names, uint64_t if_absent)
+static void fill_layer_set(tl_world *world, tl_layer_set *set, tl_texts names, bool all_if_absent)
 {
-    uint64_t mask = names.items ? 0 : if_absent;
-    TL_EACH (name, names)
-        mask |= UINT64_C(1) << (tl_layer_index(world, *name) & (TL_MAX_LAYERS - 1));
-    return mask;
+    memset(set, !names.items && all_if_absent ? 0xff : 0, sizeof *set);
+    TL_EACH (name, names) {
+        unsigned layer = (unsigned)tl_layer_index(world, *name) % TL_MAX_LAYERS;
+        set->words[layer / 64] |= UINT64_C(1) << layer % 64;
+    }
 }
 
 typedef struct spec_key {
@@ -63,11 +66,11 @@ static tl_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
     tl_read(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
 
     if (key->component == TL_TRIGGER) {
-        spec->layers = layer_mask(world, spec->trigger.filter.layers, UINT64_MAX);
+        fill_layer_set(world, &spec->layers, spec->trigger.filter.layers, true);
         world->space.shells_seen |= spec->trigger.filter.hits_triggers;
     } else if (key->component == TL_INTERACTOR) {
-        spec->layers = layer_mask(world, spec->interactor.filter.layers, UINT64_MAX);
-        spec->blockers = layer_mask(world, spec->interactor.blocked_by, 0);
+        fill_layer_set(world, &spec->layers, spec->interactor.filter.layers, true);
+        fill_layer_set(world, &spec->blockers, spec->interactor.blocked_by, false);
     }
     tl_table_add(&world->heap, &world->specs.table, hash, spec);
     return spec;

@@ -4,10 +4,19 @@
 
 #include "world/entity.h"
 
+typedef struct tl_layer_set {
+    uint64_t words[TL_MAX_LAYERS / 64];
+} tl_layer_set;
+
+static inline bool tl_has_layer(const tl_layer_set *set, const tl_entity *collider)
+{
+    return set->words[collider->layer / 64] >> collider->layer % 64 & 1;
+}
+
 /* A component's keys but for `id` and `enabled`, held once for all that have the same. It never
  * changes, and outlasts the tick in which its last holder lets go. */
 typedef struct tl_spec {
-    uint64_t layers, blockers; /* masks of `layers` and `blocked_by` */
+    tl_layer_set layers, blockers; /* `layers` and `blocked_by` */
     tl_component component;
     bool doomed;
     uint64_t holders, hash;
@@ -77,7 +86,7 @@ tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *k
 void tl_spec_release(tl_world *world, tl_spec *spec); /* takes NULL */
 void tl_spec_free(tl_world *world, tl_spec *spec);
 
-int tl_layer_index(tl_world *world, const char *name); /* adds it; -1 past TL_MAX_LAYERS */
+int tl_layer_index(tl_world *world, const char *name); /* adds it; -1 past the limit */
 void tl_layers_forget(tl_world *world, uint32_t keep);
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);

@@ -75,7 +75,7 @@ struct tl_entity {
     tl_entity *object;
     struct tl_trip *trip; /* its path in this tick, unless that is a glide */
     uint32_t slot;
-    uint32_t layer : 6;
+    uint32_t layer : 8;
     uint32_t frozen : 5; /* volumes that cross nothing more in this tick */
     uint32_t is_static : 1, root : 1;
     uint32_t enabled : 1; /* its own key */

@@ -21,8 +21,9 @@ static int know_layer(const tailor *t, const char *layer, const tl_value *at)
     int index = tl_layer_index(t->world, layer);
     if (index >= 0)
         return index;
-    tl_checker_fault(t->checker, at, TL_ERR_LIMIT, "layer %s is one more than the %d of a room",
-                     tl_quote(layer).text, TL_MAX_LAYERS);
+    tl_checker_fault(t->checker, at, TL_ERR_LIMIT,
+                     "layer %s is one more than the %u of a room (--max-layers)",
+                     tl_quote(layer).text, t->world->limits.layers);
     return 0;
 }
 

@@ -24,6 +24,11 @@ tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
 static tl_status open_world(tl_world *world, void *job, tl_error *err)
 {
     const tl_world_def *def = job;
+    tl_status settled = tl_limits_settle(def->limits, &world->limits, err);
+    if (settled != TL_OK)
+        return settled;
+    world->budget.limit = (size_t)world->limits.memory_mib << 20;
+    world->heap.allocator = tl_budget_allocator(&world->budget);
     world->level = tl_arena_create(&world->tracked);
     world->scratch = tl_arena_create(&world->tracked);
     world->ledger->arena = tl_arena_create(&world->tracked);
@@ -39,7 +44,7 @@ tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err
     tl_world *world = *out = tl_resize(&given.allocator, NULL, sizeof *world);
     if (!world)
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out");
-    *world = (tl_world){.heap = {.allocator = given.allocator},
+    *world = (tl_world){.budget = {.source = given.allocator},
                         .tracked = tl_heap_allocator(&world->heap),
                         .atoms = {.heap = &world->heap},
                         .log = given.log,
@@ -63,7 +68,7 @@ void tl_world_destroy(tl_world *world)
         tl_script_destroy(world->rules.script);
     tl_space_close(&world->space);
     tl_heap_free_all(&world->heap);
-    tl_allocator allocator = world->heap.allocator;
+    tl_allocator allocator = world->budget.source;
     tl_resize(&allocator, world, 0);
 }
 

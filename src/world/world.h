@@ -7,6 +7,7 @@
 #include "motion/motion.h"
 #include "rules/rules.h"
 #include "space/space.h"
+#include "support/budget.h"
 #include "world/ledger.h"
 
 typedef enum tl_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_phase;
@@ -39,6 +40,9 @@ struct tl_world {
     tl_receipts receipts;
 
     tl_ledger ledgers[2], *ledger, *published;
+
+    tl_limits limits;
+    tl_budget budget; /* between the heap and the host's allocator */
 };
 
 /* Every public call that may allocate runs through this, which is where a refusal jumps to. */

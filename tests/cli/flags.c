@@ -21,7 +21,7 @@ static tl_flag flags[] = {
     {.name = "watch", .on = &watch},
     {.name = "data", .not_built = true}};
 static const tl_cli cli = {"game host", "Hosts.",        operands, TL_COUNT(operands),
-                           flags,       TL_COUNT(flags), true};
+                           flags,       TL_COUNT(flags), true,     false};
 
 enum { GOES_ON = -1 };
 static char printed[2000]; /* on stdout and stderr */

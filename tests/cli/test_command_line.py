@@ -122,7 +122,8 @@ class Check(Case):
         for arguments, message in [
                 ("check lost", "lost: cannot read it: No such file or directory\n"),
                 ("check .", ".: cannot read it: Is a directory\n"),
-                ("check huge", "huge: the file is larger than the limit of 256 MiB\n"),
+                ("check huge", "huge: the file is larger than the limit of 268435456 bytes "
+                               "(--max-world-file)\n"),
                 ("run world.yaml lost", "lost: cannot read it: No such file or directory\n"),
                 ("run world.yaml .", ".: cannot read it: Is a directory\n")]:
             self.assertEqual(self.tripline(*arguments.split(), status=1).stderr, message)

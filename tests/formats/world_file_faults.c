@@ -144,9 +144,9 @@ END_TEST
 START_TEST(an_oversized_file_is_refused_unread)
 {
     tl_value value;
-    ck_assert_int_eq(tl_world_file_read(arena, "", TL_MAX_FILE + 1, NULL, &value, &err),
+    ck_assert_int_eq(tl_world_file_read(arena, "", (256 << 20) + 1, NULL, &value, &err),
                      TL_ERR_LIMIT);
-    ASSERT_MENTIONS(err.message, "256 MiB");
+    ASSERT_MENTIONS(err.message, "268435456 bytes");
 }
 END_TEST
 

@@ -17,7 +17,7 @@ tl_world *fuzz_create_stage(void)
     static tl_value level;
     if (!arena) {
         arena = tl_arena_create(NULL);
-        PROMISE(tl_world_file_load(arena, TL_STAGE, NULL, &level, NULL) == TL_OK);
+        PROMISE(tl_world_file_load(arena, TL_STAGE, NULL, NULL, &level, NULL) == TL_OK);
     }
     tl_world *world;
     tl_world_def def = {.level = &level, .log = check_log_line};

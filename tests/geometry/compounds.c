@@ -3,6 +3,8 @@
 #include "geometry/bodies.h"
 #include "geometry/polygon.h"
 
+enum { MANY_POINTS = 1024 };
+
 static bool inside_at(const test_crossings *seen, double time)
 {
     bool inside = false;
@@ -59,7 +61,7 @@ static uint32_t spiral(uint64_t *seed, tl_vec3 *points, uint32_t count)
 
 static uint32_t random_outline(uint64_t *seed, int round, tl_vec3 *points)
 {
-    uint32_t count = round < 2        ? (round ? spiral : star)(seed, points, TL_MAX_POINTS)
+    uint32_t count = round < 2        ? (round ? spiral : star)(seed, points, MANY_POINTS)
                      : round % 4 == 0 ? star(seed, points, 3 + random_bits(seed) % 30)
                      : round % 4 == 1 ? spiral(seed, points, 100)
                                       : skyline(seed, points);
@@ -75,7 +77,7 @@ START_TEST(a_concave_prism_agrees_with_its_winding_number)
     uint64_t seed = 6;
     int samples[2] = {0};
     for (int round = 0; round < rounds(300); round++) {
-        tl_vec3 points[TL_MAX_POINTS];
+        tl_vec3 points[MANY_POINTS];
         uint32_t count = random_outline(&seed, round, points);
         test_body prism = body_at(SHAPE(PRISM, .height = 2, .points = {points, count}), V(0));
         tl_vec3 from = tl_stretch(random_vector(&seed, 10), V(1, 0, 1));
@@ -213,10 +215,11 @@ START_TEST(the_pieces_of_a_prism_are_convex_and_add_up_to_it)
 {
     uint64_t seed = 8;
     for (int round = 0; round < rounds(3000); round++) {
-        tl_vec3 points[TL_MAX_POINTS];
+        tl_vec3 points[MANY_POINTS];
         area_tally tally = {points, 0};
         uint32_t count = random_outline(&seed, round, points);
-        REQUIRE(tl_polygon_cut(points, count, add_area, &tally, NULL) == TL_OK, "round %d", round);
+        REQUIRE(tl_polygon_cut(points, count, NULL, add_area, &tally, NULL) == TL_OK, "round %d",
+                round);
         double whole = 0;
         for (uint32_t i = 0; i < count; i++)
             whole += tl_cross(points[i], points[(i + 1) % count]).z;

@@ -135,14 +135,14 @@ END_TEST
 START_TEST(nesting_has_a_limit)
 {
     tl_value data = tl_int(1);
-    for (int depth = 1; depth <= TL_MAX_NESTING; depth++) {
+    for (uint32_t depth = 1; depth <= tl_default_limits.nesting; depth++) {
         tl_value list = tl_list();
         tl_list_add(checker.arena, &list, data);
         data = list;
         tl_command command;
         bool sound = tl_command_read(&checker, with("{'op':'emit','name':'e'}", "data", data),
                                      false, &command);
-        ck_assert_int_eq(sound, depth < TL_MAX_NESTING);
+        ck_assert_int_eq(sound, depth < tl_default_limits.nesting);
     }
     ck_assert_int_eq(checker.status, TL_ERR_LIMIT);
 }

@@ -211,8 +211,9 @@ START_TEST(prefabs_that_multiply_are_refused_before_they_are_expanded)
     ck_assert(!load_repeated("prefabs:\n", "  p", ": {children: [{name: a, <<: &m {prefab: p",
                              "}}, {name: b, <<: *m}]}", 30,
                              "  p30: {}\nentities: [{name: e, prefab: p0}]"));
-    ck_assert_str_eq(listed(),
-                     "33:12: this passes the limit of 1000000 entities, children included");
+    ck_assert_str_eq(
+        listed(),
+        "33:12: this passes the limit of 1000000 entities, children included (--max-entities)");
     ck_assert_uint_eq(level.entities.count, 0);
 }
 END_TEST

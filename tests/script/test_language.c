@@ -146,7 +146,7 @@ START_TEST(values_come_out_as_names_lists_and_sorted_maps)
     expect_failure("command{a = {1, nil, 3}}", "without gaps");
     expect_failure("command{1, a = 2}", "without gaps");
     expect_failure("command{a = type}", "a function cannot");
-    expect_failure("local t = {} t.t = t command(t)", "32 deep");
+    expect_failure("local t = {} t.t = t command(t)", "128 deep");
 }
 END_TEST
 

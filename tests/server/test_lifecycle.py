@@ -47,7 +47,8 @@ class Starting(harness.Case):
         self.assertIn("not built", self.fails(2, "--data", "folder"))
 
     def test_the_manual_lists_every_flag(self):
-        manual = (harness.SOURCE / "docs/server.md").read_text()
+        manual = "".join((harness.SOURCE / "docs" / page).read_text()
+                         for page in ("server.md", "limits.md"))
         usage = subprocess.check_output([harness.program("tripline"), "serve", "--help"], text=True)
         flags = set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)) - {"--help", "--version"}
         self.assertGreater(len(flags), 10)

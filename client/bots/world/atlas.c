@@ -145,10 +145,13 @@ bool atlas_load(const char *path, const char *prefab, atlas *out)
 {
     *out = (atlas){.arena = checked(tl_arena_create(NULL)), .prefab = prefab};
     out->names.arena = out->arena;
-    tl_checker checker = {.arena = out->arena, .faults = checked(tl_faults_create(NULL))};
+    tl_checker checker = {.arena = out->arena,
+                          .faults = checked(tl_faults_create(NULL)),
+                          .limits = &tl_highest_limits};
     tl_value document;
     tl_level level;
-    bool sound = tl_world_file_load(out->arena, path, checker.faults, &document, NULL) == TL_OK &&
+    bool sound = tl_world_file_load(out->arena, path, checker.limits, checker.faults, &document,
+                                    NULL) == TL_OK &&
                  tl_level_read(&checker, &document, &level) &&
                  body_create(&checker, &level, prefab, &out->player);
     if (sound) {

@@ -1,6 +1,7 @@
 /* JSON into values, by way of jansson. */
 #include "base/base.h"
 #include "base/limits.h"
+#include "formats/wire.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -67,10 +68,10 @@ static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value
     return TL_OK;
 }
 
-static tl_status describe(tl_status status, tl_error *err)
+static tl_status describe(tl_status status, uint32_t nesting, tl_error *err)
 {
     if (status == TL_ERR_LIMIT)
-        return tl_fail(err, status, "nesting is deeper than the limit of %d", TL_MAX_NESTING);
+        return tl_fail(err, status, TL_TOO_DEEP, nesting);
     if (status == TL_ERR_MEMORY)
         return tl_fail(err, status, "out of memory while reading JSON");
     return status;
@@ -108,13 +109,14 @@ static bool is_not_finite(const char *near, const char *rest, size_t left)
     return strcmp(near, "NaN") == 0 || strcmp(near, "Infinity") == 0;
 }
 
-static tl_status explain(json_error_t *error, const char *text, size_t size, tl_error *err)
+static tl_status explain(json_error_t *error, const char *text, size_t size, uint32_t nesting,
+                         tl_error *err)
 {
     enum json_error_code code = json_error_code(error);
     if (code == json_error_out_of_memory || !error->text[0])
-        return describe(TL_ERR_MEMORY, err);
+        return describe(TL_ERR_MEMORY, nesting, err);
     if (code == json_error_stack_overflow)
-        return describe(TL_ERR_LIMIT, err);
+        return describe(TL_ERR_LIMIT, nesting, err);
 
     /* jansson ends its messages with the user's own bytes, as in: invalid token near 'yes'. */
     const char *near = "";
@@ -133,7 +135,8 @@ static tl_status explain(json_error_t *error, const char *text, size_t size, tl_
                    tail ? ", near " : "", tail ? tl_quote(near).text : "");
 }
 
-tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out, tl_error *err)
+tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, uint32_t nesting,
+                              tl_value *out, tl_error *err)
 {
     *out = tl_null();
     if (size == 0)
@@ -148,13 +151,18 @@ tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value 
     json_error_t error = {0};
     json_t *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
     if (!json)
-        return explain(&error, text, size, err);
+        return explain(&error, text, size, nesting, err);
 
     /* As in MessagePack, an outermost array is a batch, and does not count as nesting. */
     tl_value value;
-    tl_status status = convert(arena, json, TL_MAX_NESTING + json_is_array(json), &value);
+    tl_status status = convert(arena, json, (int)nesting + json_is_array(json), &value);
     json_decref(json);
     if (status == TL_OK)
         *out = value;
-    return describe(status, err);
+    return describe(status, nesting, err);
+}
+
+tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out, tl_error *err)
+{
+    return tl_json_read_within(arena, text, size, TL_MAX_NESTING, out, err);
 }

@@ -2,6 +2,7 @@
  * tree of its own first, so msgpack-c's parser template is filled in to build ours directly. */
 #include "base/base.h"
 #include "base/limits.h"
+#include "formats/wire.h"
 
 #include <string.h>
 #include <tripline/formats.h>
@@ -13,6 +14,7 @@ typedef struct reader {
     tl_value *next;   /* where the next value goes; a map is keys and values in turn */
     size_t unclaimed; /* each announced item needs a byte of the input that no other has claimed */
     char *texts; /* as large as the input, in which each text has a header to pay for its NUL */
+    uint32_t nesting, levels_left;
     tl_status status;
     tl_error *err;
 } reader;
@@ -131,6 +133,10 @@ static int on_ext(reader *r, const char *base, const char *at, uint32_t size, sl
 static int open_container(reader *r, tl_kind kind, uint32_t count, slot *out)
 {
     uint64_t values = kind == TL_MAP ? 2 * (uint64_t)count : count;
+    if (r->levels_left == 0) {
+        r->status = tl_fail(r->err, TL_ERR_LIMIT, TL_TOO_DEEP, r->nesting);
+        return REFUSED;
+    }
     if (values > r->unclaimed)
         return refuse(r, TL_ERR_MALFORMED,
                       "the MessagePack ends early: an array or map announces more than follows");
@@ -138,6 +144,7 @@ static int open_container(reader *r, tl_kind kind, uint32_t count, slot *out)
     put(r, out, (tl_value){kind, count, .items = NULL});
     if (count == 0)
         return 0;
+    r->levels_left--;
     (*out)->items = r->next = tl_arena_alloc(r->arena, values * sizeof(tl_value));
     return r->next ? 0 : refuse(r, TL_ERR_MEMORY, OUT_OF_MEMORY);
 }
@@ -153,10 +160,16 @@ static int on_map(reader *r, uint32_t count, slot *out)
     return open_container(r, TL_MAP, count, out);
 }
 
+static inline void close_container(reader *r, slot container)
+{
+    r->next = container + 1;
+    r->levels_left++;
+}
+
 static inline int on_array_item(reader *r, const slot *list, slot item)
 {
     if (item + 1 == (*list)->items + (*list)->size)
-        r->next = *list + 1;
+        close_container(r, *list);
     return 0;
 }
 
@@ -165,11 +178,11 @@ static inline int on_map_item(reader *r, const slot *map, slot key, slot value)
     if (key->kind != TL_TEXT)
         return refuse(r, TL_ERR_MALFORMED, "a key of a map is not a string");
     if (value == &(*map)->members[(*map)->size - 1].value)
-        r->next = *map + 1;
+        close_container(r, *map);
     return 0;
 }
 
-#define MSGPACK_EMBED_STACK_SIZE (TL_MAX_NESTING + 1)
+#define MSGPACK_EMBED_STACK_SIZE (TL_MAX_NESTING + 2) /* so that we refuse before it does */
 #define msgpack_unpack_struct(name) struct parser##name
 #define msgpack_unpack_func(type, name) static inline type parser##name
 #define msgpack_unpack_callback(name) on##name
@@ -232,9 +245,6 @@ static tl_status explain(const reader *r, int outcome, size_t at)
 {
     if (r->status != TL_OK)
         return r->status;
-    if (outcome == MSGPACK_UNPACK_NOMEM_ERROR) /* of the parser's fixed stack */
-        return tl_fail(r->err, TL_ERR_LIMIT, "nesting is deeper than the limit of %d",
-                       TL_MAX_NESTING);
     if (outcome < 0)
         return tl_fail(r->err, TL_ERR_MALFORMED, "byte %zu starts no MessagePack value", at);
     if (outcome == 0)
@@ -247,8 +257,8 @@ static tl_status explain(const reader *r, int outcome, size_t at)
     return TL_OK;
 }
 
-tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_value *out,
-                          tl_error *err)
+tl_status tl_msgpack_read_within(tl_arena *arena, const void *bytes, size_t size, uint32_t nesting,
+                                 tl_value *out, tl_error *err)
 {
     *out = tl_null();
     if (size == 0)
@@ -261,6 +271,8 @@ tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_va
                            .size = size,
                            .next = &root,
                            .unclaimed = size - 1,
+                           .nesting = nesting,
+                           .levels_left = nesting + starts_with_array(bytes),
                            .err = err};
     parser.user.texts = tl_arena_alloc(arena, size);
     if (!parser.user.texts)
@@ -278,4 +290,10 @@ tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_va
     if (status == TL_OK)
         *out = root;
     return status;
+}
+
+tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_value *out,
+                          tl_error *err)
+{
+    return tl_msgpack_read_within(arena, bytes, size, TL_MAX_NESTING, out, err);
 }

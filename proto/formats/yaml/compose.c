@@ -22,7 +22,7 @@ typedef struct composer {
     tl_buffer pending; /* the items and pairs of the lists and maps that are open */
     tl_buffer anchors;
     tl_name_table anchor_names; /* to their places in `anchors` */
-    size_t weight, alias_allowance;
+    size_t weight, max_weight, alias_allowance;
     unsigned depth, deepest;
 } composer;
 
@@ -41,25 +41,26 @@ static bool advance(composer *c)
 static bool refuse_value_count(tl_source *source)
 {
     return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
-                           "the file has more than the limit of %d values", TL_MAX_FILE_VALUES);
+                           "the file has more than the limit of %u values",
+                           (unsigned)tl_max_file_values(&source->limits));
 }
 
 /* Each comma and colon stands for a value, so a flood of them is known before it takes gigabytes.
  */
-static bool has_too_many_separators(const tl_buffer *text)
+static bool has_too_many_separators(const tl_buffer *text, size_t most)
 {
-    if (text->size <= TL_MAX_FILE_VALUES)
+    if (text->size <= most)
         return false;
     size_t count = 0;
     for (size_t i = 0; i < text->size; i++)
         count += text->bytes[i] == ',' || text->bytes[i] == ':';
-    return count > TL_MAX_FILE_VALUES;
+    return count > most;
 }
 
 static bool account_for(composer *c, size_t weight, unsigned height)
 {
     c->weight += weight;
-    if (c->weight > TL_MAX_FILE_VALUES)
+    if (c->weight > c->max_weight)
         return refuse_value_count(c->source);
     if (c->depth + height > c->deepest)
         c->deepest = c->depth + height;
@@ -336,11 +337,13 @@ static bool compose_stream(composer *c, tl_value *out)
 
 bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
 {
-    if (has_too_many_separators(&source->text))
+    size_t max_weight = tl_max_file_values(&source->limits);
+    if (has_too_many_separators(&source->text, max_weight))
         return refuse_value_count(source);
     composer c = {.source = source,
                   .arena = arena,
                   .anchor_names = {.arena = arena},
+                  .max_weight = max_weight,
                   .alias_allowance = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
     if (!yaml_parser_initialize(&c.parser))
         return tl_source_out_of_memory(source);

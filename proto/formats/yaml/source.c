@@ -44,7 +44,8 @@ bool tl_source_out_of_memory(tl_source *source)
 bool tl_source_too_large(tl_source *source)
 {
     return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
-                           "the file is larger than the limit of %d MiB", TL_MAX_FILE >> 20);
+                           "the file is larger than the limit of %u bytes (--max-world-file)",
+                           source->limits.file_bytes);
 }
 
 static bool refuse_encoding(tl_source *source, const char *encoding)
@@ -70,7 +71,7 @@ static bool refuse_encoding(tl_source *source, const char *encoding)
 
 bool tl_source_decode(tl_source *source, const void *bytes, size_t size)
 {
-    if (size > TL_MAX_FILE)
+    if (size > source->limits.file_bytes)
         return tl_source_too_large(source);
     tl_buffer *text = &source->text;
     tl_decoder decoder = {0};

@@ -15,6 +15,7 @@
 typedef struct tl_source {
     tl_buffer text; /* UTF-8 with LF line ends and no NUL, but for one behind its `size` bytes */
     bool is_json;
+    tl_limits limits;
     tl_faults *faults;
     tl_status status; /* of the first fault */
     tl_error *err;

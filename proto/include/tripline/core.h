@@ -64,6 +64,18 @@ typedef struct tl_allocator {
     void *context;
 } tl_allocator;
 
+/* Zero is the default. docs/limits.md has the highest value of each. */
+typedef struct tl_limits {
+    uint32_t file_bytes; /* of a world file; 256 MiB */
+    uint32_t nesting;    /* of lists and maps in a command; 32 */
+    uint32_t entities;   /* in a world; 1,000,000 */
+    uint32_t timers;     /* waiting in a world; 1,000,000 */
+    uint32_t layers;     /* in a world; 64 */
+    uint32_t points;     /* of a prism or hull; 1,024 */
+    uint32_t memory_mib; /* of a world, which is spent if it needs more; no limit */
+    uint32_t reserved[9];
+} tl_limits;
+
 /* Metres. */
 typedef struct tl_vec3 {
     double x, y, z;

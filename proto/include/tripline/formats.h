@@ -29,6 +29,13 @@ TL_API void tl_buffer_release(tl_buffer *buffer); /* frees the memory; it may be
 TL_API tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size,
                                     tl_faults *faults, tl_value *out, tl_error *err);
 
+/* The same, with a `file_bytes` other than the default. */
+TL_API tl_status tl_world_file_read_within(tl_arena *arena, const void *bytes, size_t size,
+                                           const tl_limits *limits, tl_faults *faults,
+                                           tl_value *out, tl_error *err);
+
+/* The next two take the deepest nesting that any tl_limits allows. */
+
 /* One JSON text, in UTF-8. Nothing is borrowed. */
 TL_API tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out,
                               tl_error *err);

@@ -6,7 +6,10 @@
 #include <string.h>
 
 /* Room for the deepest hierarchy, at a list and a map for each level, with reactions below it. */
-enum { DEEPEST = 2 * TL_MAX_HIERARCHY + 2 * TL_MAX_NESTING };
+static uint32_t deepest(const tl_site *site)
+{
+    return 2 * TL_MAX_HIERARCHY + 2 * tl_limits_of(site->checker)->nesting;
+}
 
 static tl_value check_items(const tl_site *site, const tl_type *item, const tl_value *given,
                             uint32_t count)
@@ -142,9 +145,10 @@ static tl_value check_data(const tl_site *site, const tl_type *type, const tl_va
         return *value;
     if (value->kind != TL_LIST && value->kind != TL_MAP)
         return tl_check_scalar(site, &tl_scalar_type, value);
-    if (inner.most >= TL_MAX_NESTING)
-        return tl_refuse(site, value, TL_ERR_LIMIT, "passes the limit of %d nested lists and maps",
-                         TL_MAX_NESTING);
+    uint32_t nesting = tl_limits_of(site->checker)->nesting;
+    if (inner.most >= nesting)
+        return tl_refuse(site, value, TL_ERR_LIMIT,
+                         "passes the limit of %u nested lists and maps (--max-nesting)", nesting);
     return value->kind == TL_MAP ? tl_check_map(site, &inner, value)
                                  : check_items(site, &inner, value->items, value->size);
 }
@@ -216,9 +220,9 @@ tl_value tl_check_value(const tl_site *site, const tl_type *type, const tl_value
     tl_value checked;
     if (tl_is_faulty(value)) {
         checked = *value;
-    } else if (site->depth > DEEPEST) {
+    } else if (site->depth > deepest(site)) {
         checked = tl_refuse(site, value, TL_ERR_LIMIT,
-                            "passes the limit of %d nested lists and maps", DEEPEST);
+                            "passes the limit of %u nested lists and maps", deepest(site));
     } else if (site->lua == TL_LUA_ABSENT || !tl_lua_of(value)) {
         checked = check_form(site, type, value);
     } else if (site->lua == TL_LUA_KEPT) {

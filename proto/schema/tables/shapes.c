@@ -78,6 +78,10 @@ static void check_points(const tl_site *shape_site, const tl_value *points, tl_s
     if (points->size < fewest)
         tl_refuse(&site, points, TL_ERR_BAD_VALUE, "has %u, but a %s needs %u or more",
                   points->size, tl_shapes[shape].name, fewest);
+    uint32_t most = tl_limits_of(site.checker)->points;
+    if (points->size > most)
+        tl_refuse(&site, points, TL_ERR_LIMIT,
+                  "has %u entries, over the limit of %u (--max-points)", points->size, most);
     for (uint32_t i = 0; i < points->size; i++) {
         const tl_value *point = &points->items[i];
         if (point->kind == TL_LIST && point->size != width) {

@@ -33,8 +33,9 @@ typedef struct tl_world_def {
     tl_workers workers;
     void (*log)(void *context, const char *line); /* for components with `debug` */
     void *log_context;
-    const tl_value *saved; /* from tl_world_save, of a world with this level; not borrowed */
-    uint64_t reserved[7];
+    const tl_value *saved;   /* from tl_world_save, of a world with this level; not borrowed */
+    const tl_limits *limits; /* copied */
+    uint64_t reserved[6];
 } tl_world_def;
 
 /* Once any call has returned TL_ERR_MEMORY the world is spent: it announces nothing more, and can

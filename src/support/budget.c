@@ -1,0 +1,27 @@
+#include "support/budget.h"
+
+typedef struct header {
+    _Alignas(max_align_t) size_t size; /* its own included */
+} header;
+
+/* The new size is charged before the old one is refunded, since moving a block takes both. */
+static void *resize(void *context, void *block, size_t size)
+{
+    tl_budget *budget = context;
+    header *old = block ? (header *)block - 1 : NULL;
+    size_t before = old ? old->size : 0, after = size ? sizeof(header) + size : 0;
+    if (size > budget->limit)
+        return NULL;
+    bool affordable = (budget->used += after) <= budget->limit || after <= before;
+    header *resized = affordable ? tl_resize(&budget->source, old, after) : NULL;
+    budget->used -= resized || size == 0 ? before : after;
+    if (!resized || size == 0)
+        return NULL;
+    resized->size = after;
+    return resized + 1;
+}
+
+tl_allocator tl_budget_allocator(tl_budget *budget)
+{
+    return budget->limit ? (tl_allocator){resize, budget} : budget->source;
+}

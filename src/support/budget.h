@@ -1,0 +1,16 @@
+/* An allocator that refuses once its blocks would pass a total. Any thread may use it. */
+#ifndef TL_BUDGET_H
+#define TL_BUDGET_H
+
+#include "base/base.h"
+
+typedef struct tl_budget {
+    tl_allocator source;
+    size_t limit; /* bytes, or 0 for none */
+    _Atomic size_t used;
+} tl_budget;
+
+/* The budget must outlive it, and stay where it is. */
+tl_allocator tl_budget_allocator(tl_budget *budget);
+
+#endif
