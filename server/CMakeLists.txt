@@ -10,7 +10,7 @@ target_include_directories(tl_server_parts PUBLIC . ../src/include)
 target_link_libraries(tl_server_parts PUBLIC tl_msgpack tl_token PkgConfig::ENET PkgConfig::UV m)
 
 add_library(tl_serve STATIC
-  access/speed.c
+  access/flood.c access/speed.c access/trails.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
   cli/serve.c

@@ -29,6 +29,7 @@ typedef struct tl_hello {
     /* For whoever has checked its token to set. */
     tl_texts tags;    /* for its entity, beside its prefab's */
     bool vouched;     /* a good token names this player */
+    bool pos_vouched; /* and gives its `pos` */
     bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;
 

@@ -40,7 +40,7 @@ static void overrule(tl_hello *hello, const tl_claims *claims)
     if (claims->name)
         hello->name = claims->name;
     if (claims->has_pos) {
-        hello->has_pos = true;
+        hello->has_pos = hello->pos_vouched = true;
         hello->pos = claims->pos;
     }
     if (hello->role != TL_ROLE_PLAYER)

@@ -8,7 +8,7 @@ static tl_vec3 in_metres(tl_vec3 pos, tl_vec3 scale)
 }
 
 /* A command like any other, so that a replay needs no clock. */
-static void put_back(tl_room_member *member, tl_vec3 pos)
+void tl_speed_put_back(tl_room_member *member, tl_vec3 pos)
 {
     tl_arena *arena = member->room->venue->arena;
     tl_value teleport = tl_map();
@@ -36,7 +36,7 @@ static tl_verdict judge(tl_room_member *member, tl_entity_id entity, tl_vec3 to,
                               .burst = tl_duration(room->venue->config->speed_burst)};
     tl_verdict verdict = tl_pace_judge(&member->place->pace, &stride);
     if (verdict == TL_PACE_TOO_FAST)
-        put_back(member, limit.from);
+        tl_speed_put_back(member, limit.from);
     return verdict;
 }
 

@@ -11,4 +11,6 @@ bool tl_speed_allows(tl_room_member *member, tl_vec3 to);
  * False if nothing is left for the world to do. */
 bool tl_speed_screen(tl_room_member *member, tl_value *command);
 
+void tl_speed_put_back(tl_room_member *member, tl_vec3 pos);
+
 #endif

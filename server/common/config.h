@@ -18,6 +18,8 @@ typedef struct tl_config {
     tl_limits limits; /* of each room's world */
     tl_allowance player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
+    uint32_t messages_per_second;                 /* of a player, beyond those commands */
+    double stall_timeout;                         /* seconds */
     double speed_burst;                           /* seconds */
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */

@@ -25,11 +25,13 @@ struct tl_link {
     /* Kept by the gate. */
     struct tl_session *session; /* NULL once it is closing */
     uint32_t max_packet;        /* a larger one is refused unread, so it need not be kept whole */
+    uint32_t stall_ms;          /* for which an unfinished packet may get no further */
     bool introduced;            /* until its hello, max_packet may yet be raised */
 };
 
 void tl_gate_connected(tl_gate *gate, tl_link *link);
 void tl_gate_received(tl_gate *gate, tl_link *link, const uint8_t *bytes, size_t size);
+void tl_gate_stalled(tl_gate *gate, tl_link *link); /* it has passed `stall_ms` */
 void tl_gate_disconnected(tl_gate *gate, tl_link *link);
 
 #endif

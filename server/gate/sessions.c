@@ -5,6 +5,7 @@
 
 enum { MAX_FALSE_STARTS = 16 };
 
+#define TIME_FOR_HELLO TL_SECOND /* that a connection keeps its seat on a full server */
 #define NEXT_IN_SEAT (UINT64_C(1) << 32)
 
 static const char *allowance_name(const tl_session *session)
@@ -89,12 +90,28 @@ void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, c
                           allowance_name(session));
 }
 
+/* Or else connections that never say hello could keep everyone out. */
+static void unseat_a_silent_client(tl_gate *gate)
+{
+    uint64_t due = uv_hrtime() + tl_duration(gate->config->hello_timeout) - TIME_FOR_HELLO;
+    for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++) {
+        if (!session->room && session->hello_due < due) {
+            tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
+                              "no hello came within 1 s, and the server is full (--max-clients)");
+            return;
+        }
+    }
+}
+
 void tl_gate_connected(tl_gate *gate, tl_link *link)
 {
     const tl_config *config = gate->config;
+    if (gate->free_seats.count == 0 && gate->seats_used == config->max_clients)
+        unseat_a_silent_client(gate);
     tl_session *session = take_seat(gate);
     link->session = session;
     link->max_packet = config->player.packet;
+    link->stall_ms = (uint32_t)(config->stall_timeout * 1000);
     link->introduced = false;
 
     if (!session) {
@@ -111,6 +128,14 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
     session->hello_due = uv_hrtime() + tl_duration(config->hello_timeout);
     if (gate->stopped)
         tl_session_refuse(gate, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+}
+
+void tl_gate_stalled(tl_gate *gate, tl_link *link)
+{
+    if (link->session)
+        tl_session_refuse(gate, link->session, NULL, TL_ERR_TIMEOUT,
+                          "a packet was left unfinished for %g s (--stall-timeout)",
+                          gate->config->stall_timeout);
 }
 
 void tl_gate_disconnected(tl_gate *gate, tl_link *link)

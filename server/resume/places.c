@@ -104,6 +104,7 @@ void tl_place_free(tl_place *place)
 
 void tl_place_give_up(tl_place *place)
 {
+    tl_trail_leave(place);
     tl_room_disconnect(place->room, place->patron);
     tl_place_free(place);
 }
@@ -129,4 +130,5 @@ void tl_places_release(tl_places *places)
     }
     tl_lookup_release(&places->by_name);
     tl_lookup_release(&places->by_handle);
+    tl_trails_release(&places->trails);
 }

@@ -3,7 +3,7 @@
 #ifndef TL_PLACES_H
 #define TL_PLACES_H
 
-#include "access/pace.h"
+#include "access/trails.h"
 #include "common/lookup.h"
 #include "common/mail.h"
 #include "schema/session.h"
@@ -26,7 +26,11 @@ typedef struct tl_place {
     tl_session_id patron; /* the session that the world knows as its entity's owner */
     tl_resume_key key;
     char handle[TL_KEY_HANDLE + 1];
-    tl_pace pace; /* kept here, or each new connection would bring a new burst */
+
+    /* Kept here, or each new connection would bring a new burst. */
+    tl_pace pace;
+    uint64_t messages_paid_until;
+    bool leaves_trail;
 
     /* While the player is away. */
     uint64_t away_since;
@@ -38,6 +42,7 @@ typedef struct tl_places {
     tl_lookup by_name, by_handle;
     tl_place *first_away, *last_away;
     uint32_t away;
+    tl_trails trails;
 } tl_places;
 
 tl_resume_key tl_resume_key_make(void);

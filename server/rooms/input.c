@@ -1,6 +1,7 @@
 /* What a client sends after its hello. Its rights are the world's to enforce; its rate is ours. */
 #include "rooms/room.h"
 
+#include "access/flood.h"
 #include "audience/subscription.h"
 #include "schema/commands.h"
 
@@ -36,6 +37,8 @@ void tl_member_refuse(tl_room_member *member, tl_status status, const char *mess
 
 void tl_member_refuse_oversized(tl_room_member *member)
 {
+    if (!tl_flood_count_packet(member, member->room->venue->config->player.packet))
+        return;
     const char *who = member->role == TL_ROLE_BACKEND ? "backend" : "player";
     tl_error why;
     tl_fail(&why, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", who,
@@ -97,12 +100,16 @@ static void run_command(tl_room_member *member, const tl_value *command)
 
 void tl_member_run(tl_room_member *member, tl_commands commands)
 {
+    if (commands.count > 1 && !tl_flood_count_commands(member, commands.count - 1))
+        return;
     for (uint32_t i = 0; i < commands.count; i++)
         run_command(member, &commands.items[i]);
 }
 
 void tl_member_receive(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
+    if (!tl_flood_count_packet(member, size))
+        return;
     if (tl_is_position(bytes, size)) {
         tl_member_take_position(member, bytes, size);
         return;

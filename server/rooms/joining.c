@@ -174,12 +174,15 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     tl_greeting greeting = {.hello = hello, .key = tl_resume_key_make(), .resumed = resumed};
     tl_greeting_write(member, &greeting, &room->venue->packet);
     bool spawns = hello->role == TL_ROLE_PLAYER && !resumed;
-    tl_status status = spawns ? spawn_player(member, hello, err) : TL_OK;
+    tl_arrival arrival = tl_trail_pick_up(room, hello);
+    tl_status status = spawns ? spawn_player(member, &arrival.hello, err) : TL_OK;
     if (status != TL_OK) {
         tl_roster_remove(member);
         return status;
     }
     tl_place_take(member, &greeting.key);
+    if (spawns)
+        tl_trail_go_on(member->place, &arrival);
     send_greeting(member);
     warn_of_a_crowd(room);
     return TL_OK;
@@ -248,6 +251,7 @@ void tl_room_leave(tl_room_member *member, const tl_letter *letter)
         return;
     }
     tl_member_release_move(member);
+    tl_trail_leave(place);
     tl_room_disconnect(room, place ? place->patron : member->session);
     tl_roster_remove(member);
     tl_venue_vacate(room->venue, letter->detail);

@@ -45,8 +45,10 @@ struct tl_room_member {
     tl_room *room;
     tl_entity_id entity; /* zero for a backend, and for an observer that awaits its entity */
     tl_role role;
-    uint32_t stamp; /* the gate's, on its last packet, or 0: see access/pace.h */
-    uint32_t moves; /* since the room took step number `moves_step` */
+    uint32_t stamp;    /* the gate's, on its last packet, or 0: see access/pace.h */
+    uint32_t moves;    /* since the room took step number `moves_step` */
+    uint32_t messages; /* that access/flood.c has yet to charge it for */
+    bool cut_off;
     uint64_t moves_step;
     tl_staleness stale;
 

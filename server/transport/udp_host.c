@@ -8,7 +8,6 @@
 #include "transport/datagram.h"
 
 enum {
-    CHANNELS = 2,
     DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
     CROWD = 256,                 /* slots in use, from which a walk costs more than a wake-up */
 
@@ -155,7 +154,7 @@ static void flush(uv_prepare_t *handle)
 
 tl_udp_host *tl_udp_host_create(void)
 {
-    ENetHost *enet = enet_host_create(NULL, TL_UDP_SLOTS, CHANNELS, 0, 0);
+    ENetHost *enet = enet_host_create(NULL, TL_UDP_SLOTS, TL_UDP_CHANNELS, 0, 0);
     if (!enet)
         return NULL;
     enet->intercept = intercept;

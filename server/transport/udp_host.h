@@ -5,9 +5,15 @@
 #include "gate/link.h"
 #include <enet/enet.h>
 
-enum { TL_UDP_SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID };
+enum { TL_UDP_SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID, TL_UDP_CHANNELS = 2 };
 
 typedef struct tl_udp_host tl_udp_host;
+
+/* A channel whose next reliable packet is missing, or lacks fragments. */
+typedef struct tl_udp_stall {
+    uint64_t since; /* in the loop's milliseconds; 0 while nothing waits */
+    uint32_t sequence, fragments_missing;
+} tl_udp_stall;
 
 typedef struct tl_udp_link {
     tl_link link;
@@ -15,6 +21,7 @@ typedef struct tl_udp_link {
     ENetPeer *peer;
     uint32_t payloads; /* since its waiting packets were last counted */
     bool hoarding;     /* too many of them wait for one that does not come */
+    tl_udp_stall stalls[TL_UDP_CHANNELS];
     tl_status close_reason;
     uint64_t close_due; /* in the loop's milliseconds; 0 unless it is closing */
 } tl_udp_link;

@@ -10,6 +10,7 @@ enum {
     PING_MS = 1000,
     HALF_OPEN_MS = 5000,
     CLOSE_MS = 5000,
+    CROWDED_MS = 1000, /* in place of both, on a host that has run out of slots */
 
     /* Incoming packets that wait for an earlier one, or for their own fragments. */
     WAITING_BYTES = 512 << 10, /* beyond two of the largest */
@@ -76,13 +77,31 @@ void tl_udp_link_end(tl_udp_link *link)
     *link = (tl_udp_link){.host = link->host, .peer = link->peer};
 }
 
+typedef struct hoard {
+    size_t packets, bytes;
+} hoard;
+
+static void weigh(ENetList *list, hoard *total)
+{
+    for (ENetListIterator at = enet_list_begin(list); at != enet_list_end(list);
+         at = enet_list_next(at)) {
+        const ENetPacket *packet = ((const ENetIncomingCommand *)at)->packet;
+        total->packets++;
+        total->bytes += packet ? packet->dataLength : 0;
+    }
+}
+
 static size_t count_waiting(ENetPeer *peer)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < peer->channelCount; i++)
-        count += enet_list_size(&peer->channels[i].incomingReliableCommands) +
-                 enet_list_size(&peer->channels[i].incomingUnreliableCommands);
-    return count;
+    hoard waiting = {0}, ready = {0};
+    for (size_t i = 0; i < peer->channelCount; i++) {
+        weigh(&peer->channels[i].incomingReliableCommands, &waiting);
+        weigh(&peer->channels[i].incomingUnreliableCommands, &waiting);
+    }
+    weigh(&peer->dispatchedCommands, &ready);
+    /* ENet 1.3.17 goes on counting the outdated packets that it drops, until it takes no more. */
+    peer->totalWaitingData = waiting.bytes + ready.bytes;
+    return waiting.packets;
 }
 
 /* ENet bounds waiting packets by their bytes alone, which tiny and empty ones hardly have. */
@@ -109,12 +128,39 @@ void tl_udp_link_screen(tl_udp_link *link)
     enet->maximumWaitingData = 2 * (size_t)link->link.max_packet + WAITING_BYTES;
 }
 
+static uint64_t stalled_for(tl_udp_stall *stall, ENetChannel *channel, uint64_t now_ms)
+{
+    tl_udp_stall seen = {0};
+    if (!enet_list_empty(&channel->incomingReliableCommands)) {
+        const ENetIncomingCommand *first = enet_list_front(&channel->incomingReliableCommands);
+        seen = (tl_udp_stall){now_ms, channel->incomingReliableSequenceNumber,
+                              first->fragmentsRemaining};
+    }
+    if (!seen.since || !stall->since || seen.sequence != stall->sequence ||
+        seen.fragments_missing != stall->fragments_missing)
+        *stall = seen;
+    return stall->since ? now_ms - stall->since : 0;
+}
+
+static bool has_stalled(tl_udp_link *link, uint64_t now_ms)
+{
+    bool stalled = false;
+    for (size_t i = 0; i < link->peer->channelCount; i++)
+        stalled |=
+            stalled_for(&link->stalls[i], &link->peer->channels[i], now_ms) > link->link.stall_ms;
+    return stalled;
+}
+
 void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms)
 {
-    if (link->hoarding || (link->close_due && now_ms >= link->close_due)) {
+    bool crowded = link->host->enet->peerCount == TL_UDP_SLOTS;
+    uint64_t haste = crowded ? CLOSE_MS - CROWDED_MS : 0;
+    if (link->hoarding || (link->close_due && now_ms >= link->close_due - haste)) {
         enet_peer_disconnect_now(link->peer, link->hoarding ? TL_ERR_LIMIT : link->close_reason);
         tl_udp_link_end(link);
     } else if (!link->link.methods && link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-        enet_peer_timeout(link->peer, 0, 0, HALF_OPEN_MS);
+        enet_peer_timeout(link->peer, 0, 0, crowded ? CROWDED_MS : HALF_OPEN_MS);
+    } else if (link->link.session && has_stalled(link, now_ms)) {
+        tl_gate_stalled(link->host->gate, &link->link);
     }
 }

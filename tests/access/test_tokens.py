@@ -155,6 +155,28 @@ class Admission(Case):
         backend.call("ping")
         self.assertEqual(backend.heard("exit"), [])
 
+    def test_joining_again_is_no_way_round_max_speed(self):
+        for grace in 0, 0.01:
+            server = self.start("--speed-burst", 1000, world={
+                "settings": {"tick_rate": 120, "reconnect_grace": grace},
+                "prefabs": {"player": {"shape": "point", "max_speed": 1}}})
+            backend = server.join(token=sign(role="backend"))
+
+            def visit(claims, **hello):
+                """Where it spawns, and whether it is told that it was too fast."""
+                ann = server.join(token=sign(sub="ann", **claims), **hello)
+                ann.call("ping")
+                ann.close()
+                backend.expect("despawned", entity="ann")
+                return ann.expect("spawned")["pos"][0], len(ann.heard("teleported"))
+
+            self.assertEqual(visit({}, pos=[5000, 0, 0]), (5000, 0))
+            self.assertEqual(visit({}, pos=[0, 0, 0]), (5000, 1))
+            self.assertEqual(visit({}), (5000, 0))
+            self.assertEqual(visit({}, pos=[5900, 0, 0]), (5900, 0))
+            self.assertEqual(visit({}, pos=[6800, 0, 0]), (5900, 1))  # the burst is spent
+            self.assertEqual(visit({"pos": [0, 0, 0]}), (0, 0))
+
     def test_a_key_returns_with_a_used_token_or_none(self):
         server, token = self.start(), sign(sub="ann", jti="one", room="keep")
         ann = server.join(token=token)

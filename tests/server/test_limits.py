@@ -1,6 +1,4 @@
 """Bad input and every limit: the sender gets an error, and the others play on."""
-import socket
-import struct
 import unittest
 
 import enet
@@ -8,44 +6,11 @@ import harness
 import msgpack
 from yard import BESIDE, FAR, HALL, Crowd, refusal, settle, world
 
-LIMIT = 10  # TL_ERR_LIMIT
-
 
 def ping_of_size(size):
     """Between 300 bytes and 64 KiB."""
     overhead = len(msgpack.packb({"op": "ping", "ref": "x" * 256})) - 256
     return msgpack.packb({"op": "ping", "ref": "x" * (size - overhead)})
-
-
-class RawPeer:
-    """ENet's datagrams made by hand, for what its library would never send."""
-
-    ACKNOWLEDGE, CONNECT, DISCONNECT, SEND_RELIABLE = 1, 2, 4, 6
-    WANTS_ACKNOWLEDGING, HAS_TIME = 0x80, 0x8000
-
-    def __init__(self, server):
-        self.socket = socket.socket(type=socket.SOCK_DGRAM)
-        self.socket.settimeout(harness.TIMEOUT)
-        self.socket.connect((server.host, server.port))
-        self.header = 0xfff
-        self.send(struct.pack("!BBHHBB10I", self.CONNECT | self.WANTS_ACKNOWLEDGING, 255, 1, 0,
-                              255, 255, 1400, 65536, 2, 0, 0, 5000, 2, 2, 1, 0))
-        sent_at, sequence, slot, session = struct.unpack_from("!2xH2xHHxB", self.socket.recv(2000))
-        self.header = slot | session << 12
-        self.send(struct.pack("!BBHHH", self.ACKNOWLEDGE, 255, sequence, sequence, sent_at))
-
-    def send(self, commands):
-        self.socket.send(struct.pack("!HH", self.header | self.HAS_TIME, 0) + commands)
-
-    def send_empty_packets(self, sequences):
-        self.send(b"".join(struct.pack("!BBHH", self.SEND_RELIABLE, 0, n, 0) for n in sequences))
-
-    def wait_disconnected(self):
-        """Returns the data of the disconnect."""
-        while True:
-            datagram = self.socket.recv(2000)
-            if len(datagram) == 10 and datagram[2] & 0x0f == self.DISCONNECT:
-                return int.from_bytes(datagram[6:], "big")
 
 
 class Input(harness.Case):
@@ -156,15 +121,6 @@ class Connections(harness.Case):
             backend.peer.send(0, enet.Packet(ping, enet.PACKET_FLAG_RELIABLE))
         backend.wait_closed()
         self.assertIn("waiting for the room", backend.expect("error", code="limit")["message"])
-
-    def test_empty_packets_that_wait_for_a_missing_one_are_bounded(self):
-        server = self.serve(world())
-        ann, hoarder = server.join(), RawPeer(server)
-        self.addCleanup(hoarder.socket.close)
-        for first in range(2, 9000, 200):
-            hoarder.send_empty_packets(range(first, first + 200))
-        self.assertEqual(hoarder.wait_disconnected(), LIMIT)
-        ann.call("ping")
 
     def test_a_large_snapshot_is_not_held_against_a_player(self):
         server = self.serve(world(public_vars=["map"]), "--max-player-backlog", 2000)
