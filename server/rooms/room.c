@@ -106,8 +106,9 @@ void tl_room_tick(tl_room *room)
     tl_buffer_clear(&room->shared_snapshot.bytes);
 
     if (tl_room_step(room) != TL_OK) {
-        tl_log_sparingly(&room->venue->warnings, "room %s ran out of memory, and was closed",
-                         tl_quote(room->name).text);
+        tl_log_sparingly(&room->venue->warnings, "room %s ran out of memory%s, and was closed",
+                         tl_quote(room->name).text,
+                         room->venue->config->limits.memory_mib ? " (--max-room-mib)" : "");
         end_world(room, TL_ERR_MEMORY, "the room ran out of memory");
         return;
     }

@@ -1,5 +1,7 @@
 #include "support/budget.h"
 
+#include <stdatomic.h>
+
 typedef struct header {
     _Alignas(max_align_t) size_t size; /* its own included */
 } header;
@@ -12,9 +14,10 @@ static void *resize(void *context, void *block, size_t size)
     size_t before = old ? old->size : 0, after = size ? sizeof(header) + size : 0;
     if (size > budget->limit)
         return NULL;
-    bool affordable = (budget->used += after) <= budget->limit || after <= before;
+    size_t total = atomic_fetch_add(&budget->used, after) + after;
+    bool affordable = total <= budget->limit || after <= before;
     header *resized = affordable ? tl_resize(&budget->source, old, after) : NULL;
-    budget->used -= resized || size == 0 ? before : after;
+    atomic_fetch_sub(&budget->used, resized || size == 0 ? before : after);
     if (!resized || size == 0)
         return NULL;
     resized->size = after;

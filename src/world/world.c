@@ -18,7 +18,8 @@ tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
         }
     }
     world->heap.escape = outer;
-    return tl_fail(err, TL_ERR_MEMORY, "memory ran out, and this world can only be destroyed");
+    return tl_fail(err, TL_ERR_MEMORY, "memory ran out%s, and this world can only be destroyed",
+                   world->budget.limit ? " (--max-room-mib)" : "");
 }
 
 static tl_status open_world(tl_world *world, void *job, tl_error *err)

@@ -120,7 +120,7 @@ class Limits(harness.Case):
                 client.wait_closed()
                 self.assertEqual(client.events[-1]["code"], "memory")
             self.assertEqual(backend.heard("changed"), [])
-            self.assertIn("ran out of memory", server.log())
+            self.assertIn("ran out of memory (--max-room-mib)", server.log())
             bystander.call("ping")
             again = server.join(room=room, name="ann")
             self.assertNotEqual(again.welcome["incarnation"], ann.welcome["incarnation"])
