@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { RECOVERY_MS = 2000 }; /* in which what an outage held up comes in */
+
 #define NEVER UINT64_MAX
 #define TOLERANCE 1.02 /* for a client's clock and its rounding */
 
@@ -75,4 +77,14 @@ uint64_t tl_stamp_due(uint32_t stamp, uint64_t now)
 {
     uint32_t late_ms = (uint32_t)(now / TL_MILLISECOND) - stamp;
     return late_ms > INT32_MAX ? now : now - late_ms * TL_MILLISECOND;
+}
+
+uint32_t tl_outage_stamp(const tl_outage *outage, uint32_t stamp, double longest)
+{
+    if (!outage->ended || outage->heard_at - outage->ended > RECOVERY_MS)
+        return stamp;
+    uint64_t length = outage->ended - outage->began, longest_ms = (uint64_t)(longest * 1000);
+    uint32_t due =
+        (uint32_t)(outage->ended - (length < longest_ms ? length : longest_ms) + TL_OUTAGE_MS);
+    return stamp - due <= INT32_MAX ? due : stamp;
 }

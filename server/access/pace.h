@@ -27,7 +27,7 @@ typedef struct tl_stride {
     uint32_t epoch; /* the entity's */
     bool is_press;
     uint64_t now;
-    uint64_t due;   /* when it would have been read had the server not stalled */
+    uint64_t due;   /* when it would have been read but for a stall or an outage */
     uint64_t burst; /* how much of the time before that may still be spent */
 } tl_stride;
 
@@ -54,5 +54,27 @@ void tl_vigil_beat(tl_vigil *vigil, uint64_t now);
 
 /* About the time of receipt; but for a second after a stall, earlier by the stall's length. */
 uint64_t tl_stamp_due(uint32_t stamp, uint64_t now);
+
+/* Notices that nothing at all has come from a client, not even the pings of one that rests. It
+ * starts as zero, and its times are milliseconds. */
+typedef struct tl_outage {
+    uint64_t heard_at;
+    uint64_t began, ended; /* of the last one */
+} tl_outage;
+
+enum { TL_OUTAGE_MS = 1000 }; /* a shorter silence is none */
+
+static inline void tl_outage_hear(tl_outage *outage, uint64_t now_ms)
+{
+    if (outage->heard_at && now_ms - outage->heard_at > TL_OUTAGE_MS) {
+        outage->began = outage->heard_at;
+        outage->ended = now_ms;
+    }
+    outage->heard_at = now_ms;
+}
+
+/* A vigil's stamp; but just after an outage, one from within it, as if it had been no longer than
+ * `longest` seconds. */
+uint32_t tl_outage_stamp(const tl_outage *outage, uint32_t stamp, double longest);
 
 #endif

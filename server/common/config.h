@@ -20,7 +20,7 @@ typedef struct tl_config {
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     uint32_t messages_per_second;                 /* of a player, beyond those commands */
     double stall_timeout;                         /* seconds */
-    double speed_burst;                           /* seconds */
+    double speed_burst, speed_outage;             /* seconds */
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */
     uint32_t history_bytes;                       /* for the rooms of one thread */

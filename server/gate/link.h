@@ -3,6 +3,7 @@
 #ifndef TL_LINK_H
 #define TL_LINK_H
 
+#include "access/pace.h"
 #include "common/mail.h"
 
 typedef struct tl_gate tl_gate;
@@ -20,6 +21,7 @@ struct tl_link {
     /* Kept by the transport. */
     const tl_link_methods *methods;
     size_t backlog;    /* bytes sent and not yet acknowledged, the greeting aside */
+    tl_outage outage;  /* hears of each sign of life */
     bool said_goodbye; /* set before tl_gate_disconnected: the client will not be back */
 
     /* Kept by the gate. */

@@ -245,7 +245,9 @@ static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, si
                               allowed->backlog, allowance_name(session));
         return;
     }
-    tl_letter letter = {TL_LETTER_PACKET, gate->vigil.stamp, session->id, size};
+    uint32_t stamp =
+        tl_outage_stamp(&session->link->outage, gate->vigil.stamp, gate->config->speed_outage);
+    tl_letter letter = {TL_LETTER_PACKET, stamp, session->id, size};
     if (size > allowed->packet)
         letter = (tl_letter){TL_LETTER_OVERSIZED, .session = session->id};
     tl_mailbox_write(session->inbox, letter, bytes);

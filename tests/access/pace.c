@@ -145,6 +145,24 @@ START_TEST(a_stall_is_allowed_for_during_the_second_after_it)
 }
 END_TEST
 
+START_TEST(an_outage_is_allowed_for_up_to_its_limit_and_only_just_after_it)
+{
+    tl_outage outage = {0};
+    tl_outage_hear(&outage, 10000);
+    tl_outage_hear(&outage, 11000);
+    ck_assert_uint_eq(tl_outage_stamp(&outage, 11000, 5), 11000);
+    tl_outage_hear(&outage, 15000);
+    ck_assert_uint_eq(tl_outage_stamp(&outage, 15000, 5), 12000);
+    ck_assert_uint_eq(tl_outage_stamp(&outage, 15000, 2), 14000);
+    ck_assert_uint_eq(tl_outage_stamp(&outage, 15000, 0), 15000);
+    ck_assert_uint_eq(tl_outage_stamp(&outage, 11500, 5), 11500);
+    for (uint32_t now = 15500; now <= 18000; now += 500) {
+        tl_outage_hear(&outage, now);
+        ck_assert_uint_eq(tl_outage_stamp(&outage, now, 5), now <= 17000 ? 12000 : now);
+    }
+}
+END_TEST
+
 START_TEST(stamps_may_wrap)
 {
     uint64_t now = ((UINT64_C(1) << 32) + 5) * TL_MILLISECOND;
@@ -165,5 +183,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, detours_by_presses_run_out);
     tcase_add_test(tests, walking_by_presses_leaves_no_way_back_for_free);
     tcase_add_test(tests, a_stall_is_allowed_for_during_the_second_after_it);
+    tcase_add_test(tests, an_outage_is_allowed_for_up_to_its_limit_and_only_just_after_it);
     tcase_add_test(tests, stamps_may_wrap);
 }

@@ -99,6 +99,17 @@ class Speed(harness.Case):
         send_together(ann, [[step, 0, 0] for step in range(1, 22)])
         self.assertEqual([ann.heard("teleported"), self.where()], [[], [21, 0, 0]])
 
+    def test_an_outage_may_be_made_up_for_but_not_a_rest(self):
+        ann = self.start(max_speed=20)
+        rested = self.server.join(name="bob", pos=START)
+        ann.paused, until = True, time.monotonic() + 3
+        self.server.wait(lambda: rested.call("ping") and time.monotonic() > until)
+        ann.paused = False
+        for client in ann, rested:
+            send_together(client, [[step, 0, 0] for step in range(1, 61)])
+        self.assertEqual([ann.heard("teleported"), self.where()], [[], [60, 0, 0]])
+        rested.expect("teleported", reason="too_fast")
+
     def test_a_stalled_server_blames_nobody(self):
         for threads in 1, 2:
             ann = self.start("--speed-burst", 0.05, "--threads", threads, max_speed=10)
