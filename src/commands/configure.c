@@ -121,6 +121,18 @@ static tl_status make_outfits(change *c, tl_error *err)
     return TL_OK;
 }
 
+/* They do not follow their parent's pose, but its scale does move what is on them. */
+static tl_entities rescaled_riders(const change *c)
+{
+    tl_entities riders = {0};
+    for (uint32_t i = 1; i < c->tree.count; i++) {
+        tl_entity *part = c->tree.items[i];
+        if (tl_carrier_of(part) && !tl_vec3_equal(tl_scale_of(part), c->outfits[i].heritage.scale))
+            TL_APPEND_IN(c->world->scratch, riders) = part;
+    }
+    return riders;
+}
+
 static void wear_outfits(const change *c, uint64_t sender)
 {
     tl_world *world = c->world;
@@ -130,6 +142,7 @@ static void wear_outfits(const change *c, uint64_t sender)
     if (adopted && !tl_base_of(c->entity))
         tl_family_of(world, c->entity)->local = (tl_pose){.rot = was.rot};
     tl_set_parent(world, c->entity, c->parent);
+    tl_entities riders = rescaled_riders(c);
     for (uint32_t i = 0; i < c->tree.count; i++)
         tl_outfit_wear(world, c->tree.items[i], &c->outfits[i]);
     if (tl_get(&c->patch, "transient"))
@@ -139,6 +152,8 @@ static void wear_outfits(const change *c, uint64_t sender)
                     .rot = HAS_ANY(&c->patch, "yaw", "rot") ? &own->rot : NULL};
     if (move.pos || move.rot || adopted || tl_get(&c->patch, "scale"))
         tl_place(world, c->entity, move);
+    TL_EACH (rider, riders)
+        tl_place(world, *rider, (tl_move){0});
     tl_refresh(world, c->tree, reshaped_volumes(&c->patch, c->reach));
     TL_EACH (entity, c->tree)
         tl_space_retest(world, *entity);

@@ -66,9 +66,11 @@ static tl_bookmark mark_end(tl_world *world, tl_entity *entity)
  * there is none, any of them may yet set off, so each is told to do that afterwards. */
 tl_bookmark tl_bookmark_path(tl_world *world, tl_entity *entity)
 {
-    for (tl_entity *mover = entity; mover; mover = tl_base_of(mover))
-        if (tl_has_moved(world, mover))
-            return mark_end(world, mover);
+    tl_entity *mover = entity;
+    while (!tl_has_moved(world, mover) && tl_base_of(mover))
+        mover = tl_base_of(mover);
+    if (tl_has_moved(world, mover))
+        return mark_end(world, mover);
     for (tl_entity *base = tl_base_of(entity); base; base = tl_base_of(base))
         mark_end(world, base);
     return mark_end(world, entity);

@@ -87,7 +87,7 @@ static size_t open_cells(tl_grid_search *search)
         visit->entries = cell->entries;
         total += visit->count = cell->count;
         /* A few lines too many cost less than a loop of a length that cannot be predicted. */
-        for (uintptr_t line = 0; line < 4; line++)
+        for (uintptr_t line = 0; line < 4; line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * TL_CACHE_LINE));
     }
     return total;

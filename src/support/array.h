@@ -33,7 +33,7 @@ void *tl_array_widen_in(tl_arena *arena, const void *items, uint32_t *capacity, 
 /* `item` points at each in turn. The body must not make the array grow. */
 #define TL_EACH(item, array)                                                                       \
     for (__typeof__(&*(array).items) item = (array).items,                                         \
-                                     item##_end = item ? item + (array).count : item;              \
+                                     item##_end = (array).count ? item + (array).count : item;     \
          item != item##_end; item++)
 
 /* A stable sort that, unlike qsort, takes its spare memory from an arena. */

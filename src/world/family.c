@@ -60,7 +60,8 @@ static void enlist(tl_world *world, tl_entities *list, tl_entity *entity)
 static tl_entities gather(tl_world *world, tl_entity *top, kinship kin)
 {
     tl_entities list = {0};
-    enlist(world, &list, top);
+    TL_APPEND_IN(world->scratch, list) = top;
+    top->marked = true;
     for (uint32_t i = 0; i < list.count; i++) {
         const tl_family *family = list.items[i]->family;
         if (!family)

@@ -299,7 +299,9 @@ int jumpers_at(couple c, double time)
 /* No step is longer than the gap, so even the thinnest volume is met. */
 void sample(couple c, sampler *visit, void *context)
 {
-    for (double start = 0, end; start < 1; start = end) {
+    double end = 0;
+    while (end < 1) {
+        double start = end;
         end = end_of_leg(c, start);
         double speed = speed_at(c, start) + 1e-9, last = end - 1.5 * BLUR;
         for (double time = start + 1.5 * BLUR;;) {

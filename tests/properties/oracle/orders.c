@@ -151,14 +151,14 @@ static void move_many(model *m, const tl_value *command)
 /* What has moved, or has a part that has, goes only once that path has been travelled. */
 static void take_out(model *m, thing *t, bool despawns)
 {
+    if (t->despawns || t->disables)
+        abstain();
     thing *mover = t;
     while (mover && mover->stop_count == 0)
         mover = (thing *)base_of(mover);
     bool unclear = false;
     EACH_THING (part, m)
         unclear |= !mover && part->stop_count > 0 && is_under(part, t);
-    if (t->despawns || t->disables)
-        abstain();
     if (mover || unclear) {
         t->waits_for = mover;
         t->waits_at = mover ? mover->stop_count : 0;

@@ -59,7 +59,8 @@ static const char *trial(const story *s, check *judge, bool quietly)
     int status;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     if (status != 0)
-        strcpy(verdict->complaint, verdict->kind = "it crashed or hung");
+        snprintf(verdict->complaint, sizeof verdict->complaint, "%s",
+                 verdict->kind = "it crashed or hung");
     return verdict->kind;
 }
 
