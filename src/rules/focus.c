@@ -125,6 +125,8 @@ void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, t
 static bool is_open_to_focus(const tl_world *world, const tl_interactor *interactor,
                              const tl_entity *target)
 {
+    if (interactor->shutting && !tl_sensor_takes_part(world, &interactor->sensor))
+        return false; /* this focus would be forgotten without its unfocus */
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     return presence && presence->candidate && !presence->focused;
 }
@@ -193,9 +195,12 @@ void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reas
 void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason)
 {
     tl_entities focused = tl_focused_by(world, interactor);
+    bool nested = interactor->shutting;
+    interactor->shutting = true;
     tl_cancel_holds(world, interactor, NULL);
     TL_EACH (target, focused)
         tl_disqualify(world, interactor, *target, reason);
+    interactor->shutting = nested;
     if (tl_sensor_takes_part(world, &interactor->sensor))
         return; /* a reaction has enabled it again */
     tl_sensor_forget_all(world, &interactor->sensor);

@@ -62,7 +62,7 @@ typedef struct tl_interactor {
     tl_list_head holds;
     uint64_t settle_round;
     uint32_t settle_count;
-    bool unsettled, settling, watching;
+    bool unsettled, settling, watching, shutting;
     bool vacant; /* the focus was lost, and is to be handed over */
 } tl_interactor;
 
