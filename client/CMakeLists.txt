@@ -1,5 +1,6 @@
 add_library(tl_sdk OBJECT
-  sdk/address.c sdk/client.c sdk/inbox.c sdk/messages.c sdk/sending.c sdk/view.c)
+  sdk/address.c sdk/amends.c sdk/client.c sdk/connection.c sdk/facts.c sdk/hearing.c sdk/inbox.c
+  sdk/messages.c sdk/sending.c sdk/unanswered.c sdk/view.c sdk/wishes.c)
 target_include_directories(tl_sdk PUBLIC include .)
 target_link_libraries(tl_sdk PUBLIC tl_schema tl_msgpack PkgConfig::ENET Threads::Threads)
 

@@ -1,10 +1,12 @@
-/* A client's life: joining, handing events over, and closing. */
+/* Creating a client, ending it, and asking it questions. */
 #include "sdk/state.h"
 
-#include <errno.h>
-#include <stdio.h>
-
-enum { DEFAULT_TIMEOUT_MS = 10000, MAX_PACKET = 256 << 20 };
+enum {
+    DEFAULT_TIMEOUT_MS = 10000,
+    DEFAULT_RECONNECT_MS = 120000,
+    MAX_PLAYERS_FACTS = 1 << 16, /* one that hears only what is near misses others' exits */
+    MAX_BACKENDS_FACTS = 1 << 22
+};
 
 static tl_status check_def(const tl_client_def *def, tl_error *err)
 {
@@ -18,6 +20,26 @@ static tl_status check_def(const tl_client_def *def, tl_error *err)
     return TL_OK;
 }
 
+/* The old text stays if memory runs out. */
+static bool replace_text(tl_client *client, const char **kept, const char *text)
+{
+    size_t size = text ? strlen(text) + 1 : 0;
+    char *copy = tl_resize(&client->def.allocator, NULL, size);
+    if (text && !copy)
+        return false;
+    tl_resize(&client->def.allocator, (void *)*kept, 0);
+    *kept = text ? memcpy(copy, text, size) : NULL;
+    return true;
+}
+
+static bool replace_texts(tl_client *client, const tl_client_def *def)
+{
+    return replace_text(client, &client->def.name, def->name) &&
+           replace_text(client, &client->def.room, def->room) &&
+           replace_text(client, &client->def.prefab, def->prefab) &&
+           replace_text(client, &client->def.token, def->token);
+}
+
 static tl_status equip(tl_client *client, const tl_client_def *def, tl_error *err)
 {
     tl_status status =
@@ -26,21 +48,14 @@ static tl_status equip(tl_client *client, const tl_client_def *def, tl_error *er
         status = tl_client_move(client, *def->pos, def->yaw != 0 ? &def->yaw : NULL, err);
     if (status != TL_OK)
         return status;
-    client->motion.unsettled = false; /* the hello carries it */
-
-    client->host = enet_host_create(NULL, 1, TL_CHANNEL_COUNT, 0, 0);
-    if (!client->host)
-        return tl_fail(err, TL_ERR_NETWORK, "cannot open a socket: %s", strerror(errno));
-    /* The snapshot of a large room is one packet. */
-    client->host->maximumPacketSize = client->host->maximumWaitingData = MAX_PACKET;
 
     client->inbox.arena = tl_arena_create(&def->allocator);
     client->composer.arena = tl_arena_create(&def->allocator);
-    if (client->inbox.arena && client->composer.arena)
-        client->hello = tl_compose_hello(&client->composer, def);
-    if (client->hello)
-        client->lookup = tl_lookup_create(&client->endpoint);
-    return client->lookup ? TL_OK : tl_fail(err, TL_ERR_MEMORY, "no memory for a client");
+    client->amends.arena = tl_arena_create(&def->allocator);
+    if (!client->inbox.arena || !client->composer.arena || !client->amends.arena ||
+        !replace_texts(client, def))
+        return tl_fail(err, TL_ERR_MEMORY, "no memory for a client");
+    return tl_client_dial(client, err);
 }
 
 tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *err)
@@ -56,13 +71,19 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
     enet_initialize(); /* if it fails, so does opening the socket */
     const tl_buffer empty = {.allocator = def->allocator};
     *client = (tl_client){
-        .allocator = def->allocator,
-        .role = def->role,
-        .timeout_ms = def->timeout_ms ? def->timeout_ms : DEFAULT_TIMEOUT_MS,
-        .created_at_ms = enet_time_get(),
+        .def = {.yaw = def->yaw,
+                .role = def->role,
+                .timeout_ms = def->timeout_ms ? def->timeout_ms : DEFAULT_TIMEOUT_MS,
+                .reconnect_ms = def->reconnect_ms ? def->reconnect_ms : DEFAULT_RECONNECT_MS,
+                .allocator = def->allocator},
+        .bookmark.wishes.entities = empty,
         .waiting = empty,
+        .unanswered.slots = empty,
         .composer.buffer = empty,
+        .amends.queue = empty,
         .view = {empty, empty},
+        .facts = {def->allocator,
+                  def->role == TL_CLIENT_BACKEND ? MAX_BACKENDS_FACTS : MAX_PLAYERS_FACTS},
     };
     status = equip(client, def, err);
     if (status == TL_OK)
@@ -72,169 +93,40 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
     return status;
 }
 
-/* The events that were handed over stay valid. */
-static void close_down(tl_client *client)
-{
-    if (client->peer)
-        enet_peer_disconnect_now(client->peer, 0);
-    client->peer = NULL;
-    client->state = TL_CLIENT_CLOSED;
-    tl_client_drop_waiting(client);
-    tl_view_clear(&client->view);
-}
-
 void tl_client_destroy(tl_client *client)
 {
     if (!client)
         return;
-    close_down(client);
-    enet_host_destroy(client->host);
-    enet_packet_destroy(client->hello);
+    tl_client_end(client);
     enet_deinitialize();
-    tl_lookup_destroy(client->lookup);
+    replace_texts(client, &(tl_client_def){0});
+    tl_buffer_release(&client->bookmark.wishes.entities);
     tl_composer_destroy(&client->composer);
     tl_inbox_destroy(&client->inbox);
-    tl_allocator allocator = client->allocator;
+    tl_amends_destroy(&client->amends);
+    tl_view_clear(&client->view);
+    tl_facts_clear(&client->facts);
+    tl_allocator allocator = client->def.allocator;
     tl_resize(&allocator, client, 0);
-}
-
-static void give_up(tl_client *client, tl_status status, const char *what)
-{
-    client->failure = tl_fail(&client->cause, status, "%s port %u: %s",
-                              tl_quote(client->endpoint.host).text, client->endpoint.port, what);
-    close_down(client);
-}
-
-static void start_connecting(tl_client *client)
-{
-    ENetAddress address;
-    tl_lookup_state state = tl_lookup_poll(client->lookup, &address);
-    if (state == TL_LOOKUP_BUSY)
-        return;
-    if (state == TL_LOOKUP_FAILED) {
-        give_up(client, TL_ERR_NETWORK, "the host has no IPv4 address");
-        return;
-    }
-    client->peer = enet_host_connect(client->host, &address, TL_CHANNEL_COUNT, 0);
-    if (client->peer)
-        enet_peer_timeout(client->peer, 0, client->timeout_ms, client->timeout_ms);
-    else
-        give_up(client, TL_ERR_MEMORY, "no memory for a connection");
-}
-
-static void say_hello(tl_client *client)
-{
-    bool sent = tl_post(client->peer, TL_COMMAND_CHANNEL, client->hello);
-    client->hello = NULL;
-    if (!sent)
-        give_up(client, TL_ERR_NETWORK, "cannot send hello");
-}
-
-/* A server that hangs up says why in an `error`, and marks the disconnect with a number. */
-static void hang_up(tl_client *client, bool marked)
-{
-    if (client->state == TL_CLIENT_LEAVING) {
-        close_down(client);
-    } else if (client->last_error != TL_OK && (marked || client->state == TL_CLIENT_JOINING)) {
-        client->failure = client->last_error;
-        close_down(client);
-    } else if (client->state == TL_CLIENT_JOINING) {
-        give_up(client, TL_ERR_TIMEOUT, "no server answered in time");
-    } else {
-        give_up(client, TL_ERR_NETWORK, "the connection was lost");
-    }
-}
-
-static void receive(tl_client *client, ENetPacket *packet)
-{
-    tl_error err;
-    tl_status status = tl_inbox_open(&client->inbox, packet, &err);
-    client->handed_over = 0;
-    if (status != TL_OK)
-        give_up(client, status, err.message);
-}
-
-/* False when the network has nothing more for now. */
-static bool serve(tl_client *client)
-{
-    if (client->state == TL_CLIENT_JOINING && !client->peer)
-        start_connecting(client);
-    if (client->state == TL_CLIENT_JOINED)
-        tl_client_settle(client, false);
-
-    ENetEvent happening;
-    if (!client->peer || enet_host_service(client->host, &happening, 0) <= 0)
-        return false;
-    if (happening.type == ENET_EVENT_TYPE_CONNECT)
-        say_hello(client);
-    else if (happening.type == ENET_EVENT_TYPE_RECEIVE)
-        receive(client, happening.packet);
-    else
-        hang_up(client, happening.data != 0);
-    return true;
-}
-
-static void note_welcome(tl_client *client, const tl_event *welcome)
-{
-    snprintf(client->entity, sizeof client->entity, "%s", welcome->entity ? welcome->entity : "");
-    client->motion.position.epoch = welcome->epoch;
-    client->state = TL_CLIENT_JOINED;
-    tl_client_settle(client, true);
-    tl_client_send_waiting(client);
-}
-
-/* Moves get the new epoch only now that the game learns of the jump, since all that it has said
- * until now was about the old place. */
-static void note_teleport(tl_client *client, const tl_event *event)
-{
-    tl_motion *motion = &client->motion;
-    motion->position = (tl_position){.pos = event->pos, .epoch = event->epoch};
-    motion->placed = client->role == TL_CLIENT_PLAYER;
-    motion->unsettled = motion->moved_since_press = false;
-}
-
-static void note(tl_client *client, const tl_event *event)
-{
-    if (event->kind == TL_EVENT_WELCOME && client->state == TL_CLIENT_JOINING)
-        note_welcome(client, event);
-    else if (event->kind == TL_EVENT_TELEPORTED && event->entity &&
-             strcmp(event->entity, client->entity) == 0)
-        note_teleport(client, event);
-    else if (event->kind == TL_EVENT_ERROR)
-        client->last_error =
-            tl_fail(&client->cause, event->code ? event->code : TL_ERR_UNKNOWN, "%s",
-                    event->message ? event->message : "the server gave no cause");
-
-    if (!tl_view_apply(&client->view, client->entity, event))
-        give_up(client, TL_ERR_MEMORY, "no memory for the view");
-}
-
-const tl_event *tl_client_poll(tl_client *client)
-{
-    while (client->state != TL_CLIENT_CLOSED) {
-        if (client->handed_over < client->inbox.count) {
-            const tl_event *event = &client->inbox.events[client->handed_over++];
-            note(client, event);
-            return event;
-        }
-        if (!serve(client))
-            break;
-    }
-    if (client->state == TL_CLIENT_JOINING &&
-        enet_time_get() - client->created_at_ms > client->timeout_ms)
-        hang_up(client, false);
-    return NULL;
 }
 
 void tl_client_leave(tl_client *client)
 {
-    if (client->state == TL_CLIENT_JOINING) {
-        close_down(client);
-    } else if (client->state == TL_CLIENT_JOINED) {
+    if (client->state == TL_CLIENT_JOINED) {
         tl_client_settle(client, true);
-        enet_peer_disconnect_later(client->peer, 0);
+        enet_peer_disconnect_later(client->call.peer, TL_GOODBYE);
         client->state = TL_CLIENT_LEAVING;
+    } else if (client->state == TL_CLIENT_JOINING || client->state == TL_CLIENT_RECONNECTING) {
+        client->failure = TL_OK;
+        tl_client_end(client);
     }
+}
+
+tl_status tl_client_set_token(tl_client *client, const char *token, tl_error *err)
+{
+    if (!replace_text(client, &client->def.token, token))
+        return tl_fail(err, TL_ERR_MEMORY, "no memory for a token");
+    return TL_OK;
 }
 
 tl_client_state tl_client_get_state(const tl_client *client)
@@ -244,6 +136,8 @@ tl_client_state tl_client_get_state(const tl_client *client)
 
 tl_status tl_client_failure(const tl_client *client, tl_error *err)
 {
+    if (client->state != TL_CLIENT_CLOSED)
+        return TL_OK;
     if (client->failure != TL_OK && err)
         *err = client->cause;
     return client->failure;

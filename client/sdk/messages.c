@@ -6,15 +6,21 @@ void tl_composer_destroy(tl_composer *composer)
     tl_buffer_release(&composer->buffer);
 }
 
-ENetPacket *tl_compose(tl_composer *composer, const tl_value *command)
+ENetPacket *tl_pack(tl_composer *composer, const tl_value *command)
 {
     tl_buffer *buffer = &composer->buffer;
     tl_buffer_clear(buffer);
     tl_msgpack_write(buffer, command);
-    bool failed = buffer->failed || tl_arena_failed(composer->arena);
+    if (buffer->failed || tl_arena_failed(composer->arena))
+        return NULL;
+    return enet_packet_create(buffer->bytes, buffer->size, ENET_PACKET_FLAG_RELIABLE);
+}
+
+ENetPacket *tl_compose(tl_composer *composer, const tl_value *command)
+{
+    ENetPacket *packet = tl_pack(composer, command);
     tl_arena_reset(composer->arena);
-    return failed ? NULL
-                  : enet_packet_create(buffer->bytes, buffer->size, ENET_PACKET_FLAG_RELIABLE);
+    return packet;
 }
 
 static void add_text(tl_arena *arena, tl_value *map, const char *key, const char *text)
@@ -32,7 +38,8 @@ static void add_position(tl_arena *arena, tl_value *map, const tl_position *posi
         tl_map_add(arena, map, "epoch", tl_int(position->epoch));
 }
 
-ENetPacket *tl_compose_hello(tl_composer *composer, const tl_client_def *def)
+ENetPacket *tl_compose_return(tl_composer *composer, const tl_client_def *def,
+                              const tl_bookmark *from)
 {
     static const char *const roles[] = {
         [TL_CLIENT_BACKEND] = "backend", [TL_CLIENT_OBSERVER] = "observer"};
@@ -49,7 +56,19 @@ ENetPacket *tl_compose_hello(tl_composer *composer, const tl_client_def *def)
         tl_map_add(arena, &hello, "pos", tl_vector(arena, *def->pos));
     if (def->yaw != 0)
         tl_map_add(arena, &hello, "yaw", tl_float(def->yaw));
+    if (from->resume[0])
+        add_text(arena, &hello, "resume", from->resume);
+    if (from->is_backends) {
+        tl_map_add(arena, &hello, "after", tl_int((int64_t)from->seq));
+        add_text(arena, &hello, "incarnation", from->incarnation);
+    }
+    tl_wishes_add_to_hello(&from->wishes, &hello, arena);
     return tl_compose(composer, &hello);
+}
+
+ENetPacket *tl_compose_hello(tl_composer *composer, const tl_client_def *def)
+{
+    return tl_compose_return(composer, def, &(tl_bookmark){0});
 }
 
 ENetPacket *tl_compose_own(tl_composer *composer, tl_player_command command)

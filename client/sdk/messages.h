@@ -3,6 +3,7 @@
 #define TL_MESSAGES_H
 
 #include "formats/wire.h"
+#include "sdk/wishes.h"
 #include <enet/enet.h>
 #include <tripline/client.h>
 
@@ -16,8 +17,20 @@ typedef struct tl_composer {
 
 void tl_composer_destroy(tl_composer *composer);
 
-ENetPacket *tl_compose(tl_composer *composer, const tl_value *command);
+ENetPacket *tl_pack(tl_composer *composer, const tl_value *command);
+ENetPacket *tl_compose(tl_composer *composer, const tl_value *command); /* and resets the arena */
 ENetPacket *tl_compose_hello(tl_composer *composer, const tl_client_def *def);
+
+/* Where a client has left off. All zero before its first `welcome`. */
+typedef struct tl_bookmark {
+    char resume[256], incarnation[256];
+    bool is_backends; /* which a token may have decided */
+    uint64_t seq;     /* the highest that was handed over */
+    tl_wishes wishes;
+} tl_bookmark;
+
+ENetPacket *tl_compose_return(tl_composer *composer, const tl_client_def *def,
+                              const tl_bookmark *from);
 
 /* A player's own command. What is zero is left out. */
 typedef struct tl_player_command {

@@ -47,37 +47,65 @@ static tl_status check_room(const tl_client *client, size_t size, tl_error *err)
     return check_open(client, err);
 }
 
+static void count(tl_client *client, ENetPacket *packet)
+{
+    packet->userData = client;
+    packet->freeCallback = command_delivered;
+    client->unacknowledged += packet->dataLength;
+}
+
 static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *err)
 {
     if (!packet)
         return no_memory(err);
+    bool must_wait = client->state != TL_CLIENT_JOINED;
     tl_status status = check_room(client, packet->dataLength, err);
-    if (status == TL_OK && client->state == TL_CLIENT_JOINING &&
-        !tl_buffer_reserve(&client->waiting, sizeof packet))
+    if (status == TL_OK && must_wait && !tl_buffer_reserve(&client->waiting, sizeof packet))
         status = no_memory(err);
     if (status != TL_OK) {
         enet_packet_destroy(packet);
         return status;
     }
 
-    packet->userData = client;
-    packet->freeCallback = command_delivered;
-    client->unacknowledged += packet->dataLength;
-    if (client->state == TL_CLIENT_JOINING) {
+    count(client, packet);
+    if (must_wait) {
         tl_buffer_append(&client->waiting, &packet, sizeof packet);
         return TL_OK;
     }
-    if (!tl_post(client->peer, TL_COMMAND_CHANNEL, packet))
+    if (!tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet))
         return tl_fail(err, TL_ERR_NETWORK, "the connection takes no more packets");
-    enet_host_flush(client->host);
+    enet_host_flush(client->call.host);
     return TL_OK;
+}
+
+/* A link that refuses it is about to be found lost, and the next one gets it. */
+static bool post_again(tl_client *client, ENetPacket *packet)
+{
+    if (!packet)
+        return false;
+    count(client, packet);
+    tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet);
+    return true;
+}
+
+static bool repeat_command(void *client, const void *bytes, size_t size)
+{
+    return post_again(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
+}
+
+bool tl_client_send_again(tl_client *client)
+{
+    tl_value renewal = tl_wishes_renewal(&client->bookmark.wishes, client->composer.arena);
+    if (renewal.kind == TL_MAP && !post_again(client, tl_compose(&client->composer, &renewal)))
+        return false;
+    return tl_unanswered_each(&client->unanswered, client->doubtful_serial, repeat_command, client);
 }
 
 void tl_client_send_waiting(tl_client *client)
 {
     ENetPacket **packets = (ENetPacket **)client->waiting.bytes;
     for (size_t i = 0; i < client->waiting.size / sizeof *packets; i++)
-        tl_post(client->peer, TL_COMMAND_CHANNEL, packets[i]);
+        tl_post(client->call.peer, TL_COMMAND_CHANNEL, packets[i]);
     tl_buffer_release(&client->waiting);
 }
 
@@ -89,17 +117,72 @@ void tl_client_drop_waiting(tl_client *client)
     tl_buffer_release(&client->waiting);
 }
 
+/* Leaves `commands` with the refs that must go out, in the composer's arena. */
+static tl_status keep_keyed(tl_client *client, tl_value *commands, tl_error *err)
+{
+    tl_arena *arena = client->composer.arena;
+    if (commands->kind != TL_LIST)
+        return tl_unanswered_add(&client->unanswered, commands, arena, err);
+    tl_value changed = tl_list();
+    for (uint32_t i = 0; i < commands->size; i++) {
+        tl_value command = commands->items[i];
+        tl_status status = tl_unanswered_add(&client->unanswered, &command, arena, err);
+        if (status != TL_OK)
+            return status;
+        tl_list_add(arena, &changed, command);
+    }
+    *commands = changed;
+    return TL_OK;
+}
+
+static void keep_wishes(tl_client *client, const tl_value *commands)
+{
+    bool is_list = commands->kind == TL_LIST;
+    for (uint32_t i = 0; i < (is_list ? commands->size : 1); i++) {
+        if (!tl_wishes_note(&client->bookmark.wishes, is_list ? &commands->items[i] : commands,
+                            client->composer.arena)) {
+            tl_client_give_up(client, TL_ERR_MEMORY, "no memory to keep a subscription");
+            return;
+        }
+    }
+}
+
+static tl_status send_value(tl_client *client, tl_value commands, tl_error *err)
+{
+    uint64_t before = client->unanswered.last_serial;
+    tl_status status = keep_keyed(client, &commands, err);
+    if (status == TL_OK)
+        status = send_command(client, tl_pack(&client->composer, &commands), err);
+    if (status == TL_OK)
+        keep_wishes(client, &commands);
+    else
+        tl_unanswered_rewind(&client->unanswered, before);
+    tl_arena_reset(client->composer.arena);
+    return status;
+}
+
 tl_status tl_client_send(tl_client *client, const tl_value *command, tl_error *err)
 {
     if (!command || (command->kind != TL_MAP && command->kind != TL_LIST))
         return tl_fail(err, TL_ERR_BAD_VALUE, "a command must be a map, or a list of maps");
-    return send_command(client, tl_compose(&client->composer, command), err);
+    return send_value(client, *command, err);
 }
 
 tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t size, tl_error *err)
 {
     if (!bytes || size == 0)
         return tl_fail(err, TL_ERR_BAD_VALUE, "a command must not be empty");
+    tl_status status = check_room(client, size, err);
+    if (status != TL_OK)
+        return status;
+    tl_value commands;
+    status = tl_msgpack_read(client->composer.arena, bytes, size, &commands, NULL);
+    if (status == TL_OK)
+        return send_value(client, commands, err);
+    tl_arena_reset(client->composer.arena);
+    if (status == TL_ERR_MEMORY)
+        return no_memory(err);
+    /* The server will say what is wrong with them. */
     return send_command(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE), err);
 }
 
@@ -110,7 +193,7 @@ void tl_client_settle(tl_client *client, bool now)
     if (!motion->unsettled || (!now && enet_time_get() - motion->moved_at_ms < REST_MS))
         return;
     ENetPacket *packet = tl_compose_position(&motion->position, true);
-    if (!tl_post(client->peer, TL_POSITION_CHANNEL, packet))
+    if (!tl_post(client->call.peer, TL_POSITION_CHANNEL, packet))
         return;
     packet->userData = motion;
     packet->freeCallback = repeat_delivered;
@@ -131,7 +214,7 @@ static bool same_position(const tl_position *a, const tl_position *b)
 
 static tl_status check_move(const tl_client *client, const tl_position *to, tl_error *err)
 {
-    if (client->role != TL_CLIENT_PLAYER)
+    if (client->def.role != TL_CLIENT_PLAYER)
         return tl_fail(err, TL_ERR_FORBIDDEN, "only a player has a position of its own");
     if (!in_range(to->pos.x) || !in_range(to->pos.y) || !in_range(to->pos.z))
         return tl_fail(err, TL_ERR_BAD_VALUE, "pos is [%g, %g, %g], must be within %g on each axis",
@@ -161,17 +244,20 @@ tl_status tl_client_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_e
     motion->moved_since_repeat = motion->repeats_in_flight > 0;
     /* Failing to send is one more way to be lost, and the repeat makes up for it. */
     if (client->state == TL_CLIENT_JOINED &&
-        tl_post(client->peer, TL_POSITION_CHANNEL, tl_compose_position(&to, false)))
-        enet_host_flush(client->host);
+        tl_post(client->call.peer, TL_POSITION_CHANNEL, tl_compose_position(&to, false)))
+        enet_host_flush(client->call.host);
     return TL_OK;
 }
 
 static tl_status send_own(tl_client *client, tl_player_command command, tl_error *err)
 {
-    if (client->role == TL_CLIENT_BACKEND)
+    if (client->def.role == TL_CLIENT_BACKEND)
         return tl_fail(err, TL_ERR_FORBIDDEN,
                        "a backend has no entity of its own: send `%s` with an `entity`",
                        command.op);
+    /* By the time that it could arrive, the player would no longer mean it. */
+    if (client->state == TL_CLIENT_RECONNECTING)
+        return tl_fail(err, TL_ERR_NETWORK, "the client is reconnecting");
     return send_command(client, tl_compose_own(&client->composer, command), err);
 }
 

@@ -1,12 +1,15 @@
-/* The inside of a client, shared by its connection (client.c) and what it sends (sending.c). */
+/* The inside of a client, shared by its life (client.c), its links (connection.c), what it sends
+ * (sending.c) and what it hands over (hearing.c). */
 #ifndef TL_CLIENT_STATE_H
 #define TL_CLIENT_STATE_H
 
 #include "base/base.h"
 #include "base/limits.h"
 #include "sdk/address.h"
+#include "sdk/amends.h"
 #include "sdk/inbox.h"
 #include "sdk/messages.h"
+#include "sdk/unanswered.h"
 #include "sdk/view.h"
 
 /* The newest position, and what is on its way that could overtake it. */
@@ -20,31 +23,61 @@ typedef struct tl_motion {
     bool press_in_flight, moved_since_press;
 } tl_motion;
 
-struct tl_client {
-    tl_allocator allocator;
-    tl_client_role role;
-    tl_client_state state;
-    tl_status failure, last_error;
-    tl_error cause; /* of the failure; until then, of the last `error` event */
-
-    tl_endpoint endpoint;
-    tl_lookup *lookup; /* until there is a peer */
+/* One try at a connection, and the connection if that works. All zero between tries. */
+typedef struct tl_call {
     ENetHost *host;
-    ENetPeer *peer;
-    uint32_t timeout_ms, created_at_ms;
+    tl_lookup *lookup;
+    ENetPeer *peer;    /* once the address is known */
+    ENetPacket *hello; /* until it is sent */
+    bool answered;
+    uint32_t since_ms, hastened_at_ms; /* `since`: it began, or was answered */
+    tl_status last_error;              /* of the last `error` event, */
+    tl_error last_message;             /* and its text */
+} tl_call;
 
-    ENetPacket *hello;
+typedef struct tl_backoff {
+    uint32_t tries; /* since the last link that lasted */
+    uint32_t lost_at_ms, paused_at_ms, pause_ms;
+} tl_backoff;
+
+struct tl_client {
+    tl_client_state state;
+    bool ended;        /* it will be closed once its last events are handed over */
+    tl_status failure; /* until then, the last setback */
+    tl_error cause;
+
+    tl_client_def def; /* with its defaults, and texts of its own; without `address` and `pos` */
+    tl_endpoint endpoint;
+    tl_call call;
+    tl_backoff backoff;
+    tl_bookmark bookmark;
+
     tl_buffer waiting;     /* packets, until `welcome` */
     size_t unacknowledged; /* bytes of commands, the waiting ones included */
+    tl_unanswered unanswered;
+    uint64_t doubtful_serial; /* the unanswered up to here went over a link that is lost */
     tl_composer composer;
     tl_motion motion;
 
     tl_inbox inbox;
     uint32_t handed_over; /* of the inbox's events */
+    tl_amends amends;
+    tl_event current;     /* what the last poll returned */
+    bool returned;        /* it has had more than one `welcome` */
+    tl_reason gap_reason; /* for what the next snapshot lacks; NONE if there was no gap */
     char entity[TL_MAX_NAME + 1];
     tl_view view;
+    tl_facts facts;
 };
 
+/* connection.c */
+tl_status tl_client_dial(tl_client *client, tl_error *err);
+bool tl_client_serve(tl_client *client); /* false when the network has nothing more for now */
+void tl_client_end(tl_client *client);   /* the events that were handed over stay valid */
+void tl_client_give_up(tl_client *client, tl_status status, const char *what);
+
+/* sending.c */
+bool tl_client_send_again(tl_client *client); /* what a lost link took along; false: no memory */
 void tl_client_send_waiting(tl_client *client);
 void tl_client_drop_waiting(tl_client *client);
 void tl_client_settle(tl_client *client, bool now); /* repeats the position, if it is time to */

@@ -10,6 +10,13 @@ enum { TL_EVENT_KIND_COUNT = TL_EVENT_MOVED + 1, TL_REASON_COUNT = TL_REASON_TOO
 /* A set of kinds. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 
+/* The fields by which a subscription's `entities` knows an event, as an array's initializer. */
+#define TL_NAMES_IN(event)                                                                         \
+    {                                                                                              \
+        (event)->entity, (event)->object, (event)->collider, (event)->trigger,                     \
+            (event)->controller, (event)->interactor, (event)->target                              \
+    }
+
 tl_event_kind tl_event_kind_of(const char *name); /* or TL_EVENT_UNKNOWN */
 tl_reason tl_reason_of(const char *name);         /* or TL_REASON_NONE */
 tl_status tl_status_of(const char *name);         /* or TL_ERR_UNKNOWN */

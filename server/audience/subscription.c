@@ -42,8 +42,7 @@ void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
 
 bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event)
 {
-    const char *names[] = {event->entity,     event->object,     event->collider, event->trigger,
-                           event->controller, event->interactor, event->target};
+    const char *names[] = TL_NAMES_IN(event);
     for (size_t i = 0; i < TL_COUNT(names); i++)
         if (names[i] && tl_lookup_get(&wants->entities, names[i]))
             return true;

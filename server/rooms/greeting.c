@@ -41,8 +41,10 @@ static void write_welcome(const tl_room_member *member, const tl_greeting *greet
     if (greeting->resumed)
         tl_map_add(arena, &details, "resumed", tl_bool(true));
     tl_whereabouts own;
-    if (greeting->resumed && tl_world_locate(room->world, member->entity, &own) && own.placed)
+    if (greeting->resumed && tl_world_locate(room->world, member->entity, &own) && own.placed) {
         tl_map_add(arena, &details, "pos", tl_vector(arena, own.pos));
+        tl_map_add(arena, &details, "yaw", tl_float(own.yaw));
+    }
     tl_event welcome = {
         .kind = TL_EVENT_WELCOME,
         .tick = tl_world_tick(room->world),

@@ -1,6 +1,7 @@
 /* One ENet peer as a link, with bounds on all that ENet would keep for it without end. */
 #include "transport/udp_host.h"
 
+#include "base/resend.h"
 #include "transport/datagram.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
     LOSSY_CHANNEL,
 
     PING_MS = 1000,
+    SILENCE_MS = 10000,
     HALF_OPEN_MS = 5000,
     CLOSE_MS = 5000,
     CROWDED_MS = 1000, /* in place of both, on a host that has run out of slots */
@@ -62,7 +64,7 @@ void tl_udp_link_open(tl_udp_link *link)
     static const tl_link_methods methods = {.send = send_packet, .close = close_link};
     link->link.methods = &methods;
 
-    enet_peer_timeout(link->peer, 0, 0, 0);
+    enet_peer_timeout(link->peer, 0, SILENCE_MS, SILENCE_MS);
     enet_peer_ping_interval(link->peer, PING_MS);
     /* This reaches the client too. Its throttle would take the jitter of our batching for
      * congestion, and drop positions before they are sent. */
@@ -159,7 +161,9 @@ void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms)
     if (link->hoarding || (link->close_due && now_ms >= link->close_due - haste)) {
         enet_peer_disconnect_now(link->peer, link->hoarding ? TL_ERR_LIMIT : link->close_reason);
         tl_udp_link_end(link);
-    } else if (!link->link.methods && link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+    } else if (link->link.methods) {
+        tl_hasten_resends(link->peer);
+    } else if (link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
         enet_peer_timeout(link->peer, 0, 0, crowded ? CROWDED_MS : HALF_OPEN_MS);
     } else if (link->link.session && has_stalled(link, now_ms)) {
         tl_gate_stalled(link->host->gate, &link->link);

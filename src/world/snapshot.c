@@ -8,6 +8,8 @@ typedef struct survey {
     void *context;
     const char *viewer;
     tl_value inside, focused, disabled, used, vars, entities;
+    tl_value inside_ids;
+    bool has_ids;
 } survey;
 
 static bool may_tell(const survey *s, tl_event event, tl_about about)
@@ -34,9 +36,11 @@ static void survey_trigger(survey *s, const tl_sensor *sensor)
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor) {
         const char *object = presence->who->name;
         tl_event event = {.kind = TL_EVENT_ENTER, .trigger = entity->name, .object = object};
-        if (may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
-            tl_list_add(s->arena, &s->inside,
-                        two_names(s, "trigger", entity->name, "object", object));
+        if (!may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
+            continue;
+        tl_list_add(s->arena, &s->inside, two_names(s, "trigger", entity->name, "object", object));
+        tl_list_add(s->arena, &s->inside_ids, tl_int(sensor->base.spec->id));
+        s->has_ids |= sensor->base.spec->id != -1;
     }
 }
 
@@ -131,13 +135,15 @@ tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
                            tl_may_know *may_know, void *context)
 {
     survey s = {world, arena, may_know, context, viewer, .vars = tl_map()};
-    s.inside = s.focused = s.disabled = s.used = s.entities = tl_list();
+    s.inside = s.inside_ids = s.focused = s.disabled = s.used = s.entities = tl_list();
     tl_value snapshot = tl_map(), despawned = tl_list();
     if (tl_guard(world, survey_room, &s, NULL) != TL_OK)
         return snapshot;
     TL_EACH (name, world->population.missing)
         tl_list_add(arena, &despawned, tl_text(*name));
     tl_map_add(arena, &snapshot, "inside", s.inside);
+    if (s.has_ids)
+        tl_map_add(arena, &snapshot, "inside_ids", s.inside_ids);
     tl_map_add(arena, &snapshot, "focused", s.focused);
     tl_map_add(arena, &snapshot, "disabled", s.disabled);
     tl_map_add(arena, &snapshot, "used", s.used);

@@ -11,3 +11,7 @@ target_link_libraries(client-example-static PRIVATE tripline_client_static)
 
 tl_add_python_test(bots test_bots.py)
 tl_add_python_test(client_examples test_examples.py)
+
+add_executable(puppet puppet.c)
+target_link_libraries(puppet PRIVATE tl_sdk tl_json)
+tl_add_python_test(sdk_reconnecting test_reconnecting.py)

@@ -135,7 +135,7 @@ END_TEST
 
 START_TEST(a_refusal_and_a_shutdown_are_reported)
 {
-    tl_client *ann = join((tl_client_def){.name = "ann"});
+    tl_client *ann = join((tl_client_def){.name = "ann", .reconnect_ms = -1});
     ck_assert_int_eq(await_close(create((tl_client_def){.name = "ann"})), TL_ERR_DUPLICATE_NAME);
     kill(server, SIGTERM);
     ck_assert_int_eq(await_close(ann), TL_ERR_SHUTDOWN);

@@ -9,7 +9,7 @@
 
 static void join(void)
 {
-    stand_in_start((tl_client_def){0});
+    stand_in_start((tl_client_def){.reconnect_ms = -1});
     server_gets();
     server_says("{'ev':'welcome','entity':'ann'}");
 }
@@ -176,7 +176,7 @@ START_TEST(a_closed_client_says_why)
     server_hangs_up(TL_OK);
     expect_failure(TL_ERR_NETWORK, "lost");
 
-    stand_in_start((tl_client_def){.timeout_ms = 1000});
+    stand_in_start((tl_client_def){.timeout_ms = 500});
     expect_failure(TL_ERR_TIMEOUT, "no server answered");
 }
 END_TEST

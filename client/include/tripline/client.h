@@ -28,8 +28,9 @@ typedef struct tl_client_def {
     tl_client_role role;
     uint32_t timeout_ms; /* for joining, and for a server that falls silent; 10,000 */
     tl_allocator allocator;
-    const char *token; /* for a server with a secret; its claims overrule the fields above */
-    uint64_t reserved[15];
+    const char *token;    /* for a server with a secret; its claims overrule the fields above */
+    int64_t reconnect_ms; /* for how long it tries to regain a lost link; 120,000. Below 0: never */
+    uint64_t reserved[14];
 } tl_client_def;
 
 /* Begins to join. Whether that works shows later, in tl_client_get_state. */
@@ -47,7 +48,8 @@ typedef enum tl_client_state {
     TL_CLIENT_JOINING,
     TL_CLIENT_JOINED, /* from the poll that returns `welcome` */
     TL_CLIENT_LEAVING,
-    TL_CLIENT_CLOSED /* for good, and every event has been handed over */
+    TL_CLIENT_CLOSED,      /* for good, and every event has been handed over */
+    TL_CLIENT_RECONNECTING /* from an `error` with code TL_ERR_NETWORK to the next `welcome` */
 } tl_client_state;
 
 TL_API tl_client_state tl_client_get_state(const tl_client *client);
@@ -57,6 +59,9 @@ TL_API tl_status tl_client_failure(const tl_client *client, tl_error *err);
 
 /* Delivers what was sent and then disconnects. Keep polling until the client is closed. */
 TL_API void tl_client_leave(tl_client *client);
+
+/* For later tries at reconnecting. An `error` with code TL_ERR_UNAUTHORIZED asks for one. */
+TL_API tl_status tl_client_set_token(tl_client *client, const char *token, tl_error *err);
 
 /* Says where the player is. It may be called in every frame, also at rest and while joining.
  * `yaw` is in degrees; NULL keeps the last one. */
@@ -69,8 +74,9 @@ TL_API tl_status tl_client_press(tl_client *client, const char *target, tl_error
 /* The use key came up, which ends a hold. */
 TL_API tl_status tl_client_release(tl_client *client, tl_error *err);
 
-/* Any command, or a list of them. What is sent while joining goes out after `welcome`. The server
- * checks it, and answers a bad one with an `error` event. */
+/* Any command, or a list of them. What is sent without a link goes out after `welcome`. The server
+ * checks it, and answers a bad one with an `error` event. One with a `key` is sent again over each
+ * new link until it is answered; any other may be lost with its link. */
 TL_API tl_status tl_client_send(tl_client *client, const tl_value *command, tl_error *err);
 TL_API tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t size,
                                         tl_error *err);

@@ -136,10 +136,12 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("tick_rate", "Ticks in a second."),
         DETAIL("resume", "A player's key for its next `hello`."),
         DETAIL("resumed", "True if a player has its entity back, or a backend misses nothing."),
-        DETAIL("pos", "Where a resumed player's entity is, unless it is nowhere.")),
+        DETAIL("pos", "Where a resumed player's entity is, unless it is nowhere."),
+        DETAIL("yaw", "Which way it faces then.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "What this client may know of the room, as of `seq`.",
         DETAIL("inside", "Maps of `trigger` and `object`."),
+        DETAIL("inside_ids", "The trigger's `id` for each of those, unless all are -1."),
         DETAIL("focused",
                "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
         DETAIL("disabled", "Maps of `entity` and any `component`."),
