@@ -79,8 +79,8 @@ static bool worth_another_try(const tl_client *client)
 {
     /* A first join fails promptly, unless it is the link to a willing server that has failed. */
     if (client->state == TL_CLIENT_JOINING)
-        return client->call.answered && client->call.last_error == TL_OK &&
-               client->failure == TL_ERR_TIMEOUT && client->backoff.tries + 1 < FIRST_JOIN_TRIES;
+        return client->call.answered && client->failure == TL_ERR_TIMEOUT &&
+               client->backoff.tries + 1 < FIRST_JOIN_TRIES;
     switch (client->failure) {
     case TL_ERR_REPLACED:
     case TL_ERR_VERSION:

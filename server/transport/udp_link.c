@@ -161,11 +161,11 @@ void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms)
     if (link->hoarding || (link->close_due && now_ms >= link->close_due - haste)) {
         enet_peer_disconnect_now(link->peer, link->hoarding ? TL_ERR_LIMIT : link->close_reason);
         tl_udp_link_end(link);
-    } else if (link->link.methods) {
-        tl_hasten_resends(link->peer);
-    } else if (link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+    } else if (!link->link.methods && link->peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
         enet_peer_timeout(link->peer, 0, 0, crowded ? CROWDED_MS : HALF_OPEN_MS);
     } else if (link->link.session && has_stalled(link, now_ms)) {
         tl_gate_stalled(link->host->gate, &link->link);
+    } else if (link->link.methods) {
+        tl_hasten_resends(link->peer);
     }
 }

@@ -39,8 +39,8 @@ static void survey_trigger(survey *s, const tl_sensor *sensor)
         if (!may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
             continue;
         tl_list_add(s->arena, &s->inside, two_names(s, "trigger", entity->name, "object", object));
-        tl_list_add(s->arena, &s->inside_ids, tl_int(sensor->base.spec->id));
-        s->has_ids |= sensor->base.spec->id != -1;
+        tl_list_add(s->arena, &s->inside_ids, tl_int(sensor->base.id));
+        s->has_ids |= sensor->base.id != -1;
     }
 }
 

@@ -89,7 +89,8 @@ class Players(Case):
         self.assertEqual(ann.view(), (["yard"], ["well"]))
 
         ann.do("move", FIELD)
-        self.assertEqual(story(ann.until("exit")), ["exit ann yard left"])
+        self.assertEqual(story(ann.until("exit")),
+                         ["unfocus ann well left", "exit ann yard left"])
         self.assertEqual(admin.heard("despawned", entity="ann"), [])
 
     def test_the_entity_follows_a_player_that_walked_on_and_a_goodbye_skips_the_grace(self):
