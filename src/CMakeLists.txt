@@ -12,6 +12,8 @@ add_library(tripline STATIC
   rules/trigger.c rules/upkeep.c rules/withdraw.c
   space/find.c space/grid.c space/index.c space/pair.c space/query.c space/seek.c
   space/lanes.c space/space.c
+  state/columns.c state/contacts.c state/gates.c state/load_entities.c state/parts.c
+  state/restart.c state/save_entities.c state/saved.c state/sections.c state/waiting.c
   support/array.c support/atom.c support/budget.c support/heap.c support/pool.c support/table.c
   world/component.c world/describe.c world/entity.c world/family.c world/host.c world/ledger.c
   world/load.c world/outfit.c world/snapshot.c world/traits.c world/world.c)

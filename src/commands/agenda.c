@@ -126,8 +126,11 @@ void tl_answer_closing(tl_world *world)
     world->agenda->closing.count = 0;
 }
 
-void tl_fire_shots(tl_world *world)
+void tl_begin_tick(tl_world *world)
 {
+    if (world->stage == TL_STAGE_COMMANDED)
+        return;
+    world->stage = TL_STAGE_COMMANDED;
     TL_EACH (shot, world->agenda->shots) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_carry_out(world, *shot);

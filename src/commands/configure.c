@@ -108,7 +108,7 @@ static tl_status make_outfits(change *c, tl_error *err)
     c->outfits = tl_arena_alloc(world->scratch, c->tree.count * sizeof *c->outfits);
 
     /* The tree is listed level by level, so the parent's place in it only moves forward. */
-    bool from_file = c->entity->serial <= world->population.last_of_file;
+    bool from_file = tl_is_of_file(world, c->entity);
     for (uint32_t i = 0, up = 0; i < c->tree.count; i++) {
         while (i > 0 && c->tree.items[up] != tl_parent_of(c->tree.items[i]))
             up++;

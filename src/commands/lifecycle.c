@@ -36,23 +36,6 @@ static void cut_ties(tl_world *world, tl_entity *entity, tl_entities *riders)
     tl_set_patron(world, entity, NULL);
 }
 
-/* What still names it, such as a timer, may keep its memory for longer. */
-static void finish(tl_world *world, tl_entity *entity, tl_entities *riders)
-{
-    cut_ties(world, entity, riders);
-    tl_entity_unname(world, entity);
-    entity->gone = true;
-    tl_graphs_follow(world, entity);
-    if (entity->object != entity)
-        tl_entity_pin(entity->object);
-    if (entity->serial <= world->population.last_of_file) {
-        const char *name = tl_atom_hold(&world->atoms, entity->name);
-        TL_APPEND(&world->heap, world->population.missing) = name;
-    }
-    world->population.count--;
-    tl_entity_unpin(world, entity);
-}
-
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
 {
     if (top->going)
@@ -67,9 +50,13 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
     if (!top->is_shot && !top->gone)
         tl_announce_entity(world, TL_EVENT_DESPAWNED, top);
     tl_entities riders = {0};
-    while (tree.count > 0)
-        if (!tree.items[--tree.count]->gone)
-            finish(world, tree.items[tree.count], &riders);
+    while (tree.count > 0) {
+        tl_entity *entity = tree.items[--tree.count];
+        if (entity->gone)
+            continue;
+        cut_ties(world, entity, &riders);
+        tl_entity_retire(world, entity);
+    }
     TL_EACH (rider, riders)
         tl_withdraw_if_nowhere(world, *rider);
 }
@@ -124,6 +111,7 @@ static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bo
     unsigned changed = entity->going ? 0 : flip(entity, wanted, on);
     if (!changed)
         return;
+    entity->altered = true;
     tl_refresh(world, tree, 0);
 
     tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED, .entity = entity->name};
@@ -153,6 +141,7 @@ tl_status tl_do_switch(tl_world *world, tl_order *order, tl_error *err)
     tl_entity *entity = order->entity;
     bool on = command->op == TL_OP_ENABLE;
     tl_status status = command->has_component ? tl_needs(entity, command->component, err) : TL_OK;
+    entity->queued &= !tl_is_reacting(world);
     if (status != TL_OK)
         return status;
 

@@ -49,7 +49,8 @@ void tl_wait_for_closing(tl_world *world, tl_order *order);
 void tl_wait_for_next_tick(tl_world *world, tl_order *order);
 void tl_time_waits(tl_world *world);
 void tl_answer_closing(tl_world *world);
-void tl_fire_shots(tl_world *world);
+/* Before a tick's first command: fires the shots of the last. Until then they can be saved. */
+void tl_begin_tick(tl_world *world);
 
 typedef tl_status tl_handler(tl_world *world, tl_order *order, tl_error *err);
 

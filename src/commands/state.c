@@ -38,6 +38,8 @@ tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
                       .name = tl_keep(world, name),
                       .value = tl_keep_value(world, &value)};
     tl_var_set(world, vars, event.name, event.value);
+    if (entity)
+        entity->altered = true;
     tl_announce(world, &event, (tl_about){.subject = entity});
     return TL_OK;
 }
@@ -57,6 +59,7 @@ tl_status tl_do_tag(tl_world *world, tl_order *order, tl_error *err)
                       .entity = entity->name,
                       .name = tl_keep(world, order->command.name)};
     (giving ? tl_names_add : tl_names_remove)(&world->atoms, tags, event.name);
+    entity->altered = true;
     tl_graphs_follow(world, entity);
     tl_announce(world, &event, (tl_about){.subject = entity});
     return TL_OK;

@@ -1,31 +1,11 @@
 /* Graphs of gates and roots. */
-#include "world/world.h"
+#include "rules/graph.h"
 
 #include <string.h>
 
-typedef struct tl_graph {
-    tl_graph_def def;
-    uint32_t **inputs;       /* by root: the indexes of its gates */
-    struct tl_gates *shared; /* without `per` */
-    tl_list_head members;    /* with `per`, in order of creation */
-} tl_graph;
-
-/* One graph's state, for the room or for one object. */
-typedef struct tl_gates {
-    tl_graph *graph;
-    tl_entity *object;
-    struct tl_gates *next_of_object;
-    tl_link in_graph;
-    bool member;
-    struct node {
-        uint64_t ran_tick; /* a gate: when a root of it last ran, or 0 */
-        bool on;           /* a gate: triggered. A root with `once`: spent */
-    } nodes[];             /* the gates, then the roots */
-} tl_gates;
-
 static size_t size_of_nodes(const tl_graph *graph)
 {
-    return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct node);
+    return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct tl_node);
 }
 
 static tl_gates *create_state(tl_world *world, tl_graph *graph, tl_entity *object)
@@ -36,13 +16,28 @@ static tl_gates *create_state(tl_world *world, tl_graph *graph, tl_entity *objec
     return state;
 }
 
-/* The count of gates if there is none of that name. */
-static uint32_t gate_named(const tl_graph *graph, const char *name)
+uint32_t tl_gate_named(const tl_graph *graph, const char *name)
 {
     uint32_t index = 0;
     while (index < graph->def.gates.count && strcmp(graph->def.gates.items[index].name, name) != 0)
         index++;
     return index;
+}
+
+uint32_t tl_root_named(const tl_graph *graph, const char *name)
+{
+    uint32_t index = 0;
+    while (index < graph->def.roots.count && strcmp(graph->def.roots.items[index].name, name) != 0)
+        index++;
+    return graph->def.gates.count + index;
+}
+
+tl_graph *tl_graph_named(const tl_world *world, const char *name)
+{
+    TL_EACH (graph, world->rules.graphs)
+        if (strcmp(graph->def.name, name) == 0)
+            return graph;
+    return NULL;
 }
 
 void tl_graphs_load(tl_world *world, const tl_value *graphs)
@@ -58,7 +53,7 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
             tl_texts names = graph->def.roots.items[root].gates;
             graph->inputs[root] = tl_arena_alloc(world->level, names.count * sizeof(uint32_t));
             for (uint32_t input = 0; input < names.count; input++)
-                graph->inputs[root][input] = gate_named(graph, names.items[input]);
+                graph->inputs[root][input] = tl_gate_named(graph, names.items[input]);
         }
         if (!graph->def.per)
             graph->shared = create_state(world, graph, NULL);
@@ -71,6 +66,14 @@ static tl_gates *state_for(const tl_graph *graph, const tl_entity *object)
     while (state && state->graph != graph)
         state = state->next_of_object;
     return state;
+}
+
+tl_gates *tl_gates_of(const tl_graph *graph, const tl_entity *object)
+{
+    if (!graph->def.per)
+        return graph->shared;
+    tl_gates *state = object ? state_for(graph, object) : NULL;
+    return state && state->member ? state : NULL;
 }
 
 static void join(tl_world *world, tl_graph *graph, tl_entity *object, tl_gates *state)
@@ -126,12 +129,12 @@ static tl_cue cue_for(const tl_gates *state)
     return (tl_cue){.self = state->object, .object = state->object, .subject = state->object};
 }
 
-static struct node *root_node(tl_gates *state, uint32_t root)
+static struct tl_node *root_node(tl_gates *state, uint32_t root)
 {
     return &state->nodes[state->graph->def.gates.count + root];
 }
 
-static void set_gate(tl_world *world, tl_gates *state, uint32_t gate, bool triggered)
+void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered)
 {
     const tl_graph *graph = state->graph;
     if (state->nodes[gate].on == triggered)
@@ -148,7 +151,7 @@ static void set_gate(tl_world *world, tl_gates *state, uint32_t gate, bool trigg
 static void judge_gate(tl_world *world, tl_gates *state, uint32_t gate)
 {
     const tl_gate_def *def = &state->graph->def.gates.items[gate];
-    const struct node *node = &state->nodes[gate];
+    const struct tl_node *node = &state->nodes[gate];
     if (node->on && (def->auto_reset || def->reset_when.count == 0))
         return;
     double since = node->ran_tick
@@ -157,7 +160,7 @@ static void judge_gate(tl_world *world, tl_gates *state, uint32_t gate)
     tl_cue cue = cue_for(state);
     cue.since = &since;
     if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &cue))
-        set_gate(world, state, gate, !node->on);
+        tl_gate_set(world, state, gate, !node->on);
 }
 
 static void try_root(tl_world *world, tl_gates *state, uint32_t root, bool *used_gates)
@@ -196,7 +199,7 @@ static void evaluate(tl_world *world, tl_gates *state)
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
         if (used[gate] && def->gates.items[gate].auto_reset &&
             !(state->object && state->object->gone))
-            set_gate(world, state, gate, false);
+            tl_gate_set(world, state, gate, false);
     tl_arena_rewind(world->scratch, mark);
 }
 
@@ -226,26 +229,23 @@ bool tl_graphs_are_idle(const tl_world *world)
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
                            tl_error *err)
 {
-    const tl_graph *graph = NULL;
-    TL_EACH (candidate, world->rules.graphs)
-        if (strcmp(candidate->def.name, command->graph) == 0)
-            graph = candidate;
+    const tl_graph *graph = tl_graph_named(world, command->graph);
     if (!graph)
         return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s",
                        tl_quote(command->graph).text);
 
-    tl_gates *state = graph->def.per && entity ? state_for(graph, entity->object) : graph->shared;
-    if (graph->def.per && !(state && state->member))
+    tl_gates *state = tl_gates_of(graph, entity ? entity->object : NULL);
+    if (!state)
         return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
                        tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);
     if (command->op == TL_OP_EVALUATE) {
         evaluate(world, state);
         return TL_OK;
     }
-    uint32_t gate = gate_named(graph, command->name);
+    uint32_t gate = tl_gate_named(graph, command->name);
     if (gate == graph->def.gates.count)
         return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s has no gate named %s",
                        tl_quote(graph->def.name).text, tl_quote(command->name).text);
-    set_gate(world, state, gate, false);
+    tl_gate_set(world, state, gate, false);
     return TL_OK;
 }

@@ -1,14 +1,6 @@
 /* Presses: denied, held, accepted, and carried out. */
 #include "commands/order.h"
 
-typedef struct tl_hold {
-    tl_interactor *holder;
-    tl_entity *target;
-    uint64_t end_tick, sender;
-    bool forced;
-    tl_link in_world, in_holder;
-} tl_hold;
-
 static tl_interactable *state_of(const tl_entity *target)
 {
     return (tl_interactable *)target->components[TL_INTERACTABLE];
@@ -116,15 +108,20 @@ static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target
         tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
-static void begin_hold(tl_world *world, tl_hold begun)
+void tl_hold_add(tl_world *world, tl_hold begun)
 {
     tl_hold *hold = tl_pool_take(&world->heap, &world->rules.hold_pool, sizeof *hold);
     *hold = begun;
-    hold->end_tick = world->tick + tl_ticks(world, def_of(hold->target)->hold);
     tl_link_last(&world->rules.holds, &hold->in_world);
     tl_link_last(&hold->holder->holds, &hold->in_holder);
     state_of(hold->target)->hold = hold;
-    tl_interaction_say(world, hold->holder, hold->target, TL_EVENT_HOLD, TL_REASON_NONE);
+}
+
+static void begin_hold(tl_world *world, tl_hold hold)
+{
+    hold.end_tick = world->tick + tl_ticks(world, def_of(hold.target)->hold);
+    tl_hold_add(world, hold);
+    tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
 }
 
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
@@ -141,7 +138,7 @@ void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, boo
         accept(world, interactor, target);
 }
 
-static tl_hold end_hold(tl_world *world, tl_hold *hold)
+tl_hold tl_hold_remove(tl_world *world, tl_hold *hold)
 {
     tl_hold ended = *hold;
     tl_unlink(&world->rules.holds, &hold->in_world);
@@ -155,7 +152,7 @@ void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
 {
     if (!state_of(target)->hold)
         return;
-    tl_hold hold = end_hold(world, state_of(target)->hold);
+    tl_hold hold = tl_hold_remove(world, state_of(target)->hold);
     tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
     tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED,
             &(tl_reply){.sender = hold.sender});
@@ -177,7 +174,7 @@ static void keep_holding(tl_world *world, tl_entity *target)
     if (objection(world, hold->holder, target, hold->forced))
         tl_cancel_hold_on(world, target);
     else if (world->tick >= hold->end_tick)
-        accept(world, end_hold(world, hold).holder, target);
+        accept(world, tl_hold_remove(world, hold).holder, target);
 }
 
 void tl_finish_holds(tl_world *world)

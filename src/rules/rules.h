@@ -21,12 +21,33 @@ typedef struct tl_cue {
     uint64_t sender; /* of a `script` command */
 } tl_cue;
 
+/* It holds on to all that it names, so it outlives its source. */
+typedef struct tl_timer {
+    uint64_t due_tick, serial;
+    uint32_t place;          /* in the queue */
+    const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
+    tl_cue cue;
+    tl_event *event;
+    tl_entity *entity;
+    const char *name; /* an atom, or NULL */
+} tl_timer;
+
+typedef TL_ARRAY(tl_timer *) tl_timer_list;
+
 typedef struct tl_timers {
-    TL_ARRAY(struct tl_timer *) queue; /* a binary heap */
+    tl_timer_list queue; /* a binary heap */
     tl_table named;
     tl_pool pool, events;
     uint64_t serial;
 } tl_timers;
+
+typedef struct tl_hold {
+    tl_interactor *holder;
+    tl_entity *target;
+    uint64_t end_tick, sender;
+    bool forced;
+    tl_link in_world, in_holder;
+} tl_hold;
 
 typedef struct tl_rules {
     tl_contacts contacts;
@@ -121,6 +142,8 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
              tl_reply *reply);
 tl_reason tl_denial_for(tl_cause cause);
 void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target);
+void tl_hold_add(tl_world *world, tl_hold begun); /* these two send no event */
+tl_hold tl_hold_remove(tl_world *world, tl_hold *hold);
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
@@ -141,6 +164,9 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, 
 void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char *message);
 
 /* timer.c */
+tl_timer_list tl_timers_in_order(tl_world *world); /* in the scratch arena */
+void tl_timer_add(tl_world *world, tl_timer wanted);
+void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
 void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
                     tl_entity *entity, const char *name);

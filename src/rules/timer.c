@@ -4,20 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
-/* It holds on to all that it names, so it outlives its source. */
-typedef struct tl_timer {
-    uint64_t due_tick, serial;
-    uint32_t place;          /* in the queue */
-    const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
-    tl_cue cue;
-    tl_event *event;
-    tl_entity *entity;
-    const char *name; /* an atom, or NULL */
-} tl_timer;
-
 static bool is_sooner(const tl_timer *a, const tl_timer *b)
 {
     return a->due_tick != b->due_tick ? a->due_tick < b->due_tick : a->serial < b->serial;
+}
+
+static bool precedes(const void *a, const void *b)
+{
+    return is_sooner(*(tl_timer *const *)a, *(tl_timer *const *)b);
+}
+
+tl_timer_list tl_timers_in_order(tl_world *world)
+{
+    tl_timer_list timers = {0};
+    TL_EACH (timer, world->rules.timers.queue)
+        TL_APPEND_IN(world->scratch, timers) = *timer;
+    TL_SORT(world->scratch, timers, precedes);
+    return timers;
 }
 
 static void seat(tl_timers *timers, uint32_t place, tl_timer *timer)
@@ -42,7 +45,7 @@ static void sift(tl_timers *timers, uint32_t place, tl_timer *timer)
 
 static uint64_t hash_of(const tl_entity *entity, const char *name)
 {
-    return tl_hash_pair(entity ? entity->serial : 0, tl_hash(name, strlen(name)));
+    return tl_hash_pair(entity ? entity->name_hash : 0, tl_hash(name, strlen(name)));
 }
 
 static bool has_same_name(const void *item, const void *key)
@@ -51,7 +54,7 @@ static bool has_same_name(const void *item, const void *key)
     return a->entity == b->entity && strcmp(a->name, b->name) == 0;
 }
 
-enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 9 };
+enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 11 };
 
 static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
 {
@@ -62,13 +65,13 @@ static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
            NAMED_ENTITIES * sizeof *out);
 }
 
-/* The events that have reactions use no other pointers than these, and those of graphs. */
+/* The events that have reactions use no other pointers than these. */
 static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
 {
     memcpy(out,
            (const char **[]){&event->entity, &event->object, &event->collider, &event->trigger,
                              &event->controller, &event->interactor, &event->target, &event->prompt,
-                             &event->component},
+                             &event->component, &event->graph, &event->name},
            EVENT_TEXTS * sizeof *out);
 }
 
@@ -94,12 +97,11 @@ static void release_event(tl_world *world, tl_event *event)
     tl_pool_return(&world->rules.timers.events, event, sizeof *event);
 }
 
-static void enqueue(tl_world *world, tl_timer wanted, double delay)
+void tl_timer_add(tl_world *world, tl_timer wanted)
 {
     tl_timers *timers = &world->rules.timers;
     tl_timer *timer = tl_pool_take(&world->heap, &timers->pool, sizeof *timer);
     *timer = wanted;
-    timer->due_tick = world->tick + tl_ticks(world, delay);
     timer->serial = ++timers->serial;
 
     tl_entity *entities[NAMED_ENTITIES];
@@ -108,9 +110,7 @@ static void enqueue(tl_world *world, tl_timer wanted, double delay)
         tl_entity_pin(entities[i]);
     if (timer->cue.spec)
         timer->cue.spec->holders++;
-    /* Only Lua can see the event. */
-    if (timer->cue.event && world->rules.script)
-        timer->event = hold_event(world, timer->cue.event);
+    timer->event = timer->cue.event ? hold_event(world, timer->cue.event) : NULL;
     timer->cue.event = timer->event;
     timer->cue.since = NULL;
     if (timer->name) {
@@ -144,14 +144,18 @@ static void discard(tl_world *world, tl_timer *timer)
     tl_pool_return(&world->rules.timers.pool, timer, sizeof *timer);
 }
 
+void tl_timer_remove(tl_world *world, tl_timer *timer)
+{
+    dequeue(&world->rules.timers, timer);
+    discard(world, timer);
+}
+
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 {
     tl_timer *timer = tl_table_find(&world->rules.timers.named, hash_of(entity, name),
                                     has_same_name, &(tl_timer){.entity = entity, .name = name});
-    if (!timer)
-        return;
-    dequeue(&world->rules.timers, timer);
-    discard(world, timer);
+    if (timer)
+        tl_timer_remove(world, timer);
 }
 
 static bool has_room(tl_world *world, const tl_cue *cue)
@@ -168,16 +172,20 @@ static bool has_room(tl_world *world, const tl_cue *cue)
 void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
                     tl_entity *entity, const char *name)
 {
+    tl_timer timer = {world->tick + tl_ticks(world, delay), .action = action, .cue = *cue,
+                      .entity = entity, .name = name};
+    if (!world->rules.script)
+        timer.cue.event = NULL; /* only Lua can see it */
     if (has_room(world, cue))
-        enqueue(world, (tl_timer){.action = action, .cue = *cue, .entity = entity, .name = name},
-                delay);
+        tl_timer_add(world, timer);
 }
 
 /* An accepted press is never lost, so it may take the queue past its limit. */
 void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
                              double delay)
 {
-    enqueue(world, (tl_timer){.cue = {.self = interactor, .target = target}}, delay);
+    tl_timer_add(world, (tl_timer){world->tick + tl_ticks(world, delay),
+                                   .cue = {.self = interactor, .target = target}});
 }
 
 void tl_run_timers(tl_world *world)

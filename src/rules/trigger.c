@@ -80,6 +80,7 @@ static void spend(tl_world *world, tl_trigger *trigger)
 {
     tl_component_state *state = &trigger->sensor.base;
     state->enabled = trigger->occupied = trigger->active = false;
+    state->entity->altered = true;
     tl_sensor_forget_all(world, &trigger->sensor);
     tl_space_update(world, state->entity, 0);
     tl_event event = {.kind = TL_EVENT_DISABLED,

@@ -91,6 +91,22 @@ void tl_entity_unname(tl_world *world, tl_entity *entity)
     tl_motion_review(world, entity);
 }
 
+/* What still names it, such as a timer, may keep its memory for longer. */
+void tl_entity_retire(tl_world *world, tl_entity *entity)
+{
+    tl_entity_unname(world, entity);
+    entity->gone = true;
+    tl_graphs_follow(world, entity);
+    if (entity->object != entity)
+        tl_entity_pin(entity->object);
+    if (tl_is_of_file(world, entity)) {
+        const char *name = tl_atom_hold(&world->atoms, entity->name);
+        TL_APPEND(&world->heap, world->population.missing) = name;
+    }
+    world->population.count--;
+    tl_entity_unpin(world, entity);
+}
+
 void tl_entity_pin(tl_entity *entity)
 {
     if (entity)
@@ -127,4 +143,14 @@ void tl_entity_free(tl_world *world, tl_entity *entity)
 bool tl_entity_precedes(const void *a, const void *b)
 {
     return (*(tl_entity *const *)a)->serial < (*(tl_entity *const *)b)->serial;
+}
+
+tl_entities tl_everyone(const tl_world *world)
+{
+    tl_entities everyone = {0};
+    for (uint32_t slot = 0; slot < world->population.motions.count; slot++)
+        if (tl_entity_at(world, slot)->pins > 0)
+            TL_APPEND_IN(world->scratch, everyone) = tl_entity_at(world, slot);
+    TL_SORT(world->scratch, everyone, tl_entity_precedes);
+    return everyone;
 }

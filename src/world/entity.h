@@ -91,6 +91,8 @@ struct tl_entity {
     uint32_t doomed : 1;    /* listed for release at the end of the tick */
     uint32_t described : 1; /* spawned or configured, so clients cannot know it from the file */
     uint32_t is_shot : 1;   /* of a `sweep`: its coming and going are not announced */
+    uint32_t refitted : 1;  /* its keys may not be those of the file, and must be saved */
+    uint32_t altered : 1;   /* likewise its tags, its vars and what of it is enabled */
     uint32_t marked : 1;
     struct tl_component_state *components[TL_COMPONENT_COUNT];
     tl_list_head contacts, presences;
@@ -126,10 +128,13 @@ tl_entity *tl_entity_named(const tl_world *world, const char *name);
 tl_entity *tl_entity_of(const tl_world *world, tl_entity_id id); /* even if it has just gone */
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
 void tl_entity_unname(tl_world *world, tl_entity *entity);
-void tl_entity_pin(tl_entity *entity); /* these two take NULL */
+void tl_entity_retire(tl_world *world, tl_entity *entity); /* once all its ties are cut */
+void tl_entity_pin(tl_entity *entity);                     /* these two take NULL */
 void tl_entity_unpin(tl_world *world, tl_entity *entity);
 void tl_entity_free(tl_world *world, tl_entity *entity);
 bool tl_entity_precedes(const void *a, const void *b); /* sorts tl_entities by creation */
+/* In that order, in the scratch arena; with those that have gone but are still named. */
+tl_entities tl_everyone(const tl_world *world);
 
 /* family.c. The lists are in the scratch arena, each entity before those below it. */
 tl_family *tl_family_of(tl_world *world, tl_entity *entity); /* made if need be */
@@ -175,6 +180,7 @@ tl_value tl_vars_value(const tl_vars *vars);
 
 /* A NULL sender makes the entity a lasting one. */
 void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender);
+const uint64_t *tl_patron_of(const tl_entity *entity);
 tl_entities tl_transients_of(tl_world *world, uint64_t sender);
 
 #endif

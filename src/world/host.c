@@ -39,6 +39,7 @@ static tl_status refuse(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
     const refusal *r = job;
+    tl_begin_tick(world);
     tl_reply_error(world, r->reply, r->status, r->message);
     return TL_OK;
 }
@@ -53,9 +54,10 @@ bool tl_world_is_idle(const tl_world *world)
 {
     const tl_rules *rules = &world->rules;
     const tl_agenda *agenda = world->agenda;
-    bool nothing_given = world->ledger->entries.count == 0 && !world->paths.glided &&
-                         world->paths.trips.count == 0 && world->space.roused.count == 0 &&
-                         agenda->closing.count == 0 && agenda->shots.count == 0;
+    bool nothing_given = world->stage != TL_STAGE_AMENDED && world->ledger->entries.count == 0 &&
+                         !world->paths.glided && world->paths.trips.count == 0 &&
+                         world->space.roused.count == 0 && agenda->closing.count == 0 &&
+                         agenda->shots.count == 0;
     bool nothing_due = rules->busy.count == 0 && rules->unsettled.count == 0 &&
                        rules->watching.count == 0 && !rules->holds.first &&
                        rules->timers.queue.count == 0 && tl_graphs_are_idle(world);
@@ -65,10 +67,13 @@ bool tl_world_is_idle(const tl_world *world)
 void tl_world_skip(tl_world *world, uint64_t ticks)
 {
     world->tick += ticks;
+    if (ticks > 0)
+        world->stage = TL_STAGE_BARE;
 }
 
 static tl_status disconnect(tl_world *world, void *job, tl_error *err)
 {
+    tl_begin_tick(world);
     tl_entities transients = tl_transients_of(world, *(const uint64_t *)job);
     TL_EACH (entity, transients)
         if (!(*entity)->unnamed)

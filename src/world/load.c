@@ -1,5 +1,6 @@
 /* From a world file to a world. */
 #include "level/level.h"
+#include "state/state.h"
 #include "world/outfit.h"
 
 typedef struct loader {
@@ -46,7 +47,7 @@ static void populate(loader *l)
             dress(l, i);
     for (uint32_t i = 0; i < count; i++)
         if (l->entities[i])
-            l->entities[i]->marked = false;
+            l->entities[i]->marked = l->entities[i]->refitted = l->entities[i]->altered = false;
 }
 
 /* A prefab's shape can be wrong too, and that should not wait for the first spawn. */
@@ -81,6 +82,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
     l.checker.arena = tl_arena_create(&world->tracked);
     l.checker.faults = faults;
     tl_value empty = tl_map();
+    world->fingerprint = tl_fingerprint(document);
     tl_level level;
     tl_level_read(&l.checker, document ? document : &empty, &level);
 

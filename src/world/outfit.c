@@ -92,7 +92,10 @@ bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, 
     tl_entity_def *def = &out->def;
     tl_read(&tl_entity_keys, keys, def, world->scratch);
     out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
-    inherit(&t, fitting.heritage);
+    if (fitting.inherited)
+        out->heritage = fitting.heritage;
+    else
+        inherit(&t, fitting.heritage);
 
     if (def->shape.kind == TL_SHAPE_NONE && !fitting.has_children &&
         (fitting.spawned || def->components[TL_INTERACTABLE]))
@@ -174,10 +177,8 @@ static void wear_component(tl_world *world, tl_entity *entity, tl_component comp
         tl_sensor_set_area(world, (tl_sensor *)state, &outfit->areas[component]);
 }
 
-static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+void tl_wear_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    if (!entity->traits && def->tags.count == 0 && !def->vars && !def->has_max_speed)
-        return;
     tl_traits *traits = tl_traits_of(world, entity);
     tl_names old = traits->tags;
     traits->tags = (tl_names){0};
@@ -185,13 +186,21 @@ static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def 
         tl_names_add(&world->atoms, &traits->tags, *tag);
     tl_names_clear(&world->atoms, &old);
     tl_vars_assign(world, &traits->vars, def->vars);
-    traits->has_max_speed = def->has_max_speed;
-    traits->max_speed = def->max_speed;
+}
+
+static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+{
+    if (!entity->traits && def->tags.count == 0 && !def->vars && !def->has_max_speed)
+        return;
+    tl_wear_tags_and_vars(world, entity, def);
+    entity->traits->has_max_speed = def->has_max_speed;
+    entity->traits->max_speed = def->max_speed;
     world->population.any_max_speed |= def->has_max_speed;
 }
 
 void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit)
 {
+    entity->refitted = entity->altered = true;
     entity->layer = (unsigned)outfit->heritage.layer;
     entity->is_static = outfit->heritage.is_static;
     entity->root = outfit->def.root;

@@ -26,6 +26,7 @@ typedef struct tl_fitting {
     const char *name;
     tl_heritage heritage;
     bool has_children, spawned;
+    bool inherited; /* `heritage` is its own already, and not its parent's */
 } tl_fitting;
 
 tl_heritage tl_heritage_of(const tl_entity *parent, bool is_static); /* static if it has none */
@@ -39,6 +40,8 @@ void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uin
 
 /* Leaves alone the pose, and whether what already existed is enabled. */
 void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit);
+
+void tl_wear_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def);
 
 /* Dresses and places a new entity, after its parent. */
 void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool placed);

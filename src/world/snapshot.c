@@ -112,16 +112,11 @@ static void survey_entity(survey *s, const tl_entity *entity)
 static tl_status survey_room(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
-    tl_entities everyone = {0};
-    for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
-        tl_entity *entity = tl_entity_at(world, slot);
-        if (entity->name && !entity->gone)
-            TL_APPEND_IN(world->scratch, everyone) = entity;
-    }
-    TL_SORT(world->scratch, everyone, tl_entity_precedes);
+    tl_entities everyone = tl_everyone(world);
     survey_vars(job, NULL, &world->vars);
     TL_EACH (entity, everyone)
-        survey_entity(job, *entity);
+        if (!(*entity)->gone)
+            survey_entity(job, *entity);
     return TL_OK;
 }
 

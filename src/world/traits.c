@@ -139,6 +139,11 @@ void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender)
     tl_link_last(&patron->transients, &entity->traits->as_transient);
 }
 
+const uint64_t *tl_patron_of(const tl_entity *entity)
+{
+    return entity->traits && entity->traits->patron ? &entity->traits->patron->sender : NULL;
+}
+
 tl_entities tl_transients_of(tl_world *world, uint64_t sender)
 {
     tl_entities list = {0};

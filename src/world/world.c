@@ -1,5 +1,6 @@
 /* The public interface, and the tick. */
 #include "commands/order.h"
+#include "state/state.h"
 
 tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
 {
@@ -36,7 +37,8 @@ static tl_status open_world(tl_world *world, void *job, tl_error *err)
     world->published->arena = tl_arena_create(&world->tracked);
     world->agenda = tl_heap_alloc(&world->heap, sizeof *world->agenda);
     tl_space_open(world, def->workers);
-    return tl_world_load(world, def->level, def->faults, err);
+    tl_status status = tl_world_load(world, def->level, def->faults, err);
+    return status == TL_OK && def->saved ? tl_restore(world, def->saved, err) : status;
 }
 
 tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err)
@@ -85,6 +87,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
 {
     (void)job, (void)err;
 
+    tl_begin_tick(world);
     enter_phase(world, TL_PHASE_CONTACTS, 0);
     tl_plan_paths(world);
     tl_time_waits(world);
@@ -106,7 +109,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     world->tick++;
 
     enter_phase(world, TL_PHASE_COMMANDS, 0);
-    tl_fire_shots(world);
+    world->stage = TL_STAGE_BARE;
     return TL_OK;
 }
 
@@ -123,6 +126,7 @@ typedef struct submission {
 static tl_status submit(tl_world *world, void *job, tl_error *err)
 {
     const submission *s = job;
+    tl_begin_tick(world);
     return tl_submit(world, s->command, s->sender ? s->sender : &(tl_sender){0}, err);
 }
 

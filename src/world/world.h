@@ -12,6 +12,9 @@
 
 typedef enum tl_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_phase;
 
+/* What the coming tick has been given so far. Plain moves show only in tl_paths. */
+typedef enum tl_stage { TL_STAGE_BARE, TL_STAGE_AMENDED, TL_STAGE_COMMANDED } tl_stage;
+
 struct tl_world {
     tl_heap heap;
     tl_allocator tracked; /* the heap, for those that take an allocator */
@@ -23,10 +26,12 @@ struct tl_world {
 
     tl_settings settings;
     tl_value prefabs;
+    uint64_t fingerprint; /* of the level */
 
     uint64_t tick; /* the one that is running, or that commands are being given to */
     uint64_t seq, random;
     tl_phase phase;
+    tl_stage stage;
     tl_moment now;
     uint32_t instant; /* `now`, as events give it */
     tl_vars vars;
@@ -78,6 +83,11 @@ TL_FETCHER tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, size
 static inline tl_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {
     return &world->population.motions.items[entity->slot];
+}
+
+static inline bool tl_is_of_file(const tl_world *world, const tl_entity *entity)
+{
+    return entity->serial <= world->population.last_of_file;
 }
 
 /* Whether a change is made too late for this tick's search for crossings to take it in. */

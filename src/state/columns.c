@@ -1,0 +1,251 @@
+/* Structs into rows, and back with every value checked. */
+#include "schema/events.h"
+#include "state/state.h"
+
+#include <string.h>
+
+#define MOST_COUNTED (INT64_C(1) << 47) /* 18,000 years of the quickest ticks */
+
+static const char *const standings[] = {"refused", "dwelling", "inside", "lingering"};
+
+bool tl_damaged(tl_archive *archive, const char *format, ...)
+{
+    tl_error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&cause, TL_ERR_MALFORMED, format, arguments);
+    va_end(arguments);
+    if (archive->section)
+        tl_fail(archive->err, TL_ERR_MALFORMED, "the saved state is damaged: %s[%u]: %s",
+                archive->section, archive->row, cause.message);
+    else
+        tl_fail(archive->err, TL_ERR_MALFORMED, "the saved state is damaged: %s", cause.message);
+    return false;
+}
+
+static tl_value write_entity(const tl_archive *archive, const tl_entity *entity)
+{
+    return entity->gone ? tl_int(archive->rows[entity->slot]) : tl_text(entity->name);
+}
+
+static tl_value write_spec(tl_archive *archive, tl_spec *spec)
+{
+    tl_name_table *known = &archive->spec_rows[spec->component];
+    known->arena = archive->world->scratch;
+    uint32_t next = archive->specs.count;
+    uint32_t row = tl_name_table_add(known, (const char *)spec->packed, spec->size, next);
+    if (row == TL_NO_NAME)
+        TL_APPEND_IN(known->arena, archive->specs) = spec;
+    return tl_int(row == TL_NO_NAME ? next : row);
+}
+
+tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *member)
+{
+    switch (cell) {
+    case TL_CELL_FLAG:
+        return tl_bool(*(const bool *)member);
+    case TL_CELL_ID:
+        return tl_int(*(const int32_t *)member);
+    case TL_CELL_EPOCH:
+        return tl_int(*(const uint32_t *)member);
+    case TL_CELL_COUNT:
+    case TL_CELL_BITS:
+        return tl_int(*(const int64_t *)member);
+    case TL_CELL_TEXT:
+    case TL_CELL_NAME:
+        return tl_text(*(const char *const *)member);
+    case TL_CELL_REASON:
+        return tl_text(tl_reason_name(*(const tl_reason *)member));
+    case TL_CELL_CAUSE:
+        return tl_text(tl_cause_name(*(const tl_cause *)member));
+    case TL_CELL_STANDING:
+        return tl_text(standings[*(const tl_standing *)member]);
+    case TL_CELL_VECTOR:
+        return tl_vector(archive->arena, *(const tl_vec3 *)member);
+    case TL_CELL_ROTATION:
+        return tl_quaternion(archive->arena, *(const tl_quat *)member);
+    case TL_CELL_ENTITY:
+        return write_entity(archive, *(tl_entity *const *)member);
+    case TL_CELL_SPEC:
+        return write_spec(archive, *(tl_spec *const *)member);
+    default:
+        return *(const tl_value *)member;
+    }
+}
+
+static bool is_left_out(const tl_column *column, const void *member)
+{
+    static const char zeros[sizeof(tl_quat)];
+    if (column->cell >= TL_CELL_LIST)
+        return ((const tl_value *)member)->kind == TL_NULL;
+    return !column->required && memcmp(member, zeros, column->size) == 0;
+}
+
+tl_value tl_columns_write(tl_archive *archive, const tl_column *columns, const void *row)
+{
+    tl_value map = tl_map();
+    for (const tl_column *column = columns; column->name; column++) {
+        const void *member = (const char *)row + column->offset;
+        if (!is_left_out(column, member))
+            tl_map_add(archive->arena, &map, column->name,
+                       tl_cell_write(archive, column->cell, member));
+    }
+    return map;
+}
+
+static bool is_whole(const tl_value *value, int64_t least, int64_t most)
+{
+    return value->kind == TL_INT && value->integer >= least && value->integer <= most;
+}
+
+static const char *clean_text(const tl_value *value)
+{
+    bool clean = value->kind == TL_TEXT && strlen(value->text) == value->size &&
+                 tl_utf8_valid(value->text, value->size);
+    return clean ? value->text : NULL;
+}
+
+static bool read_numbers(const tl_value *value, double *numbers, uint32_t count)
+{
+    bool sound = value->kind == TL_LIST && value->size == count;
+    for (uint32_t i = 0; sound && i < count; i++) {
+        numbers[i] = tl_as_number(&value->items[i], NAN);
+        sound = isfinite(numbers[i]);
+    }
+    return sound;
+}
+
+static bool read_vector(const tl_value *value, tl_vec3 *out)
+{
+    double n[3] = {0};
+    bool sound = read_numbers(value, n, 3);
+    *out = (tl_vec3){n[0], n[1], n[2]};
+    return sound;
+}
+
+static bool read_rotation(const tl_value *value, tl_quat *out)
+{
+    double n[4] = {0};
+    bool sound = read_numbers(value, n, 4);
+    *out = (tl_quat){n[0], n[1], n[2], n[3]};
+    return sound && fabs(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3] - 1) < 1e-3;
+}
+
+static bool read_cause(const char *text, tl_cause *out)
+{
+    for (*out = 0; text && *out <= TL_CAUSE_FOCUSED; ++*out)
+        if (strcmp(text, tl_cause_name(*out)) == 0)
+            return true;
+    return false;
+}
+
+static bool read_standing(const char *text, tl_standing *out)
+{
+    for (*out = 0; text && *out <= TL_LINGERING; ++*out)
+        if (strcmp(text, standings[*out]) == 0)
+            return true;
+    return false;
+}
+
+static tl_entity *read_entity(const tl_archive *archive, const tl_value *value)
+{
+    if (is_whole(value, 0, (int64_t)archive->listed.count - 1))
+        return archive->listed.items[value->integer];
+    return clean_text(value) ? tl_entity_named(archive->world, value->text) : NULL;
+}
+
+static bool read_whole(tl_cell cell, const tl_value *value, void *member)
+{
+    if (cell == TL_CELL_ID && is_whole(value, INT32_MIN, INT32_MAX))
+        *(int32_t *)member = (int32_t)value->integer;
+    else if (cell == TL_CELL_EPOCH && is_whole(value, 0, UINT32_MAX))
+        *(uint32_t *)member = (uint32_t)value->integer;
+    else if (cell == TL_CELL_BITS ? value->kind == TL_INT
+                                  : cell == TL_CELL_COUNT && is_whole(value, 0, MOST_COUNTED))
+        *(int64_t *)member = value->integer;
+    else
+        return false;
+    return true;
+}
+
+/* False, and silent, if the value does not fit. */
+bool tl_cell_read(tl_archive *archive, tl_cell cell, const tl_value *value, void *member)
+{
+    switch (cell) {
+    case TL_CELL_FLAG:
+        *(bool *)member = value->kind == TL_BOOL && value->boolean;
+        return value->kind == TL_BOOL;
+    case TL_CELL_TEXT:
+        return (*(const char **)member = clean_text(value));
+    case TL_CELL_NAME:
+        *(const char **)member = clean_text(value);
+        return clean_text(value) && value->size > 0 && value->size <= TL_MAX_NAME;
+    case TL_CELL_REASON:
+        return (*(tl_reason *)member = tl_reason_of(clean_text(value)));
+    case TL_CELL_CAUSE:
+        return read_cause(clean_text(value), member);
+    case TL_CELL_STANDING:
+        return read_standing(clean_text(value), member);
+    case TL_CELL_VECTOR:
+        return read_vector(value, member);
+    case TL_CELL_ROTATION:
+        return read_rotation(value, member);
+    case TL_CELL_ENTITY:
+        return (*(tl_entity **)member = read_entity(archive, value));
+    case TL_CELL_SPEC:
+        return is_whole(value, 0, (int64_t)archive->specs.count - 1) &&
+               (*(tl_spec **)member = archive->specs.items[value->integer]);
+    case TL_CELL_LIST:
+    case TL_CELL_MAP:
+        *(tl_value *)member = *value;
+        return value->kind == (cell == TL_CELL_LIST ? TL_LIST : TL_MAP);
+    default:
+        return read_whole(cell, value, member);
+    }
+}
+
+static const char *wanted_in(tl_cell cell)
+{
+    static const char *const phrases[] = {[TL_CELL_FLAG] = "true or false",
+                                          [TL_CELL_TEXT] = "text",
+                                          [TL_CELL_NAME] = "a name",
+                                          [TL_CELL_REASON] = "a known reason",
+                                          [TL_CELL_CAUSE] = "a known cause",
+                                          [TL_CELL_STANDING] = "a known standing",
+                                          [TL_CELL_VECTOR] = "three finite numbers",
+                                          [TL_CELL_ROTATION] = "a unit quaternion",
+                                          [TL_CELL_ENTITY] = "an entity of this room",
+                                          [TL_CELL_SPEC] = "a row of `components`",
+                                          [TL_CELL_LIST] = "a list",
+                                          [TL_CELL_MAP] = "a map"};
+    return phrases[cell] ? phrases[cell] : "a whole number within its range";
+}
+
+bool tl_columns_read(tl_archive *archive, const tl_column *columns, const tl_value *map, void *row)
+{
+    if (map->kind != TL_MAP)
+        return tl_damaged(archive, "it is not a map");
+    for (uint32_t i = 0; i < map->size; i++) {
+        const tl_member *given = &map->members[i];
+        const tl_column *column = columns;
+        while (column->name && strcmp(column->name, given->key.text) != 0)
+            column++;
+        if (!column->name || !clean_text(&given->key))
+            return tl_damaged(archive, "%s is an unknown key", tl_quote(given->key.text).text);
+        if (tl_get(map, column->name) != &given->value)
+            return tl_damaged(archive, "`%s` is given twice", column->name);
+        if (!tl_cell_read(archive, column->cell, &given->value, (char *)row + column->offset))
+            return tl_damaged(archive, "`%s` must be %s", column->name, wanted_in(column->cell));
+    }
+    for (const tl_column *column = columns; column->name; column++)
+        if (column->required && !tl_get(map, column->name))
+            return tl_damaged(archive, "`%s` is missing", column->name);
+    return true;
+}
+
+bool tl_keys_read(tl_archive *archive, const tl_record *record, const tl_value *keys, tl_value *out)
+{
+    tl_checker checker = tl_checker_for(archive->world, NULL);
+    return tl_check(&checker, record, TL_CHECK_WHOLE, keys, out) ||
+           tl_damaged(archive, "%s", checker.error.message);
+}

@@ -1,0 +1,77 @@
+/* Graphs in a saved state: a row for each gate or root that is not as it began. */
+#include "rules/graph.h"
+#include "state/state.h"
+
+typedef struct row {
+    const char *graph, *gate, *root;
+    tl_entity *object;
+    struct tl_node node;
+} row;
+
+static const tl_column columns[] = {{TL_COLUMN("graph", NAME, row, graph), .required = true},
+                                    {TL_COLUMN("entity", ENTITY, row, object)},
+                                    {TL_COLUMN("gate", NAME, row, gate)},
+                                    {TL_COLUMN("root", NAME, row, root)},
+                                    {TL_COLUMN("on", FLAG, row, node.on)},
+                                    {TL_COLUMN("ran", COUNT, row, node.ran_tick)},
+                                    {0}};
+
+static void save_state(tl_archive *archive, const tl_gates *state, tl_value *section)
+{
+    const tl_graph_def *def = &state->graph->def;
+    for (uint32_t i = 0; i < def->gates.count + def->roots.count; i++) {
+        row r = {def->name, .object = state->object, .node = state->nodes[i]};
+        if (i < def->gates.count)
+            r.gate = def->gates.items[i].name;
+        else
+            r.root = def->roots.items[i - def->gates.count].name;
+        if (r.node.on || r.node.ran_tick)
+            tl_section_add(archive, section, tl_columns_write(archive, columns, &r));
+    }
+}
+
+tl_value tl_save_gates(tl_archive *archive)
+{
+    tl_value section = tl_null();
+    TL_EACH (graph, archive->world->rules.graphs) {
+        if (graph->shared)
+            save_state(archive, graph->shared, &section);
+        TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
+            save_state(archive, state, &section);
+    }
+    return section;
+}
+
+static struct tl_node *node_for(const tl_world *world, const row *r)
+{
+    const tl_graph *graph = tl_graph_named(world, r->graph);
+    tl_gates *state = graph ? tl_gates_of(graph, r->object) : NULL;
+    if (!state || state->object != r->object)
+        return NULL;
+    if (r->gate) {
+        uint32_t gate = tl_gate_named(graph, r->gate);
+        return gate < graph->def.gates.count ? &state->nodes[gate] : NULL;
+    }
+    uint32_t first = graph->def.gates.count, root = r->root ? tl_root_named(graph, r->root) : 0;
+    bool is_once = r->root && root - first < graph->def.roots.count &&
+                   graph->def.roots.items[root - first].once;
+    return is_once ? &state->nodes[root] : NULL;
+}
+
+bool tl_load_gates(tl_archive *archive, const tl_value *map)
+{
+    row r = {0};
+    if (!tl_columns_read(archive, columns, map, &r))
+        return false;
+    struct tl_node *node = node_for(archive->world, &r);
+    if (!node)
+        return tl_damaged(archive, "graph %s has no such state", tl_quote(r.graph).text);
+    *node = r.node;
+    return true;
+}
+
+void tl_carry_gates_over(tl_archive *archive, const tl_value *rows)
+{
+    for (uint32_t i = 0; i < rows->size; i++)
+        tl_load_gates(archive, &rows->items[i]);
+}

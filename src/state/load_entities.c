@@ -1,0 +1,261 @@
+/* From rows to entities, in a world that its level has just made. Rows refer to one another, so
+ * each pass goes through all of them. */
+#include "state/entities.h"
+#include "world/outfit.h"
+
+/* Riders that get off can leave a hierarchy deeper than any command may ask for. */
+enum { DEEPEST = 16 * TL_MAX_HIERARCHY };
+
+static bool is_set(const tl_value *row, const char *key)
+{
+    const tl_value *flag = tl_get(row, key);
+    return flag && flag->kind == TL_BOOL && flag->boolean;
+}
+
+static bool find_in_file(tl_archive *archive, const tl_value *row)
+{
+    tl_entity *entity = NULL;
+    const tl_value *name = tl_get(row, "name");
+    if (!is_set(row, "spawned")) {
+        if (!tl_as_text(name) || !tl_cell_read(archive, TL_CELL_ENTITY, name, &entity))
+            return tl_damaged(archive, "the world file has no such entity");
+        const tl_entities *listed = &archive->listed;
+        const tl_entity *last = listed->count ? listed->items[listed->count - 1] : NULL;
+        if (listed->count > 0 && (!last || last->serial >= entity->serial))
+            return tl_damaged(archive, "%s is out of order", tl_quote(entity->name).text);
+        if (tl_get(row, "keys"))
+            tl_set_parent(archive->world, entity, NULL);
+    }
+    TL_APPEND(&archive->world->heap, archive->listed) = entity;
+    return true;
+}
+
+/* It keeps its memory until the end of the first tick, and after that if anything names it. */
+static void bury(tl_world *world, tl_entity *entity)
+{
+    entity->going = true;
+    entity->live = false;
+    entity->object = entity;
+    tl_set_parent(world, entity, NULL);
+    tl_space_update(world, entity, 0);
+    tl_entity_retire(world, entity);
+}
+
+static bool despawn(tl_archive *archive, const tl_value *name)
+{
+    tl_entity *entity;
+    if (!tl_as_text(name) || !tl_cell_read(archive, TL_CELL_ENTITY, name, &entity))
+        return tl_damaged(archive, "the world file has no such entity");
+    bury(archive->world, entity);
+    return true;
+}
+
+static bool create(tl_archive *archive, const tl_value *row)
+{
+    tl_world *world = archive->world;
+    tl_entity **entity = &archive->listed.items[archive->row];
+    const tl_value *given = tl_get(row, "name");
+    const char *name;
+    if (*entity)
+        return true;
+    if (!given || !tl_cell_read(archive, TL_CELL_NAME, given, &name) || name[0] == '$')
+        return tl_damaged(archive, "`name` must be a name");
+    bool gone = is_set(row, "gone");
+    if (!gone && tl_entity_named(world, name))
+        return tl_damaged(archive, "the name %s is taken", tl_quote(name).text);
+    if (!gone && world->population.count == TL_MAX_ENTITIES)
+        return tl_damaged(archive, "a room holds at most %d entities", TL_MAX_ENTITIES);
+    *entity = tl_entity_create(world, name);
+    if (gone)
+        bury(world, *entity);
+    return true;
+}
+
+static bool checked_keys(tl_archive *archive, const tl_entity_row *row, tl_value *out)
+{
+    tl_arena *scratch = archive->world->scratch;
+    tl_value keys = tl_map(), checked;
+    for (uint32_t i = 0; i < row->keys.size; i++)
+        tl_map_add(scratch, &keys, row->keys.members[i].key.text, row->keys.members[i].value);
+    tl_map_add(scratch, &keys, "tags", row->tags);
+    tl_map_add(scratch, &keys, "vars", row->vars);
+    if (!tl_keys_read(archive, &tl_entity_keys, &keys, &checked))
+        return false;
+    *out = tl_map();
+    for (uint32_t i = 0; i < checked.size; i++)
+        tl_map_add(scratch, out, checked.members[i].key.text, checked.members[i].value);
+    return true;
+}
+
+static bool refit(tl_archive *archive, tl_entity *entity, const tl_entity_row *row, tl_value keys)
+{
+    tl_world *world = archive->world;
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (row->parts[component].kind &&
+            !tl_add_part_to(archive, component, &row->parts[component], &keys))
+            return false;
+    int layer = row->layer ? tl_layer_index(world, row->layer) : 0;
+    if (layer < 0 || row->scale.x <= 0 || row->scale.y <= 0 || row->scale.z <= 0)
+        return tl_damaged(archive, "its layer or scale is impossible");
+
+    tl_fitting fitting = {
+        entity->name, {row->scale, layer, row->is_static}, .has_children = true, .inherited = true};
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_outfit outfit;
+    if (!tl_outfit_make(world, &checker, &keys, fitting, &outfit))
+        return tl_damaged(archive, "%s", checker.error.message);
+    tl_outfit_wear(world, entity, &outfit);
+    return true;
+}
+
+static bool dress(tl_archive *archive, tl_entity *entity, const tl_entity_row *row)
+{
+    tl_value keys;
+    if (!checked_keys(archive, row, &keys))
+        return false;
+    if (row->keys.kind)
+        return refit(archive, entity, row, keys);
+    if (row->spawned)
+        return tl_damaged(archive, "`keys` is missing");
+    if (row->vars.kind) {
+        tl_entity_def def;
+        tl_read(&tl_entity_keys, &keys, &def, archive->world->scratch);
+        tl_wear_tags_and_vars(archive->world, entity, &def);
+        entity->altered = true;
+    }
+    return true;
+}
+
+static void place(tl_world *world, tl_entity *entity, const tl_entity_row *row)
+{
+    tl_motion *motion = tl_motion_of(world, entity);
+    if (entity->refitted || row->moved_tick) {
+        motion->pos = row->pose.pos;
+        entity->rot = row->pose.rot;
+    }
+    motion->moved_tick = row->moved_tick;
+    entity->epoch = row->epoch;
+    entity->placed = !row->nowhere;
+}
+
+static bool read_row(tl_archive *archive, const tl_value *map, tl_entity_row *row)
+{
+    *row = (tl_entity_row){
+        .scale = {1, 1, 1}, .pose.rot = TL_QUAT_IDENTITY, .local.rot = TL_QUAT_IDENTITY};
+    return tl_columns_read(archive, tl_entity_columns, map, row);
+}
+
+static bool fill_in(tl_archive *archive, const tl_value *map)
+{
+    tl_world *world = archive->world;
+    tl_entity *entity = archive->listed.items[archive->row];
+    tl_entity_row row;
+    if (!read_row(archive, map, &row) || !dress(archive, entity, &row))
+        return false;
+    if (row.gone != entity->gone || (row.gone ? row.transient : row.object != NULL))
+        return tl_damaged(archive, "it has both gone and not gone");
+    if (row.moved_tick >= world->tick)
+        return tl_damaged(archive, "it moved in a tick that is still to come");
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (row.parts[component].kind &&
+            !tl_load_part(archive, entity, component, &row.parts[component]))
+            return false;
+
+    place(world, entity, &row);
+    entity->enabled = !row.disabled;
+    entity->described = row.described;
+    if (row.transient)
+        tl_set_patron(world, entity, &row.sender);
+    if (row.object && row.object != entity) {
+        entity->object = row.object;
+        tl_entity_pin(row.object);
+    }
+    return true;
+}
+
+typedef void tie(tl_world *world, tl_entity *entity, tl_entity *base);
+
+static bool take_on(tl_archive *archive, tl_entity *base, const tl_value *names, tie *bind)
+{
+    tl_world *world = archive->world;
+    for (uint32_t i = 0; names && i < names->size; i++) {
+        tl_entity *entity;
+        if (!tl_cell_read(archive, TL_CELL_ENTITY, &names->items[i], &entity) || entity->gone)
+            return tl_damaged(archive, "a child or rider is no entity of this room");
+        tl_arena_mark mark = tl_arena_save(world->scratch);
+        if (tl_depends_on(world, base, entity))
+            return tl_damaged(archive, "%s would be under itself", tl_quote(entity->name).text);
+        tl_arena_rewind(world->scratch, mark);
+        bind(world, entity, NULL); /* so that it takes its place in the order */
+        bind(world, entity, base);
+    }
+    return true;
+}
+
+static bool relate(tl_archive *archive, const tl_value *row)
+{
+    tl_entity *entity = archive->listed.items[archive->row];
+    return take_on(archive, entity, tl_get(row, "children"), tl_set_parent) &&
+           take_on(archive, entity, tl_get(row, "riders"), tl_set_carrier);
+}
+
+/* Works out what follows from an entity's ancestors. */
+static bool wake_tree(tl_archive *archive, tl_entity *top)
+{
+    tl_world *world = archive->world;
+    tl_entities tree = tl_with_descendants(world, top);
+    TL_EACH (member, tree) {
+        tl_entity *entity = *member;
+        const tl_entity *parent = tl_parent_of(entity), *base = tl_base_of(entity);
+        if (top->gone ? tree.count > 1 : base && base->gone)
+            return tl_damaged(archive, "something is under an entity that has gone");
+        if (tl_depth_of(entity) > DEEPEST)
+            return tl_damaged(archive, "%s has too many ancestors", tl_quote(entity->name).text);
+        if (entity->gone)
+            continue;
+        entity->object = tl_find_object(entity);
+        entity->live = entity->enabled && (!parent || parent->live);
+        tl_graphs_follow(world, entity);
+        tl_space_update(world, entity, TL_ALL_VOLUMES);
+        entity->fresh &= world->tick == 1;
+    }
+    return true;
+}
+
+static bool wake_all(tl_archive *archive)
+{
+    tl_world *world = archive->world;
+    for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
+        tl_entity *entity = tl_entity_at(world, slot);
+        tl_arena_mark mark = tl_arena_save(world->scratch);
+        if (!tl_parent_of(entity) && !wake_tree(archive, entity))
+            return false;
+        tl_arena_rewind(world->scratch, mark);
+    }
+    return true;
+}
+
+static bool finish(tl_archive *archive, const tl_value *map)
+{
+    tl_entity *entity = archive->listed.items[archive->row];
+    tl_entity_row row;
+    if (!read_row(archive, map, &row))
+        return false;
+    if (tl_base_of(entity) && (entity->refitted || row.moved_tick))
+        entity->family->local = row.local;
+    entity->fresh = row.fresh;
+    entity->warped = row.warped && row.fresh;
+    if (entity->fresh)
+        tl_space_retest(archive->world, entity);
+    return true;
+}
+
+bool tl_load_entities(tl_archive *archive, const tl_value *rows, const tl_value *despawned)
+{
+    return tl_section_load(archive, "entities", rows, find_in_file) &&
+           tl_section_load(archive, "despawned", despawned, despawn) &&
+           tl_section_load(archive, "entities", rows, create) &&
+           tl_section_load(archive, "entities", rows, fill_in) &&
+           tl_section_load(archive, "entities", rows, relate) && wake_all(archive) &&
+           tl_section_load(archive, "entities", rows, finish);
+}

@@ -1,0 +1,170 @@
+/* Components in a saved state: the keys that many share, and the state of each. */
+#include "state/state.h"
+
+tl_value tl_save_components(tl_archive *archive)
+{
+    tl_value section = tl_null();
+    TL_EACH (spec, archive->specs) {
+        tl_value row = tl_map();
+        tl_map_add(archive->arena, &row, tl_component_names[(*spec)->component], (*spec)->keys);
+        tl_section_add(archive, &section, row);
+    }
+    return section;
+}
+
+bool tl_load_component(tl_archive *archive, const tl_value *row)
+{
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++) {
+        const tl_value *given = tl_get(row, tl_component_names[component]);
+        tl_value keys;
+        if (!given || row->size > 1)
+            continue;
+        if (!tl_keys_read(archive, tl_component_keys[component], given, &keys))
+            return false;
+        tl_spec *spec = tl_spec_hold(archive->world, component, &keys);
+        TL_APPEND(&archive->world->heap, archive->specs) = spec;
+        return true;
+    }
+    return tl_damaged(archive, "it is not one component");
+}
+
+typedef struct part {
+    tl_spec *spec; /* unless the level gave it */
+    int32_t id;
+    bool removed, disabled;
+    bool occupied, active, busy;
+    bool watching, vacant;
+    bool used;
+    uint64_t ready_tick;
+    tl_value used_by;
+} part;
+
+static const tl_column columns[] = {{TL_COLUMN("keys", SPEC, part, spec)},
+                                    {TL_COLUMN("id", ID, part, id)},
+                                    {TL_COLUMN("removed", FLAG, part, removed)},
+                                    {TL_COLUMN("disabled", FLAG, part, disabled)},
+                                    {TL_COLUMN("occupied", FLAG, part, occupied)},
+                                    {TL_COLUMN("active", FLAG, part, active)},
+                                    {TL_COLUMN("busy", FLAG, part, busy)},
+                                    {TL_COLUMN("watching", FLAG, part, watching)},
+                                    {TL_COLUMN("vacant", FLAG, part, vacant)},
+                                    {TL_COLUMN("used", FLAG, part, used)},
+                                    {TL_COLUMN("ready", COUNT, part, ready_tick)},
+                                    {TL_COLUMN("used_by", LIST, part, used_by)},
+                                    {0}};
+
+bool tl_part_is_pristine(const tl_component_state *state)
+{
+    const tl_trigger *trigger = (const tl_trigger *)state;
+    const tl_interactor *interactor = (const tl_interactor *)state;
+    const tl_interactable *interactable = (const tl_interactable *)state;
+    switch (state->spec->component) {
+    case TL_TRIGGER:
+        return !trigger->occupied && !trigger->active && !trigger->busy;
+    case TL_INTERACTOR:
+        return !interactor->watching && !interactor->vacant;
+    case TL_INTERACTABLE:
+        return !interactable->used && !interactable->ready_tick && !interactable->used_by.count;
+    default:
+        return true;
+    }
+}
+
+tl_value tl_save_part(tl_archive *archive, const tl_component_state *state)
+{
+    const tl_entity *entity = state->entity;
+    part row = {.removed = !state->present, .disabled = !state->enabled};
+    if (entity->refitted) {
+        row.spec = state->spec;
+        row.id = state->id;
+    }
+    if (state->spec->component == TL_TRIGGER && !entity->gone) {
+        const tl_trigger *trigger = (const tl_trigger *)state;
+        row.occupied = trigger->occupied;
+        row.active = trigger->active;
+        row.busy = trigger->busy;
+    } else if (state->spec->component == TL_INTERACTOR && !entity->gone) {
+        row.watching = ((const tl_interactor *)state)->watching;
+        row.vacant = ((const tl_interactor *)state)->vacant;
+    } else if (state->spec->component == TL_INTERACTABLE) {
+        const tl_interactable *interactable = (const tl_interactable *)state;
+        row.used = interactable->used;
+        row.ready_tick = interactable->ready_tick;
+        TL_EACH (name, interactable->used_by)
+            tl_section_add(archive, &row.used_by, tl_text(*name));
+    }
+    return tl_columns_write(archive, columns, &row);
+}
+
+/* Adds the component to the keys that its entity is about to wear. */
+bool tl_add_part_to(tl_archive *archive, tl_component component, const tl_value *row,
+                    tl_value *keys)
+{
+    part read = {0};
+    if (!tl_columns_read(archive, columns, row, &read))
+        return false;
+    const char *name = tl_component_names[component];
+    if (!read.spec || read.spec->component != component)
+        return tl_damaged(archive, "`%s` lacks the keys of one", name);
+    if (!read.removed)
+        tl_map_add(archive->world->scratch, keys, name, read.spec->keys);
+    return true;
+}
+
+static void load_trigger(tl_world *world, tl_trigger *trigger, const part *row)
+{
+    trigger->occupied = row->occupied;
+    trigger->active = row->active;
+    trigger->busy = row->busy;
+    if (row->busy)
+        TL_APPEND(&world->heap, world->rules.busy) = trigger->sensor.base.entity;
+}
+
+static void load_interactor(tl_world *world, tl_interactor *interactor, const part *row)
+{
+    interactor->vacant = row->vacant;
+    interactor->watching = row->watching;
+    if (row->watching)
+        TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;
+}
+
+static bool load_interactable(tl_archive *archive, tl_interactable *interactable, const part *row)
+{
+    interactable->used = row->used;
+    interactable->ready_tick = row->ready_tick;
+    for (uint32_t i = 0; i < row->used_by.size; i++) {
+        const char *name;
+        if (!tl_cell_read(archive, TL_CELL_NAME, &row->used_by.items[i], &name))
+            return tl_damaged(archive, "`used_by` must be a list of names");
+        tl_names_add(&archive->world->atoms, &interactable->used_by, name);
+    }
+    return true;
+}
+
+bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component,
+                  const tl_value *row)
+{
+    tl_world *world = archive->world;
+    part read = {0};
+    if (!tl_columns_read(archive, columns, row, &read))
+        return false;
+    tl_component_state *state = entity->components[component];
+    if (entity->refitted) {
+        /* One that was removed is still known to the work that it left waiting. */
+        state = state ? state : tl_component_create(world, entity, component);
+        read.spec->holders++;
+        tl_spec_release(world, state->spec);
+        state->spec = read.spec;
+        state->id = read.id;
+    }
+    if (!state || state->present == read.removed)
+        return tl_damaged(archive, "`%s` does not fit the entity's keys",
+                          tl_component_names[component]);
+    state->enabled = !read.disabled;
+    if (component == TL_TRIGGER && !entity->gone)
+        load_trigger(world, (tl_trigger *)state, &read);
+    if (component == TL_INTERACTOR && !entity->gone)
+        load_interactor(world, (tl_interactor *)state, &read);
+    return component != TL_INTERACTABLE ||
+           load_interactable(archive, (tl_interactable *)state, &read);
+}

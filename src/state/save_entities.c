@@ -1,0 +1,138 @@
+/* From entities to their rows. */
+#include "state/entities.h"
+
+#include <string.h>
+
+#define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
+
+const tl_column tl_entity_columns[] = {{COLUMN("name", NAME, name), .required = true},
+                                       {COLUMN("spawned", FLAG, spawned)},
+                                       {COLUMN("gone", FLAG, gone)},
+                                       {COLUMN("object", ENTITY, object)},
+                                       {COLUMN("keys", MAP, keys)},
+                                       {COLUMN("layer", NAME, layer)},
+                                       {COLUMN("scale", VECTOR, scale)},
+                                       {COLUMN("static", FLAG, is_static)},
+                                       {COLUMN("tags", LIST, tags)},
+                                       {COLUMN("vars", MAP, vars)},
+                                       {COLUMN("trigger", MAP, parts[TL_TRIGGER])},
+                                       {COLUMN("interactor", MAP, parts[TL_INTERACTOR])},
+                                       {COLUMN("interactable", MAP, parts[TL_INTERACTABLE])},
+                                       {COLUMN("controller", MAP, parts[TL_CONTROLLER])},
+                                       {COLUMN("disabled", FLAG, disabled)},
+                                       {COLUMN("described", FLAG, described)},
+                                       {COLUMN("transient", FLAG, transient)},
+                                       {COLUMN("sender", BITS, sender)},
+                                       {COLUMN("pos", VECTOR, pose.pos)},
+                                       {COLUMN("rot", ROTATION, pose.rot)},
+                                       {COLUMN("local_pos", VECTOR, local.pos)},
+                                       {COLUMN("local_rot", ROTATION, local.rot)},
+                                       {COLUMN("moved", COUNT, moved_tick)},
+                                       {COLUMN("epoch", EPOCH, epoch)},
+                                       {COLUMN("nowhere", FLAG, nowhere)},
+                                       {COLUMN("fresh", FLAG, fresh)},
+                                       {COLUMN("warped", FLAG, warped)},
+                                       {COLUMN("children", LIST, children)},
+                                       {COLUMN("riders", LIST, riders)},
+                                       {0}};
+
+static bool has_refitted_child(const tl_entity *entity)
+{
+    if (entity->family)
+        TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
+            if (child->self->refitted)
+                return true;
+    return false;
+}
+
+static bool is_pristine(const tl_world *world, const tl_entity *entity)
+{
+    /* Before the first tick, all is fresh. */
+    if (entity->refitted || entity->altered || entity->gone || entity->described ||
+        tl_motion_of(world, entity)->moved_tick || (entity->fresh && world->tick > 1))
+        return false;
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (entity->components[component] && !tl_part_is_pristine(entity->components[component]))
+            return false;
+    return !has_refitted_child(entity) && !(entity->family && entity->family->riders.first);
+}
+
+static void note_keys(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
+{
+    row->keys = tl_value_unpack(archive->arena, entity->keys);
+    row->is_static = entity->is_static;
+    if (entity->layer > 0)
+        row->layer = archive->world->specs.layers.items[entity->layer];
+    if (!tl_vec3_equal(tl_scale_of(entity), tl_scale_of(NULL)))
+        row->scale = tl_scale_of(entity);
+}
+
+static void note_traits(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
+{
+    row->vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
+    if (entity->traits)
+        TL_EACH (tag, entity->traits->tags)
+            tl_section_add(archive, &row->tags, tl_text(*tag));
+}
+
+static void note_family(tl_archive *archive, const tl_family *family, tl_entity_row *row)
+{
+    if (has_refitted_child(family->self))
+        TL_EACH_LINKED (tl_family, child, family->children, as_child)
+            tl_section_add(archive, &row->children, tl_text(child->self->name));
+    TL_EACH_LINKED (tl_family, rider, family->riders, as_rider)
+        tl_section_add(archive, &row->riders, tl_text(rider->self->name));
+}
+
+static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
+{
+    const tl_motion *motion = tl_motion_of(archive->world, entity);
+    const uint64_t *patron = tl_patron_of(entity);
+    tl_entity_row row = {.name = entity->name,
+                         .spawned = !tl_is_of_file(archive->world, entity),
+                         .gone = entity->gone,
+                         .object = entity->gone && entity->object != entity ? entity->object : NULL,
+                         .disabled = !entity->enabled,
+                         .described = entity->described,
+                         .transient = patron,
+                         .sender = patron ? *patron : 0,
+                         .moved_tick = motion->moved_tick,
+                         .epoch = entity->epoch,
+                         .nowhere = !entity->placed,
+                         .fresh = entity->fresh && !entity->gone,
+                         .warped = entity->warped && !entity->gone};
+    if (entity->refitted || motion->moved_tick) {
+        row.pose = (tl_pose){motion->pos, entity->rot};
+        if (tl_base_of(entity))
+            row.local = entity->family->local;
+    }
+    if (entity->refitted)
+        note_keys(archive, entity, &row);
+    if (entity->altered)
+        note_traits(archive, entity, &row);
+    if (entity->family)
+        note_family(archive, entity->family, &row);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (entity->components[component])
+            row.parts[component] = tl_save_part(archive, entity->components[component]);
+    return row;
+}
+
+tl_value tl_save_entities(tl_archive *archive)
+{
+    tl_world *world = archive->world;
+    archive->rows =
+        tl_arena_alloc(world->scratch, (world->population.motions.count + 1) * sizeof(uint32_t));
+    TL_EACH (entity, archive->everyone) {
+        if (is_pristine(world, *entity))
+            continue;
+        archive->rows[(*entity)->slot] = archive->listed.count;
+        TL_APPEND_IN(world->scratch, archive->listed) = *entity;
+    }
+    tl_value section = tl_null();
+    TL_EACH (entity, archive->listed) {
+        tl_entity_row row = row_for(archive, *entity);
+        tl_section_add(archive, &section, tl_columns_write(archive, tl_entity_columns, &row));
+    }
+    return section;
+}

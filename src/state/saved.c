@@ -1,0 +1,206 @@
+/* A saved state as a whole. */
+#include "state/state.h"
+
+#include <string.h>
+
+typedef struct saved {
+    uint64_t version, level, tick, seq, random, focus_clock;
+    tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
+        shots, gates, receipts;
+} saved;
+
+static const tl_column columns[] = {
+    {TL_COLUMN("tripline_state", COUNT, saved, version), .required = true},
+    {TL_COLUMN("level", BITS, saved, level), .required = true},
+    {TL_COLUMN("tick", COUNT, saved, tick), .required = true},
+    {TL_COLUMN("seq", COUNT, saved, seq), .required = true},
+    {TL_COLUMN("random", BITS, saved, random)},
+    {TL_COLUMN("focus_clock", COUNT, saved, focus_clock)},
+    {TL_COLUMN("vars", MAP, saved, vars), .required = true},
+    {TL_COLUMN("layers", LIST, saved, layers)},
+    {TL_COLUMN("components", LIST, saved, components)},
+    {TL_COLUMN("despawned", LIST, saved, despawned)},
+    {TL_COLUMN("entities", LIST, saved, entities)},
+    {TL_COLUMN("presences", LIST, saved, presences)},
+    {TL_COLUMN("contacts", LIST, saved, contacts)},
+    {TL_COLUMN("holds", LIST, saved, holds)},
+    {TL_COLUMN("timers", LIST, saved, timers)},
+    {TL_COLUMN("shots", LIST, saved, shots)},
+    {TL_COLUMN("gates", LIST, saved, gates)},
+    {TL_COLUMN("receipts", LIST, saved, receipts)},
+    {0}};
+
+/* FNV-1a. It is part of the format, which tl_hash is not. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    return (hash ^ word) * 0x100000001b3U;
+}
+
+static uint64_t mix_value(uint64_t hash, const tl_value *value)
+{
+    uint64_t bits;
+    switch (value->kind) {
+    case TL_NULL:
+    case TL_BOOL:
+        return mix(hash, value->kind == TL_NULL ? 'n' : value->boolean ? 't' : 'f');
+    case TL_INT:
+    case TL_FLOAT:
+        memcpy(&bits, &(double){tl_as_number(value, 0) + 0.0}, sizeof bits);
+        return mix(mix(hash, bits >> 32), bits & UINT32_MAX);
+    case TL_LIST:
+        for (uint32_t i = 0; i < value->size; i++)
+            hash = mix_value(hash, &value->items[i]);
+        break;
+    case TL_MAP:
+        for (uint32_t i = 0; i < value->size; i++)
+            hash = mix_value(mix_value(hash, &value->members[i].key), &value->members[i].value);
+        break;
+    default:
+        for (uint32_t i = 0; i < value->size; i++)
+            hash = mix(hash, value->bytes[i]);
+    }
+    return mix(hash, value->size + UINT64_C(256));
+}
+
+uint64_t tl_fingerprint(const tl_value *level)
+{
+    return level && level->size > 0 ? mix_value(0xcbf29ce484222325U, level) : 0;
+}
+
+tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_error *err)
+{
+    bool moved = world->paths.glided || (world->stage == TL_STAGE_BARE && world->paths.trips.count);
+    if (world->stage <= latest && !moved)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE, "the coming tick has begun: step the world first");
+}
+
+static tl_value save_names(tl_archive *archive, const char *const *names, uint32_t count)
+{
+    tl_value section = tl_null();
+    for (uint32_t i = 0; i < count; i++)
+        tl_section_add(archive, &section, tl_text(names[i]));
+    return section;
+}
+
+static tl_value save_receipts(tl_archive *archive)
+{
+    tl_value rows = tl_receipts_save(archive->world, archive->arena), section = tl_null();
+    for (uint32_t i = 0; i < rows.size; i++)
+        tl_section_add(archive, &section, rows.items[i]);
+    return section;
+}
+
+typedef struct saving {
+    tl_arena *arena;
+    tl_value *out;
+} saving;
+
+static tl_status save(tl_world *world, void *job, tl_error *err)
+{
+    const saving *s = job;
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_BARE, err);
+    if (status != TL_OK)
+        return status;
+    tl_archive archive = {world, s->arena, .everyone = tl_everyone(world)};
+    const tl_population *population = &world->population;
+    saved all = {TL_STATE_VERSION,
+                 world->fingerprint,
+                 tl_world_tick(world),
+                 world->seq,
+                 world->random,
+                 world->rules.focus_clock,
+                 .vars = tl_vars_value(&world->vars)};
+    all.layers = save_names(&archive, world->specs.layers.items, world->specs.layers.count);
+    all.despawned = save_names(&archive, population->missing.items, population->missing.count);
+    all.entities = tl_save_entities(&archive);
+    all.components = tl_save_components(&archive);
+    all.presences = tl_save_presences(&archive);
+    all.contacts = tl_save_contacts(&archive);
+    all.holds = tl_save_holds(&archive);
+    all.timers = tl_save_timers(&archive);
+    all.shots = tl_save_shots(&archive);
+    all.gates = tl_save_gates(&archive);
+    all.receipts = save_receipts(&archive);
+    tl_value whole = tl_columns_write(&archive, columns, &all);
+    if (tl_arena_failed(s->arena))
+        return tl_fail(err, TL_ERR_MEMORY, "the arena ran out of memory; the world is unharmed");
+    *s->out = whole;
+    return TL_OK;
+}
+
+tl_status tl_world_save(tl_world *world, tl_arena *arena, tl_value *out, tl_error *err)
+{
+    *out = tl_null();
+    return tl_guard(world, save, &(saving){arena, out}, err);
+}
+
+static bool load_vars(tl_archive *archive, const tl_value *vars)
+{
+    tl_value keys = tl_map(), checked;
+    tl_map_add(archive->world->scratch, &keys, "vars", *vars);
+    if (!tl_keys_read(archive, &tl_entity_keys, &keys, &checked))
+        return false;
+    tl_vars_assign(archive->world, &archive->world->vars, tl_get(&checked, "vars"));
+    return true;
+}
+
+static bool load_layer(tl_archive *archive, const tl_value *row)
+{
+    const char *name;
+    return (tl_cell_read(archive, TL_CELL_NAME, row, &name) &&
+            tl_layer_index(archive->world, name) >= 0) ||
+           tl_damaged(archive, "it is no name, or one layer too many");
+}
+
+static bool load_receipt(tl_archive *archive, const tl_value *row)
+{
+    return tl_receipts_load(archive->world, &(tl_value){TL_LIST, 1, .items = row}) ||
+           tl_damaged(archive, "it is not a new key and a reply");
+}
+
+static bool load(tl_archive *archive, const saved *all)
+{
+    tl_world *world = archive->world;
+    world->tick = all->tick + 1;
+    world->seq = all->seq;
+    world->random = all->random;
+    world->rules.focus_clock = all->focus_clock;
+    return load_vars(archive, &all->vars) &&
+           tl_section_load(archive, "layers", &all->layers, load_layer) &&
+           tl_section_load(archive, "components", &all->components, tl_load_component) &&
+           tl_load_entities(archive, &all->entities, &all->despawned) &&
+           tl_section_load(archive, "presences", &all->presences, tl_load_presence) &&
+           tl_section_load(archive, "contacts", &all->contacts, tl_load_contact) &&
+           tl_check_presences(archive) &&
+           tl_section_load(archive, "holds", &all->holds, tl_load_hold) &&
+           tl_section_load(archive, "timers", &all->timers, tl_load_timer) &&
+           tl_section_load(archive, "shots", &all->shots, tl_load_shot) &&
+           tl_section_load(archive, "gates", &all->gates, tl_load_gates) &&
+           tl_section_load(archive, "receipts", &all->receipts, load_receipt);
+}
+
+tl_status tl_restore(tl_world *world, const tl_value *state, tl_error *err)
+{
+    const tl_value *version = tl_get(state, "tripline_state");
+    if (!version || version->kind != TL_INT || version->integer < 1)
+        return tl_fail(err, TL_ERR_MALFORMED, "this is not a saved state");
+    if (version->integer > TL_STATE_VERSION)
+        return tl_fail(err, TL_ERR_VERSION,
+                       "the state was saved in format %lld, and this build knows only up to %d",
+                       (long long)version->integer, TL_STATE_VERSION);
+    tl_archive archive = {world, world->scratch, .err = err};
+    saved all = {0};
+    if (!tl_columns_read(&archive, columns, state, &all))
+        return TL_ERR_MALFORMED;
+    if (all.level != world->fingerprint)
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "the state was saved with another world file: load it with that one, and "
+                       "then reload");
+    bool sound = load(&archive, &all);
+    TL_EACH (spec, archive.specs)
+        tl_spec_release(world, *spec);
+    tl_heap_free(&world->heap, archive.specs.items);
+    tl_heap_free(&world->heap, archive.listed.items);
+    return sound ? TL_OK : TL_ERR_MALFORMED;
+}

@@ -1,0 +1,16 @@
+/* Saving and loading the world of a story. */
+#ifndef KEEPING_H
+#define KEEPING_H
+
+#include "wild/census.h"
+
+/* A wild tale in which some commands have keys, and repeat them. */
+story tell_a_keyed_tale(author *a);
+
+/* As it comes back from MessagePack; in the stage's arena. */
+tl_value stored_state(stage *s);
+
+/* Puts a world that was loaded from its saved state in the place of the stage's own. */
+void stage_reopen(stage *s, const tl_value *level);
+
+#endif
