@@ -55,6 +55,7 @@ typedef struct tl_command {
     const tl_value *ref, *key;
     const char *entity, *target, *object, *carrier; /* `carrier` is the `to` of attach */
     bool force;
+    bool disconnected; /* despawn */
 
     bool has_pos, has_epoch;
     tl_vec3 pos;

@@ -102,10 +102,24 @@ void tl_place_free(tl_place *place)
     free(place);
 }
 
+void tl_place_disconnect(const tl_place *place)
+{
+    tl_room *room = place->room;
+    tl_room_disconnect(room, place->patron);
+    if (place->role != TL_ROLE_PLAYER || !tl_is_entity(tl_world_find(room->world, place->name)))
+        return;
+    /* The game has respawned the player, and the world does not know whose that entity is. */
+    const tl_member fields[] = {{tl_text("op"), tl_text("despawn")},
+                                {tl_text("entity"), tl_text(place->name)},
+                                {tl_text("disconnected"), tl_bool(true)}};
+    tl_value despawn = {.kind = TL_MAP, .size = TL_COUNT(fields), .members = fields};
+    tl_room_submit(room, &despawn, &(tl_sender){.id = place->patron}, NULL);
+}
+
 void tl_place_give_up(tl_place *place)
 {
     tl_trail_leave(place);
-    tl_room_disconnect(place->room, place->patron);
+    tl_place_disconnect(place);
     tl_place_free(place);
 }
 

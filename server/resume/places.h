@@ -56,8 +56,8 @@ void tl_place_take(tl_room_member *member, const tl_resume_key *key);
 /* Its member is about to go; the player is away from now on. */
 void tl_place_keep(tl_place *place, uint32_t room_number);
 
-/* The player leaves the world, and the place is freed. */
-void tl_place_give_up(tl_place *place);
+void tl_place_disconnect(const tl_place *place); /* the player leaves the world */
+void tl_place_give_up(tl_place *place);          /* and the place is freed too */
 
 /* Gives up the places whose grace is over, or with `all` those of everyone who is away. */
 void tl_places_expire(tl_room *room, bool all);

@@ -252,7 +252,10 @@ void tl_room_leave(tl_room_member *member, const tl_letter *letter)
     }
     tl_member_release_move(member);
     tl_trail_leave(place);
-    tl_room_disconnect(room, place ? place->patron : member->session);
+    if (place)
+        tl_place_disconnect(place);
+    else
+        tl_room_disconnect(room, member->session);
     tl_roster_remove(member);
     tl_venue_vacate(room->venue, letter->detail);
 }

@@ -41,6 +41,8 @@ static void apply_position(tl_room_member *member, const tl_position *position)
     tl_error why;
     tl_status status = tl_room_move(member->room, member->entity, position->pos,
                                     position->has_yaw ? &position->yaw : NULL, &why);
+    if (status == TL_ERR_UNKNOWN_ENTITY)
+        tl_fail(&why, status, "%s has been despawned", tl_quote(member->name).text);
     if (status != TL_OK)
         tl_member_refuse(member, status, why.message);
 }

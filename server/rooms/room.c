@@ -126,7 +126,10 @@ static void disconnect_all(tl_room *room, const tl_members *members)
 {
     for (size_t i = 0; i < members->count; i++) {
         const tl_room_member *member = members->items[i];
-        tl_room_disconnect(room, member->place ? member->place->patron : member->session);
+        if (member->place)
+            tl_place_disconnect(member->place);
+        else
+            tl_room_disconnect(room, member->session);
     }
 }
 

@@ -10,6 +10,7 @@ static tl_order *set_aside(tl_world *world, tl_order *order)
     kept->cue = NULL;
     kept->command = (tl_command){.op = command->op,
                                  .force = command->force,
+                                 .disconnected = command->disconnected,
                                  .has_pos = command->has_pos,
                                  .pos = command->pos,
                                  .from = command->from,

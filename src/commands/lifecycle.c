@@ -66,7 +66,7 @@ tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
     (void)err;
     if (!tl_wait_if_moved(world, order)) {
         tl_despawn(world, order->entity,
-                   order->disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
+                   order->command.disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
         return TL_OK;
     }
     tl_entities tree = tl_with_descendants(world, order->entity);

@@ -12,7 +12,6 @@ typedef struct tl_order {
     tl_reply reply;    /* a handler that answers takes the ref */
     const tl_cue *cue; /* NULL unless a reaction or a script gave it */
     tl_entity *player; /* the sender's own entity, if it has a player's rights */
-    bool disconnected; /* of a despawn */
 } tl_order;
 
 typedef struct tl_wait {

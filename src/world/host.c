@@ -78,8 +78,7 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     TL_EACH (entity, transients)
         if (!(*entity)->unnamed)
             tl_do_despawn(
-                world,
-                &(tl_order){.command.op = TL_OP_DESPAWN, .entity = *entity, .disconnected = true},
+                world, &(tl_order){{.op = TL_OP_DESPAWN, .disconnected = true}, .entity = *entity},
                 err);
     return TL_OK;
 }

@@ -112,6 +112,20 @@ class Hello(harness.Case):
         self.assertEqual(server.join(name="ann").snapshot["inside"],
                          [{"trigger": "hall", "object": "crate"}])
 
+    def test_a_player_that_the_game_respawned_still_goes_with_its_connection(self):
+        for grace in 0, 0.01:
+            server = self.serve(world(reconnect_grace=grace))
+            backend, ann = server.backend(), server.join(name="ann")
+            backend.call("despawn", entity="ann")
+            ann.move(*HALL)
+            ann.expect("error", code="unknown_entity", message='"ann" has been despawned')
+            backend.call("spawn", name="ann", pos=[0, 0, 50])
+            ann.move(*HALL)
+            ann.expect("enter", object="ann")
+            ann.close()
+            backend.expect("exit", object="ann", reason="disconnected")
+            self.assertEqual(server.join(name="ann").snapshot["inside"], [])
+
 
 class Roles(harness.Case):
     def test_a_player_acts_only_for_itself(self):

@@ -62,6 +62,12 @@ static const tl_field spawn[] = {{.type = TL_KEYS_IN(SPAWN)}};
 static const tl_field configure[] = {ENTITY("The entity to change."),
                                      {.type = TL_KEYS_IN(CONFIGURE)}};
 
+static const tl_field despawn[] = {
+    ENTITY("The entity."),
+    {TL_KEY("disconnected", &tl_bool_type), AT(disconnected),
+     .doc = "Its exits have the reason `disconnected`, not `despawned`."},
+};
+
 static const tl_field move[] = {
     ENTITY("What moves."),
     {TL_KEY("pos", &tl_position_type), MAYBE(pos),
@@ -250,7 +256,7 @@ static const tl_field subscribe[] = {
 
 const tl_op_spec tl_ops[] = {
     [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Makes an entity."),
-    [TL_OP_DESPAWN] = BACKEND("despawn", an_entity, "Removes an entity and its descendants."),
+    [TL_OP_DESPAWN] = BACKEND("despawn", despawn, "Removes an entity and its descendants."),
     [TL_OP_MOVE] =
         ANYONE("move", move, "Moves in a straight line, crossing all that lies on the way.",
                .rule = move_rule),
