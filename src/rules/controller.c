@@ -16,7 +16,9 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
                       .object = object ? object->name : NULL};
-    tl_announce(world, &event, (tl_about){entity, object, .spec = spec});
+    /* It names the visitor, so it is as private as the trigger unless the controller says not. */
+    const tl_spec *audience = own && !spec->base.audience ? source->spec : spec;
+    tl_announce(world, &event, (tl_about){entity, object, .spec = audience});
     tl_debug(world, controller, tl_event_kind_name(kind), object, NULL);
 
     const tl_controller_def *def = &spec->controller;

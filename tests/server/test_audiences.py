@@ -69,6 +69,15 @@ class Audiences(harness.Case):
         self.assert_told({BACKEND}, "stay")
         self.assertEqual(self.server.join().snapshot["inside"], [])
 
+    def test_a_triggers_own_controller_shares_its_audience_unless_it_has_one(self):
+        traps = [{"name": name, "shape": "sphere", "radius": 0.1, "pos": [0, 0, 150],
+                  "trigger": {"audience": "backend"}, "controller": controller}
+                 for name, controller in (("quiet", {}), ("loud", {"audience": "all"}))]
+        self.gather(world(*traps))
+        self.actor.move(0, 0, 150)
+        self.assert_told({BACKEND}, "activate", controller="quiet")
+        self.assert_told(EVERYONE, "activate", controller="loud")
+
     def test_changes_to_the_world_reach_all_unless_they_are_about_a_player(self):
         self.gather(world(audience="actor"))
         self.actor.call("interact", pos=CHEST)
