@@ -2,6 +2,7 @@
 #include "commands/order.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void abandon(tl_world *world, const tl_cue *cue, bool too_deep)
 {
@@ -98,6 +99,8 @@ static tl_status work_out_timing(tl_world *world, const tl_action *action, const
         status = work_out_name(world, tl_as_text(tl_get(entity, "lua")), cue, &name, err);
     if (name)
         out->entity = tl_resolve(world, name, cue);
+    if (name && !out->entity && strcmp(name, "$world") != 0)
+        out->timer = NULL; /* or it would pass for one of the room's */
     return status;
 }
 

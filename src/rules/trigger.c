@@ -90,14 +90,15 @@ static void spend(tl_world *world, tl_trigger *trigger)
 }
 
 /* A name is free before its old bearer has made its exits. To a listener the two are one, so the
- * old one gives way. Returns false if that is the one coming in. */
+ * old one gives way. Returns false if that is the one coming in. Of two shots, the one that is
+ * inside gives way, so that no hit is lost. */
 static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *object)
 {
     const tl_presence *namesake = tl_namesake_find(world, &trigger->sensor, object);
     if (!namesake)
         return true;
     tl_entity *old = namesake->who;
-    if (old->serial > object->serial)
+    if (old->serial > object->serial && !(old->is_shot && object->is_shot))
         return false;
     tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
