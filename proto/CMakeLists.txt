@@ -7,7 +7,7 @@ target_include_directories(tl_base PUBLIC include .)
 # The tables, and the checking of commands and world files.
 add_library(tl_schema STATIC
   level/expand.c level/graphs.c level/hierarchy.c level/level.c level/merge.c level/prefabs.c
-  level/references.c level/wiring.c
+  level/references.c level/slips.c level/wiring.c
   schema/commands.c schema/events.c schema/read.c schema/visit.c
   schema/check/bulk.c schema/check/plain.c schema/check/records.c schema/check/report.c
   schema/check/scalars.c schema/check/values.c

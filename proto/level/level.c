@@ -115,6 +115,7 @@ bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
     tl_link_parents(&loading, &out->entities);
     rehearse_players(&loading);
     tl_outlook outlook = tl_check_references(&loading, &world, flat && !tl_is_faulty(entities));
+    tl_check_slips(&loading, &world);
     tl_check_wiring(&loading, &out->entities, outlook);
 
     out->settings_keys = sound_or(tl_get(&world, "settings"), tl_map());

@@ -30,13 +30,15 @@ bool tl_flatten(tl_loading *loading, const tl_value *entities, uint32_t count, t
 void tl_index_entities(tl_loading *loading, tl_blueprints *entities);
 void tl_link_parents(tl_loading *loading, tl_blueprints *entities);
 
-/* references.c, graphs.c and wiring.c: faults and warnings that take the whole file to see. */
+/* references.c, graphs.c, slips.c, wiring.c: faults and warnings that take the whole file to see.
+ */
 typedef struct tl_outlook {
     bool rewired; /* some reaction or script may change components or the hierarchy */
     bool stays;   /* one may send `stay` */
 } tl_outlook;
 
 tl_outlook tl_check_references(tl_loading *loading, const tl_value *world, bool knows_entities);
+void tl_check_slips(tl_loading *loading, const tl_value *world);
 void tl_check_wiring(tl_loading *loading, const tl_blueprints *entities, tl_outlook outlook);
 
 typedef struct tl_graph_index {

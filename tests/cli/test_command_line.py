@@ -97,6 +97,20 @@ class Check(Case):
             done = self.tripline(command, "world.yaml")
             self.assertRegex(done.stderr, r"^world.yaml:2:\d+: warning: ")
 
+    def test_lua_names_are_warned_of_exactly_if_they_are_nil(self):
+        manual = (harness.SOURCE / "docs/scripting.md").read_text(encoding="utf-8")
+        names = set(re.findall(r"`([a-z]+)[`({]", manual)) - {"nil", "true", "false"}
+        seen = "{" + ", ".join(f"{name} = {name} ~= nil" for name in sorted(names)) + "}"
+        emit = {"op": "emit", "name": "seen", "data": {"lua": seen}}
+        world = {"entities": [{"name": "a", "controller": {"on_activate": emit}}]}
+        done = self.tripline("run", self.save("names.json", json.dumps(world)),
+                             self.save("go.jsonl", lines({"op": "activate", "entity": "a"})))
+        defined = json.loads(done.stdout.splitlines()[-1])["data"]
+        defined |= dict.fromkeys(["object", "collider", "target", "since"], True)  # elsewhere
+        self.assertEqual(set(re.findall(r"warning: (\w+) is always nil", done.stderr)),
+                         {name for name in names if not defined[name]})
+        self.assertTrue(defined["pairs"] and not defined["print"])
+
     def test_an_empty_file_is_warned_of(self):
         done = self.tripline("check", self.save("lost.yaml", "# nothing\n"))
         self.assertIn("lost.yaml: warning: the file is empty", done.stderr)

@@ -8,6 +8,8 @@
 static const char *const faults[][2] = {
     {"[1]", "1:1: the top level is a list of 1, must be a map"},
     {"tripline: 2", "1:11: tripline is 2, must be 1"},
+    {"entities: [{name: a, position: [1, 2, 3]}]",
+     "1:22: position is an unknown key; did you mean 'pos'?"},
     {"entites: []", "1:1: entites is an unknown key; did you mean 'entities'?"},
     {"settings: {tick_rate: 0, up: x}",
      "1:23: settings.tick_rate is 0, must be at least 1\n1:30: settings.up is 'x', must be y or z"},
@@ -67,9 +69,9 @@ static const char *const faults[][2] = {
      "1:20: yaw is 'x', must be a number\n1:30: radius is missing, and a sphere needs it"},
     {"prefabs: {partial: {shape: sphere}, player: {interactor: {}}}",
      "1:58: interactor.area is missing"},
-    {"entities: [{name: a, interactable: {when: [ok, a!!], on_focus: {op: move, yaw: {lua: "
+    {"entities: [{name: a, interactable: {when: [self, a!!], on_focus: {op: move, yaw: {lua: "
      "b!!}}}}]",
-     "1:48: interactable.when[1] does not compile: bad expression\n1:86: interactable.on_focus.yaw "
+     "1:50: interactable.when[1] does not compile: bad expression\n1:88: interactable.on_focus.yaw "
      "does not compile: bad expression"},
     {"entities: [{name: a, controller: {on_enable: [{op: despawn, entity: boss}]}}]",
      "1:69: controller.on_enable[0].entity is 'boss', but no entity has that name (for one that a "
@@ -107,7 +109,7 @@ static const char *const warnings[][2] = {
      "1:25: warning: nothing in this file has or gets the tag 'plyer', so it never matches unless "
      "a backend gives it; did you mean 'player'?"},
     {"prefabs: {p: {}}\nentities: [{name: a, shape: point, trigger: {tags: red, on_exit: {op: tag, "
-     "tag: {lua: x}}}}]",
+     "tag: {lua: tick}}}}]",
      ""},
     {"entities: [{name: b}, {name: a, shape: point, trigger: {activates: k}, connectors: {k: b}}]",
      "1:88: warning: this connector reaches no controller: neither 'b' nor its immediate children "
@@ -124,9 +126,30 @@ static const char *const warnings[][2] = {
     {"entities: [{name: a, shape: point, trigger: {on_stay: {op: despawn}}}]",
      "1:55: warning: trigger.on_stay never runs, because `stay` is off, unless a backend asks for "
      "it"},
-    {"graphs: [{name: g, gates: [{name: a, auto_reset: true, reset_when: x}]}]",
+    {"graphs: [{name: g, gates: [{name: a, auto_reset: true, reset_when: tick}]}]",
      "1:28: warning: no root uses the gate 'a'\n1:68: warning: reset_when is never judged, because "
      "the gate has `auto_reset`"},
+    {"vars: {a: False, b: 'False', c: false}",
+     "1:11: warning: False is read as text: write true or false, or put it in quotes"},
+    {"entities:\n- name: a\n  tags: red, big\n- {name: b, tags: 'red, big'}",
+     "3:9: warning: 'red, big' is one name; a list of several is written [a, b]"},
+    {"entities:\n- name: a\n  controller:\n    on_activate: {op: despawn, entity: $object}\n"
+     "    on_deactivate: {op: despawn, entity: $object/hat}",
+     "5:42: warning: there is no $object in on_deactivate, so this command does nothing"},
+    {"graphs:\n- {name: g, per: player, roots: [{name: r, do: {op: despawn, entity: $object}}]}\n"
+     "- {name: h, roots: [{name: r, do: {op: despawn, entity: $object}}]}",
+     "3:57: warning: there is no $object in this graph, so this command does nothing"},
+    {"vars: {alarm: 1}\nentities:\n- name: a\n  interactable:\n    when: not alarm\n"
+     "    on_interact: {op: emit, name: {lua: objet.name}}",
+     "5:11: warning: alarm is always nil; the room's var is world.alarm\n"
+     "6:41: warning: objet is always nil; did you mean 'object'?"},
+    {"entities:\n- name: a\n  interactable:\n    when: object.name..suffix == 'a'",
+     "4:11: warning: suffix is always nil; vars and tags are under world, object.vars, object.tags "
+     "and the like, and text goes in quotes"},
+    {"entities:\n- name: a\n  interactable:\n    when:\n"
+     "    - world . x:upper() == 'it\\'s y' or 1e3 > 0x1F + 2.e1 and next({key = tick})\n"
+     "    - (function(own) return own end)(1)",
+     ""},
 };
 
 static tl_level level;

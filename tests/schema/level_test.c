@@ -39,10 +39,12 @@ END_TEST
 
 START_TEST(a_plain_scalar_is_typed_by_its_field)
 {
-    tl_level level =
-        loaded("vars: {a: no, b: true, c: 12, d: -2.5e1, e: '12', f: 007, g: .5, h: 0x10, i: null, "
-               "j: 1.2.3, k: True}\n"
-               "entities: [{name: no, tags: [007, true, null], yaw: 045}, {name: null}]");
+    const tl_value *file =
+        yaml("vars: {a: no, b: true, c: 12, d: -2.5e1, e: '12', f: 007, g: .5, h: 0x10, i: null, "
+             "j: 1.2.3, k: True}\n"
+             "entities: [{name: no, tags: [007, true, null], yaw: 045}, {name: null}]");
+    tl_level level;
+    ck_assert(tl_level_read(&checker, file, &level));
     expect_value(&level.vars, "{'a':'no','b':true,'c':12,'d':-25,'e':'12','f':'007','g':0.5,'h':16,"
                               "'j':'1.2.3','k':'True'}");
     expect_value(&level.entities.items[0].keys,
@@ -222,7 +224,8 @@ static const char rich[] =
     "        - {op: despawn, entity: {lua: '\"later\"'}}\n"
     "        - {op: reset_gate, graph: g, gate: a}\n"
     "        - {op: emit, name: e, data: {list: [1, two, null, {lua: x}]}}\n"
-    "graphs: [{name: g, gates: [{name: a, when: x}], roots: [{name: r, gates: a, do: {op: despawn, "
+    "graphs: [{name: g, gates: [{name: a, when: tick}], roots: [{name: r, gates: a, do: {op: "
+    "despawn, "
     "entity: boss}}]}]\n";
 
 START_TEST(a_sound_world_has_no_warnings_and_checks_again_unchanged)

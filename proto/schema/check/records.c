@@ -46,6 +46,17 @@ static const char *section_with(const tl_found *rows, size_t count, const tl_val
     return section;
 }
 
+/* Many keys are short for a longer word, as `pos` is for `position`. */
+static const char *key_that_begins(const tl_found *rows, size_t count, const tl_value *word)
+{
+    for (size_t i = 0; i < count; i++) {
+        const tl_field *field = rows[i].field;
+        if (field->name_size > 2 && strncmp(word->text, field->name, field->name_size) == 0)
+            return field->name;
+    }
+    return NULL;
+}
+
 /* The marker goes under the key that was likely meant, which is then not also called missing. */
 static tl_member refuse_unknown(const draft *d, const tl_site *site, const tl_value *key)
 {
@@ -55,6 +66,8 @@ static tl_member refuse_unknown(const draft *d, const tl_site *site, const tl_va
     tl_speller speller = {.word = key->text};
     for (size_t i = 0; i < count; i++)
         tl_speller_offer(&speller, rows[i].field->name);
+    if (!speller.best)
+        speller.best = key_that_begins(rows, count, key);
     bool small = d->given->size <= TL_MAX_FIELDS; /* or the look-ups would be quadratic */
     const char *section = small ? section_with(rows, count, key, d->given) : NULL;
     if (section)

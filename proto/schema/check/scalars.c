@@ -111,8 +111,12 @@ static tl_value check_lua(const tl_site *site, const tl_type *type, const tl_val
         return text;
     tl_error err = {""};
     tl_status status = checker->compile(checker->context, text.text, type->lua, &err);
-    return status == TL_OK ? text
-                           : tl_refuse(site, value, status, "does not compile: %s", err.message);
+    if (status == TL_OK)
+        return text;
+    bool like_c = strstr(err.message, "near '!'") || strstr(err.message, "near '&'") ||
+                  strstr(err.message, "near '|'");
+    return tl_refuse(site, value, status, "does not compile: %s%s", err.message,
+                     like_c ? "; Lua writes != ! && || as ~= not and or" : "");
 }
 
 static tl_value check_choice(const tl_site *site, const tl_type *type, const tl_value *value)
@@ -138,6 +142,17 @@ static tl_value check_choice(const tl_site *site, const tl_type *type, const tl_
                        tl_hint(speller.best).text);
 }
 
+/* Text holds in a condition, so a var that was meant to be false would count as true. */
+static void warn_if_like_a_boolean(const tl_site *site, const tl_value *plain)
+{
+    static const char *const words[] = {"True", "TRUE", "False", "FALSE", "yes", "Yes", "no", "No"};
+    for (size_t i = 0; i < TL_COUNT(words); i++)
+        if (strcmp(plain->text, words[i]) == 0)
+            tl_checker_warn(site->checker, plain,
+                            "%s is read as text: write true or false, or put it in quotes",
+                            words[i]);
+}
+
 /* No field says what a plain scalar is, so its spelling does. As a number, 007 would lose digits.
  */
 static tl_value check_untyped(const tl_site *site, const tl_value *value)
@@ -152,6 +167,7 @@ static tl_value check_untyped(const tl_site *site, const tl_value *value)
                                "in quotes if it is text, or have a point for its comma");
         if (value->text[0] == '0' && value->text[1] >= '0' && value->text[1] <= '9')
             typed = *value;
+        warn_if_like_a_boolean(site, value);
     }
     if (typed.kind == TL_INT || typed.kind == TL_FLOAT)
         return check_amount(site, value, wanted);

@@ -43,6 +43,9 @@ tl_value tl_check_list(const tl_site *site, const tl_type *type, const tl_value 
                                         : check_items(site, type->item, value->items, value->size);
     if (!type->lone)
         return tl_mismatch(site, value, "a list");
+    if (value->kind == TL_PLAIN && type->item->form == TL_FORM_NAME && strchr(value->text, ','))
+        tl_checker_warn(site->checker, value, "%s is one name; a list of several is written [a, b]",
+                        tl_quote(value->text).text);
     tl_value *item = tl_arena_alloc(site->checker->arena, sizeof *item);
     if (!item)
         return tl_out_of_memory(site->checker);
