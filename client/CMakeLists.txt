@@ -4,20 +4,9 @@ add_library(tl_sdk OBJECT
 target_include_directories(tl_sdk PUBLIC include .)
 target_link_libraries(tl_sdk PUBLIC tl_schema tl_msgpack PkgConfig::ENET Threads::Threads)
 
-# libtripline-client holds all of our code that it needs, so a game links one file of ours.
-function(tl_add_client_library target kind)
-  add_library(${target} ${kind}
-    $<TARGET_OBJECTS:tl_sdk> $<TARGET_OBJECTS:tl_base> $<TARGET_OBJECTS:tl_schema>
-    $<TARGET_OBJECTS:tl_buffer> $<TARGET_OBJECTS:tl_msgpack>)
-  target_include_directories(${target} INTERFACE include ${PROJECT_SOURCE_DIR}/proto/include)
-  target_link_libraries(${target} PRIVATE PkgConfig::ENET PkgConfig::MSGPACK Threads::Threads m)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME tripline-client)
-endfunction()
-
-tl_add_client_library(tripline_client SHARED)
-tl_add_client_library(tripline_client_static STATIC)
-set_target_properties(tripline_client PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(TRIPLINE_SDK_ONLY)
+  return()
+endif()
 
 add_executable(client-example example.c)
 target_link_libraries(client-example PRIVATE tripline_client)

@@ -1,9 +1,14 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(ENET REQUIRED IMPORTED_TARGET libenet)
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+
+if(TRIPLINE_SDK_ONLY)
+  return()
+endif()
+
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(CGLM REQUIRED IMPORTED_TARGET cglm)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)

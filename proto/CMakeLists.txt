@@ -17,6 +17,10 @@ target_link_libraries(tl_schema PUBLIC tl_base)
 
 add_subdirectory(formats)
 
+if(TRIPLINE_SDK_ONLY)
+  return()
+endif()
+
 # Making and checking the tokens that let a client in.
 add_library(tl_token STATIC token/claims.c token/secret.c token/token.c)
 target_link_libraries(tl_token PUBLIC tl_json tl_schema PkgConfig::SODIUM m)
@@ -24,4 +28,7 @@ target_link_libraries(tl_token PUBLIC tl_json tl_schema PkgConfig::SODIUM m)
 # The command line of every program.
 add_library(tl_cli STATIC cli/cli.c cli/help.c)
 target_link_libraries(tl_cli PUBLIC tl_base)
-add_subdirectory(describe)
+
+if(tl_top_level)
+  add_subdirectory(describe)
+endif()

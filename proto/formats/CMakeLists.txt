@@ -5,6 +5,10 @@ target_link_libraries(tl_buffer PUBLIC tl_base)
 add_library(tl_msgpack STATIC msgpack/position.c msgpack/read.c msgpack/write.c)
 target_link_libraries(tl_msgpack PUBLIC tl_buffer PRIVATE PkgConfig::MSGPACK)
 
+if(TRIPLINE_SDK_ONLY)
+  return()
+endif()
+
 add_library(tl_json STATIC json/read.c json/write.c)
 target_link_libraries(tl_json PUBLIC tl_buffer PRIVATE PkgConfig::JANSSON)
 

@@ -9,7 +9,7 @@ add_dependencies(thread_tests test_move_all)
 set_tests_properties(move_all PROPERTIES LABELS threads)
 
 add_executable(embed ${PROJECT_SOURCE_DIR}/examples/embed.c)
-target_link_libraries(embed PRIVATE tripline tl_yaml tl_json)
+target_link_libraries(embed PRIVATE tripline::tripline)
 set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME embed COMMAND embed)
 set_tests_properties(embed PROPERTIES PASS_REGULAR_EXPRESSION

@@ -1,0 +1,95 @@
+# The two libraries that others link, each both shared and static. They are put together from the
+# objects that our programs use, so nothing is compiled twice, and a game links one file of ours.
+include(CheckLinkerFlag)
+include(GNUInstallDirs)
+
+# The libraries have their core in common, so one list of visible functions cannot suit both.
+function(tl_write_exports file)
+  set(script "{\n  global:\n")
+  foreach(header ${ARGN})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nTL_API [^(]+" declarations "${text}")
+    foreach(declaration ${declarations})
+      string(REGEX MATCH "[a-z0-9_]+$" name "${declaration}")
+      string(APPEND script "    ${name};\n")
+    endforeach()
+  endforeach()
+  file(GENERATE OUTPUT ${file} CONTENT "${script}  local: *;\n};\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()
+
+check_linker_flag(C LINKER:-Bsymbolic-functions,--gc-sections TRIPLINE_ELF_LINKER)
+
+function(tl_export_only target)
+  if(NOT TRIPLINE_ELF_LINKER)
+    return()
+  endif()
+  set(exports ${PROJECT_BINARY_DIR}/${target}.exports)
+  tl_write_exports(${exports} ${ARGN})
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${exports},-Bsymbolic-functions,--gc-sections)
+  # Clang leaves a sanitizer's functions for the program to bring.
+  if(NOT TRIPLINE_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+endfunction()
+
+# Makes libNAME.so and libNAME.a, known to other projects as tripline::ALIAS and
+# tripline::ALIAS_static. PARTS are our own targets, and NEEDS are pkg_check_modules' prefixes.
+function(tl_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 lib "" "SHARED;STATIC;ALIAS;ABOUT" "PARTS;HEADERS;NEEDS")
+  list(TRANSFORM lib_PARTS REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+  list(TRANSFORM lib_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(TRANSFORM lib_HEADERS REPLACE "(.*)/tripline/[^/]+$" "$<BUILD_INTERFACE:\\1>"
+       OUTPUT_VARIABLE folders)
+  list(REMOVE_DUPLICATES folders)
+  set(flags "")
+  foreach(need ${lib_NEEDS})
+    list(APPEND flags ${${need}_LDFLAGS})
+  endforeach()
+  list(APPEND flags ${CMAKE_THREAD_LIBS_INIT} -lm)
+
+  foreach(kind SHARED STATIC)
+    set(target ${lib_${kind}})
+    add_library(${target} ${kind} ${lib_PARTS})
+    add_library(tripline::${lib_ALIAS} ALIAS ${target})
+    target_include_directories(${target} INTERFACE ${folders})
+    target_link_libraries(${target} PRIVATE ${flags})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${lib_ALIAS})
+    string(APPEND lib_ALIAS _static)
+  endforeach()
+
+  set_target_properties(${lib_SHARED} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    TL_STATIC ${lib_STATIC} TL_HEADERS "${lib_HEADERS}" TL_FLAGS "${flags}" TL_ABOUT ${lib_ABOUT})
+  tl_export_only(${lib_SHARED} ${lib_HEADERS})
+endfunction()
+
+set(core_headers
+  proto/include/tripline/core.h proto/include/tripline/event.h proto/include/tripline/value.h)
+
+tl_add_library(tripline-client SHARED tripline_client STATIC tripline_client_static ALIAS client
+  ABOUT "Connects a game or a backend to a Tripline server"
+  PARTS tl_sdk tl_base tl_buffer tl_msgpack tl_schema
+  HEADERS ${core_headers} client/include/tripline/client.h
+  NEEDS ENET MSGPACK)
+
+if(TRIPLINE_SDK_ONLY)
+  return()
+endif()
+
+# The target `tripline` is only the part in src/.
+set_target_properties(tripline PROPERTIES OUTPUT_NAME tl_simulation)
+find_package(Iconv REQUIRED)
+if(NOT Iconv_IS_BUILT_IN)
+  set(ICONV_LDFLAGS ${Iconv_LIBRARY})
+endif()
+
+tl_add_library(tripline SHARED tripline_shared STATIC tripline_static ALIAS tripline
+  ABOUT "Tripline's simulation of triggers and interactions, for embedding in a game server"
+  PARTS tripline tl_geometry tl_script
+        tl_base tl_buffer tl_decoder tl_json tl_msgpack tl_schema tl_yaml
+  HEADERS ${core_headers} proto/include/tripline/faults.h proto/include/tripline/formats.h
+          src/include/tripline/state.h src/include/tripline/tripline.h
+  NEEDS ICONV JANSSON LUA MSGPACK YAML)
