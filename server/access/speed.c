@@ -25,7 +25,7 @@ static tl_verdict judge(tl_room_member *member, tl_entity_id entity, tl_vec3 to,
     tl_speed_limit limit;
     if (!tl_world_speed_limit(room->world, entity, &limit))
         return TL_PACE_MOVE;
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     const tl_stride stride = {.from = in_metres(limit.from, limit.scale),
                               .to = in_metres(to, limit.scale),
                               .max_speed = limit.max_speed,

@@ -47,7 +47,7 @@ void tl_trail_leave(const tl_place *place)
         tl_world_locate(room->world, tl_world_find(room->world, place->name), &last) && last.placed;
     left->pos = last.pos;
 
-    uint64_t gone = place->away_since ? place->away_since : uv_hrtime();
+    uint64_t gone = place->away_since ? place->away_since : tl_now();
     uint64_t burst = tl_duration(config->speed_burst), rested = gone > burst ? gone - burst : 0;
     left->paid_until = place->pace.paid_until > rested ? place->pace.paid_until : rested;
 }
@@ -55,7 +55,7 @@ void tl_trail_leave(const tl_place *place)
 /* All the time that it was away counts, and not only a burst: its game may have gone on. */
 static bool could_have_come(tl_pace *pace, const trail *left, tl_vec3 to, double max_speed)
 {
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     const tl_stride stride = {
         .from = left->pos, .to = to, .max_speed = max_speed, .now = now, .due = now, .burst = now};
     return tl_pace_judge(pace, &stride) == TL_PACE_MOVE;

@@ -177,7 +177,7 @@ void tl_deliver_events(tl_room *room)
     tl_venue *venue = room->venue;
     tl_buffer_recycle(&venue->encoded);
     telling self = {.room = room};
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     for (size_t i = 0; (self.event = tl_world_event(room->world, i)); i++) {
         self.encoded = (tl_span){0};
         deliver(&self, tl_world_route(room->world, i));

@@ -1,12 +1,28 @@
-/* Time, in nanoseconds of uv_hrtime, and the beat that ticks follow. */
+/* Time, in nanoseconds of tl_now, and the beat that ticks follow. */
 #ifndef TL_CLOCK_H
 #define TL_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <uv.h>
 
 #define TL_MILLISECOND UINT64_C(1000000)
 #define TL_SECOND UINT64_C(1000000000)
+
+/* libuv's clock starts when the machine does. This one is 17 years ahead, so that there is a past
+ * to look back into in the first minutes too. */
+#define TL_HEAD_START_MS (UINT64_C(1) << 39)
+
+static inline uint64_t tl_now(void)
+{
+    return uv_hrtime() + TL_HEAD_START_MS * TL_MILLISECOND;
+}
+
+/* The same in milliseconds, as of the start of the loop's turn. */
+static inline uint64_t tl_loop_ms(const uv_loop_t *loop)
+{
+    return uv_now(loop) + TL_HEAD_START_MS;
+}
 
 static inline uint64_t tl_duration(double seconds)
 {

@@ -24,7 +24,7 @@ void tl_log(const char *format, ...)
 
 void tl_log_sparingly(tl_log_topic *topic, const char *format, ...)
 {
-    if (!tl_quota_take(&topic->quota, topic->per_second, uv_hrtime())) {
+    if (!tl_quota_take(&topic->quota, topic->per_second, tl_now())) {
         topic->left_out++;
         return;
     }

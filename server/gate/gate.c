@@ -14,7 +14,7 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
     }
     if (letter->kind == TL_LETTER_VACATED) {
         tl_directory_leave(&gate->directory, gate->directory.by_number.items[letter->detail],
-                           uv_hrtime());
+                           tl_now());
         return true;
     }
     tl_session *session = tl_session_find(gate, letter->session);
@@ -43,7 +43,7 @@ static void close_room(void *context, const tl_listing *room)
 static void check_deadlines(uv_timer_t *timer)
 {
     tl_gate *gate = timer->data;
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     tl_vigil_beat(&gate->vigil, now);
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
         if (session->link && !session->room && now >= session->hello_due)
@@ -82,7 +82,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *acc
     uv_timer_init(loop, &gate->deadlines);
     gate->before_sleep.data = gate->deadlines.data = gate;
     uv_prepare_start(&gate->before_sleep, send_mail);
-    tl_vigil_start(&gate->vigil, uv_hrtime());
+    tl_vigil_start(&gate->vigil, tl_now());
     uv_timer_start(&gate->deadlines, check_deadlines, DEADLINE_CHECK_MS, DEADLINE_CHECK_MS);
     return gate;
 }

@@ -93,7 +93,7 @@ void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, c
 /* Or else connections that never say hello could keep everyone out. */
 static void unseat_a_silent_client(tl_gate *gate)
 {
-    uint64_t due = uv_hrtime() + tl_duration(gate->config->hello_timeout) - TIME_FOR_HELLO;
+    uint64_t due = tl_now() + tl_duration(gate->config->hello_timeout) - TIME_FOR_HELLO;
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++) {
         if (!session->room && session->hello_due < due) {
             tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
@@ -125,7 +125,7 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
     }
     session->id += NEXT_IN_SEAT;
     session->link = link;
-    session->hello_due = uv_hrtime() + tl_duration(config->hello_timeout);
+    session->hello_due = tl_now() + tl_duration(config->hello_timeout);
     if (gate->stopped)
         tl_session_refuse(gate, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
 }

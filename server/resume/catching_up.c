@@ -17,7 +17,7 @@ tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error
                        "`after` is %" PRIu64 ", but the room's newest event is %" PRIu64, after,
                        tl_world_seq(room->world));
     bool kept = room->history.newest == published &&
-                tl_history_reaches(&room->history, after, hello->events, uv_hrtime());
+                tl_history_reaches(&room->history, after, hello->events, tl_now());
     if (after < published && !kept)
         return tl_fail(err, TL_ERR_RESUME_EXPIRED,
                        "not all events after %" PRIu64 " were kept (--history, --history-bytes)",

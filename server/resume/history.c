@@ -1,7 +1,7 @@
 /* Events lie back to back in pages, and are forgotten a page at a time. */
 #include "resume/history.h"
 
-#include <uv.h>
+#include "common/clock.h"
 
 enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 64 << 10, UNREAD_BYTES = 256 << 10 };
 
@@ -118,8 +118,7 @@ void tl_history_add(tl_history *history, tl_past_event event)
     }
     if (!tl_history_keeps(history, event.kind))
         return;
-    label head = {event.seq, event.time ? event.time : uv_hrtime(), (uint32_t)event.size,
-                  event.kind};
+    label head = {event.seq, event.time ? event.time : tl_now(), (uint32_t)event.size, event.kind};
     if (!history->last || history->last->size + needed > history->last->capacity)
         add_page(history, needed, head.time);
 

@@ -32,7 +32,7 @@ typedef struct tl_past_event {
     tl_event_kind kind;
     const uint8_t *bytes; /* MessagePack */
     size_t size;
-    uint64_t time; /* of uv_hrtime; 0 is now */
+    uint64_t time; /* of tl_now; 0 is now */
 } tl_past_event;
 
 void tl_history_open(tl_history *history, tl_archive *archive);

@@ -80,7 +80,7 @@ void tl_place_keep(tl_place *place, uint32_t room_number)
     if (places->away >= place->room->venue->config->max_clients)
         tl_place_give_up(places->first_away);
 
-    place->away_since = uv_hrtime();
+    place->away_since = tl_now();
     place->room_number = room_number;
     place->earlier = places->last_away;
     place->later = NULL;
@@ -128,7 +128,7 @@ void tl_places_expire(tl_room *room, bool all)
     if (!room->places.first_away)
         return;
     uint64_t grace = all ? 0 : tl_duration(tl_world_settings(room->world)->reconnect_grace);
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     for (tl_place *place = room->places.first_away, *later;
          place && now - place->away_since >= grace; place = later) {
         later = place->later;

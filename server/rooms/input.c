@@ -15,7 +15,7 @@ bool tl_member_may_command(tl_room_member *member, const tl_value *ref)
     if (member->role == TL_ROLE_BACKEND)
         return true;
     uint32_t rate = member->room->venue->config->commands_per_second;
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     if (tl_quota_take(&member->commands, rate, now))
         return true;
 

@@ -11,7 +11,7 @@
 static void note_stale_move(tl_room_member *member, uint32_t carried, uint32_t needed)
 {
     tl_staleness *stale = &member->stale;
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     if (!stale->since || stale->epoch != carried)
         *stale = (tl_staleness){.since = now, .epoch = carried};
     if (stale->told || now - stale->since < STALE_PATIENCE)

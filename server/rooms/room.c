@@ -39,7 +39,7 @@ void tl_room_adopt(tl_room *room, tl_world *world)
     snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
     room->world = world;
     tl_history_open(&room->history, &room->venue->archive);
-    room->beat = tl_beat_start(tl_world_tick_rate(world), uv_hrtime());
+    room->beat = tl_beat_start(tl_world_tick_rate(world), tl_now());
 }
 
 tl_status tl_room_load(tl_room *room, tl_error *err)

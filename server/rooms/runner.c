@@ -36,7 +36,7 @@ static void wake_up_by(tl_runner *runner, uint64_t due)
         return;
     runner->timer_due = due;
     uint64_t due_ms = (due + TL_MILLISECOND - 1) / TL_MILLISECOND;
-    uint64_t now_ms = uv_now(runner->timer.loop);
+    uint64_t now_ms = tl_loop_ms(runner->timer.loop);
     /* Never 0, and without updating the loop's time: libuv runs timers for as long as one is due,
      * so a room that is always late would starve the loop's I/O. */
     uv_timer_start(&runner->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 1, 0);
@@ -47,7 +47,7 @@ static void wake(tl_runner *runner, tl_room *room)
 {
     if (room->awake || !room->world)
         return;
-    uint64_t slept = tl_beat_advance(&room->beat, uv_hrtime());
+    uint64_t slept = tl_beat_advance(&room->beat, tl_now());
     if (tl_world_is_idle(room->world)) /* one that has just been loaded may not be */
         tl_room_skip(room, slept);
     room->awake = true;
@@ -71,14 +71,14 @@ static void play(tl_runner *runner, tl_room *room, uint64_t now)
 
 static void play_due_rooms(tl_runner *runner)
 {
-    uint64_t now = uv_hrtime(), mail_due = now + MAIL_INTERVAL, next_due = UINT64_MAX;
+    uint64_t now = tl_now(), mail_due = now + MAIL_INTERVAL, next_due = UINT64_MAX;
     size_t kept = 0;
     for (size_t i = 0; i < runner->awake.count; i++) {
         tl_room *room = runner->awake.items[i];
         if (room->world && now >= tl_beat_due(&room->beat)) {
             uint64_t began = now;
             play(runner, room, now);
-            now = uv_hrtime();
+            now = tl_now();
             room->last_tick_took = now - began;
             room->awake = !tl_room_may_sleep(room);
         }
@@ -106,7 +106,7 @@ static void on_timer(uv_timer_t *timer)
     runner->timer_due = UINT64_MAX;
     /* Rooms that say more than the gate can send have to run late. */
     if (runner->outbox.written - tl_mailbox_bytes_read(&runner->outbox) > MAX_UNREAD_MAIL)
-        wake_up_by(runner, uv_hrtime() + MAIL_INTERVAL);
+        wake_up_by(runner, tl_now() + MAIL_INTERVAL);
     else
         play_due_rooms(runner);
 }
@@ -204,7 +204,7 @@ static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uin
  * network, from their turn. */
 static bool has_time_for_more(tl_runner *runner)
 {
-    uint64_t now = uv_hrtime();
+    uint64_t now = tl_now();
     if (!runner->reading_until)
         runner->reading_until = now + READING_TIME;
     return now < runner->reading_until;

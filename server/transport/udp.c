@@ -92,7 +92,7 @@ void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_gate *gate)
 static void check_finished(uv_timer_t *timer)
 {
     tl_udp *udp = timer->data;
-    bool late = uv_now(timer->loop) >= udp->finish_due;
+    bool late = tl_loop_ms(timer->loop) >= udp->finish_due;
     size_t closing = 0;
     for (size_t i = 0; i < udp->hosts.count; i++) {
         tl_udp_host *host = udp->hosts.items[i];
@@ -113,7 +113,7 @@ void tl_udp_finish(tl_udp *udp, void (*done)(void *context), void *context)
     udp->finished = done;
     udp->finished_context = context;
     uv_update_time(udp->finishing.loop);
-    udp->finish_due = uv_now(udp->finishing.loop) + FINISH_MS;
+    udp->finish_due = tl_loop_ms(udp->finishing.loop) + FINISH_MS;
     uv_timer_start(&udp->finishing, check_finished, FINISH_CHECK_MS, FINISH_CHECK_MS);
 }
 

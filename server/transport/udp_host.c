@@ -85,7 +85,7 @@ static bool service(tl_udp_host *host)
 
 static void sweep(tl_udp_host *host)
 {
-    uint64_t now = uv_now(host->timer.loop);
+    uint64_t now = tl_loop_ms(host->timer.loop);
     if (now < host->sweep_due)
         return;
     host->sweep_due = now + SWEEP_MS;
@@ -117,9 +117,9 @@ static void drain(tl_udp_host *host)
 {
     enet_uint32 before = host->enet->totalReceivedPackets;
     host->carried_payload = false;
-    uint64_t until = uv_hrtime() + DRAIN_MS * TL_MILLISECOND;
+    uint64_t until = tl_now() + DRAIN_MS * TL_MILLISECOND;
     bool more = service(host);
-    while (more && uv_hrtime() < until)
+    while (more && tl_now() < until)
         more = service(host);
     sweep(host);
 

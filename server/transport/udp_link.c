@@ -54,7 +54,7 @@ static void close_link(tl_link *base, tl_status reason)
 {
     tl_udp_link *link = (tl_udp_link *)base;
     link->close_reason = reason;
-    link->close_due = uv_now(link->host->timer.loop) + CLOSE_MS;
+    link->close_due = tl_loop_ms(link->host->timer.loop) + CLOSE_MS;
     link->host->unflushed = true;
     enet_peer_disconnect_later(link->peer, reason);
 }
@@ -123,7 +123,7 @@ void tl_udp_link_screen(tl_udp_link *link)
     ENetHost *enet = link->host->enet;
     tl_screening screening = tl_datagram_screen(enet->receivedData, enet->receivedDataLength,
                                                 link->link.max_packet, link->link.introduced);
-    tl_outage_hear(&link->link.outage, uv_now(link->host->timer.loop));
+    tl_outage_hear(&link->link.outage, tl_loop_ms(link->host->timer.loop));
     watch_for_hoarding(link, screening.payloads);
     link->host->carried_payload |= screening.payloads > 0;
     enet->receivedDataLength = link->hoarding ? 0 : screening.size;
