@@ -59,8 +59,8 @@ void tl_client_end(tl_client *client)
     tl_unanswered_clear(&client->unanswered);
     client->handed_over = client->inbox.count;
     client->ended = true;
-    bool owes_events = client->facts.count > 0 || client->amends.queue.size > 0;
-    client->state = owes_events ? TL_CLIENT_LEAVING : TL_CLIENT_CLOSED;
+    /* One that has been in a room has its last exits to hand over. */
+    client->state = client->state == TL_CLIENT_JOINING ? TL_CLIENT_CLOSED : TL_CLIENT_LEAVING;
 }
 
 static void blame(tl_client *client, tl_status status, const char *what)

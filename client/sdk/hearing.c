@@ -121,9 +121,13 @@ static bool take_news(tl_client *client)
         client->call.last_error =
             tl_fail(&client->call.last_message, event->code ? event->code : TL_ERR_UNKNOWN, "%s",
                     event->message ? event->message : "the server gave no cause");
-    if (!tl_unanswered_settle(&client->unanswered, event, client->inbox.arena))
+    bool is_wanted = tl_unanswered_settle(&client->unanswered, event, client->inbox.arena);
+    if (tl_arena_failed(client->inbox.arena))
+        tl_client_give_up(client, TL_ERR_MEMORY, "no memory for a reply");
+    else
+        note(client, event);
+    if (!is_wanted || client->ended)
         return false;
-    note(client, event);
 
     /* A server cannot narrow by entities until the subscription is renewed. */
     bool is_greeting = event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT;

@@ -72,8 +72,10 @@ static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *e
         tl_buffer_append(&client->waiting, &packet, sizeof packet);
         return TL_OK;
     }
-    if (!tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet))
-        return tl_fail(err, TL_ERR_NETWORK, "the connection takes no more packets");
+    /* On a link that has ended since the last poll, it is lost like all that was on its way. */
+    if (!tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet) &&
+        client->call.peer->state == ENET_PEER_STATE_CONNECTED)
+        return no_memory(err);
     enet_host_flush(client->call.host);
     return TL_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "schema/events.h"
 #include "world/world.h"
+#include <math.h>
 #include <string.h>
 
 /* A repeat that came before the first reply was made. Both are of one tick. */
@@ -23,9 +24,13 @@ typedef struct receipt {
 
 static packed pack_key(tl_world *world, const tl_value *key)
 {
-    size_t size = tl_value_pack(key, NULL);
+    /* An encoder may write a whole number either way. */
+    bool is_whole = key->kind == TL_FLOAT && fabs(key->number) < 0x1p63 &&
+                    key->number == (double)(int64_t)key->number;
+    tl_value plain = is_whole ? tl_int((int64_t)key->number) : *key;
+    size_t size = tl_value_pack(&plain, NULL);
     uint8_t *bytes = tl_arena_alloc(world->scratch, size);
-    tl_value_pack(key, bytes);
+    tl_value_pack(&plain, bytes);
     return (packed){bytes, size};
 }
 

@@ -93,7 +93,7 @@ void server_sends_bytes(const void *bytes, size_t size)
     enet_peer_send(peer, 0, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
 }
 
-void server_says(const char *json)
+static size_t send_events(const char *json)
 {
     char text[1024];
     snprintf(text, sizeof text, "[%s]", json);
@@ -104,7 +104,18 @@ void server_says(const char *json)
     tl_msgpack_write(&bytes, &events);
     server_sends_bytes(bytes.bytes, bytes.size);
     tl_buffer_release(&bytes);
-    for (events_handed_over = 0; events_handed_over < events.size;)
+    return events.size;
+}
+
+void server_sends(const char *json)
+{
+    send_events(json);
+}
+
+void server_says(const char *json)
+{
+    size_t count = send_events(json);
+    for (events_handed_over = 0; events_handed_over < count;)
         run_while_open();
 }
 

@@ -13,6 +13,7 @@ void stand_in_stop(void);
 /* Events as JSON, with ' for ". Returns once the client has handed them all over. */
 void server_says(const char *json);
 void server_sends_bytes(const void *bytes, size_t size);
+void server_sends(const char *json); /* the same, without waiting */
 void server_hangs_up(tl_status status);
 
 /* The next packet, as in "1 unreliable [1.0,2.0,3.0]", with ' for ". */

@@ -41,6 +41,11 @@ class Keys(harness.Case):
         self.stderr = done.stderr
         return [json.loads(line) for line in done.stdout.splitlines()]
 
+    def test_a_whole_float_is_the_same_key_as_its_integer(self):
+        events = self.play(*(COUNT | {"key": key} for key in (9, 9.0, 9.5, "9", 1e300)))
+        self.assertEqual([event["value"] for event in events if event["ev"] == "changed"],
+                         [1, 2, 3, 4])
+
     def test_repeats_change_nothing_and_get_the_first_reply(self):
         for pause in [], [STEP]:
             plain, keyed, late = [STEP], [STEP], [STEP]

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "formats/wire.h"
+#include "sdk/amends.h"
 #include "sdk/inbox.h"
 #include "sdk/view.h"
 #include <math.h>
@@ -50,21 +51,39 @@ static void look_at(const tl_view *view)
         PROMISE(tl_utf8_valid(focus->target, strlen(focus->target)));
 }
 
+/* Once amends are made for a snapshot, nothing is left to make up for. */
+static void make_amends(tl_facts *facts, const tl_event *snapshot)
+{
+    tl_amends amends = {.arena = tl_arena_create(NULL)};
+    tl_event made_up;
+    tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
+    while (tl_amends_next(&amends, &made_up))
+        PROMISE(tl_facts_apply(facts, "ann", &made_up));
+    tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
+    PROMISE(!tl_amends_next(&amends, &made_up));
+    tl_amends_destroy(&amends);
+}
+
 static void read_as_events(tl_arena *arena, const uint8_t *bytes, size_t size)
 {
     tl_inbox inbox = {.arena = tl_arena_create(NULL)};
     tl_view view = {0};
+    tl_facts facts = {.limit = SIZE_MAX};
     tl_error err;
     if (tl_inbox_open(&inbox, enet_packet_create(bytes, size, 0), &err) != TL_OK)
         fuzz_check_message(err.message);
     for (uint32_t i = 0; i < inbox.count; i++) {
         PROMISE(tl_view_apply(&view, "ann", &inbox.events[i]));
+        if (inbox.events[i].kind == TL_EVENT_SNAPSHOT)
+            make_amends(&facts, &inbox.events[i]);
+        PROMISE(tl_facts_apply(&facts, "ann", &inbox.events[i]));
         tl_value event = tl_event_to_value(arena, &inbox.events[i]);
         fuzz_check_writing(arena, &event);
     }
     tl_inbox_destroy(&inbox);
     look_at(&view); /* it must not borrow from the packet */
     tl_view_clear(&view);
+    tl_facts_clear(&facts);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
