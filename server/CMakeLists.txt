@@ -9,19 +9,31 @@ add_library(tl_server_parts STATIC
 target_include_directories(tl_server_parts PUBLIC . ../src/include)
 target_link_libraries(tl_server_parts PUBLIC tl_msgpack tl_token PkgConfig::ENET PkgConfig::UV m)
 
+# A data folder, apart from the rooms that use it.
+add_library(tl_store STATIC
+  common/packets.c
+  storage/checkpoint.c storage/coding.c storage/entry.c storage/journal.c storage/playback.c
+  storage/scribe.c
+  storage/sqlite/check.c storage/sqlite/connection.c storage/sqlite/folder.c storage/sqlite/rows.c
+  storage/sqlite/statements.c storage/sqlite/store.c storage/sqlite/writing.c)
+target_link_libraries(tl_store PUBLIC tl_server_parts tl_schema tripline
+                      PRIVATE tl_decoder PkgConfig::SODIUM PkgConfig::SQLITE)
+
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
-  cli/serve.c
-  common/config.c common/packets.c
+  cli/reloader.c cli/serve.c
+  common/config.c
   gate/directory.c gate/gate.c gate/sessions.c
   rooms/feed.c
   resume/catching_up.c resume/places.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
   rooms/runner.c rooms/venue.c
+  storage/recovery.c storage/storage.c
+  storage/rooms/filing.c storage/rooms/keeper.c storage/rooms/opening.c
   transport/udp.c transport/udp_host.c transport/udp_link.c)
-target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts)
+target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
 target_link_libraries(tl_serve PRIVATE PkgConfig::SODIUM)
 
 add_subdirectory(cli)

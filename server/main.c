@@ -14,7 +14,7 @@ static const struct subcommand {
     {"run", "WORLD [SCRIPT]", "run commands with no network, and print the events", tl_run_main},
     {"check", "WORLD", "list a world file's faults and warnings", tl_check_main},
     {"token", "FLAG...", "print a token for a server with a secret", tl_token_main},
-    {.name = "replay"},
+    {"replay", "DIR", "run a stored journal again, and print the events", tl_replay_main},
     {.name = "import"},
 };
 
@@ -27,7 +27,7 @@ static void print_usage(FILE *stream)
                 stream);
     for (size_t i = 0; i < TL_COUNT(subcommands); i++)
         if (subcommands[i].main)
-            (void)fprintf(stream, "  %-5s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
+            (void)fprintf(stream, "  %-6s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
                           subcommands[i].doc);
     (void)fputs(
         "\n`tripline COMMAND --help` describes one; `tripline --version` shows the version.\n",
@@ -50,7 +50,8 @@ static int run_subcommand(int argc, char **argv)
     if (speller.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
                                   tl_quote(argv[0]).text, speller.best);
-    return tl_cli_usage_error(&program, "unknown command %s; it must be serve, run, check or token",
+    return tl_cli_usage_error(&program,
+                              "unknown command %s; it must be serve, run, check, token or replay",
                               tl_quote(argv[0]).text);
 }
 

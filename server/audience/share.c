@@ -18,9 +18,9 @@ void tl_share_send(tl_room_member *member, tl_delivery delivery)
     tl_venue *venue = member->room->venue;
     uint8_t header[TL_MAX_ARRAY_HEADER];
     size_t header_size = tl_msgpack_array_header(header, member->share_count);
-    uint8_t *out =
-        tl_mailbox_draft(venue->outbox, (tl_letter){TL_LETTER_SEND, delivery, member->session,
-                                                    header_size + member->share_size});
+    uint8_t *out = tl_mailbox_draft(
+        member->room->outbox,
+        (tl_letter){TL_LETTER_SEND, delivery, member->session, header_size + member->share_size});
     memcpy(out, header, header_size);
     out += header_size;
     for (size_t i = 0; i < member->share.count; i++) {

@@ -3,35 +3,53 @@
 #include "base/base.h"
 #include "formats/file.h"
 
+typedef struct reading {
+    const char *path;
+    tl_value *level;
+    tl_faults *faults;
+    tl_status status;
+    tl_error err;
+} reading;
+
+/* True if there is a level to try. Even what is left of a faulty file is, so that one run lists all
+ * its faults. */
+static bool begin(reading *self, tl_arena *arena, const tl_limits *limits)
+{
+    self->level = arena ? tl_arena_alloc(arena, sizeof *self->level) : NULL;
+    self->faults = self->level ? tl_faults_create(NULL) : NULL;
+    if (!self->faults) {
+        self->status = tl_fail(&self->err, TL_ERR_MEMORY, "out of memory");
+        return false;
+    }
+    self->status =
+        tl_world_file_load(arena, self->path, limits, self->faults, self->level, &self->err);
+    return self->status == TL_OK || self->level->kind == TL_MAP;
+}
+
+static bool conclude(reading *self, tl_status tried)
+{
+    bool sound = self->status == TL_OK && tried == TL_OK;
+    bool explained = self->faults && tl_faults_print(stderr, self->path, self->faults) > 0;
+    if (!sound && !explained)
+        (void)fprintf(stderr, "%s: %s\n", self->path, self->err.message);
+    tl_faults_destroy(self->faults);
+    return sound;
+}
+
 tl_world *tl_load_world(const char *path, tl_arena *arena, tl_world_def *def)
 {
-    tl_value *level = arena ? tl_arena_alloc(arena, sizeof *level) : NULL;
-    tl_faults *faults = level ? tl_faults_create(NULL) : NULL;
-    if (!faults) {
-        (void)fprintf(stderr, "%s: out of memory\n", path);
-        return NULL;
-    }
-
-    tl_error err;
+    reading file = {.path = path};
     tl_world *world = NULL;
-    tl_status status = tl_world_file_load(arena, path, def->limits, faults, level, &err);
-    def->level = level;
-    /* Even what is left of a faulty file is tried, so that one run lists all its faults. */
-    if (status == TL_OK || level->kind == TL_MAP) {
+    tl_status tried = TL_OK;
+    if (begin(&file, arena, def->limits)) {
+        def->level = file.level;
         tl_world_def checked = *def;
-        checked.faults = faults;
-        tl_status created = tl_world_create(&checked, &world, &err);
-        if (created != TL_OK)
-            status = created;
+        checked.faults = file.faults;
+        tried = tl_world_create(&checked, &world, &file.err);
     }
-
-    if (tl_faults_print(stderr, path, faults) == 0 && status != TL_OK)
-        (void)fprintf(stderr, "%s: %s\n", path, err.message);
-    tl_faults_destroy(faults);
-    if (status == TL_OK)
+    if (conclude(&file, tried))
         return world;
-    if (world)
-        tl_world_destroy(world);
+    tl_world_destroy(world);
     return NULL;
 }
 
@@ -41,4 +59,22 @@ tl_world *tl_load_only_world(const char *path, tl_world_def def)
     tl_world *world = tl_load_world(path, arena, &def);
     tl_arena_destroy(arena);
     return world;
+}
+
+bool tl_load_revision(const char *path, tl_arena *arena, tl_revision_def *def, tl_revision **out)
+{
+    reading file = {.path = path};
+    *out = NULL;
+    tl_status tried = TL_OK;
+    if (begin(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {
+        def->after = file.level;
+        tl_revision_def checked = *def;
+        checked.faults = file.faults;
+        tried = tl_revision_create(&checked, out, &file.err);
+    }
+    if (conclude(&file, tried))
+        return true;
+    tl_revision_destroy(*out);
+    *out = NULL;
+    return false;
 }

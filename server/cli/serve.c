@@ -3,10 +3,13 @@
 
 #include "cli/cli.h"
 #include "cli/load.h"
+#include "cli/reloader.h"
 #include "common/log.h"
 #include "common/loop.h"
+#include "gate/directory.h"
 #include "gate/gate.h"
 #include "rooms/crew.h"
+#include "storage/storage.h"
 #include "transport/udp.h"
 #include <signal.h>
 #include <sodium.h>
@@ -15,12 +18,15 @@
 typedef struct server {
     tl_config config;
     ENetAddress address;
-    tl_world_def world_def; /* of every room */
+    tl_world_def world_def; /* of every room, until a reload */
+    tl_arena *arena;        /* holds its level, and passes to the reloader */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
-    tl_access *access; /* NULL without a secret */
+    tl_access *access;   /* NULL without a secret */
+    tl_storage *storage; /* NULL without --data */
     tl_gate *gate;
     tl_udp *udp;
+    tl_reloader *reloader;
 } server;
 
 static int choose_address(server *self)
@@ -59,10 +65,12 @@ static void on_rooms_closed(void *context)
 static void on_signal(uv_signal_t *handle, int number)
 {
     server *self = handle->data;
-    if (number == SIGHUP)
-        tl_log("SIGHUP: reloading the world is not built yet; the old one runs on");
-    else
-        tl_gate_stop(self->gate, on_rooms_closed, self);
+    if (number == SIGHUP) {
+        tl_reloader_request(self->reloader);
+        return;
+    }
+    tl_reloader_stop(self->reloader);
+    tl_gate_stop(self->gate, on_rooms_closed, self);
 }
 
 static void catch_signal(server *self, uv_signal_t *handle, int number)
@@ -72,18 +80,36 @@ static void catch_signal(server *self, uv_signal_t *handle, int number)
     uv_signal_start(handle, on_signal, number);
 }
 
-static int run(server *self, tl_world *first_world)
+/* The port comes first, so that a server that cannot have it leaves the folder as it is. */
+static bool take_port_and_folder(server *self)
 {
     tl_error why;
     if (tl_udp_bind(&self->address, self->config.max_clients, &self->udp, &why) != TL_OK) {
         tl_log("%s", why.message);
+        return false;
+    }
+    if (!self->config.data)
+        return true;
+    self->storage = tl_storage_open(&self->config, &self->world_def, TL_MAIN_ROOM, self->access);
+    if (!self->storage)
+        tl_udp_destroy(self->udp);
+    return self->storage;
+}
+
+static int run(server *self, tl_world *first_world)
+{
+    if (!take_port_and_folder(self)) {
         tl_world_destroy(first_world);
         return TL_EXIT_FAILED;
     }
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
     self->gate =
-        tl_gate_create(&self->loop, &self->config, self->access, &self->world_def, first_world);
+        tl_gate_create(&self->loop, &(tl_gate_setup){&self->config, self->access, self->storage,
+                                                     &self->world_def, first_world});
     tl_udp_serve(self->udp, &self->loop, self->gate);
+    self->reloader = tl_reloader_start(&self->loop, self->gate, &self->config, self->arena,
+                                       self->world_def.level);
+    self->arena = NULL;
     catch_signal(self, &self->interrupt, SIGINT);
     catch_signal(self, &self->terminate, SIGTERM);
     catch_signal(self, &self->hangup, SIGHUP);
@@ -96,7 +122,8 @@ static int run(server *self, tl_world *first_world)
     tl_loop_close(&self->loop);
     tl_udp_destroy(self->udp);
     tl_gate_destroy(self->gate);
-    return TL_EXIT_OK;
+    tl_reloader_destroy(self->reloader);
+    return !self->storage || tl_storage_close(self->storage) ? TL_EXIT_OK : TL_EXIT_FAILED;
 }
 
 int tl_serve_main(int argc, char **argv)
@@ -120,16 +147,16 @@ int tl_serve_main(int argc, char **argv)
             return TL_EXIT_FAILED;
     }
 
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    self.arena = tl_arena_create(&tl_vital_memory);
     tl_crew *crew = tl_crew_start(self.config.threads);
     self.world_def = (tl_world_def){
         .workers = tl_crew_workers(crew), .log = tl_log_debug_line, .limits = &self.config.limits};
-    tl_world *first_world = tl_load_world(self.config.world_path, arena, &self.world_def);
+    tl_world *first_world = tl_load_world(self.config.world_path, self.arena, &self.world_def);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
     tl_crew_stop(crew);
     tl_access_destroy(self.access);
-    tl_arena_destroy(arena);
+    tl_arena_destroy(self.arena);
     enet_deinitialize();
     return exit_status;
 }

@@ -11,9 +11,9 @@ typedef struct tl_allowance {
 } tl_allowance;
 
 typedef struct tl_config {
-    const char *world_path, *listen;
+    const char *world_path, *data, *listen;
     const char *secret_path; /* or NULL */
-    bool insecure;
+    bool insecure, watch;
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */
     tl_allowance player, backend;

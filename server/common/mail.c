@@ -50,6 +50,26 @@ void tl_mailbox_write(tl_mailbox *box, tl_letter letter, const void *body)
         memcpy(place, body, letter.size);
 }
 
+void tl_mailbox_write_all(tl_mailbox *box, const uint8_t *letters, size_t size)
+{
+    tl_buffer_append(&box->drafts, letters, size);
+    box->written += size;
+}
+
+void tl_letters_keep(tl_buffer *drafts, tl_letter_kind kind)
+{
+    size_t kept = 0;
+    tl_letter letter;
+    for (size_t at = 0; at < drafts->size; at += sizeof letter + letter.size) {
+        memcpy(&letter, drafts->bytes + at, sizeof letter);
+        if (letter.kind == kind) {
+            memmove(drafts->bytes + kept, drafts->bytes + at, sizeof letter + letter.size);
+            kept += sizeof letter + letter.size;
+        }
+    }
+    drafts->size = kept;
+}
+
 void tl_mailbox_send(tl_mailbox *box)
 {
     if (box->drafts.size == 0)

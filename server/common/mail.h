@@ -17,18 +17,24 @@ static inline uint32_t tl_seat_of(tl_session_id session)
 
 typedef enum tl_letter_kind {
     /* To a runner. */
-    TL_LETTER_JOIN,       /* `detail` is the room's number, and the body starts with a hello */
-    TL_LETTER_PACKET,     /* `detail` is a tl_vigil's stamp, and the body what the client sent */
-    TL_LETTER_OVERSIZED,  /* stands for a packet that was over the limit */
-    TL_LETTER_LEAVE,      /* the connection is gone; `detail` is the room's number */
-    TL_LETTER_GOODBYE,    /* the same, and the player has said that it will not be back */
-    TL_LETTER_CLOSE_ROOM, /* `detail` is the number of an empty room */
-    TL_LETTER_STOP,       /* the last one */
+    TL_LETTER_JOIN,        /* `detail` is the room's number, and the body starts with a hello */
+    TL_LETTER_PACKET,      /* `detail` is a tl_vigil's stamp, and the body what the client sent */
+    TL_LETTER_OVERSIZED,   /* stands for a packet that was over the limit */
+    TL_LETTER_LEAVE,       /* the connection is gone; `detail` is the room's number */
+    TL_LETTER_GOODBYE,     /* the same, and the player has said that it will not be back */
+    TL_LETTER_CLOSE_ROOM,  /* `detail` is the number of an empty room */
+    TL_LETTER_DELETE_ROOM, /* `detail` is its number, `session` a request's, the body its name */
+    TL_LETTER_RELOAD,      /* the body is a tl_reload */
+    TL_LETTER_STOP,        /* the last one */
 
     /* To the gate. */
-    TL_LETTER_SEND,    /* `detail` is a tl_delivery, and the body a packet */
-    TL_LETTER_DISMISS, /* `detail` is a tl_status, and the body the last packet */
-    TL_LETTER_VACATED, /* answers each LEAVE or GOODBYE, after any grace; the same `detail` */
+    TL_LETTER_SEND,     /* `detail` is a tl_delivery, and the body a packet */
+    TL_LETTER_DISMISS,  /* `detail` is a tl_status, and the body the last packet */
+    TL_LETTER_VACATED,  /* answers each LEAVE or GOODBYE, after any grace; the same `detail` */
+    TL_LETTER_CLOSED,   /* answers CLOSE_ROOM, with the same `detail` */
+    TL_LETTER_DELETED,  /* answers DELETE_ROOM, with the same `detail` and `session` */
+    TL_LETTER_RELOADED, /* answers RELOAD: the runner needs no more of the old level or the revision
+                         */
     TL_LETTER_STOPPED
 } tl_letter_kind;
 
@@ -46,6 +52,11 @@ typedef struct tl_letter {
     tl_session_id session;
     size_t size; /* of the body */
 } tl_letter;
+
+typedef struct tl_reload {
+    const tl_value *level; /* for the rooms that open from now on */
+    const struct tl_revision *revision;
+} tl_reload;
 
 /* Returns false to give its loop a turn before the next letter. */
 typedef bool tl_letter_reader(void *context, const tl_letter *letter, const uint8_t *body);
@@ -71,7 +82,12 @@ void tl_mailbox_release(tl_mailbox *box); /* once the loop is closed */
 /* Returns the place for the body, to be filled before the next call. */
 uint8_t *tl_mailbox_draft(tl_mailbox *box, tl_letter letter);
 void tl_mailbox_write(tl_mailbox *box, tl_letter letter, const void *body);
-void tl_mailbox_send(tl_mailbox *box); /* all that has been drafted or written */
+void tl_mailbox_write_all(tl_mailbox *box, const uint8_t *letters,
+                          size_t size); /* another's drafts */
+void tl_mailbox_send(tl_mailbox *box);  /* all that has been drafted or written */
+
+/* Strikes all letters of other kinds out of some drafts. */
+void tl_letters_keep(tl_buffer *drafts, tl_letter_kind kind);
 
 /* For a reader that will not wait for the bell. */
 void tl_mailbox_read(tl_mailbox *box);

@@ -77,6 +77,7 @@ tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
     if (!room)
         room = list_room(directory, name);
     if (room) {
+        room->closing = false;
         room->population++;
         directory->loads[room->runner].population++;
     }
@@ -96,9 +97,15 @@ void tl_directory_expire(tl_directory *directory, uint64_t now,
     uint64_t linger = tl_duration(directory->config->room_linger);
     for (size_t i = 1; i < directory->by_number.count; i++) {
         tl_listing *room = directory->by_number.items[i];
-        if (room && room->population == 0 && now - room->emptied_at >= linger) {
+        if (room && !room->closing && room->population == 0 && now - room->emptied_at >= linger) {
             close(context, room);
-            strike_out(directory, room);
+            room->closing = true;
         }
     }
+}
+
+void tl_directory_closed(tl_directory *directory, tl_listing *room)
+{
+    if (room->closing)
+        strike_out(directory, room);
 }

@@ -14,6 +14,7 @@ typedef struct tl_listing {
     uint32_t number; /* at most --max-rooms; reused once the room has closed */
     uint32_t runner, population;
     uint64_t emptied_at;
+    bool closing; /* it stays listed until its runner has closed it, so that two never have it */
 } tl_listing;
 
 typedef struct tl_runner_load {
@@ -35,8 +36,10 @@ void tl_directory_release(tl_directory *directory);
 tl_listing *tl_directory_enter(tl_directory *directory, const char *name);
 void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now);
 
-/* Strikes out the rooms that have been empty for --room-linger, telling `close` of each. */
+/* Tells `close` of each room that has been empty for --room-linger. Once it is closed, it is struck
+ * out unless someone has entered it since. */
 void tl_directory_expire(tl_directory *directory, uint64_t now,
                          void (*close)(void *context, const tl_listing *room), void *context);
+void tl_directory_closed(tl_directory *directory, tl_listing *room);
 
 #endif

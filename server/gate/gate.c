@@ -1,20 +1,52 @@
 #include "gate/sessions.h"
 
 #include "common/packets.h"
+#include <sodium.h>
 
 enum { DEADLINE_CHECK_MS = 1000 / TL_VIGIL_BEATS };
+
+static void end_deletion(tl_gate *gate, size_t place, tl_status status)
+{
+    tl_deletion deletion = gate->deletions.items[place];
+    gate->deletions.items[place].done = NULL;
+    if (deletion.done)
+        deletion.done(deletion.context, status);
+}
+
+static void runner_stopped(tl_gate *gate)
+{
+    if (--gate->runners_left > 0)
+        return;
+    for (size_t i = 0; i < gate->deletions.capacity; i++)
+        end_deletion(gate, i, TL_ERR_STORAGE);
+    gate->stopped(gate->stopped_context);
+}
+
+static void read_news_of_room(tl_gate *gate, const tl_letter *letter)
+{
+    tl_listing *room = gate->directory.by_number.items[letter->detail];
+    if (letter->kind == TL_LETTER_CLOSED)
+        tl_directory_closed(&gate->directory, room);
+    else
+        tl_directory_leave(&gate->directory, room, tl_now());
+    if (letter->kind == TL_LETTER_DELETED)
+        end_deletion(gate, letter->session, TL_OK);
+}
 
 static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     tl_gate *gate = context;
     if (letter->kind == TL_LETTER_STOPPED) {
-        if (--gate->runners_left == 0)
-            gate->stopped(gate->stopped_context);
+        runner_stopped(gate);
         return true;
     }
-    if (letter->kind == TL_LETTER_VACATED) {
-        tl_directory_leave(&gate->directory, gate->directory.by_number.items[letter->detail],
-                           tl_now());
+    if (letter->kind == TL_LETTER_RELOADED) {
+        if (--gate->runners_reloading == 0)
+            gate->reloaded(gate->reloaded_context);
+        return true;
+    }
+    if (letter->kind != TL_LETTER_SEND && letter->kind != TL_LETTER_DISMISS) {
+        read_news_of_room(gate, letter);
         return true;
     }
     tl_session *session = tl_session_find(gate, letter->session);
@@ -53,12 +85,13 @@ static void check_deadlines(uv_timer_t *timer)
     tl_directory_expire(&gate->directory, now, close_room, gate);
 }
 
-tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *access,
-                        const tl_world_def *world_def, tl_world *first_world)
+tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
 {
+    const tl_config *config = def->config;
     tl_gate *gate = TL_NEW(tl_gate, 1);
     gate->config = config;
-    gate->access = access;
+    gate->access = def->access;
+    gate->first_id = (tl_session_id)randombytes_uniform(1 << 30) << 32;
     gate->seats = TL_NEW(tl_session, config->max_clients);
     gate->arena = tl_arena_create(&tl_vital_memory);
     gate->packet.allocator = tl_vital_memory;
@@ -69,13 +102,14 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *acc
     for (uint32_t i = 0; i < config->threads; i++)
         gate->runners[i] = tl_runner_start(&(tl_runner_def){
             .config = config,
-            .access = access,
-            .world_def = world_def,
+            .access = def->access,
+            .storage = def->storage,
+            .world_def = def->world_def,
             .gate_loop = loop,
             .gate_reader = read_letter,
             .gate = gate,
             .first_room = TL_MAIN_ROOM,
-            .first_world = i == 0 ? first_world : NULL,
+            .first_world = i == 0 ? def->first_world : NULL,
         });
 
     uv_prepare_init(loop, &gate->before_sleep);
@@ -85,6 +119,37 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *acc
     tl_vigil_start(&gate->vigil, tl_now());
     uv_timer_start(&gate->deadlines, check_deadlines, DEADLINE_CHECK_MS, DEADLINE_CHECK_MS);
     return gate;
+}
+
+tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done *done,
+                              void *context, tl_error *err)
+{
+    if (gate->stopped)
+        return tl_fail(err, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    /* As a client would, so that hellos before and after it go to the same runner. */
+    const tl_listing *room = tl_directory_enter(&gate->directory, name);
+    if (!room)
+        return tl_fail(err, TL_ERR_FULL, "the server has its %u rooms (--max-rooms)",
+                       gate->config->max_rooms);
+    size_t place = 0;
+    while (place < gate->deletions.capacity && gate->deletions.items[place].done)
+        place++;
+    TL_RESERVE(gate->deletions, place + 1);
+    gate->deletions.items[place] = (tl_deletion){done, context};
+    tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
+                     (tl_letter){TL_LETTER_DELETE_ROOM, room->number, place, strlen(name) + 1},
+                     name);
+    return TL_OK;
+}
+
+void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context)
+{
+    gate->reloaded = done;
+    gate->reloaded_context = context;
+    gate->runners_reloading = gate->config->threads;
+    for (uint32_t i = 0; i < gate->config->threads; i++)
+        tl_mailbox_write(tl_runner_inbox(gate->runners[i]),
+                         (tl_letter){TL_LETTER_RELOAD, .size = sizeof reload}, &reload);
 }
 
 void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context)
@@ -121,6 +186,7 @@ void tl_gate_destroy(tl_gate *gate)
     tl_buffer_release(&gate->packet);
     tl_arena_destroy(gate->arena);
     free(gate->free_seats.items);
+    free(gate->deletions.items);
     free(gate->runners);
     free(gate->seats);
     free(gate);

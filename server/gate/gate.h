@@ -5,13 +5,32 @@
 
 #include "access/access.h"
 #include "common/config.h"
+#include "common/mail.h"
 #include "gate/link.h"
 #include <tripline/tripline.h>
 
-/* Starts the rooms' threads, and takes over `first_world` for the room `main`. The config, the
- * access, the level and the workers must outlive it. */
-tl_gate *tl_gate_create(uv_loop_t *loop, const tl_config *config, tl_access *access,
-                        const tl_world_def *world_def, tl_world *first_world);
+/* All but the world must outlive the gate. */
+typedef struct tl_gate_setup {
+    const tl_config *config;
+    tl_access *access;             /* NULL without a secret */
+    struct tl_storage *storage;    /* NULL without --data */
+    const tl_world_def *world_def; /* of every room */
+    tl_world *first_world;         /* taken over, for the room `main` */
+} tl_gate_setup;
+
+/* Starts the rooms' threads. */
+tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def);
+
+/* Those in the room get their exits and are dismissed, and all that is stored of it is forgotten:
+ * the next hello makes a new incarnation. The room need not be open, or exist. Unless this fails,
+ * `done` is called once that is durable, or with TL_ERR_STORAGE if the server stops before. */
+typedef void tl_deletion_done(void *context, tl_status status);
+tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done *done,
+                              void *context, tl_error *err);
+
+/* Takes every room to a new level. One at a time, and not after tl_gate_stop. Once `done` is
+ * called, the old level and the revision may be freed. */
+void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context);
 
 /* Every client gets its last events and a goodbye. `done` is called once all links are closing. */
 void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context);

@@ -27,7 +27,7 @@ static tl_session *take_seat(tl_gate *gate)
         return &gate->seats[gate->free_seats.items[--gate->free_seats.count]];
     if (gate->seats_used == gate->config->max_clients)
         return NULL;
-    gate->seats[gate->seats_used].id = gate->seats_used;
+    gate->seats[gate->seats_used].id = gate->first_id + gate->seats_used;
     return &gate->seats[gate->seats_used++];
 }
 

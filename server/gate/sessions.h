@@ -21,6 +21,11 @@ typedef struct tl_session {
     uint64_t unread, unread_from;
 } tl_session;
 
+typedef struct tl_deletion {
+    tl_deletion_done *done; /* NULL where the place is free */
+    void *context;
+} tl_deletion;
+
 struct tl_gate {
     const tl_config *config;
     tl_access *access;
@@ -30,10 +35,17 @@ struct tl_gate {
     tl_session *seats; /* --max-clients of them; those from `seats_used` on are untouched */
     uint32_t seats_used;
     TL_ARRAY(uint32_t) free_seats;
+    tl_session_id first_id; /* random: a stored world may still owe replies to an earlier run's */
+
+    TL_ARRAY(tl_deletion) deletions;
 
     uv_prepare_t before_sleep;
     uv_timer_t deadlines;
     tl_vigil vigil;
+
+    uint32_t runners_reloading;
+    void (*reloaded)(void *context);
+    void *reloaded_context;
     tl_arena *arena;
     tl_buffer packet;
     tl_log_topic dismissals;

@@ -41,7 +41,7 @@ static bool send_next_packet(const tl_room_member *member, tl_history_cursor *cu
     size_t header_size = tl_msgpack_array_header(header, count);
     tl_letter letter = {TL_LETTER_SEND, TL_DELIVER_GREETING, member->session,
                         header_size + events->size};
-    uint8_t *body = tl_mailbox_draft(venue->outbox, letter);
+    uint8_t *body = tl_mailbox_draft(member->room->outbox, letter);
     memcpy(body, header, header_size);
     memcpy(body + header_size, events->bytes, events->size);
     return true;

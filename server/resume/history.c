@@ -3,7 +3,7 @@
 
 #include "common/clock.h"
 
-enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 64 << 10, UNREAD_BYTES = 256 << 10 };
+enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 64 << 10 };
 
 typedef struct tl_history_page {
     struct tl_history_page *next;
@@ -77,8 +77,9 @@ static tl_history *largest_in(const tl_archive *archive)
 static void make_space(tl_history *history, size_t size, uint64_t now)
 {
     tl_archive *archive = history->archive;
-    while (history->first && (now > history->first->last_time + archive->max_age ||
-                              (!history->has_reader && history->bytes + size > UNREAD_BYTES)))
+    while (history->first &&
+           (now > history->first->last_time + archive->max_age ||
+            (!history->has_reader && history->bytes + size > TL_UNREAD_HISTORY_BYTES)))
         forget_page(history);
     while (archive->bytes + size > archive->max_bytes)
         forget_page(largest_in(archive));

@@ -5,6 +5,8 @@
 #include "common/memory.h"
 #include "schema/session.h"
 
+enum { TL_UNREAD_HISTORY_BYTES = 256 << 10 }; /* the most that is kept until a reader has come */
+
 typedef struct tl_history tl_history;
 
 /* The histories of one thread, and the limits that they share. */

@@ -16,10 +16,11 @@ void tl_room_refuse(tl_room *room, uint64_t sender, const tl_value *ref, tl_stat
 void tl_room_disconnect(tl_room *room, uint64_t sender);
 void tl_room_skip(tl_room *room, uint64_t ticks);
 tl_status tl_room_step(tl_room *room);
+tl_status tl_room_reload(tl_room *room, const tl_revision *revision, tl_error *err);
 
 #ifndef TL_FEEDING
 #pragma GCC poison tl_world_submit tl_world_move tl_world_refuse tl_world_disconnect
-#pragma GCC poison tl_world_skip tl_world_step
+#pragma GCC poison tl_world_skip tl_world_step tl_world_reload
 #endif
 
 #endif

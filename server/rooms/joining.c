@@ -144,7 +144,7 @@ static void send_greeting(const tl_room_member *member)
 {
     tl_venue *venue = member->room->venue;
     tl_letter letter = {TL_LETTER_SEND, TL_DELIVER_GREETING, member->session, venue->packet.size};
-    tl_mailbox_write(venue->outbox, letter, venue->packet.bytes);
+    tl_mailbox_write(member->room->outbox, letter, venue->packet.bytes);
 }
 
 static void admit_backend(tl_room *room, tl_session_id session, const tl_hello *hello)
@@ -214,8 +214,8 @@ static tl_status readmit(tl_place *place, tl_session_id session, tl_hello hello,
         return status;
 
     if (place->member) {
-        tl_venue_dismiss(room->venue, place->member->session, TL_ERR_REPLACED,
-                         "this player has joined on another connection", NULL);
+        tl_member_dismiss(place->member, TL_ERR_REPLACED,
+                          "this player has joined on another connection");
         step_out(place->member);
     }
     if (!resumed)

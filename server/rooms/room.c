@@ -2,6 +2,7 @@
 
 #include "audience/delivery.h"
 #include "common/loop.h"
+#include "storage/rooms/keeper.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -9,6 +10,7 @@ tl_room *tl_room_create(tl_venue *venue, const char *name)
 {
     tl_room *room = TL_NEW(tl_room, 1);
     room->venue = venue;
+    room->outbox = venue->outbox;
     room->name = tl_vital(strdup(name));
     room->answer_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_vital_memory;
     return room;
@@ -45,7 +47,7 @@ void tl_room_adopt(tl_room *room, tl_world *world)
 tl_status tl_room_load(tl_room *room, tl_error *err)
 {
     tl_world *world = NULL;
-    tl_status status = tl_world_create(room->venue->world_def, &world, err);
+    tl_status status = tl_world_create(&room->venue->world_def, &world, err);
     if (status == TL_OK)
         tl_room_adopt(room, world);
     else
@@ -63,26 +65,35 @@ void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *
     TL_PUSH(room->answers, (tl_answer){member->session, room->answer_bytes.size - start});
 }
 
-static void dismiss_all(tl_room *room, tl_members *members, tl_status status, const char *message)
+static void dismiss_all(tl_members *members, tl_status status, const char *message)
 {
     while (members->count > 0) {
         tl_room_member *member = members->items[members->count - 1];
-        tl_venue_dismiss(room->venue, member->session, status, message, NULL);
+        tl_member_dismiss(member, status, message);
         tl_roster_remove(member);
     }
 }
 
-/* The next hello starts the room afresh, as a new incarnation. */
+/* The next hello starts the room afresh: from what is stored, or as a new incarnation. */
 static void end_world(tl_room *room, tl_status status, const char *message)
 {
-    dismiss_all(room, &room->players, status, message);
-    dismiss_all(room, &room->backends, status, message);
+    dismiss_all(&room->players, status, message);
+    dismiss_all(&room->backends, status, message);
     tl_places_release(&room->places);
+    if (room->kept)
+        tl_kept_end(room, status == TL_ERR_SHUTDOWN);
     tl_history_close(&room->history);
     tl_world_destroy(room->world);
     room->world = NULL;
     free(room->figures.items);
     memset(&room->figures, 0, sizeof room->figures);
+}
+
+void tl_room_fail(tl_room *room, tl_status status, const char *cause)
+{
+    tl_log_sparingly(&room->venue->warnings, "room %s was closed: %s", tl_quote(room->name).text,
+                     cause);
+    end_world(room, status, cause);
 }
 
 static void release_held_moves(tl_room *room)
@@ -106,14 +117,30 @@ void tl_room_tick(tl_room *room)
     tl_buffer_clear(&room->shared_snapshot.bytes);
 
     if (tl_room_step(room) != TL_OK) {
-        tl_log_sparingly(&room->venue->warnings, "room %s ran out of memory%s, and was closed",
-                         tl_quote(room->name).text,
-                         room->venue->config->limits.memory_mib ? " (--max-room-mib)" : "");
-        end_world(room, TL_ERR_MEMORY, "the room ran out of memory");
+        tl_room_fail(room, TL_ERR_MEMORY,
+                     room->venue->config->limits.memory_mib
+                         ? "the room ran out of memory (--max-room-mib)"
+                         : "the room ran out of memory");
         return;
     }
     tl_deliver_events(room);
     tl_deliver_positions(room);
+
+    tl_error why;
+    tl_status status = room->kept ? tl_kept_end_tick(room, &why) : TL_OK;
+    if (status != TL_OK)
+        tl_room_fail(room, status, why.message);
+}
+
+void tl_room_revise(tl_room *room, const tl_revision *revision)
+{
+    double old_rate = tl_world_tick_rate(room->world);
+    tl_error why;
+    tl_status status = tl_room_reload(room, revision, &why);
+    if (status != TL_OK)
+        tl_room_fail(room, status, why.message);
+    else if (tl_world_tick_rate(room->world) != old_rate)
+        room->beat = tl_beat_start(tl_world_tick_rate(room->world), tl_now());
 }
 
 bool tl_room_may_sleep(const tl_room *room)
@@ -133,16 +160,17 @@ static void disconnect_all(tl_room *room, const tl_members *members)
     }
 }
 
-void tl_room_say_goodbye(tl_room *room)
+void tl_room_say_goodbye(tl_room *room, const char *message)
 {
-    if (room->players.count + room->backends.count + room->places.away == 0)
+    if (!room->world)
         return;
     /* They leave the world but stay to listen, so each hears its own exits. */
     release_held_moves(room);
     tl_places_expire(room, true);
     disconnect_all(room, &room->players);
     disconnect_all(room, &room->backends);
-    tl_room_tick(room);
+    if (room->kept || room->players.count + room->backends.count > 0)
+        tl_room_tick(room);
     if (room->world)
-        end_world(room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+        end_world(room, TL_ERR_SHUTDOWN, message);
 }

@@ -29,10 +29,17 @@ typedef struct tl_shared_snapshot {
     bool place_matters; /* so it is only for those who are nowhere */
 } tl_shared_snapshot;
 
+typedef struct tl_kept tl_kept;
+typedef struct tl_opening tl_opening;
+
 struct tl_room {
     tl_venue *venue;
     tl_world *world; /* NULL until it is loaded, and once it has run out of memory */
     uint64_t steps;  /* that it has run, unlike those that it slept through */
+
+    tl_mailbox *outbox;  /* all that clients learn of the room leaves through here */
+    tl_kept *kept;       /* with --data, while it has a world */
+    tl_opening *opening; /* with --data, while its world is being read */
 
     /* Kept by the runner. */
     bool awake;
@@ -66,8 +73,12 @@ void tl_room_destroy(tl_room *room);
 tl_status tl_room_load(tl_room *room, tl_error *err);
 void tl_room_adopt(tl_room *room, tl_world *world);
 void tl_room_tick(tl_room *room);
+void tl_room_revise(tl_room *room, const tl_revision *revision); /* right after a tick */
 bool tl_room_may_sleep(const tl_room *room);
-void tl_room_say_goodbye(tl_room *room); /* a last tick for the exits, and everyone is dismissed */
+
+/* Both dismiss everyone and end the world: after a last tick for the exits, or at once. */
+void tl_room_say_goodbye(tl_room *room, const char *message);
+void tl_room_fail(tl_room *room, tl_status status, const char *cause);
 
 /* Queues a reply behind the coming tick's events. */
 void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *ref);

@@ -2,18 +2,18 @@
 
 #include "common/loop.h"
 #include "common/packets.h"
-#include "rooms/room.h"
+#include "storage/rooms/keeper.h"
 #include <inttypes.h>
 
-#define MAIL_INTERVAL                                                                              \
-    (2 * TL_MILLISECOND) /* for which one room's events may wait for the next's                    \
-                          */
+/* For which one room's events may wait for the next's. */
+#define MAIL_INTERVAL (2 * TL_MILLISECOND)
 #define READING_TIME (10 * TL_MILLISECOND)
 #define MAX_UNREAD_MAIL (UINT64_C(256) << 20)
 
 struct tl_runner {
     tl_venue venue;
     tl_access *access;
+    tl_keeper *keeper; /* NULL without --data */
     tl_mailbox inbox, outbox;
     TL_ARRAY(tl_room *) rooms; /* by number; NULL where a room is closed or another runner's */
     TL_ARRAY(tl_room *) awake;
@@ -69,6 +69,13 @@ static void play(tl_runner *runner, tl_room *room, uint64_t now)
     tl_room_tick(room);
 }
 
+static void send_mail(tl_runner *runner)
+{
+    if (runner->keeper)
+        tl_keeper_commit(runner->keeper);
+    tl_mailbox_send(&runner->outbox);
+}
+
 static void play_due_rooms(tl_runner *runner)
 {
     uint64_t now = tl_now(), mail_due = now + MAIL_INTERVAL, next_due = UINT64_MAX;
@@ -83,7 +90,7 @@ static void play_due_rooms(tl_runner *runner)
             room->awake = !tl_room_may_sleep(room);
         }
         if (now >= mail_due) {
-            tl_mailbox_send(&runner->outbox);
+            send_mail(runner);
             mail_due = now + MAIL_INTERVAL;
         }
         room->awake &= room->world != NULL;
@@ -97,6 +104,15 @@ static void play_due_rooms(tl_runner *runner)
     wake_up_by(runner, next_due);
 }
 
+/* Rooms that say more than the gate can send, or the disk can take, have to run late. */
+static bool must_wait(tl_runner *runner)
+{
+    uint64_t unread = runner->outbox.written - tl_mailbox_bytes_read(&runner->outbox);
+    tl_keeper *keeper = runner->keeper;
+    return keeper ? tl_keeper_is_stalled(keeper) || unread + keeper->letters.size > MAX_UNREAD_MAIL
+                  : unread > MAX_UNREAD_MAIL;
+}
+
 static void on_timer(uv_timer_t *timer)
 {
     tl_runner *runner = timer->data;
@@ -104,8 +120,7 @@ static void on_timer(uv_timer_t *timer)
     if (runner->stopped)
         return;
     runner->timer_due = UINT64_MAX;
-    /* Rooms that say more than the gate can send have to run late. */
-    if (runner->outbox.written - tl_mailbox_bytes_read(&runner->outbox) > MAX_UNREAD_MAIL)
+    if (must_wait(runner))
         wake_up_by(runner, tl_now() + MAIL_INTERVAL);
     else
         play_due_rooms(runner);
@@ -115,7 +130,7 @@ static void end_turn(uv_prepare_t *handle)
 {
     tl_runner *runner = handle->data;
     runner->reading_until = 0;
-    tl_mailbox_send(&runner->outbox);
+    send_mail(runner);
 }
 
 static tl_room *room_numbered(tl_runner *runner, uint32_t number, const char *name)
@@ -140,6 +155,11 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
     tl_ticket ticket;
     tl_status status = tl_access_admit(runner->access, &hello, checker.arena, &ticket, &why);
     tl_room *room = room_numbered(runner, letter->detail, hello.room);
+    if (status == TL_OK && !room->world && runner->keeper) {
+        tl_access_refund(runner->access, &ticket); /* the letter will come again */
+        tl_keeper_open(runner->keeper, room, hello.role, letter, body);
+        return;
+    }
     if (status == TL_OK && !room->world)
         status = tl_room_load(room, &why);
     wake(runner, room);
@@ -150,29 +170,81 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
         tl_venue_dismiss(&runner->venue, letter->session, status, why.message, hello.ref);
         return;
     }
+    if (runner->keeper)
+        tl_storage_spend(runner->keeper->def.storage, &ticket);
     tl_member_run(tl_venue_member(&runner->venue, letter->session),
                   (tl_commands){commands.items + 1, commands.count - 1});
 }
 
+static void end_room(tl_runner *runner, tl_room *room, const char *message)
+{
+    wake(runner, room);
+    tl_room_say_goodbye(room, message);
+}
+
 static void close_room(tl_runner *runner, uint32_t number)
 {
-    tl_room *room = runner->rooms.items[number];
+    tl_room *room =
+        room_numbered(runner, number, ""); /* its hellos may all have been turned away */
+    end_room(runner, room, TL_CLOSING_MESSAGE);
     for (size_t i = 0; i < runner->awake.count; i++)
         if (runner->awake.items[i] == room)
             runner->awake.items[i] = runner->awake.items[--runner->awake.count];
     runner->rooms.items[number] = NULL;
     tl_room_destroy(room);
+    tl_mailbox_draft(&runner->outbox, (tl_letter){TL_LETTER_CLOSED, .detail = number});
+}
+
+static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_t *name)
+{
+    tl_room *room = room_numbered(runner, letter->detail, (const char *)name);
+    if (room->opening) {
+        tl_opening_defer(room->opening, letter, name);
+        return;
+    }
+    end_room(runner, room, "the room was deleted");
+    tl_letter receipt = {TL_LETTER_DELETED, letter->detail, letter->session, 0};
+    if (runner->keeper)
+        tl_keeper_erase(runner->keeper, room->name, receipt);
+    else
+        tl_mailbox_draft(&runner->outbox, receipt);
+}
+
+/* A world is reloaded between ticks, so what it has been given gets its tick at once. */
+static void reload(tl_runner *runner, const uint8_t *body)
+{
+    tl_reload news;
+    memcpy(&news, body, sizeof news);
+    for (size_t i = 0; i < runner->rooms.capacity; i++) {
+        tl_room *room = runner->rooms.items[i];
+        if (room && room->world) {
+            wake(runner, room);
+            tl_room_tick(room);
+        }
+    }
+    runner->venue.world_def.level = news.level;
+    if (runner->keeper)
+        tl_keeper_change_level(runner->keeper);
+    for (size_t i = 0; i < runner->rooms.capacity; i++) {
+        tl_room *room = runner->rooms.items[i];
+        if (room && room->world) {
+            tl_room_revise(room, news.revision);
+            wake_up_by(runner, tl_beat_due(&room->beat));
+        }
+    }
+    tl_mailbox_draft(&runner->outbox, (tl_letter){.kind = TL_LETTER_RELOADED});
 }
 
 static void stop(tl_runner *runner)
 {
-    for (size_t i = 0; i < runner->rooms.capacity; i++) {
-        tl_room *room = runner->rooms.items[i];
-        if (room) {
-            wake(runner, room);
-            tl_room_say_goodbye(room);
-        }
-    }
+    for (size_t i = 0; i < runner->rooms.capacity; i++)
+        if (runner->rooms.items[i] && runner->rooms.items[i]->opening)
+            tl_opening_abandon(runner->rooms.items[i]->opening);
+    for (size_t i = 0; i < runner->rooms.capacity; i++)
+        if (runner->rooms.items[i])
+            end_room(runner, runner->rooms.items[i], TL_CLOSING_MESSAGE);
+    if (runner->keeper)
+        tl_keeper_stop(runner->keeper);
     tl_mailbox_draft(&runner->outbox, (tl_letter){.kind = TL_LETTER_STOPPED});
     tl_mailbox_send(&runner->outbox);
     runner->stopped = true;
@@ -213,12 +285,20 @@ static bool has_time_for_more(tl_runner *runner)
 static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     tl_runner *runner = context;
+    if (runner->keeper && tl_keeper_intercepts(runner->keeper, letter, body))
+        return has_time_for_more(runner);
     switch (letter->kind) {
     case TL_LETTER_JOIN:
         join(runner, letter, body);
         break;
     case TL_LETTER_CLOSE_ROOM:
         close_room(runner, letter->detail);
+        break;
+    case TL_LETTER_DELETE_ROOM:
+        delete_room(runner, letter, body);
+        break;
+    case TL_LETTER_RELOAD:
+        reload(runner, body);
         break;
     case TL_LETTER_STOP:
         stop(runner);
@@ -234,6 +314,17 @@ static void run_thread(void *context)
 {
     tl_runner *runner = context;
     uv_run(&runner->own_loop, UV_RUN_DEFAULT);
+}
+
+static void open_first_room(tl_runner *runner, const tl_runner_def *def)
+{
+    tl_room *room = room_numbered(runner, 0, def->first_room);
+    tl_error why; /* it has been logged, and the first hello tries again */
+    if (runner->keeper)
+        tl_keeper_adopt(runner->keeper, room, &def->storage->first_room, def->first_world, &why);
+    else
+        tl_room_adopt(room, def->first_world);
+    wake(runner, room);
 }
 
 tl_runner *tl_runner_start(const tl_runner_def *def)
@@ -255,11 +346,11 @@ tl_runner *tl_runner_start(const tl_runner_def *def)
     runner->timer.data = runner->before_sleep.data = runner;
     uv_prepare_start(&runner->before_sleep, end_turn);
 
-    if (def->first_world) {
-        tl_room *room = room_numbered(runner, 0, def->first_room);
-        tl_room_adopt(room, def->first_world);
-        wake(runner, room);
-    }
+    if (def->storage)
+        runner->keeper = tl_keeper_start(
+            &(tl_keeper_def){def->storage, &runner->venue, loop, read_letter, runner});
+    if (def->first_world)
+        open_first_room(runner, def);
     if (runner->threaded)
         tl_uv_require(uv_thread_create(&runner->thread, run_thread, runner), "start a thread");
     return runner;
@@ -283,6 +374,7 @@ void tl_runner_destroy(tl_runner *runner)
     for (size_t i = 0; i < runner->rooms.capacity; i++)
         if (runner->rooms.items[i])
             tl_room_destroy(runner->rooms.items[i]);
+    tl_keeper_destroy(runner->keeper);
     tl_venue_release(&runner->venue);
     tl_mailbox_release(&runner->inbox);
     tl_mailbox_release(&runner->outbox);

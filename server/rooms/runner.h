@@ -13,6 +13,7 @@ typedef struct tl_runner tl_runner;
 typedef struct tl_runner_def {
     const tl_config *config;
     tl_access *access;
+    struct tl_storage *storage;    /* NULL without --data */
     const tl_world_def *world_def; /* of every room */
 
     uv_loop_t *gate_loop;

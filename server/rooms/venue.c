@@ -7,7 +7,7 @@ void tl_venue_init(tl_venue *venue, const tl_config *config, const tl_world_def 
 {
     *venue = (tl_venue){
         .config = config,
-        .world_def = world_def,
+        .world_def = *world_def,
         .outbox = outbox,
         .arena = tl_arena_create(&tl_vital_memory),
         .encoded.allocator = tl_vital_memory,
@@ -45,14 +45,24 @@ tl_span tl_venue_encode(tl_venue *venue, const tl_event *event)
     return (tl_span){start, venue->encoded.size - start};
 }
 
+static void dismiss(tl_venue *venue, tl_mailbox *outbox, tl_session_id session, tl_event error)
+{
+    tl_packet_of_event(&venue->packet, &error, venue->arena);
+    tl_mailbox_write(outbox,
+                     (tl_letter){TL_LETTER_DISMISS, error.code, session, venue->packet.size},
+                     venue->packet.bytes);
+}
+
+void tl_member_dismiss(const tl_room_member *member, tl_status status, const char *message)
+{
+    const tl_room *room = member->room;
+    dismiss(room->venue, room->outbox, member->session, tl_error_event(status, message, NULL));
+}
+
 void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, const char *message,
                       const tl_value *ref)
 {
-    tl_event error = tl_error_event(status, message, ref);
-    tl_packet_of_event(&venue->packet, &error, venue->arena);
-    tl_mailbox_write(venue->outbox,
-                     (tl_letter){TL_LETTER_DISMISS, status, session, venue->packet.size},
-                     venue->packet.bytes);
+    dismiss(venue, venue->outbox, session, tl_error_event(status, message, ref));
 }
 
 void tl_venue_vacate(tl_venue *venue, uint32_t room_number)

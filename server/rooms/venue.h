@@ -25,8 +25,8 @@ typedef struct tl_sighting {
 
 typedef struct tl_venue {
     const tl_config *config;
-    const tl_world_def *world_def;
-    tl_mailbox *outbox;               /* all that clients learn leaves through here */
+    tl_world_def world_def;
+    tl_mailbox *outbox;               /* the way to the gate */
     TL_ARRAY(tl_room_member *) seats; /* NULL where the seat is not taken on this thread */
 
     tl_arena *arena;
@@ -49,7 +49,9 @@ tl_room_member *tl_venue_member(const tl_venue *venue, tl_session_id session); /
 /* Appends an event to `encoded`. */
 tl_span tl_venue_encode(tl_venue *venue, const tl_event *event);
 
-/* Sends a last `error`, and has the gate close the connection. */
+/* Sends a last `error`, and has the gate close the connection. A member's comes after all that its
+ * room has said to it. */
+void tl_member_dismiss(const tl_room_member *member, tl_status status, const char *message);
 void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, const char *message,
                       const tl_value *ref);
 

@@ -44,6 +44,9 @@ void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_s
 bool tl_world_is_idle(const tl_world *world);
 void tl_world_skip(tl_world *world, uint64_t ticks);
 
+/* Changes all limits but `memory_mib`, to ones that are settled. What is past one already stays. */
+void tl_world_set_limits(tl_world *world, const tl_limits *limits);
+
 /* Stops it using the CPU's vector instructions. That changes no event, which a test checks. */
 void tl_world_use_portable_code(tl_world *world);
 

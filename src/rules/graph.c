@@ -60,6 +60,16 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
     }
 }
 
+void tl_graphs_unload(tl_world *world, tl_entities everyone)
+{
+    TL_EACH (entity, everyone)
+        if ((*entity)->traits)
+            tl_graphs_forget(world, *entity);
+    TL_EACH (graph, world->rules.graphs)
+        tl_heap_free(&world->heap, graph->shared);
+    world->rules.graphs.count = 0;
+}
+
 static tl_gates *state_for(const tl_graph *graph, const tl_entity *object)
 {
     tl_gates *state = object->traits ? object->traits->gates : NULL;

@@ -2,7 +2,7 @@
 #include "commands/order.h"
 #include "script/room_view.h"
 
-static tl_script *lua_of(tl_world *world)
+tl_script *tl_open_lua(tl_world *world)
 {
     if (!world->rules.script)
         world->rules.script = tl_script_create(world, &world->heap.allocator);
@@ -34,12 +34,12 @@ tl_status tl_evaluate(tl_world *world, const char *source, const tl_cue *cue, tl
 {
     tl_scope scope = scope_of(world, cue);
     return survived(world,
-                    tl_script_value(lua_of(world), source, &scope, world->scratch, out, err));
+                    tl_script_value(tl_open_lua(world), source, &scope, world->scratch, out, err));
 }
 
 static tl_status compile(void *context, const char *source, tl_lua_kind kind, tl_error *err)
 {
-    return survived(context, tl_script_compile(lua_of(context), source, kind, err));
+    return survived(context, tl_script_compile(tl_open_lua(context), source, kind, err));
 }
 
 static tl_status evaluate(void *context, const char *source, tl_value *out, tl_error *err)
@@ -80,7 +80,7 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions, const tl_
         tl_error err;
         bool holds = false;
         tl_status status =
-            survived(world, tl_script_test(lua_of(world), *source, &scope, &holds, &err));
+            survived(world, tl_script_test(tl_open_lua(world), *source, &scope, &holds, &err));
         if (status != TL_OK)
             tl_report(world, cue, status, err.message);
         if (status != TL_OK || !holds)
@@ -99,7 +99,7 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, 
     tl_scope scope = scope_of(world, cue);
     rules->script_cue = cue;
     rules->script_depth++;
-    tl_status status = survived(world, tl_script_run(lua_of(world), source, &scope, err));
+    tl_status status = survived(world, tl_script_run(tl_open_lua(world), source, &scope, err));
     rules->script_depth--;
     rules->script_cue = outer;
     if (rules->abandoned)

@@ -156,6 +156,7 @@ void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue);
 void tl_count_afresh(tl_world *world);
 
 /* lua.c: the way into Lua. */
+tl_script *tl_open_lua(tl_world *world);                       /* made if need be */
 tl_checker tl_checker_for(tl_world *world, const tl_cue *cue); /* a cue evaluates {lua: ...} */
 tl_status tl_evaluate(tl_world *world, const char *source, const tl_cue *cue, tl_value *out,
                       tl_error *err);
@@ -176,6 +177,7 @@ void tl_run_timers(tl_world *world);
 
 /* graph.c */
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
+void tl_graphs_unload(tl_world *world, tl_entities everyone);
 void tl_graphs_follow(tl_world *world, tl_entity *entity); /* after its tags or object changed */
 void tl_graphs_forget(tl_world *world, tl_entity *entity);
 bool tl_graphs_are_idle(const tl_world *world);

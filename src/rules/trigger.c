@@ -98,7 +98,7 @@ static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *obje
     if (!namesake)
         return true;
     tl_entity *old = namesake->who;
-    if (old->serial > object->serial && !(old->is_shot && object->is_shot))
+    if (object->unnamed && old->serial > object->serial && !(old->is_shot && object->is_shot))
         return false;
     tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {

@@ -104,6 +104,7 @@ static bool refit(tl_archive *archive, tl_entity *entity, const tl_entity_row *r
     tl_outfit outfit;
     if (!tl_outfit_make(world, &checker, &keys, fitting, &outfit))
         return tl_damaged(archive, "%s", checker.error.message);
+    tl_components_free(world, entity); /* the file may have some that it has never had */
     tl_outfit_wear(world, entity, &outfit);
     return true;
 }

@@ -32,13 +32,8 @@ static void empty_trigger(tl_world *world, tl_trigger *trigger)
     }
 }
 
-static tl_status restart(tl_world *world, void *job, tl_error *err)
+void tl_end_all_ties(tl_world *world)
 {
-    (void)job;
-    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
-    if (status != TL_OK)
-        return status;
-    world->stage = TL_STAGE_AMENDED;
     forget_senders(world);
     tl_entities everyone = tl_everyone(world);
     TL_EACH (entity, everyone) {
@@ -49,11 +44,25 @@ static tl_status restart(tl_world *world, void *job, tl_error *err)
             empty_trigger(world, tl_trigger_of(*entity));
         tl_arena_rewind(world->scratch, mark);
     }
-    /* Reactions to all that may have spawned more. */
-    everyone = tl_everyone(world);
+}
+
+void tl_despawn_transients(tl_world *world)
+{
+    tl_entities everyone = tl_everyone(world);
     TL_EACH (entity, everyone)
         if (tl_patron_of(*entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
+}
+
+static tl_status restart(tl_world *world, void *job, tl_error *err)
+{
+    (void)job;
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
+    if (status != TL_OK)
+        return status;
+    world->stage = TL_STAGE_AMENDED;
+    tl_end_all_ties(world);
+    tl_despawn_transients(world);
     return TL_OK;
 }
 

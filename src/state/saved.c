@@ -83,6 +83,22 @@ static tl_value save_names(tl_archive *archive, const char *const *names, uint32
     return section;
 }
 
+static bool is_alphabetical(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
+}
+
+/* They count towards a limit. The order in which they were met makes no difference. */
+static tl_value save_layers(tl_archive *archive)
+{
+    tl_world *world = archive->world;
+    tl_names names = {0};
+    TL_EACH (name, world->specs.layers)
+        TL_APPEND_IN(world->scratch, names) = *name;
+    TL_SORT(world->scratch, names, is_alphabetical);
+    return save_names(archive, names.items, names.count);
+}
+
 static tl_value save_receipts(tl_archive *archive)
 {
     tl_value rows = tl_receipts_save(archive->world, archive->arena), section = tl_null();
@@ -111,7 +127,7 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
                  world->random,
                  world->rules.focus_clock,
                  .vars = tl_vars_value(&world->vars)};
-    all.layers = save_names(&archive, world->specs.layers.items, world->specs.layers.count);
+    all.layers = save_layers(&archive);
     all.despawned = save_names(&archive, population->missing.items, population->missing.count);
     all.entities = tl_save_entities(&archive);
     all.components = tl_save_components(&archive);

@@ -102,6 +102,14 @@ tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer);
 /* gates.c: like tl_load_gates, but it passes over what the graphs no longer have. */
 void tl_carry_gates_over(tl_archive *archive, const tl_value *rows);
 
+/* restart.c: its two halves. The first ends every hold, focus and stay in a trigger. */
+void tl_end_all_ties(tl_world *world);
+void tl_despawn_transients(tl_world *world);
+
+/* agree.c */
+struct tl_told;
+void tl_agree(tl_world *world, const tl_world *checkpoint, const struct tl_told *told);
+
 /* saved.c */
 uint64_t tl_fingerprint(const tl_value *level);
 tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_error *err);

@@ -140,5 +140,6 @@ void tl_components_free(tl_world *world, tl_entity *entity)
             tl_names_clear(&world->atoms, &((tl_interactable *)state)->used_by);
         tl_spec_release(world, state->spec);
         tl_pool_return(&world->specs.states[component], state, state_sizes[component]);
+        entity->components[component] = NULL;
     }
 }

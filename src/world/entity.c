@@ -145,12 +145,17 @@ bool tl_entity_precedes(const void *a, const void *b)
     return (*(tl_entity *const *)a)->serial < (*(tl_entity *const *)b)->serial;
 }
 
-tl_entities tl_everyone(const tl_world *world)
+tl_entities tl_everyone_in(const tl_world *world, tl_arena *arena)
 {
     tl_entities everyone = {0};
     for (uint32_t slot = 0; slot < world->population.motions.count; slot++)
         if (tl_entity_at(world, slot)->pins > 0)
-            TL_APPEND_IN(world->scratch, everyone) = tl_entity_at(world, slot);
-    TL_SORT(world->scratch, everyone, tl_entity_precedes);
+            TL_APPEND_IN(arena, everyone) = tl_entity_at(world, slot);
+    TL_SORT(arena, everyone, tl_entity_precedes);
     return everyone;
+}
+
+tl_entities tl_everyone(const tl_world *world)
+{
+    return tl_everyone_in(world, world->scratch);
 }

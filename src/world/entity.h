@@ -135,6 +135,7 @@ void tl_entity_free(tl_world *world, tl_entity *entity);
 bool tl_entity_precedes(const void *a, const void *b); /* sorts tl_entities by creation */
 /* In that order, in the scratch arena; with those that have gone but are still named. */
 tl_entities tl_everyone(const tl_world *world);
+tl_entities tl_everyone_in(const tl_world *world, tl_arena *arena);
 
 /* family.c. The lists are in the scratch arena, each entity before those below it. */
 tl_family *tl_family_of(tl_world *world, tl_entity *entity); /* made if need be */

@@ -71,6 +71,13 @@ void tl_world_skip(tl_world *world, uint64_t ticks)
         world->stage = TL_STAGE_BARE;
 }
 
+void tl_world_set_limits(tl_world *world, const tl_limits *limits)
+{
+    uint32_t memory_mib = world->limits.memory_mib;
+    world->limits = *limits;
+    world->limits.memory_mib = memory_mib;
+}
+
 static tl_status disconnect(tl_world *world, void *job, tl_error *err)
 {
     tl_begin_tick(world);

@@ -119,6 +119,8 @@ static void wipe(tl_world *world, tl_ledger *ledger)
         tl_entity_free(world, *entity);
     TL_EACH (spec, ledger->dead_specs)
         tl_spec_free(world, *spec);
+    while (ledger->dead_levels.count > 0)
+        tl_arena_destroy(ledger->dead_levels.items[--ledger->dead_levels.count]);
 
     bool calm = ledger->entries.capacity > SMALL_LEDGER &&
                 ledger->entries.count < ledger->entries.capacity / 8;

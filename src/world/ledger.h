@@ -16,6 +16,7 @@ typedef struct tl_ledger {
     TL_ARRAY(tl_entry) entries;
     tl_entities dead_entities;
     TL_ARRAY(tl_spec *) dead_specs;
+    TL_ARRAY(tl_arena *) dead_levels; /* that a reload has replaced */
     uint32_t calm_ticks;
 } tl_ledger;
 

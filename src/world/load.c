@@ -76,6 +76,14 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
     }
 }
 
+void tl_take_on_level(tl_world *world, const tl_level *level)
+{
+    tl_value settings = tl_value_copy(world->level, &level->settings_keys);
+    world->settings = (tl_settings){0};
+    tl_read(&tl_settings_keys, &settings, &world->settings, world->level);
+    world->prefabs = tl_value_copy(world->level, &level->prefabs);
+}
+
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults, tl_error *err)
 {
     loader l = {.world = world, .checker = tl_checker_for(world, NULL)};
@@ -86,9 +94,7 @@ tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *fa
     tl_level level;
     tl_level_read(&l.checker, document ? document : &empty, &level);
 
-    tl_value settings = tl_value_copy(world->level, &level.settings_keys);
-    tl_read(&tl_settings_keys, &settings, &world->settings, world->level);
-    world->prefabs = tl_value_copy(world->level, &level.prefabs);
+    tl_take_on_level(world, &level);
     tl_vars_assign(world, &world->vars, &level.vars);
     tl_layer_index(world, "default");
     tl_graphs_load(world, &level.graphs);

@@ -55,8 +55,11 @@ typedef tl_status tl_work(tl_world *world, void *job, tl_error *err);
 tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err);
 
 /* load.c */
+struct tl_level;
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
                         tl_error *err);
+
+void tl_take_on_level(tl_world *world, const struct tl_level *level); /* settings and prefabs */
 
 /* describe.c */
 tl_value tl_quaternion(tl_arena *arena, tl_quat rot);

@@ -22,6 +22,8 @@ void fuzz_check_writing(tl_arena *arena, const tl_value *value);
 bool fuzz_check_commands(tl_arena *arena, const tl_value *packet);
 
 tl_world *fuzz_create_stage(void); /* from stage.yaml */
+tl_status fuzz_load_stage(const tl_value *saved, tl_world **out, tl_error *err);
+void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size); /* as dice for turns */
 void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *sender);
 void fuzz_step(tl_world *world, tl_arena *arena);   /* and checks the events */
 void fuzz_finish(tl_world *world, tl_arena *arena); /* a last step, a snapshot, and the end */

@@ -11,7 +11,7 @@ static void check_log_line(void *context, const char *line)
     fuzz_check_message(line);
 }
 
-tl_world *fuzz_create_stage(void)
+tl_status fuzz_load_stage(const tl_value *saved, tl_world **out, tl_error *err)
 {
     static tl_arena *arena;
     static tl_value level;
@@ -19,9 +19,14 @@ tl_world *fuzz_create_stage(void)
         arena = tl_arena_create(NULL);
         PROMISE(tl_world_file_load(arena, TL_STAGE, NULL, NULL, &level, NULL) == TL_OK);
     }
+    tl_world_def def = {.level = &level, .saved = saved, .log = check_log_line};
+    return tl_world_create(&def, out, err);
+}
+
+tl_world *fuzz_create_stage(void)
+{
     tl_world *world;
-    tl_world_def def = {.level = &level, .log = check_log_line};
-    PROMISE(tl_world_create(&def, &world, NULL) == TL_OK);
+    PROMISE(fuzz_load_stage(NULL, &world, NULL) == TL_OK);
     return world;
 }
 

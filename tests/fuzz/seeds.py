@@ -7,6 +7,7 @@ import json
 import pathlib
 import random
 import re
+import struct
 import sys
 
 import jwt
@@ -72,11 +73,35 @@ def tokens():
             jwt.encode(claims[-1], "a stranger's").encode()]
 
 
+def stored(value):
+    """As server/storage/coding.c writes it, for what is short."""
+    def text(string):
+        return bytes([len(string.encode())]) + string.encode() + b"\0"
+    if isinstance(value, dict):
+        return bytes([10, len(value)]) + b"".join(text(k) + stored(v) for k, v in value.items())
+    if isinstance(value, list):
+        return bytes([9, len(value)]) + b"".join(map(stored, value))
+    if isinstance(value, str):
+        return b"\6" + text(value[:30])
+    if value is None or isinstance(value, bool):
+        return bytes([{None: 0, False: 2, True: 3}[value]])
+    return b"\5" + struct.pack("<d", value)
+
+
+def pages():
+    step, name_ann = b"\0\0", b"\7\0\3ann\0"
+    walk = name_ann + b"\x12\0" + struct.pack("<3f", 6, 0, 0) + step
+    return [walk + b"\1\5" + b"\3\1" + step + b"\4\0" + step,
+            b"\6\0" + stored({"entities": 3}) + walk,
+            *(b"\2\1\0\0" + stored(json.loads(line)) + walk for line in json_lines()[::3])]
+
+
 def dice():
     return [random.Random(seed).randbytes(20 + 4 * seed) for seed in range(60)]
 
 
-SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice, "token": tokens}
+SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice, "token": tokens,
+         "journal": pages, "state": dice}
 
 
 def words(target):

@@ -1,10 +1,11 @@
 tl_add_suite(server_parts SOURCES parts.c LIBRARIES tl_server_parts)
 tl_add_suite(server_datagram SOURCES datagram.c LIBRARIES tl_server_parts)
 
-foreach(subject audiences joining lifecycle limits resuming rooms subscribe)
+foreach(subject audiences joining lifecycle limits reloading resuming rooms subscribe)
   tl_add_python_test(serve_${subject} test_${subject}.py)
 endforeach()
 
 # `./dev test` also builds this target with ThreadSanitizer, and runs the tests with this label.
 add_custom_target(thread_tests DEPENDS test_server_parts tripline_program)
-set_tests_properties(server_parts serve_joining serve_lifecycle serve_rooms PROPERTIES LABELS threads)
+set_tests_properties(server_parts serve_joining serve_lifecycle serve_reloading serve_rooms
+                     PROPERTIES LABELS threads)

@@ -44,7 +44,7 @@ class Starting(harness.Case):
     def test_usage_errors(self):
         self.assertIn("HOST:PORT", self.fails(2, "--listen", "7777"))
         self.assertIn("--threads", self.fails(2, "--threads", "0"))
-        self.assertIn("not built", self.fails(2, "--data", "folder"))
+        self.assertIn("not built", self.fails(2, "--nats", "url"))
 
     def test_the_manual_lists_every_flag(self):
         manual = "".join((harness.SOURCE / "docs" / page).read_text()
@@ -75,7 +75,7 @@ class Closing(harness.Case):
         server.join().paused = True
         ann = server.join()
         server.process.send_signal(signal.SIGHUP)
-        server.wait(lambda: "SIGHUP" in server.log(), "the signal")
+        server.wait(lambda: "nothing has changed" in server.log(), "the signal")
         ann.call("ping")
         server.process.send_signal(signal.SIGINT)
         ann.wait_closed()

@@ -1,28 +1,5 @@
-/* Random stories that are saved, restarted and reloaded at random ticks. */
+/* Random stories that are saved and loaded at random ticks. */
 #include "state/keeping.h"
-
-#include <inttypes.h>
-
-enum { MOST_EVENTS = 2000 };
-
-static void compare(const tl_value *kept, const tl_value *loaded, const char *what, uint64_t tick)
-{
-    for (uint32_t i = 0; i < kept->size; i++)
-        if (!tl_value_equal(&kept->members[i].value, tl_get(loaded, kept->members[i].key.text)))
-            complain("after tick %" PRIu64 " a loaded world has other `%s` in its %s", tick,
-                     kept->members[i].key.text, what);
-    if (kept->size != loaded->size)
-        complain("after tick %" PRIu64 " a loaded world has more in its %s", tick, what);
-}
-
-static void compare_states(stage *kept, stage *loaded)
-{
-    tl_value states[] = {stored_state(kept), stored_state(loaded)};
-    compare(&states[0], &states[1], "state", tl_world_tick(kept->world));
-    tl_value snapshots[] = {tl_world_snapshot(kept->world, kept->arena, "p", NULL, NULL),
-                            tl_world_snapshot(loaded->world, loaded->arena, "p", NULL, NULL)};
-    compare(&snapshots[0], &snapshots[1], "snapshot", tl_world_tick(kept->world));
-}
 
 static void play_tick(stage *s, const tl_value *tick)
 {
@@ -33,12 +10,6 @@ static void play_tick(stage *s, const tl_value *tick)
     stage_step(s);
     if (tl_world_event(s->world, MOST_EVENTS))
         abstain();
-}
-
-static void compare_events(stage *kept, stage *loaded)
-{
-    if (stage_digest(kept, NULL) != stage_digest(loaded, NULL))
-        complain("tick %" PRIu64 " differs in a loaded world", tl_world_tick(kept->world));
 }
 
 /* The ticks are drawn from what a story keeps as it is shrunk. */

@@ -44,7 +44,7 @@ class Server:
     """`address` is HOST:PORT. Waiting for anything keeps all of its clients serviced."""
 
     def __init__(self, world_path, *flags, env=None):
-        self.clients = []
+        self.clients, self.crashed = [], False
         self._log = tempfile.NamedTemporaryFile()
         self.process = subprocess.Popen(
             [program("tripline"), "serve", str(world_path), "--listen", "127.0.0.1:0",
@@ -109,9 +109,20 @@ class Server:
         if self.process.returncode != 0 or SANITIZER_REPORT.search(self.log()):
             raise AssertionError(f"server status {self.process.returncode}, log:\n{self.log()}")
 
+    def crash(self):
+        """Kills it, unless it has ended. Its clients then have all that it sent."""
+        self.crashed = True
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+        self.pump(0)
+        if SANITIZER_REPORT.search(self.log()):
+            raise AssertionError(f"server log:\n{self.log()}")
+
     def release(self):
         try:
-            self.stop()
+            if not self.crashed:
+                self.stop()
         finally:
             self._log.close()
             self.clients.clear()

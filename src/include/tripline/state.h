@@ -30,6 +30,7 @@ typedef struct tl_revision_def {
     const tl_value *before, *after; /* world files; neither is borrowed */
     tl_faults *faults;              /* gets all faults and warnings of `after`; may be NULL */
     tl_allocator allocator;
+    const tl_limits *limits; /* that `after` must keep to; NULL for the defaults */
     uint64_t reserved[4];
 } tl_revision_def;
 

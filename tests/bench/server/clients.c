@@ -1,4 +1,5 @@
-/* Many clients in one room, beside a bare ENet loop. Each repeat starts both afresh. */
+/* Many clients in one room, beside a bare ENet loop or beside a server without --data. Each repeat
+ * starts both afresh. */
 #include "bench/server/rows.h"
 
 #include "bench/server/bare.h"
@@ -113,4 +114,34 @@ void bench_many_clients(const bench_row *row, const bench_options *options, benc
     bench_add_target(result, (bench_target){"difference in enters from the library's", "%",
                                             100 * enters_apart / fmax((double)due, 1),
                                             BENCH_AT_MOST, 1, .vital = true});
+}
+
+void bench_stored_clients(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_scene scene = scene_of(row);
+    bench_world_file world = bench_world_file_write(&scene, scene.first_player, "actor");
+    bench_scene_destroy(&scene);
+
+    uint64_t undelivered = 0;
+    double ratio = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        bench_load with = put_load_on(bench_serve_with_data(&world, row->size + 2), row, true);
+        undelivered += with.undelivered;
+        bench_sample(result, "with --data, CPU an update", "us", with.update_us);
+        bench_sample(result, "with --data, rate reached", "Hz", with.rate);
+        bench_sample(result, "with --data, events delivered", "a second", with.event_rate);
+        if (options->no_peer)
+            continue;
+        bench_load without = put_load_on(bench_serve(&world, row->size + 2, 0), row, true);
+        bench_sample(result, "without, CPU an update", "us", without.update_us);
+        ratio =
+            bench_sample(result, "with against without", "x", with.update_us / without.update_us);
+    }
+    fclose(world.file);
+
+    if (!options->no_peer)
+        bench_add_target(result, (bench_target){"CPU against no --data", "x", ratio, BENCH_AT_MOST,
+                                                1.25, .vital = false});
+    bench_add_target(result, (bench_target){"events not delivered exactly once", "",
+                                            (double)undelivered, BENCH_AT_MOST, 0, .vital = true});
 }

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "bench/memory.h"
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -72,6 +73,33 @@ bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint3
     return server;
 }
 
+bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients)
+{
+    /* Not /tmp, which is often memory. */
+    const char *parent = getenv("TMPDIR");
+    char folder[sizeof(bench_process){0}.folder];
+    snprintf(folder, sizeof folder, "%s/tripline-bench-XXXXXX", parent ? parent : "/var/tmp");
+    if (!mkdtemp(folder))
+        bench_fail(folder, strerror(errno));
+    setenv("TRIPLINE_DATA", folder, 1);
+    bench_process server = bench_serve(world, clients, 0);
+    unsetenv("TRIPLINE_DATA");
+    memcpy(server.folder, folder, sizeof folder);
+    return server;
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        bench_fail(path, strerror(errno));
+    for (const struct dirent *file; (file = readdir(folder));)
+        if (file->d_name[0] != '.')
+            unlinkat(dirfd(folder), file->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
 void bench_await_ready(bench_process *server)
 {
     char line[128];
@@ -86,6 +114,8 @@ void bench_stop(bench_process *process)
     kill(process->id, SIGKILL);
     waitpid(process->id, NULL, 0);
     fclose(process->output);
+    if (process->folder[0])
+        remove_folder(process->folder);
 }
 
 static double read_ms(clockid_t clock)

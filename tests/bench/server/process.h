@@ -11,6 +11,7 @@ typedef struct bench_process {
     pid_t id;
     FILE *output;
     ENetAddress address; /* of a server, on loopback */
+    char folder[256];    /* its --data, or empty */
 } bench_process;
 
 /* A world file that has no name on disk, so nothing is left behind. */
@@ -31,6 +32,9 @@ bench_process bench_start(const char *const *arguments);
 
 /* `tripline serve` on a free port, ready for clients. 0 threads are its default. */
 bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint32_t threads);
+
+/* The same with --data, in a new folder under $TMPDIR or /var/tmp that bench_stop removes. */
+bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients);
 void bench_await_ready(bench_process *server);
 void bench_stop(bench_process *process);
 

@@ -41,7 +41,8 @@ static uint32_t forget(listener *l, fact_kind kind, const char *owner, const cha
 {
     uint32_t before = l->count;
     for (uint32_t i = l->count; i-- > 0 && !(other && l->count < before);)
-        if (matches(&l->facts[i], kind, owner, other) && l->facts[i].owner_slot == slot)
+        if (matches(&l->facts[i], kind, owner, other) &&
+            (l->by_name_alone || l->facts[i].owner_slot == slot))
             l->facts[i] = l->facts[--l->count];
     return before - l->count;
 }

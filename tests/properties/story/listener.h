@@ -23,6 +23,7 @@ typedef struct listener {
     fact facts[16384];
     uint32_t count;
     uint64_t seq;
+    bool by_name_alone; /* for one that hears several worlds, whose slots differ */
 } listener;
 
 /* Hears the last step's events, calling `before` (or NULL) ahead of each. */

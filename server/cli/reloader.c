@@ -1,0 +1,140 @@
+#include "cli/reloader.h"
+
+#include "cli/load.h"
+#include "common/log.h"
+#include "common/memory.h"
+
+/* Polling also sees a file that is replaced, or reached through a link or a container's mount.
+ * Half of a file may well be a valid world, so it has to lie still before it is read. */
+enum { POLL_MS = 200, SETTLE_MS = 500 };
+
+typedef struct edition {
+    tl_arena *arena;
+    const tl_value *level;
+} edition;
+
+struct tl_reloader {
+    tl_gate *gate;
+    const tl_config *config;
+    uv_fs_poll_t poll;
+    uv_timer_t settling;
+    edition current;
+    bool busy, stopped;
+    bool wanted, asked; /* another reload; `asked` if somebody waits to read its outcome */
+
+    /* The job's, while it runs. */
+    uv_work_t job;
+    edition next;
+    tl_revision *revision;
+    bool sound, speaks;
+};
+
+static void begin_if_wanted(tl_reloader *self);
+
+static void discard_next(tl_reloader *self)
+{
+    tl_revision_destroy(self->revision);
+    tl_arena_destroy(self->next.arena);
+    self->revision = NULL;
+    self->next = (edition){0};
+    self->busy = false;
+}
+
+static void on_reloaded(void *context)
+{
+    tl_reloader *self = context;
+    edition old = self->current;
+    self->current = self->next;
+    self->next = old;
+    discard_next(self);
+    tl_log("reloaded %s", self->config->world_path);
+    begin_if_wanted(self);
+}
+
+static void read_file(uv_work_t *job)
+{
+    tl_reloader *self = job->data;
+    tl_revision_def def = {.before = self->current.level, .limits = &self->config->limits};
+    self->next.arena = tl_arena_create(NULL);
+    self->sound =
+        tl_load_revision(self->config->world_path, self->next.arena, &def, &self->revision);
+    self->next.level = def.after;
+}
+
+static void on_read(uv_work_t *job, int cancelled)
+{
+    (void)cancelled;
+    tl_reloader *self = job->data;
+    if (self->stopped)
+        return;
+    if (self->revision) {
+        tl_gate_reload(self->gate, (tl_reload){self->next.level, self->revision}, on_reloaded,
+                       self);
+        return;
+    }
+    if (!self->sound)
+        tl_log("not reloading %s; the old world runs on", self->config->world_path);
+    else if (self->speaks)
+        tl_log("nothing has changed in %s", self->config->world_path);
+    discard_next(self);
+    begin_if_wanted(self);
+}
+
+static void begin_if_wanted(tl_reloader *self)
+{
+    if (!self->wanted || self->busy || self->stopped)
+        return;
+    self->busy = true;
+    self->speaks = self->asked;
+    self->wanted = self->asked = false;
+    uv_queue_work(self->settling.loop, &self->job, read_file, on_read);
+}
+
+void tl_reloader_request(tl_reloader *self)
+{
+    self->wanted = self->asked = true;
+    begin_if_wanted(self);
+}
+
+static void on_settled(uv_timer_t *timer)
+{
+    tl_reloader *self = timer->data;
+    self->wanted = true;
+    begin_if_wanted(self);
+}
+
+static void on_change(uv_fs_poll_t *poll, int status, const uv_stat_t *before, const uv_stat_t *now)
+{
+    (void)status, (void)before, (void)now;
+    tl_reloader *self = poll->data;
+    uv_timer_start(&self->settling, on_settled, SETTLE_MS, 0);
+}
+
+tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_gate *gate, const tl_config *config,
+                               tl_arena *arena, const tl_value *level)
+{
+    tl_reloader *self = TL_NEW(tl_reloader, 1);
+    *self = (tl_reloader){gate, config, .current = {arena, level}};
+    uv_fs_poll_init(loop, &self->poll);
+    uv_timer_init(loop, &self->settling);
+    self->poll.data = self->settling.data = self->job.data = self;
+    if (config->watch) {
+        uv_fs_poll_start(&self->poll, on_change, config->world_path, POLL_MS);
+        on_change(&self->poll, 0, NULL, NULL); /* it may have changed since it was loaded */
+    }
+    return self;
+}
+
+void tl_reloader_stop(tl_reloader *self)
+{
+    self->stopped = true;
+    uv_fs_poll_stop(&self->poll);
+    uv_timer_stop(&self->settling);
+}
+
+void tl_reloader_destroy(tl_reloader *self)
+{
+    discard_next(self);
+    tl_arena_destroy(self->current.arena);
+    free(self);
+}

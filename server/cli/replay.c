@@ -1,0 +1,145 @@
+/* tripline replay: a data folder's journal through the simulation again. */
+#include "cli/subcommands.h"
+
+#include "cli/cli.h"
+#include "storage/playback.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#define PROGRAM "tripline replay"
+
+typedef struct replay {
+    tl_store *store;
+    TL_ARRAY(const char *) rooms;
+    const char *room;
+    tl_arena *arena;
+    tl_buffer line;
+    int write_failure; /* an errno */
+    bool failed;
+} replay;
+
+static void print_line(replay *self, FILE *stream, const tl_value *value)
+{
+    tl_buffer_clear(&self->line);
+    tl_json_write(&self->line, value);
+    tl_buffer_append_byte(&self->line, '\n');
+    if (fwrite(self->line.bytes, 1, self->line.size, stream) < self->line.size && stream == stdout)
+        self->write_failure = errno;
+    tl_arena_reset(self->arena);
+}
+
+static void show(void *context, const tl_event *event)
+{
+    replay *self = context;
+    tl_value value = tl_event_to_value(self->arena, event);
+    print_line(self, stdout, &value);
+}
+
+static void show_side(replay *self, const char *label, tl_bytes event)
+{
+    (void)fprintf(stderr, "  %-9s ", label);
+    tl_value value;
+    if (event.size > 0 && tl_msgpack_read(self->arena, event.at, event.size, &value, NULL) == TL_OK)
+        print_line(self, stderr, &value);
+    else
+        (void)fputs("nothing more\n", stderr);
+}
+
+static void differ(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed)
+{
+    replay *self = context;
+    self->failed = true;
+    (void)fprintf(stderr, PROGRAM ": room %s differs at tick %" PRIu64 "\n",
+                  tl_quote(self->room).text, tick);
+    show_side(self, "stored:", stored);
+    show_side(self, "replayed:", replayed);
+}
+
+static void replay_room(replay *self)
+{
+    tl_playback playback = {.store = self->store, .show = show, .differ = differ, .context = self};
+    tl_playback_open(&playback);
+    tl_entry_ids entries = {0};
+    tl_error why;
+    tl_status status = tl_list_entries(self->store, self->room, true, &entries, &why);
+    if (status == TL_OK && entries.count == 0)
+        status = tl_fail(&why, TL_ERR_STORAGE, "no room of this name is stored");
+    for (size_t i = 0; i < entries.count && status == TL_OK && !self->write_failure; i++)
+        status = tl_playback_play(&playback, entries.items[i], &why);
+    if (status != TL_OK) {
+        (void)fprintf(stderr, PROGRAM ": room %s: %s\n", tl_quote(self->room).text, why.message);
+        self->failed = true;
+    }
+    free(entries.items);
+    tl_playback_close(&playback);
+}
+
+static void list_room(void *context, const char *room)
+{
+    replay *self = context;
+    TL_PUSH(self->rooms, room);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void replay_rooms(replay *self)
+{
+    for (size_t i = 0; i < self->rooms.count && !self->write_failure; i++) {
+        self->room = self->rooms.items[i];
+        if (self->rooms.count > 1)
+            (void)fprintf(stderr, "room %s\n", tl_quote(self->room).text);
+        replay_room(self);
+        if (fflush(stdout) != 0)
+            self->write_failure = errno;
+    }
+    if (self->write_failure)
+        (void)fprintf(stderr, PROGRAM ": cannot write the events: %s\n",
+                      strerror(self->write_failure));
+}
+
+static int replay_folder(const char *folder, const char *room)
+{
+    replay self = {.line.allocator = tl_vital_memory};
+    tl_error why;
+    if (tl_sqlite_store_open(folder, TL_STORE_READ, &self.store, &why) != TL_OK) {
+        (void)fprintf(stderr, PROGRAM ": cannot use the data folder %s: %s\n",
+                      tl_quote(folder).text, why.message);
+        return TL_EXIT_FAILED;
+    }
+    self.arena = tl_arena_create(&tl_vital_memory);
+    if (room)
+        list_room(&self, room);
+    else
+        self.store->methods->each_room(self.store, list_room, &self);
+    if (self.rooms.count > 1)
+        qsort(self.rooms.items, self.rooms.count, sizeof *self.rooms.items, by_name);
+    replay_rooms(&self);
+
+    self.store->methods->close(self.store);
+    tl_arena_destroy(self.arena);
+    tl_buffer_release(&self.line);
+    free(self.rooms.items);
+    return self.failed || self.write_failure ? TL_EXIT_FAILED : TL_EXIT_OK;
+}
+
+int tl_replay_main(int argc, char **argv)
+{
+    const char *folder = NULL, *room = NULL;
+    const tl_operand operand = {.name = "DIR", .doc = "a server's --data", .text = &folder};
+    const tl_flag flag = {"room", "ROOM", "only this room; otherwise one after another",
+                          .text = &room};
+    const tl_cli cli = {
+        .program = PROGRAM,
+        .summary = "Runs a stored journal again, and prints its events and replies as JSON Lines.\n"
+                   "The exit status is 1 if the events differ from those that were stored.",
+        .operands = &operand,
+        .operand_count = 1,
+        .flags = &flag,
+        .flag_count = 1};
+    int exit_status;
+    return tl_cli_parse(&cli, argc, argv, &exit_status) ? replay_folder(folder, room) : exit_status;
+}

@@ -1,0 +1,96 @@
+/* A checkpoint is a map, so that later versions can add to it. */
+#include "storage/checkpoint.h"
+
+#include "base/base.h"
+#include "base/limits.h"
+#include <stdio.h>
+
+#define LIMIT(name)                                                                                \
+    {                                                                                              \
+#name, offsetof(tl_limits, name)                                                           \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset;
+} stored_limits[] = {LIMIT(nesting), LIMIT(entities), LIMIT(timers), LIMIT(layers), LIMIT(points)};
+
+static uint32_t limit_in(const tl_limits *limits, size_t index)
+{
+    return *(const uint32_t *)((const char *)limits + stored_limits[index].offset);
+}
+
+tl_value tl_limits_to_value(const tl_limits *limits, tl_arena *arena)
+{
+    tl_value map = tl_map();
+    for (size_t i = 0; i < TL_COUNT(stored_limits); i++)
+        tl_map_add(arena, &map, stored_limits[i].name, tl_int(limit_in(limits, i)));
+    return map;
+}
+
+bool tl_limits_from_value(const tl_value *map, tl_limits *out)
+{
+    tl_limits given = {0};
+    for (size_t i = 0; i < TL_COUNT(stored_limits); i++) {
+        const tl_value *limit = tl_get(map, stored_limits[i].name);
+        if (limit && limit->kind == TL_INT)
+            *(uint32_t *)((char *)&given + stored_limits[i].offset) = (uint32_t)limit->integer;
+    }
+    return tl_limits_settle(&given, out, NULL) == TL_OK;
+}
+
+bool tl_limits_differ(const tl_limits *a, const tl_limits *b)
+{
+    for (size_t i = 0; i < TL_COUNT(stored_limits); i++)
+        if (limit_in(a, i) != limit_in(b, i))
+            return true;
+    return false;
+}
+
+tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_world *world,
+                              tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value saved, all = tl_map();
+    tl_status status = tl_world_save(world, arena, &saved, err);
+    if (status == TL_OK) {
+        tl_map_add(arena, &all, "incarnation", tl_text(heading->incarnation));
+        tl_map_add(arena, &all, "has_reader", tl_bool(heading->has_reader));
+        tl_map_add(arena, &all, "keeps_all", tl_bool(heading->keeps_all));
+        tl_map_add(arena, &all, "limits", tl_limits_to_value(&heading->limits, arena));
+        tl_map_add(arena, &all, "world", saved);
+        tl_put_value(out, &all);
+    }
+    tl_arena_destroy(arena);
+    return status;
+}
+
+static bool is_set(const tl_value *map, const char *key)
+{
+    const tl_value *flag = tl_get(map, key);
+    return flag && flag->kind == TL_BOOL && flag->boolean;
+}
+
+bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved)
+{
+    tl_taker in = {.rest = bytes};
+    tl_value all = tl_take_value(&in, arena);
+    const char *incarnation = tl_as_text(tl_get(&all, "incarnation"));
+    const tl_value *world = tl_get(&all, "world");
+    if (in.failed || !incarnation || !world)
+        return false;
+    *heading = (tl_heading){.has_reader = is_set(&all, "has_reader"),
+                            .keeps_all = is_set(&all, "keeps_all")};
+    snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
+    *saved = *world;
+    return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);
+}
+
+tl_edition tl_edition_of(const tl_value *level)
+{
+    tl_edition edition = {.bytes.allocator = tl_vital_memory};
+    tl_put_value(&edition.bytes, level);
+    edition.number =
+        tl_entry_checksum(&(tl_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&edition.bytes)});
+    return edition;
+}

@@ -1,0 +1,34 @@
+/* The bytes of a checkpoint, and of the world file that it rests on. */
+#ifndef TL_CHECKPOINT_H
+#define TL_CHECKPOINT_H
+
+#include "host.h"
+#include "storage/coding.h"
+
+/* What is kept of a room beside its world. */
+typedef struct tl_heading {
+    char incarnation[17];
+    bool has_reader, keeps_all; /* as in its history */
+    tl_limits limits;           /* under which its journal runs */
+} tl_heading;
+
+/* These three go by the limits that can decide an event. */
+tl_value tl_limits_to_value(const tl_limits *limits, tl_arena *arena);
+bool tl_limits_from_value(const tl_value *map, tl_limits *out); /* false if one is too high */
+bool tl_limits_differ(const tl_limits *a, const tl_limits *b);
+
+tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_world *world,
+                              tl_error *err);
+
+/* False if it is not one. `saved` borrows from the bytes and the arena. */
+bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved);
+
+/* A world file as it is stored. Its number is a hash, so comments and layout do not change it. */
+typedef struct tl_edition {
+    int64_t number;
+    tl_buffer bytes;
+} tl_edition;
+
+tl_edition tl_edition_of(const tl_value *level); /* release its `bytes` */
+
+#endif

@@ -1,0 +1,125 @@
+#include "storage/journal.h"
+
+#include "common/packets.h"
+#include <float.h>
+#include <math.h>
+
+void tl_journal_init(tl_journal *journal)
+{
+    const tl_buffer empty = {.allocator = tl_vital_memory};
+    *journal = (tl_journal){.records = empty, .events = empty, .scratch = empty};
+}
+
+void tl_journal_release(tl_journal *journal)
+{
+    tl_buffer_release(&journal->records);
+    tl_buffer_release(&journal->events);
+    tl_buffer_release(&journal->scratch);
+    free(journal->movers.items);
+}
+
+void tl_journal_mark(tl_journal *journal, tl_record_kind record, uint64_t number)
+{
+    tl_buffer_append_byte(&journal->records, record);
+    tl_put_count(&journal->records, number);
+}
+
+void tl_journal_command(tl_journal *journal, const tl_value *command, const tl_sender *sender)
+{
+    tl_value player = tl_text(sender->player);
+    tl_journal_mark(journal, TL_RECORD_COMMAND, sender->id);
+    tl_put_value(&journal->records, &player);
+    tl_put_count(&journal->records, sender->observer);
+    tl_put_value(&journal->records, command);
+}
+
+/* An id means nothing to a world that was loaded, so each is explained once in a chapter. */
+static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_id entity)
+{
+    TL_RESERVE(journal->movers, (size_t)entity.slot + 1);
+    tl_mover *mover = &journal->movers.items[entity.slot];
+    if (mover->generation != entity.generation + 1) {
+        *mover = (tl_mover){entity.generation + 1, (uint32_t)journal->movers.count++};
+        tl_whereabouts found;
+        tl_journal_mark(journal, TL_RECORD_NAME, 0);
+        tl_put_text(&journal->records, tl_world_locate(world, entity, &found) ? found.name : "");
+    }
+    return mover->number;
+}
+
+static bool fits_float(double number)
+{
+    return fabs(number) <= FLT_MAX && (float)number == number;
+}
+
+void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
+                     const double *yaw)
+{
+    uint32_t mover = number_of(journal, world, entity);
+    const double numbers[] = {pos.x, pos.y, pos.z, yaw ? *yaw : 0};
+    size_t count = yaw ? 4 : 3;
+    bool narrow = true;
+    for (size_t i = 0; i < count; i++)
+        narrow &= fits_float(numbers[i]);
+    tl_journal_mark(journal,
+                    TL_RECORD_MOVE + (yaw ? TL_MOVE_HAS_YAW : 0) + (narrow ? TL_MOVE_IS_NARROW : 0),
+                    mover);
+    for (size_t i = 0; i < count; i++)
+        if (narrow)
+            tl_put_float(&journal->records, (float)numbers[i]);
+        else
+            tl_put_double(&journal->records, numbers[i]);
+}
+
+void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena)
+{
+    size_t count = 0;
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
+        if (event->seq == 0)
+            continue;
+        tl_buffer_recycle(&journal->scratch);
+        tl_event_write(&journal->scratch, event, arena);
+        tl_put_event(&journal->events,
+                     (tl_stored_event){event->seq, event->kind, tl_bytes_of(&journal->scratch)});
+        count++;
+    }
+    tl_journal_mark(journal, TL_RECORD_STEP, count);
+    journal->whole = journal->records.size;
+}
+
+void tl_put_event(tl_buffer *out, tl_stored_event event)
+{
+    tl_put_count(out, event.seq);
+    tl_put_count(out, event.kind);
+    tl_put_bytes(out, event.bytes);
+}
+
+tl_stored_event tl_take_event(tl_taker *in)
+{
+    tl_stored_event event = {.seq = tl_take_count(in)};
+    uint64_t kind = tl_take_count(in);
+    event.kind = kind < TL_EVENT_KIND_COUNT ? (tl_event_kind)kind : TL_EVENT_UNKNOWN;
+    event.bytes = tl_take_bytes(in);
+    return event;
+}
+
+void tl_journal_turn_page(tl_journal *journal)
+{
+    tl_buffer *records = &journal->records;
+    size_t rest = records->size - journal->whole;
+    if (rest > 0) {
+        memmove(records->bytes, records->bytes + journal->whole, rest);
+        records->size = rest;
+    } else {
+        tl_buffer_recycle(records);
+    }
+    tl_buffer_recycle(&journal->events);
+    journal->whole = 0;
+}
+
+void tl_journal_begin_chapter(tl_journal *journal)
+{
+    free(journal->movers.items);
+    memset(&journal->movers, 0, sizeof journal->movers);
+}

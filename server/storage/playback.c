@@ -1,0 +1,251 @@
+#include "storage/playback.h"
+
+#include "base/limits.h"
+#include "common/packets.h"
+#include <inttypes.h>
+
+#define MAX_TICK (UINT64_C(1) << 53)
+
+static void release_level(tl_stored_level *level)
+{
+    tl_buffer_release(&level->bytes);
+    if (level->arena)
+        tl_arena_destroy(level->arena);
+    *level = (tl_stored_level){0};
+}
+
+void tl_playback_open(tl_playback *self)
+{
+    self->arena = tl_arena_create(&tl_vital_memory);
+    self->entry.allocator = self->encoded.allocator = tl_vital_memory;
+}
+
+void tl_playback_close(tl_playback *self)
+{
+    tl_world_destroy(self->world);
+    release_level(&self->level);
+    tl_arena_destroy(self->arena);
+    tl_buffer_release(&self->entry);
+    tl_buffer_release(&self->encoded);
+    free(self->movers.items);
+}
+
+tl_status tl_list_entries(tl_store *store, const char *room, bool all, tl_entry_ids *out,
+                          tl_error *err)
+{
+    tl_buffer memory = {.allocator = tl_vital_memory};
+    tl_status status = TL_OK;
+    tl_entry entry;
+    for (tl_entry_id id = store->methods->newest(store, room); id; id = entry.previous) {
+        status = store->methods->read(store, id, TL_READ_HEAD, &memory, &entry, err);
+        if (status != TL_OK || !entry.name)
+            break;
+        TL_PUSH(*out, id);
+        if (!all && entry.kind != TL_ENTRY_PAGE)
+            break;
+    }
+    tl_buffer_release(&memory);
+    for (size_t first = 0, end = out->count; first + 1 < end; first++, end--) {
+        tl_entry_id held = out->items[first];
+        out->items[first] = out->items[end - 1];
+        out->items[end - 1] = held;
+    }
+    return status;
+}
+
+static tl_status unreadable(tl_error *err)
+{
+    return tl_fail(err, TL_ERR_STORAGE, "it is not in the format that this version writes");
+}
+
+static tl_status read_level(tl_store *store, int64_t number, tl_stored_level *out, tl_error *err)
+{
+    *out = (tl_stored_level){.number = number,
+                             .bytes.allocator = tl_vital_memory,
+                             .arena = tl_arena_create(&tl_vital_memory)};
+    tl_status status = store->methods->read_level(store, number, &out->bytes, err);
+    tl_taker in = {.rest = tl_bytes_of(&out->bytes)};
+    out->value = tl_take_value(&in, out->arena);
+    return status == TL_OK && in.failed ? unreadable(err) : status;
+}
+
+static tl_status load_checkpoint(tl_playback *self, const tl_entry *checkpoint, tl_error *err)
+{
+    tl_world_destroy(self->world);
+    self->world = NULL;
+    self->differs = false;
+    self->movers.count = 0;
+    if (!self->level.arena || self->level.number != checkpoint->level) {
+        release_level(&self->level);
+        if (read_level(self->store, checkpoint->level, &self->level, err) != TL_OK)
+            return TL_ERR_STORAGE;
+    }
+    tl_value saved;
+    if (!tl_checkpoint_read(checkpoint->body, self->arena, &self->heading, &saved))
+        return unreadable(err);
+
+    /* It may hold more than its limits allow, if they have been lowered. */
+    tl_limits limits = tl_highest_limits;
+    limits.memory_mib = self->def.limits ? self->def.limits->memory_mib : 0;
+    tl_world_def def = self->def;
+    def.limits = &limits;
+    def.level = &self->level.value;
+    def.saved = &saved;
+    tl_status status = tl_world_create(&def, &self->world, err);
+    if (status == TL_OK)
+        tl_world_set_limits(self->world, &self->heading.limits);
+    return status;
+}
+
+/* Either may be missing. */
+static void compare(tl_playback *self, tl_bytes stored, const tl_event *event)
+{
+    if (self->differs)
+        return;
+    tl_buffer_clear(&self->encoded);
+    if (event)
+        tl_event_write(&self->encoded, event, self->arena);
+    tl_bytes replayed = tl_bytes_of(&self->encoded);
+    self->differs = stored.size != replayed.size ||
+                    (stored.size > 0 && memcmp(stored.at, replayed.at, stored.size) != 0);
+    if (self->differs && self->differ)
+        self->differ(self->context, tl_world_tick(self->world), stored, replayed);
+}
+
+static tl_status step(tl_playback *self, uint64_t stored_count, tl_taker *stored, tl_error *err)
+{
+    if (tl_world_step(self->world) != TL_OK)
+        return tl_fail(err, TL_ERR_MEMORY, "memory ran out");
+    uint64_t count = 0;
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(self->world, i)); i++) {
+        if (self->show)
+            self->show(self->context, event);
+        if (event->seq)
+            compare(self, count++ < stored_count ? tl_take_event(stored).bytes : (tl_bytes){0},
+                    event);
+    }
+    for (; count < stored_count && !stored->failed; count++)
+        compare(self, tl_take_event(stored).bytes, NULL);
+    return TL_OK;
+}
+
+static void submit(tl_playback *self, uint64_t id, tl_taker *in)
+{
+    tl_value player = tl_take_value(in, self->arena);
+    tl_sender sender = {.id = id, .player = tl_as_text(&player), .observer = tl_take_count(in)};
+    tl_value command = tl_take_value(in, self->arena);
+    tl_world_submit(self->world, &command, &sender, NULL);
+}
+
+static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_taker *in)
+{
+    double numbers[4] = {0};
+    for (int i = 0; i < (flags & TL_MOVE_HAS_YAW ? 4 : 3); i++)
+        numbers[i] = flags & TL_MOVE_IS_NARROW ? tl_take_float(in) : tl_take_double(in);
+    if (mover < self->movers.count)
+        tl_world_move(self->world, self->movers.items[mover],
+                      (tl_vec3){numbers[0], numbers[1], numbers[2]},
+                      flags & TL_MOVE_HAS_YAW ? &numbers[3] : NULL, NULL);
+}
+
+tl_status tl_playback_revise(tl_playback *self, const tl_value *level, tl_error *err)
+{
+    tl_revision *revision = NULL;
+    tl_revision_def def = {
+        .before = &self->level.value, .after = level, .limits = &tl_highest_limits};
+    tl_status status = tl_revision_create(&def, &revision, err);
+    if (status == TL_OK) {
+        status = tl_world_reload(self->world, revision, err);
+        tl_revision_destroy(revision);
+    }
+    return status;
+}
+
+static tl_status reload(tl_playback *self, int64_t number, tl_error *err)
+{
+    tl_stored_level level;
+    tl_status status = read_level(self->store, number, &level, err);
+    if (status == TL_OK)
+        status = tl_playback_revise(self, &level.value, err);
+    release_level(&self->level);
+    self->level = level;
+    return status;
+}
+
+static tl_status change_limits(tl_playback *self, tl_taker *in, tl_error *err)
+{
+    tl_value stored = tl_take_value(in, self->arena);
+    if (!tl_limits_from_value(&stored, &self->heading.limits))
+        return unreadable(err);
+    tl_world_set_limits(self->world, &self->heading.limits);
+    return TL_OK;
+}
+
+static tl_status play_record(tl_playback *self, tl_taker *in, tl_taker *events, tl_error *err)
+{
+    unsigned record = tl_take_byte(in);
+    uint64_t number = tl_take_count(in);
+    switch (record) {
+    case TL_RECORD_STEP:
+        return step(self, number, events, err);
+    case TL_RECORD_SKIP:
+        if (number > MAX_TICK || number + tl_world_tick(self->world) > MAX_TICK)
+            return unreadable(err);
+        tl_world_skip(self->world, number);
+        return TL_OK;
+    case TL_RECORD_COMMAND:
+        submit(self, number, in);
+        return TL_OK;
+    case TL_RECORD_DISCONNECT:
+        tl_world_disconnect(self->world, number);
+        return TL_OK;
+    case TL_RECORD_RESTART:
+        return tl_world_restart(self->world, err);
+    case TL_RECORD_RELOAD:
+        return reload(self, (int64_t)number, err);
+    case TL_RECORD_LIMITS:
+        return change_limits(self, in, err);
+    case TL_RECORD_NAME:
+        TL_PUSH(self->movers, tl_world_find(self->world, tl_take_text(in)));
+        return TL_OK;
+    default:
+        if ((record & ~TL_MOVE_FLAGS) != TL_RECORD_MOVE)
+            return unreadable(err);
+        move(self, record, number, in);
+        return TL_OK;
+    }
+}
+
+static tl_status play_page(tl_playback *self, const tl_entry *page, tl_error *err)
+{
+    tl_taker records = {.rest = page->body}, events = {.rest = page->events};
+    tl_status status = self->world ? TL_OK : unreadable(err);
+    while (status == TL_OK && tl_has_more(&records)) {
+        tl_arena_reset(self->arena);
+        status = play_record(self, &records, &events, err);
+    }
+    if (status == TL_OK && (records.failed || events.failed || tl_has_more(&events)))
+        return unreadable(err);
+    return status;
+}
+
+tl_status tl_playback_play(tl_playback *self, tl_entry_id id, tl_error *err)
+{
+    tl_entry entry;
+    tl_error why;
+    tl_status status =
+        self->store->methods->read(self->store, id, TL_READ_ALL, &self->entry, &entry, &why);
+    if (status == TL_OK && !entry.name)
+        status = tl_fail(&why, TL_ERR_STORAGE, "it is missing");
+    if (status == TL_OK) {
+        tl_arena_reset(self->arena);
+        self->last_kind = entry.kind;
+        status = entry.kind == TL_ENTRY_PAGE ? play_page(self, &entry, &why)
+                                             : load_checkpoint(self, &entry, &why);
+    }
+    if (status == TL_OK)
+        return TL_OK;
+    return tl_fail(err, status == TL_ERR_MEMORY ? status : TL_ERR_STORAGE,
+                   "entry %" PRId64 " cannot be used: %s", id, why.message);
+}

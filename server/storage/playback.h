@@ -1,0 +1,51 @@
+/* Runs what is stored of a room through a world again, and compares the events. */
+#ifndef TL_PLAYBACK_H
+#define TL_PLAYBACK_H
+
+#include "storage/checkpoint.h"
+#include "storage/journal.h"
+
+typedef TL_ARRAY(tl_entry_id) tl_entry_ids;
+
+/* A world file as it is stored. `value` borrows from the other two. */
+typedef struct tl_stored_level {
+    int64_t number;
+    tl_value value;
+    tl_buffer bytes;
+    tl_arena *arena;
+} tl_stored_level;
+
+typedef struct tl_playback {
+    /* Set by the caller. */
+    tl_store *store;
+    tl_world_def def; /* but for `level`, `saved` and the limits that are stored */
+    void (*show)(void *context, const tl_event *event); /* gets replies too */
+    /* Called for the first pair in a chapter that differs. Either may be empty. */
+    void (*differ)(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed);
+    void *context;
+
+    tl_world *world; /* may be taken, leaving NULL */
+    tl_stored_level level;
+    tl_heading heading; /* of the last checkpoint */
+    tl_entry_kind last_kind;
+    bool differs; /* since the last checkpoint */
+
+    tl_arena *arena;
+    tl_buffer entry, encoded;
+    TL_ARRAY(tl_entity_id) movers; /* by the number that the journal gives them */
+} tl_playback;
+
+void tl_playback_open(tl_playback *playback);
+void tl_playback_close(tl_playback *playback);
+
+/* A room's entries, oldest first: all that are kept, or those from its last checkpoint on. */
+tl_status tl_list_entries(tl_store *store, const char *room, bool all, tl_entry_ids *out,
+                          tl_error *err);
+
+/* A checkpoint replaces the world, and a page is given to it. */
+tl_status tl_playback_play(tl_playback *playback, tl_entry_id id, tl_error *err);
+
+/* Takes the world from the level that it has to another. */
+tl_status tl_playback_revise(tl_playback *playback, const tl_value *level, tl_error *err);
+
+#endif

@@ -1,0 +1,135 @@
+#include "storage/recovery.h"
+
+#include "base/limits.h"
+#include "common/log.h"
+#include "formats/wire.h"
+#include "resume/history.h"
+
+static tl_status list_announced(tl_playback *scratch, const tl_entry_ids *chapter, tl_value *list,
+                                tl_error *err)
+{
+    tl_store *store = scratch->store;
+    tl_arena *arena = scratch->arena;
+    tl_status status = TL_OK;
+    for (size_t i = 1; i < chapter->count && status == TL_OK; i++) {
+        tl_entry page = {0};
+        status = store->methods->read(store, chapter->items[i], TL_READ_EVENTS, &scratch->entry,
+                                      &page, err);
+        for (tl_taker in = {.rest = page.events}; tl_has_more(&in) && status == TL_OK;) {
+            tl_bytes event = tl_take_event(&in).bytes;
+            tl_value value = tl_null();
+            status = tl_msgpack_read(arena, event.at, event.size, &value, err);
+            tl_list_add(arena, list, tl_value_copy(arena, &value));
+        }
+    }
+    return status;
+}
+
+/* What clients were told is what happened, whatever this build would have made of it. */
+static tl_status restart_as_announced(tl_playback *replayed, const tl_entry_ids *chapter,
+                                      tl_error *err)
+{
+    tl_playback start = {.store = replayed->store, .def = replayed->def};
+    tl_playback_open(&start);
+    tl_value announced = tl_list();
+    tl_status status = tl_playback_play(&start, chapter->items[0], err);
+    if (status == TL_OK)
+        status = list_announced(&start, chapter, &announced, err);
+    if (status == TL_OK)
+        status = tl_world_restart_as_announced(replayed->world, start.world, &announced, err);
+    tl_playback_close(&start);
+    return status;
+}
+
+static tl_status rebuild(tl_recovery *self, const tl_entry_ids *chapter, const char *room,
+                         tl_error *err)
+{
+    tl_playback *playback = &self->playback;
+    tl_status status = TL_OK;
+    for (size_t i = 0; i < chapter->count && status == TL_OK; i++)
+        status = tl_playback_play(playback, chapter->items[i], err);
+    if (status != TL_OK || playback->last_kind == TL_ENTRY_CLOSING)
+        return status;
+
+    self->restarted = true;
+    if (!playback->differs)
+        return tl_world_restart(playback->world, err);
+    tl_log("room %s: this build makes other events of the journal than were announced; "
+           "going by those that were",
+           tl_quote(room).text);
+    return restart_as_announced(playback, chapter, err);
+}
+
+static tl_past_page past_page_of(const tl_entry *entry, bool keeps_all)
+{
+    tl_past_page page = {.events.allocator = tl_vital_memory, .time = entry->time};
+    for (tl_taker in = {.rest = entry->events}; tl_has_more(&in);) {
+        tl_stored_event event = tl_take_event(&in);
+        if (!keeps_all && !(TL_DEFAULT_EVENTS & TL_EVENT_BIT(event.kind)))
+            event.bytes.size = 0;
+        tl_put_event(&page.events, event);
+    }
+    return page;
+}
+
+static tl_status gather_past(tl_recovery *self, const tl_config *config, tl_error *err)
+{
+    tl_playback *playback = &self->playback;
+    tl_store *store = playback->store;
+    int64_t since = tl_wall_time() - (int64_t)(config->history * 1000);
+    size_t wanted = playback->heading.has_reader ? config->history_bytes : TL_UNREAD_HISTORY_BYTES;
+    size_t bytes = 0;
+    tl_entry entry;
+    for (tl_entry_id id = self->newest; id && bytes < wanted; id = entry.previous) {
+        if (store->methods->read(store, id, TL_READ_EVENTS, &playback->entry, &entry, err) != TL_OK)
+            return TL_ERR_STORAGE;
+        if (!entry.name || entry.time < since)
+            break;
+        if (entry.events.size == 0)
+            continue;
+        tl_past_page page = past_page_of(&entry, playback->heading.keeps_all);
+        TL_PUSH(self->past, page);
+        bytes += page.events.size;
+    }
+    return TL_OK;
+}
+
+tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
+                     const char *room, tl_recovery *out, tl_error *err)
+{
+    *out = (tl_recovery){.playback = {.store = store, .def = *def}};
+    tl_playback_open(&out->playback);
+    tl_entry_ids chapter = {0};
+    tl_status status = tl_list_entries(store, room, false, &chapter, err);
+    if (status == TL_OK && chapter.count > 0) {
+        out->newest = chapter.items[chapter.count - 1];
+        status = rebuild(out, &chapter, room, err);
+    }
+    free(chapter.items);
+    return status == TL_OK ? gather_past(out, config, err) : status;
+}
+
+tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64_t number,
+                             tl_error *err)
+{
+    tl_playback *playback = &self->playback;
+    if (!playback->world)
+        return TL_OK;
+    tl_limits limits;
+    tl_status status = tl_limits_settle(today->limits, &limits, err);
+    self->has_new_limits = tl_limits_differ(&limits, &playback->heading.limits);
+    tl_world_set_limits(playback->world, &limits);
+    self->reloaded = playback->level.number != number;
+    return status == TL_OK && self->reloaded ? tl_playback_revise(playback, today->level, err)
+                                             : status;
+}
+
+void tl_recovery_release(tl_recovery *self)
+{
+    if (self->playback.store)
+        tl_playback_close(&self->playback);
+    for (size_t i = 0; i < self->past.count; i++)
+        tl_buffer_release(&self->past.items[i].events);
+    free(self->past.items);
+    *self = (tl_recovery){0};
+}

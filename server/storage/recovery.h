@@ -1,0 +1,32 @@
+/* From a room's name to a world that is ready for its next tick. It may take long, writes nothing,
+ * and may run on any thread. */
+#ifndef TL_RECOVERY_H
+#define TL_RECOVERY_H
+
+#include "common/config.h"
+#include "storage/playback.h"
+
+typedef struct tl_past_page {
+    tl_buffer events; /* those that the room's history will not keep have no bytes */
+    int64_t time;
+} tl_past_page;
+
+typedef struct tl_recovery {
+    tl_playback playback; /* its `world` is NULL if nothing is stored of the room */
+    tl_entry_id newest;   /* of the room's entries */
+    bool restarted, has_new_limits, reloaded; /* since its last tick, in this order */
+    TL_ARRAY(tl_past_page) past; /* newest first, as far back as --history and its memory reach */
+} tl_recovery;
+
+/* The world is made as `def` says, but with the world file and limits that it had. Release `out`
+ * even after a failure. */
+tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
+                     const char *room, tl_recovery *out, tl_error *err);
+
+/* Carries the world, if there is one, over to today's limits and file, which has this number. */
+tl_status tl_recovery_update(tl_recovery *recovery, const tl_world_def *today, int64_t number,
+                             tl_error *err);
+
+void tl_recovery_release(tl_recovery *recovery); /* it may be zeroed, or released again */
+
+#endif

@@ -1,0 +1,193 @@
+/* Opening a stored room without holding up the others. */
+#include "storage/rooms/keeper.h"
+
+struct tl_opening {
+    /* The job's, while it runs. */
+    uv_work_t job;
+    tl_storage *storage;
+    const tl_config *config;
+    tl_world_def world_def; /* without a level, for a reload may free that meanwhile */
+    char *name;
+    tl_serial after; /* the room's own last entries may still be on their way */
+    tl_recovery recovery;
+    tl_status status;
+    tl_error why;
+
+    tl_keeper *keeper;
+    tl_room *room;      /* NULL once it has been abandoned */
+    uint32_t number;    /* of the room */
+    tl_mailbox waiting; /* only its drafts */
+};
+
+static void refill_history(tl_history *history, const tl_recovery *recovery)
+{
+    const tl_heading *heading = &recovery->playback.heading;
+    if (heading->has_reader)
+        tl_history_expect(history, heading->keeps_all ? UINT64_MAX : TL_DEFAULT_EVENTS);
+    int64_t wall_time = tl_wall_time();
+    uint64_t now = tl_now();
+    for (size_t i = recovery->past.count; i-- > 0;) {
+        const tl_past_page *page = &recovery->past.items[i];
+        uint64_t time = now - (uint64_t)(wall_time - page->time) * TL_MILLISECOND;
+        for (tl_taker in = {.rest = tl_bytes_of(&page->events)}; tl_has_more(&in);) {
+            tl_stored_event event = tl_take_event(&in);
+            tl_history_add(history, (tl_past_event){event.seq, event.kind, event.bytes.at,
+                                                    event.bytes.size, time});
+        }
+    }
+}
+
+static void take_up(tl_room *room, tl_recovery *recovery, bool is_copy)
+{
+    tl_room_adopt(room, recovery->playback.world);
+    recovery->playback.world = NULL;
+    /* Made-up names must not come round again, for a world remembers players by name. */
+    room->names_made_up = tl_world_seq(room->world);
+    if (is_copy)
+        return;
+    memcpy(room->incarnation, recovery->playback.heading.incarnation, sizeof room->incarnation);
+    refill_history(&room->history, recovery);
+}
+
+tl_status tl_keeper_adopt(tl_keeper *keeper, tl_room *room, tl_recovery *recovery, tl_world *fresh,
+                          tl_error *err)
+{
+    tl_status status = TL_OK;
+    if (recovery->newest) {
+        tl_world_destroy(fresh);
+        take_up(room, recovery, recovery->newest <= keeper->def.storage->copied);
+    } else if (fresh) {
+        tl_room_adopt(room, fresh);
+    } else {
+        status = tl_room_load(room, err);
+    }
+    if (status == TL_OK && (status = tl_kept_begin(keeper, room, recovery, err)) != TL_OK)
+        tl_room_fail(room, status, err->message);
+    tl_recovery_release(recovery);
+
+    /* So that the first to join finds nobody left over from before. */
+    if (status == TL_OK && room->kept->chapter.must_end)
+        tl_room_tick(room);
+    if (status == TL_OK && !room->world)
+        return tl_fail(err, TL_ERR_STORAGE, "the room failed in its first tick");
+    return status;
+}
+
+static void recover(uv_work_t *job)
+{
+    tl_opening *self = job->data;
+    if (tl_scribe_await(self->storage->scribe, self->after))
+        self->status = tl_recover(self->storage->store, self->config, &self->world_def, self->name,
+                                  &self->recovery, &self->why);
+    else
+        self->status = tl_fail(&self->why, TL_ERR_STORAGE, "the server cannot store anything now");
+}
+
+/* With a `refusal`, the hellos for this room get that instead, and at a shutdown all do. */
+static void hand_over_letters(tl_opening *self, tl_status refusal, const char *message)
+{
+    tl_keeper *keeper = self->keeper;
+    self->room->opening = NULL;
+    for (size_t i = 0; i < keeper->waiters.capacity; i++)
+        if (keeper->waiters.items[i].opening == self)
+            keeper->waiters.items[i].opening = NULL;
+
+    tl_buffer *letters = &self->waiting.drafts;
+    tl_letter letter;
+    for (size_t at = 0; at < letters->size; at += sizeof letter + letter.size) {
+        memcpy(&letter, letters->bytes + at, sizeof letter);
+        if (letter.kind == TL_LETTER_JOIN && refusal != TL_OK &&
+            (letter.detail == self->number || refusal == TL_ERR_SHUTDOWN))
+            tl_venue_dismiss(keeper->def.venue, letter.session, refusal, message, NULL);
+        else
+            keeper->def.read(keeper->def.runner, &letter, letters->bytes + at + sizeof letter);
+    }
+    tl_buffer_release(letters);
+}
+
+static void settle_in(tl_opening *self)
+{
+    tl_keeper *keeper = self->keeper;
+    tl_venue *venue = keeper->def.venue;
+    tl_status status = self->status;
+    if (status == TL_OK)
+        status = tl_recovery_update(&self->recovery, &venue->world_def, keeper->edition.number,
+                                    &self->why);
+    if (status == TL_OK)
+        status = tl_keeper_adopt(keeper, self->room, &self->recovery, NULL, &self->why);
+    else
+        tl_log_sparingly(&venue->warnings, "cannot open room %s: %s", tl_quote(self->name).text,
+                         self->why.message);
+    hand_over_letters(self, status, self->why.message);
+}
+
+static void finish(uv_work_t *job, int cancelled)
+{
+    (void)cancelled;
+    tl_opening *self = job->data;
+    if (self->room)
+        settle_in(self);
+    tl_recovery_release(&self->recovery);
+    free(self->name);
+    free(self);
+}
+
+static tl_opening *start(tl_keeper *keeper, tl_room *room, uint32_t number)
+{
+    tl_opening *self = TL_NEW(tl_opening, 1);
+    *self = (tl_opening){
+        .job.data = self,
+        .storage = keeper->def.storage,
+        .config = room->venue->config,
+        .world_def = room->venue->world_def,
+        .name = tl_vital(strdup(room->name)),
+        .after = tl_scribe_progress(keeper->def.storage->scribe).handed_in,
+        .keeper = keeper,
+        .room = room,
+        .number = number,
+        .waiting.drafts.allocator = tl_vital_memory,
+    };
+    self->world_def.level = NULL;
+    uv_queue_work(keeper->def.loop, &self->job, recover, finish);
+    return self;
+}
+
+void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_letter *join,
+                    const uint8_t *body)
+{
+    if (!room->opening)
+        room->opening = start(keeper, room, join->detail);
+    TL_RESERVE(keeper->waiters, (size_t)tl_seat_of(join->session) + 1);
+    keeper->waiters.items[tl_seat_of(join->session)] = (tl_waiter){room->opening, .role = role};
+    tl_opening_defer(room->opening, join, body);
+}
+
+void tl_opening_defer(tl_opening *self, const tl_letter *letter, const uint8_t *body)
+{
+    tl_mailbox_write(&self->waiting, *letter, body);
+}
+
+/* The seat's next sessions wait as well, so that no two are ever in it at once. */
+bool tl_keeper_defers(tl_keeper *keeper, const tl_letter *letter, const uint8_t *body)
+{
+    uint32_t seat = tl_seat_of(letter->session);
+    if (seat >= keeper->waiters.capacity || !keeper->waiters.items[seat].opening)
+        return false;
+    tl_waiter *waiter = &keeper->waiters.items[seat];
+    tl_venue *venue = keeper->def.venue;
+    bool is_packet = letter->kind == TL_LETTER_PACKET || letter->kind == TL_LETTER_OVERSIZED;
+    if (!is_packet || waiter->bytes <= tl_allowance_of(venue->config, waiter->role)->backlog) {
+        waiter->bytes += sizeof *letter + letter->size;
+        tl_opening_defer(waiter->opening, letter, body);
+    } else if (!tl_is_position(body, letter->size)) {
+        tl_venue_dismiss(venue, letter->session, TL_ERR_LIMIT,
+                         "more than the backlog allows is waiting for the room to open", NULL);
+    }
+    return true;
+}
+
+void tl_opening_abandon(tl_opening *self)
+{
+    hand_over_letters(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    self->room = NULL;
+}

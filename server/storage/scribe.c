@@ -1,0 +1,200 @@
+#include "storage/scribe.h"
+
+#include "common/log.h"
+#include "common/loop.h"
+
+#define RETRY_INTERVAL (250 * TL_MILLISECOND)
+#define FORGET_INTERVAL TL_SECOND
+#define PATIENCE (5 * TL_SECOND) /* with one commit */
+#define MAX_WAITING_BYTES (UINT64_C(256) << 20)
+
+typedef TL_ARRAY(tl_entry) entry_list; /* each owns the buffer that starts at its `events` */
+
+struct tl_scribe {
+    tl_store *store;
+    int64_t history_ms;
+    uv_thread_t thread;
+
+    uv_mutex_t lock; /* of all below */
+    uv_cond_t work, attempted;
+    entry_list waiting;
+    uint64_t waiting_bytes;
+    tl_serial handed_in, durable;
+    uint64_t attempts;
+    uint64_t busy_since; /* 0 while the store is not being called */
+    bool failing, lagging, stopping;
+    TL_ARRAY(uv_async_t *) bells;
+    tl_log_topic lags;
+};
+
+static void empty(entry_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free((void *)list->items[i].events.at);
+    list->count = 0;
+}
+
+static void report(const tl_scribe *self, tl_status status, const tl_error *why)
+{
+    if (status != TL_OK && !self->failing)
+        tl_log("cannot store: %s; rooms are paused until that is put right", why->message);
+    else if (status == TL_OK && self->failing)
+        tl_log("storing works again, and rooms go on");
+}
+
+/* These two are called with the lock held, and release it for the store's part. */
+static void commit(tl_scribe *self, entry_list *group)
+{
+    for (size_t i = 0; i < self->waiting.count; i++)
+        TL_PUSH(*group, self->waiting.items[i]);
+    self->waiting.count = self->waiting_bytes = 0;
+    tl_serial last = self->handed_in;
+    self->busy_since = tl_now();
+    uv_mutex_unlock(&self->lock);
+
+    tl_error why;
+    tl_status status = self->store->methods->write(self->store, group->items, group->count, &why);
+    report(self, status, &why);
+    if (status == TL_OK)
+        empty(group);
+
+    uv_mutex_lock(&self->lock);
+    self->busy_since = 0;
+    self->attempts++;
+    self->failing = status != TL_OK;
+    self->lagging = false;
+    if (status == TL_OK)
+        self->durable = last;
+    uv_cond_broadcast(&self->attempted);
+    for (size_t i = 0; i < self->bells.count; i++)
+        uv_async_send(self->bells.items[i]);
+}
+
+static bool forget(tl_scribe *self)
+{
+    uv_mutex_unlock(&self->lock);
+    int64_t now = tl_wall_time();
+    bool more = self->store->methods->forget(self->store, now - self->history_ms, now);
+    uv_mutex_lock(&self->lock);
+    return more;
+}
+
+static void run(void *context)
+{
+    tl_scribe *self = context;
+    entry_list group = {0};
+    uint64_t forget_due = 0;
+    uv_mutex_lock(&self->lock);
+    for (bool last = false; !last;) {
+        last = self->stopping;
+        if (self->durable < self->handed_in)
+            commit(self, &group);
+        uint64_t now = tl_now();
+        if (now >= forget_due)
+            forget_due = forget(self) ? now : now + FORGET_INTERVAL;
+        if (!self->stopping && (self->failing || self->durable == self->handed_in))
+            uv_cond_timedwait(&self->work, &self->lock,
+                              self->failing ? RETRY_INTERVAL : forget_due - now);
+    }
+    uv_mutex_unlock(&self->lock);
+    empty(&group);
+    free(group.items);
+}
+
+tl_scribe *tl_scribe_start(tl_store *store, double history)
+{
+    tl_scribe *self = TL_NEW(tl_scribe, 1);
+    self->store = store;
+    self->lags.per_second = 1;
+    self->history_ms = (int64_t)(history * 1000);
+    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_uv_require(uv_cond_init(&self->work), "make a wake-up signal");
+    tl_uv_require(uv_cond_init(&self->attempted), "make a wake-up signal");
+    tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
+    return self;
+}
+
+bool tl_scribe_stop(tl_scribe *self)
+{
+    uv_mutex_lock(&self->lock);
+    self->stopping = true;
+    uv_cond_signal(&self->work);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->thread);
+
+    bool all_stored = self->durable == self->handed_in;
+    uv_cond_destroy(&self->work);
+    uv_cond_destroy(&self->attempted);
+    uv_mutex_destroy(&self->lock);
+    free(self->waiting.items);
+    free(self->bells.items);
+    free(self);
+    return all_stored;
+}
+
+tl_serial tl_scribe_hand_in(tl_scribe *self, tl_entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        tl_entry_move_to(&entries[i], &(tl_buffer){.allocator = tl_vital_memory});
+    uv_mutex_lock(&self->lock);
+    for (const tl_entry *entry = entries; entry < entries + count; entry++) {
+        TL_PUSH(self->waiting, *entry);
+        self->waiting_bytes += entry->events.size + entry->body.size;
+    }
+    tl_serial serial = self->handed_in += count;
+    uv_mutex_unlock(&self->lock);
+    return serial;
+}
+
+void tl_scribe_commit(tl_scribe *self)
+{
+    uv_cond_signal(&self->work);
+}
+
+static bool is_slow(const tl_scribe *self)
+{
+    return self->busy_since && tl_now() - self->busy_since > PATIENCE;
+}
+
+tl_progress tl_scribe_progress(tl_scribe *self)
+{
+    uv_mutex_lock(&self->lock);
+    bool swamped = self->busy_since && self->waiting_bytes > MAX_WAITING_BYTES;
+    if (!self->lagging && !self->failing && (swamped || is_slow(self))) {
+        self->lagging = true;
+        tl_log_sparingly(&self->lags, "the disk does not keep up; rooms are paused until it has");
+    }
+    tl_progress progress = {self->handed_in, self->durable, self->failing || self->lagging};
+    uv_mutex_unlock(&self->lock);
+    return progress;
+}
+
+bool tl_scribe_await(tl_scribe *self, tl_serial serial)
+{
+    uv_mutex_lock(&self->lock);
+    uint64_t attempts = self->attempts;
+    if (self->durable < serial)
+        uv_cond_signal(&self->work);
+    while (self->durable < serial && !(self->failing && self->attempts > attempts) &&
+           !is_slow(self))
+        uv_cond_timedwait(&self->attempted, &self->lock, RETRY_INTERVAL);
+    bool durable = self->durable >= serial;
+    uv_mutex_unlock(&self->lock);
+    return durable;
+}
+
+void tl_scribe_add_bell(tl_scribe *self, uv_async_t *bell)
+{
+    uv_mutex_lock(&self->lock);
+    TL_PUSH(self->bells, bell);
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_scribe_remove_bell(tl_scribe *self, uv_async_t *bell)
+{
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < self->bells.count; i++)
+        if (self->bells.items[i] == bell)
+            self->bells.items[i] = self->bells.items[--self->bells.count];
+    uv_mutex_unlock(&self->lock);
+}

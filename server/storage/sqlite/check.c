@@ -1,0 +1,140 @@
+/* Whether a database is ours, of a format that we know, and whole. */
+#include "storage/sqlite/database.h"
+
+#include <inttypes.h>
+
+typedef tl_status row_check(tl_database *self, sqlite3_stmt *row, tl_error *err);
+
+static tl_status check_rows(tl_database *self, const char *query, row_check *check, tl_error *err)
+{
+    sqlite3_stmt *row = NULL;
+    tl_status status = TL_OK;
+    int code = sqlite3_prepare_v2(self->connection, query, -1, &row, NULL);
+    if (code == SQLITE_OK)
+        while (status == TL_OK && (code = sqlite3_step(row)) == SQLITE_ROW)
+            status = check(self, row, err);
+    if (status == TL_OK && code != SQLITE_DONE)
+        status = tl_database_failure(self, err);
+    sqlite3_finalize(row);
+    return status;
+}
+
+static tl_status check_format(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    int application = sqlite3_column_int(row, 0), format = sqlite3_column_int(row, 1);
+    self->blank = application == 0 && format == 0 && sqlite3_column_int(row, 2) == 0;
+    if (self->blank)
+        return TL_OK;
+    if (application != TL_APPLICATION_ID || format < 1)
+        return tl_fail(err, TL_ERR_STORAGE, TL_DATABASE_FILE " was not made by Tripline");
+    if (format > TL_FORMAT)
+        return tl_fail(err, TL_ERR_STORAGE,
+                       "it is from a newer version of Tripline: it has format %d, and " TL_VERSION
+                       " reads up to format %d",
+                       format, TL_FORMAT);
+    return TL_OK;
+}
+
+static tl_status check_pages(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    (void)self;
+    const char *verdict = (const char *)sqlite3_column_text(row, 0);
+    if (!verdict || strcmp(verdict, "ok") == 0)
+        return TL_OK;
+    const char *last_line = strrchr(verdict, '\n');
+    return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "%s",
+                   tl_quote(last_line ? last_line + 1 : verdict).text);
+}
+
+static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    tl_entry entry = tl_entry_of_row(row);
+    tl_entry_id id = sqlite3_column_int64(row, sqlite3_column_count(row) - 1);
+    if (!tl_row_is_intact(row) || id <= entry.previous || id <= self->newest)
+        return tl_fail(err, TL_ERR_STORAGE,
+                       TL_DAMAGED "entry %" PRId64 " does not match its checksum", id);
+    tl_head *head = tl_head_of(self, entry.name);
+    if (head->newest ? entry.previous != head->newest : entry.kind == TL_ENTRY_PAGE)
+        return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "entry %" PRId64 ", of room %s, is missing",
+                       entry.previous, tl_quote(entry.name).text);
+    self->newest = self->pending = head->newest = head->pending = id;
+    if (entry.kind == TL_ENTRY_ERASURE)
+        tl_head_remove(self, head);
+    else if (entry.kind != TL_ENTRY_PAGE)
+        head->checkpoint = id;
+    return TL_OK;
+}
+
+/* A chapter that named the wrong entry would have a room's present forgotten. */
+static tl_status check_chapter(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    tl_entry_id last = sqlite3_column_int64(row, 0);
+    const char *room = (const char *)sqlite3_column_text(row, 1);
+    const tl_head *head = room ? tl_lookup_get(&self->heads_by_room, room) : NULL;
+    if (last <= self->newest && (!head || last < head->checkpoint))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "no checkpoint follows entry %" PRId64, last);
+}
+
+static tl_status check_level(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    (void)self;
+    tl_entry level = {.kind = TL_ENTRY_LEVEL, .body = tl_column_bytes(row, 1)};
+    if (tl_entry_checksum(&level) == sqlite3_column_int64(row, 0))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a stored world file is missing or spoilt");
+}
+
+static tl_status check_note(tl_database *self, sqlite3_stmt *row, tl_error *err)
+{
+    (void)self;
+    if (tl_row_is_intact(row))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a note does not match its checksum");
+}
+
+static tl_status check_contents(tl_database *self, tl_error *err)
+{
+    static const struct {
+        const char *query;
+        row_check *check;
+    } checks[] = {
+        {"SELECT * FROM pragma_application_id, pragma_user_version,"
+         " (SELECT count(*) FROM sqlite_master)",
+         check_format},
+        {"PRAGMA integrity_check(1)", check_pages},
+        {"SELECT " TL_HEAD_COLUMNS ", events, body, id FROM entries ORDER BY id", check_entry},
+        {"SELECT last, entries.room FROM chapters LEFT JOIN entries ON id = last", check_chapter},
+        {"SELECT level, body FROM (SELECT DISTINCT level FROM entries WHERE kind != 0 AND level"
+         " UNION SELECT level FROM levels) LEFT JOIN levels USING (level)",
+         check_level},
+        {"SELECT " TL_NOTE_COLUMNS " FROM notes", check_note},
+    };
+    self->blank = false;
+    tl_status status = tl_database_look(self, err);
+    for (size_t i = 0; i < TL_COUNT(checks) && status == TL_OK && !self->blank; i++)
+        status = check_rows(self, checks[i].query, checks[i].check, err);
+    return status;
+}
+
+tl_status tl_database_check(tl_database *self, tl_error *err)
+{
+    tl_entry_id mark = tl_folder_mark(&self->folder);
+    self->blank = true;
+    if (tl_folder_size_of(&self->folder, TL_DATABASE_FILE) > 0) {
+        if (check_contents(self, err) != TL_OK)
+            return TL_ERR_STORAGE;
+    } else if (mark > 0 || tl_folder_size_of(&self->folder, TL_LOG_FILE) > 0) {
+        return tl_fail(err, TL_ERR_STORAGE,
+                       "it is damaged: " TL_DATABASE_FILE " is missing or empty");
+    }
+    if (mark > self->newest)
+        return tl_fail(err, TL_ERR_STORAGE,
+                       "it is damaged: entries up to %" PRId64
+                       " were stored, but they end at %" PRId64 ". " TL_LOG_FILE
+                       " is missing or spoilt, or " TL_DATABASE_FILE
+                       " is an old copy. To go on without the rest, remove " TL_MARK_FILE,
+                       mark, self->newest);
+    self->store.is_copy = self->newest > 0 && tl_folder_size_of(&self->folder, TL_MARK_FILE) < 0;
+    return TL_OK;
+}

@@ -1,0 +1,110 @@
+#include "storage/sqlite/folder.h"
+
+#include "base/base.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MARK_SIZE = 20 }; /* 19 digits and a line end */
+
+/* A folder's name is as durable as its parent. */
+static void sync_parent(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int parent = folder < 0 ? -1 : openat(folder, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (parent >= 0) {
+        (void)fsync(parent);
+        close(parent);
+    }
+    if (folder >= 0)
+        close(folder);
+}
+
+/* As mkdir -p. False, with errno, if a folder is missing and cannot be made. */
+static bool make_folders(char *path)
+{
+    for (char *end = path; *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        char held = *end;
+        *end = '\0';
+        bool missing = access(path, F_OK) != 0 && errno == ENOENT;
+        bool failed = missing && mkdir(path, held ? 0777 : 0700) != 0 && errno != EEXIST;
+        if (missing && !failed)
+            sync_parent(path);
+        *end = held;
+        if (failed)
+            return false;
+    }
+    return true;
+}
+
+/* The lock is on the folder itself: it leaves no file behind, and ends with the process. */
+static tl_status lock(tl_folder *folder, tl_store_use use, tl_error *err)
+{
+    if (flock(folder->descriptor, (use == TL_STORE_READ ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0)
+        return TL_OK;
+    if (errno != EWOULDBLOCK)
+        return tl_fail(err, TL_ERR_STORAGE, "it cannot be locked: %s", strerror(errno));
+    if (use == TL_STORE_READ) {
+        folder->served = true;
+        return TL_OK;
+    }
+    bool only_read = flock(folder->descriptor, LOCK_SH | LOCK_NB) == 0;
+    return tl_fail(err, TL_ERR_STORAGE, "it is in use by %s",
+                   only_read ? "`tripline replay`" : "another server");
+}
+
+tl_status tl_folder_open(tl_folder *folder, const char *path, tl_store_use use, tl_error *err)
+{
+    *folder = (tl_folder){.path = tl_vital(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
+    if (use == TL_STORE_SERVE && !make_folders(folder->path))
+        return tl_fail(err, TL_ERR_STORAGE, "it cannot be made: %s", strerror(errno));
+    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->descriptor < 0)
+        return tl_fail(err, TL_ERR_STORAGE, "it cannot be opened: %s", strerror(errno));
+    return lock(folder, use, err);
+}
+
+void tl_folder_close(tl_folder *folder)
+{
+    if (folder->mark_descriptor >= 0)
+        close(folder->mark_descriptor);
+    if (folder->descriptor >= 0)
+        close(folder->descriptor);
+    free(folder->path);
+}
+
+int64_t tl_folder_size_of(const tl_folder *folder, const char *file)
+{
+    struct stat found;
+    return fstatat(folder->descriptor, file, &found, 0) == 0 ? found.st_size : -1;
+}
+
+tl_entry_id tl_folder_mark(const tl_folder *folder)
+{
+    char text[MARK_SIZE + 1] = {0};
+    int descriptor = openat(folder->descriptor, TL_MARK_FILE, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return 0;
+    bool whole = read(descriptor, text, MARK_SIZE) == MARK_SIZE;
+    close(descriptor);
+    return whole ? strtoll(text, NULL, 10) : 0;
+}
+
+void tl_folder_set_mark(tl_folder *folder, tl_entry_id newest)
+{
+    if (folder->mark_descriptor < 0) {
+        folder->mark_descriptor =
+            openat(folder->descriptor, TL_MARK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+        (void)fsync(folder->descriptor); /* or a power cut would make the folder a copy */
+    }
+    char text[MARK_SIZE + 2];
+    snprintf(text, sizeof text, "%019" PRId64 "\n", newest);
+    /* A mark that cannot be written lags, which is safe. */
+    if (pwrite(folder->mark_descriptor, text, MARK_SIZE, 0) < 0)
+        return;
+}

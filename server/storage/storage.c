@@ -1,0 +1,118 @@
+#include "storage/storage.h"
+
+#include "common/log.h"
+#include <signal.h>
+#include <sodium.h>
+
+/* The names of notes. */
+#define COPIED "copied"
+#define SPENT "spent " /* and a token's id, in hex */
+
+static void recall_copied(void *context, const tl_entry *note)
+{
+    tl_storage *self = context;
+    self->copied = (tl_entry_id)tl_take_count(&(tl_taker){.rest = note->body});
+}
+
+static void note_copied(tl_storage *self)
+{
+    self->copied = self->store->methods->newest(self->store, NULL);
+    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_put_count(&body, (uint64_t)self->copied);
+    tl_entry note = {TL_ENTRY_NOTE, COPIED, TL_FOR_EVER, .body = tl_bytes_of(&body)};
+    tl_scribe_hand_in(self->scribe, &note, 1);
+    tl_buffer_release(&body);
+    tl_log("the data folder is a copy, so each of its rooms goes on as a new incarnation");
+}
+
+static void recall_token(void *context, const tl_entry *note)
+{
+    const char *hex = note->name + strlen(SPENT);
+    tl_token_id id = {0};
+    sodium_hex2bin(id.bytes, sizeof id.bytes, hex, strlen(hex), NULL, NULL, NULL);
+    tl_spent_add(context, id, (double)note->time / 1000, tl_unix_now(), NULL);
+}
+
+/* All of them, even if --max-tokens has been lowered. */
+static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
+{
+    size_t limit = spent->limit;
+    spent->limit = SIZE_MAX;
+    tl_status status = store->methods->each_note(store, SPENT, recall_token, spent, err);
+    spent->limit = limit;
+    return status;
+}
+
+void tl_storage_spend(tl_storage *self, const tl_ticket *ticket)
+{
+    if (!ticket->single_use)
+        return;
+    char name[sizeof SPENT + 2 * sizeof ticket->id] = SPENT;
+    sodium_bin2hex(name + strlen(SPENT), sizeof name - strlen(SPENT), ticket->id.bytes,
+                   sizeof ticket->id);
+    double expires = ticket->expires * 1000 + 1;
+    tl_entry note = {TL_ENTRY_NOTE, name,
+                     .time = expires < 0x1p63 ? (int64_t)expires : TL_FOR_EVER};
+    tl_scribe_hand_in(self->scribe, &note, 1);
+}
+
+static tl_status recover_first_room(tl_storage *self, const tl_config *config,
+                                    const tl_world_def *def, const char *room, tl_error *err)
+{
+    tl_error why;
+    tl_status status = tl_recover(self->store, config, def, room, &self->first_room, &why);
+    if (status == TL_OK) {
+        tl_edition today = tl_edition_of(def->level);
+        status = tl_recovery_update(&self->first_room, def, today.number, &why);
+        tl_buffer_release(&today.bytes);
+    }
+    if (status != TL_OK)
+        return tl_fail(err, status, "room %s: %s", tl_quote(room).text, why.message);
+    return TL_OK;
+}
+
+static void release(tl_storage *self)
+{
+    tl_recovery_release(&self->first_room);
+    if (self->store)
+        self->store->methods->close(self->store);
+    free(self);
+}
+
+tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
+                            const char *first_room, tl_access *access)
+{
+    /* A limit on the size of files is then a full disk, and not the end of the process. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    tl_storage *self = TL_NEW(tl_storage, 1);
+    tl_error why;
+    tl_status status = tl_sqlite_store_open(config->data, TL_STORE_SERVE, &self->store, &why);
+    if (status == TL_OK)
+        status = self->store->methods->each_note(self->store, COPIED, recall_copied, self, &why);
+    if (status == TL_OK && access)
+        status = recall_tokens(self->store, &access->spent, &why);
+    if (status == TL_OK)
+        status = recover_first_room(self, config, def, first_room, &why);
+    if (status == TL_OK)
+        status = self->store->methods->begin_writing(self->store, &why);
+    if (status != TL_OK) {
+        tl_log("cannot use the data folder %s: %s", tl_quote(config->data).text, why.message);
+        release(self);
+        return NULL;
+    }
+    self->scribe = tl_scribe_start(self->store, config->history);
+    if (self->store->is_copy)
+        note_copied(self);
+    return self;
+}
+
+bool tl_storage_close(tl_storage *self)
+{
+    bool all_stored = tl_scribe_stop(self->scribe);
+    if (!all_stored)
+        tl_log("the last ticks could not be stored; nobody was told of them, and the next start "
+               "will be as after a crash");
+    release(self);
+    return all_stored;
+}

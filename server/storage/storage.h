@@ -1,0 +1,30 @@
+/* What --data gives a whole server: the store, and the thread that writes to it. */
+#ifndef TL_STORAGE_H
+#define TL_STORAGE_H
+
+#include "access/access.h"
+#include "storage/recovery.h"
+#include "storage/scribe.h"
+
+typedef struct tl_storage {
+    tl_store *store;
+    tl_scribe *scribe;
+    tl_recovery first_room; /* until its runner takes it */
+
+    /* The entries up to here came from a backup. More may have been announced than they hold, so a
+     * room that has no later one must not go on under its old incarnation. */
+    tl_entry_id copied;
+} tl_storage;
+
+/* Checks the folder, recovers `first_room` and tells `access`, which may be NULL, of the tokens
+ * that are spent, all before it changes a byte. NULL if it refuses, which it has logged. */
+tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
+                            const char *first_room, tl_access *access);
+
+/* False, and logged, if something could not be stored. */
+bool tl_storage_close(tl_storage *storage);
+
+/* Notes that a token has been used. That is durable before anything that a room says later. */
+void tl_storage_spend(tl_storage *storage, const tl_ticket *ticket);
+
+#endif

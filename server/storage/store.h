@@ -1,0 +1,97 @@
+/* A place that keeps each room's entries in order, and says when they are safe. It does not look
+ * into them. Any thread may call it, and a call may block. */
+#ifndef TL_STORE_H
+#define TL_STORE_H
+
+#include "common/memory.h"
+
+typedef struct tl_bytes {
+    const uint8_t *at;
+    size_t size;
+} tl_bytes;
+
+static inline tl_bytes tl_bytes_of(const tl_buffer *buffer)
+{
+    return (tl_bytes){buffer->bytes, buffer->size};
+}
+
+/* These numbers are stored. A checkpoint and the pages after it are a chapter. */
+typedef enum tl_entry_kind {
+    /* Of the room `name`. */
+    TL_ENTRY_PAGE,       /* whole ticks: what the world was given, and the events that it made */
+    TL_ENTRY_CHECKPOINT, /* the room's whole state */
+    TL_ENTRY_CLOSING,    /* a checkpoint of a room that everyone has left in good order */
+    TL_ENTRY_ERASURE,    /* the room is no more, and the next of its name is a new one */
+
+    /* Of no room. */
+    TL_ENTRY_LEVEL, /* the world file with the number `level`; kept while a checkpoint needs it */
+    TL_ENTRY_NOTE   /* replaces the note of its `name`, and is kept until its `time` */
+} tl_entry_kind;
+
+#define TL_FOR_EVER INT64_MAX
+
+typedef int64_t tl_entry_id; /* rises with each entry of any room; 0 is none */
+
+typedef struct tl_entry {
+    tl_entry_kind kind;
+    const char *name;
+    int64_t time;       /* milliseconds since 1970 */
+    uint64_t tick, seq; /* the room's newest, as of the entry's end */
+    int64_t level;      /* of a checkpoint: the world file that its state rests on */
+    tl_bytes events, body;
+    tl_entry_id previous; /* the room's entry before this one; the store sets it */
+} tl_entry;
+
+typedef enum tl_depth { TL_READ_HEAD, TL_READ_EVENTS, TL_READ_ALL } tl_depth;
+
+typedef struct tl_store tl_store;
+typedef void tl_room_visitor(void *context, const char *room);
+typedef void tl_note_visitor(void *context, const tl_entry *note);
+
+/* Every failure is TL_ERR_STORAGE. A visitor must not call the store. */
+typedef struct tl_store_methods {
+    tl_entry_id (*newest)(tl_store *store, const char *room); /* NULL: of any room */
+    void (*each_room)(tl_store *store, tl_room_visitor *visit, void *context);
+    tl_status (*each_note)(tl_store *store, const char *prefix, tl_note_visitor *visit,
+                           void *context, tl_error *err);
+
+    /* The entry borrows from `memory`. Its `name` is NULL if it has been forgotten. */
+    tl_status (*read)(tl_store *store, tl_entry_id id, tl_depth depth, tl_buffer *memory,
+                      tl_entry *out, tl_error *err);
+    tl_status (*read_level)(tl_store *store, int64_t level, tl_buffer *out, tl_error *err);
+
+    /* Until this has been called, nothing that is stored has been touched. */
+    tl_status (*begin_writing)(tl_store *store, tl_error *err);
+
+    /* All of them durably, or none. A room's first entry is a checkpoint. */
+    tl_status (*write)(tl_store *store, const tl_entry *entries, size_t count, tl_error *err);
+
+    /* Forgets expired notes, and some of the chapters that ended by `before` or were erased. True
+     * if there may be more to forget. */
+    bool (*forget)(tl_store *store, int64_t before, int64_t now);
+
+    void (*close)(tl_store *store);
+} tl_store_methods;
+
+/* The first member of a store's own record. */
+struct tl_store {
+    const tl_store_methods *methods;
+    bool is_copy; /* such as a backup: more may have been announced than it holds */
+};
+
+typedef enum tl_store_use {
+    TL_STORE_SERVE, /* alone; the folder is made if it is missing */
+    TL_STORE_READ   /* as it is now, even while a server goes on with it */
+} tl_store_use;
+
+/* The store of --data. It checks all that is in the folder, and a refusal leaves that untouched. */
+tl_status tl_sqlite_store_open(const char *folder, tl_store_use use, tl_store **out, tl_error *err);
+
+int64_t tl_entry_checksum(const tl_entry *entry); /* SipHash-2-4 of all its fields */
+
+/* Makes the entry borrow from `memory` alone, whose contents are replaced. */
+void tl_entry_move_to(tl_entry *entry, tl_buffer *memory);
+
+int64_t tl_wall_time(void); /* as an entry's `time` */
+
+#endif

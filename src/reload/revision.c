@@ -1,0 +1,135 @@
+/* Comparing two levels. */
+#include "reload/reload.h"
+#include "state/state.h"
+
+#include <string.h>
+
+/* A blueprint's keys, with what it owes to its place in the file spelled out. */
+static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
+{
+    const tl_value *given = &blueprint->keys;
+    tl_value keys = tl_map();
+    for (uint32_t i = 0; i < given->size; i++) {
+        const char *key = given->members[i].key.text;
+        if (strcmp(key, "name") != 0 && strcmp(key, "parent") != 0 && strcmp(key, "children") != 0)
+            tl_map_add(arena, &keys, key, given->members[i].value);
+    }
+    if (blueprint->parent != TL_NO_PARENT)
+        tl_map_add(arena, &keys, "parent", tl_text(all.items[blueprint->parent].name));
+    if (tl_get(given, "interactable") && !tl_get(given, "shape") && !blueprint->has_children)
+        tl_map_add(arena, &keys, "shape", tl_text("point"));
+    return keys;
+}
+
+static bool are_identical(tl_arena *arena, const tl_value *a, const tl_value *b)
+{
+    size_t size = tl_value_pack(a, NULL);
+    if (size != tl_value_pack(b, NULL))
+        return false;
+    uint8_t *packed = tl_arena_alloc(arena, 2 * size);
+    tl_value_pack(a, packed);
+    tl_value_pack(b, packed + size);
+    return memcmp(packed, packed + size, size) == 0;
+}
+
+static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, tl_blueprints new)
+{
+    tl_name_table places = {.arena = scratch};
+    for (uint32_t i = 0; i < old.count; i++)
+        tl_name_table_add(&places, old.items[i].name, strlen(old.items[i].name), i);
+    self->edits.items = tl_arena_alloc(self->arena, (new.count + 1) * sizeof(tl_edit));
+
+    for (uint32_t i = 0; i < new.count && self->edits.items; i++) {
+        const tl_blueprint *blueprint = &new.items[i];
+        size_t length = strlen(blueprint->name);
+        tl_edit edit = {tl_arena_text(self->arena, blueprint->name, length),
+                        .parent = blueprint->parent};
+        tl_arena_mark mark = tl_arena_save(scratch);
+        uint32_t place = tl_name_table_find(&places, blueprint->name, length);
+        tl_value after = effective_keys(scratch, new, blueprint);
+        tl_value before =
+            place == TL_NO_NAME ? tl_null() : effective_keys(scratch, old, &old.items[place]);
+        if (self->upended || !are_identical(scratch, &before, &after)) {
+            edit.before = tl_value_copy(self->arena, &before);
+            edit.after = tl_value_copy(self->arena, &after);
+        }
+        tl_arena_rewind(scratch, mark);
+        self->edits.items[self->edits.count++] = edit;
+    }
+}
+
+typedef struct comparison {
+    const tl_revision_def *def;
+    tl_revision *revision;
+} comparison;
+
+static tl_status read_level(tl_world *trial, const tl_value *document, tl_level *out, tl_error *err)
+{
+    tl_value empty = tl_map();
+    tl_checker checker = {.arena = trial->scratch, .limits = &tl_highest_limits};
+    if (tl_level_read(&checker, document ? document : &empty, out))
+        return TL_OK;
+    return tl_fail(err, checker.status, "%s", checker.error.message);
+}
+
+static tl_status compare(tl_world *trial, void *job, tl_error *err)
+{
+    const comparison *c = job;
+    tl_revision *self = c->revision;
+    tl_level before, after;
+    tl_status status = read_level(trial, c->def->before, &before, err);
+    if (status != TL_OK || (status = read_level(trial, c->def->after, &after, err)) != TL_OK)
+        return status;
+
+    self->from = tl_fingerprint(c->def->before);
+    self->to = trial->fingerprint;
+    self->has_lua = trial->rules.script;
+    self->upended = before.settings.up != after.settings.up;
+    self->old_vars = tl_value_copy(self->arena, &before.vars);
+    self->level = (tl_level){.settings_keys = tl_value_copy(self->arena, &after.settings_keys),
+                             .vars = tl_value_copy(self->arena, &after.vars),
+                             .prefabs = tl_value_copy(self->arena, &after.prefabs),
+                             .graphs = tl_value_copy(self->arena, &after.graphs)};
+    self->layers = tl_list();
+    TL_EACH (name, trial->specs.layers)
+        tl_list_add(self->arena, &self->layers,
+                    tl_text(tl_arena_text(self->arena, *name, strlen(*name))));
+    list_edits(self, trial->scratch, before.entities, after.entities);
+    return tl_arena_failed(self->arena) ? tl_fail(err, TL_ERR_MEMORY, "memory ran out") : TL_OK;
+}
+
+tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_error *err)
+{
+    *out = NULL;
+    /* Only making a world finds every fault. Its memory then serves the comparison. */
+    tl_world *trial;
+    tl_status status = tl_world_create(&(tl_world_def){.level = def->after,
+                                                       .faults = def->faults,
+                                                       .allocator = def->allocator,
+                                                       .limits = def->limits},
+                                       &trial, err);
+    if (status != TL_OK)
+        return status;
+    trial->budget.limit = 0;
+
+    tl_arena *arena = tl_arena_create(&def->allocator);
+    tl_revision *self = arena ? tl_arena_alloc(arena, sizeof *self) : NULL;
+    if (self) {
+        *self = (tl_revision){.arena = arena};
+        status = tl_guard(trial, compare, &(comparison){def, self}, err);
+    } else {
+        status = tl_fail(err, TL_ERR_MEMORY, "memory ran out");
+    }
+    tl_world_destroy(trial);
+    if (status == TL_OK)
+        *out = self;
+    else
+        tl_arena_destroy(arena);
+    return status;
+}
+
+void tl_revision_destroy(tl_revision *revision)
+{
+    if (revision)
+        tl_arena_destroy(revision->arena);
+}

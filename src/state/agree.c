@@ -1,0 +1,194 @@
+/* Making a world what its listeners believe it to be. Events and reactions must be muted. */
+#include "commands/order.h"
+#include "rules/graph.h"
+#include "state/state.h"
+#include "state/told.h"
+
+#include <string.h>
+
+/* Descendants come unannounced, with what was spawned. */
+static uint64_t spawned_at(const tl_told *told, const tl_entity *entity)
+{
+    uint64_t seq = 0;
+    for (; entity && !seq; entity = tl_parent_of(entity))
+        seq = tl_news_of(told, entity->name)->spawned;
+    return seq;
+}
+
+static bool is_believed_in(const tl_told *told, const tl_entity *entity)
+{
+    const tl_news *news = tl_news_of(told, entity->name);
+    uint64_t spawned = spawned_at(told, entity);
+    return spawned ? news->despawned < spawned : news->in_checkpoint && !news->despawned;
+}
+
+static void copy_names(tl_world *world, tl_names *to, const tl_names *from)
+{
+    tl_names_clear(&world->atoms, to);
+    for (uint32_t i = 0; from && i < from->count; i++)
+        tl_names_add(&world->atoms, to, from->items[i]);
+}
+
+static void copy_vars(tl_world *world, tl_vars *to, const tl_vars *from)
+{
+    tl_value map = from ? tl_vars_value(from) : tl_map();
+    tl_vars_assign(world, to, &map);
+}
+
+static void copy_use(tl_world *world, tl_interactable *to, const tl_interactable *from)
+{
+    to->used = from && from->used;
+    to->ready_tick = from ? from->ready_tick : 0;
+    copy_names(world, &to->used_by, from ? &from->used_by : NULL);
+}
+
+static void copy_gates(tl_gates *to, const tl_gates *from)
+{
+    const tl_graph_def *def = &to->graph->def;
+    for (uint32_t i = 0; i < def->gates.count + def->roots.count; i++)
+        to->nodes[i] = from ? from->nodes[i] : (struct tl_node){0};
+}
+
+static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *then)
+{
+    if (entity->traits || then->traits) {
+        tl_traits *traits = tl_traits_of(world, entity);
+        copy_vars(world, &traits->vars, then->traits ? &then->traits->vars : NULL);
+        copy_names(world, &traits->tags, then->traits ? &then->traits->tags : NULL);
+        tl_graphs_follow(world, entity);
+    }
+    tl_switch(world, entity, NULL, then->enabled);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(then, component))
+            tl_switch(world, entity, &component, then->components[component]->enabled);
+    entity->altered |= then->altered;
+}
+
+/* Where a `spawn` or `configure` has set what no event tells, the replay has to be trusted. */
+static void turn_back(tl_world *world, const tl_world *checkpoint, const tl_told *told,
+                      tl_entity *entity)
+{
+    const tl_entity *then =
+        spawned_at(told, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
+    if (then && !tl_news_of(told, entity->name)->configured)
+        copy_traits(world, entity, then);
+    if (tl_interactable_of(entity))
+        copy_use(world, tl_interactable_of(entity), then ? tl_interactable_of(then) : NULL);
+    for (tl_gates *gates = entity->traits ? entity->traits->gates : NULL; gates;
+         gates = gates->next_of_object)
+        copy_gates(gates, tl_gates_of(tl_graph_named(checkpoint, gates->graph->def.name), then));
+}
+
+static void use(tl_world *world, tl_interactable *state, const char *object)
+{
+    const tl_interactable_def *def = &state->base.spec->interactable;
+    state->used |= def->single_use || def->destroy;
+    if (def->once_per_object && object)
+        tl_names_add(&world->atoms, &state->used_by, object);
+}
+
+static void redo_use(tl_world *world, tl_interactable *state, const tl_event *event)
+{
+    if (event->kind == TL_EVENT_RESTARTED) {
+        copy_use(world, state, NULL);
+        return;
+    }
+    use(world, state, event->object);
+    state->ready_tick = event->tick + tl_ticks(world, state->base.spec->interactable.cooldown);
+}
+
+static void redo_switch(tl_world *world, tl_entity *entity, const tl_event *event)
+{
+    bool on = event->kind == TL_EVENT_ENABLED;
+    if (!event->component)
+        tl_switch(world, entity, NULL, on);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (event->component ? strcmp(event->component, tl_component_names[component]) == 0 : on)
+            tl_switch(world, entity, &component, on);
+}
+
+static void redo_in_graph(tl_world *world, const tl_entity *entity, const tl_event *event)
+{
+    const tl_graph *graph = tl_graph_named(world, event->graph);
+    tl_gates *state = graph ? tl_gates_of(graph, entity) : NULL;
+    if (!state)
+        return;
+    uint32_t gates = graph->def.gates.count, gate = tl_gate_named(graph, event->name);
+    uint32_t root = tl_root_named(graph, event->name) - gates;
+    if (event->kind == TL_EVENT_GATE && gate < gates)
+        tl_gate_set(world, state, gate, event->triggered);
+    if (event->kind == TL_EVENT_RUN && root < graph->def.roots.count) {
+        state->nodes[gates + root].on = graph->def.roots.items[root].once;
+        for (uint32_t i = 0; i < graph->def.roots.items[root].gates.count; i++)
+            state->nodes[graph->inputs[root][i]].ran_tick = event->tick;
+    }
+}
+
+static void redo(tl_world *world, const tl_told *told, const tl_event *event)
+{
+    const char *name = event->kind == TL_EVENT_INTERACT ? event->target : event->entity;
+    tl_entity *entity = name ? tl_entity_named(world, name) : NULL;
+    if (entity ? event->seq < spawned_at(told, entity) : name && strcmp(name, "$world") != 0)
+        return; /* it was about one that has gone */
+    bool outdated = event->seq < tl_news_of(told, name)->configured;
+    tl_order order = {.command = {.op = TL_OP_SET, .name = event->name, .value = event->value},
+                      .entity = entity};
+
+    if (event->graph && event->name) {
+        redo_in_graph(world, entity, event);
+    } else if (event->kind == TL_EVENT_INTERACT || event->kind == TL_EVENT_RESTARTED) {
+        if (entity && tl_interactable_of(entity))
+            redo_use(world, tl_interactable_of(entity), event);
+    } else if (outdated) {
+        return;
+    } else if (event->kind == TL_EVENT_CHANGED && event->name) {
+        tl_do_set(world, &order, NULL);
+    } else if (event->kind == TL_EVENT_TAGGED || event->kind == TL_EVENT_UNTAGGED) {
+        order.command.op = event->kind == TL_EVENT_TAGGED ? TL_OP_TAG : TL_OP_UNTAG;
+        if (entity && event->name)
+            tl_do_tag(world, &order, NULL);
+    } else if (entity && (event->kind == TL_EVENT_ENABLED || event->kind == TL_EVENT_DISABLED)) {
+        redo_switch(world, entity, event);
+    }
+}
+
+/* A press that waits out its `delay` has used its target unannounced, unless another has won it. */
+static void honour_delayed_presses(tl_world *world, const tl_told *told)
+{
+    tl_timer_list timers = tl_timers_in_order(world);
+    TL_EACH (waiting, timers) {
+        tl_timer *timer = *waiting;
+        tl_interactable *state = timer->action ? NULL : tl_interactable_of(timer->cue.target);
+        if (!state)
+            continue;
+        const char *object = timer->cue.self->object->name;
+        if (tl_is_used(state, object) && tl_news_of(told, timer->cue.target->name)->interacted)
+            tl_timer_remove(world, timer);
+        else
+            use(world, state, object);
+    }
+}
+
+void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
+{
+    tl_entities everyone = tl_everyone(world);
+    TL_EACH (entity, everyone)
+        if (!(*entity)->gone && !is_believed_in(told, *entity))
+            tl_despawn(world, *entity, TL_REASON_RESTART);
+
+    copy_vars(world, &world->vars, &checkpoint->vars);
+    TL_EACH (graph, world->rules.graphs)
+        if (graph->shared)
+            copy_gates(graph->shared, tl_graph_named(checkpoint, graph->def.name)->shared);
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    TL_EACH (entity, everyone) {
+        if (!(*entity)->gone)
+            turn_back(world, checkpoint, told, *entity);
+        tl_arena_rewind(world->scratch, mark);
+    }
+    TL_EACH (event, told->events) {
+        redo(world, told, event);
+        tl_arena_rewind(world->scratch, mark);
+    }
+    honour_delayed_presses(world, told);
+}

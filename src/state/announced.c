@@ -1,0 +1,152 @@
+/* A restart that goes by what was announced, and not by what a replay has made of the journal. */
+#include "state/state.h"
+#include "state/told.h"
+
+typedef struct evidence {
+    const tl_world *checkpoint;
+    const tl_value *events;
+} evidence;
+
+static void agree_in_silence(tl_world *world, const tl_world *checkpoint, const tl_told *told)
+{
+    uint32_t events = world->ledger->entries.count;
+    world->rules.depth++;
+    world->rules.abandoned = true; /* so no reaction begins */
+    tl_end_all_ties(world);
+    tl_agree(world, checkpoint, told);
+    tl_entities everyone = tl_everyone(world);
+    TL_EACH (entity, everyone)
+        if (tl_trigger_of(*entity))
+            tl_trigger_of(*entity)->active = false;
+    world->rules.depth--;
+    tl_count_afresh(world);
+    world->ledger->entries.count = events;
+    world->seq = told->seq;
+}
+
+static tl_entity *named(const tl_world *world, const char *name)
+{
+    return name ? tl_entity_named(world, name) : NULL;
+}
+
+static tl_event ending(tl_world *world, const tl_event *tie, tl_event_kind kind)
+{
+    return (tl_event){.kind = kind,
+                      .reason = kind == TL_EVENT_HOLD_END ? TL_REASON_NONE : TL_REASON_RESTART,
+                      .trigger = tl_keep(world, tie->trigger),
+                      .object = tl_keep(world, tie->object),
+                      .collider = tl_keep(world, tie->collider),
+                      .interactor = tl_keep(world, tie->interactor),
+                      .target = tl_keep(world, tie->target),
+                      .id = tie->id,
+                      .interactor_id = tie->interactor_id,
+                      .index = tie->index};
+}
+
+/* So that it can end as any other does. False if one of the two is past having it. */
+static bool restore_focus(tl_world *world, const tl_event *tie)
+{
+    tl_entity *entity = named(world, tie->interactor), *target = named(world, tie->target);
+    tl_interactor *interactor = entity ? tl_interactor_of(entity) : NULL;
+    if (!interactor || !tl_sensor_takes_part(world, &interactor->sensor) || !target ||
+        !tl_is_on(tl_component_of(target, TL_INTERACTABLE)))
+        return false;
+    tl_presence *presence = tl_presence_of(world, &interactor->sensor, target);
+    presence->candidate = presence->focused = presence->forced = true;
+    presence->focus_age = ++world->rules.focus_clock;
+    return true;
+}
+
+static tl_trigger *trigger_of(const tl_world *world, const tl_event *tie)
+{
+    const tl_entity *entity = named(world, tie->trigger);
+    return entity ? tl_trigger_of(entity) : NULL;
+}
+
+/* A trigger that is still there reacts. */
+static void end_tie(tl_world *world, tl_told *told, const tl_event *tie, tl_event_kind kind)
+{
+    tl_event event = ending(world, tie, kind);
+    tl_trigger *trigger = trigger_of(world, tie);
+    tl_entity *object = named(world, tie->object);
+    if (tie->trigger && object)
+        event.pos = tl_pose_now(world, object).pos;
+    uint32_t heard = world->ledger->entries.count;
+    if (trigger)
+        tl_trigger_tell(world, trigger, &event, object, named(world, tie->collider));
+    else
+        tl_announce(world, &event, (tl_about){named(world, tie->target), .actor = object});
+    /* A reaction's `reset` releases the others. */
+    for (; heard < world->ledger->entries.count; heard++)
+        if (world->ledger->entries.items[heard].event.kind == TL_EVENT_EMPTY)
+            tl_told_hear(told, &world->ledger->entries.items[heard].event);
+}
+
+static void tell_of_emptiness(tl_world *world, const tl_told *told)
+{
+    TL_EACH (tie, told->ties) {
+        tl_trigger *trigger = tl_tie_is_open(told, tie) ? trigger_of(world, tie) : NULL;
+        if (trigger)
+            trigger->occupied = trigger->active = true;
+    }
+    tl_entities everyone = tl_everyone(world);
+    TL_EACH (entity, everyone)
+        if (tl_trigger_of(*entity) && tl_trigger_of(*entity)->occupied)
+            tl_trigger_shut(world, tl_trigger_of(*entity), TL_REASON_RESTART);
+}
+
+static void end_told_ties(tl_world *world, tl_told *told)
+{
+    static const tl_event_kind in_order[][2] = {{TL_EVENT_HOLD, TL_EVENT_HOLD_END},
+                                                {TL_EVENT_FOCUS, TL_EVENT_UNFOCUS},
+                                                {TL_EVENT_COLLIDER_ENTER, TL_EVENT_COLLIDER_EXIT},
+                                                {TL_EVENT_ENTER, TL_EVENT_EXIT}};
+    TL_EACH (tie, told->ties)
+        if (tie->kind == TL_EVENT_FOCUS && restore_focus(world, tie))
+            tie->kind = TL_EVENT_UNKNOWN;
+    for (size_t i = 0; i < TL_COUNT(in_order); i++)
+        TL_EACH (tie, told->ties)
+            if (tie->kind == in_order[i][0] && tl_tie_is_open(told, tie))
+                end_tie(world, told, tie, in_order[i][1]);
+    tell_of_emptiness(world, told);
+    tl_end_all_ties(world);
+}
+
+static bool is_missed(const tl_world *world, const tl_told *told, const tl_news *news)
+{
+    return (news->in_checkpoint || news->spawned) && !tl_told_of_end(told, news) &&
+           !tl_entity_named(world, news->name);
+}
+
+static tl_status restart(tl_world *world, void *job, tl_error *err)
+{
+    const evidence *given = job;
+    tl_told told = {.arena = world->scratch};
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
+    if (status != TL_OK)
+        return status;
+    if (given->checkpoint->fingerprint != world->fingerprint)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "the checkpoint is one of another world file");
+    if ((status = tl_told_gather(&told, given->checkpoint, given->events, err)) != TL_OK)
+        return status;
+    world->stage = TL_STAGE_AMENDED;
+    agree_in_silence(world, given->checkpoint, &told);
+
+    /* What the replay has despawned cannot be made again from events, so listeners lose it too. */
+    TL_ARRAY(const char *) missed = {0};
+    TL_EACH (news, told.news)
+        if (is_missed(world, &told, news) &&
+            !is_missed(world, &told, tl_news_of(&told, news->parent)))
+            TL_APPEND_IN(world->scratch, missed) = tl_keep(world, news->name);
+    end_told_ties(world, &told);
+    TL_EACH (name, missed)
+        tl_announce(world, &(tl_event){.kind = TL_EVENT_DESPAWNED, .entity = *name}, (tl_about){0});
+    tl_despawn_transients(world);
+    return TL_OK;
+}
+
+tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
+                                        const tl_value *events, tl_error *err)
+{
+    return tl_guard(world, restart, &(evidence){checkpoint, events}, err);
+}

@@ -1,0 +1,58 @@
+/* With TRIPLINE_FUZZ_TRACE in the environment, turns are printed as a script for `tripline run`. */
+#include "fuzz.h"
+
+#include "grammar.h"
+#include "host.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Reactions can double a room's work in every tick, which is slow but no fault. */
+enum { MAX_EVENTS = 5000 };
+
+static const tl_sender backend = {.id = 1}, ann = {.id = 2, .player = "ann"};
+
+static void trace(const char *prefix, const tl_buffer *json)
+{
+    if (getenv("TRIPLINE_FUZZ_TRACE"))
+        (void)fprintf(stderr, "%s%.*s\n", prefix, (int)json->size,
+                      json->size ? (const char *)json->bytes : "");
+}
+
+static void send_command(tl_world *world, tl_arena *arena, fuzz_dice *dice, const tl_sender *sender)
+{
+    tl_buffer json = {0};
+    fuzz_write_command(dice, sender->player != NULL, &json);
+    trace(sender->player ? "# as the player ann:\n" : "", &json);
+    tl_value command;
+    if (tl_json_read(arena, (const char *)json.bytes, json.size, &command, NULL) == TL_OK)
+        fuzz_submit(world, &command, sender);
+    tl_buffer_release(&json);
+}
+
+static void take_turn(tl_world *world, tl_arena *arena, fuzz_dice *dice)
+{
+    uint32_t roll = fuzz_roll(dice, 32);
+    if (roll < 20) {
+        send_command(world, arena, dice, &backend);
+    } else if (roll < 23) {
+        send_command(world, arena, dice, &ann);
+    } else if (roll < 31) {
+        trace("{\"op\":\"step\"}", &(tl_buffer){0});
+        fuzz_step(world, arena);
+    } else {
+        trace("# the backend disconnects", &(tl_buffer){0});
+        PROMISE(tl_world_disconnect(world, backend.id) == TL_OK);
+    }
+}
+
+void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    fuzz_dice dice = {bytes, size};
+    for (uint64_t first = tl_world_seq(world);
+         dice.size > 0 && tl_world_seq(world) - first < MAX_EVENTS;) {
+        take_turn(world, arena, &dice);
+        tl_arena_reset(arena); /* the world must not borrow from a command */
+    }
+    tl_arena_destroy(arena);
+}

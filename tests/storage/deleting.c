@@ -1,0 +1,224 @@
+/* Deleting a room, on a gate whose only transport is this test. */
+#include "support/suite.h"
+
+#include "common/loop.h"
+#include "formats/wire.h"
+#include "gate/directory.h"
+#include "gate/gate.h"
+#include "storage/storage.h"
+#include <sodium.h>
+#include <stdio.h>
+
+typedef struct client {
+    tl_link link;
+    tl_buffer heard; /* as JSON */
+    bool closed;
+} client;
+
+static char folder[32];
+static tl_config config;
+static tl_arena *arena;
+static tl_value level;
+static tl_world_def world_def = {.level = &level};
+static uv_loop_t loop;
+static tl_storage *storage;
+static tl_gate *gate;
+
+static tl_value parse(const char *json)
+{
+    tl_value value;
+    ck_assert_int_eq(tl_json_read(arena, json, strlen(json), &value, NULL), TL_OK);
+    return value;
+}
+
+static void hear(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
+{
+    (void)delivery;
+    tl_value events;
+    ck_assert_int_eq(tl_msgpack_read(arena, bytes, size, &events, NULL), TL_OK);
+    tl_json_write(&((client *)link)->heard, &events);
+}
+
+static void hang_up(tl_link *link, tl_status reason)
+{
+    (void)reason;
+    ((client *)link)->closed = true;
+}
+
+/* From the first `text` on, or NULL. */
+static const char *heard(const client *who, const char *text)
+{
+    const char *all =
+        tl_arena_text(arena, who->heard.size ? (char *)who->heard.bytes : "", who->heard.size);
+    return strstr(all, text);
+}
+
+static const char *await(const client *who, const char *text)
+{
+    while (!heard(who, text))
+        uv_run(&loop, UV_RUN_ONCE);
+    return heard(who, text);
+}
+
+static client *connect_with(const char *json)
+{
+    static const tl_link_methods methods = {hear, hang_up};
+    static client clients[8];
+    static size_t count;
+    client *who = &clients[count++ % TL_COUNT(clients)];
+    tl_buffer_release(&who->heard);
+    *who = (client){.link.methods = &methods};
+    tl_gate_connected(gate, &who->link);
+
+    tl_value commands = parse(json);
+    tl_buffer packet = {0};
+    tl_msgpack_write(&packet, &commands);
+    tl_gate_received(gate, &who->link, packet.bytes, packet.size);
+    tl_buffer_release(&packet);
+    return who;
+}
+
+#define BACKEND "{\"op\": \"hello\", \"role\": \"backend\", \"room\": \"match\"}"
+#define SPAWN "{\"op\": \"spawn\", \"name\": \"crate\", \"pos\": [0, 0, 0]}"
+
+static void start(uint32_t threads, bool with_data)
+{
+    int status;
+    ck_assert(tl_config_parse(&config, 2, (char *[]){"serve", "world", NULL}, &status));
+    config.threads = threads;
+    config.data = with_data ? folder : NULL;
+    storage = with_data ? tl_storage_open(&config, &world_def, TL_MAIN_ROOM, NULL) : NULL;
+    ck_assert(storage || !with_data);
+    tl_gate_setup setup = {.config = &config, .storage = storage, .world_def = &world_def};
+    ck_assert_int_eq(tl_world_create(&world_def, &setup.first_world, NULL), TL_OK);
+    uv_loop_init(&loop);
+    gate = tl_gate_create(&loop, &setup);
+}
+
+static void note_stopped(void *stopped)
+{
+    *(bool *)stopped = true;
+}
+
+static void stop(void)
+{
+    bool stopped = false;
+    tl_gate_stop(gate, note_stopped, &stopped);
+    while (!stopped)
+        uv_run(&loop, UV_RUN_ONCE);
+    tl_gate_join(gate);
+    tl_loop_close(&loop);
+    tl_gate_destroy(gate);
+    ck_assert(!storage || tl_storage_close(storage));
+}
+
+static void note_deleted(void *deleted, tl_status status)
+{
+    ck_assert_int_eq(status, TL_OK);
+    *(bool *)deleted = true;
+}
+
+static void delete_room(const char *name)
+{
+    bool deleted = false;
+    ck_assert_int_eq(tl_gate_delete_room(gate, name, note_deleted, &deleted, NULL), TL_OK);
+    while (!deleted)
+        uv_run(&loop, UV_RUN_ONCE);
+}
+
+static bool has_crate(const client *backend)
+{
+    await(backend, "snapshot");
+    return heard(backend, "crate");
+}
+
+static void set_up(void)
+{
+    ck_assert_int_ge(sodium_init(), 0);
+    ck_assert_ptr_nonnull(mkdtemp(strcpy(folder, "/tmp/tripline-test-XXXXXX")));
+    arena = tl_arena_create(NULL);
+    level = parse("{\"entities\": [{\"name\": \"hall\", \"shape\": \"sphere\", \"radius\": 5,"
+                  " \"trigger\": {}}]}");
+}
+
+static void tear_down(void)
+{
+    static const char *const files[] = {"tripline.db", "tripline.mark", ""};
+    for (size_t i = 0; i < TL_COUNT(files); i++) {
+        char path[64];
+        snprintf(path, sizeof path, "%s/%s", folder, files[i]);
+        (void)remove(path);
+    }
+    tl_arena_destroy(arena);
+}
+
+START_TEST(those_inside_get_their_exits_and_the_next_find_a_new_room)
+{
+    start(1 + _i % 2, _i / 2);
+    client *old = connect_with("[" BACKEND ", " SPAWN "]");
+    client *ann = connect_with("{\"op\": \"hello\", \"room\": \"match\", \"pos\": [0, 0, 0]}");
+    await(ann, "\"object\":\"player-1\"");
+    delete_room("match");
+    ck_assert(ann->closed && old->closed);
+    ck_assert_ptr_nonnull(strstr(await(ann, "\"exit\""), "the room was deleted"));
+
+    client *new = connect_with(BACKEND);
+    ck_assert(!has_crate(new));
+    ck_assert_int_ne(strncmp(heard(old, "incarnation"), heard(new, "incarnation"), 30), 0);
+    stop();
+}
+END_TEST
+
+START_TEST(an_unloaded_room_is_forgotten_for_good_and_others_are_not)
+{
+    start(2, true);
+    await(connect_with("[" BACKEND ", " SPAWN "]"), "spawned");
+    stop();
+
+    start(2, true);
+    delete_room("never-made");
+    delete_room(TL_MAIN_ROOM);
+    ck_assert(has_crate(connect_with(BACKEND)));
+    stop();
+
+    start(2, true);
+    delete_room("match");
+    stop();
+
+    start(2, true);
+    ck_assert(!has_crate(connect_with(BACKEND)));
+    stop();
+}
+END_TEST
+
+START_TEST(hellos_and_deletions_keep_their_order_while_the_room_opens)
+{
+    start(1 + _i, true);
+    client *before = connect_with("[" BACKEND ", " SPAWN "]");
+    bool deleted = false;
+    ck_assert_int_eq(tl_gate_delete_room(gate, "match", note_deleted, &deleted, NULL), TL_OK);
+    client *after = connect_with(BACKEND);
+    ck_assert(!has_crate(after));
+    ck_assert(deleted && before->closed && !after->closed);
+    ck_assert_ptr_nonnull(heard(before, "spawned"));
+    stop();
+}
+END_TEST
+
+START_TEST(a_stop_answers_those_who_wait_for_a_room)
+{
+    start(1 + _i, true);
+    client *waiting = connect_with(BACKEND);
+    stop();
+    ck_assert(waiting->closed && heard(waiting, "the server is closing"));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, those_inside_get_their_exits_and_the_next_find_a_new_room, 0, 4);
+    tcase_add_test(tests, an_unloaded_room_is_forgotten_for_good_and_others_are_not);
+    tcase_add_loop_test(tests, hellos_and_deletions_keep_their_order_while_the_room_opens, 0, 2);
+    tcase_add_loop_test(tests, a_stop_answers_those_who_wait_for_a_room, 0, 2);
+}

@@ -1,0 +1,111 @@
+"""A disk that is full, fails or hangs."""
+import os
+import resource
+import signal
+import unittest
+
+import harness
+import vault
+from vault import HALL, OUTSIDE, add, numbered, resume, world_vars
+
+ADD = {"op": "add", "entity": "$world", "var": "gold", "value": 1}
+
+
+class Full(vault.Case):
+    def limit_files(self, size):
+        resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE,
+                         (size, resource.RLIM_INFINITY))
+
+    def fill(self, backend):
+        """Adds gold until the room is paused, and returns how often that was announced."""
+        while not backend.heard("error", code="storage"):
+            heard = len(backend.events)
+            if heard > 20:
+                self.limit_files(4000)  # room for the log, but not for a page of the database
+            backend.send([{"op": "emit", "name": "bell", "data": "x" * 10_000}, ADD])
+            self.server.wait(lambda: len(backend.events) > heard)
+        self.assertRegex(self.server.log(), "cannot store: .*(full|too large)")
+        return len(backend.heard("changed"))
+
+    def test_the_room_pauses_and_then_goes_on(self):
+        backend = self.start("--threads", 2).backend()
+        ann = self.server.join(name="ann", pos=OUTSIDE)
+        announced = self.fill(backend)
+        ann.expect("error", code="storage")
+        self.assertIn("not done", add(backend, 1000)["message"])
+        ann.move(*HALL)
+        for room in "main", "new":
+            late = self.server.connect()
+            late.send({"op": "hello", "room": room})
+            late.expect("error", code="storage")
+            late.wait_closed()
+
+        self.limit_files(resource.RLIM_INFINITY)
+        ann.expect("enter", trigger="hall")
+        self.assertIn("storing works again", self.server.log())
+        self.assertEqual(world_vars(backend), {"gold": announced + 1})
+        self.assertEqual([event["value"] for event in backend.heard("changed")],
+                         list(range(1, announced + 2)))
+        self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced + 1})
+
+    def test_a_crash_meanwhile_loses_nothing_that_was_announced(self):
+        backend = self.start("--threads", 1).backend()
+        announced = self.fill(backend)
+        self.assertGreater(announced, 5)
+        self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
+
+    def test_a_stop_meanwhile_says_so(self):
+        backend = self.start().backend()
+        announced = self.fill(backend)
+        self.server.process.send_signal(signal.SIGTERM)
+        while self.server.process.poll() is None:
+            self.server.pump()
+        self.assertEqual(self.server.process.returncode, 1, self.server.log())
+        self.assertIn("the last ticks could not be stored", self.server.log())
+        self.assertEqual(backend.events[-1]["code"], "shutdown")
+        self.assertEqual(len(backend.heard("changed")), announced)
+        self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
+
+
+class Faulty(vault.Case):
+    def setUp(self):
+        super().setUp()
+        self.hangs, self.fails = self.scratch / "hangs", self.scratch / "fails"
+        self.start("--threads", 2, env={
+            "LD_PRELOAD": harness.program("libfaulty_disk.so"),
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
+            "DISK_HANGS": str(self.hangs), "DISK_FAILS": str(self.fails)})
+        self.addCleanup(self.hangs.unlink, missing_ok=True)
+        self.backend = self.server.backend()
+
+    def test_nothing_is_said_before_it_is_synced(self):
+        self.hangs.touch()
+        self.backend.send(ADD)
+        newcomer = self.server.connect()
+        newcomer.send({"op": "hello", "role": "backend"})
+        for client in self.backend, newcomer:
+            client.expect("error", code="storage")
+        self.assertIn("the disk does not keep up", self.server.log())
+        self.assertEqual(numbered(self.backend.events) + newcomer.heard("welcome"), [])
+
+        self.hangs.unlink()
+        self.backend.expect("changed", value=1)
+        newcomer.expect("snapshot")
+        self.assertEqual(world_vars(self.backend), {"gold": 1})
+
+    def test_a_failed_sync_is_tried_again_and_nothing_is_doubled(self):
+        self.fails.touch()
+        self.backend.send(ADD)
+        self.backend.expect("error", code="storage")
+        self.assertRegex(self.server.log(), "cannot store: .*Input/output error")
+        self.assertEqual(numbered(self.backend.events), [])
+
+        self.fails.unlink()
+        self.backend.expect("changed", value=1)
+        after = resume(self.crash_and_start(), self.backend)
+        self.assertEqual(world_vars(after), {"gold": 1})
+        self.assertEqual(numbered(self.replay()), numbered(self.backend.events))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,59 @@
+"""The short form of `./dev soak`, and that its ledger notices a server that breaks its promises."""
+import pathlib
+import shutil
+import sys
+import tempfile
+import unittest
+
+import harness
+
+sys.path.append(str(harness.SOURCE / "tests/soak"))
+
+import crashes  # noqa: E402
+from ledger import Broken  # noqa: E402
+
+
+class Soak(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.scratch = pathlib.Path(scratch.name)
+        self.soak = crashes.Soak(self.scratch, seed=1)
+
+    def kill_until(self, condition):
+        """A busy machine gets less done between kills."""
+        for _ in range(200):
+            if condition():
+                return
+            self.soak.kill()
+        self.fail("the clients get nowhere")
+
+    def payments(self):
+        return self.soak.ledgers["main"].paid
+
+    def test_nothing_is_lost_or_doubled(self):
+        for _ in range(12):
+            self.soak.kill()
+        self.kill_until(lambda: all(ledger.looted for ledger in self.soak.ledgers.values()))
+        counts = self.soak.audit()
+        for what in "payments", "exits by restart", "commands repeated", "events replayed":
+            self.assertGreater(counts[what], 0, what)
+
+    def test_a_server_that_forgets_its_last_life_is_caught(self):
+        self.kill_until(self.payments)
+        earlier, paid = shutil.copytree(self.soak.folder, self.scratch / "earlier"), self.payments()
+        self.kill_until(lambda: self.payments() > paid)
+        shutil.rmtree(self.soak.folder)
+        earlier.rename(self.soak.folder)
+        self.assertRaises(Broken, self.soak.audit)
+
+    def test_a_payment_that_takes_effect_twice_is_caught(self):
+        self.kill_until(self.payments)
+        backend = self.soak.backends[0]
+        backend.order(op="add", entity="$world", var="gold", value=1)
+        backend.ledger.paid -= 1  # it stands for the repeat of one that has been answered
+        self.assertRaisesRegex(Broken, "payments made", self.soak.audit)
+
+
+if __name__ == "__main__":
+    unittest.main()

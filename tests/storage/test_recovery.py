@@ -1,0 +1,290 @@
+"""What a room is like after its server has crashed or stopped, or after it has been unloaded."""
+import ctypes
+import ctypes.util
+import struct
+import time
+import unittest
+
+import jwt
+import vault
+from vault import CHEST, HALL, LEVER, OUTSIDE, add, numbered, resume, world_vars
+
+
+def loot(server, **hello):
+    """A player presses the chest, and gets this reply."""
+    player = server.join(pos=CHEST, **hello)
+    return player.call("interact", target="chest")
+
+
+class Crash(vault.Case):
+    def test_used_loot_stays_used(self):
+        self.assertEqual(loot(self.start())["ev"], "ok")
+        server = self.crash_and_start()
+        self.assertEqual(loot(server)["reason"], "used")
+        self.assertEqual(world_vars(server.backend()), {"looted": 1})
+
+    def test_cooldowns_and_timers_return(self):
+        ann = self.start().join(pos=LEVER)
+        ann.call("interact", target="lever")
+        pressed = ann.expect("interact")
+        server = self.crash_and_start()
+        backend = resume(server, ann)
+        self.assertEqual(backend.expect("emit", name="fuse")["tick"], pressed["tick"] + 120)
+        self.assertEqual(server.join(pos=LEVER).call("interact", target="lever")["reason"],
+                         "cooldown")
+
+    def test_a_gate_stays_triggered(self):
+        before = self.start().backend()
+        self.server.join(pos=HALL)
+        before.expect("emit", name="ring")
+        after = resume(self.crash_and_start(), before)
+        self.server.join(name="bob", pos=HALL)
+        after.expect("enter", object="bob")
+        after.call("ping")
+        self.assertEqual(after.heard("gate") + after.heard("emit"), [])
+
+    def test_whoever_was_inside_exits_and_only_lasting_entities_return(self):
+        before = self.start().backend()
+        before.call("spawn", name="crate", pos=HALL, vars={"weight": 3})
+        before.call("spawn", name="ghost", pos=HALL, transient=True)
+        self.server.join(name="ann", pos=HALL)
+        before.expect("enter", object="ann")
+
+        after = resume(self.crash_and_start(), before)
+        self.assertEqual(after.call("query", entity="crate")["vars"], {"weight": 3})
+        self.assertEqual({(event["object"], event["reason"]) for event in after.heard("exit")},
+                         {("ann", "restart"), ("ghost", "restart"), ("crate", "restart")})
+        self.assertEqual([event["object"] for event in after.heard("enter")], ["crate"])
+        self.assertEqual({event["entity"] for event in after.heard("despawned")}, {"ann", "ghost"})
+        self.server.join(name="ann")
+
+    def test_a_backend_misses_nothing_in_any_room(self):
+        everything = ["changed", "collider_enter", "collider_exit", "enter", "exit", "empty",
+                      "spawned", "despawned", "gate", "run", "emit"]
+        for room in "main", "Zürich'; --":
+            with self.subTest(room):
+                away = self.start("--threads", 2).backend(room=room, events=everything)
+                away.close()
+                stayer = self.server.backend(room=room, events=everything)
+                self.server.join(room=room, pos=HALL)
+                add(stayer)
+                self.crash_and_start().backend(room=room)
+                back = resume(self.crash_and_start(), away, room=room, events=everything)
+                add(back)
+
+                self.assertTrue(back.welcome["resumed"])
+                heard, missed = numbered(back.events), numbered(stayer.events)
+                self.assertEqual(heard[:len(missed)], missed)
+                self.assertEqual([event["seq"] for event in heard], list(range(1, len(heard) + 1)))
+                self.assertEqual(heard, numbered(self.replay("--room", room)))
+                self.server.stop()
+
+    def test_a_key_is_remembered(self):
+        first = add(self.start().backend(), 50, key="order-1")
+        refused = self.server.backend().call("despawn", entity="crate", key="order-2")
+        for end in "crash", "stop":
+            getattr(self.server, end)()
+            backend = self.start().backend()
+            self.assertEqual(add(backend, 50, key="order-1")["tick"], first["tick"])
+            backend.call("spawn", name="crate")
+            self.assertEqual(backend.call("despawn", entity="crate", key="order-2")["message"],
+                             refused["message"])
+            self.assertEqual(world_vars(backend), {"gold": 50})
+
+    def test_a_made_up_name_is_not_given_again(self):
+        first = self.start().join().welcome["entity"]
+        self.assertNotEqual(self.crash_and_start().join().welcome["entity"], first)
+
+    def test_a_changed_world_file_is_carried_over_by_name(self):
+        pond = {"name": "pond", "pos": OUTSIDE, "shape": "sphere", "radius": 3, "trigger": {}}
+        for end in "crash", "stop":
+            for room in "main", "side":
+                with self.subTest(end=end, room=room):
+                    self.folder = self.scratch / f"{end}-{room}"
+                    before = self.start().backend(room=room)
+                    before.call("spawn", name="duck", pos=OUTSIDE)
+                    loot(self.server, room=room)
+                    getattr(self.server, end)()
+
+                    changed = vault.world(pond, without=["lever"])
+                    after = resume(self.start(level=changed), before, room=room)
+                    after.expect("enter", trigger="pond", object="duck")
+                    self.assertEqual(after.call("query", entity="lever")["code"], "unknown_entity")
+                    self.assertEqual(loot(self.crash_and_start(level=changed), room=room)["reason"],
+                                     "used")
+                    self.replay()
+                    self.server.stop()
+
+    def test_the_journal_runs_under_the_limits_that_it_had(self):
+        def spawn(name):
+            return self.server.backend().call("spawn", name=name).get("code", "ok")
+
+        self.start("--max-entities", 5)
+        self.assertEqual([spawn(name) for name in "abc"], ["ok", "ok", "limit"])
+        self.crash_and_start()
+        self.assertEqual(spawn("c"), "ok")
+        for _ in range(2):
+            backend = self.crash_and_start("--max-entities", 4).backend()
+            self.assertEqual([known["entity"] for known in backend.snapshot["entities"]], [*"abc"])
+            self.assertEqual(spawn("d"), "limit")
+        self.replay()
+
+    def test_a_room_that_runs_out_of_memory_opens_as_it_was_announced(self):
+        backend = self.start("--max-room-mib", 16).backend()
+        add(backend, 5)
+        backend.send([{"op": "add", "entity": "$world", "var": "gold", "value": 1},
+                      *({"op": "spawn", "name": f"{n}"} for n in range(100_000))])
+        backend.expect("error", code="memory")
+        after = resume(self.server, backend)
+        self.assertEqual((after.welcome["resumed"], world_vars(after)), (True, {"gold": 5}))
+
+
+class GoodOrder(vault.Case):
+    def test_after_a_stop_what_lasts_is_still_inside(self):
+        before = self.start().backend()
+        before.call("spawn", name="crate", pos=HALL)
+        ann = self.server.join(name="ann", pos=HALL)
+        ann.expect("enter", object="ann")
+        self.server.stop()
+        self.assertEqual(ann.expect("exit")["reason"], "disconnected")
+        self.assertEqual(ann.events[-1]["code"], "shutdown")
+
+        after = self.start().backend()
+        self.assertEqual(after.snapshot["inside"], [{"trigger": "hall", "object": "crate"}])
+        self.assertEqual(after.welcome["incarnation"], before.welcome["incarnation"])
+        self.assertEqual(after.welcome["seq"], numbered(before.events)[-1]["seq"])
+
+    def test_an_empty_room_is_only_unloaded(self):
+        server = self.start("--room-linger", 0, "--max-rooms", 1, "--threads", 3)
+        incarnations = set()
+        for visit in range(8):
+            room = f"room-{visit % 2}"
+            backend = server.wait(lambda: self.enter(room), "the other room to close")
+            incarnations.add(backend.welcome["incarnation"])
+            add(backend)
+            self.assertEqual(world_vars(backend), {"gold": visit // 2 + 1})
+            backend.close()
+        self.assertEqual(len(incarnations), 2)
+        self.assertNotIn("restart", [event.get("reason") for event in self.replay()])
+
+    def enter(self, room):
+        client = self.server.connect()
+        client.send({"op": "hello", "role": "backend", "room": room})
+        client.welcome = self.server.wait(lambda: client.events)[0]
+        return client.welcome["ev"] == "welcome" and client
+
+    def test_what_follows_a_hello_waits_for_its_room(self):
+        server = self.start("--threads", 2)
+        for room in range(10):
+            client = server.connect()
+            client.send({"op": "hello", "role": "backend", "room": f"{room}"})
+            client.send({"op": "add", "entity": "$world", "var": "gold", "value": room + 1})
+            client.close()
+        for room in range(10):
+            self.assertEqual(world_vars(server.backend(room=f"{room}")), {"gold": room + 1})
+
+    def test_what_nobody_hears_is_stored_all_the_same(self):
+        backend = self.start().backend(events=[])
+        backend.send({"op": "add", "entity": "$world", "var": "gold", "value": 7})
+        self.server.wait(lambda: numbered(self.replay()), "the tick to be stored")
+        self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": 7})
+
+
+class Secrets(vault.Case):
+    SECRET = "a secret for tests, more than 32 bytes long"
+
+    def start(self, *flags):
+        (self.scratch / "secret").write_text(self.SECRET)
+        return super().start("--secret-file", self.scratch / "secret", *flags)
+
+    def token(self, **claims):
+        return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.SECRET)
+
+    def test_a_spent_token_stays_spent(self):
+        tokens = [self.token(jti=f"{n}", room=f"{n % 2}", exp=10 ** (10 + n)) for n in range(3)]
+        self.start()
+        for token in tokens:
+            self.server.join(token=token)
+        self.crash_and_start("--max-tokens", 1)
+        for token in tokens:
+            client = self.server.connect()
+            client.send({"op": "hello", "token": token})
+            self.assertIn("has been used", client.expect("error", code="unauthorized")["message"])
+
+    def test_no_secret_token_or_key_is_stored(self):
+        token = self.token(sub="annabelle", jti="a-token's-own-id")
+        ann = self.start().join(token=token, pos=HALL)
+        key = ann.welcome["resume"]
+        hello = {"op": "hello", "token": token, "resume": key}
+        ann.send([hello, hello | {"op": "helo"}, {"hello": hello}, [hello], key, token,
+                  {"op": "interact", "Token": token}, {"op": "move", "pos": key}])
+        ann.call("ping")
+        self.assertEqual(len(ann.heard("error")), 8)
+        self.server.join(resume=key).call("ping")
+        self.server.crash()
+
+        stored = b"".join(path.read_bytes() for path in self.folder.iterdir())
+        self.assertIn(b"annabelle", stored)
+        for secret in self.SECRET, *token.split("."), key, "a-token's-own-id":
+            self.assertNotIn(secret[:12].encode(), stored)
+
+
+def checksum(previous, kind, time, tick, seq, level, room, events, body):
+    sodium = ctypes.CDLL(ctypes.util.find_library("sodium"))
+    key = ctypes.create_string_buffer(16)
+    for part in struct.pack("<6q", previous, kind, time, tick, seq, level), room.encode(), \
+            events, body:
+        sodium.crypto_shorthash_siphash24(key, part, ctypes.c_ulonglong(len(part)), key.raw)
+    return struct.unpack("<q", key.raw[:8])[0]
+
+
+class CorrectedSimulation(vault.Case):
+    """A later build makes other events of the same input. So does this one of other input."""
+
+    def mislead(self, went, goes):
+        """Changes a move in the journal."""
+        went, goes = struct.pack("<3f", *went), struct.pack("<3f", *goes)
+        with self.database() as database:
+            [(id, *fields, body)] = database.execute(
+                "SELECT id, previous, kind, time, tick, seq, level, room, events, body"
+                " FROM entries WHERE instr(body, ?)", [went]).fetchall()
+            body = body.replace(went, goes)
+            database.execute("UPDATE entries SET body = ?, checksum = ? WHERE id = ?",
+                             [body, checksum(*fields, body), id])
+
+    def play(self, goes_to, presses):
+        self.before = self.start().backend()
+        ann = self.server.join(name="ann", pos=[20, 0, 100.5])
+        ann.move(*goes_to)
+        ann.call("ping")
+        ann.call("ping")
+        self.assertEqual(ann.call("interact", target="chest")["ev"], presses)
+        add(self.before, 5)
+        self.server.crash()
+
+    def test_what_was_announced_holds(self):
+        self.play([0.5, 0, 100.5], "ok")
+        self.mislead([0.5, 0, 100.5], [10.5, 0, 100.5])
+        replayed = vault.run("replay", self.folder)
+        self.assertEqual(replayed.returncode, 1)
+        self.assertRegex(replayed.stderr, r'differs at tick \d+\n +stored: .*"focus"')
+
+        after = resume(self.start(), self.before)
+        self.assertIn("going by those that were", self.server.log())
+        self.assertEqual(after.expect("despawned", entity="ann")["seq"],
+                         numbered(self.before.events)[-1]["seq"] + 1)
+        self.assertEqual(loot(self.server)["reason"], "used")
+        self.assertEqual(world_vars(after), {"looted": 1, "gold": 5})
+        self.assertEqual(loot(self.crash_and_start())["reason"], "used")
+
+    def test_what_was_not_announced_did_not_happen(self):
+        self.play([10.5, 0, 100.5], "denied")
+        self.mislead([10.5, 0, 100.5], [0.5, 0, 100.5])
+        after = resume(self.start(), self.before)
+        self.assertEqual(world_vars(after), {"gold": 5})
+        self.assertEqual(after.heard("unfocus"), [])
+        self.assertEqual(loot(self.server)["ev"], "ok")
+
+
+if __name__ == "__main__":
+    unittest.main()
