@@ -1,0 +1,3 @@
+if(TRIPLINE_INSTALL)
+  tl_add_python_test(install test_install.py)
+endif()
