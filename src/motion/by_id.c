@@ -1,7 +1,6 @@
 /* Moves that a host makes by id, one at a time or many at once. */
 #include "motion/glide.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 typedef struct step {
@@ -61,14 +60,12 @@ tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const
     return TL_OK;
 }
 
-/* Lanes take batches as they go. Below this many moves, waking a thread costs more than it saves.
- */
+/* Below this many moves, waking a thread costs more than it saves. */
 enum { FEWEST_SHARED = 16384, BATCH = 1024, LOOK_AHEAD = 32 };
 
 typedef struct march {
     tl_world *world;
     tl_moves moves;
-    atomic_size_t next;
 } march;
 
 static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
@@ -81,14 +78,16 @@ static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
     return (tl_vec3){at[0], at[1], at[2]};
 }
 
-static void glide_batch(tl_world *world, tl_lane *lane, tl_moves moves, size_t first, size_t end)
+static void glide_batch(void *job, tl_lane *lane, size_t first, size_t end)
 {
+    tl_world *world = ((const march *)job)->world;
+    const tl_moves moves = ((const march *)job)->moves;
     const tl_entity_id *ids = moves.entities;
     tl_motion *motions = world->population.motions.items;
     uint32_t slots = world->population.motions.count;
     uint64_t tick = world->tick;
     for (size_t i = first; i < end; i++) {
-        if (i + LOOK_AHEAD < end && ids[i + LOOK_AHEAD].slot < slots)
+        if (i + LOOK_AHEAD < moves.count && ids[i + LOOK_AHEAD].slot < slots)
             __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
         uint32_t slot = ids[i].slot;
         tl_vec3 pos = position_of(&moves, i);
@@ -97,14 +96,6 @@ static void glide_batch(tl_world *world, tl_lane *lane, tl_moves moves, size_t f
         else if (tl_glide_alone(&motions[slot], tick, pos))
             TL_APPEND(&lane->heap, lane->roused) = slot;
     }
-}
-
-static void glide_batches(void *job, tl_lane *lane)
-{
-    march *m = job;
-    size_t count = m->moves.count;
-    for (size_t first; (first = atomic_fetch_add(&m->next, BATCH)) < count;)
-        glide_batch(m->world, lane, m->moves, first, count - first < BATCH ? count : first + BATCH);
 }
 
 static bool ascends(const tl_entity_id *ids, size_t count)
@@ -142,7 +133,7 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
 {
     const march *m = job;
     uint32_t lanes = lanes_for(world, &m->moves);
-    tl_lanes_run(world, lanes, glide_batches, job);
+    tl_lanes_run(world, lanes, (tl_task){glide_batch, job, m->moves.count, BATCH});
     world->paths.glided = true;
 
     tl_slots *roused = &world->space.roused;

@@ -1,25 +1,15 @@
 /* The search for crossings. Lanes read the world side by side, and each writes only to itself. */
 #include "world/world.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-/* Lanes take batches as they go. Below this many entities, waking a thread costs more than it
- * saves. */
+/* Below this many entities, waking a thread costs more than it saves. */
 enum { FEWEST_SHARED = 512, MOST_SPANS = 2048 };
 
-typedef struct search {
-    const tl_world *world;
-    atomic_uint next;
-} search;
-
-static void seek_batches(void *data, tl_lane *lane)
+static void seek_batch(void *job, tl_lane *lane, size_t first, size_t end)
 {
-    search *job = data;
-    const tl_slots *roused = &job->world->space.roused;
-    for (uint32_t first; (first = atomic_fetch_add(&job->next, TL_BATCH)) < roused->count;)
-        tl_seek(lane, job->world, roused->items + first,
-                roused->count - first < TL_BATCH ? roused->count - first : TL_BATCH);
+    const tl_world *world = job;
+    tl_seek(lane, world, world->space.roused.items + first, (uint32_t)(end - first));
 }
 
 static bool crossing_precedes(const void *first, const void *second)
@@ -91,9 +81,8 @@ void tl_find_crossings(tl_world *world)
         return;
     tl_indexes_prepare(world);
 
-    search job = {.world = world};
     uint32_t lanes = space->roused.count < FEWEST_SHARED ? 1 : space->workers.lanes;
-    tl_lanes_run(world, lanes, seek_batches, &job);
+    tl_lanes_run(world, lanes, (tl_task){seek_batch, world, space->roused.count, TL_BATCH});
     for (uint32_t i = 0; i < lanes; i++)
         cut_leashes(world, &space->lanes[i]);
     gather_crossings(world, space->lanes, space->lanes + lanes);

@@ -9,6 +9,7 @@
 #include "motion/motion.h"
 #include "space/grid.h"
 #include "world/component.h"
+#include <stdatomic.h>
 
 /* Crossings sort by their beat: the instant, the round within it, and the turn within that.
  * Turn 0 is for announcements, odd ones are exits and even ones entries. */
@@ -56,6 +57,8 @@ typedef struct tl_lane {
     TL_ARRAY(tl_cut) cuts;
     tl_slots roused;
     TL_ARRAY(size_t) left_over; /* moves that were no glides */
+    atomic_size_t next; /* of its share of the items, which others take from once theirs is done */
+    size_t end;
     char apart[64];             /* no two lanes share a cache line */
 } tl_lane;
 
@@ -113,9 +116,14 @@ static inline void tl_space_travel(tl_space *space, tl_motion *motion, uint32_t 
         space->roused.items[space->roused.count++] = slot;
 }
 
-/* lanes.c: does the work once in each of the first `lanes`, on the host's threads. */
-typedef void tl_lane_work(void *job, tl_lane *lane);
-void tl_lanes_run(tl_world *world, uint32_t lanes, tl_lane_work *work, void *job);
+/* lanes.c: the first `lanes` do the items in batches, on the host's threads. */
+typedef void tl_lane_work(void *job, tl_lane *lane, size_t first, size_t end);
+typedef struct tl_task {
+    tl_lane_work *work;
+    void *job;
+    size_t items, batch;
+} tl_task;
+void tl_lanes_run(tl_world *world, uint32_t lanes, tl_task task);
 
 /* space.c */
 void tl_space_open(tl_world *world, tl_workers workers);

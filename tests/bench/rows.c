@@ -126,7 +126,7 @@ const bench_row bench_rows[] = {
     {"big-town", "The town, ten times the size", against_bullet, BENCH_TOWN, 100000, 15},
     {"tenth", "The town with a tenth moving", a_tenth_moving, BENCH_TOWN, 10000, 150},
     {"memory", "The big town's memory", peak_memory, BENCH_TOWN, 100000, 0},
-    {"threads", "The big town on two threads", two_lanes, BENCH_TOWN, 100000, 30},
+    {"threads", "The big town on two threads", two_lanes, BENCH_TOWN, 100000, 120},
     {"crowd", "Players with interactors, in one trigger", at_two_sizes, BENCH_CROWD, 20000, 15},
     {"moving", "Moving triggers", at_two_sizes, BENCH_MOVING, 10000, 30},
     {"mixed", "1 m and 1 km volumes", at_two_sizes, BENCH_MIXED, 20000, 15},
