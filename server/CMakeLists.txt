@@ -32,7 +32,7 @@ add_library(tl_serve STATIC
   rooms/runner.c rooms/venue.c
   storage/recovery.c storage/storage.c
   storage/rooms/filing.c storage/rooms/keeper.c storage/rooms/opening.c
-  transport/udp.c transport/udp_host.c transport/udp_link.c)
+  transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
 target_link_libraries(tl_serve PRIVATE PkgConfig::SODIUM)
 

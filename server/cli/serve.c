@@ -136,7 +136,7 @@ int tl_serve_main(int argc, char **argv)
         tl_log("cannot start libsodium");
         return TL_EXIT_FAILED;
     }
-    enet_initialize();
+    tl_udp_initialise();
     exit_status = choose_address(&self);
     if (exit_status != TL_EXIT_OK)
         return exit_status;

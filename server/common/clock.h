@@ -29,28 +29,29 @@ static inline uint64_t tl_duration(double seconds)
     return (uint64_t)(seconds * (double)TL_SECOND);
 }
 
-/* Beats fall at whole multiples of a period. So lateness never adds up to drift, and all rooms of
- * one tick rate share their wake-ups and their sends. */
+/* Beats fall on a fixed grid, so lateness never adds up to drift. Those of one rate and phase share
+ * their wake-ups and their sends. */
 typedef struct tl_beat {
-    uint64_t period;
+    uint64_t period, offset;
     uint64_t last; /* the number of the last beat that was played or passed over */
 } tl_beat;
 
-static inline tl_beat tl_beat_start(double rate, uint64_t now)
+/* `phase` is a part of the period, from 0 to 1. */
+static inline tl_beat tl_beat_start(double rate, double phase, uint64_t now)
 {
-    uint64_t period = tl_duration(1 / rate);
-    return (tl_beat){.period = period, .last = now / period};
+    uint64_t period = tl_duration(1 / rate), offset = tl_duration(phase / rate);
+    return (tl_beat){period, offset, .last = (now - offset) / period};
 }
 
 static inline uint64_t tl_beat_due(const tl_beat *beat)
 {
-    return (beat->last + 1) * beat->period;
+    return (beat->last + 1) * beat->period + beat->offset;
 }
 
 /* Moves on to the present, and returns how many beats fell due on the way. */
 static inline uint64_t tl_beat_advance(tl_beat *beat, uint64_t now)
 {
-    uint64_t beats = now / beat->period - beat->last;
+    uint64_t beats = (now - beat->offset) / beat->period - beat->last;
     beat->last += beats;
     return beats;
 }

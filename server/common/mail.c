@@ -84,12 +84,31 @@ void tl_mailbox_send(tl_mailbox *box)
     uv_async_send(&box->bell);
 }
 
+enum { SCOUTED_LETTERS = 32 };
+
+/* Returns where those that it has shown end. */
+static size_t scout_ahead(const tl_mailbox *box, bool near)
+{
+    size_t at = box->taken_at;
+    tl_letter letter;
+    for (int i = 0; i < SCOUTED_LETTERS && at < box->taken.size; i++) {
+        memcpy(&letter, box->taken.bytes + at, sizeof letter);
+        box->scout(box->context, &letter, near);
+        at += sizeof letter + letter.size;
+    }
+    return at;
+}
+
 /* False if the reader has asked for a pause. */
 static bool read_taken(tl_mailbox *box)
 {
-    size_t start = box->taken_at;
+    size_t start = box->taken_at, scouted = start;
     bool willing = true;
     while (willing && box->taken_at < box->taken.size) {
+        if (box->scout && box->taken_at == scouted) {
+            scout_ahead(box, false);
+            scouted = scout_ahead(box, true);
+        }
         const uint8_t *place = box->taken.bytes + box->taken_at;
         tl_letter letter;
         memcpy(&letter, place, sizeof letter);

@@ -61,6 +61,10 @@ typedef struct tl_reload {
 /* Returns false to give its loop a turn before the next letter. */
 typedef bool tl_letter_reader(void *context, const tl_letter *letter, const uint8_t *body);
 
+/* Is shown letters a little before they are read, to ask for the memory that they will need: first
+ * with `near` false, and then true. */
+typedef void tl_letter_scout(void *context, const tl_letter *letter, bool near);
+
 /* One sending thread and one reading thread, which may be the same. */
 typedef struct tl_mailbox {
     tl_buffer drafts; /* the sender's */
@@ -72,6 +76,7 @@ typedef struct tl_mailbox {
     _Atomic uint64_t read; /* bytes so far */
     uv_async_t bell;
     tl_letter_reader *reader;
+    tl_letter_scout *scout; /* optional */
     void *context;
 } tl_mailbox;
 

@@ -34,4 +34,12 @@ void *tl_array_grow(void *items, size_t *capacity, size_t needed, size_t item_si
 /* Clears a buffer, and gives back the memory that one unusually large use has left in it. */
 void tl_buffer_recycle(tl_buffer *buffer);
 
+/* Unless it is inlined, a compiler drops it as having no effect. */
+static inline __attribute__((always_inline)) void tl_prefetch(const void *start, size_t size)
+{
+    for (size_t line = 0; line < size; line += 64)
+        __builtin_prefetch((const char *)start + line);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
 #endif

@@ -6,10 +6,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* If all rooms ticked at once, the last one's events would wait behind those of all the others. */
+enum { PHASES = 8, ROOMS_IN_STEP = 8 };
+
 tl_room *tl_room_create(tl_venue *venue, const char *name)
 {
     tl_room *room = TL_NEW(tl_room, 1);
     room->venue = venue;
+    room->phase = (double)(venue->rooms_made++ / ROOMS_IN_STEP % PHASES) / PHASES;
     room->outbox = venue->outbox;
     room->name = tl_vital(strdup(name));
     room->answer_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_vital_memory;
@@ -41,7 +45,7 @@ void tl_room_adopt(tl_room *room, tl_world *world)
     snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
     room->world = world;
     tl_history_open(&room->history, &room->venue->archive);
-    room->beat = tl_beat_start(tl_world_tick_rate(world), tl_now());
+    room->beat = tl_beat_start(tl_world_tick_rate(world), room->phase, tl_now());
 }
 
 tl_status tl_room_load(tl_room *room, tl_error *err)
@@ -140,7 +144,7 @@ void tl_room_revise(tl_room *room, const tl_revision *revision)
     if (status != TL_OK)
         tl_room_fail(room, status, why.message);
     else if (tl_world_tick_rate(room->world) != old_rate)
-        room->beat = tl_beat_start(tl_world_tick_rate(room->world), tl_now());
+        room->beat = tl_beat_start(tl_world_tick_rate(room->world), room->phase, tl_now());
 }
 
 bool tl_room_may_sleep(const tl_room *room)

@@ -43,6 +43,7 @@ struct tl_room {
 
     /* Kept by the runner. */
     bool awake;
+    double phase;
     tl_beat beat;
     uint64_t last_tick_took;
 

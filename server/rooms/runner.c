@@ -310,6 +310,20 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
     return was_quick || has_time_for_more(runner);
 }
 
+/* In a crowd, a position costs little but its cache misses, and these then overlap. */
+static void scout_letter(void *context, const tl_letter *letter, bool near)
+{
+    const tl_venue *venue = &((const tl_runner *)context)->venue;
+    uint32_t seat = tl_seat_of(letter->session);
+    if (letter->kind != TL_LETTER_PACKET || seat >= venue->seats.capacity)
+        return;
+    const tl_room_member *member = venue->seats.items[seat];
+    if (member && near)
+        tl_world_expect_move(member->room->world, member->entity);
+    else if (member)
+        tl_prefetch(member, offsetof(tl_room_member, held));
+}
+
 static void run_thread(void *context)
 {
     tl_runner *runner = context;
@@ -340,6 +354,7 @@ tl_runner *tl_runner_start(const tl_runner_def *def)
     if (runner->threaded)
         tl_uv_require(uv_loop_init(loop), "make an event loop");
     tl_mailbox_open(&runner->inbox, loop, read_letter, runner);
+    runner->inbox.scout = scout_letter;
     tl_mailbox_open(&runner->outbox, def->gate_loop, def->gate_reader, def->gate);
     uv_timer_init(loop, &runner->timer);
     uv_prepare_init(loop, &runner->before_sleep);

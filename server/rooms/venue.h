@@ -29,6 +29,8 @@ typedef struct tl_venue {
     tl_mailbox *outbox;               /* the way to the gate */
     TL_ARRAY(tl_room_member *) seats; /* NULL where the seat is not taken on this thread */
 
+    uint64_t rooms_made;
+
     tl_arena *arena;
     tl_buffer encoded;               /* each event of a tick, once */
     tl_buffer packet;                /* one that is made for a single client */

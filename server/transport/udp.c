@@ -8,7 +8,7 @@ enum {
     /* A full host ignores a connect, so each keeps slots in which to say `full`. Several hosts need
      * more to spare, because the kernel deals clients out by a hash of their address. */
     LONE_HOST_CLIENTS = 4000,
-    SHARED_HOST_CLIENTS = 3500,
+    SHARED_HOST_CLIENTS = 2000,
 
     SOCKET_BUFFER_BYTES = 16 << 20,
     BUFFER_BYTES_PER_CLIENT = 1024, /* what the kernel charges for one small datagram */

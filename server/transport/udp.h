@@ -7,6 +7,8 @@
 
 typedef struct tl_udp tl_udp;
 
+void tl_udp_initialise(void); /* in the place of enet_initialize */
+
 /* Takes the port. Port 0 in `address` is replaced by the one that was picked. */
 tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err);
 void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_gate *gate);

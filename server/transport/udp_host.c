@@ -11,6 +11,8 @@ enum {
     DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
     CROWD = 256,                 /* slots in use, from which a walk costs more than a wake-up */
 
+    SWEEP_AHEAD = 4, /* slots */
+
     DRAIN_MS = 5, /* then the rest of the loop has its turn, even in a flood */
     BUSY_MS = 2,
     CROWD_MS = 5,
@@ -38,14 +40,26 @@ static void withdraw_slots(ENetHost *enet)
         enet->peerCount--;
 }
 
+/* ENet would wait for each of these in turn. */
+static inline __attribute__((always_inline)) void fetch_slot(const tl_udp_host *host, size_t slot)
+{
+    tl_prefetch(&host->links[slot], sizeof(tl_udp_link));
+    tl_prefetch(&host->enet->peers[slot], offsetof(ENetPeer, unsequencedWindow));
+    if (host->channels[slot])
+        tl_prefetch(host->channels[slot], TL_UDP_CHANNELS * sizeof(ENetChannel));
+}
+
 static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
 {
     (void)event;
     uint32_t slot = tl_datagram_peer(enet->receivedData, enet->receivedDataLength);
     if (slot == TL_NO_PEER)
         offer_slot(enet);
-    else if (slot < enet->peerCount)
-        tl_udp_link_screen(&serviced->links[slot]);
+    if (slot >= enet->peerCount)
+        return 0;
+    fetch_slot(serviced, slot);
+    tl_udp_link_screen(&serviced->links[slot]);
+    __builtin_prefetch(serviced->links[slot].link.session);
     return 0;
 }
 
@@ -56,6 +70,7 @@ static void dispatch(tl_udp_host *host, const ENetEvent *event)
         tl_gate_received(host->gate, &link->link, event->packet->data, event->packet->dataLength);
         enet_packet_destroy(event->packet);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
+        host->channels[link - host->links] = event->peer->channels;
         tl_udp_link_open(link);
     } else {
         link->link.said_goodbye = event->data == TL_GOODBYE;
@@ -89,8 +104,11 @@ static void sweep(tl_udp_host *host)
     if (now < host->sweep_due)
         return;
     host->sweep_due = now + SWEEP_MS;
-    for (size_t slot = 0; slot < host->enet->peerCount; slot++)
+    for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
+        if (slot + SWEEP_AHEAD < host->enet->peerCount)
+            fetch_slot(host, slot + SWEEP_AHEAD);
         tl_udp_link_sweep(&host->links[slot], now);
+    }
     withdraw_slots(host->enet);
 }
 

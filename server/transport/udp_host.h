@@ -37,6 +37,7 @@ struct tl_udp_host {
     size_t packets_in_flight;
     bool unflushed;
     bool carried_payload; /* since the last drain, as opposed to pings and acknowledgements */
+    const ENetChannel *channels[TL_UDP_SLOTS]; /* of each peer, as last seen; only to prefetch */
     tl_udp_link links[TL_UDP_SLOTS];
 };
 

@@ -73,6 +73,9 @@ typedef struct tl_whereabouts {
 /* False if the entity has gone. */
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out);
 
+/* Asks for the memory that a move of this entity will touch. It changes nothing. */
+void tl_world_expect_move(const tl_world *world, tl_entity_id entity);
+
 /* The least epoch that a player's move must carry. 0 if the entity has gone. */
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);
 

@@ -117,6 +117,12 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts 
     return true;
 }
 
+void tl_world_expect_move(const tl_world *world, tl_entity_id entity)
+{
+    if (entity.slot < world->population.motions.count)
+        tl_entity_fetch(world, entity.slot, sizeof(tl_entity));
+}
+
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity)
 {
     const tl_entity *found = existing(world, entity);

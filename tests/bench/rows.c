@@ -133,7 +133,7 @@ const bench_row bench_rows[] = {
     {"teleport", "Everyone teleporting, every tick", at_two_sizes, BENCH_TELEPORT, 10000, 10},
     {"tower", "A tower of floors", at_two_sizes, BENCH_TOWER, 20000, 15},
     {"server", "The whole server, fed the town by a backend", whole_server, BENCH_TOWN, 10000, 45},
-    {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 40},
+    {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 100},
     {"data", "1,000 clients at 20 Hz, with --data", bench_stored_clients, BENCH_TOWN, 1000, 200},
     {"rooms", "500 rooms of 10 players", bench_busy_rooms, BENCH_TOWN, 5000, 120},
     {"idle", "1,000 rooms of one player, nobody moving", bench_idle_rooms, BENCH_TOWN, 1000, 60},

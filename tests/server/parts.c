@@ -13,7 +13,7 @@
 START_TEST(late_ticks_do_not_add_up_to_drift)
 {
     uint64_t seed = 1, ticks = 0, start = 1000 * TL_SECOND;
-    tl_beat beat = tl_beat_start(30, start);
+    tl_beat beat = tl_beat_start(30, 0.375, start);
     while (tl_beat_due(&beat) <= start + 3600 * TL_SECOND) {
         uint64_t lateness = random_bits(&seed) % (30 * TL_MILLISECOND);
         ticks += tl_beat_advance(&beat, tl_beat_due(&beat) + lateness) == 1;
@@ -23,7 +23,7 @@ START_TEST(late_ticks_do_not_add_up_to_drift)
 
 START_TEST(after_a_stall_the_next_beat_lies_ahead)
 {
-    tl_beat beat = tl_beat_start(10, 0);
+    tl_beat beat = tl_beat_start(10, 0, 0);
     ck_assert_uint_eq(tl_beat_advance(&beat, 2050 * TL_MILLISECOND), 20);
     ck_assert_uint_eq(tl_beat_due(&beat), 2100 * TL_MILLISECOND);
 }

@@ -85,12 +85,12 @@ void bench_many_clients(const bench_row *row, const bench_options *options, benc
     bench_scene_destroy(&scene);
 
     uint64_t undelivered = 0, due = enters_due(row);
-    double ours_us = 0, bare_us = 0, enters_apart = 0;
+    double ratio = 0, enters_apart = 0;
     for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
         bench_load ours = put_load_on(bench_serve(&world, row->size + 2, 0), row, true);
         undelivered += ours.undelivered;
         enters_apart = fmax(enters_apart, fabs((double)ours.enters - (double)due));
-        ours_us = bench_sample(result, "Tripline, CPU an update", "us", ours.update_us);
+        bench_sample(result, "Tripline, CPU an update", "us", ours.update_us);
         bench_sample(result, "Tripline, rate reached", "Hz", ours.rate);
         bench_sample(result, "Tripline, datagrams dropped", "%", ours.dropped_percent);
         bench_sample(result, "Tripline, events delivered", "a second", ours.event_rate);
@@ -99,15 +99,17 @@ void bench_many_clients(const bench_row *row, const bench_options *options, benc
         if (options->no_peer)
             continue;
         bench_load bare = put_load_on(bench_serve_bare(row->size), row, false);
-        bare_us = bench_sample(result, "bare ENet, CPU an update", "us", bare.update_us);
+        bench_sample(result, "bare ENet, CPU an update", "us", bare.update_us);
         bench_sample(result, "bare ENet, rate reached", "Hz", bare.rate);
         bench_sample(result, "bare ENet, datagrams dropped", "%", bare.dropped_percent);
+        ratio = bench_sample(result, "Tripline against bare ENet", "x",
+                             ours.update_us / bare.update_us);
     }
     fclose(world.file);
 
     if (!options->no_peer)
-        bench_add_target(result, (bench_target){"CPU against bare ENet", "x", ours_us / bare_us,
-                                                BENCH_AT_MOST, 1.3, .vital = false});
+        bench_add_target(result, (bench_target){"CPU against bare ENet", "x", ratio, BENCH_AT_MOST,
+                                                1.3, .vital = false});
     bench_add_target(result, (bench_target){"events not delivered exactly once", "",
                                             (double)undelivered, BENCH_AT_MOST, 0, .vital = true});
     /* An overloaded machine loses positions, and a path without them cuts corners. */
