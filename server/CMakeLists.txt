@@ -37,3 +37,4 @@ target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_se
 target_link_libraries(tl_serve PRIVATE PkgConfig::SODIUM)
 
 add_subdirectory(cli)
+add_subdirectory(inspector)
