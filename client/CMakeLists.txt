@@ -21,3 +21,6 @@ target_link_libraries(tl_bots PUBLIC tl_sdk tl_yaml tl_json tl_token tl_cli m)
 
 add_executable(tripline-bots bots/main.c)
 target_link_libraries(tripline-bots PRIVATE tl_bots)
+
+add_executable(tripline-cli cli/main.c cli/options.c cli/printer.c cli/session.c cli/words.c)
+target_link_libraries(tripline-cli PRIVATE tl_sdk tl_cli tl_json tl_token m)

@@ -27,7 +27,7 @@ tl_install_library(tripline_client)
 
 if(NOT TRIPLINE_SDK_ONLY)
   tl_install_library(tripline_shared)
-  install(TARGETS tripline_program tripline-bots)
+  install(TARGETS tripline_program tripline-bots tripline-cli)
   install(FILES docs/world.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tripline)
   install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/tripline PATTERN demo.sh EXCLUDE)
 endif()

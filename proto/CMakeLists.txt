@@ -26,8 +26,8 @@ add_library(tl_token STATIC token/claims.c token/secret.c token/token.c)
 target_link_libraries(tl_token PUBLIC tl_json tl_schema PkgConfig::SODIUM m)
 
 # The command line of every program.
-add_library(tl_cli STATIC cli/cli.c cli/help.c)
-target_link_libraries(tl_cli PUBLIC tl_base)
+add_library(tl_cli STATIC cli/cli.c cli/help.c cli/lines.c cli/signals.c)
+target_link_libraries(tl_cli PUBLIC tl_decoder tl_json)
 
 if(tl_top_level)
   add_subdirectory(describe)

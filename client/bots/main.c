@@ -1,28 +1,12 @@
 #include "bots/report.h"
 #include "cli/cli.h"
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = 1;
-}
-
-/* The first signal ends the run with its summary; a second one ends the program. */
-static void catch_signals(void)
-{
-    const struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
-}
+#include "cli/signals.h"
 
 static int run(const options *asked, atlas *world)
 {
     outcome result = {0};
     tl_error err;
-    catch_signals();
-    if (swarm_run(asked, world, &interrupted, &result, &err) != TL_OK) {
+    if (swarm_run(asked, world, tl_catch_interrupts(), &result, &err) != TL_OK) {
         fprintf(stderr, "tripline-bots: %s\n", err.message);
         return TL_EXIT_FAILED;
     }

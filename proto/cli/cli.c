@@ -138,7 +138,10 @@ static bool read_operand(parser *p, const char *argument)
 {
     if (p->operands == p->cli->operand_count)
         return REFUSE(p->cli, "unexpected argument %s", tl_quote(argument).text);
-    *p->cli->operands[p->operands++].text = argument;
+    if (p->cli->repeats && p->operands + 1 == p->cli->operand_count)
+        p->cli->operands[p->operands].text[(*p->cli->repeats)++] = argument;
+    else
+        *p->cli->operands[p->operands++].text = argument;
     return true;
 }
 

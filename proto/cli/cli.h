@@ -37,6 +37,7 @@ typedef struct tl_cli {
     const char *summary; /* for --help; may have several lines */
     const tl_operand *operands;
     size_t operand_count;
+    size_t *repeats; /* lets the last operand, an optional one, fill a `text` with room for argc */
     const tl_flag *flags;
     size_t flag_count;
     bool environment;      /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */

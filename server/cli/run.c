@@ -119,41 +119,12 @@ static void run_command(runner *run, const tl_value *command)
         point_at_line(run, status, &err);
 }
 
-static bool is_blank_or_comment(tl_line line)
-{
-    size_t at = 0;
-    while (at < line.size && (line.text[at] == ' ' || line.text[at] == '\t'))
-        at++;
-    return at < line.size ? line.text[at] == '#' : !line.too_long;
-}
-
-static tl_status read_line(runner *run, tl_line line, tl_value *value, tl_error *err)
-{
-    if (line.too_long)
-        return tl_fail(err, TL_ERR_LIMIT, "the line is longer than the limit of %d MiB",
-                       TL_MAX_LINE >> 20);
-    tl_status status =
-        tl_json_read_within(run->arena, line.text, line.size, run->limits->nesting, value, err);
-    /* An indenting formatter leaves an opening bracket at the end of a line. */
-    if (status == TL_ERR_MALFORMED &&
-        (line.text[line.size - 1] == '{' || line.text[line.size - 1] == '['))
-        return tl_fail(err, status,
-                       "invalid JSON: a command, or an array of them, must be on one line");
-    return status;
-}
-
 static void run_line(runner *run, tl_line line)
 {
-    /* Scripts that were joined with cat bring their byte order marks along. */
-    if (line.size >= 3 && memcmp(line.text, "\xef\xbb\xbf", 3) == 0)
-        line = (tl_line){line.text + 3, line.size - 3, line.too_long};
-    if (is_blank_or_comment(line))
-        return;
-
     tl_arena_reset(run->arena);
     tl_value value = tl_null();
     tl_error err;
-    tl_status status = read_line(run, line, &value, &err);
+    tl_status status = tl_line_read(line, run->arena, run->limits->nesting, &value, &err);
     if (status != TL_OK)
         refuse(run, NULL, status, &err);
     else if (value.kind != TL_LIST)

@@ -20,8 +20,13 @@ static tl_flag flags[] = {
     {.name = "rate", .value_name = "HZ", .number = &rate},
     {.name = "watch", .on = &watch},
     {.name = "data", .not_built = true}};
-static const tl_cli cli = {"game host", "Hosts.",        operands, TL_COUNT(operands),
-                           flags,       TL_COUNT(flags), true,     false};
+static const tl_cli cli = {.program = "game host",
+                           .summary = "Hosts.",
+                           .operands = operands,
+                           .operand_count = TL_COUNT(operands),
+                           .flags = flags,
+                           .flag_count = TL_COUNT(flags),
+                           .environment = true};
 
 enum { GOES_ON = -1 };
 static char printed[2000]; /* on stdout and stderr */

@@ -48,7 +48,7 @@ class Installed(harness.Case):
     def test_the_programs_need_no_library_of_ours(self):
         programs = sorted((self.prefix / "bin").iterdir())
         self.assertEqual([program.name for program in programs],
-                         ["tripline", "tripline-bots"])
+                         ["tripline", "tripline-bots", "tripline-cli"])
         version, = self.pkg_config("--modversion", "tripline")
         for program in programs:
             self.assertEqual(run(program, "--version"), f"{program.name} {version}\n")

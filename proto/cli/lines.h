@@ -1,4 +1,4 @@
-/* The lines of a file or pipe, in UTF-8, each handed over as soon as it has arrived. */
+/* The lines of a script, in UTF-8, each handed over as soon as it has arrived. */
 #ifndef TL_LINES_H
 #define TL_LINES_H
 
@@ -9,6 +9,7 @@ enum { TL_MAX_LINE = 16 << 20 }; /* bytes, as for a backend's packet */
 /* Start from zero, with `descriptor` set. */
 typedef struct tl_lines {
     int descriptor;
+    bool never_waits;
     int failure;     /* an errno, once reading has failed */
     uint64_t number; /* of the last line handed over, from 1 */
 
@@ -25,7 +26,14 @@ typedef struct tl_line {
     bool too_long;
 } tl_line;
 
-bool tl_lines_next(tl_lines *lines, tl_line *line); /* false at the end, or on a failure */
-void tl_lines_release(tl_lines *lines);             /* leaves the descriptor open */
+/* Skips blank lines and comments. False once `ended`, on a `failure`, and in place of waiting. */
+bool tl_lines_next(tl_lines *lines, tl_line *line);
+void tl_lines_release(tl_lines *lines); /* leaves the descriptor open */
+
+tl_status tl_line_check_size(tl_line line, tl_error *err);
+
+/* The line as one JSON value. */
+tl_status tl_line_read(tl_line line, tl_arena *arena, uint32_t nesting, tl_value *out,
+                       tl_error *err);
 
 #endif

@@ -1,0 +1,116 @@
+#include "cli/options.h"
+
+#include "cli/cli.h"
+#include "cli/words.h"
+#include "schema/session.h"
+#include "sdk/address.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What has to be read further. */
+typedef struct given {
+    const char *events, *entities, *format, *secret_path;
+    double positions;
+    const char **words;
+    size_t word_count;
+} given;
+
+static void add_list(tl_value *map, const char *key, const char *with_commas, tl_arena *arena)
+{
+    if (!with_commas)
+        return;
+    tl_value list = tl_list();
+    const char *at = with_commas;
+    do {
+        at += strspn(at, " ");
+        size_t size = strcspn(at, ",");
+        tl_list_add(arena, &list, tl_text(tl_arena_text(arena, at, size)));
+        at += size;
+    } while (*at++ == ',');
+    tl_map_add(arena, map, key, list);
+}
+
+static int read_filters(const tl_cli *cli, const given *raw, tl_arena *arena, tl_value *subscribe)
+{
+    *subscribe = tl_map();
+    tl_map_add(arena, subscribe, "op", tl_text("subscribe"));
+    tl_map_add(arena, subscribe, "positions", tl_float(raw->positions));
+    add_list(subscribe, "events", raw->events, arena);
+    add_list(subscribe, "entities", raw->entities, arena);
+    tl_checker checker = {.arena = arena};
+    if (!tl_subscribe_read(&checker, subscribe, &(tl_subscribe){0}))
+        return tl_cli_usage_error(cli, "%s", checker.error.message);
+    return TL_EXIT_OK;
+}
+
+static bool choose_style(const char *format, style *out)
+{
+    bool terminal = isatty(STDOUT_FILENO);
+    const char *no_colour = getenv("NO_COLOR"), *type = getenv("TERM");
+    bool colours = terminal && !(no_colour && *no_colour) && type && strcmp(type, "dumb") != 0;
+    bool json = format ? strcmp(format, "json") == 0 : !terminal;
+    *out = json ? STYLE_JSON : colours ? STYLE_COLOURED : STYLE_TEXT;
+    return json || !format || strcmp(format, "text") == 0;
+}
+
+static int read_further(const tl_cli *cli, const given *raw, tl_arena *arena, options *out)
+{
+    tl_error err;
+    if (tl_endpoint_parse(out->address, &(tl_endpoint){0}, &err) != TL_OK)
+        return tl_cli_usage_error(cli, "--connect: %s", err.message);
+    if (!choose_style(raw->format, &out->style))
+        return tl_cli_usage_error(cli, "--format is %s, must be text or json",
+                                  tl_quote(raw->format).text);
+    if (raw->word_count > 0 &&
+        words_read(raw->words, raw->word_count, arena, &out->command, &err) != TL_OK)
+        return tl_cli_usage_error(cli, "%s", err.message);
+    out->follow |= out->count > 0;
+    out->has_secret = raw->secret_path && !out->token;
+    if (out->has_secret && !tl_secret_load(&out->secret, raw->secret_path, PROGRAM))
+        return TL_EXIT_FAILED;
+    return read_filters(cli, raw, arena, &out->subscribe);
+}
+
+bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status)
+{
+    *out = (options){.address = TL_DEFAULT_ADDRESS, .timeout = 10};
+    const char **words = tl_arena_alloc(arena, (size_t)argc * sizeof *words);
+    given raw = {.words = words};
+    const tl_operand command = {"COMMAND",
+                                "OP KEY=VALUE..., or JSON. Without it, one a line from stdin",
+                                words, .optional = true};
+    const tl_flag flags[] = {
+        {"connect", "HOST:PORT", "the server", .text = &out->address},
+        {"room", "ROOM", "the room, if not main", .text = &out->room},
+        {"token", "TOKEN", "a backend's token", .text = &out->token},
+        {"secret-file", "FILE", "the server's secret, to make one with", .text = &raw.secret_path},
+        {"events", "KIND,...", "print only these kinds, and replies", .text = &raw.events},
+        {"entities", "NAME,...", "print only events that name one of these", .text = &raw.entities},
+        {"positions", "HZ", "also print where things have moved", .number = &raw.positions,
+         .max = 240},
+        {"follow", NULL, "go on after the last command, and regain a lost connection",
+         .on = &out->follow},
+        {"count", "N", "follow until this many lines are printed", .count = &out->count, .min = 1},
+        {"format", "FORMAT", "text, as on a terminal, or json, as elsewhere", .text = &raw.format},
+        {"timeout", "S", "how long the server may be silent", .number = &out->timeout, .min = 0.1,
+         .max = 3600},
+    };
+    const tl_cli cli = {
+        .program = PROGRAM,
+        .summary = "Sends commands to a room as a backend, and prints its events and replies.\n"
+                   "    " PROGRAM " why entity=gate object=ann\n"
+                   "    " PROGRAM " --follow --events enter,exit",
+        .operands = &command,
+        .operand_count = 1,
+        .repeats = &raw.word_count,
+        .flags = flags,
+        .flag_count = TL_COUNT(flags),
+        .environment = true,
+        .shares_variables = true,
+    };
+    *exit_status = TL_EXIT_FAILED;
+    if (!words || !tl_cli_parse(&cli, argc, argv, exit_status))
+        return false;
+    *exit_status = read_further(&cli, &raw, arena, out);
+    return *exit_status == TL_EXIT_OK;
+}

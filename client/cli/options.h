@@ -1,0 +1,26 @@
+/* The command line of tripline-cli. */
+#ifndef TL_CLI_OPTIONS_H
+#define TL_CLI_OPTIONS_H
+
+#include "cli/printer.h"
+#include "token/secret.h"
+
+#define PROGRAM "tripline-cli"
+
+typedef struct options {
+    const char *address;
+    const char *room, *token; /* or NULL */
+    bool has_secret;
+    tl_secret secret;
+    tl_value command;   /* TL_NULL if commands are to come from stdin */
+    tl_value subscribe; /* a checked command, without a `ref` */
+    bool follow;
+    uint32_t count; /* 0 for no end */
+    double timeout;
+    style style;
+} options;
+
+/* False when the program should end with `*exit_status`. Borrows from argv and the arena. */
+bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status);
+
+#endif

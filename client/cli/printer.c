@@ -1,0 +1,116 @@
+#include "cli/printer.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+enum { KIND_WIDTH = 10 };
+
+static void append(tl_buffer *line, const char *text)
+{
+    tl_buffer_append(line, text, strlen(text));
+}
+
+static bool is_one_of(const char *text, const char *a, const char *b, const char *c)
+{
+    return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;
+}
+
+/* JSON escapes all that a terminal would obey. Text sheds its quotes if it can still be typed back
+ * in as the same text. */
+static void append_value(tl_buffer *line, const tl_value *value)
+{
+    size_t start = line->size;
+    tl_json_write(line, value);
+    const char *text = tl_as_text(value);
+    if (!text || line->failed || line->size - start != value->size + 2u || !text[0] ||
+        isdigit((unsigned char)text[0]) || text[0] == '-' || strpbrk(text, " []{}") ||
+        is_one_of(text, "true", "false", "null"))
+        return;
+    line->size = start;
+    append(line, text);
+}
+
+/* To the millimetre, since the simulation's own numbers have seventeen digits. */
+static tl_value rounded(const tl_value *value, tl_arena *arena)
+{
+    if (value->kind == TL_FLOAT)
+        return tl_float(round(value->number * 1000) / 1000);
+    if (value->kind != TL_LIST)
+        return *value;
+    tl_value list = tl_list();
+    for (uint32_t i = 0; i < value->size; i++)
+        tl_list_add(arena, &list, rounded(&value->items[i], arena));
+    return list;
+}
+
+static const char *colour_of(tl_event_kind kind)
+{
+    switch (kind) {
+    case TL_EVENT_ERROR:
+    case TL_EVENT_DENIED:
+        return "\033[31m";
+    case TL_EVENT_ENTER:
+    case TL_EVENT_INTERACT:
+        return "\033[32m";
+    case TL_EVENT_EXIT:
+        return "\033[33m";
+    default:
+        return "\033[1m";
+    }
+}
+
+static void append_heading(printer *self, const tl_event *event, const tl_value *kind)
+{
+    tl_buffer *line = &self->line;
+    char tick[24];
+    (void)snprintf(tick, sizeof tick, "%7" PRIu64 " ", event->tick);
+    append(line, tick);
+    if (self->style == STYLE_COLOURED)
+        append(line, colour_of(event->kind));
+    append_value(line, kind);
+    if (self->style == STYLE_COLOURED)
+        append(line, "\033[0m");
+    for (uint32_t width = kind->size; width < KIND_WIDTH; width++)
+        append(line, " ");
+}
+
+static void append_text(printer *self, const tl_event *event, const tl_value *map, tl_arena *arena)
+{
+    tl_buffer *line = &self->line;
+    append_heading(self, event, tl_get(map, "ev"));
+    for (const tl_member *at = map->members; at < map->members + map->size; at++) {
+        if (is_one_of(at->key.text, "ev", "tick", "seq"))
+            continue;
+        bool measured = is_one_of(at->key.text, "pos", "velocity", "at");
+        tl_value value = measured ? rounded(&at->value, arena) : at->value;
+        append(line, " ");
+        append_value(line, &at->key);
+        append(line, "=");
+        append_value(line, &value);
+    }
+}
+
+bool printer_print(printer *self, const tl_event *event, tl_arena *arena)
+{
+    tl_buffer *line = &self->line;
+    tl_buffer_clear(line);
+    tl_value map = tl_event_to_value(arena, event);
+    if (self->style == STYLE_JSON)
+        tl_json_write(line, &map);
+    else if (!tl_arena_failed(arena))
+        append_text(self, event, &map, arena);
+    append(line, "\n");
+    if (line->failed || tl_arena_failed(arena)) {
+        errno = ENOMEM;
+        return false;
+    }
+    return fwrite(line->bytes, 1, line->size, stdout) == line->size;
+}
+
+void printer_release(printer *self)
+{
+    tl_buffer_release(&self->line);
+}

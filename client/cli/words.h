@@ -1,0 +1,14 @@
+/* Commands as people type them: `move entity=ann pos=[1, 0, 0]`. */
+#ifndef TL_CLI_WORDS_H
+#define TL_CLI_WORDS_H
+
+#include "cli/lines.h"
+
+/* Each also takes JSON, and borrows only from the arena. */
+
+/* Of words that a shell has split. */
+tl_status words_read(const char *const *words, size_t count, tl_arena *arena, tl_value *out,
+                     tl_error *err);
+tl_status words_read_line(tl_line line, tl_arena *arena, tl_value *out, tl_error *err);
+
+#endif
