@@ -35,12 +35,17 @@ def new_folder(add_cleanup):
     return pathlib.Path(folder.name)
 
 
-def build_game(folder, source, cmake_lines, *options, **variables):
-    """The program of a CMake project of its own."""
+def write_game(folder, source, cmake_lines):
+    folder.mkdir(exist_ok=True)
     shutil.copy(source, folder / "game.c")
     (folder / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.18)\n"
                                            "project(game C)\n"
                                            "add_executable(game game.c)\n" + cmake_lines)
+
+
+def build_game(folder, source, cmake_lines, *options, **variables):
+    """The program of a CMake project of its own."""
+    write_game(folder, source, cmake_lines)
     run("cmake", "-S", folder, "-B", folder / "build", *options, **variables)
     run("cmake", "--build", folder / "build", "--parallel", 2, **variables)
     return folder / "build/game"
