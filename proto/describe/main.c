@@ -40,15 +40,19 @@ tl_value tl_default_of(tl_arena *arena, const tl_field *field)
 
 int main(int argc, char **argv)
 {
-    bool reference = argc == 2 && strcmp(argv[1], "reference") == 0;
-    if (!reference && (argc != 2 || strcmp(argv[1], "schema") != 0)) {
-        (void)fputs("usage: tl_describe reference|schema\n", stderr);
+    const char *what = argc == 2 ? argv[1] : "";
+    void (*print)(tl_arena *) = strcmp(what, "reference") == 0  ? tl_print_reference
+                                : strcmp(what, "schema") == 0   ? tl_print_json_schema
+                                : strcmp(what, "messages") == 0 ? tl_print_messages
+                                                                : NULL;
+    if (!print) {
+        (void)fputs("usage: tl_describe reference|schema|messages\n", stderr);
         return 2;
     }
     tl_arena *arena = tl_arena_create(NULL);
     if (!arena)
         return 1;
-    (reference ? tl_print_reference : tl_print_json_schema)(arena);
+    print(arena);
     bool failed = tl_arena_failed(arena) || fflush(stdout) != 0;
     tl_arena_destroy(arena);
     return failed;

@@ -43,6 +43,9 @@ typedef struct tl_event_field {
     uint16_t offset;
     tl_event_type type;
     const char *doc;
+    /* For typed SDKs, where `type` says too little: a form or a row, then [] for a list of those,
+     * {} for a map, or ? for null. */
+    const char *holds;
 } tl_event_field;
 
 typedef struct tl_event_spec {
@@ -51,6 +54,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
+extern const tl_event_spec tl_event_rows[4]; /* the maps in a snapshot's lists */
 
 /* Room for an event's tree on the stack. */
 typedef struct tl_event_storage {

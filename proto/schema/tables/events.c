@@ -1,12 +1,14 @@
 /* The events, and their fields. */
 #include "schema/events.h"
 
-#define ROW(key, member, as, is_optional, text)                                                    \
+#define FIELD(key, member, as, is_optional, text, holds)                                           \
     (&(const tl_event_field){key, sizeof(key) - 1, is_optional, offsetof(tl_event, member),        \
-                             TL_AS_##as, text})
+                             TL_AS_##as, text, holds})
+#define ROW(key, member, as, is_optional, text) FIELD(key, member, as, is_optional, text, NULL)
 #define ALWAYS(member, as, text) ROW(#member, member, as, false, text)
 #define IF_SET(member, as, text) ROW(#member, member, as, true, text)
-#define DETAIL(key, text) ROW(key, details, DETAIL, true, text)
+#define DETAIL(key, holds, text) FIELD(key, details, DETAIL, true, text, holds)
+#define SURE_DETAIL(key, holds, text) FIELD(key, details, DETAIL, false, text, holds)
 #define EVENT(name, doc, ...)                                                                      \
     {                                                                                              \
         name, doc, (const tl_event_field *const[])                                                 \
@@ -34,14 +36,18 @@
     ALWAYS(interactor, TEXT, "The interactor's entity."),                                          \
         ALWAYS(interactor_id, INT32, "The interactor's `id`."),                                    \
         ALWAYS(object, TEXT, "The actor: the interactor's object."),                               \
-        ALWAYS(target, TEXT, "The interactable; null after `restart` and with `no_focus`."),       \
+        FIELD("target", target, TEXT, false,                                                       \
+              "The interactable; null after `restart` and with `no_focus`.", "text?"),             \
         ALWAYS(index, INT32, "The interactable's `index`.")
+#define OFFER                                                                                      \
+    IF_SET(prompt, TEXT, "Its `prompt`."), ROW("hold", seconds, NUMBER, true, "Its `hold`.")
 #define ENTITY ALWAYS(entity, TEXT, "The entity.")
 #define LOOKS                                                                                      \
-    ENTITY, DETAIL("prefab", "What it was made from."), DETAIL("parent", "Its parent."),           \
-        DETAIL("pos", "Its position, unless it is nowhere."), DETAIL("rot", "Its rotation."),      \
-        DETAIL("tags", "Its tags."),                                                               \
-        DETAIL("shape", "Its shape, beside the other shape keys that it has.")
+    ENTITY, DETAIL("prefab", "text", "What it was made from."),                                    \
+        DETAIL("parent", "text", "Its parent."),                                                   \
+        DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
+        DETAIL("rot", "rotation", "Its rotation."), DETAIL("tags", "text[]", "Its tags."),         \
+        DETAIL("shape", "text", "Its shape, beside the other shape keys that it has.")
 #define SWITCH ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
 #define TAG ENTITY, ROW("tag", name, TEXT, false, "The tag.")
 #define POSE                                                                                       \
@@ -68,9 +74,8 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_ACTIVATE] = EVENT("activate", "A controller was activated.", CONTROLLER,
                                 IF_SET(object, TEXT, "What touched the trigger.")),
     [TL_EVENT_DEACTIVATE] = EVENT("deactivate", "A controller was deactivated.", CONTROLLER),
-    [TL_EVENT_FOCUS] = EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION,
-                             IF_SET(prompt, TEXT, "Its `prompt`."),
-                             ROW("hold", seconds, NUMBER, true, "Its `hold`.")),
+    [TL_EVENT_FOCUS] =
+        EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION, OFFER),
     [TL_EVENT_UNFOCUS] = EVENT("unfocus", "An interactable has lost that focus.", INTERACTION,
                                IF_SET(reason, REASON,
                                       "`left`, `replaced`, `used`, `disabled`, `despawned`, "
@@ -113,43 +118,57 @@ const tl_event_spec tl_event_specs[] = {
         EVENT("emit", "An event of the game's own.", ALWAYS(name, TEXT, "What the game calls it."),
               ROW("data", value, VALUE, true, "The command's `data`."),
               IF_SET(entity, TEXT, "What it is about.")),
-    [TL_EVENT_OK] = EVENT("ok", "A reply: the command was carried out.", REF,
-                          DETAIL("skipped", "For `moves`: the names that no entity has.")),
-    [TL_EVENT_RESULT] = EVENT(
-        "result", "A reply to `query`, which also holds the entity's keys, or to `why`.", REF,
-        IF_SET(entity, TEXT, "The entity that was asked about."),
-        DETAIL("inside", "The objects in its trigger."),
-        DETAIL("colliders", "The colliders in its trigger."),
-        DETAIL("focused", "What its interactor has in focus."),
-        DETAIL("candidates", "What its interactor could focus."),
-        DETAIL("within", "The triggers that it is in."), DETAIL("cause", "The answer to `why`.")),
+    [TL_EVENT_OK] =
+        EVENT("ok", "A reply: the command was carried out.", REF,
+              DETAIL("skipped", "text[]", "For `moves`: the names that no entity has.")),
+    [TL_EVENT_RESULT] =
+        EVENT("result", "A reply to `query`, which also holds the entity's keys, or to `why`.", REF,
+              IF_SET(entity, TEXT, "The entity that was asked about."),
+              DETAIL("inside", "text[]", "The objects in its trigger."),
+              DETAIL("colliders", "text[]", "The colliders in its trigger."),
+              DETAIL("focused", "text[]", "What its interactor has in focus."),
+              DETAIL("candidates", "text[]", "What its interactor could focus."),
+              DETAIL("within", "text[]", "The triggers that it is in."),
+              DETAIL("cause", "text", "The answer to `why`.")),
     [TL_EVENT_ERROR] =
         EVENT("error", "A reply: the command changed nothing. Also sent when a reaction fails.",
               ALWAYS(code, STATUS, "One of the error codes."),
               ALWAYS(message, TEXT, "The cause, for a person to read."),
               IF_SET(entity, TEXT, "The entity that it concerns."), REF),
-    [TL_EVENT_WELCOME] = EVENT(
-        "welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
-        ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
-        DETAIL("room", "The room's name."),
-        DETAIL("incarnation", "Changes whenever the room's `seq` starts again."),
-        DETAIL("tick_rate", "Ticks in a second."),
-        DETAIL("resume", "A player's key for its next `hello`."),
-        DETAIL("resumed", "True if a player has its entity back, or a backend misses nothing."),
-        DETAIL("pos", "Where a resumed player's entity is, unless it is nowhere."),
-        DETAIL("yaw", "Which way it faces then.")),
+    [TL_EVENT_WELCOME] =
+        EVENT("welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
+              ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
+              SURE_DETAIL("room", "text", "The room's name."),
+              SURE_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
+              SURE_DETAIL("tick_rate", "number", "Ticks in a second."),
+              DETAIL("resume", "text", "A player's key for its next `hello`."),
+              DETAIL("resumed", "boolean",
+                     "True if a player has its entity back, or a backend misses nothing."),
+              DETAIL("pos", "vector", "Where a resumed player's entity is, unless it is nowhere."),
+              DETAIL("yaw", "number", "Which way it faces then.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "What this client may know of the room, as of `seq`.",
-        DETAIL("inside", "Maps of `trigger` and `object`."),
-        DETAIL("inside_ids", "The trigger's `id` for each of those, unless all are -1."),
-        DETAIL("focused",
-               "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
-        DETAIL("disabled", "Maps of `entity` and any `component`."),
-        DETAIL("used", "Interactables that are used up."),
-        DETAIL("vars", "Vars, under their entity's name or `$world`."),
-        DETAIL("entities", "What was spawned, each as in `spawned`.")),
+        SURE_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
+        DETAIL("inside_ids", "integer[]",
+               "The trigger's `id` for each of those, unless all are -1."),
+        SURE_DETAIL(
+            "focused", "attention[]",
+            "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
+        SURE_DETAIL("disabled", "outage[]", "Maps of `entity` and any `component`."),
+        SURE_DETAIL("used", "text[]", "Interactables that are used up."),
+        SURE_DETAIL("vars", "scalar{}{}", "Vars, under their entity's name or `$world`."),
+        SURE_DETAIL("entities", "appearance[]", "What was spawned, each as in `spawned`."),
+        SURE_DETAIL("despawned", "text[]", "Entities of the world file that have gone.")),
     [TL_EVENT_PONG] = EVENT("pong", "A reply to `ping`.", REF),
     [TL_EVENT_MOVED] = EVENT(
         "moved", "Where an object is, for those who `subscribe` to positions. It has no `seq`.",
         POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
+};
+
+const tl_event_spec tl_event_rows[] = {
+    EVENT("visit", "An object that is in a trigger.",
+          ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(object, TEXT, "The visitor.")),
+    EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION, OFFER),
+    EVENT("outage", "An entity or component that is switched off.", SWITCH),
+    EVENT("appearance", "An entity that was spawned.", LOOKS),
 };

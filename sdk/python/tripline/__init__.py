@@ -1,0 +1,9 @@
+"""Connects a backend, a tool or a game to a Tripline server."""
+from . import commands, events
+from ._async_client import AsyncClient
+from ._client import Client
+from ._session import Focused, State
+from ._values import Command, Event, TriplineError, Vec3
+
+__all__ = ["AsyncClient", "Client", "Command", "Event", "Focused", "State", "TriplineError", "Vec3",
+           "commands", "events"]

@@ -1,0 +1,109 @@
+"""<tripline/client.h> for ctypes, and its values as Python's."""
+import ctypes
+import pathlib
+import struct
+from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from typing import Any, Callable
+
+from ._values import TriplineError
+
+
+class Vector(ctypes.Structure):
+    _fields_ = [("x", c_double), ("y", c_double), ("z", c_double)]
+
+
+class Definition(ctypes.Structure):
+    _fields_ = [("address", c_char_p), ("name", c_char_p), ("room", c_char_p), ("prefab", c_char_p),
+                ("pos", POINTER(Vector)), ("yaw", c_double), ("role", c_int),
+                ("timeout_ms", c_uint32), ("allocator", c_void_p * 2), ("token", c_char_p),
+                ("reconnect_ms", ctypes.c_int64), ("reserved", c_uint64 * 14)]
+
+
+class Focus(ctypes.Structure):
+    _fields_ = [("target", c_char_p), ("interactor", c_char_p), ("prompt", c_char_p),
+                ("hold", c_double), ("index", ctypes.c_int32)]
+
+
+class Value(ctypes.Structure):
+    _fields_ = [("kind", c_int), ("size", c_uint32), ("bits", c_uint64), ("place", c_uint32 * 2)]
+
+
+Cause = ctypes.c_char * 320
+
+_library = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libtripline-client.so")))
+
+
+def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
+    function = _library["tl_" + name]
+    function.restype, function.argtypes = result, arguments
+    return function
+
+
+create = _bind("client_create", c_int, POINTER(Definition), POINTER(c_void_p), c_char_p)
+destroy = _bind("client_destroy", None, c_void_p)
+poll = _bind("client_poll", c_void_p, c_void_p)
+state = _bind("client_get_state", c_int, c_void_p)
+failure = _bind("client_failure", c_int, c_void_p, c_char_p)
+leave = _bind("client_leave", None, c_void_p)
+set_token = _bind("client_set_token", c_int, c_void_p, c_char_p, c_char_p)
+move = _bind("client_move", c_int, c_void_p, Vector, POINTER(c_double), c_char_p)
+press = _bind("client_press", c_int, c_void_p, c_char_p, c_char_p)
+release = _bind("client_release", c_int, c_void_p, c_char_p)
+send = _bind("client_send_msgpack", c_int, c_void_p, c_char_p, c_size_t, c_char_p)
+entity = _bind("client_entity", c_char_p, c_void_p)
+epoch = _bind("client_epoch", c_uint32, c_void_p)
+inside = _bind("client_inside", c_char_p, c_void_p, c_size_t)
+focused = _bind("client_focused", POINTER(Focus), c_void_p, c_size_t)
+_status_name = _bind("status_name", c_char_p, c_int)
+_arena_create = _bind("arena_create", c_void_p, c_void_p)
+_arena_destroy = _bind("arena_destroy", None, c_void_p)
+_event_to_value = _bind("event_to_value", Value, c_void_p, c_void_p)
+
+
+def check(function: Callable[..., int], *arguments: Any) -> None:
+    """Calls one that returns a tl_status and ends with a tl_error."""
+    cause = Cause()
+    if status := function(*arguments, cause):
+        raise TriplineError(_status_name(status).decode(), cause.value.decode())
+
+
+def text(value: str | None) -> bytes | None:
+    if value is not None and "\0" in value:
+        raise TriplineError("bad_value", "a name, address or token cannot have a NUL in it")
+    return None if value is None else value.encode()
+
+
+_NULL, _BOOL, _INT, _FLOAT, _TEXT, _BYTES, _LIST, _MAP = range(8)
+_VALUE, _WHOLE, _REAL = struct.Struct("=iIq8x"), struct.Struct("=q"), struct.Struct("=d")
+
+
+def _read(kind: int, size: int, bits: int) -> Any:
+    if kind == _TEXT:
+        return ctypes.string_at(bits, size).decode()
+    if kind == _INT:
+        return bits
+    if kind == _FLOAT:
+        return _REAL.unpack(_WHOLE.pack(bits))[0]
+    if kind == _BOOL:
+        return bool(bits & 0xFF)
+    if kind == _BYTES:
+        return ctypes.string_at(bits, size)
+    if kind not in (_LIST, _MAP):
+        return None
+    values = ctypes.string_at(bits, size * _VALUE.size * (2 if kind == _MAP else 1))
+    items = [_read(*value) for value in _VALUE.iter_unpack(values)]
+    return items if kind == _LIST else dict(zip(items[::2], items[1::2]))
+
+
+def fields_of(event: int) -> dict[str, Any]:
+    """A tl_event as it goes over the wire."""
+    arena = _arena_create(None)
+    if not arena:
+        raise MemoryError
+    try:
+        fields = _read(*_VALUE.unpack(bytes(_event_to_value(arena, event))))
+    finally:
+        _arena_destroy(arena)
+    if not isinstance(fields, dict):
+        raise MemoryError
+    return fields

@@ -1,0 +1,202 @@
+"""All of a client that never waits, which Client and AsyncClient have in common."""
+import collections
+import ctypes
+import dataclasses
+import enum
+import itertools
+import math
+import weakref
+from typing import Any, Callable, Literal, NamedTuple, Sequence
+
+import msgpack  # type: ignore[import]
+
+from . import _native as native, events
+from ._values import Command, Event, TriplineError, Vec3
+
+PAUSE = 0.002  # seconds between polls that found nothing
+MAX_BACKLOG = 1_000_000
+ROLES = ("player", "backend", "observer")
+
+
+class State(enum.Enum):
+    JOINING = 0
+    JOINED = 1
+    LEAVING = 2
+    CLOSED = 3
+    RECONNECTING = 4
+
+
+class Focused(NamedTuple):
+    target: str
+    interactor: str
+    prompt: str | None
+    hold: float
+    index: int  # type: ignore[assignment]
+
+
+class Call(NamedTuple):
+    keyed: bool
+    settle: Callable[[Event | TriplineError], None]
+
+
+# The attributes of each class, and whether each is a vector.
+LAYOUTS = {kind: {field.name: "Vec3" in str(field.type) for field in dataclasses.fields(kind)
+                  if field.name != "extra"}
+           for kind in (Event, *events.BY_KIND.values())}
+
+
+def _typed(fields: dict[str, Any]) -> Event:
+    kind = events.BY_KIND.get(fields["ev"], Event)
+    known: dict[str, Any] = {name: Vec3(*fields.pop(name)) if is_vector else fields.pop(name)
+                             for name, is_vector in LAYOUTS[kind].items() if name in fields}
+    return kind(**known, extra=fields)
+
+
+def _milliseconds(name: str, seconds: float) -> int:
+    if not seconds > 0:
+        raise TriplineError("bad_value", f"{name} is {seconds}, must be above 0")
+    return math.ceil(min(seconds * 1000, 2**31 - 1))
+
+
+class Session:
+    def __init__(self, address: str = "127.0.0.1:7777", *,
+                 role: Literal["player", "backend", "observer"] = "player",
+                 name: str | None = None, room: str | None = None, prefab: str | None = None,
+                 pos: Sequence[float] | None = None, yaw: float = 0, token: str | None = None,
+                 timeout: float = 10, reconnect: float = 120) -> None:
+        """Begins to join. `timeout` is the seconds of silence that count as a lost link, and
+        `reconnect` for how many it tries to regain one; with 0 it never does."""
+        if role not in ROLES:
+            raise TriplineError("bad_value", f"role is {role!r}, must be one of {ROLES}")
+        definition = native.Definition(
+            *map(native.text, (address, name, room, prefab)),
+            pos=None if pos is None else ctypes.pointer(native.Vector(*Vec3(*pos))), yaw=yaw,
+            role=ROLES.index(role), token=native.text(token),
+            timeout_ms=_milliseconds("timeout", timeout),
+            reconnect_ms=_milliseconds("reconnect", reconnect) if reconnect else -1)
+        self._handle = ctypes.c_void_p()
+        native.check(native.create, definition, self._handle)
+        weakref.finalize(self, native.destroy, self._handle)
+        self._backlog: collections.deque[Event] = collections.deque()
+        self._unseen_jump: Event | None = None
+        self._calls: dict[str, Call] = {}
+        self._refs = (f"$call:{number}" for number in itertools.count(1))
+
+    @property
+    def state(self) -> State:
+        return State(native.state(self._handle))
+
+    @property
+    def failure(self) -> TriplineError | None:
+        """Why it is closed, unless it has left."""
+        try:
+            native.check(native.failure, self._handle)
+        except TriplineError as error:
+            return error
+        return None
+
+    @property
+    def entity(self) -> str | None:
+        name: bytes | None = native.entity(self._handle)
+        return name.decode() if name else None
+
+    @property
+    def epoch(self) -> int:
+        return int(native.epoch(self._handle))
+
+    @property
+    def inside(self) -> list[str]:
+        """The triggers that the player is in, oldest first."""
+        return [name.decode() for name in self._listed(native.inside)]
+
+    @property
+    def focused(self) -> list[Focused]:
+        """What the player is focusing, newest first."""
+        return [Focused(focus.target.decode(), focus.interactor.decode(),
+                        None if focus.prompt is None else focus.prompt.decode(),
+                        focus.hold, focus.index)
+                for focus in (pointer.contents for pointer in self._listed(native.focused))]
+
+    def move(self, pos: Sequence[float], yaw: float | None = None) -> None:
+        """Says where the player is. Without `yaw` it keeps the last one."""
+        # The C client has the new epoch already, so this would undo a jump that is in the backlog.
+        if self._unseen_jump is None:
+            native.check(native.move, self._handle, native.Vector(*Vec3(*pos)),
+                         None if yaw is None else ctypes.c_double(yaw))
+
+    def press(self, target: str | None = None) -> None:
+        """The use key went down: on `target`, or on the newest focus."""
+        native.check(native.press, self._handle, native.text(target))
+
+    def release(self) -> None:
+        """The use key came up, which ends a hold."""
+        native.check(native.release, self._handle)
+
+    def send(self, command: Command | Sequence[Command]) -> None:
+        """Sends without waiting. A failure, or any reply that a `ref` asks for, is an event."""
+        packed = msgpack.packb(command)
+        native.check(native.send, self._handle, packed, len(packed))
+
+    def set_token(self, token: str) -> None:
+        """For later tries at reconnecting. An Error with code `unauthorized` asks for one."""
+        native.check(native.set_token, self._handle, native.text(token))
+
+    def leave(self) -> None:
+        """Delivers what was sent, and says goodbye. The last events are still to come."""
+        native.leave(self._handle)
+
+    def _listed(self, item: Callable[..., Any]) -> list[Any]:
+        items = (item(self._handle, index) for index in itertools.count())
+        return [*itertools.takewhile(bool, items)]
+
+    def _begin_call(self, command: Command, settle: Callable[[Event | TriplineError], None]) -> str:
+        ref = next(self._refs)
+        self.send({**command, "ref": ref})
+        self._calls[ref] = Call(command.get("key") is not None, settle)
+        return ref
+
+    def _fail_calls(self, error: TriplineError, keyed_too: bool = True) -> None:
+        for ref, call in list(self._calls.items()):
+            if keyed_too or not call.keyed:
+                self._calls.pop(ref).settle(error)
+
+    def _advance(self) -> bool:
+        """Takes one event from the network, to its call or to the backlog, if there is one."""
+        if len(self._backlog) >= MAX_BACKLOG:
+            self._fail_calls(TriplineError("limit", f"{MAX_BACKLOG} events wait to be read"))
+            return False
+        found = native.poll(self._handle)
+        if found:
+            self._route(_typed(native.fields_of(found)))
+        elif self.state is State.CLOSED:
+            self._fail_calls(self.failure or TriplineError("network", "the connection is closed"))
+        return bool(found)
+
+    def _route(self, event: Event) -> None:
+        error = TriplineError(event.code, event.message) if type(event) is events.Error else None
+        ref = getattr(event, "ref", None)
+        if isinstance(ref, str) and ref.startswith("$call:"):
+            if call := self._calls.pop(ref, None):
+                call.settle(error or event)
+            return
+        if error and error.code == "network":
+            self._fail_calls(error, keyed_too=False)
+        if isinstance(event, events.Teleported) and event.entity == self.entity:
+            self._unseen_jump = event
+        self._backlog.append(event)
+
+    def _take(self) -> Event:
+        event = self._backlog.popleft()
+        if event is self._unseen_jump:
+            self._unseen_jump = None
+        return event
+
+    def _raise_failure(self) -> None:
+        if failure := self.failure:
+            raise failure
+
+    def _end(self) -> None:
+        """Leaves, and drops what has not been read."""
+        self.leave()
+        self._backlog.clear()
+        self._unseen_jump = None

@@ -1,0 +1,1149 @@
+# Made from proto/schema/tables by: cmake --build build --target docs
+"""A function for each command, which makes it for sending."""
+from typing import Any, Literal, Mapping, Sequence, TypedDict
+
+from ._values import ABSENT, Command, Scalar, compose
+
+Kind = Literal[
+    "enter", "stay", "exit", "collider_enter", "collider_stay", "collider_exit", "empty",
+    "activate", "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied",
+    "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
+    "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
+    "pong", "moved",
+]
+
+# A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
+VolumeKeys = TypedDict("VolumeKeys", {
+    "shape": "Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None",  # noqa: E501
+    "offset": "Sequence[float] | None",
+    "radius": "float | None",
+    "height": "float | None",
+    "size": "Sequence[float] | None",
+    "points": "Sequence[Sequence[float]] | None",
+    "parts": "Sequence[VolumeKeys] | None",
+    "yaw": "float | None",
+    "rot": "Sequence[float] | None",
+}, total=False)
+
+# A volume that reports what enters and leaves it.
+TriggerKeys = TypedDict("TriggerKeys", {
+    "id": "int | None",
+    "area": "VolumeKeys | None",
+    "owner": "str | None",
+    "layers": "Sequence[str] | None",
+    "tags": "Sequence[str] | None",
+    "hits_triggers": "bool | None",
+    "ignore_static": "bool | None",
+    "when": "Sequence[str] | None",
+    "recheck": "bool | None",
+    "stay": "bool | float | None",
+    "sweep_interval": "float | None",
+    "once": "bool | None",
+    "continuous": "bool | None",
+    "activates": "str | None",
+    "deactivates": "str | None",
+    "exit_margin": "float | None",
+    "dwell": "float | None",
+    "on_collider_enter": "Sequence[Mapping[str, Any]] | None",
+    "on_collider_exit": "Sequence[Mapping[str, Any]] | None",
+    "on_collider_stay": "Sequence[Mapping[str, Any]] | None",
+    "on_enter": "Sequence[Mapping[str, Any]] | None",
+    "on_exit": "Sequence[Mapping[str, Any]] | None",
+    "on_stay": "Sequence[Mapping[str, Any]] | None",
+    "on_empty": "Sequence[Mapping[str, Any]] | None",
+    "enabled": "bool | None",
+    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "debug": "bool | None",
+    "on_enable": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# An interactor's `area`.
+ReachKeys = TypedDict("ReachKeys", {
+    "shape": "Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None",  # noqa: E501
+    "offset": "Sequence[float] | None",
+    "radius": "float | None",
+    "height": "float | None",
+    "size": "Sequence[float] | None",
+    "points": "Sequence[Sequence[float]] | None",
+    "parts": "Sequence[VolumeKeys] | None",
+    "yaw": "float | None",
+    "rot": "Sequence[float] | None",
+    "exit_margin": "float | None",
+}, total=False)
+
+# One of an interactor's `reactions`.
+PressRowKeys = TypedDict("PressRowKeys", {
+    "description": "str | None",
+    "is": "Literal['eq', 'ne', 'gt', 'lt', 'ge', 'le'] | None",
+    "index": "int | None",
+    "do": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# One of an interactor's `focus_reactions`.
+FocusRowKeys = TypedDict("FocusRowKeys", {
+    "description": "str | None",
+    "is": "Literal['eq', 'ne', 'gt', 'lt', 'ge', 'le'] | None",
+    "index": "int | None",
+    "on_focus": "Sequence[Mapping[str, Any]] | None",
+    "on_unfocus": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# Finds interactables within reach, focuses them and presses them.
+InteractorKeys = TypedDict("InteractorKeys", {
+    "id": "int | None",
+    "area": "ReachKeys | None",
+    "layers": "Sequence[str] | None",
+    "tags": "Sequence[str] | None",
+    "hits_triggers": "bool | None",
+    "single_focus": "bool | None",
+    "max_angle": "float | None",
+    "blocked_by": "Sequence[str] | None",
+    "reactions": "Sequence[PressRowKeys] | None",
+    "focus_reactions": "Sequence[FocusRowKeys] | None",
+    "enabled": "bool | None",
+    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "debug": "bool | None",
+    "on_enable": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# Something to focus and press, such as a door, lever or pickup.
+InteractableKeys = TypedDict("InteractableKeys", {
+    "index": "int | None",
+    "interactor_id": "int | None",
+    "auto": "bool | None",
+    "single_use": "bool | None",
+    "once_per_object": "bool | None",
+    "destroy": "bool | None",
+    "cooldown": "float | None",
+    "delay": "float | None",
+    "hold": "float | None",
+    "priority": "float | None",
+    "prompt": "str | None",
+    "when": "Sequence[str] | None",
+    "focus_when": "Sequence[str] | None",
+    "on_interact": "Sequence[Mapping[str, Any]] | None",
+    "on_focus": "Sequence[Mapping[str, Any]] | None",
+    "on_unfocus": "Sequence[Mapping[str, Any]] | None",
+    "enabled": "bool | None",
+    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "debug": "bool | None",
+    "on_enable": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# Acts when a trigger, or a command, activates or deactivates it.
+ControllerKeys = TypedDict("ControllerKeys", {
+    "on_activate": "Sequence[Mapping[str, Any]] | None",
+    "on_deactivate": "Sequence[Mapping[str, Any]] | None",
+    "script": "str | None",
+    "handles": "Sequence[Literal['activate', 'deactivate']] | None",
+    "enabled": "bool | None",
+    "audience": "Literal['all', 'near', 'inside', 'actor', 'backend'] | None",
+    "debug": "bool | None",
+    "on_enable": "Sequence[Mapping[str, Any]] | None",
+}, total=False)
+
+# A thing in the room. With a shape it is a collider, and it may have any of the four components.
+EntityKeys = TypedDict("EntityKeys", {
+    "name": "str",
+    "prefab": "str | None",
+    "children": "Sequence[EntityKeys] | None",
+    "root": "bool | None",
+    "pos": "Sequence[float] | None",
+    "yaw": "float | None",
+    "rot": "Sequence[float] | None",
+    "scale": "float | Sequence[float] | None",
+    "static": "bool | None",
+    "enabled": "bool | None",
+    "layer": "str | None",
+    "tags": "Sequence[str] | None",
+    "vars": "Mapping[str, Scalar] | None",
+    "max_speed": "float | None",
+    "shape": "Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None",  # noqa: E501
+    "offset": "Sequence[float] | None",
+    "radius": "float | None",
+    "height": "float | None",
+    "size": "Sequence[float] | None",
+    "points": "Sequence[Sequence[float]] | None",
+    "parts": "Sequence[VolumeKeys] | None",
+    "trigger": "TriggerKeys | None",
+    "interactor": "InteractorKeys | None",
+    "interactable": "InteractableKeys | None",
+    "controller": "ControllerKeys | None",
+    "connectors": "Mapping[str, str] | None",
+}, total=False)
+
+
+def spawn(
+    *,
+    name: str,
+    prefab: str | None = ABSENT,
+    parent: str | None = ABSENT,
+    children: Sequence[EntityKeys] | None = ABSENT,
+    root: bool | None = ABSENT,
+    pos: Sequence[float] | None = ABSENT,
+    yaw: float | None = ABSENT,
+    rot: Sequence[float] | None = ABSENT,
+    scale: float | Sequence[float] | None = ABSENT,
+    static: bool | None = ABSENT,
+    enabled: bool | None = ABSENT,
+    layer: str | None = ABSENT,
+    tags: Sequence[str] | None = ABSENT,
+    vars: Mapping[str, Scalar] | None = ABSENT,
+    max_speed: float | None = ABSENT,
+    transient: bool | None = ABSENT,
+    shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
+    offset: Sequence[float] | None = ABSENT,
+    radius: float | None = ABSENT,
+    height: float | None = ABSENT,
+    size: Sequence[float] | None = ABSENT,
+    points: Sequence[Sequence[float]] | None = ABSENT,
+    parts: Sequence[VolumeKeys] | None = ABSENT,
+    trigger: TriggerKeys | None = ABSENT,
+    interactor: InteractorKeys | None = ABSENT,
+    interactable: InteractableKeys | None = ABSENT,
+    controller: ControllerKeys | None = ABSENT,
+    connectors: Mapping[str, str] | None = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Makes an entity.
+
+    name: Unique in the room. It cannot start with `$`.
+    prefab: A prefab whose keys to start from. Maps are merged; all else is replaced.
+    parent: The entity that it is part of, and moves with.
+    children: Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
+    root: Counts as an object of its own, even below a parent.
+    pos: Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it
+        moves.
+    yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
+    rot: A quaternion [x, y, z, w], in place of `yaw`.
+    scale: Scales its shapes and children. A radius takes the largest factor across it.
+    static: It cannot be moved or teleported.
+    enabled: False takes it and its descendants out of play.
+    layer: What `layers` and `blocked_by` select it by.
+    tags: Labels for filters and conditions. Case matters.
+    vars: Its own state, for reactions and conditions.
+    max_speed: The fastest, in metres a second, that a player may move it.
+    transient: In `spawn` only: it despawns when its sender disconnects.
+    shape: The kind of shape.
+    offset: The shape's centre, relative to what holds it.
+    radius: Metres, for a sphere, cylinder or capsule.
+    height: The full height of a cylinder, capsule or prism.
+    size: The full lengths of a box's sides.
+    points: Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a
+        hull's [x, y, z] corners.
+    parts: The shapes of a union.
+    trigger: Makes it report what enters and leaves.
+    interactor: Lets it focus and press things.
+    interactable: Lets it be focused and pressed.
+    controller: Lets it be activated and deactivated.
+    connectors: Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("spawn", {
+        "name": name,
+        "prefab": prefab,
+        "parent": parent,
+        "children": children,
+        "root": root,
+        "pos": pos,
+        "yaw": yaw,
+        "rot": rot,
+        "scale": scale,
+        "static": static,
+        "enabled": enabled,
+        "layer": layer,
+        "tags": tags,
+        "vars": vars,
+        "max_speed": max_speed,
+        "transient": transient,
+        "shape": shape,
+        "offset": offset,
+        "radius": radius,
+        "height": height,
+        "size": size,
+        "points": points,
+        "parts": parts,
+        "trigger": trigger,
+        "interactor": interactor,
+        "interactable": interactable,
+        "controller": controller,
+        "connectors": connectors,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def despawn(
+    *,
+    entity: str = ABSENT,
+    disconnected: bool = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Removes an entity and its descendants.
+
+    entity: The entity.
+    disconnected: Its exits have the reason `disconnected`, not `despawned`.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("despawn", {
+        "entity": entity,
+        "disconnected": disconnected,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def move(
+    *,
+    entity: str = ABSENT,
+    pos: Sequence[float] = ABSENT,
+    yaw: float = ABSENT,
+    rot: Sequence[float] = ABSENT,
+    epoch: int = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Moves in a straight line, crossing all that lies on the way.
+
+    entity: What moves.
+    pos: Where to. Without it, the entity only turns.
+    yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
+    rot: A quaternion [x, y, z, w], in place of `yaw`.
+    epoch: The `epoch` of the last `teleported` that the player has seen.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("move", {
+        "entity": entity,
+        "pos": pos,
+        "yaw": yaw,
+        "rot": rot,
+        "epoch": epoch,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def moves(
+    *,
+    entities: Sequence[str],
+    pos: Sequence[float] | bytes,
+    yaw: Sequence[float] | bytes = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Moves many entities.
+
+    entities: What moves. The reply lists unknown names in `skipped`.
+    pos: x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
+    yaw: Degrees for each entity, in either of those forms.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("moves", {
+        "entities": entities,
+        "pos": pos,
+        "yaw": yaw,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def teleport(
+    *,
+    entity: str = ABSENT,
+    pos: Sequence[float] = ABSENT,
+    yaw: float = ABSENT,
+    rot: Sequence[float] = ABSENT,
+    epoch: int = ABSENT,
+    reason: Literal['teleport', 'too_fast'] = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Jumps, crossing nothing on the way.
+
+    entity: What moves.
+    pos: Where to. Without it, the entity only turns.
+    yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
+    rot: A quaternion [x, y, z, w], in place of `yaw`.
+    epoch: The `epoch` of the last `teleported` that the player has seen.
+    reason: What its `teleported` says. The server puts a player back with `too_fast`.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("teleport", {
+        "entity": entity,
+        "pos": pos,
+        "yaw": yaw,
+        "rot": rot,
+        "epoch": epoch,
+        "reason": reason,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def sweep(
+    *,
+    from_: Sequence[float],
+    to: Sequence[float],
+    name: str,
+    yaw: float | None = ABSENT,
+    rot: Sequence[float] | None = ABSENT,
+    layer: str | None = ABSENT,
+    tags: Sequence[str] | None = ABSENT,
+    shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
+    offset: Sequence[float] | None = ABSENT,
+    radius: float | None = ABSENT,
+    height: float | None = ABSENT,
+    size: Sequence[float] | None = ABSENT,
+    points: Sequence[Sequence[float]] | None = ABSENT,
+    parts: Sequence[VolumeKeys] | None = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Sends a shape along one segment, as for a shot. It exists only for that.
+
+    from: Where it starts.
+    to: Where it ends.
+    name: Unique in the room. It cannot start with `$`.
+    yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
+    rot: A quaternion [x, y, z, w], in place of `yaw`.
+    layer: What `layers` and `blocked_by` select it by.
+    tags: Labels for filters and conditions. Case matters.
+    shape: The kind of shape.
+    offset: The shape's centre, relative to what holds it.
+    radius: Metres, for a sphere, cylinder or capsule.
+    height: The full height of a cylinder, capsule or prism.
+    size: The full lengths of a box's sides.
+    points: Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a
+        hull's [x, y, z] corners.
+    parts: The shapes of a union.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("sweep", {
+        "from": from_,
+        "to": to,
+        "name": name,
+        "yaw": yaw,
+        "rot": rot,
+        "layer": layer,
+        "tags": tags,
+        "shape": shape,
+        "offset": offset,
+        "radius": radius,
+        "height": height,
+        "size": size,
+        "points": points,
+        "parts": parts,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def attach(
+    *,
+    entity: str = ABSENT,
+    to: str,
+    pos: Sequence[float] = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Lets an entity ride on another. It remains an object of its own, and its moves are ignored.
+
+    entity: The rider.
+    to: The carrier.
+    pos: Where it rides, relative to the carrier.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("attach", {
+        "entity": entity,
+        "to": to,
+        "pos": pos,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def detach(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Ends a ride, leaving the rider where it is.
+
+    entity: The entity.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("detach", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def enable(
+    *,
+    entity: str = ABSENT,
+    component: Literal['trigger', 'interactor', 'interactable', 'controller'] = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Switches on an entity with all its components, or one component.
+
+    entity: The entity.
+    component: Only this component.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("enable", {
+        "entity": entity,
+        "component": component,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def disable(
+    *,
+    entity: str = ABSENT,
+    component: Literal['trigger', 'interactor', 'interactable', 'controller'] = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Switches off an entity, or one component.
+
+    entity: The entity.
+    component: Only this component.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("disable", {
+        "entity": entity,
+        "component": component,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def configure(
+    *,
+    entity: str = ABSENT,
+    parent: str | None = ABSENT,
+    root: bool | None = ABSENT,
+    pos: Sequence[float] | None = ABSENT,
+    yaw: float | None = ABSENT,
+    rot: Sequence[float] | None = ABSENT,
+    scale: float | Sequence[float] | None = ABSENT,
+    static: bool | None = ABSENT,
+    enabled: bool | None = ABSENT,
+    layer: str | None = ABSENT,
+    tags: Sequence[str] | None = ABSENT,
+    vars: Mapping[str, Scalar] | None = ABSENT,
+    max_speed: float | None = ABSENT,
+    shape: Literal['point', 'sphere', 'box', 'cylinder', 'capsule', 'prism', 'hull', 'union'] | None = ABSENT,  # noqa: E501
+    offset: Sequence[float] | None = ABSENT,
+    radius: float | None = ABSENT,
+    height: float | None = ABSENT,
+    size: Sequence[float] | None = ABSENT,
+    points: Sequence[Sequence[float]] | None = ABSENT,
+    parts: Sequence[VolumeKeys] | None = ABSENT,
+    trigger: TriggerKeys | None = ABSENT,
+    interactor: InteractorKeys | None = ABSENT,
+    interactable: InteractableKeys | None = ABSENT,
+    controller: ControllerKeys | None = ABSENT,
+    connectors: Mapping[str, str] | None = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Changes an entity's keys. Maps are merged, and null removes a key.
+
+    entity: The entity to change.
+    parent: The entity that it is part of, and moves with.
+    root: Counts as an object of its own, even below a parent.
+    pos: Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it
+        moves.
+    yaw: Degrees about the up axis. With Y up, 90 turns +Z into +X.
+    rot: A quaternion [x, y, z, w], in place of `yaw`.
+    scale: Scales its shapes and children. A radius takes the largest factor across it.
+    static: It cannot be moved or teleported.
+    enabled: False takes it and its descendants out of play.
+    layer: What `layers` and `blocked_by` select it by.
+    tags: Labels for filters and conditions. Case matters.
+    vars: Its own state, for reactions and conditions.
+    max_speed: The fastest, in metres a second, that a player may move it.
+    shape: The kind of shape.
+    offset: The shape's centre, relative to what holds it.
+    radius: Metres, for a sphere, cylinder or capsule.
+    height: The full height of a cylinder, capsule or prism.
+    size: The full lengths of a box's sides.
+    points: Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a
+        hull's [x, y, z] corners.
+    parts: The shapes of a union.
+    trigger: Makes it report what enters and leaves.
+    interactor: Lets it focus and press things.
+    interactable: Lets it be focused and pressed.
+    controller: Lets it be activated and deactivated.
+    connectors: Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("configure", {
+        "entity": entity,
+        "parent": parent,
+        "root": root,
+        "pos": pos,
+        "yaw": yaw,
+        "rot": rot,
+        "scale": scale,
+        "static": static,
+        "enabled": enabled,
+        "layer": layer,
+        "tags": tags,
+        "vars": vars,
+        "max_speed": max_speed,
+        "shape": shape,
+        "offset": offset,
+        "radius": radius,
+        "height": height,
+        "size": size,
+        "points": points,
+        "parts": parts,
+        "trigger": trigger,
+        "interactor": interactor,
+        "interactable": interactable,
+        "controller": controller,
+        "connectors": connectors,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def reset(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Empties a trigger without exits. What was inside must leave before it can enter again.
+
+    entity: The trigger.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("reset", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def refresh(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Releases a trigger's disabled and despawned colliders now.
+
+    entity: The trigger.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("refresh", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def stay(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Sends one round of stay events now.
+
+    entity: The trigger.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("stay", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def activate(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Activates a controller, without a trigger.
+
+    entity: The controller.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("activate", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def deactivate(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Deactivates a controller, without a trigger.
+
+    entity: The controller.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("deactivate", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def interact(
+    *,
+    entity: str = ABSENT,
+    target: str = ABSENT,
+    force: bool = ABSENT,
+    pos: Sequence[float] = ABSENT,
+    yaw: float = ABSENT,
+    epoch: int = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Presses.
+
+    entity: The interactor.
+    target: The interactable.
+    force: Press even if the target is not a candidate.
+    pos: A move to make just before the press.
+    yaw: The yaw of that move.
+    epoch: The `epoch` of the last `teleported` that the player has seen.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("interact", {
+        "entity": entity,
+        "target": target,
+        "force": force,
+        "pos": pos,
+        "yaw": yaw,
+        "epoch": epoch,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def release(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Stops holding a press.
+
+    entity: The interactor.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("release", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def focus(
+    *,
+    entity: str = ABSENT,
+    target: str,
+    force: bool = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Chooses what is focused.
+
+    entity: The interactor.
+    target: The candidate to focus.
+    force: Focus it even if it is not a candidate.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("focus", {
+        "entity": entity,
+        "target": target,
+        "force": force,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def unfocus(
+    *,
+    entity: str = ABSENT,
+    target: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Takes the focus off something, and gives it to nothing else.
+
+    entity: The interactor.
+    target: The interactable.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("unfocus", {
+        "entity": entity,
+        "target": target,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def focus_next(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Focuses the best candidate, if nothing is focused.
+
+    entity: The interactor.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("focus_next", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def drop(
+    *,
+    entity: str = ABSENT,
+    target: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Rules out a candidate until it has left and come back. The focus moves on.
+
+    entity: The interactor.
+    target: The interactable.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("drop", {
+        "entity": entity,
+        "target": target,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def restart(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Makes an interactor drop all candidates, or makes an interactable usable again.
+
+    entity: An interactor or an interactable.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("restart", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def set(
+    *,
+    entity: str = ABSENT,
+    var: str,
+    value: Scalar | None,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Sets a var.
+
+    entity: Whose var it is; `$world` for the room's.
+    var: The var's name.
+    value: The new value. Null unsets the var.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("set", {
+        "entity": entity,
+        "var": var,
+        "value": value,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def add(
+    *,
+    entity: str = ABSENT,
+    var: str,
+    value: float,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Adds to a var. An unset one counts as 0.
+
+    entity: Whose var it is; `$world` for the room's.
+    var: The var's name.
+    value: How much to add; it may be negative.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("add", {
+        "entity": entity,
+        "var": var,
+        "value": value,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def tag(
+    *,
+    entity: str = ABSENT,
+    tag: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Gives an entity a tag.
+
+    entity: The entity.
+    tag: The tag to give.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("tag", {
+        "entity": entity,
+        "tag": tag,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def untag(
+    *,
+    entity: str = ABSENT,
+    tag: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Takes a tag from an entity.
+
+    entity: The entity.
+    tag: The tag to take away.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("untag", {
+        "entity": entity,
+        "tag": tag,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def script(
+    *,
+    lua: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Runs Lua.
+
+    lua: The script.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("script", {
+        "lua": lua,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def emit(
+    *,
+    name: str,
+    data: Any = ABSENT,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Sends an event of the game's own.
+
+    name: What the game calls the event.
+    data: Passed on as it is.
+    entity: What it is about.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("emit", {
+        "name": name,
+        "data": data,
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def evaluate(
+    *,
+    graph: str,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Evaluates a graph now.
+
+    graph: The graph's name.
+    entity: The object, if the graph has `per`.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("evaluate", {
+        "graph": graph,
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def reset_gate(
+    *,
+    graph: str,
+    entity: str = ABSENT,
+    gate: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Resets a gate.
+
+    graph: The graph's name.
+    entity: The object, if the graph has `per`.
+    gate: The gate's name.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("reset_gate", {
+        "graph": graph,
+        "entity": entity,
+        "gate": gate,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def query(
+    *,
+    entity: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Asks for an entity's keys and contacts, as they are at the end of the tick.
+
+    entity: The entity.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("query", {
+        "entity": entity,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def why(
+    *,
+    entity: str = ABSENT,
+    object: str,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Asks why an object is, or is not, in a trigger or in focus.
+
+    entity: A trigger or an interactor.
+    object: What is, or is not, inside or focused.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("why", {
+        "entity": entity,
+        "object": object,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def subscribe(
+    *,
+    events: Sequence[Kind] = ABSENT,
+    entities: Sequence[str] = ABSENT,
+    positions: float = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Changes what this connection is sent.
+
+    events: The kinds of event to send.
+    entities: Send only events about these. An empty list lifts that.
+    positions: How often in a second to send `moved`; 0 stops it.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("subscribe", {
+        "events": events,
+        "entities": entities,
+        "positions": positions,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def ping(
+    *,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Asks for a `pong`.
+
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("ping", {
+        "ref": ref,
+        "key": key,
+    })

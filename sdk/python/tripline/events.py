@@ -1,0 +1,716 @@
+# Made from proto/schema/tables by: cmake --build build --target docs
+"""A class for each kind of event."""
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Mapping, Sequence, TypedDict
+
+from ._values import Event, Scalar, Vec3
+
+# An object that is in a trigger.
+Visit = TypedDict("Visit", {
+    "trigger": "str",
+    "object": "str",
+})
+
+# An interactable that has an interactor's focus.
+Attention = TypedDict("Attention", {
+    "interactor": "str",
+    "interactor_id": "int",
+    "object": "str",
+    "target": "str | None",
+    "index": "int",
+    "prompt": "str",
+    "hold": "float",
+}, total=False)
+
+# An entity or component that is switched off.
+Outage = TypedDict("Outage", {
+    "entity": "str",
+    "component": "str",
+}, total=False)
+
+# An entity that was spawned.
+Appearance = TypedDict("Appearance", {
+    "entity": "str",
+    "prefab": "str",
+    "parent": "str",
+    "pos": "Sequence[float]",
+    "rot": "Sequence[float]",
+    "tags": "Sequence[str]",
+    "shape": "str",
+}, total=False)
+
+
+@dataclass(kw_only=True, slots=True)
+class Enter(Event):
+    """An object's first collider has come into a trigger.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    at: When in the tick, from 0 to 1.
+    pos: Where the object was then, in world space.
+    velocity: Its metres a second then.
+    """
+
+    ev: str = field(default="enter", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+    at: float = 0.0
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(kw_only=True, slots=True)
+class Stay(Event):
+    """An object is still inside.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    """
+
+    ev: str = field(default="stay", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Exit(Event):
+    """An object's last collider has gone out of a trigger.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
+        `trigger_disabled` or `trigger_despawned`.
+    at: When in the tick, from 0 to 1.
+    pos: Where the object was then, in world space.
+    velocity: Its metres a second then.
+    """
+
+    ev: str = field(default="exit", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+    reason: str | None = None
+    at: float = 0.0
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(kw_only=True, slots=True)
+class ColliderEnter(Event):
+    """A collider has come into a trigger.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    collider: Which of the visitor's colliders.
+    at: When in the tick, from 0 to 1.
+    pos: Where the object was then, in world space.
+    velocity: Its metres a second then.
+    """
+
+    ev: str = field(default="collider_enter", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+    collider: str = ""
+    at: float = 0.0
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(kw_only=True, slots=True)
+class ColliderStay(Event):
+    """A collider is still inside.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    collider: Which of the visitor's colliders.
+    """
+
+    ev: str = field(default="collider_stay", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+    collider: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class ColliderExit(Event):
+    """A collider has gone out of a trigger.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    object: The visitor.
+    collider: Which of the visitor's colliders.
+    reason: `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`,
+        `trigger_disabled` or `trigger_despawned`.
+    at: When in the tick, from 0 to 1.
+    pos: Where the object was then, in world space.
+    velocity: Its metres a second then.
+    """
+
+    ev: str = field(default="collider_exit", repr=False)
+    trigger: str = ""
+    id: int = 0
+    object: str = ""
+    collider: str = ""
+    reason: str | None = None
+    at: float = 0.0
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
+
+
+@dataclass(kw_only=True, slots=True)
+class Empty(Event):
+    """Nothing is left in a trigger.
+
+    trigger: The trigger's entity.
+    id: The trigger's `id`.
+    """
+
+    ev: str = field(default="empty", repr=False)
+    trigger: str = ""
+    id: int = 0
+
+
+@dataclass(kw_only=True, slots=True)
+class Activate(Event):
+    """A controller was activated.
+
+    controller: The controller's entity.
+    trigger: The trigger, unless a command did it.
+    object: What touched the trigger.
+    """
+
+    ev: str = field(default="activate", repr=False)
+    controller: str = ""
+    trigger: str | None = None
+    object: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Deactivate(Event):
+    """A controller was deactivated.
+
+    controller: The controller's entity.
+    trigger: The trigger, unless a command did it.
+    """
+
+    ev: str = field(default="deactivate", repr=False)
+    controller: str = ""
+    trigger: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Focus(Event):
+    """An interactable has got an interactor's focus.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    prompt: Its `prompt`.
+    hold: Its `hold`.
+    """
+
+    ev: str = field(default="focus", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+    prompt: str | None = None
+    hold: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class Unfocus(Event):
+    """An interactable has lost that focus.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    reason: `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or
+        `restart`.
+    """
+
+    ev: str = field(default="unfocus", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+    reason: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Hold(Event):
+    """A press has begun that must be held.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    seconds: For how long.
+    """
+
+    ev: str = field(default="hold", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+    seconds: float = 0.0
+
+
+@dataclass(kw_only=True, slots=True)
+class HoldEnd(Event):
+    """A hold was broken off.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    """
+
+    ev: str = field(default="hold_end", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+
+
+@dataclass(kw_only=True, slots=True)
+class Interact(Event):
+    """A press has taken effect.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    """
+
+    ev: str = field(default="interact", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+
+
+@dataclass(kw_only=True, slots=True)
+class Denied(Event):
+    """A reply: the press was turned down.
+
+    interactor: The interactor's entity.
+    interactor_id: The interactor's `id`.
+    object: The actor: the interactor's object.
+    target: The interactable; null after `restart` and with `no_focus`.
+    index: The interactable's `index`.
+    reason: The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
+        `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="denied", repr=False)
+    interactor: str = ""
+    interactor_id: int = 0
+    object: str = ""
+    target: str | None = None
+    index: int = 0
+    reason: str | None = None
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Spawned(Event):
+    """An entity was spawned. Its descendants get no event of their own.
+
+    entity: The entity.
+    prefab: What it was made from.
+    parent: Its parent.
+    pos: Its position, unless it is nowhere.
+    rot: Its rotation.
+    tags: Its tags.
+    shape: Its shape, beside the other shape keys that it has.
+    """
+
+    ev: str = field(default="spawned", repr=False)
+    entity: str = ""
+    prefab: str | None = None
+    parent: str | None = None
+    pos: Vec3 | None = None
+    rot: Sequence[float] | None = None
+    tags: Sequence[str] = ()
+    shape: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Configured(Event):
+    """An entity's keys were changed.
+
+    entity: The entity.
+    prefab: What it was made from.
+    parent: Its parent.
+    pos: Its position, unless it is nowhere.
+    rot: Its rotation.
+    tags: Its tags.
+    shape: Its shape, beside the other shape keys that it has.
+    """
+
+    ev: str = field(default="configured", repr=False)
+    entity: str = ""
+    prefab: str | None = None
+    parent: str | None = None
+    pos: Vec3 | None = None
+    rot: Sequence[float] | None = None
+    tags: Sequence[str] = ()
+    shape: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Despawned(Event):
+    """An entity has gone. Its exits come first.
+
+    entity: The entity.
+    """
+
+    ev: str = field(default="despawned", repr=False)
+    entity: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Enabled(Event):
+    """An entity or component was switched on.
+
+    entity: The entity.
+    component: The component, if just one is meant.
+    """
+
+    ev: str = field(default="enabled", repr=False)
+    entity: str = ""
+    component: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Disabled(Event):
+    """An entity or component was switched off. Its exits follow.
+
+    entity: The entity.
+    component: The component, if just one is meant.
+    """
+
+    ev: str = field(default="disabled", repr=False)
+    entity: str = ""
+    component: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Restarted(Event):
+    """An interactable can be used again.
+
+    entity: The entity.
+    component: The component, if just one is meant.
+    """
+
+    ev: str = field(default="restarted", repr=False)
+    entity: str = ""
+    component: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Tagged(Event):
+    """An entity has got a tag.
+
+    entity: The entity.
+    tag: The tag.
+    """
+
+    ev: str = field(default="tagged", repr=False)
+    entity: str = ""
+    tag: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Untagged(Event):
+    """An entity has lost a tag.
+
+    entity: The entity.
+    tag: The tag.
+    """
+
+    ev: str = field(default="untagged", repr=False)
+    entity: str = ""
+    tag: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Teleported(Event):
+    """An entity has jumped.
+
+    entity: The entity.
+    pos: Where it is, in world space.
+    yaw: Which way it faces, in degrees.
+    epoch: What its player's moves must carry from now on.
+    reason: `teleport`, or `too_fast` if it was put back.
+    """
+
+    ev: str = field(default="teleported", repr=False)
+    entity: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    yaw: float = 0.0
+    epoch: int = 0
+    reason: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Changed(Event):
+    """A var has a new value.
+
+    entity: Whose var it is, or `$world`.
+    var: The var.
+    value: Its value; null if it was unset.
+    """
+
+    ev: str = field(default="changed", repr=False)
+    entity: str = ""
+    var: str = ""
+    value: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Gate(Event):
+    """A gate was triggered or reset.
+
+    graph: The graph.
+    entity: The object, if the graph has `per`.
+    gate: The gate.
+    triggered: Its new state.
+    """
+
+    ev: str = field(default="gate", repr=False)
+    graph: str = ""
+    entity: str | None = None
+    gate: str = ""
+    triggered: bool = False
+
+
+@dataclass(kw_only=True, slots=True)
+class Run(Event):
+    """A root is about to run.
+
+    graph: The graph.
+    entity: The object, if the graph has `per`.
+    root: The root.
+    """
+
+    ev: str = field(default="run", repr=False)
+    graph: str = ""
+    entity: str | None = None
+    root: str = ""
+
+
+@dataclass(kw_only=True, slots=True)
+class Emit(Event):
+    """An event of the game's own.
+
+    name: What the game calls it.
+    data: The command's `data`.
+    entity: What it is about.
+    """
+
+    ev: str = field(default="emit", repr=False)
+    name: str = ""
+    data: Any = None
+    entity: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Ok(Event):
+    """A reply: the command was carried out.
+
+    skipped: For `moves`: the names that no entity has.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="ok", repr=False)
+    skipped: Sequence[str] = ()
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Result(Event):
+    """A reply to `query`, which also holds the entity's keys, or to `why`.
+
+    entity: The entity that was asked about.
+    inside: The objects in its trigger.
+    colliders: The colliders in its trigger.
+    focused: What its interactor has in focus.
+    candidates: What its interactor could focus.
+    within: The triggers that it is in.
+    cause: The answer to `why`.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="result", repr=False)
+    entity: str | None = None
+    inside: Sequence[str] = ()
+    colliders: Sequence[str] = ()
+    focused: Sequence[str] = ()
+    candidates: Sequence[str] = ()
+    within: Sequence[str] = ()
+    cause: str | None = None
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Error(Event):
+    """A reply: the command changed nothing. Also sent when a reaction fails.
+
+    code: One of the error codes.
+    message: The cause, for a person to read.
+    entity: The entity that it concerns.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="error", repr=False)
+    code: str = ""
+    message: str = ""
+    entity: str | None = None
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Welcome(Event):
+    """The answer to `hello`.
+
+    entity: The player's entity.
+    epoch: What its moves must carry.
+    room: The room's name.
+    incarnation: Changes whenever the room's `seq` starts again.
+    tick_rate: Ticks in a second.
+    resume: A player's key for its next `hello`.
+    resumed: True if a player has its entity back, or a backend misses nothing.
+    pos: Where a resumed player's entity is, unless it is nowhere.
+    yaw: Which way it faces then.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="welcome", repr=False)
+    entity: str | None = None
+    epoch: int = 0
+    room: str = ""
+    incarnation: str = ""
+    tick_rate: float = 0.0
+    resume: str | None = None
+    resumed: bool = False
+    pos: Vec3 | None = None
+    yaw: float = 0.0
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Snapshot(Event):
+    """What this client may know of the room, as of `seq`.
+
+    inside: Maps of `trigger` and `object`.
+    inside_ids: The trigger's `id` for each of those, unless all are -1.
+    focused: Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`.
+    disabled: Maps of `entity` and any `component`.
+    used: Interactables that are used up.
+    vars: Vars, under their entity's name or `$world`.
+    entities: What was spawned, each as in `spawned`.
+    despawned: Entities of the world file that have gone.
+    """
+
+    ev: str = field(default="snapshot", repr=False)
+    inside: Sequence[Visit] = ()
+    inside_ids: Sequence[int] = ()
+    focused: Sequence[Attention] = ()
+    disabled: Sequence[Outage] = ()
+    used: Sequence[str] = ()
+    vars: Mapping[str, Mapping[str, Scalar]] = field(default_factory=dict)
+    entities: Sequence[Appearance] = ()
+    despawned: Sequence[str] = ()
+
+
+@dataclass(kw_only=True, slots=True)
+class Pong(Event):
+    """A reply to `ping`.
+
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="pong", repr=False)
+    ref: Any = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Moved(Event):
+    """Where an object is, for those who `subscribe` to positions. It has no `seq`.
+
+    entity: The entity.
+    pos: Where it is, in world space.
+    yaw: Which way it faces, in degrees.
+    epoch: Its `epoch`.
+    """
+
+    ev: str = field(default="moved", repr=False)
+    entity: str = ""
+    pos: Vec3 = Vec3(0.0, 0.0, 0.0)
+    yaw: float = 0.0
+    epoch: int = 0
+
+
+BY_KIND: dict[str, type[Event]] = {
+    "enter": Enter,
+    "stay": Stay,
+    "exit": Exit,
+    "collider_enter": ColliderEnter,
+    "collider_stay": ColliderStay,
+    "collider_exit": ColliderExit,
+    "empty": Empty,
+    "activate": Activate,
+    "deactivate": Deactivate,
+    "focus": Focus,
+    "unfocus": Unfocus,
+    "hold": Hold,
+    "hold_end": HoldEnd,
+    "interact": Interact,
+    "denied": Denied,
+    "spawned": Spawned,
+    "configured": Configured,
+    "despawned": Despawned,
+    "enabled": Enabled,
+    "disabled": Disabled,
+    "restarted": Restarted,
+    "tagged": Tagged,
+    "untagged": Untagged,
+    "teleported": Teleported,
+    "changed": Changed,
+    "gate": Gate,
+    "run": Run,
+    "emit": Emit,
+    "ok": Ok,
+    "result": Result,
+    "error": Error,
+    "welcome": Welcome,
+    "snapshot": Snapshot,
+    "pong": Pong,
+    "moved": Moved,
+}

@@ -1,0 +1,6 @@
+foreach(part generated python)
+  tl_add_python_test(sdk_${part} test_${part}.py)
+  set_property(TEST sdk_${part} APPEND PROPERTY ENVIRONMENT
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tests/packages
+    TRIPLINE_DESCRIBE=$<TARGET_FILE:tl_describe>)
+endforeach()

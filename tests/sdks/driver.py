@@ -1,0 +1,76 @@
+"""The scenario's driver for the Python SDK."""
+import asyncio
+import dataclasses
+import json
+import sys
+
+import tripline
+from tripline import commands
+
+
+class Puppet:
+    def __init__(self, name, address, role, timeout, reconnect, token):
+        own = {"name": name, "pos": (-10, 0, 0)} if role == "player" else {}
+        self.client = tripline.AsyncClient(
+            address, role=role, timeout=float(timeout), reconnect=float(reconnect),
+            token=None if token == "-" else token, **own)
+        self.events, self.answers = [], []
+        self.tasks = [asyncio.create_task(self.listen())]
+        self.press, self.release = self.client.press, self.client.release
+        self.leave, self.token = self.client.leave, self.client.set_token
+
+    async def listen(self):
+        try:
+            async with self.client:
+                async for event in self.client:
+                    self.events.append(dataclasses.asdict(event) | event.extra)
+        except tripline.TriplineError as error:
+            assert error.code == self.client.failure.code
+
+    def call(self, command):
+        async def wait():
+            try:
+                answer = (await self.client.call(command)).ev
+            except tripline.TriplineError as error:
+                answer = error.code
+            self.answers.append(answer)
+        self.tasks.append(asyncio.create_task(wait()))
+
+    def move(self, *pos):
+        self.client.move([*map(float, pos)])
+
+    def pay(self, entity, amount, key):
+        self.call(commands.add(entity=entity, var="gold", value=float(amount),
+                               **({} if key == "-" else {"key": key})))
+
+    def build(self, name):
+        self.call(commands.spawn(name=name, pos=(1.5, 2, -3), tags=["a", "b"], shape="sphere",
+                                 radius=0.5, vars={"owner": "Zoë"}, trigger={"id": 7}))
+
+    def narrow(self, kind, entity):
+        self.call(commands.subscribe(events=[kind], entities=[entity]))
+
+    def poll(self):
+        client, events, answers = self.client, self.events, self.answers
+        self.events, self.answers = [], []
+        return {"events": events, "answers": answers, "state": client.state.name.lower(),
+                "failure": client.failure and client.failure.code, "entity": client.entity,
+                "epoch": client.epoch, "inside": client.inside,
+                "focused": [focus._asdict() for focus in client.focused]}
+
+
+async def main():
+    puppets = {}
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        order, who, *words = line.split()
+        try:
+            if order == "join":
+                puppets[who] = Puppet(who, *words)
+            answer = order != "join" and getattr(puppets[who], order)(*words)
+        except tripline.TriplineError as error:
+            answer = {"refused": error.code}
+        await asyncio.sleep(0)  # so that a call is sent before its order is answered
+        print(json.dumps(answer or {}), flush=True)
+
+
+asyncio.run(main())

@@ -1,0 +1,26 @@
+"""What the SDKs' guides show, and the folders that their users would have."""
+import re
+import shutil
+
+import harness
+import outside
+
+SDKS = harness.SOURCE / "sdk"
+
+
+def shown(sdk, language, word):
+    return outside.shown(f"../sdk/{sdk}/README.md", language, word)
+
+
+def checkout(folder):
+    """A copy, since building a package leaves files behind."""
+    for name in "client", "cmake", "proto", "sdk":
+        shutil.copytree(harness.SOURCE / name, folder / name, ignore=shutil.ignore_patterns(
+            "build", "dist", "node_modules", "*.egg-info"))
+    shutil.copy(harness.SOURCE / "CMakeLists.txt", folder)
+    return folder
+
+
+def version():
+    header = (harness.SOURCE / "proto/include/tripline/core.h").read_text()
+    return re.search(r'TL_VERSION "(.*)"', header)[1]

@@ -1,0 +1,99 @@
+"""The Python SDK, from a wheel in a virtual environment."""
+import pathlib
+import subprocess
+import sys
+import textwrap
+import unittest
+
+import guides
+import harness
+import outside
+import scenario
+
+PYTHON = None
+
+
+def setUpModule():
+    global PYTHON
+    folder = guides.checkout(outside.new_folder(unittest.addModuleCleanup))
+    # The system's pip, setuptools and msgpack stand in for those of an index.
+    outside.run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip",
+                folder / "venv")
+    PYTHON = folder / "venv/bin/python"
+    outside.run("sh", "-ec", f'pip() {{ "{PYTHON}" -m pip "$@"; }}\n'
+                + guides.shown("python", "sh", "pip wheel"), cwd=folder, CMAKE_BUILD_TYPE="Debug",
+                PIP_NO_INDEX="1", PIP_NO_BUILD_ISOLATION="0", PIP_NO_CACHE_DIR="1")
+    assert [*folder.glob(f"dist/tripline-{guides.version()}-*linux*.whl")]
+
+
+class Shared(scenario.Scenario, harness.Case):
+    def driver_command(self):
+        return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
+
+
+class Guide(harness.Case):
+    def test_the_player_and_the_backend(self):
+        player = guides.shown("python", "python", "tripline.Client")
+        self.assertEqual(player, (guides.SDKS / "python/example.py").read_text())
+        address = self.serve(outside.DEMO).address
+        with subprocess.Popen([PYTHON, "-c", guides.shown("python", "python", "AsyncClient"),
+                               address], stdout=subprocess.PIPE, text=True) as backend:
+            try:
+                self.assertEqual(backend.stdout.readline(), "listening\n")
+                self.assertEqual(outside.run(PYTHON, "-c", player, address), outside.PLAYED)
+                self.assertEqual(backend.communicate(timeout=harness.TIMEOUT)[0],
+                                 "counted yard_chest\n")
+            finally:
+                backend.kill()
+
+
+class Blocking(harness.Case):
+    def script(self, text):
+        return outside.run(PYTHON, "-c", "import sys\nfrom tripline import *\n"
+                           + textwrap.dedent(text), self.serve(scenario.WORLD).address,
+                           timeout=60).splitlines()
+
+    def test_a_call_keeps_the_events_that_came_first(self):
+        self.assertEqual(self.script("""
+            import struct
+            with Client(sys.argv[1], role="backend") as room:
+                room.call(commands.spawn(name="a", shape="point"))
+                print(room.call(commands.moves(entities=["a", "b"],
+                                               pos=struct.pack("<6f", *[0] * 6))).skipped)
+                print(room.call(commands.query(entity="a")).within)
+                room.call(commands.set(entity="a", var="v", value=None))
+                try:
+                    room.call(commands.despawn(entity="b"))
+                except TriplineError as error:
+                    print(error.code)
+                room.leave()
+                print(*(type(event).__name__ for event in room))
+            """), ["['b']", "['porch']", "unknown_entity", "Welcome Snapshot Spawned Enter"])
+
+    def test_a_move_cannot_undo_a_jump_that_is_still_unread(self):
+        self.assertEqual(self.script("""
+            with Client(sys.argv[1], role="backend") as room, \\
+                    Client(sys.argv[1], name="ann", pos=(-10, 0, 0)) as ann:
+                room.call(commands.teleport(entity="ann", pos=(30, 0, 0)))
+                ann.call(commands.ping())
+                ann.move((-9, 0, 0))
+                ann.call(commands.ping())
+                print(room.call(commands.query(entity="ann")).within)
+                next(event for event in ann if isinstance(event, events.Teleported))
+                ann.move((40, 0, 0))
+                print(next(event for event in ann if isinstance(event, events.Exit)).trigger)
+            """), ["['cellar']", "cellar"])
+
+    def test_a_refused_join_raises(self):
+        self.assertEqual(self.script("""
+            for options in {"prefab": "none"}, {"name": "a\\0b"}, {"timeout": 0}, {"role": "boss"}:
+                try:
+                    with Client(sys.argv[1], **options):
+                        print("joined")
+                except TriplineError as error:
+                    print(error.code)
+            """), ["bad_value"] * 4)
+
+
+if __name__ == "__main__":
+    unittest.main()
