@@ -4,7 +4,8 @@ add_subdirectory(script)
 add_library(tripline STATIC
   commands/agenda.c commands/change.c commands/configure.c commands/dispatch.c
   commands/interaction.c commands/lifecycle.c commands/movement.c commands/moves.c commands/names.c
-  commands/query.c commands/receipts.c commands/spawn.c commands/state.c commands/why.c
+  commands/query.c commands/receipts.c commands/spawn.c commands/state.c commands/survey.c
+  commands/why.c
   motion/by_id.c motion/path.c motion/place.c motion/plan.c motion/track.c
   reload/patch.c reload/recast.c reload/reload.c reload/revision.c
   rules/apply.c rules/candidate.c rules/contact.c rules/controller.c rules/filter.c rules/focus.c

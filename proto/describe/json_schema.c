@@ -138,7 +138,7 @@ static tl_value action(maker *m)
     if (!start(m, "action"))
         return ref(m, "action");
     tl_value cases = tl_list();
-    for (int op = 0; op < TL_WORLD_OP_COUNT; op++) {
+    for (int op = 0; op < TL_ACTION_OP_COUNT; op++) {
         tl_command_parts parts;
         tl_record record = tl_command_record((tl_op)op, true, &parts);
         tl_value branch =
@@ -147,7 +147,7 @@ static tl_value action(maker *m)
         tl_list_add(m->arena, &cases, branch);
     }
     tl_type ops = tl_op_type;
-    ops.most = TL_WORLD_OP_COUNT - 1;
+    ops.most = TL_ACTION_OP_COUNT - 1;
     tl_value schema = having_op(m, either(m, words_of(m, &ops), ref(m, "lua")));
     put(m, &schema, "type", tl_text("object"));
     put(m, &schema, "allOf", cases);

@@ -161,7 +161,7 @@ static void print_commands(tl_arena *arena)
         const tl_record *record = &tl_ops[i].record;
         printf("\n### op: %s\n\n%s%s%s\n", record->name, record->doc,
                tl_ops[i].for_players ? " Players may send it." : "",
-               i < TL_WORLD_OP_COUNT ? "" : " Not for reactions or scripts.");
+               i < TL_ACTION_OP_COUNT ? "" : " Not for reactions or scripts.");
         print_fields(arena, record);
     }
 }

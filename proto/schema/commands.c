@@ -92,7 +92,7 @@ tl_value tl_check_action(const tl_site *outer, const tl_value *value)
                          "is for a backend's commands, not for a reaction's");
     if (tl_lua_of(name))
         return check_open_action(&site, value);
-    tl_op op = check_op(&site, value, name, TL_WORLD_OP_COUNT);
+    tl_op op = check_op(&site, value, name, TL_ACTION_OP_COUNT);
     if (op == TL_OP_COUNT)
         return tl_faulty(value);
     tl_command_parts parts;

@@ -38,6 +38,7 @@ typedef enum tl_op {
     TL_OP_RESET_GATE,
     TL_OP_QUERY,
     TL_OP_WHY,
+    TL_OP_SURVEY, /* too dear for a reaction */
     /* The rest are for whoever feeds a world, and never reach it. */
     TL_OP_STEP,
     TL_OP_HELLO,
@@ -46,7 +47,7 @@ typedef enum tl_op {
     TL_OP_COUNT
 } tl_op;
 
-enum { TL_WORLD_OP_COUNT = TL_OP_STEP };
+enum { TL_ACTION_OP_COUNT = TL_OP_SURVEY, TL_WORLD_OP_COUNT = TL_OP_STEP };
 
 /* Fields that an op lacks are zero. `entity` is never required here, because players and reactions
  * may leave it out; whoever runs the command knows the default. */
@@ -76,6 +77,7 @@ typedef struct tl_command {
     const char *graph, *lua;
     const tl_value *value; /* `value`, or emit's `data` */
     uint32_t ticks;        /* step */
+    uint32_t cursor;       /* survey, which may have `names` too */
 } tl_command;
 
 /* Checks and reads in one go. `ref` is set even on failure, where there was a usable one. With

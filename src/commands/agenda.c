@@ -18,7 +18,10 @@ static tl_order *set_aside(tl_world *world, tl_order *order)
                                  .keys = tl_value_copy(world->ledger->arena, &command->keys),
                                  .has_component = command->has_component,
                                  .component = command->component,
-                                 .value = command->op == TL_OP_MOVES ? command->value : NULL};
+                                 .value = command->op == TL_OP_MOVES ? command->value : NULL,
+                                 .cursor = command->cursor};
+    if (command->op == TL_OP_SURVEY)
+        kept->command.names = tl_keep_value(world, command->names);
     kept->reply.ref = tl_keep_value(world, order->reply.ref);
     order->reply.ref = NULL;
     return kept;
@@ -95,6 +98,15 @@ void tl_time_waits(tl_world *world)
     TL_SORT(world->scratch, agenda->waits, wait_precedes);
 }
 
+static tl_value details_for(tl_world *world, const tl_order *order)
+{
+    if (order->command.op == TL_OP_WHY)
+        return tl_answer_why(world, order->entity, order->other);
+    if (order->command.op == TL_OP_SURVEY)
+        return tl_answer_survey(world, &order->command);
+    return tl_answer_query(world, order->entity);
+}
+
 static void answer(tl_world *world, const tl_order *order)
 {
     tl_entity *entity = order->entity;
@@ -104,8 +116,7 @@ static void answer(tl_world *world, const tl_order *order)
         tl_reply_error(world, order->reply, status, err.message);
         return;
     }
-    tl_value details = order->command.op == TL_OP_WHY ? tl_answer_why(world, entity, order->other)
-                                                      : tl_answer_query(world, entity);
+    tl_value details = details_for(world, order);
     tl_event event = {.kind = TL_EVENT_RESULT,
                       .entity = entity ? entity->name : "$world",
                       .ref = order->reply.ref,
@@ -118,7 +129,8 @@ void tl_answer_closing(tl_world *world)
     TL_EACH (waiting, world->agenda->closing) {
         const tl_order *order = *waiting;
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (order->command.op == TL_OP_QUERY || order->command.op == TL_OP_WHY)
+        tl_op op = order->command.op;
+        if (op == TL_OP_QUERY || op == TL_OP_WHY || op == TL_OP_SURVEY)
             answer(world, order);
         else
             tl_reply_ok(world, order->reply, order->command.value);

@@ -36,6 +36,8 @@ static tl_status do_question(tl_world *world, tl_order *order, tl_error *err)
         !tl_interactor_of(order->entity))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s has neither a trigger nor an interactor",
                        tl_quote(order->entity->name).text);
+    if (order->command.op == TL_OP_SURVEY && order->cue)
+        return tl_fail(err, TL_ERR_UNKNOWN_OP, "survey is for backends, not reactions or scripts");
     tl_wait_for_closing(world, order);
     return TL_OK;
 }
@@ -80,6 +82,7 @@ static const struct {
     [TL_OP_RESET_GATE] = {do_graph, OPTIONAL},
     [TL_OP_QUERY] = {do_question, ENTITY_OR_WORLD},
     [TL_OP_WHY] = {do_question, AN_ENTITY},
+    [TL_OP_SURVEY] = {do_question, NO_ENTITY},
 };
 
 static tl_status find_entity(tl_world *world, tl_order *order, tl_error *err)

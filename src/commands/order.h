@@ -68,5 +68,6 @@ tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */
 tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object); /* why.c */
+tl_value tl_answer_survey(tl_world *world, const tl_command *command);         /* survey.c */
 
 #endif

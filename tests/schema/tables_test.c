@@ -28,7 +28,7 @@ START_TEST(keys_are_unique_documented_and_within_their_structs)
     check_record(&tl_world_keys, 0, 4);
     for (int op = 0; op < TL_OP_COUNT; op++) {
         tl_command_parts parts;
-        tl_record record = tl_command_record(op, op < TL_WORLD_OP_COUNT, &parts);
+        tl_record record = tl_command_record(op, op < TL_ACTION_OP_COUNT, &parts);
         check_record(&record, tl_ops[op].record.size ? tl_ops[op].record.size : sizeof(tl_command),
                      0);
     }

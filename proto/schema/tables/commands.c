@@ -192,6 +192,13 @@ static const tl_field why[] = {
      .doc = "What is, or is not, inside or focused."},
 };
 
+static const tl_field survey[] = {
+    {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .most = TL_MAX_ITEMS)), AT(names),
+     .otherwise = "all", .doc = "Only these. Names that no entity has are passed over."},
+    {TL_KEY("cursor", TL_TYPE(INT, .most = UINT32_MAX)), AT(cursor),
+     .doc = "The `cursor` of the page before."},
+};
+
 static const tl_field step[] = {{TL_KEY("ticks", TL_TYPE(INT, .least = 1, .most = 1e9)), AT(ticks),
                                  .initial = 1, .doc = "How many ticks."}};
 
@@ -312,6 +319,9 @@ const tl_op_spec tl_ops[] = {
                 "Asks for an entity's keys and contacts, as they are at the end of the tick."),
     [TL_OP_WHY] =
         BACKEND("why", why, "Asks why an object is, or is not, in a trigger or in focus."),
+    [TL_OP_SURVEY] = BACKEND("survey", survey,
+                             "Asks for a page of the room's entities and gates, as a map needs "
+                             "them: see \"The inspector\" in the manual."),
     [TL_OP_STEP] = BACKEND("step", step, "Lets time pass, in `tripline run` only."),
     [TL_OP_HELLO] = ANYONE("hello", hello, "Joins a room. A connection starts with it.",
                            .size = sizeof(tl_hello)),

@@ -1108,6 +1108,29 @@ def why(
     })
 
 
+def survey(
+    *,
+    entities: Sequence[str] = ABSENT,
+    cursor: int = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in
+    the manual.
+
+    entities: Only these. Names that no entity has are passed over.
+    cursor: The `cursor` of the page before.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("survey", {
+        "entities": entities,
+        "cursor": cursor,
+        "ref": ref,
+        "key": key,
+    })
+
+
 def subscribe(
     *,
     events: Sequence[Kind] = ABSENT,

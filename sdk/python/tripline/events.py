@@ -555,7 +555,7 @@ class Ok(Event):
 
 @dataclass(kw_only=True, slots=True)
 class Result(Event):
-    """A reply to `query`, which also holds the entity's keys, or to `why`.
+    """A reply to `query`, which also holds the entity's keys, to `why` or to `survey`.
 
     entity: The entity that was asked about.
     inside: The objects in its trigger.
@@ -564,6 +564,8 @@ class Result(Event):
     candidates: What its interactor could focus.
     within: The triggers that it is in.
     cause: The answer to `why`.
+    entities: A page of a `survey`.
+    cursor: What to ask for its next page with, unless this is the last.
     ref: The command's `ref`.
     """
 
@@ -575,6 +577,8 @@ class Result(Event):
     candidates: Sequence[str] = ()
     within: Sequence[str] = ()
     cause: str | None = None
+    entities: Sequence[Any] = ()
+    cursor: int = 0
     ref: Any = None
 
 

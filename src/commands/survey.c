@@ -1,0 +1,223 @@
+/* The answer to `survey`: a room as a map shows it, one page at a time. */
+#include "commands/order.h"
+#include "geometry/footprint.h"
+#include "rules/graph.h"
+
+#include <string.h>
+
+/* A page ends with the entity that reaches either, so that a big room does not stall its tick. */
+enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
+
+typedef struct surveyor {
+    tl_world *world;
+    tl_arena *arena;
+    size_t corners;
+} surveyor;
+
+/* To a tenth of a millimetre, which is short to write. Adding 0 turns -0 into 0. */
+static tl_value metres(double length)
+{
+    return tl_float(round(length * 1e4) / 1e4 + 0);
+}
+
+static tl_value two(tl_arena *arena, tl_value first, tl_value second)
+{
+    tl_value list = tl_list();
+    tl_list_add(arena, &list, first);
+    tl_list_add(arena, &list, second);
+    return list;
+}
+
+static tl_value texts(tl_arena *arena, tl_texts all)
+{
+    tl_value list = tl_list();
+    TL_EACH (text, all)
+        tl_list_add(arena, &list, tl_text(*text));
+    return list;
+}
+
+static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value list)
+{
+    if (list.size > 0)
+        tl_map_add(arena, map, key, list);
+}
+
+static tl_value describe_piece(surveyor *s, const tl_footprint *footprint)
+{
+    bool y_up = s->world->settings.up == TL_UP_Y;
+    tl_value piece = tl_map(), corners = tl_list();
+    for (uint32_t i = 0; i < footprint->count; i++) {
+        tl_vec3 at = footprint->corners[i];
+        tl_list_add(s->arena, &corners, two(s->arena, metres(at.x), metres(y_up ? at.z : at.y)));
+    }
+    s->corners += footprint->count;
+    tl_map_add(s->arena, &piece, "corners", corners);
+    tl_map_add(s->arena, &piece, "radius", metres(footprint->radius));
+    return piece;
+}
+
+static void add_footprint(surveyor *s, tl_value *map, const tl_shape *shape, tl_quat rot)
+{
+    if (!shape || shape->kind == TL_SHAPE_NONE)
+        return;
+    tl_value pieces = tl_list();
+    for (uint32_t i = 0; i < tl_footprint_count(shape); i++) {
+        tl_footprint footprint;
+        tl_footprint_of(shape, rot, i, &footprint);
+        tl_list_add(s->arena, &pieces, describe_piece(s, &footprint));
+    }
+    bool y_up = s->world->settings.up == TL_UP_Y;
+    tl_bounds bounds = tl_shape_bounds(shape, rot);
+    tl_map_add(s->arena, map, "footprint", pieces);
+    tl_map_add(s->arena, map, "heights",
+               two(s->arena, metres(y_up ? bounds.min.y : bounds.min.z),
+                   metres(y_up ? bounds.max.y : bounds.max.z)));
+}
+
+static void add_sensor(surveyor *s, tl_value *map, const tl_sensor *sensor, tl_quat rot)
+{
+    tl_value names = tl_list();
+    TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
+        if (!tl_is_area(sensor) || presence->focused)
+            tl_list_add(s->arena, &names, tl_text(presence->who->name));
+    add_footprint(s, map, sensor->area, rot);
+    add_if_any(s->arena, map, tl_is_area(sensor) ? "focused" : "inside", names);
+}
+
+static tl_value describe_component(surveyor *s, const tl_component_state *state, tl_quat rot)
+{
+    tl_component component = state->spec->component;
+    tl_value map = tl_map();
+    tl_map_add(s->arena, &map, "on", tl_bool(tl_is_on(state)));
+    if (component == TL_TRIGGER || component == TL_INTERACTOR)
+        add_sensor(s, &map, (const tl_sensor *)state, rot);
+    if (component == TL_INTERACTABLE)
+        tl_map_add(s->arena, &map, "used", tl_bool(((const tl_interactable *)state)->used));
+    return map;
+}
+
+static void add_relatives(tl_arena *arena, tl_value *map, const tl_entity *entity)
+{
+    if (!entity->family)
+        return;
+    if (tl_parent_of(entity))
+        tl_map_add(arena, map, "parent", tl_text(tl_parent_of(entity)->name));
+    if (entity->object != entity)
+        tl_map_add(arena, map, "object", tl_text(entity->object->name));
+    tl_value children = tl_list();
+    TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
+        tl_list_add(arena, &children, tl_text(child->self->name));
+    add_if_any(arena, map, "children", children);
+}
+
+static tl_value triggered_gates(tl_arena *arena, const tl_gates *state)
+{
+    tl_value names = tl_list();
+    for (uint32_t i = 0; i < state->graph->def.gates.count; i++)
+        if (state->nodes[i].on)
+            tl_list_add(arena, &names, tl_text(state->graph->def.gates.items[i].name));
+    return names;
+}
+
+static void add_traits(tl_arena *arena, tl_value *map, const tl_traits *traits)
+{
+    if (!traits)
+        return;
+    tl_value gates = tl_map();
+    for (const tl_gates *state = traits->gates; state; state = state->next_of_object)
+        if (state->member)
+            tl_map_add(arena, &gates, state->graph->def.name, triggered_gates(arena, state));
+    add_if_any(arena, map, "tags",
+               texts(arena, (tl_texts){traits->tags.items, traits->tags.count}));
+    add_if_any(arena, map, "triggered", gates);
+}
+
+static tl_value describe_entity(surveyor *s, const tl_entity *entity)
+{
+    tl_pose pose = tl_pose_now(s->world, entity);
+    tl_value map = tl_map();
+    tl_map_add(s->arena, &map, "entity", tl_text(entity->name));
+    tl_map_add(s->arena, &map, "on", tl_bool(entity->live));
+    if (entity->placed)
+        tl_map_add(s->arena, &map, "pos", tl_vector(s->arena, pose.pos));
+    tl_map_add(s->arena, &map, "yaw", tl_float(tl_quat_yaw(pose.rot, s->world->settings.up)));
+    add_footprint(s, &map, &entity->shape, pose.rot);
+    add_relatives(s->arena, &map, entity);
+    add_traits(s->arena, &map, entity->traits);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(entity, component))
+            tl_map_add(s->arena, &map, tl_component_names[component],
+                       describe_component(s, entity->components[component], pose.rot));
+    return map;
+}
+
+static tl_value describe_graph(tl_arena *arena, const tl_graph *graph)
+{
+    tl_value map = tl_map(), gates = tl_list(), roots = tl_list();
+    TL_EACH (def, graph->def.gates) {
+        tl_value gate = tl_map();
+        tl_map_add(arena, &gate, "name", tl_text(def->name));
+        tl_map_add(arena, &gate, "when", texts(arena, def->when));
+        tl_map_add(arena, &gate, "reset_when", texts(arena, def->reset_when));
+        tl_map_add(arena, &gate, "auto_reset", tl_bool(def->auto_reset));
+        tl_list_add(arena, &gates, gate);
+    }
+    TL_EACH (def, graph->def.roots) {
+        tl_value root = tl_map();
+        tl_map_add(arena, &root, "name", tl_text(def->name));
+        tl_map_add(arena, &root, "gates", texts(arena, def->gates));
+        tl_list_add(arena, &roots, root);
+    }
+    tl_map_add(arena, &map, "name", tl_text(graph->def.name));
+    if (graph->def.per)
+        tl_map_add(arena, &map, "per", tl_text(graph->def.per));
+    else
+        tl_map_add(arena, &map, "triggered", triggered_gates(arena, graph->shared));
+    tl_map_add(arena, &map, "gates", gates);
+    tl_map_add(arena, &map, "roots", roots);
+    return map;
+}
+
+static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
+{
+    tl_value graphs = tl_list(), joinable = tl_list();
+    TL_EACH (graph, world->rules.graphs)
+        tl_list_add(arena, &graphs, describe_graph(arena, graph));
+    for (uint32_t i = 0; i < world->prefabs.size; i++) {
+        const tl_member *prefab = &world->prefabs.members[i];
+        const tl_value *flag = tl_get(&prefab->value, "joinable");
+        if ((flag && flag->boolean) || strcmp(prefab->key.text, "player") == 0)
+            tl_list_add(arena, &joinable, tl_text(prefab->key.text));
+    }
+    tl_map_add(arena, answer, "up", tl_text(world->settings.up == TL_UP_Y ? "y" : "z"));
+    tl_map_add(arena, answer, "tick_rate", tl_float(world->settings.tick_rate));
+    tl_map_add(arena, answer, "joinable", joinable);
+    tl_map_add(arena, answer, "graphs", graphs);
+}
+
+/* The cursor counts through the names, or else through the slots, where entities stay put. */
+static const tl_entity *entity_at(const tl_world *world, const tl_value *names, uint32_t cursor)
+{
+    const tl_entity *entity =
+        names ? tl_entity_named(world, names->items[cursor].text) : tl_entity_at(world, cursor);
+    return entity && entity->pins > 0 && !entity->gone ? entity : NULL;
+}
+
+tl_value tl_answer_survey(tl_world *world, const tl_command *command)
+{
+    surveyor s = {world, world->scratch, 0};
+    const tl_value *names = command->names;
+    uint32_t cursor = command->cursor, end = names ? names->size : world->population.motions.count;
+    tl_value answer = tl_map(), entities = tl_list();
+    if (cursor == 0 && !names)
+        add_room(world, s.arena, &answer);
+    for (; cursor < end && entities.size < PAGE_ENTITIES && s.corners < PAGE_CORNERS; cursor++) {
+        const tl_entity *entity = entity_at(world, names, cursor);
+        if (entity)
+            tl_list_add(s.arena, &entities, describe_entity(&s, entity));
+    }
+    tl_map_add(s.arena, &answer, "entities", entities);
+    if (cursor < end)
+        tl_map_add(s.arena, &answer, "cursor", tl_int(cursor));
+    return answer;
+}

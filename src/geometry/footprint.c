@@ -1,0 +1,59 @@
+/* An outline begins as a piece's four extremes, and each side is pushed out while it is short of
+ * the piece. That is exact for polygons, and follows the rim of a tilted cylinder as well. */
+#include "geometry/footprint.h"
+
+#include "geometry/piece.h"
+
+enum { SPLITS = 6 };
+_Static_assert(4 << SPLITS == TL_MAX_CORNERS, "each split may double the corners");
+
+static const double CLOSE_ENOUGH = 5e-4; /* metres */
+
+static tl_vec3 extreme(const tl_piece *piece, tl_vec3 direction)
+{
+    tl_vec3 own = tl_rotate(tl_quat_inverse(piece->pose.rot), direction);
+    tl_vec3 point = tl_rotate(piece->pose.rot, tl_solid_support(&piece->solid, own));
+    return (tl_vec3){piece->pose.pos.x + point.x, 0, piece->pose.pos.z + point.z};
+}
+
+/* Adds the corners after `from`, up to and with `to`. */
+static void trace(const tl_piece *piece, tl_vec3 from, tl_vec3 to, int splits, tl_footprint *out)
+{
+    tl_vec3 outward = {to.z - from.z, 0, from.x - to.x};
+    double length = tl_length(outward);
+    if (length < 1e-9)
+        return;
+    tl_vec3 farthest = extreme(piece, outward);
+    if (splits > 0 && tl_dot(tl_sub(farthest, from), outward) > CLOSE_ENOUGH * length) {
+        trace(piece, from, farthest, splits - 1, out);
+        trace(piece, farthest, to, splits - 1, out);
+    } else {
+        out->corners[out->count++] = to;
+    }
+}
+
+uint32_t tl_footprint_count(const tl_shape *shape)
+{
+    return shape->detail ? shape->detail->piece_count : shape->kind != TL_SHAPE_NONE;
+}
+
+void tl_footprint_of(const tl_shape *shape, tl_quat rot, uint32_t index, tl_footprint *out)
+{
+    tl_piece piece = shape->detail ? shape->detail->pieces[index] : tl_primitive_piece(shape);
+    piece.pose = tl_pose_within((tl_pose){.rot = tl_quat_to_y_up(rot, shape->up)}, piece.pose);
+    out->radius = piece.solid.ball;
+    if (tl_is_upright(piece.pose.rot)) {
+        out->radius += piece.solid.disc;
+        piece.solid.disc = 0;
+    }
+
+    static const tl_vec3 compass[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
+    out->count = 0;
+    for (int i = 0; i < 4; i++)
+        trace(&piece, extreme(&piece, compass[i]), extreme(&piece, compass[(i + 1) % 4]), SPLITS,
+              out);
+    if (out->count == 0)
+        out->corners[out->count++] = extreme(&piece, compass[0]);
+    for (uint32_t i = 0; i < out->count; i++)
+        out->corners[i] = tl_from_y_up(out->corners[i], shape->up);
+}
