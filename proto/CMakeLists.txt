@@ -12,7 +12,7 @@ add_library(tl_schema STATIC
   schema/check/bulk.c schema/check/plain.c schema/check/records.c schema/check/report.c
   schema/check/scalars.c schema/check/values.c
   schema/tables/commands.c schema/tables/components.c schema/tables/events.c
-  schema/tables/shapes.c schema/tables/table.c schema/tables/world.c)
+  schema/tables/routes.c schema/tables/shapes.c schema/tables/table.c schema/tables/world.c)
 target_link_libraries(tl_schema PUBLIC tl_base)
 
 add_subdirectory(formats)

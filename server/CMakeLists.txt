@@ -7,7 +7,7 @@ add_library(tl_server_parts STATIC
   rooms/crew.c
   transport/address.c transport/datagram.c)
 target_include_directories(tl_server_parts PUBLIC . ../src/include)
-target_link_libraries(tl_server_parts PUBLIC tl_msgpack tl_token PkgConfig::ENET PkgConfig::UV m)
+target_link_libraries(tl_server_parts PUBLIC tl_json tl_msgpack tl_token PkgConfig::ENET PkgConfig::UV m)
 
 # A data folder, apart from the rooms that use it.
 add_library(tl_store STATIC
@@ -26,15 +26,20 @@ add_library(tl_serve STATIC
   cli/reloader.c cli/serve.c
   common/config.c
   gate/directory.c gate/gate.c gate/sessions.c
+  http/answer.c http/commands.c http/events.c http/exchange.c http/guard.c http/listener.c
+  http/metrics.c http/request.c http/rooms.c http/routes.c http/talk.c http/websocket.c
   rooms/feed.c
   resume/catching_up.c resume/places.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
   rooms/runner.c rooms/venue.c
   storage/recovery.c storage/storage.c
   storage/rooms/filing.c storage/rooms/keeper.c storage/rooms/opening.c
-  transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c)
+  transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c
+  webhook/cursors.c webhook/post.c webhook/queue.c webhook/telling.c webhook/webhook.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
-target_link_libraries(tl_serve PRIVATE PkgConfig::SODIUM)
+target_link_libraries(tl_serve PRIVATE tl_inspector tl_openapi)
+target_link_libraries(tl_serve PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::SODIUM)
 
 add_subdirectory(cli)
+add_subdirectory(http)
 add_subdirectory(inspector)

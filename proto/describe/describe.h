@@ -7,6 +7,7 @@
 void tl_print_reference(tl_arena *arena);
 void tl_print_json_schema(tl_arena *arena);
 void tl_print_messages(tl_arena *arena);
+void tl_print_openapi(tl_arena *arena);
 
 /* A field's default as it would be written; null if it has none that is a value. */
 tl_value tl_default_of(tl_arena *arena, const tl_field *field);

@@ -1,40 +1,16 @@
 /* docs/world.schema.json, in draft 7, which editors know best. It must never object to a file that
  * loads, so it leaves to `tripline check` whatever depends on prefabs or on other keys. */
-#include "describe/describe.h"
+#include "describe/maker.h"
 
 #include <stdio.h>
 #include <tripline/formats.h>
-
-typedef struct maker {
-    tl_arena *arena;
-    tl_value started, definitions; /* maps by name */
-} maker;
 
 typedef struct context {
     uint8_t place;
     bool patch, in_reaction;
 } context;
 
-static void put(maker *m, tl_value *map, const char *key, tl_value value)
-{
-    tl_map_add(m->arena, map, key, value);
-}
-
-static tl_value only(maker *m, const char *key, tl_value value)
-{
-    tl_value map = tl_map();
-    put(m, &map, key, value);
-    return map;
-}
-
-static tl_value list_of(maker *m, tl_value item)
-{
-    tl_value list = tl_list();
-    tl_list_add(m->arena, &list, item);
-    return list;
-}
-
-static tl_value either(maker *m, tl_value first, tl_value second)
+tl_value tl_schema_either(maker *m, tl_value first, tl_value second)
 {
     const tl_value *inner = tl_get(&first, "anyOf");
     tl_value options = inner ? *inner : list_of(m, first);
@@ -42,21 +18,16 @@ static tl_value either(maker *m, tl_value first, tl_value second)
     return only(m, "anyOf", options);
 }
 
-static tl_value typed(maker *m, const char *type)
-{
-    return only(m, "type", tl_text(type));
-}
-
-static const char *joined(maker *m, const char *a, const char *b, const char *c)
+const char *tl_joined(maker *m, const char *a, const char *b, const char *c)
 {
     char text[256];
     int size = snprintf(text, sizeof text, "%s%s%s", a, b, c);
     return tl_arena_text(m->arena, text, (size_t)size);
 }
 
-static tl_value ref(maker *m, const char *name)
+tl_value tl_schema_ref(maker *m, const char *name)
 {
-    return only(m, "$ref", tl_text(joined(m, "#/definitions/", name, "")));
+    return only(m, "$ref", tl_text(tl_joined(m, m->home, name, "")));
 }
 
 /* True the first time, when the caller must make the definition. Definitions hold one another. */
@@ -76,7 +47,7 @@ static tl_value property_of(maker *m, const tl_field *field, context c)
     tl_value schema = schema_of(m, field->type, c);
     if (field->flags & TL_NULLABLE || !tl_is_required(field) ||
         (c.patch && field->flags & TL_REQUIRED))
-        schema = either(m, schema, typed(m, "null"));
+        schema = tl_schema_either(m, schema, typed(m, "null"));
     else if (tl_get(&schema, "$ref")) /* draft 7 ignores what stands beside one */
         schema = only(m, "allOf", list_of(m, schema));
     tl_value initial = tl_default_of(m->arena, field);
@@ -111,11 +82,11 @@ static tl_value record_of(maker *m, const tl_type *type, context c)
     const char *base = type->place == TL_IN_CHILD    ? "child"
                        : type->place == TL_IN_PREFAB ? "prefab"
                                                      : type->record->name;
-    const char *name = joined(m, base, c.in_reaction ? "_in_reaction" : "", "");
+    const char *name = tl_joined(m, base, c.in_reaction ? "_in_reaction" : "", "");
     c.place = type->place;
     if (start(m, name))
         put(m, &m->definitions, name, object_of(m, type->record, c));
-    return ref(m, name);
+    return tl_schema_ref(m, name);
 }
 
 static tl_value words_of(maker *m, const tl_type *choice)
@@ -136,7 +107,7 @@ static tl_value having_op(maker *m, tl_value op)
 static tl_value action(maker *m)
 {
     if (!start(m, "action"))
-        return ref(m, "action");
+        return tl_schema_ref(m, "action");
     tl_value cases = tl_list();
     for (int op = 0; op < TL_ACTION_OP_COUNT; op++) {
         tl_command_parts parts;
@@ -148,11 +119,11 @@ static tl_value action(maker *m)
     }
     tl_type ops = tl_op_type;
     ops.most = TL_ACTION_OP_COUNT - 1;
-    tl_value schema = having_op(m, either(m, words_of(m, &ops), ref(m, "lua")));
+    tl_value schema = having_op(m, tl_schema_either(m, words_of(m, &ops), tl_schema_ref(m, "lua")));
     put(m, &schema, "type", tl_text("object"));
     put(m, &schema, "allOf", cases);
     put(m, &m->definitions, "action", schema);
-    return ref(m, "action");
+    return tl_schema_ref(m, "action");
 }
 
 static tl_value number_of(maker *m, const tl_type *type)
@@ -175,7 +146,7 @@ static tl_value array_of(maker *m, tl_value item, double fewest, double most)
 
 static tl_value or_lua(maker *m, tl_value schema, context c)
 {
-    return c.in_reaction ? either(m, schema, ref(m, "lua")) : schema;
+    return c.in_reaction ? tl_schema_either(m, schema, tl_schema_ref(m, "lua")) : schema;
 }
 
 static tl_value numbers_of(maker *m, const tl_type *type, context c, double fewest, double most)
@@ -187,14 +158,14 @@ static tl_value items_of(maker *m, const tl_type *type, context c)
 {
     c.patch = false;
     tl_value list = array_of(m, schema_of(m, type->item, c), 0, type->most);
-    return type->lone ? either(m, literal_of(m, type->item, c), list) : list;
+    return type->lone ? tl_schema_either(m, literal_of(m, type->item, c), list) : list;
 }
 
 static tl_value map_of(maker *m, const tl_type *type, context c)
 {
     tl_value schema = typed(m, "object");
     put(m, &schema, "additionalProperties",
-        either(m, schema_of(m, type->item, c), typed(m, "null")));
+        tl_schema_either(m, schema_of(m, type->item, c), typed(m, "null")));
     return schema;
 }
 
@@ -209,13 +180,13 @@ static tl_value literal_of(maker *m, const tl_type *type, context c)
     case TL_FORM_AMOUNT:
         return typed(m, "number");
     case TL_FORM_PERIOD:
-        return either(m, typed(m, "boolean"), number_of(m, type));
+        return tl_schema_either(m, typed(m, "boolean"), number_of(m, type));
     case TL_FORM_CHOICE:
         return words_of(m, type);
     case TL_FORM_VECTOR:
         return numbers_of(m, type, c, 3, 3);
     case TL_FORM_SCALE:
-        return either(m, number_of(m, type), numbers_of(m, type, c, 3, 3));
+        return tl_schema_either(m, number_of(m, type), numbers_of(m, type, c, 3, 3));
     case TL_FORM_POINT:
         return numbers_of(m, type, c, 2, 3);
     case TL_FORM_ROTATION:
@@ -235,7 +206,7 @@ static tl_value literal_of(maker *m, const tl_type *type, context c)
     case TL_FORM_ACTION:
         return action(m);
     default:
-        return ref(m, "scalar"); /* to an editor, the name 007 looks like a number */
+        return tl_schema_ref(m, "scalar"); /* to an editor, the name 007 looks like a number */
     }
 }
 
@@ -248,8 +219,8 @@ static void define_basics(maker *m)
 {
     const tl_field source[] = {{TL_KEY("lua", tl_conditions_type.item), .flags = TL_REQUIRED,
                                 .doc = "An expression, worked out when the command runs."}};
-    tl_value scalar =
-        either(m, either(m, typed(m, "string"), typed(m, "number")), typed(m, "boolean"));
+    tl_value scalar = tl_schema_either(
+        m, tl_schema_either(m, typed(m, "string"), typed(m, "number")), typed(m, "boolean"));
     put(m, &m->definitions, "scalar", scalar);
     put(m, &m->definitions, "lua", object_of(m, &(tl_record){TL_FIELDS(source)}, (context){0}));
 }
@@ -282,11 +253,28 @@ static void print(const tl_value *value, int indent)
     printf("\n%*s%s", indent, "", is_map ? "}" : "]");
 }
 
+void tl_print_schema(const tl_value *schema)
+{
+    print(schema, 0);
+    printf("\n");
+}
+
+maker tl_maker_for(tl_arena *arena, const char *home)
+{
+    maker m = {arena, home, tl_map(), tl_map()};
+    define_basics(&m);
+    return m;
+}
+
+tl_value tl_schema_of_record(maker *m, const tl_record *record)
+{
+    return object_of(m, record, (context){0});
+}
+
 void tl_print_json_schema(tl_arena *arena)
 {
-    maker m = {arena, tl_map(), tl_map()};
-    define_basics(&m);
-    tl_value world = object_of(&m, &tl_world_keys, (context){0});
+    maker m = tl_maker_for(arena, "#/definitions/");
+    tl_value world = tl_schema_of_record(&m, &tl_world_keys);
     tl_value schema = only(&m, "$schema", tl_text("http://json-schema.org/draft-07/schema#"));
     put(&m, &schema, "$comment",
         tl_text("Made from proto/schema/tables by: cmake --build build --target docs"));
@@ -294,6 +282,5 @@ void tl_print_json_schema(tl_arena *arena)
     for (uint32_t i = 0; i < world.size; i++)
         put(&m, &schema, world.members[i].key.text, world.members[i].value);
     put(&m, &schema, "definitions", m.definitions);
-    print(&schema, 0);
-    printf("\n");
+    tl_print_schema(&schema);
 }

@@ -40,19 +40,25 @@ tl_value tl_default_of(tl_arena *arena, const tl_field *field)
 
 int main(int argc, char **argv)
 {
-    const char *what = argc == 2 ? argv[1] : "";
-    void (*print)(tl_arena *) = strcmp(what, "reference") == 0  ? tl_print_reference
-                                : strcmp(what, "schema") == 0   ? tl_print_json_schema
-                                : strcmp(what, "messages") == 0 ? tl_print_messages
-                                                                : NULL;
-    if (!print) {
-        (void)fputs("usage: tl_describe reference|schema|messages\n", stderr);
+    static const struct {
+        const char *name;
+        void (*print)(tl_arena *arena);
+    } documents[] = {{"reference", tl_print_reference},
+                     {"schema", tl_print_json_schema},
+                     {"openapi", tl_print_openapi},
+                     {"messages", tl_print_messages}};
+    size_t which = 0;
+    while (which < TL_COUNT(documents) &&
+           (argc != 2 || strcmp(argv[1], documents[which].name) != 0))
+        which++;
+    if (which == TL_COUNT(documents)) {
+        (void)fputs("usage: tl_describe reference|schema|openapi|messages\n", stderr);
         return 2;
     }
     tl_arena *arena = tl_arena_create(NULL);
     if (!arena)
         return 1;
-    print(arena);
+    documents[which].print(arena);
     bool failed = tl_arena_failed(arena) || fflush(stdout) != 0;
     tl_arena_destroy(arena);
     return failed;

@@ -25,11 +25,13 @@ typedef struct tl_hello {
 
     const char *token, *resume, *incarnation; /* or NULL */
     const tl_value *after;                    /* a TL_INT, or NULL */
+    bool any_room, wants_snapshot;
 
     /* For whoever has checked its token to set. */
     tl_texts tags;    /* for its entity, beside its prefab's */
     bool vouched;     /* a good token names this player */
     bool pos_vouched; /* and gives its `pos` */
+    bool one_room;    /* its token names the room */
     bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;
 

@@ -43,6 +43,7 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
     if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
     tl_read(&claim_keys, &checked, out, arena);
+    out->has_room = tl_get(&known, "room") != NULL;
     return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "no memory for a token") : TL_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct tl_claims {
     const char *name, *id;     /* `sub` and `jti`, or NULL */
     const char *room, *prefab; /* never NULL */
     tl_role role;
-    bool has_pos;
+    bool has_room, has_pos;
     tl_vec3 pos;
     tl_texts tags;
 } tl_claims;

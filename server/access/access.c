@@ -34,7 +34,9 @@ static tl_ticket ticket_of(const tl_claims *claims)
 static void overrule(tl_hello *hello, const tl_claims *claims)
 {
     hello->role = claims->role;
-    hello->room = claims->room;
+    hello->one_room = claims->has_room;
+    if (claims->has_room || !hello->any_room || claims->role != TL_ROLE_BACKEND)
+        hello->room = claims->room;
     hello->prefab = claims->prefab;
     hello->tags = claims->tags;
     if (claims->name)

@@ -4,7 +4,7 @@
 #include "formats/file.h"
 
 typedef struct reading {
-    const char *path;
+    tl_source source;
     tl_value *level;
     tl_faults *faults;
     tl_status status;
@@ -21,24 +21,28 @@ static bool begin(reading *self, tl_arena *arena, const tl_limits *limits)
         self->status = tl_fail(&self->err, TL_ERR_MEMORY, "out of memory");
         return false;
     }
-    self->status =
-        tl_world_file_load(arena, self->path, limits, self->faults, self->level, &self->err);
+    const tl_source *from = &self->source;
+    self->status = from->bytes ? tl_world_file_read_within(arena, from->bytes, from->size, limits,
+                                                           self->faults, self->level, &self->err)
+                               : tl_world_file_load(arena, from->path, limits, self->faults,
+                                                    self->level, &self->err);
     return self->status == TL_OK || self->level->kind == TL_MAP;
 }
 
 static bool conclude(reading *self, tl_status tried)
 {
     bool sound = self->status == TL_OK && tried == TL_OK;
-    bool explained = self->faults && tl_faults_print(stderr, self->path, self->faults) > 0;
+    bool explained =
+        self->faults && tl_faults_print(self->source.report, self->source.path, self->faults) > 0;
     if (!sound && !explained)
-        (void)fprintf(stderr, "%s: %s\n", self->path, self->err.message);
+        (void)fprintf(self->source.report, "%s: %s\n", self->source.path, self->err.message);
     tl_faults_destroy(self->faults);
     return sound;
 }
 
-tl_world *tl_load_world(const char *path, tl_arena *arena, tl_world_def *def)
+tl_world *tl_load_world(tl_source source, tl_arena *arena, tl_world_def *def)
 {
-    reading file = {.path = path};
+    reading file = {.source = source};
     tl_world *world = NULL;
     tl_status tried = TL_OK;
     if (begin(&file, arena, def->limits)) {
@@ -56,14 +60,14 @@ tl_world *tl_load_world(const char *path, tl_arena *arena, tl_world_def *def)
 tl_world *tl_load_only_world(const char *path, tl_world_def def)
 {
     tl_arena *arena = tl_arena_create(NULL);
-    tl_world *world = tl_load_world(path, arena, &def);
+    tl_world *world = tl_load_world((tl_source){path, .report = stderr}, arena, &def);
     tl_arena_destroy(arena);
     return world;
 }
 
-bool tl_load_revision(const char *path, tl_arena *arena, tl_revision_def *def, tl_revision **out)
+bool tl_load_revision(tl_source source, tl_arena *arena, tl_revision_def *def, tl_revision **out)
 {
-    reading file = {.path = path};
+    reading file = {.source = source};
     *out = NULL;
     tl_status tried = TL_OK;
     if (begin(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {

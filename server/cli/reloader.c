@@ -1,8 +1,7 @@
 #include "cli/reloader.h"
 
 #include "cli/load.h"
-#include "common/log.h"
-#include "common/memory.h"
+#include "common/printout.h"
 
 /* Polling also sees a file that is replaced, or reached through a link or a container's mount.
  * Half of a file may well be a valid world, so it has to lie still before it is read. */
@@ -47,7 +46,7 @@ static void on_reloaded(void *context)
     self->current = self->next;
     self->next = old;
     discard_next(self);
-    tl_log("reloaded %s", self->config->world_path);
+    tl_log(TL_LOG_INFO, "reloaded %s", self->config->world_path);
     begin_if_wanted(self);
 }
 
@@ -56,8 +55,10 @@ static void read_file(uv_work_t *job)
     tl_reloader *self = job->data;
     tl_revision_def def = {.before = self->current.level, .limits = &self->config->limits};
     self->next.arena = tl_arena_create(NULL);
-    self->sound =
-        tl_load_revision(self->config->world_path, self->next.arena, &def, &self->revision);
+    tl_printout faults;
+    tl_source file = {self->config->world_path, .report = tl_printout_open(&faults)};
+    self->sound = tl_load_revision(file, self->next.arena, &def, &self->revision);
+    tl_printout_log(&faults, self->sound);
     self->next.level = def.after;
 }
 
@@ -73,9 +74,9 @@ static void on_read(uv_work_t *job, int cancelled)
         return;
     }
     if (!self->sound)
-        tl_log("not reloading %s; the old world runs on", self->config->world_path);
+        tl_log(TL_LOG_ERROR, "not reloading %s; the old world runs on", self->config->world_path);
     else if (self->speaks)
-        tl_log("nothing has changed in %s", self->config->world_path);
+        tl_log(TL_LOG_INFO, "nothing has changed in %s", self->config->world_path);
     discard_next(self);
     begin_if_wanted(self);
 }

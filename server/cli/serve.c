@@ -4,20 +4,22 @@
 #include "cli/cli.h"
 #include "cli/load.h"
 #include "cli/reloader.h"
-#include "common/log.h"
 #include "common/loop.h"
+#include "common/printout.h"
 #include "gate/directory.h"
 #include "gate/gate.h"
+#include "http/http.h"
 #include "rooms/crew.h"
 #include "storage/storage.h"
 #include "transport/udp.h"
+#include "webhook/webhook.h"
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
 
 typedef struct server {
     tl_config config;
-    ENetAddress address;
+    ENetAddress address, http_address;
     tl_world_def world_def; /* of every room, until a reload */
     tl_arena *arena;        /* holds its level, and passes to the reloader */
     uv_loop_t loop;
@@ -26,25 +28,29 @@ typedef struct server {
     tl_storage *storage; /* NULL without --data */
     tl_gate *gate;
     tl_udp *udp;
+    tl_http *http;       /* NULL without --http */
+    tl_webhook *webhook; /* NULL without --webhook */
+    int transports_open; /* while it closes */
     tl_reloader *reloader;
 } server;
 
-static int choose_address(server *self)
+static int choose_address(const tl_config *config, const char *flag, const char *text,
+                          ENetAddress *out)
 {
     static const tl_cli cli = {.program = "tripline serve"};
     tl_error why;
-    tl_status status = tl_address_parse(self->config.listen, &self->address, &why);
+    tl_status status = tl_address_parse(text, out, &why);
     if (status == TL_ERR_BAD_VALUE)
-        return tl_cli_usage_error(&cli, "--listen %s", why.message);
+        return tl_cli_usage_error(&cli, "%s %s", flag, why.message);
     if (status != TL_OK) {
-        tl_log("cannot listen: %s", why.message);
+        tl_log(TL_LOG_ERROR, "cannot listen: %s", why.message);
         return TL_EXIT_FAILED;
     }
-    if (!tl_address_is_loopback(self->address) && !self->config.secret_path &&
-        !self->config.insecure) {
-        tl_log("refusing to listen on %s, which is not loopback: anyone who reaches it could join "
+    if (!tl_address_is_loopback(*out) && !config->secret_path && !config->insecure) {
+        tl_log(TL_LOG_ERROR,
+               "refusing to listen on %s, which is not loopback: anyone who reaches it could join "
                "as a backend; give a --secret-file, or --insecure to allow that",
-               tl_address_format(self->address).text);
+               tl_address_format(*out).text);
         return TL_EXIT_FAILED;
     }
     return TL_EXIT_OK;
@@ -53,13 +59,17 @@ static int choose_address(server *self)
 static void on_links_closed(void *context)
 {
     server *self = context;
-    uv_stop(&self->loop);
+    if (--self->transports_open == 0)
+        uv_stop(&self->loop);
 }
 
 static void on_rooms_closed(void *context)
 {
     server *self = context;
+    self->transports_open = self->http ? 2 : 1;
     tl_udp_finish(self->udp, on_links_closed, self);
+    if (self->http)
+        tl_http_finish(self->http, on_links_closed, self);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -80,33 +90,34 @@ static void catch_signal(server *self, uv_signal_t *handle, int number)
     uv_signal_start(handle, on_signal, number);
 }
 
-/* The port comes first, so that a server that cannot have it leaves the folder as it is. */
-static bool take_port_and_folder(server *self)
+/* The folder comes last, so that a server that cannot start leaves it as it is. */
+static bool take_ports_and_folder(server *self)
 {
+    const tl_config *config = &self->config;
     tl_error why;
-    if (tl_udp_bind(&self->address, self->config.max_clients, &self->udp, &why) != TL_OK) {
-        tl_log("%s", why.message);
+    if (tl_udp_bind(&self->address, config->max_clients, &self->udp, &why) != TL_OK) {
+        tl_log(TL_LOG_ERROR, "%s", why.message);
         return false;
     }
-    if (!self->config.data)
-        return true;
-    self->storage = tl_storage_open(&self->config, &self->world_def, TL_MAIN_ROOM, self->access);
-    if (!self->storage)
-        tl_udp_destroy(self->udp);
-    return self->storage;
+    if (config->http && !(self->http = tl_http_bind(&self->loop, config, &self->http_address)))
+        return false;
+    if (config->webhook && !(self->webhook = tl_webhook_create(config)))
+        return false;
+    if (config->data)
+        self->storage = tl_storage_open(config, &self->world_def, TL_MAIN_ROOM, self->access);
+    return !config->data || self->storage;
 }
 
-static int run(server *self, tl_world *first_world)
+static void serve(server *self, tl_world *first_world)
 {
-    if (!take_port_and_folder(self)) {
-        tl_world_destroy(first_world);
-        return TL_EXIT_FAILED;
-    }
-    tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
+    if (self->webhook)
+        tl_webhook_start(self->webhook, self->storage);
     self->gate =
         tl_gate_create(&self->loop, &(tl_gate_setup){&self->config, self->access, self->storage,
-                                                     &self->world_def, first_world});
+                                                     self->webhook, &self->world_def, first_world});
     tl_udp_serve(self->udp, &self->loop, self->gate);
+    if (self->http)
+        tl_http_serve(self->http, self->gate, self->storage);
     self->reloader = tl_reloader_start(&self->loop, self->gate, &self->config, self->arena,
                                        self->world_def.level);
     self->arena = NULL;
@@ -114,16 +125,43 @@ static int run(server *self, tl_world *first_world)
     catch_signal(self, &self->terminate, SIGTERM);
     catch_signal(self, &self->hangup, SIGHUP);
 
-    printf("ready udp=%s\n", tl_address_format(self->address).text);
+    printf("ready udp=%s%s%s\n", tl_address_format(self->address).text, self->http ? " http=" : "",
+           self->http ? tl_address_format(self->http_address).text : "");
     fflush(stdout);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-
     tl_gate_join(self->gate);
+}
+
+static int run(server *self, tl_world *first_world)
+{
+    tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
+    bool started = take_ports_and_folder(self);
+    if (started)
+        serve(self, first_world);
+    else
+        tl_world_destroy(first_world);
+
+    tl_http_close(self->http);
     tl_loop_close(&self->loop);
-    tl_udp_destroy(self->udp);
-    tl_gate_destroy(self->gate);
-    tl_reloader_destroy(self->reloader);
-    return !self->storage || tl_storage_close(self->storage) ? TL_EXIT_OK : TL_EXIT_FAILED;
+    tl_http_destroy(self->http);
+    if (self->udp)
+        tl_udp_destroy(self->udp);
+    if (started) {
+        tl_gate_destroy(self->gate);
+        tl_reloader_destroy(self->reloader);
+    }
+    tl_webhook_destroy(self->webhook);
+    bool all_stored = !self->storage || tl_storage_close(self->storage);
+    return started && all_stored ? TL_EXIT_OK : TL_EXIT_FAILED;
+}
+
+static tl_world *load_first_world(server *self)
+{
+    tl_printout faults;
+    tl_source file = {self->config.world_path, .report = tl_printout_open(&faults)};
+    tl_world *world = tl_load_world(file, self->arena, &self->world_def);
+    tl_printout_log(&faults, world);
+    return world;
 }
 
 int tl_serve_main(int argc, char **argv)
@@ -133,11 +171,13 @@ int tl_serve_main(int argc, char **argv)
     if (!tl_config_parse(&self.config, argc, argv, &exit_status))
         return exit_status;
     if (sodium_init() < 0) {
-        tl_log("cannot start libsodium");
+        tl_log(TL_LOG_ERROR, "cannot start libsodium");
         return TL_EXIT_FAILED;
     }
     tl_udp_initialise();
-    exit_status = choose_address(&self);
+    exit_status = choose_address(&self.config, "--listen", self.config.listen, &self.address);
+    if (exit_status == TL_EXIT_OK && self.config.http)
+        exit_status = choose_address(&self.config, "--http", self.config.http, &self.http_address);
     if (exit_status != TL_EXIT_OK)
         return exit_status;
 
@@ -151,7 +191,7 @@ int tl_serve_main(int argc, char **argv)
     tl_crew *crew = tl_crew_start(self.config.threads);
     self.world_def = (tl_world_def){
         .workers = tl_crew_workers(crew), .log = tl_log_debug_line, .limits = &self.config.limits};
-    tl_world *first_world = tl_load_world(self.config.world_path, self.arena, &self.world_def);
+    tl_world *first_world = load_first_world(&self);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
     tl_crew_stop(crew);

@@ -2,6 +2,9 @@
 
 #include "cli/cli.h"
 #include "common/limit_flags.h"
+#include "common/log.h"
+#include <stdio.h>
+#include <string.h>
 #include <uv.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB, MAX_THREADS = 1024 };
@@ -10,6 +13,50 @@ static uint32_t core_count(void)
 {
     uint32_t cores = uv_available_parallelism();
     return cores < MAX_THREADS ? cores : MAX_THREADS;
+}
+
+static int configure_log(const tl_cli *cli, const char *level, const char *format)
+{
+    tl_log_level least = TL_LOG_DEBUG;
+    while (least <= TL_LOG_ERROR && strcmp(level, tl_log_level_names[least]) != 0)
+        least++;
+    if (least > TL_LOG_ERROR)
+        return tl_cli_usage_error(cli, "--log-level is %s, must be debug, info, warning or error",
+                                  tl_quote(level).text);
+    if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
+        return tl_cli_usage_error(cli, "--log-format is %s, must be text or json",
+                                  tl_quote(format).text);
+    tl_log_configure(least, strcmp(format, "json") == 0);
+    return TL_EXIT_OK;
+}
+
+static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
+{
+    if (!config->webhook && (list || config->webhook_secret || config->webhook_ca))
+        return tl_cli_usage_error(cli, "the other --webhook flags need --webhook URL");
+    config->webhook_events = list ? 0 : TL_DEFAULT_EVENTS;
+    for (size_t size; list; list = list[size] ? list + size + 1 : NULL) {
+        list += strspn(list, " ");
+        size = strcspn(list, ",");
+        char name[32];
+        snprintf(name, sizeof name, "%.*s", (int)size, list);
+        tl_event_kind kind = tl_event_kind_of(name);
+        if (kind == TL_EVENT_UNKNOWN || kind == TL_EVENT_DENIED || kind > TL_EVENT_EMIT)
+            return tl_cli_usage_error(cli, "--webhook-events: %s is no kind of event with a `seq`",
+                                      tl_quote(name).text);
+        config->webhook_events |= TL_EVENT_BIT(kind);
+    }
+    return TL_EXIT_OK;
+}
+
+static int check_together(const tl_cli *cli, const tl_config *config)
+{
+    if (!config->tls_cert != !config->tls_key)
+        return tl_cli_usage_error(cli, "--tls-cert and --tls-key need each other");
+    if (!config->http && (config->tls_cert || config->allowed_origins))
+        return tl_cli_usage_error(cli, "%s needs --http",
+                                  config->tls_cert ? "--tls-cert" : "--allow-origin");
+    return TL_EXIT_OK;
 }
 
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
@@ -30,23 +77,42 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .speed_burst = 1.5,
         .speed_outage = 5,
         .hello_timeout = 5,
+        .http_timeout = 30,
         .room_linger = 60,
         .history = 3600,
         .history_bytes = 64 * MIB,
     };
+    const char *log_level = "info", *log_format = "text", *webhook_kinds = NULL;
     const tl_operand world = {"WORLD", "the world file, YAML or JSON", &config->world_path, false};
     /* clang-format off */
     const tl_flag flags[] = {
         {"listen", "HOST:PORT", "the UDP address to serve; port 0 picks a free one",
          .text = &config->listen},
+        {"http", "HOST:PORT", "the TCP address for HTTP, WebSocket and the inspector",
+         .text = &config->http},
+        {"allow-origin", "ORIGINS", "web pages that may use it, between commas, or *",
+         .text = &config->allowed_origins},
+        {"tls-cert", "FILE", "serve it over TLS, with this chain of certificates in PEM",
+         .text = &config->tls_cert},
+        {"tls-key", "FILE", "and this private key", .text = &config->tls_key},
         {"secret-file", "FILE", "let in only those with a token that is signed with this",
          .text = &config->secret_path},
         {"insecure", NULL, "serve beyond loopback with no secret: anyone may join in any role",
          .on = &config->insecure},
         {"data", "DIR", "keep each room's state and journal in this folder",
          .text = &config->data},
+        {"webhook", "URL", "post all rooms' events here", .text = &config->webhook},
+        {"webhook-events", "KINDS", "only these, between commas; by default all but collider_*",
+         .text = &webhook_kinds},
+        {"webhook-secret-file", "FILE", "sign them with this, and not with --secret-file",
+         .text = &config->webhook_secret},
+        {"webhook-ca", "FILE", "trust these certificates for it, and not the system's",
+         .text = &config->webhook_ca},
         {"watch", NULL, "reload the world when its file changes, as SIGHUP does",
          .on = &config->watch},
+        {"log-level", "LEVEL", "the least that is logged: debug, info, warning or error",
+         .text = &log_level},
+        {"log-format", "FORMAT", "text or json", .text = &log_format},
         {"threads", "N", "threads that run rooms; with 1, the whole server is one thread",
          .count = &config->threads, .min = 1, .max = MAX_THREADS},
         {"max-clients", "N", "connections to accept",
@@ -61,6 +127,8 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .number = &config->history, .min = 0, .max = 1e9},
         {"history-bytes", "BYTES", "memory for those events, for the rooms of each thread",
          .count = &config->history_bytes, .min = 4 * KIB, .max = 4e9},
+        {"http-timeout", "SECONDS", "how long an HTTP request may take to arrive, or stay unread",
+         .number = &config->http_timeout, .min = 1, .max = 3600},
         {"hello-timeout", "SECONDS", "how long a new connection has to say hello",
          .number = &config->hello_timeout, .min = 0.1, .max = 3600},
         {"stall-timeout", "SECONDS", "how long a client may leave a packet unfinished",
@@ -85,11 +153,6 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .count = &config->backend.backlog, .min = KIB, .max = 1024 * MIB},
         TL_LIMIT_FLAGS(config->limits),
 
-        {"http", "HOST:PORT", .not_built = true},
-        {"allow-origin", "ORIGIN", .not_built = true},
-        {"tls-cert", "FILE", .not_built = true},
-        {"tls-key", "FILE", .not_built = true},
-        {"webhook", "URL", .not_built = true},
         {"nats", "URL", .not_built = true},
         {"node", "NAME", .not_built = true},
         {"advertise", "HOST:PORT", .not_built = true},
@@ -97,12 +160,19 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
     /* clang-format on */
     const tl_cli cli = {
         .program = "tripline serve",
-        .summary = "Serves a world to players and backends over ENet, until SIGINT or SIGTERM.",
+        .summary = "Serves a world to players and backends, until SIGINT or SIGTERM.",
         .operands = &world,
         .operand_count = 1,
         .flags = flags,
         .flag_count = TL_COUNT(flags),
         .environment = true,
     };
-    return tl_cli_parse(&cli, argc, argv, exit_status);
+    if (!tl_cli_parse(&cli, argc, argv, exit_status))
+        return false;
+    *exit_status = configure_log(&cli, log_level, log_format);
+    if (*exit_status == TL_EXIT_OK)
+        *exit_status = choose_kinds(&cli, webhook_kinds, config);
+    if (*exit_status == TL_EXIT_OK)
+        *exit_status = check_together(&cli, config);
+    return *exit_status == TL_EXIT_OK;
 }

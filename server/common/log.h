@@ -5,9 +5,18 @@
 #include "base/base.h"
 #include "common/clock.h"
 
-void tl_log(const char *format, ...) TL_PRINTF(1, 2);
+typedef enum tl_log_level { TL_LOG_DEBUG, TL_LOG_INFO, TL_LOG_WARNING, TL_LOG_ERROR } tl_log_level;
 
-/* For lines that a client or a world can cause at will. A topic belongs to one thread. */
+extern const char *const tl_log_level_names[TL_LOG_ERROR + 1];
+
+void tl_log_configure(tl_log_level least, bool as_json); /* before any thread starts */
+
+void tl_log(tl_log_level level, const char *format, ...) TL_PRINTF(2, 3);
+
+/* Whole lines in a form of their own, such as a file's faults. */
+void tl_log_lines(tl_log_level level, const char *lines);
+
+/* For warnings that a client or a world can cause at will. A topic belongs to one thread. */
 typedef struct tl_log_topic {
     uint32_t per_second;
     tl_quota quota;

@@ -6,7 +6,7 @@
 void tl_uv_require(int result, const char *what)
 {
     if (result < 0) {
-        tl_log("cannot %s: %s", what, uv_strerror(result));
+        tl_log(TL_LOG_ERROR, "cannot %s: %s", what, uv_strerror(result));
         _Exit(EXIT_FAILURE);
     }
 }
@@ -14,7 +14,8 @@ void tl_uv_require(int result, const char *what)
 static void close_handle(uv_handle_t *handle, void *context)
 {
     (void)context;
-    uv_close(handle, NULL);
+    if (!uv_is_closing(handle))
+        uv_close(handle, NULL);
 }
 
 void tl_loop_close(uv_loop_t *loop)

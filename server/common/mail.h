@@ -24,15 +24,20 @@ typedef enum tl_letter_kind {
     TL_LETTER_GOODBYE,     /* the same, and the player has said that it will not be back */
     TL_LETTER_CLOSE_ROOM,  /* `detail` is the number of an empty room */
     TL_LETTER_DELETE_ROOM, /* `detail` is its number, `session` a request's, the body its name */
+    TL_LETTER_ASSIGN,      /* to room `detail`: a tl_own_world *, then its name; `session` hears a
+                              refusal */
+    TL_LETTER_OPEN,        /* `detail` is the number of a stored room, and the body its name */
     TL_LETTER_RELOAD,      /* the body is a tl_reload */
     TL_LETTER_STOP,        /* the last one */
 
     /* To the gate. */
     TL_LETTER_SEND,     /* `detail` is a tl_delivery, and the body a packet */
     TL_LETTER_DISMISS,  /* `detail` is a tl_status, and the body the last packet */
-    TL_LETTER_VACATED,  /* answers each LEAVE or GOODBYE, after any grace; the same `detail` */
+    TL_LETTER_VACATED,  /* answers each ASSIGN, OPEN, LEAVE or GOODBYE, after any grace; the same
+                           `detail` */
     TL_LETTER_CLOSED,   /* answers CLOSE_ROOM, with the same `detail` */
     TL_LETTER_DELETED,  /* answers DELETE_ROOM, with the same `detail` and `session` */
+    TL_LETTER_EVENTS,   /* for the webhook: see tl_stretch */
     TL_LETTER_RELOADED, /* answers RELOAD: the runner needs no more of the old level or the revision
                          */
     TL_LETTER_STOPPED

@@ -7,7 +7,7 @@ enum { KEPT_BYTES = 4 << 20 };
 void *tl_vital(void *block)
 {
     if (!block) {
-        tl_log("out of memory");
+        tl_log(TL_LOG_ERROR, "out of memory");
         _Exit(EXIT_FAILURE);
     }
     return block;

@@ -77,7 +77,7 @@ tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
     if (!room)
         room = list_room(directory, name);
     if (room) {
-        room->closing = false;
+        room->closing = room->deleted = room->hurried = false;
         room->population++;
         directory->loads[room->runner].population++;
     }
@@ -97,7 +97,8 @@ void tl_directory_expire(tl_directory *directory, uint64_t now,
     uint64_t linger = tl_duration(directory->config->room_linger);
     for (size_t i = 1; i < directory->by_number.count; i++) {
         tl_listing *room = directory->by_number.items[i];
-        if (room && !room->closing && room->population == 0 && now - room->emptied_at >= linger) {
+        if (room && !room->closing && !room->pinned && room->population == 0 &&
+            (room->hurried || now - room->emptied_at >= linger)) {
             close(context, room);
             room->closing = true;
         }

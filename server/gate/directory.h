@@ -14,6 +14,9 @@ typedef struct tl_listing {
     uint32_t number; /* at most --max-rooms; reused once the room has closed */
     uint32_t runner, population;
     uint64_t emptied_at;
+    bool pinned;  /* it stays open though it is empty */
+    bool deleted; /* and nobody has entered since */
+    bool hurried; /* likewise; it does not linger */
     bool closing; /* it stays listed until its runner has closed it, so that two never have it */
 } tl_listing;
 

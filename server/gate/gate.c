@@ -1,6 +1,8 @@
 #include "gate/sessions.h"
 
 #include "common/packets.h"
+#include "rooms/own_world.h"
+#include "webhook/webhook.h"
 #include <sodium.h>
 
 enum { DEADLINE_CHECK_MS = 1000 / TL_VIGIL_BEATS };
@@ -29,6 +31,8 @@ static void read_news_of_room(tl_gate *gate, const tl_letter *letter)
         tl_directory_closed(&gate->directory, room);
     else
         tl_directory_leave(&gate->directory, room, tl_now());
+    if (letter->kind == TL_LETTER_DELETED && gate->webhook)
+        tl_webhook_forget(gate->webhook, room->name);
     if (letter->kind == TL_LETTER_DELETED)
         end_deletion(gate, letter->session, TL_OK);
 }
@@ -38,6 +42,10 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
     tl_gate *gate = context;
     if (letter->kind == TL_LETTER_STOPPED) {
         runner_stopped(gate);
+        return true;
+    }
+    if (letter->kind == TL_LETTER_EVENTS) {
+        tl_webhook_take(gate->webhook, body, letter->size);
         return true;
     }
     if (letter->kind == TL_LETTER_RELOADED) {
@@ -72,6 +80,23 @@ static void close_room(void *context, const tl_listing *room)
                      (tl_letter){TL_LETTER_CLOSE_ROOM, .detail = room->number});
 }
 
+/* A few at a time, and never so many that a player's room finds no place. */
+static void open_stragglers(tl_gate *gate)
+{
+    for (int i = 0; i < 8 && gate->directory.by_name.count <= gate->config->max_rooms / 2; i++) {
+        const char *name = tl_webhook_straggler(gate->webhook, gate->stragglers_opened);
+        if (!name)
+            return;
+        gate->stragglers_opened++;
+        if (tl_lookup_get(&gate->directory.by_name, name) || strcmp(name, TL_MAIN_ROOM) == 0)
+            continue;
+        tl_listing *room = tl_directory_enter(&gate->directory, name);
+        room->hurried = true;
+        tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
+                         (tl_letter){TL_LETTER_OPEN, room->number, .size = strlen(name) + 1}, name);
+    }
+}
+
 static void check_deadlines(uv_timer_t *timer)
 {
     tl_gate *gate = timer->data;
@@ -83,6 +108,8 @@ static void check_deadlines(uv_timer_t *timer)
                               "no hello came within %g s (--hello-timeout)",
                               gate->config->hello_timeout);
     tl_directory_expire(&gate->directory, now, close_room, gate);
+    if (gate->webhook)
+        open_stragglers(gate);
 }
 
 tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
@@ -91,11 +118,13 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     tl_gate *gate = TL_NEW(tl_gate, 1);
     gate->config = config;
     gate->access = def->access;
+    gate->webhook = def->webhook;
     gate->first_id = (tl_session_id)randombytes_uniform(1 << 30) << 32;
     gate->seats = TL_NEW(tl_session, config->max_clients);
     gate->arena = tl_arena_create(&tl_vital_memory);
     gate->packet.allocator = tl_vital_memory;
     gate->dismissals.per_second = 2;
+    gate->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
     tl_directory_init(&gate->directory, config);
 
     gate->runners = TL_NEW(tl_runner *, config->threads);
@@ -104,7 +133,9 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
             .config = config,
             .access = def->access,
             .storage = def->storage,
+            .webhook = def->webhook,
             .world_def = def->world_def,
+            .room_gauges = gate->room_gauges,
             .gate_loop = loop,
             .gate_reader = read_letter,
             .gate = gate,
@@ -121,16 +152,47 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     return gate;
 }
 
+/* As a client would, so that hellos before and after it go to the same runner. */
+static tl_status enter(tl_gate *gate, const char *name, tl_listing **out, tl_error *err)
+{
+    *out = gate->stopped ? NULL : tl_directory_enter(&gate->directory, name);
+    if (*out)
+        return TL_OK;
+    if (gate->stopped)
+        tl_fail(err, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    else
+        tl_fail(err, TL_ERR_FULL, "the server has its %u rooms (--max-rooms)",
+                gate->config->max_rooms);
+    return gate->stopped ? TL_ERR_SHUTDOWN : TL_ERR_FULL;
+}
+
+tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, tl_own_world *own,
+                         tl_error *err)
+{
+    tl_listing *room;
+    tl_status status = enter(gate, name, &room, err);
+    if (status != TL_OK) {
+        tl_own_world_destroy(own);
+        return status;
+    }
+    room->pinned = !gate->config->data;
+    tl_letter letter = {TL_LETTER_ASSIGN, room->number, link->session->id,
+                        sizeof(void *) + strlen(name) + 1};
+    uint8_t *body = tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]), letter);
+    memcpy(body, &own, sizeof(void *));
+    memcpy(body + sizeof(void *), name, strlen(name) + 1);
+    return TL_OK;
+}
+
 tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done *done,
                               void *context, tl_error *err)
 {
-    if (gate->stopped)
-        return tl_fail(err, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-    /* As a client would, so that hellos before and after it go to the same runner. */
-    const tl_listing *room = tl_directory_enter(&gate->directory, name);
-    if (!room)
-        return tl_fail(err, TL_ERR_FULL, "the server has its %u rooms (--max-rooms)",
-                       gate->config->max_rooms);
+    tl_listing *room;
+    tl_status status = enter(gate, name, &room, err);
+    if (status != TL_OK)
+        return status;
+    room->pinned = false;
+    room->deleted = room->hurried = true;
     size_t place = 0;
     while (place < gate->deletions.capacity && gate->deletions.items[place].done)
         place++;
@@ -187,6 +249,7 @@ void tl_gate_destroy(tl_gate *gate)
     tl_arena_destroy(gate->arena);
     free(gate->free_seats.items);
     free(gate->deletions.items);
+    free(gate->room_gauges);
     free(gate->runners);
     free(gate->seats);
     free(gate);

@@ -9,11 +9,14 @@
 #include "gate/link.h"
 #include <tripline/tripline.h>
 
+struct tl_own_world;
+
 /* All but the world must outlive the gate. */
 typedef struct tl_gate_setup {
     const tl_config *config;
     tl_access *access;             /* NULL without a secret */
     struct tl_storage *storage;    /* NULL without --data */
+    struct tl_webhook *webhook;    /* NULL without --webhook */
     const tl_world_def *world_def; /* of every room */
     tl_world *first_world;         /* taken over, for the room `main` */
 } tl_gate_setup;
@@ -28,7 +31,13 @@ typedef void tl_deletion_done(void *context, tl_status status);
 tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done *done,
                               void *context, tl_error *err);
 
-/* Takes every room to a new level. One at a time, and not after tl_gate_stop. Once `done` is
+/* Gives a room a world file of its own, taking that over. The link has yet to say hello, and is
+ * dismissed if the room cannot take the change. Without --data the room stays until it is deleted.
+ */
+tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, struct tl_own_world *own,
+                         tl_error *err);
+
+/* Takes every other room to a new level. One at a time, and not after tl_gate_stop. Once `done` is
  * called, the old level and the revision may be freed. */
 void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context);
 

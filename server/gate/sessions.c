@@ -45,6 +45,7 @@ static void end_session(tl_gate *gate, tl_session *session)
 static void close_session(tl_gate *gate, tl_session *session, tl_status status)
 {
     tl_link *link = session->link;
+    gate->refusals[status]++;
     end_session(gate, session);
     link->methods->close(link, status);
 }
@@ -120,6 +121,7 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
                 config->max_clients);
         tl_log_sparingly(&gate->dismissals, "turned a client away: %s", why.message);
         send_error(gate, link, TL_ERR_FULL, why.message, NULL);
+        gate->refusals[TL_ERR_FULL]++;
         link->methods->close(link, TL_ERR_FULL);
         return;
     }

@@ -29,6 +29,8 @@ typedef struct tl_deletion {
 struct tl_gate {
     const tl_config *config;
     tl_access *access;
+    struct tl_webhook *webhook;
+    size_t stragglers_opened;
     tl_directory directory;
     tl_runner **runners; /* --threads of them */
 
@@ -38,6 +40,8 @@ struct tl_gate {
     tl_session_id first_id; /* random: a stored world may still owe replies to an earlier run's */
 
     TL_ARRAY(tl_deletion) deletions;
+    tl_room_gauges *room_gauges;        /* by number */
+    uint64_t refusals[TL_STATUS_COUNT]; /* connections that were ended, by their error */
 
     uv_prepare_t before_sleep;
     uv_timer_t deadlines;

@@ -97,8 +97,9 @@ void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_b
 {
     tl_room *room = member->room;
     const tl_hello *hello = greeting->hello;
-    if (greeting->resumed && member->role == TL_ROLE_BACKEND) {
-        member->joined_seq = (uint64_t)hello->after->integer;
+    if (member->role == TL_ROLE_BACKEND && (greeting->resumed || !hello->wants_snapshot)) {
+        member->joined_seq =
+            greeting->resumed ? (uint64_t)hello->after->integer : tl_world_seq(room->world);
         write_opening(member, greeting, false, packet);
         return;
     }

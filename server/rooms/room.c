@@ -1,17 +1,20 @@
 #include "rooms/room.h"
 
 #include "audience/delivery.h"
+#include "base/limits.h"
 #include "common/loop.h"
 #include "storage/rooms/keeper.h"
+#include "webhook/telling.h"
 #include <inttypes.h>
 #include <stdio.h>
 
 /* If all rooms ticked at once, the last one's events would wait behind those of all the others. */
 enum { PHASES = 8, ROOMS_IN_STEP = 8 };
 
-tl_room *tl_room_create(tl_venue *venue, const char *name)
+tl_room *tl_room_create(tl_venue *venue, const char *name, tl_room_gauges *gauges)
 {
     tl_room *room = TL_NEW(tl_room, 1);
+    room->gauges = gauges;
     room->venue = venue;
     room->phase = (double)(venue->rooms_made++ / ROOMS_IN_STEP % PHASES) / PHASES;
     room->outbox = venue->outbox;
@@ -24,6 +27,7 @@ void tl_room_destroy(tl_room *room)
 {
     if (room->world)
         tl_world_destroy(room->world);
+    tl_own_world_destroy(room->own);
     tl_lookup_release(&room->by_name);
     tl_places_release(&room->places);
     tl_history_close(&room->history);
@@ -38,6 +42,22 @@ void tl_room_destroy(tl_room *room)
     free(room);
 }
 
+tl_world_def tl_room_world_def(const tl_room *room)
+{
+    tl_world_def def = room->venue->world_def;
+    if (room->own)
+        def.level = &room->own->level;
+    return def;
+}
+
+static void show_gauges(const tl_room *room)
+{
+    tl_gauge_set(&room->gauges->open, room->world != NULL);
+    tl_gauge_set(&room->gauges->players, room->players.count);
+    tl_gauge_set(&room->gauges->backends, room->backends.count);
+    tl_gauge_set(&room->gauges->seq, room->world ? tl_world_published_seq(room->world) : 0);
+}
+
 void tl_room_adopt(tl_room *room, tl_world *world)
 {
     uint64_t random = 0;
@@ -45,13 +65,19 @@ void tl_room_adopt(tl_room *room, tl_world *world)
     snprintf(room->incarnation, sizeof room->incarnation, "%016" PRIx64, random);
     room->world = world;
     tl_history_open(&room->history, &room->venue->archive);
+    if (room->venue->config->http) /* whose readers come only afterwards */
+        tl_history_expect(&room->history, TL_DEFAULT_EVENTS);
+    if (room->venue->webhook)
+        tl_history_expect(&room->history, room->venue->config->webhook_events);
+    show_gauges(room);
     room->beat = tl_beat_start(tl_world_tick_rate(world), room->phase, tl_now());
 }
 
 tl_status tl_room_load(tl_room *room, tl_error *err)
 {
     tl_world *world = NULL;
-    tl_status status = tl_world_create(&room->venue->world_def, &world, err);
+    tl_world_def def = tl_room_world_def(room);
+    tl_status status = tl_world_create(&def, &world, err);
     if (status == TL_OK)
         tl_room_adopt(room, world);
     else
@@ -89,6 +115,7 @@ static void end_world(tl_room *room, tl_status status, const char *message)
     tl_history_close(&room->history);
     tl_world_destroy(room->world);
     room->world = NULL;
+    show_gauges(room);
     free(room->figures.items);
     memset(&room->figures, 0, sizeof room->figures);
 }
@@ -118,6 +145,7 @@ void tl_room_tick(tl_room *room)
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
     room->steps++;
+    uint64_t seq = tl_world_published_seq(room->world);
     tl_buffer_clear(&room->shared_snapshot.bytes);
 
     if (tl_room_step(room) != TL_OK) {
@@ -129,6 +157,10 @@ void tl_room_tick(tl_room *room)
     }
     tl_deliver_events(room);
     tl_deliver_positions(room);
+    if (room->venue->webhook)
+        tl_tell_webhook(room, seq);
+    tl_gauge_add(&room->venue->gauges.events, tl_world_published_seq(room->world) - seq);
+    show_gauges(room);
 
     tl_error why;
     tl_status status = room->kept ? tl_kept_end_tick(room, &why) : TL_OK;
@@ -136,15 +168,31 @@ void tl_room_tick(tl_room *room)
         tl_room_fail(room, status, why.message);
 }
 
-void tl_room_revise(tl_room *room, const tl_revision *revision)
+tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *err)
 {
     double old_rate = tl_world_tick_rate(room->world);
-    tl_error why;
-    tl_status status = tl_room_reload(room, revision, &why);
-    if (status != TL_OK)
-        tl_room_fail(room, status, why.message);
+    tl_status status = tl_room_reload(room, revision, err);
+    if (status == TL_ERR_MEMORY)
+        tl_room_fail(room, status, err->message);
     else if (tl_world_tick_rate(room->world) != old_rate)
         room->beat = tl_beat_start(tl_world_tick_rate(room->world), room->phase, tl_now());
+    return status;
+}
+
+tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err)
+{
+    tl_revision_def def = {tl_room_world_def(room).level, &own->level,
+                           .limits = &tl_highest_limits};
+    tl_revision *revision = NULL;
+    tl_own_world *old = room->own;
+    room->own = own;
+    tl_status status = room->world ? tl_revision_create(&def, &revision, err) : TL_OK;
+    if (revision)
+        status = tl_room_revise(room, revision, err);
+    tl_revision_destroy(revision);
+    room->own = status == TL_OK ? own : old;
+    tl_own_world_destroy(status == TL_OK ? old : own);
+    return status;
 }
 
 bool tl_room_may_sleep(const tl_room *room)

@@ -4,6 +4,7 @@
 
 #include "rooms/feed.h"
 #include "rooms/member.h"
+#include "rooms/own_world.h"
 
 typedef TL_ARRAY(tl_room_member *) tl_members;
 
@@ -37,6 +38,9 @@ struct tl_room {
     tl_world *world; /* NULL until it is loaded, and once it has run out of memory */
     uint64_t steps;  /* that it has run, unlike those that it slept through */
 
+    tl_own_world *own; /* NULL: it has the venue's world file */
+    tl_room_gauges *gauges;
+
     tl_mailbox *outbox;  /* all that clients learn of the room leaves through here */
     tl_kept *kept;       /* with --data, while it has a world */
     tl_opening *opening; /* with --data, while its world is being read */
@@ -69,13 +73,18 @@ struct tl_room {
 };
 
 /* room.c */
-tl_room *tl_room_create(tl_venue *venue, const char *name); /* without a world */
+tl_room *tl_room_create(tl_venue *venue, const char *name,
+                        tl_room_gauges *gauges); /* without a world */
+tl_world_def tl_room_world_def(const tl_room *room);
 void tl_room_destroy(tl_room *room);
 tl_status tl_room_load(tl_room *room, tl_error *err);
 void tl_room_adopt(tl_room *room, tl_world *world);
 void tl_room_tick(tl_room *room);
-void tl_room_revise(tl_room *room, const tl_revision *revision); /* right after a tick */
 bool tl_room_may_sleep(const tl_room *room);
+
+/* Right after a tick. If memory runs out the room fails; any other failure changes nothing. */
+tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *err);
+tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err); /* which it takes over */
 
 /* Both dismiss everyone and end the world: after a last tick for the exits, or at once. */
 void tl_room_say_goodbye(tl_room *room, const char *message);

@@ -17,6 +17,7 @@ struct tl_runner {
     tl_mailbox inbox, outbox;
     TL_ARRAY(tl_room *) rooms; /* by number; NULL where a room is closed or another runner's */
     TL_ARRAY(tl_room *) awake;
+    tl_room_gauges *room_gauges;
 
     bool threaded, stopped;
     uv_thread_t thread;
@@ -59,6 +60,7 @@ static void wake(tl_runner *runner, tl_room *room)
 static void play(tl_runner *runner, tl_room *room, uint64_t now)
 {
     uint64_t missed = tl_beat_advance(&room->beat, now) - 1;
+    tl_gauge_add(&runner->venue.gauges.overruns, missed > 0);
     if (missed > 0)
         tl_log_sparingly(&runner->overruns,
                          "room %s is running late, by %" PRIu64 " of its %.1f ms ticks; "
@@ -69,11 +71,24 @@ static void play(tl_runner *runner, tl_room *room, uint64_t now)
     tl_room_tick(room);
 }
 
+static void note_tick_time(tl_room *room, uint64_t took)
+{
+    int bucket = 0;
+    while (bucket < TL_TICK_BUCKETS - 1 && took > tl_tick_bucket_end(bucket))
+        bucket++;
+    tl_gauge_add(&room->venue->gauges.ticks[bucket], 1);
+    tl_gauge_add(&room->venue->gauges.tick_time, took);
+    tl_gauge_set(&room->gauges->tick_time, took);
+    room->last_tick_took = took;
+}
+
 static void send_mail(tl_runner *runner)
 {
     if (runner->keeper)
         tl_keeper_commit(runner->keeper);
     tl_mailbox_send(&runner->outbox);
+    tl_gauge_set(&runner->venue.gauges.held_bytes,
+                 runner->keeper ? runner->keeper->letters.size : 0);
 }
 
 static void play_due_rooms(tl_runner *runner)
@@ -86,7 +101,7 @@ static void play_due_rooms(tl_runner *runner)
             uint64_t began = now;
             play(runner, room, now);
             now = tl_now();
-            room->last_tick_took = now - began;
+            note_tick_time(room, now - began);
             room->awake = !tl_room_may_sleep(room);
         }
         if (now >= mail_due) {
@@ -137,7 +152,8 @@ static tl_room *room_numbered(tl_runner *runner, uint32_t number, const char *na
 {
     TL_RESERVE(runner->rooms, (size_t)number + 1);
     if (!runner->rooms.items[number])
-        runner->rooms.items[number] = tl_room_create(&runner->venue, name);
+        runner->rooms.items[number] =
+            tl_room_create(&runner->venue, name, &runner->room_gauges[number]);
     return runner->rooms.items[number];
 }
 
@@ -176,6 +192,17 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
                   (tl_commands){commands.items + 1, commands.count - 1});
 }
 
+/* As for a client that comes and goes at once. */
+static void open_stored(tl_runner *runner, uint32_t number, const char *name)
+{
+    tl_room *room = room_numbered(runner, number, name);
+    if (room->world)
+        tl_venue_vacate(&runner->venue, number);
+    else
+        tl_opening_defer(tl_keeper_begin_opening(runner->keeper, room, number),
+                         &(tl_letter){TL_LETTER_LEAVE, .detail = number}, NULL);
+}
+
 static void end_room(tl_runner *runner, tl_room *room, const char *message)
 {
     wake(runner, room);
@@ -203,6 +230,8 @@ static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_
         return;
     }
     end_room(runner, room, "the room was deleted");
+    tl_own_world_destroy(room->own);
+    room->own = NULL;
     tl_letter receipt = {TL_LETTER_DELETED, letter->detail, letter->session, 0};
     if (runner->keeper)
         tl_keeper_erase(runner->keeper, room->name, receipt);
@@ -211,26 +240,53 @@ static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_
 }
 
 /* A world is reloaded between ticks, so what it has been given gets its tick at once. */
+static void end_tick_early(tl_runner *runner, tl_room *room)
+{
+    wake(runner, room);
+    if (room->world)
+        tl_room_tick(room);
+}
+
+static void assign(tl_runner *runner, const tl_letter *letter, const uint8_t *body)
+{
+    tl_own_world *own;
+    memcpy(&own, body, sizeof(tl_own_world *));
+    tl_room *room = room_numbered(runner, letter->detail, (const char *)body + sizeof(void *));
+    if (room->opening) {
+        tl_opening_defer(room->opening, letter, body);
+        return;
+    }
+    end_tick_early(runner, room);
+    tl_error why;
+    tl_status status = tl_room_assign(room, own, &why);
+    if (status != TL_OK)
+        tl_venue_dismiss(&runner->venue, letter->session, status, why.message, NULL);
+    if (room->world)
+        wake_up_by(runner, tl_beat_due(&room->beat));
+    tl_venue_vacate(&runner->venue, letter->detail);
+}
+
 static void reload(tl_runner *runner, const uint8_t *body)
 {
     tl_reload news;
     memcpy(&news, body, sizeof news);
     for (size_t i = 0; i < runner->rooms.capacity; i++) {
         tl_room *room = runner->rooms.items[i];
-        if (room && room->world) {
-            wake(runner, room);
-            tl_room_tick(room);
-        }
+        if (room && !room->own)
+            end_tick_early(runner, room);
     }
     runner->venue.world_def.level = news.level;
     if (runner->keeper)
         tl_keeper_change_level(runner->keeper);
     for (size_t i = 0; i < runner->rooms.capacity; i++) {
         tl_room *room = runner->rooms.items[i];
-        if (room && room->world) {
-            tl_room_revise(room, news.revision);
-            wake_up_by(runner, tl_beat_due(&room->beat));
-        }
+        if (!room || !room->world || room->own)
+            continue;
+        tl_error why;
+        tl_status status = tl_room_revise(room, news.revision, &why);
+        if (status != TL_OK && room->world)
+            tl_room_fail(room, status, why.message);
+        wake_up_by(runner, tl_beat_due(&room->beat));
     }
     tl_mailbox_draft(&runner->outbox, (tl_letter){.kind = TL_LETTER_RELOADED});
 }
@@ -297,6 +353,12 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
     case TL_LETTER_DELETE_ROOM:
         delete_room(runner, letter, body);
         break;
+    case TL_LETTER_ASSIGN:
+        assign(runner, letter, body);
+        break;
+    case TL_LETTER_OPEN:
+        open_stored(runner, letter->detail, (const char *)body);
+        break;
     case TL_LETTER_RELOAD:
         reload(runner, body);
         break;
@@ -345,10 +407,12 @@ tl_runner *tl_runner_start(const tl_runner_def *def)
 {
     tl_runner *runner = TL_NEW(tl_runner, 1);
     runner->access = def->access;
+    runner->room_gauges = def->room_gauges;
     runner->threaded = def->config->threads > 1;
     runner->timer_due = UINT64_MAX;
     runner->overruns.per_second = 1;
     tl_venue_init(&runner->venue, def->config, def->world_def, &runner->outbox);
+    runner->venue.webhook = def->webhook;
 
     uv_loop_t *loop = runner->threaded ? &runner->own_loop : def->gate_loop;
     if (runner->threaded)
@@ -374,6 +438,11 @@ tl_runner *tl_runner_start(const tl_runner_def *def)
 tl_mailbox *tl_runner_inbox(tl_runner *runner)
 {
     return &runner->inbox;
+}
+
+const tl_runner_gauges *tl_runner_gauges_of(const tl_runner *runner)
+{
+    return &runner->venue.gauges;
 }
 
 void tl_runner_join(tl_runner *runner)

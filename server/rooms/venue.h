@@ -5,6 +5,7 @@
 
 #include "audience/vicinity.h"
 #include "common/config.h"
+#include "common/gauges.h"
 #include "common/log.h"
 #include "common/mail.h"
 #include "host.h"
@@ -26,10 +27,12 @@ typedef struct tl_sighting {
 typedef struct tl_venue {
     const tl_config *config;
     tl_world_def world_def;
+    struct tl_webhook *webhook;       /* NULL without --webhook */
     tl_mailbox *outbox;               /* the way to the gate */
     TL_ARRAY(tl_room_member *) seats; /* NULL where the seat is not taken on this thread */
 
     uint64_t rooms_made;
+    tl_runner_gauges gauges;
 
     tl_arena *arena;
     tl_buffer encoded;               /* each event of a tick, once */

@@ -57,6 +57,7 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_worl
         tl_map_add(arena, &all, "incarnation", tl_text(heading->incarnation));
         tl_map_add(arena, &all, "has_reader", tl_bool(heading->has_reader));
         tl_map_add(arena, &all, "keeps_all", tl_bool(heading->keeps_all));
+        tl_map_add(arena, &all, "own_world", tl_bool(heading->own_world));
         tl_map_add(arena, &all, "limits", tl_limits_to_value(&heading->limits, arena));
         tl_map_add(arena, &all, "world", saved);
         tl_put_value(out, &all);
@@ -80,7 +81,8 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
     if (in.failed || !incarnation || !world)
         return false;
     *heading = (tl_heading){.has_reader = is_set(&all, "has_reader"),
-                            .keeps_all = is_set(&all, "keeps_all")};
+                            .keeps_all = is_set(&all, "keeps_all"),
+                            .own_world = is_set(&all, "own_world")};
     snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);

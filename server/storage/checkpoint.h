@@ -9,6 +9,7 @@
 typedef struct tl_heading {
     char incarnation[17];
     bool has_reader, keeps_all; /* as in its history */
+    bool own_world;             /* its world file is not the server's */
     tl_limits limits;           /* under which its journal runs */
 } tl_heading;
 

@@ -54,7 +54,8 @@ static tl_status rebuild(tl_recovery *self, const tl_entry_ids *chapter, const c
     self->restarted = true;
     if (!playback->differs)
         return tl_world_restart(playback->world, err);
-    tl_log("room %s: this build makes other events of the journal than were announced; "
+    tl_log(TL_LOG_WARNING,
+           "room %s: this build makes other events of the journal than were announced; "
            "going by those that were",
            tl_quote(room).text);
     return restart_as_announced(playback, chapter, err);
@@ -119,7 +120,7 @@ tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64
     tl_status status = tl_limits_settle(today->limits, &limits, err);
     self->has_new_limits = tl_limits_differ(&limits, &playback->heading.limits);
     tl_world_set_limits(playback->world, &limits);
-    self->reloaded = playback->level.number != number;
+    self->reloaded = today->level && playback->level.number != number;
     return status == TL_OK && self->reloaded ? tl_playback_revise(playback, today->level, err)
                                              : status;
 }

@@ -23,7 +23,8 @@ typedef struct tl_recovery {
 tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
                      const char *room, tl_recovery *out, tl_error *err);
 
-/* Carries the world, if there is one, over to today's limits and file, which has this number. */
+/* Carries the world, if there is one, over to today's limits and file, which has this number.
+ * Without a `level` it keeps its file. */
 tl_status tl_recovery_update(tl_recovery *recovery, const tl_world_def *today, int64_t number,
                              tl_error *err);
 

@@ -21,7 +21,8 @@ struct tl_scribe {
     uint64_t waiting_bytes;
     tl_serial handed_in, durable;
     uint64_t attempts;
-    uint64_t busy_since; /* 0 while the store is not being called */
+    uint64_t waiting_since, group_since; /* 0 where there are no such entries */
+    uint64_t busy_since;                 /* 0 while the store is not being called */
     bool failing, lagging, stopping;
     TL_ARRAY(uv_async_t *) bells;
     tl_log_topic lags;
@@ -37,9 +38,10 @@ static void empty(entry_list *list)
 static void report(const tl_scribe *self, tl_status status, const tl_error *why)
 {
     if (status != TL_OK && !self->failing)
-        tl_log("cannot store: %s; rooms are paused until that is put right", why->message);
+        tl_log(TL_LOG_ERROR, "cannot store: %s; rooms are paused until that is put right",
+               why->message);
     else if (status == TL_OK && self->failing)
-        tl_log("storing works again, and rooms go on");
+        tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
 }
 
 /* These two are called with the lock held, and release it for the store's part. */
@@ -48,6 +50,8 @@ static void commit(tl_scribe *self, entry_list *group)
     for (size_t i = 0; i < self->waiting.count; i++)
         TL_PUSH(*group, self->waiting.items[i]);
     self->waiting.count = self->waiting_bytes = 0;
+    self->group_since = self->group_since ? self->group_since : self->waiting_since;
+    self->waiting_since = 0;
     tl_serial last = self->handed_in;
     self->busy_since = tl_now();
     uv_mutex_unlock(&self->lock);
@@ -63,8 +67,10 @@ static void commit(tl_scribe *self, entry_list *group)
     self->attempts++;
     self->failing = status != TL_OK;
     self->lagging = false;
-    if (status == TL_OK)
+    if (status == TL_OK) {
         self->durable = last;
+        self->group_since = 0;
+    }
     uv_cond_broadcast(&self->attempted);
     for (size_t i = 0; i < self->bells.count; i++)
         uv_async_send(self->bells.items[i]);
@@ -141,6 +147,8 @@ tl_serial tl_scribe_hand_in(tl_scribe *self, tl_entry *entries, size_t count)
         TL_PUSH(self->waiting, *entry);
         self->waiting_bytes += entry->events.size + entry->body.size;
     }
+    if (count > 0 && !self->waiting_since)
+        self->waiting_since = tl_now();
     tl_serial serial = self->handed_in += count;
     uv_mutex_unlock(&self->lock);
     return serial;
@@ -164,7 +172,9 @@ tl_progress tl_scribe_progress(tl_scribe *self)
         self->lagging = true;
         tl_log_sparingly(&self->lags, "the disk does not keep up; rooms are paused until it has");
     }
-    tl_progress progress = {self->handed_in, self->durable, self->failing || self->lagging};
+    uint64_t since = self->group_since ? self->group_since : self->waiting_since;
+    tl_progress progress = {self->handed_in, self->durable, since ? tl_now() - since : 0,
+                            self->failing || self->lagging};
     uv_mutex_unlock(&self->lock);
     return progress;
 }

@@ -14,6 +14,7 @@ typedef uint64_t tl_serial;
 
 typedef struct tl_progress {
     tl_serial handed_in, durable;
+    uint64_t lag; /* nanoseconds for which the oldest entry that is not durable has waited */
     bool stalled; /* the store fails or is far behind, so nothing more should be made for it */
 } tl_progress;
 

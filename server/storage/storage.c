@@ -22,7 +22,8 @@ static void note_copied(tl_storage *self)
     tl_entry note = {TL_ENTRY_NOTE, COPIED, TL_FOR_EVER, .body = tl_bytes_of(&body)};
     tl_scribe_hand_in(self->scribe, &note, 1);
     tl_buffer_release(&body);
-    tl_log("the data folder is a copy, so each of its rooms goes on as a new incarnation");
+    tl_log(TL_LOG_WARNING,
+           "the data folder is a copy, so each of its rooms goes on as a new incarnation");
 }
 
 static void recall_token(void *context, const tl_entry *note)
@@ -63,7 +64,10 @@ static tl_status recover_first_room(tl_storage *self, const tl_config *config,
     tl_status status = tl_recover(self->store, config, def, room, &self->first_room, &why);
     if (status == TL_OK) {
         tl_edition today = tl_edition_of(def->level);
-        status = tl_recovery_update(&self->first_room, def, today.number, &why);
+        tl_world_def wanted = *def;
+        if (self->first_room.playback.heading.own_world)
+            wanted.level = NULL;
+        status = tl_recovery_update(&self->first_room, &wanted, today.number, &why);
         tl_buffer_release(&today.bytes);
     }
     if (status != TL_OK)
@@ -97,7 +101,8 @@ tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
     if (status == TL_OK)
         status = self->store->methods->begin_writing(self->store, &why);
     if (status != TL_OK) {
-        tl_log("cannot use the data folder %s: %s", tl_quote(config->data).text, why.message);
+        tl_log(TL_LOG_ERROR, "cannot use the data folder %s: %s", tl_quote(config->data).text,
+               why.message);
         release(self);
         return NULL;
     }
@@ -111,7 +116,8 @@ bool tl_storage_close(tl_storage *self)
 {
     bool all_stored = tl_scribe_stop(self->scribe);
     if (!all_stored)
-        tl_log("the last ticks could not be stored; nobody was told of them, and the next start "
+        tl_log(TL_LOG_ERROR,
+               "the last ticks could not be stored; nobody was told of them, and the next start "
                "will be as after a crash");
     release(self);
     return all_stored;

@@ -74,7 +74,8 @@ tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, 
         buffer = enlarge_buffers(host->enet->socket);
     }
     if (shared && buffer < SHARED_HOST_CLIENTS * BUFFER_BYTES_PER_CLIENT)
-        tl_log("warning: a receive buffer of %d bytes will drop packets from so many clients; "
+        tl_log(TL_LOG_WARNING,
+               "warning: a receive buffer of %d bytes will drop packets from so many clients; "
                "raise the sysctl net.core.rmem_max to 4194304 or more",
                buffer);
     *out = udp;

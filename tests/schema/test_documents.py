@@ -23,7 +23,8 @@ def reacting(command):
 
 class Freshness(unittest.TestCase):
     def test_the_documents_match_the_tables(self):
-        for what, name in ("reference", "reference.md"), ("schema", "world.schema.json"):
+        for what, name in [("reference", "reference.md"), ("schema", "world.schema.json"),
+                           ("openapi", "openapi.json")]:
             made = subprocess.check_output([os.environ["TRIPLINE_DESCRIBE"], what])
             self.assertTrue(made == (ROOT / "docs" / name).read_bytes(),
                             f"docs/{name} is stale; run: cmake --build build --target docs")

@@ -59,6 +59,7 @@ class Server:
             self.process.wait()
             raise AssertionError(f"the server said {self.ready_line!r}, and:\n{self.log()}")
         self.address, self.host, self.port = ready[1], ready[2], int(ready[3])
+        self.http = self.ready_line.strip().partition(" http=")[2] or None
 
     def log(self):
         """What it has written to stderr so far."""
@@ -85,7 +86,7 @@ class Server:
         """Services every client, and waits up to `seconds` if none had anything."""
         live = [client for client in self.clients if not client.closed and not client.paused]
         if not sum(client.pump() for client in live):
-            select.select([client.host.socket.fileno() for client in live], [], [], seconds)
+            select.select(live, [], [], seconds)
 
     def wait(self, condition, what="a condition", timeout=TIMEOUT):
         """Returns the first true value of condition(). `what` may be a function."""
@@ -139,9 +140,15 @@ class Client:
         self.welcome = self.snapshot = None
         self._taken = set()
         self._refs = (f"call-{n}" for n in itertools.count(1))
-        self.host = enet.Host(None, 1, 2, 0, 0)
-        self.peer = self.host.connect(enet.Address(server.host.encode(), server.port), 2)
+        self.open()
         server.clients.append(self)
+
+    def open(self):
+        self.host = enet.Host(None, 1, 2, 0, 0)
+        self.peer = self.host.connect(enet.Address(self.server.host.encode(), self.server.port), 2)
+
+    def fileno(self):
+        return self.host.socket.fileno()
 
     def pump(self):
         handled = 0

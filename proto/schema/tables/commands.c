@@ -234,6 +234,10 @@ static const tl_field hello[] = {
      .doc = "The last `seq` that a returning backend saw. It gets the events since."},
     {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .otherwise = "the present one",
      .doc = "The life of the room that `after` counts in."},
+    {TL_KEY("any_room", &tl_bool_type), HELLO(any_room),
+     .doc = "Lets a backend whose token names no room join `room`, and not `main`."},
+    {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .initial = true,
+     .doc = "A backend may do without one."},
 };
 
 #define WISH(member) .slot = TL_SLOT(tl_subscribe, member), .otherwise = "unchanged"

@@ -15,9 +15,15 @@ static tl_heading heading_of(const tl_room *room)
 {
     tl_heading heading = {.limits = room->venue->config->limits,
                           .has_reader = room->history.has_reader,
-                          .keeps_all = room->history.keeps_all};
+                          .keeps_all = room->history.keeps_all,
+                          .own_world = room->own != NULL};
     memcpy(heading.incarnation, room->incarnation, sizeof heading.incarnation);
     return heading;
+}
+
+static const tl_edition *edition_of(const tl_room *room)
+{
+    return room->own ? &room->own->edition : &room->kept->keeper->edition;
 }
 
 static bool is_chapter_complete(const tl_room *room)
@@ -80,7 +86,7 @@ static void file_with_checkpoint(tl_room *room, tl_entry checkpoint)
     size_t count = 0;
     if (kept->chapter.new_level)
         entries[count++] = (tl_entry){TL_ENTRY_LEVEL, .level = kept->level,
-                                      .body = tl_bytes_of(&kept->keeper->edition.bytes)};
+                                      .body = tl_bytes_of(&edition_of(room)->bytes)};
     if (kept->journal.whole > 0)
         entries[count++] = page_of(room);
     entries[count++] = checkpoint;
@@ -143,7 +149,7 @@ void tl_kept_note_command(tl_room *room, const tl_value *command, const tl_sende
 void tl_kept_note_reload(tl_room *room)
 {
     tl_kept *kept = room->kept;
-    kept->level = kept->keeper->edition.number;
+    kept->level = edition_of(room)->number;
     tl_journal_mark(&kept->journal, TL_RECORD_RELOAD, (uint64_t)kept->level);
     kept->chapter.must_end = kept->chapter.new_level = true;
 }
@@ -154,8 +160,8 @@ tl_status tl_kept_begin(tl_keeper *keeper, tl_room *room, const tl_recovery *fro
     *kept = (tl_kept){.keeper = keeper,
                       .index = keeper->rooms.count,
                       .held.drafts.allocator = tl_vital_memory,
-                      .level = keeper->edition.number,
                       .chapter = {from->playback.heading, tl_now(), .new_level = !from->newest}};
+    kept->level = edition_of(room)->number;
     TL_PUSH(keeper->rooms, room);
     tl_journal_init(&kept->journal);
     room->outbox = &kept->held;
@@ -167,8 +173,10 @@ tl_status tl_kept_begin(tl_keeper *keeper, tl_room *room, const tl_recovery *fro
         tl_journal_mark(&kept->journal, TL_RECORD_LIMITS, 0);
         tl_put_value(&kept->journal.records, &limits);
     }
-    kept->chapter.must_end = from->restarted || from->has_new_limits ||
-                             strcmp(room->incarnation, kept->chapter.heading.incarnation) != 0;
+    kept->chapter.must_end =
+        from->restarted || from->has_new_limits ||
+        (from->newest && kept->chapter.heading.own_world != (room->own != NULL)) ||
+        strcmp(room->incarnation, kept->chapter.heading.incarnation) != 0;
     if (from->reloaded)
         tl_kept_note_reload(room);
     return from->newest ? TL_OK : end_chapter(room, TL_ENTRY_CHECKPOINT, err);

@@ -98,6 +98,8 @@ void tl_kept_end(tl_room *room, bool in_good_order); /* once everyone has been d
 /* opening.c: a room is read and rebuilt on another thread, while its letters wait. */
 void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_letter *join,
                     const uint8_t *body);
+tl_opening *tl_keeper_begin_opening(tl_keeper *keeper, tl_room *room,
+                                    uint32_t number); /* if need be */
 bool tl_keeper_defers(tl_keeper *keeper, const tl_letter *letter, const uint8_t *body);
 void tl_opening_defer(tl_opening *opening, const tl_letter *letter, const uint8_t *body);
 void tl_opening_abandon(tl_opening *opening); /* those who wait hear that the server is closing */

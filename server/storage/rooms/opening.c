@@ -1,6 +1,8 @@
 /* Opening a stored room without holding up the others. */
 #include "storage/rooms/keeper.h"
 
+#include "webhook/telling.h"
+
 struct tl_opening {
     /* The job's, while it runs. */
     uv_work_t job;
@@ -41,12 +43,19 @@ static void take_up(tl_room *room, tl_recovery *recovery, bool is_copy)
 {
     tl_room_adopt(room, recovery->playback.world);
     recovery->playback.world = NULL;
+    if (!room->own && recovery->playback.heading.own_world) {
+        tl_arena *arena = tl_arena_create(&tl_vital_memory);
+        room->own =
+            tl_own_world_create(arena, tl_value_copy(arena, &recovery->playback.level.value));
+    }
     /* Made-up names must not come round again, for a world remembers players by name. */
     room->names_made_up = tl_world_seq(room->world);
     if (is_copy)
         return;
     memcpy(room->incarnation, recovery->playback.heading.incarnation, sizeof room->incarnation);
     refill_history(&room->history, recovery);
+    if (room->venue->webhook)
+        tl_remind_webhook(room);
 }
 
 tl_status tl_keeper_adopt(tl_keeper *keeper, tl_room *room, tl_recovery *recovery, tl_world *fresh,
@@ -105,14 +114,23 @@ static void hand_over_letters(tl_opening *self, tl_status refusal, const char *m
     tl_buffer_release(letters);
 }
 
+static tl_status bring_up_to_date(tl_opening *self)
+{
+    const tl_own_world *own = self->room->own;
+    tl_world_def def = tl_room_world_def(self->room);
+    if (!own && self->recovery.playback.heading.own_world)
+        def.level = NULL;
+    return tl_recovery_update(&self->recovery, &def,
+                              own ? own->edition.number : self->keeper->edition.number, &self->why);
+}
+
 static void settle_in(tl_opening *self)
 {
     tl_keeper *keeper = self->keeper;
     tl_venue *venue = keeper->def.venue;
     tl_status status = self->status;
     if (status == TL_OK)
-        status = tl_recovery_update(&self->recovery, &venue->world_def, keeper->edition.number,
-                                    &self->why);
+        status = bring_up_to_date(self);
     if (status == TL_OK)
         status = tl_keeper_adopt(keeper, self->room, &self->recovery, NULL, &self->why);
     else
@@ -132,9 +150,11 @@ static void finish(uv_work_t *job, int cancelled)
     free(self);
 }
 
-static tl_opening *start(tl_keeper *keeper, tl_room *room, uint32_t number)
+tl_opening *tl_keeper_begin_opening(tl_keeper *keeper, tl_room *room, uint32_t number)
 {
-    tl_opening *self = TL_NEW(tl_opening, 1);
+    if (room->opening)
+        return room->opening;
+    tl_opening *self = room->opening = TL_NEW(tl_opening, 1);
     *self = (tl_opening){
         .job.data = self,
         .storage = keeper->def.storage,
@@ -155,8 +175,7 @@ static tl_opening *start(tl_keeper *keeper, tl_room *room, uint32_t number)
 void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_letter *join,
                     const uint8_t *body)
 {
-    if (!room->opening)
-        room->opening = start(keeper, room, join->detail);
+    tl_keeper_begin_opening(keeper, room, join->detail);
     TL_RESERVE(keeper->waiters, (size_t)tl_seat_of(join->session) + 1);
     keeper->waiters.items[tl_seat_of(join->session)] = (tl_waiter){room->opening, .role = role};
     tl_opening_defer(room->opening, join, body);

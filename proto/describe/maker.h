@@ -1,0 +1,44 @@
+/* JSON Schemas from the tables, for world files and for the HTTP routes. */
+#ifndef TL_MAKER_H
+#define TL_MAKER_H
+
+#include "describe/describe.h"
+
+typedef struct maker {
+    tl_arena *arena;
+    const char *home;              /* of the definitions, as a reference starts */
+    tl_value started, definitions; /* maps by name */
+} maker;
+
+static inline void put(maker *m, tl_value *map, const char *key, tl_value value)
+{
+    tl_map_add(m->arena, map, key, value);
+}
+
+static inline tl_value only(maker *m, const char *key, tl_value value)
+{
+    tl_value map = tl_map();
+    put(m, &map, key, value);
+    return map;
+}
+
+static inline tl_value list_of(maker *m, tl_value item)
+{
+    tl_value list = tl_list();
+    tl_list_add(m->arena, &list, item);
+    return list;
+}
+
+static inline tl_value typed(maker *m, const char *type)
+{
+    return only(m, "type", tl_text(type));
+}
+
+maker tl_maker_for(tl_arena *arena, const char *home);
+const char *tl_joined(maker *m, const char *a, const char *b, const char *c);
+tl_value tl_schema_ref(maker *m, const char *name);
+tl_value tl_schema_either(maker *m, tl_value first, tl_value second);
+tl_value tl_schema_of_record(maker *m, const tl_record *record);
+void tl_print_schema(const tl_value *schema);
+
+#endif

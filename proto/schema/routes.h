@@ -1,0 +1,42 @@
+/* The HTTP routes, for the server to match and for the OpenAPI description. */
+#ifndef TL_ROUTES_H
+#define TL_ROUTES_H
+
+#include <stdbool.h>
+
+typedef enum tl_route_id {
+    TL_ROUTE_HEALTH,
+    TL_ROUTE_METRICS,
+    TL_ROUTE_OPENAPI,
+    TL_ROUTE_ROOMS,
+    TL_ROUTE_COMMANDS,
+    TL_ROUTE_STATE,
+    TL_ROUTE_EVENTS,
+    TL_ROUTE_PUT_ROOM,
+    TL_ROUTE_DELETE_ROOM,
+    TL_ROUTE_WEBSOCKET,
+    TL_ROUTE_COUNT
+} tl_route_id;
+
+typedef struct tl_route_spec {
+    const char *method, *path; /* the path may have one {room} */
+    const char *name, *doc;
+    const char *body, *answer; /* names of schemas, or NULL */
+    const char *statuses;      /* those that are its own, between spaces; success first */
+    bool open;                 /* it needs no token */
+    bool takes_yaml;
+} tl_route_spec;
+
+extern const tl_route_spec tl_routes[TL_ROUTE_COUNT];
+
+typedef struct tl_parameter {
+    const char *name, *type, *doc;
+} tl_parameter;
+
+extern const tl_parameter tl_event_parameters[]; /* of TL_ROUTE_EVENTS; a NULL name ends them */
+
+const char *tl_http_phrase(int status);
+
+enum { TL_EVENTS_AT_ONCE = 100000 }; /* the default `limit` of an array of events, and its most */
+
+#endif

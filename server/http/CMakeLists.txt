@@ -1,0 +1,10 @@
+set(description ${PROJECT_SOURCE_DIR}/docs/openapi.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${description})
+file(READ ${description} hex HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+file(CONFIGURE OUTPUT openapi.c CONTENT "#include <stddef.h>
+const unsigned char tl_openapi[] = {${bytes}};
+const size_t tl_openapi_size = sizeof tl_openapi;
+")
+
+add_library(tl_openapi STATIC ${CMAKE_CURRENT_BINARY_DIR}/openapi.c)

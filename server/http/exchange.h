@@ -1,0 +1,95 @@
+/* One HTTP request and its answer. */
+#ifndef TL_EXCHANGE_H
+#define TL_EXCHANGE_H
+
+#include "http/connection.h"
+#include "schema/routes.h"
+
+typedef struct tl_exchange tl_exchange;
+typedef void tl_step(tl_exchange *exchange);
+
+/* What libwebsockets has of a request only until its body begins. Absent texts are NULL. */
+typedef struct tl_request {
+    const char *method, *path;
+    const char *host, *origin, *authorization, *content_type, *accept, *last_event_id;
+    TL_ARRAY(const char *) arguments; /* NAME=VALUE */
+    uint64_t length;                  /* of the body */
+    bool has_length, is_chunked, expects_continue;
+} tl_request;
+
+struct tl_exchange {
+    tl_link link; /* for a route that talks to a room */
+    tl_http *http;
+    tl_connection *connection; /* NULL once the client has gone */
+    tl_arena *arena;           /* lasts as long */
+    int holds;                 /* the connection's, and that of work on another thread */
+
+    tl_request request;
+    tl_route_id route;
+    const char *room, *token;
+    const char *only_room; /* that the token is good for, or NULL */
+    bool is_stored;        /* its room, if that has been looked up */
+    tl_buffer body;
+    uint64_t received, reserved;
+
+    /* The route's own. */
+    tl_step *serve, *work, *after_work;
+    void (*hear)(tl_exchange *exchange, const tl_value *event);
+    void *state;
+    uv_work_t job;
+    tl_error last_error; /* that the room or the gate has sent it */
+
+    int status; /* 0 until the answer is known */
+    const char *type;
+    tl_buffer headers, out;
+    size_t sent;
+    uint64_t quiet_since;
+    bool streaming, ended, head_sent, must_close, body_ended, body_unread;
+};
+
+/* answer.c. The first answer stands. A stream then grows by tl_answer_more, until it has `ended`.
+ */
+void tl_answer(tl_exchange *exchange, int status, const char *type); /* with what is in `out` */
+void tl_answer_json(tl_exchange *exchange, int status, const tl_value *value);
+void tl_answer_more(tl_exchange *exchange);
+void tl_reject(tl_exchange *exchange, int status, tl_status code, const char *format, ...)
+    TL_PRINTF(4, 5);
+void tl_reject_as(tl_exchange *exchange, tl_status code, const char *message);
+void tl_add_header(tl_exchange *exchange, const char *name, const char *value);
+void tl_print(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
+int tl_answer_write(tl_exchange *exchange); /* 1 once all is out, and -1 to close */
+
+/* exchange.c: `work` runs on another thread, and then `after` here, even if the client has gone. */
+void tl_exchange_work(tl_exchange *exchange, tl_step *work, tl_step *after);
+void tl_exchange_release(tl_exchange *exchange); /* one of its holds */
+
+/* request.c */
+tl_request tl_request_read(struct lws *wsi, tl_arena *arena);
+const char *tl_argument(const tl_exchange *exchange, const char *name);
+
+/* guard.c. Each answers, and returns false, if it refuses. */
+bool tl_guard_site(tl_exchange *exchange);
+bool tl_site_is_allowed(const tl_exchange *exchange); /* the same, without answering */
+bool tl_guard_token(tl_exchange *exchange, bool spend);
+
+/* routes.c: answers at once, or sets `serve`, for when the body is there. */
+void tl_exchange_route(tl_exchange *exchange);
+
+/* rooms.c: `then` is called if the room is open or stored; otherwise the answer is 404. */
+void tl_if_room_exists(tl_exchange *exchange, tl_step *then);
+tl_step tl_serve_rooms, tl_serve_put_room, tl_serve_delete_room;
+
+/* talk.c: joining a room as a backend. `hello` has the fields beyond the role, room and token. */
+bool tl_talk_begin(tl_exchange *exchange);
+void tl_talk_hello(tl_exchange *exchange, tl_value hello);
+void tl_talk_send(tl_exchange *exchange, const tl_value *packet);
+tl_value tl_quiet_hello(tl_arena *arena); /* for no events, and no snapshot */
+bool tl_is_event(const tl_value *event, const char *kind);
+
+tl_step tl_serve_commands;                 /* commands.c */
+tl_step tl_serve_state, tl_serve_events;   /* events.c */
+tl_step tl_serve_health, tl_serve_metrics; /* metrics.c */
+
+#define TL_JSON "application/json"
+
+#endif

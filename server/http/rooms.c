@@ -1,0 +1,217 @@
+/* GET /v1/rooms; PUT and DELETE /v1/rooms/ROOM. The store is asked on another thread, for it may be
+ * waiting for the disk. */
+#include "http/exchange.h"
+
+#include "cli/load.h"
+#include "common/printout.h"
+#include "gate/sessions.h"
+#include "rooms/own_world.h"
+#include "storage/storage.h"
+
+static bool is_open(const tl_gate *gate, const char *name)
+{
+    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, name);
+    return strcmp(name, TL_MAIN_ROOM) == 0 ||
+           (room && !room->deleted && tl_gauge_get(&gate->room_gauges[room->number].open));
+}
+
+static void look_in_store(tl_exchange *self)
+{
+    tl_store *store = self->http->storage ? self->http->storage->store : NULL;
+    self->is_stored = store && store->methods->newest(store, self->room) != 0;
+}
+
+static void go_on_if_found(tl_exchange *self)
+{
+    if (self->is_stored || is_open(self->http->gate, self->room))
+        self->serve(self);
+    else
+        tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+}
+
+void tl_if_room_exists(tl_exchange *self, tl_step *then)
+{
+    self->serve = then;
+    if (self->http->storage && !is_open(self->http->gate, self->room))
+        tl_exchange_work(self, look_in_store, go_on_if_found);
+    else
+        go_on_if_found(self);
+}
+
+typedef TL_ARRAY(const char *) names;
+
+static void add_name(void *context, const char *room)
+{
+    tl_exchange *self = context;
+    TL_PUSH(*(names *)self->state, tl_arena_text(self->arena, room, strlen(room)));
+}
+
+static void list_stored(tl_exchange *self)
+{
+    tl_store *store = self->http->storage->store;
+    store->methods->each_room(store, add_name, self);
+}
+
+static tl_value describe(tl_exchange *self, const char *name)
+{
+    static const tl_room_gauges closed;
+    const tl_gate *gate = self->http->gate;
+    const tl_listing *listing = tl_lookup_get(&gate->directory.by_name, name);
+    const tl_room_gauges *gauges = !is_open(gate, name) ? &closed
+                                   : listing            ? &gate->room_gauges[listing->number]
+                                                        : gate->room_gauges;
+    tl_value room = tl_map();
+    tl_map_add(self->arena, &room, "room", tl_text(name));
+    tl_map_add(self->arena, &room, "open", tl_bool(gauges != &closed));
+    tl_map_add(self->arena, &room, "players", tl_int((int64_t)tl_gauge_get(&gauges->players)));
+    tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
+    tl_map_add(self->arena, &room, "tick_ms",
+               tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
+    return room;
+}
+
+static int alphabetically(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void answer_with_rooms(tl_exchange *self)
+{
+    names *all = self->state;
+    const tl_gate *gate = self->http->gate;
+    TL_PUSH(*all, TL_MAIN_ROOM);
+    for (size_t i = 0; i < gate->directory.by_number.count; i++) {
+        const tl_listing *room = gate->directory.by_number.items[i];
+        if (room && is_open(gate, room->name))
+            TL_PUSH(*all, room->name);
+    }
+    qsort(all->items, all->count, sizeof *all->items, alphabetically);
+    tl_value rooms = tl_list();
+    for (size_t i = 0; i < all->count; i++)
+        if ((i == 0 || strcmp(all->items[i], all->items[i - 1]) != 0) &&
+            (!self->only_room || strcmp(all->items[i], self->only_room) == 0))
+            tl_list_add(self->arena, &rooms, describe(self, all->items[i]));
+    tl_answer_json(self, 200, &rooms);
+    free(all->items);
+}
+
+void tl_serve_rooms(tl_exchange *self)
+{
+    self->state = memset(tl_arena_alloc(self->arena, sizeof(names)), 0, sizeof(names));
+    if (self->http->storage)
+        tl_exchange_work(self, list_stored, answer_with_rooms);
+    else
+        answer_with_rooms(self);
+}
+
+typedef struct upload {
+    tl_own_world *own; /* NULL if it has a fault */
+    tl_value lines;    /* its faults and warnings */
+    bool existed;
+} upload;
+
+static void check_world(tl_exchange *self)
+{
+    upload *state = self->state;
+    look_in_store(self);
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_world_def def = {.limits = &self->http->config->limits};
+    tl_printout faults;
+    tl_buffer_reserve(&self->body, 1);
+    tl_source source = {"body", tl_printout_open(&faults), self->body.bytes, self->body.size};
+    tl_world *trial = tl_load_world(source, arena, &def);
+    if (trial)
+        state->own = tl_own_world_create(arena, *def.level);
+    else
+        tl_arena_destroy(arena);
+    tl_world_destroy(trial);
+
+    for (const char *line = tl_printout_close(&faults), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        tl_list_add(self->arena, &state->lines,
+                    tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));
+    free(faults.text);
+}
+
+static void refuse_world(tl_exchange *self, tl_value faults)
+{
+    tl_value first = tl_text("the world has a fault"), error = tl_map();
+    for (uint32_t i = faults.size; i-- > 0;)
+        if (!strstr(faults.items[i].text, ": warning: "))
+            first = faults.items[i];
+    tl_map_add(self->arena, &error, "ev", tl_text("error"));
+    tl_map_add(self->arena, &error, "code", tl_text(tl_status_name(TL_ERR_BAD_VALUE)));
+    tl_map_add(self->arena, &error, "message", first);
+    tl_map_add(self->arena, &error, "faults", faults);
+    tl_answer_json(self, 400, &error);
+}
+
+/* With --data the welcome, like anything else, comes once the change is stored. */
+static void hear_welcome(tl_exchange *self, const tl_value *event)
+{
+    const upload *state = self->state;
+    if (!tl_is_event(event, "welcome"))
+        return;
+    tl_value answer = tl_map();
+    tl_map_add(self->arena, &answer, "room", tl_text(self->room));
+    tl_map_add(self->arena, &answer, "incarnation", *tl_get(event, "incarnation"));
+    tl_map_add(self->arena, &answer, "warnings", state->lines);
+    tl_answer_json(self, state->existed ? 200 : 201, &answer);
+}
+
+static void assign_world(tl_exchange *self)
+{
+    upload *state = self->state;
+    tl_http *http = self->http;
+    if (!state->own)
+        refuse_world(self, state->lines);
+    else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+        tl_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
+    if (self->status || !tl_talk_begin(self)) {
+        tl_own_world_destroy(state->own);
+        return;
+    }
+    state->existed = self->is_stored || is_open(http->gate, self->room);
+    self->hear = hear_welcome;
+    tl_error why;
+    tl_status status = tl_gate_assign(http->gate, &self->link, self->room, state->own, &why);
+    if (status == TL_OK)
+        tl_talk_hello(self, tl_quiet_hello(self->arena));
+    else
+        tl_reject_as(self, status, why.message);
+}
+
+void tl_serve_put_room(tl_exchange *self)
+{
+    upload *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
+    *state = (upload){.lines = tl_list()};
+    if (self->body.size == 0)
+        tl_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
+    else
+        tl_exchange_work(self, check_world, assign_world);
+}
+
+static void on_deleted(void *context, tl_status status)
+{
+    tl_exchange *self = context;
+    if (status == TL_OK)
+        tl_answer(self, 204, NULL);
+    else
+        tl_reject_as(self, status, "the server closed before the deletion was stored");
+    tl_exchange_release(self);
+}
+
+static void delete_room(tl_exchange *self)
+{
+    tl_error why;
+    tl_status status = tl_gate_delete_room(self->http->gate, self->room, on_deleted, self, &why);
+    if (status == TL_OK)
+        self->holds++;
+    else
+        tl_reject_as(self, status, why.message);
+}
+
+void tl_serve_delete_room(tl_exchange *self)
+{
+    tl_if_room_exists(self, delete_room);
+}

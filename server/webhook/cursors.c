@@ -1,0 +1,126 @@
+#include "webhook/cursors.h"
+
+#include "base/limits.h"
+#include <stdio.h>
+
+#define NOTE "webhook " /* and a room's name */
+
+tl_cursor *tl_cursor_find(const tl_cursors *self, const char *room, const char *incarnation)
+{
+    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    return cursor && strcmp(cursor->incarnation, incarnation) == 0 ? cursor : NULL;
+}
+
+tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarnation)
+{
+    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    if (!cursor) {
+        cursor = tl_vital(calloc(1, sizeof *cursor + strlen(room) + 1));
+        memcpy(cursor->room, room, strlen(room) + 1);
+        cursor->index = self->all.count;
+        TL_PUSH(self->all, cursor);
+        tl_lookup_put(&self->by_room, cursor->room, cursor);
+    }
+    if (strcmp(cursor->incarnation, incarnation) != 0) {
+        snprintf(cursor->incarnation, sizeof cursor->incarnation, "%s", incarnation);
+        cursor->queued = cursor->delivered = 0;
+    }
+    return cursor;
+}
+
+static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t kept_until)
+{
+    char name[sizeof NOTE + TL_MAX_NAME];
+    snprintf(name, sizeof name, NOTE "%s", cursor->room);
+    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_put_text(&body, cursor->incarnation);
+    tl_put_count(&body, cursor->delivered);
+    tl_entry note = {TL_ENTRY_NOTE, name, kept_until, .body = tl_bytes_of(&body)};
+    tl_scribe_hand_in(self->storage->scribe, &note, 1);
+    tl_buffer_release(&body);
+}
+
+void tl_cursor_forget(tl_cursors *self, const char *room)
+{
+    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    if (!cursor)
+        return;
+    write_note(self, cursor, 0);
+    tl_lookup_remove(&self->by_room, room);
+    tl_cursor *last = self->all.items[--self->all.count];
+    self->all.items[last->index = cursor->index] = last;
+    free(cursor);
+}
+
+void tl_cursors_save(tl_cursors *self)
+{
+    if (!self->storage || tl_scribe_progress(self->storage->scribe).stalled)
+        return;
+    for (size_t i = 0; i < self->all.count; i++) {
+        if (self->all.items[i]->unsaved)
+            write_note(self, self->all.items[i], TL_FOR_EVER);
+        self->all.items[i]->unsaved = false;
+    }
+    tl_scribe_commit(self->storage->scribe);
+}
+
+static void recall(void *context, const tl_entry *note)
+{
+    tl_taker in = {.rest = note->body};
+    const char *incarnation = tl_take_text(&in);
+    uint64_t delivered = tl_take_count(&in);
+    if (in.failed || note->time != TL_FOR_EVER)
+        return;
+    tl_cursor *cursor = tl_cursor_for(context, note->name + strlen(NOTE), incarnation);
+    cursor->queued = cursor->delivered = delivered;
+}
+
+static void add_straggler(void *context, const char *room)
+{
+    tl_cursors *self = context;
+    TL_PUSH(self->stragglers, tl_vital(strdup(room)));
+}
+
+/* One that a crash has left open still owes its exits. */
+static bool is_behind(const tl_cursors *self, const char *room, tl_buffer *memory)
+{
+    tl_store *store = self->storage->store;
+    const tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    tl_entry last = {0};
+    store->methods->read(store, store->methods->newest(store, room), TL_READ_HEAD, memory, &last,
+                         NULL);
+    return last.kind != TL_ENTRY_CLOSING || last.seq != (cursor ? cursor->delivered : 0);
+}
+
+void tl_cursors_load(tl_cursors *self, tl_storage *storage)
+{
+    self->storage = storage;
+    tl_store *store = storage->store;
+    store->methods->each_note(store, NOTE, recall, self, NULL);
+    for (size_t i = self->all.count; i-- > 0;)
+        if (!store->methods->newest(store, self->all.items[i]->room))
+            tl_cursor_forget(self, self->all.items[i]->room);
+
+    store->methods->each_room(store, add_straggler, self);
+    tl_buffer memory = {.allocator = tl_vital_memory};
+    size_t kept = 0;
+    for (size_t i = 0; i < self->stragglers.count; i++) {
+        if (is_behind(self, self->stragglers.items[i], &memory))
+            self->stragglers.items[kept++] = self->stragglers.items[i];
+        else
+            free(self->stragglers.items[i]);
+    }
+    self->stragglers.count = kept;
+    tl_buffer_release(&memory);
+}
+
+void tl_cursors_release(tl_cursors *self)
+{
+    for (size_t i = 0; i < self->all.count; i++)
+        free(self->all.items[i]);
+    for (size_t i = 0; i < self->stragglers.count; i++)
+        free(self->stragglers.items[i]);
+    free(self->all.items);
+    free(self->stragglers.items);
+    tl_lookup_release(&self->by_room);
+}

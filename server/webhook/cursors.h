@@ -1,0 +1,33 @@
+/* With --data: how far each stored room's events have been queued, and how far delivered. The
+ * latter is kept in the store, a little late, which at worst delivers some events twice. */
+#ifndef TL_CURSORS_H
+#define TL_CURSORS_H
+
+#include "common/lookup.h"
+#include "storage/storage.h"
+
+typedef struct tl_cursor {
+    size_t index;
+    char incarnation[17];
+    uint64_t queued, delivered;
+    bool unsaved;
+    char room[];
+} tl_cursor;
+
+typedef struct tl_cursors {
+    tl_storage *storage;
+    tl_lookup by_room;
+    TL_ARRAY(tl_cursor *) all;
+    TL_ARRAY(char *) stragglers;
+} tl_cursors;
+
+void tl_cursors_load(tl_cursors *cursors, tl_storage *storage);
+void tl_cursors_save(tl_cursors *cursors);
+void tl_cursors_release(tl_cursors *cursors);
+
+/* Made if need be, and at 0 if it was of another incarnation. */
+tl_cursor *tl_cursor_for(tl_cursors *cursors, const char *room, const char *incarnation);
+tl_cursor *tl_cursor_find(const tl_cursors *cursors, const char *room, const char *incarnation);
+void tl_cursor_forget(tl_cursors *cursors, const char *room);
+
+#endif

@@ -1,0 +1,11 @@
+/* A room's side of --webhook. Its events go by way of the gate, and so only once they are durable.
+ */
+#ifndef TL_TELLING_H
+#define TL_TELLING_H
+
+#include "rooms/room.h"
+
+void tl_tell_webhook(tl_room *room, uint64_t after); /* of the tick that has just ended */
+void tl_remind_webhook(tl_room *room); /* of what it has missed, once a stored room has been read */
+
+#endif

@@ -1,0 +1,44 @@
+/* --webhook: the events of all rooms, posted to one URL by a thread of its own. */
+#ifndef TL_WEBHOOK_H
+#define TL_WEBHOOK_H
+
+#include "common/config.h"
+#include "common/memory.h"
+
+typedef struct tl_webhook tl_webhook;
+struct tl_storage;
+
+/* The start of a TL_LETTER_EVENTS: a stretch of one room's numbers. Those of its events that are
+ * wanted follow, as MessagePack, and the room's name comes between. */
+typedef struct tl_stretch {
+    char incarnation[17];
+    uint64_t after, through;
+    uint32_t count;
+} tl_stretch;
+
+/* NULL if its URL or secret is of no use, which it has logged. */
+tl_webhook *tl_webhook_create(const tl_config *config);
+void tl_webhook_start(tl_webhook *webhook, struct tl_storage *storage); /* which may be NULL */
+
+/* Tries for a moment to deliver what is left. It takes NULL, and comes before the storage closes.
+ */
+void tl_webhook_destroy(tl_webhook *webhook);
+
+/* Any thread may call the rest. */
+void tl_webhook_take(tl_webhook *webhook, const uint8_t *letter_body, size_t size);
+
+/* The last `seq` of a stored room that it has been given, in this run or delivered in another. */
+uint64_t tl_webhook_cursor(tl_webhook *webhook, const char *room, const char *incarnation);
+void tl_webhook_forget(tl_webhook *webhook, const char *room); /* which has been deleted */
+
+/* Stored rooms that an earlier run left with more to deliver, and that must be opened for it. */
+const char *tl_webhook_straggler(const tl_webhook *webhook, size_t index); /* NULL past the last */
+
+typedef struct tl_webhook_figures {
+    uint64_t lag; /* nanoseconds for which the oldest event that is not delivered has waited */
+    uint64_t bytes, delivered, failures, gaps;
+} tl_webhook_figures;
+
+tl_webhook_figures tl_webhook_measure(tl_webhook *webhook);
+
+#endif

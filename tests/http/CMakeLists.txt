@@ -1,0 +1,5 @@
+foreach(subject guards operations routes webhooks websocket)
+  tl_add_python_test(http_${subject} test_${subject}.py)
+endforeach()
+
+set_tests_properties(http_routes http_webhooks PROPERTIES LABELS threads)

@@ -1,0 +1,214 @@
+"""Who may ask, how much, and how slowly."""
+import http.client
+import ssl
+import subprocess
+import unittest
+
+import harness
+import keep
+import web
+import websocket
+
+COMMANDS, PING = "/v1/rooms/main/commands", {"op": "ping"}
+POST = b"POST /v1/rooms/main/commands HTTP/1.1\r\nContent-Type: application/json\r\n"
+
+
+def until_closed(link):
+    received = b""
+    try:
+        while more := link.recv(65536):
+            received += more
+    except ConnectionResetError:
+        pass
+    return received
+
+
+class Pages(keep.Case):
+    def test_a_foreign_origin_is_refused_unless_allowed(self):
+        server = self.start("--allow-origin", "https://game.example/, http://localhost:5173")
+        for origin in ["https://evil.example", "null", "https://game.example.evil",
+                       "http://localhost"]:
+            for path in "/", "/healthz", "/v1/rooms":
+                self.refused(self.ask("GET", path, None, {"Origin": origin}), 403, "forbidden")
+            with self.assertRaises(websocket.WebSocketBadStatusException) as refusal:
+                self.socket(origin=origin)
+            self.assertEqual(refusal.exception.status_code, 403)
+        self.assertEqual(self.ask("POST", COMMANDS, PING,
+                                  {"Origin": f"http://{server.http}"}).status,
+                         200)
+        for origin in "https://game.example", "http://localhost:5173":
+            self.socket(origin=origin).join()
+            before = self.ask("OPTIONS", COMMANDS, None, {"Origin": origin})
+            self.assertEqual(before.status, 204)
+            self.assertEqual(before.headers["Access-Control-Allow-Origin"], origin)
+            self.assertEqual(before.headers["Access-Control-Allow-Methods"], "POST")
+
+    def test_without_a_secret_the_host_is_local(self):
+        self.start()
+        for host in "localhost", "LOCALHOST:80", "127.0.0.2:1", "[::1]:80":
+            self.assertEqual(self.ask("GET", "/v1/rooms", None, {"Host": host}).status, 200)
+        for host in "evil.example", "localhost.evil.example", "127.0.0.1.evil.example":
+            self.refused(self.ask("GET", "/v1/rooms", None,
+                                  {"Host": host, "Origin": f"http://{host}"}),
+                         403, "forbidden", "Host")
+            with self.assertRaises(websocket.WebSocketBadStatusException):
+                self.socket(host=host, origin=f"http://{host}")
+
+    def test_a_form_s_types_are_refused(self):
+        self.start()
+        for kind in "text/plain", "application/x-www-form-urlencoded", "application/yaml":
+            self.refused(self.ask("POST", COMMANDS, PING, {"Content-Type": kind}), 415, "bad_value")
+
+
+class Tokens(keep.Case):
+    def test_only_a_backend_s_opens_the_routes(self):
+        server = self.start(*self.with_secret, "--log-level", "debug")
+        for method, path in [("GET", "/metrics"), ("GET", "/v1/rooms"), ("POST", COMMANDS),
+                             ("GET", "/v1/rooms/main/state"), ("GET", "/v1/rooms/main/events"),
+                             ("PUT", "/v1/rooms/b"), ("DELETE", "/v1/rooms/b")]:
+            def ask(headers):
+                return self.ask(method, path, {"POST": PING, "PUT": keep.world()}.get(method),
+                                headers)
+            for headers in {}, {"Authorization": "Bearer a.b.c"}, keep.bearer(exp=1):
+                self.refused(ask(headers), 401, "unauthorized")
+            self.refused(ask(keep.bearer(role="player")), 403, "forbidden")
+            once = keep.bearer(jti=method + path) | {"Host": "game.example"}
+            self.assertLess(ask(once).status, 300)
+            self.refused(ask(once), 401, "unauthorized")
+        for path in "/", "/healthz":
+            self.assertEqual(self.ask("GET", path).status, 200)
+        self.assertNotIn("eyJ", server.log())
+
+    def test_one_that_names_a_room_is_for_that_alone(self):
+        self.start(*self.with_secret)
+        own = keep.bearer(room="b")
+        self.assertEqual(self.ask("POST", "/v1/rooms/b/commands", PING, own).status, 200)
+        self.refused(self.ask("POST", COMMANDS, PING, own), 403, "forbidden", '"b"')
+        self.refused(self.ask("DELETE", "/v1/rooms/main", None, own), 403, "forbidden")
+        self.assertEqual([room["room"] for room in self.ask("GET", "/v1/rooms", None, own).body],
+                         ["b"])
+
+
+class Bounds(keep.Case):
+    def raw(self, request):
+        link = web.dial(self.server)
+        self.addCleanup(link.close)
+        link.sendall(request)
+        return link
+
+    def test_unknown_routes_and_methods(self):
+        self.start()
+        self.refused(self.ask("GET", "/v2/rooms"), 404, "not_found")
+        self.refused(self.ask("GET", "/v1/ws"), 426, "bad_value")
+        self.assertEqual(self.ask("GET", COMMANDS).headers["Allow"], "POST")
+        self.assertEqual(self.ask("GET", "/v1/rooms/main").headers["Allow"], "PUT, DELETE")
+
+    def test_a_body_needs_a_length_within_the_limit(self):
+        self.start("--max-backend-packet", 8192)
+        for rest, status in [(b"Content-Length: 8193\r\n\r\n", 413), (b"\r\n", 411),
+                             (b"Content-Length: 99999999999999\r\n\r\n", 413),
+                             (b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n", 411)]:
+            self.assertIn(b"HTTP/1.1 %d " % status, until_closed(self.raw(POST + rest)))
+        self.refused(self.ask("POST", COMMANDS, " " * 500_000), 413, "limit")
+        self.refused(self.ask("POST", COMMANDS, {"op": "moves", "pos": [0.5] * 1500}), 413, "limit")
+        waiting = self.raw(POST + b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n")
+        self.assertIn(b"100 Continue", waiting.recv(99))
+        waiting.sendall(b"[]")
+        self.assertIn(b"200 OK", waiting.recv(999))
+
+    def test_an_offer_of_http_2_is_passed_over(self):
+        self.start()
+        offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c",
+                 "HTTP2-Settings": "AAMAAABk"}
+        self.assertEqual(self.ask("POST", COMMANDS, PING, offer).body[0]["ev"], "pong")
+
+    def test_a_request_that_is_sent_ahead_of_an_answer_closes_the_connection(self):
+        self.start()
+        starts = [POST + b'Content-Length: 13\r\n\r\n{"op":"ping"}',
+                  POST + b"Content-Length: 0\r\n\r\n",
+                  b"GET /v1/rooms/main/events HTTP/1.1\r\nAccept: text/event-stream\r\n\r\n",
+                  b"GET /healthz HTTP/1.1\r\n\r\n",
+                  b"GET /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\nab"]
+        for first in starts:
+            for second in starts:
+                until_closed(self.raw(first + second + starts[3]))
+        self.assertEqual(self.command("ping")["ev"], "pong")
+
+    def test_slow_half_open_and_garbled_requests_end(self):
+        server = self.start("--http-timeout", 1)
+        links = [self.raw(start) for start in [
+            b"", b"GET /hea", POST, POST + b"Content-Length: 9\r\n\r\n{", b"\x16\x03\x01\x02\0" * 9,
+            b"GET /healthz HTTP/1.1\r\n\r\n", b"GET / HTTP/1.1\r\nCookie: " + b"x" * 20_000]]
+        stream = self.stream("/v1/rooms/main/events")
+        self.command("ping")
+        for link in links:
+            until_closed(link)
+        self.command("emit", name="still")
+        stream.expect("emit")
+        stream.close()
+        server.wait(lambda: web.metrics(server)["clients"] == 0, "the stream's seat")
+
+    def test_idle_connections_cannot_keep_others_out(self):
+        server = self.start("--max-clients", 4)
+        for _ in range(600):
+            self.raw(b"")
+        self.assertEqual(self.command("ping")["ev"], "pong")
+        self.assertLessEqual(web.metrics(server)["http_connections"], 516)
+
+    def test_clients_that_leave_before_their_answer_cost_nothing(self):
+        server = self.start(*self.with_data)
+        for number in range(20):
+            for start in [POST + b'Content-Length: 13\r\n\r\n{"op":"ping"}',
+                          b"GET /v1/rooms HTTP/1.1\r\n\r\n", b"DELETE /v1/rooms/a HTTP/1.1\r\n\r\n",
+                          b"PUT /v1/rooms/a HTTP/1.1\r\nContent-Type: text/yaml\r\n"
+                          b"Content-Length: 12\r\n\r\nentities: []"]:
+                self.raw(start).close()
+        server.wait(lambda: web.metrics(server)["clients"] == 0)
+        self.assertEqual(self.command("ping", room="a")["ev"], "pong")
+
+
+class Starting(keep.Case):
+    def certificate(self, name):
+        cert, key = self.folder / f"{name}.pem", self.folder / f"{name}.key"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                        "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
+                        "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
+                       check=True, capture_output=True)
+        return cert, key
+
+    def test_tls_serves_requests_and_websockets(self):
+        cert, key = self.certificate("ours")
+        server = self.start("--tls-cert", cert, "--tls-key", key)
+        secure = http.client.HTTPSConnection(server.http, timeout=harness.TIMEOUT,
+                                             context=ssl.create_default_context(cafile=cert))
+        self.addCleanup(secure.close)
+        self.assertEqual(len(self.ask("POST", COMMANDS, [PING] * 9000, over=secure).body), 9000)
+        ann = self.socket(url=f"wss://{server.http}/v1/ws", sslopt={"ca_certs": str(cert)})
+        ann.join(pos=keep.HALL).expect("enter")
+        with self.assertRaises((OSError, http.client.HTTPException)):
+            self.ask("GET", "/healthz")
+
+    def test_what_cannot_work_is_refused_with_its_cause(self):
+        cert, key, other = *self.certificate("ours"), self.certificate("other")[1]
+        for flags, status, cause in [
+                (["--http", self.start().http], 1, "in use"),
+                (["--http", "0.0.0.0:0"], 1, "loopback"),
+                (["--http", "8080"], 2, "--http"),
+                ([*web.HTTP, "--tls-cert", cert], 2, "--tls-key"),
+                (["--tls-cert", cert, "--tls-key", key], 2, "--http"),
+                ([*web.HTTP, "--tls-cert", cert, "--tls-key", other], 1, "belong together"),
+                ([*web.HTTP, "--tls-cert", "missing", "--tls-key", key], 1, "No such file"),
+                (["--webhook", "ftp://localhost"], 1, "http://"),
+                (["--log-level", "x"], 2, "debug"),
+                (["--webhook", "http://localhost", "--webhook-events", "enter,ok"], 2, '"ok"')]:
+            done = subprocess.run([harness.program("tripline"), "serve", self.world_file({}),
+                                   "--listen", "127.0.0.1:0", *self.with_data, *flags], text=True,
+                                  capture_output=True, timeout=harness.TIMEOUT)
+            self.assertEqual(done.returncode, status, done.stderr)
+            self.assertIn(cause, done.stderr)
+            self.assertNotRegex(done.stderr, harness.SANITIZER_REPORT)
+            self.assertFalse((self.folder / "data").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,243 @@
+"""What a backend does over HTTP."""
+import json
+import re
+import signal
+import subprocess
+import unittest
+import urllib.parse
+
+import harness
+import jsonschema
+import keep
+import web
+from keep import HALL, OUTSIDE
+
+MAIN = "/v1/rooms/main"
+YAML = {"Content-Type": "application/yaml; charset=utf-8"}
+ARENA = "entities: [{name: pit, shape: sphere, radius: 3, trigger: {}}]\n"
+
+
+def numbered(events):
+    return [e for e in events if "seq" in e and e["ev"] not in ("welcome", "snapshot")]
+
+
+class Together(keep.Case):
+    def test_an_enet_player_a_websocket_player_and_an_http_backend_agree(self):
+        server = self.start()
+        stream = self.stream(f"{MAIN}/events")
+        ann, bob = server.join(name="ann", pos=OUTSIDE), self.socket().join(name="bob", pos=OUTSIDE)
+        for player in ann, bob:
+            player.move(*HALL)
+            player.expect("focus", object=player.welcome["entity"])
+        self.assertEqual(bob.call("interact")["ev"], "ok")
+        self.assertEqual(ann.call("interact", target="chest")["reason"], "used")
+        self.assertEqual(self.command("despawn", entity="hall")["ev"], "ok")
+        for hearer in ann, bob, stream:
+            hearer.expect("despawned", entity="hall")
+
+        history = self.ask("GET", f"{MAIN}/events").body
+        self.assertEqual(stream.events, history)
+        self.assertLessEqual({"enter", "exit", "focus", "interact"}, {e["ev"] for e in history})
+        for player in ann, bob:
+            self.assertEqual(numbered(player.events),
+                             [e for e in history if e["seq"] > player.welcome["seq"]])
+        self.assertEqual(self.ask("GET", f"{MAIN}/state").body["used"], ["chest"])
+
+
+class Commands(keep.Case):
+    def test_each_has_one_reply_in_its_place_with_its_own_ref(self):
+        self.start()
+        replies = self.ask("POST", f"{MAIN}/commands", [
+            {"op": "query", "entity": "hall", "ref": "q"},
+            {"op": "spawn", "name": "é", "pos": HALL},
+            {"op": "spwan", "ref": 1}, {"op": "ping"}, {"op": "hello"}, {}]).body
+        self.assertEqual([(r["ev"], r.get("ref"), r.get("code")) for r in replies],
+                         [("result", "q", None), ("ok", None, None), ("error", 1, "unknown_op"),
+                          ("pong", None, None), ("error", None, "forbidden"),
+                          ("error", None, replies[5]["code"])])
+        self.assertEqual(self.ask("POST", f"{MAIN}/commands", []).body, [])
+
+    def test_a_key_works_across_requests_and_one_connection_serves_many(self):
+        self.start()
+        connection = web.connect(self.server)
+        self.addCleanup(connection.close)
+        for key in [1, 2, 1] * 5:
+            pay = {"op": "add", "entity": "$world", "var": "gold", "value": 5, "key": key}
+            self.assertEqual(self.ask("POST", f"{MAIN}/commands", pay, over=connection).status, 200)
+            self.refused(self.ask("POST", f"{MAIN}/nothing", pay, over=connection), 405,
+                         "bad_value")
+            self.assertEqual(self.ask("HEAD", "/healthz", over=connection).status, 200)
+        self.assertEqual(self.command("query", entity="$world")["vars"], {"gold": 10})
+
+    def test_a_bad_body_does_nothing(self):
+        self.start()
+        spawn = '{"op": "spawn", "name": "a"}'
+        for body, code in [("", "malformed"), (spawn[:-1], "malformed"), (b"\xff", "malformed"),
+                           (f"[{spawn}, 3]", "bad_value"), ("[1, 2, 3]", "bad_value"),
+                           ("[" * 99 + "]" * 99, "limit")]:
+            self.refused(self.ask("POST", f"{MAIN}/commands", body), 400, code)
+        self.assertEqual(self.ask("POST", f"{MAIN}/commands",
+                                  "\ufeff" + spawn + "\r\n").body[0]["ev"],
+                         "ok")
+
+    def test_large_bodies_go_both_ways(self):
+        self.start()
+        spawns = [{"op": "spawn", "name": f"crate {n}", "pos": [n, 99, 0]} for n in range(5000)]
+        self.assertEqual([r["ev"] for r in self.ask("POST", f"{MAIN}/commands", spawns).body],
+                         ["ok"] * 5000)
+        self.assertEqual(len(self.ask("GET", f"{MAIN}/state").body["entities"]), 5000)
+        self.assertEqual(len(self.socket().join(role="backend").snapshot["entities"]), 5000)
+
+
+class Events(keep.Case):
+    def emit(self, count):
+        self.ask("POST", f"{MAIN}/commands", [{"op": "emit", "name": "x" * 99}] * count)
+
+    def seqs(self, query):
+        return [event["seq"] for event in self.ask("GET", f"{MAIN}/events?{query}").body]
+
+    def test_an_array_is_paged_and_filtered(self):
+        self.start()
+        self.assertEqual(self.seqs("after=0"), [])
+        self.emit(3)
+        self.command("disable", entity="hall")
+        self.assertEqual(self.seqs("after=1"), [2, 3, 4])
+        self.assertEqual(self.seqs("after=1&limit=2"), [2, 3])
+        self.assertEqual(self.seqs("events=disabled,enter"), [4])
+        for query in "after=-1", "after=", "after=1.5", "limit=0", "events=entre", "aftre=1":
+            self.refused(self.ask("GET", f"{MAIN}/events?{query}"), 400, "bad_value")
+
+    def test_what_is_too_old_or_of_another_incarnation_is_gone(self):
+        self.start("--history-bytes", 4096)
+        incarnation = self.ask("GET", f"{MAIN}/events").headers["Tripline-Incarnation"]
+        self.emit(200)
+        self.assertEqual(self.seqs(f"after=199&incarnation={incarnation}"), [200])
+        for query in "after=1", "after=201", "after=199&incarnation=other":
+            gone = self.ask("GET", f"{MAIN}/events?{query}")
+            self.refused(gone, 410, "resume_expired")
+            self.assertEqual(gone.headers["Tripline-Incarnation"], incarnation)
+            self.assertEqual(self.stream(f"{MAIN}/events?{query}").response.status, 410)
+
+    def test_a_stream_resumes_even_before_its_first_event(self):
+        self.start()
+        self.emit(2)
+        first = self.stream(f"{MAIN}/events")
+        self.assertEqual(first.response.readline(), b"id: 2\n")
+        first.close()
+        self.emit(2)
+        again = self.stream(f"{MAIN}/events?after=0", {"Last-Event-ID": "2"})
+        self.emit(1)
+        self.assertEqual([again.next()["seq"] for _ in range(3)], [3, 4, 5])
+        self.assertEqual(again.last_id, "5")
+        self.server.stop()
+        self.assertIsNone(again.next())
+
+
+class Rooms(keep.Case):
+    def names(self):
+        return [room["room"] for room in self.ask("GET", "/v1/rooms").body]
+
+    def test_one_is_made_reloaded_and_deleted(self):
+        server = self.start("--room-linger", 0)
+        self.refused(self.ask("GET", "/v1/rooms/arena/state"), 404, "not_found")
+        made = self.ask("PUT", "/v1/rooms/arena", ARENA, YAML)
+        self.assertEqual((made.status, made.body["warnings"]), (201, []))
+        self.command("ping", room="passing")
+        server.wait(lambda: self.names() == ["arena", "main"])
+        ann = server.join(room="arena", pos=HALL)
+        ann.expect("enter", trigger="pit")
+        self.assertEqual(ann.welcome["incarnation"], made.body["incarnation"])
+        self.assertEqual(self.ask("GET", "/v1/rooms").body[0]["players"], 1)
+
+        self.assertEqual(self.ask("PUT", "/v1/rooms/arena", keep.world()).status, 200)
+        ann.expect("exit", trigger="pit")
+        ann.expect("enter", trigger="hall")
+        self.assertEqual(self.ask("DELETE", "/v1/rooms/arena").status, 204)
+        ann.expect("exit", trigger="hall")
+        ann.wait_closed()
+        self.assertEqual(self.names(), ["main"])
+        self.refused(self.ask("DELETE", "/v1/rooms/arena"), 404, "not_found")
+
+    def test_a_faulty_world_changes_nothing(self):
+        self.start()
+        for room in "main", "arena":
+            answer = self.ask("PUT", f"/v1/rooms/{room}", "entities:\n- {name: a, shap: box}\n",
+                              YAML)
+            self.refused(answer, 400, "bad_value", "body:2:13: ")
+            self.refused(self.ask("PUT", f"/v1/rooms/{room}", "", YAML), 400, "bad_value", "empty")
+        self.assertEqual(self.names(), ["main"])
+        self.assertEqual(self.command("query", entity="hall")["ev"], "result")
+
+    def test_its_own_world_outlives_reloads_and_restarts(self):
+        path = self.world_file(keep.world())
+        server = self.start(*self.with_data, level=path)
+        for room in "main", "arena":
+            self.ask("PUT", f"/v1/rooms/{room}", ARENA, YAML)
+        self.command("ping", room="plain")
+        path.write_text(json.dumps(keep.world({"name": "well", "shape": "point"})))
+        server.process.send_signal(signal.SIGHUP)
+        server.wait(lambda: "reloaded" in server.log())
+        for end in None, harness.Server.crash, harness.Server.stop:
+            if end:
+                end(self.server)
+                self.start(*self.with_data, level=path)
+            self.assertEqual(self.names(), ["arena", "main", "plain"])
+            self.assertEqual(self.ask("GET", "/v1/rooms/plain/state").status, 200)
+            for room, entity in ("main", "pit"), ("arena", "pit"), ("plain", "well"):
+                self.assertEqual(self.command("query", room=room, entity=entity)["ev"], "result")
+        self.assertEqual(self.ask("DELETE", "/v1/rooms/arena").status, 204)
+        self.assertEqual(self.command("query", room="arena", entity="well")["ev"], "result")
+
+    def test_a_name_is_any_text(self):
+        self.start("--max-rooms", 5)
+        names = ["a b+c", "eu/1", "räum?#%", '"<x>"', "state"]
+        for name in names:
+            self.command("ping", room=urllib.parse.quote(name, safe=""))
+        self.assertEqual(self.names(), sorted([*names, "main"]))
+        self.refused(self.ask("PUT", "/v1/rooms/sixth", ARENA, YAML), 503, "full", "--max-rooms")
+        for name in "%ff", "x" * 129:
+            self.refused(self.ask("GET", f"/v1/rooms/{name}/state"), 400, "bad_value", "room")
+
+
+class Manual(keep.Case):
+    def test_the_description_holds_for_what_is_sent_and_answered(self):
+        self.start().join(pos=HALL).call("interact", target="chest")
+        description = self.ask("GET", "/v1/openapi.json").body
+        self.assertEqual(description,
+                         json.loads((harness.SOURCE / "docs/openapi.json").read_text()))
+
+        def fits(value, part):
+            schema = part["content"]["application/json"]["schema"] | description
+            return jsonschema.Draft202012Validator(schema).is_valid(value)
+
+        orders = [{"op": "spawn", "name": "a", "pos": HALL},
+                  {"op": "query", "entity": "a", "ref": 1}]
+        for method, path, body in [
+                ("get", "/healthz", None), ("get", "/v1/rooms", None),
+                ("post", "/v1/rooms/{room}/commands", orders),
+                ("post", "/v1/rooms/{room}/commands", ""),
+                ("get", "/v1/rooms/{room}/state", None), ("get", "/v1/rooms/{room}/events", None),
+                ("put", "/v1/rooms/{room}", keep.world())]:
+            operation = description["paths"][path][method]
+            answer = self.ask(method.upper(), path.format(room="main"), body)
+            self.assertTrue(fits(answer.body, operation["responses"][str(answer.status)]), answer)
+            self.assertTrue(not body or fits(body, operation["requestBody"]))
+        post = description["paths"]["/v1/rooms/{room}/commands"]["post"]
+        self.assertFalse(fits({"op": "move", "pos": "here"}, post["requestBody"]))
+
+    def test_the_guide_s_examples_print_what_it_shows(self):
+        guide = (harness.SOURCE / "docs/http.md").read_text()
+        self.start(level=re.search(r"```yaml\n(.*?)```", guide, re.S)[1])
+        steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", guide, re.M)
+        self.assertGreater(len(steps), 5)
+        (self.folder / "arena.yaml").write_text(ARENA)
+        for line, shown in steps[1:]:
+            printed = subprocess.run(
+                line.replace("127.0.0.1:8080", self.server.http), shell=True, cwd=self.folder,
+                capture_output=True, text=True, env=harness.environment(no_proxy="*"),
+                timeout=harness.TIMEOUT).stdout
+            self.assertEqual(printed.split(), shown.split(), line)
+
+
+if __name__ == "__main__":
+    unittest.main()

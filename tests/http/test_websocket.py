@@ -1,0 +1,103 @@
+"""/v1/ws is a transport like ENet."""
+import unittest
+
+import keep
+import web
+import websocket
+from keep import HALL, OUTSIDE
+
+SHUTDOWN = 4019
+
+
+class Frames(keep.Case):
+    def test_each_kind_is_answered_in_kind(self):
+        self.start()
+        for binary in False, True:
+            ann = self.socket(binary=binary).join(pos=OUTSIDE)
+            ann.move(0.5, 0, 0, 90)
+            self.assertEqual(ann.expect("enter", object=ann.welcome["entity"])["trigger"], "hall")
+            self.assertEqual(ann.call("despawn", entity="hall")["code"], "forbidden")
+            ann.call("subscribe", positions=60)
+            ann.expect("moved")
+
+    def test_a_message_may_come_in_fragments(self):
+        self.start()
+        ann = self.socket()
+        frame = websocket.ABNF.create_frame
+        ann.link.send_frame(frame('{"op": "hel', websocket.ABNF.OPCODE_TEXT, 0))
+        ann.link.ping()
+        ann.link.send_frame(frame('lo"}', websocket.ABNF.OPCODE_CONT, 1))
+        ann.expect("welcome")
+
+    def test_a_bad_or_oversized_one_gets_an_error_and_the_player_stays(self):
+        self.start()
+        ann = self.socket().join(pos=HALL)
+        for text, code in [("{", "malformed"), ("", "malformed"), ("[" * 40 + "]" * 40, "limit"),
+                           ("[1, 2]", "bad_value"), ('"' + "x" * 100_000 + '"', "limit")]:
+            ann.link.send(text)
+            self.assertEqual(ann.expect("error")["code"], code)
+        ann.call("ping")
+        for _ in range(100):
+            ann.link.send("{")
+        ann.wait_closed()
+
+
+class Ends(keep.Case):
+    def test_only_a_normal_close_skips_the_grace(self):
+        backend = self.start(level=keep.world(reconnect_grace=600)).backend()
+        ann = self.socket().join(name="ann", pos=HALL)
+        ann.vanish()
+        again = self.socket().join(resume=ann.welcome["resume"])
+        self.assertTrue(again.welcome["resumed"])
+        self.assertEqual(backend.heard("exit"), [])
+        again.close()
+        backend.expect("exit", object="ann", reason="disconnected")
+
+    def test_a_stop_gives_exits_an_error_and_a_close(self):
+        server = self.start()
+        ann = self.socket().join(pos=HALL)
+        ann.expect("enter")
+        server.stop()
+        ann.wait_closed()
+        ann.expect("exit")
+        self.assertEqual((ann.events[-1]["code"], ann.code), ("shutdown", SHUTDOWN))
+
+    def test_the_gate_s_rules_hold(self):
+        self.start(*self.with_secret, "--max-clients", 2, "--hello-timeout", 0.2)
+        self.socket().expect("error", code="timeout")
+        stranger = self.socket()
+        stranger.send({"op": "hello"})
+        stranger.expect("error", code="unauthorized")
+        for any_room, claims, room in [(False, {}, "main"), (True, {}, "b"),
+                                       (True, {"room": "c"}, "c"),
+                                       (True, {"role": "player"}, "main")]:
+            one = self.socket().join(token=keep.token(**claims), room="b", any_room=any_room)
+            self.assertEqual(one.welcome["room"], room)
+            one.close()
+        for _ in range(2):
+            self.socket().join(token=keep.token())
+        self.socket().expect("error", code="full")
+        self.refused(self.ask("GET", "/v1/rooms/main/state", None, keep.bearer()), 503, "full")
+
+    def test_those_who_stop_reading_are_cut_off(self):
+        server = self.start("--max-player-backlog", 65536, "--max-backend-backlog", 65536)
+        ann = self.socket().join(name="ann", pos=HALL)
+        ann.paused = True
+        self.stream("/v1/rooms/main/events")
+        for _ in range(500):
+            if web.metrics(server)['refusals_total{code="slow"}'] == 2:
+                break
+            self.ask("POST", "/v1/rooms/main/commands",
+                     [{"op": "emit", "name": "noise", "data": "x" * 10_000}] * 20)
+        self.assertEqual(web.metrics(server)['refusals_total{code="slow"}'], 2)
+        self.assertEqual(self.command("query", entity="ann")["code"], "unknown_entity")
+
+    def test_an_unfinished_message_times_out(self):
+        self.start("--stall-timeout", 1)
+        ann = self.socket().join()
+        ann.link.send_frame(websocket.ABNF.create_frame("[", websocket.ABNF.OPCODE_TEXT, 0))
+        ann.expect("error", code="timeout")
+
+
+if __name__ == "__main__":
+    unittest.main()
