@@ -6,10 +6,13 @@ import pathlib
 import sys
 
 import catalog
+import for_csharp
 import for_python
 
 SDKS = pathlib.Path(__file__).resolve().parents[1]
 FILES = {
+    "csharp/Tripline/Events.g.cs": for_csharp.events,
+    "csharp/Tripline/Commands.g.cs": for_csharp.commands,
     "python/tripline/events.py": for_python.events,
     "python/tripline/commands.py": for_python.commands,
 }

@@ -1,4 +1,4 @@
-foreach(part generated python)
+foreach(part axes generated python csharp)
   tl_add_python_test(sdk_${part} test_${part}.py)
   set_property(TEST sdk_${part} APPEND PROPERTY ENVIRONMENT
     PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tests/packages

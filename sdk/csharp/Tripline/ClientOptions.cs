@@ -1,0 +1,64 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+
+namespace Tripline
+{
+    public enum Role
+    {
+        Player,
+        Backend,
+        /// <summary>A player whose entity a backend spawns and moves.</summary>
+        Observer,
+    }
+
+    /// <summary>Who joins, and where. All of it may be left as it is.</summary>
+    public sealed class ClientOptions
+    {
+        public Role Role { get; set; }
+        /// <summary>Of the player's entity. Without it the server makes one up.</summary>
+        public string Name { get; set; }
+        public string Room { get; set; }
+        public string Prefab { get; set; }
+        /// <summary>Where the player starts. Without it, nowhere until its first move.</summary>
+        public Vec3? Pos { get; set; }
+        /// <summary>Degrees.</summary>
+        public double Yaw { get; set; }
+        /// <summary>For a server with a secret. Its claims overrule the options above.</summary>
+        public string Token { get; set; }
+        /// <summary>The silence that counts as a lost link.</summary>
+        public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
+        /// <summary>For how long it tries to regain a lost link. With zero it never does.</summary>
+        public TimeSpan Reconnect { get; set; } = TimeSpan.FromSeconds(120);
+
+        // The caller frees the pins.
+        internal Native.Definition Pin(string address, List<GCHandle> pins)
+        {
+            if (Timeout <= TimeSpan.Zero)
+                throw new TriplineException("bad_value", $"Timeout is {Timeout}, must be above 0");
+            Func<object, IntPtr> pin = value =>
+            {
+                if (value == null)
+                    return IntPtr.Zero;
+                pins.Add(GCHandle.Alloc(value, GCHandleType.Pinned));
+                return pins[pins.Count - 1].AddrOfPinnedObject();
+            };
+            return new Native.Definition
+            {
+                Address = pin(Native.Utf8(address)),
+                Name = pin(Native.Utf8(Name)),
+                Room = pin(Native.Utf8(Room)),
+                Prefab = pin(Native.Utf8(Prefab)),
+                Token = pin(Native.Utf8(Token)),
+                Pos = pin(Pos),
+                Yaw = Yaw,
+                Role = (int)Role,
+                TimeoutMs = Milliseconds(Timeout),
+                ReconnectMs = Reconnect > TimeSpan.Zero ? Milliseconds(Reconnect) : -1L,
+            };
+        }
+
+        static uint Milliseconds(TimeSpan time) =>
+            (uint)Math.Min(Math.Ceiling(time.TotalMilliseconds), int.MaxValue);
+    }
+}

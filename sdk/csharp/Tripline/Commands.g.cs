@@ -1,0 +1,1017 @@
+// Made from proto/schema/tables by: cmake --build build --target docs
+using System;
+using System.Collections.Generic;
+
+namespace Tripline
+{
+
+    /// <summary>A trigger's <c>area</c>, or one of a union's <c>parts</c>. It turns about its
+    /// <c>offset</c>.</summary>
+    public sealed class VolumeKeys : Keys
+    {
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+    }
+
+    /// <summary>A volume that reports what enters and leaves it.</summary>
+    public sealed class TriggerKeys : Keys
+    {
+        /// <summary>A number of your own, which its events carry.</summary>
+        public long? Id { get => this["id"] as long?; set => this["id"] = value; }
+        /// <summary>A separate volume, unseen by other triggers. The entity's shape then remains a
+        /// plain collider.</summary>
+        public VolumeKeys Area { get => this["area"] as VolumeKeys; set => this["area"] = value; }
+        /// <summary>An object that it ignores, besides its own.</summary>
+        public string Owner { get => this["owner"] as string; set => this["owner"] = value; }
+        /// <summary>Sees only colliders on these layers. With an empty list it sees
+        /// nothing.</summary>
+        public IList<string> Layers { get => this["layers"] as IList<string>; set => this["layers"] = value; }
+        /// <summary>Sees a collider only if it, or an ancestor up to its object, has one of these.
+        /// An empty list lets all pass.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Also sees colliders that are themselves triggers.</summary>
+        public bool? HitsTriggers { get => this["hits_triggers"] as bool?; set => this["hits_triggers"] = value; }
+        /// <summary>Sees no static colliders. A static trigger never does.</summary>
+        public bool? IgnoreStatic { get => this["ignore_static"] as bool?; set => this["ignore_static"] = value; }
+        /// <summary>A collider enters only if all of these hold.</summary>
+        public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
+        /// <summary>Judge the filters in every tick, and not just as a collider arrives.</summary>
+        public bool? Recheck { get => this["recheck"] as bool?; set => this["recheck"] = value; }
+        /// <summary>Send stay events: in every tick if true, or at this interval from each
+        /// entry.</summary>
+        public object Stay { get => this["stay"] as object; set => this["stay"] = value; }
+        /// <summary>Release disabled and despawned colliders only at multiples of this many
+        /// seconds; with 0, only on <c>refresh</c>. Has no effect with <c>stay</c>.</summary>
+        public double? SweepInterval { get => this["sweep_interval"] as double?; set => this["sweep_interval"] = value; }
+        /// <summary>Disable the trigger after its first entry, with no exit. <c>enable</c> arms it
+        /// again.</summary>
+        public bool? Once { get => this["once"] as bool?; set => this["once"] = value; }
+        /// <summary>Send <c>activate</c> in every tick in which it is touched.</summary>
+        public bool? Continuous { get => this["continuous"] as bool?; set => this["continuous"] = value; }
+        /// <summary>The key in <c>connectors</c> to follow when it becomes active.</summary>
+        public string Activates { get => this["activates"] as string; set => this["activates"] = value; }
+        /// <summary>The key in <c>connectors</c> to follow when it becomes inactive.</summary>
+        public string Deactivates { get => this["deactivates"] as string; set => this["deactivates"] = value; }
+        /// <summary>What is inside exits only once it is this many metres away.</summary>
+        public double? ExitMargin { get => this["exit_margin"] as double?; set => this["exit_margin"] = value; }
+        /// <summary>Seconds of unbroken overlap before a collider enters.</summary>
+        public double? Dwell { get => this["dwell"] as double?; set => this["dwell"] = value; }
+        /// <summary>Runs for each collider that enters.</summary>
+        public IList<IDictionary<string, object>> OnColliderEnter { get => this["on_collider_enter"] as IList<IDictionary<string, object>>; set => this["on_collider_enter"] = value; }
+        /// <summary>Runs for each collider that exits.</summary>
+        public IList<IDictionary<string, object>> OnColliderExit { get => this["on_collider_exit"] as IList<IDictionary<string, object>>; set => this["on_collider_exit"] = value; }
+        /// <summary>Runs with each <c>collider_stay</c>.</summary>
+        public IList<IDictionary<string, object>> OnColliderStay { get => this["on_collider_stay"] as IList<IDictionary<string, object>>; set => this["on_collider_stay"] = value; }
+        /// <summary>Runs when an object's first collider enters.</summary>
+        public IList<IDictionary<string, object>> OnEnter { get => this["on_enter"] as IList<IDictionary<string, object>>; set => this["on_enter"] = value; }
+        /// <summary>Runs when an object's last collider exits.</summary>
+        public IList<IDictionary<string, object>> OnExit { get => this["on_exit"] as IList<IDictionary<string, object>>; set => this["on_exit"] = value; }
+        /// <summary>Runs with each <c>stay</c>.</summary>
+        public IList<IDictionary<string, object>> OnStay { get => this["on_stay"] as IList<IDictionary<string, object>>; set => this["on_stay"] = value; }
+        /// <summary>Runs when nothing is left inside.</summary>
+        public IList<IDictionary<string, object>> OnEmpty { get => this["on_empty"] as IList<IDictionary<string, object>>; set => this["on_empty"] = value; }
+        /// <summary>False switches off this component and leaves the rest of the entity
+        /// on.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>Which players hear its events. One of: all, near, inside, actor,
+        /// backend.</summary>
+        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Log what it does, and what it turns down.</summary>
+        public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
+        /// <summary>Runs when it becomes enabled.</summary>
+        public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
+    }
+
+    /// <summary>An interactor's <c>area</c>.</summary>
+    public sealed class ReachKeys : Keys
+    {
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>What is inside leaves only once it is this many metres away.</summary>
+        public double? ExitMargin { get => this["exit_margin"] as double?; set => this["exit_margin"] = value; }
+    }
+
+    /// <summary>One of an interactor's <c>reactions</c>.</summary>
+    public sealed class PressRowKeys : Keys
+    {
+        /// <summary>A note for the reader.</summary>
+        public string Description { get => this["description"] as string; set => this["description"] = value; }
+        /// <summary>How the interactable's index must compare with the row's. One of: eq, ne, gt,
+        /// lt, ge, le.</summary>
+        public string Is { get => this["is"] as string; set => this["is"] = value; }
+        /// <summary>With 0 or less, the row matches every interactable.</summary>
+        public long? Index { get => this["index"] as long?; set => this["index"] = value; }
+        /// <summary>Runs on an <c>interact</c> that matches.</summary>
+        public IList<IDictionary<string, object>> Do { get => this["do"] as IList<IDictionary<string, object>>; set => this["do"] = value; }
+    }
+
+    /// <summary>One of an interactor's <c>focus_reactions</c>.</summary>
+    public sealed class FocusRowKeys : Keys
+    {
+        /// <summary>A note for the reader.</summary>
+        public string Description { get => this["description"] as string; set => this["description"] = value; }
+        /// <summary>How the interactable's index must compare with the row's. One of: eq, ne, gt,
+        /// lt, ge, le.</summary>
+        public string Is { get => this["is"] as string; set => this["is"] = value; }
+        /// <summary>With 0 or less, the row matches every interactable.</summary>
+        public long? Index { get => this["index"] as long?; set => this["index"] = value; }
+        /// <summary>Runs on a <c>focus</c> that matches.</summary>
+        public IList<IDictionary<string, object>> OnFocus { get => this["on_focus"] as IList<IDictionary<string, object>>; set => this["on_focus"] = value; }
+        /// <summary>Runs on an <c>unfocus</c> that matches.</summary>
+        public IList<IDictionary<string, object>> OnUnfocus { get => this["on_unfocus"] as IList<IDictionary<string, object>>; set => this["on_unfocus"] = value; }
+    }
+
+    /// <summary>Finds interactables within reach, focuses them and presses them.</summary>
+    public sealed class InteractorKeys : Keys
+    {
+        /// <summary>What an interactable's <c>interactor_id</c> is compared with.</summary>
+        public long? Id { get => this["id"] as long?; set => this["id"] = value; }
+        /// <summary>The volume in which it finds interactables.</summary>
+        public ReachKeys Area { get => this["area"] as ReachKeys; set => this["area"] = value; }
+        /// <summary>Sees only colliders on these layers. With an empty list it sees
+        /// nothing.</summary>
+        public IList<string> Layers { get => this["layers"] as IList<string>; set => this["layers"] = value; }
+        /// <summary>Sees a collider only if it, or an ancestor up to its object, has one of these.
+        /// An empty list lets all pass.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Also sees colliders that are themselves triggers.</summary>
+        public bool? HitsTriggers { get => this["hits_triggers"] as bool?; set => this["hits_triggers"] = value; }
+        /// <summary>Focus one candidate at a time. If false, all are focused.</summary>
+        public bool? SingleFocus { get => this["single_focus"] as bool?; set => this["single_focus"] = value; }
+        /// <summary>How many degrees left or right of forward a candidate may be.</summary>
+        public double? MaxAngle { get => this["max_angle"] as double?; set => this["max_angle"] = value; }
+        /// <summary>Colliders on these layers hide what is behind them.</summary>
+        public IList<string> BlockedBy { get => this["blocked_by"] as IList<string>; set => this["blocked_by"] = value; }
+        /// <summary>What to do on a press, by the interactable's index.</summary>
+        public IList<PressRowKeys> Reactions { get => this["reactions"] as IList<PressRowKeys>; set => this["reactions"] = value; }
+        /// <summary>What to do as the focus changes, by the interactable's index.</summary>
+        public IList<FocusRowKeys> FocusReactions { get => this["focus_reactions"] as IList<FocusRowKeys>; set => this["focus_reactions"] = value; }
+        /// <summary>False switches off this component and leaves the rest of the entity
+        /// on.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>Which players hear its events. One of: all, near, inside, actor,
+        /// backend.</summary>
+        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Log what it does, and what it turns down.</summary>
+        public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
+        /// <summary>Runs when it becomes enabled.</summary>
+        public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
+    }
+
+    /// <summary>Something to focus and press, such as a door, lever or pickup.</summary>
+    public sealed class InteractableKeys : Keys
+    {
+        /// <summary>A number of your own, which events carry and interactors' rows match.</summary>
+        public long? Index { get => this["index"] as long?; set => this["index"] = value; }
+        /// <summary>If above 0, only an interactor with this <c>id</c> may press it. Any may focus
+        /// it.</summary>
+        public long? InteractorId { get => this["interactor_id"] as long?; set => this["interactor_id"] = value; }
+        /// <summary>Taking the focus presses it.</summary>
+        public bool? Auto { get => this["auto"] as bool?; set => this["auto"] = value; }
+        /// <summary>One accepted press uses it up for everyone.</summary>
+        public bool? SingleUse { get => this["single_use"] as bool?; set => this["single_use"] = value; }
+        /// <summary>A press uses it up for that actor, who is remembered by name.</summary>
+        public bool? OncePerObject { get => this["once_per_object"] as bool?; set => this["once_per_object"] = value; }
+        /// <summary>Like <c>single_use</c>, and it despawns after the <c>interact</c>.</summary>
+        public bool? Destroy { get => this["destroy"] as bool?; set => this["destroy"] = value; }
+        /// <summary>Seconds after an accepted press in which all presses are denied.</summary>
+        public double? Cooldown { get => this["cooldown"] as double?; set => this["cooldown"] = value; }
+        /// <summary>Seconds from an accepted press to its <c>interact</c>.</summary>
+        public double? Delay { get => this["delay"] as double?; set => this["delay"] = value; }
+        /// <summary>Seconds for which a press must be held to be accepted.</summary>
+        public double? Hold { get => this["hold"] as double?; set => this["hold"] = value; }
+        /// <summary>Among candidates, the highest gets the focus.</summary>
+        public double? Priority { get => this["priority"] as double?; set => this["priority"] = value; }
+        /// <summary>Text for the player, which <c>focus</c> carries.</summary>
+        public string Prompt { get => this["prompt"] as string; set => this["prompt"] = value; }
+        /// <summary>A press is accepted only if all of these hold.</summary>
+        public IList<string> When { get => this["when"] as IList<string>; set => this["when"] = value; }
+        /// <summary>It is a candidate only while all of these hold.</summary>
+        public IList<string> FocusWhen { get => this["focus_when"] as IList<string>; set => this["focus_when"] = value; }
+        /// <summary>Runs on its <c>interact</c>, before the interactor's rows.</summary>
+        public IList<IDictionary<string, object>> OnInteract { get => this["on_interact"] as IList<IDictionary<string, object>>; set => this["on_interact"] = value; }
+        /// <summary>Runs when an interactor focuses it.</summary>
+        public IList<IDictionary<string, object>> OnFocus { get => this["on_focus"] as IList<IDictionary<string, object>>; set => this["on_focus"] = value; }
+        /// <summary>Runs when it loses an interactor's focus.</summary>
+        public IList<IDictionary<string, object>> OnUnfocus { get => this["on_unfocus"] as IList<IDictionary<string, object>>; set => this["on_unfocus"] = value; }
+        /// <summary>False switches off this component and leaves the rest of the entity
+        /// on.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>Which players hear its events. One of: all, near, inside, actor,
+        /// backend.</summary>
+        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Log what it does, and what it turns down.</summary>
+        public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
+        /// <summary>Runs when it becomes enabled.</summary>
+        public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
+    }
+
+    /// <summary>Acts when a trigger, or a command, activates or deactivates it.</summary>
+    public sealed class ControllerKeys : Keys
+    {
+        /// <summary>Runs when it is activated.</summary>
+        public IList<IDictionary<string, object>> OnActivate { get => this["on_activate"] as IList<IDictionary<string, object>>; set => this["on_activate"] = value; }
+        /// <summary>Runs when it is deactivated.</summary>
+        public IList<IDictionary<string, object>> OnDeactivate { get => this["on_deactivate"] as IList<IDictionary<string, object>>; set => this["on_deactivate"] = value; }
+        /// <summary>Runs after the reaction, for the events in <c>handles</c>.</summary>
+        public string Script { get => this["script"] as string; set => this["script"] = value; }
+        /// <summary>The events on which <c>script</c> runs. One of: activate, deactivate.</summary>
+        public IList<string> Handles { get => this["handles"] as IList<string>; set => this["handles"] = value; }
+        /// <summary>False switches off this component and leaves the rest of the entity
+        /// on.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>Which players hear its events. One of: all, near, inside, actor,
+        /// backend.</summary>
+        public string Audience { get => this["audience"] as string; set => this["audience"] = value; }
+        /// <summary>Log what it does, and what it turns down.</summary>
+        public bool? Debug { get => this["debug"] as bool?; set => this["debug"] = value; }
+        /// <summary>Runs when it becomes enabled.</summary>
+        public IList<IDictionary<string, object>> OnEnable { get => this["on_enable"] as IList<IDictionary<string, object>>; set => this["on_enable"] = value; }
+    }
+
+    /// <summary>A thing in the room. With a shape it is a collider, and it may have any of the four
+    /// components.</summary>
+    public sealed class EntityKeys : Keys
+    {
+        /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
+        public string Name { get => this["name"] as string; set => this["name"] = value; }
+        /// <summary>A prefab whose keys to start from. Maps are merged; all else is
+        /// replaced.</summary>
+        public string Prefab { get => this["prefab"] as string; set => this["prefab"] = value; }
+        /// <summary>Entities that have this one as parent. A child <c>hand</c> of <c>ann</c> is
+        /// called <c>ann/hand</c>.</summary>
+        public IList<EntityKeys> Children { get => this["children"] as IList<EntityKeys>; set => this["children"] = value; }
+        /// <summary>Counts as an object of its own, even below a parent.</summary>
+        public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
+        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
+        /// until it moves.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>Scales its shapes and children. A radius takes the largest factor across
+        /// it.</summary>
+        public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
+        /// <summary>It cannot be moved or teleported.</summary>
+        public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
+        /// <summary>False takes it and its descendants out of play.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
+        /// <summary>Labels for filters and conditions. Case matters.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Its own state, for reactions and conditions.</summary>
+        public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>The fastest, in metres a second, that a player may move it.</summary>
+        public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Makes it report what enters and leaves.</summary>
+        public TriggerKeys Trigger { get => this["trigger"] as TriggerKeys; set => this["trigger"] = value; }
+        /// <summary>Lets it focus and press things.</summary>
+        public InteractorKeys Interactor { get => this["interactor"] as InteractorKeys; set => this["interactor"] = value; }
+        /// <summary>Lets it be focused and pressed.</summary>
+        public InteractableKeys Interactable { get => this["interactable"] as InteractableKeys; set => this["interactable"] = value; }
+        /// <summary>Lets it be activated and deactivated.</summary>
+        public ControllerKeys Controller { get => this["controller"] as ControllerKeys; set => this["controller"] = value; }
+        /// <summary>Entities under keys of your choice, for a trigger's <c>activates</c> and
+        /// <c>deactivates</c>.</summary>
+        public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
+    }
+
+    /// <summary>Makes an entity.</summary>
+    public sealed class SpawnCommand : Command
+    {
+        public SpawnCommand() : base("spawn") { }
+        /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
+        public string Name { get => this["name"] as string; set => this["name"] = value; }
+        /// <summary>A prefab whose keys to start from. Maps are merged; all else is
+        /// replaced.</summary>
+        public string Prefab { get => this["prefab"] as string; set => this["prefab"] = value; }
+        /// <summary>The entity that it is part of, and moves with.</summary>
+        public string Parent { get => this["parent"] as string; set => this["parent"] = value; }
+        /// <summary>Entities that have this one as parent. A child <c>hand</c> of <c>ann</c> is
+        /// called <c>ann/hand</c>.</summary>
+        public IList<EntityKeys> Children { get => this["children"] as IList<EntityKeys>; set => this["children"] = value; }
+        /// <summary>Counts as an object of its own, even below a parent.</summary>
+        public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
+        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
+        /// until it moves.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>Scales its shapes and children. A radius takes the largest factor across
+        /// it.</summary>
+        public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
+        /// <summary>It cannot be moved or teleported.</summary>
+        public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
+        /// <summary>False takes it and its descendants out of play.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
+        /// <summary>Labels for filters and conditions. Case matters.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Its own state, for reactions and conditions.</summary>
+        public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>The fastest, in metres a second, that a player may move it.</summary>
+        public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
+        /// <summary>In <c>spawn</c> only: it despawns when its sender disconnects.</summary>
+        public bool? Transient { get => this["transient"] as bool?; set => this["transient"] = value; }
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Makes it report what enters and leaves.</summary>
+        public TriggerKeys Trigger { get => this["trigger"] as TriggerKeys; set => this["trigger"] = value; }
+        /// <summary>Lets it focus and press things.</summary>
+        public InteractorKeys Interactor { get => this["interactor"] as InteractorKeys; set => this["interactor"] = value; }
+        /// <summary>Lets it be focused and pressed.</summary>
+        public InteractableKeys Interactable { get => this["interactable"] as InteractableKeys; set => this["interactable"] = value; }
+        /// <summary>Lets it be activated and deactivated.</summary>
+        public ControllerKeys Controller { get => this["controller"] as ControllerKeys; set => this["controller"] = value; }
+        /// <summary>Entities under keys of your choice, for a trigger's <c>activates</c> and
+        /// <c>deactivates</c>.</summary>
+        public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Removes an entity and its descendants.</summary>
+    public sealed class DespawnCommand : Command
+    {
+        public DespawnCommand() : base("despawn") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Its exits have the reason <c>disconnected</c>, not <c>despawned</c>.</summary>
+        public bool? Disconnected { get => this["disconnected"] as bool?; set => this["disconnected"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Moves in a straight line, crossing all that lies on the way.</summary>
+    public sealed class MoveCommand : Command
+    {
+        public MoveCommand() : base("move") { }
+        /// <summary>What moves.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Where to. Without it, the entity only turns.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
+        /// seen.</summary>
+        public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Moves many entities.</summary>
+    public sealed class MovesCommand : Command
+    {
+        public MovesCommand() : base("moves") { }
+        /// <summary>What moves. The reply lists unknown names in <c>skipped</c>.</summary>
+        public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
+        /// <summary>x, y and z for each entity: one flat list, or bytes of little-endian float32 or
+        /// float64.</summary>
+        public Array Pos { get => this["pos"] as Array; set => this["pos"] = value; }
+        /// <summary>Degrees for each entity, in either of those forms.</summary>
+        public Array Yaw { get => this["yaw"] as Array; set => this["yaw"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Jumps, crossing nothing on the way.</summary>
+    public sealed class TeleportCommand : Command
+    {
+        public TeleportCommand() : base("teleport") { }
+        /// <summary>What moves.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Where to. Without it, the entity only turns.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
+        /// seen.</summary>
+        public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>What its <c>teleported</c> says. The server puts a player back with
+        /// <c>too_fast</c>. One of: teleport, too_fast.</summary>
+        public string Reason { get => this["reason"] as string; set => this["reason"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Sends a shape along one segment, as for a shot. It exists only for that.</summary>
+    public sealed class SweepCommand : Command
+    {
+        public SweepCommand() : base("sweep") { }
+        /// <summary>Where it starts.</summary>
+        public Vec3? From { get => this["from"] as Vec3?; set => this["from"] = value; }
+        /// <summary>Where it ends.</summary>
+        public Vec3? To { get => this["to"] as Vec3?; set => this["to"] = value; }
+        /// <summary>Unique in the room. It cannot start with <c>$</c>.</summary>
+        public string Name { get => this["name"] as string; set => this["name"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
+        /// <summary>Labels for filters and conditions. Case matters.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Lets an entity ride on another. It remains an object of its own, and its moves are
+    /// ignored.</summary>
+    public sealed class AttachCommand : Command
+    {
+        public AttachCommand() : base("attach") { }
+        /// <summary>The rider.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The carrier.</summary>
+        public string To { get => this["to"] as string; set => this["to"] = value; }
+        /// <summary>Where it rides, relative to the carrier.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Ends a ride, leaving the rider where it is.</summary>
+    public sealed class DetachCommand : Command
+    {
+        public DetachCommand() : base("detach") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Switches on an entity with all its components, or one component.</summary>
+    public sealed class EnableCommand : Command
+    {
+        public EnableCommand() : base("enable") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Only this component. One of: trigger, interactor, interactable,
+        /// controller.</summary>
+        public string Component { get => this["component"] as string; set => this["component"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Switches off an entity, or one component.</summary>
+    public sealed class DisableCommand : Command
+    {
+        public DisableCommand() : base("disable") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Only this component. One of: trigger, interactor, interactable,
+        /// controller.</summary>
+        public string Component { get => this["component"] as string; set => this["component"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Changes an entity's keys. Maps are merged, and null removes a key.</summary>
+    public sealed class ConfigureCommand : Command
+    {
+        public ConfigureCommand() : base("configure") { }
+        /// <summary>The entity to change.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The entity that it is part of, and moves with.</summary>
+        public string Parent { get => this["parent"] as string; set => this["parent"] = value; }
+        /// <summary>Counts as an object of its own, even below a parent.</summary>
+        public bool? Root { get => this["root"] as bool?; set => this["root"] = value; }
+        /// <summary>Metres from its parent. Spawned with neither this nor a parent, it is nowhere
+        /// until it moves.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>Degrees about the up axis. With Y up, 90 turns +Z into +X.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>A quaternion [x, y, z, w], in place of <c>yaw</c>.</summary>
+        public Quat? Rot { get => this["rot"] as Quat?; set => this["rot"] = value; }
+        /// <summary>Scales its shapes and children. A radius takes the largest factor across
+        /// it.</summary>
+        public object Scale { get => this["scale"] as object; set => this["scale"] = value; }
+        /// <summary>It cannot be moved or teleported.</summary>
+        public bool? Static { get => this["static"] as bool?; set => this["static"] = value; }
+        /// <summary>False takes it and its descendants out of play.</summary>
+        public bool? Enabled { get => this["enabled"] as bool?; set => this["enabled"] = value; }
+        /// <summary>What <c>layers</c> and <c>blocked_by</c> select it by.</summary>
+        public string Layer { get => this["layer"] as string; set => this["layer"] = value; }
+        /// <summary>Labels for filters and conditions. Case matters.</summary>
+        public IList<string> Tags { get => this["tags"] as IList<string>; set => this["tags"] = value; }
+        /// <summary>Its own state, for reactions and conditions.</summary>
+        public IDictionary<string, object> Vars { get => this["vars"] as IDictionary<string, object>; set => this["vars"] = value; }
+        /// <summary>The fastest, in metres a second, that a player may move it.</summary>
+        public double? MaxSpeed { get => this["max_speed"] as double?; set => this["max_speed"] = value; }
+        /// <summary>The kind of shape. One of: point, sphere, box, cylinder, capsule, prism, hull,
+        /// union.</summary>
+        public string Shape { get => this["shape"] as string; set => this["shape"] = value; }
+        /// <summary>The shape's centre, relative to what holds it.</summary>
+        public Vec3? Offset { get => this["offset"] as Vec3?; set => this["offset"] = value; }
+        /// <summary>Metres, for a sphere, cylinder or capsule.</summary>
+        public double? Radius { get => this["radius"] as double?; set => this["radius"] = value; }
+        /// <summary>The full height of a cylinder, capsule or prism.</summary>
+        public double? Height { get => this["height"] as double?; set => this["height"] = value; }
+        /// <summary>The full lengths of a box's sides.</summary>
+        public Vec3? Size { get => this["size"] as Vec3?; set => this["size"] = value; }
+        /// <summary>Measured from <c>offset</c>: a prism's outline as [x, z] pairs ([x, y] with Z
+        /// up), or a hull's [x, y, z] corners.</summary>
+        public IList<IList<double>> Points { get => this["points"] as IList<IList<double>>; set => this["points"] = value; }
+        /// <summary>The shapes of a union.</summary>
+        public IList<VolumeKeys> Parts { get => this["parts"] as IList<VolumeKeys>; set => this["parts"] = value; }
+        /// <summary>Makes it report what enters and leaves.</summary>
+        public TriggerKeys Trigger { get => this["trigger"] as TriggerKeys; set => this["trigger"] = value; }
+        /// <summary>Lets it focus and press things.</summary>
+        public InteractorKeys Interactor { get => this["interactor"] as InteractorKeys; set => this["interactor"] = value; }
+        /// <summary>Lets it be focused and pressed.</summary>
+        public InteractableKeys Interactable { get => this["interactable"] as InteractableKeys; set => this["interactable"] = value; }
+        /// <summary>Lets it be activated and deactivated.</summary>
+        public ControllerKeys Controller { get => this["controller"] as ControllerKeys; set => this["controller"] = value; }
+        /// <summary>Entities under keys of your choice, for a trigger's <c>activates</c> and
+        /// <c>deactivates</c>.</summary>
+        public IDictionary<string, string> Connectors { get => this["connectors"] as IDictionary<string, string>; set => this["connectors"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Empties a trigger without exits. What was inside must leave before it can enter
+    /// again.</summary>
+    public sealed class ResetCommand : Command
+    {
+        public ResetCommand() : base("reset") { }
+        /// <summary>The trigger.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Releases a trigger's disabled and despawned colliders now.</summary>
+    public sealed class RefreshCommand : Command
+    {
+        public RefreshCommand() : base("refresh") { }
+        /// <summary>The trigger.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Sends one round of stay events now.</summary>
+    public sealed class StayCommand : Command
+    {
+        public StayCommand() : base("stay") { }
+        /// <summary>The trigger.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Activates a controller, without a trigger.</summary>
+    public sealed class ActivateCommand : Command
+    {
+        public ActivateCommand() : base("activate") { }
+        /// <summary>The controller.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Deactivates a controller, without a trigger.</summary>
+    public sealed class DeactivateCommand : Command
+    {
+        public DeactivateCommand() : base("deactivate") { }
+        /// <summary>The controller.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Presses.</summary>
+    public sealed class InteractCommand : Command
+    {
+        public InteractCommand() : base("interact") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The interactable.</summary>
+        public string Target { get => this["target"] as string; set => this["target"] = value; }
+        /// <summary>Press even if the target is not a candidate.</summary>
+        public bool? Force { get => this["force"] as bool?; set => this["force"] = value; }
+        /// <summary>A move to make just before the press.</summary>
+        public Vec3? Pos { get => this["pos"] as Vec3?; set => this["pos"] = value; }
+        /// <summary>The yaw of that move.</summary>
+        public double? Yaw { get => this["yaw"] as double?; set => this["yaw"] = value; }
+        /// <summary>The <c>epoch</c> of the last <c>teleported</c> that the player has
+        /// seen.</summary>
+        public long? Epoch { get => this["epoch"] as long?; set => this["epoch"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Stops holding a press.</summary>
+    public sealed class ReleaseCommand : Command
+    {
+        public ReleaseCommand() : base("release") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Chooses what is focused.</summary>
+    public sealed class FocusCommand : Command
+    {
+        public FocusCommand() : base("focus") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The candidate to focus.</summary>
+        public string Target { get => this["target"] as string; set => this["target"] = value; }
+        /// <summary>Focus it even if it is not a candidate.</summary>
+        public bool? Force { get => this["force"] as bool?; set => this["force"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Takes the focus off something, and gives it to nothing else.</summary>
+    public sealed class UnfocusCommand : Command
+    {
+        public UnfocusCommand() : base("unfocus") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The interactable.</summary>
+        public string Target { get => this["target"] as string; set => this["target"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Focuses the best candidate, if nothing is focused.</summary>
+    public sealed class FocusNextCommand : Command
+    {
+        public FocusNextCommand() : base("focus_next") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Rules out a candidate until it has left and come back. The focus moves
+    /// on.</summary>
+    public sealed class DropCommand : Command
+    {
+        public DropCommand() : base("drop") { }
+        /// <summary>The interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The interactable.</summary>
+        public string Target { get => this["target"] as string; set => this["target"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Makes an interactor drop all candidates, or makes an interactable usable
+    /// again.</summary>
+    public sealed class RestartCommand : Command
+    {
+        public RestartCommand() : base("restart") { }
+        /// <summary>An interactor or an interactable.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Sets a var.</summary>
+    public sealed class SetCommand : Command
+    {
+        public SetCommand() : base("set") { }
+        /// <summary>Whose var it is; <c>$world</c> for the room's.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The var's name.</summary>
+        public string Var { get => this["var"] as string; set => this["var"] = value; }
+        /// <summary>The new value. Null unsets the var.</summary>
+        public object Value { get => this["value"] as object; set => this["value"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Adds to a var. An unset one counts as 0.</summary>
+    public sealed class AddCommand : Command
+    {
+        public AddCommand() : base("add") { }
+        /// <summary>Whose var it is; <c>$world</c> for the room's.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The var's name.</summary>
+        public string Var { get => this["var"] as string; set => this["var"] = value; }
+        /// <summary>How much to add; it may be negative.</summary>
+        public double? Value { get => this["value"] as double?; set => this["value"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Gives an entity a tag.</summary>
+    public sealed class TagCommand : Command
+    {
+        public TagCommand() : base("tag") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The tag to give.</summary>
+        public string Tag { get => this["tag"] as string; set => this["tag"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Takes a tag from an entity.</summary>
+    public sealed class UntagCommand : Command
+    {
+        public UntagCommand() : base("untag") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The tag to take away.</summary>
+        public string Tag { get => this["tag"] as string; set => this["tag"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Runs Lua.</summary>
+    public sealed class ScriptCommand : Command
+    {
+        public ScriptCommand() : base("script") { }
+        /// <summary>The script.</summary>
+        public string Lua { get => this["lua"] as string; set => this["lua"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Sends an event of the game's own.</summary>
+    public sealed class EmitCommand : Command
+    {
+        public EmitCommand() : base("emit") { }
+        /// <summary>What the game calls the event.</summary>
+        public string Name { get => this["name"] as string; set => this["name"] = value; }
+        /// <summary>Passed on as it is.</summary>
+        public object Data { get => this["data"] as object; set => this["data"] = value; }
+        /// <summary>What it is about.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Evaluates a graph now.</summary>
+    public sealed class EvaluateCommand : Command
+    {
+        public EvaluateCommand() : base("evaluate") { }
+        /// <summary>The graph's name.</summary>
+        public string Graph { get => this["graph"] as string; set => this["graph"] = value; }
+        /// <summary>The object, if the graph has <c>per</c>.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Resets a gate.</summary>
+    public sealed class ResetGateCommand : Command
+    {
+        public ResetGateCommand() : base("reset_gate") { }
+        /// <summary>The graph's name.</summary>
+        public string Graph { get => this["graph"] as string; set => this["graph"] = value; }
+        /// <summary>The object, if the graph has <c>per</c>.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>The gate's name.</summary>
+        public string Gate { get => this["gate"] as string; set => this["gate"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Asks for an entity's keys and contacts, as they are at the end of the
+    /// tick.</summary>
+    public sealed class QueryCommand : Command
+    {
+        public QueryCommand() : base("query") { }
+        /// <summary>The entity.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Asks why an object is, or is not, in a trigger or in focus.</summary>
+    public sealed class WhyCommand : Command
+    {
+        public WhyCommand() : base("why") { }
+        /// <summary>A trigger or an interactor.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>What is, or is not, inside or focused.</summary>
+        public string Object { get => this["object"] as string; set => this["object"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Changes what this connection is sent.</summary>
+    public sealed class SubscribeCommand : Command
+    {
+        public SubscribeCommand() : base("subscribe") { }
+        /// <summary>The kinds of event to send.</summary>
+        public IList<string> Events { get => this["events"] as IList<string>; set => this["events"] = value; }
+        /// <summary>Send only events about these. An empty list lifts that.</summary>
+        public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
+        /// <summary>How often in a second to send <c>moved</c>; 0 stops it.</summary>
+        public double? Positions { get => this["positions"] as double?; set => this["positions"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Asks for a <c>pong</c>.</summary>
+    public sealed class PingCommand : Command
+    {
+        public PingCommand() : base("ping") { }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+}

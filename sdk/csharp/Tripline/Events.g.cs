@@ -1,0 +1,647 @@
+// Made from proto/schema/tables by: cmake --build build --target docs
+using System.Collections.Generic;
+
+namespace Tripline
+{
+    public partial class ServerEvent
+    {
+        internal static ServerEvent Of(Dictionary<string, object> fields)
+        {
+            switch (fields["ev"] as string)
+            {
+                case "enter": return new EnterEvent(fields);
+                case "stay": return new StayEvent(fields);
+                case "exit": return new ExitEvent(fields);
+                case "collider_enter": return new ColliderEnterEvent(fields);
+                case "collider_stay": return new ColliderStayEvent(fields);
+                case "collider_exit": return new ColliderExitEvent(fields);
+                case "empty": return new EmptyEvent(fields);
+                case "activate": return new ActivateEvent(fields);
+                case "deactivate": return new DeactivateEvent(fields);
+                case "focus": return new FocusEvent(fields);
+                case "unfocus": return new UnfocusEvent(fields);
+                case "hold": return new HoldEvent(fields);
+                case "hold_end": return new HoldEndEvent(fields);
+                case "interact": return new InteractEvent(fields);
+                case "denied": return new DeniedEvent(fields);
+                case "spawned": return new SpawnedEvent(fields);
+                case "configured": return new ConfiguredEvent(fields);
+                case "despawned": return new DespawnedEvent(fields);
+                case "enabled": return new EnabledEvent(fields);
+                case "disabled": return new DisabledEvent(fields);
+                case "restarted": return new RestartedEvent(fields);
+                case "tagged": return new TaggedEvent(fields);
+                case "untagged": return new UntaggedEvent(fields);
+                case "teleported": return new TeleportedEvent(fields);
+                case "changed": return new ChangedEvent(fields);
+                case "gate": return new GateEvent(fields);
+                case "run": return new RunEvent(fields);
+                case "emit": return new EmitEvent(fields);
+                case "ok": return new OkEvent(fields);
+                case "result": return new ResultEvent(fields);
+                case "error": return new ErrorEvent(fields);
+                case "welcome": return new WelcomeEvent(fields);
+                case "snapshot": return new SnapshotEvent(fields);
+                case "pong": return new PongEvent(fields);
+                case "moved": return new MovedEvent(fields);
+                default: return new ServerEvent(fields);
+            }
+        }
+    }
+
+    /// <summary>An object's first collider has come into a trigger.</summary>
+    public sealed class EnterEvent : ServerEvent
+    {
+        internal EnterEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>When in the tick, from 0 to 1.</summary>
+        public double At => Read.Number(this["at"]);
+        /// <summary>Where the object was then, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Its metres a second then.</summary>
+        public Vec3 Velocity => Read.Vector(this["velocity"]);
+    }
+
+    /// <summary>An object is still inside.</summary>
+    public sealed class StayEvent : ServerEvent
+    {
+        internal StayEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+    }
+
+    /// <summary>An object's last collider has gone out of a trigger.</summary>
+    public sealed class ExitEvent : ServerEvent
+    {
+        internal ExitEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c> or
+        /// <c>trigger_despawned</c>.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>When in the tick, from 0 to 1.</summary>
+        public double At => Read.Number(this["at"]);
+        /// <summary>Where the object was then, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Its metres a second then.</summary>
+        public Vec3 Velocity => Read.Vector(this["velocity"]);
+    }
+
+    /// <summary>A collider has come into a trigger.</summary>
+    public sealed class ColliderEnterEvent : ServerEvent
+    {
+        internal ColliderEnterEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>Which of the visitor's colliders.</summary>
+        public string Collider => Read.Text(this["collider"]);
+        /// <summary>When in the tick, from 0 to 1.</summary>
+        public double At => Read.Number(this["at"]);
+        /// <summary>Where the object was then, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Its metres a second then.</summary>
+        public Vec3 Velocity => Read.Vector(this["velocity"]);
+    }
+
+    /// <summary>A collider is still inside.</summary>
+    public sealed class ColliderStayEvent : ServerEvent
+    {
+        internal ColliderStayEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>Which of the visitor's colliders.</summary>
+        public string Collider => Read.Text(this["collider"]);
+    }
+
+    /// <summary>A collider has gone out of a trigger.</summary>
+    public sealed class ColliderExitEvent : ServerEvent
+    {
+        internal ColliderExitEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>Which of the visitor's colliders.</summary>
+        public string Collider => Read.Text(this["collider"]);
+        /// <summary><c>left</c>, <c>teleported</c>, <c>disabled</c>, <c>despawned</c>,
+        /// <c>disconnected</c>, <c>filtered</c>, <c>trigger_disabled</c> or
+        /// <c>trigger_despawned</c>.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>When in the tick, from 0 to 1.</summary>
+        public double At => Read.Number(this["at"]);
+        /// <summary>Where the object was then, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Its metres a second then.</summary>
+        public Vec3 Velocity => Read.Vector(this["velocity"]);
+    }
+
+    /// <summary>Nothing is left in a trigger.</summary>
+    public sealed class EmptyEvent : ServerEvent
+    {
+        internal EmptyEvent(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The trigger's <c>id</c>.</summary>
+        public long Id => Read.Integer(this["id"]);
+    }
+
+    /// <summary>A controller was activated.</summary>
+    public sealed class ActivateEvent : ServerEvent
+    {
+        internal ActivateEvent(object fields) : base(fields) { }
+        /// <summary>The controller's entity.</summary>
+        public string Controller => Read.Text(this["controller"]);
+        /// <summary>The trigger, unless a command did it.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>What touched the trigger.</summary>
+        public string Object => Read.Text(this["object"]);
+    }
+
+    /// <summary>A controller was deactivated.</summary>
+    public sealed class DeactivateEvent : ServerEvent
+    {
+        internal DeactivateEvent(object fields) : base(fields) { }
+        /// <summary>The controller's entity.</summary>
+        public string Controller => Read.Text(this["controller"]);
+        /// <summary>The trigger, unless a command did it.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+    }
+
+    /// <summary>An interactable has got an interactor's focus.</summary>
+    public sealed class FocusEvent : ServerEvent
+    {
+        internal FocusEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+        /// <summary>Its <c>prompt</c>.</summary>
+        public string Prompt => Read.Text(this["prompt"]);
+        /// <summary>Its <c>hold</c>.</summary>
+        public double Hold => Read.Number(this["hold"]);
+    }
+
+    /// <summary>An interactable has lost that focus.</summary>
+    public sealed class UnfocusEvent : ServerEvent
+    {
+        internal UnfocusEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+        /// <summary><c>left</c>, <c>replaced</c>, <c>used</c>, <c>disabled</c>, <c>despawned</c>,
+        /// <c>disconnected</c>, <c>manual</c> or <c>restart</c>.</summary>
+        public string Reason => Read.Text(this["reason"]);
+    }
+
+    /// <summary>A press has begun that must be held.</summary>
+    public sealed class HoldEvent : ServerEvent
+    {
+        internal HoldEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+        /// <summary>For how long.</summary>
+        public double Seconds => Read.Number(this["seconds"]);
+    }
+
+    /// <summary>A hold was broken off.</summary>
+    public sealed class HoldEndEvent : ServerEvent
+    {
+        internal HoldEndEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+    }
+
+    /// <summary>A press has taken effect.</summary>
+    public sealed class InteractEvent : ServerEvent
+    {
+        internal InteractEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+    }
+
+    /// <summary>A reply: the press was turned down.</summary>
+    public sealed class DeniedEvent : ServerEvent
+    {
+        internal DeniedEvent(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+        /// <summary>The first that applies of <c>no_focus</c>, <c>disabled</c>, <c>used</c>,
+        /// <c>out_of_range</c>, <c>blocked</c>, <c>wrong_interactor</c>, <c>busy</c>,
+        /// <c>cooldown</c> and <c>condition</c>; or <c>cancelled</c>.</summary>
+        public string Reason => Read.Text(this["reason"]);
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>An entity was spawned. Its descendants get no event of their own.</summary>
+    public sealed class SpawnedEvent : ServerEvent
+    {
+        internal SpawnedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>What it was made from.</summary>
+        public string Prefab => Read.Text(this["prefab"]);
+        /// <summary>Its parent.</summary>
+        public string Parent => Read.Text(this["parent"]);
+        /// <summary>Its position, unless it is nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Its rotation.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        public string Shape => Read.Text(this["shape"]);
+    }
+
+    /// <summary>An entity's keys were changed.</summary>
+    public sealed class ConfiguredEvent : ServerEvent
+    {
+        internal ConfiguredEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>What it was made from.</summary>
+        public string Prefab => Read.Text(this["prefab"]);
+        /// <summary>Its parent.</summary>
+        public string Parent => Read.Text(this["parent"]);
+        /// <summary>Its position, unless it is nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Its rotation.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        public string Shape => Read.Text(this["shape"]);
+    }
+
+    /// <summary>An entity has gone. Its exits come first.</summary>
+    public sealed class DespawnedEvent : ServerEvent
+    {
+        internal DespawnedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+    }
+
+    /// <summary>An entity or component was switched on.</summary>
+    public sealed class EnabledEvent : ServerEvent
+    {
+        internal EnabledEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The component, if just one is meant.</summary>
+        public string Component => Read.Text(this["component"]);
+    }
+
+    /// <summary>An entity or component was switched off. Its exits follow.</summary>
+    public sealed class DisabledEvent : ServerEvent
+    {
+        internal DisabledEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The component, if just one is meant.</summary>
+        public string Component => Read.Text(this["component"]);
+    }
+
+    /// <summary>An interactable can be used again.</summary>
+    public sealed class RestartedEvent : ServerEvent
+    {
+        internal RestartedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The component, if just one is meant.</summary>
+        public string Component => Read.Text(this["component"]);
+    }
+
+    /// <summary>An entity has got a tag.</summary>
+    public sealed class TaggedEvent : ServerEvent
+    {
+        internal TaggedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The tag.</summary>
+        public string Tag => Read.Text(this["tag"]);
+    }
+
+    /// <summary>An entity has lost a tag.</summary>
+    public sealed class UntaggedEvent : ServerEvent
+    {
+        internal UntaggedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The tag.</summary>
+        public string Tag => Read.Text(this["tag"]);
+    }
+
+    /// <summary>An entity has jumped.</summary>
+    public sealed class TeleportedEvent : ServerEvent
+    {
+        internal TeleportedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Where it is, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>What its player's moves must carry from now on.</summary>
+        public long Epoch => Read.Integer(this["epoch"]);
+        /// <summary><c>teleport</c>, or <c>too_fast</c> if it was put back.</summary>
+        public string Reason => Read.Text(this["reason"]);
+    }
+
+    /// <summary>A var has a new value.</summary>
+    public sealed class ChangedEvent : ServerEvent
+    {
+        internal ChangedEvent(object fields) : base(fields) { }
+        /// <summary>Whose var it is, or <c>$world</c>.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The var.</summary>
+        public string Var => Read.Text(this["var"]);
+        /// <summary>Its value; null if it was unset.</summary>
+        public object Value => this["value"];
+    }
+
+    /// <summary>A gate was triggered or reset.</summary>
+    public sealed class GateEvent : ServerEvent
+    {
+        internal GateEvent(object fields) : base(fields) { }
+        /// <summary>The graph.</summary>
+        public string Graph => Read.Text(this["graph"]);
+        /// <summary>The object, if the graph has <c>per</c>.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The gate.</summary>
+        public string Gate => Read.Text(this["gate"]);
+        /// <summary>Its new state.</summary>
+        public bool Triggered => Read.Boolean(this["triggered"]);
+    }
+
+    /// <summary>A root is about to run.</summary>
+    public sealed class RunEvent : ServerEvent
+    {
+        internal RunEvent(object fields) : base(fields) { }
+        /// <summary>The graph.</summary>
+        public string Graph => Read.Text(this["graph"]);
+        /// <summary>The object, if the graph has <c>per</c>.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The root.</summary>
+        public string Root => Read.Text(this["root"]);
+    }
+
+    /// <summary>An event of the game's own.</summary>
+    public sealed class EmitEvent : ServerEvent
+    {
+        internal EmitEvent(object fields) : base(fields) { }
+        /// <summary>What the game calls it.</summary>
+        public string Name => Read.Text(this["name"]);
+        /// <summary>The command's <c>data</c>.</summary>
+        public object Data => this["data"];
+        /// <summary>What it is about.</summary>
+        public string Entity => Read.Text(this["entity"]);
+    }
+
+    /// <summary>A reply: the command was carried out.</summary>
+    public sealed class OkEvent : ServerEvent
+    {
+        internal OkEvent(object fields) : base(fields) { }
+        /// <summary>For <c>moves</c>: the names that no entity has.</summary>
+        public IReadOnlyList<string> Skipped => Read.List(this["skipped"], v0 => Read.Text(v0));
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>A reply to <c>query</c>, which also holds the entity's keys, or to
+    /// <c>why</c>.</summary>
+    public sealed class ResultEvent : ServerEvent
+    {
+        internal ResultEvent(object fields) : base(fields) { }
+        /// <summary>The entity that was asked about.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The objects in its trigger.</summary>
+        public IReadOnlyList<string> Inside => Read.List(this["inside"], v0 => Read.Text(v0));
+        /// <summary>The colliders in its trigger.</summary>
+        public IReadOnlyList<string> Colliders => Read.List(this["colliders"], v0 => Read.Text(v0));
+        /// <summary>What its interactor has in focus.</summary>
+        public IReadOnlyList<string> Focused => Read.List(this["focused"], v0 => Read.Text(v0));
+        /// <summary>What its interactor could focus.</summary>
+        public IReadOnlyList<string> Candidates => Read.List(this["candidates"], v0 => Read.Text(v0));
+        /// <summary>The triggers that it is in.</summary>
+        public IReadOnlyList<string> Within => Read.List(this["within"], v0 => Read.Text(v0));
+        /// <summary>The answer to <c>why</c>.</summary>
+        public string Cause => Read.Text(this["cause"]);
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>A reply: the command changed nothing. Also sent when a reaction fails.</summary>
+    public sealed class ErrorEvent : ServerEvent
+    {
+        internal ErrorEvent(object fields) : base(fields) { }
+        /// <summary>One of the error codes.</summary>
+        public string Code => Read.Text(this["code"]);
+        /// <summary>The cause, for a person to read.</summary>
+        public string Message => Read.Text(this["message"]);
+        /// <summary>The entity that it concerns.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>The answer to <c>hello</c>.</summary>
+    public sealed class WelcomeEvent : ServerEvent
+    {
+        internal WelcomeEvent(object fields) : base(fields) { }
+        /// <summary>The player's entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>What its moves must carry.</summary>
+        public long Epoch => Read.Integer(this["epoch"]);
+        /// <summary>The room's name.</summary>
+        public string Room => Read.Text(this["room"]);
+        /// <summary>Changes whenever the room's <c>seq</c> starts again.</summary>
+        public string Incarnation => Read.Text(this["incarnation"]);
+        /// <summary>Ticks in a second.</summary>
+        public double TickRate => Read.Number(this["tick_rate"]);
+        /// <summary>A player's key for its next <c>hello</c>.</summary>
+        public string Resume => Read.Text(this["resume"]);
+        /// <summary>True if a player has its entity back, or a backend misses nothing.</summary>
+        public bool Resumed => Read.Boolean(this["resumed"]);
+        /// <summary>Where a resumed player's entity is, unless it is nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Which way it faces then.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>What this client may know of the room, as of <c>seq</c>.</summary>
+    public sealed class SnapshotEvent : ServerEvent
+    {
+        internal SnapshotEvent(object fields) : base(fields) { }
+        /// <summary>Maps of <c>trigger</c> and <c>object</c>.</summary>
+        public IReadOnlyList<Visit> Inside => Read.List(this["inside"], v0 => new Visit(v0));
+        /// <summary>The trigger's <c>id</c> for each of those, unless all are -1.</summary>
+        public IReadOnlyList<long> InsideIds => Read.List(this["inside_ids"], v0 => Read.Integer(v0));
+        /// <summary>Maps of <c>interactor</c>, <c>object</c>, <c>target</c>, <c>index</c>, and any
+        /// <c>prompt</c> and <c>hold</c>.</summary>
+        public IReadOnlyList<Attention> Focused => Read.List(this["focused"], v0 => new Attention(v0));
+        /// <summary>Maps of <c>entity</c> and any <c>component</c>.</summary>
+        public IReadOnlyList<Outage> Disabled => Read.List(this["disabled"], v0 => new Outage(v0));
+        /// <summary>Interactables that are used up.</summary>
+        public IReadOnlyList<string> Used => Read.List(this["used"], v0 => Read.Text(v0));
+        /// <summary>Vars, under their entity's name or <c>$world</c>.</summary>
+        public IReadOnlyDictionary<string, IReadOnlyDictionary<string, object>> Vars => Read.Map(this["vars"], v0 => Read.Map(v0, v1 => v1));
+        /// <summary>What was spawned, each as in <c>spawned</c>.</summary>
+        public IReadOnlyList<Appearance> Entities => Read.List(this["entities"], v0 => new Appearance(v0));
+        /// <summary>Entities of the world file that have gone.</summary>
+        public IReadOnlyList<string> Despawned => Read.List(this["despawned"], v0 => Read.Text(v0));
+    }
+
+    /// <summary>A reply to <c>ping</c>.</summary>
+    public sealed class PongEvent : ServerEvent
+    {
+        internal PongEvent(object fields) : base(fields) { }
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
+    }
+
+    /// <summary>Where an object is, for those who <c>subscribe</c> to positions. It has no
+    /// <c>seq</c>.</summary>
+    public sealed class MovedEvent : ServerEvent
+    {
+        internal MovedEvent(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Where it is, in world space.</summary>
+        public Vec3 Pos => Read.Vector(this["pos"]);
+        /// <summary>Which way it faces, in degrees.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary>Its <c>epoch</c>.</summary>
+        public long Epoch => Read.Integer(this["epoch"]);
+    }
+
+    /// <summary>An object that is in a trigger.</summary>
+    public sealed class Visit : Row
+    {
+        internal Visit(object fields) : base(fields) { }
+        /// <summary>The trigger's entity.</summary>
+        public string Trigger => Read.Text(this["trigger"]);
+        /// <summary>The visitor.</summary>
+        public string Object => Read.Text(this["object"]);
+    }
+
+    /// <summary>An interactable that has an interactor's focus.</summary>
+    public sealed class Attention : Row
+    {
+        internal Attention(object fields) : base(fields) { }
+        /// <summary>The interactor's entity.</summary>
+        public string Interactor => Read.Text(this["interactor"]);
+        /// <summary>The interactor's <c>id</c>.</summary>
+        public long InteractorId => Read.Integer(this["interactor_id"]);
+        /// <summary>The actor: the interactor's object.</summary>
+        public string Object => Read.Text(this["object"]);
+        /// <summary>The interactable; null after <c>restart</c> and with <c>no_focus</c>.</summary>
+        public string Target => Read.Text(this["target"]);
+        /// <summary>The interactable's <c>index</c>.</summary>
+        public long Index => Read.Integer(this["index"]);
+        /// <summary>Its <c>prompt</c>.</summary>
+        public string Prompt => Read.Text(this["prompt"]);
+        /// <summary>Its <c>hold</c>.</summary>
+        public double Hold => Read.Number(this["hold"]);
+    }
+
+    /// <summary>An entity or component that is switched off.</summary>
+    public sealed class Outage : Row
+    {
+        internal Outage(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>The component, if just one is meant.</summary>
+        public string Component => Read.Text(this["component"]);
+    }
+
+    /// <summary>An entity that was spawned.</summary>
+    public sealed class Appearance : Row
+    {
+        internal Appearance(object fields) : base(fields) { }
+        /// <summary>The entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>What it was made from.</summary>
+        public string Prefab => Read.Text(this["prefab"]);
+        /// <summary>Its parent.</summary>
+        public string Parent => Read.Text(this["parent"]);
+        /// <summary>Its position, unless it is nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Its rotation.</summary>
+        public Quat? Rot => this["rot"] == null ? (Quat?)null : Read.Rotation(this["rot"]);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>Its shape, beside the other shape keys that it has.</summary>
+        public string Shape => Read.Text(this["shape"]);
+    }
+}

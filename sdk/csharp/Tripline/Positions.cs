@@ -1,0 +1,53 @@
+// `moved` events, read without garbage.
+using System.Collections.Generic;
+using System.Text;
+
+namespace Tripline
+{
+    /// <summary>Where an object is. Of two for one entity, keep that of the higher tick.</summary>
+    public struct Position
+    {
+        public string Entity;
+        public Vec3 Pos;
+        public double Yaw;
+        public long Tick;
+    }
+
+    internal sealed class PositionReader
+    {
+        const int MaxNames = 1 << 17; // names come and go, so past this all are forgotten
+
+        struct Name
+        {
+            public byte[] Utf8;
+            public string Text;
+        }
+
+        readonly Dictionary<long, Name> names = new Dictionary<long, Name>();
+
+        public Position Read(NativeValue moved)
+        {
+            NativeValue pos = moved.Get("pos");
+            return new Position
+            {
+                Entity = Intern(moved.Get("entity")),
+                Pos = new Vec3(pos[0].Number, pos[1].Number, pos[2].Number),
+                Yaw = moved.Get("yaw").Number,
+                Tick = moved.Get("tick").Integer,
+            };
+        }
+
+        string Intern(NativeValue text)
+        {
+            long hash = text.HashOfText();
+            if (names.TryGetValue(hash, out Name name) && text.Is(name.Utf8))
+                return name.Text;
+            if (names.Count >= MaxNames)
+                names.Clear();
+            name.Text = text.ToObject() as string ?? "";
+            name.Utf8 = Encoding.UTF8.GetBytes(name.Text);
+            names[hash] = name;
+            return name.Text;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+// Prints the managed bytes that a player allocates while it sends and hears 30 positions.
+using System;
+using System.Threading;
+using Tripline;
+
+static class Garbage
+{
+    static void Main(string[] args)
+    {
+        using (var client = new Client(args[0], new ClientOptions { Name = "Zoë" }))
+        {
+            var last = new Position();
+            client.Moved += position => last = position;
+            client.Send(new SubscribeCommand { Positions = 60 });
+            long before = 0;
+            for (int step = 1; step <= 35; step++)
+            {
+                if (step == 6)
+                    before = GC.GetAllocatedBytesForCurrentThread();
+                for (; last.Pos.X != -10 - step || last.Entity != client.Entity; Thread.Sleep(2))
+                {
+                    client.Move(new Vec3(-10 - step, client.Inside.Count, client.Focused.Count), 90);
+                    while (client.Poll(out ServerEvent _))
+                        continue;
+                }
+            }
+            long after = GC.GetAllocatedBytesForCurrentThread();
+            GC.KeepAlive(new byte[100]);
+            bool counts = GC.GetAllocatedBytesForCurrentThread() > after;
+            Console.WriteLine($"{after - before} {counts} {last.Pos} {last.Yaw:F0}");
+        }
+    }
+}

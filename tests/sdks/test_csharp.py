@@ -1,0 +1,69 @@
+"""The C# SDK, built with Mono as its guide says."""
+import pathlib
+import unittest
+
+import guides
+import harness
+import outside
+import scenario
+
+HERE = pathlib.Path(__file__).parent
+GAME = None
+
+
+def setUpModule():
+    global GAME
+    folder = guides.checkout(outside.new_folder(unittest.addModuleCleanup))
+    outside.run("sh", "-ec", guides.shown("csharp", "sh", "mcs"), cwd=folder,
+                CMAKE_BUILD_TYPE="Debug")
+    GAME = folder / "game"
+
+
+def compiled(source):
+    """The command that runs it."""
+    program = GAME / f"{source.stem}.exe"
+    outside.run("mcs", "-warnaserror", "-codepage:utf8", f"-reference:{GAME}/Tripline.dll",
+                f"-out:{program}", source)
+    return ["mono", program]
+
+
+class Shared(scenario.Scenario, harness.Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.command = compiled(HERE / "Driver.cs")
+
+    def driver_command(self):
+        return self.command
+
+
+class Guide(harness.Case):
+    def test_the_example(self):
+        self.assertEqual(guides.shown("csharp", "csharp", "Main"),
+                         (guides.SDKS / "csharp/Example.cs").read_text())
+        self.assertEqual(outside.run("mono", GAME / "Example.exe", self.serve(outside.DEMO).address,
+                                     timeout=60), outside.PLAYED)
+
+    def test_the_backend(self):
+        source = GAME / "Backend.cs"
+        source.write_text("""using System; using Tripline;
+            static class Backend { static void Main(string[] args) {
+                var client = new Client(args[0], new ClientOptions { Role = Role.Backend });
+                %s
+                client.Call(new PingCommand(), reply => client.Leave());
+                while (client.State != ClientState.Closed) client.Poll(out ServerEvent _);
+            } }""" % guides.shown("csharp", "csharp", "AddCommand"))
+        address = self.serve(outside.DEMO).address
+        self.assertEqual(outside.run(*compiled(source), address, timeout=60), "paid\n")
+
+    def test_positions_allocate_nothing(self):
+        command = compiled(HERE / "Garbage.cs")
+        self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60),
+                         "0 True (-45, 0, 0) 90\n")
+
+    def test_the_packages_have_our_version(self):
+        for name in "Tripline.csproj", "Tripline/package.json":
+            self.assertIn(guides.version(), (guides.SDKS / "csharp" / name).read_text())
+
+
+if __name__ == "__main__":
+    unittest.main()
