@@ -987,6 +987,22 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
+    /// <summary>Asks for a page of the room's entities and gates, as a map needs them: see "The
+    /// inspector" in the manual.</summary>
+    public sealed class SurveyCommand : Command
+    {
+        public SurveyCommand() : base("survey") { }
+        /// <summary>Only these. Names that no entity has are passed over.</summary>
+        public IList<string> Entities { get => this["entities"] as IList<string>; set => this["entities"] = value; }
+        /// <summary>The <c>cursor</c> of the page before.</summary>
+        public long? Cursor { get => this["cursor"] as long?; set => this["cursor"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
     /// <summary>Changes what this connection is sent.</summary>
     public sealed class SubscribeCommand : Command
     {

@@ -476,8 +476,8 @@ namespace Tripline
         public object Ref => this["ref"];
     }
 
-    /// <summary>A reply to <c>query</c>, which also holds the entity's keys, or to
-    /// <c>why</c>.</summary>
+    /// <summary>A reply to <c>query</c>, which also holds the entity's keys, to <c>why</c> or to
+    /// <c>survey</c>.</summary>
     public sealed class ResultEvent : ServerEvent
     {
         internal ResultEvent(object fields) : base(fields) { }
@@ -495,6 +495,10 @@ namespace Tripline
         public IReadOnlyList<string> Within => Read.List(this["within"], v0 => Read.Text(v0));
         /// <summary>The answer to <c>why</c>.</summary>
         public string Cause => Read.Text(this["cause"]);
+        /// <summary>A page of a <c>survey</c>.</summary>
+        public IReadOnlyList<object> Entities => Read.List(this["entities"], v0 => v0);
+        /// <summary>What to ask for its next page with, unless this is the last.</summary>
+        public long Cursor => Read.Integer(this["cursor"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
     }
