@@ -160,7 +160,8 @@ static tl_value fill(const tl_event *event, tl_member *members, tl_value *number
         set_int(value_under(&members[count++], "seq", 3), (int64_t)event->seq);
     for (const tl_event_field *const *field = spec->fields; *field; field++) {
         tl_value *value = value_under(&members[count], (*field)->name, (*field)->name_size);
-        count += set_field(value, event, *field, &numbers) || !(*field)->optional;
+        bool always = !(*field)->optional && (*field)->type != TL_AS_DETAIL;
+        count += set_field(value, event, *field, &numbers) || always;
     }
     for (uint32_t i = 0, fixed = count; i < detail_count(event); i++) {
         const tl_member *detail = &event->details->members[i];

@@ -170,7 +170,7 @@ int tl_exchange_hear(tl_connection *connection, enum lws_callback_reasons what, 
     tl_exchange *self = connection->exchange;
     if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && (self || connection->spent))
         return -1;
-    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE)
+    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && in)
         confirm_upgrade(connection, in);
     /* These come of bytes that are sent ahead of an answer. On the second, libwebsockets would loop
      * for as long as the connection stayed open. */

@@ -32,7 +32,6 @@ class RawPeer:
 
     def __init__(self, server, answers=True):
         self.server, self.answers = server, answers
-        self.host = self  # where the harness looks for a socket
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.connect((server.host, server.port))
         self.header, self.offers, self.events, self.reason = 0xfff, 0, [], None
@@ -41,6 +40,9 @@ class RawPeer:
         server.clients.append(self)
         self.send(connect())
         server.wait(lambda: self.offers, "an answer to a connect")
+
+    def fileno(self):
+        return self.socket.fileno()
 
     def close(self):
         self.closed = True

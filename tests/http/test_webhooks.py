@@ -94,9 +94,8 @@ class Webhooks(keep.Case):
     def test_a_receiver_that_is_down_across_restarts_gets_every_event_in_order(self):
         rooms = "main", "b", "c"
         self.start(*self.with_data, "--room-linger", 0)
-        for life, (end,
-                   status) in enumerate([(harness.Server.crash, 500), (harness.Server.stop, None),
-                                              (harness.Server.crash, 301)]):
+        crash, stop = harness.Server.crash, harness.Server.stop
+        for life, (end, status) in enumerate([(crash, 500), (stop, None), (crash, 301)]):
             for room in rooms[:3 - life]:
                 self.emit(range(20 * life, 20 * life + 10), room)
             if life == 0:

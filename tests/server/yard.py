@@ -65,6 +65,9 @@ class Crowd:
     def count(self, ev):
         return self.heard.get(ev, 0)
 
+    def fileno(self):
+        return self.host.socket.fileno()
+
     def pump(self):
         handled = 0
         for host in self.hosts:
