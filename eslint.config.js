@@ -1,9 +1,12 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["build/", "build-*/"] },
+  { ignores: ["build/", "build-*/", "sdk/typescript/dist/"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  { files: ["sdk/typescript/*.js", "tests/sdks/*.js"], languageOptions: { globals: globals.node } },
   {
     rules: {
       eqeqeq: "error",

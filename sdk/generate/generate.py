@@ -8,6 +8,7 @@ import sys
 import catalog
 import for_csharp
 import for_python
+import for_typescript
 
 SDKS = pathlib.Path(__file__).resolve().parents[1]
 FILES = {
@@ -15,6 +16,7 @@ FILES = {
     "csharp/Tripline/Commands.g.cs": for_csharp.commands,
     "python/tripline/events.py": for_python.events,
     "python/tripline/commands.py": for_python.commands,
+    "typescript/src/messages.ts": for_typescript.messages,
 }
 
 

@@ -1,6 +1,7 @@
+set(tests ${PROJECT_SOURCE_DIR}/tests)
 foreach(part axes generated python csharp)
   tl_add_python_test(sdk_${part} test_${part}.py)
   set_property(TEST sdk_${part} APPEND PROPERTY ENVIRONMENT
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tests/packages
+    PYTHONPATH=${tests}/support:${tests}/packages:${tests}/inspector
     TRIPLINE_DESCRIBE=$<TARGET_FILE:tl_describe>)
 endforeach()

@@ -29,11 +29,14 @@ class Scenario:
     def driver_command(self):
         raise NotImplementedError
 
+    def open_driver(self):
+        return drivers.Driver(self.driver_command())
+
     def server_flags(self):
         return ["--http", "127.0.0.1:0"] if self.websocket else []
 
     def setUp(self):
-        self.driver = drivers.Driver(self.driver_command())
+        self.driver = self.open_driver()
         self.addCleanup(self.driver.close)
 
     def start(self, *flags):
@@ -212,6 +215,20 @@ class Scenario:
         self.has(ann.view, inside=[])
         ann.do("move", 10, 0, 0)
         self.hears(ann, "enter hall")
+
+    def test_a_backend_that_cannot_resume_is_told_the_difference(self):
+        self.start()
+        boss = self.backend(timeout=HASTY)
+        self.server.backend().call("spawn", name="crate", shape="point", pos=[0, 0, 0])
+        self.hears(boss, "spawned crate", "enter porch")
+        self.server.process.terminate()
+        self.hears(boss, "error shutdown", "error network")
+        self.link.cut()
+        self.start()
+        self.server.backend().call("spawn", name="crate", shape="point", pos=[10, 0, 0])
+        self.link.mend()
+        self.hears(boss, "welcome", "error resume_expired", "exit porch restart *", "enter hall *",
+                   "snapshot")
 
     def test_it_gives_up_in_time_and_ends_its_visits(self):
         self.start()

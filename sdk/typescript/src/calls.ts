@@ -1,0 +1,38 @@
+// The commands whose replies go to a promise.
+import { TriplineError } from "./error.js";
+import type { Command, ServerEvent } from "./messages.js";
+
+interface Call {
+  keyed: boolean;
+  resolve(reply: ServerEvent): void;
+  reject(error: TriplineError): void;
+}
+
+export class Calls {
+  readonly #waiting = new Map<unknown, Call>();
+  #count = 0;
+
+  begin(command: Command, send: (command: Command) => void): Promise<ServerEvent> {
+    return new Promise((resolve, reject) => {
+      const ref = `$call:${++this.#count}`;
+      send({ ...command, ref });
+      this.#waiting.set(ref, { keyed: (command.key ?? null) !== null, resolve, reject });
+    });
+  }
+
+  /** False if the event answers none. */
+  settle(event: ServerEvent): boolean {
+    const ref = "ref" in event ? event.ref : undefined, call = this.#waiting.get(ref);
+    if (event.ev === "error") call?.reject(new TriplineError(event.code, event.message));
+    else call?.resolve(event);
+    return this.#waiting.delete(ref);
+  }
+
+  fail(error: TriplineError, keyedToo: boolean): void {
+    for (const [ref, call] of this.#waiting) {
+      if (call.keyed && !keyedToo) continue;
+      this.#waiting.delete(ref);
+      call.reject(error);
+    }
+  }
+}

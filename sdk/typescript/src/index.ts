@@ -1,0 +1,5 @@
+export { Client, type ClientOptions, type EventOf, type Reply } from "./client.js";
+export type { ClientState } from "./connection.js";
+export { TriplineError } from "./error.js";
+export type * from "./messages.js";
+export type { Focused } from "./view.js";

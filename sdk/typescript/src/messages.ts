@@ -1,0 +1,1494 @@
+// Made from proto/schema/tables by: cmake --build build --target docs
+
+export type Scalar = string | number | boolean;
+export type Vec3 = readonly [x: number, y: number, z: number];
+export type Quat = readonly [x: number, y: number, z: number, w: number];
+export type EventKind = ServerEvent["ev"];
+
+export interface Stamped {
+  tick: number;
+  /** Absent from replies, and from events that the client made up. */
+  seq?: number;
+}
+
+export type ServerEvent =
+  EnterEvent | StayEvent | ExitEvent | ColliderEnterEvent | ColliderStayEvent | ColliderExitEvent |
+  EmptyEvent | ActivateEvent | DeactivateEvent | FocusEvent | UnfocusEvent | HoldEvent |
+  HoldEndEvent | InteractEvent | DeniedEvent | SpawnedEvent | ConfiguredEvent | DespawnedEvent |
+  EnabledEvent | DisabledEvent | RestartedEvent | TaggedEvent | UntaggedEvent | TeleportedEvent |
+  ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
+  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent;
+
+export type Command =
+  SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
+  AttachCommand | DetachCommand | EnableCommand | DisableCommand | ConfigureCommand | ResetCommand |
+  RefreshCommand | StayCommand | ActivateCommand | DeactivateCommand | InteractCommand |
+  ReleaseCommand | FocusCommand | UnfocusCommand | FocusNextCommand | DropCommand | RestartCommand |
+  SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
+  EvaluateCommand | ResetGateCommand | QueryCommand | WhyCommand | SurveyCommand | SubscribeCommand
+  | PingCommand;
+
+export const EVENT_KINDS: readonly string[] = [
+  "enter", "stay", "exit", "collider_enter", "collider_stay", "collider_exit", "empty", "activate",
+  "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied", "spawned",
+  "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
+  "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
+];
+
+export const CODES_BY_NUMBER: readonly string[] = [
+  "ok", "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name",
+  "bad_value", "static", "forbidden", "limit", "unsupported", "script", "reaction_loop",
+  "stale_epoch", "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced",
+  "unauthorized", "network", "storage", "not_found",
+];
+
+/** An object's first collider has come into a trigger. */
+export interface EnterEvent extends Stamped {
+  ev: "enter";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+  /** When in the tick, from 0 to 1. */
+  at: number;
+  /** Where the object was then, in world space. */
+  pos: Vec3;
+  /** Its metres a second then. */
+  velocity: Vec3;
+}
+
+/** An object is still inside. */
+export interface StayEvent extends Stamped {
+  ev: "stay";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+}
+
+/** An object's last collider has gone out of a trigger. */
+export interface ExitEvent extends Stamped {
+  ev: "exit";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`
+   * or `trigger_despawned`. */
+  reason?: string;
+  /** When in the tick, from 0 to 1. */
+  at: number;
+  /** Where the object was then, in world space. */
+  pos: Vec3;
+  /** Its metres a second then. */
+  velocity: Vec3;
+}
+
+/** A collider has come into a trigger. */
+export interface ColliderEnterEvent extends Stamped {
+  ev: "collider_enter";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+  /** Which of the visitor's colliders. */
+  collider: string;
+  /** When in the tick, from 0 to 1. */
+  at: number;
+  /** Where the object was then, in world space. */
+  pos: Vec3;
+  /** Its metres a second then. */
+  velocity: Vec3;
+}
+
+/** A collider is still inside. */
+export interface ColliderStayEvent extends Stamped {
+  ev: "collider_stay";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+  /** Which of the visitor's colliders. */
+  collider: string;
+}
+
+/** A collider has gone out of a trigger. */
+export interface ColliderExitEvent extends Stamped {
+  ev: "collider_exit";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+  /** The visitor. */
+  object: string;
+  /** Which of the visitor's colliders. */
+  collider: string;
+  /** `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled`
+   * or `trigger_despawned`. */
+  reason?: string;
+  /** When in the tick, from 0 to 1. */
+  at: number;
+  /** Where the object was then, in world space. */
+  pos: Vec3;
+  /** Its metres a second then. */
+  velocity: Vec3;
+}
+
+/** Nothing is left in a trigger. */
+export interface EmptyEvent extends Stamped {
+  ev: "empty";
+  /** The trigger's entity. */
+  trigger: string;
+  /** The trigger's `id`. */
+  id: number;
+}
+
+/** A controller was activated. */
+export interface ActivateEvent extends Stamped {
+  ev: "activate";
+  /** The controller's entity. */
+  controller: string;
+  /** The trigger, unless a command did it. */
+  trigger?: string;
+  /** What touched the trigger. */
+  object?: string;
+}
+
+/** A controller was deactivated. */
+export interface DeactivateEvent extends Stamped {
+  ev: "deactivate";
+  /** The controller's entity. */
+  controller: string;
+  /** The trigger, unless a command did it. */
+  trigger?: string;
+}
+
+/** An interactable has got an interactor's focus. */
+export interface FocusEvent extends Stamped {
+  ev: "focus";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+  /** Its `prompt`. */
+  prompt?: string;
+  /** Its `hold`. */
+  hold?: number;
+}
+
+/** An interactable has lost that focus. */
+export interface UnfocusEvent extends Stamped {
+  ev: "unfocus";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+  /** `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or `restart`. */
+  reason?: string;
+}
+
+/** A press has begun that must be held. */
+export interface HoldEvent extends Stamped {
+  ev: "hold";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+  /** For how long. */
+  seconds: number;
+}
+
+/** A hold was broken off. */
+export interface HoldEndEvent extends Stamped {
+  ev: "hold_end";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+}
+
+/** A press has taken effect. */
+export interface InteractEvent extends Stamped {
+  ev: "interact";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+}
+
+/** A reply: the press was turned down. */
+export interface DeniedEvent extends Stamped {
+  ev: "denied";
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+  /** The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`,
+   * `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`. */
+  reason?: string;
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** An entity was spawned. Its descendants get no event of their own. */
+export interface SpawnedEvent extends Stamped {
+  ev: "spawned";
+  /** The entity. */
+  entity: string;
+  /** What it was made from. */
+  prefab?: string;
+  /** Its parent. */
+  parent?: string;
+  /** Its position, unless it is nowhere. */
+  pos?: Vec3;
+  /** Its rotation. */
+  rot?: Quat;
+  /** Its tags. */
+  tags?: ReadonlyArray<string>;
+  /** Its shape, beside the other shape keys that it has. */
+  shape?: string;
+}
+
+/** An entity's keys were changed. */
+export interface ConfiguredEvent extends Stamped {
+  ev: "configured";
+  /** The entity. */
+  entity: string;
+  /** What it was made from. */
+  prefab?: string;
+  /** Its parent. */
+  parent?: string;
+  /** Its position, unless it is nowhere. */
+  pos?: Vec3;
+  /** Its rotation. */
+  rot?: Quat;
+  /** Its tags. */
+  tags?: ReadonlyArray<string>;
+  /** Its shape, beside the other shape keys that it has. */
+  shape?: string;
+}
+
+/** An entity has gone. Its exits come first. */
+export interface DespawnedEvent extends Stamped {
+  ev: "despawned";
+  /** The entity. */
+  entity: string;
+}
+
+/** An entity or component was switched on. */
+export interface EnabledEvent extends Stamped {
+  ev: "enabled";
+  /** The entity. */
+  entity: string;
+  /** The component, if just one is meant. */
+  component?: string;
+}
+
+/** An entity or component was switched off. Its exits follow. */
+export interface DisabledEvent extends Stamped {
+  ev: "disabled";
+  /** The entity. */
+  entity: string;
+  /** The component, if just one is meant. */
+  component?: string;
+}
+
+/** An interactable can be used again. */
+export interface RestartedEvent extends Stamped {
+  ev: "restarted";
+  /** The entity. */
+  entity: string;
+  /** The component, if just one is meant. */
+  component?: string;
+}
+
+/** An entity has got a tag. */
+export interface TaggedEvent extends Stamped {
+  ev: "tagged";
+  /** The entity. */
+  entity: string;
+  /** The tag. */
+  tag: string;
+}
+
+/** An entity has lost a tag. */
+export interface UntaggedEvent extends Stamped {
+  ev: "untagged";
+  /** The entity. */
+  entity: string;
+  /** The tag. */
+  tag: string;
+}
+
+/** An entity has jumped. */
+export interface TeleportedEvent extends Stamped {
+  ev: "teleported";
+  /** The entity. */
+  entity: string;
+  /** Where it is, in world space. */
+  pos: Vec3;
+  /** Which way it faces, in degrees. */
+  yaw: number;
+  /** What its player's moves must carry from now on. */
+  epoch: number;
+  /** `teleport`, or `too_fast` if it was put back. */
+  reason?: string;
+}
+
+/** A var has a new value. */
+export interface ChangedEvent extends Stamped {
+  ev: "changed";
+  /** Whose var it is, or `$world`. */
+  entity: string;
+  /** The var. */
+  var: string;
+  /** Its value; null if it was unset. */
+  value: unknown;
+}
+
+/** A gate was triggered or reset. */
+export interface GateEvent extends Stamped {
+  ev: "gate";
+  /** The graph. */
+  graph: string;
+  /** The object, if the graph has `per`. */
+  entity?: string;
+  /** The gate. */
+  gate: string;
+  /** Its new state. */
+  triggered: boolean;
+}
+
+/** A root is about to run. */
+export interface RunEvent extends Stamped {
+  ev: "run";
+  /** The graph. */
+  graph: string;
+  /** The object, if the graph has `per`. */
+  entity?: string;
+  /** The root. */
+  root: string;
+}
+
+/** An event of the game's own. */
+export interface EmitEvent extends Stamped {
+  ev: "emit";
+  /** What the game calls it. */
+  name: string;
+  /** The command's `data`. */
+  data?: unknown;
+  /** What it is about. */
+  entity?: string;
+}
+
+/** A reply: the command was carried out. */
+export interface OkEvent extends Stamped {
+  ev: "ok";
+  /** For `moves`: the names that no entity has. */
+  skipped?: ReadonlyArray<string>;
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** A reply to `query`, which also holds the entity's keys, to `why` or to `survey`. */
+export interface ResultEvent extends Stamped {
+  ev: "result";
+  /** The entity that was asked about. */
+  entity?: string;
+  /** The objects in its trigger. */
+  inside?: ReadonlyArray<string>;
+  /** The colliders in its trigger. */
+  colliders?: ReadonlyArray<string>;
+  /** What its interactor has in focus. */
+  focused?: ReadonlyArray<string>;
+  /** What its interactor could focus. */
+  candidates?: ReadonlyArray<string>;
+  /** The triggers that it is in. */
+  within?: ReadonlyArray<string>;
+  /** The answer to `why`. */
+  cause?: string;
+  /** A page of a `survey`. */
+  entities?: ReadonlyArray<unknown>;
+  /** What to ask for its next page with, unless this is the last. */
+  cursor?: number;
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** A reply: the command changed nothing. Also sent when a reaction fails. */
+export interface ErrorEvent extends Stamped {
+  ev: "error";
+  /** One of the error codes. */
+  code: string;
+  /** The cause, for a person to read. */
+  message: string;
+  /** The entity that it concerns. */
+  entity?: string;
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** The answer to `hello`. */
+export interface WelcomeEvent extends Stamped {
+  ev: "welcome";
+  /** The player's entity. */
+  entity?: string;
+  /** What its moves must carry. */
+  epoch: number;
+  /** The room's name. */
+  room: string;
+  /** Changes whenever the room's `seq` starts again. */
+  incarnation: string;
+  /** Ticks in a second. */
+  tick_rate: number;
+  /** A player's key for its next `hello`. */
+  resume?: string;
+  /** True if a player has its entity back, or a backend misses nothing. */
+  resumed?: boolean;
+  /** Where a resumed player's entity is, unless it is nowhere. */
+  pos?: Vec3;
+  /** Which way it faces then. */
+  yaw?: number;
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** What this client may know of the room, as of `seq`. */
+export interface SnapshotEvent extends Stamped {
+  ev: "snapshot";
+  /** Maps of `trigger` and `object`. */
+  inside: ReadonlyArray<Visit>;
+  /** The trigger's `id` for each of those, unless all are -1. */
+  inside_ids?: ReadonlyArray<number>;
+  /** Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`. */
+  focused: ReadonlyArray<Attention>;
+  /** Maps of `entity` and any `component`. */
+  disabled: ReadonlyArray<Outage>;
+  /** Interactables that are used up. */
+  used: ReadonlyArray<string>;
+  /** Vars, under their entity's name or `$world`. */
+  vars: Record<string, Record<string, Scalar>>;
+  /** What was spawned, each as in `spawned`. */
+  entities: ReadonlyArray<Appearance>;
+  /** Entities of the world file that have gone. */
+  despawned: ReadonlyArray<string>;
+}
+
+/** A reply to `ping`. */
+export interface PongEvent extends Stamped {
+  ev: "pong";
+  /** The command's `ref`. */
+  ref?: unknown;
+}
+
+/** Where an object is, for those who `subscribe` to positions. It has no `seq`. */
+export interface MovedEvent extends Stamped {
+  ev: "moved";
+  /** The entity. */
+  entity: string;
+  /** Where it is, in world space. */
+  pos: Vec3;
+  /** Which way it faces, in degrees. */
+  yaw: number;
+  /** Its `epoch`. */
+  epoch?: number;
+}
+
+/** Makes an entity. */
+export interface SpawnCommand {
+  op: "spawn";
+  /** Unique in the room. It cannot start with `$`. */
+  name: string;
+  /** A prefab whose keys to start from. Maps are merged; all else is replaced. */
+  prefab?: string | null;
+  /** The entity that it is part of, and moves with. */
+  parent?: string | null;
+  /** Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`. */
+  children?: ReadonlyArray<EntityKeys> | null;
+  /** Counts as an object of its own, even below a parent. */
+  root?: boolean | null;
+  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+   * */
+  pos?: Vec3 | null;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  scale?: number | Vec3 | null;
+  /** It cannot be moved or teleported. */
+  static?: boolean | null;
+  /** False takes it and its descendants out of play. */
+  enabled?: boolean | null;
+  /** What `layers` and `blocked_by` select it by. */
+  layer?: string | null;
+  /** Labels for filters and conditions. Case matters. */
+  tags?: ReadonlyArray<string> | null;
+  /** Its own state, for reactions and conditions. */
+  vars?: Record<string, Scalar> | null;
+  /** The fastest, in metres a second, that a player may move it. */
+  max_speed?: number | null;
+  /** In `spawn` only: it despawns when its sender disconnects. */
+  transient?: boolean | null;
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Makes it report what enters and leaves. */
+  trigger?: TriggerKeys | null;
+  /** Lets it focus and press things. */
+  interactor?: InteractorKeys | null;
+  /** Lets it be focused and pressed. */
+  interactable?: InteractableKeys | null;
+  /** Lets it be activated and deactivated. */
+  controller?: ControllerKeys | null;
+  /** Entities under keys of your choice, for a trigger's `activates` and `deactivates`. */
+  connectors?: Record<string, string> | null;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Removes an entity and its descendants. */
+export interface DespawnCommand {
+  op: "despawn";
+  /** The entity. */
+  entity?: string;
+  /** Its exits have the reason `disconnected`, not `despawned`. */
+  disconnected?: boolean;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Moves in a straight line, crossing all that lies on the way. */
+export interface MoveCommand {
+  op: "move";
+  /** What moves. */
+  entity?: string;
+  /** Where to. Without it, the entity only turns. */
+  pos?: Vec3;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat;
+  /** The `epoch` of the last `teleported` that the player has seen. */
+  epoch?: number;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Moves many entities. */
+export interface MovesCommand {
+  op: "moves";
+  /** What moves. The reply lists unknown names in `skipped`. */
+  entities: ReadonlyArray<string>;
+  /** x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64. */
+  pos: readonly number[] | Float32Array | Float64Array;
+  /** Degrees for each entity, in either of those forms. */
+  yaw?: readonly number[] | Float32Array | Float64Array;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Jumps, crossing nothing on the way. */
+export interface TeleportCommand {
+  op: "teleport";
+  /** What moves. */
+  entity?: string;
+  /** Where to. Without it, the entity only turns. */
+  pos?: Vec3;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat;
+  /** The `epoch` of the last `teleported` that the player has seen. */
+  epoch?: number;
+  /** What its `teleported` says. The server puts a player back with `too_fast`. */
+  reason?: "teleport" | "too_fast";
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Sends a shape along one segment, as for a shot. It exists only for that. */
+export interface SweepCommand {
+  op: "sweep";
+  /** Where it starts. */
+  from: Vec3;
+  /** Where it ends. */
+  to: Vec3;
+  /** Unique in the room. It cannot start with `$`. */
+  name: string;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+  /** What `layers` and `blocked_by` select it by. */
+  layer?: string | null;
+  /** Labels for filters and conditions. Case matters. */
+  tags?: ReadonlyArray<string> | null;
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Lets an entity ride on another. It remains an object of its own, and its moves are ignored. */
+export interface AttachCommand {
+  op: "attach";
+  /** The rider. */
+  entity?: string;
+  /** The carrier. */
+  to: string;
+  /** Where it rides, relative to the carrier. */
+  pos?: Vec3;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Ends a ride, leaving the rider where it is. */
+export interface DetachCommand {
+  op: "detach";
+  /** The entity. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Switches on an entity with all its components, or one component. */
+export interface EnableCommand {
+  op: "enable";
+  /** The entity. */
+  entity?: string;
+  /** Only this component. */
+  component?: "trigger" | "interactor" | "interactable" | "controller";
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Switches off an entity, or one component. */
+export interface DisableCommand {
+  op: "disable";
+  /** The entity. */
+  entity?: string;
+  /** Only this component. */
+  component?: "trigger" | "interactor" | "interactable" | "controller";
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Changes an entity's keys. Maps are merged, and null removes a key. */
+export interface ConfigureCommand {
+  op: "configure";
+  /** The entity to change. */
+  entity?: string;
+  /** The entity that it is part of, and moves with. */
+  parent?: string | null;
+  /** Counts as an object of its own, even below a parent. */
+  root?: boolean | null;
+  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+   * */
+  pos?: Vec3 | null;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  scale?: number | Vec3 | null;
+  /** It cannot be moved or teleported. */
+  static?: boolean | null;
+  /** False takes it and its descendants out of play. */
+  enabled?: boolean | null;
+  /** What `layers` and `blocked_by` select it by. */
+  layer?: string | null;
+  /** Labels for filters and conditions. Case matters. */
+  tags?: ReadonlyArray<string> | null;
+  /** Its own state, for reactions and conditions. */
+  vars?: Record<string, Scalar> | null;
+  /** The fastest, in metres a second, that a player may move it. */
+  max_speed?: number | null;
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Makes it report what enters and leaves. */
+  trigger?: TriggerKeys | null;
+  /** Lets it focus and press things. */
+  interactor?: InteractorKeys | null;
+  /** Lets it be focused and pressed. */
+  interactable?: InteractableKeys | null;
+  /** Lets it be activated and deactivated. */
+  controller?: ControllerKeys | null;
+  /** Entities under keys of your choice, for a trigger's `activates` and `deactivates`. */
+  connectors?: Record<string, string> | null;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Empties a trigger without exits. What was inside must leave before it can enter again. */
+export interface ResetCommand {
+  op: "reset";
+  /** The trigger. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Releases a trigger's disabled and despawned colliders now. */
+export interface RefreshCommand {
+  op: "refresh";
+  /** The trigger. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Sends one round of stay events now. */
+export interface StayCommand {
+  op: "stay";
+  /** The trigger. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Activates a controller, without a trigger. */
+export interface ActivateCommand {
+  op: "activate";
+  /** The controller. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Deactivates a controller, without a trigger. */
+export interface DeactivateCommand {
+  op: "deactivate";
+  /** The controller. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Presses. */
+export interface InteractCommand {
+  op: "interact";
+  /** The interactor. */
+  entity?: string;
+  /** The interactable. */
+  target?: string;
+  /** Press even if the target is not a candidate. */
+  force?: boolean;
+  /** A move to make just before the press. */
+  pos?: Vec3;
+  /** The yaw of that move. */
+  yaw?: number;
+  /** The `epoch` of the last `teleported` that the player has seen. */
+  epoch?: number;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Stops holding a press. */
+export interface ReleaseCommand {
+  op: "release";
+  /** The interactor. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Chooses what is focused. */
+export interface FocusCommand {
+  op: "focus";
+  /** The interactor. */
+  entity?: string;
+  /** The candidate to focus. */
+  target: string;
+  /** Focus it even if it is not a candidate. */
+  force?: boolean;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Takes the focus off something, and gives it to nothing else. */
+export interface UnfocusCommand {
+  op: "unfocus";
+  /** The interactor. */
+  entity?: string;
+  /** The interactable. */
+  target: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Focuses the best candidate, if nothing is focused. */
+export interface FocusNextCommand {
+  op: "focus_next";
+  /** The interactor. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Rules out a candidate until it has left and come back. The focus moves on. */
+export interface DropCommand {
+  op: "drop";
+  /** The interactor. */
+  entity?: string;
+  /** The interactable. */
+  target: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Makes an interactor drop all candidates, or makes an interactable usable again. */
+export interface RestartCommand {
+  op: "restart";
+  /** An interactor or an interactable. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Sets a var. */
+export interface SetCommand {
+  op: "set";
+  /** Whose var it is; `$world` for the room's. */
+  entity?: string;
+  /** The var's name. */
+  var: string;
+  /** The new value. Null unsets the var. */
+  value: Scalar | null;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Adds to a var. An unset one counts as 0. */
+export interface AddCommand {
+  op: "add";
+  /** Whose var it is; `$world` for the room's. */
+  entity?: string;
+  /** The var's name. */
+  var: string;
+  /** How much to add; it may be negative. */
+  value: number;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Gives an entity a tag. */
+export interface TagCommand {
+  op: "tag";
+  /** The entity. */
+  entity?: string;
+  /** The tag to give. */
+  tag: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Takes a tag from an entity. */
+export interface UntagCommand {
+  op: "untag";
+  /** The entity. */
+  entity?: string;
+  /** The tag to take away. */
+  tag: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Runs Lua. */
+export interface ScriptCommand {
+  op: "script";
+  /** The script. */
+  lua: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Sends an event of the game's own. */
+export interface EmitCommand {
+  op: "emit";
+  /** What the game calls the event. */
+  name: string;
+  /** Passed on as it is. */
+  data?: unknown;
+  /** What it is about. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Evaluates a graph now. */
+export interface EvaluateCommand {
+  op: "evaluate";
+  /** The graph's name. */
+  graph: string;
+  /** The object, if the graph has `per`. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Resets a gate. */
+export interface ResetGateCommand {
+  op: "reset_gate";
+  /** The graph's name. */
+  graph: string;
+  /** The object, if the graph has `per`. */
+  entity?: string;
+  /** The gate's name. */
+  gate: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Asks for an entity's keys and contacts, as they are at the end of the tick. */
+export interface QueryCommand {
+  op: "query";
+  /** The entity. */
+  entity?: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Asks why an object is, or is not, in a trigger or in focus. */
+export interface WhyCommand {
+  op: "why";
+  /** A trigger or an interactor. */
+  entity?: string;
+  /** What is, or is not, inside or focused. */
+  object: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in
+ * the manual. */
+export interface SurveyCommand {
+  op: "survey";
+  /** Only these. Names that no entity has are passed over. */
+  entities?: ReadonlyArray<string>;
+  /** The `cursor` of the page before. */
+  cursor?: number;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Changes what this connection is sent. */
+export interface SubscribeCommand {
+  op: "subscribe";
+  /** The kinds of event to send. */
+  events?: ReadonlyArray<EventKind>;
+  /** Send only events about these. An empty list lifts that. */
+  entities?: ReadonlyArray<string>;
+  /** How often in a second to send `moved`; 0 stops it. */
+  positions?: number;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Asks for a `pong`. */
+export interface PingCommand {
+  op: "ping";
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** An object that is in a trigger. */
+export interface Visit {
+  /** The trigger's entity. */
+  trigger: string;
+  /** The visitor. */
+  object: string;
+}
+
+/** An interactable that has an interactor's focus. */
+export interface Attention {
+  /** The interactor's entity. */
+  interactor: string;
+  /** The interactor's `id`. */
+  interactor_id: number;
+  /** The actor: the interactor's object. */
+  object: string;
+  /** The interactable; null after `restart` and with `no_focus`. */
+  target: string | null;
+  /** The interactable's `index`. */
+  index: number;
+  /** Its `prompt`. */
+  prompt?: string;
+  /** Its `hold`. */
+  hold?: number;
+}
+
+/** An entity or component that is switched off. */
+export interface Outage {
+  /** The entity. */
+  entity: string;
+  /** The component, if just one is meant. */
+  component?: string;
+}
+
+/** An entity that was spawned. */
+export interface Appearance {
+  /** The entity. */
+  entity: string;
+  /** What it was made from. */
+  prefab?: string;
+  /** Its parent. */
+  parent?: string;
+  /** Its position, unless it is nowhere. */
+  pos?: Vec3;
+  /** Its rotation. */
+  rot?: Quat;
+  /** Its tags. */
+  tags?: ReadonlyArray<string>;
+  /** Its shape, beside the other shape keys that it has. */
+  shape?: string;
+}
+
+/** A trigger's `area`, or one of a union's `parts`. It turns about its `offset`. */
+export interface VolumeKeys {
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+}
+
+/** A volume that reports what enters and leaves it. */
+export interface TriggerKeys {
+  /** A number of your own, which its events carry. */
+  id?: number | null;
+  /** A separate volume, unseen by other triggers. The entity's shape then remains a plain collider.
+   * */
+  area?: VolumeKeys | null;
+  /** An object that it ignores, besides its own. */
+  owner?: string | null;
+  /** Sees only colliders on these layers. With an empty list it sees nothing. */
+  layers?: ReadonlyArray<string> | null;
+  /** Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list
+   * lets all pass. */
+  tags?: ReadonlyArray<string> | null;
+  /** Also sees colliders that are themselves triggers. */
+  hits_triggers?: boolean | null;
+  /** Sees no static colliders. A static trigger never does. */
+  ignore_static?: boolean | null;
+  /** A collider enters only if all of these hold. */
+  when?: ReadonlyArray<string> | null;
+  /** Judge the filters in every tick, and not just as a collider arrives. */
+  recheck?: boolean | null;
+  /** Send stay events: in every tick if true, or at this interval from each entry. */
+  stay?: boolean | number | null;
+  /** Release disabled and despawned colliders only at multiples of this many seconds; with 0, only
+   * on `refresh`. Has no effect with `stay`. */
+  sweep_interval?: number | null;
+  /** Disable the trigger after its first entry, with no exit. `enable` arms it again. */
+  once?: boolean | null;
+  /** Send `activate` in every tick in which it is touched. */
+  continuous?: boolean | null;
+  /** The key in `connectors` to follow when it becomes active. */
+  activates?: string | null;
+  /** The key in `connectors` to follow when it becomes inactive. */
+  deactivates?: string | null;
+  /** What is inside exits only once it is this many metres away. */
+  exit_margin?: number | null;
+  /** Seconds of unbroken overlap before a collider enters. */
+  dwell?: number | null;
+  /** Runs for each collider that enters. */
+  on_collider_enter?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs for each collider that exits. */
+  on_collider_exit?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs with each `collider_stay`. */
+  on_collider_stay?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when an object's first collider enters. */
+  on_enter?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when an object's last collider exits. */
+  on_exit?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs with each `stay`. */
+  on_stay?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when nothing is left inside. */
+  on_empty?: ReadonlyArray<Record<string, unknown>> | null;
+  /** False switches off this component and leaves the rest of the entity on. */
+  enabled?: boolean | null;
+  /** Which players hear its events. */
+  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Log what it does, and what it turns down. */
+  debug?: boolean | null;
+  /** Runs when it becomes enabled. */
+  on_enable?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** An interactor's `area`. */
+export interface ReachKeys {
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+  /** What is inside leaves only once it is this many metres away. */
+  exit_margin?: number | null;
+}
+
+/** One of an interactor's `reactions`. */
+export interface PressRowKeys {
+  /** A note for the reader. */
+  description?: string | null;
+  /** How the interactable's index must compare with the row's. */
+  is?: "eq" | "ne" | "gt" | "lt" | "ge" | "le" | null;
+  /** With 0 or less, the row matches every interactable. */
+  index?: number | null;
+  /** Runs on an `interact` that matches. */
+  do?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** One of an interactor's `focus_reactions`. */
+export interface FocusRowKeys {
+  /** A note for the reader. */
+  description?: string | null;
+  /** How the interactable's index must compare with the row's. */
+  is?: "eq" | "ne" | "gt" | "lt" | "ge" | "le" | null;
+  /** With 0 or less, the row matches every interactable. */
+  index?: number | null;
+  /** Runs on a `focus` that matches. */
+  on_focus?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs on an `unfocus` that matches. */
+  on_unfocus?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** Finds interactables within reach, focuses them and presses them. */
+export interface InteractorKeys {
+  /** What an interactable's `interactor_id` is compared with. */
+  id?: number | null;
+  /** The volume in which it finds interactables. */
+  area?: ReachKeys | null;
+  /** Sees only colliders on these layers. With an empty list it sees nothing. */
+  layers?: ReadonlyArray<string> | null;
+  /** Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list
+   * lets all pass. */
+  tags?: ReadonlyArray<string> | null;
+  /** Also sees colliders that are themselves triggers. */
+  hits_triggers?: boolean | null;
+  /** Focus one candidate at a time. If false, all are focused. */
+  single_focus?: boolean | null;
+  /** How many degrees left or right of forward a candidate may be. */
+  max_angle?: number | null;
+  /** Colliders on these layers hide what is behind them. */
+  blocked_by?: ReadonlyArray<string> | null;
+  /** What to do on a press, by the interactable's index. */
+  reactions?: ReadonlyArray<PressRowKeys> | null;
+  /** What to do as the focus changes, by the interactable's index. */
+  focus_reactions?: ReadonlyArray<FocusRowKeys> | null;
+  /** False switches off this component and leaves the rest of the entity on. */
+  enabled?: boolean | null;
+  /** Which players hear its events. */
+  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Log what it does, and what it turns down. */
+  debug?: boolean | null;
+  /** Runs when it becomes enabled. */
+  on_enable?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** Something to focus and press, such as a door, lever or pickup. */
+export interface InteractableKeys {
+  /** A number of your own, which events carry and interactors' rows match. */
+  index?: number | null;
+  /** If above 0, only an interactor with this `id` may press it. Any may focus it. */
+  interactor_id?: number | null;
+  /** Taking the focus presses it. */
+  auto?: boolean | null;
+  /** One accepted press uses it up for everyone. */
+  single_use?: boolean | null;
+  /** A press uses it up for that actor, who is remembered by name. */
+  once_per_object?: boolean | null;
+  /** Like `single_use`, and it despawns after the `interact`. */
+  destroy?: boolean | null;
+  /** Seconds after an accepted press in which all presses are denied. */
+  cooldown?: number | null;
+  /** Seconds from an accepted press to its `interact`. */
+  delay?: number | null;
+  /** Seconds for which a press must be held to be accepted. */
+  hold?: number | null;
+  /** Among candidates, the highest gets the focus. */
+  priority?: number | null;
+  /** Text for the player, which `focus` carries. */
+  prompt?: string | null;
+  /** A press is accepted only if all of these hold. */
+  when?: ReadonlyArray<string> | null;
+  /** It is a candidate only while all of these hold. */
+  focus_when?: ReadonlyArray<string> | null;
+  /** Runs on its `interact`, before the interactor's rows. */
+  on_interact?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when an interactor focuses it. */
+  on_focus?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when it loses an interactor's focus. */
+  on_unfocus?: ReadonlyArray<Record<string, unknown>> | null;
+  /** False switches off this component and leaves the rest of the entity on. */
+  enabled?: boolean | null;
+  /** Which players hear its events. */
+  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Log what it does, and what it turns down. */
+  debug?: boolean | null;
+  /** Runs when it becomes enabled. */
+  on_enable?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** Acts when a trigger, or a command, activates or deactivates it. */
+export interface ControllerKeys {
+  /** Runs when it is activated. */
+  on_activate?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs when it is deactivated. */
+  on_deactivate?: ReadonlyArray<Record<string, unknown>> | null;
+  /** Runs after the reaction, for the events in `handles`. */
+  script?: string | null;
+  /** The events on which `script` runs. */
+  handles?: ReadonlyArray<"activate" | "deactivate"> | null;
+  /** False switches off this component and leaves the rest of the entity on. */
+  enabled?: boolean | null;
+  /** Which players hear its events. */
+  audience?: "all" | "near" | "inside" | "actor" | "backend" | null;
+  /** Log what it does, and what it turns down. */
+  debug?: boolean | null;
+  /** Runs when it becomes enabled. */
+  on_enable?: ReadonlyArray<Record<string, unknown>> | null;
+}
+
+/** A thing in the room. With a shape it is a collider, and it may have any of the four components.
+ * */
+export interface EntityKeys {
+  /** Unique in the room. It cannot start with `$`. */
+  name: string;
+  /** A prefab whose keys to start from. Maps are merged; all else is replaced. */
+  prefab?: string | null;
+  /** Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`. */
+  children?: ReadonlyArray<EntityKeys> | null;
+  /** Counts as an object of its own, even below a parent. */
+  root?: boolean | null;
+  /** Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+   * */
+  pos?: Vec3 | null;
+  /** Degrees about the up axis. With Y up, 90 turns +Z into +X. */
+  yaw?: number | null;
+  /** A quaternion [x, y, z, w], in place of `yaw`. */
+  rot?: Quat | null;
+  /** Scales its shapes and children. A radius takes the largest factor across it. */
+  scale?: number | Vec3 | null;
+  /** It cannot be moved or teleported. */
+  static?: boolean | null;
+  /** False takes it and its descendants out of play. */
+  enabled?: boolean | null;
+  /** What `layers` and `blocked_by` select it by. */
+  layer?: string | null;
+  /** Labels for filters and conditions. Case matters. */
+  tags?: ReadonlyArray<string> | null;
+  /** Its own state, for reactions and conditions. */
+  vars?: Record<string, Scalar> | null;
+  /** The fastest, in metres a second, that a player may move it. */
+  max_speed?: number | null;
+  /** The kind of shape. */
+  shape?: "point" | "sphere" | "box" | "cylinder" | "capsule" | "prism" | "hull" | "union" | null;
+  /** The shape's centre, relative to what holds it. */
+  offset?: Vec3 | null;
+  /** Metres, for a sphere, cylinder or capsule. */
+  radius?: number | null;
+  /** The full height of a cylinder, capsule or prism. */
+  height?: number | null;
+  /** The full lengths of a box's sides. */
+  size?: Vec3 | null;
+  /** Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x,
+   * y, z] corners. */
+  points?: ReadonlyArray<ReadonlyArray<number>> | null;
+  /** The shapes of a union. */
+  parts?: ReadonlyArray<VolumeKeys> | null;
+  /** Makes it report what enters and leaves. */
+  trigger?: TriggerKeys | null;
+  /** Lets it focus and press things. */
+  interactor?: InteractorKeys | null;
+  /** Lets it be focused and pressed. */
+  interactable?: InteractableKeys | null;
+  /** Lets it be activated and deactivated. */
+  controller?: ControllerKeys | null;
+  /** Entities under keys of your choice, for a trigger's `activates` and `deactivates`. */
+  connectors?: Record<string, string> | null;
+}
