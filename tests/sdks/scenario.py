@@ -213,8 +213,11 @@ class Scenario:
         ann.events[ann.read:] = (event for event in ann.events[ann.read:] if event["ev"] != "error")
         self.hears(ann, "welcome ann", "snapshot")
         self.has(ann.view, inside=[])
-        ann.do("move", 10, 0, 0)
+        ann.do("move", 15, 0, 0)
         self.hears(ann, "enter hall")
+        ann.do("narrow", "enter", "hall")  # its reply comes after any exit
+        self.answered(ann, "ok")
+        self.assertEqual(ann.events[ann.read:], [])
 
     def test_a_backend_that_cannot_resume_is_told_the_difference(self):
         self.start()
