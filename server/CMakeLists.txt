@@ -40,6 +40,7 @@ target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_se
 target_link_libraries(tl_serve PRIVATE tl_inspector tl_openapi)
 target_link_libraries(tl_serve PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::SODIUM)
 
+add_subdirectory(import)
 add_subdirectory(cli)
 add_subdirectory(http)
 add_subdirectory(inspector)

@@ -8,14 +8,14 @@
 
 static const struct subcommand {
     const char *name, *operands, *doc;
-    int (*main)(int argc, char **argv); /* NULL while it is not built */
+    int (*main)(int argc, char **argv);
 } subcommands[] = {
     {"serve", "WORLD", "serve a world to players and backends", tl_serve_main},
     {"run", "WORLD [SCRIPT]", "run commands with no network, and print the events", tl_run_main},
     {"check", "WORLD", "list a world file's faults and warnings", tl_check_main},
     {"token", "FLAG...", "print a token for a server with a secret", tl_token_main},
     {"replay", "DIR", "run a stored journal again, and print the events", tl_replay_main},
-    {.name = "import"},
+    {"import", "LEVEL", "turn an editor's level into a world file", tl_import_main},
 };
 
 static const tl_cli program = {.program = "tripline"};
@@ -26,9 +26,8 @@ static void print_usage(FILE *stream)
                 "Decides, for a multiplayer game, who is in which volume and who may use what.\n\n",
                 stream);
     for (size_t i = 0; i < TL_COUNT(subcommands); i++)
-        if (subcommands[i].main)
-            (void)fprintf(stream, "  %-6s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
-                          subcommands[i].doc);
+        (void)fprintf(stream, "  %-6s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
+                      subcommands[i].doc);
     (void)fputs(
         "\n`tripline COMMAND --help` describes one; `tripline --version` shows the version.\n",
         stream);
@@ -39,20 +38,17 @@ static int run_subcommand(int argc, char **argv)
     tl_speller speller = {.word = argv[0]};
     for (size_t i = 0; i < TL_COUNT(subcommands); i++) {
         tl_speller_offer(&speller, subcommands[i].name);
-        if (strcmp(argv[0], subcommands[i].name) != 0)
-            continue;
-        if (!subcommands[i].main)
-            return tl_cli_usage_error(&program, "`%s` is not built yet", argv[0]);
-        return subcommands[i].main(argc, argv);
+        if (strcmp(argv[0], subcommands[i].name) == 0)
+            return subcommands[i].main(argc, argv);
     }
     tl_speller_offer(&speller, "--help");
     tl_speller_offer(&speller, "--version");
     if (speller.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
                                   tl_quote(argv[0]).text, speller.best);
-    return tl_cli_usage_error(&program,
-                              "unknown command %s; it must be serve, run, check, token or replay",
-                              tl_quote(argv[0]).text);
+    return tl_cli_usage_error(
+        &program, "unknown command %s; it must be serve, run, check, token, replay or import",
+        tl_quote(argv[0]).text);
 }
 
 int main(int argc, char **argv)

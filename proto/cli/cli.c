@@ -119,6 +119,10 @@ static bool read_flag(parser *p, char **argv, int argc, int *at)
     tl_flag_text label;
     snprintf(label.text, sizeof label.text, "%.*s", (int)strcspn(argument, "="), argument);
 
+    for (size_t i = 0; i < p->cli->flag_count; i++)
+        if (label.text[1] && label.text[1] == p->cli->flags[i].letter && !label.text[2])
+            snprintf(label.text, sizeof label.text, "--%s", p->cli->flags[i].name);
+
     size_t dashes = strspn(label.text, "-");
     tl_speller speller = {.word = label.text + dashes};
     const tl_flag *flag = find_flag(p->cli, &speller);

@@ -20,6 +20,7 @@ typedef struct tl_flag {
     double *number;
     double min, max; /* of a count or a number, inclusive; both 0 allows any that is not negative */
 
+    char letter; /* -o may stand for --output */
     bool required;
     bool not_built; /* needs no target: using it is a usage error that says so */
 } tl_flag;

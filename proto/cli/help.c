@@ -56,7 +56,8 @@ static tl_flag_text note_on(const tl_flag *flag)
 static void print_flag(const tl_flag *flag)
 {
     tl_flag_text term;
-    snprintf(term.text, sizeof term.text, "--%s%s%s", flag->name, flag->on ? "" : " ",
+    const char letter[] = {flag->letter ? '-' : '\0', flag->letter, ',', ' ', '\0'};
+    snprintf(term.text, sizeof term.text, "%s--%s%s%s", letter, flag->name, flag->on ? "" : " ",
              flag->on ? "" : tl_value_name(flag));
     print_row(term.text, flag->doc, note_on(flag).text);
 }

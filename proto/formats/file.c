@@ -53,14 +53,19 @@ static int read_all(FILE *file, uint32_t limit, tl_buffer *bytes)
     return 0;
 }
 
+int tl_file_read(const char *path, uint32_t limit, tl_buffer *bytes)
+{
+    FILE *file = fopen(path, "rb");
+    int failure = file ? read_all(file, limit, bytes) : errno;
+    if (file)
+        (void)fclose(file);
+    return failure;
+}
+
 static bool decode_file(tl_source *source, const char *path)
 {
     tl_buffer bytes = {0};
-    FILE *file = fopen(path, "rb");
-    int failure = file ? read_all(file, source->limits.file_bytes, &bytes) : errno;
-    if (file)
-        (void)fclose(file);
-
+    int failure = tl_file_read(path, source->limits.file_bytes, &bytes);
     bool decoded = failure == 0 && tl_source_decode(source, bytes.bytes, bytes.size);
     tl_buffer_release(&bytes);
     if (failure == EFBIG)

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <tripline/formats.h>
 
+/* Appends all of a file or a pipe. Returns an errno, which is EFBIG past `limit` bytes. */
+int tl_file_read(const char *path, uint32_t limit, tl_buffer *bytes);
+
 /* tl_world_file_read on the file at `path`, which may be a pipe. A file that cannot be read, or is
  * too large, is a fault too, at line 0. After faults that leave the rest readable, such
  * as a repeated key, `out` holds that rest, so that its own faults can be listed with them. */

@@ -10,5 +10,6 @@ int tl_run_main(int argc, char **argv);
 int tl_check_main(int argc, char **argv);
 int tl_token_main(int argc, char **argv);
 int tl_replay_main(int argc, char **argv);
+int tl_import_main(int argc, char **argv);
 
 #endif

@@ -63,10 +63,10 @@ class Program(Case):
 
     def test_a_usage_error_names_its_cause(self):
         for arguments, cause in [("", "usage: tripline"), ("chekc w", "did you mean check?"),
-                                 ("world.yaml", "token or replay"), ("run", "WORLD is missing"),
+                                 ("world.yaml", "replay or import"), ("run", "WORLD is missing"),
                                  ("check a b", 'unexpected argument "b"'),
                                  ("token", "--secret-file FILE is missing"),
-                                 ("replay", "DIR is missing"), ("import l", "not built yet")]:
+                                 ("replay", "DIR is missing"), ("import", "LEVEL is missing")]:
             done = self.tripline(*arguments.split(), status=2)
             self.assertIn(cause, done.stderr)
             self.assertEqual(done.stdout, "")

@@ -22,4 +22,10 @@ tl_add_fuzz_target(token tl_token)
 tl_add_fuzz_target(wire tl_sdk)
 tl_add_fuzz_target(world)
 
+add_library(tl_fuzz_import STATIC importing.c)
+target_link_libraries(tl_fuzz_import PRIVATE tl_fuzz tl_import)
+foreach(name gltf merge quake tiled)
+  tl_add_fuzz_target(${name} tl_fuzz_import)
+endforeach()
+
 tl_add_python_test(fuzz_seeds test_seeds.py)

@@ -21,6 +21,9 @@ void fuzz_check_writing(tl_arena *arena, const tl_value *value);
 /* Reads one command or a list of them, as each role. True if any is good. */
 bool fuzz_check_commands(tl_arena *arena, const tl_value *packet);
 
+/* The bytes are a level and, after a separator, the world to `merge` with or any file it names. */
+void fuzz_import(const char *path, bool merge, const uint8_t *bytes, size_t size);
+
 tl_world *fuzz_create_stage(void); /* from stage.yaml */
 tl_status fuzz_load_stage(const tl_value *saved, tl_world **out, tl_error *err);
 void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size); /* as dice for turns */

@@ -16,7 +16,9 @@ import msgpack
 HERE = pathlib.Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 sys.path.insert(0, str(SOURCE / "tests/support"))
+sys.path.insert(0, str(SOURCE / "tests/import"))
 
+import level_seeds  # noqa: E402
 import scenarios  # noqa: E402
 
 all_scenarios = functools.cache(scenarios.read_all)
@@ -101,11 +103,13 @@ def dice():
 
 
 SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice, "token": tokens,
-         "journal": pages, "state": dice}
+         "journal": pages, "state": dice, **level_seeds.SEEDS}
 
 
 def words(target):
     """Every key and choice of the reference, as the target's format spells it."""
+    if target in level_seeds.SEEDS:
+        return level_seeds.words(target)
     reference = (SOURCE / "docs/reference.md").read_text(encoding="utf-8")
     names = sorted(set(re.findall(r"`(\$?[a-z_]+)`", reference)))
     spell = {"wire": msgpack.packb, "json": lambda name: f'"{name}"'.encode(), "world": str.encode}

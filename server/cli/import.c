@@ -1,0 +1,126 @@
+/* tripline import */
+#include "import/import.h"
+#include "cli/cli.h"
+#include "cli/subcommands.h"
+#include "common/limit_flags.h"
+#include "common/memory.h"
+#include "formats/file.h"
+
+#include <errno.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The user may name a pipe. A level may not: it could wait for ever on one. */
+static int read_file(void *context, const char *path, bool named, tl_buffer *bytes)
+{
+    (void)context;
+    struct stat facts;
+    if (!named && stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return ENODEV;
+    return tl_file_read(path, TL_IMPORT_MAX_FILE, bytes);
+}
+
+/* The functions that write return an errno. */
+static int write_and_close(FILE *file, const tl_buffer *text, bool durably)
+{
+    if (!file)
+        return errno;
+    bool written = fwrite(text->bytes, 1, text->size, file) == text->size && fflush(file) == 0 &&
+                   (!durably || fsync(fileno(file)) == 0);
+    int failure = written ? 0 : errno;
+    return fclose(file) == 0 || failure ? failure : errno;
+}
+
+/* At every moment the path holds all of the old text or all of the new, which --watch needs too. */
+static int replace_file(const char *path, mode_t mode, const tl_buffer *text)
+{
+    size_t size = strlen(path) + sizeof ".XXXXXX";
+    char *draft = TL_NEW(char, size);
+    (void)snprintf(draft, size, "%s.XXXXXX", path);
+    int descriptor = mkstemp(draft);
+    int failure = descriptor < 0 ? errno : write_and_close(fdopen(descriptor, "wb"), text, true);
+    if (!failure)
+        (void)chmod(draft, mode); /* some file systems have no modes */
+    if (!failure && rename(draft, path) != 0)
+        failure = errno;
+    if (failure && descriptor >= 0)
+        (void)unlink(draft);
+    free(draft);
+    return failure;
+}
+
+static int write_file(const char *path, const tl_buffer *text)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0) {
+        mode_t mask = umask(0);
+        umask(mask);
+        return replace_file(path, 0666 & ~mask, text);
+    }
+    if (!S_ISREG(facts.st_mode))
+        return write_and_close(fopen(path, "wb"), text, false);
+    if (access(path, W_OK) != 0)
+        return errno;
+    char *behind_links = realpath(path, NULL);
+    int failure = behind_links ? replace_file(behind_links, facts.st_mode & 0777, text) : errno;
+    free(behind_links);
+    return failure;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static int import(const tl_import_def *def, const char *output)
+{
+    tl_buffer world = {.allocator = tl_vital_memory};
+    if (!tl_import(def, &world))
+        return TL_EXIT_FAILED;
+    int failure = output ? write_file(output, &world) : write_and_close(stdout, &world, false);
+    tl_buffer_release(&world);
+    if (failure)
+        (void)fprintf(stderr, "%s: cannot write it: %s\n", output ? output : "stdout",
+                      strerror(failure));
+    return failure ? TL_EXIT_FAILED : TL_EXIT_OK;
+}
+
+int tl_import_main(int argc, char **argv)
+{
+    const char *output = NULL;
+    tl_limits limits = tl_default_limits;
+    tl_import_def def = {.height = 100, .limits = &limits, .report = stderr, .read = read_file};
+    const tl_flag flags[] = {
+        {"output", "WORLD", "write it here and not to stdout; as JSON if the name ends in .json",
+         .letter = 'o', .text = &output},
+        {"merge", "WORLD", "start from this world: keep its logic, and bring in the geometry",
+         .text = &def.merge},
+        {"units", "N", "the level's units in a metre; by default a tile, 32 in a .map, 1 in glTF",
+         .number = &def.units, .min = 1e-3, .max = 1e6},
+        {"height", "METRES", "of the volumes of a Tiled map", .number = &def.height, .min = 1e-3,
+         .max = TL_MAX_LENGTH},
+        TL_LIMIT_FLAGS(limits)};
+    const tl_cli cli = {
+        .program = "tripline import",
+        .summary = "Turns an editor's level into a world file. A summary goes to stderr.\n"
+                   "After an error, nothing is written.",
+        .operands = &(tl_operand){"LEVEL", "Tiled's .tmx or .tmj, .gltf, .glb, or a Quake .map",
+                                  .text = &def.level},
+        .operand_count = 1,
+        .flags = flags,
+        .flag_count = TL_COUNT(flags)};
+    int exit_status;
+    if (!tl_cli_parse(&cli, argc, argv, &exit_status))
+        return exit_status;
+
+    if (output && strcmp(output, "-") == 0)
+        output = NULL;
+    if (output && is_same_file(output, def.level))
+        return tl_cli_usage_error(&cli, "--output names the level itself");
+    const char *extension = output ? strrchr(output, '.') : NULL;
+    def.json = extension && strcasecmp(extension, ".json") == 0;
+    return import(&def, output);
+}

@@ -1,0 +1,87 @@
+#include "import/gltf/affine.h"
+
+#define SQUARE_ENOUGH 1e-5 /* the cosine between two axes that were kept as floats */
+
+tl_affine tl_affine_of(tl_stance s)
+{
+    return (tl_affine){{tl_rotate(s.rot, (tl_vec3){s.scale.x, 0, 0}),
+                        tl_rotate(s.rot, (tl_vec3){0, s.scale.y, 0}),
+                        tl_rotate(s.rot, (tl_vec3){0, 0, s.scale.z})},
+                       s.pos};
+}
+
+static tl_vec3 along_axes(const tl_affine *a, tl_vec3 v)
+{
+    return tl_add(tl_add(tl_scale(a->axes[0], v.x), tl_scale(a->axes[1], v.y)),
+                  tl_scale(a->axes[2], v.z));
+}
+
+tl_vec3 tl_affine_apply(const tl_affine *affine, tl_vec3 point)
+{
+    return tl_add(affine->origin, along_axes(affine, point));
+}
+
+tl_affine tl_affine_chain(const tl_affine *outer, const tl_affine *inner)
+{
+    return (tl_affine){{along_axes(outer, inner->axes[0]), along_axes(outer, inner->axes[1]),
+                        along_axes(outer, inner->axes[2])},
+                       tl_affine_apply(outer, inner->origin)};
+}
+
+static tl_vec3 onto_axes(const tl_affine *frame, tl_vec3 v)
+{
+    const tl_vec3 *a = frame->axes;
+    return (tl_vec3){tl_dot(v, a[0]) / tl_dot(a[0], a[0]), tl_dot(v, a[1]) / tl_dot(a[1], a[1]),
+                     tl_dot(v, a[2]) / tl_dot(a[2], a[2])};
+}
+
+tl_affine tl_affine_within(const tl_affine *frame, const tl_affine *affine)
+{
+    return (tl_affine){{onto_axes(frame, affine->axes[0]), onto_axes(frame, affine->axes[1]),
+                        onto_axes(frame, affine->axes[2])},
+                       onto_axes(frame, tl_sub(affine->origin, frame->origin))};
+}
+
+/* Each row is the quaternion times four times one of its parts; the longest is the most exact. */
+static tl_quat rotation_of(tl_vec3 x, tl_vec3 y, tl_vec3 z)
+{
+    const tl_quat rows[] = {{y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z},
+                            {1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y},
+                            {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
+                            {z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x}};
+    tl_quat best = TL_QUAT_IDENTITY;
+    double longest = 0;
+    for (int i = 0; i < 4; i++) {
+        tl_quat q = rows[i];
+        double length = sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
+        if (length > longest) {
+            longest = length;
+            length = q.w < 0 ? -length : length;
+            best = (tl_quat){q.x / length, q.y / length, q.z / length, q.w / length};
+        }
+    }
+    return best;
+}
+
+bool tl_affine_split(const tl_affine *affine, tl_stance *out)
+{
+    *out = TL_NO_STANCE;
+    out->pos = affine->origin;
+    tl_vec3 units[3];
+    double lengths[3];
+    for (int i = 0; i < 3; i++) {
+        lengths[i] = tl_length(affine->axes[i]);
+        if (!(lengths[i] > 1e-12 && isfinite(lengths[i])))
+            return false;
+        units[i] = tl_scale(affine->axes[i], 1 / lengths[i]);
+    }
+    for (int i = 0; i < 3; i++)
+        if (fabs(tl_dot(units[i], units[(i + 1) % 3])) > SQUARE_ENOUGH)
+            return false;
+    /* Turning x round keeps up and forward as they were. */
+    if (tl_dot(tl_cross(units[0], units[1]), units[2]) < 0)
+        units[0] = tl_scale(units[0], -1);
+    out->scale = (tl_vec3){lengths[0], lengths[1], lengths[2]};
+    out->rot = rotation_of(units[0], units[1], units[2]);
+    return true;
+}

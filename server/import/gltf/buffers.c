@@ -1,0 +1,120 @@
+/* Where glTF keeps its bytes: in the chunks of a .glb, in files beside it, or in data: URIs. */
+#include "import/gltf/gltf.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdlib.h>
+
+enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
+
+static uint32_t word_at(const uint8_t *at)
+{
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+bool tl_is_glb(const tl_job_file *file)
+{
+    return file->size >= 4 && memcmp(file->bytes, "glTF", 4) == 0;
+}
+
+/* Moves `*at` behind it. Null if the chunk there is of another type. */
+static tl_value read_chunk(tl_job *job, const tl_job_file *file, size_t *at, const char type[4])
+{
+    const uint8_t *header = file->bytes + *at;
+    size_t left = file->size - *at;
+    if (left < CHUNK_HEADER || word_at(header) > left - CHUNK_HEADER)
+        tl_job_refuse(job, NULL, "at byte %zu: this chunk runs past the end of the file", *at);
+    *at += CHUNK_HEADER + word_at(header);
+    tl_value chunk = {TL_BYTES, word_at(header), .bytes = header + CHUNK_HEADER};
+    return memcmp(header + 4, type, 4) == 0 ? chunk : tl_null();
+}
+
+void tl_read_glb(tl_job *job, const tl_job_file *file)
+{
+    if (file->size < GLB_HEADER || word_at(file->bytes + 8) > file->size)
+        tl_job_refuse(job, NULL, "at byte %zu: the file is cut short", file->size);
+    if (word_at(file->bytes + 4) != 2)
+        tl_job_refuse(job, NULL, "at byte 4: the version is %u, must be 2",
+                      word_at(file->bytes + 4));
+    size_t at = GLB_HEADER;
+    tl_value json = read_chunk(job, file, &at, "JSON");
+    if (json.kind == TL_NULL)
+        tl_job_refuse(job, NULL, "at byte %d: the first chunk must be JSON", GLB_HEADER);
+    tl_value binary = at < word_at(file->bytes + 8) ? read_chunk(job, file, &at, "BIN") : tl_null();
+
+    /* Some exporters pad with zeros where they should with spaces. */
+    tl_job_file text = *file;
+    text.bytes = json.bytes;
+    for (text.size = json.size; text.size > 0 && json.bytes[text.size - 1] == 0;)
+        text.size--;
+    text = tl_job_decode(job, &text);
+    tl_value document = tl_parse_json(job, &text);
+    tl_read_gltf(job, &document, binary.kind == TL_BYTES ? &binary : NULL);
+}
+
+static tl_value decode_data(tl_job *job, const tl_value *uri)
+{
+    static const char marker[] = ";base64,";
+    const char *digits = strstr(uri->text, marker);
+    uint8_t *bytes = tl_job_alloc(job, uri->size);
+    size_t size;
+    if (!digits || sodium_base642bin(bytes, uri->size, digits + strlen(marker),
+                                     strlen(digits + strlen(marker)), "= \n", &size, NULL,
+                                     sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0)
+        tl_job_refuse(job, uri, "this data: URI is not valid base64");
+    return (tl_value){TL_BYTES, (uint32_t)size, .bytes = bytes};
+}
+
+static const char *unescape(tl_job *job, const tl_value *uri)
+{
+    char *path = tl_job_alloc(job, uri->size + 1), *to = path;
+    for (const char *at = uri->text; *at; at++) {
+        bool escaped = *at == '%' && isxdigit((uint8_t)at[1]) && isxdigit((uint8_t)at[2]);
+        *to++ = (char)(escaped ? strtol((const char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
+        at += escaped ? 2 : 0;
+    }
+    return path;
+}
+
+static tl_value load_buffer(tl_gltf *gltf, const tl_value *buffer, bool is_first)
+{
+    tl_job *job = gltf->job;
+    const char *text = tl_text_field(job, buffer, "uri");
+    const tl_value *uri = tl_get(buffer, "uri");
+    if (!text[0] && !(is_first && gltf->glb_chunk))
+        tl_job_refuse(job, buffer, "this buffer has no uri, and is not the binary chunk of a .glb");
+    if (!text[0])
+        return *gltf->glb_chunk;
+    if (strncmp(text, "data:", strlen("data:")) == 0)
+        return decode_data(job, uri);
+    if (strstr(text, "://"))
+        tl_job_refuse(job, uri, "%s is not fetched: a buffer must be a file or a data: URI",
+                      tl_quote(text).text);
+    const char *path = tl_job_path(job, uri, unescape(job, uri));
+    const tl_job_file *file = tl_job_follow(job, uri, path, true);
+    return (tl_value){TL_BYTES, (uint32_t)file->size, .bytes = file->bytes};
+}
+
+tl_value tl_gltf_view(tl_gltf *gltf, const tl_value *index)
+{
+    tl_job *job = gltf->job;
+    const tl_value *view = tl_pick(job, gltf->document, "bufferViews", index);
+    const tl_value *extensions = tl_get(view, "extensions");
+    if (tl_get(extensions, "EXT_meshopt_compression") ||
+        tl_get(extensions, "KHR_meshopt_compression"))
+        tl_job_refuse(job, view, "a shape's mesh is compressed by meshopt: export it without");
+
+    const tl_value *buffer =
+        tl_pick(job, gltf->document, "buffers", tl_required_field(job, view, "buffer"));
+    tl_value *bytes = &gltf->buffers[buffer - tl_get(gltf->document, "buffers")->items];
+    if (bytes->kind == TL_NULL)
+        *bytes = load_buffer(gltf, buffer, bytes == gltf->buffers);
+
+    int64_t offset = tl_whole_field(job, view, "byteOffset", 0);
+    int64_t size = tl_expect_whole(job, tl_required_field(job, view, "byteLength"), "byteLength");
+    if (offset + size > bytes->size)
+        tl_job_refuse(job, view, "this view ends at byte %" PRId64 ", but its buffer has only %u",
+                      offset + size, bytes->size);
+    return (tl_value){TL_BYTES, (uint32_t)size, .bytes = bytes->bytes + offset};
+}

@@ -1,0 +1,48 @@
+"""What the importers' fuzz targets start from. A second file follows the first after SEPARATOR."""
+import json
+import re
+
+import importing
+import test_merge
+
+SEPARATOR = "\n----\n"
+
+
+def tight(name):
+    return json.dumps(json.loads(importing.read(name)), separators=",:")
+
+
+def tiled():
+    maps = [importing.read("yard.tmx"), tight("yard.tmj")]
+    alone = re.sub(r'template="[^"]*"', "", maps[0])
+    return [text.encode() for text in (
+        alone, alone.replace("orthogonal", "isometric"), json.dumps(test_merge.LEVEL),
+        *(each + SEPARATOR + importing.read("parts/trap.tx") for each in maps),
+        alone + SEPARATOR + importing.read("parts/props.tsx"))]
+
+
+def gltf():
+    scenes = [tight("omi.gltf"), tight("khr.gltf")]
+    return [*(each.encode() for each in scenes), *map(importing.as_glb, scenes)]
+
+
+def quake():
+    return [importing.read(name).encode() for name in ("standard.map", "valve.map")]
+
+
+def merge():
+    as_json = json.dumps(importing.yaml.safe_load(test_merge.BEFORE), indent="\t")
+    anchors = "prefabs: {a: &a {yaw: 1}}\nentities: &e\n  - {<<: *a, name: door, prefab: a}"
+    return [(json.dumps(test_merge.LEVEL) + SEPARATOR + world).encode()
+            for world in (test_merge.BEFORE, test_merge.AFTER, as_json, anchors, "{}")]
+
+
+SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
+
+
+def words(target):
+    """Every word that the target's reader looks for."""
+    source = importing.harness.SOURCE / "server/import"
+    files = [*source.glob(f"{'world' if target == 'merge' else target}/*.c"),
+             source / "properties.c"]
+    return sorted({word for path in files for word in re.findall(rb'"(\w+)"', path.read_bytes())})
