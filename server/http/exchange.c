@@ -10,15 +10,16 @@ enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
 static tl_exchange *create(tl_connection *connection)
 {
     const tl_buffer empty = {.allocator = tl_vital_memory};
-    tl_exchange *self = connection->exchange = TL_NEW(tl_exchange, 1);
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_exchange *self = TL_NEW(tl_exchange, 1);
     *self = (tl_exchange){.http = connection->http,
                           .connection = connection,
-                          .arena = tl_arena_create(&tl_vital_memory),
+                          .arena = arena,
+                          .request = tl_request_read(connection->wsi, arena),
                           .holds = 1,
                           .body = empty,
                           .headers = empty,
                           .out = empty};
-    self->request = tl_request_read(connection->wsi, self->arena);
     return self;
 }
 
@@ -112,7 +113,7 @@ static void provide_for_body(tl_exchange *self)
 
 static void begin(tl_connection *connection)
 {
-    tl_exchange *self = create(connection);
+    tl_exchange *self = connection->exchange = create(connection);
     tl_connection_await(connection);
     tl_exchange_route(self);
     provide_for_body(self);
@@ -155,8 +156,6 @@ static int write_more(tl_exchange *self)
 static void confirm_upgrade(tl_connection *connection, char *protocol)
 {
     tl_exchange *self = create(connection);
-    self->connection = NULL;
-    connection->exchange = NULL;
     if (strcasecmp(protocol, "websocket") != 0 || strcmp(self->request.method, "GET") != 0 ||
         strcmp(self->request.path, tl_routes[TL_ROUTE_WEBSOCKET].path) != 0 ||
         !tl_site_is_allowed(self))
@@ -170,7 +169,7 @@ int tl_exchange_hear(tl_connection *connection, enum lws_callback_reasons what, 
     tl_exchange *self = connection->exchange;
     if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && (self || connection->spent))
         return -1;
-    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && in)
+    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE)
         confirm_upgrade(connection, in);
     /* These come of bytes that are sent ahead of an answer. On the second, libwebsockets would loop
      * for as long as the connection stayed open. */

@@ -168,14 +168,6 @@ class Bounds(keep.Case):
 
 
 class Starting(keep.Case):
-    def certificate(self, name):
-        cert, key = self.folder / f"{name}.pem", self.folder / f"{name}.key"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
-                        "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
-                       check=True, capture_output=True)
-        return cert, key
-
     def test_tls_serves_requests_and_websockets(self):
         cert, key = self.certificate("ours")
         server = self.start("--tls-cert", cert, "--tls-key", key)

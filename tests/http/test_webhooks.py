@@ -2,6 +2,7 @@
 import http.server
 import json
 import re
+import ssl
 import threading
 import unittest
 
@@ -32,11 +33,13 @@ class Receiver(http.server.ThreadingHTTPServer):
         def log_message(self, *message):
             pass
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.status, self.attempts, self.posts, self.listening = 204, 0, [], threading.Event()
         self.listening.set()
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/hook"
         threading.Thread(target=self.serve_forever, args=[0.02]).start()
 
     def handle_error(self, *request):
@@ -90,6 +93,20 @@ class Webhooks(keep.Case):
             signature, secret = headers["Tripline-Signature"], keep.SECRET.encode()
             self.assertTrue(MANUAL["is_genuine"](signature, body, secret))
             self.assertFalse(MANUAL["is_genuine"](signature, body + b" ", secret))
+
+    def test_over_tls_the_receiver_s_certificate_is_checked(self):
+        cert, key = self.certificate("receiver")
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(cert, key)
+        self.receiver = Receiver(context)
+        self.addCleanup(self.receiver.stop)
+        server = self.start(*self.with_data)
+        self.emit([1])
+        server.wait(lambda: "certificate" in server.log())
+        server.stop()
+        self.assertEqual(self.receiver.attempts, 0)
+        self.start(*self.with_data, "--webhook-ca", cert)
+        self.until(1)
 
     def test_a_receiver_that_is_down_across_restarts_gets_every_event_in_order(self):
         rooms = "main", "b", "c"
