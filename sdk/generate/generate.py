@@ -7,6 +7,7 @@ import sys
 
 import catalog
 import for_csharp
+import for_lua
 import for_python
 import for_typescript
 
@@ -14,6 +15,8 @@ SDKS = pathlib.Path(__file__).resolve().parents[1]
 FILES = {
     "csharp/Tripline/Events.g.cs": for_csharp.events,
     "csharp/Tripline/Commands.g.cs": for_csharp.commands,
+    "lua/tripline/types.lua": for_lua.types,
+    "lua/tripline/codes.lua": for_lua.codes,
     "python/tripline/events.py": for_python.events,
     "python/tripline/commands.py": for_python.commands,
     "typescript/src/messages.ts": for_typescript.messages,

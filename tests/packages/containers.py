@@ -34,7 +34,7 @@ class Store:
         assert sources, f"apt knows no source of {release}: run apt-get update"
         run("debootstrap", "--variant=minbase", f"--components={components}", release,
             folder / "base", sources[0])
-        run("chroot", folder / "base", "apt-get", "clean")
+        run("chroot", folder / "base", "sh", "-c", "apt-get clean; rm -r /var/lib/apt/lists/*")
         empty = self("from", "scratch").strip()
         self("add", empty, folder / "base", "/")
         self("commit", "--rm", empty, "base")

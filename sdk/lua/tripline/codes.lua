@@ -1,0 +1,8 @@
+-- Made from proto/schema/tables by: cmake --build build --target docs
+-- Error codes, by their mark on a disconnect.
+return {
+    "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name", "bad_value",
+    "static", "forbidden", "limit", "unsupported", "script", "reaction_loop", "stale_epoch",
+    "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced", "unauthorized",
+    "network", "storage", "not_found",
+}

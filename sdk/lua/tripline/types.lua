@@ -1,0 +1,1026 @@
+-- Made from proto/schema/tables by: cmake --build build --target docs
+-- luacheck: no max comment line length
+---@meta
+
+---@alias tripline.Vec3 {[1]: number, [2]: number, [3]: number}
+---@alias tripline.Scalar string|number|boolean
+---@alias tripline.Null function
+
+---@alias tripline.Kind
+---| "enter"
+---| "stay"
+---| "exit"
+---| "collider_enter"
+---| "collider_stay"
+---| "collider_exit"
+---| "empty"
+---| "activate"
+---| "deactivate"
+---| "focus"
+---| "unfocus"
+---| "hold"
+---| "hold_end"
+---| "interact"
+---| "denied"
+---| "spawned"
+---| "configured"
+---| "despawned"
+---| "enabled"
+---| "disabled"
+---| "restarted"
+---| "tagged"
+---| "untagged"
+---| "teleported"
+---| "changed"
+---| "gate"
+---| "run"
+---| "emit"
+---| "ok"
+---| "result"
+---| "error"
+---| "welcome"
+---| "snapshot"
+---| "pong"
+---| "moved"
+
+---@alias tripline.Event
+---| tripline.Enter
+---| tripline.Stay
+---| tripline.Exit
+---| tripline.ColliderEnter
+---| tripline.ColliderStay
+---| tripline.ColliderExit
+---| tripline.Empty
+---| tripline.Activate
+---| tripline.Deactivate
+---| tripline.Focus
+---| tripline.Unfocus
+---| tripline.Hold
+---| tripline.HoldEnd
+---| tripline.Interact
+---| tripline.Denied
+---| tripline.Spawned
+---| tripline.Configured
+---| tripline.Despawned
+---| tripline.Enabled
+---| tripline.Disabled
+---| tripline.Restarted
+---| tripline.Tagged
+---| tripline.Untagged
+---| tripline.Teleported
+---| tripline.Changed
+---| tripline.Gate
+---| tripline.Run
+---| tripline.Emit
+---| tripline.Ok
+---| tripline.Result
+---| tripline.Error
+---| tripline.Welcome
+---| tripline.Snapshot
+---| tripline.Pong
+---| tripline.Moved
+
+---@alias tripline.Command
+---| tripline.SpawnCommand
+---| tripline.DespawnCommand
+---| tripline.MoveCommand
+---| tripline.MovesCommand
+---| tripline.TeleportCommand
+---| tripline.SweepCommand
+---| tripline.AttachCommand
+---| tripline.DetachCommand
+---| tripline.EnableCommand
+---| tripline.DisableCommand
+---| tripline.ConfigureCommand
+---| tripline.ResetCommand
+---| tripline.RefreshCommand
+---| tripline.StayCommand
+---| tripline.ActivateCommand
+---| tripline.DeactivateCommand
+---| tripline.InteractCommand
+---| tripline.ReleaseCommand
+---| tripline.FocusCommand
+---| tripline.UnfocusCommand
+---| tripline.FocusNextCommand
+---| tripline.DropCommand
+---| tripline.RestartCommand
+---| tripline.SetCommand
+---| tripline.AddCommand
+---| tripline.TagCommand
+---| tripline.UntagCommand
+---| tripline.ScriptCommand
+---| tripline.EmitCommand
+---| tripline.EvaluateCommand
+---| tripline.ResetGateCommand
+---| tripline.QueryCommand
+---| tripline.WhyCommand
+---| tripline.SurveyCommand
+---| tripline.SubscribeCommand
+---| tripline.PingCommand
+
+---An object that is in a trigger.
+---@class tripline.Visit
+---@field trigger string # The trigger's entity.
+---@field object string # The visitor.
+
+---An interactable that has an interactor's focus.
+---@class tripline.Attention
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+---@field prompt? string # Its `prompt`.
+---@field hold? number # Its `hold`.
+
+---An entity or component that is switched off.
+---@class tripline.Outage
+---@field entity string # The entity.
+---@field component? string # The component, if just one is meant.
+
+---An entity that was spawned.
+---@class tripline.Appearance
+---@field entity string # The entity.
+---@field prefab? string # What it was made from.
+---@field parent? string # Its parent.
+---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
+---@field rot? number[] # Its rotation.
+---@field tags? string[] # Its tags.
+---@field shape? string # Its shape, beside the other shape keys that it has.
+
+---An object's first collider has come into a trigger.
+---@class tripline.Enter
+---@field ev "enter"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+---@field at number # When in the tick, from 0 to 1.
+---@field pos tripline.Vec3 # Where the object was then, in world space.
+---@field velocity tripline.Vec3 # Its metres a second then.
+
+---An object is still inside.
+---@class tripline.Stay
+---@field ev "stay"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+
+---An object's last collider has gone out of a trigger.
+---@class tripline.Exit
+---@field ev "exit"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled` or `trigger_despawned`.
+---@field at number # When in the tick, from 0 to 1.
+---@field pos tripline.Vec3 # Where the object was then, in world space.
+---@field velocity tripline.Vec3 # Its metres a second then.
+
+---A collider has come into a trigger.
+---@class tripline.ColliderEnter
+---@field ev "collider_enter"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+---@field collider string # Which of the visitor's colliders.
+---@field at number # When in the tick, from 0 to 1.
+---@field pos tripline.Vec3 # Where the object was then, in world space.
+---@field velocity tripline.Vec3 # Its metres a second then.
+
+---A collider is still inside.
+---@class tripline.ColliderStay
+---@field ev "collider_stay"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+---@field collider string # Which of the visitor's colliders.
+
+---A collider has gone out of a trigger.
+---@class tripline.ColliderExit
+---@field ev "collider_exit"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+---@field object string # The visitor.
+---@field collider string # Which of the visitor's colliders.
+---@field reason? string # `left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, `trigger_disabled` or `trigger_despawned`.
+---@field at number # When in the tick, from 0 to 1.
+---@field pos tripline.Vec3 # Where the object was then, in world space.
+---@field velocity tripline.Vec3 # Its metres a second then.
+
+---Nothing is left in a trigger.
+---@class tripline.Empty
+---@field ev "empty"
+---@field tick integer
+---@field seq? integer
+---@field trigger string # The trigger's entity.
+---@field id integer # The trigger's `id`.
+
+---A controller was activated.
+---@class tripline.Activate
+---@field ev "activate"
+---@field tick integer
+---@field seq? integer
+---@field controller string # The controller's entity.
+---@field trigger? string # The trigger, unless a command did it.
+---@field object? string # What touched the trigger.
+
+---A controller was deactivated.
+---@class tripline.Deactivate
+---@field ev "deactivate"
+---@field tick integer
+---@field seq? integer
+---@field controller string # The controller's entity.
+---@field trigger? string # The trigger, unless a command did it.
+
+---An interactable has got an interactor's focus.
+---@class tripline.Focus
+---@field ev "focus"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+---@field prompt? string # Its `prompt`.
+---@field hold? number # Its `hold`.
+
+---An interactable has lost that focus.
+---@class tripline.Unfocus
+---@field ev "unfocus"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+---@field reason? string # `left`, `replaced`, `used`, `disabled`, `despawned`, `disconnected`, `manual` or `restart`.
+
+---A press has begun that must be held.
+---@class tripline.Hold
+---@field ev "hold"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+---@field seconds number # For how long.
+
+---A hold was broken off.
+---@class tripline.HoldEnd
+---@field ev "hold_end"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+
+---A press has taken effect.
+---@class tripline.Interact
+---@field ev "interact"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+
+---A reply: the press was turned down.
+---@class tripline.Denied
+---@field ev "denied"
+---@field tick integer
+---@field seq? integer
+---@field interactor string # The interactor's entity.
+---@field interactor_id integer # The interactor's `id`.
+---@field object string # The actor: the interactor's object.
+---@field target? string # The interactable; null after `restart` and with `no_focus`.
+---@field index integer # The interactable's `index`.
+---@field reason? string # The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, `wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`.
+---@field ref? any # The command's `ref`.
+
+---An entity was spawned. Its descendants get no event of their own.
+---@class tripline.Spawned
+---@field ev "spawned"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field prefab? string # What it was made from.
+---@field parent? string # Its parent.
+---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
+---@field rot? number[] # Its rotation.
+---@field tags? string[] # Its tags.
+---@field shape? string # Its shape, beside the other shape keys that it has.
+
+---An entity's keys were changed.
+---@class tripline.Configured
+---@field ev "configured"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field prefab? string # What it was made from.
+---@field parent? string # Its parent.
+---@field pos? tripline.Vec3 # Its position, unless it is nowhere.
+---@field rot? number[] # Its rotation.
+---@field tags? string[] # Its tags.
+---@field shape? string # Its shape, beside the other shape keys that it has.
+
+---An entity has gone. Its exits come first.
+---@class tripline.Despawned
+---@field ev "despawned"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+
+---An entity or component was switched on.
+---@class tripline.Enabled
+---@field ev "enabled"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field component? string # The component, if just one is meant.
+
+---An entity or component was switched off. Its exits follow.
+---@class tripline.Disabled
+---@field ev "disabled"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field component? string # The component, if just one is meant.
+
+---An interactable can be used again.
+---@class tripline.Restarted
+---@field ev "restarted"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field component? string # The component, if just one is meant.
+
+---An entity has got a tag.
+---@class tripline.Tagged
+---@field ev "tagged"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field tag string # The tag.
+
+---An entity has lost a tag.
+---@class tripline.Untagged
+---@field ev "untagged"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field tag string # The tag.
+
+---An entity has jumped.
+---@class tripline.Teleported
+---@field ev "teleported"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field pos tripline.Vec3 # Where it is, in world space.
+---@field yaw number # Which way it faces, in degrees.
+---@field epoch integer # What its player's moves must carry from now on.
+---@field reason? string # `teleport`, or `too_fast` if it was put back.
+
+---A var has a new value.
+---@class tripline.Changed
+---@field ev "changed"
+---@field tick integer
+---@field seq? integer
+---@field entity string # Whose var it is, or `$world`.
+---@field var string # The var.
+---@field value any # Its value; null if it was unset.
+
+---A gate was triggered or reset.
+---@class tripline.Gate
+---@field ev "gate"
+---@field tick integer
+---@field seq? integer
+---@field graph string # The graph.
+---@field entity? string # The object, if the graph has `per`.
+---@field gate string # The gate.
+---@field triggered boolean # Its new state.
+
+---A root is about to run.
+---@class tripline.Run
+---@field ev "run"
+---@field tick integer
+---@field seq? integer
+---@field graph string # The graph.
+---@field entity? string # The object, if the graph has `per`.
+---@field root string # The root.
+
+---An event of the game's own.
+---@class tripline.Emit
+---@field ev "emit"
+---@field tick integer
+---@field seq? integer
+---@field name string # What the game calls it.
+---@field data? any # The command's `data`.
+---@field entity? string # What it is about.
+
+---A reply: the command was carried out.
+---@class tripline.Ok
+---@field ev "ok"
+---@field tick integer
+---@field seq? integer
+---@field skipped? string[] # For `moves`: the names that no entity has.
+---@field ref? any # The command's `ref`.
+
+---A reply to `query`, which also holds the entity's keys, to `why` or to `survey`.
+---@class tripline.Result
+---@field ev "result"
+---@field tick integer
+---@field seq? integer
+---@field entity? string # The entity that was asked about.
+---@field inside? string[] # The objects in its trigger.
+---@field colliders? string[] # The colliders in its trigger.
+---@field focused? string[] # What its interactor has in focus.
+---@field candidates? string[] # What its interactor could focus.
+---@field within? string[] # The triggers that it is in.
+---@field cause? string # The answer to `why`.
+---@field entities? any[] # A page of a `survey`.
+---@field cursor? integer # What to ask for its next page with, unless this is the last.
+---@field ref? any # The command's `ref`.
+
+---A reply: the command changed nothing. Also sent when a reaction fails.
+---@class tripline.Error
+---@field ev "error"
+---@field tick integer
+---@field seq? integer
+---@field code string # One of the error codes.
+---@field message string # The cause, for a person to read.
+---@field entity? string # The entity that it concerns.
+---@field ref? any # The command's `ref`.
+
+---The answer to `hello`.
+---@class tripline.Welcome
+---@field ev "welcome"
+---@field tick integer
+---@field seq? integer
+---@field entity? string # The player's entity.
+---@field epoch integer # What its moves must carry.
+---@field room string # The room's name.
+---@field incarnation string # Changes whenever the room's `seq` starts again.
+---@field tick_rate number # Ticks in a second.
+---@field resume? string # A player's key for its next `hello`.
+---@field resumed? boolean # True if a player has its entity back, or a backend misses nothing.
+---@field pos? tripline.Vec3 # Where a resumed player's entity is, unless it is nowhere.
+---@field yaw? number # Which way it faces then.
+---@field ref? any # The command's `ref`.
+
+---What this client may know of the room, as of `seq`.
+---@class tripline.Snapshot
+---@field ev "snapshot"
+---@field tick integer
+---@field seq? integer
+---@field inside tripline.Visit[] # Maps of `trigger` and `object`.
+---@field inside_ids? integer[] # The trigger's `id` for each of those, unless all are -1.
+---@field focused tripline.Attention[] # Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`.
+---@field disabled tripline.Outage[] # Maps of `entity` and any `component`.
+---@field used string[] # Interactables that are used up.
+---@field vars table<string, table<string, tripline.Scalar>> # Vars, under their entity's name or `$world`.
+---@field entities tripline.Appearance[] # What was spawned, each as in `spawned`.
+---@field despawned string[] # Entities of the world file that have gone.
+
+---A reply to `ping`.
+---@class tripline.Pong
+---@field ev "pong"
+---@field tick integer
+---@field seq? integer
+---@field ref? any # The command's `ref`.
+
+---Where an object is, for those who `subscribe` to positions. It has no `seq`.
+---@class tripline.Moved
+---@field ev "moved"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The entity.
+---@field pos tripline.Vec3 # Where it is, in world space.
+---@field yaw number # Which way it faces, in degrees.
+---@field epoch? integer # Its `epoch`.
+
+---A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
+---@class tripline.VolumeKeys
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+
+---A volume that reports what enters and leaves it.
+---@class tripline.TriggerKeys
+---@field id? integer|tripline.Null # A number of your own, which its events carry.
+---@field area? tripline.VolumeKeys|tripline.Null # A separate volume, unseen by other triggers. The entity's shape then remains a plain collider.
+---@field owner? string|tripline.Null # An object that it ignores, besides its own.
+---@field layers? string[]|tripline.Null # Sees only colliders on these layers. With an empty list it sees nothing.
+---@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list lets all pass.
+---@field hits_triggers? boolean|tripline.Null # Also sees colliders that are themselves triggers.
+---@field ignore_static? boolean|tripline.Null # Sees no static colliders. A static trigger never does.
+---@field when? string[]|tripline.Null # A collider enters only if all of these hold.
+---@field recheck? boolean|tripline.Null # Judge the filters in every tick, and not just as a collider arrives.
+---@field stay? boolean|number|tripline.Null # Send stay events: in every tick if true, or at this interval from each entry.
+---@field sweep_interval? number|tripline.Null # Release disabled and despawned colliders only at multiples of this many seconds; with 0, only on `refresh`. Has no effect with `stay`.
+---@field once? boolean|tripline.Null # Disable the trigger after its first entry, with no exit. `enable` arms it again.
+---@field continuous? boolean|tripline.Null # Send `activate` in every tick in which it is touched.
+---@field activates? string|tripline.Null # The key in `connectors` to follow when it becomes active.
+---@field deactivates? string|tripline.Null # The key in `connectors` to follow when it becomes inactive.
+---@field exit_margin? number|tripline.Null # What is inside exits only once it is this many metres away.
+---@field dwell? number|tripline.Null # Seconds of unbroken overlap before a collider enters.
+---@field on_collider_enter? table<string, any>[]|tripline.Null # Runs for each collider that enters.
+---@field on_collider_exit? table<string, any>[]|tripline.Null # Runs for each collider that exits.
+---@field on_collider_stay? table<string, any>[]|tripline.Null # Runs with each `collider_stay`.
+---@field on_enter? table<string, any>[]|tripline.Null # Runs when an object's first collider enters.
+---@field on_exit? table<string, any>[]|tripline.Null # Runs when an object's last collider exits.
+---@field on_stay? table<string, any>[]|tripline.Null # Runs with each `stay`.
+---@field on_empty? table<string, any>[]|tripline.Null # Runs when nothing is left inside.
+---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
+---@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
+
+---An interactor's `area`.
+---@class tripline.ReachKeys
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+---@field exit_margin? number|tripline.Null # What is inside leaves only once it is this many metres away.
+
+---One of an interactor's `reactions`.
+---@class tripline.PressRowKeys
+---@field description? string|tripline.Null # A note for the reader.
+---@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with the row's.
+---@field index? integer|tripline.Null # With 0 or less, the row matches every interactable.
+---@field do? table<string, any>[]|tripline.Null # Runs on an `interact` that matches.
+
+---One of an interactor's `focus_reactions`.
+---@class tripline.FocusRowKeys
+---@field description? string|tripline.Null # A note for the reader.
+---@field is? ("eq"|"ne"|"gt"|"lt"|"ge"|"le")|tripline.Null # How the interactable's index must compare with the row's.
+---@field index? integer|tripline.Null # With 0 or less, the row matches every interactable.
+---@field on_focus? table<string, any>[]|tripline.Null # Runs on a `focus` that matches.
+---@field on_unfocus? table<string, any>[]|tripline.Null # Runs on an `unfocus` that matches.
+
+---Finds interactables within reach, focuses them and presses them.
+---@class tripline.InteractorKeys
+---@field id? integer|tripline.Null # What an interactable's `interactor_id` is compared with.
+---@field area? tripline.ReachKeys|tripline.Null # The volume in which it finds interactables.
+---@field layers? string[]|tripline.Null # Sees only colliders on these layers. With an empty list it sees nothing.
+---@field tags? string[]|tripline.Null # Sees a collider only if it, or an ancestor up to its object, has one of these. An empty list lets all pass.
+---@field hits_triggers? boolean|tripline.Null # Also sees colliders that are themselves triggers.
+---@field single_focus? boolean|tripline.Null # Focus one candidate at a time. If false, all are focused.
+---@field max_angle? number|tripline.Null # How many degrees left or right of forward a candidate may be.
+---@field blocked_by? string[]|tripline.Null # Colliders on these layers hide what is behind them.
+---@field reactions? tripline.PressRowKeys[]|tripline.Null # What to do on a press, by the interactable's index.
+---@field focus_reactions? tripline.FocusRowKeys[]|tripline.Null # What to do as the focus changes, by the interactable's index.
+---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
+---@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
+
+---Something to focus and press, such as a door, lever or pickup.
+---@class tripline.InteractableKeys
+---@field index? integer|tripline.Null # A number of your own, which events carry and interactors' rows match.
+---@field interactor_id? integer|tripline.Null # If above 0, only an interactor with this `id` may press it. Any may focus it.
+---@field auto? boolean|tripline.Null # Taking the focus presses it.
+---@field single_use? boolean|tripline.Null # One accepted press uses it up for everyone.
+---@field once_per_object? boolean|tripline.Null # A press uses it up for that actor, who is remembered by name.
+---@field destroy? boolean|tripline.Null # Like `single_use`, and it despawns after the `interact`.
+---@field cooldown? number|tripline.Null # Seconds after an accepted press in which all presses are denied.
+---@field delay? number|tripline.Null # Seconds from an accepted press to its `interact`.
+---@field hold? number|tripline.Null # Seconds for which a press must be held to be accepted.
+---@field priority? number|tripline.Null # Among candidates, the highest gets the focus.
+---@field prompt? string|tripline.Null # Text for the player, which `focus` carries.
+---@field when? string[]|tripline.Null # A press is accepted only if all of these hold.
+---@field focus_when? string[]|tripline.Null # It is a candidate only while all of these hold.
+---@field on_interact? table<string, any>[]|tripline.Null # Runs on its `interact`, before the interactor's rows.
+---@field on_focus? table<string, any>[]|tripline.Null # Runs when an interactor focuses it.
+---@field on_unfocus? table<string, any>[]|tripline.Null # Runs when it loses an interactor's focus.
+---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
+---@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
+
+---Acts when a trigger, or a command, activates or deactivates it.
+---@class tripline.ControllerKeys
+---@field on_activate? table<string, any>[]|tripline.Null # Runs when it is activated.
+---@field on_deactivate? table<string, any>[]|tripline.Null # Runs when it is deactivated.
+---@field script? string|tripline.Null # Runs after the reaction, for the events in `handles`.
+---@field handles? ("activate"|"deactivate")[]|tripline.Null # The events on which `script` runs.
+---@field enabled? boolean|tripline.Null # False switches off this component and leaves the rest of the entity on.
+---@field audience? ("all"|"near"|"inside"|"actor"|"backend")|tripline.Null # Which players hear its events.
+---@field debug? boolean|tripline.Null # Log what it does, and what it turns down.
+---@field on_enable? table<string, any>[]|tripline.Null # Runs when it becomes enabled.
+
+---A thing in the room. With a shape it is a collider, and it may have any of the four components.
+---@class tripline.EntityKeys
+---@field name string # Unique in the room. It cannot start with `$`.
+---@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged; all else is replaced.
+---@field children? tripline.EntityKeys[]|tripline.Null # Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
+---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
+---@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field static? boolean|tripline.Null # It cannot be moved or teleported.
+---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
+---@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field trigger? tripline.TriggerKeys|tripline.Null # Makes it report what enters and leaves.
+---@field interactor? tripline.InteractorKeys|tripline.Null # Lets it focus and press things.
+---@field interactable? tripline.InteractableKeys|tripline.Null # Lets it be focused and pressed.
+---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
+---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
+
+---Makes an entity.
+---@class tripline.SpawnCommand
+---@field op "spawn"
+---@field name string # Unique in the room. It cannot start with `$`.
+---@field prefab? string|tripline.Null # A prefab whose keys to start from. Maps are merged; all else is replaced.
+---@field parent? string|tripline.Null # The entity that it is part of, and moves with.
+---@field children? tripline.EntityKeys[]|tripline.Null # Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`.
+---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
+---@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field static? boolean|tripline.Null # It cannot be moved or teleported.
+---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
+---@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
+---@field transient? boolean|tripline.Null # In `spawn` only: it despawns when its sender disconnects.
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field trigger? tripline.TriggerKeys|tripline.Null # Makes it report what enters and leaves.
+---@field interactor? tripline.InteractorKeys|tripline.Null # Lets it focus and press things.
+---@field interactable? tripline.InteractableKeys|tripline.Null # Lets it be focused and pressed.
+---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
+---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Removes an entity and its descendants.
+---@class tripline.DespawnCommand
+---@field op "despawn"
+---@field entity? string # The entity.
+---@field disconnected? boolean # Its exits have the reason `disconnected`, not `despawned`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Moves in a straight line, crossing all that lies on the way.
+---@class tripline.MoveCommand
+---@field op "move"
+---@field entity? string # What moves.
+---@field pos? tripline.Vec3 # Where to. Without it, the entity only turns.
+---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
+---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Moves many entities.
+---@class tripline.MovesCommand
+---@field op "moves"
+---@field entities string[] # What moves. The reply lists unknown names in `skipped`.
+---@field pos number[] # x, y and z for each entity: one flat list, or bytes of little-endian float32 or float64.
+---@field yaw? number[] # Degrees for each entity, in either of those forms.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Jumps, crossing nothing on the way.
+---@class tripline.TeleportCommand
+---@field op "teleport"
+---@field entity? string # What moves.
+---@field pos? tripline.Vec3 # Where to. Without it, the entity only turns.
+---@field yaw? number # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[] # A quaternion [x, y, z, w], in place of `yaw`.
+---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field reason? ("teleport"|"too_fast") # What its `teleported` says. The server puts a player back with `too_fast`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Sends a shape along one segment, as for a shot. It exists only for that.
+---@class tripline.SweepCommand
+---@field op "sweep"
+---@field from tripline.Vec3 # Where it starts.
+---@field to tripline.Vec3 # Where it ends.
+---@field name string # Unique in the room. It cannot start with `$`.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+---@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Lets an entity ride on another. It remains an object of its own, and its moves are ignored.
+---@class tripline.AttachCommand
+---@field op "attach"
+---@field entity? string # The rider.
+---@field to string # The carrier.
+---@field pos? tripline.Vec3 # Where it rides, relative to the carrier.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Ends a ride, leaving the rider where it is.
+---@class tripline.DetachCommand
+---@field op "detach"
+---@field entity? string # The entity.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Switches on an entity with all its components, or one component.
+---@class tripline.EnableCommand
+---@field op "enable"
+---@field entity? string # The entity.
+---@field component? ("trigger"|"interactor"|"interactable"|"controller") # Only this component.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Switches off an entity, or one component.
+---@class tripline.DisableCommand
+---@field op "disable"
+---@field entity? string # The entity.
+---@field component? ("trigger"|"interactor"|"interactable"|"controller") # Only this component.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Changes an entity's keys. Maps are merged, and null removes a key.
+---@class tripline.ConfigureCommand
+---@field op "configure"
+---@field entity? string # The entity to change.
+---@field parent? string|tripline.Null # The entity that it is part of, and moves with.
+---@field root? boolean|tripline.Null # Counts as an object of its own, even below a parent.
+---@field pos? tripline.Vec3|tripline.Null # Metres from its parent. Spawned with neither this nor a parent, it is nowhere until it moves.
+---@field yaw? number|tripline.Null # Degrees about the up axis. With Y up, 90 turns +Z into +X.
+---@field rot? number[]|tripline.Null # A quaternion [x, y, z, w], in place of `yaw`.
+---@field scale? number|number[]|tripline.Null # Scales its shapes and children. A radius takes the largest factor across it.
+---@field static? boolean|tripline.Null # It cannot be moved or teleported.
+---@field enabled? boolean|tripline.Null # False takes it and its descendants out of play.
+---@field layer? string|tripline.Null # What `layers` and `blocked_by` select it by.
+---@field tags? string[]|tripline.Null # Labels for filters and conditions. Case matters.
+---@field vars? table<string, tripline.Scalar>|tripline.Null # Its own state, for reactions and conditions.
+---@field max_speed? number|tripline.Null # The fastest, in metres a second, that a player may move it.
+---@field shape? ("point"|"sphere"|"box"|"cylinder"|"capsule"|"prism"|"hull"|"union")|tripline.Null # The kind of shape.
+---@field offset? tripline.Vec3|tripline.Null # The shape's centre, relative to what holds it.
+---@field radius? number|tripline.Null # Metres, for a sphere, cylinder or capsule.
+---@field height? number|tripline.Null # The full height of a cylinder, capsule or prism.
+---@field size? tripline.Vec3|tripline.Null # The full lengths of a box's sides.
+---@field points? number[][]|tripline.Null # Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a hull's [x, y, z] corners.
+---@field parts? tripline.VolumeKeys[]|tripline.Null # The shapes of a union.
+---@field trigger? tripline.TriggerKeys|tripline.Null # Makes it report what enters and leaves.
+---@field interactor? tripline.InteractorKeys|tripline.Null # Lets it focus and press things.
+---@field interactable? tripline.InteractableKeys|tripline.Null # Lets it be focused and pressed.
+---@field controller? tripline.ControllerKeys|tripline.Null # Lets it be activated and deactivated.
+---@field connectors? table<string, string>|tripline.Null # Entities under keys of your choice, for a trigger's `activates` and `deactivates`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Empties a trigger without exits. What was inside must leave before it can enter again.
+---@class tripline.ResetCommand
+---@field op "reset"
+---@field entity? string # The trigger.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Releases a trigger's disabled and despawned colliders now.
+---@class tripline.RefreshCommand
+---@field op "refresh"
+---@field entity? string # The trigger.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Sends one round of stay events now.
+---@class tripline.StayCommand
+---@field op "stay"
+---@field entity? string # The trigger.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Activates a controller, without a trigger.
+---@class tripline.ActivateCommand
+---@field op "activate"
+---@field entity? string # The controller.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Deactivates a controller, without a trigger.
+---@class tripline.DeactivateCommand
+---@field op "deactivate"
+---@field entity? string # The controller.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Presses.
+---@class tripline.InteractCommand
+---@field op "interact"
+---@field entity? string # The interactor.
+---@field target? string # The interactable.
+---@field force? boolean # Press even if the target is not a candidate.
+---@field pos? tripline.Vec3 # A move to make just before the press.
+---@field yaw? number # The yaw of that move.
+---@field epoch? integer # The `epoch` of the last `teleported` that the player has seen.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Stops holding a press.
+---@class tripline.ReleaseCommand
+---@field op "release"
+---@field entity? string # The interactor.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Chooses what is focused.
+---@class tripline.FocusCommand
+---@field op "focus"
+---@field entity? string # The interactor.
+---@field target string # The candidate to focus.
+---@field force? boolean # Focus it even if it is not a candidate.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Takes the focus off something, and gives it to nothing else.
+---@class tripline.UnfocusCommand
+---@field op "unfocus"
+---@field entity? string # The interactor.
+---@field target string # The interactable.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Focuses the best candidate, if nothing is focused.
+---@class tripline.FocusNextCommand
+---@field op "focus_next"
+---@field entity? string # The interactor.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Rules out a candidate until it has left and come back. The focus moves on.
+---@class tripline.DropCommand
+---@field op "drop"
+---@field entity? string # The interactor.
+---@field target string # The interactable.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Makes an interactor drop all candidates, or makes an interactable usable again.
+---@class tripline.RestartCommand
+---@field op "restart"
+---@field entity? string # An interactor or an interactable.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Sets a var.
+---@class tripline.SetCommand
+---@field op "set"
+---@field entity? string # Whose var it is; `$world` for the room's.
+---@field var string # The var's name.
+---@field value tripline.Scalar|tripline.Null # The new value. Null unsets the var.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Adds to a var. An unset one counts as 0.
+---@class tripline.AddCommand
+---@field op "add"
+---@field entity? string # Whose var it is; `$world` for the room's.
+---@field var string # The var's name.
+---@field value number # How much to add; it may be negative.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Gives an entity a tag.
+---@class tripline.TagCommand
+---@field op "tag"
+---@field entity? string # The entity.
+---@field tag string # The tag to give.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Takes a tag from an entity.
+---@class tripline.UntagCommand
+---@field op "untag"
+---@field entity? string # The entity.
+---@field tag string # The tag to take away.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Runs Lua.
+---@class tripline.ScriptCommand
+---@field op "script"
+---@field lua string # The script.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Sends an event of the game's own.
+---@class tripline.EmitCommand
+---@field op "emit"
+---@field name string # What the game calls the event.
+---@field data? any # Passed on as it is.
+---@field entity? string # What it is about.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Evaluates a graph now.
+---@class tripline.EvaluateCommand
+---@field op "evaluate"
+---@field graph string # The graph's name.
+---@field entity? string # The object, if the graph has `per`.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Resets a gate.
+---@class tripline.ResetGateCommand
+---@field op "reset_gate"
+---@field graph string # The graph's name.
+---@field entity? string # The object, if the graph has `per`.
+---@field gate string # The gate's name.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Asks for an entity's keys and contacts, as they are at the end of the tick.
+---@class tripline.QueryCommand
+---@field op "query"
+---@field entity? string # The entity.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Asks why an object is, or is not, in a trigger or in focus.
+---@class tripline.WhyCommand
+---@field op "why"
+---@field entity? string # A trigger or an interactor.
+---@field object string # What is, or is not, inside or focused.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Asks for a page of the room's entities and gates, as a map needs them: see "The inspector" in the
+---manual.
+---@class tripline.SurveyCommand
+---@field op "survey"
+---@field entities? string[] # Only these. Names that no entity has are passed over.
+---@field cursor? integer # The `cursor` of the page before.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Changes what this connection is sent.
+---@class tripline.SubscribeCommand
+---@field op "subscribe"
+---@field events? tripline.Kind[] # The kinds of event to send.
+---@field entities? string[] # Send only events about these. An empty list lifts that.
+---@field positions? number # How often in a second to send `moved`; 0 stops it.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Asks for a `pong`.
+---@class tripline.PingCommand
+---@field op "ping"
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.

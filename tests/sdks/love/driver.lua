@@ -1,0 +1,82 @@
+-- The scenario's driver for the Lua SDK.
+local tripline = require("tripline")
+
+-- Lua's JSON libraries round numbers to 14 digits.
+local function json(value)
+    if type(value) == "string" then
+        return '"' .. value:gsub('[%c"\\]', function(c) return ("\\u%04x"):format(c:byte()) end)
+            .. '"'
+    elseif type(value) ~= "table" then
+        return type(value) == "number" and ("%.17g"):format(value) or tostring(value)
+    end
+    local parts, is_list = {}, #value > 0 or not next(value)
+    for key, item in (is_list and ipairs or pairs)(value) do
+        table.insert(parts, (is_list and "" or json(key) .. ":") .. json(item))
+    end
+    return (is_list and "[%s]" or "{%s}"):format(table.concat(parts, ","))
+end
+
+local clients, answers, orders = {}, {}, {}
+
+local function call(who, command)
+    return clients[who]:send(command, function(reply)
+        table.insert(answers[who], reply.code or reply.ev)
+    end)
+end
+
+function orders.join(who, address, role, timeout, reconnect, token)
+    local options = {address = address, role = role, timeout = tonumber(timeout),
+                     reconnect = tonumber(reconnect), token = token ~= "-" and token or nil}
+    if role == "player" then
+        options.name, options.pos = who, {-10, 0, 0}
+    end
+    local client, message, code = tripline.connect(options)
+    clients[who], answers[who] = client, {}
+    return client and true, message, code
+end
+
+function orders.move(who, x, y, z)
+    return clients[who]:move(tonumber(x), tonumber(y), tonumber(z))
+end
+
+for order, method in pairs({press = "press", release = "release", leave = "leave",
+                            token = "set_token"}) do
+    orders[order] = function(who, ...) return clients[who][method](clients[who], ...) end
+end
+
+function orders.pay(who, entity, amount, key)
+    return call(who, {op = "add", entity = entity, var = "gold", value = tonumber(amount),
+                      key = key ~= "-" and key or nil})
+end
+
+function orders.build(who, name)
+    return call(who, {op = "spawn", name = name, pos = {1.5, 2, -3}, tags = {"a", "b"},
+                      vars = {owner = "Zoë"}, shape = "sphere", radius = 0.5, trigger = {id = 7}})
+end
+
+function orders.narrow(who, kind, entity)
+    return call(who, {op = "subscribe", events = {kind}, entities = {entity}})
+end
+
+function orders.poll(who)
+    local client, events = clients[who], {}
+    for event in client:events() do
+        table.insert(events, event)
+    end
+    local ended = answers[who]
+    answers[who] = {}
+    return {events = events, answers = ended, state = client:state(), entity = client:entity(),
+            failure = select(2, client:failure()), epoch = client:epoch(),
+            inside = client:inside(), focused = client:focused()}
+end
+
+for line in io.lines() do
+    local words = {}
+    for word in line:gmatch("[^ ]+") do
+        table.insert(words, word)
+    end
+    local result, _, code = orders[words[1]](unpack(words, 2))
+    io.write(json(type(result) == "table" and result or {refused = code}), "\n")
+    io.flush()
+end
+love.event.quit()
