@@ -87,7 +87,11 @@ static bool set_flag(parser *p, const tl_flag *flag, const char *label, const ch
         return REFUSE(p->cli, "%s needs a value: %s %s", label, label, tl_value_name(flag));
     if (!flag->text)
         return set_number(p->cli, flag, label, value);
-    *flag->text = value;
+    size_t place = 0;
+    while (flag->repeats && flag->text[place])
+        if (++place == flag->repeats)
+            return REFUSE(p->cli, "%s may be given %zu times", label, flag->repeats);
+    flag->text[place] = value;
     return true;
 }
 

@@ -20,7 +20,8 @@ typedef struct tl_flag {
     double *number;
     double min, max; /* of a count or a number, inclusive; both 0 allows any that is not negative */
 
-    char letter; /* -o may stand for --output */
+    char letter;    /* -o may stand for --output */
+    size_t repeats; /* `text` is then an array of so many NULLs, and each use takes the next */
     bool required;
     bool not_built; /* needs no target: using it is a usage error that says so */
 } tl_flag;

@@ -53,7 +53,7 @@ static int check_together(const tl_cli *cli, const tl_config *config)
 {
     if (!config->tls_cert != !config->tls_key)
         return tl_cli_usage_error(cli, "--tls-cert and --tls-key need each other");
-    if (!config->http && (config->tls_cert || config->allowed_origins))
+    if (!config->http && (config->tls_cert || config->allowed_origins[0]))
         return tl_cli_usage_error(cli, "%s needs --http",
                                   config->tls_cert ? "--tls-cert" : "--allow-origin");
     return TL_EXIT_OK;
@@ -91,7 +91,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"http", "HOST:PORT", "the TCP address for HTTP, WebSocket and the inspector",
          .text = &config->http},
         {"allow-origin", "ORIGINS", "web pages that may use it, between commas, or *",
-         .text = &config->allowed_origins},
+         .text = config->allowed_origins, .repeats = TL_COUNT(config->allowed_origins)},
         {"tls-cert", "FILE", "serve it over TLS, with this chain of certificates in PEM",
          .text = &config->tls_cert},
         {"tls-key", "FILE", "and this private key", .text = &config->tls_key},

@@ -12,11 +12,12 @@ typedef struct tl_allowance {
 
 typedef struct tl_config {
     const char *world_path, *data, *listen;
-    const char *secret_path;                                 /* or NULL */
-    const char *http, *allowed_origins, *tls_cert, *tls_key; /* each may be NULL */
-    const char *webhook, *webhook_secret, *webhook_ca;       /* likewise */
-    uint64_t webhook_events;                                 /* TL_EVENT_BIT of each kind */
-    double http_timeout;                                     /* seconds */
+    const char *secret_path;                           /* or NULL */
+    const char *http, *tls_cert, *tls_key;             /* each may be NULL */
+    const char *allowed_origins[32];                   /* likewise, and each is a list */
+    const char *webhook, *webhook_secret, *webhook_ca; /* likewise */
+    uint64_t webhook_events;                           /* TL_EVENT_BIT of each kind */
+    double http_timeout;                               /* seconds */
     bool insecure, watch;
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */

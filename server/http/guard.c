@@ -45,11 +45,18 @@ static bool is_listed(const char *origin, const char *list)
     return false;
 }
 
+static bool has_good_origin(const tl_exchange *self)
+{
+    const tl_config *config = self->http->config;
+    bool good = !self->request.origin || is_own_origin(&self->request);
+    for (size_t i = 0; !good && i < TL_COUNT(config->allowed_origins); i++)
+        good = is_listed(self->request.origin, config->allowed_origins[i]);
+    return good;
+}
+
 bool tl_site_is_allowed(const tl_exchange *self)
 {
-    const tl_request *request = &self->request;
-    return has_good_host(self) && (!request->origin || is_own_origin(request) ||
-                                   is_listed(request->origin, self->http->config->allowed_origins));
+    return has_good_host(self) && has_good_origin(self);
 }
 
 bool tl_guard_site(tl_exchange *self)
@@ -59,7 +66,7 @@ bool tl_guard_site(tl_exchange *self)
         tl_reject(self, 403, TL_ERR_FORBIDDEN,
                   "the Host is %s; without a secret it must be localhost or a loopback address",
                   tl_quote(request->host).text);
-    } else if (!tl_site_is_allowed(self)) {
+    } else if (!has_good_origin(self)) {
         tl_reject(self, 403, TL_ERR_FORBIDDEN, "the Origin %s is not allowed (--allow-origin)",
                   tl_quote(request->origin).text);
     } else if (request->origin && !is_own_origin(request)) {

@@ -25,7 +25,8 @@ def until_closed(link):
 
 class Pages(keep.Case):
     def test_a_foreign_origin_is_refused_unless_allowed(self):
-        server = self.start("--allow-origin", "https://game.example/, http://localhost:5173")
+        server = self.start("--allow-origin", "https://other.example, https://game.example/",
+                            "--allow-origin", "http://localhost:5173")
         for origin in ["https://evil.example", "null", "https://game.example.evil",
                        "http://localhost"]:
             for path in "/", "/healthz", "/v1/rooms":
