@@ -72,7 +72,10 @@ class Guide(Case):
         server.backend().call("spawn", name="bob", pos=[1, 0, 2])
         game = self.game((OURS / "play_example.lua").read_text())
         shutil.copy(SDK / "example/main.lua", game / "example.lua")
-        self.assertEqual(self.love(game, server.address),
+        shutil.rmtree(game / "rocks")
+        line = guides.shown("lua", "sh", "LUA_PATH").splitlines()[1]
+        line = line.replace("love sdk/lua/example", f"exec love {game} {server.address}")
+        self.assertEqual(outside.run("bash", "-c", line, cwd=harness.SOURCE, timeout=120),
                          "another player is at 1, 2\nthe lava put it back\nit has the gold\n")
 
 

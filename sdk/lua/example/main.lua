@@ -9,7 +9,7 @@ local FLOORS = {
 }
 
 local client
-local x, z, gold, others = 3, 7, 0, {}
+local x, z, gold, others = 3.0, 7.0, 0.0, {}
 
 function love.load(arguments)
     client = assert(tripline.connect({address = arguments[1], pos = {x, 0, z}}))
@@ -22,13 +22,13 @@ local function hear(event)
     if event.ev == "teleported" and mine then
         x, z = event.pos[1], event.pos[3]
     elseif event.ev == "changed" and mine and event.var == "gold" then
-        gold = event.value
+        gold = tonumber(event.value) or 0
     elseif event.ev == "moved" and not mine then
         others[event.entity] = event.pos
     elseif event.ev == "despawned" then
         others[event.entity] = nil
     elseif event.ev == "snapshot" then
-        gold, others = (event.vars[client:entity()] or {}).gold or 0, {}
+        gold, others = tonumber((event.vars[client:entity()] or {}).gold) or 0, {}
     end
 end
 

@@ -30,7 +30,7 @@ end
 ---Only what lasts, and in a table that the game cannot change.
 ---@param kind string
 ---@param event table
----@return tripline.Fact
+---@return table
 local function fact_of(kind, event)
     return {ev = kind, trigger = event.trigger, id = event.id, object = event.object,
             target = event.target, interactor = event.interactor,

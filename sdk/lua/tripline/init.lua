@@ -92,7 +92,8 @@ function Client:poll()
 end
 
 ---For a loop in every `love.update`: the link lives only while it is polled.
----@return fun(client: tripline.Client): tripline.Event?, tripline.Client
+---@return fun(client: tripline.Client): tripline.Event?
+---@return tripline.Client
 function Client:events()
     return self.poll, self
 end

@@ -7,7 +7,7 @@ local CHANNELS = 2
 ---@class tripline.Link
 ---@field answered boolean whether a server has accepted it
 ---@field born number
----@field refusal? tripline.Error the last that came over it
+---@field refusal? tripline.Failure the last error that came over it
 ---@field private host table
 ---@field private peer table
 ---@field private hello string
@@ -32,8 +32,9 @@ function Link.dial(address, hello, timeout)
         return nil, "the host has no IPv4 address"
     end
     peer:timeout(0, timeout * 1000, timeout * 1000)
-    return setmetatable({host = host, peer = peer, hello = hello, answered = false, born = now(),
-                         received = 0, heard_at = now()}, Link)
+    local link = setmetatable({host = host, peer = peer, hello = hello, answered = false,
+                               born = now(), received = 0, heard_at = now()}, Link)
+    return link
 end
 
 ---@param bytes string

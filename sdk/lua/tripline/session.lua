@@ -150,7 +150,7 @@ function Session:lose_link(mark)
     if self.state == "leaving" then
         self:finish()
     elseif refusal and (not joined or refusal.code == marked or refusal.code == "replaced") then
-        self:recover({code = refusal.code, message = refusal.message})
+        self:recover(refusal)
     elseif marked then
         self:recover(self:blame(marked, "the server hung up"))
     elseif joined then
@@ -203,7 +203,7 @@ end
 ---game, unless it has jumped meanwhile.
 ---@param welcome tripline.Welcome
 function Session:settle_in(welcome)
-    local motion, link = self.motion, self.link
+    local motion, link = self.motion, assert(self.link)
     local returned = self.state == "reconnecting"
     self.state, self.failure = "joined", nil
     self.bookmark = {entity = welcome.entity, resume = welcome.resume, seq = welcome.seq,

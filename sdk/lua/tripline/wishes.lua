@@ -19,7 +19,7 @@ end
 ---@param words string|string[]
 ---@return string[], table<string, true>
 local function list_and_set(words)
-    local list, set = type(words) == "string" and {words} or words, {}
+    local list, set = type(words) == "table" and words or {words}, {}
     for _, word in ipairs(list) do
         set[word] = true
     end
