@@ -6,14 +6,14 @@ COPY . /source
 RUN /source/dev package
 
 FROM ${BASE}
+COPY --from=build /source/build/package/*.deb /tmp/
 # The package makes a secret, which must not be shared by all who have the image.
-RUN --mount=from=build,source=/source/build/package,target=/mnt \
-    groupadd --gid 10001 tripline \
+RUN groupadd --gid 10001 tripline \
     && useradd --uid 10001 --gid tripline --home-dir /data --shell /usr/sbin/nologin tripline \
     && apt-get update \
-    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends curl /mnt/*.deb \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends curl /tmp/*.deb \
     && apt-get clean \
-    && rm -r /var/lib/apt/lists/* /etc/tripline/secret /etc/tripline/tripline.env \
+    && rm -r /tmp/*.deb /var/lib/apt/lists/* /etc/tripline/secret /etc/tripline/tripline.env \
     && install -d -o tripline -g tripline -m 700 /data /secret
 COPY docker/entrypoint.sh /usr/local/bin/tripline-entrypoint
 COPY docker/healthcheck.sh /usr/local/bin/tripline-healthcheck
