@@ -1,8 +1,21 @@
 #!/usr/bin/env bash
-# Serves demo.yaml on a free loopback port and lets a few bots play it. Arguments go to the bots.
+# Serves demo.yaml on a free loopback port and lets a few bots play it. With --stay they play until
+# Ctrl-C, to be watched in the inspector. Other arguments go to the bots.
 set -euo pipefail
 examples=$(dirname "$0")
 bin=${TRIPLINE_BIN:-$examples/../build/bin}
+
+serving=(--listen 127.0.0.1:0)
+playing=(--seconds 10 --events)
+extra=()
+for argument; do
+    if [[ $argument == --stay ]]; then
+        serving+=(--http 127.0.0.1:0)
+        playing=(--seconds 1000000)
+    else
+        extra+=("$argument")
+    fi
+done
 
 # The newest first, so that the bots do not lose their server.
 stop_children() {
@@ -18,14 +31,17 @@ trap 'exit 143' TERM HUP
 
 # Job control gives each child its own process group, so Ctrl-C reaches only this script.
 set -m
-coproc server { exec "$bin/tripline" serve "$examples/demo.yaml" --listen 127.0.0.1:0; }
+coproc server { exec "$bin/tripline" serve "$examples/demo.yaml" "${serving[@]}"; }
 set +m
-read -r _ udp _ <&"${server[0]}"
+read -r _ udp http _ <&"${server[0]}"
 address=${udp#udp=}
 printf 'Serving examples/demo.yaml on %s. The players are bots on real connections.\n\n' "$address"
+if [[ $http ]]; then
+    printf 'The inspector is at http://%s/\nCtrl-C ends the demo.\n' "${http#http=}"
+fi
 
 set -m
 "$bin/tripline-bots" --connect "$address" --world "$examples/demo.yaml" \
-    --players 4 --seconds 10 --speed 3 --events --quiet "$@" &
+    --players 4 --speed 3 --quiet "${playing[@]}" "${extra[@]}" &
 set +m
 wait "$!"

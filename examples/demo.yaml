@@ -77,3 +77,14 @@ entities:
     trigger: {tags: [player]}
 
   - {name: crypt_chest, prefab: chest, pos: [30, 0, 1], yaw: 90}
+
+# Once the keep has had its visitors, the guards come whenever the armoury's lamp is lit.
+graphs:
+  - name: watch
+    gates:
+      - {name: crowded, when: world.visits >= 5}
+      - name: lamp_lit
+        when: entity("armoury_lamp").vars.lit
+        reset_when: not entity("armoury_lamp").vars.lit
+    roots:
+      - {name: call_guards, gates: [crowded, lamp_lit], once: true, do: [{op: emit, name: guards}]}

@@ -1,1 +1,79 @@
-export {};
+// The inspector: a session keeps `room` up to date, and the map and the panels show it.
+import { byId, show } from "./dom.js";
+import { listenToKeys } from "./keys.js";
+import { Camera } from "./map/camera.js";
+import { MapView } from "./map/map.js";
+import { Details } from "./panels/details.js";
+import { Feed, isNews } from "./panels/feed.js";
+import { Gates } from "./panels/gates.js";
+import { Header } from "./panels/header.js";
+import { List } from "./panels/list.js";
+import { Testers } from "./panels/testers.js";
+import { Why } from "./panels/why.js";
+import { Room } from "./room/room.js";
+import { Session } from "./session.js";
+import { View } from "./view.js";
+
+/** @import { RoomEvent } from "./link.js" */
+
+const PANELS_MS = 200, NOTICE_MS = 6000;
+
+const room = new Room(), view = new View(), camera = new Camera();
+const session = new Session(room, hear, (listing) => header.sample(listing));
+const header = new Header(session), feed = new Feed(view), why = new Why(session, view);
+const testers = new Testers(session, view, camera, {
+  added(name) {
+    why.askAbout(name);
+    updatePanels(true);
+  },
+  refused(text) {
+    refusal = { text, until: performance.now() + NOTICE_MS };
+  },
+});
+const map = new MapView(room, view, camera, testers);
+const followers = [new List(room, view), new Details(session, view), new Gates(room), why];
+
+let refusal = { text: "", until: 0 };
+let shownVersion = -1, fitted = false;
+
+/** @param {RoomEvent} event */
+function hear(event) {
+  if (event.ev === "welcome") testers.clear();
+  testers.hear(event);
+  if (!isNews(event)) return;
+  feed.hear(event);
+  header.countEvent();
+}
+
+function updatePanels(always = false) {
+  if (document.hidden) return;
+  if (room.complete && !fitted) map.fit();
+  fitted = room.complete;
+  header.update();
+  testers.update();
+  feed.update();
+  const recent = performance.now() < refusal.until && refusal.text;
+  show(byId("notice", HTMLElement), session.live ? recent : session.trouble);
+  if (!always && room.version === shownVersion) return;
+  shownVersion = room.version;
+  for (const panel of followers) panel.update();
+}
+
+function enterRoom() {
+  session.choose(new URLSearchParams(location.hash.slice(1)).get("room") ?? "");
+  header.clear();
+  feed.clear();
+  view.set({ selected: "" });
+}
+
+view.addEventListener("change", () => updatePanels(true));
+addEventListener("hashchange", enterRoom);
+addEventListener("click", ({ target }) => {
+  const name = target instanceof Element && target.closest("[data-entity]")
+    ?.getAttribute("data-entity");
+  if (name) view.reveal(name === "$world" ? "" : name);
+});
+listenToKeys(view, map, testers);
+setInterval(updatePanels, PANELS_MS);
+enterRoom();
+session.run();

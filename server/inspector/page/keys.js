@@ -1,0 +1,54 @@
+// Keys that work anywhere but in a field.
+import { byId } from "./dom.js";
+
+/**
+ * @import { MapView } from "./map/map.js"
+ * @import { Testers } from "./panels/testers.js"
+ * @import { View } from "./view.js"
+ */
+
+const STEP_METRES = 0.25, LONG_STEP_METRES = 1;
+
+/** By their place on the keyboard. @type {Record<string, [number, number] | undefined>} */
+const WALKING = { KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0] };
+
+/**
+ * @param {View} view
+ * @param {MapView} map
+ * @param {Testers} testers
+ */
+export function listenToKeys(view, map, testers) {
+  const help = () => byId("help", HTMLDialogElement).showModal();
+  byId("show-help", HTMLElement).onclick = help;
+  /** @type {Record<string, (() => void) | undefined>} */
+  const actions = {
+    "/": () => byId("search", HTMLInputElement).select(),
+    "?": help,
+    "+": () => map.zoom(1),
+    "=": () => map.zoom(1),
+    "-": () => map.zoom(-1),
+    escape: () => view.set({ selected: "" }),
+    f: () => map.fit(),
+    t: () => testers.add(),
+    e: () => testers.press(),
+  };
+
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
+      return;
+    const key = event.key?.toLowerCase(), way = WALKING[event.code], action = actions[key];
+    const step = event.shiftKey ? LONG_STEP_METRES : STEP_METRES;
+    if (document.activeElement?.matches("input:not([type=checkbox]), select")) {
+      if (key !== "escape") return;
+      byId("map", HTMLElement).focus();
+    } else if (action) {
+      if (key !== "t" || !event.repeat) action();
+    } else if (way) {
+      testers.walk(way[0] * step, way[1] * step);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  });
+  addEventListener("keyup", ({ key }) => key?.toLowerCase() === "e" && testers.release());
+}

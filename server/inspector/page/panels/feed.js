@@ -1,0 +1,130 @@
+// The latest events, newest first.
+import { byId, chip, el, nameButton } from "../dom.js";
+import { wordsOf } from "../view.js";
+import { colourOf, wordsFor } from "./wording.js";
+
+/**
+ * @import { RoomEvent } from "../link.js"
+ * @import { View } from "../view.js"
+ * @import { Word } from "./wording.js"
+ * @typedef {{kind: string, tick: number, time: number, words: Word[], text?: string}} Line
+ */
+
+/** Each kind is kept apart, so that a flood of one does not wash the rare ones away. */
+const KEPT_OF_A_KIND = 1000, MOST_SHOWN = 200, MOST_NEW_ROWS = 20;
+const UNLISTED = new Set(["moved", "snapshot", "ok", "result", "pong"]);
+
+/** @param {RoomEvent} event */
+export const isNews = ({ ev, ref }) => !UNLISTED.has(ev) && !(ev === "error" && ref);
+
+export class Feed {
+  #list = byId("feed", HTMLElement);
+  #filter = byId("feed-filter", HTMLInputElement);
+  #kind = byId("feed-kind", HTMLSelectElement);
+  #selectedOnly = byId("feed-selected", HTMLInputElement);
+  /** @type {Map<string, (Line & {order: number})[]>} */
+  #kinds = new Map();
+  /** @type {Line[] | undefined} what there was when it was paused */
+  #frozen;
+  /** @type {Map<Line, Element>} */
+  #rows = new Map();
+  #heard = 0;
+  #behind = false;
+
+  /** @param {View} view */
+  constructor(view) {
+    this.view = view;
+    this.#filter.oninput = this.#kind.onchange = this.#selectedOnly.onchange = () => this.#draw();
+    view.addEventListener("change", () => this.#selectedOnly.checked && this.#draw());
+    byId("feed-clear", HTMLElement).onclick = () => this.clear();
+    const pause = byId("feed-pause", HTMLElement);
+    pause.onclick = () => {
+      this.#frozen = this.#frozen ? undefined : [...this.#newestFirst()];
+      pause.ariaPressed = String(Boolean(this.#frozen));
+      this.#draw();
+    };
+  }
+
+  clear() {
+    for (const lines of this.#kinds.values()) lines.length = 0;
+    this.#frozen &&= [];
+    this.#draw();
+  }
+
+  /** @param {RoomEvent} event */
+  hear(event) {
+    const kind = event.ev;
+    let lines = this.#kinds.get(kind);
+    if (!lines) {
+      this.#kinds.set(kind, (lines = []));
+      const next = [...this.#kind.options].find(({ value }) => value > kind);
+      this.#kind.add(new Option(kind, kind), next);
+    }
+    const order = ++this.#heard;
+    this.#behind = true;
+    lines.push({ kind, order, tick: event.tick, time: Date.now(), words: wordsFor(event) });
+    if (lines.length === 2 * KEPT_OF_A_KIND) lines.splice(0, KEPT_OF_A_KIND);
+  }
+
+  update() {
+    // Nobody can read a flood, and making all its rows would cost the map its frames.
+    if (this.#behind && !this.#frozen) this.#draw(MOST_NEW_ROWS);
+  }
+
+  *#newestFirst() {
+    const heads = [...this.#kinds.values()].map((lines) => ({ lines, at: lines.length - 1 }));
+    const order = (/** @type {typeof heads[0]} */ { lines, at }) => (at < 0 ? 0 : lines[at].order);
+    while (heads.length > 0) {
+      const newest = heads.reduce((a, b) => (order(b) > order(a) ? b : a));
+      if (newest.at < 0) return;
+      yield newest.lines[newest.at--];
+    }
+  }
+
+  #draw(mostNew = MOST_SHOWN) {
+    const terms = wordsOf(this.#filter.value), rows = new Map();
+    let made = 0;
+    for (const line of this.#frozen ?? this.#newestFirst()) {
+      if (!this.#passes(line, terms)) continue;
+      if (rows.size === MOST_SHOWN || (!this.#rows.has(line) && ++made > mostNew)) break;
+      rows.set(line, this.#rows.get(line) ?? rowFor(line));
+    }
+    this.#behind = made > mostNew;
+    // Rows that stay are not touched, so the browser keeps its place among them.
+    for (const [line, row] of this.#rows) if (!rows.has(line)) row.remove();
+    let next = this.#list.firstElementChild;
+    for (const row of rows.values()) {
+      if (row === next) next = row.nextElementSibling;
+      else this.#list.insertBefore(row, next);
+    }
+    this.#rows = rows;
+  }
+
+  /**
+   * @param {Line} line
+   * @param {string[]} terms each must be there; or, after a minus, must not
+   */
+  #passes(line, terms) {
+    const kind = this.#kind.value, selected = this.#selectedOnly.checked && this.view.selected;
+    if (kind && line.kind !== kind) return false;
+    if (selected && !line.words.some((word) => typeof word !== "string" && word.name === selected))
+      return false;
+    if (terms.length === 0) return true;
+    const text = (line.text ??= [line.kind, " ", ...line.words]
+      .map((word) => (typeof word === "string" ? word : word.name)).join("").toLowerCase());
+    return terms.every((term) =>
+      (/^-./.test(term) ? !text.includes(term.slice(1)) : text.includes(term)));
+  }
+}
+
+/** @param {Line} line */
+function rowFor({ kind, tick, time, words }) {
+  const sentence = words.map((word) => {
+    if (typeof word === "string") return word && el("bdi", {}, word);
+    // The list of entities is the keyboard's way to them, and saves it hundreds of stops.
+    return word.name && Object.assign(nameButton(word.name), { tabIndex: -1 });
+  });
+  return el("li", {}, el("code", {}, new Date(time).toTimeString().slice(0, 8)),
+    el("code", { title: "tick" }, String(tick)), chip(kind, colourOf(kind)),
+    el("p", {}, ...sentence));
+}

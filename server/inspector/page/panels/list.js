@@ -1,0 +1,111 @@
+// The search, and the entities that it finds. Only the rows in sight are made.
+import { byId, count, el, show } from "../dom.js";
+import { MAX_ENTITIES } from "../room/room.js";
+import { wordsOf } from "../view.js";
+
+/**
+ * @import { Entity, Kind } from "../room/entity.js"
+ * @import { Room } from "../room/room.js"
+ * @import { View } from "../view.js"
+ */
+
+const ROW_PIXELS = 26;
+
+export class List {
+  #box = byId("list", HTMLElement);
+  #rows = byId("list-rows", HTMLElement);
+  /** @type {Entity[]} */
+  #found = [];
+
+  /**
+   * @param {Room} room
+   * @param {View} view
+   */
+  constructor(room, view) {
+    this.room = room;
+    this.view = view;
+    const search = byId("search", HTMLInputElement);
+    search.oninput = () => {
+      this.#box.scrollTop = 0;
+      view.set({ search: wordsOf(search.value) });
+    };
+    search.onkeydown = (event) => {
+      if (event.key === "Enter") this.#take(search.value);
+      else if (event.key.startsWith("Arrow")) this.#navigate(event);
+    };
+    this.#box.onkeydown = (event) => this.#navigate(event);
+    this.#box.onscroll = () => this.#draw();
+    new ResizeObserver(() => this.#draw()).observe(this.#box);
+    view.addEventListener("select", () => this.#scrollToSelection());
+  }
+
+  update() {
+    /** @type {Record<Kind, Entity[]>} */
+    const kinds = { player: [], trigger: [], interactable: [], body: [], marker: [] };
+    for (const entity of this.room.entities.values())
+      if (this.view.matches(entity)) kinds[entity.kind].push(entity);
+    this.#found = /** @type {Entity[]} */ ([]).concat(...Object.values(kinds));
+    const all = this.room.entities.size;
+    show(byId("list-count", HTMLElement), `${count(this.#found.length)} of ${count(all)}`,
+      all >= MAX_ENTITIES && ", the most that are shown");
+    this.#draw();
+  }
+
+  #selectedIndex() {
+    return this.#found.findIndex(({ name }) => name === this.view.selected);
+  }
+
+  /**
+   * Selects the entity of just that name; or else the first, unless one was chosen already.
+   * @param {string} text
+   */
+  #take(text) {
+    const entity = this.room.entities.get(text) ?? this.#found[Math.max(0, this.#selectedIndex())];
+    if (entity) this.view.reveal(entity.name);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #navigate(event) {
+    const page = Math.floor(this.#box.clientHeight / ROW_PIXELS);
+    /** @type {Record<string, number | undefined>} */
+    const steps = {
+      ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity,
+    };
+    const step = steps[event.key], last = this.#found.length - 1;
+    if (!step || last < 0) return;
+    event.preventDefault();
+    this.view.reveal(this.#found[Math.max(0, Math.min(last, this.#selectedIndex() + step))].name);
+  }
+
+  #scrollToSelection() {
+    const top = this.#selectedIndex() * ROW_PIXELS, box = this.#box;
+    if (top >= 0)
+      box.scrollTop = Math.min(top, Math.max(box.scrollTop, top + ROW_PIXELS - box.clientHeight));
+  }
+
+  #draw() {
+    const found = this.#found, inSight = Math.ceil(this.#box.clientHeight / ROW_PIXELS) + 1;
+    const first = Math.max(0,
+      Math.min(Math.floor(this.#box.scrollTop / ROW_PIXELS), found.length - inSight));
+    this.#rows.style.height = `${found.length * ROW_PIXELS}px`;
+    this.#rows.style.paddingTop = `${first * ROW_PIXELS}px`;
+    show(this.#rows, ...found.slice(first, first + inSight).map((entity, i) => el("div", {
+      id: `row-${first + i}`,
+      role: "option",
+      title: entity.name,
+      "aria-selected": entity.name === this.view.selected,
+      "data-entity": entity.name,
+      "data-kind": entity.look,
+    }, el("bdi", {}, entity.name), el("small", {}, noteOn(entity)))));
+    const selected = this.#rows.querySelector("[aria-selected=true]");
+    this.#box.setAttribute("aria-activedescendant", selected?.id ?? "");
+  }
+}
+
+/** @param {Entity} entity */
+function noteOn({ inside, look, placed, row }) {
+  if (inside.size > 0) return `${count(inside.size)} inside`;
+  if (row.interactable?.used) return "used";
+  if (look === "off") return "off";
+  return placed ? "" : "nowhere";
+}

@@ -1,0 +1,193 @@
+// Test players: entities that this page spawns and steers, and that go when it does.
+import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
+
+/**
+ * @import { RoomEvent } from "../link.js"
+ * @import { Camera } from "../map/camera.js"
+ * @import { Point } from "../map/figure.js"
+ * @import { Place } from "../room/entity.js"
+ * @import { Session } from "../session.js"
+ * @import { View } from "../view.js"
+ */
+
+/** What the server gives players in a world without a `player` prefab. */
+const PLAIN_PLAYER = {
+  tags: ["player"], shape: "capsule", radius: 0.4, height: 1.8,
+  interactor: { area: { shape: "sphere", radius: 2 } },
+};
+
+export class Testers {
+  #prefabs = byId("prefabs", HTMLSelectElement);
+  #height = byId("tester-height", HTMLInputElement);
+  /** @type {Set<string>} */
+  #names = new Set();
+  /** @type {Map<string, string>} by target */
+  #prompts = new Map();
+  #active = "";
+  /** The interactor that is pressing. */
+  #pressing = "";
+  /** @type {Place | undefined} where the active one was sent, until the room is known to agree */
+  #goal;
+  #sent = 0;
+  #adding = Promise.resolve();
+
+  /**
+   * @param {Session} session
+   * @param {View} view
+   * @param {Camera} camera
+   * @param {{added: (name: string) => void, refused: (why: string) => void}} tell
+   */
+  constructor(session, view, camera, tell) {
+    this.session = session;
+    this.room = session.room;
+    this.view = view;
+    this.camera = camera;
+    this.tell = tell;
+    view.addEventListener("select", () => this.#activate(view.selected));
+    byId("add-tester", HTMLElement).onclick = () => this.add();
+    byId("remove-tester", HTMLElement).onclick = () => {
+      this.#command({ op: "despawn", entity: this.#active });
+      byId("add-tester", HTMLElement).focus();
+    };
+    this.#height.onchange = () => {
+      const from = this.#place(), height = this.#height.valueAsNumber;
+      if (from && Number.isFinite(height)) this.#go("move", { ...from, height });
+    };
+    const button = byId("press", HTMLElement);
+    button.onpointerdown = (event) => event.button === 0 && this.press();
+    button.onkeydown = ({ key }) => void ((key === " " || key === "Enter") && this.press());
+    button.onpointerup = button.onpointerleave = button.onkeyup = () => this.release();
+    addEventListener("blur", () => this.release());
+  }
+
+  /** @param {string} name */
+  has(name) {
+    return this.#names.has(name);
+  }
+
+  /** They went with the connection. */
+  clear() {
+    this.#names.clear();
+    this.#prompts.clear();
+    this.#active = this.#pressing = "";
+  }
+
+  /** @param {RoomEvent} event */
+  hear(event) {
+    if (event.ev === "despawned" && this.#names.delete(event.entity)) {
+      if (event.entity === this.#active) this.#active = "";
+      this.#activate(this.#active || ([...this.#names].at(-1) ?? ""));
+    } else if (event.ev === "teleported" && event.entity === this.#active) {
+      this.#goal = this.room.axes.toMap(event.pos);
+    } else if (event.ev === "focus" && this.has(event.object)) {
+      this.#prompts.set(event.target, clip(event.prompt ?? "", 100));
+    }
+  }
+
+  /** One after the other, so that each finds the last one's name taken. */
+  add() {
+    this.#adding = this.#adding.then(() => this.#spawn());
+  }
+
+  /**
+   * @param {string} name
+   * @param {Point} point
+   * @param {"move" | "teleport"} op
+   */
+  send(name, point, op) {
+    this.#activate(name);
+    const from = this.#place();
+    if (!from) return;
+    const dx = point.x - from.x, dy = point.y - from.y;
+    const yaw = dx || dy ? this.room.axes.yaw(Math.atan2(dy, dx)) : undefined;
+    this.#go(op, { ...point, height: from.height }, yaw);
+  }
+
+  /**
+   * @param {number} right metres
+   * @param {number} down
+   */
+  walk(right, down) {
+    const from = this.#place();
+    if (from) this.send(this.#active, { x: from.x + right, y: from.y + down }, "move");
+  }
+
+  press() {
+    if (!this.#active || this.#pressing) return;
+    this.#pressing = this.room.interactorOf(this.#active)?.name ?? this.#active;
+    this.#command({ op: "interact", entity: this.#pressing });
+  }
+
+  release() {
+    if (this.#pressing) this.session.call({ op: "release", entity: this.#pressing });
+    this.#pressing = "";
+  }
+
+  update() {
+    const { live } = this.session, prefabs = [...new Set(["player", ...this.room.joinable])];
+    show(this.#prefabs, ...prefabs.map((name) => el("option", { value: name }, name)));
+    this.#prefabs.hidden = prefabs.length < 2;
+    byId("add-tester", HTMLButtonElement).disabled = !live;
+    const place = live ? this.#place() : undefined;
+    byId("tester", HTMLElement).hidden = !place;
+    if (!place) return;
+    show(byId("tester-name", HTMLElement), nameButton(this.#active));
+    if (document.activeElement !== this.#height) this.#height.value = decimal(place.height);
+    const target = [...(this.room.interactorOf(this.#active)?.focused ?? [])].at(-1);
+    show(byId("prompt", HTMLElement),
+      target ? this.#prompts.get(target) || `Use ${target}` : "Interact");
+  }
+
+  async #spawn() {
+    let number = 1;
+    const taken = (/** @type {string} */ name) => this.has(name) || this.room.entities.has(name);
+    while (taken(`tester-${number}`)) number++;
+    const name = `tester-${number}`, prefab = this.#prefabs.value;
+    const height = Math.max(this.view.lowest, Math.min(this.view.highest, 0));
+    const place = { x: this.camera.x, y: this.camera.y, height };
+    // Ours already, since its first events come before the reply.
+    this.#names.add(name);
+    const spawned = await this.#command({
+      op: "spawn", name, pos: this.room.axes.toWorld(place), transient: true,
+      ...(this.room.joinable.includes(prefab) ? { prefab } : PLAIN_PLAYER),
+    }) && await this.#command({ op: "survey", entities: [name] });
+    if (!spawned) return void this.#names.delete(name);
+    this.#activate(name);
+    this.tell.added(name);
+  }
+
+  /** @param {string} name */
+  #activate(name) {
+    if (!this.has(name) || name === this.#active) return;
+    this.#active = name;
+    this.#goal = undefined;
+  }
+
+  /** @returns {Place | undefined} */
+  #place() {
+    const entity = this.room.entities.get(this.#active);
+    return entity && (this.#goal ?? { x: entity.x, y: entity.y, height: entity.height });
+  }
+
+  /**
+   * @param {"move" | "teleport"} op
+   * @param {Place} place
+   * @param {number} [yaw]
+   */
+  async #go(op, place, yaw) {
+    const entity = this.#active;
+    this.#goal = place;
+    this.#command({ op, entity, pos: this.room.axes.toWorld(place), yaw });
+    // In a crowd positions come seldom, and this one should follow the hand.
+    const sent = ++this.#sent;
+    await this.session.call({ op: "survey", entities: [entity] });
+    if (sent === this.#sent) this.#goal = undefined;
+  }
+
+  /** @param {object} command */
+  async #command(command) {
+    const reply = await this.session.call(command);
+    if (reply?.ev === "error") this.tell.refused(reply.message);
+    return reply !== undefined && reply.ev !== "error";
+  }
+}

@@ -1,0 +1,157 @@
+// The answer to `why`, as a sentence that follows the room.
+import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
+import { oneAtATime } from "./asking.js";
+
+/**
+ * @import { Child } from "../dom.js"
+ * @import { RoomEvent } from "../link.js"
+ * @import { Entity } from "../room/entity.js"
+ * @import { Session } from "../session.js"
+ * @import { View } from "../view.js"
+ * @typedef {"trigger" | "interactor"} Sensor
+ */
+
+const MOST_SUGGESTIONS = 50;
+
+/** @param {Entity} entity */
+const isSubject = ({ row }) => Boolean(row.trigger || row.interactable);
+/** @param {Entity} entity */
+const isActor = ({ kind, row }) => kind === "player" || (kind === "body" && !row.object);
+/** @param {unknown} value */
+const code = (value) => el("code", {}, clip([value].flat().join(", "), 500));
+
+export class Why {
+  #subject = byId("why-subject", HTMLInputElement);
+  #actor = byId("why-actor", HTMLInputElement);
+
+  /**
+   * @param {Session} session
+   * @param {View} view
+   */
+  constructor(session, view) {
+    this.session = session;
+    this.#offer(this.#subject, isSubject);
+    this.#offer(this.#actor, isActor);
+    view.addEventListener("select", () => {
+      const entity = session.room.entities.get(view.selected);
+      if (entity && isActor(entity)) this.#actor.value = entity.name;
+      else if (entity && isSubject(entity)) this.#subject.value = entity.name;
+    });
+  }
+
+  /** @param {string} name */
+  askAbout(name) {
+    this.#actor.value = name;
+  }
+
+  update = oneAtATime(async () => {
+    const subject = this.#subject.value, actor = this.#actor.value;
+    const answers = await Promise.all(this.#questions(subject, actor));
+    if (subject !== this.#subject.value || actor !== this.#actor.value) return;
+    if (answers.every(Boolean)) show(byId("why", HTMLElement), ...answers);
+  });
+
+  /**
+   * @param {HTMLInputElement} input
+   * @param {(entity: Entity) => boolean} fits
+   */
+  #offer(input, fits) {
+    input.onfocus = input.oninput = () => {
+      const typed = input.value.toLowerCase(), options = [];
+      for (const entity of this.session.room.entities.values()) {
+        if (fits(entity) && entity.name.toLowerCase().includes(typed))
+          options.push(el("option", { value: entity.name }));
+        if (options.length === MOST_SUGGESTIONS) break;
+      }
+      input.list?.replaceChildren(...options);
+      this.update();
+    };
+  }
+
+  /**
+   * @param {string} subject
+   * @param {string} actor
+   * @returns {(Child | Promise<Child>)[]}
+   */
+  #questions(subject, actor) {
+    const { room } = this.session, row = room.entities.get(subject)?.row;
+    if (!subject || !actor)
+      return [note("Select a trigger and a player, to see why it has or has not fired.")];
+    const unknown = [subject, actor].find((name) => !room.entities.has(name));
+    if (unknown) return [note("No entity is named ", el("bdi", {}, unknown), ".")];
+
+    const questions = [], interactor = room.interactorOf(actor)?.name;
+    if (row?.trigger) questions.push(this.#ask("trigger", subject, actor));
+    if (row?.interactable) {
+      questions.push(interactor ? this.#ask("interactor", interactor, subject)
+        : note(nameButton(actor), " has no interactor, so it can focus nothing."));
+    }
+    if (questions.length > 0) return questions;
+    return [note(nameButton(subject), " is neither a trigger nor an interactable.")];
+  }
+
+  /**
+   * @param {Sensor} sensor
+   * @param {string} entity
+   * @param {string} object
+   */
+  async #ask(sensor, entity, object) {
+    const answer = await this.session.call({ op: "why", entity, object });
+    if (answer?.ev !== "result") return answer && note(answer.message);
+    const [it, other] = [nameButton(entity), nameButton(object)];
+    if (answer.cause === "inside" && sensor === "trigger")
+      return el("p", { "data-kind": "good" }, other, " is inside ", it, ".");
+    if (answer.cause === "focused")
+      return el("p", { "data-kind": "good" }, it, " has ", other, " in focus.");
+
+    const needsKeys = ["tags", "layer", "dwell", "angle"].includes(answer.cause);
+    const keys = needsKeys ? (await this.session.call({ op: "query", entity }))?.[sensor] : {};
+    const claim = sensor === "trigger" ? [other, " is not in ", it] : [it, " cannot focus ", other];
+    if (answer.cause === "unfocused" || answer.cause === "other_focus")
+      claim[1] = " is not focusing ";
+    return keys && el("p", { "data-kind": "bad" }, ...claim, ": ",
+      ...this.#reason(answer, sensor, keys), ".");
+  }
+
+  /**
+   * "It" is the object that was asked about.
+   * @param {RoomEvent} answer
+   * @param {Sensor} sensor
+   * @param {Record<string, unknown>} keys the sensor's
+   * @returns {Child[]}
+   */
+  #reason({ cause, entity, metres, condition, by }, sensor, keys) {
+    const own = this.session.room.entities.get(entity), part = own?.row[sensor];
+    const blame = (/** @type {unknown} */ sound) => (sound ? "it" : `the ${sensor}`);
+    switch (cause) {
+      case "distance": {
+        const gap = metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
+        return [`it is ${gap} ${sensor === "trigger" ? "away" : "out of reach"}`];
+      }
+      case "no_shape": return [`${blame(part?.footprint ?? own?.row.footprint)} has no shape`];
+      case "nowhere": return [`${blame(own?.placed)} has no position yet`];
+      case "disabled": return [`${blame(part?.on)} is disabled`];
+      case "own_object": return ["both belong to the same object"];
+      case "owner": return [`it is the ${sensor}'s owner`];
+      case "static": return [`it is static, and the ${sensor} ignores what is static`];
+      case "trigger": return ["it is a trigger itself, and ", code("hits_triggers"), " is off"];
+      case "layer": return ["it is on none of the layers [", code(keys.layers), "]"];
+      case "tags": return ["it has none of the tags [", code(keys.tags), "]"];
+      case "condition": return ["the condition ", code(condition), " did not hold"];
+      case "dwell": return [`it has not yet stayed for ${keys.dwell} s`];
+      case "reset": return ["it has not left since the trigger was reset"];
+      case "pending": return ["a reaction has just put it there, and the next tick tests it"];
+      case "not_interactable": return ["it is not interactable"];
+      case "used": return ["it is used up"];
+      case "dropped": return ["it was dropped, and must first leave and come back"];
+      case "angle": return [`it is more than ${keys.max_angle}° from straight ahead`];
+      case "blocked": return [by ? nameButton(by) : "something", " is in the way"];
+      case "other_focus": return [nameButton(by), " has the focus"];
+      case "unfocused": return ["the focus was taken away by hand"];
+      default: return [code(cause)];
+    }
+  }
+}
+
+/** @param {Child[]} parts */
+const note = (...parts) => el("p", { class: "muted" }, ...parts);

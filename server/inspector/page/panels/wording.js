@@ -1,0 +1,94 @@
+// An event in a few words.
+import { clip, decimal } from "../dom.js";
+
+/**
+ * @import { RoomEvent } from "../link.js"
+ * @typedef {string | {name: string}} Word
+ */
+
+const MOST_CHARACTERS = 300;
+
+/**
+ * A colour of the style sheet, and a template: <field> is an entity's name, {field} is any other
+ * value, and what stands in [] is left out if its field is.
+ * @type {Record<string, [string, string] | undefined>}
+ */
+const WORDING = {
+  enter: ["occupied", "<object> entered <trigger>"],
+  exit: ["trigger", "<object> left <trigger>[ · {reason}]"],
+  stay: ["", "<object> is still in <trigger>"],
+  empty: ["trigger", "<trigger> is empty"],
+  activate: ["good", "<controller> was activated[ by <trigger>]"],
+  deactivate: ["", "<controller> was deactivated[ by <trigger>]"],
+  focus: ["interactable", "<object> focused[ <target>][ · {prompt}]"],
+  unfocus: ["", "<object> stopped focusing[ <target>][ · {reason}]"],
+  hold: ["interactable", "<object> began to hold <target>, for {seconds} s"],
+  hold_end: ["", "<object> let go of <target>"],
+  interact: ["good", "<object> used <target>"],
+  denied: ["bad", "<object> was denied[ <target>] · {reason}"],
+  spawned: ["player", "<entity> was spawned[ from {prefab}]"],
+  despawned: ["", "<entity> was despawned"],
+  configured: ["", "<entity> was configured"],
+  enabled: ["", "<entity> was enabled[ · {component}]"],
+  disabled: ["", "<entity> was disabled[ · {component}]"],
+  restarted: ["", "<entity> was restarted"],
+  tagged: ["", "<entity> got the tag {tag}"],
+  untagged: ["", "<entity> lost the tag {tag}"],
+  teleported: ["player", "<entity> jumped to {pos}[ · {reason}]"],
+  changed: ["player", "<entity> · {var} = {value}"],
+  gate: ["occupied", "{graph} · {gate} is {triggered}[ for <entity>]"],
+  run: ["", "{graph} ran {root}[ for <entity>]"],
+  emit: ["good", "{name}[ · <entity>][ · {data}]"],
+  error: ["bad", "[<entity> · ]{message}"],
+  welcome: ["good", "Connected to {room}"],
+};
+
+/** @param {string} kind */
+export const colourOf = (kind) => WORDING[kind]?.[0] ?? "";
+
+/**
+ * @param {RoomEvent} event
+ * @param {string} field
+ */
+function textOf(event, field) {
+  const value = event[field];
+  if (field === "triggered") return value ? "triggered" : "reset";
+  if (field === "pos") return value.map((/** @type {number} */ part) => decimal(part)).join(", ");
+  const plain = typeof value === "string" && field !== "value";
+  return clip(plain ? value : JSON.stringify(value), MOST_CHARACTERS);
+}
+
+/**
+ * @param {string} template
+ * @returns {{optional: boolean, parts: string[], field: string}[]}
+ */
+function parse(template) {
+  return template.split(/[[\]]/).map((stretch, i) => {
+    const parts = stretch.split(/([<{]\w+)[>}]/);
+    return { optional: i % 2 === 1, parts, field: parts[1]?.slice(1) };
+  });
+}
+
+const TEMPLATES = new Map(
+  Object.entries(WORDING).map(([kind, wording]) => [kind, parse(wording?.[1] ?? "")]));
+
+/**
+ * @param {RoomEvent} event
+ * @returns {Word[]}
+ */
+export function wordsFor(event) {
+  const template = TEMPLATES.get(event.ev);
+  if (!template) return [clip(JSON.stringify(event), MOST_CHARACTERS)];
+  /** @type {Word[]} */
+  const words = [];
+  for (const { optional, parts, field } of template) {
+    const obvious = field === "reason" && event.reason === "left";
+    if (optional && (obvious || (event[field] ?? null) === null)) continue;
+    parts.forEach((part, i) => {
+      if (i % 2 === 0) words.push(part);
+      else if (part[0] === "<") words.push({ name: event[part.slice(1)] ?? "" });
+      else words.push(textOf(event, part.slice(1)));
+    });
+  }
+  return words;
+}

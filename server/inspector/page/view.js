@@ -1,0 +1,43 @@
+// What the user has chosen to look at, shared by the map and the panels.
+
+/** @import { Entity } from "./room/entity.js" */
+
+export class View extends EventTarget {
+  selected = "";
+  /** @type {string[]} in lower case */
+  search = [];
+  lowest = -Infinity;
+  highest = Infinity;
+  /** Rises with every change. */
+  version = 0;
+
+  /** @param {Partial<Pick<View, "selected" | "search" | "lowest" | "highest">>} change */
+  set(change) {
+    Object.assign(this, change);
+    this.version++;
+    if (change.selected) this.dispatchEvent(new Event("select"));
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * Selects it, and has the map bring it into sight.
+   * @param {string} name
+   */
+  reveal(name) {
+    this.set({ selected: name });
+    this.dispatchEvent(new Event("reveal"));
+  }
+
+  /** @param {Entity} entity */
+  matches(entity) {
+    return this.search.length === 0 || this.search.every((word) => entity.words.includes(word));
+  }
+
+  /** @param {Entity} entity */
+  isOnMap({ placed, height, low, high }) {
+    return placed && height + high >= this.lowest && height + low <= this.highest;
+  }
+}
+
+/** @param {string} text */
+export const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,0 +1,149 @@
+"""The inspector in a real Chromium, worked as a person would."""
+import os
+import re
+import shutil
+import subprocess
+import sys
+import unittest
+
+import harness
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+SKIPPED = 77
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update",
+         "--disable-dev-shm-usage", "--window-size=1440,1000"]
+
+
+def start():
+    options = webdriver.ChromeOptions()
+    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+
+
+def main():
+    # Ubuntu's package is a stub wherever snaps cannot run.
+    if subprocess.run("chromedriver --version", shell=True, check=False).returncode != 0:
+        sys.exit(SKIPPED)
+    unittest.main()
+
+
+def tint_of(red, green, blue):
+    """None for the bare ground."""
+    if red > blue + 8:
+        return "amber"
+    if blue > green + 25:
+        return "violet" if red > green else "blue"
+    if green > red + 12:
+        return "teal"
+    return "grey" if red > 35 else None
+
+
+class Case(harness.Case):
+    """A test also fails if the page throws, or does what its security policy forbids."""
+
+    server = None
+
+    @classmethod
+    def setUpClass(cls):
+        cls.driver = start()
+        cls.addClassCleanup(cls.driver.quit)
+
+    def tearDown(self):
+        faults = [line for line in self.driver.get_log("browser") if line["source"] != "network"]
+        self.driver.get("about:blank")
+        self.assertEqual(faults, [])
+
+    def open(self, world, *flags, fragment="", status="Live"):
+        self.server = self.serve(world, "--http", "127.0.0.1:0", *flags)
+        self.driver.get(f"http://{self.server.http}/{fragment}")
+        self.expect("#status", status)
+        return self.server
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        """Of each such element, with a space for each break of line or cell."""
+        return [" ".join(text.split()) for text in self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((e) => "
+            "e.matches('#feed li') ? e.lastChild.textContent : e.innerText)", selector)]
+
+    def wait(self, condition, what="a condition"):
+        if self.server and not self.server.crashed:
+            return self.server.wait(condition, what)
+        return WebDriverWait(self.driver, harness.TIMEOUT, 0.05).until(lambda _: condition())
+
+    def expect(self, selector, text):
+        """Waits until such an element has the text in it."""
+        self.wait(lambda: any(text in found for found in self.texts(selector)),
+                  lambda: f"{text!r} in {selector}: {self.texts(selector)[:20]}")
+
+    def expect_all(self, selector, texts):
+        self.wait(lambda: self.texts(selector) == texts,
+                  lambda: f"{texts} in {selector}: {self.texts(selector)[:20]}")
+
+    def click(self, selector):
+        def clicked():
+            try:
+                self.find(selector).click()
+            except StaleElementReferenceException:
+                return False
+            return True
+
+        self.wait(clicked)
+
+    def fill(self, selector, text):
+        self.find(selector).send_keys(webdriver.Keys.CONTROL, "a", webdriver.Keys.NULL,
+                                      webdriver.Keys.DELETE, text)
+
+    def act(self):
+        return webdriver.ActionChains(self.driver, duration=0)
+
+    def type(self, *keys):
+        self.act().send_keys(*keys).perform()
+
+    def next_frame(self):
+        self.driver.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def place(self):
+        """The coordinates that the map shows: the pointer's, or else its middle's."""
+        self.next_frame()
+        return [float(part) for part in
+                re.match(r"x (\S+), [yz] (\S+)", self.texts("#place")[0]).groups()]
+
+    def take_bearings(self):
+        """Learns where the world lies on the map. To be called again after it has moved."""
+        self.act().move_to_element_with_offset(self.find("#map"), 200, 100).perform()
+        aside = self.place()
+        self.act().move_to_element(self.find("#map")).perform()
+        self.middle = self.place()
+        self.scale = [200 / (aside[0] - self.middle[0]), 100 / (aside[1] - self.middle[1])]
+
+    def offset_of(self, *point):
+        return [round((at - middle) * scale)
+                for at, middle, scale in zip(point, self.middle, self.scale)]
+
+    def point_at(self, *point, chain=None):
+        return (chain or self.act()).move_to_element_with_offset(
+            self.find("#map"), *self.offset_of(*point))
+
+    def tints_at(self, *point):
+        """Of five pixels side by side, so that a thin line is not missed."""
+        data = self.driver.execute_script(
+            "const [map, x, y] = arguments;"
+            "return [...map.getContext('2d').getImageData("
+            "  map.width / 2 + x - 2, map.height / 2 + y, 5, 1).data]",
+            self.find("#map"), *self.offset_of(*point))
+        return {tint_of(*data[at:at + 3]) for at in range(0, len(data), 4)}
+
+    def expect_tint(self, point, tint):
+        self.wait(lambda: tint in self.tints_at(*point),
+                  lambda: f"{tint} at {point}, which has {self.tints_at(*point)}")

@@ -1,0 +1,56 @@
+"""Prints how smoothly the map pans with 10,000 entities, after `./dev build`:
+
+    PYTHONPATH=tests/support /usr/bin/python3 tests/inspector/frames.py
+"""
+import random
+import subprocess
+
+import browser
+import harness
+
+PAN = """
+const [seconds, done] = arguments, map = document.getElementById("map"), times = [];
+requestAnimationFrame(function frame(now) {
+  map.dispatchEvent(new KeyboardEvent("keydown",
+                                      {key: times.push(now) % 2 ? "ArrowLeft" : "ArrowRight"}));
+  if (now - times[0] < seconds * 1000) requestAnimationFrame(frame);
+  else done(times.slice(1).map((time, i) => time - times[i]));
+});
+"""
+SHAPES = [{"shape": "box", "size": [5, 2, 3]}, {"shape": "sphere", "radius": 2},
+          {"shape": "prism", "height": 2, "points": [[0, 0], [5, 0], [5, 5], [3, 5], [3, 2]]}]
+
+
+def world(count):
+    dice = random.Random(1)
+    return {"settings": {"audience": "actor"}, "entities": [
+        {"name": f"zone{n}", "pos": [dice.uniform(0, 1000), 0, dice.uniform(0, 700)],
+         "yaw": dice.uniform(0, 360), "trigger": {}, **dice.choice(SHAPES)} for n in range(count)]}
+
+
+class Frames(browser.Case):
+    def busy_ms(self):
+        metrics = self.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    def test_panning(self):
+        path = self.world_file(world(9500))
+        server = self.open(path)
+        bots = subprocess.Popen([harness.program("tripline-bots"), "--connect", server.address,
+                                 "--world", path, "--players", "500", "--seconds", "200",
+                                 "--quiet"], stdout=subprocess.DEVNULL)
+        self.addCleanup(bots.wait)
+        self.addCleanup(bots.terminate)
+        self.expect("#entity-count", "10,000")
+        self.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
+        for zoom in range(0, 12, 2):
+            before = self.busy_ms()
+            gaps = sorted(self.driver.execute_async_script(PAN, 4))
+            print(f"zoom x{1.4 ** zoom:4.1f}: {1000 * len(gaps) / sum(gaps):3.0f} frames a second, "
+                  f"95% within {gaps[len(gaps) * 95 // 100]:3.0f} ms, "
+                  f"{(self.busy_ms() - before) / len(gaps):4.1f} ms of the page's CPU each")
+            self.type("++")
+
+
+if __name__ == "__main__":
+    browser.main()
