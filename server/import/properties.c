@@ -199,11 +199,16 @@ bool tl_is_interactable(tl_job *job, const tl_value *properties)
     return wanted.kind == TL_BOOL ? wanted.boolean : prompt && prompt[0];
 }
 
-static bool asks_for_trigger(const tl_value *properties)
+/* Another game's `stay: never` or `once: false` does not. */
+static bool asks_for_trigger(tl_job *job, const tl_value *properties)
 {
-    for (size_t i = 0; i < TL_COUNT(known_properties); i++)
-        if (known_properties[i].owner == TRIGGER && tl_get(properties, known_properties[i].name))
+    for (size_t i = 0; i < TL_COUNT(known_properties); i++) {
+        const struct known_property *known = &known_properties[i];
+        const tl_value *given = known->owner == TRIGGER ? tl_get(properties, known->name) : NULL;
+        tl_value value = given ? convert(job, known->form, *given) : tl_null();
+        if (value.kind == TL_BOOL ? value.boolean : tl_as_number(&value, 0) > 0)
             return true;
+    }
     return false;
 }
 
@@ -277,8 +282,8 @@ static tl_value make_entity(tl_job *job, tl_register *layers, tl_thing *thing)
     s.has[ENTITY] = true;
     s.has[INTERACTABLE] = tl_is_interactable(job, &properties);
     s.has[TRIGGER] =
-        thing->role == TL_THING_TRIGGER ||
-        (thing->role == TL_THING_TILE && thing->shape.size > 0 && asks_for_trigger(&properties));
+        thing->role == TL_THING_TRIGGER || (thing->role == TL_THING_TILE && thing->shape.size > 0 &&
+                                            asks_for_trigger(job, &properties));
 
     for (uint32_t i = 0; i < properties.size; i++)
         sort_property(&s, properties.members[i].key.text, &properties.members[i].value);

@@ -2,6 +2,9 @@
 import json
 import re
 
+import yaml
+
+import harness
 import importing
 import test_merge
 
@@ -31,7 +34,7 @@ def quake():
 
 
 def merge():
-    as_json = json.dumps(importing.yaml.safe_load(test_merge.BEFORE), indent="\t")
+    as_json = json.dumps(yaml.safe_load(test_merge.BEFORE), indent="\t")
     anchors = "prefabs: {a: &a {yaw: 1}}\nentities: &e\n  - {<<: *a, name: door, prefab: a}"
     return [(json.dumps(test_merge.LEVEL) + SEPARATOR + world).encode()
             for world in (test_merge.BEFORE, test_merge.AFTER, as_json, anchors, "{}")]
@@ -42,7 +45,7 @@ SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
 
 def words(target):
     """Every word that the target's reader looks for."""
-    source = importing.harness.SOURCE / "server/import"
+    source = harness.SOURCE / "server/import"
     files = [*source.glob(f"{'world' if target == 'merge' else target}/*.c"),
              source / "properties.c"]
     return sorted({word for path in files for word in re.findall(rb'"(\w+)"', path.read_bytes())})

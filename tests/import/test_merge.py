@@ -1,6 +1,10 @@
 """--merge changes geometry, and nothing else: not even a comment."""
+import itertools
 import json
+import random
 import unittest
+
+import yaml
 
 import importing
 from importing import tiled, zone
@@ -81,13 +85,24 @@ class Merge(importing.Case):
 
     def test_json_stays_json(self):
         wanted = self.merge(BEFORE)
-        world = importing.yaml.safe_load(BEFORE) | {"vars": {"open": "🙂\u2028\x7f"}}
+        world = yaml.safe_load(BEFORE) | {"vars": {"open": "🙂\u2028\x7f"}}
         for layout in {}, {"indent": "\t"}, {"separators": ",:", "ensure_ascii": False}:
             with self.subTest(layout):
                 self.write(json.dumps(world, **layout), "world.json")
                 done = self.tripline("import", "level", "--merge", "world.json")
                 self.assertEqual(json.loads(done.stdout),
                                  world | {"entities": list(wanted.values())})
+
+    def test_any_order_of_keys_in_any_layout(self):
+        wanted, dice = self.merge(BEFORE), random.Random(3)
+        for flow, indent, width in itertools.product([False, None, True], [2, 4], [20, 200]):
+            world = yaml.safe_load(BEFORE)
+            world["entities"] = [dict(dice.sample(list(each.items()), len(each)))
+                                 for each in dice.sample(world["entities"], 3)]
+            text = yaml.dump(world, default_flow_style=flow, indent=indent, width=width,
+                             sort_keys=False)
+            with self.subTest(text):
+                self.assertEqual(self.merge(text), wanted)
 
     def test_a_world_with_no_entities_yet(self):
         wanted = self.load(self.write(LEVEL))

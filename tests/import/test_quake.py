@@ -1,4 +1,6 @@
 """Quake's maps. levels/standard.map and levels/valve.map are one level in two dialects."""
+import math
+import random
 import re
 import unittest
 
@@ -40,6 +42,7 @@ class Keep(importing.Case):
             "name": "gate", "pos": [2, -1, 0.5], "controller": {},
             "vars": {"classname": "func_door", "speed": 100}})
         self.assertEqual(entities["trigger_multiple#1"]["shape"], "union")
+        self.assertEqual(entities["trigger_multiple#1"]["vars"]["targetname"], "ramps")
         self.assertEqual(entities["trigger_multiple#2"]["trigger"], {})
         self.assertEqual(self.report.splitlines(), [
             'standard.map:71:10: warning: target "nowhere" of "trigger_multiple#2" is skipped: '
@@ -83,6 +86,22 @@ class Keep(importing.Case):
         latin = entity("trigger_hurt", BOX, name="a", message="café", code="007").encode("latin-1")
         self.assertEqual(imported(latin)["vars"],
                          {"classname": "trigger_hurt", "message": "café", "code": "007"})
+
+    def test_a_far_brush_with_faces_at_any_angle(self):
+        dice, centre, faces, answers = random.Random(4), [30000, -20000, 900], "", {}
+        for _ in range(60):
+            turn, tilt = dice.uniform(0, math.tau), math.asin(dice.uniform(-1, 1))
+            out = [math.cos(turn) * math.cos(tilt), math.sin(turn) * math.cos(tilt), math.sin(tilt)]
+            east = [-math.sin(turn), math.cos(turn), 0]
+            north = [out[i - 2] * east[i - 1] - out[i - 1] * east[i - 2] for i in range(3)]
+            for aside in east, [0, 0, 0], north:
+                x, y, z = (c + 320 * o + 64 * a for c, o, a in zip(centre, out, aside))
+                faces += f"( {x} {y} {z} ) "
+            faces += "trigger 0 0 0 1 1\n"
+            for metres, inside in (9.998, "a"), (10.002, ""):
+                answers[tuple(c / 32 + metres * o for c, o in zip(centre, out))] = inside
+        self.load(self.write(entity("trigger_hurt", "{\n" + faces + "}\n", name="a")))
+        self.assert_inside(answers)
 
     def test_layers_that_are_omitted_from_export(self):
         level = (entity("func_group", _tb_id=1, _tb_layer_omit_from_export=1)

@@ -181,6 +181,10 @@ class Properties(importing.Case):
         self.assertEqual(self.load(self.write(level))["a"]["vars"],
                          {"loot.gold": 2, "keys.1": "red", "keys.2": True})
 
+    def test_a_tile_stays_plain_with_properties_that_are_off(self):
+        a = self.load(self.write(tiled(zone("a", once=False, stay="never") | {"gid": 1})))["a"]
+        self.assertEqual(sorted(a), ["name", "pos", "vars"])
+
     def test_a_trigger_can_be_focused(self):
         self.load(self.write(tiled(zone("shop", prompt="Trade"))))
         self.assertEqual(self.focus_from([-2, 0, 0]), ["shop"])

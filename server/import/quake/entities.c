@@ -36,25 +36,27 @@ static bool is_trigger(const tl_quake_entity *entity)
     return starts_with(key_of(entity, "classname"), "trigger_") && entity->brushes;
 }
 
-static void add_properties(tl_job *job, tl_value *properties, const tl_quake_entity *entity)
+/* All keys but the editor's own, and those that have become the place or the `label`. */
+static void add_properties(tl_job *job, tl_value *properties, const tl_quake_entity *entity,
+                           const char *label)
 {
-    static const char *const spent[] = {"targetname", "origin", "name"};
     for (uint32_t i = 0; i < entity->keys.size; i++) {
-        const tl_member *member = &entity->keys.members[i];
-        bool wanted = !starts_with(member->key.text, "_tb_");
-        for (size_t k = 0; k < TL_COUNT(spent); k++)
-            wanted &= strcmp(member->key.text, spent[k]) != 0;
-        bool is_prompt = strcmp(member->key.text, "prompt") == 0;
-        if (wanted)
-            tl_add_property(job, properties, member->key.text,
-                            (tl_value[]){is_prompt ? member->value : tl_guess_type(member->value)});
+        const char *key = entity->keys.members[i].key.text;
+        tl_value value = entity->keys.members[i].value;
+        bool names = strcmp(key, "name") == 0 || strcmp(key, "targetname") == 0;
+        if (starts_with(key, "_tb_") || strcmp(key, "origin") == 0 ||
+            (names && strcmp(value.text, label) == 0))
+            continue;
+        if (!names && strcmp(key, "prompt") != 0)
+            value = tl_guess_type(value);
+        tl_add_property(job, properties, key, &value);
     }
 }
 
 static void place_at_origin(quake_reader *r, const tl_quake_entity *entity, tl_thing *thing)
 {
     const tl_value *origin = tl_get(&entity->keys, "origin");
-    if (!origin)
+    if (!origin || origin->size == 0)
         return;
     double numbers[3];
     const char *at = origin->text;
@@ -144,7 +146,7 @@ static void add_actor(quake_reader *r, const tl_quake_entity *entity)
     tl_thing *thing = tl_thing_add(r->job, draft);
     if (is_trigger(entity) && strcmp(classname, "trigger_once") == 0)
         tl_add_property(r->job, &thing->properties, "once", (tl_value[]){tl_bool(true)});
-    add_properties(r->job, &thing->properties, entity);
+    add_properties(r->job, &thing->properties, entity, thing->label);
 }
 
 /* An entity of its own, as a trigger with a controller would not follow its target. The first that
@@ -160,7 +162,7 @@ static void add_controller(quake_reader *r, const tl_quake_entity *entity, bool 
     else
         place_at_origin(r, entity, thing);
     if (!is_actor)
-        add_properties(r->job, &thing->properties, entity);
+        add_properties(r->job, &thing->properties, entity, thing->label);
 }
 
 static void read_entity(quake_reader *r, const tl_quake_entity *entity)
@@ -168,7 +170,7 @@ static void read_entity(quake_reader *r, const tl_quake_entity *entity)
     tl_job *job = r->job;
     const char *classname = key_of(entity, "classname"), *name = key_of(entity, "targetname");
     if (strcmp(classname, "worldspawn") == 0) {
-        add_properties(job, &job->properties, entity);
+        add_properties(job, &job->properties, entity, "");
         if (entity->brushes)
             tl_skip(job, "entities that neither trigger nor have a targetname", classname, 0);
         return;
