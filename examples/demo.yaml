@@ -55,6 +55,7 @@ entities:
     connectors: {lamp: armoury_lamp}
 
   - name: armoury_lamp
+    pos: [9.5, 2.5, 14.5]
     controller:
       on_activate: [{op: set, var: lit, value: true}]
       on_deactivate: [{op: set, var: lit, value: false}]

@@ -33,7 +33,11 @@ class Frames(browser.Case):
         metrics = self.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
         return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
 
-    def test_panning(self):
+    def test_at_rest(self):
+        self.open(world(10_000))
+        self.pan("10,000 triggers")
+
+    def test_with_a_crowd(self):
         path = self.world_file(world(9500))
         server = self.open(path)
         bots = subprocess.Popen([harness.program("tripline-bots"), "--connect", server.address,
@@ -42,6 +46,11 @@ class Frames(browser.Case):
         self.addCleanup(bots.wait)
         self.addCleanup(bots.terminate)
         self.expect("#entity-count", "10,000")
+        self.pan("9,500 triggers and 500 walking players")
+
+    def pan(self, title):
+        print(title)
+        self.driver.execute_async_script(PAN, 3)  # to warm up
         self.driver.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for zoom in range(0, 12, 2):
             before = self.busy_ms()

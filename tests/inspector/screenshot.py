@@ -17,7 +17,7 @@ class Screenshot(browser.Case):
             "width": 1440, "height": 860, "deviceScaleFactor": 1.5, "mobile": False})
         server = self.open(DEMO)
         bots = subprocess.Popen([harness.program("tripline-bots"), "--connect", server.address,
-                                 "--world", DEMO, "--players", "5", "--seconds", "60",
+                                 "--world", DEMO, "--players", "5", "--seconds", "120",
                                  "--speed", "2", "--quiet"], stdout=subprocess.DEVNULL)
         self.addCleanup(bots.wait)
         self.addCleanup(bots.terminate)
@@ -32,6 +32,8 @@ class Screenshot(browser.Case):
         self.click("#list [data-entity=armoury]")
         self.expect("#why", "tester-1 is not in armoury")
         self.expect("#details", "ctivates")
+        self.wait(lambda: all(len(backend.call("query", entity=trigger)["inside"]) == visitors
+                              for trigger, visitors in [("courtyard", 3), ("armoury", 0)]))
         self.driver.save_screenshot(str(harness.SOURCE / "docs/inspector.png"))
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 import signal
 import subprocess
+import urllib.request
 
 import browser
 import harness
@@ -108,6 +109,7 @@ class Page(browser.Case):
             box("hall", 0, trigger={}), box("club", 0, trigger={"tags": ["vip", "staff"]}),
             box("vault", 0, trigger={"when": "world.open"}), box("pen", 0, trigger={"dwell": 900}),
             box("sea", 0, trigger={"layers": ["boats"]}), box("rock", 20),
+            box("loft", 0, 5, trigger={}), box("cellar", 0, -4, trigger={}),
             box("ruin", 0, trigger={"enabled": False}), {"name": "bell", "interactable": {}},
             {"name": "lever", "interactable": {"priority": 1}}]})
         ann = server.join(name="ann", pos=[5.4, 0, 0])
@@ -120,6 +122,8 @@ class Page(browser.Case):
         self.expect_all("#why", ["ann has lever in focus."])
         for subject, sentence in {
                 "hall": "ann is inside hall.",
+                "loft": "ann is not in loft: it is 3.1 m too low.",
+                "cellar": "ann is not in cellar: it is 2.1 m too high.",
                 "club": "ann is not in club: it has none of the tags [vip, staff].",
                 "vault": "ann is not in vault: the condition world.open did not hold.",
                 "pen": "ann is not in pen: it has not yet stayed for 900 s.",
@@ -199,6 +203,12 @@ class Page(browser.Case):
 
         self.wait(lambda: self.find("#chart-line").get_attribute("d").count("L") >= 2)
         self.assertRegex(self.texts("#tick-peak")[0], r"^[\d.]+ ms of 33 ms$")
+
+        rooms = f"http://{server.http}/v1/rooms"
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        direct.open(urllib.request.Request(rooms + "/caf%C3%A9%20%232", method="DELETE")).close()
+        self.expect("#notice", "no such room")
+        self.assertEqual([room["room"] for room in json.load(direct.open(rooms))], ["main"])
 
     def test_a_test_player_is_dragged_presses_and_goes_with_the_page(self):
         backend = self.open(DEMO).backend()

@@ -7,7 +7,7 @@
 
 const LEAST_SCALE = 1e-6, MOST_SCALE = 5000, CLOSE_UP = 60;
 /** Pixels that the controls cover. */
-const MARGIN = { x: 40, y: 56 };
+const MARGIN = { x: 64, y: 70 };
 
 export class Camera {
   x = 0;
@@ -87,8 +87,9 @@ export class Camera {
    * @param {Entity} entity
    */
   reveal(entity) {
-    const speck = this.scale < 4 && entity.radius * this.scale < 10;
-    if (speck || !this.sees(entity, -MARGIN.y / this.scale))
+    const figure = entity.zone ?? entity.body;
+    const speck = this.scale < 4 && figure.size * this.scale < 20;
+    if (speck || !this.sees(entity.middleOf(figure), -MARGIN.y / this.scale))
       this.fit([entity], speck ? CLOSE_UP / 3 : this.scale);
   }
 }

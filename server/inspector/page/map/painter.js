@@ -6,7 +6,7 @@ import { clip } from "../dom.js";
  * @import { Room } from "../room/room.js"
  * @import { View } from "../view.js"
  * @import { Camera } from "./camera.js"
- * @import { Figure, Point } from "./figure.js"
+ * @import { Figure } from "./figure.js"
  * @typedef {{entities: Entity[], figures: Figure[]}} Layer side by side
  */
 
@@ -66,7 +66,8 @@ export class Painter {
     this.#players(layers.get("player")?.entities ?? []);
     this.#focus(shown);
     for (const entity of marked) this.#highlight(entity);
-    this.#labels(shown.length > MOST_OUTLINES ? marked : [...marked, ...shown], marked.length);
+    const labelled = new Set(shown.length > MOST_OUTLINES ? marked : [...marked, ...shown]);
+    this.#labels([...labelled], marked.length);
   }
 
   #inPixels() {
@@ -170,7 +171,7 @@ export class Painter {
     for (let i = 0; i < figures.length; i++) {
       const figure = figures[i];
       if (figure.size > speck) continue;
-      const strength = this.#strength(entities[i]), { x, y } = middle(entities[i], figure);
+      const strength = this.#strength(entities[i]), { x, y } = entities[i].middleOf(figure);
       if (strength !== last) context.globalAlpha = opacity * (last = strength);
       const width = Math.max(least, Math.round((figure.right - figure.left) * scale));
       const height = Math.max(least, Math.round((figure.bottom - figure.top) * scale));
@@ -220,7 +221,7 @@ export class Painter {
         const target = this.#room.entities.get(name);
         if (!target) continue;
         const from = this.#camera.toScreen(entity);
-        const to = this.#camera.toScreen(middle(target, target.body));
+        const to = this.#camera.toScreen(target.middleOf(target.body));
         if (Math.hypot(to.x - from.x, to.y - from.y) < 4) continue;
         context.beginPath();
         context.moveTo(from.x, from.y);
@@ -265,7 +266,7 @@ export class Painter {
       const small = crowded && figure.size * scale < 60;
       if (i >= marked && (minor || small || !this.#view.matches(entity))) continue;
       const text = labelOf(entity);
-      const { x, y: centre } = this.#camera.toScreen(middle(entity, figure));
+      const { x, y: centre } = this.#camera.toScreen(entity.middleOf(figure));
       const half = Math.max(4, ((figure.bottom - figure.top) / 2) * scale);
       const above = centre - half - 7, below = centre + half + 16;
       const width = context.measureText(text).width;
@@ -280,18 +281,6 @@ export class Painter {
       if (taken.push({ x, y, width }) === MOST_LABELS) return;
     }
   }
-}
-
-/**
- * @param {Entity} entity
- * @param {Figure} figure
- * @returns {Point}
- */
-function middle(entity, figure) {
-  const x = (figure.left + figure.right) / 2, y = (figure.top + figure.bottom) / 2;
-  if (entity.turn === 0) return { x: entity.x + x, y: entity.y + y };
-  const cos = Math.cos(entity.turn), sin = Math.sin(entity.turn);
-  return { x: entity.x + x * cos - y * sin, y: entity.y + x * sin + y * cos };
 }
 
 /** @param {Entity} entity */

@@ -120,13 +120,13 @@ export class Why {
    * @param {Record<string, unknown>} keys the sensor's
    * @returns {Child[]}
    */
-  #reason({ cause, entity, metres, condition, by }, sensor, keys) {
-    const own = this.session.room.entities.get(entity), part = own?.row[sensor];
+  #reason({ cause, entity, collider, metres, condition, by }, sensor, keys) {
+    const { entities } = this.session.room, own = entities.get(entity), part = own?.row[sensor];
     const blame = (/** @type {unknown} */ sound) => (sound ? "it" : `the ${sensor}`);
     switch (cause) {
       case "distance": {
         const gap = metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
-        return [`it is ${gap} ${sensor === "trigger" ? "away" : "out of reach"}`];
+        return [`it is ${gap} ${direction(sensor, own, entities.get(collider), metres)}`];
       }
       case "no_shape": return [`${blame(part?.footprint ?? own?.row.footprint)} has no shape`];
       case "nowhere": return [`${blame(own?.placed)} has no position yet`];
@@ -151,6 +151,23 @@ export class Why {
       default: return [code(cause)];
     }
   }
+}
+
+/**
+ * A gap that is all height does not show on the map, so it is named.
+ * @param {Sensor} sensor
+ * @param {Entity | undefined} own
+ * @param {Entity | undefined} other
+ * @param {number} metres
+ */
+function direction(sensor, own, other, metres) {
+  if (own && other) {
+    const { low, high } = (sensor === "trigger" ? own.zone : own.reach) ?? own.body;
+    const rise = other.height - own.height;
+    if (rise + other.body.low - high > 0.99 * metres) return "too high";
+    if (low - rise - other.body.high > 0.99 * metres) return "too low";
+  }
+  return sensor === "trigger" ? "away" : "out of reach";
 }
 
 /** @param {Child[]} parts */

@@ -109,6 +109,14 @@ export class Entity {
     return this.#on ? this.kind : "off";
   }
 
+  /** @param {Figure} figure one of its own */
+  middleOf({ left, right, top, bottom }) {
+    const x = (left + right) / 2, y = (top + bottom) / 2;
+    if (this.turn === 0) return { x: this.x + x, y: this.y + y };
+    const cos = Math.cos(this.turn), sin = Math.sin(this.turn);
+    return { x: this.x + x * cos - y * sin, y: this.y + x * sin + y * cos };
+  }
+
   /**
    * A point of the map, in the frame of its figures.
    * @param {{x: number, y: number}} point
