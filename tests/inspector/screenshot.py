@@ -2,6 +2,8 @@
 
     PYTHONPATH=tests/support /usr/bin/python3 tests/inspector/screenshot.py
 """
+import itertools
+import math
 import subprocess
 import time
 
@@ -11,13 +13,18 @@ import harness
 DEMO = harness.SOURCE / "examples/demo.yaml"
 
 
+def are_apart(entities):
+    players = [entity["pos"] for entity in entities if "interactor" in entity]
+    return all(math.dist(*pair) > 4.5 for pair in itertools.combinations(players, 2))
+
+
 class Screenshot(browser.Case):
     def test_the_demo_with_a_test_player_at_the_well(self):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": 1440, "height": 860, "deviceScaleFactor": 1.5, "mobile": False})
         server = self.open(DEMO)
         bots = subprocess.Popen([harness.program("tripline-bots"), "--connect", server.address,
-                                 "--world", DEMO, "--players", "5", "--seconds", "120",
+                                 "--world", DEMO, "--players", "4", "--seconds", "120",
                                  "--speed", "2", "--quiet"], stdout=subprocess.DEVNULL)
         self.addCleanup(bots.wait)
         self.addCleanup(bots.terminate)
@@ -32,8 +39,7 @@ class Screenshot(browser.Case):
         self.click("#list [data-entity=armoury]")
         self.expect("#why", "tester-1 is not in armoury")
         self.expect("#details", "ctivates")
-        self.wait(lambda: all(len(backend.call("query", entity=trigger)["inside"]) == visitors
-                              for trigger, visitors in [("courtyard", 3), ("armoury", 0)]))
+        self.wait(lambda: are_apart(backend.call("survey")["entities"]))
         self.driver.save_screenshot(str(harness.SOURCE / "docs/inspector.png"))
 
 

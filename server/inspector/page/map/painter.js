@@ -64,10 +64,10 @@ export class Painter {
     const layers = this.#layers(shown);
     for (const [look, layer] of layers) this.#layer(layer, look, OPACITY[look]);
     this.#players(layers.get("player")?.entities ?? []);
-    this.#focus(shown);
     for (const entity of marked) this.#highlight(entity);
     const labelled = new Set(shown.length > MOST_OUTLINES ? marked : [...marked, ...shown]);
     this.#labels([...labelled], marked.length);
+    this.#focus(shown);
   }
 
   #inPixels() {
