@@ -52,15 +52,17 @@ class Store:
 
 
 class Container:
-    def __init__(self, store, image, add_cleanup, *flags):
+    def __init__(self, store, image, add_cleanup, volumes=()):
         self.store, self.add_cleanup = store, add_cleanup
-        self.name = store("from", "--pull-never", *flags, image).strip()
+        # Given to `from`, they would lose against those that the image declares.
+        self.volumes = [f"--volume={volume}" for volume in volumes]
+        self.name = store("from", "--pull-never", "--add-host=server:127.0.0.1", image).strip()
         add_cleanup(store, "rm", self.name)
         self.root = store("mount", self.name).strip()
 
     def line(self, command, flags=(), online=False):
         return [*([] if online else self.store.offline), *self.store.buildah, "run",
-                "--isolation=chroot", *flags, self.name, "--", *map(str, command)]
+                "--isolation=chroot", *self.volumes, *flags, self.name, "--", *map(str, command)]
 
     def run(self, *command, **options):
         return run(*self.line(command, **options), timeout=LONGEST_BUILD)

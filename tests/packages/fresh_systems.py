@@ -31,8 +31,8 @@ def setUpModule():
 
 
 class Case(unittest.TestCase):
-    def container(self, image, *flags):
-        return Container(store, image, self.addCleanup, *flags)
+    def container(self, image, *volumes):
+        return Container(store, image, self.addCleanup, volumes)
 
     def curl(self, path, *flags):
         return run(*store.offline, "curl", "--silent", "--show-error", "--fail", "--noproxy", "*",
@@ -127,14 +127,14 @@ class Image(Case):
     def service(self, name):
         """A container of the compose file. As in Docker, a new volume is a copy of the image's."""
         image = self.container("tripline").root
-        flags = ["--add-host=server:127.0.0.1"]
+        volumes = []
         for volume in services[name]["volumes"]:
             source = self.volumes / volume["source"]
             if not source.exists():
                 run("cp", "--archive", image + volume["target"], source)
             mode = "ro" if volume.get("read_only") else "rw"
-            flags.append(f"--volume={source}:{volume['target']}:{mode}")
-        return self.container("tripline", *flags)
+            volumes.append(f"{source}:{volume['target']}:{mode}")
+        return self.container("tripline", *volumes)
 
     def start(self, box, name, *flags):
         command = services[name].get("command") or self.config["Cmd"]
@@ -184,7 +184,7 @@ class Image(Case):
 
 class Source(Case):
     def with_git(self, *packages):
-        box = self.container("base", f"--volume={folder}/repository:/repository:ro")
+        box = self.container("base", f"{folder}/repository:/repository:ro")
         box.shell(INSTALL + shlex.join(["git", *packages]), online=True)
         return box
 
