@@ -59,7 +59,7 @@ typedef struct tl_lane {
     TL_ARRAY(size_t) left_over; /* moves that were no glides */
     atomic_size_t next; /* of its share of the items, which others take from once theirs is done */
     size_t end;
-    char apart[64];             /* no two lanes share a cache line */
+    char apart[64]; /* no two lanes share a cache line */
 } tl_lane;
 
 typedef struct tl_index {
