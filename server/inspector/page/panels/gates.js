@@ -54,5 +54,6 @@ function wiring(graph, gate) {
     ["when", gate.when.join(" and ")],
     ["until", gate.auto_reset ? "a root has run" : gate.reset_when.join(" and ")],
     ["feeds", roots.map(({ name }) => name).join(", ")],
-  ].map(([word, text]) => text && el("p", {}, el("span", {}, `${word} `), el("code", {}, clip(text, 500))));
+  ].map(([word, text]) =>
+    text && el("p", {}, el("span", {}, `${word} `), el("code", {}, clip(text, 500))));
 }
