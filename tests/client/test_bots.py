@@ -107,8 +107,8 @@ class Bots(harness.Case):
 
     def test_lost_datagrams_cause_no_mismatch(self):
         town, draw, lost = worlds.town(40), random.Random(1), 0
-        server = self.serve(town, "--hello-timeout", 60)  # a late one may be lost many times
-        served, players, playing = (server.host, server.port), None, False
+        server = self.serve(town)
+        served, players, welcomed = (server.host, server.port), None, set()
         with socket.socket(type=socket.SOCK_DGRAM) as relay:
             relay.bind(("127.0.0.1", 0))
             bots = self.start("127.0.0.1:%d" % relay.getsockname()[1], town, *BRISK)
@@ -118,10 +118,13 @@ class Bots(harness.Case):
                 data, sender = relay.recvfrom(65536)
                 if sender == served:
                     relay.sendto(data, players)
-                elif playing and draw.random() < 0.25:
+                    if b"welcome" in data:
+                        welcomed.add(int.from_bytes(data[:2], "big") & 0xFFF)  # ENet's peer
+                # Joins are spared: ENet repeats those so slowly that one in a run may time out.
+                elif len(welcomed) == 30 and draw.random() < 0.25:
                     lost += 1
                 else:
-                    players, playing = sender, playing or b"move" in data
+                    players = sender
                     relay.sendto(data, served)
         self.assert_clean(self.finish(bots, 0))
         self.assertGreater(lost, 0)

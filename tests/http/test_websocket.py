@@ -46,6 +46,7 @@ class Ends(keep.Case):
     def test_only_a_normal_close_skips_the_grace(self):
         backend = self.start(level=keep.world(reconnect_grace=600)).backend()
         ann = self.socket().join(name="ann", pos=HALL)
+        backend.expect("enter", object="ann")
         ann.vanish()
         again = self.socket().join(resume=ann.welcome["resume"])
         self.assertTrue(again.welcome["resumed"])
