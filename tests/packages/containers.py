@@ -54,10 +54,11 @@ class Store:
 class Container:
     def __init__(self, store, image, add_cleanup, volumes=()):
         self.store, self.add_cleanup = store, add_cleanup
-        # Given to `from`, they would lose against those that the image declares.
         self.volumes = [f"--volume={volume}" for volume in volumes]
         self.name = store("from", "--pull-never", "--add-host=server:127.0.0.1", image).strip()
         add_cleanup(store, "rm", self.name)
+        for volume in volumes:  # or else buildah mounts the image's own volume over it
+            store("config", f"--volume={volume.split(':')[1]}-", self.name)
         self.root = store("mount", self.name).strip()
 
     def line(self, command, flags=(), online=False):

@@ -94,7 +94,7 @@ class Deb(Case):
             box, lambda: box.start(*commands("ExecStart")[0], flags=as_service), world, secret)
         box.run(*shlex.split(shown("deployment.md", "sh", "query"))[1:])
 
-        box.shell(f"echo '  - {{name: annex}}' >> {world}")
+        box.run("sed", "--in-place", r"/^entities:/a\  - {name: annex}", world)
         for command in commands("ExecReload"):
             box.run(*command, flags=[*as_service, f"--env=MAINPID={server.pid}"])
         server.wait_for("reloaded")
