@@ -8,33 +8,22 @@
 
 enum { BUSY_MS = 1000 };
 
+#define STAMP(pragma, number) "PRAGMA " pragma " = " TEXT_OF(number) ";"
+#define STAMPS STAMP("application_id", TL_APPLICATION_ID) STAMP("user_version", TL_FORMAT)
+
 static const char tables[] =
-    "BEGIN;"
-    "PRAGMA application_id = " TEXT_OF(
-        TL_APPLICATION_ID) ";"
-                           "PRAGMA user_version = " TEXT_OF(
-                               TL_FORMAT) ";"
-                                          "CREATE TABLE entries (id INTEGER PRIMARY KEY, room TEXT "
-                                          "NOT NULL,"
-                                          " previous INTEGER NOT NULL, kind INTEGER NOT NULL, time "
-                                          "INTEGER NOT NULL,"
-                                          " tick INTEGER NOT NULL, seq INTEGER NOT NULL, level "
-                                          "INTEGER NOT NULL,"
-                                          " checksum INTEGER NOT NULL, events BLOB NOT NULL, body "
-                                          "BLOB NOT NULL);"
-                                          "CREATE INDEX checkpoints ON entries (level) WHERE kind "
-                                          "!= 0;"
-                                          "CREATE TABLE chapters (ended INTEGER NOT NULL, last "
-                                          "INTEGER NOT NULL, room TEXT NOT NULL,"
-                                          " PRIMARY KEY (ended, last)) WITHOUT ROWID;"
-                                          "CREATE TABLE levels (level INTEGER PRIMARY KEY, body "
-                                          "BLOB NOT NULL);"
-                                          "CREATE TABLE notes (name TEXT PRIMARY KEY, expires "
-                                          "INTEGER NOT NULL,"
-                                          " checksum INTEGER NOT NULL, body BLOB NOT NULL) WITHOUT "
-                                          "ROWID;"
-                                          "CREATE INDEX expiry ON notes (expires);"
-                                          "COMMIT;";
+    "BEGIN;" STAMPS "CREATE TABLE entries (id INTEGER PRIMARY KEY, room TEXT NOT NULL,"
+    " previous INTEGER NOT NULL, kind INTEGER NOT NULL, time INTEGER NOT NULL,"
+    " tick INTEGER NOT NULL, seq INTEGER NOT NULL, level INTEGER NOT NULL,"
+    " checksum INTEGER NOT NULL, events BLOB NOT NULL, body BLOB NOT NULL);"
+    "CREATE INDEX checkpoints ON entries (level) WHERE kind != 0;"
+    "CREATE TABLE chapters (ended INTEGER NOT NULL, last INTEGER NOT NULL, room TEXT NOT NULL,"
+    " PRIMARY KEY (ended, last)) WITHOUT ROWID;"
+    "CREATE TABLE levels (level INTEGER PRIMARY KEY, body BLOB NOT NULL);"
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, expires INTEGER NOT NULL,"
+    " checksum INTEGER NOT NULL, body BLOB NOT NULL) WITHOUT ROWID;"
+    "CREATE INDEX expiry ON notes (expires);"
+    "COMMIT;";
 
 /* Some builds overwrite what is deleted, which would write all history twice. */
 static const char writing[] = "PRAGMA journal_mode = WAL;"
