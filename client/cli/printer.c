@@ -1,5 +1,6 @@
 #include "cli/printer.h"
 
+#include "base/base.h"
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -13,11 +14,6 @@ static void append(tl_buffer *line, const char *text)
     tl_buffer_append(line, text, strlen(text));
 }
 
-static bool is_one_of(const char *text, const char *a, const char *b, const char *c)
-{
-    return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;
-}
-
 /* JSON escapes all that a terminal would obey. Text sheds its quotes if it can still be typed back
  * in as the same text. */
 static void append_value(tl_buffer *line, const tl_value *value)
@@ -27,7 +23,7 @@ static void append_value(tl_buffer *line, const tl_value *value)
     const char *text = tl_as_text(value);
     if (!text || line->failed || line->size - start != value->size + 2u || !text[0] ||
         isdigit((unsigned char)text[0]) || text[0] == '-' || strpbrk(text, " []{}") ||
-        is_one_of(text, "true", "false", "null"))
+        tl_is_one_of(text, "true", "false", "null"))
         return;
     line->size = start;
     append(line, text);
@@ -82,9 +78,9 @@ static void append_text(printer *self, const tl_event *event, const tl_value *ma
     tl_buffer *line = &self->line;
     append_heading(self, event, tl_get(map, "ev"));
     for (const tl_member *at = map->members; at < map->members + map->size; at++) {
-        if (is_one_of(at->key.text, "ev", "tick", "seq"))
+        if (tl_is_one_of(at->key.text, "ev", "tick", "seq"))
             continue;
-        bool measured = is_one_of(at->key.text, "pos", "velocity", "at");
+        bool measured = tl_is_one_of(at->key.text, "pos", "velocity", "at");
         tl_value value = measured ? rounded(&at->value, arena) : at->value;
         append(line, " ");
         append_value(line, &at->key);

@@ -8,11 +8,6 @@ static void keep_text(char *out, size_t size, const char *text)
     snprintf(out, size, "%s", text ? text : "");
 }
 
-static bool is_true(const tl_value *value)
-{
-    return value && value->kind == TL_BOOL && value->boolean;
-}
-
 static void set_bookmark(tl_client *client, const tl_event *welcome)
 {
     tl_bookmark *bookmark = &client->bookmark;
@@ -33,7 +28,7 @@ static void set_bookmark(tl_client *client, const tl_event *welcome)
 static void note_position(tl_client *client, const tl_event *welcome)
 {
     tl_motion *motion = &client->motion;
-    bool resumed = is_true(tl_get(welcome->details, "resumed"));
+    bool resumed = tl_is_set(welcome->details, "resumed");
     const tl_value *pos = tl_get(welcome->details, "pos");
     bool placed = resumed && pos && pos->kind == TL_LIST && pos->size == 3;
     if (!placed || (client->returned && welcome->epoch == motion->position.epoch)) {

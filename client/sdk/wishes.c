@@ -9,11 +9,6 @@ static const char **names(const tl_wishes *wishes)
     return (const char **)wishes->entities.bytes;
 }
 
-static int compare(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool narrow(tl_wishes *wishes, tl_texts entities)
 {
     tl_buffer *kept = &wishes->entities;
@@ -31,7 +26,7 @@ static bool narrow(tl_wishes *wishes, tl_texts entities)
         tl_buffer_append(kept, entities.items[i], strlen(entities.items[i]) + 1);
     }
     wishes->entity_count = entities.count;
-    qsort(names(wishes), entities.count, sizeof(char *), compare);
+    qsort(names(wishes), entities.count, sizeof(char *), tl_compare_texts);
     return true;
 }
 
@@ -64,8 +59,8 @@ bool tl_wishes_cover_names(const tl_wishes *wishes, const tl_event *event)
         return true;
     const char *named[] = TL_NAMES_IN(event);
     for (size_t i = 0; i < TL_COUNT(named); i++)
-        if (named[i] &&
-            bsearch(&named[i], names(wishes), wishes->entity_count, sizeof(char *), compare))
+        if (named[i] && bsearch(&named[i], names(wishes), wishes->entity_count, sizeof(char *),
+                                tl_compare_texts))
             return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #define TL_BASE_H
 
 #include <stdarg.h>
+#include <string.h>
 #include <tripline/faults.h>
 #include <tripline/value.h>
 
@@ -39,6 +40,34 @@ void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
  * dropped. Returns the size, and writes unless `out` is NULL. Unpacking trusts its input. */
 size_t tl_value_pack(const tl_value *value, uint8_t *out);
 tl_value tl_value_unpack(tl_arena *arena, const uint8_t *bytes);
+
+/* Whether the map has `true` under this key. Like tl_get, it takes anything. */
+static inline bool tl_is_set(const tl_value *map, const char *key)
+{
+    const tl_value *flag = tl_get(map, key);
+    return flag && flag->kind == TL_BOOL && flag->boolean;
+}
+
+static inline bool tl_is_container(const tl_value *value)
+{
+    return value->kind == TL_LIST || value->kind == TL_MAP;
+}
+
+static inline uint32_t tl_load_le32(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static inline bool tl_is_one_of(const char *text, const char *a, const char *b, const char *c)
+{
+    return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;
+}
+
+/* For qsort and bsearch, over pointers to text. */
+static inline int tl_compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
 
 uint64_t tl_hash(const void *bytes, size_t size);
 bool tl_utf8_valid(const char *text, size_t size);

@@ -12,6 +12,8 @@ void tl_print_openapi(tl_arena *arena);
 /* A field's default as it would be written; null if it has none that is a value. */
 tl_value tl_default_of(tl_arena *arena, const tl_field *field);
 
+const char *tl_joined(tl_arena *arena, const char *first, const char *second);
+
 static inline bool tl_is_required(const tl_field *field)
 {
     return field->flags & (TL_REQUIRED | TL_IDENTIFIES);

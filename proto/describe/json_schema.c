@@ -18,16 +18,9 @@ tl_value tl_schema_either(maker *m, tl_value first, tl_value second)
     return only(m, "anyOf", options);
 }
 
-const char *tl_joined(maker *m, const char *a, const char *b, const char *c)
-{
-    char text[256];
-    int size = snprintf(text, sizeof text, "%s%s%s", a, b, c);
-    return tl_arena_text(m->arena, text, (size_t)size);
-}
-
 tl_value tl_schema_ref(maker *m, const char *name)
 {
-    return only(m, "$ref", tl_text(tl_joined(m, m->home, name, "")));
+    return only(m, "$ref", tl_text(tl_joined(m->arena, m->home, name)));
 }
 
 /* True the first time, when the caller must make the definition. Definitions hold one another. */
@@ -82,7 +75,7 @@ static tl_value record_of(maker *m, const tl_type *type, context c)
     const char *base = type->place == TL_IN_CHILD    ? "child"
                        : type->place == TL_IN_PREFAB ? "prefab"
                                                      : type->record->name;
-    const char *name = tl_joined(m, base, c.in_reaction ? "_in_reaction" : "", "");
+    const char *name = tl_joined(m->arena, base, c.in_reaction ? "_in_reaction" : "");
     c.place = type->place;
     if (start(m, name))
         put(m, &m->definitions, name, object_of(m, type->record, c));

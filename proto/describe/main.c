@@ -38,6 +38,16 @@ tl_value tl_default_of(tl_arena *arena, const tl_field *field)
     }
 }
 
+const char *tl_joined(tl_arena *arena, const char *first, const char *second)
+{
+    size_t size = strlen(first) + strlen(second) + 1;
+    char *text = tl_arena_alloc(arena, size);
+    if (!text)
+        return "";
+    (void)snprintf(text, size, "%s%s", first, second);
+    return text;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {

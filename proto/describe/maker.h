@@ -35,7 +35,6 @@ static inline tl_value typed(maker *m, const char *type)
 }
 
 maker tl_maker_for(tl_arena *arena, const char *home);
-const char *tl_joined(maker *m, const char *a, const char *b, const char *c);
 tl_value tl_schema_ref(maker *m, const char *name);
 tl_value tl_schema_either(maker *m, tl_value first, tl_value second);
 tl_value tl_schema_of_record(maker *m, const tl_record *record);

@@ -12,16 +12,6 @@ typedef struct catalog {
     tl_value records, seen; /* what commands hold, innermost first; a map of their names */
 } catalog;
 
-static const char *joined(tl_arena *arena, const char *first, const char *second)
-{
-    size_t size = strlen(first) + strlen(second) + 1;
-    char *text = tl_arena_alloc(arena, size);
-    if (!text)
-        return "";
-    (void)snprintf(text, size, "%s%s", first, second);
-    return text;
-}
-
 static tl_value named(tl_arena *arena, const char *name, const char *doc)
 {
     tl_value map = tl_map();
@@ -63,7 +53,7 @@ static const char *words_of(tl_arena *arena, const tl_type *choice)
 {
     const char *words = tl_word(choice, (int)choice->least);
     for (int i = (int)choice->least + 1; i <= (int)choice->most; i++)
-        words = joined(arena, joined(arena, words, "|"), tl_word(choice, i));
+        words = tl_joined(arena, tl_joined(arena, words, "|"), tl_word(choice, i));
     return words;
 }
 
@@ -71,7 +61,7 @@ static tl_value fields_of(catalog *all, const tl_record *record, uint8_t place, 
 
 static const char *note_record(catalog *all, const tl_type *type)
 {
-    const char *name = joined(all->arena, type->record->name, "_keys");
+    const char *name = tl_joined(all->arena, type->record->name, "_keys");
     if (!tl_get(&all->seen, name)) {
         tl_map_add(all->arena, &all->seen, name, tl_null());
         tl_value record = named(all->arena, name, type->record->doc);
@@ -115,11 +105,11 @@ static const char *type_of(catalog *all, const tl_type *type)
     case TL_FORM_NUMBERS:
         return "numbers";
     case TL_FORM_MAP:
-        return joined(all->arena, type_of(all, type->item), "{}");
+        return tl_joined(all->arena, type_of(all, type->item), "{}");
     case TL_FORM_NAMES:
     case TL_FORM_LIST:
     case TL_FORM_FLAGS:
-        return joined(all->arena, type_of(all, type->item), "[]");
+        return tl_joined(all->arena, type_of(all, type->item), "[]");
     case TL_FORM_RECORD:
         return note_record(all, type);
     case TL_FORM_ACTION: /* any of its values may be a {lua: ...} */
@@ -138,8 +128,8 @@ static tl_value fields_of(catalog *all, const tl_record *record, uint8_t place, 
         if (field->flags & TL_NOT_BUILT || strcmp(field->name, "op") == 0)
             continue;
         bool patches = (is_patch || rows[i].place) && !(field->flags & TL_IDENTIFIES);
-        const char *type = joined(all->arena, type_of(all, field->type),
-                                  patches || field->flags & TL_NULLABLE ? "?" : "");
+        const char *type = tl_joined(all->arena, type_of(all, field->type),
+                                     patches || field->flags & TL_NULLABLE ? "?" : "");
         tl_list_add(all->arena, &fields,
                     typed(all->arena, named(all->arena, field->name, field->doc), type,
                           tl_is_required(field) && !patches));

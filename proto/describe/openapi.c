@@ -33,9 +33,9 @@ static tl_value tagged_union(maker *m, const char *tag, tl_value mapping)
 static void define(maker *m, tl_value *mapping, const char *prefix, const char *name,
                    tl_value schema)
 {
-    const char *full_name = tl_joined(m, prefix, name, "");
+    const char *full_name = tl_joined(m->arena, prefix, name);
     put(m, &m->definitions, full_name, schema);
-    put(m, mapping, name, tl_text(tl_joined(m, m->home, full_name, "")));
+    put(m, mapping, name, tl_text(tl_joined(m->arena, m->home, full_name)));
 }
 
 static tl_value command_schema(maker *m, tl_op op)
@@ -179,7 +179,7 @@ static tl_value operation(maker *m, tl_route_id route)
         put(m, &body, "content", types);
         put(m, &self, "requestBody", body);
     }
-    const char *statuses = tl_joined(m, spec->statuses, spec->open ? "" : " 401", " 403 ");
+    const char *statuses = tl_joined(m->arena, spec->statuses, spec->open ? " 403 " : " 401 403 ");
     for (const char *at = statuses; *at; at += strlen("200 "))
         put(m, &responses, tl_arena_text(m->arena, at, 3),
             response(m, route, (int)strtol(at, NULL, 10)));

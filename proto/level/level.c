@@ -74,7 +74,6 @@ static void rehearse_players(tl_loading *loading)
 {
     for (uint32_t i = 0; i < loading->prefabs.size; i++) {
         const tl_member *prefab = &loading->prefabs.members[i];
-        const tl_value *joinable = tl_get(&prefab->value, "joinable");
         tl_member members[] = {{tl_text("name"), tl_text("player")},
                                {tl_text("prefab"), prefab->key}};
         tl_value keys = {.kind = TL_MAP,
@@ -82,7 +81,7 @@ static void rehearse_players(tl_loading *loading)
                          .members = members,
                          .line = prefab->key.line,
                          .column = prefab->key.column};
-        if ((joinable && joinable->kind == TL_BOOL && joinable->boolean) ||
+        if (tl_is_set(&prefab->value, "joinable") ||
             tl_value_equal(&prefab->key, &members[0].value))
             tl_rehearse(loading, &keys);
     }

@@ -81,11 +81,6 @@ static void list_room(void *context, const char *room)
     TL_PUSH(self->rooms, room);
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void replay_rooms(replay *self)
 {
     for (size_t i = 0; i < self->rooms.count && !self->write_failure; i++) {
@@ -116,7 +111,7 @@ static int replay_folder(const char *folder, const char *room)
     else
         self.store->methods->each_room(self.store, list_room, &self);
     if (self.rooms.count > 1)
-        qsort(self.rooms.items, self.rooms.count, sizeof *self.rooms.items, by_name);
+        qsort(self.rooms.items, self.rooms.count, sizeof *self.rooms.items, tl_compare_texts);
     replay_rooms(&self);
 
     self.store->methods->close(self.store);

@@ -70,11 +70,6 @@ static tl_value describe(tl_exchange *self, const char *name)
     return room;
 }
 
-static int alphabetically(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void answer_with_rooms(tl_exchange *self)
 {
     names *all = self->state;
@@ -85,7 +80,7 @@ static void answer_with_rooms(tl_exchange *self)
         if (room && is_open(gate, room->name))
             TL_PUSH(*all, room->name);
     }
-    qsort(all->items, all->count, sizeof *all->items, alphabetically);
+    qsort(all->items, all->count, sizeof *all->items, tl_compare_texts);
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->count; i++)
         if ((i == 0 || strcmp(all->items[i], all->items[i - 1]) != 0) &&

@@ -137,12 +137,6 @@ const char *tl_text_field(tl_job *job, const tl_value *map, const char *key)
     return value ? value->text : "";
 }
 
-bool tl_flag_field(const tl_value *map, const char *key)
-{
-    const tl_value *value = tl_get(map, key);
-    return value && value->kind == TL_BOOL && value->boolean;
-}
-
 const tl_value *tl_list_field(tl_job *job, const tl_value *map, const char *key)
 {
     static const tl_value empty = {.kind = TL_LIST};

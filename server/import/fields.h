@@ -27,7 +27,6 @@ const tl_value *tl_field_of(const tl_value *map, const char *key);
 double tl_number_field(tl_job *job, const tl_value *map, const char *key, double otherwise);
 int64_t tl_whole_field(tl_job *job, const tl_value *map, const char *key, int64_t otherwise);
 const char *tl_text_field(tl_job *job, const tl_value *map, const char *key);
-bool tl_flag_field(const tl_value *map, const char *key);
 const tl_value *tl_list_field(tl_job *job, const tl_value *map, const char *key);
 const tl_value *tl_map_field(tl_job *job, const tl_value *map, const char *key); /* or NULL */
 

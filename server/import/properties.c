@@ -34,11 +34,6 @@ typedef struct sorter {
     tl_value keys[OWNER_COUNT], vars;
 } sorter;
 
-static bool is_container(const tl_value *value)
-{
-    return value->kind == TL_LIST || value->kind == TL_MAP;
-}
-
 void tl_add_property(tl_job *job, tl_value *properties, const char *name, const tl_value *value)
 {
     enum { BYTES_PER_WORK = 32 };
@@ -51,7 +46,7 @@ void tl_add_property(tl_job *job, tl_value *properties, const char *name, const 
     bool lists_tags = value->kind == TL_LIST && strcmp(name, "tags") == 0;
     if (lists_tags)
         tl_job_spend(job, value, value->size);
-    if (!is_container(value) || lists_tags) {
+    if (!tl_is_container(value) || lists_tags) {
         tl_map_add(job->arena, properties, name, *value);
         return;
     }
@@ -140,7 +135,7 @@ static const char *set_key(sorter *s, const struct known_property *known, const 
 static void set_var(sorter *s, const char *name, const tl_value *value)
 {
     for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        if (!is_container(&value->items[i]))
+        if (!tl_is_container(&value->items[i]))
             set_var(s, tl_job_format(s->job, "%s.%u", name, i + 1), &value->items[i]);
     if (value->kind == TL_LIST)
         return;

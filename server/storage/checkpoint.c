@@ -66,12 +66,6 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_worl
     return status;
 }
 
-static bool is_set(const tl_value *map, const char *key)
-{
-    const tl_value *flag = tl_get(map, key);
-    return flag && flag->kind == TL_BOOL && flag->boolean;
-}
-
 bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved)
 {
     tl_taker in = {.rest = bytes};
@@ -80,9 +74,9 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
     const tl_value *world = tl_get(&all, "world");
     if (in.failed || !incarnation || !world)
         return false;
-    *heading = (tl_heading){.has_reader = is_set(&all, "has_reader"),
-                            .keeps_all = is_set(&all, "keeps_all"),
-                            .own_world = is_set(&all, "own_world")};
+    *heading = (tl_heading){.has_reader = tl_is_set(&all, "has_reader"),
+                            .keeps_all = tl_is_set(&all, "keeps_all"),
+                            .own_world = tl_is_set(&all, "own_world")};
     snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);

@@ -6,17 +6,11 @@
 /* Riders that get off can leave a hierarchy deeper than any command may ask for. */
 enum { DEEPEST = 16 * TL_MAX_HIERARCHY };
 
-static bool is_set(const tl_value *row, const char *key)
-{
-    const tl_value *flag = tl_get(row, key);
-    return flag && flag->kind == TL_BOOL && flag->boolean;
-}
-
 static bool find_in_file(tl_archive *archive, const tl_value *row)
 {
     tl_entity *entity = NULL;
     const tl_value *name = tl_get(row, "name");
-    if (!is_set(row, "spawned")) {
+    if (!tl_is_set(row, "spawned")) {
         if (!tl_as_text(name) || !tl_cell_read(archive, TL_CELL_ENTITY, name, &entity))
             return tl_damaged(archive, "the world file has no such entity");
         const tl_entities *listed = &archive->listed;
@@ -60,7 +54,7 @@ static bool create(tl_archive *archive, const tl_value *row)
         return true;
     if (!given || !tl_cell_read(archive, TL_CELL_NAME, given, &name) || name[0] == '$')
         return tl_damaged(archive, "`name` must be a name");
-    bool gone = is_set(row, "gone");
+    bool gone = tl_is_set(row, "gone");
     if (!gone && tl_entity_named(world, name))
         return tl_damaged(archive, "the name %s is taken", tl_quote(name).text);
     if (!gone && world->population.count == TL_MAX_ENTITIES)

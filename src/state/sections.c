@@ -6,11 +6,6 @@
 
 enum { DEEPEST_AS_IS = 16, DEEPEST = 256 };
 
-static bool is_nest(const tl_value *value)
-{
-    return value->kind == TL_LIST || value->kind == TL_MAP;
-}
-
 static const tl_value *inner(const tl_value *nest, uint32_t index)
 {
     return nest->kind == TL_LIST ? &nest->items[index] : &nest->members[index].value;
@@ -18,7 +13,7 @@ static const tl_value *inner(const tl_value *nest, uint32_t index)
 
 static bool is_deeper(const tl_value *value, int depth)
 {
-    for (uint32_t i = 0; is_nest(value) && i < value->size; i++)
+    for (uint32_t i = 0; tl_is_container(value) && i < value->size; i++)
         if (depth == 0 || is_deeper(inner(value, i), depth - 1))
             return true;
     return false;
@@ -26,7 +21,7 @@ static bool is_deeper(const tl_value *value, int depth)
 
 static void flatten(tl_arena *arena, const tl_value *value, tl_value *flat)
 {
-    if (!is_nest(value)) {
+    if (!tl_is_container(value)) {
         tl_list_add(arena, flat, *value);
         return;
     }

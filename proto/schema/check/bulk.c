@@ -5,14 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-static uint32_t load32(const uint8_t *bytes)
-{
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
-
 static float float32_at(const uint8_t *bytes, size_t index)
 {
-    uint32_t bits = load32(bytes + 4 * index);
+    uint32_t bits = tl_load_le32(bytes + 4 * index);
     float number;
     memcpy(&number, &bits, sizeof number);
     return number;
@@ -20,7 +15,8 @@ static float float32_at(const uint8_t *bytes, size_t index)
 
 static double float64_at(const uint8_t *bytes, size_t index)
 {
-    uint64_t bits = load32(bytes + 8 * index) | (uint64_t)load32(bytes + 8 * index + 4) << 32;
+    uint64_t bits = tl_load_le32(bytes + 8 * index) | (uint64_t)tl_load_le32(bytes + 8 * index + 4)
+                                                          << 32;
     double number;
     memcpy(&number, &bits, sizeof number);
     return number;

@@ -7,17 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_one_of(const char *text, const char *a, const char *b, const char *c)
-{
-    return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;
-}
-
 bool tl_is_null(const tl_value *value)
 {
     if (value->kind != TL_PLAIN)
         return value->kind == TL_NULL;
     return value->size == 0 || (value->size == 1 && value->text[0] == '~') ||
-           (value->size == 4 && is_one_of(value->text, "null", "Null", "NULL"));
+           (value->size == 4 && tl_is_one_of(value->text, "null", "Null", "NULL"));
 }
 
 static const char *past_sign(const char *text)
@@ -86,9 +81,9 @@ tl_value tl_plain_typed(const tl_value *value)
         return typed;
     if (strcmp(value->text, "true") == 0 || strcmp(value->text, "false") == 0)
         return tl_bool(value->text[0] == 't');
-    if (is_one_of(value->text, ".nan", ".NaN", ".NAN"))
+    if (tl_is_one_of(value->text, ".nan", ".NaN", ".NAN"))
         return tl_float(NAN);
-    if (is_one_of(past_sign(value->text), ".inf", ".Inf", ".INF"))
+    if (tl_is_one_of(past_sign(value->text), ".inf", ".Inf", ".INF"))
         return tl_float(INFINITY);
     return typed;
 }

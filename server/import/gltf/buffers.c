@@ -8,11 +8,6 @@
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8 };
 
-static uint32_t word_at(const uint8_t *at)
-{
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
-
 bool tl_is_glb(const tl_job_file *file)
 {
     return file->size >= 4 && memcmp(file->bytes, "glTF", 4) == 0;
@@ -23,25 +18,26 @@ static tl_value read_chunk(tl_job *job, const tl_job_file *file, size_t *at, con
 {
     const uint8_t *header = file->bytes + *at;
     size_t left = file->size - *at;
-    if (left < CHUNK_HEADER || word_at(header) > left - CHUNK_HEADER)
+    if (left < CHUNK_HEADER || tl_load_le32(header) > left - CHUNK_HEADER)
         tl_job_refuse(job, NULL, "at byte %zu: this chunk runs past the end of the file", *at);
-    *at += CHUNK_HEADER + word_at(header);
-    tl_value chunk = {TL_BYTES, word_at(header), .bytes = header + CHUNK_HEADER};
+    *at += CHUNK_HEADER + tl_load_le32(header);
+    tl_value chunk = {TL_BYTES, tl_load_le32(header), .bytes = header + CHUNK_HEADER};
     return memcmp(header + 4, type, 4) == 0 ? chunk : tl_null();
 }
 
 void tl_read_glb(tl_job *job, const tl_job_file *file)
 {
-    if (file->size < GLB_HEADER || word_at(file->bytes + 8) > file->size)
+    if (file->size < GLB_HEADER || tl_load_le32(file->bytes + 8) > file->size)
         tl_job_refuse(job, NULL, "at byte %zu: the file is cut short", file->size);
-    if (word_at(file->bytes + 4) != 2)
+    if (tl_load_le32(file->bytes + 4) != 2)
         tl_job_refuse(job, NULL, "at byte 4: the version is %u, must be 2",
-                      word_at(file->bytes + 4));
+                      tl_load_le32(file->bytes + 4));
     size_t at = GLB_HEADER;
     tl_value json = read_chunk(job, file, &at, "JSON");
     if (json.kind == TL_NULL)
         tl_job_refuse(job, NULL, "at byte %d: the first chunk must be JSON", GLB_HEADER);
-    tl_value binary = at < word_at(file->bytes + 8) ? read_chunk(job, file, &at, "BIN") : tl_null();
+    tl_value binary =
+        at < tl_load_le32(file->bytes + 8) ? read_chunk(job, file, &at, "BIN") : tl_null();
 
     /* Some exporters pad with zeros where they should with spaces. */
     tl_job_file text = *file;

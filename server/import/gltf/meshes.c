@@ -21,7 +21,7 @@ typedef struct numbers {
 static layout layout_of(tl_job *job, const tl_value *holder, uint32_t width)
 {
     const tl_value *type = tl_required_field(job, holder, "componentType");
-    layout l = {tl_expect_whole(job, type, "componentType"), tl_flag_field(holder, "normalized"),
+    layout l = {tl_expect_whole(job, type, "componentType"), tl_is_set(holder, "normalized"),
                 width};
     if (l.type < BYTE || l.type > FLOAT || l.type == UNSIGNED_INT - 1)
         tl_job_refuse(job, type, "componentType is %" PRId64 ", which glTF does not have", l.type);

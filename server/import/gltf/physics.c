@@ -66,8 +66,8 @@ static tl_gltf_shape read_shape(tl_job *job, const tl_value *entry, bool omi)
     case TL_GLTF_HULL:
     case TL_GLTF_SURFACE:
         shape.mesh = index_field(keys, "mesh");
-        if (tl_flag_field(keys, "convexHull") ||
-            tl_flag_field(extension(job, entry, "KHR_physics_rigid_bodies"), "convexHull"))
+        if (tl_is_set(keys, "convexHull") ||
+            tl_is_set(extension(job, entry, "KHR_physics_rigid_bodies"), "convexHull"))
             shape.kind = TL_GLTF_HULL;
         break;
     case TL_GLTF_UNKNOWN:
@@ -102,7 +102,7 @@ static tl_gltf_shape khr_shape(tl_gltf *gltf, const tl_value *holder)
                            .mesh = tl_field_of(geometry, "mesh"),
                            .node = tl_field_of(geometry, "node")};
     if (shape.mesh || shape.node)
-        shape.kind = tl_flag_field(geometry, "convexHull") ? TL_GLTF_HULL : TL_GLTF_SURFACE;
+        shape.kind = tl_is_set(geometry, "convexHull") ? TL_GLTF_HULL : TL_GLTF_SURFACE;
     return shape;
 }
 
@@ -120,7 +120,7 @@ static void add_early_shape(tl_gltf *gltf, const tl_value *node, bool in_trigger
         shape = read_shape(job, collider, true);
     if (shape.kind == TL_GLTF_NONE)
         return;
-    body->is_trigger |= in_trigger || tl_flag_field(shape.at, "isTrigger");
+    body->is_trigger |= in_trigger || tl_is_set(shape.at, "isTrigger");
     *(body->is_trigger ? &body->trigger : &body->collider) = shape;
 }
 
