@@ -80,10 +80,10 @@ END_TEST
 START_TEST(what_a_newer_server_sends_lands_in_details)
 {
     tl_event event;
-    tl_event_from_value(checker.arena, json("{'ev':'redirect','tick':3,'address':'a'}"), &event,
+    tl_event_from_value(checker.arena, json("{'ev':'detour','tick':3,'address':'a'}"), &event,
                         NULL);
     ck_assert(event.kind == TL_EVENT_UNKNOWN && event.tick == 3);
-    ck_assert_str_eq(shown(event.details), "{'ev':'redirect','address':'a'}");
+    ck_assert_str_eq(shown(event.details), "{'ev':'detour','address':'a'}");
     tl_event_from_value(checker.arena,
                         json("{'ev':'exit','reason':'melted','id':'x','pos':[1],'seq':-1}"), &event,
                         NULL);

@@ -46,8 +46,9 @@ extern "C" {
     X(TL_ERR_REPLACED, "replaced", "The same player has joined on another connection.")            \
     X(TL_ERR_UNAUTHORIZED, "unauthorized", "A token or key is missing, wrong or used up.")         \
     X(TL_ERR_NETWORK, "network", "An address or connection cannot be used.")                       \
-    X(TL_ERR_STORAGE, "storage", "The server cannot read or write its data folder.")               \
-    X(TL_ERR_NOT_FOUND, "not_found", "An HTTP request names no route or room that there is.")
+    X(TL_ERR_STORAGE, "storage", "The server cannot use its data folder, or NATS.")                \
+    X(TL_ERR_NOT_FOUND, "not_found", "An HTTP request names no route or room that there is.")      \
+    X(TL_ERR_REDIRECT, "redirect", "Another node has the room.")
 
 #define TL_STATUS_ENUMERATOR(id, name, doc) id,
 typedef enum tl_status { TL_STATUSES(TL_STATUS_ENUMERATOR) } tl_status;

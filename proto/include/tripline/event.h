@@ -45,7 +45,8 @@ typedef enum tl_event_kind {
     TL_EVENT_WELCOME,
     TL_EVENT_SNAPSHOT,
     TL_EVENT_PONG,
-    TL_EVENT_MOVED
+    TL_EVENT_MOVED,
+    TL_EVENT_REDIRECT
 } tl_event_kind;
 
 typedef enum tl_reason {

@@ -167,6 +167,12 @@ const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_MOVED] = EVENT(
         "moved", "Where an object is, for those who `subscribe` to positions. It has no `seq`.",
         POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
+    [TL_EVENT_REDIRECT] = EVENT(
+        "redirect", "Another node has the room: say `hello` there. The connection ends.", REF,
+        SURE_DETAIL("address", "text", "Its `HOST:PORT` for ENet."),
+        DETAIL("http", "text", "Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one."),
+        SURE_DETAIL("node", "text", "Its name."),
+        DETAIL("token", "text", "Lets a player whose room is handed over in there, once.")),
 };
 
 const tl_event_spec tl_event_rows[] = {

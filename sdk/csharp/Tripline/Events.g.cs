@@ -44,6 +44,7 @@ namespace Tripline
                 case "snapshot": return new SnapshotEvent(fields);
                 case "pong": return new PongEvent(fields);
                 case "moved": return new MovedEvent(fields);
+                case "redirect": return new RedirectEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -587,6 +588,23 @@ namespace Tripline
         public double Yaw => Read.Number(this["yaw"]);
         /// <summary>Its <c>epoch</c>.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
+    }
+
+    /// <summary>Another node has the room: say <c>hello</c> there. The connection ends.</summary>
+    public sealed class RedirectEvent : ServerEvent
+    {
+        internal RedirectEvent(object fields) : base(fields) { }
+        /// <summary>Its <c>HOST:PORT</c> for ENet.</summary>
+        public string Address => Read.Text(this["address"]);
+        /// <summary>Its <c>http://HOST:PORT</c> or <c>https://HOST:PORT</c>, if it has
+        /// one.</summary>
+        public string Http => Read.Text(this["http"]);
+        /// <summary>Its name.</summary>
+        public string Node => Read.Text(this["node"]);
+        /// <summary>Lets a player whose room is handed over in there, once.</summary>
+        public string Token => Read.Text(this["token"]);
+        /// <summary>The command's <c>ref</c>.</summary>
+        public object Ref => this["ref"];
     }
 
     /// <summary>An object that is in a trigger.</summary>

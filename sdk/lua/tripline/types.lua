@@ -42,6 +42,7 @@
 ---| "snapshot"
 ---| "pong"
 ---| "moved"
+---| "redirect"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -79,6 +80,7 @@
 ---| tripline.Snapshot
 ---| tripline.Pong
 ---| tripline.Moved
+---| tripline.Redirect
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -517,6 +519,17 @@
 ---@field pos tripline.Vec3 # Where it is, in world space.
 ---@field yaw number # Which way it faces, in degrees.
 ---@field epoch? integer # Its `epoch`.
+
+---Another node has the room: say `hello` there. The connection ends.
+---@class tripline.Redirect
+---@field ev "redirect"
+---@field tick integer
+---@field seq? integer
+---@field address string # Its `HOST:PORT` for ENet.
+---@field http? string # Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one.
+---@field node string # Its name.
+---@field token? string # Lets a player whose room is handed over in there, once.
+---@field ref? any # The command's `ref`.
 
 ---A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
 ---@class tripline.VolumeKeys

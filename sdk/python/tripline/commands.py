@@ -9,7 +9,7 @@ Kind = Literal[
     "activate", "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied",
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
-    "pong", "moved",
+    "pong", "moved", "redirect",
 ]
 
 # A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.

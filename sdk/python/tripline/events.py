@@ -681,6 +681,25 @@ class Moved(Event):
     epoch: int = 0
 
 
+@dataclass(kw_only=True, slots=True)
+class Redirect(Event):
+    """Another node has the room: say `hello` there. The connection ends.
+
+    address: Its `HOST:PORT` for ENet.
+    http: Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one.
+    node: Its name.
+    token: Lets a player whose room is handed over in there, once.
+    ref: The command's `ref`.
+    """
+
+    ev: str = field(default="redirect", repr=False)
+    address: str = ""
+    http: str | None = None
+    node: str = ""
+    token: str | None = None
+    ref: Any = None
+
+
 BY_KIND: dict[str, type[Event]] = {
     "enter": Enter,
     "stay": Stay,
@@ -717,4 +736,5 @@ BY_KIND: dict[str, type[Event]] = {
     "snapshot": Snapshot,
     "pong": Pong,
     "moved": Moved,
+    "redirect": Redirect,
 }

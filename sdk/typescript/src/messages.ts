@@ -17,7 +17,7 @@ export type ServerEvent =
   HoldEndEvent | InteractEvent | DeniedEvent | SpawnedEvent | ConfiguredEvent | DespawnedEvent |
   EnabledEvent | DisabledEvent | RestartedEvent | TaggedEvent | UntaggedEvent | TeleportedEvent |
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
-  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent;
+  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
@@ -33,13 +33,14 @@ export const EVENT_KINDS: readonly string[] = [
   "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied", "spawned",
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
+  "redirect",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
   "ok", "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name",
   "bad_value", "static", "forbidden", "limit", "unsupported", "script", "reaction_loop",
   "stale_epoch", "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced",
-  "unauthorized", "network", "storage", "not_found",
+  "unauthorized", "network", "storage", "not_found", "redirect",
 ];
 
 /** An object's first collider has come into a trigger. */
@@ -538,6 +539,21 @@ export interface MovedEvent extends Stamped {
   yaw: number;
   /** Its `epoch`. */
   epoch?: number;
+}
+
+/** Another node has the room: say `hello` there. The connection ends. */
+export interface RedirectEvent extends Stamped {
+  ev: "redirect";
+  /** Its `HOST:PORT` for ENet. */
+  address: string;
+  /** Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one. */
+  http?: string;
+  /** Its name. */
+  node: string;
+  /** Lets a player whose room is handed over in there, once. */
+  token?: string;
+  /** The command's `ref`. */
+  ref?: unknown;
 }
 
 /** Makes an entity. */
