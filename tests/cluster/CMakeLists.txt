@@ -1,0 +1,1 @@
+# These need nats-server: see support/cluster.py.
