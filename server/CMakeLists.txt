@@ -28,6 +28,7 @@ add_library(tl_serve STATIC
   gate/directory.c gate/gate.c gate/sessions.c
   http/answer.c http/commands.c http/events.c http/exchange.c http/guard.c http/listener.c
   http/metrics.c http/request.c http/rooms.c http/routes.c http/talk.c http/websocket.c
+  request/caller.c request/order.c request/visit.c
   rooms/feed.c
   resume/catching_up.c resume/places.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c

@@ -66,10 +66,7 @@ void tl_reject(tl_exchange *self, int status, tl_status code, const char *format
     tl_vfail(&why, code, format, arguments);
     va_end(arguments);
 
-    tl_value error = tl_map();
-    tl_map_add(self->arena, &error, "ev", tl_text("error"));
-    tl_map_add(self->arena, &error, "code", tl_text(tl_status_name(code)));
-    tl_map_add(self->arena, &error, "message", tl_text(why.message));
+    tl_value error = tl_refusal(self->arena, code, why.message);
     if (!self->status && status == 401)
         tl_add_header(self, "WWW-Authenticate", "Bearer");
     if (!self->status && status == 503)

@@ -16,11 +16,9 @@ static void hear_snapshot(tl_exchange *self, const tl_value *event)
 
 static void ask_for_snapshot(tl_exchange *self)
 {
-    tl_value hello = tl_map();
-    tl_map_add(self->arena, &hello, "events", tl_list());
     self->hear = hear_snapshot;
     if (tl_talk_begin(self))
-        tl_talk_hello(self, hello);
+        tl_talk_hello(self, tl_snapshot_hello(self->arena));
 }
 
 void tl_serve_state(tl_exchange *self)

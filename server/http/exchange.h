@@ -3,6 +3,8 @@
 #define TL_EXCHANGE_H
 
 #include "http/connection.h"
+#include "request/caller.h"
+#include "request/visit.h"
 #include "schema/routes.h"
 
 typedef struct tl_exchange tl_exchange;
@@ -26,9 +28,9 @@ struct tl_exchange {
 
     tl_request request;
     tl_route_id route;
-    const char *room, *token;
-    const char *only_room; /* that the token is good for, or NULL */
-    bool is_stored;        /* its room, if that has been looked up */
+    const char *room;
+    tl_caller caller;
+    bool is_stored; /* its room, if that has been looked up */
     tl_buffer body;
     uint64_t received, reserved;
 
@@ -83,8 +85,6 @@ tl_step tl_serve_rooms, tl_serve_put_room, tl_serve_delete_room;
 bool tl_talk_begin(tl_exchange *exchange);
 void tl_talk_hello(tl_exchange *exchange, tl_value hello);
 void tl_talk_send(tl_exchange *exchange, const tl_value *packet);
-tl_value tl_quiet_hello(tl_arena *arena); /* for no events, and no snapshot */
-bool tl_is_event(const tl_value *event, const char *kind);
 
 tl_step tl_serve_commands;                 /* commands.c */
 tl_step tl_serve_state, tl_serve_events;   /* events.c */

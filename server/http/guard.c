@@ -78,28 +78,11 @@ bool tl_guard_site(tl_exchange *self)
 
 bool tl_guard_token(tl_exchange *self, bool spend)
 {
-    tl_access *access = self->http->gate->access;
-    const char *given = self->request.authorization;
-    if (!access)
-        return true;
-    if (!given || strncasecmp(given, "Bearer ", strlen("Bearer ")) != 0) {
-        tl_reject_as(self, TL_ERR_UNAUTHORIZED,
-                     "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
-        return false;
-    }
-    given += strlen("Bearer");
-    tl_hello hello = {.token = self->token = given + strspn(given, " ")};
     tl_ticket ticket = {0};
     tl_error why;
-    tl_status status = tl_access_screen(access, &hello, self->arena, &why);
-    self->only_room = hello.one_room ? hello.room : NULL;
-    if (status == TL_OK && hello.role != TL_ROLE_BACKEND)
-        status = tl_fail(&why, TL_ERR_FORBIDDEN, "the token's `role` must be backend");
-    if (status == TL_OK && self->only_room && self->room && strcmp(self->room, hello.room) != 0)
-        status = tl_fail(&why, TL_ERR_FORBIDDEN, "the token is only for room %s",
-                         tl_quote(hello.room).text);
-    if (status == TL_OK && spend)
-        status = tl_access_admit(access, &hello, self->arena, &ticket, &why);
+    tl_status status =
+        tl_caller_check(self->http->gate->access, self->request.authorization, self->room,
+                        self->arena, &self->caller, spend ? &ticket : NULL, &why);
     if (status != TL_OK)
         tl_reject_as(self, status, why.message);
     else if (self->http->storage)

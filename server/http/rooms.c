@@ -84,7 +84,7 @@ static void answer_with_rooms(tl_exchange *self)
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->count; i++)
         if ((i == 0 || strcmp(all->items[i], all->items[i - 1]) != 0) &&
-            (!self->only_room || strcmp(all->items[i], self->only_room) == 0))
+            (!self->caller.only_room || strcmp(all->items[i], self->caller.only_room) == 0))
             tl_list_add(self->arena, &rooms, describe(self, all->items[i]));
     tl_answer_json(self, 200, &rooms);
     free(all->items);

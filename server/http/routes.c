@@ -2,7 +2,6 @@
 #include "http/exchange.h"
 
 #include "inspector/assets.h"
-#include "schema/session.h"
 #include <strings.h>
 
 #define ROOM "{room}"
@@ -130,18 +129,12 @@ static void check_type(tl_exchange *self, const tl_route_spec *spec)
                   spec->takes_yaml ? " or application/yaml" : "");
 }
 
-/* By the rule for a hello's. */
 static void check_room_name(tl_exchange *self)
 {
-    tl_value command = tl_map();
-    tl_map_add(self->arena, &command, "op", tl_text("hello"));
-    tl_map_add(self->arena, &command, "room", tl_text(self->room));
-    tl_checker checker = {.arena = self->arena};
-    tl_hello hello;
-    if (!tl_utf8_valid(self->room, strlen(self->room)))
-        tl_reject_as(self, TL_ERR_BAD_VALUE, "the room's name is not UTF-8");
-    else if (!tl_hello_read(&checker, &command, &hello))
-        tl_reject_as(self, checker.status, checker.error.message + strlen("hello."));
+    tl_error why;
+    tl_status status = tl_room_name_check(self->room, self->arena, &why);
+    if (status != TL_OK)
+        tl_reject_as(self, status, why.message);
 }
 
 void tl_exchange_route(tl_exchange *self)

@@ -3,12 +3,6 @@
 
 #include "schema/events.h"
 
-bool tl_is_event(const tl_value *event, const char *kind)
-{
-    const char *ev = tl_as_text(tl_get(event, "ev"));
-    return ev && strcmp(ev, kind) == 0;
-}
-
 static void note_error(tl_exchange *self, const tl_value *event)
 {
     const char *code = tl_as_text(tl_get(event, "code"));
@@ -60,33 +54,14 @@ bool tl_talk_begin(tl_exchange *self)
 
 void tl_talk_send(tl_exchange *self, const tl_value *packet)
 {
-    tl_buffer *bytes = &self->http->packet;
-    tl_buffer_recycle(bytes);
-    tl_msgpack_write(bytes, packet);
-    if (self->link.introduced && bytes->size > self->link.max_packet)
-        tl_reject(self, 413, TL_ERR_LIMIT,
-                  "as MessagePack the commands may have %u bytes (--max-backend-packet)",
-                  self->link.max_packet);
-    else
-        tl_gate_received(self->http->gate, &self->link, bytes->bytes, bytes->size);
-}
-
-tl_value tl_quiet_hello(tl_arena *arena)
-{
-    tl_value hello = tl_map();
-    tl_map_add(arena, &hello, "events", tl_list());
-    tl_map_add(arena, &hello, "snapshot", tl_bool(false));
-    return hello;
+    tl_error why;
+    if (tl_visit_send(self->http->gate, &self->link, packet, &self->http->packet, &why) != TL_OK)
+        tl_reject(self, 413, TL_ERR_LIMIT, "%s", why.message);
 }
 
 void tl_talk_hello(tl_exchange *self, tl_value hello)
 {
-    tl_map_add(self->arena, &hello, "op", tl_text("hello"));
-    tl_map_add(self->arena, &hello, "role", tl_text("backend"));
-    tl_map_add(self->arena, &hello, "room", tl_text(self->room));
-    tl_map_add(self->arena, &hello, "any_room", tl_bool(true));
-    if (self->token)
-        tl_map_add(self->arena, &hello, "token", tl_text(self->token));
+    tl_hello_as_backend(self->arena, &hello, self->room, self->caller.token);
     tl_talk_send(self, &hello);
     if (!self->link.introduced)
         tl_reject_as(self, TL_ERR_LIMIT, self->last_error.message);

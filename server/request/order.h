@@ -1,0 +1,30 @@
+/* The commands of one request, and their replies. Each command is given its place in the array as
+ * its `ref`, and gets its own back with the reply. */
+#ifndef TL_ORDER_H
+#define TL_ORDER_H
+
+#include "base/base.h"
+
+/* All of it is in the arena. */
+typedef struct tl_order {
+    tl_arena *arena;
+    const tl_value *commands;
+    tl_value *replies;
+    uint32_t count, answered;
+} tl_order;
+
+/* `body` is JSON, and has a NUL after its `size` bytes. */
+tl_status tl_order_read(tl_order *order, tl_arena *arena, const char *body, size_t size,
+                        uint32_t nesting, tl_error *err);
+
+tl_value tl_order_packet(const tl_order *order); /* for the room */
+
+/* Takes any event. True if that was a reply, and none is missing now. */
+bool tl_order_hear(tl_order *order, const tl_value *event);
+
+static inline tl_value tl_order_replies(const tl_order *order)
+{
+    return (tl_value){TL_LIST, order->count, .items = order->replies};
+}
+
+#endif
