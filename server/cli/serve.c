@@ -1,6 +1,7 @@
 /* `tripline serve`: loads the world, takes the port, and runs until a signal. */
 #include "cli/subcommands.h"
 
+#include "agones/agones.h"
 #include "cli/cli.h"
 #include "cli/load.h"
 #include "cli/reloader.h"
@@ -32,6 +33,7 @@ typedef struct server {
     tl_webhook *webhook; /* NULL without --webhook */
     int transports_open; /* while it closes */
     tl_reloader *reloader;
+    tl_agones *agones; /* NULL outside Agones */
 } server;
 
 static int choose_address(const tl_config *config, const char *flag, const char *text,
@@ -79,6 +81,7 @@ static void on_signal(uv_signal_t *handle, int number)
         tl_reloader_request(self->reloader);
         return;
     }
+    tl_agones_withdraw(self->agones);
     tl_reloader_stop(self->reloader);
     tl_gate_stop(self->gate, on_rooms_closed, self);
 }
@@ -128,6 +131,7 @@ static void serve(server *self, tl_world *first_world)
     printf("ready udp=%s%s%s\n", tl_address_format(self->address).text, self->http ? " http=" : "",
            self->http ? tl_address_format(self->http_address).text : "");
     fflush(stdout);
+    tl_agones_start(self->agones, &self->loop);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     tl_gate_join(self->gate);
 }
@@ -135,7 +139,7 @@ static void serve(server *self, tl_world *first_world)
 static int run(server *self, tl_world *first_world)
 {
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
-    bool started = take_ports_and_folder(self);
+    bool started = tl_agones_create(&self->agones) && take_ports_and_folder(self);
     if (started)
         serve(self, first_world);
     else
@@ -152,6 +156,7 @@ static int run(server *self, tl_world *first_world)
     }
     tl_webhook_destroy(self->webhook);
     bool all_stored = !self->storage || tl_storage_close(self->storage);
+    tl_agones_destroy(self->agones);
     return started && all_stored ? TL_EXIT_OK : TL_EXIT_FAILED;
 }
 

@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool parse_port(const char *text, enet_uint16 *out)
+bool tl_port_parse(const char *text, uint16_t *out)
 {
     size_t digits = strspn(text, "0123456789");
     unsigned long port = strtoul(text, NULL, 10);
-    *out = (enet_uint16)port;
+    *out = (uint16_t)port;
     return digits > 0 && text[digits] == '\0' && port <= UINT16_MAX;
 }
 
@@ -20,7 +20,7 @@ tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err)
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s must be HOST:PORT; ENet has no IPv6",
                        tl_quote(text).text);
     if (!colon || colon == text || colon >= text + sizeof host ||
-        !parse_port(colon + 1, &out->port))
+        !tl_port_parse(colon + 1, &out->port))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s must be HOST:PORT, with a port from 0 to 65535",
                        tl_quote(text).text);
 

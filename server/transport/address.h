@@ -8,6 +8,8 @@
 /* TL_ERR_BAD_VALUE if the text has another form; TL_ERR_NETWORK if the host is unknown. */
 tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err);
 
+bool tl_port_parse(const char *text, uint16_t *out);
+
 bool tl_address_is_loopback(ENetAddress address);
 
 typedef struct tl_address_text {

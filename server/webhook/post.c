@@ -1,9 +1,9 @@
 #include "webhook/post.h"
 
+#include "common/curl.h"
 #include "common/log.h"
 #include "formats/wire.h"
 #include "token/token.h"
-#include <curl/curl.h>
 #include <inttypes.h>
 #include <sodium.h>
 
@@ -15,12 +15,6 @@ struct tl_poster {
     tl_arena *arena;
     tl_buffer body, packet;
 };
-
-static size_t discard(const char *bytes, size_t size, size_t count, void *context)
-{
-    (void)bytes, (void)context;
-    return size * count;
-}
 
 static int should_give_up(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
 {
@@ -46,13 +40,8 @@ static bool check_url(const char *url)
 
 static void configure(tl_poster *self, const tl_config *config)
 {
-    CURL *curl = self->curl = tl_vital(curl_easy_init());
+    CURL *curl = self->curl;
     curl_easy_setopt(curl, CURLOPT_URL, config->webhook);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "tripline/" TL_VERSION);
-    curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(config->http_timeout * 1000));
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_give_up);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, self);
@@ -64,12 +53,12 @@ tl_poster *tl_poster_create(const tl_config *config, const _Atomic uint64_t *giv
 {
     const char *secret = config->webhook_secret ? config->webhook_secret : config->secret_path;
     tl_poster *self = TL_NEW(tl_poster, 1);
-    *self = (tl_poster){.give_up_at = give_up_at,
+    *self = (tl_poster){.curl = tl_curl_create(config->http_timeout),
+                        .give_up_at = give_up_at,
                         .signs = secret,
                         .arena = tl_arena_create(&tl_vital_memory),
                         .body.allocator = tl_vital_memory,
                         .packet.allocator = tl_vital_memory};
-    curl_global_init(CURL_GLOBAL_DEFAULT);
     if (!check_url(config->webhook) ||
         (secret && !tl_secret_load(&self->secret, secret, "tripline"))) {
         tl_poster_destroy(self);
@@ -81,8 +70,7 @@ tl_poster *tl_poster_create(const tl_config *config, const _Atomic uint64_t *giv
 
 void tl_poster_destroy(tl_poster *self)
 {
-    curl_easy_cleanup(self->curl);
-    curl_global_cleanup();
+    tl_curl_destroy(self->curl);
     tl_arena_destroy(self->arena);
     tl_buffer_release(&self->body);
     tl_buffer_release(&self->packet);
@@ -162,13 +150,8 @@ tl_status tl_poster_send(tl_poster *self, tl_error *err)
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(self->curl, CURLOPT_POSTFIELDS, self->body.bytes);
     curl_easy_setopt(self->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)self->body.size);
-    CURLcode result = curl_easy_perform(self->curl);
+    tl_status status = tl_curl_perform(self->curl, err);
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, NULL);
     curl_slist_free_all(headers);
-
-    long status = 0;
-    curl_easy_getinfo(self->curl, CURLINFO_RESPONSE_CODE, &status);
-    if (result != CURLE_OK)
-        return tl_fail(err, TL_ERR_NETWORK, "%s", curl_easy_strerror(result));
-    return status / 100 == 2 ? TL_OK : tl_fail(err, TL_ERR_NETWORK, "it answered %ld", status);
+    return status;
 }

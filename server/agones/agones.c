@@ -1,0 +1,126 @@
+/* The loop gives a pulse, and a thread reports each one. So the sidecar can never hold up the loop,
+ * and a loop that is stuck falls silent. */
+#include "agones/agones.h"
+
+#include "agones/sidecar.h"
+#include "common/log.h"
+#include "common/loop.h"
+#include "common/memory.h"
+#include "transport/address.h"
+#include <stdatomic.h>
+
+#define PORT_VARIABLE "AGONES_SDK_HTTP_PORT"
+#define LAST_CHANCE (2 * TL_SECOND)
+
+enum {
+    PULSE_MS = 500, /* within the shortest `health.periodSeconds` */
+    RETRY_MS = 200
+};
+
+struct tl_agones {
+    tl_sidecar *sidecar;
+    uv_timer_t timer;
+    uv_thread_t thread;
+    uv_sem_t bell;
+    atomic_bool rung, owes_ready, ended;
+    bool started;
+    bool failing; /* the thread's */
+};
+
+/* An outage is logged once. */
+static bool report(tl_agones *self, const char *path)
+{
+    tl_error why;
+    bool failed = tl_sidecar_post(self->sidecar, path, &why) != TL_OK;
+    if (failed && !self->failing)
+        tl_log(TL_LOG_WARNING, "cannot report to Agones, and will keep trying: %s", why.message);
+    if (!failed && self->failing)
+        tl_log(TL_LOG_INFO, "the Agones sidecar answers");
+    self->failing = failed;
+    return !failed;
+}
+
+static void report_pulses(void *context)
+{
+    tl_agones *self = context;
+    for (uv_sem_wait(&self->bell); !self->ended; uv_sem_wait(&self->bell)) {
+        self->rung = false;
+        /* Only once: a second would free a server that has been allocated. */
+        if (!self->owes_ready)
+            report(self, "/health");
+        else if (report(self, "/ready"))
+            self->owes_ready = false;
+    }
+}
+
+/* Pulses do not pile up, or they could be reported long after the loop had stopped. */
+static void pulse(uv_timer_t *timer)
+{
+    tl_agones *self = timer->data;
+    if (!atomic_exchange(&self->rung, true))
+        uv_sem_post(&self->bell);
+}
+
+static void report_shutdown(tl_agones *self)
+{
+    uint64_t due = tl_now() + LAST_CHANCE;
+    tl_error why;
+    while (tl_sidecar_post(self->sidecar, "/shutdown", &why) != TL_OK) {
+        if (tl_now() + RETRY_MS * TL_MILLISECOND > due) {
+            tl_log(TL_LOG_WARNING, "Agones has not heard of the shutdown: %s", why.message);
+            return;
+        }
+        uv_sleep(RETRY_MS);
+    }
+}
+
+bool tl_agones_create(tl_agones **out)
+{
+    const char *text = getenv(PORT_VARIABLE);
+    *out = NULL;
+    if (!text || !*text)
+        return true;
+    uint16_t port;
+    if (!tl_port_parse(text, &port) || port == 0) {
+        tl_log(TL_LOG_ERROR, PORT_VARIABLE " is %s, must be a port from 1 to 65535",
+               tl_quote(text).text);
+        return false;
+    }
+    *out = TL_NEW(tl_agones, 1);
+    (*out)->sidecar = tl_sidecar_create(port);
+    return true;
+}
+
+void tl_agones_start(tl_agones *self, uv_loop_t *loop)
+{
+    if (!self)
+        return;
+    self->started = true;
+    self->owes_ready = true;
+    tl_uv_require(uv_sem_init(&self->bell, 0), "make a wake-up signal");
+    tl_uv_require(uv_thread_create(&self->thread, report_pulses, self), "start a thread");
+    uv_timer_init(loop, &self->timer);
+    self->timer.data = self;
+    uv_timer_start(&self->timer, pulse, 0, PULSE_MS);
+}
+
+void tl_agones_withdraw(tl_agones *self)
+{
+    if (self)
+        self->owes_ready = false;
+}
+
+void tl_agones_destroy(tl_agones *self)
+{
+    if (!self)
+        return;
+    if (self->started) {
+        self->ended = true;
+        uv_sem_post(&self->bell);
+        uv_thread_join(&self->thread);
+        uv_sem_destroy(&self->bell);
+        report_shutdown(self);
+    }
+    tl_sidecar_destroy(self->sidecar);
+    free(self);
+}

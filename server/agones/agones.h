@@ -1,0 +1,24 @@
+/* A server's life as Agones sees it: ready, healthy, and shut down. All but the first function take
+ * NULL, for a server outside Agones. */
+#ifndef TL_AGONES_H
+#define TL_AGONES_H
+
+#include "common/config.h"
+#include <uv.h>
+
+typedef struct tl_agones tl_agones;
+
+/* `*out` is NULL unless AGONES_SDK_HTTP_PORT is set. False has been logged. */
+bool tl_agones_create(tl_agones **out);
+
+/* Reports ready, and then health for as long as the loop turns. */
+void tl_agones_start(tl_agones *agones, uv_loop_t *loop);
+
+/* The server is closing, so if Agones has yet to hear that it is ready, it never will. */
+void tl_agones_withdraw(tl_agones *agones);
+
+/* Once the loop is closed and all is stored, for Agones then deletes the pod. A server that never
+ * started reports no shutdown, so that Kubernetes tries it again. */
+void tl_agones_destroy(tl_agones *agones);
+
+#endif
