@@ -19,6 +19,11 @@ add_library(tl_store STATIC
 target_link_libraries(tl_store PUBLIC tl_server_parts tl_schema tripline
                       PRIVATE tl_decoder PkgConfig::SODIUM PkgConfig::SQLITE)
 
+add_library(tl_nats STATIC
+  cluster/nats/appending.c cluster/nats/connection.c cluster/nats/messages.c
+  cluster/nats/streams.c cluster/nats/subjects.c)
+target_link_libraries(tl_nats PUBLIC tl_server_parts PkgConfig::NATS)
+
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
   agones/agones.c agones/sidecar.c common/curl.c
@@ -39,7 +44,7 @@ add_library(tl_serve STATIC
   transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c
   webhook/cursors.c webhook/post.c webhook/queue.c webhook/telling.c webhook/webhook.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
-target_link_libraries(tl_serve PRIVATE tl_inspector tl_openapi)
+target_link_libraries(tl_serve PRIVATE tl_inspector tl_nats tl_openapi)
 target_link_libraries(tl_serve PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::SODIUM)
 
 add_subdirectory(import)

@@ -10,6 +10,8 @@ typedef struct tl_allowance {
     uint32_t backlog; /* unacknowledged by the client; also, sent by it and unread by its room */
 } tl_allowance;
 
+enum { TL_MAX_CLUSTER_NAME = 32 };
+
 typedef struct tl_config {
     const char *world_path, *data, *listen;
     const char *secret_path;                           /* or NULL */
@@ -29,6 +31,12 @@ typedef struct tl_config {
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */
     uint32_t history_bytes;                       /* for the rooms of one thread */
+
+    const char *nats, *cluster;                              /* `nats` is NULL for a lone server */
+    const char *node, *advertise, *advertise_http;           /* each may be NULL */
+    const char *nats_creds, *nats_ca, *nats_cert, *nats_key; /* likewise */
+    uint32_t nats_replicas;
+    double lease; /* seconds */
 } tl_config;
 
 static inline const tl_allowance *tl_allowance_of(const tl_config *config, tl_role role)

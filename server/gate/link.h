@@ -29,6 +29,7 @@ struct tl_link {
     uint32_t max_packet;        /* a larger one is refused unread, so it need not be kept whole */
     uint32_t stall_ms;          /* for which an unfinished packet may get no further */
     bool introduced;            /* until its hello, max_packet may yet be raised */
+    bool reached_room;          /* its commands may have been done; in a cluster that comes later */
 };
 
 void tl_gate_connected(tl_gate *gate, tl_link *link);

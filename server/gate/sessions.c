@@ -113,7 +113,7 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
     link->session = session;
     link->max_packet = config->player.packet;
     link->stall_ms = (uint32_t)(config->stall_timeout * 1000);
-    link->introduced = false;
+    link->introduced = link->reached_room = false;
 
     if (!session) {
         tl_error why;
@@ -209,7 +209,7 @@ static void admit(tl_gate *gate, tl_session *session, const tl_value *command, c
     session->role = hello.role;
     session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
     session->link->max_packet = tl_allowance_of(gate->config, hello.role)->packet;
-    session->link->introduced = true;
+    session->link->introduced = session->link->reached_room = true;
     tl_mailbox_write(session->inbox,
                      (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size}, bytes);
 }

@@ -1,0 +1,147 @@
+#include "cluster/nats/nats.h"
+
+#include <stdio.h>
+
+tl_status tl_nats_failure(natsStatus status, tl_error *err)
+{
+    natsStatus noted = NATS_OK;
+    const char *text = nats_GetLastError(&noted);
+    if (status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS)
+        return tl_fail(err, TL_ERR_STORAGE, "JetStream does not answer");
+    if (status == NATS_INSUFFICIENT_BUFFER || status == NATS_CONNECTION_DISCONNECTED ||
+        status == NATS_CONNECTION_CLOSED)
+        return tl_fail(err, TL_ERR_STORAGE, "NATS cannot be reached");
+    if (!text || noted != status)
+        text = natsStatus_GetText(status);
+    const char *after_place = text[0] == '(' ? strstr(text, "): ") : NULL; /* (file.c:12): */
+    return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_place ? after_place + 3 : text);
+}
+
+static tl_status take(natsStatus status, jsErrCode code, tl_message *out, tl_error *err)
+{
+    if (code == JSNoMessageFoundErr)
+        return tl_fail(err, TL_ERR_NOT_FOUND, "a message is missing from NATS");
+    if (status != NATS_OK)
+        return tl_nats_failure(status, err);
+    out->seq = natsMsg_GetSequence(out->whole);
+    out->time = natsMsg_GetTime(out->whole) / 1000000;
+    out->data = (tl_bytes){(const uint8_t *)natsMsg_GetData(out->whole),
+                           (size_t)natsMsg_GetDataLength(out->whole)};
+    return TL_OK;
+}
+
+tl_status tl_nats_get(tl_nats *self, tl_stream stream, uint64_t seq, tl_message *out, tl_error *err)
+{
+    *out = (tl_message){0};
+    jsErrCode code = 0;
+    natsStatus status =
+        js_GetMsg(&out->whole, self->jetstream, self->streams[stream], seq, NULL, &code);
+    return take(status, code, out, err);
+}
+
+tl_status tl_nats_get_last(tl_nats *self, tl_stream stream, const char *subject, tl_message *out,
+                           tl_error *err)
+{
+    *out = (tl_message){0};
+    jsErrCode code = 0;
+    natsStatus status =
+        js_GetLastMsg(&out->whole, self->jetstream, self->streams[stream], subject, NULL, &code);
+    return take(status, code, out, err);
+}
+
+const char *tl_message_header(const tl_message *message, const char *name)
+{
+    const char *value = NULL;
+    return message->whole && natsMsgHeader_Get(message->whole, name, &value) == NATS_OK ? value
+                                                                                        : NULL;
+}
+
+tl_value tl_message_json(const tl_message *message, tl_arena *arena)
+{
+    tl_value value = tl_null();
+    if (message->data.size > 0)
+        tl_json_read(arena, (const char *)message->data.at, message->data.size, &value, NULL);
+    return value;
+}
+
+void tl_message_release(tl_message *message)
+{
+    natsMsg_Destroy(message->whole);
+    *message = (tl_message){0};
+}
+
+tl_status tl_nats_remove(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+{
+    natsStatus status = js_DeleteMsg(self->jetstream, self->streams[stream], seq, NULL, NULL);
+    if (status == NATS_OK)
+        return TL_OK;
+    tl_nats_failure(status, err);
+
+    /* The refusal does not say whether that is because it is gone. */
+    tl_message still;
+    bool is_gone = tl_nats_get(self, stream, seq, &still, NULL) == TL_ERR_NOT_FOUND;
+    tl_message_release(&still);
+    return is_gone ? TL_OK : TL_ERR_STORAGE;
+}
+
+tl_status tl_nats_remove_last(tl_nats *self, tl_stream stream, const char *subject, tl_error *err)
+{
+    tl_message last;
+    tl_status status = tl_nats_get_last(self, stream, subject, &last, err);
+    if (status == TL_OK)
+        status = tl_nats_remove(self, stream, last.seq, err);
+    tl_message_release(&last);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+tl_status tl_nats_remove_before(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+{
+    if (seq <= 1) /* NATS would take that to mean all */
+        return TL_OK;
+    jsOptions options = {.Wait = INT64_C(5) * TL_NATS_WAIT_MS, .Stream.Purge.Sequence = seq};
+    natsStatus status = js_PurgeStream(self->jetstream, self->streams[stream], &options, NULL);
+    return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
+}
+
+tl_status tl_nats_measure(tl_nats *self, tl_stream stream, tl_extent *out, tl_error *err)
+{
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, self->jetstream, self->streams[stream], NULL, NULL);
+    if (status != NATS_OK)
+        return tl_nats_failure(status, err);
+    const jsStreamState *state = &info->State;
+    *out = (tl_extent){state->Msgs > 0 ? state->FirstSeq : state->LastSeq + 1, state->LastSeq};
+    jsStreamInfo_Destroy(info);
+    return TL_OK;
+}
+
+tl_status tl_nats_list(tl_nats *self, tl_stream stream, const char *prefix, tl_keys *out,
+                       tl_error *err)
+{
+    *out = (tl_keys){0};
+    tl_subject filter;
+    size_t skipped = (size_t)snprintf(filter.text, sizeof filter.text, "%s.>", prefix) - 1;
+    jsOptions options = {.Wait = INT64_C(2) * TL_NATS_WAIT_MS,
+                         .Stream.Info.SubjectsFilter = filter.text};
+    jsStreamInfo *info = NULL;
+    natsStatus status =
+        js_GetStreamInfo(&info, self->jetstream, self->streams[stream], &options, NULL);
+    if (status != NATS_OK)
+        return tl_nats_failure(status, err);
+    const jsStreamStateSubjects *subjects = info->State.Subjects;
+    for (int i = 0; subjects && i < subjects->Count; i++)
+        TL_PUSH(*out, tl_vital(strdup(subjects->List[i].Subject + skipped)));
+    bool is_short =
+        strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
+    jsStreamInfo_Destroy(info);
+    return is_short ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
+                    : TL_OK;
+}
+
+void tl_keys_release(tl_keys *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        free(keys->items[i]);
+    free(keys->items);
+    *keys = (tl_keys){0};
+}

@@ -1,0 +1,128 @@
+/* A node's connection to NATS, and the few things that it asks of JetStream. Any thread may make
+ * these calls. They block, each for about a second at most.
+ *
+ * What is not there is TL_ERR_NOT_FOUND. After TL_ERR_STORAGE, a change may or may not have been
+ * made, or may yet be. */
+#ifndef TL_NATS_H
+#define TL_NATS_H
+
+#include "base/limits.h"
+#include "common/config.h"
+#include "storage/store.h"
+#include <nats/nats.h>
+
+typedef enum tl_stream {
+    TL_STREAM_JOURNAL, /* all that rooms have filed within --history */
+    TL_STREAM_SHELF,   /* what must outlast that */
+    TL_STREAM_EVENTS,  /* for backends */
+    TL_BUCKET_NODES,
+    TL_BUCKET_LEASES,
+    TL_BUCKET_TOKENS,
+    TL_STREAM_COUNT
+} tl_stream;
+
+enum { TL_NATS_WAIT_MS = 1000 };
+
+typedef struct tl_nats {
+    natsConnection *connection;
+    jsCtx *jetstream;
+    const char *cluster;
+    char streams[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16];
+    char roots[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* of their subjects */
+} tl_nats;
+
+/* connection.c. No message holds the URL's password. */
+tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err);
+void tl_nats_close(tl_nats *nats); /* waits for callbacks to end; destroy subscriptions first */
+size_t tl_nats_max_data(const tl_nats *nats); /* in one message, with room for our headers */
+
+/* streams.c: makes those that are missing. It waits for a JetStream that is starting. */
+tl_status tl_nats_provide(tl_nats *nats, const tl_config *config, tl_error *err);
+
+/* subjects.c. A name as one token of a subject or key: all but A-Z a-z 0-9 _ - becomes =XX. */
+typedef struct tl_escaped {
+    char text[3 * TL_MAX_NAME + 1];
+} tl_escaped;
+
+typedef struct tl_subject {
+    char text[2 * sizeof(tl_escaped) + 128];
+} tl_subject;
+
+tl_escaped tl_escape(const char *name);
+
+/* Up to the next dot. False unless that is what tl_escape makes of some name. */
+bool tl_unescape(const char *token, char name[TL_MAX_NAME + 1]);
+
+/* Under the cluster's name, or under the root of one of its streams. */
+tl_subject tl_subject_of(const tl_nats *nats, const char *format, ...) TL_PRINTF(2, 3);
+tl_subject tl_key_in(const tl_nats *nats, tl_stream stream, const char *format, ...)
+    TL_PRINTF(3, 4);
+
+/* messages.c. Reads go to the stream's leader, never to a replica that may be behind. */
+typedef struct tl_message {
+    uint64_t seq;
+    int64_t time; /* as an entry's, by the clock of NATS */
+    tl_bytes data;
+    natsMsg *whole;
+} tl_message;
+
+tl_status tl_nats_get(tl_nats *nats, tl_stream stream, uint64_t seq, tl_message *out,
+                      tl_error *err);
+tl_status tl_nats_get_last(tl_nats *nats, tl_stream stream, const char *subject, tl_message *out,
+                           tl_error *err);
+const char *tl_message_header(const tl_message *message, const char *name); /* or NULL */
+tl_value tl_message_json(const tl_message *message, tl_arena *arena);       /* or a null */
+void tl_message_release(tl_message *message);                               /* even a failed one */
+
+/* What is already gone counts as removed. */
+tl_status tl_nats_remove(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
+tl_status tl_nats_remove_last(tl_nats *nats, tl_stream stream, const char *subject, tl_error *err);
+tl_status tl_nats_remove_before(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
+
+typedef struct tl_extent {
+    uint64_t first, last; /* seq; `first` is the higher if the stream is empty */
+} tl_extent;
+
+tl_status tl_nats_measure(tl_nats *nats, tl_stream stream, tl_extent *out, tl_error *err);
+
+/* The subjects that start with `prefix` and a dot, without those. Release the list in any case. */
+typedef TL_ARRAY(char *) tl_keys;
+tl_status tl_nats_list(tl_nats *nats, tl_stream stream, const char *prefix, tl_keys *out,
+                       tl_error *err);
+void tl_keys_release(tl_keys *keys);
+
+tl_status tl_nats_failure(natsStatus status, tl_error *err); /* of this thread's last call */
+
+/* appending.c. An append is fenced: it is stored only if the subject's last message is `after`, or
+ * with 0 if there is none. Otherwise it fails with TL_ERR_REPLACED, unless that message has the
+ * same data. So one whose outcome is unknown can be repeated as it is. */
+#define TL_UNFENCED UINT64_MAX
+
+typedef struct tl_append {
+    tl_stream stream;
+    const char *subject;
+    uint64_t after;
+    tl_bytes data;
+    const char *headers[2][2]; /* optional names and values */
+
+    tl_status status;
+    uint64_t seq;
+} tl_append;
+
+tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err);
+
+/* Makes many appends in one round trip, for one thread at a time. */
+typedef struct tl_courier {
+    tl_nats *nats;
+    natsInbox *inbox;
+    natsSubscription *receipts;
+    uint64_t sent;
+} tl_courier;
+
+tl_status tl_courier_open(tl_courier *courier, tl_nats *nats, tl_error *err);
+void tl_courier_close(tl_courier *courier); /* even one that is zero */
+
+/* Sets each one's `status`, and fails if any is TL_ERR_STORAGE. */
+tl_status tl_courier_append(tl_courier *courier, tl_append *appends, size_t count, tl_error *err);
+
+#endif
