@@ -26,7 +26,7 @@ target_link_libraries(tl_nats PUBLIC tl_server_parts PkgConfig::NATS)
 
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
-  agones/agones.c agones/sidecar.c common/curl.c
+  agones/address.c agones/agones.c agones/sidecar.c common/curl.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
   cli/reloader.c cli/serve.c

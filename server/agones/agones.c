@@ -2,7 +2,7 @@
  * and a loop that is stuck falls silent. */
 #include "agones/agones.h"
 
-#include "agones/sidecar.h"
+#include "agones/address.h"
 #include "common/log.h"
 #include "common/loop.h"
 #include "common/memory.h"
@@ -19,6 +19,7 @@ enum {
 
 struct tl_agones {
     tl_sidecar *sidecar;
+    tl_public_address address;
     uv_timer_t timer;
     uv_thread_t thread;
     uv_sem_t bell;
@@ -74,7 +75,31 @@ static void report_shutdown(tl_agones *self)
     }
 }
 
-bool tl_agones_create(tl_agones **out)
+/* Agones fills the address in once the pod has a machine, which the pod may not wait for. */
+static bool find_address(tl_agones *self, tl_config *config)
+{
+    uint64_t due = tl_now() + tl_duration(config->http_timeout);
+    tl_status status;
+    tl_error why;
+    while ((status = tl_public_address_ask(self->sidecar, &self->address, &why)) != TL_OK) {
+        if (status != TL_ERR_NETWORK || tl_now() >= due) {
+            tl_log(TL_LOG_ERROR, "Agones gives nothing to --advertise: %s", why.message);
+            return false;
+        }
+        uv_sleep(RETRY_MS);
+    }
+    config->advertise = self->address.udp;
+    if (!config->http || config->advertise_http)
+        return true;
+    if (self->address.http[0])
+        config->advertise_http = self->address.http;
+    else
+        tl_log(TL_LOG_WARNING, "the GameServer has no port named `http`, so redirects of HTTP "
+                               "name the port of --http, which may not be reachable");
+    return true;
+}
+
+bool tl_agones_create(tl_config *config, tl_agones **out)
 {
     const char *text = getenv(PORT_VARIABLE);
     *out = NULL;
@@ -88,7 +113,7 @@ bool tl_agones_create(tl_agones **out)
     }
     *out = TL_NEW(tl_agones, 1);
     (*out)->sidecar = tl_sidecar_create(port);
-    return true;
+    return !config->nats || config->advertise || find_address(*out, config);
 }
 
 void tl_agones_start(tl_agones *self, uv_loop_t *loop)

@@ -8,8 +8,9 @@
 
 typedef struct tl_agones tl_agones;
 
-/* `*out` is NULL unless AGONES_SDK_HTTP_PORT is set. False has been logged. */
-bool tl_agones_create(tl_agones **out);
+/* `*out` is NULL unless AGONES_SDK_HTTP_PORT is set. A node without --advertise waits here for its
+ * public addresses, which the config then borrows. False has been logged; destroy it even so. */
+bool tl_agones_create(tl_config *config, tl_agones **out);
 
 /* Reports ready, and then health for as long as the loop turns. */
 void tl_agones_start(tl_agones *agones, uv_loop_t *loop);

@@ -139,7 +139,7 @@ static void serve(server *self, tl_world *first_world)
 static int run(server *self, tl_world *first_world)
 {
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
-    bool started = tl_agones_create(&self->agones) && take_ports_and_folder(self);
+    bool started = tl_agones_create(&self->config, &self->agones) && take_ports_and_folder(self);
     if (started)
         serve(self, first_world);
     else
