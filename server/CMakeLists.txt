@@ -24,6 +24,12 @@ add_library(tl_nats STATIC
   cluster/nats/streams.c cluster/nats/subjects.c)
 target_link_libraries(tl_nats PUBLIC tl_server_parts PkgConfig::NATS)
 
+add_library(tl_jetstream STATIC
+  storage/jetstream/books.c storage/jetstream/excerpt.c storage/jetstream/herald.c
+  storage/jetstream/levels.c storage/jetstream/reading.c storage/jetstream/store.c
+  storage/jetstream/sweeping.c storage/jetstream/volume.c storage/jetstream/writing.c)
+target_link_libraries(tl_jetstream PUBLIC tl_nats tl_store PRIVATE PkgConfig::SODIUM)
+
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
   agones/address.c agones/agones.c agones/sidecar.c common/curl.c
@@ -44,7 +50,7 @@ add_library(tl_serve STATIC
   transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c
   webhook/cursors.c webhook/post.c webhook/queue.c webhook/telling.c webhook/webhook.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
-target_link_libraries(tl_serve PRIVATE tl_inspector tl_nats tl_openapi)
+target_link_libraries(tl_serve PRIVATE tl_inspector tl_jetstream tl_openapi)
 target_link_libraries(tl_serve PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::SODIUM)
 
 add_subdirectory(import)

@@ -95,9 +95,10 @@ static tl_status gather_past(tl_recovery *self, const tl_config *config, tl_erro
     return TL_OK;
 }
 
-tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
+tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_def *def,
                      const char *room, tl_recovery *out, tl_error *err)
 {
+    tl_store *store = whole->methods->excerpt ? whole->methods->excerpt(whole, room) : whole;
     *out = (tl_recovery){.playback = {.store = store, .def = *def}};
     tl_playback_open(&out->playback);
     tl_entry_ids chapter = {0};
@@ -107,7 +108,12 @@ tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_de
         status = rebuild(out, &chapter, room, err);
     }
     free(chapter.items);
-    return status == TL_OK ? gather_past(out, config, err) : status;
+    if (status == TL_OK)
+        status = gather_past(out, config, err);
+    if (store != whole)
+        store->methods->close(store);
+    out->playback.store = whole;
+    return status;
 }
 
 tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64_t number,

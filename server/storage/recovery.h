@@ -20,7 +20,7 @@ typedef struct tl_recovery {
 
 /* The world is made as `def` says, but with the world file and limits that it had. Release `out`
  * even after a failure. */
-tl_status tl_recover(tl_store *store, const tl_config *config, const tl_world_def *def,
+tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_def *def,
                      const char *room, tl_recovery *out, tl_error *err);
 
 /* Carries the world, if there is one, over to today's limits and file, which has this number.

@@ -20,6 +20,8 @@ struct tl_scribe {
     entry_list waiting;
     uint64_t waiting_bytes;
     tl_serial handed_in, durable;
+    tl_serial reported; /* as durable */
+    uint64_t trusted_until;
     uint64_t attempts;
     uint64_t waiting_since, group_since; /* 0 where there are no such entries */
     uint64_t busy_since;                 /* 0 while the store is not being called */
@@ -42,6 +44,12 @@ static void report(const tl_scribe *self, tl_status status, const tl_error *why)
                why->message);
     else if (status == TL_OK && self->failing)
         tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
+}
+
+static void ring_bells(const tl_scribe *self)
+{
+    for (size_t i = 0; i < self->bells.count; i++)
+        uv_async_send(self->bells.items[i]);
 }
 
 /* These two are called with the lock held, and release it for the store's part. */
@@ -72,8 +80,7 @@ static void commit(tl_scribe *self, entry_list *group)
         self->group_since = 0;
     }
     uv_cond_broadcast(&self->attempted);
-    for (size_t i = 0; i < self->bells.count; i++)
-        uv_async_send(self->bells.items[i]);
+    ring_bells(self);
 }
 
 static bool forget(tl_scribe *self)
@@ -111,6 +118,7 @@ tl_scribe *tl_scribe_start(tl_store *store, double history)
 {
     tl_scribe *self = TL_NEW(tl_scribe, 1);
     self->store = store;
+    self->trusted_until = UINT64_MAX;
     self->lags.per_second = 1;
     self->history_ms = (int64_t)(history * 1000);
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
@@ -170,13 +178,27 @@ tl_progress tl_scribe_progress(tl_scribe *self)
     bool swamped = self->busy_since && self->waiting_bytes > MAX_WAITING_BYTES;
     if (!self->lagging && !self->failing && (swamped || is_slow(self))) {
         self->lagging = true;
-        tl_log_sparingly(&self->lags, "the disk does not keep up; rooms are paused until it has");
+        tl_log_sparingly(&self->lags, "%s does not keep up; rooms are paused until it has",
+                         self->store->medium);
     }
     uint64_t since = self->group_since ? self->group_since : self->waiting_since;
-    tl_progress progress = {self->handed_in, self->durable, since ? tl_now() - since : 0,
-                            self->failing || self->lagging};
+    uint64_t now = tl_now();
+    bool trusted = now < self->trusted_until;
+    if (trusted)
+        self->reported = self->durable;
+    tl_progress progress = {self->handed_in, self->reported, since ? now - since : 0,
+                            self->failing || self->lagging || !trusted};
     uv_mutex_unlock(&self->lock);
     return progress;
+}
+
+void tl_scribe_trust_until(tl_scribe *self, uint64_t time)
+{
+    uv_mutex_lock(&self->lock);
+    if (tl_now() >= self->trusted_until)
+        ring_bells(self);
+    self->trusted_until = time;
+    uv_mutex_unlock(&self->lock);
 }
 
 bool tl_scribe_await(tl_scribe *self, tl_serial serial)

@@ -29,6 +29,10 @@ void tl_scribe_commit(tl_scribe *scribe);
 
 tl_progress tl_scribe_progress(tl_scribe *scribe);
 
+/* For a store that others may take over. Past this time, until it is put off again, the scribe
+ * counts as stalled and reports nothing more as durable. */
+void tl_scribe_trust_until(tl_scribe *scribe, uint64_t time);
+
 /* Blocks until the serial is durable, or has failed once more, or has taken too long. */
 bool tl_scribe_await(tl_scribe *scribe, tl_serial serial);
 

@@ -40,6 +40,8 @@ typedef struct tl_entry {
     int64_t level;      /* of a checkpoint: the world file that its state rests on */
     tl_bytes events, body;
     tl_entry_id previous; /* the room's entry before this one; the store sets it */
+    char
+        incarnation[17]; /* of a page's events, for a store that publishes them; need not be kept */
 } tl_entry;
 
 typedef enum tl_depth { TL_READ_HEAD, TL_READ_EVENTS, TL_READ_ALL } tl_depth;
@@ -71,12 +73,19 @@ typedef struct tl_store_methods {
     bool (*forget)(tl_store *store, int64_t before, int64_t now);
 
     void (*close)(tl_store *store);
+
+    /* Optional. Then a room is recovered from this store of that room alone, which is closed
+     * afterwards, and the store itself need not `read`. */
+    tl_store *(*excerpt)(tl_store *store, const char *room);
 } tl_store_methods;
 
 /* The first member of a store's own record. */
 struct tl_store {
     const tl_store_methods *methods;
-    bool is_copy; /* such as a backup: more may have been announced than it holds */
+    const char *medium; /* for messages: "the disk" */
+    uint32_t
+        chapter_pages; /* past which reading a chapter takes long; 0 if there is no such number */
+    bool is_copy;      /* such as a backup: more may have been announced than it holds */
 };
 
 typedef enum tl_store_use {

@@ -16,6 +16,11 @@ static natsStatus compose(const tl_append *append, const char *reply, natsMsg **
     snprintf(after, sizeof after, "%" PRIu64, append->after);
     if (status == NATS_OK && append->after != TL_UNFENCED)
         status = natsMsgHeader_Set(*out, "Nats-Expected-Last-Subject-Sequence", after);
+    /* A replicated stream of NATS 2.9 checks a sequence other than 0 before it replicates, so two
+     * appends that race can both pass. But it drops a repeated id afterwards, in the log's order.
+     */
+    if (status == NATS_OK && append->after != TL_UNFENCED && append->after != 0)
+        status = natsMsgHeader_Set(*out, "Nats-Msg-Id", after);
     for (size_t i = 0; status == NATS_OK && i < TL_COUNT(append->headers); i++)
         if (append->headers[i][0])
             status = natsMsgHeader_Set(*out, append->headers[i][0], append->headers[i][1]);
@@ -30,7 +35,8 @@ static void read_receipt(tl_append *append, natsMsg *receipt, tl_arena *arena, t
     const tl_value *error = tl_get(&answer, "error"), *seq = tl_get(&answer, "seq");
     const char *cause = tl_as_text(tl_get(error, "description"));
     double code = tl_as_number(tl_get(error, "err_code"), 0);
-    if (code == JSStreamWrongLastSequenceErr || code == WRONG_SEQUENCE_IN_FLIGHT) {
+    if (code == JSStreamWrongLastSequenceErr || code == WRONG_SEQUENCE_IN_FLIGHT ||
+        tl_is_set(&answer, "duplicate")) {
         append->status = TL_ERR_REPLACED;
     } else if (error) {
         tl_fail(err, TL_ERR_STORAGE, "NATS refuses: %s", cause ? cause : "it gives no cause");

@@ -106,7 +106,7 @@ typedef struct tl_append {
     const char *headers[2][2]; /* optional names and values */
 
     tl_status status;
-    uint64_t seq;
+    uint64_t seq; /* its own, or after TL_ERR_REPLACED that of the last message */
 } tl_append;
 
 tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err);

@@ -7,6 +7,7 @@
 #define HOUR (3600 * TL_SECOND)
 #define PATIENCE (30 * TL_SECOND)         /* with servers that are electing a leader */
 #define PATIENCE_FOR_MORE (3 * TL_SECOND) /* before it settles for fewer replicas */
+#define DUPLICATE_WINDOW (30 * TL_SECOND) /* longer than an election, for it backs up the fence */
 
 enum { RETRY_MS = 100 };
 
@@ -43,6 +44,7 @@ static natsStatus create(tl_nats *self, tl_stream stream, const tl_config *confi
     def.SubjectsLen = 1;
     def.Replicas = replicas;
     def.MaxAge = (int64_t)max_age_of(stream, config);
+    def.Duplicates = (int64_t)DUPLICATE_WINDOW;
     def.MaxMsgsPerSubject = specs[stream].keeps_only_last ? 1 : -1;
     def.Discard = stream == TL_STREAM_EVENTS ? js_DiscardOld : js_DiscardNew;
     def.AllowRollup = specs[stream].is_bucket;

@@ -11,6 +11,9 @@ enum { PAGE_SIZE = 256 << 10, MAX_ENTRY_MIB = 900 }; /* SQLite takes no row over
 enum { CHAPTER_SIZE = 16 << 20, CHAPTERS_IN_HISTORY = 4 };
 enum { SIZE_PER_CHECKPOINT = 4, TIME_PER_CHECKPOINT = 20 };
 
+/* Where each page takes a round trip to read, a quick takeover is worth more bytes than that. */
+enum { CHECKPOINTS_PER_SIZE = 4 };
+
 static tl_heading heading_of(const tl_room *room)
 {
     tl_heading heading = {.limits = room->venue->config->limits,
@@ -34,7 +37,10 @@ static bool is_chapter_complete(const tl_room *room)
         return true;
     uint64_t age = tl_now() - chapter->began;
     uint64_t worthwhile = TIME_PER_CHECKPOINT * chapter->checkpoint_took;
-    return (age >= TL_SECOND && age >= worthwhile &&
+    uint32_t many_pages = room->kept->keeper->def.storage->store->chapter_pages;
+    return (many_pages && chapter->pages >= many_pages && age >= worthwhile &&
+            chapter->size >= chapter->checkpoint_size / CHECKPOINTS_PER_SIZE) ||
+           (age >= TL_SECOND && age >= worthwhile &&
             age >= tl_duration(room->venue->config->history / CHAPTERS_IN_HISTORY)) ||
            (chapter->work >= CHAPTER_WORK && chapter->work >= worthwhile) ||
            (chapter->size >= CHAPTER_SIZE &&
@@ -51,6 +57,7 @@ static tl_entry page_of(const tl_room *room)
 {
     const tl_journal *journal = &room->kept->journal;
     tl_entry page = entry_of(room, TL_ENTRY_PAGE);
+    memcpy(page.incarnation, room->incarnation, sizeof page.incarnation);
     page.events = tl_bytes_of(&journal->events);
     page.body = (tl_bytes){journal->records.bytes, journal->whole};
     return page;
@@ -74,6 +81,7 @@ static void file_page(tl_room *room, tl_mailbox *held)
     tl_kept *kept = room->kept;
     tl_entry page = page_of(room);
     tl_keeper_file(kept->keeper, &page, 1, held);
+    kept->chapter.pages++;
     kept->chapter.size += page_size(&kept->journal);
     tl_journal_turn_page(&kept->journal);
 }

@@ -46,7 +46,7 @@ typedef struct tl_keeper {
 typedef struct tl_chapter {
     tl_heading heading;
     uint64_t began, work; /* nanoseconds; `work` is about what a recovery would take */
-    size_t size;
+    size_t size, pages;
     uint64_t checkpoint_took;
     size_t checkpoint_size;
     bool must_end;  /* with the coming tick */

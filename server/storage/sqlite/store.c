@@ -134,7 +134,7 @@ tl_status tl_sqlite_store_open(const char *folder, tl_store_use use, tl_store **
         .close = close_store,
     };
     tl_database *self = TL_NEW(tl_database, 1);
-    self->store.methods = &methods;
+    self->store = (tl_store){&methods, .medium = "the disk"};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
 
     tl_status status = tl_folder_open(&self->folder, folder, use, err);

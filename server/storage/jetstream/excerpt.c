@@ -1,0 +1,123 @@
+/* One book as a store that a room is recovered from. Recovery goes over the last chapter several
+ * times, so that is kept; what lies before it is read once, for the history. */
+#include "storage/jetstream/books.h"
+
+#include <inttypes.h>
+
+/* A takeover cannot wait for an hour of history. It always reads enough for the backends that were
+ * listening, and more only while it has time to spare. */
+#define SPARE_TIME (TL_SECOND / 2)
+enum { SURE_HISTORY_MS = 60000 };
+
+typedef struct excerpt {
+    tl_store store;
+    tl_jetstream *whole;
+    const char *room;
+    tl_entry_id newest;
+    uint64_t deadline;
+
+    TL_ARRAY(tl_volume) chapter; /* newest first */
+    bool has_chapter;            /* all of it */
+    tl_volume past;
+    int64_t newest_time, oldest_time;
+} excerpt;
+
+static tl_entry_id newest(tl_store *store, const char *room)
+{
+    (void)room;
+    return ((excerpt *)store)->newest;
+}
+
+static int compare_seqs(const void *seq, const void *volume)
+{
+    uint64_t wanted = *(const uint64_t *)seq, found = ((const tl_volume *)volume)->seq;
+    return (wanted < found) - (wanted > found);
+}
+
+static const tl_volume *at_hand(const excerpt *self, uint64_t seq)
+{
+    if (self->past.seq == seq)
+        return &self->past;
+    return self->chapter.count == 0 ? NULL
+                                    : bsearch(&seq, self->chapter.items, self->chapter.count,
+                                              sizeof(tl_volume), compare_seqs);
+}
+
+static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
+{
+    if (self->has_chapter && self->newest_time - self->oldest_time > SURE_HISTORY_MS &&
+        tl_now() > self->deadline)
+        return TL_OK;
+    tl_volume volume;
+    tl_status status = tl_volume_fetch(self->whole->nats, seq, &volume, err);
+    if (status != TL_OK) {
+        tl_volume_release(&volume);
+        if (status != TL_ERR_NOT_FOUND)
+            return status;
+        return self->has_chapter ? TL_OK
+                                 : tl_fail(err, TL_ERR_STORAGE,
+                                           "message %" PRIu64 " of its journal is missing", seq);
+    }
+    self->oldest_time = volume.entries.items[0].time;
+    if (self->chapter.count == 0)
+        self->newest_time = self->oldest_time;
+    if (self->has_chapter) {
+        tl_volume_release(&self->past);
+        self->past = volume;
+    } else {
+        self->has_chapter = tl_volume_begins_chapter(&volume);
+        TL_PUSH(self->chapter, volume);
+    }
+    return TL_OK;
+}
+
+static tl_status read_entry(tl_store *store, tl_entry_id id, tl_depth depth, tl_buffer *memory,
+                            tl_entry *out, tl_error *err)
+{
+    excerpt *self = (excerpt *)store;
+    uint64_t seq = (uint64_t)id >> TL_PLACE_BITS;
+    *out = (tl_entry){0};
+    tl_status status = at_hand(self, seq) ? TL_OK : fetch(self, seq, err);
+    const tl_volume *volume = at_hand(self, seq);
+    if (!volume)
+        return status;
+    size_t place = (size_t)id & TL_LAST_PLACE, last = volume->entries.count - 1;
+    *out = volume->entries.items[place < last ? place : last];
+    out->name = out->kind == TL_ENTRY_ERASURE ? NULL : self->room;
+    out->body.size = depth >= TL_READ_ALL ? out->body.size : 0;
+    out->events.size = depth >= TL_READ_EVENTS ? out->events.size : 0;
+    tl_entry_move_to(out, memory);
+    return TL_OK;
+}
+
+static tl_status read_level(tl_store *store, int64_t level, tl_buffer *out, tl_error *err)
+{
+    return tl_level_fetch(((excerpt *)store)->whole, level, out, err);
+}
+
+static void close_excerpt(tl_store *store)
+{
+    excerpt *self = (excerpt *)store;
+    for (size_t i = 0; i < self->chapter.count; i++)
+        tl_volume_release(&self->chapter.items[i]);
+    free(self->chapter.items);
+    tl_volume_release(&self->past);
+    free(self);
+}
+
+tl_store *tl_excerpt_open(tl_store *store, const char *room)
+{
+    static const tl_store_methods methods = {
+        .newest = newest, .read = read_entry, .read_level = read_level, .close = close_excerpt};
+    excerpt *self = TL_NEW(excerpt, 1);
+    *self = (excerpt){{.methods = &methods}, (tl_jetstream *)store, .room = room};
+    tl_book *book = tl_book_hold(self->whole, room);
+    if (book) {
+        uv_mutex_lock(&self->whole->lock);
+        self->newest = book->spine.exists ? tl_entry_at(book->spine.newest, TL_LAST_PLACE) : 0;
+        uv_mutex_unlock(&self->whole->lock);
+        self->deadline = book->claimed_at + SPARE_TIME;
+        tl_book_let_go(book);
+    }
+    return &self->store;
+}

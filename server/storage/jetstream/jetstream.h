@@ -1,0 +1,46 @@
+/* The store of --nats, which all nodes share. A room's entries go into its book: one subject of the
+ * journal stream, on which each message is fenced by the one before. A node writes only in books
+ * that it has claimed, and a later claim by another node ends that for good. */
+#ifndef TL_JETSTREAM_H
+#define TL_JETSTREAM_H
+
+#include "cluster/nats/nats.h"
+
+typedef struct tl_book tl_book;
+
+/* A place among a room's events. */
+typedef struct tl_cursor_mark {
+    char incarnation[17]; /* empty: before all */
+    uint64_t seq;
+} tl_cursor_mark;
+
+/* Entries of a room whose book is not claimed, or is lost, count as written but are dropped. So
+ * ask tl_book_is_lost before believing that one is durable. `on_loss` comes from any thread. */
+tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, void (*on_loss)(void *context),
+                            void *context, tl_store **out, tl_error *err);
+
+/* Seconds for which a node with this --history needs the journal to keep a message. */
+double tl_jetstream_retention(double history);
+
+/* Blocks. The room must have no book here, nor entries on their way from an earlier one. */
+tl_status tl_jetstream_claim(tl_store *store, const char *room, tl_book **out, tl_error *err);
+void tl_jetstream_forfeit_all(tl_store *store);
+
+/* Tries for a moment to leave every book settled. */
+void tl_jetstream_settle(tl_store *store);
+
+uint64_t tl_jetstream_unpublished(tl_store *store); /* bytes of events */
+
+/* Drops the journal's messages from before this time, having shelved those that a room still
+ * needs. It takes long, gives up once `*stop` is set, and is safe on many nodes at once. */
+tl_status tl_jetstream_sweep(tl_nats *nats, int64_t before, const _Atomic bool *stop,
+                             tl_error *err);
+
+/* None of these waits for NATS. */
+bool tl_book_is_lost(const tl_book *book);
+bool tl_book_is_settled(tl_book *book);          /* its events are published, and it says so */
+tl_cursor_mark tl_book_delivered(tl_book *book); /* to the webhook */
+void tl_book_set_delivered(tl_book *book, tl_cursor_mark mark);
+void tl_book_close(tl_book *book);
+
+#endif

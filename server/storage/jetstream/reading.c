@@ -1,0 +1,98 @@
+#include "storage/jetstream/volume.h"
+
+#include <inttypes.h>
+
+tl_status tl_leaf_fetch(tl_nats *nats, uint64_t seq, tl_message *out, tl_error *err)
+{
+    /* In this order, because a leaf is shelved before it leaves the journal. */
+    tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, out, err);
+    if (status != TL_ERR_NOT_FOUND)
+        return status;
+    return tl_nats_get_last(nats, TL_STREAM_SHELF,
+                            tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, seq).text, out, err);
+}
+
+static void reverse(uint8_t *bytes, size_t size)
+{
+    for (size_t first = 0, end = size; first + 1 < end; first++, end--) {
+        uint8_t held = bytes[first];
+        bytes[first] = bytes[end - 1];
+        bytes[end - 1] = held;
+    }
+}
+
+tl_status tl_volume_fetch(tl_nats *nats, uint64_t seq, tl_volume *out, tl_error *err)
+{
+    *out = (tl_volume){seq, .bytes.allocator = tl_vital_memory};
+    tl_buffer *bytes = &out->bytes;
+    tl_status status = TL_OK;
+    for (tl_leaf leaf = {.before = seq}; status == TL_OK && (seq = leaf.before);) {
+        tl_message message;
+        status = tl_leaf_fetch(nats, seq, &message, err);
+        if (status == TL_OK)
+            status = tl_leaf_read(&message, &leaf, err);
+        if (status == TL_OK && (leaf.before >= seq || leaf.spine.newest >= seq ||
+                                leaf.kind != (seq == out->seq ? TL_LEAF_LAST : TL_LEAF_PART)))
+            status =
+                tl_fail(err, TL_ERR_STORAGE, "message %" PRIu64 " in NATS is out of place", seq);
+        if (status == TL_OK) {
+            /* The leaves come last first. Turning each round, and then all, puts that right. */
+            tl_buffer_append(bytes, leaf.data.at, leaf.data.size);
+            TL_PUSH(out->leaves, seq);
+            if (leaf.data.size > 0 && (leaf.before || out->leaves.count > 1))
+                reverse(bytes->bytes + bytes->size - leaf.data.size, leaf.data.size);
+            out->previous = leaf.spine.newest;
+        }
+        tl_message_release(&message);
+    }
+    if (out->leaves.count > 1)
+        reverse(bytes->bytes, bytes->size);
+    return status == TL_OK ? tl_take_entries(out, err) : status;
+}
+
+bool tl_volume_begins_chapter(const tl_volume *volume)
+{
+    for (size_t i = 0; i < volume->entries.count; i++)
+        if (volume->entries.items[i].kind != TL_ENTRY_PAGE)
+            return true;
+    return false;
+}
+
+void tl_volume_release(tl_volume *volume)
+{
+    free(volume->leaves.items);
+    free(volume->entries.items);
+    tl_buffer_release(&volume->bytes);
+    *volume = (tl_volume){0};
+}
+
+static tl_status fetch_last(tl_nats *nats, tl_stream stream, const char *subject, tl_tail *out,
+                            tl_error *err)
+{
+    tl_message message;
+    tl_leaf leaf = {TL_LEAF_BLANK};
+    tl_status status = tl_nats_get_last(nats, stream, subject, &message, err);
+    if (status == TL_OK)
+        status = tl_leaf_read(&message, &leaf, err);
+    *out = (tl_tail){message.seq, leaf.kind == TL_LEAF_BLANK, leaf.spine};
+    if (leaf.kind == TL_LEAF_LAST)
+        out->spine.newest = message.seq;
+    tl_message_release(&message);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+tl_status tl_tail_fetch(tl_nats *nats, const char *key, tl_tail *out, tl_error *err)
+{
+    return fetch_last(nats, TL_STREAM_JOURNAL, tl_key_in(nats, TL_STREAM_JOURNAL, "%s", key).text,
+                      out, err);
+}
+
+tl_status tl_shelved_spine(tl_nats *nats, const char *key, tl_spine *out, tl_error *err)
+{
+    tl_tail tail;
+    tl_status status =
+        fetch_last(nats, TL_STREAM_SHELF,
+                   tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS ".%s", key).text, &tail, err);
+    *out = tail.spine;
+    return status;
+}

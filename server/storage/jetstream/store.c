@@ -1,0 +1,144 @@
+/* The store's methods, and its life. */
+#include "storage/jetstream/books.h"
+
+#include "common/loop.h"
+
+#define LAST_CHANCE (2 * TL_SECOND)
+
+enum { CHAPTER_PAGES = 64, MARKS_IN_RETENTION = 4, LEAST_RETENTION = 8 };
+
+double tl_jetstream_retention(double history)
+{
+    return history > LEAST_RETENTION ? history : LEAST_RETENTION;
+}
+
+/* Where NATS does not answer, the room may exist, and whoever goes on to open it hears the cause.
+ */
+static bool may_exist(tl_nats *nats, const char *key)
+{
+    tl_tail tail;
+    tl_status status = tl_tail_fetch(nats, key, &tail, NULL);
+    if (status == TL_OK && tail.is_blank)
+        status = tl_shelved_spine(nats, key, &tail.spine, NULL);
+    return status != TL_OK || tail.spine.exists;
+}
+
+/* It only tells none from some. */
+static tl_entry_id newest(tl_store *store, const char *room)
+{
+    return may_exist(((tl_jetstream *)store)->nats, tl_escape(room).text);
+}
+
+static bool is_listed(const tl_keys *keys, const char *key)
+{
+    return keys->count > 0 && bsearch(&key, keys->items, keys->count, sizeof key, tl_compare_texts);
+}
+
+static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
+{
+    tl_nats *nats = ((tl_jetstream *)store)->nats;
+    tl_keys recent, shelved;
+    tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &recent, NULL);
+    tl_nats_list(nats, TL_STREAM_SHELF, tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS).text,
+                 &shelved, NULL);
+    if (recent.count > 0)
+        qsort(recent.items, recent.count, sizeof *recent.items, tl_compare_texts);
+    char room[TL_MAX_NAME + 1];
+    for (size_t i = 0; i < recent.count; i++)
+        if (tl_unescape(recent.items[i], room) && may_exist(nats, recent.items[i]))
+            visit(context, room);
+    for (size_t i = 0; i < shelved.count; i++)
+        if (tl_unescape(shelved.items[i], room) && !is_listed(&recent, shelved.items[i]))
+            visit(context, room);
+    tl_keys_release(&recent);
+    tl_keys_release(&shelved);
+}
+
+/* Forgetting is tl_jetstream_sweep's, which one node does for all. */
+static bool forget(tl_store *store, int64_t before, int64_t now)
+{
+    (void)before, (void)now;
+    tl_books_mark((tl_jetstream *)store, TL_SECOND / 2);
+    return false;
+}
+
+uint64_t tl_jetstream_unpublished(tl_store *store)
+{
+    tl_jetstream *self = (tl_jetstream *)store;
+    uv_mutex_lock(&self->lock);
+    uint64_t bytes = self->unpublished;
+    uv_mutex_unlock(&self->lock);
+    return bytes;
+}
+
+void tl_jetstream_settle(tl_store *store)
+{
+    for (uint64_t due = tl_now() + LAST_CHANCE; tl_jetstream_unpublished(store) && tl_now() < due;)
+        uv_sleep(1);
+    tl_books_mark((tl_jetstream *)store, 0);
+}
+
+static void release(tl_jetstream *self)
+{
+    tl_courier_close(&self->courier);
+    tl_courier_close(&self->heralds_courier);
+    uv_mutex_destroy(&self->writing);
+    uv_mutex_destroy(&self->lock);
+    uv_mutex_destroy(&self->level_lock);
+    uv_cond_destroy(&self->news_came);
+    tl_lookup_release(&self->by_room);
+    tl_buffer_release(&self->level_bytes);
+    free(self->busy.items);
+    free(self->books.items);
+    free(self->called.items);
+    free(self);
+}
+
+static void close_store(tl_store *store)
+{
+    tl_jetstream *self = (tl_jetstream *)store;
+    uv_mutex_lock(&self->lock);
+    self->stopping = true;
+    uv_cond_signal(&self->news_came);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->herald);
+    for (size_t i = 0; i < self->busy.count; i++)
+        tl_book_let_go(self->busy.items[i]);
+    while (self->books.count > 0)
+        tl_book_close(self->books.items[0]);
+    release(self);
+}
+
+tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, void (*on_loss)(void *context),
+                            void *context, tl_store **out, tl_error *err)
+{
+    static const tl_store_methods methods = {
+        .newest = newest,
+        .each_room = each_room,
+        .write = tl_books_write,
+        .forget = forget,
+        .close = close_store,
+        .excerpt = tl_excerpt_open,
+    };
+    tl_jetstream *self = TL_NEW(tl_jetstream, 1);
+    *self = (tl_jetstream){
+        .store = {&methods, .medium = "NATS", .chapter_pages = CHAPTER_PAGES},
+        .nats = nats,
+        .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
+        .on_loss = on_loss,
+        .context = context,
+        .level_bytes.allocator = tl_vital_memory,
+    };
+    tl_uv_require(uv_mutex_init(&self->writing), "make a lock");
+    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_uv_require(uv_mutex_init(&self->level_lock), "make a lock");
+    tl_uv_require(uv_cond_init(&self->news_came), "make a wake-up signal");
+    if (tl_courier_open(&self->courier, nats, err) != TL_OK ||
+        tl_courier_open(&self->heralds_courier, nats, err) != TL_OK) {
+        release(self);
+        return TL_ERR_STORAGE;
+    }
+    tl_uv_require(uv_thread_create(&self->herald, tl_herald_run, self), "start a thread");
+    *out = &self->store;
+    return TL_OK;
+}

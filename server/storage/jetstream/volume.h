@@ -1,0 +1,83 @@
+/* The bytes of a book. Each message is a leaf. What a room files between two round trips is a
+ * volume, which takes as many leaves as its size needs and counts only once its last is there. */
+#ifndef TL_VOLUME_H
+#define TL_VOLUME_H
+
+#include "storage/coding.h"
+#include "storage/jetstream/jetstream.h"
+
+/* What every leaf says of its book, so that the last one is enough to go on from. Messages and
+ * volumes go by their seq in the journal stream, a volume by that of its last leaf. */
+typedef struct tl_spine {
+    uint64_t newest;    /* volume; in a last leaf, the one before its own */
+    uint64_t chapter;   /* no message before this is needed to rebuild the room */
+    bool exists;        /* the room has entries, and the last is no erasure */
+    uint64_t published; /* the volumes up to here have their events in the event stream */
+    tl_cursor_mark delivered;
+} tl_spine;
+
+/* These numbers are stored. */
+typedef enum tl_leaf_kind {
+    TL_LEAF_BLANK, /* claims an empty subject; the spine is on the shelf, if anywhere */
+    TL_LEAF_MARK,  /* only a spine */
+    TL_LEAF_PART,
+    TL_LEAF_LAST
+} tl_leaf_kind;
+
+typedef struct tl_leaf {
+    tl_leaf_kind kind;
+    uint64_t writer; /* random, so that two claims never write the same bytes */
+    tl_spine spine;
+    uint64_t before; /* the volume's previous leaf, or 0 */
+    tl_bytes data;
+} tl_leaf;
+
+enum { TL_MAX_LEAF_HEAD = 128 };
+
+size_t tl_leaf_capacity(const tl_nats *nats); /* for `data` */
+void tl_put_leaf(tl_buffer *out, const tl_leaf *leaf);
+tl_status tl_leaf_read(const tl_message *message, tl_leaf *out, tl_error *err);
+
+/* An entry's id is its volume and its place in that. The highest place stands for the last. */
+enum { TL_PLACE_BITS = 16, TL_LAST_PLACE = (1 << TL_PLACE_BITS) - 1 };
+
+static inline tl_entry_id tl_entry_at(uint64_t volume, size_t place)
+{
+    return volume ? (tl_entry_id)(volume << TL_PLACE_BITS | place) : 0;
+}
+
+/* A checkpoint may have a `previous`: that of the chapter before it, whose events it then repeats,
+ * so that history is read by the chapter and not by the page. */
+void tl_put_entry(tl_buffer *out, const tl_entry *entry);
+
+typedef struct tl_volume {
+    uint64_t seq, previous;
+    TL_ARRAY(uint64_t) leaves;  /* newest first */
+    TL_ARRAY(tl_entry) entries; /* without a `name`; at least one */
+    tl_buffer bytes;
+} tl_volume;
+
+/* reading.c: from the journal or the shelf. Release the volume in any case. */
+tl_status tl_leaf_fetch(tl_nats *nats, uint64_t seq, tl_message *out, tl_error *err);
+tl_status tl_volume_fetch(tl_nats *nats, uint64_t seq, tl_volume *out, tl_error *err);
+bool tl_volume_begins_chapter(const tl_volume *volume);
+void tl_volume_release(tl_volume *volume);
+
+/* The end of a book, as its subject has it. */
+typedef struct tl_tail {
+    uint64_t seq;  /* 0 if the subject is empty */
+    bool is_blank; /* the subject has no spine */
+    tl_spine spine;
+} tl_tail;
+
+/* `key` is the room's escaped name. The second is a zero spine if the room is not on the shelf. */
+tl_status tl_tail_fetch(tl_nats *nats, const char *key, tl_tail *out, tl_error *err);
+tl_status tl_shelved_spine(tl_nats *nats, const char *key, tl_spine *out, tl_error *err);
+
+tl_status tl_take_entries(tl_volume *volume, tl_error *err); /* out of its `bytes` */
+
+/* The subjects of the shelf. */
+#define TL_SHELF_ROOMS "rooms"
+#define TL_SHELF_LEAF "leaves.%" PRIu64
+
+#endif
