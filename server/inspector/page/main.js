@@ -8,6 +8,7 @@ import { Feed, isNews } from "./panels/feed.js";
 import { Gates } from "./panels/gates.js";
 import { Header } from "./panels/header.js";
 import { List } from "./panels/list.js";
+import { signpost } from "./panels/signpost.js";
 import { Testers } from "./panels/testers.js";
 import { Why } from "./panels/why.js";
 import { Room } from "./room/room.js";
@@ -53,7 +54,9 @@ function updatePanels(always = false) {
   testers.update();
   feed.update();
   const recent = performance.now() < refusal.until && refusal.text;
-  show(byId("notice", HTMLElement), session.live ? recent : session.trouble);
+  const { live, trouble, elsewhere, roomName } = session;
+  show(byId("notice", HTMLElement),
+    ...(elsewhere ? signpost(elsewhere, roomName) : [live ? recent : trouble]));
   if (!always && room.version === shownVersion) return;
   shownVersion = room.version;
   for (const panel of followers) panel.update();

@@ -6,10 +6,18 @@ import { sleep, survey } from "./room/surveyor.js";
 /**
  * @import { RoomEvent } from "./link.js"
  * @import { Room } from "./room/room.js"
- * @typedef {{room: string, open: boolean, players: number, tick_ms: number}} Listing
+ * @typedef {{room: string, open: boolean, players: number, tick_ms: number, node?: string}} Listing
  */
 
 const POLL_MS = 500, RETRY_MS = 1000, PATIENCE_MS = 10_000;
+
+/** @param {string} path */
+const get = (path) => fetch(path, {
+  headers: token() ? { Authorization: `Bearer ${token()}` } : {},
+  cache: "no-store",
+  redirect: "manual",
+  signal: AbortSignal.timeout(PATIENCE_MS),
+});
 
 export class Session {
   /** @type {Link | undefined} */
@@ -19,6 +27,8 @@ export class Session {
   roomName = "";
   /** Why there is no live link. */
   trouble = "";
+  /** @type {RoomEvent | undefined} the `redirect`, while the room is on another node */
+  elsewhere;
   #retryAt = 0;
 
   /**
@@ -51,6 +61,7 @@ export class Session {
     this.room.clear();
     this.roomName = name;
     this.trouble = "";
+    this.elsewhere = undefined;
     this.#retryAt = 0;
   }
 
@@ -59,9 +70,8 @@ export class Session {
       const answered = await this.#poll();
       this.roomName ||= (this.#listed("main") ?? this.rooms.at(0))?.room ?? "";
       const listing = answered ? this.#listed(this.roomName) : undefined;
-      // Joining a room that has gone would make it again.
       if (listing) this.#connect();
-      else if (answered) this.trouble = "The server has no such room. Waiting for it.";
+      else if (answered) await this.#lookElsewhere();
       this.onPoll(listing);
       await sleep(answered ? POLL_MS : RETRY_MS);
     }
@@ -72,14 +82,26 @@ export class Session {
     return this.rooms.find(({ room }) => room === name);
   }
 
+  // Joining a room that has gone would make it again, so HTTP is asked first. A page may not read
+  // where its 307 leads: it takes a `hello` to learn that.
+  async #lookElsewhere() {
+    const chosen = this.roomName, name = chosen || "main";
+    const response = await get(`v1/rooms/${encodeURIComponent(name)}/state`).catch(() => undefined);
+    response?.body?.cancel();
+    if (chosen !== this.roomName) return;
+    if (response?.type === "opaqueredirect") {
+      this.roomName = name;
+      this.#connect();
+    } else if (!response?.ok) {
+      this.elsewhere = undefined;
+      this.trouble = "The server has no such room. Waiting for it.";
+    }
+  }
+
   /** @returns {Promise<boolean>} */
   async #poll() {
     try {
-      const response = await fetch("v1/rooms", {
-        headers: token() ? { Authorization: `Bearer ${token()}` } : {},
-        cache: "no-store",
-        signal: AbortSignal.timeout(PATIENCE_MS),
-      });
+      const response = await get("v1/rooms");
       const body = await response.json();
       if (response.ok) {
         this.rooms = body;
@@ -101,8 +123,14 @@ export class Session {
   #connect() {
     if ((this.link && !this.link.closed) || performance.now() < this.#retryAt) return;
     const link = new Link(this.roomName, token(), (event) => {
+      if (event.ev === "redirect") {
+        this.elsewhere = event;
+        link.close();
+        return;
+      }
       if (event.ev === "welcome") {
         this.trouble = "";
+        this.elsewhere = undefined;
         survey(link, this.room);
       }
       this.room.apply(event);

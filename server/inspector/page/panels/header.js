@@ -31,8 +31,8 @@ export class Header {
   }
 
   update() {
-    const { live, trouble, room } = this.session, status = byId("status", HTMLElement);
-    const waiting = trouble ? "Reconnecting" : "Connecting";
+    const { live, trouble, elsewhere, room } = this.session, status = byId("status", HTMLElement);
+    const waiting = elsewhere ? "Elsewhere" : trouble ? "Reconnecting" : "Connecting";
     show(status, live ? (room.complete ? "Live" : "Loading") : waiting);
     status.dataset.kind = live ? "good" : trouble && "bad";
     document.body.classList.toggle("live", live);
@@ -49,6 +49,9 @@ export class Header {
     show(byId("event-rate", HTMLElement), count(Math.round(rate)));
     show(byId("player-count", HTMLElement), listing ? count(listing.players) : "–");
     show(byId("tick-time", HTMLElement), listing ? duration(listing.tick_ms ?? 0) : "–");
+    const node = listing?.node ?? this.session.elsewhere?.node;
+    byId("node", HTMLElement).hidden = !node;
+    show(byId("node-name", HTMLElement), node);
     this.#listRooms();
     this.#drawChart(at);
   }
