@@ -1,8 +1,7 @@
 /* What a bot does: it joins, walks leg after leg, stops to press what it focuses, and leaves. */
 #include "bots/bot.h"
 
-#include "bots/memory.h"
-#include "token/token.h"
+#include "schema/events.h"
 
 enum { MAX_JOINING = 256 }; /* more at once would be a flood, not a ramp */
 
@@ -13,7 +12,7 @@ static bool is_playing(bot_state state)
     return state == BOT_WALKING || state == BOT_WAITING || state == BOT_STANDING;
 }
 
-static void become(bot *self, bot_state state)
+void bot_become(bot *self, bot_state state)
 {
     troupe *all = self->all;
     all->joining += (state == BOT_JOINING) - (self->state == BOT_JOINING);
@@ -26,17 +25,19 @@ static void become(bot *self, bot_state state)
     self->state = state;
 }
 
-void bot_release(bot *self)
+void bot_forget_stay(bot *self)
 {
-    if (self->peer) {
-        self->peer->data = NULL;
-        enet_peer_disconnect_now(self->peer, 0);
-    }
-    self->peer = NULL;
     self->wants_to_press = self->holding = false;
     self->witness = (witness){.room = self->witness.room};
     judge_release(&self->judge);
     tl_view_clear(&self->view);
+}
+
+void bot_release(bot *self)
+{
+    bot_hang_up(self);
+    bot_drop_pass(self);
+    bot_forget_stay(self);
 }
 
 void bot_fail(bot *self, const char *why)
@@ -44,43 +45,39 @@ void bot_fail(bot *self, const char *why)
     self->all->counts->failed++;
     tally_complain(self->all->counts, self->name, "%s", why);
     bot_release(self);
-    become(self, BOT_DONE);
+    bot_become(self, BOT_DONE);
 }
 
 void bot_leave(bot *self, double now)
 {
     enet_peer_disconnect(self->peer, 0);
     self->due = now + LEAVING_SECONDS;
-    become(self, BOT_LEAVING);
+    bot_become(self, BOT_LEAVING);
 }
 
-void bot_disconnected(bot *self)
+void bot_disconnected(bot *self, uint32_t mark, double now)
 {
     if (self->state != BOT_LEAVING) {
-        bot_fail(self, self->state == BOT_JOINING ? "could not connect" : "lost its connection");
+        bool joining = self->state == BOT_JOINING;
+        tl_status fault = mark      ? tl_status_of(tl_status_name((tl_status)mark))
+                          : joining ? TL_ERR_TIMEOUT
+                                    : TL_ERR_NETWORK;
+        if (!bot_return(self, fault, now))
+            bot_fail(self, joining ? "could not connect" : "lost its connection");
         return;
     }
     bot_release(self);
     self->due = 0;
-    become(self, BOT_AWAY);
+    bot_become(self, BOT_AWAY);
 }
 
 static void join(bot *self, double now)
 {
     const options *asked = self->all->asked;
-    self->peer = enet_host_connect(self->host, &self->all->server, TL_CHANNEL_COUNT, 0);
-    if (!self->peer) {
-        bot_fail(self, "has no place for a connection");
-        return;
-    }
-    self->peer->data = self;
-    uint32_t timeout_ms = (uint32_t)(asked->timeout * 1000);
-    enet_peer_timeout(self->peer, 0, timeout_ms, timeout_ms);
     self->position = (tl_position){.pos = route_start(&self->way)};
     self->leave_at =
         asked->pattern == PATTERN_CHURN ? now + route_random(&self->way, 0.5, 5) : INFINITY;
-    self->due = now + asked->timeout;
-    become(self, BOT_JOINING);
+    bot_join(self, now);
 }
 
 /* A packet that cannot be queued shows as an answer that never comes. */
@@ -89,48 +86,28 @@ static void send_command(bot *self, uint8_t channel, tl_player_command command)
     tl_post(self->peer, channel, tl_compose_own(&self->all->composer, command));
 }
 
-/* It names nobody, so the server makes up a name as it does without a secret. */
-static const char *make_token(const bot *self)
-{
-    const options *asked = self->all->asked;
-    if (!asked->secret_path)
-        return NULL;
-    tl_arena *arena = self->all->composer.arena;
-    const tl_grant grant = {.room = self->room,
-                            .prefab = asked->prefab,
-                            .seconds = TL_PLAYER_TOKEN_SECONDS,
-                            .single_use = true};
-    tl_value claims = tl_grant_claims(&grant, arena);
-    return checked(tl_token_make(&asked->secret, &claims, arena));
-}
-
-void bot_connected(bot *self)
-{
-    /* ENet would drop positions when the server is slow, and so hide the load that was asked for.
-     */
-    self->peer->packetThrottleDeceleration = 0;
-    tl_client_def def = {.room = self->room,
-                         .prefab = self->all->asked->prefab,
-                         .pos = &self->position.pos,
-                         .token = make_token(self)};
-    tl_post(self->peer, TL_COMMAND_CHANNEL, tl_compose_hello(&self->all->composer, &def));
-}
-
 static void send_position(bot *self)
 {
     self->all->counts->positions +=
         tl_post(self->peer, TL_POSITION_CHANNEL, tl_compose_position(&self->position, false));
 }
 
+static void send_confirmed_move(bot *self)
+{
+    self->must_ask_again = false;
+    send_command(
+        self, self->ref_channel,
+        (tl_player_command){.op = "move", .position = &self->position, .ref = ++self->ref});
+}
+
 /* The `ok` of a move follows all events of its tick. No position that was sent before it on the
  * same channel can arrive after it. */
 static void ask_confirmation(bot *self, uint8_t channel, double now)
 {
-    send_command(
-        self, channel,
-        (tl_player_command){.op = "move", .position = &self->position, .ref = ++self->ref});
+    self->ref_channel = channel;
+    send_confirmed_move(self);
     self->due = now + self->all->asked->timeout;
-    become(self, BOT_WAITING);
+    bot_become(self, BOT_WAITING);
 }
 
 static void begin_leg(bot *self, leg path)
@@ -144,6 +121,14 @@ void bot_land(bot *self, double now)
 {
     begin_leg(self, (leg){.from = self->position.pos, .jumped = true});
     ask_confirmation(self, TL_POSITION_CHANNEL, now);
+}
+
+/* A room that stays answers the ping. One that moves sends a redirect. */
+void bot_await_fate(bot *self, double now)
+{
+    send_command(self, TL_COMMAND_CHANNEL, (tl_player_command){.op = "ping"});
+    self->due = now + self->all->asked->timeout;
+    bot_become(self, BOT_DESPAWNED);
 }
 
 double bot_stride(const bot *self)
@@ -182,7 +167,7 @@ static void set_out(bot *self, double now)
     self->position.has_yaw = self->all->world->player.round;
     self->position.yaw = route_yaw(&self->way, way);
     begin_leg(self, path);
-    become(self, BOT_WALKING);
+    bot_become(self, BOT_WALKING);
     walk(self, now);
 }
 
@@ -227,16 +212,16 @@ static bool may_play(const troupe *all)
 
 void bot_take_turn(bot *self, double now)
 {
+    bot_watch_node(self, now);
     switch (self->state) {
     case BOT_AWAY:
         if (self->all->finishing)
-            become(self, BOT_DONE);
+            bot_become(self, BOT_DONE);
         else if (now >= self->due && self->all->joining < MAX_JOINING)
             join(self, now);
         break;
     case BOT_JOINING:
-        if (now > self->due)
-            bot_fail(self, "could not join: no answer in time");
+        bot_go_on_joining(self, now);
         break;
     case BOT_WALKING:
         walk(self, now);
@@ -244,6 +229,8 @@ void bot_take_turn(bot *self, double now)
     case BOT_WAITING:
         if (now > self->due)
             bot_fail(self, "got no answer to a move in time");
+        else if (self->must_ask_again)
+            send_confirmed_move(self);
         else
             send_position(self);
         break;
@@ -251,9 +238,13 @@ void bot_take_turn(bot *self, double now)
         if (may_play(self->all))
             decide(self, now);
         break;
+    case BOT_DESPAWNED:
+        if (now > self->due)
+            bot_fail(self, "got no answer to a ping in time");
+        break;
     case BOT_LEAVING:
         if (now > self->due)
-            bot_disconnected(self);
+            bot_disconnected(self, TL_OK, now);
         break;
     case BOT_DONE:
         break;

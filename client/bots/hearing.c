@@ -3,6 +3,7 @@
 
 #include "bots/memory.h"
 #include "bots/report.h"
+#include <inttypes.h>
 #include <stdio.h>
 
 #define LONGEST_HOLD 5.0 /* seconds */
@@ -17,8 +18,30 @@ static bool answers_last_move(const bot *self, const tl_event *event)
     return self->state == BOT_WAITING && tl_as_number(event->ref, 0) == self->ref;
 }
 
+/* The room must go on from all that it had announced. */
+static void close_gap(bot *self, const tl_event *welcome, bool renumbered, double now)
+{
+    tally *counts = self->all->counts;
+    if (renumbered || welcome->seq < self->gap.seq) {
+        counts->unexpected++;
+        tally_complain(counts, self->name,
+                       "the room has lost state: after event %" PRIu64 " it goes on from %" PRIu64
+                       "%s",
+                       self->gap.seq, welcome->seq, renumbered ? " of another incarnation" : "");
+    }
+    durations_add(&counts->gaps, now - self->gap.since);
+    self->gap.is_open = false;
+}
+
 static void hear_welcome(bot *self, const tl_event *welcome, double now)
 {
+    const char *text = tl_as_text(tl_get(welcome->details, "incarnation"));
+    uint64_t incarnation = text ? tl_hash(text, strlen(text)) : 0;
+    if (self->gap.is_open)
+        close_gap(self, welcome, incarnation != self->incarnation, now);
+    self->incarnation = incarnation;
+    self->joined_at = now;
+    bot_drop_pass(self);
     snprintf(self->name, sizeof self->name, "%s", welcome->entity ? welcome->entity : "");
     self->position.epoch = welcome->epoch;
     self->witness.seq = welcome->seq;
@@ -26,8 +49,21 @@ static void hear_welcome(bot *self, const tl_event *welcome, double now)
     bot_land(self, now);
 }
 
-static void hear_error(bot *self, const tl_event *event)
+/* In a cluster, a node may end and a room may pause. */
+static bool rides_out(bot *self, const tl_event *error, double now)
 {
+    if (self->state == BOT_JOINING || error->code == TL_ERR_SHUTDOWN)
+        return bot_return(self, error->code, now);
+    if (error->code != TL_ERR_STORAGE || !troupe_is_in_cluster(self->all))
+        return false;
+    self->must_ask_again |= answers_last_move(self, error);
+    return true;
+}
+
+static void hear_error(bot *self, const tl_event *event, double now)
+{
+    if (rides_out(self, event, now))
+        return;
     /* Honest races: a press on what has just gone, and moves made before a teleport. */
     bool fatal = self->state == BOT_JOINING || answers_last_move(self, event) ||
                  event->code == TL_ERR_SHUTDOWN || event->code == TL_ERR_SLOW;
@@ -48,7 +84,7 @@ static void time_crossing(bot *self, double distance, double now)
     if (distance < 0 || self->steps == 0)
         return;
     double step = clamp(floor(distance / bot_stride(self)), 0, self->steps - 1);
-    tally_latency(self->all->counts, now - self->sent_at[(uint32_t)step]);
+    durations_add(&self->all->counts->latencies, now - self->sent_at[(uint32_t)step]);
 }
 
 static void follow_focus(bot *self, const tl_event *event)
@@ -90,7 +126,8 @@ static void hear_own(bot *self, const tl_event *event, double now)
         bot_land(self, now);
         break;
     case TL_EVENT_DESPAWNED:
-        bot_leave(self, now);
+        judge_end_stay(&self->judge);
+        bot_await_fate(self, now);
         break;
     default:
         break;
@@ -114,10 +151,15 @@ static void hear_in_play(bot *self, const tl_event *event, double now)
 
 void bot_hear(bot *self, const tl_event *event, double now)
 {
-    if (self->state == BOT_LEAVING || self->state == BOT_DONE)
+    if (self->state == BOT_LEAVING || !self->peer)
         return;
-    if (event->kind == TL_EVENT_ERROR)
-        hear_error(self, event);
+    self->heard_at = now;
+    if (event->kind == TL_EVENT_REDIRECT)
+        bot_follow(self, event, now);
+    else if (event->kind == TL_EVENT_ERROR)
+        hear_error(self, event, now);
+    else if (self->state == BOT_DESPAWNED && event->kind == TL_EVENT_PONG)
+        bot_leave(self, now);
     else if (self->state != BOT_JOINING)
         hear_in_play(self, event, now);
     else if (event->kind == TL_EVENT_WELCOME)

@@ -127,6 +127,18 @@ void judge_end_leg(judge *self, double walked)
     }
 }
 
+void judge_end_stay(judge *self)
+{
+    for (uint32_t i = 0; i < self->contact_count; i++) {
+        const contact *pair = &self->contacts[i];
+        if (!pair->told_inside || pair->released || !site_is_predictable(pair->trigger))
+            continue;
+        self->counts->missing++;
+        tally_complain(self->counts, self->name, "missing exit %s, due before the bot has gone",
+                       tl_quote(pair->trigger->name).text);
+    }
+}
+
 static void reject(judge *self, const tl_event *event, const char *why)
 {
     self->counts->unexpected++;

@@ -41,6 +41,9 @@ void judge_begin_leg(judge *self, leg path);
 /* The server has sent all that it will for the leg, which ended after `walked` metres. */
 void judge_end_leg(judge *self, double walked);
 
+/* The bot's entity has gone, so each of its visits must have had its exit. */
+void judge_end_stay(judge *self);
+
 /* Takes every event. Returns how far along the leg the crossing lies that caused this one at once,
  * or a negative number. */
 double judge_hear(judge *self, const tl_event *event);

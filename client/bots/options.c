@@ -8,7 +8,7 @@ static const char *const patterns[] = {"wander", "crowd", "churn"};
 static int check(const tl_cli *cli, const char *address, const char *pattern_name, options *out)
 {
     tl_error err;
-    if (tl_endpoint_parse(address, &out->server, &err) != TL_OK)
+    if (tl_nodes_parse(address, &out->nodes, &err) != TL_OK)
         return tl_cli_usage_error(cli, "--connect: %s", err.message);
     if (out->rooms > out->players)
         return tl_cli_usage_error(cli, "--rooms is %u, must be at most --players, which is %u",
@@ -36,7 +36,8 @@ bool options_read(int argc, char **argv, options *out, int *exit_status)
                      .speed = 5,
                      .timeout = 15};
     const tl_flag flags[] = {
-        {"connect", "HOST:PORT", "the server", .text = &address},
+        {"connect", "HOST:PORT", "the server, or a cluster's nodes with commas between",
+         .text = &address},
         {"world", "WORLD", "the world file that it should be running", .text = &out->world,
          .required = true},
         {"secret-file", "FILE", "the server's secret, to make tokens with",

@@ -2,13 +2,13 @@
 #ifndef TL_BOTS_OPTIONS_H
 #define TL_BOTS_OPTIONS_H
 
-#include "sdk/address.h"
+#include "sdk/nodes.h"
 #include "token/secret.h"
 
 typedef enum pattern { PATTERN_WANDER, PATTERN_CROWD, PATTERN_CHURN } pattern;
 
 typedef struct options {
-    tl_endpoint server;
+    tl_nodes nodes;
     const char *world, *prefab;
     const char *secret_path; /* or NULL */
     tl_secret secret;

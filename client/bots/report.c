@@ -80,18 +80,22 @@ static void print_json(const options *asked, const atlas *world, const outcome *
         {"triggers", world->trigger_count}, {"predictable", count_predictable(world)},
         {"presses", counts->presses},       {"interacts", counts->interacts},
         {"denied", counts->denied},         {"positions", run->positions},
+        {"redirects", counts->redirects},   {"rejoins", counts->gaps.count},
     };
     tl_arena *arena = world->arena;
-    tl_value summary = tl_map(), latency = tl_map();
+    tl_value summary = tl_map(), latency = tl_map(), gap = tl_map();
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_map_add(arena, &summary, numbers[i].key, tl_int((int64_t)numbers[i].value));
     tl_map_add(arena, &summary, "seconds", rounded(run->seconds));
     tl_map_add(arena, &summary, "rate_asked", rounded(asked->rate));
     tl_map_add(arena, &summary, "rate", rounded(rate_reached(asked, run)));
-    tl_map_add(arena, &latency, "p50", rounded(tally_latency_ms(counts, 0.5)));
-    tl_map_add(arena, &latency, "p99", rounded(tally_latency_ms(counts, 0.99)));
-    tl_map_add(arena, &latency, "samples", tl_int((int64_t)counts->latency_count));
+    tl_map_add(arena, &latency, "p50", rounded(durations_ms(&counts->latencies, 0.5)));
+    tl_map_add(arena, &latency, "p99", rounded(durations_ms(&counts->latencies, 0.99)));
+    tl_map_add(arena, &latency, "samples", tl_int((int64_t)counts->latencies.count));
     tl_map_add(arena, &summary, "latency_ms", latency);
+    tl_map_add(arena, &gap, "p50", rounded(durations_ms(&counts->gaps, 0.5)));
+    tl_map_add(arena, &gap, "max", rounded(counts->gaps.longest_ms));
+    tl_map_add(arena, &summary, "gap_ms", gap);
 
     tl_buffer json = {0};
     tl_json_write(&json, &summary);
@@ -106,6 +110,12 @@ static void print_text(const options *asked, const atlas *world, const outcome *
     const tally *counts = &run->counts;
     printf("%splayers    %u for %.1f s, %" PRIu64 " joins, %" PRIu64 " failed\n",
            asked->events ? "\n" : "", asked->players, run->seconds, counts->joins, counts->failed);
+    if (counts->redirects > 0)
+        printf("redirects  %" PRIu64 "\n", counts->redirects);
+    if (counts->gaps.count > 0)
+        printf("rejoins    %" PRIu64 ", after a gap of %.2f s at the median, %.2f s at most\n",
+               counts->gaps.count, durations_ms(&counts->gaps, 0.5) / 1000,
+               counts->gaps.longest_ms / 1000);
     printf("rate       %.1f of %g positions a second from each\n", rate_reached(asked, run),
            asked->rate);
     printf("events     %" PRIu64 " heard\n", counts->events);
@@ -114,9 +124,9 @@ static void print_text(const options *asked, const atlas *world, const outcome *
            counts->paired, counts->judged, count_predictable(world), world->trigger_count);
     printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counts->presses,
            counts->interacts, counts->denied);
-    if (counts->latency_count > 0)
+    if (counts->latencies.count > 0)
         printf("latency    p50 %.1f ms, p99 %.1f ms from position to event\n",
-               tally_latency_ms(counts, 0.5), tally_latency_ms(counts, 0.99));
+               durations_ms(&counts->latencies, 0.5), durations_ms(&counts->latencies, 0.99));
     printf("verdict    %" PRIu64 " missing, %" PRIu64 " unexpected\n", counts->missing,
            counts->unexpected);
 }

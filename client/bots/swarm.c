@@ -67,6 +67,7 @@ static void create_bots(swarm *self)
             .all = all,
             .host = self->hosts[i / BOTS_PER_HOST],
             .due = asked->ramp * i / asked->players,
+            .tour = tl_tour_begin(&all->nodes, tl_hash(seed, sizeof seed)),
             .sent_at = zeroed(self->arena, all->leg_steps, sizeof(double)),
             .way = {.world = all->world, .random = tl_hash(seed, sizeof seed), .only = only},
             .judge = {.world = all->world, .counts = all->counts, .name = one->name},
@@ -85,6 +86,7 @@ static void deliver(swarm *self, bot *to, ENetPacket *packet)
     if (tl_inbox_open(&self->inbox, packet, &err) != TL_OK)
         bot_fail(to, err.message);
     double now = elapsed(self);
+    to->packets++;
     for (uint32_t i = 0; i < self->inbox.count; i++)
         bot_hear(to, &self->inbox.events[i], now);
 }
@@ -103,7 +105,7 @@ static void serve(swarm *self, ENetHost *host)
             else if (happening.type == ENET_EVENT_TYPE_CONNECT)
                 bot_connected(to);
             else
-                bot_disconnected(to);
+                bot_disconnected(to, happening.data, elapsed(self));
         } while (enet_host_check_events(host, &happening) > 0);
     }
     enet_host_flush(host);
@@ -181,21 +183,19 @@ static void release(swarm *self)
 tl_status swarm_run(const options *asked, atlas *world, const volatile sig_atomic_t *interrupted,
                     outcome *out, tl_error *err)
 {
-    ENetAddress server = {.port = asked->server.port};
-    if (enet_initialize() != 0 || enet_address_set_host(&server, asked->server.host) != 0)
-        return tl_fail(err, TL_ERR_NETWORK, "the host %s has no IPv4 address",
-                       tl_quote(asked->server.host).text);
+    enet_initialize(); /* if it fails, so does opening a socket */
     swarm self = {
         .all = {.asked = asked,
                 .world = world,
                 .counts = &out->counts,
-                .server = server,
                 .composer.arena = checked(tl_arena_create(NULL)),
                 .leg_steps = (uint32_t)(asked->rate * LEG_SECONDS)},
         .arena = checked(tl_arena_create(NULL)),
         .inbox.arena = checked(tl_arena_create(NULL)),
     };
-    tl_status status = open_hosts(&self, err);
+    tl_status status = troupe_find_nodes(&self.all, err);
+    if (status == TL_OK)
+        status = open_hosts(&self, err);
     if (status == TL_OK) {
         create_bots(&self);
         self.began = elapsed(&self);

@@ -8,20 +8,21 @@
 
 enum { MAX_COMPLAINTS = 10 };
 
-void tally_latency(tally *counts, double seconds)
+void durations_add(durations *all, double seconds)
 {
     double bucket = log(most(seconds * 1000 / SHORTEST_MS, 1)) / log(BUCKET_RATIO);
-    counts->latencies[(int)least(bucket, LATENCY_BUCKETS - 1)]++;
-    counts->latency_count++;
+    all->buckets[(int)least(bucket, DURATION_BUCKETS - 1)]++;
+    all->count++;
+    all->longest_ms = most(all->longest_ms, seconds * 1000);
 }
 
-double tally_latency_ms(const tally *counts, double quantile)
+double durations_ms(const durations *all, double quantile)
 {
     uint64_t so_far = 0;
-    for (int bucket = 0; bucket < LATENCY_BUCKETS; bucket++) {
-        so_far += counts->latencies[bucket];
-        if (so_far > 0 && (double)so_far >= quantile * (double)counts->latency_count)
-            return SHORTEST_MS * pow(BUCKET_RATIO, bucket + 0.5);
+    for (int bucket = 0; bucket < DURATION_BUCKETS; bucket++) {
+        so_far += all->buckets[bucket];
+        if (so_far > 0 && (double)so_far >= quantile * (double)all->count)
+            return least(SHORTEST_MS * pow(BUCKET_RATIO, bucket + 0.5), all->longest_ms);
     }
     return 0;
 }

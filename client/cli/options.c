@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/words.h"
 #include "schema/session.h"
-#include "sdk/address.h"
+#include "sdk/nodes.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -56,7 +56,7 @@ static bool choose_style(const char *format, style *out)
 static int read_further(const tl_cli *cli, const given *raw, tl_arena *arena, options *out)
 {
     tl_error err;
-    if (tl_endpoint_parse(out->address, &(tl_endpoint){0}, &err) != TL_OK)
+    if (tl_nodes_parse(out->address, &(tl_nodes){0}, &err) != TL_OK)
         return tl_cli_usage_error(cli, "--connect: %s", err.message);
     if (!choose_style(raw->format, &out->style))
         return tl_cli_usage_error(cli, "--format is %s, must be text or json",
@@ -73,14 +73,15 @@ static int read_further(const tl_cli *cli, const given *raw, tl_arena *arena, op
 
 bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status)
 {
-    *out = (options){.address = TL_DEFAULT_ADDRESS, .timeout = 10};
+    *out = (options){.address = TL_DEFAULT_ADDRESS};
     const char **words = tl_arena_alloc(arena, (size_t)argc * sizeof *words);
     given raw = {.words = words};
     const tl_operand command = {"COMMAND",
                                 "OP KEY=VALUE..., or JSON. Without it, one a line from stdin",
                                 words, .optional = true};
     const tl_flag flags[] = {
-        {"connect", "HOST:PORT", "the server", .text = &out->address},
+        {"connect", "HOST:PORT", "the server, or a cluster's nodes with commas between",
+         .text = &out->address},
         {"room", "ROOM", "the room, if not main", .text = &out->room},
         {"token", "TOKEN", "a backend's token", .text = &out->token},
         {"secret-file", "FILE", "the server's secret, to make one with", .text = &raw.secret_path},
@@ -92,8 +93,8 @@ bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exi
          .on = &out->follow},
         {"count", "N", "follow until this many lines are printed", .count = &out->count, .min = 1},
         {"format", "FORMAT", "text, as on a terminal, or json, as elsewhere", .text = &raw.format},
-        {"timeout", "S", "how long the server may be silent", .number = &out->timeout, .min = 0.1,
-         .max = 3600},
+        {"timeout", "S", "how long the server may be silent: 10, or 2 in a cluster",
+         .number = &out->timeout, .min = 0.1, .max = 3600},
     };
     const tl_cli cli = {
         .program = PROGRAM,

@@ -1,6 +1,8 @@
 /* Creating a client, ending it, and asking it questions. */
 #include "sdk/state.h"
 
+#include <time.h>
+
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_RECONNECT_MS = 120000,
@@ -20,8 +22,7 @@ static tl_status check_def(const tl_client_def *def, tl_error *err)
     return TL_OK;
 }
 
-/* The old text stays if memory runs out. */
-static bool replace_text(tl_client *client, const char **kept, const char *text)
+bool tl_client_replace_text(tl_client *client, const char **kept, const char *text)
 {
     size_t size = text ? strlen(text) + 1 : 0;
     char *copy = tl_resize(&client->def.allocator, NULL, size);
@@ -34,21 +35,31 @@ static bool replace_text(tl_client *client, const char **kept, const char *text)
 
 static bool replace_texts(tl_client *client, const tl_client_def *def)
 {
-    return replace_text(client, &client->def.name, def->name) &&
-           replace_text(client, &client->def.room, def->room) &&
-           replace_text(client, &client->def.prefab, def->prefab) &&
-           replace_text(client, &client->def.token, def->token);
+    return tl_client_replace_text(client, &client->def.name, def->name) &&
+           tl_client_replace_text(client, &client->def.room, def->room) &&
+           tl_client_replace_text(client, &client->def.prefab, def->prefab) &&
+           tl_client_replace_text(client, &client->def.token, def->token);
+}
+
+/* Differs between clients that start together, even in copies of one process. */
+static uint64_t noise(const tl_client *client)
+{
+    struct timespec now = {0};
+    (void)timespec_get(&now, TIME_UTC);
+    return (uintptr_t)client ^ (uint64_t)now.tv_nsec << 32;
 }
 
 static tl_status equip(tl_client *client, const tl_client_def *def, tl_error *err)
 {
     tl_status status =
-        tl_endpoint_parse(def->address ? def->address : TL_DEFAULT_ADDRESS, &client->endpoint, err);
+        tl_nodes_parse(def->address ? def->address : TL_DEFAULT_ADDRESS, &client->nodes, err);
     if (status == TL_OK && def->pos)
         status = tl_client_move(client, *def->pos, def->yaw != 0 ? &def->yaw : NULL, err);
     if (status != TL_OK)
         return status;
 
+    client->backoff.lost_at_ms = enet_time_get();
+    client->tour = tl_tour_begin(&client->nodes, noise(client));
     client->inbox.arena = tl_arena_create(&def->allocator);
     client->composer.arena = tl_arena_create(&def->allocator);
     client->amends.arena = tl_arena_create(&def->allocator);
@@ -76,6 +87,7 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
                 .timeout_ms = def->timeout_ms ? def->timeout_ms : DEFAULT_TIMEOUT_MS,
                 .reconnect_ms = def->reconnect_ms ? def->reconnect_ms : DEFAULT_RECONNECT_MS,
                 .allocator = def->allocator},
+        .has_own_timeout = def->timeout_ms > 0,
         .bookmark.wishes.entities = empty,
         .waiting = empty,
         .unanswered.slots = empty,
@@ -100,6 +112,7 @@ void tl_client_destroy(tl_client *client)
     tl_client_end(client);
     enet_deinitialize();
     replace_texts(client, &(tl_client_def){0});
+    tl_client_replace_text(client, &client->pass, NULL);
     tl_buffer_release(&client->bookmark.wishes.entities);
     tl_composer_destroy(&client->composer);
     tl_inbox_destroy(&client->inbox);
@@ -124,7 +137,7 @@ void tl_client_leave(tl_client *client)
 
 tl_status tl_client_set_token(tl_client *client, const char *token, tl_error *err)
 {
-    if (!replace_text(client, &client->def.token, token))
+    if (!tl_client_replace_text(client, &client->def.token, token))
         return tl_fail(err, TL_ERR_MEMORY, "no memory for a token");
     return TL_OK;
 }

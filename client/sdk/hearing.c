@@ -55,6 +55,7 @@ static bool note_welcome(tl_client *client, const tl_event *welcome)
     client->returned = client->state == TL_CLIENT_RECONNECTING;
     client->state = TL_CLIENT_JOINED;
     client->failure = TL_OK;
+    tl_client_replace_text(client, &client->pass, NULL);
     set_bookmark(client, welcome);
     note_position(client, welcome);
     tl_client_settle(client, true);
@@ -112,10 +113,18 @@ static bool take_news(tl_client *client)
         return false; /* its turn comes after the amends */
     }
     client->handed_over++;
-    if (event->kind == TL_EVENT_ERROR)
+    if (event->kind == TL_EVENT_REDIRECT) {
+        client->handed_over = client->inbox.count; /* it is the link's last word */
+        tl_client_follow(client, event);
+        return false;
+    }
+    if (event->kind == TL_EVENT_ERROR) {
         client->call.last_error =
             tl_fail(&client->call.last_message, event->code ? event->code : TL_ERR_UNKNOWN, "%s",
                     event->message ? event->message : "the server gave no cause");
+        if (tl_client_gets_round(client, event->code))
+            return false;
+    }
     bool is_wanted = tl_unanswered_settle(&client->unanswered, event, client->inbox.arena);
     if (tl_arena_failed(client->inbox.arena))
         tl_client_give_up(client, TL_ERR_MEMORY, "no memory for a reply");

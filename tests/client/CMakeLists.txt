@@ -1,5 +1,6 @@
 tl_add_suite(sdk_wire SOURCES sdk_wire.c stand_in.c LIBRARIES tl_sdk tl_json)
 tl_add_suite(sdk_returning SOURCES sdk_returning.c stand_in.c LIBRARIES tl_sdk tl_json)
+tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_sdk)
 tl_add_suite(judge SOURCES judge.c LIBRARIES tl_bots)
 tl_add_suite(vectors SOURCES vectors.c LIBRARIES tl_schema tl_msgpack tl_json)
 

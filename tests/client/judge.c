@@ -146,11 +146,11 @@ END_TEST
 
 START_TEST(latency_quantiles_are_within_a_percent)
 {
-    static tally samples;
+    static durations samples;
     for (int ms = 1; ms <= 1000; ms++)
-        tally_latency(&samples, ms / 1000.0);
-    ck_assert_double_eq_tol(tally_latency_ms(&samples, 0.5), 500, 5);
-    ck_assert_double_eq_tol(tally_latency_ms(&samples, 0.99), 990, 10);
+        durations_add(&samples, ms / 1000.0);
+    ck_assert_double_eq_tol(durations_ms(&samples, 0.5), 500, 5);
+    ck_assert_double_eq_tol(durations_ms(&samples, 0.99), 990, 10);
 }
 END_TEST
 

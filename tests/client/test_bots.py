@@ -1,4 +1,5 @@
 """tripline-bots against real servers: it passes a right one, and fails a wrong one."""
+import itertools
 import json
 import random
 import select
@@ -8,6 +9,7 @@ import subprocess
 import unittest
 
 import harness
+import stand_ins
 import worlds
 
 # Fast bots cross much in a short test.
@@ -44,7 +46,7 @@ entities:
 """
 
 
-class Bots(harness.Case):
+class Case(harness.Case):
     def start(self, address, world, *flags):
         bots = subprocess.Popen(
             [harness.program("tripline-bots"), "--connect", address, "--json",
@@ -69,6 +71,8 @@ class Bots(harness.Case):
             self.assertEqual(summary[count], 0, self.said)
         self.assertGreater(summary["judged"], 0)
 
+
+class Bots(Case):
     def test_a_town_under_each_audience(self):
         for audience in ("all", "actor"):
             with self.subTest(audience):
@@ -168,6 +172,37 @@ class Bots(harness.Case):
                     ({}, ("--rooms", 11), 2, "--rooms")]:
                 self.finish(self.start(address, world, *flags), status)
                 self.assertIn(words, self.said)
+
+
+class AmongStandIns(Case):
+    def nodes(self, count):
+        nodes = stand_ins.StandIns(count)
+        self.addCleanup(nodes.close)
+        return nodes
+
+    def test_they_are_led_past_nodes_that_are_full_or_dead(self):
+        town, nodes, dead = worlds.town(40), self.nodes(2), stand_ins.Dead()
+        self.addCleanup(dead.close)
+        nodes.script = itertools.chain([[stand_ins.refusal("full")], [dead.redirect()]],
+                                       itertools.repeat([stand_ins.redirect(
+                                           self.serve(town).address)]))
+        summary = self.finish(self.start(f"{nodes[0].address},{nodes[1].address}", town, *BRISK), 0)
+        self.assert_clean(summary)
+        self.assertEqual((summary["joins"], summary["rejoins"], summary["redirects"]),
+                         (30, 0, len(nodes.heard) - 1))
+
+    def test_a_loop_fails(self):
+        nodes = self.nodes(1)
+        nodes.script = itertools.repeat([nodes[0].redirect()])
+        self.finish(self.start(nodes[0].address, {}, "--players", 1, "--timeout", 1), 1)
+        self.assertIn("8 redirects in a row", self.said)
+
+    def test_a_room_that_moves_and_loses_its_state_fails(self):
+        nodes, server = self.nodes(1), self.serve({})
+        nodes.script = iter([[*stand_ins.welcome("bot"), stand_ins.redirect(server.address)]])
+        summary = self.finish(self.start(nodes[0].address, {}, "--players", 1, "--seconds", 0.2), 1)
+        self.assertEqual((summary["rejoins"], summary["unexpected"]), (1, 1))
+        self.assertIn("has lost state", self.said)
 
 
 if __name__ == "__main__":

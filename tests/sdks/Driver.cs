@@ -16,15 +16,17 @@ sealed class Driver
     Driver(string[] words)
     {
         bool player = words[3] == "player";
-        client = new Client(words[2], new ClientOptions
+        var options = new ClientOptions
         {
             Role = player ? Role.Player : Role.Backend,
             Name = player ? words[1] : null,
             Pos = player ? new Vec3(-10, 0, 0) : (Vec3?)null,
-            Timeout = TimeSpan.FromSeconds(Number(words[4])),
             Reconnect = TimeSpan.FromSeconds(Number(words[5])),
             Token = words[6] == "-" ? null : words[6],
-        });
+        };
+        if (words[4] != "-")
+            options.Timeout = TimeSpan.FromSeconds(Number(words[4]));
+        client = words[2].Contains("+") ? Client.OfCluster(words[2].Split('+'), options) : new Client(words[2], options);
     }
 
     static double Number(string word) =>

@@ -12,7 +12,8 @@ class Puppet:
     def __init__(self, name, address, role, timeout, reconnect, token):
         own = {"name": name, "pos": (-10, 0, 0)} if role == "player" else {}
         self.client = tripline.AsyncClient(
-            address, role=role, timeout=float(timeout), reconnect=float(reconnect),
+            address.split("+") if "+" in address else address, role=role,
+            timeout=None if timeout == "-" else float(timeout), reconnect=float(reconnect),
             token=None if token == "-" else token, **own)
         self.events, self.answers = [], []
         self.tasks = [asyncio.create_task(self.listen())]

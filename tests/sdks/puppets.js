@@ -4,8 +4,9 @@ import { Client, TriplineError } from "tripline";
 const puppets = new Map();
 
 function join(name, [url, role, timeout, reconnect, token], WebSocket) {
-  const client = new Client(url, {
-    role, WebSocket, timeoutMs: timeout * 1000, reconnectMs: reconnect * 1000,
+  const client = new Client(url.includes("+") ? url.split("+") : url, {
+    role, WebSocket, timeoutMs: timeout === "-" ? undefined : timeout * 1000,
+    reconnectMs: reconnect * 1000,
     token: token === "-" ? undefined : token, ...(role === "player" && { name, pos: [-10, 0, 0] }),
   });
   const events = [], answers = [];

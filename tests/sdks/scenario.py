@@ -21,8 +21,8 @@ def brief(event):
     return " ".join(filter(None, words)) + ("" if unnumbered or event.get("seq") else " *")
 
 
-class Scenario:
-    """To be mixed into a harness.Case."""
+class Stage:
+    """What stories are told with. To be mixed into a harness.Case."""
 
     websocket = False
 
@@ -48,9 +48,13 @@ class Scenario:
             self.addCleanup(self.link.close)
         self.link.server_port = port
 
-    def dial(self, name, role="player", timeout=PATIENT, reconnect=120, token="-"):
+    def listed(self, nodes, between=","):
+        return between.join(f"ws://{node.http}/v1/ws" if self.websocket else node.address
+                            for node in nodes)
+
+    def dial(self, name, role="player", timeout=PATIENT, reconnect=120, token="-", address=None):
         client = drivers.Client(self.driver, name)
-        client.do("join", self.link.address, role, timeout, reconnect, token)
+        client.do("join", address or self.link.address, role, timeout, reconnect, token)
         return client
 
     def player(self, name, **options):
@@ -99,6 +103,8 @@ class Scenario:
         for ours, theirs in zip(heard, expected):
             self.has(ours, **theirs)
 
+
+class Scenario(Stage):
     def test_a_player_walks_presses_holds_and_jumps(self):
         self.start()
         witness, boss = self.server.backend(), self.backend()

@@ -10,6 +10,7 @@ import harness
 import outside
 import proxy
 import scenario
+import touring
 
 SDK = guides.SDKS / "lua"
 OURS = pathlib.Path(__file__).with_name("love")
@@ -39,7 +40,7 @@ class Case(harness.Case):
         return outside.run("love", game, *arguments, cwd=game, timeout=4 * harness.TIMEOUT)
 
 
-class Shared(scenario.Scenario, Case):
+class Shared(scenario.Scenario, touring.Touring, Case):
     def driver_command(self):
         return ["env", "SDL_VIDEODRIVER=dummy", "love",
                 self.game((OURS / "driver.lua").read_text())]

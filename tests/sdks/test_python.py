@@ -9,6 +9,7 @@ import guides
 import harness
 import outside
 import scenario
+import touring
 
 PYTHON = None
 
@@ -26,7 +27,7 @@ def setUpModule():
     assert [*folder.glob(f"dist/tripline-{guides.version()}-*linux*.whl")]
 
 
-class Shared(scenario.Scenario, harness.Case):
+class Shared(scenario.Scenario, touring.Touring, harness.Case):
     def driver_command(self):
         return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
 

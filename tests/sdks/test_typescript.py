@@ -13,6 +13,7 @@ import harness
 import npm_package
 import outside
 import scenario
+import touring
 from selenium.webdriver.common.keys import Keys
 
 GAME = None
@@ -23,7 +24,7 @@ def setUpModule():
     GAME = npm_package.install(unittest.addModuleCleanup)
 
 
-class InNode(scenario.Scenario, harness.Case):
+class InNode(scenario.Scenario, touring.Touring, harness.Case):
     websocket = True
 
     def driver_command(self):

@@ -19,14 +19,14 @@ typedef enum tl_client_role {
 
 /* Every field may be left zero. Nothing is borrowed. */
 typedef struct tl_client_def {
-    const char *address; /* HOST:PORT; 127.0.0.1:7777 */
+    const char *address; /* HOST:PORT, or up to 32 with commas between; 127.0.0.1:7777 */
     const char *name;    /* of the player's entity; the server makes one up */
     const char *room;    /* main */
     const char *prefab;  /* player */
     const tl_vec3 *pos;  /* where the player starts; nowhere, until its first move */
     double yaw;          /* degrees */
     tl_client_role role;
-    uint32_t timeout_ms; /* for joining, and for a server that falls silent; 10,000 */
+    uint32_t timeout_ms; /* for joining, and for silence; 10,000. In a cluster, silence: 2,000 */
     tl_allocator allocator;
     const char *token;    /* for a server with a secret; its claims overrule the fields above */
     int64_t reconnect_ms; /* for how long it tries to regain a lost link; 120,000. Below 0: never */

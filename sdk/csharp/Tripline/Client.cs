@@ -35,7 +35,8 @@ namespace Tripline
         List<string> inside;
         List<Focus> focused;
 
-        /// <summary>Begins to join the server at HOST:PORT.</summary>
+        /// <summary>Begins to join the server at HOST:PORT, or a cluster by several with commas
+        /// between.</summary>
         public Client(string address, ClientOptions options = null)
         {
             if (arena.IsInvalid)
@@ -51,6 +52,10 @@ namespace Tripline
                 pins.ForEach(pin => pin.Free());
             }
         }
+
+        /// <summary>Begins to join a cluster, by the HOST:PORT of some of its nodes.</summary>
+        public static Client OfCluster(IEnumerable<string> nodes, ClientOptions options = null) =>
+            new Client(string.Join(",", nodes), options);
 
         /// <summary>While it has a handler, Poll gives it the <c>moved</c> events, without
         /// allocating, and does not return them.</summary>

@@ -26,10 +26,17 @@ namespace Tripline
         public double Yaw { get; set; }
         /// <summary>For a server with a secret. Its claims overrule the options above.</summary>
         public string Token { get; set; }
-        /// <summary>The silence that counts as a lost link.</summary>
-        public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
+        /// <summary>The silence that counts as a lost link. Unless it is set, that is 10 s, or about
+        /// 2 s in a cluster.</summary>
+        public TimeSpan Timeout
+        {
+            get => timeout ?? TimeSpan.FromSeconds(10);
+            set => timeout = value;
+        }
         /// <summary>For how long it tries to regain a lost link. With zero it never does.</summary>
         public TimeSpan Reconnect { get; set; } = TimeSpan.FromSeconds(120);
+
+        TimeSpan? timeout;
 
         // The caller frees the pins.
         internal Native.Definition Pin(string address, List<GCHandle> pins)
@@ -53,7 +60,7 @@ namespace Tripline
                 Pos = pin(Pos),
                 Yaw = Yaw,
                 Role = (int)Role,
-                TimeoutMs = Milliseconds(Timeout),
+                TimeoutMs = timeout.HasValue ? Milliseconds(Timeout) : 0,
                 ReconnectMs = Reconnect > TimeSpan.Zero ? Milliseconds(Reconnect) : -1L,
             };
         }

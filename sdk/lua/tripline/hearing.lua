@@ -110,6 +110,10 @@ function Hearing:take_news()
         return nil -- its turn comes after the amends
     end
     self.next_news = self.next_news + 1
+    if event.ev == "redirect" then
+        self.inbox = {} -- it is the link's last word
+        return session:follow(event)
+    end
     local letter = session.outbox:settle(event)
     if letter then
         return self:take_reply(letter, event)
@@ -118,6 +122,9 @@ function Hearing:take_news()
         return event
     elseif event.ev == "error" then
         session.link.refusal = {code = event.code, message = event.message}
+        if session:gets_round(event.code) then
+            return nil
+        end
     end
     self:learn(event)
     -- A server cannot narrow by entities until the subscription is renewed.

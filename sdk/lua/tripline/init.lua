@@ -1,7 +1,7 @@
 -- A LÖVE game's connection to a Tripline server. What can fail returns nil, a message and a code.
 local here = (...):gsub("%.init$", "") .. "."
 local Hearing, Session = require(here .. "hearing"), require(here .. "session")
-local wire = require(here .. "wire")
+local Nodes, wire = require(here .. "nodes"), require(here .. "wire")
 
 local FARTHEST = 1e7 -- metres
 local LONGEST_TIMEOUT = 3600
@@ -11,7 +11,7 @@ local OPTION_TYPES = {address = "string", role = "string", name = "string", room
                       timeout = "number", reconnect = "number"}
 
 ---@class tripline.Options
----@field address? string HOST:PORT; 127.0.0.1:7777
+---@field address? string|string[] HOST:PORT, or several in a list or with commas; 127.0.0.1:7777
 ---@field role? "player"|"observer"|"backend"
 ---@field name? string of the player's entity; the server makes one up
 ---@field room? string main
@@ -19,7 +19,7 @@ local OPTION_TYPES = {address = "string", role = "string", name = "string", room
 ---@field token? string for a server with a secret
 ---@field pos? tripline.Vec3 where the player starts; nowhere, until its first move
 ---@field yaw? number degrees
----@field timeout? number seconds for joining, and for a server that falls silent; 10
+---@field timeout? number seconds for joining and for silence; 10, but 2 of silence in a cluster
 ---@field reconnect? number seconds for which it tries to regain a lost link; 120. 0 never tries
 
 ---@class tripline.Client
@@ -43,14 +43,12 @@ local function fault_of(options)
     for key, value in pairs(options) do
         if not OPTION_TYPES[key] then
             return ("%s is not an option"):format(tostring(key))
-        elseif type(value) ~= OPTION_TYPES[key] then
+        elseif type(value) ~= OPTION_TYPES[key] and not (key == "address" and
+            type(value) == "table") then
             return ("%s is a %s, must be a %s"):format(key, type(value), OPTION_TYPES[key])
         end
     end
-    local host, port = options.address:match("^([%w._-]+):(%d+)$")
-    if not host or #host > 127 or tonumber(port) < 1 or tonumber(port) > 65535 then
-        return ("address is %q, must be HOST:PORT"):format(options.address)
-    elseif not ROLES[options.role] then
+    if not ROLES[options.role] then
         return ("role is %q, must be player, observer or backend"):format(options.role)
     elseif options.timeout <= 0 or not is_within(options.timeout, LONGEST_TIMEOUT) then
         return ("timeout must be above 0, and at most %d"):format(LONGEST_TIMEOUT)
@@ -72,7 +70,11 @@ function tripline.connect(given)
     if fault then
         return nil, fault, "bad_value"
     end
-    local session = Session.new(options)
+    local nodes, cause, cause_code = Nodes.parse(options.address)
+    if not nodes then
+        return nil, cause, cause_code
+    end
+    local session = Session.new(options, nodes, given ~= nil and given.timeout ~= nil)
     local client = setmetatable({session = session, hearing = Hearing.new(session)}, Client)
     if options.pos then
         local pos = options.pos

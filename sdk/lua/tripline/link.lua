@@ -3,6 +3,8 @@ local enet = require("enet")
 local now = require("love.timer").getTime
 
 local CHANNELS = 2
+local QUIET = 0.6 -- seconds; ENet's own ping is answered sooner
+local PING_EVERY, FEWEST_PINGS, ANSWER = 0.15, 3, 1.4
 
 ---@class tripline.Link
 ---@field answered boolean whether a server has accepted it
@@ -13,6 +15,7 @@ local CHANNELS = 2
 ---@field private hello string
 ---@field private received integer bytes
 ---@field private heard_at number
+---@field private pings? {count: integer, first_at: number, last_at: number} since then
 local Link = {}
 Link.__index = Link
 
@@ -46,17 +49,16 @@ function Link:send(bytes, channel, delivery)
 end
 
 ---ENet raises an error while the device has no network, which to us is only silence.
----@return {type: "receive"|"disconnect", data: any}?
+---@return {type: "connect"|"receive"|"disconnect", data: any}?
 function Link:service()
     local served, happening = pcall(self.host.service, self.host, 0)
     local received = self.host:total_received_data()
     if received ~= self.received then
-        self.received, self.heard_at = received, now()
+        self.received, self.heard_at, self.pings = received, now(), nil
     end
     if served and happening and happening.type == "connect" then
         self.answered, self.born = true, now()
         self:send(self.hello, 0, "reliable")
-        return self:service()
     end
     return served and happening or nil
 end
@@ -70,6 +72,28 @@ end
 ---@return number seconds
 function Link:round_trip()
     return self.peer:round_trip_time() / 1000
+end
+
+---Notices a dead node long before ENet does. It asks so often that loss alone cannot explain the
+---silence, and counts from the first question, so a game that was itself held up blames nobody.
+---@return boolean
+function Link:is_dead()
+    local pings = self.pings
+    if self:silence() < QUIET or (pings and now() - pings.last_at < PING_EVERY) then
+        return false
+    end
+    pings = pings or {count = 0, first_at = now()}
+    if pings.count >= FEWEST_PINGS and now() - pings.first_at > ANSWER + 4 * self:round_trip() then
+        return true
+    end
+    self.pings, pings.count, pings.last_at = pings, pings.count + 1, now()
+    self.peer:ping()
+    return false
+end
+
+---Without a word, so that a server that does live keeps the player's place for its key.
+function Link:forget()
+    self.peer:reset()
 end
 
 ---@param mark integer

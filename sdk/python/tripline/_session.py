@@ -59,20 +59,22 @@ def _milliseconds(name: str, seconds: float) -> int:
 
 
 class Session:
-    def __init__(self, address: str = "127.0.0.1:7777", *,
+    def __init__(self, address: str | Sequence[str] = "127.0.0.1:7777", *,
                  role: Literal["player", "backend", "observer"] = "player",
                  name: str | None = None, room: str | None = None, prefab: str | None = None,
                  pos: Sequence[float] | None = None, yaw: float = 0, token: str | None = None,
-                 timeout: float = 10, reconnect: float = 120) -> None:
-        """Begins to join. `timeout` is the seconds of silence that count as a lost link, and
-        `reconnect` for how many it tries to regain one; with 0 it never does."""
+                 timeout: float | None = None, reconnect: float = 120) -> None:
+        """Begins to join. `address` is a server's, or those of a cluster's nodes. `timeout` is the
+        seconds of silence that count as a lost link: 10, or about 2 in a cluster. `reconnect` is
+        for how many it tries to regain one; with 0 it never does."""
         if role not in ROLES:
             raise TriplineError("bad_value", f"role is {role!r}, must be one of {ROLES}")
+        nodes = address if address is None or isinstance(address, str) else ",".join(address)
         definition = native.Definition(
-            *map(native.text, (address, name, room, prefab)),
+            *map(native.text, (nodes, name, room, prefab)),
             pos=None if pos is None else ctypes.pointer(native.Vector(*Vec3(*pos))), yaw=yaw,
             role=ROLES.index(role), token=native.text(token),
-            timeout_ms=_milliseconds("timeout", timeout),
+            timeout_ms=0 if timeout is None else _milliseconds("timeout", timeout),
             reconnect_ms=_milliseconds("reconnect", reconnect) if reconnect else -1)
         self._handle = ctypes.c_void_p()
         native.check(native.create, definition, self._handle)

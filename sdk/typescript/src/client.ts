@@ -8,6 +8,7 @@ import type {
   WelcomeEvent,
 } from "./messages.js";
 import { Motion } from "./motion.js";
+import { Nodes } from "./nodes.js";
 import { encode, Outbox } from "./outbox.js";
 import { View, type Focused } from "./view.js";
 import { Wishes } from "./wishes.js";
@@ -25,7 +26,7 @@ export interface ClientOptions {
   yaw?: number;
   /** For a server with a secret. Its claims overrule the options above. */
   token?: string;
-  /** The silence that counts as a lost link; 10,000. */
+  /** The silence that counts as a lost link; 10,000, or about 2,000 in a cluster. */
   timeoutMs?: number;
   /** For how long it tries to regain a lost link; 120,000. With 0 it never does. */
   reconnectMs?: number;
@@ -42,19 +43,20 @@ export type Reply<Op extends Command["op"]> =
   Op extends "ping" ? PongEvent : OkEvent | DeniedEvent;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SILENCE_IN_CLUSTER_MS = 2000;
 const CONGESTED = 4096, CONGESTION_PAUSE_MS = 50;
 const MAX_PLAYERS_FACTS = 1 << 16, MAX_BACKENDS_FACTS = 1 << 22;
 
-function routeOf(url: string, options: ClientOptions): Route {
+function routeOf(url: string | readonly string[], options: ClientOptions): Route {
   const { WebSocket: Socket = globalThis.WebSocket, timeoutMs = 10000, reconnectMs = 120000 } =
     options;
-  if (!/^wss?:\/\/[^/\s]/i.test(url))
-    throw new TriplineError("bad_value", `the address is "${url}", must be ws://HOST:PORT/v1/ws`);
+  const nodes = new Nodes(url);
   if (!(timeoutMs > 0) || !(reconnectMs >= 0))
     throw new TriplineError("bad_value", "timeoutMs must be above 0, and reconnectMs 0 or more");
   if (!Socket)
     throw new TriplineError("unsupported", "there is no WebSocket here: pass one as an option");
-  return { url, Socket, timeoutMs, reconnectMs: Math.min(reconnectMs, LONGEST_TIMER_MS) };
+  return { nodes, Socket, timeoutMs, silenceMs: options.timeoutMs ?? SILENCE_IN_CLUSTER_MS,
+           reconnectMs: Math.min(reconnectMs, LONGEST_TIMER_MS) };
 }
 
 /** A connection to a Tripline server, which begins to join as it is made. */
@@ -78,14 +80,15 @@ export class Client {
   #onJoin!: (welcome: WelcomeEvent | Promise<never>) => void;
   #onClose!: (failure: TriplineError | undefined) => void;
   #failure: TriplineError | undefined;
-  #bookmark: Pick<WelcomeEvent, "entity" | "incarnation" | "resume"> | undefined;
+  #bookmark: Pick<WelcomeEvent, "entity" | "incarnation"> | undefined;
   #seq = 0;
   #tick = 0;
   #returned = false; // it has had more than one welcome
   #gapReason: string | undefined; // for what the next snapshot lacks
   #congestion: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(url: string, options: ClientOptions = {}) {
+  /** @param url A server's; or those of a cluster's nodes, in an array or with commas between. */
+  constructor(url: string | readonly string[], options: ClientOptions = {}) {
     this.#options = { ...options, role: options.role ?? "player" };
     this.token = options.token;
     this.#facts = new Facts(options.role === "backend" ? MAX_BACKENDS_FACTS : MAX_PLAYERS_FACTS);
@@ -95,9 +98,9 @@ export class Client {
     this.joined.catch(() => undefined); // nobody has to wait for it
     this.closed = new Promise((resolve) => (this.#onClose = resolve));
     this.#connection = new Connection(routeOf(url, options), {
-      hello: () => this.#hello(),
+      hello: (pass, resume) => this.#hello(pass, resume),
       heard: (event) => this.#hear(event),
-      setBack: (cause, wasJoined) => this.#setBack(cause, wasJoined),
+      lost: (cause) => this.#lose(cause),
       // A listener that leaves does not get the last events in the middle of its own.
       ended: (failure) => queueMicrotask(() => this.#windUp(failure)),
     });
@@ -197,13 +200,13 @@ export class Client {
     this.send(command);
   }
 
-  #hello(): string {
+  #hello(pass?: string, resume?: string): string {
     const { role, name, room, prefab } = this.#options, mark = this.#bookmark;
     const { pos, yaw = this.#options.yaw } = this.#motion;
     this.#motion.unsent = false;
     return encode({
-      op: "hello", version: 1, role, name, room, prefab, token: this.token, pos, yaw,
-      events: this.#wishes.events, resume: mark?.resume,
+      op: "hello", version: 1, role, name, room, prefab, token: pass ?? this.token, pos, yaw,
+      events: this.#wishes.events, resume,
       ...(mark && !mark.entity && { after: this.#seq, incarnation: mark.incarnation }),
     });
   }
@@ -223,10 +226,10 @@ export class Client {
   }
 
   #welcome(welcome: WelcomeEvent): void {
-    const { entity, incarnation, resume } = welcome, before = this.#bookmark;
+    const { entity, incarnation } = welcome, before = this.#bookmark;
     this.#returned = before !== undefined;
     if (before) this.#gapReason = incarnation === before.incarnation ? "disconnected" : "restart";
-    this.#bookmark = { entity, incarnation, resume };
+    this.#bookmark = { entity, incarnation };
     this.#seq = welcome.seq ?? 0;
     const jump = this.#motion.rejoin(welcome, this.#returned);
     const renewal = before && this.#wishes.renewal(), { link } = this.#connection;
@@ -266,9 +269,7 @@ export class Client {
     }
   }
 
-  #setBack({ code, message }: TriplineError, wasJoined: boolean): void {
-    if (code === "unauthorized" && this.#bookmark) this.#bookmark.resume = undefined;
-    if (!wasJoined) return;
+  #lose({ message }: TriplineError): void {
     this.#outbox.doubt();
     this.#calls.fail(new TriplineError("network", message), false);
     this.#tell({ ev: "error", tick: this.#tick, code: "network", message });

@@ -12,6 +12,13 @@ export interface LinkOwner {
   ended(cause: TriplineError, byServer: boolean): void;
 }
 
+/** How long a server may take to open the socket, to answer the hello, and to be heard again. */
+export interface Patience {
+  openingMs: number;
+  answerMs: number;
+  silenceMs: number;
+}
+
 const GOODBYE = 1000, WILL_RETURN = 3000, FIRST_STATUS = 4000;
 const PROBE = "$alive";
 
@@ -32,16 +39,19 @@ export class Link {
   #phase: "calling" | "answered" | "leaving" | "over" = "calling";
   #quietSince = performance.now();
   #askedAt: number | undefined = this.#quietSince; // for a sign of life that has not come yet
+  #isOverdue = false;
+  #roundTripMs = 0; // of the last probe
   #backlog = 0;
 
-  constructor(url: string, Socket: SocketClass, private timeoutMs: number,
+  constructor(url: string, Socket: SocketClass, private patience: Patience,
               private owner: LinkOwner) {
     this.#socket = new Socket(url) as WebSocket;
     this.#socket.onopen = () => owner.opened();
     this.#socket.onmessage = ({ data }) => this.#receive(data);
     this.#socket.onclose = ({ code }) => this.#closed(code);
     this.#socket.onerror = () => undefined; // a close follows
-    this.#watch = setInterval(() => this.#mindTheTime(), Math.min(timeoutMs / 8, 1000));
+    const shortestMs = Math.min(patience.openingMs, patience.silenceMs);
+    this.#watch = setInterval(() => this.#mindTheTime(), Math.min(shortestMs / 8, 1000));
   }
 
   /** Bytes that the network has yet to take. */
@@ -63,6 +73,7 @@ export class Link {
   /** Its owner hears no more of it. */
   hangUp(goodbye: boolean): void {
     const socket = this.#socket;
+    if (this.#phase === "over") return;
     this.#phase = "over";
     clearInterval(this.#watch);
     socket.onopen = socket.onmessage = socket.onclose = null;
@@ -72,8 +83,10 @@ export class Link {
 
   #receive(data: unknown): void {
     if (this.#phase === "leaving") return;
-    this.#phase = "answered";
     this.#quietSince = performance.now();
+    if (this.#phase === "answered" && this.#askedAt !== undefined)
+      this.#roundTripMs = this.#quietSince - this.#askedAt;
+    this.#phase = "answered";
     this.#askedAt = undefined;
     const events = parse(data);
     if (!events) return this.#end("malformed", "a message must be an array of events");
@@ -93,18 +106,29 @@ export class Link {
   // The wait counts from the question, since a hidden tab's timers may fire once a minute.
   #mindTheTime(): void {
     const now = performance.now(), draining = this.backlog < this.#backlog;
+    const wasOverdue = this.#isOverdue;
     this.#backlog = this.backlog;
+    this.#isOverdue = false;
     if (this.#askedAt === undefined) {
-      if (now - this.#quietSince < this.timeoutMs / 4) return;
+      if (now - this.#quietSince < this.patience.silenceMs / 4) return;
       this.#askedAt = now;
       this.send(JSON.stringify({ op: "ping", ref: PROBE }));
     } else if (draining) {
       this.#askedAt = now; // the question may be behind a long command
-    } else if (this.#phase === "calling") {
-      if (now - this.#askedAt > this.timeoutMs) this.#end("timeout", "no server answered in time");
-    } else if (now - this.#askedAt > this.timeoutMs * 0.75) {
-      this.#end("network", "the server fell silent");
+    } else if (now - this.#askedAt > this.#allowedMs()) {
+      // If it is the program that was held up, the answer is read before the next look.
+      if (!wasOverdue) this.#isOverdue = true;
+      else if (this.#phase === "calling") this.#end("timeout", "no server answered in time");
+      else this.#end("network", "the server fell silent");
     }
+  }
+
+  #allowedMs(): number {
+    const { openingMs, answerMs, silenceMs } = this.patience;
+    if (this.#phase === "calling")
+      return this.#socket.readyState === this.#socket.CONNECTING ? openingMs : answerMs;
+    if (this.#phase === "leaving") return answerMs * 0.75;
+    return Math.min(silenceMs + 4 * this.#roundTripMs, answerMs) * 0.75;
   }
 
   #end(code: string, what: string, byServer = false): void {

@@ -27,6 +27,12 @@ end
 function orders.join(who, address, role, timeout, reconnect, token)
     local options = {address = address, role = role, timeout = tonumber(timeout),
                      reconnect = tonumber(reconnect), token = token ~= "-" and token or nil}
+    if address:find("+", 1, true) then
+        options.address = {}
+        for node in (address .. "+"):gmatch("([^+]*)%+") do
+            table.insert(options.address, node)
+        end
+    end
     if role == "player" then
         options.name, options.pos = who, {-10, 0, 0}
     end

@@ -1,0 +1,51 @@
+// The servers that a client knows of: those of its list, and those that redirects have named.
+import { TriplineError } from "./error.js";
+import type { RedirectEvent } from "./messages.js";
+
+const MAX_LISTED = 32, MAX_KNOWN = 64;
+const HTTP_ADDRESS = /^(?:http(s?):\/\/)?([\w.-]+|\[[\da-f:.]+\]):(\d{1,5})$/i;
+
+function normalised(url: string): string | undefined {
+  try {
+    return /^wss?:\/\/[^/\s]/i.test(url) ? new URL(url).href : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Nodes {
+  /** The listed ones first. */
+  readonly urls: string[];
+  readonly #listed: number;
+
+  constructor(given: string | readonly string[]) {
+    // A comma that starts no other address may be part of a query.
+    const urls = [given].flat().flatMap((text) => String(text).split(/\s*,\s*(?=wss?:\/\/)/i));
+    const bad = urls.length > 0 ? urls.find((url) => !normalised(url)) : "";
+    if (bad !== undefined)
+      throw new TriplineError("bad_value", `the address is "${bad}", must be ws://HOST:PORT/v1/ws`);
+    if (urls.length > MAX_LISTED)
+      throw new TriplineError("limit", `the address lists more than ${MAX_LISTED} nodes`);
+    this.urls = [...new Set(urls.map((url) => new URL(url).href))];
+    this.#listed = this.urls.length;
+  }
+
+  get areCluster(): boolean {
+    return this.urls.length > 1;
+  }
+
+  /** The node that the one at `from` names, with the same path. TLS is never given up. */
+  learn({ http, node }: RedirectEvent, from: string): string | TriplineError {
+    const { protocol, host: speaker, pathname, search } = new URL(from);
+    const [, secure, host, port] = HTTP_ADDRESS.exec(String(http)) ?? [];
+    const url = host && host !== "0.0.0.0" &&
+      normalised(`${secure ? "wss:" : protocol}//${host}:${port}${pathname}${search}`);
+    if (!url) {
+      return new TriplineError("malformed", `${speaker}: it redirects to ` + (http === undefined
+        ? `the node "${node}", which has no --http` : `"${http}", which is no node's HOST:PORT`));
+    }
+    if (!this.urls.includes(url) && this.urls.push(url) > MAX_KNOWN)
+      this.urls.splice(this.#listed, 1);
+    return url;
+  }
+}

@@ -1,0 +1,93 @@
+/* The list of nodes and the tour of it, without a network. */
+#include "base/base.h"
+#include "sdk/tour.h"
+#include "support/suite.h"
+#include <stdio.h>
+
+static tl_nodes nodes;
+
+static tl_status learn(const char *address, uint32_t *index)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_value details = tl_map();
+    tl_map_add(arena, &details, "address", tl_text(address));
+    tl_status status = tl_nodes_learn(&nodes, &(tl_event){.details = &details}, index, NULL);
+    tl_arena_destroy(arena);
+    return status;
+}
+
+START_TEST(a_list_may_have_spaces_and_repeats)
+{
+    ck_assert_int_eq(tl_nodes_parse("a:1 , b:2,a:1", &nodes, NULL), TL_OK);
+    ck_assert_uint_eq(nodes.count, 2);
+    ck_assert_str_eq(nodes.all[1].host, "b");
+    ck_assert_int_eq(tl_nodes_parse("a:1,a:1", &nodes, NULL), TL_OK);
+    ck_assert(!tl_nodes_are_cluster(&nodes));
+}
+END_TEST
+
+START_TEST(a_redirect_must_name_one_host)
+{
+    const char *bad[] = {"0.0.0.0:1", "255.255.255.255:1", "a:1,b:2", "a b:1", "a", ""};
+    uint32_t index;
+    tl_nodes_parse("a:1", &nodes, NULL);
+    for (size_t i = 0; i < TL_COUNT(bad); i++)
+        ck_assert_int_eq(learn(bad[i], &index), TL_ERR_MALFORMED);
+    ck_assert_uint_eq(nodes.count, 1);
+}
+END_TEST
+
+START_TEST(nodes_that_are_learnt_never_displace_the_listed)
+{
+    tl_nodes_parse("a:1,b:2", &nodes, NULL);
+    for (int port = 1; port <= 200; port++) {
+        char address[32];
+        uint32_t index;
+        snprintf(address, sizeof address, "new:%d", port);
+        ck_assert_int_eq(learn(address, &index), TL_OK);
+        ck_assert_uint_ge(index, 2);
+        ck_assert_int_eq(nodes.all[index].port, port);
+    }
+    ck_assert_uint_eq(nodes.count, TL_MAX_KNOWN_NODES);
+}
+END_TEST
+
+START_TEST(a_crowd_spreads_over_the_nodes)
+{
+    int callers[3] = {0};
+    tl_nodes_parse("a:1,b:2,c:3", &nodes, NULL);
+    for (uint64_t seed = 0; seed < 900; seed++)
+        callers[tl_tour_begin(&nodes, seed).at]++;
+    for (int node = 0; node < 3; node++)
+        ck_assert_int_gt(callers[node], 240);
+}
+END_TEST
+
+START_TEST(a_silent_node_is_tried_last_and_with_more_patience)
+{
+    tl_nodes_parse("a:1,b:2,c:3", &nodes, NULL);
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        tl_tour tour = tl_tour_begin(&nodes, seed);
+        uint32_t dead = tour.at;
+        ck_assert_uint_eq(tl_tour_patience_ms(&tour, &nodes, 10000), 1000);
+        ck_assert(tl_tour_move_on(&tour, &nodes, TL_ERR_TIMEOUT));
+        ck_assert(tl_tour_move_on(&tour, &nodes, TL_ERR_REDIRECT));
+        ck_assert(!tl_tour_move_on(&tour, &nodes, TL_ERR_REDIRECT));
+
+        ck_assert_uint_eq(tl_tour_patience_ms(&tour, &nodes, 10000), 2000);
+        ck_assert_uint_ne(tour.at, dead);
+        tl_tour_move_on(&tour, &nodes, TL_ERR_FULL);
+        tl_tour_move_on(&tour, &nodes, TL_ERR_FULL);
+        ck_assert_uint_eq(tour.at, dead);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_list_may_have_spaces_and_repeats);
+    tcase_add_test(tests, a_redirect_must_name_one_host);
+    tcase_add_test(tests, nodes_that_are_learnt_never_displace_the_listed);
+    tcase_add_test(tests, a_crowd_spreads_over_the_nodes);
+    tcase_add_test(tests, a_silent_node_is_tried_last_and_with_more_patience);
+}

@@ -1,0 +1,88 @@
+"""How every SDK must find its way among nodes that refuse, disagree or are dead."""
+import itertools
+
+import drivers
+import scenario
+import stand_ins
+from stand_ins import refusal, welcome
+
+
+class Touring(scenario.Stage):
+    """Each story has a real server, to be led to and to wait with."""
+
+    def nodes(self, count):
+        self.start()
+        nodes = stand_ins.StandIns(count, self.websocket)
+        self.addCleanup(nodes.close)
+        self.to_server = stand_ins.redirect(self.server.address, self.server.http)
+        return nodes
+
+    def dead_node(self):
+        node = stand_ins.Dead()
+        self.addCleanup(node.close)
+        return node
+
+    def test_it_tries_each_node_that_cannot_take_it(self):
+        nodes = self.nodes(4)
+        nodes.script = iter([*([refusal(code)] for code in ("full", "shutdown", "storage")),
+                             [self.to_server]])
+        self.player("ann", address=self.listed(nodes, "+"))
+        self.assertCountEqual([node for node, _ in nodes.heard], nodes)
+
+    def test_a_first_join_that_no_node_takes_fails_with_the_cause(self):
+        nodes = self.nodes(3)
+        garbled = stand_ins.redirect(7, f"{nodes[0].http}/x")
+        for answer, failure, tries in [(refusal("full"), "full", 3),
+                                       (refusal("unauthorized"), "unauthorized", 1),
+                                       (stand_ins.redirect("nowhere"), "malformed", 3),
+                                       (garbled, "malformed", 3)]:
+            nodes.script, nodes.heard = itertools.repeat([answer]), []
+            self.closes(self.dial(f"{failure}{answer.get('address')}", address=self.listed(nodes)),
+                        failure)
+            self.assertEqual(len(nodes.heard), tries)
+
+    def test_a_redirect_to_a_dead_owner_leads_back_to_the_list(self):
+        nodes = self.nodes(1)
+        nodes.script = iter([[self.dead_node().redirect()], [self.to_server]])
+        # It could not wait this long for the dead one.
+        self.player("ann", address=self.listed(nodes), token="once", timeout=600)
+        (_, first), (_, second) = nodes.heard
+        self.has(first, name="ann", token="once")
+        self.assertEqual(first, second)
+
+    def test_nodes_may_disagree_for_a_while_but_not_for_ever(self):
+        nodes = self.nodes(2)
+        loop = [[nodes[1].redirect()], [nodes[0].redirect()]]
+        nodes.script = iter([*loop * 6, [self.to_server]])
+        self.player("ann", address=self.listed(nodes[:1]))
+        nodes.script, nodes.heard = itertools.cycle(loop), []
+        self.closes(self.dial("bob", address=self.listed(nodes[:1]), timeout=1), "redirect")
+        self.assertLessEqual(len(nodes.heard), 4 * 8)
+
+    def test_a_handover_brings_a_pass_which_may_have_gone_stale(self):
+        nodes = self.nodes(2)
+        nodes.script = iter([welcome("ann"), [nodes[1].redirect(token="pass")],
+                             [refusal("unauthorized")], welcome("ann")])
+        ann = self.dial("ann", address=self.listed(nodes[:1]), token="own")
+        self.hears(ann, "welcome ann", "snapshot")
+        ann.do("move", 3, 0, 0)
+        ann.do("release")
+        self.hears(ann, "error network", "welcome ann", "snapshot")
+        self.assertEqual([(node, hello["token"], hello["pos"], hello.get("resume"))
+                          for node, hello in nodes.heard[2:]],
+                         [(nodes[1], "pass", [3, 0, 0], None), (nodes[1], "own", [3, 0, 0], None)])
+
+    def test_it_gives_up_on_a_new_owner_that_will_not_have_it(self):
+        nodes = self.nodes(2)
+        for name, reconnect, failure in ("ann", 0.3, "unauthorized"), ("bob", 0, "redirect"):
+            nodes.script = itertools.chain([[*welcome(name), nodes[1].redirect()]],
+                                           itertools.repeat([refusal("unauthorized")]))
+            self.closes(self.dial(name, address=self.listed(nodes[:1]), reconnect=reconnect),
+                        failure)
+
+    def test_a_bad_list_is_refused(self):
+        nodes = [self.dead_node() for _ in range(33)]
+        one, lost = self.listed(nodes[:1]), drivers.Client(self.driver, "lost")
+        self.assertEqual([lost.attempt("join", address, "player", 1, 1, "-")
+                          for address in (f"{one}+nowhere", f"{one}+", self.listed(nodes))],
+                         ["bad_value", "bad_value", "limit"])
