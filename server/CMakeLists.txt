@@ -30,19 +30,28 @@ add_library(tl_jetstream STATIC
   storage/jetstream/sweeping.c storage/jetstream/volume.c storage/jetstream/writing.c)
 target_link_libraries(tl_jetstream PUBLIC tl_nats tl_store PRIVATE PkgConfig::SODIUM)
 
+# A node's dealings with the others, apart from its rooms and clients.
+add_library(tl_cluster STATIC
+  cluster/charter.c cluster/clerks.c cluster/leases.c cluster/node.c cluster/peers.c
+  cluster/tokens.c)
+target_link_libraries(tl_cluster PUBLIC tl_jetstream PRIVATE PkgConfig::SODIUM)
+
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
   agones/address.c agones/agones.c agones/sidecar.c common/curl.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
   cli/reloader.c cli/serve.c
+  cluster/cluster.c cluster/janitor.c cluster/membership.c cluster/survey.c
   common/config.c
-  gate/directory.c gate/gate.c gate/sessions.c
+  gate/directory.c gate/gate.c gate/handover.c gate/parking.c gate/petitions.c gate/sessions.c
+  gate/tenures.c
   http/answer.c http/commands.c http/events.c http/exchange.c http/guard.c http/listener.c
-  http/metrics.c http/request.c http/rooms.c http/routes.c http/talk.c http/websocket.c
+  http/metrics.c http/redirect.c http/request.c http/rooms.c http/routes.c
+  http/talk.c http/websocket.c
   request/caller.c request/order.c request/visit.c
   rooms/feed.c
-  resume/catching_up.c resume/places.c
+  resume/catching_up.c resume/passes.c resume/places.c
   rooms/greeting.c rooms/input.c rooms/joining.c rooms/moves.c rooms/room.c rooms/roster.c
   rooms/runner.c rooms/venue.c
   storage/recovery.c storage/storage.c
@@ -50,7 +59,7 @@ add_library(tl_serve STATIC
   transport/recycling.c transport/udp.c transport/udp_host.c transport/udp_link.c
   webhook/cursors.c webhook/post.c webhook/queue.c webhook/telling.c webhook/webhook.c)
 target_link_libraries(tl_serve PRIVATE tl_cli tl_decoder tl_load tl_schema tl_server_parts tl_store)
-target_link_libraries(tl_serve PRIVATE tl_inspector tl_jetstream tl_openapi)
+target_link_libraries(tl_serve PRIVATE tl_cluster tl_inspector tl_openapi)
 target_link_libraries(tl_serve PRIVATE PkgConfig::CURL PkgConfig::LWS PkgConfig::SODIUM)
 
 add_subdirectory(import)

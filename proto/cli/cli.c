@@ -79,8 +79,6 @@ static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label
 static bool set_flag(parser *p, const tl_flag *flag, const char *label, const char *value)
 {
     p->given[flag - p->cli->flags] = true;
-    if (flag->not_built)
-        return REFUSE(p->cli, "%s is not built yet", label);
     if (flag->on)
         return set_switch(p->cli, flag, label, value ? value : "true");
     if (!value)

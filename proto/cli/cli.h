@@ -23,7 +23,6 @@ typedef struct tl_flag {
     char letter;    /* -o may stand for --output */
     size_t repeats; /* `text` is then an array of so many NULLs, and each use takes the next */
     bool required;
-    bool not_built; /* needs no target: using it is a usage error that says so */
 } tl_flag;
 
 /* An argument that is known by its place. Optional ones come last. */

@@ -77,22 +77,6 @@ static void print_usage(const tl_cli *cli)
     puts(has_optional_flags ? " [FLAG...]" : "");
 }
 
-static void print_unbuilt_flags(const tl_cli *cli)
-{
-    int column = 0;
-    for (size_t i = 0; i < cli->flag_count; i++) {
-        if (!cli->flags[i].not_built)
-            continue;
-        if (column == 0)
-            column = printf("\n%-*s", DOC_COLUMN - 1, "Not built yet:") - 1;
-        tl_flag_text term;
-        snprintf(term.text, sizeof term.text, "--%s", cli->flags[i].name);
-        column = print_words(column, term.text);
-    }
-    if (column > 0)
-        putchar('\n');
-}
-
 void tl_print_help(const tl_cli *cli)
 {
     print_usage(cli);
@@ -102,11 +86,9 @@ void tl_print_help(const tl_cli *cli)
     for (size_t i = 0; i < cli->operand_count; i++)
         print_row(cli->operands[i].name, cli->operands[i].doc, "");
     for (size_t i = 0; i < cli->flag_count; i++)
-        if (!cli->flags[i].not_built)
-            print_flag(&cli->flags[i]);
+        print_flag(&cli->flags[i]);
     print_row("--help", "show this text", "");
     print_row("--version", "show the version", "");
-    print_unbuilt_flags(cli);
     if (cli->environment && cli->flag_count > 0)
         printf("\nA flag that is not given is read from the environment: --%s from %s.\n",
                cli->flags[0].name, tl_variable_name(cli->flags[0].name).text);

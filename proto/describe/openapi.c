@@ -116,12 +116,14 @@ static void define_schemas(maker *m)
     put(m, all, "room",
         json(m, "{'type': 'object', 'properties': {'room': {'type': 'string'}, 'open': {'type': "
                 "'boolean'}, 'players': {'type': 'integer'}, 'backends': {'type': 'integer'}, "
-                "'tick_ms': {'type': 'number'}}}"));
+                "'tick_ms': {'type': 'number'}, 'node': {'type': 'string'}}}"));
     put(m, all, "loaded",
         json(m,
              "{'type': 'object', 'properties': {'room': {'type': 'string'}, 'incarnation': "
              "{'type': 'string'}, 'warnings': {'type': 'array', 'items': {'type': 'string'}}}}"));
-    put(m, all, "health", json(m, "{'type': 'object', 'properties': {'status': {'const': 'ok'}}}"));
+    put(m, all, "health",
+        json(m, "{'type': 'object', 'properties': {'status': {'const': 'ok'}, 'node': {'type': "
+                "'string'}}}"));
 }
 
 static tl_value content(maker *m, const char *type, const char *schema)
@@ -131,7 +133,9 @@ static tl_value content(maker *m, const char *type, const char *schema)
 
 static tl_value response(maker *m, tl_route_id route, int status)
 {
-    const char *schema = status >= 400 ? "event_error" : tl_routes[route].answer;
+    const char *schema = status >= 400   ? "event_error"
+                         : status == 307 ? "event_redirect"
+                                         : tl_routes[route].answer;
     tl_value answer = tl_map(), types = schema ? content(m, "application/json", schema) : tl_map();
     put(m, &answer, "description", tl_text(tl_http_phrase(status)));
     if (status == 200 && route == TL_ROUTE_EVENTS) {

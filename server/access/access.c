@@ -31,6 +31,14 @@ static tl_ticket ticket_of(const tl_claims *claims)
     return ticket;
 }
 
+tl_ticket tl_access_ticket(const tl_access *access, const char *token, tl_arena *arena)
+{
+    tl_claims claims;
+    bool is_read =
+        access && token && tl_token_read(&access->secret, token, arena, &claims, NULL) == TL_OK;
+    return is_read && claims.id ? ticket_of(&claims) : (tl_ticket){0};
+}
+
 static void overrule(tl_hello *hello, const tl_claims *claims)
 {
     hello->role = claims->role;

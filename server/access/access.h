@@ -28,4 +28,7 @@ tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, t
                           tl_error *err);
 void tl_access_refund(tl_access *access, const tl_ticket *ticket);
 
+/* What a token, which may be NULL, would use up. */
+tl_ticket tl_access_ticket(const tl_access *access, const char *token, tl_arena *arena);
+
 #endif

@@ -63,7 +63,7 @@ static tl_status check(const tl_spent *spent, tl_token_id id, double expires, do
                        tl_error *err)
 {
     if (place_of(spent, id)->expires > now)
-        return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has been used, and is good only once");
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     /* A clock that is set back must not bring a forgotten token to life. */
     if (expires <= spent->forgotten)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");

@@ -11,6 +11,8 @@ typedef struct tl_token_id {
     uint8_t bytes[16];
 } tl_token_id;
 
+#define TL_USED_TOKEN_MESSAGE "the token has been used, and is good only once"
+
 typedef struct tl_spent {
     uv_mutex_t lock;
     struct tl_spent_entry *entries;

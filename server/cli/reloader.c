@@ -1,6 +1,7 @@
 #include "cli/reloader.h"
 
 #include "cli/load.h"
+#include "cluster/cluster.h"
 #include "common/printout.h"
 
 /* Polling also sees a file that is replaced, or reached through a link or a container's mount.
@@ -25,6 +26,7 @@ struct tl_reloader {
     uv_work_t job;
     edition next;
     tl_revision *revision;
+    uint64_t world;
     bool sound, speaks;
 };
 
@@ -60,6 +62,8 @@ static void read_file(uv_work_t *job)
     self->sound = tl_load_revision(file, self->next.arena, &def, &self->revision);
     tl_printout_log(&faults, self->sound);
     self->next.level = def.after;
+    if (self->revision && self->config->nats)
+        self->world = tl_world_number(def.after);
 }
 
 static void on_read(uv_work_t *job, int cancelled)
@@ -69,8 +73,8 @@ static void on_read(uv_work_t *job, int cancelled)
     if (self->stopped)
         return;
     if (self->revision) {
-        tl_gate_reload(self->gate, (tl_reload){self->next.level, self->revision}, on_reloaded,
-                       self);
+        tl_gate_reload(self->gate, (tl_reload){self->next.level, self->revision, self->world},
+                       on_reloaded, self);
         return;
     }
     if (!self->sound)

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/load.h"
 #include "cli/reloader.h"
+#include "cluster/cluster.h"
 #include "common/loop.h"
 #include "common/printout.h"
 #include "gate/directory.h"
@@ -26,7 +27,8 @@ typedef struct server {
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
     tl_access *access;   /* NULL without a secret */
-    tl_storage *storage; /* NULL without --data */
+    tl_storage *storage; /* NULL without --data or --nats */
+    tl_cluster *cluster; /* NULL without --nats; it owns the storage */
     tl_gate *gate;
     tl_udp *udp;
     tl_http *http;       /* NULL without --http */
@@ -93,8 +95,19 @@ static void catch_signal(server *self, uv_signal_t *handle, int number)
     uv_signal_start(handle, on_signal, number);
 }
 
-/* The folder comes last, so that a server that cannot start leaves it as it is. */
-static bool take_ports_and_folder(server *self)
+static bool join_cluster(server *self)
+{
+    tl_address_text udp = tl_address_format(self->address);
+    tl_address_text http = tl_address_format(self->http_address);
+    self->cluster =
+        tl_cluster_join(&(tl_cluster_setup){&self->config, &self->loop, self->world_def.level,
+                                            udp.text, self->http ? http.text : NULL});
+    self->storage = self->cluster ? self->cluster->storage : NULL;
+    return self->cluster;
+}
+
+/* The storage comes last, so that a server that cannot start leaves it as it is. */
+static bool take_ports_and_storage(server *self)
 {
     const tl_config *config = &self->config;
     tl_error why;
@@ -106,6 +119,8 @@ static bool take_ports_and_folder(server *self)
         return false;
     if (config->webhook && !(self->webhook = tl_webhook_create(config)))
         return false;
+    if (config->nats)
+        return join_cluster(self);
     if (config->data)
         self->storage = tl_storage_open(config, &self->world_def, TL_MAIN_ROOM, self->access);
     return !config->data || self->storage;
@@ -113,11 +128,15 @@ static bool take_ports_and_folder(server *self)
 
 static void serve(server *self, tl_world *first_world)
 {
+    if (self->cluster) { /* where `main` is nobody's until it is asked for */
+        tl_world_destroy(first_world);
+        first_world = NULL;
+    }
     if (self->webhook)
         tl_webhook_start(self->webhook, self->storage);
-    self->gate =
-        tl_gate_create(&self->loop, &(tl_gate_setup){&self->config, self->access, self->storage,
-                                                     self->webhook, &self->world_def, first_world});
+    self->gate = tl_gate_create(
+        &self->loop, &(tl_gate_setup){&self->config, self->access, self->storage, self->webhook,
+                                      &self->world_def, first_world, self->cluster});
     tl_udp_serve(self->udp, &self->loop, self->gate);
     if (self->http)
         tl_http_serve(self->http, self->gate, self->storage);
@@ -139,12 +158,13 @@ static void serve(server *self, tl_world *first_world)
 static int run(server *self, tl_world *first_world)
 {
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
-    bool started = tl_agones_create(&self->config, &self->agones) && take_ports_and_folder(self);
+    bool started = tl_agones_create(&self->config, &self->agones) && take_ports_and_storage(self);
     if (started)
         serve(self, first_world);
     else
         tl_world_destroy(first_world);
 
+    tl_cluster_close(self->cluster);
     tl_http_close(self->http);
     tl_loop_close(&self->loop);
     tl_http_destroy(self->http);
@@ -155,7 +175,8 @@ static int run(server *self, tl_world *first_world)
         tl_reloader_destroy(self->reloader);
     }
     tl_webhook_destroy(self->webhook);
-    bool all_stored = !self->storage || tl_storage_close(self->storage);
+    bool all_stored = self->cluster ? tl_cluster_destroy(self->cluster)
+                                    : !self->storage || tl_storage_close(self->storage);
     tl_agones_destroy(self->agones);
     return started && all_stored ? TL_EXIT_OK : TL_EXIT_FAILED;
 }

@@ -1,9 +1,12 @@
 #include "common/config.h"
 
+#include "base/limits.h"
 #include "cli/cli.h"
 #include "common/limit_flags.h"
 #include "common/log.h"
+#include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <uv.h>
 
@@ -49,6 +52,52 @@ static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
     return TL_EXIT_OK;
 }
 
+static bool is_made_of(const char *text, size_t size, const char *others)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!isalnum((unsigned char)text[i]) && !strchr(others, text[i]))
+            return false;
+    return size > 0;
+}
+
+/* The host is for clients to look up, and goes into headers. */
+static bool is_host_and_port(const char *text)
+{
+    size_t host = strcspn(text, ":");
+    const char *digits = text + host + (text[host] == ':');
+    size_t count = strspn(digits, "0123456789");
+    unsigned long port = strtoul(digits, NULL, 10);
+    return host < 256 && is_made_of(text, host, ".-_") && !digits[count] && count <= 5 &&
+           port > 0 && port <= UINT16_MAX;
+}
+
+static int check_cluster(const tl_cli *cli, const tl_config *config)
+{
+    if (!config->nats && (config->node || config->advertise || config->advertise_http ||
+                          config->nats_creds || config->nats_ca || config->nats_cert))
+        return tl_cli_usage_error(cli, "--node, --advertise and the --nats- flags need --nats URL");
+    if (config->nats && config->data)
+        return tl_cli_usage_error(cli, "--nats keeps the rooms in JetStream, so leave out --data");
+    if (!config->nats_cert != !config->nats_key)
+        return tl_cli_usage_error(cli, "--nats-cert and --nats-key need each other");
+    if (config->advertise_http && !config->http)
+        return tl_cli_usage_error(cli, "--advertise-http needs --http");
+    size_t size = strlen(config->cluster);
+    if (size > TL_MAX_CLUSTER_NAME || !is_made_of(config->cluster, size, "-_"))
+        return tl_cli_usage_error(cli, "--cluster is %s, must be 1 to %d letters, digits, - and _",
+                                  tl_quote(config->cluster).text, TL_MAX_CLUSTER_NAME);
+    size = config->node ? strlen(config->node) : 0;
+    if (config->node && (size == 0 || size > TL_MAX_NAME || !tl_utf8_valid(config->node, size)))
+        return tl_cli_usage_error(cli, "--node must be 1 to %d bytes of UTF-8", TL_MAX_NAME);
+    const char *addresses[] = {config->advertise, config->advertise_http};
+    for (size_t i = 0; i < TL_COUNT(addresses); i++)
+        if (addresses[i] && !is_host_and_port(addresses[i]))
+            return tl_cli_usage_error(
+                cli, "--advertise%s is %s, must be HOST:PORT with a port from 1 to 65535",
+                i ? "-http" : "", tl_quote(addresses[i]).text);
+    return TL_EXIT_OK;
+}
+
 static int check_together(const tl_cli *cli, const tl_config *config)
 {
     if (!config->tls_cert != !config->tls_key)
@@ -56,7 +105,7 @@ static int check_together(const tl_cli *cli, const tl_config *config)
     if (!config->http && (config->tls_cert || config->allowed_origins[0]))
         return tl_cli_usage_error(cli, "%s needs --http",
                                   config->tls_cert ? "--tls-cert" : "--allow-origin");
-    return TL_EXIT_OK;
+    return check_cluster(cli, config);
 }
 
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
@@ -81,6 +130,9 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .room_linger = 60,
         .history = 3600,
         .history_bytes = 64 * MIB,
+        .cluster = "tripline",
+        .nats_replicas = 3,
+        .lease = 2,
     };
     const char *log_level = "info", *log_format = "text", *webhook_kinds = NULL;
     const tl_operand world = {"WORLD", "the world file, YAML or JSON", &config->world_path, false};
@@ -101,6 +153,27 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .on = &config->insecure},
         {"data", "DIR", "keep each room's state and journal in this folder",
          .text = &config->data},
+        {"nats", "URLS", "join a cluster, and keep them in NATS JetStream; between commas",
+         .text = &config->nats},
+        {"node", "NAME", "this node's name in it; by default its advertised address",
+         .text = &config->node},
+        {"advertise", "HOST:PORT", "where clients are sent to reach it; by default --listen",
+         .text = &config->advertise},
+        {"advertise-http", "HOST:PORT", "the same for HTTP; by default that host and --http's port",
+         .text = &config->advertise_http},
+        {"cluster", "NAME", "begins its subjects and streams, so that clusters can share NATS",
+         .text = &config->cluster},
+        {"lease", "SECONDS", "how long this node may be silent before its rooms are taken",
+         .number = &config->lease, .min = 0.25, .max = 60},
+        {"replace-world", NULL, "make WORLD the cluster's, though live nodes have another",
+         .on = &config->replace_world},
+        {"nats-replicas", "N", "copies of each stream, if NATS has that many servers",
+         .count = &config->nats_replicas, .min = 1, .max = 5},
+        {"nats-creds", "FILE", "a NATS user's JWT and seed", .text = &config->nats_creds},
+        {"nats-ca", "FILE", "use TLS to NATS, and trust these certificates",
+         .text = &config->nats_ca},
+        {"nats-cert", "FILE", "show it this certificate", .text = &config->nats_cert},
+        {"nats-key", "FILE", "which has this private key", .text = &config->nats_key},
         {"webhook", "URL", "post all rooms' events here", .text = &config->webhook},
         {"webhook-events", "KINDS", "only these, between commas; by default all but collider_*",
          .text = &webhook_kinds},
@@ -152,10 +225,6 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"max-backend-backlog", "BYTES", "what a backend may leave unacknowledged",
          .count = &config->backend.backlog, .min = KIB, .max = 1024 * MIB},
         TL_LIMIT_FLAGS(config->limits),
-
-        {"nats", "URL", .not_built = true},
-        {"node", "NAME", .not_built = true},
-        {"advertise", "HOST:PORT", .not_built = true},
     };
     /* clang-format on */
     const tl_cli cli = {

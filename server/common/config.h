@@ -20,7 +20,7 @@ typedef struct tl_config {
     const char *webhook, *webhook_secret, *webhook_ca; /* likewise */
     uint64_t webhook_events;                           /* TL_EVENT_BIT of each kind */
     double http_timeout;                               /* seconds */
-    bool insecure, watch;
+    bool insecure, watch, replace_world;
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */
     tl_allowance player, backend;

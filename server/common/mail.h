@@ -27,16 +27,18 @@ typedef enum tl_letter_kind {
     TL_LETTER_ASSIGN,      /* to room `detail`: a tl_own_world *, then its name; `session` hears a
                               refusal */
     TL_LETTER_OPEN,        /* `detail` is the number of a stored room, and the body its name */
+    TL_LETTER_EVICT,       /* room `detail` is another node's now, and keeps nobody's place */
     TL_LETTER_RELOAD,      /* the body is a tl_reload */
     TL_LETTER_STOP,        /* the last one */
 
     /* To the gate. */
-    TL_LETTER_SEND,     /* `detail` is a tl_delivery, and the body a packet */
-    TL_LETTER_DISMISS,  /* `detail` is a tl_status, and the body the last packet */
-    TL_LETTER_VACATED,  /* answers each ASSIGN, OPEN, LEAVE or GOODBYE, after any grace; the same
-                           `detail` */
-    TL_LETTER_CLOSED,   /* answers CLOSE_ROOM, with the same `detail` */
+    TL_LETTER_SEND,    /* `detail` is a tl_delivery, and the body a packet */
+    TL_LETTER_DISMISS, /* `detail` is a tl_status, and the body the last packet */
+    TL_LETTER_VACATED, /* answers each ASSIGN, OPEN, LEAVE or GOODBYE, after any grace; the same
+                          `detail` */
+    TL_LETTER_CLOSED, /* answers CLOSE_ROOM, with the same `detail`, after all that the room said */
     TL_LETTER_DELETED,  /* answers DELETE_ROOM, with the same `detail` and `session` */
+    TL_LETTER_PASS,     /* the body is a token for the session's redirect */
     TL_LETTER_EVENTS,   /* for the webhook: see tl_stretch */
     TL_LETTER_RELOADED, /* answers RELOAD: the runner needs no more of the old level or the revision
                          */
@@ -61,6 +63,7 @@ typedef struct tl_letter {
 typedef struct tl_reload {
     const tl_value *level; /* for the rooms that open from now on */
     const struct tl_revision *revision;
+    uint64_t world; /* in a cluster, the level's number */
 } tl_reload;
 
 /* Returns false to give its loop a turn before the next letter. */

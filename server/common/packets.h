@@ -6,6 +6,7 @@
 #include "schema/events.h"
 
 #define TL_BAD_KEY_MESSAGE "the `resume` key is wrong or used, or its player has left the room"
+#define TL_TOO_MUCH_WAITS_MESSAGE "more than the backlog allows is waiting for the room to open"
 #define TL_CLOSING_MESSAGE "the server is closing"
 
 typedef struct tl_commands {

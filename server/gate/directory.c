@@ -12,7 +12,8 @@ static void strike_out(tl_directory *directory, tl_listing *room)
 {
     tl_lookup_remove(&directory->by_name, room->name);
     directory->by_number.items[room->number] = NULL;
-    TL_PUSH(directory->free_numbers, room->number);
+    if (room->number != 0)
+        TL_PUSH(directory->free_numbers, room->number);
     directory->loads[room->runner].rooms--;
     free(room->name);
     free(room);
@@ -95,18 +96,21 @@ void tl_directory_expire(tl_directory *directory, uint64_t now,
                          void (*close)(void *context, const tl_listing *room), void *context)
 {
     uint64_t linger = tl_duration(directory->config->room_linger);
-    for (size_t i = 1; i < directory->by_number.count; i++) {
+    for (size_t i = 0; i < directory->by_number.count; i++) {
         tl_listing *room = directory->by_number.items[i];
-        if (room && !room->closing && !room->pinned && room->population == 0 &&
-            (room->hurried || now - room->emptied_at >= linger)) {
+        if (!room || room->closing || room->population > 0)
+            continue;
+        if (room->evicted_at ||
+            (i != 0 && !room->pinned && (room->hurried || now - room->emptied_at >= linger))) {
             close(context, room);
             room->closing = true;
+            room->closings++;
         }
     }
 }
 
 void tl_directory_closed(tl_directory *directory, tl_listing *room)
 {
-    if (room->closing)
+    if (--room->closings == 0 && room->closing)
         strike_out(directory, room);
 }

@@ -6,7 +6,7 @@
 #include "common/lookup.h"
 #include "common/memory.h"
 
-/* `main` is always open, as room 0 of runner 0. */
+/* `main` is room 0 of runner 0. It never closes, unless it becomes another node's. */
 #define TL_MAIN_ROOM "main"
 
 typedef struct tl_listing {
@@ -18,6 +18,10 @@ typedef struct tl_listing {
     bool deleted; /* and nobody has entered since */
     bool hurried; /* likewise; it does not linger */
     bool closing; /* it stays listed until its runner has closed it, so that two never have it */
+    uint32_t closings; /* that its runner has yet to answer */
+
+    struct tl_book *book; /* in a cluster */
+    uint64_t evicted_at;  /* 0 unless that is lost */
 } tl_listing;
 
 typedef struct tl_runner_load {

@@ -1,11 +1,21 @@
 #include "gate/sessions.h"
 
 #include "common/packets.h"
+#include "gate/parking.h"
+#include "gate/tenures.h"
 #include "rooms/own_world.h"
+#include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 #include <sodium.h>
 
 enum { DEADLINE_CHECK_MS = 1000 / TL_VIGIL_BEATS };
+enum { SPARE_SEATS = 64 }; /* from which a full node still redirects */
+
+/* What such a room has said may not have been stored, and so must reach nobody. */
+static bool is_lost(const tl_listing *room)
+{
+    return room && room->book && tl_book_is_lost(room->book);
+}
 
 static void end_deletion(tl_gate *gate, size_t place, tl_status status)
 {
@@ -21,7 +31,10 @@ static void runner_stopped(tl_gate *gate)
         return;
     for (size_t i = 0; i < gate->deletions.capacity; i++)
         end_deletion(gate, i, TL_ERR_STORAGE);
-    gate->stopped(gate->stopped_context);
+    if (gate->tenures)
+        tl_handover_finish(gate->tenures);
+    else
+        gate->stopped(gate->stopped_context);
 }
 
 static void read_news_of_room(tl_gate *gate, const tl_letter *letter)
@@ -34,34 +47,52 @@ static void read_news_of_room(tl_gate *gate, const tl_letter *letter)
     if (letter->kind == TL_LETTER_DELETED && gate->webhook)
         tl_webhook_forget(gate->webhook, room->name);
     if (letter->kind == TL_LETTER_DELETED)
-        end_deletion(gate, letter->session, TL_OK);
+        end_deletion(gate, letter->session, is_lost(room) ? TL_ERR_STORAGE : TL_OK);
+}
+
+static void read_news_of_session(tl_gate *gate, const tl_letter *letter, const uint8_t *body)
+{
+    tl_session *session = tl_session_find(gate, letter->session);
+    if (!session || session->is_displaced)
+        return;
+    bool is_handed_over = gate->tenures && gate->stopped && letter->detail == TL_ERR_SHUTDOWN;
+    if (letter->kind == TL_LETTER_SEND) {
+        if (!is_lost(session->room))
+            tl_session_send(gate, session, letter->detail, body, letter->size);
+    } else if (letter->kind == TL_LETTER_PASS) {
+        tl_parking_give_pass(gate, session, (const char *)body);
+    } else if (session->room && (is_handed_over || is_lost(session->room))) {
+        tl_parking_displace(gate, session);
+    } else {
+        tl_parking_refund(gate, session);
+        tl_session_dismiss(gate, session, letter->detail, body, letter->size);
+    }
 }
 
 static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
 {
     tl_gate *gate = context;
-    if (letter->kind == TL_LETTER_STOPPED) {
-        runner_stopped(gate);
-        return true;
-    }
-    if (letter->kind == TL_LETTER_EVENTS) {
-        tl_webhook_take(gate->webhook, body, letter->size);
-        return true;
-    }
-    if (letter->kind == TL_LETTER_RELOADED) {
+    switch (letter->kind) {
+    case TL_LETTER_SEND:
+    case TL_LETTER_DISMISS:
+    case TL_LETTER_PASS:
+        read_news_of_session(gate, letter, body);
+        break;
+    case TL_LETTER_EVENTS:
+        if (!is_lost(
+                tl_lookup_get(&gate->directory.by_name, (const char *)body + sizeof(tl_stretch))))
+            tl_webhook_take(gate->webhook, body, letter->size);
+        break;
+    case TL_LETTER_RELOADED:
         if (--gate->runners_reloading == 0)
             gate->reloaded(gate->reloaded_context);
-        return true;
-    }
-    if (letter->kind != TL_LETTER_SEND && letter->kind != TL_LETTER_DISMISS) {
+        break;
+    case TL_LETTER_STOPPED:
+        runner_stopped(gate);
+        break;
+    default:
         read_news_of_room(gate, letter);
-        return true;
     }
-    tl_session *session = tl_session_find(gate, letter->session);
-    if (session && letter->kind == TL_LETTER_SEND)
-        tl_session_send(gate, session, letter->detail, body, letter->size);
-    else if (session)
-        tl_session_dismiss(gate, session, letter->detail, body, letter->size);
     return true;
 }
 
@@ -80,6 +111,35 @@ static void close_room(void *context, const tl_listing *room)
                      (tl_letter){TL_LETTER_CLOSE_ROOM, .detail = room->number});
 }
 
+tl_listing *tl_gate_enter(tl_gate *gate, const char *name)
+{
+    tl_listing *room = tl_directory_enter(&gate->directory, name);
+    if (room && gate->tenures)
+        room->book = tl_tenures_book(gate->tenures, name);
+    return room;
+}
+
+tl_listing *tl_gate_open(tl_gate *gate, const char *name)
+{
+    tl_listing *room = tl_gate_enter(gate, name);
+    if (room)
+        tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
+                         (tl_letter){TL_LETTER_OPEN, room->number, .size = strlen(name) + 1}, name);
+    return room;
+}
+
+void tl_gate_evict(tl_gate *gate, tl_listing *room)
+{
+    if (tl_now() - room->evicted_at < DEADLINE_CHECK_MS * TL_MILLISECOND)
+        return;
+    room->evicted_at = tl_now();
+    tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]),
+                     (tl_letter){TL_LETTER_EVICT, .detail = room->number});
+    for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
+        if (session->room == room)
+            tl_parking_displace(gate, session);
+}
+
 /* A few at a time, and never so many that a player's room finds no place. */
 static void open_stragglers(tl_gate *gate)
 {
@@ -88,12 +148,8 @@ static void open_stragglers(tl_gate *gate)
         if (!name)
             return;
         gate->stragglers_opened++;
-        if (tl_lookup_get(&gate->directory.by_name, name) || strcmp(name, TL_MAIN_ROOM) == 0)
-            continue;
-        tl_listing *room = tl_directory_enter(&gate->directory, name);
-        room->hurried = true;
-        tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
-                         (tl_letter){TL_LETTER_OPEN, room->number, .size = strlen(name) + 1}, name);
+        if (!tl_lookup_get(&gate->directory.by_name, name) && strcmp(name, TL_MAIN_ROOM) != 0)
+            tl_gate_open(gate, name)->hurried = true;
     }
 }
 
@@ -103,7 +159,7 @@ static void check_deadlines(uv_timer_t *timer)
     uint64_t now = tl_now();
     tl_vigil_beat(&gate->vigil, now);
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
-        if (session->link && !session->room && now >= session->hello_due)
+        if (session->link && !session->link->introduced && now >= session->hello_due)
             tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
                               "no hello came within %g s (--hello-timeout)",
                               gate->config->hello_timeout);
@@ -120,7 +176,8 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     gate->access = def->access;
     gate->webhook = def->webhook;
     gate->first_id = (tl_session_id)randombytes_uniform(1 << 30) << 32;
-    gate->seats = TL_NEW(tl_session, config->max_clients);
+    gate->seat_count = config->max_clients + (def->cluster ? SPARE_SEATS : 0);
+    gate->seats = TL_NEW(tl_session, gate->seat_count);
     gate->arena = tl_arena_create(&tl_vital_memory);
     gate->packet.allocator = tl_vital_memory;
     gate->dismissals.per_second = 2;
@@ -143,6 +200,8 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
             .first_world = i == 0 ? def->first_world : NULL,
         });
 
+    if (def->cluster)
+        gate->tenures = tl_tenures_create(gate, def->cluster, loop);
     uv_prepare_init(loop, &gate->before_sleep);
     uv_timer_init(loop, &gate->deadlines);
     gate->before_sleep.data = gate->deadlines.data = gate;
@@ -155,7 +214,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
 /* As a client would, so that hellos before and after it go to the same runner. */
 static tl_status enter(tl_gate *gate, const char *name, tl_listing **out, tl_error *err)
 {
-    *out = gate->stopped ? NULL : tl_directory_enter(&gate->directory, name);
+    *out = gate->stopped ? NULL : tl_gate_enter(gate, name);
     if (*out)
         return TL_OK;
     if (gate->stopped)
@@ -175,7 +234,8 @@ tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, tl_own_
         tl_own_world_destroy(own);
         return status;
     }
-    room->pinned = !gate->config->data;
+    room->pinned = !gate->config->data && !gate->tenures;
+    link->session->is_cleared = true;
     tl_letter letter = {TL_LETTER_ASSIGN, room->number, link->session->id,
                         sizeof(void *) + strlen(name) + 1};
     uint8_t *body = tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]), letter);
@@ -206,6 +266,8 @@ tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done 
 
 void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context)
 {
+    if (gate->tenures)
+        tl_membership_set_world(gate->tenures->cluster->membership, reload.world);
     gate->reloaded = done;
     gate->reloaded_context = context;
     gate->runners_reloading = gate->config->threads;
@@ -221,9 +283,11 @@ void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context)
     gate->stopped = done;
     gate->stopped_context = context;
     gate->runners_left = gate->config->threads;
+    if (gate->tenures)
+        tl_handover_begin(gate->tenures);
 
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
-        if (session->link && !session->room)
+        if (session->link && !session->link->introduced)
             tl_session_refuse(gate, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     for (uint32_t i = 0; i < gate->config->threads; i++)
         tl_mailbox_draft(tl_runner_inbox(gate->runners[i]), (tl_letter){.kind = TL_LETTER_STOP});
@@ -244,6 +308,8 @@ void tl_gate_destroy(tl_gate *gate)
 {
     for (uint32_t i = 0; i < gate->config->threads; i++)
         tl_runner_destroy(gate->runners[i]);
+    if (gate->tenures)
+        tl_tenures_destroy(gate->tenures);
     tl_directory_release(&gate->directory);
     tl_buffer_release(&gate->packet);
     tl_arena_destroy(gate->arena);

@@ -1,11 +1,13 @@
 #include "gate/sessions.h"
 
 #include "common/packets.h"
+#include "gate/parking.h"
 #include "schema/commands.h"
 
 enum { MAX_FALSE_STARTS = 16 };
 
 #define TIME_FOR_HELLO TL_SECOND /* that a connection keeps its seat on a full server */
+#define NO_SEAT_FORMAT "the server has its %u clients (--max-clients)"
 #define NEXT_IN_SEAT (UINT64_C(1) << 32)
 
 static const char *allowance_name(const tl_session *session)
@@ -25,18 +27,27 @@ static tl_session *take_seat(tl_gate *gate)
 {
     if (gate->free_seats.count > 0)
         return &gate->seats[gate->free_seats.items[--gate->free_seats.count]];
-    if (gate->seats_used == gate->config->max_clients)
+    if (gate->seats_used == gate->seat_count)
         return NULL;
     gate->seats[gate->seats_used].id = gate->first_id + gate->seats_used;
     return &gate->seats[gate->seats_used++];
 }
 
+/* The room counts it until the room says otherwise, for it may keep its place. */
+void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how)
+{
+    tl_mailbox_draft(session->inbox, (tl_letter){how, session->room->number, session->id, 0});
+    session->room = NULL;
+    gate->in_rooms--;
+}
+
 static void end_session(tl_gate *gate, tl_session *session)
 {
-    /* It counts as being in its room until the room says otherwise, which may keep its place. */
-    tl_letter_kind kind = session->link->said_goodbye ? TL_LETTER_GOODBYE : TL_LETTER_LEAVE;
     if (session->room)
-        tl_mailbox_draft(session->inbox, (tl_letter){kind, session->room->number, session->id, 0});
+        tl_session_leave_room(gate, session,
+                              session->link->said_goodbye ? TL_LETTER_GOODBYE : TL_LETTER_LEAVE);
+    if (session->parking)
+        tl_parking_end(gate, session);
     session->link->session = NULL;
     *session = (tl_session){.id = session->id};
     TL_PUSH(gate->free_seats, tl_seat_of(session->id));
@@ -96,7 +107,7 @@ static void unseat_a_silent_client(tl_gate *gate)
 {
     uint64_t due = tl_now() + tl_duration(gate->config->hello_timeout) - TIME_FOR_HELLO;
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++) {
-        if (!session->room && session->hello_due < due) {
+        if (!session->link->introduced && session->hello_due < due) {
             tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
                               "no hello came within 1 s, and the server is full (--max-clients)");
             return;
@@ -107,7 +118,7 @@ static void unseat_a_silent_client(tl_gate *gate)
 void tl_gate_connected(tl_gate *gate, tl_link *link)
 {
     const tl_config *config = gate->config;
-    if (gate->free_seats.count == 0 && gate->seats_used == config->max_clients)
+    if (gate->free_seats.count == 0 && gate->seats_used == gate->seat_count)
         unseat_a_silent_client(gate);
     tl_session *session = take_seat(gate);
     link->session = session;
@@ -117,8 +128,7 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
 
     if (!session) {
         tl_error why;
-        tl_fail(&why, TL_ERR_FULL, "the server has its %u clients (--max-clients)",
-                config->max_clients);
+        tl_fail(&why, TL_ERR_FULL, NO_SEAT_FORMAT, config->max_clients);
         tl_log_sparingly(&gate->dismissals, "turned a client away: %s", why.message);
         send_error(gate, link, TL_ERR_FULL, why.message, NULL);
         gate->refusals[TL_ERR_FULL]++;
@@ -176,13 +186,27 @@ static void refuse_faulty_hello(tl_gate *gate, tl_session *session, const tl_val
     close_session(gate, session, checker->status);
 }
 
-static tl_status screen(tl_gate *gate, tl_hello *hello, tl_error *err)
+static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello,
+                       const uint8_t *bytes, size_t size)
 {
-    tl_status status = tl_access_screen(gate->access, hello, gate->arena, err);
+    const tl_config *config = gate->config;
     /* Or else anyone could open rooms, with a key that is made up. */
-    if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room))
-        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
-    return status;
+    if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room)) {
+        tl_session_refuse(gate, session, hello->ref, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
+    } else if (gate->in_rooms == config->max_clients) {
+        tl_session_refuse(gate, session, hello->ref, TL_ERR_FULL, NO_SEAT_FORMAT,
+                          config->max_clients);
+    } else if (!(session->room = tl_gate_enter(gate, hello->room))) {
+        tl_session_refuse(gate, session, hello->ref, TL_ERR_FULL,
+                          "the server has its %u rooms (--max-rooms)", config->max_rooms);
+    } else {
+        gate->in_rooms++;
+        session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
+        session->link->reached_room = true;
+        tl_mailbox_write(session->inbox,
+                         (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size},
+                         bytes);
+    }
 }
 
 static void admit(tl_gate *gate, tl_session *session, const tl_value *command, const uint8_t *bytes,
@@ -195,23 +219,17 @@ static void admit(tl_gate *gate, tl_session *session, const tl_value *command, c
         return;
     }
     tl_error why;
-    tl_status status = screen(gate, &hello, &why);
+    tl_status status = tl_access_screen(gate->access, &hello, gate->arena, &why);
     if (status != TL_OK) {
         tl_session_refuse(gate, session, hello.ref, status, "%s", why.message);
         return;
     }
-    session->room = tl_directory_enter(&gate->directory, hello.room);
-    if (!session->room) {
-        tl_session_refuse(gate, session, hello.ref, TL_ERR_FULL,
-                          "the server has its %u rooms (--max-rooms)", gate->config->max_rooms);
-        return;
-    }
     session->role = hello.role;
-    session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
     session->link->max_packet = tl_allowance_of(gate->config, hello.role)->packet;
-    session->link->introduced = session->link->reached_room = true;
-    tl_mailbox_write(session->inbox,
-                     (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size}, bytes);
+    session->link->introduced = true;
+    if (!gate->tenures || session->is_cleared ||
+        !tl_parking_hold_hello(gate, session, &hello, bytes, size))
+        enter_room(gate, session, &hello, bytes, size);
 }
 
 static void expect_hello(tl_gate *gate, tl_session *session, const uint8_t *bytes, size_t size)
@@ -260,7 +278,9 @@ void tl_gate_received(tl_gate *gate, tl_link *link, const uint8_t *bytes, size_t
 {
     if (!link->session || gate->stopped)
         return;
-    if (link->introduced)
+    if (link->session->is_parked)
+        tl_parking_hold_packet(gate, link->session, bytes, size);
+    else if (link->introduced)
         forward(gate, link->session, bytes, size);
     else
         expect_hello(gate, link->session, bytes, size);

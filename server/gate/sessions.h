@@ -8,6 +8,8 @@
 #include "gate/gate.h"
 #include "rooms/runner.h"
 
+typedef struct tl_parking tl_parking;
+
 typedef struct tl_session {
     tl_session_id id;
     tl_link *link;     /* NULL while the seat is free */
@@ -19,6 +21,12 @@ typedef struct tl_session {
 
     /* Bytes that it has sent since `unread_from`, a place in the inbox that is still unread. */
     uint64_t unread, unread_from;
+
+    /* In a cluster. */
+    tl_parking *parking;
+    bool is_parked;
+    bool is_cleared;   /* its room is this node's, and its token is its own */
+    bool is_displaced; /* parked, because its room has left */
 } tl_session;
 
 typedef struct tl_deletion {
@@ -31,11 +39,13 @@ struct tl_gate {
     tl_access *access;
     struct tl_webhook *webhook;
     size_t stragglers_opened;
+    struct tl_tenures *tenures; /* NULL outside a cluster */
     tl_directory directory;
     tl_runner **runners; /* --threads of them */
 
-    tl_session *seats; /* --max-clients of them; those from `seats_used` on are untouched */
-    uint32_t seats_used;
+    tl_session *seats; /* those from `seats_used` on are untouched */
+    uint32_t seat_count, seats_used;
+    uint32_t in_rooms; /* sessions; at most --max-clients */
     TL_ARRAY(uint32_t) free_seats;
     tl_session_id first_id; /* random: a stored world may still owe replies to an earlier run's */
 
@@ -59,6 +69,16 @@ struct tl_gate {
     void *stopped_context;
 };
 
+/* gate.c. The first counts one more into a room, and is NULL at --max-rooms. In a cluster both need
+ * the room to be this node's. */
+tl_listing *tl_gate_enter(tl_gate *gate, const char *name);
+tl_listing *tl_gate_open(tl_gate *gate, const char *name); /* a stored room, for nobody */
+
+/* Sends everyone away from a room whose book is lost. Repeat it until the room is struck out. */
+void tl_gate_evict(tl_gate *gate, tl_listing *room);
+
+/* sessions.c */
+void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how);
 tl_session *tl_session_find(tl_gate *gate, tl_session_id id); /* or NULL, if it has ended */
 void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, const uint8_t *bytes,
                      size_t size);

@@ -35,7 +35,7 @@ struct tl_exchange {
     uint64_t received, reserved;
 
     /* The route's own. */
-    tl_step *serve, *work, *after_work;
+    tl_step *serve, *work, *after_work, *if_cleared, *if_not_cleared;
     void (*hear)(tl_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
@@ -73,6 +73,11 @@ const char *tl_argument(const tl_exchange *exchange, const char *name);
 bool tl_guard_site(tl_exchange *exchange);
 bool tl_site_is_allowed(const tl_exchange *exchange); /* the same, without answering */
 bool tl_guard_token(tl_exchange *exchange, bool spend);
+
+/* redirect.c. `then` is called once the request's room, if it names one, is known to be this
+ * node's, and no other node has used its token. Otherwise that is the answer. */
+void tl_if_cleared(tl_exchange *exchange, tl_step *then, tl_step *otherwise);
+void tl_redirect(tl_exchange *exchange, const tl_value *redirect); /* as that event says */
 
 /* routes.c: answers at once, or sets `serve`, for when the body is there. */
 void tl_exchange_route(tl_exchange *exchange);

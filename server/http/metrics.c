@@ -2,8 +2,8 @@
 #include "http/exchange.h"
 
 #include "common/packets.h"
-#include "gate/sessions.h"
-#include "storage/storage.h"
+#include "gate/tenures.h"
+#include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 #include <inttypes.h>
 
@@ -12,6 +12,8 @@ void tl_serve_health(tl_exchange *self)
     const tl_http *http = self->http;
     tl_value health = tl_map();
     tl_map_add(self->arena, &health, "status", tl_text("ok"));
+    if (http->gate->tenures)
+        tl_map_add(self->arena, &health, "node", tl_text(http->config->node));
     if (http->gate->stopped)
         tl_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
@@ -117,6 +119,8 @@ static void write_refusals(tl_buffer *out, const tl_http *http)
                      http->gate->refusals[code]);
     introduce(out, "http_answers_total", "counter", "Answers to HTTP requests.");
     labelled(out, "http_answers_total", "status", "2xx", http->answers[2]);
+    if (http->gate->tenures)
+        labelled(out, "http_answers_total", "status", "3xx", http->answers[3]);
     labelled(out, "http_answers_total", "status", "4xx", http->answers[4]);
     labelled(out, "http_answers_total", "status", "5xx", http->answers[5]);
 }
@@ -126,7 +130,8 @@ static void write_storage(tl_buffer *out, const tl_storage *storage)
     tl_progress progress = storage ? tl_scribe_progress(storage->scribe) : (tl_progress){0};
     figure(out, "storage_lag_seconds", seconds(progress.lag),
            "How long the oldest entry that is not yet stored has waited.");
-    figure(out, "storage_paused", progress.stalled, "1 while rooms are paused for the disk.");
+    figure(out, "storage_paused", progress.stalled,
+           "1 while rooms are paused for the disk, or NATS.");
 }
 
 static void write_webhook(tl_buffer *out, tl_webhook *webhook)
@@ -140,6 +145,19 @@ static void write_webhook(tl_buffer *out, tl_webhook *webhook)
     figure(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
 }
 
+static void write_cluster(tl_buffer *out, const tl_tenures *tenures)
+{
+    tl_cluster *cluster = tenures->cluster;
+    tl_footing footing = tl_membership_footing(cluster->membership);
+    figure(out, "cluster_nodes", tl_peers_count(cluster->peers).nodes,
+           "Nodes that have a lease, as far as this one knows.");
+    figure(out, "cluster_world_differs", !footing.has_world,
+           "1 while this node takes no rooms, because the cluster has another world file.");
+    figure(out, "cluster_unpublished_bytes",
+           (double)tl_jetstream_unpublished(cluster->storage->store),
+           "Bytes of stored events that wait for the event stream.");
+}
+
 void tl_serve_metrics(tl_exchange *self)
 {
     const tl_http *http = self->http;
@@ -149,5 +167,7 @@ void tl_serve_metrics(tl_exchange *self)
     write_refusals(&self->out, http);
     write_storage(&self->out, http->storage);
     write_webhook(&self->out, http->gate->webhook);
+    if (http->gate->tenures)
+        write_cluster(&self->out, http->gate->tenures);
     tl_answer(self, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

@@ -4,15 +4,22 @@
 
 #include "cli/load.h"
 #include "common/printout.h"
-#include "gate/sessions.h"
+#include "gate/tenures.h"
 #include "rooms/own_world.h"
 #include "storage/storage.h"
 
 static bool is_open(const tl_gate *gate, const char *name)
 {
     const tl_listing *room = tl_lookup_get(&gate->directory.by_name, name);
-    return strcmp(name, TL_MAIN_ROOM) == 0 ||
-           (room && !room->deleted && tl_gauge_get(&gate->room_gauges[room->number].open));
+    return (strcmp(name, TL_MAIN_ROOM) == 0 && !gate->tenures) ||
+           (room && !room->deleted && !room->evicted_at &&
+            tl_gauge_get(&gate->room_gauges[room->number].open));
+}
+
+static bool exists(const tl_exchange *self)
+{
+    return self->is_stored || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
+           is_open(self->http->gate, self->room);
 }
 
 static void look_in_store(tl_exchange *self)
@@ -23,7 +30,7 @@ static void look_in_store(tl_exchange *self)
 
 static void go_on_if_found(tl_exchange *self)
 {
-    if (self->is_stored || is_open(self->http->gate, self->room))
+    if (exists(self))
         self->serve(self);
     else
         tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
@@ -38,18 +45,37 @@ void tl_if_room_exists(tl_exchange *self, tl_step *then)
         go_on_if_found(self);
 }
 
-typedef TL_ARRAY(const char *) names;
+typedef struct catalogue {
+    TL_ARRAY(const char *) names;
+    tl_lookup owners; /* their names, by room */
+    bool has_failed;
+} catalogue;
 
 static void add_name(void *context, const char *room)
 {
     tl_exchange *self = context;
-    TL_PUSH(*(names *)self->state, tl_arena_text(self->arena, room, strlen(room)));
+    TL_PUSH(((catalogue *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
+}
+
+static void add_owner(void *context, const tl_holder *holder, const char *room)
+{
+    tl_exchange *self = context;
+    tl_standing standing =
+        tl_peers_standing(self->http->gate->tenures->cluster->peers, holder, NULL);
+    if (standing == TL_ALIVE || standing == TL_SILENT)
+        tl_lookup_put(&((catalogue *)self->state)->owners,
+                      tl_arena_text(self->arena, room, strlen(room)),
+                      tl_arena_text(self->arena, holder->name, strlen(holder->name)));
 }
 
 static void list_stored(tl_exchange *self)
 {
     tl_store *store = self->http->storage->store;
     store->methods->each_room(store, add_name, self);
+    const tl_tenures *tenures = self->http->gate->tenures;
+    if (tenures &&
+        tl_deeds_list(tenures->cluster->nats, NULL, add_owner, self, &self->last_error) != TL_OK)
+        ((catalogue *)self->state)->has_failed = true;
 }
 
 static tl_value describe(tl_exchange *self, const char *name)
@@ -67,32 +93,38 @@ static tl_value describe(tl_exchange *self, const char *name)
     tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
     tl_map_add(self->arena, &room, "tick_ms",
                tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
+    const char *owner = tl_lookup_get(&((catalogue *)self->state)->owners, name);
+    if (owner)
+        tl_map_add(self->arena, &room, "node", tl_text(owner));
     return room;
 }
 
 static void answer_with_rooms(tl_exchange *self)
 {
-    names *all = self->state;
+    catalogue *all = self->state;
     const tl_gate *gate = self->http->gate;
-    TL_PUSH(*all, TL_MAIN_ROOM);
+    TL_PUSH(all->names, TL_MAIN_ROOM);
     for (size_t i = 0; i < gate->directory.by_number.count; i++) {
         const tl_listing *room = gate->directory.by_number.items[i];
         if (room && is_open(gate, room->name))
-            TL_PUSH(*all, room->name);
+            TL_PUSH(all->names, room->name);
     }
-    qsort(all->items, all->count, sizeof *all->items, tl_compare_texts);
+    qsort(all->names.items, all->names.count, sizeof *all->names.items, tl_compare_texts);
     tl_value rooms = tl_list();
-    for (size_t i = 0; i < all->count; i++)
-        if ((i == 0 || strcmp(all->items[i], all->items[i - 1]) != 0) &&
-            (!self->caller.only_room || strcmp(all->items[i], self->caller.only_room) == 0))
-            tl_list_add(self->arena, &rooms, describe(self, all->items[i]));
+    for (size_t i = 0; i < all->names.count; i++)
+        if ((i == 0 || strcmp(all->names.items[i], all->names.items[i - 1]) != 0) &&
+            (!self->caller.only_room || strcmp(all->names.items[i], self->caller.only_room) == 0))
+            tl_list_add(self->arena, &rooms, describe(self, all->names.items[i]));
+    if (all->has_failed)
+        tl_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
     tl_answer_json(self, 200, &rooms);
-    free(all->items);
+    free(all->names.items);
+    tl_lookup_release(&all->owners);
 }
 
 void tl_serve_rooms(tl_exchange *self)
 {
-    self->state = memset(tl_arena_alloc(self->arena, sizeof(names)), 0, sizeof(names));
+    self->state = memset(tl_arena_alloc(self->arena, sizeof(catalogue)), 0, sizeof(catalogue));
     if (self->http->storage)
         tl_exchange_work(self, list_stored, answer_with_rooms);
     else
@@ -154,19 +186,22 @@ static void hear_welcome(tl_exchange *self, const tl_value *event)
     tl_answer_json(self, state->existed ? 200 : 201, &answer);
 }
 
+static void drop_world(tl_exchange *self)
+{
+    tl_own_world_destroy(((upload *)self->state)->own);
+}
+
 static void assign_world(tl_exchange *self)
 {
     upload *state = self->state;
     tl_http *http = self->http;
-    if (!state->own)
-        refuse_world(self, state->lines);
-    else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+    if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
         tl_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
     if (self->status || !tl_talk_begin(self)) {
-        tl_own_world_destroy(state->own);
+        drop_world(self);
         return;
     }
-    state->existed = self->is_stored || is_open(http->gate, self->room);
+    state->existed = exists(self);
     self->hear = hear_welcome;
     tl_error why;
     tl_status status = tl_gate_assign(http->gate, &self->link, self->room, state->own, &why);
@@ -176,6 +211,15 @@ static void assign_world(tl_exchange *self)
         tl_reject_as(self, status, why.message);
 }
 
+static void assign_if_sound(tl_exchange *self)
+{
+    const upload *state = self->state;
+    if (state->own)
+        tl_if_cleared(self, assign_world, drop_world);
+    else
+        refuse_world(self, state->lines);
+}
+
 void tl_serve_put_room(tl_exchange *self)
 {
     upload *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
@@ -183,7 +227,7 @@ void tl_serve_put_room(tl_exchange *self)
     if (self->body.size == 0)
         tl_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
     else
-        tl_exchange_work(self, check_world, assign_world);
+        tl_exchange_work(self, check_world, assign_if_sound);
 }
 
 static void on_deleted(void *context, tl_status status)
@@ -192,12 +236,15 @@ static void on_deleted(void *context, tl_status status)
     if (status == TL_OK)
         tl_answer(self, 204, NULL);
     else
-        tl_reject_as(self, status, "the server closed before the deletion was stored");
+        tl_reject_as(self, status,
+                     "the server closed, or lost the room, before the deletion was stored");
     tl_exchange_release(self);
 }
 
 static void delete_room(tl_exchange *self)
 {
+    if (self->http->gate->tenures && !tl_guard_token(self, true))
+        return;
     tl_error why;
     tl_status status = tl_gate_delete_room(self->http->gate, self->room, on_deleted, self, &why);
     if (status == TL_OK)
@@ -206,7 +253,12 @@ static void delete_room(tl_exchange *self)
         tl_reject_as(self, status, why.message);
 }
 
+static void delete_if_cleared(tl_exchange *self)
+{
+    tl_if_cleared(self, delete_room, NULL);
+}
+
 void tl_serve_delete_room(tl_exchange *self)
 {
-    tl_if_room_exists(self, delete_room);
+    tl_if_room_exists(self, delete_if_cleared);
 }

@@ -1,6 +1,7 @@
 /* Which route a request is for, and all that can be said against it before its body. */
 #include "http/exchange.h"
 
+#include "gate/sessions.h"
 #include "inspector/assets.h"
 #include <strings.h>
 
@@ -137,6 +138,17 @@ static void check_room_name(tl_exchange *self)
         tl_reject_as(self, status, why.message);
 }
 
+static void use_token_and_serve(tl_exchange *self)
+{
+    if (tl_guard_token(self, true))
+        handlers[self->route].serve(self);
+}
+
+static void serve_if_cleared(tl_exchange *self)
+{
+    tl_if_cleared(self, use_token_and_serve, NULL);
+}
+
 void tl_exchange_route(tl_exchange *self)
 {
     if (!tl_guard_site(self))
@@ -149,10 +161,12 @@ void tl_exchange_route(tl_exchange *self)
     if (!found)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
-    if (!spec->open && !tl_guard_token(self, !handlers[self->route].says_hello))
+    bool spends = !spec->open && !handlers[self->route].says_hello;
+    bool must_ask_others = spends && self->http->gate->tenures;
+    if (!spec->open && !tl_guard_token(self, spends && !must_ask_others))
         return;
     if (self->room)
         check_room_name(self);
     check_type(self, spec);
-    self->serve = handlers[self->route].serve;
+    self->serve = must_ask_others && !self->room ? serve_if_cleared : handlers[self->route].serve;
 }

@@ -26,6 +26,8 @@ static void hear_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
             tl_add_header(self, "Tripline-Incarnation", tl_as_text(tl_get(event, "incarnation")));
         else if (tl_is_event(event, "error") && !tl_get(event, "ref"))
             note_error(self, event);
+        else if (tl_is_event(event, "redirect"))
+            tl_redirect(self, event);
     }
     size_t before = self->out.size;
     for (uint32_t i = 0; i < events.size && !self->ended && self->hear; i++)

@@ -98,6 +98,7 @@ void tl_place_free(tl_place *place)
     tl_lookup_remove(&places->by_name, place->name);
     tl_lookup_remove(&places->by_handle, place->handle);
     sodium_memzero(&place->key, sizeof place->key);
+    free(place->token);
     free(place->name);
     free(place);
 }

@@ -25,6 +25,7 @@ typedef struct tl_place {
     tl_role role;
     tl_session_id patron; /* the session that the world knows as its entity's owner */
     tl_resume_key key;
+    char *token; /* in a cluster, the last good one that it came with; or NULL */
     char handle[TL_KEY_HANDLE + 1];
 
     /* Kept here, or each new connection would bring a new burst. */

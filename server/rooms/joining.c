@@ -3,6 +3,7 @@
 
 #include "audience/subscription.h"
 #include "resume/catching_up.h"
+#include "resume/passes.h"
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -181,6 +182,7 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
         return status;
     }
     tl_place_take(member, &greeting.key);
+    tl_place_keep_token(member->place, hello);
     if (spawns)
         tl_trail_go_on(member->place, &arrival);
     send_greeting(member);

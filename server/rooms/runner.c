@@ -2,6 +2,7 @@
 
 #include "common/loop.h"
 #include "common/packets.h"
+#include "resume/passes.h"
 #include "storage/rooms/keeper.h"
 #include <inttypes.h>
 
@@ -209,6 +210,21 @@ static void end_room(tl_runner *runner, tl_room *room, const char *message)
     tl_room_say_goodbye(room, message);
 }
 
+static void send_receipt(tl_runner *runner, tl_letter receipt)
+{
+    if (runner->keeper)
+        tl_keeper_send_after_all(runner->keeper, receipt);
+    else
+        tl_mailbox_draft(&runner->outbox, receipt);
+}
+
+static void evict(tl_runner *runner, uint32_t number)
+{
+    tl_room *room = number < runner->rooms.capacity ? runner->rooms.items[number] : NULL;
+    if (room && room->world)
+        tl_room_fail(room, TL_ERR_REDIRECT, "it is no longer this node's");
+}
+
 static void close_room(tl_runner *runner, uint32_t number)
 {
     tl_room *room =
@@ -219,7 +235,7 @@ static void close_room(tl_runner *runner, uint32_t number)
             runner->awake.items[i] = runner->awake.items[--runner->awake.count];
     runner->rooms.items[number] = NULL;
     tl_room_destroy(room);
-    tl_mailbox_draft(&runner->outbox, (tl_letter){TL_LETTER_CLOSED, .detail = number});
+    send_receipt(runner, (tl_letter){TL_LETTER_CLOSED, .detail = number});
 }
 
 static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_t *name)
@@ -232,11 +248,9 @@ static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_
     end_room(runner, room, "the room was deleted");
     tl_own_world_destroy(room->own);
     room->own = NULL;
-    tl_letter receipt = {TL_LETTER_DELETED, letter->detail, letter->session, 0};
     if (runner->keeper)
-        tl_keeper_erase(runner->keeper, room->name, receipt);
-    else
-        tl_mailbox_draft(&runner->outbox, receipt);
+        tl_keeper_erase(runner->keeper, room->name);
+    send_receipt(runner, (tl_letter){TL_LETTER_DELETED, letter->detail, letter->session, 0});
 }
 
 /* A world is reloaded between ticks, so what it has been given gets its tick at once. */
@@ -296,9 +310,13 @@ static void stop(tl_runner *runner)
     for (size_t i = 0; i < runner->rooms.capacity; i++)
         if (runner->rooms.items[i] && runner->rooms.items[i]->opening)
             tl_opening_abandon(runner->rooms.items[i]->opening);
-    for (size_t i = 0; i < runner->rooms.capacity; i++)
-        if (runner->rooms.items[i])
-            end_room(runner, runner->rooms.items[i], TL_CLOSING_MESSAGE);
+    for (size_t i = 0; i < runner->rooms.capacity; i++) {
+        tl_room *room = runner->rooms.items[i];
+        if (room && runner->access)
+            tl_passes_issue(room, &runner->access->secret);
+        if (room)
+            end_room(runner, room, TL_CLOSING_MESSAGE);
+    }
     if (runner->keeper)
         tl_keeper_stop(runner->keeper);
     tl_mailbox_draft(&runner->outbox, (tl_letter){.kind = TL_LETTER_STOPPED});
@@ -358,6 +376,9 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
         break;
     case TL_LETTER_OPEN:
         open_stored(runner, letter->detail, (const char *)body);
+        break;
+    case TL_LETTER_EVICT:
+        evict(runner, letter->detail);
         break;
     case TL_LETTER_RELOAD:
         reload(runner, body);

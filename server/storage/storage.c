@@ -46,7 +46,7 @@ static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
 
 void tl_storage_spend(tl_storage *self, const tl_ticket *ticket)
 {
-    if (!ticket->single_use)
+    if (!ticket->single_use || !self->store->methods->each_note)
         return;
     char name[sizeof SPENT + 2 * sizeof ticket->id] = SPENT;
     sodium_bin2hex(name + strlen(SPENT), sizeof name - strlen(SPENT), ticket->id.bytes,
@@ -109,6 +109,14 @@ tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
     self->scribe = tl_scribe_start(self->store, config->history);
     if (self->store->is_copy)
         note_copied(self);
+    return self;
+}
+
+tl_storage *tl_storage_over(tl_store *store, const tl_config *config)
+{
+    tl_storage *self = TL_NEW(tl_storage, 1);
+    self->store = store;
+    self->scribe = tl_scribe_start(store, config->history);
     return self;
 }
 

@@ -1,4 +1,4 @@
-/* What --data gives a whole server: the store, and the thread that writes to it. */
+/* What --data or --nats gives a whole server: the store, and the thread that writes to it. */
 #ifndef TL_STORAGE_H
 #define TL_STORAGE_H
 
@@ -21,10 +21,14 @@ typedef struct tl_storage {
 tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
                             const char *first_room, tl_access *access);
 
+/* Takes over a store that other servers share, and which keeps no notes. */
+tl_storage *tl_storage_over(tl_store *store, const tl_config *config);
+
 /* False, and logged, if something could not be stored. */
 bool tl_storage_close(tl_storage *storage);
 
-/* Notes that a token has been used. That is durable before anything that a room says later. */
+/* Notes that a token has been used. That is durable before anything that a room says later.
+ * A cluster has noted it already. */
 void tl_storage_spend(tl_storage *storage, const tl_ticket *ticket);
 
 #endif

@@ -44,6 +44,12 @@ typedef struct tl_entry {
         incarnation[17]; /* of a page's events, for a store that publishes them; need not be kept */
 } tl_entry;
 
+/* A place among a room's events. */
+typedef struct tl_cursor_mark {
+    char incarnation[17]; /* empty: before all */
+    uint64_t seq;
+} tl_cursor_mark;
+
 typedef enum tl_depth { TL_READ_HEAD, TL_READ_EVENTS, TL_READ_ALL } tl_depth;
 
 typedef struct tl_store tl_store;

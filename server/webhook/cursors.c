@@ -30,6 +30,8 @@ tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarna
 
 static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t kept_until)
 {
+    if (!self->storage->store->methods->each_note)
+        return;
     char name[sizeof NOTE + TL_MAX_NAME];
     snprintf(name, sizeof name, NOTE "%s", cursor->room);
     tl_buffer body = {.allocator = tl_vital_memory};
@@ -96,6 +98,8 @@ void tl_cursors_load(tl_cursors *self, tl_storage *storage)
 {
     self->storage = storage;
     tl_store *store = storage->store;
+    if (!store->methods->each_note)
+        return;
     store->methods->each_note(store, NOTE, recall, self, NULL);
     for (size_t i = self->all.count; i-- > 0;)
         if (!store->methods->newest(store, self->all.items[i]->room))

@@ -1,4 +1,4 @@
-/* With --data: how far each stored room's events have been queued, and how far delivered. The
+/* With storage: how far each stored room's events have been queued, and how far delivered. The
  * latter is kept in the store, a little late, which at worst delivers some events twice. */
 #ifndef TL_CURSORS_H
 #define TL_CURSORS_H

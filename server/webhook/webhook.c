@@ -156,7 +156,8 @@ void tl_webhook_destroy(tl_webhook *self)
         events_in(&self->batch) + events_in(&self->queue.gaps) + events_in(&self->queue.waiting);
     if (left > 0)
         tl_log(TL_LOG_WARNING, "%" PRIu64 " events have not reached the webhook, and %s", left,
-               self->cursors.storage ? "wait for the next start" : "without --data are lost");
+               self->cursors.storage ? "wait for their rooms to open again"
+                                     : "without --data are lost");
     tl_items_free(&self->batch);
     tl_queue_release(&self->queue);
     tl_cursors_release(&self->cursors);
@@ -204,6 +205,28 @@ void tl_webhook_forget(tl_webhook *self, const char *room)
     uv_mutex_lock(&self->lock);
     tl_cursor_forget(&self->cursors, room);
     uv_mutex_unlock(&self->lock);
+}
+
+void tl_webhook_resume(tl_webhook *self, const char *room, tl_cursor_mark delivered)
+{
+    uv_mutex_lock(&self->lock);
+    tl_cursor *cursor = tl_cursor_for(&self->cursors, room, delivered.incarnation);
+    cursor->queued = cursor->delivered = delivered.seq;
+    uv_mutex_unlock(&self->lock);
+}
+
+bool tl_webhook_progress(tl_webhook *self, const char *room, tl_cursor_mark *delivered)
+{
+    *delivered = (tl_cursor_mark){0};
+    uv_mutex_lock(&self->lock);
+    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    if (cursor) {
+        memcpy(delivered->incarnation, cursor->incarnation, sizeof cursor->incarnation);
+        delivered->seq = cursor->delivered;
+    }
+    bool is_complete = !cursor || cursor->delivered >= cursor->queued;
+    uv_mutex_unlock(&self->lock);
+    return is_complete;
 }
 
 const char *tl_webhook_straggler(const tl_webhook *self, size_t index)

@@ -4,6 +4,7 @@
 
 #include "common/config.h"
 #include "common/memory.h"
+#include "storage/store.h"
 
 typedef struct tl_webhook tl_webhook;
 struct tl_storage;
@@ -29,7 +30,11 @@ void tl_webhook_take(tl_webhook *webhook, const uint8_t *letter_body, size_t siz
 
 /* The last `seq` of a stored room that it has been given, in this run or delivered in another. */
 uint64_t tl_webhook_cursor(tl_webhook *webhook, const char *room, const char *incarnation);
-void tl_webhook_forget(tl_webhook *webhook, const char *room); /* which has been deleted */
+void tl_webhook_forget(tl_webhook *webhook, const char *room); /* which is deleted, or another's */
+
+/* In a cluster a room's cursor travels with the room. The second says whether all is delivered. */
+void tl_webhook_resume(tl_webhook *webhook, const char *room, tl_cursor_mark delivered);
+bool tl_webhook_progress(tl_webhook *webhook, const char *room, tl_cursor_mark *delivered);
 
 /* Stored rooms that an earlier run left with more to deliver, and that must be opened for it. */
 const char *tl_webhook_straggler(const tl_webhook *webhook, size_t index); /* NULL past the last */

@@ -18,8 +18,7 @@ static tl_flag flags[] = {
     {.name = "listen", .value_name = "HOST:PORT", .text = &address, .doc = "where to wait"},
     {.name = "max-clients", .value_name = "N", .count = &clients, .min = 1, .max = 1e6},
     {.name = "rate", .value_name = "HZ", .number = &rate},
-    {.name = "watch", .on = &watch},
-    {.name = "data", .not_built = true}};
+    {.name = "watch", .on = &watch}};
 static const tl_cli cli = {.program = "game host",
                            .summary = "Hosts.",
                            .operands = operands,
@@ -83,7 +82,6 @@ static const char *const mistakes[][2] = {
     {"w --rate nan", "must be a number"},
     {"w --rate=", "must be a number"},
     {"w --watch=maybe", "must be true or false"},
-    {"w --data d", "--data is not built yet"},
 };
 
 START_TEST(a_mistake_is_a_usage_error_that_names_it)

@@ -44,11 +44,12 @@ class Starting(harness.Case):
     def test_usage_errors(self):
         self.assertIn("HOST:PORT", self.fails(2, "--listen", "7777"))
         self.assertIn("--threads", self.fails(2, "--threads", "0"))
-        self.assertIn("not built", self.fails(2, "--nats", "url"))
+        self.assertIn("--nats URL", self.fails(2, "--node", "a"))
 
     def test_the_manual_lists_every_flag(self):
         manual = "".join((harness.SOURCE / "docs" / page).read_text()
-                         for page in ("server.md", "limits.md", "http.md", "webhooks.md"))
+                         for page in ("server.md", "limits.md", "http.md", "webhooks.md",
+                                      "cluster.md"))
         usage = subprocess.check_output([harness.program("tripline"), "serve", "--help"], text=True)
         flags = set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)) - {"--help", "--version"}
         self.assertGreater(len(flags), 10)

@@ -29,9 +29,7 @@ static natsStatus compose(const tl_append *append, const char *reply, natsMsg **
 
 static void read_receipt(tl_append *append, natsMsg *receipt, tl_arena *arena, tl_error *err)
 {
-    tl_bytes data = {(const uint8_t *)natsMsg_GetData(receipt),
-                     (size_t)natsMsg_GetDataLength(receipt)};
-    tl_value answer = tl_message_json(&(tl_message){.data = data}, arena);
+    tl_value answer = tl_message_json(&(tl_message){.data = tl_data_of(receipt)}, arena);
     const tl_value *error = tl_get(&answer, "error"), *seq = tl_get(&answer, "seq");
     const char *cause = tl_as_text(tl_get(error, "description"));
     double code = tl_as_number(tl_get(error, "err_code"), 0);
@@ -79,6 +77,18 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
     if (append->status == TL_ERR_REPLACED)
         append->status = look_into_refusal(nats, append, err);
     return append->status;
+}
+
+tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, const tl_value *value,
+                           uint64_t *revision, tl_error *err)
+{
+    tl_buffer json = {.allocator = tl_vital_memory};
+    tl_json_write(&json, value);
+    tl_append append = {bucket, key, *revision, .data = tl_bytes_of(&json)};
+    if (tl_nats_append(nats, &append, err) == TL_OK)
+        *revision = append.seq;
+    tl_buffer_release(&json);
+    return append.status;
 }
 
 tl_status tl_courier_open(tl_courier *self, tl_nats *nats, tl_error *err)

@@ -17,6 +17,12 @@ tl_status tl_nats_failure(natsStatus status, tl_error *err)
     return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_place ? after_place + 3 : text);
 }
 
+tl_bytes tl_data_of(const natsMsg *message)
+{
+    return (tl_bytes){(const uint8_t *)natsMsg_GetData(message),
+                      (size_t)natsMsg_GetDataLength(message)};
+}
+
 static tl_status take(natsStatus status, jsErrCode code, tl_message *out, tl_error *err)
 {
     if (code == JSNoMessageFoundErr)
@@ -25,8 +31,7 @@ static tl_status take(natsStatus status, jsErrCode code, tl_message *out, tl_err
         return tl_nats_failure(status, err);
     out->seq = natsMsg_GetSequence(out->whole);
     out->time = natsMsg_GetTime(out->whole) / 1000000;
-    out->data = (tl_bytes){(const uint8_t *)natsMsg_GetData(out->whole),
-                           (size_t)natsMsg_GetDataLength(out->whole)};
+    out->data = tl_data_of(out->whole);
     return TL_OK;
 }
 
@@ -68,6 +73,17 @@ void tl_message_release(tl_message *message)
 {
     natsMsg_Destroy(message->whole);
     *message = (tl_message){0};
+}
+
+tl_status tl_nats_get_json(tl_nats *self, tl_stream bucket, const char *key, tl_arena *arena,
+                           tl_value *out, uint64_t *revision, tl_error *err)
+{
+    tl_message message;
+    tl_status status = tl_nats_get_last(self, bucket, key, &message, err);
+    *out = tl_message_json(&message, arena);
+    *revision = message.seq;
+    tl_message_release(&message);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
 tl_status tl_nats_remove(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)

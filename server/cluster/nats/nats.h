@@ -70,9 +70,14 @@ tl_status tl_nats_get(tl_nats *nats, tl_stream stream, uint64_t seq, tl_message 
                       tl_error *err);
 tl_status tl_nats_get_last(tl_nats *nats, tl_stream stream, const char *subject, tl_message *out,
                            tl_error *err);
+tl_bytes tl_data_of(const natsMsg *message);
 const char *tl_message_header(const tl_message *message, const char *name); /* or NULL */
 tl_value tl_message_json(const tl_message *message, tl_arena *arena);       /* or a null */
 void tl_message_release(tl_message *message);                               /* even a failed one */
+
+/* A key's value. Without one it is a null, at revision 0, and that is no failure. */
+tl_status tl_nats_get_json(tl_nats *nats, tl_stream bucket, const char *key, tl_arena *arena,
+                           tl_value *out, uint64_t *revision, tl_error *err);
 
 /* What is already gone counts as removed. */
 tl_status tl_nats_remove(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
@@ -110,6 +115,10 @@ typedef struct tl_append {
 } tl_append;
 
 tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err);
+
+/* An append after `*revision`, which becomes its own if it is stored. */
+tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, const tl_value *value,
+                           uint64_t *revision, tl_error *err);
 
 /* Makes many appends in one round trip, for one thread at a time. */
 typedef struct tl_courier {

@@ -64,7 +64,7 @@ static tl_status gather_news(tl_book *book, tl_news_list *out, tl_error *err)
         tl_volume volume;
         status = tl_volume_fetch(book->store->nats, seq, &volume, err);
         if (status == TL_OK) {
-            tl_news_list news = tl_news_of(volume.entries.items, volume.entries.count, seq);
+            tl_news_list news = tl_news_in(volume.entries.items, volume.entries.count, seq);
             tl_news_join(&news, *out);
             *out = news;
         }
@@ -143,7 +143,6 @@ void tl_book_lose(tl_book *book, const char *cause)
     if (atomic_exchange(&book->lost, true))
         return;
     tl_log(TL_LOG_WARNING, "this node has lost room %s: %s", tl_quote(book->room).text, cause);
-    book->store->on_loss(book->store->context);
 }
 
 void tl_jetstream_forfeit_all(tl_store *whole)
@@ -153,7 +152,6 @@ void tl_jetstream_forfeit_all(tl_store *whole)
     for (size_t i = 0; i < store->books.count; i++)
         store->books.items[i]->lost = true;
     uv_mutex_unlock(&store->lock);
-    store->on_loss(store->context);
 }
 
 bool tl_book_is_lost(const tl_book *book)
@@ -175,6 +173,14 @@ bool tl_book_marks_are_stale(const tl_book *book)
     return (!book->oldest_news && stored->published < book->newest_news) ||
            stored->delivered.seq != book->delivered.seq ||
            strcmp(stored->delivered.incarnation, book->delivered.incarnation) != 0;
+}
+
+bool tl_book_has_room(tl_book *book)
+{
+    uv_mutex_lock(&book->store->lock);
+    bool exists = book->spine.exists;
+    uv_mutex_unlock(&book->store->lock);
+    return exists;
 }
 
 bool tl_book_is_settled(tl_book *book)

@@ -74,8 +74,6 @@ struct tl_jetstream {
     tl_store store;
     tl_nats *nats;
     uint64_t keepalive; /* nanoseconds */
-    void (*on_loss)(void *context);
-    void *context;
 
     uv_mutex_t writing; /* of the next four; taken before `lock` */
     tl_courier courier;
@@ -112,7 +110,7 @@ void tl_books_mark(tl_jetstream *store, uint64_t after_quiet); /* those that nee
 /* herald.c */
 void tl_herald_run(void *store);
 tl_status tl_voice_tune(tl_book *book, tl_error *err); /* to the event stream's last message */
-tl_news_list tl_news_of(const tl_entry *entries, size_t count, uint64_t volume);
+tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume);
 void tl_news_join(tl_news_list *list, tl_news_list later);
 void tl_news_post(tl_book *book, tl_news_list news); /* with the lock */
 size_t tl_news_free(tl_news_list *list);             /* returns the bytes that it had */

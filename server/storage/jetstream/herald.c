@@ -12,7 +12,7 @@
 
 enum { USUAL_MESSAGE = 128 << 10 };
 
-tl_news_list tl_news_of(const tl_entry *entries, size_t count, uint64_t volume)
+tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume)
 {
     tl_news_list list = {0};
     for (const tl_entry *page = entries; page < entries + count; page++) {

@@ -8,16 +8,9 @@
 
 typedef struct tl_book tl_book;
 
-/* A place among a room's events. */
-typedef struct tl_cursor_mark {
-    char incarnation[17]; /* empty: before all */
-    uint64_t seq;
-} tl_cursor_mark;
-
 /* Entries of a room whose book is not claimed, or is lost, count as written but are dropped. So
- * ask tl_book_is_lost before believing that one is durable. `on_loss` comes from any thread. */
-tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, void (*on_loss)(void *context),
-                            void *context, tl_store **out, tl_error *err);
+ * ask tl_book_is_lost before believing that one is durable. */
+tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **out, tl_error *err);
 
 /* Seconds for which a node with this --history needs the journal to keep a message. */
 double tl_jetstream_retention(double history);
@@ -38,6 +31,7 @@ tl_status tl_jetstream_sweep(tl_nats *nats, int64_t before, const _Atomic bool *
 
 /* None of these waits for NATS. */
 bool tl_book_is_lost(const tl_book *book);
+bool tl_book_has_room(tl_book *book);            /* one that has entries, and is not deleted */
 bool tl_book_is_settled(tl_book *book);          /* its events are published, and it says so */
 tl_cursor_mark tl_book_delivered(tl_book *book); /* to the webhook */
 void tl_book_set_delivered(tl_book *book, tl_cursor_mark mark);

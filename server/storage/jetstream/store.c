@@ -109,8 +109,7 @@ static void close_store(tl_store *store)
     release(self);
 }
 
-tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, void (*on_loss)(void *context),
-                            void *context, tl_store **out, tl_error *err)
+tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **out, tl_error *err)
 {
     static const tl_store_methods methods = {
         .newest = newest,
@@ -125,8 +124,6 @@ tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, void (*on_lo
         .store = {&methods, .medium = "NATS", .chapter_pages = CHAPTER_PAGES},
         .nats = nats,
         .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
-        .on_loss = on_loss,
-        .context = context,
         .level_bytes.allocator = tl_vital_memory,
     };
     tl_uv_require(uv_mutex_init(&self->writing), "make a lock");

@@ -77,7 +77,7 @@ static bool prepare(tl_book *book)
 static tl_news_list finish_volume(tl_pen *pen, uint64_t seq)
 {
     tl_entry *entries = pen->queue.items;
-    tl_news_list news = tl_news_of(entries, pen->bound, seq);
+    tl_news_list news = tl_news_in(entries, pen->bound, seq);
     tl_entry_kind ending = entries[pen->bound - 1].kind;
     if (ending != TL_ENTRY_PAGE) {
         pen->checkpoint = ending == TL_ENTRY_ERASURE ? 0 : tl_entry_at(seq, pen->bound - 1);

@@ -108,12 +108,17 @@ void tl_keeper_file(tl_keeper *self, tl_entry *entries, size_t count, tl_mailbox
         uv_async_send(&self->bell); /* there may be no commit to wait for */
 }
 
-void tl_keeper_erase(tl_keeper *self, const char *room, tl_letter receipt)
+void tl_keeper_send_after_all(tl_keeper *self, tl_letter letter)
 {
     tl_mailbox held = {.drafts.allocator = tl_vital_memory};
-    tl_mailbox_draft(&held, receipt);
-    tl_keeper_file(self, &(tl_entry){TL_ENTRY_ERASURE, room, .time = tl_wall_time()}, 1, &held);
+    tl_mailbox_draft(&held, letter);
+    tl_keeper_file(self, NULL, 0, &held);
     tl_buffer_release(&held.drafts);
+}
+
+void tl_keeper_erase(tl_keeper *self, const char *room)
+{
+    tl_keeper_file(self, &(tl_entry){TL_ENTRY_ERASURE, room, .time = tl_wall_time()}, 1, NULL);
 }
 
 void tl_keeper_stop(tl_keeper *self)

@@ -1,5 +1,5 @@
-/* A runner's side of --data. It files what its rooms do, and keeps what they say from the gate
- * until that is durable. All of it belongs to the runner's thread. */
+/* A runner's side of --data or --nats. It files what its rooms do, and keeps what they say from the
+ * gate until that is durable. All of it belongs to the runner's thread. */
 #ifndef TL_KEEPER_H
 #define TL_KEEPER_H
 
@@ -77,8 +77,9 @@ void tl_keeper_change_level(tl_keeper *keeper);
 /* Hands the entries in, and empties `held`, if there is one, into a parcel that waits for them. */
 void tl_keeper_file(tl_keeper *keeper, tl_entry *entries, size_t count, tl_mailbox *held);
 
-/* Forgets a room that is not open. The letter, which has no body, leaves once that is durable. */
-void tl_keeper_erase(tl_keeper *keeper, const char *room, tl_letter receipt);
+/* The letter, which has no body, leaves once all that has been filed is durable. */
+void tl_keeper_send_after_all(tl_keeper *keeper, tl_letter letter);
+void tl_keeper_erase(tl_keeper *keeper, const char *room); /* which is not open */
 
 /* True if a session's letter has been dealt with: it waits for its room, or has been refused
  * because the keeper is stalled. */

@@ -199,8 +199,7 @@ bool tl_keeper_defers(tl_keeper *keeper, const tl_letter *letter, const uint8_t 
         waiter->bytes += sizeof *letter + letter->size;
         tl_opening_defer(waiter->opening, letter, body);
     } else if (!tl_is_position(body, letter->size)) {
-        tl_venue_dismiss(venue, letter->session, TL_ERR_LIMIT,
-                         "more than the backlog allows is waiting for the room to open", NULL);
+        tl_venue_dismiss(venue, letter->session, TL_ERR_LIMIT, TL_TOO_MUCH_WAITS_MESSAGE, NULL);
     }
     return true;
 }

@@ -1,0 +1,36 @@
+#include "cluster/charter.h"
+
+#include "cluster/node.h"
+
+static tl_subject key_of(const tl_nats *nats)
+{
+    return tl_key_in(nats, TL_BUCKET_LEASES, "charter");
+}
+
+tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map;
+    tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, key_of(nats).text, arena, &map,
+                                        &out->revision, err);
+    double format = tl_as_number(tl_get(&map, "format"), 0);
+    out->world = tl_get_hex(&map, "world");
+    tl_arena_destroy(arena);
+    if (out->revision && format != TL_CLUSTER_FORMAT)
+        return tl_fail(err, TL_ERR_VERSION,
+                       "cluster %s is stored in format %g, and this version has format %d",
+                       tl_quote(nats->cluster).text, format, TL_CLUSTER_FORMAT);
+    return status;
+}
+
+tl_status tl_charter_store(tl_nats *nats, tl_charter *charter, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "format", tl_int(TL_CLUSTER_FORMAT));
+    tl_add_hex(arena, &map, "world", charter->world);
+    tl_status status =
+        tl_nats_put_json(nats, TL_BUCKET_LEASES, key_of(nats).text, &map, &charter->revision, err);
+    tl_arena_destroy(arena);
+    return status;
+}

@@ -1,0 +1,119 @@
+#include "cluster/cluster.h"
+
+#include "common/log.h"
+#include "storage/jetstream/jetstream.h"
+#include <sodium.h>
+#include <stdio.h>
+
+uint64_t tl_world_number(const tl_value *level)
+{
+    tl_edition edition = tl_edition_of(level);
+    tl_buffer_release(&edition.bytes);
+    return (uint64_t)edition.number;
+}
+
+static bool is_wildcard(const char *address)
+{
+    return strncmp(address, "0.0.0.0:", strlen("0.0.0.0:")) == 0;
+}
+
+static void advertise_http(const tl_cluster_setup *setup, tl_node *node)
+{
+    const tl_config *config = setup->config;
+    const char *where = config->advertise_http ? config->advertise_http : setup->http;
+    bool has_own_host = config->advertise_http || (!config->advertise && !is_wildcard(where));
+    const char *host = has_own_host ? where : node->address;
+    snprintf(node->http, sizeof node->http, "%s://%.*s%s", config->tls_cert ? "https" : "http",
+             (int)strcspn(host, ":"), host, strchr(where, ':'));
+}
+
+static tl_node describe(tl_cluster *self, const tl_cluster_setup *setup)
+{
+    tl_config *config = setup->config;
+    snprintf(self->address, sizeof self->address, "%s",
+             config->advertise ? config->advertise : setup->udp);
+    if (is_wildcard(self->address))
+        tl_log(TL_LOG_WARNING,
+               "warning: clients will be sent to %s, which only this machine can reach; give "
+               "--advertise HOST:PORT",
+               self->address);
+    if (!config->node)
+        config->node = self->address;
+
+    tl_node node = {
+        .world = tl_world_number(setup->level), .lease = config->lease, .history = config->history};
+    snprintf(node.id.name, sizeof node.id.name, "%s", config->node);
+    memcpy(node.address, self->address, sizeof node.address);
+    if (setup->http)
+        advertise_http(setup, &node);
+    return node;
+}
+
+static tl_status join(tl_cluster *self, const tl_node *node, tl_error *err)
+{
+    const tl_config *config = self->config;
+    if (strlen(config->node) > TL_MAX_NAME)
+        return tl_fail(err, TL_ERR_LIMIT, "--advertise is too long for a name, so give --node");
+    tl_store *store = NULL;
+    tl_status status = tl_nats_connect(config, &self->nats, err);
+    if (status == TL_OK)
+        status = tl_nats_provide(self->nats, config, err);
+    if (status == TL_OK)
+        status = tl_peers_listen(self->nats, &self->peers, err);
+    if (status == TL_OK)
+        status = tl_jetstream_open(self->nats, config, &store, err);
+    if (status != TL_OK)
+        return status;
+    self->storage = tl_storage_over(store, config);
+    tl_membership_setup setup = {config, self->nats, self->peers, self->storage};
+    return tl_membership_begin(&setup, node, &self->membership, err);
+}
+
+tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)
+{
+    tl_cluster *self = TL_NEW(tl_cluster, 1);
+    self->config = setup->config;
+    randombytes_buf(&self->process, sizeof self->process);
+    tl_node node = describe(self, setup);
+    tl_error why;
+    if (join(self, &node, &why) != TL_OK) {
+        tl_log(TL_LOG_ERROR, "cannot join the cluster: %s", why.message);
+        tl_cluster_destroy(self);
+        return NULL;
+    }
+    self->clerks = tl_clerks_start(setup->loop);
+    tl_log(TL_LOG_INFO, "joined cluster %s as node %s, at %s", tl_quote(self->config->cluster).text,
+           tl_quote(node.id.name).text, node.address);
+    return self;
+}
+
+tl_status tl_cluster_check_reach(tl_cluster *self, tl_error *err)
+{
+    if (tl_membership_footing(self->membership).is_good)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_STORAGE, "this node cannot reach NATS, and so can store nothing");
+}
+
+void tl_cluster_close(tl_cluster *self)
+{
+    if (!self)
+        return;
+    self->stopping = true;
+    tl_clerks_stop(self->clerks);
+}
+
+bool tl_cluster_destroy(tl_cluster *self)
+{
+    if (self->clerks)
+        tl_clerks_destroy(self->clerks);
+    tl_membership_destroy(self->membership);
+    bool all_stored = !self->storage || tl_storage_close(self->storage);
+    if (self->peers)
+        tl_peers_stop_listening(self->peers);
+    if (self->nats)
+        tl_nats_close(self->nats);
+    if (self->peers)
+        tl_peers_destroy(self->peers);
+    free(self);
+    return all_stored;
+}

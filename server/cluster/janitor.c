@@ -1,0 +1,48 @@
+#include "cluster/janitor.h"
+
+#include "cluster/tokens.h"
+#include "common/log.h"
+#include "storage/jetstream/jetstream.h"
+#include <math.h>
+
+#define CALM (5 * TL_SECOND) /* after an outage, for idle rooms to renew their last leaves */
+
+enum { SWEEPS_IN_RETENTION = 8, LONGEST_INTERVAL = 300 };
+
+static void sweep(tl_task *task)
+{
+    const tl_janitor *self = (tl_janitor *)task;
+    tl_cluster *cluster = self->cluster;
+    int64_t before = tl_wall_time() - (int64_t)(self->retention * 1000);
+    tl_error why;
+    tl_status status = tl_jetstream_sweep(cluster->nats, before, &cluster->stopping, &why);
+    if (status == TL_OK)
+        status = tl_tokens_sweep(cluster->nats, &cluster->stopping, &why);
+    if (status != TL_OK && status != TL_ERR_REPLACED)
+        tl_log(TL_LOG_WARNING, "cannot drop what is past --history for now: %s", why.message);
+}
+
+static void rest(tl_task *task)
+{
+    tl_janitor *self = (tl_janitor *)task;
+    self->is_busy = false;
+    self->due =
+        tl_now() + tl_duration(fmin(self->retention / SWEEPS_IN_RETENTION, LONGEST_INTERVAL));
+}
+
+void tl_janitor_tend(tl_janitor *self)
+{
+    uint64_t now = tl_now();
+    if (self->is_busy || now < self->due)
+        return;
+    self->due = now + TL_SECOND;
+    tl_footing footing = tl_membership_footing(self->cluster->membership);
+    tl_census census = tl_peers_count(self->cluster->peers);
+    if (!footing.is_good || now < footing.steady_since + CALM ||
+        census.lowest_run != footing.node.id.run)
+        return;
+    self->is_busy = true;
+    self->retention = tl_jetstream_retention(census.history);
+    self->task = (tl_task){sweep, .done = rest};
+    tl_clerks_assign(self->cluster->clerks, TL_SWEEP_DESK, &self->task);
+}

@@ -1,0 +1,18 @@
+/* Keeps NATS from growing: it drops old journal and expired tokens. One node does that for all. */
+#ifndef TL_JANITOR_H
+#define TL_JANITOR_H
+
+#include "cluster/cluster.h"
+
+/* Start with only `cluster` set. It must last until the clerks have stopped. */
+typedef struct tl_janitor {
+    tl_task task;
+    tl_cluster *cluster;
+    bool is_busy;
+    double retention; /* seconds */
+    uint64_t due;
+} tl_janitor;
+
+void tl_janitor_tend(tl_janitor *janitor); /* several times a second, on the loop */
+
+#endif

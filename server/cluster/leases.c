@@ -1,0 +1,88 @@
+#include "cluster/leases.h"
+
+#include <inttypes.h>
+
+#define DEEDS "held"
+#define HOLDER ".%s.%016" PRIx64
+
+static tl_subject lease_key(const tl_nats *nats, const char *room)
+{
+    return tl_key_in(nats, TL_BUCKET_LEASES, "rooms.%s", tl_escape(room).text);
+}
+
+static tl_subject deed_key(const tl_nats *nats, const tl_holder *holder, const char *room)
+{
+    return tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER ".%s", tl_escape(holder->name).text,
+                     holder->run, tl_escape(room).text);
+}
+
+tl_status tl_lease_fetch(tl_nats *nats, const char *room, tl_lease *out, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map;
+    tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, arena,
+                                        &map, &out->revision, err);
+    out->holder = tl_holder_of(&map);
+    tl_arena_destroy(arena);
+    return status;
+}
+
+tl_status tl_lease_take(tl_nats *nats, const char *room, tl_lease *lease, tl_error *err)
+{
+    tl_subject deed = deed_key(nats, &lease->holder, room);
+    tl_status status =
+        tl_nats_append(nats, &(tl_append){TL_BUCKET_LEASES, deed.text, .after = TL_UNFENCED}, err);
+    if (status != TL_OK)
+        return status;
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_holder_to_value(&lease->holder, arena);
+    status = tl_nats_put_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, &map,
+                              &lease->revision, err);
+    tl_arena_destroy(arena);
+    if (status == TL_ERR_REPLACED)
+        tl_deed_remove(nats, &lease->holder, room, NULL);
+    return status;
+}
+
+tl_status tl_lease_give_up(tl_nats *nats, const char *room, const tl_lease *lease, tl_error *err)
+{
+    tl_status status = tl_nats_remove(nats, TL_BUCKET_LEASES, lease->revision, err);
+    return status == TL_OK ? tl_deed_remove(nats, &lease->holder, room, err) : status;
+}
+
+tl_status tl_deed_remove(tl_nats *nats, const tl_holder *holder, const char *room, tl_error *err)
+{
+    return tl_nats_remove_last(nats, TL_BUCKET_LEASES, deed_key(nats, holder, room).text, err);
+}
+
+/* Returns what follows NODE.RUN and its dot, or NULL. */
+static const char *read_holder(const char *key, tl_holder *out)
+{
+    const char *dot = strchr(key, '.');
+    if (!dot || !tl_unescape(key, out->name))
+        return NULL;
+    char *end;
+    out->run = strtoull(dot + 1, &end, 16);
+    return *end == '.' ? end + 1 : NULL;
+}
+
+tl_status tl_deeds_list(tl_nats *nats, const tl_holder *holder, tl_deed_visitor *visit,
+                        void *context, tl_error *err)
+{
+    tl_subject prefix = holder ? tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER,
+                                           tl_escape(holder->name).text, holder->run)
+                               : tl_key_in(nats, TL_BUCKET_LEASES, DEEDS);
+    tl_keys keys;
+    tl_status status = tl_nats_list(nats, TL_BUCKET_LEASES, prefix.text, &keys, err);
+    if (keys.count > 0)
+        qsort(keys.items, keys.count, sizeof *keys.items, tl_compare_texts);
+    for (size_t i = 0; i < keys.count; i++) {
+        tl_holder named;
+        char room[TL_MAX_NAME + 1];
+        const char *token = holder ? keys.items[i] : read_holder(keys.items[i], &named);
+        if (token && tl_unescape(token, room))
+            visit(context, holder ? holder : &named, room);
+    }
+    tl_keys_release(&keys);
+    return status;
+}

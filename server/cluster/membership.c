@@ -1,0 +1,332 @@
+#include "cluster/membership.h"
+
+#include "cluster/charter.h"
+#include "common/log.h"
+#include "common/loop.h"
+#include "storage/jetstream/jetstream.h"
+#include <sodium.h>
+
+#define GRACE TL_SECOND           /* for the others to reach NATS again too */
+#define PATIENCE (15 * TL_SECOND) /* at the start, with a JetStream that is electing a leader */
+
+enum { BEATS_PER_LEASE = 8, RETRY_MS = 50 };
+
+struct tl_membership {
+    tl_membership_setup setup;
+    uv_thread_t thread;
+    bool has_thread;
+
+    /* The thread's. */
+    tl_node record; /* as last sent */
+    bool is_failing;
+
+    uv_mutex_t lock; /* of all below */
+    uv_cond_t news;
+    tl_node node;
+    uint64_t good_until, steady_since;
+    uint64_t cluster_world;
+    bool has_space, must_proclaim, must_beat, stopping;
+};
+
+static bool has_world(const tl_membership *self)
+{
+    return self->must_proclaim || self->node.world == self->cluster_world;
+}
+
+tl_footing tl_membership_footing(tl_membership *self)
+{
+    uv_mutex_lock(&self->lock);
+    tl_footing footing = {self->node, tl_now() < self->good_until, has_world(self),
+                          self->steady_since};
+    uv_mutex_unlock(&self->lock);
+    return footing;
+}
+
+/* With the lock. */
+static void beat_at_once(tl_membership *self)
+{
+    self->must_beat = true;
+    uv_cond_signal(&self->news);
+}
+
+/* It believes this node to be alive only once it has heard a pulse. */
+static void greet_newcomer(void *context)
+{
+    tl_membership *self = context;
+    uv_mutex_lock(&self->lock);
+    beat_at_once(self);
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_membership_set_space(tl_membership *self, bool has_space)
+{
+    uv_mutex_lock(&self->lock);
+    if (self->has_space != has_space)
+        beat_at_once(self);
+    self->has_space = has_space;
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_membership_set_world(tl_membership *self, uint64_t world)
+{
+    uv_mutex_lock(&self->lock);
+    self->node.world = world;
+    self->must_proclaim = true;
+    beat_at_once(self);
+    uv_mutex_unlock(&self->lock);
+}
+
+static void note_cluster_world(tl_membership *self, uint64_t world)
+{
+    uv_mutex_lock(&self->lock);
+    bool had_world = has_world(self);
+    self->cluster_world = world;
+    self->must_proclaim &= world != self->node.world;
+    if (had_world != has_world(self))
+        beat_at_once(self);
+    if (had_world && !has_world(self))
+        tl_log(TL_LOG_WARNING, "the cluster has gone on to another world file; this node keeps "
+                               "its rooms, and takes no more until it has loaded that file");
+    uv_mutex_unlock(&self->lock);
+}
+
+tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
+{
+    tl_charter charter;
+    tl_status status = tl_charter_fetch(self->setup.nats, &charter, err);
+    if (status == TL_ERR_STORAGE)
+        return status;
+    note_cluster_world(self, status == TL_OK ? charter.world : 0);
+    if (status == TL_OK && !tl_membership_footing(self).has_world)
+        return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
+    return status;
+}
+
+static void follow_charter(tl_membership *self)
+{
+    uv_mutex_lock(&self->lock);
+    bool must_proclaim = self->must_proclaim;
+    uint64_t world = self->node.world;
+    uv_mutex_unlock(&self->lock);
+    tl_charter charter;
+    if (must_proclaim && tl_charter_fetch(self->setup.nats, &charter, NULL) == TL_OK &&
+        charter.world != world)
+        tl_charter_store(self->setup.nats, &(tl_charter){charter.revision, world}, NULL);
+    tl_membership_check_world(self, NULL);
+}
+
+static void trust_until(tl_membership *self, uint64_t time)
+{
+    uv_mutex_lock(&self->lock);
+    self->good_until = time;
+    self->node.id.run = time ? self->record.id.run : 0;
+    uv_mutex_unlock(&self->lock);
+    tl_scribe_trust_until(self->setup.storage->scribe, time);
+}
+
+static void begin_run(tl_membership *self, uint64_t after_revision)
+{
+    randombytes_buf(&self->record.id.run, sizeof self->record.id.run);
+    self->record.id.run |= 1;
+    self->record.revision = after_revision;
+}
+
+/* The lease counts from before the request, for others count from after it. */
+static tl_status send_record(tl_membership *self, tl_error *err)
+{
+    tl_node *record = &self->record;
+    uv_mutex_lock(&self->lock);
+    record->world = self->node.world;
+    record->open = self->has_space && has_world(self) && !record->gone;
+    uv_mutex_unlock(&self->lock);
+    record->beat++;
+    uint64_t sent_at = tl_now();
+    tl_status status = tl_node_store(self->setup.nats, record, err);
+    if (status == TL_OK) {
+        tl_peers_note(self->setup.peers, record);
+        trust_until(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
+    }
+    return status;
+}
+
+/* What stands in the way is a renewal whose receipt was lost, or else the end of this run. */
+static tl_status renew(tl_membership *self, tl_error *err)
+{
+    tl_status status = send_record(self, err);
+    tl_node found;
+    if (status != TL_ERR_REPLACED ||
+        (status = tl_node_fetch(self->setup.nats, self->record.id.name, &found, err)) != TL_OK)
+        return status;
+    if (found.id.run == self->record.id.run && !found.gone) {
+        self->record.revision = found.revision;
+        return send_record(self, err);
+    }
+    if (self->record.gone)
+        return TL_OK;
+    if (tl_membership_footing(self).node.id.run)
+        tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
+    trust_until(self, 0);
+    tl_jetstream_forfeit_all(self->setup.storage->store);
+    if (!found.gone)
+        return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",
+                       tl_quote(found.id.name).text);
+    begin_run(self, found.revision);
+    return send_record(self, err);
+}
+
+/* A node that could not have heard the others holds their silence against none of them. */
+static void beat(tl_membership *self)
+{
+    tl_error why;
+    uv_mutex_lock(&self->lock);
+    uint64_t unsteady_at = self->good_until - tl_duration(self->record.lease / 2);
+    uv_mutex_unlock(&self->lock);
+    bool failed = renew(self, &why) != TL_OK;
+    if (failed && !self->is_failing)
+        tl_log(TL_LOG_WARNING, "cannot renew this node's lease: %s; rooms pause when it runs out",
+               why.message);
+    else if (self->is_failing && !failed)
+        tl_log(TL_LOG_INFO, "this node has its lease again");
+
+    uv_mutex_lock(&self->lock);
+    if (failed || self->is_failing || tl_now() > unsteady_at)
+        self->steady_since = tl_now() + GRACE;
+    uint64_t since = self->steady_since;
+    uv_mutex_unlock(&self->lock);
+    self->is_failing = failed;
+    tl_peers_revoke_silent(self->setup.peers, self->record.id.name, since);
+}
+
+static void run(void *context)
+{
+    tl_membership *self = context;
+    uint64_t period = tl_duration(self->record.lease / BEATS_PER_LEASE), charter_due = 0;
+    uv_mutex_lock(&self->lock);
+    while (!self->stopping) {
+        bool charter_is_due = self->must_proclaim || tl_now() >= charter_due;
+        self->must_beat = false;
+        uv_mutex_unlock(&self->lock);
+        beat(self);
+        if (charter_is_due && !self->is_failing) {
+            follow_charter(self);
+            charter_due = tl_now() + TL_SECOND;
+        }
+        uv_mutex_lock(&self->lock);
+        if (!self->stopping && !self->must_beat)
+            uv_cond_timedwait(&self->news, &self->lock, period);
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
+/* Its last bearer may have crashed a moment ago, or may be alive. */
+static tl_status take_name(tl_membership *self, tl_error *err)
+{
+    const tl_membership_setup *setup = &self->setup;
+    tl_node first, found;
+    tl_status status = tl_node_fetch(setup->nats, self->record.id.name, &first, err);
+    found = first;
+    uint64_t due = tl_now() + tl_duration(first.lease);
+    bool is_own = first.id.run == self->record.id.run; /* from a try whose receipt was lost */
+    while (status == TL_OK && !found.gone && !is_own && tl_now() < due) {
+        uv_sleep(RETRY_MS);
+        status = tl_node_fetch(setup->nats, self->record.id.name, &found, err);
+        if (status == TL_OK && !found.gone && found.revision != first.revision)
+            return tl_fail(err, TL_ERR_DUPLICATE_NAME,
+                           "the node at %s is named %s too; give each its own --node",
+                           found.address, tl_quote(found.id.name).text);
+    }
+    if (status != TL_OK)
+        return status;
+    begin_run(self, found.revision);
+    return send_record(self, err);
+}
+
+static tl_status check_format(tl_membership *self, tl_error *err)
+{
+    return tl_charter_fetch(self->setup.nats, &(tl_charter){0}, err);
+}
+
+/* A node is listed before it comes here, so of two that start together the later sees the other. */
+static tl_status agree_on_world(tl_membership *self, tl_error *err)
+{
+    const tl_membership_setup *setup = &self->setup;
+    uint64_t world = tl_membership_footing(self).node.world;
+    tl_charter charter;
+    tl_status status = tl_charter_fetch(setup->nats, &charter, err);
+    if (status == TL_OK)
+        status = tl_peers_call_roll(setup->peers, err);
+    if (status != TL_OK || charter.world == world)
+        return status;
+    tl_node other;
+    tl_standing standing = TL_GONE;
+    while (!setup->config->replace_world &&
+           (standing = tl_peers_with_world(setup->peers, charter.world, &other)) == TL_SILENT) {
+        if (!tl_membership_footing(self).is_good)
+            return tl_nats_failure(NATS_TIMEOUT, err);
+        uv_sleep(RETRY_MS);
+    }
+    if (standing == TL_ALIVE)
+        return tl_fail(err, TL_ERR_VERSION,
+                       "node %s runs a different world file; give all nodes the same one, or "
+                       "start this one with --replace-world",
+                       tl_quote(other.id.name).text);
+    return tl_charter_store(setup->nats, &(tl_charter){charter.revision, world}, err);
+}
+
+static tl_status persist(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
+                         tl_error *err)
+{
+    for (uint64_t due = tl_now() + PATIENCE;; uv_sleep(RETRY_MS)) {
+        tl_status status = step(self, err);
+        if ((status != TL_ERR_STORAGE && status != TL_ERR_REPLACED) || tl_now() > due)
+            return status;
+    }
+}
+
+tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *node,
+                              tl_membership **out, tl_error *err)
+{
+    tl_membership *self = *out = TL_NEW(tl_membership, 1);
+    *self = (tl_membership){*setup, .record = *node, .node = *node};
+    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_uv_require(uv_cond_init(&self->news), "make a wake-up signal");
+    tl_status status = persist(self, check_format, err);
+    if (status == TL_OK)
+        status = persist(self, take_name, err);
+    if (status != TL_OK)
+        return status;
+    self->has_thread = true;
+    tl_peers_on_newcomer(setup->peers, greet_newcomer, self);
+    tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
+    status = persist(self, agree_on_world, err);
+    return status == TL_OK ? persist(self, tl_membership_check_world, err) : status;
+}
+
+void tl_membership_resign(tl_membership *self)
+{
+    if (!self->has_thread)
+        return;
+    self->has_thread = false;
+    tl_peers_on_newcomer(self->setup.peers, NULL, NULL);
+    uv_mutex_lock(&self->lock);
+    self->stopping = true;
+    uv_cond_signal(&self->news);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->thread);
+
+    tl_error why;
+    self->record.gone = true;
+    if (renew(self, &why) != TL_OK)
+        tl_log(TL_LOG_WARNING, "cannot hand the rooms over: %s; they wait for the lease to run out",
+               why.message);
+}
+
+void tl_membership_destroy(tl_membership *self)
+{
+    if (!self)
+        return;
+    tl_membership_resign(self);
+    uv_cond_destroy(&self->news);
+    uv_mutex_destroy(&self->lock);
+    free(self);
+}

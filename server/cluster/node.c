@@ -1,0 +1,137 @@
+#include "cluster/node.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void tl_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number)
+{
+    char hex[17];
+    snprintf(hex, sizeof hex, "%016" PRIx64, number);
+    tl_map_add(arena, map, key, tl_text(tl_arena_text(arena, hex, sizeof hex - 1)));
+}
+
+static const char *text_at(const tl_value *map, const char *key)
+{
+    const char *text = tl_as_text(tl_get(map, key));
+    return text ? text : "";
+}
+
+uint64_t tl_get_hex(const tl_value *map, const char *key)
+{
+    return strtoull(text_at(map, key), NULL, 16);
+}
+
+tl_value tl_holder_to_value(const tl_holder *holder, tl_arena *arena)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "node", tl_text(holder->name));
+    tl_add_hex(arena, &map, "run", holder->run);
+    return map;
+}
+
+tl_holder tl_holder_of(const tl_value *map)
+{
+    tl_holder holder = {.run = tl_get_hex(map, "run")};
+    snprintf(holder.name, sizeof holder.name, "%s", text_at(map, "node"));
+    return holder;
+}
+
+static tl_value to_value(const tl_node *node, tl_arena *arena)
+{
+    tl_value map = tl_holder_to_value(&node->id, arena);
+    tl_map_add(arena, &map, "address", tl_text(node->address));
+    tl_map_add(arena, &map, "http", tl_text(node->http));
+    tl_add_hex(arena, &map, "world", node->world);
+    tl_map_add(arena, &map, "lease", tl_float(node->lease));
+    tl_map_add(arena, &map, "history", tl_float(node->history));
+    tl_map_add(arena, &map, "open", tl_bool(node->open));
+    tl_map_add(arena, &map, "gone", tl_bool(node->gone));
+    tl_add_hex(arena, &map, "beat", node->beat);
+    return map;
+}
+
+tl_value tl_redirect_details(const tl_node *node, tl_arena *arena)
+{
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "address", tl_text(node->address));
+    if (node->http[0])
+        tl_map_add(arena, &map, "http", tl_text(node->http));
+    tl_map_add(arena, &map, "node", tl_text(node->id.name));
+    return map;
+}
+
+static double seconds_at(const tl_value *map, const char *key)
+{
+    double seconds = tl_as_number(tl_get(map, key), 0);
+    return seconds >= 0 && seconds <= 1e9 ? seconds : 0;
+}
+
+/* It goes into an HTTP header. */
+static void copy_location(char out[TL_MAX_LOCATION], const char *text)
+{
+    snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
+}
+
+static tl_node node_in(const tl_message *message)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_message_json(message, arena);
+    tl_node node = {.id = tl_holder_of(&map),
+                    .world = tl_get_hex(&map, "world"),
+                    .lease = seconds_at(&map, "lease"),
+                    .history = seconds_at(&map, "history"),
+                    .open = tl_is_set(&map, "open"),
+                    .beat = tl_get_hex(&map, "beat"),
+                    .revision = tl_get_hex(&map, "revision")};
+    node.gone = tl_is_set(&map, "gone") || !node.id.run;
+    copy_location(node.address, text_at(&map, "address"));
+    copy_location(node.http, text_at(&map, "http"));
+    tl_arena_destroy(arena);
+    return node;
+}
+
+static tl_subject key_of(const tl_nats *nats, const char *name)
+{
+    return tl_key_in(nats, TL_BUCKET_NODES, "%s", tl_escape(name).text);
+}
+
+tl_status tl_node_fetch(tl_nats *nats, const char *name, tl_node *out, tl_error *err)
+{
+    tl_message message;
+    tl_status status =
+        tl_nats_get_last(nats, TL_BUCKET_NODES, key_of(nats, name).text, &message, err);
+    *out = node_in(&message);
+    out->revision = message.seq;
+    snprintf(out->id.name, sizeof out->id.name, "%s", name);
+    tl_message_release(&message);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+tl_subject tl_pulse_subject(const tl_nats *nats)
+{
+    return tl_subject_of(nats, "pulses");
+}
+
+tl_status tl_node_store(tl_nats *nats, tl_node *node, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = to_value(node, arena);
+    tl_status status = tl_nats_put_json(nats, TL_BUCKET_NODES, key_of(nats, node->id.name).text,
+                                        &map, &node->revision, err);
+    if (status == TL_OK) {
+        tl_buffer json = {.allocator = tl_vital_memory};
+        tl_add_hex(arena, &map, "revision", node->revision);
+        tl_json_write(&json, &map);
+        natsConnection_Publish(nats->connection, tl_pulse_subject(nats).text, json.bytes,
+                               (int)json.size);
+        tl_buffer_release(&json);
+    }
+    tl_arena_destroy(arena);
+    return status;
+}
+
+bool tl_pulse_read(const natsMsg *pulse, tl_node *out)
+{
+    *out = node_in(&(tl_message){.data = tl_data_of(pulse)});
+    return out->id.run && out->revision;
+}

@@ -1,0 +1,51 @@
+/* What a node says of itself: in the bucket of nodes, where that is its lease, and in its pulses.
+ */
+#ifndef TL_NODE_H
+#define TL_NODE_H
+
+#include "cluster/nats/nats.h"
+
+/* A node holds its rooms for one run, which ends when it leaves or has been silent for too long. */
+typedef struct tl_holder {
+    char name[TL_MAX_NAME + 1];
+    uint64_t run; /* random; 0 is nobody */
+} tl_holder;
+
+enum { TL_MAX_LOCATION = sizeof "https://:65535" + 255 };
+
+typedef struct tl_node {
+    tl_holder id;
+    char address[TL_MAX_LOCATION], http[TL_MAX_LOCATION]; /* `http` may be empty */
+    uint64_t world;                                       /* its world file's number */
+    double lease, history;                                /* seconds */
+    bool open;                                            /* it would take another room */
+    bool gone;
+
+    uint64_t beat;     /* so that no two renewals are alike */
+    uint64_t revision; /* of this record in the bucket */
+} tl_node;
+
+static inline bool tl_same_holder(const tl_holder *a, const tl_holder *b)
+{
+    return a->run == b->run && strcmp(a->name, b->name) == 0;
+}
+
+/* As members of a JSON object. A number of 64 bits is hex, which every reader keeps whole. */
+void tl_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number);
+uint64_t tl_get_hex(const tl_value *map, const char *key);
+tl_value tl_holder_to_value(const tl_holder *holder, tl_arena *arena);
+tl_holder tl_holder_of(const tl_value *map);
+
+/* A node that the bucket does not have is one that is gone, at revision 0. */
+tl_status tl_node_fetch(tl_nats *nats, const char *name, tl_node *out, tl_error *err);
+
+/* Replaces its `revision`, or fails with TL_ERR_REPLACED. Then it tells all nodes, in a pulse. */
+tl_status tl_node_store(tl_nats *nats, tl_node *node, tl_error *err);
+
+/* The fields of a `redirect` to it, which borrow from it. */
+tl_value tl_redirect_details(const tl_node *node, tl_arena *arena);
+
+tl_subject tl_pulse_subject(const tl_nats *nats);
+bool tl_pulse_read(const natsMsg *pulse, tl_node *out);
+
+#endif

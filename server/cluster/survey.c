@@ -1,0 +1,114 @@
+#include "cluster/survey.h"
+
+#include "cluster/leases.h"
+#include "common/clock.h"
+
+#define RETRY_INTERVAL TL_SECOND
+#define FULL_INTERVAL (300 * TL_SECOND) /* for runs whose end this node did not see */
+
+struct tl_survey {
+    tl_task task;
+    tl_cluster *cluster;
+    void (*adopt)(void *context, const char *room);
+    void *context;
+    bool is_busy;
+    uint64_t retry_due;
+
+    /* The task's, while it runs. */
+    uint64_t full_due;
+    tl_holders departed;
+    tl_holder last_seen;
+    bool has_deeds, has_failed;
+    tl_keys orphans;
+};
+
+static void check_holder(void *context, const tl_holder *holder, const char *room)
+{
+    (void)room;
+    tl_survey *self = context;
+    if (tl_same_holder(holder, &self->last_seen) || self->has_failed)
+        return;
+    self->last_seen = *holder;
+    for (size_t i = 0; i < self->departed.count; i++)
+        if (tl_same_holder(holder, &self->departed.items[i]))
+            return;
+    tl_standing standing;
+    self->has_failed = tl_peers_inquire(self->cluster->peers, holder, &standing, NULL) != TL_OK;
+    if (!self->has_failed && standing == TL_GONE)
+        TL_PUSH(self->departed, *holder);
+}
+
+static void check_room(void *context, const tl_holder *holder, const char *room)
+{
+    tl_survey *self = context;
+    tl_cluster *cluster = self->cluster;
+    self->has_deeds = true;
+    tl_node heir;
+    if (self->has_failed || cluster->stopping ||
+        !tl_peers_heir(cluster->peers, room, NULL, &heir) ||
+        strcmp(heir.id.name, cluster->config->node) != 0)
+        return;
+    tl_lease lease;
+    tl_status status = tl_lease_fetch(cluster->nats, room, &lease, NULL);
+    if (status == TL_OK && tl_same_holder(&lease.holder, holder))
+        TL_PUSH(self->orphans, tl_vital(strdup(room)));
+    else if (status == TL_OK)
+        status = tl_deed_remove(cluster->nats, holder, room, NULL);
+    self->has_failed = status != TL_OK;
+}
+
+static void survey(tl_task *task)
+{
+    tl_survey *self = (tl_survey *)task;
+    tl_nats *nats = self->cluster->nats;
+    self->last_seen.run = 0;
+    self->has_failed = false;
+    if (tl_now() >= self->full_due &&
+        tl_deeds_list(nats, NULL, check_holder, self, NULL) == TL_OK && !self->has_failed)
+        self->full_due = tl_now() + FULL_INTERVAL;
+
+    for (size_t i = self->departed.count; i-- > 0 && !self->has_failed;) {
+        self->has_deeds = false;
+        if (tl_deeds_list(nats, &self->departed.items[i], check_room, self, NULL) != TL_OK)
+            break;
+        if (!self->has_deeds)
+            self->departed.items[i] = self->departed.items[--self->departed.count];
+    }
+}
+
+static void report(tl_task *task)
+{
+    tl_survey *self = (tl_survey *)task;
+    for (size_t i = 0; i < self->orphans.count && !self->cluster->stopping; i++)
+        self->adopt(self->context, self->orphans.items[i]);
+    tl_keys_release(&self->orphans);
+    self->retry_due = tl_now() + RETRY_INTERVAL;
+    self->is_busy = false;
+}
+
+tl_survey *tl_survey_create(tl_cluster *cluster, void (*adopt)(void *context, const char *room),
+                            void *context)
+{
+    tl_survey *self = TL_NEW(tl_survey, 1);
+    *self = (tl_survey){{survey, .done = report}, cluster, adopt, .context = context};
+    return self;
+}
+
+void tl_survey_tend(tl_survey *self)
+{
+    if (self->is_busy || tl_cluster_check_reach(self->cluster, NULL) != TL_OK)
+        return;
+    size_t known = self->departed.count;
+    tl_peers_take_departed(self->cluster->peers, &self->departed);
+    uint64_t now = tl_now();
+    self->is_busy = self->departed.count > known ||
+                    (now >= self->retry_due && (known > 0 || now >= self->full_due));
+    if (self->is_busy)
+        tl_clerks_assign(self->cluster->clerks, TL_SURVEY_DESK, &self->task);
+}
+
+void tl_survey_destroy(tl_survey *self)
+{
+    free(self->departed.items);
+    free(self);
+}

@@ -1,0 +1,106 @@
+#include "cluster/tokens.h"
+
+#include "cluster/node.h"
+#include <sodium.h>
+
+enum { CLOCK_ALLOWANCE = 300, SOON = 600 }; /* seconds */
+
+static tl_subject key_of(const tl_nats *nats, const tl_ticket *ticket)
+{
+    char hex[2 * sizeof ticket->id + 1];
+    sodium_bin2hex(hex, sizeof hex, ticket->id.bytes, sizeof ticket->id);
+    return tl_key_in(nats, TL_BUCKET_TOKENS, "%s", hex);
+}
+
+typedef struct use {
+    uint64_t revision; /* 0 if there has been none */
+    uint64_t process;
+    double expires;
+} use;
+
+static tl_status fetch_use(tl_nats *nats, const tl_ticket *ticket, use *out, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map;
+    tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, ticket).text, arena,
+                                        &map, &out->revision, err);
+    out->process = tl_get_hex(&map, "by");
+    out->expires = tl_as_number(tl_get(&map, "exp"), 0);
+    tl_arena_destroy(arena);
+    return status;
+}
+
+/* As on a lone server, an id may come again in a later token once the first has expired. */
+static tl_status check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, use *found,
+                       tl_error *err)
+{
+    tl_status status = fetch_use(nats, ticket, found, err);
+    bool is_outlived = found->expires < ticket->expires && found->expires <= tl_unix_now();
+    if (status == TL_OK && found->revision && found->process != process && !is_outlived)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
+    return status;
+}
+
+tl_status tl_tokens_check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+{
+    return check(nats, process, ticket, &(use){0}, err);
+}
+
+tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_map();
+    tl_add_hex(arena, &map, "by", process);
+    tl_map_add(arena, &map, "exp", tl_float(ticket->expires));
+    tl_subject key = key_of(nats, ticket);
+    use found = {0};
+    tl_status status =
+        tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
+    if (status == TL_ERR_REPLACED && (status = check(nats, process, ticket, &found, err)) == TL_OK)
+        status = tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
+    tl_arena_destroy(arena);
+    return status == TL_ERR_REPLACED ? tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE)
+                                     : status;
+}
+
+tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+{
+    use found;
+    tl_status status = fetch_use(nats, ticket, &found, err);
+    return status == TL_OK && found.process == process
+               ? tl_nats_remove(nats, TL_BUCKET_TOKENS, found.revision, err)
+               : status;
+}
+
+/* One that lasts long goes to the back, or it would keep all behind it from being forgotten. */
+static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_error *err)
+{
+    tl_message message;
+    tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_message_json(&message, arena);
+    double now = tl_unix_now(), expires = tl_as_number(tl_get(&map, "exp"), 0);
+    *is_clear = status != TL_ERR_STORAGE && expires + CLOCK_ALLOWANCE < now;
+    if (status == TL_OK && expires > now + SOON && (double)message.time / 1000 < now - SOON) {
+        tl_append again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
+                           .data = message.data};
+        status = tl_nats_append(nats, &again, err);
+        *is_clear = status == TL_OK;
+    }
+    tl_arena_destroy(arena);
+    tl_message_release(&message);
+    return status == TL_ERR_STORAGE ? status : TL_OK;
+}
+
+tl_status tl_tokens_sweep(tl_nats *nats, const _Atomic bool *stop, tl_error *err)
+{
+    tl_extent extent = {0};
+    tl_status status = tl_nats_measure(nats, TL_BUCKET_TOKENS, &extent, err);
+    uint64_t seq = extent.first;
+    for (bool is_clear = true; status == TL_OK && is_clear && seq <= extent.last && !*stop;
+         seq += is_clear)
+        status = clear_away(nats, seq, &is_clear, err);
+    return status == TL_OK && seq > extent.first
+               ? tl_nats_remove_before(nats, TL_BUCKET_TOKENS, seq, err)
+               : status;
+}

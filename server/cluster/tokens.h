@@ -1,0 +1,17 @@
+/* The single-use tokens that any node has used. All of these block. */
+#ifndef TL_CLUSTER_TOKENS_H
+#define TL_CLUSTER_TOKENS_H
+
+#include "access/access.h"
+#include "cluster/nats/nats.h"
+
+/* A process knows for itself which tokens it has used, so these two fail with TL_ERR_UNAUTHORIZED
+ * only for another's. That makes it safe to repeat a use whose outcome is unknown. */
+tl_status tl_tokens_check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
+tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
+tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
+
+/* Forgets those that have expired. It gives up once `*stop` is set. */
+tl_status tl_tokens_sweep(tl_nats *nats, const _Atomic bool *stop, tl_error *err);
+
+#endif

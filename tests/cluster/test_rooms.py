@@ -1,0 +1,168 @@
+"""Who has a room, where the others send its clients, and what is left of it after a move."""
+import unittest
+
+import cluster
+import fleet
+import web
+from fleet import vault
+
+
+def loot(player):
+    player.move(*vault.CHEST)
+    return player.call("interact", target="chest", pos=vault.CHEST)
+
+
+class Owners(fleet.Case):
+    def test_the_first_node_that_is_asked_has_the_room(self):
+        a, b = self.begin(*fleet.ENDLESS)
+        for room, first, other in ("main", b, a), ("cave", a, b):
+            self.assertIs(first.join(room=room).server, first)
+            client, answer = other.hello(room=room, ref=7)
+            self.assertEqual({k: answer[k] for k in ("ev", "address", "node", "ref")},
+                             {"ev": "redirect", "address": first.address, "node": first.name,
+                              "ref": 7})
+            client.wait_closed()
+            self.assertEqual(client.events, [answer])
+
+    def test_what_follows_a_hello_waits_for_the_room(self):
+        client = self.begin(nodes=1)[0].connect()
+        client.send({"op": "hello", "name": "ann", "pos": vault.OUTSIDE})
+        client.send({"op": "move", "pos": vault.HALL})
+        client.expect("enter", trigger="hall")
+
+    def test_a_node_advertises_what_it_is_told_to(self):
+        self.begin(*web.HTTP, nodes=1)
+        owner = self.game.start("--advertise", "far.example:1")
+        owner.join(room="r")
+        answer = self.game.nodes[0].hello(room="r")[1]
+        self.assertEqual((answer["address"], answer["http"]),
+                         ("far.example:1", "http://far.example:" + owner.http.split(":")[1]))
+
+    def test_a_full_node_passes_new_rooms_on_and_still_redirects(self):
+        self.begin(nodes=0)
+        few_rooms = self.game.start("--max-rooms", 1)
+        few_clients = self.game.start("--max-clients", 1)
+        few_rooms.join(room="one")
+        self.assertIs(few_rooms.join(room="two").server, few_clients)
+        self.assertEqual(few_clients.hello(room="one")[1]["address"], few_rooms.address)
+        self.assertEqual(few_clients.hello(room="two")[1]["code"], "full")
+        self.game.wait(lambda: few_rooms.hello(room="three")[1].get("code") == "full", "no heir")
+        roomy = self.game.start()
+        self.game.wait(lambda: few_clients.hello(room="three")[1].get("node") == roomy.name, "heir")
+
+    def test_an_empty_room_is_given_up_and_goes_on_elsewhere(self):
+        a, b = self.begin(*fleet.ENDLESS, "--room-linger", 0)
+        ann = a.join(room="r", name="ann")
+        self.assertEqual(loot(ann)["ev"], "ok")
+        ann.close()
+        self.game.wait(lambda: not self.leases(), "the lease to go")
+        bob = b.join(room="r", name="bob")
+        self.assertIs(bob.server, b)
+        self.assertEqual(bob.welcome["incarnation"], ann.welcome["incarnation"])
+        self.assertNotEqual(loot(bob)["ev"], "ok")
+
+    def test_names_stay_text(self):
+        a, b = self.begin()
+        rooms = ["a.b", "a", "*", ">", "a b", "=2E", ".", "комната", "$KV", "\"'\\", "x" * 64]
+        for number, room in enumerate(rooms):
+            vault.add(a.backend(room=room), number + 1)
+        self.assertEqual(self.leases(), {cluster.escape(room) for room in rooms})
+        a.stop()
+        for number, room in enumerate(rooms):
+            self.assertEqual(vault.world_vars(b.backend(room=room))["gold"], number + 1)
+            self.assertEqual([event["value"] for event in self.streamed(1, room)], [number + 1])
+
+    def test_clusters_of_two_names_share_nats_and_nothing_else(self):
+        a, = self.begin(nodes=1)
+        other = self.game.start("--cluster", "staging", name=a.name)
+        vault.add(a.backend())
+        self.assertEqual(vault.world_vars(other.backend()), {})
+
+
+class Takeovers(fleet.Case):
+    def test_after_a_crash_exits_are_made_though_nobody_comes(self):
+        a, b = self.begin(*fleet.SHORT)
+        backend, ann = a.backend(), a.join(name="ann")
+        self.assertEqual(loot(ann)["ev"], "ok")
+        ann.move(*vault.HALL)
+        backend.expect("enter", trigger="hall")
+        a.crash()
+        self.game.wait(lambda: any(event["ev"] == "exit" for event in self.game.events()), "exit")
+        again = vault.resume(b, backend)
+        again.expect("exit", trigger="hall", object="ann", reason="restart")
+        self.assertNotEqual(loot(b.join(name="ann"))["ev"], "ok")
+        again.call("ping")
+        heard = vault.numbered(backend.events + again.events)
+        self.assertEqual([event for event in self.streamed(heard[-1]["seq"])
+                          if not event["ev"].startswith("collider")][:len(heard)], heard)
+
+    def test_a_node_that_was_paused_past_its_lease_sends_its_clients_on(self):
+        a, b = self.begin(*fleet.SHORT)
+        old = a.backend()
+        vault.add(old)
+        a.pause()
+        self.game.wait(lambda: "loses its rooms" in b.log(), "the lease to run out")
+        new = b.backend()
+        old.send({"op": "add", "entity": "$world", "var": "gold", "value": 100, "ref": "late"})
+        a.resume()
+        self.assertEqual(old.expect("redirect")["address"], b.address)
+        self.assertEqual(old.heard("ok", ref="late"), [])
+        self.assertEqual(vault.world_vars(new)["gold"], 1)
+        self.assertIs(a.join(room="another").server, a)
+
+    def test_a_drain_redirects_and_the_last_node_says_goodbye(self):
+        a, b = self.begin(*fleet.ENDLESS)
+        ann = a.join(name="ann", pos=vault.HALL)
+        ann.expect("enter")
+        b.hello()  # by its answer, each knows of the other
+        a.stop()
+        ann.expect("exit", trigger="hall")
+        self.assertEqual(ann.expect("redirect")["address"], b.address)
+        again = b.join(name="ann")
+        self.assertEqual(again.welcome["incarnation"], ann.welcome["incarnation"])
+        b.stop()
+        again.expect("error", code="shutdown")
+
+    def test_without_nats_a_room_pauses_and_says_so(self):
+        a, = self.begin(*fleet.SHORT, *web.HTTP, nodes=1)
+        backend = a.backend()
+        self.game.nats.kill()
+        backend.expect("error", code="storage")
+        self.assertEqual(vault.add(backend)["code"], "storage")
+        self.assertEqual(a.hello(room="new")[1]["code"], "storage")
+        self.assertEqual(web.ask(a, "GET", "/healthz").status, 503)
+        self.game.nats.start()
+        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
+        self.assertEqual(vault.world_vars(backend)["gold"], 1)
+
+    def test_a_room_larger_than_a_message_of_nats_moves_whole(self):
+        a, b = self.begin(*fleet.ENDLESS, config="max_payload: 16384")
+        backend = a.backend(events=[])
+        backend.send([{"op": "spawn", "name": f"crate-{n}", "pos": [n, 9, 9]} for n in range(3000)])
+        backend.call("emit", name="long", data=["x" * 200] * 200)
+        a.stop()
+        self.assertEqual(len(b.backend().snapshot["entities"]), 3000)
+        events = self.streamed(3001)
+        self.assertEqual([event["seq"] for event in events], list(range(1, 3002)))
+        self.assertEqual(events[-1].keys(), {"ev", "tick", "seq", "truncated"})
+
+    def test_the_journal_is_cut_and_resting_rooms_outlast_it(self):
+        a, = self.begin(*fleet.SHORT, "--history", 1, "--room-linger", 0, nodes=1)
+        idle = a.backend(room="idle")
+        vault.add(idle, 3)
+        resting = a.backend(room="resting")
+        vault.add(resting, 5)
+        resting.close()
+        self.game.wait(lambda: self.keys("tripline-journal", "tripline.journal") == {"idle"},
+                       "the sweep")
+        self.assertEqual(vault.add(idle)["ev"], "ok")
+        a.crash()
+        b = self.game.start()
+        self.assertEqual(vault.world_vars(b.backend(room="idle"))["gold"], 4)
+        again = b.backend(room="resting")
+        self.assertEqual(vault.world_vars(again)["gold"], 5)
+        self.assertEqual(again.welcome["incarnation"], resting.welcome["incarnation"])
+
+
+if __name__ == "__main__":
+    unittest.main()
