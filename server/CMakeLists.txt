@@ -20,9 +20,9 @@ target_link_libraries(tl_store PUBLIC tl_server_parts tl_schema tripline
                       PRIVATE tl_decoder PkgConfig::SODIUM PkgConfig::SQLITE)
 
 add_library(tl_nats STATIC
-  cluster/nats/appending.c cluster/nats/connection.c cluster/nats/messages.c
-  cluster/nats/streams.c cluster/nats/subjects.c)
-target_link_libraries(tl_nats PUBLIC tl_server_parts PkgConfig::NATS)
+  cluster/nats/appending.c cluster/nats/connection.c cluster/nats/creds.c
+  cluster/nats/messages.c cluster/nats/streams.c cluster/nats/subjects.c)
+target_link_libraries(tl_nats PUBLIC tl_server_parts PkgConfig::NATS PRIVATE PkgConfig::SODIUM)
 
 add_library(tl_jetstream STATIC
   storage/jetstream/books.c storage/jetstream/excerpt.c storage/jetstream/herald.c

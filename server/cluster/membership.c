@@ -24,13 +24,13 @@ struct tl_membership {
     uv_cond_t news;
     tl_node node;
     uint64_t good_until, steady_since;
-    uint64_t cluster_world;
+    tl_charter charter; /* the newest that any thread has read */
     bool has_space, must_proclaim, must_beat, stopping;
 };
 
 static bool has_world(const tl_membership *self)
 {
-    return self->must_proclaim || self->node.world == self->cluster_world;
+    return self->must_proclaim || self->node.world == self->charter.world;
 }
 
 tl_footing tl_membership_footing(tl_membership *self)
@@ -76,12 +76,13 @@ void tl_membership_set_world(tl_membership *self, uint64_t world)
     uv_mutex_unlock(&self->lock);
 }
 
-static void note_cluster_world(tl_membership *self, uint64_t world)
+static void note_charter(tl_membership *self, tl_charter charter)
 {
     uv_mutex_lock(&self->lock);
     bool had_world = has_world(self);
-    self->cluster_world = world;
-    self->must_proclaim &= world != self->node.world;
+    if (charter.revision > self->charter.revision)
+        self->charter = charter;
+    self->must_proclaim &= self->charter.world != self->node.world;
     if (had_world != has_world(self))
         beat_at_once(self);
     if (had_world && !has_world(self))
@@ -96,7 +97,7 @@ tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
     tl_status status = tl_charter_fetch(self->setup.nats, &charter, err);
     if (status == TL_ERR_STORAGE)
         return status;
-    note_cluster_world(self, status == TL_OK ? charter.world : 0);
+    note_charter(self, (tl_charter){charter.revision, status == TL_OK ? charter.world : 0});
     if (status == TL_OK && !tl_membership_footing(self).has_world)
         return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
     return status;
@@ -273,6 +274,16 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
     return tl_charter_store(setup->nats, &(tl_charter){charter.revision, world}, err);
 }
 
+/* So that whoever sees this node start may drain another at once. */
+static void open_for_rooms(tl_membership *self)
+{
+    tl_membership_set_space(self, true);
+    tl_holder own = tl_membership_footing(self).node.id;
+    tl_node heard = {0};
+    for (uint64_t due = tl_now() + TL_SECOND; !heard.open && tl_now() < due; uv_sleep(1))
+        tl_peers_standing(self->setup.peers, &own, &heard);
+}
+
 static tl_status persist(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
                          tl_error *err)
 {
@@ -299,7 +310,11 @@ tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *n
     tl_peers_on_newcomer(setup->peers, greet_newcomer, self);
     tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
     status = persist(self, agree_on_world, err);
-    return status == TL_OK ? persist(self, tl_membership_check_world, err) : status;
+    if (status == TL_OK)
+        status = persist(self, tl_membership_check_world, err);
+    if (status == TL_OK)
+        open_for_rooms(self);
+    return status;
 }
 
 void tl_membership_resign(tl_membership *self)

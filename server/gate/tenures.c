@@ -390,7 +390,6 @@ tl_tenures *tl_tenures_create(tl_gate *gate, tl_cluster *cluster, uv_loop_t *loo
                             .cluster = cluster,
                             .survey = tl_survey_create(cluster, adopt, tenures),
                             .janitor.cluster = cluster};
-    tl_membership_set_space(cluster->membership, true);
     uv_timer_init(loop, &tenures->timer);
     tenures->timer.data = tenures;
     uv_timer_start(&tenures->timer, on_beat, BEAT_MS, BEAT_MS);

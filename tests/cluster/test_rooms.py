@@ -2,9 +2,9 @@
 import unittest
 
 import cluster
-import fleet
+import nodes
 import web
-from fleet import vault
+from nodes import vault
 
 
 def loot(player):
@@ -12,9 +12,9 @@ def loot(player):
     return player.call("interact", target="chest", pos=vault.CHEST)
 
 
-class Owners(fleet.Case):
+class Owners(nodes.Case):
     def test_the_first_node_that_is_asked_has_the_room(self):
-        a, b = self.begin(*fleet.ENDLESS)
+        a, b = self.begin(*nodes.ENDLESS)
         for room, first, other in ("main", b, a), ("cave", a, b):
             self.assertIs(first.join(room=room).server, first)
             client, answer = other.hello(room=room, ref=7)
@@ -51,7 +51,7 @@ class Owners(fleet.Case):
         self.game.wait(lambda: few_clients.hello(room="three")[1].get("node") == roomy.name, "heir")
 
     def test_an_empty_room_is_given_up_and_goes_on_elsewhere(self):
-        a, b = self.begin(*fleet.ENDLESS, "--room-linger", 0)
+        a, b = self.begin(*nodes.ENDLESS, "--room-linger", 0)
         ann = a.join(room="r", name="ann")
         self.assertEqual(loot(ann)["ev"], "ok")
         ann.close()
@@ -79,9 +79,9 @@ class Owners(fleet.Case):
         self.assertEqual(vault.world_vars(other.backend()), {})
 
 
-class Takeovers(fleet.Case):
+class Takeovers(nodes.Case):
     def test_after_a_crash_exits_are_made_though_nobody_comes(self):
-        a, b = self.begin(*fleet.SHORT)
+        a, b = self.begin(*nodes.SHORT)
         backend, ann = a.backend(), a.join(name="ann")
         self.assertEqual(loot(ann)["ev"], "ok")
         ann.move(*vault.HALL)
@@ -97,7 +97,7 @@ class Takeovers(fleet.Case):
                           if not event["ev"].startswith("collider")][:len(heard)], heard)
 
     def test_a_node_that_was_paused_past_its_lease_sends_its_clients_on(self):
-        a, b = self.begin(*fleet.SHORT)
+        a, b = self.begin(*nodes.SHORT)
         old = a.backend()
         vault.add(old)
         a.pause()
@@ -111,7 +111,7 @@ class Takeovers(fleet.Case):
         self.assertIs(a.join(room="another").server, a)
 
     def test_a_drain_redirects_and_the_last_node_says_goodbye(self):
-        a, b = self.begin(*fleet.ENDLESS)
+        a, b = self.begin(*nodes.ENDLESS)
         ann = a.join(name="ann", pos=vault.HALL)
         ann.expect("enter")
         b.hello()  # by its answer, each knows of the other
@@ -124,7 +124,7 @@ class Takeovers(fleet.Case):
         again.expect("error", code="shutdown")
 
     def test_without_nats_a_room_pauses_and_says_so(self):
-        a, = self.begin(*fleet.SHORT, *web.HTTP, nodes=1)
+        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
         backend = a.backend()
         self.game.nats.kill()
         backend.expect("error", code="storage")
@@ -136,7 +136,7 @@ class Takeovers(fleet.Case):
         self.assertEqual(vault.world_vars(backend)["gold"], 1)
 
     def test_a_room_larger_than_a_message_of_nats_moves_whole(self):
-        a, b = self.begin(*fleet.ENDLESS, config="max_payload: 16384")
+        a, b = self.begin(*nodes.ENDLESS, config="max_payload: 16384")
         backend = a.backend(events=[])
         backend.send([{"op": "spawn", "name": f"crate-{n}", "pos": [n, 9, 9]} for n in range(3000)])
         backend.call("emit", name="long", data=["x" * 200] * 200)
@@ -147,7 +147,7 @@ class Takeovers(fleet.Case):
         self.assertEqual(events[-1].keys(), {"ev", "tick", "seq", "truncated"})
 
     def test_the_journal_is_cut_and_resting_rooms_outlast_it(self):
-        a, = self.begin(*fleet.SHORT, "--history", 1, "--room-linger", 0, nodes=1)
+        a, = self.begin(*nodes.SHORT, "--history", 1, "--room-linger", 0, nodes=1)
         idle = a.backend(room="idle")
         vault.add(idle, 3)
         resting = a.backend(room="resting")

@@ -1,6 +1,5 @@
 """The world that the tests of --http play in."""
 import pathlib
-import subprocess
 import tempfile
 import time
 
@@ -56,12 +55,7 @@ class Case(harness.Case):
         return socket
 
     def certificate(self, name):
-        cert, key = self.folder / f"{name}.pem", self.folder / f"{name}.key"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
-                        "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
-                       check=True, capture_output=True)
-        return cert, key
+        return web.certificate(self.folder, name)
 
     def refused(self, answer, status, code, words=""):
         self.assertEqual((answer.status, answer.body["code"]), (status, code), answer.body)

@@ -1,64 +1,16 @@
 """--webhook, against a receiver that comes and goes."""
-import http.server
-import json
 import re
 import ssl
-import threading
 import unittest
 
 import harness
 import keep
 import web
+from receiver import Receiver
 
 MANUAL = {}
 exec(re.search(r"```python\n(.*?)```", (harness.SOURCE / "docs/webhooks.md").read_text(), re.S)[1],
      MANUAL)
-
-
-class Receiver(http.server.ThreadingHTTPServer):
-    """It answers with `status`, once `listening` is set. `posts` has those that it has taken."""
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            self.server.attempts += 1
-            self.server.listening.wait(harness.TIMEOUT)
-            status = self.server.status
-            if status == 204:
-                self.server.posts.append((self.headers, body))
-            if status:
-                self.send_response(status)
-                self.end_headers()
-
-        def log_message(self, *message):
-            pass
-
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), self.Handler)
-        self.status, self.attempts, self.posts, self.listening = 204, 0, [], threading.Event()
-        self.listening.set()
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/hook"
-        threading.Thread(target=self.serve_forever, args=[0.02]).start()
-
-    def handle_error(self, *request):
-        pass
-
-    def stop(self):
-        self.listening.set()
-        self.shutdown()
-        self.server_close()
-
-    def events(self, room="main"):
-        """Without repeats."""
-        events, seen = [], set()
-        for event in (event for _, body in self.posts for event in json.loads(body)):
-            name = event["incarnation"], event.get("seq") or event["through"]
-            if event["room"] == room and name not in seen:
-                events.append(event)
-            seen.add(name)
-        return events
 
 
 class Webhooks(keep.Case):

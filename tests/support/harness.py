@@ -56,7 +56,7 @@ class Server:
         ready = re.match(r"ready udp=((\S+):(\d+))", self.ready_line)
         if not ready:
             self.process.kill()
-            self.process.wait()
+            self.process.communicate()
             raise AssertionError(f"the server said {self.ready_line!r}, and:\n{self.log()}")
         self.address, self.host, self.port = ready[1], ready[2], int(ready[3])
         self.http = self.ready_line.strip().partition(" http=")[2] or None

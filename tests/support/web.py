@@ -4,6 +4,7 @@ import http.client
 import json
 import select
 import socket
+import subprocess
 
 import harness
 import msgpack
@@ -11,6 +12,16 @@ import websocket
 
 HTTP = "--http", "127.0.0.1:0"
 Answer = collections.namedtuple("Answer", "status body headers")
+
+
+def certificate(folder, name):
+    """One for 127.0.0.1 that signs itself, and its key."""
+    cert, key = folder / f"{name}.pem", folder / f"{name}.key"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
+                   check=True, capture_output=True)
+    return cert, key
 
 
 def dial(server):

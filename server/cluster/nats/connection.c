@@ -87,7 +87,7 @@ static tl_status configure(natsOptions *options, const tl_config *config, tl_err
 
     natsStatus status = NATS_OK;
     if (config->nats_creds)
-        status = natsOptions_SetUserCredentialsFromFiles(options, config->nats_creds, NULL);
+        status = tl_nats_use_creds(options, config->nats_creds);
     if (status == NATS_OK && (config->nats_ca || config->nats_cert))
         status = natsOptions_SetSecure(options, true);
     if (status == NATS_OK && config->nats_ca)

@@ -36,6 +36,8 @@ tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
 void tl_nats_close(tl_nats *nats); /* waits for callbacks to end; destroy subscriptions first */
 size_t tl_nats_max_data(const tl_nats *nats); /* in one message, with room for our headers */
 
+natsStatus tl_nats_use_creds(natsOptions *options, const char *path); /* creds.c */
+
 /* streams.c: makes those that are missing. It waits for a JetStream that is starting. */
 tl_status tl_nats_provide(tl_nats *nats, const tl_config *config, tl_error *err);
 

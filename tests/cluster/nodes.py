@@ -32,7 +32,7 @@ class Case(cluster.Case):
         """What a node says that will not start."""
         with self.assertRaises(AssertionError) as refusal:
             self.game.start(*flags, **options)
-        self.assertRegex(str(refusal.exception), "the server said '', and:\n.*cannot join")
+        self.assertRegex(str(refusal.exception), "(?s)the server said '', and:\n.*cannot join")
         self.assertNotRegex(str(refusal.exception), harness.SANITIZER_REPORT)
         return str(refusal.exception)
 

@@ -1,0 +1,134 @@
+"""How a node reaches NATS, and what keeps it out of a cluster."""
+import json
+import os
+import re
+import signal
+import subprocess
+import unittest
+
+import broker
+import harness
+import nkeys
+import nodes
+import web
+from nodes import vault
+
+NEW_WORLD = vault.world({"name": "well"})
+
+
+def has_well(backend):
+    return backend.call("query", entity="well")["ev"] == "result"
+
+
+class Connections(nodes.Case):
+    def test_a_password_is_used_and_never_logged(self):
+        self.begin(nodes=0, config="authorization { user: game, password: hunter2 }")
+        address = self.game.nats[0].address
+        said = self.refused_start(url=f"nats://game:hunter3@{address}")
+        self.assertIn("Authorization", said)
+        node = self.game.start(url=f"nats://game:hunter2@{address}")
+        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+        self.assertNotIn("hunter", said + node.log())
+
+    def test_a_creds_file(self):
+        config, creds = nkeys.config_and_creds()
+        self.begin(nodes=0, config=config)
+        self.assertIn("Authorization", self.refused_start())
+        self.assertIn("No such file", self.refused_start("--nats-creds", "missing.creds"))
+        self.assertIn("JWT and seed", self.refused_start("--nats-creds", self.world_file("no")))
+        for text in creds, "\ufeff" + creds.replace("\n", "\r\n"):
+            node = self.game.start("--nats-creds", self.world_file(text))
+            self.assertEqual(vault.add(node.backend())["ev"], "ok")
+
+    def test_tls_both_ways(self):
+        folder = self.world_file("").parent
+        (cert, key), (stranger, _) = (web.certificate(folder, name) for name in ("ours", "other"))
+        self.begin(nodes=0, config=f'tls {{ cert_file: "{cert}", key_file: "{key}", '
+                                   f'ca_file: "{cert}", verify: true, timeout: 10 }}')
+        shown = "--nats-cert", cert, "--nats-key", key
+        self.assertRegex(self.refused_start("--nats-ca", stranger, *shown), "SSL|certificate")
+        self.refused_start("--nats-ca", cert)
+        node = self.game.start("--nats-ca", cert, *shown)
+        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+
+    def test_flags_that_make_no_sense(self):
+        for flags, words in [(("--data", "d"), "leave out --data"),
+                             (("--cluster", "a.b"), "letters"),
+                             (("--advertise", "host"), "HOST:PORT"), (("--node", ""), "--node"),
+                             (("--advertise", "a\r\nb:1"), "HOST:PORT"),
+                             (("--nats-cert", "c"), "need each other")]:
+            with self.subTest(flags):
+                result = vault.run("serve", "world.yaml", "--nats", "nats://127.0.0.1:1", *flags)
+                self.assertEqual(result.returncode, 2)
+                self.assertIn(words, result.stderr)
+
+    def test_the_manual(self):
+        script = re.search(r"```sh\n(.*?)```", (harness.SOURCE / "docs/cluster.md").read_text(),
+                           re.S)[1]
+        # The claim on each is its UDP twin, which a node needs for itself.
+        ports = {old: broker.claim_port() for old in ("4222", "7777", "7778")}
+        for old, (port, claim) in ports.items():
+            script = script.replace(old, str(port))
+            self.addCleanup(claim.close) if old == "4222" else claim.close()
+        script = script.replace("-js", f"-js -a 127.0.0.1 -p {ports['4222'][0]}")
+        path = f"{os.path.abspath(harness.program(''))}:{os.environ['PATH']}:/usr/sbin"
+        result = subprocess.run(
+            ["bash", "-ec", f"trap 'kill -9 $(jobs -p)' EXIT\n{script}"], text=True,
+            cwd=self.world_file(vault.world()).parent, env=harness.environment(PATH=path),
+            capture_output=True, timeout=harness.TIMEOUT)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertEqual(result.stdout.count("ready udp="), 2)
+
+
+class Agreement(nodes.Case):
+    def test_a_name_is_refused_while_its_bearer_lives(self):
+        a, = self.begin(*nodes.SHORT, nodes=1)
+        vault.add(a.backend())
+        self.assertIn(f"the node at {a.address} is named", self.refused_start(name=a.name))
+        a.crash()
+        self.assertEqual(vault.world_vars(self.game.start(name=a.name).backend())["gold"], 1)
+
+    def test_another_format_is_refused(self):
+        a, = self.begin(nodes=1)
+        a.stop()
+        self.game.connect().request("$KV.tripline-leases.charter", {"format": 2})
+        self.assertIn("format 2, and this version has format 1", self.refused_start())
+
+    def test_another_world_is_refused_until_no_node_has_the_old(self):
+        a, = self.begin(*nodes.SHORT, nodes=1)
+        vault.add(a.backend())
+        same = self.world_file("# a comment\n" + json.dumps(vault.world(), indent=1))
+        self.game.start(world_path=same).stop()
+        new = self.world_file(NEW_WORLD)
+        self.assertIn(f'node "{a.name}" runs a different world', self.refused_start(world_path=new))
+        a.crash()
+        backend = self.game.start(world_path=new).backend()
+        self.assertEqual((vault.world_vars(backend)["gold"], has_well(backend)), (1, True))
+
+    def test_a_node_that_replaces_the_world_gets_all_new_rooms(self):
+        a, = self.begin(*nodes.ENDLESS, *web.HTTP, nodes=1)
+        old = a.backend(room="old")
+        vault.add(old)
+        b = self.game.start("--replace-world", world_path=self.world_file(NEW_WORLD))
+        self.assertIs(a.backend(room="new").server, b)
+        self.assertIn("another world file", a.log())
+        self.assertEqual(web.metrics(a)["cluster_world_differs"], 1)
+        self.assertFalse(has_well(old))
+        a.stop()
+        moved = b.backend(room="old")
+        self.assertEqual((vault.world_vars(moved)["gold"], has_well(moved)), (1, True))
+
+    def test_a_reload_of_each_node_in_turn(self):
+        a, b = self.begin(*web.HTTP)
+        self.game.world_path.write_text(json.dumps(NEW_WORLD))
+        a.process.send_signal(signal.SIGHUP)
+        self.game.wait(lambda: web.metrics(b)["cluster_world_differs"], "b to fall behind")
+        self.assertIs(b.backend(room="first").server, a)
+        b.process.send_signal(signal.SIGHUP)
+        self.game.wait(lambda: "reloaded" in b.log(), "b to reload")
+        backend = b.backend(room="second")
+        self.assertEqual((backend.server, has_well(backend)), (b, True))
+
+
+if __name__ == "__main__":
+    unittest.main()
