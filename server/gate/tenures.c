@@ -398,8 +398,10 @@ tl_tenures *tl_tenures_create(tl_gate *gate, tl_cluster *cluster, uv_loop_t *loo
 
 void tl_tenures_destroy(tl_tenures *tenures)
 {
-    while (tenures->all.count > 0)
-        destroy(tenures->all.items[0]);
+    for (size_t i = 0; i < tenures->all.count; i++) {
+        free(tenures->all.items[i]->petitions.items);
+        free(tenures->all.items[i]);
+    }
     tl_survey_destroy(tenures->survey);
     tl_lookup_release(&tenures->by_name);
     free(tenures->all.items);

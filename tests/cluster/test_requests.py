@@ -1,7 +1,9 @@
 """Tokens, HTTP, WebSocket and the webhook, where a room may be another node's."""
+import re
 import unittest
 import urllib.parse
 
+import harness
 import nodes
 import web
 from nodes import token, vault
@@ -121,6 +123,12 @@ class Http(nodes.Case):
                           ("y", b.name, True, 1)])
         self.assertEqual(web.metrics(b)["cluster_nodes"], 2)
         self.assertEqual(web.ask(b, "GET", "/healthz").body, {"status": "ok", "node": b.name})
+
+    def test_a_nodes_metrics_are_all_in_the_manual(self):
+        a, _ = self.begin(*web.HTTP)
+        manual = (harness.SOURCE / "docs/monitoring.md").read_text()
+        self.assertEqual(set(re.findall(r"# TYPE (\w+)", web.ask(a, "GET", "/metrics").body)),
+                         set(re.findall(r"`(tripline_\w+)", manual)))
 
     def test_a_websocket_is_told_the_owners_http(self):
         a, b = self.begin(*web.HTTP)

@@ -23,7 +23,7 @@ class Metrics(keep.Case):
         self.assertEqual(check.returncode, 0, check.stderr)
         manual = (harness.SOURCE / "docs/monitoring.md").read_text()
         self.assertEqual(set(re.findall(r"# TYPE (\w+)", text)),
-                         set(re.findall(r"`(tripline_\w+)", manual)))
+                         set(re.findall(r"`(tripline_(?!cluster)\w+)", manual)))
 
     def test_they_follow_what_happens(self):
         server = self.start("--threads", 2)
