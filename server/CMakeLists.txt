@@ -39,6 +39,7 @@ target_link_libraries(tl_cluster PUBLIC tl_jetstream PRIVATE PkgConfig::SODIUM)
 add_library(tl_serve STATIC
   access/flood.c access/speed.c access/trails.c
   agones/address.c agones/agones.c agones/sidecar.c common/curl.c
+  cluster/requests/errand.c cluster/requests/intake.c cluster/requests/requests.c
   audience/events.c audience/positions.c audience/reach.c audience/share.c
   audience/subscription.c
   cli/reloader.c cli/serve.c

@@ -6,6 +6,7 @@
 #include "cli/load.h"
 #include "cli/reloader.h"
 #include "cluster/cluster.h"
+#include "cluster/requests/requests.h"
 #include "common/loop.h"
 #include "common/printout.h"
 #include "gate/directory.h"
@@ -31,9 +32,10 @@ typedef struct server {
     tl_cluster *cluster; /* NULL without --nats; it owns the storage */
     tl_gate *gate;
     tl_udp *udp;
-    tl_http *http;       /* NULL without --http */
-    tl_webhook *webhook; /* NULL without --webhook */
-    int transports_open; /* while it closes */
+    tl_http *http;         /* NULL without --http */
+    tl_webhook *webhook;   /* NULL without --webhook */
+    int transports_open;   /* while it closes */
+    tl_requests *requests; /* NULL without --nats */
     tl_reloader *reloader;
     tl_agones *agones; /* NULL outside Agones */
 } server;
@@ -76,6 +78,12 @@ static void on_rooms_closed(void *context)
         tl_http_finish(self->http, on_links_closed, self);
 }
 
+static void close_rooms(void *context)
+{
+    server *self = context;
+    tl_gate_stop(self->gate, on_rooms_closed, self);
+}
+
 static void on_signal(uv_signal_t *handle, int number)
 {
     server *self = handle->data;
@@ -85,7 +93,10 @@ static void on_signal(uv_signal_t *handle, int number)
     }
     tl_agones_withdraw(self->agones);
     tl_reloader_stop(self->reloader);
-    tl_gate_stop(self->gate, on_rooms_closed, self);
+    if (self->requests) /* first, or a command that is in a room would be left in doubt */
+        tl_requests_drain(self->requests, close_rooms, self);
+    else
+        close_rooms(self);
 }
 
 static void catch_signal(server *self, uv_signal_t *handle, int number)
@@ -140,6 +151,9 @@ static void serve(server *self, tl_world *first_world)
     tl_udp_serve(self->udp, &self->loop, self->gate);
     if (self->http)
         tl_http_serve(self->http, self->gate, self->storage);
+    if (self->cluster)
+        self->requests = tl_requests_start(&(tl_requests_setup){
+            &self->loop, &self->config, self->cluster->nats, self->gate, self->storage});
     self->reloader = tl_reloader_start(&self->loop, self->gate, &self->config, self->arena,
                                        self->world_def.level);
     self->arena = NULL;
@@ -164,9 +178,11 @@ static int run(server *self, tl_world *first_world)
     else
         tl_world_destroy(first_world);
 
+    tl_requests_close(self->requests);
     tl_cluster_close(self->cluster);
     tl_http_close(self->http);
     tl_loop_close(&self->loop);
+    tl_requests_destroy(self->requests);
     tl_http_destroy(self->http);
     if (self->udp)
         tl_udp_destroy(self->udp);
