@@ -19,9 +19,9 @@ endfunction()
 # Debian's python3-enet is only for the system's Python, which need not be the first on the PATH.
 find_program(TRIPLINE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-# A unittest file. It finds the programs in $TRIPLINE_BIN.
+# A unittest file, or the classes of it that follow. It finds the programs in $TRIPLINE_BIN.
 function(tl_add_python_test name file)
-  add_test(NAME ${name} COMMAND ${TRIPLINE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  add_test(NAME ${name} COMMAND ${TRIPLINE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "TRIPLINE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()

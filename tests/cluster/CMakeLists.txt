@@ -2,3 +2,8 @@
 foreach(subject backends joining requests rooms)
   tl_add_python_test(cluster_${subject} test_${subject}.py)
 endforeach()
+
+foreach(part Ledger Nats Nodes)
+  string(TOLOWER ${part} name)
+  tl_add_python_test(cluster_faults_${name} test_faults.py ${part})
+endforeach()

@@ -61,4 +61,59 @@ class Ledger:
                 len(self.looted), "chests gave", found["looted"], "rewards")
         inside = {(pair["trigger"], pair["object"]) for pair in snapshot["inside"]}
         require(inside == self.inside, "enters and exits do not pair up:", inside ^ self.inside)
-        self.counts.update({"events": self.seq, "payments": self.paid, "chests": len(self.looted)})
+        self.counts |= {"events": self.seq, "payments": self.paid, "chests": len(self.looted)}
+
+
+class ClusterLedger(Ledger):
+    """For a room that moves between nodes, and whose events also go to a stream."""
+
+    def __init__(self):
+        super().__init__()
+        self.makers, self.newest = {}, 0  # by seq, the node that had the room when it was made
+        self.unstreamed = collections.deque()  # heard by the backend, not yet found in the stream
+
+    def anyone_hears(self, event):
+        super().anyone_hears(event)
+        self.newest = max(self.newest, event["seq"])
+
+    def backend_hears(self, event):
+        super().backend_hears(event)
+        self.unstreamed.append(event)
+
+    def stream_has(self, events, headers):
+        """Its next message, once the backend has heard that far."""
+        require(events and headers.get("Tripline-Seq") == str(events[-1]["seq"])
+                and headers.get("Tripline-Incarnation") == str(self.incarnation),
+                "the stream has", headers, "on", events)
+        for event in events:
+            due = self.unstreamed.popleft() if self.unstreamed else None
+            require(event == due, "the stream has", event, "where the backend heard", due)
+        self.counts["events streamed"] += len(events)
+
+
+class Testimony:
+    """One connection that asks for no past events, as proof of who owned the room.
+
+    A node keeps a connection only while it has the room. So it made every seq from its welcome to
+    the last that it told, and no other node may have made one of those. Nor can a takeover's exits
+    come later than in the connection's first tick: they would be a successor's.
+    """
+
+    def __init__(self, ledger, node):
+        self.ledger, self.node = ledger, node
+        self.seq, self.first_tick = ledger.newest, None
+
+    def hear(self, event):
+        if event["ev"] == "welcome":
+            require(event["seq"] >= self.seq, "two owners:", self.seq, "had been told before",
+                    self.node, "said", event)
+            self.seq = event["seq"]
+        elif event["ev"] != "snapshot" and "seq" in event:
+            require(event["seq"] > self.seq, "doubled: after", self.seq, "came", event)
+            self.first_tick = event["tick"] if self.first_tick is None else self.first_tick
+            require(event.get("reason") != "restart" or event["tick"] == self.first_tick,
+                    "two owners:", self.node, "told of its successor's", event)
+            for seq in range(self.seq + 1, event["seq"] + 1):
+                maker = self.ledger.makers.setdefault(seq, self.node)
+                require(maker == self.node, "two owners:", maker, "and", self.node, "made", seq)
+            self.seq = event["seq"]

@@ -58,8 +58,9 @@ class Server:
 
     def configure(self, peers, more):
         routes = ", ".join(f'"nats://{LOOPBACK}:{peer.route_port}"' for peer in peers)
+        # A client that was told of the other servers would go round a relay.
         cluster = (f'cluster {{ name: test, listen: "{LOOPBACK}:{self.route_port}", '
-                   f"routes: [{routes}] }}")
+                   f"routes: [{routes}], no_advertise: true }}")
         (self.folder / "nats.conf").write_text(
             f'server_name: {self.name}\nlisten: "{self.address}"\n'
             f'http: "{LOOPBACK}:{self.monitor_port}"\n'
@@ -243,7 +244,8 @@ class Client:
     def read(self, stream, subject=">", start=1):
         """Yields (number, Message) for what the stream has on a subject, from that number on."""
         while True:
-            found = self.api(f"STREAM.MSG.GET.{stream}", {"seq": start, "next_by_subj": subject})
+            found = self._insist(f"STREAM.MSG.GET.{stream}",
+                                 {"seq": start, "next_by_subj": subject})
             if found.get("error", {}).get("err_code") == 10037:  # no message found
                 return
             assert "message" in found, found
@@ -263,6 +265,15 @@ class Client:
             self._unread += received
             while self._parse():
                 pass
+
+    def _insist(self, path, body):
+        """As `api`, but asks again while JetStream is between leaders, and so silent or busy."""
+        def answer():
+            inbox, patience = self.ask(f"$JS.API.{path}", body), time.monotonic() + 1
+            self._await(lambda: inbox or time.monotonic() > patience, path)
+            found = json.loads(inbox[0].data) if inbox and inbox[0].data else None
+            return found if found and found.get("error", {}).get("code") != 503 else None
+        return self.wait(answer, path)
 
     def _is_readable(self, seconds):
         pending = getattr(self.link, "pending", lambda: 0)()

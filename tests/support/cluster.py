@@ -32,6 +32,9 @@ class Node(harness.Server):
         self.cluster, self.name, self.paused = cluster, name, False
         super().__init__(world_path, "--node", name, *flags, env=env)
 
+    def __str__(self):
+        return f"{self.name} at {self.address}"
+
     def is_running(self):
         return self.process.poll() is None and not self.paused
 

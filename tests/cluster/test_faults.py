@@ -1,0 +1,161 @@
+"""The faults of `./dev soak`, once each. After each, the clients' ledger must balance."""
+import json
+import pathlib
+import shutil
+import sys
+import tempfile
+import unittest
+
+import harness
+
+sys.path.append(str(harness.SOURCE / "tests/soak"))
+
+import actors  # noqa: E402
+import faults  # noqa: E402
+from game import Game  # noqa: E402
+from ledger import Broken, ClusterLedger, Testimony  # noqa: E402
+
+ENDLESS = 2 * harness.TIMEOUT  # as a lease: a room that moves was handed over
+
+
+class Case(harness.Case):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.scratch = pathlib.Path(scratch.name)
+
+    def begin(self, nodes=2, servers=1, lease=1):
+        self.game = Game(self.scratch, 1, servers, lease)
+        self.addCleanup(self.game.release)
+        faults.begin(self.game, nodes)
+
+    def suffer(self, fault, *signs):
+        """Each of `signs` must have been counted meanwhile, or the fault missed its mark."""
+        before = self.game.counts()
+        try:
+            fault(self.game)
+            self.game.audit()
+        except Broken as broken:
+            self.fail(f"{broken}\n{self.game.log()}")
+        counted = self.game.counts() - before
+        for sign in "payments", "chests", "events streamed", "spent tokens refused", *signs:
+            self.assertGreater(counted[sign], 0, sign)
+        return counted
+
+
+class Nodes(Case):
+    def test_nodes_race_for_rooms(self):
+        self.begin(nodes=2, lease=ENDLESS)
+        self.suffer(faults.race, "redirects")
+        self.game.add_node()
+        self.suffer(faults.race, "redirects")
+        for table in self.game.tables:
+            self.assertEqual(set(table.ledger.makers.values()), {table.owner()})
+
+    def test_the_owner_is_killed_and_then_another(self):
+        self.begin(nodes=3)
+        for _ in range(2):
+            self.suffer(faults.kill, "exits by restart")
+
+    def test_the_owner_is_stopped_past_its_lease_and_continued(self):
+        self.begin()
+        self.suffer(faults.freeze, "exits by restart", "redirects after a welcome")
+        self.suffer(faults.stutter)
+
+    def test_the_owner_is_cut_off_from_nats(self):
+        self.begin()
+        for fault in faults.delay, faults.sever:
+            self.suffer(fault, "exits by restart", "redirects after a welcome")
+        self.suffer(faults.lose_answers)
+
+    def test_a_drain_and_a_rolling_restart_are_no_crash(self):
+        self.begin(nodes=3, lease=ENDLESS)
+        for fault in faults.drain, faults.roll:
+            self.assertEqual(self.suffer(fault, "passes")["exits by restart"], 0)
+
+
+class Nats(Case):
+    def test_the_leader_of_three_servers_is_lost_and_then_the_owner(self):
+        self.begin(servers=3, lease=2)
+        self.suffer(faults.lose_nats_leader)
+        self.suffer(faults.kill, "exits by restart")
+
+    def test_the_only_server_is_lost_and_comes_back(self):
+        self.begin()
+        self.suffer(faults.lose_all_nats)
+
+    def test_all_three_servers_are_lost_and_come_back(self):
+        self.begin(servers=3, lease=2)
+        self.suffer(faults.lose_all_nats)
+
+
+class Ledger(Case):
+    """It does notice."""
+
+    def test_two_servers_that_both_have_a_room_are_caught(self):
+        def serve(folder):
+            return self.serve(actors.world(False), "--data", self.scratch / folder)
+
+        def testify(server):
+            return server.backend(), Testimony(ledger, server.address)
+
+        serve("one").stop()
+        shutil.copytree(self.scratch / "one", self.scratch / "two")
+        ledger = ClusterLedger()
+        (first, its), (second, other) = testify(serve("one")), testify(serve("two"))
+        for witness in first, second:
+            witness.call("set", entity="$world", var="mark", value=1)
+        for event in first.events:
+            its.hear(event)
+        with self.assertRaisesRegex(Broken, "two owners: .* made 1"):
+            for event in second.events:
+                other.hear(event)
+
+    def test_an_owner_that_outlives_its_successors_start_is_caught(self):
+        ledger = ClusterLedger()
+        old = Testimony(ledger, "old")
+        old.hear({"ev": "welcome", "seq": 0})
+        old.hear({"ev": "enter", "seq": 1, "tick": 5})
+        with self.assertRaisesRegex(Broken, "successor"):
+            old.hear({"ev": "exit", "seq": 2, "tick": 6, "reason": "restart"})
+        ledger.anyone_hears({"ev": "enter", "seq": 9})
+        with self.assertRaisesRegex(Broken, "9 had been told"):
+            Testimony(ledger, "old").hear({"ev": "welcome", "seq": 1})
+
+    def test_a_backend_that_misses_an_event_or_hears_one_twice_is_caught(self):
+        ledger = ClusterLedger()
+        ledger.backend_hears({"ev": "spawned", "seq": 1})
+        for seq in 1, 3:
+            with self.assertRaisesRegex(Broken, "lost or doubled"):
+                ledger.backend_hears({"ev": "spawned", "seq": seq})
+
+    def test_a_nats_that_forgets_what_it_has_acknowledged_is_caught(self):
+        def restart(meanwhile):
+            self.game.sound()[0].crash()
+            self.game.nats.kill()
+            meanwhile()
+            self.game.nats.start()
+            self.game.add_node()
+            self.game.audit()
+
+        def go_back():
+            shutil.rmtree(store)
+            shutil.move(self.scratch / "earlier", store)
+
+        self.begin(nodes=1)
+        store = self.game.nats[0].folder / "jetstream"
+        restart(lambda: shutil.copytree(store, self.scratch / "earlier"))
+        self.assertRaisesRegex(Broken, "had been told|resume_expired|replaced", restart, go_back)
+
+    def test_a_message_that_the_stream_has_twice_is_caught(self):
+        self.begin(nodes=1, lease=ENDLESS)
+        self.game.audit()
+        client = self.game.connect()
+        _, first = next(client.read("tripline-events", "tripline.events.main"))
+        ours = {name: text for name, text in first.headers.items() if name.startswith("Tripline")}
+        self.assertIn("seq", json.loads(client.request(first.subject, first.data, ours).data))
+        self.assertRaisesRegex(Broken, "where the backend heard", self.game.audit)
+
+
+if __name__ == "__main__":
+    unittest.main()
