@@ -27,6 +27,7 @@ def setUpModule():
     run("git", "clone", f"file://{folder}/repository", folder / "clone")
     services = json.loads(run(*COMPOSE, "-f", folder / "clone/docker/compose.yaml", "config",
                               "--format=json"))["services"]
+    run(*COMPOSE, "-f", folder / "clone/docker/compose.cluster.yaml", "config", "--quiet")
     store = Store(folder, unittest.addModuleCleanup)
 
 
