@@ -29,7 +29,7 @@ if(NOT TRIPLINE_SDK_ONLY)
   tl_install_library(tripline_shared)
   install(TARGETS tripline_program tripline-bots tripline-cli)
   install(FILES docs/world.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tripline)
-  install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/tripline PATTERN demo.sh EXCLUDE)
+  install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/tripline PATTERN *.sh EXCLUDE)
 endif()
 
 install(EXPORT tripline NAMESPACE tripline:: FILE tripline-config.cmake
