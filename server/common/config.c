@@ -77,7 +77,8 @@ static int check_cluster(const tl_cli *cli, const tl_config *config)
                           config->nats_creds || config->nats_ca || config->nats_cert))
         return tl_cli_usage_error(cli, "--node, --advertise and the --nats- flags need --nats URL");
     if (config->nats && config->data)
-        return tl_cli_usage_error(cli, "--nats keeps the rooms in JetStream, so leave out --data");
+        return tl_cli_usage_error(
+            cli, "--nats keeps the rooms in JetStream, so leave out --data and TRIPLINE_DATA");
     if (!config->nats_cert != !config->nats_key)
         return tl_cli_usage_error(cli, "--nats-cert and --nats-key need each other");
     if (config->advertise_http && !config->http)

@@ -5,10 +5,12 @@ import re
 import subprocess
 import unittest
 
+import jsonschema
 import yaml
 
 import broker
 import cluster
+import fleet_schema
 import harness
 from outside import DEMO, new_folder, run
 from sidecar import Sidecar
@@ -101,6 +103,13 @@ class Fleet(Case):
         super().setUp()
         self.container, = POD["containers"]
         self.variables = {each["name"]: each.get("value") for each in self.container["env"]}
+
+    def test_it_has_the_fields_of_agones_and_kubernetes(self):
+        text = (DOCKER / "fleet.yaml").read_text()
+        jsonschema.validate(yaml.safe_load(text), fleet_schema.FLEET)
+        for right, wrong in ("portPolicy", "policy"), ("mountPath", "path"), ('"2"}', "2}"):
+            with self.assertRaises(jsonschema.ValidationError):
+                jsonschema.validate(yaml.safe_load(text.replace(right, wrong)), fleet_schema.FLEET)
 
     def test_its_ports_and_volumes_are_where_the_image_has_them(self):
         variables = IMAGE | self.variables
