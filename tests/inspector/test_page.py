@@ -7,6 +7,7 @@ import subprocess
 import urllib.request
 
 import browser
+import cluster
 import harness
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
@@ -347,6 +348,30 @@ class Page(browser.Case):
         demo.terminate()
         demo.communicate(timeout=harness.TIMEOUT)
         self.expect("#notice", "The server does not answer.")
+
+    def test_it_points_to_the_node_that_has_the_room(self):
+        game = cluster.Cluster(PLATES)
+        self.addCleanup(game.release)
+        owner, other = (game.start("--http", "127.0.0.1:0") for _ in range(2))
+        self.server = other
+        owner.backend(room="a/b é")
+        self.driver.get(f"http://{other.http}/#room=a%2Fb+%C3%A9")
+        self.expect("#notice", f"The room is on the node {owner.name}.")
+        self.expect("#status", "Elsewhere")
+        self.click("#notice a")
+        self.expect("#status", "Live")
+        self.expect("#node", owner.name)
+
+        owner.stop()
+        self.expect("#notice", f"The room is on the node {other.name}.")
+        self.click("#notice a")
+        self.expect("#status", "Live")
+        self.expect("#node", other.name)
+
+        plain = game.start()
+        plain.backend(room="far")
+        self.driver.get(f"http://{other.http}/#room=far")
+        self.expect("#notice", f"The room is on the node {plain.name}, which has no --http.")
 
 
 if __name__ == "__main__":

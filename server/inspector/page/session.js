@@ -87,14 +87,17 @@ export class Session {
   async #lookElsewhere() {
     const chosen = this.roomName, name = chosen || "main";
     const response = await get(`v1/rooms/${encodeURIComponent(name)}/state`).catch(() => undefined);
-    response?.body?.cancel();
+    // The next poll lists a room that is here.
+    if (!response || response.ok) return response?.body?.cancel();
+    const refusal = await response.json().catch(() => ({}));
     if (chosen !== this.roomName) return;
-    if (response?.type === "opaqueredirect") {
+    if (response.type === "opaqueredirect" || refusal.code === "redirect") {
       this.roomName = name;
       this.#connect();
-    } else if (!response?.ok) {
+    } else {
       this.elsewhere = undefined;
-      this.trouble = "The server has no such room. Waiting for it.";
+      this.trouble = response.status === 503 ? `The server refuses: ${refusal.message}`
+        : "The server has no such room. Waiting for it.";
     }
   }
 
