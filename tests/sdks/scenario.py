@@ -95,7 +95,8 @@ class Stage:
     def assert_heard_as(self, client, witness):
         """It has each numbered event that a client of stock ENet has, field for field."""
         witness.call("ping")
-        expected = [event for event in witness.events[2:] if "seq" in event]
+        expected = [event for event in witness.events
+                    if "seq" in event and event["ev"] not in ("welcome", "snapshot")]
         self.until(lambda: any(event.get("seq") == expected[-1]["seq"] for event in client.events))
         heard = [event for event in client.events[2:]
                  if event.get("seq") and event["ev"] != "welcome"]

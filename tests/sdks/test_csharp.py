@@ -2,6 +2,7 @@
 import pathlib
 import unittest
 
+import clustered
 import guides
 import harness
 import outside
@@ -27,7 +28,7 @@ def compiled(source):
     return ["mono", program]
 
 
-class Shared(scenario.Scenario, harness.Case):
+class Shared(scenario.Scenario, clustered.Clustered, harness.Case):
     @classmethod
     def setUpClass(cls):
         cls.command = compiled(HERE / "Driver.cs")

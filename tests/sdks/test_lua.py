@@ -5,6 +5,7 @@ import textwrap
 import time
 import unittest
 
+import clustered
 import guides
 import harness
 import outside
@@ -40,7 +41,7 @@ class Case(harness.Case):
         return outside.run("love", game, *arguments, cwd=game, timeout=4 * harness.TIMEOUT)
 
 
-class Shared(scenario.Scenario, touring.Touring, Case):
+class Shared(scenario.Scenario, touring.Touring, clustered.Clustered, Case):
     def driver_command(self):
         return ["env", "SDL_VIDEODRIVER=dummy", "love",
                 self.game((OURS / "driver.lua").read_text())]

@@ -5,6 +5,7 @@ import sys
 import textwrap
 import unittest
 
+import clustered
 import guides
 import harness
 import outside
@@ -27,7 +28,7 @@ def setUpModule():
     assert [*folder.glob(f"dist/tripline-{guides.version()}-*linux*.whl")]
 
 
-class Shared(scenario.Scenario, touring.Touring, harness.Case):
+class Shared(scenario.Scenario, touring.Touring, clustered.Clustered, harness.Case):
     def driver_command(self):
         return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
 

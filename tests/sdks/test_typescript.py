@@ -7,6 +7,7 @@ import threading
 import unittest
 
 import browser
+import clustered
 import drivers
 import guides
 import harness
@@ -118,7 +119,7 @@ class Page(drivers.Driver):
 
 
 @unittest.skipIf(subprocess.run("chromedriver --version", shell=True).returncode, "no Chromium")
-class InChromium(scenario.Scenario, harness.Case):
+class InChromium(scenario.Scenario, clustered.Clustered, harness.Case):
     websocket = True
 
     @classmethod

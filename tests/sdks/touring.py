@@ -80,6 +80,16 @@ class Touring(scenario.Stage):
             self.closes(self.dial(name, address=self.listed(nodes[:1]), reconnect=reconnect),
                         failure)
 
+    def test_with_another_node_to_go_to_it_bears_less_silence(self):
+        nodes = self.nodes(1)
+        nodes.script = itertools.repeat([refusal("full")])
+        alone = self.player("alone", timeout="-")
+        ann = self.player("ann", timeout="-", address=f"{self.link.address},{self.listed(nodes)}")
+        nodes.script = iter([welcome("ann")])
+        self.link.cut()
+        self.hears(ann, "error network", "welcome ann")
+        self.has(alone.view, state="joined")
+
     def test_a_bad_list_is_refused(self):
         nodes = [self.dead_node() for _ in range(33)]
         one, lost = self.listed(nodes[:1]), drivers.Client(self.driver, "lost")
