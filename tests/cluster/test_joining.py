@@ -51,6 +51,12 @@ class Connections(nodes.Case):
         node = self.game.start("--nats-ca", cert, *shown)
         self.assertEqual(vault.add(node.backend())["ev"], "ok")
 
+    def test_tls_needs_a_trusted_certificate_for_that_very_host(self):
+        cert, key = web.certificate(self.world_file("").parent, "elsewhere", "127.0.0.2")
+        self.begin(nodes=0, config=f'tls {{ cert_file: "{cert}", key_file: "{key}", timeout: 10 }}')
+        self.assertIn("mismatch", self.refused_start("--nats-ca", cert))
+        self.assertIn("self-signed", self.refused_start(url=f"tls://{self.game.nats[0].address}"))
+
     def test_flags_that_make_no_sense(self):
         for flags, words in [(("--data", "d"), "leave out --data"),
                              (("--cluster", "a.b"), "letters"),

@@ -14,12 +14,12 @@ HTTP = "--http", "127.0.0.1:0"
 Answer = collections.namedtuple("Answer", "status body headers")
 
 
-def certificate(folder, name):
-    """One for 127.0.0.1 that signs itself, and its key."""
+def certificate(folder, name, address="127.0.0.1"):
+    """One that signs itself, and its key."""
     cert, key = folder / f"{name}.pem", folder / f"{name}.key"
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
                     "ec_paramgen_curve:prime256v1", "-nodes", "-subj", "/CN=localhost",
-                    "-addext", "subjectAltName=IP:127.0.0.1", "-out", cert, "-keyout", key],
+                    "-addext", f"subjectAltName=IP:{address}", "-out", cert, "-keyout", key],
                    check=True, capture_output=True)
     return cert, key
 
