@@ -24,10 +24,10 @@ void bench_print_result(FILE *out, const bench_result *result)
                 run->slowest_ms, run->counts.enters, run->counts.events);
     }
     if (result->figure_count > 0)
-        fprintf(out, "  %-31s %10s %21s\n", "", "median", "least, most");
+        fprintf(out, "  %-44s %10s %21s\n", "", "median", "least, most");
     for (size_t i = 0; i < result->figure_count; i++) {
         const bench_figure *figure = &result->figures[i];
-        fprintf(out, "  %-31s %10.2f %10.2f %10.2f %s\n", figure->what, figure->median,
+        fprintf(out, "  %-44s %10.2f %10.2f %10.2f %s\n", figure->what, figure->median,
                 figure->samples[0], figure->samples[figure->count - 1], figure->unit);
     }
     for (size_t i = 0; i < result->target_count; i++) {
@@ -56,8 +56,8 @@ static tl_value run_value(tl_arena *arena, const bench_run *run)
 
 static tl_value figure_value(tl_arena *arena, const bench_figure *figure)
 {
-    tl_value map = tl_map();
-    tl_map_add(arena, &map, "what", tl_text(figure->what));
+    tl_value map = tl_map(), what = tl_text(figure->what);
+    tl_map_add(arena, &map, "what", tl_value_copy(arena, &what));
     tl_map_add(arena, &map, "unit", tl_text(figure->unit));
     tl_map_add(arena, &map, "median", tl_float(figure->median));
     tl_map_add(arena, &map, "least", tl_float(figure->samples[0]));

@@ -4,6 +4,7 @@
 #include "bench/memory.h"
 #include "bench/server/rows.h"
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bench_run *add_run(bench_result *result, const bench_engine *engine, const bench_row *row,
@@ -25,10 +26,10 @@ static bench_run *add_peer(bench_result *result, const bench_options *options, c
 double bench_sample(bench_result *result, const char *what, const char *unit, double value)
 {
     bench_figure *figure = result->figures;
-    while (figure->what && strcmp(figure->what, what) != 0)
+    while (figure->what[0] && strcmp(figure->what, what) != 0)
         figure++;
-    result->figure_count += !figure->what;
-    figure->what = what;
+    result->figure_count += !figure->what[0];
+    snprintf(figure->what, sizeof figure->what, "%s", what);
     figure->unit = unit;
     figure->samples[figure->count++] = value;
     figure->median = bench_median(figure->samples, figure->count);
@@ -137,6 +138,7 @@ const bench_row bench_rows[] = {
     {"data", "1,000 clients at 20 Hz, with --data", bench_stored_clients, BENCH_TOWN, 1000, 200},
     {"rooms", "500 rooms of 10 players", bench_busy_rooms, BENCH_TOWN, 5000, 120},
     {"idle", "1,000 rooms of one player, nobody moving", bench_idle_rooms, BENCH_TOWN, 1000, 60},
+    {"cluster", "2,000 players in rooms of 25, on NATS", bench_cluster, BENCH_TOWN, 2000, 120},
 };
 
 const size_t bench_row_count = TL_COUNT(bench_rows);

@@ -19,7 +19,8 @@ typedef struct bench_target {
 
 /* Something other than a tick's time, measured once in each repeat. */
 typedef struct bench_figure {
-    const char *what, *unit;
+    char what[48];
+    const char *unit;
     double median;
     double samples[BENCH_MAX_REPEATS]; /* ascending */
     size_t count;
@@ -28,7 +29,7 @@ typedef struct bench_figure {
 typedef struct bench_result {
     bench_run runs[BENCH_MAX_RUNS];
     size_t run_count;
-    bench_figure figures[12];
+    bench_figure figures[64];
     size_t figure_count;
     bench_target targets[8];
     size_t target_count;

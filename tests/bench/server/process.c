@@ -4,6 +4,7 @@
 #include "bench/memory.h"
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
@@ -49,18 +50,28 @@ bench_process bench_fork(void)
     return child;
 }
 
+static bench_process run(const char *program, const char *const *arguments)
+{
+    bench_process child = bench_fork();
+    if (child.id == 0) {
+        execvp(program, (char *const *)arguments);
+        bench_fail(program, strerror(errno));
+    }
+    return child;
+}
+
 bench_process bench_start(const char *const *arguments)
 {
     char path[PATH_MAX + NAME_MAX] = "";
     if (readlink("/proc/self/exe", path, PATH_MAX - 1) < 0)
         bench_fail("/proc/self/exe", strerror(errno));
     snprintf(strrchr(path, '/') + 1, NAME_MAX, "%s", arguments[0]);
-    bench_process child = bench_fork();
-    if (child.id == 0) {
-        execv(path, (char *const *)arguments);
-        bench_fail(path, strerror(errno));
-    }
-    return child;
+    return run(path, arguments);
+}
+
+bench_process bench_start_installed(const char *const *arguments)
+{
+    return run(arguments[0], arguments);
 }
 
 bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint32_t threads)
@@ -73,31 +84,54 @@ bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint3
     return server;
 }
 
-bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients)
+bench_folder bench_folder_create(void)
 {
     /* Not /tmp, which is often memory. */
     const char *parent = getenv("TMPDIR");
-    char folder[sizeof(bench_process){0}.folder];
-    snprintf(folder, sizeof folder, "%s/tripline-bench-XXXXXX", parent ? parent : "/var/tmp");
-    if (!mkdtemp(folder))
-        bench_fail(folder, strerror(errno));
-    setenv("TRIPLINE_DATA", folder, 1);
+    bench_folder folder;
+    snprintf(folder.path, sizeof folder.path, "%s/tripline-bench-XXXXXX",
+             parent ? parent : "/var/tmp");
+    if (!mkdtemp(folder.path))
+        bench_fail(folder.path, strerror(errno));
+    return folder;
+}
+
+static bench_process serve_with(const bench_world_file *world, uint32_t clients,
+                                const char *variable, const char *value)
+{
+    setenv(variable, value, 1);
     bench_process server = bench_serve(world, clients, 0);
-    unsetenv("TRIPLINE_DATA");
-    memcpy(server.folder, folder, sizeof folder);
+    unsetenv(variable);
     return server;
 }
 
-static void remove_folder(const char *path)
+bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients)
 {
-    DIR *folder = opendir(path);
+    bench_folder folder = bench_folder_create();
+    bench_process server = serve_with(world, clients, "TRIPLINE_DATA", folder.path);
+    server.folder = folder;
+    return server;
+}
+
+bench_process bench_serve_with_nats(const bench_world_file *world, uint32_t clients,
+                                    const char *urls)
+{
+    return serve_with(world, clients, "TRIPLINE_NATS", urls);
+}
+
+static void remove_tree(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    int opened = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    DIR *folder = opened < 0 ? NULL : fdopendir(opened);
     if (!folder)
-        bench_fail(path, strerror(errno));
+        bench_fail(name, strerror(errno));
     for (const struct dirent *file; (file = readdir(folder));)
-        if (file->d_name[0] != '.')
-            unlinkat(dirfd(folder), file->d_name, 0);
+        if (strcmp(file->d_name, ".") != 0 && strcmp(file->d_name, "..") != 0)
+            remove_tree(opened, file->d_name);
     closedir(folder);
-    rmdir(path);
+    unlinkat(parent, name, AT_REMOVEDIR);
 }
 
 void bench_await_ready(bench_process *server)
@@ -114,8 +148,8 @@ void bench_stop(bench_process *process)
     kill(process->id, SIGKILL);
     waitpid(process->id, NULL, 0);
     fclose(process->output);
-    if (process->folder[0])
-        remove_folder(process->folder);
+    if (process->folder.path[0])
+        remove_tree(AT_FDCWD, process->folder.path);
 }
 
 static double read_ms(clockid_t clock)

@@ -7,11 +7,15 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+typedef struct bench_folder {
+    char path[256];
+} bench_folder;
+
 typedef struct bench_process {
     pid_t id;
     FILE *output;
     ENetAddress address; /* of a server, on loopback */
-    char folder[256];    /* its --data, or empty */
+    bench_folder folder; /* which bench_stop removes, if it has one */
 } bench_process;
 
 /* A world file that has no name on disk, so nothing is left behind. */
@@ -30,11 +34,19 @@ bench_process bench_fork(void);
 /* Runs the program of that name beside this one. `arguments` ends with NULL. */
 bench_process bench_start(const char *const *arguments);
 
+/* The same for a program on the PATH. */
+bench_process bench_start_installed(const char *const *arguments);
+
+/* Makes a folder under $TMPDIR or /var/tmp. */
+bench_folder bench_folder_create(void);
+
 /* `tripline serve` on a free port, ready for clients. 0 threads are its default. */
 bench_process bench_serve(const bench_world_file *world, uint32_t clients, uint32_t threads);
 
-/* The same with --data, in a new folder under $TMPDIR or /var/tmp that bench_stop removes. */
+/* The same with --data, in a new folder; or as a node of the cluster on these NATS servers. */
 bench_process bench_serve_with_data(const bench_world_file *world, uint32_t clients);
+bench_process bench_serve_with_nats(const bench_world_file *world, uint32_t clients,
+                                    const char *urls);
 void bench_await_ready(bench_process *server);
 void bench_stop(bench_process *process);
 

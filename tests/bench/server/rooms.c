@@ -105,7 +105,7 @@ static bench_rest rest_on(bench_process server, const bench_row *row, bool ours)
     bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
     bench_throng *throng = bench_throng_join(
-        &(bench_throng_def){&town, row->size, server.address, .welcomed = ours, .room_each = true});
+        &(bench_throng_def){&town, row->size, server.address, .welcomed = ours, .room_size = 1});
     bench_rest rest = {.opening_ms = (bench_cpu_ms(&server) - cpu_ms) / row->size};
     bench_throng_stand(throng, SETTLING_ROUNDS);
 

@@ -4,6 +4,7 @@
 
 #include "bench/rows.h"
 
-bench_measure bench_many_clients, bench_stored_clients, bench_busy_rooms, bench_idle_rooms;
+bench_measure bench_many_clients, bench_stored_clients, bench_busy_rooms, bench_idle_rooms,
+    bench_cluster;
 
 #endif

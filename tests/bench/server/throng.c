@@ -54,8 +54,8 @@ static void say_hello(bench_throng *self, ENetPeer *peer, uint32_t client)
         tl_map_add(self->arena, &hello, "role", tl_text("backend"));
     else
         tl_map_add(self->arena, &hello, "pos", tl_vector(self->arena, place_of(self, client)));
-    bench_name room = bench_number(client);
-    if (self->def.room_each)
+    bench_name room = bench_number(self->def.room_size ? client / self->def.room_size : 0);
+    if (self->def.room_size)
         tl_map_add(self->arena, &hello, "room", tl_text(room.text));
     bench_send(peer, BENCH_COMMANDS, &hello);
     self->joined += !self->def.welcomed;
@@ -87,8 +87,11 @@ static void hear(bench_throng *self, const tl_value *event)
 
 static void handle(bench_throng *self, uint32_t host, const ENetEvent *event)
 {
-    if (event->type == ENET_EVENT_TYPE_DISCONNECT)
-        bench_fail("a client", "it lost its connection");
+    if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
+        if (!self->def.dismissible)
+            bench_fail("a client", "it lost its connection");
+        return;
+    }
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         say_hello(self, event->peer, host * CLIENTS_PER_HOST + event->peer->incomingPeerID);
         return;
@@ -181,6 +184,8 @@ void bench_throng_destroy(bench_throng *self)
 
 static void send_position(bench_throng *self, uint32_t client)
 {
+    if (peer_of(self, client)->state != ENET_PEER_STATE_CONNECTED)
+        return;
     uint8_t bytes[TL_MAX_POSITION];
     size_t size = tl_position_write(&(tl_position){.pos = place_of(self, client)}, bytes);
     ENetPacket *packet = enet_packet_create(bytes, size, 0);

@@ -16,7 +16,8 @@ typedef struct bench_throng_def {
     ENetAddress server;
     bool welcomed; /* whether the server answers a hello */
     bool audited; /* for bench_throng_audit, which adds a backend at the start and one at the end */
-    bool room_each; /* or all in `main` */
+    bool dismissible;   /* whether the server may send them away; they do not return */
+    uint32_t room_size; /* rooms are named by number, from 0. With 0, all are in `main` */
 } bench_throng_def;
 
 bench_throng *bench_throng_join(const bench_throng_def *def);

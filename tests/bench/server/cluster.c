@@ -1,0 +1,230 @@
+/* What a cluster costs beside --data, and how long its rooms pause when a node goes. */
+#include "bench/server/rows.h"
+
+#include "bench/server/broker.h"
+#include "bench/server/probes.h"
+#include "bench/server/throng.h"
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+enum { TRIGGERS = 400, ROOM_SIZE = 25, SMALL_ROOM_SIZE = 10, WARM_UP_MS = 1000 };
+enum { SMALL_MESSAGE = 100, LARGE_MESSAGE = 16000 };
+
+typedef struct bench_trial {
+    const bench_row *row;
+    bench_result *result;
+    bench_world_file world;
+    uint32_t miscounts;
+} bench_trial;
+
+/* Players who walk on a thread of their own, so that they do not delay the probes. */
+typedef struct bench_game {
+    bench_scene town;
+    bench_throng *throng;
+    bench_probes *probes;
+    pthread_t walker;
+    atomic_uint rounds;
+    atomic_bool over;
+} bench_game;
+
+static void *walk(void *state)
+{
+    bench_game *game = state;
+    for (; !game->over; game->rounds++)
+        bench_throng_walk(game->throng, 1);
+    return NULL;
+}
+
+static bench_game *begin_game(ENetAddress server, uint32_t players, uint32_t room_size,
+                              bool dismissible)
+{
+    bench_game *game = bench_alloc(1, sizeof *game);
+    game->town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    game->town.rate = BENCH_CLIENT_RATE;
+    game->throng =
+        bench_throng_join(&(bench_throng_def){&game->town, players, server, .welcomed = true,
+                                              .dismissible = dismissible, .room_size = room_size});
+    if (pthread_create(&game->walker, NULL, walk, game) != 0)
+        bench_fail("the players", "they got no thread");
+    game->probes = bench_probes_join(server, (players + room_size - 1) / room_size);
+    bench_probes_time(game->probes, WARM_UP_MS);
+    return game;
+}
+
+static void end_game(bench_trial *trial, bench_game *game)
+{
+    game->over = true;
+    pthread_join(game->walker, NULL);
+    trial->miscounts += bench_probes_miscounts(game->probes);
+    bench_probes_destroy(game->probes);
+    bench_throng_destroy(game->throng);
+    bench_scene_destroy(&game->town);
+    free(game);
+}
+
+static double note(bench_trial *trial, const char *setting, const char *what, const char *unit,
+                   double value)
+{
+    char name[sizeof trial->result->figures->what];
+    snprintf(name, sizeof name, "%s, %s", setting, what);
+    return bench_sample(trial->result, name, unit, value);
+}
+
+/* Totals at one moment, or what a second adds to them. */
+typedef struct bench_meters {
+    double ms, rounds, node_cpu_ms;
+    bench_traffic journal, events;
+} bench_meters;
+
+static bench_meters read_meters(const bench_game *game, const bench_process *node,
+                                bench_broker *broker)
+{
+    bench_meters meters = {bench_now_ms(), game->rounds, .node_cpu_ms = bench_cpu_ms(node)};
+    if (broker) {
+        meters.journal = bench_broker_traffic(broker, "tripline-journal");
+        meters.events = bench_broker_traffic(broker, "tripline-events");
+    }
+    return meters;
+}
+
+static bench_traffic traffic_rate(bench_traffic from, bench_traffic to, double seconds)
+{
+    return (bench_traffic){
+        (to.messages - from.messages) / seconds, (to.bytes - from.bytes) / seconds,
+        (to.leader_cpu_ms - from.leader_cpu_ms) / seconds, (to.cpu_ms - from.cpu_ms) / seconds};
+}
+
+typedef struct bench_cost {
+    bench_spread latency;
+    bench_meters rate;
+} bench_cost;
+
+static bench_cost play_on(bench_trial *trial, const char *setting, bench_process node,
+                          bench_broker *broker)
+{
+    bench_game *game = begin_game(node.address, trial->row->size, ROOM_SIZE, false);
+    bench_meters from = read_meters(game, &node, broker);
+    bench_spread latency =
+        bench_probes_time(game->probes, 1000.0 * trial->row->ticks / BENCH_TICK_RATE);
+    bench_meters to = read_meters(game, &node, broker);
+    end_game(trial, game);
+    bench_stop(&node);
+
+    double seconds = (to.ms - from.ms) / 1000;
+    bench_meters rate = {.rounds = (to.rounds - from.rounds) / seconds,
+                         .node_cpu_ms = (to.node_cpu_ms - from.node_cpu_ms) / seconds,
+                         .journal = traffic_rate(from.journal, to.journal, seconds),
+                         .events = traffic_rate(from.events, to.events, seconds)};
+    note(trial, setting, "rate reached", "Hz", rate.rounds);
+    note(trial, setting, "command to event, p50", "ms", latency.median);
+    note(trial, setting, "command to event, p99", "ms", latency.p99);
+    note(trial, setting, "node's CPU a player", "us/s", 1000 * rate.node_cpu_ms / trial->row->size);
+    return (bench_cost){latency, rate};
+}
+
+static void note_traffic(bench_trial *trial, const char *setting, const bench_meters *rate)
+{
+    const bench_traffic *journal = &rate->journal;
+    double players = trial->row->size;
+    note(trial, setting, "all NATS's CPU a player", "us/s", 1000 * journal->cpu_ms / players);
+    note(trial, setting, "leader's CPU a player", "us/s", 1000 * journal->leader_cpu_ms / players);
+    note(trial, setting, "leader's CPU a journal message", "us",
+         1000 * journal->leader_cpu_ms / journal->messages);
+    note(trial, setting, "journal", "messages/s", journal->messages);
+    note(trial, setting, "journal's size", "kB/s", journal->bytes / 1000);
+    note(trial, setting, "event stream", "messages/s", rate->events.messages);
+    note(trial, setting, "event stream's size", "kB/s", rate->events.bytes / 1000);
+}
+
+static void note_ratios(bench_trial *trial, const char *setting, const bench_cost *cost,
+                        const bench_cost *local)
+{
+    double node_ms = cost->rate.node_cpu_ms, local_ms = local->rate.node_cpu_ms;
+    note(trial, setting, "p50 against --data", "x", cost->latency.median / local->latency.median);
+    note(trial, setting, "p99 against --data", "x", cost->latency.p99 / local->latency.p99);
+    note(trial, setting, "node's CPU against --data", "x", node_ms / local_ms);
+    note(trial, setting, "all CPU against --data", "x",
+         (node_ms + cost->rate.journal.cpu_ms) / local_ms);
+}
+
+/* Two sizes of message tell the cost of a message from that of its bytes. */
+static void note_prices(bench_trial *trial, const char *setting, bench_broker *broker)
+{
+    double small_us = bench_broker_message_us(broker, SMALL_MESSAGE);
+    double large_us = bench_broker_message_us(broker, LARGE_MESSAGE);
+    note(trial, setting, "leader's CPU a bare message", "us", small_us);
+    note(trial, setting, "leader's CPU a further kB", "us",
+         1000 * (large_us - small_us) / (LARGE_MESSAGE - SMALL_MESSAGE));
+}
+
+static bench_process start_node(const bench_trial *trial, const bench_broker *broker)
+{
+    return bench_serve_with_nats(&trial->world, 2 * trial->row->size, bench_broker_urls(broker));
+}
+
+static void compare(bench_trial *trial, const char *setting, uint32_t servers,
+                    const bench_cost *local)
+{
+    bench_broker *broker = bench_broker_start(servers);
+    bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
+    note_traffic(trial, setting, &cost.rate);
+    if (local)
+        note_ratios(trial, setting, &cost, local);
+    if (servers > 1)
+        note_prices(trial, setting, broker);
+    bench_broker_stop(broker);
+}
+
+/* One node has all the rooms, and gets this signal. Returns the slowest room's pause, as the
+ * median of the repeats so far. */
+static double lose_node(bench_trial *trial, int signal, uint32_t players)
+{
+    bench_broker *broker = bench_broker_start(BENCH_MAX_NATS);
+    bench_process owner = start_node(trial, broker), survivor = start_node(trial, broker);
+    bench_game *game = begin_game(owner.address, players, SMALL_ROOM_SIZE, true);
+    kill(owner.id, signal);
+    bench_spread pause = signal == SIGKILL ? bench_probes_outlive(game->probes, survivor.address)
+                                           : bench_probes_follow(game->probes);
+    end_game(trial, game);
+    bench_stop(&owner);
+    bench_stop(&survivor);
+    bench_broker_stop(broker);
+
+    const char *setting = signal == SIGKILL ? "takeover" : "drain";
+    if (players == SMALL_ROOM_SIZE)
+        return note(trial, setting, "one room", "ms", pause.most);
+    note(trial, setting, "first of all rooms", "ms", pause.least);
+    note(trial, setting, "median of all rooms", "ms", pause.median);
+    return note(trial, setting, "last of all rooms", "ms", pause.most);
+}
+
+void bench_cluster(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
+    bench_trial trial = {row, result,
+                         .world = bench_world_file_write(&town, town.first_player, "actor")};
+    bench_scene_destroy(&town);
+
+    double one_ms = 0, all_ms = 0;
+    for (uint32_t repeat = 0; repeat < options->method.repeats; repeat++) {
+        bench_cost local;
+        if (!options->no_peer)
+            local =
+                play_on(&trial, "--data", bench_serve_with_data(&trial.world, 2 * row->size), NULL);
+        compare(&trial, "1 NATS", 1, options->no_peer ? NULL : &local);
+        compare(&trial, "3 NATS", BENCH_MAX_NATS, options->no_peer ? NULL : &local);
+        one_ms = lose_node(&trial, SIGKILL, SMALL_ROOM_SIZE);
+        all_ms = lose_node(&trial, SIGKILL, row->size);
+        lose_node(&trial, SIGTERM, SMALL_ROOM_SIZE);
+        lose_node(&trial, SIGTERM, row->size);
+    }
+    fclose(trial.world.file);
+
+    bench_add_target(result, (bench_target){"takeover of one room", " s", one_ms / 1000,
+                                            BENCH_AT_MOST, 3, .vital = false});
+    bench_add_target(result, (bench_target){"takeover of the last of all rooms", " s",
+                                            all_ms / 1000, BENCH_AT_MOST, 10, .vital = false});
+    bench_add_target(result, (bench_target){"counts lost or doubled", "", trial.miscounts,
+                                            BENCH_AT_MOST, 0, .vital = true});
+}
