@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 enum { TRIGGERS = 400, ROOM_SIZE = 25, SMALL_ROOM_SIZE = 10, WARM_UP_MS = 1000 };
+enum { AGE_MS = 65000 }; /* of rooms that have all the history that a takeover must read */
 enum { SMALL_MESSAGE = 100, LARGE_MESSAGE = 16000 };
 
 typedef struct bench_trial {
@@ -183,7 +184,11 @@ static double lose_node(bench_trial *trial, int signal, uint32_t players)
     bench_broker *broker = bench_broker_start(BENCH_MAX_NATS);
     bench_process owner = start_node(trial, broker), survivor = start_node(trial, broker);
     bench_game *game = begin_game(owner.address, players, SMALL_ROOM_SIZE, true);
+    if (players > SMALL_ROOM_SIZE)
+        bench_probes_time(game->probes, AGE_MS);
     kill(owner.id, signal);
+    /* Positions for a dead machine would cost the others nothing. */
+    game->over = signal == SIGKILL;
     bench_spread pause = signal == SIGKILL ? bench_probes_outlive(game->probes, survivor.address)
                                            : bench_probes_follow(game->probes);
     end_game(trial, game);
