@@ -15,6 +15,12 @@ ROUND, RETRY = 0.02, 0.1  # seconds between an actor's moves, and before it trie
 NOT_NOW = "storage", "shutdown", "timeout"  # what a good hello may be answered during a fault
 
 
+def hang_up(client):
+    """Also lets go of its socket, or a long soak would run out of them."""
+    client.peer.disconnect_now()
+    client.server.clients.remove(client)
+
+
 class Traveller:
     """Takes an actor from node to node.
 
@@ -85,8 +91,7 @@ class Traveller:
         if redirect and isinstance(self.actor, Player):
             self.actor.in_hand = redirect.get("token", None if self.is_in else self.actor.token)
             self.counts["passes"] += "token" in redirect
-        self.actor.client.peer.disconnect_now()
-        self.node.clients.remove(self.actor.client)
+        hang_up(self.actor.client)
         self.node = None
 
 
@@ -149,6 +154,9 @@ class Game(cluster.Cluster):
                          "--max-commands", 1000, "--lease", lease, servers=servers)
 
     def add_node(self, name=None):
+        for gone in [node for node in self.relays if node.process.poll() is not None]:
+            for relay in self.relays.pop(gone):
+                relay.close()
         relays = [Relay(server.port) for server in self.nats]
         for relay in relays:
             self._cleanups.callback(relay.close)
@@ -233,11 +241,19 @@ class Game(cluster.Cluster):
         """On each node, for a room that is its own, so that it cannot leave it to another."""
         for node in self.sound():
             room = f"annex {next(self._annexes)}"
-            keeper = node.join(token=token(role="backend", room=room))
-            require(keeper.server is node, node, "did not take a new room")
+            keeper, answer = self.insist(node, role="backend", room=room)
+            require(answer["ev"] == "welcome", node, "answered for a new room", answer)
             for table in self.tables:
                 jti = self.chance.choice(table.players).spent_jti
-                _, answer = node.hello(token=token(room=room, jti=jti))
+                cheat, answer = self.insist(node, room=room, jti=jti)
+                hang_up(cheat)
                 require("has been used" in answer.get("message", ""), "a spent token got", answer)
                 table.ledger.counts["spent tokens refused"] += 1
-            keeper.close()
+            hang_up(keeper)
+
+    def insist(self, node, **claims):
+        """As node.hello, but again while a stream that the rooms do not need has no leader."""
+        def attempt():
+            client, answer = node.hello(token=token(**claims))
+            return hang_up(client) if answer.get("code") == "storage" else (client, answer)
+        return self.wait(attempt, f"{node} to reach NATS")
