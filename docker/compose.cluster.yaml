@@ -10,7 +10,7 @@ x-confined: &confined
 
 x-nats: &nats
   <<: *confined
-  image: nats:2.9-alpine
+  image: nats:2.10-alpine
   entrypoint:
     - nats-server
     - --port=4222

@@ -130,7 +130,7 @@ class Table:
         self.game.wait(lambda: not self.backend.unanswered, f"the answers in {self.room}")
         while True:
             auditor = self.owner().join(token=token(role="backend", room=self.room))
-            auditor.close()
+            hang_up(auditor)
             self.game.wait(lambda: self.ledger.seq >= auditor.snapshot["seq"],
                            f"the last events of {self.room}")
             if self.ledger.newest == auditor.snapshot["seq"]:

@@ -57,12 +57,12 @@ static tl_status stake_claim(tl_book *book, const char *key, tl_error *err)
 }
 
 /* What the last owner has stored, and may not have published. */
-static tl_status gather_news(tl_book *book, tl_news_list *out, tl_error *err)
+static tl_status gather_news(tl_book *book, const char *key, tl_news_list *out, tl_error *err)
 {
     tl_status status = TL_OK;
     for (uint64_t seq = book->spine.newest; seq > book->spine.published && status == TL_OK;) {
         tl_volume volume;
-        status = tl_volume_fetch(book->store->nats, seq, &volume, err);
+        status = tl_volume_fetch(book->store->nats, key, seq, &volume, err);
         if (status == TL_OK) {
             tl_news_list news = tl_news_in(volume.entries.items, volume.entries.count, seq);
             tl_news_join(&news, *out);
@@ -86,7 +86,7 @@ tl_status tl_jetstream_claim(tl_store *whole, const char *room, tl_book **out, t
     if (status == TL_OK)
         status = tl_voice_tune(book, err);
     if (status == TL_OK)
-        status = gather_news(book, &news, err);
+        status = gather_news(book, key.text, &news, err);
     if (status != TL_OK) {
         tl_news_free(&news);
         destroy(book);

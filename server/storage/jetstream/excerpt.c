@@ -49,7 +49,8 @@ static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
         tl_now() > self->deadline)
         return TL_OK;
     tl_volume volume;
-    tl_status status = tl_volume_fetch(self->whole->nats, seq, &volume, err);
+    tl_status status =
+        tl_volume_fetch(self->whole->nats, tl_escape(self->room).text, seq, &volume, err);
     if (status != TL_OK) {
         tl_volume_release(&volume);
         if (status != TL_ERR_NOT_FOUND)

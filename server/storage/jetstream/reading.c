@@ -2,10 +2,20 @@
 
 #include <inttypes.h>
 
-tl_status tl_leaf_fetch(tl_nats *nats, uint64_t seq, tl_message *out, tl_error *err)
+/* A replica that has lost a write gives later messages other numbers than were acknowledged. */
+static tl_status out_of_place(uint64_t seq, tl_error *err)
+{
+    return tl_fail(err, TL_ERR_NOT_FOUND, "message %" PRIu64 " in NATS is out of place", seq);
+}
+
+static tl_status fetch_leaf(tl_nats *nats, const char *key, uint64_t seq, tl_message *out,
+                            tl_error *err)
 {
     /* In this order, because a leaf is shelved before it leaves the journal. */
     tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, out, err);
+    if (status == TL_OK && strcmp(natsMsg_GetSubject(out->whole),
+                                  tl_key_in(nats, TL_STREAM_JOURNAL, "%s", key).text) != 0)
+        return out_of_place(seq, err);
     if (status != TL_ERR_NOT_FOUND)
         return status;
     return tl_nats_get_last(nats, TL_STREAM_SHELF,
@@ -21,20 +31,20 @@ static void reverse(uint8_t *bytes, size_t size)
     }
 }
 
-tl_status tl_volume_fetch(tl_nats *nats, uint64_t seq, tl_volume *out, tl_error *err)
+tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volume *out,
+                          tl_error *err)
 {
     *out = (tl_volume){seq, .bytes.allocator = tl_vital_memory};
     tl_buffer *bytes = &out->bytes;
     tl_status status = TL_OK;
     for (tl_leaf leaf = {.before = seq}; status == TL_OK && (seq = leaf.before);) {
         tl_message message;
-        status = tl_leaf_fetch(nats, seq, &message, err);
+        status = fetch_leaf(nats, key, seq, &message, err);
         if (status == TL_OK)
             status = tl_leaf_read(&message, &leaf, err);
         if (status == TL_OK && (leaf.before >= seq || leaf.spine.newest >= seq ||
                                 leaf.kind != (seq == out->seq ? TL_LEAF_LAST : TL_LEAF_PART)))
-            status =
-                tl_fail(err, TL_ERR_STORAGE, "message %" PRIu64 " in NATS is out of place", seq);
+            status = out_of_place(seq, err);
         if (status == TL_OK) {
             /* The leaves come last first. Turning each round, and then all, puts that right. */
             tl_buffer_append(bytes, leaf.data.at, leaf.data.size);

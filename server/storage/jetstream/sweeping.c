@@ -9,6 +9,7 @@
 typedef TL_ARRAY(uint64_t) seqs;
 
 typedef struct shelved {
+    const char *key;
     tl_subject subject;
     tl_message message; /* zero if the room is not on the shelf */
     uint64_t as_of;     /* the book's last message then */
@@ -17,7 +18,7 @@ typedef struct shelved {
 
 static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error *err)
 {
-    *out = (shelved){.subject = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS ".%s", key)};
+    *out = (shelved){key, .subject = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS ".%s", key)};
     tl_leaf mark = {0};
     tl_status status =
         tl_nats_get_last(nats, TL_STREAM_SHELF, out->subject.text, &out->message, err);
@@ -29,12 +30,13 @@ static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error 
 }
 
 /* The leaves of the chapter that ends with this volume, newest first. */
-static tl_status list_chapter(tl_nats *nats, uint64_t seq, seqs *out, tl_error *err)
+static tl_status list_chapter(tl_nats *nats, const char *key, uint64_t seq, seqs *out,
+                              tl_error *err)
 {
     tl_status status = TL_OK;
     while (seq && status == TL_OK) {
         tl_volume volume;
-        status = tl_volume_fetch(nats, seq, &volume, err);
+        status = tl_volume_fetch(nats, key, seq, &volume, err);
         for (size_t i = 0; i < volume.leaves.count; i++)
             TL_PUSH(*out, volume.leaves.items[i]);
         seq = tl_volume_begins_chapter(&volume) ? 0 : volume.previous;
@@ -60,7 +62,7 @@ static tl_status remove_leaves(tl_nats *nats, const shelved *old, uint64_t first
                                tl_error *err)
 {
     seqs leaves = {0};
-    tl_status status = list_chapter(nats, old->newest, &leaves, err);
+    tl_status status = list_chapter(nats, old->key, old->newest, &leaves, err);
     if (status == TL_ERR_NOT_FOUND) /* an earlier sweep was cut short, or another is at it */
         status = TL_OK;
     for (size_t i = leaves.count; status == TL_OK && i-- > 0 && leaves.items[i] < first_needed;)
@@ -76,7 +78,7 @@ static tl_status shelve(tl_nats *nats, const tl_tail *tail, const shelved *old, 
     seqs leaves = {0};
     tl_status status = tail->spine.newest == old->newest
                            ? TL_OK
-                           : list_chapter(nats, tail->spine.newest, &leaves, err);
+                           : list_chapter(nats, old->key, tail->spine.newest, &leaves, err);
     for (size_t i = 0; i < leaves.count && leaves.items[i] > old->newest && status == TL_OK; i++)
         status = copy_leaf(nats, leaves.items[i], err);
 

@@ -57,9 +57,10 @@ typedef struct tl_volume {
     tl_buffer bytes;
 } tl_volume;
 
-/* reading.c: from the journal or the shelf. Release the volume in any case. */
-tl_status tl_leaf_fetch(tl_nats *nats, uint64_t seq, tl_message *out, tl_error *err);
-tl_status tl_volume_fetch(tl_nats *nats, uint64_t seq, tl_volume *out, tl_error *err);
+/* reading.c: from the journal or the shelf. Release the volume in any case. `key` is the room's
+ * escaped name. If another message stands where one of its leaves should, that is not found. */
+tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volume *out,
+                          tl_error *err);
 bool tl_volume_begins_chapter(const tl_volume *volume);
 void tl_volume_release(tl_volume *volume);
 
@@ -70,7 +71,7 @@ typedef struct tl_tail {
     tl_spine spine;
 } tl_tail;
 
-/* `key` is the room's escaped name. The second is a zero spine if the room is not on the shelf. */
+/* The second is a zero spine if the room is not on the shelf. */
 tl_status tl_tail_fetch(tl_nats *nats, const char *key, tl_tail *out, tl_error *err);
 tl_status tl_shelved_spine(tl_nats *nats, const char *key, tl_spine *out, tl_error *err);
 
