@@ -136,5 +136,26 @@ class Agreement(nodes.Case):
         self.assertEqual((backend.server, has_well(backend)), (b, True))
 
 
+class Replicas(nodes.Case):
+    def copies(self):
+        return {stream["config"]["num_replicas"]
+                for server in self.game.nats for stream in server.streams().values()}
+
+    def test_a_lone_server_is_never_asked_to_keep_more_than_one(self):
+        for node in self.begin():
+            self.assertIn("keeps one copy", node.log())
+        self.assertEqual(self.copies(), {1})
+
+    def test_a_later_node_adds_them(self):
+        self.begin(*nodes.ENDLESS, nodes=0, servers=3)
+        first = self.game.start("--nats-replicas", 1)
+        self.game.wait(lambda: self.copies() == {1}, "streams of one copy")
+        vault.add(first.backend(), 7)
+        first.stop()
+        later = self.game.start()
+        self.game.wait(lambda: self.copies() == {3}, "streams of three copies")
+        self.assertEqual(vault.world_vars(later.backend())["gold"], 7)
+
+
 if __name__ == "__main__":
     unittest.main()

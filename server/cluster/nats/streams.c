@@ -52,14 +52,23 @@ static natsStatus create(tl_nats *self, tl_stream stream, const tl_config *confi
     return js_AddStream(NULL, self->jetstream, &def, &patient, code);
 }
 
+/* A lone server of NATS 2.10 accepts an update to more replicas, and at its next start refuses to
+ * open that stream. It does refuse to create one, whether or not the name is in use. */
+static bool can_replicate(tl_nats *self, jsStreamConfig *def)
+{
+    jsErrCode code = 0;
+    js_AddStream(NULL, self->jetstream, def, NULL, &code);
+    return code == JSStreamNameExistErr;
+}
+
 /* NATS may have grown since the stream was made. If not, it refuses, and all stays as it is. */
 static int64_t replicate(tl_nats *self, jsStreamConfig *def, int64_t wanted)
 {
     int64_t had = def->Replicas;
     def->Replicas = wanted;
-    return had < wanted && js_UpdateStream(NULL, self->jetstream, def, NULL, NULL) == NATS_OK
-               ? wanted
-               : had;
+    bool has_grown = had < wanted && can_replicate(self, def) &&
+                     js_UpdateStream(NULL, self->jetstream, def, NULL, NULL) == NATS_OK;
+    return has_grown ? wanted : had;
 }
 
 typedef struct search {
@@ -78,7 +87,7 @@ static tl_status provide(tl_nats *self, tl_stream stream, const tl_config *confi
             js_GetStreamInfo(&info, self->jetstream, self->streams[stream], NULL, &code);
         int64_t replicas = so_far->replicas;
         if (status == NATS_OK)
-            replicas = info->Cluster ? replicate(self, info->Config, replicas) : 1;
+            replicas = replicate(self, info->Config, replicas);
         else if (code == JSStreamNotFoundErr)
             status = create(self, stream, config, replicas, &code);
         jsStreamInfo_Destroy(info);
