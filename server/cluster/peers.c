@@ -128,9 +128,12 @@ static tl_status look_up(tl_peers *self, const char *name, tl_node *out, tl_erro
 tl_status tl_peers_inquire(tl_peers *self, const tl_holder *holder, tl_standing *out, tl_error *err)
 {
     *out = holder->run ? tl_peers_standing(self, holder, NULL) : TL_GONE;
+    tl_node node;
+    /* The clients of a node that has resigned may be here before its last pulse. */
+    if (*out == TL_ALIVE && look_up(self, holder->name, &node, NULL) == TL_OK)
+        *out = tl_peers_standing(self, holder, NULL);
     if (*out != TL_UNHEARD_OF)
         return TL_OK;
-    tl_node node;
     tl_status status = look_up(self, holder->name, &node, err);
     *out = node.gone || node.id.run != holder->run ? TL_GONE : TL_SILENT;
     return status;

@@ -1,4 +1,5 @@
 """Who has a room, where the others send its clients, and what is left of it after a move."""
+import json
 import unittest
 
 import cluster
@@ -145,6 +146,16 @@ class Takeovers(nodes.Case):
         events = self.streamed(3001)
         self.assertEqual([event["seq"] for event in events], list(range(1, 3002)))
         self.assertEqual(events[-1].keys(), {"ev", "tick", "seq", "truncated"})
+
+    def test_nobody_is_sent_to_a_node_that_has_resigned_even_before_its_last_pulse(self):
+        a, b = self.begin(*nodes.ENDLESS)
+        a.join()
+        self.assertEqual(b.hello()[1]["ev"], "redirect")
+        a.crash()
+        client, key = self.game.connect(), f"$KV.tripline-nodes.{a.name}"
+        record, = client.messages("KV_tripline-nodes", key)
+        client.request(key, json.loads(record.data) | {"gone": True})
+        self.assertEqual(b.hello()[1]["ev"], "welcome")
 
     def test_a_room_is_never_rebuilt_from_the_journal_of_another(self):
         a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)

@@ -47,7 +47,8 @@ class Traveller:
         client = self.actor.client
         client.paused = self.node.paused  # it still sends, but ENet would give up after 5 s
         redirect = self.overhear(client.events)
-        over = redirect or client.closed or self.node.crashed
+        came_too_late = not client.connected and self.node.process.poll() is not None
+        over = redirect or client.closed or self.node.crashed or came_too_late
         if over or (self.node in self.game.troubled and not self.stays):
             self.actor.listen()
             self.leave(redirect)
