@@ -256,5 +256,8 @@ class Game(cluster.Cluster):
         """As node.hello, but again while a stream that the rooms do not need has no leader."""
         def attempt():
             client, answer = node.hello(token=token(**claims))
-            return hang_up(client) if answer.get("code") == "storage" else (client, answer)
+            if answer.get("code") != "storage":
+                return client, answer
+            hang_up(client)
+            return None
         return self.wait(attempt, f"{node} to reach NATS")
