@@ -1,0 +1,1 @@
+tl_add_python_test(upgrade test_upgrade.py)
