@@ -1,3 +1,5 @@
+target_sources(tl_serve PRIVATE reloader.c serve.c)
+
 add_library(tl_load STATIC load.c)
 target_include_directories(tl_load PUBLIC ..)
 target_link_libraries(tl_load PUBLIC tripline PRIVATE tl_yaml)

@@ -1,3 +1,8 @@
+target_sources(tl_serve PRIVATE
+  answer.c commands.c events.c exchange.c guard.c listener.c metrics.c redirect.c request.c rooms.c
+  routes.c talk.c websocket.c)
+target_link_libraries(tl_serve PRIVATE PkgConfig::LWS)
+
 set(description ${PROJECT_SOURCE_DIR}/docs/openapi.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${description})
 file(READ ${description} hex HEX)

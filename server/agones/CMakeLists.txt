@@ -1,0 +1,1 @@
+target_sources(tl_serve PRIVATE address.c agones.c sidecar.c)

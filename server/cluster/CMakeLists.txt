@@ -1,0 +1,5 @@
+target_sources(tl_nats PRIVATE
+  nats/appending.c nats/connection.c nats/creds.c nats/messages.c nats/streams.c nats/subjects.c)
+target_sources(tl_cluster PRIVATE charter.c clerks.c leases.c node.c peers.c tokens.c)
+target_sources(tl_serve PRIVATE
+  cluster.c janitor.c membership.c requests/errand.c requests/intake.c requests/requests.c survey.c)

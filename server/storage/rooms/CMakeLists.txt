@@ -1,0 +1,1 @@
+target_sources(tl_serve PRIVATE filing.c keeper.c opening.c)
