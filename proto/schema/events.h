@@ -7,7 +7,7 @@
 
 enum { TL_EVENT_KIND_COUNT = TL_EVENT_REDIRECT + 1, TL_REASON_COUNT = TL_REASON_TOO_FAST + 1 };
 
-enum { TL_STATUS_COUNT = TL_ERR_REDIRECT + 1 };
+enum { TL_STATUS_COUNT = TL_ERR_DELETED + 1 };
 
 /* A set of kinds. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))

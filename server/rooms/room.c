@@ -111,7 +111,7 @@ static void end_world(tl_room *room, tl_status status, const char *message)
     dismiss_all(&room->backends, status, message);
     tl_places_release(&room->places);
     if (room->kept)
-        tl_kept_end(room, status == TL_ERR_SHUTDOWN);
+        tl_kept_end(room, status == TL_ERR_SHUTDOWN || status == TL_ERR_DELETED);
     tl_history_close(&room->history);
     tl_world_destroy(room->world);
     room->world = NULL;
@@ -212,7 +212,7 @@ static void disconnect_all(tl_room *room, const tl_members *members)
     }
 }
 
-void tl_room_say_goodbye(tl_room *room, const char *message)
+void tl_room_say_goodbye(tl_room *room, tl_status status, const char *message)
 {
     if (!room->world)
         return;
@@ -224,5 +224,5 @@ void tl_room_say_goodbye(tl_room *room, const char *message)
     if (room->kept || room->players.count + room->backends.count > 0)
         tl_room_tick(room);
     if (room->world)
-        end_world(room, TL_ERR_SHUTDOWN, message);
+        end_world(room, status, message);
 }

@@ -87,7 +87,7 @@ tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *e
 tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err); /* which it takes over */
 
 /* Both dismiss everyone and end the world: after a last tick for the exits, or at once. */
-void tl_room_say_goodbye(tl_room *room, const char *message);
+void tl_room_say_goodbye(tl_room *room, tl_status status, const char *message);
 void tl_room_fail(tl_room *room, tl_status status, const char *cause);
 
 /* Queues a reply behind the coming tick's events. */

@@ -204,10 +204,10 @@ static void open_stored(tl_runner *runner, uint32_t number, const char *name)
                          &(tl_letter){TL_LETTER_LEAVE, .detail = number}, NULL);
 }
 
-static void end_room(tl_runner *runner, tl_room *room, const char *message)
+static void end_room(tl_runner *runner, tl_room *room, tl_status status, const char *message)
 {
     wake(runner, room);
-    tl_room_say_goodbye(room, message);
+    tl_room_say_goodbye(room, status, message);
 }
 
 static void send_receipt(tl_runner *runner, tl_letter receipt)
@@ -229,7 +229,7 @@ static void close_room(tl_runner *runner, uint32_t number)
 {
     tl_room *room =
         room_numbered(runner, number, ""); /* its hellos may all have been turned away */
-    end_room(runner, room, TL_CLOSING_MESSAGE);
+    end_room(runner, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     for (size_t i = 0; i < runner->awake.count; i++)
         if (runner->awake.items[i] == room)
             runner->awake.items[i] = runner->awake.items[--runner->awake.count];
@@ -245,7 +245,7 @@ static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_
         tl_opening_defer(room->opening, letter, name);
         return;
     }
-    end_room(runner, room, "the room was deleted");
+    end_room(runner, room, TL_ERR_DELETED, "the room was deleted");
     tl_own_world_destroy(room->own);
     room->own = NULL;
     if (runner->keeper)
@@ -315,7 +315,7 @@ static void stop(tl_runner *runner)
         if (room && runner->access)
             tl_passes_issue(room, &runner->access->secret);
         if (room)
-            end_room(runner, room, TL_CLOSING_MESSAGE);
+            end_room(runner, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     }
     if (runner->keeper)
         tl_keeper_stop(runner->keeper);

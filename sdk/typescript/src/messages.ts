@@ -40,7 +40,7 @@ export const CODES_BY_NUMBER: readonly string[] = [
   "ok", "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name",
   "bad_value", "static", "forbidden", "limit", "unsupported", "script", "reaction_loop",
   "stale_epoch", "version", "full", "timeout", "slow", "shutdown", "resume_expired", "replaced",
-  "unauthorized", "network", "storage", "not_found", "redirect",
+  "unauthorized", "network", "storage", "not_found", "redirect", "deleted",
 ];
 
 /** An object's first collider has come into a trigger. */
