@@ -5,14 +5,21 @@
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
+#include <string.h>
 #include <time.h>
 
 #define CLAIM(member) .slot = TL_SLOT(tl_claims, member)
 #define TIME TL_TYPE(NUMBER, .least = -DBL_MAX, .most = DBL_MAX)
 
+/* As seconds this is in the year 5138, and as milliseconds in 1973. */
+#define LEAST_MILLISECONDS 1e11
+
+enum { MAX_AUDIENCES = 64 };
+
 static const tl_field claim_fields[] = {
     {TL_KEY("exp", TIME), CLAIM(expires), .flags = TL_REQUIRED},
     {TL_KEY("nbf", TIME), CLAIM(not_before)},
+    {TL_KEY("aud", TL_SOME(&tl_text_type, MAX_AUDIENCES)), CLAIM(audiences)},
     {TL_KEY("sub", TL_NAME_OF(NEW_ENTITY)), CLAIM(name)},
     {TL_KEY("jti", &tl_text_type), CLAIM(id)},
     {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), CLAIM(role)},
@@ -44,7 +51,23 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
     tl_read(&claim_keys, &checked, out, arena);
     out->has_room = tl_get(&known, "room") != NULL;
+    out->has_audience = tl_get(&known, "aud") != NULL;
+    if (out->expires >= LEAST_MILLISECONDS || out->not_before >= LEAST_MILLISECONDS)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the token's `%s` looks like milliseconds; it must be seconds since 1970",
+                       out->expires >= LEAST_MILLISECONDS ? "exp" : "nbf");
     return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "no memory for a token") : TL_OK;
+}
+
+tl_status tl_claims_check_audience(const tl_claims *claims, const char *ours, tl_error *err)
+{
+    bool is_ours = !claims->has_audience;
+    for (uint32_t i = 0; i < claims->audiences.count; i++)
+        is_ours |= strcmp(claims->audiences.items[i], ours) == 0;
+    if (is_ours)
+        return TL_OK;
+    return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                   "the token's `aud` does not include %s (--token-audience)", tl_quote(ours).text);
 }
 
 tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err)
@@ -53,7 +76,7 @@ tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *er
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token expired %.10g s ago, by the server's clock",
                        ceil(now - claims->expires));
-    if (now < claims->not_before)
+    if (now + TL_NOT_BEFORE_LEEWAY < claims->not_before)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token's `nbf` is still %.10g s away, by the server's clock",
                        ceil(claims->not_before - now));

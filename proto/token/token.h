@@ -12,16 +12,22 @@ typedef struct tl_claims {
     const char *name, *id;     /* `sub` and `jti`, or NULL */
     const char *room, *prefab; /* never NULL */
     tl_role role;
-    bool has_room, has_pos;
+    bool has_room, has_pos, has_audience;
     tl_vec3 pos;
-    tl_texts tags;
+    tl_texts tags, audiences;
 } tl_claims;
+
+#define TL_DEFAULT_AUDIENCE "tripline"
+
+enum { TL_NOT_BEFORE_LEEWAY = 10 }; /* seconds by which the issuer's clock may be ahead */
 
 double tl_unix_now(void);
 
-/* Checks all but the times. The claims borrow from the arena. Fails with TL_ERR_UNAUTHORIZED. */
+/* Leaves the audience and the times to the next two. The claims borrow from the arena. All three
+ * fail with TL_ERR_UNAUTHORIZED. */
 tl_status tl_token_read(const tl_secret *secret, const char *token, tl_arena *arena, tl_claims *out,
                         tl_error *err);
+tl_status tl_claims_check_audience(const tl_claims *claims, const char *ours, tl_error *err);
 tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err);
 
 /* Of the map of a token's claims, signed or not. Those that it does not know pass. */
@@ -36,7 +42,7 @@ typedef struct tl_grant {
     bool single_use;
 } tl_grant;
 
-/* The claims of a token that lasts from now on. */
+/* The claims of a token that lasts from now on. It has no `aud`, so it suits any audience. */
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
 
 /* Each returns a text in the arena, or NULL when memory runs out. */

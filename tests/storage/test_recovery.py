@@ -201,7 +201,7 @@ class Secrets(vault.Case):
         return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.SECRET)
 
     def test_a_spent_token_stays_spent(self):
-        tokens = [self.token(jti=f"{n}", room=f"{n % 2}", exp=10 ** (10 + n)) for n in range(3)]
+        tokens = [self.token(jti=f"{n}", room=f"{n % 2}", exp=2 ** (34 + n)) for n in range(3)]
         self.start()
         for token in tokens:
             self.server.join(token=token)
