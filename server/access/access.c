@@ -3,14 +3,15 @@
 #include "common/memory.h"
 #include <sodium.h>
 
-tl_access *tl_access_create(const char *secret_path, size_t max_tokens)
+tl_access *tl_access_create(const tl_config *config)
 {
     tl_access *access = TL_NEW(tl_access, 1);
-    if (!tl_secret_load(&access->secret, secret_path, "tripline")) {
+    if (!tl_secret_load(&access->secret, config->secret_path, "tripline")) {
         free(access);
         return NULL;
     }
-    tl_spent_init(&access->spent, max_tokens);
+    access->audience = config->token_audience;
+    tl_spent_init(&access->spent, config->max_tokens);
     return access;
 }
 
@@ -65,6 +66,8 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "this server needs a `token` in the hello");
     tl_claims claims;
     tl_status status = tl_token_read(&access->secret, hello->token, arena, &claims, err);
+    if (status == TL_OK)
+        status = tl_claims_check_audience(&claims, access->audience, err);
     if (status != TL_OK)
         return status;
     /* Even an old token says where a key belongs; and the gate and the runner must agree on it. */

@@ -3,14 +3,16 @@
 #define TL_ACCESS_H
 
 #include "access/spent.h"
+#include "common/config.h"
 #include "token/token.h"
 
 typedef struct tl_access {
     tl_secret secret;
+    const char *audience; /* which a token's `aud` must include */
     tl_spent spent;
 } tl_access;
 
-tl_access *tl_access_create(const char *secret_path, size_t max_tokens); /* NULL: it has said why */
+tl_access *tl_access_create(const tl_config *config); /* NULL: it has said why */
 void tl_access_destroy(tl_access *access);
 
 /* What a hello has used up. */

@@ -224,7 +224,7 @@ int tl_serve_main(int argc, char **argv)
         return exit_status;
 
     if (self.config.secret_path) {
-        self.access = tl_access_create(self.config.secret_path, self.config.max_tokens);
+        self.access = tl_access_create(&self.config);
         if (!self.access)
             return TL_EXIT_FAILED;
     }

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "common/limit_flags.h"
 #include "common/log.h"
+#include "token/token.h"
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -113,6 +114,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
 {
     *config = (tl_config){
         .listen = "127.0.0.1:7777",
+        .token_audience = TL_DEFAULT_AUDIENCE,
         .max_clients = 4000,
         .max_rooms = 1000,
         .max_tokens = 1000000,
@@ -150,6 +152,8 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"tls-key", "FILE", "and this private key", .text = &config->tls_key},
         {"secret-file", "FILE", "let in only those with a token that is signed with this",
          .text = &config->secret_path},
+        {"token-audience", "NAME", "what a token's `aud` must include, if it has one",
+         .text = &config->token_audience},
         {"insecure", NULL, "serve beyond loopback with no secret: anyone may join in any role",
          .on = &config->insecure},
         {"data", "DIR", "keep each room's state and journal in this folder",
@@ -178,7 +182,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"webhook", "URL", "post all rooms' events here", .text = &config->webhook},
         {"webhook-events", "KINDS", "only these, between commas; by default all but collider_*",
          .text = &webhook_kinds},
-        {"webhook-secret-file", "FILE", "sign them with this, and not with --secret-file",
+        {"webhook-secret-file", "FILE", "sign them with this, which must differ from --secret-file",
          .text = &config->webhook_secret},
         {"webhook-ca", "FILE", "trust these certificates for it, and not the system's",
          .text = &config->webhook_ca},

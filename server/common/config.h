@@ -14,7 +14,8 @@ enum { TL_MAX_CLUSTER_NAME = 32 };
 
 typedef struct tl_config {
     const char *world_path, *data, *listen;
-    const char *secret_path;                           /* or NULL */
+    const char *secret_path; /* or NULL */
+    const char *token_audience;
     const char *http, *tls_cert, *tls_key;             /* each may be NULL */
     const char *allowed_origins[32];                   /* likewise, and each is a list */
     const char *webhook, *webhook_secret, *webhook_ca; /* likewise */

@@ -81,6 +81,10 @@ class Admission(Case):
                 (jwt.encode({"sub": "ann"}, SECRET), "exp"), (sign(exp=None), "exp"),
                 (sign(exp="never"), "exp"), (sign(exp=now - 1), "expired"),
                 (sign(exp=0), "expired"), (sign(nbf=now + 500), "nbf"),
+                (sign(exp=now * 1000), "`exp` looks like milliseconds"),
+                (sign(nbf=now * 1000), "`nbf` looks like milliseconds"),
+                (sign(aud="billing"), "aud"), (sign(aud=["billing", "Tripline"]), "aud"),
+                (sign(aud=[]), "aud"), (sign(aud=""), "aud"), (sign(aud=7), "aud"),
                 (sign(role="admin"), "role"), (sign(sub="$world"), "sub"), (sign(pos=[0]), "pos"),
                 (sign_by_hand('{"alg":"HS256"}', "[]"), "claims"),
                 (sign_by_hand('{"alg":"HS256"}', '{"exp":1,"exp":9e9}'), "claims")]:
@@ -95,6 +99,14 @@ class Admission(Case):
         server.join(token=sign(room="last"))
         backend.call("ping")
         self.assertEqual(backend.heard("spawned"), [])
+
+    def test_an_audience_must_include_ours(self):
+        server = self.start()
+        for audience in "tripline", ["https://billing.example/a b", "tripline"], None:
+            server.join(token=sign(aud=audience))
+
+    def test_the_issuer_may_be_some_seconds_ahead(self):
+        self.start().join(token=sign(nbf=time.time() + 9))
 
     def test_claims_overrule_the_hello(self):
         server = self.start()
@@ -245,6 +257,12 @@ class Making(Case):
                       output(sys.executable, "-c", python)):
             welcome = server.join(token=token).welcome
             self.assertEqual([welcome["entity"], welcome["room"]], ["ann", "match-7"])
+
+    def test_its_tokens_suit_a_server_with_an_audience_of_its_own(self):
+        server = self.start("--token-audience", "arena")
+        for token in self.make("--name", "ann"), sign(aud="arena"):
+            server.join(token=token)
+        self.assertIn("arena", self.refusal(token=sign(aud="tripline")))
 
     def test_only_a_backend_may_use_its_token_again(self):
         server = self.start()
