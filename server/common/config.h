@@ -27,7 +27,8 @@ typedef struct tl_config {
     tl_allowance player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     uint32_t messages_per_second;                 /* of a player, beyond those commands */
-    double stall_timeout;                         /* seconds */
+    uint32_t events_per_second;                   /* that a player causes */
+    double stall_timeout, slow_timeout;           /* seconds */
     double speed_burst, speed_outage;             /* seconds */
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */
