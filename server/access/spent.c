@@ -39,6 +39,12 @@ static entry *place_of(const tl_spent *spent, tl_token_id id)
     }
 }
 
+static void forget(tl_spent *spent, const entry *token)
+{
+    if (token->expires > 0)
+        tl_expiries_add(&spent->forgotten, (tl_time_range){token->expires, token->expires});
+}
+
 static void sweep(tl_spent *spent, double now)
 {
     entry *old = spent->entries, *end = old + spent->capacity;
@@ -53,7 +59,7 @@ static void sweep(tl_spent *spent, double now)
         if (token->expires > now)
             *place_of(spent, token->id) = *token;
         else
-            spent->forgotten = fmax(spent->forgotten, token->expires);
+            forget(spent, token);
     }
     spent->swept_at = now;
     free(old);
@@ -65,8 +71,9 @@ static tl_status check(const tl_spent *spent, tl_token_id id, double expires, do
     if (place_of(spent, id)->expires > now)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     /* A clock that is set back must not bring a forgotten token to life. */
-    if (expires <= spent->forgotten)
-        return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");
+    if (tl_expiries_include(&spent->forgotten, expires))
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the token had expired before the server's clock was set back");
     return TL_OK;
 }
 
@@ -82,6 +89,7 @@ static tl_status add(tl_spent *spent, tl_token_id id, double expires, double now
                        "the server remembers %zu used tokens that have not expired (--max-tokens)",
                        spent->limit);
     spent->count += place->expires == 0;
+    forget(spent, place); /* an id may come again in a later token */
     *place = (entry){id, expires};
     return TL_OK;
 }

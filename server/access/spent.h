@@ -3,6 +3,7 @@
 #ifndef TL_SPENT_H
 #define TL_SPENT_H
 
+#include "access/expiries.h"
 #include "base/base.h"
 #include <uv.h>
 
@@ -18,7 +19,7 @@ typedef struct tl_spent {
     struct tl_spent_entry *entries;
     size_t count, capacity, limit; /* `count` includes the expired ones that are not swept yet */
     double swept_at;
-    double forgotten; /* the latest expiry among those that were swept */
+    tl_expiries forgotten;
 } tl_spent;
 
 void tl_spent_init(tl_spent *spent, size_t limit);

@@ -73,18 +73,21 @@ static tl_past_page past_page_of(const tl_entry *entry, bool keeps_all)
     return page;
 }
 
-static tl_status gather_past(tl_recovery *self, const tl_config *config, tl_error *err)
+static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is_shared,
+                             tl_error *err)
 {
     tl_playback *playback = &self->playback;
     tl_store *store = playback->store;
-    int64_t since = tl_wall_time() - (int64_t)(config->history * 1000);
     size_t wanted = playback->heading.has_reader ? config->history_bytes : TL_UNREAD_HISTORY_BYTES;
+    int64_t history_ms = (int64_t)(config->history * 1000);
     size_t bytes = 0;
     tl_entry entry;
     for (tl_entry_id id = self->newest; id && bytes < wanted; id = entry.previous) {
         if (store->methods->read(store, id, TL_READ_EVENTS, &playback->entry, &entry, err) != TL_OK)
             return TL_ERR_STORAGE;
-        if (!entry.name || entry.time < since)
+        if (id == self->newest && is_shared) /* its writers' clocks need not agree with ours */
+            self->clock = tl_clock_from(entry.time);
+        if (!entry.name || tl_clock_time(self->clock) - entry.time > history_ms)
             break;
         if (entry.events.size == 0)
             continue;
@@ -99,7 +102,7 @@ tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_de
                      const char *room, tl_recovery *out, tl_error *err)
 {
     tl_store *store = whole->methods->excerpt ? whole->methods->excerpt(whole, room) : whole;
-    *out = (tl_recovery){.playback = {.store = store, .def = *def}};
+    *out = (tl_recovery){.playback = {.store = store, .def = *def}, .clock = whole->clock};
     tl_playback_open(&out->playback);
     tl_entry_ids chapter = {0};
     tl_status status = tl_list_entries(store, room, false, &chapter, err);
@@ -109,7 +112,7 @@ tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_de
     }
     free(chapter.items);
     if (status == TL_OK)
-        status = gather_past(out, config, err);
+        status = gather_past(out, config, store != whole, err);
     if (store != whole)
         store->methods->close(store);
     out->playback.store = whole;

@@ -12,8 +12,9 @@ typedef struct tl_past_page {
 } tl_past_page;
 
 typedef struct tl_recovery {
-    tl_playback playback; /* its `world` is NULL if nothing is stored of the room */
-    tl_entry_id newest;   /* of the room's entries */
+    tl_playback playback;   /* its `world` is NULL if nothing is stored of the room */
+    tl_entry_id newest;     /* of the room's entries */
+    tl_journal_clock clock; /* for its entries */
     bool restarted, has_new_limits, reloaded; /* since its last tick, in this order */
     TL_ARRAY(tl_past_page) past; /* newest first, as far back as --history and its memory reach */
 } tl_recovery;

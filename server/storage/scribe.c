@@ -5,6 +5,7 @@
 
 #define RETRY_INTERVAL (250 * TL_MILLISECOND)
 #define FORGET_INTERVAL TL_SECOND
+#define CLOCK_CHECK_INTERVAL (3600 * TL_SECOND)
 #define PATIENCE (5 * TL_SECOND) /* with one commit */
 #define MAX_WAITING_BYTES (UINT64_C(256) << 20)
 
@@ -14,6 +15,8 @@ struct tl_scribe {
     tl_store *store;
     int64_t history_ms;
     uv_thread_t thread;
+    tl_journal_clock system_clock; /* as it was at the last check */
+    uint64_t clock_check_due;
 
     uv_mutex_t lock; /* of all below */
     uv_cond_t work, attempted;
@@ -83,11 +86,23 @@ static void commit(tl_scribe *self, entry_list *group)
     ring_bells(self);
 }
 
+/* The system's time, but late to follow a step forward, which may soon be taken back. */
+static int64_t time_for_notes(tl_scribe *self)
+{
+    int64_t now = tl_wall_time();
+    if (tl_now() >= self->clock_check_due) {
+        self->system_clock = tl_clock_from(now);
+        self->clock_check_due = tl_now() + CLOCK_CHECK_INTERVAL;
+    }
+    int64_t steady = tl_clock_time(self->system_clock);
+    return steady < now ? steady : now;
+}
+
 static bool forget(tl_scribe *self)
 {
     uv_mutex_unlock(&self->lock);
-    int64_t now = tl_wall_time();
-    bool more = self->store->methods->forget(self->store, now - self->history_ms, now);
+    int64_t before = tl_clock_time(self->store->clock) - self->history_ms;
+    bool more = self->store->methods->forget(self->store, before, time_for_notes(self));
     uv_mutex_lock(&self->lock);
     return more;
 }

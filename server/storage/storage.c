@@ -34,6 +34,11 @@ static void recall_token(void *context, const tl_entry *note)
     tl_spent_add(context, id, (double)note->time / 1000, tl_unix_now(), NULL);
 }
 
+static void recall_expired(void *context, const tl_entry *note)
+{
+    tl_take_expiries(&(tl_taker){.rest = note->body}, context);
+}
+
 /* All of them, even if --max-tokens has been lowered. */
 static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
 {
@@ -41,6 +46,9 @@ static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
     spent->limit = SIZE_MAX;
     tl_status status = store->methods->each_note(store, SPENT, recall_token, spent, err);
     spent->limit = limit;
+    if (status == TL_OK)
+        status = store->methods->each_note(store, TL_EXPIRED_NOTE, recall_expired,
+                                           &spent->forgotten, err);
     return status;
 }
 
@@ -116,6 +124,7 @@ tl_storage *tl_storage_over(tl_store *store, const tl_config *config)
 {
     tl_storage *self = TL_NEW(tl_storage, 1);
     self->store = store;
+    store->clock = tl_clock_from(tl_wall_time());
     self->scribe = tl_scribe_start(store, config->history);
     return self;
 }

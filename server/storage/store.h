@@ -3,6 +3,7 @@
 #ifndef TL_STORE_H
 #define TL_STORE_H
 
+#include "common/clock.h"
 #include "common/memory.h"
 
 typedef struct tl_bytes {
@@ -25,17 +26,24 @@ typedef enum tl_entry_kind {
 
     /* Of no room. */
     TL_ENTRY_LEVEL, /* the world file with the number `level`; kept while a checkpoint needs it */
-    TL_ENTRY_NOTE   /* replaces the note of its `name`, and is kept until its `time` */
+    TL_ENTRY_NOTE,  /* replaces the note of its `name`, and is kept until its `time` */
+
+    /* A part of what the webhook has yet to post of the deleted room `name`. Its `incarnation` and
+     * `seq` identify it. It outlasts the erasure, until one without a `body` removes it. */
+    TL_ENTRY_BACKLOG
 } tl_entry_kind;
 
 #define TL_FOR_EVER INT64_MAX
+
+/* The store keeps this note itself. It has the `time`s of the notes that are gone: tl_expiries. */
+#define TL_EXPIRED_NOTE "expired"
 
 typedef int64_t tl_entry_id; /* rises with each entry of any room; 0 is none */
 
 typedef struct tl_entry {
     tl_entry_kind kind;
     const char *name;
-    int64_t time;       /* milliseconds since 1970 */
+    int64_t time;       /* milliseconds: of tl_wall_time in a note, otherwise of tl_clock_time */
     uint64_t tick, seq; /* the room's newest, as of the entry's end */
     int64_t level;      /* of a checkpoint: the world file that its state rests on */
     tl_bytes events, body;
@@ -63,6 +71,11 @@ typedef struct tl_store_methods {
     tl_status (*each_note)(tl_store *store, const char *prefix, tl_note_visitor *visit,
                            void *context, tl_error *err);
 
+    /* Visits the `body` of each part, in no order. A store that servers share needs a `room`; any
+     * other needs NULL, and visits those of all rooms. */
+    tl_status (*each_backlog)(tl_store *store, const char *room, tl_note_visitor *visit,
+                              void *context, tl_error *err);
+
     /* The entry borrows from `memory`. Its `name` is NULL if it has been forgotten. */
     tl_status (*read)(tl_store *store, tl_entry_id id, tl_depth depth, tl_buffer *memory,
                       tl_entry *out, tl_error *err);
@@ -74,8 +87,8 @@ typedef struct tl_store_methods {
     /* All of them durably, or none. A room's first entry is a checkpoint. */
     tl_status (*write)(tl_store *store, const tl_entry *entries, size_t count, tl_error *err);
 
-    /* Forgets expired notes, and some of the chapters that ended by `before` or were erased. True
-     * if there may be more to forget. */
+    /* Forgets the notes that have expired by `now`, and some of the chapters that ended by `before`
+     * or were erased. True if there may be more to forget. */
     bool (*forget)(tl_store *store, int64_t before, int64_t now);
 
     void (*close)(tl_store *store);
@@ -85,6 +98,22 @@ typedef struct tl_store_methods {
     tl_store *(*excerpt)(tl_store *store, const char *room);
 } tl_store_methods;
 
+/* The clock of the journal. It goes on from the last entry's time and never follows the system's
+ * clock, so a step of that cannot make entries old. Time in which no server runs does not count. */
+typedef struct tl_journal_clock {
+    int64_t offset; /* from tl_now, in milliseconds */
+} tl_journal_clock;
+
+static inline int64_t tl_clock_time(tl_journal_clock clock)
+{
+    return (int64_t)(tl_now() / TL_MILLISECOND) + clock.offset;
+}
+
+static inline tl_journal_clock tl_clock_from(int64_t time)
+{
+    return (tl_journal_clock){time - tl_clock_time((tl_journal_clock){0})};
+}
+
 /* The first member of a store's own record. */
 struct tl_store {
     const tl_store_methods *methods;
@@ -92,6 +121,8 @@ struct tl_store {
     uint32_t
         chapter_pages; /* past which reading a chapter takes long; 0 if there is no such number */
     bool is_copy;      /* such as a backup: more may have been announced than it holds */
+    tl_journal_clock clock; /* where there are excerpts, only for new rooms: each has its own */
+    size_t max_backlog;     /* bytes in the `body` of one part */
 };
 
 typedef enum tl_store_use {
@@ -107,6 +138,6 @@ int64_t tl_entry_checksum(const tl_entry *entry); /* SipHash-2-4 of all its fiel
 /* Makes the entry borrow from `memory` alone, whose contents are replaced. */
 void tl_entry_move_to(tl_entry *entry, tl_buffer *memory);
 
-int64_t tl_wall_time(void); /* as an entry's `time` */
+int64_t tl_wall_time(void); /* milliseconds since 1970, by the system's clock */
 
 #endif

@@ -57,6 +57,32 @@ START_TEST(a_clock_that_is_set_back_revives_none)
 }
 END_TEST
 
+START_TEST(nor_one_whose_id_has_come_again)
+{
+    tl_spent_init(&spent, 1);
+    ck_assert_int_eq(use(1, 10, 1), TL_OK);
+    ck_assert_int_eq(use(1, 30, 20), TL_OK);
+    ck_assert_int_eq(use(2, 50, 40), TL_OK);
+    ck_assert_int_eq(use(1, 10, 5), TL_ERR_UNAUTHORIZED);
+}
+END_TEST
+
+START_TEST(a_clock_that_was_far_ahead_locks_nobody_out)
+{
+    enum { AHEAD = 1000000, EACH = 500 };
+    tl_spent_init(&spent, 1000);
+    for (uint32_t now = 1; now <= EACH; now++)
+        ck_assert_int_eq(use(now, now + 60, now), TL_OK);
+    for (uint32_t now = AHEAD + 1; now <= AHEAD + EACH; now++)
+        ck_assert_int_eq(use(now, now + 60, now), TL_OK);
+    for (uint32_t now = 1; now <= EACH; now++) {
+        ck_assert_int_eq(use(now, now + 60, now), TL_ERR_UNAUTHORIZED);
+        ck_assert_int_eq(use(AHEAD + now, AHEAD + now + 60, now), TL_ERR_UNAUTHORIZED);
+    }
+    ck_assert_int_eq(use(0, 2 * EACH + 60, 2 * EACH), TL_OK);
+}
+END_TEST
+
 START_TEST(one_that_is_given_back_is_good_once_more)
 {
     tl_spent_init(&spent, 1);
@@ -73,5 +99,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_is_remembered_until_it_expires_and_no_longer);
     tcase_add_test(tests, when_it_is_full_the_new_ones_are_refused);
     tcase_add_test(tests, a_clock_that_is_set_back_revives_none);
+    tcase_add_test(tests, nor_one_whose_id_has_come_again);
+    tcase_add_test(tests, a_clock_that_was_far_ahead_locks_nobody_out);
     tcase_add_test(tests, one_that_is_given_back_is_good_once_more);
 }

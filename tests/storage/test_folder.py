@@ -52,7 +52,7 @@ class Refusals(vault.Case):
     def test_one_that_is_newer_foreign_or_tampered_with(self):
         variant = self.variants("stop")
         for name, sql, cause in [
-            ("newer", "PRAGMA user_version = 2", "newer version.*format 2"),
+            ("newer", "PRAGMA user_version = 3", "newer version.*format 3"),
             ("foreign", "PRAGMA application_id = 7", "not made by Tripline"),
             ("changed", "UPDATE entries SET seq = 99 WHERE id = 3", "entry 3 does not match"),
             ("gap", "DELETE FROM entries WHERE id = 4", 'entry 4, of room "main", is missing'),
@@ -202,6 +202,11 @@ class Format1(vault.Case):
         server.join(pos=HALL).expect("enter")
         self.assertEqual(len(backend.heard("emit", name="ring")), 1)
         self.assertEqual(world_vars(server.backend(room="closed")), {"gold": 2})
+
+    def test_it_becomes_format_2_when_a_server_writes_to_it(self):
+        self.start(level=FORMAT_1 / "world.json").stop()
+        with self.database() as database:
+            self.assertEqual(database.execute("PRAGMA user_version").fetchone(), (2,))
 
 
 if __name__ == "__main__":

@@ -115,6 +115,11 @@ void tl_news_join(tl_news_list *list, tl_news_list later);
 void tl_news_post(tl_book *book, tl_news_list news); /* with the lock */
 size_t tl_news_free(tl_news_list *list);             /* returns the bytes that it had */
 
+/* backlog.c */
+tl_status tl_backlog_write(tl_nats *nats, const tl_entry *part, tl_error *err);
+tl_status tl_backlog_read(tl_store *store, const char *room, tl_note_visitor *visit, void *context,
+                          tl_error *err);
+
 /* levels.c */
 tl_status tl_level_shelve(tl_jetstream *store, const tl_entry *level, tl_error *err);
 tl_status tl_level_fetch(tl_jetstream *store, int64_t number, tl_buffer *out, tl_error *err);

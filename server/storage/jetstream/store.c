@@ -114,6 +114,7 @@ tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **o
     static const tl_store_methods methods = {
         .newest = newest,
         .each_room = each_room,
+        .each_backlog = tl_backlog_read,
         .write = tl_books_write,
         .forget = forget,
         .close = close_store,
@@ -126,6 +127,7 @@ tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **o
         .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
         .level_bytes.allocator = tl_vital_memory,
     };
+    self->store.max_backlog = tl_nats_max_data(nats);
     tl_uv_require(uv_mutex_init(&self->writing), "make a lock");
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     tl_uv_require(uv_mutex_init(&self->level_lock), "make a lock");

@@ -160,10 +160,27 @@ static tl_status flush(tl_jetstream *self, tl_error *err)
     return status;
 }
 
+/* No fence guards the shelf, so a part goes there only once its events are in the journal. */
+static tl_status take_backlog(tl_jetstream *self, const tl_entry *part, tl_error *err)
+{
+    if (part->body.size == 0)
+        return tl_backlog_write(self->nats, part, err);
+    tl_book *book = tl_book_hold(self, part->name);
+    if (!book)
+        return TL_OK;
+    tl_status status = flush(self, err);
+    if (status == TL_OK && !book->lost)
+        status = tl_backlog_write(self->nats, part, err);
+    tl_book_let_go(book);
+    return status;
+}
+
 static tl_status take(tl_jetstream *self, const tl_entry *entry, tl_error *err)
 {
     if (entry->kind == TL_ENTRY_LEVEL)
         return tl_level_shelve(self, entry, err);
+    if (entry->kind == TL_ENTRY_BACKLOG)
+        return take_backlog(self, entry, err);
     tl_book *book = entry->kind == TL_ENTRY_NOTE ? NULL : tl_book_hold(self, entry->name);
     if (book) {
         TL_PUSH(book->pen.queue, *entry);

@@ -49,8 +49,8 @@ static bool is_chapter_complete(const tl_room *room)
 
 static tl_entry entry_of(const tl_room *room, tl_entry_kind kind)
 {
-    return (tl_entry){kind, room->name, tl_wall_time(), tl_world_tick(room->world),
-                      .seq = tl_world_published_seq(room->world)};
+    return (tl_entry){kind, room->name, tl_clock_time(room->kept->clock),
+                      tl_world_tick(room->world), .seq = tl_world_published_seq(room->world)};
 }
 
 static tl_entry page_of(const tl_room *room)
@@ -167,6 +167,7 @@ tl_status tl_kept_begin(tl_keeper *keeper, tl_room *room, const tl_recovery *fro
     tl_kept *kept = room->kept = TL_NEW(tl_kept, 1);
     *kept = (tl_kept){.keeper = keeper,
                       .index = keeper->rooms.count,
+                      .clock = from->clock,
                       .held.drafts.allocator = tl_vital_memory,
                       .chapter = {from->playback.heading, tl_now(), .new_level = !from->newest}};
     kept->level = edition_of(room)->number;

@@ -118,7 +118,8 @@ void tl_keeper_send_after_all(tl_keeper *self, tl_letter letter)
 
 void tl_keeper_erase(tl_keeper *self, const char *room)
 {
-    tl_keeper_file(self, &(tl_entry){TL_ENTRY_ERASURE, room, .time = tl_wall_time()}, 1, NULL);
+    int64_t time = tl_clock_time(self->def.storage->store->clock);
+    tl_keeper_file(self, &(tl_entry){TL_ENTRY_ERASURE, room, .time = time}, 1, NULL);
 }
 
 void tl_keeper_stop(tl_keeper *self)

@@ -60,6 +60,7 @@ struct tl_kept {
     tl_journal journal;
     tl_mailbox held; /* only its drafts: all that the room has said since its last page */
     int64_t level;
+    tl_journal_clock clock;
     tl_chapter chapter;
 };
 

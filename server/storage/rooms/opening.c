@@ -26,11 +26,11 @@ static void refill_history(tl_history *history, const tl_recovery *recovery)
     const tl_heading *heading = &recovery->playback.heading;
     if (heading->has_reader)
         tl_history_expect(history, heading->keeps_all ? UINT64_MAX : TL_DEFAULT_EVENTS);
-    int64_t wall_time = tl_wall_time();
+    int64_t journal_time = tl_clock_time(recovery->clock);
     uint64_t now = tl_now();
     for (size_t i = recovery->past.count; i-- > 0;) {
         const tl_past_page *page = &recovery->past.items[i];
-        uint64_t time = now - (uint64_t)(wall_time - page->time) * TL_MILLISECOND;
+        uint64_t time = now - (uint64_t)(journal_time - page->time) * TL_MILLISECOND;
         for (tl_taker in = {.rest = tl_bytes_of(&page->events)}; tl_has_more(&in);) {
             tl_stored_event event = tl_take_event(&in);
             tl_history_add(history, (tl_past_event){event.seq, event.kind, event.bytes.at,

@@ -22,6 +22,7 @@ static tl_status check_rows(tl_database *self, const char *query, row_check *che
 static tl_status check_format(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     int application = sqlite3_column_int(row, 0), format = sqlite3_column_int(row, 1);
+    self->format = format;
     self->blank = application == 0 && format == 0 && sqlite3_column_int(row, 2) == 0;
     if (self->blank)
         return TL_OK;
@@ -58,6 +59,7 @@ static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err
         return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "entry %" PRId64 ", of room %s, is missing",
                        entry.previous, tl_quote(entry.name).text);
     self->newest = self->pending = head->newest = head->pending = id;
+    self->store.clock = tl_clock_from(entry.time);
     if (entry.kind == TL_ENTRY_ERASURE)
         tl_head_remove(self, head);
     else if (entry.kind != TL_ENTRY_PAGE)

@@ -111,6 +111,8 @@ tl_status tl_database_claim(tl_database *self, tl_error *err)
         status = run(self, writing, err);
     if (status == TL_OK && self->blank)
         status = run(self, tables, err);
+    else if (status == TL_OK && self->format < TL_FORMAT)
+        status = run(self, STAMPS, err); /* so that earlier versions refuse what is written next */
     self->blank &= status != TL_OK;
     return status;
 }

@@ -8,8 +8,9 @@
 #include <sqlite3.h>
 #include <uv.h>
 
-/* Of the tables and of all the bytes in them. */
-#define TL_FORMAT 1
+/* Of the tables and of all the bytes in them. Format 1 has the same tables, so it is read as it is.
+ */
+#define TL_FORMAT 2
 #define TL_APPLICATION_ID 1414680654 /* "TRPN" */
 
 #define TL_DAMAGED TL_DATABASE_FILE " is damaged: "
@@ -47,6 +48,8 @@ typedef enum tl_statement {
     TL_SQL_DROP_LEVELS,
     TL_SQL_NOTES,
     TL_SQL_PUT_NOTE,
+    TL_SQL_EXPIRY_OF_REPLACED_NOTE,
+    TL_SQL_EXPIRIES_OF_OLD_NOTES,
     TL_SQL_DROP_NOTES,
     TL_SQL_COUNT
 } tl_statement;
@@ -57,7 +60,8 @@ typedef struct tl_database {
     uv_mutex_t lock; /* of all below */
     sqlite3 *connection;
     sqlite3_stmt *statements[TL_SQL_COUNT]; /* each is prepared on its first use */
-    bool blank;                             /* it has no tables yet */
+    int format;
+    bool blank; /* it has no tables yet */
     tl_lookup heads_by_room;
     TL_ARRAY(tl_head *) heads;
     tl_entry_id newest, pending; /* of any room, as in a head */
@@ -74,6 +78,16 @@ tl_status tl_database_failure(tl_database *self, tl_error *err); /* names the la
 sqlite3_stmt *tl_sql(tl_database *self, tl_statement which, const int64_t *numbers, size_t count);
 #define TL_SQL(self, which, ...)                                                                   \
     tl_sql(self, which, (int64_t[]){__VA_ARGS__}, TL_COUNT(((int64_t[]){__VA_ARGS__})))
+
+bool tl_sql_bind_text(sqlite3_stmt *statement, int index, const char *text);
+bool tl_sql_bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes);
+bool tl_sql_finish(sqlite3_stmt *statement); /* runs one that has no rows */
+
+/* notes.c: each is a part of a transaction. */
+#define TL_BACKLOG_NOTE "backlog "
+bool tl_database_put_note(tl_database *self, const tl_entry *note);
+bool tl_database_put_backlog(tl_database *self, const tl_entry *part);
+bool tl_database_drop_notes(tl_database *self, int64_t now);
 
 /* check.c: reads it all, and finds the heads. */
 tl_status tl_database_check(tl_database *self, tl_error *err);

@@ -27,6 +27,9 @@ static const char *const texts[TL_SQL_COUNT] = {
 
     [TL_SQL_NOTES] = "SELECT " TL_NOTE_COLUMNS " FROM notes WHERE name GLOB ? || '*'",
     [TL_SQL_PUT_NOTE] = "REPLACE INTO notes (expires, checksum, name, body) VALUES (?, ?, ?, ?)",
+    [TL_SQL_EXPIRY_OF_REPLACED_NOTE] = "SELECT expires FROM notes WHERE expires > 0"
+                                       " AND expires < ? AND name = ?",
+    [TL_SQL_EXPIRIES_OF_OLD_NOTES] = "SELECT expires FROM notes WHERE expires > 0 AND expires < ?",
     [TL_SQL_DROP_NOTES] = "DELETE FROM notes WHERE expires < ?",
 };
 
@@ -39,4 +42,22 @@ sqlite3_stmt *tl_sql(tl_database *self, tl_statement which, const int64_t *numbe
     for (size_t i = 0; i < count; i++)
         sqlite3_bind_int64(*slot, (int)i + 1, numbers[i]);
     return *slot;
+}
+
+bool tl_sql_bind_text(sqlite3_stmt *statement, int index, const char *text)
+{
+    return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC) == SQLITE_OK;
+}
+
+bool tl_sql_bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes)
+{
+    const void *at = bytes.size > 0 ? (const void *)bytes.at : "";
+    return sqlite3_bind_blob64(statement, index, at, bytes.size, SQLITE_STATIC) == SQLITE_OK;
+}
+
+bool tl_sql_finish(sqlite3_stmt *statement)
+{
+    bool done = sqlite3_step(statement) == SQLITE_DONE;
+    sqlite3_reset(statement);
+    return done;
 }

@@ -57,6 +57,13 @@ static tl_status each_note(tl_store *store, const char *prefix, tl_note_visitor 
     return end_query(self, row, code, err);
 }
 
+static tl_status each_backlog(tl_store *store, const char *room, tl_note_visitor *visit,
+                              void *context, tl_error *err)
+{
+    (void)room;
+    return each_note(store, TL_BACKLOG_NOTE, visit, context, err);
+}
+
 static tl_status read_entry(tl_store *store, tl_entry_id id, tl_depth depth, tl_buffer *memory,
                             tl_entry *out, tl_error *err)
 {
@@ -126,6 +133,7 @@ tl_status tl_sqlite_store_open(const char *folder, tl_store_use use, tl_store **
         .newest = newest,
         .each_room = each_room,
         .each_note = each_note,
+        .each_backlog = each_backlog,
         .read = read_entry,
         .read_level = read_level,
         .begin_writing = begin_writing,
@@ -134,7 +142,8 @@ tl_status tl_sqlite_store_open(const char *folder, tl_store_use use, tl_store **
         .close = close_store,
     };
     tl_database *self = TL_NEW(tl_database, 1);
-    self->store = (tl_store){&methods, .medium = "the disk"};
+    self->store = (tl_store){&methods, .medium = "the disk", .clock = tl_clock_from(tl_wall_time()),
+                             .max_backlog = SIZE_MAX};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
 
     tl_status status = tl_folder_open(&self->folder, folder, use, err);

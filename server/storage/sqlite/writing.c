@@ -3,39 +3,15 @@
 
 enum { CHAPTERS_AT_ONCE = 64, ENTRIES_AT_ONCE = 2000 }; /* to forget, while commits wait */
 
-static bool bind_text(sqlite3_stmt *statement, int index, const char *text)
-{
-    return sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC) == SQLITE_OK;
-}
-
-static bool bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes)
-{
-    const void *at = bytes.size > 0 ? (const void *)bytes.at : "";
-    return sqlite3_bind_blob64(statement, index, at, bytes.size, SQLITE_STATIC) == SQLITE_OK;
-}
-
-static bool finish(sqlite3_stmt *statement)
-{
-    bool done = sqlite3_step(statement) == SQLITE_DONE;
-    sqlite3_reset(statement);
-    return done;
-}
-
 static bool run(tl_database *self, tl_statement which)
 {
-    return finish(tl_sql(self, which, NULL, 0));
-}
-
-static bool put_note(tl_database *self, const tl_entry *note)
-{
-    sqlite3_stmt *put = TL_SQL(self, TL_SQL_PUT_NOTE, note->time, tl_entry_checksum(note));
-    return bind_text(put, 3, note->name) && bind_bytes(put, 4, note->body) && finish(put);
+    return tl_sql_finish(tl_sql(self, which, NULL, 0));
 }
 
 static bool add_level(tl_database *self, const tl_entry *level)
 {
     sqlite3_stmt *add = TL_SQL(self, TL_SQL_ADD_LEVEL, level->level);
-    return bind_bytes(add, 2, level->body) && finish(add);
+    return tl_sql_bind_bytes(add, 2, level->body) && tl_sql_finish(add);
 }
 
 static bool append(tl_database *self, tl_head *head, tl_entry entry)
@@ -45,21 +21,22 @@ static bool append(tl_database *self, tl_head *head, tl_entry entry)
     sqlite3_stmt *add =
         TL_SQL(self, TL_SQL_APPEND, head->pending, entry.previous, entry.kind, entry.time,
                (int64_t)entry.tick, (int64_t)entry.seq, entry.level, tl_entry_checksum(&entry));
-    return bind_text(add, 9, entry.name) && bind_bytes(add, 10, entry.events) &&
-           bind_bytes(add, 11, entry.body) && finish(add);
+    return tl_sql_bind_text(add, 9, entry.name) && tl_sql_bind_bytes(add, 10, entry.events) &&
+           tl_sql_bind_bytes(add, 11, entry.body) && tl_sql_finish(add);
 }
 
 static bool end_chapter(tl_database *self, const tl_head *head, int64_t time)
 {
     sqlite3_stmt *end = TL_SQL(self, TL_SQL_END_CHAPTER, time, head->pending);
-    return bind_text(end, 3, head->room) && finish(end);
+    return tl_sql_bind_text(end, 3, head->room) && tl_sql_finish(end);
 }
 
 /* Its chapters are only made old, for dropping them all at once would hold up other rooms. */
 static bool erase(tl_database *self, tl_head *head)
 {
     sqlite3_stmt *expire = tl_sql(self, TL_SQL_EXPIRE_CHAPTERS, NULL, 0);
-    bool done = end_chapter(self, head, 0) && bind_text(expire, 1, head->room) && finish(expire);
+    bool done = end_chapter(self, head, 0) && tl_sql_bind_text(expire, 1, head->room) &&
+                tl_sql_finish(expire);
     head->pending = 0;
     return done;
 }
@@ -76,7 +53,9 @@ static bool write_entry(tl_database *self, const tl_entry *entry)
 {
     switch (entry->kind) {
     case TL_ENTRY_NOTE:
-        return put_note(self, entry);
+        return tl_database_put_note(self, entry);
+    case TL_ENTRY_BACKLOG:
+        return tl_database_put_backlog(self, entry);
     case TL_ENTRY_LEVEL:
         return add_level(self, entry);
     default:
@@ -130,15 +109,19 @@ static bool drop_old_chapter(tl_database *self, int64_t before, int *dropped)
     bool found = sqlite3_step(old) == SQLITE_ROW;
     int64_t ended = sqlite3_column_int64(old, 0), last = sqlite3_column_int64(old, 1);
     sqlite3_reset(old);
-    if (!found || !finish(TL_SQL(self, TL_SQL_DROP_ENTRIES, last)))
+    if (!found || !tl_sql_finish(TL_SQL(self, TL_SQL_DROP_ENTRIES, last)))
         return false;
     *dropped += sqlite3_changes(self->connection);
-    return finish(TL_SQL(self, TL_SQL_DROP_CHAPTER, ended, last));
+    return tl_sql_finish(TL_SQL(self, TL_SQL_DROP_CHAPTER, ended, last));
 }
 
 bool tl_database_forget(tl_database *self, int64_t before, int64_t now)
 {
-    bool more = run(self, TL_SQL_BEGIN) && finish(TL_SQL(self, TL_SQL_DROP_NOTES, now));
+    if (!run(self, TL_SQL_BEGIN) || !tl_database_drop_notes(self, now)) {
+        give_up_transaction(self);
+        return false;
+    }
+    bool more = true;
     int dropped = 0;
     for (int chapters = 0; more && chapters < CHAPTERS_AT_ONCE && dropped < ENTRIES_AT_ONCE;
          chapters++)
