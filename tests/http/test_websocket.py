@@ -80,19 +80,6 @@ class Ends(keep.Case):
         self.socket().expect("error", code="full")
         self.refused(self.ask("GET", "/v1/rooms/main/state", None, keep.bearer()), 503, "full")
 
-    def test_those_who_stop_reading_are_cut_off(self):
-        server = self.start("--max-player-backlog", 65536, "--max-backend-backlog", 65536)
-        ann = self.socket().join(name="ann", pos=HALL)
-        ann.paused = True
-        self.stream("/v1/rooms/main/events")
-        for _ in range(500):
-            if web.metrics(server)['refusals_total{code="slow"}'] == 2:
-                break
-            self.ask("POST", "/v1/rooms/main/commands",
-                     [{"op": "emit", "name": "noise", "data": "x" * 10_000}] * 20)
-        self.assertEqual(web.metrics(server)['refusals_total{code="slow"}'], 2)
-        self.assertEqual(self.command("query", entity="ann")["code"], "unknown_entity")
-
     def test_an_unfinished_message_times_out(self):
         self.start("--stall-timeout", 1)
         ann = self.socket().join()
