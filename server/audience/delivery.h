@@ -4,23 +4,19 @@
 
 #include "rooms/room.h"
 
-/* Each event is encoded once, and only if somebody hears it. A client gets one packet. */
+/* Each event is encoded once, and only if somebody hears it. */
 void tl_deliver_events(tl_room *room);
 
 /* `moved` events, for the subscribers whose turn it is. */
 void tl_deliver_positions(tl_room *room);
 
-/* Adds an encoded event to the member's next packet. */
-void tl_share_add(tl_room_member *member, tl_span event);
+/* Adds an event of the venue's batch to the member's share. */
+void tl_share_add(tl_room_member *member, uint32_t event);
 
-/* Where the last event of a share that is not empty ends. */
-static inline size_t tl_share_end(const tl_room_member *member)
-{
-    tl_span last = member->share.items[member->share.count - 1];
-    return last.start + last.size;
-}
-
-/* Sends that packet, unless it is empty. */
+/* Sends the share as one packet, unless it is empty. */
 void tl_share_send(tl_room_member *member, tl_delivery delivery);
+
+/* Sends the shares of all whom the venue has `told`, reliably. Large ones are not copied. */
+void tl_shares_send(tl_room *room);
 
 #endif

@@ -5,32 +5,26 @@
 #include "audience/reach.h"
 #include "audience/subscription.h"
 
-enum { MAX_PACKET = 8 << 20 }; /* well under the 32 MiB that stock ENet will receive */
-
 typedef struct telling {
     tl_room *room;
     bool players_indexed;
 
     const tl_event *event;
-    tl_span encoded; /* empty until the first hearer */
+    uint32_t encoded; /* TL_NOT_ENCODED until the first hearer */
 } telling;
 
-static void give(tl_room_member *member, tl_span event)
+static void give(tl_room_member *member, uint32_t event)
 {
     if (member->share.count == 0)
         TL_PUSH(member->room->venue->told, member);
-    else if (tl_share_end(member) == event.start + event.size)
-        return; /* it is a hearer on two counts */
-    else if (member->share_size + event.size > MAX_PACKET)
-        tl_share_send(member, TL_DELIVER_RELIABLY);
     tl_share_add(member, event);
 }
 
-static void tell(telling *self, tl_room_member *member)
+static uint32_t encode(telling *self)
 {
-    if (self->encoded.size == 0)
+    if (self->encoded == TL_NOT_ENCODED)
         self->encoded = tl_venue_encode(self->room->venue, self->event);
-    give(member, self->encoded);
+    return self->encoded;
 }
 
 static void offer(void *context, void *hearer)
@@ -43,7 +37,7 @@ static void offer(void *context, void *hearer)
     const tl_event *event = self->event;
     if (event->seq == 0 ||
         (event->seq > member->joined_seq && tl_subscription_covers(&member->wants, event)))
-        tell(self, member);
+        give(member, encode(self));
 }
 
 static void offer_to_all(telling *self, const tl_members *members)
@@ -149,24 +143,23 @@ static void remember(telling *self, uint64_t now)
     tl_history *history = &self->room->history;
     tl_past_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
     if (tl_history_keeps(history, past.kind)) {
-        tl_span span = self->encoded.size ? self->encoded : tl_venue_encode(venue, self->event);
-        past.bytes = venue->encoded.bytes + span.start;
-        past.size = span.size;
+        uint32_t event = encode(self);
+        tl_event_batch batch = tl_venue_batch(venue);
+        past.bytes = batch.bytes + batch.offsets[event];
+        past.size = tl_batch_event_size(batch, event);
     }
     tl_history_add(history, past);
 }
 
 static void deliver_answers(tl_room *room)
 {
-    tl_buffer *encoded = &room->venue->encoded;
-    size_t start = encoded->size;
-    tl_buffer_append(encoded, room->answer_bytes.bytes, room->answer_bytes.size);
+    const uint8_t *bytes = room->answer_bytes.bytes;
     for (size_t i = 0; i < room->answers.count; i++) {
         tl_answer answer = room->answers.items[i];
         tl_room_member *member = tl_venue_member(room->venue, answer.session);
         if (member)
-            give(member, (tl_span){start, answer.size});
-        start += answer.size;
+            give(member, tl_venue_add_encoded(room->venue, bytes, answer.size));
+        bytes += answer.size;
     }
     room->answers.count = 0;
     tl_buffer_recycle(&room->answer_bytes);
@@ -174,19 +167,15 @@ static void deliver_answers(tl_room *room)
 
 void tl_deliver_events(tl_room *room)
 {
-    tl_venue *venue = room->venue;
-    tl_buffer_recycle(&venue->encoded);
+    tl_venue_begin_batch(room->venue);
     telling self = {.room = room};
     uint64_t now = tl_now();
     for (size_t i = 0; (self.event = tl_world_event(room->world, i)); i++) {
-        self.encoded = (tl_span){0};
+        self.encoded = TL_NOT_ENCODED;
         deliver(&self, tl_world_route(room->world, i));
         if (self.event->seq)
             remember(&self, now);
     }
     deliver_answers(room);
-
-    for (size_t i = 0; i < venue->told.count; i++)
-        tl_share_send(venue->told.items[i], TL_DELIVER_RELIABLY);
-    venue->told.count = 0;
+    tl_shares_send(room);
 }

@@ -29,7 +29,7 @@ static void tell(survey *self, tl_sighting *sighting)
     const tl_whereabouts *seen = &sighting->whereabouts;
     if (!tl_subscription_covers_entity(&self->member->wants, seen->name))
         return;
-    if (sighting->moved.size == 0) {
+    if (sighting->moved == TL_NOT_ENCODED) {
         tl_event moved = {.kind = TL_EVENT_MOVED,
                           .tick = self->tick,
                           .entity = seen->name,
@@ -38,14 +38,15 @@ static void tell(survey *self, tl_sighting *sighting)
                           .epoch = seen->epoch};
         sighting->moved = tl_venue_encode(self->room->venue, &moved);
     }
-    if (TL_MAX_ARRAY_HEADER + self->member->share_size + sighting->moved.size > TL_MAX_LOSSY_PACKET)
+    size_t size = tl_batch_event_size(tl_venue_batch(self->room->venue), sighting->moved);
+    if (TL_MAX_ARRAY_HEADER + self->member->share_size + size > TL_MAX_LOSSY_PACKET)
         tl_share_send(self->member, TL_DELIVER_LOSSILY);
     tl_share_add(self->member, sighting->moved);
 }
 
 static bool sight(const survey *self, tl_entity_id object, tl_sighting *out)
 {
-    *out = (tl_sighting){0};
+    *out = (tl_sighting){.moved = TL_NOT_ENCODED};
     return tl_world_locate(self->room->world, object, &out->whereabouts) && out->whereabouts.placed;
 }
 
@@ -188,7 +189,7 @@ void tl_deliver_positions(tl_room *room)
         if (is_due(&self, &member->wants) && member->wants.reported_tick < self.since)
             self.since = member->wants.reported_tick;
 
-    tl_buffer_clear(&room->venue->encoded);
+    tl_venue_begin_batch(room->venue);
     for (size_t i = 0; (member = member_at(room, i)); i++) {
         if (is_due(&self, &member->wants))
             report(&self, member);

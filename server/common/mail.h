@@ -32,10 +32,12 @@ typedef enum tl_letter_kind {
     TL_LETTER_STOP,        /* the last one */
 
     /* To the gate. */
-    TL_LETTER_SEND,    /* `detail` is a tl_delivery, and the body a packet */
-    TL_LETTER_DISMISS, /* `detail` is a tl_status, and the body the last packet */
-    TL_LETTER_VACATED, /* answers each ASSIGN, OPEN, LEAVE or GOODBYE, after any grace; the same
-                          `detail` */
+    TL_LETTER_SEND,      /* `detail` is a tl_delivery, and the body a packet */
+    TL_LETTER_BATCH,     /* a tick's events: `detail` offsets, then the bytes; see tl_event_batch */
+    TL_LETTER_SELECTION, /* from the BATCH before it: the size of the events, then their masks */
+    TL_LETTER_DISMISS,   /* `detail` is a tl_status, and the body the last packet */
+    TL_LETTER_VACATED,   /* answers each ASSIGN, OPEN, LEAVE or GOODBYE, after any grace; the same
+                            `detail` */
     TL_LETTER_CLOSED, /* answers CLOSE_ROOM, with the same `detail`, after all that the room said */
     TL_LETTER_DELETED,  /* answers DELETE_ROOM, with the same `detail` and `session` */
     TL_LETTER_PASS,     /* the body is a token for the session's redirect */
@@ -47,7 +49,7 @@ typedef enum tl_letter_kind {
 
 typedef enum tl_delivery {
     TL_DELIVER_RELIABLY,
-    TL_DELIVER_GREETING, /* reliably; as large as the room is, so not held against the client */
+    TL_DELIVER_GREETING, /* reliably; as large as the room is */
     TL_DELIVER_LOSSILY   /* at most TL_MAX_LOSSY_PACKET bytes, in any order */
 } tl_delivery;
 

@@ -58,7 +58,10 @@ static void read_news_of_session(tl_gate *gate, const tl_letter *letter, const u
     bool is_handed_over = gate->tenures && gate->stopped && letter->detail == TL_ERR_SHUTDOWN;
     if (letter->kind == TL_LETTER_SEND) {
         if (!is_lost(session->room))
-            tl_session_send(gate, session, letter->detail, body, letter->size);
+            tl_backlog_send(gate, session, letter, body);
+    } else if (letter->kind == TL_LETTER_SELECTION) {
+        if (!is_lost(session->room))
+            tl_backlog_send_selection(gate, session, letter, body);
     } else if (letter->kind == TL_LETTER_PASS) {
         tl_parking_give_pass(gate, session, (const char *)body);
     } else if (session->room && (is_handed_over || is_lost(session->room))) {
@@ -73,7 +76,11 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
 {
     tl_gate *gate = context;
     switch (letter->kind) {
+    case TL_LETTER_BATCH:
+        tl_backlog_take_batch(gate, letter, body);
+        break;
     case TL_LETTER_SEND:
+    case TL_LETTER_SELECTION:
     case TL_LETTER_DISMISS:
     case TL_LETTER_PASS:
         read_news_of_session(gate, letter, body);
@@ -202,6 +209,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
 
     if (def->cluster)
         gate->tenures = tl_tenures_create(gate, def->cluster, loop);
+    tl_backlogs_start(gate, loop);
     uv_prepare_init(loop, &gate->before_sleep);
     uv_timer_init(loop, &gate->deadlines);
     gate->before_sleep.data = gate->deadlines.data = gate;
@@ -310,6 +318,7 @@ void tl_gate_destroy(tl_gate *gate)
         tl_runner_destroy(gate->runners[i]);
     if (gate->tenures)
         tl_tenures_destroy(gate->tenures);
+    tl_backlogs_release(gate);
     tl_directory_release(&gate->directory);
     tl_buffer_release(&gate->packet);
     tl_arena_destroy(gate->arena);

@@ -9,7 +9,8 @@
 typedef struct tl_gate tl_gate;
 typedef struct tl_link tl_link;
 
-/* Neither may call back into the gate. */
+/* Neither may call back into the gate. It holds reliable packets back while `backlog` is large, and
+ * looks again in each turn of the loop. Lossy ones that cannot leave soon are to be dropped. */
 typedef struct tl_link_methods {
     void (*send)(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size);
     /* Once what was sent has arrived, or has had its time. The gate has forgotten the link. */
@@ -20,7 +21,7 @@ typedef struct tl_link_methods {
 struct tl_link {
     /* Kept by the transport. */
     const tl_link_methods *methods;
-    size_t backlog;    /* bytes sent and not yet acknowledged, the greeting aside */
+    size_t backlog;    /* bytes yet to reach the client; it falls also within a large packet */
     tl_outage outage;  /* hears of each sign of life */
     bool said_goodbye; /* set before tl_gate_disconnected: the client will not be back */
 

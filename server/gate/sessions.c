@@ -10,7 +10,7 @@ enum { MAX_FALSE_STARTS = 16 };
 #define NO_SEAT_FORMAT "the server has its %u clients (--max-clients)"
 #define NEXT_IN_SEAT (UINT64_C(1) << 32)
 
-static const char *allowance_name(const tl_session *session)
+const char *tl_session_allowance_name(const tl_session *session)
 {
     return session->role == TL_ROLE_BACKEND ? "backend" : "player";
 }
@@ -48,6 +48,7 @@ static void end_session(tl_gate *gate, tl_session *session)
                               session->link->said_goodbye ? TL_LETTER_GOODBYE : TL_LETTER_LEAVE);
     if (session->parking)
         tl_parking_end(gate, session);
+    tl_backlog_discard(gate, session);
     session->link->session = NULL;
     *session = (tl_session){.id = session->id};
     TL_PUSH(gate->free_seats, tl_seat_of(session->id));
@@ -79,6 +80,7 @@ void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, 
     if (status != TL_ERR_SHUTDOWN)
         tl_log_sparingly(&gate->dismissals, "disconnected a client as %s: %s",
                          tl_status_name(status), why.message);
+    tl_backlog_flush(gate, session);
     send_error(gate, session->link, status, why.message, ref);
     close_session(gate, session, status);
 }
@@ -86,20 +88,9 @@ void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, 
 void tl_session_dismiss(tl_gate *gate, tl_session *session, tl_status status, const uint8_t *bytes,
                         size_t size)
 {
+    tl_backlog_flush(gate, session);
     session->link->methods->send(session->link, TL_DELIVER_RELIABLY, bytes, size);
     close_session(gate, session, status);
-}
-
-void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, const uint8_t *bytes,
-                     size_t size)
-{
-    uint32_t limit = tl_allowance_of(gate->config, session->role)->backlog;
-    if (session->link->backlog <= limit)
-        session->link->methods->send(session->link, delivery, bytes, size);
-    else if (delivery != TL_DELIVER_LOSSILY)
-        tl_session_refuse(gate, session, NULL, TL_ERR_SLOW,
-                          "more than %u bytes are unacknowledged (--max-%s-backlog)", limit,
-                          allowance_name(session));
 }
 
 /* Or else connections that never say hello could keep everyone out. */
@@ -262,7 +253,7 @@ static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, si
         if (!tl_is_position(bytes, size))
             tl_session_refuse(gate, session, NULL, TL_ERR_LIMIT,
                               "more than %u bytes are waiting for the room (--max-%s-backlog)",
-                              allowed->backlog, allowance_name(session));
+                              allowed->backlog, tl_session_allowance_name(session));
         return;
     }
     uint32_t stamp =

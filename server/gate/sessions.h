@@ -4,6 +4,7 @@
 
 #include "access/pace.h"
 #include "common/log.h"
+#include "gate/backlog.h"
 #include "gate/directory.h"
 #include "gate/gate.h"
 #include "rooms/runner.h"
@@ -12,9 +13,10 @@ typedef struct tl_parking tl_parking;
 
 typedef struct tl_session {
     tl_session_id id;
-    tl_link *link;     /* NULL while the seat is free */
-    tl_listing *room;  /* NULL until its hello */
-    tl_mailbox *inbox; /* of that room's runner */
+    tl_link *link;        /* NULL while the seat is free */
+    tl_listing *room;     /* NULL until its hello */
+    tl_mailbox *inbox;    /* of that room's runner */
+    tl_send_queue *queue; /* NULL unless something waits for its link */
     tl_role role;
     uint32_t false_starts; /* packets that should have been a hello */
     uint64_t hello_due;
@@ -49,6 +51,7 @@ struct tl_gate {
     TL_ARRAY(uint32_t) free_seats;
     tl_session_id first_id; /* random: a stored world may still owe replies to an earlier run's */
 
+    tl_backlogs backlogs;
     TL_ARRAY(tl_deletion) deletions;
     tl_room_gauges *room_gauges;        /* by number */
     uint64_t refusals[TL_STATUS_COUNT]; /* connections that were ended, by their error */
@@ -79,9 +82,8 @@ void tl_gate_evict(tl_gate *gate, tl_listing *room);
 
 /* sessions.c */
 void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how);
-tl_session *tl_session_find(tl_gate *gate, tl_session_id id); /* or NULL, if it has ended */
-void tl_session_send(tl_gate *gate, tl_session *session, tl_delivery delivery, const uint8_t *bytes,
-                     size_t size);
+tl_session *tl_session_find(tl_gate *gate, tl_session_id id);     /* or NULL, if it has ended */
+const char *tl_session_allowance_name(const tl_session *session); /* as its flags have it */
 
 /* Both end the session and close its link: after an `error` made here, or after a last packet. */
 void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, tl_status status,

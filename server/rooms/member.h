@@ -61,7 +61,7 @@ struct tl_room_member {
     tl_subscription wants;
     TL_ARRAY(tl_visit) visits;
 
-    TL_ARRAY(tl_span) share; /* of this tick's events */
+    TL_ARRAY(tl_event_mask) share; /* of this tick's events */
     uint32_t share_count;
     size_t share_size;
 };

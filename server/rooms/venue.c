@@ -26,6 +26,7 @@ void tl_venue_release(tl_venue *venue)
     tl_vicinity_release(&venue->vicinity);
     free(venue->archive.histories.items);
     free(venue->seats.items);
+    free(venue->offsets.items);
     free(venue->told.items);
     free(venue->objects.items);
     free(venue->sightings.items);
@@ -38,11 +39,29 @@ tl_room_member *tl_venue_member(const tl_venue *venue, tl_session_id session)
     return member && member->session == session ? member : NULL;
 }
 
-tl_span tl_venue_encode(tl_venue *venue, const tl_event *event)
+void tl_venue_begin_batch(tl_venue *venue)
 {
-    size_t start = venue->encoded.size;
+    tl_buffer_recycle(&venue->encoded);
+    venue->offsets.count = 0;
+    TL_PUSH(venue->offsets, 0);
+}
+
+static uint32_t end_event(tl_venue *venue)
+{
+    TL_PUSH(venue->offsets, venue->encoded.size);
+    return (uint32_t)venue->offsets.count - 2;
+}
+
+uint32_t tl_venue_encode(tl_venue *venue, const tl_event *event)
+{
     tl_event_write(&venue->encoded, event, venue->arena);
-    return (tl_span){start, venue->encoded.size - start};
+    return end_event(venue);
+}
+
+uint32_t tl_venue_add_encoded(tl_venue *venue, const uint8_t *bytes, size_t size)
+{
+    tl_buffer_append(&venue->encoded, bytes, size);
+    return end_event(venue);
 }
 
 static void dismiss(tl_venue *venue, tl_mailbox *outbox, tl_session_id session, tl_event error)

@@ -5,6 +5,7 @@
 
 #include "audience/vicinity.h"
 #include "common/config.h"
+#include "common/event_batch.h"
 #include "common/gauges.h"
 #include "common/log.h"
 #include "common/mail.h"
@@ -13,15 +14,12 @@
 
 typedef struct tl_room_member tl_room_member;
 
-/* Encoded events, side by side in the venue's `encoded`. */
-typedef struct tl_span {
-    size_t start, size;
-} tl_span;
+#define TL_NOT_ENCODED UINT32_MAX /* in place of an event's number in the batch */
 
 /* An object whose position may be reported in this tick. */
 typedef struct tl_sighting {
     tl_whereabouts whereabouts;
-    tl_span moved; /* empty until somebody is told */
+    uint32_t moved; /* TL_NOT_ENCODED until somebody is told */
 } tl_sighting;
 
 typedef struct tl_venue {
@@ -36,6 +34,7 @@ typedef struct tl_venue {
 
     tl_arena *arena;
     tl_buffer encoded;               /* each event of a tick, once */
+    TL_ARRAY(size_t) offsets;        /* of those, as in tl_event_batch */
     tl_buffer packet;                /* one that is made for a single client */
     TL_ARRAY(tl_room_member *) told; /* those with a share of `encoded` */
     TL_ARRAY(tl_entity_id) objects;  /* to be reported to one member */
@@ -51,8 +50,17 @@ void tl_venue_release(tl_venue *venue);
 
 tl_room_member *tl_venue_member(const tl_venue *venue, tl_session_id session); /* or NULL */
 
-/* Appends an event to `encoded`. */
-tl_span tl_venue_encode(tl_venue *venue, const tl_event *event);
+void tl_venue_begin_batch(tl_venue *venue);
+
+/* These add an event to the batch, and return its number there. */
+uint32_t tl_venue_encode(tl_venue *venue, const tl_event *event);
+uint32_t tl_venue_add_encoded(tl_venue *venue, const uint8_t *bytes, size_t size);
+
+/* Valid until the next event is added. */
+static inline tl_event_batch tl_venue_batch(const tl_venue *venue)
+{
+    return (tl_event_batch){venue->encoded.bytes, venue->offsets.items};
+}
 
 /* Sends a last `error`, and has the gate close the connection. A member's comes after all that its
  * room has said to it. */

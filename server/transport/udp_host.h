@@ -22,6 +22,8 @@ typedef struct tl_udp_link {
     uint32_t payloads; /* since its waiting packets were last counted */
     bool hoarding;     /* too many of them wait for one that does not come */
     tl_udp_stall stalls[TL_UDP_CHANNELS];
+    const ENetPacket *partly_sent; /* or NULL; `part_sent` bytes of it have left the backlog */
+    uint32_t part_sent;
     tl_status close_reason;
     uint64_t close_due; /* in the loop's milliseconds; 0 unless it is closing */
 } tl_udp_link;

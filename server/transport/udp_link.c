@@ -20,28 +20,42 @@ enum {
     BYTES_PER_WAITING_PACKET = 256
 };
 
-static void ENET_CALLBACK on_greeting_freed(ENetPacket *packet)
-{
-    tl_udp_link *link = packet->userData;
-    link->host->packets_in_flight--;
-}
-
 static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
 {
     tl_udp_link *link = packet->userData;
+    if (packet == link->partly_sent) {
+        link->link.backlog += link->part_sent;
+        link->partly_sent = NULL;
+        link->part_sent = 0;
+    }
     link->link.backlog -= packet->dataLength;
     link->host->packets_in_flight--;
+}
+
+/* ENet frees a packet only with its last fragment, and a client that is busy with a large one must
+ * not seem to have stopped reading. */
+static void count_fragments_sent(tl_udp_link *link)
+{
+    if (enet_list_empty(&link->peer->sentReliableCommands))
+        return;
+    const ENetOutgoingCommand *oldest = enet_list_front(&link->peer->sentReliableCommands);
+    if (oldest->fragmentOffset <= link->part_sent ||
+        (link->partly_sent && link->partly_sent != oldest->packet))
+        return;
+    link->link.backlog -= oldest->fragmentOffset - link->part_sent;
+    link->partly_sent = oldest->packet;
+    link->part_sent = oldest->fragmentOffset;
 }
 
 static void send_packet(tl_link *base, tl_delivery delivery, const uint8_t *bytes, size_t size)
 {
     tl_udp_link *link = (tl_udp_link *)base;
-    bool lossy = delivery == TL_DELIVER_LOSSILY, counted = delivery != TL_DELIVER_GREETING;
+    bool lossy = delivery == TL_DELIVER_LOSSILY;
     ENetPacket *packet = tl_vital(enet_packet_create(
         bytes, size, lossy ? ENET_PACKET_FLAG_UNSEQUENCED : ENET_PACKET_FLAG_RELIABLE));
     packet->userData = link;
-    packet->freeCallback = counted ? on_packet_freed : on_greeting_freed;
-    base->backlog += counted ? size : 0;
+    packet->freeCallback = on_packet_freed;
+    base->backlog += size;
     link->host->packets_in_flight++;
     link->host->unflushed = true;
 
@@ -167,5 +181,6 @@ void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms)
         tl_gate_stalled(link->host->gate, &link->link);
     } else if (link->link.methods) {
         tl_hasten_resends(link->peer);
+        count_fragments_sent(link);
     }
 }

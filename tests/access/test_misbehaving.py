@@ -109,7 +109,7 @@ class Silence(Case):
         silent.expect("error", code="timeout")
 
     def test_one_that_stops_reading_while_it_asks_for_more(self):
-        self.start("--max-player-backlog", 10000)
+        self.start("--max-player-backlog", 10000, "--slow-timeout", 0.3)
         deaf = self.raw_player()
         deaf.answers = False
         self.play_until(
@@ -176,20 +176,6 @@ class Fragments(Case):
                 self.ann.call("ping")
         peer.command(op="ping")
         peer.expect("pong")
-
-
-class LargeTicks(Case):
-    def test_events_of_more_than_8_mib_come_in_several_packets(self):
-        backend = self.start().backend()
-        backend.call("set", entity="$world", var="text", value="x" * 1_000_000)
-        backend.packets.clear()
-        backend.send([{"op": "script", "lua": f"command{{op='emit', name='{i}', data=world.text}}"}
-                      for i in range(9)])
-        backend.expect("emit", name="8")
-        emits = backend.heard("emit")
-        self.assertEqual([(e["name"], e["tick"], len(e["data"])) for e in emits],
-                         [(str(i), emits[0]["tick"], 1_000_000) for i in range(9)])
-        self.assertEqual([len(packet) // 1_000_000 for _, packet in backend.packets], [8, 1])
 
 
 if __name__ == "__main__":

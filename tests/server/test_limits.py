@@ -101,19 +101,6 @@ class Rates(harness.Case):
 
 
 class Connections(harness.Case):
-    def test_a_player_that_stops_reading_is_dropped_as_slow(self):
-        server = self.serve(world(), "--max-player-backlog", 20000)
-        backend, ann, bob = server.backend(), server.join(name="ann", pos=HALL), server.join()
-        ann.expect("enter")
-        ann.paused = True
-        while not backend.heard("exit", object="ann", reason="disconnected"):
-            backend.call("emit", name="noise", data="x" * 3000)
-            bob.expect("emit")
-        ann.paused = False
-        ann.wait_closed()
-        self.assertEqual(ann.events[-1]["code"], "slow")
-        self.assertLess(len(ann.heard("emit")), 9)
-
     def test_a_client_may_not_pile_up_work_for_its_room(self):
         backend = self.serve(world(), "--max-backend-backlog", 1024).backend()
         for _ in range(30):  # queued together, so that they share a datagram
