@@ -17,14 +17,20 @@ static bool is_wildcard(const char *address)
     return strncmp(address, "0.0.0.0:", strlen("0.0.0.0:")) == 0;
 }
 
+/* It always has a scheme and a port, so that clients need not know any default. */
 static void advertise_http(const tl_cluster_setup *setup, tl_node *node)
 {
     const tl_config *config = setup->config;
     const char *where = config->advertise_http ? config->advertise_http : setup->http;
+    const char *scheme_end = strstr(where, "://");
+    bool is_secure = scheme_end ? scheme_end[-1] == 's' : config->tls_cert != NULL;
+    where = scheme_end ? scheme_end + strlen("://") : where;
     bool has_own_host = config->advertise_http || (!config->advertise && !is_wildcard(where));
-    const char *host = has_own_host ? where : node->address;
-    snprintf(node->http, sizeof node->http, "%s://%.*s%s", config->tls_cert ? "https" : "http",
-             (int)strcspn(host, ":"), host, strchr(where, ':'));
+    const char *host = has_own_host ? where : node->address, *port = strchr(where, ':');
+    if (!port)
+        port = is_secure ? ":443" : ":80";
+    snprintf(node->http, sizeof node->http, "%s://%.*s%s", is_secure ? "https" : "http",
+             (int)strcspn(host, ":"), host, port);
 }
 
 static tl_node describe(tl_cluster *self, const tl_cluster_setup *setup)

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "common/limit_flags.h"
 #include "common/log.h"
+#include "common/nats_flags.h"
 #include "token/token.h"
 #include <ctype.h>
 #include <stdio.h>
@@ -72,7 +73,16 @@ static bool is_host_and_port(const char *text)
            port > 0 && port <= UINT16_MAX;
 }
 
-static int check_cluster(const tl_cli *cli, const tl_config *config)
+/* After a scheme, the port may be left out. */
+static bool is_origin(const char *text)
+{
+    if (strncmp(text, "http://", 7) != 0 && strncmp(text, "https://", 8) != 0)
+        return is_host_and_port(text);
+    const char *host = strchr(text, '/') + 2;
+    return is_host_and_port(host) || (strlen(host) < 256 && is_made_of(host, strlen(host), ".-_"));
+}
+
+int tl_config_check_cluster(const tl_cli *cli, const tl_config *config)
 {
     if (!config->nats && (config->node || config->advertise || config->advertise_http ||
                           config->nats_creds || config->nats_ca || config->nats_cert))
@@ -91,12 +101,14 @@ static int check_cluster(const tl_cli *cli, const tl_config *config)
     size = config->node ? strlen(config->node) : 0;
     if (config->node && (size == 0 || size > TL_MAX_NAME || !tl_utf8_valid(config->node, size)))
         return tl_cli_usage_error(cli, "--node must be 1 to %d bytes of UTF-8", TL_MAX_NAME);
-    const char *addresses[] = {config->advertise, config->advertise_http};
-    for (size_t i = 0; i < TL_COUNT(addresses); i++)
-        if (addresses[i] && !is_host_and_port(addresses[i]))
-            return tl_cli_usage_error(
-                cli, "--advertise%s is %s, must be HOST:PORT with a port from 1 to 65535",
-                i ? "-http" : "", tl_quote(addresses[i]).text);
+    if (config->advertise && !is_host_and_port(config->advertise))
+        return tl_cli_usage_error(
+            cli, "--advertise is %s, must be HOST:PORT with a port from 1 to 65535",
+            tl_quote(config->advertise).text);
+    if (config->advertise_http && !is_origin(config->advertise_http))
+        return tl_cli_usage_error(
+            cli, "--advertise-http is %s, must be HOST:PORT, or like https://HOST with no path",
+            tl_quote(config->advertise_http).text);
     return TL_EXIT_OK;
 }
 
@@ -107,12 +119,12 @@ static int check_together(const tl_cli *cli, const tl_config *config)
     if (!config->http && (config->tls_cert || config->allowed_origins[0]))
         return tl_cli_usage_error(cli, "%s needs --http",
                                   config->tls_cert ? "--tls-cert" : "--allow-origin");
-    return check_cluster(cli, config);
+    return tl_config_check_cluster(cli, config);
 }
 
-bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
+tl_config tl_config_defaults(void)
 {
-    *config = (tl_config){
+    return (tl_config){
         .listen = "127.0.0.1:7777",
         .token_audience = TL_DEFAULT_AUDIENCE,
         .max_clients = 4000,
@@ -139,6 +151,11 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .nats_replicas = 3,
         .lease = 2,
     };
+}
+
+bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
+{
+    *config = tl_config_defaults();
     const char *log_level = "info", *log_format = "text", *webhook_kinds = NULL;
     const tl_operand world = {"WORLD", "the world file, YAML or JSON", &config->world_path, false};
     /* clang-format off */
@@ -166,21 +183,14 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
          .text = &config->node},
         {"advertise", "HOST:PORT", "where clients are sent to reach it; by default --listen",
          .text = &config->advertise},
-        {"advertise-http", "HOST:PORT", "the same for HTTP; by default that host and --http's port",
+        {"advertise-http", "URL", "the same for HTTP; by default that host and --http's port",
          .text = &config->advertise_http},
-        {"cluster", "NAME", "begins its subjects and streams, so that clusters can share NATS",
-         .text = &config->cluster},
         {"lease", "SECONDS", "how long this node may be silent before its rooms are taken",
          .number = &config->lease, .min = 0.25, .max = 60},
         {"replace-world", NULL, "make WORLD the cluster's, though live nodes have another",
          .on = &config->replace_world},
-        {"nats-replicas", "N", "copies of each stream, if NATS has that many servers",
-         .count = &config->nats_replicas, .min = 1, .max = 5},
-        {"nats-creds", "FILE", "a NATS user's JWT and seed", .text = &config->nats_creds},
-        {"nats-ca", "FILE", "use TLS to NATS, and trust these certificates",
-         .text = &config->nats_ca},
-        {"nats-cert", "FILE", "show it this certificate", .text = &config->nats_cert},
-        {"nats-key", "FILE", "which has this private key", .text = &config->nats_key},
+        TL_NATS_CONNECTION_FLAGS(*config),
+        TL_NATS_STREAM_FLAGS(*config),
         {"webhook", "URL", "post all rooms' events here", .text = &config->webhook},
         {"webhook-events", "KINDS", "only these, between commas; by default all but collider_*",
          .text = &webhook_kinds},

@@ -37,7 +37,7 @@ typedef struct tl_config {
     const char *nats, *cluster;                              /* `nats` is NULL for a lone server */
     const char *node, *advertise, *advertise_http;           /* each may be NULL */
     const char *nats_creds, *nats_ca, *nats_cert, *nats_key; /* likewise */
-    uint32_t nats_replicas;
+    uint32_t nats_replicas, nats_max_mib;
     double lease; /* seconds */
 } tl_config;
 
@@ -45,6 +45,8 @@ static inline const tl_allowance *tl_allowance_of(const tl_config *config, tl_ro
 {
     return role == TL_ROLE_BACKEND ? &config->backend : &config->player;
 }
+
+tl_config tl_config_defaults(void);
 
 /* False when the program should end with `*exit_status`; the reason has been printed. */
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status);

@@ -62,6 +62,8 @@ class Connections(nodes.Case):
                              (("--cluster", "a.b"), "letters"),
                              (("--advertise", "host"), "HOST:PORT"), (("--node", ""), "--node"),
                              (("--advertise", "a\r\nb:1"), "HOST:PORT"),
+                             ((*web.HTTP, "--advertise-http", "ftp://host:1"), "https://HOST"),
+                             ((*web.HTTP, "--advertise-http", "https://host/game"), "no path"),
                              (("--nats-cert", "c"), "need each other")]:
             with self.subTest(flags):
                 result = vault.run("serve", "world.yaml", "--nats", "nats://127.0.0.1:1", *flags)

@@ -39,6 +39,17 @@ class Owners(nodes.Case):
         self.assertEqual((answer["address"], answer["http"]),
                          ("far.example:1", "http://far.example:" + owner.http.split(":")[1]))
 
+    def test_a_node_behind_a_proxy_advertises_its_scheme(self):
+        a, = self.begin(*web.HTTP, nodes=1)
+        for given, origin in [("https://far.example", "https://far.example:443"),
+                              ("https://far.example:8443", "https://far.example:8443"),
+                              ("http://far.example", "http://far.example:80")]:
+            owner = self.game.start("--advertise-http", given)
+            owner.join(room=owner.name)
+            self.assertEqual(a.hello(room=owner.name)[1]["http"], origin)
+            self.assertEqual(web.ask(a, "DELETE", f"/v1/rooms/{owner.name}").headers["Location"],
+                             f"{origin}/v1/rooms/{owner.name}")
+
     def test_a_full_node_passes_new_rooms_on_and_still_redirects(self):
         self.begin(nodes=0)
         few_rooms = self.game.start("--max-rooms", 1)

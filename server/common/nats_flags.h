@@ -1,0 +1,28 @@
+/* The rows of a tl_flag table that set a tl_config's NATS, for each command that uses a cluster. */
+#ifndef TL_NATS_FLAGS_H
+#define TL_NATS_FLAGS_H
+
+#include "cli/cli.h"
+#include "common/config.h"
+
+/* clang-format off */
+#define TL_NATS_CONNECTION_FLAGS(config)                                                           \
+    {"cluster", "NAME", "begins its subjects and streams, so that clusters can share NATS",        \
+     .text = &(config).cluster},                                                                   \
+    {"nats-creds", "FILE", "a NATS user's JWT and seed", .text = &(config).nats_creds},            \
+    {"nats-ca", "FILE", "use TLS to NATS, and trust these certificates",                           \
+     .text = &(config).nats_ca},                                                                   \
+    {"nats-cert", "FILE", "show it this certificate", .text = &(config).nats_cert},                \
+    {"nats-key", "FILE", "which has this private key", .text = &(config).nats_key}
+
+#define TL_NATS_STREAM_FLAGS(config)                                                               \
+    {"nats-replicas", "N", "copies of each stream, if NATS has that many servers",                 \
+     .count = &(config).nats_replicas, .min = 1, .max = 5},                                        \
+    {"nats-max-mib", "MIB", "size of new streams together; 0 is none, unless NATS requires one",   \
+     .count = &(config).nats_max_mib}
+/* clang-format on */
+
+/* Returns TL_EXIT_OK, or prints a usage error. */
+int tl_config_check_cluster(const tl_cli *cli, const tl_config *config);
+
+#endif
