@@ -2,7 +2,6 @@
 import unittest
 
 import keep
-import web
 import websocket
 from keep import HALL, OUTSIDE
 

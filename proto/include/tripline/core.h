@@ -40,7 +40,7 @@ extern "C" {
     X(TL_ERR_VERSION, "version", "The server does not speak this version of the protocol.")        \
     X(TL_ERR_FULL, "full", "The server has no place for another client or room.")                  \
     X(TL_ERR_TIMEOUT, "timeout", "The other side did not answer in time.")                         \
-    X(TL_ERR_SLOW, "slow", "The client left too much unacknowledged.")                             \
+    X(TL_ERR_SLOW, "slow", "The client stopped reading, or kept falling behind.")                  \
     X(TL_ERR_SHUTDOWN, "shutdown", "The server is closing.")                                       \
     X(TL_ERR_RESUME_EXPIRED, "resume_expired", "The missed events are gone; a snapshot follows.")  \
     X(TL_ERR_REPLACED, "replaced", "The same player has joined on another connection.")            \
