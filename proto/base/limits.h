@@ -25,16 +25,18 @@ tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err
 #define TL_MAX_SECONDS 1e9    /* any duration */
 
 enum {
-    TL_MAX_NAME = 128,               /* bytes of a name, tag, layer or var */
-    TL_MAX_TEXT = 1 << 20,           /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FAULTS = 1000,            /* listed for one file */
-    TL_MAX_PARTS = 1024,             /* of a union, nested ones included */
-    TL_MAX_HIERARCHY = 64,           /* ancestors and carriers above an entity */
-    TL_MAX_TAGS = 1024,              /* on an entity */
-    TL_MAX_VARS = 65536,             /* on an entity, or the room */
-    TL_MAX_PATH = 65536,             /* moves and teleports of one entity in one tick */
-    TL_MAX_RECEIPTS = 65536,         /* commands' keys that a room remembers, */
-    TL_MAX_RECEIPT_BYTES = 16 << 20, /* and the size of those keys with their replies */
+    TL_MAX_NAME = 128,            /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,        /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FAULTS = 1000,         /* listed for one file */
+    TL_MAX_PARTS = 1024,          /* of a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,        /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,           /* on an entity */
+    TL_MAX_VARS = 65536,          /* on an entity, or the room */
+    TL_MAX_PATH = 65536,          /* moves and teleports of one entity in one tick */
+    TL_KEY_SECONDS = 3600,        /* for which a room remembers a command's key, at least */
+    TL_MAX_KEY_BYTES = 256 << 20, /* of a room's keys with their replies, */
+    TL_OLD_KEY_BYTES = 16 << 20,  /* and the size down to which older ones are forgotten */
+    TL_MAX_RECEIPTS = 65536,      /* commands with a key that the SDK keeps */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

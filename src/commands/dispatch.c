@@ -181,9 +181,11 @@ tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sen
         read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
     if (status == TL_OK && sender->player)
         status = check_rights(world, &order, sender, &cause);
-    if (status == TL_OK && order.command.key &&
-        !tl_receipt_open(world, order.command.key, &order.reply))
-        return TL_OK;
+    if (status == TL_OK && order.command.key) {
+        if (tl_receipt_repeat(world, order.command.key, order.reply))
+            return TL_OK;
+        status = tl_receipt_open(world, order.command.key, &order.reply, &cause);
+    }
     if (status == TL_OK)
         status = run(world, &order, &cause);
     if (status == TL_OK)

@@ -171,7 +171,7 @@ static bool load_layer(tl_archive *archive, const tl_value *row)
 
 static bool load_receipt(tl_archive *archive, const tl_value *row)
 {
-    return tl_receipts_load(archive->world, &(tl_value){TL_LIST, 1, .items = row}) ||
+    return tl_receipts_load(archive->world, row) ||
            tl_damaged(archive, "it is not a new key and a reply");
 }
 

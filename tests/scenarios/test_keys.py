@@ -68,13 +68,10 @@ class Keys(harness.Case):
         events = self.play({**COUNT, "key": "a"}, {**COUNT, "key": "a"}, world="{}")
         self.assertEqual([event["ev"] for event in events], ["changed"])
 
-    def test_the_oldest_keys_are_forgotten(self):
-        for keys in range(65537), [f"{n}{'x' * 1000000}" for n in range(18)]:
-            fill = [{"op": "untag", "entity": "hall", "tag": "t", "key": key} for key in keys]
-            events = self.play(STEP, *fill, {**COUNT, "key": keys[1], "ref": "kept"},
-                               {**COUNT, "key": keys[0], "ref": "forgotten"})
-            self.assertEqual([event.get("ref", event["ev"]) for event in events[-3:]],
-                             ["kept", "changed", "forgotten"])
+    def test_a_payment_is_not_repeated_after_65536_other_keys(self):
+        fill = [{"op": "untag", "entity": "hall", "tag": "t", "key": key} for key in range(65537)]
+        events = self.play({**COUNT, "key": "pay"}, *fill, {**COUNT, "key": "pay"})
+        self.assertEqual([event["value"] for event in events if event["ev"] == "changed"], [1])
 
     def test_reactions_and_scripts_take_no_key(self):
         self.play(world="entities: [{name: a, shape: sphere, radius: 1,"
