@@ -48,10 +48,10 @@ tl_status tl_unanswered_add(tl_unanswered *all, tl_value *command, tl_arena *are
 {
     if (!is_given(tl_get(command, "key")))
         return TL_OK;
-    /* With more, the room could forget the first ones' keys before they are repeated. */
-    if (all->count >= TL_MAX_RECEIPTS || all->bytes > MAX_BYTES)
+    if (all->count >= TL_MAX_UNANSWERED || all->bytes > MAX_BYTES)
         return tl_fail(err, TL_ERR_LIMIT,
-                       "%d commands with a key, or 64 MiB of them, await replies", TL_MAX_RECEIPTS);
+                       "%d commands with a key, or 64 MiB of them, await replies",
+                       TL_MAX_UNANSWERED);
 
     const tl_value *ref = tl_get(command, "ref");
     *command = with_ref(command, all->last_serial + 1, arena);

@@ -36,7 +36,7 @@ enum {
     TL_KEY_SECONDS = 3600,        /* for which a room remembers a command's key, at least */
     TL_MAX_KEY_BYTES = 256 << 20, /* of a room's keys with their replies, */
     TL_OLD_KEY_BYTES = 16 << 20,  /* and the size down to which older ones are forgotten */
-    TL_MAX_RECEIPTS = 65536,      /* commands with a key that the SDK keeps */
+    TL_MAX_UNANSWERED = 65536,    /* commands with a key that the SDK keeps */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

@@ -43,6 +43,7 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     if (revision->has_lua)
         tl_open_lua(world);
     carry_deadlines_over(world, everyone, old_rate);
+    tl_receipts_change_rate(world, old_rate);
 }
 
 /* Graphs keep their members in order of creation, which is known only now. */

@@ -58,7 +58,7 @@ static tl_status send_json(const char *json)
 START_TEST(keyed_commands_are_bounded_and_a_refused_list_leaves_nothing_behind)
 {
     stand_in_start((tl_client_def){.role = TL_CLIENT_BACKEND});
-    for (int i = 1; i < TL_MAX_RECEIPTS; i++)
+    for (int i = 1; i < TL_MAX_UNANSWERED; i++)
         if (send_json("{\"key\":1}") != TL_OK)
             ck_abort_msg("command %d was refused", i);
     ck_assert_int_eq(send_json("[{\"key\":1},{\"key\":2}]"), TL_ERR_LIMIT);

@@ -85,6 +85,24 @@ START_TEST(a_key_lasts_an_hour_however_many_follow)
 }
 END_TEST
 
+START_TEST(a_change_of_tick_rate_keeps_the_hour)
+{
+    open_stage("{}");
+    ck_assert(pays("a"));
+    tl_world_skip(world, HOUR / 2);
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_value before = tl_map(), after = json(arena, "{\"settings\": {\"tick_rate\": 120}}");
+    tl_revision *revision = NULL;
+    ck_assert_int_eq(
+        tl_revision_create(&(tl_revision_def){.before = &before, .after = &after}, &revision, NULL),
+        TL_OK);
+    ck_assert_int_eq(tl_world_reload(world, revision, NULL), TL_OK);
+    tl_revision_destroy(revision);
+    tl_arena_destroy(arena);
+    expect_it_to_last(UINT64_C(1800) * 120, false);
+}
+END_TEST
+
 START_TEST(it_lasts_longer_while_there_is_space)
 {
     open_stage("{}");
@@ -141,6 +159,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_key_lasts_an_hour_however_many_follow, 0, 2);
+    tcase_add_test(tests, a_change_of_tick_rate_keeps_the_hour);
     tcase_add_test(tests, it_lasts_longer_while_there_is_space);
     tcase_add_test(tests, a_full_room_refuses_new_keys_without_using_them_up);
     tcase_add_loop_test(tests, keys_of_a_state_of_version_1_hold, 0, 2);
