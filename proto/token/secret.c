@@ -7,13 +7,21 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HOW_TO_MAKE_ONE "make one with: head -c 32 /dev/urandom | base64"
-
 enum { GOOD_SIZE = 32 }; /* that of the hash, as RFC 7518 asks */
 
 void tl_secret_init(tl_secret *secret, const void *key, size_t size)
 {
     crypto_auth_hmacsha256_init(&secret->keyed, key, size);
+}
+
+bool tl_secret_equal(const tl_secret *a, const tl_secret *b)
+{
+    crypto_auth_hmacsha256_state states[] = {a->keyed, b->keyed};
+    uint8_t macs[2][crypto_auth_hmacsha256_BYTES];
+    for (size_t i = 0; i < 2; i++)
+        crypto_auth_hmacsha256_final(&states[i], macs[i]);
+    sodium_memzero(states, sizeof states);
+    return sodium_memcmp(macs[0], macs[1], sizeof *macs) == 0;
 }
 
 /* Unbuffered, so that no copy is left behind. Returns 0 or an errno. */
@@ -47,7 +55,7 @@ static tl_status read_key(const char *path, uint8_t key[TL_MAX_SECRET + 1], size
         return tl_fail(err, TL_ERR_LIMIT, "is larger than the limit of %d bytes", TL_MAX_SECRET);
     while (*size > 0 && is_white_space(key[*size - 1]))
         --*size;
-    return *size > 0 ? TL_OK : tl_fail(err, TL_ERR_BAD_VALUE, "is empty; " HOW_TO_MAKE_ONE);
+    return *size > 0 ? TL_OK : tl_fail(err, TL_ERR_BAD_VALUE, "is empty; " TL_HOW_TO_MAKE_A_SECRET);
 }
 
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
@@ -66,7 +74,7 @@ bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
     else if (size < GOOD_SIZE)
         (void)fprintf(stderr,
                       "%s: warning: the secret in %s is shorter than %d bytes, so whoever has one "
-                      "token may guess it; " HOW_TO_MAKE_ONE "\n",
+                      "token may guess it; " TL_HOW_TO_MAKE_A_SECRET "\n",
                       program, tl_quote(path).text, GOOD_SIZE);
     return good;
 }

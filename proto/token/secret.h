@@ -5,6 +5,8 @@
 #include "base/base.h"
 #include <sodium/crypto_auth_hmacsha256.h>
 
+#define TL_HOW_TO_MAKE_A_SECRET "make one with: head -c 32 /dev/urandom | base64"
+
 enum { TL_MAX_SECRET = 65536 }; /* bytes of its file */
 
 /* Only the keyed hash is kept, and not the secret's own bytes. */
@@ -13,6 +15,7 @@ typedef struct tl_secret {
 } tl_secret;
 
 void tl_secret_init(tl_secret *secret, const void *key, size_t size);
+bool tl_secret_equal(const tl_secret *a, const tl_secret *b);
 
 /* The key is the file's bytes without trailing white space. Prints, under the name of `program`,
  * why it fails, or a warning if the key is short. */

@@ -128,7 +128,8 @@ static bool take_ports_and_storage(server *self)
     }
     if (config->http && !(self->http = tl_http_bind(&self->loop, config, &self->http_address)))
         return false;
-    if (config->webhook && !(self->webhook = tl_webhook_create(config)))
+    const tl_secret *token_secret = self->access ? &self->access->secret : NULL;
+    if (config->webhook && !(self->webhook = tl_webhook_create(config, token_secret)))
         return false;
     if (config->nats)
         return join_cluster(self);

@@ -126,6 +126,12 @@ static void take(tl_task *task)
     if (status == TL_OK)
         status =
             tl_jetstream_claim(cluster->storage->store, self->room, &self->claimed, &self->why);
+    struct tl_webhook *webhook = self->tenures->gate->webhook;
+    if (status == TL_OK && webhook &&
+        (status = tl_webhook_load_backlog(webhook, self->room, &self->why)) != TL_OK) {
+        tl_book_close(self->claimed);
+        self->claimed = NULL;
+    }
     self->status = status;
 }
 
@@ -243,7 +249,7 @@ static void close_book(tl_tenure *self)
     tl_book_close(self->book);
     self->book = NULL;
     if (self->tenures->gate->webhook)
-        tl_webhook_forget(self->tenures->gate->webhook, self->room);
+        tl_webhook_hand_over(self->tenures->gate->webhook, self->room);
 }
 
 /* A room stays listed until all that it filed has been stored or dropped. */

@@ -241,10 +241,8 @@ static void close_room(tl_runner *runner, uint32_t number)
 static void delete_room(tl_runner *runner, const tl_letter *letter, const uint8_t *name)
 {
     tl_room *room = room_numbered(runner, letter->detail, (const char *)name);
-    if (room->opening) {
-        tl_opening_defer(room->opening, letter, name);
+    if (runner->keeper && tl_keeper_defers_deletion(runner->keeper, room, letter, name))
         return;
-    }
     end_room(runner, room, TL_ERR_DELETED, "the room was deleted");
     tl_own_world_destroy(room->own);
     room->own = NULL;

@@ -1,1 +1,1 @@
-target_sources(tl_serve PRIVATE cursors.c post.c queue.c telling.c webhook.c)
+target_sources(tl_serve PRIVATE backlog.c batch.c cursors.c post.c queue.c telling.c webhook.c)

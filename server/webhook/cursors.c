@@ -11,7 +11,7 @@ tl_cursor *tl_cursor_find(const tl_cursors *self, const char *room, const char *
     return cursor && strcmp(cursor->incarnation, incarnation) == 0 ? cursor : NULL;
 }
 
-tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarnation)
+tl_cursor *tl_cursor_named(tl_cursors *self, const char *room)
 {
     tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
     if (!cursor) {
@@ -21,6 +21,12 @@ tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarna
         TL_PUSH(self->all, cursor);
         tl_lookup_put(&self->by_room, cursor->room, cursor);
     }
+    return cursor;
+}
+
+tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarnation)
+{
+    tl_cursor *cursor = tl_cursor_named(self, room);
     if (strcmp(cursor->incarnation, incarnation) != 0) {
         snprintf(cursor->incarnation, sizeof cursor->incarnation, "%s", incarnation);
         cursor->queued = cursor->delivered = 0;
@@ -48,9 +54,20 @@ void tl_cursor_forget(tl_cursors *self, const char *room)
     if (!cursor)
         return;
     write_note(self, cursor, 0);
-    tl_lookup_remove(&self->by_room, room);
+    cursor->incarnation[0] = '\0';
+    cursor->queued = cursor->delivered = 0;
+    cursor->unsaved = false;
+    tl_cursor_remove_if_unused(self, cursor);
+}
+
+void tl_cursor_remove_if_unused(tl_cursors *self, tl_cursor *cursor)
+{
+    if (cursor->incarnation[0] || cursor->backlog.count > 0)
+        return;
+    tl_lookup_remove(&self->by_room, cursor->room);
     tl_cursor *last = self->all.items[--self->all.count];
     self->all.items[last->index = cursor->index] = last;
+    free(cursor->backlog.items);
     free(cursor);
 }
 
@@ -120,8 +137,10 @@ void tl_cursors_load(tl_cursors *self, tl_storage *storage)
 
 void tl_cursors_release(tl_cursors *self)
 {
-    for (size_t i = 0; i < self->all.count; i++)
+    for (size_t i = 0; i < self->all.count; i++) {
+        free(self->all.items[i]->backlog.items);
         free(self->all.items[i]);
+    }
     for (size_t i = 0; i < self->stragglers.count; i++)
         free(self->stragglers.items[i]);
     free(self->all.items);

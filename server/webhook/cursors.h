@@ -5,12 +5,22 @@
 
 #include "common/lookup.h"
 #include "storage/storage.h"
+#include "webhook/webhook.h"
+
+/* A stored part of the backlog of a deleted room. */
+typedef struct tl_backlog_part {
+    tl_stretch stretch;
+    uint64_t number; /* orders the parts of all deleted rooms of one name */
+    uint64_t time;   /* when it was stored or loaded */
+    bool is_gap;
+} tl_backlog_part;
 
 typedef struct tl_cursor {
     size_t index;
     char incarnation[17];
     uint64_t queued, delivered;
     bool unsaved;
+    TL_ARRAY(tl_backlog_part) backlog; /* of earlier rooms of its name, oldest first */
     char room[];
 } tl_cursor;
 
@@ -28,6 +38,10 @@ void tl_cursors_release(tl_cursors *cursors);
 /* Made if need be, and at 0 if it was of another incarnation. */
 tl_cursor *tl_cursor_for(tl_cursors *cursors, const char *room, const char *incarnation);
 tl_cursor *tl_cursor_find(const tl_cursors *cursors, const char *room, const char *incarnation);
+tl_cursor *tl_cursor_named(tl_cursors *cursors, const char *room); /* made if need be */
+
+/* The cursor then only holds its backlog, and goes once that is empty. */
 void tl_cursor_forget(tl_cursors *cursors, const char *room);
+void tl_cursor_remove_if_unused(tl_cursors *cursors, tl_cursor *cursor);
 
 #endif

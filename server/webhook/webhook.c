@@ -1,20 +1,19 @@
-/* The thread that posts: one batch at a time, until the receiver has taken it. */
+/* The thread that posts: one body at a time, until the receiver has taken all. */
 #include "webhook/webhook.h"
 
 #include "common/log.h"
 #include "common/loop.h"
-#include "webhook/cursors.h"
+#include "webhook/backlog.h"
+#include "webhook/batch.h"
 #include "webhook/post.h"
 #include <inttypes.h>
 #include <sodium.h>
 
 #define FIRST_PAUSE (TL_SECOND / 4)
 #define LONGEST_PAUSE (10 * TL_SECOND)
-#define SAVE_INTERVAL TL_SECOND
+#define UPKEEP_INTERVAL TL_SECOND
 #define LAST_CHANCE (2 * TL_SECOND)
 #define LEAST_PATIENCE TL_SECOND /* even with --history 0, an event must get as far as its post */
-
-enum { BATCH_EVENTS = 1000 };
 
 struct tl_webhook {
     tl_poster *poster;
@@ -22,11 +21,12 @@ struct tl_webhook {
     bool started;
     _Atomic uint64_t give_up_at; /* 0 until the server stops */
     tl_log_topic troubles;
+    tl_batch batch;
 
     uv_mutex_t lock; /* of all below */
     uv_cond_t news;
     tl_queue queue;
-    tl_items batch; /* on its way */
+    uint64_t batch_time; /* of the oldest event in the batch; UINT64_MAX if it has none */
     tl_cursors cursors;
     tl_webhook_figures figures;
 };
@@ -38,80 +38,123 @@ static void pause_until(tl_webhook *self, uint64_t due)
         uv_cond_timedwait(&self->news, &self->lock, due - now);
 }
 
-static void conclude_batch(tl_webhook *self)
+static void fill_batch(tl_webhook *self)
 {
-    for (const tl_item *item = self->batch.first; item; item = item->next) {
+    for (tl_items turn;
+         !tl_batch_is_full(&self->batch) && (turn = tl_queue_take(&self->queue)).first;) {
+        if (turn.first->time < self->batch_time)
+            self->batch_time = turn.first->time;
+        uv_mutex_unlock(&self->lock);
+        tl_batch_add(&self->batch, turn);
+        uv_mutex_lock(&self->lock);
+    }
+}
+
+static void advance_cursor(tl_webhook *self, const tl_item *item)
+{
+    tl_cursor *cursor = tl_cursor_find(&self->cursors, item->room, item->stretch.incarnation);
+    if (cursor && cursor->delivered < item->stretch.through) {
+        cursor->delivered = item->stretch.through;
+        cursor->unsaved = true;
+    }
+    tl_backlog_advance(&self->cursors, item->room, &item->stretch);
+}
+
+static void conclude_post(tl_webhook *self)
+{
+    tl_items posted = tl_batch_take_posted(&self->batch);
+    for (const tl_item *item = posted.first; item; item = item->next) {
         self->figures.delivered += item->is_gap ? 0 : item->stretch.count;
         self->figures.gaps += item->is_gap;
         if (item->is_gap)
             tl_log_sparingly(&self->troubles, "the webhook has missed events of room %s",
                              tl_quote(item->room).text);
-        tl_cursor *cursor = tl_cursor_find(&self->cursors, item->room, item->stretch.incarnation);
-        if (cursor) {
-            cursor->delivered = item->stretch.through;
-            cursor->unsaved = true;
-        }
+        const tl_item *next = item->next;
+        if (!next || next->stretch.through < item->stretch.through ||
+            strcmp(next->room, item->room) != 0 ||
+            strcmp(next->stretch.incarnation, item->stretch.incarnation) != 0)
+            advance_cursor(self, item);
     }
-    tl_items_free(&self->batch);
+    tl_items_free(&posted);
+    self->batch_time = UINT64_MAX;
+    for (const tl_item *item = self->batch.items.first; item; item = item->next)
+        if (item->time < self->batch_time)
+            self->batch_time = item->time;
 }
 
-/* False if the server stops first. */
-static bool deliver_batch(tl_webhook *self)
+/* False if the receiver needs a pause. */
+static bool post(tl_webhook *self, tl_error *err)
 {
+    tl_batch *batch = &self->batch;
     uv_mutex_unlock(&self->lock);
-    bool is_empty = tl_poster_compose(self->poster, &self->batch) == 0;
+    tl_batch_compose(batch);
+    tl_status status =
+        batch->body.size > 0 ? tl_poster_send(self->poster, tl_bytes_of(&batch->body), err) : TL_OK;
     uv_mutex_lock(&self->lock);
-    for (uint64_t pause = FIRST_PAUSE; !is_empty; pause *= pause < LONGEST_PAUSE ? 2 : 1) {
-        bool is_last = self->give_up_at;
-        tl_error why;
-        uv_mutex_unlock(&self->lock);
-        tl_status status = tl_poster_send(self->poster, &why);
-        uv_mutex_lock(&self->lock);
-        if (status == TL_OK && pause > FIRST_PAUSE)
-            tl_log(TL_LOG_INFO, "the webhook's receiver is back");
-        if (status == TL_OK)
-            break;
-        self->figures.failures++;
-        if (pause == FIRST_PAUSE || pause >= LONGEST_PAUSE)
-            tl_log_sparingly(&self->troubles, "the webhook failed: %s", why.message);
-        if (is_last)
-            return false;
-        tl_cursors_save(&self->cursors);
-        /* By chance, so that many servers do not all return to one receiver at once. */
-        uint64_t half = (pause < LONGEST_PAUSE ? pause : LONGEST_PAUSE) / 2;
-        pause_until(self, tl_now() + half + half / 1024 * randombytes_uniform(1024));
+    if (status == TL_OK) {
+        conclude_post(self);
+        return true;
     }
-    conclude_batch(self);
+    self->figures.failures++;
+    if (status != TL_ERR_LIMIT || !tl_batch_shrink(batch))
+        return false;
+    if (batch->events_in_body == 1)
+        tl_log_sparingly(&self->troubles,
+                         "the webhook's receiver refuses an event of %zu bytes as too large, and "
+                         "gets a gap in its place",
+                         batch->body.size);
     return true;
+}
+
+/* Returns the length of the next pause. */
+static uint64_t back_off(tl_webhook *self, uint64_t pause, const tl_error *why)
+{
+    if (pause == FIRST_PAUSE || pause == LONGEST_PAUSE)
+        tl_log_sparingly(&self->troubles, "the webhook failed: %s", why->message);
+    tl_cursors_save(&self->cursors);
+    /* By chance, so that many servers do not all return to one receiver at once. */
+    pause_until(self, tl_now() + pause / 2 + pause / 2048 * randombytes_uniform(1024));
+    tl_batch_expire(&self->batch, tl_now(), self->queue.max_age);
+    return 2 * pause < LONGEST_PAUSE ? 2 * pause : LONGEST_PAUSE;
 }
 
 static void run(void *context)
 {
     tl_webhook *self = context;
     uv_mutex_lock(&self->lock);
-    for (uint64_t save_due = 0;;) {
+    for (uint64_t upkeep_due = 0, pause = FIRST_PAUSE;;) {
         uint64_t now = tl_now();
-        if (now >= save_due) {
+        if (now >= upkeep_due) {
+            tl_queue_expire(&self->queue, now);
+            tl_backlog_expire(&self->cursors, now, self->queue.max_age);
             tl_cursors_save(&self->cursors);
-            save_due = now + SAVE_INTERVAL;
+            upkeep_due = now + UPKEEP_INTERVAL;
         }
-        tl_queue_expire(&self->queue, now);
-        self->batch = tl_queue_take(&self->queue, BATCH_EVENTS);
-        if (self->give_up_at && (!self->batch.first || now > self->give_up_at))
+        fill_batch(self);
+        bool is_stopping = self->give_up_at, is_idle = !self->batch.items.first;
+        if (is_stopping && (is_idle || now > self->give_up_at))
             break;
-        if (!self->batch.first)
-            uv_cond_timedwait(&self->news, &self->lock, SAVE_INTERVAL);
-        else if (!deliver_batch(self))
-            break;
+        tl_error why;
+        if (is_idle) {
+            uv_cond_timedwait(&self->news, &self->lock, UPKEEP_INTERVAL);
+        } else if (post(self, &why)) {
+            if (pause > FIRST_PAUSE)
+                tl_log(TL_LOG_INFO, "the webhook's receiver is back");
+            pause = FIRST_PAUSE;
+        } else {
+            pause = back_off(self, pause, &why);
+            if (is_stopping)
+                break;
+        }
     }
     tl_cursors_save(&self->cursors);
     uv_mutex_unlock(&self->lock);
 }
 
-tl_webhook *tl_webhook_create(const tl_config *config)
+tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret)
 {
     tl_webhook *self = TL_NEW(tl_webhook, 1);
-    self->poster = tl_poster_create(config, &self->give_up_at);
+    self->poster = tl_poster_create(config, token_secret, &self->give_up_at);
     if (!self->poster) {
         free(self);
         return NULL;
@@ -120,25 +163,34 @@ tl_webhook *tl_webhook_create(const tl_config *config)
     self->queue.max_age = history > LEAST_PATIENCE ? history : LEAST_PATIENCE;
     self->queue.max_bytes = (size_t)config->history_bytes * config->threads;
     self->troubles.per_second = 2;
+    tl_batch_init(&self->batch);
+    self->batch_time = UINT64_MAX;
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     tl_uv_require(uv_cond_init(&self->news), "make a wake-up signal");
     return self;
+}
+
+tl_status tl_webhook_load_backlog(tl_webhook *self, const char *room, tl_error *err)
+{
+    tl_loaded_parts parts;
+    tl_status status = tl_backlog_load(self->cursors.storage->store, room, &parts, err);
+    uv_mutex_lock(&self->lock);
+    tl_backlog_queue(&self->cursors, &self->queue, &parts);
+    uv_cond_signal(&self->news);
+    uv_mutex_unlock(&self->lock);
+    return status;
 }
 
 void tl_webhook_start(tl_webhook *self, tl_storage *storage)
 {
     if (storage)
         tl_cursors_load(&self->cursors, storage);
+    tl_error why;
+    if (storage && storage->store->methods->each_note &&
+        tl_webhook_load_backlog(self, NULL, &why) != TL_OK)
+        tl_log(TL_LOG_ERROR, "deleted rooms' events wait for the next start: %s", why.message);
     tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
     self->started = true;
-}
-
-static uint64_t events_in(const tl_items *items)
-{
-    uint64_t count = 0;
-    for (const tl_item *item = items->first; item; item = item->next)
-        count += item->is_gap ? 1 : item->stretch.count;
-    return count;
 }
 
 void tl_webhook_destroy(tl_webhook *self)
@@ -152,13 +204,12 @@ void tl_webhook_destroy(tl_webhook *self)
     if (self->started)
         uv_thread_join(&self->thread);
 
-    uint64_t left =
-        events_in(&self->batch) + events_in(&self->queue.gaps) + events_in(&self->queue.waiting);
+    uint64_t left = tl_items_count_events(&self->batch.items) + tl_queue_count_events(&self->queue);
     if (left > 0)
         tl_log(TL_LOG_WARNING, "%" PRIu64 " events have not reached the webhook, and %s", left,
-               self->cursors.storage ? "wait for their rooms to open again"
+               self->cursors.storage ? "stay in storage for the next server to post"
                                      : "without --data are lost");
-    tl_items_free(&self->batch);
+    tl_batch_release(&self->batch);
     tl_queue_release(&self->queue);
     tl_cursors_release(&self->cursors);
     tl_poster_destroy(self->poster);
@@ -180,10 +231,11 @@ void tl_webhook_take(tl_webhook *self, const uint8_t *body, size_t size)
     if (cursor && stretch.after > cursor->queued) {
         tl_stretch missed = stretch;
         missed.after = cursor->queued, missed.through = stretch.after, missed.count = 0;
-        tl_queue_add(&self->queue, room, missed, NULL, 0);
+        tl_queue_add(&self->queue, tl_item_create(room, missed, (tl_bytes){0}));
     }
     if (cursor ? stretch.through > cursor->queued : stretch.count > 0) {
-        tl_queue_add(&self->queue, room, stretch, body + head, size - head);
+        tl_queue_add(&self->queue,
+                     tl_item_create(room, stretch, (tl_bytes){body + head, size - head}));
         if (cursor)
             cursor->queued = stretch.through;
         uv_cond_signal(&self->news);
@@ -200,9 +252,56 @@ uint64_t tl_webhook_cursor(tl_webhook *self, const char *room, const char *incar
     return seq;
 }
 
+uint64_t tl_webhook_delivered(tl_webhook *self, const char *room, const char *incarnation)
+{
+    uv_mutex_lock(&self->lock);
+    const tl_cursor *cursor = tl_cursor_find(&self->cursors, room, incarnation);
+    uint64_t seq = cursor ? cursor->delivered : 0;
+    uv_mutex_unlock(&self->lock);
+    return seq;
+}
+
+void tl_webhook_store_backlog(tl_webhook *self, const char *room, tl_stretch stretch,
+                              tl_bytes events)
+{
+    uv_mutex_lock(&self->lock);
+    tl_backlog_store(&self->cursors, room, stretch, events);
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_webhook_store_gap(tl_webhook *self, const char *room)
+{
+    uv_mutex_lock(&self->lock);
+    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    if (cursor && cursor->delivered < cursor->queued) {
+        tl_stretch gap = {.after = cursor->delivered, .through = cursor->queued};
+        memcpy(gap.incarnation, cursor->incarnation, sizeof gap.incarnation);
+        tl_backlog_store(&self->cursors, room, gap, (tl_bytes){0});
+    }
+    uv_mutex_unlock(&self->lock);
+}
+
 void tl_webhook_forget(tl_webhook *self, const char *room)
 {
     uv_mutex_lock(&self->lock);
+    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    if (cursor && cursor->backlog.count > 0) {
+        /* This empty item removes any part whose events were delivered while it was being made. */
+        tl_stretch last = cursor->backlog.items[cursor->backlog.count - 1].stretch;
+        last.after = last.through, last.count = 0;
+        tl_queue_add(&self->queue, tl_item_create(room, last, (tl_bytes){(const uint8_t *)"", 0}));
+        uv_cond_signal(&self->news);
+    }
+    tl_cursor_forget(&self->cursors, room);
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_webhook_hand_over(tl_webhook *self, const char *room)
+{
+    uv_mutex_lock(&self->lock);
+    tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    if (cursor)
+        cursor->backlog.count = 0;
     tl_cursor_forget(&self->cursors, room);
     uv_mutex_unlock(&self->lock);
 }
@@ -224,7 +323,8 @@ bool tl_webhook_progress(tl_webhook *self, const char *room, tl_cursor_mark *del
         memcpy(delivered->incarnation, cursor->incarnation, sizeof cursor->incarnation);
         delivered->seq = cursor->delivered;
     }
-    bool is_complete = !cursor || cursor->delivered >= cursor->queued;
+    bool is_complete =
+        !cursor || (cursor->delivered >= cursor->queued && cursor->backlog.count == 0);
     uv_mutex_unlock(&self->lock);
     return is_complete;
 }
@@ -238,8 +338,9 @@ tl_webhook_figures tl_webhook_measure(tl_webhook *self)
 {
     uv_mutex_lock(&self->lock);
     tl_webhook_figures figures = self->figures;
-    const tl_item *oldest = self->batch.first ? self->batch.first : self->queue.waiting.first;
-    figures.lag = oldest ? tl_now() - oldest->time : 0;
+    uint64_t oldest = tl_queue_oldest_time(&self->queue);
+    oldest = self->batch_time < oldest ? self->batch_time : oldest;
+    figures.lag = oldest < UINT64_MAX ? tl_now() - oldest : 0;
     figures.bytes = self->queue.bytes;
     uv_mutex_unlock(&self->lock);
     return figures;

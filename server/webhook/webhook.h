@@ -5,20 +5,21 @@
 #include "common/config.h"
 #include "common/memory.h"
 #include "storage/store.h"
+#include "token/secret.h"
 
 typedef struct tl_webhook tl_webhook;
 struct tl_storage;
 
 /* The start of a TL_LETTER_EVENTS: a stretch of one room's numbers. Those of its events that are
- * wanted follow, as MessagePack, and the room's name comes between. */
+ * wanted follow, as tl_put_event writes them, and the room's name comes between. */
 typedef struct tl_stretch {
     char incarnation[17];
     uint64_t after, through;
     uint32_t count;
 } tl_stretch;
 
-/* NULL if its URL or secret is of no use, which it has logged. */
-tl_webhook *tl_webhook_create(const tl_config *config);
+/* NULL if its URL or secret is of no use, which it has logged. `token_secret` may be NULL. */
+tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret);
 void tl_webhook_start(tl_webhook *webhook, struct tl_storage *storage); /* which may be NULL */
 
 /* Tries for a moment to deliver what is left. It takes NULL, and comes before the storage closes.
@@ -30,11 +31,21 @@ void tl_webhook_take(tl_webhook *webhook, const uint8_t *letter_body, size_t siz
 
 /* The last `seq` of a stored room that it has been given, in this run or delivered in another. */
 uint64_t tl_webhook_cursor(tl_webhook *webhook, const char *room, const char *incarnation);
-void tl_webhook_forget(tl_webhook *webhook, const char *room); /* which is deleted, or another's */
+uint64_t tl_webhook_delivered(tl_webhook *webhook, const char *room, const char *incarnation);
 
-/* In a cluster a room's cursor travels with the room. The second says whether all is delivered. */
+/* A room's backlog is what had not been delivered when it was deleted. Its parts are stored before
+ * the erasure, each until it has been delivered. NULL `events` store a gap. */
+void tl_webhook_store_backlog(tl_webhook *webhook, const char *room, tl_stretch stretch,
+                              tl_bytes events);
+void tl_webhook_store_gap(tl_webhook *webhook, const char *room); /* for one that cannot be read */
+void tl_webhook_forget(tl_webhook *webhook, const char *room);    /* once it has been erased */
+
+/* In a cluster a room's cursor and backlog travel with its name. Loading blocks. The progress says
+ * whether all is delivered. */
+tl_status tl_webhook_load_backlog(tl_webhook *webhook, const char *room, tl_error *err);
 void tl_webhook_resume(tl_webhook *webhook, const char *room, tl_cursor_mark delivered);
 bool tl_webhook_progress(tl_webhook *webhook, const char *room, tl_cursor_mark *delivered);
+void tl_webhook_hand_over(tl_webhook *webhook, const char *room); /* it is no longer this node's */
 
 /* Stored rooms that an earlier run left with more to deliver, and that must be opened for it. */
 const char *tl_webhook_straggler(const tl_webhook *webhook, size_t index); /* NULL past the last */

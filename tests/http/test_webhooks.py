@@ -1,11 +1,19 @@
 """--webhook, against a receiver that comes and goes."""
+import contextlib
+import pathlib
 import re
+import sqlite3
 import ssl
+import subprocess
+import tempfile
 import unittest
+import urllib.parse
 
+import cluster
 import harness
 import keep
 import web
+from clock import DAY, Clock
 from receiver import Receiver
 
 MANUAL = {}
@@ -120,6 +128,124 @@ class Webhooks(keep.Case):
             self.assertIn("exit", [event["ev"] for event in self.receiver.events(room)])
         self.assertEqual(self.receiver.events("b")[-1]["seq"], 1)
 
+    def test_the_receiver_never_has_the_secret_of_tokens(self):
+        for name, secret in ("copy", keep.SECRET + " \r\n"), ("other", keep.SECRET + "!"):
+            (self.folder / name).write_text(secret)
+        for name in None, "secret", "copy":
+            done = subprocess.run(
+                [harness.program("tripline"), "serve", self.world_file(keep.world()), "--listen",
+                 "127.0.0.1:0", *self.with_secret, "--webhook", self.receiver.url,
+                 *(["--webhook-secret-file", self.folder / name] if name else [])],
+                capture_output=True, text=True, timeout=harness.TIMEOUT, env=harness.environment())
+            self.assertEqual([done.returncode, done.stdout], [1, ""])
+            self.assertIn("needs a --webhook-secret-file that holds a different", done.stderr)
+        server = self.start(*self.with_secret, "--webhook-secret-file", self.folder / "other")
+        server.join(token=keep.token(role="player"))
+        headers, body = server.wait(lambda: self.receiver.posts)[0]
+        self.assertTrue(MANUAL["is_genuine"](headers["Tripline-Signature"], body,
+                                             keep.SECRET.encode() + b"!"))
+
+    def test_a_backlog_goes_out_in_bodies_below_100_kb(self):
+        self.start()
+        self.receiver.listening.clear()
+        self.emit(range(3000))
+        self.emit(["\x01" * 4000] * 20 + [3000])  # six times as large in JSON
+        self.receiver.listening.set()
+        self.assertEqual(self.gaps(self.until(3000)), 0)
+        self.assertIn(max(len(body) for _, body in self.receiver.posts), range(50_000, 100_000))
+
+    def test_a_body_that_is_too_large_is_split_and_an_event_that_is_becomes_a_gap(self):
+        self.start()
+        self.receiver.limit = 5000
+        self.emit([*range(300), "x" * 5000, *range(300, 600)])
+        events = self.until(599)
+        self.assertEqual(self.gaps(events), 1)
+        self.assertEqual([e.get("data") for e in events], [*range(300), None, *range(300, 600)])
+        self.assertLess(self.receiver.attempts, 100)
+
+    def test_a_large_event_goes_to_a_receiver_that_takes_it(self):
+        self.start()
+        self.emit([0, "x" * 200_000, 1])
+        self.assertEqual([e["data"] for e in self.until(1)], [0, "x" * 200_000, 1])
+
+    def test_what_is_refused_for_all_of_the_history_becomes_a_gap(self):
+        self.start("--history", 0)
+        self.receiver.status = 400
+        self.emit([1, 2])
+        self.server.wait(lambda: b'"gap"' in self.receiver.last_body)
+        self.receiver.status = 204
+        self.server.wait(self.receiver.events)
+        self.assertEqual([(e["after"], e["through"]) for e in self.receiver.events()], [(0, 2)])
+
+    def test_a_busy_room_neither_delays_a_quiet_one_nor_pushes_it_out(self):
+        self.start("--history-bytes", 800_000, "--threads", 1)
+        self.receiver.listening.clear()
+        self.emit([-1])
+        self.server.wait(lambda: self.receiver.attempts)
+        for number in range(20):
+            self.emit([number], "quiet")
+            self.emit(range(1000 * number, 1000 * number + 1000))
+        self.receiver.listening.set()
+        self.assertEqual(self.gaps(self.until(19999)), 1)
+        self.assertEqual(self.gaps(self.until(19, "quiet")), 0)
+        posts = [n for n, (_, body) in enumerate(self.receiver.posts) if b"quiet" in body]
+        self.assertEqual(posts, [1])
+        self.assertGreater(len(self.receiver.posts), 10)
+
+    def stored_backlog(self):
+        """The size of each part."""
+        with contextlib.closing(sqlite3.connect(self.folder / "data/tripline.db")) as database:
+            return [size for size, in database.execute(
+                "SELECT length(body) FROM notes WHERE name GLOB 'backlog *'")]
+
+    def test_deleted_rooms_events_outlast_restarts_and_new_rooms_of_their_name(self):
+        self.receiver.status = 503
+        self.start(*self.with_data)
+        self.emit(range(6000), "b")  # more than one part
+        self.ask("DELETE", "/v1/rooms/b")
+        self.emit([6000], "b")
+        self.server.crash()
+        self.start(*self.with_data)
+        self.server.join(room="b", pos=keep.HALL).expect("enter")
+        self.ask("DELETE", "/v1/rooms/b")
+        self.emit([6001], "b")
+        self.server.stop()
+        self.receiver.status = 204
+        self.start(*self.with_data)
+        events = self.until(6001, "b")
+        self.assertEqual([e["data"] for e in events if e["ev"] == "emit"], [*range(6002)])
+        self.assertIn("exit", [e["ev"] for e in events[6001:-1]])
+
+        self.server.wait(lambda: not self.stored_backlog())
+        self.server.stop()
+        self.receiver.posts.clear()
+        self.start(*self.with_data)
+        self.emit([6002], "b")
+        self.assertEqual(len(self.until(6002, "b")), 1)
+
+    def test_a_room_that_is_deleted_while_it_is_closed_is_read_first(self):
+        self.receiver.status = 503
+        server = self.start(*self.with_data, "--room-linger", 0)
+        self.emit([1, 2], "c")
+        self.server.wait(lambda: web.metrics(self.server)["rooms"] == 1, "c to close")
+        self.assertEqual(self.ask("DELETE", "/v1/rooms/c").status, 204)
+        server.crash()
+        self.receiver.status = 204
+        self.start(*self.with_data)
+        self.assertEqual([e["data"] for e in self.until(2, "c")], [1, 2])
+        self.assertEqual(self.ask("GET", "/v1/rooms/c/state").status, 404)
+
+    def test_a_deleted_room_s_events_are_stored_for_the_history_and_then_as_a_gap(self):
+        self.receiver.status = 503
+        self.start(*self.with_data, "--history", 1)
+        self.emit(["x" * 1000], "b")
+        self.ask("DELETE", "/v1/rooms/b")
+        self.server.wait(lambda: max(self.stored_backlog()) < 1000)
+        self.server.crash()
+        self.receiver.status = 204
+        self.start(*self.with_data)
+        self.assertEqual(self.gaps(self.server.wait(lambda: self.receiver.events("b"))), 1)
+
     def gaps(self, events):
         """How many there are. With them, no number may be missing."""
         seq = 0
@@ -127,6 +253,59 @@ class Webhooks(keep.Case):
             self.assertEqual(event["after"] if event["ev"] == "gap" else event["seq"] - 1, seq)
             seq = event.get("seq") or event["through"]
         return sum(event["ev"] == "gap" for event in events)
+
+
+class InCluster(cluster.Case):
+    def setUp(self):
+        self.receiver = Receiver()
+        self.addCleanup(self.receiver.stop)
+        self.receiver.status = 503
+        self.game = self.cluster(keep.world(), "--webhook", self.receiver.url, "--lease", 1,
+                                 *web.HTTP)
+
+    def emit(self, node, number, room):
+        web.command(node, "emit", room=room, name="bell", data=number)
+
+    def delivered(self, room, count):
+        self.game.wait(lambda: len(self.receiver.events(room)) >= count, "the webhook")
+        return [event.get("data") for event in self.receiver.events(room)]
+
+    def stored_backlog(self):
+        client = self.game.connect()
+        info = client.api("STREAM.INFO.tripline-shelf",
+                          {"subjects_filter": "tripline.shelf.backlog.>"})
+        client.close()
+        return info["state"].get("subjects")
+
+    def test_deleted_rooms_events_outlast_their_nodes_and_new_rooms_of_their_name(self):
+        node = self.game.start()
+        for room in "gone.>", "again":
+            self.emit(node, 1, urllib.parse.quote(room))
+            web.ask(node, "DELETE", f"/v1/rooms/{urllib.parse.quote(room)}")
+        self.emit(node, 2, "again")
+        node.crash()
+        node = self.game.start()
+        self.assertEqual(web.ask(node, "DELETE", "/v1/rooms/again").status, 204)
+        self.emit(node, 3, "again")
+        node.stop()
+        self.assertEqual(len(self.stored_backlog()), 3)
+
+        self.receiver.status = 204
+        self.game.start()
+        self.assertEqual(self.delivered("gone.>", 1), [1])
+        self.assertEqual(self.delivered("again", 3), [1, 2, 3])
+        self.game.wait(lambda: not self.stored_backlog(), "the backlog to go")
+
+    def test_nodes_with_different_clocks_lose_no_event(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        for step in 0, DAY, -DAY:
+            node = self.game.start(env=Clock(pathlib.Path(folder.name) / "clock", step).env)
+            self.emit(node, step, "main")
+            node.stop()
+        self.receiver.status = 204
+        self.game.start()
+        self.assertEqual(self.delivered("main", 3), [0, DAY, -DAY])
 
 
 if __name__ == "__main__":

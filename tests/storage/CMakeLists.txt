@@ -9,6 +9,7 @@ foreach(module faulty_disk stepped_clock)
   set_target_properties(${module} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                              ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+target_compile_definitions(stepped_clock PRIVATE _GNU_SOURCE)
 
 foreach(subject clock disk folder ledger recovery)
   tl_add_python_test(storage_${subject} test_${subject}.py)

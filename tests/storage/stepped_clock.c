@@ -1,6 +1,7 @@
 /* Preloaded into a server. Its system clock is ahead by the seconds in the file $CLOCK_STEP, which
  * may be negative. The monotonic clock is left alone, as it is by a real step. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -36,4 +37,15 @@ __attribute__((visibility("default"))) int gettimeofday(struct timeval *restrict
     int result = clock_gettime(CLOCK_REALTIME, &now);
     *tv = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
     return result;
+}
+
+/* The kernel does not know of the step. Only a deadline on the system clock is as late as this. */
+__attribute__((visibility("default"))) int
+pthread_cond_timedwait(pthread_cond_t *restrict cond, pthread_mutex_t *restrict mutex,
+                       const struct timespec *restrict abstime)
+{
+    if (abstime->tv_sec < 1000000000)
+        return pthread_cond_clockwait(cond, mutex, CLOCK_MONOTONIC, abstime);
+    struct timespec real = {abstime->tv_sec - step(), abstime->tv_nsec};
+    return pthread_cond_clockwait(cond, mutex, CLOCK_REALTIME, &real);
 }

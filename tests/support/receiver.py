@@ -1,20 +1,23 @@
 """Where a --webhook posts to."""
 import http.server
 import json
+import math
 import threading
 
 import harness
 
 
 class Receiver(http.server.ThreadingHTTPServer):
-    """It answers with `status`, once `listening` is set. `posts` has those that it has taken."""
+    """It answers with `status`, once `listening` is set. `posts` has those that it has taken.
+    A body of more than `limit` bytes gets 413."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            self.server.last_body = body
             self.server.attempts += 1
             self.server.listening.wait(harness.TIMEOUT)
-            status = self.server.status
+            status = 413 if len(body) > self.server.limit else self.server.status
             if status == 204:
                 self.server.posts.append((self.headers, body))
             if status:
@@ -27,6 +30,7 @@ class Receiver(http.server.ThreadingHTTPServer):
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), self.Handler)
         self.status, self.attempts, self.posts, self.listening = 204, 0, [], threading.Event()
+        self.limit, self.last_body = math.inf, b""
         self.listening.set()
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)

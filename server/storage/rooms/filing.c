@@ -2,6 +2,8 @@
 #include "storage/rooms/keeper.h"
 
 #include "schema/commands.h"
+#include "webhook/telling.h"
+#include "webhook/webhook.h"
 
 enum { PAGE_SIZE = 256 << 10, MAX_ENTRY_MIB = 900 }; /* SQLite takes no row over 1 GB */
 
@@ -198,7 +200,12 @@ void tl_kept_end(tl_room *room, bool in_good_order)
     if (!in_good_order || end_chapter(room, TL_ENTRY_CLOSING, NULL) != TL_OK) {
         tl_letters_keep(&kept->held.drafts, TL_LETTER_DISMISS);
         tl_keeper_file(keeper, NULL, 0, &kept->held);
+        in_good_order = false;
     }
+    if (kept->owes_backlog && in_good_order)
+        tl_store_webhook_backlog(room, keeper->def.storage->store->max_backlog);
+    else if (kept->owes_backlog)
+        tl_webhook_store_gap(room->venue->webhook, room->name);
     tl_room *last = keeper->rooms.items[--keeper->rooms.count];
     keeper->rooms.items[last->kept->index = kept->index] = last;
 

@@ -34,7 +34,8 @@ typedef struct tl_keeper {
     uv_async_t bell;
     uv_timer_t quiet_pages;
     bool stalled;
-    bool has_filed; /* since it last asked for a commit */
+    tl_room *just_opened; /* while the letters that waited for it are read */
+    bool has_filed;       /* since it last asked for a commit */
 
     tl_buffer letters; /* of the parcels, back to back */
     TL_ARRAY(tl_parcel) parcels;
@@ -62,6 +63,7 @@ struct tl_kept {
     int64_t level;
     tl_journal_clock clock;
     tl_chapter chapter;
+    bool owes_backlog; /* it is being deleted, and there is a webhook */
 };
 
 /* keeper.c */
@@ -102,6 +104,11 @@ void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_let
                     const uint8_t *body);
 tl_opening *tl_keeper_begin_opening(tl_keeper *keeper, tl_room *room,
                                     uint32_t number); /* if need be */
+
+/* Call it before a room is ended and erased. True if the deletion's letter waits for the room to
+ * open, because the webhook may be owed events that only its journal has. */
+bool tl_keeper_defers_deletion(tl_keeper *keeper, tl_room *room, const tl_letter *letter,
+                               const uint8_t *body);
 bool tl_keeper_defers(tl_keeper *keeper, const tl_letter *letter, const uint8_t *body);
 void tl_opening_defer(tl_opening *opening, const tl_letter *letter, const uint8_t *body);
 void tl_opening_abandon(tl_opening *opening); /* those who wait hear that the server is closing */

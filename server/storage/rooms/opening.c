@@ -2,6 +2,7 @@
 #include "storage/rooms/keeper.h"
 
 #include "webhook/telling.h"
+#include "webhook/webhook.h"
 
 struct tl_opening {
     /* The job's, while it runs. */
@@ -16,9 +17,10 @@ struct tl_opening {
     tl_error why;
 
     tl_keeper *keeper;
-    tl_room *room;      /* NULL once it has been abandoned */
-    uint32_t number;    /* of the room */
-    tl_mailbox waiting; /* only its drafts */
+    tl_room *room;        /* NULL once it has been abandoned */
+    uint32_t number;      /* of the room */
+    bool is_for_deletion; /* then a room that is not stored is not made */
+    tl_mailbox waiting;   /* only its drafts */
 };
 
 static void refill_history(tl_history *history, const tl_recovery *recovery)
@@ -103,14 +105,17 @@ static void hand_over_letters(tl_opening *self, tl_status refusal, const char *m
 
     tl_buffer *letters = &self->waiting.drafts;
     tl_letter letter;
+    keeper->just_opened = self->room;
     for (size_t at = 0; at < letters->size; at += sizeof letter + letter.size) {
         memcpy(&letter, letters->bytes + at, sizeof letter);
         if (letter.kind == TL_LETTER_JOIN && refusal != TL_OK &&
             (letter.detail == self->number || refusal == TL_ERR_SHUTDOWN))
             tl_venue_dismiss(keeper->def.venue, letter.session, refusal, message, NULL);
-        else
+        else if (letter.kind != TL_LETTER_DELETE_ROOM || refusal != TL_ERR_SHUTDOWN ||
+                 !keeper->def.venue->webhook) /* whose events it would take with it */
             keeper->def.read(keeper->def.runner, &letter, letters->bytes + at + sizeof letter);
     }
+    keeper->just_opened = NULL;
     tl_buffer_release(letters);
 }
 
@@ -129,6 +134,10 @@ static void settle_in(tl_opening *self)
     tl_keeper *keeper = self->keeper;
     tl_venue *venue = keeper->def.venue;
     tl_status status = self->status;
+    if (status == TL_OK && self->is_for_deletion && !self->recovery.newest) {
+        hand_over_letters(self, TL_OK, NULL);
+        return;
+    }
     if (status == TL_OK)
         status = bring_up_to_date(self);
     if (status == TL_OK)
@@ -179,6 +188,23 @@ void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_let
     TL_RESERVE(keeper->waiters, (size_t)tl_seat_of(join->session) + 1);
     keeper->waiters.items[tl_seat_of(join->session)] = (tl_waiter){room->opening, .role = role};
     tl_opening_defer(room->opening, join, body);
+}
+
+bool tl_keeper_defers_deletion(tl_keeper *keeper, tl_room *room, const tl_letter *letter,
+                               const uint8_t *body)
+{
+    tl_webhook *webhook = room->venue->webhook;
+    if (webhook && !room->opening && !room->world && keeper->just_opened != room)
+        tl_keeper_begin_opening(keeper, room, letter->detail)->is_for_deletion = true;
+    if (room->opening)
+        tl_opening_defer(room->opening, letter, body);
+    else if (webhook && room->world)
+        room->kept->owes_backlog = true;
+    else if (webhook)
+        tl_webhook_store_gap(webhook, room->name);
+    if (!room->opening)
+        keeper->just_opened = NULL;
+    return room->opening;
 }
 
 void tl_opening_defer(tl_opening *self, const tl_letter *letter, const uint8_t *body)
