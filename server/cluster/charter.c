@@ -15,8 +15,10 @@ tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err)
                                         &out->revision, err);
     double format = tl_as_number(tl_get(&map, "format"), 0);
     out->world = tl_get_hex(&map, "world");
+    out->is_restoring = tl_is_set(&map, "restoring");
+    out->is_outdated = out->revision && format < TL_CLUSTER_FORMAT;
     tl_arena_destroy(arena);
-    if (out->revision && format != TL_CLUSTER_FORMAT)
+    if (out->revision && (format < 1 || format > TL_CLUSTER_FORMAT))
         return tl_fail(err, TL_ERR_VERSION,
                        "cluster %s is stored in format %g, and this version has format %d",
                        tl_quote(nats->cluster).text, format, TL_CLUSTER_FORMAT);
@@ -29,6 +31,8 @@ tl_status tl_charter_store(tl_nats *nats, tl_charter *charter, tl_error *err)
     tl_value map = tl_map();
     tl_map_add(arena, &map, "format", tl_int(TL_CLUSTER_FORMAT));
     tl_add_hex(arena, &map, "world", charter->world);
+    if (charter->is_restoring)
+        tl_map_add(arena, &map, "restoring", tl_bool(true));
     tl_status status =
         tl_nats_put_json(nats, TL_BUCKET_LEASES, key_of(nats).text, &map, &charter->revision, err);
     tl_arena_destroy(arena);

@@ -4,15 +4,18 @@
 
 #include "cluster/nats/nats.h"
 
-/* Of the records, keys and journals in NATS. It rises whenever an older node would misread them. */
-#define TL_CLUSTER_FORMAT 1
+/* Of the records, keys and journals in NATS. It rises whenever an older node would misread them.
+ * A node reads every earlier format, and gives the cluster its own when it joins. */
+#define TL_CLUSTER_FORMAT 2
 
 typedef struct tl_charter {
     uint64_t revision; /* 0 in a new cluster */
     uint64_t world;
+    bool is_restoring; /* `tripline restore` has begun, and not finished */
+    bool is_outdated;  /* it was fetched in an earlier format */
 } tl_charter;
 
-/* TL_ERR_VERSION if the cluster has another format. */
+/* TL_ERR_VERSION if the cluster has a later format. */
 tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err);
 
 /* Replaces its `revision`, or fails with TL_ERR_REPLACED. */

@@ -60,17 +60,13 @@ static tl_status join(tl_cluster *self, const tl_node *node, tl_error *err)
     const tl_config *config = self->config;
     if (strlen(config->node) > TL_MAX_NAME)
         return tl_fail(err, TL_ERR_LIMIT, "--advertise is too long for a name, so give --node");
-    tl_store *store = NULL;
     tl_status status = tl_nats_connect(config, &self->nats, err);
     if (status == TL_OK)
-        status = tl_nats_provide(self->nats, config, err);
-    if (status == TL_OK)
-        status = tl_peers_listen(self->nats, &self->peers, err);
-    if (status == TL_OK)
-        status = tl_jetstream_open(self->nats, config, &store, err);
+        status = tl_nats_provide(self->nats, false, err);
     if (status != TL_OK)
         return status;
-    self->storage = tl_storage_over(store, config);
+    self->peers = tl_peers_listen(self->nats);
+    self->storage = tl_storage_over(tl_jetstream_open(self->nats, config), config);
     tl_membership_setup setup = {config, self->nats, self->peers, self->storage};
     return tl_membership_begin(&setup, node, &self->membership, err);
 }
@@ -115,11 +111,9 @@ bool tl_cluster_destroy(tl_cluster *self)
     tl_membership_destroy(self->membership);
     bool all_stored = !self->storage || tl_storage_close(self->storage);
     if (self->peers)
-        tl_peers_stop_listening(self->peers);
+        tl_peers_destroy(self->peers);
     if (self->nats)
         tl_nats_close(self->nats);
-    if (self->peers)
-        tl_peers_destroy(self->peers);
     free(self);
     return all_stored;
 }

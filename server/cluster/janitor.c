@@ -1,5 +1,6 @@
 #include "cluster/janitor.h"
 
+#include "cluster/charter.h"
 #include "cluster/tokens.h"
 #include "common/log.h"
 #include "storage/jetstream/jetstream.h"
@@ -13,9 +14,12 @@ static void sweep(tl_task *task)
 {
     const tl_janitor *self = (tl_janitor *)task;
     tl_cluster *cluster = self->cluster;
-    int64_t before = tl_wall_time() - (int64_t)(self->retention * 1000);
+    int64_t before = tl_nats_time(cluster->nats) - (int64_t)(self->retention * 1000);
     tl_error why;
-    tl_status status = tl_jetstream_sweep(cluster->nats, before, &cluster->stopping, &why);
+    /* A later version's journal would look damaged to this one. */
+    tl_status status = tl_charter_fetch(cluster->nats, &(tl_charter){0}, &why);
+    if (status == TL_OK)
+        status = tl_jetstream_sweep(cluster->nats, before, &cluster->stopping, &why);
     if (status == TL_OK)
         status = tl_tokens_sweep(cluster->nats, &cluster->stopping, &why);
     if (status != TL_OK && status != TL_ERR_REPLACED)

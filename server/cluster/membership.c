@@ -91,16 +91,32 @@ static void note_charter(tl_membership *self, tl_charter charter)
     uv_mutex_unlock(&self->lock);
 }
 
-tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
+static tl_status fetch_charter(tl_membership *self, tl_charter *out, tl_error *err)
+{
+    tl_status status = tl_charter_fetch(self->setup.nats, out, err);
+    if (status == TL_OK && out->is_restoring)
+        return tl_fail(err, TL_ERR_VERSION,
+                       "`tripline restore` has not finished in it; wait for that, or run it again");
+    return status;
+}
+
+static tl_status check_world(tl_membership *self, tl_error *err)
 {
     tl_charter charter;
-    tl_status status = tl_charter_fetch(self->setup.nats, &charter, err);
+    tl_status status = fetch_charter(self, &charter, err);
     if (status == TL_ERR_STORAGE)
         return status;
-    note_charter(self, (tl_charter){charter.revision, status == TL_OK ? charter.world : 0});
+    note_charter(self,
+                 (tl_charter){charter.revision, .world = status == TL_OK ? charter.world : 0});
     if (status == TL_OK && !tl_membership_footing(self).has_world)
         return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
     return status;
+}
+
+tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
+{
+    tl_status status = tl_nats_verify(self->setup.nats, err);
+    return status == TL_OK ? check_world(self, err) : status;
 }
 
 static void follow_charter(tl_membership *self)
@@ -110,10 +126,9 @@ static void follow_charter(tl_membership *self)
     uint64_t world = self->node.world;
     uv_mutex_unlock(&self->lock);
     tl_charter charter;
-    if (must_proclaim && tl_charter_fetch(self->setup.nats, &charter, NULL) == TL_OK &&
-        charter.world != world)
-        tl_charter_store(self->setup.nats, &(tl_charter){charter.revision, world}, NULL);
-    tl_membership_check_world(self, NULL);
+    if (must_proclaim && fetch_charter(self, &charter, NULL) == TL_OK && charter.world != world)
+        tl_charter_store(self->setup.nats, &(tl_charter){charter.revision, .world = world}, NULL);
+    check_world(self, NULL);
 }
 
 static void trust_until(tl_membership *self, uint64_t time)
@@ -164,6 +179,8 @@ static tl_status renew(tl_membership *self, tl_error *err)
     }
     if (self->record.gone)
         return TL_OK;
+    if (tl_nats_verify(self->setup.nats, err) != TL_OK)
+        return TL_ERR_STORAGE;
     if (tl_membership_footing(self).node.id.run)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
     trust_until(self, 0);
@@ -198,6 +215,16 @@ static void beat(tl_membership *self)
     tl_peers_revoke_silent(self->setup.peers, self->record.id.name, since);
 }
 
+/* NATS has stamped the renewal that this node has just made. */
+static tl_status read_clock(tl_membership *self, tl_error *err)
+{
+    tl_node own;
+    tl_status status = tl_node_fetch(self->setup.nats, self->record.id.name, &own, err);
+    if (status == TL_OK && own.revision)
+        tl_nats_set_time(self->setup.nats, own.stored_at);
+    return status;
+}
+
 static void run(void *context)
 {
     tl_membership *self = context;
@@ -209,6 +236,7 @@ static void run(void *context)
         uv_mutex_unlock(&self->lock);
         beat(self);
         if (charter_is_due && !self->is_failing) {
+            read_clock(self, NULL);
             follow_charter(self);
             charter_due = tl_now() + TL_SECOND;
         }
@@ -244,7 +272,7 @@ static tl_status take_name(tl_membership *self, tl_error *err)
 
 static tl_status check_format(tl_membership *self, tl_error *err)
 {
-    return tl_charter_fetch(self->setup.nats, &(tl_charter){0}, err);
+    return fetch_charter(self, &(tl_charter){0}, err);
 }
 
 /* A node is listed before it comes here, so of two that start together the later sees the other. */
@@ -253,14 +281,14 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
     const tl_membership_setup *setup = &self->setup;
     uint64_t world = tl_membership_footing(self).node.world;
     tl_charter charter;
-    tl_status status = tl_charter_fetch(setup->nats, &charter, err);
+    tl_status status = fetch_charter(self, &charter, err);
     if (status == TL_OK)
         status = tl_peers_call_roll(setup->peers, err);
-    if (status != TL_OK || charter.world == world)
+    if (status != TL_OK || (charter.world == world && !charter.is_outdated))
         return status;
     tl_node other;
     tl_standing standing = TL_GONE;
-    while (!setup->config->replace_world &&
+    while (charter.world != world && !setup->config->replace_world &&
            (standing = tl_peers_with_world(setup->peers, charter.world, &other)) == TL_SILENT) {
         if (!tl_membership_footing(self).is_good)
             return tl_nats_failure(NATS_TIMEOUT, err);
@@ -271,7 +299,12 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
                        "node %s runs a different world file; give all nodes the same one, or "
                        "start this one with --replace-world",
                        tl_quote(other.id.name).text);
-    return tl_charter_store(setup->nats, &(tl_charter){charter.revision, world}, err);
+    status = tl_charter_store(setup->nats, &(tl_charter){charter.revision, .world = world}, err);
+    if (status == TL_OK && charter.is_outdated)
+        tl_log(TL_LOG_INFO,
+               "the cluster now has format %d; older nodes keep their rooms, and take no more",
+               TL_CLUSTER_FORMAT);
+    return status;
 }
 
 /* So that whoever sees this node start may drain another at once. */
@@ -304,6 +337,8 @@ tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *n
     tl_status status = persist(self, check_format, err);
     if (status == TL_OK)
         status = persist(self, take_name, err);
+    if (status == TL_OK)
+        status = persist(self, read_clock, err);
     if (status != TL_OK)
         return status;
     self->has_thread = true;

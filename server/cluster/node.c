@@ -102,6 +102,7 @@ tl_status tl_node_fetch(tl_nats *nats, const char *name, tl_node *out, tl_error 
         tl_nats_get_last(nats, TL_BUCKET_NODES, key_of(nats, name).text, &message, err);
     *out = node_in(&message);
     out->revision = message.seq;
+    out->stored_at = message.time;
     snprintf(out->id.name, sizeof out->id.name, "%s", name);
     tl_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
@@ -122,8 +123,7 @@ tl_status tl_node_store(tl_nats *nats, tl_node *node, tl_error *err)
         tl_buffer json = {.allocator = tl_vital_memory};
         tl_add_hex(arena, &map, "revision", node->revision);
         tl_json_write(&json, &map);
-        natsConnection_Publish(nats->connection, tl_pulse_subject(nats).text, json.bytes,
-                               (int)json.size);
+        tl_nats_publish(nats, tl_pulse_subject(nats).text, tl_bytes_of(&json));
         tl_buffer_release(&json);
     }
     tl_arena_destroy(arena);

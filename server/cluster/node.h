@@ -23,6 +23,7 @@ typedef struct tl_node {
 
     uint64_t beat;     /* so that no two renewals are alike */
     uint64_t revision; /* of this record in the bucket */
+    int64_t stored_at; /* by the clock of NATS, if it was fetched */
 } tl_node;
 
 static inline bool tl_same_holder(const tl_holder *a, const tl_holder *b)

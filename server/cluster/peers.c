@@ -14,7 +14,7 @@ typedef struct peer {
 
 struct tl_peers {
     tl_nats *nats;
-    natsSubscription *pulses;
+    tl_listener *pulses;
     uv_mutex_t lock;
     TL_ARRAY(peer) all;
     tl_holders departed;
@@ -65,14 +65,13 @@ static void on_pulse(natsConnection *connection, natsSubscription *subscription,
     natsMsg_Destroy(pulse);
 }
 
-tl_status tl_peers_listen(tl_nats *nats, tl_peers **out, tl_error *err)
+tl_peers *tl_peers_listen(tl_nats *nats)
 {
-    tl_peers *self = *out = TL_NEW(tl_peers, 1);
+    tl_peers *self = TL_NEW(tl_peers, 1);
     self->nats = nats;
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    natsStatus status = natsConnection_Subscribe(&self->pulses, nats->connection,
-                                                 tl_pulse_subject(nats).text, on_pulse, self);
-    return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
+    self->pulses = tl_listener_open(nats, tl_pulse_subject(nats).text, NULL, on_pulse, self);
+    return self;
 }
 
 void tl_peers_on_newcomer(tl_peers *self, void (*call)(void *context), void *context)
@@ -83,13 +82,9 @@ void tl_peers_on_newcomer(tl_peers *self, void (*call)(void *context), void *con
     uv_mutex_unlock(&self->lock);
 }
 
-void tl_peers_stop_listening(tl_peers *self)
-{
-    natsSubscription_Destroy(self->pulses);
-}
-
 void tl_peers_destroy(tl_peers *self)
 {
+    tl_listener_close(self->pulses);
     uv_mutex_destroy(&self->lock);
     free(self->all.items);
     free(self->departed.items);

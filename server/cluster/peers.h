@@ -15,9 +15,7 @@ typedef enum tl_standing {
     TL_GONE
 } tl_standing;
 
-/* It listens to pulses from now on, and is destroyed only once NATS is closed. */
-tl_status tl_peers_listen(tl_nats *nats, tl_peers **out, tl_error *err);
-void tl_peers_stop_listening(tl_peers *peers);
+tl_peers *tl_peers_listen(tl_nats *nats); /* to pulses, from now on */
 void tl_peers_destroy(tl_peers *peers);
 
 /* `call` comes from any thread, when a pulse shows a run that had sent none. */

@@ -1,9 +1,26 @@
 #include "cluster/tokens.h"
 
 #include "cluster/node.h"
+#include "common/log.h"
 #include <sodium.h>
 
-enum { CLOCK_ALLOWANCE = 300, SOON = 600 }; /* seconds */
+/* Seconds by the clock of NATS. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever
+ * a node's own clock says, and its use is forgotten only later. */
+enum { CLOCK_ALLOWANCE = 240, KEPT_FOR = 300, SOON = 600 };
+
+static double seconds_now(const tl_nats *nats)
+{
+    return (double)tl_nats_time(nats) / 1000;
+}
+
+static tl_status check_expiry(const tl_nats *nats, const tl_ticket *ticket, tl_error *err)
+{
+    if (seconds_now(nats) <= ticket->expires + CLOCK_ALLOWANCE)
+        return TL_OK;
+    tl_log(TL_LOG_WARNING, "refused a token that has expired by the clock of NATS, but not by this "
+                           "node's; one of the two is wrong");
+    return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");
+}
 
 static tl_subject key_of(const tl_nats *nats, const tl_ticket *ticket)
 {
@@ -35,7 +52,7 @@ static tl_status check(tl_nats *nats, uint64_t process, const tl_ticket *ticket,
                        tl_error *err)
 {
     tl_status status = fetch_use(nats, ticket, found, err);
-    bool is_outlived = found->expires < ticket->expires && found->expires <= tl_unix_now();
+    bool is_outlived = found->expires < ticket->expires && found->expires <= seconds_now(nats);
     if (status == TL_OK && found->revision && found->process != process && !is_outlived)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     return status;
@@ -43,11 +60,14 @@ static tl_status check(tl_nats *nats, uint64_t process, const tl_ticket *ticket,
 
 tl_status tl_tokens_check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
 {
-    return check(nats, process, ticket, &(use){0}, err);
+    tl_status status = check_expiry(nats, ticket, err);
+    return status == TL_OK ? check(nats, process, ticket, &(use){0}, err) : status;
 }
 
 tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
 {
+    if (check_expiry(nats, ticket, err) != TL_OK)
+        return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
     tl_value map = tl_map();
     tl_add_hex(arena, &map, "by", process);
@@ -79,8 +99,8 @@ static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_erro
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
     tl_value map = tl_message_json(&message, arena);
-    double now = tl_unix_now(), expires = tl_as_number(tl_get(&map, "exp"), 0);
-    *is_clear = status != TL_ERR_STORAGE && expires + CLOCK_ALLOWANCE < now;
+    double now = seconds_now(nats), expires = tl_as_number(tl_get(&map, "exp"), 0);
+    *is_clear = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
     if (status == TL_OK && expires > now + SOON && (double)message.time / 1000 < now - SOON) {
         tl_append again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
                            .data = message.data};

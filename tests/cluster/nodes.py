@@ -42,6 +42,16 @@ class Case(cluster.Case):
         client.close()
         return {subject.removeprefix(f"{prefix}.") for subject in state.get("subjects", ())}
 
+    def damage(self, room):
+        """Takes the first change of gold out of the room's journal. Returns what is left of it."""
+        client = self.game.connect()
+        stored = dict(client.read("tripline-journal", f"tripline.journal.{room}"))
+        seq = min(seq for seq, message in stored.items() if b"gold" in message.data)
+        self.assertLess(seq, max(stored))
+        self.assertIn("success", client.api("STREAM.MSG.DELETE.tripline-journal", {"seq": seq}))
+        del stored[seq]
+        return stored
+
     def leases(self):
         return self.keys("KV_tripline-leases", "$KV.tripline-leases.rooms")
 

@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import unittest
@@ -14,6 +15,7 @@ import web
 from nodes import vault
 
 NEW_WORLD = vault.world({"name": "well"})
+OLD_NATS = "nats-server-2.9.10"
 
 
 def has_well(backend):
@@ -29,6 +31,34 @@ class Connections(nodes.Case):
         node = self.game.start(url=f"nats://game:hunter2@{address}")
         self.assertEqual(vault.add(node.backend())["ev"], "ok")
         self.assertNotIn("hunter", said + node.log())
+
+    def test_a_node_comes_back_after_its_login_was_refused_for_a_while(self):
+        def restart_nats(password):
+            self.game.nats.kill()
+            self.game.nats.configure(f"authorization {{ user: game, password: {password} }}")
+            self.game.nats.start()
+
+        def paid():
+            request = {"op": "add", "entity": "$world", "var": "gold", "value": 1, "key": "once"}
+            reply = client.request("tripline.commands.other", request)
+            return reply.data and b'"ok"' in reply.data
+
+        self.begin(nodes=0, config="authorization { user: game, password: hunter2 }")
+        url = f"nats://game:hunter2@{self.game.nats[0].address}"
+        a, b = self.game.start(url=url), self.game.start(url=url)
+        backend = a.backend()
+        vault.add(backend)
+        restart_nats("hunter3")
+        self.game.wait(lambda: all("cannot connect to NATS again" in node.log() for node in (a, b)),
+                       "nats.c to give up")
+        restart_nats("hunter2")
+        self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
+        self.assertEqual([event["value"] for event in backend.heard("changed")], [1, 2])
+        self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's pulses")
+        client = self.game.connect(**{"user": "game", "pass": "hunter2"})
+        self.game.wait(paid, "a request over NATS")
+        self.game.wait(lambda: len(client.messages("tripline-events")) == 3, "the event stream")
+        self.assertNotIn("hunter", self.game.log())
 
     def test_a_creds_file(self):
         config, creds = nkeys.config_and_creds()
@@ -99,8 +129,8 @@ class Agreement(nodes.Case):
     def test_another_format_is_refused(self):
         a, = self.begin(nodes=1)
         a.stop()
-        self.game.connect().request("$KV.tripline-leases.charter", {"format": 2})
-        self.assertIn("format 2, and this version has format 1", self.refused_start())
+        self.game.connect().request("$KV.tripline-leases.charter", {"format": 3})
+        self.assertIn("format 3, and this version has format 2", self.refused_start())
 
     def test_another_world_is_refused_until_no_node_has_the_old(self):
         a, = self.begin(*nodes.SHORT, nodes=1)
@@ -147,6 +177,21 @@ class Replicas(nodes.Case):
         for node in self.begin():
             self.assertIn("keeps one copy", node.log())
         self.assertEqual(self.copies(), {1})
+
+    @unittest.skipUnless(shutil.which(OLD_NATS), f"{OLD_NATS} is not on the PATH")
+    def test_an_old_nats_may_keep_only_one(self):
+        self.begin(*nodes.ENDLESS, nodes=1, program=OLD_NATS)[0].stop()
+        self.begin(*nodes.ENDLESS, nodes=0, servers=2, program=OLD_NATS)
+        self.assertRegex(self.refused_start(), '"2.9.10", whose replicas .* 2.10.27 or later')
+        self.assertEqual(self.copies(), set())
+        node = self.game.start("--nats-replicas", 1)
+        self.assertEqual(vault.add(node.backend())["ev"], "ok")
+        node.stop()
+
+        client = self.game.connect()
+        config = client.api("STREAM.INFO.tripline-events")["config"] | {"num_replicas": 2}
+        client.api("STREAM.UPDATE.tripline-events", config)
+        self.assertIn("tripline-events: it is replicated", self.refused_start("--nats-replicas", 1))
 
     def test_a_later_node_adds_them(self):
         self.begin(*nodes.ENDLESS, nodes=0, servers=3)

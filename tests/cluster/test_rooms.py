@@ -168,39 +168,6 @@ class Takeovers(nodes.Case):
         client.request(key, json.loads(record.data) | {"gone": True})
         self.assertEqual(b.hello()[1]["ev"], "welcome")
 
-    def test_a_room_is_never_rebuilt_from_the_journal_of_another(self):
-        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
-        vault.add(a.backend(room="rich"), 1000)
-        a.crash()
-        # As a replica would leave it that had lost writes, and numbered the next ones anew.
-        client = self.game.connect()
-        last = client.messages("tripline-journal", "tripline.journal.rich")[-1]
-        client.request("tripline.journal.poor", last.data)
-        b = self.game.start()
-        self.assertEqual(b.hello(room="poor")[1].get("code"), "storage")
-        self.assertRegex(b.log(), r'"poor".*message \d+ of its journal is missing')
-        self.assertEqual(vault.world_vars(b.backend(room="rich"))["gold"], 1000)
-
-        self.assertEqual(web.ask(b, "DELETE", "/v1/rooms/poor").status, 204)
-        self.assertNotIn("gold", vault.world_vars(b.backend(room="poor")))
-
-    def test_the_journal_is_cut_and_resting_rooms_outlast_it(self):
-        a, = self.begin(*nodes.SHORT, "--history", 1, "--room-linger", 0, nodes=1)
-        idle = a.backend(room="idle")
-        vault.add(idle, 3)
-        resting = a.backend(room="resting")
-        vault.add(resting, 5)
-        resting.close()
-        self.game.wait(lambda: self.keys("tripline-journal", "tripline.journal") == {"idle"},
-                       "the sweep")
-        self.assertEqual(vault.add(idle)["ev"], "ok")
-        a.crash()
-        b = self.game.start()
-        self.assertEqual(vault.world_vars(b.backend(room="idle"))["gold"], 4)
-        again = b.backend(room="resting")
-        self.assertEqual(vault.world_vars(again)["gold"], 5)
-        self.assertEqual(again.welcome["incarnation"], resting.welcome["incarnation"])
-
 
 if __name__ == "__main__":
     unittest.main()

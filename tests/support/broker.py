@@ -47,8 +47,8 @@ def claim_port():
 class Server:
     """One process. It keeps its ports and its folder from one start to the next."""
 
-    def __init__(self, name):
-        self.name, self.process, self.paused = name, None, False
+    def __init__(self, name, program="nats-server"):
+        self.name, self.program, self.process, self.paused = name, program, None, False
         self._folder = tempfile.TemporaryDirectory()
         self.folder = pathlib.Path(self._folder.name)
         ports, self._claims = zip(*(claim_port() for _ in range(3)))
@@ -68,7 +68,7 @@ class Server:
 
     def start(self):
         """Does not wait: see Servers.wait_ready."""
-        program = shutil.which("nats-server") or "/usr/sbin/nats-server"
+        program = shutil.which(self.program) or f"/usr/sbin/{self.program}"
         with open(self.folder / "log", "ab") as log:
             self.process = subprocess.Popen([program, "-js", "-c", self.folder / "nats.conf"],
                                             stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -119,9 +119,13 @@ class Server:
 class Servers(list):
     """One server, or a cluster of them. `config` is added to each one's file."""
 
-    def __init__(self, count=1, config="", wait=wait_idly):
-        super().__init__(Server(f"nats-{n + 1}") for n in range(count))
+    def __init__(self, count=1, config="", wait=wait_idly, program="nats-server"):
+        super().__init__(Server(f"nats-{n + 1}", program) for n in range(count))
         self.wait, self.url = wait, ",".join(server.url for server in self)
+        self.configure(config)
+
+    def configure(self, config):
+        """For their next start."""
         for server in self:
             server.configure([peer for peer in self if peer is not server], config)
 

@@ -80,11 +80,11 @@ class Node(harness.Server):
 class Cluster:
     """`nats` is its broker.Servers. `nodes` has all that were ever started, in that order."""
 
-    def __init__(self, world_path, *flags, servers=1, config=""):
+    def __init__(self, world_path, *flags, servers=1, config="", program="nats-server"):
         self.world_path, self.flags, self.nodes = world_path, flags, []
         self._names = (f"node-{n}" for n in itertools.count(1))
         self._cleanups = contextlib.ExitStack()
-        self.nats = broker.Servers(servers, config, self.wait)
+        self.nats = broker.Servers(servers, config, self.wait, program)
         self._cleanups.callback(self.nats.release)
         try:
             self.nats.start()
@@ -164,9 +164,9 @@ class Cluster:
 
 
 class Case(harness.Case):
-    def cluster(self, world, *flags, nodes=0, servers=1, config=""):
-        """`servers` of NATS with this `config`, and `nodes` with these `flags`."""
-        cluster = Cluster(self.world_file(world), *flags, servers=servers, config=config)
+    def cluster(self, world, *flags, nodes=0, **nats):
+        """`nodes` with these `flags`, on NATS as Cluster takes it."""
+        cluster = Cluster(self.world_file(world), *flags, **nats)
         self.addCleanup(cluster.release)
         for _ in range(nodes):
             cluster.start()

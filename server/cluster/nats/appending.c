@@ -8,7 +8,8 @@ enum { WRONG_SEQUENCE_IN_FLIGHT = 10164 }; /* from servers after 2.9 */
 /* Appends that are sent at once. NATS cuts off a client that runs too far ahead of it. */
 enum { WINDOW = 2048, WINDOW_BYTES = 8 << 20 };
 
-static natsStatus compose(const tl_append *append, const char *reply, natsMsg **out)
+static natsStatus compose(const tl_nats *nats, const tl_append *append, const char *reply,
+                          natsMsg **out)
 {
     natsStatus status = natsMsg_Create(out, append->subject, reply, (const char *)append->data.at,
                                        (int)append->data.size);
@@ -16,11 +17,12 @@ static natsStatus compose(const tl_append *append, const char *reply, natsMsg **
     snprintf(after, sizeof after, "%" PRIu64, append->after);
     if (status == NATS_OK && append->after != TL_UNFENCED)
         status = natsMsgHeader_Set(*out, "Nats-Expected-Last-Subject-Sequence", after);
-    /* A replicated stream of NATS 2.9 checks a sequence other than 0 before it replicates, so two
-     * appends that race can both pass. But it drops a repeated id afterwards, in the log's order.
-     */
+    /* NATS also drops a repeated id, which backs the fence up. A stream that gathers the events of
+     * several clusters does the same, so the id begins with this cluster's. */
+    char id[64];
+    snprintf(id, sizeof id, "%016" PRIx64 "-%d-%s", nats->id, (int)append->stream, after);
     if (status == NATS_OK && append->after != TL_UNFENCED && append->after != 0)
-        status = natsMsgHeader_Set(*out, "Nats-Msg-Id", after);
+        status = natsMsgHeader_Set(*out, "Nats-Msg-Id", id);
     for (size_t i = 0; status == NATS_OK && i < TL_COUNT(append->headers); i++)
         if (append->headers[i][0])
             status = natsMsgHeader_Set(*out, append->headers[i][0], append->headers[i][1]);
@@ -62,10 +64,13 @@ static tl_status look_into_refusal(tl_nats *nats, tl_append *append, tl_error *e
 
 tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
 {
+    append->status = tl_nats_check_streams(nats, append->stream, err);
+    if (append->status != TL_OK)
+        return append->status;
     natsMsg *request = NULL, *receipt = NULL;
-    natsStatus status = compose(append, NULL, &request);
+    natsStatus status = compose(nats, append, NULL, &request);
     if (status == NATS_OK)
-        status = natsConnection_RequestMsg(&receipt, nats->connection, request, TL_NATS_WAIT_MS);
+        status = tl_nats_request(nats, request, &receipt);
     append->status = tl_nats_failure(status == NATS_OK ? NATS_NO_RESPONDERS : status, err);
     if (status == NATS_OK) {
         tl_arena *arena = tl_arena_create(&tl_vital_memory);
@@ -74,6 +79,7 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
     }
     natsMsg_Destroy(request);
     natsMsg_Destroy(receipt);
+    nats->failures += append->status != TL_OK;
     if (append->status == TL_ERR_REPLACED)
         append->status = look_into_refusal(nats, append, err);
     return append->status;
@@ -91,22 +97,26 @@ tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, con
     return append.status;
 }
 
-tl_status tl_courier_open(tl_courier *self, tl_nats *nats, tl_error *err)
-{
-    *self = (tl_courier){.nats = nats};
-    natsStatus status = natsInbox_Create(&self->inbox);
-    if (status == NATS_OK) {
-        tl_subject all;
-        snprintf(all.text, sizeof all.text, "%s.*", self->inbox);
-        status = natsConnection_SubscribeSync(&self->receipts, nats->connection, all.text);
-    }
-    return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
-}
-
 void tl_courier_close(tl_courier *self)
 {
     natsSubscription_Destroy(self->receipts);
     natsInbox_Destroy(self->inbox);
+    self->receipts = NULL;
+    self->inbox = NULL;
+}
+
+static natsStatus subscribe(tl_courier *self)
+{
+    if (self->receipts && self->generation == self->nats->generation)
+        return NATS_OK;
+    tl_courier_close(self);
+    self->generation = self->nats->generation;
+    natsStatus status = natsInbox_Create(&self->inbox);
+    if (status != NATS_OK)
+        return status;
+    tl_subject all;
+    snprintf(all.text, sizeof all.text, "%s.*", self->inbox);
+    return natsConnection_SubscribeSync(&self->receipts, self->nats->connection, all.text);
 }
 
 /* Each one's receipt comes to a subject that ends in its number. */
@@ -115,7 +125,7 @@ static natsStatus send_one(tl_courier *self, const tl_append *append)
     char reply[128];
     snprintf(reply, sizeof reply, "%s.%" PRIu64, self->inbox, self->sent++);
     natsMsg *message = NULL;
-    natsStatus status = compose(append, reply, &message);
+    natsStatus status = compose(self->nats, append, reply, &message);
     if (status == NATS_OK)
         status = natsConnection_PublishMsg(self->nats->connection, message);
     natsMsg_Destroy(message);
@@ -156,14 +166,11 @@ static void discard_late_receipts(tl_courier *self)
     }
 }
 
-tl_status tl_courier_append(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
+static natsStatus exchange(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
 {
-    discard_late_receipts(self);
-    for (size_t i = 0; i < count; i++)
-        appends[i].status = TL_ERR_STORAGE;
-    tl_nats_failure(NATS_NO_RESPONDERS, err);
-
-    natsStatus status = NATS_OK;
+    natsStatus status = subscribe(self);
+    if (status == NATS_OK)
+        discard_late_receipts(self);
     for (size_t first = 0, end = 0; first < count && status == NATS_OK; first = end) {
         for (size_t bytes = 0;
              status == NATS_OK && end < count && end - first < WINDOW && bytes < WINDOW_BYTES;
@@ -172,8 +179,21 @@ tl_status tl_courier_append(tl_courier *self, tl_append *appends, size_t count, 
         if (status == NATS_OK)
             status = collect(self, appends + first, end - first, err);
     }
+    return status;
+}
+
+tl_status tl_courier_append(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        appends[i].status = TL_ERR_STORAGE;
+    if (count > 0 && tl_nats_check_streams(self->nats, appends->stream, err) != TL_OK)
+        return TL_ERR_STORAGE;
+    tl_nats_failure(NATS_NO_RESPONDERS, err);
+    natsStatus status;
+    TL_NATS_CALL(self->nats, status, exchange(self, appends, count, err));
     tl_status outcome = status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
     for (tl_append *append = appends; append < appends + count; append++) {
+        self->nats->failures += append->status != TL_OK;
         if (append->status == TL_ERR_REPLACED)
             append->status =
                 outcome == TL_OK ? look_into_refusal(self->nats, append, err) : TL_ERR_STORAGE;

@@ -1,6 +1,7 @@
 #include "cluster/nats/nats.h"
 
 #include "common/log.h"
+#include "common/loop.h"
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@ enum { MAX_SERVERS = 32, RETRY_MS = 100, PING_MS = 500, PINGS_OUT = 3, HEADER_BY
 
 static void on_disconnected(natsConnection *connection, void *context)
 {
-    (void)context;
+    ((tl_nats *)context)->failures++;
     if (!natsConnection_IsClosed(connection))
         tl_log(TL_LOG_WARNING, "the connection to NATS is lost; trying again");
 }
@@ -74,14 +75,15 @@ static tl_status check_files(const tl_config *config, tl_error *err)
     return TL_OK;
 }
 
-static tl_status configure(natsOptions *options, const tl_config *config, tl_error *err)
+static tl_status configure(natsOptions *options, tl_nats *self, tl_error *err)
 {
+    const tl_config *config = self->config;
     if (set_servers(options, config->nats) != NATS_OK)
         return tl_fail(err, TL_ERR_BAD_VALUE, "--nats must be 1 to %d URLs, between commas",
                        MAX_SERVERS);
     set_timing(options);
     natsOptions_SetName(options, config->node);
-    natsOptions_SetDisconnectedCB(options, on_disconnected, NULL);
+    natsOptions_SetDisconnectedCB(options, on_disconnected, self);
     natsOptions_SetReconnectedCB(options, on_reconnected, NULL);
     natsOptions_SetErrorHandler(options, on_error, NULL);
 
@@ -97,19 +99,27 @@ static tl_status configure(natsOptions *options, const tl_config *config, tl_err
     return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
 }
 
-static tl_status dial(tl_nats *self, natsOptions *options, tl_error *err)
+/* The options are made anew each time, so certificates that have been renewed are read again. */
+static tl_status dial(tl_nats *self, uint64_t patience, natsConnection **connection,
+                      jsCtx **jetstream, tl_error *err)
 {
-    natsStatus status;
-    for (uint64_t due = tl_now() + PATIENCE;; uv_sleep(RETRY_MS)) {
-        status = natsConnection_Connect(&self->connection, options);
+    natsOptions *options = NULL;
+    natsStatus status = natsOptions_Create(&options);
+    tl_status configured =
+        status == NATS_OK ? configure(options, self, err) : tl_nats_failure(status, err);
+    for (uint64_t due = tl_now() + patience; configured == TL_OK; uv_sleep(RETRY_MS)) {
+        status = natsConnection_Connect(connection, options);
         if ((status != NATS_NO_SERVER && status != NATS_TIMEOUT) || tl_now() >= due)
             break;
     }
+    natsOptions_Destroy(options);
+    if (configured != TL_OK)
+        return configured;
     if (status == NATS_NO_SERVER)
         return tl_fail(err, TL_ERR_NETWORK, "no server answers at the address of --nats");
     if (status == NATS_OK)
-        status = natsConnection_JetStream(&self->jetstream, self->connection,
-                                          &(jsOptions){.Wait = TL_NATS_WAIT_MS});
+        status =
+            natsConnection_JetStream(jetstream, *connection, &(jsOptions){.Wait = TL_NATS_WAIT_MS});
     if (status == NATS_OK)
         return TL_OK;
     tl_nats_failure(status, err);
@@ -125,31 +135,101 @@ tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
     if (check_files(config, err) != TL_OK)
         return TL_ERR_BAD_VALUE;
     tl_nats *self = TL_NEW(tl_nats, 1);
+    self->config = config;
     self->cluster = config->cluster;
-    natsOptions *options = NULL;
-    natsStatus made = natsOptions_Create(&options);
-    tl_status status =
-        made == NATS_OK ? configure(options, config, err) : tl_nats_failure(made, err);
-    if (status == TL_OK)
-        status = dial(self, options, err);
-    natsOptions_Destroy(options);
-    if (status == TL_OK)
-        *out = self;
-    else
+    tl_nats_name_streams(self);
+    tl_uv_require(uv_mutex_init(&self->listeners_lock), "make a lock");
+    tl_uv_require(uv_rwlock_init(&self->lock), "make a lock");
+    tl_status status = dial(self, PATIENCE, &self->connection, &self->jetstream, err);
+    if (status != TL_OK) {
         tl_nats_close(self);
-    return status;
+        return status;
+    }
+    tl_nats_start_monitor(self);
+    *out = self;
+    return TL_OK;
+}
+
+void tl_nats_reconnect(tl_nats *self)
+{
+    if (!natsConnection_IsClosed(self->connection))
+        return;
+    natsConnection *connection = NULL;
+    jsCtx *jetstream = NULL;
+    tl_error why;
+    if (dial(self, 0, &connection, &jetstream, &why) != TL_OK) {
+        static tl_log_topic refusals = {.per_second = 1}; /* only the monitor comes here */
+        tl_log_sparingly(&refusals, "cannot connect to NATS again for now: %s", why.message);
+        natsConnection_Destroy(connection);
+        return;
+    }
+    uv_mutex_lock(&self->listeners_lock);
+    uv_rwlock_wrlock(&self->lock);
+    jsCtx_Destroy(self->jetstream);
+    natsConnection *closed = self->connection;
+    self->connection = connection;
+    self->jetstream = jetstream;
+    self->generation++;
+    self->failures++;
+    uv_rwlock_wrunlock(&self->lock);
+    tl_listeners_renew(self);
+    uv_mutex_unlock(&self->listeners_lock);
+    natsConnection_Destroy(closed);
+    on_reconnected(connection, NULL);
 }
 
 void tl_nats_close(tl_nats *self)
 {
+    tl_nats_stop_monitor(self);
     jsCtx_Destroy(self->jetstream);
     natsConnection_Destroy(self->connection);
     nats_CloseAndWait(INT64_C(5) * TL_NATS_WAIT_MS);
+    uv_rwlock_destroy(&self->lock);
+    uv_mutex_destroy(&self->listeners_lock);
+    free(self->listeners.items);
     free(self);
 }
 
-size_t tl_nats_max_data(const tl_nats *self)
+int64_t tl_nats_max_payload(tl_nats *self)
 {
-    int64_t payload = natsConnection_GetMaxPayload(self->connection);
+    int64_t payload;
+    TL_NATS_CALL(self, payload, natsConnection_GetMaxPayload(self->connection));
+    return payload;
+}
+
+size_t tl_nats_max_data(tl_nats *self)
+{
+    int64_t payload = tl_nats_max_payload(self);
     return payload > INT64_C(2) * HEADER_BYTES ? (size_t)payload - HEADER_BYTES : HEADER_BYTES;
+}
+
+natsStatus tl_nats_publish(tl_nats *self, const char *subject, tl_bytes data)
+{
+    natsStatus status = NATS_MAX_PAYLOAD;
+    if (data.size <= INT32_MAX)
+        TL_NATS_CALL(self, status,
+                     natsConnection_Publish(self->connection, subject, data.at, (int)data.size));
+    return status;
+}
+
+natsStatus tl_nats_publish_message(tl_nats *self, natsMsg *message)
+{
+    natsStatus status;
+    TL_NATS_CALL(self, status, natsConnection_PublishMsg(self->connection, message));
+    return status;
+}
+
+natsStatus tl_nats_request(tl_nats *self, natsMsg *request, natsMsg **answer)
+{
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 natsConnection_RequestMsg(answer, self->connection, request, TL_NATS_WAIT_MS));
+    return status;
+}
+
+void tl_nats_flush(tl_nats *self)
+{
+    uv_rwlock_rdlock(&self->lock);
+    natsConnection_FlushTimeout(self->connection, TL_NATS_WAIT_MS);
+    uv_rwlock_rdunlock(&self->lock);
 }

@@ -10,6 +10,7 @@
 #include "common/config.h"
 #include "storage/store.h"
 #include <nats/nats.h>
+#include <uv.h>
 
 typedef enum tl_stream {
     TL_STREAM_JOURNAL, /* all that rooms have filed within --history */
@@ -23,23 +24,94 @@ typedef enum tl_stream {
 
 enum { TL_NATS_WAIT_MS = 1000 };
 
+typedef struct tl_listener tl_listener;
+
 typedef struct tl_nats {
-    natsConnection *connection;
-    jsCtx *jetstream;
+    const tl_config *config;
     const char *cluster;
     char streams[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16];
     char roots[TL_STREAM_COUNT][TL_MAX_CLUSTER_NAME + 16]; /* of their subjects */
+
+    /* Either lock is enough to use these three, and replacing them takes both, in this order. */
+    uv_mutex_t listeners_lock;
+    uv_rwlock_t lock;
+    natsConnection *connection;
+    jsCtx *jetstream;
+    uint64_t generation; /* counts the connections */
+    TL_ARRAY(tl_listener *) listeners;
+
+    _Atomic uint64_t id;                 /* of the streams that it has joined; 0 until then */
+    _Atomic uint64_t failures, verified; /* `verified` is `failures` as of the last good check */
+    _Atomic bool is_replaced;            /* the streams in NATS have another id */
+    _Atomic(const char *) missing;       /* the name of a stream that has vanished, or NULL */
+    _Atomic int64_t clock_offset;        /* milliseconds from tl_now to the time of NATS */
+
+    uv_thread_t monitor;
+    _Atomic bool has_monitor;
 } tl_nats;
 
-/* connection.c. No message holds the URL's password. */
+/* connection.c. No message holds the URL's password. `config` must outlive the connection. */
 tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err);
-void tl_nats_close(tl_nats *nats); /* waits for callbacks to end; destroy subscriptions first */
-size_t tl_nats_max_data(const tl_nats *nats); /* in one message, with room for our headers */
+void tl_nats_close(tl_nats *nats);      /* close listeners and couriers first */
+size_t tl_nats_max_data(tl_nats *nats); /* in one message, with room for our headers */
+int64_t tl_nats_max_payload(tl_nats *nats);
+
+/* nats.c closes a connection for good after some errors, such as a login that is refused twice.
+ * Then this makes one attempt to replace it. */
+void tl_nats_reconnect(tl_nats *nats);
+
+natsStatus tl_nats_publish(tl_nats *nats, const char *subject, tl_bytes data);
+natsStatus tl_nats_publish_message(tl_nats *nats, natsMsg *message);
+natsStatus tl_nats_request(tl_nats *nats, natsMsg *request, natsMsg **answer);
+void tl_nats_flush(tl_nats *nats);
+
+/* Runs a call that uses `connection` or `jetstream`, and keeps its status. */
+#define TL_NATS_CALL(nats, status, call)                                                           \
+    (uv_rwlock_rdlock(&(nats)->lock), (status) = (call), uv_rwlock_rdunlock(&(nats)->lock))
 
 natsStatus tl_nats_use_creds(natsOptions *options, const char *path); /* creds.c */
 
-/* streams.c: makes those that are missing. It waits for a JetStream that is starting. */
-tl_status tl_nats_provide(tl_nats *nats, const tl_config *config, tl_error *err);
+/* listeners.c: a subscription that outlasts the connection. Of the listeners in one `queue`, which
+ * may be NULL, NATS gives a message to one. The handler runs on a thread of nats.c's. */
+tl_listener *tl_listener_open(tl_nats *nats, const char *subject, const char *queue,
+                              natsMsgHandler handler, void *context);
+void tl_listener_drain(tl_listener *listener); /* it hands over what has come, and then ends */
+bool tl_listener_has_ended(const tl_listener *listener);
+void tl_listener_close(tl_listener *listener); /* waits for the handler */
+void tl_listeners_renew(tl_nats *nats);        /* with `listeners_lock`, on a new connection */
+
+/* streams.c: makes those that are missing, and waits for a JetStream that is starting. Where only
+ * some of the rooms' streams are left it refuses, unless a restore is about to fill them anew. */
+void tl_nats_name_streams(tl_nats *nats);
+tl_status tl_nats_provide(tl_nats *nats, bool is_restore, tl_error *err);
+
+/* quota.c: the bytes that all streams together should have, and the most that one may. */
+typedef struct tl_stream_budget {
+    int64_t total, each;
+} tl_stream_budget;
+
+tl_status tl_nats_fetch_budget(tl_nats *nats, int64_t replicas, tl_stream_budget *out,
+                               tl_error *err);
+
+/* versions.c: fails with TL_ERR_VERSION if a server that answers is clustered, and too old. */
+tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err);
+
+/* identity.c. A cluster's streams have a random id, which changes when any is made anew or they
+ * are restored. A node writes only to the streams that it has joined. */
+tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err);
+tl_status tl_nats_verify(tl_nats *nats, tl_error *err); /* asks NATS */
+
+/* Before a change. It asks NATS only if a call has failed since it last did. */
+tl_status tl_nats_check_streams(tl_nats *nats, tl_stream target, tl_error *err);
+
+/* monitor.c: the thread that reconnects, and notices streams that vanish. */
+void tl_nats_start_monitor(tl_nats *nats);
+void tl_nats_stop_monitor(tl_nats *nats);
+
+/* The time by the clock of NATS, as an entry's, or a little earlier. Whatever expires in a cluster
+ * goes by this, for a node's own clock may be wrong. Neither call blocks. */
+void tl_nats_set_time(tl_nats *nats, int64_t time); /* of a message that has just been stored */
+int64_t tl_nats_time(const tl_nats *nats);
 
 /* subjects.c. A name as one token of a subject or key: all but A-Z a-z 0-9 _ - becomes =XX. */
 typedef struct tl_escaped {
@@ -72,6 +144,10 @@ tl_status tl_nats_get(tl_nats *nats, tl_stream stream, uint64_t seq, tl_message 
                       tl_error *err);
 tl_status tl_nats_get_last(tl_nats *nats, tl_stream stream, const char *subject, tl_message *out,
                            tl_error *err);
+
+/* The subject's first message from this seq on. */
+tl_status tl_nats_get_next(tl_nats *nats, tl_stream stream, const char *subject, uint64_t seq,
+                           tl_message *out, tl_error *err);
 tl_bytes tl_data_of(const natsMsg *message);
 const char *tl_message_header(const tl_message *message, const char *name); /* or NULL */
 tl_value tl_message_json(const tl_message *message, tl_arena *arena);       /* or a null */
@@ -85,12 +161,19 @@ tl_status tl_nats_get_json(tl_nats *nats, tl_stream bucket, const char *key, tl_
 tl_status tl_nats_remove(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
 tl_status tl_nats_remove_last(tl_nats *nats, tl_stream stream, const char *subject, tl_error *err);
 tl_status tl_nats_remove_before(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
+tl_status tl_nats_remove_all(tl_nats *nats, tl_stream stream, const char *subjects, tl_error *err);
 
 typedef struct tl_extent {
     uint64_t first, last; /* seq; `first` is the higher if the stream is empty */
 } tl_extent;
 
 tl_status tl_nats_measure(tl_nats *nats, tl_stream stream, tl_extent *out, tl_error *err);
+natsStatus tl_nats_stream_info(tl_nats *nats, tl_stream stream, jsOptions *options,
+                               jsStreamInfo **out, jsErrCode *code);
+
+/* A call of JetStream's API that nats.c does not have. */
+tl_status tl_nats_ask(tl_nats *nats, const char *subject, const char *json, tl_arena *arena,
+                      tl_value *out, tl_error *err);
 
 /* The subjects that start with `prefix` and a dot, without those. Release the list in any case. */
 typedef TL_ARRAY(char *) tl_keys;
@@ -122,16 +205,16 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err);
 tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, const tl_value *value,
                            uint64_t *revision, tl_error *err);
 
-/* Makes many appends in one round trip, for one thread at a time. */
+/* Makes many appends in one round trip, for one thread at a time. Start with only `nats` set. */
 typedef struct tl_courier {
     tl_nats *nats;
     natsInbox *inbox;
     natsSubscription *receipts;
+    uint64_t generation; /* of the connection that `receipts` is on */
     uint64_t sent;
 } tl_courier;
 
-tl_status tl_courier_open(tl_courier *courier, tl_nats *nats, tl_error *err);
-void tl_courier_close(tl_courier *courier); /* even one that is zero */
+void tl_courier_close(tl_courier *courier);
 
 /* Sets each one's `status`, and fails if any is TL_ERR_STORAGE. */
 tl_status tl_courier_append(tl_courier *courier, tl_append *appends, size_t count, tl_error *err);

@@ -2,6 +2,7 @@
 #include "cluster/nats/nats.h"
 
 #include "common/log.h"
+#include <inttypes.h>
 #include <stdio.h>
 
 #define HOUR (3600 * TL_SECOND)
@@ -13,15 +14,16 @@ enum { RETRY_MS = 100 };
 
 static const struct {
     const char *name, *description;
+    int64_t percent; /* of the bytes, where they are limited */
     bool is_bucket, keeps_only_last;
 } specs[TL_STREAM_COUNT] = {
-    [TL_STREAM_JOURNAL] = {"journal", "Rooms' journals and checkpoints. Set no limits on it."},
-    [TL_STREAM_SHELF] = {"shelf", "World files and resting rooms. Set no limits on it.", false,
+    [TL_STREAM_JOURNAL] = {"journal", "Rooms' journals and checkpoints. Limit only its size.", 50},
+    [TL_STREAM_SHELF] = {"shelf", "World files and resting rooms. Limit only its size.", 20, false,
                          true},
-    [TL_STREAM_EVENTS] = {"events", "Rooms' events, for backends."},
-    [TL_BUCKET_NODES] = {"nodes", "Each node's lease.", true, true},
-    [TL_BUCKET_LEASES] = {"leases", "Which node has which room.", true, true},
-    [TL_BUCKET_TOKENS] = {"tokens", "Single-use tokens that have been used.", true, true},
+    [TL_STREAM_EVENTS] = {"events", "Rooms' events, for backends.", 23},
+    [TL_BUCKET_NODES] = {"nodes", "Each node's lease.", 1, true, true},
+    [TL_BUCKET_LEASES] = {"leases", "Which node has which room.", 2, true, true},
+    [TL_BUCKET_TOKENS] = {"tokens", "Single-use tokens that have been used.", 4, true, true},
 };
 
 static uint64_t max_age_of(tl_stream stream, const tl_config *config)
@@ -32,8 +34,27 @@ static uint64_t max_age_of(tl_stream stream, const tl_config *config)
     return stream == TL_BUCKET_NODES ? HOUR : 0;
 }
 
-static natsStatus create(tl_nats *self, tl_stream stream, const tl_config *config, int64_t replicas,
-                         jsErrCode *code)
+typedef struct search {
+    int64_t replicas;        /* that NATS may have room for */
+    int64_t fewest;          /* that any stream has */
+    tl_stream_budget budget; /* zero for streams of any size */
+    uint64_t began, too_few_since;
+    bool is_restore;
+    bool is_used; /* some stream has had a message */
+    bool is_old;  /* NATS is, and `why_old` says so */
+    tl_error why_old;
+    bool is_new[TL_STREAM_COUNT];
+} search;
+
+static natsStatus add_stream(tl_nats *self, jsStreamConfig *def, jsErrCode *code)
+{
+    jsOptions patient = {.Wait = INT64_C(5) * TL_NATS_WAIT_MS};
+    natsStatus status;
+    TL_NATS_CALL(self, status, js_AddStream(NULL, self->jetstream, def, &patient, code));
+    return status;
+}
+
+static natsStatus create(tl_nats *self, tl_stream stream, const search *so_far, jsErrCode *code)
 {
     tl_subject all = tl_key_in(self, stream, ">");
     jsStreamConfig def;
@@ -42,14 +63,16 @@ static natsStatus create(tl_nats *self, tl_stream stream, const tl_config *confi
     def.Description = specs[stream].description;
     def.Subjects = (const char *[]){all.text};
     def.SubjectsLen = 1;
-    def.Replicas = replicas;
-    def.MaxAge = (int64_t)max_age_of(stream, config);
+    def.Replicas = so_far->replicas;
+    def.MaxAge = (int64_t)max_age_of(stream, self->config);
     def.Duplicates = (int64_t)DUPLICATE_WINDOW;
     def.MaxMsgsPerSubject = specs[stream].keeps_only_last ? 1 : -1;
     def.Discard = stream == TL_STREAM_EVENTS ? js_DiscardOld : js_DiscardNew;
     def.AllowRollup = specs[stream].is_bucket;
-    jsOptions patient = {.Wait = INT64_C(5) * TL_NATS_WAIT_MS};
-    return js_AddStream(NULL, self->jetstream, &def, &patient, code);
+    int64_t share = so_far->budget.total / 100 * specs[stream].percent;
+    if (share > 0)
+        def.MaxBytes = share < so_far->budget.each ? share : so_far->budget.each;
+    return add_stream(self, &def, code);
 }
 
 /* A lone server of NATS 2.10 accepts an update to more replicas, and at its next start refuses to
@@ -57,7 +80,7 @@ static natsStatus create(tl_nats *self, tl_stream stream, const tl_config *confi
 static bool can_replicate(tl_nats *self, jsStreamConfig *def)
 {
     jsErrCode code = 0;
-    js_AddStream(NULL, self->jetstream, def, NULL, &code);
+    add_stream(self, def, &code);
     return code == JSStreamNameExistErr;
 }
 
@@ -66,71 +89,163 @@ static int64_t replicate(tl_nats *self, jsStreamConfig *def, int64_t wanted)
 {
     int64_t had = def->Replicas;
     def->Replicas = wanted;
-    bool has_grown = had < wanted && can_replicate(self, def) &&
-                     js_UpdateStream(NULL, self->jetstream, def, NULL, NULL) == NATS_OK;
-    return has_grown ? wanted : had;
+    natsStatus status = NATS_ERR;
+    if (had < wanted && can_replicate(self, def))
+        TL_NATS_CALL(self, status, js_UpdateStream(NULL, self->jetstream, def, NULL, NULL));
+    return status == NATS_OK ? wanted : had;
 }
 
-typedef struct search {
-    int64_t replicas; /* that NATS may have room for */
-    int64_t fewest;   /* that any stream has */
-    uint64_t began, too_few_since;
-} search;
-
-static tl_status provide(tl_nats *self, tl_stream stream, const tl_config *config, search *so_far,
-                         tl_error *err)
+/* A budget that came from the account depends on the replicas. */
+static void settle_for(const tl_nats *self, search *so_far, int64_t replicas)
 {
-    for (;; uv_sleep(RETRY_MS)) {
-        jsStreamInfo *info = NULL;
-        jsErrCode code = 0;
-        natsStatus status =
-            js_GetStreamInfo(&info, self->jetstream, self->streams[stream], NULL, &code);
-        int64_t replicas = so_far->replicas;
-        if (status == NATS_OK)
-            replicas = replicate(self, info->Config, replicas);
-        else if (code == JSStreamNotFoundErr)
-            status = create(self, stream, config, replicas, &code);
-        jsStreamInfo_Destroy(info);
-        if (status == NATS_OK) {
-            so_far->fewest = replicas < so_far->fewest ? replicas : so_far->fewest;
-            return TL_OK;
-        }
+    so_far->replicas = replicas;
+    so_far->budget = (tl_stream_budget){(int64_t)self->config->nats_max_mib << 20, INT64_MAX};
+}
 
-        tl_nats_failure(status, err);
-        uint64_t waited = tl_now() - so_far->began;
-        bool too_few = code == JSClusterNoPeersErr || code == JSInsufficientResourcesErr;
-        bool is_off = status == NATS_NO_RESPONDERS || code == JSNotEnabledErr ||
-                      code == JSNotEnabledForAccountErr;
-        if (too_few && !so_far->too_few_since)
-            so_far->too_few_since = tl_now();
-        if (code == JSStreamReplicasNotSupportedErr && replicas > 1)
-            so_far->replicas = 1;
-        else if (too_few && replicas > 1 && tl_now() - so_far->too_few_since > PATIENCE_FOR_MORE)
-            so_far->replicas--;
-        else if (is_off && waited > PATIENCE_FOR_MORE)
-            return tl_fail(err, TL_ERR_STORAGE,
-                           "JetStream is not enabled for this account; start nats-server with -js");
-        else if (waited > PATIENCE)
+/* After a failed call: TL_OK if it is worth another try, perhaps with other settings. */
+static tl_status reconsider(tl_nats *self, search *so_far, natsStatus status, jsErrCode code,
+                            tl_error *err)
+{
+    tl_nats_failure(status, err);
+    uint64_t waited = tl_now() - so_far->began;
+    bool too_few = code == JSClusterNoPeersErr || code == JSInsufficientResourcesErr;
+    bool is_off = status == NATS_NO_RESPONDERS || code == JSNotEnabledErr ||
+                  code == JSNotEnabledForAccountErr;
+    if (too_few && !so_far->too_few_since)
+        so_far->too_few_since = tl_now();
+    if (code == JSStreamReplicasNotSupportedErr && so_far->replicas > 1)
+        settle_for(self, so_far, 1);
+    else if (too_few && so_far->replicas > 1 &&
+             tl_now() - so_far->too_few_since > PATIENCE_FOR_MORE)
+        settle_for(self, so_far, so_far->replicas - 1);
+    else if (code == JSStreamMaxBytesRequiredErr && !so_far->budget.total)
+        return tl_nats_fetch_budget(self, so_far->replicas, &so_far->budget, err);
+    else if (code == JSStorageResourcesExceededErr || code == JSStreamMaxStreamBytesExceededErr)
+        return tl_fail(err, TL_ERR_STORAGE,
+                       "it is larger than NATS or its account allows; give a lower --nats-max-mib");
+    else if (is_off && waited > PATIENCE_FOR_MORE)
+        return tl_fail(err, TL_ERR_STORAGE,
+                       "JetStream is not enabled for this account; start nats-server with -js");
+    else if (waited > PATIENCE)
+        return TL_ERR_STORAGE;
+    uv_sleep(RETRY_MS);
+    return TL_OK;
+}
+
+/* It changes nothing, so that a refusal leaves NATS as it is. */
+static tl_status inspect(tl_nats *self, tl_stream stream, search *so_far, tl_error *err)
+{
+    for (;;) {
+        jsStreamInfo *info;
+        jsErrCode code;
+        natsStatus status = tl_nats_stream_info(self, stream, NULL, &info, &code);
+        int64_t replicas = info ? info->Config->Replicas : 1;
+        so_far->is_used |= info && info->State.LastSeq > 0;
+        jsStreamInfo_Destroy(info);
+        if (so_far->is_old && replicas > 1)
+            return tl_fail(err, TL_ERR_VERSION, "it is replicated, and %s",
+                           so_far->why_old.message);
+        if (status == NATS_OK || code == JSStreamNotFoundErr)
+            return TL_OK;
+        if (reconsider(self, so_far, status, code, err) != TL_OK)
             return TL_ERR_STORAGE;
     }
 }
 
-tl_status tl_nats_provide(tl_nats *self, const tl_config *config, tl_error *err)
+static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_error *err)
 {
-    search so_far = {config->nats_replicas, config->nats_replicas, .began = tl_now()};
+    for (;;) {
+        jsStreamInfo *info;
+        jsErrCode code;
+        natsStatus status = tl_nats_stream_info(self, stream, NULL, &info, &code);
+        int64_t replicas =
+            info ? replicate(self, info->Config, so_far->replicas) : so_far->replicas;
+        jsStreamInfo_Destroy(info);
+        if (code == JSStreamNotFoundErr) {
+            if (stream <= TL_STREAM_SHELF && so_far->is_used && !so_far->is_restore)
+                return tl_fail(
+                    err, TL_ERR_STORAGE,
+                    "it is gone, and rooms with it. Use `tripline restore --replace`, or "
+                    "delete the cluster's other streams to start afresh");
+            so_far->is_new[stream] = true;
+            status = create(self, stream, so_far, &code);
+        }
+        if (status == NATS_OK) {
+            so_far->fewest = replicas < so_far->fewest ? replicas : so_far->fewest;
+            return TL_OK;
+        }
+        if (reconsider(self, so_far, status, code, err) != TL_OK)
+            return TL_ERR_STORAGE;
+    }
+}
+
+typedef tl_status stream_step(tl_nats *self, tl_stream stream, search *so_far, tl_error *err);
+
+static tl_status for_each_stream(tl_nats *self, stream_step *step, search *so_far, tl_error *err)
+{
+    tl_error why;
+    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+        if (step(self, stream, so_far, &why) != TL_OK)
+            return tl_fail(err, TL_ERR_STORAGE, "stream %s: %s", self->streams[stream],
+                           why.message);
+    return TL_OK;
+}
+
+static void report(const tl_nats *self, const search *done)
+{
+    if (done->is_new[TL_STREAM_JOURNAL] && !done->is_restore)
+        tl_log(TL_LOG_WARNING,
+               "NATS had no cluster %s, so this node has created an empty one. If it should have "
+               "rooms, stop the node, and check --nats or use `tripline restore`",
+               tl_quote(self->cluster).text);
+    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+        if (done->is_new[stream] && done->is_used)
+            tl_log(TL_LOG_WARNING, "stream %s was missing from NATS, and has been created empty",
+                   self->streams[stream]);
+    if (done->budget.total && done->is_new[TL_STREAM_JOURNAL])
+        tl_log(TL_LOG_INFO, "the streams may have at most %" PRId64 " MiB together",
+               done->budget.total >> 20);
+    if (done->fewest < 3)
+        tl_log(TL_LOG_INFO, "NATS keeps %s of each stream, so rooms pause if a NATS server is lost",
+               done->fewest == 1 ? "one copy" : "two copies");
+}
+
+void tl_nats_name_streams(tl_nats *self)
+{
     for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++) {
         bool is_bucket = specs[stream].is_bucket;
         snprintf(self->streams[stream], sizeof *self->streams, is_bucket ? "KV_%s-%s" : "%s-%s",
                  self->cluster, specs[stream].name);
         snprintf(self->roots[stream], sizeof *self->roots, is_bucket ? "$KV.%s-%s" : "%s.%s",
                  self->cluster, specs[stream].name);
-        tl_error why;
-        if (provide(self, stream, config, &so_far, &why) != TL_OK)
-            return tl_fail(err, TL_ERR_STORAGE, "stream %s: %s", self->streams[stream],
-                           why.message);
     }
-    if (so_far.fewest < 3)
-        tl_log(TL_LOG_INFO, "NATS keeps %s of each stream, so rooms pause if a NATS server is lost",
-               so_far.fewest == 1 ? "one copy" : "two copies");
-    return TL_OK;
+}
+
+/* Nothing is written before all streams exist, so nodes that start together never take each
+ * other's half-made cluster for one that has lost a stream. */
+tl_status tl_nats_provide(tl_nats *self, bool is_restore, tl_error *err)
+{
+    const tl_config *config = self->config;
+    search so_far = {.fewest = config->nats_replicas, .is_restore = is_restore};
+    settle_for(self, &so_far, config->nats_replicas);
+    so_far.is_old = tl_nats_check_versions(self, &so_far.why_old) != TL_OK;
+    so_far.began = tl_now();
+    tl_status status = for_each_stream(self, inspect, &so_far, err);
+    if (status == TL_OK && so_far.is_old && so_far.replicas > 1)
+        status =
+            tl_fail(err, TL_ERR_VERSION, "%s, or give --nats-replicas 1", so_far.why_old.message);
+    if (status == TL_OK)
+        status = for_each_stream(self, provide, &so_far, err);
+    if (status != TL_OK)
+        return status;
+    report(self, &so_far);
+
+    /* Nodes keep nothing in the event stream that they could miss. */
+    bool has_lost = false;
+    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+        has_lost |= so_far.is_used && so_far.is_new[stream] && stream != TL_STREAM_EVENTS;
+    while ((status = tl_nats_join(self, has_lost, err)) != TL_OK &&
+           tl_now() - so_far.began < PATIENCE)
+        uv_sleep(RETRY_MS);
+    return status;
 }

@@ -129,7 +129,7 @@ static void send_to_owner(tl_errand *self)
     if (status == NATS_OK)
         status = add_headers(self, message);
     if (status == NATS_OK)
-        status = natsConnection_PublishMsg(setup->nats->connection, message);
+        status = tl_nats_publish_message(setup->nats, message);
     natsMsg_Destroy(message);
     self->forwarding = status;
 }

@@ -14,7 +14,7 @@ enum {
 /* One subscription, with a thread of nats.c's. */
 typedef struct line {
     tl_intake *intake;
-    natsSubscription *subscription;
+    tl_listener *listener;
     int kind;
     bool is_shared; /* by all nodes, of which NATS picks one */
     size_t topic_at;
@@ -32,8 +32,6 @@ struct tl_intake {
     uv_async_t bell;
 
     uv_mutex_t lock; /* of all below */
-    uv_cond_t line_ended;
-    uint32_t lines_open;
     arrivals queue;
     uint64_t requests, bytes; /* that have not been released */
 };
@@ -48,9 +46,7 @@ static natsStatus publish(tl_nats *nats, const char *subject, const tl_value *va
 {
     tl_buffer json = {.allocator = tl_vital_memory};
     tl_json_write(&json, value);
-    natsStatus status = json.size > INT32_MAX ? NATS_MAX_PAYLOAD
-                                              : natsConnection_Publish(nats->connection, subject,
-                                                                       json.bytes, (int)json.size);
+    natsStatus status = tl_nats_publish(nats, subject, tl_bytes_of(&json));
     tl_buffer_release(&json);
     return status;
 }
@@ -74,7 +70,7 @@ void tl_arrival_answer(tl_nats *nats, const tl_arrival *arrival, const tl_value 
     tl_fail(&why, TL_ERR_LIMIT, "%s more than %" PRId64 " bytes, the max_payload of NATS",
             arrival->kind == TL_ASKS_STATE ? "the snapshot has"
                                            : "the commands were done, but their replies have",
-            natsConnection_GetMaxPayload(nats->connection));
+            tl_nats_max_payload(nats));
     tl_arrival_refuse(nats, arrival, TL_ERR_LIMIT, why.message);
 }
 
@@ -93,7 +89,7 @@ static bool may_answer_on(const tl_nats *nats, const char *subject)
 static void take_over(tl_nats *nats, tl_arrival *forwarded)
 {
     if (forwarded->reply)
-        natsConnection_Publish(nats->connection, forwarded->reply, NULL, 0);
+        tl_nats_publish(nats, forwarded->reply, (tl_bytes){0});
     const char *hops = tl_arrival_header(forwarded, TL_HOPS_HEADER);
     forwarded->hops = hops ? (uint32_t)strtoul(hops, NULL, 10) : 0;
     forwarded->reply = tl_arrival_header(forwarded, TL_REPLY_HEADER);
@@ -140,15 +136,6 @@ static void on_message(natsConnection *connection, natsSubscription *subscriptio
     natsMsg_Destroy(message);
 }
 
-static void on_line_ended(void *context)
-{
-    tl_intake *self = context;
-    uv_mutex_lock(&self->lock);
-    self->lines_open--;
-    uv_cond_signal(&self->line_ended);
-    uv_mutex_unlock(&self->lock);
-}
-
 static void read_queue(uv_async_t *bell)
 {
     tl_intake *self = bell->data;
@@ -172,19 +159,8 @@ static void subscribe(line *self, const char *node)
                         : tl_subject_of(intake->nats, "nodes.%s.%s.>", tl_escape(node).text, verb);
     self->topic_at = strlen(subject.text) - strlen(".>") - strlen(verb);
     self->oddities.per_second = 1;
-    natsConnection *connection = intake->nats->connection;
-    natsStatus status = self->is_shared
-                            ? natsConnection_QueueSubscribe(&self->subscription, connection,
-                                                            subject.text, "nodes", on_message, self)
-                            : natsConnection_Subscribe(&self->subscription, connection,
-                                                       subject.text, on_message, self);
-    if (status == NATS_OK)
-        status = natsSubscription_SetOnCompleteCB(self->subscription, on_line_ended, intake);
-    if (status != NATS_OK) {
-        tl_log(TL_LOG_ERROR, "cannot subscribe to %s: %s", subject.text,
-               natsStatus_GetText(status));
-        _Exit(EXIT_FAILURE);
-    }
+    self->listener = tl_listener_open(intake->nats, subject.text, self->is_shared ? "nodes" : NULL,
+                                      on_message, self);
 }
 
 tl_intake *tl_intake_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
@@ -202,13 +178,11 @@ tl_intake *tl_intake_open(uv_loop_t *loop, tl_nats *nats, const tl_config *confi
                         .context = context,
                         .bell.data = self};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->line_ended), "make a wake-up signal");
     tl_uv_require(uv_async_init(loop, &self->bell, read_queue), "make a wake-up signal");
-    self->lines_open = TL_COUNT(self->lines);
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
         subscribe(&self->lines[i], config->node);
     /* So that a node that is ready is listening. If NATS is away, it will be once that is back. */
-    natsConnection_FlushTimeout(nats->connection, TL_NATS_WAIT_MS);
+    tl_nats_flush(nats);
     return self;
 }
 
@@ -225,13 +199,16 @@ void tl_intake_drain(tl_intake *self)
 {
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
         if (self->lines[i].kind != TL_IS_RECEIPT)
-            natsSubscription_DrainTimeout(self->lines[i].subscription, TL_NATS_WAIT_MS);
+            tl_listener_drain(self->lines[i].listener);
 }
 
 bool tl_intake_is_dry(tl_intake *self)
 {
+    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
+        if (self->lines[i].kind != TL_IS_RECEIPT && !tl_listener_has_ended(self->lines[i].listener))
+            return false;
     uv_mutex_lock(&self->lock);
-    bool dry = self->lines_open <= 1 && self->requests == 0; /* the line for receipts */
+    bool dry = self->requests == 0;
     uv_mutex_unlock(&self->lock);
     return dry;
 }
@@ -239,17 +216,12 @@ bool tl_intake_is_dry(tl_intake *self)
 void tl_intake_close(tl_intake *self)
 {
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        natsSubscription_Destroy(self->lines[i].subscription);
-    uv_mutex_lock(&self->lock);
-    while (self->lines_open > 0)
-        uv_cond_wait(&self->line_ended, &self->lock);
-    uv_mutex_unlock(&self->lock);
+        tl_listener_close(self->lines[i].listener);
     read_queue(&self->bell);
 }
 
 void tl_intake_destroy(tl_intake *self)
 {
-    uv_cond_destroy(&self->line_ended);
     uv_mutex_destroy(&self->lock);
     free(self);
 }

@@ -54,7 +54,7 @@ struct tl_book {
     tl_jetstream *store;
     char *room, *subject, *event_subject;
     uint64_t claimed_at;
-    atomic_bool lost;
+    atomic_bool lost, needs_mark;
     tl_pen pen;
     tl_voice voice;
 

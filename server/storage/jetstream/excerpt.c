@@ -9,6 +9,8 @@
 #define SPARE_TIME (TL_SECOND / 2)
 enum { SURE_HISTORY_MS = 60000 };
 
+#define REMEDY "; restore the room from a backup, or delete it"
+
 typedef struct excerpt {
     tl_store store;
     tl_jetstream *whole;
@@ -43,6 +45,20 @@ static const tl_volume *at_hand(const excerpt *self, uint64_t seq)
                                               sizeof(tl_volume), compare_seqs);
 }
 
+/* The next mark finds out whether `tripline restore` has claimed the room since. */
+static tl_status refuse(excerpt *self, uint64_t seq, tl_error *err)
+{
+    tl_book *book = tl_book_hold(self->whole, self->room);
+    if (book) {
+        book->needs_mark = true;
+        tl_book_let_go(book);
+    }
+    if (seq == TL_UNREADABLE)
+        return tl_fail(err, TL_ERR_STORAGE, "the end of its journal cannot be read" REMEDY);
+    return tl_fail(err, TL_ERR_STORAGE, "message %" PRIu64 " of its journal is missing" REMEDY,
+                   seq);
+}
+
 static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
 {
     if (self->has_chapter && self->newest_time - self->oldest_time > SURE_HISTORY_MS &&
@@ -55,9 +71,7 @@ static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
         tl_volume_release(&volume);
         if (status != TL_ERR_NOT_FOUND)
             return status;
-        return self->has_chapter ? TL_OK
-                                 : tl_fail(err, TL_ERR_STORAGE,
-                                           "message %" PRIu64 " of its journal is missing", seq);
+        return self->has_chapter ? TL_OK : refuse(self, seq, err);
     }
     self->oldest_time = volume.entries.items[0].time;
     if (self->chapter.count == 0)

@@ -10,7 +10,7 @@ typedef struct tl_book tl_book;
 
 /* Entries of a room whose book is not claimed, or is lost, count as written but are dropped. So
  * ask tl_book_is_lost before believing that one is durable. */
-tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **out, tl_error *err);
+tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config);
 
 /* Seconds for which a node with this --history needs the journal to keep a message. */
 double tl_jetstream_retention(double history);

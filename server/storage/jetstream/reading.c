@@ -18,8 +18,10 @@ static tl_status fetch_leaf(tl_nats *nats, const char *key, uint64_t seq, tl_mes
         return out_of_place(seq, err);
     if (status != TL_ERR_NOT_FOUND)
         return status;
-    return tl_nats_get_last(nats, TL_STREAM_SHELF,
-                            tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, seq).text, out, err);
+    status = tl_nats_get_last(nats, TL_STREAM_SHELF,
+                              tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, seq).text, out, err);
+    const char *owner = tl_message_header(out, TL_ROOM_HEADER);
+    return owner && strcmp(owner, key) != 0 ? out_of_place(seq, err) : status;
 }
 
 static void reverse(uint8_t *bytes, size_t size)
@@ -82,8 +84,8 @@ static tl_status fetch_last(tl_nats *nats, tl_stream stream, const char *subject
     tl_message message;
     tl_leaf leaf = {TL_LEAF_BLANK};
     tl_status status = tl_nats_get_last(nats, stream, subject, &message, err);
-    if (status == TL_OK)
-        status = tl_leaf_read(&message, &leaf, err);
+    if (status == TL_OK && tl_leaf_read(&message, &leaf, NULL) != TL_OK)
+        leaf = (tl_leaf){TL_LEAF_MARK, .spine = {TL_UNREADABLE, message.seq, .exists = true}};
     *out = (tl_tail){message.seq, leaf.kind == TL_LEAF_BLANK, leaf.spine};
     if (leaf.kind == TL_LEAF_LAST)
         out->spine.newest = message.seq;

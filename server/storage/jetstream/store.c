@@ -78,8 +78,18 @@ void tl_jetstream_settle(tl_store *store)
     tl_books_mark((tl_jetstream *)store, 0);
 }
 
-static void release(tl_jetstream *self)
+static void close_store(tl_store *store)
 {
+    tl_jetstream *self = (tl_jetstream *)store;
+    uv_mutex_lock(&self->lock);
+    self->stopping = true;
+    uv_cond_signal(&self->news_came);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->herald);
+    for (size_t i = 0; i < self->busy.count; i++)
+        tl_book_let_go(self->busy.items[i]);
+    while (self->books.count > 0)
+        tl_book_close(self->books.items[0]);
     tl_courier_close(&self->courier);
     tl_courier_close(&self->heralds_courier);
     uv_mutex_destroy(&self->writing);
@@ -94,22 +104,7 @@ static void release(tl_jetstream *self)
     free(self);
 }
 
-static void close_store(tl_store *store)
-{
-    tl_jetstream *self = (tl_jetstream *)store;
-    uv_mutex_lock(&self->lock);
-    self->stopping = true;
-    uv_cond_signal(&self->news_came);
-    uv_mutex_unlock(&self->lock);
-    uv_thread_join(&self->herald);
-    for (size_t i = 0; i < self->busy.count; i++)
-        tl_book_let_go(self->busy.items[i]);
-    while (self->books.count > 0)
-        tl_book_close(self->books.items[0]);
-    release(self);
-}
-
-tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **out, tl_error *err)
+tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
 {
     static const tl_store_methods methods = {
         .newest = newest,
@@ -124,6 +119,8 @@ tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **o
     *self = (tl_jetstream){
         .store = {&methods, .medium = "NATS", .chapter_pages = CHAPTER_PAGES},
         .nats = nats,
+        .courier.nats = nats,
+        .heralds_courier.nats = nats,
         .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
         .level_bytes.allocator = tl_vital_memory,
     };
@@ -132,12 +129,6 @@ tl_status tl_jetstream_open(tl_nats *nats, const tl_config *config, tl_store **o
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     tl_uv_require(uv_mutex_init(&self->level_lock), "make a lock");
     tl_uv_require(uv_cond_init(&self->news_came), "make a wake-up signal");
-    if (tl_courier_open(&self->courier, nats, err) != TL_OK ||
-        tl_courier_open(&self->heralds_courier, nats, err) != TL_OK) {
-        release(self);
-        return TL_ERR_STORAGE;
-    }
     tl_uv_require(uv_thread_create(&self->herald, tl_herald_run, self), "start a thread");
-    *out = &self->store;
-    return TL_OK;
+    return &self->store;
 }

@@ -1,6 +1,7 @@
 /* The journal is only ever cut from its front, because NATS remembers each gap in a stream for as
  * long as an older message stays. So a room that rests is first copied to the shelf: the leaves of
- * its last chapter, each under its seq, and then a mark with its spine. */
+ * its last chapter, each under its seq, and then a mark with its spine. Of a room whose chapter has
+ * a gap, all that the journal has is kept, and the mark keeps the room refused. */
 #include "storage/jetstream/volume.h"
 
 #include "common/log.h"
@@ -14,6 +15,7 @@ typedef struct shelved {
     tl_message message; /* zero if the room is not on the shelf */
     uint64_t as_of;     /* the book's last message then */
     uint64_t newest;    /* volume */
+    bool is_damaged;
 } shelved;
 
 static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error *err)
@@ -22,8 +24,9 @@ static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error 
     tl_leaf mark = {0};
     tl_status status =
         tl_nats_get_last(nats, TL_STREAM_SHELF, out->subject.text, &out->message, err);
-    if (status == TL_OK)
-        status = tl_leaf_read(&out->message, &mark, err);
+    if (status == TL_OK && tl_leaf_read(&out->message, &mark, NULL) != TL_OK)
+        mark = (tl_leaf){0};
+    out->is_damaged = mark.data.size > 0;
     out->as_of = mark.before;
     out->newest = mark.spine.newest;
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
@@ -45,14 +48,16 @@ static tl_status list_chapter(tl_nats *nats, const char *key, uint64_t seq, seqs
     return status;
 }
 
-static tl_status copy_leaf(tl_nats *nats, uint64_t seq, tl_error *err)
+static tl_status copy_leaf(tl_nats *nats, const char *key, uint64_t seq, tl_error *err)
 {
     tl_subject subject = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, seq);
     tl_message leaf;
     tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, &leaf, err);
     if (status == TL_OK)
-        status = tl_nats_append(
-            nats, &(tl_append){TL_STREAM_SHELF, subject.text, TL_UNFENCED, .data = leaf.data}, err);
+        status = tl_nats_append(nats,
+                                &(tl_append){TL_STREAM_SHELF, subject.text, TL_UNFENCED, leaf.data,
+                                             .headers = {{TL_ROOM_HEADER, key}}},
+                                err);
     tl_message_release(&leaf);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status; /* it is on the shelf already */
 }
@@ -73,31 +78,107 @@ static tl_status remove_leaves(tl_nats *nats, const shelved *old, uint64_t first
     return status;
 }
 
-static tl_status shelve(tl_nats *nats, const tl_tail *tail, const shelved *old, tl_error *err)
+/* For an operator to look into. Nodes do not read these. */
+static tl_status keep(tl_nats *nats, const char *key, uint64_t seq, tl_bytes leaf, tl_error *err)
+{
+    tl_subject to = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_DAMAGED "%" PRIu64, key, seq);
+    return tl_nats_append(nats, &(tl_append){TL_STREAM_SHELF, to.text, TL_UNFENCED, .data = leaf},
+                          err);
+}
+
+static tl_status keep_journal(tl_nats *nats, const shelved *old, uint64_t last, tl_error *err)
+{
+    tl_subject from = tl_key_in(nats, TL_STREAM_JOURNAL, "%s", old->key);
+    tl_status status = TL_OK;
+    for (uint64_t seq = 0; seq < last && status == TL_OK;) {
+        tl_message leaf;
+        status = tl_nats_get_next(nats, TL_STREAM_JOURNAL, from.text, seq + 1, &leaf, err);
+        seq = leaf.seq;
+        if (status == TL_OK)
+            status = keep(nats, old->key, seq, leaf.data, err);
+        tl_message_release(&leaf);
+    }
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+static tl_status keep_shelved(tl_nats *nats, const shelved *old, tl_error *err)
 {
     seqs leaves = {0};
-    tl_status status = tail->spine.newest == old->newest
-                           ? TL_OK
-                           : list_chapter(nats, old->key, tail->spine.newest, &leaves, err);
-    for (size_t i = 0; i < leaves.count && leaves.items[i] > old->newest && status == TL_OK; i++)
-        status = copy_leaf(nats, leaves.items[i], err);
+    tl_status status = list_chapter(nats, old->key, old->newest, &leaves, err);
+    for (size_t i = 0; i < leaves.count && status != TL_ERR_STORAGE; i++) {
+        tl_subject from = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, leaves.items[i]);
+        tl_message leaf;
+        status = tl_nats_get_last(nats, TL_STREAM_SHELF, from.text, &leaf, err);
+        if (status == TL_OK)
+            status = keep(nats, old->key, leaves.items[i], leaf.data, err);
+        tl_message_release(&leaf);
+    }
+    free(leaves.items);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
 
+static tl_status remove_damaged(tl_nats *nats, const shelved *old, tl_error *err)
+{
+    tl_subject all = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_DAMAGED "*", old->key);
+    return old->is_damaged ? tl_nats_remove_all(nats, TL_STREAM_SHELF, all.text, err) : TL_OK;
+}
+
+/* The mark of a damaged room has a word for its data. */
+static tl_status put_mark(tl_nats *nats, const tl_tail *tail, const shelved *old, bool is_damaged,
+                          tl_error *err)
+{
+    tl_bytes word = {(const uint8_t *)"damaged", is_damaged ? strlen("damaged") : 0};
     tl_buffer mark = {.allocator = tl_vital_memory};
-    tl_put_leaf(&mark, &(tl_leaf){TL_LEAF_MARK, .spine = tail->spine, .before = tail->seq});
+    tl_put_leaf(&mark,
+                &(tl_leaf){TL_LEAF_MARK, .spine = tail->spine, .before = tail->seq, .data = word});
     tl_append append = {TL_STREAM_SHELF, old->subject.text, old->message.seq,
                         .data = tl_bytes_of(&mark)};
+    tl_status status = tl_nats_append(nats, &append, err);
+    tl_buffer_release(&mark);
+    return status;
+}
+
+static tl_status shelve_damaged(tl_nats *nats, const tl_tail *tail, const shelved *old,
+                                tl_error *err)
+{
+    char room[TL_MAX_NAME + 1];
+    tl_unescape(old->key, room);
+    tl_log(TL_LOG_ERROR,
+           "room %s has a damaged journal. That is kept, and the room is refused until it is "
+           "restored or deleted",
+           tl_quote(room).text);
+    tl_status status = keep_shelved(nats, old, err);
     if (status == TL_OK)
-        status = tl_nats_append(nats, &append, err);
+        status = keep_journal(nats, old, tail->seq, err);
+    if (status == TL_OK)
+        status = put_mark(nats, tail, old, true, err);
+    return status == TL_OK ? remove_leaves(nats, old, UINT64_MAX, err) : status;
+}
+
+static tl_status shelve(tl_nats *nats, const tl_tail *tail, const shelved *old, tl_error *err)
+{
+    if (tail->spine.newest == old->newest)
+        return put_mark(nats, tail, old, old->is_damaged, err);
+    seqs leaves = {0};
+    tl_status status = list_chapter(nats, old->key, tail->spine.newest, &leaves, err);
+    bool is_damaged = status == TL_ERR_NOT_FOUND;
+    for (size_t i = 0; i < leaves.count && status == TL_OK; i++)
+        status = copy_leaf(nats, old->key, leaves.items[i], err);
+    if (status == TL_OK)
+        status = remove_damaged(nats, old, err);
+    if (status == TL_OK)
+        status = put_mark(nats, tail, old, false, err);
     if (status == TL_OK && leaves.count > 0)
         status = remove_leaves(nats, old, leaves.items[leaves.count - 1], err);
-    tl_buffer_release(&mark);
     free(leaves.items);
-    return status;
+    return is_damaged ? shelve_damaged(nats, tail, old, err) : status;
 }
 
 static tl_status unshelve(tl_nats *nats, const shelved *old, tl_error *err)
 {
     tl_status status = remove_leaves(nats, old, UINT64_MAX, err);
+    if (status == TL_OK)
+        status = remove_damaged(nats, old, err);
     return status == TL_OK ? tl_nats_remove(nats, TL_STREAM_SHELF, old->message.seq, err) : status;
 }
 
@@ -115,10 +196,7 @@ static tl_status tend(tl_nats *nats, const char *key, uint64_t horizon, tl_error
     else if (is_news && old.message.seq)
         status = unshelve(nats, &old, err);
     tl_message_release(&old.message);
-    if (status != TL_ERR_NOT_FOUND)
-        return status;
-    tl_log(TL_LOG_ERROR, "a part of the journal on subject %s is missing from NATS", key);
-    return TL_OK; /* or one damaged room would let the journal grow for ever */
+    return status;
 }
 
 /* The first message that is not from before this time. */

@@ -5,7 +5,11 @@
 /* NATS hands a stored message back as base 64 inside JSON, so large ones are slow to read. */
 enum { MAX_LEAF = 256 << 10 };
 
-size_t tl_leaf_capacity(const tl_nats *nats)
+/* Added to a leaf's kind. A node of format 1 cannot read such a leaf, and so can neither claim nor
+ * sweep a room that a later node has claimed. */
+enum { FORMAT_2 = 4 };
+
+size_t tl_leaf_capacity(tl_nats *nats)
 {
     size_t size = tl_nats_max_data(nats);
     return (size < MAX_LEAF ? size : MAX_LEAF) - TL_MAX_LEAF_HEAD;
@@ -13,7 +17,7 @@ size_t tl_leaf_capacity(const tl_nats *nats)
 
 static tl_status unreadable(uint64_t seq, tl_error *err)
 {
-    return tl_fail(err, TL_ERR_STORAGE,
+    return tl_fail(err, TL_ERR_NOT_FOUND,
                    "message %llu in NATS is not in the format that this version writes",
                    (unsigned long long)seq);
 }
@@ -26,9 +30,9 @@ static void take_incarnation(tl_taker *in, char out[17])
 void tl_put_leaf(tl_buffer *out, const tl_leaf *leaf)
 {
     const tl_spine *spine = &leaf->spine;
-    const uint64_t counts[] = {leaf->kind,       leaf->writer,        leaf->before,
-                               spine->newest,    spine->chapter,      spine->exists,
-                               spine->published, spine->delivered.seq};
+    const uint64_t counts[] = {leaf->kind | FORMAT_2, leaf->writer,        leaf->before,
+                               spine->newest,         spine->chapter,      spine->exists,
+                               spine->published,      spine->delivered.seq};
     for (size_t i = 0; i < TL_COUNT(counts); i++)
         tl_put_count(out, counts[i]);
     tl_put_text(out, spine->delivered.incarnation);
@@ -50,7 +54,7 @@ tl_status tl_leaf_read(const tl_message *message, tl_leaf *out, tl_error *err)
     spine->delivered.seq = tl_take_count(&in);
     take_incarnation(&in, spine->delivered.incarnation);
     out->data = tl_take_bytes(&in);
-    return in.failed || kind != out->kind ? unreadable(message->seq, err) : TL_OK;
+    return in.failed || kind > (FORMAT_2 | TL_LEAF_LAST) ? unreadable(message->seq, err) : TL_OK;
 }
 
 void tl_put_entry(tl_buffer *out, const tl_entry *entry)

@@ -34,8 +34,10 @@ typedef struct tl_leaf {
 
 enum { TL_MAX_LEAF_HEAD = 128 };
 
-size_t tl_leaf_capacity(const tl_nats *nats); /* for `data` */
+size_t tl_leaf_capacity(tl_nats *nats); /* for `data` */
 void tl_put_leaf(tl_buffer *out, const tl_leaf *leaf);
+
+/* Here and below, what cannot be read is TL_ERR_NOT_FOUND, like what is missing. */
 tl_status tl_leaf_read(const tl_message *message, tl_leaf *out, tl_error *err);
 
 /* An entry's id is its volume and its place in that. The highest place stands for the last. */
@@ -64,7 +66,10 @@ tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volum
 bool tl_volume_begins_chapter(const tl_volume *volume);
 void tl_volume_release(tl_volume *volume);
 
-/* The end of a book, as its subject has it. */
+/* The end of a book, as its subject has it. After a last message that cannot be read, the spine is
+ * that of a room whose newest volume is missing, so the room can be deleted but not opened. */
+#define TL_UNREADABLE ((UINT64_C(1) << 46) - 1) /* that volume's seq, which no stream reaches */
+
 typedef struct tl_tail {
     uint64_t seq;  /* 0 if the subject is empty */
     bool is_blank; /* the subject has no spine */
@@ -80,5 +85,9 @@ tl_status tl_take_entries(tl_volume *volume, tl_error *err); /* out of its `byte
 /* The subjects of the shelf. */
 #define TL_SHELF_ROOMS "rooms"
 #define TL_SHELF_LEAF "leaves.%" PRIu64
+#define TL_SHELF_DAMAGED "damaged.%s." /* of a room, and then a seq */
+
+/* Of a leaf on the shelf: whose it is. Those that format 1 has shelved lack it. */
+#define TL_ROOM_HEADER "Tripline-Room"
 
 #endif

@@ -216,8 +216,10 @@ void tl_books_mark(tl_jetstream *self, uint64_t after_quiet)
     uint64_t now = tl_now();
     for (size_t i = 0; i < self->books.count; i++) {
         tl_book *book = self->books.items[i];
-        uint64_t wait = tl_book_marks_are_stale(book) ? after_quiet : self->keepalive;
+        bool is_urgent = book->needs_mark || tl_book_marks_are_stale(book);
+        uint64_t wait = is_urgent ? after_quiet : self->keepalive;
         if (!book->pen.is_busy && !book->lost && now - book->pen.written_at >= wait) {
+            book->needs_mark = false;
             book->holds++;
             TL_PUSH(due, book);
         }

@@ -1,0 +1,91 @@
+"""What outlasts the trimming of the journal: resting rooms, damaged ones, and all that is young."""
+import time
+import unittest
+
+import clock
+import nodes
+import web
+from nodes import vault
+
+BRIEF = "--history", 1, "--room-linger", 0
+
+
+class Case(nodes.Case):
+    def wait_for_trim(self, *but):
+        self.game.wait(lambda: self.keys("tripline-journal", "tripline.journal") == set(but),
+                       "the sweep")
+
+
+class Rooms(Case):
+    def test_resting_rooms_go_on_and_damaged_ones_stay_refused(self):
+        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
+        for room in "gap", "gap", "garbage", "resting":
+            backend = a.backend(room=room)
+            vault.add(backend, 5)
+        a.crash()
+        left = self.damage("gap")
+        client = self.game.connect()
+        client.request("tripline.journal.garbage", b"\xff" * 40)
+        # As a replica would leave it that had lost writes, and numbered the next ones anew.
+        last = client.messages("tripline-journal", "tripline.journal.resting")[-1]
+        client.request("tripline.journal.impostor", last.data)
+        damaged = "gap", "garbage", "impostor"
+
+        b = self.game.start(*BRIEF)
+        idle = b.backend(room="idle")
+        vault.add(idle, 3)
+        for room in damaged:
+            self.assertEqual(b.hello(room=room)[1].get("code"), "storage")
+        self.assertRegex(b.log(), r'"gap".*message \d+ of its journal is missing')
+        self.wait_for_trim("idle")
+        self.assertEqual(vault.add(idle)["ev"], "ok")
+        b.crash()
+
+        c = self.game.start(*BRIEF)
+        self.assertEqual(vault.world_vars(c.backend(room="idle"))["gold"], 4)
+        again = c.backend(room="resting")
+        self.assertEqual(vault.world_vars(again)["gold"], 5)
+        self.assertEqual(again.welcome["incarnation"], backend.welcome["incarnation"])
+        kept = {int(message.subject.rpartition(".")[2]): message.data
+                for message in client.messages("tripline-shelf", "tripline.shelf.damaged.gap.*")}
+        self.assertLessEqual({(seq, each.data) for seq, each in left.items()}, kept.items())
+        for room in damaged:
+            self.assertEqual(c.hello(room=room)[1].get("code"), "storage")
+            self.assertEqual(web.ask(c, "DELETE", f"/v1/rooms/{room}").status, 204)
+        self.game.wait(lambda: not self.keys("tripline-shelf", "tripline.shelf.damaged"),
+                       "the deleted rooms' journals to go")
+        self.assertNotIn("gold", vault.world_vars(c.backend(room="gap")))
+
+
+class Clocks(Case):
+    def test_a_wrong_clock_trims_nothing_young_and_revives_no_token(self):
+        self.begin(*nodes.SHORT, *self.with_secret(), nodes=0)
+        own = clock.Clock(self.world_file("").with_name("step"))
+        a = self.game.start(env=own.env)
+        token = nodes.token(sub="ann", jti="once")
+        a.join(token=token)
+        journal = self.game.connect().messages("tripline-journal")
+        a.stop()
+
+        # A token that did expire long ago shows that the sweep has been.
+        client = self.game.connect()
+        young, = client.messages("KV_tripline-tokens")
+        client.api("STREAM.PURGE.KV_tripline-tokens")
+        client.request("$KV.tripline-tokens.old", {"exp": 1})
+        client.request(young.subject, young.data)
+        own.set(2 * clock.DAY)
+        b = self.game.start(env=own.env)
+        self.game.wait(lambda: "old" not in self.keys("KV_tripline-tokens", "$KV.tripline-tokens"),
+                       "the sweep")
+        self.assertEqual(client.messages("tripline-journal")[:len(journal)], journal)
+        own.set(0)
+        self.assertIn("has been used", b.hello(token=token)[1]["message"])
+
+        own.set(-clock.DAY)
+        forgotten = nodes.token(sub="ann", jti="old", exp=int(time.time()) - 3600)
+        self.assertEqual(b.hello(token=forgotten)[1].get("code"), "unauthorized")
+        self.assertIn("by the clock of NATS", b.log())
+
+
+if __name__ == "__main__":
+    unittest.main()
