@@ -1,7 +1,7 @@
 target_sources(tl_serve PRIVATE
-  answer.c commands.c events.c exchange.c guard.c listener.c metrics.c redirect.c request.c rooms.c
-  routes.c talk.c websocket.c)
-target_link_libraries(tl_serve PRIVATE PkgConfig::LWS)
+  answer.c commands.c connection.c events.c exchange.c guard.c handshake.c listener.c metrics.c
+  parser.c redirect.c request.c rooms.c routes.c socket.c talk.c tls.c websocket.c)
+target_link_libraries(tl_serve PRIVATE PkgConfig::OPENSSL ${HTTP_PARSER_LIBRARY} ${WSLAY_LIBRARY})
 
 set(description ${PROJECT_SOURCE_DIR}/docs/openapi.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${description})

@@ -4,8 +4,6 @@
 #include "common/packets.h"
 #include <stdio.h>
 
-enum { WRITE_BYTES = 64 << 10, WRITES_AT_ONCE = 16 };
-
 void tl_print(tl_buffer *buffer, const char *format, ...)
 {
     va_list arguments, again;
@@ -27,11 +25,8 @@ void tl_add_header(tl_exchange *self, const char *name, const char *value)
 void tl_answer_more(tl_exchange *self)
 {
     self->quiet_since = tl_now();
-    if (!self->connection || self->received < self->request.length)
-        return; /* a refused body is read first, or its sender might miss the answer */
-    if (!self->connection->deadline)
-        tl_connection_await(self->connection);
-    lws_callback_on_writable(self->connection->wsi);
+    if (self->connection)
+        tl_connection_wake(self->connection);
 }
 
 void tl_answer(tl_exchange *self, int status, const char *type)
@@ -81,6 +76,7 @@ static int status_for(tl_status code)
         return 401;
     case TL_ERR_FORBIDDEN:
         return 403;
+    case TL_ERR_DELETED:
     case TL_ERR_RESUME_EXPIRED:
         return 410;
     case TL_ERR_FULL:
@@ -100,66 +96,40 @@ void tl_reject_as(tl_exchange *self, tl_status code, const char *message)
     tl_reject(self, status_for(code), code, "%s", message);
 }
 
-static bool write_bytes(tl_exchange *self, const uint8_t *bytes, size_t size,
-                        enum lws_write_protocol kind)
-{
-    static uint8_t piece[LWS_PRE + WRITE_BYTES];
-    memcpy(piece + LWS_PRE, bytes, size);
-    return lws_write(self->connection->wsi, piece + LWS_PRE, size, kind) >= 0;
-}
-
-static bool write_head(tl_exchange *self)
+static void write_head(tl_exchange *self, tl_buffer *head)
 {
     self->must_close |= self->streaming; /* which is how its end is known */
-    tl_buffer head = {.allocator = tl_vital_memory};
-    tl_print(&head, "HTTP/1.1 %d %s\r\n", self->status, tl_http_phrase(self->status));
+    tl_print(head, "HTTP/1.1 %d %s\r\n", self->status, tl_http_phrase(self->status));
     if (self->type)
-        tl_print(&head, "Content-Type: %s\r\n", self->type);
-    if (!self->streaming && self->status != 204)
-        tl_print(&head, "Content-Length: %zu\r\n", self->out.size);
-    tl_print(&head, "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n%s",
+        tl_print(head, "Content-Type: %s\r\n", self->type);
+    if (self->type && !self->streaming)
+        tl_print(head, "Content-Length: %zu\r\n", self->out.size);
+    tl_print(head, "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n%s",
              self->must_close ? "Connection: close\r\n" : "");
-    tl_buffer_append(&head, self->headers.bytes, self->headers.size);
-    tl_print(&head, "\r\n");
-    bool written = write_bytes(self, head.bytes, head.size, LWS_WRITE_HTTP_HEADERS);
-    tl_buffer_release(&head);
+    tl_buffer_append(head, self->headers.bytes, self->headers.size);
+    tl_print(head, "\r\n");
     self->head_sent = true;
     if (strcmp(self->request.method, "HEAD") == 0) {
-        self->sent = self->out.size;
+        tl_buffer_clear(&self->out);
         self->ended = true;
     }
-    return written;
 }
 
-int tl_answer_write(tl_exchange *self)
+bool tl_answer_write(tl_exchange *self)
 {
     tl_connection *connection = self->connection;
-    if (!self->head_sent && !write_head(self))
-        return -1;
-    tl_buffer *out = &self->out;
-    for (int i = 0; i < WRITES_AT_ONCE && self->sent < out->size; i++) {
-        if (lws_send_pipe_choked(connection->wsi))
-            break;
-        size_t left = out->size - self->sent, size = left < WRITE_BYTES ? left : WRITE_BYTES;
-        if (!write_bytes(self, out->bytes + self->sent, size, LWS_WRITE_HTTP))
-            return -1;
-        self->sent += size;
-        tl_connection_await(connection);
-    }
-    if (self->streaming && self->sent > 0 && self->sent >= out->size / 2) {
-        out->size -= self->sent;
-        memmove(out->bytes, out->bytes + self->sent, out->size);
-        self->sent = 0;
-    }
-    if (self->link.backlog > out->size - self->sent)
-        self->link.backlog = out->size - self->sent;
+    tl_byte_queue *output = &connection->output;
+    if (!self->head_sent)
+        write_head(self, &output->buffer);
+    tl_buffer_append(&output->buffer, self->out.bytes, self->out.size);
+    tl_buffer_release(&self->out);
 
-    if (self->sent < out->size) {
-        lws_callback_on_writable(connection->wsi);
-        return 0;
-    }
-    tl_buffer_recycle(out);
-    self->sent = 0;
-    connection->deadline = 0;
-    return self->ended;
+    size_t sent = tl_connection_flush(connection), unsent = tl_byte_queue_size(output);
+    if (self->link.backlog > unsent)
+        self->link.backlog = unsent;
+    if (unsent == 0)
+        connection->deadline = 0;
+    else if (sent > 0 || !connection->deadline)
+        tl_connection_await(connection);
+    return unsent == 0 && self->ended;
 }

@@ -4,15 +4,41 @@
 
 #include "common/log.h"
 #include "http/http.h"
-#include <libwebsockets.h>
+#include "http/socket.h"
 
+/* Bytes that are appended at one end and consumed at the other. */
+typedef struct tl_byte_queue {
+    tl_buffer buffer;
+    size_t consumed;
+} tl_byte_queue;
+
+static inline const uint8_t *tl_byte_queue_front(const tl_byte_queue *queue)
+{
+    return queue->buffer.bytes + queue->consumed;
+}
+
+static inline size_t tl_byte_queue_size(const tl_byte_queue *queue)
+{
+    return queue->buffer.size - queue->consumed;
+}
+
+void tl_byte_queue_consume(tl_byte_queue *queue, size_t size);
+
+/* A connection reads, writes and closes only in its own callbacks from the loop. So the gate may
+ * queue output for it at any time, and is never called back while it does. */
 typedef struct tl_connection {
     tl_http *http;
-    struct lws *wsi;
     size_t index;
+    tl_socket socket;
+    tl_byte_queue input, output;
+    uv_poll_t poll;
+    int polled_events;
+    uv_idle_t wakeup; /* active while there is work that no event of the socket will announce */
+    int open_handles;
     uint64_t deadline; /* for the client to go on; 0 while it is the server's turn */
-    bool spent;        /* it takes no more requests */
-    bool dropped;
+    bool closing;      /* it sends the rest of its output, and discards its input */
+
+    struct tl_parser *parser; /* while a request is arriving */
     struct tl_exchange *exchange;
     struct tl_websocket *websocket;
 } tl_connection;
@@ -27,8 +53,7 @@ struct tl_http {
     int socket;
     uv_poll_t acceptable;
     uv_timer_t deadlines;
-    struct lws_context *context;
-    struct lws_vhost *vhost;
+    SSL_CTX *tls; /* NULL without --tls-cert */
     TL_ARRAY(tl_connection *) connections;
     size_t max_connections, websockets;
 
@@ -42,14 +67,25 @@ struct tl_http {
     void *finished_context;
 };
 
-void tl_connection_await(tl_connection *connection); /* starts its --http-timeout */
-void tl_connection_drop(tl_connection *connection);  /* not from one of its own callbacks */
+#define TL_TIME_TO_CLOSE (5 * TL_SECOND)
 
-/* What libwebsockets tells of a connection. A negative result closes it. */
-int tl_exchange_hear(tl_connection *connection, enum lws_callback_reasons what, void *in,
-                     size_t size);
-int tl_websocket_hear(tl_connection *connection, enum lws_callback_reasons what, void *in,
-                      size_t size);
+/* connection.c */
+void tl_connection_open(tl_http *http, int descriptor);
+void tl_connection_wake(tl_connection *connection);    /* it advances before the loop next sleeps */
+void tl_connection_await(tl_connection *connection);   /* starts its --http-timeout */
+size_t tl_connection_flush(tl_connection *connection); /* how much of the output has left */
+void tl_connection_close(tl_connection *connection);   /* once its output has left */
+void tl_connection_drop(tl_connection *connection);    /* at once; not from within the gate */
+
+/* Each takes what it can of the connection's input, and flushes its output. */
+void tl_exchange_advance(tl_connection *connection);
+void tl_websocket_advance(struct tl_websocket *websocket);
+
+void tl_websocket_open(tl_connection *connection); /* after the handshake */
+
+/* Each takes itself off its connection. */
+void tl_exchange_detach(struct tl_exchange *exchange);
+void tl_websocket_destroy(struct tl_websocket *websocket);
 
 /* Called several times a second. */
 void tl_exchange_sweep(struct tl_exchange *exchange, uint64_t now);

@@ -6,6 +6,7 @@
 typedef struct reading {
     tl_value hello;
     uint64_t limit, count;
+    const char *incarnation; /* the room's, once it has sent its welcome */
 } reading;
 
 static void hear_snapshot(tl_exchange *self, const tl_value *event)
@@ -23,23 +24,44 @@ static void ask_for_snapshot(tl_exchange *self)
 
 void tl_serve_state(tl_exchange *self)
 {
-    tl_if_room_exists(self, ask_for_snapshot);
+    tl_if_room_exists(self, ask_for_snapshot, tl_reject_missing_room);
 }
 
+static bool is_deletion(const tl_value *event)
+{
+    const char *code = tl_as_text(tl_get(event, "code"));
+    return tl_is_event(event, "error") && code && tl_status_of(code) == TL_ERR_DELETED;
+}
+
+/* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
+ * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
 static void hear_for_stream(tl_exchange *self, const tl_value *event)
 {
+    reading *state = self->state;
     const tl_value *seq = tl_get(event, "seq");
-    if (tl_is_event(event, "welcome")) {
-        /* An id without data, so that a reader who has had no event yet still resumes from here. */
-        tl_print(&self->out, "id: %" PRId64 "\n\n", seq->integer);
+    bool is_welcome = tl_is_event(event, "welcome");
+    if (is_welcome) {
+        state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
         tl_answer(self, 200, "text/event-stream");
     }
-    if (!self->status || !seq || tl_is_event(event, "welcome"))
+    if (!self->status || (!seq && !is_deletion(event)))
         return;
-    tl_print(&self->out, "id: %" PRId64 "\ndata: ", seq->integer);
-    tl_json_write(&self->out, event);
-    tl_print(&self->out, "\n\n");
+    if (seq)
+        tl_print(&self->out, "id: %s:%" PRId64 "\n", state->incarnation, seq->integer);
+    if (!is_welcome) {
+        tl_print(&self->out, "data: ");
+        tl_json_write(&self->out, event);
+        tl_print(&self->out, "\n");
+    }
+    tl_print(&self->out, "\n");
     tl_answer_more(self);
+}
+
+static void ask_for_stream(tl_exchange *self)
+{
+    self->hear = hear_for_stream;
+    if (tl_talk_begin(self))
+        tl_talk_hello(self, ((const reading *)self->state)->hello);
 }
 
 static void hear_for_array(tl_exchange *self, const tl_value *event)
@@ -97,36 +119,58 @@ static tl_value split_at_commas(tl_arena *arena, const char *text)
 
 static bool check_arguments(tl_exchange *self)
 {
-    for (size_t i = 0; i < self->request.arguments.count; i++) {
-        const char *argument = self->request.arguments.items[i];
-        const char *name = tl_arena_text(self->arena, argument, strcspn(argument, "="));
+    for (size_t i = 0; i < self->request.argument_count; i++) {
+        const char *name = self->request.arguments[i].name;
+        const char *value = self->request.arguments[i].value;
         const tl_parameter *known = tl_event_parameters;
         while (known->name && strcmp(name, known->name) != 0)
             known++;
         if (!known->name)
             tl_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
                       tl_quote(name).text);
-        if (!tl_utf8_valid(argument, strlen(argument)))
+        if (!tl_utf8_valid(value, strlen(value)))
             tl_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
     }
     return !self->status;
+}
+
+/* Into the texts of `incarnation` and `after`. */
+static bool split_event_id(tl_exchange *self, const char **incarnation, const char **after)
+{
+    const char *id = self->request.last_event_id, *colon = strchr(id, ':');
+    if (!colon || !tl_utf8_valid(id, strlen(id))) {
+        tl_reject(self, 410, TL_ERR_RESUME_EXPIRED,
+                  "the Last-Event-ID %s names no incarnation; an id is INCARNATION:SEQ",
+                  tl_quote(id).text);
+        return false;
+    }
+    *incarnation = tl_arena_text(self->arena, id, (size_t)(colon - id));
+    *after = colon + 1;
+    return true;
+}
+
+static void refuse_to_resume(tl_exchange *self)
+{
+    tl_reject(self, 410, TL_ERR_RESUME_EXPIRED, "the room %s has been closed or deleted since",
+              tl_quote(self->room).text);
 }
 
 void tl_serve_events(tl_exchange *self)
 {
     const tl_request *request = &self->request;
     bool streams = request->accept && strstr(request->accept, "text/event-stream");
-    bool resumes = streams && request->last_event_id;
-    const char *given = resumes ? request->last_event_id : tl_argument(self, "after");
-    const char *incarnation = tl_argument(self, "incarnation"),
-               *kinds = tl_argument(self, "events");
+    bool has_id = streams && request->last_event_id;
+    const char *given = tl_request_argument(request, "after");
+    const char *incarnation = tl_request_argument(request, "incarnation");
+    const char *kinds = tl_request_argument(request, "events");
     reading *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
     *state = (reading){tl_map(), .limit = TL_EVENTS_AT_ONCE};
     uint64_t after = 0;
-    if (!check_arguments(self) ||
-        !read_count(self, resumes ? "Last-Event-ID" : "after", given, 0, UINT64_C(1) << 53,
-                    &after) ||
-        !read_count(self, "limit", tl_argument(self, "limit"), 1, TL_EVENTS_AT_ONCE, &state->limit))
+    if (!check_arguments(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
+        !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
+                    UINT64_C(1) << 53, &after) ||
+        !read_count(self, "limit", tl_request_argument(request, "limit"), 1, TL_EVENTS_AT_ONCE,
+                    &state->limit))
         return;
 
     tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));
@@ -137,11 +181,11 @@ void tl_serve_events(tl_exchange *self)
     if (kinds)
         tl_map_add(self->arena, &state->hello, "events", split_at_commas(self->arena, kinds));
     self->streaming = streams;
-    self->hear = hear_for_stream;
-    if (!streams && incarnation)
-        ask_for_array(self); /* if the room has closed, that is 410 */
-    else if (!streams)
-        tl_if_room_exists(self, ask_for_array);
-    else if (tl_talk_begin(self))
-        tl_talk_hello(self, state->hello);
+    /* A reader that resumes must not make the room again: an EventSource does so by itself. */
+    if (incarnation)
+        tl_if_room_exists(self, streams ? ask_for_stream : ask_for_array, refuse_to_resume);
+    else if (streams)
+        ask_for_stream(self);
+    else
+        tl_if_room_exists(self, ask_for_array, tl_reject_missing_room);
 }

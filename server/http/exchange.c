@@ -1,7 +1,7 @@
 /* A request from its head to the end of its answer. */
 #include "http/exchange.h"
 
-#include <strings.h>
+#include "http/parser.h"
 
 #define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep a quiet stream open */
 
@@ -15,7 +15,7 @@ static tl_exchange *create(tl_connection *connection)
     *self = (tl_exchange){.http = connection->http,
                           .connection = connection,
                           .arena = arena,
-                          .request = tl_request_read(connection->wsi, arena),
+                          .request = tl_parser_request(connection->parser, arena),
                           .holds = 1,
                           .body = empty,
                           .headers = empty,
@@ -23,21 +23,26 @@ static tl_exchange *create(tl_connection *connection)
     return self;
 }
 
+static void release_body(tl_exchange *self)
+{
+    self->http->body_bytes -= self->reserved;
+    self->reserved = 0;
+    tl_buffer_release(&self->body);
+}
+
 void tl_exchange_release(tl_exchange *self)
 {
     if (--self->holds > 0)
         return;
     tl_gate_disconnected(self->http->gate, &self->link);
-    self->http->body_bytes -= self->reserved;
-    tl_buffer_release(&self->body);
+    release_body(self);
     tl_buffer_release(&self->headers);
     tl_buffer_release(&self->out);
-    free(self->request.arguments.items);
     tl_arena_destroy(self->arena);
     free(self);
 }
 
-static void detach(tl_exchange *self)
+void tl_exchange_detach(tl_exchange *self)
 {
     self->connection->exchange = NULL;
     self->connection = NULL;
@@ -67,129 +72,150 @@ void tl_exchange_work(tl_exchange *self, tl_step *work, tl_step *after)
     uv_queue_work(self->http->loop, &self->job, run_work, end_work);
 }
 
-static void take_our_turn(tl_exchange *self)
+static void end_request(tl_exchange *self)
 {
-    lws_set_timeout(self->connection->wsi, NO_PENDING_TIMEOUT, 0);
-    self->connection->deadline = 0;
-    if (self->status)
-        tl_answer_more(self);
-    else
+    tl_connection *connection = self->connection;
+    tl_parser_destroy(connection->parser);
+    connection->parser = NULL;
+    connection->deadline = 0;
+    self->request_ended = true;
+    if (!self->status)
         self->serve(self);
 }
 
-/* The answer does not wait for such a body, and so nothing can follow on the connection. */
-static void leave_body_unread(tl_exchange *self)
+/* For a refused request. Its end is then unknown, and so nothing can follow on the connection. */
+static void leave_rest_unread(tl_exchange *self)
 {
-    self->request.length = 0;
-    self->must_close = self->body_unread = true;
+    self->must_close = true;
+    end_request(self);
 }
 
-static void provide_for_body(tl_exchange *self)
+/* For a body that is now known to have at least `size` bytes. The body of a refused request is
+ * still read and discarded, so that the connection can be used again. */
+static void reserve_body(tl_exchange *self, uint64_t size)
 {
-    static char go_on[LWS_PRE + 32];
-    const tl_request *request = &self->request;
-    uint32_t limit = self->http->config->backend.packet;
-    bool needs_body = strcmp(request->method, "POST") == 0 || strcmp(request->method, "PUT") == 0 ||
-                      strcmp(request->method, "PATCH") == 0;
-    if (request->is_chunked || (needs_body && !request->has_length)) {
-        leave_body_unread(self);
-        tl_reject(self, 411, TL_ERR_BAD_VALUE, "a body needs a Content-Length, and no chunks");
-    } else if (request->length > limit) {
-        leave_body_unread(self);
+    tl_http *http = self->http;
+    uint32_t limit = http->config->backend.packet;
+    if (size > limit) {
         tl_reject(self, 413, TL_ERR_LIMIT, "a body may have %u bytes (--max-backend-packet)",
                   limit);
-    } else if (self->http->body_bytes + request->length > (uint64_t)BODIES_AT_ONCE * limit) {
-        tl_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
+        leave_rest_unread(self);
+    } else if (!self->status && size > self->reserved) {
+        http->body_bytes += size - self->reserved;
+        self->reserved = size;
+        if (http->body_bytes > (uint64_t)BODIES_AT_ONCE * limit)
+            tl_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
     }
-    if (self->status && request->expects_continue)
-        leave_body_unread(self);
     if (self->status)
-        return;
-    self->http->body_bytes += self->reserved = request->length;
-    int size = sprintf(go_on + LWS_PRE, "HTTP/1.1 100 Continue\r\n\r\n");
-    if (request->expects_continue && request->length > 0)
-        lws_write(self->connection->wsi, (uint8_t *)go_on + LWS_PRE, (size_t)size, LWS_WRITE_HTTP);
+        release_body(self);
 }
 
 static void begin(tl_connection *connection)
 {
     tl_exchange *self = connection->exchange = create(connection);
+    tl_request *request = &self->request;
     tl_connection_await(connection);
-    tl_exchange_route(self);
-    provide_for_body(self);
-    if (self->request.length == 0)
-        take_our_turn(self);
+    self->must_close = !request->keeps_alive;
+    tl_error why;
+    if (tl_request_decode_target(request, self->arena, &why) == TL_OK)
+        tl_exchange_route(self);
+    else
+        tl_reject_as(self, TL_ERR_BAD_VALUE, why.message);
+    reserve_body(self, request->length);
+
+    if (!request->expects_continue || self->request_ended)
+        return;
+    if (self->status)
+        leave_rest_unread(self);
+    else
+        tl_print(&connection->output.buffer, "HTTP/1.1 100 Continue\r\n\r\n");
 }
 
-static void take_body(tl_exchange *self, const void *bytes, size_t size)
+static void take_body(tl_exchange *self, const uint8_t *bytes, size_t size)
 {
-    uint64_t missing = self->request.length - self->received;
-    if (missing == 0)
-        return;
-    size = size < missing ? size : missing;
+    reserve_body(self, self->received += size);
     if (!self->status)
         tl_buffer_append(&self->body, bytes, size);
-    self->received += size;
 }
 
-static int write_more(tl_exchange *self)
+static void refuse_malformed(tl_connection *connection, int status, const char *cause)
 {
-    tl_connection *connection = self->connection;
-    if (!self->status || self->received < self->request.length)
-        return 0;
-    int result = tl_answer_write(self);
-    if (result <= 0)
-        return result;
-    bool must_close = self->must_close, body_unread = self->body_unread;
-    detach(self);
-    tl_connection_await(connection);
-    if (body_unread) { /* a close with bytes unread is a reset, which can overtake the answer */
-        connection->deadline = tl_now() + 2 * TL_SECOND;
-        connection->spent = true;
-        return shutdown(lws_get_socket_fd(connection->wsi), SHUT_WR);
+    if (!connection->exchange)
+        connection->exchange = create(connection);
+    tl_reject(connection->exchange, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
+              cause);
+    leave_rest_unread(connection->exchange);
+}
+
+static bool is_reading(const tl_connection *connection)
+{
+    return !connection->exchange || !connection->exchange->request_ended;
+}
+
+/* It stops at the request's end. A pipelined request waits in the input until this one is answered.
+ */
+static void read_request(tl_connection *connection)
+{
+    tl_byte_queue *input = &connection->input;
+    while (is_reading(connection) && tl_byte_queue_size(input) > 0) {
+        if (!connection->parser)
+            connection->parser = tl_parser_create();
+        tl_parsed parsed = tl_parser_feed(connection->parser, tl_byte_queue_front(input),
+                                          tl_byte_queue_size(input));
+        if (parsed.kind == TL_PARSED_HEAD)
+            begin(connection);
+        else if (parsed.kind == TL_PARSED_BODY)
+            take_body(connection->exchange, parsed.bytes, parsed.size);
+        else if (parsed.kind == TL_PARSED_END)
+            end_request(connection->exchange);
+        else if (parsed.kind == TL_PARSED_FAULT)
+            refuse_malformed(connection, parsed.status, parsed.why.message);
+        tl_byte_queue_consume(input, parsed.consumed);
     }
-    return must_close || lws_http_transaction_completed(connection->wsi) ? -1 : 0;
 }
 
-/* Only a WebSocket at its own path, from a page that may, is let through. Anything else is made to
- * look like no upgrade, and is then answered as the plain request that it also is. */
-static void confirm_upgrade(tl_connection *connection, char *protocol)
-{
-    tl_exchange *self = create(connection);
-    if (strcasecmp(protocol, "websocket") != 0 || strcmp(self->request.method, "GET") != 0 ||
-        strcmp(self->request.path, tl_routes[TL_ROUTE_WEBSOCKET].path) != 0 ||
-        !tl_site_is_allowed(self))
-        protocol[0] = '\0';
-    tl_exchange_release(self);
-}
-
-int tl_exchange_hear(tl_connection *connection, enum lws_callback_reasons what, void *in,
-                     size_t size)
+/* The client has either left, or half-closed and still wants its answers. Only a write would tell
+ * which, so a stream ends, and any other request gets a deadline. */
+static void handle_end_of_input(tl_connection *connection)
 {
     tl_exchange *self = connection->exchange;
-    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE && (self || connection->spent))
-        return -1;
-    if (what == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE)
-        confirm_upgrade(connection, in);
-    /* These come of bytes that are sent ahead of an answer. On the second, libwebsockets would loop
-     * for as long as the connection stayed open. */
-    if (what == LWS_CALLBACK_HTTP && (self || connection->spent))
-        return -1;
-    if (what == LWS_CALLBACK_HTTP_BODY_COMPLETION && (!self || self->body_ended))
-        return -1;
-    if (what == LWS_CALLBACK_HTTP)
-        begin(connection);
     if (!self)
-        return 0;
+        tl_connection_close(connection);
+    else if (!self->request_ended)
+        refuse_malformed(connection, 400, "the connection was closed before the body's end");
+    else if (self->streaming && self->status)
+        self->ended = true;
+    else if (!connection->deadline)
+        tl_connection_await(connection);
+}
 
-    if (what == LWS_CALLBACK_HTTP_BODY)
-        take_body(self, in, size);
-    self->body_ended |= what == LWS_CALLBACK_HTTP_BODY_COMPLETION;
-    if (what == LWS_CALLBACK_HTTP_BODY_COMPLETION && self->request.length > 0)
-        take_our_turn(self);
-    if (what == LWS_CALLBACK_CLOSED_HTTP || what == LWS_CALLBACK_WSI_DESTROY)
-        detach(self);
-    return what == LWS_CALLBACK_HTTP_WRITEABLE ? write_more(self) : 0;
+static void finish(tl_exchange *self)
+{
+    tl_connection *connection = self->connection;
+    bool switches_protocol = self->status == 101, must_close = self->must_close;
+    tl_exchange_detach(self);
+    if (switches_protocol)
+        tl_websocket_open(connection);
+    else if (must_close)
+        tl_connection_close(connection);
+    else
+        tl_connection_await(connection);
+    tl_connection_wake(connection);
+}
+
+void tl_exchange_advance(tl_connection *connection)
+{
+    read_request(connection);
+    if (connection->socket.input_ended)
+        handle_end_of_input(connection);
+    tl_exchange *self = connection->exchange;
+    /* Nothing can follow a stream. Reading on is how its client's departure is noticed. */
+    if (self && self->streaming && self->status)
+        tl_byte_queue_consume(&connection->input, tl_byte_queue_size(&connection->input));
+    if (!self || !self->status || !self->request_ended)
+        tl_connection_flush(connection); /* at most a 100 Continue */
+    else if (tl_answer_write(self))
+        finish(self);
 }
 
 void tl_exchange_sweep(tl_exchange *self, uint64_t now)

@@ -3,21 +3,13 @@
 #define TL_EXCHANGE_H
 
 #include "http/connection.h"
+#include "http/request.h"
 #include "request/caller.h"
 #include "request/visit.h"
 #include "schema/routes.h"
 
 typedef struct tl_exchange tl_exchange;
 typedef void tl_step(tl_exchange *exchange);
-
-/* What libwebsockets has of a request only until its body begins. Absent texts are NULL. */
-typedef struct tl_request {
-    const char *method, *path;
-    const char *host, *origin, *authorization, *content_type, *accept, *last_event_id;
-    TL_ARRAY(const char *) arguments; /* NAME=VALUE */
-    uint64_t length;                  /* of the body */
-    bool has_length, is_chunked, expects_continue;
-} tl_request;
 
 struct tl_exchange {
     tl_link link; /* for a route that talks to a room */
@@ -33,9 +25,10 @@ struct tl_exchange {
     bool is_stored; /* its room, if that has been looked up */
     tl_buffer body;
     uint64_t received, reserved;
+    bool request_ended; /* no more of it will be read */
 
     /* The route's own. */
-    tl_step *serve, *work, *after_work, *if_cleared, *if_not_cleared;
+    tl_step *serve, *work, *after_work, *if_cleared, *if_not_cleared, *if_missing;
     void (*hear)(tl_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
@@ -44,9 +37,8 @@ struct tl_exchange {
     int status; /* 0 until the answer is known */
     const char *type;
     tl_buffer headers, out;
-    size_t sent;
     uint64_t quiet_since;
-    bool streaming, ended, head_sent, must_close, body_ended, body_unread;
+    bool streaming, ended, head_sent, must_close;
 };
 
 /* answer.c. The first answer stands. A stream then grows by tl_answer_more, until it has `ended`.
@@ -59,19 +51,14 @@ void tl_reject(tl_exchange *exchange, int status, tl_status code, const char *fo
 void tl_reject_as(tl_exchange *exchange, tl_status code, const char *message);
 void tl_add_header(tl_exchange *exchange, const char *name, const char *value);
 void tl_print(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
-int tl_answer_write(tl_exchange *exchange); /* 1 once all is out, and -1 to close */
+bool tl_answer_write(tl_exchange *exchange); /* true once all of it has left */
 
 /* exchange.c: `work` runs on another thread, and then `after` here, even if the client has gone. */
 void tl_exchange_work(tl_exchange *exchange, tl_step *work, tl_step *after);
 void tl_exchange_release(tl_exchange *exchange); /* one of its holds */
 
-/* request.c */
-tl_request tl_request_read(struct lws *wsi, tl_arena *arena);
-const char *tl_argument(const tl_exchange *exchange, const char *name);
-
 /* guard.c. Each answers, and returns false, if it refuses. */
 bool tl_guard_site(tl_exchange *exchange);
-bool tl_site_is_allowed(const tl_exchange *exchange); /* the same, without answering */
 bool tl_guard_token(tl_exchange *exchange, bool spend);
 
 /* redirect.c. `then` is called once the request's room, if it names one, is known to be this
@@ -82,15 +69,16 @@ void tl_redirect(tl_exchange *exchange, const tl_value *redirect); /* as that ev
 /* routes.c: answers at once, or sets `serve`, for when the body is there. */
 void tl_exchange_route(tl_exchange *exchange);
 
-/* rooms.c: `then` is called if the room is open or stored; otherwise the answer is 404. */
-void tl_if_room_exists(tl_exchange *exchange, tl_step *then);
-tl_step tl_serve_rooms, tl_serve_put_room, tl_serve_delete_room;
+/* rooms.c: `then` is called if the room is open or stored. */
+void tl_if_room_exists(tl_exchange *exchange, tl_step *then, tl_step *otherwise);
+tl_step tl_reject_missing_room, tl_serve_rooms, tl_serve_put_room, tl_serve_delete_room;
 
 /* talk.c: joining a room as a backend. `hello` has the fields beyond the role, room and token. */
 bool tl_talk_begin(tl_exchange *exchange);
 void tl_talk_hello(tl_exchange *exchange, tl_value hello);
 void tl_talk_send(tl_exchange *exchange, const tl_value *packet);
 
+tl_step tl_serve_websocket;                /* handshake.c */
 tl_step tl_serve_commands;                 /* commands.c */
 tl_step tl_serve_state, tl_serve_events;   /* events.c */
 tl_step tl_serve_health, tl_serve_metrics; /* metrics.c */

@@ -54,11 +54,6 @@ static bool has_good_origin(const tl_exchange *self)
     return good;
 }
 
-bool tl_site_is_allowed(const tl_exchange *self)
-{
-    return has_good_host(self) && has_good_origin(self);
-}
-
 bool tl_guard_site(tl_exchange *self)
 {
     const tl_request *request = &self->request;

@@ -22,9 +22,11 @@ static void add_location(tl_exchange *self, const char *origin)
     tl_print(out, "Location: %s%.*s", origin, (int)(hole - pattern), pattern);
     print_encoded(out, self->room, "-_~");
     tl_print(out, "%s", strchr(hole, '}') + 1);
-    for (size_t i = 0; i < self->request.arguments.count; i++) {
+    for (size_t i = 0; i < self->request.argument_count; i++) {
         tl_buffer_append_byte(out, i ? '&' : '?');
-        print_encoded(out, self->request.arguments.items[i], "-_~.,=");
+        print_encoded(out, self->request.arguments[i].name, "-_~.");
+        tl_buffer_append_byte(out, '=');
+        print_encoded(out, self->request.arguments[i].value, "-_~.,");
     }
     tl_print(out, "\r\n");
 }

@@ -1,69 +1,91 @@
-/* From what libwebsockets has parsed to a tl_request. */
-#include "http/exchange.h"
+#include "http/request.h"
 
-static const char *header(struct lws *wsi, tl_arena *arena, enum lws_token_indexes token)
+#include <ctype.h>
+#include <http_parser.h>
+#include <stdlib.h>
+
+/* In place. Only in a query does `+` stand for a space, as forms write it. */
+static bool percent_decode(char *text, char plus)
 {
-    int size = lws_hdr_total_length(wsi, token) + 2;
-    if (size == 2)
-        return NULL;
-    char *text = tl_arena_alloc(arena, (size_t)size);
-    return lws_hdr_copy(wsi, text, size, token) >= 0 ? text : NULL;
-}
-
-static const char *last_event_id(struct lws *wsi, tl_arena *arena)
-{
-    static const char name[] = "last-event-id:";
-    int size = lws_hdr_custom_length(wsi, name, sizeof name - 1) + 2;
-    if (size <= 2)
-        return NULL;
-    char *text = tl_arena_alloc(arena, (size_t)size);
-    return lws_hdr_custom_copy(wsi, text, size, name, sizeof name - 1) >= 0 ? text : NULL;
-}
-
-static void read_line(struct lws *wsi, tl_arena *arena, tl_request *request)
-{
-    static const char *const methods[] = {"GET",   "POST",   "OPTIONS", "PUT",
-                                          "PATCH", "DELETE", "CONNECT", "HEAD"};
-    char *path = "";
-    int size = 0, method = lws_http_get_uri_and_method(wsi, &path, &size);
-    request->method = method >= 0 && (size_t)method < TL_COUNT(methods) ? methods[method] : "";
-    request->path = tl_arena_text(arena, path, (size_t)size);
-
-    int room = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_URI_ARGS) + 2;
-    for (int i = 0; room > 2; i++) {
-        char *argument = tl_arena_alloc(arena, (size_t)room);
-        if (lws_hdr_copy_fragment(wsi, argument, room, WSI_TOKEN_HTTP_URI_ARGS, i) < 0)
-            break;
-        if (*argument)
-            TL_PUSH(request->arguments, argument);
+    char *out = text;
+    for (const char *at = text; *at; at++, out++) {
+        if (*at != '%') {
+            *out = *at == '+' ? plus : *at;
+            continue;
+        }
+        if (!isxdigit((unsigned char)at[1]) || !isxdigit((unsigned char)at[2]))
+            return false;
+        *out = (char)strtol((const char[]){at[1], at[2], '\0'}, NULL, 16);
+        if (!*out)
+            return false;
+        at += 2;
     }
+    *out = '\0';
+    return true;
 }
 
-tl_request tl_request_read(struct lws *wsi, tl_arena *arena)
+static size_t count_pieces(const char *text, char separator)
 {
-    tl_request request = {.host = header(wsi, arena, WSI_TOKEN_HOST),
-                          .origin = header(wsi, arena, WSI_TOKEN_ORIGIN),
-                          .authorization = header(wsi, arena, WSI_TOKEN_HTTP_AUTHORIZATION),
-                          .content_type = header(wsi, arena, WSI_TOKEN_HTTP_CONTENT_TYPE),
-                          .accept = header(wsi, arena, WSI_TOKEN_HTTP_ACCEPT),
-                          .last_event_id = last_event_id(wsi, arena),
-                          .is_chunked = header(wsi, arena, WSI_TOKEN_HTTP_TRANSFER_ENCODING),
-                          .expects_continue = header(wsi, arena, WSI_TOKEN_HTTP_EXPECT)};
-    read_line(wsi, arena, &request);
-    const char *length = header(wsi, arena, WSI_TOKEN_HTTP_CONTENT_LENGTH);
-    request.has_length = length && *length && length[strspn(length, "0123456789")] == '\0';
-    request.is_chunked |= length && !request.has_length; /* either way, its end is unknown */
-    request.length = request.has_length ? strtoull(length, NULL, 10) : 0;
-    return request;
+    size_t count = 1;
+    for (; *text; text++)
+        count += *text == separator;
+    return count;
 }
 
-const char *tl_argument(const tl_exchange *exchange, const char *name)
+static bool decode_path(tl_request *self, char *path, tl_arena *arena)
 {
-    size_t size = strlen(name);
-    for (size_t i = 0; i < exchange->request.arguments.count; i++) {
-        const char *argument = exchange->request.arguments.items[i];
-        if (strncmp(argument, name, size) == 0 && (argument[size] == '=' || !argument[size]))
-            return argument + size + (argument[size] == '=');
+    self->segments = tl_arena_alloc(arena, count_pieces(path, '/') * sizeof *self->segments);
+    strsep(&path, "/");
+    for (char *segment; (segment = strsep(&path, "/"));) {
+        if (!percent_decode(segment, '+'))
+            return false;
+        self->segments[self->segment_count++] = segment;
     }
+    return true;
+}
+
+static bool decode_query(tl_request *self, char *query, tl_arena *arena)
+{
+    self->arguments = tl_arena_alloc(arena, count_pieces(query, '&') * sizeof *self->arguments);
+    for (char *rest; (rest = strsep(&query, "&"));) {
+        if (!*rest)
+            continue;
+        char *name = strsep(&rest, "=");
+        if (!percent_decode(name, ' ') || (rest && !percent_decode(rest, ' ')))
+            return false;
+        self->arguments[self->argument_count++] = (tl_argument){name, rest ? rest : ""};
+    }
+    return true;
+}
+
+static char *copy_field(const char *target, const struct http_parser_url *url,
+                        enum http_parser_url_fields field, tl_arena *arena)
+{
+    return tl_arena_text(arena, target + url->field_data[field].off, url->field_data[field].len);
+}
+
+tl_status tl_request_decode_target(tl_request *self, tl_arena *arena, tl_error *err)
+{
+    const char *target = self->path;
+    struct http_parser_url url;
+    http_parser_url_init(&url);
+    /* Clients send no fragment, so a `#` is part of a name that would be cut short. */
+    if (strchr(target, '#'))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "a # in the URL must be written %%23");
+    if (http_parser_parse_url(target, strlen(target), false, &url) != 0)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "%s is not a URL", tl_quote(target).text);
+    self->path = copy_field(target, &url, UF_PATH, arena);
+    if (decode_path(self, copy_field(target, &url, UF_PATH, arena), arena) &&
+        decode_query(self, copy_field(target, &url, UF_QUERY, arena), arena))
+        return TL_OK;
+    return tl_fail(err, TL_ERR_BAD_VALUE,
+                   "each %% in the URL must be followed by two hexadecimal digits, other than 00");
+}
+
+const char *tl_request_argument(const tl_request *self, const char *name)
+{
+    for (size_t i = 0; i < self->argument_count; i++)
+        if (strcmp(self->arguments[i].name, name) == 0)
+            return self->arguments[i].value;
     return NULL;
 }

@@ -16,10 +16,15 @@ static bool is_open(const tl_gate *gate, const char *name)
             tl_gauge_get(&gate->room_gauges[room->number].open));
 }
 
+/* The store has a deleted room until the deletion is durable. To read the room then would make it
+ * again, but another DELETE must wait for the same outcome. */
 static bool exists(const tl_exchange *self)
 {
-    return self->is_stored || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
-           is_open(self->http->gate, self->room);
+    const tl_gate *gate = self->http->gate;
+    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, self->room);
+    bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
+    return (self->is_stored && !is_going) || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
+           is_open(gate, self->room);
 }
 
 static void look_in_store(tl_exchange *self)
@@ -28,17 +33,20 @@ static void look_in_store(tl_exchange *self)
     self->is_stored = store && store->methods->newest(store, self->room) != 0;
 }
 
-static void go_on_if_found(tl_exchange *self)
+void tl_reject_missing_room(tl_exchange *self)
 {
-    if (exists(self))
-        self->serve(self);
-    else
-        tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+    tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
 }
 
-void tl_if_room_exists(tl_exchange *self, tl_step *then)
+static void go_on_if_found(tl_exchange *self)
+{
+    (exists(self) ? self->serve : self->if_missing)(self);
+}
+
+void tl_if_room_exists(tl_exchange *self, tl_step *then, tl_step *otherwise)
 {
     self->serve = then;
+    self->if_missing = otherwise;
     if (self->http->storage && !is_open(self->http->gate, self->room))
         tl_exchange_work(self, look_in_store, go_on_if_found);
     else
@@ -260,5 +268,5 @@ static void delete_if_cleared(tl_exchange *self)
 
 void tl_serve_delete_room(tl_exchange *self)
 {
-    tl_if_room_exists(self, delete_if_cleared);
+    tl_if_room_exists(self, delete_if_cleared, tl_reject_missing_room);
 }

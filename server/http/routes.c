@@ -16,12 +16,6 @@ static void serve_openapi(tl_exchange *self)
     tl_answer(self, 200, TL_JSON);
 }
 
-static void ask_for_upgrade(tl_exchange *self)
-{
-    tl_add_header(self, "Upgrade", "websocket");
-    tl_reject(self, 426, TL_ERR_BAD_VALUE, "this route is for WebSocket");
-}
-
 static const struct {
     tl_step *serve;
     bool says_hello; /* which is what uses up a single-use token */
@@ -35,23 +29,24 @@ static const struct {
     [TL_ROUTE_EVENTS] = {tl_serve_events, true},
     [TL_ROUTE_PUT_ROOM] = {tl_serve_put_room, true},
     [TL_ROUTE_DELETE_ROOM] = {tl_serve_delete_room, false},
-    [TL_ROUTE_WEBSOCKET] = {ask_for_upgrade, false},
+    [TL_ROUTE_WEBSOCKET] = {tl_serve_websocket, false},
 };
 
-/* The path has been decoded, so a room's name may hold any character. */
-static bool fits(tl_exchange *self, const char *pattern, const char **room)
+/* Segment by segment, so a room's name may hold any character, even an escaped slash. */
+static bool fits(const tl_request *request, const char *pattern, const char **room)
 {
-    const char *path = self->request.path, *hole = strstr(pattern, ROOM);
     *room = NULL;
-    if (!hole)
-        return strcmp(path, pattern) == 0;
-    const char *suffix = hole + strlen(ROOM);
-    size_t before = (size_t)(hole - pattern), after = strlen(suffix), size = strlen(path);
-    if (size <= before + after || strncmp(path, pattern, before) != 0 ||
-        strcmp(path + size - after, suffix) != 0)
-        return false;
-    *room = tl_arena_text(self->arena, path + before, size - before - after);
-    return true;
+    size_t i = 0;
+    for (; *pattern == '/' && i < request->segment_count; i++) {
+        const char *given = request->segments[i], *wanted = pattern + 1;
+        size_t size = strcspn(wanted, "/");
+        if (strncmp(wanted, ROOM, strlen(ROOM)) == 0 && *given)
+            *room = given;
+        else if (strlen(given) != size || memcmp(given, wanted, size) != 0)
+            return false;
+        pattern = wanted + size;
+    }
+    return !*pattern && i == request->segment_count;
 }
 
 static bool is_method(const tl_request *request, const char *method)
@@ -59,19 +54,16 @@ static bool is_method(const tl_request *request, const char *method)
     return strcmp(strcmp(request->method, "HEAD") == 0 ? "GET" : request->method, method) == 0;
 }
 
-/* A route that ends in a word of its own hides those that would take the word for part of a name.
- */
+/* If only the method is wrong, `methods` lists the right ones. */
 static bool find_route(tl_exchange *self, tl_buffer *methods)
 {
-    const char *matched = NULL;
     for (self->route = 0; self->route < TL_ROUTE_COUNT; self->route++) {
         const tl_route_spec *spec = &tl_routes[self->route];
-        if ((matched && strcmp(matched, spec->path) != 0) || !fits(self, spec->path, &self->room))
+        if (!fits(&self->request, spec->path, &self->room))
             continue;
         if (is_method(&self->request, spec->method))
             return true;
-        tl_print(methods, "%s%s", matched ? ", " : "", spec->method);
-        matched = spec->path;
+        tl_print(methods, "%s%s", methods->size ? ", " : "", spec->method);
     }
     return false;
 }

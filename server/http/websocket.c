@@ -2,32 +2,50 @@
 #include "http/connection.h"
 
 #include "common/packets.h"
+#include <wslay/wslay.h>
+
+#define PING_INTERVAL (10 * TL_SECOND)
+#define LONGEST_SILENCE (30 * TL_SECOND)
 
 enum {
-    CLOSE_CODES = 4000, /* plus a tl_status */
-    FRAME_BYTES = 64 << 10,
+    CLOSE_CODES = 4000,       /* plus a tl_status */
     LOSSY_BACKLOG = 64 << 10, /* behind which a position would be stale */
+    UNSENT_PONG_BYTES = 64 << 10,
     FAULTS_A_SECOND = 20
 };
-
-typedef struct message {
-    struct message *next;
-    size_t size, sent;
-    bool counts; /* towards the backlog */
-    uint8_t bytes[];
-} message;
 
 typedef struct tl_websocket {
     tl_link link;
     tl_connection *connection;
+    wslay_event_context_ptr framing;
     bool has_spoken, speaks_json;
-    tl_buffer incoming;
+
+    tl_buffer incoming; /* the message that is arriving */
+    bool in_control_frame;
     uint64_t stall_due; /* 0 between messages */
     tl_quota faults;
-    message *first, *last;
-    tl_status close_reason; /* TL_OK while it is open */
-    bool close_sent;
+
+    uint64_t heard_at, pinged_at;
+    size_t pong_bytes; /* at most so many of the output's are pongs */
+    bool is_backed_up; /* the last flush left some output */
 } tl_websocket;
+
+/* wslay's own queue is emptied at once, for it would let a close overtake the last messages. */
+static void send_frame(tl_websocket *self, uint8_t opcode, const uint8_t *bytes, size_t size)
+{
+    wslay_event_queue_msg(self->framing, &(struct wslay_event_msg){opcode, bytes, size});
+    wslay_event_send(self->framing);
+}
+
+static ssize_t write_output(wslay_event_context_ptr framing, const uint8_t *bytes, size_t size,
+                            int flags, void *context)
+{
+    (void)framing, (void)flags;
+    tl_websocket *self = context;
+    tl_buffer_append(&self->connection->output.buffer, bytes, size);
+    tl_connection_wake(self->connection);
+    return (ssize_t)size;
+}
 
 static void send_packet(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
 {
@@ -45,70 +63,17 @@ static void send_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
         self->has_spoken = self->speaks_json = true;
         bytes = json.bytes, size = json.size;
     }
-    message *added = tl_vital(malloc(sizeof *added + size));
-    *added = (message){.size = size, .counts = delivery != TL_DELIVER_GREETING};
-    memcpy(added->bytes, bytes, size);
+    send_frame(self, self->speaks_json ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME, bytes, size);
     tl_buffer_release(&json);
-    *(self->first ? &self->last->next : &self->first) = added;
-    self->last = added;
-    link->backlog += added->counts ? size : 0;
-    lws_callback_on_writable(self->connection->wsi);
+    link->backlog += delivery == TL_DELIVER_GREETING ? 0 : size;
 }
 
 static void close_link(tl_link *link, tl_status reason)
 {
     tl_websocket *self = (tl_websocket *)link;
-    self->close_reason = reason;
-    self->connection->deadline = tl_now() + 5 * TL_SECOND;
-    lws_callback_on_writable(self->connection->wsi);
-}
-
-static void drop_first(tl_websocket *self)
-{
-    message *done = self->first;
-    self->first = done->next;
-    self->link.backlog -= done->counts ? done->size : 0;
-    free(done);
-}
-
-static bool write_frame(tl_websocket *self)
-{
-    static uint8_t frame[LWS_PRE + FRAME_BYTES];
-    message *next = self->first;
-    size_t left = next->size - next->sent, size = left < FRAME_BYTES ? left : FRAME_BYTES;
-    memcpy(frame + LWS_PRE, next->bytes + next->sent, size);
-    int flags = lws_write_ws_flags(self->speaks_json ? LWS_WRITE_TEXT : LWS_WRITE_BINARY,
-                                   next->sent == 0, size == left);
-    next->sent += size;
-    if (size == left)
-        drop_first(self);
-    return lws_write(self->connection->wsi, frame + LWS_PRE, size, flags) >= 0;
-}
-
-/* Framed here, because on libuv some builds of libwebsockets hang up before they send their own. */
-static bool write_close(tl_websocket *self)
-{
-    enum { CLOSE_FRAME = 0x88 };
-    unsigned code = CLOSE_CODES + self->close_reason;
-    uint8_t frame[LWS_PRE + 4] = {[LWS_PRE] = CLOSE_FRAME, 2, code >> 8, code & 0xff};
-    self->close_sent = true;
-    return lws_write(self->connection->wsi, frame + LWS_PRE, 4, LWS_WRITE_HTTP) >= 0;
-}
-
-static int write_more(tl_websocket *self)
-{
-    struct lws *wsi = self->connection->wsi;
-    if (!self->first && self->close_reason)
-        return self->close_sent || write_close(self) ? 0 : -1;
-    for (int frames = 0; self->first && frames < 16; frames++) {
-        if (frames > 0 && lws_send_pipe_choked(wsi))
-            break;
-        if (!write_frame(self))
-            return -1;
-    }
-    if (self->first || self->close_reason)
-        lws_callback_on_writable(wsi);
-    return 0;
+    wslay_event_queue_close(self->framing, CLOSE_CODES + reason, NULL, 0);
+    wslay_event_send(self->framing);
+    self->connection->deadline = tl_now() + TL_TIME_TO_CLOSE;
 }
 
 /* The gate reads only MessagePack, so it cannot count these. */
@@ -145,87 +110,145 @@ static void pass_on(tl_websocket *self, bool is_json)
     tl_gate_received(http->gate, &self->link, packet->bytes, packet->size);
 }
 
-static void receive(tl_websocket *self, const uint8_t *bytes, size_t size)
+static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_t size, int flags,
+                          void *context)
 {
-    struct lws *wsi = self->connection->wsi;
-    if (!self->link.session)
+    (void)flags;
+    tl_websocket *self = context;
+    tl_byte_queue *input = &self->connection->input;
+    size = size < tl_byte_queue_size(input) ? size : tl_byte_queue_size(input);
+    if (size == 0) {
+        wslay_event_set_error(framing, WSLAY_ERR_WOULDBLOCK);
+        return -1;
+    }
+    memcpy(bytes, tl_byte_queue_front(input), size);
+    tl_byte_queue_consume(input, size);
+    self->heard_at = tl_now();
+    return (ssize_t)size;
+}
+
+static void on_frame_start(wslay_event_context_ptr framing,
+                           const struct wslay_event_on_frame_recv_start_arg *frame, void *context)
+{
+    (void)framing;
+    tl_websocket *self = context;
+    self->in_control_frame = wslay_is_ctrl_frame(frame->opcode);
+    if (!self->in_control_frame && !self->has_spoken) {
+        self->has_spoken = true;
+        self->speaks_json = frame->opcode == WSLAY_TEXT_FRAME;
+    }
+}
+
+static void on_frame_data(wslay_event_context_ptr framing,
+                          const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context)
+{
+    (void)framing;
+    tl_websocket *self = context;
+    if (self->in_control_frame || !self->link.session)
         return;
-    bool is_json = !lws_frame_is_binary(wsi);
-    if (!self->has_spoken)
-        self->speaks_json = is_json;
-    self->has_spoken = true;
     tl_outage_hear(&self->link.outage, tl_loop_ms(self->connection->http->loop));
 
     /* One byte too many is enough for the gate to refuse it. */
-    size_t room = (size_t)self->link.max_packet + 1 - self->incoming.size;
+    size_t most = (size_t)self->link.max_packet + 1;
+    size_t room = most > self->incoming.size ? most - self->incoming.size : 0;
+    size_t size = chunk->data_length < room ? chunk->data_length : room;
     tl_buffer_reserve(&self->incoming, 1);
-    tl_buffer_append(&self->incoming, bytes, size < room ? size : room);
-    if (!lws_is_final_fragment(wsi)) {
-        if (size > 0 && room > 0)
-            self->stall_due = 0;
-        if (!self->stall_due)
-            self->stall_due = tl_now() + self->link.stall_ms * TL_MILLISECOND;
-        return;
+    tl_buffer_append(&self->incoming, chunk->data, size);
+    if (size > 0 || !self->stall_due)
+        self->stall_due = tl_now() + self->link.stall_ms * TL_MILLISECOND;
+}
+
+/* wslay answers a ping and a close by itself. */
+static void on_message(wslay_event_context_ptr framing,
+                       const struct wslay_event_on_msg_recv_arg *message, void *context)
+{
+    tl_websocket *self = context;
+    if (message->opcode == WSLAY_CONNECTION_CLOSE) {
+        self->link.said_goodbye = message->status_code == WSLAY_CODE_NORMAL_CLOSURE;
+    } else if (message->opcode == WSLAY_PING) {
+        self->pong_bytes += 2 + message->msg_length;
+        wslay_event_send(framing);
+    } else if (message->opcode != WSLAY_PONG && self->link.session) {
+        self->stall_due = 0;
+        pass_on(self, message->opcode == WSLAY_TEXT_FRAME);
+        tl_buffer_recycle(&self->incoming);
     }
-    self->stall_due = 0;
-    pass_on(self, is_json);
-    tl_buffer_recycle(&self->incoming);
+}
+
+static void flush(tl_websocket *self)
+{
+    tl_connection *connection = self->connection;
+    size_t sent = tl_connection_flush(connection), unsent = tl_byte_queue_size(&connection->output);
+    /* The client is reading, though it has yet to come to our ping or our close. */
+    if (sent > 0 && self->is_backed_up) {
+        self->heard_at = tl_now();
+        if (connection->deadline)
+            connection->deadline = self->heard_at + TL_TIME_TO_CLOSE;
+    }
+    self->is_backed_up = unsent > 0;
+    if (self->link.backlog > unsent)
+        self->link.backlog = unsent;
+    if (self->pong_bytes > unsent)
+        self->pong_bytes = unsent;
+}
+
+void tl_websocket_advance(tl_websocket *self)
+{
+    tl_connection *connection = self->connection;
+    bool goes_on = wslay_event_recv(self->framing) == 0 && wslay_event_want_read(self->framing);
+    if (!goes_on)
+        wslay_event_send(self->framing); /* the close that answers the client's, or a bad frame */
+    flush(self);
+    if (!goes_on || connection->socket.input_ended || self->pong_bytes > UNSENT_PONG_BYTES) {
+        tl_websocket_destroy(self);
+        tl_connection_close(connection);
+    }
 }
 
 void tl_websocket_sweep(tl_websocket *self, uint64_t now)
 {
-    if (self->stall_due && now >= self->stall_due)
+    if (now >= self->heard_at + LONGEST_SILENCE) {
+        tl_connection_drop(self->connection);
+    } else if (self->stall_due && now >= self->stall_due) {
+        self->stall_due = 0;
         tl_gate_stalled(self->connection->http->gate, &self->link);
+    } else if (now >= self->pinged_at + PING_INTERVAL) {
+        self->pinged_at = now;
+        send_frame(self, WSLAY_PING, NULL, 0);
+    }
 }
 
-static void open_link(tl_connection *connection)
+void tl_websocket_open(tl_connection *connection)
 {
     static const tl_link_methods methods = {.send = send_packet, .close = close_link};
+    static const struct wslay_event_callbacks callbacks = {
+        .recv_callback = read_input,
+        .send_callback = write_output,
+        .on_frame_recv_start_callback = on_frame_start,
+        .on_frame_recv_chunk_callback = on_frame_data,
+        .on_msg_recv_callback = on_message};
     tl_websocket *self = connection->websocket = TL_NEW(tl_websocket, 1);
-    *self = (tl_websocket){
-        .link.methods = &methods, .connection = connection, .incoming.allocator = tl_vital_memory};
+    *self = (tl_websocket){.link.methods = &methods,
+                           .connection = connection,
+                           .incoming.allocator = tl_vital_memory,
+                           .heard_at = tl_now(),
+                           .pinged_at = tl_now()};
+    if (wslay_event_context_server_init(&self->framing, &callbacks, self) != 0)
+        tl_vital(NULL);
+    /* It would keep a message of any size whole, or else close at one that is too large. */
+    wslay_event_config_set_no_buffering(self->framing, true);
     connection->deadline = 0;
     connection->http->websockets++;
     tl_gate_connected(connection->http->gate, &self->link);
 }
 
-static void end_link(tl_websocket *self)
+void tl_websocket_destroy(tl_websocket *self)
 {
     tl_connection *connection = self->connection;
     tl_gate_disconnected(connection->http->gate, &self->link);
-    while (self->first)
-        drop_first(self);
+    wslay_event_context_free(self->framing);
     tl_buffer_release(&self->incoming);
     connection->http->websockets--;
     connection->websocket = NULL;
     free(self);
-}
-
-int tl_websocket_hear(tl_connection *connection, enum lws_callback_reasons what, void *in,
-                      size_t size)
-{
-    tl_websocket *self = connection->websocket;
-    const uint8_t *bytes = in;
-    switch (what) {
-    case LWS_CALLBACK_ESTABLISHED:
-        open_link(connection);
-        break;
-    case LWS_CALLBACK_RECEIVE:
-        receive(self, bytes, size);
-        break;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        return write_more(self);
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        self->link.said_goodbye =
-            size >= 2 && (bytes[0] << 8 | bytes[1]) == LWS_CLOSE_STATUS_NORMAL;
-        tl_gate_disconnected(connection->http->gate, &self->link);
-        return self->close_sent ? -1 : 0;
-    case LWS_CALLBACK_CLOSED:
-    case LWS_CALLBACK_WSI_DESTROY:
-        end_link(self);
-        break;
-    default:
-        break;
-    }
-    return 0;
 }

@@ -11,6 +11,7 @@ import websocket
 
 COMMANDS, PING = "/v1/rooms/main/commands", {"op": "ping"}
 POST = b"POST /v1/rooms/main/commands HTTP/1.1\r\nContent-Type: application/json\r\n"
+CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n"
 
 
 def until_closed(link):
@@ -104,36 +105,26 @@ class Bounds(keep.Case):
         self.assertEqual(self.ask("GET", COMMANDS).headers["Allow"], "POST")
         self.assertEqual(self.ask("GET", "/v1/rooms/main").headers["Allow"], "PUT, DELETE")
 
-    def test_a_body_needs_a_length_within_the_limit(self):
+    def test_a_body_is_within_the_limit_however_it_is_sent(self):
         self.start("--max-backend-packet", 8192)
-        for rest, status in [(b"Content-Length: 8193\r\n\r\n", 413), (b"\r\n", 411),
-                             (b"Content-Length: 99999999999999\r\n\r\n", 413),
-                             (b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n", 411)]:
-            self.assertIn(b"HTTP/1.1 %d " % status, until_closed(self.raw(POST + rest)))
+        chunk = b"1000\r\n" + b" " * 4096 + b"\r\n"
+        for rest in [b"Content-Length: 8193\r\n\r\n", b"Content-Length: 99999999999999\r\n\r\n",
+                     b"Content-Length: 8193\r\nExpect: 100-continue\r\n\r\n",
+                     CHUNKED + chunk * 2 + b"1\r\n "]:
+            self.assertRegex(until_closed(self.raw(POST + rest)), b"^HTTP/1.1 413 ")
         self.refused(self.ask("POST", COMMANDS, " " * 500_000), 413, "limit")
         self.refused(self.ask("POST", COMMANDS, {"op": "moves", "pos": [0.5] * 1500}), 413, "limit")
-        waiting = self.raw(POST + b"Content-Length: 2\r\nExpect: 100-continue\r\n\r\n")
-        self.assertIn(b"100 Continue", waiting.recv(99))
-        waiting.sendall(b"[]")
-        self.assertIn(b"200 OK", waiting.recv(999))
 
-    def test_an_offer_of_http_2_is_passed_over(self):
-        self.start()
-        offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c",
-                 "HTTP2-Settings": "AAMAAABk"}
-        self.assertEqual(self.ask("POST", COMMANDS, PING, offer).body[0]["ev"], "pong")
-
-    def test_a_request_that_is_sent_ahead_of_an_answer_closes_the_connection(self):
-        self.start()
-        starts = [POST + b'Content-Length: 13\r\n\r\n{"op":"ping"}',
-                  POST + b"Content-Length: 0\r\n\r\n",
-                  b"GET /v1/rooms/main/events HTTP/1.1\r\nAccept: text/event-stream\r\n\r\n",
-                  b"GET /healthz HTTP/1.1\r\n\r\n",
-                  b"GET /healthz HTTP/1.1\r\nContent-Length: 2\r\n\r\nab"]
-        for first in starts:
-            for second in starts:
-                until_closed(self.raw(first + second + starts[3]))
-        self.assertEqual(self.command("ping")["ev"], "pong")
+    def test_bodies_that_arrive_together_have_a_limit(self):
+        server = self.start("--max-backend-packet", 8192)
+        for start in [CHUNKED + b"2000\r\n" + b" " * 8192, b"Content-Length: 8192\r\n\r\n"]:
+            links = [self.raw(POST + start) for _ in range(16)]
+            server.wait(lambda: self.ask("POST", COMMANDS, PING).status == 503)
+            self.assertIn(b" 503 ", self.raw(POST + CHUNKED + b"2\r\n[]\r\n0\r\n\r\n").recv(99))
+            for link in links:
+                link.close()
+            server.wait(lambda: web.metrics(server)["http_connections"] <= 3)
+            self.assertEqual(self.command("ping")["ev"], "pong")
 
     def test_slow_half_open_and_garbled_requests_end(self):
         server = self.start("--http-timeout", 1)

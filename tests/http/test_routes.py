@@ -15,6 +15,7 @@ from keep import HALL, OUTSIDE
 MAIN = "/v1/rooms/main"
 YAML = {"Content-Type": "application/yaml; charset=utf-8"}
 ARENA = "entities: [{name: pit, shape: sphere, radius: 3, trigger: {}}]\n"
+DELETED = 4027
 
 
 def numbered(events):
@@ -64,8 +65,8 @@ class Commands(keep.Case):
         for key in [1, 2, 1] * 5:
             pay = {"op": "add", "entity": "$world", "var": "gold", "value": 5, "key": key}
             self.assertEqual(self.ask("POST", f"{MAIN}/commands", pay, over=connection).status, 200)
-            self.refused(self.ask("POST", f"{MAIN}/nothing", pay, over=connection), 405,
-                         "bad_value")
+            self.refused(self.ask("POST", f"{MAIN}/nothing", pay, over=connection), 404,
+                         "not_found")
             self.assertEqual(self.ask("HEAD", "/healthz", over=connection).status, 200)
         self.assertEqual(self.command("query", entity="$world")["vars"], {"gold": 10})
 
@@ -104,6 +105,9 @@ class Events(keep.Case):
         self.assertEqual(self.seqs("after=1"), [2, 3, 4])
         self.assertEqual(self.seqs("after=1&limit=2"), [2, 3])
         self.assertEqual(self.seqs("events=disabled,enter"), [4])
+        self.assertEqual(self.seqs("&%61fter=%31&events=disabled%2Center&"), [4])
+        for query in "after=1;limit=2", "after=1%26limit=2", "after%3D1", "after=1%0A":
+            self.refused(self.ask("GET", f"{MAIN}/events?{query}"), 400, "bad_value")
         for query in "after=-1", "after=", "after=1.5", "limit=0", "events=entre", "aftre=1":
             self.refused(self.ask("GET", f"{MAIN}/events?{query}"), 400, "bad_value")
 
@@ -122,15 +126,61 @@ class Events(keep.Case):
         self.start()
         self.emit(2)
         first = self.stream(f"{MAIN}/events")
-        self.assertEqual(first.response.readline(), b"id: 2\n")
+        incarnation = first.response.getheader("Tripline-Incarnation")
+        self.assertEqual(first.response.readline().decode(), f"id: {incarnation}:2\n")
         first.close()
         self.emit(2)
-        again = self.stream(f"{MAIN}/events?after=0", {"Last-Event-ID": "2"})
+        again = self.stream(f"{MAIN}/events?after=0", {"Last-Event-ID": f"{incarnation}:2"})
         self.emit(1)
         self.assertEqual([again.next()["seq"] for _ in range(3)], [3, 4, 5])
-        self.assertEqual(again.last_id, "5")
+        self.assertEqual(again.last_id, f"{incarnation}:5")
         self.server.stop()
         self.assertIsNone(again.next())
+
+    def resume(self, last_id, path=f"{MAIN}/events"):
+        return self.ask("GET", path, None,
+                        {"Accept": "text/event-stream", "Last-Event-ID": last_id})
+
+    def test_a_stream_never_resumes_in_another_incarnation(self):
+        self.start()
+        first = self.stream(f"{MAIN}/events")
+        self.emit(1)
+        first.next()
+        self.server.crash()
+        self.start()
+        self.emit(3)
+        for last_id in first.last_id, "1":
+            again = self.stream(f"{MAIN}/events", {"Last-Event-ID": last_id}).response
+            self.assertEqual(again.status, 410)
+            self.assertEqual(json.load(again)["code"], "resume_expired")
+        self.refused(self.resume("a:b"), 400, "bad_value", "Last-Event-ID")
+
+    def test_a_stream_of_a_stored_room_resumes_across_a_crash(self):
+        self.start(*self.with_data)
+        first = self.stream("/v1/rooms/b/events")
+        self.command("emit", room="b", name="before")
+        first.next()
+        self.command("emit", room="b", name="missed")
+        self.server.crash()
+        self.start(*self.with_data)
+        again = self.stream("/v1/rooms/b/events", {"Last-Event-ID": first.last_id})
+        self.assertEqual(again.next()["name"], "missed")
+
+    def test_a_deleted_room_ends_its_readers_and_they_do_not_make_it_again(self):
+        for flags in (), self.with_data:
+            self.start(*flags)
+            stream, ann = self.stream("/v1/rooms/b/events"), self.socket().join(room="b")
+            incarnation = ann.welcome["incarnation"]
+            self.assertEqual(self.ask("DELETE", "/v1/rooms/b").status, 204)
+            ann.wait_closed()
+            self.assertEqual((ann.events[-1]["code"], ann.code), ("deleted", DELETED))
+            while stream.next():
+                pass
+            self.assertEqual(stream.events[-1]["code"], "deleted")
+            self.refused(self.resume(stream.last_id, "/v1/rooms/b/events"), 410, "resume_expired")
+            self.refused(self.ask("GET", f"/v1/rooms/b/events?incarnation={incarnation}"), 410,
+                         "resume_expired")
+            self.assertEqual([room["room"] for room in self.ask("GET", "/v1/rooms").body], ["main"])
 
 
 class Rooms(keep.Case):
@@ -197,6 +247,32 @@ class Rooms(keep.Case):
         self.refused(self.ask("PUT", "/v1/rooms/sixth", ARENA, YAML), 503, "full", "--max-rooms")
         for name in "%ff", "x" * 129:
             self.refused(self.ask("GET", f"/v1/rooms/{name}/state"), 400, "bad_value", "room")
+
+    def test_a_path_names_exactly_the_room_that_it_spells(self):
+        self.start()
+        self.command("ping", room="red")
+        for spelt, name in [("red&blue", "red&blue"), ("red;v=2", "red;v=2"), ("a+b", "a+b"),
+                            ("red=1,2", "red=1,2"), ("x%2F..%2Fred", "x/../red"), ("..", ".."),
+                            ("%2e", "."), ("%2Fred", "/red"), ("red%2Fstate", "red/state"),
+                            ("red%3Fa", "red?a"), ("%2572ed", "%72ed"), ("red%0Ax", "red\nx"),
+                            ("red%0D", "red\r"), ("red%20", "red ")]:
+            with self.subTest(spelt):
+                path = f"/v1/rooms/{spelt}"
+                self.refused(self.ask("DELETE", path), 404, "not_found", "no room")
+                self.assertEqual(self.ask("PUT", path, ARENA, YAML).body["room"], name)
+                self.assertEqual(self.ask("GET", f"{path}/state").status, 200)
+                self.assertEqual(self.ask("DELETE", path).status, 204)
+                self.assertEqual(self.names(), ["main", "red"])
+
+    def test_a_path_that_spells_no_room_does_nothing(self):
+        self.start()
+        self.command("ping", room="red")
+        for rest in "x/../red", "./red", "/red", "red/", "":
+            self.refused(self.ask("DELETE", f"/v1/rooms/{rest}"), 404, "not_found", "no route")
+        self.refused(self.ask("DELETE", "/v1%2Frooms%2Fred"), 404, "not_found", "no route")
+        for rest in "red%00x", "red%", "red%4", "red%zz", "red#blue", "red?a=%", "red?%00":
+            self.refused(self.ask("DELETE", f"/v1/rooms/{rest}"), 400, "bad_value", "URL")
+        self.assertEqual(self.names(), ["main", "red"])
 
 
 class Manual(keep.Case):

@@ -28,6 +28,36 @@ class Frames(keep.Case):
         ann.link.send_frame(frame('lo"}', websocket.ABNF.OPCODE_CONT, 1))
         ann.expect("welcome")
 
+    def test_the_first_subprotocol_that_is_offered_is_chosen(self):
+        self.start()
+        ann = self.socket(subprotocols=["json", "v2.game"]).join()
+        self.assertEqual(ann.link.getsubprotocol(), "json")
+        self.assertNotIn("sec-websocket-protocol", self.socket().link.getheaders())
+
+    def test_a_faulty_handshake_is_refused_with_its_cause(self):
+        self.start()
+        good = {"Connection": "keep-alive, Upgrade", "Upgrade": "WebSocket",
+                "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "A" * 22 + "=="}
+        self.assertEqual(self.ask("GET", "/v1/ws", None, good).status, 101)
+        for name, value, status in [("Sec-WebSocket-Version", "8", 426),
+                                    ("Sec-WebSocket-Key", "short", 400)]:
+            self.refused(self.ask("GET", "/v1/ws", None, good | {name: value}), status,
+                         "bad_value", name)
+        self.assertEqual(self.ask("GET", "/healthz", None, good).status, 200)
+
+    def test_pings_are_answered_but_not_for_a_client_that_never_reads(self):
+        server = self.start()
+        ann = self.socket().join()
+        ann.link.ping("there?")
+        server.wait(lambda: (websocket.ABNF.OPCODE_PONG, b"there?") in ann.packets)
+        ann.paused = True
+        pings = websocket.ABNF.create_frame("x" * 125, websocket.ABNF.OPCODE_PING).format() * 4000
+        for _ in range(200):
+            if web.metrics(server)["websockets"] == 0:
+                break
+            ann.link.sock.sendall(pings)
+        self.assertEqual(web.metrics(server)["websockets"], 0)
+
     def test_a_bad_or_oversized_one_gets_an_error_and_the_player_stays(self):
         self.start()
         ann = self.socket().join(pos=HALL)

@@ -1,3 +1,4 @@
 tl_add_python_test(survey test_survey.py)
 tl_add_python_test(inspector test_page.py)
-set_tests_properties(inspector PROPERTIES SKIP_RETURN_CODE 77)
+tl_add_python_test(browser_clients test_browser_clients.py)
+set_tests_properties(inspector browser_clients PROPERTIES SKIP_RETURN_CODE 77)

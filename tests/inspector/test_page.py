@@ -9,6 +9,7 @@ import urllib.request
 import browser
 import cluster
 import harness
+import web
 from selenium.webdriver import Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.select import Select
@@ -210,6 +211,20 @@ class Page(browser.Case):
         direct.open(urllib.request.Request(rooms + "/caf%C3%A9%20%232", method="DELETE")).close()
         self.expect("#notice", "no such room")
         self.assertEqual([room["room"] for room in json.load(direct.open(rooms))], ["main"])
+
+    def test_it_does_not_make_a_deleted_room_again(self):
+        server = self.open(DEMO)  # in `main`, which the server always lists
+        self.assertEqual(web.ask(server, "DELETE", "/v1/rooms/main").status, 204)
+        self.expect("#notice", "was deleted")
+
+        def samples():
+            return self.find("#chart-line").get_attribute("d").count("L")
+
+        before = samples()
+        self.wait(lambda: samples() >= before + 5, "more polls than a reconnection takes")
+        self.assertEqual((self.texts("#status"), web.metrics(server)["clients"]), (["Deleted"], 0))
+        self.click("#rejoin")
+        self.expect("#status", "Live")
 
     def test_a_test_player_is_dragged_presses_and_goes_with_the_page(self):
         backend = self.open(DEMO).backend()

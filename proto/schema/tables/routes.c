@@ -15,16 +15,16 @@ const tl_route_spec tl_routes[] = {
     [TL_ROUTE_COMMANDS] = {"POST", "/v1/rooms/{room}/commands", "sendCommands",
                            "Gives a command or an array of them, and answers after their tick with "
                            "one reply each. The room is made on first use.",
-                           "commands", "events", "200 307 400 411 413 415 503"},
+                           "commands", "events", "200 307 400 410 413 415 503"},
     [TL_ROUTE_STATE] = {"GET", "/v1/rooms/{room}/state", "getState", "The room's snapshot.",
-                        .answer = "event_snapshot", .statuses = "200 307 404 503"},
+                        .answer = "event_snapshot", .statuses = "200 307 404 410 503"},
     [TL_ROUTE_EVENTS] = {"GET", "/v1/rooms/{room}/events", "getEvents",
                          "Past events as an array, or with `Accept: text/event-stream` a live "
                          "stream, for which the room is made on first use.",
                          .answer = "events", .statuses = "200 307 400 404 410 503"},
     [TL_ROUTE_PUT_ROOM] = {"PUT", "/v1/rooms/{room}", "putRoom",
                            "Makes a room from the world file in the body, or reloads it from that.",
-                           "world", "loaded", "200 201 307 400 411 413 415 503",
+                           "world", "loaded", "200 201 307 400 410 413 415 503",
                            .takes_yaml = true},
     [TL_ROUTE_DELETE_ROOM] = {"DELETE", "/v1/rooms/{room}", "deleteRoom",
                               "Closes a room, with exits for its players, and forgets it.",
@@ -32,7 +32,7 @@ const tl_route_spec tl_routes[] = {
     [TL_ROUTE_WEBSOCKET] = {"GET", "/v1/ws", "connect",
                             "A WebSocket with the messages of the ENet protocol: MessagePack in "
                             "binary frames, or JSON in text frames. The token goes in `hello`.",
-                            .statuses = "101 426", .open = true},
+                            .statuses = "101 400 426", .open = true},
 };
 
 const tl_parameter tl_event_parameters[] = {
@@ -58,10 +58,10 @@ const char *tl_http_phrase(int status)
                    {404, "Not Found"},
                    {405, "Method Not Allowed"},
                    {410, "Gone"},
-                   {411, "Length Required"},
                    {413, "Content Too Large"},
                    {415, "Unsupported Media Type"},
                    {426, "Upgrade Required"},
+                   {431, "Request Header Fields Too Large"},
                    {503, "Service Unavailable"}};
     for (size_t i = 0; i < TL_COUNT(phrases); i++)
         if (phrases[i].status == status)

@@ -1,5 +1,5 @@
 // The inspector: a session keeps `room` up to date, and the map and the panels show it.
-import { byId, show } from "./dom.js";
+import { byId, el, show } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { Camera } from "./map/camera.js";
 import { MapView } from "./map/map.js";
@@ -46,6 +46,13 @@ function hear(event) {
   header.countEvent();
 }
 
+function notice() {
+  const { live, trouble, elsewhere, deleted, roomName } = session;
+  if (deleted) return ["The room was deleted. ", el("button", { id: "rejoin" }, "Open it again")];
+  if (elsewhere) return signpost(elsewhere, roomName);
+  return [live ? performance.now() < refusal.until && refusal.text : trouble];
+}
+
 function updatePanels(always = false) {
   if (document.hidden) return;
   if (room.complete && !fitted) map.fit();
@@ -53,10 +60,7 @@ function updatePanels(always = false) {
   header.update();
   testers.update();
   feed.update();
-  const recent = performance.now() < refusal.until && refusal.text;
-  const { live, trouble, elsewhere, roomName } = session;
-  show(byId("notice", HTMLElement),
-    ...(elsewhere ? signpost(elsewhere, roomName) : [live ? recent : trouble]));
+  show(byId("notice", HTMLElement), ...notice());
   if (!always && room.version === shownVersion) return;
   shownVersion = room.version;
   for (const panel of followers) panel.update();
@@ -72,6 +76,7 @@ function enterRoom() {
 view.addEventListener("change", () => updatePanels(true));
 addEventListener("hashchange", enterRoom);
 addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.id === "rejoin") enterRoom();
   const name = target instanceof Element && target.closest("[data-entity]")
     ?.getAttribute("data-entity");
   if (name) view.reveal(name === "$world" ? "" : name);

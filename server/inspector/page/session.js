@@ -29,6 +29,8 @@ export class Session {
   trouble = "";
   /** @type {RoomEvent | undefined} the `redirect`, while the room is on another node */
   elsewhere;
+  /** The room was deleted, and the server still lists it: to join might make it again. */
+  deleted = false;
   #retryAt = 0;
 
   /**
@@ -62,6 +64,7 @@ export class Session {
     this.roomName = name;
     this.trouble = "";
     this.elsewhere = undefined;
+    this.deleted = false;
     this.#retryAt = 0;
   }
 
@@ -70,6 +73,7 @@ export class Session {
       const answered = await this.#poll();
       this.roomName ||= (this.#listed("main") ?? this.rooms.at(0))?.room ?? "";
       const listing = answered ? this.#listed(this.roomName) : undefined;
+      if (answered && !listing) this.deleted = false;
       if (listing) this.#connect();
       else if (answered) await this.#lookElsewhere();
       this.onPoll(listing);
@@ -124,13 +128,15 @@ export class Session {
   }
 
   #connect() {
-    if ((this.link && !this.link.closed) || performance.now() < this.#retryAt) return;
+    const linked = this.link && !this.link.closed;
+    if (linked || this.deleted || performance.now() < this.#retryAt) return;
     const link = new Link(this.roomName, token(), (event) => {
       if (event.ev === "redirect") {
         this.elsewhere = event;
         link.close();
         return;
       }
+      if (event.ev === "error" && event.code === "deleted") this.deleted = true;
       if (event.ev === "welcome") {
         this.trouble = "";
         this.elsewhere = undefined;

@@ -31,8 +31,9 @@ export class Header {
   }
 
   update() {
-    const { live, trouble, elsewhere, room } = this.session, status = byId("status", HTMLElement);
-    const waiting = elsewhere ? "Elsewhere" : trouble ? "Reconnecting" : "Connecting";
+    const { live, trouble, elsewhere, deleted, room } = this.session;
+    const status = byId("status", HTMLElement), retrying = trouble ? "Reconnecting" : "Connecting";
+    const waiting = deleted ? "Deleted" : elsewhere ? "Elsewhere" : retrying;
     show(status, live ? (room.complete ? "Live" : "Loading") : waiting);
     status.dataset.kind = live ? "good" : trouble && "bad";
     document.body.classList.toggle("live", live);

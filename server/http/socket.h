@@ -1,0 +1,32 @@
+/* A non-blocking TCP socket, with or without TLS. The first reads do the TLS handshake. */
+#ifndef TL_SOCKET_H
+#define TL_SOCKET_H
+
+#include <openssl/ssl.h>
+#include <stdbool.h>
+
+typedef struct tl_socket {
+    int descriptor;
+    SSL *tls; /* or NULL */
+    /* UV_READABLE or UV_WRITABLE while that direction is blocked, else 0. With TLS, a read may have
+     * to wait until it can write. */
+    int read_awaits, write_awaits;
+    bool input_ended; /* the peer will send no more, but may still be reading */
+    bool failed;      /* nothing more can be written */
+    bool output_ended;
+} tl_socket;
+
+tl_socket tl_socket_open(int descriptor, SSL_CTX *tls); /* which may be NULL */
+void tl_socket_close(tl_socket *socket);
+
+void tl_socket_unblock(tl_socket *socket, int events); /* that libuv has reported */
+
+/* Each returns how many bytes it moved. After a write of none, the next must begin with the same
+ * bytes. */
+size_t tl_socket_read(tl_socket *socket, void *bytes, size_t size);
+size_t tl_socket_write(tl_socket *socket, const void *bytes, size_t size);
+
+/* A half-close. Repeat it until `output_ended`. */
+void tl_socket_end_output(tl_socket *socket);
+
+#endif

@@ -1,0 +1,12 @@
+/* The certificate and key of --tls-cert and --tls-key. */
+#ifndef TL_TLS_H
+#define TL_TLS_H
+
+#include "common/config.h"
+#include <openssl/ssl.h>
+
+/* Reads both files. NULL if they cannot be used, which it has logged. Each connection holds a
+ * reference, so the context may be freed while connections are open. */
+SSL_CTX *tl_tls_create(const tl_config *config);
+
+#endif

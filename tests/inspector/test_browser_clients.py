@@ -1,0 +1,69 @@
+"""A browser's own WebSocket and EventSource, as a game's page would use them."""
+import re
+
+import browser
+import harness
+import web
+
+WORLD = {"entities": []}
+
+
+class Clients(browser.Case):
+    def setUp(self):
+        self.server = self.serve(WORLD, *web.HTTP)
+        self.driver.get(f"http://{self.server.http}/healthz")
+
+    def expect_heard(self, *names):
+        def heard():
+            return self.driver.execute_script("return heard")
+
+        self.wait(lambda: heard() == list(names), heard)
+
+    def emit(self, name):
+        web.command(self.server, "emit", room="b", name=name)
+
+    def test_a_websocket_that_offers_subprotocols_plays_until_its_room_is_deleted(self):
+        self.driver.execute_script("""
+            const socket = new WebSocket(`ws://${location.host}/v1/ws`, ["json", "v2"]);
+            window.heard = [];
+            socket.onopen = () => socket.send(JSON.stringify({op: "hello", room: "b"}));
+            socket.onmessage = () => heard.length || heard.push(socket.protocol);
+            socket.onclose = ({code, wasClean}) => heard.push(code, wasClean);""")
+        self.expect_heard("json")
+        web.ask(self.server, "DELETE", "/v1/rooms/b")
+        self.expect_heard("json", 4027, True)
+
+    def test_the_manual_s_reader_notices_a_restart_and_stops_at_a_deletion(self):
+        guide = (harness.SOURCE / "docs/http.md").read_text()
+        self.emit("early")
+        self.driver.execute_script(re.search(r"async function follow.*?\n}\n", guide, re.S)[0] + """
+            window.heard = [];
+            const plainFetch = fetch;
+            window.fetch = async (url) => {
+              const answer = await plainFetch(url);
+              if (!answer.ok) heard.push(answer.status);
+              return answer;
+            };
+            follow("/v1/rooms/b", (event) => heard.push(event.name ?? event.code ?? event.ev));""")
+        self.expect_heard("snapshot")
+        self.emit("first")
+        self.expect_heard("snapshot", "first")
+
+        self.driver.execute_script("heard.length = 0")
+        self.driver.set_network_conditions(offline=True, latency=0, throughput=-1)
+        self.server.crash()
+        self.server = self.serve(WORLD, "--http", self.server.http)
+        for name in "abc":  # further than the old numbering had come
+            self.emit(name)
+        self.driver.delete_network_conditions()
+        self.expect_heard("snapshot")
+        self.emit("second")
+        self.expect_heard("snapshot", "second")
+
+        web.ask(self.server, "DELETE", "/v1/rooms/b")
+        self.expect_heard("snapshot", "second", "deleted", 404)
+        self.assertEqual(len(web.ask(self.server, "GET", "/v1/rooms").body), 1)
+
+
+if __name__ == "__main__":
+    browser.main()
