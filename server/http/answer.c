@@ -125,8 +125,7 @@ bool tl_answer_write(tl_exchange *self)
     tl_buffer_release(&self->out);
 
     size_t sent = tl_connection_flush(connection), unsent = tl_byte_queue_size(output);
-    if (self->link.backlog > unsent)
-        self->link.backlog = unsent;
+    self->link.backlog = self->streaming ? unsent : 0;
     if (unsent == 0)
         connection->deadline = 0;
     else if (sent > 0 || !connection->deadline)

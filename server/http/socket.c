@@ -9,8 +9,11 @@
 
 tl_socket tl_socket_open(int descriptor, SSL_CTX *tls)
 {
-    int on = 1;
+    int on = 1, unsent_bytes = 128 << 10;
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    /* Or else the kernel would take megabytes at once, and a slow reader would seem to have
+     * stopped. */
+    setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
     tl_socket self = {descriptor, .read_awaits = UV_READABLE};
     if (tls) {
         BIO *transport = tl_vital(BIO_new_socket(descriptor, BIO_NOCLOSE));

@@ -14,6 +14,7 @@ static void note_error(tl_exchange *self, const tl_value *event)
 
 static void hear_packet(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
 {
+    (void)delivery;
     tl_exchange *self = (tl_exchange *)link;
     tl_arena *arena = self->http->arena;
     tl_arena_mark mark = tl_arena_save(arena);
@@ -32,7 +33,7 @@ static void hear_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
     size_t before = self->out.size;
     for (uint32_t i = 0; i < events.size && !self->ended && self->hear; i++)
         self->hear(self, &events.items[i]);
-    if (self->streaming && delivery != TL_DELIVER_GREETING)
+    if (self->streaming)
         link->backlog += self->out.size - before;
     tl_arena_rewind(arena, mark);
 }

@@ -10,7 +10,7 @@
 enum {
     CLOSE_CODES = 4000,       /* plus a tl_status */
     LOSSY_BACKLOG = 64 << 10, /* behind which a position would be stale */
-    UNSENT_PONG_BYTES = 64 << 10,
+    UNREAD_REPLY_BYTES = 64 << 10,
     FAULTS_A_SECOND = 20
 };
 
@@ -26,7 +26,8 @@ typedef struct tl_websocket {
     tl_quota faults;
 
     uint64_t heard_at, pinged_at;
-    size_t pong_bytes; /* at most so many of the output's are pongs */
+    size_t
+        reply_bytes;   /* pongs and errors in the output, at most; the gate cannot hold them back */
     bool is_backed_up; /* the last flush left some output */
 } tl_websocket;
 
@@ -43,6 +44,7 @@ static ssize_t write_output(wslay_event_context_ptr framing, const uint8_t *byte
     (void)framing, (void)flags;
     tl_websocket *self = context;
     tl_buffer_append(&self->connection->output.buffer, bytes, size);
+    self->link.backlog += size;
     tl_connection_wake(self->connection);
     return (ssize_t)size;
 }
@@ -65,7 +67,6 @@ static void send_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
     }
     send_frame(self, self->speaks_json ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME, bytes, size);
     tl_buffer_release(&json);
-    link->backlog += delivery == TL_DELIVER_GREETING ? 0 : size;
 }
 
 static void close_link(tl_link *link, tl_status reason)
@@ -83,8 +84,8 @@ static bool refuse_json(tl_websocket *self, tl_status status, const char *cause)
     tl_event error = tl_error_event(status, cause, NULL);
     tl_packet_of_event(&http->packet, &error, http->arena);
     send_packet(&self->link, TL_DELIVER_RELIABLY, http->packet.bytes, http->packet.size);
-    return tl_quota_take(&self->faults, FAULTS_A_SECOND, tl_now()) &&
-           self->link.backlog <= http->config->player.backlog;
+    self->reply_bytes += http->packet.size;
+    return tl_quota_take(&self->faults, FAULTS_A_SECOND, tl_now());
 }
 
 static void pass_on(tl_websocket *self, bool is_json)
@@ -166,7 +167,7 @@ static void on_message(wslay_event_context_ptr framing,
     if (message->opcode == WSLAY_CONNECTION_CLOSE) {
         self->link.said_goodbye = message->status_code == WSLAY_CODE_NORMAL_CLOSURE;
     } else if (message->opcode == WSLAY_PING) {
-        self->pong_bytes += 2 + message->msg_length;
+        self->reply_bytes += 2 + message->msg_length;
         wslay_event_send(framing);
     } else if (message->opcode != WSLAY_PONG && self->link.session) {
         self->stall_due = 0;
@@ -186,10 +187,9 @@ static void flush(tl_websocket *self)
             connection->deadline = self->heard_at + TL_TIME_TO_CLOSE;
     }
     self->is_backed_up = unsent > 0;
-    if (self->link.backlog > unsent)
-        self->link.backlog = unsent;
-    if (self->pong_bytes > unsent)
-        self->pong_bytes = unsent;
+    self->link.backlog = unsent;
+    if (self->reply_bytes > unsent)
+        self->reply_bytes = unsent;
 }
 
 void tl_websocket_advance(tl_websocket *self)
@@ -199,7 +199,7 @@ void tl_websocket_advance(tl_websocket *self)
     if (!goes_on)
         wslay_event_send(self->framing); /* the close that answers the client's, or a bad frame */
     flush(self);
-    if (!goes_on || connection->socket.input_ended || self->pong_bytes > UNSENT_PONG_BYTES) {
+    if (!goes_on || connection->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
         tl_websocket_destroy(self);
         tl_connection_close(connection);
     }

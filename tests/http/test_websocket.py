@@ -2,6 +2,7 @@
 import unittest
 
 import keep
+import web
 import websocket
 from keep import HALL, OUTSIDE
 
