@@ -61,6 +61,11 @@ class Guide(harness.Case):
         self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60),
                          "0 True (-45, 0, 0) 90\n")
 
+    def test_a_client_is_safe_at_the_end_of_its_life(self):
+        command = compiled(HERE / "Lifetime.cs")
+        self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60,
+                                     MALLOC_PERTURB_="165"), "left\n")
+
     def test_the_packages_have_our_version(self):
         for name in "Tripline.csproj", "Tripline/package.json":
             self.assertIn(guides.version(), (guides.SDKS / "csharp" / name).read_text())

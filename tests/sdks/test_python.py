@@ -51,9 +51,11 @@ class Guide(harness.Case):
 
 class Blocking(harness.Case):
     def script(self, text):
+        server = self.serve(scenario.WORLD)
+        self.witness = server.backend(events=["despawned"])
         return outside.run(PYTHON, "-c", "import sys\nfrom tripline import *\n"
-                           + textwrap.dedent(text), self.serve(scenario.WORLD).address,
-                           timeout=60).splitlines()
+                           + textwrap.dedent(text), server.address, timeout=60,
+                           MALLOC_PERTURB_="165").splitlines()  # spoils what has been freed
 
     def test_a_call_keeps_the_events_that_came_first(self):
         self.assertEqual(self.script("""
@@ -85,6 +87,63 @@ class Blocking(harness.Case):
                 ann.move((40, 0, 0))
                 print(next(event for event in ann if isinstance(event, events.Exit)).trigger)
             """), ["['cellar']", "cellar"])
+
+    def test_it_works_in_a_handler_at_exit_that_is_older_than_itself(self):
+        self.assertEqual(self.script("""
+            import atexit
+            def save():
+                room.send(commands.set(entity="$world", var="saved", value=1))
+                print(room.call(commands.query(entity="$world")).extra["vars"])
+                room.leave()
+                room.close()
+                print(room.state.name)
+            atexit.register(save)
+            room = Client(sys.argv[1], role="backend").__enter__()
+            """), ["{'saved': 1}", "CLOSED"])
+
+    def test_an_exit_says_goodbye(self):
+        self.script('ann = Client(sys.argv[1], name="ann").__enter__()')
+        self.witness.expect("despawned", entity="ann")  # long before its grace is over
+
+    def test_a_later_finalizer_finds_it_closed(self):
+        self.assertEqual(self.script("""
+            import gc
+            class Owner:
+                def __init__(self, client):
+                    self.client, self.cycle = client, self
+                def __del__(self):
+                    ann = self.client
+                    ann.leave()
+                    ann.close()
+                    print(ann.state.name, ann.poll(), ann.inside, ann.focused, ann.failure)
+                    try:
+                        ann.send(commands.ping())
+                    except TriplineError as error:
+                        print(error.code)
+            gc.disable()
+            Owner(Client(sys.argv[1]).__enter__())
+            gc.collect()
+            """), ["CLOSED None [] [] None", "network"])
+
+    def test_a_daemon_thread_may_poll_while_the_program_ends(self):
+        self.assertEqual(self.script("""
+            import atexit, threading
+            def flood():
+                for _ in range(2000):
+                    room.send(commands.emit(name="bell", data=["x" * 100] * 10))
+                room.leave()
+                polled.wait()
+                print(room.state.name)
+            def pump():
+                for event in room:
+                    pass
+                polled.set()
+                while True:
+                    room.poll()
+            atexit.register(flood)
+            room, polled = Client(sys.argv[1], role="backend").__enter__(), threading.Event()
+            threading.Thread(target=pump, daemon=True).start()
+            """), ["CLOSED"])
 
     def test_a_refused_join_raises(self):
         self.assertEqual(self.script("""

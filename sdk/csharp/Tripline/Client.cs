@@ -21,7 +21,7 @@ namespace Tripline
     }
 
     /// <summary>A connection to a Tripline server. No call waits for the network, and a client
-    /// belongs to one thread at a time.</summary>
+    /// belongs to one thread at a time. Any thread or finalizer may Send, Leave or Dispose.</summary>
     public sealed class Client : IDisposable
     {
         readonly ClientHandle handle;
@@ -61,24 +61,65 @@ namespace Tripline
         /// allocating, and does not return them.</summary>
         public event Action<Position> Moved;
 
-        public ClientState State => handle.IsClosed ? ClientState.Closed : Native.tl_client_get_state(handle);
+        public ClientState State
+        {
+            get
+            {
+                using (Access access = Enter())
+                    return access.IsOpen ? Native.tl_client_get_state(handle) : ClientState.Closed;
+            }
+        }
 
         /// <summary>Why it is closed. Null while it is not, and after Leave.</summary>
-        public TriplineException Failure =>
-            handle.IsClosed ? null : Refusal(Native.tl_client_failure(handle, cause));
+        public TriplineException Failure
+        {
+            get
+            {
+                using (Access access = Enter())
+                    return access.IsOpen ? Refusal(Native.tl_client_failure(handle, cause)) : null;
+            }
+        }
 
         /// <summary>The player's name. Null before the welcome.</summary>
-        public string Entity => entity ?? (entity = Native.Text(Native.tl_client_entity(handle)));
+        public string Entity
+        {
+            get
+            {
+                using (Enter())
+                    return entity ?? (entity = Native.Text(Native.tl_client_entity(handle)));
+            }
+        }
 
-        public uint Epoch => Native.tl_client_epoch(handle);
+        public uint Epoch
+        {
+            get
+            {
+                using (Enter())
+                    return Native.tl_client_epoch(handle);
+            }
+        }
 
         /// <summary>The triggers that the player is in, oldest first.</summary>
-        public IReadOnlyList<string> Inside => inside ??
-            (inside = Native.Listed(index => Native.tl_client_inside(handle, index), Native.Text));
+        public IReadOnlyList<string> Inside
+        {
+            get
+            {
+                using (Enter())
+                    return inside ??
+                        (inside = Native.Listed(index => Native.tl_client_inside(handle, index), Native.Text));
+            }
+        }
 
         /// <summary>What the player is focusing, newest first.</summary>
-        public IReadOnlyList<Focus> Focused => focused ??
-            (focused = Native.Listed(index => Native.tl_client_focused(handle, index), ReadFocus));
+        public IReadOnlyList<Focus> Focused
+        {
+            get
+            {
+                using (Enter())
+                    return focused ??
+                        (focused = Native.Listed(index => Native.tl_client_focused(handle, index), ReadFocus));
+            }
+        }
 
         /// <summary>Does the network's work, runs callbacks, and gives the next event if there is
         /// one. Call it until it is false in every frame.</summary>
@@ -86,10 +127,10 @@ namespace Tripline
         {
             next = null;
             calls.Deliver();
-            for (IntPtr found; next == null && !handle.IsClosed &&
-                               (found = Native.tl_client_poll(handle)) != IntPtr.Zero;)
+            while (next == null && TakeEvent(out next, out Position? position))
             {
-                next = Route(found);
+                if (position.HasValue)
+                    Moved?.Invoke(position.Value);
                 if (next == null)
                     calls.Deliver();
             }
@@ -99,17 +140,32 @@ namespace Tripline
         }
 
         /// <summary>Says where the player is, as often as you like. It allocates nothing.</summary>
-        public void Move(Vec3 pos) => Check(Native.tl_client_move(handle, pos, IntPtr.Zero, cause));
+        public void Move(Vec3 pos)
+        {
+            using (Enter())
+                Check(Native.tl_client_move(handle, pos, IntPtr.Zero, cause));
+        }
 
         /// <summary>The same, with the way that it faces in degrees.</summary>
-        public void Move(Vec3 pos, double yaw) => Check(Native.tl_client_move(handle, pos, ref yaw, cause));
+        public void Move(Vec3 pos, double yaw)
+        {
+            using (Enter())
+                Check(Native.tl_client_move(handle, pos, ref yaw, cause));
+        }
 
         /// <summary>The use key went down: on the target, or on the newest focus.</summary>
-        public void Press(string target = null) =>
-            Check(Native.tl_client_press(handle, Native.Utf8(target), cause));
+        public void Press(string target = null)
+        {
+            using (Enter())
+                Check(Native.tl_client_press(handle, Native.Utf8(target), cause));
+        }
 
         /// <summary>The use key came up, which ends a hold.</summary>
-        public void Release() => Check(Native.tl_client_release(handle, cause));
+        public void Release()
+        {
+            using (Enter())
+                Check(Native.tl_client_release(handle, cause));
+        }
 
         /// <summary>A failure, or any reply that a Ref asks for, comes from Poll.</summary>
         public void Send(Command command) => SendValue(command);
@@ -122,35 +178,58 @@ namespace Tripline
             calls.Begin(command, onReply ?? throw new ArgumentNullException(nameof(onReply)), SendValue);
 
         /// <summary>For later tries at reconnecting. An error "unauthorized" asks for one.</summary>
-        public void SetToken(string token) =>
-            Check(Native.tl_client_set_token(handle, Native.Utf8(token), cause));
+        public void SetToken(string token)
+        {
+            using (Enter())
+                Check(Native.tl_client_set_token(handle, Native.Utf8(token), cause));
+        }
 
         /// <summary>Delivers what was sent, and says goodbye. Keep polling until it is closed.</summary>
-        public void Leave() => Native.tl_client_leave(handle);
+        public void Leave()
+        {
+            using (Access access = Enter())
+                if (access.IsOpen)
+                    Native.tl_client_leave(handle);
+        }
 
         /// <summary>Says goodbye once, without waiting.</summary>
         public void Dispose()
         {
-            handle.Dispose();
-            arena.Dispose();
+            using (Enter())
+            {
+                handle.Dispose();
+                arena.Dispose();
+            }
         }
 
-        // Null for one that goes to a callback.
-        ServerEvent Route(IntPtr found)
+        Access Enter() => new Access(handle, arena);
+
+        // False if there is none. One that goes to a callback leaves `next` null.
+        bool TakeEvent(out ServerEvent next, out Position? position)
         {
-            Native.tl_arena_reset(arena);
-            NativeValue value = Native.tl_event_to_value(arena, found);
-            if (Moved != null && value.Get("ev").Is("moved"))
+            next = null;
+            position = null;
+            using (Access access = Enter())
             {
-                Moved(positions.Read(value));
-                return null;
+                IntPtr found = access.IsOpen ? Native.tl_client_poll(handle) : IntPtr.Zero;
+                if (found == IntPtr.Zero)
+                    return false;
+                Native.tl_arena_reset(arena);
+                NativeValue value = Native.tl_event_to_value(arena, found);
+                if (Moved != null && value.Get("ev").Is("moved"))
+                {
+                    position = positions.Read(value);
+                    return true;
+                }
+                ForgetView();
+                next = ServerEvent.Of(
+                    value.ToObject() as Dictionary<string, object> ?? throw new OutOfMemoryException());
             }
-            ForgetView();
-            ServerEvent next = ServerEvent.Of(
-                value.ToObject() as Dictionary<string, object> ?? throw new OutOfMemoryException());
             if (next is ErrorEvent error && error.Code == "network")
                 calls.Fail(error.Code, error.Message, keyedToo: false);
-            return calls.Settle(next) ? null : next;
+            if (calls.Settle(next))
+                next = null;
+            return true;
         }
 
         void WindUp()
@@ -184,7 +263,8 @@ namespace Tripline
         void SendValue(object value)
         {
             byte[] bytes = Packer.Pack(value);
-            Check(Native.tl_client_send_msgpack(handle, bytes, (UIntPtr)bytes.Length, cause));
+            using (Enter())
+                Check(Native.tl_client_send_msgpack(handle, bytes, (UIntPtr)bytes.Length, cause));
         }
 
         TriplineException Refusal(int status) => status == 0 ? null : new TriplineException(

@@ -2,8 +2,9 @@
 import ctypes
 import pathlib
 import struct
+import threading
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
-from typing import Any, Callable
+from typing import Any, Callable, TypeVar
 
 from ._values import TriplineError
 
@@ -28,6 +29,7 @@ class Value(ctypes.Structure):
     _fields_ = [("kind", c_int), ("size", c_uint32), ("bits", c_uint64), ("place", c_uint32 * 2)]
 
 
+Result = TypeVar("Result")
 Cause = ctypes.c_char * 320
 
 _library = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libtripline-client.so")))
@@ -107,3 +109,42 @@ def fields_of(event: int) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise MemoryError
     return fields
+
+
+class Handle:
+    """A tl_client, which lives for as long as anything can reach it: through `atexit` handlers
+    too. Only another finalizer can then find it gone, and to that it acts as a closed one."""
+
+    def __init__(self, definition: Definition) -> None:
+        self._destroy = destroy  # at exit, this module may be emptied first
+        self._lock = threading.RLock()  # a handler at exit may meet a daemon thread
+        self._is_reading = False
+        self._pointer = c_void_p()
+        check(create, definition, self._pointer)
+
+    def __del__(self) -> None:
+        pointer, self._pointer = self._pointer, c_void_p()
+        if pointer:
+            self._destroy(pointer)
+
+    def do(self, function: Callable[..., int], *arguments: Any) -> None:
+        """As `check`, with the client as the first argument."""
+        with self._lock:
+            if not self._pointer:
+                raise TriplineError("network", "the connection is closed")
+            check(function, self._pointer, *arguments)
+
+    def ask(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
+        with self._lock:
+            return function(self._pointer) if self._pointer else if_gone
+
+    def read(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
+        """As `ask`, for a function that follows pointers, which the next poll would free."""
+        with self._lock:
+            if self._is_reading:
+                raise RuntimeError("a signal handler or finalizer has interrupted this client")
+            try:
+                self._is_reading = True
+                return self.ask(function, if_gone)
+            finally:
+                self._is_reading = False

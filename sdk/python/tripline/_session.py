@@ -5,7 +5,6 @@ import dataclasses
 import enum
 import itertools
 import math
-import weakref
 from typing import Any, Callable, Literal, NamedTuple, Sequence
 
 import msgpack  # type: ignore[import]
@@ -52,6 +51,16 @@ def _typed(fields: dict[str, Any]) -> Event:
     return kind(**known, extra=fields)
 
 
+def _focused(focus: native.Focus) -> Focused:
+    return Focused(focus.target.decode(), focus.interactor.decode(),
+                   None if focus.prompt is None else focus.prompt.decode(), focus.hold, focus.index)
+
+
+def _poll(client: ctypes.c_void_p) -> dict[str, Any] | None:
+    found = native.poll(client)
+    return native.fields_of(found) if found else None
+
+
 def _milliseconds(name: str, seconds: float) -> int:
     if not seconds > 0:
         raise TriplineError("bad_value", f"{name} is {seconds}, must be above 0")
@@ -76,9 +85,7 @@ class Session:
             role=ROLES.index(role), token=native.text(token),
             timeout_ms=0 if timeout is None else _milliseconds("timeout", timeout),
             reconnect_ms=_milliseconds("reconnect", reconnect) if reconnect else -1)
-        self._handle = ctypes.c_void_p()
-        native.check(native.create, definition, self._handle)
-        weakref.finalize(self, native.destroy, self._handle)
+        self._handle = native.Handle(definition)
         self._backlog: collections.deque[Event] = collections.deque()
         self._unseen_jump: Event | None = None
         self._calls: dict[str, Call] = {}
@@ -86,70 +93,70 @@ class Session:
 
     @property
     def state(self) -> State:
-        return State(native.state(self._handle))
+        return State(self._handle.ask(native.state, State.CLOSED.value))
 
     @property
     def failure(self) -> TriplineError | None:
         """Why it is closed, unless it has left."""
         try:
-            native.check(native.failure, self._handle)
+            self._handle.ask(lambda client: native.check(native.failure, client), None)
         except TriplineError as error:
             return error
         return None
 
     @property
     def entity(self) -> str | None:
-        name: bytes | None = native.entity(self._handle)
+        name: bytes | None = self._handle.ask(native.entity, None)
         return name.decode() if name else None
 
     @property
     def epoch(self) -> int:
-        return int(native.epoch(self._handle))
+        return int(self._handle.ask(native.epoch, 0))
 
     @property
     def inside(self) -> list[str]:
         """The triggers that the player is in, oldest first."""
-        return [name.decode() for name in self._listed(native.inside)]
+        return self._listed(native.inside, bytes.decode)
 
     @property
     def focused(self) -> list[Focused]:
         """What the player is focusing, newest first."""
-        return [Focused(focus.target.decode(), focus.interactor.decode(),
-                        None if focus.prompt is None else focus.prompt.decode(),
-                        focus.hold, focus.index)
-                for focus in (pointer.contents for pointer in self._listed(native.focused))]
+        return self._listed(native.focused, lambda pointer: _focused(pointer.contents))
 
     def move(self, pos: Sequence[float], yaw: float | None = None) -> None:
         """Says where the player is. Without `yaw` it keeps the last one."""
         # The C client has the new epoch already, so this would undo a jump that is in the backlog.
         if self._unseen_jump is None:
-            native.check(native.move, self._handle, native.Vector(*Vec3(*pos)),
-                         None if yaw is None else ctypes.c_double(yaw))
+            self._handle.do(native.move, native.Vector(*Vec3(*pos)),
+                            None if yaw is None else ctypes.c_double(yaw))
 
     def press(self, target: str | None = None) -> None:
         """The use key went down: on `target`, or on the newest focus."""
-        native.check(native.press, self._handle, native.text(target))
+        self._handle.do(native.press, native.text(target))
 
     def release(self) -> None:
         """The use key came up, which ends a hold."""
-        native.check(native.release, self._handle)
+        self._handle.do(native.release)
 
     def send(self, command: Command | Sequence[Command]) -> None:
         """Sends without waiting. A failure, or any reply that a `ref` asks for, is an event."""
         packed = msgpack.packb(command)
-        native.check(native.send, self._handle, packed, len(packed))
+        self._handle.do(native.send, packed, len(packed))
 
     def set_token(self, token: str) -> None:
         """For later tries at reconnecting. An Error with code `unauthorized` asks for one."""
-        native.check(native.set_token, self._handle, native.text(token))
+        self._handle.do(native.set_token, native.text(token))
 
     def leave(self) -> None:
         """Delivers what was sent, and says goodbye. The last events are still to come."""
-        native.leave(self._handle)
+        self._handle.ask(native.leave, None)
 
-    def _listed(self, item: Callable[..., Any]) -> list[Any]:
-        items = (item(self._handle, index) for index in itertools.count())
-        return [*itertools.takewhile(bool, items)]
+    def _listed(self, item: Callable[..., Any], convert: Callable[[Any], Any]) -> list[Any]:
+        def copy(client: ctypes.c_void_p) -> list[Any]:
+            items = (item(client, index) for index in itertools.count())
+            return [*map(convert, itertools.takewhile(bool, items))]
+
+        return self._handle.read(copy, [])
 
     def _begin_call(self, command: Command, settle: Callable[[Event | TriplineError], None]) -> str:
         ref = next(self._refs)
@@ -167,9 +174,9 @@ class Session:
         if len(self._backlog) >= MAX_BACKLOG:
             self._fail_calls(TriplineError("limit", f"{MAX_BACKLOG} events wait to be read"))
             return False
-        found = native.poll(self._handle)
+        found = self._handle.read(_poll, None)
         if found:
-            self._route(_typed(native.fields_of(found)))
+            self._route(_typed(found))
         elif self.state is State.CLOSED:
             self._fail_calls(self.failure or TriplineError("network", "the connection is closed"))
         return bool(found)
