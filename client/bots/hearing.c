@@ -66,7 +66,8 @@ static void hear_error(bot *self, const tl_event *event, double now)
         return;
     /* Honest races: a press on what has just gone, and moves made before a teleport. */
     bool fatal = self->state == BOT_JOINING || answers_last_move(self, event) ||
-                 event->code == TL_ERR_SHUTDOWN || event->code == TL_ERR_SLOW;
+                 event->code == TL_ERR_SHUTDOWN || event->code == TL_ERR_SLOW ||
+                 event->code == TL_ERR_DELETED;
     if (!fatal && (event->code == TL_ERR_UNKNOWN_ENTITY || event->code == TL_ERR_STALE_EPOCH))
         return;
     tl_error why;

@@ -44,6 +44,7 @@ static bool is_final(const tl_client *client)
 {
     switch (client->failure) {
     case TL_ERR_REPLACED:
+    case TL_ERR_DELETED:
     case TL_ERR_VERSION:
     case TL_ERR_FORBIDDEN:
     case TL_ERR_BAD_VALUE:
@@ -156,6 +157,7 @@ void tl_client_lose_link(tl_client *client, uint32_t mark)
         tl_client_end(client);
     } else if (call->last_error != TL_OK &&
                (!joined || mark == call->last_error || call->last_error == TL_ERR_REPLACED ||
+                call->last_error == TL_ERR_DELETED ||
                 (mark && call->last_error == TL_ERR_UNKNOWN))) {
         client->failure = call->last_error;
         client->cause = call->last_message;

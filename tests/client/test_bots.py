@@ -10,6 +10,7 @@ import unittest
 
 import harness
 import stand_ins
+import web
 import worlds
 
 # Fast bots cross much in a short test.
@@ -94,6 +95,17 @@ class Bots(Case):
         town = worlds.town(10)
         self.passes(town, "--pattern", "crowd", "--rooms", 3, "--ramp", 0.2, "--seconds", 0.3)
         self.assertGreater(self.passes(town, "--pattern", "churn", "--seconds", 1.5)["joins"], 30)
+
+    def test_a_deleted_room_ends_them(self):
+        town = worlds.town(10)
+        server = self.serve(town, *web.HTTP)
+        watcher = server.backend()
+        bots = self.start(server.address, town, "--players", 3, "--seconds", 100)
+        server.wait(lambda: len(watcher.heard("spawned")) == 3)
+        web.ask(server, "DELETE", "/v1/rooms/main")
+        summary = self.finish(bots, 1)
+        self.assertEqual([summary["joins"], summary["failed"]], [3, 3])
+        self.assertIn("the server said deleted", self.said)
 
     def test_a_server_that_stalls_causes_no_mismatch(self):
         town = worlds.town(40)

@@ -10,6 +10,7 @@ import tempfile
 import unittest
 
 import harness
+import web
 
 CLI = harness.program("tripline-cli")
 WORLD = """
@@ -195,6 +196,14 @@ class Following(Case):
             return [event["name"] for event in cli.printed() if event["ev"] == "emit"]
         server.wait(lambda: "after" in names())
         self.assertEqual(names(), ["before", "after"])
+
+    def test_a_deleted_room_ends_it(self):
+        server = self.serve(WORLD, *web.HTTP)
+        cli = self.start(server, "--follow", "--room=b")
+        web.ask(server, "DELETE", "/v1/rooms/b")
+        self.assertEqual(cli.wait(harness.TIMEOUT), 1)
+        self.assertEqual(cli.printed()[-1]["code"], "deleted")
+        self.assertEqual(web.ask(server, "GET", "/v1/rooms/b/state").status, 404)
 
     def test_without_follow_a_lost_server_ends_it(self):
         server = self.serve(WORLD)

@@ -7,6 +7,7 @@ import jwt
 import drivers
 import proxy
 import stream_proxy
+import web
 
 WORLD = pathlib.Path(__file__).with_name("world.yaml")
 PATIENT, HASTY = 30, 2  # seconds of silence that count as a lost link
@@ -255,6 +256,17 @@ class Scenario(Stage):
         self.server.join(resume=ann.events[0]["resume"])
         self.hears(ann, "error replaced")
         self.closes(ann, "replaced")
+
+    def test_a_deleted_room_ends_its_clients_for_good(self):
+        self.start(*web.HTTP)
+        boss, ann = self.backend(), self.player("ann")
+        ann.do("move", -1, 0, 0)
+        self.hears(ann, "enter porch")
+        web.ask(self.server, "DELETE", "/v1/rooms/main")
+        self.hears(ann, "exit porch disconnected", "empty porch", "despawned ann", "error deleted")
+        for client in ann, boss:
+            self.closes(client, "deleted")
+        self.assertEqual(brief(boss.events[-1]), "error deleted")
 
     def test_refusals_have_their_codes(self):
         self.start()

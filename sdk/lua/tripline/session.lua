@@ -8,8 +8,8 @@ local now = require("love.timer").getTime
 
 local VERSION, GOODBYE = 1, 1
 local LASTING_LINK = 10 -- seconds; one that fails sooner does not start the back-off afresh
-local FINAL = {replaced = true, version = true, forbidden = true, bad_value = true, limit = true,
-               unknown = true}
+local FINAL = {replaced = true, deleted = true, version = true, forbidden = true, bad_value = true,
+               limit = true, unknown = true}
 local WORTH_ANOTHER_TRY = {}
 for _, code in ipairs(codes) do
     WORTH_ANOTHER_TRY[code] = not FINAL[code]
@@ -230,7 +230,8 @@ function Session:lose_link(mark)
     self.was_redirected = self.was_redirected or marked == "redirect"
     if self.state == "leaving" then
         self:finish()
-    elseif refusal and (not joined or refusal.code == marked or refusal.code == "replaced") then
+    elseif refusal and (not joined or refusal.code == marked or refusal.code == "replaced" or
+                        refusal.code == "deleted") then
         self:recover(refusal)
     elseif marked then
         self:recover(self:blame(marked, "the server hung up"))

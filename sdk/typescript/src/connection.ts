@@ -25,7 +25,8 @@ export interface ConnectionOwner {
 }
 
 const LASTING_LINK_MS = 10000; // one that fails sooner does not start the back-off afresh
-const FINAL = ["replaced", "version", "forbidden", "bad_value", "limit", "unknown", "malformed"];
+const FINAL = ["replaced", "deleted", "version", "forbidden", "bad_value", "limit", "unknown",
+               "malformed"];
 
 export class Connection {
   state: ClientState = "joining";
@@ -111,7 +112,7 @@ export class Connection {
   #blame(cause: TriplineError, byServer: boolean): TriplineError {
     const last = this.#lastError;
     const explains = this.state !== "joined" || last?.code === "replaced" ||
-      (byServer && last?.code === cause.code);
+      last?.code === "deleted" || (byServer && last?.code === cause.code);
     return last && explains ? last : cause;
   }
 
