@@ -48,6 +48,12 @@ static inline int32_t tl_cell_coordinate(int32_t metres, unsigned level)
     return (int32_t)((metres + (INT64_C(1) << 2 * level)) >> (2 * level + 1));
 }
 
+/* A block is 32 cells wide. */
+static inline int32_t tl_block_coordinate(int32_t cell)
+{
+    return (cell + 16) >> 5;
+}
+
 static inline uint32_t tl_cell_hash(const int32_t at[3])
 {
     uint64_t mixed = (uint32_t)at[0] * 0x9e3779b97f4a7c15U + (uint32_t)at[1] * 0xc2b2ae3d27d4eb4fU +

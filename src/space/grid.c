@@ -99,11 +99,15 @@ static size_t list_size(uint32_t size_class)
     return ((size_t)2 << size_class) * sizeof(tl_grid_entry);
 }
 
-static void open_cell(tl_heap *heap, tl_grid *grid, tl_grid_level *level, tl_grid_cell *cell,
-                      const int32_t at[3])
+static void reserve_places(tl_heap *heap, tl_grid_level *level, uint32_t count)
 {
-    *cell = (tl_grid_cell){.at = {at[0], at[1], at[2]},
-                           .entries = tl_pool_take(heap, &grid->lists[0], list_size(0))};
+    if ((level->cell_count + count) * 2 > level->mask)
+        grow_level(heap, level);
+}
+
+static void take_place(tl_grid_level *level, tl_grid_cell *cell, const int32_t at[3])
+{
+    *cell = (tl_grid_cell){.at = {at[0], at[1], at[2]}};
     for (int axis = 0; axis < 3; axis++) {
         if (level->cell_count == 0 || at[axis] < level->low[axis])
             level->low[axis] = at[axis];
@@ -113,9 +117,8 @@ static void open_cell(tl_heap *heap, tl_grid *grid, tl_grid_level *level, tl_gri
     level->cell_count++;
 }
 
-static void close_cell(tl_grid *grid, tl_grid_level *level, tl_grid_cell *cell)
+static void free_place(tl_grid_level *level, tl_grid_cell *cell)
 {
-    tl_pool_return(&grid->lists[cell->size_class], cell->entries, list_size(cell->size_class));
     uint32_t mask = level->mask, hole = (uint32_t)(cell - level->cells);
     for (uint32_t i = (hole + 1) & mask; level->cells[i].count > 0; i = (i + 1) & mask) {
         if (((i - tl_cell_hash(level->cells[i].at)) & mask) >= ((i - hole) & mask)) {
@@ -125,6 +128,38 @@ static void close_cell(tl_grid *grid, tl_grid_level *level, tl_grid_cell *cell)
     }
     level->cells[hole].count = 0;
     level->cell_count--;
+}
+
+static tl_grid_cell *block_of(const tl_grid_level *blocks, const tl_grid_cell *cell, int32_t at[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = tl_block_coordinate(cell->at[axis]);
+    return tl_cell_find(blocks, at);
+}
+
+static void open_cell(tl_heap *heap, tl_grid *grid, unsigned level, tl_grid_cell *cell,
+                      const int32_t at[3])
+{
+    take_place(&grid->levels[level], cell, at);
+    cell->entries = tl_pool_take(heap, &grid->lists[0], list_size(0));
+
+    tl_grid_level *blocks = &grid->blocks[level];
+    reserve_places(heap, blocks, 1);
+    int32_t block_at[3];
+    tl_grid_cell *block = block_of(blocks, cell, block_at);
+    if (block->count == 0)
+        take_place(blocks, block, block_at);
+    block->count++;
+}
+
+static void close_cell(tl_grid *grid, unsigned level, tl_grid_cell *cell)
+{
+    int32_t block_at[3];
+    tl_grid_cell *block = block_of(&grid->blocks[level], cell, block_at);
+    if (--block->count == 0)
+        free_place(&grid->blocks[level], block);
+    tl_pool_return(&grid->lists[cell->size_class], cell->entries, list_size(cell->size_class));
+    free_place(&grid->levels[level], cell);
 }
 
 static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
@@ -160,15 +195,13 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
     uint32_t id = take_berth(heap, grid);
     tl_grid_berth *berth = &grid->berths.items[id - 1];
     *berth = choose_berth(grid, box);
-    tl_grid_level *level = &grid->levels[berth->level];
-    if ((level->cell_count + 8) * 2 > level->mask)
-        grow_level(heap, level);
+    reserve_places(heap, &grid->levels[berth->level], 8);
 
     for (unsigned corner = 0; corner < 8; corner = next_corner(berth, corner)) {
         int32_t at[3];
         tl_grid_cell *cell = cell_of(grid, berth, corner, at);
         if (cell->count == 0)
-            open_cell(heap, grid, level, cell, at);
+            open_cell(heap, grid, berth->level, cell, at);
         else if (cell->count == 2U << cell->size_class)
             widen_cell(heap, grid, cell);
         berth->index[corner] = cell->count;
@@ -189,7 +222,7 @@ void tl_grid_remove(tl_grid *grid, uint32_t berth)
         cell->entries[leaving->index[corner]] = last;
         grid->berths.items[last.place / 8 - 1].index[last.place % 8] = leaving->index[corner];
         if (cell->count == 0)
-            close_cell(grid, level, cell);
+            close_cell(grid, leaving->level, cell);
     }
     if (level->cell_count == 0)
         grid->occupied &= ~(1U << leaving->level);

@@ -27,6 +27,9 @@ typedef struct tl_grid {
     uint32_t occupied; /* a bit for each level that has cells */
     uint32_t free_berth;
     tl_grid_level levels[TL_GRID_LEVELS];
+    /* For each level, a table of the blocks of cells in which it has any, with how many. A long
+     * path skips empty space by them. */
+    tl_grid_level blocks[TL_GRID_LEVELS];
     TL_ARRAY(struct tl_grid_berth) berths;
     tl_pool lists[TL_GRID_SIZE_CLASSES];
 } tl_grid;
@@ -47,6 +50,10 @@ typedef enum tl_grid_depth {
     TL_GRID_DEPTHS
 } tl_grid_depth;
 void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth);
+
+/* True if the box is sure to meet no cell that is narrower than `metres`. Searching for such a box
+ * is quick, however large it is. Where finding out would take long, the answer is false. */
+bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres);
 
 typedef struct tl_probe {
     tl_aabb box;

@@ -3,7 +3,7 @@
 
 /* A longer path is covered piece by piece, or a diagonal shot would meet half the world. */
 #define PIECE_METRES 16.0
-enum { MAX_PIECES = 64 };
+enum { FIRST_PIECES = 64 }; /* at most, before any is halved */
 
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
 {
@@ -22,12 +22,35 @@ static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
     return tl_aabb_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
-static void cover_leg(tl_heap *heap, tl_bounds shape, tl_vec3 from, tl_vec3 to, tl_aabbs *boxes)
+/* Where a path's boxes go, and the index that they are to meet. */
+typedef struct covering {
+    tl_heap *heap;
+    tl_aabbs *boxes;
+    const tl_grid *grid;
+} covering;
+
+/* Long pieces are halved only where the index has something, so empty space costs next to nothing.
+ * Pieces much shorter than the shape would only meet the same things again. */
+static void cover_piece(const covering *c, tl_bounds shape, tl_vec3 from, tl_vec3 to, double metres)
 {
-    int pieces = (int)tl_min(1 + tl_length(tl_sub(to, from)) / PIECE_METRES, MAX_PIECES);
+    tl_aabb box = cover(shape, from, to, 0);
+    if (metres <= 2 * PIECE_METRES || metres <= tl_length(tl_sub(shape.max, shape.min)) / 2 ||
+        tl_grid_is_clear(c->grid, &box, metres)) {
+        TL_APPEND(c->heap, *c->boxes) = box;
+        return;
+    }
+    tl_vec3 middle = tl_lerp(from, to, 0.5);
+    cover_piece(c, shape, from, middle, metres / 2);
+    cover_piece(c, shape, middle, to, metres / 2);
+}
+
+static void cover_leg(const covering *c, tl_bounds shape, tl_vec3 from, tl_vec3 to)
+{
+    double metres = tl_length(tl_sub(to, from));
+    int pieces = (int)tl_min(1 + metres / PIECE_METRES, FIRST_PIECES);
     for (int i = 0; i < pieces; i++)
-        TL_APPEND(heap, *boxes) = cover(shape, tl_lerp(from, to, (double)i / pieces),
-                                        tl_lerp(from, to, (double)(i + 1) / pieces), 0);
+        cover_piece(c, shape, tl_lerp(from, to, (double)i / pieces),
+                    tl_lerp(from, to, (double)(i + 1) / pieces), metres / pieces);
 }
 
 /* How far the track strays from its end, or infinity if it makes a jump that matters. */
@@ -44,7 +67,7 @@ static double stray(const tl_world *world, const tl_motion *motion, tl_track tra
 }
 
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
-                   const tl_shape *shape, tl_aabbs *boxes)
+                   const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes)
 {
     const tl_motion *motion = tl_motion_of(world, entity);
     tl_bounds bounds = tl_shape_bounds(shape, entity->rot);
@@ -53,7 +76,7 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
         tl_vec3 from = tl_is_gliding(world, motion) ? motion->from : motion->pos;
         tl_vec3 step = tl_sub(motion->pos, from);
         if (tl_dot(step, step) > PIECE_METRES * PIECE_METRES) {
-            cover_leg(heap, bounds, from, motion->pos, boxes);
+            cover_leg(&(covering){heap, boxes, grid}, bounds, from, motion->pos);
             from = motion->pos;
         }
         TL_APPEND(heap, *boxes) = cover(bounds, from, motion->pos, motion->leash);
@@ -69,7 +92,8 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
         reach = 0;
         for (const tl_waypoint *point = track.first; point < track.last; point++) {
             tl_vec3 to = point[point[1].at.time > point->at.time].pose.pos;
-            cover_leg(heap, tl_shape_bounds(shape, point->pose.rot), point->pose.pos, to, boxes);
+            cover_leg(&(covering){heap, boxes, grid}, tl_shape_bounds(shape, point->pose.rot),
+                      point->pose.pos, to);
         }
     }
     TL_APPEND(heap, *boxes) = cover(bounds, motion->pos, motion->pos, tl_max(reach, motion->leash));
@@ -87,7 +111,11 @@ static void enter(tl_world *world, tl_volume volume, tl_entity *entity, bool wit
 {
     tl_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
-    tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume), boxes);
+    /* A sensor's legs are there to be found by colliders. A collider's are not used. */
+    static const tl_grid nothing;
+    tl_volume seen = volume == TL_VOLUME_AREA ? TL_VOLUME_HANDLE : TL_VOLUME_BODY;
+    tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
+                  with_legs ? &world->space.indexes[seen].grid : &nothing, boxes);
     const tl_aabb *rest = &boxes->items[--boxes->count];
     uint32_t *berth = &entity->berths[volume];
     *berth = *berth ? tl_grid_move(&world->heap, &index->grid, *berth, rest, entity->slot)
@@ -154,7 +182,8 @@ void tl_indexes_prepare(tl_world *world)
     unsigned searched =
         (roused & colliders ? TL_TRIGGER_BIT : 0) | (roused & TL_TRIGGER_BIT ? colliders : 0) |
         (roused & TL_HANDLE_BIT ? TL_AREA_BIT : 0) | (roused & TL_AREA_BIT ? TL_HANDLE_BIT : 0);
-    for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++)
+    /* Colliders first, since a sensor's path is cut into pieces by where they are. */
+    for (tl_volume volume = TL_VOLUME_COUNT; volume-- > 0;)
         if (searched >> volume & 1)
             catch_up(world, volume, true);
 }
@@ -173,8 +202,11 @@ const tl_grid_search *tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to)
 {
     tl_space *space = &world->space;
     catch_up(world, TL_VOLUME_BODY, false);
-    TL_APPEND(&world->heap, space->sight.probes) = (tl_probe){
-        cover((tl_bounds){.min = {0}}, from, to, 0), &space->indexes[TL_VOLUME_BODY].grid, 0};
+    const tl_grid *grid = &space->indexes[TL_VOLUME_BODY].grid;
+    space->boxes.count = 0;
+    cover_leg(&(covering){&world->heap, &space->boxes, grid}, (tl_bounds){.min = {0}}, from, to);
+    TL_EACH (box, space->boxes)
+        TL_APPEND(&world->heap, space->sight.probes) = (tl_probe){*box, grid, 0};
     tl_grid_search_run(&world->heap, &space->sight);
     return &space->sight;
 }

@@ -8,6 +8,8 @@
 #define HAS_AVX_PATH 0
 #endif
 
+enum { FEW_CELLS = 27 }; /* that are looked up sooner than their blocks are */
+
 /* One probe's look into one cell. */
 typedef struct tl_grid_visit {
     const tl_grid_level *level;
@@ -39,18 +41,89 @@ static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_lev
                 add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .probe = probe}, cells);
 }
 
+static bool is_within(const tl_grid_cell *cell, const tl_range *range)
+{
+    bool within = cell->count > 0;
+    for (int axis = 0; axis < 3; axis++)
+        within &= cell->at[axis] >= range->low[axis] && cell->at[axis] <= range->high[axis];
+    return within;
+}
+
 static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
                         uint32_t probe, const tl_range *cells)
 {
     for (uint32_t i = 0; i <= level->mask; i++) {
         const int32_t *at = level->cells[i].at;
-        bool wanted = level->cells[i].count > 0;
-        for (int axis = 0; axis < 3; axis++)
-            wanted &= at[axis] >= cells->low[axis] && at[axis] <= cells->high[axis];
-        if (wanted)
+        if (is_within(&level->cells[i], cells))
             add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .probe = probe},
                       cells);
     }
+}
+
+/* The level's cells that the box may meet. Returns how many that is. */
+static inline double cells_in(const tl_grid *grid, unsigned index, const tl_range *metres,
+                              tl_range *cells)
+{
+    const tl_grid_level *level = &grid->levels[index];
+    double count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = tl_cell_coordinate(metres->low[axis], index);
+        int32_t high = tl_cell_coordinate(metres->high[axis], index);
+        cells->low[axis] = low > level->low[axis] ? low : level->low[axis];
+        cells->high[axis] = high < level->high[axis] ? high : level->high[axis];
+        int32_t span = cells->high[axis] - cells->low[axis] + 1;
+        count *= span > 0 ? span : 0;
+    }
+    return count;
+}
+
+static bool table_has_any(const tl_grid_level *table, const tl_range *range)
+{
+    for (uint32_t i = 0; i <= table->mask; i++)
+        if (is_within(&table->cells[i], range))
+            return true;
+    return false;
+}
+
+static bool range_has_any(const tl_grid_level *table, const tl_range *range)
+{
+    for (int32_t y = range->low[1]; y <= range->high[1]; y++)
+        for (int32_t z = range->low[2]; z <= range->high[2]; z++)
+            for (int32_t x = range->low[0]; x <= range->high[0]; x++)
+                if (tl_cell_find(table, (int32_t[]){x, y, z})->count > 0)
+                    return true;
+    return false;
+}
+
+/* It gives up where looking would cost far more than walking through the range in a line. */
+static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_range *cells)
+{
+    tl_range range;
+    double count = 1, patience = 32;
+    for (int axis = 0; axis < 3; axis++) {
+        range.low[axis] = tl_block_coordinate(cells->low[axis]);
+        range.high[axis] = tl_block_coordinate(cells->high[axis]);
+        double span = range.high[axis] - range.low[axis] + 1;
+        count *= span;
+        patience += 2 * span;
+    }
+    if (count > blocks->mask)
+        return blocks->mask <= patience && !table_has_any(blocks, &range);
+    return count <= patience && !range_has_any(blocks, &range);
+}
+
+bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
+{
+    const tl_range whole = tl_range_of(box);
+    for (uint32_t left = grid->occupied; left; left &= left - 1) {
+        unsigned index = (unsigned)__builtin_ctz(left);
+        tl_range cells;
+        if ((double)(INT64_C(2) << 2 * index) < metres &&
+            cells_in(grid, index, &whole, &cells) > 0 &&
+            !lies_in_empty_blocks(&grid->blocks[index], &cells))
+            return false;
+    }
+    return true;
 }
 
 static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
@@ -61,19 +134,13 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
         tl_range cells;
-        double count = 1;
-        for (int axis = 0; axis < 3; axis++) {
-            int32_t low = tl_cell_coordinate(metres.low[axis], index);
-            int32_t high = tl_cell_coordinate(metres.high[axis], index);
-            cells.low[axis] = low > level->low[axis] ? low : level->low[axis];
-            cells.high[axis] = high < level->high[axis] ? high : level->high[axis];
-            int32_t span = cells.high[axis] - cells.low[axis] + 1;
-            count *= span > 0 ? span : 0;
-        }
+        double count = cells_in(grid, index, &metres, &cells);
+        if (count == 0 || (count > FEW_CELLS && lies_in_empty_blocks(&grid->blocks[index], &cells)))
+            continue;
         /* A huge box over fine cells would look up more of them than there are. */
         if (count > level->mask)
             visit_table(heap, search, level, probe, &cells);
-        else if (count > 0)
+        else
             visit_range(heap, search, level, probe, &cells);
     }
 }

@@ -41,7 +41,7 @@ static void probe(batch *b, const seeker *s, const tl_shape *shape, tl_volume vo
     const tl_index *index = &b->world->space.indexes[volume];
     if (!index->grid.occupied)
         return;
-    tl_cover_path(&lane->heap, b->world, s->entity, shape, &lane->boxes);
+    tl_cover_path(&lane->heap, b->world, s->entity, shape, &index->grid, &lane->boxes);
     uint32_t tag = (uint32_t)(s - b->seekers) * TAGS_A_SEEKER + volume;
     TL_EACH (box, lane->boxes)
         TL_APPEND(&lane->heap, lane->search.probes) = (tl_probe){*box, &index->grid, tag};

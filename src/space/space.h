@@ -136,13 +136,14 @@ void tl_space_thaw(tl_world *world);
 
 /* index.c */
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume);
-/* Boxes that cover the shape along the entity's path. The last covers its leash as well. */
+/* Boxes that cover the shape along the entity's path, and are small where `grid` has anything. The
+ * last covers its leash as well. */
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
-                   const tl_shape *shape, tl_aabbs *boxes);
+                   const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes);
 void tl_mark_stale(tl_world *world, uint32_t slot);
 void tl_indexes_prepare(tl_world *world);
 void tl_indexes_tidy(tl_world *world);
-/* The bodies near a line are its hits, until the next call. */
+/* The bodies near a line are its hits, some more than once, until the next call. */
 const tl_grid_search *tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to);
 
 /* find.c: reads the world, and leaves the tick's crossings in tl_space. */

@@ -6,7 +6,7 @@ add_library(tl_bench STATIC bullet.cpp library.c pool.c race.c scene.c)
 target_include_directories(tl_bench PUBLIC ..)
 target_link_libraries(tl_bench PUBLIC tripline PRIVATE tl_geometry PkgConfig::BULLET Threads::Threads)
 
-add_executable(tripline-bench main.c memory.c report.c rows.c
+add_executable(tripline-bench long_moves.c main.c memory.c report.c rows.c
   server/backend.c server/bare.c server/broker.c server/clients.c server/cluster.c server/probes.c
   server/process.c server/rooms.c server/throng.c server/wire.c)
 target_link_libraries(tripline-bench PRIVATE tl_bench tl_cli tl_json tl_msgpack PkgConfig::ENET

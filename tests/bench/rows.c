@@ -133,6 +133,7 @@ const bench_row bench_rows[] = {
     {"mixed", "1 m and 1 km volumes", at_two_sizes, BENCH_MIXED, 20000, 15},
     {"teleport", "Everyone teleporting, every tick", at_two_sizes, BENCH_TELEPORT, 10000, 10},
     {"tower", "A tower of floors", at_two_sizes, BENCH_TOWER, 20000, 15},
+    {"far", "Long moves among the big town's triggers", bench_long_moves, BENCH_TOWN, 100000, 0},
     {"server", "The whole server, fed the town by a backend", whole_server, BENCH_TOWN, 10000, 45},
     {"clients", "10,000 clients at 20 Hz in one room", bench_many_clients, BENCH_TOWN, 10000, 100},
     {"data", "1,000 clients at 20 Hz, with --data", bench_stored_clients, BENCH_TOWN, 1000, 200},

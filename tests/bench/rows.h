@@ -53,6 +53,8 @@ struct bench_row {
     uint32_t ticks; /* in a repeat, for both sides: few where Bullet is slow */
 };
 
+bench_measure bench_long_moves;
+
 extern const bench_row bench_rows[];
 extern const size_t bench_row_count;
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <tripline/formats.h>
 
-enum { BOXES = 600, ROUNDS = 4000, WALKERS = 150, TICKS = 80 };
+enum { BOXES = 600, ROUNDS = 4000, WALKERS = 150, TICKS = 80, POSTS = 11 };
 
 /* From a millimetre to the whole world, most of them in one crowded spot. */
 static tl_aabb random_box(uint64_t *seed)
@@ -68,6 +68,66 @@ START_TEST(a_search_finds_each_box_that_it_meets_once)
 }
 END_TEST
 
+/* A line of posts, ever farther apart, and a twin of each that lies just off the line. */
+static void put_up_posts(const char *keys)
+{
+    for (int i = 0; i < POSTS; i++) {
+        double at = pow(4.5, i);
+        GIVE("op: spawn, name: p%d, pos: [%f, %f, %f], %s", i, at, at / 2, -at, keys);
+        GIVE("op: spawn, name: q%d, pos: [%f, %f, %f], %s", i, at, at / 2 + 3, -at, keys);
+    }
+    run_ticks(1);
+}
+
+static void expect_each_post_entered(bool posts_are_triggers)
+{
+    ck_assert_int_eq(tl_world_step(world), TL_OK);
+    int entered = 0;
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
+        if (event->kind != TL_EVENT_ENTER)
+            continue;
+        char post[16];
+        snprintf(post, sizeof post, "p%d", entered++);
+        ck_assert_str_eq(posts_are_triggers ? event->trigger : event->object, post);
+    }
+    ck_assert_int_eq(entered, POSTS);
+}
+
+START_TEST(a_path_across_the_world_meets_all_that_is_on_it)
+{
+    const char *body = "shape: sphere, radius: 0.1",
+               *trigger = "shape: sphere, radius: 0.1, trigger: {}";
+    bool trigger_moves = _i & 1, posts_change = _i & 2;
+    open_stage("{}");
+    GIVE("op: spawn, name: shot, pos: [-9e6, -4.5e6, 9e6], %s", trigger_moves ? trigger : body);
+    put_up_posts(trigger_moves ? body : trigger);
+    for (int i = 0; posts_change && i < POSTS; i++)
+        GIVE("op: configure, entity: p%d, radius: 0.2", i);
+    move_to("shot", 9e6, 4.5e6, -9e6);
+    expect_each_post_entered(!trigger_moves);
+    close_stage();
+}
+END_TEST
+
+START_TEST(space_is_clear_while_no_box_is_in_it)
+{
+    tl_heap heap = {0};
+    tl_grid grid = {0};
+    const tl_aabb here = {{0, 0, 0}, {1, 1, 1}}, far = {{9e6F, 0, 9e6F}, {9e6F + 1, 1, 9e6F + 1}},
+                  between = {{5e3F, 0, 5e3F}, {8e6F, 1, 8e6F}},
+                  astray = {{6e6F, 0, 7e3F}, {6e6F + 1, 1, 7001}};
+    tl_grid_add(&heap, &grid, &here, 0);
+    tl_grid_add(&heap, &grid, &far, 1);
+    ck_assert(tl_grid_is_clear(&grid, &between, 1e7));
+    uint32_t berth = tl_grid_add(&heap, &grid, &astray, 2);
+    ck_assert(!tl_grid_is_clear(&grid, &between, 1e7));
+    tl_grid_remove(&grid, berth);
+    ck_assert(tl_grid_is_clear(&grid, &between, 1e7));
+    tl_heap_free_all(&heap);
+}
+END_TEST
+
 static void walk_a_town(bool portable, tl_buffer *bytes)
 {
     uint64_t seed = 11;
@@ -119,5 +179,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_search_finds_each_box_that_it_meets_once, 0, 2);
+    tcase_add_loop_test(tests, a_path_across_the_world_meets_all_that_is_on_it, 0, 4);
+    tcase_add_test(tests, space_is_clear_while_no_box_is_in_it);
     tcase_add_test(tests, the_vector_and_portable_paths_give_the_same_bytes);
 }

@@ -1,0 +1,77 @@
+/* One player's long moves through the town, against one that passes the same triggers from close
+ * by. */
+#include "base/base.h"
+#include "bench/rows.h"
+
+#include <time.h>
+#include <tripline/tripline.h>
+
+enum { MOVES = 40 };
+
+#define FAR_METRES 7e6    /* on two axes, which makes 10,000 km */
+#define NEAR_METRES 100.0 /* of the town that the path crosses, along each axis */
+
+static void must(tl_status status, const tl_error *err)
+{
+    if (status != TL_OK)
+        bench_fail(tl_status_name(status), err->message);
+}
+
+static double cpu_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+/* Moves to and fro along the town's diagonal. Returns the mean time, and adds up the events. */
+static double shuttle(tl_world *world, tl_entity_id player, double from, double to, double *events)
+{
+    tl_error err;
+    double began = 0;
+    *events = 0;
+    for (int move = -2; move < MOVES; move++) {
+        began = move == 0 ? cpu_us() : began;
+        double at = move % 2 ? from : to;
+        must(tl_world_move(world, player, (tl_vec3){at, 0, at}, NULL, &err), &err);
+        must(tl_world_step(world), &err);
+        for (size_t i = 0; move >= 0 && tl_world_event(world, i); i++)
+            *events += 1.0 / MOVES;
+    }
+    return (cpu_us() - began) / MOVES;
+}
+
+void bench_long_moves(const bench_row *row, const bench_options *options, bench_result *result)
+{
+    bench_scene scene = bench_scene_create(row->kind, row->size);
+    tl_arena *arena = bench_arena();
+    /* One trigger is far off, so that the bounds of them all say nothing. */
+    scene.positions[0][0] = scene.positions[0][2] = (float)(FAR_METRES + 1000);
+    tl_value level = bench_scene_level(&scene, scene.first_player + 1, arena);
+    tl_world *world = NULL;
+    tl_error err;
+    must(tl_world_create(&(tl_world_def){.level = &level}, &world, &err), &err);
+    tl_entity_id player = tl_world_find(world, bench_scene_name(&scene, scene.first_player).text);
+
+    double edge = scene.half_side, inside = edge - NEAR_METRES;
+    double near = 0, far = 0, across = 0, near_events = 0, far_events = 0, across_events = 0;
+    for (uint32_t i = 0; i < options->method.repeats; i++) {
+        near = bench_sample(result, "a move from the edge", " us",
+                            shuttle(world, player, edge + 20, inside, &near_events));
+        far = bench_sample(result, "the same from 10,000 km", " us",
+                           shuttle(world, player, FAR_METRES, inside, &far_events));
+        across = bench_sample(result, "a move across the town", " us",
+                              shuttle(world, player, edge, -edge, &across_events));
+    }
+    bench_add_target(result,
+                     (bench_target){"events of the first two that differ", "",
+                                    near_events != far_events, BENCH_AT_MOST, 0, .vital = true});
+    bench_add_target(result, (bench_target){"far move against the move across", "x", far / across,
+                                            BENCH_AT_MOST, 0.5, .vital = false});
+    bench_add_target(result, (bench_target){"an event across against one near", "x",
+                                            across / across_events / (near / near_events),
+                                            BENCH_AT_MOST, 2, .vital = false});
+    tl_world_destroy(world);
+    tl_arena_destroy(arena);
+    bench_scene_destroy(&scene);
+}
