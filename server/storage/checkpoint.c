@@ -76,10 +76,23 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
         return false;
     *heading = (tl_heading){.has_reader = tl_is_set(&all, "has_reader"),
                             .keeps_all = tl_is_set(&all, "keeps_all"),
-                            .own_world = tl_is_set(&all, "own_world")};
+                            .own_world = tl_is_set(&all, "own_world"),
+                            .is_restored = tl_is_set(&all, "restored")};
     snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);
+}
+
+void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value stored = tl_take_value(&(tl_taker){.rest = checkpoint}, arena), all = tl_map();
+    for (uint32_t i = 0; i < stored.size; i++)
+        tl_map_add(arena, &all, stored.members[i].key.text, stored.members[i].value);
+    if (!tl_is_set(&all, "restored"))
+        tl_map_add(arena, &all, "restored", tl_bool(true));
+    tl_put_value(out, &all);
+    tl_arena_destroy(arena);
 }
 
 tl_edition tl_edition_of(const tl_value *level)

@@ -10,6 +10,7 @@ typedef struct tl_heading {
     char incarnation[17];
     bool has_reader, keeps_all; /* as in its history */
     bool own_world;             /* its world file is not the server's */
+    bool is_restored;           /* from a backup, so the room must not go on in this incarnation */
     tl_limits limits;           /* under which its journal runs */
 } tl_heading;
 
@@ -23,6 +24,9 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_worl
 
 /* False if it is not one. `saved` borrows from the bytes and the arena. */
 bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved);
+
+/* Writes a checkpoint that has been read again, with `is_restored` set. */
+void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint);
 
 /* A world file as it is stored. Its number is a hash, so comments and layout do not change it. */
 typedef struct tl_edition {

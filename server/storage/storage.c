@@ -4,10 +4,6 @@
 #include <signal.h>
 #include <sodium.h>
 
-/* The names of notes. */
-#define COPIED "copied"
-#define SPENT "spent " /* and a token's id, in hex */
-
 static void recall_copied(void *context, const tl_entry *note)
 {
     tl_storage *self = context;
@@ -19,7 +15,7 @@ static void note_copied(tl_storage *self)
     self->copied = self->store->methods->newest(self->store, NULL);
     tl_buffer body = {.allocator = tl_vital_memory};
     tl_put_count(&body, (uint64_t)self->copied);
-    tl_entry note = {TL_ENTRY_NOTE, COPIED, TL_FOR_EVER, .body = tl_bytes_of(&body)};
+    tl_entry note = {TL_ENTRY_NOTE, TL_COPIED_NOTE, TL_FOR_EVER, .body = tl_bytes_of(&body)};
     tl_scribe_hand_in(self->scribe, &note, 1);
     tl_buffer_release(&body);
     tl_log(TL_LOG_WARNING,
@@ -28,7 +24,7 @@ static void note_copied(tl_storage *self)
 
 static void recall_token(void *context, const tl_entry *note)
 {
-    const char *hex = note->name + strlen(SPENT);
+    const char *hex = note->name + strlen(TL_SPENT_NOTE);
     tl_token_id id = {0};
     sodium_hex2bin(id.bytes, sizeof id.bytes, hex, strlen(hex), NULL, NULL, NULL);
     tl_spent_add(context, id, (double)note->time / 1000, tl_unix_now(), NULL);
@@ -44,7 +40,7 @@ static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
 {
     size_t limit = spent->limit;
     spent->limit = SIZE_MAX;
-    tl_status status = store->methods->each_note(store, SPENT, recall_token, spent, err);
+    tl_status status = store->methods->each_note(store, TL_SPENT_NOTE, recall_token, spent, err);
     spent->limit = limit;
     if (status == TL_OK)
         status = store->methods->each_note(store, TL_EXPIRED_NOTE, recall_expired,
@@ -56,12 +52,10 @@ void tl_storage_spend(tl_storage *self, const tl_ticket *ticket)
 {
     if (!ticket->single_use || !self->store->methods->each_note)
         return;
-    char name[sizeof SPENT + 2 * sizeof ticket->id] = SPENT;
-    sodium_bin2hex(name + strlen(SPENT), sizeof name - strlen(SPENT), ticket->id.bytes,
-                   sizeof ticket->id);
-    double expires = ticket->expires * 1000 + 1;
-    tl_entry note = {TL_ENTRY_NOTE, name,
-                     .time = expires < 0x1p63 ? (int64_t)expires : TL_FOR_EVER};
+    char name[sizeof TL_SPENT_NOTE + 2 * sizeof ticket->id] = TL_SPENT_NOTE;
+    sodium_bin2hex(name + strlen(TL_SPENT_NOTE), sizeof name - strlen(TL_SPENT_NOTE),
+                   ticket->id.bytes, sizeof ticket->id);
+    tl_entry note = {TL_ENTRY_NOTE, name, .time = tl_note_expiry(ticket->expires)};
     tl_scribe_hand_in(self->scribe, &note, 1);
 }
 
@@ -101,7 +95,8 @@ tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
     tl_error why;
     tl_status status = tl_sqlite_store_open(config->data, TL_STORE_SERVE, &self->store, &why);
     if (status == TL_OK)
-        status = self->store->methods->each_note(self->store, COPIED, recall_copied, self, &why);
+        status =
+            self->store->methods->each_note(self->store, TL_COPIED_NOTE, recall_copied, self, &why);
     if (status == TL_OK && access)
         status = recall_tokens(self->store, &access->spent, &why);
     if (status == TL_OK)

@@ -35,6 +35,17 @@ typedef enum tl_entry_kind {
 
 #define TL_FOR_EVER INT64_MAX
 
+/* The names of notes, or how they begin. */
+#define TL_SPENT_NOTE "spent "    /* and a used token's id, in hex */
+#define TL_CURSOR_NOTE "webhook " /* and a room's name: the incarnation and seq delivered */
+#define TL_COPIED_NOTE "copied"   /* the id up to which entries came from a copy */
+
+/* The `time` of a used token's note, from its `exp` in seconds. */
+static inline int64_t tl_note_expiry(double seconds)
+{
+    return seconds < 0x1p53 ? (int64_t)(seconds * 1000 + 1) : TL_FOR_EVER;
+}
+
 /* The store keeps this note itself. It has the `time`s of the notes that are gone: tl_expiries. */
 #define TL_EXPIRED_NOTE "expired"
 
@@ -48,8 +59,10 @@ typedef struct tl_entry {
     int64_t level;      /* of a checkpoint: the world file that its state rests on */
     tl_bytes events, body;
     tl_entry_id previous; /* the room's entry before this one; the store sets it */
-    char
-        incarnation[17]; /* of a page's events, for a store that publishes them; need not be kept */
+
+    /* Of a page's events, for a store that publishes them; empty if it should not. It need not be
+     * kept. */
+    char incarnation[17];
 } tl_entry;
 
 /* A place among a room's events. */
@@ -96,6 +109,9 @@ typedef struct tl_store_methods {
     /* Optional. Then a room is recovered from this store of that room alone, which is closed
      * afterwards, and the store itself need not `read`. */
     tl_store *(*excerpt)(tl_store *store, const char *room);
+
+    /* Optional, for a snapshot that entries can be trimmed from: moves a room on to the present. */
+    tl_status (*catch_up)(tl_store *store, const char *room, tl_error *err);
 } tl_store_methods;
 
 /* The clock of the journal. It goes on from the last entry's time and never follows the system's
