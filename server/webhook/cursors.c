@@ -3,8 +3,6 @@
 #include "base/limits.h"
 #include <stdio.h>
 
-#define NOTE "webhook " /* and a room's name */
-
 tl_cursor *tl_cursor_find(const tl_cursors *self, const char *room, const char *incarnation)
 {
     tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
@@ -38,8 +36,8 @@ static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t 
 {
     if (!self->storage->store->methods->each_note)
         return;
-    char name[sizeof NOTE + TL_MAX_NAME];
-    snprintf(name, sizeof name, NOTE "%s", cursor->room);
+    char name[sizeof TL_CURSOR_NOTE + TL_MAX_NAME];
+    snprintf(name, sizeof name, TL_CURSOR_NOTE "%s", cursor->room);
     tl_buffer body = {.allocator = tl_vital_memory};
     tl_put_text(&body, cursor->incarnation);
     tl_put_count(&body, cursor->delivered);
@@ -90,7 +88,7 @@ static void recall(void *context, const tl_entry *note)
     uint64_t delivered = tl_take_count(&in);
     if (in.failed || note->time != TL_FOR_EVER)
         return;
-    tl_cursor *cursor = tl_cursor_for(context, note->name + strlen(NOTE), incarnation);
+    tl_cursor *cursor = tl_cursor_for(context, note->name + strlen(TL_CURSOR_NOTE), incarnation);
     cursor->queued = cursor->delivered = delivered;
 }
 
@@ -117,7 +115,7 @@ void tl_cursors_load(tl_cursors *self, tl_storage *storage)
     tl_store *store = storage->store;
     if (!store->methods->each_note)
         return;
-    store->methods->each_note(store, NOTE, recall, self, NULL);
+    store->methods->each_note(store, TL_CURSOR_NOTE, recall, self, NULL);
     for (size_t i = self->all.count; i-- > 0;)
         if (!store->methods->newest(store, self->all.items[i]->room))
             tl_cursor_forget(self, self->all.items[i]->room);

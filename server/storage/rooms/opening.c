@@ -41,7 +41,16 @@ static void refill_history(tl_history *history, const tl_recovery *recovery)
     }
 }
 
-static void take_up(tl_room *room, tl_recovery *recovery, bool is_copy)
+/* The last one ends as a deleted room does, so the webhook still gets what it is owed. */
+static void begin_incarnation(tl_room *room, const tl_store *store)
+{
+    if (room->venue->webhook)
+        tl_store_webhook_backlog(room, store->max_backlog);
+    tl_history_close(&room->history);
+    tl_room_adopt(room, room->world);
+}
+
+static void take_up(tl_room *room, tl_recovery *recovery, const tl_storage *storage)
 {
     tl_room_adopt(room, recovery->playback.world);
     recovery->playback.world = NULL;
@@ -52,12 +61,12 @@ static void take_up(tl_room *room, tl_recovery *recovery, bool is_copy)
     }
     /* Made-up names must not come round again, for a world remembers players by name. */
     room->names_made_up = tl_world_seq(room->world);
-    if (is_copy)
-        return;
     memcpy(room->incarnation, recovery->playback.heading.incarnation, sizeof room->incarnation);
     refill_history(&room->history, recovery);
     if (room->venue->webhook)
         tl_remind_webhook(room);
+    if (recovery->newest <= storage->copied || recovery->playback.heading.is_restored)
+        begin_incarnation(room, storage->store);
 }
 
 tl_status tl_keeper_adopt(tl_keeper *keeper, tl_room *room, tl_recovery *recovery, tl_world *fresh,
@@ -66,7 +75,7 @@ tl_status tl_keeper_adopt(tl_keeper *keeper, tl_room *room, tl_recovery *recover
     tl_status status = TL_OK;
     if (recovery->newest) {
         tl_world_destroy(fresh);
-        take_up(room, recovery, recovery->newest <= keeper->def.storage->copied);
+        take_up(room, recovery, keeper->def.storage);
     } else if (fresh) {
         tl_room_adopt(room, fresh);
     } else {

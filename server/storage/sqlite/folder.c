@@ -55,7 +55,7 @@ static tl_status lock(tl_folder *folder, tl_store_use use, tl_error *err)
     }
     bool only_read = flock(folder->descriptor, LOCK_SH | LOCK_NB) == 0;
     return tl_fail(err, TL_ERR_STORAGE, "it is in use by %s",
-                   only_read ? "`tripline replay`" : "another server");
+                   only_read ? "`tripline replay`, `backup` or `restore`" : "another server");
 }
 
 tl_status tl_folder_open(tl_folder *folder, const char *path, tl_store_use use, tl_error *err)
