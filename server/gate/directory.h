@@ -28,12 +28,19 @@ typedef struct tl_runner_load {
     uint32_t rooms, population;
 } tl_runner_load;
 
+enum { TL_DELETED_NAMES = 10000 };
+
 typedef struct tl_directory {
     const tl_config *config;
     tl_lookup by_name;
     TL_ARRAY(tl_listing *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
     tl_runner_load *loads; /* by runner */
+
+    /* The last rooms that were deleted and struck out, unless someone has entered them since. */
+    tl_lookup deleted;
+    char **deleted_names; /* a ring, which owns the keys of `deleted` */
+    size_t next_deleted;
 } tl_directory;
 
 void tl_directory_init(tl_directory *directory, const tl_config *config);
@@ -48,5 +55,8 @@ void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now)
 void tl_directory_expire(tl_directory *directory, uint64_t now,
                          void (*close)(void *context, const tl_listing *room), void *context);
 void tl_directory_closed(tl_directory *directory, tl_listing *room);
+
+/* Whether the last that happened here to a room of this name was its deletion. */
+bool tl_directory_was_deleted(const tl_directory *directory, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/packets.h"
 #include "gate/parking.h"
+#include "gate/tenures.h"
 #include "schema/commands.h"
 
 enum { MAX_FALSE_STARTS = 16 };
@@ -177,12 +178,22 @@ static void refuse_faulty_hello(tl_gate *gate, tl_session *session, const tl_val
     close_session(gate, session, checker->status);
 }
 
+/* A client that was between connections has not heard of it, and would make the room again. */
+static bool returns_to_deleted_room(const tl_gate *gate, const tl_hello *hello)
+{
+    return (hello->resume || hello->incarnation) &&
+           (gate->tenures ? tl_tenures_was_deleted(gate->tenures, hello->room)
+                          : tl_directory_was_deleted(&gate->directory, hello->room));
+}
+
 static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello,
                        const uint8_t *bytes, size_t size)
 {
     const tl_config *config = gate->config;
-    /* Or else anyone could open rooms, with a key that is made up. */
-    if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room)) {
+    if (returns_to_deleted_room(gate, hello)) {
+        tl_session_refuse(gate, session, hello->ref, TL_ERR_DELETED, "the room was deleted");
+    } else if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room)) {
+        /* Or else anyone could open rooms, with a key that is made up. */
         tl_session_refuse(gate, session, hello->ref, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     } else if (gate->in_rooms == config->max_clients) {
         tl_session_refuse(gate, session, hello->ref, TL_ERR_FULL, NO_SEAT_FORMAT,

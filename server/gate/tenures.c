@@ -57,6 +57,15 @@ tl_book *tl_tenures_book(const tl_tenures *tenures, const char *room)
     return ((const tl_tenure *)tl_lookup_get(&tenures->by_name, room))->book;
 }
 
+bool tl_tenures_was_deleted(const tl_tenures *tenures, const char *room)
+{
+    const tl_tenure *self = tl_lookup_get(&tenures->by_name, room);
+    if (!self || !self->book)
+        return false;
+    const tl_listing *listing = listing_of(self); /* which is ahead of the journal */
+    return listing ? listing->deleted : tl_book_was_deleted(self->book);
+}
+
 static bool has_space(const tl_tenures *tenures, bool is_main)
 {
     const tl_gate *gate = tenures->gate;

@@ -33,6 +33,7 @@ void tl_tenures_destroy(tl_tenures *tenures);
 /* Whether a room may be entered now. */
 bool tl_tenures_hold(tl_tenures *tenures, const char *room);
 struct tl_book *tl_tenures_book(const tl_tenures *tenures, const char *room); /* of such a room */
+bool tl_tenures_was_deleted(const tl_tenures *tenures, const char *room);     /* by any node */
 
 /* It hears from tl_petition_hear whose the room is, perhaps at once. */
 void tl_tenures_seek(tl_tenures *tenures, tl_petition *petition);

@@ -268,6 +268,17 @@ class Scenario(Stage):
             self.closes(client, "deleted")
         self.assertEqual(brief(boss.events[-1]), "error deleted")
 
+    def test_so_it_does_those_that_were_between_connections(self):
+        self.start(*web.HTTP)
+        boss, ann = self.backend(timeout=HASTY), self.player("ann", timeout=HASTY)
+        self.link.cut()
+        self.hears(ann, "error network")
+        self.until(lambda: boss.view["state"] == "reconnecting")
+        web.ask(self.server, "DELETE", "/v1/rooms/main")
+        self.link.mend()
+        for client in ann, boss:
+            self.closes(client, "deleted")
+
     def test_refusals_have_their_codes(self):
         self.start()
         self.server.join(name="taken")

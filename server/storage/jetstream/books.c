@@ -183,6 +183,14 @@ bool tl_book_has_room(tl_book *book)
     return exists;
 }
 
+bool tl_book_was_deleted(tl_book *book)
+{
+    uv_mutex_lock(&book->store->lock);
+    bool deleted = book->spine.newest && !book->spine.exists;
+    uv_mutex_unlock(&book->store->lock);
+    return deleted;
+}
+
 bool tl_book_is_settled(tl_book *book)
 {
     uv_mutex_lock(&book->store->lock);

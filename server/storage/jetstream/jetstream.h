@@ -32,6 +32,7 @@ tl_status tl_jetstream_sweep(tl_nats *nats, int64_t before, const _Atomic bool *
 /* None of these waits for NATS. */
 bool tl_book_is_lost(const tl_book *book);
 bool tl_book_has_room(tl_book *book);            /* one that has entries, and is not deleted */
+bool tl_book_was_deleted(tl_book *book);         /* until the journal is trimmed */
 bool tl_book_is_settled(tl_book *book);          /* its events are published, and it says so */
 tl_cursor_mark tl_book_delivered(tl_book *book); /* to the webhook */
 void tl_book_set_delivered(tl_book *book, tl_cursor_mark mark);

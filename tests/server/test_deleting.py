@@ -1,0 +1,42 @@
+"""Clients that return to a room which was deleted while they were away."""
+import unittest
+
+import cluster
+import web
+
+WORLD = {"settings": {"reconnect_grace": 60}, "entities": []}
+
+
+class Returning(cluster.Case):
+    def delete_and_return(self, first, choose_next):
+        ann, backend = first.join(room="b", name="ann"), first.backend(room="b")
+        web.ask(first, "DELETE", "/v1/rooms/b")
+        server = choose_next()
+        returns = ({"name": "ann", "resume": ann.welcome["resume"]},
+                   {"role": "backend", "after": 0, "incarnation": backend.welcome["incarnation"]})
+        for hello in returns:
+            client = server.connect()
+            client.send({"op": "hello", "room": "b", **hello})
+            client.expect("error", code="deleted")
+        self.assertEqual(web.ask(server, "GET", "/v1/rooms/b/state").status, 404)
+
+        server.wait(lambda: web.ask(server, "PUT", "/v1/rooms/b", WORLD).status == 201)
+        for hello in returns:
+            self.assertNotIn("resumed", server.join(room="b", **hello).welcome)
+
+    def test_on_a_lone_server(self):
+        server = self.serve(WORLD, *web.HTTP, "--max-rooms", 1)
+
+        def once_another_has_had_its_place():
+            server.wait(lambda: web.ask(server, "PUT", "/v1/rooms/c", WORLD).status == 201)
+            web.ask(server, "DELETE", "/v1/rooms/c")
+            return server
+        self.delete_and_return(server, once_another_has_had_its_place)
+
+    def test_on_another_node(self):
+        first, second = self.cluster(WORLD, *web.HTTP, nodes=2).nodes
+        self.delete_and_return(first, lambda: first.stop() or second)
+
+
+if __name__ == "__main__":
+    unittest.main()
