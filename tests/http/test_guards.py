@@ -2,6 +2,7 @@
 import http.client
 import ssl
 import subprocess
+import time
 import unittest
 
 import harness
@@ -139,6 +140,18 @@ class Bounds(keep.Case):
         stream.expect("emit")
         stream.close()
         server.wait(lambda: web.metrics(server)["clients"] == 0, "the stream's seat")
+
+    def test_a_slow_reader_is_seen_to_be_reading(self):
+        server = self.start("--slow-timeout", 2, "--http-timeout", 2,
+                            "--max-backend-backlog", 100_000)
+        ann, stream = self.socket().join(), self.stream("/v1/rooms/main/events")
+        ann.paused = True
+        self.ask("POST", COMMANDS, [{"op": "emit", "name": "noise", "data": "x" * 10_000}] * 800)
+        for _ in range(120):  # 300 kB a second, for twice the timeouts
+            time.sleep(1 / 30)
+            self.assertTrue(ann.link.sock.recv(10_000) and stream.response.read(10_000))
+        now = web.metrics(server)
+        self.assertEqual((now['refusals_total{code="slow"}'], now["clients"]), (0, 2))
 
     def test_idle_connections_cannot_keep_others_out(self):
         server = self.start("--max-clients", 4)

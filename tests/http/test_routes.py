@@ -208,6 +208,19 @@ class Rooms(keep.Case):
         self.assertEqual(self.names(), ["main"])
         self.refused(self.ask("DELETE", "/v1/rooms/arena"), 404, "not_found")
 
+    def test_a_request_that_waits_in_a_deleted_room_is_answered(self):
+        self.start(*self.with_data)
+        self.ask("PUT", "/v1/rooms/b", keep.world(tick_rate=1))
+        waiting = web.connect(self.server)
+        self.addCleanup(waiting.close)
+        self.ask("GET", "/healthz", over=waiting)  # so that its next request is read first
+        waiting.request("POST", "/v1/rooms/b/commands", '{"op": "emit", "name": "last"}',
+                        {"Content-Type": "application/json"})
+        self.ask("GET", "/healthz")
+        self.assertEqual(self.ask("DELETE", "/v1/rooms/b").status, 204)
+        self.assertEqual(json.load(waiting.getresponse())[0]["ev"], "ok")
+        self.assertEqual(self.names(), ["main"])
+
     def test_a_faulty_world_changes_nothing(self):
         self.start()
         for room in "main", "arena":
