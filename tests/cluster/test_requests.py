@@ -106,6 +106,28 @@ class Http(nodes.Case):
                 self.assertLess(web.ask(a, method, path + rest, body).status, 300)
         self.assertEqual(web.ask(b, "GET", path + "/state").status, 404)
 
+    def test_a_stream_resumes_on_another_node_but_not_after_a_deletion(self):
+        a, b = self.begin(*web.HTTP)
+        path = "/v1/rooms/r%0D%0A%2B/events"
+
+        def stream(node, **headers):
+            opened = web.Stream(node, path, headers)
+            self.addCleanup(opened.close)
+            return opened
+
+        first = stream(a)
+        for name in "heard", "missed":
+            web.command(a, "emit", room="r%0D%0A%2B", name=name)
+        first.next()
+        last = {"Last-Event-ID": first.last_id}
+        self.assertEqual(stream(b, **last).response.getheader("Location"),
+                         f"http://{a.http}{path}")
+        a.stop()
+        self.assertEqual(stream(b, **last).next()["name"], "missed")
+        self.assertEqual(web.ask(b, "DELETE", path.removesuffix("/events")).status, 204)
+        self.assertEqual(stream(b, **last).response.status, 410)
+        self.assertEqual([room["room"] for room in web.ask(b, "GET", "/v1/rooms").body], ["main"])
+
     def test_an_owner_without_http_is_named(self):
         a, = self.begin(nodes=1)
         a.join()
