@@ -18,6 +18,7 @@ enum {
     CROWD_MS = 5,
     RESTING_CROWD_MS = 10,
     RESEND_MS = 10,
+    CLOCK_STEP_MS = 1000,
     SWEEP_MS = 100
 };
 
@@ -78,6 +79,14 @@ static void dispatch(tl_udp_host *host, const ENetEvent *event)
     }
 }
 
+/* ENet goes by the system clock, so a step of that would time every waiting peer out. */
+static void undo_clock_steps(void)
+{
+    enet_uint32 steady_ms = (enet_uint32)(tl_now() / TL_MILLISECOND);
+    if (enet_time_get() - steady_ms + CLOCK_STEP_MS > 2 * CLOCK_STEP_MS)
+        enet_time_set(steady_ms);
+}
+
 /* Returns whether there may be more to read. */
 static bool service(tl_udp_host *host)
 {
@@ -88,6 +97,7 @@ static bool service(tl_udp_host *host)
 
     ENetEvent event;
     serviced = host;
+    undo_clock_steps();
     int result = enet_host_service(enet, &event, 0);
     /* It stops short at a connect or a disconnect, and at a datagram that it cannot read. */
     bool stopped_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
@@ -165,6 +175,7 @@ static void flush(uv_prepare_t *handle)
     if (!host->unflushed)
         return;
     host->unflushed = false;
+    undo_clock_steps();
     enet_host_flush(host->enet);
     if (uv_timer_get_due_in(&host->timer) > RESEND_MS)
         uv_timer_start(&host->timer, on_timer, RESEND_MS, 0);

@@ -55,6 +55,18 @@ class Journal(Case):
         self.server.wait(lambda: self.count("entries WHERE length(events)") == 0, "a trim")
 
 
+class Connections(Case):
+    def test_a_step_drops_no_client(self):
+        ann, backend = self.start().join(), self.server.backend()
+        for step in 3600, -3600:
+            ann.paused = True  # so that an event waits for her acknowledgement
+            vault.add(backend)
+            self.clock.set(step)
+            vault.add(backend)
+            ann.paused = False
+            self.assertEqual(ann.call("ping")["ev"], "pong")
+
+
 class Tokens(Case):
     def start(self):
         return super().start("--secret-file", self.world_file(SECRET))
