@@ -16,7 +16,8 @@ add_library(tripline STATIC
   state/agree.c state/announced.c state/told.c state/columns.c state/contacts.c state/gates.c state/load_entities.c
   state/parts.c state/restart.c state/save_entities.c state/saved.c state/sections.c state/waiting.c
   support/array.c support/atom.c support/budget.c support/heap.c support/pool.c support/table.c
-  world/component.c world/describe.c world/entity.c world/family.c world/host.c world/ledger.c
+  world/component.c world/costs.c
+  world/describe.c world/entity.c world/family.c world/host.c world/ledger.c
   world/load.c world/outfit.c world/snapshot.c world/traits.c world/world.c)
 target_include_directories(tripline PUBLIC include PRIVATE . ${CGLM_INCLUDE_DIRS})
 target_link_libraries(tripline PUBLIC tl_schema PRIVATE tl_geometry tl_script m)

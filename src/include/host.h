@@ -40,6 +40,28 @@ bool tl_world_may_remember(const tl_world *world, const char *viewer);
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
                      const char *message);
 
+/* Metering, for a host that limits what a player may cause. It changes no event. */
+enum { TL_WORK_PER_EVENT = 64 };
+
+typedef enum tl_input { TL_INPUT_COMMAND = 1, TL_INPUT_MOVE = 2, TL_INPUT_JOIN = 4 } tl_input;
+
+typedef struct tl_cost {
+    uint64_t payer;
+    uint64_t tick;   /* of the input; an earlier one for the cost of a delayed reaction */
+    uint64_t work;   /* events, reactions, Lua and searching */
+    uint64_t travel; /* the most of that which long moves took themselves, without reactions */
+} tl_cost;
+
+/* Says that the player of this entity has given such an input in the coming tick. What follows from
+ * it in that tick is counted for `payer`, which is not 0. What is done to the entity is not. */
+void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input input);
+
+/* After each step. The list is borrowed until the next tl_world_meter or step. */
+const tl_cost *tl_world_take_costs(tl_world *world, size_t *count);
+
+uint64_t tl_world_work(const tl_world *world); /* so far, for measuring what is done at once */
+uint32_t tl_world_entity_count(const tl_world *world);
+
 /* True while a step would do nothing but count. tl_world_skip counts such steps at no cost. */
 bool tl_world_is_idle(const tl_world *world);
 void tl_world_skip(tl_world *world, uint64_t ticks);

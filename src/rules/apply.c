@@ -29,6 +29,8 @@ static void cross(tl_world *world, const tl_crossing *crossing)
         return;
     world->instant = (uint32_t)(crossing->beat >> 40);
     world->now = crossing->at;
+    if (world->costs.list.count > 0)
+        tl_costs_follow_crossing(world, crossing);
     tl_contact *contact = tl_contact_find(world, sensor, crossing->collider);
     if (!crossing->entry && contact)
         tl_contact_end(world, contact, crossing->teleport ? TL_REASON_TELEPORTED : TL_REASON_LEFT);
@@ -96,6 +98,8 @@ static void end_wait(tl_world *world, const tl_wait *wait)
         tl_settle_all(world);
     set_clock(world, wait->beat, stop->point.at.time);
     if (wait->order) {
+        const tl_order *order = wait->order;
+        tl_costs_follow_command(world, order->command.disconnected ? order->entity : order->player);
         tl_carry_out(world, wait->order);
         tl_settle_all(world);
     } else if ((!trip->voided || stop->epoch == trip->entity->epoch) && !trip->entity->gone) {
@@ -128,5 +132,6 @@ void tl_apply_crossings(tl_world *world)
         tl_arena_rewind(world->scratch, mark);
     }
     tl_settle_all(world);
+    tl_costs_pause(world);
     world->agenda->waits.count = 0;
 }

@@ -66,6 +66,7 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
     const tl_body ray = {&point, {eye, TL_QUAT_IDENTITY}};
     const tl_entity *blocker = NULL;
     const tl_grid_search *near = tl_bodies_near(world, eye, tl_add(eye, line));
+    world->costs.work += near->hits.count;
     TL_EACH (found, near->hits) {
         const tl_entity *wall = tl_entity_at(world, found->slot);
         if (!tl_has_layer(&state->spec->blockers, wall) || wall->object == state->entity->object ||
@@ -101,6 +102,7 @@ tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactable *interactable = (tl_interactable *)target->components[TL_INTERACTABLE];
+    world->costs.work += TL_WORK_PER_CANDIDATE;
     if (!tl_is_on(state) || !(tl_is_on(&interactable->base) || target->going))
         return (tl_verdict){.cause = TL_CAUSE_DISABLED};
     if (tl_is_used(interactable, state->entity->object->name))

@@ -108,6 +108,7 @@ static void start(tl_world *world, const tl_action *action, const tl_cue *cue)
 {
     tl_error err;
     timing when;
+    world->costs.work += TL_WORK_PER_ACTION;
     tl_status status = work_out_timing(world, action, cue, &when, &err);
     if (status != TL_OK) {
         tl_report(world, cue, status, err.message);

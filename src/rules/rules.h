@@ -9,6 +9,7 @@
 #include "schema/commands.h"
 #include "script/script.h"
 #include "space/space.h"
+#include "world/costs.h"
 #include "world/ledger.h"
 
 /* What a reaction is about. */
@@ -30,6 +31,7 @@ typedef struct tl_timer {
     tl_event *event;
     tl_entity *entity;
     const char *name; /* an atom, or NULL */
+    tl_cost_origin origin;
 } tl_timer;
 
 typedef TL_ARRAY(tl_timer *) tl_timer_list;

@@ -173,7 +173,7 @@ void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue,
                     tl_entity *entity, const char *name)
 {
     tl_timer timer = {world->tick + tl_ticks(world, delay), .action = action, .cue = *cue,
-                      .entity = entity, .name = name};
+                      .entity = entity, .name = name, .origin = tl_costs_origin(world)};
     if (!world->rules.script)
         timer.cue.event = NULL; /* only Lua can see it */
     if (has_room(world, cue))
@@ -185,7 +185,7 @@ void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *
                              double delay)
 {
     tl_timer_add(world, (tl_timer){world->tick + tl_ticks(world, delay),
-                                   .cue = {.self = interactor, .target = target}});
+                                   .cue = {.self = interactor, .target = target}, .origin = tl_costs_origin(world)});
 }
 
 void tl_run_timers(tl_world *world)
@@ -195,6 +195,7 @@ void tl_run_timers(tl_world *world)
         tl_timer *timer = timers->queue.items[0];
         tl_arena_mark mark = tl_arena_save(world->scratch);
         dequeue(timers, timer);
+        tl_costs_follow_timer(world, timer->origin);
         if (timer->action)
             tl_act(world, timer->action, &timer->cue);
         else
@@ -203,5 +204,6 @@ void tl_run_timers(tl_world *world)
         discard(world, timer);
         tl_arena_rewind(world->scratch, mark);
     }
+    tl_costs_pause(world);
     tl_settle_all(world);
 }

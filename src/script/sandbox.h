@@ -25,6 +25,7 @@ struct tl_script {
     tl_arena *arena;
     tl_call *call; /* the innermost */
     size_t cached_bytes;
+    uint64_t steps; /* of all calls that have ended */
 };
 
 static inline tl_script *tl_script_of(lua_State *lua)

@@ -174,7 +174,14 @@ static tl_status perform(tl_script *script, tl_call *call, tl_error *err)
     script->call = call->outer;
     meter->usage.longest_text = outer_longest;
     meter->running = call->outer != NULL;
+    if (!call->outer)
+        script->steps += STEPS_A_CALL + (uint64_t)meter->usage.steps;
     return status;
+}
+
+uint64_t tl_script_steps(const tl_script *script)
+{
+    return script->steps;
 }
 
 tl_status tl_script_compile(tl_script *script, const char *source, tl_lua_kind kind, tl_error *err)

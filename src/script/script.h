@@ -20,6 +20,8 @@ typedef struct tl_scope {
 tl_script *tl_script_create(tl_world *world, const tl_allocator *allocator);
 void tl_script_destroy(tl_script *script);
 
+uint64_t tl_script_steps(const tl_script *script); /* that its calls have taken so far */
+
 /* Each source is compiled once and remembered by its text; the calls below compile what is new.
  * All of them fail with TL_ERR_SCRIPT, or with TL_ERR_MEMORY if the allocator itself refused. */
 tl_status tl_script_compile(tl_script *script, const char *source, tl_lua_kind kind, tl_error *err);

@@ -9,6 +9,7 @@ typedef struct seeker {
     tl_entity *entity;
     const tl_motion *motion;
     double leash;
+    uint32_t pieces; /* of its path that were searched for, besides the last */
 } seeker;
 
 /* A pair to be tested. */
@@ -35,7 +36,7 @@ static tl_entity *fetch(const tl_world *world, uint32_t slot)
     return tl_entity_fetch(world, slot, offsetof(tl_entity, serial));
 }
 
-static void probe(batch *b, const seeker *s, const tl_shape *shape, tl_volume volume)
+static void probe(batch *b, seeker *s, const tl_shape *shape, tl_volume volume)
 {
     tl_lane *lane = b->lane;
     const tl_index *index = &b->world->space.indexes[volume];
@@ -45,6 +46,7 @@ static void probe(batch *b, const seeker *s, const tl_shape *shape, tl_volume vo
     uint32_t tag = (uint32_t)(s - b->seekers) * TAGS_A_SEEKER + volume;
     TL_EACH (box, lane->boxes)
         TL_APPEND(&lane->heap, lane->search.probes) = (tl_probe){*box, &index->grid, tag};
+    s->pieces += lane->boxes.count - 1;
     b->repeats |= lane->boxes.count > 1 || index->legs.count > 0;
 }
 
@@ -65,7 +67,7 @@ TL_FETCHER void fetch_areas(const seeker *s)
     }
 }
 
-static void send_probes(batch *b, const seeker *s)
+static void send_probes(batch *b, seeker *s)
 {
     const tl_entity *entity = s->entity;
     unsigned volumes = s->motion->volumes;
@@ -107,6 +109,22 @@ static void drop_repeats(tl_grid_search *search)
         if (kept == 0 || order_of(hits[i]) != order_of(hits[kept - 1]))
             hits[kept++] = hits[i];
     search->hits.count = kept;
+}
+
+/* A short step costs what anybody's would in that place, so only long paths are counted. */
+static void count_costs(const batch *b, const seeker *end)
+{
+    tl_lane *lane = b->lane;
+    uint32_t hits[TL_BATCH] = {0};
+    TL_EACH (hit, lane->search.hits)
+        hits[hit->tag / TAGS_A_SEEKER]++;
+    for (const seeker *s = b->seekers; s < end; s++) {
+        const tl_trip *trip = s->entity->trip;
+        uint64_t legs = trip ? (uint64_t)(trip->track.last - trip->track.first) : 1;
+        if (s->pieces > 0)
+            TL_APPEND(&lane->heap, lane->costs) =
+                (tl_search_cost){s->entity, s->pieces + hits[s - b->seekers] * legs};
+    }
 }
 
 static void match_hits(batch *b)
@@ -210,7 +228,7 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
     b.repeats = false;
     seeker *end = b.seekers + count;
     for (seeker *s = b.seekers; s < end; s++, slots++)
-        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0};
+        *s = (seeker){fetch(world, *slots), &world->population.motions.items[*slots], 0, 0};
     for (const seeker *s = b.seekers; s < end; s++)
         fetch_sensors(s);
     for (const seeker *s = b.seekers; s < end; s++)
@@ -222,6 +240,8 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
     tl_grid_search_run(&lane->heap, &lane->search);
     if (b.repeats)
         drop_repeats(&lane->search);
+    if (b.repeats && world->costs.list.count > 0)
+        count_costs(&b, end);
 
     lane->matches.count = 0;
     match_hits(&b);

@@ -47,6 +47,12 @@ typedef struct tl_cut {
     bool own, fresh; /* made by the entity's own search, which was its first at this place */
 } tl_cut;
 
+/* The search along one long path. */
+typedef struct tl_search_cost {
+    const tl_entity *entity;
+    uint64_t work;
+} tl_search_cost;
+
 /* What one thread writes to, in a job that several share. */
 typedef struct tl_lane {
     tl_heap heap;
@@ -55,6 +61,7 @@ typedef struct tl_lane {
     TL_ARRAY(struct tl_match) matches;
     tl_crossings crossings;
     TL_ARRAY(tl_cut) cuts;
+    TL_ARRAY(tl_search_cost) costs;
     tl_slots roused;
     TL_ARRAY(size_t) left_over; /* moves that were no glides */
     atomic_size_t next; /* of its share of the items, which others take from once theirs is done */

@@ -43,6 +43,7 @@ struct tl_world {
     tl_rules rules;
     struct tl_agenda *agenda;
     tl_receipts receipts;
+    tl_costs costs;
 
     tl_ledger ledgers[2], *ledger, *published;
 
