@@ -15,6 +15,8 @@ static const struct subcommand {
     {"check", "WORLD", "list a world file's faults and warnings", tl_check_main},
     {"token", "FLAG...", "print a token for a server with a secret", tl_token_main},
     {"replay", "DIR", "run a stored journal again, and print the events", tl_replay_main},
+    {"backup", "BACKUP", "copy a data folder or a cluster, even while it runs", tl_backup_main},
+    {"restore", "BACKUP", "put a backup into a data folder or a cluster", tl_restore_main},
     {"import", "LEVEL", "turn an editor's level into a world file", tl_import_main},
 };
 
@@ -26,7 +28,7 @@ static void print_usage(FILE *stream)
                 "Decides, for a multiplayer game, who is in which volume and who may use what.\n\n",
                 stream);
     for (size_t i = 0; i < TL_COUNT(subcommands); i++)
-        (void)fprintf(stream, "  %-6s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
+        (void)fprintf(stream, "  %-7s %-16s %s\n", subcommands[i].name, subcommands[i].operands,
                       subcommands[i].doc);
     (void)fputs(
         "\n`tripline COMMAND --help` describes one; `tripline --version` shows the version.\n",
@@ -46,9 +48,10 @@ static int run_subcommand(int argc, char **argv)
     if (speller.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
                                   tl_quote(argv[0]).text, speller.best);
-    return tl_cli_usage_error(
-        &program, "unknown command %s; it must be serve, run, check, token, replay or import",
-        tl_quote(argv[0]).text);
+    return tl_cli_usage_error(&program,
+                              "unknown command %s; it must be serve, run, check, token, replay, "
+                              "backup, restore or import",
+                              tl_quote(argv[0]).text);
 }
 
 int main(int argc, char **argv)

@@ -10,6 +10,8 @@ int tl_run_main(int argc, char **argv);
 int tl_check_main(int argc, char **argv);
 int tl_token_main(int argc, char **argv);
 int tl_replay_main(int argc, char **argv);
+int tl_backup_main(int argc, char **argv);
+int tl_restore_main(int argc, char **argv);
 int tl_import_main(int argc, char **argv);
 
 #endif

@@ -8,6 +8,8 @@
  * A node reads every earlier format, and gives the cluster its own when it joins. */
 #define TL_CLUSTER_FORMAT 2
 
+#define TL_RESTORING_MESSAGE "`tripline restore` has not finished in it; wait, or run that again"
+
 typedef struct tl_charter {
     uint64_t revision; /* 0 in a new cluster */
     uint64_t world;

@@ -62,7 +62,7 @@ static tl_status join(tl_cluster *self, const tl_node *node, tl_error *err)
         return tl_fail(err, TL_ERR_LIMIT, "--advertise is too long for a name, so give --node");
     tl_status status = tl_nats_connect(config, &self->nats, err);
     if (status == TL_OK)
-        status = tl_nats_provide(self->nats, false, err);
+        status = tl_nats_provide(self->nats, TL_NATS_SERVE, err);
     if (status != TL_OK)
         return status;
     self->peers = tl_peers_listen(self->nats);

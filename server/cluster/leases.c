@@ -50,6 +50,14 @@ tl_status tl_lease_give_up(tl_nats *nats, const char *room, const tl_lease *leas
     return status == TL_OK ? tl_deed_remove(nats, &lease->holder, room, err) : status;
 }
 
+tl_status tl_leases_remove_all(tl_nats *nats, tl_error *err)
+{
+    tl_subject leases = tl_key_in(nats, TL_BUCKET_LEASES, "rooms.>");
+    tl_subject deeds = tl_key_in(nats, TL_BUCKET_LEASES, DEEDS ".>");
+    tl_status status = tl_nats_remove_all(nats, TL_BUCKET_LEASES, leases.text, err);
+    return status == TL_OK ? tl_nats_remove_all(nats, TL_BUCKET_LEASES, deeds.text, err) : status;
+}
+
 tl_status tl_deed_remove(tl_nats *nats, const tl_holder *holder, const char *room, tl_error *err)
 {
     return tl_nats_remove_last(nats, TL_BUCKET_LEASES, deed_key(nats, holder, room).text, err);

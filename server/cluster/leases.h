@@ -15,6 +15,7 @@ tl_status tl_lease_fetch(tl_nats *nats, const char *room, tl_lease *out, tl_erro
 /* For its `holder`, in place of its `revision`. TL_ERR_REPLACED if another node was first. */
 tl_status tl_lease_take(tl_nats *nats, const char *room, tl_lease *lease, tl_error *err);
 tl_status tl_lease_give_up(tl_nats *nats, const char *room, const tl_lease *lease, tl_error *err);
+tl_status tl_leases_remove_all(tl_nats *nats, tl_error *err); /* and all deeds */
 
 /* A deed is a key that names a holder and a room, so that a run's rooms can be listed. It is made
  * before the lease and removed after it, and so may stand without one. */

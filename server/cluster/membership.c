@@ -95,8 +95,7 @@ static tl_status fetch_charter(tl_membership *self, tl_charter *out, tl_error *e
 {
     tl_status status = tl_charter_fetch(self->setup.nats, out, err);
     if (status == TL_OK && out->is_restoring)
-        return tl_fail(err, TL_ERR_VERSION,
-                       "`tripline restore` has not finished in it; wait for that, or run it again");
+        return tl_fail(err, TL_ERR_VERSION, TL_RESTORING_MESSAGE);
     return status;
 }
 

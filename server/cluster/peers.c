@@ -6,6 +6,8 @@
 
 #define MOURNING (600 * TL_SECOND) /* for which a node that is gone stays in the table */
 
+enum { ROLL_INTERVAL_MS = 100 };
+
 typedef struct peer {
     tl_node node;
     uint64_t heard_at; /* of this revision, and so no sooner than it was written */
@@ -145,6 +147,34 @@ tl_status tl_peers_call_roll(tl_peers *self, tl_error *err)
         if (tl_unescape(keys.items[i], name))
             status = look_up(self, name, &node, err);
     tl_keys_release(&keys);
+    return status;
+}
+
+/* Returns whether a node that has not been heard may still be. */
+static bool pick_alive(tl_peers *self, tl_node *out)
+{
+    bool is_open = false;
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < self->all.count; i++) {
+        const peer *known = &self->all.items[i];
+        if (standing_of(known, tl_now()) == TL_ALIVE)
+            *out = known->node;
+        is_open |= !known->node.gone && tl_now() < known->heard_at + tl_duration(known->node.lease);
+    }
+    uv_mutex_unlock(&self->lock);
+    return is_open;
+}
+
+tl_status tl_peers_find_alive(tl_nats *nats, tl_node *out, tl_error *err)
+{
+    tl_peers *self = tl_peers_listen(nats);
+    tl_status status = tl_peers_call_roll(self, err);
+    *out = (tl_node){.gone = true};
+    while (status == TL_OK && pick_alive(self, out) && out->gone) {
+        uv_sleep(ROLL_INTERVAL_MS);
+        status = tl_peers_call_roll(self, err);
+    }
+    tl_peers_destroy(self);
     return status;
 }
 

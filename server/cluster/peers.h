@@ -26,6 +26,10 @@ tl_status tl_peers_inquire(tl_peers *peers, const tl_holder *holder, tl_standing
                            tl_error *err);
 tl_status tl_peers_call_roll(tl_peers *peers, tl_error *err);
 
+/* For a program that is no node: waits until one is heard, or all leases have run out. `out` is
+ * gone if none is alive. */
+tl_status tl_peers_find_alive(tl_nats *nats, tl_node *out, tl_error *err);
+
 /* Ends the runs of others that have been silent for their lease, counting from `since` at most. */
 void tl_peers_revoke_silent(tl_peers *peers, const char *own_name, uint64_t since);
 

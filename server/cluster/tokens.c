@@ -3,6 +3,7 @@
 #include "cluster/node.h"
 #include "common/log.h"
 #include <sodium.h>
+#include <stdio.h>
 
 /* Seconds by the clock of NATS. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever
  * a node's own clock says, and its use is forgotten only later. */
@@ -90,6 +91,62 @@ tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *tic
     return status == TL_OK && found.process == process
                ? tl_nats_remove(nats, TL_BUCKET_TOKENS, found.revision, err)
                : status;
+}
+
+static void export_use(const tl_message *message, tl_note_visitor *visit, void *context)
+{
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value map = tl_message_json(message, arena);
+    char name[sizeof TL_SPENT_NOTE + 2 * sizeof(tl_token_id)];
+    snprintf(name, sizeof name, TL_SPENT_NOTE "%s",
+             strrchr(natsMsg_GetSubject(message->whole), '.') + 1);
+    double expires = tl_as_number(tl_get(&map, "exp"), 0);
+    visit(context, &(tl_entry){TL_ENTRY_NOTE, name, .time = tl_note_expiry(expires)});
+    tl_arena_destroy(arena);
+}
+
+/* Where one is missing, a sweep may have moved it to the back, which is then read too. */
+tl_status tl_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context, tl_error *err)
+{
+    uint64_t seq = 0;
+    for (bool has_missed = true; has_missed;) {
+        tl_extent extent;
+        if (tl_nats_measure(nats, TL_BUCKET_TOKENS, &extent, err) != TL_OK)
+            return TL_ERR_STORAGE;
+        has_missed = false;
+        for (seq = seq > extent.first ? seq : extent.first; seq <= extent.last; seq++) {
+            tl_message message;
+            tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
+            if (status == TL_OK)
+                export_use(&message, visit, context);
+            tl_message_release(&message);
+            if (status == TL_ERR_STORAGE)
+                return status;
+            has_missed |= status != TL_OK;
+        }
+    }
+    return TL_OK;
+}
+
+tl_status tl_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count, tl_error *err)
+{
+    struct {
+        tl_subject key;
+        char json[48];
+    } *uses = tl_vital(calloc(count + 1, sizeof *uses));
+    tl_append *appends = TL_NEW(tl_append, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        uses[i].key = tl_key_in(courier->nats, TL_BUCKET_TOKENS, "%s",
+                                tl_escape(notes[i].name + strlen(TL_SPENT_NOTE)).text);
+        int size = snprintf(uses[i].json, sizeof uses[i].json, "{\"exp\":%.3f}",
+                            (double)(notes[i].time - 1) / 1000);
+        appends[i] = (tl_append){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
+                                 .data = {(const uint8_t *)uses[i].json, (size_t)size}};
+    }
+    tl_status status = tl_courier_append(courier, appends, count, err);
+    free(appends);
+    free(uses);
+    return status;
 }
 
 /* One that lasts long goes to the back, or it would keep all behind it from being forgotten. */

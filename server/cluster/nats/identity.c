@@ -48,6 +48,16 @@ tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err)
     return status;
 }
 
+/* The shelf goes first, for losing its id stops any node that was only paused. */
+tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err)
+{
+    nats->id = 0;
+    tl_status status = tl_nats_remove_all(nats, TL_STREAM_SHELF, NULL, err);
+    if (status == TL_OK)
+        status = tl_nats_remove_all(nats, TL_STREAM_JOURNAL, NULL, err);
+    return status == TL_OK ? tl_nats_join(nats, true, err) : status;
+}
+
 static tl_status check_known(const tl_nats *nats, tl_error *err)
 {
     const char *missing = nats->missing;

@@ -81,9 +81,11 @@ void tl_listener_close(tl_listener *listener); /* waits for the handler */
 void tl_listeners_renew(tl_nats *nats);        /* with `listeners_lock`, on a new connection */
 
 /* streams.c: makes those that are missing, and waits for a JetStream that is starting. Where only
- * some of the rooms' streams are left it refuses, unless a restore is about to fill them anew. */
+ * some of the rooms' streams are left it refuses, unless their rooms are to be replaced. */
+typedef enum tl_nats_use { TL_NATS_SERVE, TL_NATS_RESTORE, TL_NATS_REPLACE } tl_nats_use;
+
 void tl_nats_name_streams(tl_nats *nats);
-tl_status tl_nats_provide(tl_nats *nats, bool is_restore, tl_error *err);
+tl_status tl_nats_provide(tl_nats *nats, tl_nats_use use, tl_error *err);
 
 /* quota.c: the bytes that all streams together should have, and the most that one may. */
 typedef struct tl_stream_budget {
@@ -99,7 +101,8 @@ tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err);
 /* identity.c. A cluster's streams have a random id, which changes when any is made anew or they
  * are restored. A node writes only to the streams that it has joined. */
 tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err);
-tl_status tl_nats_verify(tl_nats *nats, tl_error *err); /* asks NATS */
+tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err); /* empties the journal and the shelf */
+tl_status tl_nats_verify(tl_nats *nats, tl_error *err);     /* asks NATS */
 
 /* Before a change. It asks NATS only if a call has failed since it last did. */
 tl_status tl_nats_check_streams(tl_nats *nats, tl_stream target, tl_error *err);
@@ -131,6 +134,7 @@ bool tl_unescape(const char *token, char name[TL_MAX_NAME + 1]);
 tl_subject tl_subject_of(const tl_nats *nats, const char *format, ...) TL_PRINTF(2, 3);
 tl_subject tl_key_in(const tl_nats *nats, tl_stream stream, const char *format, ...)
     TL_PRINTF(3, 4);
+tl_subject tl_key_under(const char *prefix, const char *format, ...) TL_PRINTF(2, 3);
 
 /* messages.c. Reads go to the stream's leader, never to a replica that may be behind. */
 typedef struct tl_message {
@@ -161,7 +165,8 @@ tl_status tl_nats_get_json(tl_nats *nats, tl_stream bucket, const char *key, tl_
 tl_status tl_nats_remove(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
 tl_status tl_nats_remove_last(tl_nats *nats, tl_stream stream, const char *subject, tl_error *err);
 tl_status tl_nats_remove_before(tl_nats *nats, tl_stream stream, uint64_t seq, tl_error *err);
-tl_status tl_nats_remove_all(tl_nats *nats, tl_stream stream, const char *subjects, tl_error *err);
+tl_status tl_nats_remove_all(tl_nats *nats, tl_stream stream, const char *subjects /* or NULL */,
+                             tl_error *err);
 
 typedef struct tl_extent {
     uint64_t first, last; /* seq; `first` is the higher if the stream is empty */

@@ -39,7 +39,7 @@ typedef struct search {
     int64_t fewest;          /* that any stream has */
     tl_stream_budget budget; /* zero for streams of any size */
     uint64_t began, too_few_since;
-    bool is_restore;
+    tl_nats_use use;
     bool is_used; /* some stream has had a message */
     bool is_old;  /* NATS is, and `why_old` says so */
     tl_error why_old;
@@ -162,7 +162,7 @@ static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_err
             info ? replicate(self, info->Config, so_far->replicas) : so_far->replicas;
         jsStreamInfo_Destroy(info);
         if (code == JSStreamNotFoundErr) {
-            if (stream <= TL_STREAM_SHELF && so_far->is_used && !so_far->is_restore)
+            if (stream <= TL_STREAM_SHELF && so_far->is_used && so_far->use != TL_NATS_REPLACE)
                 return tl_fail(
                     err, TL_ERR_STORAGE,
                     "it is gone, and rooms with it. Use `tripline restore --replace`, or "
@@ -193,7 +193,7 @@ static tl_status for_each_stream(tl_nats *self, stream_step *step, search *so_fa
 
 static void report(const tl_nats *self, const search *done)
 {
-    if (done->is_new[TL_STREAM_JOURNAL] && !done->is_restore)
+    if (done->is_new[TL_STREAM_JOURNAL] && done->use == TL_NATS_SERVE)
         tl_log(TL_LOG_WARNING,
                "NATS had no cluster %s, so this node has created an empty one. If it should have "
                "rooms, stop the node, and check --nats or use `tripline restore`",
@@ -223,10 +223,10 @@ void tl_nats_name_streams(tl_nats *self)
 
 /* Nothing is written before all streams exist, so nodes that start together never take each
  * other's half-made cluster for one that has lost a stream. */
-tl_status tl_nats_provide(tl_nats *self, bool is_restore, tl_error *err)
+tl_status tl_nats_provide(tl_nats *self, tl_nats_use use, tl_error *err)
 {
     const tl_config *config = self->config;
-    search so_far = {.fewest = config->nats_replicas, .is_restore = is_restore};
+    search so_far = {.fewest = config->nats_replicas, .use = use};
     settle_for(self, &so_far, config->nats_replicas);
     so_far.is_old = tl_nats_check_versions(self, &so_far.why_old) != TL_OK;
     so_far.began = tl_now();

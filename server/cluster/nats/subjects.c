@@ -63,3 +63,12 @@ tl_subject tl_key_in(const tl_nats *nats, tl_stream stream, const char *format, 
     va_end(arguments);
     return out;
 }
+
+tl_subject tl_key_under(const char *prefix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tl_subject out = under(prefix, format, arguments);
+    va_end(arguments);
+    return out;
+}

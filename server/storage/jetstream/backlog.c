@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#define BACKLOG "backlog.%s" /* of a room */
+#define BACKLOG TL_SHELF_BACKLOG ".%s" /* of a room */
 
 tl_status tl_backlog_write(tl_nats *nats, const tl_entry *part, tl_error *err)
 {
@@ -15,18 +15,15 @@ tl_status tl_backlog_write(tl_nats *nats, const tl_entry *part, tl_error *err)
         nats, &(tl_append){TL_STREAM_SHELF, subject.text, TL_UNFENCED, .data = part->body}, err);
 }
 
-tl_status tl_backlog_read(tl_store *store, const char *room, tl_note_visitor *visit, void *context,
+tl_status tl_backlog_read(tl_nats *nats, const char *room, tl_note_visitor *visit, void *context,
                           tl_error *err)
 {
-    tl_nats *nats = ((tl_jetstream *)store)->nats;
-    tl_escaped key = tl_escape(room);
+    tl_subject prefix = room ? tl_key_in(nats, TL_STREAM_SHELF, BACKLOG, tl_escape(room).text)
+                             : tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_BACKLOG);
     tl_keys parts;
-    tl_status status =
-        tl_nats_list(nats, TL_STREAM_SHELF,
-                     tl_key_in(nats, TL_STREAM_SHELF, BACKLOG, key.text).text, &parts, err);
+    tl_status status = tl_nats_list(nats, TL_STREAM_SHELF, prefix.text, &parts, err);
     for (size_t i = 0; i < parts.count && status == TL_OK; i++) {
-        tl_subject subject =
-            tl_key_in(nats, TL_STREAM_SHELF, BACKLOG ".%s", key.text, parts.items[i]);
+        tl_subject subject = tl_key_under(prefix.text, "%s", parts.items[i]);
         tl_message message;
         status = tl_nats_get_last(nats, TL_STREAM_SHELF, subject.text, &message, err);
         if (status == TL_OK)

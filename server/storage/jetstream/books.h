@@ -26,6 +26,7 @@ typedef struct tl_pen {
     uint64_t writer, fence, written_at;
     uint64_t behind_since; /* NATS has less than it has acknowledged; or 0 */
     bool is_busy;
+    bool is_atomic; /* each write is one volume, whatever it holds */
 
     TL_ARRAY(tl_entry) queue; /* borrowed from the scribe */
     size_t bound;             /* how many of those are in `volume` */
@@ -114,11 +115,6 @@ tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume);
 void tl_news_join(tl_news_list *list, tl_news_list later);
 void tl_news_post(tl_book *book, tl_news_list news); /* with the lock */
 size_t tl_news_free(tl_news_list *list);             /* returns the bytes that it had */
-
-/* backlog.c */
-tl_status tl_backlog_write(tl_nats *nats, const tl_entry *part, tl_error *err);
-tl_status tl_backlog_read(tl_store *store, const char *room, tl_note_visitor *visit, void *context,
-                          tl_error *err);
 
 /* levels.c */
 tl_status tl_level_shelve(tl_jetstream *store, const tl_entry *level, tl_error *err);

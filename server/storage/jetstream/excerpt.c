@@ -96,12 +96,7 @@ static tl_status read_entry(tl_store *store, tl_entry_id id, tl_depth depth, tl_
     const tl_volume *volume = at_hand(self, seq);
     if (!volume)
         return status;
-    size_t place = (size_t)id & TL_LAST_PLACE, last = volume->entries.count - 1;
-    *out = volume->entries.items[place < last ? place : last];
-    out->name = out->kind == TL_ENTRY_ERASURE ? NULL : self->room;
-    out->body.size = depth >= TL_READ_ALL ? out->body.size : 0;
-    out->events.size = depth >= TL_READ_EVENTS ? out->events.size : 0;
-    tl_entry_move_to(out, memory);
+    tl_volume_copy_entry(volume, id, self->room, depth, memory, out);
     return TL_OK;
 }
 

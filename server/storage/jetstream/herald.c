@@ -17,7 +17,7 @@ tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume)
     tl_news_list list = {0};
     for (const tl_entry *page = entries; page < entries + count; page++) {
         size_t size = page->events.size;
-        if (page->kind != TL_ENTRY_PAGE || size == 0)
+        if (page->kind != TL_ENTRY_PAGE || size == 0 || !page->incarnation[0])
             continue;
         tl_news *news = tl_vital(malloc(sizeof *news + size));
         *news = (tl_news){.volume = volume, .rest = {news->bytes, size}, .size = size};

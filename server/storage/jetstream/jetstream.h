@@ -29,6 +29,19 @@ uint64_t tl_jetstream_unpublished(tl_store *store); /* bytes of events */
 tl_status tl_jetstream_sweep(tl_nats *nats, int64_t before, const _Atomic bool *stop,
                              tl_error *err);
 
+/* backlog.c. Without a `room`, it reads the parts of all rooms. */
+tl_status tl_backlog_write(tl_nats *nats, const tl_entry *part, tl_error *err);
+tl_status tl_backlog_read(tl_nats *nats, const char *room, tl_note_visitor *visit, void *context,
+                          tl_error *err);
+
+/* snapshot.c: all rooms as they were at one moment, as a store that can only be read, by one
+ * thread. Its `read` is of the room that `newest` was last given, and its only notes are cursors.
+ */
+tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *err);
+
+/* Before the first write: all its entries are stored, or none, even across checkpoints. */
+void tl_book_write_atomically(tl_book *book);
+
 /* None of these waits for NATS. */
 bool tl_book_is_lost(const tl_book *book);
 bool tl_book_has_room(tl_book *book);            /* one that has entries, and is not deleted */

@@ -53,7 +53,7 @@ tl_status tl_level_shelve(tl_jetstream *self, const tl_entry *level, tl_error *e
     return status;
 }
 
-static tl_status get_all(tl_nats *nats, int64_t number, tl_buffer *out, tl_error *err)
+tl_status tl_level_unshelve(tl_nats *nats, int64_t number, tl_buffer *out, tl_error *err)
 {
     tl_message message;
     tl_status status =
@@ -70,7 +70,7 @@ static tl_status get_all(tl_nats *nats, int64_t number, tl_buffer *out, tl_error
     if (status == TL_ERR_STORAGE ||
         tl_entry_checksum(&(tl_entry){TL_ENTRY_LEVEL, .body = tl_bytes_of(out)}) == number)
         return status;
-    return tl_fail(err, TL_ERR_STORAGE, "its world file is missing from NATS, or damaged");
+    return tl_fail(err, TL_ERR_NOT_FOUND, "its world file is missing from NATS, or damaged");
 }
 
 tl_status tl_level_fetch(tl_jetstream *self, int64_t number, tl_buffer *out, tl_error *err)
@@ -81,7 +81,7 @@ tl_status tl_level_fetch(tl_jetstream *self, int64_t number, tl_buffer *out, tl_
     if (self->level != number || bytes->size == 0) {
         self->level = number;
         tl_buffer_release(bytes);
-        status = get_all(self->nats, number, bytes, err);
+        status = tl_level_unshelve(self->nats, number, bytes, err);
     }
     if (status != TL_OK)
         tl_buffer_release(bytes);

@@ -62,6 +62,19 @@ tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volum
     return status == TL_OK ? tl_take_entries(out, err) : status;
 }
 
+size_t tl_volume_copy_entry(const tl_volume *volume, tl_entry_id id, const char *room,
+                            tl_depth depth, tl_buffer *memory, tl_entry *out)
+{
+    size_t place = (size_t)id & TL_LAST_PLACE, last = volume->entries.count - 1;
+    place = place < last ? place : last;
+    *out = volume->entries.items[place];
+    out->name = out->kind == TL_ENTRY_ERASURE ? NULL : room;
+    out->body.size = depth >= TL_READ_ALL ? out->body.size : 0;
+    out->events.size = depth >= TL_READ_EVENTS ? out->events.size : 0;
+    tl_entry_move_to(out, memory);
+    return place;
+}
+
 bool tl_volume_begins_chapter(const tl_volume *volume)
 {
     for (size_t i = 0; i < volume->entries.count; i++)
@@ -106,5 +119,36 @@ tl_status tl_shelved_spine(tl_nats *nats, const char *key, tl_spine *out, tl_err
         fetch_last(nats, TL_STREAM_SHELF,
                    tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS ".%s", key).text, &tail, err);
     *out = tail.spine;
+    return status;
+}
+
+tl_status tl_spine_fetch(tl_nats *nats, const char *key, tl_spine *out, tl_error *err)
+{
+    tl_tail tail;
+    tl_status status = tl_tail_fetch(nats, key, &tail, err);
+    *out = tail.spine;
+    return status == TL_OK && tail.is_blank ? tl_shelved_spine(nats, key, out, err) : status;
+}
+
+/* The journal comes first, because a room is shelved before it leaves that. */
+tl_status tl_books_list(tl_nats *nats, tl_keys *out, size_t *recent, tl_error *err)
+{
+    tl_keys shelved = {0};
+    tl_status status =
+        tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], out, err);
+    if (status == TL_OK)
+        status = tl_nats_list(nats, TL_STREAM_SHELF,
+                              tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS).text, &shelved, err);
+    *recent = out->count;
+    if (*recent > 0)
+        qsort(out->items, *recent, sizeof *out->items, tl_compare_texts);
+    for (size_t i = 0; i < shelved.count; i++) {
+        char **key = &shelved.items[i];
+        if (*recent > 0 && bsearch(key, out->items, *recent, sizeof *key, tl_compare_texts))
+            free(*key);
+        else
+            TL_PUSH(*out, *key);
+    }
+    free(shelved.items);
     return status;
 }

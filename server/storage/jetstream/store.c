@@ -16,11 +16,8 @@ double tl_jetstream_retention(double history)
  */
 static bool may_exist(tl_nats *nats, const char *key)
 {
-    tl_tail tail;
-    tl_status status = tl_tail_fetch(nats, key, &tail, NULL);
-    if (status == TL_OK && tail.is_blank)
-        status = tl_shelved_spine(nats, key, &tail.spine, NULL);
-    return status != TL_OK || tail.spine.exists;
+    tl_spine spine;
+    return tl_spine_fetch(nats, key, &spine, NULL) != TL_OK || spine.exists;
 }
 
 /* It only tells none from some. */
@@ -29,29 +26,23 @@ static tl_entry_id newest(tl_store *store, const char *room)
     return may_exist(((tl_jetstream *)store)->nats, tl_escape(room).text);
 }
 
-static bool is_listed(const tl_keys *keys, const char *key)
-{
-    return keys->count > 0 && bsearch(&key, keys->items, keys->count, sizeof key, tl_compare_texts);
-}
-
 static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
 {
     tl_nats *nats = ((tl_jetstream *)store)->nats;
-    tl_keys recent, shelved;
-    tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &recent, NULL);
-    tl_nats_list(nats, TL_STREAM_SHELF, tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS).text,
-                 &shelved, NULL);
-    if (recent.count > 0)
-        qsort(recent.items, recent.count, sizeof *recent.items, tl_compare_texts);
+    tl_keys keys;
+    size_t recent;
+    tl_books_list(nats, &keys, &recent, NULL);
     char room[TL_MAX_NAME + 1];
-    for (size_t i = 0; i < recent.count; i++)
-        if (tl_unescape(recent.items[i], room) && may_exist(nats, recent.items[i]))
+    for (size_t i = 0; i < keys.count; i++)
+        if (tl_unescape(keys.items[i], room) && (i >= recent || may_exist(nats, keys.items[i])))
             visit(context, room);
-    for (size_t i = 0; i < shelved.count; i++)
-        if (tl_unescape(shelved.items[i], room) && !is_listed(&recent, shelved.items[i]))
-            visit(context, room);
-    tl_keys_release(&recent);
-    tl_keys_release(&shelved);
+    tl_keys_release(&keys);
+}
+
+static tl_status each_backlog(tl_store *store, const char *room, tl_note_visitor *visit,
+                              void *context, tl_error *err)
+{
+    return tl_backlog_read(((tl_jetstream *)store)->nats, room, visit, context, err);
 }
 
 /* Forgetting is tl_jetstream_sweep's, which one node does for all. */
@@ -109,7 +100,7 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
     static const tl_store_methods methods = {
         .newest = newest,
         .each_room = each_room,
-        .each_backlog = tl_backlog_read,
+        .each_backlog = each_backlog,
         .write = tl_books_write,
         .forget = forget,
         .close = close_store,

@@ -66,6 +66,10 @@ tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volum
 bool tl_volume_begins_chapter(const tl_volume *volume);
 void tl_volume_release(tl_volume *volume);
 
+/* As a store's `read`, of an entry in this volume. Returns its place. */
+size_t tl_volume_copy_entry(const tl_volume *volume, tl_entry_id id, const char *room,
+                            tl_depth depth, tl_buffer *memory, tl_entry *out);
+
 /* The end of a book, as its subject has it. After a last message that cannot be read, the spine is
  * that of a room whose newest volume is missing, so the room can be deleted but not opened. */
 #define TL_UNREADABLE ((UINT64_C(1) << 46) - 1) /* that volume's seq, which no stream reaches */
@@ -79,11 +83,20 @@ typedef struct tl_tail {
 /* The second is a zero spine if the room is not on the shelf. */
 tl_status tl_tail_fetch(tl_nats *nats, const char *key, tl_tail *out, tl_error *err);
 tl_status tl_shelved_spine(tl_nats *nats, const char *key, tl_spine *out, tl_error *err);
+tl_status tl_spine_fetch(tl_nats *nats, const char *key, tl_spine *out, tl_error *err); /* either */
+
+/* The keys of all books. The first `recent` are in the journal, and may be of deleted rooms; the
+ * rest are only on the shelf. Release the list in any case. */
+tl_status tl_books_list(tl_nats *nats, tl_keys *out, size_t *recent, tl_error *err);
 
 tl_status tl_take_entries(tl_volume *volume, tl_error *err); /* out of its `bytes` */
 
+/* levels.c: appends a world file to an empty buffer. */
+tl_status tl_level_unshelve(tl_nats *nats, int64_t number, tl_buffer *out, tl_error *err);
+
 /* The subjects of the shelf. */
 #define TL_SHELF_ROOMS "rooms"
+#define TL_SHELF_BACKLOG "backlog"
 #define TL_SHELF_LEAF "leaves.%" PRIu64
 #define TL_SHELF_DAMAGED "damaged.%s." /* of a room, and then a seq */
 

@@ -23,7 +23,7 @@ static void bind_volume(tl_pen *pen)
     for (bool ended = false;
          !ended && pen->bound < pen->queue.count && pen->bound < TL_LAST_PLACE;) {
         tl_entry entry = pen->queue.items[pen->bound++];
-        ended = entry.kind != TL_ENTRY_PAGE;
+        ended = entry.kind != TL_ENTRY_PAGE && !pen->is_atomic;
         if (pen->digest.size + entry.events.size > MAX_DIGEST)
             pen->checkpoint = 0;
         if (pen->checkpoint && !ended)
@@ -34,6 +34,11 @@ static void bind_volume(tl_pen *pen)
         tl_put_entry(&pen->volume, &entry);
     }
     pen->began = pen->fence + 1;
+}
+
+void tl_book_write_atomically(tl_book *book)
+{
+    book->pen.is_atomic = true;
 }
 
 /* With no volume, that is a mark. */
@@ -53,7 +58,8 @@ static void make_leaf(tl_book *book)
     if (leaf.kind == TL_LEAF_LAST) {
         tl_entry_kind ending = pen->queue.items[pen->bound - 1].kind;
         leaf.spine.exists = ending != TL_ENTRY_ERASURE;
-        leaf.spine.chapter = ending == TL_ENTRY_PAGE ? leaf.spine.chapter : pen->began;
+        if (ending != TL_ENTRY_PAGE || pen->is_atomic)
+            leaf.spine.chapter = pen->began;
     }
     tl_put_leaf(&pen->message, &leaf);
     pen->sent += leaf.data.size;
