@@ -4,10 +4,19 @@ import unittest
 
 import clock
 import nodes
+import receiver
 import web
 from nodes import vault
 
 BRIEF = "--history", 1, "--room-linger", 0
+LAST_LEAF = 3
+
+
+def counts(*numbers):
+    """As the journal has them: seven bits a byte, lowest first."""
+    return b"".join(
+        bytes(number >> shift & 127 | 128 * (number >> shift > 127)
+              for shift in range(0, number.bit_length() or 1, 7)) for number in numbers)
 
 
 class Case(nodes.Case):
@@ -55,6 +64,36 @@ class Rooms(Case):
         self.game.wait(lambda: not self.keys("tripline-shelf", "tripline.shelf.damaged"),
                        "the deleted rooms' journals to go")
         self.assertNotIn("gold", vault.world_vars(c.backend(room="gap")))
+
+
+class Histories(Case):
+    def test_a_takeover_reads_back_as_far_as_the_webhook_needs(self):
+        hook = receiver.Receiver()
+        self.addCleanup(hook.stop)
+        hook.status = 500
+        a, = self.begin(*nodes.ENDLESS, "--webhook", hook.url, nodes=1)
+        vault.add(a.backend(), 5)
+        a.stop()
+
+        # Empty pages that stand for a long outage, and take longer to read than a takeover spares.
+        client = self.game.connect()
+        stored = dict(client.read("tripline-journal"))
+        previous = max(seq for seq, message in stored.items() if message.data[0] & 3 == LAST_LEAF)
+        now = int(time.time() * 1000)
+        for n in range(1, 3000):
+            page = counts(0, now + 200 * n, 0, 1, 0, 0) + bytes(4)
+            head = counts(LAST_LEAF, 1, 0, previous, 1, 1, previous, 0) + bytes(2)
+            client.publish("tripline.journal.main", head + counts(len(page)) + page)
+            previous = max(stored) + n
+        self.game.wait(lambda: list(client.read("tripline-journal", start=previous)))
+        b = self.game.start()
+        b.backend()
+        b.stop()
+
+        hook.status = 204
+        self.game.start().backend()
+        self.game.wait(hook.events)
+        self.assertEqual(hook.events()[0].get("value"), 5)
 
 
 class Clocks(Case):

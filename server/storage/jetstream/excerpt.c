@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* A takeover cannot wait for an hour of history. It always reads enough for the backends that were
- * listening, and more only while it has time to spare. */
+ * listening and all that the webhook is owed, and more only while it has time to spare. */
 #define SPARE_TIME (TL_SECOND / 2)
 enum { SURE_HISTORY_MS = 60000 };
 
@@ -22,6 +22,7 @@ typedef struct excerpt {
     bool has_chapter;            /* all of it */
     tl_volume past;
     int64_t newest_time, oldest_time;
+    uint64_t oldest_seq, delivered; /* of events; the second is the highest without a webhook */
 } excerpt;
 
 static tl_entry_id newest(tl_store *store, const char *room)
@@ -62,7 +63,7 @@ static tl_status refuse(excerpt *self, uint64_t seq, tl_error *err)
 static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
 {
     if (self->has_chapter && self->newest_time - self->oldest_time > SURE_HISTORY_MS &&
-        tl_now() > self->deadline)
+        self->oldest_seq <= self->delivered && tl_now() > self->deadline)
         return TL_OK;
     tl_volume volume;
     tl_status status =
@@ -74,6 +75,7 @@ static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
         return self->has_chapter ? TL_OK : refuse(self, seq, err);
     }
     self->oldest_time = volume.entries.items[0].time;
+    self->oldest_seq = volume.entries.items[0].seq;
     if (self->chapter.count == 0)
         self->newest_time = self->oldest_time;
     if (self->has_chapter) {
@@ -125,6 +127,7 @@ tl_store *tl_excerpt_open(tl_store *store, const char *room)
     if (book) {
         uv_mutex_lock(&self->whole->lock);
         self->newest = book->spine.exists ? tl_entry_at(book->spine.newest, TL_LAST_PLACE) : 0;
+        self->delivered = self->whole->nats->config->webhook ? book->delivered.seq : UINT64_MAX;
         uv_mutex_unlock(&self->whole->lock);
         self->deadline = book->claimed_at + SPARE_TIME;
         tl_book_let_go(book);
