@@ -8,11 +8,14 @@ x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
+x-nats-config: &nats-config ./nats.conf:/etc/nats/tripline.conf:ro
+
 x-nats: &nats
   <<: *confined
-  image: nats:2.10-alpine
+  image: nats:2.10-alpine # 2.10.27 or later
   entrypoint:
     - nats-server
+    - --config=/etc/nats/tripline.conf
     - --port=4222
     - --http_port=8222
     - --jetstream
@@ -45,19 +48,19 @@ services:
     <<: *nats
     command: [--name=nats-1]
     ports: ["127.0.0.1:4221:4222"]
-    volumes: ["nats-1:/data"]
+    volumes: ["nats-1:/data", *nats-config]
 
   nats-2:
     <<: *nats
     command: [--name=nats-2]
     ports: ["127.0.0.1:4222:4222"]
-    volumes: ["nats-2:/data"]
+    volumes: ["nats-2:/data", *nats-config]
 
   nats-3:
     <<: *nats
     command: [--name=nats-3]
     ports: ["127.0.0.1:4223:4222"]
-    volumes: ["nats-3:/data"]
+    volumes: ["nats-3:/data", *nats-config]
 
   # Redirects send clients to what a node advertises, so that is its published ports.
   node-1:

@@ -25,6 +25,7 @@ spec:
             - name: tripline
               image: tripline # docker/Dockerfile, in your registry
               env:
+                # NATS 2.10.27 or later, with the setting in nats.conf.
                 - {name: TRIPLINE_NATS, value: "nats://nats:4222"}
                 - {name: TRIPLINE_NODE, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
                 # The image sets it, but a node keeps its rooms in JetStream.

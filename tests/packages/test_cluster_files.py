@@ -71,7 +71,9 @@ class Compose(Case):
             return re.sub(r"nats://([^,]+)", lambda url: f"nats://127.0.0.1:{ports[url[1]]}", urls)
 
         for server in servers:
-            own = {"--port=4222": f"--port={server.port}",
+            source, target, _ = NATS[server.name]["volumes"][1].split(":")
+            own = {f"--config={target}": f"--config={DOCKER / source}",
+                   "--port=4222": f"--port={server.port}",
                    "--http_port=8222": f"--http_port={server.monitor_port}",
                    "--store_dir=/data": f"--store_dir={server.folder}",
                    "--cluster=nats://0.0.0.0:6222": local(f"--cluster=nats://{server.name}:6222")}
@@ -96,6 +98,8 @@ class Compose(Case):
             f"--world={DEMO}", "--connect", ",".join(node.address for node in nodes), "--json"))
         self.assertGreater(summary["redirects"], 0)
         self.assertEqual(servers[0].streams()["tripline-journal"]["config"]["num_replicas"], 3)
+        for server in servers:
+            self.assertTrue(server.monitor("/jsz")["config"]["sync_always"])
 
 
 class Fleet(Case):

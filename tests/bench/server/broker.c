@@ -51,17 +51,41 @@ static bench_urls urls_of(const uint16_t *ports, size_t count)
 }
 
 static bench_process start_server(uint32_t index, uint32_t count, uint16_t port,
-                                  const uint16_t *route_ports)
+                                  const uint16_t *route_ports, bool syncs_always)
 {
     bench_folder folder = bench_folder_create();
+    char config[sizeof folder.path + sizeof "/nats.conf"];
+    snprintf(config, sizeof config, "%s/nats.conf", folder.path);
+    FILE *file = fopen(config, "w");
+    if (!file ||
+        fprintf(file, "jetstream { sync_interval: %s }\n", syncs_always ? "always" : "\"2m\"") <
+            0 ||
+        fclose(file) != 0)
+        bench_fail(config, strerror(errno));
     char log[sizeof folder.path + sizeof "/log"];
     snprintf(log, sizeof log, "%s/log", folder.path);
     bench_name name = bench_number(index), port_text = bench_number(port);
     bench_urls own = urls_of(&route_ports[index], 1), all = urls_of(route_ports, count);
-    bench_process server = bench_start_installed((const char *[]){
-        "nats-server", "-js", "--addr", "127.0.0.1", "--port", port_text.text, "--name", name.text,
-        "--store_dir", folder.path, "--log", log, count > 1 ? "--cluster" : NULL, own.text,
-        "--routes", all.text, "--cluster_name", "bench", NULL});
+    bench_process server = bench_start_installed((const char *[]){"nats-server",
+                                                                  "-c",
+                                                                  config,
+                                                                  "--addr",
+                                                                  "127.0.0.1",
+                                                                  "--port",
+                                                                  port_text.text,
+                                                                  "--name",
+                                                                  name.text,
+                                                                  "--store_dir",
+                                                                  folder.path,
+                                                                  "--log",
+                                                                  log,
+                                                                  count > 1 ? "--cluster" : NULL,
+                                                                  own.text,
+                                                                  "--routes",
+                                                                  all.text,
+                                                                  "--cluster_name",
+                                                                  "bench",
+                                                                  NULL});
     server.folder = folder;
     return server;
 }
@@ -92,7 +116,7 @@ static void insist(bench_broker *self, natsStatus (*attempt)(bench_broker *, con
     }
 }
 
-bench_broker *bench_broker_start(uint32_t servers)
+bench_broker *bench_broker_start(uint32_t servers, bool syncs_always)
 {
     bench_broker *self = bench_alloc(1, sizeof *self);
     uint16_t ports[2 * BENCH_MAX_NATS] = {0};
@@ -100,7 +124,7 @@ bench_broker *bench_broker_start(uint32_t servers)
     self->count = servers;
     self->urls = urls_of(ports, servers);
     for (uint32_t i = 0; i < servers; i++)
-        self->servers[i] = start_server(i, servers, ports[i], ports + servers);
+        self->servers[i] = start_server(i, servers, ports[i], ports + servers, syncs_always);
     insist(self, try_connecting, self->urls.text);
     check(natsConnection_JetStream(&self->jetstream, self->connection, NULL), "JetStream");
     insist(self, try_adding_stream, "trial");

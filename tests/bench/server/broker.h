@@ -8,7 +8,7 @@ enum { BENCH_MAX_NATS = 3 };
 
 typedef struct bench_broker bench_broker;
 
-bench_broker *bench_broker_start(uint32_t servers);
+bench_broker *bench_broker_start(uint32_t servers, bool syncs_always);
 void bench_broker_stop(bench_broker *broker);
 const char *bench_broker_urls(const bench_broker *broker);
 

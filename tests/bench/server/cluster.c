@@ -164,10 +164,27 @@ static bench_process start_node(const bench_trial *trial, const bench_broker *br
     return bench_serve_with_nats(&trial->world, 2 * trial->row->size, bench_broker_urls(broker));
 }
 
+/* With `sync_interval: always`, against the same servers without it. */
+static void compare_synced(bench_trial *trial, const char *servers_setting, uint32_t servers,
+                           const bench_cost *unsynced)
+{
+    char setting[32];
+    snprintf(setting, sizeof setting, "%s, synced", servers_setting);
+    bench_broker *broker = bench_broker_start(servers, true);
+    bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
+    bench_broker_stop(broker);
+    note(trial, setting, "journal", "messages/s", cost.rate.journal.messages);
+    note(trial, setting, "p50 against unsynced", "x",
+         cost.latency.median / unsynced->latency.median);
+    note(trial, setting, "p99 against unsynced", "x", cost.latency.p99 / unsynced->latency.p99);
+    note(trial, setting, "NATS's CPU against unsynced", "x",
+         cost.rate.journal.cpu_ms / unsynced->rate.journal.cpu_ms);
+}
+
 static void compare(bench_trial *trial, const char *setting, uint32_t servers,
                     const bench_cost *local)
 {
-    bench_broker *broker = bench_broker_start(servers);
+    bench_broker *broker = bench_broker_start(servers, false);
     bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
     note_traffic(trial, setting, &cost.rate);
     if (local)
@@ -175,13 +192,14 @@ static void compare(bench_trial *trial, const char *setting, uint32_t servers,
     if (servers > 1)
         note_prices(trial, setting, broker);
     bench_broker_stop(broker);
+    compare_synced(trial, setting, servers, &cost);
 }
 
 /* One node has all the rooms, and gets this signal. Returns the slowest room's pause, as the
  * median of the repeats so far. */
 static double lose_node(bench_trial *trial, int signal, uint32_t players)
 {
-    bench_broker *broker = bench_broker_start(BENCH_MAX_NATS);
+    bench_broker *broker = bench_broker_start(BENCH_MAX_NATS, false);
     bench_process owner = start_node(trial, broker), survivor = start_node(trial, broker);
     bench_game *game = begin_game(owner.address, players, SMALL_ROOM_SIZE, true);
     if (players > SMALL_ROOM_SIZE)
