@@ -24,14 +24,16 @@ static void set_bookmark(tl_client *client, const tl_event *welcome)
 }
 
 /* An entity that has waited for its player took no notice of the hello's position. It follows the
- * game, unless it has jumped meanwhile or the game never knew where it was. */
+ * game, unless it has jumped meanwhile or the game never knew where it was. A new entity has a
+ * `pos` only if the room has put it where it remembers the player, and then the game must follow.
+ */
 static void note_position(tl_client *client, const tl_event *welcome)
 {
     tl_motion *motion = &client->motion;
     bool resumed = tl_is_set(welcome->details, "resumed");
     const tl_value *pos = tl_get(welcome->details, "pos");
-    bool placed = resumed && pos && pos->kind == TL_LIST && pos->size == 3;
-    if (!placed || (client->returned && welcome->epoch == motion->position.epoch)) {
+    bool placed = pos && pos->kind == TL_LIST && pos->size == 3;
+    if (!placed || (resumed && client->returned && welcome->epoch == motion->position.epoch)) {
         motion->position.epoch = welcome->epoch;
         motion->unsettled |= resumed && motion->placed;
         return;

@@ -310,7 +310,8 @@ function Session:serve()
 end
 
 ---An entity that has waited for its player took no notice of the hello's position. It follows the
----game, unless it has jumped meanwhile.
+---game, unless it has jumped meanwhile. A new entity has a `pos` only if the room has put it where
+---it remembers the player, and then the game must follow.
 ---@param welcome tripline.Welcome
 function Session:settle_in(welcome)
     local motion, link = self.motion, assert(self.link)
@@ -318,7 +319,7 @@ function Session:settle_in(welcome)
     self.state, self.failure, self.pass = "joined", nil, nil
     self.bookmark = {entity = welcome.entity, resume = welcome.resume, seq = welcome.seq,
                      incarnation = welcome.incarnation}
-    if welcome.resumed and welcome.pos and not (returned and welcome.epoch == motion.epoch) then
+    if welcome.pos and not (welcome.resumed and returned and welcome.epoch == motion.epoch) then
         motion.unsettled = false
         self:make_up({ev = "teleported", reason = "teleport", entity = welcome.entity,
                       pos = welcome.pos, yaw = welcome.yaw or 0, epoch = welcome.epoch})

@@ -37,10 +37,11 @@ export class Motion {
 
   /** An entity that has waited for its player took no notice of the hello's position. It follows
    * the game, unless it has jumped meanwhile: then the game must hear the event that is returned.
+   * So it must when the room has put a new entity where it remembers the player.
    */
   rejoin({ tick, entity, resumed, pos, yaw = 0, epoch }: WelcomeEvent,
          returned: boolean): TeleportedEvent | undefined {
-    if (resumed && entity && pos && !(returned && epoch === this.epoch)) {
+    if (entity && pos && !(resumed && returned && epoch === this.epoch)) {
       this.unsent = false;
       return { ev: "teleported", tick, entity, pos, yaw, epoch, reason: "teleport" };
     }
