@@ -287,8 +287,8 @@ void tl_webhook_forget(tl_webhook *self, const char *room)
     const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
     if (cursor && cursor->backlog.count > 0) {
         /* This empty item removes any part whose events were delivered while it was being made. */
-        tl_stretch last = cursor->backlog.items[cursor->backlog.count - 1].stretch;
-        last.after = last.through, last.count = 0;
+        tl_stretch last = {.after = cursor->queued, .through = cursor->queued};
+        memcpy(last.incarnation, cursor->incarnation, sizeof last.incarnation);
         tl_queue_add(&self->queue, tl_item_create(room, last, (tl_bytes){(const uint8_t *)"", 0}));
         uv_cond_signal(&self->news);
     }
