@@ -24,9 +24,10 @@ typedef struct copy {
 
     TL_ARRAY(tl_entry) batch; /* each owns the buffer that starts at its `events` */
     size_t batch_bytes;
+    tl_entry_kind last_kind;
     TL_ARRAY(const char *) rooms;
-    TL_ARRAY(int64_t) levels; /* that the target has */
-    tl_entry_id copied;       /* as in a tl_storage */
+    int64_t levels[256]; /* some that the target has; it takes any other again */
+    tl_entry_id copied;  /* as in a tl_storage */
     tl_buffer memory;
 } copy;
 
@@ -44,9 +45,9 @@ static void add(copy *self, tl_entry entry)
 {
     bool is_full = self->batch_bytes >= BATCH_BYTES || self->batch.count >= BATCH_ENTRIES;
     if (is_full && !self->options->room &&
-        (entry.kind == TL_ENTRY_PAGE ||
-         self->batch.items[self->batch.count - 1].kind != TL_ENTRY_PAGE))
+        (entry.kind == TL_ENTRY_PAGE || self->last_kind != TL_ENTRY_PAGE))
         flush(self);
+    self->last_kind = entry.kind;
     tl_entry_move_to(&entry, &(tl_buffer){.allocator = tl_vital_memory});
     TL_PUSH(self->batch, entry);
     self->batch_bytes += entry.events.size + entry.body.size;
@@ -107,14 +108,14 @@ static tl_status read_entry(copy *self, tl_entry_id id, tl_depth depth, tl_entry
 
 static tl_status copy_level(copy *self, int64_t number)
 {
-    for (size_t i = self->levels.count; i-- > 0;)
-        if (self->levels.items[i] == number)
-            return TL_OK;
+    int64_t *known = &self->levels[(uint64_t)number % TL_COUNT(self->levels)];
+    if (*known == number)
+        return TL_OK;
     tl_buffer bytes = {.allocator = tl_vital_memory};
     tl_status status = self->from->methods->read_level(self->from, number, &bytes, self->err);
     if (status == TL_OK) {
         add(self, (tl_entry){TL_ENTRY_LEVEL, .level = number, .body = tl_bytes_of(&bytes)});
-        TL_PUSH(self->levels, number);
+        *known = number;
     }
     tl_buffer_release(&bytes);
     return status;
@@ -132,9 +133,9 @@ static tl_status copy_checkpoint(copy *self, room_copy *room, tl_entry checkpoin
 
     /* A new incarnation's first page is filed with its first checkpoint, and before it. */
     memcpy(room->incarnation, heading.incarnation, sizeof room->incarnation);
-    tl_entry *before = room->has_begun ? &self->batch.items[self->batch.count - 1] : NULL;
-    if (before && before->kind == TL_ENTRY_PAGE)
-        memcpy(before->incarnation, room->incarnation, sizeof before->incarnation);
+    if (room->has_begun && self->last_kind == TL_ENTRY_PAGE)
+        memcpy(self->batch.items[self->batch.count - 1].incarnation, room->incarnation,
+               sizeof room->incarnation);
 
     tl_status status = copy_level(self, checkpoint.level);
     tl_buffer marked = {.allocator = tl_vital_memory};
@@ -298,7 +299,6 @@ tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
     flush(&self);
     free(self.batch.items);
     free(self.rooms.items);
-    free(self.levels.items);
     tl_buffer_release(&self.memory);
     return self.status == TL_OK ? target->finish(target, err) : self.status;
 }
