@@ -165,11 +165,9 @@ static bench_process start_node(const bench_trial *trial, const bench_broker *br
 }
 
 /* With `sync_interval: always`, against the same servers without it. */
-static void compare_synced(bench_trial *trial, const char *servers_setting, uint32_t servers,
-                           const bench_cost *unsynced)
+static void compare_synced(bench_trial *trial, uint32_t servers, const bench_cost *unsynced)
 {
-    char setting[32];
-    snprintf(setting, sizeof setting, "%s, synced", servers_setting);
+    const char *setting = servers > 1 ? "3 NATS, synced" : "1 NATS, synced";
     bench_broker *broker = bench_broker_start(servers, true);
     bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
     bench_broker_stop(broker);
@@ -192,7 +190,7 @@ static void compare(bench_trial *trial, const char *setting, uint32_t servers,
     if (servers > 1)
         note_prices(trial, setting, broker);
     bench_broker_stop(broker);
-    compare_synced(trial, setting, servers, &cost);
+    compare_synced(trial, servers, &cost);
 }
 
 /* One node has all the rooms, and gets this signal. Returns the slowest room's pause, as the
