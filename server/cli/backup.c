@@ -45,8 +45,11 @@ static int copy_to(const job *self, const tl_copy_source *source, place to)
     return TL_EXIT_OK;
 }
 
-static int run(job *self, int argc, char **argv)
+static int run(job *self, tl_cli *cli, int argc, char **argv)
 {
+    cli->operand_count = 1;
+    cli->environment = cli->shares_variables = true;
+    self->cli = cli;
     int exit_status;
     if (!tl_cli_parse(self->cli, argc, argv, &exit_status))
         return exit_status;
@@ -87,17 +90,14 @@ int tl_backup_main(int argc, char **argv)
          .on = &self.options.skip_damaged},
         TL_NATS_CONNECTION_FLAGS(self.config),
     };
-    self.cli = &(tl_cli){
+    tl_cli cli = {
         .program = "tripline backup",
         .summary =
             "Copies all that a data folder or a cluster has stored. Servers may go on running.",
         .operands = &operand,
-        .operand_count = 1,
         .flags = flags,
-        .flag_count = TL_COUNT(flags),
-        .environment = true,
-        .shares_variables = true};
-    return run(&self, argc, argv);
+        .flag_count = TL_COUNT(flags)};
+    return run(&self, &cli, argc, argv);
 }
 
 int tl_restore_main(int argc, char **argv)
@@ -117,14 +117,11 @@ int tl_restore_main(int argc, char **argv)
         TL_NATS_CONNECTION_FLAGS(self.config),
         TL_NATS_STREAM_FLAGS(self.config),
     };
-    self.cli = &(tl_cli){
+    tl_cli cli = {
         .program = "tripline restore",
         .summary = "Puts a backup into a data folder or a cluster, whose servers must be stopped.",
         .operands = &operand,
-        .operand_count = 1,
         .flags = flags,
-        .flag_count = TL_COUNT(flags),
-        .environment = true,
-        .shares_variables = true};
-    return run(&self, argc, argv);
+        .flag_count = TL_COUNT(flags)};
+    return run(&self, &cli, argc, argv);
 }

@@ -57,7 +57,8 @@ class Connections(nodes.Case):
         self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's pulses")
         client = self.game.connect(**{"user": "game", "pass": "hunter2"})
         self.game.wait(paid, "a request over NATS")
-        self.game.wait(lambda: len(client.messages("tripline-events")) == 3, "the event stream")
+        self.game.wait(lambda: 3 == sum(len(json.loads(message.data)) for message in
+                                        client.messages("tripline-events")), "the event stream")
         self.assertNotIn("hunter", self.game.log())
 
     def test_a_creds_file(self):
