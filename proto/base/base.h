@@ -48,6 +48,27 @@ static inline bool tl_is_set(const tl_value *map, const char *key)
     return flag && flag->kind == TL_BOOL && flag->boolean;
 }
 
+/* A map with the same members, that may be added to. */
+static inline tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++)
+        tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
+    return copy;
+}
+
+/* A copy in which `key`, which the map has, has this value. */
+static inline tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key,
+                                   tl_value value)
+{
+    tl_value copy = tl_map();
+    for (uint32_t i = 0; i < map->size; i++) {
+        const tl_member *old = &map->members[i];
+        tl_map_add(arena, &copy, old->key.text, strcmp(old->key.text, key) ? old->value : value);
+    }
+    return copy;
+}
+
 static inline bool tl_is_container(const tl_value *value)
 {
     return value->kind == TL_LIST || value->kind == TL_MAP;

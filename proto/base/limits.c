@@ -7,14 +7,16 @@ const tl_limits tl_default_limits = {.file_bytes = 256 << 20,
                                      .entities = 1000000,
                                      .timers = 1000000,
                                      .layers = 64,
-                                     .points = 1024};
+                                     .points = 1024,
+                                     .remembered = 100000};
 
 const tl_limits tl_highest_limits = {.file_bytes = TL_MAX_FILE,
                                      .nesting = TL_MAX_NESTING,
                                      .entities = TL_MAX_ENTITIES,
                                      .timers = TL_MAX_TIMERS,
                                      .layers = TL_MAX_LAYERS,
-                                     .points = TL_MAX_POINTS};
+                                     .points = TL_MAX_POINTS,
+                                     .remembered = TL_MAX_ENTITIES};
 
 #define FIELD(name) #name, &out->name, tl_default_limits.name, tl_highest_limits.name
 
@@ -24,8 +26,8 @@ tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err
     const struct {
         const char *name;
         uint32_t *value, usual, highest;
-    } fields[] = {{FIELD(file_bytes)}, {FIELD(nesting)}, {FIELD(entities)},
-                  {FIELD(timers)},     {FIELD(layers)},  {FIELD(points)}};
+    } fields[] = {{FIELD(file_bytes)}, {FIELD(nesting)}, {FIELD(entities)},  {FIELD(timers)},
+                  {FIELD(layers)},     {FIELD(points)},  {FIELD(remembered)}};
     for (size_t i = 0; i < TL_COUNT(fields); i++) {
         if (*fields[i].value == 0)
             *fields[i].value = fields[i].usual;

@@ -37,6 +37,7 @@ enum {
     TL_MAX_KEY_BYTES = 256 << 20, /* of a room's keys with their replies, */
     TL_OLD_KEY_BYTES = 16 << 20,  /* and the size down to which older ones are forgotten */
     TL_MAX_UNANSWERED = 65536,    /* commands with a key that the SDK keeps */
+    TL_MAX_DEFERRED = 1024,       /* commands that wait for one absent entity */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

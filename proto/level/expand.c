@@ -168,3 +168,12 @@ bool tl_flatten(tl_loading *loading, const tl_value *entities, uint32_t count, t
         add(loading, &entities[i], TL_NO_PARENT, out);
     return out->items != NULL;
 }
+
+tl_value tl_keys_as_made(tl_arena *arena, const tl_blueprint *blueprint, bool is_spawned)
+{
+    tl_value keys = tl_map_copy(arena, &blueprint->keys);
+    if ((is_spawned || tl_get(&keys, "interactable")) && !tl_get(&keys, "shape") &&
+        !blueprint->has_children)
+        tl_map_add(arena, &keys, "shape", tl_text("point"));
+    return keys;
+}

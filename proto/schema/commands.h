@@ -36,6 +36,7 @@ typedef enum tl_op {
     TL_OP_EMIT,
     TL_OP_EVALUATE,
     TL_OP_RESET_GATE,
+    TL_OP_FORGET,
     TL_OP_QUERY,
     TL_OP_WHY,
     TL_OP_SURVEY, /* too dear for a reaction */

@@ -5,12 +5,19 @@
 #include "base/base.h"
 #include <tripline/event.h>
 
-enum { TL_EVENT_KIND_COUNT = TL_EVENT_REDIRECT + 1, TL_REASON_COUNT = TL_REASON_TOO_FAST + 1 };
+enum { TL_EVENT_KIND_COUNT = TL_EVENT_EVICTED + 1, TL_REASON_COUNT = TL_REASON_TOO_FAST + 1 };
 
 enum { TL_STATUS_COUNT = TL_ERR_DELETED + 1 };
 
 /* A set of kinds. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
+
+/* The kinds that have a `seq`. */
+static inline bool tl_is_numbered(tl_event_kind kind)
+{
+    return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
+           (kind <= TL_EVENT_EMIT || kind > TL_EVENT_REDIRECT);
+}
 
 /* The fields by which a subscription's `entities` knows an event, as an array's initializer. */
 #define TL_NAMES_IN(event)                                                                         \

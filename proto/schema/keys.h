@@ -15,6 +15,8 @@ typedef enum tl_audience {
     TL_AUDIENCE_BACKEND
 } tl_audience;
 
+#define TL_PLAYER_PREFAB "player"
+
 typedef struct tl_settings {
     double tick_rate;
     tl_up up;
@@ -22,6 +24,7 @@ typedef struct tl_settings {
     double near_radius;
     tl_texts public_vars, actor_vars;
     double reconnect_grace; /* seconds */
+    bool remember;
 } tl_settings;
 
 /* At most one of the two is given. `rot` is not zero, but need not have unit length. */

@@ -28,12 +28,27 @@ typedef struct tl_hello {
     bool any_room, wants_snapshot;
 
     /* For whoever has checked its token to set. */
-    tl_texts tags;    /* for its entity, beside its prefab's */
+    tl_texts tags;        /* for its entity, beside its prefab's */
+    const tl_value *vars; /* to set on it, or NULL */
+    bool has_good_token;
     bool vouched;     /* a good token names this player */
     bool pos_vouched; /* and gives its `pos` */
     bool one_room;    /* its token names the room */
     bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;
+
+/* What a world is told of a player that joins. It is stored in the journal. */
+typedef struct tl_join {
+    const char *name, *prefab;
+    const char *account;   /* NULL for a guest */
+    bool has_pos, has_yaw; /* without them, it starts as the room remembers it */
+    tl_vec3 pos;
+    double yaw;
+    tl_texts tags;        /* for this visit only */
+    const tl_value *vars; /* set over those that it has; or NULL */
+} tl_join;
+
+extern const tl_record tl_join_keys;
 
 /* What is absent stays as it was. */
 typedef struct tl_subscribe {

@@ -27,6 +27,7 @@ static const tl_field claim_fields[] = {
     {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .initial_text = "player"},
     {TL_KEY("pos", &tl_position_type), CLAIM(pos), .has = TL_SLOT(tl_claims, has_pos)},
     {TL_KEY("tags", TL_SOME(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
+    {TL_KEY("vars", &tl_vars_type), CLAIM(vars)},
 };
 
 static const tl_record claim_keys = {TL_FIELDS(claim_fields), .size = sizeof(tl_claims)};
@@ -50,6 +51,9 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
     if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
     tl_read(&claim_keys, &checked, out, arena);
+    if (out->vars && !out->id)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "the token has `vars` but no `jti`, so it could give them again and again");
     out->has_room = tl_get(&known, "room") != NULL;
     out->has_audience = tl_get(&known, "aud") != NULL;
     if (out->expires >= LEAST_MILLISECONDS || out->not_before >= LEAST_MILLISECONDS)

@@ -15,6 +15,7 @@ typedef struct tl_claims {
     bool has_room, has_pos, has_audience;
     tl_vec3 pos;
     tl_texts tags, audiences;
+    const tl_value *vars; /* or NULL */
 } tl_claims;
 
 #define TL_DEFAULT_AUDIENCE "tripline"

@@ -48,8 +48,7 @@ static void overrule(tl_hello *hello, const tl_claims *claims)
         hello->room = claims->room;
     hello->prefab = claims->prefab;
     hello->tags = claims->tags;
-    if (claims->name)
-        hello->name = claims->name;
+    hello->name = claims->name;
     if (claims->has_pos) {
         hello->has_pos = hello->pos_vouched = true;
         hello->pos = claims->pos;
@@ -82,7 +81,9 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
         if (status == TL_OK && spent)
             *spent = ticket;
     }
+    hello->has_good_token = status == TL_OK;
     hello->vouched = status == TL_OK && claims.name;
+    hello->vars = status == TL_OK ? claims.vars : NULL;
     return status;
 }
 

@@ -4,10 +4,16 @@
 
 typedef struct tl_trail {
     char name[TL_MAX_NAME + 1];
-    bool placed;
+    bool placed; /* for a world that does not remember its players */
     tl_vec3 pos;
     uint64_t paid_until;
 } trail;
+
+void tl_trails_begin(tl_trails *trails, double seconds)
+{
+    uint64_t now = tl_now(), rested = tl_duration(seconds);
+    trails->paid_until = now > rested ? now - rested : 0;
+}
 
 void tl_trails_release(tl_trails *trails)
 {
@@ -29,6 +35,8 @@ static trail *trail_named(tl_trails *trails, const char *name, size_t limit)
     } else {
         found = trails->ring.items[trails->oldest++ % limit];
         tl_lookup_remove(&trails->by_name, found->name);
+        if (found->paid_until > trails->paid_until)
+            trails->paid_until = found->paid_until;
     }
     memcpy(found->name, name, strlen(name) + 1);
     tl_lookup_put(&trails->by_name, found->name, found);
@@ -41,7 +49,7 @@ void tl_trail_leave(const tl_place *place)
         return;
     tl_room *room = place->room;
     const tl_config *config = room->venue->config;
-    trail *left = trail_named(&room->places.trails, place->name, config->max_clients);
+    trail *left = trail_named(&room->places.trails, place->account, config->max_clients);
     tl_whereabouts last = {0};
     left->placed =
         tl_world_locate(room->world, tl_world_find(room->world, place->name), &last) && last.placed;
@@ -53,31 +61,43 @@ void tl_trail_leave(const tl_place *place)
 }
 
 /* All the time that it was away counts, and not only a burst: its game may have gone on. */
-static bool could_have_come(tl_pace *pace, const trail *left, tl_vec3 to, double max_speed)
+static bool could_have_come(tl_pace *pace, tl_vec3 from, tl_vec3 to, double max_speed)
 {
     uint64_t now = tl_now();
     const tl_stride stride = {
-        .from = left->pos, .to = to, .max_speed = max_speed, .now = now, .due = now, .burst = now};
+        .from = from, .to = to, .max_speed = max_speed, .now = now, .due = now, .burst = now};
     return tl_pace_judge(pace, &stride) == TL_PACE_MOVE;
+}
+
+static bool find_last_pose(const tl_room *room, const char *account, const trail *left,
+                           tl_vec3 *pos, double *yaw)
+{
+    if (tl_world_settings(room->world)->remember)
+        return account && tl_world_recall(room->world, account, pos, yaw);
+    if (left)
+        *pos = left->pos;
+    return left && left->placed;
 }
 
 tl_arrival tl_trail_pick_up(const tl_room *room, const tl_hello *hello)
 {
+    const tl_trails *trails = &room->places.trails;
     const tl_value *max_speed = tl_get(tl_world_prefab(room->world, hello->prefab), "max_speed");
     tl_arrival arrival = {.hello = *hello, .leaves_trail = hello->vouched && max_speed};
-    const trail *left =
-        arrival.leaves_trail ? tl_lookup_get(&room->places.trails.by_name, hello->name) : NULL;
-    if (!left || !left->placed)
+    const trail *left = arrival.leaves_trail ? tl_lookup_get(&trails->by_name, hello->name) : NULL;
+    tl_vec3 pos;
+    double yaw = 0;
+    if (!find_last_pose(room, hello->name, left, &pos, &yaw))
         return arrival;
 
-    arrival.pace.paid_until = left->paid_until;
-    if (hello->pos_vouched)
-        return arrival;
-    arrival.too_far = hello->has_pos &&
-                      !could_have_come(&arrival.pace, left, hello->pos, tl_as_number(max_speed, 0));
-    if (arrival.too_far || !hello->has_pos) {
+    arrival.pace.paid_until = left ? left->paid_until : trails->paid_until;
+    arrival.too_far = arrival.leaves_trail && hello->has_pos && !hello->pos_vouched &&
+                      !could_have_come(&arrival.pace, pos, hello->pos, tl_as_number(max_speed, 0));
+    arrival.is_placed_by_room = arrival.too_far || !hello->has_pos;
+    if (arrival.is_placed_by_room) {
         arrival.hello.has_pos = true;
-        arrival.hello.pos = left->pos;
+        arrival.hello.pos = pos;
+        arrival.hello.yaw = hello->has_yaw ? hello->yaw : yaw;
     }
     return arrival;
 }

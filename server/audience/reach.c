@@ -51,6 +51,8 @@ tl_reach tl_reach_of(const tl_room *room, const tl_event *event, const tl_route 
     switch (event->kind) {
     case TL_EVENT_GATE:
     case TL_EVENT_RUN:
+    case TL_EVENT_LEFT:
+    case TL_EVENT_EVICTED:
     case TL_EVENT_OK:
     case TL_EVENT_RESULT:
     case TL_EVENT_ERROR:

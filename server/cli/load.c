@@ -74,7 +74,10 @@ bool tl_load_revision(tl_source source, tl_arena *arena, tl_revision_def *def, t
         def->after = file.level;
         tl_revision_def checked = *def;
         checked.faults = file.faults;
-        tried = tl_revision_create(&checked, out, &file.err);
+        /* An editor or a copy may have only just begun to write it. */
+        tried = file.status == TL_OK && file.level->size == 0
+                    ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
+                    : tl_revision_create(&checked, out, &file.err);
     }
     if (conclude(&file, tried))
         return true;

@@ -24,4 +24,8 @@ tl_world *tl_load_only_world(const char *path, tl_world_def def);
  * says the same as `def->before`. */
 bool tl_load_revision(tl_source source, tl_arena *arena, tl_revision_def *def, tl_revision **out);
 
+#define TL_EMPTY_FILE_MESSAGE                                                                      \
+    "the world file is empty; to remove all entities on purpose, write `entities: []`"
+#define TL_COUNTS_FORMAT "entities added %u, changed %u, removed %u"
+
 #endif

@@ -44,11 +44,13 @@ static void discard_next(tl_reloader *self)
 static void on_reloaded(void *context)
 {
     tl_reloader *self = context;
+    tl_revision_counts counts = tl_revision_count(self->revision);
     edition old = self->current;
     self->current = self->next;
     self->next = old;
     discard_next(self);
-    tl_log(TL_LOG_INFO, "reloaded %s", self->config->world_path);
+    tl_log(TL_LOG_INFO, "reloaded %s: " TL_COUNTS_FORMAT, self->config->world_path, counts.added,
+           counts.changed, counts.removed);
     begin_if_wanted(self);
 }
 

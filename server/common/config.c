@@ -46,7 +46,7 @@ static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
         char name[32];
         snprintf(name, sizeof name, "%.*s", (int)size, list);
         tl_event_kind kind = tl_event_kind_of(name);
-        if (kind == TL_EVENT_UNKNOWN || kind == TL_EVENT_DENIED || kind > TL_EVENT_EMIT)
+        if (!tl_is_numbered(kind))
             return tl_cli_usage_error(cli, "--webhook-events: %s is no kind of event with a `seq`",
                                       tl_quote(name).text);
         config->webhook_events |= TL_EVENT_BIT(kind);

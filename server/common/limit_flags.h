@@ -18,6 +18,8 @@
      .count = &(limits).layers, .min = 1, .max = TL_MAX_LAYERS},                                   \
     {"max-points", "N", "points of a prism or hull",                                               \
      .count = &(limits).points, .min = 4, .max = TL_MAX_POINTS},                                   \
+    {"max-remembered", "N", "players who have left a room, and whose state it keeps",              \
+     .count = &(limits).remembered, .min = 1, .max = TL_MAX_ENTITIES},                             \
     {"max-room-mib", "MIB", "memory of a room's world; 0, the default, is no limit",               \
      .count = &(limits).memory_mib}
 /* clang-format on */

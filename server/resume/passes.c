@@ -9,6 +9,7 @@ void tl_place_keep_token(tl_place *place, const tl_hello *hello)
     place->token = tl_vital(strdup(hello->token));
 }
 
+/* It gives nothing a second time: no `vars`, and no tag that play has taken away. */
 static const char *make_pass(const tl_room_member *member, const tl_secret *secret, tl_arena *arena)
 {
     tl_claims old;
@@ -18,7 +19,8 @@ static const char *make_pass(const tl_room_member *member, const tl_secret *secr
                       old.prefab, TL_PLAYER_TOKEN_SECONDS, .single_use = true};
     tl_value claims = tl_grant_claims(&grant, arena), tags = tl_list();
     for (uint32_t i = 0; i < old.tags.count; i++)
-        tl_list_add(arena, &tags, tl_text(old.tags.items[i]));
+        if (!tl_world_lacks_tag(member->room->world, member->entity, old.tags.items[i]))
+            tl_list_add(arena, &tags, tl_text(old.tags.items[i]));
     if (tags.size > 0)
         tl_map_add(arena, &claims, "tags", tags);
     tl_whereabouts now = {0};

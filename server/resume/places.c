@@ -22,16 +22,21 @@ static tl_place *opened_by(const tl_places *places, const char *key)
     return place && sodium_memcmp(place->key.text, key, TL_KEY_LENGTH) == 0 ? place : NULL;
 }
 
+static bool answers_to(const tl_place *place, const char *name)
+{
+    return strcmp(name, place->name) == 0 || (place->account && strcmp(name, place->account) == 0);
+}
+
 tl_place *tl_place_claimed(const tl_room *room, const tl_hello *hello)
 {
     if (hello->role == TL_ROLE_BACKEND)
         return NULL;
     if (hello->vouched && hello->name) {
-        tl_place *place = tl_lookup_get(&room->places.by_name, hello->name);
+        tl_place *place = tl_lookup_get(&room->places.by_account, hello->name);
         return place && place->role == hello->role ? place : NULL;
     }
     tl_place *place = opened_by(&room->places, hello->resume);
-    return place && (!hello->name || strcmp(hello->name, place->name) == 0) ? place : NULL;
+    return place && (!hello->name || answers_to(place, hello->name)) ? place : NULL;
 }
 
 static void end_absence(tl_place *place)
@@ -46,25 +51,28 @@ static void end_absence(tl_place *place)
     tl_venue_vacate(place->room->venue, place->room_number);
 }
 
-static tl_place *create(const tl_room_member *member)
+static tl_place *create(const tl_room_member *member, const char *account)
 {
     tl_place *place = TL_NEW(tl_place, 1);
     *place = (tl_place){.room = member->room,
                         .name = tl_vital(strdup(member->name)),
+                        .account = account ? tl_vital(strdup(account)) : NULL,
                         .role = member->role,
                         .patron = member->session};
     tl_lookup_put(&member->room->places.by_name, place->name, place);
+    if (account)
+        tl_lookup_put(&member->room->places.by_account, place->account, place);
     return place;
 }
 
-void tl_place_take(tl_room_member *member, const tl_resume_key *key)
+void tl_place_take(tl_room_member *member, const char *account, const tl_resume_key *key)
 {
     tl_places *places = &member->room->places;
     tl_place *place = tl_lookup_get(&places->by_name, member->name);
     if (place)
         tl_lookup_remove(&places->by_handle, place->handle);
     else
-        place = create(member);
+        place = create(member, account);
     end_absence(place);
     place->member = member;
     member->place = place;
@@ -96,31 +104,20 @@ void tl_place_free(tl_place *place)
     if (place->member)
         place->member->place = NULL;
     tl_lookup_remove(&places->by_name, place->name);
+    if (place->account)
+        tl_lookup_remove(&places->by_account, place->account);
     tl_lookup_remove(&places->by_handle, place->handle);
     sodium_memzero(&place->key, sizeof place->key);
     free(place->token);
+    free(place->account);
     free(place->name);
     free(place);
-}
-
-void tl_place_disconnect(const tl_place *place)
-{
-    tl_room *room = place->room;
-    tl_room_disconnect(room, place->patron);
-    if (place->role != TL_ROLE_PLAYER || !tl_is_entity(tl_world_find(room->world, place->name)))
-        return;
-    /* The game has respawned the player, and the world does not know whose that entity is. */
-    const tl_member fields[] = {{tl_text("op"), tl_text("despawn")},
-                                {tl_text("entity"), tl_text(place->name)},
-                                {tl_text("disconnected"), tl_bool(true)}};
-    tl_value despawn = {.kind = TL_MAP, .size = TL_COUNT(fields), .members = fields};
-    tl_room_submit(room, &despawn, &(tl_sender){.id = place->patron}, NULL);
 }
 
 void tl_place_give_up(tl_place *place)
 {
     tl_trail_leave(place);
-    tl_place_disconnect(place);
+    tl_room_disconnect(place->room, place->patron);
     tl_place_free(place);
 }
 
@@ -144,6 +141,7 @@ void tl_places_release(tl_places *places)
         tl_place_free(place);
     }
     tl_lookup_release(&places->by_name);
+    tl_lookup_release(&places->by_account);
     tl_lookup_release(&places->by_handle);
     tl_trails_release(&places->trails);
 }

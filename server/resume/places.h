@@ -22,6 +22,7 @@ typedef struct tl_place {
     tl_room *room;
     tl_room_member *member; /* NULL while the player is away */
     char *name;
+    char *account; /* its token's `sub`, or else its hello's `name`; NULL for a guest */
     tl_role role;
     tl_session_id patron; /* the session that the world knows as its entity's owner */
     tl_resume_key key;
@@ -40,7 +41,7 @@ typedef struct tl_place {
 } tl_place;
 
 typedef struct tl_places {
-    tl_lookup by_name, by_handle;
+    tl_lookup by_name, by_account, by_handle;
     tl_place *first_away, *last_away;
     uint32_t away;
     tl_trails trails;
@@ -52,13 +53,12 @@ tl_resume_key tl_resume_key_make(void);
 tl_place *tl_place_claimed(const tl_room *room, const tl_hello *hello);
 
 /* Gives a member the place of its name, which must have no member, or a new one. */
-void tl_place_take(tl_room_member *member, const tl_resume_key *key);
+void tl_place_take(tl_room_member *member, const char *account, const tl_resume_key *key);
 
 /* Its member is about to go; the player is away from now on. */
 void tl_place_keep(tl_place *place, uint32_t room_number);
 
-void tl_place_disconnect(const tl_place *place); /* the player leaves the world */
-void tl_place_give_up(tl_place *place);          /* and the place is freed too */
+void tl_place_give_up(tl_place *place); /* the player leaves the world, and the place is freed */
 
 /* Gives up the places whose grace is over, or with `all` those of everyone who is away. */
 void tl_places_expire(tl_room *room, bool all);

@@ -10,6 +10,14 @@ tl_status tl_room_submit(tl_room *room, const tl_value *command, const tl_sender
     return status;
 }
 
+tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err)
+{
+    tl_status status = tl_world_join(room->world, fields, sender, err);
+    if (room->kept)
+        tl_journal_join(&room->kept->journal, fields, sender);
+    return status;
+}
+
 tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                        tl_error *err)
 {

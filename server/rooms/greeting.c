@@ -40,8 +40,12 @@ static void write_welcome(const tl_room_member *member, const tl_greeting *greet
         tl_map_add(arena, &details, "resume", tl_text(greeting->key.text));
     if (greeting->resumed)
         tl_map_add(arena, &details, "resumed", tl_bool(true));
-    tl_whereabouts own;
-    if (greeting->resumed && tl_world_locate(room->world, member->entity, &own) && own.placed) {
+    tl_whereabouts own = {.placed = greeting->is_placed_by_room,
+                          .pos = greeting->hello->pos,
+                          .yaw = greeting->hello->yaw};
+    if (greeting->resumed)
+        tl_world_locate(room->world, member->entity, &own);
+    if (own.placed) {
         tl_map_add(arena, &details, "pos", tl_vector(arena, own.pos));
         tl_map_add(arena, &details, "yaw", tl_float(own.yaw));
     }

@@ -9,28 +9,26 @@
 
 enum { CROWD = 256 }; /* players, from which `audience: all` is probably a mistake */
 
-#define PLAYER_PREFAB "player"
-
-static bool name_is_taken(const tl_room *room, const char *name)
+static bool is_free_for(const tl_room *room, const char *name, const char *prefab)
 {
-    return tl_lookup_get(&room->places.by_name, name) ||
-           tl_is_entity(tl_world_find(room->world, name));
+    return !tl_lookup_get(&room->places.by_name, name) &&
+           strcmp(tl_world_player_name(room->world, name, prefab, room->venue->arena), name) == 0;
 }
 
-static const char *make_up_name(tl_room *room)
+static const char *make_up_name(tl_room *room, const char *prefab)
 {
     enum { SIZE = 32 };
     char *name = tl_arena_alloc(room->venue->arena, SIZE);
     do
         snprintf(name, SIZE, "player-%" PRIu64, ++room->names_made_up);
-    while (name_is_taken(room, name));
+    while (!is_free_for(room, name, prefab) || tl_world_knows_account(room->world, name));
     return name;
 }
 
 static tl_status check_prefab(const tl_room *room, const char *name, tl_error *err)
 {
     const tl_value *joinable = tl_get(tl_world_prefab(room->world, name), "joinable");
-    if (strcmp(name, PLAYER_PREFAB) == 0 || (joinable && joinable->boolean))
+    if (strcmp(name, TL_PLAYER_PREFAB) == 0 || (joinable && joinable->boolean))
         return TL_OK;
     if (!tl_world_prefab(room->world, name))
         return tl_fail(err, TL_ERR_BAD_VALUE, "no prefab is named %s", tl_quote(name).text);
@@ -40,7 +38,7 @@ static tl_status check_prefab(const tl_room *room, const char *name, tl_error *e
 
 static tl_status check_fields(const tl_hello *hello, tl_error *err)
 {
-    bool spawns = hello->has_pos || hello->has_yaw || strcmp(hello->prefab, PLAYER_PREFAB) != 0;
+    bool spawns = hello->has_pos || hello->has_yaw || strcmp(hello->prefab, TL_PLAYER_PREFAB) != 0;
     if (hello->role != TL_ROLE_PLAYER && spawns)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: `prefab`, `pos` and `yaw` are for role player");
@@ -55,78 +53,75 @@ static tl_status check_fields(const tl_hello *hello, tl_error *err)
     return TL_OK;
 }
 
-/* A player or observer that has no entity to return to. It may still have a `claimed` place. */
-static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, const tl_place *claimed,
+/* A player or observer that has no entity to return to. */
+static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, bool has_place,
                                 tl_error *err)
 {
-    if (hello->must_resume || (hello->resume && !hello->name && !claimed))
+    bool has_only_a_key = hello->resume && !hello->name && !hello->has_good_token && !has_place;
+    if (hello->must_resume || has_only_a_key)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
-        return tl_fail(err, TL_ERR_BAD_VALUE, "hello: an observer needs the `name` of its entity");
-
-    bool taken = hello->name && (hello->role == TL_ROLE_PLAYER
-                                     ? name_is_taken(room, hello->name)
-                                     : tl_lookup_get(&room->places.by_name, hello->name) != NULL);
-    if (taken && !claimed)
-        return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
-                       tl_quote(hello->name).text);
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "hello: an observer needs the `name` of its entity, as its token's `sub` if "
+                       "it has a token");
     return check_prefab(room, hello->prefab, err);
 }
 
-static void add_default_player_keys(tl_arena *arena, tl_value *keys)
+/* An account that a token proves is let in under another name if its own is taken. */
+static tl_status choose_name(tl_room *room, const tl_hello *hello, const char **out, tl_error *err)
 {
-    tl_value area = tl_map(), interactor = tl_map();
-    tl_map_add(arena, &area, "shape", tl_text("sphere"));
-    tl_map_add(arena, &area, "radius", tl_float(2));
-    tl_map_add(arena, &interactor, "area", area);
-
-    tl_map_add(arena, keys, "shape", tl_text("capsule"));
-    tl_map_add(arena, keys, "radius", tl_float(0.4));
-    tl_map_add(arena, keys, "height", tl_float(1.8));
-    tl_map_add(arena, keys, "interactor", interactor);
-}
-
-/* A token's tags add to the prefab's, on which the world's filters depend. */
-static tl_value player_tags(tl_arena *arena, const tl_value *prefab, tl_texts granted)
-{
-    const tl_value *own = tl_get(prefab, "tags");
-    tl_value tags = tl_list();
-    if (!prefab)
-        tl_list_add(arena, &tags, tl_text("player"));
-    for (uint32_t i = 0; own && own->kind == TL_LIST && i < own->size; i++)
-        tl_list_add(arena, &tags, own->items[i]);
-    for (uint32_t i = 0; i < granted.count; i++)
-        tl_list_add(arena, &tags, tl_text(granted.items[i]));
-    return tags;
+    if (!hello->name) {
+        *out = make_up_name(room, hello->prefab);
+        return TL_OK;
+    }
+    *out = hello->role == TL_ROLE_PLAYER
+               ? tl_world_player_name(room->world, hello->name, hello->prefab, room->venue->arena)
+               : hello->name;
+    if (tl_lookup_get(&room->places.by_account, hello->name) ||
+        tl_lookup_get(&room->places.by_name, *out) ||
+        (!hello->vouched && strcmp(*out, hello->name) != 0))
+        return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
+                       tl_quote(hello->name).text);
+    return TL_OK;
 }
 
 static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
 {
-    tl_world *world = member->room->world;
     tl_arena *arena = member->room->venue->arena;
-    tl_value spawn = tl_map();
-    tl_map_add(arena, &spawn, "op", tl_text("spawn"));
-    tl_map_add(arena, &spawn, "name", tl_text(member->name));
-    tl_map_add(arena, &spawn, "transient", tl_bool(true));
-    const tl_value *prefab = tl_world_prefab(world, hello->prefab);
-    if (!prefab || hello->tags.count > 0)
-        tl_map_add(arena, &spawn, "tags", player_tags(arena, prefab, hello->tags));
-    if (prefab)
-        tl_map_add(arena, &spawn, "prefab", tl_text(hello->prefab));
-    else
-        add_default_player_keys(arena, &spawn);
+    tl_value fields = tl_map(), tags = tl_list();
+    tl_map_add(arena, &fields, "name", tl_text(member->name));
+    tl_map_add(arena, &fields, "prefab", tl_text(hello->prefab));
+    if (hello->name)
+        tl_map_add(arena, &fields, "account", tl_text(hello->name));
     if (hello->has_pos)
-        tl_map_add(arena, &spawn, "pos", tl_vector(arena, hello->pos));
+        tl_map_add(arena, &fields, "pos", tl_vector(arena, hello->pos));
     if (hello->has_yaw)
-        tl_map_add(arena, &spawn, "yaw", tl_float(hello->yaw));
+        tl_map_add(arena, &fields, "yaw", tl_float(hello->yaw));
+    for (uint32_t i = 0; i < hello->tags.count; i++)
+        tl_list_add(arena, &tags, tl_text(hello->tags.items[i]));
+    if (tags.size > 0)
+        tl_map_add(arena, &fields, "tags", tags);
+    if (hello->vars)
+        tl_map_add(arena, &fields, "vars", *hello->vars);
 
-    /* With a backend's rights, since a player may not spawn. */
-    tl_status status =
-        tl_room_submit(member->room, &spawn, &(tl_sender){.id = member->session}, err);
-    tl_entity_id entity = tl_world_find(world, member->name);
+    tl_status status = tl_room_add_player(member->room, &fields, member->session, err);
+    tl_entity_id entity = tl_world_find(member->room->world, member->name);
     if (status == TL_OK && tl_is_entity(entity))
         tl_roster_bind(member, entity, false);
     return status;
+}
+
+/* For a token that takes an entity over. It is used up all the same, so its vars must count. */
+static void set_vars(const tl_room_member *member, const tl_value *vars)
+{
+    for (uint32_t i = 0; vars && i < vars->size; i++) {
+        const tl_member fields[] = {{tl_text("op"), tl_text("set")},
+                                    {tl_text("entity"), tl_text(member->name)},
+                                    {tl_text("var"), vars->members[i].key},
+                                    {tl_text("value"), vars->members[i].value}};
+        tl_value set = {.kind = TL_MAP, .size = TL_COUNT(fields), .members = fields};
+        tl_room_submit(member->room, &set, &(tl_sender){.id = member->session}, NULL);
+    }
 }
 
 static void warn_of_a_crowd(tl_room *room)
@@ -160,31 +155,34 @@ static void admit_backend(tl_room *room, tl_session_id session, const tl_hello *
         tl_catch_up(member, member->joined_seq);
 }
 
+/* The hello's `name` is its account, or NULL for a guest; `name` is its entity's. */
 static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hello *hello,
-                              bool resumed, tl_error *err)
+                              const char *name, bool resumed, tl_error *err)
 {
-    const char *name = hello->name ? hello->name : make_up_name(room);
     tl_room_member *member = tl_roster_add(room, session, hello->role, name);
     tl_subscribe_to_events(member, hello->events);
+    bool spawns = hello->role == TL_ROLE_PLAYER && !resumed;
     tl_entity_id entity = tl_world_find(room->world, name);
-    if (tl_is_entity(entity))
+    if (!spawns && tl_is_entity(entity))
         tl_roster_bind(member, entity, true);
 
     /* Written before the spawn, so that a player hears of its own arrival as events; sent after it,
      * so that a refused one gets no welcome. */
-    tl_greeting greeting = {.hello = hello, .key = tl_resume_key_make(), .resumed = resumed};
+    tl_arrival arrival = spawns ? tl_trail_pick_up(room, hello) : (tl_arrival){.hello = *hello};
+    tl_greeting greeting = {&arrival.hello, tl_resume_key_make(), resumed,
+                            .is_placed_by_room = arrival.is_placed_by_room};
     tl_greeting_write(member, &greeting, &room->venue->packet);
-    bool spawns = hello->role == TL_ROLE_PLAYER && !resumed;
-    tl_arrival arrival = tl_trail_pick_up(room, hello);
     tl_status status = spawns ? spawn_player(member, &arrival.hello, err) : TL_OK;
     if (status != TL_OK) {
         tl_roster_remove(member);
         return status;
     }
-    tl_place_take(member, &greeting.key);
+    tl_place_take(member, hello->name, &greeting.key);
     tl_place_keep_token(member->place, hello);
     if (spawns)
         tl_trail_go_on(member->place, &arrival);
+    else if (hello->role == TL_ROLE_PLAYER)
+        set_vars(member, hello->vars);
     send_greeting(member);
     warn_of_a_crowd(room);
     return TL_OK;
@@ -206,12 +204,15 @@ static void step_out(tl_room_member *member)
 static tl_status readmit(tl_place *place, tl_session_id session, tl_hello hello, tl_error *err)
 {
     tl_room *room = place->room;
-    hello.name = tl_arena_text(room->venue->arena, place->name, strlen(place->name));
+    tl_arena *arena = room->venue->arena;
+    const char *name = tl_arena_text(arena, place->name, strlen(place->name));
+    hello.name =
+        place->account ? tl_arena_text(arena, place->account, strlen(place->account)) : NULL;
     hello.role = place->role;
     /* A player whose entity has been despawned starts anew. */
     bool resumed =
         place->role == TL_ROLE_OBSERVER || tl_is_entity(tl_world_find(room->world, place->name));
-    tl_status status = resumed ? TL_OK : check_newcomer(room, &hello, place, err);
+    tl_status status = resumed ? TL_OK : check_newcomer(room, &hello, true, err);
     if (status != TL_OK)
         return status;
 
@@ -222,7 +223,7 @@ static tl_status readmit(tl_place *place, tl_session_id session, tl_hello hello,
     }
     if (!resumed)
         tl_place_give_up(place);
-    return admit_player(room, session, &hello, resumed, err);
+    return admit_player(room, session, &hello, name, resumed, err);
 }
 
 tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
@@ -237,8 +238,11 @@ tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hel
     tl_place *place = tl_place_claimed(room, hello);
     if (place)
         return readmit(place, session, *hello, err);
-    status = check_newcomer(room, hello, NULL, err);
-    return status == TL_OK ? admit_player(room, session, hello, false, err) : status;
+    const char *name = NULL;
+    status = check_newcomer(room, hello, false, err);
+    if (status == TL_OK)
+        status = choose_name(room, hello, &name, err);
+    return status == TL_OK ? admit_player(room, session, hello, name, false, err) : status;
 }
 
 void tl_room_leave(tl_room_member *member, const tl_letter *letter)
@@ -254,10 +258,7 @@ void tl_room_leave(tl_room_member *member, const tl_letter *letter)
     }
     tl_member_release_move(member);
     tl_trail_leave(place);
-    if (place)
-        tl_place_disconnect(place);
-    else
-        tl_room_disconnect(room, member->session);
+    tl_room_disconnect(room, tl_member_owner(member));
     tl_roster_remove(member);
     tl_venue_vacate(room->venue, letter->detail);
 }

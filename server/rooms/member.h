@@ -73,6 +73,12 @@ static inline tl_sender tl_member_sender(const tl_room_member *member)
                        .observer = member->role == TL_ROLE_OBSERVER};
 }
 
+/* The sender that the world knows its entities by: after a resume, an earlier session. */
+static inline tl_session_id tl_member_owner(const tl_room_member *member)
+{
+    return member->place ? member->place->patron : member->session;
+}
+
 /* input.c: what a client sends after its hello. */
 void tl_member_receive(tl_room_member *member, const uint8_t *bytes, size_t size);
 void tl_member_run(tl_room_member *member, tl_commands commands);

@@ -2,6 +2,7 @@
 
 #include "audience/delivery.h"
 #include "base/limits.h"
+#include "cli/load.h"
 #include "common/loop.h"
 #include "storage/rooms/keeper.h"
 #include "webhook/telling.h"
@@ -179,16 +180,28 @@ tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *e
     return status;
 }
 
+void tl_room_log_revision(const tl_room *room, tl_revision_counts counts)
+{
+    tl_log(TL_LOG_INFO, "room %s has taken another world file: " TL_COUNTS_FORMAT,
+           tl_quote(room->name).text, counts.added, counts.changed, counts.removed);
+}
+
 tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err)
 {
     tl_revision_def def = {tl_room_world_def(room).level, &own->level,
                            .limits = &tl_highest_limits};
     tl_revision *revision = NULL;
+    if (room->world && own->level.size == 0) {
+        tl_own_world_destroy(own);
+        return tl_fail(err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE);
+    }
     tl_own_world *old = room->own;
     room->own = own;
     tl_status status = room->world ? tl_revision_create(&def, &revision, err) : TL_OK;
     if (revision)
         status = tl_room_revise(room, revision, err);
+    if (revision && status == TL_OK)
+        tl_room_log_revision(room, tl_revision_count(revision));
     tl_revision_destroy(revision);
     room->own = status == TL_OK ? own : old;
     tl_own_world_destroy(status == TL_OK ? old : own);
@@ -205,10 +218,7 @@ static void disconnect_all(tl_room *room, const tl_members *members)
 {
     for (size_t i = 0; i < members->count; i++) {
         const tl_room_member *member = members->items[i];
-        if (member->place)
-            tl_place_disconnect(member->place);
-        else
-            tl_room_disconnect(room, member->session);
+        tl_room_disconnect(room, tl_member_owner(member));
     }
 }
 

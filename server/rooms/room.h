@@ -85,6 +85,7 @@ bool tl_room_may_sleep(const tl_room *room);
 /* Right after a tick. If memory runs out the room fails; any other failure changes nothing. */
 tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *err);
 tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err); /* which it takes over */
+void tl_room_log_revision(const tl_room *room, tl_revision_counts counts);
 
 /* Both dismiss everyone and end the world: after a last tick for the exits, or at once. */
 void tl_room_say_goodbye(tl_room *room, tl_status status, const char *message);
@@ -102,7 +103,9 @@ typedef struct tl_greeting {
     const tl_hello *hello;
     tl_resume_key key; /* empty for a backend */
     bool resumed;
-    tl_error expired; /* why a backend cannot have what it missed; else empty */
+    bool is_placed_by_room; /* the hello has the pose that the room remembers, and not the client's
+                             */
+    tl_error expired;       /* why a backend cannot have what it missed; else empty */
 } tl_greeting;
 
 /* greeting.c: replaces the contents of `packet`, and sets the member's `joined_seq`. */

@@ -13,7 +13,8 @@
 static const struct {
     const char *name;
     size_t offset;
-} stored_limits[] = {LIMIT(nesting), LIMIT(entities), LIMIT(timers), LIMIT(layers), LIMIT(points)};
+} stored_limits[] = {LIMIT(nesting), LIMIT(entities), LIMIT(timers),
+                     LIMIT(layers),  LIMIT(points),   LIMIT(remembered)};
 
 static uint32_t limit_in(const tl_limits *limits, size_t index)
 {

@@ -33,6 +33,12 @@ void tl_journal_command(tl_journal *journal, const tl_value *command, const tl_s
     tl_put_value(&journal->records, command);
 }
 
+void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sender)
+{
+    tl_journal_mark(journal, TL_RECORD_JOIN, sender);
+    tl_put_value(&journal->records, fields);
+}
+
 /* An id means nothing to a world that was loaded, so each is explained once in a chapter. */
 static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_id entity)
 {

@@ -15,7 +15,8 @@ typedef enum tl_record_kind {
     TL_RECORD_RESTART,
     TL_RECORD_RELOAD,
     TL_RECORD_LIMITS,
-    TL_RECORD_NAME,     /* of the chapter's next mover; moves count these from 0 */
+    TL_RECORD_NAME, /* of the chapter's next mover; moves count these from 0 */
+    TL_RECORD_JOIN,
     TL_RECORD_MOVE = 16 /* plus any of: */
 } tl_record_kind;
 
@@ -38,6 +39,7 @@ void tl_journal_release(tl_journal *journal);
 
 /* Each comes after the world has been given the same. */
 void tl_journal_command(tl_journal *journal, const tl_value *command, const tl_sender *sender);
+void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sender);
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw);
 void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena);

@@ -138,6 +138,12 @@ static void submit(tl_playback *self, uint64_t id, tl_taker *in)
     tl_world_submit(self->world, &command, &sender, NULL);
 }
 
+static void join(tl_playback *self, uint64_t sender, tl_taker *in)
+{
+    tl_value fields = tl_take_value(in, self->arena);
+    tl_world_join(self->world, &fields, sender, NULL);
+}
+
 static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_taker *in)
 {
     double numbers[4] = {0};
@@ -156,6 +162,7 @@ tl_status tl_playback_revise(tl_playback *self, const tl_value *level, tl_error 
         .before = &self->level.value, .after = level, .limits = &tl_highest_limits};
     tl_status status = tl_revision_create(&def, &revision, err);
     if (status == TL_OK) {
+        self->revised = tl_revision_count(revision);
         status = tl_world_reload(self->world, revision, err);
         tl_revision_destroy(revision);
     }
@@ -196,6 +203,9 @@ static tl_status play_record(tl_playback *self, tl_taker *in, tl_taker *events, 
         return TL_OK;
     case TL_RECORD_COMMAND:
         submit(self, number, in);
+        return TL_OK;
+    case TL_RECORD_JOIN:
+        join(self, number, in);
         return TL_OK;
     case TL_RECORD_DISCONNECT:
         tl_world_disconnect(self->world, number);

@@ -28,7 +28,8 @@ typedef struct tl_playback {
     tl_stored_level level;
     tl_heading heading; /* of the last checkpoint */
     tl_entry_kind last_kind;
-    bool differs; /* since the last checkpoint */
+    tl_revision_counts revised; /* by the last change of level */
+    bool differs;               /* since the last checkpoint */
 
     tl_arena *arena;
     tl_buffer entry, encoded;

@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "formats/wire.h"
 #include "resume/history.h"
+#include <math.h>
 
 static tl_status list_announced(tl_playback *scratch, const tl_entry_ids *chapter, tl_value *list,
                                 tl_error *err)
@@ -85,6 +86,8 @@ static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is
     for (tl_entry_id id = self->newest; id && bytes < wanted; id = entry.previous) {
         if (store->methods->read(store, id, TL_READ_EVENTS, &playback->entry, &entry, err) != TL_OK)
             return TL_ERR_STORAGE;
+        if (id == self->newest)
+            self->seconds_closed = fmax(0, (double)(tl_wall_time() - entry.time) / 1000);
         if (id == self->newest && is_shared) /* its writers' clocks need not agree with ours */
             self->clock = tl_clock_from(entry.time);
         if (!entry.name || tl_clock_time(self->clock) - entry.time > history_ms)

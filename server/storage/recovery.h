@@ -15,6 +15,7 @@ typedef struct tl_recovery {
     tl_playback playback;   /* its `world` is NULL if nothing is stored of the room */
     tl_entry_id newest;     /* of the room's entries */
     tl_journal_clock clock; /* for its entries */
+    double seconds_closed;  /* since its newest entry */
     bool restarted, has_new_limits, reloaded; /* since its last tick, in this order */
     TL_ARRAY(tl_past_page) past; /* newest first, as far back as --history and its memory reach */
 } tl_recovery;

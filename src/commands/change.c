@@ -25,6 +25,20 @@ tl_extent tl_extent_of(const tl_value *patch)
     return r;
 }
 
+tl_value tl_patch_with_parent(tl_world *world, const tl_entity *entity, const tl_value *patch,
+                              const char *parent)
+{
+    tl_arena *arena = world->scratch;
+    tl_value whole = tl_map_copy(arena, patch);
+    tl_pose pose = tl_local_pose(world, entity);
+    tl_map_add(arena, &whole, "parent", tl_text(parent));
+    if (!tl_carrier_of(entity) && !tl_get(patch, "pos"))
+        tl_map_add(arena, &whole, "pos", tl_vector(arena, pose.pos));
+    if (!tl_carrier_of(entity) && !tl_get(patch, "rot"))
+        tl_map_add(arena, &whole, "rot", tl_quaternion(arena, pose.rot));
+    return whole;
+}
+
 static unsigned reshaped_volumes(const tl_value *patch, tl_extent r)
 {
     if (r.shapes)
@@ -81,6 +95,14 @@ static tl_entities rescaled_riders(const tl_change *c)
     return riders;
 }
 
+/* Normalising a unit quaternion again can change its last bit, which would count as an override. */
+static const tl_quat *rotation_of(const tl_change *c, const tl_outfit *own)
+{
+    const tl_quat *q = &own->def.turn.rot;
+    bool is_unit = fabs(q->x * q->x + q->y * q->y + q->z * q->z + q->w * q->w - 1) < 1e-12;
+    return c->literal && own->def.turn.has_rot && is_unit ? q : &own->rot;
+}
+
 void tl_change_wear(tl_change *c, uint64_t sender)
 {
     tl_world *world = c->world;
@@ -100,7 +122,7 @@ void tl_change_wear(tl_change *c, uint64_t sender)
         tl_set_patron(world, c->entity, own->def.transient ? &sender : NULL);
 
     tl_move move = {.pos = tl_get(&c->patch, "pos") ? &own->def.pos : NULL,
-                    .rot = TL_HAS_ANY(&c->patch, "yaw", "rot") ? &own->rot : NULL};
+                    .rot = TL_HAS_ANY(&c->patch, "yaw", "rot") ? rotation_of(c, own) : NULL};
     if (move.pos || move.rot || adopted || rescaled || tl_get(&c->patch, "scale"))
         tl_place(world, c->entity, move);
     TL_EACH (rider, riders)
@@ -126,7 +148,7 @@ static void switch_as_told(const tl_change *c, const tl_value *keys, const tl_co
 {
     const tl_value *enabled = tl_get(keys, "enabled");
     if (enabled)
-        tl_switch(c->world, c->entity, component, enabled->kind == TL_NULL || enabled->boolean);
+        tl_switch(c->world, c->entity, component, tl_is_switched_on(enabled));
 }
 
 void tl_change_conclude(const tl_change *c)

@@ -9,9 +9,7 @@ static void keep_world_pose(tl_change *c)
     tl_pose pose = tl_pose_now(world, c->entity);
     if (c->parent)
         pose = tl_pose_relative_to(tl_pose_now(world, c->parent), tl_scale_of(c->parent), pose);
-    tl_value patch = tl_map();
-    for (uint32_t i = 0; i < c->patch.size; i++)
-        tl_map_add(world->scratch, &patch, c->patch.members[i].key.text, c->patch.members[i].value);
+    tl_value patch = tl_map_copy(world->scratch, &c->patch);
     if (!tl_get(&patch, "pos") && c->entity->placed && (!c->parent || c->parent->placed))
         tl_map_add(world->scratch, &patch, "pos", tl_vector(world->scratch, pose.pos));
     if (!TL_HAS_ANY(&patch, "yaw", "rot"))

@@ -80,10 +80,16 @@ static const struct {
     [TL_OP_EMIT] = {tl_do_emit, OPTIONAL},
     [TL_OP_EVALUATE] = {do_graph, OPTIONAL},
     [TL_OP_RESET_GATE] = {do_graph, OPTIONAL},
+    [TL_OP_FORGET] = {tl_do_forget, NO_ENTITY},
     [TL_OP_QUERY] = {do_question, ENTITY_OR_WORLD},
     [TL_OP_WHY] = {do_question, AN_ENTITY},
     [TL_OP_SURVEY] = {do_question, NO_ENTITY},
 };
+
+bool tl_op_needs_entity(tl_op op)
+{
+    return (int)op < TL_WORLD_OP_COUNT && ops[op].needs <= ENTITY_OR_WORLD;
+}
 
 static tl_status find_entity(tl_world *world, tl_order *order, tl_error *err)
 {
@@ -130,12 +136,25 @@ static tl_entity *players_interactor(tl_world *world, tl_entity *player)
     return player;
 }
 
+static bool despawns_absent_player(tl_world *world, const tl_order *order)
+{
+    tl_absent *record =
+        order->cue ? NULL : tl_absent_named(&world->absences.players, order->command.entity);
+    tl_absent_discard(world, record);
+    return record;
+}
+
 static tl_status run(tl_world *world, tl_order *order, tl_error *err)
 {
     tl_op op = order->command.op;
     if ((int)op >= TL_WORLD_OP_COUNT)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
     tl_status status = find_entity(world, order, err);
+    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN &&
+        despawns_absent_player(world, order)) {
+        tl_reply_ok(world, order->reply, NULL);
+        return TL_OK;
+    }
     if (status == TL_OK)
         status = find_other(world, order, err);
     if (status == TL_OK && ops[op].needs < AN_ENTITY) {

@@ -6,7 +6,8 @@ void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes)
     TL_EACH (member, tree) {
         tl_entity *entity = *member;
         const tl_entity *parent = tl_parent_of(entity);
-        entity->live = entity->enabled && !entity->going && (!parent || parent->live);
+        entity->live =
+            entity->enabled && !entity->going && !entity->leaving && (!parent || parent->live);
         tl_space_update(world, entity, changed_volumes);
 
         /* What comes back before the trigger's sweep has never been away. */
@@ -36,11 +37,28 @@ static void cut_ties(tl_world *world, tl_entity *entity, tl_entities *riders)
     tl_set_patron(world, entity, NULL);
 }
 
+/* The reactions to a player's exits may change the tree, so it is listed again after each. */
+static tl_entities tree_after_players_have_left(tl_world *world, tl_entity *top, tl_reason reason)
+{
+    tl_entities tree = {0};
+    for (bool has_changed = true; has_changed && !top->going;) {
+        tree = tl_with_descendants(world, top);
+        has_changed = false;
+        TL_EACH (entity, tree) {
+            if (!tl_player_of(*entity))
+                continue;
+            tl_player_leave(world, tl_player_of(*entity), reason);
+            has_changed = true;
+        }
+    }
+    return tree;
+}
+
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
 {
+    tl_entities tree = tree_after_players_have_left(world, top, reason);
     if (top->going)
         return;
-    tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree)
         (*entity)->going = true;
     tl_refresh(world, tree, 0);
@@ -64,11 +82,17 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
 tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
 {
     (void)err;
+    if (order->entity->leaving)
+        return TL_OK;
+    if (tl_player_of(order->entity) && !order->leaves)
+        tl_player_despawned(world, tl_player_of(order->entity));
     if (!tl_wait_if_moved(world, order)) {
         tl_despawn(world, order->entity,
                    order->command.disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
         return TL_OK;
     }
+    if (tl_player_of(order->entity))
+        return TL_OK; /* what a backend does to it meanwhile is remembered with the rest */
     tl_entities tree = tl_with_descendants(world, order->entity);
     TL_EACH (entity, tree)
         tl_entity_unname(world, *entity);

@@ -18,8 +18,9 @@ tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *er
                    tl_component_names[component]);
 }
 
-static tl_entity *stand_in(const char *name, size_t size, const tl_cue *cue)
+tl_entity *tl_role_in(const char *name, const tl_cue *cue)
 {
+    size_t size = strcspn(name, "/");
     const struct {
         const char *name;
         tl_entity *entity;
@@ -38,7 +39,7 @@ tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue)
     if (name[0] != '$')
         return tl_entity_named(world, name);
     size_t size = strcspn(name, "/");
-    tl_entity *entity = cue ? stand_in(name, size, cue) : NULL;
+    tl_entity *entity = cue ? tl_role_in(name, cue) : NULL;
     if (!entity || entity->gone)
         return NULL;
     if (name[size] == '\0')
@@ -56,40 +57,23 @@ tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue)
     return NULL;
 }
 
-/* A patch that gives `key` the real name of what `map` calls, say, $object. */
-static tl_value real_name(tl_world *world, const tl_value *map, const char *key, const tl_cue *cue)
+/* The map, with the real name of what it calls, say, $object under `key`. */
+static tl_value with_real_name(tl_world *world, const tl_value *map, const char *key,
+                               const tl_cue *cue)
 {
     const char *name = tl_as_text(tl_get(map, key));
     const tl_entity *entity = name && name[0] == '$' ? tl_resolve(world, name, cue) : NULL;
-    tl_value patch = tl_map();
-    if (entity)
-        tl_map_add(world->scratch, &patch, key, tl_text(entity->name));
-    return patch;
-}
-
-static tl_value with_member(tl_world *world, const tl_value *map, const tl_member *member)
-{
-    tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++) {
-        const tl_member *old = &map->members[i];
-        bool replaced = strcmp(old->key.text, member->key.text) == 0;
-        tl_map_add(world->scratch, &copy, old->key.text, replaced ? member->value : old->value);
-    }
-    return copy;
+    return entity ? tl_map_with(world->scratch, map, key, tl_text(entity->name)) : *map;
 }
 
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue)
 {
-    tl_value resolved = *keys, parent = real_name(world, keys, "parent", cue);
-    if (parent.size > 0)
-        resolved = with_member(world, &resolved, parent.members);
+    tl_value resolved = with_real_name(world, keys, "parent", cue);
     const tl_value *trigger = tl_get(keys, "trigger");
-    tl_value owner = real_name(world, trigger, "owner", cue);
-    if (owner.size > 0)
-        resolved = with_member(
-            world, &resolved,
-            &(tl_member){tl_text("trigger"), with_member(world, trigger, owner.members)});
-    return resolved;
+    if (!tl_get(trigger, "owner"))
+        return resolved;
+    return tl_map_with(world->scratch, &resolved, "trigger",
+                       with_real_name(world, trigger, "owner", cue));
 }
 
 static tl_status check_reference(tl_world *world, const char *own_name, const tl_value *reference,

@@ -2,6 +2,7 @@
 #ifndef TL_ORDER_H
 #define TL_ORDER_H
 
+#include "level/level.h"
 #include "world/world.h"
 
 /* A command whose names have been looked up. */
@@ -12,6 +13,7 @@ typedef struct tl_order {
     tl_reply reply;    /* a handler that answers takes the ref */
     const tl_cue *cue; /* NULL unless a reaction or a script gave it */
     tl_entity *player; /* the sender's own entity, if it has a player's rights */
+    bool leaves;       /* a despawn for a disconnect, after which a player's state is kept */
 } tl_order;
 
 typedef struct tl_wait {
@@ -29,6 +31,7 @@ typedef struct tl_agenda {
 
 /* names.c */
 tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
+tl_entity *tl_role_in(const char *name, const tl_cue *cue); /* $object of $object/hand, say */
 tl_status tl_unknown_entity(const char *name, tl_error *err);
 tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err);
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
@@ -39,6 +42,7 @@ tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out,
 tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sender, tl_error *err);
 tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, bool evaluate,
                   tl_error *err);
+bool tl_op_needs_entity(tl_op op); /* so in a reaction it is aimed at the subject by default */
 void tl_carry_out(tl_world *world, tl_order *order); /* one that has waited */
 
 /* agenda.c. The first two take the order's ref, and return false if it is too late to wait. */
@@ -60,7 +64,12 @@ tl_handler tl_do_move, tl_do_attach, tl_do_detach;         /* movement.c */
 tl_handler tl_do_moves;                                    /* moves.c */
 tl_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* state.c */
 tl_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
+tl_handler tl_do_forget;                                   /* absent/forget.c */
 
+/* `keys` are those that the blueprints were expanded from. It sends no event. */
+tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_value *keys,
+                              uint64_t sender, tl_entity **out, tl_error *err);
+void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);

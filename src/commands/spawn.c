@@ -1,6 +1,5 @@
 /* `spawn`, and the short-lived spawn that is a `sweep`. */
 #include "commands/order.h"
-#include "level/level.h"
 #include "world/outfit.h"
 
 static tl_status check_room_for(tl_world *world, tl_blueprints parts, const tl_entity *parent,
@@ -42,13 +41,10 @@ static tl_outfit *make_outfits(tl_world *world, tl_checker *checker, tl_blueprin
     return outfits;
 }
 
-static tl_status spawn(tl_world *world, const tl_order *order, const tl_value *keys,
-                       tl_entity **out, tl_error *err)
+tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_value *keys,
+                              uint64_t sender, tl_entity **out, tl_error *err)
 {
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_blueprints parts;
-    if (!tl_expand(&checker, &world->prefabs, keys, &parts))
-        return tl_fail(err, checker.status, "%s", checker.error.message);
     tl_entity *parent;
     tl_status status = tl_find_parent(world, &parts.items[0].keys, &parent, err);
     if (status == TL_OK)
@@ -68,10 +64,20 @@ static tl_status spawn(tl_world *world, const tl_order *order, const tl_value *k
         tl_outfit_debut(world, entity, &outfits[i], outfits[i].def.has_pos);
         tl_motion_of(world, entity)->moved_tick = world->tick;
         if (outfits[i].def.transient)
-            tl_set_patron(world, entity, &order->reply.sender);
+            tl_set_patron(world, entity, &sender);
     }
     *out = entities[0];
     return TL_OK;
+}
+
+static tl_status spawn(tl_world *world, const tl_order *order, const tl_value *keys,
+                       tl_entity **out, tl_error *err)
+{
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_blueprints parts;
+    if (!tl_expand(&checker, &world->prefabs, keys, &parts))
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+    return tl_spawn_blueprints(world, parts, keys, order->reply.sender, out, err);
 }
 
 tl_status tl_do_spawn(tl_world *world, tl_order *order, tl_error *err)
@@ -79,9 +85,11 @@ tl_status tl_do_spawn(tl_world *world, tl_order *order, tl_error *err)
     tl_value keys = tl_resolve_keys(world, &order->command.keys, order->cue);
     tl_entity *entity = NULL;
     tl_status status = spawn(world, order, &keys, &entity, err);
-    if (entity)
-        tl_announce_appearance(world, TL_EVENT_SPAWNED, entity);
-    return status;
+    if (!entity)
+        return status;
+    tl_player_respawned(world, entity);
+    tl_announce_appearance(world, TL_EVENT_SPAWNED, entity);
+    return TL_OK;
 }
 
 tl_status tl_do_sweep(tl_world *world, tl_order *order, tl_error *err)

@@ -44,11 +44,27 @@ tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
     return TL_OK;
 }
 
+void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
+{
+    for (uint32_t i = 0; i < vars->size; i++) {
+        const tl_member *var = &vars->members[i];
+        tl_order order = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
+                          .entity = entity};
+        tl_error why;
+        tl_status status = tl_do_set(world, &order, &why);
+        if (status != TL_OK)
+            tl_report(world, &(tl_cue){.self = entity}, status, why.message);
+    }
+}
+
 tl_status tl_do_tag(tl_world *world, tl_order *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
     tl_names *tags = &tl_traits_of(world, entity)->tags;
     bool giving = order->command.op == TL_OP_TAG;
+    /* Play has now decided about it, so it is remembered like any other. */
+    if (tl_player_of(entity))
+        tl_names_remove(&world->atoms, &tl_player_of(entity)->token_tags, order->command.name);
     if (tl_names_have(tags, order->command.name) == giving)
         return TL_OK;
     if (giving && tags->count == TL_MAX_TAGS)

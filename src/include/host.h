@@ -72,7 +72,20 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits);
 /* Stops it using the CPU's vector instructions. That changes no event, which a test checks. */
 void tl_world_use_portable_code(tl_world *world);
 
-/* Despawns the sender's transient entities, as `disconnected`. */
+/* The entity name for an account: its own unless that is taken, or the one that it had before. */
+const char *tl_world_player_name(tl_world *world, const char *account, const char *prefab,
+                                 tl_arena *arena);
+
+bool tl_world_knows_account(const tl_world *world, const char *account); /* present or absent */
+
+/* Where the account would start. False if the room does not remember that. */
+bool tl_world_recall(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw);
+
+/* Spawns a player as the room remembers it. `fields` is a map of tl_join_keys. A sender has at most
+ * one player. A refusal makes no event. */
+tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err);
+
+/* The sender's player leaves, and its transient entities are despawned, as `disconnected`. */
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
 
 /* tl_world_restart for a world that has replayed a journal to other events than were announced, as
@@ -94,6 +107,9 @@ typedef struct tl_whereabouts {
 
 /* False if the entity has gone. */
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out);
+
+bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity,
+                        const char *tag); /* false if it has gone */
 
 /* Asks for the memory that a move of this entity will touch. It changes nothing. */
 void tl_world_expect_move(const tl_world *world, tl_entity_id entity);

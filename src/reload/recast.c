@@ -125,11 +125,24 @@ static tl_status may_adopt(tl_world *world, tl_entity *parent, tl_entity *child,
     return tl_check_depth(world, child, parent, err);
 }
 
+/* Only the results outlast the call, since a reload may edit every entity. */
+static tl_value plan_edit(recasting *r, tl_casting *self)
+{
+    tl_world *world = r->world;
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_rebase plan = tl_plan_edit(world, self->entity, self->edit, r->revision->old_up);
+    tl_hidden_set(world, self->entity, TL_HIDDEN_OVERRIDES, &plan.hidden);
+    self->vars = *tl_keep_value(world, &plan.vars);
+    tl_value patch = *tl_keep_value(world, &plan.patch);
+    tl_arena_rewind(world->scratch, mark);
+    return patch;
+}
+
 static tl_status amend(recasting *r, tl_casting *self, tl_error *err)
 {
     tl_value patch = tl_map();
     if (self->edit && self->edit->after.kind) {
-        patch = tl_patch_for(r->world, self->entity, self->edit, r->revision->upended);
+        patch = plan_edit(r, self);
         self->entity->refitted = self->entity->altered = true;
     }
     if (!self->edit || !tl_get(&patch, "parent"))
@@ -158,7 +171,8 @@ static void visit(recasting *r, tl_casting *self)
         status = amend(r, self, &why);
         if (status != TL_OK)
             leave_as_it_is(r, self);
-    } else if (self->edit && self->edit->after.kind && !self->edit->before.kind) {
+    } else if (self->edit && self->edit->after.kind && !self->edit->before.kind &&
+               !tl_stays_despawned(r->world, self->edit->name)) {
         const tl_casting *parent = parent_in_file(r, self);
         tl_arena_mark mark = tl_arena_save(r->world->scratch);
         if (!parent || parent->entity)

@@ -2,7 +2,6 @@
 #include "reload/reload.h"
 
 #include "commands/order.h"
-#include "state/state.h"
 
 /* A deadline stays as far off in seconds. */
 static uint64_t at_new_rate(const tl_world *world, uint64_t due, double old_rate)
@@ -10,6 +9,12 @@ static uint64_t at_new_rate(const tl_world *world, uint64_t due, double old_rate
     if (due <= world->tick)
         return due;
     return world->tick + tl_ticks(world, (double)(due - world->tick) / old_rate);
+}
+
+static bool carry_cooldown_over(tl_world *world, tl_part *part, const void *old_rate)
+{
+    part->ready_tick = at_new_rate(world, part->ready_tick, *(const double *)old_rate);
+    return part->ready_tick > 0;
 }
 
 static void carry_deadlines_over(tl_world *world, tl_entities everyone, double old_rate)
@@ -30,12 +35,42 @@ static void carry_deadlines_over(tl_world *world, tl_entities everyone, double o
         if (interactable)
             interactable->ready_tick = at_new_rate(world, interactable->ready_tick, old_rate);
     }
+    if (world->settings.tick_rate != old_rate)
+        tl_parts_edit_all(world, carry_cooldown_over, &old_rate);
+}
+
+static void hide_gates(tl_world *world, tl_entity *entity)
+{
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_value rows = tl_gates_as_rows(world, entity);
+    bool altered = entity && entity->altered;
+    tl_hidden_set(world, entity, TL_HIDDEN_GATES, &rows);
+    if (entity)
+        entity->altered = altered; /* most will be found again at once */
+    tl_arena_rewind(world->scratch, mark);
+}
+
+static void find_gates(tl_world *world, tl_entity *entity)
+{
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_value rows = tl_hidden_get(world, entity, TL_HIDDEN_GATES, world->scratch);
+    tl_gates_from_rows(world, entity, &rows);
+    tl_arena_rewind(world->scratch, mark);
+}
+
+static void unload_graphs(tl_world *world, tl_entities everyone)
+{
+    hide_gates(world, NULL);
+    TL_EACH (entity, everyone)
+        hide_gates(world, *entity);
+    tl_graphs_unload(world, everyone);
 }
 
 static void swap_level(tl_world *world, const tl_revision *revision, tl_entities everyone)
 {
     double old_rate = world->settings.tick_rate;
-    tl_graphs_unload(world, everyone);
+    unload_graphs(world, everyone);
+    tl_players_keep_definitions(world, revision);
     TL_APPEND(&world->heap, world->ledger->dead_levels) = world->level;
     world->level = tl_arena_create(&world->tracked);
     world->fingerprint = revision->to;
@@ -47,40 +82,32 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
 }
 
 /* Graphs keep their members in order of creation, which is known only now. */
-static void load_graphs(tl_world *world, const tl_revision *revision, tl_value gates)
+static void load_graphs(tl_world *world, const tl_revision *revision)
 {
     tl_entities everyone = tl_everyone(world);
     tl_graphs_load(world, &revision->level.graphs);
-    TL_EACH (entity, everyone)
+    find_gates(world, NULL);
+    TL_EACH (entity, everyone) {
         tl_graphs_follow(world, *entity);
-    tl_carry_gates_over(&(tl_archive){world, .arena = world->scratch}, &gates);
-}
-
-/* The file gives a var's first value. One that has changed in play is state, and stays. */
-static void revise_var(tl_world *world, tl_entity *entity, const char *name, const tl_value *before,
-                       const tl_value *after)
-{
-    const tl_value *now =
-        tl_var_get(entity ? &tl_traits_of(world, entity)->vars : &world->vars, name);
-    if (now && before ? !tl_value_equal(now, before) : now != before)
-        return;
-    tl_order order = {.command = {.op = TL_OP_SET, .name = name, .value = after}, .entity = entity};
-    tl_error why;
-    tl_status status = tl_do_set(world, &order, &why);
-    if (status != TL_OK)
-        tl_report(world, &(tl_cue){.self = entity}, status, why.message);
-}
-
-static void revise_vars(tl_world *world, tl_entity *entity, const tl_value *before,
-                        const tl_value *after)
-{
-    for (uint32_t i = 0; before && i < before->size; i++)
-        if (!tl_get(after, before->members[i].key.text))
-            revise_var(world, entity, before->members[i].key.text, &before->members[i].value, NULL);
-    for (uint32_t i = 0; after && i < after->size; i++) {
-        const char *name = after->members[i].key.text;
-        revise_var(world, entity, name, tl_get(before, name), &after->members[i].value);
+        find_gates(world, *entity);
     }
+}
+
+static tl_value flat_vars(tl_arena *arena, const tl_value *vars)
+{
+    tl_value keys = tl_map();
+    tl_map_add(arena, &keys, "vars", *vars);
+    return tl_flatten_keys(arena, &keys, NULL);
+}
+
+static void revise_room_vars(tl_world *world, const tl_revision *revision)
+{
+    tl_value before = flat_vars(world->scratch, &revision->old_vars);
+    tl_value after = flat_vars(world->scratch, &revision->level.vars);
+    tl_value overrides = tl_overrides_of(world, NULL, &before);
+    tl_rebase plan = tl_plan_rebase(world, NULL, &after, &overrides, TL_EDITS_WIN);
+    tl_hidden_set(world, NULL, TL_HIDDEN_OVERRIDES, &plan.hidden);
+    tl_set_vars(world, NULL, &plan.vars);
 }
 
 static void report_trouble(tl_world *world, const tl_casting *casting)
@@ -95,19 +122,18 @@ static void report_trouble(tl_world *world, const tl_casting *casting)
 /* None of these events has a reaction. */
 static void announce(tl_world *world, const tl_casting *casting)
 {
-    const tl_edit *edit = casting->edit;
     if (casting->trouble)
         report_trouble(world, casting);
     if (casting->added)
         tl_announce_appearance(world, TL_EVENT_SPAWNED, casting->entity);
     if (casting->change && casting->change->patch.size > 0)
         tl_announce_appearance(world, TL_EVENT_CONFIGURED, casting->entity);
-    if (casting->entity && edit && edit->before.kind)
-        revise_vars(world, casting->entity, tl_get(&edit->before, "vars"),
-                    tl_get(&edit->after, "vars"));
+    tl_set_vars(world, casting->entity, &casting->vars);
+    TL_EACH (restored, casting->restored)
+        tl_announce_restored(world, restored, casting->entity);
 }
 
-static void take_consequences(tl_world *world, tl_cast cast)
+static void take_consequences(tl_world *world, const tl_revision *revision, tl_cast cast)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     TL_EACH (casting, cast) {
@@ -115,15 +141,10 @@ static void take_consequences(tl_world *world, tl_cast cast)
             tl_change_conclude(casting->change);
         tl_arena_rewind(world->scratch, mark);
     }
-    TL_EACH (casting, cast) {
-        if (casting->removed && !casting->goes_with_parent)
-            tl_despawn(world, casting->entity, TL_REASON_DESPAWNED);
-        tl_arena_rewind(world->scratch, mark);
-    }
-    /* In case a reaction has taken one from its parent. */
+    tl_players_take_prefabs(world);
+    tl_take_out_removed(world, revision, cast);
     TL_EACH (casting, cast)
-        if (casting->removed)
-            tl_despawn(world, casting->entity, TL_REASON_DESPAWNED);
+        tl_run_deferred(world, casting->deferred);
 }
 
 /* Even those of despawned entities, for a saved state is loaded over the whole level. */
@@ -154,15 +175,17 @@ static tl_status reload(tl_world *world, void *job, tl_error *err)
     world->stage = TL_STAGE_AMENDED;
 
     tl_entities everyone = tl_everyone(world);
-    tl_value gates = tl_save_gates(&(tl_archive){world, .arena = world->scratch});
     swap_level(world, revision, everyone);
     tl_cast cast = tl_recast(world, revision, everyone);
-    load_graphs(world, revision, gates);
+    load_graphs(world, revision);
+    TL_EACH (casting, cast)
+        if (casting->added)
+            tl_bring_back(world, casting);
 
-    revise_vars(world, NULL, &revision->old_vars, &revision->level.vars);
+    revise_room_vars(world, revision);
     TL_EACH (casting, cast)
         announce(world, casting);
-    take_consequences(world, cast);
+    take_consequences(world, revision, cast);
     return TL_OK;
 }
 

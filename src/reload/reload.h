@@ -7,8 +7,7 @@
 #ifndef TL_RELOAD_H
 #define TL_RELOAD_H
 
-#include "commands/change.h"
-#include "level/level.h"
+#include "absent/parts.h"
 
 /* One entity of the new level. Its keys include its `parent`, and an implied shape. */
 typedef struct tl_edit {
@@ -24,19 +23,26 @@ struct tl_revision {
     tl_value old_vars;
     tl_value layers; /* the names of all that the new one has */
     TL_ARRAY(tl_edit) edits;
+    TL_ARRAY(tl_edit) removals; /* each has only `name` and `before` */
+    tl_revision_counts counts;
+    tl_up old_up;
     bool has_lua, upended; /* the latter if `up` has changed */
 };
 
-/* patch.c: what an edit means for this entity. Vars are left out, for they have their own event. */
-tl_value tl_patch_for(tl_world *world, const tl_entity *entity, const tl_edit *edit, bool upended);
+/* patch.c: what an edit means for this entity. */
+tl_rebase tl_plan_edit(tl_world *world, const tl_entity *entity, const tl_edit *edit, tl_up old_up);
+tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up);
 
 /* An entity on its way through a reload. */
 typedef struct tl_casting {
-    const tl_edit *edit; /* NULL unless it is of the new level */
-    tl_entity *entity;   /* NULL if the file's entity has been despawned, or cannot be made */
-    tl_entity *ghost;    /* the despawned one, while a timer or a trigger names it */
-    tl_change *change;   /* once it has worn one */
-    const char *trouble; /* why it is not as the file says */
+    const tl_edit *edit;       /* NULL unless it is of the new level */
+    tl_entity *entity;         /* NULL if the file's entity has been despawned, or cannot be made */
+    tl_entity *ghost;          /* the despawned one, while a timer or a trigger names it */
+    tl_change *change;         /* once it has worn one */
+    const char *trouble;       /* why it is not as the file says */
+    tl_value vars;             /* that the edit changes */
+    tl_restored_list restored; /* if it has returned: itself, and what was spawned under it */
+    tl_timer_list deferred;
     bool visited, added, removed, goes_with_parent;
 } tl_casting;
 
@@ -45,5 +51,14 @@ typedef TL_ARRAY(tl_casting) tl_cast;
 /* recast.c: makes and changes entities, in silence. The result is in the scratch arena: first the
  * new level's entities, then all others. */
 tl_cast tl_recast(tl_world *world, const tl_revision *revision, tl_entities everyone);
+
+/* removed.c */
+void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast cast);
+bool tl_stays_despawned(tl_world *world, const char *name); /* and then drops its record */
+void tl_bring_back(tl_world *world, tl_casting *casting);   /* in silence */
+
+/* players.c: the first while the world has its old prefabs, the second once it has the new. */
+void tl_players_keep_definitions(tl_world *world, const tl_revision *revision);
+void tl_players_take_prefabs(tl_world *world);
 
 #endif

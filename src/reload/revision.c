@@ -1,23 +1,17 @@
 /* Comparing two levels. */
 #include "reload/reload.h"
-#include "state/state.h"
 
 #include <string.h>
 
 /* A blueprint's keys, with what it owes to its place in the file spelled out. */
 static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
 {
-    const tl_value *given = &blueprint->keys;
-    tl_value keys = tl_map();
-    for (uint32_t i = 0; i < given->size; i++) {
-        const char *key = given->members[i].key.text;
-        if (strcmp(key, "name") != 0 && strcmp(key, "parent") != 0 && strcmp(key, "children") != 0)
-            tl_map_add(arena, &keys, key, given->members[i].value);
-    }
+    tl_value given = tl_keys_as_made(arena, blueprint, false), keys = tl_map();
+    for (uint32_t i = 0; i < given.size; i++)
+        if (!tl_is_one_of(given.members[i].key.text, "name", "parent", "children"))
+            tl_map_add(arena, &keys, given.members[i].key.text, given.members[i].value);
     if (blueprint->parent != TL_NO_PARENT)
         tl_map_add(arena, &keys, "parent", tl_text(all.items[blueprint->parent].name));
-    if (tl_get(given, "interactable") && !tl_get(given, "shape") && !blueprint->has_children)
-        tl_map_add(arena, &keys, "shape", tl_text("point"));
     return keys;
 }
 
@@ -49,12 +43,38 @@ static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, 
         tl_value after = effective_keys(scratch, new, blueprint);
         tl_value before =
             place == TL_NO_NAME ? tl_null() : effective_keys(scratch, old, &old.items[place]);
-        if (self->upended || !are_identical(scratch, &before, &after)) {
+        bool differs = !are_identical(scratch, &before, &after);
+        self->counts.added += place == TL_NO_NAME;
+        self->counts.changed += place != TL_NO_NAME && differs;
+        if (self->upended || differs) {
             edit.before = tl_value_copy(self->arena, &before);
             edit.after = tl_value_copy(self->arena, &after);
         }
         tl_arena_rewind(scratch, mark);
         self->edits.items[self->edits.count++] = edit;
+    }
+}
+
+static void list_removals(tl_revision *self, tl_arena *scratch, tl_blueprints old,
+                          tl_blueprints new)
+{
+    tl_name_table staying = {.arena = scratch};
+    TL_EACH (blueprint, new)
+        tl_name_table_add(&staying, blueprint->name, strlen(blueprint->name), 0);
+    self->counts.removed = old.count + self->counts.added - new.count;
+    self->removals.items =
+        tl_arena_alloc(self->arena, (self->counts.removed + 1) * sizeof(tl_edit));
+
+    for (uint32_t i = 0; i < old.count && !tl_arena_failed(self->arena); i++) {
+        const char *name = old.items[i].name;
+        if (tl_name_table_find(&staying, name, strlen(name)) != TL_NO_NAME)
+            continue;
+        tl_arena_mark mark = tl_arena_save(scratch);
+        tl_value keys = effective_keys(scratch, old, &old.items[i]);
+        self->removals.items[self->removals.count++] =
+            (tl_edit){tl_arena_text(self->arena, name, strlen(name)),
+                      .before = tl_value_copy(self->arena, &keys)};
+        tl_arena_rewind(scratch, mark);
     }
 }
 
@@ -84,6 +104,7 @@ static tl_status compare(tl_world *trial, void *job, tl_error *err)
     self->from = tl_fingerprint(c->def->before);
     self->to = trial->fingerprint;
     self->has_lua = trial->rules.script;
+    self->old_up = before.settings.up;
     self->upended = before.settings.up != after.settings.up;
     self->old_vars = tl_value_copy(self->arena, &before.vars);
     self->level = (tl_level){.settings_keys = tl_value_copy(self->arena, &after.settings_keys),
@@ -95,6 +116,8 @@ static tl_status compare(tl_world *trial, void *job, tl_error *err)
         tl_list_add(self->arena, &self->layers,
                     tl_text(tl_arena_text(self->arena, *name, strlen(*name))));
     list_edits(self, trial->scratch, before.entities, after.entities);
+    if (!tl_arena_failed(self->arena))
+        list_removals(self, trial->scratch, before.entities, after.entities);
     return tl_arena_failed(self->arena) ? tl_fail(err, TL_ERR_MEMORY, "memory ran out") : TL_OK;
 }
 
@@ -126,6 +149,11 @@ tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_e
     else
         tl_arena_destroy(arena);
     return status;
+}
+
+tl_revision_counts tl_revision_count(const tl_revision *revision)
+{
+    return revision->counts;
 }
 
 void tl_revision_destroy(tl_revision *revision)

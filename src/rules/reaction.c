@@ -41,16 +41,6 @@ static void end(tl_world *world)
     tl_count_afresh(world);
 }
 
-static void perform(tl_world *world, const tl_action *action, const tl_cue *cue)
-{
-    if (tl_failing_condition(world, action->when, cue))
-        return;
-    tl_error err;
-    tl_status status = tl_obey(world, &action->command, cue, true, &err);
-    if (status != TL_OK && !world->rules.abandoned)
-        tl_report(world, cue, status, err.message);
-}
-
 typedef struct timing {
     double delay;
     const char *timer;
@@ -104,6 +94,41 @@ static tl_status work_out_timing(tl_world *world, const tl_action *action, const
     return status;
 }
 
+static bool waits_for_absent(tl_world *world, const tl_action *action, const tl_cue *cue)
+{
+    return world->absences.identities.count > 0 &&
+           tl_defer_if_absent(world, (tl_timer){.action = action, .cue = *cue});
+}
+
+/* The name that Lua gives for `entity` may be that of an absent one. It is worked out once, so that
+ * the command is still for the same entity if it has to wait. */
+static tl_status settle_entity(tl_world *world, tl_action *action, const tl_cue *cue, tl_error *err)
+{
+    const tl_value *entity = tl_get(&action->command, "entity");
+    const char *source = tl_as_text(tl_get(entity, "lua"));
+    tl_value name;
+    if (!source || !world->rules.in_timer || world->absences.identities.count == 0)
+        return TL_OK;
+    tl_status status = tl_evaluate(world, source, cue, &name, err);
+    if (status == TL_OK)
+        action->command = tl_map_with(world->scratch, &action->command, "entity", name);
+    return status;
+}
+
+static void perform(tl_world *world, const tl_action *action, const tl_cue *cue)
+{
+    if (waits_for_absent(world, action, cue) || tl_failing_condition(world, action->when, cue))
+        return;
+    tl_error err;
+    tl_action settled = {.command = action->command};
+    tl_status status = settle_entity(world, &settled, cue, &err);
+    bool is_settled = settled.command.members != action->command.members;
+    if (status == TL_OK && !(is_settled && waits_for_absent(world, &settled, cue)))
+        status = tl_obey(world, &settled.command, cue, true, &err);
+    if (status != TL_OK && !world->rules.abandoned)
+        tl_report(world, cue, status, err.message);
+}
+
 static void start(tl_world *world, const tl_action *action, const tl_cue *cue)
 {
     tl_error err;
@@ -126,9 +151,10 @@ void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue)
 {
     if (reaction.count == 0 || !begin(world, cue))
         return;
+    const tl_cue now = tl_cue_with_successors(world, cue);
     for (uint32_t i = 0; i < reaction.count && !world->rules.abandoned; i++) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        start(world, &reaction.items[i], cue);
+        start(world, &reaction.items[i], &now);
         tl_arena_rewind(world->scratch, mark);
     }
     end(world);
@@ -138,16 +164,21 @@ void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue)
 {
     if (!begin(world, cue))
         return;
-    perform(world, action, cue);
+    const tl_cue now = tl_cue_with_successors(world, cue);
+    perform(world, action, &now);
     end(world);
 }
 
 void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue)
 {
-    if (!begin(world, cue))
+    const tl_member fields[] = {{tl_text("op"), tl_text("script")},
+                                {tl_text("lua"), tl_text(source)}};
+    const tl_action action = {.command = {TL_MAP, TL_COUNT(fields), .members = fields}};
+    const tl_cue now = tl_cue_with_successors(world, cue);
+    if (waits_for_absent(world, &action, &now) || !begin(world, cue))
         return;
     tl_error err;
-    tl_status status = tl_run_script(world, source, cue, &err);
+    tl_status status = tl_run_script(world, source, &now, &err);
     if (status != TL_OK && !world->rules.abandoned)
         tl_report(world, cue, status, err.message);
     end(world);

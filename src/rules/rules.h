@@ -65,6 +65,7 @@ typedef struct tl_rules {
     const tl_cue *script_cue, *value_cue;    /* of the script that runs, and of {lua: ...} */
     uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
     bool abandoned;
+    bool in_timer; /* that cause is a delayed command or press */
 } tl_rules;
 
 /* apply.c */
@@ -167,7 +168,10 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, 
 void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char *message);
 
 /* timer.c */
-tl_timer_list tl_timers_in_order(tl_world *world); /* in the scratch arena */
+tl_timer_list tl_timers_in_order(tl_world *world);           /* in the scratch arena */
+tl_timer *tl_timer_create(tl_world *world, tl_timer wanted); /* not in the queue */
+void tl_timer_destroy(tl_world *world, tl_timer *timer);
+void tl_timer_run(tl_world *world, tl_timer *timer); /* and destroys it */
 void tl_timer_add(tl_world *world, tl_timer wanted);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);

@@ -48,10 +48,16 @@ static uint64_t hash_of(const tl_entity *entity, const char *name)
     return tl_hash_pair(entity ? entity->name_hash : 0, tl_hash(name, strlen(name)));
 }
 
+/* A player that has returned still has the timers that it left with. */
+static bool is_same_entity(const tl_entity *a, const tl_entity *b)
+{
+    return a == b || (a && b && tl_identity(a) && tl_identity(a) == tl_identity(b));
+}
+
 static bool has_same_name(const void *item, const void *key)
 {
     const tl_timer *a = item, *b = key;
-    return a->entity == b->entity && strcmp(a->name, b->name) == 0;
+    return is_same_entity(a->entity, b->entity) && strcmp(a->name, b->name) == 0;
 }
 
 enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 11 };
@@ -97,7 +103,7 @@ static void release_event(tl_world *world, tl_event *event)
     tl_pool_return(&world->rules.timers.events, event, sizeof *event);
 }
 
-void tl_timer_add(tl_world *world, tl_timer wanted)
+tl_timer *tl_timer_create(tl_world *world, tl_timer wanted)
 {
     tl_timers *timers = &world->rules.timers;
     tl_timer *timer = tl_pool_take(&world->heap, &timers->pool, sizeof *timer);
@@ -113,10 +119,17 @@ void tl_timer_add(tl_world *world, tl_timer wanted)
     timer->event = timer->cue.event ? hold_event(world, timer->cue.event) : NULL;
     timer->cue.event = timer->event;
     timer->cue.since = NULL;
-    if (timer->name) {
+    if (timer->name)
         timer->name = tl_atom_hold(&world->atoms, timer->name);
+    return timer;
+}
+
+void tl_timer_add(tl_world *world, tl_timer wanted)
+{
+    tl_timers *timers = &world->rules.timers;
+    tl_timer *timer = tl_timer_create(world, wanted);
+    if (timer->name)
         tl_table_add(&world->heap, &timers->named, hash_of(timer->entity, timer->name), timer);
-    }
     TL_APPEND(&world->heap, timers->queue) = timer;
     sift(timers, timers->queue.count - 1, timer);
 }
@@ -130,7 +143,7 @@ static void dequeue(tl_timers *timers, const tl_timer *timer)
         sift(timers, timer->place, last);
 }
 
-static void discard(tl_world *world, tl_timer *timer)
+void tl_timer_destroy(tl_world *world, tl_timer *timer)
 {
     tl_entity *entities[NAMED_ENTITIES];
     list_entities(timer, entities);
@@ -147,7 +160,7 @@ static void discard(tl_world *world, tl_timer *timer)
 void tl_timer_remove(tl_world *world, tl_timer *timer)
 {
     dequeue(&world->rules.timers, timer);
-    discard(world, timer);
+    tl_timer_destroy(world, timer);
 }
 
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
@@ -172,8 +185,12 @@ static bool has_room(tl_world *world, const tl_cue *cue)
 void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
                     tl_entity *entity, const char *name)
 {
-    tl_timer timer = {world->tick + tl_ticks(world, delay), .action = action, .cue = *cue,
-                      .entity = entity, .name = name, .origin = tl_costs_origin(world)};
+    tl_timer timer = {world->tick + tl_ticks(world, delay),
+                      .action = action,
+                      .cue = *cue,
+                      .entity = entity,
+                      .name = name,
+                      .origin = tl_costs_origin(world)};
     if (!world->rules.script)
         timer.cue.event = NULL; /* only Lua can see it */
     if (has_room(world, cue))
@@ -185,7 +202,37 @@ void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *
                              double delay)
 {
     tl_timer_add(world, (tl_timer){world->tick + tl_ticks(world, delay),
-                                   .cue = {.self = interactor, .target = target}, .origin = tl_costs_origin(world)});
+                                   .cue = {.self = interactor, .target = target},
+                                   .origin = tl_costs_origin(world)});
+}
+
+static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_component component)
+{
+    tl_entity *successor = tl_successor_of(world, entity);
+    return successor->components[component] ? successor : entity;
+}
+
+/* The press takes effect on time even if its actor is absent, since others may be waiting for the
+ * door. Only the commands that are aimed at the actor wait for it. */
+static void finish_press(tl_world *world, const tl_timer *timer)
+{
+    tl_entity *actor = successor_with(world, timer->cue.self, TL_INTERACTOR);
+    if (!tl_defer_if_absent(world, *timer))
+        tl_interact(world, (tl_interactor *)actor->components[TL_INTERACTOR],
+                    successor_with(world, timer->cue.target, TL_INTERACTABLE));
+}
+
+void tl_timer_run(tl_world *world, tl_timer *timer)
+{
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    world->rules.in_timer = true;
+    if (timer->action)
+        tl_act(world, timer->action, &timer->cue);
+    else
+        finish_press(world, timer);
+    world->rules.in_timer = false;
+    tl_timer_destroy(world, timer);
+    tl_arena_rewind(world->scratch, mark);
 }
 
 void tl_run_timers(tl_world *world)
@@ -193,16 +240,9 @@ void tl_run_timers(tl_world *world)
     tl_timers *timers = &world->rules.timers;
     while (timers->queue.count > 0 && timers->queue.items[0]->due_tick <= world->tick) {
         tl_timer *timer = timers->queue.items[0];
-        tl_arena_mark mark = tl_arena_save(world->scratch);
         dequeue(timers, timer);
         tl_costs_follow_timer(world, timer->origin);
-        if (timer->action)
-            tl_act(world, timer->action, &timer->cue);
-        else
-            tl_interact(world, (tl_interactor *)timer->cue.self->components[TL_INTERACTOR],
-                        timer->cue.target);
-        discard(world, timer);
-        tl_arena_rewind(world->scratch, mark);
+        tl_timer_run(world, timer);
     }
     tl_costs_pause(world);
     tl_settle_all(world);

@@ -27,6 +27,9 @@ typedef struct tl_entity_row {
 
     tl_value children; /* in order; unless all are as the file made them */
     tl_value riders;
+
+    uint64_t identity;
+    tl_value hidden[TL_HIDDEN_KINDS];
 } tl_entity_row;
 
 extern const tl_column tl_entity_columns[];

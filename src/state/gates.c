@@ -16,11 +16,12 @@ static const tl_column columns[] = {{TL_COLUMN("graph", NAME, row, graph), .requ
                                     {TL_COLUMN("ran", COUNT, row, node.ran_tick)},
                                     {0}};
 
-static void save_state(tl_archive *archive, const tl_gates *state, tl_value *section)
+static void save_state(tl_archive *archive, const tl_gates *state, tl_entity *object,
+                       tl_value *section)
 {
     const tl_graph_def *def = &state->graph->def;
     for (uint32_t i = 0; i < def->gates.count + def->roots.count; i++) {
-        row r = {def->name, .object = state->object, .node = state->nodes[i]};
+        row r = {def->name, .object = object, .node = state->nodes[i]};
         if (i < def->gates.count)
             r.gate = def->gates.items[i].name;
         else
@@ -35,18 +36,18 @@ tl_value tl_save_gates(tl_archive *archive)
     tl_value section = tl_null();
     TL_EACH (graph, archive->world->rules.graphs) {
         if (graph->shared)
-            save_state(archive, graph->shared, &section);
+            save_state(archive, graph->shared, NULL, &section);
         TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
-            save_state(archive, state, &section);
+            save_state(archive, state, state->object, &section);
     }
     return section;
 }
 
-static struct tl_node *node_for(const tl_world *world, const row *r)
+static struct tl_node *node_for(const tl_world *world, const row *r, const tl_entity *object)
 {
     const tl_graph *graph = tl_graph_named(world, r->graph);
-    tl_gates *state = graph ? tl_gates_of(graph, r->object) : NULL;
-    if (!state || state->object != r->object)
+    tl_gates *state = graph ? tl_gates_of(graph, object) : NULL;
+    if (!state || state->object != object)
         return NULL;
     if (r->gate) {
         uint32_t gate = tl_gate_named(graph, r->gate);
@@ -63,15 +64,60 @@ bool tl_load_gates(tl_archive *archive, const tl_value *map)
     row r = {0};
     if (!tl_columns_read(archive, columns, map, &r))
         return false;
-    struct tl_node *node = node_for(archive->world, &r);
+    struct tl_node *node = node_for(archive->world, &r, r.object);
     if (!node)
         return tl_damaged(archive, "graph %s has no such state", tl_quote(r.graph).text);
     *node = r.node;
     return true;
 }
 
-void tl_carry_gates_over(tl_archive *archive, const tl_value *rows)
+static struct tl_node *node_of_row(tl_world *world, const tl_entity *entity, const tl_value *map,
+                                   row *out)
 {
-    for (uint32_t i = 0; i < rows->size; i++)
-        tl_load_gates(archive, &rows->items[i]);
+    *out = (row){0};
+    tl_columns_read(&(tl_archive){world, .arena = world->scratch}, columns, map, out);
+    return node_for(world, out, entity);
+}
+
+tl_value tl_gates_as_rows(tl_world *world, const tl_entity *entity)
+{
+    tl_archive archive = {world, .arena = world->scratch};
+    tl_value rows = tl_null(),
+             hidden = tl_hidden_get(world, entity, TL_HIDDEN_GATES, world->scratch);
+    TL_EACH (graph, world->rules.graphs) {
+        const tl_gates *state = tl_gates_of(graph, entity);
+        if (state && state->object == entity)
+            save_state(&archive, state, NULL, &rows);
+    }
+    row r;
+    for (uint32_t i = 0; i < hidden.size; i++)
+        if (!node_of_row(world, entity, &hidden.items[i], &r))
+            tl_section_add(&archive, &rows, hidden.items[i]);
+    return rows;
+}
+
+void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows)
+{
+    tl_value hidden = tl_list();
+    for (uint32_t i = 0; i < rows->size; i++) {
+        row r;
+        struct tl_node *node = node_of_row(world, entity, &rows->items[i], &r);
+        if (node)
+            *node = r.node;
+        else
+            tl_list_add(world->scratch, &hidden, rows->items[i]);
+    }
+    tl_hidden_set(world, entity, TL_HIDDEN_GATES, &hidden);
+}
+
+bool tl_check_gate_rows(tl_archive *archive, const tl_value *rows)
+{
+    for (uint32_t i = 0; i < rows->size; i++) {
+        row r = {0};
+        if (!tl_columns_read(archive, columns, &rows->items[i], &r))
+            return false;
+        if (r.object)
+            return tl_damaged(archive, "an entity's own gates name an entity");
+    }
+    return true;
 }

@@ -68,16 +68,12 @@ static bool create(tl_archive *archive, const tl_value *row)
 static bool checked_keys(tl_archive *archive, const tl_entity_row *row, tl_value *out)
 {
     tl_arena *scratch = archive->world->scratch;
-    tl_value keys = tl_map(), checked;
-    for (uint32_t i = 0; i < row->keys.size; i++)
-        tl_map_add(scratch, &keys, row->keys.members[i].key.text, row->keys.members[i].value);
+    tl_value keys = tl_map_copy(scratch, &row->keys), checked;
     tl_map_add(scratch, &keys, "tags", row->tags);
     tl_map_add(scratch, &keys, "vars", row->vars);
     if (!tl_keys_read(archive, &tl_entity_keys, &keys, &checked))
         return false;
-    *out = tl_map();
-    for (uint32_t i = 0; i < checked.size; i++)
-        tl_map_add(scratch, out, checked.members[i].key.text, checked.members[i].value);
+    *out = tl_map_copy(scratch, &checked);
     return true;
 }
 
@@ -140,12 +136,28 @@ static bool read_row(tl_archive *archive, const tl_value *map, tl_entity_row *ro
     return tl_columns_read(archive, tl_entity_columns, map, row);
 }
 
+static bool load_kept_state(tl_archive *archive, tl_entity *entity, const tl_entity_row *row)
+{
+    tl_world *world = archive->world;
+    if (!tl_check_identity(archive, row->identity, !entity->gone) ||
+        !tl_check_hidden(archive, &row->hidden[TL_HIDDEN_OVERRIDES], &row->hidden[TL_HIDDEN_GATES]))
+        return false;
+    for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
+        tl_hidden_set(world, entity, kind, &row->hidden[kind]);
+    if (row->identity && entity->gone)
+        tl_traits_of(world, entity)->identity = row->identity;
+    else
+        tl_identity_set(world, row->identity, entity, NULL);
+    return true;
+}
+
 static bool fill_in(tl_archive *archive, const tl_value *map)
 {
     tl_world *world = archive->world;
     tl_entity *entity = archive->listed.items[archive->row];
     tl_entity_row row;
-    if (!read_row(archive, map, &row) || !dress(archive, entity, &row))
+    if (!read_row(archive, map, &row) || !dress(archive, entity, &row) ||
+        !load_kept_state(archive, entity, &row))
         return false;
     if (row.gone != entity->gone || (row.gone ? row.transient : row.object != NULL))
         return tl_damaged(archive, "it has both gone and not gone");

@@ -35,6 +35,8 @@ static void empty_trigger(tl_world *world, tl_trigger *trigger)
 void tl_end_all_ties(tl_world *world)
 {
     forget_senders(world);
+    TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order)
+        tl_player_note_pose(world, player);
     tl_entities everyone = tl_everyone(world);
     TL_EACH (entity, everyone) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
@@ -50,8 +52,17 @@ void tl_despawn_transients(tl_world *world)
 {
     tl_entities everyone = tl_everyone(world);
     TL_EACH (entity, everyone)
-        if (tl_patron_of(*entity))
+        if (tl_patron_of(*entity) || tl_player_of(*entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
+    /* A reaction may have spawned one of them anew. */
+    for (tl_player *player;
+         (player = TL_ITEM(world->players.in_order.first, tl_player, in_order));) {
+        player->disconnected = true;
+        if (player->entity)
+            tl_despawn(world, player->entity, TL_REASON_RESTART);
+        else
+            tl_player_destroy(world, player);
+    }
 }
 
 static tl_status restart(tl_world *world, void *job, tl_error *err)

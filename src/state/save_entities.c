@@ -5,36 +5,40 @@
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
 
-const tl_column tl_entity_columns[] = {{COLUMN("name", NAME, name), .required = true},
-                                       {COLUMN("spawned", FLAG, spawned)},
-                                       {COLUMN("gone", FLAG, gone)},
-                                       {COLUMN("object", ENTITY, object)},
-                                       {COLUMN("keys", MAP, keys)},
-                                       {COLUMN("layer", NAME, layer)},
-                                       {COLUMN("scale", VECTOR, scale)},
-                                       {COLUMN("static", FLAG, is_static)},
-                                       {COLUMN("tags", LIST, tags)},
-                                       {COLUMN("vars", MAP, vars)},
-                                       {COLUMN("trigger", MAP, parts[TL_TRIGGER])},
-                                       {COLUMN("interactor", MAP, parts[TL_INTERACTOR])},
-                                       {COLUMN("interactable", MAP, parts[TL_INTERACTABLE])},
-                                       {COLUMN("controller", MAP, parts[TL_CONTROLLER])},
-                                       {COLUMN("disabled", FLAG, disabled)},
-                                       {COLUMN("described", FLAG, described)},
-                                       {COLUMN("transient", FLAG, transient)},
-                                       {COLUMN("sender", BITS, sender)},
-                                       {COLUMN("pos", VECTOR, pose.pos)},
-                                       {COLUMN("rot", ROTATION, pose.rot)},
-                                       {COLUMN("local_pos", VECTOR, local.pos)},
-                                       {COLUMN("local_rot", ROTATION, local.rot)},
-                                       {COLUMN("moved", COUNT, moved_tick)},
-                                       {COLUMN("epoch", EPOCH, epoch)},
-                                       {COLUMN("nowhere", FLAG, nowhere)},
-                                       {COLUMN("fresh", FLAG, fresh)},
-                                       {COLUMN("warped", FLAG, warped)},
-                                       {COLUMN("children", LIST, children)},
-                                       {COLUMN("riders", LIST, riders)},
-                                       {0}};
+const tl_column tl_entity_columns[] = {
+    {COLUMN("name", NAME, name), .required = true},
+    {COLUMN("spawned", FLAG, spawned)},
+    {COLUMN("gone", FLAG, gone)},
+    {COLUMN("object", ENTITY, object)},
+    {COLUMN("keys", MAP, keys)},
+    {COLUMN("layer", NAME, layer)},
+    {COLUMN("scale", VECTOR, scale)},
+    {COLUMN("static", FLAG, is_static)},
+    {COLUMN("tags", LIST, tags)},
+    {COLUMN("vars", MAP, vars)},
+    {COLUMN("trigger", MAP, parts[TL_TRIGGER])},
+    {COLUMN("interactor", MAP, parts[TL_INTERACTOR])},
+    {COLUMN("interactable", MAP, parts[TL_INTERACTABLE])},
+    {COLUMN("controller", MAP, parts[TL_CONTROLLER])},
+    {COLUMN("disabled", FLAG, disabled)},
+    {COLUMN("described", FLAG, described)},
+    {COLUMN("transient", FLAG, transient)},
+    {COLUMN("sender", BITS, sender)},
+    {COLUMN("pos", VECTOR, pose.pos)},
+    {COLUMN("rot", ROTATION, pose.rot)},
+    {COLUMN("local_pos", VECTOR, local.pos)},
+    {COLUMN("local_rot", ROTATION, local.rot)},
+    {COLUMN("moved", COUNT, moved_tick)},
+    {COLUMN("epoch", EPOCH, epoch)},
+    {COLUMN("nowhere", FLAG, nowhere)},
+    {COLUMN("fresh", FLAG, fresh)},
+    {COLUMN("warped", FLAG, warped)},
+    {COLUMN("children", LIST, children)},
+    {COLUMN("riders", LIST, riders)},
+    {COLUMN("identity", COUNT, identity)},
+    {COLUMN("hidden_overrides", MAP, hidden[TL_HIDDEN_OVERRIDES])},
+    {COLUMN("hidden_gates", LIST, hidden[TL_HIDDEN_GATES])},
+    {0}};
 
 static bool has_refitted_child(const tl_entity *entity)
 {
@@ -69,6 +73,9 @@ static void note_keys(tl_archive *archive, const tl_entity *entity, tl_entity_ro
 
 static void note_traits(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
 {
+    row->identity = tl_identity(entity);
+    for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
+        row->hidden[kind] = tl_hidden_get(archive->world, entity, kind, archive->arena);
     row->vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
     if (entity->traits)
         TL_EACH (tag, entity->traits->tags)

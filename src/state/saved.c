@@ -4,9 +4,9 @@
 #include <string.h>
 
 typedef struct saved {
-    uint64_t version, level, tick, seq, random, focus_clock;
+    uint64_t version, level, tick, seq, random, focus_clock, identities;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        shots, gates, receipts;
+        shots, gates, receipts, absent, players, hidden[TL_HIDDEN_KINDS];
 } saved;
 
 static const tl_column columns[] = {
@@ -28,6 +28,11 @@ static const tl_column columns[] = {
     {TL_COLUMN("shots", LIST, saved, shots)},
     {TL_COLUMN("gates", LIST, saved, gates)},
     {TL_COLUMN("receipts", LIST, saved, receipts)},
+    {TL_COLUMN("identities", COUNT, saved, identities)},
+    {TL_COLUMN("absent", LIST, saved, absent)},
+    {TL_COLUMN("players", LIST, saved, players)},
+    {TL_COLUMN("hidden_overrides", MAP, saved, hidden[TL_HIDDEN_OVERRIDES])},
+    {TL_COLUMN("hidden_gates", LIST, saved, hidden[TL_HIDDEN_GATES])},
     {0}};
 
 /* FNV-1a. It is part of the format, which tl_hash is not. */
@@ -126,11 +131,16 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
                  world->seq,
                  world->random,
                  world->rules.focus_clock,
+                 world->absences.last_identity,
                  .vars = tl_vars_value(&world->vars)};
     all.layers = save_layers(&archive);
     all.despawned = save_names(&archive, population->missing.items, population->missing.count);
     all.entities = tl_save_entities(&archive);
     all.components = tl_save_components(&archive);
+    all.absent = tl_save_absent(&archive);
+    all.players = tl_save_players(&archive);
+    for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
+        all.hidden[kind] = tl_hidden_get(world, NULL, kind, s->arena);
     all.presences = tl_save_presences(&archive);
     all.contacts = tl_save_contacts(&archive);
     all.holds = tl_save_holds(&archive);
@@ -182,10 +192,17 @@ static bool load(tl_archive *archive, const saved *all)
     world->seq = all->seq;
     world->random = all->random;
     world->rules.focus_clock = all->focus_clock;
+    world->absences.last_identity = all->identities;
+    for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
+        tl_hidden_set(world, NULL, kind, &all->hidden[kind]);
     return load_vars(archive, &all->vars) &&
+           tl_check_hidden(archive, &all->hidden[TL_HIDDEN_OVERRIDES],
+                           &all->hidden[TL_HIDDEN_GATES]) &&
            tl_section_load(archive, "layers", &all->layers, load_layer) &&
            tl_section_load(archive, "components", &all->components, tl_load_component) &&
            tl_load_entities(archive, &all->entities, &all->despawned) &&
+           tl_section_load(archive, "absent", &all->absent, tl_load_absent) &&
+           tl_section_load(archive, "players", &all->players, tl_load_player) &&
            tl_section_load(archive, "presences", &all->presences, tl_load_presence) &&
            tl_section_load(archive, "contacts", &all->contacts, tl_load_contact) &&
            tl_check_presences(archive) &&

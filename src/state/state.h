@@ -76,6 +76,8 @@ bool tl_section_load(tl_archive *archive, const char *name, const tl_value *sect
 /* The sections, in the order in which they are loaded. */
 tl_value tl_save_components(tl_archive *archive); /* after all that refers to them */
 tl_value tl_save_entities(tl_archive *archive);   /* before all that refers to them */
+tl_value tl_save_absent(tl_archive *archive);
+tl_value tl_save_players(tl_archive *archive);
 tl_value tl_save_presences(tl_archive *archive);
 tl_value tl_save_contacts(tl_archive *archive);
 tl_value tl_save_holds(tl_archive *archive);
@@ -84,7 +86,7 @@ tl_value tl_save_shots(tl_archive *archive);
 tl_value tl_save_gates(tl_archive *archive);
 
 tl_row_loader tl_load_component, tl_load_presence, tl_load_contact, tl_load_hold, tl_load_timer,
-    tl_load_shot, tl_load_gates;
+    tl_load_shot, tl_load_gates, tl_load_absent, tl_load_player;
 bool tl_load_entities(tl_archive *archive, const tl_value *rows, const tl_value *despawned);
 bool tl_check_presences(tl_archive *archive);
 
@@ -99,8 +101,15 @@ bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component
 /* waiting.c: a copy that holds its command itself, and so needs nothing of the level. */
 tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer);
 
-/* gates.c: like tl_load_gates, but it passes over what the graphs no longer have. */
-void tl_carry_gates_over(tl_archive *archive, const tl_value *rows);
+/* gates.c: all of an entity's gates, or with NULL the room's, apart from the graphs. A row that no
+ * graph has a place for is kept as hidden, and comes with the rows of the next time. */
+tl_value tl_gates_as_rows(tl_world *world, const tl_entity *entity); /* in the scratch arena */
+void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows);
+bool tl_check_gate_rows(tl_archive *archive, const tl_value *rows);
+
+/* absent.c. An identity `is_held` by an entity that has not gone, or by a record. */
+bool tl_check_identity(tl_archive *archive, uint64_t identity, bool is_held);
+bool tl_check_hidden(tl_archive *archive, const tl_value *overrides, const tl_value *gates);
 
 /* restart.c: its two halves. The first ends every hold, focus and stay in a trigger. */
 void tl_end_all_ties(tl_world *world);

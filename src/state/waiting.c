@@ -52,6 +52,7 @@ typedef struct timer_row {
     tl_timer timer;
     tl_value action, event;
     const char *audience;
+    uint64_t waits_for; /* an identity in the record that it is deferred in */
 } timer_row;
 
 static const tl_column timer_columns[] = {
@@ -66,15 +67,8 @@ static const tl_column timer_columns[] = {
     {TL_COLUMN("collider", ENTITY, timer_row, timer.cue.collider)},
     {TL_COLUMN("target", ENTITY, timer_row, timer.cue.target)},
     {TL_COLUMN("subject", ENTITY, timer_row, timer.cue.subject)},
+    {TL_COLUMN("waits_for", COUNT, timer_row, waits_for)},
     {0}};
-
-static tl_value with_members_of(tl_arena *arena, const tl_value *map)
-{
-    tl_value copy = tl_map();
-    for (uint32_t i = 0; i < map->size; i++)
-        tl_map_add(arena, &copy, map->members[i].key.text, map->members[i].value);
-    return copy;
-}
 
 static timer_row row_for(tl_arena *arena, const tl_timer *timer)
 {
@@ -84,7 +78,7 @@ static timer_row row_for(tl_arena *arena, const tl_timer *timer)
     tl_value when = tl_list();
     TL_EACH (condition, timer->action->when)
         tl_list_add(arena, &when, tl_text(*condition));
-    row.action = with_members_of(arena, &timer->action->command);
+    row.action = tl_map_copy(arena, &timer->action->command);
     if (when.size > 0)
         tl_map_add(arena, &row.action, "when", when);
     if (timer->cue.spec)
@@ -94,14 +88,23 @@ static timer_row row_for(tl_arena *arena, const tl_timer *timer)
     return row;
 }
 
-tl_value tl_save_timers(tl_archive *archive)
+static void save_timers(tl_archive *archive, tl_timer_list timers, uint64_t waits_for,
+                        tl_value *section)
 {
-    tl_timer_list timers = tl_timers_in_order(archive->world);
-    tl_value section = tl_null();
     TL_EACH (timer, timers) {
         timer_row row = row_for(archive->arena, *timer);
-        tl_section_add(archive, &section, tl_columns_write(archive, timer_columns, &row));
+        row.waits_for = waits_for;
+        tl_section_add(archive, section, tl_columns_write(archive, timer_columns, &row));
     }
+}
+
+tl_value tl_save_timers(tl_archive *archive)
+{
+    tl_value section = tl_null();
+    save_timers(archive, tl_timers_in_order(archive->world), 0, &section);
+    tl_records records = tl_all_records(archive->world);
+    TL_EACH (record, records)
+        save_timers(archive, (*record)->deferred, (*record)->identity, &section);
     return section;
 }
 
@@ -128,7 +131,7 @@ static void house(tl_world *world, tl_timer *timer, const tl_value *keys)
 tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer)
 {
     timer_row row = row_for(world->scratch, timer);
-    if (timer->action && !timer->cue.spec) {
+    if (timer->action) {
         tl_value keys = stand_in_for(world->scratch, &row);
         house(world, &row.timer, &keys);
     }
@@ -157,7 +160,15 @@ bool tl_load_timer(tl_archive *archive, const tl_value *map)
             return tl_damaged(archive, "`event` is none that has reactions");
         row.timer.cue.event = &event;
     }
-    tl_timer_add(world, row.timer);
+    tl_absent *record = tl_record_with_identity(world, row.waits_for);
+    if (row.waits_for && !record)
+        return tl_damaged(archive, "`waits_for` is nothing that is absent");
+    if (record) {
+        tl_timer *timer = tl_timer_create(world, row.timer);
+        TL_APPEND(&world->heap, record->deferred) = timer;
+    } else {
+        tl_timer_add(world, row.timer);
+    }
     return true;
 }
 
@@ -177,7 +188,7 @@ tl_value tl_save_shots(tl_archive *archive)
     tl_value section = tl_null();
     TL_EACH (waiting, archive->world->agenda->shots) {
         const tl_order *shot = *waiting;
-        shot_row row = {with_members_of(arena, &shot->command.keys), shot->reply.sender};
+        shot_row row = {tl_map_copy(arena, &shot->command.keys), shot->reply.sender};
         tl_map_add(arena, &row.command, "op", tl_text("sweep"));
         tl_map_add(arena, &row.command, "from", tl_vector(arena, shot->command.from));
         tl_map_add(arena, &row.command, "to", tl_vector(arena, shot->command.to));

@@ -93,3 +93,11 @@ void tl_names_clear(tl_atoms *atoms, tl_names *names)
     tl_heap_free(atoms->heap, names->items);
     *names = (tl_names){0};
 }
+
+tl_value tl_names_value(tl_arena *arena, const tl_names *names)
+{
+    tl_value list = tl_list();
+    TL_EACH (name, *names)
+        tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *name, strlen(*name))));
+    return list;
+}

@@ -54,6 +54,21 @@ void tl_heap_free_all(tl_heap *heap)
         tl_heap_free(heap, heap->blocks.first + 1);
 }
 
+char *tl_heap_text(tl_heap *heap, const char *text)
+{
+    size_t size = text ? strlen(text) + 1 : 0;
+    return text ? memcpy(tl_heap_resize(heap, NULL, size), text, size) : NULL;
+}
+
+void tl_heap_keep_value(tl_heap *heap, uint8_t **packed, const tl_value *value)
+{
+    uint8_t *old = *packed;
+    *packed = value->size ? tl_heap_resize(heap, NULL, tl_value_pack(value, NULL)) : NULL;
+    if (*packed)
+        tl_value_pack(value, *packed);
+    tl_heap_free(heap, old);
+}
+
 _Noreturn void tl_heap_give_up(tl_heap *heap)
 {
     heap->spent = true;

@@ -38,6 +38,11 @@ void *tl_heap_resize(tl_heap *heap, void *block, size_t size);
 void tl_heap_free(tl_heap *heap, void *block);
 void tl_heap_free_all(tl_heap *heap);
 
+char *tl_heap_text(tl_heap *heap, const char *text); /* a copy; takes NULL */
+
+/* Replaces `*packed` by this list or map as tl_value_pack gives it, or by NULL if that is empty. */
+void tl_heap_keep_value(tl_heap *heap, uint8_t **packed, const tl_value *value);
+
 _Noreturn void tl_heap_give_up(tl_heap *heap);
 
 /* For arenas and shapes. It jumps as tl_heap_alloc does. */

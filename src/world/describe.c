@@ -14,11 +14,7 @@ tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
 
 static tl_value tags(tl_arena *arena, const tl_entity *entity)
 {
-    tl_value list = tl_list();
-    if (entity->traits)
-        TL_EACH (tag, entity->traits->tags)
-            tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *tag, strlen(*tag))));
-    return list;
+    return entity->traits ? tl_names_value(arena, &entity->traits->tags) : tl_list();
 }
 
 static tl_value component_keys(tl_arena *arena, const tl_component_state *state)

@@ -48,13 +48,12 @@ static uint32_t take_slot(tl_world *world)
 tl_entity *tl_entity_create(tl_world *world, const char *name)
 {
     uint32_t slot = take_slot(world);
-    size_t size = strlen(name) + 1;
     tl_entity *entity = tl_entity_at(world, slot);
     *entity = (tl_entity){.rot = TL_QUAT_IDENTITY,
                           .object = entity,
                           .slot = slot,
                           .serial = ++world->population.serial,
-                          .name = memcpy(tl_heap_resize(&world->heap, NULL, size), name, size),
+                          .name = tl_heap_text(&world->heap, name),
                           .name_hash = hash_name(name),
                           .pins = 1};
     tl_table_add(&world->heap, &world->population.names, entity->name_hash, entity);
@@ -96,6 +95,7 @@ void tl_entity_retire(tl_world *world, tl_entity *entity)
 {
     tl_entity_unname(world, entity);
     entity->gone = true;
+    tl_identity_retire(world, entity);
     tl_graphs_follow(world, entity);
     if (entity->object != entity)
         tl_entity_pin(entity->object);

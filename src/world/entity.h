@@ -56,6 +56,12 @@ typedef struct tl_family {
     tl_vec3 scale; /* along its own axes, its ancestors' included */
 } tl_family;
 
+typedef enum tl_hidden_kind {
+    TL_HIDDEN_OVERRIDES,
+    TL_HIDDEN_GATES,
+    TL_HIDDEN_KINDS
+} tl_hidden_kind;
+
 /* Only for entities that have any of these. */
 typedef struct tl_traits {
     tl_entity *self;
@@ -63,7 +69,10 @@ typedef struct tl_traits {
     tl_vars vars;
     struct tl_patron *patron; /* the sender that a transient entity goes with */
     tl_link as_transient;
-    struct tl_gates *gates; /* its state in graphs with `per` */
+    struct tl_gates *gates;           /* its state in graphs with `per` */
+    struct tl_player *player;         /* whose entity it is */
+    uint64_t identity;                /* see absent/identity.c; 0 until it has been absent */
+    uint8_t *hidden[TL_HIDDEN_KINDS]; /* packed: see hidden.c */
     bool has_max_speed;
     double max_speed;
 } tl_traits;
@@ -86,6 +95,7 @@ struct tl_entity {
     uint32_t queued : 1;  /* a disable or an attach waits in its path */
     uint32_t boarding : 1;
     uint32_t unnamed : 1;   /* its name is free again */
+    uint32_t leaving : 1;   /* it is having its last exits before it goes absent */
     uint32_t going : 1;     /* its despawning has begun */
     uint32_t gone : 1;      /* and ended */
     uint32_t doomed : 1;    /* listed for release at the end of the tick */
@@ -178,6 +188,16 @@ const tl_value *tl_var_get(const tl_vars *vars, const char *name);
 void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value *value);
 void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* NULL empties */
 tl_value tl_vars_value(const tl_vars *vars);
+
+static inline uint64_t tl_identity(const tl_entity *entity)
+{
+    return entity->traits ? entity->traits->identity : 0;
+}
+
+/* hidden.c. A NULL entity is the room. An empty value and null both stand for nothing. */
+tl_value tl_hidden_get(const tl_world *world, const tl_entity *entity, tl_hidden_kind kind,
+                       tl_arena *arena);
+void tl_hidden_set(tl_world *world, tl_entity *entity, tl_hidden_kind kind, const tl_value *value);
 
 /* A NULL sender makes the entity a lasting one. */
 void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender);

@@ -78,14 +78,24 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits)
     world->limits.memory_mib = memory_mib;
 }
 
+static bool is_leaving(const tl_entity *entity)
+{
+    return tl_player_of(entity) && tl_player_of(entity)->disconnected;
+}
+
 static tl_status disconnect(tl_world *world, void *job, tl_error *err)
 {
     tl_begin_tick(world);
-    tl_entities transients = tl_transients_of(world, *(const uint64_t *)job);
+    uint64_t sender = *(const uint64_t *)job;
+    tl_player *player = tl_player_with_sender(world, sender);
+    if (player && !player->disconnected)
+        tl_player_disconnect(world, player);
+    tl_entities transients = tl_transients_of(world, sender);
     TL_EACH (entity, transients)
-        if (!(*entity)->unnamed)
+        if (!(*entity)->unnamed && !is_leaving(*entity))
             tl_do_despawn(
-                world, &(tl_order){{.op = TL_OP_DESPAWN, .disconnected = true}, .entity = *entity},
+                world,
+                &(tl_order){{.op = TL_OP_DESPAWN, .disconnected = true}, *entity, .leaves = true},
                 err);
     return TL_OK;
 }
@@ -115,6 +125,12 @@ bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts 
                             .epoch = found->epoch,
                             .moved_tick = motion->moved_tick};
     return true;
+}
+
+bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag)
+{
+    const tl_entity *found = existing(world, entity);
+    return found && !tl_has_tag(found, tag);
 }
 
 void tl_world_expect_move(const tl_world *world, tl_entity_id entity)

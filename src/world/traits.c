@@ -24,6 +24,8 @@ void tl_traits_free(tl_world *world, tl_entity *entity)
     tl_graphs_forget(world, entity);
     tl_names_clear(&world->atoms, &entity->traits->tags);
     tl_vars_assign(world, &entity->traits->vars, NULL);
+    for (int kind = 0; kind < TL_HIDDEN_KINDS; kind++)
+        tl_heap_free(&world->heap, entity->traits->hidden[kind]);
     tl_pool_return(&world->population.traits, entity->traits, sizeof(tl_traits));
 }
 

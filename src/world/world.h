@@ -2,6 +2,7 @@
 #ifndef TL_WORLD_H
 #define TL_WORLD_H
 
+#include "absent/absent.h"
 #include "base/limits.h"
 #include "commands/receipts.h"
 #include "motion/motion.h"
@@ -35,8 +36,11 @@ struct tl_world {
     tl_moment now;
     uint32_t instant; /* `now`, as events give it */
     tl_vars vars;
+    uint8_t *hidden[TL_HIDDEN_KINDS]; /* see hidden.c */
 
     tl_population population;
+    tl_players players;
+    tl_absences absences;
     tl_specs specs;
     tl_paths paths;
     tl_space space;

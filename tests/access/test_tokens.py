@@ -118,12 +118,11 @@ class Admission(Case):
         backend.expect("spawned", entity="Zoë", prefab="knight", pos=[9, 0, 0], tags=["red"])
         self.assertEqual(zoe.call("despawn", entity="hall")["code"], "forbidden")
 
-    def test_absent_claims_are_defaults_but_for_name_and_pos(self):
+    def test_absent_claims_are_defaults_but_for_pos(self):
         ann = self.start().join(token=sign(), name="ann", role="backend", room="keep",
                                 prefab="knight", pos=[9, 0, 0])
         self.assertEqual(ann.welcome["room"], "main")
-        ann.expect("spawned", entity="ann", prefab="player", pos=[9, 0, 0])
-        self.refusal("duplicate_name", token=sign(), name="ann")
+        ann.expect("spawned", entity="player-1", prefab="player", pos=[9, 0, 0])
 
     def test_tags_add_to_those_of_the_prefab(self):
         for world in WORLD, {"entities": []}:
@@ -144,8 +143,8 @@ class Admission(Case):
 
     def test_a_refused_hello_does_not_use_its_token_up(self):
         server, token = self.start(), sign(jti="one")
-        self.refusal("duplicate_name", token=token, name="hall")
-        server.join(token=token, name="ann")
+        self.refusal("bad_value", token=token, after=1)
+        server.join(token=token)
 
     def test_used_tokens_are_bounded_and_none_is_forgotten(self):
         server = self.start("--max-tokens", 1)
@@ -159,7 +158,6 @@ class Admission(Case):
         backend = server.join(token=sign(role="backend"))
         old = server.join(token=sign(sub="ann", jti="one"), pos=[0, 0, 0])
         self.refusal(token=sign(sub="ann", jti="one"))
-        self.refusal("duplicate_name", token=sign(sub="hall"))
         old.call("ping")
         new = server.join(token=sign(sub="ann", jti="two"))
         old.expect("error", code="replaced")

@@ -102,7 +102,7 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
     if (kind == TL_EVENT_CONFIGURED || kind == TL_EVENT_ENABLED || kind == TL_EVENT_DISABLED)
         w->last_signal[entity] = TL_EVENT_UNKNOWN;
     if (kind == TL_EVENT_SPAWNED)
-        w->last_signal[entity] = w->last_signal[entity + CAST] = TL_EVENT_UNKNOWN;
+        w->last_signal[entity] = w->last_signal[entity % CAST + CAST] = TL_EVENT_UNKNOWN;
 }
 
 static void check_replies(const stage *s, const tl_value *tick)

@@ -1,7 +1,8 @@
 tl_add_suite(server_parts SOURCES parts.c LIBRARIES tl_server_parts)
 tl_add_suite(server_datagram SOURCES datagram.c LIBRARIES tl_server_parts)
 
-foreach(subject audiences deleting joining lifecycle limits reloading resuming rooms subscribe)
+foreach(subject audiences deleting joining lifecycle limits reloading remembering resuming rooms
+                subscribe wrong_file)
   tl_add_python_test(serve_${subject} test_${subject}.py)
 endforeach()
 

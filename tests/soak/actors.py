@@ -1,6 +1,6 @@
 """The clients of a soak, on stock ENet. All that they hear goes into their room's ledger.
 
-Players race for single-use chests. A backend herds entities through a trigger and pays gold with
+Players race for single-use chests, whose coins the room must remember for them. A backend herds entities through a trigger and pays gold with
 keyed commands, which it repeats until they are answered.
 """
 import collections
@@ -15,15 +15,17 @@ SECRET = "the soak's own secret, of over 32 bytes"
 HERD = [f"sheep-{n}" for n in range(20)]
 CHESTS_KEPT, UNANSWERED = 6, 50
 KINDS = ("enter exit collider_enter collider_exit empty focus unfocus interact spawned despawned "
-         "configured changed").split()
+         "configured changed left").split()
 
 
 def world(with_pond):
-    loot = {"op": "add", "entity": "$world", "var": "looted", "value": 1}
+    loot = [{"op": "add", "entity": "$world", "var": "looted", "value": 1},
+            {"op": "add", "entity": "$object", "var": "coins", "value": 1},
+            {"op": "add", "entity": "$object", "var": "interest", "value": 1, "delay": 0.2}]
     hall = {"name": "hall", "shape": "sphere", "radius": 5, "trigger": {}}
     pond = {"name": "pond", "pos": [7, 0, 0], "shape": "sphere", "radius": 1, "trigger": {}}
     return {"settings": {"tick_rate": 120},
-            "prefabs": {"chest": {"interactable": {"single_use": True, "on_interact": [loot]}}},
+            "prefabs": {"chest": {"interactable": {"single_use": True, "on_interact": loot}}},
             "entities": [hall, pond] if with_pond else [hall]}
 
 
@@ -118,10 +120,14 @@ class Player(Actor):
     spent = spent_jti = None
     in_hand = None  # a token that is known to be good: a pass, or one that was only redirected
 
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.account = self.ledger.open_account()
+
     def hello(self):
         if not self.in_hand:
             self.jti = f"{self.chance.getrandbits(64)}"
-            self.in_hand = token(room=self.room, jti=self.jti, pos=[0, 0, 0])
+            self.in_hand = token(room=self.room, sub=self.account, jti=self.jti, pos=[0, 0, 0])
         self.token, self.in_hand, self.chests = self.in_hand, None, []
         return {"token": self.token}
 

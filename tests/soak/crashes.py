@@ -81,19 +81,30 @@ class Soak:
         else:
             self.kill_under_load()
 
+    def catch_up(self, server, actors, backend):
+        """Returns a snapshot, once the backend has heard all that came before it."""
+        snapshot = server.join(token=token(role="backend", room=backend.room)).snapshot
+        self.play(server, actors, lambda: backend.ledger.seq >= snapshot["seq"], resting=True)
+        return snapshot
+
     def audit(self):
         """Returns what was counted."""
         server = self.start()
         try:
+            actors = self.backends + self.players
+            for actor in actors:
+                actor.connect(server)
+            self.play(server, actors, lambda: all(actor.welcomed for actor in actors), resting=True)
             for backend in self.backends:
-                backend.connect(server)
+                self.play(server, actors, lambda: not backend.unanswered, resting=True)
+                self.catch_up(server, actors, backend)
+                self.play(server, actors, backend.ledger.is_paid_up, resting=True)
+                backend.ledger.balance(self.catch_up(server, actors, backend))
+            for player in self.players:
+                player.client.close()
             for backend in self.backends:
-                self.play(server, self.backends,
-                          lambda: backend.welcomed and not backend.unanswered, resting=True)
-                snapshot = server.join(token=token(role="backend", room=backend.room)).snapshot
-                self.play(server, self.backends, lambda: backend.ledger.seq >= snapshot["seq"],
-                          resting=True)
-                backend.ledger.balance(snapshot)
+                self.play(server, self.backends, lambda: not backend.ledger.present, resting=True)
+                self.catch_up(server, self.backends, backend)
         finally:
             server.release()
         for room, ledger in self.ledgers.items():

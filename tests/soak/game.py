@@ -129,12 +129,13 @@ class Table:
     def balance(self):
         """While the game rests. Someone may still leave, and then it takes another snapshot."""
         self.game.wait(lambda: not self.backend.unanswered, f"the answers in {self.room}")
+        self.game.wait(self.ledger.is_paid_up, f"the players' interest in {self.room}")
         while True:
             auditor = self.owner().join(token=token(role="backend", room=self.room))
             hang_up(auditor)
             self.game.wait(lambda: self.ledger.seq >= auditor.snapshot["seq"],
                            f"the last events of {self.room}")
-            if self.ledger.newest == auditor.snapshot["seq"]:
+            if self.ledger.newest == auditor.snapshot["seq"] and self.ledger.is_paid_up():
                 return self.ledger.balance(auditor.snapshot)
 
 

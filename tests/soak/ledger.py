@@ -2,6 +2,8 @@
 import collections
 import json
 
+PURSE = "coins", "interest"  # a player's own vars
+
 
 class Broken(AssertionError):
     pass
@@ -17,9 +19,22 @@ class Ledger:
         self.incarnation = None
         self.told = {}  # by seq, a hash of what anyone was told
         self.seq = 0  # the backend's, which hears everything
-        self.inside, self.looted = set(), set()
+        self.inside, self.looted, self.present = set(), set(), set()
         self.gold = self.paid = 0
+        self.won = {}  # chests, by account
+        self.unrestored = {}  # by account, the vars that its return has yet to announce
+        self.purses = collections.Counter()  # by account and var, as last announced
         self.counts = collections.Counter()
+
+    def open_account(self):
+        account = f"account-{len(self.won) + 1}"
+        self.won[account] = 0
+        return account
+
+    def is_paid_up(self):
+        """Each chest pays a coin at once, and interest a little later."""
+        return all(self.purses[account, var] == won
+                   for account, won in self.won.items() for var in PURSE)
 
     def welcome(self, event):
         self.incarnation = self.incarnation or event["incarnation"]
@@ -37,6 +52,7 @@ class Ledger:
         kind, visit = event["ev"], (event.get("trigger"), event.get("object"))
         if kind == "enter":
             require(visit not in self.inside, "entered twice:", event)
+            require(not self.unrestored.get(event["object"]), "the purse was lost before", event)
             self.inside.add(visit)
         elif kind == "exit":
             require(visit in self.inside, "exited twice:", event)
@@ -45,12 +61,42 @@ class Ledger:
         elif kind == "interact":
             require(event["target"] not in self.looted, "looted twice:", event)
             self.looted.add(event["target"])
+            self.won[event["object"]] += 1
+        elif kind == "spawned" and event["entity"] in self.won:
+            self.present.add(event["entity"])
+            self.unrestored[event["entity"]] = {var for var in PURSE
+                                                if self.purses[event["entity"], var]}
+        elif kind == "changed" and event["var"] in PURSE:
+            self.purse_changes(event)
+        elif kind == "left":
+            self.present.remove(event["entity"])
+            require(event["vars"] == self.purse_of(event["entity"]), "the purse should be",
+                    self.purse_of(event["entity"]), "in", event)
         elif kind == "changed" and event["var"] == "gold":
             self.gold += 1
             require(event["value"] == self.gold, "gold should be", self.gold, "in", event)
 
+    def purse_of(self, account):
+        return {var: self.purses[account, var] for var in PURSE if self.purses[account, var]}
+
+    def purse_changes(self, event):
+        """After `spawned`, a var first comes back as it was. Each later change is one payment."""
+        account, var = event["entity"], event["var"]
+        if var in self.unrestored[account]:
+            self.unrestored[account].remove(var)
+            self.counts["purses restored"] += 1
+        else:
+            self.purses[account, var] += 1
+        require(event["value"] == self.purses[account, var] <= self.won[account], account, "has won",
+                self.won[account], "chests and should have", self.purses[account, var], "in", event)
+
     def balance(self, snapshot):
-        """Against a snapshot of the room at rest, when every command has been answered."""
+        """Against a snapshot of the room at rest, when every command has been answered and every
+        player is there."""
+        for account, won in self.won.items():
+            purse = snapshot["vars"].get(account, {})
+            require(purse == {var: won for var in PURSE if won}, account, "has won", won,
+                    "chests, and has", purse)
         require(snapshot["seq"] == self.seq == len(self.told),
                 "the room is at", snapshot["seq"], "and the backend at", self.seq, "of",
                 len(self.told), "events")

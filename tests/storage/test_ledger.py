@@ -1,4 +1,5 @@
 """The short form of `./dev soak`, and that its ledger notices a server that breaks its promises."""
+import json
 import pathlib
 import shutil
 import sys
@@ -9,6 +10,7 @@ import harness
 
 sys.path.append(str(harness.SOURCE / "tests/soak"))
 
+import actors  # noqa: E402
 import crashes  # noqa: E402
 from ledger import Broken  # noqa: E402
 
@@ -36,7 +38,8 @@ class Soak(unittest.TestCase):
             self.soak.kill()
         self.kill_until(lambda: all(ledger.looted for ledger in self.soak.ledgers.values()))
         counts = self.soak.audit()
-        for what in "payments", "exits by restart", "commands repeated", "events replayed":
+        for what in "payments", "exits by restart", "commands repeated", "events replayed", \
+                "purses restored":
             self.assertGreater(counts[what], 0, what)
 
     def test_a_server_that_forgets_its_last_life_is_caught(self):
@@ -46,6 +49,12 @@ class Soak(unittest.TestCase):
         shutil.rmtree(self.soak.folder)
         earlier.rename(self.soak.folder)
         self.assertRaises(Broken, self.soak.audit)
+
+    def test_a_room_that_forgets_its_players_is_caught(self):
+        self.kill_until(lambda: self.soak.ledgers["main"].purses)
+        forgetful = actors.world(False) | {"settings": {"remember": False}}
+        self.soak.world.write_text(json.dumps(forgetful))
+        self.assertRaisesRegex(Broken, "has won|the purse", self.soak.audit)
 
     def test_a_payment_that_takes_effect_twice_is_caught(self):
         self.kill_until(self.payments)

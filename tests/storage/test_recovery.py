@@ -60,7 +60,7 @@ class Crash(vault.Case):
 
     def test_a_backend_misses_nothing_in_any_room(self):
         everything = ["changed", "collider_enter", "collider_exit", "enter", "exit", "empty",
-                      "spawned", "despawned", "gate", "run", "emit"]
+                      "spawned", "left", "despawned", "gate", "run", "emit"]
         for room in "main", "Zürich'; --":
             with self.subTest(room):
                 away = self.start("--threads", 2).backend(room=room, events=everything)
@@ -271,7 +271,7 @@ class CorrectedSimulation(vault.Case):
 
         after = resume(self.start(), self.before)
         self.assertIn("going by those that were", self.server.log())
-        self.assertEqual(after.expect("despawned", entity="ann")["seq"],
+        self.assertEqual(after.expect("left", entity="ann")["seq"],
                          numbered(self.before.events)[-1]["seq"] + 1)
         self.assertEqual(loot(self.server)["reason"], "used")
         self.assertEqual(world_vars(after), {"looted": 1, "gold": 5})

@@ -46,7 +46,9 @@ typedef enum tl_event_kind {
     TL_EVENT_SNAPSHOT,
     TL_EVENT_PONG,
     TL_EVENT_MOVED,
-    TL_EVENT_REDIRECT
+    TL_EVENT_REDIRECT,
+    TL_EVENT_LEFT,
+    TL_EVENT_EVICTED
 } tl_event_kind;
 
 typedef enum tl_reason {

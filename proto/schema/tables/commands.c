@@ -186,6 +186,19 @@ static const tl_field evaluate[] = {GRAPH};
 static const tl_field reset_gate[] = {
     GRAPH, {TL_KEY("gate", &tl_name_type), NEEDED(name), .doc = "The gate's name."}};
 
+static const tl_field forget[] = {
+    ENTITY("A player, or an entity that the world file no longer has. `$world` is all that is kept "
+           "of earlier files."),
+    {TL_KEY("graph", &tl_name_type), AT(graph), .instead_of = "entity",
+     .doc = "A graph that the world file no longer has."},
+};
+
+static void forget_rule(const tl_site *site, const tl_value *map)
+{
+    if (!tl_get(map, "entity") && !tl_get(map, "graph"))
+        tl_missing(site, map, "entity");
+}
+
 static const tl_field why[] = {
     ENTITY("A trigger or an interactor."),
     {TL_KEY("object", &tl_entity_type), NEEDED(object),
@@ -218,7 +231,7 @@ static const tl_field hello[] = {
      .doc = "The player's entity."},
     {TL_KEY("room", &tl_name_type), HELLO(room), .initial_text = "main",
      .doc = "Which copy of the world to join. It is made on first use."},
-    {TL_KEY("prefab", &tl_name_type), HELLO(prefab), .initial_text = "player",
+    {TL_KEY("prefab", &tl_name_type), HELLO(prefab), .initial_text = TL_PLAYER_PREFAB,
      .doc = "What to spawn: `player`, or a prefab with `joinable`."},
     {TL_KEY("pos", &tl_position_type), HELLO(pos), .has = TL_SLOT(tl_hello, has_pos),
      .otherwise = "nowhere", .doc = "Where the player starts."},
@@ -239,6 +252,20 @@ static const tl_field hello[] = {
     {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .initial = true,
      .doc = "A backend may do without one."},
 };
+
+#define JOIN(member) .slot = TL_SLOT(tl_join, member)
+
+static const tl_field join[] = {
+    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), JOIN(name), .flags = TL_REQUIRED},
+    {TL_KEY("account", &tl_name_type), JOIN(account)},
+    {TL_KEY("prefab", &tl_name_type), JOIN(prefab), .initial_text = TL_PLAYER_PREFAB},
+    {TL_KEY("pos", &tl_position_type), JOIN(pos), .has = TL_SLOT(tl_join, has_pos)},
+    {TL_KEY("yaw", &tl_degrees_type), JOIN(yaw), .has = TL_SLOT(tl_join, has_yaw)},
+    {TL_KEY("tags", TL_SOME(&tl_name_type, TL_MAX_TAGS)), JOIN(tags)},
+    {TL_KEY("vars", &tl_vars_type), JOIN(vars)},
+};
+
+const tl_record tl_join_keys = {TL_FIELDS(join), .size = sizeof(tl_join)};
 
 #define WISH(member) .slot = TL_SLOT(tl_subscribe, member), .otherwise = "unchanged"
 
@@ -267,7 +294,9 @@ static const tl_field subscribe[] = {
 
 const tl_op_spec tl_ops[] = {
     [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Makes an entity."),
-    [TL_OP_DESPAWN] = BACKEND("despawn", despawn, "Removes an entity and its descendants."),
+    [TL_OP_DESPAWN] = BACKEND("despawn", despawn,
+                              "Removes an entity and its descendants. A player's state goes too, "
+                              "even if the player is absent."),
     [TL_OP_MOVE] =
         ANYONE("move", move, "Moves in a straight line, crossing all that lies on the way.",
                .rule = move_rule),
@@ -318,6 +347,10 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_EMIT] = BACKEND("emit", emit, "Sends an event of the game's own."),
     [TL_OP_EVALUATE] = BACKEND("evaluate", evaluate, "Evaluates a graph now."),
     [TL_OP_RESET_GATE] = BACKEND("reset_gate", reset_gate, "Resets a gate."),
+    [TL_OP_FORGET] =
+        BACKEND("forget", forget,
+                "Drops the state that the room keeps of an absent player, entity or graph.",
+                .rule = forget_rule),
     [TL_OP_QUERY] =
         BACKEND("query", an_entity,
                 "Asks for an entity's keys and contacts, as they are at the end of the tick."),

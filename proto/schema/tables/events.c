@@ -55,6 +55,13 @@
         ALWAYS(yaw, NUMBER, "Which way it faces, in degrees.")
 #define GRAPH                                                                                      \
     ALWAYS(graph, TEXT, "The graph."), IF_SET(entity, TEXT, "The object, if the graph has `per`.")
+#define PLAYER_STATE                                                                               \
+    ALWAYS(entity, TEXT, "The player's entity."),                                                  \
+        DETAIL("account", "text",                                                                  \
+               "Its token's `sub`, or else its `hello`'s `name`. A guest has none."),              \
+        SURE_DETAIL("vars", "scalar{}", "Its vars."), SURE_DETAIL("tags", "text[]", "Its tags."),  \
+        DETAIL("pos", "vector", "Where it was, unless it was nowhere."),                           \
+        DETAIL("yaw", "number", "Which way it faced then.")
 #define REF IF_SET(ref, VALUE, "The command's `ref`.")
 
 const tl_event_spec tl_event_specs[] = {
@@ -139,17 +146,20 @@ const tl_event_spec tl_event_specs[] = {
               ALWAYS(code, STATUS, "One of the error codes."),
               ALWAYS(message, TEXT, "The cause, for a person to read."),
               IF_SET(entity, TEXT, "The entity that it concerns."), REF),
-    [TL_EVENT_WELCOME] =
-        EVENT("welcome", "The answer to `hello`.", IF_SET(entity, TEXT, "The player's entity."),
-              ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
-              SURE_DETAIL("room", "text", "The room's name."),
-              SURE_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
-              SURE_DETAIL("tick_rate", "number", "Ticks in a second."),
-              DETAIL("resume", "text", "A player's key for its next `hello`."),
-              DETAIL("resumed", "boolean",
-                     "True if a player has its entity back, or a backend misses nothing."),
-              DETAIL("pos", "vector", "Where a resumed player's entity is, unless it is nowhere."),
-              DETAIL("yaw", "number", "Which way it faces then.")),
+    [TL_EVENT_WELCOME] = EVENT(
+        "welcome", "The answer to `hello`.",
+        IF_SET(entity, TEXT,
+               "The player's entity. Its name is the account's, unless that is taken."),
+        ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
+        SURE_DETAIL("room", "text", "The room's name."),
+        SURE_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
+        SURE_DETAIL("tick_rate", "number", "Ticks in a second."),
+        DETAIL("resume", "text", "A player's key for its next `hello`."),
+        DETAIL("resumed", "boolean",
+               "True if a player has its entity back, or a backend misses nothing."),
+        DETAIL("pos", "vector",
+               "Where a player is that has resumed, or that starts where the room remembers it."),
+        DETAIL("yaw", "number", "Which way it faces then.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "What this client may know of the room, as of `seq`.",
         SURE_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
@@ -173,6 +183,15 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("http", "text", "Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one."),
         SURE_DETAIL("node", "text", "Its name."),
         DETAIL("token", "text", "Lets a player whose room is handed over in there, once.")),
+    [TL_EVENT_LEFT] = EVENT(
+        "left", "For backends: a player has left. It comes between its exits and its `despawned`.",
+        PLAYER_STATE,
+        IF_SET(reason, REASON,
+               "`disconnected`, `restart`, or `despawned` if it went with its parent.")),
+    [TL_EVENT_EVICTED] = EVENT("evicted",
+                               "For backends: the room has forgotten the player that was absent "
+                               "for longest, to stay within `--max-remembered`.",
+                               PLAYER_STATE),
 };
 
 const tl_event_spec tl_event_rows[] = {

@@ -1,7 +1,7 @@
 /* What the tables are made of. Checking, reading, merging, the reference and the JSON Schema all
  * follow from these rows, so a new key is one row and one member of a struct. */
-#ifndef TL_TABLE_H
-#define TL_TABLE_H
+#ifndef TL_SCHEMA_TABLE_H
+#define TL_SCHEMA_TABLE_H
 
 #include "base/limits.h"
 #include "schema/commands.h"

@@ -20,6 +20,8 @@ static const tl_field settings_fields[] = {
      .doc = "Vars that a player may know of its own object."},
     {TL_KEY("reconnect_grace", &tl_seconds_type), SETTING(reconnect_grace),
      .doc = "Seconds to keep the entity of a player whose connection dropped."},
+    {TL_KEY("remember", &tl_bool_type), SETTING(remember), .initial = true,
+     .doc = "Keep the state of players who leave. With false, everyone starts afresh."},
 };
 
 const tl_record tl_settings_keys = {"settings", "What holds for the whole room.",

@@ -404,7 +404,8 @@ namespace Tripline
         public object Key { get => this["key"] as object; set => this["key"] = value; }
     }
 
-    /// <summary>Removes an entity and its descendants.</summary>
+    /// <summary>Removes an entity and its descendants. A player's state goes too, even if the
+    /// player is absent.</summary>
     public sealed class DespawnCommand : Command
     {
         public DespawnCommand() : base("despawn") { }
@@ -951,6 +952,22 @@ namespace Tripline
         public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
         /// <summary>The gate's name.</summary>
         public string Gate { get => this["gate"] as string; set => this["gate"] = value; }
+        /// <summary>Asks for a reply, which will carry this.</summary>
+        public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
+        /// <summary>A repeat of a recent one changes nothing, and gets the first reply
+        /// again.</summary>
+        public object Key { get => this["key"] as object; set => this["key"] = value; }
+    }
+
+    /// <summary>Drops the state that the room keeps of an absent player, entity or graph.</summary>
+    public sealed class ForgetCommand : Command
+    {
+        public ForgetCommand() : base("forget") { }
+        /// <summary>A player, or an entity that the world file no longer has. <c>$world</c> is all
+        /// that is kept of earlier files.</summary>
+        public string Entity { get => this["entity"] as string; set => this["entity"] = value; }
+        /// <summary>A graph that the world file no longer has.</summary>
+        public string Graph { get => this["graph"] as string; set => this["graph"] = value; }
         /// <summary>Asks for a reply, which will carry this.</summary>
         public object Ref { get => this["ref"] as object; set => this["ref"] = value; }
         /// <summary>A repeat of a recent one changes nothing, and gets the first reply

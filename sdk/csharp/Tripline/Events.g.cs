@@ -45,6 +45,8 @@ namespace Tripline
                 case "pong": return new PongEvent(fields);
                 case "moved": return new MovedEvent(fields);
                 case "redirect": return new RedirectEvent(fields);
+                case "left": return new LeftEvent(fields);
+                case "evicted": return new EvictedEvent(fields);
                 default: return new ServerEvent(fields);
             }
         }
@@ -522,7 +524,7 @@ namespace Tripline
     public sealed class WelcomeEvent : ServerEvent
     {
         internal WelcomeEvent(object fields) : base(fields) { }
-        /// <summary>The player's entity.</summary>
+        /// <summary>The player's entity. Its name is the account's, unless that is taken.</summary>
         public string Entity => Read.Text(this["entity"]);
         /// <summary>What its moves must carry.</summary>
         public long Epoch => Read.Integer(this["epoch"]);
@@ -536,7 +538,8 @@ namespace Tripline
         public string Resume => Read.Text(this["resume"]);
         /// <summary>True if a player has its entity back, or a backend misses nothing.</summary>
         public bool Resumed => Read.Boolean(this["resumed"]);
-        /// <summary>Where a resumed player's entity is, unless it is nowhere.</summary>
+        /// <summary>Where a player is that has resumed, or that starts where the room remembers
+        /// it.</summary>
         public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
         /// <summary>Which way it faces then.</summary>
         public double Yaw => Read.Number(this["yaw"]);
@@ -605,6 +608,49 @@ namespace Tripline
         public string Token => Read.Text(this["token"]);
         /// <summary>The command's <c>ref</c>.</summary>
         public object Ref => this["ref"];
+    }
+
+    /// <summary>For backends: a player has left. It comes between its exits and its
+    /// <c>despawned</c>.</summary>
+    public sealed class LeftEvent : ServerEvent
+    {
+        internal LeftEvent(object fields) : base(fields) { }
+        /// <summary>The player's entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Its token's <c>sub</c>, or else its <c>hello</c>'s <c>name</c>. A guest has
+        /// none.</summary>
+        public string Account => Read.Text(this["account"]);
+        /// <summary>Its vars.</summary>
+        public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>Where it was, unless it was nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Which way it faced then.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
+        /// <summary><c>disconnected</c>, <c>restart</c>, or <c>despawned</c> if it went with its
+        /// parent.</summary>
+        public string Reason => Read.Text(this["reason"]);
+    }
+
+    /// <summary>For backends: the room has forgotten the player that was absent for longest, to
+    /// stay within <c>--max-remembered</c>.</summary>
+    public sealed class EvictedEvent : ServerEvent
+    {
+        internal EvictedEvent(object fields) : base(fields) { }
+        /// <summary>The player's entity.</summary>
+        public string Entity => Read.Text(this["entity"]);
+        /// <summary>Its token's <c>sub</c>, or else its <c>hello</c>'s <c>name</c>. A guest has
+        /// none.</summary>
+        public string Account => Read.Text(this["account"]);
+        /// <summary>Its vars.</summary>
+        public IReadOnlyDictionary<string, object> Vars => Read.Map(this["vars"], v0 => v0);
+        /// <summary>Its tags.</summary>
+        public IReadOnlyList<string> Tags => Read.List(this["tags"], v0 => Read.Text(v0));
+        /// <summary>Where it was, unless it was nowhere.</summary>
+        public Vec3? Pos => this["pos"] == null ? (Vec3?)null : Read.Vector(this["pos"]);
+        /// <summary>Which way it faced then.</summary>
+        public double Yaw => Read.Number(this["yaw"]);
     }
 
     /// <summary>An object that is in a trigger.</summary>

@@ -43,6 +43,8 @@
 ---| "pong"
 ---| "moved"
 ---| "redirect"
+---| "left"
+---| "evicted"
 
 ---@alias tripline.Event
 ---| tripline.Enter
@@ -81,6 +83,8 @@
 ---| tripline.Pong
 ---| tripline.Moved
 ---| tripline.Redirect
+---| tripline.Left
+---| tripline.Evicted
 
 ---@alias tripline.Command
 ---| tripline.SpawnCommand
@@ -114,6 +118,7 @@
 ---| tripline.EmitCommand
 ---| tripline.EvaluateCommand
 ---| tripline.ResetGateCommand
+---| tripline.ForgetCommand
 ---| tripline.QueryCommand
 ---| tripline.WhyCommand
 ---| tripline.SurveyCommand
@@ -478,14 +483,14 @@
 ---@field ev "welcome"
 ---@field tick integer
 ---@field seq? integer
----@field entity? string # The player's entity.
+---@field entity? string # The player's entity. Its name is the account's, unless that is taken.
 ---@field epoch integer # What its moves must carry.
 ---@field room string # The room's name.
 ---@field incarnation string # Changes whenever the room's `seq` starts again.
 ---@field tick_rate number # Ticks in a second.
 ---@field resume? string # A player's key for its next `hello`.
 ---@field resumed? boolean # True if a player has its entity back, or a backend misses nothing.
----@field pos? tripline.Vec3 # Where a resumed player's entity is, unless it is nowhere.
+---@field pos? tripline.Vec3 # Where a player is that has resumed, or that starts where the room remembers it.
 ---@field yaw? number # Which way it faces then.
 ---@field ref? any # The command's `ref`.
 
@@ -530,6 +535,32 @@
 ---@field node string # Its name.
 ---@field token? string # Lets a player whose room is handed over in there, once.
 ---@field ref? any # The command's `ref`.
+
+---For backends: a player has left. It comes between its exits and its `despawned`.
+---@class tripline.Left
+---@field ev "left"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The player's entity.
+---@field account? string # Its token's `sub`, or else its `hello`'s `name`. A guest has none.
+---@field vars table<string, tripline.Scalar> # Its vars.
+---@field tags string[] # Its tags.
+---@field pos? tripline.Vec3 # Where it was, unless it was nowhere.
+---@field yaw? number # Which way it faced then.
+---@field reason? string # `disconnected`, `restart`, or `despawned` if it went with its parent.
+
+---For backends: the room has forgotten the player that was absent for longest, to stay within
+---`--max-remembered`.
+---@class tripline.Evicted
+---@field ev "evicted"
+---@field tick integer
+---@field seq? integer
+---@field entity string # The player's entity.
+---@field account? string # Its token's `sub`, or else its `hello`'s `name`. A guest has none.
+---@field vars table<string, tripline.Scalar> # Its vars.
+---@field tags string[] # Its tags.
+---@field pos? tripline.Vec3 # Where it was, unless it was nowhere.
+---@field yaw? number # Which way it faced then.
 
 ---A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
 ---@class tripline.VolumeKeys
@@ -716,7 +747,7 @@
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
 ---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
 
----Removes an entity and its descendants.
+---Removes an entity and its descendants. A player's state goes too, even if the player is absent.
 ---@class tripline.DespawnCommand
 ---@field op "despawn"
 ---@field entity? string # The entity.
@@ -996,6 +1027,14 @@
 ---@field graph string # The graph's name.
 ---@field entity? string # The object, if the graph has `per`.
 ---@field gate string # The gate's name.
+---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
+---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
+
+---Drops the state that the room keeps of an absent player, entity or graph.
+---@class tripline.ForgetCommand
+---@field op "forget"
+---@field entity? string # A player, or an entity that the world file no longer has. `$world` is all that is kept of earlier files.
+---@field graph? string # A graph that the world file no longer has.
 ---@field ref? tripline.Scalar # Asks for a reply, which will carry this.
 ---@field key? tripline.Scalar # A repeat of a recent one changes nothing, and gets the first reply again.
 

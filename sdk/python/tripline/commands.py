@@ -9,7 +9,7 @@ Kind = Literal[
     "activate", "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied",
     "spawned", "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged",
     "teleported", "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot",
-    "pong", "moved", "redirect",
+    "pong", "moved", "redirect", "left", "evicted",
 ]
 
 # A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.
@@ -282,7 +282,8 @@ def despawn(
     ref: Scalar = ABSENT,
     key: Scalar = ABSENT,
 ) -> Command:
-    """Removes an entity and its descendants.
+    """Removes an entity and its descendants. A player's state goes too, even if the player is
+    absent.
 
     entity: The entity.
     disconnected: Its exits have the reason `disconnected`, not `despawned`.
@@ -1062,6 +1063,29 @@ def reset_gate(
         "graph": graph,
         "entity": entity,
         "gate": gate,
+        "ref": ref,
+        "key": key,
+    })
+
+
+def forget(
+    *,
+    entity: str = ABSENT,
+    graph: str = ABSENT,
+    ref: Scalar = ABSENT,
+    key: Scalar = ABSENT,
+) -> Command:
+    """Drops the state that the room keeps of an absent player, entity or graph.
+
+    entity: A player, or an entity that the world file no longer has. `$world` is all that is kept
+        of earlier files.
+    graph: A graph that the world file no longer has.
+    ref: Asks for a reply, which will carry this.
+    key: A repeat of a recent one changes nothing, and gets the first reply again.
+    """
+    return compose("forget", {
+        "entity": entity,
+        "graph": graph,
         "ref": ref,
         "key": key,
     })

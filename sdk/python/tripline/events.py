@@ -603,14 +603,14 @@ class Error(Event):
 class Welcome(Event):
     """The answer to `hello`.
 
-    entity: The player's entity.
+    entity: The player's entity. Its name is the account's, unless that is taken.
     epoch: What its moves must carry.
     room: The room's name.
     incarnation: Changes whenever the room's `seq` starts again.
     tick_rate: Ticks in a second.
     resume: A player's key for its next `hello`.
     resumed: True if a player has its entity back, or a backend misses nothing.
-    pos: Where a resumed player's entity is, unless it is nowhere.
+    pos: Where a player is that has resumed, or that starts where the room remembers it.
     yaw: Which way it faces then.
     ref: The command's `ref`.
     """
@@ -700,6 +700,51 @@ class Redirect(Event):
     ref: Any = None
 
 
+@dataclass(kw_only=True, slots=True)
+class Left(Event):
+    """For backends: a player has left. It comes between its exits and its `despawned`.
+
+    entity: The player's entity.
+    account: Its token's `sub`, or else its `hello`'s `name`. A guest has none.
+    vars: Its vars.
+    tags: Its tags.
+    pos: Where it was, unless it was nowhere.
+    yaw: Which way it faced then.
+    reason: `disconnected`, `restart`, or `despawned` if it went with its parent.
+    """
+
+    ev: str = field(default="left", repr=False)
+    entity: str = ""
+    account: str | None = None
+    vars: Mapping[str, Scalar] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+    pos: Vec3 | None = None
+    yaw: float = 0.0
+    reason: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Evicted(Event):
+    """For backends: the room has forgotten the player that was absent for longest, to stay within
+    `--max-remembered`.
+
+    entity: The player's entity.
+    account: Its token's `sub`, or else its `hello`'s `name`. A guest has none.
+    vars: Its vars.
+    tags: Its tags.
+    pos: Where it was, unless it was nowhere.
+    yaw: Which way it faced then.
+    """
+
+    ev: str = field(default="evicted", repr=False)
+    entity: str = ""
+    account: str | None = None
+    vars: Mapping[str, Scalar] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+    pos: Vec3 | None = None
+    yaw: float = 0.0
+
+
 BY_KIND: dict[str, type[Event]] = {
     "enter": Enter,
     "stay": Stay,
@@ -737,4 +782,6 @@ BY_KIND: dict[str, type[Event]] = {
     "pong": Pong,
     "moved": Moved,
     "redirect": Redirect,
+    "left": Left,
+    "evicted": Evicted,
 }

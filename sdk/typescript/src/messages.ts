@@ -17,7 +17,7 @@ export type ServerEvent =
   HoldEndEvent | InteractEvent | DeniedEvent | SpawnedEvent | ConfiguredEvent | DespawnedEvent |
   EnabledEvent | DisabledEvent | RestartedEvent | TaggedEvent | UntaggedEvent | TeleportedEvent |
   ChangedEvent | GateEvent | RunEvent | EmitEvent | OkEvent | ResultEvent | ErrorEvent |
-  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent;
+  WelcomeEvent | SnapshotEvent | PongEvent | MovedEvent | RedirectEvent | LeftEvent | EvictedEvent;
 
 export type Command =
   SpawnCommand | DespawnCommand | MoveCommand | MovesCommand | TeleportCommand | SweepCommand |
@@ -25,15 +25,15 @@ export type Command =
   RefreshCommand | StayCommand | ActivateCommand | DeactivateCommand | InteractCommand |
   ReleaseCommand | FocusCommand | UnfocusCommand | FocusNextCommand | DropCommand | RestartCommand |
   SetCommand | AddCommand | TagCommand | UntagCommand | ScriptCommand | EmitCommand |
-  EvaluateCommand | ResetGateCommand | QueryCommand | WhyCommand | SurveyCommand | SubscribeCommand
-  | PingCommand;
+  EvaluateCommand | ResetGateCommand | ForgetCommand | QueryCommand | WhyCommand | SurveyCommand |
+  SubscribeCommand | PingCommand;
 
 export const EVENT_KINDS: readonly string[] = [
   "enter", "stay", "exit", "collider_enter", "collider_stay", "collider_exit", "empty", "activate",
   "deactivate", "focus", "unfocus", "hold", "hold_end", "interact", "denied", "spawned",
   "configured", "despawned", "enabled", "disabled", "restarted", "tagged", "untagged", "teleported",
   "changed", "gate", "run", "emit", "ok", "result", "error", "welcome", "snapshot", "pong", "moved",
-  "redirect",
+  "redirect", "left", "evicted",
 ];
 
 export const CODES_BY_NUMBER: readonly string[] = [
@@ -478,7 +478,7 @@ export interface ErrorEvent extends Stamped {
 /** The answer to `hello`. */
 export interface WelcomeEvent extends Stamped {
   ev: "welcome";
-  /** The player's entity. */
+  /** The player's entity. Its name is the account's, unless that is taken. */
   entity?: string;
   /** What its moves must carry. */
   epoch: number;
@@ -492,7 +492,7 @@ export interface WelcomeEvent extends Stamped {
   resume?: string;
   /** True if a player has its entity back, or a backend misses nothing. */
   resumed?: boolean;
-  /** Where a resumed player's entity is, unless it is nowhere. */
+  /** Where a player is that has resumed, or that starts where the room remembers it. */
   pos?: Vec3;
   /** Which way it faces then. */
   yaw?: number;
@@ -554,6 +554,43 @@ export interface RedirectEvent extends Stamped {
   token?: string;
   /** The command's `ref`. */
   ref?: unknown;
+}
+
+/** For backends: a player has left. It comes between its exits and its `despawned`. */
+export interface LeftEvent extends Stamped {
+  ev: "left";
+  /** The player's entity. */
+  entity: string;
+  /** Its token's `sub`, or else its `hello`'s `name`. A guest has none. */
+  account?: string;
+  /** Its vars. */
+  vars: Record<string, Scalar>;
+  /** Its tags. */
+  tags: ReadonlyArray<string>;
+  /** Where it was, unless it was nowhere. */
+  pos?: Vec3;
+  /** Which way it faced then. */
+  yaw?: number;
+  /** `disconnected`, `restart`, or `despawned` if it went with its parent. */
+  reason?: string;
+}
+
+/** For backends: the room has forgotten the player that was absent for longest, to stay within
+ * `--max-remembered`. */
+export interface EvictedEvent extends Stamped {
+  ev: "evicted";
+  /** The player's entity. */
+  entity: string;
+  /** Its token's `sub`, or else its `hello`'s `name`. A guest has none. */
+  account?: string;
+  /** Its vars. */
+  vars: Record<string, Scalar>;
+  /** Its tags. */
+  tags: ReadonlyArray<string>;
+  /** Where it was, unless it was nowhere. */
+  pos?: Vec3;
+  /** Which way it faced then. */
+  yaw?: number;
 }
 
 /** Makes an entity. */
@@ -623,7 +660,8 @@ export interface SpawnCommand {
   key?: Scalar;
 }
 
-/** Removes an entity and its descendants. */
+/** Removes an entity and its descendants. A player's state goes too, even if the player is absent.
+ * */
 export interface DespawnCommand {
   op: "despawn";
   /** The entity. */
@@ -1096,6 +1134,20 @@ export interface ResetGateCommand {
   entity?: string;
   /** The gate's name. */
   gate: string;
+  /** Asks for a reply, which will carry this. */
+  ref?: Scalar;
+  /** A repeat of a recent one changes nothing, and gets the first reply again. */
+  key?: Scalar;
+}
+
+/** Drops the state that the room keeps of an absent player, entity or graph. */
+export interface ForgetCommand {
+  op: "forget";
+  /** A player, or an entity that the world file no longer has. `$world` is all that is kept of
+   * earlier files. */
+  entity?: string;
+  /** A graph that the world file no longer has. */
+  graph?: string;
   /** Asks for a reply, which will carry this. */
   ref?: Scalar;
   /** A repeat of a recent one changes nothing, and gets the first reply again. */

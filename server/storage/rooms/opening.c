@@ -61,6 +61,10 @@ static void take_up(tl_room *room, tl_recovery *recovery, const tl_storage *stor
     }
     /* Made-up names must not come round again, for a world remembers players by name. */
     room->names_made_up = tl_world_seq(room->world);
+    tl_trails_begin(&room->places.trails,
+                    recovery->seconds_closed + room->venue->config->speed_burst);
+    if (recovery->reloaded)
+        tl_room_log_revision(room, recovery->playback.revised);
     memcpy(room->incarnation, recovery->playback.heading.incarnation, sizeof room->incarnation);
     refill_history(&room->history, recovery);
     if (room->venue->webhook)

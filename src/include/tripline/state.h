@@ -7,7 +7,7 @@
 
 #include <tripline/tripline.h>
 
-#define TL_STATE_VERSION 1
+#define TL_STATE_VERSION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -37,6 +37,13 @@ typedef struct tl_revision_def {
 /* The slow half of a reload, which needs no world. It fails if `after` has a fault. */
 TL_API tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_error *err);
 TL_API void tl_revision_destroy(tl_revision *revision);
+
+/* How many of the file's entities a revision concerns. */
+typedef struct tl_revision_counts {
+    uint32_t added, changed, removed;
+} tl_revision_counts;
+
+TL_API tl_revision_counts tl_revision_count(const tl_revision *revision);
 
 /* Takes a world from the level `before` to `after`, carrying its state over by name. Entities that
  * stay keep their ids. The events come with the next step, and commands may follow in the same

@@ -96,6 +96,9 @@ tl_status stage_give(stage *s, const tl_value *line)
     if (is_op(line, "disconnect"))
         return tl_world_disconnect(s->world, sender.id);
 
+    if (is_op(line, "join") && tl_get(line, "as"))
+        return tl_world_join(s->world, tl_get(line, "as"), sender.id, NULL);
+
     const tl_value *pos = tl_get(line, "pos"), *turn = tl_get(line, "yaw");
     if (tl_get(line, "by_id") && is_op(line, "move") && pos) {
         double yaw = tl_as_number(turn, 0);

@@ -11,7 +11,8 @@
 #include <tripline/formats.h>
 
 /* `ticks` has a list of commands for each tick. Beside its own fields a command may have `player`,
- * who then sends it, or `by_id` for tl_world_move. {op: disconnect, player} is a disconnect. */
+ * who then sends it, or `by_id` for tl_world_move. {op: disconnect, player} is a disconnect, and
+ * {op: join, player, as} is tl_world_join. */
 typedef struct story {
     tl_value world, ticks;
 } story;

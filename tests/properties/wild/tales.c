@@ -103,6 +103,10 @@ static const rule rules[] = {
      "entity: @any"
      "|op: configure, entity: @any, <@tweak|@tweak|@trigger|@interactor|@interactable|@controller>"
      "|op: spawn, name: @name, <pos: @spot, |pos: @spot, |pos: @spot, |parent: @any, |>@keys"
+     "|op: join, <player: p, as: {name: p, <90% account: p, >|player: q, as: {name: q, account: q, "
+     ">"
+     "<70% pos: @spot, ><20% tags: [@tag], ><20% vars: {n: 2}>}"
+     "|op: <disconnect, player: <p|q>|disconnect, player: <p|q>|forget, entity: @name>"
      "|<op: spawn, name: p, player: p|op: spawn, name: q, player: q>, transient: true, "
      "prefab: player, <80% pos: @spot>"
      "|player: <p|q>, op: <move, pos: @spot, epoch: <0..3>|interact, <40% pos: @spot>|release"
@@ -114,7 +118,8 @@ static tl_value tell_of_a_tick(author *a, int64_t *refs)
     tl_value tick = tl_list();
     for (uint32_t count = chance(a, 15) ? 0 : pick(a, 14); count > 0; count--) {
         tl_value line = invent(a, "{@line}");
-        if (chance(a, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect"))
+        if (chance(a, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect") &&
+            !is_op(&line, "join"))
             tl_map_add(a->arena, &line, "ref", tl_int(++*refs));
         tl_list_add(a->arena, &tick, line);
         /* Orders for one entity in one tick are where the rules meet. */
@@ -132,7 +137,9 @@ story tell_a_wild_tale(author *a)
     a->zeal = pick(a, 3) / 2.0;
     story s = {invent(a,
                       "{settings: {tick_rate: 10, <10%% up: z>}, "
-                      "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor}}, "
+                      "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
+                      "<40%% tags: [@tag], ><30%% vars: {n: 1}, ><40%% children: [{name: k, pos: "
+                      "@near, @parts}]>}}, "
                       "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
                tl_list()};
     tl_value entities = tl_list();

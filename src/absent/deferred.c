@@ -1,0 +1,113 @@
+/* Commands that are aimed at an absent entity wait for it to return. */
+#include "commands/order.h"
+#include "state/state.h"
+
+#include <ctype.h>
+
+static tl_absent *record_named(const tl_world *world, const char *name)
+{
+    if (tl_entity_named(world, name))
+        return NULL;
+    tl_absent *record = tl_absent_named(&world->absences.players, name);
+    if (record || (record = tl_absent_named(&world->absences.entities, name)))
+        return record;
+    /* A child, such as ann/hand. */
+    const char *slash = strrchr(name, '/');
+    return slash ? record_named(world, tl_arena_text(world->scratch, name, (size_t)(slash - name)))
+                 : NULL;
+}
+
+static tl_absent *record_for(const tl_world *world, const char *name, const tl_cue *cue)
+{
+    if (name && name[0] == '$')
+        return tl_record_of(world, tl_role_in(name, cue));
+    /* Else a graph that names an absent player would pile up a command in every tick. */
+    return name && world->rules.in_timer ? record_named(world, name) : NULL;
+}
+
+static bool is_part_of_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static bool mentions(const char *source, const char *word)
+{
+    for (const char *at = source; (at = strstr(at, word)); at++)
+        if ((at == source || !is_part_of_word(at[-1])) && !is_part_of_word(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+/* What a script will do is not known beforehand, so it is aimed at whomever it mentions. */
+static tl_absent *aim_of_script(const tl_world *world, const char *source, const tl_cue *cue)
+{
+    static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
+    for (size_t i = 0; i < TL_COUNT(roles); i++) {
+        tl_absent *record = record_for(world, roles[i], cue);
+        if (record && (!source || mentions(source, roles[i] + 1)))
+            return record;
+    }
+    return tl_record_of(world, cue->subject);
+}
+
+static tl_absent *aim_of(const tl_world *world, const tl_value *command, const tl_cue *cue)
+{
+    tl_op op = tl_op_of(command);
+    if (op == TL_OP_SCRIPT)
+        return aim_of_script(world, tl_as_text(tl_get(command, "lua")), cue);
+    static const char *const fields[] = {"entity", "parent", "to", "target", "object"};
+    for (size_t i = 0; i < TL_COUNT(fields); i++) {
+        tl_absent *record = record_for(world, tl_as_text(tl_get(command, fields[i])), cue);
+        if (record)
+            return record;
+    }
+    bool has_default = !tl_get(command, "entity") && tl_op_needs_entity(op);
+    return has_default ? tl_record_of(world, cue->subject) : NULL;
+}
+
+bool tl_defer_if_absent(tl_world *world, tl_timer timer)
+{
+    tl_absent *record = timer.action ? aim_of(world, &timer.action->command, &timer.cue)
+                                     : tl_record_of(world, timer.cue.target);
+    if (!record || !record->identity)
+        return false;
+    if (record->deferred.count == TL_MAX_DEFERRED) {
+        tl_error report;
+        tl_fail(&report, TL_ERR_LIMIT, "%d commands wait for %s to return, which is the limit",
+                TL_MAX_DEFERRED, tl_quote(record->name).text);
+        tl_report(world, &timer.cue, TL_ERR_LIMIT, report.message);
+        return true;
+    }
+    tl_timer *kept = tl_timer_create(world, tl_timer_apart(world, &timer));
+    TL_APPEND(&world->heap, record->deferred) = kept;
+    return true;
+}
+
+tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue)
+{
+    tl_cue now = *cue;
+    tl_entity **roles[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
+    for (size_t i = 0; i < TL_COUNT(roles); i++)
+        *roles[i] = tl_successor_of(world, *roles[i]);
+    return now;
+}
+
+tl_timer_list tl_take_deferred(tl_world *world, tl_absent **record)
+{
+    if (!*record)
+        return (tl_timer_list){0};
+    tl_timer_list deferred = (*record)->deferred;
+    (*record)->deferred = (tl_timer_list){0};
+    if (!(*record)->parts) {
+        tl_absent_destroy(world, *record);
+        *record = NULL;
+    }
+    return deferred;
+}
+
+void tl_run_deferred(tl_world *world, tl_timer_list deferred)
+{
+    TL_EACH (timer, deferred)
+        tl_timer_run(world, *timer);
+    tl_heap_free(&world->heap, deferred.items);
+}

@@ -1,0 +1,99 @@
+/* Lists of definitions, and those that a player's prefab gives. */
+#include "absent/parts.h"
+
+void tl_definitions_add(tl_world *world, tl_definitions *definitions, tl_definition definition)
+{
+    definitions->places.arena = world->scratch;
+    tl_name_table_add(&definitions->places, definition.name, strlen(definition.name),
+                      definitions->list.count);
+    TL_APPEND_IN(world->scratch, definitions->list) = definition;
+}
+
+const tl_definition *tl_definition_named(const tl_definitions *definitions, const char *name)
+{
+    uint32_t place = tl_name_table_find(&definitions->places, name, strlen(name));
+    return place == TL_NO_NAME ? NULL : &definitions->list.items[place];
+}
+
+tl_value tl_definitions_to_value(tl_arena *arena, const tl_definitions *definitions)
+{
+    tl_value rows = tl_list();
+    TL_EACH (definition, definitions->list) {
+        tl_value row = tl_map();
+        tl_map_add(arena, &row, "name", tl_text(definition->name));
+        if (definition->parent)
+            tl_map_add(arena, &row, "parent", tl_text(definition->parent));
+        tl_map_add(arena, &row, "keys", definition->keys);
+        tl_list_add(arena, &rows, row);
+    }
+    return rows;
+}
+
+tl_definitions tl_definitions_from_value(tl_world *world, const tl_value *value)
+{
+    tl_definitions definitions = {0};
+    for (uint32_t i = 0; i < value->size; i++) {
+        const tl_value *row = &value->items[i];
+        tl_definitions_add(world, &definitions,
+                           (tl_definition){tl_as_text(tl_get(row, "name")),
+                                           tl_as_text(tl_get(row, "parent")),
+                                           *tl_get(row, "keys")});
+    }
+    return definitions;
+}
+
+static void add_default_player_keys(tl_arena *arena, tl_value *keys)
+{
+    tl_value tags = tl_list(), area = tl_map(), interactor = tl_map();
+    tl_list_add(arena, &tags, tl_text("player"));
+    tl_map_add(arena, &area, "shape", tl_text("sphere"));
+    tl_map_add(arena, &area, "radius", tl_float(2));
+    tl_map_add(arena, &interactor, "area", area);
+
+    tl_map_add(arena, keys, "tags", tags);
+    tl_map_add(arena, keys, "shape", tl_text("capsule"));
+    tl_map_add(arena, keys, "radius", tl_float(0.4));
+    tl_map_add(arena, keys, "height", tl_float(1.8));
+    tl_map_add(arena, keys, "interactor", interactor);
+}
+
+bool tl_expand_player(tl_world *world, tl_checker *checker, const char *prefab,
+                      const tl_value *keys, tl_blueprints *out)
+{
+    tl_value whole = tl_map_copy(world->scratch, keys);
+    if (tl_get(&world->prefabs, prefab) || strcmp(prefab, TL_PLAYER_PREFAB) != 0)
+        tl_map_add(world->scratch, &whole, "prefab", tl_text(prefab));
+    else
+        add_default_player_keys(world->scratch, &whole);
+    return tl_expand(checker, &world->prefabs, &whole, out);
+}
+
+tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const char *name)
+{
+    tl_arena *arena = world->scratch;
+    tl_definitions definitions = {0};
+    tl_checker quiet = tl_checker_for(world, NULL);
+    tl_value keys = tl_map();
+    tl_map_add(arena, &keys, "name", tl_text(name));
+    tl_blueprints all;
+    if (!tl_expand_player(world, &quiet, prefab, &keys, &all))
+        return definitions;
+    TL_EACH (blueprint, all) {
+        bool is_top = blueprint == all.items;
+        tl_value implied = tl_keys_as_made(arena, blueprint, is_top);
+        tl_pose pose = tl_pose_in_keys(arena, &implied, world->settings.up);
+        tl_definitions_add(
+            world, &definitions,
+            (tl_definition){blueprint->name, is_top ? NULL : all.items[blueprint->parent].name,
+                            tl_flatten_keys(arena, &implied, is_top ? NULL : &pose)});
+    }
+    return definitions;
+}
+
+tl_definitions tl_player_definitions(tl_world *world, const tl_player *player)
+{
+    if (!player->definitions)
+        return tl_prefab_definitions(world, player->prefab, player->name);
+    tl_value value = tl_value_unpack(world->scratch, player->definitions);
+    return tl_definitions_from_value(world, &value);
+}

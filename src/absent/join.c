@@ -1,0 +1,208 @@
+/* A player joins: its entity is made from its prefab, and then from what the room remembers. */
+#include "absent/parts.h"
+#include "commands/order.h"
+#include "schema/session.h"
+
+static tl_absent *record_to_restore(const tl_world *world, const char *account)
+{
+    return account && world->settings.remember ? tl_absent_account(world, account) : NULL;
+}
+
+bool tl_world_recall(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw)
+{
+    if (world->heap.spent)
+        return false;
+    const tl_player *player = tl_player_with_account(world, account);
+    const tl_absent *record = record_to_restore(world, account);
+    tl_pose pose;
+    if (player && player->entity) {
+        if (!world->settings.remember || player->forgotten || !player->entity->placed)
+            return false;
+        pose = tl_pose_now(world, player->entity);
+    } else if (record && record->placed) {
+        pose = record->pose;
+    } else {
+        return false;
+    }
+    *pos = pose.pos;
+    *yaw = tl_quat_yaw(pose.rot, world->settings.up);
+    return true;
+}
+
+static const char *renamed(tl_arena *arena, const char *name, const char *old, const char *new)
+{
+    const char *rest = name ? tl_after_prefix(name, old) : NULL;
+    bool follows =
+        rest && (rest[0] == '\0' || rest[0] == '/') && strlen(new) + strlen(rest) <= TL_MAX_NAME;
+    return follows ? tl_flat_path(arena, new, rest) : name;
+}
+
+/* Its old name has been taken. What it has used for itself alone stays used. */
+static void rename_record(tl_world *world, tl_absent *record, tl_parts parts, const char *name)
+{
+    tl_parts_store(world, record, parts);
+    tl_entities everyone = tl_everyone(world);
+    TL_EACH (entity, everyone) {
+        tl_interactable *state = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
+        if (state && tl_names_remove(&world->atoms, &state->used_by, record->name))
+            tl_names_add(&world->atoms, &state->used_by, name);
+    }
+    tl_heap_free(&world->heap, record->name);
+    record->name = tl_heap_text(&world->heap, name);
+}
+
+/* `dropped` gets the topmost of those that are left out. */
+static tl_blueprints without_despawned(tl_world *world, tl_blueprints all, tl_parts parts,
+                                       tl_names *dropped)
+{
+    tl_blueprints kept = {.items = all.items, .count = 1};
+    uint32_t *places = tl_arena_alloc(world->scratch, all.count * sizeof *places);
+    places[0] = 0;
+    for (uint32_t i = 1; i < all.count; i++) {
+        tl_blueprint blueprint = all.items[i];
+        blueprint.parent = places[blueprint.parent];
+        places[i] = TL_NO_PARENT;
+        if (blueprint.parent == TL_NO_PARENT)
+            continue;
+        if (tl_lists_as_despawned(parts, blueprint.name)) {
+            TL_APPEND_IN(world->scratch, *dropped) = blueprint.name;
+            continue;
+        }
+        places[i] = kept.count;
+        kept.items[kept.count++] = blueprint;
+    }
+    return kept;
+}
+
+static tl_value own_keys(tl_arena *arena, const tl_join *join, const tl_absent *record)
+{
+    tl_value keys = tl_map();
+    tl_map_add(arena, &keys, "name", tl_text(join->name));
+    tl_map_add(arena, &keys, "transient", tl_bool(true));
+    if (join->has_pos || (record && record->placed))
+        tl_map_add(arena, &keys, "pos",
+                   tl_vector(arena, join->has_pos ? join->pos : record->pose.pos));
+    if (join->has_yaw)
+        tl_map_add(arena, &keys, "yaw", tl_float(join->yaw));
+    return keys;
+}
+
+static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
+{
+    tl_names *own = &player->entity->traits->tags;
+    tl_value gates = tl_gates_as_rows(world, player->entity);
+    TL_EACH (tag, tags)
+        if (own->count < TL_MAX_TAGS && tl_names_add(&world->atoms, own, *tag))
+            tl_names_add(&world->atoms, &player->token_tags, *tag);
+    tl_graphs_follow(world, player->entity);
+    tl_gates_from_rows(world, player->entity, &gates);
+}
+
+typedef struct arrival {
+    tl_join join;
+    uint64_t sender;
+    tl_absent *record; /* or NULL */
+    tl_parts parts;    /* of the record, under the name that it has now */
+    tl_names dropped;
+    tl_entity *entity;
+} arrival;
+
+static tl_status make_entity(tl_world *world, arrival *self, tl_error *err)
+{
+    const tl_join *join = &self->join;
+    self->parts = tl_parts_of(world, self->record);
+    TL_EACH (part, self->parts) {
+        part->name = renamed(world->scratch, part->name, self->record->name, join->name);
+        part->parent = renamed(world->scratch, part->parent, self->record->name, join->name);
+    }
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_value keys = own_keys(world->scratch, join, self->record);
+    tl_blueprints all;
+    if (!tl_expand_player(world, &checker, join->prefab, &keys, &all))
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+    return tl_spawn_blueprints(world, without_despawned(world, all, self->parts, &self->dropped),
+                               &keys, self->sender, &self->entity, err);
+}
+
+static tl_restored_list restore(tl_world *world, tl_player *player, const arrival *self)
+{
+    tl_absent *record = player->spare = self->record;
+    tl_absent_remove(world, record);
+    tl_atom_release(&world->atoms, record->prefab);
+    record->prefab = NULL;
+    if (!self->join.has_yaw)
+        tl_place(world, player->entity, (tl_move){.rot = &record->pose.rot});
+    if (strcmp(record->name, player->name) != 0)
+        rename_record(world, record, self->parts, player->name);
+    tl_definitions definitions = tl_player_definitions(world, player);
+    tl_restored_list restored = {0};
+    tl_restore_parts(world, player->entity, &definitions, record, &restored);
+    return restored;
+}
+
+static void announce(tl_world *world, const arrival *self, tl_restored_list restored)
+{
+    tl_announce_appearance(world, TL_EVENT_SPAWNED, self->entity);
+    TL_EACH (name, self->dropped)
+        if (!tl_entity_named(world, *name))
+            tl_announce(world, &(tl_event){TL_EVENT_DESPAWNED, .entity = tl_keep(world, *name)},
+                        (tl_about){.subject = self->entity});
+    TL_EACH (part, restored)
+        tl_announce_restored(world, part, self->entity);
+    if (self->join.vars)
+        tl_set_vars(world, self->entity, self->join.vars);
+}
+
+static tl_status admit(tl_world *world, arrival *self, tl_error *err)
+{
+    const tl_join *join = &self->join;
+    /* It may have left in this very tick, and its record must be there first. */
+    tl_player *earlier = join->account ? tl_player_with_account(world, join->account) : NULL;
+    if (earlier && earlier->disconnected)
+        tl_despawn(world, earlier->entity, TL_REASON_DISCONNECTED);
+    const tl_absent *namesake = tl_absent_named(&world->absences.players, join->name);
+    tl_absent *stored = join->account ? tl_absent_account(world, join->account) : NULL;
+    if (tl_player_named(world, join->name) || tl_player_with_sender(world, self->sender) ||
+        (join->account && tl_player_with_account(world, join->account)) ||
+        (namesake && namesake != stored))
+        return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
+                       tl_quote(join->name).text);
+
+    self->record = record_to_restore(world, join->account);
+    tl_status status = make_entity(world, self, err);
+    if (status != TL_OK)
+        return status;
+    tl_player *player =
+        tl_player_create(world, join->name, join->account, join->prefab, self->sender);
+    /* A file that says `remember: false` by mistake must not cost anyone its state. */
+    player->forgotten = stored && !self->record;
+    tl_player_set_entity(world, player, self->entity);
+    tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
+    grant_tags(world, player, join->tags);
+    announce(world, self, restored);
+    tl_run_deferred(world, tl_take_deferred(world, &player->spare));
+    return TL_OK;
+}
+
+typedef struct joining {
+    const tl_value *fields;
+    uint64_t sender;
+} joining;
+
+static tl_status join(tl_world *world, void *context, tl_error *err)
+{
+    const joining *job = context;
+    tl_begin_tick(world);
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_value checked;
+    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, job->fields, &checked))
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+    arrival self = {.sender = job->sender};
+    tl_read(&tl_join_keys, &checked, &self.join, world->scratch);
+    return admit(world, &self, err);
+}
+
+tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)
+{
+    return tl_guard(world, join, &(joining){fields, sender}, err);
+}

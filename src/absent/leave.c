@@ -1,0 +1,132 @@
+/* A player leaves: its exits, its record, `left`, and room for it among those remembered. */
+#include "absent/parts.h"
+#include "commands/order.h"
+
+void tl_player_note_pose(tl_world *world, tl_player *player)
+{
+    if (player->has_last_pose || !player->entity)
+        return;
+    player->has_last_pose = true;
+    player->placed = player->entity->placed;
+    player->last_pose = tl_pose_now(world, player->entity);
+}
+
+static tl_value or_else(const tl_value *value, tl_value otherwise)
+{
+    return value ? *value : otherwise;
+}
+
+/* `record` gives all but the vars and tags, which are among `keys`. */
+static void announce_state(tl_world *world, tl_event event, const tl_absent *record,
+                           const tl_value *keys)
+{
+    tl_arena *arena = world->scratch;
+    tl_value details = tl_map();
+    if (record->account)
+        tl_map_add(arena, &details, "account", tl_text(record->account));
+    tl_map_add(arena, &details, "vars", or_else(tl_get(keys, "vars"), tl_map()));
+    tl_map_add(arena, &details, "tags", or_else(tl_get(keys, "tags"), tl_list()));
+    if (record->placed) {
+        tl_map_add(arena, &details, "pos", tl_vector(arena, record->pose.pos));
+        tl_map_add(arena, &details, "yaw",
+                   tl_float(tl_quat_yaw(record->pose.rot, world->settings.up)));
+    }
+    event.entity = tl_keep(world, record->name);
+    event.details = tl_keep_value(world, &details);
+    tl_announce(world, &event, (tl_about){0});
+}
+
+static void evict(tl_world *world, tl_absent *record)
+{
+    tl_definitions definitions = tl_prefab_definitions(world, record->prefab, record->name);
+    tl_value keys = definitions.list.count ? definitions.list.items[0].keys : tl_map();
+    tl_parts parts = tl_parts_of(world, record);
+    keys = tl_apply_overrides(world->scratch, &keys, &parts.items[0].overrides, TL_DEFINITION_WINS);
+    keys = tl_unflatten_keys(world->scratch, &keys);
+    announce_state(world, (tl_event){.kind = TL_EVENT_EVICTED}, record, &keys);
+    tl_absent_discard(world, record);
+}
+
+static tl_parts parts_of_player(tl_world *world, const tl_player *player)
+{
+    tl_definitions definitions = tl_player_definitions(world, player);
+    tl_parts parts = {0};
+    tl_capture(world, player->entity, &definitions, NULL, &parts);
+
+    tl_name_table found = {.arena = world->scratch};
+    TL_EACH (part, parts)
+        if (!part->spawned)
+            tl_name_table_add(&found, part->name, strlen(part->name), 0);
+    tl_parts spare = tl_parts_of(world, player->spare);
+    TL_EACH (part, spare) {
+        TL_APPEND_IN(world->scratch, parts) = *part;
+        if (!part->spawned)
+            tl_name_table_add(&found, part->name, strlen(part->name), 0);
+    }
+    TL_EACH (definition, definitions.list)
+        if (tl_name_table_find(&found, definition->name, strlen(definition->name)) == TL_NO_NAME)
+            tl_capture_despawned(world, definition->name, &parts);
+    return parts;
+}
+
+static void remember(tl_world *world, tl_player *player)
+{
+    tl_parts parts = parts_of_player(world, player);
+    tl_absent *record =
+        player->spare ? player->spare : tl_absent_create(world, player->name, player->account);
+    player->spare = NULL;
+    tl_parts_store(world, record, parts);
+    record->prefab = tl_atom_hold(&world->atoms, player->prefab);
+    record->pose = player->last_pose;
+    record->placed = player->placed;
+    tl_absent_add(world, record);
+
+    tl_absent_list *all = &world->absences.players;
+    if (all->count > world->limits.remembered)
+        evict(world, TL_ITEM(all->in_order.first, tl_absent, in_order));
+}
+
+static void part_from_entity(tl_world *world, tl_player *player)
+{
+    if (player->disconnected)
+        tl_player_destroy(world, player);
+    else
+        tl_player_set_entity(world, player, NULL);
+}
+
+void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
+{
+    tl_entity *entity = player->entity;
+    tl_player_note_pose(world, player);
+    tl_begin_leaving(world, entity, reason);
+    if (!tl_player_of(entity))
+        return; /* a reaction to its exits has despawned its parent, and it has left with that */
+
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_value keys = tl_keys_now(world, entity, world->scratch);
+    announce_state(world, (tl_event){TL_EVENT_LEFT, .reason = reason},
+                   &(tl_absent){player->name, player->account, .pose = player->last_pose,
+                                .placed = player->placed},
+                   &keys);
+    if (player->account && !player->forgotten && world->settings.remember)
+        remember(world, player);
+    tl_arena_rewind(world->scratch, mark);
+    part_from_entity(world, player);
+}
+
+void tl_player_despawned(tl_world *world, tl_player *player)
+{
+    if (player->account)
+        tl_absent_discard(world, tl_absent_account(world, player->account));
+    part_from_entity(world, player);
+}
+
+void tl_player_disconnect(tl_world *world, tl_player *player)
+{
+    tl_order order = {{.op = TL_OP_DESPAWN, .disconnected = true}, player->entity, .leaves = true};
+    player->disconnected = true;
+    if (player->entity)
+        tl_do_despawn(world, &order, NULL);
+    else
+        tl_player_destroy(world, player);
+}

@@ -1,0 +1,73 @@
+/* The name under which an account plays. */
+#include "absent/parts.h"
+
+#include <stdio.h>
+
+const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number)
+{
+    char suffix[16];
+    size_t added = (size_t)snprintf(suffix, sizeof suffix, "~%u", number), kept = strlen(name);
+    while (kept + added > TL_MAX_NAME || !tl_utf8_valid(name, kept))
+        kept--;
+    return tl_flat_path(arena, tl_arena_text(arena, name, kept), suffix);
+}
+
+static bool is_in_use(const tl_world *world, const char *name)
+{
+    return tl_entity_named(world, name) || tl_absent_named(&world->absences.entities, name);
+}
+
+/* A child that it has dropped or lost is not made again, and so is in nobody's way. */
+static bool has_clashing_child(tl_world *world, const char *name, const char *prefab,
+                               const tl_absent *record)
+{
+    if (!tl_get(tl_get(&world->prefabs, prefab), "children"))
+        return false;
+    tl_definitions definitions = tl_prefab_definitions(world, prefab, name);
+    tl_parts parts = tl_parts_of(world, record);
+    TL_EACH (definition, definitions.list)
+        if (is_in_use(world, definition->name) && !tl_lists_as_despawned(parts, definition->name))
+            return true;
+    return false;
+}
+
+typedef struct naming {
+    const char *account, *prefab;
+    tl_arena *arena;
+    const char *name;
+} naming;
+
+static bool is_free(tl_world *world, const naming *job, const tl_absent *own, const char *name)
+{
+    const tl_absent *holder = tl_absent_named(&world->absences.players, name);
+    return !is_in_use(world, name) && !tl_player_named(world, name) && (!holder || holder == own) &&
+           !has_clashing_child(world, name, job->prefab, world->settings.remember ? own : NULL);
+}
+
+static tl_status choose_name(tl_world *world, void *context, tl_error *err)
+{
+    (void)err;
+    naming *job = context;
+    const tl_player *player = tl_player_with_account(world, job->account);
+    const tl_absent *record = tl_absent_account(world, job->account);
+    /* It keeps the name that it had, since `once_per_object` goes by names. */
+    const char *name = player ? player->name : record ? record->name : job->account;
+    for (uint32_t number = 1; !player && !is_free(world, job, record, name); number++)
+        name = tl_numbered_name(world->scratch, job->account, number);
+    job->name = tl_arena_text(job->arena, name, strlen(name));
+    return TL_OK;
+}
+
+bool tl_world_knows_account(const tl_world *world, const char *account)
+{
+    return !world->heap.spent &&
+           (tl_player_with_account(world, account) || tl_absent_account(world, account));
+}
+
+const char *tl_world_player_name(tl_world *world, const char *account, const char *prefab,
+                                 tl_arena *arena)
+{
+    naming job = {account, prefab, arena, account};
+    tl_guard(world, choose_name, &job, NULL);
+    return job.name;
+}

@@ -1,0 +1,96 @@
+/* The players that are connected, and which entity is whose. */
+#include "world/world.h"
+
+static uint64_t hash_of(const char *text)
+{
+    return tl_hash(text, strlen(text));
+}
+
+static bool has_name(const void *player, const void *name)
+{
+    return strcmp(((const tl_player *)player)->name, name) == 0;
+}
+
+static bool has_account(const void *player, const void *account)
+{
+    return strcmp(((const tl_player *)player)->account, account) == 0;
+}
+
+static bool has_sender(const void *player, const void *sender)
+{
+    return ((const tl_player *)player)->sender == *(const uint64_t *)sender;
+}
+
+tl_player *tl_player_named(const tl_world *world, const char *name)
+{
+    return tl_table_find(&world->players.by_name, hash_of(name), has_name, name);
+}
+
+tl_player *tl_player_with_account(const tl_world *world, const char *account)
+{
+    return tl_table_find(&world->players.by_account, hash_of(account), has_account, account);
+}
+
+tl_player *tl_player_with_sender(const tl_world *world, uint64_t sender)
+{
+    return tl_table_find(&world->players.by_sender, tl_hash_pair(sender, 0), has_sender, &sender);
+}
+
+tl_player *tl_player_create(tl_world *world, const char *name, const char *account,
+                            const char *prefab, uint64_t sender)
+{
+    tl_players *all = &world->players;
+    tl_player *player = tl_heap_alloc(&world->heap, sizeof *player);
+    player->name = tl_heap_text(&world->heap, name);
+    player->account = tl_heap_text(&world->heap, account);
+    player->prefab = tl_atom_hold(&world->atoms, prefab);
+    player->sender = sender;
+    tl_table_add(&world->heap, &all->by_name, hash_of(name), player);
+    tl_table_add(&world->heap, &all->by_sender, tl_hash_pair(sender, 0), player);
+    if (account)
+        tl_table_add(&world->heap, &all->by_account, hash_of(account), player);
+    tl_link_last(&all->in_order, &player->in_order);
+    return player;
+}
+
+void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity)
+{
+    if (player->entity)
+        player->entity->traits->player = NULL;
+    player->entity = entity;
+    if (entity) {
+        tl_traits_of(world, entity)->player = player;
+        return;
+    }
+    player->has_last_pose = false;
+    tl_names_clear(&world->atoms, &player->token_tags);
+    tl_absent_destroy(world, player->spare);
+    player->spare = NULL;
+}
+
+void tl_player_destroy(tl_world *world, tl_player *player)
+{
+    tl_players *all = &world->players;
+    tl_player_set_entity(world, player, NULL);
+    tl_table_remove(&all->by_name, hash_of(player->name), player);
+    tl_table_remove(&all->by_sender, tl_hash_pair(player->sender, 0), player);
+    if (player->account)
+        tl_table_remove(&all->by_account, hash_of(player->account), player);
+    tl_unlink(&all->in_order, &player->in_order);
+    tl_atom_release(&world->atoms, player->prefab);
+    tl_heap_free(&world->heap, player->definitions);
+    tl_heap_free(&world->heap, player->account);
+    tl_heap_free(&world->heap, player->name);
+    tl_heap_free(&world->heap, player);
+}
+
+void tl_player_respawned(tl_world *world, tl_entity *entity)
+{
+    tl_player *player = tl_player_named(world, entity->name);
+    if (!player || player->entity)
+        return;
+    /* It has a record if its last entity went with a parent. */
+    if (player->account && !player->forgotten)
+        tl_absent_discard(world, tl_absent_account(world, player->account));
+    tl_player_set_entity(world, player, entity);
+}
