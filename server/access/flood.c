@@ -23,7 +23,7 @@ static void pay(tl_room_member *member)
 {
     const tl_config *config = member->room->venue->config;
     uint64_t rate = (uint64_t)config->messages_per_second + config->commands_per_second;
-    uint64_t now = tl_now(), *paid_until = &member->place->messages_paid_until;
+    uint64_t now = tl_now(), *paid_until = tl_budget_messages(member);
     uint64_t until = (*paid_until > now ? *paid_until : now) + member->messages * TL_SECOND / rate;
     member->messages = 0;
     if (until > now + BURST)

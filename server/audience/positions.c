@@ -12,6 +12,7 @@ typedef struct survey {
     bool gathered, indexed;
 
     tl_room_member *member; /* whose report is being made */
+    size_t bytes;           /* of that report */
 } survey;
 
 static bool is_due(const survey *self, const tl_subscription *wants)
@@ -20,8 +21,7 @@ static bool is_due(const survey *self, const tl_subscription *wants)
         return false;
     /* Counted from tick 0, so that all who ask for one rate share their ticks. */
     double per_tick = wants->position_rate / tl_world_tick_rate(self->room->world);
-    return wants->reported_tick == 0 ||
-           floor((double)self->tick * per_tick) > floor((double)wants->reported_tick * per_tick);
+    return floor((double)self->tick * per_tick) > floor((double)wants->reported_tick * per_tick);
 }
 
 static void tell(survey *self, tl_sighting *sighting)
@@ -42,6 +42,7 @@ static void tell(survey *self, tl_sighting *sighting)
     if (TL_MAX_ARRAY_HEADER + self->member->share_size + size > TL_MAX_LOSSY_PACKET)
         tl_share_send(self->member, TL_DELIVER_LOSSILY);
     tl_share_add(self->member, sighting->moved);
+    self->bytes += size;
 }
 
 static bool sight(const survey *self, tl_entity_id object, tl_sighting *out)
@@ -176,24 +177,54 @@ static tl_room_member *member_at(const tl_room *room, size_t index)
     return index < room->backends.count ? room->backends.items[index] : NULL;
 }
 
+static void report_changes(survey *self)
+{
+    tl_room *room = self->room;
+    tl_room_member *member = NULL;
+    self->since = tl_world_settings(room->world)->audience == TL_AUDIENCE_NEAR ? 0 : self->tick;
+    for (size_t i = 0; (member = member_at(room, i)); i++)
+        if (is_due(self, &member->wants) && member->wants.reported_tick < self->since)
+            self->since = member->wants.reported_tick;
+
+    for (size_t i = 0; (member = member_at(room, i)); i++) {
+        if (is_due(self, &member->wants))
+            report(self, member);
+        else if (member->wants.position_rate > 0)
+            room->positions_owed |= member->wants.reported_tick < room->last_busy_tick;
+    }
+}
+
+/* The first report after a `subscribe` has what is at rest too. It waits for the player's budget.
+ */
+static void report_in_full(survey *self)
+{
+    tl_room_member *member = NULL;
+    for (size_t i = 0; (member = member_at(self->room, i)); i++) {
+        tl_subscription *wants = &member->wants;
+        if (!wants->wants_all || wants->position_rate == 0)
+            continue;
+        if (!tl_budget_may_see_all(member)) {
+            wants->reported_tick = wants->reported_tick ? wants->reported_tick : self->tick;
+            self->room->positions_owed = true;
+            continue;
+        }
+        wants->wants_all = wants->reported_placed = false;
+        wants->reported_tick = self->bytes = 0;
+        report(self, member);
+        tl_budget_charge_report(member, self->bytes);
+    }
+}
+
 void tl_deliver_positions(tl_room *room)
 {
     room->positions_owed = false;
     if (room->position_subscribers == 0)
         return;
-
-    survey self = {.room = room, .tick = tl_world_tick(room->world)};
-    tl_room_member *member = NULL;
-    self.since = tl_world_settings(room->world)->audience == TL_AUDIENCE_NEAR ? 0 : self.tick;
-    for (size_t i = 0; (member = member_at(room, i)); i++)
-        if (is_due(&self, &member->wants) && member->wants.reported_tick < self.since)
-            self.since = member->wants.reported_tick;
-
     tl_venue_begin_batch(room->venue);
-    for (size_t i = 0; (member = member_at(room, i)); i++) {
-        if (is_due(&self, &member->wants))
-            report(&self, member);
-        else if (member->wants.position_rate > 0)
-            room->positions_owed |= member->wants.reported_tick < room->last_busy_tick;
-    }
+    survey self = {.room = room, .tick = tl_world_tick(room->world)};
+    report_in_full(&self);
+    /* Or else everyone's report would pass over all that was gathered for those. */
+    if (tl_world_settings(room->world)->audience != TL_AUDIENCE_NEAR)
+        self.gathered = false;
+    report_changes(&self);
 }

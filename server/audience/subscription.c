@@ -34,10 +34,7 @@ void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
         wants->position_rate = request->positions;
         member->room->position_subscribers += wants->position_rate > 0;
     }
-    if (request->has_positions || request->entities.items) {
-        wants->reported_tick = 0; /* the next report has everything, also what is at rest */
-        wants->reported_placed = false;
-    }
+    wants->wants_all |= request->has_positions || request->entities.items;
 }
 
 bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event)

@@ -22,6 +22,7 @@ typedef enum tl_letter_kind {
     TL_LETTER_OVERSIZED,   /* stands for a packet that was over the limit */
     TL_LETTER_LEAVE,       /* the connection is gone; `detail` is the room's number */
     TL_LETTER_GOODBYE,     /* the same, and the player has said that it will not be back */
+    TL_LETTER_ADDRESS,     /* before a JOIN: `detail` is the client's, as in tl_link */
     TL_LETTER_CLOSE_ROOM,  /* `detail` is the number of an empty room */
     TL_LETTER_DELETE_ROOM, /* `detail` is its number, `session` a request's, the body its name */
     TL_LETTER_ASSIGN,      /* to room `detail`: a tl_own_world *, then its name; `session` hears a

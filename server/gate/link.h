@@ -23,6 +23,7 @@ struct tl_link {
     const tl_link_methods *methods;
     size_t backlog;    /* bytes yet to reach the client; it falls also within a large packet */
     tl_outage outage;  /* hears of each sign of life */
+    uint32_t address;  /* stands for the client's IP address; 0 if there is none */
     bool said_goodbye; /* set before tl_gate_disconnected: the client will not be back */
 
     /* Kept by the gate. */

@@ -205,6 +205,8 @@ static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello
         gate->in_rooms++;
         session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
         session->link->reached_room = true;
+        tl_mailbox_draft(session->inbox,
+                         (tl_letter){TL_LETTER_ADDRESS, session->link->address, session->id, 0});
         tl_mailbox_write(session->inbox,
                          (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size},
                          bytes);

@@ -30,6 +30,14 @@ void tl_socket_close(tl_socket *self)
     close(self->descriptor);
 }
 
+uint32_t tl_socket_peer_address(const tl_socket *socket)
+{
+    struct sockaddr_in peer = {0};
+    socklen_t size = sizeof peer;
+    getpeername(socket->descriptor, (struct sockaddr *)&peer, &size);
+    return peer.sin_addr.s_addr;
+}
+
 void tl_socket_unblock(tl_socket *self, int events)
 {
     self->read_awaits &= ~events;

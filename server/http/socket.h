@@ -19,6 +19,8 @@ typedef struct tl_socket {
 tl_socket tl_socket_open(int descriptor, SSL_CTX *tls); /* which may be NULL */
 void tl_socket_close(tl_socket *socket);
 
+uint32_t tl_socket_peer_address(const tl_socket *socket); /* as ENet has it; 0 if it has gone */
+
 void tl_socket_unblock(tl_socket *socket, int events); /* that libuv has reported */
 
 /* Each returns how many bytes it moved. After a write of none, the next must begin with the same

@@ -229,6 +229,7 @@ void tl_websocket_open(tl_connection *connection)
         .on_msg_recv_callback = on_message};
     tl_websocket *self = connection->websocket = TL_NEW(tl_websocket, 1);
     *self = (tl_websocket){.link.methods = &methods,
+                           .link.address = tl_socket_peer_address(&connection->socket),
                            .connection = connection,
                            .incoming.allocator = tl_vital_memory,
                            .heard_at = tl_now(),

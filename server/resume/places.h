@@ -31,7 +31,7 @@ typedef struct tl_place {
 
     /* Kept here, or each new connection would bring a new burst. */
     tl_pace pace;
-    uint64_t messages_paid_until;
+    uint64_t payer; /* names its budget */
     bool leaves_trail;
 
     /* While the player is away. */

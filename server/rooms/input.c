@@ -29,6 +29,24 @@ bool tl_member_may_command(tl_room_member *member, const tl_value *ref)
     return false;
 }
 
+void tl_member_tell_of_overdraft(tl_room_member *member, const tl_value *ref)
+{
+    bool is_time_to_tell = tl_quota_take(&member->limit_errors, 1, tl_now());
+    if (!ref && !is_time_to_tell)
+        return;
+    tl_venue *venue = member->room->venue;
+    tl_error why;
+    tl_fail(&why, TL_ERR_LIMIT,
+            "a player may cause %u events a second (--max-events): moves wait and other actions "
+            "are refused until it is within that",
+            venue->config->events_per_second);
+    refuse(member, ref, TL_ERR_LIMIT, why.message);
+    if (is_time_to_tell)
+        tl_log_sparingly(&venue->warnings,
+                         "limiting %s in room %s: it causes too many events (--max-events)",
+                         tl_quote(member->name).text, tl_quote(member->room->name).text);
+}
+
 void tl_member_refuse(tl_room_member *member, tl_status status, const char *message)
 {
     if (tl_member_may_command(member, NULL))
@@ -63,6 +81,23 @@ static void subscribe(tl_room_member *member, tl_checker *checker, const tl_valu
         tl_room_answer(member, TL_EVENT_OK, request.ref);
 }
 
+/* A `release` is always taken, or the hold that it ends would be completed. */
+static void act(tl_room_member *member, tl_op op, const tl_value *command)
+{
+    if (op != TL_OP_RELEASE && !tl_budget_may_act(member)) {
+        tl_member_tell_of_overdraft(member, tl_ref_of(command));
+        return;
+    }
+    tl_member_release_move(member); /* a command comes after the moves that led to it */
+    if (member->payer)
+        tl_world_meter(member->room->world, member->entity, member->payer, TL_INPUT_COMMAND);
+    tl_sender sender = tl_member_sender(member);
+    if (op == TL_OP_INTERACT)
+        tl_member_press(member, command);
+    else
+        tl_room_submit(member->room, command, &sender, NULL);
+}
+
 static void run_command(tl_room_member *member, const tl_value *command)
 {
     tl_op op = tl_op_of(command);
@@ -73,7 +108,6 @@ static void run_command(tl_room_member *member, const tl_value *command)
         return;
 
     tl_checker checker = {.arena = member->room->venue->arena};
-    tl_sender sender = tl_member_sender(member);
     switch (op) {
     case TL_OP_PING:
         ping(member, &checker, command);
@@ -87,12 +121,8 @@ static void run_command(tl_room_member *member, const tl_value *command)
     case TL_OP_STEP:
         refuse(member, ref, TL_ERR_FORBIDDEN, "step is for `tripline run`; a server has a clock");
         break;
-    case TL_OP_INTERACT:
-        tl_member_press(member, command);
-        break;
     default:
-        tl_member_release_move(member); /* a command comes after the moves that led to it */
-        tl_room_submit(member->room, command, &sender, NULL);
+        act(member, op, command);
     }
     if (checker.status != TL_OK)
         refuse(member, ref, checker.status, checker.error.message);

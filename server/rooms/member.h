@@ -9,7 +9,7 @@
 
 typedef struct tl_room tl_room;
 
-/* The move that stands last in a tick whose other places are taken. */
+/* The move that stands last in a tick whose other places are taken, or that awaits the budget. */
 typedef struct tl_held_move {
     enum { TL_HELD_NOTHING, TL_HELD_POSITION, TL_HELD_COMMAND } kind;
     tl_position position;
@@ -31,6 +31,7 @@ typedef struct tl_subscription {
     uint64_t reported_tick; /* of the last report of positions; 0 before the first */
     bool reported_placed;   /* whether its own entity was anywhere then, */
     tl_vec3 reported_from;  /* and where */
+    bool wants_all;         /* a report of what is at rest too, when its budget allows */
 } tl_subscription;
 
 /* A trigger that the member's object has entered and not exited. */
@@ -49,6 +50,8 @@ struct tl_room_member {
     uint32_t moves;    /* since the room took step number `moves_step` */
     uint32_t messages; /* that access/flood.c has yet to charge it for */
     bool cut_off;
+    bool overdrawn; /* it may be: tl_budget_may_act knows */
+    uint64_t payer; /* names that budget; 0 for a backend */
     uint64_t moves_step;
     tl_staleness stale;
 
@@ -88,10 +91,16 @@ void tl_member_refuse_oversized(tl_room_member *member);
 bool tl_member_may_command(tl_room_member *member, const tl_value *ref);
 void tl_member_refuse(tl_room_member *member, tl_status status, const char *message);
 
+/* Refuses the command with this `ref`. With NULL, it tells the player at most once a second. */
+void tl_member_tell_of_overdraft(tl_room_member *member, const tl_value *ref);
+
 /* moves.c: a player's moves, which have a limit of their own. */
 void tl_member_take_position(tl_room_member *member, const uint8_t *bytes, size_t size);
 bool tl_member_take_move(tl_room_member *member, const tl_value *move); /* false: it is no good */
 void tl_member_press(tl_room_member *member, const tl_value *press);    /* it may carry a move */
-void tl_member_release_move(tl_room_member *member); /* gives the world the held one, if any */
+
+/* These give the world what is held, unless the player's budget is overdrawn. */
+void tl_member_release_move(tl_room_member *member);
+void tl_room_release_moves(tl_room *room);
 
 #endif

@@ -1,5 +1,6 @@
 /* A player's moves. All but the last that a tick allows go straight to the world. That one is held
- * until the tick or the player's next command, so that later ones can replace it. */
+ * until the tick or the player's next command, so that later ones can replace it. While the
+ * player's budget is overdrawn, every move is held. */
 #include "rooms/room.h"
 
 #include "access/speed.h"
@@ -34,10 +35,16 @@ static bool is_fresh(tl_room_member *member, uint32_t epoch)
     return epoch >= needed;
 }
 
+static void meter_move(const tl_room_member *member)
+{
+    tl_world_meter(member->room->world, member->entity, member->payer, TL_INPUT_MOVE);
+}
+
 static void apply_position(tl_room_member *member, const tl_position *position)
 {
     if (!tl_speed_allows(member, position->pos))
         return;
+    meter_move(member);
     tl_error why;
     tl_status status = tl_room_move(member->room, member->entity, position->pos,
                                     position->has_yaw ? &position->yaw : NULL, &why);
@@ -51,8 +58,12 @@ static void apply_command(tl_room_member *member, const tl_value *command)
 {
     tl_sender sender = tl_member_sender(member);
     tl_value allowed = *command;
-    if (tl_speed_screen(member, &allowed))
-        tl_room_submit(member->room, &allowed, &sender, NULL);
+    if (!tl_speed_screen(member, &allowed))
+        return;
+    if (member->role == TL_ROLE_PLAYER &&
+        (tl_get(&allowed, "pos") || tl_get(&allowed, "yaw") || tl_get(&allowed, "rot")))
+        meter_move(member);
+    tl_room_submit(member->room, &allowed, &sender, NULL);
 }
 
 static tl_value held_command(const tl_room_member *member)
@@ -71,7 +82,11 @@ static bool must_hold(tl_room_member *member)
         member->moves_step = room->steps;
         member->moves = 0;
     }
-    if (member->moves + 1 < room->venue->config->moves_per_tick) {
+    bool may_act = !member->overdrawn || tl_budget_may_act(member);
+    if (!may_act)
+        tl_member_tell_of_overdraft(member, NULL);
+    if (may_act && member->held.kind == TL_HELD_NOTHING &&
+        member->moves + 1 < room->venue->config->moves_per_tick) {
         member->moves++;
         return false;
     }
@@ -88,6 +103,8 @@ static bool must_hold(tl_room_member *member)
 void tl_member_release_move(tl_room_member *member)
 {
     tl_held_move *held = &member->held;
+    if (!tl_budget_may_act(member))
+        return;
     if (held->kind == TL_HELD_COMMAND) {
         tl_value move = held_command(member);
         apply_command(member, &move);
@@ -97,9 +114,21 @@ void tl_member_release_move(tl_room_member *member)
     held->kind = TL_HELD_NOTHING;
 }
 
+void tl_room_release_moves(tl_room *room)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < room->holders.count; i++) {
+        tl_room_member *member = tl_venue_member(room->venue, room->holders.items[i]);
+        if (member)
+            tl_member_release_move(member);
+        if (member && member->held.kind != TL_HELD_NOTHING)
+            room->holders.items[kept++] = member->session;
+    }
+    room->holders.count = kept;
+}
+
 void tl_member_press(tl_room_member *member, const tl_value *press)
 {
-    tl_member_release_move(member);
     apply_command(member, press);
 }
 

@@ -31,6 +31,7 @@ void tl_room_destroy(tl_room *room)
     tl_own_world_destroy(room->own);
     tl_lookup_release(&room->by_name);
     tl_places_release(&room->places);
+    tl_budgets_release(&room->budgets);
     tl_history_close(&room->history);
     tl_buffer_release(&room->answer_bytes);
     tl_buffer_release(&room->shared_snapshot.bytes);
@@ -128,20 +129,10 @@ void tl_room_fail(tl_room *room, tl_status status, const char *cause)
     end_world(room, status, cause);
 }
 
-static void release_held_moves(tl_room *room)
-{
-    for (size_t i = 0; i < room->holders.count; i++) {
-        tl_room_member *member = tl_venue_member(room->venue, room->holders.items[i]);
-        if (member)
-            tl_member_release_move(member);
-    }
-    room->holders.count = 0;
-}
-
 void tl_room_tick(tl_room *room)
 {
     tl_arena_reset(room->venue->arena);
-    release_held_moves(room);
+    tl_room_release_moves(room);
     tl_places_expire(room, false);
     if (!tl_world_is_idle(room->world))
         room->last_busy_tick = tl_world_tick(room->world) + 1;
@@ -156,6 +147,7 @@ void tl_room_tick(tl_room *room)
                          : "the room ran out of memory");
         return;
     }
+    tl_budgets_charge_tick(room);
     tl_deliver_events(room);
     tl_deliver_positions(room);
     if (room->venue->webhook)
@@ -210,8 +202,8 @@ tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err)
 
 bool tl_room_may_sleep(const tl_room *room)
 {
-    return !room->world ||
-           (tl_world_is_idle(room->world) && !room->positions_owed && !room->places.away);
+    return !room->world || (tl_world_is_idle(room->world) && !room->positions_owed &&
+                            !room->places.away && room->holders.count == 0);
 }
 
 static void disconnect_all(tl_room *room, const tl_members *members)
@@ -227,7 +219,7 @@ void tl_room_say_goodbye(tl_room *room, tl_status status, const char *message)
     if (!room->world)
         return;
     /* They leave the world but stay to listen, so each hears its own exits. */
-    release_held_moves(room);
+    tl_room_release_moves(room);
     tl_places_expire(room, true);
     disconnect_all(room, &room->players);
     disconnect_all(room, &room->backends);

@@ -2,6 +2,7 @@
 #ifndef TL_ROOM_H
 #define TL_ROOM_H
 
+#include "access/budget.h"
 #include "rooms/feed.h"
 #include "rooms/member.h"
 #include "rooms/own_world.h"
@@ -56,6 +57,7 @@ struct tl_room {
     tl_members players, backends; /* observers are among the players */
     tl_lookup by_name;
     tl_places places;
+    tl_budgets budgets;
     tl_history history;
     TL_ARRAY(tl_figure) figures; /* by entity slot */
     uint64_t names_made_up;

@@ -181,7 +181,7 @@ static void join(tl_runner *runner, const tl_letter *letter, const uint8_t *body
         status = tl_room_load(room, &why);
     wake(runner, room);
     if (status == TL_OK)
-        status = tl_room_join(room, letter->session, &hello, &why);
+        status = tl_budget_join(room, letter->session, &hello, &why);
     if (status != TL_OK) {
         tl_access_refund(runner->access, &ticket);
         tl_venue_dismiss(&runner->venue, letter->session, status, why.message, hello.ref);
@@ -337,7 +337,7 @@ static void hand_to_member(tl_runner *runner, const tl_letter *letter, const uin
     if (letter->kind == TL_LETTER_PACKET)
         member->stamp = letter->detail;
     if (leaves)
-        tl_room_leave(member, letter);
+        tl_budget_leave(member, letter);
     else if (letter->kind == TL_LETTER_PACKET)
         tl_member_receive(member, body, letter->size);
     else
@@ -362,6 +362,10 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
     switch (letter->kind) {
     case TL_LETTER_JOIN:
         join(runner, letter, body);
+        break;
+    case TL_LETTER_ADDRESS:
+        TL_RESERVE(runner->venue.addresses, (size_t)tl_seat_of(letter->session) + 1);
+        runner->venue.addresses.items[tl_seat_of(letter->session)] = letter->detail;
         break;
     case TL_LETTER_CLOSE_ROOM:
         close_room(runner, letter->detail);

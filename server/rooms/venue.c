@@ -26,6 +26,7 @@ void tl_venue_release(tl_venue *venue)
     tl_vicinity_release(&venue->vicinity);
     free(venue->archive.histories.items);
     free(venue->seats.items);
+    free(venue->addresses.items);
     free(venue->offsets.items);
     free(venue->told.items);
     free(venue->objects.items);

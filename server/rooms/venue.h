@@ -28,6 +28,7 @@ typedef struct tl_venue {
     struct tl_webhook *webhook;       /* NULL without --webhook */
     tl_mailbox *outbox;               /* the way to the gate */
     TL_ARRAY(tl_room_member *) seats; /* NULL where the seat is not taken on this thread */
+    TL_ARRAY(uint32_t) addresses;     /* by seat: of whoever last asked to join from it */
 
     uint64_t rooms_made;
     tl_runner_gauges gauges;

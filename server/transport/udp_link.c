@@ -77,6 +77,7 @@ void tl_udp_link_open(tl_udp_link *link)
 {
     static const tl_link_methods methods = {.send = send_packet, .close = close_link};
     link->link.methods = &methods;
+    link->link.address = link->peer->address.host;
 
     enet_peer_timeout(link->peer, 0, SILENCE_MS, SILENCE_MS);
     enet_peer_ping_interval(link->peer, PING_MS);

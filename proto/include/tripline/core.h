@@ -38,7 +38,8 @@ extern "C" {
     X(TL_ERR_REACTION_LOOP, "reaction_loop", "Reactions kept causing one another.")                \
     X(TL_ERR_STALE_EPOCH, "stale_epoch", "The move was made before the entity's last teleport.")   \
     X(TL_ERR_VERSION, "version", "The server does not speak this version of the protocol.")        \
-    X(TL_ERR_FULL, "full", "The server has no place for another client or room.")                  \
+    X(TL_ERR_FULL, "full",                                                                         \
+      "There is no place for another client or room now, or it joins too often.")                  \
     X(TL_ERR_TIMEOUT, "timeout", "The other side did not answer in time.")                         \
     X(TL_ERR_SLOW, "slow", "The client stopped reading, or kept falling behind.")                  \
     X(TL_ERR_SHUTDOWN, "shutdown", "The server is closing.")                                       \

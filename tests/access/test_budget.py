@@ -1,0 +1,306 @@
+"""A player that costs too much is limited, and nobody else is."""
+import itertools
+import json
+import pathlib
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+
+import enet
+import harness
+import jwt
+import web
+
+SECRET = "a secret for tests, of more than 32 bytes"
+SPHERE = {"shape": "sphere", "radius": 1}
+PADS = [{"name": f"pad{n}", "pos": [4 * n, 0, 0], **SPHERE, "trigger": {}} for n in range(200)]
+WEST, EAST, ASIDE = [-10, 0, 0], [810, 0, 0], [0, 0, 50]
+GATE = {"name": "gate", "pos": [0, 0, 100], **SPHERE, "trigger": {}}
+
+
+def token(**claims):
+    return jwt.encode({"exp": int(time.time()) + 600, **claims}, SECRET)
+
+
+def emits(count, **timing):
+    return {"op": "script", "lua": f"for n = 1, {count} do command{{op='emit', name='e'}} end",
+            **timing}
+
+
+class Elsewhere(harness.Client):
+    """A client with another address on loopback."""
+
+    def open(self):
+        self.host = enet.Host(enet.Address(b"127.0.0.2", 0), 1, 2, 0, 0)
+        self.peer = self.host.connect(enet.Address(self.server.host.encode(), self.server.port), 2)
+
+
+class Case(harness.Case):
+    def folder(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        return pathlib.Path(folder.name)
+
+    def start(self, entities, *flags, rate=10, secret=False, **settings):
+        """At 10 events a second, a burst is 50, and 600 take longer than any test to earn back."""
+        self.world = {"settings": {"tick_rate": 60, **settings}, "entities": [GATE, *entities]}
+        self.path = self.world_file(self.world)
+        if secret:
+            (path := self.folder() / "secret").write_text(SECRET)
+            flags += "--secret-file", path
+        self.server = self.serve(self.path, *web.HTTP, *flags,
+                                 env={"TRIPLINE_MAX_EVENTS": str(rate)} if rate else {})
+        self.backend = self.server.backend(**({"token": token(role="backend")} if secret else {}))
+        return self.server
+
+    def socket(self):
+        client = web.Socket(self.server)
+        self.addCleanup(client.vanish)
+        return client
+
+    def answer(self, client=None, **hello):
+        """A client that has had its `welcome` or its refusal."""
+        client = client or self.server.connect()
+        self.server.wait(lambda: client.connected)
+        client.send({"op": "hello", **hello})
+        self.server.wait(lambda: client.events)
+        return client
+
+    def is_limited(self, player):
+        return player.call("focus_next").get("code") == "limit"
+
+    def cross(self, player):
+        """Overdraws a small budget."""
+        player.call("move", pos=EAST)
+        self.assertTrue(self.is_limited(player))
+
+    def assert_plays(self, player):
+        name = player.welcome["entity"]
+        epoch = self.backend.call("query", entity=name).get("epoch", 0)
+        player.move(*GATE["pos"], 0, epoch)
+        player.expect("enter", trigger="gate", object=name)
+        self.assertEqual(player.heard("error"), [])
+
+
+class Events(Case):
+    def test_a_player_that_races_across_the_map_is_limited_and_its_hearers_are_not(self):
+        data = self.folder() / "data"
+        server = self.start(PADS, "--data", data, rate=None)
+        began = time.monotonic()
+        hearers = [server.join(name="ann", pos=ASIDE), self.socket().join(name="bob", pos=ASIDE)]
+        racers = [server.join(name="x", pos=WEST), self.socket().join(name="y", pos=WEST)]
+        for _ in range(40):
+            for racer in racers:
+                for pos in [EAST, WEST] * 4:
+                    racer.move(*pos)
+            racers[0].call("ping")
+        for racer in racers:
+            self.assertIn("--max-events", racer.expect("error", code="limit")["message"])
+        for hearer in hearers:
+            self.assert_plays(hearer)
+
+        # Unlimited, each would cause 128,000. Each crossing also has its collider's event.
+        allowed = 2000 * (5 + time.monotonic() - began) + 2 * 8 * 800
+        for name in "xy":
+            heard = [event for event in hearers[0].events if event.get("object") == name]
+            self.assertTrue(1000 < len(heard) < allowed / 2, len(heard))
+        server.stop()
+        replay = subprocess.run([harness.program("tripline"), "replay", data], text=True,
+                                capture_output=True, env=harness.environment())
+        self.assertEqual((replay.returncode, replay.stderr), (0, ""))
+        self.assertEqual(
+            [event for event in map(json.loads, replay.stdout.splitlines())
+             if event["ev"] == "enter"], self.backend.heard("enter"))
+
+    def test_its_last_move_waits_and_is_not_lost(self):
+        ann = self.start(PADS, rate=140).join(name="ann", pos=WEST)
+        ann.call("move", pos=EAST)
+        ann.move(*WEST)
+        ann.move(*GATE["pos"])
+        ann.expect("enter", trigger="gate")
+
+    def test_while_it_is_limited_it_hears_pings_and_lets_go(self):
+        ann = self.start(PADS).join(name="ann", pos=WEST)
+        self.cross(ann)
+        ann.move(*WEST)
+        self.assertEqual([ann.call(op).get("code") for op in ("ping", "release", "interact")],
+                         [None, None, "limit"])
+        self.assertEqual(self.backend.call("query", entity="ann")["pos"], EAST)
+        self.backend.call("emit", name="news")
+        ann.expect("emit", name="news")
+
+    def test_work_counts_though_it_makes_no_event(self):
+        locked = [{**pad, "trigger": {"when": "#string.rep('x', 9999) == 0"}} for pad in PADS]
+        ann = self.start(locked).join(name="ann", pos=WEST)
+        self.cross(ann)
+        self.assertEqual(self.backend.heard("enter"), [])
+
+    def test_one_press_may_do_anything_but_not_again_and_again(self):
+        for name, reaction in (("at once", emits(2000)),
+                               ("in waves", [emits(40, delay=n / 50) for n in range(1, 21)])):
+            with self.subTest(name):
+                button = {"name": "button", "pos": ASIDE, "interactable": {"on_interact": reaction}}
+                server = self.start([button], rate=20)
+                count = 2000 if name == "at once" else 800
+                ann, bob = (server.join(name=name, pos=ASIDE) for name in ("ann", "bob"))
+                for player in ann, bob:
+                    player.expect("focus", object=player.welcome["entity"])
+                    player.call("interact")
+                server.wait(lambda: len(ann.heard("emit")) == 2 * count)
+                self.assert_plays(ann)
+                presses = 1
+                while bob.call("interact").get("code") != "limit":
+                    presses += 1
+                    server.wait(lambda: len(bob.heard("emit")) == (presses + 1) * count)
+                self.assertLess(presses, 5)
+
+    def test_what_is_done_to_a_player_is_not_its_doing(self):
+        def crowd(radius):
+            return [{"name": f"c{n}", "pos": [0, 0, -99], "shape": "sphere", "radius": radius,
+                     "trigger": {}} for n in range(200)]
+
+        server = self.start(crowd(1) + PADS)
+        ann = server.join(name="ann", pos=ASIDE)
+
+        def while_it_walks(action, ev):
+            expected, steps = len(ann.heard(ev)) + 200, itertools.cycle([0.01, 0])
+
+            def step():
+                last = [{"pos": ASIDE, "epoch": 0}, *ann.heard("teleported")][-1]
+                ann.move(last["pos"][0], next(steps), last["pos"][2], 0, last["epoch"])
+                return len(ann.heard(ev)) >= expected
+
+            step()
+            action()
+            server.wait(lambda: step() or time.sleep(0.002), lambda: self.backend.heard("error"))
+
+        def reload():
+            self.path.write_text(json.dumps(self.world | {"entities": [GATE, *crowd(160)]}))
+            server.process.send_signal(signal.SIGHUP)
+
+        def send(*commands):
+            return lambda: self.backend.send(list(commands))
+
+        for _ in range(2):  # the first of anything could be waived
+            while_it_walks(send({"op": "teleport", "entity": "ann", "pos": [0, 0, -99]}), "enter")
+            while_it_walks(send({"op": "teleport", "entity": "ann", "pos": ASIDE}), "exit")
+            blades = [{"op": "spawn", "name": f"blade{n}", "pos": [-50, 0, 50], **SPHERE,
+                       "trigger": {}} for n in range(200)]
+            swings = [{"op": "move", "entity": b["name"], "pos": [50, 0, 50]} for b in blades]
+            ends = [{"op": "despawn", "entity": blade["name"]} for blade in blades]
+            while_it_walks(send(*blades, *swings, *ends), "exit")
+        self.backend.call("ping")
+        ann.call("ping")
+        for pos in WEST, EAST, ASIDE:
+            self.backend.call("move", entity="ann", pos=pos)
+        ann.call("ping")
+        while_it_walks(reload, "enter")
+        self.assertEqual(ann.heard("error", code="limit"), [])
+        self.assertFalse(self.is_limited(ann))
+
+    def test_reconnecting_brings_no_new_budget(self):
+        server = self.start(PADS, secret=True, reconnect_grace=0)
+        ann = server.join(token=token(sub="ann"), pos=WEST)
+        self.cross(ann)
+        for hello in {"token": token(sub="ann", n=1)}, {}:
+            ann = server.join(resume=ann.welcome["resume"], **hello)
+            self.assertTrue(self.is_limited(ann))
+        ann.close()
+        self.backend.expect("despawned", entity="ann")
+        self.assertIn("--max-events",
+                      self.answer(token=token(sub="ann")).expect("error", code="full")["message"])
+        self.assert_plays(server.join(token=token(sub="bob"), pos=ASIDE))
+
+    def test_nor_does_being_another_guest(self):
+        server, shared = self.start(PADS, secret=True), token()
+        early, racer = server.join(token=shared, pos=ASIDE), server.join(token=shared, pos=WEST)
+        self.cross(racer)
+        racer.close()
+        self.backend.expect("despawned")
+        for client in None, self.socket():
+            self.answer(client, token=shared).expect("error", code="full")
+        self.answer(Elsewhere(server), token=shared).expect("welcome")
+        self.answer(token=token(n=1)).expect("welcome")
+        self.assert_plays(early)
+
+    def test_joining_and_leaving_in_a_crowd_of_triggers(self):
+        self.start([{**pad, "pos": ASIDE} for pad in PADS])
+        joins = 0
+        while (ann := self.answer(name="ann", pos=ASIDE)).events[0]["ev"] == "welcome":
+            ann.expect("enter", trigger="pad199")
+            ann.close()
+            self.backend.expect("despawned")
+            joins += 1
+            self.assertLess(joins, 4)
+        self.assertIn("--max-events", ann.expect("error", code="full")["message"])
+
+
+class Snapshots(Case):
+    def start_large(self, **settings):
+        """A snapshot of 3 MB is worth 6 s, of the 30 that may be spent at once."""
+        self.start([], rate=None, secret=True, public_vars=["map"], **settings)
+        self.backend.send([{"op": "spawn", "name": f"s{n}", "vars": {"map": "x" * 1_000_000}}
+                           for n in range(3)])
+        self.backend.call("ping")
+
+    def until_refused(self, join):
+        """Returns the last client that was let in."""
+        clients = [None]
+        while (client := join(clients[-1])).events[0]["ev"] == "welcome":
+            clients.append(client)
+            self.assertLess(len(clients), 15)
+        self.assertIn("joined too often", client.expect("error", code="full")["message"])
+        self.assertGreater(len(clients), 5)
+        return clients[-1]
+
+    def test_taking_over_in_a_loop(self):
+        self.start_large()
+        ann = token(sub="ann")
+        last = self.until_refused(lambda _: self.answer(self.socket(), token=ann, pos=ASIDE))
+        last.welcome = last.events[0]
+        self.assert_plays(last)
+        self.answer(token=token(sub="bob")).expect("welcome")
+
+    def test_resuming_in_a_loop(self):
+        self.start_large(reconnect_grace=60)
+        self.until_refused(lambda last: self.answer(
+            **({"resume": last.events[0]["resume"]} if last else {"token": token()})))
+
+    def test_guests_that_come_and_go_but_not_those_that_stay(self):
+        self.start_large()
+        shared = token()
+        for _ in range(9):
+            self.answer(self.socket(), token=shared).expect("welcome")
+
+        def come_and_go(last):
+            if last:
+                last.close()
+                self.backend.expect("despawned")
+            return self.answer(self.socket(), token=shared)
+
+        self.until_refused(come_and_go)
+
+    def test_subscribing_in_a_loop(self):
+        crates = [{"name": f"{n:0100}", "pos": [n, 0, 0], **SPHERE} for n in range(3000)]
+        server = self.start([], rate=None)
+        self.backend.send([{"op": "spawn", **crate} for crate in crates])
+        self.backend.call("ping")
+        began, ann = time.monotonic(), server.join(name="ann", pos=ASIDE)
+        for _ in range(50):
+            self.assertEqual(ann.call("subscribe", positions=60)["ev"], "ok")
+        sent = sum(len(packet) for channel, packet in ann.packets if channel == 1)
+        self.assertLess(sent, (16 + time.monotonic() - began) * 512 * 1024)
+
+        # What it asked for last still comes, and so do changes meanwhile.
+        last = crates[-1]["name"]
+        ann.call("subscribe", entities=[last, "ann"])
+        ann.events.clear()
+        ann.move(1, 0, 50)
+        server.wait(lambda: ann.heard("moved", entity="ann", pos=[1, 0, 50]))
+        server.wait(lambda: ann.heard("moved", entity=last))
+
+
+if __name__ == "__main__":
+    unittest.main()
