@@ -2,7 +2,7 @@
 ports in the place of their addresses."""
 import json
 import re
-import subprocess
+import shutil
 import unittest
 
 import jsonschema
@@ -79,10 +79,9 @@ class Compose(Case):
                    "--cluster=nats://0.0.0.0:6222": local(f"--cluster=nats://{server.name}:6222")}
             words = NATS[server.name]["entrypoint"] + NATS[server.name]["command"]
             self.assertLessEqual(set(own), set(words))
-            with open(server.folder / "log", "wb") as log:
-                server.process = subprocess.Popen(
-                    [*(own.get(word) or local(word) for word in words), "--addr=127.0.0.1"],
-                    stderr=log, env={"PATH": harness.environment()["PATH"] + ":/usr/sbin"})
+            program, *flags = (own.get(word) or local(word) for word in words)
+            server.run([shutil.which(program) or f"/usr/sbin/{program}", *flags,
+                        "--addr=127.0.0.1"])
         servers.wait_ready()
         return servers, local
 

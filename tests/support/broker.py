@@ -69,9 +69,12 @@ class Server:
     def start(self):
         """Does not wait: see Servers.wait_ready."""
         program = shutil.which(self.program) or f"/usr/sbin/{self.program}"
+        self.run([program, "-js", "-c", self.folder / "nats.conf"])
+
+    def run(self, command):
         with open(self.folder / "log", "ab") as log:
-            self.process = subprocess.Popen([program, "-js", "-c", self.folder / "nats.conf"],
-                                            stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log,
+                                            stderr=log)
 
     def kill(self):
         if self.process:
@@ -122,6 +125,7 @@ class Servers(list):
     def __init__(self, count=1, config="", wait=wait_idly, program="nats-server"):
         super().__init__(Server(f"nats-{n + 1}", program) for n in range(count))
         self.wait, self.url = wait, ",".join(server.url for server in self)
+        self._is_formed = count == 1
         self.configure(config)
 
     def configure(self, config):
@@ -152,7 +156,27 @@ class Servers(list):
         leaders = {meta.get("leader") for meta in metas}
         return len(self) == 1 or any(leaders == {server.name} for server in running)
 
+    def _form(self):
+        """Now and then a new cluster of NATS 2.10 leaves a server out of JetStream, and only a
+        restart brings it in."""
+        def is_whole():
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + harness.TIMEOUT / 4
+                for server in self:
+                    command = server.process.args
+                    server.kill()
+                    server.run(command)
+            return self.is_ready() and any(
+                len(server.monitor("/jsz").get("meta_cluster", {}).get("replicas", ()))
+                == len(self) - 1 for server in self)
+
+        due = time.monotonic() + harness.TIMEOUT / 6
+        self._is_formed = self.wait(is_whole, lambda: f"all servers to join:\n{self.log()}")
+
     def wait_ready(self):
+        if not self._is_formed:
+            self._form()
         self.wait(self.is_ready, lambda: f"JetStream:\n{self.log()}")
 
     def leader(self, stream):

@@ -9,6 +9,7 @@
 #define PATIENCE (30 * TL_SECOND)         /* with servers that are electing a leader */
 #define PATIENCE_FOR_MORE (3 * TL_SECOND) /* before it settles for fewer replicas */
 #define DUPLICATE_WINDOW (30 * TL_SECOND) /* longer than an election, for it backs up the fence */
+#define PATIENT (&(jsOptions){.Wait = INT64_C(5) * TL_NATS_WAIT_MS})
 
 enum { RETRY_MS = 100 };
 
@@ -38,7 +39,7 @@ typedef struct search {
     int64_t replicas;        /* that NATS may have room for */
     int64_t fewest;          /* that any stream has */
     tl_stream_budget budget; /* zero for streams of any size */
-    uint64_t began, too_few_since;
+    uint64_t began, too_few_since, growing_since;
     tl_nats_use use;
     bool is_used; /* some stream has had a message */
     bool is_old;  /* NATS is, and `why_old` says so */
@@ -48,9 +49,8 @@ typedef struct search {
 
 static natsStatus add_stream(tl_nats *self, jsStreamConfig *def, jsErrCode *code)
 {
-    jsOptions patient = {.Wait = INT64_C(5) * TL_NATS_WAIT_MS};
     natsStatus status;
-    TL_NATS_CALL(self, status, js_AddStream(NULL, self->jetstream, def, &patient, code));
+    TL_NATS_CALL(self, status, js_AddStream(NULL, self->jetstream, def, PATIENT, code));
     return status;
 }
 
@@ -84,15 +84,24 @@ static bool can_replicate(tl_nats *self, jsStreamConfig *def)
     return code == JSStreamNameExistErr;
 }
 
-/* NATS may have grown since the stream was made. If not, it refuses, and all stays as it is. */
-static int64_t replicate(tl_nats *self, jsStreamConfig *def, int64_t wanted)
+/* NATS may have grown since the stream was made. If not, it refuses, and all stays as it is. It
+ * also refuses for a moment while its servers get to know each other. */
+static int64_t replicate(tl_nats *self, jsStreamConfig *def, search *so_far)
 {
     int64_t had = def->Replicas;
-    def->Replicas = wanted;
-    natsStatus status = NATS_ERR;
-    if (had < wanted && can_replicate(self, def))
-        TL_NATS_CALL(self, status, js_UpdateStream(NULL, self->jetstream, def, NULL, NULL));
-    return status == NATS_OK ? wanted : had;
+    def->Replicas = so_far->replicas;
+    if (had >= def->Replicas || !can_replicate(self, def))
+        return had;
+    if (!so_far->growing_since)
+        so_far->growing_since = tl_now();
+    for (;; uv_sleep(RETRY_MS)) {
+        natsStatus status;
+        TL_NATS_CALL(self, status, js_UpdateStream(NULL, self->jetstream, def, PATIENT, NULL));
+        if (status == NATS_OK)
+            return def->Replicas;
+        if (tl_now() - so_far->growing_since > PATIENCE_FOR_MORE)
+            return had;
+    }
 }
 
 /* A budget that came from the account depends on the replicas. */
@@ -158,8 +167,7 @@ static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_err
         jsStreamInfo *info;
         jsErrCode code;
         natsStatus status = tl_nats_stream_info(self, stream, NULL, &info, &code);
-        int64_t replicas =
-            info ? replicate(self, info->Config, so_far->replicas) : so_far->replicas;
+        int64_t replicas = info ? replicate(self, info->Config, so_far) : so_far->replicas;
         jsStreamInfo_Destroy(info);
         if (code == JSStreamNotFoundErr) {
             if (stream <= TL_STREAM_SHELF && so_far->is_used && so_far->use != TL_NATS_REPLACE)
@@ -205,8 +213,9 @@ static void report(const tl_nats *self, const search *done)
     if (done->budget.total && done->is_new[TL_STREAM_JOURNAL])
         tl_log(TL_LOG_INFO, "the streams may have at most %" PRId64 " MiB together",
                done->budget.total >> 20);
-    if (done->fewest < 3)
-        tl_log(TL_LOG_INFO, "NATS keeps %s of each stream, so rooms pause if a NATS server is lost",
+    if (done->fewest < 3) /* two are seldom meant: a third server is missing */
+        tl_log(done->fewest == 1 ? TL_LOG_INFO : TL_LOG_WARNING,
+               "NATS keeps %s of each stream, so rooms pause if a NATS server is lost",
                done->fewest == 1 ? "one copy" : "two copies");
 }
 

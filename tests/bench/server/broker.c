@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { TRIAL_MESSAGES = 2000, TRIAL_RATE = 2000, RETRY_MS = 50 };
+enum { TRIAL_MESSAGES = 2000, TRIAL_RATE = 2000, RETRY_MS = 50, STARTS = 4 };
 
 typedef struct bench_urls {
     char text[128];
@@ -105,30 +105,41 @@ static natsStatus try_adding_stream(bench_broker *self, const char *name)
     return js_AddStream(NULL, self->jetstream, &config, &(jsOptions){.Wait = 1000}, NULL);
 }
 
-static void insist(bench_broker *self, natsStatus (*attempt)(bench_broker *, const char *),
-                   const char *argument)
+static natsStatus insist(bench_broker *self, natsStatus (*attempt)(bench_broker *, const char *),
+                         const char *argument)
 {
-    double deadline = bench_now_ms() + BENCH_PATIENCE_MS;
-    for (natsStatus status; (status = attempt(self, argument)) != NATS_OK;) {
-        if (bench_now_ms() > deadline)
-            check(status, "starting nats-server");
+    double deadline = bench_now_ms() + (double)BENCH_PATIENCE_MS / STARTS;
+    natsStatus status;
+    while ((status = attempt(self, argument)) != NATS_OK && bench_now_ms() < deadline)
         bench_sleep_until(bench_now_ms() + RETRY_MS);
-    }
+    return status;
 }
 
-bench_broker *bench_broker_start(uint32_t servers, bool syncs_always)
+static natsStatus try_starting(bench_broker *self, uint32_t servers, bool syncs_always)
 {
-    bench_broker *self = bench_alloc(1, sizeof *self);
     uint16_t ports[2 * BENCH_MAX_NATS] = {0};
     find_free_ports(ports, 2 * (size_t)servers);
     self->count = servers;
     self->urls = urls_of(ports, servers);
     for (uint32_t i = 0; i < servers; i++)
         self->servers[i] = start_server(i, servers, ports[i], ports + servers, syncs_always);
-    insist(self, try_connecting, self->urls.text);
+    check(insist(self, try_connecting, self->urls.text), "starting nats-server");
     check(natsConnection_JetStream(&self->jetstream, self->connection, NULL), "JetStream");
-    insist(self, try_adding_stream, "trial");
-    return self;
+    return insist(self, try_adding_stream, "trial");
+}
+
+/* Now and then a new cluster of NATS 2.10 leaves a server out of JetStream for good. */
+bench_broker *bench_broker_start(uint32_t servers, bool syncs_always)
+{
+    for (int start = 1;; start++) {
+        bench_broker *self = bench_alloc(1, sizeof *self);
+        natsStatus status = try_starting(self, servers, syncs_always);
+        if (status == NATS_OK)
+            return self;
+        bench_broker_stop(self);
+        if (start == STARTS)
+            check(status, "starting nats-server");
+    }
 }
 
 void bench_broker_stop(bench_broker *self)
