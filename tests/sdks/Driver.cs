@@ -19,7 +19,7 @@ sealed class Driver
         var options = new ClientOptions
         {
             Role = player ? Role.Player : Role.Backend,
-            Name = player ? words[1] : null,
+            Name = player && words[1] != "-" ? words[1] : null,
             Pos = player ? new Vec3(-10, 0, 0) : (Vec3?)null,
             Reconnect = TimeSpan.FromSeconds(Number(words[5])),
             Token = words[6] == "-" ? null : words[6],

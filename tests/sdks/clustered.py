@@ -1,16 +1,7 @@
 """The story that every SDK must tell alike of a cluster of real nodes."""
-import time
-
-import jwt
-
 import cluster
 import scenario
-
-SECRET = "secret" * 6
-
-
-def token(**claims):
-    return jwt.encode({"exp": time.time() + 600, **claims}, SECRET, "HS256")
+from scenario import SECRET, token
 
 
 class Clustered(scenario.Stage):

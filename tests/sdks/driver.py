@@ -10,7 +10,8 @@ from tripline import commands
 
 class Puppet:
     def __init__(self, name, address, role, timeout, reconnect, token):
-        own = {"name": name, "pos": (-10, 0, 0)} if role == "player" else {}
+        own = {} if role != "player" else {"name": None if name == "-" else name,
+                                           "pos": (-10, 0, 0)}
         self.client = tripline.AsyncClient(
             address.split("+") if "+" in address else address, role=role,
             timeout=None if timeout == "-" else float(timeout), reconnect=float(reconnect),

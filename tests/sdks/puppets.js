@@ -7,7 +7,8 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   const client = new Client(url.includes("+") ? url.split("+") : url, {
     role, WebSocket, timeoutMs: timeout === "-" ? undefined : timeout * 1000,
     reconnectMs: reconnect * 1000,
-    token: token === "-" ? undefined : token, ...(role === "player" && { name, pos: [-10, 0, 0] }),
+    token: token === "-" ? undefined : token,
+    ...(role === "player" && { name: name === "-" ? undefined : name, pos: [-10, 0, 0] }),
   });
   const events = [], answers = [];
   client.on("*", (event) => events.push(event));

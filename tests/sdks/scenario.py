@@ -1,5 +1,6 @@
 """The stories that every SDK must tell alike. README.md says how one joins in."""
 import pathlib
+import tempfile
 import time
 
 import jwt
@@ -11,7 +12,12 @@ import web
 
 WORLD = pathlib.Path(__file__).with_name("world.yaml")
 PATIENT, HASTY = 30, 2  # seconds of silence that count as a lost link
+SECRET = "secret" * 6
 NAMED_BY = ("code", "trigger", "target", "var", "entity")
+
+
+def token(**claims):
+    return jwt.encode({"exp": time.time() + 600, **claims}, SECRET, "HS256")
 
 
 def brief(event):
@@ -103,7 +109,9 @@ class Stage:
                  if event.get("seq") and event["ev"] != "welcome"]
         self.assertEqual([*map(brief, heard)], [*map(brief, expected)])
         for ours, theirs in zip(heard, expected):
-            self.has(ours, **theirs)
+            # Lua cannot tell an empty map from an empty list.
+            self.has(ours, **{key: [] if value == {} and ours.get(key) == [] else value
+                              for key, value in theirs.items()})
 
 
 class Scenario(Stage):
@@ -226,6 +234,50 @@ class Scenario(Stage):
         ann.do("narrow", "enter", "hall")  # its reply comes after any exit
         self.answered(ann, "ok")
         self.assertEqual(ann.events[ann.read:], [])
+
+    def test_a_player_goes_by_the_name_in_its_welcome(self):
+        self.start("--secret-file", self.world_file(SECRET))
+        witness = self.server.join(token=token(role="backend"))
+        player = self.dial("ann", timeout=HASTY, token=token(sub="chest", jti="1"))
+        self.until(lambda: witness.heard("spawned"))
+        name = witness.expect("spawned")["entity"]
+        self.assertNotIn(name, ["ann", "chest"])
+        self.hears(player, f"welcome {name}", "snapshot", f"spawned {name}")
+        self.link.cut()
+        self.hears(player, "error network")
+        witness.call("teleport", entity=name, pos=[-1, 0, 0])
+        self.link.mend()
+        self.hears(player, f"welcome {name} resumed", f"teleported {name} teleport *",
+                   "enter porch *", "snapshot")
+        self.has(player.view, entity=name, inside=["porch"])
+
+    def test_a_guest_whose_key_is_no_good_returns_as_a_guest(self):
+        self.start()
+        guest = self.dial("-", timeout=HASTY)
+        self.hears(guest, "welcome player-1", "snapshot", "spawned player-1")
+        self.link.cut()
+        self.server.crash()
+        self.start()
+        self.server.join()  # which takes that name
+        self.link.mend()
+        self.hears(guest, "error network", "error unauthorized", "welcome player-2", "snapshot",
+                   "spawned player-2")
+
+    def test_a_player_goes_on_from_where_the_room_remembers_it(self):
+        data = tempfile.TemporaryDirectory()
+        self.addCleanup(data.cleanup)
+        flags = "--secret-file", self.world_file(SECRET), "--data", data.name
+        self.start(*flags)
+        ann = self.player("ann", timeout=HASTY, token=token(sub="ann", prefab="snail"))
+        self.link.cut()
+        self.server.stop()
+        self.hears(ann, "error network")
+        ann.do("move", 10, 0, 0)  # too far for a snail
+        self.start(*flags)
+        self.link.mend()
+        welcome, jump, *_ = self.hears(ann, "welcome ann", "teleported ann teleport *", "snapshot",
+                                       "spawned ann")
+        self.assertEqual([welcome["pos"], jump["pos"]], [[-10, 0, 0]] * 2)
 
     def test_a_backend_that_cannot_resume_is_told_the_difference(self):
         self.start()

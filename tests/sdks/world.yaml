@@ -2,6 +2,7 @@
 settings: {tick_rate: 60, reconnect_grace: 60, actor_vars: [gold]}
 prefabs:
   player: {shape: sphere, radius: 0.4, interactor: {area: {shape: sphere, radius: 1}}}
+  snail: {shape: sphere, radius: 0.4, max_speed: 0.001, joinable: true}
 entities:
   - {name: porch, pos: [0, 0, 0], shape: box, size: [4, 4, 4], trigger: {id: 3}}
   - {name: chest, pos: [1, 0, 0], interactable: {prompt: Öffnen 🗝, index: 5, single_use: true}}

@@ -34,7 +34,7 @@ function orders.join(who, address, role, timeout, reconnect, token)
         end
     end
     if role == "player" then
-        options.name, options.pos = who, {-10, 0, 0}
+        options.name, options.pos = who ~= "-" and who or nil, {-10, 0, 0}
     end
     local client, message, code = tripline.connect(options)
     clients[who], answers[who] = client, {}
