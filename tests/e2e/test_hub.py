@@ -1,0 +1,95 @@
+"""examples/hub, and the example of docs/players.md."""
+import json
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+
+import harness
+import jwt
+import web
+
+HUB = harness.SOURCE / "examples/hub"
+AT_THE_PRIZE = [3, 0, 0]
+
+
+class Case(harness.Case):
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory()
+        self.addCleanup(temporary.cleanup)
+        self.scratch = pathlib.Path(temporary.name)
+
+
+class Hub(Case):
+    def start(self):
+        self.server = self.serve(HUB / "world.yaml", "--data", self.scratch / "data", *web.HTTP,
+                                 "--secret-file", self.scratch / "secret")
+
+    def kill(self):
+        self.server.crash()
+        self.start()
+
+    def ask(self, room):
+        return subprocess.run(
+            [sys.executable, "-B", HUB / "accounts.py", f"http://{self.server.http}",
+             self.scratch / "secret", self.scratch / "accounts.db", "ann", room],
+            capture_output=True, text=True, timeout=harness.TIMEOUT, env={"no_proxy": "*"})
+
+    def token(self, room):
+        return self.server.wait(lambda: self.ask(room).stdout.strip(), "ann to have left")
+
+    def join(self, token):
+        ann = self.server.join(token=token, pos=AT_THE_PRIZE)
+        ann.call("ping")
+        return ann
+
+    def refused(self, token):
+        client = self.server.connect()
+        client.send({"op": "hello", "token": token})
+        client.expect("error", code="unauthorized")
+
+    def test_the_key_goes_there_and_back_once_through_kills(self):
+        (self.scratch / "secret").write_text("a secret for tests, of over 32 bytes\n")
+        self.start()
+        ann = self.join(self.token("main"))
+        self.assertEqual(ann.call("interact", target="key")["ev"], "ok")
+        self.assertIn("still in room main", self.ask("vault-1").stderr)
+        self.kill()  # with the key in the hub
+
+        first, second = self.token("vault-1"), self.token("vault-2")
+        self.kill()  # with the key in two tokens
+        self.assertEqual(self.join(first).call("interact", target="vault")["ev"], "ok")
+        self.kill()  # with the key in the instance
+        for token in first, second:
+            self.refused(token)
+
+        self.join(self.token("main")).close()
+        claims = jwt.decode(self.token("main"), options={"verify_signature": False})
+        self.assertEqual([claims["vars"]["keys"], claims["vars"]["gold"]], [1, 100])
+        # No room has kept a copy.
+        secret = (self.scratch / "secret").read_text().strip()
+        for room in "main", "vault-1":
+            ann = self.join(jwt.encode({"sub": "ann", "room": room, "exp": claims["exp"]}, secret))
+            backend = self.server.backend(
+                token=jwt.encode({"role": "backend", "room": room, "exp": claims["exp"]}, secret))
+            self.assertEqual(backend.call("query", entity="ann")["vars"], {})
+
+
+class Manual(Case):
+    def test_the_chest_pays_after_a_crash(self):
+        page = (harness.SOURCE / "docs/players.md").read_text()
+        world, left = re.findall(r"```(?:yaml|json)\n(.*?)```", page, re.S)
+        server = self.serve(world, "--data", self.scratch)
+        self.assertEqual(server.join(name="ann", pos=[1, 0, 0]).call("interact")["ev"], "ok")
+        server.crash()
+        server = self.serve(world, "--data", self.scratch)
+        backend, ann = server.backend(), server.join(name="ann")
+        backend.expect("changed", entity="ann", value=50)
+        ann.close()
+        self.assertEqual(backend.expect("left") | {"tick": 412, "seq": 97}, json.loads(left))
+
+
+if __name__ == "__main__":
+    unittest.main()
