@@ -2,9 +2,9 @@ add_subdirectory(geometry)
 add_subdirectory(script)
 
 add_library(tripline STATIC
-  absent/capture.c absent/deferred.c absent/definitions.c absent/forget.c absent/identity.c
-  absent/join.c absent/leave.c absent/parts.c absent/player_names.c absent/players.c
-  absent/records.c absent/restore.c
+  absent/capture.c absent/correct.c absent/deferred.c absent/definitions.c absent/forget.c
+  absent/identity.c absent/join.c absent/leave.c absent/parts.c absent/player_names.c
+  absent/players.c absent/records.c absent/restore.c
   commands/agenda.c commands/change.c commands/configure.c commands/dispatch.c
   commands/interaction.c commands/lifecycle.c commands/movement.c commands/moves.c commands/names.c
   commands/query.c commands/receipts.c commands/spawn.c commands/state.c commands/survey.c

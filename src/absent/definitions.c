@@ -97,3 +97,9 @@ tl_definitions tl_player_definitions(tl_world *world, const tl_player *player)
     tl_value value = tl_value_unpack(world->scratch, player->definitions);
     return tl_definitions_from_value(world, &value);
 }
+
+tl_value tl_definition_of_absent(tl_world *world, const tl_absent *player)
+{
+    tl_definitions definitions = tl_prefab_definitions(world, player->prefab, player->name);
+    return definitions.list.count ? definitions.list.items[0].keys : tl_map();
+}

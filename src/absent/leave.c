@@ -38,8 +38,7 @@ static void announce_state(tl_world *world, tl_event event, const tl_absent *rec
 
 static void evict(tl_world *world, tl_absent *record)
 {
-    tl_definitions definitions = tl_prefab_definitions(world, record->prefab, record->name);
-    tl_value keys = definitions.list.count ? definitions.list.items[0].keys : tl_map();
+    tl_value keys = tl_definition_of_absent(world, record);
     tl_parts parts = tl_parts_of(world, record);
     keys = tl_apply_overrides(world->scratch, &keys, &parts.items[0].overrides, TL_DEFINITION_WINS);
     keys = tl_unflatten_keys(world->scratch, &keys);

@@ -58,6 +58,7 @@ bool tl_expand_player(tl_world *world, tl_checker *checker, const char *prefab,
 /* Empty if the level has no such prefab, or an incomplete one. */
 tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const char *name);
 tl_definitions tl_player_definitions(tl_world *world, const tl_player *player);
+tl_value tl_definition_of_absent(tl_world *world, const tl_absent *player); /* flat keys */
 
 /* capture.c */
 /* The first step of going absent: the exits, while their reactions can still change the entity. */

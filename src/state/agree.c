@@ -72,6 +72,8 @@ static void turn_back(tl_world *world, const tl_world *checkpoint, const tl_told
         spawned_at(told, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
     if (then && !tl_news_of(told, entity->name)->configured)
         copy_traits(world, entity, then);
+    if (!then && tl_identity(entity))
+        return; /* it has come back with gates and uses from before the checkpoint */
     if (tl_interactable_of(entity))
         copy_use(world, tl_interactable_of(entity), then ? tl_interactable_of(then) : NULL);
     for (tl_gates *gates = entity->traits ? entity->traits->gates : NULL; gates;
@@ -191,4 +193,11 @@ void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
         tl_arena_rewind(world->scratch, mark);
     }
     honour_delayed_presses(world, told);
+    TL_EACH (news, told->news) {
+        tl_absent *record =
+            news->left ? tl_absent_named(&world->absences.players, news->name) : NULL;
+        if (record)
+            tl_correct_record(world, record, news->left, &news->tagged);
+        tl_arena_rewind(world->scratch, mark);
+    }
 }

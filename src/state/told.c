@@ -9,7 +9,7 @@ static tl_news *news_for(tl_told *told, const char *name)
     uint32_t place = tl_name_table_add(&told->news_by_name, name, strlen(name), told->news.count);
     if (place != TL_NO_NAME)
         return &told->news.items[place];
-    TL_APPEND_IN(told->arena, told->news) = (tl_news){.name = name};
+    TL_APPEND_IN(told->arena, told->news) = (tl_news){.name = name, .tagged = tl_map()};
     return &told->news.items[told->news.count - 1];
 }
 
@@ -101,13 +101,19 @@ static void look_at(tl_told *told, const tl_entity *entity)
     }
 }
 
-static void hear_of_entity(tl_news *news, const tl_event *event)
+static void hear_of_entity(tl_told *told, tl_news *news, const tl_event *event)
 {
     bool of_trigger =
         !event->component || strcmp(event->component, tl_component_names[TL_TRIGGER]) == 0;
     if (event->kind == TL_EVENT_SPAWNED || event->kind == TL_EVENT_CONFIGURED) {
         *(event->kind == TL_EVENT_SPAWNED ? &news->spawned : &news->configured) = event->seq;
         news->parent = tl_as_text(tl_get(event->details, "parent"));
+        news->left = NULL;
+    } else if (event->kind == TL_EVENT_LEFT) {
+        news->left = event->details;
+    } else if (event->kind == TL_EVENT_TAGGED && event->name) {
+        if (!tl_get(&news->tagged, event->name))
+            tl_map_add(told->arena, &news->tagged, event->name, tl_bool(true));
     } else if (event->kind == TL_EVENT_DESPAWNED) {
         news->despawned = event->seq;
     } else if (event->kind == TL_EVENT_DISABLED && of_trigger) {
@@ -133,7 +139,7 @@ void tl_told_hear(tl_told *told, const tl_event *event)
     if (event->kind == TL_EVENT_INTERACT && event->target)
         news_for(told, event->target)->interacted = event->seq;
     if (event->entity)
-        hear_of_entity(news_for(told, event->entity), event);
+        hear_of_entity(told, news_for(told, event->entity), event);
 }
 
 tl_status tl_told_gather(tl_told *told, const tl_world *checkpoint, const tl_value *events,

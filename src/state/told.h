@@ -10,7 +10,9 @@ typedef struct tl_news {
     const char *name, *parent;
     bool in_checkpoint;
     uint64_t spawned, configured, despawned, interacted;
-    uint64_t cleared; /* its trigger forgot who was inside, without exits */
+    tl_value tagged;      /* a map whose keys are the tags that it was given */
+    const tl_value *left; /* the details of that event, unless it has been spawned since */
+    uint64_t cleared;     /* its trigger forgot who was inside, without exits */
 } tl_news;
 
 typedef struct tl_told {

@@ -33,8 +33,7 @@ static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
     tl_map_add(arena, overrides, path, (tl_value){TL_LIST, 2, .items = pair});
 }
 
-/* Removals come first. */
-static tl_value compare(tl_arena *arena, const tl_value *from, const tl_value *to)
+tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to)
 {
     indexed old = index_map(arena, from), new = index_map(arena, to);
     tl_value overrides = tl_map();
@@ -88,7 +87,8 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition)
 {
     tl_arena *arena = world->scratch;
-    tl_value now = flat_keys_now(world, entity), overrides = compare(arena, definition, &now);
+    tl_value now = flat_keys_now(world, entity),
+             overrides = tl_overrides_between(arena, definition, &now);
     tl_value hidden = tl_hidden_get(world, entity, TL_HIDDEN_OVERRIDES, world->scratch);
     if (hidden.size == 0)
         return overrides;
@@ -233,7 +233,7 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
     tl_value wanted = tl_apply_overrides(arena, definition, overrides, precedence);
     tl_rebase plan = {tl_map(), tl_map(), hidden_among(arena, overrides, definition, &wanted)};
 
-    tl_value changes = compare(arena, &now, &wanted);
+    tl_value changes = tl_overrides_between(arena, &now, &wanted);
     for (uint32_t i = 0; i < changes.size; i++) {
         const char *var = tl_after_prefix(changes.members[i].key.text, TL_VAR_PREFIX);
         if (var)

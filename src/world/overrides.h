@@ -25,6 +25,7 @@ typedef struct tl_rebase {
 } tl_rebase;
 
 /* `definition` is flat in all of these. */
+tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to);
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition);
 tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const tl_value *overrides,
                             tl_precedence precedence);

@@ -277,6 +277,24 @@ class CorrectedSimulation(vault.Case):
         self.assertEqual(world_vars(after), {"looted": 1, "gold": 5})
         self.assertEqual(loot(self.crash_and_start())["reason"], "used")
 
+    def test_a_player_that_had_left_keeps_what_it_was_told_it_got(self):
+        prize = {"name": "prize", "pos": [0, 0, 300], "interactable": {"on_interact": [
+            {"op": "add", "entity": "$object", "var": "gold", "value": 5},
+            {"op": "tag", "entity": "$object", "tag": "winner"}]}}
+        backend = self.start(level=vault.world(prize)).backend()
+        ann = self.server.join(name="ann", pos=[20, 0, 300.5])
+        ann.move(0.5, 0, 300.5)
+        ann.expect("focus")
+        ann.call("interact", target="prize")
+        ann.close()
+        backend.expect("left")
+        self.server.crash()
+        self.mislead([0.5, 0, 300.5], [10.5, 0, 300.5])
+        self.start(level=vault.world(prize)).join(name="ann").call("ping")
+        self.assertIn("going by those that were", self.server.log())
+        ann = self.server.backend().call("query", entity="ann")
+        self.assertEqual([ann["vars"], ann["tags"]], [{"gold": 5}, ["player", "winner"]])
+
     def test_what_was_not_announced_did_not_happen(self):
         self.play([10.5, 0, 100.5], "denied")
         self.mislead([10.5, 0, 100.5], [0.5, 0, 100.5])
