@@ -69,7 +69,7 @@ def worlds():
 def tokens():
     claims = [{"exp": 1}, {"exp": 2e9, "nbf": 1.5, "role": "backend", "iss": None},
               {"exp": 9, "sub": "ann", "jti": "1", "room": "keep", "prefab": "knight",
-               "pos": [0, 1, 2], "tags": ["red"]}]
+               "pos": [0, 1, 2], "tags": ["red"], "vars": {"gold": 5}}]
     return [*(b'{"alg":"HS256","typ":"JWT"}\n' + json.dumps(each).encode() for each in claims),
             jwt.encode(claims[-1], "a stranger's", headers={"crit": []}).encode(),
             jwt.encode(claims[-1], "a stranger's").encode()]
@@ -95,6 +95,8 @@ def pages():
     walk = name_ann + b"\x12\0" + struct.pack("<3f", 6, 0, 0) + step
     return [walk + b"\1\5" + b"\3\1" + step + b"\4\0" + step,
             b"\6\0" + stored({"entities": 3}) + walk,
+            2 * (b"\x08\2" + stored({"name": "eve", "account": "eve", "pos": [6, 0, 0],
+                                      "tags": ["red"], "vars": {"n": 1}}) + step + b"\3\2" + step),
             *(b"\2\1\0\0" + stored(json.loads(line)) + walk for line in json_lines()[::3])]
 
 

@@ -32,8 +32,17 @@ static void send_command(tl_world *world, tl_arena *arena, fuzz_dice *dice, cons
 static void take_turn(tl_world *world, tl_arena *arena, fuzz_dice *dice)
 {
     uint32_t roll = fuzz_roll(dice, 32);
-    if (roll < 20) {
+    if (roll < 18) {
         send_command(world, arena, dice, &backend);
+    } else if (roll == 18) {
+        trace("# ann joins", &(tl_buffer){0});
+        tl_value fields = tl_map();
+        tl_map_add(arena, &fields, "name", tl_text(ann.player));
+        tl_map_add(arena, &fields, "account", tl_text(ann.player));
+        PROMISE(tl_world_join(world, &fields, ann.id, NULL) != TL_ERR_MEMORY);
+    } else if (roll == 19) {
+        trace("# ann disconnects", &(tl_buffer){0});
+        PROMISE(tl_world_disconnect(world, ann.id) == TL_OK);
     } else if (roll < 23) {
         send_command(world, arena, dice, &ann);
     } else if (roll < 31) {
