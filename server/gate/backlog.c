@@ -10,12 +10,14 @@ enum {
     LARGEST_WINDOW = 1 << 20,
     SMALLEST_WINDOW = 64 << 10,
 
-    CHECKS = 15, /* in one --slow-timeout */
+    MOST_IN_FLIGHT = 4 << 20, /* bytes in the links of all players that have a queue */
+    CHECKS = 15,              /* in one --slow-timeout */
 
     /* Beyond this in all queues together, a client's backlog limit holds at once. */
     MOST_UNSHARED = 256 << 20
 };
 
+#define FLIGHT_TIME TL_SECOND /* after which a link that is stuck no longer holds up the others */
 #define SENDING_TIME (5 * TL_MILLISECOND) /* then the loop reads from the network again */
 
 typedef struct tl_shared_batch {
@@ -38,6 +40,7 @@ struct tl_send_queue {
     size_t index; /* among the gate's queues */
     item *first, *last;
     size_t bytes, unshared;
+    uint64_t served_at;
 
     size_t in_link; /* at the last check */
     size_t peak;    /* of its backlog, since that passed the limit */
@@ -230,21 +233,49 @@ static void stay_awake(uv_idle_t *handle)
     (void)handle;
 }
 
-/* A packet for each link that has room, in turn. False if none had. */
-static bool serve_round(tl_gate *gate, uint64_t until)
+/* Sending to a crowd faster than it acknowledges only makes ENet send everything several times. */
+static size_t players_in_flight(const tl_backlogs *all, uint64_t now)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < all->queues.count; i++) {
+        const tl_send_queue *queue = all->queues.items[i];
+        if (now - queue->served_at < FLIGHT_TIME && queue->session->role != TL_ROLE_BACKEND)
+            bytes += queue->session->link->backlog;
+    }
+    return bytes;
+}
+
+/* Gives the link about one full packet's worth. Returns what that has added to its backlog. */
+static size_t serve(tl_gate *gate, tl_session *session, uint64_t now)
+{
+    size_t before = session->link->backlog, waiting = session->queue->bytes;
+    session->queue->served_at = now;
+    do
+        send_next(gate, session);
+    while (session->queue && waiting - session->queue->bytes < TL_MAX_EVENTS_PACKET / 2);
+    return session->link->backlog - before;
+}
+
+/* Serves each link that has room, in turn. False if none had. */
+static bool serve_round(tl_gate *gate, uint64_t until, size_t *in_flight)
 {
     tl_backlogs *all = &gate->backlogs;
     bool sent = false;
+    size_t at = all->turn;
     for (size_t left = all->queues.count; left > 0; left--) {
         /* Downwards, because the last queue takes the place of one that ends. */
-        if (all->turn == 0 || all->turn > all->queues.count)
-            all->turn = all->queues.count;
-        tl_session *session = all->queues.items[--all->turn]->session;
-        if (!has_room(gate, session))
+        at = (at == 0 || at > all->queues.count ? all->queues.count : at) - 1;
+        tl_session *session = all->queues.items[at]->session;
+        bool is_player = session->role != TL_ROLE_BACKEND;
+        if ((is_player && *in_flight >= MOST_IN_FLIGHT) || !has_room(gate, session))
             continue;
-        send_next(gate, session);
+        if (*in_flight < MOST_IN_FLIGHT)
+            all->turn = at;
+        uint64_t now = tl_now();
+        size_t added = serve(gate, session, now);
+        *in_flight += is_player ? added : 0;
         sent = true;
-        if (tl_now() >= until)
+        if (now >= until)
             break;
     }
     return sent;
@@ -260,8 +291,9 @@ static void serve_queues(uv_prepare_t *handle)
     uv_idle_stop(&all->busy);
     if (all->queues.count == 0)
         return;
-    uint64_t until = tl_now() + SENDING_TIME;
-    while (serve_round(gate, until)) {
+    uint64_t now = tl_now(), until = now + SENDING_TIME;
+    size_t in_flight = players_in_flight(all, now);
+    while (serve_round(gate, until, &in_flight)) {
         uv_idle_start(&all->busy, stay_awake);
         if (tl_now() >= until)
             break;
