@@ -59,4 +59,12 @@ typedef struct tl_texts {
     uint32_t count;
 } tl_texts;
 
+static inline bool tl_texts_have(tl_texts texts, const char *text)
+{
+    for (uint32_t i = 0; i < texts.count; i++)
+        if (strcmp(texts.items[i], text) == 0)
+            return true;
+    return false;
+}
+
 #endif

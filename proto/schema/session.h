@@ -44,7 +44,8 @@ typedef struct tl_join {
     bool has_pos, has_yaw; /* without them, it starts as the room remembers it */
     tl_vec3 pos;
     double yaw;
-    tl_texts tags;        /* for this visit only */
+    tl_texts tags; /* for this visit only */
+    bool resumed;  /* it has its entity already, and a new token: only `tags` and `vars` count */
     const tl_value *vars; /* set over those that it has; or NULL */
 } tl_join;
 

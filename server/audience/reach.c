@@ -8,20 +8,12 @@ static tl_reach only(tl_entity_id object)
     return (tl_reach){.audience = TL_AUDIENCE_ACTOR, .actor = object};
 }
 
-static bool lists(tl_texts names, const char *name)
-{
-    for (uint32_t i = 0; i < names.count; i++)
-        if (strcmp(names.items[i], name) == 0)
-            return true;
-    return false;
-}
-
 static tl_reach reach_of_var(const tl_room *room, const char *var, const tl_route *route)
 {
     const tl_settings *settings = tl_world_settings(room->world);
-    if (lists(settings->public_vars, var))
+    if (tl_texts_have(settings->public_vars, var))
         return everybody;
-    return lists(settings->actor_vars, var) ? only(route->owner) : nobody;
+    return tl_texts_have(settings->actor_vars, var) ? only(route->owner) : nobody;
 }
 
 static tl_reach by_audience(const tl_room *room, const tl_event *event, const tl_route *route)

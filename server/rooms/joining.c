@@ -85,7 +85,13 @@ static tl_status choose_name(tl_room *room, const tl_hello *hello, const char **
     return TL_OK;
 }
 
-static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
+/* A client sends its old token again beside its key. */
+static bool is_new_token(const tl_hello *hello)
+{
+    return hello->has_good_token && (hello->vars || !hello->resume);
+}
+
+static tl_value join_fields(const tl_room_member *member, const tl_hello *hello)
 {
     tl_arena *arena = member->room->venue->arena;
     tl_value fields = tl_map(), tags = tl_list();
@@ -103,25 +109,25 @@ static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_
         tl_map_add(arena, &fields, "tags", tags);
     if (hello->vars)
         tl_map_add(arena, &fields, "vars", *hello->vars);
+    return fields;
+}
 
+/* For a token with which a player takes its entity over. */
+static void apply_claims(const tl_room_member *member, const tl_hello *hello)
+{
+    tl_value fields = join_fields(member, hello);
+    tl_map_add(member->room->venue->arena, &fields, "resumed", tl_bool(true));
+    tl_room_add_player(member->room, &fields, member->session, NULL);
+}
+
+static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
+{
+    tl_value fields = join_fields(member, hello);
     tl_status status = tl_room_add_player(member->room, &fields, member->session, err);
     tl_entity_id entity = tl_world_find(member->room->world, member->name);
     if (status == TL_OK && tl_is_entity(entity))
         tl_roster_bind(member, entity, false);
     return status;
-}
-
-/* For a token that takes an entity over. It is used up all the same, so its vars must count. */
-static void set_vars(const tl_room_member *member, const tl_value *vars)
-{
-    for (uint32_t i = 0; vars && i < vars->size; i++) {
-        const tl_member fields[] = {{tl_text("op"), tl_text("set")},
-                                    {tl_text("entity"), tl_text(member->name)},
-                                    {tl_text("var"), vars->members[i].key},
-                                    {tl_text("value"), vars->members[i].value}};
-        tl_value set = {.kind = TL_MAP, .size = TL_COUNT(fields), .members = fields};
-        tl_room_submit(member->room, &set, &(tl_sender){.id = member->session}, NULL);
-    }
 }
 
 static void warn_of_a_crowd(tl_room *room)
@@ -181,8 +187,8 @@ static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hel
     tl_place_keep_token(member->place, hello);
     if (spawns)
         tl_trail_go_on(member->place, &arrival);
-    else if (hello->role == TL_ROLE_PLAYER)
-        set_vars(member, hello->vars);
+    else if (hello->role == TL_ROLE_PLAYER && is_new_token(hello))
+        apply_claims(member, hello);
     send_greeting(member);
     warn_of_a_crowd(room);
     return TL_OK;

@@ -184,6 +184,35 @@ static tl_status admit(tl_world *world, arrival *self, tl_error *err)
     return TL_OK;
 }
 
+static void switch_tag(tl_world *world, tl_entity *entity, tl_op op, const char *tag)
+{
+    tl_do_tag(world, &(tl_order){{op, .name = tag}, .entity = entity}, NULL);
+}
+
+/* The new token's tags take the place of the old one's. */
+static tl_status take_new_token(tl_world *world, const tl_join *join, tl_error *err)
+{
+    tl_player *player = tl_player_named(world, join->name);
+    if (!player || !player->entity)
+        return tl_unknown_entity(join->name, err);
+    tl_entity *entity = player->entity;
+    tl_value gates = tl_gates_as_rows(world, entity);
+    tl_value old = tl_names_value(world->scratch, &player->token_tags);
+    for (uint32_t i = 0; i < old.size; i++)
+        if (!tl_texts_have(join->tags, old.items[i].text))
+            switch_tag(world, entity, TL_OP_UNTAG, old.items[i].text);
+    TL_EACH (tag, join->tags) {
+        if (tl_has_tag(entity, *tag))
+            continue;
+        switch_tag(world, entity, TL_OP_TAG, *tag);
+        tl_names_add(&world->atoms, &player->token_tags, *tag);
+    }
+    tl_gates_from_rows(world, entity, &gates);
+    if (join->vars)
+        tl_set_vars(world, entity, join->vars);
+    return TL_OK;
+}
+
 typedef struct joining {
     const tl_value *fields;
     uint64_t sender;
@@ -199,7 +228,7 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
         return tl_fail(err, checker.status, "%s", checker.error.message);
     arrival self = {.sender = job->sender};
     tl_read(&tl_join_keys, &checked, &self.join, world->scratch);
-    return admit(world, &self, err);
+    return self.join.resumed ? take_new_token(world, &self.join, err) : admit(world, &self, err);
 }
 
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)

@@ -92,11 +92,11 @@ def stored(value):
 
 def pages():
     step, name_ann = b"\0\0", b"\7\0\3ann\0"
+    eve = {"name": "eve", "account": "eve", "pos": [6, 0, 0], "tags": ["red"], "vars": {"n": 1}}
     walk = name_ann + b"\x12\0" + struct.pack("<3f", 6, 0, 0) + step
     return [walk + b"\1\5" + b"\3\1" + step + b"\4\0" + step,
             b"\6\0" + stored({"entities": 3}) + walk,
-            2 * (b"\x08\2" + stored({"name": "eve", "account": "eve", "pos": [6, 0, 0],
-                                      "tags": ["red"], "vars": {"n": 1}}) + step + b"\3\2" + step),
+            2 * (b"\x08\2" + stored(eve) + step + b"\3\2" + step),
             *(b"\2\1\0\0" + stored(json.loads(line)) + walk for line in json_lines()[::3])]
 
 

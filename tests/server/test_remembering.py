@@ -324,9 +324,19 @@ class Tokens(Case):
         self.crash()
         self.join(token=sign(sub="ann"))
         self.assertEqual([self.gold(), self.query()["tags"]], [9, ["novice", "player"]])
-        self.assertTrue(self.join(token=sign(sub="ann", jti="2", vars={"gold": 3})
-                                  ).welcome["resumed"])
-        self.assertEqual(self.gold(), 3)
+
+    def test_a_token_that_takes_the_entity_over_brings_its_own_claims(self):
+        self.start(world(), *self.secret)
+        self.join(token=sign(sub="ann", tags=["admin", "vip"]))
+        token = sign(sub="ann", jti="1", tags=["vip", "red"], vars={"gold": 3})
+        ann = self.join(token=token)
+        self.assertTrue(ann.welcome["resumed"])
+        self.assertEqual([self.gold(), self.query()["tags"]],
+                         [3, ["novice", "player", "red", "vip"]])
+        self.order("set", entity="ann", var="gold", value=0)
+        self.leave(self.join(token=token, resume=ann.welcome["resume"]))
+        self.join(token=sign(sub="ann"))
+        self.assertEqual([self.gold(), self.query()["tags"]], [0, ["novice", "player"]])
 
     def test_vars_need_a_jti(self):
         self.start(world(), *self.secret)

@@ -1,7 +1,8 @@
 """The clients of a soak, on stock ENet. All that they hear goes into their room's ledger.
 
-Players race for single-use chests, whose coins the room must remember for them. A backend herds entities through a trigger and pays gold with
-keyed commands, which it repeats until they are answered.
+Players race for single-use chests, whose coins the room must remember for them. A backend herds
+entities through a trigger and pays gold with keyed commands, which it repeats until they are
+answered.
 """
 import collections
 import itertools

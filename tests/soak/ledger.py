@@ -87,8 +87,9 @@ class Ledger:
             self.counts["purses restored"] += 1
         else:
             self.purses[account, var] += 1
-        require(event["value"] == self.purses[account, var] <= self.won[account], account, "has won",
-                self.won[account], "chests and should have", self.purses[account, var], "in", event)
+        due, won = self.purses[account, var], self.won[account]
+        require(event["value"] == due <= won, account, "has won", won, "chests and should have",
+                due, "in", event)
 
     def balance(self, snapshot):
         """Against a snapshot of the room at rest, when every command has been answered and every

@@ -263,6 +263,7 @@ static const tl_field join[] = {
     {TL_KEY("yaw", &tl_degrees_type), JOIN(yaw), .has = TL_SLOT(tl_join, has_yaw)},
     {TL_KEY("tags", TL_SOME(&tl_name_type, TL_MAX_TAGS)), JOIN(tags)},
     {TL_KEY("vars", &tl_vars_type), JOIN(vars)},
+    {TL_KEY("resumed", &tl_bool_type), JOIN(resumed)},
 };
 
 const tl_record tl_join_keys = {TL_FIELDS(join), .size = sizeof(tl_join)};

@@ -28,6 +28,8 @@ const WORDING = {
   denied: ["bad", "<object> was denied[ <target>] · {reason}"],
   spawned: ["player", "<entity> was spawned[ from {prefab}]"],
   despawned: ["", "<entity> was despawned"],
+  left: ["player", "<entity> left the room with {vars} · {reason}"],
+  evicted: ["bad", "<entity> was evicted with {vars}"],
   configured: ["", "<entity> was configured"],
   enabled: ["", "<entity> was enabled[ · {component}]"],
   disabled: ["", "<entity> was disabled[ · {component}]"],
