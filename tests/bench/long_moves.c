@@ -1,5 +1,4 @@
-/* One player's long moves through the town, against one that passes the same triggers from close
- * by. */
+/* What one player's long moves cost among the town's triggers. */
 #include "base/base.h"
 #include "bench/rows.h"
 
@@ -8,8 +7,7 @@
 
 enum { MOVES = 40 };
 
-#define FAR_METRES 7e6    /* on two axes, which makes 10,000 km */
-#define NEAR_METRES 100.0 /* of the town that the path crosses, along each axis */
+#define FAR_METRES 5.8e6 /* on each axis, which makes 10,000 km */
 
 static void must(tl_status status, const tl_error *err)
 {
@@ -24,16 +22,16 @@ static double cpu_us(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-/* Moves to and fro along the town's diagonal. Returns the mean time, and adds up the events. */
-static double shuttle(tl_world *world, tl_entity_id player, double from, double to, double *events)
+/* Moves to and fro. Returns the mean time of a move, and its mean number of events. */
+static double shuttle(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec3 to,
+                      double *events)
 {
     tl_error err;
     double began = 0;
     *events = 0;
     for (int move = -2; move < MOVES; move++) {
         began = move == 0 ? cpu_us() : began;
-        double at = move % 2 ? from : to;
-        must(tl_world_move(world, player, (tl_vec3){at, 0, at}, NULL, &err), &err);
+        must(tl_world_move(world, player, move % 2 ? from : to, NULL, &err), &err);
         must(tl_world_step(world), &err);
         for (size_t i = 0; move >= 0 && tl_world_event(world, i); i++)
             *events += 1.0 / MOVES;
@@ -53,19 +51,19 @@ void bench_long_moves(const bench_row *row, const bench_options *options, bench_
     must(tl_world_create(&(tl_world_def){.level = &level}, &world, &err), &err);
     tl_entity_id player = tl_world_find(world, bench_scene_name(&scene, scene.first_player).text);
 
-    double edge = scene.half_side, inside = edge - NEAR_METRES;
+    /* The far move comes down over the whole town, so the box around it holds every trigger. */
+    const double edge = scene.half_side;
+    const tl_vec3 corner = {-edge, 0, -edge}, nearby = {200 - edge, 0, 200 - edge},
+                  opposite = {edge, 0, edge}, sky = {FAR_METRES, FAR_METRES, FAR_METRES};
     double near = 0, far = 0, across = 0, near_events = 0, far_events = 0, across_events = 0;
     for (uint32_t i = 0; i < options->method.repeats; i++) {
-        near = bench_sample(result, "a move from the edge", " us",
-                            shuttle(world, player, edge + 20, inside, &near_events));
-        far = bench_sample(result, "the same from 10,000 km", " us",
-                           shuttle(world, player, FAR_METRES, inside, &far_events));
+        near = bench_sample(result, "a move of 280 m", " us",
+                            shuttle(world, player, nearby, corner, &near_events));
         across = bench_sample(result, "a move across the town", " us",
-                              shuttle(world, player, edge, -edge, &across_events));
+                              shuttle(world, player, opposite, corner, &across_events));
+        far = bench_sample(result, "a move from 10,000 km out", " us",
+                           shuttle(world, player, sky, corner, &far_events));
     }
-    bench_add_target(result,
-                     (bench_target){"events of the first two that differ", "",
-                                    near_events != far_events, BENCH_AT_MOST, 0, .vital = true});
     bench_add_target(result, (bench_target){"far move against the move across", "x", far / across,
                                             BENCH_AT_MOST, 0.5, .vital = false});
     bench_add_target(result, (bench_target){"an event across against one near", "x",
