@@ -153,8 +153,8 @@ class Events(Case):
                 presses = 1
                 while bob.call("interact").get("code") != "limit":
                     presses += 1
+                    self.assertLess(presses, 5)
                     server.wait(lambda: len(bob.heard("emit")) == (presses + 1) * count)
-                self.assertLess(presses, 5)
 
     def test_what_is_done_to_a_player_is_not_its_doing(self):
         def crowd(radius):
