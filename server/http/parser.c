@@ -6,6 +6,7 @@
 #include <strings.h>
 
 enum { HEAD_BYTES = 16 << 10 };
+enum { BODY_BYTE = 256 };
 
 static const struct {
     const char *name;
@@ -29,6 +30,7 @@ struct tl_parser {
     tl_buffer name, value; /* of the header that is arriving */
     bool in_value;
     bool head_ended; /* headers after that are trailers, which are ignored */
+    int last_byte;   /* that was consumed, or BODY_BYTE if it was one of the body */
 };
 
 static int report(tl_parser *self, int kind)
@@ -48,6 +50,11 @@ static bool is_text(const tl_buffer *buffer, const char *text)
 {
     return buffer->size == strlen(text) &&
            strncasecmp((const char *)buffer->bytes, text, buffer->size) == 0;
+}
+
+static bool is_http_1_1(const http_parser *library)
+{
+    return library->http_major == 1 && library->http_minor >= 1;
 }
 
 static int end_header(tl_parser *self)
@@ -106,7 +113,11 @@ static int on_headers_complete(http_parser *library)
 {
     tl_parser *self = library->data;
     self->head_ended = true;
-    return self->in_value && end_header(self) != 0 ? -1 : report(self, TL_PARSED_HEAD);
+    if (self->in_value && end_header(self) != 0)
+        return -1;
+    if (library->flags & F_CHUNKED && !is_http_1_1(library))
+        return refuse(self, "a chunked body needs HTTP/1.1");
+    return report(self, TL_PARSED_HEAD);
 }
 
 static int on_body(http_parser *library, const char *bytes, size_t size)
@@ -147,6 +158,45 @@ void tl_parser_destroy(tl_parser *self)
     free(self);
 }
 
+/* The library skips the line breaks that it expects without looking at them, and joins folded
+ * headers. A proxy might find another end to such a request (RFC 9112, sections 2.2, 5.2, 7.1). */
+static const char *line_break_fault(int last, int next, bool in_chunks)
+{
+    if (last == '\r' && next != '\n')
+        return "a CR is not followed by an LF";
+    if (last == '\n' && isblank(next))
+        return "a line begins with white space";
+    if (in_chunks && (last == BODY_BYTE ? next != '\r' : next == '\n' && last != '\r'))
+        return "a chunk, and each line between chunks, must end with CR and LF";
+    return NULL;
+}
+
+/* Of all that the last feed has consumed, apart from its piece of the body. */
+static bool check_line_breaks(tl_parser *self, const uint8_t *bytes)
+{
+    const tl_parsed *result = &self->result;
+    bool in_chunks =
+        self->library.flags & F_CHUNKED && self->head_ended && result->kind != TL_PARSED_HEAD;
+    const uint8_t *body = result->kind == TL_PARSED_BODY ? result->bytes : NULL;
+    for (const uint8_t *at = bytes; at == body || at < bytes + result->consumed;) {
+        if (at == body) {
+            self->last_byte = BODY_BYTE;
+            at += result->size;
+            body = NULL;
+            continue;
+        }
+        if (self->last_byte == BODY_BYTE && !in_chunks)
+            break; /* the library is fed the last byte of such a body twice */
+        const char *fault = line_break_fault(self->last_byte, *at, in_chunks);
+        if (fault) {
+            refuse(self, fault);
+            return false;
+        }
+        self->last_byte = *at++;
+    }
+    return true;
+}
+
 tl_parsed tl_parser_feed(tl_parser *self, const uint8_t *bytes, size_t size)
 {
     static const http_parser_settings callbacks = {.on_url = on_url,
@@ -160,7 +210,7 @@ tl_parsed tl_parser_feed(tl_parser *self, const uint8_t *bytes, size_t size)
     http_parser_pause(&self->library, false);
     result->consumed = http_parser_execute(&self->library, &callbacks, (const char *)bytes, size);
     enum http_errno fault = HTTP_PARSER_ERRNO(&self->library);
-    if (fault == HPE_OK || fault == HPE_PAUSED)
+    if ((fault == HPE_OK || fault == HPE_PAUSED) && check_line_breaks(self, bytes))
         return *result;
 
     result->kind = TL_PARSED_FAULT;
@@ -183,16 +233,15 @@ tl_request tl_parser_request(const tl_parser *self, tl_arena *arena)
 {
     const http_parser *library = &self->library;
     const char *target = copy_text(&self->target, arena);
-    bool is_http_1_1 = library->http_major == 1 && library->http_minor >= 1;
     tl_request request = {.method = target ? http_method_str(library->method) : "",
                           .path = target ? target : "",
                           .length = library->flags & F_CONTENTLENGTH ? library->content_length : 0,
-                          .keeps_alive = is_http_1_1 && http_should_keep_alive(library),
+                          .keeps_alive = is_http_1_1(library) && http_should_keep_alive(library),
                           .asks_to_upgrade = library->upgrade};
     for (size_t i = 0; i < TL_COUNT(known_headers); i++)
         *(const char **)((char *)&request + known_headers[i].offset) =
             copy_text(&self->values[i], arena);
     request.expects_continue =
-        is_http_1_1 && request.expect && strcasecmp(request.expect, "100-continue") == 0;
+        is_http_1_1(library) && request.expect && strcasecmp(request.expect, "100-continue") == 0;
     return request;
 }

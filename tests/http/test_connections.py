@@ -163,6 +163,29 @@ class Plain(keep.Case):
         self.assertEqual(self.link(whole(b"[]", b"Cookie: %s\r\n" % (b"x" * 16_000))).answer()[:2],
                          (200, []))
 
+    def test_framing_that_a_proxy_might_read_otherwise_is_refused(self):
+        for request in [POST + CHUNKED + b"2\r\n[]xx0\r\n\r\n",
+                        POST + CHUNKED + b"2\r\n[]\rx0\r\n\r\n",
+                        POST + CHUNKED + b"2\rx[]\r\n0\r\n\r\n",
+                        POST + CHUNKED + b"2;a\nb\r\n[]\r\n0\r\n\r\n",
+                        POST + CHUNKED + b"2\r\n[]\r\n0\r\n\rx",
+                        POST + b"Content-Length: 2\r\n\rx[]",
+                        POST + b"Content-Length:\r\n 2\r\n\r\n[]",
+                        POST + b"Transfer-Encoding:\r\n\tchunked\r\n\r\n" + chunks(b"[]", 2),
+                        POST.replace(b"1.1", b"1.0") + CHUNKED + chunks(b"[]", 2),
+                        b"GET /healthz HTTP/1.1\r\n\rx"]:
+            for size in 1000, 1:
+                with self.subTest(request[-40:], size=size):
+                    link = self.link()
+                    for at in range(0, len(request), size):
+                        link.send(request[at:at + size])
+                    self.refused(link.answer(), 400, "malformed")
+                    self.assertTrue(link.has_ended())
+        link, body = self.link(), b"\r[\n \r\r]\n"  # in a body they mean nothing
+        for request in whole(body), POST + CHUNKED + chunks(body, 1), HEALTH.replace(b"\r", b""):
+            link.send(request)
+            self.assertEqual(link.answer().status, 200)
+
     def test_frames_may_follow_a_handshake_at_once(self):
         hello = websocket.ABNF.create_frame('{"op": "hello"}', websocket.ABNF.OPCODE_TEXT).format()
         link = self.link(HEALTH + b"GET /v1/ws HTTP/1.1\r\nConnection: Upgrade\r\n"
