@@ -17,25 +17,32 @@ enum {
 typedef struct tl_websocket {
     tl_link link;
     tl_connection *connection;
-    wslay_event_context_ptr framing;
     bool has_spoken, speaks_json;
 
+    /* wslay's context takes over 8 kB, so it is NULL whenever it would have nothing to remember. */
+    wslay_event_context_ptr framing;
+    uint64_t bytes_read, frames_end; /* equal between frames */
+    bool in_control_frame, awaits_fragment;
+
     tl_buffer incoming; /* the message that is arriving */
-    bool in_control_frame;
     uint64_t stall_due; /* 0 between messages */
     tl_quota faults;
 
     uint64_t heard_at, pinged_at;
-    size_t
-        reply_bytes;   /* pongs and errors in the output, at most; the gate cannot hold them back */
-    bool is_backed_up; /* the last flush left some output */
+    size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
+    bool is_backed_up;  /* the last flush left some output */
 } tl_websocket;
+
+static wslay_event_context_ptr create_framing(tl_websocket *self);
 
 /* wslay's own queue is emptied at once, for it would let a close overtake the last messages. */
 static void send_frame(tl_websocket *self, uint8_t opcode, const uint8_t *bytes, size_t size)
 {
-    wslay_event_queue_msg(self->framing, &(struct wslay_event_msg){opcode, bytes, size});
-    wslay_event_send(self->framing);
+    wslay_event_context_ptr framing = self->framing ? self->framing : create_framing(self);
+    wslay_event_queue_msg(framing, &(struct wslay_event_msg){opcode, bytes, size});
+    wslay_event_send(framing);
+    if (!self->framing)
+        wslay_event_context_free(framing);
 }
 
 static ssize_t write_output(wslay_event_context_ptr framing, const uint8_t *bytes, size_t size,
@@ -72,6 +79,8 @@ static void send_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
 static void close_link(tl_link *link, tl_status reason)
 {
     tl_websocket *self = (tl_websocket *)link;
+    if (!self->framing)
+        self->framing = create_framing(self);
     wslay_event_queue_close(self->framing, CLOSE_CODES + reason, NULL, 0);
     wslay_event_send(self->framing);
     self->connection->deadline = tl_now() + TL_TIME_TO_CLOSE;
@@ -124,8 +133,15 @@ static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_
     }
     memcpy(bytes, tl_byte_queue_front(input), size);
     tl_byte_queue_consume(input, size);
+    self->bytes_read += size;
     self->heard_at = tl_now();
     return (ssize_t)size;
+}
+
+/* Of a client's frame, which is masked. wslay accepts only the shortest form of its length. */
+static uint64_t frame_size(uint64_t payload)
+{
+    return (payload < 126 ? 6 : payload <= UINT16_MAX ? 8 : 14) + payload;
 }
 
 static void on_frame_start(wslay_event_context_ptr framing,
@@ -133,8 +149,12 @@ static void on_frame_start(wslay_event_context_ptr framing,
 {
     (void)framing;
     tl_websocket *self = context;
+    self->frames_end += frame_size(frame->payload_length);
     self->in_control_frame = wslay_is_ctrl_frame(frame->opcode);
-    if (!self->in_control_frame && !self->has_spoken) {
+    if (self->in_control_frame)
+        return;
+    self->awaits_fragment = !frame->fin;
+    if (!self->has_spoken) {
         self->has_spoken = true;
         self->speaks_json = frame->opcode == WSLAY_TEXT_FRAME;
     }
@@ -176,6 +196,41 @@ static void on_message(wslay_event_context_ptr framing,
     }
 }
 
+static wslay_event_context_ptr create_framing(tl_websocket *self)
+{
+    static const struct wslay_event_callbacks callbacks = {
+        .recv_callback = read_input,
+        .send_callback = write_output,
+        .on_frame_recv_start_callback = on_frame_start,
+        .on_frame_recv_chunk_callback = on_frame_data,
+        .on_msg_recv_callback = on_message};
+    wslay_event_context_ptr framing;
+    if (wslay_event_context_server_init(&framing, &callbacks, self) != 0)
+        tl_vital(NULL);
+    /* It would keep a message of any size whole, or else close at one that is too large. */
+    wslay_event_config_set_no_buffering(framing, true);
+    return framing;
+}
+
+/* False if the client has closed, or has sent a bad frame. */
+static bool read_frames(tl_websocket *self)
+{
+    if (tl_byte_queue_size(&self->connection->input) == 0)
+        return true;
+    if (!self->framing)
+        self->framing = create_framing(self);
+    if (wslay_event_recv(self->framing) != 0 || !wslay_event_want_read(self->framing)) {
+        wslay_event_send(self->framing); /* the close that answers it */
+        return false;
+    }
+    if (self->bytes_read == self->frames_end && !self->awaits_fragment &&
+        !wslay_event_get_close_sent(self->framing)) {
+        wslay_event_context_free(self->framing);
+        self->framing = NULL;
+    }
+    return true;
+}
+
 static void flush(tl_websocket *self)
 {
     tl_connection *connection = self->connection;
@@ -195,9 +250,7 @@ static void flush(tl_websocket *self)
 void tl_websocket_advance(tl_websocket *self)
 {
     tl_connection *connection = self->connection;
-    bool goes_on = wslay_event_recv(self->framing) == 0 && wslay_event_want_read(self->framing);
-    if (!goes_on)
-        wslay_event_send(self->framing); /* the close that answers the client's, or a bad frame */
+    bool goes_on = read_frames(self);
     flush(self);
     if (!goes_on || connection->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
         tl_websocket_destroy(self);
@@ -221,12 +274,6 @@ void tl_websocket_sweep(tl_websocket *self, uint64_t now)
 void tl_websocket_open(tl_connection *connection)
 {
     static const tl_link_methods methods = {.send = send_packet, .close = close_link};
-    static const struct wslay_event_callbacks callbacks = {
-        .recv_callback = read_input,
-        .send_callback = write_output,
-        .on_frame_recv_start_callback = on_frame_start,
-        .on_frame_recv_chunk_callback = on_frame_data,
-        .on_msg_recv_callback = on_message};
     tl_websocket *self = connection->websocket = TL_NEW(tl_websocket, 1);
     *self = (tl_websocket){.link.methods = &methods,
                            .link.address = tl_socket_peer_address(&connection->socket),
@@ -234,10 +281,6 @@ void tl_websocket_open(tl_connection *connection)
                            .incoming.allocator = tl_vital_memory,
                            .heard_at = tl_now(),
                            .pinged_at = tl_now()};
-    if (wslay_event_context_server_init(&self->framing, &callbacks, self) != 0)
-        tl_vital(NULL);
-    /* It would keep a message of any size whole, or else close at one that is too large. */
-    wslay_event_config_set_no_buffering(self->framing, true);
     connection->deadline = 0;
     connection->http->websockets++;
     tl_gate_connected(connection->http->gate, &self->link);
@@ -247,7 +290,8 @@ void tl_websocket_destroy(tl_websocket *self)
 {
     tl_connection *connection = self->connection;
     tl_gate_disconnected(connection->http->gate, &self->link);
-    wslay_event_context_free(self->framing);
+    if (self->framing)
+        wslay_event_context_free(self->framing);
     tl_buffer_release(&self->incoming);
     connection->http->websockets--;
     connection->websocket = NULL;

@@ -1,4 +1,7 @@
 """/v1/ws is a transport like ENet."""
+import io
+import json
+import random
 import unittest
 
 import keep
@@ -28,6 +31,21 @@ class Frames(keep.Case):
         ann.link.ping()
         ann.link.send_frame(frame('lo"}', websocket.ABNF.OPCODE_CONT, 1))
         ann.expect("welcome")
+
+    def test_frames_of_every_size_may_be_cut_anywhere(self):
+        self.start()
+        boss, chance, frame = self.socket().join(role="backend"), random.Random(1), websocket.ABNF
+        for ref, size in enumerate([40, 125, 126, 127, 4096, 65535, 65536, 70000] * 3):
+            text = json.dumps({"op": "ping", "ref": ref}).ljust(size)
+            cut = chance.choice([0, 1, size, size])
+            frames = [(text[:cut], frame.OPCODE_TEXT, 0), ("", frame.OPCODE_PONG, 1),
+                      (text[cut:], frame.OPCODE_CONT, 1)]
+            for one in frames if ref >= 8 else [(text, frame.OPCODE_TEXT, 1)]:
+                rest = io.BytesIO(frame.create_frame(*one).format())
+                while piece := rest.read(chance.randint(1, 5 if rest.tell() < 16 else size)):
+                    boss.link.sock.sendall(piece)
+                    self.ask("GET", "/healthz")  # so that the server reads each piece by itself
+            boss.expect("pong", ref=ref)
 
     def test_the_first_subprotocol_that_is_offered_is_chosen(self):
         self.start()
