@@ -2,28 +2,15 @@
 
 #include "common/clock.h"
 
-void tl_directory_init(tl_directory *directory, const tl_config *config)
+void tl_directory_init(tl_directory *directory, const tl_config *config, struct tl_storage *data)
 {
-    *directory = (tl_directory){.config = config,
-                                .loads = TL_NEW(tl_runner_load, config->threads),
-                                .deleted_names = TL_NEW(char *, TL_DELETED_NAMES)};
+    *directory = (tl_directory){.config = config, .loads = TL_NEW(tl_runner_load, config->threads)};
+    tl_deleted_rooms_init(&directory->deleted, data);
     TL_PUSH(directory->by_number, NULL); /* kept for main, which is listed on its first use */
-}
-
-static void remember_deletion(tl_directory *directory, const char *name)
-{
-    char **oldest = &directory->deleted_names[directory->next_deleted++ % TL_DELETED_NAMES];
-    if (*oldest && tl_lookup_get(&directory->deleted, *oldest) == *oldest)
-        tl_lookup_remove(&directory->deleted, *oldest);
-    free(*oldest);
-    *oldest = tl_vital(strdup(name));
-    tl_lookup_put(&directory->deleted, *oldest, *oldest);
 }
 
 static void strike_out(tl_directory *directory, tl_listing *room)
 {
-    if (room->deleted)
-        remember_deletion(directory, room->name);
     tl_lookup_remove(&directory->by_name, room->name);
     directory->by_number.items[room->number] = NULL;
     if (room->number != 0)
@@ -39,10 +26,7 @@ void tl_directory_release(tl_directory *directory)
         if (directory->by_number.items[i])
             strike_out(directory, directory->by_number.items[i]);
     tl_lookup_release(&directory->by_name);
-    tl_lookup_release(&directory->deleted);
-    for (size_t i = 0; i < TL_DELETED_NAMES; i++)
-        free(directory->deleted_names[i]);
-    free(directory->deleted_names);
+    tl_deleted_rooms_release(&directory->deleted);
     free(directory->by_number.items);
     free(directory->free_numbers.items);
     free(directory->loads);
@@ -78,7 +62,6 @@ static tl_listing *list_room(tl_directory *directory, const char *name)
     if (!is_main && directory->by_name.count >= directory->config->max_rooms)
         return NULL;
 
-    tl_lookup_remove(&directory->deleted, name);
     tl_listing *room = TL_NEW(tl_listing, 1);
     room->name = tl_vital(strdup(name));
     if (!is_main) {
@@ -97,6 +80,7 @@ tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
     if (!room)
         room = list_room(directory, name);
     if (room) {
+        tl_deleted_rooms_remove(&directory->deleted, name);
         room->closing = room->deleted = room->hurried = false;
         room->population++;
         directory->loads[room->runner].population++;
@@ -134,8 +118,9 @@ void tl_directory_closed(tl_directory *directory, tl_listing *room)
         strike_out(directory, room);
 }
 
-bool tl_directory_was_deleted(const tl_directory *directory, const char *name)
+void tl_directory_mark_deleted(tl_directory *directory, tl_listing *room)
 {
-    const tl_listing *room = tl_lookup_get(&directory->by_name, name);
-    return room ? room->deleted : tl_lookup_get(&directory->deleted, name) != NULL;
+    room->pinned = false;
+    room->deleted = room->hurried = true;
+    tl_deleted_rooms_add(&directory->deleted, room->name);
 }

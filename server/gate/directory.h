@@ -5,6 +5,7 @@
 #include "common/config.h"
 #include "common/lookup.h"
 #include "common/memory.h"
+#include "gate/deleted_rooms.h"
 
 /* `main` is room 0 of runner 0. It never closes, unless it becomes another node's. */
 #define TL_MAIN_ROOM "main"
@@ -28,22 +29,17 @@ typedef struct tl_runner_load {
     uint32_t rooms, population;
 } tl_runner_load;
 
-enum { TL_DELETED_NAMES = 10000 };
-
 typedef struct tl_directory {
     const tl_config *config;
     tl_lookup by_name;
     TL_ARRAY(tl_listing *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
-    tl_runner_load *loads; /* by runner */
-
-    /* The last rooms that were deleted and struck out, unless someone has entered them since. */
-    tl_lookup deleted;
-    char **deleted_names; /* a ring, which owns the keys of `deleted` */
-    size_t next_deleted;
+    tl_runner_load *loads;    /* by runner */
+    tl_deleted_rooms deleted; /* unless someone has entered them since */
 } tl_directory;
 
-void tl_directory_init(tl_directory *directory, const tl_config *config);
+/* `data` is the storage of --data, or NULL. */
+void tl_directory_init(tl_directory *directory, const tl_config *config, struct tl_storage *data);
 void tl_directory_release(tl_directory *directory);
 
 /* Counts one more client into a room, listing it if it is new. NULL at --max-rooms. */
@@ -56,7 +52,7 @@ void tl_directory_expire(tl_directory *directory, uint64_t now,
                          void (*close)(void *context, const tl_listing *room), void *context);
 void tl_directory_closed(tl_directory *directory, tl_listing *room);
 
-/* Whether the last that happened here to a room of this name was its deletion. */
-bool tl_directory_was_deleted(const tl_directory *directory, const char *name);
+/* Call it before the room's runner is told to delete the room. */
+void tl_directory_mark_deleted(tl_directory *directory, tl_listing *room);
 
 #endif

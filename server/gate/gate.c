@@ -189,7 +189,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     gate->packet.allocator = tl_vital_memory;
     gate->dismissals.per_second = 2;
     gate->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
-    tl_directory_init(&gate->directory, config);
+    tl_directory_init(&gate->directory, config, def->cluster ? NULL : def->storage);
 
     gate->runners = TL_NEW(tl_runner *, config->threads);
     for (uint32_t i = 0; i < config->threads; i++)
@@ -259,8 +259,7 @@ tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done 
     tl_status status = enter(gate, name, &room, err);
     if (status != TL_OK)
         return status;
-    room->pinned = false;
-    room->deleted = room->hurried = true;
+    tl_directory_mark_deleted(&gate->directory, room);
     size_t place = 0;
     while (place < gate->deletions.capacity && gate->deletions.items[place].done)
         place++;

@@ -183,7 +183,7 @@ static bool returns_to_deleted_room(const tl_gate *gate, const tl_hello *hello)
 {
     return (hello->resume || hello->incarnation) &&
            (gate->tenures ? tl_tenures_was_deleted(gate->tenures, hello->room)
-                          : tl_directory_was_deleted(&gate->directory, hello->room));
+                          : tl_deleted_rooms_include(&gate->directory.deleted, hello->room));
 }
 
 static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello,

@@ -1,4 +1,5 @@
 """Clients that return to a room which was deleted while they were away."""
+import tempfile
 import unittest
 
 import cluster
@@ -32,6 +33,28 @@ class Returning(cluster.Case):
             web.ask(server, "DELETE", "/v1/rooms/c")
             return server
         self.delete_and_return(server, once_another_has_had_its_place)
+
+    def test_after_a_crash_with_a_data_folder(self):
+        data = tempfile.TemporaryDirectory()
+        self.addCleanup(data.cleanup)
+        servers = [self.serve(WORLD, *web.HTTP, "--data", data.name)]
+
+        def restarted():
+            servers[-1].crash()
+            servers.append(self.serve(WORLD, *web.HTTP, "--data", data.name))
+            return servers[-1]
+
+        def after_a_later_deletion():
+            web.command(restarted(), "ping", room="c")
+            self.assertEqual(web.ask(servers[-1], "DELETE", "/v1/rooms/c").status, 204)
+            return restarted()
+        self.delete_and_return(servers[0], after_a_later_deletion)
+
+        first = servers[-1].backend(room="b").welcome  # of the room that was made again
+        again = restarted().connect()
+        again.send({"op": "hello", "room": "b", "role": "backend", "after": first["seq"],
+                    "incarnation": first["incarnation"]})
+        again.expect("welcome", resumed=True)
 
     def test_on_another_node(self):
         first, second = self.cluster(WORLD, *web.HTTP, nodes=2).nodes
