@@ -42,6 +42,7 @@ static void hear_for_stream(tl_exchange *self, const tl_value *event)
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
         state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
+        tl_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
         tl_answer(self, 200, "text/event-stream");
     }
     if (!self->status || (!seq && !is_deletion(event)))

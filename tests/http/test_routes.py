@@ -127,6 +127,7 @@ class Events(keep.Case):
         self.emit(2)
         first = self.stream(f"{MAIN}/events")
         incarnation = first.response.getheader("Tripline-Incarnation")
+        self.assertEqual(first.response.getheader("X-Accel-Buffering"), "no")
         self.assertEqual(first.response.readline().decode(), f"id: {incarnation}:2\n")
         first.close()
         self.emit(2)
