@@ -13,6 +13,7 @@ class Clock:
         self.env = {"LD_PRELOAD": harness.program("libstepped_clock.so"), "CLOCK_STEP": str(path),
                     "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "")
                     + ":verify_asan_link_order=0"}
+        assert os.path.exists(self.env["LD_PRELOAD"])  # or the loader would go on without it
         self.set(step)
 
     def set(self, step):
