@@ -5,7 +5,7 @@
 prints a token for the account `ann` and the room `main`. Any other room is made from instance.yaml.
 The server needs --data, --http and --secret-file.
 
-An account's vars are in one place at a time: in this database, or in the room that the player is
+An account's vars count in one place at a time: in this database, or in the room that the player is
 visiting. Each visit has a number. It is the token's `jti`, so that only one token of a visit works,
 and it travels as the var `visit`, so that only that visit's `left` counts.
 
@@ -23,6 +23,8 @@ from typing import Any
 
 import jwt
 
+KINDS = "changed,left,despawned"
+CARRIED = "keys", "gold"
 TOKEN_SECONDS = 60
 SETTLE_SECONDS = 10  # after which a join with an expired token is sure to show in the events
 TABLES = """
@@ -41,12 +43,11 @@ class Accounts:
         self.db.row_factory = sqlite3.Row
         self.db.executescript(TABLES)
 
-    def ask(self, method: str, room: str, path: str = "", body: bytes | None = None,
-            kind: str = "application/json") -> Any:
+    def ask(self, method: str, room: str, path: str = "", world: bytes | None = None) -> Any:
         token = jwt.encode({"role": "backend", "exp": int(time.time()) + 60}, self.secret)
         request = urllib.request.Request(
-            f"{self.url}/v1/rooms/{urllib.parse.quote(room, safe='')}{path}", body,
-            {"Authorization": f"Bearer {token}", "Content-Type": kind}, method=method)
+            f"{self.url}/v1/rooms/{urllib.parse.quote(room, safe='')}{path}", world,
+            {"Authorization": f"Bearer {token}", "Content-Type": "application/yaml"}, method=method)
         with urllib.request.urlopen(request) as answer:
             return json.load(answer)
 
@@ -57,13 +58,16 @@ class Accounts:
         elif event["ev"] == "left":
             self.db.execute("UPDATE accounts SET vars = ?, is_inside = 0 WHERE visit = ?",
                             (json.dumps(event["vars"]), event["vars"].get("visit")))
+        elif event["ev"] == "despawned":  # with no `left` before it, the player has died
+            self.db.execute("UPDATE accounts SET vars = '{}', is_inside = 0"
+                            " WHERE room = ? AND entity = ? AND is_inside", (room, event["entity"]))
         self.db.execute("UPDATE rooms SET seq = ? WHERE name = ?", (event["seq"], room))
 
     def look_up(self, name: str) -> Any:
         """The account, after all that the rooms have said so far."""
         for room, seq in self.db.execute("SELECT name, seq FROM rooms").fetchall():
             with self.db:  # an event and the place in the room's events are saved together
-                for event in self.ask("GET", room, f"/events?after={seq}&events=changed,left"):
+                for event in self.ask("GET", room, f"/events?after={seq}&events={KINDS}"):
                     self.hear(room, event)
         account = self.db.execute("SELECT * FROM accounts WHERE name = ?", (name,)).fetchone()
         if account["is_inside"]:
@@ -73,12 +77,7 @@ class Accounts:
     def begin_visit(self, name: str) -> Any:
         """Or goes on with one whose tokens are unused, and may yet be used."""
         account = self.look_up(name)
-        if account["room"]:
-            # The room remembers the player too, and a drain's token could take it back there.
-            forget = {"op": "forget", "entity": account["entity"]}
-            self.ask("POST", account["room"], "/commands", json.dumps(forget).encode())
-            self.look_up(name)
-        elif time.time() < account["expires"] + SETTLE_SECONDS:
+        if not account["room"] and time.time() < account["expires"] + SETTLE_SECONDS:
             return account
         with self.db:
             return self.db.execute(
@@ -88,12 +87,14 @@ class Accounts:
     def token(self, name: str, room: str) -> str:
         if room != "main":
             instance = pathlib.Path(__file__).with_name("instance.yaml").read_bytes()
-            self.ask("PUT", room, body=instance, kind="application/yaml")
+            self.ask("PUT", room, world=instance)
         with self.db:
             self.db.execute("INSERT OR IGNORE INTO rooms (name) VALUES (?)", (room,))
             self.db.execute("INSERT OR IGNORE INTO accounts (name) VALUES (?)", (name,))
         account = self.begin_visit(name)
-        carried = json.loads(account["vars"]) | {"visit": account["visit"]}
+        # The room still has the vars of the player's last visit, and None unsets one.
+        stored = json.loads(account["vars"])
+        carried = {var: stored.get(var) for var in CARRIED} | {"visit": account["visit"]}
         return jwt.encode({"sub": name, "room": room, "jti": account["visit"],
                            "exp": account["expires"], "vars": carried}, self.secret)
 

@@ -51,6 +51,7 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
     if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
     tl_read(&claim_keys, &checked, out, arena);
+    out->vars = tl_get(&known, "vars"); /* with its nulls, which checking drops */
     if (out->vars && !out->id)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token has `vars` but no `jti`, so it could give them again and again");

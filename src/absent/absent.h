@@ -31,8 +31,10 @@ typedef struct tl_player {
     uint64_t sender;
     tl_entity *entity;
     tl_names token_tags;  /* that it has only because its token gave them */
+    tl_names own_vars;    /* that commands or its token have set during this visit */
     uint8_t *definitions; /* packed; only while the level's prefab is not the one that it has */
     tl_absent *spare;     /* the parts that its prefab has no place for now, or NULL */
+    bool was_remembered;  /* when it joined, and so it is if the setting changes by mistake */
     bool forgotten;       /* nothing is to be remembered of this visit */
     bool disconnected;    /* its entity goes when it has finished this tick's moves */
 
@@ -88,6 +90,7 @@ tl_absent *tl_record_of(const tl_world *world, const tl_entity *entity);
 
 /* deferred.c. True if what the timer does is aimed at an absent entity, and now waits for it. */
 bool tl_defer_if_absent(tl_world *world, tl_timer timer);
+tl_absent *tl_record_named(const tl_world *world, const char *name); /* or of ann, for ann/hand */
 tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue);
 /* Also destroys a record, or NULL, that has no parts left. */
 tl_timer_list tl_take_deferred(tl_world *world, tl_absent **record);

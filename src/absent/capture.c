@@ -12,12 +12,6 @@ void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason)
     tl_withdraw(world, tree, reason);
 }
 
-static bool has_parent(const tl_entity *entity, const char *name)
-{
-    const tl_entity *parent = tl_parent_of(entity);
-    return parent && name ? strcmp(parent->name, name) == 0 : !parent && !name;
-}
-
 static void capture_use(tl_world *world, const tl_interactable *state, tl_part *part)
 {
     part->used = state->used;
@@ -34,10 +28,12 @@ static tl_part part_for(tl_world *world, tl_entity *entity, const tl_definition 
         .name = entity->name,
         .parent = tl_parent_of(entity) && !is_player ? tl_parent_of(entity)->name : NULL,
         .spawned = !definition && !is_player,
-        .reparented = definition && !is_player && !has_parent(entity, definition->parent),
         .identity = tl_identity_of(world, entity),
         .overrides = tl_overrides_of(world, entity, definition ? &definition->keys : &none),
         .gates = tl_gates_as_rows(world, entity)};
+    part.reparented =
+        definition && !is_player &&
+        tl_note_reparenting(world->scratch, entity, definition->parent, &part.overrides);
     /* Even if a faulty file has taken the component away for now. */
     if (entity->components[TL_INTERACTABLE])
         capture_use(world, (tl_interactable *)entity->components[TL_INTERACTABLE], &part);
@@ -63,7 +59,7 @@ static void capture(tl_world *world, const capturing *job, tl_entity *entity,
             continue;
         const tl_definition *own =
             definition ? tl_definition_named(job->definitions, child->name) : NULL;
-        capture(world, job, child, own && has_parent(child, own->parent) ? own : NULL);
+        capture(world, job, child, own && tl_has_parent_named(child, own->parent) ? own : NULL);
     }
 }
 

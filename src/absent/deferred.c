@@ -1,10 +1,10 @@
 /* Commands that are aimed at an absent entity wait for it to return. */
+#include "absent/parts.h"
 #include "commands/order.h"
-#include "state/state.h"
 
 #include <ctype.h>
 
-static tl_absent *record_named(const tl_world *world, const char *name)
+tl_absent *tl_record_named(const tl_world *world, const char *name)
 {
     if (tl_entity_named(world, name))
         return NULL;
@@ -13,16 +13,36 @@ static tl_absent *record_named(const tl_world *world, const char *name)
         return record;
     /* A child, such as ann/hand. */
     const char *slash = strrchr(name, '/');
-    return slash ? record_named(world, tl_arena_text(world->scratch, name, (size_t)(slash - name)))
-                 : NULL;
+    return slash
+               ? tl_record_named(world, tl_arena_text(world->scratch, name, (size_t)(slash - name)))
+               : NULL;
 }
 
-static tl_absent *record_for(const tl_world *world, const char *name, const tl_cue *cue)
+static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
+
+/* Many absent players may each have a spawned child of one name, so only those that the reaction is
+ * about are searched. */
+static tl_absent *record_with_child(tl_world *world, const char *name, const tl_cue *cue)
+{
+    for (size_t i = 0; i < TL_COUNT(roles); i++) {
+        tl_absent *record = tl_record_of(world, tl_role_in(roles[i], cue));
+        tl_parts parts = tl_parts_of(world, record);
+        TL_EACH (part, parts)
+            if (!part->despawned && strcmp(part->name, name) == 0)
+                return record;
+    }
+    return NULL;
+}
+
+static tl_absent *record_for(tl_world *world, const char *name, const tl_cue *cue)
 {
     if (name && name[0] == '$')
         return tl_record_of(world, tl_role_in(name, cue));
     /* Else a graph that names an absent player would pile up a command in every tick. */
-    return name && world->rules.in_timer ? record_named(world, name) : NULL;
+    if (!name || !world->rules.in_timer || tl_entity_named(world, name))
+        return NULL;
+    tl_absent *record = record_with_child(world, name, cue);
+    return record ? record : tl_record_named(world, name);
 }
 
 static bool is_part_of_word(char c)
@@ -39,9 +59,8 @@ static bool mentions(const char *source, const char *word)
 }
 
 /* What a script will do is not known beforehand, so it is aimed at whomever it mentions. */
-static tl_absent *aim_of_script(const tl_world *world, const char *source, const tl_cue *cue)
+static tl_absent *aim_of_script(tl_world *world, const char *source, const tl_cue *cue)
 {
-    static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
         tl_absent *record = record_for(world, roles[i], cue);
         if (record && (!source || mentions(source, roles[i] + 1)))
@@ -50,7 +69,7 @@ static tl_absent *aim_of_script(const tl_world *world, const char *source, const
     return tl_record_of(world, cue->subject);
 }
 
-static tl_absent *aim_of(const tl_world *world, const tl_value *command, const tl_cue *cue)
+static tl_absent *aim_of(tl_world *world, const tl_value *command, const tl_cue *cue)
 {
     tl_op op = tl_op_of(command);
     if (op == TL_OP_SCRIPT)
@@ -67,17 +86,20 @@ static tl_absent *aim_of(const tl_world *world, const tl_value *command, const t
 
 bool tl_defer_if_absent(tl_world *world, tl_timer timer)
 {
+    if (world->absences.identities.count == 0)
+        return false;
     tl_absent *record = timer.action ? aim_of(world, &timer.action->command, &timer.cue)
                                      : tl_record_of(world, timer.cue.target);
     if (!record || !record->identity)
         return false;
-    if (record->deferred.count == TL_MAX_DEFERRED) {
+    if (record->deferred.count >= TL_MAX_DEFERRED) {
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%d commands wait for %s to return, which is the limit",
                 TL_MAX_DEFERRED, tl_quote(record->name).text);
         tl_report(world, &timer.cue, TL_ERR_LIMIT, report.message);
         return true;
     }
+    timer.due_tick = world->rules.in_timer ? world->tick : 0;
     tl_timer *kept = tl_timer_create(world, tl_timer_apart(world, &timer));
     TL_APPEND(&world->heap, record->deferred) = kept;
     return true;
@@ -86,9 +108,9 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
 tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue)
 {
     tl_cue now = *cue;
-    tl_entity **roles[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
-    for (size_t i = 0; i < TL_COUNT(roles); i++)
-        *roles[i] = tl_successor_of(world, *roles[i]);
+    tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
+    for (size_t i = 0; i < TL_COUNT(entities); i++)
+        *entities[i] = tl_successor_of(world, *entities[i]);
     return now;
 }
 
@@ -105,9 +127,15 @@ tl_timer_list tl_take_deferred(tl_world *world, tl_absent **record)
     return deferred;
 }
 
+/* Delayed commands run late in this tick, so that an `on_enter` can still replace the timer of the
+ * `on_exit` before it. The others are reactions to late exits, which must come before any enter. */
 void tl_run_deferred(tl_world *world, tl_timer_list deferred)
 {
-    TL_EACH (timer, deferred)
-        tl_timer_run(world, *timer);
+    TL_EACH (timer, deferred) {
+        if ((*timer)->due_tick > 0)
+            tl_timer_requeue(world, *timer);
+        else
+            tl_timer_run(world, *timer);
+    }
     tl_heap_free(&world->heap, deferred.items);
 }

@@ -3,14 +3,23 @@
 #include "commands/order.h"
 #include "rules/graph.h"
 
-static bool forget_player(tl_world *world, const char *name)
+static bool forget(tl_world *world, tl_player *player, tl_absent *record)
 {
-    tl_absent *record = tl_absent_named(&world->absences.players, name);
-    tl_player *player = tl_player_named(world, name);
     if (player)
         player->forgotten = true;
     tl_absent_discard(world, record);
-    return record || player;
+    return player || record;
+}
+
+static bool forget_player(tl_world *world, const char *name)
+{
+    return forget(world, tl_player_named(world, name),
+                  tl_absent_named(&world->absences.players, name));
+}
+
+static bool forget_account(tl_world *world, const char *account)
+{
+    return forget(world, tl_player_with_account(world, account), tl_absent_account(world, account));
 }
 
 /* Without a `graph`, all go. */
@@ -86,6 +95,8 @@ tl_status tl_do_forget(tl_world *world, tl_order *order, tl_error *err)
     if (forget_player(world, name))
         return TL_OK;
     tl_absent *record = tl_absent_named(&world->absences.entities, name);
+    if (!record && forget_account(world, name))
+        return TL_OK;
     tl_entity *entity = tl_entity_named(world, name);
     if (!record && !entity)
         return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "the room keeps nothing of %s",

@@ -98,6 +98,13 @@ static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
     tl_gates_from_rows(world, player->entity, &gates);
 }
 
+static void grant_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
+{
+    tl_set_vars(world, entity, vars);
+    for (uint32_t i = 0; i < vars->size; i++)
+        tl_note_own_var(world, entity, vars->members[i].key.text);
+}
+
 typedef struct arrival {
     tl_join join;
     uint64_t sender;
@@ -149,8 +156,7 @@ static void announce(tl_world *world, const arrival *self, tl_restored_list rest
                         (tl_about){.subject = self->entity});
     TL_EACH (part, restored)
         tl_announce_restored(world, part, self->entity);
-    if (self->join.vars)
-        tl_set_vars(world, self->entity, self->join.vars);
+    grant_vars(world, self->entity, self->join.vars);
 }
 
 static tl_status admit(tl_world *world, arrival *self, tl_error *err)
@@ -175,6 +181,7 @@ static tl_status admit(tl_world *world, arrival *self, tl_error *err)
     tl_player *player =
         tl_player_create(world, join->name, join->account, join->prefab, self->sender);
     /* A file that says `remember: false` by mistake must not cost anyone its state. */
+    player->was_remembered = world->settings.remember;
     player->forgotten = stored && !self->record;
     tl_player_set_entity(world, player, self->entity);
     tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
@@ -208,9 +215,18 @@ static tl_status take_new_token(tl_world *world, const tl_join *join, tl_error *
         tl_names_add(&world->atoms, &player->token_tags, *tag);
     }
     tl_gates_from_rows(world, entity, &gates);
-    if (join->vars)
-        tl_set_vars(world, entity, join->vars);
+    grant_vars(world, entity, join->vars);
     return TL_OK;
+}
+
+/* Checking drops the nulls, which unset vars. */
+static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_value *given)
+{
+    tl_value vars = checked ? tl_map_copy(arena, checked) : tl_map();
+    for (uint32_t i = 0; given && given->kind == TL_MAP && i < given->size; i++)
+        if (given->members[i].value.kind == TL_NULL)
+            tl_map_add(arena, &vars, given->members[i].key.text, tl_null());
+    return vars;
 }
 
 typedef struct joining {
@@ -228,6 +244,8 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
         return tl_fail(err, checker.status, "%s", checker.error.message);
     arrival self = {.sender = job->sender};
     tl_read(&tl_join_keys, &checked, &self.join, world->scratch);
+    tl_value vars = with_nulls(world->scratch, self.join.vars, tl_get(job->fields, "vars"));
+    self.join.vars = &vars;
     return self.join.resumed ? take_new_token(world, &self.join, err) : admit(world, &self, err);
 }
 

@@ -107,7 +107,8 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
                    &(tl_absent){player->name, player->account, .pose = player->last_pose,
                                 .placed = player->placed},
                    &keys);
-    if (player->account && !player->forgotten && world->settings.remember)
+    if (player->account && !player->forgotten &&
+        (player->was_remembered || world->settings.remember))
         remember(world, player);
     tl_arena_rewind(world->scratch, mark);
     part_from_entity(world, player);

@@ -64,6 +64,7 @@ void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity)
     }
     player->has_last_pose = false;
     tl_names_clear(&world->atoms, &player->token_tags);
+    tl_names_clear(&world->atoms, &player->own_vars);
     tl_absent_destroy(world, player->spare);
     player->spare = NULL;
 }

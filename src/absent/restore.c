@@ -112,8 +112,7 @@ static void restore_use(tl_world *world, tl_entity *entity, const tl_part *part)
     tl_interactable *state = (tl_interactable *)base;
     state->used = part->used;
     state->ready_tick = part->ready_tick;
-    for (uint32_t i = 0; i < part->used_by.size; i++)
-        tl_names_add(&world->atoms, &state->used_by, part->used_by.items[i].text);
+    tl_names_add_all(&world->atoms, &state->used_by, &part->used_by);
 }
 
 typedef struct restoring {

@@ -19,7 +19,7 @@ static tl_status add(const char *name, const tl_value *old, tl_value *amount, tl
     return tl_fail(err, TL_ERR_BAD_VALUE, "var %s would be infinite", tl_quote(name).text);
 }
 
-tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
+static tl_status set_var(tl_world *world, const tl_order *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
     const char *name = order->command.name;
@@ -44,6 +44,22 @@ tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
     return TL_OK;
 }
 
+void tl_note_own_var(tl_world *world, const tl_entity *entity, const char *name)
+{
+    tl_player *player = entity ? tl_player_of(entity) : NULL;
+    if (player)
+        (tl_var_get(&entity->traits->vars, name) ? tl_names_add : tl_names_remove)(
+            &world->atoms, &player->own_vars, name);
+}
+
+tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
+{
+    tl_status status = set_var(world, order, err);
+    if (status == TL_OK)
+        tl_note_own_var(world, order->entity, order->command.name);
+    return status;
+}
+
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
     for (uint32_t i = 0; i < vars->size; i++) {
@@ -51,7 +67,7 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
         tl_order order = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
                           .entity = entity};
         tl_error why;
-        tl_status status = tl_do_set(world, &order, &why);
+        tl_status status = set_var(world, &order, &why);
         if (status != TL_OK)
             tl_report(world, &(tl_cue){.self = entity}, status, why.message);
     }

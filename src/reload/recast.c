@@ -171,11 +171,10 @@ static void visit(recasting *r, tl_casting *self)
         status = amend(r, self, &why);
         if (status != TL_OK)
             leave_as_it_is(r, self);
-    } else if (self->edit && self->edit->after.kind && !self->edit->before.kind &&
-               !tl_stays_despawned(r->world, self->edit->name)) {
+    } else if (self->edit && self->edit->after.kind && !self->edit->before.kind) {
         const tl_casting *parent = parent_in_file(r, self);
         tl_arena_mark mark = tl_arena_save(r->world->scratch);
-        if (!parent || parent->entity)
+        if (tl_may_return(r->world, self->edit, !parent || parent->entity))
             status = make(r, self, parent ? parent->entity : NULL, &why);
         tl_arena_rewind(r->world->scratch, mark);
     }

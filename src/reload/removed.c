@@ -5,8 +5,7 @@
 
 typedef struct removal {
     tl_world *world;
-    tl_definitions old;   /* of all that are removed */
-    tl_name_table wanted; /* the names that waiting commands are aimed at */
+    tl_definitions old; /* of all that are removed */
 } removal;
 
 static tl_definition definition_in(tl_world *world, const char *name, const tl_value *keys,
@@ -34,26 +33,29 @@ static void add_record(tl_world *world, const char *name, tl_parts parts)
     tl_absent_discard(world, oldest);
 }
 
-static bool is_as_defined(const tl_part *part)
-{
-    return !part->reparented && part->overrides.size == 0 && part->gates.size == 0 && !part->used &&
-           !part->ready_tick && part->used_by.size == 0;
-}
-
+/* Even one that play has not touched gets a record, which keeps players from taking its name. */
 static void keep_state(const removal *job, tl_entity *entity)
 {
     tl_world *world = job->world;
-    bool is_awaited =
-        entity->pins > 1 || tl_identity(entity) ||
-        tl_name_table_find(&job->wanted, entity->name, strlen(entity->name)) != TL_NO_NAME;
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_parts parts = {0};
     tl_capture(world, entity, &job->old, &job->old, &parts);
-    if (is_awaited || parts.count > 1 || !is_as_defined(parts.items)) {
-        tl_absent_discard(world, tl_absent_named(&world->absences.entities, entity->name));
-        add_record(world, entity->name, parts);
-    }
+    tl_absent_discard(world, tl_absent_named(&world->absences.entities, entity->name));
+    add_record(world, entity->name, parts);
     tl_arena_rewind(world->scratch, mark);
+}
+
+/* They stay in the game, where they are. */
+static void release_players(tl_world *world, tl_entity *top)
+{
+    const tl_member no_parent[] = {{tl_text("parent"), tl_null()}};
+    tl_entities tree = tl_with_descendants(world, top);
+    TL_EACH (entity, tree) {
+        tl_order order = {{TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}},
+                          .entity = *entity};
+        if (tl_player_of(*entity))
+            tl_do_configure(world, &order, NULL);
+    }
 }
 
 static bool is_under_player(const tl_entity *entity, const tl_entity *top)
@@ -63,9 +65,11 @@ static bool is_under_player(const tl_entity *entity, const tl_entity *top)
     return entity != top;
 }
 
-static void take_out(const removal *job, tl_entity *top, tl_name_table *kept)
+static void take_out(const removal *job, tl_entity *top)
 {
     tl_world *world = job->world;
+    if (!top->going)
+        release_players(world, top);
     if (!top->going)
         tl_begin_leaving(world, top, TL_REASON_DESPAWNED);
     if (top->going)
@@ -73,10 +77,8 @@ static void take_out(const removal *job, tl_entity *top, tl_name_table *kept)
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
         const tl_definition *old = tl_definition_named(&job->old, (*entity)->name);
-        if (old && !is_under_player(*entity, top)) {
+        if (old && !is_under_player(*entity, top))
             keep_state(job, *entity);
-            tl_name_table_add(kept, old->name, strlen(old->name), 0);
-        }
     }
     tl_despawn(world, top, TL_REASON_DESPAWNED);
 }
@@ -85,8 +87,8 @@ void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast c
 {
     if (revision->removals.count == 0)
         return;
-    removal job = {world, .wanted.arena = world->scratch};
-    tl_name_table present = {.arena = world->scratch}, kept = {.arena = world->scratch};
+    removal job = {.world = world};
+    tl_name_table present = {.arena = world->scratch};
     TL_EACH (casting, cast)
         if (casting->removed)
             tl_name_table_add(&present, casting->entity->name, strlen(casting->entity->name), 0);
@@ -94,25 +96,18 @@ void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast c
         if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NO_NAME)
             tl_definitions_add(world, &job.old,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
-    TL_EACH (timer, world->rules.timers.queue) {
-        const tl_action *action = (*timer)->action;
-        const char *name = action ? tl_as_text(tl_get(&action->command, "entity")) : NULL;
-        if (name)
-            tl_name_table_add(&job.wanted, name, strlen(name), 0);
-    }
 
     TL_EACH (casting, cast)
         if (casting->removed && !casting->goes_with_parent)
-            take_out(&job, casting->entity, &kept);
+            take_out(&job, casting->entity);
     /* In case a reaction has taken one from its parent. */
     TL_EACH (casting, cast)
         if (casting->removed)
-            take_out(&job, casting->entity, &kept);
+            take_out(&job, casting->entity);
 
     /* The others were despawned in play, and must stay so if their names return. */
     TL_EACH (edit, revision->removals) {
-        if (tl_name_table_find(&kept, edit->name, strlen(edit->name)) != TL_NO_NAME ||
-            tl_absent_named(&world->absences.entities, edit->name))
+        if (tl_absent_named(&world->absences.entities, edit->name))
             continue;
         tl_parts parts = {0};
         tl_capture_despawned(world, edit->name, &parts);
@@ -120,15 +115,40 @@ void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast c
     }
 }
 
-bool tl_stays_despawned(tl_world *world, const char *name)
+/* It was under a player who has left since, and so comes back with that player. */
+static void give_to_holder(tl_world *world, const tl_edit *edit, tl_absent *record,
+                           tl_absent *holder)
 {
-    tl_absent *record = tl_absent_named(&world->absences.entities, name);
-    tl_arena_mark mark = tl_arena_save(world->scratch);
-    bool despawned = tl_lists_as_despawned(tl_parts_of(world, record), name);
-    tl_arena_rewind(world->scratch, mark);
-    if (despawned)
-        tl_absent_discard(world, record);
-    return despawned;
+    tl_arena *arena = world->scratch;
+    tl_parts own = tl_parts_of(world, record), all = tl_parts_of(world, holder);
+    tl_value defined = tl_flatten_file_keys(arena, &edit->after, world->settings.up),
+             none = tl_map();
+    tl_value keys = tl_apply_overrides(arena, &defined, &own.items[0].overrides, TL_EDITS_WIN);
+    own.items[0].overrides = tl_overrides_between(arena, &none, &keys);
+    own.items[0].spawned = true;
+    TL_EACH (part, own)
+        TL_APPEND_IN(arena, all) = *part;
+    tl_parts_store(world, record, (tl_parts){0});
+    tl_parts_store(world, holder, all);
+    TL_EACH (timer, record->deferred)
+        TL_APPEND(&world->heap, holder->deferred) = *timer;
+    record->deferred.count = 0;
+}
+
+bool tl_may_return(tl_world *world, const tl_edit *edit, bool has_parent)
+{
+    tl_absent *record = tl_absent_named(&world->absences.entities, edit->name);
+    if (!record)
+        return has_parent;
+    tl_part top = tl_parts_of(world, record).items[0];
+    tl_absent *holder = top.reparented && top.parent ? tl_record_named(world, top.parent) : NULL;
+    bool is_carried_off = holder && holder->account;
+    if (is_carried_off)
+        give_to_holder(world, edit, record, holder);
+    if (!top.despawned && !is_carried_off && (has_parent || top.reparented))
+        return true;
+    tl_absent_discard(world, record);
+    return false;
 }
 
 void tl_bring_back(tl_world *world, tl_casting *casting)

@@ -96,8 +96,7 @@ static tl_status work_out_timing(tl_world *world, const tl_action *action, const
 
 static bool waits_for_absent(tl_world *world, const tl_action *action, const tl_cue *cue)
 {
-    return world->absences.identities.count > 0 &&
-           tl_defer_if_absent(world, (tl_timer){.action = action, .cue = *cue});
+    return tl_defer_if_absent(world, (tl_timer){.action = action, .cue = *cue});
 }
 
 /* The name that Lua gives for `entity` may be that of an absent one. It is worked out once, so that

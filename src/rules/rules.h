@@ -171,7 +171,8 @@ void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char 
 tl_timer_list tl_timers_in_order(tl_world *world);           /* in the scratch arena */
 tl_timer *tl_timer_create(tl_world *world, tl_timer wanted); /* not in the queue */
 void tl_timer_destroy(tl_world *world, tl_timer *timer);
-void tl_timer_run(tl_world *world, tl_timer *timer); /* and destroys it */
+void tl_timer_run(tl_world *world, tl_timer *timer);     /* and destroys it */
+void tl_timer_requeue(tl_world *world, tl_timer *timer); /* for this tick; also destroys it */
 void tl_timer_add(tl_world *world, tl_timer wanted);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);

@@ -163,10 +163,26 @@ void tl_timer_remove(tl_world *world, tl_timer *timer)
     tl_timer_destroy(world, timer);
 }
 
+static tl_timer *timer_named(const tl_world *world, tl_entity *entity, const char *name)
+{
+    return tl_table_find(&world->rules.timers.named, hash_of(entity, name), has_same_name,
+                         &(tl_timer){.entity = entity, .name = name});
+}
+
+void tl_timer_requeue(tl_world *world, tl_timer *timer)
+{
+    tl_timer copy = *timer;
+    copy.due_tick = world->tick;
+    copy.origin = (tl_cost_origin){0};
+    if (copy.name && timer_named(world, copy.entity, copy.name))
+        copy.name = NULL;
+    tl_timer_add(world, copy);
+    tl_timer_destroy(world, timer);
+}
+
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
 {
-    tl_timer *timer = tl_table_find(&world->rules.timers.named, hash_of(entity, name),
-                                    has_same_name, &(tl_timer){.entity = entity, .name = name});
+    tl_timer *timer = timer_named(world, entity, name);
     if (timer)
         tl_timer_remove(world, timer);
 }
@@ -217,18 +233,18 @@ static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_co
 static void finish_press(tl_world *world, const tl_timer *timer)
 {
     tl_entity *actor = successor_with(world, timer->cue.self, TL_INTERACTOR);
-    if (!tl_defer_if_absent(world, *timer))
-        tl_interact(world, (tl_interactor *)actor->components[TL_INTERACTOR],
-                    successor_with(world, timer->cue.target, TL_INTERACTABLE));
+    tl_interact(world, (tl_interactor *)actor->components[TL_INTERACTOR],
+                successor_with(world, timer->cue.target, TL_INTERACTABLE));
 }
 
 void tl_timer_run(tl_world *world, tl_timer *timer)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     world->rules.in_timer = true;
-    if (timer->action)
+    bool waits = tl_defer_if_absent(world, *timer);
+    if (!waits && timer->action)
         tl_act(world, timer->action, &timer->cue);
-    else
+    else if (!waits)
         finish_press(world, timer);
     world->rules.in_timer = false;
     tl_timer_destroy(world, timer);

@@ -111,8 +111,8 @@ typedef struct player_row {
     const char *name, *account, *prefab;
     uint64_t sender;
     tl_entity *entity;
-    bool forgotten;
-    tl_value token_tags, definitions, spare;
+    bool was_remembered, forgotten;
+    tl_value token_tags, own_vars, definitions, spare;
 } player_row;
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, player_row, member)
@@ -121,7 +121,9 @@ static const tl_column player_columns[] = {{COLUMN("name", NAME, name), .require
                                            {COLUMN("prefab", NAME, prefab), .required = true},
                                            {COLUMN("sender", BITS, sender)},
                                            {COLUMN("entity", ENTITY, entity)},
+                                           {COLUMN("was_remembered", FLAG, was_remembered)},
                                            {COLUMN("forgotten", FLAG, forgotten)},
+                                           {COLUMN("own_vars", LIST, own_vars)},
                                            {COLUMN("token_tags", LIST, token_tags)},
                                            {COLUMN("definitions", LIST, definitions)},
                                            {COLUMN("spare", LIST, spare)},
@@ -132,15 +134,14 @@ tl_value tl_save_players(tl_archive *archive)
     tl_arena *arena = archive->arena;
     tl_value section = tl_null();
     TL_EACH_LINKED (tl_player, player, archive->world->players.in_order, in_order) {
-        player_row row = {player->name,
-                          player->account,
-                          player->prefab,
-                          player->sender,
-                          player->entity,
-                          player->forgotten,
-                          .definitions = unpacked(arena, player->definitions)};
+        player_row row = {player->name,      player->account,
+                          player->prefab,    player->sender,
+                          player->entity,    player->was_remembered,
+                          player->forgotten, .definitions = unpacked(arena, player->definitions)};
         if (player->token_tags.count > 0)
             row.token_tags = tl_names_value(arena, &player->token_tags);
+        if (player->own_vars.count > 0)
+            row.own_vars = tl_names_value(arena, &player->own_vars);
         if (player->spare)
             row.spare = unpacked(arena, player->spare->parts);
         tl_section_add(archive, &section, tl_columns_write(archive, player_columns, &row));
@@ -171,7 +172,8 @@ bool tl_load_player(tl_archive *archive, const tl_value *map)
     tl_world *world = archive->world;
     player_row row = {0};
     if (!tl_columns_read(archive, player_columns, map, &row) ||
-        !check_names(archive, &row.token_tags) || !check_definitions(archive, &row.definitions))
+        !check_names(archive, &row.token_tags) || !check_names(archive, &row.own_vars) ||
+        !check_definitions(archive, &row.definitions))
         return false;
     const tl_absent *namesake = tl_absent_named(&world->absences.players, row.name);
     const tl_absent *record = row.account ? tl_absent_account(world, row.account) : NULL;
@@ -183,11 +185,12 @@ bool tl_load_player(tl_archive *archive, const tl_value *map)
         return tl_damaged(archive, "player %s has another's entity", tl_quote(row.name).text);
 
     tl_player *player = tl_player_create(world, row.name, row.account, row.prefab, row.sender);
+    player->was_remembered = row.was_remembered;
     player->forgotten = row.forgotten;
     tl_player_set_entity(world, player, row.entity);
     tl_heap_keep_value(&world->heap, &player->definitions, &row.definitions);
-    for (uint32_t i = 0; i < row.token_tags.size; i++)
-        tl_names_add(&world->atoms, &player->token_tags, row.token_tags.items[i].text);
+    tl_names_add_all(&world->atoms, &player->token_tags, &row.token_tags);
+    tl_names_add_all(&world->atoms, &player->own_vars, &row.own_vars);
     if (row.spare.size == 0)
         return true;
     player->spare = tl_absent_create(world, row.name, row.account);

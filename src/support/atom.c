@@ -101,3 +101,9 @@ tl_value tl_names_value(tl_arena *arena, const tl_names *names)
         tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *name, strlen(*name))));
     return list;
 }
+
+void tl_names_add_all(tl_atoms *atoms, tl_names *names, const tl_value *texts)
+{
+    for (uint32_t i = 0; i < texts->size; i++)
+        tl_names_add(atoms, names, texts->items[i].text);
+}

@@ -19,6 +19,7 @@ typedef TL_ARRAY(const char *) tl_names;
 
 bool tl_names_have(const tl_names *names, const char *text);
 bool tl_names_add(tl_atoms *atoms, tl_names *names, const char *text);
+void tl_names_add_all(tl_atoms *atoms, tl_names *names, const tl_value *texts);
 bool tl_names_remove(tl_atoms *atoms, tl_names *names, const char *text);
 void tl_names_clear(tl_atoms *atoms, tl_names *names);
 tl_value tl_names_value(tl_arena *arena, const tl_names *names); /* a list of copies */

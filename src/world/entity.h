@@ -163,6 +163,12 @@ static inline tl_entity *tl_parent_of(const tl_entity *entity)
     return entity->family ? entity->family->parent : NULL;
 }
 
+static inline bool tl_has_parent_named(const tl_entity *entity, const char *name) /* or NULL */
+{
+    const tl_entity *parent = tl_parent_of(entity);
+    return parent && name ? strcmp(parent->name, name) == 0 : !parent && !name;
+}
+
 static inline tl_entity *tl_carrier_of(const tl_entity *entity)
 {
     return entity->family ? entity->family->carrier : NULL;

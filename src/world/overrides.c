@@ -84,27 +84,47 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
     return own;
 }
 
+/* Gold that a player has spent and earned back is its own, though it equals the prefab's. */
+static tl_value vars_set_in_play(tl_arena *arena, const tl_entity *entity)
+{
+    const tl_player *player = entity ? tl_player_of(entity) : NULL;
+    tl_value overrides = tl_map();
+    for (uint32_t i = 0; player && i < player->own_vars.count; i++) {
+        const char *name = player->own_vars.items[i];
+        const tl_value *value = tl_var_get(&entity->traits->vars, name);
+        if (value) {
+            tl_value copy = tl_value_copy(arena, value);
+            add_override(arena, &overrides, tl_flat_path(arena, TL_VAR_PREFIX, name), &copy, &copy);
+        }
+    }
+    return overrides;
+}
+
+static void add_missing(tl_arena *arena, tl_value *overrides, tl_value more)
+{
+    if (more.size == 0)
+        return;
+    tl_value before = *overrides;
+    indexed present = index_map(arena, &before);
+    for (uint32_t i = 0; i < more.size; i++)
+        if (value_at(&present, more.members[i].key.text)->kind == TL_NULL)
+            tl_map_add(arena, overrides, more.members[i].key.text, more.members[i].value);
+}
+
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition)
 {
     tl_arena *arena = world->scratch;
-    tl_value now = flat_keys_now(world, entity),
-             overrides = tl_overrides_between(arena, definition, &now);
-    tl_value hidden = tl_hidden_get(world, entity, TL_HIDDEN_OVERRIDES, world->scratch);
-    if (hidden.size == 0)
-        return overrides;
-    /* What play has changed since then takes their place. */
-    tl_value visible = overrides;
-    indexed newer = index_map(arena, &visible);
-    for (uint32_t i = 0; i < hidden.size; i++)
-        if (value_at(&newer, hidden.members[i].key.text)->kind == TL_NULL)
-            tl_map_add(arena, &overrides, hidden.members[i].key.text, hidden.members[i].value);
+    tl_value now = flat_keys_now(world, entity);
+    tl_value overrides = tl_overrides_between(arena, definition, &now);
+    add_missing(arena, &overrides, vars_set_in_play(arena, entity));
+    add_missing(arena, &overrides, tl_hidden_get(world, entity, TL_HIDDEN_OVERRIDES, arena));
     return overrides;
 }
 
 static bool applies(const char *path, const tl_value *override, const tl_value *defined,
                     tl_precedence precedence)
 {
-    if (override->kind == TL_NULL)
+    if (override->kind == TL_NULL || strcmp(path, "parent") == 0)
         return false;
     return precedence == TL_PLAY_WINS || tl_after_prefix(path, TL_VAR_PREFIX) ||
            tl_after_prefix(path, TL_TAG_PREFIX) ||
@@ -218,7 +238,7 @@ static tl_value keys_to_patch(tl_arena *arena, const tl_entity *entity, const tl
     if (tl_player_of(entity)) {
         TL_EACH (tag, tl_player_of(entity)->token_tags) {
             const char *path = tl_flat_path(arena, TL_TAG_PREFIX, *tag);
-            if (!tl_get(flat, path))
+            if (tl_has_tag(entity, *tag) && !tl_get(flat, path))
                 tl_map_add(arena, &kept, path, tl_bool(true));
         }
     }
@@ -245,6 +265,14 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
         plan.patch = patch_between(arena, &before, &after);
     }
     return plan;
+}
+
+bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
+                         tl_value *overrides)
+{
+    if (!tl_get(overrides, "parent") && !tl_has_parent_named(entity, defined_parent))
+        add_override(arena, overrides, "parent", &absent, &absent);
+    return tl_get(overrides, "parent");
 }
 
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides)

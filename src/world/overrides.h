@@ -32,6 +32,11 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_value *definition,
                          const tl_value *overrides, tl_precedence precedence);
 
+/* Whether play has given the entity another parent than its definition's. If so, the overrides get
+ * the mark `parent`, which is never applied and so stays among the hidden ones. */
+bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
+                         tl_value *overrides);
+
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 
 /* For those from a saved state. Keys other than vars and tags are checked when they are applied. */

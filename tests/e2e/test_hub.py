@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 
 import harness
@@ -13,6 +14,7 @@ import web
 
 HUB = harness.SOURCE / "examples/hub"
 AT_THE_PRIZE = [3, 0, 0]
+SECRET = "a secret for tests, of over 32 bytes"
 
 
 class Case(harness.Case):
@@ -51,7 +53,7 @@ class Hub(Case):
         client.expect("error", code="unauthorized")
 
     def test_the_key_goes_there_and_back_once_through_kills(self):
-        (self.scratch / "secret").write_text("a secret for tests, of over 32 bytes\n")
+        (self.scratch / "secret").write_text(SECRET + "\n")
         self.start()
         ann = self.join(self.token("main"))
         self.assertEqual(ann.call("interact", target="key")["ev"], "ok")
@@ -65,16 +67,23 @@ class Hub(Case):
         for token in first, second:
             self.refused(token)
 
-        self.join(self.token("main")).close()
-        claims = jwt.decode(self.token("main"), options={"verify_signature": False})
-        self.assertEqual([claims["vars"]["keys"], claims["vars"]["gold"]], [1, 100])
-        # No room has kept a copy.
-        secret = (self.scratch / "secret").read_text().strip()
-        for room in "main", "vault-1":
-            ann = self.join(jwt.encode({"sub": "ann", "room": room, "exp": claims["exp"]}, secret))
-            backend = self.server.backend(
-                token=jwt.encode({"role": "backend", "room": room, "exp": claims["exp"]}, secret))
-            self.assertEqual(backend.call("query", entity="ann")["vars"], {})
+        ann = self.join(self.token("main"))
+        backend = self.server.backend(token=jwt.encode(
+            {"role": "backend", "exp": int(time.time()) + 60}, SECRET))
+
+        def carried():
+            held = backend.call("query", entity="ann")["vars"]
+            return held.get("keys"), held.get("gold")
+        self.assertEqual(carried(), (1, 100))
+
+        # The hub's own memory of the key does not bring it back after a death elsewhere.
+        ann.close()
+        self.join(self.token("vault-1"))
+        self.server.backend(token=jwt.encode(
+            {"role": "backend", "room": "vault-1", "exp": int(time.time()) + 60}, SECRET)
+        ).call("despawn", entity="ann")
+        self.join(self.token("main"))
+        self.assertEqual(carried(), (None, None))
 
 
 class Manual(Case):

@@ -248,6 +248,26 @@ class Delays(Case):
         self.backend.expect("emit", name="done", tick=entered[1] + 132)
         self.assertEqual(self.gold(), 55 if entered[1] - entered[0] <= 120 else 60)
 
+    def test_a_countdown_that_its_leaving_started_is_cancelled_by_its_return(self):
+        self.start(world(hall(on_exit=[{"op": "despawn", "delay": 0.1, "timer": "out"},
+                                       {"op": "emit", "name": "done", "delay": 0.1}],
+                              on_enter={"op": "emit", "name": "safe", "timer": "out"})))
+        self.leave(self.join(name="ann", pos=HALL))
+        self.backend.expect("emit", name="done")
+        self.join(name="ann")
+        self.assertEqual(self.gold(), 50)
+
+    def test_a_spawned_child_ends_as_it_was_due_to(self):
+        self.start(world(chest({"op": "spawn", "name": "buff", "parent": "$object"},
+                               {"op": "despawn", "entity": "buff", "delay": 1},
+                               {"op": "emit", "name": "done", "delay": 1})))
+        ann = self.join(name="ann", pos=CHEST)
+        ann.call("interact")
+        self.leave(ann)
+        self.backend.expect("emit", name="done")
+        self.join(name="ann")
+        self.assertEqual(self.query("buff")["code"], "unknown_entity")
+
     def test_nothing_waits_for_a_player_that_was_forgotten(self):
         self.start(world(chest({**PAY, "delay": 1}, {"op": "emit", "name": "done", "delay": 1})))
         ann = self.join(name="ann", pos=CHEST)
@@ -292,8 +312,9 @@ class Forgetting(Case):
 
     def test_remember_false_starts_everyone_afresh_and_destroys_nothing(self):
         self.start(world())
-        self.leave(self.spend(name="ann"))
+        ann = self.spend(name="ann")
         self.reload(world(remember=False))
+        self.leave(ann)
         self.starts_afresh()
         self.leave(self.spend(name="bob"))
         self.starts_afresh("bob")
@@ -337,6 +358,29 @@ class Tokens(Case):
         self.leave(self.join(token=token, resume=ann.welcome["resume"]))
         self.join(token=sign(sub="ann"))
         self.assertEqual([self.gold(), self.query()["tags"]], [0, ["novice", "player"]])
+
+    def test_null_unsets_a_remembered_var(self):
+        self.start(world(), *self.secret)
+        self.leave(self.join(token=sign(sub="ann", jti="1", vars={"key": True})))
+        self.join(token=sign(sub="ann", jti="2", vars={"key": None}))
+        self.assertEqual(self.query()["vars"], {"gold": 50})
+
+    def test_a_reload_does_not_bring_back_a_token_s_tag_that_was_taken(self):
+        self.start(world(), *self.secret)
+        self.join(token=sign(sub="ann", tags=["admin"]))
+        self.order("configure", entity="ann", tags=["player"])
+        self.reload(world(player=PLAYER | {"tags": ["player", "new"]}))
+        self.assertEqual(self.query()["tags"], ["new", "player"])
+
+    def test_a_name_that_a_wrong_file_lacks_is_not_free(self):
+        self.start(world({"name": "guard"}), *self.secret)
+        self.reload(world())
+        self.leave(self.join(token=sign(sub="guard", jti="1", vars={"gold": 1})))
+        self.reload(world({"name": "guard"}))
+        self.assertEqual(self.query("guard")["ev"], "result")
+        self.order("forget", entity="guard")
+        self.join(token=sign(sub="guard"))
+        self.assertEqual(self.gold("guard~1"), 50)
 
     def test_vars_need_a_jti(self):
         self.start(world(), *self.secret)
@@ -406,6 +450,17 @@ class Prefabs(Case):
             self.assertEqual(self.query(name)["vars"], {"gold": gold, "hp": 3})
             self.assertEqual([self.query(f"{name}/{part}")["ev"] for part in ("tail", "hand")],
                              ["result", "error"])
+
+    def test_gold_that_was_earned_back_is_the_player_s_own(self):
+        self.start(world())
+        ann = self.join(name="ann")
+        for amount in 10, -10:
+            self.order("add", entity="ann", var="gold", value=amount)
+        self.leave(ann)
+        self.leave(self.join(name="ann"))
+        self.reload(world(player=PLAYER | {"vars": {"gold": 0}}))
+        self.join(name="ann")
+        self.assertEqual(self.gold(), 50)
 
     def test_a_wrong_prefab_for_a_while_costs_nothing(self):
         self.start(world(), *self.data)

@@ -181,6 +181,31 @@ class Reloading(Case):
         self.backend.expect("changed", entity="ann", var="gold", value=5)
         self.backend.expect("disabled", entity="door")
 
+    def test_what_a_player_has_picked_up_stays_with_it(self):
+        level = {"entities": [{"name": "crate"}, {"name": "sword", "parent": "crate"}]}
+        self.start(level)
+        ann = self.server.join(name="ann", pos=[9, 0, 0])
+        self.order("configure", entity="sword", parent="ann")
+        self.order("despawn", entity="crate")
+        for wrong in [{"name": "crate"}, {"name": "sword"}], []:
+            self.reload({"entities": wrong})
+            self.reload(level)
+            self.assertEqual(self.backend.call("query", entity="sword")["parent"], "ann")
+        self.reload({"entities": []})
+        ann.close()
+        self.backend.expect("left")
+        self.reload(level)
+        self.assertEqual(self.backend.call("query", entity="sword")["ev"], "error")
+        self.server.join(name="ann")
+        self.assertEqual(self.backend.call("query", entity="sword")["parent"], "ann")
+
+    def test_a_player_outlasts_its_removed_parent(self):
+        self.start()
+        self.server.join(name="ann", pos=[9, 0, 0])
+        self.order("configure", entity="ann", parent="chest")
+        self.reload({"entities": []})
+        self.assertEqual(self.backend.call("query", entity="ann")["pos"], [9, 0, 0])
+
     def test_forget_discards_what_was_kept(self):
         self.start()
         self.play()
