@@ -145,6 +145,40 @@ class Blocking(harness.Case):
             threading.Thread(target=pump, daemon=True).start()
             """), ["CLOSED"])
 
+    def test_an_exit_says_goodbye_for_a_daemon_thread(self):
+        self.script("""
+            import threading
+            def pump(client):
+                for event in client:
+                    pass
+            ann = Client(sys.argv[1], name="ann").__enter__()
+            threading.Thread(target=pump, args=[ann], daemon=True).start()
+            """)
+        self.witness.expect("despawned", entity="ann")
+
+    def test_a_finalizer_does_not_wait_for_a_daemon_thread_that_the_exit_has_stopped(self):
+        self.assertEqual(self.script("""
+            import threading, types
+            def pump(client):
+                while True:
+                    client.poll()
+                    busy.release()
+            class Owner:
+                def __del__(self):
+                    for client in self.clients:
+                        client.leave()
+                    print("left")
+            sys.modules["game"] = types.ModuleType("game")  # which no thread keeps alive
+            owner = sys.modules["game"].owner = Owner()
+            owner.clients = [Client(sys.argv[1], role="backend").__enter__() for _ in range(8)]
+            busy = threading.Semaphore(0)
+            for client in owner.clients:
+                threading.Thread(target=pump, args=[client], daemon=True).start()
+            for _ in range(200):
+                busy.acquire()
+            del owner
+            """), ["left"])
+
     def test_a_refused_join_raises(self):
         self.assertEqual(self.script("""
             for options in {"prefab": "none"}, {"name": "a\\0b"}, {"timeout": 0}, {"role": "boss"}:

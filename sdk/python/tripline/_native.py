@@ -1,8 +1,10 @@
 """<tripline/client.h> for ctypes, and its values as Python's."""
+import atexit
 import ctypes
 import pathlib
 import struct
 import threading
+import weakref
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any, Callable, TypeVar
 
@@ -112,39 +114,65 @@ def fields_of(event: int) -> dict[str, Any]:
 
 
 class Handle:
-    """A tl_client, which lives for as long as anything can reach it: through `atexit` handlers
-    too. Only another finalizer can then find it gone, and to that it acts as a closed one."""
+    """A tl_client, which lives until nothing can reach it, or until the last `atexit` handler has
+    run. Only a finalizer or a daemon thread can then find it gone, and sees a closed client."""
 
     def __init__(self, definition: Definition) -> None:
-        self._destroy = destroy  # at exit, this module may be emptied first
         self._lock = threading.RLock()  # a handler at exit may meet a daemon thread
         self._is_reading = False
         self._pointer = c_void_p()
         check(create, definition, self._pointer)
+        _handles[id(self)] = self
 
     def __del__(self) -> None:
-        pointer, self._pointer = self._pointer, c_void_p()
-        if pointer:
-            self._destroy(pointer)
+        self.destroy()
+
+    def destroy(self) -> None:
+        self.ask(self._destroy, None)
+
+    def _destroy(self, pointer: c_void_p) -> None:
+        self._pointer = c_void_p()
+        destroy(pointer)
 
     def do(self, function: Callable[..., int], *arguments: Any) -> None:
         """As `check`, with the client as the first argument."""
-        with self._lock:
-            if not self._pointer:
-                raise TriplineError("network", "the connection is closed")
-            check(function, self._pointer, *arguments)
+        def call(pointer: c_void_p) -> bool:
+            check(function, pointer, *arguments)
+            return True
+
+        if not self.ask(call, False):
+            raise TriplineError("network", "the connection is closed")
 
     def ask(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
+        if not self._pointer:  # the exit may have stopped a daemon thread that holds the lock
+            return if_gone
         with self._lock:
             return function(self._pointer) if self._pointer else if_gone
 
     def read(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
         """As `ask`, for a function that follows pointers, which the next poll would free."""
-        with self._lock:
+        def call(pointer: c_void_p) -> Result:
             if self._is_reading:
                 raise RuntimeError("a signal handler or finalizer has interrupted this client")
             try:
                 self._is_reading = True
-                return self.ask(function, if_gone)
+                return function(pointer)
             finally:
                 self._is_reading = False
+
+        return self.ask(call, if_gone)
+
+
+class _Exit:
+    """Destroys the clients that are left. No finalizer would, if a daemon thread holds them."""
+
+    def __del__(self) -> None:
+        for reference in _handles.valuerefs():
+            if handle := reference():
+                handle.destroy()
+
+
+_handles: "weakref.WeakValueDictionary[int, Handle]" = weakref.WeakValueDictionary()
+
+# `atexit` runs older handlers after this one, but releases the arguments only once all have run.
+atexit.register(lambda _: None, _Exit())
