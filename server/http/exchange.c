@@ -152,8 +152,7 @@ static bool is_reading(const tl_connection *connection)
     return !connection->exchange || !connection->exchange->request_ended;
 }
 
-/* It stops at the request's end. A pipelined request waits in the input until this one is answered.
- */
+/* Stops at the request's end. A pipelined request waits in the input for this one's answer. */
 static void read_request(tl_connection *connection)
 {
     tl_byte_queue *input = &connection->input;

@@ -5,7 +5,7 @@
 
 enum { MAX_BODY = 96000 }; /* bytes; Express, for one, refuses more than 100 KB by default */
 enum { USUAL_GAP = 100 };  /* bytes */
-enum { REGROWTH = 32 };    /* a lowered limit rises by this part with each full body */
+enum { REGROWTH = 32 };    /* a lowered limit rises by 1/32 after each full body */
 
 void tl_batch_init(tl_batch *self)
 {

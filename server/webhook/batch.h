@@ -7,7 +7,7 @@
 
 typedef struct tl_batch {
     tl_items items; /* each has at most one event, as JSON */
-    size_t bytes;   /* that they will about take in a body */
+    size_t bytes;   /* roughly what they will take in a body */
     size_t limit;   /* of a body with several events; lower after a refusal */
     tl_buffer body; /* empty if the items in it have nothing to tell */
     size_t items_in_body, events_in_body;

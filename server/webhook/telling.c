@@ -3,7 +3,7 @@
 #include "storage/journal.h"
 #include "webhook/webhook.h"
 
-enum { STRETCH_BYTES = 8 << 10 }; /* few, because rooms take turns by the stretch */
+enum { STRETCH_BYTES = 8 << 10 }; /* small, because a room's turn has whole stretches */
 enum { BACKLOG_PART_BYTES = 256 << 10 };
 
 typedef struct writer {
