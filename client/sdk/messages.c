@@ -58,10 +58,10 @@ ENetPacket *tl_compose_return(tl_composer *composer, const tl_client_def *def,
         tl_map_add(arena, &hello, "yaw", tl_float(def->yaw));
     if (from->resume[0])
         add_text(arena, &hello, "resume", from->resume);
-    if (from->is_backends) {
+    if (from->is_backends)
         tl_map_add(arena, &hello, "after", tl_int((int64_t)from->seq));
+    if (from->incarnation[0])
         add_text(arena, &hello, "incarnation", from->incarnation);
-    }
     tl_wishes_add_to_hello(&from->wishes, &hello, arena);
     return tl_compose(composer, &hello);
 }

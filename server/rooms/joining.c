@@ -45,10 +45,9 @@ static tl_status check_fields(const tl_hello *hello, tl_error *err)
     if (hello->role == TL_ROLE_BACKEND && hello->resume)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "hello: a backend resumes with `after`, not `resume`");
-    if (hello->role != TL_ROLE_BACKEND && (hello->after || hello->incarnation))
-        return tl_fail(err, TL_ERR_BAD_VALUE,
-                       "hello: `after` and `incarnation` are for role backend");
-    if (hello->incarnation && !hello->after)
+    if (hello->role != TL_ROLE_BACKEND && hello->after)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `after` is for role backend");
+    if (hello->role == TL_ROLE_BACKEND && hello->incarnation && !hello->after)
         return tl_fail(err, TL_ERR_BAD_VALUE, "hello: `incarnation` needs `after`");
     return TL_OK;
 }

@@ -55,6 +55,16 @@ class Stage:
             self.addCleanup(self.link.close)
         self.link.server_port = port
 
+    def stop(self):
+        """The clients go on running meanwhile, so they hear of it and need no timeout."""
+        self.server.process.terminate()
+        self.until(lambda: self.server.process.poll() == 0)
+
+    def with_secret_and_data(self):
+        data = tempfile.TemporaryDirectory()
+        self.addCleanup(data.cleanup)
+        return "--secret-file", self.world_file(SECRET), "--data", data.name
+
     def listed(self, nodes, between=","):
         return between.join(f"ws://{node.http}/v1/ws" if self.websocket else node.address
                             for node in nodes)
@@ -255,24 +265,22 @@ class Scenario(Stage):
         self.start()
         guest = self.dial("-", timeout=HASTY)
         self.hears(guest, "welcome player-1", "snapshot", "spawned player-1")
+        self.stop()
+        self.hears(guest, "despawned player-1", "error shutdown", "error network")
         self.link.cut()
-        self.server.crash()
         self.start()
         self.server.join()  # which takes that name
         self.link.mend()
-        self.hears(guest, "error network", "error unauthorized", "welcome player-2", "snapshot",
-                   "spawned player-2")
+        self.hears(guest, "error unauthorized", "welcome player-2", "snapshot", "spawned player-2")
 
     def test_a_player_goes_on_from_where_the_room_remembers_it(self):
-        data = tempfile.TemporaryDirectory()
-        self.addCleanup(data.cleanup)
-        flags = "--secret-file", self.world_file(SECRET), "--data", data.name
+        flags = self.with_secret_and_data()
         self.start(*flags)
         ann = self.player("ann", timeout=HASTY, token=token(sub="ann", prefab="snail"))
         self.link.cut()
-        self.server.stop()
-        self.hears(ann, "error network")
         ann.do("move", 10, 0, 0)  # too far for a snail
+        self.stop()
+        self.hears(ann, "error network")
         self.start(*flags)
         self.link.mend()
         welcome, jump, *_ = self.hears(ann, "welcome ann", "teleported ann teleport *", "snapshot",
@@ -320,15 +328,21 @@ class Scenario(Stage):
             self.closes(client, "deleted")
         self.assertEqual(brief(boss.events[-1]), "error deleted")
 
-    def test_so_it_does_those_that_were_between_connections(self):
-        self.start(*web.HTTP)
-        boss, ann = self.backend(timeout=HASTY), self.player("ann", timeout=HASTY)
-        self.link.cut()
-        self.hears(ann, "error network")
-        self.until(lambda: boss.view["state"] == "reconnecting")
-        web.ask(self.server, "DELETE", "/v1/rooms/main")
-        self.link.mend()
-        for client in ann, boss:
+    def test_clients_that_were_away_do_not_make_a_deleted_room_again(self):
+        flags = *self.with_secret_and_data(), *web.HTTP
+        self.start(*flags)
+        claims = {"role": "backend"}, {"sub": "ann"}
+        clients = (self.backend(timeout=HASTY, token=token(**claims[0], jti="boss")),
+                   self.player("ann", timeout=HASTY, token=token(**claims[1], jti="ann")))
+        self.stop()
+        self.start(*flags)
+        for client in clients:  # their tokens are used up, and ann gives up her key
+            self.until(lambda: "error unauthorized" in map(brief, client.events))
+        web.ask(self.server, "DELETE", "/v1/rooms/main",
+                headers={"Authorization": f"Bearer {token(role='backend')}"})
+        for client, its_claims in zip(clients, claims):
+            client.attempt("token", token(**its_claims))
+        for client in clients:
             self.closes(client, "deleted")
 
     def test_refusals_have_their_codes(self):

@@ -14,6 +14,7 @@ class Returning(cluster.Case):
         web.ask(first, "DELETE", "/v1/rooms/b")
         server = choose_next()
         returns = ({"name": "ann", "resume": ann.welcome["resume"]},
+                   {"name": "bob", "incarnation": ann.welcome["incarnation"]},
                    {"role": "backend", "after": 0, "incarnation": backend.welcome["incarnation"]})
         for hello in returns:
             client = server.connect()

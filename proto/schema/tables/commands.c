@@ -246,7 +246,7 @@ static const tl_field hello[] = {
     {TL_KEY("after", TL_TYPE(INT, .most = 0x1p53)), HELLO(after), .flags = TL_AS_WRITTEN,
      .doc = "The last `seq` that a returning backend saw. It gets the events since."},
     {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .otherwise = "the present one",
-     .doc = "The life of the room that `after` counts in."},
+     .doc = "That of the last `welcome`. `after` counts in it, and a deleted room refuses it."},
     {TL_KEY("any_room", &tl_bool_type), HELLO(any_room),
      .doc = "Lets a backend whose token names no room join `room`, and not `main`."},
     {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .initial = true,

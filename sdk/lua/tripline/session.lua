@@ -211,7 +211,7 @@ function Session:dial()
         room = options.room, prefab = options.prefab, token = self.pass or options.token,
         pos = motion.pos, yaw = motion.yaw or options.yaw, events = self.wishes.events,
         resume = bookmark.resume, after = is_backend and bookmark.seq or nil,
-        incarnation = is_backend and bookmark.incarnation or nil})
+        incarnation = bookmark.incarnation})
     motion.unsettled = false
     local link, cause = Link.dial(self.tour.at, assert(hello), options.timeout)
     self.link = link

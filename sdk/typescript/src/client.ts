@@ -206,8 +206,8 @@ export class Client {
     this.#motion.unsent = false;
     return encode({
       op: "hello", version: 1, role, name, room, prefab, token: pass ?? this.token, pos, yaw,
-      events: this.#wishes.events, resume,
-      ...(mark && !mark.entity && { after: this.#seq, incarnation: mark.incarnation }),
+      events: this.#wishes.events, resume, incarnation: mark?.incarnation,
+      ...(mark && !mark.entity && { after: this.#seq }),
     });
   }
 
