@@ -131,7 +131,7 @@ static void enter_in_tree(restoring *job, const char *name, tl_entity *entity)
 static tl_entity *find_in_tree(const restoring *job, const char *name)
 {
     uint32_t place = name ? tl_name_table_find(&job->places, name, strlen(name)) : TL_NO_NAME;
-    return place == TL_NO_NAME ? NULL : job->tree.items[place];
+    return place < job->tree.count ? job->tree.items[place] : NULL;
 }
 
 static bool restore_spawned(restoring *job, const tl_part *part, tl_restored *out)

@@ -12,11 +12,11 @@
 enum { TL_WORK_PER_ACTION = 16, TL_WORK_PER_CANDIDATE = 1, TL_LUA_STEPS_PER_WORK = 16 };
 
 typedef struct tl_costs {
-    TL_ARRAY(tl_cost) list;         /* since the host last took it */
+    TL_ARRAY(tl_cost) list;             /* since the host last took it */
     TL_ARRAY(struct tl_meter_tag) tags; /* side by side with the list */
-    tl_slots by_slot;               /* a place in the list, which counts only if its tag agrees */
-    uint64_t work;                  /* all but events and Lua, which count themselves */
-    uint32_t current;               /* one more than the place of who pays now; 0 for nobody */
+    tl_slots by_slot; /* a place in the list, which counts only if its tag agrees */
+    uint64_t work;    /* all but events and Lua, which count themselves */
+    uint32_t current; /* one more than the place of who pays now; 0 for nobody */
     uint64_t current_since;
 } tl_costs;
 

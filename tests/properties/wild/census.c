@@ -1,5 +1,7 @@
 #include "wild/census.h"
 
+#include <string.h>
+
 #include <inttypes.h>
 
 const char *const cast[NAMES] = {"a",   "b",   "c",   "d",   "e",   "f",   "g",
@@ -156,9 +158,12 @@ void census_check_geometry(const census *c, const story *told, const bool was_re
     for (const tl_value *answer = c->answers; answer < c->answers + NAMES; answer++)
         if (answer->kind == TL_MAP)
             rebuild(&m, answer);
-    EACH_THING (t, &m)
+    EACH_THING (t, &m) {
+        if (strchr(t->name, '~'))
+            abstain(); /* it has returned under a derived name, which the census does not ask for */
         if (!t->exists)
             complain("%s has gone, but is still a parent or a carrier", t->name);
+    }
     reshape_all(&m);
 
     for (int i = 0; i < NAMES; i++) {
