@@ -69,6 +69,7 @@ typedef struct tl_contact {
     tl_link in_sensor, in_collider;
     tl_presence *presence; /* while inside or lingering */
     uint64_t since;        /* the tick in which it got its standing */
+    uint64_t payer;        /* of one that dwells: whose input began that, or 0 */
     tl_standing standing;
     tl_reason parting;  /* of one that lingers */
     tl_verdict verdict; /* of one that is refused; its detail is an atom */

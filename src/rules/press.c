@@ -120,6 +120,7 @@ void tl_hold_add(tl_world *world, tl_hold begun)
 static void begin_hold(tl_world *world, tl_hold hold)
 {
     hold.end_tick = world->tick + tl_ticks(world, def_of(hold.target)->hold);
+    hold.origin = (tl_cost_origin){tl_costs_input_payer(world), world->tick};
     tl_hold_add(world, hold);
     tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
 }
@@ -171,10 +172,13 @@ static void keep_holding(tl_world *world, tl_entity *target)
     tl_hold *hold = state_of(target)->hold;
     if (!hold)
         return;
-    if (objection(world, hold->holder, target, hold->forced))
+    if (objection(world, hold->holder, target, hold->forced)) {
         tl_cancel_hold_on(world, target);
-    else if (world->tick >= hold->end_tick)
+    } else if (world->tick >= hold->end_tick) {
+        tl_costs_follow_wait(world, hold->origin);
         accept(world, tl_hold_remove(world, hold).holder, target);
+        tl_costs_pause(world);
+    }
 }
 
 void tl_finish_holds(tl_world *world)

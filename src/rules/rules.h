@@ -48,6 +48,7 @@ typedef struct tl_hold {
     tl_entity *target;
     uint64_t end_tick, sender;
     bool forced;
+    tl_cost_origin origin;
     tl_link in_world, in_holder;
 } tl_hold;
 

@@ -154,6 +154,7 @@ void tl_trigger_judge(tl_world *world, tl_contact *contact)
         tl_trigger_expel(world, contact, verdict);
     } else if (contact->standing == TL_REFUSED && def_of(trigger)->dwell > 0) {
         tl_contact_stand(world, contact, TL_DWELLING);
+        contact->payer = tl_costs_input_payer(world);
     } else if (contact->standing == TL_REFUSED) {
         tl_trigger_admit(world, contact);
     }

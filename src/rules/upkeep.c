@@ -50,6 +50,7 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
         if (!contact || contact->standing != TL_DWELLING || pair->entity->warped ||
             world->tick - contact->since < tl_ticks(world, def->dwell))
             continue;
+        tl_costs_follow_wait(world, (tl_cost_origin){contact->payer, contact->since});
         tl_verdict verdict = {0};
         if (def->recheck)
             verdict = tl_judge_collider(world, pair->sensor, pair->entity);
@@ -57,6 +58,7 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
             tl_contact_refuse(world, contact, verdict);
         else
             tl_trigger_admit(world, contact);
+        tl_costs_pause(world);
     }
 }
 

@@ -1,6 +1,8 @@
 #include "motion/glide.h"
 
-#define NO_SLOT UINT32_MAX /* the cost is that of a timer */
+/* In place of a slot, for the cost of a timer, and of the end of a hold or a dwell. */
+#define TIMER_SLOT UINT32_MAX
+#define WAIT_SLOT (UINT32_MAX - 1)
 
 typedef struct tl_meter_tag {
     uint32_t slot; /* of the object */
@@ -132,17 +134,34 @@ void tl_costs_follow_command(tl_world *world, const tl_entity *player)
 tl_cost_origin tl_costs_origin(const tl_world *world)
 {
     const tl_costs *costs = &world->costs;
-    if (!costs->current || costs->tags.items[costs->current - 1].slot == NO_SLOT)
+    if (!costs->current || costs->tags.items[costs->current - 1].slot == TIMER_SLOT)
         return (tl_cost_origin){0};
     const tl_cost *cost = &costs->list.items[costs->current - 1];
     return (tl_cost_origin){cost->payer, cost->tick};
 }
 
-void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin)
+uint64_t tl_costs_input_payer(const tl_world *world)
+{
+    const tl_costs *costs = &world->costs;
+    bool is_input = costs->current && costs->tags.items[costs->current - 1].inputs;
+    return is_input ? costs->list.items[costs->current - 1].payer : 0;
+}
+
+static void follow_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
 {
     if (origin.payer)
-        add(world, origin, (tag){.slot = NO_SLOT});
+        add(world, origin, (tag){.slot = slot});
     switch_to(world, origin.payer ? world->costs.list.count : 0);
+}
+
+void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin)
+{
+    follow_origin(world, origin, TIMER_SLOT);
+}
+
+void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin)
+{
+    follow_origin(world, origin, WAIT_SLOT);
 }
 
 static bool was_teleported(const tl_entity *entity)

@@ -33,6 +33,10 @@ typedef struct tl_cost_origin {
 tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if there is none to pass on */
 void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin);
 
+/* The end of a hold or a dwell counts as the input that began it, but only if an input did. */
+uint64_t tl_costs_input_payer(const tl_world *world); /* or 0 */
+void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin);
+
 /* For searching along a long path. */
 void tl_costs_add_search(tl_world *world, const tl_entity *entity, uint64_t work);
 

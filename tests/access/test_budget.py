@@ -156,6 +156,29 @@ class Events(Case):
                     self.assertLess(presses, 5)
                     server.wait(lambda: len(bob.heard("emit")) == (presses + 1) * count)
 
+    def test_what_follows_a_hold_or_a_dwell_counts(self):
+        def press(player):
+            player.call("interact")
+
+        def step_in(player):
+            player.call("move", pos=WEST)
+            player.call("move", pos=ASIDE)
+
+        for timing in {}, {"delay": 0.02}:
+            reaction = emits(500, **timing)
+            for act, keys in (
+                    (press, {"interactable": {"hold": 0.02, "on_interact": reaction}}),
+                    (step_in, {**SPHERE, "trigger": {"dwell": 0.02, "on_enter": reaction}})):
+                with self.subTest(act.__name__, **timing):
+                    server = self.start([{"name": "bell", "pos": ASIDE, **keys}], rate=20)
+                    bob = server.join(name="bob", pos=EAST)
+                    ann = server.join(name="ann", pos=ASIDE if act is press else WEST)
+                    for count in 500, 1000:  # the first is waived
+                        act(ann)
+                        server.wait(lambda: len(bob.heard("emit")) == count)
+                    self.assertTrue(self.is_limited(ann))
+                    self.assert_plays(bob)
+
     def test_what_is_done_to_a_player_is_not_its_doing(self):
         def crowd(radius):
             return [{"name": f"c{n}", "pos": [0, 0, -99], "shape": "sphere", "radius": radius,
