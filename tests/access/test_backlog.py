@@ -183,6 +183,28 @@ class Laggards(Case):
         server.wait(lambda: ann.closed)
         self.assertIn("falling further behind", ann.events[-1]["message"])
 
+    def test_unshared_memory_has_a_limit_that_spares_those_who_keep_up(self):
+        """Players hear a small part of each tick's events, so each gets a copy of its own."""
+        server = self.start(world={"settings": {**WORLD["settings"], "audience": "actor"}})
+        reader, *idlers = [self.socket(f"p{n}") for n in range(129)]
+        for var, size in ("part", 60_000), ("more", 1_000_000):
+            self.backend.call("set", entity="$world", var=var, value="x" * size)
+        self.stream()  # hears the large part
+        for idler in idlers:
+            idler.paused = True
+        rounds = 0
+        while not self.slow_count():
+            rounds += 1
+            self.assertLess(rounds, 200)
+            self.backend.send({"op": "script", "lua": f"""
+                command{{op='set', entity='$world', var='text', value='{rounds}' .. world.part}}
+                command{{op='set', entity='$world', var='rest', value='{rounds}' .. world.more}}"""})
+            reader.expect("changed", var="text")
+        self.assertGreater(rounds * len(idlers) * 60_000, 256 << 20)
+        self.assertIn("no memory to spare", server.log())
+        self.assertEqual(reader.call("ping")["ev"], "pong")
+        self.assertEqual(len(reader.heard("changed")), rounds)
+
     def test_what_waits_comes_before_a_goodbye(self):
         server = self.start("--max-player-backlog", 3_000_000)
         ann = server.join()
