@@ -187,6 +187,42 @@ class Clusters(Case):
         streamed = self.streamed(len(events) + 1)
         self.assertEqual([event["seq"] for event in streamed], list(range(1, len(streamed) + 1)))
 
+    def test_players_keys_and_used_tokens_go_from_a_folder_to_a_cluster_and_back(self):
+        secret = self.with_secret()
+        backend_token = nodes.token(role="backend")
+        tokens = {name: nodes.token(sub=name, jti=name, vars={"gold": gold}, pos=[gold, 0, 50])
+                  for name, gold in (("away", 1), ("here", 2))}
+
+        def check(server):
+            backend = server.backend(token=backend_token)
+            vault.add(backend, 5, key="once")
+            self.assertEqual(vault.world_vars(backend), {"gold": 5})
+            for gold, name in enumerate(tokens, 1):
+                late = server.connect()
+                late.send({"op": "hello", "token": tokens[name]})
+                late.expect("error", code="unauthorized")
+                player = server.join(token=nodes.token(sub=name))
+                self.assertEqual(player.welcome["pos"], [gold, 0, 50])
+                self.assertEqual(backend.call("query", entity=name)["vars"], {"gold": gold})
+                if name == "away":
+                    player.close()
+                    backend.expect("left", entity=name)
+
+        server = self.serve_data(*secret)
+        backend = server.backend(token=backend_token)
+        vault.add(backend, 5, key="once")
+        server.join(token=tokens["here"])
+        server.join(token=tokens["away"]).close()
+        backend.expect("left", entity="away")
+        self.succeed("backup", "--data", self.data, self.backup)
+
+        self.begin(*secret, nodes=0)
+        self.succeed("restore", self.backup, *self.nats)
+        check(self.game.start())
+        self.succeed("backup", *self.nats, self.scratch / "tuesday")
+        self.succeed("restore", self.scratch / "tuesday", "--data", self.scratch / "restored")
+        check(self.serve_data(*secret, folder=self.scratch / "restored"))
+
     def test_a_busy_cluster_s_backup_is_of_one_moment(self):
         a, = self.begin(*nodes.ENDLESS, nodes=1, config="max_payload: 16384")
         rooms = [f"room {n}" for n in range(8)]
