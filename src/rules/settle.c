@@ -74,9 +74,11 @@ typedef struct loss {
     tl_reason reason;
 } loss;
 
-static void review_candidates(tl_world *world, tl_interactor *interactor)
+typedef TL_ARRAY(loss) loss_list;
+
+static loss_list review_candidates(tl_world *world, tl_interactor *interactor)
 {
-    TL_ARRAY(loss) losses = {0};
+    loss_list losses = {0};
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         tl_cause cause = presence->forced
                              ? TL_CAUSE_NONE
@@ -91,8 +93,7 @@ static void review_candidates(tl_world *world, tl_interactor *interactor)
             presence->since = ++world->rules.focus_clock;
         }
     }
-    TL_EACH (lost, losses)
-        tl_disqualify(world, interactor, lost->target, lost->reason);
+    return losses;
 }
 
 typedef struct ranking {
@@ -171,13 +172,22 @@ void tl_settle(tl_world *world, tl_interactor *interactor)
         return;
     interactor->settling = true;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    review_candidates(world, interactor);
+    loss_list losses = review_candidates(world, interactor);
+
+    /* The review runs in every tick, whatever the player does, so only its outcome is charged. */
+    const tl_component_state *state = &interactor->sensor.base;
+    bool is_charged =
+        state->spec->interactor.has_max_angle && tl_costs_follow_turn(world, state->entity);
+    TL_EACH (lost, losses)
+        tl_disqualify(world, interactor, lost->target, lost->reason);
     if (tl_is_on(&interactor->sensor.base)) {
         tl_entities chosen = choose(world, interactor);
         if (chosen.count > 0 && !is_looping(world, interactor))
             TL_EACH (target, chosen)
                 tl_focus(world, interactor, *target);
     }
+    if (is_charged)
+        tl_costs_pause(world);
     tl_arena_rewind(world->scratch, mark);
     interactor->settling = false;
 }

@@ -131,6 +131,14 @@ void tl_costs_follow_command(tl_world *world, const tl_entity *player)
     switch_to(world, player ? find(&world->costs, player, ~0U) : 0);
 }
 
+bool tl_costs_follow_turn(tl_world *world, const tl_entity *entity)
+{
+    if (world->phase != TL_PHASE_LATE || world->costs.current)
+        return false;
+    switch_to(world, find(&world->costs, entity, TL_INPUT_MOVE));
+    return world->costs.current;
+}
+
 tl_cost_origin tl_costs_origin(const tl_world *world)
 {
     const tl_costs *costs = &world->costs;

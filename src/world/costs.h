@@ -25,6 +25,10 @@ void tl_costs_pause(tl_world *world);
 void tl_costs_follow_crossing(tl_world *world, const tl_crossing *crossing);
 void tl_costs_follow_command(tl_world *world, const tl_entity *player); /* may be NULL */
 
+/* At the end of a tick, if nobody pays yet and this entity's player has moved or turned, it pays
+ * for what follows. Then this is true, and the caller pauses afterwards. */
+bool tl_costs_follow_turn(tl_world *world, const tl_entity *entity);
+
 /* A delayed reaction is charged to whoever started it. One that it starts in turn is the world's,
  * or else a player could pay for ever for a clock that it once set going. */
 typedef struct tl_cost_origin {

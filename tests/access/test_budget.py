@@ -179,6 +179,22 @@ class Events(Case):
                     self.assertTrue(self.is_limited(ann))
                     self.assert_plays(bob)
 
+    def test_turning_counts_but_looking_at_a_crowd_does_not(self):
+        eyes = {"single_focus": False, "max_angle": 60, "area": {"shape": "sphere", "radius": 3}}
+        coins = [{"name": f"coin{n}", "pos": [0, 0, 2],
+                  "interactable": {"focus_when": "#string.rep('x', 999) > 0"}} for n in range(100)]
+        server = self.serve({"prefabs": {"player": {**SPHERE, "interactor": eyes}},
+                             "settings": {"tick_rate": 60}, "entities": coins},
+                            "--max-events", 100)
+        ann = server.join(pos=[0, 0, 0])
+        for yaw in [1, 0] * 15:
+            self.assertEqual(ann.call("move", yaw=yaw)["ev"], "ok")
+        self.assertEqual((len(ann.heard("focus")), ann.heard("error")), (100, []))
+        for yaw in [180, 0] * 15:
+            ann.move(0, 0, 0, yaw)
+            ann.call("ping")
+        self.assertIn("--max-events", ann.expect("error", code="limit")["message"])
+
     def test_what_is_done_to_a_player_is_not_its_doing(self):
         def crowd(radius):
             return [{"name": f"c{n}", "pos": [0, 0, -99], "shape": "sphere", "radius": radius,
