@@ -198,7 +198,7 @@ class Laggards(Case):
             self.assertLess(rounds, 200)
             self.backend.send({"op": "script", "lua": f"""
                 command{{op='set', entity='$world', var='text', value='{rounds}' .. world.part}}
-                command{{op='set', entity='$world', var='rest', value='{rounds}' .. world.more}}"""})
+                command{{op='set', entity='$world', var='big', value='{rounds}' .. world.more}}"""})
             reader.expect("changed", var="text")
         self.assertGreater(rounds * len(idlers) * 60_000, 256 << 20)
         self.assertIn("no memory to spare", server.log())
