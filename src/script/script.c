@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "script/sandbox.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { STEPS_A_CALL = 50 };
@@ -175,7 +176,7 @@ static tl_status perform(tl_script *script, tl_call *call, tl_error *err)
     meter->usage.longest_text = outer_longest;
     meter->running = call->outer != NULL;
     if (!call->outer)
-        script->steps += STEPS_A_CALL + (uint64_t)meter->usage.steps;
+        script->steps += STEPS_A_CALL + (uint64_t)fmin(meter->usage.steps, TL_LUA_STEPS);
     return status;
 }
 
