@@ -63,7 +63,8 @@ class Program(Case):
 
     def test_a_usage_error_names_its_cause(self):
         for arguments, cause in [("", "usage: tripline"), ("chekc w", "did you mean check?"),
-                                 ("world.yaml", "replay or import"), ("run", "WORLD is missing"),
+                                 ("world.yaml", "replay, backup, restore or import"),
+                                 ("run", "WORLD is missing"),
                                  ("check a b", 'unexpected argument "b"'),
                                  ("token", "--secret-file FILE is missing"),
                                  ("replay", "DIR is missing"), ("import", "LEVEL is missing")]:

@@ -46,10 +46,9 @@ class Tokens(nodes.Case):
                                   ["welcome", "error"])
 
     def test_a_token_that_a_room_refuses_is_good_on_another_node(self):
-        self.assertEqual(self.a.hello(token=token(jti="1"), name="hall")[1]["code"],
-                         "duplicate_name")
+        self.assertEqual(self.a.hello(token=token(jti="1"), after=1)[1]["code"], "bad_value")
         self.a.stop()
-        self.b.join(token=token(jti="1"), name="ann")
+        self.b.join(token=token(jti="1"))
 
     def test_a_resume_key_is_sent_to_its_room_and_opens_none(self):
         once = token(sub="ann", jti="1")

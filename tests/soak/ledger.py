@@ -62,7 +62,7 @@ class Ledger:
             require(event["target"] not in self.looted, "looted twice:", event)
             self.looted.add(event["target"])
             self.won[event["object"]] += 1
-        elif kind == "spawned" and event["entity"] in self.won:
+        elif kind == "spawned" and event.get("entity") in self.won:
             self.present.add(event["entity"])
             self.unrestored[event["entity"]] = {var for var in PURSE
                                                 if self.purses[event["entity"], var]}
