@@ -12,7 +12,7 @@ x-nats-config: &nats-config ./nats.conf:/etc/nats/tripline.conf:ro
 
 x-nats: &nats
   <<: *confined
-  image: nats:2.10-alpine # 2.10.27 or later
+  image: nats:2.15-alpine # a new cluster of 2.10 now and then leaves a server out of JetStream
   entrypoint:
     - nats-server
     - --config=/etc/nats/tripline.conf
