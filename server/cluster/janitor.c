@@ -30,8 +30,7 @@ static void rest(tl_task *task)
 {
     tl_janitor *self = (tl_janitor *)task;
     self->is_busy = false;
-    self->due =
-        tl_now() + tl_duration(fmin(self->retention / SWEEPS_IN_RETENTION, LONGEST_INTERVAL));
+    self->swept_at = tl_now();
 }
 
 void tl_janitor_tend(tl_janitor *self)
@@ -45,8 +44,13 @@ void tl_janitor_tend(tl_janitor *self)
     if (!footing.is_good || now < footing.steady_since + CALM ||
         census.lowest_run != footing.node.id.run)
         return;
-    self->is_busy = true;
+
+    /* It is worked out each time, because a node with a longer --history may have gone. */
     self->retention = tl_jetstream_retention(census.history);
+    double interval = fmin(self->retention / SWEEPS_IN_RETENTION, LONGEST_INTERVAL);
+    if (self->swept_at && now < self->swept_at + tl_duration(interval))
+        return;
+    self->is_busy = true;
     self->task = (tl_task){sweep, .done = rest};
     tl_clerks_assign(self->cluster->clerks, TL_SWEEP_DESK, &self->task);
 }

@@ -11,6 +11,7 @@ typedef struct tl_janitor {
     bool is_busy;
     double retention; /* seconds */
     uint64_t due;
+    uint64_t swept_at; /* 0 until the first sweep has ended */
 } tl_janitor;
 
 void tl_janitor_tend(tl_janitor *janitor); /* several times a second, on the loop */
