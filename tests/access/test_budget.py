@@ -334,11 +334,10 @@ class Snapshots(Case):
 
         # What it asked for last still comes, and so do changes meanwhile.
         last = crates[-1]["name"]
-        ann.call("subscribe", entities=[last, "ann"])
-        ann.events.clear()
+        asked = ann.call("subscribe", entities=[last, "ann"])["tick"]
         ann.move(1, 0, 50)
         server.wait(lambda: ann.heard("moved", entity="ann", pos=[1, 0, 50]))
-        server.wait(lambda: ann.heard("moved", entity=last))
+        server.wait(lambda: any(seen["tick"] >= asked for seen in ann.heard("moved", entity=last)))
 
 
 if __name__ == "__main__":
