@@ -1,6 +1,6 @@
 /* From HOST:PORT to an address, without waiting for a name server. */
-#ifndef TL_ADDRESS_H
-#define TL_ADDRESS_H
+#ifndef TL_SDK_ADDRESS_H
+#define TL_SDK_ADDRESS_H
 
 #include <enet/enet.h>
 #include <tripline/core.h>

@@ -5,8 +5,8 @@
  * guests with its token and address, and they cannot join while that is too much.
  *
  * Only input is held back or refused, before the world and the journal get it. */
-#ifndef TL_BUDGET_H
-#define TL_BUDGET_H
+#ifndef TL_ACCESS_BUDGET_H
+#define TL_ACCESS_BUDGET_H
 
 #include "common/lookup.h"
 #include "common/mail.h"

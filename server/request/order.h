@@ -1,7 +1,7 @@
 /* The commands of one request, and their replies. Each command is given its place in the array as
  * its `ref`, and gets its own back with the reply. */
-#ifndef TL_ORDER_H
-#define TL_ORDER_H
+#ifndef TL_REQUEST_ORDER_H
+#define TL_REQUEST_ORDER_H
 
 #include "base/base.h"
 

@@ -1,6 +1,6 @@
 /* A request as a link to the gate: for as long as it lasts, it is a backend in its room. */
-#ifndef TL_VISIT_H
-#define TL_VISIT_H
+#ifndef TL_REQUEST_VISIT_H
+#define TL_REQUEST_VISIT_H
 
 #include "base/base.h"
 #include "gate/link.h"

@@ -1,7 +1,7 @@
 /* The events of deleted rooms that have not been delivered. A deleted room has no journal to read
  * them from after a restart, so they are stored by themselves. */
-#ifndef TL_BACKLOG_H
-#define TL_BACKLOG_H
+#ifndef TL_WEBHOOK_BACKLOG_H
+#define TL_WEBHOOK_BACKLOG_H
 
 #include "webhook/cursors.h"
 #include "webhook/queue.h"
