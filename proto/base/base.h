@@ -93,6 +93,17 @@ static inline int tl_compare_texts(const void *a, const void *b)
 uint64_t tl_hash(const void *bytes, size_t size);
 bool tl_utf8_valid(const char *text, size_t size);
 
+static inline uint64_t tl_hash_text(const char *text)
+{
+    return tl_hash(text, strlen(text));
+}
+
+/* The rest of the text, or NULL if it does not begin with the prefix. */
+static inline const char *tl_after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
 /* Users' text, fit for a message or a log: in quotes, control characters escaped, cut if long.
  *     tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text); */
 typedef struct tl_quoted {

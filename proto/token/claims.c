@@ -66,10 +66,7 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
 
 tl_status tl_claims_check_audience(const tl_claims *claims, const char *ours, tl_error *err)
 {
-    bool is_ours = !claims->has_audience;
-    for (uint32_t i = 0; i < claims->audiences.count; i++)
-        is_ours |= strcmp(claims->audiences.items[i], ours) == 0;
-    if (is_ours)
+    if (!claims->has_audience || tl_texts_have(claims->audiences, ours))
         return TL_OK;
     return tl_fail(err, TL_ERR_UNAUTHORIZED,
                    "the token's `aud` does not include %s (--token-audience)", tl_quote(ours).text);

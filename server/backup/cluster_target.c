@@ -142,8 +142,7 @@ static tl_status write_to_room(target *self, tl_entry *entries, size_t count, tl
 
 static bool is_token(const tl_entry *entry)
 {
-    return entry->kind == TL_ENTRY_NOTE &&
-           strncmp(entry->name, TL_SPENT_NOTE, strlen(TL_SPENT_NOTE)) == 0;
+    return entry->kind == TL_ENTRY_NOTE && tl_after_prefix(entry->name, TL_SPENT_NOTE);
 }
 
 /* How many entries from the first on are tokens, or of one room; otherwise 1. */
@@ -167,8 +166,7 @@ static tl_status write_run(target *self, tl_entry *entries, size_t count, tl_err
         return write_to_room(self, entries, count, err);
     if (entries->kind == TL_ENTRY_LEVEL)
         return store_entries(self, entries, count, err);
-    if (entries->kind == TL_ENTRY_NOTE &&
-        strncmp(entries->name, TL_CURSOR_NOTE, strlen(TL_CURSOR_NOTE)) == 0)
+    if (entries->kind == TL_ENTRY_NOTE && tl_after_prefix(entries->name, TL_CURSOR_NOTE))
         note_cursor(self, entries);
     tl_status status = TL_OK;
     uint64_t since = 0;

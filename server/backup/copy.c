@@ -53,23 +53,18 @@ static void add(copy *self, tl_entry entry)
     self->batch_bytes += entry.events.size + entry.body.size;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void copy_note(void *context, const tl_entry *note)
 {
     copy *self = context;
     const char *room = self->options->room;
     if (strcmp(note->name, TL_COPIED_NOTE) == 0) /* the target has other ids */
         self->copied = (tl_entry_id)tl_take_count(&(tl_taker){.rest = note->body});
-    else if (room ? starts_with(note->name, TL_CURSOR_NOTE) &&
+    else if (room ? tl_after_prefix(note->name, TL_CURSOR_NOTE) &&
                         strcmp(note->name + strlen(TL_CURSOR_NOTE), room) == 0
-                  : note->time > 0 && !starts_with(note->name, TL_BACKLOG_NOTE) &&
+                  : note->time > 0 && !tl_after_prefix(note->name, TL_BACKLOG_NOTE) &&
                         strcmp(note->name, SERVED_NOTE) != 0)
         add(self, *note);
-    self->counts->tokens += !room && note->time > 0 && starts_with(note->name, TL_SPENT_NOTE);
+    self->counts->tokens += !room && note->time > 0 && tl_after_prefix(note->name, TL_SPENT_NOTE);
 }
 
 /* Its body begins with the room, the incarnation, a number, and the seqs that it lies between. */

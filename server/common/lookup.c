@@ -21,7 +21,7 @@ static entry *probe(const tl_lookup *table, const char *name, uint64_t hash)
 
 static entry *find(const tl_lookup *table, const char *name)
 {
-    entry *found = table->count ? probe(table, name, tl_hash(name, strlen(name))) : NULL;
+    entry *found = table->count ? probe(table, name, tl_hash_text(name)) : NULL;
     return found && found->name ? found : NULL;
 }
 
@@ -46,7 +46,7 @@ void tl_lookup_put(tl_lookup *table, const char *name, void *value)
 {
     if (2 * table->count >= table->capacity)
         grow(table);
-    uint64_t hash = tl_hash(name, strlen(name));
+    uint64_t hash = tl_hash_text(name);
     entry *found = probe(table, name, hash);
     table->count += !found->name;
     *found = (entry){name, value, hash};

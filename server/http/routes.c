@@ -40,7 +40,7 @@ static bool fits(const tl_request *request, const char *pattern, const char **ro
     for (; *pattern == '/' && i < request->segment_count; i++) {
         const char *given = request->segments[i], *wanted = pattern + 1;
         size_t size = strcspn(wanted, "/");
-        if (strncmp(wanted, ROOM, strlen(ROOM)) == 0 && *given)
+        if (tl_after_prefix(wanted, ROOM) && *given)
             *room = given;
         else if (strlen(given) != size || memcmp(given, wanted, size) != 0)
             return false;

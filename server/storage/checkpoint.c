@@ -87,9 +87,8 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
 {
     tl_arena *arena = tl_arena_create(&tl_vital_memory);
-    tl_value stored = tl_take_value(&(tl_taker){.rest = checkpoint}, arena), all = tl_map();
-    for (uint32_t i = 0; i < stored.size; i++)
-        tl_map_add(arena, &all, stored.members[i].key.text, stored.members[i].value);
+    tl_value stored = tl_take_value(&(tl_taker){.rest = checkpoint}, arena);
+    tl_value all = tl_map_copy(arena, &stored);
     if (!tl_is_set(&all, "restored"))
         tl_map_add(arena, &all, "restored", tl_bool(true));
     tl_put_value(out, &all);

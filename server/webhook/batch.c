@@ -31,9 +31,7 @@ static size_t weight_of(const tl_item *item)
 /* The JSON lasts until the next call. */
 static tl_bytes encode(tl_batch *self, const tl_item *item, const tl_value *event)
 {
-    tl_value whole = tl_map();
-    for (uint32_t i = 0; i < event->size; i++)
-        tl_map_add(self->arena, &whole, event->members[i].key.text, event->members[i].value);
+    tl_value whole = tl_map_copy(self->arena, event);
     if (item->room[0]) {
         tl_map_add(self->arena, &whole, "room", tl_text(item->room));
         tl_map_add(self->arena, &whole, "incarnation", tl_text(item->stretch.incarnation));

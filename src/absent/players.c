@@ -1,11 +1,6 @@
 /* The players that are connected, and which entity is whose. */
 #include "world/world.h"
 
-static uint64_t hash_of(const char *text)
-{
-    return tl_hash(text, strlen(text));
-}
-
 static bool has_name(const void *player, const void *name)
 {
     return strcmp(((const tl_player *)player)->name, name) == 0;
@@ -23,12 +18,12 @@ static bool has_sender(const void *player, const void *sender)
 
 tl_player *tl_player_named(const tl_world *world, const char *name)
 {
-    return tl_table_find(&world->players.by_name, hash_of(name), has_name, name);
+    return tl_table_find(&world->players.by_name, tl_hash_text(name), has_name, name);
 }
 
 tl_player *tl_player_with_account(const tl_world *world, const char *account)
 {
-    return tl_table_find(&world->players.by_account, hash_of(account), has_account, account);
+    return tl_table_find(&world->players.by_account, tl_hash_text(account), has_account, account);
 }
 
 tl_player *tl_player_with_sender(const tl_world *world, uint64_t sender)
@@ -45,10 +40,10 @@ tl_player *tl_player_create(tl_world *world, const char *name, const char *accou
     player->account = tl_heap_text(&world->heap, account);
     player->prefab = tl_atom_hold(&world->atoms, prefab);
     player->sender = sender;
-    tl_table_add(&world->heap, &all->by_name, hash_of(name), player);
+    tl_table_add(&world->heap, &all->by_name, tl_hash_text(name), player);
     tl_table_add(&world->heap, &all->by_sender, tl_hash_pair(sender, 0), player);
     if (account)
-        tl_table_add(&world->heap, &all->by_account, hash_of(account), player);
+        tl_table_add(&world->heap, &all->by_account, tl_hash_text(account), player);
     tl_link_last(&all->in_order, &player->in_order);
     return player;
 }
@@ -73,10 +68,10 @@ void tl_player_destroy(tl_world *world, tl_player *player)
 {
     tl_players *all = &world->players;
     tl_player_set_entity(world, player, NULL);
-    tl_table_remove(&all->by_name, hash_of(player->name), player);
+    tl_table_remove(&all->by_name, tl_hash_text(player->name), player);
     tl_table_remove(&all->by_sender, tl_hash_pair(player->sender, 0), player);
     if (player->account)
-        tl_table_remove(&all->by_account, hash_of(player->account), player);
+        tl_table_remove(&all->by_account, tl_hash_text(player->account), player);
     tl_unlink(&all->in_order, &player->in_order);
     tl_atom_release(&world->atoms, player->prefab);
     tl_heap_free(&world->heap, player->definitions);

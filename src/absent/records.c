@@ -1,11 +1,6 @@
 /* The memory of records, and the lists that find them. */
 #include "absent/parts.h"
 
-static uint64_t hash_of(const char *text)
-{
-    return tl_hash(text, strlen(text));
-}
-
 static bool has_name(const void *record, const void *name)
 {
     return strcmp(((const tl_absent *)record)->name, name) == 0;
@@ -18,12 +13,12 @@ static bool has_account(const void *record, const void *account)
 
 tl_absent *tl_absent_named(const tl_absent_list *list, const char *name)
 {
-    return tl_table_find(&list->by_name, hash_of(name), has_name, name);
+    return tl_table_find(&list->by_name, tl_hash_text(name), has_name, name);
 }
 
 tl_absent *tl_absent_account(const tl_world *world, const char *account)
 {
-    return tl_table_find(&world->absences.by_account, hash_of(account), has_account, account);
+    return tl_table_find(&world->absences.by_account, tl_hash_text(account), has_account, account);
 }
 
 tl_absent *tl_absent_create(tl_world *world, const char *name, const char *account)
@@ -63,9 +58,10 @@ static tl_absent_list *list_for(tl_world *world, const tl_absent *record)
 void tl_absent_add(tl_world *world, tl_absent *record)
 {
     tl_absent_list *list = list_for(world, record);
-    tl_table_add(&world->heap, &list->by_name, hash_of(record->name), record);
+    tl_table_add(&world->heap, &list->by_name, tl_hash_text(record->name), record);
     if (record->account)
-        tl_table_add(&world->heap, &world->absences.by_account, hash_of(record->account), record);
+        tl_table_add(&world->heap, &world->absences.by_account, tl_hash_text(record->account),
+                     record);
     tl_link_last(&list->in_order, &record->in_order);
     list->count++;
 }
@@ -73,9 +69,9 @@ void tl_absent_add(tl_world *world, tl_absent *record)
 void tl_absent_remove(tl_world *world, tl_absent *record)
 {
     tl_absent_list *list = list_for(world, record);
-    tl_table_remove(&list->by_name, hash_of(record->name), record);
+    tl_table_remove(&list->by_name, tl_hash_text(record->name), record);
     if (record->account)
-        tl_table_remove(&world->absences.by_account, hash_of(record->account), record);
+        tl_table_remove(&world->absences.by_account, tl_hash_text(record->account), record);
     tl_unlink(&list->in_order, &record->in_order);
     list->count--;
 }

@@ -45,7 +45,7 @@ static void sift(tl_timers *timers, uint32_t place, tl_timer *timer)
 
 static uint64_t hash_of(const tl_entity *entity, const char *name)
 {
-    return tl_hash_pair(entity ? entity->name_hash : 0, tl_hash(name, strlen(name)));
+    return tl_hash_pair(entity ? entity->name_hash : 0, tl_hash_text(name));
 }
 
 /* A player that has returned still has the timers that it left with. */

@@ -38,7 +38,7 @@ void tl_atom_release(tl_atoms *atoms, const char *atom)
 
 bool tl_atom_is_held(const tl_atoms *atoms, const char *text)
 {
-    return tl_table_find(&atoms->table, tl_hash(text, strlen(text)), spells, text) != NULL;
+    return tl_table_find(&atoms->table, tl_hash_text(text), spells, text) != NULL;
 }
 
 /* Sets `*at` to where the text is, or belongs. */

@@ -10,7 +10,7 @@ static bool is_named(const void *entity, const void *name)
 
 static uint32_t hash_name(const char *name)
 {
-    return (uint32_t)tl_hash(name, strlen(name));
+    return (uint32_t)tl_hash_text(name);
 }
 
 _Static_assert(sizeof(tl_motion) == TL_CACHE_LINE, "a move touches one line");

@@ -24,9 +24,4 @@ const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name);
 /* The component that a path such as trigger.once lies in, or NULL. */
 const char *tl_component_in_path(const char *path);
 
-static inline const char *tl_after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 #endif

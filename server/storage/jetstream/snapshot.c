@@ -110,8 +110,7 @@ static tl_status each_note(tl_store *store, const char *prefix, tl_note_visitor 
         tl_buffer_clear(&body);
         tl_put_text(&body, each->delivered.incarnation);
         tl_put_count(&body, each->delivered.seq);
-        if (each->volume && each->delivered.incarnation[0] &&
-            strncmp(name, prefix, strlen(prefix)) == 0)
+        if (each->volume && each->delivered.incarnation[0] && tl_after_prefix(name, prefix))
             visit(context,
                   &(tl_entry){TL_ENTRY_NOTE, name, TL_FOR_EVER, .body = tl_bytes_of(&body)});
     }
