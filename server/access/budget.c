@@ -330,8 +330,8 @@ void tl_budget_leave(tl_room_member *member, const tl_letter *letter)
     tl_room_leave(member, letter);
     if (!payer)
         return;
-    /* A new guest has a new burst of messages, so one that has used its own makes joining dearer.
-     */
+    /* Each new guest gets a new burst of messages. So a guest that leaves is charged for the
+     * burst that it has used, which delays the next join. */
     budget *self = budget_of(room, payer);
     if (self->guests_key)
         spend(&self->snapshots, owed(self->messages_paid_until, tl_now()) / 2, tl_now());

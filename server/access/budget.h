@@ -41,7 +41,7 @@ bool tl_budget_may_act(tl_room_member *member);
 bool tl_budget_may_see_all(const tl_room_member *member);
 void tl_budget_charge_report(const tl_room_member *member, size_t bytes);
 
-uint64_t *
-tl_budget_messages(const tl_room_member *member); /* the time that flood.c has paid up to */
+/* The time up to which its messages are paid for, which flood.c moves on. */
+uint64_t *tl_budget_messages(const tl_room_member *member);
 
 #endif

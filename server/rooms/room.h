@@ -105,8 +105,7 @@ typedef struct tl_greeting {
     const tl_hello *hello;
     tl_resume_key key; /* empty for a backend */
     bool resumed;
-    bool is_placed_by_room; /* the hello has the pose that the room remembers, and not the client's
-                             */
+    bool is_placed_by_room; /* the hello's pose is the remembered one */
     tl_error expired;       /* why a backend cannot have what it missed; else empty */
 } tl_greeting;
 

@@ -25,7 +25,7 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_worl
 /* False if it is not one. `saved` borrows from the bytes and the arena. */
 bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved);
 
-/* Writes a checkpoint that has been read again, with `is_restored` set. */
+/* Writes a copy of a sound checkpoint, with `is_restored` set. */
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint);
 
 /* A world file as it is stored. Its number is a hash, so comments and layout do not change it. */

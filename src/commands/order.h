@@ -69,8 +69,8 @@ tl_handler tl_do_forget;                                   /* absent/forget.c */
 /* `keys` are those that the blueprints were expanded from. It sends no event. */
 tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_value *keys,
                               uint64_t sender, tl_entity **out, tl_error *err);
-void tl_note_own_var(tl_world *world, const tl_entity *entity,
-                     const char *name);                                     /* once it is set */
+/* After a var is set: a player keeps it even if it equals the prefab's. */
+void tl_note_own_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);

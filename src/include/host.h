@@ -108,8 +108,8 @@ typedef struct tl_whereabouts {
 /* False if the entity has gone. */
 bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out);
 
-bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity,
-                        const char *tag); /* false if it has gone */
+/* False for an entity that has gone. */
+bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag);
 
 /* Asks for the memory that a move of this entity will touch. It changes nothing. */
 void tl_world_expect_move(const tl_world *world, tl_entity_id entity);

@@ -56,7 +56,7 @@ tl_cast tl_recast(tl_world *world, const tl_revision *revision, tl_entities ever
 void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast cast);
 /* Whether to make an entity that is new in the file. If not, its record has been dealt with. */
 bool tl_may_return(tl_world *world, const tl_edit *edit, bool has_parent);
-void tl_bring_back(tl_world *world, tl_casting *casting); /* in silence */
+void tl_bring_back(tl_world *world, tl_casting *casting); /* it sends no event */
 
 /* players.c: the first while the world has its old prefabs, the second once it has the new. */
 void tl_players_keep_definitions(tl_world *world, const tl_revision *revision);
