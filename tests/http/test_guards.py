@@ -120,6 +120,9 @@ class Bounds(keep.Case):
         server = self.start("--max-backend-packet", 8192)
         for start in [CHUNKED + b"2000\r\n" + b" " * 8192, b"Content-Length: 8192\r\n\r\n"]:
             links = [self.raw(POST + start) for _ in range(16)]
+            # Once a later connection is answered, all 16 have been read. Before that, the next
+            # request's body could take the last one's space.
+            web.metrics(server)
             server.wait(lambda: self.ask("POST", COMMANDS, PING).status == 503)
             self.assertIn(b" 503 ", self.raw(POST + CHUNKED + b"2\r\n[]\r\n0\r\n\r\n").recv(99))
             for link in links:
