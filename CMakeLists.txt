@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 
-file(STRINGS proto/include/tripline/core.h version_line REGEX "define TL_VERSION ")
+file(STRINGS include/tripline/core.h version_line REGEX "define TL_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(tripline VERSION ${version} LANGUAGES C)
 

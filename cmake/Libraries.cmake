@@ -67,12 +67,12 @@ function(tl_add_library name)
 endfunction()
 
 set(core_headers
-  proto/include/tripline/core.h proto/include/tripline/event.h proto/include/tripline/value.h)
+  include/tripline/core.h include/tripline/event.h include/tripline/value.h)
 
 tl_add_library(tripline-client SHARED tripline_client STATIC tripline_client_static ALIAS client
   ABOUT "Connects a game or a backend to a Tripline server"
-  PARTS tl_sdk tl_base tl_buffer tl_msgpack tl_schema
-  HEADERS ${core_headers} client/include/tripline/client.h
+  PARTS tl_sdk tl_base tl_msgpack tl_schema
+  HEADERS ${core_headers} include/tripline/client.h
   NEEDS ENET MSGPACK)
 
 if(TRIPLINE_SDK_ONLY)
@@ -88,8 +88,8 @@ endif()
 
 tl_add_library(tripline SHARED tripline_shared STATIC tripline_static ALIAS tripline
   ABOUT "Tripline's simulation of triggers and interactions, for embedding in a game server"
-  PARTS tripline tl_geometry tl_script
-        tl_base tl_buffer tl_decoder tl_json tl_msgpack tl_schema tl_yaml
-  HEADERS ${core_headers} proto/include/tripline/faults.h proto/include/tripline/formats.h
-          src/include/tripline/state.h src/include/tripline/tripline.h
+  PARTS tripline
+        tl_base tl_json tl_msgpack tl_schema tl_yaml
+  HEADERS ${core_headers} include/tripline/faults.h include/tripline/formats.h
+          include/tripline/state.h include/tripline/tripline.h
   NEEDS ICONV JANSSON LUA MSGPACK YAML)

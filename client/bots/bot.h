@@ -1,6 +1,5 @@
 /* One simulated player. Times are in seconds since the run began. */
-#ifndef TL_BOTS_BOT_H
-#define TL_BOTS_BOT_H
+#pragma once
 
 #include "base/limits.h"
 #include "bots/options.h"
@@ -107,5 +106,3 @@ bool bot_return(bot *self, tl_status fault, double now); /* false if there is no
 void bot_watch_node(bot *self, double now);
 void bot_hang_up(bot *self);
 void bot_drop_pass(bot *self);
-
-#endif

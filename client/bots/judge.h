@@ -4,8 +4,7 @@
  * so whichever positions get lost in between, it sweeps the same line. Along that line the bot is
  * certainly inside a trigger, certainly outside, or too near to say. Where it is certain, the
  * events so far must agree, and no event may lie. */
-#ifndef TL_BOTS_JUDGE_H
-#define TL_BOTS_JUDGE_H
+#pragma once
 
 #include "bots/tally.h"
 #include "bots/world/atlas.h"
@@ -49,5 +48,3 @@ void judge_end_stay(judge *self);
 double judge_hear(judge *self, const tl_event *event);
 
 void judge_release(judge *self); /* frees the memory, and forgets the bot */
-
-#endif

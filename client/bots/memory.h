@@ -1,6 +1,5 @@
 /* Memory for a tool that has nothing to save: when it runs out, the program ends. */
-#ifndef TL_BOTS_MEMORY_H
-#define TL_BOTS_MEMORY_H
+#pragma once
 
 #include "base/base.h"
 
@@ -9,5 +8,3 @@ void *zeroed(tl_arena *arena, size_t count, size_t size);
 
 /* Makes room in a malloc'd array for an item after its `count`. */
 void *with_room(void *items, uint32_t count, uint32_t *capacity, size_t size);
-
-#endif

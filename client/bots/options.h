@@ -1,6 +1,5 @@
 /* What the command line asks for. */
-#ifndef TL_BOTS_OPTIONS_H
-#define TL_BOTS_OPTIONS_H
+#pragma once
 
 #include "sdk/nodes.h"
 #include "token/secret.h"
@@ -20,5 +19,3 @@ typedef struct options {
 
 /* False when the program should end with `*exit_status`. */
 bool options_read(int argc, char **argv, options *out, int *exit_status);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the program prints. */
-#ifndef TL_BOTS_REPORT_H
-#define TL_BOTS_REPORT_H
+#pragma once
 
 #include "bots/swarm.h"
 #include <stdio.h>
@@ -17,5 +16,3 @@ void report_progress(progress *last, const options *asked, const tally *counts, 
 
 void report_event(const char *bot, const tl_event *event, double now);
 void report_summary(const options *asked, const atlas *world, const outcome *run);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where a bot walks: into a landmark, out of it, and on to one nearby. */
-#ifndef TL_BOTS_ROUTE_H
-#define TL_BOTS_ROUTE_H
+#pragma once
 
 #include "bots/world/atlas.h"
 
@@ -25,5 +24,3 @@ double route_random(route *self, double low, double high);
 double route_yaw(const route *self, tl_vec3 direction); /* degrees */
 
 const site *central_landmark(const atlas *world); /* a trigger, if there is any */
-
-#endif

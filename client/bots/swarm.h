@@ -1,6 +1,5 @@
 /* All bots of a run, on one thread. */
-#ifndef TL_BOTS_SWARM_H
-#define TL_BOTS_SWARM_H
+#pragma once
 
 #include "bots/options.h"
 #include "bots/tally.h"
@@ -16,5 +15,3 @@ typedef struct outcome {
 /* Setting `*interrupted` ends the run early. Fails only if the run cannot begin. */
 tl_status swarm_run(const options *asked, atlas *world, const volatile sig_atomic_t *interrupted,
                     outcome *out, tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a run counts. */
-#ifndef TL_BOTS_TALLY_H
-#define TL_BOTS_TALLY_H
+#pragma once
 
 #include "base/base.h"
 
@@ -30,5 +29,3 @@ typedef struct tally {
 
 /* A line on stderr, for the first few of a run. */
 void tally_complain(tally *counts, const char *bot, const char *format, ...) TL_PRINTF(3, 4);
-
-#endif

@@ -1,7 +1,6 @@
 /* Checks the stream as a whole: it is in order, and all bots of a room hear the same of what is
  * meant for everyone. */
-#ifndef TL_BOTS_WITNESS_H
-#define TL_BOTS_WITNESS_H
+#pragma once
 
 #include "bots/judge.h"
 
@@ -18,5 +17,3 @@ typedef struct witness {
 } witness;
 
 void witness_hear(witness *self, const judge *bot, const tl_event *event);
-
-#endif

@@ -1,6 +1,5 @@
 /* The command line of tripline-cli. */
-#ifndef TL_CLI_OPTIONS_H
-#define TL_CLI_OPTIONS_H
+#pragma once
 
 #include "cli/printer.h"
 #include "token/secret.h"
@@ -22,5 +21,3 @@ typedef struct options {
 
 /* False when the program should end with `*exit_status`. Borrows from argv and the arena. */
 bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status);
-
-#endif

@@ -1,6 +1,5 @@
 /* Events on stdout, a line each. */
-#ifndef TL_CLI_PRINTER_H
-#define TL_CLI_PRINTER_H
+#pragma once
 
 #include "formats/buffer.h"
 #include <tripline/event.h>
@@ -16,5 +15,3 @@ typedef struct printer {
 /* False, with errno set, if it could not. The arena is for scratch. */
 bool printer_print(printer *self, const tl_event *event, tl_arena *arena);
 void printer_release(printer *self);
-
-#endif

@@ -1,11 +1,8 @@
 /* One stay in a room: commands go in, and events are printed. */
-#ifndef TL_CLI_SESSION_H
-#define TL_CLI_SESSION_H
+#pragma once
 
 #include "cli/options.h"
 #include <signal.h>
 
 /* Whether all went well. What did not has been printed. */
 bool session_run(const options *asked, const volatile sig_atomic_t *interrupted);
-
-#endif

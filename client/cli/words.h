@@ -1,6 +1,5 @@
 /* Commands as people type them: `move entity=ann pos=[1, 0, 0]`. */
-#ifndef TL_CLI_WORDS_H
-#define TL_CLI_WORDS_H
+#pragma once
 
 #include "cli/lines.h"
 
@@ -10,5 +9,3 @@
 tl_status words_read(const char *const *words, size_t count, tl_arena *arena, tl_value *out,
                      tl_error *err);
 tl_status words_read_line(tl_line line, tl_arena *arena, tl_value *out, tl_error *err);
-
-#endif

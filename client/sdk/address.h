@@ -1,6 +1,5 @@
 /* From HOST:PORT to an address, without waiting for a name server. */
-#ifndef TL_SDK_ADDRESS_H
-#define TL_SDK_ADDRESS_H
+#pragma once
 
 #include <enet/enet.h>
 #include <tripline/core.h>
@@ -21,5 +20,3 @@ typedef enum tl_lookup_state { TL_LOOKUP_BUSY, TL_LOOKUP_FOUND, TL_LOOKUP_FAILED
 tl_lookup *tl_lookup_create(const tl_endpoint *endpoint); /* NULL without memory or a thread */
 tl_lookup_state tl_lookup_poll(const tl_lookup *lookup, ENetAddress *out);
 void tl_lookup_destroy(tl_lookup *lookup); /* at any time */
-
-#endif

@@ -1,6 +1,5 @@
 /* Events that the client makes up, to tell its game what no server can. They have no `seq`. */
-#ifndef TL_AMENDS_H
-#define TL_AMENDS_H
+#pragma once
 
 #include "formats/buffer.h"
 #include "sdk/facts.h"
@@ -29,5 +28,3 @@ bool tl_amends_failed(const tl_amends *amends);
 bool tl_amends_next(tl_amends *amends, tl_event *out);
 
 void tl_amends_destroy(tl_amends *amends); /* with its arena */
-
-#endif

@@ -1,6 +1,5 @@
 /* What a client has heard begin and has not heard end: visits, focuses, and its own holds. */
-#ifndef TL_FACTS_H
-#define TL_FACTS_H
+#pragma once
 
 #include <tripline/event.h>
 
@@ -23,5 +22,3 @@ typedef void tl_fact_visitor(void *context, tl_event beginning);
 /* Visits each of `facts` that `others` lacks. */
 void tl_facts_subtract(const tl_facts *facts, const tl_facts *others, tl_fact_visitor *visit,
                        void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* One packet from the server, as typed events. */
-#ifndef TL_INBOX_H
-#define TL_INBOX_H
+#pragma once
 
 #include <enet/enet.h>
 #include <tripline/event.h>
@@ -16,5 +15,3 @@ typedef struct tl_inbox {
 /* Takes the packet over, in place of the last one. On failure there are no events. */
 tl_status tl_inbox_open(tl_inbox *inbox, ENetPacket *packet, tl_error *err);
 void tl_inbox_destroy(tl_inbox *inbox); /* with its arena */
-
-#endif

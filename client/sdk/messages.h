@@ -1,6 +1,5 @@
 /* The packets that a client sends. Each is NULL when memory runs out. */
-#ifndef TL_MESSAGES_H
-#define TL_MESSAGES_H
+#pragma once
 
 #include "formats/wire.h"
 #include "sdk/wishes.h"
@@ -44,5 +43,3 @@ ENetPacket *tl_compose_position(const tl_position *position, bool reliable);
 
 /* Takes the packet over. False if it is NULL, or if ENet refuses it. */
 bool tl_post(ENetPeer *peer, uint8_t channel, ENetPacket *packet);
-
-#endif

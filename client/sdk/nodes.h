@@ -1,6 +1,5 @@
 /* The servers that a client knows of: those of its list, and those that redirects have named. */
-#ifndef TL_NODES_H
-#define TL_NODES_H
+#pragma once
 
 #include "sdk/address.h"
 #include <tripline/event.h>
@@ -23,5 +22,3 @@ static inline bool tl_nodes_are_cluster(const tl_nodes *nodes)
 {
     return nodes->count > 1;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The inside of a client, shared by its life (client.c), its links (connection.c), what follows
  * one that fails (recovery.c), what it sends (sending.c) and what it hands over (hearing.c). */
-#ifndef TL_CLIENT_STATE_H
-#define TL_CLIENT_STATE_H
+#pragma once
 
 #include "base/base.h"
 #include "base/limits.h"
@@ -106,5 +105,3 @@ bool tl_client_send_again(tl_client *client); /* what a lost link took along; fa
 void tl_client_send_waiting(tl_client *client);
 void tl_client_drop_waiting(tl_client *client);
 void tl_client_settle(tl_client *client, bool now); /* repeats the position, if it is time to */
-
-#endif

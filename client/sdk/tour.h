@@ -1,6 +1,5 @@
 /* Which node to try next. A round tries each known node once, without a pause. */
-#ifndef TL_TOUR_H
-#define TL_TOUR_H
+#pragma once
 
 #include "sdk/nodes.h"
 
@@ -42,5 +41,3 @@ uint32_t tl_tour_patience_ms(const tl_tour *tour, const tl_nodes *nodes, uint32_
 
 /* Returns its milliseconds, after so many in a row. */
 uint32_t tl_tour_begin_pause(tl_tour *tour, uint32_t pauses);
-
-#endif

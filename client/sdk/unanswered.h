@@ -1,7 +1,6 @@
 /* The commands with a `key` that have had no reply, kept to be sent again. Each goes out with a
  * `ref` of ours, since the game's may be absent or used twice. */
-#ifndef TL_UNANSWERED_H
-#define TL_UNANSWERED_H
+#pragma once
 
 #include "formats/buffer.h"
 #include <tripline/event.h>
@@ -29,5 +28,3 @@ bool tl_unanswered_each(const tl_unanswered *all, uint64_t serial,
                         void *context);
 
 void tl_unanswered_clear(tl_unanswered *all);
-
-#endif

@@ -1,6 +1,5 @@
 /* What one object is inside and focusing, as its events tell. */
-#ifndef TL_VIEW_H
-#define TL_VIEW_H
+#pragma once
 
 #include "formats/buffer.h"
 #include <tripline/client.h>
@@ -18,5 +17,3 @@ const char *tl_view_inside(const tl_view *view, size_t index);
 bool tl_view_is_inside(const tl_view *view, const char *trigger);
 size_t tl_view_focus_count(const tl_view *view);
 const tl_client_focus *tl_view_focused(const tl_view *view, size_t index); /* newest first */
-
-#endif

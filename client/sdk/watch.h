@@ -1,6 +1,5 @@
 /* Noticing a dead node long before ENet does, for a client that has another to go to. */
-#ifndef TL_WATCH_H
-#define TL_WATCH_H
+#pragma once
 
 #include <enet/enet.h>
 #include <stdbool.h>
@@ -15,5 +14,3 @@ typedef struct tl_watch {
 /* True after 2 s of silence, and four round trips. Call it often, once what has arrived is read.
  * `signs` is any number that changes when the node is heard, and so is not 0. */
 bool tl_watch_finds_dead(tl_watch *watch, ENetPeer *peer, uint32_t signs);
-
-#endif

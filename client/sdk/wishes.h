@@ -1,6 +1,5 @@
 /* What the game has subscribed to, which a server forgets with the connection. */
-#ifndef TL_WISHES_H
-#define TL_WISHES_H
+#pragma once
 
 #include "formats/buffer.h"
 #include <tripline/event.h>
@@ -23,5 +22,3 @@ bool tl_wishes_cover_names(const tl_wishes *wishes, const tl_event *event);
 /* A hello takes the kinds. The rest needs a `subscribe`, which is null if there is no rest. */
 void tl_wishes_add_to_hello(const tl_wishes *wishes, tl_value *hello, tl_arena *arena);
 tl_value tl_wishes_renewal(const tl_wishes *wishes, tl_arena *arena);
-
-#endif

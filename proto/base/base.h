@@ -1,6 +1,5 @@
 /* Small things that all of the code needs, and that users of the libraries do not. */
-#ifndef TL_BASE_H
-#define TL_BASE_H
+#pragma once
 
 #include <stdarg.h>
 #include <string.h>
@@ -123,5 +122,3 @@ void tl_speller_offer(tl_speller *speller, const char *candidate);
 
 /* Copies the message. Past TL_MAX_FAULTS, one last fault says that there are more. */
 void tl_faults_add(tl_faults *faults, tl_fault fault);
-
-#endif

@@ -1,6 +1,5 @@
 /* The limits of values, world files and rooms. docs/limits.md lists them for users. */
-#ifndef TL_LIMITS_H
-#define TL_LIMITS_H
+#pragma once
 
 #include <tripline/core.h>
 
@@ -64,5 +63,3 @@ static inline uint64_t tl_max_expansion(const tl_limits *limits)
     uint64_t usual = 1 << 26, grown = usual * limits->entities / tl_default_limits.entities;
     return grown > usual ? grown : usual;
 }
-
-#endif

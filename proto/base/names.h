@@ -1,6 +1,5 @@
 /* A table from names to numbers that lives in an arena. */
-#ifndef TL_NAMES_H
-#define TL_NAMES_H
+#pragma once
 
 #include "base/base.h"
 
@@ -21,5 +20,3 @@ typedef struct tl_name_table {
 /* Returns the number that the name already had, and keeps that one; else TL_NO_NAME. */
 uint32_t tl_name_table_add(tl_name_table *table, const char *text, size_t size, uint32_t number);
 uint32_t tl_name_table_find(const tl_name_table *table, const char *text, size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 /* ENet doubles its wait each time it sends a packet again. On a link with a long round trip, three
  * losses in a row then stall a channel for longer than any timeout. Both ends bound that wait. */
-#ifndef TL_RESEND_H
-#define TL_RESEND_H
+#pragma once
 
 #include <enet/enet.h>
 #include <enet/utility.h>
@@ -21,5 +20,3 @@ static inline void tl_hasten_resends(ENetPeer *peer)
         peer->nextTimeout = command->sentTime; /* ENet looks at no command before then */
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The command line of every program, read through a table. */
-#ifndef TL_CLI_H
-#define TL_CLI_H
+#pragma once
 
 #include "base/base.h"
 
@@ -51,5 +50,3 @@ bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status);
 
 /* For what only the program can judge. Prints as the parser does, and returns TL_EXIT_USAGE. */
 int tl_cli_usage_error(const tl_cli *cli, const char *format, ...) TL_PRINTF(2, 3);
-
-#endif

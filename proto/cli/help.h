@@ -1,6 +1,5 @@
 /* How a program's tables are shown to its user. */
-#ifndef TL_HELP_H
-#define TL_HELP_H
+#pragma once
 
 #include "cli/cli.h"
 
@@ -15,5 +14,3 @@ typedef struct tl_flag_text {
 tl_flag_text tl_variable_name(const char *flag_name); /* max-rooms gives TRIPLINE_MAX_ROOMS */
 const char *tl_value_name(const tl_flag *flag);
 void tl_print_help(const tl_cli *cli);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines of a script, in UTF-8, each handed over as soon as it has arrived. */
-#ifndef TL_LINES_H
-#define TL_LINES_H
+#pragma once
 
 #include "formats/decoder.h"
 
@@ -35,5 +34,3 @@ tl_status tl_line_check_size(tl_line line, tl_error *err);
 /* The line as one JSON value. */
 tl_status tl_line_read(tl_line line, tl_arena *arena, uint32_t nesting, tl_value *out,
                        tl_error *err);
-
-#endif

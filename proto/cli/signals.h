@@ -1,10 +1,7 @@
 /* Letting a program finish in good order. */
-#ifndef TL_SIGNALS_H
-#define TL_SIGNALS_H
+#pragma once
 
 #include <signal.h>
 
 /* The first SIGINT or SIGTERM sets the flag, and a second one of its kind ends the program. */
 const volatile sig_atomic_t *tl_catch_interrupts(void);
-
-#endif

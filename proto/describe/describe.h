@@ -1,6 +1,5 @@
 /* The tables as documents, on stdout. */
-#ifndef TL_DESCRIBE_H
-#define TL_DESCRIBE_H
+#pragma once
 
 #include "schema/tables/table.h"
 
@@ -18,5 +17,3 @@ static inline bool tl_is_required(const tl_field *field)
 {
     return field->flags & (TL_REQUIRED | TL_IDENTIFIES);
 }
-
-#endif

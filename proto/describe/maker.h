@@ -1,6 +1,5 @@
 /* JSON Schemas from the tables, for world files and for the HTTP routes. */
-#ifndef TL_MAKER_H
-#define TL_MAKER_H
+#pragma once
 
 #include "describe/describe.h"
 
@@ -39,5 +38,3 @@ tl_value tl_schema_ref(maker *m, const char *name);
 tl_value tl_schema_either(maker *m, tl_value first, tl_value second);
 tl_value tl_schema_of_record(maker *m, const tl_record *record);
 void tl_print_schema(const tl_value *schema);
-
-#endif

@@ -1,6 +1,5 @@
 /* Appending to a tl_buffer. */
-#ifndef TL_BUFFER_H
-#define TL_BUFFER_H
+#pragma once
 
 #include <string.h>
 #include <tripline/formats.h>
@@ -25,5 +24,3 @@ static inline void tl_buffer_append_byte(tl_buffer *buffer, uint8_t byte)
 {
     tl_buffer_append(buffer, &byte, 1);
 }
-
-#endif

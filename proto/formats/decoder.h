@@ -1,6 +1,5 @@
 /* Text as editors save it, made into UTF-8 with no byte order mark and with LF ending each line. */
-#ifndef TL_DECODER_H
-#define TL_DECODER_H
+#pragma once
 
 #include "formats/buffer.h"
 
@@ -18,5 +17,3 @@ typedef struct tl_decoder {
  * follow. What cannot be decoded comes out as invalid UTF-8, for the reader to report in place. */
 size_t tl_decode(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last, tl_buffer *out);
 void tl_decoder_close(tl_decoder *decoder);
-
-#endif

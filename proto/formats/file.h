@@ -1,6 +1,5 @@
 /* World files on disk, for programs. */
-#ifndef TL_FILE_H
-#define TL_FILE_H
+#pragma once
 
 #include <stdio.h>
 #include <tripline/formats.h>
@@ -17,5 +16,3 @@ tl_status tl_world_file_load(tl_arena *arena, const char *path, const tl_limits 
 /* A line each: `FILE:LINE:COLUMN: cause` or `FILE:LINE:COLUMN: warning: cause`, and `FILE: cause`
  * at line 0. Returns how many were not warnings. */
 size_t tl_faults_print(FILE *stream, const char *path, tl_faults *faults);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the two ends of a connection need beyond reading and writing whole values. */
-#ifndef TL_WIRE_H
-#define TL_WIRE_H
+#pragma once
 
 #include "formats/buffer.h"
 
@@ -43,5 +42,3 @@ tl_status tl_position_read(const void *bytes, size_t size, tl_position *out, tl_
 
 /* Returns the size. A number goes as a float 32 where that loses nothing. */
 size_t tl_position_write(const tl_position *position, uint8_t out[TL_MAX_POSITION]);
-
-#endif

@@ -1,6 +1,5 @@
 /* A world file, checked and flattened: prefabs are applied and nested children are listed. */
-#ifndef TL_LEVEL_H
-#define TL_LEVEL_H
+#pragma once
 
 #include "schema/keys.h"
 
@@ -41,5 +40,3 @@ tl_value tl_keys_as_made(tl_arena *arena, const tl_blueprint *blueprint, bool is
 /* An entity's keys with a checked patch over them. Maps merge key by key, null removes a key, `yaw`
  * and `rot` replace each other, and a new `shape` drops the dimensions that it has no use for. */
 tl_value tl_merge_keys(tl_arena *arena, const tl_value *base, const tl_value *patch);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the steps of loading a level share. */
-#ifndef TL_LOADING_H
-#define TL_LOADING_H
+#pragma once
 
 #include "base/names.h"
 #include "level/level.h"
@@ -71,5 +70,3 @@ static inline uint32_t tl_size_of(const tl_value *value)
 {
     return value && (value->kind == TL_LIST || value->kind == TL_MAP) ? value->size : 0;
 }
-
-#endif

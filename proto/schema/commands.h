@@ -1,6 +1,5 @@
 /* Commands: one vocabulary for the wire, scripts and reactions. */
-#ifndef TL_COMMANDS_H
-#define TL_COMMANDS_H
+#pragma once
 
 #include "schema/keys.h"
 
@@ -92,5 +91,3 @@ tl_op tl_op_of(const tl_value *command); /* TL_OP_COUNT if it has no known `op` 
  * `total`. Checking has already refused what is not finite or is out of range. */
 void tl_numbers_read(const tl_value *numbers, size_t total, size_t first, size_t count,
                      double *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Events on the wire: their names, their fields, and the way back from a value. */
-#ifndef TL_EVENTS_H
-#define TL_EVENTS_H
+#pragma once
 
 #include "base/base.h"
 #include <tripline/event.h>
@@ -79,5 +78,3 @@ tl_value tl_event_view(const tl_event *event, tl_event_storage *storage, tl_aren
  * type than it expects, go to `details`; so does an `ev`, `reason` or `code` that it does not know.
  * Fails with TL_ERR_MALFORMED if `value` is not a map with a text `ev`, or with TL_ERR_MEMORY. */
 tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *out, tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The keys of a world file, as structs. Their tables hold the defaults and the documentation. */
-#ifndef TL_KEYS_H
-#define TL_KEYS_H
+#pragma once
 
 #include "schema/schema.h"
 
@@ -209,5 +208,3 @@ extern const tl_record *const tl_component_keys[TL_COMPONENT_COUNT];
 
 /* Is this one of `shape`, `offset` and the dimensions? */
 bool tl_is_shape_key(const char *key);
-
-#endif

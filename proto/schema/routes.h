@@ -1,6 +1,5 @@
 /* The HTTP routes, for the server to match and for the OpenAPI description. */
-#ifndef TL_ROUTES_H
-#define TL_ROUTES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -38,5 +37,3 @@ extern const tl_parameter tl_event_parameters[]; /* of TL_ROUTE_EVENTS; a NULL n
 const char *tl_http_phrase(int status);
 
 enum { TL_EVENTS_AT_ONCE = 100000 }; /* the default `limit` of an array of events, and its most */
-
-#endif

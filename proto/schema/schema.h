@@ -1,7 +1,6 @@
 /* The tables that declare commands, events and world keys, and the two ways through them:
  * tl_check turns what a user wrote into a canonical value, and tl_read turns that into a struct. */
-#ifndef TL_SCHEMA_H
-#define TL_SCHEMA_H
+#pragma once
 
 #include "base/base.h"
 #include "base/limits.h"
@@ -66,5 +65,3 @@ static inline bool tl_texts_have(tl_texts texts, const char *text)
             return true;
     return false;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The commands that are about a connection and not about a world. */
-#ifndef TL_SESSION_H
-#define TL_SESSION_H
+#pragma once
 
 #include "schema/events.h"
 #include "schema/schema.h"
@@ -64,5 +63,3 @@ typedef struct tl_subscribe {
  * Another `version` is TL_ERR_VERSION, whatever else is wrong. */
 bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out);
 bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out);
-
-#endif

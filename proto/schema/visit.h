@@ -1,6 +1,5 @@
 /* Going through a checked value beside its table. */
-#ifndef TL_VISIT_H
-#define TL_VISIT_H
+#pragma once
 
 #include "schema/check/check.h"
 
@@ -11,5 +10,3 @@ typedef void tl_visitor(void *context, const tl_site *site, const tl_type *type,
  * the site's `lua` is TL_LUA_KEPT, and a value may be a {lua: ...} whatever its type. */
 void tl_visit(const tl_site *site, const tl_type *type, const tl_value *value, tl_visitor *visitor,
               void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* The secret that tokens are signed with. */
-#ifndef TL_SECRET_H
-#define TL_SECRET_H
+#pragma once
 
 #include "base/base.h"
 #include <sodium/crypto_auth_hmacsha256.h>
@@ -20,5 +19,3 @@ bool tl_secret_equal(const tl_secret *a, const tl_secret *b);
 /* The key is the file's bytes without trailing white space. Prints, under the name of `program`,
  * why it fails, or a warning if the key is short. */
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program);
-
-#endif

@@ -1,6 +1,5 @@
 /* JSON Web Tokens, signed with HS256. No message from here holds a token. */
-#ifndef TL_TOKEN_H
-#define TL_TOKEN_H
+#pragma once
 
 #include "formats/buffer.h"
 #include "schema/session.h"
@@ -50,5 +49,3 @@ tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
 char *tl_token_make(const tl_secret *secret, const tl_value *claims, tl_arena *arena);
 char *tl_token_sign(const tl_secret *secret, const char *header_json, const tl_buffer *json,
                     tl_arena *arena);
-
-#endif

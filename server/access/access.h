@@ -1,6 +1,5 @@
 /* Who may join, and as what. Each function takes a NULL access, which lets everyone in. */
-#ifndef TL_ACCESS_H
-#define TL_ACCESS_H
+#pragma once
 
 #include "access/spent.h"
 #include "common/config.h"
@@ -32,5 +31,3 @@ void tl_access_refund(tl_access *access, const tl_ticket *ticket);
 
 /* What a token, which may be NULL, would use up. */
 tl_ticket tl_access_ticket(const tl_access *access, const char *token, tl_arena *arena);
-
-#endif

@@ -5,8 +5,7 @@
  * guests with its token and address, and they cannot join while that is too much.
  *
  * Only input is held back or refused, before the world and the journal get it. */
-#ifndef TL_ACCESS_BUDGET_H
-#define TL_ACCESS_BUDGET_H
+#pragma once
 
 #include "common/lookup.h"
 #include "common/mail.h"
@@ -43,5 +42,3 @@ void tl_budget_charge_report(const tl_room_member *member, size_t bytes);
 
 /* The time up to which its messages are paid for, which flood.c moves on. */
 uint64_t *tl_budget_messages(const tl_room_member *member);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * One range would be safe too. But after a clock had been a year ahead, it would then refuse every
  * new token for a year. */
-#ifndef TL_EXPIRIES_H
-#define TL_EXPIRIES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,5 +23,3 @@ typedef struct tl_expiries {
 /* With too many ranges, the two closest become one. */
 void tl_expiries_add(tl_expiries *expiries, tl_time_range range);
 bool tl_expiries_include(const tl_expiries *expiries, double time);
-
-#endif

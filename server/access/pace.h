@@ -1,7 +1,6 @@
 /* Holds a player to its `max_speed`. A move costs the time that it takes at that speed, and nobody
  * may spend time that has not passed. Times are those of common/clock.h. */
-#ifndef TL_PACE_H
-#define TL_PACE_H
+#pragma once
 
 #include "common/clock.h"
 #include <tripline/core.h>
@@ -76,5 +75,3 @@ static inline void tl_outage_hear(tl_outage *outage, uint64_t now_ms)
 /* A vigil's stamp; but just after an outage, one from within it, as if it had been no longer than
  * `longest` seconds. */
 uint32_t tl_outage_stamp(const tl_outage *outage, uint32_t stamp, double longest);
-
-#endif

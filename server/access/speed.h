@@ -1,6 +1,5 @@
 /* `max_speed` in a room: a player's move that is too fast is dropped, and the player put back. */
-#ifndef TL_SPEED_H
-#define TL_SPEED_H
+#pragma once
 
 #include "rooms/room.h"
 
@@ -12,5 +11,3 @@ bool tl_speed_allows(tl_room_member *member, tl_vec3 to);
 bool tl_speed_screen(tl_room_member *member, tl_value *command);
 
 void tl_speed_put_back(tl_room_member *member, tl_vec3 pos);
-
-#endif

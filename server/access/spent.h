@@ -1,7 +1,6 @@
 /* The single-use tokens that have been used, each until it expires. Any thread may call these.
  * Times are seconds since 1970. */
-#ifndef TL_SPENT_H
-#define TL_SPENT_H
+#pragma once
 
 #include "access/expiries.h"
 #include "base/base.h"
@@ -31,5 +30,3 @@ tl_status tl_spent_check(tl_spent *spent, tl_token_id id, double expires, double
                          tl_error *err);
 tl_status tl_spent_add(tl_spent *spent, tl_token_id id, double expires, double now, tl_error *err);
 void tl_spent_remove(tl_spent *spent, tl_token_id id);
-
-#endif

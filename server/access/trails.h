@@ -3,8 +3,7 @@
  * The world remembers where a player left. How far it may have come since depends on real time,
  * which is kept here, for those whose prefab has a `max_speed` and whose token proves their name.
  */
-#ifndef TL_TRAILS_H
-#define TL_TRAILS_H
+#pragma once
 
 #include "access/pace.h"
 #include "common/lookup.h"
@@ -38,5 +37,3 @@ typedef struct tl_arrival {
 
 tl_arrival tl_trail_pick_up(const struct tl_room *room, const tl_hello *hello);
 void tl_trail_go_on(struct tl_place *place, const tl_arrival *arrival); /* once it has spawned */
-
-#endif

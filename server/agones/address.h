@@ -1,6 +1,5 @@
 /* Where clients reach this server, as its GameServer says. */
-#ifndef TL_AGONES_ADDRESS_H
-#define TL_AGONES_ADDRESS_H
+#pragma once
 
 #include "agones/sidecar.h"
 
@@ -13,5 +12,3 @@ typedef struct tl_public_address {
 
 /* TL_ERR_NETWORK if it is worth asking again. */
 tl_status tl_public_address_ask(tl_sidecar *sidecar, tl_public_address *out, tl_error *err);
-
-#endif

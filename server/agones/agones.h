@@ -1,7 +1,6 @@
 /* A server's life as Agones sees it: ready, healthy, and shut down. All but the first function take
  * NULL, for a server outside Agones. */
-#ifndef TL_AGONES_H
-#define TL_AGONES_H
+#pragma once
 
 #include "common/config.h"
 #include <uv.h>
@@ -21,5 +20,3 @@ void tl_agones_withdraw(tl_agones *agones);
 /* Once the loop is closed and all is stored, for Agones then deletes the pod. A server that never
  * started reports no shutdown, so that Kubernetes tries it again. */
 void tl_agones_destroy(tl_agones *agones);
-
-#endif

@@ -1,6 +1,5 @@
 /* The REST interface of the Agones sidecar. Each call blocks, for at most a second. */
-#ifndef TL_SIDECAR_H
-#define TL_SIDECAR_H
+#pragma once
 
 #include "base/base.h"
 
@@ -13,5 +12,3 @@ tl_status tl_sidecar_post(tl_sidecar *sidecar, const char *path, tl_error *err);
 
 /* The JSON that it answers with, which lasts until the next call. */
 tl_status tl_sidecar_get(tl_sidecar *sidecar, const char *path, tl_value *out, tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* After a step: each client's share of it, as letters to the gate. */
-#ifndef TL_DELIVERY_H
-#define TL_DELIVERY_H
+#pragma once
 
 #include "rooms/room.h"
 
@@ -18,5 +17,3 @@ void tl_share_send(tl_room_member *member, tl_delivery delivery);
 
 /* Sends the shares of all whom the venue has `told`, reliably. Large ones are not copied. */
 void tl_shares_send(tl_room *room);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which players may know of an event. This one rule serves events and snapshots. */
-#ifndef TL_REACH_H
-#define TL_REACH_H
+#pragma once
 
 #include "rooms/room.h"
 
@@ -16,5 +15,3 @@ tl_reach tl_reach_of(const tl_room *room, const tl_event *event, const tl_route 
 
 /* `pos` is the player's, or NULL if it is nowhere. */
 bool tl_reach_includes(tl_reach reach, const tl_room_member *player, const tl_vec3 *pos);
-
-#endif

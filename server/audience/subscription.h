@@ -1,6 +1,5 @@
 /* What a client wants, out of what it may know. */
-#ifndef TL_SUBSCRIPTION_H
-#define TL_SUBSCRIPTION_H
+#pragma once
 
 #include "rooms/room.h"
 
@@ -19,5 +18,3 @@ static inline bool tl_subscription_covers_entity(const tl_subscription *wants, c
 {
     return wants->entities.count == 0 || tl_lookup_get(&wants->entities, name);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Which of many points lie within one radius of a place: a hashed grid, rebuilt for each use. It
  * starts as zero, and keeps its memory from one use to the next. */
-#ifndef TL_VICINITY_H
-#define TL_VICINITY_H
+#pragma once
 
 #include "common/memory.h"
 
@@ -25,5 +24,3 @@ static inline bool tl_within(tl_vec3 a, tl_vec3 b, double radius)
     double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
     return x * x + y * y + z * z <= radius * radius;
 }
-
-#endif

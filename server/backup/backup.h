@@ -1,7 +1,6 @@
 /* Copying all that is stored between data folders and clusters. A backup is a data folder that has
  * only its database. Everything here blocks, and belongs to one thread. */
-#ifndef TL_BACKUP_H
-#define TL_BACKUP_H
+#pragma once
 
 #include "common/config.h"
 #include "storage/store.h"
@@ -54,5 +53,3 @@ tl_status tl_copy_check(const tl_copy_source *source, const tl_copy_options *opt
                         tl_error *err);
 tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
                   const tl_copy_options *options, tl_copy_counts *counts, tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* From a world file to a world, with all of its faults listed. */
-#ifndef TL_LOAD_H
-#define TL_LOAD_H
+#pragma once
 
 #include <stdio.h>
 #include <tripline/state.h>
@@ -27,5 +26,3 @@ bool tl_load_revision(tl_source source, tl_arena *arena, tl_revision_def *def, t
 #define TL_EMPTY_FILE_MESSAGE                                                                      \
     "the world file is empty; to remove all entities on purpose, write `entities: []`"
 #define TL_COUNTS_FORMAT "entities added %u, changed %u, removed %u"
-
-#endif

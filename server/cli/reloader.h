@@ -1,7 +1,6 @@
 /* Keeps a server's rooms up with its world file. The file is read and checked on another thread,
  * and one reload has reached every room before the next begins. */
-#ifndef TL_RELOADER_H
-#define TL_RELOADER_H
+#pragma once
 
 #include "gate/gate.h"
 
@@ -13,5 +12,3 @@ tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_gate *gate, const tl_config *
 void tl_reloader_request(tl_reloader *reloader);
 void tl_reloader_stop(tl_reloader *reloader);    /* before the gate is stopped */
 void tl_reloader_destroy(tl_reloader *reloader); /* once the loop is closed */
-
-#endif

@@ -1,7 +1,6 @@
 /* The subcommands of `tripline`. Each gets its own name as argv[0], and returns the exit status.
  * SIGPIPE is ignored by then. */
-#ifndef TL_SUBCOMMANDS_H
-#define TL_SUBCOMMANDS_H
+#pragma once
 
 #define TL_WORLD_OPERAND_DOC "a world file, in YAML or JSON"
 
@@ -13,5 +12,3 @@ int tl_replay_main(int argc, char **argv);
 int tl_backup_main(int argc, char **argv);
 int tl_restore_main(int argc, char **argv);
 int tl_import_main(int argc, char **argv);
-
-#endif

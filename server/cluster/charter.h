@@ -1,6 +1,5 @@
 /* What all nodes of a cluster must agree on: the format of what is in NATS, and the world file. */
-#ifndef TL_CHARTER_H
-#define TL_CHARTER_H
+#pragma once
 
 #include "cluster/nats/nats.h"
 
@@ -22,5 +21,3 @@ tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err);
 
 /* Replaces its `revision`, or fails with TL_ERR_REPLACED. */
 tl_status tl_charter_store(tl_nats *nats, tl_charter *charter, tl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* Threads that wait for NATS, so that the loop need not. They are not libuv's, which rooms are
  * rebuilt on. */
-#ifndef TL_CLERKS_H
-#define TL_CLERKS_H
+#pragma once
 
 #include <stddef.h>
 #include <uv.h>
@@ -27,5 +26,3 @@ void tl_clerks_assign(tl_clerks *clerks, size_t desk, tl_task *task);
 
 void tl_clerks_stop(tl_clerks *clerks);    /* before the loop is closed; finishes all tasks */
 void tl_clerks_destroy(tl_clerks *clerks); /* after */
-
-#endif

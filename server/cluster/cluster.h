@@ -1,6 +1,5 @@
 /* What --nats gives a whole server. */
-#ifndef TL_CLUSTER_H
-#define TL_CLUSTER_H
+#pragma once
 
 #include "cluster/clerks.h"
 #include "cluster/membership.h"
@@ -34,5 +33,3 @@ uint64_t tl_world_number(const tl_value *level);
 
 void tl_cluster_close(tl_cluster *cluster);   /* before the loop is closed; takes NULL */
 bool tl_cluster_destroy(tl_cluster *cluster); /* after; false if something could not be stored */
-
-#endif

@@ -1,6 +1,5 @@
 /* Keeps NATS from growing: it drops old journal and expired tokens. One node does that for all. */
-#ifndef TL_JANITOR_H
-#define TL_JANITOR_H
+#pragma once
 
 #include "cluster/cluster.h"
 
@@ -15,5 +14,3 @@ typedef struct tl_janitor {
 } tl_janitor;
 
 void tl_janitor_tend(tl_janitor *janitor); /* several times a second, on the loop */
-
-#endif

@@ -1,7 +1,6 @@
 /* Which run of which node has a room. A lease is good for as long as that run lasts, and decides
  * where clients go; what may be announced is decided by the journal's fence. All of these block. */
-#ifndef TL_LEASES_H
-#define TL_LEASES_H
+#pragma once
 
 #include "cluster/node.h"
 
@@ -25,5 +24,3 @@ typedef void tl_deed_visitor(void *context, const tl_holder *holder, const char 
 tl_status tl_deeds_list(tl_nats *nats, const tl_holder *holder, tl_deed_visitor *visit,
                         void *context, tl_error *err);
 tl_status tl_deed_remove(tl_nats *nats, const tl_holder *holder, const char *room, tl_error *err);
-
-#endif

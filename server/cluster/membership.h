@@ -1,7 +1,6 @@
 /* This node's own lease, and the thread that renews it. One lease stands behind all its rooms, so
  * their number does not add to the cost of being alive. */
-#ifndef TL_MEMBERSHIP_H
-#define TL_MEMBERSHIP_H
+#pragma once
 
 #include "cluster/peers.h"
 #include "storage/storage.h"
@@ -37,5 +36,3 @@ tl_footing tl_membership_footing(tl_membership *membership);
 void tl_membership_set_space(tl_membership *membership, bool has_space);
 void tl_membership_set_world(tl_membership *membership, uint64_t world); /* and the cluster's too */
 tl_status tl_membership_check_world(tl_membership *membership, tl_error *err); /* asks NATS */
-
-#endif

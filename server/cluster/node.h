@@ -1,7 +1,6 @@
 /* What a node says of itself: in the bucket of nodes, where that is its lease, and in its pulses.
  */
-#ifndef TL_NODE_H
-#define TL_NODE_H
+#pragma once
 
 #include "cluster/nats/nats.h"
 
@@ -48,5 +47,3 @@ tl_value tl_redirect_details(const tl_node *node, tl_arena *arena);
 
 tl_subject tl_pulse_subject(const tl_nats *nats);
 bool tl_pulse_read(const natsMsg *pulse, tl_node *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* What this node has heard of all nodes, itself among them. Any thread may call these. No node's
  * clock is compared with another's: a silence is timed by whoever listens to it. */
-#ifndef TL_PEERS_H
-#define TL_PEERS_H
+#pragma once
 
 #include "cluster/node.h"
 
@@ -52,5 +51,3 @@ typedef struct tl_census {
 } tl_census;
 
 tl_census tl_peers_count(tl_peers *peers);
-
-#endif

@@ -1,7 +1,6 @@
 /* Finds the rooms of runs that have ended. They owe exits, and events to the stream and the
  * webhook, so they are opened even if nobody asks for them. */
-#ifndef TL_SURVEY_H
-#define TL_SURVEY_H
+#pragma once
 
 #include "cluster/cluster.h"
 
@@ -12,5 +11,3 @@ tl_survey *tl_survey_create(tl_cluster *cluster, void (*adopt)(void *context, co
                             void *context);
 void tl_survey_tend(tl_survey *survey);    /* several times a second */
 void tl_survey_destroy(tl_survey *survey); /* once the clerks have stopped */
-
-#endif

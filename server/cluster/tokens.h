@@ -1,6 +1,5 @@
 /* The single-use tokens that any node has used. All of these block. */
-#ifndef TL_CLUSTER_TOKENS_H
-#define TL_CLUSTER_TOKENS_H
+#pragma once
 
 #include "access/access.h"
 #include "cluster/nats/nats.h"
@@ -17,5 +16,3 @@ tl_status tl_tokens_import(tl_courier *courier, const tl_entry *notes, size_t co
 
 /* Forgets those that have expired. It gives up once `*stop` is set. */
 tl_status tl_tokens_sweep(tl_nats *nats, const _Atomic bool *stop, tl_error *err);
-
-#endif

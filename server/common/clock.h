@@ -1,6 +1,5 @@
 /* Time, in nanoseconds of tl_now, and the beat that ticks follow. */
-#ifndef TL_CLOCK_H
-#define TL_CLOCK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -69,5 +68,3 @@ static inline bool tl_quota_take(tl_quota *quota, uint32_t per_second, uint64_t 
     quota->full_at = full_at;
     return true;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the flags of `tripline serve` decide. Nothing changes it once the server runs. */
-#ifndef TL_CONFIG_H
-#define TL_CONFIG_H
+#pragma once
 
 #include "schema/session.h"
 
@@ -50,5 +49,3 @@ tl_config tl_config_defaults(void);
 
 /* False when the program should end with `*exit_status`; the reason has been printed. */
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status);
-
-#endif

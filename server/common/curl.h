@@ -1,6 +1,5 @@
 /* How the server makes an HTTP request: blocking, on any thread, and never through a proxy. */
-#ifndef TL_CURL_H
-#define TL_CURL_H
+#pragma once
 
 #include <curl/curl.h>
 #include <tripline/core.h>
@@ -11,5 +10,3 @@ void tl_curl_destroy(CURL *curl);
 
 /* TL_ERR_NETWORK unless the answer is 2xx. The message never has the URL. */
 tl_status tl_curl_perform(CURL *curl, tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The events of one tick, each encoded once, and the selections of them that clients hear. */
-#ifndef TL_EVENT_BATCH_H
-#define TL_EVENT_BATCH_H
+#pragma once
 
 #include "formats/wire.h"
 
@@ -29,5 +28,3 @@ static inline size_t tl_batch_event_size(tl_event_batch batch, uint32_t event)
 {
     return batch.offsets[event + 1] - batch.offsets[event];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Figures that the rooms' threads keep for the gate's to read. Each has one writer. */
-#ifndef TL_GAUGES_H
-#define TL_GAUGES_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -39,5 +38,3 @@ typedef struct tl_runner_gauges {
 typedef struct tl_room_gauges {
     tl_gauge open, players, backends, seq, tick_time;
 } tl_room_gauges;
-
-#endif

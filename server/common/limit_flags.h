@@ -1,6 +1,5 @@
 /* The rows of a tl_flag table that set a tl_limits, for each command that loads a world. */
-#ifndef TL_LIMIT_FLAGS_H
-#define TL_LIMIT_FLAGS_H
+#pragma once
 
 #include "base/limits.h"
 
@@ -23,5 +22,3 @@
     {"max-room-mib", "MIB", "memory of a room's world; 0, the default, is no limit",               \
      .count = &(limits).memory_mib}
 /* clang-format on */
-
-#endif

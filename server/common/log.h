@@ -1,6 +1,5 @@
 /* The server's messages: a line each on stderr, from any thread. */
-#ifndef TL_LOG_H
-#define TL_LOG_H
+#pragma once
 
 #include "base/base.h"
 #include "common/clock.h"
@@ -27,5 +26,3 @@ void tl_log_sparingly(tl_log_topic *topic, const char *format, ...) TL_PRINTF(2,
 
 /* The `log` of a tl_world_def. */
 void tl_log_debug_line(void *context, const char *line);
-
-#endif

@@ -1,6 +1,5 @@
 /* A table from names to pointers, for names that come and go. It starts as zero. */
-#ifndef TL_LOOKUP_H
-#define TL_LOOKUP_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ void *tl_lookup_get(const tl_lookup *table, const char *name); /* or NULL */
 void tl_lookup_put(tl_lookup *table, const char *name, void *value);
 void tl_lookup_remove(tl_lookup *table, const char *name);
 void tl_lookup_release(tl_lookup *table); /* it is empty, and may be used again */
-
-#endif

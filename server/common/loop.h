@@ -1,6 +1,5 @@
 /* What every libuv loop of the server needs. */
-#ifndef TL_LOOP_H
-#define TL_LOOP_H
+#pragma once
 
 #include <uv.h>
 
@@ -9,5 +8,3 @@ void tl_uv_require(int result, const char *what);
 
 /* Closes a stopped loop and all its handles. Their owners may be freed afterwards. */
 void tl_loop_close(uv_loop_t *loop);
-
-#endif

@@ -1,7 +1,6 @@
 /* Letters between the gate and the threads that run rooms, which share nothing else. A letter costs
  * its sender a copy; the lock and the wake-up are paid once for a whole batch. */
-#ifndef TL_MAIL_H
-#define TL_MAIL_H
+#pragma once
 
 #include "common/memory.h"
 #include <stdatomic.h>
@@ -112,5 +111,3 @@ static inline uint64_t tl_mailbox_bytes_read(const tl_mailbox *box)
 {
     return atomic_load_explicit(&box->read, memory_order_relaxed);
 }
-
-#endif

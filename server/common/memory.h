@@ -1,7 +1,6 @@
 /* Memory for the server's own bookkeeping. Without it no promise to a client could be kept, so
  * running out ends the process with a message. A world that runs out closes only its room. */
-#ifndef TL_SERVER_MEMORY_H
-#define TL_SERVER_MEMORY_H
+#pragma once
 
 #include "formats/buffer.h"
 #include <stdlib.h>
@@ -41,5 +40,3 @@ static inline __attribute__((always_inline)) void tl_prefetch(const void *start,
         __builtin_prefetch((const char *)start + line);
     __builtin_prefetch((const char *)start + size - 1);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a tl_flag table that set a tl_config's NATS, for each command that uses a cluster. */
-#ifndef TL_NATS_FLAGS_H
-#define TL_NATS_FLAGS_H
+#pragma once
 
 #include "cli/cli.h"
 #include "common/config.h"
@@ -24,5 +23,3 @@
 
 /* Returns TL_EXIT_OK, or prints a usage error. */
 int tl_config_check_cluster(const tl_cli *cli, const tl_config *config);
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands out of a packet and events into one, as both the gate and the rooms need. */
-#ifndef TL_PACKETS_H
-#define TL_PACKETS_H
+#pragma once
 
 #include "formats/wire.h"
 #include "schema/events.h"
@@ -31,5 +30,3 @@ static inline tl_event tl_error_event(tl_status code, const char *message, const
 {
     return (tl_event){.kind = TL_EVENT_ERROR, .code = code, .message = message, .ref = ref};
 }
-
-#endif

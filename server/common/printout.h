@@ -1,6 +1,5 @@
 /* Text that is printed into memory. */
-#ifndef TL_PRINTOUT_H
-#define TL_PRINTOUT_H
+#pragma once
 
 #include "common/log.h"
 #include "common/memory.h"
@@ -29,5 +28,3 @@ static inline void tl_printout_log(tl_printout *printout, bool sound)
     tl_log_lines(sound ? TL_LOG_WARNING : TL_LOG_ERROR, tl_printout_close(printout));
     free(printout->text);
 }
-
-#endif

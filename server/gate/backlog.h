@@ -3,8 +3,7 @@
  * A link is given only a little at a time. The rest waits here, where all who hear the same events
  * share one copy of them. A client is `slow` if it keeps falling behind, and not because it is far
  * behind: that may be the doing of one large burst. */
-#ifndef TL_BACKLOG_H
-#define TL_BACKLOG_H
+#pragma once
 
 #include "gate/link.h"
 
@@ -38,5 +37,3 @@ void tl_backlog_flush(tl_gate *gate, tl_session *session);
 void tl_backlog_discard(tl_gate *gate, tl_session *session);
 
 size_t tl_backlog_size(const tl_session *session); /* bytes, here and in its link */
-
-#endif

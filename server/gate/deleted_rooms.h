@@ -1,7 +1,6 @@
 /* The names of the rooms that were deleted last, so that a client which returns to one can be
  * refused. With --data they outlast a restart. */
-#ifndef TL_DELETED_ROOMS_H
-#define TL_DELETED_ROOMS_H
+#pragma once
 
 #include "common/lookup.h"
 #include <stdbool.h>
@@ -23,5 +22,3 @@ void tl_deleted_rooms_release(tl_deleted_rooms *rooms);
 void tl_deleted_rooms_add(tl_deleted_rooms *rooms, const char *name);
 void tl_deleted_rooms_remove(tl_deleted_rooms *rooms, const char *name); /* it is made again */
 bool tl_deleted_rooms_include(const tl_deleted_rooms *rooms, const char *name);
-
-#endif

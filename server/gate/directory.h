@@ -1,6 +1,5 @@
 /* Which rooms are open, and which runner has each. Only the gate's thread uses it. */
-#ifndef TL_DIRECTORY_H
-#define TL_DIRECTORY_H
+#pragma once
 
 #include "common/config.h"
 #include "common/lookup.h"
@@ -54,5 +53,3 @@ void tl_directory_closed(tl_directory *directory, tl_listing *room);
 
 /* Call it before the room's runner is told to delete the room. */
 void tl_directory_mark_deleted(tl_directory *directory, tl_listing *room);
-
-#endif

@@ -1,7 +1,6 @@
 /* The gate stands between the transports and the rooms. It seats connections, reads their hello to
  * find their room, and then passes bytes both ways. It never waits for a room. */
-#ifndef TL_GATE_H
-#define TL_GATE_H
+#pragma once
 
 #include "access/access.h"
 #include "common/config.h"
@@ -52,5 +51,3 @@ void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context);
 /* After `done`: join the threads, close the loop, and then destroy. */
 void tl_gate_join(tl_gate *gate);
 void tl_gate_destroy(tl_gate *gate);
-
-#endif

@@ -1,7 +1,6 @@
 /* All that a transport has to do: carry packets between its connections and the gate. Rights,
  * limits and audiences are decided behind it. Everything here happens on the gate's thread. */
-#ifndef TL_LINK_H
-#define TL_LINK_H
+#pragma once
 
 #include "access/pace.h"
 #include "common/mail.h"
@@ -38,5 +37,3 @@ void tl_gate_connected(tl_gate *gate, tl_link *link);
 void tl_gate_received(tl_gate *gate, tl_link *link, const uint8_t *bytes, size_t size);
 void tl_gate_stalled(tl_gate *gate, tl_link *link); /* it has passed `stall_ms` */
 void tl_gate_disconnected(tl_gate *gate, tl_link *link);
-
-#endif

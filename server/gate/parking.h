@@ -1,6 +1,5 @@
 /* In a cluster: sessions that wait to learn whose their room is, before it or after it. */
-#ifndef TL_PARKING_H
-#define TL_PARKING_H
+#pragma once
 
 #include "gate/petitions.h"
 #include "gate/sessions.h"
@@ -21,5 +20,3 @@ void tl_parking_refund(tl_gate *gate, tl_session *session);
 bool tl_parking_has_ticket(const tl_gate *gate, const tl_ticket *ticket, const tl_petition *except);
 
 void tl_parking_end(tl_gate *gate, tl_session *session);
-
-#endif

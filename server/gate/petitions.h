@@ -1,8 +1,7 @@
 /* In a cluster, what a hello or a request needs before it may go on: that its room is this node's,
  * and that no other node has used its token. The token is used up last, so a redirect leaves it
  * good. Only the gate's thread uses these. */
-#ifndef TL_PETITIONS_H
-#define TL_PETITIONS_H
+#pragma once
 
 #include "access/access.h"
 #include "cluster/clerks.h"
@@ -47,5 +46,3 @@ void tl_petition_hear(tl_petition *petition, const tl_ruling *of_room);
 /* Makes a token good again that let nobody in, unless another session here is using it.
  * `whose` may be NULL. */
 void tl_ticket_refund(tl_tenures *tenures, const tl_ticket *ticket, const tl_petition *whose);
-
-#endif

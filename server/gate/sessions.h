@@ -1,6 +1,5 @@
 /* The gate's inside: a session is a connection with a seat. */
-#ifndef TL_SESSIONS_H
-#define TL_SESSIONS_H
+#pragma once
 
 #include "access/pace.h"
 #include "common/log.h"
@@ -90,5 +89,3 @@ void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, 
                        const char *format, ...) TL_PRINTF(5, 6);
 void tl_session_dismiss(tl_gate *gate, tl_session *session, tl_status status, const uint8_t *bytes,
                         size_t size);
-
-#endif

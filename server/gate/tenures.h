@@ -1,7 +1,6 @@
 /* In a cluster: the rooms that this node has, seeks or is giving up. A room is listed only while
  * its tenure has a book. Only the gate's thread uses these. */
-#ifndef TL_TENURES_H
-#define TL_TENURES_H
+#pragma once
 
 #include "cluster/janitor.h"
 #include "cluster/leases.h"
@@ -49,5 +48,3 @@ void tl_tenures_count_done(tl_tenures *tenures);
 void tl_handover_begin(tl_tenures *tenures);
 void tl_handover_finish(tl_tenures *tenures);
 void tl_handover_go_on(tl_tenures *tenures);
-
-#endif

@@ -1,6 +1,5 @@
 /* The HTTP server's inside: its connections, each with a request or a WebSocket, or between two. */
-#ifndef TL_CONNECTION_H
-#define TL_CONNECTION_H
+#pragma once
 
 #include "common/log.h"
 #include "http/http.h"
@@ -90,5 +89,3 @@ void tl_websocket_destroy(struct tl_websocket *websocket);
 /* Called several times a second. */
 void tl_exchange_sweep(struct tl_exchange *exchange, uint64_t now);
 void tl_websocket_sweep(struct tl_websocket *websocket, uint64_t now);
-
-#endif

@@ -1,6 +1,5 @@
 /* One HTTP request and its answer. */
-#ifndef TL_EXCHANGE_H
-#define TL_EXCHANGE_H
+#pragma once
 
 #include "http/connection.h"
 #include "http/request.h"
@@ -84,5 +83,3 @@ tl_step tl_serve_state, tl_serve_events;   /* events.c */
 tl_step tl_serve_health, tl_serve_metrics; /* metrics.c */
 
 #define TL_JSON "application/json"
-
-#endif

@@ -1,7 +1,6 @@
 /* HTTP, server-sent events and WebSocket, on the gate's loop. Whatever concerns a room's world goes
  * through the gate as a link, so rights, limits and audiences are those of any client. */
-#ifndef TL_HTTP_H
-#define TL_HTTP_H
+#pragma once
 
 #include "gate/gate.h"
 #include "transport/address.h"
@@ -19,5 +18,3 @@ void tl_http_finish(tl_http *http, void (*done)(void *context), void *context);
 /* Both take NULL. The first comes before the loop is closed, and the second after. */
 void tl_http_close(tl_http *http);
 void tl_http_destroy(tl_http *http);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads one HTTP request, through the library http-parser, from bytes that may be cut anywhere. */
-#ifndef TL_PARSER_H
-#define TL_PARSER_H
+#pragma once
 
 #include "http/request.h"
 
@@ -24,5 +23,3 @@ tl_parsed tl_parser_feed(tl_parser *parser, const uint8_t *bytes, size_t size);
 
 /* The head, with its target still to be decoded. After a fault, as much of it as there was. */
 tl_request tl_parser_request(const tl_parser *parser, tl_arena *arena);
-
-#endif

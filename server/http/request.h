@@ -1,6 +1,5 @@
 /* The head of an HTTP request, and the decoding of its target. */
-#ifndef TL_REQUEST_H
-#define TL_REQUEST_H
+#pragma once
 
 #include "base/base.h"
 
@@ -32,5 +31,3 @@ typedef struct tl_request {
 tl_status tl_request_decode_target(tl_request *request, tl_arena *arena, tl_error *err);
 
 const char *tl_request_argument(const tl_request *request, const char *name); /* or NULL */
-
-#endif

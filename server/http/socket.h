@@ -1,6 +1,5 @@
 /* A non-blocking TCP socket, with or without TLS. The first reads do the TLS handshake. */
-#ifndef TL_SOCKET_H
-#define TL_SOCKET_H
+#pragma once
 
 #include <openssl/ssl.h>
 #include <stdbool.h>
@@ -30,5 +29,3 @@ size_t tl_socket_write(tl_socket *socket, const void *bytes, size_t size);
 
 /* A half-close. Repeat it until `output_ended`. */
 void tl_socket_end_output(tl_socket *socket);
-
-#endif

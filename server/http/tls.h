@@ -1,6 +1,5 @@
 /* The certificate and key of --tls-cert and --tls-key. */
-#ifndef TL_TLS_H
-#define TL_TLS_H
+#pragma once
 
 #include "common/config.h"
 #include <openssl/ssl.h>
@@ -8,5 +7,3 @@
 /* Reads both files. NULL if they cannot be used, which it has logged. Each connection holds a
  * reference, so the context may be freed while connections are open. */
 SSL_CTX *tl_tls_create(const tl_config *config);
-
-#endif

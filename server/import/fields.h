@@ -1,6 +1,5 @@
 /* Reading a level's values. What has the wrong type is refused, at its place in the file. */
-#ifndef TL_FIELDS_H
-#define TL_FIELDS_H
+#pragma once
 
 #include "import/job.h"
 
@@ -41,5 +40,3 @@ const tl_value *tl_pick(tl_job *job, const tl_value *owner, const char *key, con
 
 /* A value, fit for a message. */
 tl_quoted tl_show(const tl_value *value);
-
-#endif

@@ -1,6 +1,5 @@
 /* From an editor's level to the text of a world file. It opens no file itself. */
-#ifndef TL_IMPORT_H
-#define TL_IMPORT_H
+#pragma once
 
 #include <stdio.h>
 #include <tripline/formats.h>
@@ -31,5 +30,3 @@ typedef struct tl_import_def {
 
 /* Appends a world that loads to `world`, or reports why there is none. */
 bool tl_import(const tl_import_def *def, tl_buffer *world);
-
-#endif

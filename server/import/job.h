@@ -2,8 +2,7 @@
  *
  * The first error ends it by a jump. That is safe because the job owns all memory, and because
  * nothing refuses from within a library's call. */
-#ifndef TL_JOB_H
-#define TL_JOB_H
+#pragma once
 
 #include "base/names.h"
 #include "formats/buffer.h"
@@ -79,5 +78,3 @@ tl_value tl_job_place(const tl_job_file *file, uint32_t line, uint32_t column);
 
 /* The file with LF line ends and no byte order mark, in UTF-8 unless it has an 8-bit encoding. */
 tl_job_file tl_job_decode(tl_job *job, const tl_job_file *file);
-
-#endif

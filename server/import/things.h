@@ -1,6 +1,5 @@
 /* What the reader of any format makes of a level: things, each of which becomes an entity. */
-#ifndef TL_THINGS_H
-#define TL_THINGS_H
+#pragma once
 
 #include "geometry/geometry.h"
 #include "import/fields.h"
@@ -83,5 +82,3 @@ bool tl_is_interactable(tl_job *job, const tl_value *properties);
 
 /* Fills in each thing's `entity`, and returns the world. */
 tl_value tl_make_world(tl_job *job);
-
-#endif

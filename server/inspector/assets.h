@@ -1,6 +1,5 @@
 /* The inspector's files, built into the program. */
-#ifndef TL_INSPECTOR_ASSETS_H
-#define TL_INSPECTOR_ASSETS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ typedef struct tl_asset {
 
 /* NULL if there is no such file. "/" is the page. */
 const tl_asset *tl_inspector_asset(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a request may be made: by its token, and for the room that it names. */
-#ifndef TL_CALLER_H
-#define TL_CALLER_H
+#pragma once
 
 #include "access/access.h"
 
@@ -16,5 +15,3 @@ tl_status tl_caller_check(tl_access *access, const char *authorization, const ch
                           tl_arena *arena, tl_caller *out, tl_ticket *ticket, tl_error *err);
 
 tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err);
-
-#endif

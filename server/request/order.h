@@ -1,7 +1,6 @@
 /* The commands of one request, and their replies. Each command is given its place in the array as
  * its `ref`, and gets its own back with the reply. */
-#ifndef TL_REQUEST_ORDER_H
-#define TL_REQUEST_ORDER_H
+#pragma once
 
 #include "base/base.h"
 
@@ -26,5 +25,3 @@ static inline tl_value tl_order_replies(const tl_order *order)
 {
     return (tl_value){TL_LIST, order->count, .items = order->replies};
 }
-
-#endif

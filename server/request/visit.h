@@ -1,6 +1,5 @@
 /* A request as a link to the gate: for as long as it lasts, it is a backend in its room. */
-#ifndef TL_REQUEST_VISIT_H
-#define TL_REQUEST_VISIT_H
+#pragma once
 
 #include "base/base.h"
 #include "gate/link.h"
@@ -20,5 +19,3 @@ bool tl_is_event(const tl_value *event, const char *kind);
 
 /* The answer to a request that is refused as a whole. It borrows the message. */
 tl_value tl_refusal(tl_arena *arena, tl_status code, const char *message);
-
-#endif

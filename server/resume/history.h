@@ -1,6 +1,5 @@
 /* A room's recent events, as they went over the wire, for whoever has missed some. */
-#ifndef TL_HISTORY_H
-#define TL_HISTORY_H
+#pragma once
 
 #include "common/memory.h"
 #include "schema/session.h"
@@ -67,5 +66,3 @@ typedef struct tl_history_cursor {
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds);
 bool tl_history_next(tl_history_cursor *cursor, tl_past_event *out); /* false at the end */
-
-#endif

@@ -1,7 +1,6 @@
 /* A player's place in a room: its name and its entity, which can outlast a connection, and the key
  * that proves a new connection to be the same player. */
-#ifndef TL_PLACES_H
-#define TL_PLACES_H
+#pragma once
 
 #include "access/trails.h"
 #include "common/lookup.h"
@@ -65,5 +64,3 @@ void tl_places_expire(tl_room *room, bool all);
 
 void tl_place_free(tl_place *place);       /* without a word to the world */
 void tl_places_release(tl_places *places); /* of a room that has no members left */
-
-#endif

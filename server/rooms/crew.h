@@ -1,6 +1,5 @@
 /* Threads to lend to whichever room asks first. They sleep unless a room is big enough to ask. */
-#ifndef TL_CREW_H
-#define TL_CREW_H
+#pragma once
 
 #include <tripline/tripline.h>
 
@@ -12,5 +11,3 @@ void tl_crew_stop(tl_crew *crew);
 
 /* For any number of worlds on any threads. One that finds the crew busy does its own work. */
 tl_workers tl_crew_workers(tl_crew *crew);
-
-#endif

@@ -1,6 +1,5 @@
 /* The only way into a room's world, so that the journal misses nothing. */
-#ifndef TL_FEED_H
-#define TL_FEED_H
+#pragma once
 
 #include "host.h"
 
@@ -23,6 +22,4 @@ tl_status tl_room_reload(tl_room *room, const tl_revision *revision, tl_error *e
 #ifndef TL_FEEDING
 #pragma GCC poison tl_world_submit tl_world_move tl_world_refuse tl_world_disconnect
 #pragma GCC poison tl_world_skip tl_world_step tl_world_reload tl_world_join
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 /* A session as its room knows it. */
-#ifndef TL_MEMBER_H
-#define TL_MEMBER_H
+#pragma once
 
 #include "common/lookup.h"
 #include "common/packets.h"
@@ -102,5 +101,3 @@ void tl_member_press(tl_room_member *member, const tl_value *press);    /* it ma
 /* These give the world what is held, unless the player's budget is overdrawn. */
 void tl_member_release_move(tl_room_member *member);
 void tl_room_release_moves(tl_room *room);
-
-#endif

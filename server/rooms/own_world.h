@@ -1,6 +1,5 @@
 /* The world file of one room that does not go by the server's. */
-#ifndef TL_OWN_WORLD_H
-#define TL_OWN_WORLD_H
+#pragma once
 
 #include "storage/checkpoint.h"
 
@@ -26,5 +25,3 @@ static inline void tl_own_world_destroy(tl_own_world *own) /* takes NULL */
     tl_arena_destroy(own->arena);
     free(own);
 }
-
-#endif

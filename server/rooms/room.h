@@ -1,6 +1,5 @@
 /* A room: a world, and the clients in it. It belongs to its runner's thread. */
-#ifndef TL_ROOM_H
-#define TL_ROOM_H
+#pragma once
 
 #include "access/budget.h"
 #include "rooms/feed.h"
@@ -133,5 +132,3 @@ static inline bool tl_is_entity(tl_entity_id id)
 {
     return !tl_same_entity(id, (tl_entity_id){0});
 }
-
-#endif

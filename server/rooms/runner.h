@@ -1,7 +1,6 @@
 /* A runner keeps the time for its share of the rooms, and hands them their mail. It has a thread of
  * its own, except with --threads 1, when it runs on the gate's loop. */
-#ifndef TL_RUNNER_H
-#define TL_RUNNER_H
+#pragma once
 
 #include "access/access.h"
 #include "common/config.h"
@@ -33,5 +32,3 @@ tl_mailbox *tl_runner_inbox(tl_runner *runner);
 const tl_runner_gauges *tl_runner_gauges_of(const tl_runner *runner);
 void tl_runner_join(tl_runner *runner);    /* after its TL_LETTER_STOPPED */
 void tl_runner_destroy(tl_runner *runner); /* once the gate's loop is closed */
-
-#endif

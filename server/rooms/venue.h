@@ -1,7 +1,6 @@
 /* What the rooms of one thread share: the way out to the gate, and scratch memory that none of them
  * needs between its turns. So a room costs little more than its world. */
-#ifndef TL_VENUE_H
-#define TL_VENUE_H
+#pragma once
 
 #include "audience/vicinity.h"
 #include "common/config.h"
@@ -71,5 +70,3 @@ void tl_venue_dismiss(tl_venue *venue, tl_session_id session, tl_status status, 
 
 /* Tells the gate that one who has left no longer keeps this room open. */
 void tl_venue_vacate(tl_venue *venue, uint32_t room_number);
-
-#endif

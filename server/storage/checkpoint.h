@@ -1,6 +1,5 @@
 /* The bytes of a checkpoint, and of the world file that it rests on. */
-#ifndef TL_CHECKPOINT_H
-#define TL_CHECKPOINT_H
+#pragma once
 
 #include "host.h"
 #include "storage/coding.h"
@@ -35,5 +34,3 @@ typedef struct tl_edition {
 } tl_edition;
 
 tl_edition tl_edition_of(const tl_value *level); /* release its `bytes` */
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers, texts and values as the bytes that are stored: the same on every machine. */
-#ifndef TL_CODING_H
-#define TL_CODING_H
+#pragma once
 
 #include "access/expiries.h"
 #include "storage/store.h"
@@ -51,5 +50,3 @@ static inline bool tl_has_more(const tl_taker *in)
 {
     return in->rest.size > 0;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The bytes of a page: all that a world was given, and the events that it made. Replies are not
  * events, and what changes nothing is left out: a flood of refused packets costs no disk. */
-#ifndef TL_JOURNAL_H
-#define TL_JOURNAL_H
+#pragma once
 
 #include "host.h"
 #include "storage/coding.h"
@@ -58,5 +57,3 @@ typedef struct tl_stored_event {
 
 void tl_put_event(tl_buffer *out, tl_stored_event event);
 tl_stored_event tl_take_event(tl_taker *in);
-
-#endif

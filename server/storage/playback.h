@@ -1,6 +1,5 @@
 /* Runs what is stored of a room through a world again, and compares the events. */
-#ifndef TL_PLAYBACK_H
-#define TL_PLAYBACK_H
+#pragma once
 
 #include "storage/checkpoint.h"
 #include "storage/journal.h"
@@ -48,5 +47,3 @@ tl_status tl_playback_play(tl_playback *playback, tl_entry_id id, tl_error *err)
 
 /* Takes the world from the level that it has to another. */
 tl_status tl_playback_revise(tl_playback *playback, const tl_value *level, tl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* From a room's name to a world that is ready for its next tick. It may take long, writes nothing,
  * and may run on any thread. */
-#ifndef TL_RECOVERY_H
-#define TL_RECOVERY_H
+#pragma once
 
 #include "common/config.h"
 #include "storage/playback.h"
@@ -31,5 +30,3 @@ tl_status tl_recovery_update(tl_recovery *recovery, const tl_world_def *today, i
                              tl_error *err);
 
 void tl_recovery_release(tl_recovery *recovery); /* it may be zeroed, or released again */
-
-#endif

@@ -1,8 +1,7 @@
 /* The thread that writes to the store. Whatever is handed in while it commits forms its next
  * group. It keeps the order, and after a failure it tries the same entries until they are stored.
  */
-#ifndef TL_SCRIBE_H
-#define TL_SCRIBE_H
+#pragma once
 
 #include "storage/store.h"
 #include <uv.h>
@@ -39,5 +38,3 @@ bool tl_scribe_await(tl_scribe *scribe, tl_serial serial);
 /* A bell is rung after each attempt to commit, until it is taken away. */
 void tl_scribe_add_bell(tl_scribe *scribe, uv_async_t *bell);
 void tl_scribe_remove_bell(tl_scribe *scribe, uv_async_t *bell);
-
-#endif

@@ -1,6 +1,5 @@
 /* What --data or --nats gives a whole server: the store, and the thread that writes to it. */
-#ifndef TL_STORAGE_H
-#define TL_STORAGE_H
+#pragma once
 
 #include "access/access.h"
 #include "storage/recovery.h"
@@ -30,5 +29,3 @@ bool tl_storage_close(tl_storage *storage);
 /* Notes that a token has been used. That is durable before anything that a room says later.
  * A cluster has noted it already. */
 void tl_storage_spend(tl_storage *storage, const tl_ticket *ticket);
-
-#endif

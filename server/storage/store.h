@@ -1,7 +1,6 @@
 /* A place that keeps each room's entries in order, and says when they are safe. It does not look
  * into them. Any thread may call it, and a call may block. */
-#ifndef TL_STORE_H
-#define TL_STORE_H
+#pragma once
 
 #include "common/clock.h"
 #include "common/memory.h"
@@ -155,5 +154,3 @@ int64_t tl_entry_checksum(const tl_entry *entry); /* SipHash-2-4 of all its fiel
 void tl_entry_move_to(tl_entry *entry, tl_buffer *memory);
 
 int64_t tl_wall_time(void); /* milliseconds since 1970, by the system's clock */
-
-#endif

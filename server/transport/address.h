@@ -1,6 +1,5 @@
 /* HOST:PORT, in IPv4 because ENet has no other. */
-#ifndef TL_ADDRESS_H
-#define TL_ADDRESS_H
+#pragma once
 
 #include <enet/enet.h>
 #include <tripline/core.h>
@@ -17,5 +16,3 @@ typedef struct tl_address_text {
 } tl_address_text;
 
 tl_address_text tl_address_format(ENetAddress address);
-
-#endif

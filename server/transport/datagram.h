@@ -1,6 +1,5 @@
 /* A look at each datagram before ENet has it, since ENet reserves whatever a fragment announces. */
-#ifndef TL_DATAGRAM_H
-#define TL_DATAGRAM_H
+#pragma once
 
 #include <enet/enet.h>
 #include <stdbool.h>
@@ -23,5 +22,3 @@ typedef struct tl_screening {
  * All fragments of a packet must be treated alike. So while the limit is not `settled`, those of
  * any but the first packet are cut off, unacknowledged, for the sender to repeat. */
 tl_screening tl_datagram_screen(uint8_t *bytes, size_t size, uint32_t max_packet, bool settled);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ENet transport: as many hosts on one UDP port as --max-clients needs. */
-#ifndef TL_UDP_H
-#define TL_UDP_H
+#pragma once
 
 #include "gate/link.h"
 #include "transport/address.h"
@@ -18,5 +17,3 @@ void tl_udp_finish(tl_udp *udp, void (*done)(void *context), void *context);
 
 /* Once the loop is closed, if it was served on one. */
 void tl_udp_destroy(tl_udp *udp);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ENet transport's inside: one host with its socket, and the links in its slots. */
-#ifndef TL_UDP_HOST_H
-#define TL_UDP_HOST_H
+#pragma once
 
 #include "gate/link.h"
 #include <enet/enet.h>
@@ -55,5 +54,3 @@ void tl_udp_link_screen(tl_udp_link *link);
 
 /* Drops a peer whose time has run out. */
 void tl_udp_link_sweep(tl_udp_link *link, uint64_t now_ms);
-
-#endif

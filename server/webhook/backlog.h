@@ -1,7 +1,6 @@
 /* The events of deleted rooms that have not been delivered. A deleted room has no journal to read
  * them from after a restart, so they are stored by themselves. */
-#ifndef TL_WEBHOOK_BACKLOG_H
-#define TL_WEBHOOK_BACKLOG_H
+#pragma once
 
 #include "webhook/cursors.h"
 #include "webhook/queue.h"
@@ -26,5 +25,3 @@ typedef TL_ARRAY(tl_loaded_part) tl_loaded_parts;
  * it queues what was read, and releases the list. */
 tl_status tl_backlog_load(tl_store *store, const char *room, tl_loaded_parts *out, tl_error *err);
 void tl_backlog_queue(tl_cursors *cursors, tl_queue *queue, tl_loaded_parts *parts);
-
-#endif

@@ -1,7 +1,6 @@
 /* The events that are next to be posted, as JSON, and the body that the first of them make. Only
  * the webhook's thread uses it. */
-#ifndef TL_BATCH_H
-#define TL_BATCH_H
+#pragma once
 
 #include "webhook/queue.h"
 
@@ -33,5 +32,3 @@ tl_items tl_batch_take_posted(tl_batch *batch);
 /* After it has found the body too large. The next has half the size, or a gap in the place of a
  * lone event. False if there is nothing smaller to try. */
 bool tl_batch_shrink(tl_batch *batch);
-
-#endif

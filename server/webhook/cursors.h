@@ -1,7 +1,6 @@
 /* With storage: how far each stored room's events have been queued, and how far delivered. The
  * latter is kept in the store, a little late, which at worst delivers some events twice. */
-#ifndef TL_CURSORS_H
-#define TL_CURSORS_H
+#pragma once
 
 #include "common/lookup.h"
 #include "storage/storage.h"
@@ -43,5 +42,3 @@ tl_cursor *tl_cursor_named(tl_cursors *cursors, const char *room); /* made if ne
 /* The cursor then only holds its backlog, and goes once that is empty. */
 void tl_cursor_forget(tl_cursors *cursors, const char *room);
 void tl_cursor_remove_if_unused(tl_cursors *cursors, tl_cursor *cursor);
-
-#endif

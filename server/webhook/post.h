@@ -1,6 +1,5 @@
 /* One body, as a signed POST. It blocks. */
-#ifndef TL_POST_H
-#define TL_POST_H
+#pragma once
 
 #include "common/config.h"
 #include "storage/store.h"
@@ -17,5 +16,3 @@ void tl_poster_destroy(tl_poster *poster);
 
 /* TL_ERR_LIMIT if the receiver finds it too large. */
 tl_status tl_poster_send(tl_poster *poster, tl_bytes body, tl_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* What waits to be posted: a queue for each room, from which the rooms take turns. What does not
  * fit, or grows too old, becomes a gap. */
-#ifndef TL_WEBHOOK_QUEUE_H
-#define TL_WEBHOOK_QUEUE_H
+#pragma once
 
 #include "common/lookup.h"
 #include "webhook/webhook.h"
@@ -47,5 +46,3 @@ tl_items tl_queue_take(tl_queue *queue);
 uint64_t tl_queue_oldest_time(const tl_queue *queue); /* UINT64_MAX if it is empty */
 uint64_t tl_queue_count_events(const tl_queue *queue);
 void tl_queue_release(tl_queue *queue);
-
-#endif

@@ -1,7 +1,6 @@
 /* A room's side of --webhook. Its events go by way of the gate, and so only once they are durable.
  */
-#ifndef TL_TELLING_H
-#define TL_TELLING_H
+#pragma once
 
 #include "rooms/room.h"
 
@@ -11,5 +10,3 @@ void tl_remind_webhook(tl_room *room); /* of what it has missed, once a stored r
 /* Stores what the webhook has yet to deliver of a room that is about to be erased. `max_part` is
  * the store's `max_backlog`. */
 void tl_store_webhook_backlog(const tl_room *room, size_t max_part);
-
-#endif

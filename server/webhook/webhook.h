@@ -1,6 +1,5 @@
 /* --webhook: the events of all rooms, posted to one URL by a thread of its own. */
-#ifndef TL_WEBHOOK_H
-#define TL_WEBHOOK_H
+#pragma once
 
 #include "common/config.h"
 #include "common/memory.h"
@@ -56,5 +55,3 @@ typedef struct tl_webhook_figures {
 } tl_webhook_figures;
 
 tl_webhook_figures tl_webhook_measure(tl_webhook *webhook);
-
-#endif

@@ -4,8 +4,7 @@
  * Such an entity is despawned like any other. Just before that, a record is made of how it and its
  * descendants differ from their definitions. When it returns it is made anew from its definition
  * of that time, and the record is applied to it. */
-#ifndef TL_ABSENT_H
-#define TL_ABSENT_H
+#pragma once
 
 #include "rules/rules.h"
 
@@ -115,5 +114,3 @@ void tl_player_disconnect(tl_world *world, tl_player *player);
 void tl_player_note_pose(tl_world *world, tl_player *player);
 void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason); /* before its despawn */
 void tl_player_despawned(tl_world *world, tl_player *player); /* by a command: its state goes */
-
-#endif

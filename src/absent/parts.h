@@ -1,7 +1,6 @@
 /* What a record says of each of its entities, and the definitions that it is relative to. Lists
  * and values here are in the scratch arena. */
-#ifndef TL_PARTS_H
-#define TL_PARTS_H
+#pragma once
 
 #include "base/names.h"
 #include "commands/change.h"
@@ -93,5 +92,3 @@ void tl_announce_restored(tl_world *world, const tl_restored *restored, const tl
 
 /* player_names.c: `name` with ~1, ~2 and so on after it. */
 const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number);
-
-#endif

@@ -1,6 +1,5 @@
 /* A change to an entity: its keys as they are, with a patch over them, worn anew. */
-#ifndef TL_CHANGE_H
-#define TL_CHANGE_H
+#pragma once
 
 #include "world/outfit.h"
 
@@ -40,5 +39,3 @@ static inline bool tl_is_switched_on(const tl_value *enabled)
 
 bool tl_has_any(const tl_value *map, const char *const *keys);
 #define TL_HAS_ANY(map, ...) tl_has_any(map, (const char *const[]){__VA_ARGS__, NULL})
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands on their way from a sender or a reaction to their effect. */
-#ifndef TL_ORDER_H
-#define TL_ORDER_H
+#pragma once
 
 #include "level/level.h"
 #include "world/world.h"
@@ -80,5 +79,3 @@ tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */
 tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object); /* why.c */
 tl_value tl_answer_survey(tl_world *world, const tl_command *command);         /* survey.c */
-
-#endif

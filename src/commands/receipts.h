@@ -2,8 +2,7 @@
  *
  * A receipt is never forgotten within TL_KEY_SECONDS of the room's own time. When there is no space
  * for another, it is the new command that is refused. */
-#ifndef TL_RECEIPTS_H
-#define TL_RECEIPTS_H
+#pragma once
 
 #include "support/table.h"
 #include "world/ledger.h"
@@ -37,5 +36,3 @@ void tl_receipts_change_rate(tl_world *world, double old_rate);
 /* Between ticks: a list of rows, oldest first. Loading one is false for anything else. */
 tl_value tl_receipts_save(const tl_world *world, tl_arena *arena);
 bool tl_receipts_load(tl_world *world, const tl_value *row);
-
-#endif

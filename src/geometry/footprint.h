@@ -1,6 +1,5 @@
 /* What a shape covers, seen from above. */
-#ifndef TL_FOOTPRINT_H
-#define TL_FOOTPRINT_H
+#pragma once
 
 #include "geometry/geometry.h"
 
@@ -17,5 +16,3 @@ typedef struct tl_footprint {
 /* A shape has one footprint for each of its convex pieces. */
 uint32_t tl_footprint_count(const tl_shape *shape);
 void tl_footprint_of(const tl_shape *shape, tl_quat rot, uint32_t piece, tl_footprint *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* Shapes, and when two of them touch. Everything here only reads its shapes and allocates nothing,
  * building aside, so any number of threads may ask at once. */
-#ifndef TL_GEOMETRY_H
-#define TL_GEOMETRY_H
+#pragma once
 
 #include "geometry/vector.h"
 
@@ -68,5 +67,3 @@ double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_m
 
 /* The gap between them; 0 if they touch. */
 double tl_distance(const tl_body *a, const tl_body *b);
-
-#endif

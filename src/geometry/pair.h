@@ -3,8 +3,7 @@
  * The gap between them is a convex function of time. So they touch during one interval at most, and
  * following the gap's tangent down to zero (Newton's method) never steps over that interval. Every
  * sweep works this way; pairs differ only in how their gap is measured. */
-#ifndef TL_PAIR_H
-#define TL_PAIR_H
+#pragma once
 
 #include "geometry/piece.h"
 
@@ -107,5 +106,3 @@ bool tl_pair_reaches(const tl_pair *pair, double level, tl_gap gap, double from,
 
 /* For a pair that is inside at `since`: whether it has left by time 1, and when. */
 bool tl_pair_leaves(const tl_pair *pair, double exit_margin, double since, double *time);
-
-#endif

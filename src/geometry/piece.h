@@ -1,8 +1,7 @@
 /* What shapes are made of: convex pieces, in a tree of boxes if there are several.
  *
  * In here Y is always up. A world with Z up has its axes renamed on the way in, which is exact. */
-#ifndef TL_PIECE_H
-#define TL_PIECE_H
+#pragma once
 
 #include "geometry/geometry.h"
 
@@ -116,5 +115,3 @@ tl_box tl_box_of(tl_bounds bounds);
 
 /* Fills in the nodes, of which there is one less than twice the pieces. False without memory. */
 bool tl_tree_build(tl_shape_detail *detail, const tl_allocator *allocator);
-
-#endif

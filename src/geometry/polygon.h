@@ -1,6 +1,5 @@
 /* Cuts a simple polygon into convex ones. */
-#ifndef TL_POLYGON_H
-#define TL_POLYGON_H
+#pragma once
 
 #include "geometry/vector.h"
 
@@ -11,5 +10,3 @@ typedef void tl_polygon_sink(void *context, const uint16_t *corners, uint32_t co
  * one before. Refuses a polygon that has no area or meets itself, before any call of `sink`. */
 tl_status tl_polygon_cut(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
                          tl_polygon_sink *sink, void *context, tl_error *err);
-
-#endif

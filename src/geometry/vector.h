@@ -1,7 +1,6 @@
 /* Vectors and rotations in double. Only +, -, *, / and sqrt are used, in a fixed order, because
  * those give the same bits on every CPU; the C library's trigonometry does not. */
-#ifndef TL_VECTOR_H
-#define TL_VECTOR_H
+#pragma once
 
 #include "schema/keys.h"
 #include <math.h>
@@ -108,5 +107,3 @@ double tl_quat_yaw(tl_quat rot, tl_up up);
 /* The scale, along its own axes, of something turned by `rot` inside a frame scaled by `scale`.
  * False if that would shear it. */
 bool tl_scale_through(tl_vec3 scale, tl_quat rot, tl_vec3 *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* The move that nearly every entity makes in nearly every tick. */
-#ifndef TL_GLIDE_H
-#define TL_GLIDE_H
+#pragma once
 
 #include "world/world.h"
 
@@ -36,5 +35,3 @@ static inline void tl_glide(tl_world *world, uint32_t slot, tl_vec3 pos)
     if (tl_glide_alone(&world->population.motions.items[slot], world->tick, pos))
         world->space.roused.items[world->space.roused.count++] = slot;
 }
-
-#endif

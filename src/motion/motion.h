@@ -2,8 +2,7 @@
  *
  * Most paths are a glide: one straight move, kept in the entity's tl_motion. Any other is a trip: a
  * list of stops, which at the start of the step becomes a track through the world. */
-#ifndef TL_MOTION_H
-#define TL_MOTION_H
+#pragma once
 
 #include "world/entity.h"
 
@@ -110,5 +109,3 @@ typedef struct tl_duet {
 
 tl_duet tl_duet_begin(tl_track a, tl_track b);
 bool tl_duet_next(tl_duet *duet);
-
-#endif

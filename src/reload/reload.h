@@ -4,8 +4,7 @@
  * stays. Afterwards the world must be one that the new level and a saved state can make again: the
  * file's entities come first and in its order, and whatever differs from it is marked for saving.
  */
-#ifndef TL_RELOAD_H
-#define TL_RELOAD_H
+#pragma once
 
 #include "absent/parts.h"
 
@@ -61,5 +60,3 @@ void tl_bring_back(tl_world *world, tl_casting *casting); /* it sends no event *
 /* players.c: the first while the world has its old prefabs, the second once it has the new. */
 void tl_players_keep_definitions(tl_world *world, const tl_revision *revision);
 void tl_players_take_prefabs(tl_world *world);
-
-#endif

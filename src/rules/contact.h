@@ -1,6 +1,5 @@
 /* What a trigger or an area overlaps, and why it does or does not count. */
-#ifndef TL_CONTACT_H
-#define TL_CONTACT_H
+#pragma once
 
 #include "world/component.h"
 
@@ -120,5 +119,3 @@ tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity
 bool tl_sensor_takes_part(const tl_world *world, const tl_sensor *sensor);
 bool tl_collider_takes_part(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider);
-
-#endif

@@ -1,6 +1,5 @@
 /* Graphs and their state. What the rest of the rules ask of them is in rules.h. */
-#ifndef TL_GRAPH_H
-#define TL_GRAPH_H
+#pragma once
 
 #include "world/world.h"
 
@@ -33,5 +32,3 @@ uint32_t tl_root_named(const tl_graph *graph, const char *name);
 /* NULL unless the graph has state for this object; which is ignored without `per`. */
 tl_gates *tl_gates_of(const tl_graph *graph, const tl_entity *object);
 void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered);
-
-#endif

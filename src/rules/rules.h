@@ -2,8 +2,7 @@
  *
  * A reaction runs right after its event and may do anything, even despawn what caused it. So state
  * is brought up to date before each event, and contacts and presences are looked up again after. */
-#ifndef TL_RULES_H
-#define TL_RULES_H
+#pragma once
 
 #include "rules/contact.h"
 #include "schema/commands.h"
@@ -192,5 +191,3 @@ bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
                            tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The memory and the steps that Lua uses, and the budget that ends a call which wants too many. */
-#ifndef TL_METER_H
-#define TL_METER_H
+#pragma once
 
 #include "base/base.h"
 
@@ -56,5 +55,3 @@ int tl_meter_stop(lua_State *lua, tl_status verdict, const char *cause);
 void tl_meter_check(lua_State *lua);
 void tl_meter_charge(lua_State *lua, double steps);
 void tl_meter_charge_dear(lua_State *lua, double steps); /* that may compare texts or find keys */
-
-#endif

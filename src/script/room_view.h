@@ -1,6 +1,5 @@
 /* All that Lua may see of a room, or do to it. What is returned lasts until the next command. */
-#ifndef TL_ROOM_VIEW_H
-#define TL_ROOM_VIEW_H
+#pragma once
 
 #include "host.h"
 #include "script/script.h"
@@ -28,5 +27,3 @@ uint64_t *tl_view_random(tl_world *world);
  * and TL_ERR_REACTION_LOOP it must, in a way that it cannot catch. */
 tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
                           tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the files of the Lua sandbox share. A function that takes a lua_State may raise an error. */
-#ifndef TL_SANDBOX_H
-#define TL_SANDBOX_H
+#pragma once
 
 #include "base/limits.h"
 #include "script/meter.h"
@@ -105,5 +104,3 @@ void tl_text_push(lua_State *lua, int index); /* as tostring gives it */
 /* room.c: the globals that concern the room. */
 void tl_room_open(lua_State *lua);
 int tl_global_get(lua_State *lua); /* an __index */
-
-#endif

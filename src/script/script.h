@@ -1,7 +1,6 @@
 /* Lua for conditions, values and scripts: bounded, deterministic, and with no state but the room's.
  */
-#ifndef TL_SCRIPT_H
-#define TL_SCRIPT_H
+#pragma once
 
 #include "schema/schema.h"
 #include <tripline/tripline.h>
@@ -35,5 +34,3 @@ tl_status tl_script_value(tl_script *script, const char *source, const tl_scope 
 /* Its commands may set off reactions, which may come back here before it returns. */
 tl_status tl_script_run(tl_script *script, const char *source, const tl_scope *scope,
                         tl_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The cells of a grid, as filling it and searching it both see them. */
-#ifndef TL_CELL_H
-#define TL_CELL_H
+#pragma once
 
 #include "space/grid.h"
 
@@ -77,5 +76,3 @@ static inline tl_grid_cell *tl_cell_find(const tl_grid_level *level, const int32
 {
     return tl_cell_find_from(level, at, tl_cell_hash(at));
 }
-
-#endif

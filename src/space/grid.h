@@ -1,7 +1,6 @@
 /* An index of boxes: hash grids whose cells range from 2 m to the size of the world. A box lives on
  * one level, in at most two cells an axis, so tiny and huge ones cost the same. */
-#ifndef TL_GRID_H
-#define TL_GRID_H
+#pragma once
 
 #include "geometry/geometry.h"
 #include "support/array.h"
@@ -75,5 +74,3 @@ typedef struct tl_grid_search {
 } tl_grid_search;
 
 void tl_grid_search_run(tl_heap *heap, tl_grid_search *search); /* uses the probes up */
-
-#endif

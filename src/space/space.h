@@ -3,8 +3,7 @@
  * Every entity has a leash. For any volume and any collider that it could see, the two can travel
  * their leashes without a crossing. So a move only shortens the leash, and only an entity that has
  * run out of it is roused: searched for in the indexes, tested, and given a new one. */
-#ifndef TL_SPACE_H
-#define TL_SPACE_H
+#pragma once
 
 #include "motion/motion.h"
 #include "space/grid.h"
@@ -163,5 +162,3 @@ void tl_seek(tl_lane *lane, const tl_world *world, const uint32_t *slots, uint32
 /* pair.c: adds the pair's crossings to the lane, and returns its clearance at the end. */
 double tl_cross_pair(tl_lane *lane, const tl_world *world, tl_sensor *sensor, tl_entity *collider,
                      double exit_margin, bool inside);
-
-#endif

@@ -1,6 +1,5 @@
 /* An entity's row. The file's entities have one only once something has become of them. */
-#ifndef TL_STATE_ENTITIES_H
-#define TL_STATE_ENTITIES_H
+#pragma once
 
 #include "state/state.h"
 
@@ -33,5 +32,3 @@ typedef struct tl_entity_row {
 } tl_entity_row;
 
 extern const tl_column tl_entity_columns[];
-
-#endif

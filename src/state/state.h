@@ -3,8 +3,7 @@
  * It is a map of sections, most of them lists of rows, and a row is a map whose zeros are left out.
  * It names what it refers to, and holds nothing that can be worked out again, such as indexes.
  * Stored states outlive builds: a new column may be added, but none may change its meaning. */
-#ifndef TL_STATE_INTERNAL_H
-#define TL_STATE_INTERNAL_H
+#pragma once
 
 #include "base/names.h"
 #include "world/world.h"
@@ -123,5 +122,3 @@ void tl_agree(tl_world *world, const tl_world *checkpoint, const struct tl_told 
 uint64_t tl_fingerprint(const tl_value *level);
 tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_error *err);
 tl_status tl_restore(tl_world *world, const tl_value *saved, tl_error *err);
-
-#endif

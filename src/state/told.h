@@ -1,6 +1,5 @@
 /* What a listener believes of a room, from a checkpoint and the events since. */
-#ifndef TL_TOLD_H
-#define TL_TOLD_H
+#pragma once
 
 #include "base/names.h"
 #include "world/world.h"
@@ -33,5 +32,3 @@ void tl_told_hear(tl_told *told, const tl_event *event); /* one more */
 const tl_news *tl_news_of(const tl_told *told, const char *name); /* all zero if there is none */
 bool tl_told_of_end(const tl_told *told, const tl_news *news);    /* its own, or an ancestor's */
 bool tl_tie_is_open(const tl_told *told, const tl_event *tie);
-
-#endif

@@ -1,6 +1,5 @@
 /* Arrays that grow, on the heap or in an arena. Zero is an empty one. */
-#ifndef TL_ARRAY_H
-#define TL_ARRAY_H
+#pragma once
 
 #include "support/heap.h"
 
@@ -42,5 +41,3 @@ void tl_sort(tl_arena *scratch, void *items, size_t count, size_t size, tl_prece
 
 #define TL_SORT(scratch, array, precedes)                                                          \
     tl_sort(scratch, (array).items, (array).count, sizeof *(array).items, precedes)
-
-#endif

@@ -1,6 +1,5 @@
 /* Interned text: equal atoms are the same pointer, and last while anyone holds them. */
-#ifndef TL_ATOM_H
-#define TL_ATOM_H
+#pragma once
 
 #include "support/array.h"
 #include "support/table.h"
@@ -23,5 +22,3 @@ void tl_names_add_all(tl_atoms *atoms, tl_names *names, const tl_value *texts);
 bool tl_names_remove(tl_atoms *atoms, tl_names *names, const char *text);
 void tl_names_clear(tl_atoms *atoms, tl_names *names);
 tl_value tl_names_value(tl_arena *arena, const tl_names *names); /* a list of copies */
-
-#endif

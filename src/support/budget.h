@@ -1,6 +1,5 @@
 /* An allocator that refuses once its blocks would pass a total. Any thread may use it. */
-#ifndef TL_BUDGET_H
-#define TL_BUDGET_H
+#pragma once
 
 #include "base/base.h"
 
@@ -12,5 +11,3 @@ typedef struct tl_budget {
 
 /* The budget must outlive it, and stay where it is. */
 tl_allocator tl_budget_allocator(tl_budget *budget);
-
-#endif

@@ -1,8 +1,7 @@
 /* A world's memory. Allocation never returns NULL: when the host's allocator refuses, control jumps
  * back to the public call that is running, and the world is spent. Every block is tracked, so a
  * world that was left half changed can still be freed whole. */
-#ifndef TL_HEAP_H
-#define TL_HEAP_H
+#pragma once
 
 #include "base/base.h"
 #include "support/list.h"
@@ -47,5 +46,3 @@ _Noreturn void tl_heap_give_up(tl_heap *heap);
 
 /* For arenas and shapes. It jumps as tl_heap_alloc does. */
 tl_allocator tl_heap_allocator(tl_heap *heap);
-
-#endif

@@ -1,6 +1,5 @@
 /* Doubly linked lists whose links live inside their items. Zero is an empty list. */
-#ifndef TL_LIST_H
-#define TL_LIST_H
+#pragma once
 
 #include <stddef.h>
 
@@ -44,5 +43,3 @@ static inline void *tl_link_item(tl_link *link, size_t offset)
 #define TL_EACH_LINKED(type, item, list, member)                                                   \
     for (type *item = TL_ITEM((list).first, type, member); item;                                   \
          item = TL_ITEM(item->member.next, type, member))
-
-#endif

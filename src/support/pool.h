@@ -1,6 +1,5 @@
 /* Items of one size that keep their address, and are reused without the allocator. */
-#ifndef TL_POOL_H
-#define TL_POOL_H
+#pragma once
 
 #include "support/heap.h"
 
@@ -13,5 +12,3 @@ typedef struct tl_pool {
 /* Zeroed. `size` is the same in every call on one pool. */
 void *tl_pool_take(tl_heap *heap, tl_pool *pool, size_t size);
 void tl_pool_return(tl_pool *pool, void *item, size_t size);
-
-#endif

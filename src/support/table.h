@@ -1,6 +1,5 @@
 /* A hash set of pointers. Nothing walks one, so its order never shows in events. */
-#ifndef TL_TABLE_H
-#define TL_TABLE_H
+#pragma once
 
 #include "support/heap.h"
 
@@ -39,5 +38,3 @@ static inline uint64_t tl_hash_pair(uint64_t a, uint64_t b)
     uint64_t mixed = (a * 0x9e3779b97f4a7c15U ^ b) * 0xbf58476d1ce4e5b9U;
     return mixed ^ mixed >> 32;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Components: the settings that like ones share, and the state that each has of its own. */
-#ifndef TL_COMPONENT_H
-#define TL_COMPONENT_H
+#pragma once
 
 #include "world/entity.h"
 
@@ -152,5 +151,3 @@ static inline const tl_shape *tl_sensor_shape(const tl_sensor *sensor)
 {
     return sensor->area ? sensor->area : &sensor->base.entity->shape;
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Nothing here changes an event, and none of it is saved. Work is counted for the whole world, and
  * what is done between two changes of payer goes to the first. */
-#ifndef TL_COSTS_H
-#define TL_COSTS_H
+#pragma once
 
 #include "host.h"
 #include "space/space.h"
@@ -43,5 +42,3 @@ void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin);
 
 /* For searching along a long path. */
 void tl_costs_add_search(tl_world *world, const tl_entity *entity, uint64_t work);
-
-#endif

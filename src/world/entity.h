@@ -1,6 +1,5 @@
 /* Entities: what they are made of, and how they are named, related and freed. */
-#ifndef TL_ENTITY_H
-#define TL_ENTITY_H
+#pragma once
 
 #include "geometry/geometry.h"
 #include "support/atom.h"
@@ -209,5 +208,3 @@ void tl_hidden_set(tl_world *world, tl_entity *entity, tl_hidden_kind kind, cons
 void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender);
 const uint64_t *tl_patron_of(const tl_entity *entity);
 tl_entities tl_transients_of(tl_world *world, uint64_t sender);
-
-#endif

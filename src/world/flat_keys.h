@@ -5,8 +5,7 @@
  *
  * A shape is one value, because half of one would not fit the rest of another. The name and the
  * parent are left out. All results are in the arena, and borrow from the arguments. */
-#ifndef TL_FLAT_KEYS_H
-#define TL_FLAT_KEYS_H
+#pragma once
 
 #include "world/world.h"
 
@@ -23,5 +22,3 @@ const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name);
 
 /* The component that a path such as trigger.once lies in, or NULL. */
 const char *tl_component_in_path(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* The events of a tick, and the memory that they point into. */
-#ifndef TL_LEDGER_H
-#define TL_LEDGER_H
+#pragma once
 
 #include "host.h"
 #include "world/component.h"
@@ -58,5 +57,3 @@ void tl_debug(tl_world *world, const tl_component_state *state, const char *what
 
 /* Hands this tick's events to the host, and frees what only the last tick's still named. */
 void tl_ledger_close(tl_world *world);
-
-#endif

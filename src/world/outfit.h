@@ -1,7 +1,6 @@
 /* From an entity's keys to the entity, in two steps. Making an outfit may fail and changes no
  * entity; wearing it cannot fail. So a command that dresses many is all or nothing. */
-#ifndef TL_OUTFIT_H
-#define TL_OUTFIT_H
+#pragma once
 
 #include "world/world.h"
 
@@ -45,5 +44,3 @@ void tl_wear_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_d
 
 /* Dresses and places a new entity, after its parent. */
 void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool placed);
-
-#endif

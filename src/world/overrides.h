@@ -6,8 +6,7 @@
  * with it. Those are stored with the entity as hidden, so that undoing an edit loses nothing.
  *
  * All results are in the scratch arena. A NULL entity is the room, which has only vars. */
-#ifndef TL_OVERRIDES_H
-#define TL_OVERRIDES_H
+#pragma once
 
 #include "world/flat_keys.h"
 
@@ -41,5 +40,3 @@ tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 
 /* For those from a saved state. Keys other than vars and tags are checked when they are applied. */
 bool tl_overrides_are_sound(tl_world *world, const tl_value *overrides);
-
-#endif

@@ -1,6 +1,5 @@
 /* A room's whole state. */
-#ifndef TL_WORLD_H
-#define TL_WORLD_H
+#pragma once
 
 #include "absent/absent.h"
 #include "base/limits.h"
@@ -110,5 +109,3 @@ static inline uint64_t tl_ticks(const tl_world *world, double seconds)
     double ticks = seconds * world->settings.tick_rate;
     return (uint64_t)ceil(ticks - ticks * 1e-12);
 }
-
-#endif

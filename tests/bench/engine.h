@@ -1,6 +1,5 @@
 /* Something that can play a scene: our library, or its peer. */
-#ifndef BENCH_ENGINE_H
-#define BENCH_ENGINE_H
+#pragma once
 
 #include "bench/scene.h"
 
@@ -28,6 +27,4 @@ extern const bench_engine bench_tripline, bench_served, bench_bullet;
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 /* The most memory that the town ever takes, in a process that does nothing else. */
-#ifndef BENCH_MEMORY_H
-#define BENCH_MEMORY_H
+#pragma once
 
 #include <stdint.h>
 #include <sys/types.h>
@@ -15,5 +14,3 @@ void bench_print_peak(uint32_t size);
 
 /* By its label in /proc/PID/status, such as "VmRSS:". */
 double bench_memory_bytes(pid_t process, const char *label);
-
-#endif

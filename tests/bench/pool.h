@@ -1,10 +1,7 @@
 /* Threads to lend to a world. The caller's own thread runs lane 0. */
-#ifndef BENCH_POOL_H
-#define BENCH_POOL_H
+#pragma once
 
 #include <tripline/tripline.h>
 
 tl_workers bench_pool_create(uint32_t lanes);
 void bench_pool_destroy(tl_workers workers);
-
-#endif

@@ -1,7 +1,6 @@
 /* Times several runs against one another. They take turns, so that a change in the machine's speed
  * falls on all of them. */
-#ifndef BENCH_RACE_H
-#define BENCH_RACE_H
+#pragma once
 
 #include "bench/engine.h"
 
@@ -28,5 +27,3 @@ typedef struct bench_method {
 void bench_race(bench_run *runs, size_t count, bench_method method);
 
 double bench_median(double *values, size_t count); /* it sorts them */
-
-#endif

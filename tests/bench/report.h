@@ -1,11 +1,8 @@
 /* A benchmark's result, for people and for programs. */
-#ifndef BENCH_REPORT_H
-#define BENCH_REPORT_H
+#pragma once
 
 #include "bench/rows.h"
 #include <stdio.h>
 
 void bench_print_result(FILE *out, const bench_result *result);
 tl_value bench_result_value(tl_arena *arena, const bench_row *row, const bench_result *result);
-
-#endif

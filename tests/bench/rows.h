@@ -1,6 +1,5 @@
 /* The benchmarks: what each runs, and the targets that it is held to. */
-#ifndef BENCH_ROWS_H
-#define BENCH_ROWS_H
+#pragma once
 
 #include "bench/race.h"
 
@@ -63,5 +62,3 @@ double bench_sample(bench_result *result, const char *what, const char *unit, do
 
 void bench_add_target(bench_result *result, bench_target target);
 bool bench_target_holds(const bench_target *target);
-
-#endif

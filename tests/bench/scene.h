@@ -1,6 +1,5 @@
 /* The benchmarks' worlds and how they move. A kind and a size name the same scene everywhere. */
-#ifndef BENCH_SCENE_H
-#define BENCH_SCENE_H
+#pragma once
 
 #include <tripline/value.h>
 
@@ -74,6 +73,4 @@ tl_arena *bench_arena(void);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

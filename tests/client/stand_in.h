@@ -1,6 +1,5 @@
 /* A bare ENet host in the place of a server, so that a test sees and decides every packet. */
-#ifndef TL_TEST_STAND_IN_H
-#define TL_TEST_STAND_IN_H
+#pragma once
 
 #include <tripline/client.h>
 
@@ -22,5 +21,3 @@ const char *server_gets(void);
 void server_loses_datagrams(bool losing);
 void run_for_a_moment(void); /* both ends do their work once */
 void run_until_closed(void);
-
-#endif

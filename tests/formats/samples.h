@@ -1,6 +1,5 @@
 /* What the codecs' suites share. */
-#ifndef TL_TEST_SAMPLES_H
-#define TL_TEST_SAMPLES_H
+#pragma once
 
 #include "base/base.h"
 #include "base/limits.h"
@@ -51,5 +50,3 @@ void assert_every_truncation_is_refused(reader *read, const void *bytes, size_t 
 void assert_survives_mutation(reader *read, const void *bytes, size_t size, uint64_t seed);
 
 void assert_reports_every_failed_allocation(reader *read, const void *bytes, size_t size);
-
-#endif

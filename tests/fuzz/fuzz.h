@@ -1,7 +1,6 @@
 /* What the fuzz targets share. A target is one file that defines LLVMFuzzerTestOneInput, and
  * aborts when a promise is broken. */
-#ifndef TL_FUZZ_H
-#define TL_FUZZ_H
+#pragma once
 
 #include "base/base.h"
 #include <tripline/formats.h>
@@ -30,5 +29,3 @@ void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size); /* as dice f
 void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *sender);
 void fuzz_step(tl_world *world, tl_arena *arena);   /* and checks the events */
 void fuzz_finish(tl_world *world, tl_arena *arena); /* a last step, a snapshot, and the end */
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns any bytes into commands for stage.yaml, nearly all of them well formed. */
-#ifndef TL_FUZZ_GRAMMAR_H
-#define TL_FUZZ_GRAMMAR_H
+#pragma once
 
 #include "formats/buffer.h"
 
@@ -14,5 +13,3 @@ uint32_t fuzz_roll(fuzz_dice *dice, uint32_t sides); /* 0 once they have run out
 
 /* Appends one command, as JSON. */
 void fuzz_write_command(fuzz_dice *dice, bool player, tl_buffer *json);
-
-#endif

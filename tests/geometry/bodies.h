@@ -1,6 +1,5 @@
 /* Shapes to test with, made by hand or by chance. */
-#ifndef TL_TEST_BODIES_H
-#define TL_TEST_BODIES_H
+#pragma once
 
 #include "base/base.h"
 #include "geometry/geometry.h"
@@ -66,5 +65,3 @@ void add_exact_tests(TCase *tests);
 void add_oracle_tests(TCase *tests);
 void add_property_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);
-
-#endif

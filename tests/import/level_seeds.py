@@ -45,7 +45,7 @@ SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
 
 def words(target):
     """Every word that the target's reader looks for."""
-    source = harness.SOURCE / "server/import"
+    source = harness.SOURCE / "import"
     files = [*source.glob(f"{'world' if target == 'merge' else target}/*.c"),
              source / "properties.c"]
     return sorted({word for path in files for word in re.findall(rb'"(\w+)"', path.read_bytes())})

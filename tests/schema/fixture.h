@@ -1,6 +1,5 @@
 /* A checker with stand-ins for Lua, and short ways to write values in tests. */
-#ifndef TL_TEST_SCHEMA_FIXTURE_H
-#define TL_TEST_SCHEMA_FIXTURE_H
+#pragma once
 
 #include "level/level.h"
 #include "schema/commands.h"
@@ -20,5 +19,3 @@ const tl_value *yaml(const char *text);
 const tl_value *json(const char *text);   /* with ' for " */
 const char *shown(const tl_value *value); /* as JSON, with ' for " */
 const char *listed(void);                 /* the faults so far, a line each */
-
-#endif

@@ -1,6 +1,5 @@
 /* A room that is just enough for the sandbox: the trigger `pool`, with `ida` in it. */
-#ifndef TL_TEST_SCRIPT_ROOM_H
-#define TL_TEST_SCRIPT_ROOM_H
+#pragma once
 
 #include "script/room_view.h"
 #include "support/suite.h"
@@ -27,5 +26,3 @@ void expect_failure(const char *source, const char *cause);
 
 void add_budget_tests(TCase *tests);
 void add_language_tests(TCase *tests);
-
-#endif

@@ -14,7 +14,7 @@ def shown(sdk, language, word):
 
 def checkout(folder):
     """A copy, since building a package leaves files behind."""
-    for name in "client", "cmake", "proto", "sdk":
+    for name in "base", "client", "cmake", "include", "net", "proto", "sdk":
         shutil.copytree(harness.SOURCE / name, folder / name, ignore=shutil.ignore_patterns(
             "build", "dist", "node_modules", "*.egg-info"))
     shutil.copy(harness.SOURCE / "CMakeLists.txt", folder)
@@ -22,5 +22,5 @@ def checkout(folder):
 
 
 def version():
-    header = (harness.SOURCE / "proto/include/tripline/core.h").read_text()
+    header = (harness.SOURCE / "include/tripline/core.h").read_text()
     return re.search(r'TL_VERSION "(.*)"', header)[1]

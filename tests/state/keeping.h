@@ -1,6 +1,5 @@
 /* Saving and loading the world of a story. */
-#ifndef KEEPING_H
-#define KEEPING_H
+#pragma once
 
 #include "wild/census.h"
 
@@ -21,5 +20,3 @@ void stage_ask_and_step(stage *s); /* with a census */
 void compare_maps(const tl_value *one, const tl_value *other);
 void compare_states(stage *one, stage *other);
 void compare_events(stage *one, stage *other);
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded chance, for tests and benchmarks. */
-#ifndef TL_TEST_RANDOM_H
-#define TL_TEST_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -17,5 +16,3 @@ static inline double random_between(uint64_t *state, double low, double high)
 {
     return low + (high - low) * (double)(random_bits(state) >> 11) / 0x1p53;
 }
-
-#endif

@@ -1,11 +1,8 @@
 /* What every Check program shares. */
-#ifndef TL_TEST_SUITE_H
-#define TL_TEST_SUITE_H
+#pragma once
 
 #include "support/random.h"
 #include <check.h>
 
 /* Each program defines this. */
 void add_tests(TCase *tests);
-
-#endif

@@ -1,6 +1,5 @@
 /* Threads to lend to a world: a new one for each lane of each job. */
-#ifndef TL_TEST_THREADS_H
-#define TL_TEST_THREADS_H
+#pragma once
 
 #include <pthread.h>
 #include <stdint.h>
@@ -35,5 +34,3 @@ static inline void run_on_threads(void *context, void (*job)(void *data, uint32_
     for (uint32_t i = 0; i < count; i++)
         pthread_join(lent[i].thread, NULL);
 }
-
-#endif

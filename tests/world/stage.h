@@ -1,6 +1,5 @@
 /* One world, driven through the library's interface, whose events are kept as a story. */
-#ifndef TL_TEST_STAGE_H
-#define TL_TEST_STAGE_H
+#pragma once
 
 #include "base/base.h"
 #include "host.h"
@@ -22,5 +21,3 @@ void run_ticks(int count);
  * of interactors, and errors. */
 const char *story(void);
 #define EXPECT(events) ck_assert_str_eq(story(), events)
-
-#endif

@@ -1,6 +1,5 @@
 /* What the bots know of the world: where things are, and how much about each is certain. */
-#ifndef TL_BOTS_ATLAS_H
-#define TL_BOTS_ATLAS_H
+#pragma once
 
 #include "base/names.h"
 #include "bots/world/body.h"
@@ -59,5 +58,3 @@ bool site_is_resettable(const site *trigger);
 
 /* Marks what the level's reactions and scripts may change without every bot hearing of it. */
 void atlas_mark_doubts(atlas *world, const tl_level *level);
-
-#endif

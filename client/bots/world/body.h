@@ -1,6 +1,5 @@
 /* The colliders of a player, as balls about its position. */
-#ifndef TL_BOTS_BODY_H
-#define TL_BOTS_BODY_H
+#pragma once
 
 #include "bots/world/scene.h"
 
@@ -36,5 +35,3 @@ collider_set body_seen_by(const body *player, const tl_filter_def *filter);
 
 /* The gap between a shape and some colliders of a player that stands at `pos`. */
 range body_gap(const body *player, collider_set colliders, tl_vec3 pos, const solid *shape);
-
-#endif

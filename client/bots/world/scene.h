@@ -1,6 +1,5 @@
 /* Entities as written, with their hierarchy worked out. */
-#ifndef TL_BOTS_SCENE_H
-#define TL_BOTS_SCENE_H
+#pragma once
 
 #include "bots/world/solid.h"
 #include "level/level.h"
@@ -19,5 +18,3 @@ node *scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up);
 
 /* False if the entity has no trigger. */
 bool node_trigger(tl_arena *arena, const node *entity, tl_trigger_def *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Shapes, known only by how far a point is from them. */
-#ifndef TL_BOTS_SOLID_H
-#define TL_BOTS_SOLID_H
+#pragma once
 
 #include "bots/world/space.h"
 #include "schema/keys.h"
@@ -51,5 +50,3 @@ range solid_distance(const solid *shape, tl_vec3 point);
 
 /* From a part's own axes into the world. */
 tl_vec3 part_point(const part *shape, tl_vec3 local);
-
-#endif

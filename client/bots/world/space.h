@@ -1,6 +1,5 @@
 /* Vectors and boxes. The bots have their own, so that a fault in the server's cannot hide. */
-#ifndef TL_BOTS_SPACE_H
-#define TL_BOTS_SPACE_H
+#pragma once
 
 #include <math.h>
 #include <tripline/core.h>
@@ -90,5 +89,3 @@ static inline bool boxes_meet(box a, box b)
     return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y &&
            b.low.y <= a.high.y && a.low.z <= b.high.z && b.low.z <= a.high.z;
 }
-
-#endif

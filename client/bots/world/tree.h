@@ -1,6 +1,5 @@
 /* An index of boxes that never move. */
-#ifndef TL_BOTS_TREE_H
-#define TL_BOTS_TREE_H
+#pragma once
 
 #include "bots/world/space.h"
 
@@ -16,5 +15,3 @@ void tree_arrange(tree_item *items, uint32_t count);
 typedef void tree_visitor(void *context, void *data);
 void tree_search(const tree_item *items, uint32_t count, box area, tree_visitor *visit,
                  void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the pairs that a YAML map was written with to its members. */
-#ifndef TL_YAML_MEMBERS_H
-#define TL_YAML_MEMBERS_H
+#pragma once
 
 #include "formats/yaml/source.h"
 
@@ -8,5 +7,3 @@
  * `scratch` is reset. False when memory runs out. */
 bool tl_settle_members(tl_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map);
-
-#endif

@@ -1,6 +1,5 @@
 /* The text of a world file, on its way through the stages of reading. */
-#ifndef TL_SOURCE_H
-#define TL_SOURCE_H
+#pragma once
 
 #include "base/base.h"
 #include "formats/buffer.h"
@@ -43,5 +42,3 @@ bool tl_source_syntax_fault(tl_source *source, const yaml_parser_t *parser);
 bool tl_source_decode(tl_source *source, const void *bytes, size_t size);
 bool tl_source_adapt(tl_source *source);
 bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out);
-
-#endif

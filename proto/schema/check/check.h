@@ -2,8 +2,7 @@
  *
  * Checking goes on after a fault, so that all are found at once. What was at fault is replaced by a
  * marker; later checks take it for "given, but unknown" and say no more about it. */
-#ifndef TL_CHECK_H
-#define TL_CHECK_H
+#pragma once
 
 #include "schema/tables/table.h"
 
@@ -91,5 +90,3 @@ tl_value tl_evaluated(tl_site *site, const tl_value *value);
 
 /* Like tl_read, but over what `out` already holds. */
 void tl_read_over(const tl_record *record, const tl_value *value, void *out, tl_arena *arena);
-
-#endif

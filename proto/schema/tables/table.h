@@ -1,7 +1,6 @@
 /* What the tables are made of. Checking, reading, merging, the reference and the JSON Schema all
  * follow from these rows, so a new key is one row and one member of a struct. */
-#ifndef TL_SCHEMA_TABLE_H
-#define TL_SCHEMA_TABLE_H
+#pragma once
 
 #include "base/limits.h"
 #include "schema/commands.h"
@@ -173,5 +172,3 @@ typedef struct tl_command_parts {
 } tl_command_parts;
 
 tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_parts *parts);
-
-#endif

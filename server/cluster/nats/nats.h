@@ -3,8 +3,7 @@
  *
  * What is not there is TL_ERR_NOT_FOUND. After TL_ERR_STORAGE, a change may or may not have been
  * made, or may yet be. */
-#ifndef TL_NATS_H
-#define TL_NATS_H
+#pragma once
 
 #include "base/limits.h"
 #include "common/config.h"
@@ -223,5 +222,3 @@ void tl_courier_close(tl_courier *courier);
 
 /* Sets each one's `status`, and fails if any is TL_ERR_STORAGE. */
 tl_status tl_courier_append(tl_courier *courier, tl_append *appends, size_t count, tl_error *err);
-
-#endif

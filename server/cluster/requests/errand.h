@@ -1,6 +1,5 @@
 /* One request over NATS, from its arrival until it is answered or another node has taken it. */
-#ifndef TL_ERRAND_H
-#define TL_ERRAND_H
+#pragma once
 
 #include "cluster/requests/intake.h"
 #include "cluster/requests/requests.h"
@@ -29,5 +28,3 @@ void tl_errand_begin(tl_requests *requests, tl_arrival arrival);
 /* Each may end the errand, whose place in `errands` the last one then takes. */
 void tl_errand_hear_receipt(tl_errand *errand, bool taken);
 void tl_errand_sweep(tl_errand *errand, uint64_t now);
-
-#endif

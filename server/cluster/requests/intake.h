@@ -1,6 +1,5 @@
 /* The subjects that a node takes requests on, and the queue from nats.c's threads to the loop. */
-#ifndef TL_INTAKE_H
-#define TL_INTAKE_H
+#pragma once
 
 #include "cluster/nats/nats.h"
 #include <uv.h>
@@ -41,5 +40,3 @@ const char *tl_arrival_header(const tl_arrival *arrival, const char *name); /* o
 void tl_arrival_answer(tl_nats *nats, const tl_arrival *arrival, const tl_value *answer);
 void tl_arrival_refuse(tl_nats *nats, const tl_arrival *arrival, tl_status code,
                        const char *message);
-
-#endif

@@ -1,7 +1,6 @@
 /* Commands and snapshots by NATS request and reply. Any node takes a request, and either serves it
  * or forwards it to the room's owner. */
-#ifndef TL_REQUESTS_H
-#define TL_REQUESTS_H
+#pragma once
 
 #include "gate/link.h"
 
@@ -26,5 +25,3 @@ void tl_requests_drain(tl_requests *requests, void (*done)(void *context), void 
 /* Both take NULL. */
 void tl_requests_close(tl_requests *requests);   /* before the loop is closed */
 void tl_requests_destroy(tl_requests *requests); /* after */
-
-#endif

@@ -1,6 +1,5 @@
 /* glTF's transforms, which may mirror and shear, against an entity's, which may not. */
-#ifndef TL_AFFINE_H
-#define TL_AFFINE_H
+#pragma once
 
 #include "geometry/vector.h"
 
@@ -25,5 +24,3 @@ tl_affine tl_affine_within(const tl_affine *frame, const tl_affine *affine);
 /* Splits it into a stance with scales above 0, mirroring aside. Where it shears or flattens, the
  * stance only moves, and the result is false. */
 bool tl_affine_split(const tl_affine *affine, tl_stance *out);
-
-#endif

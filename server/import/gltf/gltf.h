@@ -1,6 +1,5 @@
 /* glTF 2.0, with the physics of OMI_physics_body or KHR_physics_rigid_bodies. */
-#ifndef TL_IMPORT_GLTF_H
-#define TL_IMPORT_GLTF_H
+#pragma once
 
 #include "import/gltf/affine.h"
 #include "import/things.h"
@@ -68,5 +67,3 @@ typedef struct tl_gltf_parts {
 void tl_gltf_add_shape(tl_gltf_parts *parts, const tl_gltf_shape *shape, const tl_affine *frame);
 
 void tl_put_rotation(tl_job *job, tl_value *keys, tl_quat rot); /* unless it turns nothing */
-
-#endif

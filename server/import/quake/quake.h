@@ -1,6 +1,5 @@
 /* The .map files of Quake and its descendants. */
-#ifndef TL_IMPORT_QUAKE_H
-#define TL_IMPORT_QUAKE_H
+#pragma once
 
 #include "import/things.h"
 
@@ -29,5 +28,3 @@ const tl_quake_entity *tl_parse_quake(tl_job *job, const tl_job_file *text);
 /* In the map's units. Returns 0 if the faces enclose no volume. */
 uint32_t tl_brush_corners(tl_job *job, const tl_brush *brush,
                           tl_vec3 corners[TL_MAX_BRUSH_CORNERS]);
-
-#endif

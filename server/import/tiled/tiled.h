@@ -1,6 +1,5 @@
 /* Tiled's maps, templates and tilesets. Their XML is first put into the form of their JSON. */
-#ifndef TL_IMPORT_TILED_H
-#define TL_IMPORT_TILED_H
+#pragma once
 
 #include "import/things.h"
 
@@ -48,5 +47,3 @@ typedef struct tl_tiled_grid {
 /* Sets the thing's role, pose and shape. False if it is skipped, which has then been reported. */
 bool tl_tiled_place(tl_job *job, const tl_tiled_grid *grid, tl_pixels layer_offset,
                     const tl_tiled_object *object, tl_thing *thing);
-
-#endif

@@ -1,7 +1,6 @@
 /* Changing the text of a world file only where its values change, so that comments and layout stay.
  */
-#ifndef TL_IMPORT_EDIT_H
-#define TL_IMPORT_EDIT_H
+#pragma once
 
 #include "import/world/world.h"
 
@@ -21,5 +20,3 @@ void tl_edit_map(tl_editor *editor, const tl_span *map, const tl_value *patch);
 
 void tl_edit_append(tl_editor *editor, const tl_span *list, const tl_value *items); /* not empty */
 void tl_edit_finish(tl_editor *editor, tl_buffer *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* The text of world files: writing a new one, and editing one that exists. */
-#ifndef TL_IMPORT_WORLD_H
-#define TL_IMPORT_WORLD_H
+#pragma once
 
 #include "import/things.h"
 
@@ -38,5 +37,3 @@ const tl_span *tl_outline(tl_job *job, const tl_job_file *text, bool *is_json);
 
 /* Writes the world of --merge with the level's geometry, and returns what to say of the changes. */
 const char *tl_merge(tl_job *job, const tl_value *level, tl_buffer *out);
-
-#endif

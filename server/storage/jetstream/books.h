@@ -1,6 +1,5 @@
 /* The inside of the store: the books that this node has claimed. */
-#ifndef TL_BOOKS_H
-#define TL_BOOKS_H
+#pragma once
 
 #include "common/log.h"
 #include "common/lookup.h"
@@ -122,5 +121,3 @@ tl_status tl_level_fetch(tl_jetstream *store, int64_t number, tl_buffer *out, tl
 
 /* excerpt.c */
 tl_store *tl_excerpt_open(tl_store *store, const char *room);
-
-#endif

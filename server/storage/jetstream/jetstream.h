@@ -1,8 +1,7 @@
 /* The store of --nats, which all nodes share. A room's entries go into its book: one subject of the
  * journal stream, on which each message is fenced by the one before. A node writes only in books
  * that it has claimed, and a later claim by another node ends that for good. */
-#ifndef TL_JETSTREAM_H
-#define TL_JETSTREAM_H
+#pragma once
 
 #include "cluster/nats/nats.h"
 
@@ -50,5 +49,3 @@ bool tl_book_is_settled(tl_book *book);          /* its events are published, an
 tl_cursor_mark tl_book_delivered(tl_book *book); /* to the webhook */
 void tl_book_set_delivered(tl_book *book, tl_cursor_mark mark);
 void tl_book_close(tl_book *book);
-
-#endif

@@ -1,7 +1,6 @@
 /* The bytes of a book. Each message is a leaf. What a room files between two round trips is a
  * volume, which takes as many leaves as its size needs and counts only once its last is there. */
-#ifndef TL_VOLUME_H
-#define TL_VOLUME_H
+#pragma once
 
 #include "storage/coding.h"
 #include "storage/jetstream/jetstream.h"
@@ -102,5 +101,3 @@ tl_status tl_level_unshelve(tl_nats *nats, int64_t number, tl_buffer *out, tl_er
 
 /* Of a leaf on the shelf: whose it is. Those that format 1 has shelved lack it. */
 #define TL_ROOM_HEADER "Tripline-Room"
-
-#endif

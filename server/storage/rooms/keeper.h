@@ -1,7 +1,6 @@
 /* A runner's side of --data or --nats. It files what its rooms do, and keeps what they say from the
  * gate until that is durable. All of it belongs to the runner's thread. */
-#ifndef TL_KEEPER_H
-#define TL_KEEPER_H
+#pragma once
 
 #include "rooms/room.h"
 #include "storage/storage.h"
@@ -116,5 +115,3 @@ void tl_opening_abandon(tl_opening *opening); /* those who wait hear that the se
 /* Gives a room the recovered world, or else `fresh`, which may be NULL. It takes both over. */
 tl_status tl_keeper_adopt(tl_keeper *keeper, tl_room *room, tl_recovery *recovery, tl_world *fresh,
                           tl_error *err);
-
-#endif

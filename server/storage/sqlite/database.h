@@ -1,6 +1,5 @@
 /* The inside of the SQLite store. */
-#ifndef TL_DATABASE_H
-#define TL_DATABASE_H
+#pragma once
 
 #include "base/base.h"
 #include "common/lookup.h"
@@ -103,5 +102,3 @@ void tl_head_remove(tl_database *self, tl_head *head);
 tl_entry tl_entry_of_row(sqlite3_stmt *row);
 bool tl_row_is_intact(sqlite3_stmt *row);
 tl_bytes tl_column_bytes(sqlite3_stmt *row, int column);
-
-#endif

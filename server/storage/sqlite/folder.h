@@ -1,6 +1,5 @@
 /* The data folder as files: its lock, and the mark of how far the database should reach. */
-#ifndef TL_FOLDER_H
-#define TL_FOLDER_H
+#pragma once
 
 #include "storage/store.h"
 
@@ -25,5 +24,3 @@ int64_t tl_folder_size_of(const tl_folder *folder, const char *file); /* -1 if i
  * database that has no mark beside it is a copy. */
 tl_entry_id tl_folder_mark(const tl_folder *folder);
 void tl_folder_set_mark(tl_folder *folder, tl_entry_id newest);
-
-#endif

@@ -1,6 +1,5 @@
 /* One `nats-server -js`, or a cluster of three, on loopback. */
-#ifndef BENCH_BROKER_H
-#define BENCH_BROKER_H
+#pragma once
 
 #include "bench/server/process.h"
 
@@ -23,5 +22,3 @@ bench_traffic bench_broker_traffic(bench_broker *broker, const char *stream);
 
 /* Its leader's CPU for each message of this size that a new stream is sent, at a steady pace. */
 double bench_broker_message_us(bench_broker *broker, uint32_t bytes);
-
-#endif

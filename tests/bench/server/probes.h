@@ -1,6 +1,5 @@
 /* A backend in each room, which counts up a var now and then and times the event. */
-#ifndef BENCH_PROBES_H
-#define BENCH_PROBES_H
+#pragma once
 
 #include <enet/enet.h>
 #include <stddef.h>
@@ -27,5 +26,3 @@ bench_spread bench_probes_follow(bench_probes *probes);
 
 /* How often a count was not the next one. */
 uint32_t bench_probes_miscounts(const bench_probes *probes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The programs under test, as child processes. None outlives the benchmark. */
-#ifndef BENCH_PROCESS_H
-#define BENCH_PROCESS_H
+#pragma once
 
 #include "bench/scene.h"
 #include <enet/enet.h>
@@ -56,5 +55,3 @@ uint64_t bench_datagrams_dropped(const bench_process *server); /* by its full so
 
 double bench_now_ms(void);
 void bench_sleep_until(double ms);
-
-#endif

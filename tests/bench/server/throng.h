@@ -1,7 +1,6 @@
 /* A scene's players as stock ENet clients. Unlike the bots they wait for no answers, so our server
  * and a bare ENet loop get the same packets from them. */
-#ifndef BENCH_THRONG_H
-#define BENCH_THRONG_H
+#pragma once
 
 #include "bench/engine.h"
 #include <enet/enet.h>
@@ -32,5 +31,3 @@ bench_counts bench_throng_heard(const bench_throng *throng);
 /* For one room with `audience: actor`, where each event has exactly one hearer. It waits for all
  * that is on its way, and returns how many of the room's `seq` numbers were not heard once. */
 uint64_t bench_throng_audit(bench_throng *throng);
-
-#endif

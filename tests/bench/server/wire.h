@@ -1,6 +1,5 @@
 /* What the benchmarks' clients share. They are stock ENet, with its default settings. */
-#ifndef BENCH_WIRE_H
-#define BENCH_WIRE_H
+#pragma once
 
 #include "bench/scene.h"
 #include <enet/enet.h>
@@ -16,5 +15,3 @@ void bench_send(ENetPeer *peer, uint8_t channel, const tl_value *command);
 /* The packet's list of events, in the emptied arena. It frees the packet. An `error` is fatal. */
 tl_value bench_receive(tl_arena *arena, ENetPacket *packet);
 bool bench_is(const tl_value *event, const char *kind);
-
-#endif

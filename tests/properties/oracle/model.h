@@ -1,7 +1,6 @@
 /* A slow and plain account of where everything is at any moment. It has no index and remembers
  * nothing from tick to tick but keys and poses. With the library it shares only the geometry. */
-#ifndef MODEL_H
-#define MODEL_H
+#pragma once
 
 #include "geometry/geometry.h"
 #include "story/listener.h"
@@ -123,5 +122,3 @@ void audit_focus(model *m, const listener *l, const tl_world *world);
 story tell_of_leaps(author *a);
 story tell_of_drift(author *a);
 story tell_of_a_crowd(author *a); /* too many for the model */
-
-#endif

@@ -1,6 +1,5 @@
 /* What a client knows from the events alone. It complains of those that make no sense to it. */
-#ifndef LISTENER_H
-#define LISTENER_H
+#pragma once
 
 #include "story/story.h"
 
@@ -33,5 +32,3 @@ void listen_to_tick(listener *l, stage *s, eavesdropper *before, void *context);
 /* A NULL name stands for any. */
 uint32_t count_facts(const listener *l, fact_kind kind, const char *owner, const char *other);
 bool is_reborn(const listener *l, const char *name);
-
-#endif

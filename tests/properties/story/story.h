@@ -3,8 +3,7 @@
  *     TRIPLINE_ROUNDS=100   tries a hundred times as many seeds
  *     TRIPLINE_FIRST=5000   starts at this seed
  *     TRIPLINE_SEED=17      tries only this one */
-#ifndef STORY_H
-#define STORY_H
+#pragma once
 
 #include "host.h"
 #include "support/suite.h"
@@ -75,5 +74,3 @@ tl_vec3 vector_of(const tl_value *list);
 
 /* A hash of the bytes of the last step's events. `wanted` may be NULL. */
 uint64_t stage_digest(stage *s, bool (*wanted)(const tl_event *event, const tl_route *route));
-
-#endif

@@ -1,7 +1,6 @@
 /* Asking a world about every entity at the end of each tick, to hold the answers against what the
  * events have said. */
-#ifndef CENSUS_H
-#define CENSUS_H
+#pragma once
 
 #include "oracle/model.h"
 
@@ -25,5 +24,3 @@ void census_check_geometry(const census *c, const story *told, const bool was_re
 
 /* tales.c: stories that use every key, command and reaction. */
 story tell_a_wild_tale(author *a);
-
-#endif

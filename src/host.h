@@ -1,6 +1,5 @@
 /* What a server needs of a world beyond the public header, to tell each client its share. */
-#ifndef TL_HOST_H
-#define TL_HOST_H
+#pragma once
 
 #include "schema/keys.h"
 #include <tripline/state.h>
@@ -134,5 +133,3 @@ bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_i
 /* The objects that moved, were carried or turned after `tick`. Costs a pass over the room. */
 void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
                          void *context);
-
-#endif

@@ -1,1 +1,0 @@
-target_sources(tl_serve PRIVATE address.c agones.c sidecar.c)

@@ -1,1 +1,0 @@
-target_sources(tl_serve PRIVATE filing.c keeper.c opening.c)
