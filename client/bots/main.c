@@ -1,6 +1,6 @@
 #include "bots/report.h"
-#include "cli/cli.h"
-#include "cli/signals.h"
+#include "cmdline/cli.h"
+#include "cmdline/signals.h"
 
 static int run(const options *asked, atlas *world)
 {

@@ -1,6 +1,6 @@
 #include "bots/options.h"
 
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 #include <string.h>
 
 static const char *const patterns[] = {"wander", "crowd", "churn"};

@@ -1,6 +1,6 @@
-#include "cli/cli.h"
 #include "cli/session.h"
-#include "cli/signals.h"
+#include "cmdline/cli.h"
+#include "cmdline/signals.h"
 
 int main(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
-#include "cli/cli.h"
 #include "cli/words.h"
+#include "cmdline/cli.h"
 #include "schema/session.h"
 #include "sdk/nodes.h"
 #include <stdlib.h>

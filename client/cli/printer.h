@@ -1,7 +1,7 @@
 /* Events on stdout, a line each. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <tripline/event.h>
 
 typedef enum style { STYLE_JSON, STYLE_TEXT, STYLE_COLOURED } style;

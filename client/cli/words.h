@@ -1,7 +1,7 @@
 /* Commands as people type them: `move entity=ann pos=[1, 0, 0]`. */
 #pragma once
 
-#include "cli/lines.h"
+#include "cmdline/lines.h"
 
 /* Each also takes JSON, and borrows only from the arena. */
 

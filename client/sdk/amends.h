@@ -1,7 +1,7 @@
 /* Events that the client makes up, to tell its game what no server can. They have no `seq`. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include "sdk/facts.h"
 
 /* Start with only `arena` and the queue's allocator set. */

@@ -2,7 +2,7 @@
  * network or the server's address may be what has changed. */
 #include "sdk/state.h"
 
-#include "base/resend.h"
+#include "net/resend.h"
 #include <errno.h>
 
 enum { MAX_PACKET = 256 << 20, HASTEN_MS = 100 };

@@ -2,7 +2,7 @@
  * `ref` of ours, since the game's may be absent or used twice. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <tripline/event.h>
 
 /* Start from zero, or with only the buffer's allocator set. */

@@ -1,7 +1,7 @@
 /* What one object is inside and focusing, as its events tell. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <tripline/client.h>
 
 /* Start from zero, or with only the buffers' allocators set. */

@@ -1,7 +1,7 @@
 /* What the game has subscribed to, which a server forgets with the connection. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <tripline/event.h>
 
 /* Start from zero, or with only the buffer's allocator set. */

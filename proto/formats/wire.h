@@ -1,7 +1,7 @@
 /* What the two ends of a connection need beyond reading and writing whole values. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 
 /* tl_msgpack_read and tl_json_read for commands, which may nest only so deeply. */
 tl_status tl_msgpack_read_within(tl_arena *arena, const void *bytes, size_t size, uint32_t nesting,

@@ -1,7 +1,7 @@
 /* JSON Web Tokens, signed with HS256. No message from here holds a token. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include "schema/session.h"
 #include "token/secret.h"
 

@@ -1,8 +1,8 @@
 /* tripline check */
-#include "cli/cli.h"
-#include "cli/load.h"
 #include "cli/subcommands.h"
+#include "cmdline/cli.h"
 #include "common/limit_flags.h"
+#include "common/load.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 /* tripline import */
 #include "import/import.h"
-#include "cli/cli.h"
 #include "cli/subcommands.h"
+#include "cmdline/cli.h"
 #include "common/limit_flags.h"
 #include "common/memory.h"
-#include "formats/file.h"
+#include "level/file.h"
 
 #include <errno.h>
 #include <strings.h>

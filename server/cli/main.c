@@ -1,6 +1,6 @@
 /* The `tripline` program: it hands the command line to one of its subcommands. */
-#include "cli/cli.h"
 #include "cli/subcommands.h"
+#include "cmdline/cli.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "cli/reloader.h"
 
-#include "cli/load.h"
 #include "cluster/cluster.h"
+#include "common/load.h"
 #include "common/printout.h"
 
 /* Polling also sees a file that is replaced, or reached through a link or a container's mount.

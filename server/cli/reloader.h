@@ -2,7 +2,7 @@
  * and one reload has reached every room before the next begins. */
 #pragma once
 
-#include "gate/gate.h"
+#include "frontend/gate.h"
 
 typedef struct tl_reloader tl_reloader;
 

@@ -1,7 +1,7 @@
 /* tripline replay: a data folder's journal through the simulation again. */
 #include "cli/subcommands.h"
 
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 #include "storage/playback.h"
 #include <errno.h>
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* tripline run: a script of commands in, their events out, with no network or clock. */
-#include "cli/cli.h"
-#include "cli/lines.h"
-#include "cli/load.h"
 #include "cli/subcommands.h"
+#include "cmdline/cli.h"
+#include "cmdline/lines.h"
 #include "common/limit_flags.h"
+#include "common/load.h"
 #include "formats/wire.h"
 #include "host.h"
 #include "schema/commands.h"

@@ -1,7 +1,7 @@
 /* tripline token */
 #include "token/token.h"
-#include "cli/cli.h"
 #include "cli/subcommands.h"
+#include "cmdline/cli.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* What all nodes of a cluster must agree on: the format of what is in NATS, and the world file. */
 #pragma once
 
-#include "cluster/nats/nats.h"
+#include "nats/client.h"
 
 /* Of the records, keys and journals in NATS. It rises whenever an older node would misread them.
  * A node reads every earlier format, and gives the cluster its own when it joins. */

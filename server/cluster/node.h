@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cluster/nats/nats.h"
+#include "nats/client.h"
 
 /* A node holds its rooms for one run, which ends when it leaves or has been silent for too long. */
 typedef struct tl_holder {

@@ -1,8 +1,8 @@
 /* The single-use tokens that any node has used. All of these block. */
 #pragma once
 
-#include "access/access.h"
-#include "cluster/nats/nats.h"
+#include "auth/access.h"
+#include "nats/client.h"
 
 /* A process knows for itself which tokens it has used, so these two fail with TL_ERR_UNAUTHORIZED
  * only for another's. That makes it safe to repeat a use whose outcome is unknown. */

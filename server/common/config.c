@@ -1,7 +1,7 @@
 #include "common/config.h"
 
 #include "base/limits.h"
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 #include "common/limit_flags.h"
 #include "common/log.h"
 #include "common/nats_flags.h"

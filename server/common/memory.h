@@ -2,7 +2,7 @@
  * running out ends the process with a message. A world that runs out closes only its room. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <stdlib.h>
 
 extern const tl_allocator tl_vital_memory; /* for arenas and buffers; never returns NULL */

@@ -1,7 +1,7 @@
 /* The rows of a tl_flag table that set a tl_config's NATS, for each command that uses a cluster. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 #include "common/config.h"
 
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* Numbers, texts and values as the bytes that are stored: the same on every machine. */
 #pragma once
 
-#include "access/expiries.h"
+#include "auth/expiries.h"
 #include "storage/store.h"
 
 /* Little-endian. */

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "common/log.h"
 #include "formats/wire.h"
-#include "resume/history.h"
+#include "storage/history.h"
 #include <math.h>
 
 static tl_status list_announced(tl_playback *scratch, const tl_entry_ids *chapter, tl_value *list,

@@ -1,7 +1,7 @@
 /* What --data or --nats gives a whole server: the store, and the thread that writes to it. */
 #pragma once
 
-#include "access/access.h"
+#include "auth/access.h"
 #include "storage/recovery.h"
 #include "storage/scribe.h"
 

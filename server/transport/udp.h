@@ -1,7 +1,7 @@
 /* The ENet transport: as many hosts on one UDP port as --max-clients needs. */
 #pragma once
 
-#include "gate/link.h"
+#include "frontend/link.h"
 #include "transport/address.h"
 
 typedef struct tl_udp tl_udp;

@@ -1,7 +1,7 @@
 /* The ENet transport's inside: one host with its socket, and the links in its slots. */
 #pragma once
 
-#include "gate/link.h"
+#include "frontend/link.h"
 #include <enet/enet.h>
 
 enum { TL_UDP_SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID, TL_UDP_CHANNELS = 2 };

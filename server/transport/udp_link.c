@@ -1,7 +1,7 @@
 /* One ENet peer as a link, with bounds on all that ENet would keep for it without end. */
 #include "transport/udp_host.h"
 
-#include "base/resend.h"
+#include "net/resend.h"
 #include "transport/datagram.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The speed limit, on a clock that the test turns. */
 #include "support/suite.h"
 
-#include "access/pace.h"
+#include "common/speed_limiter.h"
 
 #define SPEED 10.0
 

@@ -1,7 +1,7 @@
 /* The memory of used tokens, on a clock that the test turns. */
 #include "support/suite.h"
 
-#include "access/spent.h"
+#include "auth/spent.h"
 #include <string.h>
 
 static tl_spent spent;

@@ -1,7 +1,7 @@
 /* tripline-bench: runs the benchmarks that are named, or all. */
 #include "bench/memory.h"
 #include "bench/report.h"
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 
 #include <string.h>
 #include <tripline/formats.h>

@@ -1,5 +1,5 @@
 /* The flag parser, on a table that has one of everything. */
-#include "cli/cli.h"
+#include "cmdline/cli.h"
 #include "support/suite.h"
 
 #include <stdio.h>

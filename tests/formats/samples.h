@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/base.h"
+#include "base/buffer.h"
 #include "base/limits.h"
-#include "formats/buffer.h"
 #include "support/suite.h"
 
 /* A literal that may hold NULs, as two arguments or fields. */

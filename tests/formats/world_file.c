@@ -1,6 +1,6 @@
 /* World files as people and tools write them. */
-#include "formats/decoder.h"
 #include "formats/samples.h"
+#include "level/yaml/decoder.h"
 
 static tl_status read_file(tl_arena *into, const void *bytes, size_t size, tl_value *out,
                            tl_error *error)

@@ -1,7 +1,7 @@
 /* Turns any bytes into commands for stage.yaml, nearly all of them well formed. */
 #pragma once
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 
 /* The bytes that have not yet decided anything. */
 typedef struct fuzz_dice {

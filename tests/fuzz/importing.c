@@ -1,8 +1,8 @@
 /* An import either says why not and writes nothing, or writes a world that loads. */
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "base/limits.h"
-#include "formats/buffer.h"
 #include "import/import.h"
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Runs a world, and checks all that it announces. */
 #include "fuzz.h"
 
-#include "formats/file.h"
 #include "host.h"
+#include "level/file.h"
 #include <math.h>
 
 static void check_log_line(void *context, const char *line)

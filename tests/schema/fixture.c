@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Faulty world files: what is said, where, and how often. */
+#include "base/buffer.h"
 #include "base/limits.h"
 #include "fixture.h"
-#include "formats/buffer.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 /* The parts of the server that need neither a world nor a socket. */
 #include "support/suite.h"
 
-#include "audience/vicinity.h"
 #include "common/clock.h"
 #include "common/lookup.h"
 #include "common/loop.h"
 #include "common/mail.h"
-#include "rooms/crew.h"
+#include "room/audience/vicinity.h"
+#include "room/crew.h"
 #include "transport/address.h"
 #include <stdio.h>
 

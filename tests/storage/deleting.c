@@ -3,8 +3,8 @@
 
 #include "common/loop.h"
 #include "formats/wire.h"
-#include "gate/directory.h"
-#include "gate/gate.h"
+#include "frontend/directory.h"
+#include "frontend/gate.h"
 #include "storage/storage.h"
 #include <sodium.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "bots/world/atlas.h"
 
 #include "bots/memory.h"
-#include "formats/file.h"
+#include "level/file.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Values into one line of JSON. */
-#include "formats/buffer.h"
+#include "base/buffer.h"
 
 #include <float.h>
 #include <math.h>

@@ -3,7 +3,7 @@
  * that it has claimed, and a later claim by another node ends that for good. */
 #pragma once
 
-#include "cluster/nats/nats.h"
+#include "nats/client.h"
 
 typedef struct tl_book tl_book;
 

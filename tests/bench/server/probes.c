@@ -1,10 +1,10 @@
 #include "bench/server/probes.h"
 
 #include "base/base.h"
+#include "base/buffer.h"
 #include "bench/race.h"
 #include "bench/server/process.h"
 #include "bench/server/wire.h"
-#include "formats/buffer.h"
 #include "support/random.h"
 #include <math.h>
 #include <string.h>

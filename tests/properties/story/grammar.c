@@ -1,7 +1,7 @@
 /* Random values from patterns. */
 #include "story/story.h"
 
-#include "formats/buffer.h"
+#include "base/buffer.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,0 +1,244 @@
+/* Reading the command line and the environment through a program's tables. */
+#include "cmdline/cli.h"
+#include "cmdline/help.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+extern char **environ;
+
+enum { MAX_FLAGS = 64 };
+
+typedef struct parser {
+    const tl_cli *cli;
+    bool given[MAX_FLAGS];
+    size_t operands;
+} parser;
+
+int tl_cli_usage_error(const tl_cli *cli, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", cli->program);
+    vfprintf(stderr, format, arguments);
+    fprintf(stderr, "\nSee `%s --help`.\n", cli->program);
+    va_end(arguments);
+    return TL_EXIT_USAGE;
+}
+
+#define REFUSE(cli, ...) (tl_cli_usage_error(cli, __VA_ARGS__), false)
+
+static bool is_one_of(const char *word, const char *const words[4])
+{
+    for (int i = 0; i < 4; i++)
+        if (strcasecmp(word, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool set_switch(const tl_cli *cli, const tl_flag *flag, const char *label, const char *value)
+{
+    bool on = is_one_of(value, (const char *[]){"true", "1", "yes", "on"});
+    if (!on && !is_one_of(value, (const char *[]){"false", "0", "no", "off"}))
+        return REFUSE(cli, "%s is %s, must be true or false", label, tl_quote(value).text);
+    *flag->on = on;
+    return true;
+}
+
+static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label, const char *value)
+{
+    bool bounded = flag->min != 0 || flag->max != 0;
+    double max = bounded && flag->max >= flag->min ? flag->max : INFINITY;
+    if (flag->count && max > UINT32_MAX)
+        max = UINT32_MAX;
+
+    char *end;
+    double number = strtod(value, &end);
+    if (end != value && !*end && isfinite(number) && number >= flag->min && number <= max) {
+        if (flag->number) {
+            *flag->number = number;
+            return true;
+        }
+        if (flag->count && number == (uint32_t)number) {
+            *flag->count = (uint32_t)number;
+            return true;
+        }
+    }
+    if (isinf(max))
+        return REFUSE(cli, "%s is %s, must be a number, %.10g or more", label, tl_quote(value).text,
+                      flag->min);
+    return REFUSE(cli, "%s is %s, must be a %s from %.10g to %.10g", label, tl_quote(value).text,
+                  flag->count ? "whole number" : "number", flag->min, max);
+}
+
+/* `label` is the flag or variable as the user wrote it. */
+static bool set_flag(parser *p, const tl_flag *flag, const char *label, const char *value)
+{
+    p->given[flag - p->cli->flags] = true;
+    if (flag->on)
+        return set_switch(p->cli, flag, label, value ? value : "true");
+    if (!value)
+        return REFUSE(p->cli, "%s needs a value: %s %s", label, label, tl_value_name(flag));
+    if (!flag->text)
+        return set_number(p->cli, flag, label, value);
+    size_t place = 0;
+    while (flag->repeats && flag->text[place])
+        if (++place == flag->repeats)
+            return REFUSE(p->cli, "%s may be given %zu times", label, flag->repeats);
+    flag->text[place] = value;
+    return true;
+}
+
+/* The flag of this name, or NULL and the nearest name in `speller`. */
+static const tl_flag *find_flag(const tl_cli *cli, tl_speller *speller)
+{
+    for (size_t i = 0; i < cli->flag_count; i++) {
+        if (strcmp(cli->flags[i].name, speller->word) == 0)
+            return &cli->flags[i];
+        tl_speller_offer(speller, cli->flags[i].name);
+    }
+    return NULL;
+}
+
+static bool refuse_unknown(const tl_cli *cli, const char *argument, tl_speller *speller)
+{
+    tl_speller_offer(speller, "help");
+    tl_speller_offer(speller, "version");
+    if (speller->best)
+        return REFUSE(cli, "unknown flag %s; did you mean --%s?", tl_quote(argument).text,
+                      speller->best);
+    return REFUSE(cli, "unknown flag %s", tl_quote(argument).text);
+}
+
+/* Moves `*at` on if the flag takes the next argument as its value. */
+static bool read_flag(parser *p, char **argv, int argc, int *at)
+{
+    const char *argument = argv[*at], *value = strchr(argument, '=');
+    tl_flag_text label;
+    snprintf(label.text, sizeof label.text, "%.*s", (int)strcspn(argument, "="), argument);
+
+    for (size_t i = 0; i < p->cli->flag_count; i++)
+        if (label.text[1] && label.text[1] == p->cli->flags[i].letter && !label.text[2])
+            snprintf(label.text, sizeof label.text, "--%s", p->cli->flags[i].name);
+
+    size_t dashes = strspn(label.text, "-");
+    tl_speller speller = {.word = label.text + dashes};
+    const tl_flag *flag = find_flag(p->cli, &speller);
+    if (flag && dashes != 2)
+        speller = (tl_speller){.word = flag->name, .best = flag->name};
+    if (!flag || dashes != 2)
+        return refuse_unknown(p->cli, label.text, &speller);
+
+    if (value)
+        value++;
+    else if (!flag->on && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
+        value = argv[++*at];
+    return set_flag(p, flag, label.text, value);
+}
+
+static bool read_operand(parser *p, const char *argument)
+{
+    if (p->operands == p->cli->operand_count)
+        return REFUSE(p->cli, "unexpected argument %s", tl_quote(argument).text);
+    if (p->cli->repeats && p->operands + 1 == p->cli->operand_count)
+        p->cli->operands[p->operands].text[(*p->cli->repeats)++] = argument;
+    else
+        *p->cli->operands[p->operands++].text = argument;
+    return true;
+}
+
+static bool read_arguments(parser *p, int argc, char **argv)
+{
+    bool flags_ended = false;
+    for (int at = 1; at < argc; at++) {
+        if (!flags_ended && strcmp(argv[at], "--") == 0) {
+            flags_ended = true;
+            continue;
+        }
+        bool is_flag = !flags_ended && argv[at][0] == '-' && argv[at][1];
+        if (!(is_flag ? read_flag(p, argv, argc, &at) : read_operand(p, argv[at])))
+            return false;
+    }
+    return true;
+}
+
+/* Only a warning: other programs, and Kubernetes' service links, share the prefix. */
+static void warn_if_misspelt(const tl_cli *cli, const char *variable)
+{
+    const size_t prefix = strlen(TL_VARIABLE_PREFIX);
+    if (strncmp(variable, TL_VARIABLE_PREFIX, prefix) != 0)
+        return;
+    tl_flag_text written, name;
+    snprintf(written.text, sizeof written.text, "%.*s", (int)strcspn(variable, "="), variable);
+    name = written;
+    for (char *c = name.text; *c; c++)
+        *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
+
+    tl_speller speller = {.word = name.text + prefix};
+    const tl_flag *flag = find_flag(cli, &speller);
+    const char *meant = flag ? flag->name : speller.best;
+    if (meant && strcmp(tl_variable_name(meant).text, written.text) != 0)
+        fprintf(stderr, "%s: warning: %s is ignored; did you mean %s?\n", cli->program,
+                tl_quote(written.text).text, tl_variable_name(meant).text);
+}
+
+static bool read_environment(parser *p)
+{
+    for (char **variable = environ; !p->cli->shares_variables && variable && *variable; variable++)
+        warn_if_misspelt(p->cli, *variable);
+    for (size_t i = 0; i < p->cli->flag_count; i++) {
+        const tl_flag *flag = &p->cli->flags[i];
+        tl_flag_text variable = tl_variable_name(flag->name);
+        const char *value = getenv(variable.text);
+        /* Compose files and CI systems pass an unset variable on as an empty one. */
+        if (!p->given[i] && value && *value && !set_flag(p, flag, variable.text, value))
+            return false;
+    }
+    return true;
+}
+
+static bool nothing_is_missing(const parser *p)
+{
+    const tl_cli *cli = p->cli;
+    if (p->operands < cli->operand_count && !cli->operands[p->operands].optional)
+        return REFUSE(cli, "%s is missing", cli->operands[p->operands].name);
+    for (size_t i = 0; i < cli->flag_count; i++)
+        if (cli->flags[i].required && !p->given[i])
+            return REFUSE(cli, "--%s %s is missing", cli->flags[i].name,
+                          tl_value_name(&cli->flags[i]));
+    return true;
+}
+
+/* Before any flag is read, so that help shows the defaults and comes despite other mistakes. */
+static bool answer_question(const tl_cli *cli, int argc, char **argv)
+{
+    for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
+        if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0) {
+            tl_print_help(cli);
+            return true;
+        }
+        if (strcmp(argv[at], "--version") == 0) {
+            printf("%.*s " TL_VERSION "\n", (int)strcspn(cli->program, " "), cli->program);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status)
+{
+    assert(cli->flag_count <= MAX_FLAGS);
+    if (answer_question(cli, argc, argv)) {
+        *exit_status = fflush(stdout) == 0 ? TL_EXIT_OK : TL_EXIT_FAILED;
+        return false;
+    }
+    parser p = {.cli = cli};
+    bool usable = read_arguments(&p, argc, argv) && (!cli->environment || read_environment(&p)) &&
+                  nothing_is_missing(&p);
+    *exit_status = usable ? TL_EXIT_OK : TL_EXIT_USAGE;
+    return usable;
+}

@@ -1,0 +1,16 @@
+/* How a program's tables are shown to its user. */
+#pragma once
+
+#include "cmdline/cli.h"
+
+#include <stdio.h>
+
+#define TL_VARIABLE_PREFIX "TRIPLINE_"
+
+typedef struct tl_flag_text {
+    char text[80];
+} tl_flag_text;
+
+tl_flag_text tl_variable_name(const char *flag_name); /* max-rooms gives TRIPLINE_MAX_ROOMS */
+const char *tl_value_name(const tl_flag *flag);
+void tl_print_help(const tl_cli *cli);

@@ -1,0 +1,119 @@
+#include "cmdline/lines.h"
+
+#include "base/base.h"
+#include "formats/wire.h"
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum { CHUNK = 1 << 16 };
+
+static void drop_front(tl_buffer *buffer, size_t size)
+{
+    if (size == 0)
+        return;
+    buffer->size -= size;
+    memmove(buffer->bytes, buffer->bytes + size, buffer->size);
+}
+
+/* read(), because fread() would wait for a whole chunk from someone who waits for our answer. */
+static bool read_more(tl_lines *lines)
+{
+    tl_buffer *raw = &lines->raw;
+    if (lines->never_waits && poll(&(struct pollfd){lines->descriptor, POLLIN, 0}, 1, 0) <= 0)
+        return false;
+    if (tl_buffer_reserve(raw, CHUNK) && tl_buffer_reserve(&lines->text, 1)) {
+        ssize_t got = read(lines->descriptor, raw->bytes + raw->size, CHUNK);
+        if (got < 0 && errno != EINTR)
+            lines->failure = errno;
+        raw->size += got > 0 ? (size_t)got : 0;
+        lines->ended = got == 0;
+        drop_front(raw,
+                   tl_decode(&lines->decoder, raw->bytes, raw->size, lines->ended, &lines->text));
+    }
+    if (raw->failed || lines->text.failed)
+        lines->failure = ENOMEM;
+    return lines->failure == 0;
+}
+
+/* Where the next line ends, reading on until it does. False if it cannot. */
+static bool find_end(tl_lines *lines, size_t *end)
+{
+    tl_buffer *text = &lines->text;
+    for (size_t from = lines->next;;) {
+        const uint8_t *found =
+            from < text->size ? memchr(text->bytes + from, '\n', text->size - from) : NULL;
+        if (found || lines->ended) {
+            *end = found ? (size_t)(found - text->bytes) : text->size;
+            return true;
+        }
+        drop_front(text, lines->next);
+        lines->next = 0;
+        if (text->size > TL_MAX_LINE)
+            text->size = TL_MAX_LINE + 1;
+        from = text->size;
+        if (!read_more(lines))
+            return false;
+    }
+}
+
+static bool next_line(tl_lines *lines, tl_line *line)
+{
+    size_t end;
+    if (!find_end(lines, &end) || lines->next >= lines->text.size)
+        return false;
+    size_t size = end - lines->next;
+    *line = (tl_line){(const char *)lines->text.bytes + lines->next, size, size > TL_MAX_LINE};
+    lines->next = end + 1;
+    lines->number++;
+    return true;
+}
+
+static bool is_blank_or_comment(tl_line line)
+{
+    size_t at = 0;
+    while (at < line.size && (line.text[at] == ' ' || line.text[at] == '\t'))
+        at++;
+    return at < line.size ? line.text[at] == '#' : !line.too_long;
+}
+
+bool tl_lines_next(tl_lines *lines, tl_line *line)
+{
+    while (next_line(lines, line)) {
+        /* Scripts that were joined with cat bring their byte order marks along. */
+        if (line->size >= 3 && memcmp(line->text, "\xef\xbb\xbf", 3) == 0)
+            *line = (tl_line){line->text + 3, line->size - 3, line->too_long};
+        if (!is_blank_or_comment(*line))
+            return true;
+    }
+    return false;
+}
+
+void tl_lines_release(tl_lines *lines)
+{
+    tl_decoder_close(&lines->decoder);
+    tl_buffer_release(&lines->raw);
+    tl_buffer_release(&lines->text);
+}
+
+tl_status tl_line_check_size(tl_line line, tl_error *err)
+{
+    if (line.too_long)
+        return tl_fail(err, TL_ERR_LIMIT, "the line is longer than the limit of %d MiB",
+                       TL_MAX_LINE >> 20);
+    return TL_OK;
+}
+
+tl_status tl_line_read(tl_line line, tl_arena *arena, uint32_t nesting, tl_value *out,
+                       tl_error *err)
+{
+    tl_status status = tl_line_check_size(line, err);
+    if (status == TL_OK)
+        status = tl_json_read_within(arena, line.text, line.size, nesting, out, err);
+    /* An indenting formatter leaves an opening bracket at the end of a line. */
+    if (status == TL_ERR_MALFORMED &&
+        (line.text[line.size - 1] == '{' || line.text[line.size - 1] == '['))
+        return tl_fail(err, status,
+                       "invalid JSON: a command, or an array of them, must be on one line");
+    return status;
+}

@@ -1,0 +1,369 @@
+/* libyaml's events into values. They are pulled one at a time, and its scanner looks at most 1,024
+ * characters ahead, so a limit stops it before deep nesting, on which it is quadratic, costs much.
+ */
+#include "base/limits.h"
+#include "base/names.h"
+#include "level/yaml/members.h"
+
+/* An alias shares its anchor's memory, but all that reads the tree pays for it in full. */
+typedef struct anchor {
+    tl_value value;
+    size_t weight;   /* values, as if its own aliases were written out */
+    unsigned height; /* of its nesting */
+} anchor;
+
+enum { TEXT_PER_VALUE = 32 }; /* bytes of text that weigh as much as a value */
+
+typedef struct composer {
+    tl_source *source;
+    tl_arena *arena, *scratch;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    tl_buffer pending; /* the items and pairs of the lists and maps that are open */
+    tl_buffer anchors;
+    tl_name_table anchor_names; /* to their places in `anchors` */
+    size_t weight, max_weight, alias_allowance;
+    unsigned depth, deepest;
+} composer;
+
+#define REFUSE(c, ...)                                                                             \
+    tl_source_fault((c)->source, tl_place_of_mark((c)->event.start_mark), __VA_ARGS__)
+
+static bool compose(composer *c, tl_value *out);
+
+static bool advance(composer *c)
+{
+    yaml_event_delete(&c->event);
+    return yaml_parser_parse(&c->parser, &c->event) ||
+           tl_source_syntax_fault(c->source, &c->parser);
+}
+
+static bool refuse_value_count(tl_source *source)
+{
+    return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
+                           "the file has more than the limit of %u values",
+                           (unsigned)tl_max_file_values(&source->limits));
+}
+
+/* Each comma and colon stands for a value, so a flood of them is known before it takes gigabytes.
+ */
+static bool has_too_many_separators(const tl_buffer *text, size_t most)
+{
+    if (text->size <= most)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < text->size; i++)
+        count += text->bytes[i] == ',' || text->bytes[i] == ':';
+    return count > most;
+}
+
+static bool account_for(composer *c, size_t weight, unsigned height)
+{
+    c->weight += weight;
+    if (c->weight > c->max_weight)
+        return refuse_value_count(c->source);
+    if (c->depth + height > c->deepest)
+        c->deepest = c->depth + height;
+    return c->deepest <= TL_MAX_FILE_NESTING ||
+           REFUSE(c, TL_ERR_LIMIT, "nesting is deeper than the limit of %d", TL_MAX_FILE_NESTING);
+}
+
+static bool has_tag(const yaml_char_t *tag, const char *standard)
+{
+    return tag && strcmp((const char *)tag, standard) == 0;
+}
+
+static void refuse_tag(composer *c, const yaml_char_t *tag)
+{
+    REFUSE(c, TL_ERR_MALFORMED,
+           "the YAML tag %s cannot be used here; text that starts with ! must be in quotes",
+           tl_quote((const char *)tag).text);
+}
+
+static tl_kind scalar_kind(composer *c)
+{
+    static const char *const typed[] = {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG,
+                                        "tag:yaml.org,2002:merge"};
+    const yaml_char_t *tag = c->event.data.scalar.tag;
+    if (has_tag(tag, YAML_STR_TAG) ||
+        (!tag && c->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE))
+        return TL_TEXT;
+    bool known = !tag;
+    for (size_t i = 0; i < TL_COUNT(typed); i++)
+        known |= has_tag(tag, typed[i]);
+    if (!known)
+        refuse_tag(c, tag);
+    return c->event.data.scalar.length > 0 ? TL_PLAIN : TL_NULL;
+}
+
+static bool compose_scalar(composer *c, tl_value *out)
+{
+    const char *text = (const char *)c->event.data.scalar.value;
+    size_t size = strlen(text);
+    if (size < c->event.data.scalar.length)
+        REFUSE(c, TL_ERR_MALFORMED, "text cannot hold a NUL character");
+    out->kind = scalar_kind(c);
+    /* JSON quotes all of its text, so its null is never the name "null". */
+    if (c->source->is_json && out->kind == TL_PLAIN && strcmp(text, "null") == 0)
+        *out = (tl_value){TL_NULL, .boolean = true};
+    if (out->kind != TL_NULL) {
+        out->size = (uint32_t)size;
+        out->text = tl_arena_text(c->arena, text, size);
+        if (!out->text)
+            return tl_source_out_of_memory(c->source);
+    }
+    return account_for(c, 1 + size / TEXT_PER_VALUE, 0);
+}
+
+static bool compose_alias(composer *c, tl_value *out)
+{
+    const char *name = (const char *)c->event.data.alias.anchor;
+    uint32_t index = tl_name_table_find(&c->anchor_names, name, strlen(name));
+    if (index == TL_NO_NAME) {
+        tl_speller speller = {.word = name};
+        for (size_t i = 0; i < c->anchor_names.capacity; i++)
+            if (c->anchor_names.slots[i].text)
+                tl_speller_offer(&speller, c->anchor_names.slots[i].text);
+        return REFUSE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s%s%s",
+                      tl_quote(name).text, speller.best ? "; did you mean " : "",
+                      speller.best ? tl_quote(speller.best).text : "", speller.best ? "?" : "");
+    }
+    const anchor *found = (const anchor *)c->anchors.bytes + index;
+    if (found->weight > c->alias_allowance)
+        return REFUSE(c, TL_ERR_LIMIT,
+                      "aliases repeat more than the limit of %d values, plus %d for each byte of "
+                      "the file; prefabs have no such limit",
+                      TL_MAX_ALIASED, TL_MAX_ALIASED_PER_BYTE);
+    c->alias_allowance -= found->weight;
+    *out = found->value;
+    return account_for(c, found->weight, found->height);
+}
+
+static bool push(composer *c, const void *entry, size_t size)
+{
+    tl_buffer_append(&c->pending, entry, size);
+    return !c->pending.failed || tl_source_out_of_memory(c->source);
+}
+
+static bool compose_items(composer *c, size_t first, tl_value *list)
+{
+    while (advance(c)) {
+        if (c->event.type == YAML_SEQUENCE_END_EVENT) {
+            size_t size = c->pending.size - first;
+            void *items = tl_arena_alloc(c->arena, size);
+            if (!items)
+                return tl_source_out_of_memory(c->source);
+            list->items = memcpy(items, c->pending.bytes + first, size);
+            list->size = (uint32_t)(size / sizeof(tl_value));
+            return true;
+        }
+        tl_value item;
+        if (!compose(c, &item) || !push(c, &item, sizeof item))
+            return false;
+    }
+    return false;
+}
+
+static bool ends_in_digit(const tl_value *value)
+{
+    return value->kind == TL_PLAIN && value->size > 0 && value->text[value->size - 1] >= '0' &&
+           value->text[value->size - 1] <= '9';
+}
+
+/* Within braces a comma ends a value, and YAML takes what follows for a key without one. */
+static bool refuse_stray_key(composer *c, const tl_value *before, const tl_member *pair,
+                             tl_place key_end)
+{
+    const tl_value *key = &pair->key, *value = &pair->value;
+    if (key->kind != TL_PLAIN || value->kind != TL_NULL)
+        return false;
+    if (ends_in_digit(before) && strspn(key->text, "0123456789") > 0 && before->line == key->line &&
+        before->column + before->size + 1 == key->column) {
+        tl_source_fault(c->source, (tl_place){before->line, before->column}, TL_ERR_MALFORMED,
+                        "a decimal comma splits this number, leaving %s as a key: write a point, "
+                        "or [x, y, z] for a list",
+                        tl_quote(key->text).text);
+        return true;
+    }
+    if (value->line != key_end.line || value->column != key_end.column)
+        return false; /* a colon may lie between them */
+    tl_source_fault(c->source, (tl_place){key->line, key->column}, TL_ERR_MALFORMED,
+                    "%s is a key without a value: %s", tl_quote(key->text).text,
+                    strchr(key->text, ':')
+                        ? "put a space after the colon"
+                        : "within { }, put text that holds a comma in quotes, and a list in [ ]");
+    return true;
+}
+
+static bool accept_key(composer *c, tl_value *key)
+{
+    tl_place place = {key->line, key->column};
+    if (key->kind != TL_TEXT && key->kind != TL_PLAIN)
+        return tl_source_fault(c->source, place, TL_ERR_MALFORMED, "a key must be text, not %s",
+                               key->kind == TL_NULL   ? "empty"
+                               : key->kind == TL_LIST ? "a list"
+                                                      : "a map");
+    if (key->kind == TL_PLAIN && strncmp(key->text, TL_NO_BREAK_SPACE, 2) == 0)
+        return tl_source_fault(c->source, place, TL_ERR_MALFORMED, TL_NO_BREAK_SPACE_CAUSE);
+    if (strcmp(key->text, "<<") != 0)
+        key->kind = TL_TEXT;
+    return true;
+}
+
+static bool compose_members(composer *c, size_t first, tl_value *map)
+{
+    tl_value before = {0};
+    while (advance(c)) {
+        if (c->event.type == YAML_MAPPING_END_EVENT) {
+            tl_member *pairs = (tl_member *)(c->pending.bytes + first);
+            size_t count = (c->pending.size - first) / sizeof *pairs;
+            return tl_settle_members(c->source, c->arena, c->scratch, pairs, count, map) ||
+                   tl_source_out_of_memory(c->source);
+        }
+        tl_member pair;
+        if (!compose(c, &pair.key))
+            return false;
+        tl_place key_end = tl_place_of_mark(c->event.end_mark);
+        if (!advance(c) || !compose(c, &pair.value))
+            return false;
+        bool usable = !refuse_stray_key(c, &before, &pair, key_end) && accept_key(c, &pair.key);
+        if (usable && !push(c, &pair, sizeof pair))
+            return false;
+        before = pair.value;
+    }
+    return false;
+}
+
+static bool compose_container(composer *c, tl_value *out)
+{
+    bool is_map = c->event.type == YAML_MAPPING_START_EVENT;
+    const yaml_char_t *tag =
+        is_map ? c->event.data.mapping_start.tag : c->event.data.sequence_start.tag;
+    if (tag && !has_tag(tag, is_map ? YAML_MAP_TAG : YAML_SEQ_TAG))
+        refuse_tag(c, tag);
+    if (!account_for(c, 1, 1))
+        return false;
+
+    size_t first = c->pending.size;
+    out->kind = is_map ? TL_MAP : TL_LIST;
+    c->depth++;
+    bool whole = is_map ? compose_members(c, first, out) : compose_items(c, first, out);
+    c->depth--;
+    c->pending.size = first;
+    return whole;
+}
+
+static bool compose_content(composer *c, tl_value *out)
+{
+    tl_place place = tl_place_of_mark(c->event.start_mark);
+    *out = tl_null();
+    bool whole = c->event.type == YAML_SCALAR_EVENT  ? compose_scalar(c, out)
+                 : c->event.type == YAML_ALIAS_EVENT ? compose_alias(c, out)
+                                                     : compose_container(c, out);
+    out->line = place.line;
+    out->column = place.column;
+    return whole;
+}
+
+/* The anchor is known only once its value is whole, so that nothing can contain itself. */
+static bool compose_anchored(composer *c, const char *written_name, tl_value *out)
+{
+    const char *name = tl_arena_text(c->arena, written_name, strlen(written_name));
+    if (!name)
+        return tl_source_out_of_memory(c->source);
+
+    size_t weight_before = c->weight;
+    c->deepest = c->depth;
+    if (!compose_content(c, out))
+        return false;
+    anchor made = {*out, c->weight - weight_before, c->deepest - c->depth};
+
+    uint32_t count = c->anchor_names.count;
+    uint32_t earlier = tl_name_table_add(&c->anchor_names, name, strlen(name), count);
+    if (earlier == TL_NO_NAME)
+        tl_buffer_append(&c->anchors, &made, sizeof made);
+    else
+        ((anchor *)c->anchors.bytes)[earlier] = made;
+    return !(c->anchors.failed || tl_arena_failed(c->arena)) || tl_source_out_of_memory(c->source);
+}
+
+static const char *anchor_name(const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return (const char *)event->data.scalar.anchor;
+    case YAML_SEQUENCE_START_EVENT:
+        return (const char *)event->data.sequence_start.anchor;
+    case YAML_MAPPING_START_EVENT:
+        return (const char *)event->data.mapping_start.anchor;
+    default:
+        return NULL;
+    }
+}
+
+/* Reads the value that the current event starts, and stops at its last event. */
+static bool compose(composer *c, tl_value *out)
+{
+    const char *name = anchor_name(&c->event);
+    unsigned deepest = c->deepest;
+    bool whole = name ? compose_anchored(c, name, out) : compose_content(c, out);
+    if (c->deepest < deepest)
+        c->deepest = deepest;
+    return whole;
+}
+
+/* Empty documents, such as a last "---" makes, say nothing and are passed over. */
+static bool compose_stream(composer *c, tl_value *out)
+{
+    while (advance(c)) {
+        if (c->event.type == YAML_STREAM_END_EVENT)
+            return true;
+        if (c->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        tl_place start = tl_place_of_mark(c->event.start_mark);
+        if (!advance(c))
+            return false;
+        if (c->event.type == YAML_SCALAR_EVENT && c->event.data.scalar.length == 0)
+            continue;
+        if (out->kind != TL_NULL)
+            return tl_source_fault(c->source, start, TL_ERR_MALFORMED,
+                                   "a second YAML document starts here, and a world file is one: "
+                                   "join them, without this \"---\"");
+        if (!compose(c, out))
+            return false;
+    }
+    return false;
+}
+
+bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
+{
+    size_t max_weight = tl_max_file_values(&source->limits);
+    if (has_too_many_separators(&source->text, max_weight))
+        return refuse_value_count(source);
+    composer c = {.source = source,
+                  .arena = arena,
+                  .anchor_names = {.arena = arena},
+                  .max_weight = max_weight,
+                  .alias_allowance = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
+    if (!yaml_parser_initialize(&c.parser))
+        return tl_source_out_of_memory(source);
+    yaml_parser_set_input_string(&c.parser, source->text.bytes, source->text.size);
+    yaml_parser_set_encoding(&c.parser, YAML_UTF8_ENCODING);
+
+    *out = (tl_value){.kind = TL_NULL, .line = 1, .column = 1};
+    c.scratch = tl_arena_create(NULL);
+    bool whole = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
+                                                               : tl_source_out_of_memory(source);
+
+    if (whole && out->kind == TL_NULL)
+        tl_faults_add(
+            source->faults,
+            (tl_fault){.message = "the file is empty, and so is the world", .warning = true});
+
+    yaml_event_delete(&c.event);
+    yaml_parser_delete(&c.parser);
+    tl_buffer_release(&c.pending);
+    tl_buffer_release(&c.anchors);
+    tl_arena_destroy(c.scratch);
+    return whole;
+}

@@ -1,0 +1,91 @@
+/* A world file's bytes as text, in which faults have a place. */
+#include "level/yaml/source.h"
+
+#include "base/limits.h"
+#include "base/utf8.h"
+#include "level/yaml/decoder.h"
+
+tl_place tl_place_of_byte(const tl_source *source, size_t offset)
+{
+    tl_place place = {1, 1};
+    for (size_t i = 0; i < offset && i < source->text.size; i++) {
+        if (source->text.bytes[i] == '\n')
+            place = (tl_place){place.line + 1, 1};
+        else if ((source->text.bytes[i] & 0xc0) != 0x80)
+            place.column++;
+    }
+    return place;
+}
+
+bool tl_source_fault(tl_source *source, tl_place place, tl_status status, const char *format, ...)
+{
+    tl_error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&cause, status, format, arguments);
+    va_end(arguments);
+
+    tl_faults_add(source->faults, (tl_fault){cause.message, place.line, place.column, false});
+    if (source->status != TL_OK)
+        return false;
+    if (place.line == 0)
+        source->status = tl_fail(source->err, status, "%s", cause.message);
+    else
+        source->status =
+            tl_fail(source->err, status, "%u:%u: %s", place.line, place.column, cause.message);
+    return false;
+}
+
+bool tl_source_out_of_memory(tl_source *source)
+{
+    return tl_source_fault(source, (tl_place){0}, TL_ERR_MEMORY, "out of memory while reading it");
+}
+
+bool tl_source_too_large(tl_source *source)
+{
+    return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
+                           "the file is larger than the limit of %u bytes (--max-world-file)",
+                           source->limits.file_bytes);
+}
+
+static bool refuse_encoding(tl_source *source, const char *encoding)
+{
+    const char *text = (const char *)source->text.bytes;
+    size_t at = 0, step;
+    uint32_t code;
+    while (text[at] && (step = tl_utf8_decode(text + at, source->text.size - at, &code)) > 0)
+        at += step;
+
+    tl_place place = tl_place_of_byte(source, at);
+    if (!text[at])
+        return tl_source_fault(source, place, TL_ERR_MALFORMED,
+                               "a NUL byte: this is not a YAML or JSON text file");
+    if (strcmp(encoding, "UTF-8") != 0)
+        return tl_source_fault(source, place, TL_ERR_MALFORMED,
+                               "the file starts as %s, but is damaged or cut short here", encoding);
+    return tl_source_fault(source, place, TL_ERR_MALFORMED,
+                           "byte 0x%02X is not UTF-8; if the file is in Latin-1 or a Windows code "
+                           "page, save it as UTF-8",
+                           (uint8_t)text[at]);
+}
+
+bool tl_source_decode(tl_source *source, const void *bytes, size_t size)
+{
+    if (size > source->limits.file_bytes)
+        return tl_source_too_large(source);
+    tl_buffer *text = &source->text;
+    tl_decoder decoder = {0};
+    tl_buffer_reserve(text, size + 1);
+    tl_decode(&decoder, bytes, size, true, text);
+    const char *encoding = decoder.encoding;
+    tl_decoder_close(&decoder);
+
+    tl_buffer_append_byte(text, '\0');
+    if (text->failed)
+        return tl_source_out_of_memory(source);
+    text->size--;
+    const char *characters = (const char *)text->bytes;
+    if (strlen(characters) < text->size || !tl_utf8_valid(characters, text->size))
+        return refuse_encoding(source, encoding);
+    return true;
+}

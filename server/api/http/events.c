@@ -1,0 +1,192 @@
+/* GET /v1/rooms/ROOM/state and /events. */
+#include "api/http/exchange.h"
+
+#include <inttypes.h>
+
+typedef struct reading {
+    tl_value hello;
+    uint64_t limit, count;
+    const char *incarnation; /* the room's, once it has sent its welcome */
+} reading;
+
+static void hear_snapshot(tl_exchange *self, const tl_value *event)
+{
+    if (tl_is_event(event, "snapshot"))
+        tl_answer_json(self, 200, event);
+}
+
+static void ask_for_snapshot(tl_exchange *self)
+{
+    self->hear = hear_snapshot;
+    if (tl_talk_begin(self))
+        tl_talk_hello(self, tl_snapshot_hello(self->arena));
+}
+
+void tl_serve_state(tl_exchange *self)
+{
+    tl_if_room_exists(self, ask_for_snapshot, tl_reject_missing_room);
+}
+
+static bool is_deletion(const tl_value *event)
+{
+    const char *code = tl_as_text(tl_get(event, "code"));
+    return tl_is_event(event, "error") && code && tl_status_of(code) == TL_ERR_DELETED;
+}
+
+/* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
+ * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
+static void hear_for_stream(tl_exchange *self, const tl_value *event)
+{
+    reading *state = self->state;
+    const tl_value *seq = tl_get(event, "seq");
+    bool is_welcome = tl_is_event(event, "welcome");
+    if (is_welcome) {
+        state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
+        tl_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
+        tl_answer(self, 200, "text/event-stream");
+    }
+    if (!self->status || (!seq && !is_deletion(event)))
+        return;
+    if (seq)
+        tl_print(&self->out, "id: %s:%" PRId64 "\n", state->incarnation, seq->integer);
+    if (!is_welcome) {
+        tl_print(&self->out, "data: ");
+        tl_json_write(&self->out, event);
+        tl_print(&self->out, "\n");
+    }
+    tl_print(&self->out, "\n");
+    tl_answer_more(self);
+}
+
+static void ask_for_stream(tl_exchange *self)
+{
+    self->hear = hear_for_stream;
+    if (tl_talk_begin(self))
+        tl_talk_hello(self, ((const reading *)self->state)->hello);
+}
+
+static void hear_for_array(tl_exchange *self, const tl_value *event)
+{
+    reading *state = self->state;
+    if (tl_get(event, "seq") && !tl_is_event(event, "welcome")) {
+        tl_buffer_append_byte(&self->out, state->count++ ? ',' : '[');
+        tl_json_write(&self->out, event);
+    }
+    if (tl_is_event(event, "pong") || state->count == state->limit) {
+        tl_print(&self->out, "%s]\n", state->count ? "" : "[");
+        tl_answer(self, 200, TL_JSON);
+    } else if (tl_is_event(event, "error") && tl_get(event, "ref")) {
+        tl_reject_as(self, TL_ERR_STORAGE, tl_as_text(tl_get(event, "message")));
+    }
+}
+
+/* The answer to a ping comes after all that the room has had. */
+static void ask_for_array(tl_exchange *self)
+{
+    const reading *state = self->state;
+    tl_value ping = tl_map();
+    tl_map_add(self->arena, &ping, "op", tl_text("ping"));
+    tl_map_add(self->arena, &ping, "ref", tl_int(0));
+    self->hear = hear_for_array;
+    if (!tl_talk_begin(self))
+        return;
+    tl_talk_hello(self, state->hello);
+    tl_talk_send(self, &ping);
+}
+
+static bool read_count(tl_exchange *self, const char *name, const char *text, uint64_t least,
+                       uint64_t most, uint64_t *out)
+{
+    if (!text)
+        return true;
+    *out = strtoull(text, NULL, 10);
+    if (*text && text[strspn(text, "0123456789")] == '\0' && *out >= least && *out <= most)
+        return true;
+    tl_reject(self, 400, TL_ERR_BAD_VALUE,
+              "%s is %s, must be a whole number from %" PRIu64 " to %" PRIu64, name,
+              tl_quote(text).text, least, most);
+    return false;
+}
+
+static tl_value split_at_commas(tl_arena *arena, const char *text)
+{
+    tl_value words = tl_list();
+    for (size_t size; *text; text += size + (text[size] == ',')) {
+        size = strcspn(text, ",");
+        tl_list_add(arena, &words, tl_text(tl_arena_text(arena, text, size)));
+    }
+    return words;
+}
+
+static bool check_arguments(tl_exchange *self)
+{
+    for (size_t i = 0; i < self->request.argument_count; i++) {
+        const char *name = self->request.arguments[i].name;
+        const char *value = self->request.arguments[i].value;
+        const tl_parameter *known = tl_event_parameters;
+        while (known->name && strcmp(name, known->name) != 0)
+            known++;
+        if (!known->name)
+            tl_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
+                      tl_quote(name).text);
+        if (!tl_utf8_valid(value, strlen(value)))
+            tl_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
+    }
+    return !self->status;
+}
+
+/* Into the texts of `incarnation` and `after`. */
+static bool split_event_id(tl_exchange *self, const char **incarnation, const char **after)
+{
+    const char *id = self->request.last_event_id, *colon = strchr(id, ':');
+    if (!colon || !tl_utf8_valid(id, strlen(id))) {
+        tl_reject(self, 410, TL_ERR_RESUME_EXPIRED,
+                  "the Last-Event-ID %s names no incarnation; an id is INCARNATION:SEQ",
+                  tl_quote(id).text);
+        return false;
+    }
+    *incarnation = tl_arena_text(self->arena, id, (size_t)(colon - id));
+    *after = colon + 1;
+    return true;
+}
+
+static void refuse_to_resume(tl_exchange *self)
+{
+    tl_reject(self, 410, TL_ERR_RESUME_EXPIRED, "the room %s has been closed or deleted since",
+              tl_quote(self->room).text);
+}
+
+void tl_serve_events(tl_exchange *self)
+{
+    const tl_request *request = &self->request;
+    bool streams = request->accept && strstr(request->accept, "text/event-stream");
+    bool has_id = streams && request->last_event_id;
+    const char *given = tl_request_argument(request, "after");
+    const char *incarnation = tl_request_argument(request, "incarnation");
+    const char *kinds = tl_request_argument(request, "events");
+    reading *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
+    *state = (reading){tl_map(), .limit = TL_EVENTS_AT_ONCE};
+    uint64_t after = 0;
+    if (!check_arguments(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
+        !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
+                    UINT64_C(1) << 53, &after) ||
+        !read_count(self, "limit", tl_request_argument(request, "limit"), 1, TL_EVENTS_AT_ONCE,
+                    &state->limit))
+        return;
+
+    tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));
+    if (given || incarnation || !streams)
+        tl_map_add(self->arena, &state->hello, "after", tl_int((int64_t)after));
+    if (incarnation)
+        tl_map_add(self->arena, &state->hello, "incarnation", tl_text(incarnation));
+    if (kinds)
+        tl_map_add(self->arena, &state->hello, "events", split_at_commas(self->arena, kinds));
+    self->streaming = streams;
+    /* A reader that resumes must not make the room again: an EventSource does so by itself. */
+    if (incarnation)
+        tl_if_room_exists(self, streams ? ask_for_stream : ask_for_array, refuse_to_resume);
+    else if (streams)
+        ask_for_stream(self);
+    else
+        tl_if_room_exists(self, ask_for_array, tl_reject_missing_room);
+}

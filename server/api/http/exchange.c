@@ -1,0 +1,226 @@
+/* A request from its head to the end of its answer. */
+#include "api/http/exchange.h"
+
+#include "api/http/parser.h"
+
+#define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep a quiet stream open */
+
+enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
+
+static tl_exchange *create(tl_connection *connection)
+{
+    const tl_buffer empty = {.allocator = tl_vital_memory};
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_exchange *self = TL_NEW(tl_exchange, 1);
+    *self = (tl_exchange){.http = connection->http,
+                          .connection = connection,
+                          .arena = arena,
+                          .request = tl_parser_request(connection->parser, arena),
+                          .holds = 1,
+                          .body = empty,
+                          .headers = empty,
+                          .out = empty};
+    return self;
+}
+
+static void release_body(tl_exchange *self)
+{
+    self->http->body_bytes -= self->reserved;
+    self->reserved = 0;
+    tl_buffer_release(&self->body);
+}
+
+void tl_exchange_release(tl_exchange *self)
+{
+    if (--self->holds > 0)
+        return;
+    tl_gate_disconnected(self->http->gate, &self->link);
+    release_body(self);
+    tl_buffer_release(&self->headers);
+    tl_buffer_release(&self->out);
+    tl_arena_destroy(self->arena);
+    free(self);
+}
+
+void tl_exchange_detach(tl_exchange *self)
+{
+    self->connection->exchange = NULL;
+    self->connection = NULL;
+    tl_exchange_release(self);
+}
+
+static void run_work(uv_work_t *job)
+{
+    tl_exchange *self = job->data;
+    self->work(self);
+}
+
+static void end_work(uv_work_t *job, int cancelled)
+{
+    (void)cancelled;
+    tl_exchange *self = job->data;
+    self->after_work(self);
+    tl_exchange_release(self);
+}
+
+void tl_exchange_work(tl_exchange *self, tl_step *work, tl_step *after)
+{
+    self->holds++;
+    self->work = work;
+    self->after_work = after;
+    self->job.data = self;
+    uv_queue_work(self->http->loop, &self->job, run_work, end_work);
+}
+
+static void end_request(tl_exchange *self)
+{
+    tl_connection *connection = self->connection;
+    tl_parser_destroy(connection->parser);
+    connection->parser = NULL;
+    connection->deadline = 0;
+    self->request_ended = true;
+    if (!self->status)
+        self->serve(self);
+}
+
+/* For a refused request. Its end is then unknown, and so nothing can follow on the connection. */
+static void leave_rest_unread(tl_exchange *self)
+{
+    self->must_close = true;
+    end_request(self);
+}
+
+/* For a body that is now known to have at least `size` bytes. The body of a refused request is
+ * still read and discarded, so that the connection can be used again. */
+static void reserve_body(tl_exchange *self, uint64_t size)
+{
+    tl_http *http = self->http;
+    uint32_t limit = http->config->backend.packet;
+    if (size > limit) {
+        tl_reject(self, 413, TL_ERR_LIMIT, "a body may have %u bytes (--max-backend-packet)",
+                  limit);
+        leave_rest_unread(self);
+    } else if (!self->status && size > self->reserved) {
+        http->body_bytes += size - self->reserved;
+        self->reserved = size;
+        if (http->body_bytes > (uint64_t)BODIES_AT_ONCE * limit)
+            tl_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
+    }
+    if (self->status)
+        release_body(self);
+}
+
+static void begin(tl_connection *connection)
+{
+    tl_exchange *self = connection->exchange = create(connection);
+    tl_request *request = &self->request;
+    tl_connection_await(connection);
+    self->must_close = !request->keeps_alive;
+    tl_error why;
+    if (tl_request_decode_target(request, self->arena, &why) == TL_OK)
+        tl_exchange_route(self);
+    else
+        tl_reject_as(self, TL_ERR_BAD_VALUE, why.message);
+    reserve_body(self, request->length);
+
+    if (!request->expects_continue || self->request_ended)
+        return;
+    if (self->status)
+        leave_rest_unread(self);
+    else
+        tl_print(&connection->output.buffer, "HTTP/1.1 100 Continue\r\n\r\n");
+}
+
+static void take_body(tl_exchange *self, const uint8_t *bytes, size_t size)
+{
+    reserve_body(self, self->received += size);
+    if (!self->status)
+        tl_buffer_append(&self->body, bytes, size);
+}
+
+static void refuse_malformed(tl_connection *connection, int status, const char *cause)
+{
+    if (!connection->exchange)
+        connection->exchange = create(connection);
+    tl_reject(connection->exchange, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
+              cause);
+    leave_rest_unread(connection->exchange);
+}
+
+static bool is_reading(const tl_connection *connection)
+{
+    return !connection->exchange || !connection->exchange->request_ended;
+}
+
+/* Stops at the request's end. A pipelined request waits in the input for this one's answer. */
+static void read_request(tl_connection *connection)
+{
+    tl_byte_queue *input = &connection->input;
+    while (is_reading(connection) && tl_byte_queue_size(input) > 0) {
+        if (!connection->parser)
+            connection->parser = tl_parser_create();
+        tl_parsed parsed = tl_parser_feed(connection->parser, tl_byte_queue_front(input),
+                                          tl_byte_queue_size(input));
+        if (parsed.kind == TL_PARSED_HEAD)
+            begin(connection);
+        else if (parsed.kind == TL_PARSED_BODY)
+            take_body(connection->exchange, parsed.bytes, parsed.size);
+        else if (parsed.kind == TL_PARSED_END)
+            end_request(connection->exchange);
+        else if (parsed.kind == TL_PARSED_FAULT)
+            refuse_malformed(connection, parsed.status, parsed.why.message);
+        tl_byte_queue_consume(input, parsed.consumed);
+    }
+}
+
+/* The client has either left, or half-closed and still wants its answers. Only a write would tell
+ * which, so a stream ends, and any other request gets a deadline. */
+static void handle_end_of_input(tl_connection *connection)
+{
+    tl_exchange *self = connection->exchange;
+    if (!self)
+        tl_connection_close(connection);
+    else if (!self->request_ended)
+        refuse_malformed(connection, 400, "the connection was closed before the body's end");
+    else if (self->streaming && self->status)
+        self->ended = true;
+    else if (!connection->deadline)
+        tl_connection_await(connection);
+}
+
+static void finish(tl_exchange *self)
+{
+    tl_connection *connection = self->connection;
+    bool switches_protocol = self->status == 101, must_close = self->must_close;
+    tl_exchange_detach(self);
+    if (switches_protocol)
+        tl_websocket_open(connection);
+    else if (must_close)
+        tl_connection_close(connection);
+    else
+        tl_connection_await(connection);
+    tl_connection_wake(connection);
+}
+
+void tl_exchange_advance(tl_connection *connection)
+{
+    read_request(connection);
+    if (connection->socket.input_ended)
+        handle_end_of_input(connection);
+    tl_exchange *self = connection->exchange;
+    /* Nothing can follow a stream. Reading on is how its client's departure is noticed. */
+    if (self && self->streaming && self->status)
+        tl_byte_queue_consume(&connection->input, tl_byte_queue_size(&connection->input));
+    if (!self || !self->status || !self->request_ended)
+        tl_connection_flush(connection); /* at most a 100 Continue */
+    else if (tl_answer_write(self))
+        finish(self);
+}
+
+void tl_exchange_sweep(tl_exchange *self, uint64_t now)
+{
+    if (!self->streaming || !self->status || self->ended || now - self->quiet_since < HEARTBEAT)
+        return;
+    tl_print(&self->out, ":\n\n");
+    tl_answer_more(self);
+}

@@ -1,0 +1,173 @@
+/* GET /healthz and /metrics. No label names a room, for rooms come and go without bound. */
+#include "api/http/exchange.h"
+
+#include "cluster/room_ownership.h"
+#include "common/packets.h"
+#include "storage/jetstream/jetstream.h"
+#include "webhook/webhook.h"
+#include <inttypes.h>
+
+void tl_serve_health(tl_exchange *self)
+{
+    const tl_http *http = self->http;
+    tl_value health = tl_map();
+    tl_map_add(self->arena, &health, "status", tl_text("ok"));
+    if (http->gate->tenures)
+        tl_map_add(self->arena, &health, "node", tl_text(http->config->node));
+    if (http->gate->stopped)
+        tl_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+        tl_reject_as(self, TL_ERR_STORAGE, "rooms are paused, because nothing can be stored");
+    else
+        tl_answer_json(self, 200, &health);
+}
+
+static void introduce(tl_buffer *out, const char *name, const char *type, const char *help)
+{
+    tl_print(out, "# HELP tripline_%s %s\n# TYPE tripline_%s %s\n", name, help, name, type);
+}
+
+static void figure(tl_buffer *out, const char *name, double value, const char *help)
+{
+    introduce(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+    tl_print(out, "tripline_%s %.17g\n", name, value);
+}
+
+static void labelled(tl_buffer *out, const char *name, const char *label, const char *text,
+                     uint64_t value)
+{
+    tl_print(out, "tripline_%s{%s=\"%s\"} %" PRIu64 "\n", name, label, text, value);
+}
+
+static double seconds(uint64_t nanoseconds)
+{
+    return (double)nanoseconds / TL_SECOND;
+}
+
+/* Of all threads, for a member of tl_runner_gauges. */
+static uint64_t sum_at(const tl_gate *gate, size_t offset)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < gate->config->threads; i++)
+        sum += tl_gauge_get(
+            (const tl_gauge *)((const char *)tl_runner_gauges_of(gate->runners[i]) + offset));
+    return sum;
+}
+
+#define SUM(gate, member) sum_at(gate, offsetof(tl_runner_gauges, member))
+
+static void write_ticks(tl_buffer *out, const tl_gate *gate)
+{
+    introduce(out, "tick_seconds", "histogram", "How long one room's tick took.");
+    uint64_t count = 0;
+    for (int bucket = 0; bucket < TL_TICK_BUCKETS; bucket++) {
+        char end[32] = "+Inf";
+        if (bucket < TL_TICK_BUCKETS - 1)
+            snprintf(end, sizeof end, "%g", seconds(tl_tick_bucket_end(bucket)));
+        count +=
+            sum_at(gate, offsetof(tl_runner_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
+        labelled(out, "tick_seconds_bucket", "le", end, count);
+    }
+    tl_print(out, "tripline_tick_seconds_sum %.9f\ntripline_tick_seconds_count %" PRIu64 "\n",
+             seconds(SUM(gate, tick_time)), count);
+    figure(out, "tick_overruns_total", (double)SUM(gate, overruns),
+           "Ticks that began a whole period late, or more.");
+    figure(out, "events_total", (double)SUM(gate, events), "Events that rooms have numbered.");
+}
+
+static void write_population(tl_buffer *out, const tl_http *http)
+{
+    const tl_gate *gate = http->gate;
+    uint64_t rooms = 0, players = 0, backends = 0;
+    for (size_t i = 0; i < gate->directory.by_number.count; i++) {
+        rooms += tl_gauge_get(&gate->room_gauges[i].open);
+        players += tl_gauge_get(&gate->room_gauges[i].players);
+        backends += tl_gauge_get(&gate->room_gauges[i].backends);
+    }
+    figure(out, "rooms", (double)rooms, "Rooms that are open.");
+    figure(out, "players", (double)players, "Players and observers in rooms.");
+    figure(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
+    figure(out, "clients", (double)(gate->seats_used - gate->free_seats.count),
+           "Connections that count towards --max-clients.");
+    figure(out, "http_connections", (double)http->connections.count,
+           "TCP connections, WebSockets among them.");
+    figure(out, "websockets", (double)http->websockets, "WebSockets that are open.");
+}
+
+static void write_queues(tl_buffer *out, const tl_gate *gate)
+{
+    uint64_t to_rooms = 0, to_clients = 0;
+    for (uint32_t i = 0; i < gate->config->threads; i++) {
+        const tl_mailbox *inbox = tl_runner_inbox(gate->runners[i]);
+        to_rooms += inbox->written - tl_mailbox_bytes_read(inbox);
+    }
+    for (const tl_session *seat = gate->seats; seat < gate->seats + gate->seats_used; seat++)
+        to_clients += seat->link ? seat->link->backlog : 0;
+    introduce(out, "queue_bytes", "gauge", "Bytes that wait for a room, the disk or a client.");
+    labelled(out, "queue_bytes", "queue", "rooms", to_rooms);
+    labelled(out, "queue_bytes", "queue", "disk", SUM(gate, held_bytes));
+    labelled(out, "queue_bytes", "queue", "clients", to_clients);
+}
+
+static void write_refusals(tl_buffer *out, const tl_http *http)
+{
+    introduce(out, "refusals_total", "counter", "Clients that were turned away or cut off.");
+    for (int code = TL_ERR_MEMORY; code < TL_STATUS_COUNT; code++)
+        if (http->gate->refusals[code] > 0 || code == TL_ERR_FULL || code == TL_ERR_LIMIT ||
+            code == TL_ERR_SLOW || code == TL_ERR_TIMEOUT || code == TL_ERR_UNAUTHORIZED)
+            labelled(out, "refusals_total", "code", tl_status_name((tl_status)code),
+                     http->gate->refusals[code]);
+    introduce(out, "http_answers_total", "counter", "Answers to HTTP requests.");
+    labelled(out, "http_answers_total", "status", "2xx", http->answers[2]);
+    if (http->gate->tenures)
+        labelled(out, "http_answers_total", "status", "3xx", http->answers[3]);
+    labelled(out, "http_answers_total", "status", "4xx", http->answers[4]);
+    labelled(out, "http_answers_total", "status", "5xx", http->answers[5]);
+}
+
+static void write_storage(tl_buffer *out, const tl_storage *storage)
+{
+    tl_progress progress = storage ? tl_scribe_progress(storage->scribe) : (tl_progress){0};
+    figure(out, "storage_lag_seconds", seconds(progress.lag),
+           "How long the oldest entry that is not yet stored has waited.");
+    figure(out, "storage_paused", progress.stalled,
+           "1 while rooms are paused for the disk, or NATS.");
+}
+
+static void write_webhook(tl_buffer *out, tl_webhook *webhook)
+{
+    tl_webhook_figures now = webhook ? tl_webhook_measure(webhook) : (tl_webhook_figures){0};
+    figure(out, "webhook_lag_seconds", seconds(now.lag),
+           "How long the oldest event that is not delivered has waited.");
+    figure(out, "webhook_queue_bytes", (double)now.bytes, "Bytes of events that wait for it.");
+    figure(out, "webhook_events_total", (double)now.delivered, "Events that it has taken.");
+    figure(out, "webhook_failures_total", (double)now.failures, "Posts that have failed.");
+    figure(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
+}
+
+static void write_cluster(tl_buffer *out, const tl_tenures *tenures)
+{
+    tl_cluster *cluster = tenures->cluster;
+    tl_footing footing = tl_membership_footing(cluster->membership);
+    figure(out, "cluster_nodes", tl_peers_count(cluster->peers).nodes,
+           "Nodes that have a lease, as far as this one knows.");
+    figure(out, "cluster_world_differs", !footing.has_world,
+           "1 while this node takes no rooms, because the cluster has another world file.");
+    figure(out, "cluster_unpublished_bytes",
+           (double)tl_jetstream_unpublished(cluster->storage->store),
+           "Bytes of stored events that wait for the event stream.");
+}
+
+void tl_serve_metrics(tl_exchange *self)
+{
+    const tl_http *http = self->http;
+    write_ticks(&self->out, http->gate);
+    write_population(&self->out, http);
+    write_queues(&self->out, http->gate);
+    write_refusals(&self->out, http);
+    write_storage(&self->out, http->storage);
+    write_webhook(&self->out, http->gate->webhook);
+    if (http->gate->tenures)
+        write_cluster(&self->out, http->gate->tenures);
+    tl_answer(self, 200, "text/plain; version=0.0.4; charset=utf-8");
+}

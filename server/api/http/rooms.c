@@ -1,0 +1,272 @@
+/* GET /v1/rooms; PUT and DELETE /v1/rooms/ROOM. The store is asked on another thread, for it may be
+ * waiting for the disk. */
+#include "api/http/exchange.h"
+
+#include "cluster/room_ownership.h"
+#include "common/load.h"
+#include "common/printout.h"
+#include "room/own_world.h"
+#include "storage/storage.h"
+
+static bool is_open(const tl_gate *gate, const char *name)
+{
+    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, name);
+    return (strcmp(name, TL_MAIN_ROOM) == 0 && !gate->tenures) ||
+           (room && !room->deleted && !room->evicted_at &&
+            tl_gauge_get(&gate->room_gauges[room->number].open));
+}
+
+/* The store has a deleted room until the deletion is durable. To read the room then would make it
+ * again, but another DELETE must wait for the same outcome. */
+static bool exists(const tl_exchange *self)
+{
+    const tl_gate *gate = self->http->gate;
+    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, self->room);
+    bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
+    return (self->is_stored && !is_going) || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
+           is_open(gate, self->room);
+}
+
+static void look_in_store(tl_exchange *self)
+{
+    tl_store *store = self->http->storage ? self->http->storage->store : NULL;
+    self->is_stored = store && store->methods->newest(store, self->room) != 0;
+}
+
+void tl_reject_missing_room(tl_exchange *self)
+{
+    tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+}
+
+static void go_on_if_found(tl_exchange *self)
+{
+    (exists(self) ? self->serve : self->if_missing)(self);
+}
+
+void tl_if_room_exists(tl_exchange *self, tl_step *then, tl_step *otherwise)
+{
+    self->serve = then;
+    self->if_missing = otherwise;
+    if (self->http->storage && !is_open(self->http->gate, self->room))
+        tl_exchange_work(self, look_in_store, go_on_if_found);
+    else
+        go_on_if_found(self);
+}
+
+typedef struct catalogue {
+    TL_ARRAY(const char *) names;
+    tl_lookup owners; /* their names, by room */
+    bool has_failed;
+} catalogue;
+
+static void add_name(void *context, const char *room)
+{
+    tl_exchange *self = context;
+    TL_PUSH(((catalogue *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
+}
+
+static void add_owner(void *context, const tl_holder *holder, const char *room)
+{
+    tl_exchange *self = context;
+    tl_standing standing =
+        tl_peers_standing(self->http->gate->tenures->cluster->peers, holder, NULL);
+    if (standing == TL_ALIVE || standing == TL_SILENT)
+        tl_lookup_put(&((catalogue *)self->state)->owners,
+                      tl_arena_text(self->arena, room, strlen(room)),
+                      tl_arena_text(self->arena, holder->name, strlen(holder->name)));
+}
+
+static void list_stored(tl_exchange *self)
+{
+    tl_store *store = self->http->storage->store;
+    store->methods->each_room(store, add_name, self);
+    const tl_tenures *tenures = self->http->gate->tenures;
+    if (tenures &&
+        tl_deeds_list(tenures->cluster->nats, NULL, add_owner, self, &self->last_error) != TL_OK)
+        ((catalogue *)self->state)->has_failed = true;
+}
+
+static tl_value describe(tl_exchange *self, const char *name)
+{
+    static const tl_room_gauges closed;
+    const tl_gate *gate = self->http->gate;
+    const tl_listing *listing = tl_lookup_get(&gate->directory.by_name, name);
+    const tl_room_gauges *gauges = !is_open(gate, name) ? &closed
+                                   : listing            ? &gate->room_gauges[listing->number]
+                                                        : gate->room_gauges;
+    tl_value room = tl_map();
+    tl_map_add(self->arena, &room, "room", tl_text(name));
+    tl_map_add(self->arena, &room, "open", tl_bool(gauges != &closed));
+    tl_map_add(self->arena, &room, "players", tl_int((int64_t)tl_gauge_get(&gauges->players)));
+    tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
+    tl_map_add(self->arena, &room, "tick_ms",
+               tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
+    const char *owner = tl_lookup_get(&((catalogue *)self->state)->owners, name);
+    if (owner)
+        tl_map_add(self->arena, &room, "node", tl_text(owner));
+    return room;
+}
+
+static void answer_with_rooms(tl_exchange *self)
+{
+    catalogue *all = self->state;
+    const tl_gate *gate = self->http->gate;
+    TL_PUSH(all->names, TL_MAIN_ROOM);
+    for (size_t i = 0; i < gate->directory.by_number.count; i++) {
+        const tl_listing *room = gate->directory.by_number.items[i];
+        if (room && is_open(gate, room->name))
+            TL_PUSH(all->names, room->name);
+    }
+    qsort(all->names.items, all->names.count, sizeof *all->names.items, tl_compare_texts);
+    tl_value rooms = tl_list();
+    for (size_t i = 0; i < all->names.count; i++)
+        if ((i == 0 || strcmp(all->names.items[i], all->names.items[i - 1]) != 0) &&
+            (!self->caller.only_room || strcmp(all->names.items[i], self->caller.only_room) == 0))
+            tl_list_add(self->arena, &rooms, describe(self, all->names.items[i]));
+    if (all->has_failed)
+        tl_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
+    tl_answer_json(self, 200, &rooms);
+    free(all->names.items);
+    tl_lookup_release(&all->owners);
+}
+
+void tl_serve_rooms(tl_exchange *self)
+{
+    self->state = memset(tl_arena_alloc(self->arena, sizeof(catalogue)), 0, sizeof(catalogue));
+    if (self->http->storage)
+        tl_exchange_work(self, list_stored, answer_with_rooms);
+    else
+        answer_with_rooms(self);
+}
+
+typedef struct upload {
+    tl_own_world *own; /* NULL if it has a fault */
+    tl_value lines;    /* its faults and warnings */
+    bool existed;
+} upload;
+
+static void check_world(tl_exchange *self)
+{
+    upload *state = self->state;
+    look_in_store(self);
+    tl_arena *arena = tl_arena_create(NULL);
+    tl_world_def def = {.limits = &self->http->config->limits};
+    tl_printout faults;
+    tl_buffer_reserve(&self->body, 1);
+    tl_source source = {"body", tl_printout_open(&faults), self->body.bytes, self->body.size};
+    tl_world *trial = tl_load_world(source, arena, &def);
+    if (trial)
+        state->own = tl_own_world_create(arena, *def.level);
+    else
+        tl_arena_destroy(arena);
+    tl_world_destroy(trial);
+
+    for (const char *line = tl_printout_close(&faults), *end; (end = strchr(line, '\n'));
+         line = end + 1)
+        tl_list_add(self->arena, &state->lines,
+                    tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));
+    free(faults.text);
+}
+
+static void refuse_world(tl_exchange *self, tl_value faults)
+{
+    tl_value first = tl_text("the world has a fault"), error = tl_map();
+    for (uint32_t i = faults.size; i-- > 0;)
+        if (!strstr(faults.items[i].text, ": warning: "))
+            first = faults.items[i];
+    tl_map_add(self->arena, &error, "ev", tl_text("error"));
+    tl_map_add(self->arena, &error, "code", tl_text(tl_status_name(TL_ERR_BAD_VALUE)));
+    tl_map_add(self->arena, &error, "message", first);
+    tl_map_add(self->arena, &error, "faults", faults);
+    tl_answer_json(self, 400, &error);
+}
+
+/* With --data the welcome, like anything else, comes once the change is stored. */
+static void hear_welcome(tl_exchange *self, const tl_value *event)
+{
+    const upload *state = self->state;
+    if (!tl_is_event(event, "welcome"))
+        return;
+    tl_value answer = tl_map();
+    tl_map_add(self->arena, &answer, "room", tl_text(self->room));
+    tl_map_add(self->arena, &answer, "incarnation", *tl_get(event, "incarnation"));
+    tl_map_add(self->arena, &answer, "warnings", state->lines);
+    tl_answer_json(self, state->existed ? 200 : 201, &answer);
+}
+
+static void drop_world(tl_exchange *self)
+{
+    tl_own_world_destroy(((upload *)self->state)->own);
+}
+
+static void assign_world(tl_exchange *self)
+{
+    upload *state = self->state;
+    tl_http *http = self->http;
+    if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+        tl_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
+    if (self->status || !tl_talk_begin(self)) {
+        drop_world(self);
+        return;
+    }
+    state->existed = exists(self);
+    self->hear = hear_welcome;
+    tl_error why;
+    tl_status status = tl_gate_assign(http->gate, &self->link, self->room, state->own, &why);
+    if (status == TL_OK)
+        tl_talk_hello(self, tl_quiet_hello(self->arena));
+    else
+        tl_reject_as(self, status, why.message);
+}
+
+static void assign_if_sound(tl_exchange *self)
+{
+    const upload *state = self->state;
+    if (state->own)
+        tl_if_cleared(self, assign_world, drop_world);
+    else
+        refuse_world(self, state->lines);
+}
+
+void tl_serve_put_room(tl_exchange *self)
+{
+    upload *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
+    *state = (upload){.lines = tl_list()};
+    if (self->body.size == 0)
+        tl_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
+    else
+        tl_exchange_work(self, check_world, assign_if_sound);
+}
+
+static void on_deleted(void *context, tl_status status)
+{
+    tl_exchange *self = context;
+    if (status == TL_OK)
+        tl_answer(self, 204, NULL);
+    else
+        tl_reject_as(self, status,
+                     "the server closed, or lost the room, before the deletion was stored");
+    tl_exchange_release(self);
+}
+
+static void delete_room(tl_exchange *self)
+{
+    if (self->http->gate->tenures && !tl_guard_token(self, true))
+        return;
+    tl_error why;
+    tl_status status = tl_gate_delete_room(self->http->gate, self->room, on_deleted, self, &why);
+    if (status == TL_OK)
+        self->holds++;
+    else
+        tl_reject_as(self, status, why.message);
+}
+
+static void delete_if_cleared(tl_exchange *self)
+{
+    tl_if_cleared(self, delete_room, NULL);
+}
+
+void tl_serve_delete_room(tl_exchange *self)
+{
+    tl_if_room_exists(self, delete_if_cleared, tl_reject_missing_room);
+}

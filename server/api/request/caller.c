@@ -1,0 +1,42 @@
+#include "api/request/caller.h"
+
+#include "schema/session.h"
+#include <strings.h>
+
+tl_status tl_caller_check(tl_access *access, const char *authorization, const char *room,
+                          tl_arena *arena, tl_caller *out, tl_ticket *ticket, tl_error *err)
+{
+    *out = (tl_caller){0};
+    if (!access)
+        return TL_OK;
+    if (!authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED,
+                       "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
+    const char *given = authorization + strlen("Bearer");
+    tl_hello hello = {.token = given + strspn(given, " ")};
+    tl_status status = tl_access_screen(access, &hello, arena, err);
+    if (status != TL_OK)
+        return status;
+    if (hello.role != TL_ROLE_BACKEND)
+        return tl_fail(err, TL_ERR_FORBIDDEN, "the token's `role` must be backend");
+    if (hello.one_room && room && strcmp(room, hello.room) != 0)
+        return tl_fail(err, TL_ERR_FORBIDDEN, "the token is only for room %s",
+                       tl_quote(hello.room).text);
+    *out = (tl_caller){hello.token, hello.one_room ? hello.room : NULL};
+    return ticket ? tl_access_admit(access, &hello, arena, ticket, err) : TL_OK;
+}
+
+/* By the rule for a hello's. */
+tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err)
+{
+    if (!tl_utf8_valid(room, strlen(room)))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "the room's name is not UTF-8");
+    tl_value command = tl_map();
+    tl_map_add(arena, &command, "op", tl_text("hello"));
+    tl_map_add(arena, &command, "room", tl_text(room));
+    tl_checker checker = {.arena = arena};
+    tl_hello hello;
+    if (tl_hello_read(&checker, &command, &hello))
+        return TL_OK;
+    return tl_fail(err, checker.status, "%s", checker.error.message + strlen("hello."));
+}

@@ -1,0 +1,117 @@
+#include "auth/access.h"
+
+#include "common/memory.h"
+#include <sodium.h>
+
+tl_access *tl_access_create(const tl_config *config)
+{
+    tl_access *access = TL_NEW(tl_access, 1);
+    if (!tl_secret_load(&access->secret, config->secret_path, "tripline")) {
+        free(access);
+        return NULL;
+    }
+    access->audience = config->token_audience;
+    tl_spent_init(&access->spent, config->max_tokens);
+    return access;
+}
+
+void tl_access_destroy(tl_access *access)
+{
+    if (!access)
+        return;
+    tl_spent_release(&access->spent);
+    sodium_memzero(access, sizeof *access);
+    free(access);
+}
+
+static tl_ticket ticket_of(const tl_claims *claims)
+{
+    tl_ticket ticket = {.single_use = true, .expires = claims->expires};
+    crypto_generichash(ticket.id.bytes, sizeof ticket.id.bytes, (const uint8_t *)claims->id,
+                       strlen(claims->id), NULL, 0);
+    return ticket;
+}
+
+tl_ticket tl_access_ticket(const tl_access *access, const char *token, tl_arena *arena)
+{
+    tl_claims claims;
+    bool is_read =
+        access && token && tl_token_read(&access->secret, token, arena, &claims, NULL) == TL_OK;
+    return is_read && claims.id ? ticket_of(&claims) : (tl_ticket){0};
+}
+
+static void overrule(tl_hello *hello, const tl_claims *claims)
+{
+    hello->role = claims->role;
+    hello->one_room = claims->has_room;
+    if (claims->has_room || !hello->any_room || claims->role != TL_ROLE_BACKEND)
+        hello->room = claims->room;
+    hello->prefab = claims->prefab;
+    hello->tags = claims->tags;
+    hello->name = claims->name;
+    if (claims->has_pos) {
+        hello->has_pos = hello->pos_vouched = true;
+        hello->pos = claims->pos;
+    }
+    if (hello->role != TL_ROLE_PLAYER)
+        hello->has_pos = hello->has_yaw = false;
+}
+
+/* With a place for the ticket, it is used up. */
+static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *spent,
+                              tl_error *err)
+{
+    if (!hello->token)
+        return tl_fail(err, TL_ERR_UNAUTHORIZED, "this server needs a `token` in the hello");
+    tl_claims claims;
+    tl_status status = tl_token_read(&access->secret, hello->token, arena, &claims, err);
+    if (status == TL_OK)
+        status = tl_claims_check_audience(&claims, access->audience, err);
+    if (status != TL_OK)
+        return status;
+    /* Even an old token says where a key belongs; and the gate and the runner must agree on it. */
+    overrule(hello, &claims);
+
+    double now = tl_unix_now();
+    status = tl_claims_check_time(&claims, now, err);
+    if (status == TL_OK && claims.id) {
+        tl_ticket ticket = ticket_of(&claims);
+        status = (spent ? tl_spent_add : tl_spent_check)(&access->spent, ticket.id, ticket.expires,
+                                                         now, err);
+        if (status == TL_OK && spent)
+            *spent = ticket;
+    }
+    hello->has_good_token = status == TL_OK;
+    hello->vouched = status == TL_OK && claims.name;
+    hello->vars = status == TL_OK ? claims.vars : NULL;
+    return status;
+}
+
+static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *spent,
+                       tl_error *err)
+{
+    tl_status status = access ? honour_token(access, hello, arena, spent, err) : TL_OK;
+    if (status == TL_OK || !hello->resume || hello->role == TL_ROLE_BACKEND)
+        return status;
+    /* A returning player's token is used or old. Its key is for its room to judge. */
+    hello->must_resume = true;
+    return TL_OK;
+}
+
+tl_status tl_access_screen(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err)
+{
+    return judge(access, hello, arena, NULL, err);
+}
+
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *ticket,
+                          tl_error *err)
+{
+    *ticket = (tl_ticket){0};
+    return judge(access, hello, arena, ticket, err);
+}
+
+void tl_access_refund(tl_access *access, const tl_ticket *ticket)
+{
+    if (ticket->single_use)
+        tl_spent_remove(&access->spent, ticket->id);
+}

@@ -1,0 +1,32 @@
+/* The single-use tokens that have been used, each until it expires. Any thread may call these.
+ * Times are seconds since 1970. */
+#pragma once
+
+#include "auth/expiries.h"
+#include "base/base.h"
+#include <uv.h>
+
+/* A hash of a `jti`, so that all take the same room and none is kept as it was sent. */
+typedef struct tl_token_id {
+    uint8_t bytes[16];
+} tl_token_id;
+
+#define TL_USED_TOKEN_MESSAGE "the token has been used, and is good only once"
+
+typedef struct tl_spent {
+    uv_mutex_t lock;
+    struct tl_spent_entry *entries;
+    size_t count, capacity, limit; /* `count` includes the expired ones that are not swept yet */
+    double swept_at;
+    tl_expiries forgotten;
+} tl_spent;
+
+void tl_spent_init(tl_spent *spent, size_t limit);
+void tl_spent_release(tl_spent *spent);
+
+/* Both fail with TL_ERR_UNAUTHORIZED if it has been used. Adding fails with TL_ERR_FULL while
+ * `limit` unexpired ones are remembered: none is ever forgotten early. */
+tl_status tl_spent_check(tl_spent *spent, tl_token_id id, double expires, double now,
+                         tl_error *err);
+tl_status tl_spent_add(tl_spent *spent, tl_token_id id, double expires, double now, tl_error *err);
+void tl_spent_remove(tl_spent *spent, tl_token_id id);

@@ -1,0 +1,53 @@
+/* The gate stands between the transports and the rooms. It seats connections, reads their hello to
+ * find their room, and then passes bytes both ways. It never waits for a room. */
+#pragma once
+
+#include "auth/access.h"
+#include "common/config.h"
+#include "common/mail.h"
+#include "frontend/link.h"
+#include <tripline/tripline.h>
+
+struct tl_own_world;
+struct tl_cluster;
+
+/* All but the world must outlive the gate. */
+typedef struct tl_gate_setup {
+    const tl_config *config;
+    tl_access *access;             /* NULL without a secret */
+    struct tl_storage *storage;    /* NULL without --data or --nats */
+    struct tl_webhook *webhook;    /* NULL without --webhook */
+    const tl_world_def *world_def; /* of every room */
+    tl_world *first_world;         /* taken over, for the room `main`; NULL in a cluster */
+    struct tl_cluster *cluster;    /* NULL without --nats */
+} tl_gate_setup;
+
+/* Starts the rooms' threads. */
+tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def);
+
+/* In a cluster, call the next two from the answer to a petition for the room. */
+
+/* Those in the room get their exits and are dismissed, and all that is stored of it is forgotten:
+ * the next hello makes a new incarnation. The room need not be open, or exist. Unless this fails,
+ * `done` is called once that is durable, or with TL_ERR_STORAGE if the server stops before. */
+typedef void tl_deletion_done(void *context, tl_status status);
+tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done *done,
+                              void *context, tl_error *err);
+
+/* Gives a room a world file of its own, taking that over. The link has yet to say hello, and is
+ * dismissed if the room cannot take the change. Without storage the room stays until it is deleted.
+ */
+tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, struct tl_own_world *own,
+                         tl_error *err);
+
+/* Takes every other room to a new level. One at a time, and not after tl_gate_stop. Once `done` is
+ * called, the old level and the revision may be freed. */
+void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context);
+
+/* Every client gets its last events and a goodbye, or in a cluster a redirect. `done` is called
+ * once all links are closing. */
+void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context);
+
+/* After `done`: join the threads, close the loop, and then destroy. */
+void tl_gate_join(tl_gate *gate);
+void tl_gate_destroy(tl_gate *gate);

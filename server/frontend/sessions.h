@@ -1,0 +1,91 @@
+/* The gate's inside: a session is a connection with a seat. */
+#pragma once
+
+#include "common/log.h"
+#include "common/speed_limiter.h"
+#include "frontend/backlog.h"
+#include "frontend/directory.h"
+#include "frontend/gate.h"
+#include "room/runner.h"
+
+typedef struct tl_parking tl_parking;
+
+typedef struct tl_session {
+    tl_session_id id;
+    tl_link *link;        /* NULL while the seat is free */
+    tl_listing *room;     /* NULL until its hello */
+    tl_mailbox *inbox;    /* of that room's runner */
+    tl_send_queue *queue; /* NULL unless something waits for its link */
+    tl_role role;
+    uint32_t false_starts; /* packets that should have been a hello */
+    uint64_t hello_due;
+
+    /* Bytes that it has sent since `unread_from`, a place in the inbox that is still unread. */
+    uint64_t unread, unread_from;
+
+    /* In a cluster. */
+    tl_parking *parking;
+    bool is_parked;
+    bool is_cleared;   /* its room is this node's, and its token is its own */
+    bool is_displaced; /* parked, because its room has left */
+} tl_session;
+
+typedef struct tl_deletion {
+    tl_deletion_done *done; /* NULL where the place is free */
+    void *context;
+} tl_deletion;
+
+struct tl_gate {
+    const tl_config *config;
+    tl_access *access;
+    struct tl_webhook *webhook;
+    size_t stragglers_opened;
+    struct tl_tenures *tenures; /* NULL outside a cluster */
+    tl_directory directory;
+    tl_runner **runners; /* --threads of them */
+
+    tl_session *seats; /* those from `seats_used` on are untouched */
+    uint32_t seat_count, seats_used;
+    uint32_t in_rooms; /* sessions; at most --max-clients */
+    TL_ARRAY(uint32_t) free_seats;
+    tl_session_id first_id; /* random: a stored world may still owe replies to an earlier run's */
+
+    tl_backlogs backlogs;
+    TL_ARRAY(tl_deletion) deletions;
+    tl_room_gauges *room_gauges;        /* by number */
+    uint64_t refusals[TL_STATUS_COUNT]; /* connections that were ended, by their error */
+
+    uv_prepare_t before_sleep;
+    uv_timer_t deadlines;
+    tl_vigil vigil;
+
+    uint32_t runners_reloading;
+    void (*reloaded)(void *context);
+    void *reloaded_context;
+    tl_arena *arena;
+    tl_buffer packet;
+    tl_log_topic dismissals;
+
+    uint32_t runners_left; /* while stopping */
+    void (*stopped)(void *context);
+    void *stopped_context;
+};
+
+/* gate.c. The first counts one more into a room, and is NULL at --max-rooms. In a cluster both need
+ * the room to be this node's. */
+tl_listing *tl_gate_enter(tl_gate *gate, const char *name);
+tl_listing *tl_gate_open(tl_gate *gate, const char *name); /* a stored room, for nobody */
+
+/* Sends everyone away from a room whose book is lost. Repeat it until the room is struck out. */
+void tl_gate_evict(tl_gate *gate, tl_listing *room);
+
+/* sessions.c */
+void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how);
+tl_session *tl_session_find(tl_gate *gate, tl_session_id id);     /* or NULL, if it has ended */
+const char *tl_session_allowance_name(const tl_session *session); /* as its flags have it */
+
+/* Both end the session and close its link: after an `error` made here, or after a last packet. */
+void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, tl_status status,
+                       const char *format, ...) TL_PRINTF(5, 6);
+void tl_session_dismiss(tl_gate *gate, tl_session *session, tl_status status, const uint8_t *bytes,
+                        size_t size);

@@ -1,0 +1,235 @@
+#include "nats/client.h"
+
+#include "common/log.h"
+#include "common/loop.h"
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#define PATIENCE (5 * TL_SECOND) /* at the start, with a server that is not listening yet */
+
+enum { MAX_SERVERS = 32, RETRY_MS = 100, PING_MS = 500, PINGS_OUT = 3, HEADER_BYTES = 512 };
+
+static void on_disconnected(natsConnection *connection, void *context)
+{
+    ((tl_nats *)context)->failures++;
+    if (!natsConnection_IsClosed(connection))
+        tl_log(TL_LOG_WARNING, "the connection to NATS is lost; trying again");
+}
+
+static void on_reconnected(natsConnection *connection, void *context)
+{
+    (void)connection, (void)context;
+    tl_log(TL_LOG_INFO, "connected to NATS again");
+}
+
+static void on_error(natsConnection *connection, natsSubscription *subscription, natsStatus status,
+                     void *context)
+{
+    (void)connection, (void)subscription, (void)context;
+    static tl_log_topic errors = {.per_second = 1}; /* nats.c has one thread for callbacks */
+    tl_log_sparingly(&errors, "NATS reports an error: %s", natsStatus_GetText(status));
+}
+
+static natsStatus set_servers(natsOptions *options, const char *list)
+{
+    char *copy = tl_vital(strdup(list)), *rest = NULL;
+    const char *urls[MAX_SERVERS];
+    int count = 0;
+    bool secure = false;
+    char *url = strtok_r(copy, ", ", &rest);
+    for (; url && count < MAX_SERVERS; url = strtok_r(NULL, ", ", &rest)) {
+        secure |= strncmp(url, "tls://", strlen("tls://")) == 0;
+        urls[count++] = url;
+    }
+    natsStatus status =
+        url || count == 0 ? NATS_INVALID_ARG : natsOptions_SetServers(options, urls, count);
+    free(copy);
+    return status == NATS_OK && secure ? natsOptions_SetSecure(options, true) : status;
+}
+
+/* A lease is short, so a server that has gone quiet is left quickly. Nothing is kept to be sent
+ * later: every caller repeats what it still means. */
+static void set_timing(natsOptions *options)
+{
+    natsOptions_SetTimeout(options, TL_NATS_WAIT_MS);
+    natsOptions_SetWriteDeadline(options, INT64_C(2) * TL_NATS_WAIT_MS);
+    natsOptions_SetPingInterval(options, PING_MS);
+    natsOptions_SetMaxPingsOut(options, PINGS_OUT);
+    natsOptions_SetMaxReconnect(options, -1);
+    natsOptions_SetReconnectWait(options, RETRY_MS);
+    natsOptions_SetReconnectJitter(options, RETRY_MS, RETRY_MS);
+    natsOptions_SetReconnectBufSize(options, 1);
+    natsOptions_SetFailRequestsOnDisconnect(options, true);
+    natsOptions_SetSendAsap(options, true);
+}
+
+static tl_status check_files(const tl_config *config, tl_error *err)
+{
+    const char *files[] = {config->nats_creds, config->nats_ca, config->nats_cert,
+                           config->nats_key};
+    for (size_t i = 0; i < TL_COUNT(files); i++)
+        if (files[i] && access(files[i], R_OK) != 0)
+            return tl_fail(err, TL_ERR_BAD_VALUE, "cannot read %s: %s", tl_quote(files[i]).text,
+                           strerror(errno));
+    return TL_OK;
+}
+
+static tl_status configure(natsOptions *options, tl_nats *self, tl_error *err)
+{
+    const tl_config *config = self->config;
+    if (set_servers(options, config->nats) != NATS_OK)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "--nats must be 1 to %d URLs, between commas",
+                       MAX_SERVERS);
+    set_timing(options);
+    natsOptions_SetName(options, config->node);
+    natsOptions_SetDisconnectedCB(options, on_disconnected, self);
+    natsOptions_SetReconnectedCB(options, on_reconnected, NULL);
+    natsOptions_SetErrorHandler(options, on_error, NULL);
+
+    natsStatus status = NATS_OK;
+    if (config->nats_creds)
+        status = tl_nats_use_creds(options, config->nats_creds);
+    if (status == NATS_OK && (config->nats_ca || config->nats_cert))
+        status = natsOptions_SetSecure(options, true);
+    if (status == NATS_OK && config->nats_ca)
+        status = natsOptions_LoadCATrustedCertificates(options, config->nats_ca);
+    if (status == NATS_OK && config->nats_cert)
+        status = natsOptions_LoadCertificatesChain(options, config->nats_cert, config->nats_key);
+    return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
+}
+
+/* The options are made anew each time, so certificates that have been renewed are read again. */
+static tl_status dial(tl_nats *self, uint64_t patience, natsConnection **connection,
+                      jsCtx **jetstream, tl_error *err)
+{
+    natsOptions *options = NULL;
+    natsStatus status = natsOptions_Create(&options);
+    tl_status configured =
+        status == NATS_OK ? configure(options, self, err) : tl_nats_failure(status, err);
+    for (uint64_t due = tl_now() + patience; configured == TL_OK; uv_sleep(RETRY_MS)) {
+        status = natsConnection_Connect(connection, options);
+        if ((status != NATS_NO_SERVER && status != NATS_TIMEOUT) || tl_now() >= due)
+            break;
+    }
+    natsOptions_Destroy(options);
+    if (configured != TL_OK)
+        return configured;
+    if (status == NATS_NO_SERVER)
+        return tl_fail(err, TL_ERR_NETWORK, "no server answers at the address of --nats");
+    if (status == NATS_OK)
+        status =
+            natsConnection_JetStream(jetstream, *connection, &(jsOptions){.Wait = TL_NATS_WAIT_MS});
+    if (status == NATS_OK)
+        return TL_OK;
+    tl_nats_failure(status, err);
+    if (strchr(err->message, '@') || status == NATS_INVALID_ARG) /* it may quote a password */
+        tl_fail(err, TL_ERR_BAD_VALUE, "--nats must be like nats://HOST:PORT");
+    return TL_ERR_NETWORK;
+}
+
+tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    *out = NULL;
+    if (check_files(config, err) != TL_OK)
+        return TL_ERR_BAD_VALUE;
+    tl_nats *self = TL_NEW(tl_nats, 1);
+    self->config = config;
+    self->cluster = config->cluster;
+    tl_nats_name_streams(self);
+    tl_uv_require(uv_mutex_init(&self->listeners_lock), "make a lock");
+    tl_uv_require(uv_rwlock_init(&self->lock), "make a lock");
+    tl_status status = dial(self, PATIENCE, &self->connection, &self->jetstream, err);
+    if (status != TL_OK) {
+        tl_nats_close(self);
+        return status;
+    }
+    tl_nats_start_monitor(self);
+    *out = self;
+    return TL_OK;
+}
+
+void tl_nats_reconnect(tl_nats *self)
+{
+    if (!natsConnection_IsClosed(self->connection))
+        return;
+    natsConnection *connection = NULL;
+    jsCtx *jetstream = NULL;
+    tl_error why;
+    if (dial(self, 0, &connection, &jetstream, &why) != TL_OK) {
+        static tl_log_topic refusals = {.per_second = 1}; /* only the monitor comes here */
+        tl_log_sparingly(&refusals, "cannot connect to NATS again for now: %s", why.message);
+        natsConnection_Destroy(connection);
+        return;
+    }
+    uv_mutex_lock(&self->listeners_lock);
+    uv_rwlock_wrlock(&self->lock);
+    jsCtx_Destroy(self->jetstream);
+    natsConnection *closed = self->connection;
+    self->connection = connection;
+    self->jetstream = jetstream;
+    self->generation++;
+    self->failures++;
+    uv_rwlock_wrunlock(&self->lock);
+    tl_listeners_renew(self);
+    uv_mutex_unlock(&self->listeners_lock);
+    natsConnection_Destroy(closed);
+    on_reconnected(connection, NULL);
+}
+
+void tl_nats_close(tl_nats *self)
+{
+    tl_nats_stop_monitor(self);
+    jsCtx_Destroy(self->jetstream);
+    natsConnection_Destroy(self->connection);
+    nats_CloseAndWait(INT64_C(5) * TL_NATS_WAIT_MS);
+    uv_rwlock_destroy(&self->lock);
+    uv_mutex_destroy(&self->listeners_lock);
+    free(self->listeners.items);
+    free(self);
+}
+
+int64_t tl_nats_max_payload(tl_nats *self)
+{
+    int64_t payload;
+    TL_NATS_CALL(self, payload, natsConnection_GetMaxPayload(self->connection));
+    return payload;
+}
+
+size_t tl_nats_max_data(tl_nats *self)
+{
+    int64_t payload = tl_nats_max_payload(self);
+    return payload > INT64_C(2) * HEADER_BYTES ? (size_t)payload - HEADER_BYTES : HEADER_BYTES;
+}
+
+natsStatus tl_nats_publish(tl_nats *self, const char *subject, tl_bytes data)
+{
+    natsStatus status = NATS_MAX_PAYLOAD;
+    if (data.size <= INT32_MAX)
+        TL_NATS_CALL(self, status,
+                     natsConnection_Publish(self->connection, subject, data.at, (int)data.size));
+    return status;
+}
+
+natsStatus tl_nats_publish_message(tl_nats *self, natsMsg *message)
+{
+    natsStatus status;
+    TL_NATS_CALL(self, status, natsConnection_PublishMsg(self->connection, message));
+    return status;
+}
+
+natsStatus tl_nats_request(tl_nats *self, natsMsg *request, natsMsg **answer)
+{
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 natsConnection_RequestMsg(answer, self->connection, request, TL_NATS_WAIT_MS));
+    return status;
+}
+
+void tl_nats_flush(tl_nats *self)
+{
+    uv_rwlock_rdlock(&self->lock);
+    natsConnection_FlushTimeout(self->connection, TL_NATS_WAIT_MS);
+    uv_rwlock_rdunlock(&self->lock);
+}

@@ -1,0 +1,257 @@
+#include "nats/client.h"
+
+#include "common/clock.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+tl_status tl_nats_failure(natsStatus status, tl_error *err)
+{
+    natsStatus noted = NATS_OK;
+    const char *text = nats_GetLastError(&noted);
+    if (status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS)
+        return tl_fail(err, TL_ERR_STORAGE, "JetStream does not answer");
+    if (status == NATS_INSUFFICIENT_BUFFER || status == NATS_CONNECTION_DISCONNECTED ||
+        status == NATS_CONNECTION_CLOSED)
+        return tl_fail(err, TL_ERR_STORAGE, "NATS cannot be reached");
+    if (!text || noted != status)
+        text = natsStatus_GetText(status);
+    const char *after_place = text[0] == '(' ? strstr(text, "): ") : NULL; /* (file.c:12): */
+    return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_place ? after_place + 3 : text);
+}
+
+tl_bytes tl_data_of(const natsMsg *message)
+{
+    return (tl_bytes){(const uint8_t *)natsMsg_GetData(message),
+                      (size_t)natsMsg_GetDataLength(message)};
+}
+
+static tl_status fail(tl_nats *self, tl_stream stream, natsStatus status, jsErrCode code,
+                      tl_error *err)
+{
+    self->failures++;
+    if (code == JSStreamNotFoundErr)
+        return tl_fail(err, TL_ERR_STORAGE, "NATS has no stream %s", self->streams[stream]);
+    return tl_nats_failure(status, err);
+}
+
+static tl_status take(tl_nats *self, tl_stream stream, natsStatus status, jsErrCode code,
+                      tl_message *out, tl_error *err)
+{
+    if (code == JSNoMessageFoundErr)
+        return tl_fail(err, TL_ERR_NOT_FOUND, "a message is missing from NATS");
+    if (status != NATS_OK)
+        return fail(self, stream, status, code, err);
+    out->seq = natsMsg_GetSequence(out->whole);
+    out->time = natsMsg_GetTime(out->whole) / 1000000;
+    out->data = tl_data_of(out->whole);
+    return TL_OK;
+}
+
+tl_status tl_nats_get(tl_nats *self, tl_stream stream, uint64_t seq, tl_message *out, tl_error *err)
+{
+    *out = (tl_message){0};
+    jsErrCode code = 0;
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 js_GetMsg(&out->whole, self->jetstream, self->streams[stream], seq, NULL, &code));
+    return take(self, stream, status, code, out, err);
+}
+
+tl_status tl_nats_get_last(tl_nats *self, tl_stream stream, const char *subject, tl_message *out,
+                           tl_error *err)
+{
+    *out = (tl_message){0};
+    jsErrCode code = 0;
+    natsStatus status;
+    TL_NATS_CALL(
+        self, status,
+        js_GetLastMsg(&out->whole, self->jetstream, self->streams[stream], subject, NULL, &code));
+    return take(self, stream, status, code, out, err);
+}
+
+tl_status tl_nats_ask(tl_nats *self, const char *subject, const char *json, tl_arena *arena,
+                      tl_value *out, tl_error *err)
+{
+    natsMsg *request = NULL, *answer = NULL;
+    natsStatus status = natsMsg_Create(&request, subject, NULL, json, (int)strlen(json));
+    if (status == NATS_OK)
+        status = tl_nats_request(self, request, &answer);
+    tl_value value = tl_message_json(&(tl_message){.data = tl_data_of(answer)}, arena);
+    *out = tl_value_copy(arena, &value);
+    natsMsg_Destroy(request);
+    natsMsg_Destroy(answer);
+    if (status != NATS_OK)
+        return tl_nats_failure(status, err);
+    const tl_value *error = tl_get(out, "error");
+    const char *cause = tl_as_text(tl_get(error, "description"));
+    bool is_absent = tl_as_number(tl_get(error, "err_code"), 0) == JSNoMessageFoundErr;
+    return error ? tl_fail(err, is_absent ? TL_ERR_NOT_FOUND : TL_ERR_STORAGE, "NATS refuses: %s",
+                           cause ? cause : "it gives no cause")
+                 : TL_OK;
+}
+
+/* nats.c has this query only for replicas, so the seq is asked for by hand. */
+tl_status tl_nats_get_next(tl_nats *self, tl_stream stream, const char *subject, uint64_t seq,
+                           tl_message *out, tl_error *err)
+{
+    *out = (tl_message){0};
+    tl_subject api;
+    char query[sizeof(tl_subject) + 64];
+    snprintf(api.text, sizeof api.text, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
+    snprintf(query, sizeof query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
+    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_value answer;
+    tl_status status = tl_nats_ask(self, api.text, query, arena, &answer, err);
+    seq = (uint64_t)tl_as_number(tl_get(tl_get(&answer, "message"), "seq"), 0);
+    tl_arena_destroy(arena);
+    return status == TL_OK ? tl_nats_get(self, stream, seq, out, err) : status;
+}
+
+const char *tl_message_header(const tl_message *message, const char *name)
+{
+    const char *value = NULL;
+    return message->whole && natsMsgHeader_Get(message->whole, name, &value) == NATS_OK ? value
+                                                                                        : NULL;
+}
+
+tl_value tl_message_json(const tl_message *message, tl_arena *arena)
+{
+    tl_value value = tl_null();
+    if (message->data.size > 0)
+        tl_json_read(arena, (const char *)message->data.at, message->data.size, &value, NULL);
+    return value;
+}
+
+void tl_message_release(tl_message *message)
+{
+    natsMsg_Destroy(message->whole);
+    *message = (tl_message){0};
+}
+
+tl_status tl_nats_get_json(tl_nats *self, tl_stream bucket, const char *key, tl_arena *arena,
+                           tl_value *out, uint64_t *revision, tl_error *err)
+{
+    tl_message message;
+    tl_status status = tl_nats_get_last(self, bucket, key, &message, err);
+    *out = tl_message_json(&message, arena);
+    *revision = message.seq;
+    tl_message_release(&message);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+tl_status tl_nats_remove(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+{
+    if (tl_nats_check_streams(self, stream, err) != TL_OK)
+        return TL_ERR_STORAGE;
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 js_DeleteMsg(self->jetstream, self->streams[stream], seq, NULL, NULL));
+    if (status == NATS_OK)
+        return TL_OK;
+    tl_nats_failure(status, err);
+
+    /* The refusal does not say whether that is because it is gone. */
+    tl_message still;
+    bool is_gone = tl_nats_get(self, stream, seq, &still, NULL) == TL_ERR_NOT_FOUND;
+    tl_message_release(&still);
+    return is_gone ? TL_OK : TL_ERR_STORAGE;
+}
+
+tl_status tl_nats_remove_last(tl_nats *self, tl_stream stream, const char *subject, tl_error *err)
+{
+    tl_message last;
+    tl_status status = tl_nats_get_last(self, stream, subject, &last, err);
+    if (status == TL_OK)
+        status = tl_nats_remove(self, stream, last.seq, err);
+    tl_message_release(&last);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status;
+}
+
+static tl_status purge(tl_nats *self, tl_stream stream, jsOptions options, tl_error *err)
+{
+    if (tl_nats_verify(self, err) != TL_OK)
+        return TL_ERR_STORAGE;
+    options.Wait = INT64_C(5) * TL_NATS_WAIT_MS;
+    jsErrCode code = 0;
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 js_PurgeStream(self->jetstream, self->streams[stream], &options, &code));
+    return status == NATS_OK ? TL_OK : fail(self, stream, status, code, err);
+}
+
+tl_status tl_nats_remove_before(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+{
+    if (seq <= 1) /* NATS would take that to mean all */
+        return TL_OK;
+    return purge(self, stream, (jsOptions){.Stream.Purge.Sequence = seq}, err);
+}
+
+tl_status tl_nats_remove_all(tl_nats *self, tl_stream stream, const char *subjects, tl_error *err)
+{
+    return purge(self, stream, (jsOptions){.Stream.Purge.Subject = subjects}, err);
+}
+
+natsStatus tl_nats_stream_info(tl_nats *self, tl_stream stream, jsOptions *options,
+                               jsStreamInfo **out, jsErrCode *code)
+{
+    *out = NULL;
+    *code = 0;
+    natsStatus status;
+    TL_NATS_CALL(self, status,
+                 js_GetStreamInfo(out, self->jetstream, self->streams[stream], options, code));
+    return status;
+}
+
+tl_status tl_nats_measure(tl_nats *self, tl_stream stream, tl_extent *out, tl_error *err)
+{
+    jsStreamInfo *info;
+    jsErrCode code;
+    natsStatus status = tl_nats_stream_info(self, stream, NULL, &info, &code);
+    if (status != NATS_OK)
+        return fail(self, stream, status, code, err);
+    const jsStreamState *state = &info->State;
+    *out = (tl_extent){state->Msgs > 0 ? state->FirstSeq : state->LastSeq + 1, state->LastSeq};
+    jsStreamInfo_Destroy(info);
+    return TL_OK;
+}
+
+tl_status tl_nats_list(tl_nats *self, tl_stream stream, const char *prefix, tl_keys *out,
+                       tl_error *err)
+{
+    *out = (tl_keys){0};
+    tl_subject filter;
+    size_t skipped = (size_t)snprintf(filter.text, sizeof filter.text, "%s.>", prefix) - 1;
+    jsOptions options = {.Wait = INT64_C(2) * TL_NATS_WAIT_MS,
+                         .Stream.Info.SubjectsFilter = filter.text};
+    jsStreamInfo *info;
+    jsErrCode code;
+    natsStatus status = tl_nats_stream_info(self, stream, &options, &info, &code);
+    if (status != NATS_OK)
+        return fail(self, stream, status, code, err);
+    const jsStreamStateSubjects *subjects = info->State.Subjects;
+    for (int i = 0; subjects && i < subjects->Count; i++)
+        TL_PUSH(*out, tl_vital(strdup(subjects->List[i].Subject + skipped)));
+    bool is_short =
+        strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
+    jsStreamInfo_Destroy(info);
+    return is_short ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
+                    : TL_OK;
+}
+
+void tl_keys_release(tl_keys *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        free(keys->items[i]);
+    free(keys->items);
+    *keys = (tl_keys){0};
+}
+
+void tl_nats_set_time(tl_nats *self, int64_t time)
+{
+    self->clock_offset = time - (int64_t)(tl_now() / TL_MILLISECOND);
+}
+
+int64_t tl_nats_time(const tl_nats *self)
+{
+    return (int64_t)(tl_now() / TL_MILLISECOND) + self->clock_offset;
+}

@@ -1,0 +1,74 @@
+#include "nats/client.h"
+
+#include <stdio.h>
+
+static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
+static const char digits[] = "0123456789ABCDEF";
+
+tl_escaped tl_escape(const char *name)
+{
+    tl_escaped out;
+    char *at = out.text;
+    for (size_t i = 0; i < TL_MAX_NAME && name[i]; i++) {
+        if (strchr(plain, name[i])) {
+            *at++ = name[i];
+        } else {
+            *at++ = '=';
+            *at++ = digits[(uint8_t)name[i] >> 4];
+            *at++ = digits[name[i] & 15];
+        }
+    }
+    *at = '\0';
+    return out;
+}
+
+bool tl_unescape(const char *token, char name[TL_MAX_NAME + 1])
+{
+    size_t size = strcspn(token, "."), count = 0;
+    for (size_t i = 0; i < size && count < TL_MAX_NAME; i++) {
+        if (token[i] == '=' && strspn(token + i + 1, digits) >= 2) {
+            name[count++] = (char)strtoul((char[]){token[i + 1], token[i + 2], '\0'}, NULL, 16);
+            i += 2;
+        } else {
+            name[count++] = token[i];
+        }
+    }
+    name[count] = '\0';
+    tl_escaped again = tl_escape(name);
+    return size > 0 && strlen(again.text) == size && memcmp(again.text, token, size) == 0;
+}
+
+static TL_PRINTF(2, 0) tl_subject under(const char *root, const char *format, va_list arguments)
+{
+    tl_subject out;
+    size_t size = (size_t)snprintf(out.text, sizeof out.text, "%s.", root);
+    vsnprintf(out.text + size, sizeof out.text - size, format, arguments);
+    return out;
+}
+
+tl_subject tl_subject_of(const tl_nats *nats, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tl_subject out = under(nats->cluster, format, arguments);
+    va_end(arguments);
+    return out;
+}
+
+tl_subject tl_key_in(const tl_nats *nats, tl_stream stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tl_subject out = under(nats->roots[stream], format, arguments);
+    va_end(arguments);
+    return out;
+}
+
+tl_subject tl_key_under(const char *prefix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tl_subject out = under(prefix, format, arguments);
+    va_end(arguments);
+    return out;
+}
