@@ -19,6 +19,20 @@ tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_P
 tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
     TL_PRINTF(3, 0);
 
+enum { TL_CACHE_LINE = 64 };
+
+/* For a function that only prefetches. Unless it is inlined, GCC drops it as having no effect. */
+#define TL_PREFETCHER static inline __attribute__((always_inline))
+
+TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
+{
+    if (!start)
+        return;
+    for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)
+        __builtin_prefetch((const char *)start + line);
+    __builtin_prefetch((const char *)start + bytes - 1);
+}
+
 /* A NULL or zeroed allocator is the C library's. */
 void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
 
@@ -101,6 +115,18 @@ static inline uint64_t tl_hash_text(const char *text)
 static inline const char *tl_after_prefix(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* Splits a list such as "a, b" without changing it. Returns the next item and sets its `size`, or
+ * returns NULL after the last. Spaces before an item are skipped, and an item may be empty. */
+static inline const char *tl_split(const char **rest, const char *separators, size_t *size)
+{
+    if (!*rest)
+        return NULL;
+    const char *item = *rest + strspn(*rest, " ");
+    *size = strcspn(item, separators);
+    *rest = item[*size] ? item + *size + 1 : NULL;
+    return item;
 }
 
 /* Users' text, fit for a message or a log: in quotes, control characters escaped, cut if long.

@@ -1,45 +1,49 @@
 #include "base/names.h"
 
-#include <string.h>
+typedef struct entry {
+    const char *text;
+    uint32_t size, number;
+} entry;
 
-static tl_name_slot *slot_for(const tl_name_table *table, const char *text, size_t size)
+static bool has_name(const void *item, const void *key)
 {
-    for (uint64_t at = tl_hash(text, size);; at++) {
-        tl_name_slot *slot = &table->slots[at & (table->capacity - 1)];
-        if (!slot->text || (slot->size == size && memcmp(slot->text, text, size) == 0))
-            return slot;
-    }
+    const entry *a = item, *b = key;
+    return a->size == b->size && memcmp(a->text, b->text, a->size) == 0;
 }
 
-static bool grow(tl_name_table *table)
+/* Enough for a tl_table, which allocates and frees but never resizes. */
+static void *allocate_in(void *arena, void *block, size_t size)
 {
-    tl_name_table old = *table;
-    uint32_t capacity = old.capacity ? 2 * old.capacity : 16;
-    tl_name_slot *slots = tl_arena_alloc(table->arena, capacity * sizeof *slots);
-    if (!slots)
-        return false;
-    table->slots = memset(slots, 0, capacity * sizeof *slots);
-    table->capacity = capacity;
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].text)
-            *slot_for(table, old.slots[i].text, old.slots[i].size) = old.slots[i];
-    return true;
+    return block ? NULL : tl_arena_alloc(arena, size);
 }
 
 uint32_t tl_name_table_add(tl_name_table *table, const char *text, size_t size, uint32_t number)
 {
-    if (table->count >= table->capacity / 2 && !grow(table))
-        return TL_NO_NAME;
-    tl_name_slot *slot = slot_for(table, text, size);
-    if (slot->text)
-        return slot->number;
-    *slot = (tl_name_slot){text, (uint32_t)size, number};
-    table->count++;
+    entry wanted = {text, (uint32_t)size, number};
+    uint64_t hash = tl_hash(text, size);
+    const entry *found = tl_table_find(&table->entries, hash, has_name, &wanted);
+    if (found)
+        return found->number;
+    entry *added = tl_arena_alloc(table->arena, sizeof *added);
+    if (added) {
+        *added = wanted;
+        tl_table_add((tl_allocator){allocate_in, table->arena}, &table->entries, hash, added);
+    }
     return TL_NO_NAME;
 }
 
 uint32_t tl_name_table_find(const tl_name_table *table, const char *text, size_t size)
 {
-    const tl_name_slot *slot = table->count ? slot_for(table, text, size) : NULL;
-    return slot && slot->text ? slot->number : TL_NO_NAME;
+    entry wanted = {text, (uint32_t)size, 0};
+    const entry *found = tl_table_find(&table->entries, tl_hash(text, size), has_name, &wanted);
+    return found ? found->number : TL_NO_NAME;
+}
+
+const char *tl_name_table_suggest(const tl_name_table *table, const char *word)
+{
+    tl_speller speller = {.word = word};
+    const entry *name;
+    for (uint32_t cursor = 0; (name = tl_table_next(&table->entries, &cursor));)
+        tl_speller_offer(&speller, name->text);
+    return speller.best;
 }

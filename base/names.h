@@ -1,22 +1,20 @@
-/* A table from names to numbers that lives in an arena. */
+/* A hash table from names to numbers, which lives in an arena and only grows. Start with only
+ * `arena` set. If the arena runs out, a name is not added and tl_arena_failed says so. */
 #pragma once
 
-#include "base/base.h"
+#include "base/table.h"
 
 #define TL_NO_NAME UINT32_MAX
 
-typedef struct tl_name_slot {
-    const char *text; /* borrowed; NULL in an empty slot */
-    uint32_t size, number;
-} tl_name_slot;
-
-/* Start with only `arena` set. */
 typedef struct tl_name_table {
     tl_arena *arena;
-    tl_name_slot *slots;
-    uint32_t count, capacity;
+    tl_table entries;
 } tl_name_table;
 
-/* Returns the number that the name already had, and keeps that one; else TL_NO_NAME. */
+/* Returns the number that the name already had, and keeps that one; else TL_NO_NAME. The text is
+ * borrowed for as long as the table is used. */
 uint32_t tl_name_table_add(tl_name_table *table, const char *text, size_t size, uint32_t number);
 uint32_t tl_name_table_find(const tl_name_table *table, const char *text, size_t size);
+
+/* The name that `word` is most likely a misspelling of, or NULL. */
+const char *tl_name_table_suggest(const tl_name_table *table, const char *word);

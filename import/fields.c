@@ -9,7 +9,7 @@
 
 static tl_value parse(tl_job *job, const tl_job_file *text, const tl_limits *limits)
 {
-    tl_faults *faults = tl_vital(tl_faults_create(&tl_vital_memory));
+    tl_faults *faults = tl_must_alloc(tl_faults_create(&tl_aborting_allocator));
     tl_value document;
     tl_error err;
     tl_status status = tl_world_file_read_within(job->arena, text->bytes, text->size, limits,

@@ -61,7 +61,7 @@ static void stamp(tl_value *value, const tl_value *at)
 
 bool tl_world_loads(tl_job *job, const tl_value *world, tl_value *at, tl_error *err)
 {
-    tl_faults *faults = tl_vital(tl_faults_create(&tl_vital_memory));
+    tl_faults *faults = tl_must_alloc(tl_faults_create(&tl_aborting_allocator));
     tl_world *made = NULL;
     tl_world_def def = {.level = world, .faults = faults, .limits = job->def->limits};
     bool loads = tl_world_create(&def, &made, err) == TL_OK;
@@ -121,7 +121,8 @@ static bool attempt(tl_job *job, tl_buffer *out)
 
 bool tl_import(const tl_import_def *def, tl_buffer *world)
 {
-    tl_job job = {.def = def, .arena = tl_arena_create(&tl_vital_memory), .properties = tl_map()};
+    tl_job job = {
+        .def = def, .arena = tl_arena_create(&tl_aborting_allocator), .properties = tl_map()};
     bool done = attempt(&job, world);
     tl_job_release(&job);
     return done;

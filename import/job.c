@@ -20,13 +20,13 @@ void tl_job_release(tl_job *job)
 
 void *tl_job_alloc(tl_job *job, size_t size)
 {
-    return memset(tl_vital(tl_arena_alloc(job->arena, size)), 0, size);
+    return memset(tl_must_alloc(tl_arena_alloc(job->arena, size)), 0, size);
 }
 
 tl_buffer *tl_job_buffer(tl_job *job)
 {
     struct tl_job_buffer *held = TL_JOB_NEW(job, struct tl_job_buffer, 1);
-    *held = (struct tl_job_buffer){{.allocator = tl_vital_memory}, job->buffers};
+    *held = (struct tl_job_buffer){{.allocator = tl_aborting_allocator}, job->buffers};
     job->buffers = held;
     return &held->buffer;
 }
@@ -48,21 +48,17 @@ const char *tl_job_format(tl_job *job, const char *format, ...)
 void *tl_register_find(const tl_register *table, const char *name)
 {
     uint32_t index = tl_name_table_find(&table->names, name, strlen(name));
-    return index == TL_NO_NAME ? NULL : table->items[index];
+    return index == TL_NO_NAME ? NULL : table->values.items[index];
 }
 
 void tl_register_set(tl_job *job, tl_register *table, const char *name, void *item)
 {
-    if (table->count == table->capacity) {
-        table->capacity = 2 * table->capacity + 4;
-        void **items = TL_JOB_NEW(job, void *, table->capacity);
-        if (table->count > 0)
-            memcpy(items, table->items, table->count * sizeof *items);
-        table->items = items;
-    }
     table->names.arena = job->arena;
-    uint32_t index = tl_name_table_add(&table->names, name, strlen(name), table->count);
-    table->items[index == TL_NO_NAME ? table->count++ : index] = item;
+    uint32_t index = tl_name_table_add(&table->names, name, strlen(name), table->values.count);
+    if (index == TL_NO_NAME)
+        TL_APPEND_IN(job->arena, table->values) = item;
+    else
+        table->values.items[index] = item;
 }
 
 static const tl_job_file *file_of(const tl_job *job, const tl_value *at)

@@ -4,6 +4,7 @@
  * nothing refuses from within a library's call. */
 #pragma once
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "base/names.h"
 #include "import/import.h"
@@ -13,8 +14,7 @@
 /* Pointers by name. Start from zero. */
 typedef struct tl_register {
     tl_name_table names;
-    void **items; /* in the order of their adding */
-    uint32_t count, capacity;
+    TL_ARRAY(void *) values; /* in the order of their adding */
 } tl_register;
 
 /* The lines of all files are numbered in one run, so a value's line also tells its file. */

@@ -107,7 +107,8 @@ static tl_value convert(tl_job *job, form wanted, tl_value value)
 
 static bool has_room_for_layer(sorter *s, const char *layer)
 {
-    if (!tl_register_find(s->layers, layer) && s->layers->count >= s->job->def->limits->layers)
+    if (!tl_register_find(s->layers, layer) &&
+        s->layers->values.count >= s->job->def->limits->layers)
         return false;
     tl_register_set(s->job, s->layers, layer, s->layers);
     return true;
@@ -156,8 +157,8 @@ static tl_value without_repeats(tl_job *job, const tl_value *map)
     for (uint32_t i = 0; i < map->size; i++)
         tl_register_set(job, &last, map->members[i].key.text, (void *)&map->members[i]);
     tl_value distinct = tl_map();
-    for (uint32_t i = 0; i < last.count; i++) {
-        const tl_member *member = last.items[i];
+    for (uint32_t i = 0; i < last.values.count; i++) {
+        const tl_member *member = last.values.items[i];
         tl_map_add(job->arena, &distinct, member->key.text, member->value);
     }
     return distinct;

@@ -38,14 +38,14 @@ static void print_omission(const tl_job *job, const omission *kind)
 {
     FILE *report = job->def->report;
     (void)fprintf(report, "%s: skipped %s:", job->def->level, kind->reason);
-    for (uint32_t i = 0; i < kind->labels.count && i < MOST_NAMED; i++) {
-        const namesakes *same = kind->labels.items[i];
+    for (uint32_t i = 0; i < kind->labels.values.count && i < MOST_NAMED; i++) {
+        const namesakes *same = kind->labels.values.items[i];
         (void)fprintf(report, "%s %s", i ? "," : "", tl_quote(same->label).text);
         if (same->count > 1)
             (void)fprintf(report, " (%u)", same->count);
     }
-    if (kind->labels.count > MOST_NAMED)
-        (void)fprintf(report, " and %u more", kind->labels.count - MOST_NAMED);
+    if (kind->labels.values.count > MOST_NAMED)
+        (void)fprintf(report, " and %u more", kind->labels.values.count - MOST_NAMED);
     (void)fputc('\n', report);
 }
 
@@ -58,8 +58,8 @@ void tl_print_summary(tl_job *job)
             counts[i] += tl_get(&thing->entity, components[i]) != NULL;
         counts[TL_COUNT(components) - 1] += thing->role == TL_THING_SOLID;
     }
-    for (uint32_t i = 0; i < job->skipped.count; i++)
-        print_omission(job, job->skipped.items[i]);
+    for (uint32_t i = 0; i < job->skipped.values.count; i++)
+        print_omission(job, job->skipped.values.items[i]);
 
     const char *text =
         tl_job_format(job, "%u entit%s", job->thing_count, job->thing_count == 1 ? "y" : "ies");

@@ -12,14 +12,10 @@ bool tl_has_fault(const tl_value *value)
 const char *tl_nearest(tl_loading *loading, const tl_name_table *names, const char *word)
 {
     enum { MOST_OFFERS = 3000000 };
-    tl_speller speller = {.word = word};
     if (loading->offered > MOST_OFFERS)
         return NULL;
-    loading->offered += names->count;
-    for (uint32_t i = 0; i < names->capacity; i++)
-        if (names->slots[i].text)
-            tl_speller_offer(&speller, names->slots[i].text);
-    return speller.best;
+    loading->offered += names->entries.count;
+    return tl_name_table_suggest(names, word);
 }
 
 static tl_loading start(tl_checker *checker)

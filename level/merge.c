@@ -31,7 +31,7 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
 /* Vars can be many, and then get an index. Returns the patch's size if it lacks the key. */
 static uint32_t place_in(const tl_value *patch, const tl_name_table *index, const tl_value *key)
 {
-    if (index->count > 0) {
+    if (index->entries.count > 0) {
         uint32_t place = tl_number_of(index, key);
         return place == TL_NO_NAME ? patch->size : place;
     }

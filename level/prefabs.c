@@ -14,7 +14,7 @@ typedef struct resolver {
 const tl_value *tl_prefab_of(const tl_loading *loading, const tl_value *keys)
 {
     const tl_value *name = tl_get(keys, "prefab");
-    if (loading->prefab_index.count == 0)
+    if (loading->prefab_index.entries.count == 0)
         return tl_get(&loading->prefabs, tl_as_text(name));
     uint32_t index = tl_number_of(&loading->prefab_index, name);
     return index == TL_NO_NAME ? NULL : &loading->prefabs.members[index].value;
@@ -23,7 +23,7 @@ const tl_value *tl_prefab_of(const tl_loading *loading, const tl_value *keys)
 void tl_refuse_prefab(tl_loading *loading, const tl_site *site, const tl_value *name)
 {
     tl_speller speller = {.word = name->text};
-    if (loading->prefab_index.count > 0) {
+    if (loading->prefab_index.entries.count > 0) {
         speller.best = tl_nearest(loading, &loading->prefab_index, name->text);
     } else {
         for (uint32_t i = 0;

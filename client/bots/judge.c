@@ -19,9 +19,9 @@ struct contact {
 
 static contact *find_contact(const judge *self, const site *trigger)
 {
-    for (uint32_t i = 0; i < self->contact_count; i++) {
-        if (self->contacts[i].trigger == trigger)
-            return &self->contacts[i];
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        if (self->contacts.items[i].trigger == trigger)
+            return &self->contacts.items[i];
     }
     return NULL;
 }
@@ -31,10 +31,9 @@ static contact *contact_with(judge *self, const site *trigger)
     contact *found = find_contact(self, trigger);
     if (found)
         return found;
-    self->contacts =
-        with_room(self->contacts, self->contact_count, &self->contact_capacity, sizeof(contact));
-    self->contacts[self->contact_count] = (contact){.trigger = trigger};
-    return &self->contacts[self->contact_count++];
+    contact *added = &TL_APPEND_WITH(checked_allocator, self->contacts);
+    *added = (contact){.trigger = trigger};
+    return added;
 }
 
 static bool can_predict(const judge *self, const site *trigger)
@@ -96,12 +95,12 @@ void judge_begin_leg(judge *self, leg path)
 {
     self->path = path;
     uint32_t kept = 0;
-    for (contact *pair = self->contacts; kept < self->contact_count; pair++) {
+    for (contact *pair = self->contacts.items; kept < self->contacts.count; pair++) {
         pair->checked_to = 0;
         if (pair->told_inside || (pair->was_inside && can_predict(self, pair->trigger)))
-            self->contacts[kept++] = *pair;
+            self->contacts.items[kept++] = *pair;
         else
-            self->contact_count--;
+            self->contacts.count--;
     }
 }
 
@@ -118,8 +117,8 @@ void judge_end_leg(judge *self, double walked)
         box_join(box_around(self->path.from, 0), box_around(leg_point(&self->path, walked), 0));
     tree_search(world->landmarks, world->landmark_count, box_sum(line, world->player.bounds),
                 note_nearby, self);
-    for (uint32_t i = 0; i < self->contact_count; i++) {
-        contact *pair = &self->contacts[i];
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        contact *pair = &self->contacts.items[i];
         if (can_predict(self, pair->trigger)) {
             check_up_to(self, pair, walked);
             check_place(self, pair, walked);
@@ -129,8 +128,8 @@ void judge_end_leg(judge *self, double walked)
 
 void judge_end_stay(judge *self)
 {
-    for (uint32_t i = 0; i < self->contact_count; i++) {
-        const contact *pair = &self->contacts[i];
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        const contact *pair = &self->contacts.items[i];
         if (!pair->told_inside || pair->released || !site_is_predictable(pair->trigger))
             continue;
         self->counts->missing++;
@@ -303,6 +302,6 @@ double judge_hear(judge *self, const tl_event *event)
 
 void judge_release(judge *self)
 {
-    free(self->contacts);
+    free(self->contacts.items);
     *self = (judge){.world = self->world, .counts = self->counts, .name = self->name};
 }

@@ -30,8 +30,7 @@ typedef struct judge {
     const char *name; /* of the bot's entity */
 
     leg path;
-    contact *contacts;
-    uint32_t contact_count, contact_capacity;
+    TL_ARRAY(contact) contacts;
     bool retagged, altered; /* the bot is no longer as its prefab has it */
 } judge;
 

@@ -18,10 +18,10 @@ void *zeroed(tl_arena *arena, size_t count, size_t size)
     return memset(checked(tl_arena_alloc(arena, count * size)), 0, count * size);
 }
 
-void *with_room(void *items, uint32_t count, uint32_t *capacity, size_t size)
+static void *grow(void *context, void *block, size_t size)
 {
-    if (count < *capacity)
-        return items;
-    *capacity = count ? count * 2 : 4;
-    return checked(realloc(items, *capacity * size));
+    (void)context;
+    return checked(realloc(block, size));
 }
+
+const tl_allocator checked_allocator = {.resize = grow};

@@ -20,13 +20,9 @@ static void add_list(tl_value *map, const char *key, const char *with_commas, tl
     if (!with_commas)
         return;
     tl_value list = tl_list();
-    const char *at = with_commas;
-    do {
-        at += strspn(at, " ");
-        size_t size = strcspn(at, ",");
-        tl_list_add(arena, &list, tl_text(tl_arena_text(arena, at, size)));
-        at += size;
-    } while (*at++ == ',');
+    size_t size;
+    for (const char *item; (item = tl_split(&with_commas, ",", &size));)
+        tl_list_add(arena, &list, tl_text(tl_arena_text(arena, item, size)));
     tl_map_add(arena, map, key, list);
 }
 

@@ -27,18 +27,16 @@ static tl_status parse_item(const char *start, size_t size, tl_endpoint *out, tl
 tl_status tl_nodes_parse(const char *text, tl_nodes *out, tl_error *err)
 {
     out->count = out->learnt = 0;
-    do {
+    size_t size;
+    for (const char *item; (item = tl_split(&text, ",", &size));) {
         if (out->count == TL_MAX_LISTED_NODES)
             return tl_fail(err, TL_ERR_LIMIT, "the address lists more than %d nodes",
                            TL_MAX_LISTED_NODES);
-        text += strspn(text, " ");
-        size_t size = strcspn(text, ",");
-        tl_status status = parse_item(text, size, &out->all[out->count], err);
+        tl_status status = parse_item(item, size, &out->all[out->count], err);
         if (status != TL_OK)
             return status;
         out->count += find(out, &out->all[out->count]) == out->count;
-        text += size;
-    } while (*text++ == ',');
+    }
     out->listed = out->count;
     return TL_OK;
 }

@@ -155,7 +155,7 @@ static void add_controller(quake_reader *r, const tl_quake_entity *entity, bool 
 {
     const char *name = key_of(entity, "targetname");
     tl_thing *thing = tl_thing_add(r->job, (tl_thing){TL_THING_CONTROLLER, entity->keys, name,
-                                                      .number = r->controllers.count + 1});
+                                                      .number = r->controllers.values.count + 1});
     tl_register_set(r->job, &r->controllers, name, thing);
     if (entity->brushes)
         tl_put_vector(r->job, &thing->pose, "pos", find_hulls(r, entity));

@@ -94,7 +94,7 @@ const tl_element *tl_parse_xml(tl_job *job, const tl_job_file *text)
     /* Only text that decoding could not make UTF-8 is still in the encoding that it declares. */
     const char *bytes = (const char *)text->bytes;
     XML_Parser parser = XML_ParserCreate(tl_utf8_valid(bytes, text->size) ? "UTF-8" : NULL);
-    builder b = {job, text, tl_vital(parser), {.tag = ""}, .content = tl_job_buffer(job)};
+    builder b = {job, text, tl_must_alloc(parser), {.tag = ""}, .content = tl_job_buffer(job)};
     b.open = &b.document;
     XML_SetUserData(parser, &b);
     XML_SetElementHandler(parser, on_start, on_end);

@@ -86,7 +86,7 @@ const tl_span *tl_outline(tl_job *job, const tl_job_file *text, bool *is_json)
     const tl_span *root = NULL;
     outliner o = {.job = job, .text = (const char *)text->bytes};
     if (tl_source_decode(&source, ascii->bytes, ascii->size) && tl_source_adapt(&source)) {
-        tl_vital(yaml_parser_initialize(&o.parser) ? &o : NULL);
+        tl_must_alloc(yaml_parser_initialize(&o.parser) ? &o : NULL);
         yaml_parser_set_input_string(&o.parser, source.text.bytes, source.text.size);
         while (!root && advance(&o))
             if (o.event.type == YAML_MAPPING_START_EVENT)

@@ -120,13 +120,10 @@ static bool compose_alias(composer *c, tl_value *out)
     const char *name = (const char *)c->event.data.alias.anchor;
     uint32_t index = tl_name_table_find(&c->anchor_names, name, strlen(name));
     if (index == TL_NO_NAME) {
-        tl_speller speller = {.word = name};
-        for (size_t i = 0; i < c->anchor_names.capacity; i++)
-            if (c->anchor_names.slots[i].text)
-                tl_speller_offer(&speller, c->anchor_names.slots[i].text);
+        const char *meant = tl_name_table_suggest(&c->anchor_names, name);
         return REFUSE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s%s%s",
-                      tl_quote(name).text, speller.best ? "; did you mean " : "",
-                      speller.best ? tl_quote(speller.best).text : "", speller.best ? "?" : "");
+                      tl_quote(name).text, meant ? "; did you mean " : "",
+                      meant ? tl_quote(meant).text : "", meant ? "?" : "");
     }
     const anchor *found = (const anchor *)c->anchors.bytes + index;
     if (found->weight > c->alias_allowance)
@@ -278,7 +275,7 @@ static bool compose_anchored(composer *c, const char *written_name, tl_value *ou
         return false;
     anchor made = {*out, c->weight - weight_before, c->deepest - c->depth};
 
-    uint32_t count = c->anchor_names.count;
+    uint32_t count = c->anchor_names.entries.count;
     uint32_t earlier = tl_name_table_add(&c->anchor_names, name, strlen(name), count);
     if (earlier == TL_NO_NAME)
         tl_buffer_append(&c->anchors, &made, sizeof made);

@@ -24,10 +24,10 @@ tl_sidecar *tl_sidecar_create(uint16_t port)
 {
     tl_sidecar *self = TL_NEW(tl_sidecar, 1);
     self->curl = tl_curl_create(1);
-    self->headers = tl_vital(curl_slist_append(NULL, "Content-Type: application/json"));
+    self->headers = tl_must_alloc(curl_slist_append(NULL, "Content-Type: application/json"));
     self->port = port;
-    self->answer.allocator = tl_vital_memory;
-    self->arena = tl_arena_create(&tl_vital_memory);
+    self->answer.allocator = tl_aborting_allocator;
+    self->arena = tl_arena_create(&tl_aborting_allocator);
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, self->headers);
     curl_easy_setopt(self->curl, CURLOPT_WRITEFUNCTION, keep);
     curl_easy_setopt(self->curl, CURLOPT_WRITEDATA, &self->answer);

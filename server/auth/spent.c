@@ -1,42 +1,46 @@
-/* An open hash table. Nothing is taken out of it but by a sweep, which makes it anew. */
 #include "auth/spent.h"
 
 #include "common/loop.h"
 #include "common/memory.h"
 #include <math.h>
 
-enum { LEAST_CAPACITY = 64 };
+enum { FIRST_SWEEP = 48 };
 
 #define REFUNDED (-1.0)
 #define SWEEP_INTERVAL 1.0 /* seconds, while it is full */
 
-typedef struct tl_spent_entry {
+typedef struct entry {
     tl_token_id id;
-    double expires; /* 0 where the place is free */
+    double expires;
 } entry;
 
 void tl_spent_init(tl_spent *spent, size_t limit)
 {
-    *spent = (tl_spent){
-        .entries = TL_NEW(entry, LEAST_CAPACITY), .capacity = LEAST_CAPACITY, .limit = limit};
+    *spent = (tl_spent){.next_sweep = FIRST_SWEEP, .limit = limit};
     tl_uv_require(uv_mutex_init(&spent->lock), "make a lock");
 }
 
 void tl_spent_release(tl_spent *spent)
 {
     uv_mutex_destroy(&spent->lock);
-    free(spent->entries);
+    tl_table_free_all(&spent->entries);
 }
 
-static entry *place_of(const tl_spent *spent, tl_token_id id)
+static uint64_t hash_of(tl_token_id id)
 {
-    size_t at;
-    memcpy(&at, id.bytes, sizeof at);
-    for (;; at++) {
-        entry *place = &spent->entries[at & (spent->capacity - 1)];
-        if (place->expires == 0 || memcmp(&place->id, &id, sizeof id) == 0)
-            return place;
-    }
+    uint64_t hash;
+    memcpy(&hash, id.bytes, sizeof hash);
+    return hash;
+}
+
+static bool has_id(const void *token, const void *id)
+{
+    return memcmp(&((const entry *)token)->id, id, sizeof(tl_token_id)) == 0;
+}
+
+static entry *find(const tl_spent *spent, tl_token_id id)
+{
+    return tl_table_find(&spent->entries, hash_of(id), has_id, &id);
 }
 
 static void forget(tl_spent *spent, const entry *token)
@@ -45,30 +49,40 @@ static void forget(tl_spent *spent, const entry *token)
         tl_expiries_add(&spent->forgotten, (tl_time_range){token->expires, token->expires});
 }
 
+static uint32_t count_unexpired(const tl_table *entries, double now)
+{
+    uint32_t count = 0;
+    const entry *token;
+    for (uint32_t cursor = 0; (token = tl_table_next(entries, &cursor));)
+        count += token->expires > now;
+    return count;
+}
+
+/* Moves the unexpired tokens to a new table, so that memory also shrinks. */
 static void sweep(tl_spent *spent, double now)
 {
-    entry *old = spent->entries, *end = old + spent->capacity;
-    spent->count = 0;
-    for (const entry *token = old; token < end; token++)
-        spent->count += token->expires > now;
-    spent->capacity = LEAST_CAPACITY;
-    while (spent->capacity < 2 * spent->count)
-        spent->capacity *= 2;
-    spent->entries = TL_NEW(entry, spent->capacity);
-    for (const entry *token = old; token < end; token++) {
-        if (token->expires > now)
-            *place_of(spent, token->id) = *token;
-        else
+    tl_table old = spent->entries;
+    spent->entries = (tl_table){0};
+    tl_table_reserve(tl_aborting_allocator, &spent->entries, count_unexpired(&old, now));
+    entry *token;
+    for (uint32_t cursor = 0; (token = tl_table_next(&old, &cursor));) {
+        if (token->expires > now) {
+            tl_table_add(tl_aborting_allocator, &spent->entries, hash_of(token->id), token);
+        } else {
             forget(spent, token);
+            free(token);
+        }
     }
+    free(old.slots);
+    spent->next_sweep = FIRST_SWEEP + 2 * (size_t)spent->entries.count;
     spent->swept_at = now;
-    free(old);
 }
 
 static tl_status check(const tl_spent *spent, tl_token_id id, double expires, double now,
                        tl_error *err)
 {
-    if (place_of(spent, id)->expires > now)
+    const entry *token = find(spent, id);
+    if (token && token->expires > now)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     /* A clock that is set back must not bring a forgotten token to life. */
     if (tl_expiries_include(&spent->forgotten, expires))
@@ -79,18 +93,23 @@ static tl_status check(const tl_spent *spent, tl_token_id id, double expires, do
 
 static tl_status add(tl_spent *spent, tl_token_id id, double expires, double now, tl_error *err)
 {
-    bool full = spent->count >= spent->limit;
+    bool full = spent->entries.count >= spent->limit;
     if (full ? fabs(now - spent->swept_at) >= SWEEP_INTERVAL
-             : spent->count >= spent->capacity / 4 * 3)
+             : spent->entries.count >= spent->next_sweep)
         sweep(spent, now);
-    entry *place = place_of(spent, id);
-    if (place->expires == 0 && spent->count >= spent->limit)
+
+    entry *token = find(spent, id);
+    if (!token && spent->entries.count >= spent->limit)
         return tl_fail(err, TL_ERR_FULL,
                        "the server remembers %zu used tokens that have not expired (--max-tokens)",
                        spent->limit);
-    spent->count += place->expires == 0;
-    forget(spent, place); /* an id may come again in a later token */
-    *place = (entry){id, expires};
+    if (token) {
+        forget(spent, token); /* an id may come again in a later token */
+    } else {
+        token = TL_NEW(entry, 1);
+        tl_table_add(tl_aborting_allocator, &spent->entries, hash_of(id), token);
+    }
+    *token = (entry){id, expires};
     return TL_OK;
 }
 
@@ -115,8 +134,8 @@ tl_status tl_spent_add(tl_spent *spent, tl_token_id id, double expires, double n
 void tl_spent_remove(tl_spent *spent, tl_token_id id)
 {
     uv_mutex_lock(&spent->lock);
-    entry *place = place_of(spent, id);
-    if (place->expires != 0)
-        place->expires = REFUNDED;
+    entry *token = find(spent, id);
+    if (token)
+        token->expires = REFUNDED;
     uv_mutex_unlock(&spent->lock);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "auth/expiries.h"
-#include "base/base.h"
+#include "base/table.h"
 #include <uv.h>
 
 /* A hash of a `jti`, so that all take the same room and none is kept as it was sent. */
@@ -15,8 +15,8 @@ typedef struct tl_token_id {
 
 typedef struct tl_spent {
     uv_mutex_t lock;
-    struct tl_spent_entry *entries;
-    size_t count, capacity, limit; /* `count` includes the expired ones that are not swept yet */
+    tl_table entries;         /* includes the expired ones that have not been swept yet */
+    size_t next_sweep, limit; /* as counts of entries */
     double swept_at;
     tl_expiries forgotten;
 } tl_spent;

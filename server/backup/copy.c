@@ -48,7 +48,7 @@ static void add(copy *self, tl_entry entry)
         (entry.kind == TL_ENTRY_PAGE || self->last_kind != TL_ENTRY_PAGE))
         flush(self);
     self->last_kind = entry.kind;
-    tl_entry_move_to(&entry, &(tl_buffer){.allocator = tl_vital_memory});
+    tl_entry_move_to(&entry, &(tl_buffer){.allocator = tl_aborting_allocator});
     TL_PUSH(self->batch, entry);
     self->batch_bytes += entry.events.size + entry.body.size;
 }
@@ -106,7 +106,7 @@ static tl_status copy_level(copy *self, int64_t number)
     int64_t *known = &self->levels[(uint64_t)number % TL_COUNT(self->levels)];
     if (*known == number)
         return TL_OK;
-    tl_buffer bytes = {.allocator = tl_vital_memory};
+    tl_buffer bytes = {.allocator = tl_aborting_allocator};
     tl_status status = self->from->methods->read_level(self->from, number, &bytes, self->err);
     if (status == TL_OK) {
         add(self, (tl_entry){TL_ENTRY_LEVEL, .level = number, .body = tl_bytes_of(&bytes)});
@@ -118,7 +118,7 @@ static tl_status copy_level(copy *self, int64_t number)
 
 static tl_status copy_checkpoint(copy *self, room_copy *room, tl_entry checkpoint, bool is_last)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_heading heading;
     tl_value saved;
     bool is_sound = tl_checkpoint_read(checkpoint.body, arena, &heading, &saved);
@@ -133,7 +133,7 @@ static tl_status copy_checkpoint(copy *self, room_copy *room, tl_entry checkpoin
                sizeof room->incarnation);
 
     tl_status status = copy_level(self, checkpoint.level);
-    tl_buffer marked = {.allocator = tl_vital_memory};
+    tl_buffer marked = {.allocator = tl_aborting_allocator};
     if (is_last && room->is_restored) {
         tl_checkpoint_mark_restored(&marked, checkpoint.body);
         checkpoint.body = tl_bytes_of(&marked);
@@ -153,7 +153,7 @@ static void join_pages(copy *self)
         first--;
     if (first == self->batch.count)
         return;
-    tl_buffer events = {.allocator = tl_vital_memory}, body = events;
+    tl_buffer events = {.allocator = tl_aborting_allocator}, body = events;
     tl_entry joined = self->batch.items[self->batch.count - 1];
     for (size_t i = first; i < self->batch.count; i++) {
         const tl_entry *page = &self->batch.items[i];
@@ -283,7 +283,8 @@ tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
 {
     tl_store *from = source->store;
     *counts = (tl_copy_counts){0};
-    copy self = {from, target, options, counts, .err = err, .memory.allocator = tl_vital_memory};
+    copy self = {from,   target,     options,
+                 counts, .err = err, .memory.allocator = tl_aborting_allocator};
     if (options->is_backup && source->is_served)
         add(&self, (tl_entry){TL_ENTRY_NOTE, SERVED_NOTE, .time = TL_FOR_EVER});
     keep_failure(&self, from->methods->each_note(from, "", copy_note, &self, err));

@@ -123,7 +123,7 @@ static tl_status open_in_place(target *self, const char *path, tl_error *err)
         return status;
 
     /* Writing gives the folder a mark, after which a server could not tell that it is a copy. */
-    tl_buffer id = {.allocator = tl_vital_memory};
+    tl_buffer id = {.allocator = tl_aborting_allocator};
     tl_put_count(&id, (uint64_t)store->methods->newest(store, NULL));
     tl_entry note = {TL_ENTRY_NOTE, TL_COPIED_NOTE, TL_FOR_EVER, .body = tl_bytes_of(&id)};
     status = store->methods->write(store, &note, 1, err);

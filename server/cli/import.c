@@ -77,7 +77,7 @@ static bool is_same_file(const char *a, const char *b)
 
 static int import(const tl_import_def *def, const char *output)
 {
-    tl_buffer world = {.allocator = tl_vital_memory};
+    tl_buffer world = {.allocator = tl_aborting_allocator};
     if (!tl_import(def, &world))
         return TL_EXIT_FAILED;
     int failure = output ? write_file(output, &world) : write_and_close(stdout, &world, false);

@@ -98,14 +98,14 @@ static void replay_rooms(replay *self)
 
 static int replay_folder(const char *folder, const char *room)
 {
-    replay self = {.line.allocator = tl_vital_memory};
+    replay self = {.line.allocator = tl_aborting_allocator};
     tl_error why;
     if (tl_sqlite_store_open(folder, TL_STORE_READ, &self.store, &why) != TL_OK) {
         (void)fprintf(stderr, PROGRAM ": cannot use the data folder %s: %s\n",
                       tl_quote(folder).text, why.message);
         return TL_EXIT_FAILED;
     }
-    self.arena = tl_arena_create(&tl_vital_memory);
+    self.arena = tl_arena_create(&tl_aborting_allocator);
     if (room)
         list_room(&self, room);
     else

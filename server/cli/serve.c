@@ -230,7 +230,7 @@ int tl_serve_main(int argc, char **argv)
             return TL_EXIT_FAILED;
     }
 
-    self.arena = tl_arena_create(&tl_vital_memory);
+    self.arena = tl_arena_create(&tl_aborting_allocator);
     tl_crew *crew = tl_crew_start(self.config.threads);
     self.world_def = (tl_world_def){
         .workers = tl_crew_workers(crew), .log = tl_log_debug_line, .limits = &self.config.limits};

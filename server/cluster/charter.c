@@ -9,7 +9,7 @@ static tl_subject key_of(const tl_nats *nats)
 
 tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, key_of(nats).text, arena, &map,
                                         &out->revision, err);
@@ -27,7 +27,7 @@ tl_status tl_charter_fetch(tl_nats *nats, tl_charter *out, tl_error *err)
 
 tl_status tl_charter_store(tl_nats *nats, tl_charter *charter, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_map();
     tl_map_add(arena, &map, "format", tl_int(TL_CLUSTER_FORMAT));
     tl_add_hex(arena, &map, "world", charter->world);

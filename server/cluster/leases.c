@@ -18,7 +18,7 @@ static tl_subject deed_key(const tl_nats *nats, const tl_holder *holder, const c
 
 tl_status tl_lease_fetch(tl_nats *nats, const char *room, tl_lease *out, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, arena,
                                         &map, &out->revision, err);
@@ -34,7 +34,7 @@ tl_status tl_lease_take(tl_nats *nats, const char *room, tl_lease *lease, tl_err
         tl_nats_append(nats, &(tl_append){TL_BUCKET_LEASES, deed.text, .after = TL_UNFENCED}, err);
     if (status != TL_OK)
         return status;
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_holder_to_value(&lease->holder, arena);
     status = tl_nats_put_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, &map,
                               &lease->revision, err);

@@ -74,7 +74,7 @@ static void copy_location(char out[TL_MAX_LOCATION], const char *text)
 
 static tl_node node_in(const tl_message *message)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_message_json(message, arena);
     tl_node node = {.id = tl_holder_of(&map),
                     .world = tl_get_hex(&map, "world"),
@@ -115,12 +115,12 @@ tl_subject tl_pulse_subject(const tl_nats *nats)
 
 tl_status tl_node_store(tl_nats *nats, tl_node *node, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = to_value(node, arena);
     tl_status status = tl_nats_put_json(nats, TL_BUCKET_NODES, key_of(nats, node->id.name).text,
                                         &map, &node->revision, err);
     if (status == TL_OK) {
-        tl_buffer json = {.allocator = tl_vital_memory};
+        tl_buffer json = {.allocator = tl_aborting_allocator};
         tl_add_hex(arena, &map, "revision", node->revision);
         tl_json_write(&json, &map);
         tl_nats_publish(nats, tl_pulse_subject(nats).text, tl_bytes_of(&json));

@@ -122,7 +122,7 @@ void tl_petition_hear(tl_petition *self, const tl_ruling *of_room)
 tl_petition *tl_petition_create(tl_tenures *tenures, const tl_petition_def *def)
 {
     const char *room = def->room ? def->room : "";
-    tl_petition *self = tl_vital(calloc(1, sizeof *self + strlen(room) + 1));
+    tl_petition *self = tl_must_alloc(calloc(1, sizeof *self + strlen(room) + 1));
     memcpy(self->room, room, strlen(room) + 1);
     self->tenures = tenures;
     self->def = *def;

@@ -70,7 +70,8 @@ static bool has_space(const tl_tenures *tenures, bool is_main)
 {
     const tl_gate *gate = tenures->gate;
     return tenures->stage == TL_SERVING && gate->in_rooms < gate->config->max_clients &&
-           (is_main || gate->directory.by_name.count + tenures->taking < gate->config->max_rooms);
+           (is_main ||
+            gate->directory.by_name.entries.count + tenures->taking < gate->config->max_rooms);
 }
 
 typedef bool petition_test(const tl_tenure *self, const tl_petition *petition);
@@ -330,7 +331,7 @@ void tl_tenures_seek(tl_tenures *tenures, tl_petition *petition)
     tl_tenure *self = tl_lookup_get(&tenures->by_name, petition->room);
     if (!self) {
         size_t size = strlen(petition->room) + 1;
-        self = tl_vital(calloc(1, sizeof *self + size));
+        self = tl_must_alloc(calloc(1, sizeof *self + size));
         memcpy(self->room, petition->room, size);
         self->tenures = tenures;
         self->index = tenures->all.count;

@@ -51,7 +51,7 @@ static void check_room(void *context, const tl_holder *holder, const char *room)
     tl_lease lease;
     tl_status status = tl_lease_fetch(cluster->nats, room, &lease, NULL);
     if (status == TL_OK && tl_same_holder(&lease.holder, holder))
-        TL_PUSH(self->orphans, tl_vital(strdup(room)));
+        TL_PUSH(self->orphans, tl_must_alloc(strdup(room)));
     else if (status == TL_OK)
         status = tl_deed_remove(cluster->nats, holder, room, NULL);
     self->has_failed = status != TL_OK;

@@ -38,7 +38,7 @@ typedef struct use {
 
 static tl_status fetch_use(tl_nats *nats, const tl_ticket *ticket, use *out, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, ticket).text, arena,
                                         &map, &out->revision, err);
@@ -69,7 +69,7 @@ tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *tick
 {
     if (check_expiry(nats, ticket, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_map();
     tl_add_hex(arena, &map, "by", process);
     tl_map_add(arena, &map, "exp", tl_float(ticket->expires));
@@ -95,7 +95,7 @@ tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *tic
 
 static void export_use(const tl_message *message, tl_note_visitor *visit, void *context)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_message_json(message, arena);
     char name[sizeof TL_SPENT_NOTE + 2 * sizeof(tl_token_id)];
     snprintf(name, sizeof name, TL_SPENT_NOTE "%s",
@@ -133,7 +133,7 @@ tl_status tl_tokens_import(tl_courier *courier, const tl_entry *notes, size_t co
     struct {
         tl_subject key;
         char json[48];
-    } *uses = tl_vital(calloc(count + 1, sizeof *uses));
+    } *uses = tl_must_alloc(calloc(count + 1, sizeof *uses));
     tl_append *appends = TL_NEW(tl_append, count + 1);
     for (size_t i = 0; i < count; i++) {
         uses[i].key = tl_key_in(courier->nats, TL_BUCKET_TOKENS, "%s",
@@ -154,7 +154,7 @@ static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_erro
 {
     tl_message message;
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_message_json(&message, arena);
     double now = seconds_now(nats), expires = tl_as_number(tl_get(&map, "exp"), 0);
     *is_clear = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;

@@ -40,11 +40,10 @@ static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
     if (!config->webhook && (list || config->webhook_secret || config->webhook_ca))
         return tl_cli_usage_error(cli, "the other --webhook flags need --webhook URL");
     config->webhook_events = list ? 0 : TL_DEFAULT_EVENTS;
-    for (size_t size; list; list = list[size] ? list + size + 1 : NULL) {
-        list += strspn(list, " ");
-        size = strcspn(list, ",");
+    size_t size;
+    for (const char *item; (item = tl_split(&list, ",", &size));) {
         char name[32];
-        snprintf(name, sizeof name, "%.*s", (int)size, list);
+        snprintf(name, sizeof name, "%.*s", (int)size, item);
         tl_event_kind kind = tl_event_kind_of(name);
         if (!tl_is_numbered(kind))
             return tl_cli_usage_error(cli, "--webhook-events: %s is no kind of event with a `seq`",

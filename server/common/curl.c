@@ -12,7 +12,7 @@ static size_t discard(const char *bytes, size_t size, size_t count, void *contex
 CURL *tl_curl_create(double timeout_seconds)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    CURL *curl = tl_vital(curl_easy_init());
+    CURL *curl = tl_must_alloc(curl_easy_init());
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "tripline/" TL_VERSION);
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

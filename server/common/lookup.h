@@ -1,11 +1,10 @@
 /* A table from names to pointers, for names that come and go. It starts as zero. */
 #pragma once
 
-#include <stddef.h>
+#include "base/table.h"
 
 typedef struct tl_lookup {
-    struct tl_lookup_entry *entries;
-    size_t count, capacity;
+    tl_table entries;
 } tl_lookup;
 
 void *tl_lookup_get(const tl_lookup *table, const char *name); /* or NULL */

@@ -16,7 +16,7 @@ static void on_bell(uv_async_t *bell)
 
 void tl_mailbox_open(tl_mailbox *box, uv_loop_t *loop, tl_letter_reader *reader, void *context)
 {
-    const tl_buffer empty = {.allocator = tl_vital_memory};
+    const tl_buffer empty = {.allocator = tl_aborting_allocator};
     *box = (tl_mailbox){
         .drafts = empty, .sent = empty, .taken = empty, .reader = reader, .context = context};
     tl_uv_require(uv_mutex_init(&box->lock), "make a lock");

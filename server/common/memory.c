@@ -4,7 +4,7 @@
 
 enum { KEPT_BYTES = 4 << 20 };
 
-void *tl_vital(void *block)
+void *tl_must_alloc(void *block)
 {
     if (!block) {
         tl_log(TL_LOG_ERROR, "out of memory");
@@ -17,18 +17,17 @@ static void *resize(void *context, void *block, size_t size)
 {
     (void)context;
     if (size > 0)
-        return tl_vital(realloc(block, size));
+        return tl_must_alloc(realloc(block, size));
     free(block);
     return NULL;
 }
 
-const tl_allocator tl_vital_memory = {.resize = resize};
+const tl_allocator tl_aborting_allocator = {.resize = resize};
 
-void *tl_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+void *tl_array_grow_zeroed(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
     size_t before = *capacity;
-    *capacity = needed > 2 * before ? needed : 2 * before;
-    char *grown = tl_vital(realloc(items, *capacity * item_size));
+    char *grown = tl_array_grow(tl_aborting_allocator, items, capacity, wanted, item_size);
     memset(grown + before * item_size, 0, (*capacity - before) * item_size);
     return grown;
 }

@@ -13,13 +13,13 @@ typedef struct tl_printout {
 
 static inline FILE *tl_printout_open(tl_printout *printout)
 {
-    return printout->stream = tl_vital(open_memstream(&printout->text, &printout->size));
+    return printout->stream = tl_must_alloc(open_memstream(&printout->text, &printout->size));
 }
 
 static inline char *tl_printout_close(tl_printout *printout)
 {
     (void)fclose(printout->stream);
-    return tl_vital(printout->text);
+    return tl_must_alloc(printout->text);
 }
 
 /* Closes and frees a file's list of faults and warnings. */

@@ -75,7 +75,8 @@ static void release_batch(shared_batch *batch)
 void tl_backlog_take_batch(tl_gate *gate, const tl_letter *letter, const uint8_t *body)
 {
     release_batch(gate->backlogs.batch);
-    shared_batch *batch = gate->backlogs.batch = tl_vital(malloc(sizeof *batch + letter->size));
+    shared_batch *batch = gate->backlogs.batch =
+        tl_must_alloc(malloc(sizeof *batch + letter->size));
     memcpy(batch->storage, body, letter->size);
     batch->events = (tl_event_batch){(uint8_t *)(batch->storage + letter->detail), batch->storage};
     batch->holders = 1;
@@ -189,7 +190,7 @@ static void enqueue(tl_gate *gate, tl_session *session, const item *head, const 
         TL_PUSH(all->queues, session->queue);
     }
     tl_send_queue *queue = session->queue;
-    item *added = tl_vital(malloc(sizeof *added + head->size));
+    item *added = tl_must_alloc(malloc(sizeof *added + head->size));
     *added = *head;
     memcpy(added->body, body, head->size);
     *(queue->first ? &queue->last->next : &queue->first) = added;
@@ -335,7 +336,7 @@ static void check_queues(uv_timer_t *timer)
 void tl_backlogs_start(tl_gate *gate, uv_loop_t *loop)
 {
     tl_backlogs *all = &gate->backlogs;
-    all->packet.allocator = tl_vital_memory;
+    all->packet.allocator = tl_aborting_allocator;
     uv_prepare_init(loop, &all->before_sleep);
     uv_idle_init(loop, &all->busy);
     uv_timer_init(loop, &all->checks);

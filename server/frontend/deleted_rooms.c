@@ -18,7 +18,7 @@ static void recall(void *context, const tl_entry *note)
     const char *name = tl_take_text(&in);
     if (in.failed || self->names[number % PLACES])
         return;
-    self->names[number % PLACES] = tl_vital(strdup(name));
+    self->names[number % PLACES] = tl_must_alloc(strdup(name));
     if (self->count <= number)
         self->count = number + 1;
 }
@@ -55,7 +55,7 @@ static void write_note(tl_storage *data, uint64_t number, const char *room)
 {
     char name[32];
     snprintf(name, sizeof name, NOTE "%d", (int)(number % PLACES));
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_put_count(&body, number);
     tl_put_text(&body, room);
     tl_entry note = {TL_ENTRY_NOTE, name, TL_FOR_EVER, .body = tl_bytes_of(&body)};
@@ -71,7 +71,7 @@ void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)
     if (*place && tl_lookup_get(&self->by_name, *place) == *place)
         tl_lookup_remove(&self->by_name, *place);
     free(*place);
-    *place = tl_vital(strdup(name));
+    *place = tl_must_alloc(strdup(name));
     tl_lookup_put(&self->by_name, *place, *place);
 }
 

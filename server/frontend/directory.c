@@ -59,11 +59,11 @@ static uint32_t take_number(tl_directory *directory)
 static tl_listing *list_room(tl_directory *directory, const char *name)
 {
     bool is_main = strcmp(name, TL_MAIN_ROOM) == 0;
-    if (!is_main && directory->by_name.count >= directory->config->max_rooms)
+    if (!is_main && directory->by_name.entries.count >= directory->config->max_rooms)
         return NULL;
 
     tl_listing *room = TL_NEW(tl_listing, 1);
-    room->name = tl_vital(strdup(name));
+    room->name = tl_must_alloc(strdup(name));
     if (!is_main) {
         room->number = take_number(directory);
         room->runner = least_loaded_runner(directory);

@@ -150,7 +150,8 @@ void tl_gate_evict(tl_gate *gate, tl_listing *room)
 /* A few at a time, and never so many that a player's room finds no place. */
 static void open_stragglers(tl_gate *gate)
 {
-    for (int i = 0; i < 8 && gate->directory.by_name.count <= gate->config->max_rooms / 2; i++) {
+    for (int i = 0; i < 8 && gate->directory.by_name.entries.count <= gate->config->max_rooms / 2;
+         i++) {
         const char *name = tl_webhook_straggler(gate->webhook, gate->stragglers_opened);
         if (!name)
             return;
@@ -185,8 +186,8 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     gate->first_id = (tl_session_id)randombytes_uniform(1 << 30) << 32;
     gate->seat_count = config->max_clients + (def->cluster ? SPARE_SEATS : 0);
     gate->seats = TL_NEW(tl_session, gate->seat_count);
-    gate->arena = tl_arena_create(&tl_vital_memory);
-    gate->packet.allocator = tl_vital_memory;
+    gate->arena = tl_arena_create(&tl_aborting_allocator);
+    gate->packet.allocator = tl_aborting_allocator;
     gate->dismissals.per_second = 2;
     gate->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
     tl_directory_init(&gate->directory, config, def->cluster ? NULL : def->storage);
@@ -263,7 +264,7 @@ tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done 
     size_t place = 0;
     while (place < gate->deletions.capacity && gate->deletions.items[place].done)
         place++;
-    TL_RESERVE(gate->deletions, place + 1);
+    TL_RESERVE_ZEROED(gate->deletions, place + 1);
     gate->deletions.items[place] = (tl_deletion){done, context};
     tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
                      (tl_letter){TL_LETTER_DELETE_ROOM, room->number, place, strlen(name) + 1},

@@ -16,7 +16,7 @@ static tl_parking *parking_of(tl_gate *gate, tl_session *session)
 {
     if (!session->parking) {
         session->parking = TL_NEW(tl_parking, 1);
-        *session->parking = (tl_parking){gate, session, .packets.allocator = tl_vital_memory};
+        *session->parking = (tl_parking){gate, session, .packets.allocator = tl_aborting_allocator};
     }
     return session->parking;
 }
@@ -49,7 +49,7 @@ static void receive_again(tl_parking *self, bool is_cleared)
     tl_session *session = self->session;
     tl_session_id id = session->id;
     tl_buffer packets = self->packets;
-    self->packets = (tl_buffer){.allocator = tl_vital_memory};
+    self->packets = (tl_buffer){.allocator = tl_aborting_allocator};
     session->is_parked = session->link->introduced = false;
     session->is_cleared = is_cleared;
     for (tl_taker in = {.rest = tl_bytes_of(&packets)};
@@ -132,7 +132,7 @@ void tl_parking_displace(tl_gate *gate, tl_session *session)
 
 void tl_parking_give_pass(tl_gate *gate, tl_session *session, const char *token)
 {
-    parking_of(gate, session)->pass = tl_vital(strdup(token));
+    parking_of(gate, session)->pass = tl_must_alloc(strdup(token));
 }
 
 void tl_parking_refund(tl_gate *gate, tl_session *session)

@@ -73,7 +73,7 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
         status = tl_nats_request(nats, request, &receipt);
     append->status = tl_nats_failure(status == NATS_OK ? NATS_NO_RESPONDERS : status, err);
     if (status == NATS_OK) {
-        tl_arena *arena = tl_arena_create(&tl_vital_memory);
+        tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
         read_receipt(append, receipt, arena, err);
         tl_arena_destroy(arena);
     }
@@ -88,7 +88,7 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
 tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, const tl_value *value,
                            uint64_t *revision, tl_error *err)
 {
-    tl_buffer json = {.allocator = tl_vital_memory};
+    tl_buffer json = {.allocator = tl_aborting_allocator};
     tl_json_write(&json, value);
     tl_append append = {bucket, key, *revision, .data = tl_bytes_of(&json)};
     if (tl_nats_append(nats, &append, err) == TL_OK)
@@ -134,7 +134,7 @@ static natsStatus send_one(tl_courier *self, const tl_append *append)
 
 static natsStatus collect(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     natsStatus status = NATS_OK;
     for (size_t missing = count; missing > 0 && status == NATS_OK;) {
         natsMsg *receipt = NULL;

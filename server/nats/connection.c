@@ -33,13 +33,17 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
 
 static natsStatus set_servers(natsOptions *options, const char *list)
 {
-    char *copy = tl_vital(strdup(list)), *rest = NULL;
-    const char *urls[MAX_SERVERS];
+    char *copy = tl_must_alloc(strdup(list));
+    const char *urls[MAX_SERVERS], *rest = copy, *url;
     int count = 0;
     bool secure = false;
-    char *url = strtok_r(copy, ", ", &rest);
-    for (; url && count < MAX_SERVERS; url = strtok_r(NULL, ", ", &rest)) {
-        secure |= strncmp(url, "tls://", strlen("tls://")) == 0;
+    for (size_t size; (url = tl_split(&rest, ", ", &size));) {
+        if (size == 0)
+            continue;
+        if (count == MAX_SERVERS)
+            break;
+        copy[url - copy + size] = '\0';
+        secure |= tl_after_prefix(url, "tls://") != NULL;
         urls[count++] = url;
     }
     natsStatus status =

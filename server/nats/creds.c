@@ -15,7 +15,7 @@ static char *read_block(const char *path, const char *heading)
     const char *at = file && fread(text, 1, MAX_CREDS, file) > 0 ? strstr(text, heading) : NULL;
     if (at && (at = strchr(at, '\n'))) {
         at += strspn(at, " \t\r\n");
-        word = tl_vital(strndup(at, strcspn(at, " \t\r\n")));
+        word = tl_must_alloc(strndup(at, strcspn(at, " \t\r\n")));
     }
     if (file)
         (void)fclose(file);
@@ -26,7 +26,7 @@ static char *read_block(const char *path, const char *heading)
 
 static natsStatus refuse(char **cause)
 {
-    *cause = tl_vital(strdup("--nats-creds must be a user's JWT and seed, in at most 64 KiB"));
+    *cause = tl_must_alloc(strdup("--nats-creds must be a user's JWT and seed, in at most 64 KiB"));
     return NATS_ERR;
 }
 

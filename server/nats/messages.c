@@ -99,7 +99,7 @@ tl_status tl_nats_get_next(tl_nats *self, tl_stream stream, const char *subject,
     char query[sizeof(tl_subject) + 64];
     snprintf(api.text, sizeof api.text, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
     snprintf(query, sizeof query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value answer;
     tl_status status = tl_nats_ask(self, api.text, query, arena, &answer, err);
     seq = (uint64_t)tl_as_number(tl_get(tl_get(&answer, "message"), "seq"), 0);
@@ -230,7 +230,7 @@ tl_status tl_nats_list(tl_nats *self, tl_stream stream, const char *prefix, tl_k
         return fail(self, stream, status, code, err);
     const jsStreamStateSubjects *subjects = info->State.Subjects;
     for (int i = 0; subjects && i < subjects->Count; i++)
-        TL_PUSH(*out, tl_vital(strdup(subjects->List[i].Subject + skipped)));
+        TL_PUSH(*out, tl_must_alloc(strdup(subjects->List[i].Subject + skipped)));
     bool is_short =
         strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
     jsStreamInfo_Destroy(info);

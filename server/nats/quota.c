@@ -19,7 +19,7 @@ static double share_of(const tl_value *tier, double copies)
 tl_status tl_nats_fetch_budget(tl_nats *nats, int64_t replicas, tl_stream_budget *out,
                                tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value account;
     tl_status status = tl_nats_ask(nats, "$JS.API.INFO", "", arena, &account, err);
     char name[24];

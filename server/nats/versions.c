@@ -78,7 +78,7 @@ tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err)
     uv_rwlock_rdlock(&nats->lock);
     natsConnection_GetServers(nats->connection, &urls, &count); /* with those that it was told of */
     uv_rwlock_rdunlock(&nats->lock);
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_status status = TL_OK;
     for (int i = 0; i < count; i++) {
         const char *place = urls[i] + strlen("nats://");

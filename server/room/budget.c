@@ -141,7 +141,7 @@ static budget *find_or_create(tl_room *room, const char *key)
     budget *self = tl_lookup_get(&room->budgets.by_key, key);
     if (!self) {
         self = create(room);
-        self->key = tl_vital(strdup(key));
+        self->key = tl_must_alloc(strdup(key));
         tl_lookup_put(&room->budgets.by_key, self->key, self);
     }
     return self;
@@ -268,7 +268,7 @@ static budget *create_for_guest(tl_room *room, const char *guests_key)
 {
     const budget *all = tl_lookup_get(&room->budgets.by_key, guests_key);
     budget *self = create(room);
-    self->guests_key = tl_vital(strdup(guests_key));
+    self->guests_key = tl_must_alloc(strdup(guests_key));
     self->next_waiver = all ? all->next_waiver : 0;
     return self;
 }
@@ -276,7 +276,7 @@ static budget *create_for_guest(tl_room *room, const char *guests_key)
 static void attach(budget *self, tl_room_member *member)
 {
     free(self->entity);
-    self->entity = tl_vital(strdup(member->name));
+    self->entity = tl_must_alloc(strdup(member->name));
     self->session = member->session;
     member->payer = member->place->payer = self->payer;
     member->overdrawn = true; /* until that has been looked at */

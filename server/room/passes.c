@@ -6,7 +6,7 @@ void tl_place_keep_token(tl_place *place, const tl_hello *hello)
     if (!config->nats || !config->secret_path || hello->must_resume)
         return;
     free(place->token);
-    place->token = tl_vital(strdup(hello->token));
+    place->token = tl_must_alloc(strdup(hello->token));
 }
 
 /* It gives nothing a second time: no `vars`, and no tag that play has taken away. */

@@ -55,8 +55,8 @@ static tl_place *create(const tl_room_member *member, const char *account)
 {
     tl_place *place = TL_NEW(tl_place, 1);
     *place = (tl_place){.room = member->room,
-                        .name = tl_vital(strdup(member->name)),
-                        .account = account ? tl_vital(strdup(account)) : NULL,
+                        .name = tl_must_alloc(strdup(member->name)),
+                        .account = account ? tl_must_alloc(strdup(account)) : NULL,
                         .role = member->role,
                         .patron = member->session};
     tl_lookup_put(&member->room->places.by_name, place->name, place);

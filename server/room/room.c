@@ -19,8 +19,8 @@ tl_room *tl_room_create(tl_venue *venue, const char *name, tl_room_gauges *gauge
     room->venue = venue;
     room->phase = (double)(venue->rooms_made++ / ROOMS_IN_STEP % PHASES) / PHASES;
     room->outbox = venue->outbox;
-    room->name = tl_vital(strdup(name));
-    room->answer_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_vital_memory;
+    room->name = tl_must_alloc(strdup(name));
+    room->answer_bytes.allocator = room->shared_snapshot.bytes.allocator = tl_aborting_allocator;
     return room;
 }
 

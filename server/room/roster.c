@@ -8,7 +8,7 @@ static tl_members *members_like(tl_room_member *member)
 
 static tl_figure *figure_in_slot(tl_room *room, uint32_t slot)
 {
-    TL_RESERVE(room->figures, (size_t)slot + 1);
+    TL_RESERVE_ZEROED(room->figures, (size_t)slot + 1);
     return &room->figures.items[slot];
 }
 
@@ -18,15 +18,15 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
     member->session = session;
     member->room = room;
     member->role = role;
-    member->held.command.allocator = tl_vital_memory;
+    member->held.command.allocator = tl_aborting_allocator;
     if (name) {
-        member->name = tl_vital(strdup(name));
+        member->name = tl_must_alloc(strdup(name));
         tl_lookup_put(&room->by_name, member->name, member);
     }
     tl_members *members = members_like(member);
     member->index = members->count;
     TL_PUSH(*members, member);
-    TL_RESERVE(room->venue->seats, (size_t)tl_seat_of(session) + 1);
+    TL_RESERVE_ZEROED(room->venue->seats, (size_t)tl_seat_of(session) + 1);
     room->venue->seats.items[tl_seat_of(session)] = member;
     return member;
 }

@@ -151,7 +151,7 @@ static void end_turn(uv_prepare_t *handle)
 
 static tl_room *room_numbered(tl_runner *runner, uint32_t number, const char *name)
 {
-    TL_RESERVE(runner->rooms, (size_t)number + 1);
+    TL_RESERVE_ZEROED(runner->rooms, (size_t)number + 1);
     if (!runner->rooms.items[number])
         runner->rooms.items[number] =
             tl_room_create(&runner->venue, name, &runner->room_gauges[number]);
@@ -364,7 +364,7 @@ static bool read_letter(void *context, const tl_letter *letter, const uint8_t *b
         join(runner, letter, body);
         break;
     case TL_LETTER_ADDRESS:
-        TL_RESERVE(runner->venue.addresses, (size_t)tl_seat_of(letter->session) + 1);
+        TL_RESERVE_ZEROED(runner->venue.addresses, (size_t)tl_seat_of(letter->session) + 1);
         runner->venue.addresses.items[tl_seat_of(letter->session)] = letter->detail;
         break;
     case TL_LETTER_CLOSE_ROOM:

@@ -45,7 +45,7 @@ static void add(writer *self, tl_stored_event event)
 void tl_tell_webhook(tl_room *room, uint64_t after)
 {
     writer self = begin(room, room->outbox, after);
-    tl_buffer encoded = {.allocator = tl_vital_memory};
+    tl_buffer encoded = {.allocator = tl_aborting_allocator};
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(room->world, i)); i++) {
         if (event->seq && room->venue->config->webhook_events & TL_EVENT_BIT(event->kind)) {

@@ -51,7 +51,7 @@ bool tl_limits_differ(const tl_limits *a, const tl_limits *b)
 tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_world *world,
                               tl_error *err)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value saved, all = tl_map();
     tl_status status = tl_world_save(world, arena, &saved, err);
     if (status == TL_OK) {
@@ -86,7 +86,7 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
 
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
 {
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value stored = tl_take_value(&(tl_taker){.rest = checkpoint}, arena);
     tl_value all = tl_map_copy(arena, &stored);
     if (!tl_is_set(&all, "restored"))
@@ -97,7 +97,7 @@ void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
 
 tl_edition tl_edition_of(const tl_value *level)
 {
-    tl_edition edition = {.bytes.allocator = tl_vital_memory};
+    tl_edition edition = {.bytes.allocator = tl_aborting_allocator};
     tl_put_value(&edition.bytes, level);
     edition.number =
         tl_entry_checksum(&(tl_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&edition.bytes)});

@@ -98,7 +98,7 @@ static void add_page(tl_history *history, size_t needed, uint64_t now)
     size_t capacity = needed > usual ? needed : usual;
     make_space(history, capacity, now);
 
-    page *added = tl_vital(malloc(sizeof *added + capacity));
+    page *added = tl_must_alloc(malloc(sizeof *added + capacity));
     *added = (page){.capacity = capacity};
     *(history->last ? &history->last->next : &history->first) = added;
     history->last = added;

@@ -6,7 +6,7 @@
 
 void tl_journal_init(tl_journal *journal)
 {
-    const tl_buffer empty = {.allocator = tl_vital_memory};
+    const tl_buffer empty = {.allocator = tl_aborting_allocator};
     *journal = (tl_journal){.records = empty, .events = empty, .scratch = empty};
 }
 
@@ -42,7 +42,7 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
 /* An id means nothing to a world that was loaded, so each is explained once in a chapter. */
 static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_id entity)
 {
-    TL_RESERVE(journal->movers, (size_t)entity.slot + 1);
+    TL_RESERVE_ZEROED(journal->movers, (size_t)entity.slot + 1);
     tl_mover *mover = &journal->movers.items[entity.slot];
     if (mover->generation != entity.generation + 1) {
         *mover = (tl_mover){entity.generation + 1, (uint32_t)journal->movers.count++};

@@ -16,8 +16,8 @@ static void release_level(tl_stored_level *level)
 
 void tl_playback_open(tl_playback *self)
 {
-    self->arena = tl_arena_create(&tl_vital_memory);
-    self->entry.allocator = self->encoded.allocator = tl_vital_memory;
+    self->arena = tl_arena_create(&tl_aborting_allocator);
+    self->entry.allocator = self->encoded.allocator = tl_aborting_allocator;
 }
 
 void tl_playback_close(tl_playback *self)
@@ -33,7 +33,7 @@ void tl_playback_close(tl_playback *self)
 tl_status tl_list_entries(tl_store *store, const char *room, bool all, tl_entry_ids *out,
                           tl_error *err)
 {
-    tl_buffer memory = {.allocator = tl_vital_memory};
+    tl_buffer memory = {.allocator = tl_aborting_allocator};
     tl_status status = TL_OK;
     tl_entry entry;
     for (tl_entry_id id = store->methods->newest(store, room); id; id = entry.previous) {
@@ -61,8 +61,8 @@ static tl_status unreadable(tl_error *err)
 static tl_status read_level(tl_store *store, int64_t number, tl_stored_level *out, tl_error *err)
 {
     *out = (tl_stored_level){.number = number,
-                             .bytes.allocator = tl_vital_memory,
-                             .arena = tl_arena_create(&tl_vital_memory)};
+                             .bytes.allocator = tl_aborting_allocator,
+                             .arena = tl_arena_create(&tl_aborting_allocator)};
     tl_status status = store->methods->read_level(store, number, &out->bytes, err);
     tl_taker in = {.rest = tl_bytes_of(&out->bytes)};
     out->value = tl_take_value(&in, out->arena);

@@ -64,7 +64,7 @@ static tl_status rebuild(tl_recovery *self, const tl_entry_ids *chapter, const c
 
 static tl_past_page past_page_of(const tl_entry *entry, bool keeps_all)
 {
-    tl_past_page page = {.events.allocator = tl_vital_memory, .time = entry->time};
+    tl_past_page page = {.events.allocator = tl_aborting_allocator, .time = entry->time};
     for (tl_taker in = {.rest = entry->events}; tl_has_more(&in);) {
         tl_stored_event event = tl_take_event(&in);
         if (!keeps_all && !(TL_DEFAULT_EVENTS & TL_EVENT_BIT(event.kind)))

@@ -164,7 +164,7 @@ bool tl_scribe_stop(tl_scribe *self)
 tl_serial tl_scribe_hand_in(tl_scribe *self, tl_entry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        tl_entry_move_to(&entries[i], &(tl_buffer){.allocator = tl_vital_memory});
+        tl_entry_move_to(&entries[i], &(tl_buffer){.allocator = tl_aborting_allocator});
     uv_mutex_lock(&self->lock);
     for (const tl_entry *entry = entries; entry < entries + count; entry++) {
         TL_PUSH(self->waiting, *entry);

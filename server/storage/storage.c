@@ -13,7 +13,7 @@ static void recall_copied(void *context, const tl_entry *note)
 static void note_copied(tl_storage *self)
 {
     self->copied = self->store->methods->newest(self->store, NULL);
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_put_count(&body, (uint64_t)self->copied);
     tl_entry note = {TL_ENTRY_NOTE, TL_COPIED_NOTE, TL_FOR_EVER, .body = tl_bytes_of(&body)};
     tl_scribe_hand_in(self->scribe, &note, 1);

@@ -51,7 +51,7 @@ static void send_packet(tl_link *base, tl_delivery delivery, const uint8_t *byte
 {
     tl_udp_link *link = (tl_udp_link *)base;
     bool lossy = delivery == TL_DELIVER_LOSSILY;
-    ENetPacket *packet = tl_vital(enet_packet_create(
+    ENetPacket *packet = tl_must_alloc(enet_packet_create(
         bytes, size, lossy ? ENET_PACKET_FLAG_UNSEQUENCED : ENET_PACKET_FLAG_RELIABLE));
     packet->userData = link;
     packet->freeCallback = on_packet_freed;

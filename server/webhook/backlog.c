@@ -15,7 +15,7 @@ static void write_part(const tl_cursors *cursors, const char *room, const tl_bac
                        tl_bytes events)
 {
     const tl_stretch *stretch = &part->stretch;
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_put_text(&body, room);
     tl_put_text(&body, stretch->incarnation);
     const uint64_t counts[] = {part->number, stretch->after, stretch->through, stretch->count};

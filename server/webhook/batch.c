@@ -10,9 +10,9 @@ enum { REGROWTH = 32 };    /* a lowered limit rises by 1/32 after each full body
 void tl_batch_init(tl_batch *self)
 {
     *self = (tl_batch){.limit = MAX_BODY,
-                       .body.allocator = tl_vital_memory,
-                       .scratch.allocator = tl_vital_memory,
-                       .arena = tl_arena_create(&tl_vital_memory)};
+                       .body.allocator = tl_aborting_allocator,
+                       .scratch.allocator = tl_aborting_allocator,
+                       .arena = tl_arena_create(&tl_aborting_allocator)};
 }
 
 void tl_batch_release(tl_batch *self)

@@ -13,7 +13,7 @@ tl_cursor *tl_cursor_named(tl_cursors *self, const char *room)
 {
     tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
     if (!cursor) {
-        cursor = tl_vital(calloc(1, sizeof *cursor + strlen(room) + 1));
+        cursor = tl_must_alloc(calloc(1, sizeof *cursor + strlen(room) + 1));
         memcpy(cursor->room, room, strlen(room) + 1);
         cursor->index = self->all.count;
         TL_PUSH(self->all, cursor);
@@ -38,7 +38,7 @@ static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t 
         return;
     char name[sizeof TL_CURSOR_NOTE + TL_MAX_NAME];
     snprintf(name, sizeof name, TL_CURSOR_NOTE "%s", cursor->room);
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_put_text(&body, cursor->incarnation);
     tl_put_count(&body, cursor->delivered);
     tl_entry note = {TL_ENTRY_NOTE, name, kept_until, .body = tl_bytes_of(&body)};
@@ -95,7 +95,7 @@ static void recall(void *context, const tl_entry *note)
 static void add_straggler(void *context, const char *room)
 {
     tl_cursors *self = context;
-    TL_PUSH(self->stragglers, tl_vital(strdup(room)));
+    TL_PUSH(self->stragglers, tl_must_alloc(strdup(room)));
 }
 
 /* One that a crash has left open still owes its exits. */
@@ -121,7 +121,7 @@ void tl_cursors_load(tl_cursors *self, tl_storage *storage)
             tl_cursor_forget(self, self->all.items[i]->room);
 
     store->methods->each_room(store, add_straggler, self);
-    tl_buffer memory = {.allocator = tl_vital_memory};
+    tl_buffer memory = {.allocator = tl_aborting_allocator};
     size_t kept = 0;
     for (size_t i = 0; i < self->stragglers.count; i++) {
         if (is_behind(self, self->stragglers.items[i], &memory))

@@ -25,7 +25,7 @@ static int should_give_up(void *context, curl_off_t a, curl_off_t b, curl_off_t 
 /* The URL may hold a password, and so is in no message. */
 static bool check_url(const char *url)
 {
-    CURLU *parts = tl_vital(curl_url());
+    CURLU *parts = tl_must_alloc(curl_url());
     char *scheme = NULL;
     if (curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK)
         curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0);
@@ -96,14 +96,14 @@ static struct curl_slist *add_signature(const tl_poster *self, tl_bytes body,
     crypto_auth_hmacsha256_final(&state, digest);
     snprintf(line, sizeof line, "Tripline-Signature: t=%s,v1=%s", time,
              sodium_bin2hex(hex, sizeof hex, digest, sizeof digest));
-    return tl_vital(curl_slist_append(headers, line));
+    return tl_must_alloc(curl_slist_append(headers, line));
 }
 
 tl_status tl_poster_send(tl_poster *self, tl_bytes body, tl_error *err)
 {
     struct curl_slist *headers =
-        tl_vital(curl_slist_append(NULL, "Content-Type: application/json"));
-    headers = tl_vital(curl_slist_append(headers, "Expect:"));
+        tl_must_alloc(curl_slist_append(NULL, "Content-Type: application/json"));
+    headers = tl_must_alloc(curl_slist_append(headers, "Expect:"));
     if (self->signs)
         headers = add_signature(self, body, headers);
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, headers);

@@ -14,7 +14,7 @@ typedef struct tl_room_queue {
 tl_item *tl_item_create(const char *room, tl_stretch stretch, tl_bytes events)
 {
     size_t name_size = strlen(room) + 1;
-    tl_item *item = tl_vital(malloc(sizeof *item + name_size + events.size));
+    tl_item *item = tl_must_alloc(malloc(sizeof *item + name_size + events.size));
     *item = (tl_item){.stretch = stretch, .time = tl_now(), .is_gap = !events.at};
     memcpy(item->room, room, name_size);
     if (events.at)
@@ -115,7 +115,7 @@ static void give_up_oldest(tl_queue *self, room_queue *queue)
 /* Only a room with at least an equal share gives way, so a busy one cannot push a quiet one out. */
 static void make_space(tl_queue *self)
 {
-    size_t share = self->bytes / self->by_room.count;
+    size_t share = self->bytes / self->by_room.entries.count;
     while (!self->largest || !self->largest->waiting.first || self->largest->bytes < share)
         self->largest = self->largest ? self->largest->next : self->first;
     give_up_oldest(self, self->largest);
@@ -126,7 +126,7 @@ void tl_queue_add(tl_queue *self, tl_item *item)
     room_queue *queue = tl_lookup_get(&self->by_room, item->room);
     if (!queue) {
         size_t size = strlen(item->room) + 1;
-        queue = tl_vital(calloc(1, sizeof *queue + size));
+        queue = tl_must_alloc(calloc(1, sizeof *queue + size));
         memcpy(queue->room, item->room, size);
         tl_lookup_put(&self->by_room, queue->room, queue);
         put_last(self, queue);
@@ -141,7 +141,7 @@ void tl_queue_add(tl_queue *self, tl_item *item)
 
 void tl_queue_expire(tl_queue *self, uint64_t now)
 {
-    for (size_t rooms = self->by_room.count; rooms > 0; rooms--) {
+    for (size_t rooms = self->by_room.entries.count; rooms > 0; rooms--) {
         room_queue *queue = self->first;
         while (queue->waiting.first && now > queue->waiting.first->time + self->max_age)
             give_up_oldest(self, queue);

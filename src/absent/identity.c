@@ -39,7 +39,7 @@ void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity, tl_a
     }
     if (!found) {
         found = tl_heap_alloc(&world->heap, sizeof *found);
-        tl_table_add(&world->heap, table, tl_hash_pair(identity, 0), found);
+        tl_table_add(world->tracked, table, tl_hash_pair(identity, 0), found);
     }
     *found = (holder){identity, entity, record};
     if (entity) {

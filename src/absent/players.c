@@ -40,10 +40,10 @@ tl_player *tl_player_create(tl_world *world, const char *name, const char *accou
     player->account = tl_heap_text(&world->heap, account);
     player->prefab = tl_atom_hold(&world->atoms, prefab);
     player->sender = sender;
-    tl_table_add(&world->heap, &all->by_name, tl_hash_text(name), player);
-    tl_table_add(&world->heap, &all->by_sender, tl_hash_pair(sender, 0), player);
+    tl_table_add(world->tracked, &all->by_name, tl_hash_text(name), player);
+    tl_table_add(world->tracked, &all->by_sender, tl_hash_pair(sender, 0), player);
     if (account)
-        tl_table_add(&world->heap, &all->by_account, tl_hash_text(account), player);
+        tl_table_add(world->tracked, &all->by_account, tl_hash_text(account), player);
     tl_link_last(&all->in_order, &player->in_order);
     return player;
 }

@@ -58,9 +58,9 @@ static tl_absent_list *list_for(tl_world *world, const tl_absent *record)
 void tl_absent_add(tl_world *world, tl_absent *record)
 {
     tl_absent_list *list = list_for(world, record);
-    tl_table_add(&world->heap, &list->by_name, tl_hash_text(record->name), record);
+    tl_table_add(world->tracked, &list->by_name, tl_hash_text(record->name), record);
     if (record->account)
-        tl_table_add(&world->heap, &world->absences.by_account, tl_hash_text(record->account),
+        tl_table_add(world->tracked, &world->absences.by_account, tl_hash_text(record->account),
                      record);
     tl_link_last(&list->in_order, &record->in_order);
     list->count++;

@@ -143,7 +143,7 @@ static void keep(tl_world *world, packed key, const tl_event *reply, uint64_t la
     memcpy(added->bytes, key.bytes, key.size);
     if (!is_plain)
         tl_value_pack(&value, added->bytes + key.size);
-    tl_table_add(&world->heap, &world->receipts.by_key, hash_of(key), added);
+    tl_table_add(world->tracked, &world->receipts.by_key, hash_of(key), added);
 }
 
 /* Unless it has a `ref`, a good command gets no reply. The `tick` stays that of the first. */
@@ -203,7 +203,7 @@ tl_status tl_receipt_open(tl_world *world, const tl_value *key, tl_reply *reply,
     packed bytes = pack_key(world, key);
     pending *added = tl_heap_alloc(&world->heap, sizeof *added + bytes.size);
     added->key = (packed){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
-    tl_table_add(&world->heap, &all->pending, hash_of(bytes), added);
+    tl_table_add(world->tracked, &all->pending, hash_of(bytes), added);
     all->bytes += receipt_size(bytes.size);
     reply->ref = receipt_ref(world->scratch, key, reply->ref);
     return TL_OK;

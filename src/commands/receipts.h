@@ -4,7 +4,7 @@
  * for another, it is the new command that is refused. */
 #pragma once
 
-#include "support/table.h"
+#include "base/table.h"
 #include "world/ledger.h"
 
 typedef struct tl_receipts {

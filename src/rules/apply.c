@@ -45,11 +45,11 @@ static void cross(tl_world *world, const tl_crossing *crossing)
 /* Crossings come in order of time, which is no order in memory. */
 enum { LOOK_AHEAD = 4 };
 
-TL_FETCHER void fetch(const tl_world *world, const tl_crossing *crossing)
+TL_PREFETCHER void fetch(const tl_world *world, const tl_crossing *crossing)
 {
     tl_entity_fetch(world, crossing->sensor_slot, sizeof(tl_entity));
     tl_entity_fetch(world, crossing->collider_slot, sizeof(tl_entity));
-    tl_fetch(crossing->sensor, sizeof(tl_trigger));
+    tl_prefetch(crossing->sensor, sizeof(tl_trigger));
 }
 
 /* An object stays inside when one of its colliders exits in the round in which another enters. */

@@ -33,12 +33,12 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
 void tl_contact_fetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
 {
     uint64_t hash = hash_of(sensor, collider);
-    tl_table_fetch(&world->rules.contacts.contacts, hash);
-    tl_table_fetch(&world->rules.contacts.presences, hash);
-    tl_fetch(TL_ITEM(collider->contacts.last, tl_contact, in_collider), sizeof(tl_contact));
-    tl_fetch(TL_ITEM(collider->presences.last, tl_presence, in_who), sizeof(tl_presence));
-    tl_fetch(sensor->contacts.last, sizeof(tl_link));
-    tl_fetch(sensor->presences.last, sizeof(tl_link));
+    tl_table_prefetch(&world->rules.contacts.contacts, hash);
+    tl_table_prefetch(&world->rules.contacts.presences, hash);
+    tl_prefetch(TL_ITEM(collider->contacts.last, tl_contact, in_collider), sizeof(tl_contact));
+    tl_prefetch(TL_ITEM(collider->presences.last, tl_presence, in_who), sizeof(tl_presence));
+    tl_prefetch(sensor->contacts.last, sizeof(tl_link));
+    tl_prefetch(sensor->presences.last, sizeof(tl_link));
 }
 
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider)
@@ -51,7 +51,7 @@ tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *col
     contact->collider_slot = collider->slot;
     tl_link_last(&sensor->contacts, &contact->in_sensor);
     tl_link_last(&collider->contacts, &contact->in_collider);
-    tl_table_add(&world->heap, &all->contacts, hash_of(sensor, collider), contact);
+    tl_table_add(world->tracked, &all->contacts, hash_of(sensor, collider), contact);
     return contact;
 }
 
@@ -163,7 +163,7 @@ tl_presence *tl_presence_of(tl_world *world, tl_sensor *sensor, tl_entity *who)
     *presence = (tl_presence){sensor, who, .since = world->tick};
     tl_link_last(&sensor->presences, &presence->in_sensor);
     tl_link_last(&who->presences, &presence->in_who);
-    tl_table_add(&world->heap, &all->presences, hash_of(sensor, who), presence);
+    tl_table_add(world->tracked, &all->presences, hash_of(sensor, who), presence);
     return presence;
 }
 

@@ -129,7 +129,7 @@ void tl_timer_add(tl_world *world, tl_timer wanted)
     tl_timers *timers = &world->rules.timers;
     tl_timer *timer = tl_timer_create(world, wanted);
     if (timer->name)
-        tl_table_add(&world->heap, &timers->named, hash_of(timer->entity, timer->name), timer);
+        tl_table_add(world->tracked, &timers->named, hash_of(timer->entity, timer->name), timer);
     TL_APPEND(&world->heap, timers->queue) = timer;
     sift(timers, timers->queue.count - 1, timer);
 }

@@ -255,7 +255,7 @@ void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth)
         return;
     const tl_grid_berth *held = &grid->berths.items[berth - 1];
     if (depth == TL_GRID_BERTH) {
-        tl_fetch(held, sizeof *held);
+        tl_prefetch(held, sizeof *held);
         return;
     }
     const tl_grid_level *level = &grid->levels[held->level];

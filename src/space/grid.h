@@ -3,8 +3,8 @@
 #pragma once
 
 #include "geometry/geometry.h"
-#include "support/array.h"
 #include "support/pool.h"
+#include "support/sort.h"
 #include <cglm/types.h>
 
 typedef struct tl_aabb {

@@ -138,7 +138,7 @@ static void enter_batch(tl_world *world, tl_volume volume, const uint32_t *slots
         for (uint32_t i = 0; i < count; i++) {
             tl_grid_fetch(grid, entities[i]->berths[volume], depth);
             if (is_sensor && depth == 0)
-                tl_fetch(entities[i]->components[volume], sizeof(tl_sensor));
+                tl_prefetch(entities[i]->components[volume], sizeof(tl_sensor));
         }
     }
     for (uint32_t i = 0; i < count; i++)

@@ -50,20 +50,20 @@ static void probe(batch *b, seeker *s, const tl_shape *shape, tl_volume volume)
     b->repeats |= lane->boxes.count > 1 || index->legs.count > 0;
 }
 
-TL_FETCHER void fetch_sensors(const seeker *s)
+TL_PREFETCHER void fetch_sensors(const seeker *s)
 {
-    tl_fetch(s->entity->components[TL_TRIGGER], sizeof(tl_sensor));
-    tl_fetch(s->entity->components[TL_INTERACTOR], sizeof(tl_sensor));
+    tl_prefetch(s->entity->components[TL_TRIGGER], sizeof(tl_sensor));
+    tl_prefetch(s->entity->components[TL_INTERACTOR], sizeof(tl_sensor));
 }
 
-TL_FETCHER void fetch_areas(const seeker *s)
+TL_PREFETCHER void fetch_areas(const seeker *s)
 {
     for (tl_component component = TL_TRIGGER; component <= TL_INTERACTOR; component++) {
         const tl_sensor *sensor = (const tl_sensor *)s->entity->components[component];
         if (!sensor)
             continue;
-        tl_fetch(sensor->area, sizeof *sensor->area);
-        tl_fetch(TL_ITEM(sensor->contacts.first, tl_contact, in_sensor), sizeof(tl_contact));
+        tl_prefetch(sensor->area, sizeof *sensor->area);
+        tl_prefetch(TL_ITEM(sensor->contacts.first, tl_contact, in_sensor), sizeof(tl_contact));
     }
 }
 
@@ -83,7 +83,7 @@ static void send_probes(batch *b, seeker *s)
     }
     if (volumes & TL_AREA_BIT)
         probe(b, s, tl_volume_shape(entity, TL_VOLUME_AREA), TL_VOLUME_HANDLE);
-    tl_fetch(TL_ITEM(entity->contacts.first, tl_contact, in_collider), sizeof(tl_contact));
+    tl_prefetch(TL_ITEM(entity->contacts.first, tl_contact, in_collider), sizeof(tl_contact));
 }
 
 static uint64_t order_of(tl_hit hit)
@@ -163,7 +163,7 @@ static void find_sensor(tl_match *match)
     const tl_entity *owner = match->volume <= TL_VOLUME_AREA ? match->other : match->seeker->entity;
     bool is_area = match->volume == TL_VOLUME_AREA || match->volume == TL_VOLUME_HANDLE;
     match->sensor = (tl_sensor *)owner->components[is_area ? TL_INTERACTOR : TL_TRIGGER];
-    tl_fetch(match->sensor, sizeof(tl_sensor));
+    tl_prefetch(match->sensor, sizeof(tl_sensor));
 }
 
 static tl_cut *cut_leash(tl_lane *lane, uint32_t slot, double leash)

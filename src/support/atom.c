@@ -21,7 +21,7 @@ const char *tl_atom_hold(tl_atoms *atoms, const char *text)
         atom = tl_heap_alloc(atoms->heap, sizeof *atom + size + 1);
         atom->hash = hash;
         memcpy(atom->text, text, size + 1);
-        tl_table_add(atoms->heap, &atoms->table, hash, atom);
+        tl_table_add(tl_heap_allocator(atoms->heap), &atoms->table, hash, atom);
     }
     atom->holders++;
     return atom->text;

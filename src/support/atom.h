@@ -1,8 +1,8 @@
 /* Interned text: equal atoms are the same pointer, and last while anyone holds them. */
 #pragma once
 
-#include "support/array.h"
-#include "support/table.h"
+#include "base/table.h"
+#include "support/sort.h"
 
 typedef struct tl_atoms {
     tl_heap *heap;

@@ -3,7 +3,7 @@
  * world that was left half changed can still be freed whole. */
 #pragma once
 
-#include "base/base.h"
+#include "base/array.h"
 #include "support/list.h"
 #include <setjmp.h>
 
@@ -13,20 +13,6 @@ typedef struct tl_heap {
     jmp_buf *escape;
     bool spent;
 } tl_heap;
-
-enum { TL_CACHE_LINE = 64 };
-
-/* For a function that only prefetches. GCC takes such a one for useless, and drops its calls. */
-#define TL_FETCHER static inline __attribute__((always_inline))
-
-TL_FETCHER void tl_fetch(const void *start, size_t bytes)
-{
-    if (!start)
-        return;
-    for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)
-        __builtin_prefetch((const char *)start + line);
-    __builtin_prefetch((const char *)start + bytes - 1);
-}
 
 /* Starts on a cache line, and is not zeroed. */
 void *tl_heap_alloc_lines(tl_heap *heap, size_t size);
@@ -46,3 +32,6 @@ _Noreturn void tl_heap_give_up(tl_heap *heap);
 
 /* For arenas and shapes. It jumps as tl_heap_alloc does. */
 tl_allocator tl_heap_allocator(tl_heap *heap);
+
+#define TL_RESERVE(heap, array, wanted) TL_RESERVE_WITH(tl_heap_allocator(heap), array, wanted)
+#define TL_APPEND(heap, array) TL_APPEND_WITH(tl_heap_allocator(heap), array)

@@ -72,7 +72,7 @@ static tl_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
         fill_layer_set(world, &spec->layers, spec->interactor.filter.layers, true);
         fill_layer_set(world, &spec->blockers, spec->interactor.blocked_by, false);
     }
-    tl_table_add(&world->heap, &world->specs.table, hash, spec);
+    tl_table_add(world->tracked, &world->specs.table, hash, spec);
     return spec;
 }
 

@@ -56,7 +56,7 @@ tl_entity *tl_entity_create(tl_world *world, const char *name)
                           .name = tl_heap_text(&world->heap, name),
                           .name_hash = hash_name(name),
                           .pins = 1};
-    tl_table_add(&world->heap, &world->population.names, entity->name_hash, entity);
+    tl_table_add(world->tracked, &world->population.names, entity->name_hash, entity);
     world->population.count++;
     return entity;
 }

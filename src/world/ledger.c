@@ -33,7 +33,8 @@ void tl_announce(tl_world *world, tl_event *event, tl_about about)
     }
     tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
     if (world->ledger->entries.count + 2 < world->ledger->entries.capacity)
-        tl_fetch(entry + 2, sizeof *entry); /* last used two ticks ago, and long out of the cache */
+        tl_prefetch(entry + 2,
+                    sizeof *entry); /* last used two ticks ago, and long out of the cache */
     entry->event = *event;
     entry->route = tl_route_for(world, about);
 }

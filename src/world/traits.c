@@ -135,7 +135,7 @@ void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender)
     if (!patron) {
         patron = tl_heap_alloc(&world->heap, sizeof *patron);
         patron->sender = *sender;
-        tl_table_add(&world->heap, &world->population.patrons, tl_hash_pair(*sender, 0), patron);
+        tl_table_add(world->tracked, &world->population.patrons, tl_hash_pair(*sender, 0), patron);
     }
     tl_traits_of(world, entity)->patron = patron;
     tl_link_last(&patron->transients, &entity->traits->as_transient);

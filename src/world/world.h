@@ -77,7 +77,7 @@ static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
 }
 
 /* Asks for the entity's motion and its first bytes, for use a little later. */
-TL_FETCHER tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, size_t bytes)
+TL_PREFETCHER tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, size_t bytes)
 {
     tl_entity *entity = tl_entity_at(world, slot);
     for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)

@@ -33,7 +33,7 @@ START_TEST(each_is_remembered_until_it_expires_and_no_longer)
         if (now >= 600 && use(now - 599, now + 1, now) != TL_ERR_UNAUTHORIZED)
             ck_abort_msg("token %u was forgotten", now - 599);
     }
-    ck_assert_uint_le(spent.capacity, 2048);
+    ck_assert_uint_le(spent.entries.mask + 1, 2048);
 }
 END_TEST
 

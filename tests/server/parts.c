@@ -66,7 +66,7 @@ START_TEST(names_survive_any_order_of_adding_and_removing)
             count += present[i];
         }
         ck_assert_uint_eq(wrong, 0);
-        ck_assert_uint_eq(table.count, count);
+        ck_assert_uint_eq(table.entries.count, count);
     }
     tl_lookup_release(&table);
 }

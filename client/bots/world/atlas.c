@@ -11,9 +11,8 @@
 
 static void add_name(atlas *world, site *entity)
 {
-    uint32_t number = world->names.count;
-    world->named = with_room(world->named, number, &world->named_capacity, sizeof *world->named);
-    world->named[number] = entity;
+    uint32_t number = world->named.count;
+    TL_APPEND_WITH(checked_allocator, world->named) = entity;
     tl_name_table_add(&world->names, entity->name, strlen(entity->name), number);
     if (tl_arena_failed(world->arena))
         checked(NULL);
@@ -22,7 +21,7 @@ static void add_name(atlas *world, site *entity)
 static site *find(const atlas *world, const char *name, size_t size)
 {
     uint32_t number = tl_name_table_find(&world->names, name, size);
-    return number == TL_NO_NAME ? NULL : world->named[number];
+    return number == TL_NO_NAME ? NULL : world->named.items[number];
 }
 
 site *atlas_find(const atlas *world, const char *name)
@@ -168,6 +167,6 @@ bool atlas_load(const char *path, const char *prefab, atlas *out)
 
 void atlas_destroy(atlas *world)
 {
-    free(world->named);
+    free(world->named.items);
     tl_arena_destroy(world->arena);
 }

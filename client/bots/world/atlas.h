@@ -1,6 +1,7 @@
 /* What the bots know of the world: where things are, and how much about each is certain. */
 #pragma once
 
+#include "base/array.h"
 #include "base/names.h"
 #include "bots/world/body.h"
 #include "bots/world/tree.h"
@@ -39,8 +40,7 @@ typedef struct atlas {
     uint32_t landmark_count;
 
     tl_name_table names; /* of indices into `named` */
-    site **named;
-    uint32_t named_capacity;
+    TL_ARRAY(site *) named;
 } atlas;
 
 /* Prints the faults of a file that cannot be used. Either way, `out` is to be destroyed. */

@@ -162,8 +162,8 @@ void tl_connection_open(tl_http *http, int descriptor)
 {
     tl_connection *self = TL_NEW(tl_connection, 1);
     *self = (tl_connection){http, http->connections.count, .open_handles = 2,
-                            .input.buffer.allocator = tl_vital_memory,
-                            .output.buffer.allocator = tl_vital_memory};
+                            .input.buffer.allocator = tl_aborting_allocator,
+                            .output.buffer.allocator = tl_aborting_allocator};
     if (uv_poll_init_socket(http->loop, &self->poll, descriptor) != 0) { /* sets O_NONBLOCK */
         close(descriptor);
         free(self);

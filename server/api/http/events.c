@@ -111,10 +111,10 @@ static bool read_count(tl_exchange *self, const char *name, const char *text, ui
 static tl_value split_at_commas(tl_arena *arena, const char *text)
 {
     tl_value words = tl_list();
-    for (size_t size; *text; text += size + (text[size] == ',')) {
-        size = strcspn(text, ",");
-        tl_list_add(arena, &words, tl_text(tl_arena_text(arena, text, size)));
-    }
+    size_t size;
+    for (const char *word; (word = tl_split(&text, ",", &size));)
+        if (size > 0 || text) /* the list may end with a comma */
+            tl_list_add(arena, &words, tl_text(tl_arena_text(arena, word, size)));
     return words;
 }
 

@@ -9,8 +9,8 @@ enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
 
 static tl_exchange *create(tl_connection *connection)
 {
-    const tl_buffer empty = {.allocator = tl_vital_memory};
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    const tl_buffer empty = {.allocator = tl_aborting_allocator};
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_exchange *self = TL_NEW(tl_exchange, 1);
     *self = (tl_exchange){.http = connection->http,
                           .connection = connection,

@@ -35,12 +35,14 @@ static bool is_listed(const char *origin, const char *list)
     for (const char *at = origin; *at; at++)
         if (*at <= ' ' || *at > '~')
             return false; /* it is going into a header */
-    while (list && *(list += strspn(list, ", "))) {
-        size_t whole = strcspn(list, ", "), size = whole - (list[whole - 1] == '/');
-        if ((whole == 1 && *list == '*') ||
-            (size == strlen(origin) && strncasecmp(list, origin, size) == 0))
+    size_t whole;
+    for (const char *item; (item = tl_split(&list, ", ", &whole));) {
+        if (whole == 0)
+            continue;
+        size_t size = whole - (item[whole - 1] == '/');
+        if ((whole == 1 && *item == '*') ||
+            (size == strlen(origin) && strncasecmp(item, origin, size) == 0))
             return true;
-        list += whole;
     }
     return false;
 }

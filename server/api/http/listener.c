@@ -115,8 +115,8 @@ tl_http *tl_http_bind(uv_loop_t *loop, const tl_config *config, ENetAddress *add
                       .loop = loop,
                       .socket = -1,
                       .max_connections = provide_descriptors(config),
-                      .arena = tl_arena_create(&tl_vital_memory),
-                      .packet.allocator = tl_vital_memory};
+                      .arena = tl_arena_create(&tl_aborting_allocator),
+                      .packet.allocator = tl_aborting_allocator};
     if ((!config->tls_cert || (http->tls = tl_tls_create(config))) && open_socket(http, address))
         return http;
     tl_http_destroy(http);

@@ -135,7 +135,7 @@ static int on_message_complete(http_parser *library)
 
 tl_parser *tl_parser_create(void)
 {
-    const tl_buffer empty = {.allocator = tl_vital_memory};
+    const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_parser *self = TL_NEW(tl_parser, 1);
     self->target = self->name = self->value = empty;
     for (size_t i = 0; i < TL_COUNT(known_headers); i++)

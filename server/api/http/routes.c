@@ -145,7 +145,7 @@ void tl_exchange_route(tl_exchange *self)
 {
     if (!tl_guard_site(self))
         return;
-    tl_buffer methods = {.allocator = tl_vital_memory};
+    tl_buffer methods = {.allocator = tl_aborting_allocator};
     bool found = find_route(self, &methods);
     if (!found)
         answer_without_route(self, (const char *)methods.bytes);

@@ -16,8 +16,8 @@ tl_socket tl_socket_open(int descriptor, SSL_CTX *tls)
     setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
     tl_socket self = {descriptor, .read_awaits = UV_READABLE};
     if (tls) {
-        BIO *transport = tl_vital(BIO_new_socket(descriptor, BIO_NOCLOSE));
-        self.tls = tl_vital(SSL_new(tls));
+        BIO *transport = tl_must_alloc(BIO_new_socket(descriptor, BIO_NOCLOSE));
+        self.tls = tl_must_alloc(SSL_new(tls));
         SSL_set_bio(self.tls, transport, transport);
         SSL_set_accept_state(self.tls);
     }

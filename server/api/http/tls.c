@@ -18,7 +18,7 @@ SSL_CTX *tl_tls_create(const tl_config *config)
 {
     if (!is_readable("--tls-cert", config->tls_cert) || !is_readable("--tls-key", config->tls_key))
         return NULL;
-    SSL_CTX *tls = tl_vital(SSL_CTX_new(TLS_server_method()));
+    SSL_CTX *tls = tl_must_alloc(SSL_CTX_new(TLS_server_method()));
     SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
     /* Requests and frames state their own lengths, so a cut one is noticed without close_notify. */
     SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);

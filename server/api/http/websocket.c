@@ -62,7 +62,7 @@ static void send_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
     tl_http *http = self->connection->http;
     if (delivery == TL_DELIVER_LOSSILY && link->backlog > LOSSY_BACKLOG)
         return;
-    tl_buffer json = {.allocator = tl_vital_memory};
+    tl_buffer json = {.allocator = tl_aborting_allocator};
     if (self->speaks_json || !self->has_spoken) {
         tl_arena_mark mark = tl_arena_save(http->arena);
         tl_value events;
@@ -206,7 +206,7 @@ static wslay_event_context_ptr create_framing(tl_websocket *self)
         .on_msg_recv_callback = on_message};
     wslay_event_context_ptr framing;
     if (wslay_event_context_server_init(&framing, &callbacks, self) != 0)
-        tl_vital(NULL);
+        tl_must_alloc(NULL);
     /* It would keep a message of any size whole, or else close at one that is too large. */
     wslay_event_config_set_no_buffering(framing, true);
     return framing;
@@ -278,7 +278,7 @@ void tl_websocket_open(tl_connection *connection)
     *self = (tl_websocket){.link.methods = &methods,
                            .link.address = tl_socket_peer_address(&connection->socket),
                            .connection = connection,
-                           .incoming.allocator = tl_vital_memory,
+                           .incoming.allocator = tl_aborting_allocator,
                            .heard_at = tl_now(),
                            .pinged_at = tl_now()};
     connection->deadline = 0;

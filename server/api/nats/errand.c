@@ -279,7 +279,7 @@ void tl_errand_begin(tl_requests *requests, tl_arrival arrival)
     *self = (tl_errand){.requests = requests,
                         .place = requests->errands.count,
                         .arrival = arrival,
-                        .arena = tl_arena_create(&tl_vital_memory),
+                        .arena = tl_arena_create(&tl_aborting_allocator),
                         .due = tl_now() + tl_duration(requests->setup.config->http_timeout),
                         .stage = WAITING};
     TL_PUSH(requests->errands, self);

@@ -44,7 +44,7 @@ const char *tl_arrival_header(const tl_arrival *arrival, const char *name)
 
 static natsStatus publish(tl_nats *nats, const char *subject, const tl_value *value)
 {
-    tl_buffer json = {.allocator = tl_vital_memory};
+    tl_buffer json = {.allocator = tl_aborting_allocator};
     tl_json_write(&json, value);
     natsStatus status = tl_nats_publish(nats, subject, tl_bytes_of(&json));
     tl_buffer_release(&json);
@@ -56,7 +56,7 @@ void tl_arrival_refuse(tl_nats *nats, const tl_arrival *arrival, tl_status code,
 {
     if (!arrival->reply)
         return;
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value refusal = tl_refusal(arena, code, message);
     publish(nats, arrival->reply, &refusal);
     tl_arena_destroy(arena);

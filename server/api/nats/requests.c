@@ -45,8 +45,8 @@ tl_requests *tl_requests_start(const tl_requests_setup *setup)
     *self = (tl_requests){.setup = *setup,
                           /* A receipt may still be on its way to an earlier node of this name. */
                           .last_receipt = (uint64_t)randombytes_random() << 32,
-                          .arena = tl_arena_create(&tl_vital_memory),
-                          .packet.allocator = tl_vital_memory,
+                          .arena = tl_arena_create(&tl_aborting_allocator),
+                          .packet.allocator = tl_aborting_allocator,
                           .sweeper.data = self};
     self->intake = tl_intake_open(setup->loop, setup->nats, setup->config, read_arrival, self);
     uv_timer_init(setup->loop, &self->sweeper);

@@ -13,7 +13,7 @@ static void narrow(tl_subscription *wants, tl_texts entities)
 {
     tl_lookup_release(&wants->entities);
     if (!wants->entity_names)
-        wants->entity_names = tl_arena_create(&tl_vital_memory);
+        wants->entity_names = tl_arena_create(&tl_aborting_allocator);
     tl_arena_reset(wants->entity_names);
     for (uint32_t i = 0; i < entities.count; i++) {
         char *name =

@@ -11,10 +11,10 @@ bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *eve
 static inline bool tl_subscription_covers(const tl_subscription *wants, const tl_event *event)
 {
     return (wants->events & TL_EVENT_BIT(event->kind)) &&
-           (wants->entities.count == 0 || tl_subscription_names_any(wants, event));
+           (wants->entities.entries.count == 0 || tl_subscription_names_any(wants, event));
 }
 
 static inline bool tl_subscription_covers_entity(const tl_subscription *wants, const char *name)
 {
-    return wants->entities.count == 0 || tl_lookup_get(&wants->entities, name);
+    return wants->entities.entries.count == 0 || tl_lookup_get(&wants->entities, name);
 }

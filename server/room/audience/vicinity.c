@@ -46,7 +46,7 @@ void tl_vicinity_reset(tl_vicinity *vicinity, double radius, size_t expected)
     vicinity->cell_size = fmax(2 * radius, 1); /* so a search meets two cells on each axis */
     vicinity->points.count = 0;
     vicinity->buckets.count = 2 * expected + 1;
-    TL_RESERVE(vicinity->buckets, vicinity->buckets.count);
+    TL_RESERVE_ZEROED(vicinity->buckets, vicinity->buckets.count);
     memset(vicinity->buckets.items, 0, vicinity->buckets.count * sizeof(uint32_t));
 }
 

@@ -108,7 +108,7 @@ static void file_with_checkpoint(tl_room *room, tl_entry checkpoint)
 static tl_status end_chapter(tl_room *room, tl_entry_kind kind, tl_error *err)
 {
     tl_chapter next = {.heading = heading_of(room), .began = tl_now()};
-    tl_buffer state = {.allocator = tl_vital_memory};
+    tl_buffer state = {.allocator = tl_aborting_allocator};
     tl_status status = tl_checkpoint_write(&state, &next.heading, room->world, err);
     if (status == TL_OK)
         status = check_size(state.size, "the room's state", err);
@@ -170,7 +170,7 @@ tl_status tl_kept_begin(tl_keeper *keeper, tl_room *room, const tl_recovery *fro
     *kept = (tl_kept){.keeper = keeper,
                       .index = keeper->rooms.count,
                       .clock = from->clock,
-                      .held.drafts.allocator = tl_vital_memory,
+                      .held.drafts.allocator = tl_aborting_allocator,
                       .chapter = {from->playback.heading, tl_now(), .new_level = !from->newest}};
     kept->level = edition_of(room)->number;
     TL_PUSH(keeper->rooms, room);

@@ -73,7 +73,7 @@ tl_keeper *tl_keeper_start(const tl_keeper_def *def)
     tl_keeper *self = TL_NEW(tl_keeper, 1);
     self->def = *def;
     self->edition = tl_edition_of(def->venue->world_def.level);
-    self->letters.allocator = tl_vital_memory;
+    self->letters.allocator = tl_aborting_allocator;
     tl_uv_require(uv_async_init(def->loop, &self->bell, on_bell), "make a wake-up signal");
     uv_timer_init(def->loop, &self->quiet_pages);
     self->bell.data = self->quiet_pages.data = self;
@@ -110,7 +110,7 @@ void tl_keeper_file(tl_keeper *self, tl_entry *entries, size_t count, tl_mailbox
 
 void tl_keeper_send_after_all(tl_keeper *self, tl_letter letter)
 {
-    tl_mailbox held = {.drafts.allocator = tl_vital_memory};
+    tl_mailbox held = {.drafts.allocator = tl_aborting_allocator};
     tl_mailbox_draft(&held, letter);
     tl_keeper_file(self, NULL, 0, &held);
     tl_buffer_release(&held.drafts);

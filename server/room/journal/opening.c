@@ -55,7 +55,7 @@ static void take_up(tl_room *room, tl_recovery *recovery, const tl_storage *stor
     tl_room_adopt(room, recovery->playback.world);
     recovery->playback.world = NULL;
     if (!room->own && recovery->playback.heading.own_world) {
-        tl_arena *arena = tl_arena_create(&tl_vital_memory);
+        tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
         room->own =
             tl_own_world_create(arena, tl_value_copy(arena, &recovery->playback.level.value));
     }
@@ -182,12 +182,12 @@ tl_opening *tl_keeper_begin_opening(tl_keeper *keeper, tl_room *room, uint32_t n
         .storage = keeper->def.storage,
         .config = room->venue->config,
         .world_def = room->venue->world_def,
-        .name = tl_vital(strdup(room->name)),
+        .name = tl_must_alloc(strdup(room->name)),
         .after = tl_scribe_progress(keeper->def.storage->scribe).handed_in,
         .keeper = keeper,
         .room = room,
         .number = number,
-        .waiting.drafts.allocator = tl_vital_memory,
+        .waiting.drafts.allocator = tl_aborting_allocator,
     };
     self->world_def.level = NULL;
     uv_queue_work(keeper->def.loop, &self->job, recover, finish);
@@ -198,7 +198,7 @@ void tl_keeper_open(tl_keeper *keeper, tl_room *room, tl_role role, const tl_let
                     const uint8_t *body)
 {
     tl_keeper_begin_opening(keeper, room, join->detail);
-    TL_RESERVE(keeper->waiters, (size_t)tl_seat_of(join->session) + 1);
+    TL_RESERVE_ZEROED(keeper->waiters, (size_t)tl_seat_of(join->session) + 1);
     keeper->waiters.items[tl_seat_of(join->session)] = (tl_waiter){room->opening, .role = role};
     tl_opening_defer(room->opening, join, body);
 }

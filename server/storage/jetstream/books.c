@@ -20,13 +20,14 @@ static void destroy(tl_book *book)
 
 static tl_book *create(tl_jetstream *store, const char *room, const char *key)
 {
-    const tl_buffer empty = {.allocator = tl_vital_memory};
+    const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_book *book = TL_NEW(tl_book, 1);
     *book = (tl_book){
         .store = store,
-        .room = tl_vital(strdup(room)),
-        .subject = tl_vital(strdup(tl_key_in(store->nats, TL_STREAM_JOURNAL, "%s", key).text)),
-        .event_subject = tl_vital(strdup(tl_key_in(store->nats, TL_STREAM_EVENTS, "%s", key).text)),
+        .room = tl_must_alloc(strdup(room)),
+        .subject = tl_must_alloc(strdup(tl_key_in(store->nats, TL_STREAM_JOURNAL, "%s", key).text)),
+        .event_subject =
+            tl_must_alloc(strdup(tl_key_in(store->nats, TL_STREAM_EVENTS, "%s", key).text)),
         .claimed_at = tl_now(),
         .pen = {randombytes_random(), .volume = empty, .message = empty, .digest = empty},
         .voice.message = empty,

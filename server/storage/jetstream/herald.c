@@ -19,7 +19,7 @@ tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume)
         size_t size = page->events.size;
         if (page->kind != TL_ENTRY_PAGE || size == 0 || !page->incarnation[0])
             continue;
-        tl_news *news = tl_vital(malloc(sizeof *news + size));
+        tl_news *news = tl_must_alloc(malloc(sizeof *news + size));
         *news = (tl_news){.volume = volume, .rest = {news->bytes, size}, .size = size};
         memcpy(news->incarnation, page->incarnation, sizeof news->incarnation);
         memcpy(news->bytes, page->events.at, size);
@@ -221,7 +221,7 @@ static tl_status publish(tl_jetstream *self, const tl_books *round, tl_arena *ar
 void tl_herald_run(void *store)
 {
     tl_jetstream *self = store;
-    tl_arena *arena = tl_arena_create(&tl_vital_memory);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_books round = {0};
     for (bool stopping = false, failing = false; !stopping;) {
         uv_mutex_lock(&self->lock);

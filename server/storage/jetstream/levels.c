@@ -28,7 +28,7 @@ static tl_status put_all(tl_nats *nats, const tl_entry *level, tl_error *err)
     for (size_t at = 0; at < size && status == TL_OK; at += step)
         status = put(nats, part_of(nats, level->level, step, at).text,
                      (tl_bytes){level->body.at + at, size - at < step ? size - at : step}, err);
-    tl_buffer head = {.allocator = tl_vital_memory};
+    tl_buffer head = {.allocator = tl_aborting_allocator};
     tl_put_count(&head, size);
     tl_put_count(&head, step);
     if (status == TL_OK)

@@ -36,7 +36,7 @@ static void reverse(uint8_t *bytes, size_t size)
 tl_status tl_volume_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_volume *out,
                           tl_error *err)
 {
-    *out = (tl_volume){seq, .bytes.allocator = tl_vital_memory};
+    *out = (tl_volume){seq, .bytes.allocator = tl_aborting_allocator};
     tl_buffer *bytes = &out->bytes;
     tl_status status = TL_OK;
     for (tl_leaf leaf = {.before = seq}; status == TL_OK && (seq = leaf.before);) {

@@ -102,7 +102,7 @@ static tl_status each_note(tl_store *store, const char *prefix, tl_note_visitor 
 {
     (void)err;
     const snapshot *self = (snapshot *)store;
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     for (size_t i = 0; i < self->heads.count; i++) {
         const head *each = self->heads.items[i];
         char name[sizeof TL_CURSOR_NOTE + TL_MAX_NAME];

@@ -113,7 +113,7 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
         .courier.nats = nats,
         .heralds_courier.nats = nats,
         .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
-        .level_bytes.allocator = tl_vital_memory,
+        .level_bytes.allocator = tl_aborting_allocator,
     };
     self->store.max_backlog = tl_nats_max_data(nats);
     tl_uv_require(uv_mutex_init(&self->writing), "make a lock");

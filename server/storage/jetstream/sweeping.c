@@ -128,7 +128,7 @@ static tl_status put_mark(tl_nats *nats, const tl_tail *tail, const shelved *old
                           tl_error *err)
 {
     tl_bytes word = {(const uint8_t *)"damaged", is_damaged ? strlen("damaged") : 0};
-    tl_buffer mark = {.allocator = tl_vital_memory};
+    tl_buffer mark = {.allocator = tl_aborting_allocator};
     tl_put_leaf(&mark,
                 &(tl_leaf){TL_LEAF_MARK, .spine = tail->spine, .before = tail->seq, .data = word});
     tl_append append = {TL_STREAM_SHELF, old->subject.text, old->message.seq,

@@ -71,7 +71,7 @@ static tl_status connect_with(tl_database *self, const char *options, tl_error *
     for (const char *at = self->folder.path; *at; at++)
         sqlite3_str_appendf(text, "%%%02X", (unsigned)(uint8_t)*at);
     sqlite3_str_appendf(text, "/" TL_DATABASE_FILE "?%s", options);
-    char *uri = tl_vital(sqlite3_str_finish(text));
+    char *uri = tl_must_alloc(sqlite3_str_finish(text));
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     int code = sqlite3_open_v2(uri, &self->connection, flags, NULL);
     sqlite3_free(uri);

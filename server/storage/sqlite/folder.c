@@ -60,7 +60,8 @@ static tl_status lock(tl_folder *folder, tl_store_use use, tl_error *err)
 
 tl_status tl_folder_open(tl_folder *folder, const char *path, tl_store_use use, tl_error *err)
 {
-    *folder = (tl_folder){.path = tl_vital(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
+    *folder =
+        (tl_folder){.path = tl_must_alloc(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
     if (use == TL_STORE_SERVE && !make_folders(folder->path))
         return tl_fail(err, TL_ERR_STORAGE, "it cannot be made: %s", strerror(errno));
     folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -38,7 +38,7 @@ static bool note_expiries(tl_database *self, sqlite3_stmt *times)
     if (!read_expired(self, &expired))
         return false;
 
-    tl_buffer body = {.allocator = tl_vital_memory};
+    tl_buffer body = {.allocator = tl_aborting_allocator};
     tl_put_expiries(&body, &expired);
     bool done = replace(
         self, &(tl_entry){TL_ENTRY_NOTE, TL_EXPIRED_NOTE, TL_FOR_EVER, .body = tl_bytes_of(&body)});

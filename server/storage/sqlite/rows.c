@@ -7,7 +7,7 @@ tl_head *tl_head_of(tl_database *self, const char *room)
     if (head)
         return head;
     size_t size = strlen(room) + 1;
-    head = tl_vital(calloc(1, sizeof *head + size));
+    head = tl_must_alloc(calloc(1, sizeof *head + size));
     memcpy(head->room, room, size);
     tl_lookup_put(&self->heads_by_room, head->room, head);
     head->index = self->heads.count;

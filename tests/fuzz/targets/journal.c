@@ -26,7 +26,8 @@ static tl_status read_no_level(tl_store *store, int64_t level, tl_buffer *out, t
 
 static void check_value(tl_bytes bytes, tl_arena *arena)
 {
-    tl_buffer written[2] = {{.allocator = tl_vital_memory}, {.allocator = tl_vital_memory}};
+    tl_buffer written[2] = {{.allocator = tl_aborting_allocator},
+                            {.allocator = tl_aborting_allocator}};
     tl_taker in = {.rest = bytes};
     tl_value value = tl_take_value(&in, arena);
     if (in.failed)

@@ -1,7 +1,9 @@
-/* A hash set of pointers. Nothing walks one, so its order never shows in events. */
+/* The hash table: a set of pointers with open addressing, in which the caller supplies the hash and
+ * the comparison. A zeroed one is empty. It has no lock, and does not own its items. Its order is
+ * arbitrary, so nothing that decides an event may iterate over one. */
 #pragma once
 
-#include "support/heap.h"
+#include "base/base.h"
 
 typedef struct tl_table {
     struct tl_table_slot {
@@ -24,14 +26,24 @@ static inline void *tl_table_find(const tl_table *table, uint64_t hash, tl_match
     return NULL;
 }
 
-TL_FETCHER void tl_table_fetch(const tl_table *table, uint64_t hash)
+TL_PREFETCHER void tl_table_prefetch(const tl_table *table, uint64_t hash)
 {
     if (table->slots)
         __builtin_prefetch(&table->slots[hash & table->mask]);
 }
 
-void tl_table_add(tl_heap *heap, tl_table *table, uint64_t hash, void *item);
+/* Call it before adding items in another table's order, which is slow while this one is smaller. */
+bool tl_table_reserve(tl_allocator allocator, tl_table *table, uint32_t count);
+
+/* Does not look for a duplicate. Adds nothing if the allocator returns NULL. */
+void tl_table_add(tl_allocator allocator, tl_table *table, uint64_t hash, void *item);
 void tl_table_remove(tl_table *table, uint64_t hash, const void *item); /* which must be there */
+
+/* The next item, or NULL after the last. Start `cursor` at zero, and do not change the table. */
+void *tl_table_next(const tl_table *table, uint32_t *cursor);
+
+/* Empties a table whose slots and items all come from malloc. */
+void tl_table_free_all(tl_table *table);
 
 static inline uint64_t tl_hash_pair(uint64_t a, uint64_t b)
 {

@@ -1,30 +1,6 @@
-#include "support/array.h"
+#include "support/sort.h"
 
 #include <string.h>
-
-enum { FIRST_CAPACITY = 4 };
-
-void *tl_array_widen(tl_heap *heap, void *items, uint32_t *capacity, size_t wanted, size_t size)
-{
-    size_t grown = *capacity ? *capacity : FIRST_CAPACITY;
-    while (grown < wanted)
-        grown *= 2;
-    if (grown > UINT32_MAX)
-        tl_heap_give_up(heap);
-    items = tl_heap_resize(heap, items, grown * size);
-    *capacity = (uint32_t)grown;
-    return items;
-}
-
-void *tl_array_widen_in(tl_arena *arena, const void *items, uint32_t *capacity, size_t size)
-{
-    uint32_t grown = *capacity ? *capacity * 2 : FIRST_CAPACITY;
-    void *moved = tl_arena_alloc(arena, grown * size);
-    if (items)
-        memcpy(moved, items, *capacity * size);
-    *capacity = grown;
-    return moved;
-}
 
 static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_precedes *precedes)
 {

@@ -1,0 +1,10 @@
+/* A stable sort that, unlike qsort, takes its spare memory from an arena. */
+#pragma once
+
+#include "support/heap.h"
+
+typedef bool tl_precedes(const void *a, const void *b);
+void tl_sort(tl_arena *scratch, void *items, size_t count, size_t size, tl_precedes *precedes);
+
+#define TL_SORT(scratch, array, precedes)                                                          \
+    tl_sort(scratch, (array).items, (array).count, sizeof *(array).items, precedes)
