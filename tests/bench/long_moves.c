@@ -1,6 +1,6 @@
 /* What one player's long moves cost among the town's triggers. */
 #include "base/base.h"
-#include "bench/rows.h"
+#include "bench/benchmarks.h"
 
 #include <time.h>
 #include <tripline/tripline.h>
@@ -39,7 +39,8 @@ static double shuttle(tl_world *world, tl_entity_id player, tl_vec3 from, tl_vec
     return (cpu_us() - began) / MOVES;
 }
 
-void bench_long_moves(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_long_moves(const bench_definition *row, const bench_options *options,
+                      bench_result *result)
 {
     bench_scene scene = bench_scene_create(row->kind, row->size);
     tl_arena *arena = bench_arena();
@@ -65,10 +66,10 @@ void bench_long_moves(const bench_row *row, const bench_options *options, bench_
                            shuttle(world, player, sky, corner, &far_events));
     }
     bench_add_target(result, (bench_target){"far move against the move across", "x", far / across,
-                                            BENCH_AT_MOST, 0.5, .vital = false});
+                                            BENCH_AT_MOST, 0.5, .is_correctness = false});
     bench_add_target(result, (bench_target){"an event across against one near", "x",
                                             across / across_events / (near / near_events),
-                                            BENCH_AT_MOST, 2, .vital = false});
+                                            BENCH_AT_MOST, 2, .is_correctness = false});
     tl_world_destroy(world);
     tl_arena_destroy(arena);
     bench_scene_destroy(&scene);

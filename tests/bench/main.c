@@ -20,9 +20,9 @@ static uint64_t take_names(int *argc, char **argv)
     int kept = 1;
     for (int i = 1; i < *argc; i++) {
         size_t row = 0;
-        while (row < bench_row_count && strcmp(argv[i], bench_rows[row].name) != 0)
+        while (row < bench_definition_count && strcmp(argv[i], bench_definitions[row].name) != 0)
             row++;
-        if (row < bench_row_count)
+        if (row < bench_definition_count)
             rows |= UINT64_C(1) << row;
         else
             argv[kept++] = argv[i];
@@ -34,9 +34,9 @@ static uint64_t take_names(int *argc, char **argv)
 static void list_names(char *out, size_t size)
 {
     size_t used = 0;
-    for (size_t i = 0; i < bench_row_count && used < size; i++)
-        used +=
-            (size_t)snprintf(out + used, size - used, "%s%s", i ? ", " : "", bench_rows[i].name);
+    for (size_t i = 0; i < bench_definition_count && used < size; i++)
+        used += (size_t)snprintf(out + used, size - used, "%s%s", i ? ", " : "",
+                                 bench_definitions[i].name);
 }
 
 static bool parse(int argc, char **argv, bench_request *request, int *exit_status)
@@ -77,9 +77,9 @@ static bool parse(int argc, char **argv, bench_request *request, int *exit_statu
     return !unknown;
 }
 
-static bench_row chosen_row(const bench_request *request, size_t index)
+static bench_definition chosen_benchmark(const bench_request *request, size_t index)
 {
-    bench_row row = bench_rows[index];
+    bench_definition row = bench_definitions[index];
     if (request->options.size)
         row.size = request->options.size;
     return row;
@@ -98,21 +98,21 @@ static void print_json(const tl_arena *arena, tl_value value)
 
 static void print_world(const bench_request *request, tl_arena *arena)
 {
-    bench_row row = chosen_row(request, (size_t)__builtin_ctzll(request->rows));
+    bench_definition row = chosen_benchmark(request, (size_t)__builtin_ctzll(request->rows));
     bench_scene scene = bench_scene_create(row.kind, row.size);
     print_json(arena, bench_scene_level(&scene, scene.count, arena));
     bench_scene_destroy(&scene);
 }
 
-static int run_rows(const bench_request *request, tl_arena *arena)
+static int run_benchmarks(const bench_request *request, tl_arena *arena)
 {
     FILE *table = request->json ? stderr : stdout;
     tl_value results = tl_list();
     int status = TL_EXIT_OK;
-    for (size_t i = 0; i < bench_row_count; i++) {
+    for (size_t i = 0; i < bench_definition_count; i++) {
         if (!(request->rows >> i & 1))
             continue;
-        bench_row row = chosen_row(request, i);
+        bench_definition row = chosen_benchmark(request, i);
         fprintf(table, "%s (%s)\n", row.title, row.name);
         fflush(table);
         bench_result result = {0};
@@ -120,7 +120,7 @@ static int run_rows(const bench_request *request, tl_arena *arena)
         bench_print_result(table, &result);
         tl_list_add(arena, &results, bench_result_value(arena, &row, &result));
         for (size_t t = 0; t < result.target_count; t++)
-            if (result.targets[t].vital && !bench_target_holds(&result.targets[t]))
+            if (result.targets[t].is_correctness && !bench_target_holds(&result.targets[t]))
                 status = TL_EXIT_FAILED;
     }
     if (request->json) {
@@ -144,7 +144,7 @@ int main(int argc, char **argv)
     else if (request.world)
         print_world(&request, arena);
     else
-        status = run_rows(&request, arena);
+        status = run_benchmarks(&request, arena);
     tl_arena_destroy(arena);
     return status;
 }

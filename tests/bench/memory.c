@@ -1,7 +1,7 @@
 #include "bench/memory.h"
 
-#include "bench/race.h"
 #include "bench/server/process.h"
+#include "bench/timing.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +40,8 @@ double bench_memory_bytes(pid_t process, const char *label)
 
 void bench_print_peak(uint32_t size)
 {
-    bench_run run = {.engine = &bench_tripline, .size = size, .lanes = 1, .ticks = BENCH_TICK_RATE};
-    bench_race(&run, 1, (bench_method){.repeats = 9});
+    bench_run run = {
+        .engine = &bench_tripline, .size = size, .threads = 1, .ticks = BENCH_TICK_RATE};
+    bench_run_interleaved(&run, 1, (bench_method){.repeats = 9});
     printf("%.1f\n", bench_memory_bytes(getpid(), "VmHWM:") / 1e6);
 }

@@ -4,7 +4,7 @@
 
 static const char *variant(const bench_run *run)
 {
-    return run->lanes > 1 ? "two threads" : run->kind == BENCH_QUIET_TOWN ? "a tenth moving" : "";
+    return run->threads > 1 ? "two threads" : run->kind == BENCH_QUIET_TOWN ? "a tenth moving" : "";
 }
 
 static const char *bound_text(const bench_target *target)
@@ -77,7 +77,8 @@ static tl_value target_value(tl_arena *arena, const bench_target *target)
     return map;
 }
 
-tl_value bench_result_value(tl_arena *arena, const bench_row *row, const bench_result *result)
+tl_value bench_result_value(tl_arena *arena, const bench_definition *row,
+                            const bench_result *result)
 {
     tl_value map = tl_map(), runs = tl_list(), figures = tl_list(), targets = tl_list();
     for (size_t i = 0; i < result->figure_count; i++)

@@ -1,4 +1,4 @@
-add_library(tl_fuzz STATIC grammar.c play.c promises.c turns.c)
+add_library(tl_fuzz STATIC grammar.c play.c invariants.c actions.c)
 target_include_directories(tl_fuzz PUBLIC .)
 target_compile_definitions(tl_fuzz PRIVATE TL_STAGE="${CMAKE_CURRENT_SOURCE_DIR}/stage.yaml")
 target_link_libraries(tl_fuzz PUBLIC tripline tl_json tl_msgpack tl_yaml m)

@@ -84,28 +84,28 @@ static const struct rule {
 };
 /* clang-format on */
 
-uint32_t fuzz_roll(fuzz_dice *dice, uint32_t sides)
+uint32_t fuzz_choose(fuzz_input *input, uint32_t choices)
 {
-    if (dice->size == 0)
+    if (input->size == 0)
         return 0;
-    dice->size--;
-    return *dice->bytes++ % sides;
+    input->size--;
+    return *input->bytes++ % choices;
 }
 
-static void expand(fuzz_dice *dice, const char *phrase, int depth, tl_buffer *json)
+static void expand(fuzz_input *input, const char *phrase, int depth, tl_buffer *json)
 {
     for (; *phrase; phrase++) {
         if (*phrase == '%') {
             const struct rule *rule = &rules[(uint8_t)(*++phrase)];
-            uint32_t choice = depth < MAX_DEPTH ? fuzz_roll(dice, rule->count) : 0;
-            expand(dice, rule->phrases[choice], depth + 1, json);
+            uint32_t choice = depth < MAX_DEPTH ? fuzz_choose(input, rule->count) : 0;
+            expand(input, rule->phrases[choice], depth + 1, json);
         } else {
             tl_buffer_append_byte(json, *phrase == '\'' ? '"' : (uint8_t)*phrase);
         }
     }
 }
 
-void fuzz_write_command(fuzz_dice *dice, bool player, tl_buffer *json)
+void fuzz_write_command(fuzz_input *input, bool player, tl_buffer *json)
 {
-    expand(dice, player ? "{%P%R}" : "{%c%R}", 0, json);
+    expand(input, player ? "{%P%R}" : "{%c%R}", 0, json);
 }

@@ -4,12 +4,12 @@
 #include "base/buffer.h"
 
 /* The bytes that have not yet decided anything. */
-typedef struct fuzz_dice {
+typedef struct fuzz_input {
     const uint8_t *bytes;
     size_t size;
-} fuzz_dice;
+} fuzz_input;
 
-uint32_t fuzz_roll(fuzz_dice *dice, uint32_t sides); /* 0 once they have run out */
+uint32_t fuzz_choose(fuzz_input *input, uint32_t choices); /* 0 once they have run out */
 
 /* Appends one command, as JSON. */
-void fuzz_write_command(fuzz_dice *dice, bool player, tl_buffer *json);
+void fuzz_write_command(fuzz_input *input, bool player, tl_buffer *json);

@@ -42,7 +42,7 @@ static bool import(folder *files, bool merge, bool json, tl_buffer *world)
                          .context = files};
     files->merges = merge;
     bool done = tl_import(&def, world);
-    PROMISE(fclose(def.report) == 0 && size > 0 && done == (world->size > 0));
+    REQUIRE(fclose(def.report) == 0 && size > 0 && done == (world->size > 0));
     for (char *line = strtok(report, "\n"); line; line = strtok(NULL, "\n"))
         fuzz_check_message(line);
     free(report);
@@ -54,20 +54,20 @@ static void check_loads(const tl_buffer *text)
     tl_arena *arena = tl_arena_create(NULL);
     tl_value level;
     tl_world *world;
-    PROMISE(tl_world_file_read(arena, text->bytes, text->size, NULL, &level, NULL) == TL_OK);
-    PROMISE(tl_world_create(&(tl_world_def){.level = &level}, &world, NULL) == TL_OK);
+    REQUIRE(tl_world_file_read(arena, text->bytes, text->size, NULL, &level, NULL) == TL_OK);
+    REQUIRE(tl_world_create(&(tl_world_def){.level = &level}, &world, NULL) == TL_OK);
     tl_world_destroy(world);
     tl_arena_destroy(arena);
 }
 
 /* Merging a level into its own world changes no byte. */
-static void check_settled(folder files, const tl_buffer *world)
+static void check_merge_is_idempotent(folder files, const tl_buffer *world)
 {
     tl_buffer again = {0};
     files.other = world->bytes;
     files.other_size = world->size;
-    PROMISE(import(&files, true, false, &again));
-    PROMISE(again.size == world->size && memcmp(again.bytes, world->bytes, again.size) == 0);
+    REQUIRE(import(&files, true, false, &again));
+    REQUIRE(again.size == world->size && memcmp(again.bytes, world->bytes, again.size) == 0);
     tl_buffer_release(&again);
 }
 
@@ -83,7 +83,7 @@ void fuzz_import(const char *path, bool merge, const uint8_t *bytes, size_t size
     if (import(&files, merge, size % 2, &world)) {
         check_loads(&world);
         if (!merge && !files.other)
-            check_settled(files, &world);
+            check_merge_is_idempotent(files, &world);
     }
     tl_buffer_release(&world);
 }

@@ -11,22 +11,22 @@ static void check_log_line(void *context, const char *line)
     fuzz_check_message(line);
 }
 
-tl_status fuzz_load_stage(const tl_value *saved, tl_world **out, tl_error *err)
+tl_status fuzz_load_world(const tl_value *saved, tl_world **out, tl_error *err)
 {
     static tl_arena *arena;
     static tl_value level;
     if (!arena) {
         arena = tl_arena_create(NULL);
-        PROMISE(tl_world_file_load(arena, TL_STAGE, NULL, NULL, &level, NULL) == TL_OK);
+        REQUIRE(tl_world_file_load(arena, TL_STAGE, NULL, NULL, &level, NULL) == TL_OK);
     }
     tl_world_def def = {.level = &level, .saved = saved, .log = check_log_line};
     return tl_world_create(&def, out, err);
 }
 
-tl_world *fuzz_create_stage(void)
+tl_world *fuzz_create_world(void)
 {
     tl_world *world;
-    PROMISE(fuzz_load_stage(NULL, &world, NULL) == TL_OK);
+    REQUIRE(fuzz_load_world(NULL, &world, NULL) == TL_OK);
     return world;
 }
 
@@ -34,7 +34,7 @@ void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *send
 {
     tl_error err;
     tl_status status = tl_world_submit(world, command, sender, &err);
-    PROMISE(status != TL_ERR_MEMORY);
+    REQUIRE(status != TL_ERR_MEMORY);
     if (status != TL_OK)
         fuzz_check_message(err.message);
 }
@@ -46,8 +46,8 @@ static bool is_finite(tl_vec3 vector)
 
 static void check_event(tl_arena *arena, const tl_event *event)
 {
-    PROMISE(event->at >= 0 && event->at <= 1);
-    PROMISE(is_finite(event->pos) && is_finite(event->velocity) && isfinite(event->yaw));
+    REQUIRE(event->at >= 0 && event->at <= 1);
+    REQUIRE(is_finite(event->pos) && is_finite(event->velocity) && isfinite(event->yaw));
     if (event->kind == TL_EVENT_ERROR)
         fuzz_check_message(event->message);
 
@@ -61,16 +61,16 @@ static void check_event(tl_arena *arena, const tl_event *event)
 
 void fuzz_step(tl_world *world, tl_arena *arena)
 {
-    PROMISE(tl_world_step(world) == TL_OK);
+    REQUIRE(tl_world_step(world) == TL_OK);
     uint64_t seq = 0;
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
-        PROMISE(event->tick == tl_world_tick(world));
-        PROMISE(!seq || !event->seq || event->seq == seq + 1);
+        REQUIRE(event->tick == tl_world_tick(world));
+        REQUIRE(!seq || !event->seq || event->seq == seq + 1);
         seq = event->seq ? event->seq : seq;
         check_event(arena, event);
     }
-    PROMISE(!seq || seq == tl_world_seq(world));
+    REQUIRE(!seq || seq == tl_world_seq(world));
 }
 
 void fuzz_finish(tl_world *world, tl_arena *arena)

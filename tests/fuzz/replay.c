@@ -7,11 +7,11 @@
 static void replay(const char *path)
 {
     FILE *file = fopen(path, "rb");
-    PROMISE(file && fseek(file, 0, SEEK_END) == 0);
+    REQUIRE(file && fseek(file, 0, SEEK_END) == 0);
     long size = ftell(file);
-    PROMISE(size >= 0 && fseek(file, 0, SEEK_SET) == 0);
+    REQUIRE(size >= 0 && fseek(file, 0, SEEK_SET) == 0);
     uint8_t *bytes = malloc(size ? (size_t)size : 1); /* no larger, so that ASan sees an overrun */
-    PROMISE(bytes && fread(bytes, 1, (size_t)size, file) == (size_t)size && fclose(file) == 0);
+    REQUIRE(bytes && fread(bytes, 1, (size_t)size, file) == (size_t)size && fclose(file) == 0);
     LLVMFuzzerTestOneInput(bytes, (size_t)size);
     free(bytes);
 }

@@ -1,12 +1,12 @@
-add_library(tl_stories STATIC story/grammar.c story/listener.c story/play.c story/trial.c)
+add_library(tl_stories STATIC framework/grammar.c framework/event_tracker.c framework/fixture.c framework/runner.c)
 target_include_directories(tl_stories PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tl_stories PUBLIC tl_test_main tripline tl_geometry tl_json tl_yaml m)
 
-add_library(tl_oracle STATIC oracle/audit.c oracle/focus.c oracle/model.c oracle/orders.c
-  oracle/walks.c)
+add_library(tl_oracle STATIC oracle/crossings.c oracle/focus.c oracle/model.c oracle/commands.c
+  oracle/generator.c)
 target_link_libraries(tl_oracle PUBLIC tl_stories)
 
-add_library(tl_wild STATIC wild/census.c wild/tales.c)
+add_library(tl_wild STATIC any_command/world_query.c any_command/generator.c)
 target_link_libraries(tl_wild PUBLIC tl_oracle)
 
 tl_add_suite(oracle SOURCES oracle.c LIBRARIES tl_oracle Threads::Threads)

@@ -1,29 +1,29 @@
 /* Promises that hold whatever a world's keys, commands and reactions are. */
-#include "wild/census.h"
+#include "any_command/world_query.h"
 
 #include <inttypes.h>
 
 /* Reactions that feed each other can make any number of events; such a story has shown enough. */
-enum { MOST_EVENTS = 20000, MOST_PRIZES = 1024 };
+enum { MAX_EVENTS = 20000, MAX_GRANTS = 1024 };
 
-typedef struct prize {
+typedef struct grant_count {
     tl_entity_id id;
-    int chances; /* one, and another for each `restarted` */
-} prize;
+    int remaining; /* one, and another for each `restarted` */
+} grant_count;
 
 typedef struct watcher {
-    listener heard;
-    census last;
+    event_tracker tracked;
+    world_query last;
     bool altered[NAMES]; /* in this tick, so that the last census may not describe it */
     bool was_reset[NAMES], lingers[NAMES]; /* ever; the second by `sweep_interval` */
     tl_event_kind last_signal[NAMES];
-    prize prizes[MOST_PRIZES];
+    grant_count grants[MAX_GRANTS];
 } watcher;
 
 static int index_of(const char *name)
 {
     int i = NAMES - 1;
-    while (i >= 0 && !same(cast[i], name))
+    while (i >= 0 && !same(entity_names[i], name))
         i--;
     return i;
 }
@@ -32,8 +32,8 @@ static int index_of(const char *name)
 static int setting_of(const watcher *w, const char *name, const char *component, const char *key,
                       bool otherwise)
 {
-    const tl_value *keys = tl_get(census_entry(&w->last, name), component);
-    if (!keys || w->altered[index_of(name)] || is_reborn(&w->heard, name))
+    const tl_value *keys = tl_get(world_query_answer(&w->last, name), component);
+    if (!keys || w->altered[index_of(name)] || is_name_reused(&w->tracked, name))
         return -1;
     return tl_get(keys, key) ? tl_get(keys, key)->boolean : otherwise;
 }
@@ -46,35 +46,35 @@ static void watch_signals(watcher *w, const tl_event *event)
     int continuous = setting_of(w, event->trigger, "trigger", "continuous", false);
     if (*last == event->kind &&
         (continuous == 0 || (continuous == 1 && *last == TL_EVENT_DEACTIVATE)))
-        complain("tick %" PRIu64 ": a second %s of %s", event->tick,
-                 tl_event_kind_name(event->kind), event->trigger);
+        fail_case("tick %" PRIu64 ": a second %s of %s", event->tick,
+                  tl_event_kind_name(event->kind), event->trigger);
     *last = continuous < 0 ? TL_EVENT_UNKNOWN : event->kind;
 }
 
-static void watch_loot(watcher *w, const tl_event *event, const tl_route *route)
+static void watch_grants(watcher *w, const tl_event *event, const tl_route *route)
 {
-    prize *p = &w->prizes[route->subject.slot % MOST_PRIZES];
+    grant_count *p = &w->grants[route->subject.slot % MAX_GRANTS];
     if (p->id.generation != route->subject.generation || p->id.slot != route->subject.slot)
-        *p = (prize){route->subject, 1};
+        *p = (grant_count){route->subject, 1};
     /* A key that is changed can catch a delayed press that was accepted without it. */
-    p->chances += event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
-    if (route->uses_up && --p->chances < 0)
-        complain("tick %" PRIu64 ": %s is granted twice", event->tick, event->target);
+    p->remaining += event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
+    if (route->uses_up && --p->remaining < 0)
+        fail_case("tick %" PRIu64 ": %s is granted twice", event->tick, event->target);
 }
 
 static void watch_despawning(const watcher *w, const tl_event *event)
 {
-    const listener *l = &w->heard;
+    const event_tracker *l = &w->tracked;
     const char *name = event->entity;
-    uint32_t ties = count_facts(l, INSIDE, name, NULL) + count_facts(l, TOUCHING, name, NULL) +
-                    count_facts(l, FOCUSED, name, NULL) + count_facts(l, FOCUSED, NULL, name);
+    uint32_t relations = count_facts(l, INSIDE, name, NULL) + count_facts(l, TOUCHING, name, NULL) +
+                         count_facts(l, FOCUSED, name, NULL) + count_facts(l, FOCUSED, NULL, name);
     for (const fact *f = l->facts; f < l->facts + l->count; f++) {
-        ties += f->kind <= TOUCHING && same(f->other, name) &&
-                setting_of(w, f->owner, "trigger", "once", false) >= 0 &&
-                !w->lingers[index_of(f->owner)];
+        relations += f->kind <= TOUCHING && same(f->other, name) &&
+                     setting_of(w, f->owner, "trigger", "once", false) >= 0 &&
+                     !w->lingers[index_of(f->owner)];
     }
-    if (ties > 0 && !is_reborn(l, name))
-        complain("tick %" PRIu64 ": %s is despawned before its exits", event->tick, name);
+    if (relations > 0 && !is_name_reused(l, name))
+        fail_case("tick %" PRIu64 ": %s is despawned before its exits", event->tick, name);
 }
 
 static void watch(void *context, const tl_event *event, const tl_route *route)
@@ -83,17 +83,17 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
     tl_event_kind kind = event->kind;
     int entity = index_of(event->entity);
     if (kind == TL_EVENT_INTERACT || kind == TL_EVENT_RESTARTED || kind == TL_EVENT_CONFIGURED)
-        watch_loot(w, event, route);
+        watch_grants(w, event, route);
     if (kind == TL_EVENT_ACTIVATE || kind == TL_EVENT_DEACTIVATE)
         watch_signals(w, event);
     if (kind == TL_EVENT_DESPAWNED)
         watch_despawning(w, event);
-    if (kind == TL_EVENT_EMPTY && count_facts(&w->heard, TOUCHING, event->trigger, NULL) > 0)
+    if (kind == TL_EVENT_EMPTY && count_facts(&w->tracked, TOUCHING, event->trigger, NULL) > 0)
         w->was_reset[index_of(event->trigger)] = true;
     if (kind == TL_EVENT_FOCUS && event->target &&
         setting_of(w, event->interactor, "interactor", "single_focus", true) == 1 &&
-        count_facts(&w->heard, FOCUSED, event->interactor, NULL) > 0)
-        complain("tick %" PRIu64 ": %s has two in single focus", event->tick, event->interactor);
+        count_facts(&w->tracked, FOCUSED, event->interactor, NULL) > 0)
+        fail_case("tick %" PRIu64 ": %s has two in single focus", event->tick, event->interactor);
 
     if (entity < 0)
         return; /* a shot, or none */
@@ -102,10 +102,11 @@ static void watch(void *context, const tl_event *event, const tl_route *route)
     if (kind == TL_EVENT_CONFIGURED || kind == TL_EVENT_ENABLED || kind == TL_EVENT_DISABLED)
         w->last_signal[entity] = TL_EVENT_UNKNOWN;
     if (kind == TL_EVENT_SPAWNED)
-        w->last_signal[entity] = w->last_signal[entity % CAST + CAST] = TL_EVENT_UNKNOWN;
+        w->last_signal[entity] = w->last_signal[entity % TOP_LEVEL_NAMES + TOP_LEVEL_NAMES] =
+            TL_EVENT_UNKNOWN;
 }
 
-static void check_replies(const stage *s, const tl_value *tick)
+static void check_replies(const fixture *s, const tl_value *tick)
 {
     EACH_ITEM (line, tick) {
         const tl_value *ref = tl_get(line, "ref");
@@ -114,36 +115,36 @@ static void check_replies(const stage *s, const tl_value *tick)
         for (size_t i = 0; ref && (event = tl_world_event(s->world, i)); i++)
             replies += event->ref && tl_value_equal(event->ref, ref);
         if (ref && replies != 1)
-            complain("ref %" PRId64 " is answered %d times", ref->integer, replies);
+            fail_case("ref %" PRId64 " is answered %d times", ref->integer, replies);
     }
 }
 
-static void step_within_reason(stage *s)
+static void step_or_discard(fixture *s)
 {
-    stage_step(s);
-    if (tl_world_event(s->world, MOST_EVENTS))
-        abstain();
+    fixture_step(s);
+    if (tl_world_event(s->world, MAX_EVENTS))
+        discard_case();
 }
 
-static void check_promises(const story *told)
+static void check_invariants(const test_case *input)
 {
     static watcher w;
-    stage s;
-    stage_open(&s, told, (tl_workers){0});
+    fixture s;
+    fixture_open(&s, input, (tl_workers){0});
     tl_arena *arena = tl_arena_create(NULL);
     uint32_t quiet_ticks = 0;
-    EACH_ITEM (tick, &told->ticks) {
+    EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick)
-            stage_give(&s, line);
-        census_ask(&s);
-        step_within_reason(&s);
-        uint64_t seq = w.heard.seq;
-        listen_to_tick(&w.heard, &s, watch, &w);
+            fixture_submit(&s, line);
+        world_query_submit(&s);
+        step_or_discard(&s);
+        uint64_t seq = w.tracked.seq;
+        track_tick(&w.tracked, &s, watch, &w);
         check_replies(&s, tick);
 
-        census now = census_read(&s, arena);
-        census_check_facts(&now, &w.heard, &s);
-        bool quiet = tick->size == 0 && seq == w.heard.seq;
+        world_query now = world_query_read(&s, arena);
+        world_query_check_facts(&now, &w.tracked, &s);
+        bool quiet = tick->size == 0 && seq == w.tracked.seq;
         for (int i = 0; i < NAMES; i++) {
             quiet &= tl_value_equal(&now.answers[i], &w.last.answers[i]);
             w.altered[i] = false;
@@ -151,16 +152,16 @@ static void check_promises(const story *told)
         }
         quiet_ticks = quiet ? quiet_ticks + 1 : 0;
         if (quiet_ticks == 1)
-            census_check_geometry(&now, told, w.was_reset);
+            world_query_check_geometry(&now, input, w.was_reset);
         w.last = now;
     }
-    count_judged(w.heard.seq);
-    stage_close(&s);
+    count_checked(w.tracked.seq);
+    fixture_close(&s);
 }
 
 START_TEST(events_pair_up_and_agree_with_queries_and_geometry)
 {
-    ck_assert_uint_gt(try_stories(tell_a_wild_tale, check_promises, 100), 10000);
+    ck_assert_uint_gt(check_property(generate_any_commands, check_invariants, 100), 10000);
 }
 END_TEST
 
@@ -171,41 +172,41 @@ static bool is_no_error(const tl_event *event, const tl_route *route)
 }
 
 /* The twin is given the same. The third is spared what the first refuses, and skips when idle. */
-static void compare_runs(const story *told)
+static void compare_runs(const test_case *input)
 {
-    stage first, twin, spared;
-    stage *const stages[] = {&first, &twin, &spared};
-    for (size_t i = 0; i < TL_COUNT(stages); i++)
-        stage_open(stages[i], told, (tl_workers){0});
-    EACH_ITEM (tick, &told->ticks) {
+    fixture first, twin, filtered;
+    fixture *const fixtures[] = {&first, &twin, &filtered};
+    for (size_t i = 0; i < TL_COUNT(fixtures); i++)
+        fixture_open(fixtures[i], input, (tl_workers){0});
+    EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
             /* A script that fails keeps what it did until then. */
-            if (stage_give(&first, line) == TL_OK || is_op(line, "script"))
-                stage_give(&spared, line);
+            if (fixture_submit(&first, line) == TL_OK || is_op(line, "script"))
+                fixture_submit(&filtered, line);
             else
-                count_judged(1);
-            stage_give(&twin, line);
+                count_checked(1);
+            fixture_submit(&twin, line);
         }
-        step_within_reason(&first);
-        stage_step(&twin);
-        if (tl_world_is_idle(spared.world))
-            tl_world_skip(spared.world, 1);
+        step_or_discard(&first);
+        fixture_step(&twin);
+        if (tl_world_is_idle(filtered.world))
+            tl_world_skip(filtered.world, 1);
         else
-            stage_step(&spared);
+            fixture_step(&filtered);
 
-        if (stage_digest(&first, NULL) != stage_digest(&twin, NULL))
-            complain("tick %" PRIu64 " differs in a second run", tl_world_tick(first.world));
-        if (stage_digest(&first, is_no_error) != stage_digest(&spared, is_no_error))
-            complain("tick %" PRIu64 " differs without refused commands and idle steps",
-                     tl_world_tick(first.world));
+        if (fixture_digest(&first, NULL) != fixture_digest(&twin, NULL))
+            fail_case("tick %" PRIu64 " differs in a second run", tl_world_tick(first.world));
+        if (fixture_digest(&first, is_no_error) != fixture_digest(&filtered, is_no_error))
+            fail_case("tick %" PRIu64 " differs without refused commands and idle steps",
+                      tl_world_tick(first.world));
     }
-    for (size_t i = 0; i < TL_COUNT(stages); i++)
-        stage_close(stages[i]);
+    for (size_t i = 0; i < TL_COUNT(fixtures); i++)
+        fixture_close(fixtures[i]);
 }
 
 START_TEST(reruns_refused_commands_and_idle_steps_change_no_byte)
 {
-    ck_assert_uint_gt(try_stories(tell_a_wild_tale, compare_runs, 50), 1000);
+    ck_assert_uint_gt(check_property(generate_any_commands, compare_runs, 50), 1000);
 }
 END_TEST
 

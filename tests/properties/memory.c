@@ -1,55 +1,55 @@
 /* What a world asks of its allocator, and what it does when it is refused. */
-#include "wild/census.h"
+#include "any_command/world_query.h"
 
 #include <inttypes.h>
 
 /* Returns false once memory has run out. Nothing may be announced after that. */
-static bool play_until_refused(stage *s, const story *told)
+static bool play_until_refused(fixture *s, const test_case *input)
 {
     tl_status status = TL_OK;
-    EACH_ITEM (tick, &told->ticks) {
+    EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
-            status = stage_give(s, line);
-            if (s->meter.allocations >= s->meter.fail_at && status != TL_ERR_MEMORY)
-                complain("allocation %" PRIu64 " fails, and a command says %s", s->meter.fail_at,
-                         tl_status_name(status));
+            status = fixture_submit(s, line);
+            if (s->alloc_counter.allocations >= s->alloc_counter.fail_at && status != TL_ERR_MEMORY)
+                fail_case("allocation %" PRIu64 " fails, and a command says %s",
+                          s->alloc_counter.fail_at, tl_status_name(status));
         }
         status = tl_world_step(s->world);
-        if (s->meter.allocations >= s->meter.fail_at &&
+        if (s->alloc_counter.allocations >= s->alloc_counter.fail_at &&
             (status != TL_ERR_MEMORY || tl_world_event(s->world, 0)))
-            complain("allocation %" PRIu64 " fails, and a step goes on", s->meter.fail_at);
+            fail_case("allocation %" PRIu64 " fails, and a step goes on", s->alloc_counter.fail_at);
         if (tl_world_event(s->world, 2000))
-            abstain();
+            discard_case();
     }
     return status == TL_OK;
 }
 
-static bool survives(const story *told, uint64_t fail_at)
+static bool survives(const test_case *input, uint64_t fail_at)
 {
-    stage s = {.arena = tl_arena_create(NULL), .meter.fail_at = fail_at};
-    tl_world_def def = {.level = &told->world, .allocator = metered(&s.meter)};
+    fixture s = {.arena = tl_arena_create(NULL), .alloc_counter.fail_at = fail_at};
+    tl_world_def def = {.level = &input->world, .allocator = counting_allocator(&s.alloc_counter)};
     tl_status status = tl_world_create(&def, &s.world, NULL);
-    if (status != TL_OK && status != TL_ERR_MEMORY && s.meter.allocations < fail_at)
-        abstain();
-    if (s.meter.allocations >= fail_at && (status != TL_ERR_MEMORY || s.world))
-        complain("allocation %" PRIu64 " fails, and creating says %s", fail_at,
-                 tl_status_name(status));
-    bool survived = s.world && play_until_refused(&s, told);
-    stage_close(&s);
+    if (status != TL_OK && status != TL_ERR_MEMORY && s.alloc_counter.allocations < fail_at)
+        discard_case();
+    if (s.alloc_counter.allocations >= fail_at && (status != TL_ERR_MEMORY || s.world))
+        fail_case("allocation %" PRIu64 " fails, and creating says %s", fail_at,
+                  tl_status_name(status));
+    bool survived = s.world && play_until_refused(&s, input);
+    fixture_close(&s);
     return survived;
 }
 
 /* Over many seeds, the strides reach every place that allocates. */
-static void refuse_in_turn(const story *told)
+static void refuse_in_turn(const test_case *input)
 {
-    uint64_t chance = told->ticks.size ? told->ticks.items[0].size : 0;
-    for (uint64_t nth = 1; !survives(told, nth); nth += 1 + random_bits(&chance) % (1 + nth / 4))
-        count_judged(1);
+    uint64_t chance = input->ticks.size ? input->ticks.items[0].size : 0;
+    for (uint64_t nth = 1; !survives(input, nth); nth += 1 + random_bits(&chance) % (1 + nth / 4))
+        count_checked(1);
 }
 
-START_TEST(a_refused_allocation_spends_the_world_and_leaks_nothing)
+START_TEST(a_refused_allocation_fails_the_world_and_leaks_nothing)
 {
-    ck_assert_uint_gt(try_stories(tell_a_wild_tale, refuse_in_turn, 4), 100);
+    ck_assert_uint_gt(check_property(generate_any_commands, refuse_in_turn, 4), 100);
 }
 END_TEST
 
@@ -67,44 +67,46 @@ static const char TOWN[] =
     " graphs: [{name: each, per: player, gates: [{name: on, auto_reset: true}],"
     "   roots: [{name: r, gates: [on]}]}]}";
 
-typedef void round_of(stage *s, author *a, uint32_t round);
+typedef void round_function(fixture *s, generator *a, uint32_t round);
 
-static void say(stage *s, tl_value command)
+static void add_command(fixture *s, tl_value command)
 {
     tl_error err;
     ck_assert_msg(tl_world_submit(s->world, &command, NULL, &err) == TL_OK, "%s", err.message);
 }
 
 /* Returns what the last three quarters of the rounds added to the meter. */
-static meter play_rounds(round_of *play, uint32_t rounds)
+static alloc_counter play_rounds(round_function *play, uint32_t rounds)
 {
-    author a = {.arena = tl_arena_create(NULL)};
-    stage s;
-    stage_open(&s, &(story){.world = invent(&a, "%s", TOWN)}, (tl_workers){0});
-    say(&s, invent(&a, "{op: spawn, name: ann, prefab: player, pos: [-8, 0, 0]}"));
-    say(&s, invent(&a, "{op: spawn, name: dot, pos: [-8, 0, 0]}"));
-    meter warm = {0};
+    generator a = {.arena = tl_arena_create(NULL)};
+    fixture s;
+    fixture_open(&s, &(test_case){.world = generate_value(&a, "%s", TOWN)}, (tl_workers){0});
+    add_command(&s, generate_value(&a, "{op: spawn, name: ann, prefab: player, pos: [-8, 0, 0]}"));
+    add_command(&s, generate_value(&a, "{op: spawn, name: dot, pos: [-8, 0, 0]}"));
+    alloc_counter warm = {0};
     for (uint32_t round = 0; round < rounds; round++) {
         if (round == rounds / 4)
-            warm = s.meter;
+            warm = s.alloc_counter;
         tl_arena_reset(a.arena);
         play(&s, &a, round);
-        stage_step(&s);
+        fixture_step(&s);
     }
     ck_assert_uint_gt(tl_world_seq(s.world), rounds);
-    meter added = {s.meter.allocations - warm.allocations, s.meter.bytes - warm.bytes, 0};
-    stage_close(&s);
+    alloc_counter added = {s.alloc_counter.allocations - warm.allocations,
+                           s.alloc_counter.bytes - warm.bytes, 0};
+    fixture_close(&s);
     tl_arena_destroy(a.arena);
     return added;
 }
 
-static void walk_to_and_fro(stage *s, author *a, uint32_t round)
+static void walk_to_and_fro(fixture *s, generator *a, uint32_t round)
 {
     int x = (int)(round % 20) - 8;
     tl_entity_id dot = tl_world_find(s->world, "dot");
     ck_assert_int_eq(tl_world_move(s->world, dot, (tl_vec3){-x, 0, 0}, NULL, NULL), TL_OK);
-    say(s, invent(a, "{op: moves, entities: [ann], pos: [%d, 0, 0], yaw: [90], ref: 1}", x));
-    say(s, invent(a, "{op: interact, entity: ann}"));
+    add_command(s, generate_value(
+                       a, "{op: moves, entities: [ann], pos: [%d, 0, 0], yaw: [90], ref: 1}", x));
+    add_command(s, generate_value(a, "{op: interact, entity: ann}"));
 }
 
 START_TEST(a_steady_tick_allocates_nothing)
@@ -114,61 +116,66 @@ START_TEST(a_steady_tick_allocates_nothing)
 END_TEST
 
 /* No name, tag, var or setting is ever used twice. */
-static void come_and_go(stage *s, author *a, uint32_t round)
+static void spawn_and_despawn(fixture *s, generator *a, uint32_t round)
 {
     uint32_t n = 100000 + round;
-    say(s, invent(a,
-                  "{op: spawn, name: p%u, prefab: player, pos: [0, 0, 0], vars: {v%u: t%u}, "
-                  "trigger: {area: {shape: hull, points: [[0, 0, 0], [%u, 1, 0], [0, 1, 0], [0, 0, "
-                  "1]]}, tags: [t%u]}}",
-                  n, n, n, 1 + round % 4, n));
-    say(s, invent(a, "{op: configure, entity: lever, interactable: {prompt: m%u}, tags: [t%u]}", n,
-                  n));
-    say(s, invent(a, "{op: sweep, name: s%u, from: [-9, 0, 0], to: [9, 0, %u]}", n, round % 4));
+    add_command(
+        s, generate_value(
+               a,
+               "{op: spawn, name: p%u, prefab: player, pos: [0, 0, 0], vars: {v%u: t%u}, "
+               "trigger: {area: {shape: hull, points: [[0, 0, 0], [%u, 1, 0], [0, 1, 0], [0, 0, "
+               "1]]}, tags: [t%u]}}",
+               n, n, n, 1 + round % 4, n));
+    add_command(
+        s,
+        generate_value(
+            a, "{op: configure, entity: lever, interactable: {prompt: m%u}, tags: [t%u]}", n, n));
+    add_command(s, generate_value(a, "{op: sweep, name: s%u, from: [-9, 0, 0], to: [9, 0, %u]}", n,
+                                  round % 4));
     if (round >= 8) {
-        say(s, invent(a, "{op: move, entity: p%u, pos: [4, 0, 0]}", n - 4));
-        say(s, invent(a, "{op: despawn, entity: p%u}", n - 8));
+        add_command(s, generate_value(a, "{op: move, entity: p%u, pos: [4, 0, 0]}", n - 4));
+        add_command(s, generate_value(a, "{op: despawn, entity: p%u}", n - 8));
     }
 }
 
 START_TEST(memory_does_not_grow_as_things_come_and_go)
 {
-    ck_assert_int_le((int64_t)play_rounds(come_and_go, 1600).bytes, 0);
+    ck_assert_int_le((int64_t)play_rounds(spawn_and_despawn, 1600).bytes, 0);
 }
 END_TEST
 
 START_TEST(an_id_is_refused_once_its_entity_has_gone_though_the_slot_is_reused)
 {
-    author a = {.arena = tl_arena_create(NULL)};
-    stage s;
-    stage_open(&s, &(story){.world = tl_map()}, (tl_workers){0});
+    generator a = {.arena = tl_arena_create(NULL)};
+    fixture s;
+    fixture_open(&s, &(test_case){.world = tl_map()}, (tl_workers){0});
     tl_entity_id ids[8] = {{0}};
     uint32_t reused = 0;
     for (size_t round = 1; round < TL_COUNT(ids); round++) {
-        say(&s, invent(&a, "{op: spawn, name: ann, pos: [0, 0, 0]}"));
+        add_command(&s, generate_value(&a, "{op: spawn, name: ann, pos: [0, 0, 0]}"));
         ids[round] = tl_world_find(s.world, "ann");
         ck_assert_int_eq(tl_world_move(s.world, ids[round], (tl_vec3){1, 0, 0}, NULL, NULL), TL_OK);
         if (round % 2)
-            stage_step(&s);
+            fixture_step(&s);
         for (size_t old = 0; old <= round; old++) {
             if (old == round)
-                say(&s, invent(&a, "{op: despawn, entity: ann}"));
+                add_command(&s, generate_value(&a, "{op: despawn, entity: ann}"));
             reused += old > 0 && old < round && ids[old].slot == ids[round].slot;
             ck_assert_int_eq(tl_world_move(s.world, ids[old], (tl_vec3){2, 0, 0}, NULL, NULL),
                              TL_ERR_UNKNOWN_ENTITY);
         }
-        stage_step(&s);
+        fixture_step(&s);
         ck_assert(!tl_world_locate(s.world, ids[round], &(tl_whereabouts){0}));
     }
     ck_assert_uint_gt(reused, 0);
-    stage_close(&s);
+    fixture_close(&s);
     tl_arena_destroy(a.arena);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_refused_allocation_spends_the_world_and_leaks_nothing);
+    tcase_add_test(tests, a_refused_allocation_fails_the_world_and_leaks_nothing);
     tcase_add_test(tests, a_steady_tick_allocates_nothing);
     tcase_add_test(tests, memory_does_not_grow_as_things_come_and_go);
     tcase_add_test(tests, an_id_is_refused_once_its_entity_has_gone_though_the_slot_is_reused);

@@ -4,15 +4,15 @@
 
 #include <inttypes.h>
 
-START_TEST(leaps_cross_what_a_slow_search_says)
+START_TEST(large_moves_cross_what_a_slow_search_says)
 {
-    ck_assert_uint_gt(try_stories(tell_of_leaps, audit, 40), 3000);
+    ck_assert_uint_gt(check_property(generate_large_moves, check_crossings, 40), 3000);
 }
 END_TEST
 
-START_TEST(long_drifts_cross_what_a_slow_search_says)
+START_TEST(small_moves_cross_what_a_slow_search_says)
 {
-    ck_assert_uint_gt(try_stories(tell_of_drift, audit, 12), 500);
+    ck_assert_uint_gt(check_property(generate_small_moves, check_crossings, 12), 500);
 }
 END_TEST
 
@@ -20,37 +20,37 @@ static void run_counted(void *context, void (*job)(void *data, uint32_t lane), v
                         uint32_t count)
 {
     run_on_threads(context, job, data, count);
-    count_judged(1);
+    count_checked(1);
 }
 
-static void compare_with_threads(const story *told)
+static void compare_with_threads(const test_case *input)
 {
-    stage alone, shared;
-    stage_open(&alone, told, (tl_workers){0});
-    stage_open(&shared, told, (tl_workers){run_counted, NULL, LANES});
-    EACH_ITEM (tick, &told->ticks) {
+    fixture alone, shared;
+    fixture_open(&alone, input, (tl_workers){0});
+    fixture_open(&shared, input, (tl_workers){run_counted, NULL, LANES});
+    EACH_ITEM (tick, &input->ticks) {
         EACH_ITEM (line, tick) {
-            stage_give(&alone, line);
-            stage_give(&shared, line);
+            fixture_submit(&alone, line);
+            fixture_submit(&shared, line);
         }
-        stage_step(&alone);
-        stage_step(&shared);
-        if (stage_digest(&alone, NULL) != stage_digest(&shared, NULL))
-            complain("tick %" PRIu64 " differs on threads", tl_world_tick(alone.world));
+        fixture_step(&alone);
+        fixture_step(&shared);
+        if (fixture_digest(&alone, NULL) != fixture_digest(&shared, NULL))
+            fail_case("tick %" PRIu64 " differs on threads", tl_world_tick(alone.world));
     }
-    stage_close(&alone);
-    stage_close(&shared);
+    fixture_close(&alone);
+    fixture_close(&shared);
 }
 
 START_TEST(threads_change_no_byte)
 {
-    ck_assert_uint_gt(try_stories(tell_of_a_crowd, compare_with_threads, 1), 0);
+    ck_assert_uint_gt(check_property(generate_crowd, compare_with_threads, 1), 0);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, leaps_cross_what_a_slow_search_says);
-    tcase_add_test(tests, long_drifts_cross_what_a_slow_search_says);
+    tcase_add_test(tests, large_moves_cross_what_a_slow_search_says);
+    tcase_add_test(tests, small_moves_cross_what_a_slow_search_says);
     tcase_add_test(tests, threads_change_no_byte);
 }

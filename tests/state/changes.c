@@ -11,7 +11,7 @@ static const tl_value *named(const tl_value *entities, const tl_value *name)
     return NULL;
 }
 
-static tl_value crossbreed(author *a, const tl_value *one, const tl_value *other)
+static tl_value crossbreed(generator *a, const tl_value *one, const tl_value *other)
 {
     static const char *const traded[] = {"pos",  "tags",    "vars",       "layer",
                                          "yaw",  "trigger", "interactor", "interactable",
@@ -26,9 +26,9 @@ static tl_value crossbreed(author *a, const tl_value *one, const tl_value *other
     return child;
 }
 
-static tl_value edited(author *a, const tl_value *level)
+static tl_value edited(generator *a, const tl_value *level)
 {
-    tl_value other = tell_a_wild_tale(a).world, entities = tl_list(), edit = tl_map();
+    tl_value other = generate_any_commands(a).world, entities = tl_list(), edit = tl_map();
     const tl_value *ours = tl_get(level, "entities"), *theirs = tl_get(&other, "entities");
     EACH_ITEM (entity, ours) {
         const tl_value *rival = named(theirs, tl_get(entity, "name"));
@@ -42,23 +42,24 @@ static tl_value edited(author *a, const tl_value *level)
             tl_list_add(a->arena, &entities, *entity);
 
     tl_map_add(a->arena, &edit, "entities", entities);
-    tl_map_add(a->arena, &edit, "settings", invent(a, "{tick_rate: <10|10|10|25>, <10%% up: z>}"));
+    tl_map_add(a->arena, &edit, "settings",
+               generate_value(a, "{tick_rate: <10|10|10|25>, <10%% up: z>}"));
     tl_map_add(a->arena, &edit, "prefabs", *tl_get(chance(a, 30) ? &other : level, "prefabs"));
     tl_map_add(a->arena, &edit, "graphs", *tl_get(chance(a, 30) ? &other : level, "graphs"));
     return tl_value_copy(a->arena, &edit); /* shrinking must not cut two levels at once */
 }
 
 /* A tick that starts with {op: reload, level} or {op: crash} begins so. */
-static story tell_a_changing_tale(author *a)
+static test_case tell_a_changing_tale(generator *a)
 {
-    story told = tell_a_wild_tale(a);
-    tl_value level = told.world, ticks = tl_list();
-    EACH_ITEM (tick, &told.ticks) {
+    test_case input = generate_any_commands(a);
+    tl_value level = input.world, ticks = tl_list();
+    EACH_ITEM (tick, &input.ticks) {
         tl_value lines = tl_list();
         if (ticks.size > 0 && chance(a, 4))
-            tl_list_add(a->arena, &lines, invent(a, "{op: crash}"));
+            tl_list_add(a->arena, &lines, generate_value(a, "{op: crash}"));
         if (ticks.size == 0 || chance(a, 10)) {
-            tl_value line = invent(a, "{op: reload}");
+            tl_value line = generate_value(a, "{op: reload}");
             tl_map_add(a->arena, &line, "level", level = edited(a, &level));
             tl_list_add(a->arena, &lines, line);
         }
@@ -66,14 +67,14 @@ static story tell_a_changing_tale(author *a)
             tl_list_add(a->arena, &lines, *line);
         tl_list_add(a->arena, &ticks, lines);
     }
-    return (story){told.world, ticks};
+    return (test_case){input.world, ticks};
 }
 
 /* TL_OK also if the edit has a fault, for then the level stays. */
-static tl_status reload(stage *s, const tl_value **level, const tl_value *after)
+static tl_status reload(fixture *s, const tl_value **level, const tl_value *after)
 {
     tl_revision *revision;
-    tl_revision_def def = {*level, after, .allocator = metered(&s->meter)};
+    tl_revision_def def = {*level, after, .allocator = counting_allocator(&s->alloc_counter)};
     tl_status status = tl_revision_create(&def, &revision, NULL);
     if (status != TL_OK)
         return status == TL_ERR_MEMORY ? status : TL_OK;
@@ -83,7 +84,7 @@ static tl_status reload(stage *s, const tl_value **level, const tl_value *after)
     return status;
 }
 
-static tl_status change(stage *s, const tl_value **level, const tl_value *line)
+static tl_status change(fixture *s, const tl_value **level, const tl_value *line)
 {
     return is_op(line, "crash") ? tl_world_restart(s->world, NULL)
                                 : reload(s, level, tl_get(line, "level"));
@@ -94,56 +95,56 @@ static bool is_change(const tl_value *line)
     return is_op(line, "crash") || is_op(line, "reload");
 }
 
-static void give_commands(stage *s, const tl_value *tick)
+static void give_commands(fixture *s, const tl_value *tick)
 {
     EACH_ITEM (line, tick)
         if (!is_change(line))
-            stage_give(s, line);
+            fixture_submit(s, line);
 }
 
-static void play_changing_tick(stage *s, const tl_value **level, const tl_value *tick)
+static void play_changing_tick(fixture *s, const tl_value **level, const tl_value *tick)
 {
     EACH_ITEM (line, tick)
         if (is_change(line) && change(s, level, line) != TL_OK)
-            complain("a change fails");
+            fail_case("a change fails");
     give_commands(s, tick);
-    stage_ask_and_step(s);
+    fixture_ask_and_step(s);
 }
 
-static void listen_and_check(listener *heard, stage *s, tl_arena *arena)
+static void listen_and_check(event_tracker *tracked, fixture *s, tl_arena *arena)
 {
-    listen_to_tick(heard, s, NULL, NULL);
-    census now = census_read(s, arena);
-    census_check_facts(&now, heard, s);
+    track_tick(tracked, s, NULL, NULL);
+    world_query now = world_query_read(s, arena);
+    world_query_check_facts(&now, tracked, s);
 }
 
-static void change_and_load(const story *told)
+static void change_and_load(const test_case *input)
 {
-    static listener heard;
+    static event_tracker tracked;
     tl_arena *arena = tl_arena_create(NULL);
-    const tl_value *levels[] = {&told->world, &told->world};
-    stage kept, loaded;
-    stage_open(&kept, told, (tl_workers){0});
-    stage_open(&loaded, told, (tl_workers){0});
-    EACH_ITEM (tick, &told->ticks) {
+    const tl_value *levels[] = {&input->world, &input->world};
+    fixture kept, loaded;
+    fixture_open(&kept, input, (tl_workers){0});
+    fixture_open(&loaded, input, (tl_workers){0});
+    EACH_ITEM (tick, &input->ticks) {
         const tl_value *before = levels[0];
         play_changing_tick(&kept, &levels[0], tick);
         play_changing_tick(&loaded, &levels[1], tick);
-        listen_and_check(&heard, &kept, arena);
+        listen_and_check(&tracked, &kept, arena);
         compare_events(&kept, &loaded);
         if (tick->size > 0 && is_change(tick->items)) {
-            stage_reopen(&loaded, levels[1]);
+            fixture_reopen(&loaded, levels[1]);
             compare_states(&kept, &loaded);
         }
-        count_judged(levels[0] != before);
+        count_checked(levels[0] != before);
     }
-    stage_close(&kept);
-    stage_close(&loaded);
+    fixture_close(&kept);
+    fixture_close(&loaded);
 }
 
 START_TEST(events_pair_up_across_changes_and_a_changed_world_can_be_loaded)
 {
-    ck_assert_uint_gt(try_stories(tell_a_changing_tale, change_and_load, 40), 60);
+    ck_assert_uint_gt(check_property(tell_a_changing_tale, change_and_load, 40), 60);
 }
 END_TEST
 
@@ -159,66 +160,66 @@ static tl_value without(tl_arena *arena, const tl_value *value, const char *key)
     return rest;
 }
 
-static void reload_the_unplayed(const story *told)
+static void reload_the_unplayed(const test_case *input)
 {
-    const tl_value *first = told->ticks.size ? told->ticks.items : NULL, *level = &told->world;
+    const tl_value *first = input->ticks.size ? input->ticks.items : NULL, *level = &input->world;
     if (!first || first->size == 0 || !is_op(first->items, "reload"))
-        abstain();
+        discard_case();
     tl_arena *arena = tl_arena_create(NULL);
-    stage reloaded, fresh;
-    stage_open(&reloaded, told, (tl_workers){0});
+    fixture reloaded, fresh;
+    fixture_open(&reloaded, input, (tl_workers){0});
     tl_value line = without(arena, first->items, "on_enable"); /* which an edit can set off */
     change(&reloaded, &level, &line);
-    stage_open(&fresh, &(story){.world = *level}, (tl_workers){0});
-    EACH_ITEM (tick, &told->ticks) {
-        stage *const stages[] = {&reloaded, &fresh};
-        census seen[2];
+    fixture_open(&fresh, &(test_case){.world = *level}, (tl_workers){0});
+    EACH_ITEM (tick, &input->ticks) {
+        fixture *const fixtures[] = {&reloaded, &fresh};
+        world_query seen[2];
         for (int i = 0; i < 2; i++) {
-            give_commands(stages[i], tick);
-            stage_ask_and_step(stages[i]);
-            seen[i] = census_read(stages[i], arena);
+            give_commands(fixtures[i], tick);
+            fixture_ask_and_step(fixtures[i]);
+            seen[i] = world_query_read(fixtures[i], arena);
         }
         for (int i = 0; i < NAMES; i++)
             compare_maps(&seen[1].answers[i], &seen[0].answers[i]);
     }
-    count_judged(level != &told->world);
-    stage_close(&reloaded);
-    stage_close(&fresh);
+    count_checked(level != &input->world);
+    fixture_close(&reloaded);
+    fixture_close(&fresh);
 }
 
 START_TEST(a_reload_of_an_unplayed_world_makes_the_new_file_s)
 {
-    ck_assert_uint_gt(try_stories(tell_a_changing_tale, reload_the_unplayed, 30), 15);
+    ck_assert_uint_gt(check_property(tell_a_changing_tale, reload_the_unplayed, 30), 15);
 }
 END_TEST
 
-static void reload_the_same(const story *told)
+static void reload_the_same(const test_case *input)
 {
-    const tl_value *level = &told->world;
-    stage left, reloaded;
-    stage_open(&left, told, (tl_workers){0});
-    stage_open(&reloaded, told, (tl_workers){0});
-    EACH_ITEM (tick, &told->ticks) {
+    const tl_value *level = &input->world;
+    fixture left, reloaded;
+    fixture_open(&left, input, (tl_workers){0});
+    fixture_open(&reloaded, input, (tl_workers){0});
+    EACH_ITEM (tick, &input->ticks) {
         if (tick->size % 2 && reload(&reloaded, &level, level) != TL_OK)
-            complain("a reload fails");
+            fail_case("a reload fails");
         give_commands(&left, tick);
         give_commands(&reloaded, tick);
-        stage_ask_and_step(&left);
-        stage_ask_and_step(&reloaded);
+        fixture_ask_and_step(&left);
+        fixture_ask_and_step(&reloaded);
         compare_events(&left, &reloaded);
-        count_judged(tick->size % 2);
+        count_checked(tick->size % 2);
     }
-    stage_close(&left);
-    stage_close(&reloaded);
+    fixture_close(&left);
+    fixture_close(&reloaded);
 }
 
 START_TEST(a_reload_of_the_same_file_changes_no_byte)
 {
-    ck_assert_uint_gt(try_stories(tell_a_wild_tale, reload_the_same, 15), 50);
+    ck_assert_uint_gt(check_property(generate_any_commands, reload_the_same, 15), 50);
 }
 END_TEST
 
-static void note_announced(stage *s, tl_arena *arena, tl_value *list)
+static void note_announced(fixture *s, tl_arena *arena, tl_value *list)
 {
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(s->world, i)); i++) {
@@ -228,47 +229,47 @@ static void note_announced(stage *s, tl_arena *arena, tl_value *list)
 }
 
 /* A replay that misses commands stands for a build whose simulation differs. */
-static void replay_astray(const story *told)
+static void replay_astray(const test_case *input)
 {
-    static listener heard;
+    static event_tracker tracked;
     enum { CHECKPOINT_TICK = 10, CRASH_TICK = 24 };
     tl_arena *arena = tl_arena_create(NULL);
     tl_value announced = tl_list();
-    stage original, replay, checkpoint;
-    stage *const stages[] = {&original, &replay, &checkpoint};
-    for (size_t i = 0; i < TL_COUNT(stages); i++)
-        stage_open(stages[i], told, (tl_workers){0});
-    for (uint32_t n = 0; n < told->ticks.size && n < CRASH_TICK; n++) {
-        for (size_t i = 0; i < TL_COUNT(stages) - (n >= CHECKPOINT_TICK); i++) {
-            if (stages[i] != &replay || n < CHECKPOINT_TICK || n % 3)
-                give_commands(stages[i], &told->ticks.items[n]);
-            stage_ask_and_step(stages[i]);
+    fixture original, replay, checkpoint;
+    fixture *const fixtures[] = {&original, &replay, &checkpoint};
+    for (size_t i = 0; i < TL_COUNT(fixtures); i++)
+        fixture_open(fixtures[i], input, (tl_workers){0});
+    for (uint32_t n = 0; n < input->ticks.size && n < CRASH_TICK; n++) {
+        for (size_t i = 0; i < TL_COUNT(fixtures) - (n >= CHECKPOINT_TICK); i++) {
+            if (fixtures[i] != &replay || n < CHECKPOINT_TICK || n % 3)
+                give_commands(fixtures[i], &input->ticks.items[n]);
+            fixture_ask_and_step(fixtures[i]);
         }
-        listen_to_tick(&heard, &original, NULL, NULL);
+        track_tick(&tracked, &original, NULL, NULL);
         if (n >= CHECKPOINT_TICK)
             note_announced(&original, arena, &announced);
     }
-    count_judged(heard.count);
+    count_checked(tracked.count);
     tl_error err;
     if (tl_world_restart_as_announced(replay.world, checkpoint.world, &announced, &err) != TL_OK)
-        complain("the restart fails: %s", err.message);
-    heard.by_name_alone = true;
-    stage_ask_and_step(&replay);
-    listen_and_check(&heard, &replay, arena);
-    stage_reopen(&replay, &told->world);
-    for (size_t i = 0; i < TL_COUNT(stages); i++)
-        stage_close(stages[i]);
+        fail_case("the restart fails: %s", err.message);
+    tracked.ignores_slots = true;
+    fixture_ask_and_step(&replay);
+    listen_and_check(&tracked, &replay, arena);
+    fixture_reopen(&replay, &input->world);
+    for (size_t i = 0; i < TL_COUNT(fixtures); i++)
+        fixture_close(fixtures[i]);
 }
 
 START_TEST(after_a_replay_that_went_astray_events_still_pair_up)
 {
-    ck_assert_uint_gt(try_stories(tell_a_wild_tale, replay_astray, 30), 100);
+    ck_assert_uint_gt(check_property(generate_any_commands, replay_astray, 30), 100);
 }
 END_TEST
 
-static tl_status save_and_load_metered(stage *s, const tl_value *level)
+static tl_status save_and_load_metered(fixture *s, const tl_value *level)
 {
-    tl_allocator allocator = metered(&s->meter);
+    tl_allocator allocator = counting_allocator(&s->alloc_counter);
     tl_arena *arena = tl_arena_create(&allocator);
     tl_value saved;
     tl_world *copy = NULL;
@@ -282,41 +283,41 @@ static tl_status save_and_load_metered(stage *s, const tl_value *level)
 }
 
 /* Counts from the first change after the story is well under way. */
-static bool survives(const story *told, uint64_t nth)
+static bool survives(const test_case *input, uint64_t nth)
 {
-    const tl_value *level = &told->world;
-    stage s;
-    stage_open(&s, told, (tl_workers){0});
+    const tl_value *level = &input->world;
+    fixture s;
+    fixture_open(&s, input, (tl_workers){0});
     bool refused = false;
-    EACH_ITEM (tick, &told->ticks) {
+    EACH_ITEM (tick, &input->ticks) {
         if (tl_world_tick(s.world) < 4 || tick->size == 0 || !is_change(tick->items)) {
             play_changing_tick(&s, &level, tick);
             continue;
         }
-        s.meter.fail_at = s.meter.allocations + nth;
+        s.alloc_counter.fail_at = s.alloc_counter.allocations + nth;
         tl_status status = save_and_load_metered(&s, level);
         if (status == TL_OK)
             status = change(&s, &level, tick->items);
-        refused = s.meter.allocations >= s.meter.fail_at;
+        refused = s.alloc_counter.allocations >= s.alloc_counter.fail_at;
         if (status != (refused ? TL_ERR_MEMORY : TL_OK))
-            complain("with allocation %" PRIu64 " failing, the status is %s", nth,
-                     tl_status_name(status));
+            fail_case("with allocation %" PRIu64 " failing, the status is %s", nth,
+                      tl_status_name(status));
         break;
     }
-    stage_close(&s);
+    fixture_close(&s);
     return !refused;
 }
 
-static void refuse_in_turn(const story *told)
+static void refuse_in_turn(const test_case *input)
 {
-    uint64_t dice = told->ticks.size ? told->ticks.items[0].size : 0;
-    for (uint64_t nth = 1; !survives(told, nth); nth += 1 + random_bits(&dice) % (1 + nth / 4))
-        count_judged(1);
+    uint64_t dice = input->ticks.size ? input->ticks.items[0].size : 0;
+    for (uint64_t nth = 1; !survives(input, nth); nth += 1 + random_bits(&dice) % (1 + nth / 4))
+        count_checked(1);
 }
 
 START_TEST(saving_loading_and_reloading_survive_a_refused_allocation)
 {
-    ck_assert_uint_gt(try_stories(tell_a_changing_tale, refuse_in_turn, 4), 50);
+    ck_assert_uint_gt(check_property(tell_a_changing_tale, refuse_in_turn, 4), 50);
 }
 END_TEST
 

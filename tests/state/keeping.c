@@ -1,9 +1,9 @@
 #include "state/keeping.h"
 
-story tell_a_keyed_tale(author *a)
+test_case tell_a_keyed_tale(generator *a)
 {
-    story told = tell_a_wild_tale(a);
-    EACH_ITEM (tick, &told.ticks) {
+    test_case input = generate_any_commands(a);
+    EACH_ITEM (tick, &input.ticks) {
         EACH_ITEM (line, tick) {
             if (tl_get(line, "player") || tl_get(line, "by_id") || !chance(a, 10))
                 continue;
@@ -12,41 +12,42 @@ story tell_a_keyed_tale(author *a)
             *(tl_value *)line = keyed;
         }
     }
-    return told;
+    return input;
 }
 
-tl_value stored_state(stage *s)
+tl_value stored_state(fixture *s)
 {
     tl_value saved, stored;
     tl_error err;
     if (tl_world_save(s->world, s->arena, &saved, &err) != TL_OK)
-        complain("saving fails: %s", err.message);
+        fail_case("saving fails: %s", err.message);
     tl_buffer bytes = {0};
     tl_msgpack_write(&bytes, &saved);
     if (tl_msgpack_read(s->arena, bytes.bytes, bytes.size, &stored, &err) != TL_OK)
-        complain("the state cannot be read back: %s", err.message);
+        fail_case("the state cannot be read back: %s", err.message);
     stored = tl_value_copy(s->arena, &stored);
     tl_buffer_release(&bytes);
     return stored;
 }
 
-void stage_reopen(stage *s, const tl_value *level)
+void fixture_reopen(fixture *s, const tl_value *level)
 {
     tl_value saved = stored_state(s);
     tl_world_destroy(s->world);
-    tl_world_def def = {.level = level, .saved = &saved, .allocator = metered(&s->meter)};
+    tl_world_def def = {
+        .level = level, .saved = &saved, .allocator = counting_allocator(&s->alloc_counter)};
     tl_error err;
     if (tl_world_create(&def, &s->world, &err) != TL_OK)
-        complain("loading fails: %s", err.message);
+        fail_case("loading fails: %s", err.message);
     tl_arena_reset(s->arena); /* so that anything borrowed shows */
 }
 
-void stage_ask_and_step(stage *s)
+void fixture_ask_and_step(fixture *s)
 {
-    census_ask(s);
-    stage_step(s);
+    world_query_submit(s);
+    fixture_step(s);
     if (tl_world_event(s->world, MOST_EVENTS))
-        abstain();
+        discard_case();
 }
 
 /* The order of a map's keys aside. */
@@ -78,8 +79,8 @@ static _Noreturn void complain_of(const tl_value *one, const tl_value *other, co
         one = &one->items[i], other = &other->items[i];
     }
     tl_arena *arena = tl_arena_create(NULL);
-    complain("in `%s`, one world has %s, and the other %s", key, as_json(arena, one),
-             as_json(arena, other));
+    fail_case("in `%s`, one world has %s, and the other %s", key, as_json(arena, one),
+              as_json(arena, other));
 }
 
 void compare_maps(const tl_value *one, const tl_value *other)
@@ -91,7 +92,7 @@ void compare_maps(const tl_value *one, const tl_value *other)
         complain_of(one, other, "all");
 }
 
-void compare_states(stage *one, stage *other)
+void compare_states(fixture *one, fixture *other)
 {
     tl_value states[] = {stored_state(one), stored_state(other)};
     compare_maps(&states[0], &states[1]);
@@ -100,19 +101,19 @@ void compare_states(stage *one, stage *other)
     compare_maps(&snapshots[0], &snapshots[1]);
 }
 
-static const char *event_text(stage *s, size_t index)
+static const char *event_text(fixture *s, size_t index)
 {
     const tl_event *event = tl_world_event(s->world, index);
     tl_value value = event ? tl_event_to_value(s->arena, event) : tl_null();
     return as_json(s->arena, &value);
 }
 
-void compare_events(stage *one, stage *other)
+void compare_events(fixture *one, fixture *other)
 {
-    if (stage_digest(one, NULL) == stage_digest(other, NULL))
+    if (fixture_digest(one, NULL) == fixture_digest(other, NULL))
         return;
     size_t i = 0;
     while (same(event_text(one, i), event_text(other, i)))
         i++;
-    complain("one world says %s, and the other %s", event_text(one, i), event_text(other, i));
+    fail_case("one world says %s, and the other %s", event_text(one, i), event_text(other, i));
 }

@@ -16,7 +16,7 @@ typedef struct bench_backend {
 static ENetEvent await(bench_backend *self, ENetEventType type)
 {
     ENetEvent event;
-    if (enet_host_service(self->host, &event, BENCH_PATIENCE_MS) <= 0 || event.type != type)
+    if (enet_host_service(self->host, &event, BENCH_TIMEOUT_MS) <= 0 || event.type != type)
         bench_fail("the backend", "the server did not answer");
     return event;
 }

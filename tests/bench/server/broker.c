@@ -105,10 +105,10 @@ static natsStatus try_adding_stream(bench_broker *self, const char *name)
     return js_AddStream(NULL, self->jetstream, &config, &(jsOptions){.Wait = 1000}, NULL);
 }
 
-static natsStatus insist(bench_broker *self, natsStatus (*attempt)(bench_broker *, const char *),
-                         const char *argument)
+static natsStatus retry(bench_broker *self, natsStatus (*attempt)(bench_broker *, const char *),
+                        const char *argument)
 {
-    double deadline = bench_now_ms() + (double)BENCH_PATIENCE_MS / STARTS;
+    double deadline = bench_now_ms() + (double)BENCH_TIMEOUT_MS / STARTS;
     natsStatus status;
     while ((status = attempt(self, argument)) != NATS_OK && bench_now_ms() < deadline)
         bench_sleep_until(bench_now_ms() + RETRY_MS);
@@ -123,9 +123,9 @@ static natsStatus try_starting(bench_broker *self, uint32_t servers, bool syncs_
     self->urls = urls_of(ports, servers);
     for (uint32_t i = 0; i < servers; i++)
         self->servers[i] = start_server(i, servers, ports[i], ports + servers, syncs_always);
-    check(insist(self, try_connecting, self->urls.text), "starting nats-server");
+    check(retry(self, try_connecting, self->urls.text), "starting nats-server");
     check(natsConnection_JetStream(&self->jetstream, self->connection, NULL), "JetStream");
-    return insist(self, try_adding_stream, "trial");
+    return retry(self, try_adding_stream, "trial");
 }
 
 /* Now and then a new cluster of NATS 2.10 leaves a server out of JetStream for good. */
@@ -184,7 +184,7 @@ double bench_broker_message_us(bench_broker *self, uint32_t bytes)
         bench_sleep_until(began + 1000.0 * i / TRIAL_RATE);
         check(js_PublishAsync(self->jetstream, "trial", data, (int)bytes, NULL), "publishing");
     }
-    check(js_PublishAsyncComplete(self->jetstream, &(jsPubOptions){.MaxWait = BENCH_PATIENCE_MS}),
+    check(js_PublishAsyncComplete(self->jetstream, &(jsPubOptions){.MaxWait = BENCH_TIMEOUT_MS}),
           "publishing");
     bench_traffic after = bench_broker_traffic(self, "trial");
     free(data);

@@ -1,9 +1,9 @@
 /* Many clients in one room, beside a bare ENet loop or beside a server without --data. Each repeat
  * starts both afresh. */
-#include "bench/server/rows.h"
+#include "bench/server/benchmarks.h"
 
 #include "bench/server/bare.h"
-#include "bench/server/throng.h"
+#include "bench/server/load_clients.h"
 #include <math.h>
 
 enum { SETTLING_ROUNDS = BENCH_CLIENT_RATE / 2, WARM_UP_ROUNDS = BENCH_CLIENT_RATE };
@@ -15,56 +15,57 @@ typedef struct bench_load {
     uint64_t enters, undelivered;
 } bench_load;
 
-static bench_scene scene_of(const bench_row *row)
+static bench_scene scene_of(const bench_definition *row)
 {
     bench_scene scene = bench_scene_create(row->kind, row->size);
     scene.rate = BENCH_CLIENT_RATE;
     return scene;
 }
 
-static void time_walking(const bench_row *row, const bench_process *server, bench_throng *throng,
-                         bench_load *load)
+static void time_walking(const bench_definition *row, const bench_process *server,
+                         bench_clients *clients, bench_load *load)
 {
     double updates = (double)row->ticks * row->size;
-    uint64_t dropped = bench_datagrams_dropped(server), events = bench_throng_heard(throng).events;
+    uint64_t dropped = bench_datagrams_dropped(server),
+             events = bench_clients_received(clients).events;
     double began = bench_now_ms(), cpu_ms = bench_cpu_ms(server);
-    bench_throng_walk(throng, row->ticks);
+    bench_clients_walk(clients, row->ticks);
     double spent_ms = bench_cpu_ms(server) - cpu_ms, seconds = (bench_now_ms() - began) / 1000;
     dropped = bench_datagrams_dropped(server) - dropped;
 
     load->update_us = 1000 * spent_ms / fmax(updates - (double)dropped, 1);
     load->dropped_percent = 100 * (double)dropped / updates;
     load->rate = row->ticks / seconds;
-    load->event_rate = (double)(bench_throng_heard(throng).events - events) / seconds;
+    load->event_rate = (double)(bench_clients_received(clients).events - events) / seconds;
 }
 
-static bench_load put_load_on(bench_process server, const bench_row *row, bool ours)
+static bench_load put_load_on(bench_process server, const bench_definition *row, bool ours)
 {
     bench_scene scene = scene_of(row);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
-    bench_throng *throng = bench_throng_join(&(bench_throng_def){.scene = &scene,
-                                                                 .clients = row->size,
-                                                                 .server = server.address,
-                                                                 .welcomed = ours,
-                                                                 .audited = ours});
+    bench_clients *clients = bench_clients_join(&(bench_clients_def){.scene = &scene,
+                                                                     .clients = row->size,
+                                                                     .server = server.address,
+                                                                     .welcomed = ours,
+                                                                     .audited = ours});
     bench_load load = {.join_us = 1000 * (bench_cpu_ms(&server) - cpu_ms) / row->size};
 
-    bench_throng_stand(throng, SETTLING_ROUNDS);
-    uint64_t enters_on_arrival = bench_throng_heard(throng).enters;
-    bench_throng_walk(throng, WARM_UP_ROUNDS);
-    time_walking(row, &server, throng, &load);
+    bench_clients_stand(clients, SETTLING_ROUNDS);
+    uint64_t enters_on_arrival = bench_clients_received(clients).enters;
+    bench_clients_walk(clients, WARM_UP_ROUNDS);
+    time_walking(row, &server, clients, &load);
     load.player_bytes = (bench_resident_bytes(&server) - bytes) / row->size;
-    load.undelivered = ours ? bench_throng_audit(throng) : 0;
-    load.enters = bench_throng_heard(throng).enters - enters_on_arrival;
+    load.undelivered = ours ? bench_clients_audit(clients) : 0;
+    load.enters = bench_clients_received(clients).enters - enters_on_arrival;
 
     bench_stop(&server);
-    bench_throng_destroy(throng);
+    bench_clients_destroy(clients);
     bench_scene_destroy(&scene);
     return load;
 }
 
 /* What the library finds along the same paths, with no network between. */
-static uint64_t enters_due(const bench_row *row)
+static uint64_t enters_due(const bench_definition *row)
 {
     bench_scene scene = scene_of(row);
     void *game = bench_tripline.create(&scene, 1);
@@ -78,7 +79,8 @@ static uint64_t enters_due(const bench_row *row)
     return enters;
 }
 
-void bench_many_clients(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_many_clients(const bench_definition *row, const bench_options *options,
+                        bench_result *result)
 {
     bench_scene scene = scene_of(row);
     bench_world_file world = bench_world_file_write(&scene, scene.first_player, "actor");
@@ -109,16 +111,18 @@ void bench_many_clients(const bench_row *row, const bench_options *options, benc
 
     if (!options->no_peer)
         bench_add_target(result, (bench_target){"CPU against bare ENet", "x", ratio, BENCH_AT_MOST,
-                                                1.3, .vital = false});
-    bench_add_target(result, (bench_target){"events not delivered exactly once", "",
-                                            (double)undelivered, BENCH_AT_MOST, 0, .vital = true});
+                                                1.3, .is_correctness = false});
+    bench_add_target(result,
+                     (bench_target){"events not delivered exactly once", "", (double)undelivered,
+                                    BENCH_AT_MOST, 0, .is_correctness = true});
     /* An overloaded machine loses positions, and a path without them cuts corners. */
     bench_add_target(result, (bench_target){"difference in enters from the library's", "%",
                                             100 * enters_apart / fmax((double)due, 1),
-                                            BENCH_AT_MOST, 1, .vital = true});
+                                            BENCH_AT_MOST, 1, .is_correctness = true});
 }
 
-void bench_stored_clients(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_stored_clients(const bench_definition *row, const bench_options *options,
+                          bench_result *result)
 {
     bench_scene scene = scene_of(row);
     bench_world_file world = bench_world_file_write(&scene, scene.first_player, "actor");
@@ -143,7 +147,8 @@ void bench_stored_clients(const bench_row *row, const bench_options *options, be
 
     if (!options->no_peer)
         bench_add_target(result, (bench_target){"CPU against no --data", "x", ratio, BENCH_AT_MOST,
-                                                1.25, .vital = false});
-    bench_add_target(result, (bench_target){"events not delivered exactly once", "",
-                                            (double)undelivered, BENCH_AT_MOST, 0, .vital = true});
+                                                1.25, .is_correctness = false});
+    bench_add_target(result,
+                     (bench_target){"events not delivered exactly once", "", (double)undelivered,
+                                    BENCH_AT_MOST, 0, .is_correctness = true});
 }

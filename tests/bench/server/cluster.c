@@ -1,9 +1,9 @@
 /* What a cluster costs beside --data, and how long its rooms pause when a node goes. */
-#include "bench/server/rows.h"
+#include "bench/server/benchmarks.h"
 
 #include "bench/server/broker.h"
+#include "bench/server/load_clients.h"
 #include "bench/server/probes.h"
-#include "bench/server/throng.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,7 +13,7 @@ enum { AGE_MS = 65000 }; /* of rooms that have all the history that a takeover m
 enum { SMALL_MESSAGE = 100, LARGE_MESSAGE = 16000 };
 
 typedef struct bench_trial {
-    const bench_row *row;
+    const bench_definition *row;
     bench_result *result;
     bench_world_file world;
     uint32_t miscounts;
@@ -22,7 +22,7 @@ typedef struct bench_trial {
 /* Players who walk on a thread of their own, so that they do not delay the probes. */
 typedef struct bench_game {
     bench_scene town;
-    bench_throng *throng;
+    bench_clients *clients;
     bench_probes *probes;
     pthread_t walker;
     atomic_uint rounds;
@@ -33,19 +33,19 @@ static void *walk(void *state)
 {
     bench_game *game = state;
     for (; !game->over; game->rounds++)
-        bench_throng_walk(game->throng, 1);
+        bench_clients_walk(game->clients, 1);
     return NULL;
 }
 
 static bench_game *begin_game(ENetAddress server, uint32_t players, uint32_t room_size,
-                              bool dismissible)
+                              bool may_be_disconnected)
 {
     bench_game *game = bench_alloc(1, sizeof *game);
     game->town = bench_scene_create(BENCH_TOWN, TRIGGERS);
     game->town.rate = BENCH_CLIENT_RATE;
-    game->throng =
-        bench_throng_join(&(bench_throng_def){&game->town, players, server, .welcomed = true,
-                                              .dismissible = dismissible, .room_size = room_size});
+    game->clients = bench_clients_join(
+        &(bench_clients_def){&game->town, players, server, .welcomed = true,
+                             .may_be_disconnected = may_be_disconnected, .room_size = room_size});
     if (pthread_create(&game->walker, NULL, walk, game) != 0)
         bench_fail("the players", "they got no thread");
     game->probes = bench_probes_join(server, (players + room_size - 1) / room_size);
@@ -59,13 +59,13 @@ static void end_game(bench_trial *trial, bench_game *game)
     pthread_join(game->walker, NULL);
     trial->miscounts += bench_probes_miscounts(game->probes);
     bench_probes_destroy(game->probes);
-    bench_throng_destroy(game->throng);
+    bench_clients_destroy(game->clients);
     bench_scene_destroy(&game->town);
     free(game);
 }
 
-static double note(bench_trial *trial, const char *setting, const char *what, const char *unit,
-                   double value)
+static double record(bench_trial *trial, const char *setting, const char *what, const char *unit,
+                     double value)
 {
     char name[sizeof trial->result->figures->what];
     snprintf(name, sizeof name, "%s, %s", setting, what);
@@ -97,7 +97,7 @@ static bench_traffic traffic_rate(bench_traffic from, bench_traffic to, double s
 }
 
 typedef struct bench_cost {
-    bench_spread latency;
+    bench_latency latency;
     bench_meters rate;
 } bench_cost;
 
@@ -106,7 +106,7 @@ static bench_cost play_on(bench_trial *trial, const char *setting, bench_process
 {
     bench_game *game = begin_game(node.address, trial->row->size, ROOM_SIZE, false);
     bench_meters from = read_meters(game, &node, broker);
-    bench_spread latency =
+    bench_latency latency =
         bench_probes_time(game->probes, 1000.0 * trial->row->ticks / BENCH_TICK_RATE);
     bench_meters to = read_meters(game, &node, broker);
     end_game(trial, game);
@@ -117,46 +117,48 @@ static bench_cost play_on(bench_trial *trial, const char *setting, bench_process
                          .node_cpu_ms = (to.node_cpu_ms - from.node_cpu_ms) / seconds,
                          .journal = traffic_rate(from.journal, to.journal, seconds),
                          .events = traffic_rate(from.events, to.events, seconds)};
-    note(trial, setting, "rate reached", "Hz", rate.rounds);
-    note(trial, setting, "command to event, p50", "ms", latency.median);
-    note(trial, setting, "command to event, p99", "ms", latency.p99);
-    note(trial, setting, "node's CPU a player", "us/s", 1000 * rate.node_cpu_ms / trial->row->size);
+    record(trial, setting, "rate reached", "Hz", rate.rounds);
+    record(trial, setting, "command to event, p50", "ms", latency.median);
+    record(trial, setting, "command to event, p99", "ms", latency.p99);
+    record(trial, setting, "node's CPU a player", "us/s",
+           1000 * rate.node_cpu_ms / trial->row->size);
     return (bench_cost){latency, rate};
 }
 
-static void note_traffic(bench_trial *trial, const char *setting, const bench_meters *rate)
+static void record_traffic(bench_trial *trial, const char *setting, const bench_meters *rate)
 {
     const bench_traffic *journal = &rate->journal;
     double players = trial->row->size;
-    note(trial, setting, "all NATS's CPU a player", "us/s", 1000 * journal->cpu_ms / players);
-    note(trial, setting, "leader's CPU a player", "us/s", 1000 * journal->leader_cpu_ms / players);
-    note(trial, setting, "leader's CPU a journal message", "us",
-         1000 * journal->leader_cpu_ms / journal->messages);
-    note(trial, setting, "journal", "messages/s", journal->messages);
-    note(trial, setting, "journal's size", "kB/s", journal->bytes / 1000);
-    note(trial, setting, "event stream", "messages/s", rate->events.messages);
-    note(trial, setting, "event stream's size", "kB/s", rate->events.bytes / 1000);
+    record(trial, setting, "all NATS's CPU a player", "us/s", 1000 * journal->cpu_ms / players);
+    record(trial, setting, "leader's CPU a player", "us/s",
+           1000 * journal->leader_cpu_ms / players);
+    record(trial, setting, "leader's CPU a journal message", "us",
+           1000 * journal->leader_cpu_ms / journal->messages);
+    record(trial, setting, "journal", "messages/s", journal->messages);
+    record(trial, setting, "journal's size", "kB/s", journal->bytes / 1000);
+    record(trial, setting, "event stream", "messages/s", rate->events.messages);
+    record(trial, setting, "event stream's size", "kB/s", rate->events.bytes / 1000);
 }
 
-static void note_ratios(bench_trial *trial, const char *setting, const bench_cost *cost,
-                        const bench_cost *local)
+static void record_ratios(bench_trial *trial, const char *setting, const bench_cost *cost,
+                          const bench_cost *local)
 {
     double node_ms = cost->rate.node_cpu_ms, local_ms = local->rate.node_cpu_ms;
-    note(trial, setting, "p50 against --data", "x", cost->latency.median / local->latency.median);
-    note(trial, setting, "p99 against --data", "x", cost->latency.p99 / local->latency.p99);
-    note(trial, setting, "node's CPU against --data", "x", node_ms / local_ms);
-    note(trial, setting, "all CPU against --data", "x",
-         (node_ms + cost->rate.journal.cpu_ms) / local_ms);
+    record(trial, setting, "p50 against --data", "x", cost->latency.median / local->latency.median);
+    record(trial, setting, "p99 against --data", "x", cost->latency.p99 / local->latency.p99);
+    record(trial, setting, "node's CPU against --data", "x", node_ms / local_ms);
+    record(trial, setting, "all CPU against --data", "x",
+           (node_ms + cost->rate.journal.cpu_ms) / local_ms);
 }
 
 /* Two sizes of message tell the cost of a message from that of its bytes. */
-static void note_prices(bench_trial *trial, const char *setting, bench_broker *broker)
+static void record_message_costs(bench_trial *trial, const char *setting, bench_broker *broker)
 {
     double small_us = bench_broker_message_us(broker, SMALL_MESSAGE);
     double large_us = bench_broker_message_us(broker, LARGE_MESSAGE);
-    note(trial, setting, "leader's CPU a bare message", "us", small_us);
-    note(trial, setting, "leader's CPU a further kB", "us",
-         1000 * (large_us - small_us) / (LARGE_MESSAGE - SMALL_MESSAGE));
+    record(trial, setting, "leader's CPU a bare message", "us", small_us);
+    record(trial, setting, "leader's CPU a further kB", "us",
+           1000 * (large_us - small_us) / (LARGE_MESSAGE - SMALL_MESSAGE));
 }
 
 static bench_process start_node(const bench_trial *trial, const bench_broker *broker)
@@ -171,12 +173,12 @@ static void compare_synced(bench_trial *trial, uint32_t servers, const bench_cos
     bench_broker *broker = bench_broker_start(servers, true);
     bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
     bench_broker_stop(broker);
-    note(trial, setting, "journal", "messages/s", cost.rate.journal.messages);
-    note(trial, setting, "p50 against unsynced", "x",
-         cost.latency.median / unsynced->latency.median);
-    note(trial, setting, "p99 against unsynced", "x", cost.latency.p99 / unsynced->latency.p99);
-    note(trial, setting, "NATS's CPU against unsynced", "x",
-         cost.rate.journal.cpu_ms / unsynced->rate.journal.cpu_ms);
+    record(trial, setting, "journal", "messages/s", cost.rate.journal.messages);
+    record(trial, setting, "p50 against unsynced", "x",
+           cost.latency.median / unsynced->latency.median);
+    record(trial, setting, "p99 against unsynced", "x", cost.latency.p99 / unsynced->latency.p99);
+    record(trial, setting, "NATS's CPU against unsynced", "x",
+           cost.rate.journal.cpu_ms / unsynced->rate.journal.cpu_ms);
 }
 
 static void compare(bench_trial *trial, const char *setting, uint32_t servers,
@@ -184,11 +186,11 @@ static void compare(bench_trial *trial, const char *setting, uint32_t servers,
 {
     bench_broker *broker = bench_broker_start(servers, false);
     bench_cost cost = play_on(trial, setting, start_node(trial, broker), broker);
-    note_traffic(trial, setting, &cost.rate);
+    record_traffic(trial, setting, &cost.rate);
     if (local)
-        note_ratios(trial, setting, &cost, local);
+        record_ratios(trial, setting, &cost, local);
     if (servers > 1)
-        note_prices(trial, setting, broker);
+        record_message_costs(trial, setting, broker);
     bench_broker_stop(broker);
     compare_synced(trial, servers, &cost);
 }
@@ -205,8 +207,8 @@ static double lose_node(bench_trial *trial, int signal, uint32_t players)
     kill(owner.id, signal);
     /* Positions for a dead machine would cost the others nothing. */
     game->over = signal == SIGKILL;
-    bench_spread pause = signal == SIGKILL ? bench_probes_outlive(game->probes, survivor.address)
-                                           : bench_probes_follow(game->probes);
+    bench_latency pause = signal == SIGKILL ? bench_probes_fail_over(game->probes, survivor.address)
+                                            : bench_probes_follow(game->probes);
     end_game(trial, game);
     bench_stop(&owner);
     bench_stop(&survivor);
@@ -214,13 +216,13 @@ static double lose_node(bench_trial *trial, int signal, uint32_t players)
 
     const char *setting = signal == SIGKILL ? "takeover" : "drain";
     if (players == SMALL_ROOM_SIZE)
-        return note(trial, setting, "one room", "ms", pause.most);
-    note(trial, setting, "first of all rooms", "ms", pause.least);
-    note(trial, setting, "median of all rooms", "ms", pause.median);
-    return note(trial, setting, "last of all rooms", "ms", pause.most);
+        return record(trial, setting, "one room", "ms", pause.most);
+    record(trial, setting, "first of all rooms", "ms", pause.least);
+    record(trial, setting, "median of all rooms", "ms", pause.median);
+    return record(trial, setting, "last of all rooms", "ms", pause.most);
 }
 
-void bench_cluster(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_cluster(const bench_definition *row, const bench_options *options, bench_result *result)
 {
     bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
     bench_trial trial = {row, result,
@@ -243,9 +245,10 @@ void bench_cluster(const bench_row *row, const bench_options *options, bench_res
     fclose(trial.world.file);
 
     bench_add_target(result, (bench_target){"takeover of one room", " s", one_ms / 1000,
-                                            BENCH_AT_MOST, 3, .vital = false});
-    bench_add_target(result, (bench_target){"takeover of the last of all rooms", " s",
-                                            all_ms / 1000, BENCH_AT_MOST, 10, .vital = false});
+                                            BENCH_AT_MOST, 3, .is_correctness = false});
+    bench_add_target(result,
+                     (bench_target){"takeover of the last of all rooms", " s", all_ms / 1000,
+                                    BENCH_AT_MOST, 10, .is_correctness = false});
     bench_add_target(result, (bench_target){"counts lost or doubled", "", trial.miscounts,
-                                            BENCH_AT_MOST, 0, .vital = true});
+                                            BENCH_AT_MOST, 0, .is_correctness = true});
 }

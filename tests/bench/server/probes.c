@@ -2,9 +2,9 @@
 
 #include "base/base.h"
 #include "base/buffer.h"
-#include "bench/race.h"
 #include "bench/server/process.h"
 #include "bench/server/wire.h"
+#include "bench/timing.h"
 #include "support/random.h"
 #include <math.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum { MEAN_PAUSE_MS = 500, RETRY_MS = 100, PEERS_A_ROOM = 8 };
 typedef struct bench_probe {
     ENetPeer *peer;
     double count;
-    bool greeted;    /* it has said hello on this connection */
+    bool sent_hello; /* it has said hello on this connection */
     bool asking;     /* a command is on its way */
     bool moving;     /* it has not yet heard from the owner that it is looking for */
     bool in_doubt;   /* a command to the last owner may or may not have happened */
@@ -41,14 +41,14 @@ static void abandon(bench_probe *probe)
     probe->peer = NULL;
 }
 
-static void dial(bench_probes *self, bench_probe *probe, ENetAddress server)
+static void connect_to(bench_probes *self, bench_probe *probe, ENetAddress server)
 {
     abandon(probe);
     probe->peer = enet_host_connect(self->host, &server, BENCH_CHANNELS, 0);
     if (!probe->peer)
         bench_fail("connecting", "ENet refused");
     probe->peer->data = probe;
-    probe->greeted = false;
+    probe->sent_hello = false;
     if (!probe->asking && !probe->moving)
         probe->since_ms = bench_now_ms();
     probe->in_doubt |= probe->asking;
@@ -82,7 +82,7 @@ static void ask(bench_probes *self, bench_probe *probe)
     probe->due_ms = INFINITY;
 }
 
-static void hear_count(bench_probes *self, bench_probe *probe, double count)
+static void receive_count(bench_probes *self, bench_probe *probe, double count)
 {
     double now = bench_now_ms(), took = now - probe->since_ms;
     if (probe->moving == self->timing_moves)
@@ -91,7 +91,7 @@ static void hear_count(bench_probes *self, bench_probe *probe, double count)
     self->miscounts += count <= probe->count || count > probe->count + 1 + probe->in_doubt;
     /* At random, so that commands fall all over the tick. */
     *probe = (bench_probe){.peer = probe->peer,
-                           .greeted = true,
+                           .sent_hello = true,
                            .count = count,
                            .due_ms = now + random_between(&self->seed, 0.5, 1.5) * MEAN_PAUSE_MS};
 }
@@ -109,7 +109,7 @@ static ENetAddress address_in(const tl_value *redirect)
 static void follow(bench_probes *self, bench_probe *probe, ENetAddress named)
 {
     if (!self->survivor.port) {
-        dial(self, probe, named);
+        connect_to(self, probe, named);
         return;
     }
     abandon(probe);
@@ -125,24 +125,24 @@ static void handle(bench_probes *self, const ENetEvent *event)
     }
     if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
         /* A node's repeated farewell to a peer's last user can end its next handshake. */
-        if (probe->greeted)
+        if (probe->sent_hello)
             bench_fail("a backend lost its connection", tl_status_name((tl_status)event->data));
-        dial(self, probe, event->peer->address);
+        connect_to(self, probe, event->peer->address);
         return;
     }
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         say_hello(self, probe);
-        probe->greeted = true;
+        probe->sent_hello = true;
         return;
     }
     tl_value events = bench_receive(self->inbox, event->packet);
-    for (const tl_value *told = events.items; told < events.items + events.size; told++)
-        if (bench_is(told, "welcome"))
+    for (const tl_value *item = events.items; item < events.items + events.size; item++)
+        if (bench_is(item, "welcome"))
             ask(self, probe);
-        else if (bench_is(told, "changed"))
-            hear_count(self, probe, tl_as_number(tl_get(told, "value"), 0));
-        else if (bench_is(told, "redirect"))
-            follow(self, probe, address_in(told));
+        else if (bench_is(item, "changed"))
+            receive_count(self, probe, tl_as_number(tl_get(item, "value"), 0));
+        else if (bench_is(item, "redirect"))
+            follow(self, probe, address_in(item));
 }
 
 static void play(bench_probes *self)
@@ -154,7 +154,7 @@ static void play(bench_probes *self)
         if (probe->peer)
             ask(self, probe);
         else
-            dial(self, probe, self->survivor);
+            connect_to(self, probe, self->survivor);
     }
     enet_host_flush(self->host);
     ENetEvent event;
@@ -162,7 +162,7 @@ static void play(bench_probes *self)
         handle(self, &event);
 }
 
-static bench_spread take_spread(bench_probes *self)
+static bench_latency take_latency(bench_probes *self)
 {
     double *times = (double *)(void *)self->times.bytes;
     size_t count = self->times.size / sizeof *times;
@@ -170,37 +170,36 @@ static bench_spread take_spread(bench_probes *self)
         bench_fail("the backends", "they timed nothing");
     double median = bench_median(times, count);
     self->times.size = 0;
-    return (bench_spread){times[0], median, times[count * 99 / 100], times[count - 1]};
+    return (bench_latency){times[0], median, times[count * 99 / 100], times[count - 1]};
 }
 
-bench_spread bench_probes_time(bench_probes *self, double ms)
+bench_latency bench_probes_time(bench_probes *self, double ms)
 {
     self->timing_moves = false;
     for (double end = bench_now_ms() + ms; bench_now_ms() < end;)
         play(self);
-    return take_spread(self);
+    return take_latency(self);
 }
 
-bench_spread bench_probes_follow(bench_probes *self)
+bench_latency bench_probes_follow(bench_probes *self)
 {
     self->timing_moves = true;
     self->moved = 0;
-    for (double deadline = bench_now_ms() + BENCH_PATIENCE_MS; self->moved < self->rooms;
-         play(self))
+    for (double deadline = bench_now_ms() + BENCH_TIMEOUT_MS; self->moved < self->rooms; play(self))
         if (bench_now_ms() > deadline)
             bench_fail("the backends", "some room found no owner");
-    return take_spread(self);
+    return take_latency(self);
 }
 
-bench_spread bench_probes_outlive(bench_probes *self, ENetAddress survivor)
+bench_latency bench_probes_fail_over(bench_probes *self, ENetAddress survivor)
 {
     double now = bench_now_ms();
     for (uint32_t i = 0; i < self->rooms; i++) {
-        dial(self, &self->probes[i], survivor);
+        connect_to(self, &self->probes[i], survivor);
         self->probes[i].since_ms = now;
     }
     self->survivor = survivor;
-    bench_spread spread = bench_probes_follow(self);
+    bench_latency spread = bench_probes_follow(self);
     self->survivor.port = 0;
     return spread;
 }
@@ -215,7 +214,7 @@ bench_probes *bench_probes_join(ENetAddress server, uint32_t rooms)
                            .arena = bench_arena(),
                            .inbox = bench_arena(),
                            .seed = 1};
-    bench_probes_outlive(self, server);
+    bench_probes_fail_over(self, server);
     return self;
 }
 

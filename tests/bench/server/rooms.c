@@ -1,9 +1,9 @@
 /* Many rooms, each a town of its own. Each repeat starts a server afresh. */
-#include "bench/server/rows.h"
+#include "bench/server/benchmarks.h"
 
 #include "base/base.h"
 #include "bench/server/bare.h"
-#include "bench/server/throng.h"
+#include "bench/server/load_clients.h"
 #include <math.h>
 #include <string.h>
 #include <tripline/formats.h>
@@ -68,7 +68,8 @@ static bench_matches play_matches(const bench_world_file *world, uint32_t rooms,
     return played;
 }
 
-void bench_busy_rooms(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_busy_rooms(const bench_definition *row, const bench_options *options,
+                      bench_result *result)
 {
     bench_world_file world = write_town();
     uint32_t seconds = row->ticks / BENCH_TICK_RATE;
@@ -88,40 +89,41 @@ void bench_busy_rooms(const bench_row *row, const bench_options *options, bench_
     fclose(world.file);
     bench_add_target(result,
                      (bench_target){"p99 from position to event", " ms", p99_ms, BENCH_AT_MOST,
-                                    2000.0 / BENCH_TICK_RATE, .vital = false});
+                                    2000.0 / BENCH_TICK_RATE, .is_correctness = false});
     bench_add_target(result,
                      (bench_target){"rate that the bots reached", " Hz", rate, BENCH_AT_LEAST,
-                                    0.9 * BENCH_CLIENT_RATE, .vital = false});
+                                    0.9 * BENCH_CLIENT_RATE, .is_correctness = false});
     bench_add_target(result, (bench_target){"events missing or unexpected, and failed bots", "",
-                                            mismatches, BENCH_AT_MOST, 0, .vital = true});
+                                            mismatches, BENCH_AT_MOST, 0, .is_correctness = true});
 }
 
 typedef struct bench_rest {
     double core_percent, room_bytes, opening_ms;
 } bench_rest;
 
-static bench_rest rest_on(bench_process server, const bench_row *row, bool ours)
+static bench_rest rest_on(bench_process server, const bench_definition *row, bool ours)
 {
     bench_scene town = bench_scene_create(BENCH_TOWN, TRIGGERS);
     double cpu_ms = bench_cpu_ms(&server), bytes = bench_resident_bytes(&server);
-    bench_throng *throng = bench_throng_join(
-        &(bench_throng_def){&town, row->size, server.address, .welcomed = ours, .room_size = 1});
+    bench_clients *clients = bench_clients_join(
+        &(bench_clients_def){&town, row->size, server.address, .welcomed = ours, .room_size = 1});
     bench_rest rest = {.opening_ms = (bench_cpu_ms(&server) - cpu_ms) / row->size};
-    bench_throng_stand(throng, SETTLING_ROUNDS);
+    bench_clients_stand(clients, SETTLING_ROUNDS);
 
     double began = bench_now_ms();
     cpu_ms = bench_cpu_ms(&server);
-    bench_throng_stand(throng, row->ticks * BENCH_CLIENT_RATE / BENCH_TICK_RATE);
+    bench_clients_stand(clients, row->ticks * BENCH_CLIENT_RATE / BENCH_TICK_RATE);
     rest.core_percent = 100 * (bench_cpu_ms(&server) - cpu_ms) / (bench_now_ms() - began);
     rest.room_bytes = (bench_resident_bytes(&server) - bytes) / row->size;
 
     bench_stop(&server);
-    bench_throng_destroy(throng);
+    bench_clients_destroy(clients);
     bench_scene_destroy(&town);
     return rest;
 }
 
-void bench_idle_rooms(const bench_row *row, const bench_options *options, bench_result *result)
+void bench_idle_rooms(const bench_definition *row, const bench_options *options,
+                      bench_result *result)
 {
     bench_world_file world = write_town();
     double percent = 0;
@@ -135,6 +137,6 @@ void bench_idle_rooms(const bench_row *row, const bench_options *options, bench_
                          rest_on(bench_serve_bare(row->size), row, false).core_percent);
     }
     fclose(world.file);
-    bench_add_target(
-        result, (bench_target){"share of a core", "%", percent, BENCH_AT_MOST, 5, .vital = false});
+    bench_add_target(result, (bench_target){"share of a core", "%", percent, BENCH_AT_MOST, 5,
+                                            .is_correctness = false});
 }

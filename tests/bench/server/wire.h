@@ -5,7 +5,7 @@
 #include <enet/enet.h>
 
 enum { BENCH_COMMANDS, BENCH_POSITIONS, BENCH_CHANNELS };
-enum { BENCH_PATIENCE_MS = 60000 }; /* after which a wait ends the program */
+enum { BENCH_TIMEOUT_MS = 60000 }; /* after which a wait ends the program */
 
 ENetHost *bench_client_host(size_t peers);
 

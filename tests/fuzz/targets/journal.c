@@ -36,8 +36,8 @@ static void check_value(tl_bytes bytes, tl_arena *arena)
     in = (tl_taker){.rest = tl_bytes_of(&written[0])};
     value = tl_take_value(&in, arena);
     tl_put_value(&written[1], &value);
-    PROMISE(!in.failed && !tl_has_more(&in) && written[0].size == written[1].size);
-    PROMISE(memcmp(written[0].bytes, written[1].bytes, written[0].size) == 0);
+    REQUIRE(!in.failed && !tl_has_more(&in) && written[0].size == written[1].size);
+    REQUIRE(memcmp(written[0].bytes, written[1].bytes, written[0].size) == 0);
     tl_buffer_release(&written[0]);
     tl_buffer_release(&written[1]);
 }
@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static const tl_store_methods methods = {.read = read_page, .read_level = read_no_level};
     one_page page = {.store.methods = &methods, .body = {bytes, size}};
-    tl_playback playback = {.store = &page.store, .world = fuzz_create_stage()};
+    tl_playback playback = {.store = &page.store, .world = fuzz_create_world()};
     tl_playback_open(&playback);
     tl_error err;
     if (tl_playback_play(&playback, 1, &err) != TL_OK)

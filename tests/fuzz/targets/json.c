@@ -6,14 +6,14 @@ static void check_round_trip(tl_arena *arena, const tl_value *value)
     tl_buffer text = {0};
     tl_value again;
     tl_json_write(&text, value);
-    PROMISE(tl_json_read(arena, (const char *)text.bytes, text.size, &again, NULL) == TL_OK);
-    PROMISE(tl_value_equal(value, &again));
+    REQUIRE(tl_json_read(arena, (const char *)text.bytes, text.size, &again, NULL) == TL_OK);
+    REQUIRE(tl_value_equal(value, &again));
     tl_buffer_release(&text);
 }
 
 static void play(tl_arena *arena, const tl_value *line)
 {
-    tl_world *world = fuzz_create_stage();
+    tl_world *world = fuzz_create_world();
     if (line->kind != TL_LIST)
         fuzz_submit(world, line, NULL);
     for (uint32_t i = 0; line->kind == TL_LIST && i < line->size; i++)

@@ -12,15 +12,15 @@ static bool is_accepted(const tl_secret *secret, const char *token, tl_arena *ar
     tl_error err;
     tl_status status = tl_token_read(secret, token, arena, &claims, &err);
     if (status != TL_OK) {
-        PROMISE(status == TL_ERR_UNAUTHORIZED);
+        REQUIRE(status == TL_ERR_UNAUTHORIZED);
         fuzz_check_message(err.message);
         return false;
     }
-    PROMISE(isfinite(claims.expires) && claims.role <= TL_ROLE_OBSERVER);
-    PROMISE(claims.room[0] && claims.prefab[0] && (!claims.name || claims.name[0]));
+    REQUIRE(isfinite(claims.expires) && claims.role <= TL_ROLE_OBSERVER);
+    REQUIRE(claims.room[0] && claims.prefab[0] && (!claims.name || claims.name[0]));
     for (uint32_t i = 0; i < claims.tags.count; i++)
-        PROMISE(tl_utf8_valid(claims.tags.items[i], strlen(claims.tags.items[i])));
-    PROMISE(tl_claims_check_time(&claims, claims.expires, &err) == TL_ERR_UNAUTHORIZED);
+        REQUIRE(tl_utf8_valid(claims.tags.items[i], strlen(claims.tags.items[i])));
+    REQUIRE(tl_claims_check_time(&claims, claims.expires, &err) == TL_ERR_UNAUTHORIZED);
     fuzz_check_message(err.message);
     return true;
 }
@@ -41,16 +41,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     tl_secret_init(&other, "theirs", 6);
     tl_arena *arena = tl_arena_create(NULL);
     const char *text = tl_arena_text(arena, (const char *)bytes, size);
-    PROMISE(!is_accepted(&secret, text, arena));
+    REQUIRE(!is_accepted(&secret, text, arena));
 
     size_t line = strcspn(text, "\n");
     tl_buffer claims = {0};
     tl_buffer_append(&claims, text + line, size - line);
     char *token = tl_token_sign(&secret, tl_arena_text(arena, text, line), &claims, arena);
     if (is_accepted(&secret, token, arena)) {
-        PROMISE(!is_accepted(&other, token, arena));
+        REQUIRE(!is_accepted(&other, token, arena));
         tamper(token, bytes, size);
-        PROMISE(!is_accepted(&secret, token, arena));
+        REQUIRE(!is_accepted(&secret, token, arena));
     }
     tl_buffer_release(&claims);
     tl_arena_destroy(arena);

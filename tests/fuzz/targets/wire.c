@@ -17,13 +17,13 @@ static void read_as_position(const uint8_t *bytes, size_t size)
         fuzz_check_message(err.message);
         return;
     }
-    PROMISE(tl_is_position(bytes, size));
-    PROMISE(fabs(first.pos.x) <= TL_MAX_COORDINATE && fabs(first.pos.y) <= TL_MAX_COORDINATE &&
+    REQUIRE(tl_is_position(bytes, size));
+    REQUIRE(fabs(first.pos.x) <= TL_MAX_COORDINATE && fabs(first.pos.y) <= TL_MAX_COORDINATE &&
             fabs(first.pos.z) <= TL_MAX_COORDINATE && isfinite(first.yaw));
 
     uint8_t written[TL_MAX_POSITION];
-    PROMISE(tl_position_read(written, tl_position_write(&first, written), &second, NULL) == TL_OK);
-    PROMISE(first.pos.x == second.pos.x && first.pos.y == second.pos.y &&
+    REQUIRE(tl_position_read(written, tl_position_write(&first, written), &second, NULL) == TL_OK);
+    REQUIRE(first.pos.x == second.pos.x && first.pos.y == second.pos.y &&
             first.pos.z == second.pos.z && first.yaw == second.yaw &&
             first.has_yaw == second.has_yaw && first.epoch == second.epoch);
 }
@@ -33,7 +33,7 @@ static void read_as_commands(tl_arena *arena, const uint8_t *bytes, size_t size)
     tl_value packet;
     tl_error err;
     if (tl_msgpack_read(arena, bytes, size, &packet, &err) != TL_OK) {
-        PROMISE(packet.kind == TL_NULL);
+        REQUIRE(packet.kind == TL_NULL);
         fuzz_check_message(err.message);
         return;
     }
@@ -45,22 +45,22 @@ static void look_at(const tl_view *view)
 {
     const char *trigger;
     for (size_t i = 0; (trigger = tl_view_inside(view, i)); i++)
-        PROMISE(tl_view_is_inside(view, trigger));
+        REQUIRE(tl_view_is_inside(view, trigger));
     const tl_client_focus *focus;
     for (size_t i = 0; (focus = tl_view_focused(view, i)); i++)
-        PROMISE(tl_utf8_valid(focus->target, strlen(focus->target)));
+        REQUIRE(tl_utf8_valid(focus->target, strlen(focus->target)));
 }
 
 /* Once amends are made for a snapshot, nothing is left to make up for. */
-static void make_amends(tl_facts *facts, const tl_event *snapshot)
+static void check_synthetic_events(tl_facts *facts, const tl_event *snapshot)
 {
     tl_amends amends = {.arena = tl_arena_create(NULL)};
-    tl_event made_up;
+    tl_event synthetic;
     tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
-    while (tl_amends_next(&amends, &made_up))
-        PROMISE(tl_facts_apply(facts, "ann", &made_up));
+    while (tl_amends_next(&amends, &synthetic))
+        REQUIRE(tl_facts_apply(facts, "ann", &synthetic));
     tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
-    PROMISE(!tl_amends_next(&amends, &made_up));
+    REQUIRE(!tl_amends_next(&amends, &synthetic));
     tl_amends_destroy(&amends);
 }
 
@@ -73,10 +73,10 @@ static void read_as_events(tl_arena *arena, const uint8_t *bytes, size_t size)
     if (tl_inbox_open(&inbox, enet_packet_create(bytes, size, 0), &err) != TL_OK)
         fuzz_check_message(err.message);
     for (uint32_t i = 0; i < inbox.count; i++) {
-        PROMISE(tl_view_apply(&view, "ann", &inbox.events[i]));
+        REQUIRE(tl_view_apply(&view, "ann", &inbox.events[i]));
         if (inbox.events[i].kind == TL_EVENT_SNAPSHOT)
-            make_amends(&facts, &inbox.events[i]);
-        PROMISE(tl_facts_apply(&facts, "ann", &inbox.events[i]));
+            check_synthetic_events(&facts, &inbox.events[i]);
+        REQUIRE(tl_facts_apply(&facts, "ann", &inbox.events[i]));
         tl_value event = tl_event_to_value(arena, &inbox.events[i]);
         fuzz_check_writing(arena, &event);
     }

@@ -16,7 +16,7 @@ static void visit(tl_world *world, tl_arena *arena)
 {
     for (size_t i = 0; i < TL_COUNT(walk); i++) {
         tl_value command;
-        PROMISE(tl_json_read(arena, walk[i], strlen(walk[i]), &command, NULL) == TL_OK);
+        REQUIRE(tl_json_read(arena, walk[i], strlen(walk[i]), &command, NULL) == TL_OK);
         fuzz_submit(world, &command, NULL);
         fuzz_step(world, arena);
     }
@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     tl_status status = tl_world_file_read(arena, bytes, size, def.faults, &level, NULL);
     if (status == TL_OK)
         status = tl_world_create(&def, &world, NULL);
-    PROMISE((status == TL_OK) == (count_faults(def.faults) == 0));
+    REQUIRE((status == TL_OK) == (count_faults(def.faults) == 0));
 
     tl_arena_reset(arena); /* the world must not borrow from its level */
     if (status == TL_OK)

@@ -2,25 +2,25 @@
  * nothing from tick to tick but keys and poses. With the library it shares only the geometry. */
 #pragma once
 
+#include "framework/event_tracker.h"
 #include "geometry/geometry.h"
-#include "story/listener.h"
 
-enum { MOST_THINGS = 64, MOST_STOPS = 16, ALL_JUMPS = 2 * MOST_STOPS };
+enum { MAX_MODEL_ENTITIES = 64, MAX_WAYPOINTS = 16, ALL_JUMPS = 2 * MAX_WAYPOINTS };
 
 /* Events round their times, so nothing is judged this close to one. */
-#define BLUR (2.0 / 65536)
+#define TIME_TOLERANCE (2.0 / 65536)
 
-typedef struct stop {
+typedef struct waypoint {
     tl_pose pose;
     bool teleport;
-} stop;
+} waypoint;
 
 /* All that have borne a name share one thing. */
-typedef struct thing {
+typedef struct model_entity {
     char name[24];
     bool exists, placed, enabled;
     uint64_t serial;
-    struct thing *parent, *carrier;
+    struct model_entity *parent, *carrier;
     tl_pose local;
 
     tl_value keys;
@@ -32,27 +32,28 @@ typedef struct thing {
     tl_shape shape, area, reach;
 
     /* Of this tick. */
-    stop stops[MOST_STOPS];
-    uint32_t stop_count;
-    double ends;   /* when it is disabled or despawned; above 1 if it is not */
-    double doubts; /* from when the rules leave its crossings to the next tick */
-    struct thing *waits_for;
+    waypoint waypoints[MAX_WAYPOINTS];
+    uint32_t waypoint_count;
+    double ends;           /* when it is disabled or despawned; above 1 if it is not */
+    double unchecked_from; /* from when the rules leave its crossings to the next tick */
+    struct model_entity *waits_for;
     uint32_t waits_at;
-    tl_pose lands; /* if a reaction warps it */
-    bool despawns, disables, warps;
-    bool shaken; /* a command may have ended its contacts */
-} thing;
+    tl_pose teleport_pose; /* if a reaction warps it */
+    bool despawns, disables, teleported_by_reaction;
+    bool contacts_reset; /* a command may have ended its contacts */
+} model_entity;
 
 typedef struct model {
     tl_arena *arena;
     tl_up up;
     bool from_file;
     uint64_t tick, serial;
-    thing things[MOST_THINGS];
+    model_entity entities[MAX_MODEL_ENTITIES];
     uint32_t count;
 } model;
 
-#define EACH_THING(t, m) for (thing *t = (m)->things; t < (m)->things + (m)->count; t++)
+#define EACH_MODEL_ENTITY(t, m)                                                                    \
+    for (model_entity *t = (m)->entities; t < (m)->entities + (m)->count; t++)
 
 /* A time, and how many of the teleports and turns that fall on it have been made. */
 typedef struct moment {
@@ -65,60 +66,60 @@ typedef struct moment {
 /* model.c */
 void model_open(model *m, const tl_value *world); /* with its settings, and nothing in it */
 void model_close(model *m);
-thing *thing_named(model *m, const char *name); /* made if need be; NULL for NULL */
-void wear(model *m, thing *t, const tl_value *keys);
+model_entity *model_entity_named(model *m, const char *name); /* made if need be; NULL for NULL */
+void model_set_keys(model *m, model_entity *t, const tl_value *keys);
 void reshape_all(model *m);
-const thing *base_of(const thing *t);
-const thing *object_of(const thing *t);
-bool is_under(const thing *t, const thing *top);
-bool is_static(const thing *t);
-tl_vec3 scale_of(const thing *t);
-double time_of_stop(const thing *t, uint32_t stops_made);
-tl_pose pose_at(const thing *t, moment at);
-int jumps_at(const thing *t, double time); /* its own */
+const model_entity *base_of(const model_entity *t);
+const model_entity *object_of(const model_entity *t);
+bool is_under(const model_entity *t, const model_entity *top);
+bool is_static(const model_entity *t);
+tl_vec3 scale_of(const model_entity *t);
+double time_of_waypoint(const model_entity *t, uint32_t waypoints_reached);
+tl_pose pose_at(const model_entity *t, moment at);
+int jumps_at(const model_entity *t, double time); /* its own */
 
 /* A trigger, or an interactor's area, and a collider. */
-typedef struct couple {
-    const thing *sensor, *collider;
+typedef struct sensor_pair {
+    const model_entity *sensor, *collider;
     bool is_area;
-} couple;
+} sensor_pair;
 
-bool sees(couple c); /* both take part, and the filters let it pass */
-double end_of(couple c);
-double doubts_of(couple c);
-double margin_of(couple c);
-double slack_of(couple c);
-bool overlap_at(couple c, moment at); /* by more than a graze */
-double gap_at(couple c, moment at);   /* too small only when well beyond the margin */
-double widest_gap(couple c, moment at, double nudge); /* as the collider is nudged every way */
+bool sees(sensor_pair c); /* both take part, and the filters let it pass */
+double end_of(sensor_pair c);
+double unchecked_from_of(sensor_pair c);
+double margin_of(sensor_pair c);
+double tolerance_of(sensor_pair c);
+bool overlap_at(sensor_pair c, moment at); /* by more than a graze */
+double gap_at(sensor_pair c, moment at);   /* too small only when well beyond the margin */
+double widest_gap(sensor_pair c, moment at, double nudge); /* as the collider is nudged every way */
 
 /* Visits moments all through the tick, closely wherever the two are near, with their gap. */
 typedef void sampler(void *context, double time, double gap);
-void sample(couple c, sampler *visit, void *context);
-double speed_at(couple c, double time);
-int jumpers_at(couple c, double time);
+void sample(sensor_pair c, sampler *visit, void *context);
+double speed_at(sensor_pair c, double time);
+int jumpers_at(sensor_pair c, double time);
 
 /* orders.c */
 void model_load(model *m, const tl_value *world);
-void model_obey(model *m, const tl_value *command); /* one that the world has accepted */
+void model_apply_command(model *m, const tl_value *command); /* one that the world has accepted */
 void model_begin_tick(model *m);
 void model_react(model *m, const tl_event *event);
 void model_end_tick(model *m);
 
 /* How near an interactable's colliders came to an area. */
 typedef struct approach {
-    couple couple;
+    sensor_pair sensor_pair;
     double last_time;
-    bool touched, came_near, doubtful; /* at some time */
-    bool touches, is_near;             /* at the end */
+    bool touched, came_near, unchecked; /* at some time */
+    bool touches, is_near;              /* at the end */
 } approach;
 
 /* audit.c, focus.c */
-approach approach_of(model *m, const thing *sensor, const thing *target);
-void audit(const story *s);
-void audit_focus(model *m, const listener *l, const tl_world *world);
+approach approach_of(model *m, const model_entity *sensor, const model_entity *target);
+void check_crossings(const test_case *s);
+void check_focus(model *m, const event_tracker *l, const tl_world *world);
 
 /* walks.c: stories that keep to what the model knows. */
-story tell_of_leaps(author *a);
-story tell_of_drift(author *a);
-story tell_of_a_crowd(author *a); /* too many for the model */
+test_case generate_large_moves(generator *a);
+test_case generate_small_moves(generator *a);
+test_case generate_crowd(generator *a); /* too many for the model */

@@ -1,7 +1,7 @@
 /* The benchmarks of the whole server, over loopback. A row's size is its number of players. */
 #pragma once
 
-#include "bench/rows.h"
+#include "bench/benchmarks.h"
 
 bench_measure bench_many_clients, bench_stored_clients, bench_busy_rooms, bench_idle_rooms,
     bench_cluster;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { WHOLES = 12, PARTS = 6, ALL = WHOLES + PARTS, CROWD = 700 };
+enum { ROOTS = 12, CHILDREN = 6, ALL = ROOTS + CHILDREN, CROWD = 700 };
 
 static const rule rules[] = {
     {"whole", "e<0..11>"},
@@ -44,7 +44,7 @@ typedef struct walker {
 } walker;
 
 typedef struct walk {
-    author *a;
+    generator *a;
     rule rules[TL_COUNT(rules) + 2];
     char spot[160];
     tl_vec3 origin;
@@ -65,28 +65,28 @@ static tl_vec3 scatter(walk *w, double extent)
     return (tl_vec3){xyz[0], xyz[1], xyz[2]};
 }
 
-static bool is_part(const walker *who)
+static bool is_child(const walker *who)
 {
     return who->name[0] == 'c';
 }
 
 static tl_vec3 somewhere(walk *w, const walker *who)
 {
-    return is_part(who) ? scatter(w, 4) : tl_add(w->origin, scatter(w, w->extent));
+    return is_child(who) ? scatter(w, 4) : tl_add(w->origin, scatter(w, w->extent));
 }
 
 static tl_value keys_for(walk *w, walker *who, const char *more)
 {
     who->pos = somewhere(w, who);
-    tl_value keys = invent(w->a, "{%s name: %s, @keys %s}", more, who->name,
-                           is_part(who) ? "parent: @whole, <20% root: true>"
-                                        : "static: <false|false|false|true>");
-    if (!*more || is_part(who) || chance(w->a, 90))
+    tl_value keys = generate_value(w->a, "{%s name: %s, @keys %s}", more, who->name,
+                                   is_child(who) ? "parent: @whole, <20% root: true>"
+                                                 : "static: <false|false|false|true>");
+    if (!*more || is_child(who) || chance(w->a, 90))
         tl_map_add(w->a->arena, &keys, "pos", tl_vector(w->a->arena, who->pos));
     return keys;
 }
 
-static story begin(walk *w, author *a, double extent, uint32_t wholes, uint32_t parts)
+static test_case begin(walk *w, generator *a, double extent, uint32_t roots, uint32_t children)
 {
     *w = (walk){a, .extent = extent, .z_up = chance(a, 20)};
     if (chance(a, 30))
@@ -99,19 +99,19 @@ static story begin(walk *w, author *a, double extent, uint32_t wholes, uint32_t 
     w->rules[TL_COUNT(rules)] = (rule){"spot", w->spot};
     a->rules = w->rules;
 
-    story s = {invent(a, "{settings: {up: %s}}", w->z_up ? "z" : "y"), tl_list()};
+    test_case s = {generate_value(a, "{settings: {up: %s}}", w->z_up ? "z" : "y"), tl_list()};
     tl_value entities = tl_list();
-    for (uint32_t i = 0; i < wholes + parts; i++) {
+    for (uint32_t i = 0; i < roots + children; i++) {
         walker *who = &w->walkers[i];
-        snprintf(who->name, sizeof who->name, i < wholes ? "e%u" : "c%u",
-                 (i < wholes ? i : i - wholes) % CROWD);
+        snprintf(who->name, sizeof who->name, i < roots ? "e%u" : "c%u",
+                 (i < roots ? i : i - roots) % CROWD);
         tl_list_add(a->arena, &entities, keys_for(w, who, ""));
     }
     tl_map_add(a->arena, &s.world, "entities", entities);
     return s;
 }
 
-static void say(walk *w, tl_value line)
+static void add_command(walk *w, tl_value line)
 {
     tl_list_add(w->a->arena, &w->tick, line);
 }
@@ -121,13 +121,13 @@ static void rearrange(walk *w, double percent)
     w->tick = tl_list();
     while (chance(w->a, percent)) {
         if (chance(w->a, 50))
-            say(w, invent(w->a, "@order"));
+            add_command(w, generate_value(w->a, "@order"));
         else
-            say(w, keys_for(w, &w->walkers[pick(w->a, ALL)], "op: spawn,"));
+            add_command(w, keys_for(w, &w->walkers[pick(w->a, ALL)], "op: spawn,"));
     }
 }
 
-static void say_move(walk *w, const walker *who, const char *op, bool turns)
+static void add_move(walk *w, const walker *who, const char *op, bool turns)
 {
     tl_arena *arena = w->a->arena;
     tl_value line = tl_map();
@@ -138,10 +138,10 @@ static void say_move(walk *w, const walker *who, const char *op, bool turns)
         tl_map_add(arena, &line, "yaw", tl_float(who->yaw));
     if (same(op, "move") && chance(w->a, 50))
         tl_map_add(arena, &line, "by_id", tl_bool(true));
-    say(w, line);
+    add_command(w, line);
 }
 
-static void leap(walk *w, walker *who)
+static void add_large_move(walk *w, walker *who)
 {
     who->pos = chance(w->a, 60) ? somewhere(w, who) : tl_add(who->pos, scatter(w, 2));
     if (chance(w->a, 3))
@@ -149,42 +149,45 @@ static void leap(walk *w, walker *who)
     who->yaw = pick(w->a, 24) * 15;
     bool teleports = chance(w->a, 20);
     if (chance(w->a, 8))
-        say(w, invent(w->a, "{op: <move|teleport>, entity: %s, @turn}", who->name));
+        add_command(w, generate_value(w->a, "{op: <move|teleport>, entity: %s, @turn}", who->name));
     else
-        say_move(w, who, teleports ? "teleport" : "move", chance(w->a, 30));
+        add_move(w, who, teleports ? "teleport" : "move", chance(w->a, 30));
 }
 
-story tell_of_leaps(author *a)
+test_case generate_large_moves(generator *a)
 {
     static walk w;
-    story s = begin(&w, a, 5 + 5 * pick(a, 4), WHOLES, PARTS);
+    test_case s = begin(&w, a, 5 + 5 * pick(a, 4), ROOTS, CHILDREN);
     w.on_grid = chance(a, 30);
     for (int tick = 0; tick < 30; tick++) {
         rearrange(&w, 60);
         for (uint32_t movers = pick(a, 8), who = pick(a, ALL); movers > 0; movers--) {
             walker *mover = &w.walkers[(who += 1 + pick(a, 2)) % ALL];
             for (uint32_t moves = chance(a, 60) ? 1 : 1 + pick(a, 4); moves > 0; moves--) {
-                leap(&w, mover);
+                add_large_move(&w, mover);
                 if (chance(a, 2))
-                    say(&w, invent(a, "{op: <despawn|disable>, entity: %s}", mover->name));
+                    add_command(
+                        &w, generate_value(a, "{op: <despawn|disable>, entity: %s}", mover->name));
             }
         }
         if (chance(a, 20))
-            say(&w, invent(a, "{op: sweep, name: shot, from: @spot, to: @spot, @shape, @yaw}"));
+            add_command(
+                &w,
+                generate_value(a, "{op: sweep, name: shot, from: @spot, to: @spot, @shape, @yaw}"));
         tl_list_add(a->arena, &s.ticks, w.tick);
     }
     return s;
 }
 
 /* Mostly it keeps its course, which now and then it sets for another walker, or it rests. */
-static bool drift(walk *w, walker *who, const walker *other, double pace)
+static bool drift(walk *w, walker *who, const walker *other, double max_step)
 {
     if (chance(w->a, 4)) {
         tl_vec3 way = tl_sub(
-            chance(w->a, 60) && !is_part(who) && !is_part(other) ? other->pos : somewhere(w, who),
+            chance(w->a, 60) && !is_child(who) && !is_child(other) ? other->pos : somewhere(w, who),
             who->pos);
-        double metres = chance(w->a, 25) ? 0 : pace * random_between(&w->a->random, 0.05, 1);
-        who->step = tl_scale(way, metres / (tl_length(way) + 1e-3) / (is_part(who) ? 4 : 1));
+        double metres = chance(w->a, 25) ? 0 : max_step * random_between(&w->a->random, 0.05, 1);
+        who->step = tl_scale(way, metres / (tl_length(way) + 1e-3) / (is_child(who) ? 4 : 1));
         who->spin = chance(w->a, 25) ? random_between(&w->a->random, -5, 5) : 0;
     }
     who->pos = tl_add(who->pos, who->step);
@@ -192,19 +195,19 @@ static bool drift(walk *w, walker *who, const walker *other, double pace)
     return tl_length(who->step) > 0;
 }
 
-static void drift_all(walk *w, uint32_t count, double pace)
+static void drift_all(walk *w, uint32_t count, double max_step)
 {
     tl_arena *arena = w->a->arena;
     for (walker *who = w->walkers; who < w->walkers + count; who++) {
-        if (!drift(w, who, &w->walkers[pick(w->a, count)], pace))
+        if (!drift(w, who, &w->walkers[pick(w->a, count)], max_step))
             continue;
         if (chance(w->a, 80)) {
-            say_move(w, who, chance(w->a, 1) ? "teleport" : "move", who->spin != 0);
+            add_move(w, who, chance(w->a, 1) ? "teleport" : "move", who->spin != 0);
             continue;
         }
         tl_value line = tl_map(), names = tl_list(), pos = tl_list();
         for (uint32_t moves = chance(w->a, 80) ? 1 : 2 + pick(w->a, 2); moves > 0; moves--) {
-            tl_vec3 at = moves > 1 ? tl_add(who->pos, scatter(w, pace)) : who->pos;
+            tl_vec3 at = moves > 1 ? tl_add(who->pos, scatter(w, max_step)) : who->pos;
             tl_list_add(arena, &names, tl_text(who->name));
             for (uint32_t axis = 0; axis < 3; axis++)
                 tl_list_add(arena, &pos, tl_vector(arena, at).items[axis]);
@@ -212,32 +215,32 @@ static void drift_all(walk *w, uint32_t count, double pace)
         tl_map_add(arena, &line, "op", tl_text("moves"));
         tl_map_add(arena, &line, "entities", names);
         tl_map_add(arena, &line, "pos", pos);
-        say(w, line);
+        add_command(w, line);
     }
 }
 
-story tell_of_drift(author *a)
+test_case generate_small_moves(generator *a)
 {
     static walk w;
-    story s = begin(&w, a, 8 << pick(a, 3), WHOLES, PARTS);
-    double pace = 0.15 * (1 << pick(a, 4)), unrest = 10 * pick(a, 3);
+    test_case s = begin(&w, a, 8 << pick(a, 3), ROOTS, CHILDREN);
+    double max_step = 0.15 * (1 << pick(a, 4)), rearrange_percent = 10 * pick(a, 3);
     for (int tick = 0; tick < 200; tick++) {
-        rearrange(&w, unrest);
-        drift_all(&w, ALL, pace);
+        rearrange(&w, rearrange_percent);
+        drift_all(&w, ALL, max_step);
         tl_list_add(a->arena, &s.ticks, w.tick);
     }
     return s;
 }
 
-story tell_of_a_crowd(author *a)
+test_case generate_crowd(generator *a)
 {
     static walk w;
-    story s = begin(&w, a, 150, CROWD, 0);
+    test_case s = begin(&w, a, 150, CROWD, 0);
     for (int tick = 0; tick < 6; tick++) {
         w.tick = tl_list();
         for (walker *who = w.walkers; who < w.walkers + CROWD; who++) {
             who->pos = tl_add(who->pos, scatter(&w, tick % 2 ? 40 : 1));
-            say_move(&w, who, "move", false);
+            add_move(&w, who, "move", false);
         }
         tl_list_add(a->arena, &s.ticks, w.tick);
     }

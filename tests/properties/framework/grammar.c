@@ -1,5 +1,5 @@
 /* Random values from patterns. */
-#include "story/story.h"
+#include "framework/property.h"
 
 #include "base/buffer.h"
 #include <stdio.h>
@@ -21,12 +21,12 @@ static const rule shapes[] = {
               "[<-1.0..1.0>, <-1.5..0.5>], [-3, 2]]><25% , offset: @near>"},
     {NULL, NULL}};
 
-bool chance(author *a, double percent)
+bool chance(generator *a, double percent)
 {
     return random_between(&a->random, 0, 100) < percent;
 }
 
-uint32_t pick(author *a, uint32_t count)
+uint32_t pick(generator *a, uint32_t count)
 {
     return (uint32_t)(random_bits(&a->random) % count);
 }
@@ -47,7 +47,7 @@ static const char *end_of_choice(const char *at)
     return at;
 }
 
-static void expand_range(author *a, const char *range, const char *dots, tl_buffer *out)
+static void expand_range(generator *a, const char *range, const char *dots, tl_buffer *out)
 {
     char number[32];
     double low = strtod(range, NULL), high = strtod(dots + 2, NULL);
@@ -58,10 +58,10 @@ static void expand_range(author *a, const char *range, const char *dots, tl_buff
     tl_buffer_append(out, number, strlen(number));
 }
 
-static void expand(author *a, const char *at, const char *end, tl_buffer *out);
+static void expand(generator *a, const char *at, const char *end, tl_buffer *out);
 
 /* Returns where the closing bracket is. */
-static const char *expand_brackets(author *a, const char *at, tl_buffer *out)
+static const char *expand_brackets(generator *a, const char *at, tl_buffer *out)
 {
     const char *end = end_of_choice(at), *dots = strstr(at, "..");
     const char *after_number = at + strspn(at, "-.0123456789");
@@ -72,7 +72,7 @@ static const char *expand_brackets(author *a, const char *at, tl_buffer *out)
     if (after_number == end && dots && dots < end) {
         expand_range(a, at, dots, out);
     } else if (*after_number == '%') {
-        if (chance(a, strtod(at, NULL) * (1 + a->zeal)))
+        if (chance(a, strtod(at, NULL) * (1 + a->extra_odds)))
             expand(a, after_number + 2, end, out);
     } else {
         for (uint32_t skipped = pick(a, choices); skipped > 0; skipped--)
@@ -82,7 +82,7 @@ static const char *expand_brackets(author *a, const char *at, tl_buffer *out)
     return end;
 }
 
-static void expand(author *a, const char *at, const char *end, tl_buffer *out)
+static void expand(generator *a, const char *at, const char *end, tl_buffer *out)
 {
     for (; at < end; at++) {
         if (*at == '<') {
@@ -125,7 +125,7 @@ static tl_value typed(tl_arena *arena, const tl_value *value)
     return copy;
 }
 
-tl_value invent(author *a, const char *pattern, ...)
+tl_value generate_value(generator *a, const char *pattern, ...)
 {
     char filled[2048];
     va_list arguments;

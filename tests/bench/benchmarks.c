@@ -1,24 +1,24 @@
-#include "bench/rows.h"
+#include "bench/benchmarks.h"
 
 #include "base/base.h"
 #include "bench/memory.h"
-#include "bench/server/rows.h"
+#include "bench/server/benchmarks.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static bench_run *add_run(bench_result *result, const bench_engine *engine, const bench_row *row,
-                          uint32_t size)
+static bench_run *add_run(bench_result *result, const bench_engine *engine,
+                          const bench_definition *row, uint32_t size)
 {
     bench_run *run = &result->runs[result->run_count++];
     *run = (bench_run){
-        .engine = engine, .kind = row->kind, .size = size, .lanes = 1, .ticks = row->ticks};
+        .engine = engine, .kind = row->kind, .size = size, .threads = 1, .ticks = row->ticks};
     return run;
 }
 
 /* NULL if the peer is left out. */
-static bench_run *add_peer(bench_result *result, const bench_options *options, const bench_row *row,
-                           uint32_t size)
+static bench_run *add_peer(bench_result *result, const bench_options *options,
+                           const bench_definition *row, uint32_t size)
 {
     return options->no_peer ? NULL : add_run(result, &bench_bullet, row, size);
 }
@@ -46,88 +46,96 @@ static void expect_speed(bench_result *result, const char *what, const bench_run
 {
     if (baseline)
         bench_add_target(result, (bench_target){what, "x", baseline->ms / run->ms, BENCH_AT_LEAST,
-                                                times, .vital = false});
+                                                times, .is_correctness = false});
 }
 
-static void race_bullet(const bench_engine *engine, double times, const bench_row *row,
-                        const bench_options *options, bench_result *result)
+static void compare_with_bullet(const bench_engine *engine, double times,
+                                const bench_definition *row, const bench_options *options,
+                                bench_result *result)
 {
     const bench_run *ours = add_run(result, engine, row, row->size);
     const bench_run *peer = add_peer(result, options, row, row->size);
-    bench_race(result->runs, result->run_count, options->method);
+    bench_run_interleaved(result->runs, result->run_count, options->method);
     if (!peer)
         return;
     expect_speed(result, "speed against Bullet", ours, peer, times);
     double apart = fabs((double)ours->counts.enters - (double)peer->counts.enters);
     double percent = 100 * apart / fmax((double)peer->counts.enters, 1);
     bench_add_target(result, (bench_target){"difference in enters", "%", percent, BENCH_AT_MOST, 1,
-                                            .vital = true});
+                                            .is_correctness = true});
 }
 
-static void against_bullet(const bench_row *row, const bench_options *options, bench_result *result)
+static void against_bullet(const bench_definition *row, const bench_options *options,
+                           bench_result *result)
 {
-    race_bullet(&bench_tripline, 20, row, options, result);
+    compare_with_bullet(&bench_tripline, 20, row, options, result);
 }
 
-static void whole_server(const bench_row *row, const bench_options *options, bench_result *result)
+static void whole_server(const bench_definition *row, const bench_options *options,
+                         bench_result *result)
 {
     bench_options by_cpu = *options;
     by_cpu.method.cpu_time = true;
-    race_bullet(&bench_served, 6, row, &by_cpu, result);
+    compare_with_bullet(&bench_served, 6, row, &by_cpu, result);
 }
 
-static void a_tenth_moving(const bench_row *row, const bench_options *options, bench_result *result)
+static void a_tenth_moving(const bench_definition *row, const bench_options *options,
+                           bench_result *result)
 {
     const bench_run *all = add_run(result, &bench_tripline, row, row->size);
     bench_run *tenth = add_run(result, &bench_tripline, row, row->size);
     tenth->kind = BENCH_QUIET_TOWN;
-    bench_race(result->runs, result->run_count, options->method);
+    bench_run_interleaved(result->runs, result->run_count, options->method);
     expect_speed(result, "speed against all moving", tenth, all, 5);
 }
 
-static void peak_memory(const bench_row *row, const bench_options *options, bench_result *result)
+static void peak_memory(const bench_definition *row, const bench_options *options,
+                        bench_result *result)
 {
     (void)options;
     bench_add_target(result, (bench_target){"peak of the whole process", " MB",
                                             bench_peak_megabytes(row->size), BENCH_AT_MOST, 150,
-                                            .vital = false});
+                                            .is_correctness = false});
 }
 
-static void two_lanes(const bench_row *row, const bench_options *options, bench_result *result)
+static void two_threads(const bench_definition *row, const bench_options *options,
+                        bench_result *result)
 {
     bench_run *one = add_run(result, &bench_tripline, row, row->size);
     bench_run *two = add_run(result, &bench_tripline, row, row->size);
-    two->lanes = 2;
+    two->threads = 2;
     one->hashed = two->hashed = true;
-    bench_race(result->runs, result->run_count, (bench_method){.repeats = options->method.repeats});
+    bench_run_interleaved(result->runs, result->run_count,
+                          (bench_method){.repeats = options->method.repeats});
     expect_speed(result, "speed against one thread", two, one, 1.5);
     bench_add_target(result, (bench_target){"event hashes that differ", "", one->hash != two->hash,
-                                            BENCH_AT_MOST, 0, .vital = true});
+                                            BENCH_AT_MOST, 0, .is_correctness = true});
 }
 
-static void at_two_sizes(const bench_row *row, const bench_options *options, bench_result *result)
+static void at_two_sizes(const bench_definition *row, const bench_options *options,
+                         bench_result *result)
 {
     const bench_run *small = add_run(result, &bench_tripline, row, row->size / 10);
     const bench_run *small_peer = add_peer(result, options, row, row->size / 10);
     const bench_run *large = add_run(result, &bench_tripline, row, row->size);
     const bench_run *large_peer = add_peer(result, options, row, row->size);
-    bench_race(result->runs, result->run_count, options->method);
+    bench_run_interleaved(result->runs, result->run_count, options->method);
     expect_speed(result, "speed against Bullet, small", small, small_peer, 1);
     expect_speed(result, "speed against Bullet, large", large, large_peer, 1);
 
     /* "About ten times" is taken as half as much again, for the caches that are outgrown. */
     double more_events = (double)large->counts.events / fmax((double)small->counts.events, 1);
-    bench_add_target(result,
-                     (bench_target){"cost of ten times the size", "x", large->ms / small->ms,
-                                    BENCH_AT_MOST, 1.5 * fmax(10, more_events), .vital = false});
+    bench_add_target(result, (bench_target){"cost of ten times the size", "x",
+                                            large->ms / small->ms, BENCH_AT_MOST,
+                                            1.5 * fmax(10, more_events), .is_correctness = false});
 }
 
-const bench_row bench_rows[] = {
+const bench_definition bench_definitions[] = {
     {"town", "The town", against_bullet, BENCH_TOWN, 10000, 30},
     {"big-town", "The town, ten times the size", against_bullet, BENCH_TOWN, 100000, 15},
     {"tenth", "The town with a tenth moving", a_tenth_moving, BENCH_TOWN, 10000, 150},
     {"memory", "The big town's memory", peak_memory, BENCH_TOWN, 100000, 0},
-    {"threads", "The big town on two threads", two_lanes, BENCH_TOWN, 100000, 120},
+    {"threads", "The big town on two threads", two_threads, BENCH_TOWN, 100000, 120},
     {"crowd", "Players with interactors, in one trigger", at_two_sizes, BENCH_CROWD, 20000, 15},
     {"moving", "Moving triggers", at_two_sizes, BENCH_MOVING, 10000, 30},
     {"mixed", "1 m and 1 km volumes", at_two_sizes, BENCH_MIXED, 20000, 15},
@@ -142,7 +150,7 @@ const bench_row bench_rows[] = {
     {"cluster", "2,000 players in rooms of 25, on NATS", bench_cluster, BENCH_TOWN, 2000, 120},
 };
 
-const size_t bench_row_count = TL_COUNT(bench_rows);
+const size_t bench_definition_count = TL_COUNT(bench_definitions);
 
 bool bench_target_holds(const bench_target *target)
 {

@@ -1,4 +1,4 @@
-#include "bench/race.h"
+#include "bench/timing.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -55,12 +55,12 @@ static void summarise(bench_run *run, double *ms, uint32_t count)
     run->slowest_ms = ms[count - 1];
 }
 
-void bench_race(bench_run *runs, size_t count, bench_method method)
+void bench_run_interleaved(bench_run *runs, size_t count, bench_method method)
 {
     bench_runner *runners = bench_alloc(count, sizeof *runners);
     for (size_t i = 0; i < count; i++) {
         runners[i].scene = bench_scene_create(runs[i].kind, runs[i].size);
-        runners[i].state = runs[i].engine->create(&runners[i].scene, runs[i].lanes);
+        runners[i].state = runs[i].engine->create(&runners[i].scene, runs[i].threads);
         repeat(&runs[i], &runners[i], method);
         runs[i].counts = (bench_counts){0};
     }

@@ -1,4 +1,4 @@
-#include "story/listener.h"
+#include "framework/event_tracker.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@ static bool matches(const fact *f, fact_kind kind, const char *owner, const char
            (!other || same(f->other, other));
 }
 
-uint32_t count_facts(const listener *l, fact_kind kind, const char *owner, const char *other)
+uint32_t count_facts(const event_tracker *l, fact_kind kind, const char *owner, const char *other)
 {
     uint32_t count = 0;
     for (const fact *f = l->facts; f < l->facts + l->count; f++)
@@ -18,17 +18,18 @@ uint32_t count_facts(const listener *l, fact_kind kind, const char *owner, const
     return count;
 }
 
-bool is_reborn(const listener *l, const char *name)
+bool is_name_reused(const event_tracker *l, const char *name)
 {
     char top[24];
     snprintf(top, sizeof top, "%.*s", (int)strcspn(name, "/"), name);
-    return count_facts(l, REBORN, top, NULL) > 0;
+    return count_facts(l, NAME_REUSED, top, NULL) > 0;
 }
 
-static void learn(listener *l, fact_kind kind, const char *owner, const char *other, uint32_t slot)
+static void add_fact(event_tracker *l, fact_kind kind, const char *owner, const char *other,
+                     uint32_t slot)
 {
     if (l->count == TL_COUNT(l->facts))
-        abstain();
+        discard_case();
     fact *f = &l->facts[l->count++];
     *f = (fact){kind, .owner_slot = slot};
     snprintf(f->owner, sizeof f->owner, "%s", owner);
@@ -36,18 +37,19 @@ static void learn(listener *l, fact_kind kind, const char *owner, const char *ot
 }
 
 /* Forgets the one fact about `other`, or else all of that kind. Returns how many there were. */
-static uint32_t forget(listener *l, fact_kind kind, const char *owner, const char *other,
-                       uint32_t slot)
+static uint32_t remove_facts(event_tracker *l, fact_kind kind, const char *owner, const char *other,
+                             uint32_t slot)
 {
     uint32_t before = l->count;
     for (uint32_t i = l->count; i-- > 0 && !(other && l->count < before);)
         if (matches(&l->facts[i], kind, owner, other) &&
-            (l->by_name_alone || l->facts[i].owner_slot == slot))
+            (l->ignores_slots || l->facts[i].owner_slot == slot))
             l->facts[i] = l->facts[--l->count];
     return before - l->count;
 }
 
-static void follow(listener *l, const tl_event *event, fact_kind kind, int change, uint32_t slot)
+static void apply_change(event_tracker *l, const tl_event *event, fact_kind kind, int change,
+                         uint32_t slot)
 {
     const char *what = tl_event_kind_name(event->kind);
     const char *owner = event->trigger ? event->trigger : event->interactor;
@@ -55,26 +57,26 @@ static void follow(listener *l, const tl_event *event, fact_kind kind, int chang
                         : event->collider ? event->collider
                                           : event->object;
     bool known = count_facts(l, kind, owner, other) > 0;
-    bool excused = is_reborn(l, owner) || (kind != INSIDE && is_reborn(l, other));
+    bool excused = is_name_reused(l, owner) || (kind != INSIDE && is_name_reused(l, other));
     /* Namesakes may linger in a trigger as the colliders of different objects. */
     for (const fact *f = l->facts; kind == TOUCHING && f < l->facts + l->count; f++)
-        excused |= f->bygone && matches(f, kind, owner, other);
+        excused |= f->about_earlier_entity && matches(f, kind, owner, other);
     if (change > 0 && known && !excused)
-        complain("tick %" PRIu64 ": a second %s of %s and %s", event->tick, what, owner, other);
+        fail_case("tick %" PRIu64 ": a second %s of %s and %s", event->tick, what, owner, other);
     if (change > 0)
-        learn(l, kind, owner, other, slot);
-    else if (!known || (change < 0 && !forget(l, kind, owner, other, slot)))
-        complain("tick %" PRIu64 ": %s of %s and %s, which never began", event->tick, what, owner,
-                 other);
+        add_fact(l, kind, owner, other, slot);
+    else if (!known || (change < 0 && !remove_facts(l, kind, owner, other, slot)))
+        fail_case("tick %" PRIu64 ": %s of %s and %s, which never began", event->tick, what, owner,
+                  other);
 }
 
-static void release_silently(listener *l, const char *trigger, uint32_t slot)
+static void clear_trigger(event_tracker *l, const char *trigger, uint32_t slot)
 {
-    forget(l, INSIDE, trigger, NULL, slot);
-    forget(l, TOUCHING, trigger, NULL, slot);
+    remove_facts(l, INSIDE, trigger, NULL, slot);
+    remove_facts(l, TOUCHING, trigger, NULL, slot);
 }
 
-static void hear(listener *l, const tl_event *event, const tl_route *route)
+static void track_event(event_tracker *l, const tl_event *event, const tl_route *route)
 {
     static const struct {
         tl_event_kind event;
@@ -86,17 +88,17 @@ static void hear(listener *l, const tl_event *event, const tl_route *route)
                    {TL_EVENT_FOCUS, FOCUSED, 1},          {TL_EVENT_UNFOCUS, FOCUSED, -1}};
     for (size_t i = 0; i < TL_COUNT(effects); i++)
         if (effects[i].event == event->kind && (event->trigger || event->target))
-            follow(l, event, effects[i].fact, effects[i].change,
-                   event->trigger ? route->subject.slot : 0);
+            apply_change(l, event, effects[i].fact, effects[i].change,
+                         event->trigger ? route->subject.slot : 0);
     if (event->kind == TL_EVENT_SPAWNED)
-        learn(l, REBORN, event->entity, "", 0);
+        add_fact(l, NAME_REUSED, event->entity, "", 0);
     if (event->kind == TL_EVENT_EMPTY)
-        release_silently(l, event->trigger, route->subject.slot);
+        clear_trigger(l, event->trigger, route->subject.slot);
 }
 
 /* `once` and `disable` send the same event. Only after the second do exits follow, and if the
  * trigger was occupied they end in `empty`, before it can be entered again. */
-static bool is_spent(const tl_world *world, size_t index)
+static bool is_disabled_by_once(const tl_world *world, size_t index)
 {
     const tl_event *disabled = tl_world_event(world, index), *event;
     uint32_t slot = tl_world_route(world, index)->subject.slot;
@@ -109,22 +111,22 @@ static bool is_spent(const tl_world *world, size_t index)
     return true;
 }
 
-void listen_to_tick(listener *l, stage *s, eavesdropper *before, void *context)
+void track_tick(event_tracker *l, fixture *s, event_callback *before, void *context)
 {
     for (fact *f = l->facts; f < l->facts + l->count; f++)
-        f->bygone |= is_reborn(l, f->other);
-    forget(l, REBORN, NULL, NULL, 0);
+        f->about_earlier_entity |= is_name_reused(l, f->other);
+    remove_facts(l, NAME_REUSED, NULL, NULL, 0);
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(s->world, i)); i++) {
         const tl_route *route = tl_world_route(s->world, i);
         bool is_reply = event->kind == TL_EVENT_OK || event->kind == TL_EVENT_RESULT ||
                         event->kind == TL_EVENT_ERROR || event->kind == TL_EVENT_DENIED;
         if (event->seq != (is_reply ? 0 : ++l->seq) || event->tick != tl_world_tick(s->world))
-            complain("tick %" PRIu64 ": seq %" PRIu64 " is out of turn", event->tick, event->seq);
+            fail_case("tick %" PRIu64 ": seq %" PRIu64 " is out of turn", event->tick, event->seq);
         if (before)
             before(context, event, route);
-        hear(l, event, route);
-        if (is_spent(s->world, i))
-            release_silently(l, event->entity, route->subject.slot);
+        track_event(l, event, route);
+        if (is_disabled_by_once(s->world, i))
+            clear_trigger(l, event->entity, route->subject.slot);
     }
 }

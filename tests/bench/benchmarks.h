@@ -1,7 +1,7 @@
 /* The benchmarks: what each runs, and the targets that it is held to. */
 #pragma once
 
-#include "bench/race.h"
+#include "bench/timing.h"
 
 typedef enum bench_bound {
     BENCH_AT_LEAST,
@@ -13,7 +13,7 @@ typedef struct bench_target {
     double value;
     bench_bound bound;
     double limit;
-    bool vital; /* a miss means wrong events, not a slow machine, and fails the program */
+    bool is_correctness; /* a miss means wrong events, not a slow machine, and fails the program */
 } bench_target;
 
 /* Something other than a tick's time, measured once in each repeat. */
@@ -40,11 +40,11 @@ typedef struct bench_options {
     uint32_t size; /* instead of a row's own; 0 for that */
 } bench_options;
 
-typedef struct bench_row bench_row;
-typedef void bench_measure(const bench_row *row, const bench_options *options,
+typedef struct bench_definition bench_definition;
+typedef void bench_measure(const bench_definition *row, const bench_options *options,
                            bench_result *result);
 
-struct bench_row {
+struct bench_definition {
     const char *name, *title;
     bench_measure *measure;
     bench_scene_kind kind;
@@ -54,8 +54,8 @@ struct bench_row {
 
 bench_measure bench_long_moves;
 
-extern const bench_row bench_rows[];
-extern const size_t bench_row_count;
+extern const bench_definition bench_definitions[];
+extern const size_t bench_definition_count;
 
 /* Adds one repeat's value to the figure called `what`, and returns its median so far. */
 double bench_sample(bench_result *result, const char *what, const char *unit, double value);

@@ -16,7 +16,7 @@ static tl_value keys_of(model *m, const tl_value *command)
     return keys;
 }
 
-static tl_pose pose_told(const model *m, const tl_value *command, tl_pose pose)
+static tl_pose pose_from_command(const model *m, const tl_value *command, tl_pose pose)
 {
     const tl_value *yaw = tl_get(command, "yaw"), *rot = tl_get(command, "rot");
     if (tl_get(command, "pos"))
@@ -31,18 +31,18 @@ static tl_pose pose_told(const model *m, const tl_value *command, tl_pose pose)
     return pose;
 }
 
-static thing *create(model *m, const tl_value *keys)
+static model_entity *create(model *m, const tl_value *keys)
 {
-    thing *t = thing_named(m, tl_as_text(tl_get(keys, "name")));
+    model_entity *t = model_entity_named(m, tl_as_text(tl_get(keys, "name")));
     if (t->exists || !tl_get(keys, "shape"))
-        abstain();
-    wear(m, t, keys);
-    t->exists = t->shaken = true;
+        discard_case();
+    model_set_keys(m, t, keys);
+    t->exists = t->contacts_reset = true;
     t->enabled = t->def.enabled;
     t->serial = ++m->serial;
     t->carrier = NULL;
     t->placed = m->from_file || t->def.has_pos;
-    t->local = pose_told(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
+    t->local = pose_from_command(m, keys, (tl_pose){.rot = TL_QUAT_IDENTITY});
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         t->on[c] = t->def.components[c];
     return t;
@@ -54,27 +54,27 @@ void model_load(model *m, const tl_value *world)
     m->from_file = true;
     EACH_ITEM (keys, tl_get(world, "entities"))
         if (!create(m, keys)->def.has_static && !tl_get(keys, "parent"))
-            abstain();
+            discard_case();
     m->from_file = false;
     reshape_all(m);
 }
 
-static void shake(model *m, const thing *top)
+static void mark_contacts_reset(model *m, const model_entity *top)
 {
-    EACH_THING (t, m)
-        t->shaken |= is_under(t, top);
+    EACH_MODEL_ENTITY(t, m)
+    t->contacts_reset |= is_under(t, top);
 }
 
 /* It stays where it is in the world. */
-static void rebase(thing *t, thing *parent, thing *carrier, moment at)
+static void rebase(model_entity *t, model_entity *parent, model_entity *carrier, moment at)
 {
-    const thing *top = t, *base = carrier ? carrier : parent, *other_top = base;
+    const model_entity *top = t, *base = carrier ? carrier : parent, *other_top = base;
     while (base_of(top))
         top = base_of(top);
     while (other_top && base_of(other_top))
         other_top = base_of(other_top);
     if (!top->placed || (other_top && !other_top->placed))
-        abstain();
+        discard_case();
 
     t->local = pose_at(t, at);
     t->placed = true;
@@ -89,48 +89,49 @@ static void rebase(thing *t, thing *parent, thing *carrier, moment at)
                          tl_quat_mul(back, t->local.rot)};
 }
 
-static bool is_moving(const thing *t)
+static bool is_moving(const model_entity *t)
 {
-    return t && (t->stop_count > 0 || t->doubts <= 1 || is_moving(base_of(t)));
+    return t && (t->waypoint_count > 0 || t->unchecked_from <= 1 || is_moving(base_of(t)));
 }
 
-static void despawn(model *m, const thing *top)
+static void despawn(model *m, const model_entity *top)
 {
-    EACH_THING (t, m) {
+    EACH_MODEL_ENTITY(t, m)
+    {
         if (!t->exists || !is_under(t->carrier, top) || is_under(t, top))
             continue;
         if (is_moving(t) || is_moving(t->parent))
-            abstain();
+            discard_case();
         rebase(t, t->parent, NULL, START);
     }
-    shake(m, top);
-    EACH_THING (t, m)
-        t->exists &= !is_under(t, top);
-    EACH_THING (t, m)
-        if (!t->exists)
-            t->parent = t->carrier = NULL;
+    mark_contacts_reset(m, top);
+    EACH_MODEL_ENTITY(t, m)
+    t->exists &= !is_under(t, top);
+    EACH_MODEL_ENTITY(t, m)
+    if (!t->exists)
+        t->parent = t->carrier = NULL;
 }
 
-static void move(model *m, thing *t, const tl_value *command)
+static void move(model *m, model_entity *t, const tl_value *command)
 {
     if (!t->exists || t->carrier || t->despawns)
         return;
-    tl_pose pose =
-        pose_told(m, command, t->stop_count ? t->stops[t->stop_count - 1].pose : t->local);
-    const thing *top = t;
+    tl_pose pose = pose_from_command(
+        m, command, t->waypoint_count ? t->waypoints[t->waypoint_count - 1].pose : t->local);
+    const model_entity *top = t;
     while (base_of(top))
         top = base_of(top);
     if (!top->placed) {
         t->local = pose;
         t->placed |= tl_get(command, "pos") != NULL;
-    } else if (t->stop_count == MOST_STOPS) {
-        abstain();
+    } else if (t->waypoint_count == MAX_WAYPOINTS) {
+        discard_case();
     } else {
-        t->stops[t->stop_count++] = (stop){pose, is_op(command, "teleport")};
+        t->waypoints[t->waypoint_count++] = (waypoint){pose, is_op(command, "teleport")};
     }
 }
 
-static void move_to(model *m, thing *t, tl_value pos, const tl_value *yaw)
+static void move_to(model *m, model_entity *t, tl_value pos, const tl_value *yaw)
 {
     tl_value command = tl_map();
     tl_map_add(m->arena, &command, "pos", pos);
@@ -143,26 +144,26 @@ static void move_many(model *m, const tl_value *command)
 {
     const tl_value *names = tl_get(command, "entities"), *yaws = tl_get(command, "yaw");
     for (uint32_t i = 0; i < names->size; i++)
-        move_to(m, thing_named(m, names->items[i].text),
+        move_to(m, model_entity_named(m, names->items[i].text),
                 (tl_value){TL_LIST, 3, .items = tl_get(command, "pos")->items + 3 * i},
                 yaws ? &yaws->items[i] : NULL);
 }
 
 /* What has moved, or has a part that has, goes only once that path has been travelled. */
-static void take_out(model *m, thing *t, bool despawns)
+static void remove_or_disable(model *m, model_entity *t, bool despawns)
 {
     if (t->despawns || t->disables)
-        abstain();
-    thing *mover = t;
-    while (mover && mover->stop_count == 0)
-        mover = (thing *)base_of(mover);
+        discard_case();
+    model_entity *mover = t;
+    while (mover && mover->waypoint_count == 0)
+        mover = (model_entity *)base_of(mover);
     bool unclear = false;
-    EACH_THING (part, m)
-        unclear |= !mover && part->stop_count > 0 && is_under(part, t);
+    EACH_MODEL_ENTITY(part, m)
+    unclear |= !mover && part->waypoint_count > 0 && is_under(part, t);
     if (mover || unclear) {
         t->waits_for = mover;
-        t->waits_at = mover ? mover->stop_count : 0;
-        t->doubts = unclear ? 0 : t->doubts;
+        t->waits_at = mover ? mover->waypoint_count : 0;
+        t->unchecked_from = unclear ? 0 : t->unchecked_from;
         t->ends = 1;
         t->despawns = despawns;
         t->disables = !despawns;
@@ -170,45 +171,45 @@ static void take_out(model *m, thing *t, bool despawns)
         despawn(m, t);
     } else {
         t->enabled = false;
-        shake(m, t);
+        mark_contacts_reset(m, t);
     }
 }
 
-static void switch_components(thing *t, const char *only, bool on)
+static void switch_components(model_entity *t, const char *only, bool on)
 {
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         if (t->def.components[c] && (!only || same(only, tl_component_names[c])))
             t->on[c] = on;
     t->enabled |= on && !only;
-    t->shaken |= !on;
+    t->contacts_reset |= !on;
 }
 
-static void configure(model *m, thing *t, const tl_value *command)
+static void configure(model *m, model_entity *t, const tl_value *command)
 {
     tl_value patch = keys_of(m, command);
     const tl_value *parent = tl_get(&patch, "parent");
     if (parent && !t->carrier)
-        rebase(t, thing_named(m, tl_as_text(parent)), NULL, START);
+        rebase(t, model_entity_named(m, tl_as_text(parent)), NULL, START);
     tl_checker checker = {.arena = m->arena};
     tl_value checked;
     tl_check(&checker, &tl_entity_keys, TL_CHECK_PATCH, &patch, &checked);
     tl_value keys = tl_merge_keys(m->arena, &t->keys, &checked);
     tl_entity_def before = t->def;
-    wear(m, t, &keys);
+    model_set_keys(m, t, &keys);
     if (!t->parent && !t->def.has_static && (parent || before.has_static))
-        abstain();
+        discard_case();
     for (tl_component c = 0; c < TL_COMPONENT_COUNT; c++)
         t->on[c] = t->def.components[c] && (t->on[c] || !before.components[c]);
-    t->local = pose_told(m, &patch, t->local);
+    t->local = pose_from_command(m, &patch, t->local);
     t->placed |= tl_get(&patch, "pos") != NULL;
     if (!tl_get(&patch, "shape") && !tl_get(&patch, "scale") && !tl_get(&patch, "pos"))
-        shake(m, t);
+        mark_contacts_reset(m, t);
     reshape_all(m);
 }
 
-void model_obey(model *m, const tl_value *command)
+void model_apply_command(model *m, const tl_value *command)
 {
-    thing *t = thing_named(m, tl_as_text(tl_get(command, "entity")));
+    model_entity *t = model_entity_named(m, tl_as_text(tl_get(command, "entity")));
     const char *component = tl_as_text(tl_get(command, "component"));
     if (is_op(command, "move") || is_op(command, "teleport")) {
         move(m, t, command);
@@ -219,27 +220,27 @@ void model_obey(model *m, const tl_value *command)
         t = create(m, &keys);
         reshape_all(m);
     } else if (is_op(command, "despawn") || (is_op(command, "disable") && !component)) {
-        take_out(m, t, is_op(command, "despawn"));
+        remove_or_disable(m, t, is_op(command, "despawn"));
     } else if (is_op(command, "enable") || is_op(command, "disable")) {
         switch_components(t, component, is_op(command, "enable"));
     } else if (is_op(command, "configure")) {
         configure(m, t, command);
     } else if (is_op(command, "attach") || t->carrier) {
-        rebase(t, t->parent, thing_named(m, tl_as_text(tl_get(command, "to"))), START);
-        t->local = pose_told(m, command, t->local);
+        rebase(t, t->parent, model_entity_named(m, tl_as_text(tl_get(command, "to"))), START);
+        t->local = pose_from_command(m, command, t->local);
     }
     if (is_op(command, "sweep")) {
         move_to(m, t, *tl_get(command, "from"), NULL);
         move_to(m, t, *tl_get(command, "to"), NULL);
-        take_out(m, t, true);
+        remove_or_disable(m, t, true);
     }
 }
 
 void model_begin_tick(model *m)
 {
-    EACH_THING (t, m)
-        if (t->waits_for)
-            t->ends = time_of_stop(t->waits_for, t->waits_at);
+    EACH_MODEL_ENTITY(t, m)
+    if (t->waits_for)
+        t->ends = time_of_waypoint(t->waits_for, t->waits_at);
 }
 
 /* The audit judges whether the entry was due. If it was, this follows from it. */
@@ -247,38 +248,39 @@ void model_react(model *m, const tl_event *event)
 {
     if (event->kind != TL_EVENT_ENTER)
         return;
-    tl_reaction reaction = thing_named(m, event->trigger)->trigger.on_enter;
+    tl_reaction reaction = model_entity_named(m, event->trigger)->trigger.on_enter;
     for (const tl_action *a = reaction.items; a && a < reaction.items + reaction.count; a++) {
         bool own = same(tl_as_text(tl_get(&a->command, "entity")), "$self");
-        thing *t = thing_named(m, own ? event->trigger : event->object);
+        model_entity *t = model_entity_named(m, own ? event->trigger : event->object);
         if (!is_op(&a->command, "teleport")) {
             t->ends = tl_min(t->ends, event->at);
             *(is_op(&a->command, "despawn") ? &t->despawns : &t->disables) = true;
         } else if (!t->carrier && !is_static(t)) {
             if (!tl_get(&a->command, "pos") || !tl_get(&a->command, "yaw"))
-                abstain();
-            t->doubts = tl_min(t->doubts, event->at);
-            t->lands = pose_told(m, &a->command, t->local);
-            t->warps = true;
+                discard_case();
+            t->unchecked_from = tl_min(t->unchecked_from, event->at);
+            t->teleport_pose = pose_from_command(m, &a->command, t->local);
+            t->teleported_by_reaction = true;
         }
     }
 }
 
 void model_end_tick(model *m)
 {
-    EACH_THING (t, m)
-        if (t->despawns)
-            despawn(m, t);
-    EACH_THING (t, m) {
-        if (t->stop_count > 0)
-            t->local = t->stops[t->stop_count - 1].pose;
-        if (t->warps)
-            t->local = t->lands;
+    EACH_MODEL_ENTITY(t, m)
+    if (t->despawns)
+        despawn(m, t);
+    EACH_MODEL_ENTITY(t, m)
+    {
+        if (t->waypoint_count > 0)
+            t->local = t->waypoints[t->waypoint_count - 1].pose;
+        if (t->teleported_by_reaction)
+            t->local = t->teleport_pose;
         t->enabled &= !t->disables;
-        t->stop_count = 0;
-        t->ends = t->doubts = 2;
+        t->waypoint_count = 0;
+        t->ends = t->unchecked_from = 2;
         t->waits_for = NULL;
-        t->despawns = t->disables = t->shaken = t->warps = false;
+        t->despawns = t->disables = t->contacts_reset = t->teleported_by_reaction = false;
     }
     m->tick++;
 }

@@ -18,10 +18,11 @@ static void trace(const char *prefix, const tl_buffer *json)
                       json->size ? (const char *)json->bytes : "");
 }
 
-static void send_command(tl_world *world, tl_arena *arena, fuzz_dice *dice, const tl_sender *sender)
+static void send_command(tl_world *world, tl_arena *arena, fuzz_input *input,
+                         const tl_sender *sender)
 {
     tl_buffer json = {0};
-    fuzz_write_command(dice, sender->player != NULL, &json);
+    fuzz_write_command(input, sender->player != NULL, &json);
     trace(sender->player ? "# as the player ann:\n" : "", &json);
     tl_value command;
     if (tl_json_read(arena, (const char *)json.bytes, json.size, &command, NULL) == TL_OK)
@@ -29,38 +30,38 @@ static void send_command(tl_world *world, tl_arena *arena, fuzz_dice *dice, cons
     tl_buffer_release(&json);
 }
 
-static void take_turn(tl_world *world, tl_arena *arena, fuzz_dice *dice)
+static void run_action(tl_world *world, tl_arena *arena, fuzz_input *input)
 {
-    uint32_t roll = fuzz_roll(dice, 32);
-    if (roll < 18) {
-        send_command(world, arena, dice, &backend);
-    } else if (roll == 18) {
+    uint32_t choice = fuzz_choose(input, 32);
+    if (choice < 18) {
+        send_command(world, arena, input, &backend);
+    } else if (choice == 18) {
         trace("# ann joins", &(tl_buffer){0});
         tl_value fields = tl_map();
         tl_map_add(arena, &fields, "name", tl_text(ann.player));
         tl_map_add(arena, &fields, "account", tl_text(ann.player));
-        PROMISE(tl_world_join(world, &fields, ann.id, NULL) != TL_ERR_MEMORY);
-    } else if (roll == 19) {
+        REQUIRE(tl_world_join(world, &fields, ann.id, NULL) != TL_ERR_MEMORY);
+    } else if (choice == 19) {
         trace("# ann disconnects", &(tl_buffer){0});
-        PROMISE(tl_world_disconnect(world, ann.id) == TL_OK);
-    } else if (roll < 23) {
-        send_command(world, arena, dice, &ann);
-    } else if (roll < 31) {
+        REQUIRE(tl_world_disconnect(world, ann.id) == TL_OK);
+    } else if (choice < 23) {
+        send_command(world, arena, input, &ann);
+    } else if (choice < 31) {
         trace("{\"op\":\"step\"}", &(tl_buffer){0});
         fuzz_step(world, arena);
     } else {
         trace("# the backend disconnects", &(tl_buffer){0});
-        PROMISE(tl_world_disconnect(world, backend.id) == TL_OK);
+        REQUIRE(tl_world_disconnect(world, backend.id) == TL_OK);
     }
 }
 
 void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size)
 {
     tl_arena *arena = tl_arena_create(NULL);
-    fuzz_dice dice = {bytes, size};
+    fuzz_input input = {bytes, size};
     for (uint64_t first = tl_world_seq(world);
-         dice.size > 0 && tl_world_seq(world) - first < MAX_EVENTS;) {
-        take_turn(world, arena, &dice);
+         input.size > 0 && tl_world_seq(world) - first < MAX_EVENTS;) {
+        run_action(world, arena, &input);
         tl_arena_reset(arena); /* the world must not borrow from a command */
     }
     tl_arena_destroy(arena);

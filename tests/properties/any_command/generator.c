@@ -1,7 +1,7 @@
 /* A few names in a small space, so that everything runs into everything. p and q are players. */
-#include "wild/census.h"
+#include "any_command/world_query.h"
 
-enum { TANGLE_RULES = 4 };
+enum { DENSE_RULES = 4 };
 
 static const rule rules[] = {
     /* The first rule of a name counts. With these, a few entities do everything to each other. */
@@ -113,11 +113,11 @@ static const rule rules[] = {
      "|@aim, target: @any|focus_next|despawn|move, pos: @spot, entity: a|disconnect>>"},
     {NULL, NULL}};
 
-static tl_value tell_of_a_tick(author *a, int64_t *refs)
+static tl_value generate_tick(generator *a, int64_t *refs)
 {
     tl_value tick = tl_list();
     for (uint32_t count = chance(a, 15) ? 0 : pick(a, 14); count > 0; count--) {
-        tl_value line = invent(a, "{@line}");
+        tl_value line = generate_value(a, "{@line}");
         if (chance(a, 40) && !tl_get(&line, "by_id") && !is_op(&line, "disconnect") &&
             !is_op(&line, "join"))
             tl_map_add(a->arena, &line, "ref", tl_int(++*refs));
@@ -125,32 +125,35 @@ static tl_value tell_of_a_tick(author *a, int64_t *refs)
         /* Orders for one entity in one tick are where the rules meet. */
         const char *entity = tl_as_text(tl_get(&line, "entity"));
         while (entity && chance(a, 30))
-            tl_list_add(a->arena, &tick, invent(a, "{op: <@verb, |@move>entity: %s}", entity));
+            tl_list_add(a->arena, &tick,
+                        generate_value(a, "{op: <@verb, |@move>entity: %s}", entity));
     }
     return tick;
 }
 
-story tell_a_wild_tale(author *a)
+test_case generate_any_commands(generator *a)
 {
-    bool tangled = chance(a, 60);
-    a->rules = tangled ? rules : rules + TANGLE_RULES;
-    a->zeal = pick(a, 3) / 2.0;
-    story s = {invent(a,
-                      "{settings: {tick_rate: 10, <10%% up: z>}, "
-                      "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
-                      "<40%% tags: [@tag], ><30%% vars: {n: 1}, ><40%% children: [{name: k, pos: "
-                      "@near, @parts}]>}}, "
-                      "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
-               tl_list()};
+    bool dense = chance(a, 60);
+    a->rules = dense ? rules : rules + DENSE_RULES;
+    a->extra_odds = pick(a, 3) / 2.0;
+    test_case s = {
+        generate_value(a,
+                       "{settings: {tick_rate: 10, <10%% up: z>}, "
+                       "prefabs: {player: {shape: capsule, radius: 0.4, height: 1.8, @interactor, "
+                       "<40%% tags: [@tag], ><30%% vars: {n: 1}, ><40%% children: [{name: k, pos: "
+                       "@near, @parts}]>}}, "
+                       "graphs: [{name: all, @graph}, {name: each, per: red, @graph}]}"),
+        tl_list()};
     tl_value entities = tl_list();
-    for (int i = 0; i < (tangled ? 3 : 6); i++)
+    for (int i = 0; i < (dense ? 3 : 6); i++)
         tl_list_add(a->arena, &entities,
-                    invent(a, "{name: %s, pos: @spot, <85%% static: false, >@keys}", cast[i]));
+                    generate_value(a, "{name: %s, pos: @spot, <85%% static: false, >@keys}",
+                                   entity_names[i]));
     tl_map_add(a->arena, &s.world, "entities", entities);
 
     int64_t refs = 0;
     for (int tick = 0; tick < 24; tick++) {
-        tl_list_add(a->arena, &s.ticks, tell_of_a_tick(a, &refs));
+        tl_list_add(a->arena, &s.ticks, generate_tick(a, &refs));
         for (int rest = tick % 6 == 5 ? 4 : 0; rest > 0; rest--)
             tl_list_add(a->arena, &s.ticks, tl_list());
     }

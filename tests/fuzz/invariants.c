@@ -7,17 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void fuzz_broken(const char *promise, const char *file, int line)
+void fuzz_fail(const char *condition, const char *file, int line)
 {
-    (void)fprintf(stderr, "%s:%d: broken promise: %s\n", file, line, promise);
+    (void)fprintf(stderr, "%s:%d: broken promise: %s\n", file, line, condition);
     abort();
 }
 
 void fuzz_check_message(const char *message)
 {
-    PROMISE(message[0] != '\0');
-    PROMISE(tl_utf8_valid(message, strlen(message)));
-    PROMISE(!strpbrk(message, "\n\r\x1b"));
+    REQUIRE(message[0] != '\0');
+    REQUIRE(tl_utf8_valid(message, strlen(message)));
+    REQUIRE(!strpbrk(message, "\n\r\x1b"));
 }
 
 void fuzz_check_writing(tl_arena *arena, const tl_value *value)
@@ -26,23 +26,23 @@ void fuzz_check_writing(tl_arena *arena, const tl_value *value)
     tl_buffer first = {0}, second = {0};
     tl_value again;
     tl_msgpack_write(&first, value);
-    PROMISE(tl_msgpack_read(arena, first.bytes, first.size, &again, NULL) == TL_OK);
+    REQUIRE(tl_msgpack_read(arena, first.bytes, first.size, &again, NULL) == TL_OK);
     tl_msgpack_write(&second, &again);
-    PROMISE(first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0);
+    REQUIRE(first.size == second.size && memcmp(first.bytes, second.bytes, first.size) == 0);
 
     tl_buffer_clear(&first);
     tl_json_write(&first, value);
-    PROMISE(tl_utf8_valid((const char *)first.bytes, first.size));
-    PROMISE(!memchr(first.bytes, '\n', first.size));
+    REQUIRE(tl_utf8_valid((const char *)first.bytes, first.size));
+    REQUIRE(!memchr(first.bytes, '\n', first.size));
 
     tl_buffer_release(&first);
     tl_buffer_release(&second);
     tl_arena_rewind(arena, mark);
 }
 
-static bool verdict(const tl_checker *checker, bool good)
+static bool check_result(const tl_checker *checker, bool good)
 {
-    PROMISE(good == (checker->status == TL_OK));
+    REQUIRE(good == (checker->status == TL_OK));
     if (!good)
         fuzz_check_message(checker->error.message);
     return good;
@@ -52,16 +52,16 @@ static bool check_command(tl_arena *arena, const tl_value *value)
 {
     tl_checker backend = {.arena = arena}, player = {.arena = arena}, session = {.arena = arena};
     tl_command command;
-    bool good = verdict(&backend, tl_command_read(&backend, value, false, &command));
-    if (verdict(&player, tl_command_read(&player, value, true, &command)))
-        PROMISE(good && !command.force);
+    bool good = check_result(&backend, tl_command_read(&backend, value, false, &command));
+    if (check_result(&player, tl_command_read(&player, value, true, &command)))
+        REQUIRE(good && !command.force);
 
     tl_hello hello;
     tl_subscribe subscribe;
     if (tl_op_of(value) == TL_OP_HELLO)
-        verdict(&session, tl_hello_read(&session, value, &hello));
+        check_result(&session, tl_hello_read(&session, value, &hello));
     else if (tl_op_of(value) == TL_OP_SUBSCRIBE)
-        verdict(&session, tl_subscribe_read(&session, value, &subscribe));
+        check_result(&session, tl_subscribe_read(&session, value, &subscribe));
     return good;
 }
 

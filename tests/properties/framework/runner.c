@@ -1,5 +1,5 @@
 /* Trying seeds, and shrinking the story of one that fails. */
-#include "story/story.h"
+#include "framework/property.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,64 +9,64 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 100, MOST_SHRINKING_TRIALS = 4000 };
+enum { TIMEOUT_SECONDS = 100, MAX_SHRINKING_RUNS = 4000 };
 
 /* Shared with the process that runs the check. Complaints with one format are of one kind. */
-static struct verdict {
+static struct outcome {
     const char *kind;
-    char complaint[1024];
-    uint64_t judged, abstained;
-} * verdict;
+    char message[1024];
+    uint64_t checked, discarded;
+} * outcome;
 
-void count_judged(uint64_t count)
+void count_checked(uint64_t count)
 {
-    verdict->judged += count;
+    outcome->checked += count;
 }
 
-void complain(const char *format, ...)
+void fail_case(const char *format, ...)
 {
-    char complaint[sizeof verdict->complaint];
+    char message[sizeof outcome->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(complaint, sizeof complaint, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (!verdict)
-        ck_abort_msg("%s", complaint);
-    memcpy(verdict->complaint, complaint, sizeof complaint);
-    verdict->kind = format;
+    if (!outcome)
+        ck_abort_msg("%s", message);
+    memcpy(outcome->message, message, sizeof message);
+    outcome->kind = format;
     _exit(EXIT_SUCCESS);
 }
 
-void abstain(void)
+void discard_case(void)
 {
-    verdict->abstained++;
+    outcome->discarded++;
     _exit(EXIT_SUCCESS);
 }
 
-static const char *trial(const story *s, check *judge, bool quietly)
+static const char *run_in_child(const test_case *s, check *property, bool quietly)
 {
-    verdict->kind = NULL;
+    outcome->kind = NULL;
     pid_t child = fork();
     ck_assert_int_ge(child, 0);
     if (child == 0) {
         if (quietly)
             close(STDERR_FILENO);
         signal(SIGALRM, SIG_DFL);
-        alarm(PATIENCE_SECONDS);
-        judge(s);
+        alarm(TIMEOUT_SECONDS);
+        property(s);
         _exit(EXIT_SUCCESS);
     }
     int status;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     if (status != 0)
-        snprintf(verdict->complaint, sizeof verdict->complaint, "%s",
-                 verdict->kind = "it crashed or hung");
-    return verdict->kind;
+        snprintf(outcome->message, sizeof outcome->message, "%s",
+                 outcome->kind = "it crashed or hung");
+    return outcome->kind;
 }
 
 typedef struct shrinker {
-    story *story;
-    check *judge;
+    test_case *test_case;
+    check *property;
     const char *kind;
     uint32_t trials, cuts;
 } shrinker;
@@ -74,7 +74,7 @@ typedef struct shrinker {
 /* Keeps the cut if the story still fails in the same way. */
 static bool cut(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
 {
-    if (++s->trials > MOST_SHRINKING_TRIALS)
+    if (++s->trials > MAX_SHRINKING_RUNS)
         return false;
     size_t size = value->kind == TL_MAP ? sizeof(tl_member) : sizeof(tl_value);
     tl_value whole = *value;
@@ -82,7 +82,7 @@ static bool cut(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
     memcpy(rest, all, first * size);
     memcpy(rest + first * size, all + (first + count) * size, (whole.size - first - count) * size);
     *value = (tl_value){whole.kind, whole.size - count, .items = (tl_value *)rest};
-    bool fails = trial(s->story, s->judge, true) == s->kind;
+    bool fails = run_in_child(s->test_case, s->property, true) == s->kind;
     if (fails) {
         whole.size -= count;
         memcpy(all, rest, whole.size * size);
@@ -106,17 +106,17 @@ static void shrink_at_depth(shrinker *s, tl_value *value, int depth)
             cut(s, value, end - run, run);
 }
 
-static void shrink(story *told, check *judge)
+static void shrink(test_case *input, check *property)
 {
-    shrinker s = {told, judge, verdict->kind, .cuts = 1};
+    shrinker s = {input, property, outcome->kind, .cuts = 1};
     while (s.cuts > 0) {
         s.cuts = 0;
         for (int depth = 0; depth < 8; depth++) {
-            shrink_at_depth(&s, &told->ticks, depth);
-            shrink_at_depth(&s, &told->world, depth + 1);
+            shrink_at_depth(&s, &input->ticks, depth);
+            shrink_at_depth(&s, &input->world, depth + 1);
         }
     }
-    trial(told, judge, false);
+    run_in_child(input, property, false);
 }
 
 static void print_line(const char *prefix, const tl_value *value)
@@ -127,10 +127,10 @@ static void print_line(const char *prefix, const tl_value *value)
     tl_buffer_release(&json);
 }
 
-static void report(tl_arena *arena, const story *s, uint64_t seed)
+static void report(tl_arena *arena, const test_case *s, uint64_t seed)
 {
     fprintf(stderr, "\nTRIPLINE_SEED=%" PRIu64 ": %s\ncat > world.json <<'END'\n", seed,
-            verdict->complaint);
+            outcome->message);
     print_line("", &s->world);
     fputs("END\ntripline run world.json <<'END'\n", stderr);
     EACH_ITEM (tick, &s->ticks) {
@@ -152,27 +152,27 @@ static uint64_t setting(const char *name, uint64_t otherwise)
     return text ? strtoull(text, NULL, 10) : otherwise;
 }
 
-uint64_t try_stories(teller *tell, check *judge, uint32_t seeds)
+uint64_t check_property(case_generator *generate, check *property, uint32_t seeds)
 {
-    verdict =
-        mmap(NULL, sizeof *verdict, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    ck_assert(verdict != MAP_FAILED);
+    outcome =
+        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    ck_assert(outcome != MAP_FAILED);
     bool single = getenv("TRIPLINE_SEED");
     uint64_t first = setting("TRIPLINE_SEED", setting("TRIPLINE_FIRST", 1));
     uint64_t count = single ? 1 : seeds * setting("TRIPLINE_ROUNDS", 1);
     tl_arena *arena = tl_arena_create(NULL);
     for (uint64_t seed = first; seed < first + count; seed++) {
         tl_arena_reset(arena);
-        story s = tell(&(author){.random = seed, .arena = arena});
-        if (!trial(&s, judge, true))
+        test_case s = generate(&(generator){.random = seed, .arena = arena});
+        if (!run_in_child(&s, property, true))
             continue;
-        shrink(&s, judge);
+        shrink(&s, property);
         report(arena, &s, seed);
-        ck_abort_msg("seed %" PRIu64 ": %s", seed, verdict->complaint);
+        ck_abort_msg("seed %" PRIu64 ": %s", seed, outcome->message);
     }
     tl_arena_destroy(arena);
     if (getenv("TRIPLINE_ROUNDS"))
         fprintf(stderr, "%" PRIu64 " seeds, %" PRIu64 " cut short, %" PRIu64 " judged\n", count,
-                verdict->abstained, verdict->judged);
-    return single ? UINT64_MAX : verdict->judged;
+                outcome->discarded, outcome->checked);
+    return single ? UINT64_MAX : outcome->checked;
 }

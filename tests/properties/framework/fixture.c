@@ -1,5 +1,5 @@
 /* Giving a story's lines to a world. */
-#include "story/story.h"
+#include "framework/property.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static void *resize(void *context, void *block, size_t size)
         max_align_t aligned;
     } header;
 
-    meter *m = context;
+    alloc_counter *m = context;
     header *old = block ? (header *)block - 1 : NULL;
     if (size > 0 && ++m->allocations == m->fail_at)
         return NULL;
@@ -28,7 +28,7 @@ static void *resize(void *context, void *block, size_t size)
     return fresh + 1;
 }
 
-tl_allocator metered(meter *m)
+tl_allocator counting_allocator(alloc_counter *m)
 {
     return (tl_allocator){resize, m};
 }
@@ -38,30 +38,30 @@ static void ignore_line(void *context, const char *line)
     (void)context, (void)line;
 }
 
-void stage_open(stage *s, const story *told, tl_workers workers)
+void fixture_open(fixture *s, const test_case *input, tl_workers workers)
 {
-    *s = (stage){.arena = tl_arena_create(NULL)};
-    tl_world_def def = {.level = &told->world, .workers = workers, .log = ignore_line};
+    *s = (fixture){.arena = tl_arena_create(NULL)};
+    tl_world_def def = {.level = &input->world, .workers = workers, .log = ignore_line};
     if (!workers.run)
-        def.allocator = metered(&s->meter);
+        def.allocator = counting_allocator(&s->alloc_counter);
     tl_error err;
     if (tl_world_create(&def, &s->world, &err) != TL_OK)
-        complain("the world does not load: %s", err.message);
+        fail_case("the world does not load: %s", err.message);
 }
 
-void stage_close(stage *s)
+void fixture_close(fixture *s)
 {
     tl_world_destroy(s->world);
     tl_arena_destroy(s->arena);
-    if (s->meter.bytes != 0)
-        complain("%" PRIu64 " bytes were not freed", s->meter.bytes);
+    if (s->alloc_counter.bytes != 0)
+        fail_case("%" PRIu64 " bytes were not freed", s->alloc_counter.bytes);
 }
 
-void stage_step(stage *s)
+void fixture_step(fixture *s)
 {
     tl_arena_reset(s->arena);
     if (tl_world_step(s->world) != TL_OK)
-        complain("a step failed");
+        fail_case("a step failed");
 }
 
 bool same(const char *a, const char *b)
@@ -89,7 +89,7 @@ tl_value command_of(tl_arena *arena, const tl_value *line)
     return command;
 }
 
-tl_status stage_give(stage *s, const tl_value *line)
+tl_status fixture_submit(fixture *s, const tl_value *line)
 {
     const char *player = tl_as_text(tl_get(line, "player"));
     tl_sender sender = {.id = player ? tl_hash(player, strlen(player)) : 0};
@@ -111,7 +111,7 @@ tl_status stage_give(stage *s, const tl_value *line)
     return tl_world_submit(s->world, &command, &sender, NULL);
 }
 
-uint64_t stage_digest(stage *s, bool (*wanted)(const tl_event *event, const tl_route *route))
+uint64_t fixture_digest(fixture *s, bool (*wanted)(const tl_event *event, const tl_route *route))
 {
     tl_buffer bytes = {0};
     const tl_event *event;

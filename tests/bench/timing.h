@@ -9,7 +9,7 @@ enum { BENCH_MAX_REPEATS = 1000, BENCH_MAX_RUNS = 4 };
 typedef struct bench_run {
     const bench_engine *engine;
     bench_scene_kind kind;
-    uint32_t size, lanes;
+    uint32_t size, threads;
     uint32_t ticks; /* in a repeat. One more repeat comes first, to warm up, and is left out */
     bool hashed;
 
@@ -24,6 +24,6 @@ typedef struct bench_method {
     bool cpu_time; /* of all threads, instead of the time that passes */
 } bench_method;
 
-void bench_race(bench_run *runs, size_t count, bench_method method);
+void bench_run_interleaved(bench_run *runs, size_t count, bench_method method);
 
 double bench_median(double *values, size_t count); /* it sorts them */

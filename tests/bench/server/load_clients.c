@@ -1,4 +1,4 @@
-#include "bench/server/throng.h"
+#include "bench/server/load_clients.h"
 
 #include "base/base.h"
 #include "bench/server/process.h"
@@ -7,25 +7,25 @@
 
 enum { CLIENTS_PER_HOST = 50, MAX_JOINING = 1000 };
 
-struct bench_throng {
-    bench_throng_def def;
+struct bench_clients {
+    bench_clients_def def;
     ENetHost **hosts; /* and one more, for the auditors */
     uint32_t host_count;
-    uint32_t dialled, auditors, joined, pongs;
+    uint32_t connecting, auditors, joined, pongs;
     double next_turn_ms;
     tl_arena *arena;
 
-    bench_counts heard;
-    tl_buffer hearers; /* of each seq, up to 255 */
+    bench_counts received;
+    tl_buffer delivery_counts; /* of each seq, up to 255 */
     uint64_t welcome_seq;
 };
 
-static ENetPeer *peer_of(const bench_throng *self, uint32_t client)
+static ENetPeer *peer_of(const bench_clients *self, uint32_t client)
 {
     return &self->hosts[client / CLIENTS_PER_HOST]->peers[client % CLIENTS_PER_HOST];
 }
 
-static tl_vec3 place_of(const bench_throng *self, uint32_t client)
+static tl_vec3 place_of(const bench_clients *self, uint32_t client)
 {
     const bench_scene *scene = self->def.scene;
     const float *at = scene->positions[scene->first_player + client % scene->movers];
@@ -44,7 +44,7 @@ static tl_value kinds_for(tl_arena *arena, bool player)
     return list;
 }
 
-static void say_hello(bench_throng *self, ENetPeer *peer, uint32_t client)
+static void say_hello(bench_clients *self, ENetPeer *peer, uint32_t client)
 {
     tl_arena_reset(self->arena);
     tl_value hello = bench_command(self->arena, "hello");
@@ -61,16 +61,16 @@ static void say_hello(bench_throng *self, ENetPeer *peer, uint32_t client)
     self->joined += !self->def.welcomed;
 }
 
-static void count_hearer(bench_throng *self, uint64_t seq)
+static void count_delivery(bench_clients *self, uint64_t seq)
 {
-    while (self->hearers.size <= seq && !self->hearers.failed)
-        tl_buffer_append(&self->hearers, "", 1);
-    if (self->hearers.failed)
+    while (self->delivery_counts.size <= seq && !self->delivery_counts.failed)
+        tl_buffer_append(&self->delivery_counts, "", 1);
+    if (self->delivery_counts.failed)
         bench_fail("counting events", "memory ran out");
-    self->hearers.bytes[seq] += self->hearers.bytes[seq] < UINT8_MAX;
+    self->delivery_counts.bytes[seq] += self->delivery_counts.bytes[seq] < UINT8_MAX;
 }
 
-static void hear(bench_throng *self, const tl_value *event)
+static void count_event(bench_clients *self, const tl_value *event)
 {
     uint64_t seq = (uint64_t)tl_as_number(tl_get(event, "seq"), 0);
     if (bench_is(event, "welcome")) {
@@ -79,16 +79,16 @@ static void hear(bench_throng *self, const tl_value *event)
     } else if (bench_is(event, "pong")) {
         self->pongs++;
     } else if (!bench_is(event, "snapshot")) {
-        self->heard.events++;
-        self->heard.enters += bench_is(event, "enter");
-        count_hearer(self, seq);
+        self->received.events++;
+        self->received.enters += bench_is(event, "enter");
+        count_delivery(self, seq);
     }
 }
 
-static void handle(bench_throng *self, uint32_t host, const ENetEvent *event)
+static void handle(bench_clients *self, uint32_t host, const ENetEvent *event)
 {
     if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        if (!self->def.dismissible)
+        if (!self->def.may_be_disconnected)
             bench_fail("a client", "it lost its connection");
         return;
     }
@@ -98,10 +98,10 @@ static void handle(bench_throng *self, uint32_t host, const ENetEvent *event)
     }
     tl_value events = bench_receive(self->arena, event->packet);
     for (uint32_t i = 0; i < events.size; i++)
-        hear(self, &events.items[i]);
+        count_event(self, &events.items[i]);
 }
 
-static void serve(bench_throng *self, uint32_t host)
+static void serve(bench_clients *self, uint32_t host)
 {
     ENetEvent event;
     while (enet_host_service(self->hosts[host], &event, 0) > 0)
@@ -110,10 +110,10 @@ static void serve(bench_throng *self, uint32_t host)
         while (enet_host_check_events(self->hosts[host], &event) > 0);
 }
 
-typedef void bench_turn(bench_throng *self, uint32_t client);
+typedef void bench_turn(bench_clients *self, uint32_t client);
 
 /* The hosts are spread evenly over the round. */
-static void play_round(bench_throng *self, bench_turn *turn)
+static void play_round(bench_clients *self, bench_turn *turn)
 {
     const double round_ms = 1000.0 / BENCH_CLIENT_RATE;
     if (self->next_turn_ms < bench_now_ms() - round_ms)
@@ -128,9 +128,9 @@ static void play_round(bench_throng *self, bench_turn *turn)
     }
 }
 
-static void play_until(bench_throng *self, bench_turn *turn, const uint32_t *count, uint32_t goal)
+static void play_until(bench_clients *self, bench_turn *turn, const uint32_t *count, uint32_t goal)
 {
-    double deadline = bench_now_ms() + BENCH_PATIENCE_MS;
+    double deadline = bench_now_ms() + BENCH_TIMEOUT_MS;
     while (*count < goal) {
         if (bench_now_ms() > deadline)
             bench_fail("the clients", "the server did not answer them all");
@@ -138,28 +138,28 @@ static void play_until(bench_throng *self, bench_turn *turn, const uint32_t *cou
     }
 }
 
-static void dial(bench_throng *self, uint32_t host)
+static void connect_to(bench_clients *self, uint32_t host)
 {
     if (!enet_host_connect(self->hosts[host], &self->def.server, BENCH_CHANNELS, 0))
         bench_fail("connecting", "ENet refused");
 }
 
-static void add_auditor(bench_throng *self)
+static void add_auditor(bench_clients *self)
 {
-    dial(self, self->host_count);
+    connect_to(self, self->host_count);
     self->auditors++;
-    play_until(self, NULL, &self->joined, self->dialled + self->auditors);
+    play_until(self, NULL, &self->joined, self->connecting + self->auditors);
 }
 
-static void dial_in_turn(bench_throng *self, uint32_t client)
+static void connect_in_turn(bench_clients *self, uint32_t client)
 {
-    if (client == self->dialled && self->dialled < self->joined + MAX_JOINING)
-        dial(self, self->dialled++ / CLIENTS_PER_HOST);
+    if (client == self->connecting && self->connecting < self->joined + MAX_JOINING)
+        connect_to(self, self->connecting++ / CLIENTS_PER_HOST);
 }
 
-bench_throng *bench_throng_join(const bench_throng_def *def)
+bench_clients *bench_clients_join(const bench_clients_def *def)
 {
-    bench_throng *self = bench_alloc(1, sizeof *self);
+    bench_clients *self = bench_alloc(1, sizeof *self);
     self->def = *def;
     self->arena = bench_arena();
     self->host_count = (def->clients + CLIENTS_PER_HOST - 1) / CLIENTS_PER_HOST;
@@ -168,21 +168,21 @@ bench_throng *bench_throng_join(const bench_throng_def *def)
         self->hosts[i] = bench_client_host(CLIENTS_PER_HOST);
     if (def->audited)
         add_auditor(self);
-    play_until(self, dial_in_turn, &self->joined, def->clients + self->auditors);
+    play_until(self, connect_in_turn, &self->joined, def->clients + self->auditors);
     return self;
 }
 
-void bench_throng_destroy(bench_throng *self)
+void bench_clients_destroy(bench_clients *self)
 {
     for (uint32_t i = 0; i <= self->host_count; i++)
         enet_host_destroy(self->hosts[i]);
-    tl_buffer_release(&self->hearers);
+    tl_buffer_release(&self->delivery_counts);
     tl_arena_destroy(self->arena);
     free(self->hosts);
     free(self);
 }
 
-static void send_position(bench_throng *self, uint32_t client)
+static void send_position(bench_clients *self, uint32_t client)
 {
     if (peer_of(self, client)->state != ENET_PEER_STATE_CONNECTED)
         return;
@@ -193,7 +193,7 @@ static void send_position(bench_throng *self, uint32_t client)
         bench_fail("sending a position", "ENet refused it");
 }
 
-void bench_throng_walk(bench_throng *self, uint32_t rounds)
+void bench_clients_walk(bench_clients *self, uint32_t rounds)
 {
     for (uint32_t round = 0; round < rounds; round++) {
         bench_scene_advance(self->def.scene);
@@ -201,25 +201,25 @@ void bench_throng_walk(bench_throng *self, uint32_t rounds)
     }
 }
 
-void bench_throng_stand(bench_throng *self, uint32_t rounds)
+void bench_clients_stand(bench_clients *self, uint32_t rounds)
 {
     for (uint32_t round = 0; round < rounds; round++)
         play_round(self, NULL);
 }
 
-bench_counts bench_throng_heard(const bench_throng *self)
+bench_counts bench_clients_received(const bench_clients *self)
 {
-    return self->heard;
+    return self->received;
 }
 
-static void send_ping(bench_throng *self, uint32_t client)
+static void send_ping(bench_clients *self, uint32_t client)
 {
     tl_arena_reset(self->arena);
     tl_value ping = bench_command(self->arena, "ping");
     bench_send(peer_of(self, client), BENCH_POSITIONS, &ping);
 }
 
-uint64_t bench_throng_audit(bench_throng *self)
+uint64_t bench_clients_audit(bench_clients *self)
 {
     play_round(self, send_ping);
     play_until(self, NULL, &self->pongs, self->def.clients);
@@ -228,6 +228,6 @@ uint64_t bench_throng_audit(bench_throng *self)
     add_auditor(self);
     uint64_t faults = 0;
     for (uint64_t seq = 1; seq <= self->welcome_seq; seq++)
-        faults += seq >= self->hearers.size || self->hearers.bytes[seq] != 1;
+        faults += seq >= self->delivery_counts.size || self->delivery_counts.bytes[seq] != 1;
     return faults;
 }

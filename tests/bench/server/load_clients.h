@@ -1,0 +1,34 @@
+/* A scene's players as stock ENet clients. Unlike the bots they wait for no answers, so our server
+ * and a bare ENet loop get the same packets from them. */
+#pragma once
+
+#include "bench/engine.h"
+#include <enet/enet.h>
+
+enum { BENCH_CLIENT_RATE = 20 };
+
+typedef struct bench_clients bench_clients;
+
+typedef struct bench_clients_def {
+    bench_scene *scene; /* which it advances */
+    uint32_t clients;   /* the scene's players, over again if it has too few */
+    ENetAddress server;
+    bool welcomed; /* whether the server answers a hello */
+    bool
+        audited; /* for bench_clients_audit, which adds a backend at the start and one at the end */
+    bool may_be_disconnected; /* whether the server may send them away; they do not return */
+    uint32_t room_size;       /* rooms are named by number, from 0. With 0, all are in `main` */
+} bench_clients_def;
+
+bench_clients *bench_clients_join(const bench_clients_def *def);
+void bench_clients_destroy(bench_clients *clients);
+
+/* In a round each client has a turn. A throng that is late runs slow, and skips none. */
+void bench_clients_walk(bench_clients *clients, uint32_t rounds);
+void bench_clients_stand(bench_clients *clients, uint32_t rounds);
+
+bench_counts bench_clients_received(const bench_clients *clients);
+
+/* For one room with `audience: actor`, where each event has exactly one hearer. It waits for all
+ * that is on its way, and returns how many of the room's `seq` numbers were not heard once. */
+uint64_t bench_clients_audit(bench_clients *clients);

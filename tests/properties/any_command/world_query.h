@@ -1,0 +1,28 @@
+/* Asking a world about every entity at the end of each tick, to hold the answers against what the
+ * events have said. */
+#pragma once
+
+#include "oracle/model.h"
+
+enum { QUERY_SENDER = 1, TOP_LEVEL_NAMES = 10, NAMES = 2 * TOP_LEVEL_NAMES };
+
+extern const char
+    *const entity_names[NAMES]; /* all the names that tales give to lasting entities */
+
+typedef struct world_query {
+    tl_value answers[NAMES]; /* null where there is no such entity */
+} world_query;
+
+void world_query_submit(fixture *s);
+world_query world_query_read(const fixture *s, tl_arena *arena);
+const tl_value *world_query_answer(const world_query *c, const char *name); /* or NULL */
+
+void world_query_check_facts(const world_query *c, const event_tracker *l, fixture *s);
+
+/* Only for a room at rest. `was_reset` tells, by name, which triggers may ignore what is in them.
+ */
+void world_query_check_geometry(const world_query *c, const test_case *input,
+                                const bool was_reset[NAMES]);
+
+/* tales.c: stories that use every key, command and reaction. */
+test_case generate_any_commands(generator *a);

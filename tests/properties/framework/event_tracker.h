@@ -1,0 +1,34 @@
+/* What a client knows from the events alone. It complains of those that make no sense to it. */
+#pragma once
+
+#include "framework/property.h"
+
+typedef enum fact_kind {
+    INSIDE,   /* trigger, object */
+    TOUCHING, /* trigger, collider */
+    FOCUSED,  /* interactor, target */
+    /* In this tick a new entity took this name, perhaps while the old one was still leaving. */
+    NAME_REUSED
+} fact_kind;
+
+typedef struct fact {
+    fact_kind kind;
+    char owner[24], other[24];
+    uint32_t owner_slot;       /* of a trigger */
+    bool about_earlier_entity; /* it is about an earlier bearer of the other's name */
+} fact;
+
+typedef struct event_tracker {
+    fact facts[16384];
+    uint32_t count;
+    uint64_t seq;
+    bool ignores_slots; /* for one that hears several worlds, whose slots differ */
+} event_tracker;
+
+/* Hears the last step's events, calling `before` (or NULL) ahead of each. */
+typedef void event_callback(void *context, const tl_event *event, const tl_route *route);
+void track_tick(event_tracker *l, fixture *s, event_callback *before, void *context);
+
+/* A NULL name stands for any. */
+uint32_t count_facts(const event_tracker *l, fact_kind kind, const char *owner, const char *other);
+bool is_name_reused(const event_tracker *l, const char *name);

@@ -1,0 +1,247 @@
+/* Holding each tick's crossings against the model: for every pair, what the events say must agree
+ * with the gap at every moment, and each event must fall where the gap calls for one. */
+#include "oracle/model.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct pair_check {
+    const model *model;
+    sensor_pair sensor_pair;
+    bool seen, was_inside;
+    const tl_event *events[64];
+    uint32_t count;
+} pair_check;
+
+#define PAIR "tick %" PRIu64 ", %s and %s: "
+#define PAIR_OF(a) (a)->model->tick, (a)->sensor_pair.sensor->name, (a)->sensor_pair.collider->name
+
+static bool is_entry(const tl_event *event)
+{
+    return event->kind == TL_EVENT_COLLIDER_ENTER;
+}
+
+static bool was_inside_at(const pair_check *a, double time)
+{
+    bool inside = a->was_inside;
+    for (uint32_t i = 0; i < a->count && a->events[i]->at < time; i++)
+        inside = is_entry(a->events[i]);
+    return inside;
+}
+
+static bool has_event_near(const pair_check *a, double time)
+{
+    for (uint32_t i = 0; i < a->count; i++)
+        if (fabs(a->events[i]->at - time) < TIME_TOLERANCE)
+            return true;
+    return false;
+}
+
+static void check_state(const pair_check *a, moment at, double gap, bool inside)
+{
+    if (at.time >
+        tl_min(end_of(a->sensor_pair), unchecked_from_of(a->sensor_pair)) - TIME_TOLERANCE)
+        return;
+    if (gap == 0 && !inside && overlap_at(a->sensor_pair, at))
+        fail_case(PAIR "they overlap at %f, but it is outside", PAIR_OF(a), at.time);
+    if (gap > margin_of(a->sensor_pair) + tolerance_of(a->sensor_pair) && inside)
+        fail_case(PAIR "they are %f m apart at %f, but it is inside", PAIR_OF(a), gap, at.time);
+}
+
+static void check_sample(void *context, double time, double gap)
+{
+    if (!has_event_near(context, time))
+        check_state(context, (moment){time, 0}, gap, was_inside_at(context, time));
+}
+
+/* Each stop of a lone jumper is visited, though it takes no time. */
+static void check_jumps(const pair_check *a, const model_entity *mover)
+{
+    for (; mover; mover = base_of(mover)) {
+        for (uint32_t made = 1; made <= mover->waypoint_count; made++) {
+            moment at = {time_of_waypoint(mover, made), 1};
+            if (jumpers_at(a->sensor_pair, at.time) != 1 || has_event_near(a, at.time))
+                continue;
+            for (; at.jumps <= jumps_at(mover, at.time); at.jumps++)
+                check_state(a, at, gap_at(a->sensor_pair, at), was_inside_at(a, at.time));
+        }
+    }
+}
+
+static bool is_due_at(sensor_pair c, moment at, double leeway, bool entry)
+{
+    return entry ? gap_at(c, at) <= leeway : widest_gap(c, at, 2 * leeway) > margin_of(c);
+}
+
+static bool is_due(sensor_pair c, double time, bool entry)
+{
+    double speed = tl_max(speed_at(c, time - TIME_TOLERANCE), speed_at(c, time + TIME_TOLERANCE));
+    double leeway = tolerance_of(c) + speed * TIME_TOLERANCE;
+    if (jumpers_at(c, time) > 1)
+        return true;
+    if (jumpers_at(c, time) == 0) {
+        /* A narrow cleft in a union lies between any nudges, but not between all times. */
+        for (int i = -16; i <= 16; i++)
+            if (is_due_at(c, (moment){tl_min(tl_max(time + TIME_TOLERANCE * i / 32, 0), 1), 0},
+                          i == 0 ? leeway : 0, entry))
+                return true;
+        return false;
+    }
+    /* Every share of a tick that a story's moves can make is a multiple of this. */
+    double exact = round(time * 840) / 840;
+    for (int jumps = 0; jumps < MAX_WAYPOINTS; jumps++)
+        if (is_due_at(c, (moment){exact, jumps}, leeway, entry))
+            return true;
+    return false;
+}
+
+static void check_event(const pair_check *a, const tl_event *event)
+{
+    sensor_pair c = a->sensor_pair;
+    bool contacts_reset =
+        event->at == 0 && (c.sensor->contacts_reset || c.collider->contacts_reset);
+    bool moved = event->reason == TL_REASON_LEFT || event->reason == TL_REASON_TELEPORTED;
+    if (event->at > unchecked_from_of(c) - TIME_TOLERANCE ||
+        (!is_entry(event) &&
+         (contacts_reset || (!moved && fabs(event->at - end_of(c)) < TIME_TOLERANCE))))
+        return;
+    if (!a->seen || event->at > end_of(c) + TIME_TOLERANCE || !(is_entry(event) || moved) ||
+        !is_due(c, event->at, is_entry(event)))
+        fail_case(PAIR "nothing calls for the %s at %f", PAIR_OF(a),
+                  tl_event_kind_name(event->kind), event->at);
+
+    const model_entity *object = object_of(c.collider);
+    tl_vec3 pos = pose_at(object, (moment){event->at, 0}).pos;
+    double leeway = 1e-6;
+    for (int side = -1; side <= 1; side += 2) {
+        moment aside = {tl_min(tl_max(event->at + side * TIME_TOLERANCE, 0), 1), 0};
+        leeway += tl_length(tl_sub(pose_at(object, aside).pos, pos));
+    }
+    if (!same(event->object, object->name) ||
+        (jumpers_at(c, event->at) == 0 && tl_length(tl_sub(pos, event->pos)) > leeway))
+        fail_case(PAIR "the object was not there at %f", PAIR_OF(a), event->at);
+    count_checked(1);
+}
+
+static void check_pair(pair_check *a, const tl_world *world)
+{
+    sensor_pair c = a->sensor_pair;
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++)
+        if (same(event->trigger, c.sensor->name) && same(event->collider, c.collider->name) &&
+            a->count < TL_COUNT(a->events))
+            a->events[a->count++] = event;
+    for (uint32_t i = 0; i < a->count; i++)
+        check_event(a, a->events[i]);
+
+    bool inside = was_inside_at(a, 2);
+    if (inside && (!a->seen || end_of(c) <= 1))
+        fail_case(PAIR "it is still inside, though it cannot be seen", PAIR_OF(a));
+    if (!a->seen)
+        return;
+    sample(c, check_sample, a);
+    check_jumps(a, c.sensor);
+    check_jumps(a, c.collider);
+    check_state(a, TICK_END, gap_at(c, TICK_END), inside);
+}
+
+static bool is_mid_leg(double time)
+{
+    return fabs(time - round(time * 840) / 840) > TIME_TOLERANCE;
+}
+
+/* In order of time; and within an instant exits first, then by trigger, then by collider. */
+static void check_order(model *m, const tl_world *world)
+{
+    const tl_event *event, *last = NULL;
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
+        if (!event->collider || !(is_entry(event) || event->reason == TL_REASON_LEFT))
+            continue;
+        bool sorted = !last || last->at < event->at;
+        if (last && last->at == event->at) {
+            bool same_trigger = same(last->trigger, event->trigger);
+            const model_entity *a =
+                model_entity_named(m, same_trigger ? last->collider : last->trigger);
+            const model_entity *b =
+                model_entity_named(m, same_trigger ? event->collider : event->trigger);
+            sorted = !is_mid_leg(event->at) || is_entry(last) != is_entry(event) ||
+                     a->serial < b->serial;
+            bool grazed = is_entry(last) && !is_entry(event);
+            for (size_t j = 0; grazed && j < i; j++) {
+                const tl_event *entry = tl_world_event(world, j);
+                grazed = !(entry->at == event->at && same(entry->trigger, event->trigger) &&
+                           same(entry->collider, event->collider));
+            }
+            sorted &= !grazed || !is_mid_leg(event->at);
+        }
+        if (!sorted)
+            fail_case("tick %" PRIu64 ": event %" PRIu64 " is out of order", m->tick, event->seq);
+        last = event;
+    }
+}
+
+static void check_objects(model *m, const event_tracker *l)
+{
+    EACH_MODEL_ENTITY(sensor, m)
+    {
+        if (!sensor->def.components[TL_TRIGGER])
+            continue;
+        bool inside[MAX_MODEL_ENTITIES] = {0};
+        for (const fact *f = l->facts; f < l->facts + l->count; f++)
+            if (f->kind == TOUCHING && same(f->owner, sensor->name))
+                inside[object_of(model_entity_named(m, f->other)) - m->entities] = true;
+        EACH_MODEL_ENTITY(object, m)
+        if (inside[object - m->entities] != count_facts(l, INSIDE, sensor->name, object->name))
+            fail_case("tick %" PRIu64 ": %s and its colliders disagree about %s", m->tick,
+                      object->name, sensor->name);
+    }
+}
+
+static void check_tick(model *m, event_tracker *l, fixture *s)
+{
+    const tl_event *event;
+    model_begin_tick(m);
+    for (size_t i = 0; (event = tl_world_event(s->world, i)); i++)
+        model_react(m, event);
+    /* The model does not follow a rider that is set down in mid-tick. */
+    EACH_MODEL_ENTITY(rider, m)
+    for (const model_entity *t = rider->carrier; t; t = t->parent)
+        if (t->despawns && !is_under(rider, t))
+            discard_case();
+
+    EACH_MODEL_ENTITY(sensor, m)
+    {
+        if (!sensor->def.components[TL_TRIGGER] && !sensor->contacts_reset)
+            continue;
+        EACH_MODEL_ENTITY(collider, m)
+        {
+            sensor_pair c = {sensor, collider, false};
+            bool inside = count_facts(l, TOUCHING, sensor->name, collider->name);
+            check_pair(&(pair_check){m, c, sees(c), inside, .count = 0}, s->world);
+        }
+    }
+    check_order(m, s->world);
+    track_tick(l, s, NULL, NULL);
+    check_objects(m, l);
+    check_focus(m, l, s->world);
+    model_end_tick(m);
+}
+
+void check_crossings(const test_case *input)
+{
+    static model m;
+    static event_tracker l;
+    fixture s;
+    fixture_open(&s, input, (tl_workers){0});
+    model_load(&m, &input->world);
+    EACH_ITEM (tick, &input->ticks) {
+        EACH_ITEM (line, tick) {
+            tl_value command = command_of(m.arena, line);
+            if (fixture_submit(&s, line) == TL_OK)
+                model_apply_command(&m, &command);
+        }
+        fixture_step(&s);
+        check_tick(&m, &l, &s);
+    }
+    fixture_close(&s);
+}
