@@ -6,7 +6,7 @@
 #include "cluster/leases.h"
 #include "cluster/peers.h"
 #include "cluster/tokens.h"
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include "storage/jetstream/volume.h"
 #include <stdio.h>
 
@@ -29,7 +29,7 @@ typedef struct target {
     bool publishes; /* the event stream has had nothing, so it gets the journals' events */
 
     TL_ARRAY(cursor *) cursors;
-    tl_lookup cursors_by_room;
+    tl_name_map cursors_by_room;
 
     /* The room that is being written. */
     tl_book *book;
@@ -57,12 +57,12 @@ static void note_cursor(target *self, const tl_entry *note)
              tl_take_text(&in));
     added->delivered.seq = tl_take_count(&in);
     TL_PUSH(self->cursors, added);
-    tl_lookup_put(&self->cursors_by_room, added->room, added);
+    tl_name_map_put(&self->cursors_by_room, added->room, added);
 }
 
 static tl_cursor_mark delivered_of(const target *self, const char *room)
 {
-    const cursor *found = tl_lookup_get(&self->cursors_by_room, room);
+    const cursor *found = tl_name_map_get(&self->cursors_by_room, room);
     return found ? found->delivered : (tl_cursor_mark){0};
 }
 
@@ -252,7 +252,7 @@ static void close_target(tl_copy_target *whole)
     for (size_t i = 0; i < self->cursors.count; i++)
         free(self->cursors.items[i]);
     free(self->cursors.items);
-    tl_lookup_release(&self->cursors_by_room);
+    tl_name_map_release(&self->cursors_by_room);
     free(self);
 }
 

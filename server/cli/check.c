@@ -2,7 +2,7 @@
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "common/limit_flags.h"
-#include "common/load.h"
+#include "common/world_loader.h"
 
 #include <stdio.h>
 
@@ -26,7 +26,7 @@ int tl_check_main(int argc, char **argv)
     if (!tl_cli_parse(&cli, argc, argv, &exit_status))
         return exit_status;
 
-    tl_world *world = tl_load_only_world(path, (tl_world_def){.limits = &limits});
+    tl_world *world = tl_load_standalone_world(path, (tl_world_def){.limits = &limits});
     if (!world)
         return TL_EXIT_FAILED;
     tl_world_destroy(world);

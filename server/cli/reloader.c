@@ -1,8 +1,8 @@
 #include "cli/reloader.h"
 
 #include "cluster/cluster.h"
-#include "common/load.h"
-#include "common/printout.h"
+#include "common/memory_stream.h"
+#include "common/world_loader.h"
 
 /* Polling also sees a file that is replaced, or reached through a link or a container's mount.
  * Half of a file may well be a valid world, so it has to lie still before it is read. */
@@ -49,8 +49,8 @@ static void on_reloaded(void *context)
     self->current = self->next;
     self->next = old;
     discard_next(self);
-    tl_log(TL_LOG_INFO, "reloaded %s: " TL_COUNTS_FORMAT, self->config->world_path, counts.added,
-           counts.changed, counts.removed);
+    tl_log(TL_LOG_INFO, "reloaded %s: " TL_REVISION_COUNTS_FORMAT, self->config->world_path,
+           counts.added, counts.changed, counts.removed);
     begin_if_wanted(self);
 }
 
@@ -59,10 +59,10 @@ static void read_file(uv_work_t *job)
     tl_reloader *self = job->data;
     tl_revision_def def = {.before = self->current.level, .limits = &self->config->limits};
     self->next.arena = tl_arena_create(NULL);
-    tl_printout faults;
-    tl_source file = {self->config->world_path, .report = tl_printout_open(&faults)};
+    tl_memory_stream faults;
+    tl_world_source file = {self->config->world_path, .report = tl_memory_stream_open(&faults)};
     self->sound = tl_load_revision(file, self->next.arena, &def, &self->revision);
-    tl_printout_log(&faults, self->sound);
+    tl_memory_stream_log_faults(&faults, self->sound);
     self->next.level = def.after;
     if (self->revision && self->config->nats)
         self->world = tl_world_number(def.after);
@@ -75,7 +75,8 @@ static void on_read(uv_work_t *job, int cancelled)
     if (self->stopped)
         return;
     if (self->revision) {
-        tl_gate_reload(self->gate, (tl_reload){self->next.level, self->revision, self->world},
+        tl_gate_reload(self->gate,
+                       (tl_reload_message){self->next.level, self->revision, self->world},
                        on_reloaded, self);
         return;
     }

@@ -3,7 +3,7 @@
 #include "cmdline/cli.h"
 #include "cmdline/lines.h"
 #include "common/limit_flags.h"
-#include "common/load.h"
+#include "common/world_loader.h"
 #include "formats/wire.h"
 #include "host.h"
 #include "schema/commands.h"
@@ -159,7 +159,7 @@ static void log_line(void *context, const char *line)
 static int run_files(const char *world_path, const char *script_path, const tl_limits *limits)
 {
     const tl_world_def def = {.log = log_line, .limits = limits};
-    runner run = {.world = tl_load_only_world(world_path, def), .limits = limits};
+    runner run = {.world = tl_load_standalone_world(world_path, def), .limits = limits};
     if (!run.world)
         return TL_EXIT_FAILED;
 

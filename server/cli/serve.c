@@ -7,12 +7,12 @@
 #include "cli/reloader.h"
 #include "cluster/cluster.h"
 #include "cmdline/cli.h"
-#include "common/load.h"
 #include "common/loop.h"
-#include "common/printout.h"
+#include "common/memory_stream.h"
+#include "common/world_loader.h"
 #include "frontend/directory.h"
 #include "frontend/gate.h"
-#include "room/crew.h"
+#include "room/thread_pool.h"
 #include "storage/storage.h"
 #include "transport/udp.h"
 #include "webhook/webhook.h"
@@ -200,10 +200,10 @@ static int run(server *self, tl_world *first_world)
 
 static tl_world *load_first_world(server *self)
 {
-    tl_printout faults;
-    tl_source file = {self->config.world_path, .report = tl_printout_open(&faults)};
+    tl_memory_stream faults;
+    tl_world_source file = {self->config.world_path, .report = tl_memory_stream_open(&faults)};
     tl_world *world = tl_load_world(file, self->arena, &self->world_def);
-    tl_printout_log(&faults, world);
+    tl_memory_stream_log_faults(&faults, world);
     return world;
 }
 
@@ -231,13 +231,14 @@ int tl_serve_main(int argc, char **argv)
     }
 
     self.arena = tl_arena_create(&tl_aborting_allocator);
-    tl_crew *crew = tl_crew_start(self.config.threads);
-    self.world_def = (tl_world_def){
-        .workers = tl_crew_workers(crew), .log = tl_log_debug_line, .limits = &self.config.limits};
+    tl_thread_pool *crew = tl_thread_pool_start(self.config.threads);
+    self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(crew),
+                                    .log = tl_log_debug_line,
+                                    .limits = &self.config.limits};
     tl_world *first_world = load_first_world(&self);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
-    tl_crew_stop(crew);
+    tl_thread_pool_stop(crew);
     tl_access_destroy(self.access);
     tl_arena_destroy(self.arena);
     enet_deinitialize();

@@ -37,7 +37,7 @@ static void advance(tl_tenure *self);
 
 static tl_listing *listing_of(const tl_tenure *self)
 {
-    return tl_lookup_get(&self->tenures->gate->directory.by_name, self->room);
+    return tl_name_map_get(&self->tenures->gate->directory.by_name, self->room);
 }
 
 static bool is_held(const tl_tenure *self)
@@ -49,17 +49,17 @@ static bool is_held(const tl_tenure *self)
 
 bool tl_tenures_hold(tl_tenures *tenures, const char *room)
 {
-    return is_held(tl_lookup_get(&tenures->by_name, room));
+    return is_held(tl_name_map_get(&tenures->by_name, room));
 }
 
 tl_book *tl_tenures_book(const tl_tenures *tenures, const char *room)
 {
-    return ((const tl_tenure *)tl_lookup_get(&tenures->by_name, room))->book;
+    return ((const tl_tenure *)tl_name_map_get(&tenures->by_name, room))->book;
 }
 
 bool tl_tenures_was_deleted(const tl_tenures *tenures, const char *room)
 {
-    const tl_tenure *self = tl_lookup_get(&tenures->by_name, room);
+    const tl_tenure *self = tl_name_map_get(&tenures->by_name, room);
     if (!self || !self->book)
         return false;
     const tl_listing *listing = listing_of(self); /* which is ahead of the journal */
@@ -319,7 +319,7 @@ static void advance(tl_tenure *self)
 static void destroy(tl_tenure *self)
 {
     tl_tenures *tenures = self->tenures;
-    tl_lookup_remove(&tenures->by_name, self->room);
+    tl_name_map_remove(&tenures->by_name, self->room);
     tl_tenure *last = tenures->all.items[--tenures->all.count];
     tenures->all.items[last->index = self->index] = last;
     free(self->petitions.items);
@@ -328,7 +328,7 @@ static void destroy(tl_tenure *self)
 
 void tl_tenures_seek(tl_tenures *tenures, tl_petition *petition)
 {
-    tl_tenure *self = tl_lookup_get(&tenures->by_name, petition->room);
+    tl_tenure *self = tl_name_map_get(&tenures->by_name, petition->room);
     if (!self) {
         size_t size = strlen(petition->room) + 1;
         self = tl_must_alloc(calloc(1, sizeof *self + size));
@@ -336,7 +336,7 @@ void tl_tenures_seek(tl_tenures *tenures, tl_petition *petition)
         self->tenures = tenures;
         self->index = tenures->all.count;
         TL_PUSH(tenures->all, self);
-        tl_lookup_put(&tenures->by_name, self->room, self);
+        tl_name_map_put(&tenures->by_name, self->room, self);
     }
     TL_PUSH(self->petitions, petition);
     advance(self);
@@ -419,7 +419,7 @@ void tl_tenures_destroy(tl_tenures *tenures)
         free(tenures->all.items[i]);
     }
     tl_survey_destroy(tenures->survey);
-    tl_lookup_release(&tenures->by_name);
+    tl_name_map_release(&tenures->by_name);
     free(tenures->all.items);
     free(tenures);
 }

@@ -14,7 +14,7 @@ struct tl_tenures {
     tl_task handover;
     tl_gate *gate;
     tl_cluster *cluster;
-    tl_lookup by_name;
+    tl_name_map by_name;
     TL_ARRAY(tl_tenure *) all;
     uint32_t taking; /* rooms that will soon be listed */
     uint32_t tasks;  /* that the clerks have for tenures and petitions */

@@ -29,10 +29,10 @@ static inline uint64_t tl_tick_bucket_end(int bucket)
     return UINT64_C(125000) << bucket;
 }
 
-typedef struct tl_runner_gauges {
+typedef struct tl_worker_gauges {
     tl_gauge ticks[TL_TICK_BUCKETS], tick_time, overruns, events;
     tl_gauge held_bytes; /* that wait for the disk */
-} tl_runner_gauges;
+} tl_worker_gauges;
 
 /* As of the room's last tick. */
 typedef struct tl_room_gauges {

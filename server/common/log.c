@@ -73,10 +73,10 @@ void tl_log_lines(tl_log_level level, const char *lines)
 }
 
 TL_PRINTF(3, 0)
-static void write_sparingly(tl_log_level level, tl_log_topic *topic, const char *format,
+static void write_sparingly(tl_log_level level, tl_log_limiter *topic, const char *format,
                             va_list arguments)
 {
-    if (!tl_quota_take(&topic->quota, topic->per_second, tl_now())) {
+    if (!tl_rate_limiter_take(&topic->quota, topic->per_second, tl_now())) {
         topic->left_out++;
         return;
     }
@@ -84,7 +84,7 @@ static void write_sparingly(tl_log_level level, tl_log_topic *topic, const char 
     topic->left_out = 0;
 }
 
-void tl_log_sparingly(tl_log_topic *topic, const char *format, ...)
+void tl_log_rate_limited(tl_log_limiter *topic, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -95,7 +95,7 @@ void tl_log_sparingly(tl_log_topic *topic, const char *format, ...)
 /* A designer has asked for these, so they show at the default level. */
 TL_PRINTF(1, 2) static void trace(const char *format, ...)
 {
-    static _Thread_local tl_log_topic topic = {.per_second = 200};
+    static _Thread_local tl_log_limiter topic = {.per_second = 200};
     va_list arguments;
     va_start(arguments, format);
     write_sparingly(TL_LOG_INFO, &topic, format, arguments);

@@ -16,13 +16,13 @@ void tl_log(tl_log_level level, const char *format, ...) TL_PRINTF(2, 3);
 void tl_log_lines(tl_log_level level, const char *lines);
 
 /* For warnings that a client or a world can cause at will. A topic belongs to one thread. */
-typedef struct tl_log_topic {
+typedef struct tl_log_limiter {
     uint32_t per_second;
-    tl_quota quota;
+    tl_rate_limiter quota;
     uint64_t left_out; /* counted on the next line that gets through */
-} tl_log_topic;
+} tl_log_limiter;
 
-void tl_log_sparingly(tl_log_topic *topic, const char *format, ...) TL_PRINTF(2, 3);
+void tl_log_rate_limited(tl_log_limiter *topic, const char *format, ...) TL_PRINTF(2, 3);
 
 /* The `log` of a tl_world_def. */
 void tl_log_debug_line(void *context, const char *line);

@@ -3,18 +3,18 @@
 #include <math.h>
 
 tl_status tl_packet_read(tl_arena *arena, const uint8_t *bytes, size_t size, uint32_t nesting,
-                         tl_commands *out, tl_error *err)
+                         tl_packet_commands *out, tl_error *err)
 {
     tl_value *packet = tl_arena_alloc(arena, sizeof *packet);
     tl_status status = tl_msgpack_read_within(arena, bytes, size, nesting, packet, err);
     if (status != TL_OK)
         return status;
-    *out = packet->kind == TL_LIST ? (tl_commands){packet->items, packet->size}
-                                   : (tl_commands){packet, 1};
+    *out = packet->kind == TL_LIST ? (tl_packet_commands){packet->items, packet->size}
+                                   : (tl_packet_commands){packet, 1};
     return TL_OK;
 }
 
-const tl_value *tl_ref_of(const tl_value *command)
+const tl_value *tl_command_ref(const tl_value *command)
 {
     const tl_value *ref = tl_get(command, "ref");
     bool usable = ref && (ref->kind == TL_BOOL || ref->kind == TL_INT || ref->kind == TL_TEXT ||

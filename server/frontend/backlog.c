@@ -50,7 +50,7 @@ struct tl_send_queue {
 
 static uint32_t limit_of(const tl_gate *gate, const tl_session *session)
 {
-    return tl_allowance_of(gate->config, session->role)->backlog;
+    return tl_connection_limits_of(gate->config, session->role)->backlog;
 }
 
 static bool has_room(const tl_gate *gate, const tl_session *session)
@@ -72,7 +72,7 @@ static void release_batch(shared_batch *batch)
         free(batch);
 }
 
-void tl_backlog_take_batch(tl_gate *gate, const tl_letter *letter, const uint8_t *body)
+void tl_backlog_take_batch(tl_gate *gate, const tl_thread_message *letter, const uint8_t *body)
 {
     release_batch(gate->backlogs.batch);
     shared_batch *batch = gate->backlogs.batch =
@@ -202,7 +202,7 @@ static void enqueue(tl_gate *gate, tl_session *session, const item *head, const 
         cut_off(gate, session, "the server has no memory to spare for more");
 }
 
-void tl_backlog_send(tl_gate *gate, tl_session *session, const tl_letter *letter,
+void tl_backlog_send(tl_gate *gate, tl_session *session, const tl_thread_message *letter,
                      const uint8_t *body)
 {
     tl_delivery delivery = letter->detail;
@@ -215,7 +215,7 @@ void tl_backlog_send(tl_gate *gate, tl_session *session, const tl_letter *letter
                 letter->size);
 }
 
-void tl_backlog_send_selection(tl_gate *gate, tl_session *session, const tl_letter *letter,
+void tl_backlog_send_selection(tl_gate *gate, tl_session *session, const tl_thread_message *letter,
                                const uint8_t *body)
 {
     size_t bytes;

@@ -26,10 +26,10 @@ void tl_backlogs_release(tl_gate *gate); /* once the loop is closed */
 
 /* These take a BATCH, a SEND and a SELECTION letter. The last two may end the session, as `slow`.
  */
-void tl_backlog_take_batch(tl_gate *gate, const tl_letter *letter, const uint8_t *body);
-void tl_backlog_send(tl_gate *gate, tl_session *session, const tl_letter *letter,
+void tl_backlog_take_batch(tl_gate *gate, const tl_thread_message *letter, const uint8_t *body);
+void tl_backlog_send(tl_gate *gate, tl_session *session, const tl_thread_message *letter,
                      const uint8_t *body);
-void tl_backlog_send_selection(tl_gate *gate, tl_session *session, const tl_letter *letter,
+void tl_backlog_send_selection(tl_gate *gate, tl_session *session, const tl_thread_message *letter,
                                const uint8_t *body);
 
 /* Before a session's last packet: gives its link what waits, up to the client's backlog limit. */

@@ -32,7 +32,7 @@ static void load(tl_deleted_rooms *self, tl_store *store)
     for (size_t i = 0; i < PLACES; i++) {
         char *name = self->names[(self->count + i) % PLACES]; /* oldest first */
         if (name && !store->methods->newest(store, name))
-            tl_lookup_put(&self->by_name, name, name);
+            tl_name_map_put(&self->by_name, name, name);
     }
 }
 
@@ -45,7 +45,7 @@ void tl_deleted_rooms_init(tl_deleted_rooms *self, tl_storage *data)
 
 void tl_deleted_rooms_release(tl_deleted_rooms *self)
 {
-    tl_lookup_release(&self->by_name);
+    tl_name_map_release(&self->by_name);
     for (size_t i = 0; i < PLACES; i++)
         free(self->names[i]);
     free(self->names);
@@ -68,19 +68,19 @@ void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)
     if (self->data)
         write_note(self->data, self->count, name);
     char **place = &self->names[self->count++ % PLACES];
-    if (*place && tl_lookup_get(&self->by_name, *place) == *place)
-        tl_lookup_remove(&self->by_name, *place);
+    if (*place && tl_name_map_get(&self->by_name, *place) == *place)
+        tl_name_map_remove(&self->by_name, *place);
     free(*place);
     *place = tl_must_alloc(strdup(name));
-    tl_lookup_put(&self->by_name, *place, *place);
+    tl_name_map_put(&self->by_name, *place, *place);
 }
 
 void tl_deleted_rooms_remove(tl_deleted_rooms *self, const char *name)
 {
-    tl_lookup_remove(&self->by_name, name);
+    tl_name_map_remove(&self->by_name, name);
 }
 
 bool tl_deleted_rooms_include(const tl_deleted_rooms *self, const char *name)
 {
-    return tl_lookup_get(&self->by_name, name) != NULL;
+    return tl_name_map_get(&self->by_name, name) != NULL;
 }

@@ -2,7 +2,7 @@
  * refused. With --data they outlast a restart. */
 #pragma once
 
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,7 +12,7 @@ typedef struct tl_deleted_rooms {
     struct tl_storage *data; /* NULL without --data */
     char **names;            /* a ring, which owns the keys of `by_name` */
     uint64_t count;          /* of all deletions so far */
-    tl_lookup by_name;
+    tl_name_map by_name;
 } tl_deleted_rooms;
 
 void tl_deleted_rooms_init(tl_deleted_rooms *rooms, struct tl_storage *data);

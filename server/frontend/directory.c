@@ -4,14 +4,15 @@
 
 void tl_directory_init(tl_directory *directory, const tl_config *config, struct tl_storage *data)
 {
-    *directory = (tl_directory){.config = config, .loads = TL_NEW(tl_runner_load, config->threads)};
+    *directory =
+        (tl_directory){.config = config, .loads = TL_NEW(tl_room_worker_load, config->threads)};
     tl_deleted_rooms_init(&directory->deleted, data);
     TL_PUSH(directory->by_number, NULL); /* kept for main, which is listed on its first use */
 }
 
 static void strike_out(tl_directory *directory, tl_listing *room)
 {
-    tl_lookup_remove(&directory->by_name, room->name);
+    tl_name_map_remove(&directory->by_name, room->name);
     directory->by_number.items[room->number] = NULL;
     if (room->number != 0)
         TL_PUSH(directory->free_numbers, room->number);
@@ -25,7 +26,7 @@ void tl_directory_release(tl_directory *directory)
     for (size_t i = 0; i < directory->by_number.count; i++)
         if (directory->by_number.items[i])
             strike_out(directory, directory->by_number.items[i]);
-    tl_lookup_release(&directory->by_name);
+    tl_name_map_release(&directory->by_name);
     tl_deleted_rooms_release(&directory->deleted);
     free(directory->by_number.items);
     free(directory->free_numbers.items);
@@ -33,7 +34,7 @@ void tl_directory_release(tl_directory *directory)
 }
 
 /* A new room's size is unknown, so each room counts for a few clients more than it has. */
-static uint64_t weight_of(tl_runner_load load)
+static uint64_t weight_of(tl_room_worker_load load)
 {
     return load.population + UINT64_C(10) * load.rooms;
 }
@@ -69,14 +70,14 @@ static tl_listing *list_room(tl_directory *directory, const char *name)
         room->runner = least_loaded_runner(directory);
     }
     directory->by_number.items[room->number] = room;
-    tl_lookup_put(&directory->by_name, room->name, room);
+    tl_name_map_put(&directory->by_name, room->name, room);
     directory->loads[room->runner].rooms++;
     return room;
 }
 
 tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
 {
-    tl_listing *room = tl_lookup_get(&directory->by_name, name);
+    tl_listing *room = tl_name_map_get(&directory->by_name, name);
     if (!room)
         room = list_room(directory, name);
     if (room) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/config.h"
-#include "common/lookup.h"
 #include "common/memory.h"
+#include "common/name_map.h"
 #include "frontend/deleted_rooms.h"
 
 /* `main` is room 0 of runner 0. It never closes, unless it becomes another node's. */
@@ -24,17 +24,17 @@ typedef struct tl_listing {
     uint64_t evicted_at;  /* 0 unless that is lost */
 } tl_listing;
 
-typedef struct tl_runner_load {
+typedef struct tl_room_worker_load {
     uint32_t rooms, population;
-} tl_runner_load;
+} tl_room_worker_load;
 
 typedef struct tl_directory {
     const tl_config *config;
-    tl_lookup by_name;
+    tl_name_map by_name;
     TL_ARRAY(tl_listing *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
-    tl_runner_load *loads;    /* by runner */
-    tl_deleted_rooms deleted; /* unless someone has entered them since */
+    tl_room_worker_load *loads; /* by runner */
+    tl_deleted_rooms deleted;   /* unless someone has entered them since */
 } tl_directory;
 
 /* `data` is the storage of --data, or NULL. */

@@ -3,12 +3,12 @@
 #include "cluster/room_ownership.h"
 #include "common/packets.h"
 #include "frontend/pending_join.h"
-#include "room/own_world.h"
+#include "room/core/own_world.h"
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 #include <sodium.h>
 
-enum { DEADLINE_CHECK_MS = 1000 / TL_VIGIL_BEATS };
+enum { DEADLINE_CHECK_MS = 1000 / TL_STALL_SAMPLES_PER_SECOND };
 enum { SPARE_SEATS = 64 }; /* from which a full node still redirects */
 
 /* What such a room has said may not have been stored, and so must reach nobody. */
@@ -37,32 +37,33 @@ static void runner_stopped(tl_gate *gate)
         gate->stopped(gate->stopped_context);
 }
 
-static void read_news_of_room(tl_gate *gate, const tl_letter *letter)
+static void read_news_of_room(tl_gate *gate, const tl_thread_message *letter)
 {
     tl_listing *room = gate->directory.by_number.items[letter->detail];
-    if (letter->kind == TL_LETTER_CLOSED)
+    if (letter->kind == TL_MESSAGE_ROOM_CLOSED)
         tl_directory_closed(&gate->directory, room);
     else
         tl_directory_leave(&gate->directory, room, tl_now());
-    if (letter->kind == TL_LETTER_DELETED && gate->webhook)
+    if (letter->kind == TL_MESSAGE_ROOM_DELETED && gate->webhook)
         tl_webhook_forget(gate->webhook, room->name);
-    if (letter->kind == TL_LETTER_DELETED)
+    if (letter->kind == TL_MESSAGE_ROOM_DELETED)
         end_deletion(gate, letter->session, is_lost(room) ? TL_ERR_STORAGE : TL_OK);
 }
 
-static void read_news_of_session(tl_gate *gate, const tl_letter *letter, const uint8_t *body)
+static void read_news_of_session(tl_gate *gate, const tl_thread_message *letter,
+                                 const uint8_t *body)
 {
     tl_session *session = tl_session_find(gate, letter->session);
     if (!session || session->is_displaced)
         return;
     bool is_handed_over = gate->tenures && gate->stopped && letter->detail == TL_ERR_SHUTDOWN;
-    if (letter->kind == TL_LETTER_SEND) {
+    if (letter->kind == TL_MESSAGE_SEND) {
         if (!is_lost(session->room))
             tl_backlog_send(gate, session, letter, body);
-    } else if (letter->kind == TL_LETTER_SELECTION) {
+    } else if (letter->kind == TL_MESSAGE_EVENT_SELECTION) {
         if (!is_lost(session->room))
             tl_backlog_send_selection(gate, session, letter, body);
-    } else if (letter->kind == TL_LETTER_PASS) {
+    } else if (letter->kind == TL_MESSAGE_HANDOVER_TOKEN) {
         tl_parking_give_pass(gate, session, (const char *)body);
     } else if (session->room && (is_handed_over || is_lost(session->room))) {
         tl_parking_displace(gate, session);
@@ -72,29 +73,29 @@ static void read_news_of_session(tl_gate *gate, const tl_letter *letter, const u
     }
 }
 
-static bool read_letter(void *context, const tl_letter *letter, const uint8_t *body)
+static bool read_letter(void *context, const tl_thread_message *letter, const uint8_t *body)
 {
     tl_gate *gate = context;
     switch (letter->kind) {
-    case TL_LETTER_BATCH:
+    case TL_MESSAGE_EVENT_BATCH:
         tl_backlog_take_batch(gate, letter, body);
         break;
-    case TL_LETTER_SEND:
-    case TL_LETTER_SELECTION:
-    case TL_LETTER_DISMISS:
-    case TL_LETTER_PASS:
+    case TL_MESSAGE_SEND:
+    case TL_MESSAGE_EVENT_SELECTION:
+    case TL_MESSAGE_DISCONNECT:
+    case TL_MESSAGE_HANDOVER_TOKEN:
         read_news_of_session(gate, letter, body);
         break;
-    case TL_LETTER_EVENTS:
+    case TL_MESSAGE_WEBHOOK_EVENTS:
         if (!is_lost(
-                tl_lookup_get(&gate->directory.by_name, (const char *)body + sizeof(tl_stretch))))
+                tl_name_map_get(&gate->directory.by_name, (const char *)body + sizeof(tl_stretch))))
             tl_webhook_take(gate->webhook, body, letter->size);
         break;
-    case TL_LETTER_RELOADED:
+    case TL_MESSAGE_RELOADED:
         if (--gate->runners_reloading == 0)
             gate->reloaded(gate->reloaded_context);
         break;
-    case TL_LETTER_STOPPED:
+    case TL_MESSAGE_STOPPED:
         runner_stopped(gate);
         break;
     default:
@@ -108,14 +109,14 @@ static void send_mail(uv_prepare_t *handle)
 {
     tl_gate *gate = handle->data;
     for (uint32_t i = 0; i < gate->config->threads; i++)
-        tl_mailbox_send(tl_runner_inbox(gate->runners[i]));
+        tl_mailbox_send(tl_room_worker_inbox(gate->runners[i]));
 }
 
 static void close_room(void *context, const tl_listing *room)
 {
     tl_gate *gate = context;
-    tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]),
-                     (tl_letter){TL_LETTER_CLOSE_ROOM, .detail = room->number});
+    tl_mailbox_reserve(tl_room_worker_inbox(gate->runners[room->runner]),
+                       (tl_thread_message){TL_MESSAGE_CLOSE_ROOM, .detail = room->number});
 }
 
 tl_listing *tl_gate_enter(tl_gate *gate, const char *name)
@@ -130,8 +131,10 @@ tl_listing *tl_gate_open(tl_gate *gate, const char *name)
 {
     tl_listing *room = tl_gate_enter(gate, name);
     if (room)
-        tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
-                         (tl_letter){TL_LETTER_OPEN, room->number, .size = strlen(name) + 1}, name);
+        tl_mailbox_write(
+            tl_room_worker_inbox(gate->runners[room->runner]),
+            (tl_thread_message){TL_MESSAGE_OPEN_ROOM, room->number, .size = strlen(name) + 1},
+            name);
     return room;
 }
 
@@ -140,8 +143,8 @@ void tl_gate_evict(tl_gate *gate, tl_listing *room)
     if (tl_now() - room->evicted_at < DEADLINE_CHECK_MS * TL_MILLISECOND)
         return;
     room->evicted_at = tl_now();
-    tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]),
-                     (tl_letter){TL_LETTER_EVICT, .detail = room->number});
+    tl_mailbox_reserve(tl_room_worker_inbox(gate->runners[room->runner]),
+                       (tl_thread_message){TL_MESSAGE_EVICT_ROOM, .detail = room->number});
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
         if (session->room == room)
             tl_parking_displace(gate, session);
@@ -156,7 +159,7 @@ static void open_stragglers(tl_gate *gate)
         if (!name)
             return;
         gate->stragglers_opened++;
-        if (!tl_lookup_get(&gate->directory.by_name, name) && strcmp(name, TL_MAIN_ROOM) != 0)
+        if (!tl_name_map_get(&gate->directory.by_name, name) && strcmp(name, TL_MAIN_ROOM) != 0)
             tl_gate_open(gate, name)->hurried = true;
     }
 }
@@ -165,7 +168,7 @@ static void check_deadlines(uv_timer_t *timer)
 {
     tl_gate *gate = timer->data;
     uint64_t now = tl_now();
-    tl_vigil_beat(&gate->vigil, now);
+    tl_stall_detector_sample(&gate->vigil, now);
     for (tl_session *session = gate->seats; session < gate->seats + gate->seats_used; session++)
         if (session->link && !session->link->introduced && now >= session->hello_due)
             tl_session_refuse(gate, session, NULL, TL_ERR_TIMEOUT,
@@ -192,18 +195,18 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     gate->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
     tl_directory_init(&gate->directory, config, def->cluster ? NULL : def->storage);
 
-    gate->runners = TL_NEW(tl_runner *, config->threads);
+    gate->runners = TL_NEW(tl_room_worker *, config->threads);
     for (uint32_t i = 0; i < config->threads; i++)
-        gate->runners[i] = tl_runner_start(&(tl_runner_def){
+        gate->runners[i] = tl_room_worker_start(&(tl_room_worker_def){
             .config = config,
             .access = def->access,
             .storage = def->storage,
             .webhook = def->webhook,
             .world_def = def->world_def,
             .room_gauges = gate->room_gauges,
-            .gate_loop = loop,
-            .gate_reader = read_letter,
-            .gate = gate,
+            .frontend_loop = loop,
+            .frontend_handler = read_letter,
+            .frontend = gate,
             .first_room = TL_MAIN_ROOM,
             .first_world = i == 0 ? def->first_world : NULL,
         });
@@ -215,7 +218,7 @@ tl_gate *tl_gate_create(uv_loop_t *loop, const tl_gate_setup *def)
     uv_timer_init(loop, &gate->deadlines);
     gate->before_sleep.data = gate->deadlines.data = gate;
     uv_prepare_start(&gate->before_sleep, send_mail);
-    tl_vigil_start(&gate->vigil, tl_now());
+    tl_stall_detector_start(&gate->vigil, tl_now());
     uv_timer_start(&gate->deadlines, check_deadlines, DEADLINE_CHECK_MS, DEADLINE_CHECK_MS);
     return gate;
 }
@@ -245,9 +248,9 @@ tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, tl_own_
     }
     room->pinned = !gate->config->data && !gate->tenures;
     link->session->is_cleared = true;
-    tl_letter letter = {TL_LETTER_ASSIGN, room->number, link->session->id,
-                        sizeof(void *) + strlen(name) + 1};
-    uint8_t *body = tl_mailbox_draft(tl_runner_inbox(gate->runners[room->runner]), letter);
+    tl_thread_message letter = {TL_MESSAGE_SET_ROOM_WORLD, room->number, link->session->id,
+                                sizeof(void *) + strlen(name) + 1};
+    uint8_t *body = tl_mailbox_reserve(tl_room_worker_inbox(gate->runners[room->runner]), letter);
     memcpy(body, &own, sizeof(void *));
     memcpy(body + sizeof(void *), name, strlen(name) + 1);
     return TL_OK;
@@ -266,13 +269,14 @@ tl_status tl_gate_delete_room(tl_gate *gate, const char *name, tl_deletion_done 
         place++;
     TL_RESERVE_ZEROED(gate->deletions, place + 1);
     gate->deletions.items[place] = (tl_deletion){done, context};
-    tl_mailbox_write(tl_runner_inbox(gate->runners[room->runner]),
-                     (tl_letter){TL_LETTER_DELETE_ROOM, room->number, place, strlen(name) + 1},
-                     name);
+    tl_mailbox_write(
+        tl_room_worker_inbox(gate->runners[room->runner]),
+        (tl_thread_message){TL_MESSAGE_DELETE_ROOM, room->number, place, strlen(name) + 1}, name);
     return TL_OK;
 }
 
-void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context)
+void tl_gate_reload(tl_gate *gate, tl_reload_message reload, void (*done)(void *context),
+                    void *context)
 {
     if (gate->tenures)
         tl_membership_set_world(gate->tenures->cluster->membership, reload.world);
@@ -280,8 +284,8 @@ void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context)
     gate->reloaded_context = context;
     gate->runners_reloading = gate->config->threads;
     for (uint32_t i = 0; i < gate->config->threads; i++)
-        tl_mailbox_write(tl_runner_inbox(gate->runners[i]),
-                         (tl_letter){TL_LETTER_RELOAD, .size = sizeof reload}, &reload);
+        tl_mailbox_write(tl_room_worker_inbox(gate->runners[i]),
+                         (tl_thread_message){TL_MESSAGE_RELOAD, .size = sizeof reload}, &reload);
 }
 
 void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context)
@@ -298,7 +302,8 @@ void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context)
         if (session->link && !session->link->introduced)
             tl_session_refuse(gate, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     for (uint32_t i = 0; i < gate->config->threads; i++)
-        tl_mailbox_draft(tl_runner_inbox(gate->runners[i]), (tl_letter){.kind = TL_LETTER_STOP});
+        tl_mailbox_reserve(tl_room_worker_inbox(gate->runners[i]),
+                           (tl_thread_message){.kind = TL_MESSAGE_STOP});
 
     /* A runner that has stopped must get no more mail. */
     send_mail(&gate->before_sleep);
@@ -309,13 +314,13 @@ void tl_gate_stop(tl_gate *gate, void (*done)(void *context), void *context)
 void tl_gate_join(tl_gate *gate)
 {
     for (uint32_t i = 0; i < gate->config->threads; i++)
-        tl_runner_join(gate->runners[i]);
+        tl_room_worker_join(gate->runners[i]);
 }
 
 void tl_gate_destroy(tl_gate *gate)
 {
     for (uint32_t i = 0; i < gate->config->threads; i++)
-        tl_runner_destroy(gate->runners[i]);
+        tl_room_worker_destroy(gate->runners[i]);
     if (gate->tenures)
         tl_tenures_destroy(gate->tenures);
     tl_backlogs_release(gate);

@@ -4,7 +4,7 @@
 
 #include "auth/access.h"
 #include "common/config.h"
-#include "common/mail.h"
+#include "common/mailbox.h"
 #include "frontend/link.h"
 #include <tripline/tripline.h>
 
@@ -42,7 +42,8 @@ tl_status tl_gate_assign(tl_gate *gate, tl_link *link, const char *name, struct 
 
 /* Takes every other room to a new level. One at a time, and not after tl_gate_stop. Once `done` is
  * called, the old level and the revision may be freed. */
-void tl_gate_reload(tl_gate *gate, tl_reload reload, void (*done)(void *context), void *context);
+void tl_gate_reload(tl_gate *gate, tl_reload_message reload, void (*done)(void *context),
+                    void *context);
 
 /* Every client gets its last events and a goodbye, or in a cluster a redirect. `done` is called
  * once all links are closing. */

@@ -2,7 +2,7 @@
  * limits and audiences are decided behind it. Everything here happens on the gate's thread. */
 #pragma once
 
-#include "common/mail.h"
+#include "common/mailbox.h"
 #include "common/speed_limiter.h"
 
 typedef struct tl_gate tl_gate;
@@ -20,10 +20,10 @@ typedef struct tl_link_methods {
 struct tl_link {
     /* Kept by the transport. */
     const tl_link_methods *methods;
-    size_t backlog;    /* bytes yet to reach the client; it falls also within a large packet */
-    tl_outage outage;  /* hears of each sign of life */
-    uint32_t address;  /* stands for the client's IP address; 0 if there is none */
-    bool said_goodbye; /* set before tl_gate_disconnected: the client will not be back */
+    size_t backlog; /* bytes yet to reach the client; it falls also within a large packet */
+    tl_outage_detector outage; /* hears of each sign of life */
+    uint32_t address;          /* stands for the client's IP address; 0 if there is none */
+    bool said_goodbye;         /* set before tl_gate_disconnected: the client will not be back */
 
     /* Kept by the gate. */
     struct tl_session *session; /* NULL once it is closing */

@@ -24,11 +24,11 @@ static tl_parking *parking_of(tl_gate *gate, tl_session *session)
 static const tl_value *ref_of_hello(const tl_parking *self)
 {
     tl_bytes hello = tl_take_bytes(&(tl_taker){.rest = tl_bytes_of(&self->packets)});
-    tl_commands commands = {0};
+    tl_packet_commands commands = {0};
     tl_arena_reset(self->gate->arena);
     if (hello.size > 0)
         tl_packet_read(self->gate->arena, hello.at, hello.size, TL_MAX_NESTING, &commands, NULL);
-    return tl_ref_of(commands.items);
+    return tl_command_ref(commands.items);
 }
 
 static void redirect(tl_parking *self, const tl_node *owner)
@@ -114,10 +114,10 @@ void tl_parking_hold_packet(tl_gate *gate, tl_session *session, const uint8_t *b
     tl_buffer *packets = &session->parking->packets;
     if (session->is_displaced)
         return;
-    if (packets->size <= tl_allowance_of(gate->config, session->role)->backlog)
+    if (packets->size <= tl_connection_limits_of(gate->config, session->role)->backlog)
         tl_put_bytes(packets, (tl_bytes){bytes, size});
     else if (!tl_is_position(bytes, size))
-        tl_session_refuse(gate, session, NULL, TL_ERR_LIMIT, TL_TOO_MUCH_WAITS_MESSAGE);
+        tl_session_refuse(gate, session, NULL, TL_ERR_LIMIT, TL_JOIN_BACKLOG_MESSAGE);
 }
 
 void tl_parking_displace(tl_gate *gate, tl_session *session)
@@ -125,7 +125,7 @@ void tl_parking_displace(tl_gate *gate, tl_session *session)
     tl_parking *self = parking_of(gate, session);
     tl_parking_refund(gate, session);
     tl_petition *petition = park(self, session->room->name, true);
-    tl_session_leave_room(gate, session, TL_LETTER_GOODBYE);
+    tl_session_leave_room(gate, session, TL_MESSAGE_GOODBYE);
     session->is_displaced = true;
     tl_petition_submit(petition);
 }

@@ -35,9 +35,10 @@ static tl_session *take_seat(tl_gate *gate)
 }
 
 /* The room counts it until the room says otherwise, for it may keep its place. */
-void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how)
+void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_thread_message_kind how)
 {
-    tl_mailbox_draft(session->inbox, (tl_letter){how, session->room->number, session->id, 0});
+    tl_mailbox_reserve(session->inbox,
+                       (tl_thread_message){how, session->room->number, session->id, 0});
     session->room = NULL;
     gate->in_rooms--;
 }
@@ -46,13 +47,14 @@ static void end_session(tl_gate *gate, tl_session *session)
 {
     if (session->room)
         tl_session_leave_room(gate, session,
-                              session->link->said_goodbye ? TL_LETTER_GOODBYE : TL_LETTER_LEAVE);
+                              session->link->said_goodbye ? TL_MESSAGE_GOODBYE
+                                                          : TL_MESSAGE_CONNECTION_LOST);
     if (session->parking)
         tl_parking_end(gate, session);
     tl_backlog_discard(gate, session);
     session->link->session = NULL;
     *session = (tl_session){.id = session->id};
-    TL_PUSH(gate->free_seats, tl_seat_of(session->id));
+    TL_PUSH(gate->free_seats, tl_session_slot_of(session->id));
 }
 
 static void close_session(tl_gate *gate, tl_session *session, tl_status status)
@@ -65,7 +67,7 @@ static void close_session(tl_gate *gate, tl_session *session, tl_status status)
 
 tl_session *tl_session_find(tl_gate *gate, tl_session_id id)
 {
-    tl_session *session = &gate->seats[tl_seat_of(id)];
+    tl_session *session = &gate->seats[tl_session_slot_of(id)];
     return session->id == id && session->link ? session : NULL;
 }
 
@@ -79,8 +81,8 @@ void tl_session_refuse(tl_gate *gate, tl_session *session, const tl_value *ref, 
     va_end(arguments);
 
     if (status != TL_ERR_SHUTDOWN)
-        tl_log_sparingly(&gate->dismissals, "disconnected a client as %s: %s",
-                         tl_status_name(status), why.message);
+        tl_log_rate_limited(&gate->dismissals, "disconnected a client as %s: %s",
+                            tl_status_name(status), why.message);
     tl_backlog_flush(gate, session);
     send_error(gate, session->link, status, why.message, ref);
     close_session(gate, session, status);
@@ -121,7 +123,7 @@ void tl_gate_connected(tl_gate *gate, tl_link *link)
     if (!session) {
         tl_error why;
         tl_fail(&why, TL_ERR_FULL, NO_SEAT_FORMAT, config->max_clients);
-        tl_log_sparingly(&gate->dismissals, "turned a client away: %s", why.message);
+        tl_log_rate_limited(&gate->dismissals, "turned a client away: %s", why.message);
         send_error(gate, link, TL_ERR_FULL, why.message, NULL);
         gate->refusals[TL_ERR_FULL]++;
         link->methods->close(link, TL_ERR_FULL);
@@ -156,7 +158,7 @@ static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size,
         return tl_fail(err, TL_ERR_LIMIT,
                        "a packet up to the hello may have %u bytes (--max-player-packet)",
                        gate->config->player.packet);
-    tl_commands commands;
+    tl_packet_commands commands;
     tl_status status =
         tl_packet_read(gate->arena, bytes, size, gate->config->limits.nesting, &commands, err);
     if (status != TL_OK)
@@ -172,9 +174,10 @@ static tl_status find_hello(tl_gate *gate, const uint8_t *bytes, size_t size,
 static void refuse_faulty_hello(tl_gate *gate, tl_session *session, const tl_value *command,
                                 const tl_checker *checker)
 {
-    tl_log_sparingly(&gate->dismissals, "disconnected a client as %s: its hello has a fault",
-                     tl_status_name(checker->status));
-    send_error(gate, session->link, checker->status, checker->error.message, tl_ref_of(command));
+    tl_log_rate_limited(&gate->dismissals, "disconnected a client as %s: its hello has a fault",
+                        tl_status_name(checker->status));
+    send_error(gate, session->link, checker->status, checker->error.message,
+               tl_command_ref(command));
     close_session(gate, session, checker->status);
 }
 
@@ -192,7 +195,7 @@ static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello
     const tl_config *config = gate->config;
     if (returns_to_deleted_room(gate, hello)) {
         tl_session_refuse(gate, session, hello->ref, TL_ERR_DELETED, "the room was deleted");
-    } else if (hello->must_resume && !tl_lookup_get(&gate->directory.by_name, hello->room)) {
+    } else if (hello->must_resume && !tl_name_map_get(&gate->directory.by_name, hello->room)) {
         /* Or else anyone could open rooms, with a key that is made up. */
         tl_session_refuse(gate, session, hello->ref, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     } else if (gate->in_rooms == config->max_clients) {
@@ -203,13 +206,14 @@ static void enter_room(tl_gate *gate, tl_session *session, const tl_hello *hello
                           "the server has its %u rooms (--max-rooms)", config->max_rooms);
     } else {
         gate->in_rooms++;
-        session->inbox = tl_runner_inbox(gate->runners[session->room->runner]);
+        session->inbox = tl_room_worker_inbox(gate->runners[session->room->runner]);
         session->link->reached_room = true;
-        tl_mailbox_draft(session->inbox,
-                         (tl_letter){TL_LETTER_ADDRESS, session->link->address, session->id, 0});
-        tl_mailbox_write(session->inbox,
-                         (tl_letter){TL_LETTER_JOIN, session->room->number, session->id, size},
-                         bytes);
+        tl_mailbox_reserve(
+            session->inbox,
+            (tl_thread_message){TL_MESSAGE_CLIENT_ADDRESS, session->link->address, session->id, 0});
+        tl_mailbox_write(
+            session->inbox,
+            (tl_thread_message){TL_MESSAGE_JOIN, session->room->number, session->id, size}, bytes);
     }
 }
 
@@ -229,7 +233,7 @@ static void admit(tl_gate *gate, tl_session *session, const tl_value *command, c
         return;
     }
     session->role = hello.role;
-    session->link->max_packet = tl_allowance_of(gate->config, hello.role)->packet;
+    session->link->max_packet = tl_connection_limits_of(gate->config, hello.role)->packet;
     session->link->introduced = true;
     if (!gate->tenures || session->is_cleared ||
         !tl_parking_hold_hello(gate, session, &hello, bytes, size))
@@ -249,15 +253,15 @@ static void expect_hello(tl_gate *gate, tl_session *session, const uint8_t *byte
     if (status == TL_OK)
         admit(gate, session, first, bytes, size);
     else if (++session->false_starts < MAX_FALSE_STARTS)
-        send_error(gate, session->link, status, why.message, tl_ref_of(first));
+        send_error(gate, session->link, status, why.message, tl_command_ref(first));
     else
-        tl_session_refuse(gate, session, tl_ref_of(first), status, "%s", why.message);
+        tl_session_refuse(gate, session, tl_command_ref(first), status, "%s", why.message);
 }
 
 /* Passes a packet on to the room, unless the room is too far behind with this client's. */
 static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, size_t size)
 {
-    const tl_allowance *allowed = tl_allowance_of(gate->config, session->role);
+    const tl_connection_limits *allowed = tl_connection_limits_of(gate->config, session->role);
     if (tl_mailbox_bytes_read(session->inbox) > session->unread_from || session->unread == 0) {
         session->unread_from = session->inbox->written;
         session->unread = 0;
@@ -269,11 +273,11 @@ static void forward(tl_gate *gate, tl_session *session, const uint8_t *bytes, si
                               allowed->backlog, tl_session_allowance_name(session));
         return;
     }
-    uint32_t stamp =
-        tl_outage_stamp(&session->link->outage, gate->vigil.stamp, gate->config->speed_outage);
-    tl_letter letter = {TL_LETTER_PACKET, stamp, session->id, size};
+    uint32_t stamp = tl_outage_detector_stamp(&session->link->outage, gate->vigil.stamp,
+                                              gate->config->speed_outage);
+    tl_thread_message letter = {TL_MESSAGE_PACKET, stamp, session->id, size};
     if (size > allowed->packet)
-        letter = (tl_letter){TL_LETTER_OVERSIZED, .session = session->id};
+        letter = (tl_thread_message){TL_MESSAGE_OVERSIZED_PACKET, .session = session->id};
     tl_mailbox_write(session->inbox, letter, bytes);
     session->unread += sizeof letter + letter.size;
 }

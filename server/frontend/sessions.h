@@ -6,7 +6,7 @@
 #include "frontend/backlog.h"
 #include "frontend/directory.h"
 #include "frontend/gate.h"
-#include "room/runner.h"
+#include "room/worker.h"
 
 typedef struct tl_parking tl_parking;
 
@@ -42,7 +42,7 @@ struct tl_gate {
     size_t stragglers_opened;
     struct tl_tenures *tenures; /* NULL outside a cluster */
     tl_directory directory;
-    tl_runner **runners; /* --threads of them */
+    tl_room_worker **runners; /* --threads of them */
 
     tl_session *seats; /* those from `seats_used` on are untouched */
     uint32_t seat_count, seats_used;
@@ -57,14 +57,14 @@ struct tl_gate {
 
     uv_prepare_t before_sleep;
     uv_timer_t deadlines;
-    tl_vigil vigil;
+    tl_stall_detector vigil;
 
     uint32_t runners_reloading;
     void (*reloaded)(void *context);
     void *reloaded_context;
     tl_arena *arena;
     tl_buffer packet;
-    tl_log_topic dismissals;
+    tl_log_limiter dismissals;
 
     uint32_t runners_left; /* while stopping */
     void (*stopped)(void *context);
@@ -80,7 +80,7 @@ tl_listing *tl_gate_open(tl_gate *gate, const char *name); /* a stored room, for
 void tl_gate_evict(tl_gate *gate, tl_listing *room);
 
 /* sessions.c */
-void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_letter_kind how);
+void tl_session_leave_room(tl_gate *gate, tl_session *session, tl_thread_message_kind how);
 tl_session *tl_session_find(tl_gate *gate, tl_session_id id);     /* or NULL, if it has ended */
 const char *tl_session_allowance_name(const tl_session *session); /* as its flags have it */
 

@@ -27,8 +27,8 @@ static void on_error(natsConnection *connection, natsSubscription *subscription,
                      void *context)
 {
     (void)connection, (void)subscription, (void)context;
-    static tl_log_topic errors = {.per_second = 1}; /* nats.c has one thread for callbacks */
-    tl_log_sparingly(&errors, "NATS reports an error: %s", natsStatus_GetText(status));
+    static tl_log_limiter errors = {.per_second = 1}; /* nats.c has one thread for callbacks */
+    tl_log_rate_limited(&errors, "NATS reports an error: %s", natsStatus_GetText(status));
 }
 
 static natsStatus set_servers(natsOptions *options, const char *list)
@@ -162,8 +162,8 @@ void tl_nats_reconnect(tl_nats *self)
     jsCtx *jetstream = NULL;
     tl_error why;
     if (dial(self, 0, &connection, &jetstream, &why) != TL_OK) {
-        static tl_log_topic refusals = {.per_second = 1}; /* only the monitor comes here */
-        tl_log_sparingly(&refusals, "cannot connect to NATS again for now: %s", why.message);
+        static tl_log_limiter refusals = {.per_second = 1}; /* only the monitor comes here */
+        tl_log_rate_limited(&refusals, "cannot connect to NATS again for now: %s", why.message);
         natsConnection_Destroy(connection);
         return;
     }

@@ -30,7 +30,7 @@ struct tl_scribe {
     uint64_t busy_since;                 /* 0 while the store is not being called */
     bool failing, lagging, stopping;
     TL_ARRAY(uv_async_t *) bells;
-    tl_log_topic lags;
+    tl_log_limiter lags;
 };
 
 static void empty(entry_list *list)
@@ -193,8 +193,8 @@ tl_progress tl_scribe_progress(tl_scribe *self)
     bool swamped = self->busy_since && self->waiting_bytes > MAX_WAITING_BYTES;
     if (!self->lagging && !self->failing && (swamped || is_slow(self))) {
         self->lagging = true;
-        tl_log_sparingly(&self->lags, "%s does not keep up; rooms are paused until it has",
-                         self->store->medium);
+        tl_log_rate_limited(&self->lags, "%s does not keep up; rooms are paused until it has",
+                            self->store->medium);
     }
     uint64_t since = self->group_since ? self->group_since : self->waiting_since;
     uint64_t now = tl_now();

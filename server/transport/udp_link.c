@@ -138,7 +138,7 @@ void tl_udp_link_screen(tl_udp_link *link)
     ENetHost *enet = link->host->enet;
     tl_screening screening = tl_datagram_screen(enet->receivedData, enet->receivedDataLength,
                                                 link->link.max_packet, link->link.introduced);
-    tl_outage_hear(&link->link.outage, tl_loop_ms(link->host->timer.loop));
+    tl_outage_detector_note_traffic(&link->link.outage, tl_loop_ms(link->host->timer.loop));
     watch_for_hoarding(link, screening.payloads);
     link->host->carried_payload |= screening.payloads > 0;
     enet->receivedDataLength = link->hoarding ? 0 : screening.size;

@@ -53,7 +53,7 @@ void tl_backlog_expire(tl_cursors *cursors, uint64_t now, uint64_t max_age)
 
 void tl_backlog_advance(tl_cursors *cursors, const char *room, const tl_stretch *delivered)
 {
-    tl_cursor *cursor = tl_lookup_get(&cursors->by_room, room);
+    tl_cursor *cursor = tl_name_map_get(&cursors->by_room, room);
     if (!cursor)
         return;
     size_t kept = 0;

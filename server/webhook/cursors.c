@@ -5,19 +5,19 @@
 
 tl_cursor *tl_cursor_find(const tl_cursors *self, const char *room, const char *incarnation)
 {
-    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
     return cursor && strcmp(cursor->incarnation, incarnation) == 0 ? cursor : NULL;
 }
 
 tl_cursor *tl_cursor_named(tl_cursors *self, const char *room)
 {
-    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor) {
         cursor = tl_must_alloc(calloc(1, sizeof *cursor + strlen(room) + 1));
         memcpy(cursor->room, room, strlen(room) + 1);
         cursor->index = self->all.count;
         TL_PUSH(self->all, cursor);
-        tl_lookup_put(&self->by_room, cursor->room, cursor);
+        tl_name_map_put(&self->by_room, cursor->room, cursor);
     }
     return cursor;
 }
@@ -48,7 +48,7 @@ static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t 
 
 void tl_cursor_forget(tl_cursors *self, const char *room)
 {
-    tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor)
         return;
     write_note(self, cursor, 0);
@@ -62,7 +62,7 @@ void tl_cursor_remove_if_unused(tl_cursors *self, tl_cursor *cursor)
 {
     if (cursor->incarnation[0] || cursor->backlog.count > 0)
         return;
-    tl_lookup_remove(&self->by_room, cursor->room);
+    tl_name_map_remove(&self->by_room, cursor->room);
     tl_cursor *last = self->all.items[--self->all.count];
     self->all.items[last->index = cursor->index] = last;
     free(cursor->backlog.items);
@@ -102,7 +102,7 @@ static void add_straggler(void *context, const char *room)
 static bool is_behind(const tl_cursors *self, const char *room, tl_buffer *memory)
 {
     tl_store *store = self->storage->store;
-    const tl_cursor *cursor = tl_lookup_get(&self->by_room, room);
+    const tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
     tl_entry last = {0};
     store->methods->read(store, store->methods->newest(store, room), TL_READ_HEAD, memory, &last,
                          NULL);
@@ -143,5 +143,5 @@ void tl_cursors_release(tl_cursors *self)
         free(self->stragglers.items[i]);
     free(self->all.items);
     free(self->stragglers.items);
-    tl_lookup_release(&self->by_room);
+    tl_name_map_release(&self->by_room);
 }

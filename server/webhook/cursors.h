@@ -2,7 +2,7 @@
  * latter is kept in the store, a little late, which at worst delivers some events twice. */
 #pragma once
 
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include "storage/storage.h"
 #include "webhook/webhook.h"
 
@@ -25,7 +25,7 @@ typedef struct tl_cursor {
 
 typedef struct tl_cursors {
     tl_storage *storage;
-    tl_lookup by_room;
+    tl_name_map by_room;
     TL_ARRAY(tl_cursor *) all;
     TL_ARRAY(char *) stragglers;
 } tl_cursors;

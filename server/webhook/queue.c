@@ -76,7 +76,7 @@ static void end_turn(tl_queue *self)
     }
     if (self->largest == queue)
         self->largest = NULL;
-    tl_lookup_remove(&self->by_room, queue->room);
+    tl_name_map_remove(&self->by_room, queue->room);
     free(queue);
 }
 
@@ -123,12 +123,12 @@ static void make_space(tl_queue *self)
 
 void tl_queue_add(tl_queue *self, tl_item *item)
 {
-    room_queue *queue = tl_lookup_get(&self->by_room, item->room);
+    room_queue *queue = tl_name_map_get(&self->by_room, item->room);
     if (!queue) {
         size_t size = strlen(item->room) + 1;
         queue = tl_must_alloc(calloc(1, sizeof *queue + size));
         memcpy(queue->room, item->room, size);
-        tl_lookup_put(&self->by_room, queue->room, queue);
+        tl_name_map_put(&self->by_room, queue->room, queue);
         put_last(self, queue);
     }
     size_t weight = weight_of(item);
@@ -195,5 +195,5 @@ void tl_queue_release(tl_queue *self)
         tl_items_free(&self->first->waiting);
         end_turn(self);
     }
-    tl_lookup_release(&self->by_room);
+    tl_name_map_release(&self->by_room);
 }

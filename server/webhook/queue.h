@@ -2,7 +2,7 @@
  * fit, or grows too old, becomes a gap. */
 #pragma once
 
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include "webhook/webhook.h"
 
 /* With no events and no gap, it only moves its room's cursor. */
@@ -30,7 +30,7 @@ void tl_items_free(tl_items *items);
 typedef struct tl_queue {
     uint64_t max_age;
     size_t max_bytes, bytes;
-    tl_lookup by_room;
+    tl_name_map by_room;
     struct tl_room_queue *first, *last; /* those that have anything, in the order of their turns */
     struct tl_room_queue *largest;      /* where the last search for space ended, or NULL */
     size_t gap_count;

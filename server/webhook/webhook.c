@@ -20,7 +20,7 @@ struct tl_webhook {
     uv_thread_t thread;
     bool started;
     _Atomic uint64_t give_up_at; /* 0 until the server stops */
-    tl_log_topic troubles;
+    tl_log_limiter troubles;
     tl_batch batch;
 
     uv_mutex_t lock; /* of all below */
@@ -67,8 +67,8 @@ static void conclude_post(tl_webhook *self)
         self->figures.delivered += item->is_gap ? 0 : item->stretch.count;
         self->figures.gaps += item->is_gap;
         if (item->is_gap)
-            tl_log_sparingly(&self->troubles, "the webhook has missed events of room %s",
-                             tl_quote(item->room).text);
+            tl_log_rate_limited(&self->troubles, "the webhook has missed events of room %s",
+                                tl_quote(item->room).text);
         const tl_item *next = item->next;
         if (!next || next->stretch.through < item->stretch.through ||
             strcmp(next->room, item->room) != 0 ||
@@ -99,10 +99,11 @@ static bool post(tl_webhook *self, tl_error *err)
     if (status != TL_ERR_LIMIT || !tl_batch_shrink(batch))
         return false;
     if (batch->events_in_body == 1)
-        tl_log_sparingly(&self->troubles,
-                         "the webhook's receiver refuses an event of %zu bytes as too large, and "
-                         "gets a gap in its place",
-                         batch->body.size);
+        tl_log_rate_limited(
+            &self->troubles,
+            "the webhook's receiver refuses an event of %zu bytes as too large, and "
+            "gets a gap in its place",
+            batch->body.size);
     return true;
 }
 
@@ -110,7 +111,7 @@ static bool post(tl_webhook *self, tl_error *err)
 static uint64_t back_off(tl_webhook *self, uint64_t pause, const tl_error *why)
 {
     if (pause == FIRST_PAUSE || pause == LONGEST_PAUSE)
-        tl_log_sparingly(&self->troubles, "the webhook failed: %s", why->message);
+        tl_log_rate_limited(&self->troubles, "the webhook failed: %s", why->message);
     tl_cursors_save(&self->cursors);
     /* By chance, so that many servers do not all return to one receiver at once. */
     pause_until(self, tl_now() + pause / 2 + pause / 2048 * randombytes_uniform(1024));
@@ -272,7 +273,7 @@ void tl_webhook_store_backlog(tl_webhook *self, const char *room, tl_stretch str
 void tl_webhook_store_gap(tl_webhook *self, const char *room)
 {
     uv_mutex_lock(&self->lock);
-    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    const tl_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor && cursor->delivered < cursor->queued) {
         tl_stretch gap = {.after = cursor->delivered, .through = cursor->queued};
         memcpy(gap.incarnation, cursor->incarnation, sizeof gap.incarnation);
@@ -284,7 +285,7 @@ void tl_webhook_store_gap(tl_webhook *self, const char *room)
 void tl_webhook_forget(tl_webhook *self, const char *room)
 {
     uv_mutex_lock(&self->lock);
-    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    const tl_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor && cursor->backlog.count > 0) {
         /* This empty item removes any part whose events were delivered while it was being made. */
         tl_stretch last = {.after = cursor->queued, .through = cursor->queued};
@@ -299,7 +300,7 @@ void tl_webhook_forget(tl_webhook *self, const char *room)
 void tl_webhook_hand_over(tl_webhook *self, const char *room)
 {
     uv_mutex_lock(&self->lock);
-    tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    tl_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor)
         cursor->backlog.count = 0;
     tl_cursor_forget(&self->cursors, room);
@@ -318,7 +319,7 @@ bool tl_webhook_progress(tl_webhook *self, const char *room, tl_cursor_mark *del
 {
     *delivered = (tl_cursor_mark){0};
     uv_mutex_lock(&self->lock);
-    const tl_cursor *cursor = tl_lookup_get(&self->cursors.by_room, room);
+    const tl_cursor *cursor = tl_name_map_get(&self->cursors.by_room, room);
     if (cursor) {
         memcpy(delivered->incarnation, cursor->incarnation, sizeof cursor->incarnation);
         delivered->seq = cursor->delivered;

@@ -9,8 +9,8 @@
 typedef struct tl_webhook tl_webhook;
 struct tl_storage;
 
-/* The start of a TL_LETTER_EVENTS: a stretch of one room's numbers. Those of its events that are
- * wanted follow, as tl_put_event writes them, and the room's name comes between. */
+/* The start of a TL_MESSAGE_WEBHOOK_EVENTS: a stretch of one room's numbers. Those of its events
+ * that are wanted follow, as tl_put_event writes them, and the room's name comes between. */
 typedef struct tl_stretch {
     char incarnation[17];
     uint64_t after, through;

@@ -2,43 +2,43 @@
 #include "support/suite.h"
 
 #include "common/clock.h"
-#include "common/lookup.h"
 #include "common/loop.h"
-#include "common/mail.h"
-#include "room/audience/vicinity.h"
-#include "room/crew.h"
+#include "common/mailbox.h"
+#include "common/name_map.h"
+#include "room/core/proximity_grid.h"
+#include "room/thread_pool.h"
 #include "transport/address.h"
 #include <stdio.h>
 
 START_TEST(late_ticks_do_not_add_up_to_drift)
 {
     uint64_t seed = 1, ticks = 0, start = 1000 * TL_SECOND;
-    tl_beat beat = tl_beat_start(30, 0.375, start);
-    while (tl_beat_due(&beat) <= start + 3600 * TL_SECOND) {
+    tl_tick_schedule beat = tl_tick_schedule_start(30, 0.375, start);
+    while (tl_tick_schedule_next_due(&beat) <= start + 3600 * TL_SECOND) {
         uint64_t lateness = random_bits(&seed) % (30 * TL_MILLISECOND);
-        ticks += tl_beat_advance(&beat, tl_beat_due(&beat) + lateness) == 1;
+        ticks += tl_tick_schedule_advance(&beat, tl_tick_schedule_next_due(&beat) + lateness) == 1;
     }
     ck_assert_uint_eq(ticks, 30 * 3600);
 }
 
 START_TEST(after_a_stall_the_next_beat_lies_ahead)
 {
-    tl_beat beat = tl_beat_start(10, 0, 0);
-    ck_assert_uint_eq(tl_beat_advance(&beat, 2050 * TL_MILLISECOND), 20);
-    ck_assert_uint_eq(tl_beat_due(&beat), 2100 * TL_MILLISECOND);
+    tl_tick_schedule beat = tl_tick_schedule_start(10, 0, 0);
+    ck_assert_uint_eq(tl_tick_schedule_advance(&beat, 2050 * TL_MILLISECOND), 20);
+    ck_assert_uint_eq(tl_tick_schedule_next_due(&beat), 2100 * TL_MILLISECOND);
 }
 
-static int take_all(tl_quota *quota, uint64_t now)
+static int take_all(tl_rate_limiter *quota, uint64_t now)
 {
     int taken = 0;
-    while (tl_quota_take(quota, 60, now))
+    while (tl_rate_limiter_take(quota, 60, now))
         taken++;
     return taken;
 }
 
 START_TEST(a_quota_refills_steadily_up_to_one_second)
 {
-    tl_quota quota = {0};
+    tl_rate_limiter quota = {0};
     ck_assert_int_eq(take_all(&quota, 5 * TL_SECOND), 60);
     ck_assert_int_eq(take_all(&quota, 5 * TL_SECOND + TL_SECOND / 4), 15);
     ck_assert_int_eq(take_all(&quota, 500 * TL_SECOND), 60);
@@ -52,23 +52,23 @@ START_TEST(names_survive_any_order_of_adding_and_removing)
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "room-%d", i);
 
-    tl_lookup table = {0};
+    tl_name_map table = {0};
     uint64_t seed = 2;
     for (int round = 0; round < 3000; round++) {
         size_t which = random_bits(&seed) % NAMES, count = 0, wrong = 0;
         present[which] = random_bits(&seed) % 2;
         if (present[which])
-            tl_lookup_put(&table, names[which], &present[which]);
+            tl_name_map_put(&table, names[which], &present[which]);
         else
-            tl_lookup_remove(&table, names[which]);
+            tl_name_map_remove(&table, names[which]);
         for (int i = 0; i < NAMES; i++) {
-            wrong += tl_lookup_get(&table, names[i]) != (present[i] ? &present[i] : NULL);
+            wrong += tl_name_map_get(&table, names[i]) != (present[i] ? &present[i] : NULL);
             count += present[i];
         }
         ck_assert_uint_eq(wrong, 0);
         ck_assert_uint_eq(table.entries.count, count);
     }
-    tl_lookup_release(&table);
+    tl_name_map_release(&table);
 }
 
 static void count_visit(void *context, void *item)
@@ -85,23 +85,23 @@ START_TEST(a_vicinity_finds_what_a_full_search_finds)
     uint64_t seed = 3;
     tl_vec3 points[POINTS];
     int visits[POINTS];
-    tl_vicinity vicinity = {0};
-    tl_vicinity_reset(&vicinity, radius, POINTS);
+    tl_proximity_grid vicinity = {0};
+    tl_proximity_grid_reset(&vicinity, radius, POINTS);
     for (int i = 0; i < POINTS; i++) {
         points[i] = (tl_vec3){random_between(&seed, -spread, spread),
                               random_between(&seed, -spread, spread) - 1e6,
                               random_between(&seed, -spread, spread)};
-        tl_vicinity_add(&vicinity, points[i], &visits[i]);
+        tl_proximity_grid_add(&vicinity, points[i], &visits[i]);
     }
     for (int centre = 0; centre < POINTS; centre++) {
         memset(visits, 0, sizeof visits);
-        tl_vicinity_each(&vicinity, points[centre], count_visit, NULL);
+        tl_proximity_grid_each(&vicinity, points[centre], count_visit, NULL);
         int wrong = 0;
         for (int i = 0; i < POINTS; i++)
             wrong += visits[i] != tl_within(points[i], points[centre], radius);
         ck_assert_int_eq(wrong, 0);
     }
-    tl_vicinity_release(&vicinity);
+    tl_proximity_grid_release(&vicinity);
 }
 
 enum { LETTERS = 20000 };
@@ -116,15 +116,15 @@ static void write_letters(void *context)
 {
     correspondence *post = context;
     for (uint32_t i = 0; i < LETTERS; i++) {
-        tl_letter letter = {.kind = TL_LETTER_PACKET, .detail = i, .size = i % 61};
-        memset(tl_mailbox_draft(&post->box, letter), (uint8_t)i, letter.size);
+        tl_thread_message letter = {.kind = TL_MESSAGE_PACKET, .detail = i, .size = i % 61};
+        memset(tl_mailbox_reserve(&post->box, letter), (uint8_t)i, letter.size);
         if (i % 7 == 0)
             tl_mailbox_send(&post->box);
     }
     tl_mailbox_send(&post->box);
 }
 
-static bool check_letter(void *context, const tl_letter *letter, const uint8_t *body)
+static bool check_letter(void *context, const tl_thread_message *letter, const uint8_t *body)
 {
     correspondence *post = context;
     post->wrong += letter->detail != post->read || letter->size != post->read % 61;
@@ -175,13 +175,13 @@ static void borrow(void *context)
 
 START_TEST(two_rooms_that_borrow_one_crew_each_get_every_lane_run_once)
 {
-    tl_crew *crew = tl_crew_start(LANES);
-    borrower first = {.workers = tl_crew_workers(crew)}, second = first;
+    tl_thread_pool *crew = tl_thread_pool_start(LANES);
+    borrower first = {.workers = tl_thread_pool_workers(crew)}, second = first;
     uv_thread_t thread;
     uv_thread_create(&thread, borrow, &second);
     borrow(&first);
     uv_thread_join(&thread);
-    tl_crew_stop(crew);
+    tl_thread_pool_stop(crew);
 
     ck_assert_uint_eq(first.workers.lanes, LANES);
     ck_assert_int_eq(first.unfinished + second.unfinished, 0);

@@ -44,17 +44,17 @@ static double seconds(uint64_t nanoseconds)
     return (double)nanoseconds / TL_SECOND;
 }
 
-/* Of all threads, for a member of tl_runner_gauges. */
+/* Of all threads, for a member of tl_worker_gauges. */
 static uint64_t sum_at(const tl_gate *gate, size_t offset)
 {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < gate->config->threads; i++)
         sum += tl_gauge_get(
-            (const tl_gauge *)((const char *)tl_runner_gauges_of(gate->runners[i]) + offset));
+            (const tl_gauge *)((const char *)tl_room_worker_gauges(gate->runners[i]) + offset));
     return sum;
 }
 
-#define SUM(gate, member) sum_at(gate, offsetof(tl_runner_gauges, member))
+#define SUM(gate, member) sum_at(gate, offsetof(tl_worker_gauges, member))
 
 static void write_ticks(tl_buffer *out, const tl_gate *gate)
 {
@@ -65,7 +65,7 @@ static void write_ticks(tl_buffer *out, const tl_gate *gate)
         if (bucket < TL_TICK_BUCKETS - 1)
             snprintf(end, sizeof end, "%g", seconds(tl_tick_bucket_end(bucket)));
         count +=
-            sum_at(gate, offsetof(tl_runner_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
+            sum_at(gate, offsetof(tl_worker_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
         labelled(out, "tick_seconds_bucket", "le", end, count);
     }
     tl_print(out, "tripline_tick_seconds_sum %.9f\ntripline_tick_seconds_count %" PRIu64 "\n",
@@ -98,7 +98,7 @@ static void write_queues(tl_buffer *out, const tl_gate *gate)
 {
     uint64_t to_rooms = 0, to_clients = 0;
     for (uint32_t i = 0; i < gate->config->threads; i++) {
-        const tl_mailbox *inbox = tl_runner_inbox(gate->runners[i]);
+        const tl_mailbox *inbox = tl_room_worker_inbox(gate->runners[i]);
         to_rooms += inbox->written - tl_mailbox_bytes_read(inbox);
     }
     for (const tl_session *seat = gate->seats; seat < gate->seats + gate->seats_used; seat++)

@@ -3,14 +3,14 @@
 #include "api/http/exchange.h"
 
 #include "cluster/room_ownership.h"
-#include "common/load.h"
-#include "common/printout.h"
-#include "room/own_world.h"
+#include "common/memory_stream.h"
+#include "common/world_loader.h"
+#include "room/core/own_world.h"
 #include "storage/storage.h"
 
 static bool is_open(const tl_gate *gate, const char *name)
 {
-    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, name);
+    const tl_listing *room = tl_name_map_get(&gate->directory.by_name, name);
     return (strcmp(name, TL_MAIN_ROOM) == 0 && !gate->tenures) ||
            (room && !room->deleted && !room->evicted_at &&
             tl_gauge_get(&gate->room_gauges[room->number].open));
@@ -21,7 +21,7 @@ static bool is_open(const tl_gate *gate, const char *name)
 static bool exists(const tl_exchange *self)
 {
     const tl_gate *gate = self->http->gate;
-    const tl_listing *room = tl_lookup_get(&gate->directory.by_name, self->room);
+    const tl_listing *room = tl_name_map_get(&gate->directory.by_name, self->room);
     bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
     return (self->is_stored && !is_going) || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
            is_open(gate, self->room);
@@ -55,7 +55,7 @@ void tl_if_room_exists(tl_exchange *self, tl_step *then, tl_step *otherwise)
 
 typedef struct catalogue {
     TL_ARRAY(const char *) names;
-    tl_lookup owners; /* their names, by room */
+    tl_name_map owners; /* their names, by room */
     bool has_failed;
 } catalogue;
 
@@ -71,9 +71,9 @@ static void add_owner(void *context, const tl_holder *holder, const char *room)
     tl_standing standing =
         tl_peers_standing(self->http->gate->tenures->cluster->peers, holder, NULL);
     if (standing == TL_ALIVE || standing == TL_SILENT)
-        tl_lookup_put(&((catalogue *)self->state)->owners,
-                      tl_arena_text(self->arena, room, strlen(room)),
-                      tl_arena_text(self->arena, holder->name, strlen(holder->name)));
+        tl_name_map_put(&((catalogue *)self->state)->owners,
+                        tl_arena_text(self->arena, room, strlen(room)),
+                        tl_arena_text(self->arena, holder->name, strlen(holder->name)));
 }
 
 static void list_stored(tl_exchange *self)
@@ -90,7 +90,7 @@ static tl_value describe(tl_exchange *self, const char *name)
 {
     static const tl_room_gauges closed;
     const tl_gate *gate = self->http->gate;
-    const tl_listing *listing = tl_lookup_get(&gate->directory.by_name, name);
+    const tl_listing *listing = tl_name_map_get(&gate->directory.by_name, name);
     const tl_room_gauges *gauges = !is_open(gate, name) ? &closed
                                    : listing            ? &gate->room_gauges[listing->number]
                                                         : gate->room_gauges;
@@ -101,7 +101,7 @@ static tl_value describe(tl_exchange *self, const char *name)
     tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
     tl_map_add(self->arena, &room, "tick_ms",
                tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
-    const char *owner = tl_lookup_get(&((catalogue *)self->state)->owners, name);
+    const char *owner = tl_name_map_get(&((catalogue *)self->state)->owners, name);
     if (owner)
         tl_map_add(self->arena, &room, "node", tl_text(owner));
     return room;
@@ -127,7 +127,7 @@ static void answer_with_rooms(tl_exchange *self)
         tl_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
     tl_answer_json(self, 200, &rooms);
     free(all->names.items);
-    tl_lookup_release(&all->owners);
+    tl_name_map_release(&all->owners);
 }
 
 void tl_serve_rooms(tl_exchange *self)
@@ -151,9 +151,10 @@ static void check_world(tl_exchange *self)
     look_in_store(self);
     tl_arena *arena = tl_arena_create(NULL);
     tl_world_def def = {.limits = &self->http->config->limits};
-    tl_printout faults;
+    tl_memory_stream faults;
     tl_buffer_reserve(&self->body, 1);
-    tl_source source = {"body", tl_printout_open(&faults), self->body.bytes, self->body.size};
+    tl_world_source source = {"body", tl_memory_stream_open(&faults), self->body.bytes,
+                              self->body.size};
     tl_world *trial = tl_load_world(source, arena, &def);
     if (trial)
         state->own = tl_own_world_create(arena, *def.level);
@@ -161,7 +162,7 @@ static void check_world(tl_exchange *self)
         tl_arena_destroy(arena);
     tl_world_destroy(trial);
 
-    for (const char *line = tl_printout_close(&faults), *end; (end = strchr(line, '\n'));
+    for (const char *line = tl_memory_stream_close(&faults), *end; (end = strchr(line, '\n'));
          line = end + 1)
         tl_list_add(self->arena, &state->lines,
                     tl_text(tl_arena_text(self->arena, line, (size_t)(end - line))));

@@ -26,7 +26,7 @@ typedef struct tl_websocket {
 
     tl_buffer incoming; /* the message that is arriving */
     uint64_t stall_due; /* 0 between messages */
-    tl_quota faults;
+    tl_rate_limiter faults;
 
     uint64_t heard_at, pinged_at;
     size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
@@ -94,7 +94,7 @@ static bool refuse_json(tl_websocket *self, tl_status status, const char *cause)
     tl_packet_of_event(&http->packet, &error, http->arena);
     send_packet(&self->link, TL_DELIVER_RELIABLY, http->packet.bytes, http->packet.size);
     self->reply_bytes += http->packet.size;
-    return tl_quota_take(&self->faults, FAULTS_A_SECOND, tl_now());
+    return tl_rate_limiter_take(&self->faults, FAULTS_A_SECOND, tl_now());
 }
 
 static void pass_on(tl_websocket *self, bool is_json)
@@ -167,7 +167,7 @@ static void on_frame_data(wslay_event_context_ptr framing,
     tl_websocket *self = context;
     if (self->in_control_frame || !self->link.session)
         return;
-    tl_outage_hear(&self->link.outage, tl_loop_ms(self->connection->http->loop));
+    tl_outage_detector_note_traffic(&self->link.outage, tl_loop_ms(self->connection->http->loop));
 
     /* One byte too many is enough for the gate to refuse it. */
     size_t most = (size_t)self->link.max_packet + 1;

@@ -65,7 +65,7 @@ static void begin_work(tl_errand *self, step *work, step *after)
 static void expect_no_receipt(tl_errand *self)
 {
     if (self->receipt_topic[0])
-        tl_lookup_remove(&self->requests->forwarded, self->receipt_topic);
+        tl_name_map_remove(&self->requests->forwarded, self->receipt_topic);
     self->receipt_topic[0] = '\0';
 }
 
@@ -172,7 +172,7 @@ static void follow_redirect(tl_errand *self, const char *node)
         self->receipt = NO_RECEIPT;
         snprintf(self->receipt_topic, sizeof self->receipt_topic, "receipts.%" PRIx64,
                  ++requests->last_receipt);
-        tl_lookup_put(&requests->forwarded, self->receipt_topic, self);
+        tl_name_map_put(&requests->forwarded, self->receipt_topic, self);
         begin_work(self, send_to_owner, await_receipt);
     }
 }

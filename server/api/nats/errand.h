@@ -3,7 +3,7 @@
 
 #include "api/nats/intake.h"
 #include "api/nats/requests.h"
-#include "common/lookup.h"
+#include "common/name_map.h"
 
 typedef struct tl_errand tl_errand;
 
@@ -11,7 +11,7 @@ struct tl_requests {
     tl_requests_setup setup;
     tl_intake *intake;
     TL_ARRAY(tl_errand *) errands;
-    tl_lookup forwarded; /* errands, by the topic of their receipt */
+    tl_name_map forwarded; /* errands, by the topic of their receipt */
     uint64_t last_receipt;
     tl_arena *arena; /* both are scratch */
     tl_buffer packet;

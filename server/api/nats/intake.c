@@ -18,7 +18,7 @@ typedef struct line {
     int kind;
     bool is_shared; /* by all nodes, of which NATS picks one */
     size_t topic_at;
-    tl_log_topic oddities;
+    tl_log_limiter oddities;
 } line;
 
 typedef TL_ARRAY(tl_arrival) arrivals;
@@ -127,8 +127,8 @@ static void on_message(natsConnection *connection, natsSubscription *subscriptio
     if (!from->is_shared && from->kind != TL_IS_RECEIPT)
         take_over(nats, &arrival);
     if (!may_answer_on(nats, arrival.reply))
-        tl_log_sparingly(&from->oddities, "ignored a request over NATS for its reply subject %s",
-                         tl_quote(arrival.reply).text);
+        tl_log_rate_limited(&from->oddities, "ignored a request over NATS for its reply subject %s",
+                            tl_quote(arrival.reply).text);
     else if (enqueue(from->intake, arrival))
         return;
     else

@@ -14,7 +14,7 @@ static void read_arrival(void *context, tl_arrival arrival)
         tl_errand_begin(self, arrival);
         return;
     }
-    tl_errand *errand = tl_lookup_get(&self->forwarded, arrival.topic);
+    tl_errand *errand = tl_name_map_get(&self->forwarded, arrival.topic);
     if (errand)
         tl_errand_hear_receipt(errand, !natsMsg_IsNoResponders(arrival.message));
     tl_intake_release(self->intake, &arrival);
@@ -79,7 +79,7 @@ void tl_requests_destroy(tl_requests *self)
     if (!self)
         return;
     tl_intake_destroy(self->intake);
-    tl_lookup_release(&self->forwarded);
+    tl_name_map_release(&self->forwarded);
     tl_buffer_release(&self->packet);
     tl_arena_destroy(self->arena);
     free(self->errands.items);

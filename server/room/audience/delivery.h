@@ -1,7 +1,7 @@
 /* After a step: each client's share of it, as letters to the gate. */
 #pragma once
 
-#include "room/room.h"
+#include "room/core/room.h"
 
 /* Each event is encoded once, and only if somebody hears it. */
 void tl_deliver_events(tl_room *room);

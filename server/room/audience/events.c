@@ -2,8 +2,8 @@
  * audiences cost in proportion to those who hear. */
 #include "room/audience/delivery.h"
 
-#include "room/audience/reach.h"
 #include "room/audience/subscription.h"
+#include "room/audience/visibility.h"
 
 typedef struct telling {
     tl_room *room;
@@ -23,7 +23,7 @@ static void give(tl_room_member *member, uint32_t event)
 static uint32_t encode(telling *self)
 {
     if (self->encoded == TL_NOT_ENCODED)
-        self->encoded = tl_venue_encode(self->room->venue, self->event);
+        self->encoded = tl_worker_context_encode(self->room->venue, self->event);
     return self->encoded;
 }
 
@@ -52,18 +52,19 @@ static void offer_to_object(void *context, tl_entity_id object)
     offer(self, tl_roster_member_of(self->room, object));
 }
 
-static const tl_vicinity *player_index(telling *self)
+static const tl_proximity_grid *player_index(telling *self)
 {
     const tl_room *room = self->room;
-    tl_vicinity *index = &room->venue->vicinity;
+    tl_proximity_grid *index = &room->venue->vicinity;
     if (self->players_indexed)
         return index;
     self->players_indexed = true;
-    tl_vicinity_reset(index, tl_world_settings(room->world)->near_radius, room->players.count);
+    tl_proximity_grid_reset(index, tl_world_settings(room->world)->near_radius,
+                            room->players.count);
     for (size_t i = 0; i < room->players.count; i++) {
         tl_whereabouts found;
         if (tl_world_locate(room->world, room->players.items[i]->entity, &found) && found.placed)
-            tl_vicinity_add(index, found.pos, room->players.items[i]);
+            tl_proximity_grid_add(index, found.pos, room->players.items[i]);
     }
     return index;
 }
@@ -81,7 +82,7 @@ static void offer_to_players(telling *self, const tl_route *route)
     if (reach.audience == TL_AUDIENCE_ALL)
         offer_to_all(self, &room->players);
     else if (reach.audience == TL_AUDIENCE_NEAR)
-        tl_vicinity_each(player_index(self), reach.where, offer, self);
+        tl_proximity_grid_each(player_index(self), reach.where, offer, self);
     else if (reach.audience == TL_AUDIENCE_INSIDE)
         tl_world_each_inside(room->world, reach.trigger, offer_to_object, self);
 }
@@ -103,7 +104,7 @@ static void keep_roster(telling *self, const tl_route *route)
 {
     const tl_event *event = self->event;
     tl_room_member *member = event->kind == TL_EVENT_SPAWNED
-                                 ? tl_lookup_get(&self->room->by_name, event->entity)
+                                 ? tl_name_map_get(&self->room->by_name, event->entity)
                                  : tl_roster_member_of(self->room, route->actor);
     bool is_news = member && event->seq > member->joined_seq;
 
@@ -124,12 +125,12 @@ static void deliver(telling *self, const tl_route *route)
     tl_room *room = self->room;
     const tl_event *event = self->event;
     if (event->seq == 0 && route->sender) {
-        offer(self, tl_venue_member(room->venue, route->sender));
+        offer(self, tl_worker_context_member(room->venue, route->sender));
         return;
     }
     if (event->kind == TL_EVENT_ERROR)
-        tl_log_sparingly(&room->venue->world_errors, "room %s: %s: %s", tl_quote(room->name).text,
-                         tl_status_name(event->code), event->message);
+        tl_log_rate_limited(&room->venue->world_errors, "room %s: %s: %s",
+                            tl_quote(room->name).text, tl_status_name(event->code), event->message);
     offer_to_all(self, &room->backends);
     if (room->players.count > 0) {
         keep_roster(self, route);
@@ -139,12 +140,12 @@ static void deliver(telling *self, const tl_route *route)
 
 static void remember(telling *self, uint64_t now)
 {
-    tl_venue *venue = self->room->venue;
+    tl_worker_context *venue = self->room->venue;
     tl_history *history = &self->room->history;
     tl_past_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
     if (tl_history_keeps(history, past.kind)) {
         uint32_t event = encode(self);
-        tl_event_batch batch = tl_venue_batch(venue);
+        tl_event_batch batch = tl_worker_context_batch(venue);
         past.bytes = batch.bytes + batch.offsets[event];
         past.size = tl_batch_event_size(batch, event);
     }
@@ -156,9 +157,9 @@ static void deliver_answers(tl_room *room)
     const uint8_t *bytes = room->answer_bytes.bytes;
     for (size_t i = 0; i < room->answers.count; i++) {
         tl_answer answer = room->answers.items[i];
-        tl_room_member *member = tl_venue_member(room->venue, answer.session);
+        tl_room_member *member = tl_worker_context_member(room->venue, answer.session);
         if (member)
-            give(member, tl_venue_add_encoded(room->venue, bytes, answer.size));
+            give(member, tl_worker_context_add_encoded(room->venue, bytes, answer.size));
         bytes += answer.size;
     }
     room->answers.count = 0;
@@ -167,7 +168,7 @@ static void deliver_answers(tl_room *room)
 
 void tl_deliver_events(tl_room *room)
 {
-    tl_venue_begin_batch(room->venue);
+    tl_worker_context_begin_batch(room->venue);
     telling self = {.room = room};
     uint64_t now = tl_now();
     for (size_t i = 0; (self.event = tl_world_event(room->world, i)); i++) {

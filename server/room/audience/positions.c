@@ -36,9 +36,9 @@ static void tell(survey *self, tl_sighting *sighting)
                           .pos = seen->pos,
                           .yaw = seen->yaw,
                           .epoch = seen->epoch};
-        sighting->moved = tl_venue_encode(self->room->venue, &moved);
+        sighting->moved = tl_worker_context_encode(self->room->venue, &moved);
     }
-    size_t size = tl_batch_event_size(tl_venue_batch(self->room->venue), sighting->moved);
+    size_t size = tl_batch_event_size(tl_worker_context_batch(self->room->venue), sighting->moved);
     if (TL_MAX_ARRAY_HEADER + self->member->share_size + size > TL_MAX_LOSSY_PACKET)
         tl_share_send(self->member, TL_DELIVER_LOSSILY);
     tl_share_add(self->member, sighting->moved);
@@ -75,7 +75,7 @@ static void gather(survey *self)
 
 static void report_all(survey *self)
 {
-    tl_venue *venue = self->room->venue;
+    tl_worker_context *venue = self->room->venue;
     gather(self);
     for (size_t i = 0; i < venue->sightings.count; i++)
         if (has_moved(self, &venue->sightings.items[i]))
@@ -87,13 +87,13 @@ static void index_sightings(survey *self)
     if (self->indexed)
         return;
     self->indexed = true;
-    tl_venue *venue = self->room->venue;
+    tl_worker_context *venue = self->room->venue;
     gather(self);
-    tl_vicinity_reset(&venue->vicinity, tl_world_settings(self->room->world)->near_radius,
-                      venue->sightings.count);
+    tl_proximity_grid_reset(&venue->vicinity, tl_world_settings(self->room->world)->near_radius,
+                            venue->sightings.count);
     for (size_t i = 0; i < venue->sightings.count; i++)
-        tl_vicinity_add(&venue->vicinity, venue->sightings.items[i].whereabouts.pos,
-                        &venue->sightings.items[i]);
+        tl_proximity_grid_add(&venue->vicinity, venue->sightings.items[i].whereabouts.pos,
+                              &venue->sightings.items[i]);
 }
 
 /* Something at rest is news too, if the player has just come within range of it. */
@@ -115,7 +115,8 @@ static void report_near(survey *self)
     bool placed = sight(self, self->member->entity, &own);
     if (placed) {
         index_sightings(self);
-        tl_vicinity_each(&self->room->venue->vicinity, own.whereabouts.pos, tell_if_news, self);
+        tl_proximity_grid_each(&self->room->venue->vicinity, own.whereabouts.pos, tell_if_news,
+                               self);
     }
     wants->reported_placed = placed;
     wants->reported_from = own.whereabouts.pos;
@@ -123,7 +124,7 @@ static void report_near(survey *self)
 
 static void list_object(void *context, tl_entity_id object)
 {
-    tl_venue *venue = context;
+    tl_worker_context *venue = context;
     TL_PUSH(venue->objects, object);
 }
 
@@ -137,7 +138,7 @@ static int by_slot(const void *a, const void *b)
 static void report_company(survey *self, bool with_company)
 {
     const tl_room_member *member = self->member;
-    tl_venue *venue = self->room->venue;
+    tl_worker_context *venue = self->room->venue;
     venue->objects.count = 0;
     list_object(venue, member->entity);
     for (size_t i = 0; with_company && i < member->visits.count; i++)
@@ -220,7 +221,7 @@ void tl_deliver_positions(tl_room *room)
     room->positions_owed = false;
     if (room->position_subscribers == 0)
         return;
-    tl_venue_begin_batch(room->venue);
+    tl_worker_context_begin_batch(room->venue);
     survey self = {.room = room, .tick = tl_world_tick(room->world)};
     report_in_full(&self);
     /* Or else everyone's report would pass over all that was gathered for those. */

@@ -11,14 +11,14 @@ void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds)
 
 static void narrow(tl_subscription *wants, tl_texts entities)
 {
-    tl_lookup_release(&wants->entities);
+    tl_name_map_release(&wants->entities);
     if (!wants->entity_names)
         wants->entity_names = tl_arena_create(&tl_aborting_allocator);
     tl_arena_reset(wants->entity_names);
     for (uint32_t i = 0; i < entities.count; i++) {
         char *name =
             tl_arena_text(wants->entity_names, entities.items[i], strlen(entities.items[i]));
-        tl_lookup_put(&wants->entities, name, name);
+        tl_name_map_put(&wants->entities, name, name);
     }
 }
 
@@ -41,7 +41,7 @@ bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *eve
 {
     const char *names[] = TL_NAMES_IN(event);
     for (size_t i = 0; i < TL_COUNT(names); i++)
-        if (names[i] && tl_lookup_get(&wants->entities, names[i]))
+        if (names[i] && tl_name_map_get(&wants->entities, names[i]))
             return true;
     return false;
 }

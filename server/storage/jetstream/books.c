@@ -98,7 +98,7 @@ tl_status tl_jetstream_claim(tl_store *whole, const char *room, tl_book **out, t
     book->delivered = book->spine.delivered;
     book->index = store->books.count;
     TL_PUSH(store->books, book);
-    tl_lookup_put(&store->by_room, book->room, book);
+    tl_name_map_put(&store->by_room, book->room, book);
     tl_news_post(book, news);
     uv_mutex_unlock(&store->lock);
     *out = book;
@@ -108,7 +108,7 @@ tl_status tl_jetstream_claim(tl_store *whole, const char *room, tl_book **out, t
 tl_book *tl_book_hold(tl_jetstream *store, const char *room)
 {
     uv_mutex_lock(&store->lock);
-    tl_book *book = tl_lookup_get(&store->by_room, room);
+    tl_book *book = tl_name_map_get(&store->by_room, room);
     if (book)
         book->holds++;
     uv_mutex_unlock(&store->lock);
@@ -132,7 +132,7 @@ void tl_book_close(tl_book *book)
     tl_jetstream *store = book->store;
     book->lost = true;
     uv_mutex_lock(&store->lock);
-    tl_lookup_remove(&store->by_room, book->room);
+    tl_name_map_remove(&store->by_room, book->room);
     tl_book *last = store->books.items[--store->books.count];
     store->books.items[last->index = book->index] = last;
     uv_mutex_unlock(&store->lock);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/log.h"
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include "storage/jetstream/volume.h"
 #include <stdatomic.h>
 
@@ -85,7 +85,7 @@ struct tl_jetstream {
     tl_courier heralds_courier;
 
     uv_mutex_t lock; /* of all below */
-    tl_lookup by_room;
+    tl_name_map by_room;
     tl_books books, called;
     uv_cond_t news_came;
     uint64_t unpublished;

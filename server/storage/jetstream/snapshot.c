@@ -2,7 +2,7 @@
  * go on meanwhile. A room whose journal of that moment has been trimmed is read as it is now. */
 #include "storage/jetstream/volume.h"
 
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include <stdio.h>
 
 typedef struct head {
@@ -15,7 +15,7 @@ typedef struct snapshot {
     tl_store store;
     tl_nats *nats;
     TL_ARRAY(head *) heads;
-    tl_lookup by_room;
+    tl_name_map by_room;
     head *current;
     tl_volume volume; /* the last that was read */
 } snapshot;
@@ -75,7 +75,7 @@ static tl_status find_heads(snapshot *self, tl_error *err)
         if (tl_unescape(keys.items[i], found->room))
             status = find_head(self->nats, moment, found, err);
         if (found->volume)
-            tl_lookup_put(&self->by_room, found->room, found);
+            tl_name_map_put(&self->by_room, found->room, found);
     }
     tl_keys_release(&keys);
     return status;
@@ -85,7 +85,7 @@ static tl_entry_id newest(tl_store *store, const char *room)
 {
     snapshot *self = (snapshot *)store;
     tl_volume_release(&self->volume);
-    self->current = tl_lookup_get(&self->by_room, room);
+    self->current = tl_name_map_get(&self->by_room, room);
     return self->current ? tl_entry_at(self->current->volume, TL_LAST_PLACE) : 0;
 }
 
@@ -158,7 +158,7 @@ static tl_status read_level(tl_store *store, int64_t level, tl_buffer *out, tl_e
 static tl_status catch_up(tl_store *store, const char *room, tl_error *err)
 {
     snapshot *self = (snapshot *)store;
-    return find_head(self->nats, UINT64_MAX, tl_lookup_get(&self->by_room, room), err);
+    return find_head(self->nats, UINT64_MAX, tl_name_map_get(&self->by_room, room), err);
 }
 
 static void close_snapshot(tl_store *store)
@@ -167,7 +167,7 @@ static void close_snapshot(tl_store *store)
     for (size_t i = 0; i < self->heads.count; i++)
         free(self->heads.items[i]);
     free(self->heads.items);
-    tl_lookup_release(&self->by_room);
+    tl_name_map_release(&self->by_room);
     tl_volume_release(&self->volume);
     free(self);
 }

@@ -87,7 +87,7 @@ static void close_store(tl_store *store)
     uv_mutex_destroy(&self->lock);
     uv_mutex_destroy(&self->level_lock);
     uv_cond_destroy(&self->news_came);
-    tl_lookup_release(&self->by_room);
+    tl_name_map_release(&self->by_room);
     tl_buffer_release(&self->level_bytes);
     free(self->busy.items);
     free(self->books.items);

@@ -72,7 +72,7 @@ static tl_status check_chapter(tl_database *self, sqlite3_stmt *row, tl_error *e
 {
     tl_entry_id last = sqlite3_column_int64(row, 0);
     const char *room = (const char *)sqlite3_column_text(row, 1);
-    const tl_head *head = room ? tl_lookup_get(&self->heads_by_room, room) : NULL;
+    const tl_head *head = room ? tl_name_map_get(&self->heads_by_room, room) : NULL;
     if (last <= self->newest && (!head || last < head->checkpoint))
         return TL_OK;
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "no checkpoint follows entry %" PRId64, last);

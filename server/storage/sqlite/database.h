@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/base.h"
-#include "common/lookup.h"
+#include "common/name_map.h"
 #include "storage/sqlite/folder.h"
 #include <sqlite3.h>
 #include <uv.h>
@@ -61,7 +61,7 @@ typedef struct tl_database {
     sqlite3_stmt *statements[TL_SQL_COUNT]; /* each is prepared on its first use */
     int format;
     bool blank; /* it has no tables yet */
-    tl_lookup heads_by_room;
+    tl_name_map heads_by_room;
     TL_ARRAY(tl_head *) heads;
     tl_entry_id newest, pending; /* of any room, as in a head */
 } tl_database;

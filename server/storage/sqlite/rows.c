@@ -3,13 +3,13 @@
 
 tl_head *tl_head_of(tl_database *self, const char *room)
 {
-    tl_head *head = tl_lookup_get(&self->heads_by_room, room);
+    tl_head *head = tl_name_map_get(&self->heads_by_room, room);
     if (head)
         return head;
     size_t size = strlen(room) + 1;
     head = tl_must_alloc(calloc(1, sizeof *head + size));
     memcpy(head->room, room, size);
-    tl_lookup_put(&self->heads_by_room, head->room, head);
+    tl_name_map_put(&self->heads_by_room, head->room, head);
     head->index = self->heads.count;
     TL_PUSH(self->heads, head);
     return head;
@@ -19,7 +19,7 @@ void tl_head_remove(tl_database *self, tl_head *head)
 {
     tl_head *last = self->heads.items[--self->heads.count];
     self->heads.items[last->index = head->index] = last;
-    tl_lookup_remove(&self->heads_by_room, head->room);
+    tl_name_map_remove(&self->heads_by_room, head->room);
     free(head);
 }
 

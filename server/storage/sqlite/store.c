@@ -27,7 +27,7 @@ static tl_status end_query(tl_database *self, sqlite3_stmt *row, int code, tl_er
 static tl_entry_id newest(tl_store *store, const char *room)
 {
     tl_database *self = enter(store);
-    const tl_head *head = room ? tl_lookup_get(&self->heads_by_room, room) : NULL;
+    const tl_head *head = room ? tl_name_map_get(&self->heads_by_room, room) : NULL;
     tl_entry_id id = head ? head->newest : room ? 0 : self->newest;
     leave(self, TL_OK);
     return id;
@@ -122,7 +122,7 @@ static void close_store(tl_store *store)
     for (size_t i = 0; i < self->heads.count; i++)
         free(self->heads.items[i]);
     free(self->heads.items);
-    tl_lookup_release(&self->heads_by_room);
+    tl_name_map_release(&self->heads_by_room);
     uv_mutex_destroy(&self->lock);
     free(self);
 }
