@@ -16,7 +16,7 @@ static unsigned find_port(const tl_value *ports, bool for_http)
     return 0;
 }
 
-tl_status tl_public_address_ask(tl_sidecar *sidecar, tl_public_address *out, tl_error *err)
+tl_status tl_public_address_fetch(tl_sidecar *sidecar, tl_public_address *out, tl_error *err)
 {
     tl_value gameserver;
     tl_status asked = tl_sidecar_get(sidecar, "/gameserver", &gameserver, err);

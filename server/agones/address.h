@@ -11,4 +11,4 @@ typedef struct tl_public_address {
 } tl_public_address;
 
 /* TL_ERR_NETWORK if it is worth asking again. */
-tl_status tl_public_address_ask(tl_sidecar *sidecar, tl_public_address *out, tl_error *err);
+tl_status tl_public_address_fetch(tl_sidecar *sidecar, tl_public_address *out, tl_error *err);

@@ -81,7 +81,7 @@ static bool find_address(tl_agones *self, tl_config *config)
     uint64_t due = tl_now() + tl_duration(config->http_timeout);
     tl_status status;
     tl_error why;
-    while ((status = tl_public_address_ask(self->sidecar, &self->address, &why)) != TL_OK) {
+    while ((status = tl_public_address_fetch(self->sidecar, &self->address, &why)) != TL_OK) {
         if (status != TL_ERR_NETWORK || tl_now() >= due) {
             tl_log(TL_LOG_ERROR, "Agones gives nothing to --advertise: %s", why.message);
             return false;
@@ -129,7 +129,7 @@ void tl_agones_start(tl_agones *self, uv_loop_t *loop)
     uv_timer_start(&self->timer, pulse, 0, PULSE_MS);
 }
 
-void tl_agones_withdraw(tl_agones *self)
+void tl_agones_cancel_ready(tl_agones *self)
 {
     if (self)
         self->owes_ready = false;

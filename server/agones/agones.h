@@ -15,7 +15,7 @@ bool tl_agones_create(tl_config *config, tl_agones **out);
 void tl_agones_start(tl_agones *agones, uv_loop_t *loop);
 
 /* The server is closing, so if Agones has yet to hear that it is ready, it never will. */
-void tl_agones_withdraw(tl_agones *agones);
+void tl_agones_cancel_ready(tl_agones *agones);
 
 /* Once the loop is closed and all is stored, for Agones then deletes the pod. A server that never
  * started reports no shutdown, so that Kubernetes tries it again. */

@@ -11,7 +11,7 @@ tl_access *tl_access_create(const tl_config *config)
         return NULL;
     }
     access->audience = config->token_audience;
-    tl_spent_init(&access->spent, config->max_tokens);
+    tl_used_tokens_init(&access->used_tokens, config->max_tokens);
     return access;
 }
 
@@ -19,25 +19,25 @@ void tl_access_destroy(tl_access *access)
 {
     if (!access)
         return;
-    tl_spent_release(&access->spent);
+    tl_used_tokens_release(&access->used_tokens);
     sodium_memzero(access, sizeof *access);
     free(access);
 }
 
-static tl_ticket ticket_of(const tl_claims *claims)
+static tl_token_use ticket_of(const tl_claims *claims)
 {
-    tl_ticket ticket = {.single_use = true, .expires = claims->expires};
-    crypto_generichash(ticket.id.bytes, sizeof ticket.id.bytes, (const uint8_t *)claims->id,
+    tl_token_use token_use = {.single_use = true, .expires = claims->expires};
+    crypto_generichash(token_use.id.bytes, sizeof token_use.id.bytes, (const uint8_t *)claims->id,
                        strlen(claims->id), NULL, 0);
-    return ticket;
+    return token_use;
 }
 
-tl_ticket tl_access_ticket(const tl_access *access, const char *token, tl_arena *arena)
+tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena)
 {
     tl_claims claims;
     bool is_read =
         access && token && tl_token_read(&access->secret, token, arena, &claims, NULL) == TL_OK;
-    return is_read && claims.id ? ticket_of(&claims) : (tl_ticket){0};
+    return is_read && claims.id ? ticket_of(&claims) : (tl_token_use){0};
 }
 
 static void overrule(tl_hello *hello, const tl_claims *claims)
@@ -58,8 +58,8 @@ static void overrule(tl_hello *hello, const tl_claims *claims)
 }
 
 /* With a place for the ticket, it is used up. */
-static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *spent,
-                              tl_error *err)
+static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *arena,
+                              tl_token_use *spent, tl_error *err)
 {
     if (!hello->token)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "this server needs a `token` in the hello");
@@ -75,11 +75,11 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
     double now = tl_unix_now();
     status = tl_claims_check_time(&claims, now, err);
     if (status == TL_OK && claims.id) {
-        tl_ticket ticket = ticket_of(&claims);
-        status = (spent ? tl_spent_add : tl_spent_check)(&access->spent, ticket.id, ticket.expires,
-                                                         now, err);
+        tl_token_use token_use = ticket_of(&claims);
+        status = (spent ? tl_used_tokens_add : tl_used_tokens_check)(
+            &access->used_tokens, token_use.id, token_use.expires, now, err);
         if (status == TL_OK && spent)
-            *spent = ticket;
+            *spent = token_use;
     }
     hello->has_good_token = status == TL_OK;
     hello->vouched = status == TL_OK && claims.name;
@@ -87,7 +87,7 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
     return status;
 }
 
-static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *spent,
+static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *spent,
                        tl_error *err)
 {
     tl_status status = access ? honour_token(access, hello, arena, spent, err) : TL_OK;
@@ -98,20 +98,20 @@ static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_t
     return TL_OK;
 }
 
-tl_status tl_access_screen(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err)
+tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err)
 {
     return judge(access, hello, arena, NULL, err);
 }
 
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_ticket *ticket,
-                          tl_error *err)
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena,
+                          tl_token_use *token_use, tl_error *err)
 {
-    *ticket = (tl_ticket){0};
-    return judge(access, hello, arena, ticket, err);
+    *token_use = (tl_token_use){0};
+    return judge(access, hello, arena, token_use, err);
 }
 
-void tl_access_refund(tl_access *access, const tl_ticket *ticket)
+void tl_access_refund(tl_access *access, const tl_token_use *token_use)
 {
-    if (ticket->single_use)
-        tl_spent_remove(&access->spent, ticket->id);
+    if (token_use->single_use)
+        tl_used_tokens_remove(&access->used_tokens, token_use->id);
 }

@@ -2,8 +2,8 @@
  * claims. During a whole restore the charter keeps nodes out. */
 #include "backup/backup.h"
 
-#include "cluster/charter.h"
 #include "cluster/leases.h"
+#include "cluster/manifest.h"
 #include "cluster/peers.h"
 #include "cluster/tokens.h"
 #include "common/name_map.h"
@@ -25,7 +25,7 @@ typedef struct target {
     tl_nats *nats;
     tl_store *store;
     tl_courier courier;
-    tl_charter charter;
+    tl_cluster_manifest charter;
     bool publishes; /* the event stream has had nothing, so it gets the journals' events */
 
     TL_ARRAY(cursor *) cursors;
@@ -69,10 +69,10 @@ static tl_cursor_mark delivered_of(const target *self, const char *room)
 /* A lease of a node that never ran: the first nodes then open the room, though nobody asks. */
 static tl_status leave_to_be_opened(target *self, const char *room, tl_error *err)
 {
-    tl_lease lease = {.holder = {"tripline restore", self->nats->id}};
+    tl_room_lease lease = {.holder = {"tripline restore", self->nats->id}};
     tl_status status;
-    for (uint64_t since = 0;
-         is_worth_retrying(status = tl_lease_take(self->nats, room, &lease, err), &since);) {
+    for (uint64_t since = 0; is_worth_retrying(
+             status = tl_room_lease_acquire(self->nats, room, &lease, err), &since);) {
     }
     return status == TL_ERR_REPLACED ? TL_OK : status;
 }
@@ -172,7 +172,7 @@ static tl_status write_run(target *self, tl_entry *entries, size_t count, tl_err
     uint64_t since = 0;
     do {
         if (is_token(entries))
-            status = tl_tokens_import(&self->courier, entries, count, err);
+            status = tl_cluster_tokens_import(&self->courier, entries, count, err);
         else if (entries->kind == TL_ENTRY_BACKLOG)
             status = tl_backlog_write(self->nats, entries, err);
     } while (is_worth_retrying(status, &since));
@@ -238,7 +238,7 @@ static tl_status finish(tl_copy_target *whole, tl_error *err)
     if (status != TL_OK || !self->charter.is_restoring)
         return status;
     self->charter.is_restoring = false;
-    return tl_charter_store(self->nats, &self->charter, err);
+    return tl_cluster_manifest_store(self->nats, &self->charter, err);
 }
 
 static void close_target(tl_copy_target *whole)
@@ -268,17 +268,17 @@ static tl_status prepare_for_one(target *self, tl_error *err)
     if (status == TL_OK)
         status = check_absent(self, spine.exists, err);
     return status == TL_OK && !self->charter.revision
-               ? tl_charter_store(self->nats, &self->charter, err)
+               ? tl_cluster_manifest_store(self->nats, &self->charter, err)
                : status;
 }
 
 static tl_status check_unused(target *self, tl_error *err)
 {
-    tl_node node;
+    tl_node_record node;
     tl_status status = tl_peers_find_alive(self->nats, &node, err);
     if (status == TL_OK && !node.gone)
         return tl_fail(err, TL_ERR_STORAGE, "node %s is running; stop all nodes, or give --room",
-                       tl_quote(node.id.name).text);
+                       tl_quote(node.instance.name).text);
     if (status != TL_OK || self->options->replace || self->charter.is_restoring)
         return status;
     tl_keys rooms;
@@ -300,10 +300,10 @@ static tl_status prepare_for_all(target *self, tl_error *err)
     self->publishes = events.last == 0;
     self->charter.is_restoring = true;
     if (status == TL_OK)
-        status = tl_charter_store(self->nats, &self->charter, err);
+        status = tl_cluster_manifest_store(self->nats, &self->charter, err);
     if (status == TL_OK)
         status = tl_nats_drop_rooms(self->nats, err);
-    return status == TL_OK ? tl_leases_remove_all(self->nats, err) : status;
+    return status == TL_OK ? tl_room_leases_remove_all(self->nats, err) : status;
 }
 
 tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options *options,
@@ -319,7 +319,7 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
     if (status == TL_OK)
         status = tl_nats_provide(self->nats, replaces_all ? TL_NATS_REPLACE : TL_NATS_RESTORE, err);
     if (status == TL_OK)
-        status = tl_charter_fetch(self->nats, &self->charter, err);
+        status = tl_cluster_manifest_fetch(self->nats, &self->charter, err);
     if (status == TL_OK)
         status = (options->room ? prepare_for_one : prepare_for_all)(self, err);
     if (status != TL_OK)

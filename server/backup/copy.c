@@ -289,7 +289,7 @@ tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,
         add(&self, (tl_entry){TL_ENTRY_NOTE, SERVED_NOTE, .time = TL_FOR_EVER});
     keep_failure(&self, from->methods->each_note(from, "", copy_note, &self, err));
     if (self.status == TL_OK && source->nats)
-        keep_failure(&self, tl_tokens_export(source->nats, copy_note, &self, err));
+        keep_failure(&self, tl_cluster_tokens_export(source->nats, copy_note, &self, err));
     if (self.status == TL_OK)
         (options->room ? copy_one : copy_all)(&self);
     flush(&self);

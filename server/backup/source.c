@@ -1,7 +1,7 @@
 /* A data folder or a cluster as the source of a copy. */
 #include "backup/backup.h"
 
-#include "cluster/charter.h"
+#include "cluster/manifest.h"
 #include "cluster/peers.h"
 #include "storage/jetstream/jetstream.h"
 #include "storage/sqlite/folder.h"
@@ -20,13 +20,13 @@ tl_status tl_folder_source_open(const char *path, tl_copy_source *out, tl_error 
 tl_status tl_cluster_source_open(const tl_config *config, tl_copy_source *out, tl_error *err)
 {
     *out = (tl_copy_source){0};
-    tl_charter charter;
-    tl_node node;
+    tl_cluster_manifest charter;
+    tl_node_record node;
     tl_status status = tl_nats_connect(config, &out->nats, err);
     if (status == TL_OK)
         status = tl_nats_measure(out->nats, TL_STREAM_JOURNAL, &(tl_extent){0}, err);
     if (status == TL_OK)
-        status = tl_charter_fetch(out->nats, &charter, err);
+        status = tl_cluster_manifest_fetch(out->nats, &charter, err);
     if (status == TL_OK && charter.is_restoring)
         return tl_fail(err, TL_ERR_STORAGE, TL_RESTORING_MESSAGE);
     if (status == TL_OK)

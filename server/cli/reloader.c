@@ -14,7 +14,7 @@ typedef struct edition {
 } edition;
 
 struct tl_reloader {
-    tl_gate *gate;
+    tl_frontend *frontend;
     const tl_config *config;
     uv_fs_poll_t poll;
     uv_timer_t settling;
@@ -75,9 +75,9 @@ static void on_read(uv_work_t *job, int cancelled)
     if (self->stopped)
         return;
     if (self->revision) {
-        tl_gate_reload(self->gate,
-                       (tl_reload_message){self->next.level, self->revision, self->world},
-                       on_reloaded, self);
+        tl_frontend_reload(self->frontend,
+                           (tl_reload_message){self->next.level, self->revision, self->world},
+                           on_reloaded, self);
         return;
     }
     if (!self->sound)
@@ -118,11 +118,11 @@ static void on_change(uv_fs_poll_t *poll, int status, const uv_stat_t *before, c
     uv_timer_start(&self->settling, on_settled, SETTLE_MS, 0);
 }
 
-tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_gate *gate, const tl_config *config,
+tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_config *config,
                                tl_arena *arena, const tl_value *level)
 {
     tl_reloader *self = TL_NEW(tl_reloader, 1);
-    *self = (tl_reloader){gate, config, .current = {arena, level}};
+    *self = (tl_reloader){frontend, config, .current = {arena, level}};
     uv_fs_poll_init(loop, &self->poll);
     uv_timer_init(loop, &self->settling);
     self->poll.data = self->settling.data = self->job.data = self;

@@ -3,7 +3,7 @@
 
 #include "agones/agones.h"
 #include "api/http/http.h"
-#include "api/nats/requests.h"
+#include "api/nats/nats_api.h"
 #include "cli/reloader.h"
 #include "cluster/cluster.h"
 #include "cmdline/cli.h"
@@ -11,7 +11,7 @@
 #include "common/memory_stream.h"
 #include "common/world_loader.h"
 #include "frontend/directory.h"
-#include "frontend/gate.h"
+#include "frontend/frontend.h"
 #include "room/thread_pool.h"
 #include "storage/storage.h"
 #include "transport/udp.h"
@@ -30,12 +30,12 @@ typedef struct server {
     tl_access *access;   /* NULL without a secret */
     tl_storage *storage; /* NULL without --data or --nats */
     tl_cluster *cluster; /* NULL without --nats; it owns the storage */
-    tl_gate *gate;
+    tl_frontend *frontend;
     tl_udp *udp;
     tl_http *http;         /* NULL without --http */
     tl_webhook *webhook;   /* NULL without --webhook */
     int transports_open;   /* while it closes */
-    tl_requests *requests; /* NULL without --nats */
+    tl_nats_api *nats_api; /* NULL without --nats */
     tl_reloader *reloader;
     tl_agones *agones; /* NULL outside Agones */
 } server;
@@ -81,7 +81,7 @@ static void on_rooms_closed(void *context)
 static void close_rooms(void *context)
 {
     server *self = context;
-    tl_gate_stop(self->gate, on_rooms_closed, self);
+    tl_frontend_stop(self->frontend, on_rooms_closed, self);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
@@ -91,10 +91,10 @@ static void on_signal(uv_signal_t *handle, int number)
         tl_reloader_request(self->reloader);
         return;
     }
-    tl_agones_withdraw(self->agones);
+    tl_agones_cancel_ready(self->agones);
     tl_reloader_stop(self->reloader);
-    if (self->requests) /* first, or a command that is in a room would be left in doubt */
-        tl_requests_drain(self->requests, close_rooms, self);
+    if (self->nats_api) /* first, or a command that is in a room would be left in doubt */
+        tl_nats_api_drain(self->nats_api, close_rooms, self);
     else
         close_rooms(self);
 }
@@ -146,16 +146,16 @@ static void serve(server *self, tl_world *first_world)
     }
     if (self->webhook)
         tl_webhook_start(self->webhook, self->storage);
-    self->gate = tl_gate_create(
-        &self->loop, &(tl_gate_setup){&self->config, self->access, self->storage, self->webhook,
-                                      &self->world_def, first_world, self->cluster});
-    tl_udp_serve(self->udp, &self->loop, self->gate);
+    self->frontend = tl_frontend_create(
+        &self->loop, &(tl_frontend_setup){&self->config, self->access, self->storage, self->webhook,
+                                          &self->world_def, first_world, self->cluster});
+    tl_udp_serve(self->udp, &self->loop, self->frontend);
     if (self->http)
-        tl_http_serve(self->http, self->gate, self->storage);
+        tl_http_serve(self->http, self->frontend, self->storage);
     if (self->cluster)
-        self->requests = tl_requests_start(&(tl_requests_setup){
-            &self->loop, &self->config, self->cluster->nats, self->gate, self->storage});
-    self->reloader = tl_reloader_start(&self->loop, self->gate, &self->config, self->arena,
+        self->nats_api = tl_nats_api_start(&(tl_nats_api_setup){
+            &self->loop, &self->config, self->cluster->nats, self->frontend, self->storage});
+    self->reloader = tl_reloader_start(&self->loop, self->frontend, &self->config, self->arena,
                                        self->world_def.level);
     self->arena = NULL;
     catch_signal(self, &self->interrupt, SIGINT);
@@ -167,7 +167,7 @@ static void serve(server *self, tl_world *first_world)
     fflush(stdout);
     tl_agones_start(self->agones, &self->loop);
     uv_run(&self->loop, UV_RUN_DEFAULT);
-    tl_gate_join(self->gate);
+    tl_frontend_join_workers(self->frontend);
 }
 
 static int run(server *self, tl_world *first_world)
@@ -179,16 +179,16 @@ static int run(server *self, tl_world *first_world)
     else
         tl_world_destroy(first_world);
 
-    tl_requests_close(self->requests);
+    tl_nats_api_close(self->nats_api);
     tl_cluster_close(self->cluster);
     tl_http_close(self->http);
     tl_loop_close(&self->loop);
-    tl_requests_destroy(self->requests);
+    tl_nats_api_destroy(self->nats_api);
     tl_http_destroy(self->http);
     if (self->udp)
         tl_udp_destroy(self->udp);
     if (started) {
-        tl_gate_destroy(self->gate);
+        tl_frontend_destroy(self->frontend);
         tl_reloader_destroy(self->reloader);
     }
     tl_webhook_destroy(self->webhook);

@@ -18,7 +18,7 @@ static bool is_wildcard(const char *address)
 }
 
 /* It always has a scheme and a port, so that clients need not know any default. */
-static void advertise_http(const tl_cluster_setup *setup, tl_node *node)
+static void advertise_http(const tl_cluster_setup *setup, tl_node_record *node)
 {
     const tl_config *config = setup->config;
     const char *where = config->advertise_http ? config->advertise_http : setup->http;
@@ -33,7 +33,7 @@ static void advertise_http(const tl_cluster_setup *setup, tl_node *node)
              (int)strcspn(host, ":"), host, port);
 }
 
-static tl_node describe(tl_cluster *self, const tl_cluster_setup *setup)
+static tl_node_record describe(tl_cluster *self, const tl_cluster_setup *setup)
 {
     tl_config *config = setup->config;
     snprintf(self->address, sizeof self->address, "%s",
@@ -46,16 +46,16 @@ static tl_node describe(tl_cluster *self, const tl_cluster_setup *setup)
     if (!config->node)
         config->node = self->address;
 
-    tl_node node = {
+    tl_node_record node = {
         .world = tl_world_number(setup->level), .lease = config->lease, .history = config->history};
-    snprintf(node.id.name, sizeof node.id.name, "%s", config->node);
+    snprintf(node.instance.name, sizeof node.instance.name, "%s", config->node);
     memcpy(node.address, self->address, sizeof node.address);
     if (setup->http)
         advertise_http(setup, &node);
     return node;
 }
 
-static tl_status join(tl_cluster *self, const tl_node *node, tl_error *err)
+static tl_status join(tl_cluster *self, const tl_node_record *node, tl_error *err)
 {
     const tl_config *config = self->config;
     if (strlen(config->node) > TL_MAX_NAME)
@@ -65,10 +65,10 @@ static tl_status join(tl_cluster *self, const tl_node *node, tl_error *err)
         status = tl_nats_provide(self->nats, TL_NATS_SERVE, err);
     if (status != TL_OK)
         return status;
-    self->peers = tl_peers_listen(self->nats);
+    self->peers = tl_peers_create(self->nats);
     self->storage = tl_storage_over(tl_jetstream_open(self->nats, config), config);
     tl_membership_setup setup = {config, self->nats, self->peers, self->storage};
-    return tl_membership_begin(&setup, node, &self->membership, err);
+    return tl_membership_join(&setup, node, &self->membership, err);
 }
 
 tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)
@@ -76,22 +76,22 @@ tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)
     tl_cluster *self = TL_NEW(tl_cluster, 1);
     self->config = setup->config;
     randombytes_buf(&self->process, sizeof self->process);
-    tl_node node = describe(self, setup);
+    tl_node_record node = describe(self, setup);
     tl_error why;
     if (join(self, &node, &why) != TL_OK) {
         tl_log(TL_LOG_ERROR, "cannot join the cluster: %s", why.message);
         tl_cluster_destroy(self);
         return NULL;
     }
-    self->clerks = tl_clerks_start(setup->loop);
+    self->workers = tl_nats_workers_start(setup->loop);
     tl_log(TL_LOG_INFO, "joined cluster %s as node %s, at %s", tl_quote(self->config->cluster).text,
-           tl_quote(node.id.name).text, node.address);
+           tl_quote(node.instance.name).text, node.address);
     return self;
 }
 
-tl_status tl_cluster_check_reach(tl_cluster *self, tl_error *err)
+tl_status tl_cluster_check_lease(tl_cluster *self, tl_error *err)
 {
-    if (tl_membership_footing(self->membership).is_good)
+    if (tl_membership_get_status(self->membership).has_lease)
         return TL_OK;
     return tl_fail(err, TL_ERR_STORAGE, "this node cannot reach NATS, and so can store nothing");
 }
@@ -101,13 +101,13 @@ void tl_cluster_close(tl_cluster *self)
     if (!self)
         return;
     self->stopping = true;
-    tl_clerks_stop(self->clerks);
+    tl_nats_workers_stop(self->workers);
 }
 
 bool tl_cluster_destroy(tl_cluster *self)
 {
-    if (self->clerks)
-        tl_clerks_destroy(self->clerks);
+    if (self->workers)
+        tl_nats_workers_destroy(self->workers);
     tl_membership_destroy(self->membership);
     bool all_stored = !self->storage || tl_storage_close(self->storage);
     if (self->peers)

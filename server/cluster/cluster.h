@@ -1,8 +1,8 @@
 /* What --nats gives a whole server. */
 #pragma once
 
-#include "cluster/clerks.h"
 #include "cluster/membership.h"
+#include "cluster/nats_workers.h"
 
 typedef struct tl_cluster {
     const tl_config *config;
@@ -10,7 +10,7 @@ typedef struct tl_cluster {
     tl_storage *storage;
     tl_peers *peers;
     tl_membership *membership;
-    tl_clerks *clerks;
+    tl_nats_workers *workers;
     uint64_t process; /* random; unlike a run, it lasts */
     _Atomic bool stopping;
     char address[TL_MAX_LOCATION];
@@ -27,7 +27,7 @@ typedef struct tl_cluster_setup {
 tl_cluster *tl_cluster_join(const tl_cluster_setup *setup);
 
 /* What a task asks first, so that a queue of them does not wait for a NATS that is away. */
-tl_status tl_cluster_check_reach(tl_cluster *cluster, tl_error *err);
+tl_status tl_cluster_check_lease(tl_cluster *cluster, tl_error *err);
 
 uint64_t tl_world_number(const tl_value *level);
 

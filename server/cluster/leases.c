@@ -10,24 +10,25 @@ static tl_subject lease_key(const tl_nats *nats, const char *room)
     return tl_key_in(nats, TL_BUCKET_LEASES, "rooms.%s", tl_escape(room).text);
 }
 
-static tl_subject deed_key(const tl_nats *nats, const tl_holder *holder, const char *room)
+static tl_subject deed_key(const tl_nats *nats, const tl_node_instance *holder, const char *room)
 {
     return tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER ".%s", tl_escape(holder->name).text,
-                     holder->run, tl_escape(room).text);
+                     holder->id, tl_escape(room).text);
 }
 
-tl_status tl_lease_fetch(tl_nats *nats, const char *room, tl_lease *out, tl_error *err)
+tl_status tl_room_lease_fetch(tl_nats *nats, const char *room, tl_room_lease *out, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
     tl_status status = tl_nats_get_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, arena,
                                         &map, &out->revision, err);
-    out->holder = tl_holder_of(&map);
+    out->holder = tl_node_instance_from_value(&map);
     tl_arena_destroy(arena);
     return status;
 }
 
-tl_status tl_lease_take(tl_nats *nats, const char *room, tl_lease *lease, tl_error *err)
+tl_status tl_room_lease_acquire(tl_nats *nats, const char *room, tl_room_lease *lease,
+                                tl_error *err)
 {
     tl_subject deed = deed_key(nats, &lease->holder, room);
     tl_status status =
@@ -35,22 +36,23 @@ tl_status tl_lease_take(tl_nats *nats, const char *room, tl_lease *lease, tl_err
     if (status != TL_OK)
         return status;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_holder_to_value(&lease->holder, arena);
+    tl_value map = tl_node_instance_to_value(&lease->holder, arena);
     status = tl_nats_put_json(nats, TL_BUCKET_LEASES, lease_key(nats, room).text, &map,
                               &lease->revision, err);
     tl_arena_destroy(arena);
     if (status == TL_ERR_REPLACED)
-        tl_deed_remove(nats, &lease->holder, room, NULL);
+        tl_lease_index_remove(nats, &lease->holder, room, NULL);
     return status;
 }
 
-tl_status tl_lease_give_up(tl_nats *nats, const char *room, const tl_lease *lease, tl_error *err)
+tl_status tl_room_lease_release(tl_nats *nats, const char *room, const tl_room_lease *lease,
+                                tl_error *err)
 {
     tl_status status = tl_nats_remove(nats, TL_BUCKET_LEASES, lease->revision, err);
-    return status == TL_OK ? tl_deed_remove(nats, &lease->holder, room, err) : status;
+    return status == TL_OK ? tl_lease_index_remove(nats, &lease->holder, room, err) : status;
 }
 
-tl_status tl_leases_remove_all(tl_nats *nats, tl_error *err)
+tl_status tl_room_leases_remove_all(tl_nats *nats, tl_error *err)
 {
     tl_subject leases = tl_key_in(nats, TL_BUCKET_LEASES, "rooms.>");
     tl_subject deeds = tl_key_in(nats, TL_BUCKET_LEASES, DEEDS ".>");
@@ -58,34 +60,35 @@ tl_status tl_leases_remove_all(tl_nats *nats, tl_error *err)
     return status == TL_OK ? tl_nats_remove_all(nats, TL_BUCKET_LEASES, deeds.text, err) : status;
 }
 
-tl_status tl_deed_remove(tl_nats *nats, const tl_holder *holder, const char *room, tl_error *err)
+tl_status tl_lease_index_remove(tl_nats *nats, const tl_node_instance *holder, const char *room,
+                                tl_error *err)
 {
     return tl_nats_remove_last(nats, TL_BUCKET_LEASES, deed_key(nats, holder, room).text, err);
 }
 
 /* Returns what follows NODE.RUN and its dot, or NULL. */
-static const char *read_holder(const char *key, tl_holder *out)
+static const char *read_holder(const char *key, tl_node_instance *out)
 {
     const char *dot = strchr(key, '.');
     if (!dot || !tl_unescape(key, out->name))
         return NULL;
     char *end;
-    out->run = strtoull(dot + 1, &end, 16);
+    out->id = strtoull(dot + 1, &end, 16);
     return *end == '.' ? end + 1 : NULL;
 }
 
-tl_status tl_deeds_list(tl_nats *nats, const tl_holder *holder, tl_deed_visitor *visit,
-                        void *context, tl_error *err)
+tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
+                              tl_lease_index_visitor *visit, void *context, tl_error *err)
 {
     tl_subject prefix = holder ? tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER,
-                                           tl_escape(holder->name).text, holder->run)
+                                           tl_escape(holder->name).text, holder->id)
                                : tl_key_in(nats, TL_BUCKET_LEASES, DEEDS);
     tl_keys keys;
     tl_status status = tl_nats_list(nats, TL_BUCKET_LEASES, prefix.text, &keys, err);
     if (keys.count > 0)
         qsort(keys.items, keys.count, sizeof *keys.items, tl_compare_texts);
     for (size_t i = 0; i < keys.count; i++) {
-        tl_holder named;
+        tl_node_instance named;
         char room[TL_MAX_NAME + 1];
         const char *token = holder ? keys.items[i] : read_holder(keys.items[i], &named);
         if (token && tl_unescape(token, room))

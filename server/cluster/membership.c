@@ -1,6 +1,6 @@
 #include "cluster/membership.h"
 
-#include "cluster/charter.h"
+#include "cluster/manifest.h"
 #include "common/log.h"
 #include "common/loop.h"
 #include "storage/jetstream/jetstream.h"
@@ -17,29 +17,29 @@ struct tl_membership {
     bool has_thread;
 
     /* The thread's. */
-    tl_node record; /* as last sent */
+    tl_node_record record; /* as last sent */
     bool is_failing;
 
     uv_mutex_t lock; /* of all below */
     uv_cond_t news;
-    tl_node node;
+    tl_node_record node;
     uint64_t good_until, steady_since;
-    tl_charter charter; /* the newest that any thread has read */
+    tl_cluster_manifest manifest; /* the newest that any thread has read */
     bool has_space, must_proclaim, must_beat, stopping;
 };
 
 static bool has_world(const tl_membership *self)
 {
-    return self->must_proclaim || self->node.world == self->charter.world;
+    return self->must_proclaim || self->node.world == self->manifest.world;
 }
 
-tl_footing tl_membership_footing(tl_membership *self)
+tl_membership_status tl_membership_get_status(tl_membership *self)
 {
     uv_mutex_lock(&self->lock);
-    tl_footing footing = {self->node, tl_now() < self->good_until, has_world(self),
-                          self->steady_since};
+    tl_membership_status membership = {self->node, tl_now() < self->good_until, has_world(self),
+                                       self->steady_since};
     uv_mutex_unlock(&self->lock);
-    return footing;
+    return membership;
 }
 
 /* With the lock. */
@@ -76,13 +76,13 @@ void tl_membership_set_world(tl_membership *self, uint64_t world)
     uv_mutex_unlock(&self->lock);
 }
 
-static void note_charter(tl_membership *self, tl_charter charter)
+static void note_charter(tl_membership *self, tl_cluster_manifest manifest)
 {
     uv_mutex_lock(&self->lock);
     bool had_world = has_world(self);
-    if (charter.revision > self->charter.revision)
-        self->charter = charter;
-    self->must_proclaim &= self->charter.world != self->node.world;
+    if (manifest.revision > self->manifest.revision)
+        self->manifest = manifest;
+    self->must_proclaim &= self->manifest.world != self->node.world;
     if (had_world != has_world(self))
         beat_at_once(self);
     if (had_world && !has_world(self))
@@ -91,9 +91,9 @@ static void note_charter(tl_membership *self, tl_charter charter)
     uv_mutex_unlock(&self->lock);
 }
 
-static tl_status fetch_charter(tl_membership *self, tl_charter *out, tl_error *err)
+static tl_status fetch_charter(tl_membership *self, tl_cluster_manifest *out, tl_error *err)
 {
-    tl_status status = tl_charter_fetch(self->setup.nats, out, err);
+    tl_status status = tl_cluster_manifest_fetch(self->setup.nats, out, err);
     if (status == TL_OK && out->is_restoring)
         return tl_fail(err, TL_ERR_VERSION, TL_RESTORING_MESSAGE);
     return status;
@@ -101,13 +101,13 @@ static tl_status fetch_charter(tl_membership *self, tl_charter *out, tl_error *e
 
 static tl_status check_world(tl_membership *self, tl_error *err)
 {
-    tl_charter charter;
-    tl_status status = fetch_charter(self, &charter, err);
+    tl_cluster_manifest manifest;
+    tl_status status = fetch_charter(self, &manifest, err);
     if (status == TL_ERR_STORAGE)
         return status;
-    note_charter(self,
-                 (tl_charter){charter.revision, .world = status == TL_OK ? charter.world : 0});
-    if (status == TL_OK && !tl_membership_footing(self).has_world)
+    note_charter(self, (tl_cluster_manifest){manifest.revision,
+                                             .world = status == TL_OK ? manifest.world : 0});
+    if (status == TL_OK && !tl_membership_get_status(self).has_world)
         return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
     return status;
 }
@@ -124,9 +124,10 @@ static void follow_charter(tl_membership *self)
     bool must_proclaim = self->must_proclaim;
     uint64_t world = self->node.world;
     uv_mutex_unlock(&self->lock);
-    tl_charter charter;
-    if (must_proclaim && fetch_charter(self, &charter, NULL) == TL_OK && charter.world != world)
-        tl_charter_store(self->setup.nats, &(tl_charter){charter.revision, .world = world}, NULL);
+    tl_cluster_manifest manifest;
+    if (must_proclaim && fetch_charter(self, &manifest, NULL) == TL_OK && manifest.world != world)
+        tl_cluster_manifest_store(self->setup.nats,
+                                  &(tl_cluster_manifest){manifest.revision, .world = world}, NULL);
     check_world(self, NULL);
 }
 
@@ -134,31 +135,31 @@ static void trust_until(tl_membership *self, uint64_t time)
 {
     uv_mutex_lock(&self->lock);
     self->good_until = time;
-    self->node.id.run = time ? self->record.id.run : 0;
+    self->node.instance.id = time ? self->record.instance.id : 0;
     uv_mutex_unlock(&self->lock);
     tl_scribe_trust_until(self->setup.storage->scribe, time);
 }
 
 static void begin_run(tl_membership *self, uint64_t after_revision)
 {
-    randombytes_buf(&self->record.id.run, sizeof self->record.id.run);
-    self->record.id.run |= 1;
+    randombytes_buf(&self->record.instance.id, sizeof self->record.instance.id);
+    self->record.instance.id |= 1;
     self->record.revision = after_revision;
 }
 
 /* The lease counts from before the request, for others count from after it. */
 static tl_status send_record(tl_membership *self, tl_error *err)
 {
-    tl_node *record = &self->record;
+    tl_node_record *record = &self->record;
     uv_mutex_lock(&self->lock);
     record->world = self->node.world;
-    record->open = self->has_space && has_world(self) && !record->gone;
+    record->accepts_rooms = self->has_space && has_world(self) && !record->gone;
     uv_mutex_unlock(&self->lock);
-    record->beat++;
+    record->renewals++;
     uint64_t sent_at = tl_now();
-    tl_status status = tl_node_store(self->setup.nats, record, err);
+    tl_status status = tl_node_record_store(self->setup.nats, record, err);
     if (status == TL_OK) {
-        tl_peers_note(self->setup.peers, record);
+        tl_peers_update(self->setup.peers, record);
         trust_until(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
     }
     return status;
@@ -168,11 +169,12 @@ static tl_status send_record(tl_membership *self, tl_error *err)
 static tl_status renew(tl_membership *self, tl_error *err)
 {
     tl_status status = send_record(self, err);
-    tl_node found;
+    tl_node_record found;
     if (status != TL_ERR_REPLACED ||
-        (status = tl_node_fetch(self->setup.nats, self->record.id.name, &found, err)) != TL_OK)
+        (status = tl_node_record_fetch(self->setup.nats, self->record.instance.name, &found,
+                                       err)) != TL_OK)
         return status;
-    if (found.id.run == self->record.id.run && !found.gone) {
+    if (found.instance.id == self->record.instance.id && !found.gone) {
         self->record.revision = found.revision;
         return send_record(self, err);
     }
@@ -180,13 +182,13 @@ static tl_status renew(tl_membership *self, tl_error *err)
         return TL_OK;
     if (tl_nats_verify(self->setup.nats, err) != TL_OK)
         return TL_ERR_STORAGE;
-    if (tl_membership_footing(self).node.id.run)
+    if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
     trust_until(self, 0);
     tl_jetstream_forfeit_all(self->setup.storage->store);
     if (!found.gone)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",
-                       tl_quote(found.id.name).text);
+                       tl_quote(found.instance.name).text);
     begin_run(self, found.revision);
     return send_record(self, err);
 }
@@ -211,14 +213,15 @@ static void beat(tl_membership *self)
     uint64_t since = self->steady_since;
     uv_mutex_unlock(&self->lock);
     self->is_failing = failed;
-    tl_peers_revoke_silent(self->setup.peers, self->record.id.name, since);
+    tl_peers_revoke_silent(self->setup.peers, self->record.instance.name, since);
 }
 
 /* NATS has stamped the renewal that this node has just made. */
 static tl_status read_clock(tl_membership *self, tl_error *err)
 {
-    tl_node own;
-    tl_status status = tl_node_fetch(self->setup.nats, self->record.id.name, &own, err);
+    tl_node_record own;
+    tl_status status =
+        tl_node_record_fetch(self->setup.nats, self->record.instance.name, &own, err);
     if (status == TL_OK && own.revision)
         tl_nats_set_time(self->setup.nats, own.stored_at);
     return status;
@@ -250,18 +253,19 @@ static void run(void *context)
 static tl_status take_name(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;
-    tl_node first, found;
-    tl_status status = tl_node_fetch(setup->nats, self->record.id.name, &first, err);
+    tl_node_record first, found;
+    tl_status status = tl_node_record_fetch(setup->nats, self->record.instance.name, &first, err);
     found = first;
     uint64_t due = tl_now() + tl_duration(first.lease);
-    bool is_own = first.id.run == self->record.id.run; /* from a try whose receipt was lost */
+    bool is_own =
+        first.instance.id == self->record.instance.id; /* from a try whose receipt was lost */
     while (status == TL_OK && !found.gone && !is_own && tl_now() < due) {
         uv_sleep(RETRY_MS);
-        status = tl_node_fetch(setup->nats, self->record.id.name, &found, err);
+        status = tl_node_record_fetch(setup->nats, self->record.instance.name, &found, err);
         if (status == TL_OK && !found.gone && found.revision != first.revision)
             return tl_fail(err, TL_ERR_DUPLICATE_NAME,
                            "the node at %s is named %s too; give each its own --node",
-                           found.address, tl_quote(found.id.name).text);
+                           found.address, tl_quote(found.instance.name).text);
     }
     if (status != TL_OK)
         return status;
@@ -271,35 +275,37 @@ static tl_status take_name(tl_membership *self, tl_error *err)
 
 static tl_status check_format(tl_membership *self, tl_error *err)
 {
-    return fetch_charter(self, &(tl_charter){0}, err);
+    return fetch_charter(self, &(tl_cluster_manifest){0}, err);
 }
 
 /* A node is listed before it comes here, so of two that start together the later sees the other. */
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;
-    uint64_t world = tl_membership_footing(self).node.world;
-    tl_charter charter;
-    tl_status status = fetch_charter(self, &charter, err);
+    uint64_t world = tl_membership_get_status(self).node.world;
+    tl_cluster_manifest manifest;
+    tl_status status = fetch_charter(self, &manifest, err);
     if (status == TL_OK)
-        status = tl_peers_call_roll(setup->peers, err);
-    if (status != TL_OK || (charter.world == world && !charter.is_outdated))
+        status = tl_peers_fetch_all(setup->peers, err);
+    if (status != TL_OK || (manifest.world == world && !manifest.is_outdated))
         return status;
-    tl_node other;
-    tl_standing standing = TL_GONE;
-    while (charter.world != world && !setup->config->replace_world &&
-           (standing = tl_peers_with_world(setup->peers, charter.world, &other)) == TL_SILENT) {
-        if (!tl_membership_footing(self).is_good)
+    tl_node_record other;
+    tl_peer_liveness liveness = TL_PEER_GONE;
+    while (manifest.world != world && !setup->config->replace_world &&
+           (liveness = tl_peers_with_world(setup->peers, manifest.world, &other)) ==
+               TL_PEER_SILENT) {
+        if (!tl_membership_get_status(self).has_lease)
             return tl_nats_failure(NATS_TIMEOUT, err);
         uv_sleep(RETRY_MS);
     }
-    if (standing == TL_ALIVE)
+    if (liveness == TL_PEER_ALIVE)
         return tl_fail(err, TL_ERR_VERSION,
                        "node %s runs a different world file; give all nodes the same one, or "
                        "start this one with --replace-world",
-                       tl_quote(other.id.name).text);
-    status = tl_charter_store(setup->nats, &(tl_charter){charter.revision, .world = world}, err);
-    if (status == TL_OK && charter.is_outdated)
+                       tl_quote(other.instance.name).text);
+    status = tl_cluster_manifest_store(
+        setup->nats, &(tl_cluster_manifest){manifest.revision, .world = world}, err);
+    if (status == TL_OK && manifest.is_outdated)
         tl_log(TL_LOG_INFO,
                "the cluster now has format %d; older nodes keep their rooms, and take no more",
                TL_CLUSTER_FORMAT);
@@ -310,10 +316,10 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
 static void open_for_rooms(tl_membership *self)
 {
     tl_membership_set_space(self, true);
-    tl_holder own = tl_membership_footing(self).node.id;
-    tl_node heard = {0};
-    for (uint64_t due = tl_now() + TL_SECOND; !heard.open && tl_now() < due; uv_sleep(1))
-        tl_peers_standing(self->setup.peers, &own, &heard);
+    tl_node_instance own = tl_membership_get_status(self).node.instance;
+    tl_node_record heard = {0};
+    for (uint64_t due = tl_now() + TL_SECOND; !heard.accepts_rooms && tl_now() < due; uv_sleep(1))
+        tl_peers_liveness(self->setup.peers, &own, &heard);
 }
 
 static tl_status persist(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
@@ -326,8 +332,8 @@ static tl_status persist(tl_membership *self, tl_status (*step)(tl_membership *,
     }
 }
 
-tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *node,
-                              tl_membership **out, tl_error *err)
+tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_record *node,
+                             tl_membership **out, tl_error *err)
 {
     tl_membership *self = *out = TL_NEW(tl_membership, 1);
     *self = (tl_membership){*setup, .record = *node, .node = *node};
@@ -341,7 +347,7 @@ tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *n
     if (status != TL_OK)
         return status;
     self->has_thread = true;
-    tl_peers_on_newcomer(setup->peers, greet_newcomer, self);
+    tl_peers_on_new_instance(setup->peers, greet_newcomer, self);
     tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
     status = persist(self, agree_on_world, err);
     if (status == TL_OK)
@@ -351,12 +357,12 @@ tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *n
     return status;
 }
 
-void tl_membership_resign(tl_membership *self)
+void tl_membership_leave(tl_membership *self)
 {
     if (!self->has_thread)
         return;
     self->has_thread = false;
-    tl_peers_on_newcomer(self->setup.peers, NULL, NULL);
+    tl_peers_on_new_instance(self->setup.peers, NULL, NULL);
     uv_mutex_lock(&self->lock);
     self->stopping = true;
     uv_cond_signal(&self->news);
@@ -374,7 +380,7 @@ void tl_membership_destroy(tl_membership *self)
 {
     if (!self)
         return;
-    tl_membership_resign(self);
+    tl_membership_leave(self);
     uv_cond_destroy(&self->news);
     uv_mutex_destroy(&self->lock);
     free(self);

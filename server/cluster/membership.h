@@ -17,22 +17,22 @@ typedef struct tl_membership_setup {
 
 /* Refuses if the name is taken, or the cluster has another format or world. To tell, it may have to
  * wait out the leases of nodes that have died. */
-tl_status tl_membership_begin(const tl_membership_setup *setup, const tl_node *node,
-                              tl_membership **out, tl_error *err);
+tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_record *node,
+                             tl_membership **out, tl_error *err);
 
 /* Ends the run, so that all its rooms are free at once. A second call does nothing. */
-void tl_membership_resign(tl_membership *membership);
+void tl_membership_leave(tl_membership *membership);
 void tl_membership_destroy(tl_membership *membership); /* resigns; takes NULL */
 
 /* Any thread may call the rest. */
-typedef struct tl_footing {
-    tl_node node;
-    bool is_good;   /* its lease is, for now */
+typedef struct tl_membership_status {
+    tl_node_record node;
+    bool has_lease; /* its lease is, for now */
     bool has_world; /* the cluster's */
     uint64_t steady_since;
-} tl_footing;
+} tl_membership_status;
 
-tl_footing tl_membership_footing(tl_membership *membership);
+tl_membership_status tl_membership_get_status(tl_membership *membership);
 void tl_membership_set_space(tl_membership *membership, bool has_space);
 void tl_membership_set_world(tl_membership *membership, uint64_t world); /* and the cluster's too */
 tl_status tl_membership_check_world(tl_membership *membership, tl_error *err); /* asks NATS */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-void tl_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number)
+void tl_map_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number)
 {
     char hex[17];
     snprintf(hex, sizeof hex, "%016" PRIx64, number);
@@ -21,42 +21,42 @@ uint64_t tl_get_hex(const tl_value *map, const char *key)
     return strtoull(text_at(map, key), NULL, 16);
 }
 
-tl_value tl_holder_to_value(const tl_holder *holder, tl_arena *arena)
+tl_value tl_node_instance_to_value(const tl_node_instance *holder, tl_arena *arena)
 {
     tl_value map = tl_map();
     tl_map_add(arena, &map, "node", tl_text(holder->name));
-    tl_add_hex(arena, &map, "run", holder->run);
+    tl_map_add_hex(arena, &map, "run", holder->id);
     return map;
 }
 
-tl_holder tl_holder_of(const tl_value *map)
+tl_node_instance tl_node_instance_from_value(const tl_value *map)
 {
-    tl_holder holder = {.run = tl_get_hex(map, "run")};
+    tl_node_instance holder = {.id = tl_get_hex(map, "run")};
     snprintf(holder.name, sizeof holder.name, "%s", text_at(map, "node"));
     return holder;
 }
 
-static tl_value to_value(const tl_node *node, tl_arena *arena)
+static tl_value to_value(const tl_node_record *node, tl_arena *arena)
 {
-    tl_value map = tl_holder_to_value(&node->id, arena);
+    tl_value map = tl_node_instance_to_value(&node->instance, arena);
     tl_map_add(arena, &map, "address", tl_text(node->address));
     tl_map_add(arena, &map, "http", tl_text(node->http));
-    tl_add_hex(arena, &map, "world", node->world);
+    tl_map_add_hex(arena, &map, "world", node->world);
     tl_map_add(arena, &map, "lease", tl_float(node->lease));
     tl_map_add(arena, &map, "history", tl_float(node->history));
-    tl_map_add(arena, &map, "open", tl_bool(node->open));
+    tl_map_add(arena, &map, "open", tl_bool(node->accepts_rooms));
     tl_map_add(arena, &map, "gone", tl_bool(node->gone));
-    tl_add_hex(arena, &map, "beat", node->beat);
+    tl_map_add_hex(arena, &map, "beat", node->renewals);
     return map;
 }
 
-tl_value tl_redirect_details(const tl_node *node, tl_arena *arena)
+tl_value tl_redirect_details(const tl_node_record *node, tl_arena *arena)
 {
     tl_value map = tl_map();
     tl_map_add(arena, &map, "address", tl_text(node->address));
     if (node->http[0])
         tl_map_add(arena, &map, "http", tl_text(node->http));
-    tl_map_add(arena, &map, "node", tl_text(node->id.name));
+    tl_map_add(arena, &map, "node", tl_text(node->instance.name));
     return map;
 }
 
@@ -72,18 +72,18 @@ static void copy_location(char out[TL_MAX_LOCATION], const char *text)
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
 
-static tl_node node_in(const tl_message *message)
+static tl_node_record node_in(const tl_message *message)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_message_json(message, arena);
-    tl_node node = {.id = tl_holder_of(&map),
-                    .world = tl_get_hex(&map, "world"),
-                    .lease = seconds_at(&map, "lease"),
-                    .history = seconds_at(&map, "history"),
-                    .open = tl_is_set(&map, "open"),
-                    .beat = tl_get_hex(&map, "beat"),
-                    .revision = tl_get_hex(&map, "revision")};
-    node.gone = tl_is_set(&map, "gone") || !node.id.run;
+    tl_node_record node = {.instance = tl_node_instance_from_value(&map),
+                           .world = tl_get_hex(&map, "world"),
+                           .lease = seconds_at(&map, "lease"),
+                           .history = seconds_at(&map, "history"),
+                           .accepts_rooms = tl_is_set(&map, "open"),
+                           .renewals = tl_get_hex(&map, "beat"),
+                           .revision = tl_get_hex(&map, "revision")};
+    node.gone = tl_is_set(&map, "gone") || !node.instance.id;
     copy_location(node.address, text_at(&map, "address"));
     copy_location(node.http, text_at(&map, "http"));
     tl_arena_destroy(arena);
@@ -95,7 +95,7 @@ static tl_subject key_of(const tl_nats *nats, const char *name)
     return tl_key_in(nats, TL_BUCKET_NODES, "%s", tl_escape(name).text);
 }
 
-tl_status tl_node_fetch(tl_nats *nats, const char *name, tl_node *out, tl_error *err)
+tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *out, tl_error *err)
 {
     tl_message message;
     tl_status status =
@@ -103,35 +103,35 @@ tl_status tl_node_fetch(tl_nats *nats, const char *name, tl_node *out, tl_error 
     *out = node_in(&message);
     out->revision = message.seq;
     out->stored_at = message.time;
-    snprintf(out->id.name, sizeof out->id.name, "%s", name);
+    snprintf(out->instance.name, sizeof out->instance.name, "%s", name);
     tl_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_subject tl_pulse_subject(const tl_nats *nats)
+tl_subject tl_heartbeat_subject(const tl_nats *nats)
 {
     return tl_subject_of(nats, "pulses");
 }
 
-tl_status tl_node_store(tl_nats *nats, tl_node *node, tl_error *err)
+tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = to_value(node, arena);
-    tl_status status = tl_nats_put_json(nats, TL_BUCKET_NODES, key_of(nats, node->id.name).text,
-                                        &map, &node->revision, err);
+    tl_status status = tl_nats_put_json(
+        nats, TL_BUCKET_NODES, key_of(nats, node->instance.name).text, &map, &node->revision, err);
     if (status == TL_OK) {
         tl_buffer json = {.allocator = tl_aborting_allocator};
-        tl_add_hex(arena, &map, "revision", node->revision);
+        tl_map_add_hex(arena, &map, "revision", node->revision);
         tl_json_write(&json, &map);
-        tl_nats_publish(nats, tl_pulse_subject(nats).text, tl_bytes_of(&json));
+        tl_nats_publish(nats, tl_heartbeat_subject(nats).text, tl_bytes_of(&json));
         tl_buffer_release(&json);
     }
     tl_arena_destroy(arena);
     return status;
 }
 
-bool tl_pulse_read(const natsMsg *pulse, tl_node *out)
+bool tl_heartbeat_read(const natsMsg *heartbeat, tl_node_record *out)
 {
-    *out = node_in(&(tl_message){.data = tl_data_of(pulse)});
-    return out->id.run && out->revision;
+    *out = node_in(&(tl_message){.data = tl_data_of(heartbeat)});
+    return out->instance.id && out->revision;
 }

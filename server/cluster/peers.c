@@ -9,17 +9,17 @@
 enum { ROLL_INTERVAL_MS = 100 };
 
 typedef struct peer {
-    tl_node node;
+    tl_node_record node;
     uint64_t heard_at; /* of this revision, and so no sooner than it was written */
     bool is_proven;    /* it was seen to renew its lease, and not only found in the bucket */
 } peer;
 
 struct tl_peers {
     tl_nats *nats;
-    tl_listener *pulses;
+    tl_listener *heartbeats;
     uv_mutex_t lock;
     TL_ARRAY(peer) all;
-    tl_holders departed;
+    tl_node_instances departed;
     void (*on_newcomer)(void *context);
     void *context;
 };
@@ -27,56 +27,57 @@ struct tl_peers {
 static peer *named(tl_peers *self, const char *name)
 {
     for (size_t i = 0; i < self->all.count; i++)
-        if (strcmp(self->all.items[i].node.id.name, name) == 0)
+        if (strcmp(self->all.items[i].node.instance.name, name) == 0)
             return &self->all.items[i];
     return NULL;
 }
 
-static void note(tl_peers *self, const tl_node *node, bool is_fresh)
+static void note(tl_peers *self, const tl_node_record *node, bool is_fresh)
 {
     uv_mutex_lock(&self->lock);
-    peer *known = named(self, node->id.name);
+    peer *known = named(self, node->instance.name);
     if (is_fresh && self->on_newcomer &&
-        (!known || !known->is_proven || known->node.id.run != node->id.run))
+        (!known || !known->is_proven || known->node.instance.id != node->instance.id))
         self->on_newcomer(self->context);
     if (!known) {
         TL_PUSH(self->all, (peer){*node, tl_now(), is_fresh});
     } else if (node->revision > known->node.revision || node->revision == 0) {
-        bool is_same_run = node->id.run == known->node.id.run;
+        bool is_same_run = node->instance.id == known->node.instance.id;
         if (!known->node.gone && (node->gone || !is_same_run))
-            TL_PUSH(self->departed, known->node.id);
+            TL_PUSH(self->departed, known->node.instance);
         *known = (peer){*node, tl_now(), is_fresh || is_same_run};
     } else {
-        known->is_proven |= is_fresh && node->id.run == known->node.id.run;
+        known->is_proven |= is_fresh && node->instance.id == known->node.instance.id;
     }
     uv_mutex_unlock(&self->lock);
 }
 
-void tl_peers_note(tl_peers *self, const tl_node *node)
+void tl_peers_update(tl_peers *self, const tl_node_record *node)
 {
     note(self, node, true);
 }
 
-static void on_pulse(natsConnection *connection, natsSubscription *subscription, natsMsg *pulse,
+static void on_pulse(natsConnection *connection, natsSubscription *subscription, natsMsg *heartbeat,
                      void *context)
 {
     (void)connection, (void)subscription;
-    tl_node node;
-    if (tl_pulse_read(pulse, &node))
+    tl_node_record node;
+    if (tl_heartbeat_read(heartbeat, &node))
         note(context, &node, true);
-    natsMsg_Destroy(pulse);
+    natsMsg_Destroy(heartbeat);
 }
 
-tl_peers *tl_peers_listen(tl_nats *nats)
+tl_peers *tl_peers_create(tl_nats *nats)
 {
     tl_peers *self = TL_NEW(tl_peers, 1);
     self->nats = nats;
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    self->pulses = tl_listener_open(nats, tl_pulse_subject(nats).text, NULL, on_pulse, self);
+    self->heartbeats =
+        tl_listener_open(nats, tl_heartbeat_subject(nats).text, NULL, on_pulse, self);
     return self;
 }
 
-void tl_peers_on_newcomer(tl_peers *self, void (*call)(void *context), void *context)
+void tl_peers_on_new_instance(tl_peers *self, void (*call)(void *context), void *context)
 {
     uv_mutex_lock(&self->lock);
     self->on_newcomer = call;
@@ -86,7 +87,7 @@ void tl_peers_on_newcomer(tl_peers *self, void (*call)(void *context), void *con
 
 void tl_peers_destroy(tl_peers *self)
 {
-    tl_listener_close(self->pulses);
+    tl_listener_close(self->heartbeats);
     uv_mutex_destroy(&self->lock);
     free(self->all.items);
     free(self->departed.items);
@@ -94,55 +95,57 @@ void tl_peers_destroy(tl_peers *self)
 }
 
 /* A few missed pulses are enough to send no more clients there. */
-static tl_standing standing_of(const peer *known, uint64_t now)
+static tl_peer_liveness standing_of(const peer *known, uint64_t now)
 {
     if (known->node.gone)
-        return TL_GONE;
+        return TL_PEER_GONE;
     bool is_recent = now < known->heard_at + tl_duration(known->node.lease * 3 / 8);
-    return known->is_proven && is_recent ? TL_ALIVE : TL_SILENT;
+    return known->is_proven && is_recent ? TL_PEER_ALIVE : TL_PEER_SILENT;
 }
 
-tl_standing tl_peers_standing(tl_peers *self, const tl_holder *holder, tl_node *out)
+tl_peer_liveness tl_peers_liveness(tl_peers *self, const tl_node_instance *holder,
+                                   tl_node_record *out)
 {
     uv_mutex_lock(&self->lock);
     const peer *known = named(self, holder->name);
-    bool is_known = known && known->node.id.run == holder->run;
-    tl_standing standing = is_known ? standing_of(known, tl_now()) : TL_UNHEARD_OF;
+    bool is_known = known && known->node.instance.id == holder->id;
+    tl_peer_liveness liveness = is_known ? standing_of(known, tl_now()) : TL_PEER_UNKNOWN;
     if (is_known && out)
         *out = known->node;
     uv_mutex_unlock(&self->lock);
-    return standing;
+    return liveness;
 }
 
-static tl_status look_up(tl_peers *self, const char *name, tl_node *out, tl_error *err)
+static tl_status look_up(tl_peers *self, const char *name, tl_node_record *out, tl_error *err)
 {
-    tl_status status = tl_node_fetch(self->nats, name, out, err);
+    tl_status status = tl_node_record_fetch(self->nats, name, out, err);
     if (status == TL_OK)
         note(self, out, false);
     return status;
 }
 
-tl_status tl_peers_inquire(tl_peers *self, const tl_holder *holder, tl_standing *out, tl_error *err)
+tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder,
+                                  tl_peer_liveness *out, tl_error *err)
 {
-    *out = holder->run ? tl_peers_standing(self, holder, NULL) : TL_GONE;
-    tl_node node;
+    *out = holder->id ? tl_peers_liveness(self, holder, NULL) : TL_PEER_GONE;
+    tl_node_record node;
     /* The clients of a node that has resigned may be here before its last pulse. */
-    if (*out == TL_ALIVE && look_up(self, holder->name, &node, NULL) == TL_OK)
-        *out = tl_peers_standing(self, holder, NULL);
-    if (*out != TL_UNHEARD_OF)
+    if (*out == TL_PEER_ALIVE && look_up(self, holder->name, &node, NULL) == TL_OK)
+        *out = tl_peers_liveness(self, holder, NULL);
+    if (*out != TL_PEER_UNKNOWN)
         return TL_OK;
     tl_status status = look_up(self, holder->name, &node, err);
-    *out = node.gone || node.id.run != holder->run ? TL_GONE : TL_SILENT;
+    *out = node.gone || node.instance.id != holder->id ? TL_PEER_GONE : TL_PEER_SILENT;
     return status;
 }
 
-tl_status tl_peers_call_roll(tl_peers *self, tl_error *err)
+tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
 {
     tl_keys keys;
     tl_status status =
         tl_nats_list(self->nats, TL_BUCKET_NODES, self->nats->roots[TL_BUCKET_NODES], &keys, err);
     char name[TL_MAX_NAME + 1];
-    tl_node node;
+    tl_node_record node;
     for (size_t i = 0; i < keys.count && status == TL_OK; i++)
         if (tl_unescape(keys.items[i], name))
             status = look_up(self, name, &node, err);
@@ -151,13 +154,13 @@ tl_status tl_peers_call_roll(tl_peers *self, tl_error *err)
 }
 
 /* Returns whether a node that has not been heard may still be. */
-static bool pick_alive(tl_peers *self, tl_node *out)
+static bool pick_alive(tl_peers *self, tl_node_record *out)
 {
     bool is_open = false;
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->all.count; i++) {
         const peer *known = &self->all.items[i];
-        if (standing_of(known, tl_now()) == TL_ALIVE)
+        if (standing_of(known, tl_now()) == TL_PEER_ALIVE)
             *out = known->node;
         is_open |= !known->node.gone && tl_now() < known->heard_at + tl_duration(known->node.lease);
     }
@@ -165,37 +168,37 @@ static bool pick_alive(tl_peers *self, tl_node *out)
     return is_open;
 }
 
-tl_status tl_peers_find_alive(tl_nats *nats, tl_node *out, tl_error *err)
+tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
 {
-    tl_peers *self = tl_peers_listen(nats);
-    tl_status status = tl_peers_call_roll(self, err);
-    *out = (tl_node){.gone = true};
+    tl_peers *self = tl_peers_create(nats);
+    tl_status status = tl_peers_fetch_all(self, err);
+    *out = (tl_node_record){.gone = true};
     while (status == TL_OK && pick_alive(self, out) && out->gone) {
         uv_sleep(ROLL_INTERVAL_MS);
-        status = tl_peers_call_roll(self, err);
+        status = tl_peers_fetch_all(self, err);
     }
     tl_peers_destroy(self);
     return status;
 }
 
 /* It fails if the node has renewed its lease after all, and only its pulse was lost. */
-static void revoke(tl_peers *self, tl_node node)
+static void revoke(tl_peers *self, tl_node_record node)
 {
     node.gone = true;
-    node.open = false;
-    tl_status status = tl_node_store(self->nats, &node, NULL);
+    node.accepts_rooms = false;
+    tl_status status = tl_node_record_store(self->nats, &node, NULL);
     if (status == TL_OK) {
         note(self, &node, true);
         tl_log(TL_LOG_WARNING, "node %s has been silent for %g s, and loses its rooms",
-               tl_quote(node.id.name).text, node.lease);
+               tl_quote(node.instance.name).text, node.lease);
     } else if (status == TL_ERR_REPLACED) {
-        look_up(self, node.id.name, &(tl_node){0}, NULL);
+        look_up(self, node.instance.name, &(tl_node_record){0}, NULL);
     }
 }
 
 void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since)
 {
-    TL_ARRAY(tl_node) silent = {0};
+    TL_ARRAY(tl_node_record) silent = {0};
     uv_mutex_lock(&self->lock);
     uint64_t now = tl_now();
     for (size_t i = self->all.count; i-- > 0;) {
@@ -204,7 +207,7 @@ void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since
         if (known->node.gone && now > began + MOURNING)
             *known = self->all.items[--self->all.count];
         else if (!known->node.gone && now > began + tl_duration(known->node.lease) &&
-                 strcmp(known->node.id.name, own_name) != 0)
+                 strcmp(known->node.instance.name, own_name) != 0)
             TL_PUSH(silent, known->node);
     }
     uv_mutex_unlock(&self->lock);
@@ -214,11 +217,11 @@ void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since
 }
 
 /* Rendezvous hashing: each node draws a lot for each room, and the highest wins. */
-static uint64_t lot_of(const tl_node *node, const char *room)
+static uint64_t lot_of(const tl_node_record *node, const char *room)
 {
     uint8_t key[crypto_shorthash_KEYBYTES] = {0}, hash[crypto_shorthash_BYTES];
-    for (size_t i = 0; i < sizeof node->id.run; i++)
-        key[i] = (uint8_t)(node->id.run >> 8 * i);
+    for (size_t i = 0; i < sizeof node->instance.id; i++)
+        key[i] = (uint8_t)(node->instance.id >> 8 * i);
     crypto_shorthash(hash, (const uint8_t *)room, strlen(room), key);
     uint64_t lot = 0;
     for (size_t i = 0; i < sizeof hash; i++)
@@ -226,15 +229,16 @@ static uint64_t lot_of(const tl_node *node, const char *room)
     return lot | 1;
 }
 
-bool tl_peers_heir(tl_peers *self, const char *room, const char *except, tl_node *out)
+bool tl_peers_choose_successor(tl_peers *self, const char *room, const char *except,
+                               tl_node_record *out)
 {
     uint64_t highest = 0;
     uv_mutex_lock(&self->lock);
     uint64_t now = tl_now();
     for (size_t i = 0; i < self->all.count; i++) {
         const peer *known = &self->all.items[i];
-        if (!known->node.open || standing_of(known, now) != TL_ALIVE ||
-            (except && strcmp(known->node.id.name, except) == 0))
+        if (!known->node.accepts_rooms || standing_of(known, now) != TL_PEER_ALIVE ||
+            (except && strcmp(known->node.instance.name, except) == 0))
             continue;
         uint64_t lot = lot_of(&known->node, room);
         if (lot > highest) {
@@ -246,14 +250,14 @@ bool tl_peers_heir(tl_peers *self, const char *room, const char *except, tl_node
     return highest > 0;
 }
 
-tl_standing tl_peers_with_world(tl_peers *self, uint64_t world, tl_node *out)
+tl_peer_liveness tl_peers_with_world(tl_peers *self, uint64_t world, tl_node_record *out)
 {
-    tl_standing best = TL_GONE;
+    tl_peer_liveness best = TL_PEER_GONE;
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->all.count; i++) {
-        tl_standing standing = standing_of(&self->all.items[i], tl_now());
-        if (self->all.items[i].node.world == world && standing < best) {
-            best = standing;
+        tl_peer_liveness liveness = standing_of(&self->all.items[i], tl_now());
+        if (self->all.items[i].node.world == world && liveness < best) {
+            best = liveness;
             *out = self->all.items[i].node;
         }
     }
@@ -261,7 +265,7 @@ tl_standing tl_peers_with_world(tl_peers *self, uint64_t world, tl_node *out)
     return best;
 }
 
-void tl_peers_take_departed(tl_peers *self, tl_holders *onto)
+void tl_peers_take_departed(tl_peers *self, tl_node_instances *onto)
 {
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->departed.count; i++)
@@ -270,18 +274,20 @@ void tl_peers_take_departed(tl_peers *self, tl_holders *onto)
     uv_mutex_unlock(&self->lock);
 }
 
-tl_census tl_peers_count(tl_peers *self)
+tl_peers_summary tl_peers_summarize(tl_peers *self)
 {
-    tl_census census = {.lowest_run = UINT64_MAX};
+    tl_peers_summary summary = {.lowest_instance_id = UINT64_MAX};
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->all.count; i++) {
-        const tl_node *node = &self->all.items[i].node;
+        const tl_node_record *node = &self->all.items[i].node;
         if (node->gone)
             continue;
-        census.nodes++;
-        census.lowest_run = node->id.run < census.lowest_run ? node->id.run : census.lowest_run;
-        census.history = node->history > census.history ? node->history : census.history;
+        summary.nodes++;
+        summary.lowest_instance_id = node->instance.id < summary.lowest_instance_id
+                                         ? node->instance.id
+                                         : summary.lowest_instance_id;
+        summary.history = node->history > summary.history ? node->history : summary.history;
     }
     uv_mutex_unlock(&self->lock);
-    return census;
+    return summary;
 }

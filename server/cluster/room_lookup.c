@@ -6,140 +6,146 @@
 #include "frontend/pending_join.h"
 
 typedef struct refund {
-    tl_task task;
-    tl_tenures *tenures;
-    tl_ticket ticket;
+    tl_nats_task task;
+    tl_room_ownership *ownership;
+    tl_token_use token_use;
 } refund;
 
 /* One desk has all tasks of a token, so a refund never overtakes the next use. */
-static void assign(tl_tenures *tenures, const tl_ticket *ticket, tl_task *task)
+static void assign(tl_room_ownership *ownership, const tl_token_use *token_use, tl_nats_task *task)
 {
-    tl_tenures_assign(tenures, tl_desk_for(&ticket->id, sizeof ticket->id), task);
+    tl_room_ownership_submit_task(
+        ownership, tl_nats_worker_for_key(&token_use->id, sizeof token_use->id), task);
 }
 
-static void give_back(tl_task *task)
+static void give_back(tl_nats_task *task)
 {
     const refund *self = (refund *)task;
-    tl_cluster *cluster = self->tenures->cluster;
-    if (tl_cluster_check_reach(cluster, NULL) == TL_OK)
-        tl_tokens_refund(cluster->nats, cluster->process, &self->ticket, NULL);
+    tl_cluster *cluster = self->ownership->cluster;
+    if (tl_cluster_check_lease(cluster, NULL) == TL_OK)
+        tl_cluster_tokens_refund(cluster->nats, cluster->process, &self->token_use, NULL);
 }
 
-static void end_refund(tl_task *task)
+static void end_refund(tl_nats_task *task)
 {
-    tl_tenures_count_done(((refund *)task)->tenures);
+    tl_room_ownership_task_done(((refund *)task)->ownership);
     free(task);
 }
 
-void tl_ticket_refund(tl_tenures *tenures, const tl_ticket *ticket, const tl_petition *whose)
+void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *token_use,
+                                 const tl_room_lookup *whose)
 {
-    tl_gate *gate = tenures->gate;
-    if (!ticket->single_use || tenures->stage >= TL_HANDING_OVER ||
-        tl_spent_check(&gate->access->spent, ticket->id, ticket->expires, tl_unix_now(), NULL) !=
-            TL_OK ||
-        tl_parking_has_ticket(gate, ticket, whose))
+    tl_frontend *frontend = ownership->frontend;
+    if (!token_use->single_use || ownership->stage >= TL_NODE_HANDING_OVER ||
+        tl_used_tokens_check(&frontend->access->used_tokens, token_use->id, token_use->expires,
+                             tl_unix_now(), NULL) != TL_OK ||
+        tl_pending_join_uses_token(frontend, token_use, whose))
         return;
     refund *self = TL_NEW(refund, 1);
-    *self = (refund){{give_back, .done = end_refund}, tenures, *ticket};
-    assign(tenures, ticket, &self->task);
+    *self = (refund){{give_back, .done = end_refund}, ownership, *token_use};
+    assign(ownership, token_use, &self->task);
 }
 
-static void conclude(tl_petition *self, const tl_ruling *ruling)
+static void conclude(tl_room_lookup *self, const tl_room_lookup_result *result)
 {
-    bool is_granted = self->def.answer && ruling->status == TL_OK;
+    bool is_granted = self->def.answer && result->status == TL_OK;
     if (self->def.answer)
-        self->def.answer(self->def.context, self->room, ruling);
+        self->def.answer(self->def.context, self->room, result);
     if (self->has_paid && !is_granted)
-        tl_ticket_refund(self->tenures, &self->def.ticket, self);
+        tl_room_lookup_refund_token(self->ownership, &self->def.token_use, self);
     free(self);
 }
 
-static void ask(tl_petition *self,
-                tl_status (*question)(tl_nats *, uint64_t, const tl_ticket *, tl_error *))
+static void ask(tl_room_lookup *self,
+                tl_status (*question)(tl_nats *, uint64_t, const tl_token_use *, tl_error *))
 {
-    tl_cluster *cluster = self->tenures->cluster;
-    tl_ruling *ruling = &self->ruling;
-    ruling->status = tl_cluster_check_reach(cluster, &ruling->why);
-    if (ruling->status == TL_OK)
-        ruling->status = question(cluster->nats, cluster->process, &self->def.ticket, &ruling->why);
+    tl_cluster *cluster = self->ownership->cluster;
+    tl_room_lookup_result *result = &self->result;
+    result->status = tl_cluster_check_lease(cluster, &result->why);
+    if (result->status == TL_OK)
+        result->status =
+            question(cluster->nats, cluster->process, &self->def.token_use, &result->why);
 }
 
-static void check(tl_task *task)
+static void check(tl_nats_task *task)
 {
-    ask((tl_petition *)task, tl_tokens_check);
+    ask((tl_room_lookup *)task, tl_cluster_tokens_check);
 }
 
-static void pay(tl_task *task)
+static void pay(tl_nats_task *task)
 {
-    tl_petition *self = (tl_petition *)task;
-    ask(self, tl_tokens_spend);
-    self->has_paid = self->ruling.status != TL_ERR_UNAUTHORIZED; /* or it may have */
+    tl_room_lookup *self = (tl_room_lookup *)task;
+    ask(self, tl_cluster_tokens_use);
+    self->has_paid = self->result.status != TL_ERR_UNAUTHORIZED; /* or it may have */
 }
 
-static void remember_use(tl_petition *self)
+static void remember_use(tl_room_lookup *self)
 {
-    const tl_ticket *ticket = &self->def.ticket;
-    tl_ruling *ruling = &self->ruling;
+    const tl_token_use *token_use = &self->def.token_use;
+    tl_room_lookup_result *result = &self->result;
     tl_error why;
-    if (tl_spent_add(&self->tenures->gate->access->spent, ticket->id, ticket->expires,
-                     tl_unix_now(), &why) == TL_ERR_FULL)
-        ruling->status = tl_fail(&ruling->why, TL_ERR_FULL, "%s", why.message);
+    if (tl_used_tokens_add(&self->ownership->frontend->access->used_tokens, token_use->id,
+                           token_use->expires, tl_unix_now(), &why) == TL_ERR_FULL)
+        result->status = tl_fail(&result->why, TL_ERR_FULL, "%s", why.message);
 }
 
 /* Even after paying it asks for the room again, which may have been lost meanwhile. */
-static void on_asked(tl_task *task)
+static void on_asked(tl_nats_task *task)
 {
-    tl_petition *self = (tl_petition *)task;
-    tl_tenures *tenures = self->tenures;
-    if (self->ruling.status == TL_ERR_UNAUTHORIZED)
+    tl_room_lookup *self = (tl_room_lookup *)task;
+    tl_room_ownership *ownership = self->ownership;
+    if (self->result.status == TL_ERR_UNAUTHORIZED)
         remember_use(self);
-    if (self->has_paid && self->def.room && tenures->stage != TL_SERVING) {
-        tl_ticket_refund(tenures, &self->def.ticket, self); /* before it is sent elsewhere */
+    if (self->has_paid && self->def.room && ownership->stage != TL_NODE_SERVING) {
+        tl_room_lookup_refund_token(ownership, &self->def.token_use,
+                                    self); /* before it is sent elsewhere */
         self->has_paid = false;
     }
-    if (self->ruling.status == TL_OK && self->def.room && self->def.answer)
-        tl_tenures_seek(tenures, self);
+    if (self->result.status == TL_OK && self->def.room && self->def.answer)
+        tl_room_ownership_resolve(ownership, self);
     else
-        conclude(self, &self->ruling);
-    tl_tenures_count_done(tenures);
+        conclude(self, &self->result);
+    tl_room_ownership_task_done(ownership);
 }
 
-static void begin_task(tl_petition *self, tl_task_step *work)
+static void begin_task(tl_room_lookup *self, tl_nats_task_step *work)
 {
-    self->task = (tl_task){work, .done = on_asked};
-    assign(self->tenures, &self->def.ticket, &self->task);
+    self->task = (tl_nats_task){work, .done = on_asked};
+    assign(self->ownership, &self->def.token_use, &self->task);
 }
 
-void tl_petition_hear(tl_petition *self, const tl_ruling *of_room)
+void tl_room_lookup_on_resolved(tl_room_lookup *self, const tl_room_lookup_result *of_room)
 {
-    if (of_room->status == TL_OK && self->def.answer && self->def.ticket.single_use &&
+    if (of_room->status == TL_OK && self->def.answer && self->def.token_use.single_use &&
         !self->has_paid)
         begin_task(self, pay);
     else
         conclude(self, of_room);
 }
 
-tl_petition *tl_petition_create(tl_tenures *tenures, const tl_petition_def *def)
+tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def)
 {
     const char *room = def->room ? def->room : "";
-    tl_petition *self = tl_must_alloc(calloc(1, sizeof *self + strlen(room) + 1));
+    tl_room_lookup *self = tl_must_alloc(calloc(1, sizeof *self + strlen(room) + 1));
     memcpy(self->room, room, strlen(room) + 1);
-    self->tenures = tenures;
+    self->ownership = ownership;
     self->def = *def;
     self->def.room = def->room ? self->room : NULL;
     self->began = tl_now();
     return self;
 }
 
-void tl_petition_submit(tl_petition *self)
+void tl_room_lookup_submit(tl_room_lookup *self)
 {
-    tl_tenures *tenures = self->tenures;
-    if (self->def.ticket.single_use && tenures->stage == TL_SERVING) {
-        begin_task(self, !self->def.room || tl_tenures_hold(tenures, self->room) ? pay : check);
+    tl_room_ownership *ownership = self->ownership;
+    if (self->def.token_use.single_use && ownership->stage == TL_NODE_SERVING) {
+        begin_task(self, !self->def.room || tl_room_ownership_is_held(ownership, self->room)
+                             ? pay
+                             : check);
     } else if (self->def.room) {
-        tl_tenures_seek(tenures, self);
+        tl_room_ownership_resolve(ownership, self);
     } else {
-        self->ruling.status = tl_fail(&self->ruling.why, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-        conclude(self, &self->ruling);
+        self->result.status = tl_fail(&self->result.why, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+        conclude(self, &self->result);
     }
 }

@@ -4,45 +4,46 @@
 #pragma once
 
 #include "auth/access.h"
-#include "cluster/clerks.h"
+#include "cluster/nats_workers.h"
 #include "cluster/node.h"
 
-typedef struct tl_tenures tl_tenures;
+typedef struct tl_room_ownership tl_room_ownership;
 
 /* TL_ERR_NOT_FOUND: nobody has the room, and it was not to be opened. After TL_ERR_UNAUTHORIZED
  * this node too knows that the token is used. */
-typedef struct tl_ruling {
+typedef struct tl_room_lookup_result {
     tl_status status;
-    tl_node owner; /* with TL_ERR_REDIRECT */
-    tl_error why;  /* with any other failure */
-} tl_ruling;
+    tl_node_record owner; /* with TL_ERR_REDIRECT */
+    tl_error why;         /* with any other failure */
+} tl_room_lookup_result;
 
-typedef struct tl_petition_def {
+typedef struct tl_room_lookup_def {
     const char *room; /* copied; NULL if only the token is in question */
-    tl_ticket ticket;
+    tl_token_use token_use;
     bool may_open;
 
     /* With TL_OK the room may be entered, during this call. Clear it to withdraw the petition. */
-    void (*answer)(void *context, const char *room, const tl_ruling *ruling);
+    void (*answer)(void *context, const char *room, const tl_room_lookup_result *result);
     void *context;
-} tl_petition_def;
+} tl_room_lookup_def;
 
-typedef struct tl_petition {
-    tl_task task;
-    tl_tenures *tenures;
-    tl_petition_def def;
+typedef struct tl_room_lookup {
+    tl_nats_task task;
+    tl_room_ownership *ownership;
+    tl_room_lookup_def def;
     uint64_t began;
     bool has_paid;
-    tl_ruling ruling; /* the task's */
+    tl_room_lookup_result result; /* the task's */
     char room[];
-} tl_petition;
+} tl_room_lookup;
 
 /* It is answered once, perhaps before the second returns, and is then freed. */
-tl_petition *tl_petition_create(tl_tenures *tenures, const tl_petition_def *def);
-void tl_petition_submit(tl_petition *petition);
+tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def);
+void tl_room_lookup_submit(tl_room_lookup *lookup);
 
-void tl_petition_hear(tl_petition *petition, const tl_ruling *of_room);
+void tl_room_lookup_on_resolved(tl_room_lookup *lookup, const tl_room_lookup_result *of_room);
 
 /* Makes a token good again that let nobody in, unless another session here is using it.
  * `whose` may be NULL. */
-void tl_ticket_refund(tl_tenures *tenures, const tl_ticket *ticket, const tl_petition *whose);
+void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *token_use,
+                                 const tl_room_lookup *whose);

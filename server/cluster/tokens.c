@@ -14,19 +14,19 @@ static double seconds_now(const tl_nats *nats)
     return (double)tl_nats_time(nats) / 1000;
 }
 
-static tl_status check_expiry(const tl_nats *nats, const tl_ticket *ticket, tl_error *err)
+static tl_status check_expiry(const tl_nats *nats, const tl_token_use *token_use, tl_error *err)
 {
-    if (seconds_now(nats) <= ticket->expires + CLOCK_ALLOWANCE)
+    if (seconds_now(nats) <= token_use->expires + CLOCK_ALLOWANCE)
         return TL_OK;
     tl_log(TL_LOG_WARNING, "refused a token that has expired by the clock of NATS, but not by this "
                            "node's; one of the two is wrong");
     return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");
 }
 
-static tl_subject key_of(const tl_nats *nats, const tl_ticket *ticket)
+static tl_subject key_of(const tl_nats *nats, const tl_token_use *token_use)
 {
-    char hex[2 * sizeof ticket->id + 1];
-    sodium_bin2hex(hex, sizeof hex, ticket->id.bytes, sizeof ticket->id);
+    char hex[2 * sizeof token_use->id + 1];
+    sodium_bin2hex(hex, sizeof hex, token_use->id.bytes, sizeof token_use->id);
     return tl_key_in(nats, TL_BUCKET_TOKENS, "%s", hex);
 }
 
@@ -36,11 +36,11 @@ typedef struct use {
     double expires;
 } use;
 
-static tl_status fetch_use(tl_nats *nats, const tl_ticket *ticket, use *out, tl_error *err)
+static tl_status fetch_use(tl_nats *nats, const tl_token_use *token_use, use *out, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
-    tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, ticket).text, arena,
+    tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, token_use).text, arena,
                                         &map, &out->revision, err);
     out->process = tl_get_hex(&map, "by");
     out->expires = tl_as_number(tl_get(&map, "exp"), 0);
@@ -49,45 +49,49 @@ static tl_status fetch_use(tl_nats *nats, const tl_ticket *ticket, use *out, tl_
 }
 
 /* As on a lone server, an id may come again in a later token once the first has expired. */
-static tl_status check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, use *found,
+static tl_status check(tl_nats *nats, uint64_t process, const tl_token_use *token_use, use *found,
                        tl_error *err)
 {
-    tl_status status = fetch_use(nats, ticket, found, err);
-    bool is_outlived = found->expires < ticket->expires && found->expires <= seconds_now(nats);
+    tl_status status = fetch_use(nats, token_use, found, err);
+    bool is_outlived = found->expires < token_use->expires && found->expires <= seconds_now(nats);
     if (status == TL_OK && found->revision && found->process != process && !is_outlived)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     return status;
 }
 
-tl_status tl_tokens_check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                  tl_error *err)
 {
-    tl_status status = check_expiry(nats, ticket, err);
-    return status == TL_OK ? check(nats, process, ticket, &(use){0}, err) : status;
+    tl_status status = check_expiry(nats, token_use, err);
+    return status == TL_OK ? check(nats, process, token_use, &(use){0}, err) : status;
 }
 
-tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                tl_error *err)
 {
-    if (check_expiry(nats, ticket, err) != TL_OK)
+    if (check_expiry(nats, token_use, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_map();
-    tl_add_hex(arena, &map, "by", process);
-    tl_map_add(arena, &map, "exp", tl_float(ticket->expires));
-    tl_subject key = key_of(nats, ticket);
+    tl_map_add_hex(arena, &map, "by", process);
+    tl_map_add(arena, &map, "exp", tl_float(token_use->expires));
+    tl_subject key = key_of(nats, token_use);
     use found = {0};
     tl_status status =
         tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
-    if (status == TL_ERR_REPLACED && (status = check(nats, process, ticket, &found, err)) == TL_OK)
+    if (status == TL_ERR_REPLACED &&
+        (status = check(nats, process, token_use, &found, err)) == TL_OK)
         status = tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
     tl_arena_destroy(arena);
     return status == TL_ERR_REPLACED ? tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE)
                                      : status;
 }
 
-tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err)
+tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                   tl_error *err)
 {
     use found;
-    tl_status status = fetch_use(nats, ticket, &found, err);
+    tl_status status = fetch_use(nats, token_use, &found, err);
     return status == TL_OK && found.process == process
                ? tl_nats_remove(nats, TL_BUCKET_TOKENS, found.revision, err)
                : status;
@@ -106,7 +110,8 @@ static void export_use(const tl_message *message, tl_note_visitor *visit, void *
 }
 
 /* Where one is missing, a sweep may have moved it to the back, which is then read too. */
-tl_status tl_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context, tl_error *err)
+tl_status tl_cluster_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context,
+                                   tl_error *err)
 {
     uint64_t seq = 0;
     for (bool has_missed = true; has_missed;) {
@@ -128,7 +133,8 @@ tl_status tl_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context,
     return TL_OK;
 }
 
-tl_status tl_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count, tl_error *err)
+tl_status tl_cluster_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count,
+                                   tl_error *err)
 {
     struct {
         tl_subject key;
@@ -169,7 +175,7 @@ static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_erro
     return status == TL_ERR_STORAGE ? status : TL_OK;
 }
 
-tl_status tl_tokens_sweep(tl_nats *nats, const _Atomic bool *stop, tl_error *err)
+tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *stop, tl_error *err)
 {
     tl_extent extent = {0};
     tl_status status = tl_nats_measure(nats, TL_BUCKET_TOKENS, &extent, err);

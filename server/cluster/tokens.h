@@ -6,13 +6,18 @@
 
 /* A process knows for itself which tokens it has used, so these two fail with TL_ERR_UNAUTHORIZED
  * only for another's. That makes it safe to repeat a use whose outcome is unknown. */
-tl_status tl_tokens_check(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
-tl_status tl_tokens_spend(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
-tl_status tl_tokens_refund(tl_nats *nats, uint64_t process, const tl_ticket *ticket, tl_error *err);
+tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                  tl_error *err);
+tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                tl_error *err);
+tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+                                   tl_error *err);
 
 /* As notes of a data folder, which is how a backup has them. */
-tl_status tl_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context, tl_error *err);
-tl_status tl_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count, tl_error *err);
+tl_status tl_cluster_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context,
+                                   tl_error *err);
+tl_status tl_cluster_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count,
+                                   tl_error *err);
 
 /* Forgets those that have expired. It gives up once `*stop` is set. */
-tl_status tl_tokens_sweep(tl_nats *nats, const _Atomic bool *stop, tl_error *err);
+tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *stop, tl_error *err);

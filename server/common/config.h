@@ -4,10 +4,10 @@
 #include "schema/session.h"
 
 /* Bytes. */
-typedef struct tl_connection_limits {
+typedef struct tl_tcp_connection_limits {
     uint32_t packet;  /* of one packet from the client */
     uint32_t backlog; /* unacknowledged by the client; also, sent by it and unread by its room */
-} tl_connection_limits;
+} tl_tcp_connection_limits;
 
 enum { TL_MAX_CLUSTER_NAME = 32 };
 
@@ -23,7 +23,7 @@ typedef struct tl_config {
     bool insecure, watch, replace_world;
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */
-    tl_connection_limits player, backend;
+    tl_tcp_connection_limits player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     uint32_t messages_per_second;                 /* of a player, beyond those commands */
     uint32_t events_per_second;                   /* that a player causes */
@@ -40,8 +40,8 @@ typedef struct tl_config {
     double lease; /* seconds */
 } tl_config;
 
-static inline const tl_connection_limits *tl_connection_limits_of(const tl_config *config,
-                                                                  tl_role role)
+static inline const tl_tcp_connection_limits *tl_tcp_connection_limits_of(const tl_config *config,
+                                                                          tl_role role)
 {
     return role == TL_ROLE_BACKEND ? &config->backend : &config->player;
 }

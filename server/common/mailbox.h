@@ -22,7 +22,7 @@ typedef enum tl_thread_message_kind {
     TL_MESSAGE_OVERSIZED_PACKET, /* stands for a packet that was over the limit */
     TL_MESSAGE_CONNECTION_LOST,  /* the connection is gone; `detail` is the room's number */
     TL_MESSAGE_GOODBYE,          /* the same, and the player has said that it will not be back */
-    TL_MESSAGE_CLIENT_ADDRESS,   /* before a JOIN: `detail` is the client's, as in tl_link */
+    TL_MESSAGE_CLIENT_ADDRESS,   /* before a JOIN: `detail` is the client's, as in tl_connection */
     TL_MESSAGE_CLOSE_ROOM,       /* `detail` is the number of an empty room */
     TL_MESSAGE_DELETE_ROOM, /* `detail` is its number, `session` a request's, the body its name */
     TL_MESSAGE_SET_ROOM_WORLD, /* to room `detail`: a tl_own_world *, then its name; `session` hears

@@ -10,7 +10,7 @@ void tl_directory_init(tl_directory *directory, const tl_config *config, struct 
     TL_PUSH(directory->by_number, NULL); /* kept for main, which is listed on its first use */
 }
 
-static void strike_out(tl_directory *directory, tl_listing *room)
+static void strike_out(tl_directory *directory, tl_directory_entry *room)
 {
     tl_name_map_remove(&directory->by_name, room->name);
     directory->by_number.items[room->number] = NULL;
@@ -57,13 +57,13 @@ static uint32_t take_number(tl_directory *directory)
     return (uint32_t)directory->by_number.count - 1;
 }
 
-static tl_listing *list_room(tl_directory *directory, const char *name)
+static tl_directory_entry *list_room(tl_directory *directory, const char *name)
 {
     bool is_main = strcmp(name, TL_MAIN_ROOM) == 0;
     if (!is_main && directory->by_name.entries.count >= directory->config->max_rooms)
         return NULL;
 
-    tl_listing *room = TL_NEW(tl_listing, 1);
+    tl_directory_entry *room = TL_NEW(tl_directory_entry, 1);
     room->name = tl_must_alloc(strdup(name));
     if (!is_main) {
         room->number = take_number(directory);
@@ -75,9 +75,9 @@ static tl_listing *list_room(tl_directory *directory, const char *name)
     return room;
 }
 
-tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
+tl_directory_entry *tl_directory_enter(tl_directory *directory, const char *name)
 {
-    tl_listing *room = tl_name_map_get(&directory->by_name, name);
+    tl_directory_entry *room = tl_name_map_get(&directory->by_name, name);
     if (!room)
         room = list_room(directory, name);
     if (room) {
@@ -89,7 +89,7 @@ tl_listing *tl_directory_enter(tl_directory *directory, const char *name)
     return room;
 }
 
-void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now)
+void tl_directory_leave(tl_directory *directory, tl_directory_entry *room, uint64_t now)
 {
     directory->loads[room->runner].population--;
     if (--room->population == 0)
@@ -97,11 +97,12 @@ void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now)
 }
 
 void tl_directory_expire(tl_directory *directory, uint64_t now,
-                         void (*close)(void *context, const tl_listing *room), void *context)
+                         void (*close)(void *context, const tl_directory_entry *room),
+                         void *context)
 {
     uint64_t linger = tl_duration(directory->config->room_linger);
     for (size_t i = 0; i < directory->by_number.count; i++) {
-        tl_listing *room = directory->by_number.items[i];
+        tl_directory_entry *room = directory->by_number.items[i];
         if (!room || room->closing || room->population > 0)
             continue;
         if (room->evicted_at ||
@@ -113,13 +114,13 @@ void tl_directory_expire(tl_directory *directory, uint64_t now,
     }
 }
 
-void tl_directory_closed(tl_directory *directory, tl_listing *room)
+void tl_directory_closed(tl_directory *directory, tl_directory_entry *room)
 {
     if (--room->closings == 0 && room->closing)
         strike_out(directory, room);
 }
 
-void tl_directory_mark_deleted(tl_directory *directory, tl_listing *room)
+void tl_directory_mark_deleted(tl_directory *directory, tl_directory_entry *room)
 {
     room->pinned = false;
     room->deleted = room->hurried = true;

@@ -9,7 +9,7 @@
 /* `main` is room 0 of runner 0. It never closes, unless it becomes another node's. */
 #define TL_MAIN_ROOM "main"
 
-typedef struct tl_listing {
+typedef struct tl_directory_entry {
     char *name;
     uint32_t number; /* at most --max-rooms; reused once the room has closed */
     uint32_t runner, population;
@@ -22,7 +22,7 @@ typedef struct tl_listing {
 
     struct tl_book *book; /* in a cluster */
     uint64_t evicted_at;  /* 0 unless that is lost */
-} tl_listing;
+} tl_directory_entry;
 
 typedef struct tl_room_worker_load {
     uint32_t rooms, population;
@@ -31,7 +31,7 @@ typedef struct tl_room_worker_load {
 typedef struct tl_directory {
     const tl_config *config;
     tl_name_map by_name;
-    TL_ARRAY(tl_listing *) by_number;
+    TL_ARRAY(tl_directory_entry *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
     tl_room_worker_load *loads; /* by runner */
     tl_deleted_rooms deleted;   /* unless someone has entered them since */
@@ -42,14 +42,15 @@ void tl_directory_init(tl_directory *directory, const tl_config *config, struct 
 void tl_directory_release(tl_directory *directory);
 
 /* Counts one more client into a room, listing it if it is new. NULL at --max-rooms. */
-tl_listing *tl_directory_enter(tl_directory *directory, const char *name);
-void tl_directory_leave(tl_directory *directory, tl_listing *room, uint64_t now);
+tl_directory_entry *tl_directory_enter(tl_directory *directory, const char *name);
+void tl_directory_leave(tl_directory *directory, tl_directory_entry *room, uint64_t now);
 
 /* Tells `close` of each room that has been empty for --room-linger. Once it is closed, it is struck
  * out unless someone has entered it since. */
 void tl_directory_expire(tl_directory *directory, uint64_t now,
-                         void (*close)(void *context, const tl_listing *room), void *context);
-void tl_directory_closed(tl_directory *directory, tl_listing *room);
+                         void (*close)(void *context, const tl_directory_entry *room),
+                         void *context);
+void tl_directory_closed(tl_directory *directory, tl_directory_entry *room);
 
 /* Call it before the room's runner is told to delete the room. */
-void tl_directory_mark_deleted(tl_directory *directory, tl_listing *room);
+void tl_directory_mark_deleted(tl_directory *directory, tl_directory_entry *room);

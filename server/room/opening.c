@@ -238,7 +238,7 @@ bool tl_commit_queue_defers(tl_commit_queue *keeper, const tl_thread_message *le
     bool is_packet =
         letter->kind == TL_MESSAGE_PACKET || letter->kind == TL_MESSAGE_OVERSIZED_PACKET;
     if (!is_packet ||
-        waiter->bytes <= tl_connection_limits_of(venue->config, waiter->role)->backlog) {
+        waiter->bytes <= tl_tcp_connection_limits_of(venue->config, waiter->role)->backlog) {
         waiter->bytes += sizeof *letter + letter->size;
         tl_opening_defer(waiter->opening, letter, body);
     } else if (!tl_is_position(body, letter->size)) {

@@ -170,7 +170,7 @@ static void join(tl_room_worker *runner, const tl_thread_message *letter, const 
     tl_hello_read(&checker, commands.items, &hello);
 
     tl_error why;
-    tl_ticket ticket;
+    tl_token_use ticket;
     tl_status status = tl_access_admit(runner->access, &hello, checker.arena, &ticket, &why);
     tl_room *room = room_numbered(runner, letter->detail, hello.room);
     if (status == TL_OK && !room->world && runner->keeper) {

@@ -244,7 +244,7 @@ tl_value tl_take_value(tl_taker *in, tl_arena *arena)
     return take_value(in, arena, 0);
 }
 
-void tl_put_expiries(tl_buffer *out, const tl_expiries *expiries)
+void tl_put_expiries(tl_buffer *out, const tl_expiry_ranges *expiries)
 {
     for (size_t i = 0; i < expiries->count; i++) {
         tl_put_double(out, expiries->ranges[i].first);
@@ -252,10 +252,10 @@ void tl_put_expiries(tl_buffer *out, const tl_expiries *expiries)
     }
 }
 
-void tl_take_expiries(tl_taker *in, tl_expiries *out)
+void tl_take_expiries(tl_taker *in, tl_expiry_ranges *out)
 {
     while (tl_has_more(in)) {
         double first = tl_take_double(in);
-        tl_expiries_add(out, (tl_time_range){first, tl_take_double(in)});
+        tl_expiry_ranges_add(out, (tl_time_range){first, tl_take_double(in)});
     }
 }

@@ -1,7 +1,7 @@
 /* Numbers, texts and values as the bytes that are stored: the same on every machine. */
 #pragma once
 
-#include "auth/expiries.h"
+#include "auth/expiry_ranges.h"
 #include "storage/store.h"
 
 /* Little-endian. */
@@ -25,7 +25,7 @@ void tl_put_double(tl_buffer *out, double number);
 void tl_put_float(tl_buffer *out, float number);
 void tl_put_bytes(tl_buffer *out, tl_bytes bytes);
 void tl_put_text(tl_buffer *out, const char *text);
-void tl_put_expiries(tl_buffer *out, const tl_expiries *expiries);
+void tl_put_expiries(tl_buffer *out, const tl_expiry_ranges *expiries);
 
 /* Unlike MessagePack, this keeps TL_PLAIN and the null of a JSON file, as a world file needs. */
 void tl_put_value(tl_buffer *out, const tl_value *value);
@@ -44,7 +44,7 @@ float tl_take_float(tl_taker *in);
 tl_bytes tl_take_bytes(tl_taker *in);
 const char *tl_take_text(tl_taker *in);
 tl_value tl_take_value(tl_taker *in, tl_arena *arena);
-void tl_take_expiries(tl_taker *in, tl_expiries *out); /* all the rest; they add to `out` */
+void tl_take_expiries(tl_taker *in, tl_expiry_ranges *out); /* all the rest; they add to `out` */
 
 static inline bool tl_has_more(const tl_taker *in)
 {

@@ -27,7 +27,7 @@ static void recall_token(void *context, const tl_entry *note)
     const char *hex = note->name + strlen(TL_SPENT_NOTE);
     tl_token_id id = {0};
     sodium_hex2bin(id.bytes, sizeof id.bytes, hex, strlen(hex), NULL, NULL, NULL);
-    tl_spent_add(context, id, (double)note->time / 1000, tl_unix_now(), NULL);
+    tl_used_tokens_add(context, id, (double)note->time / 1000, tl_unix_now(), NULL);
 }
 
 static void recall_expired(void *context, const tl_entry *note)
@@ -36,7 +36,7 @@ static void recall_expired(void *context, const tl_entry *note)
 }
 
 /* All of them, even if --max-tokens has been lowered. */
-static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
+static tl_status recall_tokens(tl_store *store, tl_used_tokens *spent, tl_error *err)
 {
     size_t limit = spent->limit;
     spent->limit = SIZE_MAX;
@@ -48,7 +48,7 @@ static tl_status recall_tokens(tl_store *store, tl_spent *spent, tl_error *err)
     return status;
 }
 
-void tl_storage_spend(tl_storage *self, const tl_ticket *ticket)
+void tl_storage_spend(tl_storage *self, const tl_token_use *ticket)
 {
     if (!ticket->single_use || !self->store->methods->each_note)
         return;
@@ -98,7 +98,7 @@ tl_storage *tl_storage_open(const tl_config *config, const tl_world_def *def,
         status =
             self->store->methods->each_note(self->store, TL_COPIED_NOTE, recall_copied, self, &why);
     if (status == TL_OK && access)
-        status = recall_tokens(self->store, &access->spent, &why);
+        status = recall_tokens(self->store, &access->used_tokens, &why);
     if (status == TL_OK)
         status = recover_first_room(self, config, def, first_room, &why);
     if (status == TL_OK)

@@ -28,4 +28,4 @@ bool tl_storage_close(tl_storage *storage);
 
 /* Notes that a token has been used. That is durable before anything that a room says later.
  * A cluster has noted it already. */
-void tl_storage_spend(tl_storage *storage, const tl_ticket *ticket);
+void tl_storage_spend(tl_storage *storage, const tl_token_use *ticket);

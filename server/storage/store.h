@@ -45,7 +45,8 @@ static inline int64_t tl_note_expiry(double seconds)
     return seconds < 0x1p53 ? (int64_t)(seconds * 1000 + 1) : TL_FOR_EVER;
 }
 
-/* The store keeps this note itself. It has the `time`s of the notes that are gone: tl_expiries. */
+/* The store keeps this note itself. It has the `time`s of the notes that are gone:
+ * tl_expiry_ranges. */
 #define TL_EXPIRED_NOTE "expired"
 
 typedef int64_t tl_entry_id; /* rises with each entry of any room; 0 is none */

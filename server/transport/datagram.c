@@ -42,9 +42,10 @@ static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
     return true;
 }
 
-tl_screening tl_datagram_screen(uint8_t *bytes, size_t size, uint32_t max_packet, bool settled)
+tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32_t max_packet,
+                                             bool settled)
 {
-    tl_screening result = {.size = size};
+    tl_datagram_filter_result result = {.size = size};
     size_t at = header_bits(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME
                     ? sizeof(ENetProtocolHeader)
                     : offsetof(ENetProtocolHeader, sentTime);
@@ -69,7 +70,7 @@ tl_screening tl_datagram_screen(uint8_t *bytes, size_t size, uint32_t max_packet
         case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
         case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
             if (!screen_fragment(&command->sendFragment, max_packet, settled))
-                return (tl_screening){.size = at, .payloads = result.payloads};
+                return (tl_datagram_filter_result){.size = at, .payloads = result.payloads};
             length += ENET_NET_TO_HOST_16(command->sendFragment.dataLength);
             break;
         default:

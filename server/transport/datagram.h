@@ -10,10 +10,10 @@
 /* The slot that it is addressed to. TL_NO_PEER for a request to connect, or for nonsense. */
 uint32_t tl_datagram_peer(const uint8_t *bytes, size_t size);
 
-typedef struct tl_screening {
+typedef struct tl_datagram_filter_result {
     size_t size;       /* how much of the datagram ENet may read */
     uint32_t payloads; /* packets and fragments in that much */
-} tl_screening;
+} tl_datagram_filter_result;
 
 /* The fragments of a packet over `max_packet` are rewritten to land on top of each other. ENet then
  * acknowledges them all and yields a small packet that is still over the limit, so the sender gets
@@ -21,4 +21,5 @@ typedef struct tl_screening {
  *
  * All fragments of a packet must be treated alike. So while the limit is not `settled`, those of
  * any but the first packet are cut off, unacknowledged, for the sender to repeat. */
-tl_screening tl_datagram_screen(uint8_t *bytes, size_t size, uint32_t max_packet, bool settled);
+tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32_t max_packet,
+                                             bool settled);

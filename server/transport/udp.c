@@ -82,12 +82,12 @@ tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, 
     return TL_OK;
 }
 
-void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_gate *gate)
+void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend)
 {
     uv_timer_init(loop, &udp->finishing);
     udp->finishing.data = udp;
     for (size_t i = 0; i < udp->hosts.count; i++)
-        tl_udp_host_serve(udp->hosts.items[i], loop, gate);
+        tl_udp_host_serve(udp->hosts.items[i], loop, frontend);
 }
 
 static void check_finished(uv_timer_t *timer)
@@ -99,8 +99,8 @@ static void check_finished(uv_timer_t *timer)
         tl_udp_host *host = udp->hosts.items[i];
         for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
             if (late)
-                tl_udp_link_sweep(&host->links[slot], UINT64_MAX);
-            closing += host->links[slot].close_due != 0;
+                tl_udp_peer_sweep(&host->peers[slot], UINT64_MAX);
+            closing += host->peers[slot].close_due != 0;
         }
     }
     if (closing == 0) {

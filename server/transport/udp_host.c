@@ -44,7 +44,7 @@ static void withdraw_slots(ENetHost *enet)
 /* ENet would wait for each of these in turn. */
 static inline __attribute__((always_inline)) void fetch_slot(const tl_udp_host *host, size_t slot)
 {
-    tl_prefetch(&host->links[slot], sizeof(tl_udp_link));
+    tl_prefetch(&host->peers[slot], sizeof(tl_udp_peer));
     tl_prefetch(&host->enet->peers[slot], offsetof(ENetPeer, unsequencedWindow));
     if (host->channels[slot])
         tl_prefetch(host->channels[slot], TL_UDP_CHANNELS * sizeof(ENetChannel));
@@ -59,23 +59,24 @@ static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
     if (slot >= enet->peerCount)
         return 0;
     fetch_slot(serviced, slot);
-    tl_udp_link_screen(&serviced->links[slot]);
-    __builtin_prefetch(serviced->links[slot].link.session);
+    tl_udp_peer_filter_datagram(&serviced->peers[slot]);
+    __builtin_prefetch(serviced->peers[slot].connection.session);
     return 0;
 }
 
 static void dispatch(tl_udp_host *host, const ENetEvent *event)
 {
-    tl_udp_link *link = &host->links[event->peer - host->enet->peers];
+    tl_udp_peer *self = &host->peers[event->peer - host->enet->peers];
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        tl_gate_received(host->gate, &link->link, event->packet->data, event->packet->dataLength);
+        tl_frontend_on_packet(host->frontend, &self->connection, event->packet->data,
+                              event->packet->dataLength);
         enet_packet_destroy(event->packet);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        host->channels[link - host->links] = event->peer->channels;
-        tl_udp_link_open(link);
+        host->channels[self - host->peers] = event->peer->channels;
+        tl_udp_peer_open(self);
     } else {
-        link->link.said_goodbye = event->data == TL_GOODBYE;
-        tl_udp_link_end(link);
+        self->connection.said_goodbye = event->data == TL_GOODBYE;
+        tl_udp_peer_reset(self);
     }
 }
 
@@ -117,7 +118,7 @@ static void sweep(tl_udp_host *host)
     for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
         if (slot + SWEEP_AHEAD < host->enet->peerCount)
             fetch_slot(host, slot + SWEEP_AHEAD);
-        tl_udp_link_sweep(&host->links[slot], now);
+        tl_udp_peer_sweep(&host->peers[slot], now);
     }
     withdraw_slots(host->enet);
 }
@@ -194,13 +195,13 @@ tl_udp_host *tl_udp_host_create(void)
     tl_udp_host *host = TL_NEW(tl_udp_host, 1);
     host->enet = enet;
     for (size_t slot = 0; slot < TL_UDP_SLOTS; slot++)
-        host->links[slot] = (tl_udp_link){.host = host, .peer = &enet->peers[slot]};
+        host->peers[slot] = (tl_udp_peer){.host = host, .enet = &enet->peers[slot]};
     return host;
 }
 
-void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_gate *gate)
+void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_frontend *frontend)
 {
-    host->gate = gate;
+    host->frontend = frontend;
     tl_uv_require(uv_poll_init_socket(loop, &host->readable, host->enet->socket), "watch a socket");
     uv_timer_init(loop, &host->timer);
     uv_prepare_init(loop, &host->before_sleep);

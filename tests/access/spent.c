@@ -1,14 +1,14 @@
 /* The memory of used tokens, on a clock that the test turns. */
 #include "support/suite.h"
 
-#include "auth/spent.h"
+#include "auth/used_tokens.h"
 #include <string.h>
 
-static tl_spent spent;
+static tl_used_tokens spent;
 
 static void release(void)
 {
-    tl_spent_release(&spent);
+    tl_used_tokens_release(&spent);
 }
 
 static tl_token_id id_of(uint32_t number)
@@ -21,12 +21,12 @@ static tl_token_id id_of(uint32_t number)
 
 static tl_status use(uint32_t number, double expires, double now)
 {
-    return tl_spent_add(&spent, id_of(number), expires, now, NULL);
+    return tl_used_tokens_add(&spent, id_of(number), expires, now, NULL);
 }
 
 START_TEST(each_is_remembered_until_it_expires_and_no_longer)
 {
-    tl_spent_init(&spent, 1000000);
+    tl_used_tokens_init(&spent, 1000000);
     for (uint32_t now = 1; now <= 100000; now++) {
         if (use(now, now + 600, now) != TL_OK)
             ck_abort_msg("token %u was refused", now);
@@ -39,7 +39,7 @@ END_TEST
 
 START_TEST(when_it_is_full_the_new_ones_are_refused)
 {
-    tl_spent_init(&spent, 2);
+    tl_used_tokens_init(&spent, 2);
     ck_assert_int_eq(use(1, 10, 1), TL_OK);
     ck_assert_int_eq(use(2, 20, 1), TL_OK);
     ck_assert_int_eq(use(3, 30, 5), TL_ERR_FULL);
@@ -50,7 +50,7 @@ END_TEST
 
 START_TEST(a_clock_that_is_set_back_revives_none)
 {
-    tl_spent_init(&spent, 1);
+    tl_used_tokens_init(&spent, 1);
     ck_assert_int_eq(use(1, 10, 1), TL_OK);
     ck_assert_int_eq(use(2, 30, 20), TL_OK);
     ck_assert_int_eq(use(1, 10, 5), TL_ERR_UNAUTHORIZED);
@@ -59,7 +59,7 @@ END_TEST
 
 START_TEST(nor_one_whose_id_has_come_again)
 {
-    tl_spent_init(&spent, 1);
+    tl_used_tokens_init(&spent, 1);
     ck_assert_int_eq(use(1, 10, 1), TL_OK);
     ck_assert_int_eq(use(1, 30, 20), TL_OK);
     ck_assert_int_eq(use(2, 50, 40), TL_OK);
@@ -70,7 +70,7 @@ END_TEST
 START_TEST(a_clock_that_was_far_ahead_locks_nobody_out)
 {
     enum { AHEAD = 1000000, EACH = 500 };
-    tl_spent_init(&spent, 1000);
+    tl_used_tokens_init(&spent, 1000);
     for (uint32_t now = 1; now <= EACH; now++)
         ck_assert_int_eq(use(now, now + 60, now), TL_OK);
     for (uint32_t now = AHEAD + 1; now <= AHEAD + EACH; now++)
@@ -85,9 +85,9 @@ END_TEST
 
 START_TEST(one_that_is_given_back_is_good_once_more)
 {
-    tl_spent_init(&spent, 1);
+    tl_used_tokens_init(&spent, 1);
     ck_assert_int_eq(use(1, 10, 1), TL_OK);
-    tl_spent_remove(&spent, id_of(1));
+    tl_used_tokens_remove(&spent, id_of(1));
     ck_assert_int_eq(use(1, 10, 1), TL_OK);
     ck_assert_int_eq(use(1, 10, 1), TL_ERR_UNAUTHORIZED);
 }

@@ -31,7 +31,7 @@ static datagram fragment_of(uint32_t total, uint32_t count, uint16_t start)
 
 static size_t screen(datagram *bytes, bool settled)
 {
-    return tl_datagram_screen((uint8_t *)bytes, sizeof *bytes, LIMIT, settled).size;
+    return tl_datagram_filter((uint8_t *)bytes, sizeof *bytes, LIMIT, settled).size;
 }
 
 START_TEST(a_packet_at_the_limit_is_left_alone)
@@ -72,7 +72,7 @@ START_TEST(no_bytes_lead_it_outside_the_datagram)
             ((uint8_t *)&whole)[random_bits(&seed) % 32] = (uint8_t)random_bits(&seed);
         size_t size = HEADER + random_bits(&seed) % (sizeof whole - HEADER);
         uint8_t *bytes = memcpy(malloc(size), &whole, size);
-        ck_assert_uint_le(tl_datagram_screen(bytes, size, LIMIT, round % 2).size, size);
+        ck_assert_uint_le(tl_datagram_filter(bytes, size, LIMIT, round % 2).size, size);
         free(bytes);
     }
 }

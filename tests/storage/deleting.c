@@ -4,13 +4,13 @@
 #include "common/loop.h"
 #include "formats/wire.h"
 #include "frontend/directory.h"
-#include "frontend/gate.h"
+#include "frontend/frontend.h"
 #include "storage/storage.h"
 #include <sodium.h>
 #include <stdio.h>
 
 typedef struct client {
-    tl_link link;
+    tl_connection link;
     tl_buffer heard; /* as JSON */
     bool closed;
 } client;
@@ -22,7 +22,7 @@ static tl_value level;
 static tl_world_def world_def = {.level = &level};
 static uv_loop_t loop;
 static tl_storage *storage;
-static tl_gate *gate;
+static tl_frontend *frontend;
 
 static tl_value parse(const char *json)
 {
@@ -31,7 +31,7 @@ static tl_value parse(const char *json)
     return value;
 }
 
-static void hear(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
+static void hear(tl_connection *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
 {
     (void)delivery;
     tl_value events;
@@ -39,7 +39,7 @@ static void hear(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size
     tl_json_write(&((client *)link)->heard, &events);
 }
 
-static void hang_up(tl_link *link, tl_status reason)
+static void hang_up(tl_connection *link, tl_status reason)
 {
     (void)reason;
     ((client *)link)->closed = true;
@@ -62,18 +62,18 @@ static const char *await(const client *who, const char *text)
 
 static client *connect_with(const char *json)
 {
-    static const tl_link_methods methods = {hear, hang_up};
+    static const tl_connection_methods methods = {hear, hang_up};
     static client clients[8];
     static size_t count;
     client *who = &clients[count++ % TL_COUNT(clients)];
     tl_buffer_release(&who->heard);
     *who = (client){.link.methods = &methods};
-    tl_gate_connected(gate, &who->link);
+    tl_frontend_on_connect(frontend, &who->link);
 
     tl_value commands = parse(json);
     tl_buffer packet = {0};
     tl_msgpack_write(&packet, &commands);
-    tl_gate_received(gate, &who->link, packet.bytes, packet.size);
+    tl_frontend_on_packet(frontend, &who->link, packet.bytes, packet.size);
     tl_buffer_release(&packet);
     return who;
 }
@@ -89,10 +89,10 @@ static void start(uint32_t threads, bool with_data)
     config.data = with_data ? folder : NULL;
     storage = with_data ? tl_storage_open(&config, &world_def, TL_MAIN_ROOM, NULL) : NULL;
     ck_assert(storage || !with_data);
-    tl_gate_setup setup = {.config = &config, .storage = storage, .world_def = &world_def};
+    tl_frontend_setup setup = {.config = &config, .storage = storage, .world_def = &world_def};
     ck_assert_int_eq(tl_world_create(&world_def, &setup.first_world, NULL), TL_OK);
     uv_loop_init(&loop);
-    gate = tl_gate_create(&loop, &setup);
+    frontend = tl_frontend_create(&loop, &setup);
 }
 
 static void note_stopped(void *stopped)
@@ -103,12 +103,12 @@ static void note_stopped(void *stopped)
 static void stop(void)
 {
     bool stopped = false;
-    tl_gate_stop(gate, note_stopped, &stopped);
+    tl_frontend_stop(frontend, note_stopped, &stopped);
     while (!stopped)
         uv_run(&loop, UV_RUN_ONCE);
-    tl_gate_join(gate);
+    tl_frontend_join_workers(frontend);
     tl_loop_close(&loop);
-    tl_gate_destroy(gate);
+    tl_frontend_destroy(frontend);
     ck_assert(!storage || tl_storage_close(storage));
 }
 
@@ -121,7 +121,7 @@ static void note_deleted(void *deleted, tl_status status)
 static void delete_room(const char *name)
 {
     bool deleted = false;
-    ck_assert_int_eq(tl_gate_delete_room(gate, name, note_deleted, &deleted, NULL), TL_OK);
+    ck_assert_int_eq(tl_frontend_delete_room(frontend, name, note_deleted, &deleted, NULL), TL_OK);
     while (!deleted)
         uv_run(&loop, UV_RUN_ONCE);
 }
@@ -196,7 +196,8 @@ START_TEST(hellos_and_deletions_keep_their_order_while_the_room_opens)
     start(1 + _i, true);
     client *before = connect_with("[" BACKEND ", " SPAWN "]");
     bool deleted = false;
-    ck_assert_int_eq(tl_gate_delete_room(gate, "match", note_deleted, &deleted, NULL), TL_OK);
+    ck_assert_int_eq(tl_frontend_delete_room(frontend, "match", note_deleted, &deleted, NULL),
+                     TL_OK);
     client *after = connect_with(BACKEND);
     ck_assert(!has_crate(after));
     ck_assert(deleted && before->closed && !after->closed);

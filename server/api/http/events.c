@@ -9,22 +9,22 @@ typedef struct reading {
     const char *incarnation; /* the room's, once it has sent its welcome */
 } reading;
 
-static void hear_snapshot(tl_exchange *self, const tl_value *event)
+static void hear_snapshot(tl_http_exchange *self, const tl_value *event)
 {
     if (tl_is_event(event, "snapshot"))
-        tl_answer_json(self, 200, event);
+        tl_http_respond_json(self, 200, event);
 }
 
-static void ask_for_snapshot(tl_exchange *self)
+static void ask_for_snapshot(tl_http_exchange *self)
 {
     self->hear = hear_snapshot;
     if (tl_talk_begin(self))
         tl_talk_hello(self, tl_snapshot_hello(self->arena));
 }
 
-void tl_serve_state(tl_exchange *self)
+void tl_http_serve_state(tl_http_exchange *self)
 {
-    tl_if_room_exists(self, ask_for_snapshot, tl_reject_missing_room);
+    tl_http_if_room_exists(self, ask_for_snapshot, tl_http_reject_missing_room);
 }
 
 static bool is_deletion(const tl_value *event)
@@ -35,37 +35,37 @@ static bool is_deletion(const tl_value *event)
 
 /* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
  * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
-static void hear_for_stream(tl_exchange *self, const tl_value *event)
+static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
 {
     reading *state = self->state;
     const tl_value *seq = tl_get(event, "seq");
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
         state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
-        tl_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
-        tl_answer(self, 200, "text/event-stream");
+        tl_http_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
+        tl_http_respond(self, 200, "text/event-stream");
     }
     if (!self->status || (!seq && !is_deletion(event)))
         return;
     if (seq)
-        tl_print(&self->out, "id: %s:%" PRId64 "\n", state->incarnation, seq->integer);
+        tl_buffer_printf(&self->out, "id: %s:%" PRId64 "\n", state->incarnation, seq->integer);
     if (!is_welcome) {
-        tl_print(&self->out, "data: ");
+        tl_buffer_printf(&self->out, "data: ");
         tl_json_write(&self->out, event);
-        tl_print(&self->out, "\n");
+        tl_buffer_printf(&self->out, "\n");
     }
-    tl_print(&self->out, "\n");
-    tl_answer_more(self);
+    tl_buffer_printf(&self->out, "\n");
+    tl_http_response_changed(self);
 }
 
-static void ask_for_stream(tl_exchange *self)
+static void ask_for_stream(tl_http_exchange *self)
 {
     self->hear = hear_for_stream;
     if (tl_talk_begin(self))
         tl_talk_hello(self, ((const reading *)self->state)->hello);
 }
 
-static void hear_for_array(tl_exchange *self, const tl_value *event)
+static void hear_for_array(tl_http_exchange *self, const tl_value *event)
 {
     reading *state = self->state;
     if (tl_get(event, "seq") && !tl_is_event(event, "welcome")) {
@@ -73,15 +73,15 @@ static void hear_for_array(tl_exchange *self, const tl_value *event)
         tl_json_write(&self->out, event);
     }
     if (tl_is_event(event, "pong") || state->count == state->limit) {
-        tl_print(&self->out, "%s]\n", state->count ? "" : "[");
-        tl_answer(self, 200, TL_JSON);
+        tl_buffer_printf(&self->out, "%s]\n", state->count ? "" : "[");
+        tl_http_respond(self, 200, TL_JSON_TYPE);
     } else if (tl_is_event(event, "error") && tl_get(event, "ref")) {
-        tl_reject_as(self, TL_ERR_STORAGE, tl_as_text(tl_get(event, "message")));
+        tl_http_reject_as(self, TL_ERR_STORAGE, tl_as_text(tl_get(event, "message")));
     }
 }
 
 /* The answer to a ping comes after all that the room has had. */
-static void ask_for_array(tl_exchange *self)
+static void ask_for_array(tl_http_exchange *self)
 {
     const reading *state = self->state;
     tl_value ping = tl_map();
@@ -94,7 +94,7 @@ static void ask_for_array(tl_exchange *self)
     tl_talk_send(self, &ping);
 }
 
-static bool read_count(tl_exchange *self, const char *name, const char *text, uint64_t least,
+static bool read_count(tl_http_exchange *self, const char *name, const char *text, uint64_t least,
                        uint64_t most, uint64_t *out)
 {
     if (!text)
@@ -102,9 +102,9 @@ static bool read_count(tl_exchange *self, const char *name, const char *text, ui
     *out = strtoull(text, NULL, 10);
     if (*text && text[strspn(text, "0123456789")] == '\0' && *out >= least && *out <= most)
         return true;
-    tl_reject(self, 400, TL_ERR_BAD_VALUE,
-              "%s is %s, must be a whole number from %" PRIu64 " to %" PRIu64, name,
-              tl_quote(text).text, least, most);
+    tl_http_reject(self, 400, TL_ERR_BAD_VALUE,
+                   "%s is %s, must be a whole number from %" PRIu64 " to %" PRIu64, name,
+                   tl_quote(text).text, least, most);
     return false;
 }
 
@@ -118,31 +118,31 @@ static tl_value split_at_commas(tl_arena *arena, const char *text)
     return words;
 }
 
-static bool check_arguments(tl_exchange *self)
+static bool check_arguments(tl_http_exchange *self)
 {
-    for (size_t i = 0; i < self->request.argument_count; i++) {
-        const char *name = self->request.arguments[i].name;
-        const char *value = self->request.arguments[i].value;
+    for (size_t i = 0; i < self->request.parameter_count; i++) {
+        const char *name = self->request.parameters[i].name;
+        const char *value = self->request.parameters[i].value;
         const tl_parameter *known = tl_event_parameters;
         while (known->name && strcmp(name, known->name) != 0)
             known++;
         if (!known->name)
-            tl_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
-                      tl_quote(name).text);
+            tl_http_reject(self, 400, TL_ERR_BAD_VALUE, "this route has no parameter %s",
+                           tl_quote(name).text);
         if (!tl_utf8_valid(value, strlen(value)))
-            tl_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
+            tl_http_reject_as(self, TL_ERR_BAD_VALUE, "a parameter is not UTF-8");
     }
     return !self->status;
 }
 
 /* Into the texts of `incarnation` and `after`. */
-static bool split_event_id(tl_exchange *self, const char **incarnation, const char **after)
+static bool split_event_id(tl_http_exchange *self, const char **incarnation, const char **after)
 {
     const char *id = self->request.last_event_id, *colon = strchr(id, ':');
     if (!colon || !tl_utf8_valid(id, strlen(id))) {
-        tl_reject(self, 410, TL_ERR_RESUME_EXPIRED,
-                  "the Last-Event-ID %s names no incarnation; an id is INCARNATION:SEQ",
-                  tl_quote(id).text);
+        tl_http_reject(self, 410, TL_ERR_RESUME_EXPIRED,
+                       "the Last-Event-ID %s names no incarnation; an id is INCARNATION:SEQ",
+                       tl_quote(id).text);
         return false;
     }
     *incarnation = tl_arena_text(self->arena, id, (size_t)(colon - id));
@@ -150,28 +150,28 @@ static bool split_event_id(tl_exchange *self, const char **incarnation, const ch
     return true;
 }
 
-static void refuse_to_resume(tl_exchange *self)
+static void refuse_to_resume(tl_http_exchange *self)
 {
-    tl_reject(self, 410, TL_ERR_RESUME_EXPIRED, "the room %s has been closed or deleted since",
-              tl_quote(self->room).text);
+    tl_http_reject(self, 410, TL_ERR_RESUME_EXPIRED, "the room %s has been closed or deleted since",
+                   tl_quote(self->room).text);
 }
 
-void tl_serve_events(tl_exchange *self)
+void tl_http_serve_events(tl_http_exchange *self)
 {
-    const tl_request *request = &self->request;
+    const tl_http_request *request = &self->request;
     bool streams = request->accept && strstr(request->accept, "text/event-stream");
     bool has_id = streams && request->last_event_id;
-    const char *given = tl_request_argument(request, "after");
-    const char *incarnation = tl_request_argument(request, "incarnation");
-    const char *kinds = tl_request_argument(request, "events");
+    const char *given = tl_http_request_parameter(request, "after");
+    const char *incarnation = tl_http_request_parameter(request, "incarnation");
+    const char *kinds = tl_http_request_parameter(request, "events");
     reading *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
     *state = (reading){tl_map(), .limit = TL_EVENTS_AT_ONCE};
     uint64_t after = 0;
     if (!check_arguments(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
         !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
                     UINT64_C(1) << 53, &after) ||
-        !read_count(self, "limit", tl_request_argument(request, "limit"), 1, TL_EVENTS_AT_ONCE,
-                    &state->limit))
+        !read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
+                    TL_EVENTS_AT_ONCE, &state->limit))
         return;
 
     tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));
@@ -184,9 +184,9 @@ void tl_serve_events(tl_exchange *self)
     self->streaming = streams;
     /* A reader that resumes must not make the room again: an EventSource does so by itself. */
     if (incarnation)
-        tl_if_room_exists(self, streams ? ask_for_stream : ask_for_array, refuse_to_resume);
+        tl_http_if_room_exists(self, streams ? ask_for_stream : ask_for_array, refuse_to_resume);
     else if (streams)
         ask_for_stream(self);
     else
-        tl_if_room_exists(self, ask_for_array, tl_reject_missing_room);
+        tl_http_if_room_exists(self, ask_for_array, tl_http_reject_missing_room);
 }

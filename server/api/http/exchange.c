@@ -7,34 +7,34 @@
 
 enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
 
-static tl_exchange *create(tl_connection *connection)
+static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_exchange *self = TL_NEW(tl_exchange, 1);
-    *self = (tl_exchange){.http = connection->http,
-                          .connection = connection,
-                          .arena = arena,
-                          .request = tl_parser_request(connection->parser, arena),
-                          .holds = 1,
-                          .body = empty,
-                          .headers = empty,
-                          .out = empty};
+    tl_http_exchange *self = TL_NEW(tl_http_exchange, 1);
+    *self = (tl_http_exchange){.http = tcp->http,
+                               .tcp = tcp,
+                               .arena = arena,
+                               .request = tl_http_parser_request(tcp->parser, arena),
+                               .holds = 1,
+                               .body = empty,
+                               .headers = empty,
+                               .out = empty};
     return self;
 }
 
-static void release_body(tl_exchange *self)
+static void release_body(tl_http_exchange *self)
 {
     self->http->body_bytes -= self->reserved;
     self->reserved = 0;
     tl_buffer_release(&self->body);
 }
 
-void tl_exchange_release(tl_exchange *self)
+void tl_http_exchange_release(tl_http_exchange *self)
 {
     if (--self->holds > 0)
         return;
-    tl_gate_disconnected(self->http->gate, &self->link);
+    tl_frontend_on_disconnect(self->http->frontend, &self->connection);
     release_body(self);
     tl_buffer_release(&self->headers);
     tl_buffer_release(&self->out);
@@ -42,28 +42,28 @@ void tl_exchange_release(tl_exchange *self)
     free(self);
 }
 
-void tl_exchange_detach(tl_exchange *self)
+void tl_http_exchange_detach(tl_http_exchange *self)
 {
-    self->connection->exchange = NULL;
-    self->connection = NULL;
-    tl_exchange_release(self);
+    self->tcp->exchange = NULL;
+    self->tcp = NULL;
+    tl_http_exchange_release(self);
 }
 
 static void run_work(uv_work_t *job)
 {
-    tl_exchange *self = job->data;
+    tl_http_exchange *self = job->data;
     self->work(self);
 }
 
 static void end_work(uv_work_t *job, int cancelled)
 {
     (void)cancelled;
-    tl_exchange *self = job->data;
+    tl_http_exchange *self = job->data;
     self->after_work(self);
-    tl_exchange_release(self);
+    tl_http_exchange_release(self);
 }
 
-void tl_exchange_work(tl_exchange *self, tl_step *work, tl_step *after)
+void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_step *work, tl_http_step *after)
 {
     self->holds++;
     self->work = work;
@@ -72,19 +72,19 @@ void tl_exchange_work(tl_exchange *self, tl_step *work, tl_step *after)
     uv_queue_work(self->http->loop, &self->job, run_work, end_work);
 }
 
-static void end_request(tl_exchange *self)
+static void end_request(tl_http_exchange *self)
 {
-    tl_connection *connection = self->connection;
-    tl_parser_destroy(connection->parser);
-    connection->parser = NULL;
-    connection->deadline = 0;
+    tl_tcp_connection *tcp = self->tcp;
+    tl_http_parser_destroy(tcp->parser);
+    tcp->parser = NULL;
+    tcp->deadline = 0;
     self->request_ended = true;
     if (!self->status)
         self->serve(self);
 }
 
 /* For a refused request. Its end is then unknown, and so nothing can follow on the connection. */
-static void leave_rest_unread(tl_exchange *self)
+static void leave_rest_unread(tl_http_exchange *self)
 {
     self->must_close = true;
     end_request(self);
@@ -92,35 +92,35 @@ static void leave_rest_unread(tl_exchange *self)
 
 /* For a body that is now known to have at least `size` bytes. The body of a refused request is
  * still read and discarded, so that the connection can be used again. */
-static void reserve_body(tl_exchange *self, uint64_t size)
+static void reserve_body(tl_http_exchange *self, uint64_t size)
 {
     tl_http *http = self->http;
     uint32_t limit = http->config->backend.packet;
     if (size > limit) {
-        tl_reject(self, 413, TL_ERR_LIMIT, "a body may have %u bytes (--max-backend-packet)",
-                  limit);
+        tl_http_reject(self, 413, TL_ERR_LIMIT, "a body may have %u bytes (--max-backend-packet)",
+                       limit);
         leave_rest_unread(self);
     } else if (!self->status && size > self->reserved) {
         http->body_bytes += size - self->reserved;
         self->reserved = size;
         if (http->body_bytes > (uint64_t)BODIES_AT_ONCE * limit)
-            tl_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
+            tl_http_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
     }
     if (self->status)
         release_body(self);
 }
 
-static void begin(tl_connection *connection)
+static void begin(tl_tcp_connection *tcp)
 {
-    tl_exchange *self = connection->exchange = create(connection);
-    tl_request *request = &self->request;
-    tl_connection_await(connection);
+    tl_http_exchange *self = tcp->exchange = create(tcp);
+    tl_http_request *request = &self->request;
+    tl_tcp_connection_start_timeout(tcp);
     self->must_close = !request->keeps_alive;
     tl_error why;
-    if (tl_request_decode_target(request, self->arena, &why) == TL_OK)
-        tl_exchange_route(self);
+    if (tl_http_request_decode_target(request, self->arena, &why) == TL_OK)
+        tl_http_exchange_route(self);
     else
-        tl_reject_as(self, TL_ERR_BAD_VALUE, why.message);
+        tl_http_reject_as(self, TL_ERR_BAD_VALUE, why.message);
     reserve_body(self, request->length);
 
     if (!request->expects_continue || self->request_ended)
@@ -128,99 +128,99 @@ static void begin(tl_connection *connection)
     if (self->status)
         leave_rest_unread(self);
     else
-        tl_print(&connection->output.buffer, "HTTP/1.1 100 Continue\r\n\r\n");
+        tl_buffer_printf(&tcp->output.buffer, "HTTP/1.1 100 Continue\r\n\r\n");
 }
 
-static void take_body(tl_exchange *self, const uint8_t *bytes, size_t size)
+static void take_body(tl_http_exchange *self, const uint8_t *bytes, size_t size)
 {
     reserve_body(self, self->received += size);
     if (!self->status)
         tl_buffer_append(&self->body, bytes, size);
 }
 
-static void refuse_malformed(tl_connection *connection, int status, const char *cause)
+static void refuse_malformed(tl_tcp_connection *tcp, int status, const char *cause)
 {
-    if (!connection->exchange)
-        connection->exchange = create(connection);
-    tl_reject(connection->exchange, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
-              cause);
-    leave_rest_unread(connection->exchange);
+    if (!tcp->exchange)
+        tcp->exchange = create(tcp);
+    tl_http_reject(tcp->exchange, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
+                   cause);
+    leave_rest_unread(tcp->exchange);
 }
 
-static bool is_reading(const tl_connection *connection)
+static bool is_reading(const tl_tcp_connection *tcp)
 {
-    return !connection->exchange || !connection->exchange->request_ended;
+    return !tcp->exchange || !tcp->exchange->request_ended;
 }
 
 /* Stops at the request's end. A pipelined request waits in the input for this one's answer. */
-static void read_request(tl_connection *connection)
+static void read_request(tl_tcp_connection *tcp)
 {
-    tl_byte_queue *input = &connection->input;
-    while (is_reading(connection) && tl_byte_queue_size(input) > 0) {
-        if (!connection->parser)
-            connection->parser = tl_parser_create();
-        tl_parsed parsed = tl_parser_feed(connection->parser, tl_byte_queue_front(input),
-                                          tl_byte_queue_size(input));
+    tl_byte_queue *input = &tcp->input;
+    while (is_reading(tcp) && tl_byte_queue_size(input) > 0) {
+        if (!tcp->parser)
+            tcp->parser = tl_http_parser_create();
+        tl_http_parse_result parsed =
+            tl_http_parser_feed(tcp->parser, tl_byte_queue_front(input), tl_byte_queue_size(input));
         if (parsed.kind == TL_PARSED_HEAD)
-            begin(connection);
+            begin(tcp);
         else if (parsed.kind == TL_PARSED_BODY)
-            take_body(connection->exchange, parsed.bytes, parsed.size);
+            take_body(tcp->exchange, parsed.bytes, parsed.size);
         else if (parsed.kind == TL_PARSED_END)
-            end_request(connection->exchange);
-        else if (parsed.kind == TL_PARSED_FAULT)
-            refuse_malformed(connection, parsed.status, parsed.why.message);
+            end_request(tcp->exchange);
+        else if (parsed.kind == TL_PARSED_ERROR)
+            refuse_malformed(tcp, parsed.status, parsed.why.message);
         tl_byte_queue_consume(input, parsed.consumed);
     }
 }
 
 /* The client has either left, or half-closed and still wants its answers. Only a write would tell
  * which, so a stream ends, and any other request gets a deadline. */
-static void handle_end_of_input(tl_connection *connection)
+static void handle_end_of_input(tl_tcp_connection *tcp)
 {
-    tl_exchange *self = connection->exchange;
+    tl_http_exchange *self = tcp->exchange;
     if (!self)
-        tl_connection_close(connection);
+        tl_tcp_connection_close(tcp);
     else if (!self->request_ended)
-        refuse_malformed(connection, 400, "the connection was closed before the body's end");
+        refuse_malformed(tcp, 400, "the connection was closed before the body's end");
     else if (self->streaming && self->status)
         self->ended = true;
-    else if (!connection->deadline)
-        tl_connection_await(connection);
+    else if (!tcp->deadline)
+        tl_tcp_connection_start_timeout(tcp);
 }
 
-static void finish(tl_exchange *self)
+static void finish(tl_http_exchange *self)
 {
-    tl_connection *connection = self->connection;
+    tl_tcp_connection *tcp = self->tcp;
     bool switches_protocol = self->status == 101, must_close = self->must_close;
-    tl_exchange_detach(self);
+    tl_http_exchange_detach(self);
     if (switches_protocol)
-        tl_websocket_open(connection);
+        tl_websocket_open(tcp);
     else if (must_close)
-        tl_connection_close(connection);
+        tl_tcp_connection_close(tcp);
     else
-        tl_connection_await(connection);
-    tl_connection_wake(connection);
+        tl_tcp_connection_start_timeout(tcp);
+    tl_tcp_connection_wake(tcp);
 }
 
-void tl_exchange_advance(tl_connection *connection)
+void tl_http_exchange_advance(tl_tcp_connection *tcp)
 {
-    read_request(connection);
-    if (connection->socket.input_ended)
-        handle_end_of_input(connection);
-    tl_exchange *self = connection->exchange;
+    read_request(tcp);
+    if (tcp->socket.input_ended)
+        handle_end_of_input(tcp);
+    tl_http_exchange *self = tcp->exchange;
     /* Nothing can follow a stream. Reading on is how its client's departure is noticed. */
     if (self && self->streaming && self->status)
-        tl_byte_queue_consume(&connection->input, tl_byte_queue_size(&connection->input));
+        tl_byte_queue_consume(&tcp->input, tl_byte_queue_size(&tcp->input));
     if (!self || !self->status || !self->request_ended)
-        tl_connection_flush(connection); /* at most a 100 Continue */
-    else if (tl_answer_write(self))
+        tl_tcp_connection_flush(tcp); /* at most a 100 Continue */
+    else if (tl_http_response_write(self))
         finish(self);
 }
 
-void tl_exchange_sweep(tl_exchange *self, uint64_t now)
+void tl_http_exchange_sweep(tl_http_exchange *self, uint64_t now)
 {
     if (!self->streaming || !self->status || self->ended || now - self->quiet_since < HEARTBEAT)
         return;
-    tl_print(&self->out, ":\n\n");
-    tl_answer_more(self);
+    tl_buffer_printf(&self->out, ":\n\n");
+    tl_http_response_changed(self);
 }

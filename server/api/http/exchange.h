@@ -1,23 +1,23 @@
 /* One HTTP request and its answer. */
 #pragma once
 
-#include "api/http/connection.h"
 #include "api/http/request.h"
 #include "api/request/caller.h"
-#include "api/request/visit.h"
+#include "api/request/room_request.h"
 #include "schema/routes.h"
+#include "transport/tcp_connection.h"
 
-typedef struct tl_exchange tl_exchange;
-typedef void tl_step(tl_exchange *exchange);
+typedef struct tl_http_exchange tl_http_exchange;
+typedef void tl_http_step(tl_http_exchange *exchange);
 
-struct tl_exchange {
-    tl_link link; /* for a route that talks to a room */
+struct tl_http_exchange {
+    tl_connection connection; /* for a route that talks to a room */
     tl_http *http;
-    tl_connection *connection; /* NULL once the client has gone */
-    tl_arena *arena;           /* lasts as long */
-    int holds;                 /* the connection's, and that of work on another thread */
+    tl_tcp_connection *tcp; /* NULL once the client has gone */
+    tl_arena *arena;        /* lasts as long */
+    int holds;              /* the connection's, and that of work on another thread */
 
-    tl_request request;
+    tl_http_request request;
     tl_route_id route;
     const char *room;
     tl_caller caller;
@@ -27,8 +27,8 @@ struct tl_exchange {
     bool request_ended; /* no more of it will be read */
 
     /* The route's own. */
-    tl_step *serve, *work, *after_work, *if_cleared, *if_not_cleared, *if_missing;
-    void (*hear)(tl_exchange *exchange, const tl_value *event);
+    tl_http_step *serve, *work, *after_work, *if_cleared, *if_not_cleared, *if_missing;
+    void (*hear)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
     tl_error last_error; /* that the room or the gate has sent it */
@@ -40,46 +40,53 @@ struct tl_exchange {
     bool streaming, ended, head_sent, must_close;
 };
 
-/* answer.c. The first answer stands. A stream then grows by tl_answer_more, until it has `ended`.
+/* answer.c. The first answer stands. A stream then grows by tl_http_response_changed, until it has
+ * `ended`.
  */
-void tl_answer(tl_exchange *exchange, int status, const char *type); /* with what is in `out` */
-void tl_answer_json(tl_exchange *exchange, int status, const tl_value *value);
-void tl_answer_more(tl_exchange *exchange);
-void tl_reject(tl_exchange *exchange, int status, tl_status code, const char *format, ...)
+void tl_http_respond(tl_http_exchange *exchange, int status,
+                     const char *type); /* with what is in `out` */
+void tl_http_respond_json(tl_http_exchange *exchange, int status, const tl_value *value);
+void tl_http_response_changed(tl_http_exchange *exchange);
+void tl_http_reject(tl_http_exchange *exchange, int status, tl_status code, const char *format, ...)
     TL_PRINTF(4, 5);
-void tl_reject_as(tl_exchange *exchange, tl_status code, const char *message);
-void tl_add_header(tl_exchange *exchange, const char *name, const char *value);
-void tl_print(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
-bool tl_answer_write(tl_exchange *exchange); /* true once all of it has left */
+void tl_http_reject_as(tl_http_exchange *exchange, tl_status code, const char *message);
+void tl_http_add_header(tl_http_exchange *exchange, const char *name, const char *value);
+void tl_buffer_printf(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
+bool tl_http_response_write(tl_http_exchange *exchange); /* true once all of it has left */
 
 /* exchange.c: `work` runs on another thread, and then `after` here, even if the client has gone. */
-void tl_exchange_work(tl_exchange *exchange, tl_step *work, tl_step *after);
-void tl_exchange_release(tl_exchange *exchange); /* one of its holds */
+void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_step *work,
+                                   tl_http_step *after);
+void tl_http_exchange_release(tl_http_exchange *exchange); /* one of its holds */
 
 /* guard.c. Each answers, and returns false, if it refuses. */
-bool tl_guard_site(tl_exchange *exchange);
-bool tl_guard_token(tl_exchange *exchange, bool spend);
+bool tl_http_check_origin(tl_http_exchange *exchange);
+bool tl_http_check_token(tl_http_exchange *exchange, bool spend);
 
 /* redirect.c. `then` is called once the request's room, if it names one, is known to be this
  * node's, and no other node has used its token. Otherwise that is the answer. */
-void tl_if_cleared(tl_exchange *exchange, tl_step *then, tl_step *otherwise);
-void tl_redirect(tl_exchange *exchange, const tl_value *redirect); /* as that event says */
+void tl_http_if_room_is_local(tl_http_exchange *exchange, tl_http_step *then,
+                              tl_http_step *otherwise);
+void tl_http_redirect(tl_http_exchange *exchange,
+                      const tl_value *redirect); /* as that event says */
 
 /* routes.c: answers at once, or sets `serve`, for when the body is there. */
-void tl_exchange_route(tl_exchange *exchange);
+void tl_http_exchange_route(tl_http_exchange *exchange);
 
 /* rooms.c: `then` is called if the room is open or stored. */
-void tl_if_room_exists(tl_exchange *exchange, tl_step *then, tl_step *otherwise);
-tl_step tl_reject_missing_room, tl_serve_rooms, tl_serve_put_room, tl_serve_delete_room;
+void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_step *then,
+                            tl_http_step *otherwise);
+tl_http_step tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,
+    tl_http_serve_delete_room;
 
 /* talk.c: joining a room as a backend. `hello` has the fields beyond the role, room and token. */
-bool tl_talk_begin(tl_exchange *exchange);
-void tl_talk_hello(tl_exchange *exchange, tl_value hello);
-void tl_talk_send(tl_exchange *exchange, const tl_value *packet);
+bool tl_talk_begin(tl_http_exchange *exchange);
+void tl_talk_hello(tl_http_exchange *exchange, tl_value hello);
+void tl_talk_send(tl_http_exchange *exchange, const tl_value *packet);
 
-tl_step tl_serve_websocket;                /* handshake.c */
-tl_step tl_serve_commands;                 /* commands.c */
-tl_step tl_serve_state, tl_serve_events;   /* events.c */
-tl_step tl_serve_health, tl_serve_metrics; /* metrics.c */
+tl_http_step tl_http_serve_websocket;                     /* handshake.c */
+tl_http_step tl_http_serve_commands;                      /* commands.c */
+tl_http_step tl_http_serve_state, tl_http_serve_events;   /* events.c */
+tl_http_step tl_http_serve_health, tl_http_serve_metrics; /* metrics.c */
 
-#define TL_JSON "application/json"
+#define TL_JSON_TYPE "application/json"

@@ -7,36 +7,36 @@
 #include "webhook/webhook.h"
 #include <inttypes.h>
 
-void tl_serve_health(tl_exchange *self)
+void tl_http_serve_health(tl_http_exchange *self)
 {
     const tl_http *http = self->http;
     tl_value health = tl_map();
     tl_map_add(self->arena, &health, "status", tl_text("ok"));
-    if (http->gate->tenures)
+    if (http->frontend->ownership)
         tl_map_add(self->arena, &health, "node", tl_text(http->config->node));
-    if (http->gate->stopped)
-        tl_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    if (http->frontend->stopped)
+        tl_http_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
-        tl_reject_as(self, TL_ERR_STORAGE, "rooms are paused, because nothing can be stored");
+        tl_http_reject_as(self, TL_ERR_STORAGE, "rooms are paused, because nothing can be stored");
     else
-        tl_answer_json(self, 200, &health);
+        tl_http_respond_json(self, 200, &health);
 }
 
 static void introduce(tl_buffer *out, const char *name, const char *type, const char *help)
 {
-    tl_print(out, "# HELP tripline_%s %s\n# TYPE tripline_%s %s\n", name, help, name, type);
+    tl_buffer_printf(out, "# HELP tripline_%s %s\n# TYPE tripline_%s %s\n", name, help, name, type);
 }
 
 static void figure(tl_buffer *out, const char *name, double value, const char *help)
 {
     introduce(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
-    tl_print(out, "tripline_%s %.17g\n", name, value);
+    tl_buffer_printf(out, "tripline_%s %.17g\n", name, value);
 }
 
 static void labelled(tl_buffer *out, const char *name, const char *label, const char *text,
                      uint64_t value)
 {
-    tl_print(out, "tripline_%s{%s=\"%s\"} %" PRIu64 "\n", name, label, text, value);
+    tl_buffer_printf(out, "tripline_%s{%s=\"%s\"} %" PRIu64 "\n", name, label, text, value);
 }
 
 static double seconds(uint64_t nanoseconds)
@@ -45,18 +45,18 @@ static double seconds(uint64_t nanoseconds)
 }
 
 /* Of all threads, for a member of tl_worker_gauges. */
-static uint64_t sum_at(const tl_gate *gate, size_t offset)
+static uint64_t sum_at(const tl_frontend *frontend, size_t offset)
 {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < gate->config->threads; i++)
+    for (uint32_t i = 0; i < frontend->config->threads; i++)
         sum += tl_gauge_get(
-            (const tl_gauge *)((const char *)tl_room_worker_gauges(gate->runners[i]) + offset));
+            (const tl_gauge *)((const char *)tl_room_worker_gauges(frontend->runners[i]) + offset));
     return sum;
 }
 
-#define SUM(gate, member) sum_at(gate, offsetof(tl_worker_gauges, member))
+#define SUM(frontend, member) sum_at(frontend, offsetof(tl_worker_gauges, member))
 
-static void write_ticks(tl_buffer *out, const tl_gate *gate)
+static void write_ticks(tl_buffer *out, const tl_frontend *frontend)
 {
     introduce(out, "tick_seconds", "histogram", "How long one room's tick took.");
     uint64_t count = 0;
@@ -65,47 +65,49 @@ static void write_ticks(tl_buffer *out, const tl_gate *gate)
         if (bucket < TL_TICK_BUCKETS - 1)
             snprintf(end, sizeof end, "%g", seconds(tl_tick_bucket_end(bucket)));
         count +=
-            sum_at(gate, offsetof(tl_worker_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
+            sum_at(frontend, offsetof(tl_worker_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
         labelled(out, "tick_seconds_bucket", "le", end, count);
     }
-    tl_print(out, "tripline_tick_seconds_sum %.9f\ntripline_tick_seconds_count %" PRIu64 "\n",
-             seconds(SUM(gate, tick_time)), count);
-    figure(out, "tick_overruns_total", (double)SUM(gate, overruns),
+    tl_buffer_printf(out,
+                     "tripline_tick_seconds_sum %.9f\ntripline_tick_seconds_count %" PRIu64 "\n",
+                     seconds(SUM(frontend, tick_time)), count);
+    figure(out, "tick_overruns_total", (double)SUM(frontend, overruns),
            "Ticks that began a whole period late, or more.");
-    figure(out, "events_total", (double)SUM(gate, events), "Events that rooms have numbered.");
+    figure(out, "events_total", (double)SUM(frontend, events), "Events that rooms have numbered.");
 }
 
 static void write_population(tl_buffer *out, const tl_http *http)
 {
-    const tl_gate *gate = http->gate;
+    const tl_frontend *frontend = http->frontend;
     uint64_t rooms = 0, players = 0, backends = 0;
-    for (size_t i = 0; i < gate->directory.by_number.count; i++) {
-        rooms += tl_gauge_get(&gate->room_gauges[i].open);
-        players += tl_gauge_get(&gate->room_gauges[i].players);
-        backends += tl_gauge_get(&gate->room_gauges[i].backends);
+    for (size_t i = 0; i < frontend->directory.by_number.count; i++) {
+        rooms += tl_gauge_get(&frontend->room_gauges[i].open);
+        players += tl_gauge_get(&frontend->room_gauges[i].players);
+        backends += tl_gauge_get(&frontend->room_gauges[i].backends);
     }
     figure(out, "rooms", (double)rooms, "Rooms that are open.");
     figure(out, "players", (double)players, "Players and observers in rooms.");
     figure(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
-    figure(out, "clients", (double)(gate->seats_used - gate->free_seats.count),
+    figure(out, "clients", (double)(frontend->slots_used - frontend->free_slots.count),
            "Connections that count towards --max-clients.");
     figure(out, "http_connections", (double)http->connections.count,
            "TCP connections, WebSockets among them.");
     figure(out, "websockets", (double)http->websockets, "WebSockets that are open.");
 }
 
-static void write_queues(tl_buffer *out, const tl_gate *gate)
+static void write_queues(tl_buffer *out, const tl_frontend *frontend)
 {
     uint64_t to_rooms = 0, to_clients = 0;
-    for (uint32_t i = 0; i < gate->config->threads; i++) {
-        const tl_mailbox *inbox = tl_room_worker_inbox(gate->runners[i]);
+    for (uint32_t i = 0; i < frontend->config->threads; i++) {
+        const tl_mailbox *inbox = tl_room_worker_inbox(frontend->runners[i]);
         to_rooms += inbox->written - tl_mailbox_bytes_read(inbox);
     }
-    for (const tl_session *seat = gate->seats; seat < gate->seats + gate->seats_used; seat++)
-        to_clients += seat->link ? seat->link->backlog : 0;
+    for (const tl_session *slot = frontend->slots; slot < frontend->slots + frontend->slots_used;
+         slot++)
+        to_clients += slot->connection ? slot->connection->backlog : 0;
     introduce(out, "queue_bytes", "gauge", "Bytes that wait for a room, the disk or a client.");
     labelled(out, "queue_bytes", "queue", "rooms", to_rooms);
-    labelled(out, "queue_bytes", "queue", "disk", SUM(gate, held_bytes));
+    labelled(out, "queue_bytes", "queue", "disk", SUM(frontend, held_bytes));
     labelled(out, "queue_bytes", "queue", "clients", to_clients);
 }
 
@@ -113,13 +115,13 @@ static void write_refusals(tl_buffer *out, const tl_http *http)
 {
     introduce(out, "refusals_total", "counter", "Clients that were turned away or cut off.");
     for (int code = TL_ERR_MEMORY; code < TL_STATUS_COUNT; code++)
-        if (http->gate->refusals[code] > 0 || code == TL_ERR_FULL || code == TL_ERR_LIMIT ||
+        if (http->frontend->refusals[code] > 0 || code == TL_ERR_FULL || code == TL_ERR_LIMIT ||
             code == TL_ERR_SLOW || code == TL_ERR_TIMEOUT || code == TL_ERR_UNAUTHORIZED)
             labelled(out, "refusals_total", "code", tl_status_name((tl_status)code),
-                     http->gate->refusals[code]);
+                     http->frontend->refusals[code]);
     introduce(out, "http_answers_total", "counter", "Answers to HTTP requests.");
     labelled(out, "http_answers_total", "status", "2xx", http->answers[2]);
-    if (http->gate->tenures)
+    if (http->frontend->ownership)
         labelled(out, "http_answers_total", "status", "3xx", http->answers[3]);
     labelled(out, "http_answers_total", "status", "4xx", http->answers[4]);
     labelled(out, "http_answers_total", "status", "5xx", http->answers[5]);
@@ -145,29 +147,29 @@ static void write_webhook(tl_buffer *out, tl_webhook *webhook)
     figure(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
 }
 
-static void write_cluster(tl_buffer *out, const tl_tenures *tenures)
+static void write_cluster(tl_buffer *out, const tl_room_ownership *ownership)
 {
-    tl_cluster *cluster = tenures->cluster;
-    tl_footing footing = tl_membership_footing(cluster->membership);
-    figure(out, "cluster_nodes", tl_peers_count(cluster->peers).nodes,
+    tl_cluster *cluster = ownership->cluster;
+    tl_membership_status membership = tl_membership_get_status(cluster->membership);
+    figure(out, "cluster_nodes", tl_peers_summarize(cluster->peers).nodes,
            "Nodes that have a lease, as far as this one knows.");
-    figure(out, "cluster_world_differs", !footing.has_world,
+    figure(out, "cluster_world_differs", !membership.has_world,
            "1 while this node takes no rooms, because the cluster has another world file.");
     figure(out, "cluster_unpublished_bytes",
            (double)tl_jetstream_unpublished(cluster->storage->store),
            "Bytes of stored events that wait for the event stream.");
 }
 
-void tl_serve_metrics(tl_exchange *self)
+void tl_http_serve_metrics(tl_http_exchange *self)
 {
     const tl_http *http = self->http;
-    write_ticks(&self->out, http->gate);
+    write_ticks(&self->out, http->frontend);
     write_population(&self->out, http);
-    write_queues(&self->out, http->gate);
+    write_queues(&self->out, http->frontend);
     write_refusals(&self->out, http);
     write_storage(&self->out, http->storage);
-    write_webhook(&self->out, http->gate->webhook);
-    if (http->gate->tenures)
-        write_cluster(&self->out, http->gate->tenures);
-    tl_answer(self, 200, "text/plain; version=0.0.4; charset=utf-8");
+    write_webhook(&self->out, http->frontend->webhook);
+    if (http->frontend->ownership)
+        write_cluster(&self->out, http->frontend->ownership);
+    tl_http_respond(self, 200, "text/plain; version=0.0.4; charset=utf-8");
 }

@@ -11,21 +11,21 @@ enum { BODY_BYTE = 256 };
 static const struct {
     const char *name;
     size_t offset;
-} known_headers[] = {{"Accept", offsetof(tl_request, accept)},
-                     {"Authorization", offsetof(tl_request, authorization)},
-                     {"Content-Type", offsetof(tl_request, content_type)},
-                     {"Expect", offsetof(tl_request, expect)},
-                     {"Host", offsetof(tl_request, host)},
-                     {"Last-Event-ID", offsetof(tl_request, last_event_id)},
-                     {"Origin", offsetof(tl_request, origin)},
-                     {"Sec-WebSocket-Key", offsetof(tl_request, websocket_key)},
-                     {"Sec-WebSocket-Protocol", offsetof(tl_request, websocket_protocol)},
-                     {"Sec-WebSocket-Version", offsetof(tl_request, websocket_version)},
-                     {"Upgrade", offsetof(tl_request, upgrade)}};
+} known_headers[] = {{"Accept", offsetof(tl_http_request, accept)},
+                     {"Authorization", offsetof(tl_http_request, authorization)},
+                     {"Content-Type", offsetof(tl_http_request, content_type)},
+                     {"Expect", offsetof(tl_http_request, expect)},
+                     {"Host", offsetof(tl_http_request, host)},
+                     {"Last-Event-ID", offsetof(tl_http_request, last_event_id)},
+                     {"Origin", offsetof(tl_http_request, origin)},
+                     {"Sec-WebSocket-Key", offsetof(tl_http_request, websocket_key)},
+                     {"Sec-WebSocket-Protocol", offsetof(tl_http_request, websocket_protocol)},
+                     {"Sec-WebSocket-Version", offsetof(tl_http_request, websocket_version)},
+                     {"Upgrade", offsetof(tl_http_request, upgrade)}};
 
-struct tl_parser {
+struct tl_http_parser {
     http_parser library;
-    tl_parsed result;
+    tl_http_parse_result result;
     tl_buffer target, values[TL_COUNT(known_headers)];
     tl_buffer name, value; /* of the header that is arriving */
     bool in_value;
@@ -33,14 +33,14 @@ struct tl_parser {
     int last_byte;   /* that was consumed, or BODY_BYTE if it was one of the body */
 };
 
-static int report(tl_parser *self, int kind)
+static int report(tl_http_parser *self, int kind)
 {
     self->result.kind = kind;
     http_parser_pause(&self->library, true);
     return 0;
 }
 
-static int refuse(tl_parser *self, const char *cause)
+static int refuse(tl_http_parser *self, const char *cause)
 {
     tl_fail(&self->result.why, TL_ERR_MALFORMED, "%s", cause);
     return -1;
@@ -57,7 +57,7 @@ static bool is_http_1_1(const http_parser *library)
     return library->http_major == 1 && library->http_minor >= 1;
 }
 
-static int end_header(tl_parser *self)
+static int end_header(tl_http_parser *self)
 {
     tl_buffer *name = &self->name, *value = &self->value;
     while (value->size > 0 && isblank(value->bytes[value->size - 1]))
@@ -84,14 +84,14 @@ static int end_header(tl_parser *self)
 
 static int on_url(http_parser *library, const char *bytes, size_t size)
 {
-    tl_parser *self = library->data;
+    tl_http_parser *self = library->data;
     tl_buffer_append(&self->target, bytes, size);
     return 0;
 }
 
 static int on_header_field(http_parser *library, const char *bytes, size_t size)
 {
-    tl_parser *self = library->data;
+    tl_http_parser *self = library->data;
     if (self->head_ended)
         return 0;
     int result = self->in_value ? end_header(self) : 0;
@@ -101,7 +101,7 @@ static int on_header_field(http_parser *library, const char *bytes, size_t size)
 
 static int on_header_value(http_parser *library, const char *bytes, size_t size)
 {
-    tl_parser *self = library->data;
+    tl_http_parser *self = library->data;
     if (self->head_ended)
         return 0;
     self->in_value = true;
@@ -111,7 +111,7 @@ static int on_header_value(http_parser *library, const char *bytes, size_t size)
 
 static int on_headers_complete(http_parser *library)
 {
-    tl_parser *self = library->data;
+    tl_http_parser *self = library->data;
     self->head_ended = true;
     if (self->in_value && end_header(self) != 0)
         return -1;
@@ -122,7 +122,7 @@ static int on_headers_complete(http_parser *library)
 
 static int on_body(http_parser *library, const char *bytes, size_t size)
 {
-    tl_parser *self = library->data;
+    tl_http_parser *self = library->data;
     self->result.bytes = (const uint8_t *)bytes;
     self->result.size = size;
     return report(self, TL_PARSED_BODY);
@@ -133,10 +133,10 @@ static int on_message_complete(http_parser *library)
     return report(library->data, TL_PARSED_END);
 }
 
-tl_parser *tl_parser_create(void)
+tl_http_parser *tl_http_parser_create(void)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
-    tl_parser *self = TL_NEW(tl_parser, 1);
+    tl_http_parser *self = TL_NEW(tl_http_parser, 1);
     self->target = self->name = self->value = empty;
     for (size_t i = 0; i < TL_COUNT(known_headers); i++)
         self->values[i] = empty;
@@ -146,7 +146,7 @@ tl_parser *tl_parser_create(void)
     return self;
 }
 
-void tl_parser_destroy(tl_parser *self)
+void tl_http_parser_destroy(tl_http_parser *self)
 {
     if (!self)
         return;
@@ -172,9 +172,9 @@ static const char *line_break_fault(int last, int next, bool in_chunks)
 }
 
 /* Of all that the last feed has consumed, apart from its piece of the body. */
-static bool check_line_breaks(tl_parser *self, const uint8_t *bytes)
+static bool check_line_breaks(tl_http_parser *self, const uint8_t *bytes)
 {
-    const tl_parsed *result = &self->result;
+    const tl_http_parse_result *result = &self->result;
     bool in_chunks =
         self->library.flags & F_CHUNKED && self->head_ended && result->kind != TL_PARSED_HEAD;
     const uint8_t *body = result->kind == TL_PARSED_BODY ? result->bytes : NULL;
@@ -197,7 +197,7 @@ static bool check_line_breaks(tl_parser *self, const uint8_t *bytes)
     return true;
 }
 
-tl_parsed tl_parser_feed(tl_parser *self, const uint8_t *bytes, size_t size)
+tl_http_parse_result tl_http_parser_feed(tl_http_parser *self, const uint8_t *bytes, size_t size)
 {
     static const http_parser_settings callbacks = {.on_url = on_url,
                                                    .on_header_field = on_header_field,
@@ -205,7 +205,7 @@ tl_parsed tl_parser_feed(tl_parser *self, const uint8_t *bytes, size_t size)
                                                    .on_headers_complete = on_headers_complete,
                                                    .on_body = on_body,
                                                    .on_message_complete = on_message_complete};
-    tl_parsed *result = &self->result;
+    tl_http_parse_result *result = &self->result;
     result->kind = TL_PARSED_NOTHING;
     http_parser_pause(&self->library, false);
     result->consumed = http_parser_execute(&self->library, &callbacks, (const char *)bytes, size);
@@ -213,7 +213,7 @@ tl_parsed tl_parser_feed(tl_parser *self, const uint8_t *bytes, size_t size)
     if ((fault == HPE_OK || fault == HPE_PAUSED) && check_line_breaks(self, bytes))
         return *result;
 
-    result->kind = TL_PARSED_FAULT;
+    result->kind = TL_PARSED_ERROR;
     result->status = fault == HPE_HEADER_OVERFLOW ? 431 : 400;
     if (fault == HPE_HEADER_OVERFLOW)
         tl_fail(&result->why, TL_ERR_LIMIT, "a request's line and headers may have %d bytes",
@@ -229,15 +229,16 @@ static const char *copy_text(const tl_buffer *buffer, tl_arena *arena)
     return buffer->size ? tl_arena_text(arena, (const char *)buffer->bytes, buffer->size) : NULL;
 }
 
-tl_request tl_parser_request(const tl_parser *self, tl_arena *arena)
+tl_http_request tl_http_parser_request(const tl_http_parser *self, tl_arena *arena)
 {
     const http_parser *library = &self->library;
     const char *target = copy_text(&self->target, arena);
-    tl_request request = {.method = target ? http_method_str(library->method) : "",
-                          .path = target ? target : "",
-                          .length = library->flags & F_CONTENTLENGTH ? library->content_length : 0,
-                          .keeps_alive = is_http_1_1(library) && http_should_keep_alive(library),
-                          .asks_to_upgrade = library->upgrade};
+    tl_http_request request = {
+        .method = target ? http_method_str(library->method) : "",
+        .path = target ? target : "",
+        .length = library->flags & F_CONTENTLENGTH ? library->content_length : 0,
+        .keeps_alive = is_http_1_1(library) && http_should_keep_alive(library),
+        .asks_to_upgrade = library->upgrade};
     for (size_t i = 0; i < TL_COUNT(known_headers); i++)
         *(const char **)((char *)&request + known_headers[i].offset) =
             copy_text(&self->values[i], arena);

@@ -32,7 +32,7 @@ static size_t count_pieces(const char *text, char separator)
     return count;
 }
 
-static bool decode_path(tl_request *self, char *path, tl_arena *arena)
+static bool decode_path(tl_http_request *self, char *path, tl_arena *arena)
 {
     self->segments = tl_arena_alloc(arena, count_pieces(path, '/') * sizeof *self->segments);
     strsep(&path, "/");
@@ -44,16 +44,16 @@ static bool decode_path(tl_request *self, char *path, tl_arena *arena)
     return true;
 }
 
-static bool decode_query(tl_request *self, char *query, tl_arena *arena)
+static bool decode_query(tl_http_request *self, char *query, tl_arena *arena)
 {
-    self->arguments = tl_arena_alloc(arena, count_pieces(query, '&') * sizeof *self->arguments);
+    self->parameters = tl_arena_alloc(arena, count_pieces(query, '&') * sizeof *self->parameters);
     for (char *rest; (rest = strsep(&query, "&"));) {
         if (!*rest)
             continue;
         char *name = strsep(&rest, "=");
         if (!percent_decode(name, ' ') || (rest && !percent_decode(rest, ' ')))
             return false;
-        self->arguments[self->argument_count++] = (tl_argument){name, rest ? rest : ""};
+        self->parameters[self->parameter_count++] = (tl_query_parameter){name, rest ? rest : ""};
     }
     return true;
 }
@@ -64,7 +64,7 @@ static char *copy_field(const char *target, const struct http_parser_url *url,
     return tl_arena_text(arena, target + url->field_data[field].off, url->field_data[field].len);
 }
 
-tl_status tl_request_decode_target(tl_request *self, tl_arena *arena, tl_error *err)
+tl_status tl_http_request_decode_target(tl_http_request *self, tl_arena *arena, tl_error *err)
 {
     const char *target = self->path;
     struct http_parser_url url;
@@ -82,10 +82,10 @@ tl_status tl_request_decode_target(tl_request *self, tl_arena *arena, tl_error *
                    "each %% in the URL must be followed by two hexadecimal digits, other than 00");
 }
 
-const char *tl_request_argument(const tl_request *self, const char *name)
+const char *tl_http_request_parameter(const tl_http_request *self, const char *name)
 {
-    for (size_t i = 0; i < self->argument_count; i++)
-        if (strcmp(self->arguments[i].name, name) == 0)
-            return self->arguments[i].value;
+    for (size_t i = 0; i < self->parameter_count; i++)
+        if (strcmp(self->parameters[i].name, name) == 0)
+            return self->parameters[i].value;
     return NULL;
 }

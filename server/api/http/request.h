@@ -3,19 +3,19 @@
 
 #include "base/base.h"
 
-typedef struct tl_argument {
+typedef struct tl_query_parameter {
     const char *name, *value;
-} tl_argument;
+} tl_query_parameter;
 
 /* All of it is in one arena. */
-typedef struct tl_request {
+typedef struct tl_http_request {
     const char *method;
     const char *path; /* as it was sent; until it is decoded, with the query */
 
     /* Decoded. */
     const char **segments;
-    tl_argument *arguments;
-    size_t segment_count, argument_count;
+    tl_query_parameter *parameters;
+    size_t segment_count, parameter_count;
 
     /* Headers. An absent or empty one is NULL, and a repeated one is joined by commas. */
     const char *host, *origin, *authorization, *content_type, *accept, *expect, *last_event_id;
@@ -24,10 +24,11 @@ typedef struct tl_request {
     uint64_t length; /* of the body; 0 if it comes in chunks */
     bool keeps_alive, expects_continue;
     bool asks_to_upgrade; /* by its `Connection` as well as its `Upgrade` */
-} tl_request;
+} tl_http_request;
 
 /* Splits the path and the query, and only then decodes each piece. Nothing is normalised, so `..`
  * and an empty segment are segments like any other. */
-tl_status tl_request_decode_target(tl_request *request, tl_arena *arena, tl_error *err);
+tl_status tl_http_request_decode_target(tl_http_request *request, tl_arena *arena, tl_error *err);
 
-const char *tl_request_argument(const tl_request *request, const char *name); /* or NULL */
+const char *tl_http_request_parameter(const tl_http_request *request,
+                                      const char *name); /* or NULL */

@@ -8,47 +8,47 @@
 #include "room/core/own_world.h"
 #include "storage/storage.h"
 
-static bool is_open(const tl_gate *gate, const char *name)
+static bool is_open(const tl_frontend *frontend, const char *name)
 {
-    const tl_listing *room = tl_name_map_get(&gate->directory.by_name, name);
-    return (strcmp(name, TL_MAIN_ROOM) == 0 && !gate->tenures) ||
+    const tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, name);
+    return (strcmp(name, TL_MAIN_ROOM) == 0 && !frontend->ownership) ||
            (room && !room->deleted && !room->evicted_at &&
-            tl_gauge_get(&gate->room_gauges[room->number].open));
+            tl_gauge_get(&frontend->room_gauges[room->number].open));
 }
 
 /* The store has a deleted room until the deletion is durable. To read the room then would make it
  * again, but another DELETE must wait for the same outcome. */
-static bool exists(const tl_exchange *self)
+static bool exists(const tl_http_exchange *self)
 {
-    const tl_gate *gate = self->http->gate;
-    const tl_listing *room = tl_name_map_get(&gate->directory.by_name, self->room);
+    const tl_frontend *frontend = self->http->frontend;
+    const tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, self->room);
     bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
     return (self->is_stored && !is_going) || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
-           is_open(gate, self->room);
+           is_open(frontend, self->room);
 }
 
-static void look_in_store(tl_exchange *self)
+static void look_in_store(tl_http_exchange *self)
 {
     tl_store *store = self->http->storage ? self->http->storage->store : NULL;
     self->is_stored = store && store->methods->newest(store, self->room) != 0;
 }
 
-void tl_reject_missing_room(tl_exchange *self)
+void tl_http_reject_missing_room(tl_http_exchange *self)
 {
-    tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+    tl_http_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
 }
 
-static void go_on_if_found(tl_exchange *self)
+static void go_on_if_found(tl_http_exchange *self)
 {
     (exists(self) ? self->serve : self->if_missing)(self);
 }
 
-void tl_if_room_exists(tl_exchange *self, tl_step *then, tl_step *otherwise)
+void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
 {
     self->serve = then;
     self->if_missing = otherwise;
-    if (self->http->storage && !is_open(self->http->gate, self->room))
-        tl_exchange_work(self, look_in_store, go_on_if_found);
+    if (self->http->storage && !is_open(self->http->frontend, self->room))
+        tl_http_exchange_run_blocking(self, look_in_store, go_on_if_found);
     else
         go_on_if_found(self);
 }
@@ -61,39 +61,39 @@ typedef struct catalogue {
 
 static void add_name(void *context, const char *room)
 {
-    tl_exchange *self = context;
+    tl_http_exchange *self = context;
     TL_PUSH(((catalogue *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
 }
 
-static void add_owner(void *context, const tl_holder *holder, const char *room)
+static void add_owner(void *context, const tl_node_instance *holder, const char *room)
 {
-    tl_exchange *self = context;
-    tl_standing standing =
-        tl_peers_standing(self->http->gate->tenures->cluster->peers, holder, NULL);
-    if (standing == TL_ALIVE || standing == TL_SILENT)
+    tl_http_exchange *self = context;
+    tl_peer_liveness liveness =
+        tl_peers_liveness(self->http->frontend->ownership->cluster->peers, holder, NULL);
+    if (liveness == TL_PEER_ALIVE || liveness == TL_PEER_SILENT)
         tl_name_map_put(&((catalogue *)self->state)->owners,
                         tl_arena_text(self->arena, room, strlen(room)),
                         tl_arena_text(self->arena, holder->name, strlen(holder->name)));
 }
 
-static void list_stored(tl_exchange *self)
+static void list_stored(tl_http_exchange *self)
 {
     tl_store *store = self->http->storage->store;
     store->methods->each_room(store, add_name, self);
-    const tl_tenures *tenures = self->http->gate->tenures;
-    if (tenures &&
-        tl_deeds_list(tenures->cluster->nats, NULL, add_owner, self, &self->last_error) != TL_OK)
+    const tl_room_ownership *ownership = self->http->frontend->ownership;
+    if (ownership && tl_lease_index_list(ownership->cluster->nats, NULL, add_owner, self,
+                                         &self->last_error) != TL_OK)
         ((catalogue *)self->state)->has_failed = true;
 }
 
-static tl_value describe(tl_exchange *self, const char *name)
+static tl_value describe(tl_http_exchange *self, const char *name)
 {
     static const tl_room_gauges closed;
-    const tl_gate *gate = self->http->gate;
-    const tl_listing *listing = tl_name_map_get(&gate->directory.by_name, name);
-    const tl_room_gauges *gauges = !is_open(gate, name) ? &closed
-                                   : listing            ? &gate->room_gauges[listing->number]
-                                                        : gate->room_gauges;
+    const tl_frontend *frontend = self->http->frontend;
+    const tl_directory_entry *listing = tl_name_map_get(&frontend->directory.by_name, name);
+    const tl_room_gauges *gauges = !is_open(frontend, name) ? &closed
+                                   : listing ? &frontend->room_gauges[listing->number]
+                                             : frontend->room_gauges;
     tl_value room = tl_map();
     tl_map_add(self->arena, &room, "room", tl_text(name));
     tl_map_add(self->arena, &room, "open", tl_bool(gauges != &closed));
@@ -107,14 +107,14 @@ static tl_value describe(tl_exchange *self, const char *name)
     return room;
 }
 
-static void answer_with_rooms(tl_exchange *self)
+static void answer_with_rooms(tl_http_exchange *self)
 {
     catalogue *all = self->state;
-    const tl_gate *gate = self->http->gate;
+    const tl_frontend *frontend = self->http->frontend;
     TL_PUSH(all->names, TL_MAIN_ROOM);
-    for (size_t i = 0; i < gate->directory.by_number.count; i++) {
-        const tl_listing *room = gate->directory.by_number.items[i];
-        if (room && is_open(gate, room->name))
+    for (size_t i = 0; i < frontend->directory.by_number.count; i++) {
+        const tl_directory_entry *room = frontend->directory.by_number.items[i];
+        if (room && is_open(frontend, room->name))
             TL_PUSH(all->names, room->name);
     }
     qsort(all->names.items, all->names.count, sizeof *all->names.items, tl_compare_texts);
@@ -124,17 +124,17 @@ static void answer_with_rooms(tl_exchange *self)
             (!self->caller.only_room || strcmp(all->names.items[i], self->caller.only_room) == 0))
             tl_list_add(self->arena, &rooms, describe(self, all->names.items[i]));
     if (all->has_failed)
-        tl_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
-    tl_answer_json(self, 200, &rooms);
+        tl_http_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
+    tl_http_respond_json(self, 200, &rooms);
     free(all->names.items);
     tl_name_map_release(&all->owners);
 }
 
-void tl_serve_rooms(tl_exchange *self)
+void tl_http_serve_rooms(tl_http_exchange *self)
 {
     self->state = memset(tl_arena_alloc(self->arena, sizeof(catalogue)), 0, sizeof(catalogue));
     if (self->http->storage)
-        tl_exchange_work(self, list_stored, answer_with_rooms);
+        tl_http_exchange_run_blocking(self, list_stored, answer_with_rooms);
     else
         answer_with_rooms(self);
 }
@@ -145,7 +145,7 @@ typedef struct upload {
     bool existed;
 } upload;
 
-static void check_world(tl_exchange *self)
+static void check_world(tl_http_exchange *self)
 {
     upload *state = self->state;
     look_in_store(self);
@@ -169,7 +169,7 @@ static void check_world(tl_exchange *self)
     free(faults.text);
 }
 
-static void refuse_world(tl_exchange *self, tl_value faults)
+static void refuse_world(tl_http_exchange *self, tl_value faults)
 {
     tl_value first = tl_text("the world has a fault"), error = tl_map();
     for (uint32_t i = faults.size; i-- > 0;)
@@ -179,11 +179,11 @@ static void refuse_world(tl_exchange *self, tl_value faults)
     tl_map_add(self->arena, &error, "code", tl_text(tl_status_name(TL_ERR_BAD_VALUE)));
     tl_map_add(self->arena, &error, "message", first);
     tl_map_add(self->arena, &error, "faults", faults);
-    tl_answer_json(self, 400, &error);
+    tl_http_respond_json(self, 400, &error);
 }
 
 /* With --data the welcome, like anything else, comes once the change is stored. */
-static void hear_welcome(tl_exchange *self, const tl_value *event)
+static void hear_welcome(tl_http_exchange *self, const tl_value *event)
 {
     const upload *state = self->state;
     if (!tl_is_event(event, "welcome"))
@@ -192,20 +192,20 @@ static void hear_welcome(tl_exchange *self, const tl_value *event)
     tl_map_add(self->arena, &answer, "room", tl_text(self->room));
     tl_map_add(self->arena, &answer, "incarnation", *tl_get(event, "incarnation"));
     tl_map_add(self->arena, &answer, "warnings", state->lines);
-    tl_answer_json(self, state->existed ? 200 : 201, &answer);
+    tl_http_respond_json(self, state->existed ? 200 : 201, &answer);
 }
 
-static void drop_world(tl_exchange *self)
+static void drop_world(tl_http_exchange *self)
 {
     tl_own_world_destroy(((upload *)self->state)->own);
 }
 
-static void assign_world(tl_exchange *self)
+static void assign_world(tl_http_exchange *self)
 {
     upload *state = self->state;
     tl_http *http = self->http;
     if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
-        tl_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
+        tl_http_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
     if (self->status || !tl_talk_begin(self)) {
         drop_world(self);
         return;
@@ -213,61 +213,63 @@ static void assign_world(tl_exchange *self)
     state->existed = exists(self);
     self->hear = hear_welcome;
     tl_error why;
-    tl_status status = tl_gate_assign(http->gate, &self->link, self->room, state->own, &why);
+    tl_status status =
+        tl_frontend_assign_world(http->frontend, &self->connection, self->room, state->own, &why);
     if (status == TL_OK)
         tl_talk_hello(self, tl_quiet_hello(self->arena));
     else
-        tl_reject_as(self, status, why.message);
+        tl_http_reject_as(self, status, why.message);
 }
 
-static void assign_if_sound(tl_exchange *self)
+static void assign_if_sound(tl_http_exchange *self)
 {
     const upload *state = self->state;
     if (state->own)
-        tl_if_cleared(self, assign_world, drop_world);
+        tl_http_if_room_is_local(self, assign_world, drop_world);
     else
         refuse_world(self, state->lines);
 }
 
-void tl_serve_put_room(tl_exchange *self)
+void tl_http_serve_put_room(tl_http_exchange *self)
 {
     upload *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
     *state = (upload){.lines = tl_list()};
     if (self->body.size == 0)
-        tl_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
+        tl_http_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
     else
-        tl_exchange_work(self, check_world, assign_if_sound);
+        tl_http_exchange_run_blocking(self, check_world, assign_if_sound);
 }
 
 static void on_deleted(void *context, tl_status status)
 {
-    tl_exchange *self = context;
+    tl_http_exchange *self = context;
     if (status == TL_OK)
-        tl_answer(self, 204, NULL);
+        tl_http_respond(self, 204, NULL);
     else
-        tl_reject_as(self, status,
-                     "the server closed, or lost the room, before the deletion was stored");
-    tl_exchange_release(self);
+        tl_http_reject_as(self, status,
+                          "the server closed, or lost the room, before the deletion was stored");
+    tl_http_exchange_release(self);
 }
 
-static void delete_room(tl_exchange *self)
+static void delete_room(tl_http_exchange *self)
 {
-    if (self->http->gate->tenures && !tl_guard_token(self, true))
+    if (self->http->frontend->ownership && !tl_http_check_token(self, true))
         return;
     tl_error why;
-    tl_status status = tl_gate_delete_room(self->http->gate, self->room, on_deleted, self, &why);
+    tl_status status =
+        tl_frontend_delete_room(self->http->frontend, self->room, on_deleted, self, &why);
     if (status == TL_OK)
         self->holds++;
     else
-        tl_reject_as(self, status, why.message);
+        tl_http_reject_as(self, status, why.message);
 }
 
-static void delete_if_cleared(tl_exchange *self)
+static void delete_if_cleared(tl_http_exchange *self)
 {
-    tl_if_cleared(self, delete_room, NULL);
+    tl_http_if_room_is_local(self, delete_room, NULL);
 }
 
-void tl_serve_delete_room(tl_exchange *self)
+void tl_http_serve_delete_room(tl_http_exchange *self)
 {
-    tl_if_room_exists(self, delete_if_cleared, tl_reject_missing_room);
+    tl_http_if_room_exists(self, delete_if_cleared, tl_http_reject_missing_room);
 }

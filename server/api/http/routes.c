@@ -10,30 +10,30 @@
 extern const unsigned char tl_openapi[];
 extern const size_t tl_openapi_size;
 
-static void serve_openapi(tl_exchange *self)
+static void serve_openapi(tl_http_exchange *self)
 {
     tl_buffer_append(&self->out, tl_openapi, tl_openapi_size);
-    tl_answer(self, 200, TL_JSON);
+    tl_http_respond(self, 200, TL_JSON_TYPE);
 }
 
 static const struct {
-    tl_step *serve;
+    tl_http_step *serve;
     bool says_hello; /* which is what uses up a single-use token */
 } handlers[TL_ROUTE_COUNT] = {
-    [TL_ROUTE_HEALTH] = {tl_serve_health, false},
-    [TL_ROUTE_METRICS] = {tl_serve_metrics, false},
+    [TL_ROUTE_HEALTH] = {tl_http_serve_health, false},
+    [TL_ROUTE_METRICS] = {tl_http_serve_metrics, false},
     [TL_ROUTE_OPENAPI] = {serve_openapi, false},
-    [TL_ROUTE_ROOMS] = {tl_serve_rooms, false},
-    [TL_ROUTE_COMMANDS] = {tl_serve_commands, true},
-    [TL_ROUTE_STATE] = {tl_serve_state, true},
-    [TL_ROUTE_EVENTS] = {tl_serve_events, true},
-    [TL_ROUTE_PUT_ROOM] = {tl_serve_put_room, true},
-    [TL_ROUTE_DELETE_ROOM] = {tl_serve_delete_room, false},
-    [TL_ROUTE_WEBSOCKET] = {tl_serve_websocket, false},
+    [TL_ROUTE_ROOMS] = {tl_http_serve_rooms, false},
+    [TL_ROUTE_COMMANDS] = {tl_http_serve_commands, true},
+    [TL_ROUTE_STATE] = {tl_http_serve_state, true},
+    [TL_ROUTE_EVENTS] = {tl_http_serve_events, true},
+    [TL_ROUTE_PUT_ROOM] = {tl_http_serve_put_room, true},
+    [TL_ROUTE_DELETE_ROOM] = {tl_http_serve_delete_room, false},
+    [TL_ROUTE_WEBSOCKET] = {tl_http_serve_websocket, false},
 };
 
 /* Segment by segment, so a room's name may hold any character, even an escaped slash. */
-static bool fits(const tl_request *request, const char *pattern, const char **room)
+static bool fits(const tl_http_request *request, const char *pattern, const char **room)
 {
     *room = NULL;
     size_t i = 0;
@@ -49,13 +49,13 @@ static bool fits(const tl_request *request, const char *pattern, const char **ro
     return !*pattern && i == request->segment_count;
 }
 
-static bool is_method(const tl_request *request, const char *method)
+static bool is_method(const tl_http_request *request, const char *method)
 {
     return strcmp(strcmp(request->method, "HEAD") == 0 ? "GET" : request->method, method) == 0;
 }
 
 /* If only the method is wrong, `methods` lists the right ones. */
-static bool find_route(tl_exchange *self, tl_buffer *methods)
+static bool find_route(tl_http_exchange *self, tl_buffer *methods)
 {
     for (self->route = 0; self->route < TL_ROUTE_COUNT; self->route++) {
         const tl_route_spec *spec = &tl_routes[self->route];
@@ -63,22 +63,22 @@ static bool find_route(tl_exchange *self, tl_buffer *methods)
             continue;
         if (is_method(&self->request, spec->method))
             return true;
-        tl_print(methods, "%s%s", methods->size ? ", " : "", spec->method);
+        tl_buffer_printf(methods, "%s%s", methods->size ? ", " : "", spec->method);
     }
     return false;
 }
 
-static void serve_asset(tl_exchange *self, const tl_asset *asset)
+static void serve_asset(tl_http_exchange *self, const tl_asset *asset)
 {
-    tl_add_header(self, "Content-Security-Policy",
-                  "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
+    tl_http_add_header(self, "Content-Security-Policy",
+                       "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'");
     tl_buffer_append(&self->out, asset->bytes, asset->size);
-    tl_answer(self, 200, asset->type);
+    tl_http_respond(self, 200, asset->type);
 }
 
-static void answer_without_route(tl_exchange *self, const char *methods)
+static void answer_without_route(tl_http_exchange *self, const char *methods)
 {
-    const tl_request *request = &self->request;
+    const tl_http_request *request = &self->request;
     const tl_asset *asset = tl_inspector_asset(request->path);
     if (asset && is_method(request, "GET")) {
         serve_asset(self, asset);
@@ -86,23 +86,23 @@ static void answer_without_route(tl_exchange *self, const char *methods)
     }
     methods = asset ? "GET" : methods;
     if (!methods) {
-        tl_reject(self, 404, TL_ERR_NOT_FOUND, "there is no route %s",
-                  tl_quote(request->path).text);
+        tl_http_reject(self, 404, TL_ERR_NOT_FOUND, "there is no route %s",
+                       tl_quote(request->path).text);
         return;
     }
-    tl_add_header(self, "Allow", methods);
+    tl_http_add_header(self, "Allow", methods);
     if (!is_method(request, "OPTIONS")) {
-        tl_reject(self, 405, TL_ERR_BAD_VALUE, "this route takes %s", methods);
+        tl_http_reject(self, 405, TL_ERR_BAD_VALUE, "this route takes %s", methods);
         return;
     }
-    tl_add_header(self, "Access-Control-Allow-Methods", methods);
-    tl_add_header(self, "Access-Control-Allow-Headers",
-                  "Authorization, Content-Type, Last-Event-ID");
-    tl_add_header(self, "Access-Control-Max-Age", "600");
-    tl_answer(self, 204, NULL);
+    tl_http_add_header(self, "Access-Control-Allow-Methods", methods);
+    tl_http_add_header(self, "Access-Control-Allow-Headers",
+                       "Authorization, Content-Type, Last-Event-ID");
+    tl_http_add_header(self, "Access-Control-Max-Age", "600");
+    tl_http_respond(self, 204, NULL);
 }
 
-static bool has_type(const tl_request *request, const char *type)
+static bool has_type(const tl_http_request *request, const char *type)
 {
     const char *given = request->content_type;
     return given && strcspn(given, "; ") == strlen(type) &&
@@ -110,40 +110,40 @@ static bool has_type(const tl_request *request, const char *type)
 }
 
 /* A page can send the types of a form to any server without asking first. */
-static void check_type(tl_exchange *self, const tl_route_spec *spec)
+static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
 {
     static const char *const yaml[] = {"application/yaml", "application/x-yaml", "text/yaml",
                                        "text/x-yaml"};
-    bool fine = !spec->body || has_type(&self->request, TL_JSON);
+    bool fine = !spec->body || has_type(&self->request, TL_JSON_TYPE);
     for (size_t i = 0; spec->takes_yaml && i < TL_COUNT(yaml); i++)
         fine |= has_type(&self->request, yaml[i]);
     if (!fine)
-        tl_reject(self, 415, TL_ERR_BAD_VALUE, "the Content-Type must be " TL_JSON "%s",
-                  spec->takes_yaml ? " or application/yaml" : "");
+        tl_http_reject(self, 415, TL_ERR_BAD_VALUE, "the Content-Type must be " TL_JSON_TYPE "%s",
+                       spec->takes_yaml ? " or application/yaml" : "");
 }
 
-static void check_room_name(tl_exchange *self)
+static void check_room_name(tl_http_exchange *self)
 {
     tl_error why;
     tl_status status = tl_room_name_check(self->room, self->arena, &why);
     if (status != TL_OK)
-        tl_reject_as(self, status, why.message);
+        tl_http_reject_as(self, status, why.message);
 }
 
-static void use_token_and_serve(tl_exchange *self)
+static void use_token_and_serve(tl_http_exchange *self)
 {
-    if (tl_guard_token(self, true))
+    if (tl_http_check_token(self, true))
         handlers[self->route].serve(self);
 }
 
-static void serve_if_cleared(tl_exchange *self)
+static void serve_if_cleared(tl_http_exchange *self)
 {
-    tl_if_cleared(self, use_token_and_serve, NULL);
+    tl_http_if_room_is_local(self, use_token_and_serve, NULL);
 }
 
-void tl_exchange_route(tl_exchange *self)
+void tl_http_exchange_route(tl_http_exchange *self)
 {
-    if (!tl_guard_site(self))
+    if (!tl_http_check_origin(self))
         return;
     tl_buffer methods = {.allocator = tl_aborting_allocator};
     bool found = find_route(self, &methods);
@@ -154,8 +154,8 @@ void tl_exchange_route(tl_exchange *self)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
     bool spends = !spec->open && !handlers[self->route].says_hello;
-    bool must_ask_others = spends && self->http->gate->tenures;
-    if (!spec->open && !tl_guard_token(self, spends && !must_ask_others))
+    bool must_ask_others = spends && self->http->frontend->ownership;
+    if (!spec->open && !tl_http_check_token(self, spends && !must_ask_others))
         return;
     if (self->room)
         check_room_name(self);

@@ -3,19 +3,20 @@
 
 #include "schema/events.h"
 
-static void note_error(tl_exchange *self, const tl_value *event)
+static void note_error(tl_http_exchange *self, const tl_value *event)
 {
     const char *code = tl_as_text(tl_get(event, "code"));
     const char *message = tl_as_text(tl_get(event, "message"));
     tl_fail(&self->last_error, TL_OK, "%s", message ? message : "");
     if (code && tl_status_of(code) == TL_ERR_RESUME_EXPIRED)
-        tl_reject_as(self, TL_ERR_RESUME_EXPIRED, self->last_error.message);
+        tl_http_reject_as(self, TL_ERR_RESUME_EXPIRED, self->last_error.message);
 }
 
-static void hear_packet(tl_link *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
+static void hear_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
+                        size_t size)
 {
     (void)delivery;
-    tl_exchange *self = (tl_exchange *)link;
+    tl_http_exchange *self = (tl_http_exchange *)connection;
     tl_arena *arena = self->http->arena;
     tl_arena_mark mark = tl_arena_save(arena);
     tl_value events;
@@ -24,48 +25,50 @@ static void hear_packet(tl_link *link, tl_delivery delivery, const uint8_t *byte
     for (uint32_t i = 0; i < events.size; i++) {
         const tl_value *event = &events.items[i];
         if (tl_is_event(event, "welcome"))
-            tl_add_header(self, "Tripline-Incarnation", tl_as_text(tl_get(event, "incarnation")));
+            tl_http_add_header(self, "Tripline-Incarnation",
+                               tl_as_text(tl_get(event, "incarnation")));
         else if (tl_is_event(event, "error") && !tl_get(event, "ref"))
             note_error(self, event);
         else if (tl_is_event(event, "redirect"))
-            tl_redirect(self, event);
+            tl_http_redirect(self, event);
     }
     size_t before = self->out.size;
     for (uint32_t i = 0; i < events.size && !self->ended && self->hear; i++)
         self->hear(self, &events.items[i]);
     if (self->streaming)
-        link->backlog += self->out.size - before;
+        connection->backlog += self->out.size - before;
     tl_arena_rewind(arena, mark);
 }
 
-static void hear_of_end(tl_link *link, tl_status reason)
+static void hear_of_end(tl_connection *connection, tl_status reason)
 {
-    tl_exchange *self = (tl_exchange *)link;
-    tl_reject_as(self, reason, self->last_error.message);
+    tl_http_exchange *self = (tl_http_exchange *)connection;
+    tl_http_reject_as(self, reason, self->last_error.message);
     self->ended = true;
-    tl_answer_more(self);
+    tl_http_response_changed(self);
 }
 
-bool tl_talk_begin(tl_exchange *self)
+bool tl_talk_begin(tl_http_exchange *self)
 {
-    static const tl_link_methods methods = {.send = hear_packet, .close = hear_of_end};
-    self->link.methods = &methods;
-    if (self->connection)
-        tl_gate_connected(self->http->gate, &self->link);
-    return self->link.session;
+    static const tl_connection_methods methods = {.send = hear_packet, .close = hear_of_end};
+    self->connection.methods = &methods;
+    if (self->tcp)
+        tl_frontend_on_connect(self->http->frontend, &self->connection);
+    return self->connection.session;
 }
 
-void tl_talk_send(tl_exchange *self, const tl_value *packet)
+void tl_talk_send(tl_http_exchange *self, const tl_value *packet)
 {
     tl_error why;
-    if (tl_visit_send(self->http->gate, &self->link, packet, &self->http->packet, &why) != TL_OK)
-        tl_reject(self, 413, TL_ERR_LIMIT, "%s", why.message);
+    if (tl_visit_send(self->http->frontend, &self->connection, packet, &self->http->packet, &why) !=
+        TL_OK)
+        tl_http_reject(self, 413, TL_ERR_LIMIT, "%s", why.message);
 }
 
-void tl_talk_hello(tl_exchange *self, tl_value hello)
+void tl_talk_hello(tl_http_exchange *self, tl_value hello)
 {
     tl_hello_as_backend(self->arena, &hello, self->room, self->caller.token);
     tl_talk_send(self, &hello);
-    if (!self->link.introduced)
-        tl_reject_as(self, TL_ERR_LIMIT, self->last_error.message);
+    if (!self->connection.hello_accepted)
+        tl_http_reject_as(self, TL_ERR_LIMIT, self->last_error.message);
 }

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 tl_status tl_caller_check(tl_access *access, const char *authorization, const char *room,
-                          tl_arena *arena, tl_caller *out, tl_ticket *ticket, tl_error *err)
+                          tl_arena *arena, tl_caller *out, tl_token_use *token_use, tl_error *err)
 {
     *out = (tl_caller){0};
     if (!access)
@@ -14,7 +14,7 @@ tl_status tl_caller_check(tl_access *access, const char *authorization, const ch
                        "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
     const char *given = authorization + strlen("Bearer");
     tl_hello hello = {.token = given + strspn(given, " ")};
-    tl_status status = tl_access_screen(access, &hello, arena, err);
+    tl_status status = tl_access_check(access, &hello, arena, err);
     if (status != TL_OK)
         return status;
     if (hello.role != TL_ROLE_BACKEND)
@@ -23,7 +23,7 @@ tl_status tl_caller_check(tl_access *access, const char *authorization, const ch
         return tl_fail(err, TL_ERR_FORBIDDEN, "the token is only for room %s",
                        tl_quote(hello.room).text);
     *out = (tl_caller){hello.token, hello.one_room ? hello.room : NULL};
-    return ticket ? tl_access_admit(access, &hello, arena, ticket, err) : TL_OK;
+    return token_use ? tl_access_admit(access, &hello, arena, token_use, err) : TL_OK;
 }
 
 /* By the rule for a hello's. */

@@ -60,7 +60,7 @@ void tl_member_refuse_oversized(tl_room_member *member)
     const char *who = member->role == TL_ROLE_BACKEND ? "backend" : "player";
     tl_error why;
     tl_fail(&why, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", who,
-            tl_connection_limits_of(member->room->venue->config, member->role)->packet, who);
+            tl_tcp_connection_limits_of(member->room->venue->config, member->role)->packet, who);
     tl_member_refuse(member, TL_ERR_LIMIT, why.message);
 }
 

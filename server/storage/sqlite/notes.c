@@ -12,7 +12,7 @@ static bool replace(tl_database *self, const tl_entry *note)
            tl_sql_finish(put);
 }
 
-static bool read_expired(tl_database *self, tl_expiries *out)
+static bool read_expired(tl_database *self, tl_expiry_ranges *out)
 {
     sqlite3_stmt *row = tl_sql(self, TL_SQL_NOTES, NULL, 0);
     tl_sql_bind_text(row, 1, TL_EXPIRED_NOTE);
@@ -26,11 +26,11 @@ static bool read_expired(tl_database *self, tl_expiries *out)
 /* Adds the times that the query finds to TL_EXPIRED_NOTE. */
 static bool note_expiries(tl_database *self, sqlite3_stmt *times)
 {
-    tl_expiries expired = {0};
+    tl_expiry_ranges expired = {0};
     int code;
     while ((code = sqlite3_step(times)) == SQLITE_ROW) {
         double time = sqlite3_column_double(times, 0) / 1000;
-        tl_expiries_add(&expired, (tl_time_range){time, time});
+        tl_expiry_ranges_add(&expired, (tl_time_range){time, time});
     }
     sqlite3_reset(times);
     if (code != SQLITE_DONE || expired.count == 0)

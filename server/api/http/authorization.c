@@ -1,0 +1,89 @@
+/* Who may make a request. A web page must not be able to drive a server on its reader's machine. */
+#include "api/http/exchange.h"
+
+#include "frontend/sessions.h"
+#include "storage/storage.h"
+#include <arpa/inet.h>
+#include <strings.h>
+
+/* A name of the page's own could lead here too, and would then count as the same origin. */
+static bool is_local_name(const char *host)
+{
+    char name[sizeof "localhost." + INET_ADDRSTRLEN];
+    size_t size = host[0] == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":");
+    if (size >= sizeof name)
+        return false;
+    snprintf(name, sizeof name, "%.*s", (int)size, host);
+    ENetAddress address = {0};
+    return strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0 ||
+           (inet_pton(AF_INET, name, &address.host) == 1 && tl_address_is_loopback(address));
+}
+
+static bool has_good_host(const tl_http_exchange *self)
+{
+    return !self->http->is_local || !self->request.host || is_local_name(self->request.host);
+}
+
+static bool is_own_origin(const tl_http_request *request)
+{
+    const char *scheme_end = strstr(request->origin, "://");
+    return scheme_end && request->host && strcasecmp(scheme_end + 3, request->host) == 0;
+}
+
+static bool is_listed(const char *origin, const char *list)
+{
+    for (const char *at = origin; *at; at++)
+        if (*at <= ' ' || *at > '~')
+            return false; /* it is going into a header */
+    size_t whole;
+    for (const char *item; (item = tl_split(&list, ", ", &whole));) {
+        if (whole == 0)
+            continue;
+        size_t size = whole - (item[whole - 1] == '/');
+        if ((whole == 1 && *item == '*') ||
+            (size == strlen(origin) && strncasecmp(item, origin, size) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool has_good_origin(const tl_http_exchange *self)
+{
+    const tl_config *config = self->http->config;
+    bool good = !self->request.origin || is_own_origin(&self->request);
+    for (size_t i = 0; !good && i < TL_COUNT(config->allowed_origins); i++)
+        good = is_listed(self->request.origin, config->allowed_origins[i]);
+    return good;
+}
+
+bool tl_http_check_origin(tl_http_exchange *self)
+{
+    const tl_http_request *request = &self->request;
+    if (!has_good_host(self)) {
+        tl_http_reject(
+            self, 403, TL_ERR_FORBIDDEN,
+            "the Host is %s; without a secret it must be localhost or a loopback address",
+            tl_quote(request->host).text);
+    } else if (!has_good_origin(self)) {
+        tl_http_reject(self, 403, TL_ERR_FORBIDDEN, "the Origin %s is not allowed (--allow-origin)",
+                       tl_quote(request->origin).text);
+    } else if (request->origin && !is_own_origin(request)) {
+        tl_http_add_header(self, "Access-Control-Allow-Origin", request->origin);
+        tl_http_add_header(self, "Access-Control-Expose-Headers", "Tripline-Incarnation");
+    }
+    return !self->status;
+}
+
+bool tl_http_check_token(tl_http_exchange *self, bool spend)
+{
+    tl_token_use token_use = {0};
+    tl_error why;
+    tl_status status =
+        tl_caller_check(self->http->frontend->access, self->request.authorization, self->room,
+                        self->arena, &self->caller, spend ? &token_use : NULL, &why);
+    if (status != TL_OK)
+        tl_http_reject_as(self, status, why.message);
+    else if (self->http->storage)
+        tl_storage_spend(self->http->storage, &token_use);
+    return status == TL_OK;
+}

@@ -1,0 +1,231 @@
+#include "api/nats/subscriber.h"
+
+#include "api/request/room_request.h"
+#include "common/log.h"
+#include "common/loop.h"
+#include <inttypes.h>
+
+enum {
+    MAX_REQUESTS = 4096,
+    BODIES_AT_ONCE = 16, /* of the largest size */
+    MAX_REPLY_SUBJECT = 512
+};
+
+/* One subscription, with a thread of nats.c's. */
+typedef struct line {
+    tl_nats_subscriber *subscriber;
+    tl_listener *listener;
+    int kind;
+    bool is_shared; /* by all nodes, of which NATS picks one */
+    size_t topic_at;
+    tl_log_limiter oddities;
+} line;
+
+typedef TL_ARRAY(tl_incoming_message) arrivals;
+
+struct tl_nats_subscriber {
+    tl_nats *nats;
+    line lines[5];
+    uint64_t max_bytes;
+    tl_incoming_message_handler *reader;
+    void *context;
+    uv_async_t bell;
+
+    uv_mutex_t lock; /* of all below */
+    arrivals queue;
+    uint64_t requests, bytes; /* that have not been released */
+};
+
+const char *tl_incoming_message_header(const tl_incoming_message *incoming, const char *name)
+{
+    const char *value = NULL;
+    return natsMsgHeader_Get(incoming->message, name, &value) == NATS_OK ? value : NULL;
+}
+
+static natsStatus publish(tl_nats *nats, const char *subject, const tl_value *value)
+{
+    tl_buffer json = {.allocator = tl_aborting_allocator};
+    tl_json_write(&json, value);
+    natsStatus status = tl_nats_publish(nats, subject, tl_bytes_of(&json));
+    tl_buffer_release(&json);
+    return status;
+}
+
+void tl_incoming_message_refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
+                                const char *message)
+{
+    if (!incoming->reply)
+        return;
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    tl_value refusal = tl_api_error(arena, code, message);
+    publish(nats, incoming->reply, &refusal);
+    tl_arena_destroy(arena);
+}
+
+void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incoming,
+                                const tl_value *answer)
+{
+    if (!incoming->reply || publish(nats, incoming->reply, answer) != NATS_MAX_PAYLOAD)
+        return;
+    tl_error why;
+    tl_fail(&why, TL_ERR_LIMIT, "%s more than %" PRId64 " bytes, the max_payload of NATS",
+            incoming->kind == TL_INCOMING_STATE ? "the snapshot has"
+                                                : "the commands were done, but their replies have",
+            tl_nats_max_payload(nats));
+    tl_incoming_message_refuse(nats, incoming, TL_ERR_LIMIT, why.message);
+}
+
+/* An answer is sent with the node's rights, so it must not go to JetStream or to the cluster. */
+static bool may_answer_on(const tl_nats *nats, const char *subject)
+{
+    if (!subject)
+        return true;
+    size_t size = 0, root = strlen(nats->cluster);
+    while ((uint8_t)subject[size] > ' ')
+        size++;
+    return size > 0 && size <= MAX_REPLY_SUBJECT && !subject[size] && subject[0] != '$' &&
+           (strncmp(subject, nats->cluster, root) != 0 || subject[root] != '.');
+}
+
+static void take_over(tl_nats *nats, tl_incoming_message *forwarded)
+{
+    if (forwarded->reply)
+        tl_nats_publish(nats, forwarded->reply, (tl_bytes){0});
+    const char *hops = tl_incoming_message_header(forwarded, TL_HOPS_HEADER);
+    forwarded->hops = hops ? (uint32_t)strtoul(hops, NULL, 10) : 0;
+    forwarded->reply = tl_incoming_message_header(forwarded, TL_REPLY_HEADER);
+}
+
+static uint64_t size_of(const tl_incoming_message *incoming)
+{
+    return (uint64_t)natsMsg_GetDataLength(incoming->message);
+}
+
+/* A receipt ends a request, and so has room even when requests have none. */
+static bool enqueue(tl_nats_subscriber *self, tl_incoming_message incoming)
+{
+    uint64_t share = incoming.kind == TL_INCOMING_ACK ? 2 : 1;
+    uv_mutex_lock(&self->lock);
+    bool fits = self->requests < share * MAX_REQUESTS && self->bytes < share * self->max_bytes;
+    if (fits) {
+        self->requests++;
+        self->bytes += size_of(&incoming);
+        TL_PUSH(self->queue, incoming);
+        uv_async_send(&self->bell);
+    }
+    uv_mutex_unlock(&self->lock);
+    return fits;
+}
+
+static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
+                       void *context)
+{
+    (void)connection, (void)subscription;
+    line *from = context;
+    tl_nats *nats = from->subscriber->nats;
+    tl_incoming_message incoming = {message, from->kind,
+                                    natsMsg_GetSubject(message) + from->topic_at,
+                                    .reply = natsMsg_GetReply(message)};
+    if (!from->is_shared && from->kind != TL_INCOMING_ACK)
+        take_over(nats, &incoming);
+    if (!may_answer_on(nats, incoming.reply))
+        tl_log_rate_limited(&from->oddities, "ignored a request over NATS for its reply subject %s",
+                            tl_quote(incoming.reply).text);
+    else if (enqueue(from->subscriber, incoming))
+        return;
+    else
+        tl_incoming_message_refuse(nats, &incoming, TL_ERR_FULL,
+                                   "too many requests are waiting on a node");
+    natsMsg_Destroy(message);
+}
+
+static void read_queue(uv_async_t *bell)
+{
+    tl_nats_subscriber *self = bell->data;
+    uv_mutex_lock(&self->lock);
+    arrivals taken = self->queue;
+    self->queue = (arrivals){0};
+    uv_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < taken.count; i++)
+        self->reader(self->context, taken.items[i]);
+    free(taken.items);
+}
+
+/* It ends in `>`, so that a name with a dot that is not escaped gets an error, and not silence. */
+static void subscribe(line *self, const char *node)
+{
+    static const char *const verbs[] = {"commands", "state", "receipts"};
+    tl_nats_subscriber *subscriber = self->subscriber;
+    const char *verb = verbs[self->kind];
+    tl_subject subject = self->is_shared ? tl_subject_of(subscriber->nats, "%s.>", verb)
+                                         : tl_subject_of(subscriber->nats, "nodes.%s.%s.>",
+                                                         tl_escape(node).text, verb);
+    self->topic_at = strlen(subject.text) - strlen(".>") - strlen(verb);
+    self->oddities.per_second = 1;
+    self->listener = tl_listener_open(subscriber->nats, subject.text,
+                                      self->is_shared ? "nodes" : NULL, on_message, self);
+}
+
+tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
+                                            tl_incoming_message_handler *reader, void *context)
+{
+    tl_nats_subscriber *self = TL_NEW(tl_nats_subscriber, 1);
+    *self = (tl_nats_subscriber){.nats = nats,
+                                 .lines = {{self, .kind = TL_INCOMING_ACK},
+                                           {self, .kind = TL_INCOMING_COMMANDS},
+                                           {self, .kind = TL_INCOMING_STATE},
+                                           {self, .kind = TL_INCOMING_COMMANDS, .is_shared = true},
+                                           {self, .kind = TL_INCOMING_STATE, .is_shared = true}},
+                                 .max_bytes = (uint64_t)BODIES_AT_ONCE * config->backend.packet,
+                                 .reader = reader,
+                                 .context = context,
+                                 .bell.data = self};
+    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
+    tl_uv_require(uv_async_init(loop, &self->bell, read_queue), "make a wake-up signal");
+    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
+        subscribe(&self->lines[i], config->node);
+    /* So that a node that is ready is listening. If NATS is away, it will be once that is back. */
+    tl_nats_flush(nats);
+    return self;
+}
+
+void tl_nats_subscriber_release(tl_nats_subscriber *self, tl_incoming_message *incoming)
+{
+    uv_mutex_lock(&self->lock);
+    self->requests--;
+    self->bytes -= size_of(incoming);
+    uv_mutex_unlock(&self->lock);
+    natsMsg_Destroy(incoming->message);
+}
+
+void tl_nats_subscriber_drain(tl_nats_subscriber *self)
+{
+    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
+        if (self->lines[i].kind != TL_INCOMING_ACK)
+            tl_listener_drain(self->lines[i].listener);
+}
+
+bool tl_nats_subscriber_is_drained(tl_nats_subscriber *self)
+{
+    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
+        if (self->lines[i].kind != TL_INCOMING_ACK &&
+            !tl_listener_has_ended(self->lines[i].listener))
+            return false;
+    uv_mutex_lock(&self->lock);
+    bool dry = self->requests == 0;
+    uv_mutex_unlock(&self->lock);
+    return dry;
+}
+
+void tl_nats_subscriber_close(tl_nats_subscriber *self)
+{
+    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
+        tl_listener_close(self->lines[i].listener);
+    read_queue(&self->bell);
+}
+
+void tl_nats_subscriber_destroy(tl_nats_subscriber *self)
+{
+    uv_mutex_destroy(&self->lock);
+    free(self);
+}

@@ -1,0 +1,33 @@
+/* The single-use tokens that have been used, each until it expires. Any thread may call these.
+ * Times are seconds since 1970. */
+#pragma once
+
+#include "auth/expiry_ranges.h"
+#include "base/table.h"
+#include <uv.h>
+
+/* A hash of a `jti`, so that all take the same room and none is kept as it was sent. */
+typedef struct tl_token_id {
+    uint8_t bytes[16];
+} tl_token_id;
+
+#define TL_USED_TOKEN_MESSAGE "the token has been used, and is good only once"
+
+typedef struct tl_used_tokens {
+    uv_mutex_t lock;
+    tl_table entries;         /* includes the expired ones that have not been swept yet */
+    size_t next_sweep, limit; /* as counts of entries */
+    double swept_at;
+    tl_expiry_ranges forgotten;
+} tl_used_tokens;
+
+void tl_used_tokens_init(tl_used_tokens *spent, size_t limit);
+void tl_used_tokens_release(tl_used_tokens *spent);
+
+/* Both fail with TL_ERR_UNAUTHORIZED if it has been used. Adding fails with TL_ERR_FULL while
+ * `limit` unexpired ones are remembered: none is ever forgotten early. */
+tl_status tl_used_tokens_check(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+                               tl_error *err);
+tl_status tl_used_tokens_add(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+                             tl_error *err);
+void tl_used_tokens_remove(tl_used_tokens *spent, tl_token_id id);

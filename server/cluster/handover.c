@@ -1,0 +1,67 @@
+/* A drain is a takeover without the waiting: rooms end in good order, the node resigns, and their
+ * clients are sent to the nodes that will take them. */
+#include "cluster/room_ownership.h"
+
+#include "storage/jetstream/jetstream.h"
+#include "webhook/webhook.h"
+
+/* What the webhook has not had by then, the next owner posts. */
+#define WEBHOOK_PATIENCE (250 * TL_MILLISECOND)
+
+void tl_handover_begin(tl_room_ownership *ownership)
+{
+    ownership->stage = TL_NODE_DRAINING;
+    uv_timer_stop(&ownership->timer);
+    tl_membership_set_space(ownership->cluster->membership, false);
+}
+
+static void await_webhook(tl_nats_task *task)
+{
+    tl_webhook *webhook = ((tl_room_ownership *)task)->frontend->webhook;
+    for (uint64_t due = tl_now() + WEBHOOK_PATIENCE;
+         webhook && tl_webhook_measure(webhook).lag > 0 && tl_now() < due;)
+        uv_sleep(1);
+}
+
+static void resign(tl_nats_task *task)
+{
+    tl_cluster *cluster = ((tl_room_ownership *)task)->cluster;
+    if (tl_cluster_check_lease(cluster, NULL) == TL_OK)
+        tl_jetstream_settle(cluster->storage->store);
+    tl_membership_leave(cluster->membership);
+}
+
+static void on_resigned(tl_nats_task *task)
+{
+    tl_room_ownership *ownership = (tl_room_ownership *)task;
+    ownership->stage = TL_NODE_HANDED_OVER;
+    tl_room_ownership_poll(ownership);
+    ownership->frontend->stopped(ownership->frontend->stopped_context);
+}
+
+static void run(tl_room_ownership *ownership, tl_nats_task_step *work, tl_nats_task_step *done)
+{
+    ownership->handover = (tl_nats_task){work, .done = done};
+    tl_nats_workers_submit(ownership->cluster->workers, 0, &ownership->handover);
+}
+
+static void on_webhook_awaited(tl_nats_task *task)
+{
+    tl_room_ownership_save_webhook_cursors((tl_room_ownership *)task);
+    run((tl_room_ownership *)task, resign, on_resigned);
+}
+
+/* Tasks come first, for they may be giving tokens back. */
+void tl_handover_continue(tl_room_ownership *ownership)
+{
+    if (ownership->stage != TL_NODE_DRAINED || ownership->tasks > 0)
+        return;
+    ownership->stage = TL_NODE_HANDING_OVER;
+    run(ownership, await_webhook, on_webhook_awaited);
+}
+
+void tl_handover_finish(tl_room_ownership *ownership)
+{
+    ownership->stage = TL_NODE_DRAINED;
+    tl_handover_continue(ownership);
+}

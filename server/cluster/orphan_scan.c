@@ -1,0 +1,115 @@
+#include "cluster/orphan_scan.h"
+
+#include "cluster/leases.h"
+#include "common/clock.h"
+
+#define RETRY_INTERVAL TL_SECOND
+#define FULL_INTERVAL (300 * TL_SECOND) /* for runs whose end this node did not see */
+
+struct tl_orphan_scan {
+    tl_nats_task task;
+    tl_cluster *cluster;
+    void (*adopt)(void *context, const char *room);
+    void *context;
+    bool is_busy;
+    uint64_t retry_due;
+
+    /* The task's, while it runs. */
+    uint64_t full_due;
+    tl_node_instances departed;
+    tl_node_instance last_seen;
+    bool has_deeds, has_failed;
+    tl_keys orphans;
+};
+
+static void check_holder(void *context, const tl_node_instance *holder, const char *room)
+{
+    (void)room;
+    tl_orphan_scan *self = context;
+    if (tl_node_instance_equal(holder, &self->last_seen) || self->has_failed)
+        return;
+    self->last_seen = *holder;
+    for (size_t i = 0; i < self->departed.count; i++)
+        if (tl_node_instance_equal(holder, &self->departed.items[i]))
+            return;
+    tl_peer_liveness liveness;
+    self->has_failed =
+        tl_peers_fetch_liveness(self->cluster->peers, holder, &liveness, NULL) != TL_OK;
+    if (!self->has_failed && liveness == TL_PEER_GONE)
+        TL_PUSH(self->departed, *holder);
+}
+
+static void check_room(void *context, const tl_node_instance *holder, const char *room)
+{
+    tl_orphan_scan *self = context;
+    tl_cluster *cluster = self->cluster;
+    self->has_deeds = true;
+    tl_node_record successor;
+    if (self->has_failed || cluster->stopping ||
+        !tl_peers_choose_successor(cluster->peers, room, NULL, &successor) ||
+        strcmp(successor.instance.name, cluster->config->node) != 0)
+        return;
+    tl_room_lease lease;
+    tl_status status = tl_room_lease_fetch(cluster->nats, room, &lease, NULL);
+    if (status == TL_OK && tl_node_instance_equal(&lease.holder, holder))
+        TL_PUSH(self->orphans, tl_must_alloc(strdup(room)));
+    else if (status == TL_OK)
+        status = tl_lease_index_remove(cluster->nats, holder, room, NULL);
+    self->has_failed = status != TL_OK;
+}
+
+static void orphan_scan(tl_nats_task *task)
+{
+    tl_orphan_scan *self = (tl_orphan_scan *)task;
+    tl_nats *nats = self->cluster->nats;
+    self->last_seen.id = 0;
+    self->has_failed = false;
+    if (tl_now() >= self->full_due &&
+        tl_lease_index_list(nats, NULL, check_holder, self, NULL) == TL_OK && !self->has_failed)
+        self->full_due = tl_now() + FULL_INTERVAL;
+
+    for (size_t i = self->departed.count; i-- > 0 && !self->has_failed;) {
+        self->has_deeds = false;
+        if (tl_lease_index_list(nats, &self->departed.items[i], check_room, self, NULL) != TL_OK)
+            break;
+        if (!self->has_deeds)
+            self->departed.items[i] = self->departed.items[--self->departed.count];
+    }
+}
+
+static void report(tl_nats_task *task)
+{
+    tl_orphan_scan *self = (tl_orphan_scan *)task;
+    for (size_t i = 0; i < self->orphans.count && !self->cluster->stopping; i++)
+        self->adopt(self->context, self->orphans.items[i]);
+    tl_keys_release(&self->orphans);
+    self->retry_due = tl_now() + RETRY_INTERVAL;
+    self->is_busy = false;
+}
+
+tl_orphan_scan *tl_orphan_scan_create(tl_cluster *cluster,
+                                      void (*adopt)(void *context, const char *room), void *context)
+{
+    tl_orphan_scan *self = TL_NEW(tl_orphan_scan, 1);
+    *self = (tl_orphan_scan){{orphan_scan, .done = report}, cluster, adopt, .context = context};
+    return self;
+}
+
+void tl_orphan_scan_poll(tl_orphan_scan *self)
+{
+    if (self->is_busy || tl_cluster_check_lease(self->cluster, NULL) != TL_OK)
+        return;
+    size_t known = self->departed.count;
+    tl_peers_take_departed(self->cluster->peers, &self->departed);
+    uint64_t now = tl_now();
+    self->is_busy = self->departed.count > known ||
+                    (now >= self->retry_due && (known > 0 || now >= self->full_due));
+    if (self->is_busy)
+        tl_nats_workers_submit(self->cluster->workers, TL_ORPHAN_SCAN_WORKER, &self->task);
+}
+
+void tl_orphan_scan_destroy(tl_orphan_scan *self)
+{
+    free(self->departed.items);
+    free(self);
+}

@@ -1,0 +1,190 @@
+/* One ENet peer as a link, with bounds on all that ENet would keep for it without end. */
+#include "transport/udp_host.h"
+
+#include "net/resend.h"
+#include "transport/datagram.h"
+
+enum {
+    RELIABLE_CHANNEL,
+    LOSSY_CHANNEL,
+
+    PING_MS = 1000,
+    SILENCE_MS = 10000,
+    HALF_OPEN_MS = 5000,
+    CLOSE_MS = 5000,
+    CROWDED_MS = 1000, /* in place of both, on a host that has run out of slots */
+
+    /* Incoming packets that wait for an earlier one, or for their own fragments. */
+    WAITING_BYTES = 512 << 10, /* beyond two of the largest */
+    WAITING_PACKETS = 4096,    /* or one for every BYTES_PER_WAITING_PACKET allowed, if more */
+    BYTES_PER_WAITING_PACKET = 256
+};
+
+static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
+{
+    tl_udp_peer *self = packet->userData;
+    if (packet == self->partly_sent) {
+        self->connection.backlog += self->part_sent;
+        self->partly_sent = NULL;
+        self->part_sent = 0;
+    }
+    self->connection.backlog -= packet->dataLength;
+    self->host->packets_in_flight--;
+}
+
+/* ENet frees a packet only with its last fragment, and a client that is busy with a large one must
+ * not seem to have stopped reading. */
+static void count_fragments_sent(tl_udp_peer *self)
+{
+    if (enet_list_empty(&self->enet->sentReliableCommands))
+        return;
+    const ENetOutgoingCommand *oldest = enet_list_front(&self->enet->sentReliableCommands);
+    if (oldest->fragmentOffset <= self->part_sent ||
+        (self->partly_sent && self->partly_sent != oldest->packet))
+        return;
+    self->connection.backlog -= oldest->fragmentOffset - self->part_sent;
+    self->partly_sent = oldest->packet;
+    self->part_sent = oldest->fragmentOffset;
+}
+
+static void send_packet(tl_connection *base, tl_delivery delivery, const uint8_t *bytes,
+                        size_t size)
+{
+    tl_udp_peer *self = (tl_udp_peer *)base;
+    bool lossy = delivery == TL_DELIVER_LOSSILY;
+    ENetPacket *packet = tl_must_alloc(enet_packet_create(
+        bytes, size, lossy ? ENET_PACKET_FLAG_UNSEQUENCED : ENET_PACKET_FLAG_RELIABLE));
+    packet->userData = self;
+    packet->freeCallback = on_packet_freed;
+    base->backlog += size;
+    self->host->packets_in_flight++;
+    self->host->unflushed = true;
+
+    /* It fails for a peer that is on its way out, or that has asked for too few channels. */
+    if (enet_peer_send(self->enet, lossy ? LOSSY_CHANNEL : RELIABLE_CHANNEL, packet) != 0)
+        enet_packet_destroy(packet);
+}
+
+static void close_link(tl_connection *base, tl_status reason)
+{
+    tl_udp_peer *self = (tl_udp_peer *)base;
+    self->close_reason = reason;
+    self->close_due = tl_loop_ms(self->host->timer.loop) + CLOSE_MS;
+    self->host->unflushed = true;
+    enet_peer_disconnect_later(self->enet, reason);
+}
+
+void tl_udp_peer_open(tl_udp_peer *self)
+{
+    static const tl_connection_methods methods = {.send = send_packet, .close = close_link};
+    self->connection.methods = &methods;
+    self->connection.address = self->enet->address.host;
+
+    enet_peer_timeout(self->enet, 0, SILENCE_MS, SILENCE_MS);
+    enet_peer_ping_interval(self->enet, PING_MS);
+    /* This reaches the client too. Its throttle would take the jitter of our batching for
+     * congestion, and drop positions before they are sent. */
+    enet_peer_throttle_configure(self->enet, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                 ENET_PEER_PACKET_THROTTLE_ACCELERATION, 0);
+    tl_frontend_on_connect(self->host->frontend, &self->connection);
+}
+
+void tl_udp_peer_reset(tl_udp_peer *self)
+{
+    tl_frontend_on_disconnect(self->host->frontend, &self->connection);
+    *self = (tl_udp_peer){.host = self->host, .enet = self->enet};
+}
+
+typedef struct hoard {
+    size_t packets, bytes;
+} hoard;
+
+static void weigh(ENetList *list, hoard *total)
+{
+    for (ENetListIterator at = enet_list_begin(list); at != enet_list_end(list);
+         at = enet_list_next(at)) {
+        const ENetPacket *packet = ((const ENetIncomingCommand *)at)->packet;
+        total->packets++;
+        total->bytes += packet ? packet->dataLength : 0;
+    }
+}
+
+static size_t count_waiting(ENetPeer *peer)
+{
+    hoard waiting = {0}, ready = {0};
+    for (size_t i = 0; i < peer->channelCount; i++) {
+        weigh(&peer->channels[i].incomingReliableCommands, &waiting);
+        weigh(&peer->channels[i].incomingUnreliableCommands, &waiting);
+    }
+    weigh(&peer->dispatchedCommands, &ready);
+    /* ENet 1.3.17 goes on counting the outdated packets that it drops, until it takes no more. */
+    peer->totalWaitingData = waiting.bytes + ready.bytes;
+    return waiting.packets;
+}
+
+/* ENet bounds waiting packets by their bytes alone, which tiny and empty ones hardly have. */
+static void watch_for_hoarding(tl_udp_peer *self, uint32_t payloads)
+{
+    self->payloads += payloads;
+    if (self->payloads < WAITING_PACKETS)
+        return;
+    self->payloads = 0;
+    size_t waiting = count_waiting(self->enet);
+    self->hoarding = waiting > WAITING_PACKETS &&
+                     waiting > self->connection.max_packet / BYTES_PER_WAITING_PACKET;
+}
+
+void tl_udp_peer_filter_datagram(tl_udp_peer *self)
+{
+    ENetHost *enet = self->host->enet;
+    tl_datagram_filter_result screening =
+        tl_datagram_filter(enet->receivedData, enet->receivedDataLength,
+                           self->connection.max_packet, self->connection.hello_accepted);
+    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->host->timer.loop));
+    watch_for_hoarding(self, screening.payloads);
+    self->host->carried_payload |= screening.payloads > 0;
+    enet->receivedDataLength = self->hoarding ? 0 : screening.size;
+    /* One setting for the whole host, but ENet reads it only while it handles this datagram. */
+    enet->maximumWaitingData = 2 * (size_t)self->connection.max_packet + WAITING_BYTES;
+}
+
+static uint64_t stalled_for(tl_udp_stall *stall, ENetChannel *channel, uint64_t now_ms)
+{
+    tl_udp_stall seen = {0};
+    if (!enet_list_empty(&channel->incomingReliableCommands)) {
+        const ENetIncomingCommand *first = enet_list_front(&channel->incomingReliableCommands);
+        seen = (tl_udp_stall){now_ms, channel->incomingReliableSequenceNumber,
+                              first->fragmentsRemaining};
+    }
+    if (!seen.since || !stall->since || seen.sequence != stall->sequence ||
+        seen.fragments_missing != stall->fragments_missing)
+        *stall = seen;
+    return stall->since ? now_ms - stall->since : 0;
+}
+
+static bool has_stalled(tl_udp_peer *self, uint64_t now_ms)
+{
+    bool stalled = false;
+    for (size_t i = 0; i < self->enet->channelCount; i++)
+        stalled |= stalled_for(&self->stalls[i], &self->enet->channels[i], now_ms) >
+                   self->connection.stall_ms;
+    return stalled;
+}
+
+void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms)
+{
+    bool crowded = self->host->enet->peerCount == TL_UDP_SLOTS;
+    uint64_t haste = crowded ? CLOSE_MS - CROWDED_MS : 0;
+    if (self->hoarding || (self->close_due && now_ms >= self->close_due - haste)) {
+        enet_peer_disconnect_now(self->enet, self->hoarding ? TL_ERR_LIMIT : self->close_reason);
+        tl_udp_peer_reset(self);
+    } else if (!self->connection.methods &&
+               self->enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+        enet_peer_timeout(self->enet, 0, 0, crowded ? CROWDED_MS : HALF_OPEN_MS);
+    } else if (self->connection.session && has_stalled(self, now_ms)) {
+        tl_frontend_on_stall(self->host->frontend, &self->connection);
+    } else if (self->connection.methods) {
+        tl_hasten_resends(self->enet);
+        count_fragments_sent(self);
+    }
+}

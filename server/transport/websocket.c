@@ -1,0 +1,300 @@
+/* A WebSocket as a link. It is answered in the kind of frame that it first sends. */
+#include "transport/tcp_connection.h"
+
+#include "common/packets.h"
+#include <wslay/wslay.h>
+
+#define PING_INTERVAL (10 * TL_SECOND)
+#define LONGEST_SILENCE (30 * TL_SECOND)
+
+enum {
+    CLOSE_CODES = 4000,       /* plus a tl_status */
+    LOSSY_BACKLOG = 64 << 10, /* behind which a position would be stale */
+    UNREAD_REPLY_BYTES = 64 << 10,
+    FAULTS_A_SECOND = 20
+};
+
+typedef struct tl_websocket {
+    tl_connection connection;
+    tl_tcp_connection *tcp;
+    bool has_spoken, speaks_json;
+
+    /* wslay's context takes over 8 kB, so it is NULL whenever it would have nothing to remember. */
+    wslay_event_context_ptr framing;
+    uint64_t bytes_read, frames_end; /* equal between frames */
+    bool in_control_frame, awaits_fragment;
+
+    tl_buffer incoming; /* the message that is arriving */
+    uint64_t stall_due; /* 0 between messages */
+    tl_rate_limiter faults;
+
+    uint64_t heard_at, pinged_at;
+    size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
+    bool is_backed_up;  /* the last flush left some output */
+} tl_websocket;
+
+static wslay_event_context_ptr create_framing(tl_websocket *self);
+
+/* wslay's own queue is emptied at once, for it would let a close overtake the last messages. */
+static void send_frame(tl_websocket *self, uint8_t opcode, const uint8_t *bytes, size_t size)
+{
+    wslay_event_context_ptr framing = self->framing ? self->framing : create_framing(self);
+    wslay_event_queue_msg(framing, &(struct wslay_event_msg){opcode, bytes, size});
+    wslay_event_send(framing);
+    if (!self->framing)
+        wslay_event_context_free(framing);
+}
+
+static ssize_t write_output(wslay_event_context_ptr framing, const uint8_t *bytes, size_t size,
+                            int flags, void *context)
+{
+    (void)framing, (void)flags;
+    tl_websocket *self = context;
+    tl_buffer_append(&self->tcp->output.buffer, bytes, size);
+    self->connection.backlog += size;
+    tl_tcp_connection_wake(self->tcp);
+    return (ssize_t)size;
+}
+
+static void send_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
+                        size_t size)
+{
+    tl_websocket *self = (tl_websocket *)connection;
+    tl_http *http = self->tcp->http;
+    if (delivery == TL_DELIVER_LOSSILY && connection->backlog > LOSSY_BACKLOG)
+        return;
+    tl_buffer json = {.allocator = tl_aborting_allocator};
+    if (self->speaks_json || !self->has_spoken) {
+        tl_arena_mark mark = tl_arena_save(http->arena);
+        tl_value events;
+        tl_msgpack_read(http->arena, bytes, size, &events, NULL);
+        tl_json_write(&json, &events);
+        tl_arena_rewind(http->arena, mark);
+        self->has_spoken = self->speaks_json = true;
+        bytes = json.bytes, size = json.size;
+    }
+    send_frame(self, self->speaks_json ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME, bytes, size);
+    tl_buffer_release(&json);
+}
+
+static void close_link(tl_connection *connection, tl_status reason)
+{
+    tl_websocket *self = (tl_websocket *)connection;
+    if (!self->framing)
+        self->framing = create_framing(self);
+    wslay_event_queue_close(self->framing, CLOSE_CODES + reason, NULL, 0);
+    wslay_event_send(self->framing);
+    self->tcp->deadline = tl_now() + TL_TIME_TO_CLOSE;
+}
+
+/* The gate reads only MessagePack, so it cannot count these. */
+static bool refuse_json(tl_websocket *self, tl_status status, const char *cause)
+{
+    tl_http *http = self->tcp->http;
+    tl_event error = tl_error_event(status, cause, NULL);
+    tl_packet_of_event(&http->packet, &error, http->arena);
+    send_packet(&self->connection, TL_DELIVER_RELIABLY, http->packet.bytes, http->packet.size);
+    self->reply_bytes += http->packet.size;
+    return tl_rate_limiter_take(&self->faults, FAULTS_A_SECOND, tl_now());
+}
+
+static void pass_on(tl_websocket *self, bool is_json)
+{
+    tl_http *http = self->tcp->http;
+    const tl_buffer *packet = &self->incoming;
+    tl_arena_reset(http->arena);
+    if (is_json && packet->size <= self->connection.max_packet) {
+        tl_value value;
+        tl_error why;
+        tl_status status = tl_json_read_within(http->arena, (char *)packet->bytes, packet->size,
+                                               http->config->limits.nesting, &value, &why);
+        if (status != TL_OK && !refuse_json(self, status, why.message)) {
+            tl_frontend_on_disconnect(http->frontend, &self->connection);
+            close_link(&self->connection, TL_ERR_LIMIT);
+        }
+        if (status != TL_OK)
+            return;
+        tl_buffer_recycle(&http->packet);
+        tl_msgpack_write(&http->packet, &value);
+        packet = &http->packet;
+    }
+    tl_frontend_on_packet(http->frontend, &self->connection, packet->bytes, packet->size);
+}
+
+static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_t size, int flags,
+                          void *context)
+{
+    (void)flags;
+    tl_websocket *self = context;
+    tl_byte_queue *input = &self->tcp->input;
+    size = size < tl_byte_queue_size(input) ? size : tl_byte_queue_size(input);
+    if (size == 0) {
+        wslay_event_set_error(framing, WSLAY_ERR_WOULDBLOCK);
+        return -1;
+    }
+    memcpy(bytes, tl_byte_queue_front(input), size);
+    tl_byte_queue_consume(input, size);
+    self->bytes_read += size;
+    self->heard_at = tl_now();
+    return (ssize_t)size;
+}
+
+/* Of a client's frame, which is masked. wslay accepts only the shortest form of its length. */
+static uint64_t frame_size(uint64_t payload)
+{
+    return (payload < 126 ? 6 : payload <= UINT16_MAX ? 8 : 14) + payload;
+}
+
+static void on_frame_start(wslay_event_context_ptr framing,
+                           const struct wslay_event_on_frame_recv_start_arg *frame, void *context)
+{
+    (void)framing;
+    tl_websocket *self = context;
+    self->frames_end += frame_size(frame->payload_length);
+    self->in_control_frame = wslay_is_ctrl_frame(frame->opcode);
+    if (self->in_control_frame)
+        return;
+    self->awaits_fragment = !frame->fin;
+    if (!self->has_spoken) {
+        self->has_spoken = true;
+        self->speaks_json = frame->opcode == WSLAY_TEXT_FRAME;
+    }
+}
+
+static void on_frame_data(wslay_event_context_ptr framing,
+                          const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context)
+{
+    (void)framing;
+    tl_websocket *self = context;
+    if (self->in_control_frame || !self->connection.session)
+        return;
+    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->http->loop));
+
+    /* One byte too many is enough for the gate to refuse it. */
+    size_t most = (size_t)self->connection.max_packet + 1;
+    size_t room = most > self->incoming.size ? most - self->incoming.size : 0;
+    size_t size = chunk->data_length < room ? chunk->data_length : room;
+    tl_buffer_reserve(&self->incoming, 1);
+    tl_buffer_append(&self->incoming, chunk->data, size);
+    if (size > 0 || !self->stall_due)
+        self->stall_due = tl_now() + self->connection.stall_ms * TL_MILLISECOND;
+}
+
+/* wslay answers a ping and a close by itself. */
+static void on_message(wslay_event_context_ptr framing,
+                       const struct wslay_event_on_msg_recv_arg *message, void *context)
+{
+    tl_websocket *self = context;
+    if (message->opcode == WSLAY_CONNECTION_CLOSE) {
+        self->connection.said_goodbye = message->status_code == WSLAY_CODE_NORMAL_CLOSURE;
+    } else if (message->opcode == WSLAY_PING) {
+        self->reply_bytes += 2 + message->msg_length;
+        wslay_event_send(framing);
+    } else if (message->opcode != WSLAY_PONG && self->connection.session) {
+        self->stall_due = 0;
+        pass_on(self, message->opcode == WSLAY_TEXT_FRAME);
+        tl_buffer_recycle(&self->incoming);
+    }
+}
+
+static wslay_event_context_ptr create_framing(tl_websocket *self)
+{
+    static const struct wslay_event_callbacks callbacks = {
+        .recv_callback = read_input,
+        .send_callback = write_output,
+        .on_frame_recv_start_callback = on_frame_start,
+        .on_frame_recv_chunk_callback = on_frame_data,
+        .on_msg_recv_callback = on_message};
+    wslay_event_context_ptr framing;
+    if (wslay_event_context_server_init(&framing, &callbacks, self) != 0)
+        tl_must_alloc(NULL);
+    /* It would keep a message of any size whole, or else close at one that is too large. */
+    wslay_event_config_set_no_buffering(framing, true);
+    return framing;
+}
+
+/* False if the client has closed, or has sent a bad frame. */
+static bool read_frames(tl_websocket *self)
+{
+    if (tl_byte_queue_size(&self->tcp->input) == 0)
+        return true;
+    if (!self->framing)
+        self->framing = create_framing(self);
+    if (wslay_event_recv(self->framing) != 0 || !wslay_event_want_read(self->framing)) {
+        wslay_event_send(self->framing); /* the close that answers it */
+        return false;
+    }
+    if (self->bytes_read == self->frames_end && !self->awaits_fragment &&
+        !wslay_event_get_close_sent(self->framing)) {
+        wslay_event_context_free(self->framing);
+        self->framing = NULL;
+    }
+    return true;
+}
+
+static void flush(tl_websocket *self)
+{
+    tl_tcp_connection *tcp = self->tcp;
+    size_t sent = tl_tcp_connection_flush(tcp), unsent = tl_byte_queue_size(&tcp->output);
+    /* The client is reading, though it has yet to come to our ping or our close. */
+    if (sent > 0 && self->is_backed_up) {
+        self->heard_at = tl_now();
+        if (tcp->deadline)
+            tcp->deadline = self->heard_at + TL_TIME_TO_CLOSE;
+    }
+    self->is_backed_up = unsent > 0;
+    self->connection.backlog = unsent;
+    if (self->reply_bytes > unsent)
+        self->reply_bytes = unsent;
+}
+
+void tl_websocket_advance(tl_websocket *self)
+{
+    tl_tcp_connection *tcp = self->tcp;
+    bool goes_on = read_frames(self);
+    flush(self);
+    if (!goes_on || tcp->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
+        tl_websocket_destroy(self);
+        tl_tcp_connection_close(tcp);
+    }
+}
+
+void tl_websocket_sweep(tl_websocket *self, uint64_t now)
+{
+    if (now >= self->heard_at + LONGEST_SILENCE) {
+        tl_tcp_connection_drop(self->tcp);
+    } else if (self->stall_due && now >= self->stall_due) {
+        self->stall_due = 0;
+        tl_frontend_on_stall(self->tcp->http->frontend, &self->connection);
+    } else if (now >= self->pinged_at + PING_INTERVAL) {
+        self->pinged_at = now;
+        send_frame(self, WSLAY_PING, NULL, 0);
+    }
+}
+
+void tl_websocket_open(tl_tcp_connection *tcp)
+{
+    static const tl_connection_methods methods = {.send = send_packet, .close = close_link};
+    tl_websocket *self = tcp->websocket = TL_NEW(tl_websocket, 1);
+    *self = (tl_websocket){.connection.methods = &methods,
+                           .connection.address = tl_tcp_socket_peer_address(&tcp->socket),
+                           .tcp = tcp,
+                           .incoming.allocator = tl_aborting_allocator,
+                           .heard_at = tl_now(),
+                           .pinged_at = tl_now()};
+    tcp->deadline = 0;
+    tcp->http->websockets++;
+    tl_frontend_on_connect(tcp->http->frontend, &self->connection);
+}
+
+void tl_websocket_destroy(tl_websocket *self)
+{
+    tl_tcp_connection *tcp = self->tcp;
+    tl_frontend_on_disconnect(tcp->http->frontend, &self->connection);
+    if (self->framing)
+        wslay_event_context_free(self->framing);
+    tl_buffer_release(&self->incoming);
+    tcp->http->websockets--;
+    tcp->websocket = NULL;
+    free(self);
+}
