@@ -37,7 +37,7 @@ typedef struct bench_result {
 typedef struct bench_options {
     bench_method method;
     bool no_peer;
-    uint32_t size; /* instead of a row's own; 0 for that */
+    uint32_t size; /* overrides a benchmark's own size, unless it is 0 */
 } bench_options;
 
 typedef struct bench_definition bench_definition;

@@ -1,4 +1,4 @@
-// The peer: Bullet's collision world with no dynamics, set up to be as quick as it can.
+// The baseline: Bullet's stock collision world
 #include "bench/engine.h"
 
 #include <btBulletCollisionCommon.h>

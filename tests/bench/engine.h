@@ -1,4 +1,5 @@
-/* Something that can play a scene: our library, or its peer. */
+/* The interface of an engine that a benchmark can time: the library, the whole server, or
+ * Bullet. */
 #pragma once
 
 #include "bench/scene.h"

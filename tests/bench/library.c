@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* Each spawn is announced, so all at once would measure the room for those events. */
+/* Each spawn makes an event, so spawning all at once would inflate the measured memory. */
 enum { SPAWNS_A_TICK = 1000 };
 
 typedef struct bench_game {

@@ -1,5 +1,5 @@
-/* Threads to lend, after the manner of a game's job system: one that has run out of work watches
- * for more for a moment before it sleeps, as waking it takes longer than a small job. */
+/* A thread pool like a game's job system. An idle worker spins for a moment before it sleeps,
+ * because waking it takes longer than a small job. */
 #include "bench/pool.h"
 
 #include "bench/scene.h"

@@ -1,4 +1,4 @@
-/* Threads to lend to a world. The caller's own thread runs lane 0. */
+/* A thread pool for a world. The caller's own thread runs job 0. */
 #pragma once
 
 #include <tripline/tripline.h>

@@ -1,5 +1,5 @@
-/* Times several runs against one another. They take turns, so that a change in the machine's speed
- * falls on all of them. */
+/* Times several runs against one another. Their repeats are interleaved, so that a change in the
+ * machine's speed affects all of them alike. */
 #pragma once
 
 #include "bench/engine.h"

@@ -1,4 +1,5 @@
-/* With TRIPLINE_FUZZ_TRACE in the environment, turns are printed as a script for `tripline run`. */
+/* Turns the fuzzer's bytes into commands, steps, joins and disconnects. With TRIPLINE_FUZZ_TRACE in
+ * the environment, they are printed as a script for `tripline run`. */
 #include "fuzz.h"
 
 #include "grammar.h"

@@ -1,5 +1,5 @@
-/* What the fuzz targets share. A target is one file that defines LLVMFuzzerTestOneInput, and
- * aborts when a promise is broken. */
+/* What the fuzz targets share. A target is one file that defines LLVMFuzzerTestOneInput, and aborts
+ * when a REQUIRE fails. */
 #pragma once
 
 #include "base/base.h"
@@ -25,7 +25,9 @@ void fuzz_import(const char *path, bool merge, const uint8_t *bytes, size_t size
 
 tl_world *fuzz_create_world(void); /* from stage.yaml */
 tl_status fuzz_load_world(const tl_value *saved, tl_world **out, tl_error *err);
-void fuzz_play(tl_world *world, const uint8_t *bytes, size_t size); /* as dice for turns */
+void fuzz_play(tl_world *world, const uint8_t *bytes,
+               size_t size); /* the bytes choose commands and steps */
 void fuzz_submit(tl_world *world, const tl_value *command, const tl_sender *sender);
-void fuzz_step(tl_world *world, tl_arena *arena);   /* and checks the events */
-void fuzz_finish(tl_world *world, tl_arena *arena); /* a last step, a snapshot, and the end */
+void fuzz_step(tl_world *world, tl_arena *arena); /* and checks the events */
+void fuzz_finish(tl_world *world,
+                 tl_arena *arena); /* steps, takes a snapshot, and destroys the world */

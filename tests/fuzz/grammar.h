@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-/* The bytes that have not yet decided anything. */
+/* The fuzzer's bytes that have not yet been used for a choice. */
 typedef struct fuzz_input {
     const uint8_t *bytes;
     size_t size;

@@ -9,7 +9,7 @@
 
 void fuzz_fail(const char *condition, const char *file, int line)
 {
-    (void)fprintf(stderr, "%s:%d: broken promise: %s\n", file, line, condition);
+    (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
     abort();
 }
 

@@ -90,7 +90,7 @@ def stored(value):
     return b"\5" + struct.pack("<d", value)
 
 
-def pages():
+def journal_batches():
     step, name_ann = b"\0\0", b"\7\0\3ann\0"
     eve = {"name": "eve", "account": "eve", "pos": [6, 0, 0], "tags": ["red"], "vars": {"n": 1}}
     walk = name_ann + b"\x12\0" + struct.pack("<3f", 6, 0, 0) + step
@@ -100,12 +100,12 @@ def pages():
             *(b"\2\1\0\0" + stored(json.loads(line)) + walk for line in json_lines()[::3])]
 
 
-def dice():
+def random_choices():
     return [random.Random(seed).randbytes(20 + 4 * seed) for seed in range(60)]
 
 
-SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": dice, "token": tokens,
-         "journal": pages, "state": dice, **level_seeds.SEEDS}
+SEEDS = {"wire": wire, "json": json_lines, "world": worlds, "commands": random_choices, "token": tokens,
+         "journal": journal_batches, "state": random_choices, **level_seeds.SEEDS}
 
 
 def words(target):

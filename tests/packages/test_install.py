@@ -63,7 +63,7 @@ class Installed(harness.Case):
             self.assertIn(f"soname: [{library.name}]", run("readelf", "--dynamic", library))
 
     def test_every_public_header_is_installed_and_stands_alone(self):
-        names = {path.name for path in harness.SOURCE.glob("*/include/tripline/*.h")}
+        names = {path.name for path in harness.SOURCE.glob("include/tripline/*.h")}
         self.assertEqual({path.name for path in self.prefix.glob("include/tripline/*")}, names)
         for name in names:
             run(CC, "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only",

@@ -1,14 +1,14 @@
-add_library(tl_stories STATIC framework/grammar.c framework/event_tracker.c framework/fixture.c framework/runner.c)
-target_include_directories(tl_stories PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tl_stories PUBLIC tl_test_main tripline tl_geometry tl_json tl_yaml m)
+add_library(tl_property STATIC framework/grammar.c framework/event_tracker.c framework/fixture.c framework/runner.c)
+target_include_directories(tl_property PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(tl_property PUBLIC tl_test_main tripline tl_geometry tl_json tl_yaml m)
 
 add_library(tl_oracle STATIC oracle/crossings.c oracle/focus.c oracle/model.c oracle/commands.c
   oracle/generator.c)
-target_link_libraries(tl_oracle PUBLIC tl_stories)
+target_link_libraries(tl_oracle PUBLIC tl_property)
 
-add_library(tl_wild STATIC any_command/world_query.c any_command/generator.c)
-target_link_libraries(tl_wild PUBLIC tl_oracle)
+add_library(tl_any_command STATIC any_command/world_query.c any_command/generator.c)
+target_link_libraries(tl_any_command PUBLIC tl_oracle)
 
 tl_add_suite(oracle SOURCES oracle.c LIBRARIES tl_oracle Threads::Threads)
-tl_add_suite(invariants SOURCES invariants.c LIBRARIES tl_wild)
-tl_add_suite(memory SOURCES memory.c LIBRARIES tl_wild)
+tl_add_suite(invariants SOURCES invariants.c LIBRARIES tl_any_command)
+tl_add_suite(memory SOURCES memory.c LIBRARIES tl_any_command)

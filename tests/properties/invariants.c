@@ -1,9 +1,9 @@
-/* Promises that hold whatever a world's keys, commands and reactions are. */
+/* Invariants that hold whatever a world's keys, commands and reactions are. */
 #include "any_command/world_query.h"
 
 #include <inttypes.h>
 
-/* Reactions that feed each other can make any number of events; such a story has shown enough. */
+/* Reactions that trigger each other can make any number of events, so such a case is cut short. */
 enum { MAX_EVENTS = 20000, MAX_GRANTS = 1024 };
 
 typedef struct grant_count {
@@ -14,8 +14,9 @@ typedef struct grant_count {
 typedef struct watcher {
     event_tracker tracked;
     world_query last;
-    bool altered[NAMES]; /* in this tick, so that the last census may not describe it */
-    bool was_reset[NAMES], lingers[NAMES]; /* ever; the second by `sweep_interval` */
+    bool altered[NAMES]; /* in this tick, so the last query may be stale */
+    bool was_reset[NAMES],
+        lingers[NAMES]; /* at any time; `lingers` means that it has had a `sweep_interval` */
     tl_event_kind last_signal[NAMES];
     grant_count grants[MAX_GRANTS];
 } watcher;
@@ -28,7 +29,7 @@ static int index_of(const char *name)
     return i;
 }
 
-/* A boolean key of a component, or -1 if it may have changed since the census. */
+/* A boolean key of a component, or -1 if it may have changed since the last query. */
 static int setting_of(const watcher *w, const char *name, const char *component, const char *key,
                       bool otherwise)
 {
@@ -56,7 +57,7 @@ static void watch_grants(watcher *w, const tl_event *event, const tl_route *rout
     grant_count *p = &w->grants[route->subject.slot % MAX_GRANTS];
     if (p->id.generation != route->subject.generation || p->id.slot != route->subject.slot)
         *p = (grant_count){route->subject, 1};
-    /* A key that is changed can catch a delayed press that was accepted without it. */
+    /* A `configure` can add `single_use` after a delayed press was accepted without it. */
     p->remaining += event->kind == TL_EVENT_CONFIGURED ? 1000 : event->kind == TL_EVENT_RESTARTED;
     if (route->uses_up && --p->remaining < 0)
         fail_case("tick %" PRIu64 ": %s is granted twice", event->tick, event->target);
@@ -171,7 +172,8 @@ static bool is_no_error(const tl_event *event, const tl_route *route)
     return event->kind != TL_EVENT_ERROR;
 }
 
-/* The twin is given the same. The third is spared what the first refuses, and skips when idle. */
+/* `twin` gets the same commands as `first`. `filtered` gets only those that `first` accepts, and
+ * skips its idle ticks. */
 static void compare_runs(const test_case *input)
 {
     fixture first, twin, filtered;

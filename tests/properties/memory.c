@@ -1,4 +1,4 @@
-/* What a world asks of its allocator, and what it does when it is refused. */
+/* Tests how much a world allocates, and what it does when an allocation fails. */
 #include "any_command/world_query.h"
 
 #include <inttypes.h>
@@ -39,7 +39,8 @@ static bool survives(const test_case *input, uint64_t fail_at)
     return survived;
 }
 
-/* Over many seeds, the strides reach every place that allocates. */
+/* Fails the nth allocation for a growing n. Over many seeds this reaches every place that
+ * allocates. */
 static void refuse_in_turn(const test_case *input)
 {
     uint64_t chance = input->ticks.size ? input->ticks.items[0].size : 0;
@@ -75,7 +76,7 @@ static void add_command(fixture *s, tl_value command)
     ck_assert_msg(tl_world_submit(s->world, &command, NULL, &err) == TL_OK, "%s", err.message);
 }
 
-/* Returns what the last three quarters of the rounds added to the meter. */
+/* Returns the allocations of the last three quarters of the rounds, after a warm-up. */
 static alloc_counter play_rounds(round_function *play, uint32_t rounds)
 {
     generator a = {.arena = tl_arena_create(NULL)};

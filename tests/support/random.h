@@ -1,4 +1,4 @@
-/* Seeded chance, for tests and benchmarks. */
+/* Seeded random numbers, for tests and benchmarks. */
 #pragma once
 
 #include <stdint.h>

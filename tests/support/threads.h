@@ -1,4 +1,4 @@
-/* Threads to lend to a world: a new one for each lane of each job. */
+/* A simple tl_workers for tests, which starts a new thread for each part of each job. */
 #pragma once
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* The benchmarks of the whole server, over loopback. A row's size is its number of players. */
+/* The benchmarks of the whole server, over loopback. Their size is the number of players. */
 #pragma once
 
 #include "bench/benchmarks.h"

@@ -224,7 +224,7 @@ uint64_t bench_clients_audit(bench_clients *self)
     play_round(self, send_ping);
     play_until(self, NULL, &self->pongs, self->def.clients);
 
-    /* A newcomer's welcome says how many events the room has had. */
+    /* The welcome of a new client says how many events the room has had. */
     add_auditor(self);
     uint64_t faults = 0;
     for (uint64_t seq = 1; seq <= self->welcome_seq; seq++)

@@ -23,12 +23,13 @@ typedef struct bench_clients_def {
 bench_clients *bench_clients_join(const bench_clients_def *def);
 void bench_clients_destroy(bench_clients *clients);
 
-/* In a round each client has a turn. A throng that is late runs slow, and skips none. */
+/* In a round each client has one turn. If the generator falls behind, it runs slower and skips no
+ * turn. */
 void bench_clients_walk(bench_clients *clients, uint32_t rounds);
 void bench_clients_stand(bench_clients *clients, uint32_t rounds);
 
 bench_counts bench_clients_received(const bench_clients *clients);
 
-/* For one room with `audience: actor`, where each event has exactly one hearer. It waits for all
- * that is on its way, and returns how many of the room's `seq` numbers were not heard once. */
+/* For one room with `audience: actor`, where each event has exactly one recipient. It waits for the
+ * events in flight, and returns how many `seq` numbers were not received exactly once. */
 uint64_t bench_clients_audit(bench_clients *clients);

@@ -33,7 +33,8 @@ struct bench_probes {
     uint64_t seed;
 };
 
-/* The node is left to hang up. Were the peer reused first, that would end its next connection. */
+/* Lets the node close the connection. If the peer were reused first, that close would end its next
+ * connection. */
 static void abandon(bench_probe *probe)
 {
     if (probe->peer)
@@ -124,7 +125,8 @@ static void handle(bench_probes *self, const ENetEvent *event)
         return;
     }
     if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        /* A node's repeated farewell to a peer's last user can end its next handshake. */
+        /* A resent disconnect that was meant for the peer's last connection can end this
+         * handshake. */
         if (probe->sent_hello)
             bench_fail("a backend lost its connection", tl_status_name((tl_status)event->data));
         connect_to(self, probe, event->peer->address);

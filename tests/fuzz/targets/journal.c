@@ -1,4 +1,4 @@
-/* The input as a page of a journal, played on the stage; and as a checkpoint and as a value. */
+/* Replays the input as a journal batch, and also reads it as a checkpoint and as a value. */
 #include "fuzz.h"
 
 #include "storage/playback.h"

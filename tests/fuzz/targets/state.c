@@ -1,4 +1,4 @@
-/* A saved state of stage.yaml, damaged. The input's first bytes choose the damage, and the rest is
+/* Loads a corrupted saved state. The input's first bytes choose the mutations, and the rest is
  * played before the save and again after the load. */
 #include "fuzz.h"
 

@@ -51,7 +51,7 @@ static void look_at(const tl_view *view)
         REQUIRE(tl_utf8_valid(focus->target, strlen(focus->target)));
 }
 
-/* Once amends are made for a snapshot, nothing is left to make up for. */
+/* After the synthetic events for a snapshot have been applied, the same snapshot needs no more. */
 static void check_synthetic_events(tl_facts *facts, const tl_event *snapshot)
 {
     tl_amends amends = {.arena = tl_arena_create(NULL)};

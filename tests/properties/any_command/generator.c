@@ -1,10 +1,11 @@
-/* A few names in a small space, so that everything runs into everything. p and q are players. */
+/* Generates cases with any key, command and reaction. There are few names and little space, so that
+ * entities interact often. p and q are players. */
 #include "any_command/world_query.h"
 
 enum { DENSE_RULES = 4 };
 
 static const rule rules[] = {
-    /* The first rule of a name counts. With these, a few entities do everything to each other. */
+    /* The first rule with a name wins. These first ones narrow a case to a few entities. */
     {"file", "<a|b|c>"},
     {"name", "<@file|@file|@file|g|p>"},
     {"cue", "<$self|$self|$object|$object|$collider|$target|@file>"},
@@ -122,7 +123,7 @@ static tl_value generate_tick(generator *a, int64_t *refs)
             !is_op(&line, "join"))
             tl_map_add(a->arena, &line, "ref", tl_int(++*refs));
         tl_list_add(a->arena, &tick, line);
-        /* Orders for one entity in one tick are where the rules meet. */
+        /* Several commands for one entity in one tick exercise the most rules together. */
         const char *entity = tl_as_text(tl_get(&line, "entity"));
         while (entity && chance(a, 30))
             tl_list_add(a->arena, &tick,

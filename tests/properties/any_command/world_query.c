@@ -165,8 +165,7 @@ void world_query_check_geometry(const world_query *c, const test_case *input,
     EACH_MODEL_ENTITY(t, &m)
     {
         if (strchr(t->name, '~'))
-            discard_case(); /* it has returned under a derived name, which the census does not ask
-                               for */
+            discard_case(); /* a derived name, which is never queried */
         if (!t->exists)
             fail_case("%s has gone, but is still a parent or a carrier", t->name);
     }

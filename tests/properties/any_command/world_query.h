@@ -1,13 +1,12 @@
-/* Asking a world about every entity at the end of each tick, to hold the answers against what the
- * events have said. */
+/* Queries every entity at the end of each tick, to compare the answers with the events and with the
+ * oracle's geometry. */
 #pragma once
 
 #include "oracle/model.h"
 
 enum { QUERY_SENDER = 1, TOP_LEVEL_NAMES = 10, NAMES = 2 * TOP_LEVEL_NAMES };
 
-extern const char
-    *const entity_names[NAMES]; /* all the names that tales give to lasting entities */
+extern const char *const entity_names[NAMES]; /* all that the generator gives to lasting entities */
 
 typedef struct world_query {
     tl_value answers[NAMES]; /* null where there is no such entity */
@@ -19,10 +18,10 @@ const tl_value *world_query_answer(const world_query *c, const char *name); /* o
 
 void world_query_check_facts(const world_query *c, const event_tracker *l, fixture *s);
 
-/* Only for a room at rest. `was_reset` tells, by name, which triggers may ignore what is in them.
- */
+/* Call it only when nothing moves. `was_reset` marks the triggers that may ignore what is in
+ * them. */
 void world_query_check_geometry(const world_query *c, const test_case *input,
                                 const bool was_reset[NAMES]);
 
-/* tales.c: stories that use every key, command and reaction. */
+/* generator.c: cases that use every key, command and reaction. */
 test_case generate_any_commands(generator *a);

@@ -36,7 +36,7 @@ static void add_fact(event_tracker *l, fact_kind kind, const char *owner, const 
     snprintf(f->other, sizeof f->other, "%s", other);
 }
 
-/* Forgets the one fact about `other`, or else all of that kind. Returns how many there were. */
+/* Removes one fact about `other`, or all of that kind if `other` is NULL. Returns how many. */
 static uint32_t remove_facts(event_tracker *l, fact_kind kind, const char *owner, const char *other,
                              uint32_t slot)
 {
@@ -58,7 +58,8 @@ static void apply_change(event_tracker *l, const tl_event *event, fact_kind kind
                                           : event->object;
     bool known = count_facts(l, kind, owner, other) > 0;
     bool excused = is_name_reused(l, owner) || (kind != INSIDE && is_name_reused(l, other));
-    /* Namesakes may linger in a trigger as the colliders of different objects. */
+    /* Two colliders with the same name may be in a trigger at once, while the older one is
+     * leaving. */
     for (const fact *f = l->facts; kind == TOUCHING && f < l->facts + l->count; f++)
         excused |= f->about_earlier_entity && matches(f, kind, owner, other);
     if (change > 0 && known && !excused)

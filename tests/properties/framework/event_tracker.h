@@ -1,4 +1,5 @@
-/* What a client knows from the events alone. It complains of those that make no sense to it. */
+/* Tracks what a client would know from the events alone. It fails the case on an event that
+ * contradicts earlier ones, such as an `exit` without an `enter`. */
 #pragma once
 
 #include "framework/property.h"
@@ -15,17 +16,17 @@ typedef struct fact {
     fact_kind kind;
     char owner[24], other[24];
     uint32_t owner_slot;       /* of a trigger */
-    bool about_earlier_entity; /* it is about an earlier bearer of the other's name */
+    bool about_earlier_entity; /* `other` has since become another entity's name */
 } fact;
 
 typedef struct event_tracker {
     fact facts[16384];
     uint32_t count;
     uint64_t seq;
-    bool ignores_slots; /* for one that hears several worlds, whose slots differ */
+    bool ignores_slots; /* set it to track several worlds, whose slots differ */
 } event_tracker;
 
-/* Hears the last step's events, calling `before` (or NULL) ahead of each. */
+/* Tracks the last step's events. `before`, if it is not NULL, is called ahead of each. */
 typedef void event_callback(void *context, const tl_event *event, const tl_route *route);
 void track_tick(event_tracker *l, fixture *s, event_callback *before, void *context);
 

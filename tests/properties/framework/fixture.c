@@ -1,4 +1,4 @@
-/* Giving a story's lines to a world. */
+/* The world under test: submits a test case's commands to it, and counts its allocations. */
 #include "framework/property.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* Random values from patterns. */
+/* Expands patterns into random values. property.h describes the syntax. */
 #include "framework/property.h"
 
 #include "base/buffer.h"
@@ -109,7 +109,7 @@ static tl_value scalar(const char *text)
     return same(text, "null") ? tl_null() : tl_text(text);
 }
 
-/* Commands come typed over the wire. A repeated key is YAML's fault, and patterns avoid it. */
+/* Turns YAML's plain scalars into numbers and booleans, as they would arrive over the wire. */
 static tl_value typed(tl_arena *arena, const tl_value *value)
 {
     if (value->kind != TL_LIST && value->kind != TL_MAP)

@@ -1,8 +1,9 @@
-/* Stories: a random world and what is done to it, told to a check that may complain.
+/* A small framework for property tests. A generator makes a test case from a seed: a random world
+ * file and the commands of each tick. A property runs the case, and a case that fails is shrunk.
  *
  *     TRIPLINE_ROUNDS=100   tries a hundred times as many seeds
  *     TRIPLINE_FIRST=5000   starts at this seed
- *     TRIPLINE_SEED=17      tries only this one */
+ *     TRIPLINE_SEED=17      tries only this seed */
 #pragma once
 
 #include "host.h"
@@ -30,26 +31,26 @@ typedef struct rule {
 typedef struct generator {
     uint64_t random;
     tl_arena *arena;
-    const rule *rules; /* ended by a NULL name; rules for shapes come with them */
-    double extra_odds; /* makes all that is optional this much likelier; 1 doubles the odds */
+    const rule *rules; /* ends with a NULL name; the rules for shapes are built in */
+    double extra_odds; /* raises the odds of optional parts; 1 doubles them */
 } generator;
 
 tl_value generate_value(generator *a, const char *pattern, ...) TL_PRINTF(2, 3);
 bool chance(generator *a, double percent);
 uint32_t pick(generator *a, uint32_t count);
 
-/* trial.c. Each check runs in a process of its own, so a crash is shrunk like any complaint. */
+/* runner.c. Each case runs in a process of its own, so a crash is shrunk like any other failure. */
 typedef test_case case_generator(generator *a);
 typedef void check(const test_case *s);
 
-/* Fails the test with the smallest story that it finds for the first complaint. Returns the sum of
- * what the checks have counted, so that a test can tell that they had something to judge. */
+/* Fails the test with the smallest case that still shows the first failure. Returns the sum of all
+ * count_checked calls, so that a test can assert that it has checked something. */
 uint64_t check_property(case_generator *generate, check *property, uint32_t seeds);
 void count_checked(uint64_t count);
 _Noreturn void fail_case(const char *format, ...) TL_PRINTF(1, 2);
-_Noreturn void discard_case(void); /* the story has gone beyond what this check can judge */
+_Noreturn void discard_case(void); /* the property cannot check this case */
 
-/* play.c */
+/* fixture.c */
 typedef struct alloc_counter {
     uint64_t allocations, bytes;
     uint64_t fail_at; /* this allocation is refused; 0 for none */
@@ -64,7 +65,7 @@ typedef struct fixture {
 } fixture;
 
 void fixture_open(fixture *s, const test_case *input, tl_workers workers);
-void fixture_close(fixture *s); /* complains of a leak */
+void fixture_close(fixture *s); /* fails the case if the world has leaked */
 void fixture_step(fixture *s);
 tl_status fixture_submit(fixture *s, const tl_value *line);
 tl_value command_of(tl_arena *arena, const tl_value *line);

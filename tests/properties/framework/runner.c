@@ -1,4 +1,4 @@
-/* Trying seeds, and shrinking the story of one that fails. */
+/* Runs a property on many seeds, and shrinks and prints the first case that fails. */
 #include "framework/property.h"
 
 #include <inttypes.h>
@@ -11,7 +11,8 @@
 
 enum { TIMEOUT_SECONDS = 100, MAX_SHRINKING_RUNS = 4000 };
 
-/* Shared with the process that runs the check. Complaints with one format are of one kind. */
+/* Shared with the child process that runs the property. Two failures count as the same if they have
+ * the same format string. */
 static struct outcome {
     const char *kind;
     char message[1024];
@@ -71,7 +72,7 @@ typedef struct shrinker {
     uint32_t trials, cuts;
 } shrinker;
 
-/* Keeps the cut if the story still fails in the same way. */
+/* Removes some items, and puts them back unless the case still fails in the same way. */
 static bool cut(shrinker *s, tl_value *value, uint32_t first, uint32_t count)
 {
     if (++s->trials > MAX_SHRINKING_RUNS)

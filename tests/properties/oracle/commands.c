@@ -1,5 +1,5 @@
-/* What commands and reactions do to the model. In a tick of its stories, whatever rearranges
- * entities comes before the first move. */
+/* Applies commands and reactions to the model. The generator puts every command that rearranges
+ * entities before the first move of its tick, and the model relies on that. */
 #include "oracle/model.h"
 
 #include "level/level.h"
@@ -65,7 +65,7 @@ static void mark_contacts_reset(model *m, const model_entity *top)
     t->contacts_reset |= is_under(t, top);
 }
 
-/* It stays where it is in the world. */
+/* Changes an entity's parent or carrier, and keeps its pose in the world. */
 static void rebase(model_entity *t, model_entity *parent, model_entity *carrier, moment at)
 {
     const model_entity *top = t, *base = carrier ? carrier : parent, *other_top = base;
@@ -149,7 +149,8 @@ static void move_many(model *m, const tl_value *command)
                 yaws ? &yaws->items[i] : NULL);
 }
 
-/* What has moved, or has a part that has, goes only once that path has been travelled. */
+/* An entity that has moved in this tick, or whose child has, is removed only at the end of that
+ * path. */
 static void remove_or_disable(model *m, model_entity *t, bool despawns)
 {
     if (t->despawns || t->disables)
@@ -243,7 +244,8 @@ void model_begin_tick(model *m)
         t->ends = time_of_waypoint(t->waits_for, t->waits_at);
 }
 
-/* The audit judges whether the entry was due. If it was, this follows from it. */
+/* Applies a trigger's `on_enter`. Whether the `enter` itself was right is checked in
+ * crossings.c. */
 void model_react(model *m, const tl_event *event)
 {
     if (event->kind != TL_EVENT_ENTER)

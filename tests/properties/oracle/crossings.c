@@ -1,5 +1,6 @@
-/* Holding each tick's crossings against the model: for every pair, what the events say must agree
- * with the gap at every moment, and each event must fall where the gap calls for one. */
+/* Checks each tick's crossings against the model. For every pair, the state that the events imply
+ * must agree with the gap at every moment, and each event must be at a time where the gap calls for
+ * it. */
 #include "oracle/model.h"
 
 #include <inttypes.h>
@@ -54,7 +55,8 @@ static void check_sample(void *context, double time, double gap)
         check_state(context, (moment){time, 0}, gap, was_inside_at(context, time));
 }
 
-/* Each stop of a lone jumper is visited, though it takes no time. */
+/* A teleport takes no time, but each of its waypoints is visited. This is checked only where a
+ * single entity jumps. */
 static void check_jumps(const pair_check *a, const model_entity *mover)
 {
     for (; mover; mover = base_of(mover)) {
@@ -80,14 +82,14 @@ static bool is_due(sensor_pair c, double time, bool entry)
     if (jumpers_at(c, time) > 1)
         return true;
     if (jumpers_at(c, time) == 0) {
-        /* A narrow cleft in a union lies between any nudges, but not between all times. */
+        /* Spatial offsets can miss a narrow gap in a union, so nearby times are sampled too. */
         for (int i = -16; i <= 16; i++)
             if (is_due_at(c, (moment){tl_min(tl_max(time + TIME_TOLERANCE * i / 32, 0), 1), 0},
                           i == 0 ? leeway : 0, entry))
                 return true;
         return false;
     }
-    /* Every share of a tick that a story's moves can make is a multiple of this. */
+    /* The generator's moves divide a tick into multiples of 1/840. */
     double exact = round(time * 840) / 840;
     for (int jumps = 0; jumps < MAX_WAYPOINTS; jumps++)
         if (is_due_at(c, (moment){exact, jumps}, leeway, entry))
@@ -150,7 +152,8 @@ static bool is_mid_leg(double time)
     return fabs(time - round(time * 840) / 840) > TIME_TOLERANCE;
 }
 
-/* In order of time; and within an instant exits first, then by trigger, then by collider. */
+/* Events must be in order of time. Within an instant, exits come first, then the order is by
+ * trigger, then by collider. */
 static void check_order(model *m, const tl_world *world)
 {
     const tl_event *event, *last = NULL;
@@ -203,7 +206,7 @@ static void check_tick(model *m, event_tracker *l, fixture *s)
     model_begin_tick(m);
     for (size_t i = 0; (event = tl_world_event(s->world, i)); i++)
         model_react(m, event);
-    /* The model does not follow a rider that is set down in mid-tick. */
+    /* The model does not support a rider whose carrier despawns in mid-tick. */
     EACH_MODEL_ENTITY(rider, m)
     for (const model_entity *t = rider->carrier; t; t = t->parent)
         if (t->despawns && !is_under(rider, t))

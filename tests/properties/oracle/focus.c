@@ -1,4 +1,5 @@
-/* Holding the focus against the model. Its events bear no time, so they are judged by the tick. */
+/* Checks the focus against the model. Focus events have no time within a tick, so each tick is
+ * checked as a whole. */
 #include "oracle/model.h"
 
 #include <inttypes.h>

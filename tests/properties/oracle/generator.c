@@ -1,4 +1,5 @@
-/* Stories about movement. Those named e0 and on start as wholes, and c0 and on as their parts. */
+/* Generates cases about movement. Entities named e0, e1... start as roots, and c0, c1... as their
+ * children. */
 #include "oracle/model.h"
 
 #include <stdio.h>
@@ -179,7 +180,7 @@ test_case generate_large_moves(generator *a)
     return s;
 }
 
-/* Mostly it keeps its course, which now and then it sets for another walker, or it rests. */
+/* A walker mostly keeps its course. Now and then it heads for another walker, or stops. */
 static bool drift(walk *w, walker *who, const walker *other, double max_step)
 {
     if (chance(w->a, 4)) {

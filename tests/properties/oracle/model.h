@@ -1,5 +1,6 @@
-/* A slow and plain account of where everything is at any moment. It has no index and remembers
- * nothing from tick to tick but keys and poses. With the library it shares only the geometry. */
+/* The oracle: a slow, simple model of where every entity is at any moment of a tick. It has no
+ * broad phase, and keeps only keys and poses between ticks. It shares only the geometry with the
+ * library. */
 #pragma once
 
 #include "framework/event_tracker.h"
@@ -7,7 +8,7 @@
 
 enum { MAX_MODEL_ENTITIES = 64, MAX_WAYPOINTS = 16, ALL_JUMPS = 2 * MAX_WAYPOINTS };
 
-/* Events round their times, so nothing is judged this close to one. */
+/* Events round their times, so nothing is checked this close to an event. */
 #define TIME_TOLERANCE (2.0 / 65536)
 
 typedef struct waypoint {
@@ -15,7 +16,7 @@ typedef struct waypoint {
     bool teleport;
 } waypoint;
 
-/* All that have borne a name share one thing. */
+/* Entities that have had the same name share one record. */
 typedef struct model_entity {
     char name[24];
     bool exists, placed, enabled;
@@ -35,10 +36,10 @@ typedef struct model_entity {
     waypoint waypoints[MAX_WAYPOINTS];
     uint32_t waypoint_count;
     double ends;           /* when it is disabled or despawned; above 1 if it is not */
-    double unchecked_from; /* from when the rules leave its crossings to the next tick */
+    double unchecked_from; /* after this time, its crossings may be left to the next tick */
     struct model_entity *waits_for;
     uint32_t waits_at;
-    tl_pose teleport_pose; /* if a reaction warps it */
+    tl_pose teleport_pose; /* if a reaction teleports it */
     bool despawns, disables, teleported_by_reaction;
     bool contacts_reset; /* a command may have ended its contacts */
 } model_entity;
@@ -66,7 +67,8 @@ typedef struct moment {
 /* model.c */
 void model_open(model *m, const tl_value *world); /* with its settings, and nothing in it */
 void model_close(model *m);
-model_entity *model_entity_named(model *m, const char *name); /* made if need be; NULL for NULL */
+model_entity *model_entity_named(model *m,
+                                 const char *name); /* creates it if needed; NULL for a NULL name */
 void model_set_keys(model *m, model_entity *t, const tl_value *keys);
 void reshape_all(model *m);
 const model_entity *base_of(const model_entity *t);
@@ -76,7 +78,7 @@ bool is_static(const model_entity *t);
 tl_vec3 scale_of(const model_entity *t);
 double time_of_waypoint(const model_entity *t, uint32_t waypoints_reached);
 tl_pose pose_at(const model_entity *t, moment at);
-int jumps_at(const model_entity *t, double time); /* its own */
+int jumps_at(const model_entity *t, double time); /* its own teleports and turns at that time */
 
 /* A trigger, or an interactor's area, and a collider. */
 typedef struct sensor_pair {
@@ -84,22 +86,23 @@ typedef struct sensor_pair {
     bool is_area;
 } sensor_pair;
 
-bool sees(sensor_pair c); /* both take part, and the filters let it pass */
+bool sees(sensor_pair c); /* both are enabled and placed, and the filters match */
 double end_of(sensor_pair c);
 double unchecked_from_of(sensor_pair c);
 double margin_of(sensor_pair c);
 double tolerance_of(sensor_pair c);
 bool overlap_at(sensor_pair c, moment at); /* by more than a graze */
-double gap_at(sensor_pair c, moment at);   /* too small only when well beyond the margin */
-double widest_gap(sensor_pair c, moment at, double nudge); /* as the collider is nudged every way */
+double gap_at(sensor_pair c, moment at);   /* a lower bound when far beyond the margin */
+double widest_gap(sensor_pair c, moment at,
+                  double nudge); /* the largest gap over 27 small offsets */
 
-/* Visits moments all through the tick, closely wherever the two are near, with their gap. */
+/* Samples the gap all through the tick, and more densely where the two are near. */
 typedef void sampler(void *context, double time, double gap);
 void sample(sensor_pair c, sampler *visit, void *context);
 double speed_at(sensor_pair c, double time);
 int jumpers_at(sensor_pair c, double time);
 
-/* orders.c */
+/* commands.c */
 void model_load(model *m, const tl_value *world);
 void model_apply_command(model *m, const tl_value *command); /* one that the world has accepted */
 void model_begin_tick(model *m);
@@ -114,12 +117,12 @@ typedef struct approach {
     bool touches, is_near;              /* at the end */
 } approach;
 
-/* audit.c, focus.c */
+/* crossings.c, focus.c */
 approach approach_of(model *m, const model_entity *sensor, const model_entity *target);
 void check_crossings(const test_case *s);
 void check_focus(model *m, const event_tracker *l, const tl_world *world);
 
-/* walks.c: stories that keep to what the model knows. */
+/* generator.c: cases that use only what the model supports. */
 test_case generate_large_moves(generator *a);
 test_case generate_small_moves(generator *a);
 test_case generate_crowd(generator *a); /* too many for the model */
