@@ -158,7 +158,7 @@ static tl_stance set_pose(tl_job *job, const node *n, tl_stance parent, tl_value
     own.scale =
         (tl_vec3){tidy_factor(own.scale.x), tidy_factor(own.scale.y), tidy_factor(own.scale.z)};
     /* Farther from 1, rounding a shape's numbers would cost accuracy. */
-    if (!is_usable(tl_stretch(inherited, own.scale)))
+    if (!is_usable(tl_webhook_range(inherited, own.scale)))
         own.scale = (tl_vec3){1, 1, 1};
 
     tl_put_vector(job, pose, "pos", own.pos);
@@ -167,7 +167,7 @@ static tl_stance set_pose(tl_job *job, const node *n, tl_stance parent, tl_value
         tl_map_add(job->arena, pose, "scale", tl_vector(job->arena, own.scale));
     else if (own.scale.x != 1)
         tl_map_add(job->arena, pose, "scale", tl_float(own.scale.x));
-    return (tl_stance){tl_affine_apply(&frame, own.pos), tl_stretch(inherited, own.scale),
+    return (tl_stance){tl_affine_apply(&frame, own.pos), tl_webhook_range(inherited, own.scale),
                        tl_quat_mul(parent.rot, own.rot)};
 }
 

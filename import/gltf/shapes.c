@@ -52,7 +52,7 @@ static bool add_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape, cons
         return false;
 
     /* A world keeps round shapes round, whereas glTF stretches them. */
-    tl_vec3 scale = stance.scale, whole = tl_stretch(outer, scale);
+    tl_vec3 scale = stance.scale, whole = tl_webhook_range(outer, scale);
     bool has_ball = shape->kind == TL_GLTF_SPHERE || shape->kind == TL_GLTF_CAPSULE;
     if (shape->kind != TL_GLTF_BOX &&
         (differ(whole.x, whole.z) || (has_ball && differ(whole.x, whole.y))))
@@ -64,7 +64,7 @@ static bool add_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape, cons
     if (shape->kind != TL_GLTF_SPHERE)
         tl_put_rotation(job, &part, stance.rot);
     if (shape->kind == TL_GLTF_BOX)
-        tl_put_vector(job, &part, "size", tl_stretch(shape->size, scale));
+        tl_put_vector(job, &part, "size", tl_webhook_range(shape->size, scale));
     else
         tl_put_length(job, &part, "radius", shape->top * whole.x / widest);
     if (shape->kind == TL_GLTF_CAPSULE || shape->kind == TL_GLTF_CYLINDER)
@@ -89,7 +89,7 @@ static void sample_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape,
     if (shape->kind == TL_GLTF_BOX || shape->kind == TL_GLTF_PLANE) {
         for (int i = 0; i < 8; i++) {
             tl_vec3 share = {i & 1 ? 0.5 : -0.5, i & 2 ? 0.5 : -0.5, i & 4 ? 0.5 : -0.5};
-            add_point(parts, frame, tl_stretch(shape->size, share));
+            add_point(parts, frame, tl_webhook_range(shape->size, share));
         }
     } else if (shape->kind == TL_GLTF_CYLINDER) {
         add_ring(parts, frame, half, shape->top);

@@ -24,7 +24,8 @@ struct tl_copy_target {
     size_t max_backlog; /* as in a store */
 
     /* Notes come before rooms, and each room's entries come together. */
-    tl_status (*write)(tl_copy_target *target, tl_entry *entries, size_t count, tl_error *err);
+    tl_status (*write)(tl_copy_target *target, tl_store_entry *entries, size_t count,
+                       tl_error *err);
     tl_status (*finish)(tl_copy_target *target, tl_error *err);
     void (*close)(tl_copy_target *target);
 };

@@ -7,7 +7,7 @@
 #include "cluster/peers.h"
 #include "cluster/tokens.h"
 #include "common/name_map.h"
-#include "storage/jetstream/volume.h"
+#include "storage/jetstream/log_format.h"
 #include <stdio.h>
 
 #define PATIENCE (30 * TL_SECOND) /* with servers that are electing a leader */
@@ -15,7 +15,7 @@
 enum { RETRY_MS = 100 };
 
 typedef struct cursor {
-    tl_cursor_mark delivered;
+    tl_event_position delivered;
     char room[TL_MAX_NAME + 1];
 } cursor;
 
@@ -24,7 +24,7 @@ typedef struct target {
     const tl_copy_options *options;
     tl_nats *nats;
     tl_store *store;
-    tl_courier courier;
+    tl_nats_pipeline courier;
     tl_cluster_manifest charter;
     bool publishes; /* the event stream has had nothing, so it gets the journals' events */
 
@@ -32,9 +32,9 @@ typedef struct target {
     tl_name_map cursors_by_room;
 
     /* The room that is being written. */
-    tl_book *book;
+    tl_room_log *book;
     char room[TL_MAX_NAME + 1];
-    tl_entry_kind last_kind;
+    tl_store_entry_kind last_kind;
     uint64_t last_seq;
 } target;
 
@@ -48,22 +48,22 @@ static bool is_worth_retrying(tl_status status, uint64_t *since)
     return true;
 }
 
-static void note_cursor(target *self, const tl_entry *note)
+static void note_cursor(target *self, const tl_store_entry *note)
 {
     cursor *added = TL_NEW(cursor, 1);
-    tl_taker in = {.rest = note->body};
-    snprintf(added->room, sizeof added->room, "%s", note->name + strlen(TL_CURSOR_NOTE));
+    tl_record_reader in = {.rest = note->body};
+    snprintf(added->room, sizeof added->room, "%s", note->name + strlen(TL_WEBHOOK_CURSOR_KEY));
     snprintf(added->delivered.incarnation, sizeof added->delivered.incarnation, "%s",
-             tl_take_text(&in));
-    added->delivered.seq = tl_take_count(&in);
+             tl_record_read_text(&in));
+    added->delivered.seq = tl_record_read_varint(&in);
     TL_PUSH(self->cursors, added);
     tl_name_map_put(&self->cursors_by_room, added->room, added);
 }
 
-static tl_cursor_mark delivered_of(const target *self, const char *room)
+static tl_event_position delivered_of(const target *self, const char *room)
 {
     const cursor *found = tl_name_map_get(&self->cursors_by_room, room);
-    return found ? found->delivered : (tl_cursor_mark){0};
+    return found ? found->delivered : (tl_event_position){0};
 }
 
 /* A lease of a node that never ran: the first nodes then open the room, though nobody asks. */
@@ -86,14 +86,14 @@ static tl_status open_book(target *self, const char *room, tl_error *err)
         status = tl_jetstream_claim(self->store, room, &self->book, err);
     while (is_worth_retrying(status, &since));
     if (status == TL_OK)
-        tl_book_set_delivered(self->book, delivered_of(self, room));
+        tl_room_log_set_delivered(self->book, delivered_of(self, room));
     return status;
 }
 
 static void drop_book(target *self)
 {
     if (self->book)
-        tl_book_close(self->book);
+        tl_room_log_close(self->book);
     self->book = NULL;
 }
 
@@ -103,34 +103,35 @@ static tl_status end_room(target *self, tl_error *err)
 {
     if (!self->book)
         return TL_OK;
-    for (uint64_t due = tl_now() + PATIENCE; !tl_book_is_settled(self->book); uv_sleep(1)) {
-        if (tl_book_is_lost(self->book) || tl_now() > due)
+    for (uint64_t due = tl_now() + PATIENCE; !tl_room_log_is_flushed(self->book); uv_sleep(1)) {
+        if (tl_room_log_is_lost(self->book) || tl_now() > due)
             return tl_fail(err, TL_ERR_STORAGE, "the events of room %s cannot be published",
                            tl_quote(self->room).text);
-        tl_jetstream_settle(self->store);
+        tl_jetstream_flush(self->store);
     }
     drop_book(self);
     bool is_behind = self->cursors.count > 0 && delivered_of(self, self->room).seq < self->last_seq;
-    return self->last_kind != TL_ENTRY_CLOSING || is_behind
+    return self->last_kind != TL_ENTRY_FINAL_CHECKPOINT || is_behind
                ? leave_to_be_opened(self, self->room, err)
                : TL_OK;
 }
 
 /* TL_ERR_REPLACED if a node has claimed the room back, and so nothing was stored. */
-static tl_status store_entries(target *self, const tl_entry *entries, size_t count, tl_error *err)
+static tl_status store_entries(target *self, const tl_store_entry *entries, size_t count,
+                               tl_error *err)
 {
     tl_status status;
     uint64_t since = 0;
     do
         status = self->store->methods->write(self->store, entries, count, err);
     while (is_worth_retrying(status, &since));
-    if (status == TL_OK && self->book && tl_book_is_lost(self->book))
+    if (status == TL_OK && self->book && tl_room_log_is_lost(self->book))
         return tl_fail(err, TL_ERR_REPLACED, "a node keeps writing to room %s",
                        tl_quote(self->room).text);
     return status;
 }
 
-static tl_status write_to_room(target *self, tl_entry *entries, size_t count, tl_error *err)
+static tl_status write_to_room(target *self, tl_store_entry *entries, size_t count, tl_error *err)
 {
     tl_status status = TL_OK;
     if (strcmp(entries->name, self->room) != 0 && (status = end_room(self, err)) == TL_OK)
@@ -140,18 +141,19 @@ static tl_status write_to_room(target *self, tl_entry *entries, size_t count, tl
     return status == TL_OK ? store_entries(self, entries, count, err) : status;
 }
 
-static bool is_token(const tl_entry *entry)
+static bool is_token(const tl_store_entry *entry)
 {
-    return entry->kind == TL_ENTRY_NOTE && tl_after_prefix(entry->name, TL_SPENT_NOTE);
+    return entry->kind == TL_ENTRY_METADATA && tl_after_prefix(entry->name, TL_USED_TOKEN_KEY);
 }
 
 /* How many entries from the first on are tokens, or of one room; otherwise 1. */
-static size_t run_length(const tl_entry *entries, size_t count)
+static size_t run_length(const tl_store_entry *entries, size_t count)
 {
     size_t length = 1;
     for (; length < count; length++) {
-        const tl_entry *next = &entries[length];
-        bool is_same_room = entries->kind <= TL_ENTRY_ERASURE && next->kind <= TL_ENTRY_ERASURE &&
+        const tl_store_entry *next = &entries[length];
+        bool is_same_room = entries->kind <= TL_ENTRY_TOMBSTONE &&
+                            next->kind <= TL_ENTRY_TOMBSTONE &&
                             strcmp(entries->name, next->name) == 0;
         if (!is_same_room && !(is_token(entries) && is_token(next)))
             break;
@@ -160,35 +162,36 @@ static size_t run_length(const tl_entry *entries, size_t count)
 }
 
 /* Other notes are of use only in a data folder. */
-static tl_status write_run(target *self, tl_entry *entries, size_t count, tl_error *err)
+static tl_status write_run(target *self, tl_store_entry *entries, size_t count, tl_error *err)
 {
-    if (entries->kind <= TL_ENTRY_ERASURE)
+    if (entries->kind <= TL_ENTRY_TOMBSTONE)
         return write_to_room(self, entries, count, err);
     if (entries->kind == TL_ENTRY_LEVEL)
         return store_entries(self, entries, count, err);
-    if (entries->kind == TL_ENTRY_NOTE && tl_after_prefix(entries->name, TL_CURSOR_NOTE))
+    if (entries->kind == TL_ENTRY_METADATA && tl_after_prefix(entries->name, TL_WEBHOOK_CURSOR_KEY))
         note_cursor(self, entries);
     tl_status status = TL_OK;
     uint64_t since = 0;
     do {
         if (is_token(entries))
             status = tl_cluster_tokens_import(&self->courier, entries, count, err);
-        else if (entries->kind == TL_ENTRY_BACKLOG)
-            status = tl_backlog_write(self->nats, entries, err);
+        else if (entries->kind == TL_ENTRY_WEBHOOK_BACKLOG)
+            status = tl_archive_write_backlog(self->nats, entries, err);
     } while (is_worth_retrying(status, &since));
-    return status == TL_OK && entries->kind == TL_ENTRY_BACKLOG
+    return status == TL_OK && entries->kind == TL_ENTRY_WEBHOOK_BACKLOG
                ? leave_to_be_opened(self, entries->name, err)
                : status;
 }
 
-static void keep_from_publishing(tl_entry *entries, size_t count)
+static void keep_from_publishing(tl_store_entry *entries, size_t count)
 {
-    for (tl_entry *entry = entries; entry != entries + count; entry++)
-        if (entry->kind == TL_ENTRY_PAGE)
+    for (tl_store_entry *entry = entries; entry != entries + count; entry++)
+        if (entry->kind == TL_ENTRY_BATCH)
             entry->incarnation[0] = '\0';
 }
 
-static tl_status write_all(tl_copy_target *whole, tl_entry *entries, size_t count, tl_error *err)
+static tl_status write_all(tl_copy_target *whole, tl_store_entry *entries, size_t count,
+                           tl_error *err)
 {
     target *self = (target *)whole;
     if (!self->publishes && count > 0)
@@ -211,19 +214,20 @@ static tl_status check_absent(const target *self, bool exists, tl_error *err)
 
 /* The claim fences the room's owner, if it has one. That may open the room again at any moment, and
  * then finds either all of the old journal or all of the new. */
-static tl_status write_one(tl_copy_target *whole, tl_entry *entries, size_t count, tl_error *err)
+static tl_status write_one(tl_copy_target *whole, tl_store_entry *entries, size_t count,
+                           tl_error *err)
 {
     target *self = (target *)whole;
     keep_from_publishing(entries, count);
-    if (entries->kind == TL_ENTRY_NOTE)
+    if (entries->kind == TL_ENTRY_METADATA)
         note_cursor(self, entries);
     tl_status status = TL_ERR_REPLACED;
     for (uint64_t due = tl_now() + PATIENCE; status == TL_ERR_REPLACED && tl_now() < due;) {
         status = open_book(self, self->options->room, err);
         if (status == TL_OK)
-            status = check_absent(self, tl_book_has_room(self->book), err);
+            status = check_absent(self, tl_room_log_has_room(self->book), err);
         if (status == TL_OK) {
-            tl_book_write_atomically(self->book);
+            tl_room_log_write_atomically(self->book);
             status = store_entries(self, entries, count, err);
         }
         drop_book(self);
@@ -246,7 +250,7 @@ static void close_target(tl_copy_target *whole)
     target *self = (target *)whole;
     if (self->store)
         self->store->methods->close(self->store);
-    tl_courier_close(&self->courier);
+    tl_nats_pipeline_close(&self->courier);
     if (self->nats)
         tl_nats_close(self->nats);
     for (size_t i = 0; i < self->cursors.count; i++)
@@ -263,8 +267,9 @@ static tl_status prepare_for_one(target *self, tl_error *err)
     if (self->charter.is_outdated)
         return tl_fail(err, TL_ERR_VERSION,
                        "it is stored in an earlier format; start a node of this version first");
-    tl_spine spine;
-    tl_status status = tl_spine_fetch(self->nats, tl_escape(self->options->room).text, &spine, err);
+    tl_room_log_state spine;
+    tl_status status =
+        tl_room_log_fetch_state(self->nats, tl_nats_escape(self->options->room).text, &spine, err);
     if (status == TL_OK)
         status = check_absent(self, spine.exists, err);
     return status == TL_OK && !self->charter.revision
@@ -281,22 +286,22 @@ static tl_status check_unused(target *self, tl_error *err)
                        tl_quote(node.instance.name).text);
     if (status != TL_OK || self->options->replace || self->charter.is_restoring)
         return status;
-    tl_keys rooms;
-    status = tl_books_list(self->nats, &rooms, &(size_t){0}, err);
+    tl_nats_keys rooms;
+    status = tl_room_log_list_keys(self->nats, &rooms, &(size_t){0}, err);
     if (status == TL_OK && rooms.count > 0)
         status =
             tl_fail(err, TL_ERR_STORAGE, "it has rooms already; give --replace to overwrite them");
-    tl_keys_release(&rooms);
+    tl_nats_keys_release(&rooms);
     return status;
 }
 
 /* Used tokens stay used, and the event stream keeps its consumers. */
 static tl_status prepare_for_all(target *self, tl_error *err)
 {
-    tl_extent events = {0};
+    tl_nats_seq_range events = {0};
     tl_status status = check_unused(self, err);
     if (status == TL_OK)
-        status = tl_nats_measure(self->nats, TL_STREAM_EVENTS, &events, err);
+        status = tl_nats_get_seq_range(self->nats, TL_STREAM_EVENTS, &events, err);
     self->publishes = events.last == 0;
     self->charter.is_restoring = true;
     if (status == TL_OK)
@@ -310,14 +315,15 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
                                  tl_copy_target **out, tl_error *err)
 {
     target *self = TL_NEW(target, 1);
-    *self =
-        (target){{tl_wall_time(), 0, options->room ? write_one : write_all, finish, close_target},
-                 .options = options};
+    *self = (target){
+        {tl_wall_time_ms(), 0, options->room ? write_one : write_all, finish, close_target},
+        .options = options};
     *out = &self->target;
     bool replaces_all = options->replace && !options->room;
     tl_status status = tl_nats_connect(config, &self->nats, err);
     if (status == TL_OK)
-        status = tl_nats_provide(self->nats, replaces_all ? TL_NATS_REPLACE : TL_NATS_RESTORE, err);
+        status = tl_nats_ensure_streams(self->nats,
+                                        replaces_all ? TL_NATS_REPLACE : TL_NATS_RESTORE, err);
     if (status == TL_OK)
         status = tl_cluster_manifest_fetch(self->nats, &self->charter, err);
     if (status == TL_OK)
@@ -326,6 +332,6 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
         return status;
     self->store = tl_jetstream_open(self->nats, config);
     self->courier.nats = self->nats;
-    self->target.max_backlog = self->store->max_backlog;
+    self->target.max_backlog = self->store->max_backlog_part_bytes;
     return TL_OK;
 }

@@ -2,7 +2,7 @@
 #include "backup/backup.h"
 
 #include "base/base.h"
-#include "storage/coding.h"
+#include "storage/record_codec.h"
 #include "storage/sqlite/folder.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -13,13 +13,13 @@
 #define STAGING "tripline.unfinished"
 #define INDEX_FILE TL_DATABASE_FILE "-shm"
 
-static const char *const files[] = {TL_DATABASE_FILE, TL_LOG_FILE, INDEX_FILE, TL_MARK_FILE};
+static const char *const files[] = {TL_DATABASE_FILE, TL_WAL_FILE, INDEX_FILE, TL_MARK_FILE};
 
 typedef struct target {
     tl_copy_target target;
     const tl_copy_options *options;
     tl_store *store;
-    tl_folder folder; /* only for a whole copy, which keeps it locked */
+    tl_data_folder folder; /* only for a whole copy, which keeps it locked */
     bool is_locked, is_new;
 } target;
 
@@ -40,7 +40,7 @@ static void remove_staging(const target *self)
     unlinkat(self->folder.descriptor, STAGING, AT_REMOVEDIR);
 }
 
-static tl_status write_entries(tl_copy_target *whole, tl_entry *entries, size_t count,
+static tl_status write_entries(tl_copy_target *whole, tl_store_entry *entries, size_t count,
                                tl_error *err)
 {
     tl_store *store = ((target *)whole)->store;
@@ -57,7 +57,7 @@ static bool remove_file(int folder, const char *file)
 static bool install(int folder, bool has_mark)
 {
     return (!has_mark || renameat(folder, STAGING "/" TL_MARK_FILE, folder, TL_MARK_FILE) == 0) &&
-           remove_file(folder, TL_DATABASE_FILE) && remove_file(folder, TL_LOG_FILE) &&
+           remove_file(folder, TL_DATABASE_FILE) && remove_file(folder, TL_WAL_FILE) &&
            remove_file(folder, INDEX_FILE) && fsync(folder) == 0 &&
            renameat(folder, STAGING "/" TL_DATABASE_FILE, folder, TL_DATABASE_FILE) == 0 &&
            fsync(folder) == 0;
@@ -69,7 +69,7 @@ static tl_status finish(tl_copy_target *whole, tl_error *err)
     close_store(self);
     if (self->options->room)
         return TL_OK;
-    if (tl_folder_size_of(&self->folder, STAGING "/" TL_LOG_FILE) > 0)
+    if (tl_data_folder_file_size(&self->folder, STAGING "/" TL_WAL_FILE) > 0)
         return tl_fail(err, TL_ERR_STORAGE,
                        "the database could not be completed; is the disk full?");
     if (!install(self->folder.descriptor, !self->options->is_backup))
@@ -86,18 +86,18 @@ static void close_target(tl_copy_target *whole)
     if (self->is_locked && self->is_new)
         rmdir(self->folder.path); /* only if the copy has failed is it empty */
     if (self->folder.path)
-        tl_folder_close(&self->folder);
+        tl_data_folder_close(&self->folder);
     free(self);
 }
 
 static tl_status open_staging(target *self, const char *path, tl_error *err)
 {
     self->is_new = access(path, F_OK) != 0;
-    self->is_locked = tl_folder_open(&self->folder, path, TL_STORE_SERVE, err) == TL_OK;
+    self->is_locked = tl_data_folder_open(&self->folder, path, TL_STORE_EXCLUSIVE, err) == TL_OK;
     if (!self->is_locked)
         return TL_ERR_STORAGE;
     for (size_t i = 0; i < TL_COUNT(files) && !self->options->replace; i++)
-        if (tl_folder_size_of(&self->folder, files[i]) >= 0)
+        if (tl_data_folder_file_size(&self->folder, files[i]) >= 0)
             return tl_fail(err, TL_ERR_STORAGE, "it has data already; %s",
                            self->options->is_backup ? "give each backup a folder of its own"
                                                     : "give --replace to overwrite that");
@@ -105,14 +105,14 @@ static tl_status open_staging(target *self, const char *path, tl_error *err)
     size_t size = strlen(path) + sizeof "/" STAGING;
     char *staging = TL_NEW(char, size);
     snprintf(staging, size, "%s/" STAGING, path);
-    tl_status status = tl_sqlite_store_open(staging, TL_STORE_SERVE, &self->store, err);
+    tl_status status = tl_sqlite_store_open(staging, TL_STORE_EXCLUSIVE, &self->store, err);
     free(staging);
     return status == TL_OK ? self->store->methods->begin_writing(self->store, err) : status;
 }
 
 static tl_status open_in_place(target *self, const char *path, tl_error *err)
 {
-    if (tl_sqlite_store_open(path, TL_STORE_SERVE, &self->store, err) != TL_OK)
+    if (tl_sqlite_store_open(path, TL_STORE_EXCLUSIVE, &self->store, err) != TL_OK)
         return TL_ERR_STORAGE;
     tl_store *store = self->store;
     if (!self->options->replace && store->methods->newest(store, self->options->room))
@@ -124,8 +124,9 @@ static tl_status open_in_place(target *self, const char *path, tl_error *err)
 
     /* Writing gives the folder a mark, after which a server could not tell that it is a copy. */
     tl_buffer id = {.allocator = tl_aborting_allocator};
-    tl_put_count(&id, (uint64_t)store->methods->newest(store, NULL));
-    tl_entry note = {TL_ENTRY_NOTE, TL_COPIED_NOTE, TL_FOR_EVER, .body = tl_bytes_of(&id)};
+    tl_record_write_varint(&id, (uint64_t)store->methods->newest(store, NULL));
+    tl_store_entry note = {TL_ENTRY_METADATA, TL_LAST_COPIED_KEY, TL_NEVER_EXPIRES,
+                           .body = tl_bytes_of(&id)};
     status = store->methods->write(store, &note, 1, err);
     tl_buffer_release(&id);
     return status;
@@ -139,6 +140,6 @@ tl_status tl_folder_target_open(const char *path, const tl_copy_options *options
     *out = &self->target;
     tl_status status = (options->room ? open_in_place : open_staging)(self, path, err);
     if (status == TL_OK)
-        self->target.time = tl_clock_time(self->store->clock);
+        self->target.time = tl_journal_clock_now(self->store->clock);
     return status;
 }

@@ -8,12 +8,12 @@
 
 tl_status tl_folder_source_open(const char *path, tl_copy_source *out, tl_error *err)
 {
-    tl_folder folder;
-    tl_status status = tl_folder_open(&folder, path, TL_STORE_READ, err);
+    tl_data_folder folder;
+    tl_status status = tl_data_folder_open(&folder, path, TL_STORE_READ_ONLY, err);
     *out = (tl_copy_source){.is_served = folder.served};
     if (status == TL_OK)
-        status = tl_sqlite_store_open(path, TL_STORE_READ, &out->store, err);
-    tl_folder_close(&folder);
+        status = tl_sqlite_store_open(path, TL_STORE_READ_ONLY, &out->store, err);
+    tl_data_folder_close(&folder);
     return status;
 }
 
@@ -24,7 +24,7 @@ tl_status tl_cluster_source_open(const tl_config *config, tl_copy_source *out, t
     tl_node_record node;
     tl_status status = tl_nats_connect(config, &out->nats, err);
     if (status == TL_OK)
-        status = tl_nats_measure(out->nats, TL_STREAM_JOURNAL, &(tl_extent){0}, err);
+        status = tl_nats_get_seq_range(out->nats, TL_STREAM_JOURNAL, &(tl_nats_seq_range){0}, err);
     if (status == TL_OK)
         status = tl_cluster_manifest_fetch(out->nats, &charter, err);
     if (status == TL_OK && charter.is_restoring)

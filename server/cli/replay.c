@@ -58,11 +58,12 @@ static void differ(void *context, uint64_t tick, tl_bytes stored, tl_bytes repla
 
 static void replay_room(replay *self)
 {
-    tl_playback playback = {.store = self->store, .show = show, .differ = differ, .context = self};
+    tl_playback playback = {
+        .store = self->store, .on_event = show, .on_mismatch = differ, .context = self};
     tl_playback_open(&playback);
-    tl_entry_ids entries = {0};
+    tl_store_entry_ids entries = {0};
     tl_error why;
-    tl_status status = tl_list_entries(self->store, self->room, true, &entries, &why);
+    tl_status status = tl_store_list_entries(self->store, self->room, true, &entries, &why);
     if (status == TL_OK && entries.count == 0)
         status = tl_fail(&why, TL_ERR_STORAGE, "no room of this name is stored");
     for (size_t i = 0; i < entries.count && status == TL_OK && !self->write_failure; i++)
@@ -100,7 +101,7 @@ static int replay_folder(const char *folder, const char *room)
 {
     replay self = {.line.allocator = tl_aborting_allocator};
     tl_error why;
-    if (tl_sqlite_store_open(folder, TL_STORE_READ, &self.store, &why) != TL_OK) {
+    if (tl_sqlite_store_open(folder, TL_STORE_READ_ONLY, &self.store, &why) != TL_OK) {
         (void)fprintf(stderr, PROGRAM ": cannot use the data folder %s: %s\n",
                       tl_quote(folder).text, why.message);
         return TL_EXIT_FAILED;

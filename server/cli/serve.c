@@ -134,7 +134,8 @@ static bool take_ports_and_storage(server *self)
     if (config->nats)
         return join_cluster(self);
     if (config->data)
-        self->storage = tl_storage_open(config, &self->world_def, TL_MAIN_ROOM, self->access);
+        self->storage =
+            tl_storage_open_folder(config, &self->world_def, TL_MAIN_ROOM, self->access);
     return !config->data || self->storage;
 }
 

@@ -7,9 +7,9 @@
 
 uint64_t tl_world_number(const tl_value *level)
 {
-    tl_edition edition = tl_edition_of(level);
+    tl_level_blob edition = tl_level_blob_encode(level);
     tl_buffer_release(&edition.bytes);
-    return (uint64_t)edition.number;
+    return (uint64_t)edition.hash;
 }
 
 static bool is_wildcard(const char *address)
@@ -62,11 +62,11 @@ static tl_status join(tl_cluster *self, const tl_node_record *node, tl_error *er
         return tl_fail(err, TL_ERR_LIMIT, "--advertise is too long for a name, so give --node");
     tl_status status = tl_nats_connect(config, &self->nats, err);
     if (status == TL_OK)
-        status = tl_nats_provide(self->nats, TL_NATS_SERVE, err);
+        status = tl_nats_ensure_streams(self->nats, TL_NATS_SERVE, err);
     if (status != TL_OK)
         return status;
     self->peers = tl_peers_create(self->nats);
-    self->storage = tl_storage_over(tl_jetstream_open(self->nats, config), config);
+    self->storage = tl_storage_create(tl_jetstream_open(self->nats, config), config);
     tl_membership_setup setup = {config, self->nats, self->peers, self->storage};
     return tl_membership_join(&setup, node, &self->membership, err);
 }

@@ -19,7 +19,7 @@ static void await_webhook(tl_nats_task *task)
 {
     tl_webhook *webhook = ((tl_room_ownership *)task)->frontend->webhook;
     for (uint64_t due = tl_now() + WEBHOOK_PATIENCE;
-         webhook && tl_webhook_measure(webhook).lag > 0 && tl_now() < due;)
+         webhook && tl_webhook_get_stats(webhook).lag > 0 && tl_now() < due;)
         uv_sleep(1);
 }
 
@@ -27,7 +27,7 @@ static void resign(tl_nats_task *task)
 {
     tl_cluster *cluster = ((tl_room_ownership *)task)->cluster;
     if (tl_cluster_check_lease(cluster, NULL) == TL_OK)
-        tl_jetstream_settle(cluster->storage->store);
+        tl_jetstream_flush(cluster->storage->store);
     tl_membership_leave(cluster->membership);
 }
 

@@ -5,15 +5,17 @@
 #define DEEDS "held"
 #define HOLDER ".%s.%016" PRIx64
 
-static tl_subject lease_key(const tl_nats *nats, const char *room)
+static tl_nats_subject lease_key(const tl_nats *nats, const char *room)
 {
-    return tl_key_in(nats, TL_BUCKET_LEASES, "rooms.%s", tl_escape(room).text);
+    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "rooms.%s", tl_nats_escape(room).text);
 }
 
-static tl_subject deed_key(const tl_nats *nats, const tl_node_instance *holder, const char *room)
+static tl_nats_subject deed_key(const tl_nats *nats, const tl_node_instance *holder,
+                                const char *room)
 {
-    return tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER ".%s", tl_escape(holder->name).text,
-                     holder->id, tl_escape(room).text);
+    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS HOLDER ".%s",
+                                  tl_nats_escape(holder->name).text, holder->id,
+                                  tl_nats_escape(room).text);
 }
 
 tl_status tl_room_lease_fetch(tl_nats *nats, const char *room, tl_room_lease *out, tl_error *err)
@@ -30,9 +32,9 @@ tl_status tl_room_lease_fetch(tl_nats *nats, const char *room, tl_room_lease *ou
 tl_status tl_room_lease_acquire(tl_nats *nats, const char *room, tl_room_lease *lease,
                                 tl_error *err)
 {
-    tl_subject deed = deed_key(nats, &lease->holder, room);
-    tl_status status =
-        tl_nats_append(nats, &(tl_append){TL_BUCKET_LEASES, deed.text, .after = TL_UNFENCED}, err);
+    tl_nats_subject deed = deed_key(nats, &lease->holder, room);
+    tl_status status = tl_nats_append(
+        nats, &(tl_nats_append_op){TL_BUCKET_LEASES, deed.text, .after = TL_UNFENCED}, err);
     if (status != TL_OK)
         return status;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
@@ -54,8 +56,8 @@ tl_status tl_room_lease_release(tl_nats *nats, const char *room, const tl_room_l
 
 tl_status tl_room_leases_remove_all(tl_nats *nats, tl_error *err)
 {
-    tl_subject leases = tl_key_in(nats, TL_BUCKET_LEASES, "rooms.>");
-    tl_subject deeds = tl_key_in(nats, TL_BUCKET_LEASES, DEEDS ".>");
+    tl_nats_subject leases = tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "rooms.>");
+    tl_nats_subject deeds = tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS ".>");
     tl_status status = tl_nats_remove_all(nats, TL_BUCKET_LEASES, leases.text, err);
     return status == TL_OK ? tl_nats_remove_all(nats, TL_BUCKET_LEASES, deeds.text, err) : status;
 }
@@ -70,7 +72,7 @@ tl_status tl_lease_index_remove(tl_nats *nats, const tl_node_instance *holder, c
 static const char *read_holder(const char *key, tl_node_instance *out)
 {
     const char *dot = strchr(key, '.');
-    if (!dot || !tl_unescape(key, out->name))
+    if (!dot || !tl_nats_unescape(key, out->name))
         return NULL;
     char *end;
     out->id = strtoull(dot + 1, &end, 16);
@@ -80,10 +82,11 @@ static const char *read_holder(const char *key, tl_node_instance *out)
 tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
                               tl_lease_index_visitor *visit, void *context, tl_error *err)
 {
-    tl_subject prefix = holder ? tl_key_in(nats, TL_BUCKET_LEASES, DEEDS HOLDER,
-                                           tl_escape(holder->name).text, holder->id)
-                               : tl_key_in(nats, TL_BUCKET_LEASES, DEEDS);
-    tl_keys keys;
+    tl_nats_subject prefix =
+        holder ? tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS HOLDER,
+                                        tl_nats_escape(holder->name).text, holder->id)
+               : tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS);
+    tl_nats_keys keys;
     tl_status status = tl_nats_list(nats, TL_BUCKET_LEASES, prefix.text, &keys, err);
     if (keys.count > 0)
         qsort(keys.items, keys.count, sizeof *keys.items, tl_compare_texts);
@@ -91,9 +94,9 @@ tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
         tl_node_instance named;
         char room[TL_MAX_NAME + 1];
         const char *token = holder ? keys.items[i] : read_holder(keys.items[i], &named);
-        if (token && tl_unescape(token, room))
+        if (token && tl_nats_unescape(token, room))
             visit(context, holder ? holder : &named, room);
     }
-    tl_keys_release(&keys);
+    tl_nats_keys_release(&keys);
     return status;
 }

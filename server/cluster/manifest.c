@@ -2,9 +2,9 @@
 
 #include "cluster/node.h"
 
-static tl_subject key_of(const tl_nats *nats)
+static tl_nats_subject key_of(const tl_nats *nats)
 {
-    return tl_key_in(nats, TL_BUCKET_LEASES, "charter");
+    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "charter");
 }
 
 tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_error *err)

@@ -137,7 +137,7 @@ static void trust_until(tl_membership *self, uint64_t time)
     self->good_until = time;
     self->node.instance.id = time ? self->record.instance.id : 0;
     uv_mutex_unlock(&self->lock);
-    tl_scribe_trust_until(self->setup.storage->scribe, time);
+    tl_journal_writer_set_lease_deadline(self->setup.storage->writer, time);
 }
 
 static void begin_run(tl_membership *self, uint64_t after_revision)
@@ -185,7 +185,7 @@ static tl_status renew(tl_membership *self, tl_error *err)
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
     trust_until(self, 0);
-    tl_jetstream_forfeit_all(self->setup.storage->store);
+    tl_jetstream_mark_all_lost(self->setup.storage->store);
     if (!found.gone)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",
                        tl_quote(found.instance.name).text);

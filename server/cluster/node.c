@@ -72,10 +72,10 @@ static void copy_location(char out[TL_MAX_LOCATION], const char *text)
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
 
-static tl_node_record node_in(const tl_message *message)
+static tl_node_record node_in(const tl_nats_message *message)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_message_json(message, arena);
+    tl_value map = tl_nats_message_json(message, arena);
     tl_node_record node = {.instance = tl_node_instance_from_value(&map),
                            .world = tl_get_hex(&map, "world"),
                            .lease = seconds_at(&map, "lease"),
@@ -90,27 +90,27 @@ static tl_node_record node_in(const tl_message *message)
     return node;
 }
 
-static tl_subject key_of(const tl_nats *nats, const char *name)
+static tl_nats_subject key_of(const tl_nats *nats, const char *name)
 {
-    return tl_key_in(nats, TL_BUCKET_NODES, "%s", tl_escape(name).text);
+    return tl_nats_stream_subject(nats, TL_BUCKET_NODES, "%s", tl_nats_escape(name).text);
 }
 
 tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *out, tl_error *err)
 {
-    tl_message message;
+    tl_nats_message message;
     tl_status status =
         tl_nats_get_last(nats, TL_BUCKET_NODES, key_of(nats, name).text, &message, err);
     *out = node_in(&message);
     out->revision = message.seq;
     out->stored_at = message.time;
     snprintf(out->instance.name, sizeof out->instance.name, "%s", name);
-    tl_message_release(&message);
+    tl_nats_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_subject tl_heartbeat_subject(const tl_nats *nats)
+tl_nats_subject tl_heartbeat_subject(const tl_nats *nats)
 {
-    return tl_subject_of(nats, "pulses");
+    return tl_nats_cluster_subject(nats, "pulses");
 }
 
 tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *err)
@@ -132,6 +132,6 @@ tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *er
 
 bool tl_heartbeat_read(const natsMsg *heartbeat, tl_node_record *out)
 {
-    *out = node_in(&(tl_message){.data = tl_data_of(heartbeat)});
+    *out = node_in(&(tl_nats_message){.data = tl_nats_data(heartbeat)});
     return out->instance.id && out->revision;
 }

@@ -45,5 +45,5 @@ tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *er
 /* The fields of a `redirect` to it, which borrow from it. */
 tl_value tl_redirect_details(const tl_node_record *node, tl_arena *arena);
 
-tl_subject tl_heartbeat_subject(const tl_nats *nats);
+tl_nats_subject tl_heartbeat_subject(const tl_nats *nats);
 bool tl_heartbeat_read(const natsMsg *heartbeat, tl_node_record *out);

@@ -19,7 +19,7 @@ struct tl_orphan_scan {
     tl_node_instances departed;
     tl_node_instance last_seen;
     bool has_deeds, has_failed;
-    tl_keys orphans;
+    tl_nats_keys orphans;
 };
 
 static void check_holder(void *context, const tl_node_instance *holder, const char *room)
@@ -82,7 +82,7 @@ static void report(tl_nats_task *task)
     tl_orphan_scan *self = (tl_orphan_scan *)task;
     for (size_t i = 0; i < self->orphans.count && !self->cluster->stopping; i++)
         self->adopt(self->context, self->orphans.items[i]);
-    tl_keys_release(&self->orphans);
+    tl_nats_keys_release(&self->orphans);
     self->retry_due = tl_now() + RETRY_INTERVAL;
     self->is_busy = false;
 }

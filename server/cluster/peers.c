@@ -16,7 +16,7 @@ typedef struct peer {
 
 struct tl_peers {
     tl_nats *nats;
-    tl_listener *heartbeats;
+    tl_nats_subscription *heartbeats;
     uv_mutex_t lock;
     TL_ARRAY(peer) all;
     tl_node_instances departed;
@@ -73,7 +73,7 @@ tl_peers *tl_peers_create(tl_nats *nats)
     self->nats = nats;
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     self->heartbeats =
-        tl_listener_open(nats, tl_heartbeat_subject(nats).text, NULL, on_pulse, self);
+        tl_nats_subscribe(nats, tl_heartbeat_subject(nats).text, NULL, on_pulse, self);
     return self;
 }
 
@@ -87,7 +87,7 @@ void tl_peers_on_new_instance(tl_peers *self, void (*call)(void *context), void 
 
 void tl_peers_destroy(tl_peers *self)
 {
-    tl_listener_close(self->heartbeats);
+    tl_nats_subscription_close(self->heartbeats);
     uv_mutex_destroy(&self->lock);
     free(self->all.items);
     free(self->departed.items);
@@ -141,15 +141,15 @@ tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder
 
 tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
 {
-    tl_keys keys;
+    tl_nats_keys keys;
     tl_status status =
         tl_nats_list(self->nats, TL_BUCKET_NODES, self->nats->roots[TL_BUCKET_NODES], &keys, err);
     char name[TL_MAX_NAME + 1];
     tl_node_record node;
     for (size_t i = 0; i < keys.count && status == TL_OK; i++)
-        if (tl_unescape(keys.items[i], name))
+        if (tl_nats_unescape(keys.items[i], name))
             status = look_up(self, name, &node, err);
-    tl_keys_release(&keys);
+    tl_nats_keys_release(&keys);
     return status;
 }
 

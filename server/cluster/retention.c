@@ -19,7 +19,7 @@ static void sweep(tl_nats_task *task)
     /* A later version's journal would look damaged to this one. */
     tl_status status = tl_cluster_manifest_fetch(cluster->nats, &(tl_cluster_manifest){0}, &why);
     if (status == TL_OK)
-        status = tl_jetstream_sweep(cluster->nats, before, &cluster->stopping, &why);
+        status = tl_jetstream_trim(cluster->nats, before, &cluster->stopping, &why);
     if (status == TL_OK)
         status = tl_cluster_tokens_remove_expired(cluster->nats, &cluster->stopping, &why);
     if (status != TL_OK && status != TL_ERR_REPLACED)

@@ -21,12 +21,12 @@ struct tl_tracked_room {
     uint64_t retry_at, used_at;
     double awaited_lease; /* seconds; that of a silent owner */
     tl_error trouble;     /* why petitions still wait */
-    tl_book *book;
+    tl_room_log *book;
 
     /* The task's, while it is busy. */
     tl_room_lease lease;
     tl_peer_liveness liveness; /* of its holder */
-    tl_book *claimed;
+    tl_room_log *claimed;
     tl_status status;
     tl_error why;
 
@@ -42,7 +42,7 @@ static tl_directory_entry *listing_of(const tl_tracked_room *self)
 
 static bool is_held(const tl_tracked_room *self)
 {
-    return self && self->book && !tl_book_is_lost(self->book) &&
+    return self && self->book && !tl_room_log_is_lost(self->book) &&
            self->ownership->stage == TL_NODE_SERVING &&
            tl_cluster_check_lease(self->ownership->cluster, NULL) == TL_OK;
 }
@@ -52,7 +52,7 @@ bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room)
     return is_held(tl_name_map_get(&ownership->by_name, room));
 }
 
-tl_book *tl_room_ownership_log(const tl_room_ownership *ownership, const char *room)
+tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership, const char *room)
 {
     return ((const tl_tracked_room *)tl_name_map_get(&ownership->by_name, room))->book;
 }
@@ -63,7 +63,7 @@ bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const cha
     if (!self || !self->book)
         return false;
     const tl_directory_entry *listing = listing_of(self); /* which is ahead of the journal */
-    return listing ? listing->deleted : tl_book_was_deleted(self->book);
+    return listing ? listing->deleted : tl_room_log_was_deleted(self->book);
 }
 
 static bool has_space(const tl_room_ownership *ownership, bool is_main)
@@ -142,7 +142,7 @@ static void take(tl_nats_task *task)
     struct tl_webhook *webhook = self->ownership->frontend->webhook;
     if (status == TL_OK && webhook &&
         (status = tl_webhook_load_backlog(webhook, self->room, &self->why)) != TL_OK) {
-        tl_book_close(self->claimed);
+        tl_room_log_close(self->claimed);
         self->claimed = NULL;
     }
     self->status = status;
@@ -155,11 +155,12 @@ static void on_taken(tl_nats_task *task)
     ownership->taking--;
     uint64_t run = tl_membership_get_status(ownership->cluster->membership).node.instance.id;
     if (self->claimed && self->lease.holder.id != run)
-        tl_book_close(self->claimed);
+        tl_room_log_close(self->claimed);
     else
         self->book = self->claimed;
     if (self->book && ownership->frontend->webhook)
-        tl_webhook_resume(ownership->frontend->webhook, self->room, tl_book_delivered(self->book));
+        tl_webhook_set_cursor(ownership->frontend->webhook, self->room,
+                              tl_room_log_delivered(self->book));
     self->used_at = tl_now();
     self->lease.holder.id = self->book ? run : 0;
     end_task(task);
@@ -252,25 +253,25 @@ static bool save_delivery(tl_tracked_room *self)
     struct tl_webhook *webhook = self->ownership->frontend->webhook;
     if (!webhook)
         return true;
-    tl_cursor_mark mark;
-    bool is_complete = tl_webhook_progress(webhook, self->room, &mark);
-    tl_book_set_delivered(self->book, mark);
+    tl_event_position mark;
+    bool is_complete = tl_webhook_get_cursor(webhook, self->room, &mark);
+    tl_room_log_set_delivered(self->book, mark);
     return is_complete;
 }
 
 static void close_book(tl_tracked_room *self)
 {
-    tl_book_close(self->book);
+    tl_room_log_close(self->book);
     self->book = NULL;
     if (self->ownership->frontend->webhook)
-        tl_webhook_hand_over(self->ownership->frontend->webhook, self->room);
+        tl_webhook_room_moved(self->ownership->frontend->webhook, self->room);
 }
 
 /* A room stays listed until all that it filed has been stored or dropped. */
 static void tend_book(tl_tracked_room *self)
 {
     tl_directory_entry *listing = listing_of(self);
-    bool is_lost = tl_book_is_lost(self->book);
+    bool is_lost = tl_room_log_is_lost(self->book);
     if (listing || self->lookups.count > 0)
         self->used_at = tl_now();
     if (is_lost && listing) {
@@ -281,7 +282,7 @@ static void tend_book(tl_tracked_room *self)
     } else if (self->lookups.count > 0 && is_held(self)) {
         answer(self, NULL, &(tl_room_lookup_result){.status = TL_OK});
     } else if (tl_now() - self->used_at >= IDLE_TIME && is_held(self) && save_delivery(self) &&
-               tl_book_is_settled(self->book)) {
+               tl_room_log_is_flushed(self->book)) {
         close_book(self);
         begin_task(self, give_up, end_task);
     }
@@ -380,7 +381,7 @@ void tl_room_ownership_task_done(tl_room_ownership *ownership)
 static void open_orphan(void *context, const char *room, const tl_room_lookup_result *result)
 {
     tl_room_ownership *ownership = context;
-    if (result->status == TL_OK && tl_book_has_room(tl_room_ownership_log(ownership, room)))
+    if (result->status == TL_OK && tl_room_log_has_room(tl_room_ownership_log(ownership, room)))
         tl_frontend_open_room(ownership->frontend, room);
 }
 

@@ -38,8 +38,8 @@ void tl_room_ownership_destroy(tl_room_ownership *ownership);
 
 /* Whether a room may be entered now. */
 bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room);
-struct tl_book *tl_room_ownership_log(const tl_room_ownership *ownership,
-                                      const char *room); /* of such a room */
+struct tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership,
+                                          const char *room); /* of such a room */
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership,
                                    const char *room); /* by any node */
 

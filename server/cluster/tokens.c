@@ -23,11 +23,11 @@ static tl_status check_expiry(const tl_nats *nats, const tl_token_use *token_use
     return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");
 }
 
-static tl_subject key_of(const tl_nats *nats, const tl_token_use *token_use)
+static tl_nats_subject key_of(const tl_nats *nats, const tl_token_use *token_use)
 {
     char hex[2 * sizeof token_use->id + 1];
     sodium_bin2hex(hex, sizeof hex, token_use->id.bytes, sizeof token_use->id);
-    return tl_key_in(nats, TL_BUCKET_TOKENS, "%s", hex);
+    return tl_nats_stream_subject(nats, TL_BUCKET_TOKENS, "%s", hex);
 }
 
 typedef struct use {
@@ -75,7 +75,7 @@ tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_
     tl_value map = tl_map();
     tl_map_add_hex(arena, &map, "by", process);
     tl_map_add(arena, &map, "exp", tl_float(token_use->expires));
-    tl_subject key = key_of(nats, token_use);
+    tl_nats_subject key = key_of(nats, token_use);
     use found = {0};
     tl_status status =
         tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
@@ -97,34 +97,35 @@ tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_tok
                : status;
 }
 
-static void export_use(const tl_message *message, tl_note_visitor *visit, void *context)
+static void export_use(const tl_nats_message *message, tl_store_entry_visitor *visit, void *context)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_message_json(message, arena);
-    char name[sizeof TL_SPENT_NOTE + 2 * sizeof(tl_token_id)];
-    snprintf(name, sizeof name, TL_SPENT_NOTE "%s",
+    tl_value map = tl_nats_message_json(message, arena);
+    char name[sizeof TL_USED_TOKEN_KEY + 2 * sizeof(tl_token_id)];
+    snprintf(name, sizeof name, TL_USED_TOKEN_KEY "%s",
              strrchr(natsMsg_GetSubject(message->whole), '.') + 1);
     double expires = tl_as_number(tl_get(&map, "exp"), 0);
-    visit(context, &(tl_entry){TL_ENTRY_NOTE, name, .time = tl_note_expiry(expires)});
+    visit(context,
+          &(tl_store_entry){TL_ENTRY_METADATA, name, .time = tl_used_token_expiry_ms(expires)});
     tl_arena_destroy(arena);
 }
 
 /* Where one is missing, a sweep may have moved it to the back, which is then read too. */
-tl_status tl_cluster_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context,
+tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit, void *context,
                                    tl_error *err)
 {
     uint64_t seq = 0;
     for (bool has_missed = true; has_missed;) {
-        tl_extent extent;
-        if (tl_nats_measure(nats, TL_BUCKET_TOKENS, &extent, err) != TL_OK)
+        tl_nats_seq_range extent;
+        if (tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &extent, err) != TL_OK)
             return TL_ERR_STORAGE;
         has_missed = false;
         for (seq = seq > extent.first ? seq : extent.first; seq <= extent.last; seq++) {
-            tl_message message;
+            tl_nats_message message;
             tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
             if (status == TL_OK)
                 export_use(&message, visit, context);
-            tl_message_release(&message);
+            tl_nats_message_release(&message);
             if (status == TL_ERR_STORAGE)
                 return status;
             has_missed |= status != TL_OK;
@@ -133,23 +134,24 @@ tl_status tl_cluster_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *
     return TL_OK;
 }
 
-tl_status tl_cluster_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count,
-                                   tl_error *err)
+tl_status tl_cluster_tokens_import(tl_nats_pipeline *courier, const tl_store_entry *notes,
+                                   size_t count, tl_error *err)
 {
     struct {
-        tl_subject key;
+        tl_nats_subject key;
         char json[48];
     } *uses = tl_must_alloc(calloc(count + 1, sizeof *uses));
-    tl_append *appends = TL_NEW(tl_append, count + 1);
+    tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, count + 1);
     for (size_t i = 0; i < count; i++) {
-        uses[i].key = tl_key_in(courier->nats, TL_BUCKET_TOKENS, "%s",
-                                tl_escape(notes[i].name + strlen(TL_SPENT_NOTE)).text);
+        uses[i].key =
+            tl_nats_stream_subject(courier->nats, TL_BUCKET_TOKENS, "%s",
+                                   tl_nats_escape(notes[i].name + strlen(TL_USED_TOKEN_KEY)).text);
         int size = snprintf(uses[i].json, sizeof uses[i].json, "{\"exp\":%.3f}",
                             (double)(notes[i].time - 1) / 1000);
-        appends[i] = (tl_append){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
-                                 .data = {(const uint8_t *)uses[i].json, (size_t)size}};
+        appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
+                                         .data = {(const uint8_t *)uses[i].json, (size_t)size}};
     }
-    tl_status status = tl_courier_append(courier, appends, count, err);
+    tl_status status = tl_nats_pipeline_append(courier, appends, count, err);
     free(appends);
     free(uses);
     return status;
@@ -158,27 +160,27 @@ tl_status tl_cluster_tokens_import(tl_courier *courier, const tl_entry *notes, s
 /* One that lasts long goes to the back, or it would keep all behind it from being forgotten. */
 static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_error *err)
 {
-    tl_message message;
+    tl_nats_message message;
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value map = tl_message_json(&message, arena);
+    tl_value map = tl_nats_message_json(&message, arena);
     double now = seconds_now(nats), expires = tl_as_number(tl_get(&map, "exp"), 0);
     *is_clear = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
     if (status == TL_OK && expires > now + SOON && (double)message.time / 1000 < now - SOON) {
-        tl_append again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
-                           .data = message.data};
+        tl_nats_append_op again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
+                                   .data = message.data};
         status = tl_nats_append(nats, &again, err);
         *is_clear = status == TL_OK;
     }
     tl_arena_destroy(arena);
-    tl_message_release(&message);
+    tl_nats_message_release(&message);
     return status == TL_ERR_STORAGE ? status : TL_OK;
 }
 
 tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *stop, tl_error *err)
 {
-    tl_extent extent = {0};
-    tl_status status = tl_nats_measure(nats, TL_BUCKET_TOKENS, &extent, err);
+    tl_nats_seq_range extent = {0};
+    tl_status status = tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &extent, err);
     uint64_t seq = extent.first;
     for (bool is_clear = true; status == TL_OK && is_clear && seq <= extent.last && !*stop;
          seq += is_clear)

@@ -14,10 +14,10 @@ tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_tok
                                    tl_error *err);
 
 /* As notes of a data folder, which is how a backup has them. */
-tl_status tl_cluster_tokens_export(tl_nats *nats, tl_note_visitor *visit, void *context,
+tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit, void *context,
                                    tl_error *err);
-tl_status tl_cluster_tokens_import(tl_courier *courier, const tl_entry *notes, size_t count,
-                                   tl_error *err);
+tl_status tl_cluster_tokens_import(tl_nats_pipeline *courier, const tl_store_entry *notes,
+                                   size_t count, tl_error *err);
 
 /* Forgets those that have expired. It gives up once `*stop` is set. */
 tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *stop, tl_error *err);

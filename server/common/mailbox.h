@@ -45,7 +45,7 @@ typedef enum tl_thread_message_kind {
                                 said */
     TL_MESSAGE_ROOM_DELETED, /* answers DELETE_ROOM, with the same `detail` and `session` */
     TL_MESSAGE_HANDOVER_TOKEN, /* the body is a token for the session's redirect */
-    TL_MESSAGE_WEBHOOK_EVENTS, /* for the webhook: see tl_stretch */
+    TL_MESSAGE_WEBHOOK_EVENTS, /* for the webhook: see tl_webhook_range */
     TL_MESSAGE_RELOADED,       /* answers RELOAD: the runner needs no more of the old level or the
                                 * revision
                                 */

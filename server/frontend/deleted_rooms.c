@@ -1,7 +1,7 @@
 #include "frontend/deleted_rooms.h"
 
 #include "common/log.h"
-#include "storage/coding.h"
+#include "storage/record_codec.h"
 #include "storage/storage.h"
 #include <stdio.h>
 
@@ -10,12 +10,12 @@
 
 enum { PLACES = 10000 };
 
-static void recall(void *context, const tl_entry *note)
+static void recall(void *context, const tl_store_entry *note)
 {
     tl_deleted_rooms *self = context;
-    tl_taker in = {.rest = note->body};
-    uint64_t number = tl_take_count(&in);
-    const char *name = tl_take_text(&in);
+    tl_record_reader in = {.rest = note->body};
+    uint64_t number = tl_record_read_varint(&in);
+    const char *name = tl_record_read_text(&in);
     if (in.failed || self->names[number % PLACES])
         return;
     self->names[number % PLACES] = tl_must_alloc(strdup(name));
@@ -27,7 +27,7 @@ static void recall(void *context, const tl_entry *note)
 static void load(tl_deleted_rooms *self, tl_store *store)
 {
     tl_error why;
-    if (store->methods->each_note(store, NOTE, recall, self, &why) != TL_OK)
+    if (store->methods->each_metadata(store, NOTE, recall, self, &why) != TL_OK)
         tl_log(TL_LOG_ERROR, "cannot read which rooms were deleted: %s", why.message);
     for (size_t i = 0; i < PLACES; i++) {
         char *name = self->names[(self->count + i) % PLACES]; /* oldest first */
@@ -56,10 +56,10 @@ static void write_note(tl_storage *data, uint64_t number, const char *room)
     char name[32];
     snprintf(name, sizeof name, NOTE "%d", (int)(number % PLACES));
     tl_buffer body = {.allocator = tl_aborting_allocator};
-    tl_put_count(&body, number);
-    tl_put_text(&body, room);
-    tl_entry note = {TL_ENTRY_NOTE, name, TL_FOR_EVER, .body = tl_bytes_of(&body)};
-    tl_scribe_hand_in(data->scribe, &note, 1);
+    tl_record_write_varint(&body, number);
+    tl_record_write_text(&body, room);
+    tl_store_entry note = {TL_ENTRY_METADATA, name, TL_NEVER_EXPIRES, .body = tl_bytes_of(&body)};
+    tl_journal_writer_submit(data->writer, &note, 1);
     tl_buffer_release(&body);
 }
 

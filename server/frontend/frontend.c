@@ -14,7 +14,7 @@ enum { SPARE_SEATS = 64 }; /* from which a full node still redirects */
 /* What such a room has said may not have been stored, and so must reach nobody. */
 static bool is_lost(const tl_directory_entry *room)
 {
-    return room && room->book && tl_book_is_lost(room->book);
+    return room && room->book && tl_room_log_is_lost(room->book);
 }
 
 static void end_deletion(tl_frontend *frontend, size_t place, tl_status status)
@@ -45,7 +45,7 @@ static void read_news_of_room(tl_frontend *frontend, const tl_thread_message *le
     else
         tl_directory_leave(&frontend->directory, room, tl_now());
     if (letter->kind == TL_MESSAGE_ROOM_DELETED && frontend->webhook)
-        tl_webhook_forget(frontend->webhook, room->name);
+        tl_webhook_room_deleted(frontend->webhook, room->name);
     if (letter->kind == TL_MESSAGE_ROOM_DELETED)
         end_deletion(frontend, letter->session, is_lost(room) ? TL_ERR_STORAGE : TL_OK);
 }
@@ -89,8 +89,8 @@ static bool read_letter(void *context, const tl_thread_message *letter, const ui
         break;
     case TL_MESSAGE_WEBHOOK_EVENTS:
         if (!is_lost(tl_name_map_get(&frontend->directory.by_name,
-                                     (const char *)body + sizeof(tl_stretch))))
-            tl_webhook_take(frontend->webhook, body, letter->size);
+                                     (const char *)body + sizeof(tl_webhook_range))))
+            tl_webhook_enqueue(frontend->webhook, body, letter->size);
         break;
     case TL_MESSAGE_RELOADED:
         if (--frontend->runners_reloading == 0)
@@ -158,7 +158,7 @@ static void open_stragglers(tl_frontend *frontend)
     for (int i = 0;
          i < 8 && frontend->directory.by_name.entries.count <= frontend->config->max_rooms / 2;
          i++) {
-        const char *name = tl_webhook_straggler(frontend->webhook, frontend->stragglers_opened);
+        const char *name = tl_webhook_pending_room(frontend->webhook, frontend->stragglers_opened);
         if (!name)
             return;
         frontend->stragglers_opened++;

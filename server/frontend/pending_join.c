@@ -24,7 +24,7 @@ static tl_pending_join *parking_of(tl_frontend *frontend, tl_session *session)
 
 static const tl_value *ref_of_hello(const tl_pending_join *self)
 {
-    tl_bytes hello = tl_take_bytes(&(tl_taker){.rest = tl_bytes_of(&self->packets)});
+    tl_bytes hello = tl_record_read_bytes(&(tl_record_reader){.rest = tl_bytes_of(&self->packets)});
     tl_packet_commands commands = {0};
     tl_arena_reset(self->frontend->arena);
     if (hello.size > 0)
@@ -55,9 +55,9 @@ static void receive_again(tl_pending_join *self, bool is_cleared)
     self->packets = (tl_buffer){.allocator = tl_aborting_allocator};
     session->is_waiting_for_lookup = session->connection->hello_accepted = false;
     session->is_cleared = is_cleared;
-    for (tl_taker in = {.rest = tl_bytes_of(&packets)};
-         tl_has_more(&in) && tl_session_find(frontend, id);) {
-        tl_bytes packet = tl_take_bytes(&in);
+    for (tl_record_reader in = {.rest = tl_bytes_of(&packets)};
+         tl_record_has_more(&in) && tl_session_find(frontend, id);) {
+        tl_bytes packet = tl_record_read_bytes(&in);
         tl_frontend_on_packet(frontend, session->connection, packet.at, packet.size);
     }
     tl_buffer_release(&packets);
@@ -107,7 +107,7 @@ bool tl_pending_join_hold_hello(tl_frontend *frontend, tl_session *session, cons
         return false;
     tl_pending_join *self = parking_of(frontend, session);
     self->token_use = token_use;
-    tl_put_bytes(&self->packets, (tl_bytes){bytes, size});
+    tl_record_write_bytes(&self->packets, (tl_bytes){bytes, size});
     /* Or else anyone could open rooms, with a key that is made up. */
     tl_room_lookup_submit(park(self, hello->room, !hello->must_resume));
     return true;
@@ -120,7 +120,7 @@ void tl_pending_join_hold_packet(tl_frontend *frontend, tl_session *session, con
     if (session->is_displaced)
         return;
     if (packets->size <= tl_tcp_connection_limits_of(frontend->config, session->role)->backlog)
-        tl_put_bytes(packets, (tl_bytes){bytes, size});
+        tl_record_write_bytes(packets, (tl_bytes){bytes, size});
     else if (!tl_is_position(bytes, size))
         tl_session_refuse(frontend, session, NULL, TL_ERR_LIMIT, TL_JOIN_BACKLOG_MESSAGE);
 }

@@ -176,7 +176,7 @@ void tl_nats_reconnect(tl_nats *self)
     self->generation++;
     self->failures++;
     uv_rwlock_wrunlock(&self->lock);
-    tl_listeners_renew(self);
+    tl_nats_resubscribe(self);
     uv_mutex_unlock(&self->listeners_lock);
     natsConnection_Destroy(closed);
     on_reconnected(connection, NULL);

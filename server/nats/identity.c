@@ -3,7 +3,7 @@
 #include "nats/client.h"
 
 #include "common/log.h"
-#include "storage/coding.h"
+#include "storage/record_codec.h"
 #include <sodium.h>
 #include <stdatomic.h>
 
@@ -11,24 +11,24 @@
     "the cluster's streams in NATS have been replaced since this node started; restart it to "     \
     "serve the new ones"
 
-static tl_subject subject_of(const tl_nats *nats)
+static tl_nats_subject subject_of(const tl_nats *nats)
 {
-    return tl_key_in(nats, TL_STREAM_SHELF, "id");
+    return tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, "id");
 }
 
 /* Both are 0 if there is none. */
 static tl_status fetch(tl_nats *nats, uint64_t *id, uint64_t *seq, tl_error *err)
 {
-    tl_message message;
+    tl_nats_message message;
     tl_status status =
-        tl_nats_get_last(nats, TL_STREAM_SHELF, subject_of(nats).text, &message, err);
-    *id = message.data.size == sizeof *id ? tl_load_word(message.data.at, sizeof *id) : 0;
+        tl_nats_get_last(nats, TL_STREAM_ARCHIVE, subject_of(nats).text, &message, err);
+    *id = message.data.size == sizeof *id ? tl_read_little_endian(message.data.at, sizeof *id) : 0;
     *seq = message.seq;
-    tl_message_release(&message);
+    tl_nats_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err)
+tl_status tl_nats_bind_streams(tl_nats *nats, bool with_new_id, tl_error *err)
 {
     nats->id = 0;
     uint64_t id, seq;
@@ -37,11 +37,12 @@ tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err)
         uint8_t bytes[sizeof id];
         randombytes_buf(bytes, sizeof bytes);
         bytes[0] |= 1;
-        id = tl_load_word(bytes, sizeof bytes);
-        tl_subject subject = subject_of(nats);
-        status = tl_nats_append(
-            nats, &(tl_append){TL_STREAM_SHELF, subject.text, seq, .data = {bytes, sizeof bytes}},
-            err);
+        id = tl_read_little_endian(bytes, sizeof bytes);
+        tl_nats_subject subject = subject_of(nats);
+        status = tl_nats_append(nats,
+                                &(tl_nats_append_op){TL_STREAM_ARCHIVE, subject.text, seq,
+                                                     .data = {bytes, sizeof bytes}},
+                                err);
     }
     if (status == TL_OK)
         nats->id = id;
@@ -52,10 +53,10 @@ tl_status tl_nats_join(tl_nats *nats, bool with_new_id, tl_error *err)
 tl_status tl_nats_drop_rooms(tl_nats *nats, tl_error *err)
 {
     nats->id = 0;
-    tl_status status = tl_nats_remove_all(nats, TL_STREAM_SHELF, NULL, err);
+    tl_status status = tl_nats_remove_all(nats, TL_STREAM_ARCHIVE, NULL, err);
     if (status == TL_OK)
         status = tl_nats_remove_all(nats, TL_STREAM_JOURNAL, NULL, err);
-    return status == TL_OK ? tl_nats_join(nats, true, err) : status;
+    return status == TL_OK ? tl_nats_bind_streams(nats, true, err) : status;
 }
 
 static tl_status check_known(const tl_nats *nats, tl_error *err)
@@ -85,7 +86,7 @@ tl_status tl_nats_verify(tl_nats *nats, tl_error *err)
 
 /* A node's lease must not wait for the shelf to elect a leader. Its renewal is fenced, so it fails
  * by itself in a bucket that is new. */
-tl_status tl_nats_check_streams(tl_nats *nats, tl_stream target, tl_error *err)
+tl_status tl_nats_check_streams(tl_nats *nats, tl_nats_stream target, tl_error *err)
 {
     bool is_sure = nats->verified == nats->failures || target == TL_BUCKET_NODES;
     return is_sure ? check_known(nats, err) : tl_nats_verify(nats, err);

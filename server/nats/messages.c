@@ -19,13 +19,13 @@ tl_status tl_nats_failure(natsStatus status, tl_error *err)
     return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_place ? after_place + 3 : text);
 }
 
-tl_bytes tl_data_of(const natsMsg *message)
+tl_bytes tl_nats_data(const natsMsg *message)
 {
     return (tl_bytes){(const uint8_t *)natsMsg_GetData(message),
                       (size_t)natsMsg_GetDataLength(message)};
 }
 
-static tl_status fail(tl_nats *self, tl_stream stream, natsStatus status, jsErrCode code,
+static tl_status fail(tl_nats *self, tl_nats_stream stream, natsStatus status, jsErrCode code,
                       tl_error *err)
 {
     self->failures++;
@@ -34,8 +34,8 @@ static tl_status fail(tl_nats *self, tl_stream stream, natsStatus status, jsErrC
     return tl_nats_failure(status, err);
 }
 
-static tl_status take(tl_nats *self, tl_stream stream, natsStatus status, jsErrCode code,
-                      tl_message *out, tl_error *err)
+static tl_status take(tl_nats *self, tl_nats_stream stream, natsStatus status, jsErrCode code,
+                      tl_nats_message *out, tl_error *err)
 {
     if (code == JSNoMessageFoundErr)
         return tl_fail(err, TL_ERR_NOT_FOUND, "a message is missing from NATS");
@@ -43,13 +43,14 @@ static tl_status take(tl_nats *self, tl_stream stream, natsStatus status, jsErrC
         return fail(self, stream, status, code, err);
     out->seq = natsMsg_GetSequence(out->whole);
     out->time = natsMsg_GetTime(out->whole) / 1000000;
-    out->data = tl_data_of(out->whole);
+    out->data = tl_nats_data(out->whole);
     return TL_OK;
 }
 
-tl_status tl_nats_get(tl_nats *self, tl_stream stream, uint64_t seq, tl_message *out, tl_error *err)
+tl_status tl_nats_get(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_nats_message *out,
+                      tl_error *err)
 {
-    *out = (tl_message){0};
+    *out = (tl_nats_message){0};
     jsErrCode code = 0;
     natsStatus status;
     TL_NATS_CALL(self, status,
@@ -57,10 +58,10 @@ tl_status tl_nats_get(tl_nats *self, tl_stream stream, uint64_t seq, tl_message 
     return take(self, stream, status, code, out, err);
 }
 
-tl_status tl_nats_get_last(tl_nats *self, tl_stream stream, const char *subject, tl_message *out,
-                           tl_error *err)
+tl_status tl_nats_get_last(tl_nats *self, tl_nats_stream stream, const char *subject,
+                           tl_nats_message *out, tl_error *err)
 {
-    *out = (tl_message){0};
+    *out = (tl_nats_message){0};
     jsErrCode code = 0;
     natsStatus status;
     TL_NATS_CALL(
@@ -69,14 +70,14 @@ tl_status tl_nats_get_last(tl_nats *self, tl_stream stream, const char *subject,
     return take(self, stream, status, code, out, err);
 }
 
-tl_status tl_nats_ask(tl_nats *self, const char *subject, const char *json, tl_arena *arena,
-                      tl_value *out, tl_error *err)
+tl_status tl_nats_call_jetstream(tl_nats *self, const char *subject, const char *json,
+                                 tl_arena *arena, tl_value *out, tl_error *err)
 {
     natsMsg *request = NULL, *answer = NULL;
     natsStatus status = natsMsg_Create(&request, subject, NULL, json, (int)strlen(json));
     if (status == NATS_OK)
         status = tl_nats_request(self, request, &answer);
-    tl_value value = tl_message_json(&(tl_message){.data = tl_data_of(answer)}, arena);
+    tl_value value = tl_nats_message_json(&(tl_nats_message){.data = tl_nats_data(answer)}, arena);
     *out = tl_value_copy(arena, &value);
     natsMsg_Destroy(request);
     natsMsg_Destroy(answer);
@@ -91,30 +92,30 @@ tl_status tl_nats_ask(tl_nats *self, const char *subject, const char *json, tl_a
 }
 
 /* nats.c has this query only for replicas, so the seq is asked for by hand. */
-tl_status tl_nats_get_next(tl_nats *self, tl_stream stream, const char *subject, uint64_t seq,
-                           tl_message *out, tl_error *err)
+tl_status tl_nats_get_next(tl_nats *self, tl_nats_stream stream, const char *subject, uint64_t seq,
+                           tl_nats_message *out, tl_error *err)
 {
-    *out = (tl_message){0};
-    tl_subject api;
-    char query[sizeof(tl_subject) + 64];
+    *out = (tl_nats_message){0};
+    tl_nats_subject api;
+    char query[sizeof(tl_nats_subject) + 64];
     snprintf(api.text, sizeof api.text, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
     snprintf(query, sizeof query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value answer;
-    tl_status status = tl_nats_ask(self, api.text, query, arena, &answer, err);
+    tl_status status = tl_nats_call_jetstream(self, api.text, query, arena, &answer, err);
     seq = (uint64_t)tl_as_number(tl_get(tl_get(&answer, "message"), "seq"), 0);
     tl_arena_destroy(arena);
     return status == TL_OK ? tl_nats_get(self, stream, seq, out, err) : status;
 }
 
-const char *tl_message_header(const tl_message *message, const char *name)
+const char *tl_nats_message_header(const tl_nats_message *message, const char *name)
 {
     const char *value = NULL;
     return message->whole && natsMsgHeader_Get(message->whole, name, &value) == NATS_OK ? value
                                                                                         : NULL;
 }
 
-tl_value tl_message_json(const tl_message *message, tl_arena *arena)
+tl_value tl_nats_message_json(const tl_nats_message *message, tl_arena *arena)
 {
     tl_value value = tl_null();
     if (message->data.size > 0)
@@ -122,24 +123,24 @@ tl_value tl_message_json(const tl_message *message, tl_arena *arena)
     return value;
 }
 
-void tl_message_release(tl_message *message)
+void tl_nats_message_release(tl_nats_message *message)
 {
     natsMsg_Destroy(message->whole);
-    *message = (tl_message){0};
+    *message = (tl_nats_message){0};
 }
 
-tl_status tl_nats_get_json(tl_nats *self, tl_stream bucket, const char *key, tl_arena *arena,
+tl_status tl_nats_get_json(tl_nats *self, tl_nats_stream bucket, const char *key, tl_arena *arena,
                            tl_value *out, uint64_t *revision, tl_error *err)
 {
-    tl_message message;
+    tl_nats_message message;
     tl_status status = tl_nats_get_last(self, bucket, key, &message, err);
-    *out = tl_message_json(&message, arena);
+    *out = tl_nats_message_json(&message, arena);
     *revision = message.seq;
-    tl_message_release(&message);
+    tl_nats_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_status tl_nats_remove(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+tl_status tl_nats_remove(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_error *err)
 {
     if (tl_nats_check_streams(self, stream, err) != TL_OK)
         return TL_ERR_STORAGE;
@@ -151,23 +152,24 @@ tl_status tl_nats_remove(tl_nats *self, tl_stream stream, uint64_t seq, tl_error
     tl_nats_failure(status, err);
 
     /* The refusal does not say whether that is because it is gone. */
-    tl_message still;
+    tl_nats_message still;
     bool is_gone = tl_nats_get(self, stream, seq, &still, NULL) == TL_ERR_NOT_FOUND;
-    tl_message_release(&still);
+    tl_nats_message_release(&still);
     return is_gone ? TL_OK : TL_ERR_STORAGE;
 }
 
-tl_status tl_nats_remove_last(tl_nats *self, tl_stream stream, const char *subject, tl_error *err)
+tl_status tl_nats_remove_last(tl_nats *self, tl_nats_stream stream, const char *subject,
+                              tl_error *err)
 {
-    tl_message last;
+    tl_nats_message last;
     tl_status status = tl_nats_get_last(self, stream, subject, &last, err);
     if (status == TL_OK)
         status = tl_nats_remove(self, stream, last.seq, err);
-    tl_message_release(&last);
+    tl_nats_message_release(&last);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-static tl_status purge(tl_nats *self, tl_stream stream, jsOptions options, tl_error *err)
+static tl_status purge(tl_nats *self, tl_nats_stream stream, jsOptions options, tl_error *err)
 {
     if (tl_nats_verify(self, err) != TL_OK)
         return TL_ERR_STORAGE;
@@ -179,19 +181,20 @@ static tl_status purge(tl_nats *self, tl_stream stream, jsOptions options, tl_er
     return status == NATS_OK ? TL_OK : fail(self, stream, status, code, err);
 }
 
-tl_status tl_nats_remove_before(tl_nats *self, tl_stream stream, uint64_t seq, tl_error *err)
+tl_status tl_nats_remove_before(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_error *err)
 {
     if (seq <= 1) /* NATS would take that to mean all */
         return TL_OK;
     return purge(self, stream, (jsOptions){.Stream.Purge.Sequence = seq}, err);
 }
 
-tl_status tl_nats_remove_all(tl_nats *self, tl_stream stream, const char *subjects, tl_error *err)
+tl_status tl_nats_remove_all(tl_nats *self, tl_nats_stream stream, const char *subjects,
+                             tl_error *err)
 {
     return purge(self, stream, (jsOptions){.Stream.Purge.Subject = subjects}, err);
 }
 
-natsStatus tl_nats_stream_info(tl_nats *self, tl_stream stream, jsOptions *options,
+natsStatus tl_nats_stream_info(tl_nats *self, tl_nats_stream stream, jsOptions *options,
                                jsStreamInfo **out, jsErrCode *code)
 {
     *out = NULL;
@@ -202,7 +205,8 @@ natsStatus tl_nats_stream_info(tl_nats *self, tl_stream stream, jsOptions *optio
     return status;
 }
 
-tl_status tl_nats_measure(tl_nats *self, tl_stream stream, tl_extent *out, tl_error *err)
+tl_status tl_nats_get_seq_range(tl_nats *self, tl_nats_stream stream, tl_nats_seq_range *out,
+                                tl_error *err)
 {
     jsStreamInfo *info;
     jsErrCode code;
@@ -210,16 +214,17 @@ tl_status tl_nats_measure(tl_nats *self, tl_stream stream, tl_extent *out, tl_er
     if (status != NATS_OK)
         return fail(self, stream, status, code, err);
     const jsStreamState *state = &info->State;
-    *out = (tl_extent){state->Msgs > 0 ? state->FirstSeq : state->LastSeq + 1, state->LastSeq};
+    *out =
+        (tl_nats_seq_range){state->Msgs > 0 ? state->FirstSeq : state->LastSeq + 1, state->LastSeq};
     jsStreamInfo_Destroy(info);
     return TL_OK;
 }
 
-tl_status tl_nats_list(tl_nats *self, tl_stream stream, const char *prefix, tl_keys *out,
+tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix, tl_nats_keys *out,
                        tl_error *err)
 {
-    *out = (tl_keys){0};
-    tl_subject filter;
+    *out = (tl_nats_keys){0};
+    tl_nats_subject filter;
     size_t skipped = (size_t)snprintf(filter.text, sizeof filter.text, "%s.>", prefix) - 1;
     jsOptions options = {.Wait = INT64_C(2) * TL_NATS_WAIT_MS,
                          .Stream.Info.SubjectsFilter = filter.text};
@@ -238,12 +243,12 @@ tl_status tl_nats_list(tl_nats *self, tl_stream stream, const char *prefix, tl_k
                     : TL_OK;
 }
 
-void tl_keys_release(tl_keys *keys)
+void tl_nats_keys_release(tl_nats_keys *keys)
 {
     for (size_t i = 0; i < keys->count; i++)
         free(keys->items[i]);
     free(keys->items);
-    *keys = (tl_keys){0};
+    *keys = (tl_nats_keys){0};
 }
 
 void tl_nats_set_time(tl_nats *self, int64_t time)

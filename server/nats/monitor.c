@@ -11,7 +11,7 @@ enum { NAP_MS = 20 };
 static void look_for_missing(tl_nats *nats)
 {
     const char *missing = NULL;
-    for (tl_stream stream = 0; stream < TL_STREAM_COUNT && !missing; stream++) {
+    for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT && !missing; stream++) {
         if (stream == TL_STREAM_EVENTS)
             continue;
         jsStreamInfo *info;

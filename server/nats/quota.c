@@ -16,12 +16,11 @@ static double share_of(const tl_value *tier, double copies)
 }
 
 /* An account has either one limit that counts every copy, or a tier for each number of copies. */
-tl_status tl_nats_fetch_budget(tl_nats *nats, int64_t replicas, tl_stream_budget *out,
-                               tl_error *err)
+tl_status tl_nats_fetch_quota(tl_nats *nats, int64_t replicas, tl_nats_quota *out, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value account;
-    tl_status status = tl_nats_ask(nats, "$JS.API.INFO", "", arena, &account, err);
+    tl_status status = tl_nats_call_jetstream(nats, "$JS.API.INFO", "", arena, &account, err);
     char name[24];
     snprintf(name, sizeof name, "R%d", (int)replicas);
     const tl_value *tier = tl_get(tl_get(&account, "tiers"), name);
@@ -31,6 +30,6 @@ tl_status tl_nats_fetch_budget(tl_nats *nats, int64_t replicas, tl_stream_budget
     tl_arena_destroy(arena);
     if (status == TL_OK && total < MIB)
         return tl_fail(err, TL_ERR_STORAGE, "the account in NATS has no storage left");
-    *out = (tl_stream_budget){(int64_t)total, each > 0 && each < total ? (int64_t)each : INT64_MAX};
+    *out = (tl_nats_quota){(int64_t)total, each > 0 && each < total ? (int64_t)each : INT64_MAX};
     return status;
 }

@@ -19,15 +19,15 @@ static const struct {
     bool is_bucket, keeps_only_last;
 } specs[TL_STREAM_COUNT] = {
     [TL_STREAM_JOURNAL] = {"journal", "Rooms' journals and checkpoints. Limit only its size.", 50},
-    [TL_STREAM_SHELF] = {"shelf", "World files and resting rooms. Limit only its size.", 20, false,
-                         true},
+    [TL_STREAM_ARCHIVE] = {"shelf", "World files and resting rooms. Limit only its size.", 20,
+                           false, true},
     [TL_STREAM_EVENTS] = {"events", "Rooms' events, for backends.", 23},
     [TL_BUCKET_NODES] = {"nodes", "Each node's lease.", 1, true, true},
     [TL_BUCKET_LEASES] = {"leases", "Which node has which room.", 2, true, true},
     [TL_BUCKET_TOKENS] = {"tokens", "Single-use tokens that have been used.", 4, true, true},
 };
 
-static uint64_t max_age_of(tl_stream stream, const tl_config *config)
+static uint64_t max_age_of(tl_nats_stream stream, const tl_config *config)
 {
     uint64_t history = tl_duration(config->history);
     if (stream == TL_STREAM_EVENTS)
@@ -36,11 +36,11 @@ static uint64_t max_age_of(tl_stream stream, const tl_config *config)
 }
 
 typedef struct search {
-    int64_t replicas;        /* that NATS may have room for */
-    int64_t fewest;          /* that any stream has */
-    tl_stream_budget budget; /* zero for streams of any size */
+    int64_t replicas;     /* that NATS may have room for */
+    int64_t fewest;       /* that any stream has */
+    tl_nats_quota budget; /* zero for streams of any size */
     uint64_t began, too_few_since, growing_since;
-    tl_nats_use use;
+    tl_nats_purpose use;
     bool is_used; /* some stream has had a message */
     bool is_old;  /* NATS is, and `why_old` says so */
     tl_error why_old;
@@ -54,9 +54,10 @@ static natsStatus add_stream(tl_nats *self, jsStreamConfig *def, jsErrCode *code
     return status;
 }
 
-static natsStatus create(tl_nats *self, tl_stream stream, const search *so_far, jsErrCode *code)
+static natsStatus create(tl_nats *self, tl_nats_stream stream, const search *so_far,
+                         jsErrCode *code)
 {
-    tl_subject all = tl_key_in(self, stream, ">");
+    tl_nats_subject all = tl_nats_stream_subject(self, stream, ">");
     jsStreamConfig def;
     jsStreamConfig_Init(&def);
     def.Name = self->streams[stream];
@@ -108,7 +109,7 @@ static int64_t replicate(tl_nats *self, jsStreamConfig *def, search *so_far)
 static void settle_for(const tl_nats *self, search *so_far, int64_t replicas)
 {
     so_far->replicas = replicas;
-    so_far->budget = (tl_stream_budget){(int64_t)self->config->nats_max_mib << 20, INT64_MAX};
+    so_far->budget = (tl_nats_quota){(int64_t)self->config->nats_max_mib << 20, INT64_MAX};
 }
 
 /* After a failed call: TL_OK if it is worth another try, perhaps with other settings. */
@@ -128,7 +129,7 @@ static tl_status reconsider(tl_nats *self, search *so_far, natsStatus status, js
              tl_now() - so_far->too_few_since > PATIENCE_FOR_MORE)
         settle_for(self, so_far, so_far->replicas - 1);
     else if (code == JSStreamMaxBytesRequiredErr && !so_far->budget.total)
-        return tl_nats_fetch_budget(self, so_far->replicas, &so_far->budget, err);
+        return tl_nats_fetch_quota(self, so_far->replicas, &so_far->budget, err);
     else if (code == JSStorageResourcesExceededErr || code == JSStreamMaxStreamBytesExceededErr)
         return tl_fail(err, TL_ERR_STORAGE,
                        "it is larger than NATS or its account allows; give a lower --nats-max-mib");
@@ -142,7 +143,7 @@ static tl_status reconsider(tl_nats *self, search *so_far, natsStatus status, js
 }
 
 /* It changes nothing, so that a refusal leaves NATS as it is. */
-static tl_status inspect(tl_nats *self, tl_stream stream, search *so_far, tl_error *err)
+static tl_status inspect(tl_nats *self, tl_nats_stream stream, search *so_far, tl_error *err)
 {
     for (;;) {
         jsStreamInfo *info;
@@ -161,7 +162,7 @@ static tl_status inspect(tl_nats *self, tl_stream stream, search *so_far, tl_err
     }
 }
 
-static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_error *err)
+static tl_status provide(tl_nats *self, tl_nats_stream stream, search *so_far, tl_error *err)
 {
     for (;;) {
         jsStreamInfo *info;
@@ -170,7 +171,7 @@ static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_err
         int64_t replicas = info ? replicate(self, info->Config, so_far) : so_far->replicas;
         jsStreamInfo_Destroy(info);
         if (code == JSStreamNotFoundErr) {
-            if (stream <= TL_STREAM_SHELF && so_far->is_used && so_far->use != TL_NATS_REPLACE)
+            if (stream <= TL_STREAM_ARCHIVE && so_far->is_used && so_far->use != TL_NATS_REPLACE)
                 return tl_fail(
                     err, TL_ERR_STORAGE,
                     "it is gone, and rooms with it. Use `tripline restore --replace`, or "
@@ -187,12 +188,12 @@ static tl_status provide(tl_nats *self, tl_stream stream, search *so_far, tl_err
     }
 }
 
-typedef tl_status stream_step(tl_nats *self, tl_stream stream, search *so_far, tl_error *err);
+typedef tl_status stream_step(tl_nats *self, tl_nats_stream stream, search *so_far, tl_error *err);
 
 static tl_status for_each_stream(tl_nats *self, stream_step *step, search *so_far, tl_error *err)
 {
     tl_error why;
-    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+    for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
         if (step(self, stream, so_far, &why) != TL_OK)
             return tl_fail(err, TL_ERR_STORAGE, "stream %s: %s", self->streams[stream],
                            why.message);
@@ -206,7 +207,7 @@ static void report(const tl_nats *self, const search *done)
                "NATS had no cluster %s, so this node has created an empty one. If it should have "
                "rooms, stop the node, and check --nats or use `tripline restore`",
                tl_quote(self->cluster).text);
-    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+    for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
         if (done->is_new[stream] && done->is_used)
             tl_log(TL_LOG_WARNING, "stream %s was missing from NATS, and has been created empty",
                    self->streams[stream]);
@@ -221,7 +222,7 @@ static void report(const tl_nats *self, const search *done)
 
 void tl_nats_name_streams(tl_nats *self)
 {
-    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++) {
+    for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT; stream++) {
         bool is_bucket = specs[stream].is_bucket;
         snprintf(self->streams[stream], sizeof *self->streams, is_bucket ? "KV_%s-%s" : "%s-%s",
                  self->cluster, specs[stream].name);
@@ -232,7 +233,7 @@ void tl_nats_name_streams(tl_nats *self)
 
 /* Nothing is written before all streams exist, so nodes that start together never take each
  * other's half-made cluster for one that has lost a stream. */
-tl_status tl_nats_provide(tl_nats *self, tl_nats_use use, tl_error *err)
+tl_status tl_nats_ensure_streams(tl_nats *self, tl_nats_purpose use, tl_error *err)
 {
     const tl_config *config = self->config;
     search so_far = {.fewest = config->nats_replicas, .use = use};
@@ -251,9 +252,9 @@ tl_status tl_nats_provide(tl_nats *self, tl_nats_use use, tl_error *err)
 
     /* Nodes keep nothing in the event stream that they could miss. */
     bool has_lost = false;
-    for (tl_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
+    for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT; stream++)
         has_lost |= so_far.is_used && so_far.is_new[stream] && stream != TL_STREAM_EVENTS;
-    while ((status = tl_nats_join(self, has_lost, err)) != TL_OK &&
+    while ((status = tl_nats_bind_streams(self, has_lost, err)) != TL_OK &&
            tl_now() - so_far.began < PATIENCE)
         uv_sleep(RETRY_MS);
     return status;

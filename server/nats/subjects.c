@@ -5,9 +5,9 @@
 static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
 static const char digits[] = "0123456789ABCDEF";
 
-tl_escaped tl_escape(const char *name)
+tl_nats_token tl_nats_escape(const char *name)
 {
-    tl_escaped out;
+    tl_nats_token out;
     char *at = out.text;
     for (size_t i = 0; i < TL_MAX_NAME && name[i]; i++) {
         if (strchr(plain, name[i])) {
@@ -22,7 +22,7 @@ tl_escaped tl_escape(const char *name)
     return out;
 }
 
-bool tl_unescape(const char *token, char name[TL_MAX_NAME + 1])
+bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1])
 {
     size_t size = strcspn(token, "."), count = 0;
     for (size_t i = 0; i < size && count < TL_MAX_NAME; i++) {
@@ -34,41 +34,43 @@ bool tl_unescape(const char *token, char name[TL_MAX_NAME + 1])
         }
     }
     name[count] = '\0';
-    tl_escaped again = tl_escape(name);
+    tl_nats_token again = tl_nats_escape(name);
     return size > 0 && strlen(again.text) == size && memcmp(again.text, token, size) == 0;
 }
 
-static TL_PRINTF(2, 0) tl_subject under(const char *root, const char *format, va_list arguments)
+static TL_PRINTF(2, 0) tl_nats_subject
+    under(const char *root, const char *format, va_list arguments)
 {
-    tl_subject out;
+    tl_nats_subject out;
     size_t size = (size_t)snprintf(out.text, sizeof out.text, "%s.", root);
     vsnprintf(out.text + size, sizeof out.text - size, format, arguments);
     return out;
 }
 
-tl_subject tl_subject_of(const tl_nats *nats, const char *format, ...)
+tl_nats_subject tl_nats_cluster_subject(const tl_nats *nats, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tl_subject out = under(nats->cluster, format, arguments);
+    tl_nats_subject out = under(nats->cluster, format, arguments);
     va_end(arguments);
     return out;
 }
 
-tl_subject tl_key_in(const tl_nats *nats, tl_stream stream, const char *format, ...)
+tl_nats_subject tl_nats_stream_subject(const tl_nats *nats, tl_nats_stream stream,
+                                       const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tl_subject out = under(nats->roots[stream], format, arguments);
+    tl_nats_subject out = under(nats->roots[stream], format, arguments);
     va_end(arguments);
     return out;
 }
 
-tl_subject tl_key_under(const char *prefix, const char *format, ...)
+tl_nats_subject tl_nats_subject_under(const char *prefix, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tl_subject out = under(prefix, format, arguments);
+    tl_nats_subject out = under(prefix, format, arguments);
     va_end(arguments);
     return out;
 }

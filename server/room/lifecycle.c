@@ -68,9 +68,9 @@ void tl_room_adopt(tl_room *room, tl_world *world)
     room->world = world;
     tl_history_open(&room->history, &room->venue->archive);
     if (room->venue->config->http) /* whose readers come only afterwards */
-        tl_history_expect(&room->history, TL_DEFAULT_EVENTS);
+        tl_history_add_reader(&room->history, TL_DEFAULT_EVENTS);
     if (room->venue->webhook)
-        tl_history_expect(&room->history, room->venue->config->webhook_events);
+        tl_history_add_reader(&room->history, room->venue->config->webhook_events);
     show_gauges(room);
     room->beat = tl_tick_schedule_start(tl_world_tick_rate(world), room->phase, tl_now());
 }

@@ -11,7 +11,7 @@ struct tl_opening {
     const tl_config *config;
     tl_world_def world_def; /* without a level, for a reload may free that meanwhile */
     char *name;
-    tl_serial after; /* the room's own last entries may still be on their way */
+    tl_write_serial after; /* the room's own last entries may still be on their way */
     tl_recovery recovery;
     tl_status status;
     tl_error why;
@@ -25,18 +25,18 @@ struct tl_opening {
 
 static void refill_history(tl_history *history, const tl_recovery *recovery)
 {
-    const tl_heading *heading = &recovery->playback.heading;
+    const tl_checkpoint_header *heading = &recovery->playback.header;
     if (heading->has_reader)
-        tl_history_expect(history, heading->keeps_all ? UINT64_MAX : TL_DEFAULT_EVENTS);
-    int64_t journal_time = tl_clock_time(recovery->clock);
+        tl_history_add_reader(history, heading->keeps_all ? UINT64_MAX : TL_DEFAULT_EVENTS);
+    int64_t journal_time = tl_journal_clock_now(recovery->clock);
     uint64_t now = tl_now();
-    for (size_t i = recovery->past.count; i-- > 0;) {
-        const tl_past_page *page = &recovery->past.items[i];
+    for (size_t i = recovery->history.count; i-- > 0;) {
+        const tl_recovered_events *page = &recovery->history.items[i];
         uint64_t time = now - (uint64_t)(journal_time - page->time) * TL_MILLISECOND;
-        for (tl_taker in = {.rest = tl_bytes_of(&page->events)}; tl_has_more(&in);) {
-            tl_stored_event event = tl_take_event(&in);
-            tl_history_add(history, (tl_past_event){event.seq, event.kind, event.bytes.at,
-                                                    event.bytes.size, time});
+        for (tl_record_reader in = {.rest = tl_bytes_of(&page->events)}; tl_record_has_more(&in);) {
+            tl_stored_event event = tl_stored_event_read(&in);
+            tl_history_add(history, (tl_history_event){event.seq, event.kind, event.bytes.at,
+                                                       event.bytes.size, time});
         }
     }
 }
@@ -45,7 +45,7 @@ static void refill_history(tl_history *history, const tl_recovery *recovery)
 static void begin_incarnation(tl_room *room, const tl_store *store)
 {
     if (room->venue->webhook)
-        tl_store_webhook_backlog(room, store->max_backlog);
+        tl_store_webhook_backlog(room, store->max_backlog_part_bytes);
     tl_history_close(&room->history);
     tl_room_adopt(room, room->world);
 }
@@ -54,7 +54,7 @@ static void take_up(tl_room *room, tl_recovery *recovery, const tl_storage *stor
 {
     tl_room_adopt(room, recovery->playback.world);
     recovery->playback.world = NULL;
-    if (!room->own && recovery->playback.heading.own_world) {
+    if (!room->own && recovery->playback.header.own_world) {
         tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
         room->own =
             tl_own_world_create(arena, tl_value_copy(arena, &recovery->playback.level.value));
@@ -64,12 +64,12 @@ static void take_up(tl_room *room, tl_recovery *recovery, const tl_storage *stor
     tl_trails_begin(&room->places.trails,
                     recovery->seconds_closed + room->venue->config->speed_burst);
     if (recovery->reloaded)
-        tl_room_log_revision(room, recovery->playback.revised);
-    memcpy(room->incarnation, recovery->playback.heading.incarnation, sizeof room->incarnation);
+        tl_room_log_revision(room, recovery->playback.reload_counts);
+    memcpy(room->incarnation, recovery->playback.header.incarnation, sizeof room->incarnation);
     refill_history(&room->history, recovery);
     if (room->venue->webhook)
         tl_remind_webhook(room);
-    if (recovery->newest <= storage->copied || recovery->playback.heading.is_restored)
+    if (recovery->newest <= storage->last_copied_entry || recovery->playback.header.is_restored)
         begin_incarnation(room, storage->store);
 }
 
@@ -100,7 +100,7 @@ tl_status tl_commit_queue_adopt(tl_commit_queue *keeper, tl_room *room, tl_recov
 static void recover(uv_work_t *job)
 {
     tl_opening *self = job->data;
-    if (tl_scribe_await(self->storage->scribe, self->after))
+    if (tl_journal_writer_wait(self->storage->writer, self->after))
         self->status = tl_recover(self->storage->store, self->config, &self->world_def, self->name,
                                   &self->recovery, &self->why);
     else
@@ -136,10 +136,10 @@ static tl_status bring_up_to_date(tl_opening *self)
 {
     const tl_own_world *own = self->room->own;
     tl_world_def def = tl_room_world_def(self->room);
-    if (!own && self->recovery.playback.heading.own_world)
+    if (!own && self->recovery.playback.header.own_world)
         def.level = NULL;
     return tl_recovery_update(&self->recovery, &def,
-                              own ? own->edition.number : self->keeper->edition.number, &self->why);
+                              own ? own->edition.hash : self->keeper->edition.hash, &self->why);
 }
 
 static void settle_in(tl_opening *self)
@@ -183,7 +183,7 @@ tl_opening *tl_commit_queue_begin_opening(tl_commit_queue *keeper, tl_room *room
         .config = room->venue->config,
         .world_def = room->venue->world_def,
         .name = tl_must_alloc(strdup(room->name)),
-        .after = tl_scribe_progress(keeper->def.storage->scribe).handed_in,
+        .after = tl_journal_writer_progress(keeper->def.storage->writer).submitted,
         .keeper = keeper,
         .room = room,
         .number = number,

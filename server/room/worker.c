@@ -189,7 +189,7 @@ static void join(tl_room_worker *runner, const tl_thread_message *letter, const 
         return;
     }
     if (runner->keeper)
-        tl_storage_spend(runner->keeper->def.storage, &ticket);
+        tl_storage_record_used_token(runner->keeper->def.storage, &ticket);
     tl_member_run(tl_worker_context_member(&runner->venue, letter->session),
                   (tl_packet_commands){commands.items + 1, commands.count - 1});
 }

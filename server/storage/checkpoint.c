@@ -48,7 +48,7 @@ bool tl_limits_differ(const tl_limits *a, const tl_limits *b)
     return false;
 }
 
-tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_world *world,
+tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *heading, tl_world *world,
                               tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
@@ -61,24 +61,25 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_heading *heading, tl_worl
         tl_map_add(arena, &all, "own_world", tl_bool(heading->own_world));
         tl_map_add(arena, &all, "limits", tl_limits_to_value(&heading->limits, arena));
         tl_map_add(arena, &all, "world", saved);
-        tl_put_value(out, &all);
+        tl_record_write_value(out, &all);
     }
     tl_arena_destroy(arena);
     return status;
 }
 
-bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl_value *saved)
+bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *heading,
+                        tl_value *saved)
 {
-    tl_taker in = {.rest = bytes};
-    tl_value all = tl_take_value(&in, arena);
+    tl_record_reader in = {.rest = bytes};
+    tl_value all = tl_record_read_value(&in, arena);
     const char *incarnation = tl_as_text(tl_get(&all, "incarnation"));
     const tl_value *world = tl_get(&all, "world");
     if (in.failed || !incarnation || !world)
         return false;
-    *heading = (tl_heading){.has_reader = tl_is_set(&all, "has_reader"),
-                            .keeps_all = tl_is_set(&all, "keeps_all"),
-                            .own_world = tl_is_set(&all, "own_world"),
-                            .is_restored = tl_is_set(&all, "restored")};
+    *heading = (tl_checkpoint_header){.has_reader = tl_is_set(&all, "has_reader"),
+                                      .keeps_all = tl_is_set(&all, "keeps_all"),
+                                      .own_world = tl_is_set(&all, "own_world"),
+                                      .is_restored = tl_is_set(&all, "restored")};
     snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);
@@ -87,19 +88,19 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_heading *heading, tl
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_value stored = tl_take_value(&(tl_taker){.rest = checkpoint}, arena);
+    tl_value stored = tl_record_read_value(&(tl_record_reader){.rest = checkpoint}, arena);
     tl_value all = tl_map_copy(arena, &stored);
     if (!tl_is_set(&all, "restored"))
         tl_map_add(arena, &all, "restored", tl_bool(true));
-    tl_put_value(out, &all);
+    tl_record_write_value(out, &all);
     tl_arena_destroy(arena);
 }
 
-tl_edition tl_edition_of(const tl_value *level)
+tl_level_blob tl_level_blob_encode(const tl_value *level)
 {
-    tl_edition edition = {.bytes.allocator = tl_aborting_allocator};
-    tl_put_value(&edition.bytes, level);
-    edition.number =
-        tl_entry_checksum(&(tl_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&edition.bytes)});
+    tl_level_blob edition = {.bytes.allocator = tl_aborting_allocator};
+    tl_record_write_value(&edition.bytes, level);
+    edition.hash = tl_store_entry_checksum(
+        &(tl_store_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&edition.bytes)});
     return edition;
 }

@@ -21,12 +21,12 @@ typedef struct label {
 static void forget_page(tl_history *history)
 {
     page *oldest = history->first;
-    history->forgotten = oldest->last_seq;
+    history->dropped_through = oldest->last_seq;
     history->first = oldest->next;
     if (!history->first)
         history->last = NULL;
     history->bytes -= oldest->capacity;
-    history->archive->bytes -= oldest->capacity;
+    history->pool->bytes -= oldest->capacity;
     free(oldest);
 }
 
@@ -34,28 +34,28 @@ static void forget_up_to(tl_history *history, uint64_t seq)
 {
     while (history->first)
         forget_page(history);
-    history->forgotten = seq;
+    history->dropped_through = seq;
 }
 
-void tl_history_open(tl_history *history, tl_archive *archive)
+void tl_history_open(tl_history *history, tl_history_pool *archive)
 {
-    *history = (tl_history){.archive = archive};
+    *history = (tl_history){.pool = archive};
     TL_PUSH(archive->histories, history);
 }
 
 void tl_history_close(tl_history *history)
 {
-    tl_archive *archive = history->archive;
+    tl_history_pool *archive = history->pool;
     if (!archive)
         return;
     forget_up_to(history, 0);
     for (size_t i = 0; i < archive->histories.count; i++)
         if (archive->histories.items[i] == history)
             archive->histories.items[i] = archive->histories.items[--archive->histories.count];
-    history->archive = NULL;
+    history->pool = NULL;
 }
 
-void tl_history_expect(tl_history *history, uint64_t kinds)
+void tl_history_add_reader(tl_history *history, uint64_t kinds)
 {
     history->has_reader = true;
     if (kinds & ~TL_DEFAULT_EVENTS && !history->keeps_all) {
@@ -64,7 +64,7 @@ void tl_history_expect(tl_history *history, uint64_t kinds)
     }
 }
 
-static tl_history *largest_in(const tl_archive *archive)
+static tl_history *largest_in(const tl_history_pool *archive)
 {
     tl_history *largest = archive->histories.items[0];
     for (size_t i = 1; i < archive->histories.count; i++)
@@ -76,7 +76,7 @@ static tl_history *largest_in(const tl_archive *archive)
 /* The largest history gives way, so that a loud room cannot erase a quiet one's past. */
 static void make_space(tl_history *history, size_t size, uint64_t now)
 {
-    tl_archive *archive = history->archive;
+    tl_history_pool *archive = history->pool;
     while (history->first &&
            (now > history->first->last_time + archive->max_age ||
             (!history->has_reader && history->bytes + size > TL_UNREAD_HISTORY_BYTES)))
@@ -93,7 +93,7 @@ static size_t smaller(size_t a, size_t b)
 /* Pages grow with the history, so a quiet room holds next to nothing. */
 static void add_page(tl_history *history, size_t needed, uint64_t now)
 {
-    size_t largest = smaller(LARGEST_PAGE, history->archive->max_bytes / 8);
+    size_t largest = smaller(LARGEST_PAGE, history->pool->max_bytes / 8);
     size_t usual = smaller(SMALLEST_PAGE + history->bytes / 2, largest);
     size_t capacity = needed > usual ? needed : usual;
     make_space(history, capacity, now);
@@ -103,17 +103,17 @@ static void add_page(tl_history *history, size_t needed, uint64_t now)
     *(history->last ? &history->last->next : &history->first) = added;
     history->last = added;
     history->bytes += capacity;
-    history->archive->bytes += capacity;
+    history->pool->bytes += capacity;
 }
 
-void tl_history_add(tl_history *history, tl_past_event event)
+void tl_history_add(tl_history *history, tl_history_event event)
 {
     if (event.seq != history->newest + 1)
         forget_up_to(history, event.seq - 1);
     history->newest = event.seq;
 
     size_t needed = sizeof(label) + event.size;
-    if (!history->archive->max_age || needed > history->archive->max_bytes) {
+    if (!history->pool->max_age || needed > history->pool->max_bytes) {
         forget_up_to(history, event.seq);
         return;
     }
@@ -131,17 +131,17 @@ void tl_history_add(tl_history *history, tl_past_event event)
     last->last_time = head.time;
 }
 
-bool tl_history_reaches(const tl_history *history, uint64_t after, uint64_t kinds, uint64_t now)
+bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds, uint64_t now)
 {
     if (after >= history->newest)
         return true;
     bool has_kinds =
         !(kinds & ~TL_DEFAULT_EVENTS) || (history->keeps_all && after >= history->keeps_all_after);
-    if (!has_kinds || after < history->forgotten)
+    if (!has_kinds || after < history->dropped_through)
         return false;
     tl_history_cursor cursor = tl_history_seek(history, after, UINT64_MAX);
-    tl_past_event oldest;
-    return !tl_history_next(&cursor, &oldest) || now <= oldest.time + history->archive->max_age;
+    tl_history_event oldest;
+    return !tl_history_next(&cursor, &oldest) || now <= oldest.time + history->pool->max_age;
 }
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds)
@@ -152,7 +152,7 @@ tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uin
     return cursor;
 }
 
-bool tl_history_next(tl_history_cursor *cursor, tl_past_event *out)
+bool tl_history_next(tl_history_cursor *cursor, tl_history_event *out)
 {
     while (cursor->page) {
         label head;
@@ -164,7 +164,7 @@ bool tl_history_next(tl_history_cursor *cursor, tl_past_event *out)
             cursor->at = 0;
         }
         if (head.seq > cursor->after && cursor->kinds & TL_EVENT_BIT(head.kind)) {
-            *out = (tl_past_event){head.seq, head.kind, at + sizeof head, head.size, head.time};
+            *out = (tl_history_event){head.seq, head.kind, at + sizeof head, head.size, head.time};
             return true;
         }
     }

@@ -18,37 +18,38 @@ void tl_journal_release(tl_journal *journal)
     free(journal->movers.items);
 }
 
-void tl_journal_mark(tl_journal *journal, tl_record_kind record, uint64_t number)
+void tl_journal_record(tl_journal *journal, tl_record_kind record, uint64_t number)
 {
     tl_buffer_append_byte(&journal->records, record);
-    tl_put_count(&journal->records, number);
+    tl_record_write_varint(&journal->records, number);
 }
 
 void tl_journal_command(tl_journal *journal, const tl_value *command, const tl_sender *sender)
 {
     tl_value player = tl_text(sender->player);
-    tl_journal_mark(journal, TL_RECORD_COMMAND, sender->id);
-    tl_put_value(&journal->records, &player);
-    tl_put_count(&journal->records, sender->observer);
-    tl_put_value(&journal->records, command);
+    tl_journal_record(journal, TL_RECORD_COMMAND, sender->id);
+    tl_record_write_value(&journal->records, &player);
+    tl_record_write_varint(&journal->records, sender->observer);
+    tl_record_write_value(&journal->records, command);
 }
 
 void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sender)
 {
-    tl_journal_mark(journal, TL_RECORD_JOIN, sender);
-    tl_put_value(&journal->records, fields);
+    tl_journal_record(journal, TL_RECORD_JOIN, sender);
+    tl_record_write_value(&journal->records, fields);
 }
 
 /* An id means nothing to a world that was loaded, so each is explained once in a chapter. */
 static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_id entity)
 {
     TL_RESERVE_ZEROED(journal->movers, (size_t)entity.slot + 1);
-    tl_mover *mover = &journal->movers.items[entity.slot];
+    tl_journal_mover *mover = &journal->movers.items[entity.slot];
     if (mover->generation != entity.generation + 1) {
-        *mover = (tl_mover){entity.generation + 1, (uint32_t)journal->movers.count++};
+        *mover = (tl_journal_mover){entity.generation + 1, (uint32_t)journal->movers.count++};
         tl_whereabouts found;
-        tl_journal_mark(journal, TL_RECORD_NAME, 0);
-        tl_put_text(&journal->records, tl_world_locate(world, entity, &found) ? found.name : "");
+        tl_journal_record(journal, TL_RECORD_NAME, 0);
+        tl_record_write_text(&journal->records,
+                             tl_world_locate(world, entity, &found) ? found.name : "");
     }
     return mover->number;
 }
@@ -67,14 +68,14 @@ void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id en
     bool narrow = true;
     for (size_t i = 0; i < count; i++)
         narrow &= fits_float(numbers[i]);
-    tl_journal_mark(journal,
-                    TL_RECORD_MOVE + (yaw ? TL_MOVE_HAS_YAW : 0) + (narrow ? TL_MOVE_IS_NARROW : 0),
-                    mover);
+    tl_journal_record(
+        journal, TL_RECORD_MOVE + (yaw ? TL_MOVE_HAS_YAW : 0) + (narrow ? TL_MOVE_IS_NARROW : 0),
+        mover);
     for (size_t i = 0; i < count; i++)
         if (narrow)
-            tl_put_float(&journal->records, (float)numbers[i]);
+            tl_record_write_float(&journal->records, (float)numbers[i]);
         else
-            tl_put_double(&journal->records, numbers[i]);
+            tl_record_write_double(&journal->records, numbers[i]);
 }
 
 void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena)
@@ -86,45 +87,45 @@ void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena
             continue;
         tl_buffer_recycle(&journal->scratch);
         tl_event_write(&journal->scratch, event, arena);
-        tl_put_event(&journal->events,
-                     (tl_stored_event){event->seq, event->kind, tl_bytes_of(&journal->scratch)});
+        tl_stored_event_write(&journal->events, (tl_stored_event){event->seq, event->kind,
+                                                                  tl_bytes_of(&journal->scratch)});
         count++;
     }
-    tl_journal_mark(journal, TL_RECORD_STEP, count);
-    journal->whole = journal->records.size;
+    tl_journal_record(journal, TL_RECORD_STEP, count);
+    journal->complete_size = journal->records.size;
 }
 
-void tl_put_event(tl_buffer *out, tl_stored_event event)
+void tl_stored_event_write(tl_buffer *out, tl_stored_event event)
 {
-    tl_put_count(out, event.seq);
-    tl_put_count(out, event.kind);
-    tl_put_bytes(out, event.bytes);
+    tl_record_write_varint(out, event.seq);
+    tl_record_write_varint(out, event.kind);
+    tl_record_write_bytes(out, event.bytes);
 }
 
-tl_stored_event tl_take_event(tl_taker *in)
+tl_stored_event tl_stored_event_read(tl_record_reader *in)
 {
-    tl_stored_event event = {.seq = tl_take_count(in)};
-    uint64_t kind = tl_take_count(in);
+    tl_stored_event event = {.seq = tl_record_read_varint(in)};
+    uint64_t kind = tl_record_read_varint(in);
     event.kind = kind < TL_EVENT_KIND_COUNT ? (tl_event_kind)kind : TL_EVENT_UNKNOWN;
-    event.bytes = tl_take_bytes(in);
+    event.bytes = tl_record_read_bytes(in);
     return event;
 }
 
-void tl_journal_turn_page(tl_journal *journal)
+void tl_journal_drop_batch(tl_journal *journal)
 {
     tl_buffer *records = &journal->records;
-    size_t rest = records->size - journal->whole;
+    size_t rest = records->size - journal->complete_size;
     if (rest > 0) {
-        memmove(records->bytes, records->bytes + journal->whole, rest);
+        memmove(records->bytes, records->bytes + journal->complete_size, rest);
         records->size = rest;
     } else {
         tl_buffer_recycle(records);
     }
     tl_buffer_recycle(&journal->events);
-    journal->whole = 0;
+    journal->complete_size = 0;
 }
 
-void tl_journal_begin_chapter(tl_journal *journal)
+void tl_journal_begin_segment(tl_journal *journal)
 {
     free(journal->movers.items);
     memset(&journal->movers, 0, sizeof journal->movers);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host.h"
-#include "storage/coding.h"
+#include "storage/record_codec.h"
 
 /* Each record of a page's `body` starts with one of these and a count. The numbers are stored. */
 typedef enum tl_record_kind {
@@ -21,15 +21,15 @@ typedef enum tl_record_kind {
 
 enum { TL_MOVE_HAS_YAW = 1, TL_MOVE_IS_NARROW = 2, TL_MOVE_FLAGS = 3 };
 
-typedef struct tl_mover {
+typedef struct tl_journal_mover {
     uint32_t generation; /* 1 + its entity's; 0 until a NAME has been written */
     uint32_t number;
-} tl_mover;
+} tl_journal_mover;
 
 typedef struct tl_journal {
     tl_buffer records, events;
-    size_t whole;              /* of `records`: the bytes up to the last step */
-    TL_ARRAY(tl_mover) movers; /* by slot; `count` is how many have been named */
+    size_t complete_size;              /* of `records`: the bytes up to the last step */
+    TL_ARRAY(tl_journal_mover) movers; /* by slot; `count` is how many have been named */
     tl_buffer scratch;
 } tl_journal;
 
@@ -42,11 +42,11 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw);
 void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena);
-void tl_journal_mark(tl_journal *journal, tl_record_kind record,
-                     uint64_t number); /* the other kinds */
+void tl_journal_record(tl_journal *journal, tl_record_kind record,
+                       uint64_t number); /* the other kinds */
 
-void tl_journal_turn_page(tl_journal *journal); /* drops the whole ticks, which have been filed */
-void tl_journal_begin_chapter(tl_journal *journal); /* later pages will need no earlier one */
+void tl_journal_drop_batch(tl_journal *journal); /* drops the whole ticks, which have been filed */
+void tl_journal_begin_segment(tl_journal *journal); /* later pages will need no earlier one */
 
 /* One of a page's `events`. */
 typedef struct tl_stored_event {
@@ -55,5 +55,5 @@ typedef struct tl_stored_event {
     tl_bytes bytes; /* as on the wire */
 } tl_stored_event;
 
-void tl_put_event(tl_buffer *out, tl_stored_event event);
-tl_stored_event tl_take_event(tl_taker *in);
+void tl_stored_event_write(tl_buffer *out, tl_stored_event event);
+tl_stored_event tl_stored_event_read(tl_record_reader *in);

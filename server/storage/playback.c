@@ -30,23 +30,23 @@ void tl_playback_close(tl_playback *self)
     free(self->movers.items);
 }
 
-tl_status tl_list_entries(tl_store *store, const char *room, bool all, tl_entry_ids *out,
-                          tl_error *err)
+tl_status tl_store_list_entries(tl_store *store, const char *room, bool all,
+                                tl_store_entry_ids *out, tl_error *err)
 {
     tl_buffer memory = {.allocator = tl_aborting_allocator};
     tl_status status = TL_OK;
-    tl_entry entry;
-    for (tl_entry_id id = store->methods->newest(store, room); id; id = entry.previous) {
-        status = store->methods->read(store, id, TL_READ_HEAD, &memory, &entry, err);
+    tl_store_entry entry;
+    for (tl_store_entry_id id = store->methods->newest(store, room); id; id = entry.previous) {
+        status = store->methods->read(store, id, TL_READ_HEADER, &memory, &entry, err);
         if (status != TL_OK || !entry.name)
             break;
         TL_PUSH(*out, id);
-        if (!all && entry.kind != TL_ENTRY_PAGE)
+        if (!all && entry.kind != TL_ENTRY_BATCH)
             break;
     }
     tl_buffer_release(&memory);
     for (size_t first = 0, end = out->count; first + 1 < end; first++, end--) {
-        tl_entry_id held = out->items[first];
+        tl_store_entry_id held = out->items[first];
         out->items[first] = out->items[end - 1];
         out->items[end - 1] = held;
     }
@@ -60,28 +60,28 @@ static tl_status unreadable(tl_error *err)
 
 static tl_status read_level(tl_store *store, int64_t number, tl_stored_level *out, tl_error *err)
 {
-    *out = (tl_stored_level){.number = number,
+    *out = (tl_stored_level){.hash = number,
                              .bytes.allocator = tl_aborting_allocator,
                              .arena = tl_arena_create(&tl_aborting_allocator)};
     tl_status status = store->methods->read_level(store, number, &out->bytes, err);
-    tl_taker in = {.rest = tl_bytes_of(&out->bytes)};
-    out->value = tl_take_value(&in, out->arena);
+    tl_record_reader in = {.rest = tl_bytes_of(&out->bytes)};
+    out->value = tl_record_read_value(&in, out->arena);
     return status == TL_OK && in.failed ? unreadable(err) : status;
 }
 
-static tl_status load_checkpoint(tl_playback *self, const tl_entry *checkpoint, tl_error *err)
+static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkpoint, tl_error *err)
 {
     tl_world_destroy(self->world);
     self->world = NULL;
-    self->differs = false;
+    self->has_mismatch = false;
     self->movers.count = 0;
-    if (!self->level.arena || self->level.number != checkpoint->level) {
+    if (!self->level.arena || self->level.hash != checkpoint->level) {
         release_level(&self->level);
         if (read_level(self->store, checkpoint->level, &self->level, err) != TL_OK)
             return TL_ERR_STORAGE;
     }
     tl_value saved;
-    if (!tl_checkpoint_read(checkpoint->body, self->arena, &self->heading, &saved))
+    if (!tl_checkpoint_read(checkpoint->body, self->arena, &self->header, &saved))
         return unreadable(err);
 
     /* It may hold more than its limits allow, if they have been lowered. */
@@ -93,76 +93,80 @@ static tl_status load_checkpoint(tl_playback *self, const tl_entry *checkpoint, 
     def.saved = &saved;
     tl_status status = tl_world_create(&def, &self->world, err);
     if (status == TL_OK)
-        tl_world_set_limits(self->world, &self->heading.limits);
+        tl_world_set_limits(self->world, &self->header.limits);
     return status;
 }
 
 /* Either may be missing. */
 static void compare(tl_playback *self, tl_bytes stored, const tl_event *event)
 {
-    if (self->differs)
+    if (self->has_mismatch)
         return;
     tl_buffer_clear(&self->encoded);
     if (event)
         tl_event_write(&self->encoded, event, self->arena);
     tl_bytes replayed = tl_bytes_of(&self->encoded);
-    self->differs = stored.size != replayed.size ||
-                    (stored.size > 0 && memcmp(stored.at, replayed.at, stored.size) != 0);
-    if (self->differs && self->differ)
-        self->differ(self->context, tl_world_tick(self->world), stored, replayed);
+    self->has_mismatch = stored.size != replayed.size ||
+                         (stored.size > 0 && memcmp(stored.at, replayed.at, stored.size) != 0);
+    if (self->has_mismatch && self->on_mismatch)
+        self->on_mismatch(self->context, tl_world_tick(self->world), stored, replayed);
 }
 
-static tl_status step(tl_playback *self, uint64_t stored_count, tl_taker *stored, tl_error *err)
+static tl_status step(tl_playback *self, uint64_t stored_count, tl_record_reader *stored,
+                      tl_error *err)
 {
     if (tl_world_step(self->world) != TL_OK)
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out");
     uint64_t count = 0;
     const tl_event *event;
     for (size_t i = 0; (event = tl_world_event(self->world, i)); i++) {
-        if (self->show)
-            self->show(self->context, event);
+        if (self->on_event)
+            self->on_event(self->context, event);
         if (event->seq)
-            compare(self, count++ < stored_count ? tl_take_event(stored).bytes : (tl_bytes){0},
+            compare(self,
+                    count++ < stored_count ? tl_stored_event_read(stored).bytes : (tl_bytes){0},
                     event);
     }
     for (; count < stored_count && !stored->failed; count++)
-        compare(self, tl_take_event(stored).bytes, NULL);
+        compare(self, tl_stored_event_read(stored).bytes, NULL);
     return TL_OK;
 }
 
-static void submit(tl_playback *self, uint64_t id, tl_taker *in)
+static void submit(tl_playback *self, uint64_t id, tl_record_reader *in)
 {
-    tl_value player = tl_take_value(in, self->arena);
-    tl_sender sender = {.id = id, .player = tl_as_text(&player), .observer = tl_take_count(in)};
-    tl_value command = tl_take_value(in, self->arena);
+    tl_value player = tl_record_read_value(in, self->arena);
+    tl_sender sender = {
+        .id = id, .player = tl_as_text(&player), .observer = tl_record_read_varint(in)};
+    tl_value command = tl_record_read_value(in, self->arena);
     tl_world_submit(self->world, &command, &sender, NULL);
 }
 
-static void join(tl_playback *self, uint64_t sender, tl_taker *in)
+static void join(tl_playback *self, uint64_t sender, tl_record_reader *in)
 {
-    tl_value fields = tl_take_value(in, self->arena);
+    tl_value fields = tl_record_read_value(in, self->arena);
     tl_world_join(self->world, &fields, sender, NULL);
 }
 
-static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_taker *in)
+static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_record_reader *in)
 {
     double numbers[4] = {0};
     for (int i = 0; i < (flags & TL_MOVE_HAS_YAW ? 4 : 3); i++)
-        numbers[i] = flags & TL_MOVE_IS_NARROW ? tl_take_float(in) : tl_take_double(in);
+        numbers[i] =
+            flags & TL_MOVE_IS_NARROW ? tl_record_read_float(in) : tl_record_read_double(in);
     if (mover < self->movers.count)
         tl_world_move(self->world, self->movers.items[mover],
                       (tl_vec3){numbers[0], numbers[1], numbers[2]},
                       flags & TL_MOVE_HAS_YAW ? &numbers[3] : NULL, NULL);
 }
 
-tl_status tl_playback_revise(tl_playback *self, const tl_value *level, tl_error *err)
+tl_status tl_playback_reload_level(tl_playback *self, const tl_value *level, tl_error *err)
 {
     tl_revision *revision = NULL;
     tl_revision_def def = {
         .before = &self->level.value, .after = level, .limits = &tl_highest_limits};
     tl_status status = tl_revision_create(&def, &revision, err);
     if (status == TL_OK) {
-        self->revised = tl_revision_count(revision);
+        self->reload_counts = tl_revision_count(revision);
         status = tl_world_reload(self->world, revision, err);
         tl_revision_destroy(revision);
     }
@@ -174,25 +178,26 @@ static tl_status reload(tl_playback *self, int64_t number, tl_error *err)
     tl_stored_level level;
     tl_status status = read_level(self->store, number, &level, err);
     if (status == TL_OK)
-        status = tl_playback_revise(self, &level.value, err);
+        status = tl_playback_reload_level(self, &level.value, err);
     release_level(&self->level);
     self->level = level;
     return status;
 }
 
-static tl_status change_limits(tl_playback *self, tl_taker *in, tl_error *err)
+static tl_status change_limits(tl_playback *self, tl_record_reader *in, tl_error *err)
 {
-    tl_value stored = tl_take_value(in, self->arena);
-    if (!tl_limits_from_value(&stored, &self->heading.limits))
+    tl_value stored = tl_record_read_value(in, self->arena);
+    if (!tl_limits_from_value(&stored, &self->header.limits))
         return unreadable(err);
-    tl_world_set_limits(self->world, &self->heading.limits);
+    tl_world_set_limits(self->world, &self->header.limits);
     return TL_OK;
 }
 
-static tl_status play_record(tl_playback *self, tl_taker *in, tl_taker *events, tl_error *err)
+static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_reader *events,
+                             tl_error *err)
 {
-    unsigned record = tl_take_byte(in);
-    uint64_t number = tl_take_count(in);
+    unsigned record = tl_record_read_byte(in);
+    uint64_t number = tl_record_read_varint(in);
     switch (record) {
     case TL_RECORD_STEP:
         return step(self, number, events, err);
@@ -217,7 +222,7 @@ static tl_status play_record(tl_playback *self, tl_taker *in, tl_taker *events, 
     case TL_RECORD_LIMITS:
         return change_limits(self, in, err);
     case TL_RECORD_NAME:
-        TL_PUSH(self->movers, tl_world_find(self->world, tl_take_text(in)));
+        TL_PUSH(self->movers, tl_world_find(self->world, tl_record_read_text(in)));
         return TL_OK;
     default:
         if ((record & ~TL_MOVE_FLAGS) != TL_RECORD_MOVE)
@@ -227,22 +232,22 @@ static tl_status play_record(tl_playback *self, tl_taker *in, tl_taker *events, 
     }
 }
 
-static tl_status play_page(tl_playback *self, const tl_entry *page, tl_error *err)
+static tl_status play_page(tl_playback *self, const tl_store_entry *page, tl_error *err)
 {
-    tl_taker records = {.rest = page->body}, events = {.rest = page->events};
+    tl_record_reader records = {.rest = page->body}, events = {.rest = page->events};
     tl_status status = self->world ? TL_OK : unreadable(err);
-    while (status == TL_OK && tl_has_more(&records)) {
+    while (status == TL_OK && tl_record_has_more(&records)) {
         tl_arena_reset(self->arena);
         status = play_record(self, &records, &events, err);
     }
-    if (status == TL_OK && (records.failed || events.failed || tl_has_more(&events)))
+    if (status == TL_OK && (records.failed || events.failed || tl_record_has_more(&events)))
         return unreadable(err);
     return status;
 }
 
-tl_status tl_playback_play(tl_playback *self, tl_entry_id id, tl_error *err)
+tl_status tl_playback_play(tl_playback *self, tl_store_entry_id id, tl_error *err)
 {
-    tl_entry entry;
+    tl_store_entry entry;
     tl_error why;
     tl_status status =
         self->store->methods->read(self->store, id, TL_READ_ALL, &self->entry, &entry, &why);
@@ -251,8 +256,8 @@ tl_status tl_playback_play(tl_playback *self, tl_entry_id id, tl_error *err)
     if (status == TL_OK) {
         tl_arena_reset(self->arena);
         self->last_kind = entry.kind;
-        status = entry.kind == TL_ENTRY_PAGE ? play_page(self, &entry, &why)
-                                             : load_checkpoint(self, &entry, &why);
+        status = entry.kind == TL_ENTRY_BATCH ? play_page(self, &entry, &why)
+                                              : load_checkpoint(self, &entry, &why);
     }
     if (status == TL_OK)
         return TL_OK;

@@ -4,11 +4,11 @@
 #include "storage/checkpoint.h"
 #include "storage/journal.h"
 
-typedef TL_ARRAY(tl_entry_id) tl_entry_ids;
+typedef TL_ARRAY(tl_store_entry_id) tl_store_entry_ids;
 
 /* A world file as it is stored. `value` borrows from the other two. */
 typedef struct tl_stored_level {
-    int64_t number;
+    int64_t hash;
     tl_value value;
     tl_buffer bytes;
     tl_arena *arena;
@@ -18,17 +18,17 @@ typedef struct tl_playback {
     /* Set by the caller. */
     tl_store *store;
     tl_world_def def; /* but for `level`, `saved` and the limits that are stored */
-    void (*show)(void *context, const tl_event *event); /* gets replies too */
+    void (*on_event)(void *context, const tl_event *event); /* gets replies too */
     /* Called for the first pair in a chapter that differs. Either may be empty. */
-    void (*differ)(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed);
+    void (*on_mismatch)(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed);
     void *context;
 
     tl_world *world; /* may be taken, leaving NULL */
     tl_stored_level level;
-    tl_heading heading; /* of the last checkpoint */
-    tl_entry_kind last_kind;
-    tl_revision_counts revised; /* by the last change of level */
-    bool differs;               /* since the last checkpoint */
+    tl_checkpoint_header header; /* of the last checkpoint */
+    tl_store_entry_kind last_kind;
+    tl_revision_counts reload_counts; /* by the last change of level */
+    bool has_mismatch;                /* since the last checkpoint */
 
     tl_arena *arena;
     tl_buffer entry, encoded;
@@ -39,11 +39,11 @@ void tl_playback_open(tl_playback *playback);
 void tl_playback_close(tl_playback *playback);
 
 /* A room's entries, oldest first: all that are kept, or those from its last checkpoint on. */
-tl_status tl_list_entries(tl_store *store, const char *room, bool all, tl_entry_ids *out,
-                          tl_error *err);
+tl_status tl_store_list_entries(tl_store *store, const char *room, bool all,
+                                tl_store_entry_ids *out, tl_error *err);
 
 /* A checkpoint replaces the world, and a page is given to it. */
-tl_status tl_playback_play(tl_playback *playback, tl_entry_id id, tl_error *err);
+tl_status tl_playback_play(tl_playback *playback, tl_store_entry_id id, tl_error *err);
 
 /* Takes the world from the level that it has to another. */
-tl_status tl_playback_revise(tl_playback *playback, const tl_value *level, tl_error *err);
+tl_status tl_playback_reload_level(tl_playback *playback, const tl_value *level, tl_error *err);

@@ -6,18 +6,19 @@
 #include "storage/history.h"
 #include <math.h>
 
-static tl_status list_announced(tl_playback *scratch, const tl_entry_ids *chapter, tl_value *list,
-                                tl_error *err)
+static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *chapter,
+                                tl_value *list, tl_error *err)
 {
     tl_store *store = scratch->store;
     tl_arena *arena = scratch->arena;
     tl_status status = TL_OK;
     for (size_t i = 1; i < chapter->count && status == TL_OK; i++) {
-        tl_entry page = {0};
+        tl_store_entry page = {0};
         status = store->methods->read(store, chapter->items[i], TL_READ_EVENTS, &scratch->entry,
                                       &page, err);
-        for (tl_taker in = {.rest = page.events}; tl_has_more(&in) && status == TL_OK;) {
-            tl_bytes event = tl_take_event(&in).bytes;
+        for (tl_record_reader in = {.rest = page.events};
+             tl_record_has_more(&in) && status == TL_OK;) {
+            tl_bytes event = tl_stored_event_read(&in).bytes;
             tl_value value = tl_null();
             status = tl_msgpack_read(arena, event.at, event.size, &value, err);
             tl_list_add(arena, list, tl_value_copy(arena, &value));
@@ -27,7 +28,7 @@ static tl_status list_announced(tl_playback *scratch, const tl_entry_ids *chapte
 }
 
 /* What clients were told is what happened, whatever this build would have made of it. */
-static tl_status restart_as_announced(tl_playback *replayed, const tl_entry_ids *chapter,
+static tl_status restart_as_announced(tl_playback *replayed, const tl_store_entry_ids *chapter,
                                       tl_error *err)
 {
     tl_playback start = {.store = replayed->store, .def = replayed->def};
@@ -42,18 +43,18 @@ static tl_status restart_as_announced(tl_playback *replayed, const tl_entry_ids 
     return status;
 }
 
-static tl_status rebuild(tl_recovery *self, const tl_entry_ids *chapter, const char *room,
+static tl_status rebuild(tl_recovery *self, const tl_store_entry_ids *chapter, const char *room,
                          tl_error *err)
 {
     tl_playback *playback = &self->playback;
     tl_status status = TL_OK;
     for (size_t i = 0; i < chapter->count && status == TL_OK; i++)
         status = tl_playback_play(playback, chapter->items[i], err);
-    if (status != TL_OK || playback->last_kind == TL_ENTRY_CLOSING)
+    if (status != TL_OK || playback->last_kind == TL_ENTRY_FINAL_CHECKPOINT)
         return status;
 
     self->restarted = true;
-    if (!playback->differs)
+    if (!playback->has_mismatch)
         return tl_world_restart(playback->world, err);
     tl_log(TL_LOG_WARNING,
            "room %s: this build makes other events of the journal than were announced; "
@@ -62,14 +63,14 @@ static tl_status rebuild(tl_recovery *self, const tl_entry_ids *chapter, const c
     return restart_as_announced(playback, chapter, err);
 }
 
-static tl_past_page past_page_of(const tl_entry *entry, bool keeps_all)
+static tl_recovered_events past_page_of(const tl_store_entry *entry, bool keeps_all)
 {
-    tl_past_page page = {.events.allocator = tl_aborting_allocator, .time = entry->time};
-    for (tl_taker in = {.rest = entry->events}; tl_has_more(&in);) {
-        tl_stored_event event = tl_take_event(&in);
+    tl_recovered_events page = {.events.allocator = tl_aborting_allocator, .time = entry->time};
+    for (tl_record_reader in = {.rest = entry->events}; tl_record_has_more(&in);) {
+        tl_stored_event event = tl_stored_event_read(&in);
         if (!keeps_all && !(TL_DEFAULT_EVENTS & TL_EVENT_BIT(event.kind)))
             event.bytes.size = 0;
-        tl_put_event(&page.events, event);
+        tl_stored_event_write(&page.events, event);
     }
     return page;
 }
@@ -79,23 +80,23 @@ static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is
 {
     tl_playback *playback = &self->playback;
     tl_store *store = playback->store;
-    size_t wanted = playback->heading.has_reader ? config->history_bytes : TL_UNREAD_HISTORY_BYTES;
+    size_t wanted = playback->header.has_reader ? config->history_bytes : TL_UNREAD_HISTORY_BYTES;
     int64_t history_ms = (int64_t)(config->history * 1000);
     size_t bytes = 0;
-    tl_entry entry;
-    for (tl_entry_id id = self->newest; id && bytes < wanted; id = entry.previous) {
+    tl_store_entry entry;
+    for (tl_store_entry_id id = self->newest; id && bytes < wanted; id = entry.previous) {
         if (store->methods->read(store, id, TL_READ_EVENTS, &playback->entry, &entry, err) != TL_OK)
             return TL_ERR_STORAGE;
         if (id == self->newest)
-            self->seconds_closed = fmax(0, (double)(tl_wall_time() - entry.time) / 1000);
+            self->seconds_closed = fmax(0, (double)(tl_wall_time_ms() - entry.time) / 1000);
         if (id == self->newest && is_shared) /* its writers' clocks need not agree with ours */
-            self->clock = tl_clock_from(entry.time);
-        if (!entry.name || tl_clock_time(self->clock) - entry.time > history_ms)
+            self->clock = tl_journal_clock_starting_at(entry.time);
+        if (!entry.name || tl_journal_clock_now(self->clock) - entry.time > history_ms)
             break;
         if (entry.events.size == 0)
             continue;
-        tl_past_page page = past_page_of(&entry, playback->heading.keeps_all);
-        TL_PUSH(self->past, page);
+        tl_recovered_events page = past_page_of(&entry, playback->header.keeps_all);
+        TL_PUSH(self->history, page);
         bytes += page.events.size;
     }
     return TL_OK;
@@ -104,11 +105,12 @@ static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is
 tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_def *def,
                      const char *room, tl_recovery *out, tl_error *err)
 {
-    tl_store *store = whole->methods->excerpt ? whole->methods->excerpt(whole, room) : whole;
+    tl_store *store =
+        whole->methods->open_room_reader ? whole->methods->open_room_reader(whole, room) : whole;
     *out = (tl_recovery){.playback = {.store = store, .def = *def}, .clock = whole->clock};
     tl_playback_open(&out->playback);
-    tl_entry_ids chapter = {0};
-    tl_status status = tl_list_entries(store, room, false, &chapter, err);
+    tl_store_entry_ids chapter = {0};
+    tl_status status = tl_store_list_entries(store, room, false, &chapter, err);
     if (status == TL_OK && chapter.count > 0) {
         out->newest = chapter.items[chapter.count - 1];
         status = rebuild(out, &chapter, room, err);
@@ -130,10 +132,10 @@ tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64
         return TL_OK;
     tl_limits limits;
     tl_status status = tl_limits_settle(today->limits, &limits, err);
-    self->has_new_limits = tl_limits_differ(&limits, &playback->heading.limits);
+    self->has_new_limits = tl_limits_differ(&limits, &playback->header.limits);
     tl_world_set_limits(playback->world, &limits);
-    self->reloaded = today->level && playback->level.number != number;
-    return status == TL_OK && self->reloaded ? tl_playback_revise(playback, today->level, err)
+    self->reloaded = today->level && playback->level.hash != number;
+    return status == TL_OK && self->reloaded ? tl_playback_reload_level(playback, today->level, err)
                                              : status;
 }
 
@@ -141,8 +143,8 @@ void tl_recovery_release(tl_recovery *self)
 {
     if (self->playback.store)
         tl_playback_close(&self->playback);
-    for (size_t i = 0; i < self->past.count; i++)
-        tl_buffer_release(&self->past.items[i].events);
-    free(self->past.items);
+    for (size_t i = 0; i < self->history.count; i++)
+        tl_buffer_release(&self->history.items[i].events);
+    free(self->history.items);
     *self = (tl_recovery){0};
 }

@@ -5,18 +5,19 @@
 #include "common/config.h"
 #include "storage/playback.h"
 
-typedef struct tl_past_page {
+typedef struct tl_recovered_events {
     tl_buffer events; /* those that the room's history will not keep have no bytes */
     int64_t time;
-} tl_past_page;
+} tl_recovered_events;
 
 typedef struct tl_recovery {
-    tl_playback playback;   /* its `world` is NULL if nothing is stored of the room */
-    tl_entry_id newest;     /* of the room's entries */
-    tl_journal_clock clock; /* for its entries */
-    double seconds_closed;  /* since its newest entry */
+    tl_playback playback;     /* its `world` is NULL if nothing is stored of the room */
+    tl_store_entry_id newest; /* of the room's entries */
+    tl_journal_clock clock;   /* for its entries */
+    double seconds_closed;    /* since its newest entry */
     bool restarted, has_new_limits, reloaded; /* since its last tick, in this order */
-    TL_ARRAY(tl_past_page) past; /* newest first, as far back as --history and its memory reach */
+    TL_ARRAY(tl_recovered_events)
+    history; /* newest first, as far back as --history and its memory reach */
 } tl_recovery;
 
 /* The world is made as `def` says, but with the world file and limits that it had. Release `out`

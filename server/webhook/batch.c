@@ -7,29 +7,29 @@ enum { MAX_BODY = 96000 }; /* bytes; Express, for one, refuses more than 100 KB 
 enum { USUAL_GAP = 100 };  /* bytes */
 enum { REGROWTH = 32 };    /* a lowered limit rises by 1/32 after each full body */
 
-void tl_batch_init(tl_batch *self)
+void tl_webhook_batch_init(tl_webhook_batch *self)
 {
-    *self = (tl_batch){.limit = MAX_BODY,
-                       .body.allocator = tl_aborting_allocator,
-                       .scratch.allocator = tl_aborting_allocator,
-                       .arena = tl_arena_create(&tl_aborting_allocator)};
+    *self = (tl_webhook_batch){.limit = MAX_BODY,
+                               .body.allocator = tl_aborting_allocator,
+                               .scratch.allocator = tl_aborting_allocator,
+                               .arena = tl_arena_create(&tl_aborting_allocator)};
 }
 
-void tl_batch_release(tl_batch *self)
+void tl_webhook_batch_release(tl_webhook_batch *self)
 {
-    tl_items_free(&self->items);
+    tl_webhook_items_free(&self->items);
     tl_buffer_release(&self->body);
     tl_buffer_release(&self->scratch);
     tl_arena_destroy(self->arena);
 }
 
-static size_t weight_of(const tl_item *item)
+static size_t weight_of(const tl_webhook_item *item)
 {
     return 1 + (item->events.size > 0 ? item->events.size : USUAL_GAP);
 }
 
 /* The JSON lasts until the next call. */
-static tl_bytes encode(tl_batch *self, const tl_item *item, const tl_value *event)
+static tl_bytes encode(tl_webhook_batch *self, const tl_webhook_item *item, const tl_value *event)
 {
     tl_value whole = tl_map_copy(self->arena, event);
     if (item->room[0]) {
@@ -42,7 +42,7 @@ static tl_bytes encode(tl_batch *self, const tl_item *item, const tl_value *even
     return tl_bytes_of(&self->scratch);
 }
 
-static tl_bytes encode_gap(tl_batch *self, const tl_item *item)
+static tl_bytes encode_gap(tl_webhook_batch *self, const tl_webhook_item *item)
 {
     tl_value gap = tl_map();
     tl_map_add(self->arena, &gap, "ev", tl_text("gap"));
@@ -53,20 +53,21 @@ static tl_bytes encode_gap(tl_batch *self, const tl_item *item)
     return encode(self, item, &gap);
 }
 
-static void append(tl_batch *self, const tl_item *from, tl_stretch stretch, tl_bytes json)
+static void append(tl_webhook_batch *self, const tl_webhook_item *from, tl_webhook_range stretch,
+                   tl_bytes json)
 {
-    tl_item *item = tl_item_create(from->room, stretch, json);
+    tl_webhook_item *item = tl_webhook_item_create(from->room, stretch, json);
     item->time = from->time;
-    tl_items_append(&self->items, item);
+    tl_webhook_items_append(&self->items, item);
     self->bytes += weight_of(item);
 }
 
-static void add_events(tl_batch *self, const tl_item *item)
+static void add_events(tl_webhook_batch *self, const tl_webhook_item *item)
 {
-    tl_stretch one = item->stretch;
+    tl_webhook_range one = item->stretch;
     one.count = 1;
-    for (tl_taker in = {.rest = item->events}; tl_has_more(&in);) {
-        tl_stored_event stored = tl_take_event(&in);
+    for (tl_record_reader in = {.rest = item->events}; tl_record_has_more(&in);) {
+        tl_stored_event stored = tl_stored_event_read(&in);
         one.after = stored.seq - 1;
         one.through = stored.seq;
         tl_value event;
@@ -74,28 +75,28 @@ static void add_events(tl_batch *self, const tl_item *item)
             tl_msgpack_read(self->arena, stored.bytes.at, stored.bytes.size, &event, NULL) == TL_OK;
         append(self, item, one, is_read ? encode(self, item, &event) : (tl_bytes){0});
     }
-    tl_stretch unwanted = item->stretch;
+    tl_webhook_range unwanted = item->stretch;
     unwanted.after = one.through;
     unwanted.count = 0;
     if (unwanted.after < unwanted.through)
         append(self, item, unwanted, (tl_bytes){item->events.at, 0});
 }
 
-void tl_batch_add(tl_batch *self, tl_items items)
+void tl_webhook_batch_add(tl_webhook_batch *self, tl_webhook_items items)
 {
     while (items.first) {
-        tl_item *item = tl_items_take_first(&items);
+        tl_webhook_item *item = tl_webhook_items_take_first(&items);
         if (item->events.size > 0) {
             add_events(self, item);
             free(item);
         } else {
-            tl_items_append(&self->items, item);
+            tl_webhook_items_append(&self->items, item);
             self->bytes += weight_of(item);
         }
     }
 }
 
-static void give_up(tl_batch *self, tl_item *item)
+static void give_up(tl_webhook_batch *self, tl_webhook_item *item)
 {
     self->bytes -= weight_of(item);
     item->is_gap |= item->events.size > 0;
@@ -103,18 +104,18 @@ static void give_up(tl_batch *self, tl_item *item)
     self->bytes += weight_of(item);
 }
 
-static bool can_merge(const tl_item *gap, const tl_item *next)
+static bool can_merge(const tl_webhook_item *gap, const tl_webhook_item *next)
 {
     return gap->is_gap && next->is_gap && gap->stretch.through <= next->stretch.through &&
            strcmp(gap->room, next->room) == 0 &&
            strcmp(gap->stretch.incarnation, next->stretch.incarnation) == 0;
 }
 
-void tl_batch_expire(tl_batch *self, uint64_t now, uint64_t max_age)
+void tl_webhook_batch_expire(tl_webhook_batch *self, uint64_t now, uint64_t max_age)
 {
-    tl_items kept = {0};
+    tl_webhook_items kept = {0};
     while (self->items.first) {
-        tl_item *item = tl_items_take_first(&self->items);
+        tl_webhook_item *item = tl_webhook_items_take_first(&self->items);
         if (now > item->time + max_age)
             give_up(self, item);
         if (kept.first && can_merge(kept.last, item)) {
@@ -122,18 +123,19 @@ void tl_batch_expire(tl_batch *self, uint64_t now, uint64_t max_age)
             self->bytes -= weight_of(item);
             free(item);
         } else {
-            tl_items_append(&kept, item);
+            tl_webhook_items_append(&kept, item);
         }
     }
     self->items = kept;
 }
 
-void tl_batch_compose(tl_batch *self)
+void tl_webhook_batch_compose(tl_webhook_batch *self)
 {
     tl_buffer *body = &self->body;
     tl_buffer_recycle(body);
     self->items_in_body = self->events_in_body = 0;
-    for (const tl_item *item = self->items.first; item; item = item->next, self->items_in_body++) {
+    for (const tl_webhook_item *item = self->items.first; item;
+         item = item->next, self->items_in_body++) {
         tl_bytes json = item->is_gap ? encode_gap(self, item) : item->events;
         if (json.size == 0)
             continue;
@@ -147,11 +149,11 @@ void tl_batch_compose(tl_batch *self)
         tl_buffer_append_byte(body, ']');
 }
 
-tl_items tl_batch_take_posted(tl_batch *self)
+tl_webhook_items tl_webhook_batch_take_posted(tl_webhook_batch *self)
 {
-    tl_items posted = {0};
+    tl_webhook_items posted = {0};
     for (; self->items_in_body > 0; self->items_in_body--) {
-        tl_items_append(&posted, tl_items_take_first(&self->items));
+        tl_webhook_items_append(&posted, tl_webhook_items_take_first(&self->items));
         self->bytes -= weight_of(posted.last);
     }
     if (self->items.first)
@@ -161,13 +163,13 @@ tl_items tl_batch_take_posted(tl_batch *self)
     return posted;
 }
 
-bool tl_batch_shrink(tl_batch *self)
+bool tl_webhook_batch_shrink(tl_webhook_batch *self)
 {
     if (self->events_in_body > 1) {
         self->limit = self->body.size / 2;
         return true;
     }
-    tl_item *lone = self->items.first;
+    tl_webhook_item *lone = self->items.first;
     while (!lone->is_gap && lone->events.size == 0)
         lone = lone->next;
     if (lone->is_gap)

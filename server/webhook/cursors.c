@@ -3,15 +3,16 @@
 #include "base/limits.h"
 #include <stdio.h>
 
-tl_cursor *tl_cursor_find(const tl_cursors *self, const char *room, const char *incarnation)
+tl_webhook_cursor *tl_webhook_cursor_find(const tl_webhook_cursors *self, const char *room,
+                                          const char *incarnation)
 {
-    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
+    tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
     return cursor && strcmp(cursor->incarnation, incarnation) == 0 ? cursor : NULL;
 }
 
-tl_cursor *tl_cursor_named(tl_cursors *self, const char *room)
+tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *self, const char *room)
 {
-    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
+    tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor) {
         cursor = tl_must_alloc(calloc(1, sizeof *cursor + strlen(room) + 1));
         memcpy(cursor->room, room, strlen(room) + 1);
@@ -22,9 +23,10 @@ tl_cursor *tl_cursor_named(tl_cursors *self, const char *room)
     return cursor;
 }
 
-tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarnation)
+tl_webhook_cursor *tl_webhook_cursor_for_incarnation(tl_webhook_cursors *self, const char *room,
+                                                     const char *incarnation)
 {
-    tl_cursor *cursor = tl_cursor_named(self, room);
+    tl_webhook_cursor *cursor = tl_webhook_cursor_for_room(self, room);
     if (strcmp(cursor->incarnation, incarnation) != 0) {
         snprintf(cursor->incarnation, sizeof cursor->incarnation, "%s", incarnation);
         cursor->queued = cursor->delivered = 0;
@@ -32,93 +34,95 @@ tl_cursor *tl_cursor_for(tl_cursors *self, const char *room, const char *incarna
     return cursor;
 }
 
-static void write_note(const tl_cursors *self, const tl_cursor *cursor, int64_t kept_until)
+static void write_note(const tl_webhook_cursors *self, const tl_webhook_cursor *cursor,
+                       int64_t kept_until)
 {
-    if (!self->storage->store->methods->each_note)
+    if (!self->storage->store->methods->each_metadata)
         return;
-    char name[sizeof TL_CURSOR_NOTE + TL_MAX_NAME];
-    snprintf(name, sizeof name, TL_CURSOR_NOTE "%s", cursor->room);
+    char name[sizeof TL_WEBHOOK_CURSOR_KEY + TL_MAX_NAME];
+    snprintf(name, sizeof name, TL_WEBHOOK_CURSOR_KEY "%s", cursor->room);
     tl_buffer body = {.allocator = tl_aborting_allocator};
-    tl_put_text(&body, cursor->incarnation);
-    tl_put_count(&body, cursor->delivered);
-    tl_entry note = {TL_ENTRY_NOTE, name, kept_until, .body = tl_bytes_of(&body)};
-    tl_scribe_hand_in(self->storage->scribe, &note, 1);
+    tl_record_write_text(&body, cursor->incarnation);
+    tl_record_write_varint(&body, cursor->delivered);
+    tl_store_entry note = {TL_ENTRY_METADATA, name, kept_until, .body = tl_bytes_of(&body)};
+    tl_journal_writer_submit(self->storage->writer, &note, 1);
     tl_buffer_release(&body);
 }
 
-void tl_cursor_forget(tl_cursors *self, const char *room)
+void tl_webhook_cursor_reset(tl_webhook_cursors *self, const char *room)
 {
-    tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
+    tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor)
         return;
     write_note(self, cursor, 0);
     cursor->incarnation[0] = '\0';
     cursor->queued = cursor->delivered = 0;
     cursor->unsaved = false;
-    tl_cursor_remove_if_unused(self, cursor);
+    tl_webhook_cursor_remove_if_unused(self, cursor);
 }
 
-void tl_cursor_remove_if_unused(tl_cursors *self, tl_cursor *cursor)
+void tl_webhook_cursor_remove_if_unused(tl_webhook_cursors *self, tl_webhook_cursor *cursor)
 {
     if (cursor->incarnation[0] || cursor->backlog.count > 0)
         return;
     tl_name_map_remove(&self->by_room, cursor->room);
-    tl_cursor *last = self->all.items[--self->all.count];
+    tl_webhook_cursor *last = self->all.items[--self->all.count];
     self->all.items[last->index = cursor->index] = last;
     free(cursor->backlog.items);
     free(cursor);
 }
 
-void tl_cursors_save(tl_cursors *self)
+void tl_webhook_cursors_save(tl_webhook_cursors *self)
 {
-    if (!self->storage || tl_scribe_progress(self->storage->scribe).stalled)
+    if (!self->storage || tl_journal_writer_progress(self->storage->writer).stalled)
         return;
     for (size_t i = 0; i < self->all.count; i++) {
         if (self->all.items[i]->unsaved)
-            write_note(self, self->all.items[i], TL_FOR_EVER);
+            write_note(self, self->all.items[i], TL_NEVER_EXPIRES);
         self->all.items[i]->unsaved = false;
     }
-    tl_scribe_commit(self->storage->scribe);
+    tl_journal_writer_flush(self->storage->writer);
 }
 
-static void recall(void *context, const tl_entry *note)
+static void recall(void *context, const tl_store_entry *note)
 {
-    tl_taker in = {.rest = note->body};
-    const char *incarnation = tl_take_text(&in);
-    uint64_t delivered = tl_take_count(&in);
-    if (in.failed || note->time != TL_FOR_EVER)
+    tl_record_reader in = {.rest = note->body};
+    const char *incarnation = tl_record_read_text(&in);
+    uint64_t delivered = tl_record_read_varint(&in);
+    if (in.failed || note->time != TL_NEVER_EXPIRES)
         return;
-    tl_cursor *cursor = tl_cursor_for(context, note->name + strlen(TL_CURSOR_NOTE), incarnation);
+    tl_webhook_cursor *cursor = tl_webhook_cursor_for_incarnation(
+        context, note->name + strlen(TL_WEBHOOK_CURSOR_KEY), incarnation);
     cursor->queued = cursor->delivered = delivered;
 }
 
 static void add_straggler(void *context, const char *room)
 {
-    tl_cursors *self = context;
+    tl_webhook_cursors *self = context;
     TL_PUSH(self->stragglers, tl_must_alloc(strdup(room)));
 }
 
 /* One that a crash has left open still owes its exits. */
-static bool is_behind(const tl_cursors *self, const char *room, tl_buffer *memory)
+static bool is_behind(const tl_webhook_cursors *self, const char *room, tl_buffer *memory)
 {
     tl_store *store = self->storage->store;
-    const tl_cursor *cursor = tl_name_map_get(&self->by_room, room);
-    tl_entry last = {0};
-    store->methods->read(store, store->methods->newest(store, room), TL_READ_HEAD, memory, &last,
+    const tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
+    tl_store_entry last = {0};
+    store->methods->read(store, store->methods->newest(store, room), TL_READ_HEADER, memory, &last,
                          NULL);
-    return last.kind != TL_ENTRY_CLOSING || last.seq != (cursor ? cursor->delivered : 0);
+    return last.kind != TL_ENTRY_FINAL_CHECKPOINT || last.seq != (cursor ? cursor->delivered : 0);
 }
 
-void tl_cursors_load(tl_cursors *self, tl_storage *storage)
+void tl_webhook_cursors_load(tl_webhook_cursors *self, tl_storage *storage)
 {
     self->storage = storage;
     tl_store *store = storage->store;
-    if (!store->methods->each_note)
+    if (!store->methods->each_metadata)
         return;
-    store->methods->each_note(store, TL_CURSOR_NOTE, recall, self, NULL);
+    store->methods->each_metadata(store, TL_WEBHOOK_CURSOR_KEY, recall, self, NULL);
     for (size_t i = self->all.count; i-- > 0;)
         if (!store->methods->newest(store, self->all.items[i]->room))
-            tl_cursor_forget(self, self->all.items[i]->room);
+            tl_webhook_cursor_reset(self, self->all.items[i]->room);
 
     store->methods->each_room(store, add_straggler, self);
     tl_buffer memory = {.allocator = tl_aborting_allocator};
@@ -133,7 +137,7 @@ void tl_cursors_load(tl_cursors *self, tl_storage *storage)
     tl_buffer_release(&memory);
 }
 
-void tl_cursors_release(tl_cursors *self)
+void tl_webhook_cursors_release(tl_webhook_cursors *self)
 {
     for (size_t i = 0; i < self->all.count; i++) {
         free(self->all.items[i]->backlog.items);

@@ -4,18 +4,18 @@
 
 enum { MOST_GAPS = 100000, BYTES_A_TURN = 16 << 10 };
 
-typedef struct tl_room_queue {
-    struct tl_room_queue *next;
-    tl_items gaps, waiting; /* the gaps are older than all that waits */
-    size_t bytes;           /* of what waits */
+typedef struct tl_webhook_room_queue {
+    struct tl_webhook_room_queue *next;
+    tl_webhook_items gaps, waiting; /* the gaps are older than all that waits */
+    size_t bytes;                   /* of what waits */
     char room[];
 } room_queue;
 
-tl_item *tl_item_create(const char *room, tl_stretch stretch, tl_bytes events)
+tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range stretch, tl_bytes events)
 {
     size_t name_size = strlen(room) + 1;
-    tl_item *item = tl_must_alloc(malloc(sizeof *item + name_size + events.size));
-    *item = (tl_item){.stretch = stretch, .time = tl_now(), .is_gap = !events.at};
+    tl_webhook_item *item = tl_must_alloc(malloc(sizeof *item + name_size + events.size));
+    *item = (tl_webhook_item){.stretch = stretch, .time = tl_now(), .is_gap = !events.at};
     memcpy(item->room, room, name_size);
     if (events.at)
         item->events =
@@ -23,42 +23,42 @@ tl_item *tl_item_create(const char *room, tl_stretch stretch, tl_bytes events)
     return item;
 }
 
-void tl_items_append(tl_items *items, tl_item *item)
+void tl_webhook_items_append(tl_webhook_items *items, tl_webhook_item *item)
 {
     item->next = NULL;
     *(items->last ? &items->last->next : &items->first) = item;
     items->last = item;
 }
 
-tl_item *tl_items_take_first(tl_items *items)
+tl_webhook_item *tl_webhook_items_take_first(tl_webhook_items *items)
 {
-    tl_item *item = items->first;
+    tl_webhook_item *item = items->first;
     items->first = item->next;
     if (!items->first)
         items->last = NULL;
     return item;
 }
 
-uint64_t tl_items_count_events(const tl_items *items)
+uint64_t tl_webhook_items_count_events(const tl_webhook_items *items)
 {
     uint64_t count = 0;
-    for (const tl_item *item = items->first; item; item = item->next)
+    for (const tl_webhook_item *item = items->first; item; item = item->next)
         count += item->is_gap ? 1 : item->stretch.count;
     return count;
 }
 
-void tl_items_free(tl_items *items)
+void tl_webhook_items_free(tl_webhook_items *items)
 {
     while (items->first)
-        free(tl_items_take_first(items));
+        free(tl_webhook_items_take_first(items));
 }
 
-static size_t weight_of(const tl_item *item)
+static size_t weight_of(const tl_webhook_item *item)
 {
     return sizeof *item + strlen(item->room) + 1 + item->events.size;
 }
 
-static void put_last(tl_queue *self, room_queue *queue)
+static void put_last(tl_webhook_queue *self, room_queue *queue)
 {
     queue->next = NULL;
     *(self->first ? &self->last->next : &self->first) = queue;
@@ -66,7 +66,7 @@ static void put_last(tl_queue *self, room_queue *queue)
 }
 
 /* A room that has nothing left goes. Any other waits for its next turn. */
-static void end_turn(tl_queue *self)
+static void end_turn(tl_webhook_queue *self)
 {
     room_queue *queue = self->first;
     self->first = queue->next;
@@ -80,18 +80,18 @@ static void end_turn(tl_queue *self)
     free(queue);
 }
 
-static tl_item *take_oldest(tl_queue *self, room_queue *queue)
+static tl_webhook_item *take_oldest(tl_webhook_queue *self, room_queue *queue)
 {
-    tl_item *item = tl_items_take_first(&queue->waiting);
+    tl_webhook_item *item = tl_webhook_items_take_first(&queue->waiting);
     queue->bytes -= weight_of(item);
     self->bytes -= weight_of(item);
     return item;
 }
 
 /* One gap for each incarnation, however long the receiver is away. */
-static void give_up_oldest(tl_queue *self, room_queue *queue)
+static void give_up_oldest(tl_webhook_queue *self, room_queue *queue)
 {
-    tl_item *lost = take_oldest(self, queue), *gap = queue->gaps.last;
+    tl_webhook_item *lost = take_oldest(self, queue), *gap = queue->gaps.last;
     bool is_missed = lost->is_gap || lost->stretch.count > 0;
     if (gap && strcmp(gap->stretch.incarnation, lost->stretch.incarnation) == 0) {
         if (!gap->is_gap)
@@ -100,11 +100,11 @@ static void give_up_oldest(tl_queue *self, room_queue *queue)
             gap->stretch.through = lost->stretch.through;
         gap->is_gap |= is_missed;
     } else if (self->gap_count < MOST_GAPS) {
-        gap = tl_item_create(lost->room, lost->stretch, (tl_bytes){0});
+        gap = tl_webhook_item_create(lost->room, lost->stretch, (tl_bytes){0});
         gap->stretch.count = 0;
         gap->time = lost->time;
         gap->is_gap = is_missed;
-        tl_items_append(&queue->gaps, gap);
+        tl_webhook_items_append(&queue->gaps, gap);
         self->gap_count++;
     } else {
         self->has_more_gaps |= is_missed;
@@ -113,7 +113,7 @@ static void give_up_oldest(tl_queue *self, room_queue *queue)
 }
 
 /* Only a room with at least an equal share gives way, so a busy one cannot push a quiet one out. */
-static void make_space(tl_queue *self)
+static void make_space(tl_webhook_queue *self)
 {
     size_t share = self->bytes / self->by_room.entries.count;
     while (!self->largest || !self->largest->waiting.first || self->largest->bytes < share)
@@ -121,7 +121,7 @@ static void make_space(tl_queue *self)
     give_up_oldest(self, self->largest);
 }
 
-void tl_queue_add(tl_queue *self, tl_item *item)
+void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
 {
     room_queue *queue = tl_name_map_get(&self->by_room, item->room);
     if (!queue) {
@@ -132,14 +132,14 @@ void tl_queue_add(tl_queue *self, tl_item *item)
         put_last(self, queue);
     }
     size_t weight = weight_of(item);
-    tl_items_append(&queue->waiting, item);
+    tl_webhook_items_append(&queue->waiting, item);
     queue->bytes += weight;
     self->bytes += weight;
     while (self->bytes > self->max_bytes && self->bytes > weight)
         make_space(self);
 }
 
-void tl_queue_expire(tl_queue *self, uint64_t now)
+void tl_webhook_queue_expire(tl_webhook_queue *self, uint64_t now)
 {
     for (size_t rooms = self->by_room.entries.count; rooms > 0; rooms--) {
         room_queue *queue = self->first;
@@ -149,50 +149,53 @@ void tl_queue_expire(tl_queue *self, uint64_t now)
     }
 }
 
-tl_items tl_queue_take(tl_queue *self)
+tl_webhook_items tl_webhook_queue_take(tl_webhook_queue *self)
 {
-    tl_items taken = {0};
+    tl_webhook_items taken = {0};
     if (self->has_more_gaps)
-        tl_items_append(&taken, tl_item_create("", (tl_stretch){0}, (tl_bytes){0}));
+        tl_webhook_items_append(&taken,
+                                tl_webhook_item_create("", (tl_webhook_range){0}, (tl_bytes){0}));
     self->has_more_gaps = false;
     while (self->first && !taken.first) {
         room_queue *queue = self->first;
         size_t bytes = 0;
         for (; queue->gaps.first && bytes < BYTES_A_TURN; bytes += weight_of(taken.last)) {
-            tl_items_append(&taken, tl_items_take_first(&queue->gaps));
+            tl_webhook_items_append(&taken, tl_webhook_items_take_first(&queue->gaps));
             self->gap_count--;
         }
         for (; queue->waiting.first && bytes < BYTES_A_TURN; bytes += weight_of(taken.last))
-            tl_items_append(&taken, take_oldest(self, queue));
+            tl_webhook_items_append(&taken, take_oldest(self, queue));
         end_turn(self);
     }
     return taken;
 }
 
-uint64_t tl_queue_oldest_time(const tl_queue *self)
+uint64_t tl_webhook_queue_oldest_time(const tl_webhook_queue *self)
 {
     uint64_t time = UINT64_MAX;
     for (const room_queue *queue = self->first; queue; queue = queue->next) {
-        const tl_item *oldest = queue->gaps.first ? queue->gaps.first : queue->waiting.first;
+        const tl_webhook_item *oldest =
+            queue->gaps.first ? queue->gaps.first : queue->waiting.first;
         if (oldest && oldest->time < time)
             time = oldest->time;
     }
     return time;
 }
 
-uint64_t tl_queue_count_events(const tl_queue *self)
+uint64_t tl_webhook_queue_count_events(const tl_webhook_queue *self)
 {
     uint64_t count = self->has_more_gaps;
     for (const room_queue *queue = self->first; queue; queue = queue->next)
-        count += tl_items_count_events(&queue->gaps) + tl_items_count_events(&queue->waiting);
+        count += tl_webhook_items_count_events(&queue->gaps) +
+                 tl_webhook_items_count_events(&queue->waiting);
     return count;
 }
 
-void tl_queue_release(tl_queue *self)
+void tl_webhook_queue_release(tl_webhook_queue *self)
 {
     while (self->first) {
-        tl_items_free(&self->first->gaps);
-        tl_items_free(&self->first->waiting);
+        tl_webhook_items_free(&self->first->gaps);
+        tl_webhook_items_free(&self->first->waiting);
         end_turn(self);
     }
     tl_name_map_release(&self->by_room);

@@ -56,7 +56,7 @@ static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up up)
         radius = tl_max(radius, def->radius * scale.y);
         return (tl_vec3){radius, radius, radius};
     case TL_SHAPE_BOX:
-        return tl_scale(tl_stretch(tl_to_y_up(def->size, up), scale), 0.5);
+        return tl_scale(tl_webhook_range(tl_to_y_up(def->size, up), scale), 0.5);
     case TL_SHAPE_CYLINDER:
         return (tl_vec3){radius, rise, radius};
     case TL_SHAPE_CAPSULE:
@@ -89,7 +89,7 @@ static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
     tl_up up = source->builder->up;
     if (source->def->kind == TL_SHAPE_PRISM)
         point = up == TL_UP_Y ? (tl_vec3){point.x, 0, point.y} : (tl_vec3){point.x, point.y, 0};
-    return tl_stretch(tl_to_y_up(point, up), source->frame.scale);
+    return tl_webhook_range(tl_to_y_up(point, up), source->frame.scale);
 }
 
 /* Without `corners`, all of the points. They are kept relative to their own middle, so that a small
@@ -142,7 +142,7 @@ static tl_status add_prism_or_hull(tl_builder *builder, const tl_shape_def *def,
 
 static tl_status add_shape(tl_builder *builder, const tl_shape_def *def, tl_frame outer)
 {
-    tl_pose own = {tl_stretch(tl_to_y_up(def->offset, builder->up), outer.scale),
+    tl_pose own = {tl_webhook_range(tl_to_y_up(def->offset, builder->up), outer.scale),
                    own_turn(def, builder->up)};
     if (!turning_changes(def->kind, own.rot))
         own.rot = TL_QUAT_IDENTITY;
@@ -204,7 +204,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
     tl_shape shape = {.kind = (uint8_t)def->kind, .up = (uint8_t)up};
     if (is_primitive(def->kind) && !turning_changes(def->kind, own_turn(def, up))) {
         shape.half = tl_from_y_up(primitive_half(def, frame.scale, up), up);
-        shape.offset = tl_stretch(def->offset, scale);
+        shape.offset = tl_webhook_range(def->offset, scale);
     } else {
         shape.detail = build_detail(&counted, def, frame, allocator);
         if (!shape.detail)

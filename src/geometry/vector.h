@@ -38,7 +38,7 @@ static inline tl_vec3 tl_scale(tl_vec3 a, double factor)
     return (tl_vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
-static inline tl_vec3 tl_stretch(tl_vec3 a, tl_vec3 factors)
+static inline tl_vec3 tl_webhook_range(tl_vec3 a, tl_vec3 factors)
 {
     return (tl_vec3){a.x * factors.x, a.y * factors.y, a.z * factors.z};
 }

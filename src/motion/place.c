@@ -13,7 +13,7 @@ tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
 
 tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local)
 {
-    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_stretch(local.pos, scale))),
+    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_webhook_range(local.pos, scale))),
                      tl_quat_mul(base.rot, local.rot)};
 }
 

@@ -80,7 +80,7 @@ static void inherit(const tailor *t, tl_heritage from)
             tl_quote(t->name).text);
         through = from.scale;
     }
-    outfit->heritage.scale = tl_stretch(through, def->scale);
+    outfit->heritage.scale = tl_webhook_range(through, def->scale);
 }
 
 bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, tl_fitting fitting,

@@ -80,8 +80,9 @@ START_TEST(a_concave_prism_agrees_with_its_winding_number)
         tl_vec3 points[MANY_POINTS];
         uint32_t count = random_outline(&seed, round, points);
         test_body prism = body_at(SHAPE(PRISM, .height = 2, .points = {points, count}), V(0));
-        tl_vec3 from = tl_stretch(random_vector(&seed, 10), V(1, 0, 1));
-        tl_vec3 motion = tl_sub(tl_stretch(random_vector(&seed, 3), V(1, 0, 1)), tl_scale(from, 2));
+        tl_vec3 from = tl_webhook_range(random_vector(&seed, 10), V(1, 0, 1));
+        tl_vec3 motion =
+            tl_sub(tl_webhook_range(random_vector(&seed, 3), V(1, 0, 1)), tl_scale(from, 2));
         const test_crossings *seen = sweep(prism, body_at(POINT, from), motion, 0, false);
         for (int i = 0; i < 40; i++) {
             double time = random_between(&seed, 0, 1);

@@ -87,7 +87,7 @@ static void start(uint32_t threads, bool with_data)
     ck_assert(tl_config_parse(&config, 2, (char *[]){"serve", "world", NULL}, &status));
     config.threads = threads;
     config.data = with_data ? folder : NULL;
-    storage = with_data ? tl_storage_open(&config, &world_def, TL_MAIN_ROOM, NULL) : NULL;
+    storage = with_data ? tl_storage_open_folder(&config, &world_def, TL_MAIN_ROOM, NULL) : NULL;
     ck_assert(storage || !with_data);
     tl_frontend_setup setup = {.config = &config, .storage = storage, .world_def = &world_def};
     ck_assert_int_eq(tl_world_create(&world_def, &setup.first_world, NULL), TL_OK);

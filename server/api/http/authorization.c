@@ -84,6 +84,6 @@ bool tl_http_check_token(tl_http_exchange *self, bool spend)
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
     else if (self->http->storage)
-        tl_storage_spend(self->http->storage, &token_use);
+        tl_storage_record_used_token(self->http->storage, &token_use);
     return status == TL_OK;
 }

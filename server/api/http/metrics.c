@@ -16,7 +16,7 @@ void tl_http_serve_health(tl_http_exchange *self)
         tl_map_add(self->arena, &health, "node", tl_text(http->config->node));
     if (http->frontend->stopped)
         tl_http_reject_as(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
-    else if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+    else if (http->storage && tl_journal_writer_progress(http->storage->writer).stalled)
         tl_http_reject_as(self, TL_ERR_STORAGE, "rooms are paused, because nothing can be stored");
     else
         tl_http_respond_json(self, 200, &health);
@@ -129,7 +129,8 @@ static void write_refusals(tl_buffer *out, const tl_http *http)
 
 static void write_storage(tl_buffer *out, const tl_storage *storage)
 {
-    tl_progress progress = storage ? tl_scribe_progress(storage->scribe) : (tl_progress){0};
+    tl_write_progress progress =
+        storage ? tl_journal_writer_progress(storage->writer) : (tl_write_progress){0};
     figure(out, "storage_lag_seconds", seconds(progress.lag),
            "How long the oldest entry that is not yet stored has waited.");
     figure(out, "storage_paused", progress.stalled,
@@ -138,7 +139,7 @@ static void write_storage(tl_buffer *out, const tl_storage *storage)
 
 static void write_webhook(tl_buffer *out, tl_webhook *webhook)
 {
-    tl_webhook_figures now = webhook ? tl_webhook_measure(webhook) : (tl_webhook_figures){0};
+    tl_webhook_stats now = webhook ? tl_webhook_get_stats(webhook) : (tl_webhook_stats){0};
     figure(out, "webhook_lag_seconds", seconds(now.lag),
            "How long the oldest event that is not delivered has waited.");
     figure(out, "webhook_queue_bytes", (double)now.bytes, "Bytes of events that wait for it.");
@@ -156,7 +157,7 @@ static void write_cluster(tl_buffer *out, const tl_room_ownership *ownership)
     figure(out, "cluster_world_differs", !membership.has_world,
            "1 while this node takes no rooms, because the cluster has another world file.");
     figure(out, "cluster_unpublished_bytes",
-           (double)tl_jetstream_unpublished(cluster->storage->store),
+           (double)tl_jetstream_unpublished_bytes(cluster->storage->store),
            "Bytes of stored events that wait for the event stream.");
 }
 

@@ -204,7 +204,7 @@ static void assign_world(tl_http_exchange *self)
 {
     upload *state = self->state;
     tl_http *http = self->http;
-    if (http->storage && tl_scribe_progress(http->storage->scribe).stalled)
+    if (http->storage && tl_journal_writer_progress(http->storage->writer).stalled)
         tl_http_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
     if (self->status || !tl_talk_begin(self)) {
         drop_world(self);

@@ -120,10 +120,10 @@ static void send_to_owner(tl_nats_api_request *self)
 {
     const tl_nats_api_setup *setup = &self->api->setup;
     const natsMsg *original = self->incoming.message;
-    tl_subject to = tl_subject_of(setup->nats, "nodes.%s.%s", tl_escape(self->owner).text,
-                                  self->incoming.topic);
-    tl_subject back = tl_subject_of(setup->nats, "nodes.%s.%s", tl_escape(setup->config->node).text,
-                                    self->receipt_topic);
+    tl_nats_subject to = tl_nats_cluster_subject(
+        setup->nats, "nodes.%s.%s", tl_nats_escape(self->owner).text, self->incoming.topic);
+    tl_nats_subject back = tl_nats_cluster_subject(
+        setup->nats, "nodes.%s.%s", tl_nats_escape(setup->config->node).text, self->receipt_topic);
     natsMsg *message = NULL;
     natsStatus status = natsMsg_Create(&message, to.text, back.text, natsMsg_GetData(original),
                                        natsMsg_GetDataLength(original));
@@ -254,7 +254,7 @@ static tl_status read_request(tl_nats_api_request *self, tl_error *err)
 {
     const tl_nats_api_setup *setup = &self->api->setup;
     const char *token = strchr(self->incoming.topic, '.') + 1;
-    if (strchr(token, '.') || !tl_unescape(token, self->room))
+    if (strchr(token, '.') || !tl_nats_unescape(token, self->room))
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "the subject must end in a room's name of at most %d bytes, with =XX for "
                        "each byte but A-Z a-z 0-9 _ -",

@@ -14,7 +14,7 @@ enum {
 /* One subscription, with a thread of nats.c's. */
 typedef struct line {
     tl_nats_subscriber *subscriber;
-    tl_listener *listener;
+    tl_nats_subscription *listener;
     int kind;
     bool is_shared; /* by all nodes, of which NATS picks one */
     size_t topic_at;
@@ -157,13 +157,14 @@ static void subscribe(line *self, const char *node)
     static const char *const verbs[] = {"commands", "state", "receipts"};
     tl_nats_subscriber *subscriber = self->subscriber;
     const char *verb = verbs[self->kind];
-    tl_subject subject = self->is_shared ? tl_subject_of(subscriber->nats, "%s.>", verb)
-                                         : tl_subject_of(subscriber->nats, "nodes.%s.%s.>",
-                                                         tl_escape(node).text, verb);
+    tl_nats_subject subject = self->is_shared
+                                  ? tl_nats_cluster_subject(subscriber->nats, "%s.>", verb)
+                                  : tl_nats_cluster_subject(subscriber->nats, "nodes.%s.%s.>",
+                                                            tl_nats_escape(node).text, verb);
     self->topic_at = strlen(subject.text) - strlen(".>") - strlen(verb);
     self->oddities.per_second = 1;
-    self->listener = tl_listener_open(subscriber->nats, subject.text,
-                                      self->is_shared ? "nodes" : NULL, on_message, self);
+    self->listener = tl_nats_subscribe(subscriber->nats, subject.text,
+                                       self->is_shared ? "nodes" : NULL, on_message, self);
 }
 
 tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
@@ -202,14 +203,14 @@ void tl_nats_subscriber_drain(tl_nats_subscriber *self)
 {
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
         if (self->lines[i].kind != TL_INCOMING_ACK)
-            tl_listener_drain(self->lines[i].listener);
+            tl_nats_subscription_drain(self->lines[i].listener);
 }
 
 bool tl_nats_subscriber_is_drained(tl_nats_subscriber *self)
 {
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
         if (self->lines[i].kind != TL_INCOMING_ACK &&
-            !tl_listener_has_ended(self->lines[i].listener))
+            !tl_nats_subscription_has_ended(self->lines[i].listener))
             return false;
     uv_mutex_lock(&self->lock);
     bool dry = self->requests == 0;
@@ -220,7 +221,7 @@ bool tl_nats_subscriber_is_drained(tl_nats_subscriber *self)
 void tl_nats_subscriber_close(tl_nats_subscriber *self)
 {
     for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        tl_listener_close(self->lines[i].listener);
+        tl_nats_subscription_close(self->lines[i].listener);
     read_queue(&self->bell);
 }
 

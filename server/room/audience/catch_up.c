@@ -17,7 +17,7 @@ tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error
                        "`after` is %" PRIu64 ", but the room's newest event is %" PRIu64, after,
                        tl_world_seq(room->world));
     bool kept = room->history.newest == published &&
-                tl_history_reaches(&room->history, after, hello->events, tl_now());
+                tl_history_covers(&room->history, after, hello->events, tl_now());
     if (after < published && !kept)
         return tl_fail(err, TL_ERR_RESUME_EXPIRED,
                        "not all events after %" PRIu64 " were kept (--history, --history-bytes)",
@@ -31,7 +31,7 @@ static bool send_next_packet(const tl_room_member *member, tl_history_cursor *cu
     tl_buffer *events = &venue->packet;
     tl_buffer_clear(events);
     uint32_t count = 0;
-    for (tl_past_event event; events->size < PACKET_BYTES && tl_history_next(cursor, &event);
+    for (tl_history_event event; events->size < PACKET_BYTES && tl_history_next(cursor, &event);
          count++)
         tl_buffer_append(events, event.bytes, event.size);
     if (count == 0)

@@ -142,7 +142,7 @@ static void remember(telling *self, uint64_t now)
 {
     tl_worker_context *venue = self->room->venue;
     tl_history *history = &self->room->history;
-    tl_past_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
+    tl_history_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
     if (tl_history_keeps(history, past.kind)) {
         uint32_t event = encode(self);
         tl_event_batch batch = tl_worker_context_batch(venue);

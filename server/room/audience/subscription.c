@@ -6,7 +6,7 @@ void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds)
     if (member->role != TL_ROLE_BACKEND)
         member->room->player_events |= kinds;
     else
-        tl_history_expect(&member->room->history, kinds);
+        tl_history_add_reader(&member->room->history, kinds);
 }
 
 static void narrow(tl_subscription *wants, tl_texts entities)

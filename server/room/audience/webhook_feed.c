@@ -10,7 +10,7 @@ typedef struct writer {
     const tl_room *room;
     tl_mailbox *outbox;
     tl_buffer *events;
-    tl_stretch stretch;
+    tl_webhook_range stretch;
 } writer;
 
 static writer begin(const tl_room *room, tl_mailbox *outbox, uint64_t after)
@@ -37,7 +37,7 @@ static void send_through(writer *self, uint64_t seq)
 
 static void add(writer *self, tl_stored_event event)
 {
-    tl_put_event(self->events, event);
+    tl_stored_event_write(self->events, event);
     self->stretch.count++;
     if (self->events->size >= STRETCH_BYTES)
         send_through(self, event.seq);
@@ -64,10 +64,10 @@ void tl_tell_webhook(tl_room *room, uint64_t after)
 static uint64_t history_start(const tl_room *room)
 {
     uint64_t newest = tl_world_published_seq(room->world);
-    return room->history.newest == newest ? room->history.forgotten : newest;
+    return room->history.newest == newest ? room->history.dropped_through : newest;
 }
 
-static tl_stored_event stored(tl_past_event event)
+static tl_stored_event stored(tl_history_event event)
 {
     return (tl_stored_event){event.seq, event.kind, {event.bytes, event.size}};
 }
@@ -78,13 +78,13 @@ void tl_remind_webhook(tl_room *room)
     const tl_history *history = &room->history;
     uint64_t kinds = room->venue->config->webhook_events;
     uint64_t newest = tl_world_published_seq(room->world);
-    uint64_t after = tl_webhook_cursor(room->venue->webhook, room->name, room->incarnation);
+    uint64_t after = tl_webhook_queued_seq(room->venue->webhook, room->name, room->incarnation);
     uint64_t earliest = history_start(room);
     writer self = begin(room, room->venue->outbox, after > earliest ? after : earliest);
     if (after >= newest)
         return;
     tl_history_cursor cursor = tl_history_seek(history, self.stretch.after, kinds);
-    for (tl_past_event event; tl_history_next(&cursor, &event);)
+    for (tl_history_event event; tl_history_next(&cursor, &event);)
         add(&self, stored(event));
     send_through(&self, newest);
 }
@@ -98,7 +98,7 @@ static void store_part(writer *self, uint64_t through, tl_bytes events)
 
 void tl_store_webhook_backlog(const tl_room *room, size_t max_part)
 {
-    uint64_t after = tl_webhook_delivered(room->venue->webhook, room->name, room->incarnation);
+    uint64_t after = tl_webhook_delivered_seq(room->venue->webhook, room->name, room->incarnation);
     writer self = begin(room, NULL, after);
     if (after < history_start(room))
         store_part(&self, history_start(room), (tl_bytes){0});
@@ -106,10 +106,10 @@ void tl_store_webhook_backlog(const tl_room *room, size_t max_part)
     size_t usual = max_part / 2 < BACKLOG_PART_BYTES ? max_part / 2 : BACKLOG_PART_BYTES;
     tl_history_cursor cursor =
         tl_history_seek(&room->history, self.stretch.after, room->venue->config->webhook_events);
-    for (tl_past_event event; tl_history_next(&cursor, &event); self.stretch.count++) {
+    for (tl_history_event event; tl_history_next(&cursor, &event); self.stretch.count++) {
         if (self.stretch.count > 0 && self.events->size + event.size > usual)
             store_part(&self, self.stretch.through, tl_bytes_of(self.events));
-        tl_put_event(self.events, stored(event));
+        tl_stored_event_write(self.events, stored(event));
         self.stretch.through = event.seq;
     }
     if (self.stretch.count > 0)

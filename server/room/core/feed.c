@@ -39,14 +39,14 @@ void tl_room_disconnect(tl_room *room, uint64_t sender)
 {
     tl_world_disconnect(room->world, sender);
     if (room->kept)
-        tl_journal_mark(&room->kept->journal, TL_RECORD_DISCONNECT, sender);
+        tl_journal_record(&room->kept->journal, TL_RECORD_DISCONNECT, sender);
 }
 
 void tl_room_skip(tl_room *room, uint64_t ticks)
 {
     tl_world_skip(room->world, ticks);
     if (room->kept && ticks > 0)
-        tl_journal_mark(&room->kept->journal, TL_RECORD_SKIP, ticks);
+        tl_journal_record(&room->kept->journal, TL_RECORD_SKIP, ticks);
 }
 
 tl_status tl_room_step(tl_room *room)

@@ -6,14 +6,14 @@
 typedef struct tl_own_world {
     tl_arena *arena; /* holds the level */
     tl_value level;
-    tl_edition edition;
+    tl_level_blob edition;
 } tl_own_world;
 
 /* It takes the arena over. */
 static inline tl_own_world *tl_own_world_create(tl_arena *arena, tl_value level)
 {
     tl_own_world *own = TL_NEW(tl_own_world, 1);
-    *own = (tl_own_world){arena, level, tl_edition_of(&level)};
+    *own = (tl_own_world){arena, level, tl_level_blob_encode(&level)};
     return own;
 }
 

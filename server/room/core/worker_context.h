@@ -40,7 +40,7 @@ typedef struct tl_worker_context {
     TL_ARRAY(tl_entity_id) objects;  /* to be reported to one member */
     TL_ARRAY(tl_sighting) sightings;
     tl_proximity_grid vicinity;
-    tl_archive archive;
+    tl_history_pool archive;
     tl_log_limiter world_errors, warnings;
 } tl_worker_context;
 

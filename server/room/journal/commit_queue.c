@@ -26,7 +26,7 @@ static void announce_pause(tl_commit_queue *self)
             send_error(self, venue->seats.items[i]->session, PAUSED, NULL);
 }
 
-static void release_up_to(tl_commit_queue *self, tl_serial durable)
+static void release_up_to(tl_commit_queue *self, tl_write_serial durable)
 {
     size_t count = 0, size = 0;
     while (count < self->parcels.count && self->parcels.items[count].serial <= durable)
@@ -48,7 +48,7 @@ static void release_up_to(tl_commit_queue *self, tl_serial durable)
 
 bool tl_commit_queue_is_stalled(tl_commit_queue *self)
 {
-    tl_progress progress = tl_scribe_progress(self->def.storage->scribe);
+    tl_write_progress progress = tl_journal_writer_progress(self->def.storage->writer);
     release_up_to(self, progress.durable);
     if (progress.stalled && !self->stalled)
         announce_pause(self);
@@ -72,32 +72,33 @@ tl_commit_queue *tl_commit_queue_start(const tl_commit_queue_def *def)
 {
     tl_commit_queue *self = TL_NEW(tl_commit_queue, 1);
     self->def = *def;
-    self->edition = tl_edition_of(def->venue->world_def.level);
+    self->edition = tl_level_blob_encode(def->venue->world_def.level);
     self->letters.allocator = tl_aborting_allocator;
     tl_uv_require(uv_async_init(def->loop, &self->bell, on_bell), "make a wake-up signal");
     uv_timer_init(def->loop, &self->quiet_pages);
     self->bell.data = self->quiet_pages.data = self;
     uv_timer_start(&self->quiet_pages, turn_quiet_pages, QUIET_PAGE_MS, QUIET_PAGE_MS);
-    tl_scribe_add_bell(def->storage->scribe, &self->bell);
+    tl_journal_writer_add_wakeup(def->storage->writer, &self->bell);
     return self;
 }
 
 void tl_commit_queue_change_level(tl_commit_queue *self)
 {
     tl_buffer_release(&self->edition.bytes);
-    self->edition = tl_edition_of(self->def.venue->world_def.level);
+    self->edition = tl_level_blob_encode(self->def.venue->world_def.level);
 }
 
 void tl_commit_queue_commit(tl_commit_queue *self)
 {
     if (self->has_filed)
-        tl_scribe_commit(self->def.storage->scribe);
+        tl_journal_writer_flush(self->def.storage->writer);
     self->has_filed = false;
 }
 
-void tl_commit_queue_file(tl_commit_queue *self, tl_entry *entries, size_t count, tl_mailbox *held)
+void tl_commit_queue_file(tl_commit_queue *self, tl_store_entry *entries, size_t count,
+                          tl_mailbox *held)
 {
-    tl_serial serial = tl_scribe_hand_in(self->def.storage->scribe, entries, count);
+    tl_write_serial serial = tl_journal_writer_submit(self->def.storage->writer, entries, count);
     self->has_filed = true;
     if (!held || held->unsent.size == 0)
         return;
@@ -118,17 +119,17 @@ void tl_commit_queue_send_after_all(tl_commit_queue *self, tl_thread_message let
 
 void tl_commit_queue_erase(tl_commit_queue *self, const char *room)
 {
-    int64_t time = tl_clock_time(self->def.storage->store->clock);
-    tl_commit_queue_file(self, &(tl_entry){TL_ENTRY_ERASURE, room, .time = time}, 1, NULL);
+    int64_t time = tl_journal_clock_now(self->def.storage->store->clock);
+    tl_commit_queue_file(self, &(tl_store_entry){TL_ENTRY_TOMBSTONE, room, .time = time}, 1, NULL);
 }
 
 void tl_commit_queue_stop(tl_commit_queue *self)
 {
-    tl_scribe *scribe = self->def.storage->scribe;
-    tl_scribe_remove_bell(scribe, &self->bell);
+    tl_journal_writer *scribe = self->def.storage->writer;
+    tl_journal_writer_remove_wakeup(scribe, &self->bell);
     uv_timer_stop(&self->quiet_pages);
-    tl_scribe_await(scribe, tl_scribe_progress(scribe).handed_in);
-    release_up_to(self, tl_scribe_progress(scribe).durable);
+    tl_journal_writer_wait(scribe, tl_journal_writer_progress(scribe).submitted);
+    release_up_to(self, tl_journal_writer_progress(scribe).durable);
 
     /* What could not be stored is never said. */
     tl_thread_messages_keep_only(&self->letters, TL_MESSAGE_DISCONNECT);

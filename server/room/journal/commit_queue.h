@@ -7,7 +7,7 @@
 
 /* Letters that may leave once the serial is durable. */
 typedef struct tl_parcel {
-    tl_serial serial;
+    tl_write_serial serial;
     size_t size;
 } tl_parcel;
 
@@ -28,7 +28,7 @@ typedef struct tl_commit_queue_def {
 
 typedef struct tl_commit_queue {
     tl_commit_queue_def def;
-    tl_edition edition; /* of the venue's world file */
+    tl_level_blob edition; /* of the venue's world file */
     TL_ARRAY(tl_room *) rooms;
     uv_async_t bell;
     uv_timer_t quiet_pages;
@@ -44,7 +44,7 @@ typedef struct tl_commit_queue {
 
 /* Since a room's last checkpoint. */
 typedef struct tl_chapter {
-    tl_heading heading;
+    tl_checkpoint_header heading;
     uint64_t began, work; /* nanoseconds; `work` is about what a recovery would take */
     size_t size, pages;
     uint64_t checkpoint_took;
@@ -78,7 +78,7 @@ void tl_commit_queue_destroy(tl_commit_queue *keeper); /* once the loop is close
 void tl_commit_queue_change_level(tl_commit_queue *keeper);
 
 /* Hands the entries in, and empties `held`, if there is one, into a parcel that waits for them. */
-void tl_commit_queue_file(tl_commit_queue *keeper, tl_entry *entries, size_t count,
+void tl_commit_queue_file(tl_commit_queue *keeper, tl_store_entry *entries, size_t count,
                           tl_mailbox *held);
 
 /* The letter, which has no body, leaves once all that has been filed is durable. */

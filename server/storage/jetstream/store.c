@@ -1,5 +1,5 @@
 /* The store's methods, and its life. */
-#include "storage/jetstream/books.h"
+#include "storage/jetstream/room_log.h"
 
 #include "common/loop.h"
 
@@ -16,44 +16,45 @@ double tl_jetstream_retention(double history)
  */
 static bool may_exist(tl_nats *nats, const char *key)
 {
-    tl_spine spine;
-    return tl_spine_fetch(nats, key, &spine, NULL) != TL_OK || spine.exists;
+    tl_room_log_state spine;
+    return tl_room_log_fetch_state(nats, key, &spine, NULL) != TL_OK || spine.exists;
 }
 
 /* It only tells none from some. */
-static tl_entry_id newest(tl_store *store, const char *room)
+static tl_store_entry_id newest(tl_store *store, const char *room)
 {
-    return may_exist(((tl_jetstream *)store)->nats, tl_escape(room).text);
+    return may_exist(((tl_jetstream *)store)->nats, tl_nats_escape(room).text);
 }
 
 static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
 {
     tl_nats *nats = ((tl_jetstream *)store)->nats;
-    tl_keys keys;
+    tl_nats_keys keys;
     size_t recent;
-    tl_books_list(nats, &keys, &recent, NULL);
+    tl_room_log_list_keys(nats, &keys, &recent, NULL);
     char room[TL_MAX_NAME + 1];
     for (size_t i = 0; i < keys.count; i++)
-        if (tl_unescape(keys.items[i], room) && (i >= recent || may_exist(nats, keys.items[i])))
+        if (tl_nats_unescape(keys.items[i], room) &&
+            (i >= recent || may_exist(nats, keys.items[i])))
             visit(context, room);
-    tl_keys_release(&keys);
+    tl_nats_keys_release(&keys);
 }
 
-static tl_status each_backlog(tl_store *store, const char *room, tl_note_visitor *visit,
+static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_visitor *visit,
                               void *context, tl_error *err)
 {
-    return tl_backlog_read(((tl_jetstream *)store)->nats, room, visit, context, err);
+    return tl_archive_read_backlog(((tl_jetstream *)store)->nats, room, visit, context, err);
 }
 
-/* Forgetting is tl_jetstream_sweep's, which one node does for all. */
+/* Forgetting is tl_jetstream_trim's, which one node does for all. */
 static bool forget(tl_store *store, int64_t before, int64_t now)
 {
     (void)before, (void)now;
-    tl_books_mark((tl_jetstream *)store, TL_SECOND / 2);
+    tl_jetstream_write_states((tl_jetstream *)store, TL_SECOND / 2);
     return false;
 }
 
-uint64_t tl_jetstream_unpublished(tl_store *store)
+uint64_t tl_jetstream_unpublished_bytes(tl_store *store)
 {
     tl_jetstream *self = (tl_jetstream *)store;
     uv_mutex_lock(&self->lock);
@@ -62,11 +63,12 @@ uint64_t tl_jetstream_unpublished(tl_store *store)
     return bytes;
 }
 
-void tl_jetstream_settle(tl_store *store)
+void tl_jetstream_flush(tl_store *store)
 {
-    for (uint64_t due = tl_now() + LAST_CHANCE; tl_jetstream_unpublished(store) && tl_now() < due;)
+    for (uint64_t due = tl_now() + LAST_CHANCE;
+         tl_jetstream_unpublished_bytes(store) && tl_now() < due;)
         uv_sleep(1);
-    tl_books_mark((tl_jetstream *)store, 0);
+    tl_jetstream_write_states((tl_jetstream *)store, 0);
 }
 
 static void close_store(tl_store *store)
@@ -78,11 +80,11 @@ static void close_store(tl_store *store)
     uv_mutex_unlock(&self->lock);
     uv_thread_join(&self->herald);
     for (size_t i = 0; i < self->busy.count; i++)
-        tl_book_let_go(self->busy.items[i]);
+        tl_room_log_release(self->busy.items[i]);
     while (self->books.count > 0)
-        tl_book_close(self->books.items[0]);
-    tl_courier_close(&self->courier);
-    tl_courier_close(&self->heralds_courier);
+        tl_room_log_close(self->books.items[0]);
+    tl_nats_pipeline_close(&self->courier);
+    tl_nats_pipeline_close(&self->heralds_courier);
     uv_mutex_destroy(&self->writing);
     uv_mutex_destroy(&self->lock);
     uv_mutex_destroy(&self->level_lock);
@@ -101,25 +103,25 @@ tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config)
         .newest = newest,
         .each_room = each_room,
         .each_backlog = each_backlog,
-        .write = tl_books_write,
-        .forget = forget,
+        .write = tl_jetstream_write,
+        .trim = forget,
         .close = close_store,
-        .excerpt = tl_excerpt_open,
+        .open_room_reader = tl_room_reader_open,
     };
     tl_jetstream *self = TL_NEW(tl_jetstream, 1);
     *self = (tl_jetstream){
-        .store = {&methods, .medium = "NATS", .chapter_pages = CHAPTER_PAGES},
+        .store = {&methods, .medium = "NATS", .max_segment_batches = CHAPTER_PAGES},
         .nats = nats,
         .courier.nats = nats,
         .heralds_courier.nats = nats,
         .keepalive = tl_duration(tl_jetstream_retention(config->history) / MARKS_IN_RETENTION),
         .level_bytes.allocator = tl_aborting_allocator,
     };
-    self->store.max_backlog = tl_nats_max_data(nats);
+    self->store.max_backlog_part_bytes = tl_nats_max_data(nats);
     tl_uv_require(uv_mutex_init(&self->writing), "make a lock");
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     tl_uv_require(uv_mutex_init(&self->level_lock), "make a lock");
     tl_uv_require(uv_cond_init(&self->news_came), "make a wake-up signal");
-    tl_uv_require(uv_thread_create(&self->herald, tl_herald_run, self), "start a thread");
+    tl_uv_require(uv_thread_create(&self->herald, tl_publisher_run, self), "start a thread");
     return &self->store;
 }

@@ -49,20 +49,20 @@ static tl_status check_pages(tl_database *self, sqlite3_stmt *row, tl_error *err
 
 static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
-    tl_entry entry = tl_entry_of_row(row);
-    tl_entry_id id = sqlite3_column_int64(row, sqlite3_column_count(row) - 1);
+    tl_store_entry entry = tl_entry_of_row(row);
+    tl_store_entry_id id = sqlite3_column_int64(row, sqlite3_column_count(row) - 1);
     if (!tl_row_is_intact(row) || id <= entry.previous || id <= self->newest)
         return tl_fail(err, TL_ERR_STORAGE,
                        TL_DAMAGED "entry %" PRId64 " does not match its checksum", id);
-    tl_head *head = tl_head_of(self, entry.name);
-    if (head->newest ? entry.previous != head->newest : entry.kind == TL_ENTRY_PAGE)
+    tl_room_head *head = tl_room_head_get(self, entry.name);
+    if (head->newest ? entry.previous != head->newest : entry.kind == TL_ENTRY_BATCH)
         return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "entry %" PRId64 ", of room %s, is missing",
                        entry.previous, tl_quote(entry.name).text);
     self->newest = self->pending = head->newest = head->pending = id;
-    self->store.clock = tl_clock_from(entry.time);
-    if (entry.kind == TL_ENTRY_ERASURE)
-        tl_head_remove(self, head);
-    else if (entry.kind != TL_ENTRY_PAGE)
+    self->store.clock = tl_journal_clock_starting_at(entry.time);
+    if (entry.kind == TL_ENTRY_TOMBSTONE)
+        tl_room_head_remove(self, head);
+    else if (entry.kind != TL_ENTRY_BATCH)
         head->checkpoint = id;
     return TL_OK;
 }
@@ -70,9 +70,9 @@ static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err
 /* A chapter that named the wrong entry would have a room's present forgotten. */
 static tl_status check_chapter(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
-    tl_entry_id last = sqlite3_column_int64(row, 0);
+    tl_store_entry_id last = sqlite3_column_int64(row, 0);
     const char *room = (const char *)sqlite3_column_text(row, 1);
-    const tl_head *head = room ? tl_name_map_get(&self->heads_by_room, room) : NULL;
+    const tl_room_head *head = room ? tl_name_map_get(&self->heads_by_room, room) : NULL;
     if (last <= self->newest && (!head || last < head->checkpoint))
         return TL_OK;
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "no checkpoint follows entry %" PRId64, last);
@@ -81,8 +81,8 @@ static tl_status check_chapter(tl_database *self, sqlite3_stmt *row, tl_error *e
 static tl_status check_level(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     (void)self;
-    tl_entry level = {.kind = TL_ENTRY_LEVEL, .body = tl_column_bytes(row, 1)};
-    if (tl_entry_checksum(&level) == sqlite3_column_int64(row, 0))
+    tl_store_entry level = {.kind = TL_ENTRY_LEVEL, .body = tl_column_bytes(row, 1)};
+    if (tl_store_entry_checksum(&level) == sqlite3_column_int64(row, 0))
         return TL_OK;
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a stored world file is missing or spoilt");
 }
@@ -105,15 +105,15 @@ static tl_status check_contents(tl_database *self, tl_error *err)
          " (SELECT count(*) FROM sqlite_master)",
          check_format},
         {"PRAGMA integrity_check(1)", check_pages},
-        {"SELECT " TL_HEAD_COLUMNS ", events, body, id FROM entries ORDER BY id", check_entry},
+        {"SELECT " TL_HEADER_COLUMNS ", events, body, id FROM entries ORDER BY id", check_entry},
         {"SELECT last, entries.room FROM chapters LEFT JOIN entries ON id = last", check_chapter},
         {"SELECT level, body FROM (SELECT DISTINCT level FROM entries WHERE kind != 0 AND level"
          " UNION SELECT level FROM levels) LEFT JOIN levels USING (level)",
          check_level},
-        {"SELECT " TL_NOTE_COLUMNS " FROM notes", check_note},
+        {"SELECT " TL_METADATA_COLUMNS " FROM notes", check_note},
     };
     self->blank = false;
-    tl_status status = tl_database_look(self, err);
+    tl_status status = tl_database_connect_read_only(self, err);
     for (size_t i = 0; i < TL_COUNT(checks) && status == TL_OK && !self->blank; i++)
         status = check_rows(self, checks[i].query, checks[i].check, err);
     return status;
@@ -121,22 +121,23 @@ static tl_status check_contents(tl_database *self, tl_error *err)
 
 tl_status tl_database_check(tl_database *self, tl_error *err)
 {
-    tl_entry_id mark = tl_folder_mark(&self->folder);
+    tl_store_entry_id mark = tl_data_folder_read_mark(&self->folder);
     self->blank = true;
-    if (tl_folder_size_of(&self->folder, TL_DATABASE_FILE) > 0) {
+    if (tl_data_folder_file_size(&self->folder, TL_DATABASE_FILE) > 0) {
         if (check_contents(self, err) != TL_OK)
             return TL_ERR_STORAGE;
-    } else if (mark > 0 || tl_folder_size_of(&self->folder, TL_LOG_FILE) > 0) {
+    } else if (mark > 0 || tl_data_folder_file_size(&self->folder, TL_WAL_FILE) > 0) {
         return tl_fail(err, TL_ERR_STORAGE,
                        "it is damaged: " TL_DATABASE_FILE " is missing or empty");
     }
     if (mark > self->newest)
         return tl_fail(err, TL_ERR_STORAGE,
                        "it is damaged: entries up to %" PRId64
-                       " were stored, but they end at %" PRId64 ". " TL_LOG_FILE
+                       " were stored, but they end at %" PRId64 ". " TL_WAL_FILE
                        " is missing or spoilt, or " TL_DATABASE_FILE
                        " is an old copy. To go on without the rest, remove " TL_MARK_FILE,
                        mark, self->newest);
-    self->store.is_copy = self->newest > 0 && tl_folder_size_of(&self->folder, TL_MARK_FILE) < 0;
+    self->store.is_copy =
+        self->newest > 0 && tl_data_folder_file_size(&self->folder, TL_MARK_FILE) < 0;
     return TL_OK;
 }

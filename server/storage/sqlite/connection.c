@@ -83,10 +83,10 @@ static tl_status connect_with(tl_database *self, const char *options, tl_error *
 
 /* An ordinary reader would make or rewrite the log's index file, and might fold the log into the
  * database. Since the folder is locked, SQLite can be told to keep that index in memory. */
-tl_status tl_database_look(tl_database *self, tl_error *err)
+tl_status tl_database_connect_read_only(tl_database *self, tl_error *err)
 {
     bool shared = self->folder.served;
-    bool has_log = tl_folder_size_of(&self->folder, TL_LOG_FILE) > 0;
+    bool has_log = tl_data_folder_file_size(&self->folder, TL_WAL_FILE) > 0;
     const char *options = shared    ? "mode=ro"
                           : has_log ? "mode=ro&vfs=unix-none"
                                     : "mode=ro&immutable=1";
@@ -97,7 +97,7 @@ tl_status tl_database_look(tl_database *self, tl_error *err)
     return run(self, shared ? "BEGIN" : "PRAGMA locking_mode = EXCLUSIVE; BEGIN", err);
 }
 
-tl_status tl_database_claim(tl_database *self, tl_error *err)
+tl_status tl_database_connect_for_writing(tl_database *self, tl_error *err)
 {
     tl_database_disconnect(self);
     tl_status status = connect_with(self, "mode=rwc", err);
@@ -105,7 +105,7 @@ tl_status tl_database_claim(tl_database *self, tl_error *err)
         status = tl_fail(err, TL_ERR_STORAGE, TL_DATABASE_FILE ": %s", strerror(EACCES));
     /* The step into WAL mode is one page, and must not leave a journal for a reader to roll back.
      */
-    if (status == TL_OK && tl_folder_size_of(&self->folder, TL_DATABASE_FILE) <= 0)
+    if (status == TL_OK && tl_data_folder_file_size(&self->folder, TL_DATABASE_FILE) <= 0)
         status = run(self, "PRAGMA journal_mode = MEMORY", err);
     if (status == TL_OK)
         status = run(self, writing, err);

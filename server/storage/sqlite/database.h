@@ -15,25 +15,25 @@
 #define TL_DAMAGED TL_DATABASE_FILE " is damaged: "
 
 /* The columns that tl_entry_of_row reads: these, then `events` and `body` or NULLs for them. */
-#define TL_HEAD_COLUMNS "room, previous, kind, time, tick, seq, level, checksum"
-#define TL_NOTE_COLUMNS "name, 0, 5, expires, 0, 0, 0, checksum, NULL, body"
-_Static_assert(TL_ENTRY_NOTE == 5, "TL_NOTE_COLUMNS has this number");
+#define TL_HEADER_COLUMNS "room, previous, kind, time, tick, seq, level, checksum"
+#define TL_METADATA_COLUMNS "name, 0, 5, expires, 0, 0, 0, checksum, NULL, body"
+_Static_assert(TL_ENTRY_METADATA == 5, "TL_NOTE_COLUMNS has this number");
 
 /* Entries are only ever appended, each naming its room's last. An index by room would cost every
  * commit a page for every room, so the newest of each is found when the folder is checked. */
-typedef struct tl_head {
-    tl_entry_id newest;     /* as of the last commit */
-    tl_entry_id pending;    /* as of the open transaction; 0 after an erasure */
-    tl_entry_id checkpoint; /* the newest, when the folder was checked */
+typedef struct tl_room_head {
+    tl_store_entry_id newest;     /* as of the last commit */
+    tl_store_entry_id pending;    /* as of the open transaction; 0 after an erasure */
+    tl_store_entry_id checkpoint; /* the newest, when the folder was checked */
     size_t index;
     char room[];
-} tl_head;
+} tl_room_head;
 
 typedef enum tl_statement {
     TL_SQL_BEGIN,
     TL_SQL_COMMIT,
     TL_SQL_ROLLBACK,
-    TL_SQL_READ_HEAD, /* these three are in the order of tl_depth */
+    TL_SQL_READ_HEAD, /* these three are in the order of tl_read_depth */
     TL_SQL_READ_EVENTS,
     TL_SQL_READ_ALL,
     TL_SQL_APPEND,
@@ -55,20 +55,22 @@ typedef enum tl_statement {
 
 typedef struct tl_database {
     tl_store store;
-    tl_folder folder;
+    tl_data_folder folder;
     uv_mutex_t lock; /* of all below */
     sqlite3 *connection;
     sqlite3_stmt *statements[TL_SQL_COUNT]; /* each is prepared on its first use */
     int format;
     bool blank; /* it has no tables yet */
     tl_name_map heads_by_room;
-    TL_ARRAY(tl_head *) heads;
-    tl_entry_id newest, pending; /* of any room, as in a head */
+    TL_ARRAY(tl_room_head *) heads;
+    tl_store_entry_id newest, pending; /* of any room, as in a head */
 } tl_database;
 
 /* connection.c */
-tl_status tl_database_look(tl_database *self, tl_error *err);  /* connects, changing no file */
-tl_status tl_database_claim(tl_database *self, tl_error *err); /* connects afresh, for writing */
+tl_status tl_database_connect_read_only(tl_database *self,
+                                        tl_error *err); /* connects, changing no file */
+tl_status tl_database_connect_for_writing(tl_database *self,
+                                          tl_error *err); /* connects afresh, for writing */
 void tl_database_disconnect(tl_database *self);
 tl_status tl_database_failure(tl_database *self, tl_error *err); /* names the last call's cause */
 
@@ -83,22 +85,22 @@ bool tl_sql_bind_bytes(sqlite3_stmt *statement, int index, tl_bytes bytes);
 bool tl_sql_finish(sqlite3_stmt *statement); /* runs one that has no rows */
 
 /* notes.c: each is a part of a transaction. */
-#define TL_BACKLOG_NOTE "backlog "
-bool tl_database_put_note(tl_database *self, const tl_entry *note);
-bool tl_database_put_backlog(tl_database *self, const tl_entry *part);
-bool tl_database_drop_notes(tl_database *self, int64_t now);
+#define TL_WEBHOOK_BACKLOG_KEY "backlog "
+bool tl_database_put_metadata(tl_database *self, const tl_store_entry *note);
+bool tl_database_put_backlog(tl_database *self, const tl_store_entry *part);
+bool tl_database_drop_expired_metadata(tl_database *self, int64_t now);
 
 /* check.c: reads it all, and finds the heads. */
 tl_status tl_database_check(tl_database *self, tl_error *err);
 
 /* writing.c: the store's methods of these names, without the lock. */
-tl_status tl_database_write(tl_database *self, const tl_entry *entries, size_t count,
+tl_status tl_database_write(tl_database *self, const tl_store_entry *entries, size_t count,
                             tl_error *err);
-bool tl_database_forget(tl_database *self, int64_t before, int64_t now);
+bool tl_database_trim(tl_database *self, int64_t before, int64_t now);
 
 /* rows.c */
-tl_head *tl_head_of(tl_database *self, const char *room); /* made if need be */
-void tl_head_remove(tl_database *self, tl_head *head);
-tl_entry tl_entry_of_row(sqlite3_stmt *row);
+tl_room_head *tl_room_head_get(tl_database *self, const char *room); /* made if need be */
+void tl_room_head_remove(tl_database *self, tl_room_head *head);
+tl_store_entry tl_entry_of_row(sqlite3_stmt *row);
 bool tl_row_is_intact(sqlite3_stmt *row);
 tl_bytes tl_column_bytes(sqlite3_stmt *row, int column);

@@ -43,13 +43,13 @@ static bool make_folders(char *path)
 }
 
 /* The lock is on the folder itself: it leaves no file behind, and ends with the process. */
-static tl_status lock(tl_folder *folder, tl_store_use use, tl_error *err)
+static tl_status lock(tl_data_folder *folder, tl_store_mode use, tl_error *err)
 {
-    if (flock(folder->descriptor, (use == TL_STORE_READ ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0)
+    if (flock(folder->descriptor, (use == TL_STORE_READ_ONLY ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0)
         return TL_OK;
     if (errno != EWOULDBLOCK)
         return tl_fail(err, TL_ERR_STORAGE, "it cannot be locked: %s", strerror(errno));
-    if (use == TL_STORE_READ) {
+    if (use == TL_STORE_READ_ONLY) {
         folder->served = true;
         return TL_OK;
     }
@@ -58,11 +58,12 @@ static tl_status lock(tl_folder *folder, tl_store_use use, tl_error *err)
                    only_read ? "`tripline replay`, `backup` or `restore`" : "another server");
 }
 
-tl_status tl_folder_open(tl_folder *folder, const char *path, tl_store_use use, tl_error *err)
+tl_status tl_data_folder_open(tl_data_folder *folder, const char *path, tl_store_mode use,
+                              tl_error *err)
 {
-    *folder =
-        (tl_folder){.path = tl_must_alloc(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
-    if (use == TL_STORE_SERVE && !make_folders(folder->path))
+    *folder = (tl_data_folder){
+        .path = tl_must_alloc(strdup(path)), .descriptor = -1, .mark_descriptor = -1};
+    if (use == TL_STORE_EXCLUSIVE && !make_folders(folder->path))
         return tl_fail(err, TL_ERR_STORAGE, "it cannot be made: %s", strerror(errno));
     folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->descriptor < 0)
@@ -70,7 +71,7 @@ tl_status tl_folder_open(tl_folder *folder, const char *path, tl_store_use use, 
     return lock(folder, use, err);
 }
 
-void tl_folder_close(tl_folder *folder)
+void tl_data_folder_close(tl_data_folder *folder)
 {
     if (folder->mark_descriptor >= 0)
         close(folder->mark_descriptor);
@@ -79,13 +80,13 @@ void tl_folder_close(tl_folder *folder)
     free(folder->path);
 }
 
-int64_t tl_folder_size_of(const tl_folder *folder, const char *file)
+int64_t tl_data_folder_file_size(const tl_data_folder *folder, const char *file)
 {
     struct stat found;
     return fstatat(folder->descriptor, file, &found, 0) == 0 ? found.st_size : -1;
 }
 
-tl_entry_id tl_folder_mark(const tl_folder *folder)
+tl_store_entry_id tl_data_folder_read_mark(const tl_data_folder *folder)
 {
     char text[MARK_SIZE + 1] = {0};
     int descriptor = openat(folder->descriptor, TL_MARK_FILE, O_RDONLY | O_CLOEXEC);
@@ -96,7 +97,7 @@ tl_entry_id tl_folder_mark(const tl_folder *folder)
     return whole ? strtoll(text, NULL, 10) : 0;
 }
 
-void tl_folder_set_mark(tl_folder *folder, tl_entry_id newest)
+void tl_data_folder_write_mark(tl_data_folder *folder, tl_store_entry_id newest)
 {
     if (folder->mark_descriptor < 0) {
         folder->mark_descriptor =

@@ -1,9 +1,9 @@
 /* Entries as rows. */
 #include "storage/sqlite/database.h"
 
-tl_head *tl_head_of(tl_database *self, const char *room)
+tl_room_head *tl_room_head_get(tl_database *self, const char *room)
 {
-    tl_head *head = tl_name_map_get(&self->heads_by_room, room);
+    tl_room_head *head = tl_name_map_get(&self->heads_by_room, room);
     if (head)
         return head;
     size_t size = strlen(room) + 1;
@@ -15,9 +15,9 @@ tl_head *tl_head_of(tl_database *self, const char *room)
     return head;
 }
 
-void tl_head_remove(tl_database *self, tl_head *head)
+void tl_room_head_remove(tl_database *self, tl_room_head *head)
 {
-    tl_head *last = self->heads.items[--self->heads.count];
+    tl_room_head *last = self->heads.items[--self->heads.count];
     self->heads.items[last->index = head->index] = last;
     tl_name_map_remove(&self->heads_by_room, head->room);
     free(head);
@@ -29,13 +29,13 @@ tl_bytes tl_column_bytes(sqlite3_stmt *row, int column)
     return (tl_bytes){at, (size_t)sqlite3_column_bytes(row, column)};
 }
 
-tl_entry tl_entry_of_row(sqlite3_stmt *row)
+tl_store_entry tl_entry_of_row(sqlite3_stmt *row)
 {
     const char *room = (const char *)sqlite3_column_text(row, 0);
-    return (tl_entry){
+    return (tl_store_entry){
         .name = room ? room : "",
         .previous = sqlite3_column_int64(row, 1),
-        .kind = (tl_entry_kind)sqlite3_column_int(row, 2),
+        .kind = (tl_store_entry_kind)sqlite3_column_int(row, 2),
         .time = sqlite3_column_int64(row, 3),
         .tick = (uint64_t)sqlite3_column_int64(row, 4),
         .seq = (uint64_t)sqlite3_column_int64(row, 5),
@@ -47,6 +47,6 @@ tl_entry tl_entry_of_row(sqlite3_stmt *row)
 
 bool tl_row_is_intact(sqlite3_stmt *row)
 {
-    tl_entry entry = tl_entry_of_row(row);
-    return tl_entry_checksum(&entry) == sqlite3_column_int64(row, 7);
+    tl_store_entry entry = tl_entry_of_row(row);
+    return tl_store_entry_checksum(&entry) == sqlite3_column_int64(row, 7);
 }

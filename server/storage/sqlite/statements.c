@@ -5,9 +5,9 @@ static const char *const texts[TL_SQL_COUNT] = {
     [TL_SQL_COMMIT] = "COMMIT",
     [TL_SQL_ROLLBACK] = "ROLLBACK",
 
-    [TL_SQL_READ_HEAD] = "SELECT " TL_HEAD_COLUMNS ", NULL, NULL FROM entries WHERE id = ?",
-    [TL_SQL_READ_EVENTS] = "SELECT " TL_HEAD_COLUMNS ", events, NULL FROM entries WHERE id = ?",
-    [TL_SQL_READ_ALL] = "SELECT " TL_HEAD_COLUMNS ", events, body FROM entries WHERE id = ?",
+    [TL_SQL_READ_HEAD] = "SELECT " TL_HEADER_COLUMNS ", NULL, NULL FROM entries WHERE id = ?",
+    [TL_SQL_READ_EVENTS] = "SELECT " TL_HEADER_COLUMNS ", events, NULL FROM entries WHERE id = ?",
+    [TL_SQL_READ_ALL] = "SELECT " TL_HEADER_COLUMNS ", events, body FROM entries WHERE id = ?",
     [TL_SQL_APPEND] = "INSERT INTO entries (id, previous, kind, time, tick, seq, level, checksum,"
                       " room, events, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 
@@ -25,7 +25,7 @@ static const char *const texts[TL_SQL_COUNT] = {
     [TL_SQL_DROP_LEVELS] = "DELETE FROM levels WHERE NOT EXISTS (SELECT * FROM entries"
                            " WHERE entries.level = levels.level AND kind != 0)",
 
-    [TL_SQL_NOTES] = "SELECT " TL_NOTE_COLUMNS " FROM notes WHERE name GLOB ? || '*'",
+    [TL_SQL_NOTES] = "SELECT " TL_METADATA_COLUMNS " FROM notes WHERE name GLOB ? || '*'",
     [TL_SQL_PUT_NOTE] = "REPLACE INTO notes (expires, checksum, name, body) VALUES (?, ?, ?, ?)",
     [TL_SQL_EXPIRY_OF_REPLACED_NOTE] = "SELECT expires FROM notes WHERE expires > 0"
                                        " AND expires < ? AND name = ?",

@@ -9,12 +9,12 @@ typedef struct one_page {
     tl_bytes body;
 } one_page;
 
-static tl_status read_page(tl_store *store, tl_entry_id id, tl_depth depth, tl_buffer *memory,
-                           tl_entry *out, tl_error *err)
+static tl_status read_page(tl_store *store, tl_store_entry_id id, tl_read_depth depth,
+                           tl_buffer *memory, tl_store_entry *out, tl_error *err)
 {
     (void)id, (void)depth, (void)memory, (void)err;
     tl_bytes body = ((one_page *)store)->body;
-    *out = (tl_entry){TL_ENTRY_PAGE, "main", .body = body};
+    *out = (tl_store_entry){TL_ENTRY_BATCH, "main", .body = body};
     return TL_OK;
 }
 
@@ -28,15 +28,15 @@ static void check_value(tl_bytes bytes, tl_arena *arena)
 {
     tl_buffer written[2] = {{.allocator = tl_aborting_allocator},
                             {.allocator = tl_aborting_allocator}};
-    tl_taker in = {.rest = bytes};
-    tl_value value = tl_take_value(&in, arena);
+    tl_record_reader in = {.rest = bytes};
+    tl_value value = tl_record_read_value(&in, arena);
     if (in.failed)
         return;
-    tl_put_value(&written[0], &value);
-    in = (tl_taker){.rest = tl_bytes_of(&written[0])};
-    value = tl_take_value(&in, arena);
-    tl_put_value(&written[1], &value);
-    REQUIRE(!in.failed && !tl_has_more(&in) && written[0].size == written[1].size);
+    tl_record_write_value(&written[0], &value);
+    in = (tl_record_reader){.rest = tl_bytes_of(&written[0])};
+    value = tl_record_read_value(&in, arena);
+    tl_record_write_value(&written[1], &value);
+    REQUIRE(!in.failed && !tl_record_has_more(&in) && written[0].size == written[1].size);
     REQUIRE(memcmp(written[0].bytes, written[1].bytes, written[0].size) == 0);
     tl_buffer_release(&written[0]);
     tl_buffer_release(&written[1]);
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         fuzz_check_message(err.message);
 
     check_value(page.body, playback.arena);
-    tl_checkpoint_read(page.body, playback.arena, &playback.heading, &(tl_value){0});
+    tl_checkpoint_read(page.body, playback.arena, &playback.header, &(tl_value){0});
     tl_playback_close(&playback);
     return 0;
 }

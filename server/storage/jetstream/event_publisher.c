@@ -1,6 +1,6 @@
 /* The thread that copies durable events into the event stream, as JSON. Its appends are fenced too,
  * and each message says where it ends, so whoever has the room next goes on from exactly there. */
-#include "storage/jetstream/books.h"
+#include "storage/jetstream/room_log.h"
 
 #include "storage/journal.h"
 #include <inttypes.h>
@@ -12,23 +12,24 @@
 
 enum { USUAL_MESSAGE = 128 << 10 };
 
-tl_news_list tl_news_in(const tl_entry *entries, size_t count, uint64_t volume)
+tl_unpublished_list tl_unpublished_from_entries(const tl_store_entry *entries, size_t count,
+                                                uint64_t volume)
 {
-    tl_news_list list = {0};
-    for (const tl_entry *page = entries; page < entries + count; page++) {
+    tl_unpublished_list list = {0};
+    for (const tl_store_entry *page = entries; page < entries + count; page++) {
         size_t size = page->events.size;
-        if (page->kind != TL_ENTRY_PAGE || size == 0 || !page->incarnation[0])
+        if (page->kind != TL_ENTRY_BATCH || size == 0 || !page->incarnation[0])
             continue;
-        tl_news *news = tl_must_alloc(malloc(sizeof *news + size));
-        *news = (tl_news){.volume = volume, .rest = {news->bytes, size}, .size = size};
+        tl_unpublished *news = tl_must_alloc(malloc(sizeof *news + size));
+        *news = (tl_unpublished){.volume = volume, .rest = {news->bytes, size}, .size = size};
         memcpy(news->incarnation, page->incarnation, sizeof news->incarnation);
         memcpy(news->bytes, page->events.at, size);
-        tl_news_join(&list, (tl_news_list){news, news});
+        tl_unpublished_concat(&list, (tl_unpublished_list){news, news});
     }
     return list;
 }
 
-void tl_news_join(tl_news_list *list, tl_news_list later)
+void tl_unpublished_concat(tl_unpublished_list *list, tl_unpublished_list later)
 {
     if (!later.first)
         return;
@@ -36,16 +37,16 @@ void tl_news_join(tl_news_list *list, tl_news_list later)
     list->last = later.last;
 }
 
-static size_t drop_first(tl_news_list *list)
+static size_t drop_first(tl_unpublished_list *list)
 {
-    tl_news *first = list->first;
+    tl_unpublished *first = list->first;
     size_t size = first->size;
     list->first = first->next;
     free(first);
     return size;
 }
 
-size_t tl_news_free(tl_news_list *list)
+size_t tl_unpublished_free(tl_unpublished_list *list)
 {
     size_t size = 0;
     while (list->first)
@@ -53,16 +54,16 @@ size_t tl_news_free(tl_news_list *list)
     return size;
 }
 
-void tl_news_post(tl_book *book, tl_news_list news)
+void tl_publisher_enqueue(tl_room_log *book, tl_unpublished_list news)
 {
     tl_jetstream *store = book->store;
     if (!news.first)
         return;
-    for (const tl_news *each = news.first; each; each = each->next)
+    for (const tl_unpublished *each = news.first; each; each = each->next)
         store->unpublished += each->size;
     book->oldest_news = book->oldest_news ? book->oldest_news : news.first->volume;
     book->newest_news = news.last->volume;
-    tl_news_join(&book->news, news);
+    tl_unpublished_concat(&book->news, news);
     if (book->is_called)
         return;
     book->is_called = true;
@@ -71,41 +72,42 @@ void tl_news_post(tl_book *book, tl_news_list news)
     uv_cond_signal(&store->news_came);
 }
 
-tl_status tl_voice_tune(tl_book *book, tl_error *err)
+tl_status tl_publisher_load_cursor(tl_room_log *book, tl_error *err)
 {
-    tl_voice *voice = &book->voice;
-    tl_message last;
+    tl_room_publisher *voice = &book->voice;
+    tl_nats_message last;
     tl_status status =
         tl_nats_get_last(book->store->nats, TL_STREAM_EVENTS, book->event_subject, &last, err);
-    const char *incarnation = tl_message_header(&last, INCARNATION);
-    const char *seq = tl_message_header(&last, SEQ);
+    const char *incarnation = tl_nats_message_header(&last, INCARNATION);
+    const char *seq = tl_nats_message_header(&last, SEQ);
     if (status != TL_ERR_STORAGE)
         voice->fence = last.seq;
     if (incarnation && seq) {
         snprintf(voice->told.incarnation, sizeof voice->told.incarnation, "%s", incarnation);
         voice->told.seq = strtoull(seq, NULL, 10);
     }
-    tl_message_release(&last);
+    tl_nats_message_release(&last);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-static tl_news *first_of(const tl_voice *voice, const char *incarnation)
+static tl_unpublished *first_of(const tl_room_publisher *voice, const char *incarnation)
 {
-    tl_news *news = voice->news.first;
+    tl_unpublished *news = voice->news.first;
     while (news && strcmp(news->incarnation, incarnation) != 0)
         news = news->next;
     return news;
 }
 
 /* Returns the bytes that are freed. */
-static size_t drop_told(tl_voice *voice)
+static size_t drop_told(tl_room_publisher *voice)
 {
     size_t size = 0;
-    for (tl_news *news; (news = first_of(voice, voice->told.incarnation));) {
+    for (tl_unpublished *news; (news = first_of(voice, voice->told.incarnation));) {
         while (voice->news.first != news)
             size += drop_first(&voice->news);
-        for (tl_taker in = {.rest = news->rest}; tl_has_more(&in); news->rest = in.rest)
-            if (tl_take_event(&in).seq > voice->told.seq)
+        for (tl_record_reader in = {.rest = news->rest}; tl_record_has_more(&in);
+             news->rest = in.rest)
+            if (tl_stored_event_read(&in).seq > voice->told.seq)
                 return size;
         size += drop_first(&voice->news);
     }
@@ -131,14 +133,14 @@ static void write_event(tl_buffer *out, tl_stored_event event, size_t limit, tl_
     tl_json_write(out, &stub);
 }
 
-static void write_events(tl_voice *voice, size_t limit, tl_arena *arena)
+static void write_events(tl_room_publisher *voice, size_t limit, tl_arena *arena)
 {
     tl_buffer *out = &voice->message;
-    for (const tl_news *news = voice->news.first;
+    for (const tl_unpublished *news = voice->news.first;
          news && strcmp(news->incarnation, voice->telling.incarnation) == 0; news = news->next) {
-        for (tl_taker in = {.rest = news->rest}; tl_has_more(&in);) {
+        for (tl_record_reader in = {.rest = news->rest}; tl_record_has_more(&in);) {
             size_t before = out->size;
-            tl_stored_event event = tl_take_event(&in);
+            tl_stored_event event = tl_stored_event_read(&in);
             tl_buffer_append_byte(out, before ? ',' : '[');
             write_event(out, event, limit - strlen("[]"), arena);
             if (before && (out->size >= limit || out->size > USUAL_MESSAGE)) {
@@ -150,24 +152,24 @@ static void write_events(tl_voice *voice, size_t limit, tl_arena *arena)
     }
 }
 
-static tl_append compose(tl_book *book, size_t limit, tl_arena *arena)
+static tl_nats_append_op compose(tl_room_log *book, size_t limit, tl_arena *arena)
 {
-    tl_voice *voice = &book->voice;
+    tl_room_publisher *voice = &book->voice;
     memcpy(voice->telling.incarnation, voice->news.first->incarnation,
            sizeof voice->telling.incarnation);
     write_events(voice, limit, arena);
     tl_buffer_append_byte(&voice->message, ']');
     snprintf(voice->seq_text, sizeof voice->seq_text, "%" PRIu64, voice->telling.seq);
-    return (tl_append){
+    return (tl_nats_append_op){
         TL_STREAM_EVENTS, book->event_subject, voice->fence, tl_bytes_of(&voice->message),
         .headers = {{INCARNATION, voice->telling.incarnation}, {SEQ, voice->seq_text}}};
 }
 
 /* A refusal can mean that an earlier try or the last owner has published some of it, or that the
  * stream has forgotten its last message. Only a room that is unknown here means a new owner. */
-static tl_status conclude(tl_book *book, const tl_append *append, tl_error *err)
+static tl_status conclude(tl_room_log *book, const tl_nats_append_op *append, tl_error *err)
 {
-    tl_voice *voice = &book->voice;
+    tl_room_publisher *voice = &book->voice;
     tl_buffer_release(&voice->message);
     if (append->status == TL_OK) {
         voice->fence = append->seq;
@@ -175,26 +177,26 @@ static tl_status conclude(tl_book *book, const tl_append *append, tl_error *err)
     }
     if (append->status != TL_ERR_REPLACED)
         return append->status;
-    tl_cursor_mark known = voice->told;
-    tl_status status = tl_voice_tune(book, err);
+    tl_event_position known = voice->told;
+    tl_status status = tl_publisher_load_cursor(book, err);
     if (strcmp(known.incarnation, voice->told.incarnation) != 0 &&
         !first_of(voice, voice->told.incarnation))
-        tl_book_lose(book, "another node has published its events");
+        tl_room_log_mark_lost(book, "another node has published its events");
     return status;
 }
 
 /* With the lock. Leaves in `round` the called books that have news, and returns the others. */
-static tl_books begin_round(tl_jetstream *self, tl_books *round)
+static tl_room_logs begin_round(tl_jetstream *self, tl_room_logs *round)
 {
-    tl_books done = {0};
+    tl_room_logs done = {0};
     round->count = 0;
     for (size_t i = 0; i < self->called.count; i++) {
-        tl_book *book = self->called.items[i];
-        tl_voice *voice = &book->voice;
-        tl_news_join(&voice->news, book->news);
-        book->news = (tl_news_list){0};
+        tl_room_log *book = self->called.items[i];
+        tl_room_publisher *voice = &book->voice;
+        tl_unpublished_concat(&voice->news, book->news);
+        book->news = (tl_unpublished_list){0};
         self->unpublished -=
-            book->lost || self->stopping ? tl_news_free(&voice->news) : drop_told(voice);
+            book->lost || self->stopping ? tl_unpublished_free(&voice->news) : drop_told(voice);
         book->is_called = voice->news.first;
         book->oldest_news = book->is_called ? voice->news.first->volume : 0;
         self->called.items[round->count] = book;
@@ -204,13 +206,14 @@ static tl_books begin_round(tl_jetstream *self, tl_books *round)
     return done;
 }
 
-static tl_status publish(tl_jetstream *self, const tl_books *round, tl_arena *arena, tl_error *err)
+static tl_status publish(tl_jetstream *self, const tl_room_logs *round, tl_arena *arena,
+                         tl_error *err)
 {
-    tl_append *appends = TL_NEW(tl_append, round->count + 1);
+    tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, round->count + 1);
     size_t limit = tl_nats_max_data(self->nats);
     for (size_t i = 0; i < round->count; i++)
         appends[i] = compose(round->items[i], limit, arena);
-    tl_status status = tl_courier_append(&self->heralds_courier, appends, round->count, err);
+    tl_status status = tl_nats_pipeline_append(&self->heralds_courier, appends, round->count, err);
     for (size_t i = 0; i < round->count; i++)
         if (conclude(round->items[i], &appends[i], err) != TL_OK)
             status = TL_ERR_STORAGE;
@@ -218,11 +221,11 @@ static tl_status publish(tl_jetstream *self, const tl_books *round, tl_arena *ar
     return status;
 }
 
-void tl_herald_run(void *store)
+void tl_publisher_run(void *store)
 {
     tl_jetstream *self = store;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
-    tl_books round = {0};
+    tl_room_logs round = {0};
     for (bool stopping = false, failing = false; !stopping;) {
         uv_mutex_lock(&self->lock);
         if (failing && !self->stopping)
@@ -230,10 +233,10 @@ void tl_herald_run(void *store)
         while (self->called.count == 0 && !self->stopping)
             uv_cond_wait(&self->news_came, &self->lock);
         stopping = self->stopping;
-        tl_books done = begin_round(self, &round);
+        tl_room_logs done = begin_round(self, &round);
         uv_mutex_unlock(&self->lock);
         for (size_t i = 0; i < done.count; i++)
-            tl_book_let_go(done.items[i]);
+            tl_room_log_release(done.items[i]);
         free(done.items);
 
         tl_error why;

@@ -8,7 +8,7 @@ enum { WRONG_SEQUENCE_IN_FLIGHT = 10164 }; /* from servers after 2.9 */
 /* Appends that are sent at once. NATS cuts off a client that runs too far ahead of it. */
 enum { WINDOW = 2048, WINDOW_BYTES = 8 << 20 };
 
-static natsStatus compose(const tl_nats *nats, const tl_append *append, const char *reply,
+static natsStatus compose(const tl_nats *nats, const tl_nats_append_op *append, const char *reply,
                           natsMsg **out)
 {
     natsStatus status = natsMsg_Create(out, append->subject, reply, (const char *)append->data.at,
@@ -29,9 +29,11 @@ static natsStatus compose(const tl_nats *nats, const tl_append *append, const ch
     return status;
 }
 
-static void read_receipt(tl_append *append, natsMsg *receipt, tl_arena *arena, tl_error *err)
+static void read_receipt(tl_nats_append_op *append, natsMsg *receipt, tl_arena *arena,
+                         tl_error *err)
 {
-    tl_value answer = tl_message_json(&(tl_message){.data = tl_data_of(receipt)}, arena);
+    tl_value answer =
+        tl_nats_message_json(&(tl_nats_message){.data = tl_nats_data(receipt)}, arena);
     const tl_value *error = tl_get(&answer, "error"), *seq = tl_get(&answer, "seq");
     const char *cause = tl_as_text(tl_get(error, "description"));
     double code = tl_as_number(tl_get(error, "err_code"), 0);
@@ -47,9 +49,9 @@ static void read_receipt(tl_append *append, natsMsg *receipt, tl_arena *arena, t
 }
 
 /* What stands in its way may be its own earlier try. */
-static tl_status look_into_refusal(tl_nats *nats, tl_append *append, tl_error *err)
+static tl_status look_into_refusal(tl_nats *nats, tl_nats_append_op *append, tl_error *err)
 {
-    tl_message last;
+    tl_nats_message last;
     tl_status status = tl_nats_get_last(nats, append->stream, append->subject, &last, err);
     append->seq = last.seq;
     if (status != TL_ERR_STORAGE && last.seq == append->after)
@@ -58,11 +60,11 @@ static tl_status look_into_refusal(tl_nats *nats, tl_append *append, tl_error *e
              (status != TL_OK || last.data.size != append->data.size ||
               memcmp(last.data.at, append->data.at, last.data.size) != 0))
         status = tl_fail(err, TL_ERR_REPLACED, "another node has written first");
-    tl_message_release(&last);
+    tl_nats_message_release(&last);
     return status;
 }
 
-tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
+tl_status tl_nats_append(tl_nats *nats, tl_nats_append_op *append, tl_error *err)
 {
     append->status = tl_nats_check_streams(nats, append->stream, err);
     if (append->status != TL_OK)
@@ -85,19 +87,19 @@ tl_status tl_nats_append(tl_nats *nats, tl_append *append, tl_error *err)
     return append->status;
 }
 
-tl_status tl_nats_put_json(tl_nats *nats, tl_stream bucket, const char *key, const tl_value *value,
-                           uint64_t *revision, tl_error *err)
+tl_status tl_nats_put_json(tl_nats *nats, tl_nats_stream bucket, const char *key,
+                           const tl_value *value, uint64_t *revision, tl_error *err)
 {
     tl_buffer json = {.allocator = tl_aborting_allocator};
     tl_json_write(&json, value);
-    tl_append append = {bucket, key, *revision, .data = tl_bytes_of(&json)};
+    tl_nats_append_op append = {bucket, key, *revision, .data = tl_bytes_of(&json)};
     if (tl_nats_append(nats, &append, err) == TL_OK)
         *revision = append.seq;
     tl_buffer_release(&json);
     return append.status;
 }
 
-void tl_courier_close(tl_courier *self)
+void tl_nats_pipeline_close(tl_nats_pipeline *self)
 {
     natsSubscription_Destroy(self->receipts);
     natsInbox_Destroy(self->inbox);
@@ -105,22 +107,22 @@ void tl_courier_close(tl_courier *self)
     self->inbox = NULL;
 }
 
-static natsStatus subscribe(tl_courier *self)
+static natsStatus subscribe(tl_nats_pipeline *self)
 {
     if (self->receipts && self->generation == self->nats->generation)
         return NATS_OK;
-    tl_courier_close(self);
+    tl_nats_pipeline_close(self);
     self->generation = self->nats->generation;
     natsStatus status = natsInbox_Create(&self->inbox);
     if (status != NATS_OK)
         return status;
-    tl_subject all;
+    tl_nats_subject all;
     snprintf(all.text, sizeof all.text, "%s.*", self->inbox);
     return natsConnection_SubscribeSync(&self->receipts, self->nats->connection, all.text);
 }
 
 /* Each one's receipt comes to a subject that ends in its number. */
-static natsStatus send_one(tl_courier *self, const tl_append *append)
+static natsStatus send_one(tl_nats_pipeline *self, const tl_nats_append_op *append)
 {
     char reply[128];
     snprintf(reply, sizeof reply, "%s.%" PRIu64, self->inbox, self->sent++);
@@ -132,7 +134,8 @@ static natsStatus send_one(tl_courier *self, const tl_append *append)
     return status;
 }
 
-static natsStatus collect(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
+static natsStatus collect(tl_nats_pipeline *self, tl_nats_append_op *appends, size_t count,
+                          tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     natsStatus status = NATS_OK;
@@ -155,7 +158,7 @@ static natsStatus collect(tl_courier *self, tl_append *appends, size_t count, tl
 }
 
 /* nats.c hands over "no responders" as a failure, without saying which message it is about. */
-static void discard_late_receipts(tl_courier *self)
+static void discard_late_receipts(tl_nats_pipeline *self)
 {
     int waiting = 0;
     natsSubscription_GetPending(self->receipts, &waiting, NULL);
@@ -166,7 +169,8 @@ static void discard_late_receipts(tl_courier *self)
     }
 }
 
-static natsStatus exchange(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
+static natsStatus exchange(tl_nats_pipeline *self, tl_nats_append_op *appends, size_t count,
+                           tl_error *err)
 {
     natsStatus status = subscribe(self);
     if (status == NATS_OK)
@@ -182,7 +186,8 @@ static natsStatus exchange(tl_courier *self, tl_append *appends, size_t count, t
     return status;
 }
 
-tl_status tl_courier_append(tl_courier *self, tl_append *appends, size_t count, tl_error *err)
+tl_status tl_nats_pipeline_append(tl_nats_pipeline *self, tl_nats_append_op *appends, size_t count,
+                                  tl_error *err)
 {
     for (size_t i = 0; i < count; i++)
         appends[i].status = TL_ERR_STORAGE;
@@ -192,7 +197,7 @@ tl_status tl_courier_append(tl_courier *self, tl_append *appends, size_t count, 
     natsStatus status;
     TL_NATS_CALL(self->nats, status, exchange(self, appends, count, err));
     tl_status outcome = status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
-    for (tl_append *append = appends; append < appends + count; append++) {
+    for (tl_nats_append_op *append = appends; append < appends + count; append++) {
         self->nats->failures += append->status != TL_OK;
         if (append->status == TL_ERR_REPLACED)
             append->status =

@@ -8,31 +8,31 @@ static bool run(tl_database *self, tl_statement which)
     return tl_sql_finish(tl_sql(self, which, NULL, 0));
 }
 
-static bool add_level(tl_database *self, const tl_entry *level)
+static bool add_level(tl_database *self, const tl_store_entry *level)
 {
     sqlite3_stmt *add = TL_SQL(self, TL_SQL_ADD_LEVEL, level->level);
     return tl_sql_bind_bytes(add, 2, level->body) && tl_sql_finish(add);
 }
 
-static bool append(tl_database *self, tl_head *head, tl_entry entry)
+static bool append(tl_database *self, tl_room_head *head, tl_store_entry entry)
 {
     entry.previous = head->pending;
     head->pending = ++self->pending;
-    sqlite3_stmt *add =
-        TL_SQL(self, TL_SQL_APPEND, head->pending, entry.previous, entry.kind, entry.time,
-               (int64_t)entry.tick, (int64_t)entry.seq, entry.level, tl_entry_checksum(&entry));
+    sqlite3_stmt *add = TL_SQL(self, TL_SQL_APPEND, head->pending, entry.previous, entry.kind,
+                               entry.time, (int64_t)entry.tick, (int64_t)entry.seq, entry.level,
+                               tl_store_entry_checksum(&entry));
     return tl_sql_bind_text(add, 9, entry.name) && tl_sql_bind_bytes(add, 10, entry.events) &&
            tl_sql_bind_bytes(add, 11, entry.body) && tl_sql_finish(add);
 }
 
-static bool end_chapter(tl_database *self, const tl_head *head, int64_t time)
+static bool end_chapter(tl_database *self, const tl_room_head *head, int64_t time)
 {
     sqlite3_stmt *end = TL_SQL(self, TL_SQL_END_CHAPTER, time, head->pending);
     return tl_sql_bind_text(end, 3, head->room) && tl_sql_finish(end);
 }
 
 /* Its chapters are only made old, for dropping them all at once would hold up other rooms. */
-static bool erase(tl_database *self, tl_head *head)
+static bool erase(tl_database *self, tl_room_head *head)
 {
     sqlite3_stmt *expire = tl_sql(self, TL_SQL_EXPIRE_CHAPTERS, NULL, 0);
     bool done = end_chapter(self, head, 0) && tl_sql_bind_text(expire, 1, head->room) &&
@@ -41,20 +41,20 @@ static bool erase(tl_database *self, tl_head *head)
     return done;
 }
 
-static bool write_to_room(tl_database *self, const tl_entry *entry)
+static bool write_to_room(tl_database *self, const tl_store_entry *entry)
 {
-    tl_head *head = tl_head_of(self, entry->name);
-    if (entry->kind != TL_ENTRY_PAGE && head->pending && !end_chapter(self, head, entry->time))
+    tl_room_head *head = tl_room_head_get(self, entry->name);
+    if (entry->kind != TL_ENTRY_BATCH && head->pending && !end_chapter(self, head, entry->time))
         return false;
-    return append(self, head, *entry) && (entry->kind != TL_ENTRY_ERASURE || erase(self, head));
+    return append(self, head, *entry) && (entry->kind != TL_ENTRY_TOMBSTONE || erase(self, head));
 }
 
-static bool write_entry(tl_database *self, const tl_entry *entry)
+static bool write_entry(tl_database *self, const tl_store_entry *entry)
 {
     switch (entry->kind) {
-    case TL_ENTRY_NOTE:
-        return tl_database_put_note(self, entry);
-    case TL_ENTRY_BACKLOG:
+    case TL_ENTRY_METADATA:
+        return tl_database_put_metadata(self, entry);
+    case TL_ENTRY_WEBHOOK_BACKLOG:
         return tl_database_put_backlog(self, entry);
     case TL_ENTRY_LEVEL:
         return add_level(self, entry);
@@ -63,16 +63,17 @@ static bool write_entry(tl_database *self, const tl_entry *entry)
     }
 }
 
-static void settle_heads(tl_database *self, const tl_entry *entries, size_t count, bool committed)
+static void settle_heads(tl_database *self, const tl_store_entry *entries, size_t count,
+                         bool committed)
 {
     self->newest = self->pending = committed ? self->pending : self->newest;
-    for (const tl_entry *entry = entries; entry < entries + count; entry++) {
-        if (entry->kind > TL_ENTRY_ERASURE)
+    for (const tl_store_entry *entry = entries; entry < entries + count; entry++) {
+        if (entry->kind > TL_ENTRY_TOMBSTONE)
             continue;
-        tl_head *head = tl_head_of(self, entry->name);
+        tl_room_head *head = tl_room_head_get(self, entry->name);
         head->newest = head->pending = committed ? head->pending : head->newest;
         if (!head->newest)
-            tl_head_remove(self, head);
+            tl_room_head_remove(self, head);
     }
 }
 
@@ -85,7 +86,8 @@ static void give_up_transaction(tl_database *self)
     sqlite3_wal_checkpoint_v2(self->connection, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
 }
 
-tl_status tl_database_write(tl_database *self, const tl_entry *entries, size_t count, tl_error *err)
+tl_status tl_database_write(tl_database *self, const tl_store_entry *entries, size_t count,
+                            tl_error *err)
 {
     bool good = run(self, TL_SQL_BEGIN);
     for (size_t i = 0; good && i < count; i++)
@@ -95,7 +97,7 @@ tl_status tl_database_write(tl_database *self, const tl_entry *entries, size_t c
     tl_status status = good ? TL_OK : tl_database_failure(self, err);
     settle_heads(self, entries, count, good);
     if (good)
-        tl_folder_set_mark(&self->folder, self->newest);
+        tl_data_folder_write_mark(&self->folder, self->newest);
     else
         give_up_transaction(self);
     return status;
@@ -115,9 +117,9 @@ static bool drop_old_chapter(tl_database *self, int64_t before, int *dropped)
     return tl_sql_finish(TL_SQL(self, TL_SQL_DROP_CHAPTER, ended, last));
 }
 
-bool tl_database_forget(tl_database *self, int64_t before, int64_t now)
+bool tl_database_trim(tl_database *self, int64_t before, int64_t now)
 {
-    if (!run(self, TL_SQL_BEGIN) || !tl_database_drop_notes(self, now)) {
+    if (!run(self, TL_SQL_BEGIN) || !tl_database_drop_expired_metadata(self, now)) {
         give_up_transaction(self);
         return false;
     }

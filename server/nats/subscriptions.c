@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-struct tl_listener {
+struct tl_nats_subscription {
     tl_nats *nats;
-    tl_subject subject;
+    tl_nats_subject subject;
     const char *queue;
     natsMsgHandler handler;
     void *context;
@@ -17,11 +17,11 @@ struct tl_listener {
 
 static void on_complete(void *context)
 {
-    ((tl_listener *)context)->running--;
+    ((tl_nats_subscription *)context)->running--;
 }
 
 /* It fails only on a connection that is closed, and the next one renews it. */
-static void subscribe(tl_listener *self)
+static void subscribe(tl_nats_subscription *self)
 {
     natsConnection *connection = self->nats->connection;
     natsSubscription_Destroy(self->subscription);
@@ -37,11 +37,11 @@ static void subscribe(tl_listener *self)
         self->running--;
 }
 
-tl_listener *tl_listener_open(tl_nats *nats, const char *subject, const char *queue,
-                              natsMsgHandler handler, void *context)
+tl_nats_subscription *tl_nats_subscribe(tl_nats *nats, const char *subject, const char *queue,
+                                        natsMsgHandler handler, void *context)
 {
-    tl_listener *self = TL_NEW(tl_listener, 1);
-    *self = (tl_listener){nats, .queue = queue, .handler = handler, .context = context};
+    tl_nats_subscription *self = TL_NEW(tl_nats_subscription, 1);
+    *self = (tl_nats_subscription){nats, .queue = queue, .handler = handler, .context = context};
     snprintf(self->subject.text, sizeof self->subject.text, "%s", subject);
     uv_mutex_lock(&nats->listeners_lock);
     TL_PUSH(nats->listeners, self);
@@ -50,14 +50,14 @@ tl_listener *tl_listener_open(tl_nats *nats, const char *subject, const char *qu
     return self;
 }
 
-void tl_listeners_renew(tl_nats *nats)
+void tl_nats_resubscribe(tl_nats *nats)
 {
     for (size_t i = 0; i < nats->listeners.count; i++)
         if (!nats->listeners.items[i]->is_draining)
             subscribe(nats->listeners.items[i]);
 }
 
-void tl_listener_drain(tl_listener *self)
+void tl_nats_subscription_drain(tl_nats_subscription *self)
 {
     uv_mutex_lock(&self->nats->listeners_lock);
     self->is_draining = true;
@@ -65,12 +65,12 @@ void tl_listener_drain(tl_listener *self)
     uv_mutex_unlock(&self->nats->listeners_lock);
 }
 
-bool tl_listener_has_ended(const tl_listener *self)
+bool tl_nats_subscription_has_ended(const tl_nats_subscription *self)
 {
     return self->running == 0;
 }
 
-void tl_listener_close(tl_listener *self)
+void tl_nats_subscription_close(tl_nats_subscription *self)
 {
     tl_nats *nats = self->nats;
     uv_mutex_lock(&nats->listeners_lock);
@@ -79,7 +79,7 @@ void tl_listener_close(tl_listener *self)
             nats->listeners.items[i] = nats->listeners.items[--nats->listeners.count];
     uv_mutex_unlock(&nats->listeners_lock);
     natsSubscription_Destroy(self->subscription);
-    while (!tl_listener_has_ended(self))
+    while (!tl_nats_subscription_has_ended(self))
         uv_sleep(1);
     free(self);
 }

@@ -1,4 +1,4 @@
-#include "storage/scribe.h"
+#include "storage/journal_writer.h"
 
 #include "common/log.h"
 #include "common/loop.h"
@@ -9,9 +9,9 @@
 #define PATIENCE (5 * TL_SECOND) /* with one commit */
 #define MAX_WAITING_BYTES (UINT64_C(256) << 20)
 
-typedef TL_ARRAY(tl_entry) entry_list; /* each owns the buffer that starts at its `events` */
+typedef TL_ARRAY(tl_store_entry) entry_list; /* each owns the buffer that starts at its `events` */
 
-struct tl_scribe {
+struct tl_journal_writer {
     tl_store *store;
     int64_t history_ms;
     uv_thread_t thread;
@@ -22,8 +22,8 @@ struct tl_scribe {
     uv_cond_t work, attempted;
     entry_list waiting;
     uint64_t waiting_bytes;
-    tl_serial handed_in, durable;
-    tl_serial reported; /* as durable */
+    tl_write_serial handed_in, durable;
+    tl_write_serial reported; /* as durable */
     uint64_t trusted_until;
     uint64_t attempts;
     uint64_t waiting_since, group_since; /* 0 where there are no such entries */
@@ -40,7 +40,7 @@ static void empty(entry_list *list)
     list->count = 0;
 }
 
-static void report(const tl_scribe *self, tl_status status, const tl_error *why)
+static void report(const tl_journal_writer *self, tl_status status, const tl_error *why)
 {
     if (status != TL_OK && !self->failing)
         tl_log(TL_LOG_ERROR, "cannot store: %s; rooms are paused until that is put right",
@@ -49,21 +49,21 @@ static void report(const tl_scribe *self, tl_status status, const tl_error *why)
         tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
 }
 
-static void ring_bells(const tl_scribe *self)
+static void ring_bells(const tl_journal_writer *self)
 {
     for (size_t i = 0; i < self->bells.count; i++)
         uv_async_send(self->bells.items[i]);
 }
 
 /* These two are called with the lock held, and release it for the store's part. */
-static void commit(tl_scribe *self, entry_list *group)
+static void commit(tl_journal_writer *self, entry_list *group)
 {
     for (size_t i = 0; i < self->waiting.count; i++)
         TL_PUSH(*group, self->waiting.items[i]);
     self->waiting.count = self->waiting_bytes = 0;
     self->group_since = self->group_since ? self->group_since : self->waiting_since;
     self->waiting_since = 0;
-    tl_serial last = self->handed_in;
+    tl_write_serial last = self->handed_in;
     self->busy_since = tl_now();
     uv_mutex_unlock(&self->lock);
 
@@ -87,29 +87,29 @@ static void commit(tl_scribe *self, entry_list *group)
 }
 
 /* The system's time, but late to follow a step forward, which may soon be taken back. */
-static int64_t time_for_notes(tl_scribe *self)
+static int64_t time_for_notes(tl_journal_writer *self)
 {
-    int64_t now = tl_wall_time();
+    int64_t now = tl_wall_time_ms();
     if (tl_now() >= self->clock_check_due) {
-        self->system_clock = tl_clock_from(now);
+        self->system_clock = tl_journal_clock_starting_at(now);
         self->clock_check_due = tl_now() + CLOCK_CHECK_INTERVAL;
     }
-    int64_t steady = tl_clock_time(self->system_clock);
+    int64_t steady = tl_journal_clock_now(self->system_clock);
     return steady < now ? steady : now;
 }
 
-static bool forget(tl_scribe *self)
+static bool forget(tl_journal_writer *self)
 {
     uv_mutex_unlock(&self->lock);
-    int64_t before = tl_clock_time(self->store->clock) - self->history_ms;
-    bool more = self->store->methods->forget(self->store, before, time_for_notes(self));
+    int64_t before = tl_journal_clock_now(self->store->clock) - self->history_ms;
+    bool more = self->store->methods->trim(self->store, before, time_for_notes(self));
     uv_mutex_lock(&self->lock);
     return more;
 }
 
 static void run(void *context)
 {
-    tl_scribe *self = context;
+    tl_journal_writer *self = context;
     entry_list group = {0};
     uint64_t forget_due = 0;
     uv_mutex_lock(&self->lock);
@@ -129,9 +129,9 @@ static void run(void *context)
     free(group.items);
 }
 
-tl_scribe *tl_scribe_start(tl_store *store, double history)
+tl_journal_writer *tl_journal_writer_start(tl_store *store, double history)
 {
-    tl_scribe *self = TL_NEW(tl_scribe, 1);
+    tl_journal_writer *self = TL_NEW(tl_journal_writer, 1);
     self->store = store;
     self->trusted_until = UINT64_MAX;
     self->lags.per_second = 1;
@@ -143,7 +143,7 @@ tl_scribe *tl_scribe_start(tl_store *store, double history)
     return self;
 }
 
-bool tl_scribe_stop(tl_scribe *self)
+bool tl_journal_writer_stop(tl_journal_writer *self)
 {
     uv_mutex_lock(&self->lock);
     self->stopping = true;
@@ -161,33 +161,34 @@ bool tl_scribe_stop(tl_scribe *self)
     return all_stored;
 }
 
-tl_serial tl_scribe_hand_in(tl_scribe *self, tl_entry *entries, size_t count)
+tl_write_serial tl_journal_writer_submit(tl_journal_writer *self, tl_store_entry *entries,
+                                         size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        tl_entry_move_to(&entries[i], &(tl_buffer){.allocator = tl_aborting_allocator});
+        tl_store_entry_copy_into(&entries[i], &(tl_buffer){.allocator = tl_aborting_allocator});
     uv_mutex_lock(&self->lock);
-    for (const tl_entry *entry = entries; entry < entries + count; entry++) {
+    for (const tl_store_entry *entry = entries; entry < entries + count; entry++) {
         TL_PUSH(self->waiting, *entry);
         self->waiting_bytes += entry->events.size + entry->body.size;
     }
     if (count > 0 && !self->waiting_since)
         self->waiting_since = tl_now();
-    tl_serial serial = self->handed_in += count;
+    tl_write_serial serial = self->handed_in += count;
     uv_mutex_unlock(&self->lock);
     return serial;
 }
 
-void tl_scribe_commit(tl_scribe *self)
+void tl_journal_writer_flush(tl_journal_writer *self)
 {
     uv_cond_signal(&self->work);
 }
 
-static bool is_slow(const tl_scribe *self)
+static bool is_slow(const tl_journal_writer *self)
 {
     return self->busy_since && tl_now() - self->busy_since > PATIENCE;
 }
 
-tl_progress tl_scribe_progress(tl_scribe *self)
+tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
 {
     uv_mutex_lock(&self->lock);
     bool swamped = self->busy_since && self->waiting_bytes > MAX_WAITING_BYTES;
@@ -201,13 +202,13 @@ tl_progress tl_scribe_progress(tl_scribe *self)
     bool trusted = now < self->trusted_until;
     if (trusted)
         self->reported = self->durable;
-    tl_progress progress = {self->handed_in, self->reported, since ? now - since : 0,
-                            self->failing || self->lagging || !trusted};
+    tl_write_progress progress = {self->handed_in, self->reported, since ? now - since : 0,
+                                  self->failing || self->lagging || !trusted};
     uv_mutex_unlock(&self->lock);
     return progress;
 }
 
-void tl_scribe_trust_until(tl_scribe *self, uint64_t time)
+void tl_journal_writer_set_lease_deadline(tl_journal_writer *self, uint64_t time)
 {
     uv_mutex_lock(&self->lock);
     if (tl_now() >= self->trusted_until)
@@ -216,7 +217,7 @@ void tl_scribe_trust_until(tl_scribe *self, uint64_t time)
     uv_mutex_unlock(&self->lock);
 }
 
-bool tl_scribe_await(tl_scribe *self, tl_serial serial)
+bool tl_journal_writer_wait(tl_journal_writer *self, tl_write_serial serial)
 {
     uv_mutex_lock(&self->lock);
     uint64_t attempts = self->attempts;
@@ -230,14 +231,14 @@ bool tl_scribe_await(tl_scribe *self, tl_serial serial)
     return durable;
 }
 
-void tl_scribe_add_bell(tl_scribe *self, uv_async_t *bell)
+void tl_journal_writer_add_wakeup(tl_journal_writer *self, uv_async_t *bell)
 {
     uv_mutex_lock(&self->lock);
     TL_PUSH(self->bells, bell);
     uv_mutex_unlock(&self->lock);
 }
 
-void tl_scribe_remove_bell(tl_scribe *self, uv_async_t *bell)
+void tl_journal_writer_remove_wakeup(tl_journal_writer *self, uv_async_t *bell)
 {
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->bells.count; i++)

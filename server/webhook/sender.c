@@ -1,4 +1,4 @@
-#include "webhook/post.h"
+#include "webhook/sender.h"
 
 #include "common/curl.h"
 #include "common/log.h"
@@ -8,7 +8,7 @@
 
 enum { CONTENT_TOO_LARGE = 413 };
 
-struct tl_poster {
+struct tl_webhook_sender {
     CURL *curl;
     const _Atomic uint64_t *give_up_at;
     bool signs;
@@ -18,7 +18,7 @@ struct tl_poster {
 static int should_give_up(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
 {
     (void)a, (void)b, (void)c, (void)d;
-    uint64_t due = *((const tl_poster *)context)->give_up_at;
+    uint64_t due = *((const tl_webhook_sender *)context)->give_up_at;
     return due && tl_now() > due;
 }
 
@@ -37,7 +37,7 @@ static bool check_url(const char *url)
     return fine;
 }
 
-static void configure(tl_poster *self, const tl_config *config)
+static void configure(tl_webhook_sender *self, const tl_config *config)
 {
     CURL *curl = self->curl;
     curl_easy_setopt(curl, CURLOPT_URL, config->webhook);
@@ -49,7 +49,7 @@ static void configure(tl_poster *self, const tl_config *config)
 }
 
 /* Whoever can check a signature can make one, so the receiver must not have the tokens' secret. */
-static bool load_secret(tl_poster *self, const char *path, const tl_secret *token_secret)
+static bool load_secret(tl_webhook_sender *self, const char *path, const tl_secret *token_secret)
 {
     if (path && !tl_secret_load(&self->secret, path, "tripline"))
         return false;
@@ -62,20 +62,21 @@ static bool load_secret(tl_poster *self, const char *path, const tl_secret *toke
     return false;
 }
 
-tl_poster *tl_poster_create(const tl_config *config, const tl_secret *token_secret,
-                            const _Atomic uint64_t *give_up_at)
+tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_secret *token_secret,
+                                            const _Atomic uint64_t *give_up_at)
 {
-    tl_poster *self = TL_NEW(tl_poster, 1);
-    *self = (tl_poster){.curl = tl_curl_create(config->http_timeout), .give_up_at = give_up_at};
+    tl_webhook_sender *self = TL_NEW(tl_webhook_sender, 1);
+    *self =
+        (tl_webhook_sender){.curl = tl_curl_create(config->http_timeout), .give_up_at = give_up_at};
     if (!check_url(config->webhook) || !load_secret(self, config->webhook_secret, token_secret)) {
-        tl_poster_destroy(self);
+        tl_webhook_sender_destroy(self);
         return NULL;
     }
     configure(self, config);
     return self;
 }
 
-void tl_poster_destroy(tl_poster *self)
+void tl_webhook_sender_destroy(tl_webhook_sender *self)
 {
     tl_curl_destroy(self->curl);
     sodium_memzero(self, sizeof *self);
@@ -83,7 +84,7 @@ void tl_poster_destroy(tl_poster *self)
 }
 
 /* The time is signed too, so that a receiver can refuse a copy that is sent much later. */
-static struct curl_slist *add_signature(const tl_poster *self, tl_bytes body,
+static struct curl_slist *add_signature(const tl_webhook_sender *self, tl_bytes body,
                                         struct curl_slist *headers)
 {
     char time[24], hex[2 * crypto_auth_hmacsha256_BYTES + 1], line[160];
@@ -99,7 +100,7 @@ static struct curl_slist *add_signature(const tl_poster *self, tl_bytes body,
     return tl_must_alloc(curl_slist_append(headers, line));
 }
 
-tl_status tl_poster_send(tl_poster *self, tl_bytes body, tl_error *err)
+tl_status tl_webhook_sender_post(tl_webhook_sender *self, tl_bytes body, tl_error *err)
 {
     struct curl_slist *headers =
         tl_must_alloc(curl_slist_append(NULL, "Content-Type: application/json"));

@@ -2,7 +2,7 @@
  * long as an older message stays. So a room that rests is first copied to the shelf: the leaves of
  * its last chapter, each under its seq, and then a mark with its spine. Of a room whose chapter has
  * a gap, all that the journal has is kept, and the mark keeps the room refused. */
-#include "storage/jetstream/volume.h"
+#include "storage/jetstream/log_format.h"
 
 #include "common/log.h"
 #include <inttypes.h>
@@ -11,21 +11,22 @@ typedef TL_ARRAY(uint64_t) seqs;
 
 typedef struct shelved {
     const char *key;
-    tl_subject subject;
-    tl_message message; /* zero if the room is not on the shelf */
-    uint64_t as_of;     /* the book's last message then */
-    uint64_t newest;    /* volume */
+    tl_nats_subject subject;
+    tl_nats_message message; /* zero if the room is not on the shelf */
+    uint64_t as_of;          /* the book's last message then */
+    uint64_t newest;         /* volume */
     bool is_damaged;
 } shelved;
 
 static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error *err)
 {
-    *out = (shelved){key, .subject = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_ROOMS ".%s", key)};
-    tl_leaf mark = {0};
+    *out = (shelved){key, .subject = tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE,
+                                                            TL_ARCHIVE_ROOMS ".%s", key)};
+    tl_fragment mark = {0};
     tl_status status =
-        tl_nats_get_last(nats, TL_STREAM_SHELF, out->subject.text, &out->message, err);
-    if (status == TL_OK && tl_leaf_read(&out->message, &mark, NULL) != TL_OK)
-        mark = (tl_leaf){0};
+        tl_nats_get_last(nats, TL_STREAM_ARCHIVE, out->subject.text, &out->message, err);
+    if (status == TL_OK && tl_fragment_read(&out->message, &mark, NULL) != TL_OK)
+        mark = (tl_fragment){0};
     out->is_damaged = mark.data.size > 0;
     out->as_of = mark.before;
     out->newest = mark.spine.newest;
@@ -38,27 +39,28 @@ static tl_status list_chapter(tl_nats *nats, const char *key, uint64_t seq, seqs
 {
     tl_status status = TL_OK;
     while (seq && status == TL_OK) {
-        tl_volume volume;
-        status = tl_volume_fetch(nats, key, seq, &volume, err);
+        tl_append_batch volume;
+        status = tl_append_batch_fetch(nats, key, seq, &volume, err);
         for (size_t i = 0; i < volume.leaves.count; i++)
             TL_PUSH(*out, volume.leaves.items[i]);
-        seq = tl_volume_begins_chapter(&volume) ? 0 : volume.previous;
-        tl_volume_release(&volume);
+        seq = tl_append_batch_starts_segment(&volume) ? 0 : volume.previous;
+        tl_append_batch_release(&volume);
     }
     return status;
 }
 
 static tl_status copy_leaf(tl_nats *nats, const char *key, uint64_t seq, tl_error *err)
 {
-    tl_subject subject = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, seq);
-    tl_message leaf;
+    tl_nats_subject subject =
+        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, seq);
+    tl_nats_message leaf;
     tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, &leaf, err);
     if (status == TL_OK)
         status = tl_nats_append(nats,
-                                &(tl_append){TL_STREAM_SHELF, subject.text, TL_UNFENCED, leaf.data,
-                                             .headers = {{TL_ROOM_HEADER, key}}},
+                                &(tl_nats_append_op){TL_STREAM_ARCHIVE, subject.text, TL_UNFENCED,
+                                                     leaf.data, .headers = {{TL_ROOM_HEADER, key}}},
                                 err);
-    tl_message_release(&leaf);
+    tl_nats_message_release(&leaf);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status; /* it is on the shelf already */
 }
 
@@ -72,8 +74,10 @@ static tl_status remove_leaves(tl_nats *nats, const shelved *old, uint64_t first
         status = TL_OK;
     for (size_t i = leaves.count; status == TL_OK && i-- > 0 && leaves.items[i] < first_needed;)
         status = tl_nats_remove_last(
-            nats, TL_STREAM_SHELF,
-            tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, leaves.items[i]).text, err);
+            nats, TL_STREAM_ARCHIVE,
+            tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, leaves.items[i])
+                .text,
+            err);
     free(leaves.items);
     return status;
 }
@@ -81,22 +85,23 @@ static tl_status remove_leaves(tl_nats *nats, const shelved *old, uint64_t first
 /* For an operator to look into. Nodes do not read these. */
 static tl_status keep(tl_nats *nats, const char *key, uint64_t seq, tl_bytes leaf, tl_error *err)
 {
-    tl_subject to = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_DAMAGED "%" PRIu64, key, seq);
-    return tl_nats_append(nats, &(tl_append){TL_STREAM_SHELF, to.text, TL_UNFENCED, .data = leaf},
-                          err);
+    tl_nats_subject to =
+        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_DAMAGED "%" PRIu64, key, seq);
+    return tl_nats_append(
+        nats, &(tl_nats_append_op){TL_STREAM_ARCHIVE, to.text, TL_UNFENCED, .data = leaf}, err);
 }
 
 static tl_status keep_journal(tl_nats *nats, const shelved *old, uint64_t last, tl_error *err)
 {
-    tl_subject from = tl_key_in(nats, TL_STREAM_JOURNAL, "%s", old->key);
+    tl_nats_subject from = tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", old->key);
     tl_status status = TL_OK;
     for (uint64_t seq = 0; seq < last && status == TL_OK;) {
-        tl_message leaf;
+        tl_nats_message leaf;
         status = tl_nats_get_next(nats, TL_STREAM_JOURNAL, from.text, seq + 1, &leaf, err);
         seq = leaf.seq;
         if (status == TL_OK)
             status = keep(nats, old->key, seq, leaf.data, err);
-        tl_message_release(&leaf);
+        tl_nats_message_release(&leaf);
     }
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
@@ -106,12 +111,13 @@ static tl_status keep_shelved(tl_nats *nats, const shelved *old, tl_error *err)
     seqs leaves = {0};
     tl_status status = list_chapter(nats, old->key, old->newest, &leaves, err);
     for (size_t i = 0; i < leaves.count && status != TL_ERR_STORAGE; i++) {
-        tl_subject from = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_LEAF, leaves.items[i]);
-        tl_message leaf;
-        status = tl_nats_get_last(nats, TL_STREAM_SHELF, from.text, &leaf, err);
+        tl_nats_subject from =
+            tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, leaves.items[i]);
+        tl_nats_message leaf;
+        status = tl_nats_get_last(nats, TL_STREAM_ARCHIVE, from.text, &leaf, err);
         if (status == TL_OK)
             status = keep(nats, old->key, leaves.items[i], leaf.data, err);
-        tl_message_release(&leaf);
+        tl_nats_message_release(&leaf);
     }
     free(leaves.items);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
@@ -119,30 +125,31 @@ static tl_status keep_shelved(tl_nats *nats, const shelved *old, tl_error *err)
 
 static tl_status remove_damaged(tl_nats *nats, const shelved *old, tl_error *err)
 {
-    tl_subject all = tl_key_in(nats, TL_STREAM_SHELF, TL_SHELF_DAMAGED "*", old->key);
-    return old->is_damaged ? tl_nats_remove_all(nats, TL_STREAM_SHELF, all.text, err) : TL_OK;
+    tl_nats_subject all =
+        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_DAMAGED "*", old->key);
+    return old->is_damaged ? tl_nats_remove_all(nats, TL_STREAM_ARCHIVE, all.text, err) : TL_OK;
 }
 
 /* The mark of a damaged room has a word for its data. */
-static tl_status put_mark(tl_nats *nats, const tl_tail *tail, const shelved *old, bool is_damaged,
-                          tl_error *err)
+static tl_status put_mark(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
+                          bool is_damaged, tl_error *err)
 {
     tl_bytes word = {(const uint8_t *)"damaged", is_damaged ? strlen("damaged") : 0};
     tl_buffer mark = {.allocator = tl_aborting_allocator};
-    tl_put_leaf(&mark,
-                &(tl_leaf){TL_LEAF_MARK, .spine = tail->spine, .before = tail->seq, .data = word});
-    tl_append append = {TL_STREAM_SHELF, old->subject.text, old->message.seq,
-                        .data = tl_bytes_of(&mark)};
+    tl_fragment_write(&mark, &(tl_fragment){TL_FRAGMENT_STATE_ONLY, .spine = tail->spine,
+                                            .before = tail->seq, .data = word});
+    tl_nats_append_op append = {TL_STREAM_ARCHIVE, old->subject.text, old->message.seq,
+                                .data = tl_bytes_of(&mark)};
     tl_status status = tl_nats_append(nats, &append, err);
     tl_buffer_release(&mark);
     return status;
 }
 
-static tl_status shelve_damaged(tl_nats *nats, const tl_tail *tail, const shelved *old,
+static tl_status shelve_damaged(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
                                 tl_error *err)
 {
     char room[TL_MAX_NAME + 1];
-    tl_unescape(old->key, room);
+    tl_nats_unescape(old->key, room);
     tl_log(TL_LOG_ERROR,
            "room %s has a damaged journal. That is kept, and the room is refused until it is "
            "restored or deleted",
@@ -155,7 +162,8 @@ static tl_status shelve_damaged(tl_nats *nats, const tl_tail *tail, const shelve
     return status == TL_OK ? remove_leaves(nats, old, UINT64_MAX, err) : status;
 }
 
-static tl_status shelve(tl_nats *nats, const tl_tail *tail, const shelved *old, tl_error *err)
+static tl_status shelve(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
+                        tl_error *err)
 {
     if (tail->spine.newest == old->newest)
         return put_mark(nats, tail, old, old->is_damaged, err);
@@ -179,13 +187,14 @@ static tl_status unshelve(tl_nats *nats, const shelved *old, tl_error *err)
     tl_status status = remove_leaves(nats, old, UINT64_MAX, err);
     if (status == TL_OK)
         status = remove_damaged(nats, old, err);
-    return status == TL_OK ? tl_nats_remove(nats, TL_STREAM_SHELF, old->message.seq, err) : status;
+    return status == TL_OK ? tl_nats_remove(nats, TL_STREAM_ARCHIVE, old->message.seq, err)
+                           : status;
 }
 
 static tl_status tend(tl_nats *nats, const char *key, uint64_t horizon, tl_error *err)
 {
-    tl_tail tail;
-    tl_status status = tl_tail_fetch(nats, key, &tail, err);
+    tl_room_log_tail tail;
+    tl_status status = tl_room_log_fetch_tail(nats, key, &tail, err);
     if (status != TL_OK || tail.is_blank || (tail.spine.exists && tail.spine.chapter >= horizon))
         return status;
     shelved old;
@@ -195,21 +204,21 @@ static tl_status tend(tl_nats *nats, const char *key, uint64_t horizon, tl_error
         status = shelve(nats, &tail, &old, err);
     else if (is_news && old.message.seq)
         status = unshelve(nats, &old, err);
-    tl_message_release(&old.message);
+    tl_nats_message_release(&old.message);
     return status;
 }
 
 /* The first message that is not from before this time. */
-static tl_status find_horizon(tl_nats *nats, tl_extent extent, int64_t before, uint64_t *out,
-                              tl_error *err)
+static tl_status find_horizon(tl_nats *nats, tl_nats_seq_range extent, int64_t before,
+                              uint64_t *out, tl_error *err)
 {
     uint64_t low = extent.first, high = extent.last + 1;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
-        tl_message message;
+        tl_nats_message message;
         tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, middle, &message, err);
         bool is_old = status == TL_ERR_NOT_FOUND || message.time < before;
-        tl_message_release(&message);
+        tl_nats_message_release(&message);
         if (status == TL_ERR_STORAGE)
             return status;
         *(is_old ? &low : &high) = middle + is_old;
@@ -218,25 +227,25 @@ static tl_status find_horizon(tl_nats *nats, tl_extent extent, int64_t before, u
     return TL_OK;
 }
 
-tl_status tl_jetstream_sweep(tl_nats *nats, int64_t before, const _Atomic bool *stop, tl_error *err)
+tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *stop, tl_error *err)
 {
-    tl_extent extent = {0}, afterwards = {0};
+    tl_nats_seq_range extent = {0}, afterwards = {0};
     uint64_t horizon = 0;
-    tl_status status = tl_nats_measure(nats, TL_STREAM_JOURNAL, &extent, err);
+    tl_status status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &extent, err);
     if (status == TL_OK)
         status = find_horizon(nats, extent, before, &horizon, err);
     if (status != TL_OK || horizon <= extent.first)
         return status;
 
     /* A long list comes in pages, which another node's cut could shift. */
-    tl_keys rooms;
+    tl_nats_keys rooms;
     status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &rooms, err);
     if (status == TL_OK)
-        status = tl_nats_measure(nats, TL_STREAM_JOURNAL, &afterwards, err);
+        status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &afterwards, err);
     bool goes_on = afterwards.first == extent.first;
     for (size_t i = 0; i < rooms.count && status == TL_OK && (goes_on &= !*stop); i++)
         status = tend(nats, rooms.items[i], horizon, err);
-    tl_keys_release(&rooms);
+    tl_nats_keys_release(&rooms);
     return status == TL_OK && goes_on ? tl_nats_remove_before(nats, TL_STREAM_JOURNAL, horizon, err)
                                       : status;
 }

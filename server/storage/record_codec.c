@@ -1,4 +1,4 @@
-#include "storage/coding.h"
+#include "storage/record_codec.h"
 
 #include "base/base.h"
 
@@ -7,7 +7,7 @@ enum { BLANK, NULL_OF_JSON, NO, YES, INTEGER, NUMBER, TEXT, PLAIN, BYTES, LIST, 
 
 enum { MAX_COUNT_SIZE = 10, MAX_DEPTH = 512 };
 
-void tl_put_count(tl_buffer *out, uint64_t count)
+void tl_record_write_varint(tl_buffer *out, uint64_t count)
 {
     tl_buffer_reserve(out, MAX_COUNT_SIZE);
     uint8_t *at = out->bytes + out->size;
@@ -20,43 +20,43 @@ void tl_put_count(tl_buffer *out, uint64_t count)
 static inline void put_word(tl_buffer *out, uint64_t word, size_t size)
 {
     uint8_t bytes[sizeof word];
-    tl_store_word(bytes, word, size);
+    tl_write_little_endian(bytes, word, size);
     tl_buffer_append(out, bytes, size);
 }
 
-void tl_put_double(tl_buffer *out, double number)
+void tl_record_write_double(tl_buffer *out, double number)
 {
     uint64_t word;
     memcpy(&word, &number, sizeof word);
     put_word(out, word, sizeof word);
 }
 
-void tl_put_float(tl_buffer *out, float number)
+void tl_record_write_float(tl_buffer *out, float number)
 {
     uint32_t word;
     memcpy(&word, &number, sizeof word);
     put_word(out, word, sizeof word);
 }
 
-void tl_put_bytes(tl_buffer *out, tl_bytes bytes)
+void tl_record_write_bytes(tl_buffer *out, tl_bytes bytes)
 {
-    tl_put_count(out, bytes.size);
+    tl_record_write_varint(out, bytes.size);
     tl_buffer_append(out, bytes.at, bytes.size);
 }
 
 /* With its NUL, so that it can be read in place. */
 static void put_sized_text(tl_buffer *out, const char *text, size_t size)
 {
-    tl_put_bytes(out, (tl_bytes){(const uint8_t *)text, size});
+    tl_record_write_bytes(out, (tl_bytes){(const uint8_t *)text, size});
     tl_buffer_append_byte(out, 0);
 }
 
-void tl_put_text(tl_buffer *out, const char *text)
+void tl_record_write_text(tl_buffer *out, const char *text)
 {
     put_sized_text(out, text, strlen(text));
 }
 
-void tl_put_value(tl_buffer *out, const tl_value *value)
+void tl_record_write_value(tl_buffer *out, const tl_value *value)
 {
     switch (value->kind) {
     case TL_NULL:
@@ -67,11 +67,11 @@ void tl_put_value(tl_buffer *out, const tl_value *value)
         break;
     case TL_INT:
         tl_buffer_append_byte(out, INTEGER);
-        tl_put_count(out, (uint64_t)value->integer);
+        tl_record_write_varint(out, (uint64_t)value->integer);
         break;
     case TL_FLOAT:
         tl_buffer_append_byte(out, NUMBER);
-        tl_put_double(out, value->number);
+        tl_record_write_double(out, value->number);
         break;
     case TL_TEXT:
     case TL_PLAIN:
@@ -80,31 +80,31 @@ void tl_put_value(tl_buffer *out, const tl_value *value)
         break;
     case TL_BYTES:
         tl_buffer_append_byte(out, BYTES);
-        tl_put_bytes(out, (tl_bytes){value->bytes, value->size});
+        tl_record_write_bytes(out, (tl_bytes){value->bytes, value->size});
         break;
     case TL_LIST:
         tl_buffer_append_byte(out, LIST);
-        tl_put_count(out, value->size);
+        tl_record_write_varint(out, value->size);
         for (uint32_t i = 0; i < value->size; i++)
-            tl_put_value(out, &value->items[i]);
+            tl_record_write_value(out, &value->items[i]);
         break;
     case TL_MAP:
         tl_buffer_append_byte(out, MAP);
-        tl_put_count(out, value->size);
+        tl_record_write_varint(out, value->size);
         for (uint32_t i = 0; i < value->size; i++) {
             put_sized_text(out, value->members[i].key.text, value->members[i].key.size);
-            tl_put_value(out, &value->members[i].value);
+            tl_record_write_value(out, &value->members[i].value);
         }
         break;
     }
 }
 
-static void fail(tl_taker *in)
+static void fail(tl_record_reader *in)
 {
-    *in = (tl_taker){.failed = true};
+    *in = (tl_record_reader){.failed = true};
 }
 
-static const uint8_t *take(tl_taker *in, uint64_t size)
+static const uint8_t *take(tl_record_reader *in, uint64_t size)
 {
     if (size > in->rest.size || in->failed) {
         fail(in);
@@ -115,22 +115,22 @@ static const uint8_t *take(tl_taker *in, uint64_t size)
     return at;
 }
 
-static uint64_t take_word(tl_taker *in, size_t size)
+static uint64_t take_word(tl_record_reader *in, size_t size)
 {
     const uint8_t *at = take(in, size);
-    return at ? tl_load_word(at, size) : 0;
+    return at ? tl_read_little_endian(at, size) : 0;
 }
 
-uint8_t tl_take_byte(tl_taker *in)
+uint8_t tl_record_read_byte(tl_record_reader *in)
 {
     return (uint8_t)take_word(in, 1);
 }
 
-uint64_t tl_take_count(tl_taker *in)
+uint64_t tl_record_read_varint(tl_record_reader *in)
 {
     uint64_t count = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = tl_take_byte(in);
+        uint8_t byte = tl_record_read_byte(in);
         count |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             return in->failed ? 0 : count;
@@ -139,7 +139,7 @@ uint64_t tl_take_count(tl_taker *in)
     return 0;
 }
 
-double tl_take_double(tl_taker *in)
+double tl_record_read_double(tl_record_reader *in)
 {
     uint64_t word = take_word(in, sizeof word);
     double number;
@@ -147,7 +147,7 @@ double tl_take_double(tl_taker *in)
     return number;
 }
 
-float tl_take_float(tl_taker *in)
+float tl_record_read_float(tl_record_reader *in)
 {
     uint32_t word = (uint32_t)take_word(in, sizeof word);
     float number;
@@ -156,39 +156,39 @@ float tl_take_float(tl_taker *in)
 }
 
 /* Of things that take at least a byte each. */
-static uint32_t take_size(tl_taker *in)
+static uint32_t take_size(tl_record_reader *in)
 {
-    uint64_t size = tl_take_count(in);
+    uint64_t size = tl_record_read_varint(in);
     if (size <= in->rest.size && size <= UINT32_MAX)
         return (uint32_t)size;
     fail(in);
     return 0;
 }
 
-tl_bytes tl_take_bytes(tl_taker *in)
+tl_bytes tl_record_read_bytes(tl_record_reader *in)
 {
     size_t size = take_size(in);
     return (tl_bytes){take(in, size), size};
 }
 
-static tl_value take_text(tl_taker *in, tl_kind kind)
+static tl_value take_text(tl_record_reader *in, tl_kind kind)
 {
-    tl_bytes bytes = tl_take_bytes(in);
-    if (tl_take_byte(in) != 0)
+    tl_bytes bytes = tl_record_read_bytes(in);
+    if (tl_record_read_byte(in) != 0)
         fail(in);
     if (in->failed)
         return tl_text("");
     return (tl_value){kind, (uint32_t)bytes.size, .text = (const char *)bytes.at};
 }
 
-const char *tl_take_text(tl_taker *in)
+const char *tl_record_read_text(tl_record_reader *in)
 {
     return take_text(in, TL_TEXT).text;
 }
 
-static tl_value take_value(tl_taker *in, tl_arena *arena, int depth);
+static tl_value take_value(tl_record_reader *in, tl_arena *arena, int depth);
 
-static tl_value take_list(tl_taker *in, tl_arena *arena, int depth)
+static tl_value take_list(tl_record_reader *in, tl_arena *arena, int depth)
 {
     uint32_t size = take_size(in);
     tl_value *items = tl_arena_alloc(arena, size * sizeof *items);
@@ -197,7 +197,7 @@ static tl_value take_list(tl_taker *in, tl_arena *arena, int depth)
     return in->failed || size == 0 ? tl_list() : (tl_value){TL_LIST, size, .items = items};
 }
 
-static tl_value take_map(tl_taker *in, tl_arena *arena, int depth)
+static tl_value take_map(tl_record_reader *in, tl_arena *arena, int depth)
 {
     uint32_t size = take_size(in);
     tl_member *members = tl_arena_alloc(arena, size * sizeof *members);
@@ -208,9 +208,9 @@ static tl_value take_map(tl_taker *in, tl_arena *arena, int depth)
     return in->failed || size == 0 ? tl_map() : (tl_value){TL_MAP, size, .members = members};
 }
 
-static tl_value take_value(tl_taker *in, tl_arena *arena, int depth)
+static tl_value take_value(tl_record_reader *in, tl_arena *arena, int depth)
 {
-    int form = depth < MAX_DEPTH ? tl_take_byte(in) : -1;
+    int form = depth < MAX_DEPTH ? tl_record_read_byte(in) : -1;
     switch (form) {
     case BLANK:
     case NULL_OF_JSON:
@@ -219,14 +219,14 @@ static tl_value take_value(tl_taker *in, tl_arena *arena, int depth)
     case YES:
         return tl_bool(form == YES);
     case INTEGER:
-        return tl_int((int64_t)tl_take_count(in));
+        return tl_int((int64_t)tl_record_read_varint(in));
     case NUMBER:
-        return tl_float(tl_take_double(in));
+        return tl_float(tl_record_read_double(in));
     case TEXT:
     case PLAIN:
         return take_text(in, form == TEXT ? TL_TEXT : TL_PLAIN);
     case BYTES: {
-        tl_bytes bytes = tl_take_bytes(in);
+        tl_bytes bytes = tl_record_read_bytes(in);
         return (tl_value){TL_BYTES, (uint32_t)bytes.size, .bytes = bytes.at};
     }
     case LIST:
@@ -239,23 +239,23 @@ static tl_value take_value(tl_taker *in, tl_arena *arena, int depth)
     }
 }
 
-tl_value tl_take_value(tl_taker *in, tl_arena *arena)
+tl_value tl_record_read_value(tl_record_reader *in, tl_arena *arena)
 {
     return take_value(in, arena, 0);
 }
 
-void tl_put_expiries(tl_buffer *out, const tl_expiry_ranges *expiries)
+void tl_record_write_expiries(tl_buffer *out, const tl_expiry_ranges *expiries)
 {
     for (size_t i = 0; i < expiries->count; i++) {
-        tl_put_double(out, expiries->ranges[i].first);
-        tl_put_double(out, expiries->ranges[i].last);
+        tl_record_write_double(out, expiries->ranges[i].first);
+        tl_record_write_double(out, expiries->ranges[i].last);
     }
 }
 
-void tl_take_expiries(tl_taker *in, tl_expiry_ranges *out)
+void tl_record_read_expiries(tl_record_reader *in, tl_expiry_ranges *out)
 {
-    while (tl_has_more(in)) {
-        double first = tl_take_double(in);
-        tl_expiry_ranges_add(out, (tl_time_range){first, tl_take_double(in)});
+    while (tl_record_has_more(in)) {
+        double first = tl_record_read_double(in);
+        tl_expiry_ranges_add(out, (tl_time_range){first, tl_record_read_double(in)});
     }
 }
