@@ -5,7 +5,7 @@
 #include "common/limit_flags.h"
 #include "common/world_loader.h"
 #include "formats/wire.h"
-#include "host.h"
+#include "host/host_api.h"
 #include "schema/commands.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The bytes of a checkpoint, and of the world file that it rests on. */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 #include "storage/record_codec.h"
 
 /* What is kept of a room beside its world. */

@@ -2,7 +2,7 @@
  * events, and what changes nothing is left out: a flood of refused packets costs no disk. */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 #include "storage/record_codec.h"
 
 /* Each record of a page's `body` starts with one of these and a count. The numbers are stored. */

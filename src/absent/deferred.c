@@ -105,15 +105,6 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
     return true;
 }
 
-tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue)
-{
-    tl_cue now = *cue;
-    tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
-    for (size_t i = 0; i < TL_COUNT(entities); i++)
-        *entities[i] = tl_successor_of(world, *entities[i]);
-    return now;
-}
-
 tl_timer_list tl_take_deferred(tl_world *world, tl_absent **record)
 {
     if (!*record)

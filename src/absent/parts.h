@@ -4,9 +4,9 @@
 
 #include "base/names.h"
 #include "commands/change.h"
+#include "definition/overrides.h"
 #include "level/level.h"
 #include "state/state.h"
-#include "world/overrides.h"
 
 /* What the file or a prefab says of one entity. */
 typedef struct tl_definition {

@@ -1,5 +1,5 @@
 /* The players that are connected, and which entity is whose. */
-#include "world/world.h"
+#include "absent/absent.h"
 
 static bool has_name(const void *player, const void *name)
 {

@@ -1,7 +1,7 @@
 /* A change to an entity: its keys as they are, with a patch over them, worn anew. */
 #pragma once
 
-#include "world/outfit.h"
+#include "definition/outfit.h"
 
 /* What a patch touches decides how much has to be looked at again. */
 typedef struct tl_extent {

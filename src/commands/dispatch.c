@@ -30,6 +30,11 @@ static tl_status do_graph(tl_world *world, tl_order *order, tl_error *err)
     return tl_graph_command(world, &order->command, order->entity, err);
 }
 
+static tl_status do_forget(tl_world *world, tl_order *order, tl_error *err)
+{
+    return world->callbacks->forget(world, order, err);
+}
+
 static tl_status do_question(tl_world *world, tl_order *order, tl_error *err)
 {
     if (order->command.op == TL_OP_WHY && !tl_trigger_of(order->entity) &&
@@ -80,7 +85,7 @@ static const struct {
     [TL_OP_EMIT] = {tl_do_emit, OPTIONAL},
     [TL_OP_EVALUATE] = {do_graph, OPTIONAL},
     [TL_OP_RESET_GATE] = {do_graph, OPTIONAL},
-    [TL_OP_FORGET] = {tl_do_forget, NO_ENTITY},
+    [TL_OP_FORGET] = {do_forget, NO_ENTITY},
     [TL_OP_QUERY] = {do_question, ENTITY_OR_WORLD},
     [TL_OP_WHY] = {do_question, AN_ENTITY},
     [TL_OP_SURVEY] = {do_question, NO_ENTITY},
@@ -136,22 +141,14 @@ static tl_entity *players_interactor(tl_world *world, tl_entity *player)
     return player;
 }
 
-static bool despawns_absent_player(tl_world *world, const tl_order *order)
-{
-    tl_absent *record =
-        order->cue ? NULL : tl_absent_named(&world->absences.players, order->command.entity);
-    tl_absent_discard(world, record);
-    return record;
-}
-
 static tl_status run(tl_world *world, tl_order *order, tl_error *err)
 {
     tl_op op = order->command.op;
     if ((int)op >= TL_WORLD_OP_COUNT)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
     tl_status status = find_entity(world, order, err);
-    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN &&
-        despawns_absent_player(world, order)) {
+    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !order->cue &&
+        world->callbacks->discard_absent_player(world, order->command.entity)) {
         tl_reply_ok(world, order->reply, NULL);
         return TL_OK;
     }

@@ -1,6 +1,5 @@
 /* `moves`: everyone's positions at once. */
 #include "commands/order.h"
-#include "motion/glide.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Commands on their way from a sender or a reaction to their effect. */
 #pragma once
 
+#include "definition/definition.h"
 #include "level/level.h"
-#include "world/world.h"
 
 /* A command whose names have been looked up. */
 typedef struct tl_order {
@@ -29,8 +29,6 @@ typedef struct tl_agenda {
 } tl_agenda;
 
 /* names.c */
-tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
-tl_entity *tl_role_in(const char *name, const tl_cue *cue); /* $object of $object/hand, say */
 tl_status tl_unknown_entity(const char *name, tl_error *err);
 tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err);
 tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue);
@@ -63,7 +61,6 @@ tl_handler tl_do_move, tl_do_attach, tl_do_detach;         /* movement.c */
 tl_handler tl_do_moves;                                    /* moves.c */
 tl_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* state.c */
 tl_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
-tl_handler tl_do_forget;                                   /* absent/forget.c */
 
 /* `keys` are those that the blueprints were expanded from. It sends no event. */
 tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_value *keys,
@@ -71,9 +68,7 @@ tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_val
 /* After a var is set: a player keeps it even if it equals the prefab's. */
 void tl_note_own_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
-void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
-void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
 tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err);
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */

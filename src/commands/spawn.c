@@ -1,6 +1,6 @@
 /* `spawn`, and the short-lived spawn that is a `sweep`. */
 #include "commands/order.h"
-#include "world/outfit.h"
+#include "definition/outfit.h"
 
 static tl_status check_room_for(tl_world *world, tl_blueprints parts, const tl_entity *parent,
                                 tl_error *err)
@@ -87,7 +87,7 @@ tl_status tl_do_spawn(tl_world *world, tl_order *order, tl_error *err)
     tl_status status = spawn(world, order, &keys, &entity, err);
     if (!entity)
         return status;
-    tl_player_respawned(world, entity);
+    world->callbacks->entity_spawned(world, entity);
     tl_announce_appearance(world, TL_EVENT_SPAWNED, entity);
     return TL_OK;
 }

@@ -1,7 +1,7 @@
 /* The answer to `survey`: a room as a map shows it, one page at a time. */
 #include "commands/order.h"
 #include "geometry/footprint.h"
-#include "rules/graph.h"
+#include "rules/rules.h"
 
 #include <string.h>
 

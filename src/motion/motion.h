@@ -4,66 +4,7 @@
  * list of stops, which at the start of the step becomes a track through the world. */
 #pragma once
 
-#include "world/entity.h"
-
-/* Teleports and turns take no time, so moments that share a time have an order: 0 on arrival, and
- * 2 * round + 1 once the jumps of that round are made. */
-typedef struct tl_moment {
-    double time; /* 0 to 1 */
-    uint32_t order;
-} tl_moment;
-
-/* After the rounds of an instant's teleports come the commands that wait for no later one, and then
- * the crossings of moves that set off only once all that has happened. */
-enum { TL_ROUND_WAITS = 1 << 17, TL_ROUND_DEPARTURES };
-
-static inline uint32_t tl_order_after(uint32_t round)
-{
-    return 2 * round + 1;
-}
-
-typedef struct tl_waypoint {
-    tl_moment at;
-    bool teleport; /* it was reached by one */
-    bool eventful; /* something happens here, which what follows in the path must come after */
-    tl_pose pose;
-} tl_waypoint;
-
-/* Never empty. From each waypoint it goes straight to the next, and turns only in no time. */
-typedef struct tl_track {
-    const tl_waypoint *first, *last;
-} tl_track;
-
-/* A path that begins with a teleport never visits its first waypoint. */
-static inline bool tl_leaves_at_once(tl_track track)
-{
-    return track.first < track.last && track.first[1].at.time == 0 &&
-           track.first[1].at.order == tl_order_after(0);
-}
-
-typedef struct tl_stop {
-    tl_waypoint point; /* relative to the entity's base; timed when the step begins */
-    uint32_t epoch;    /* that its `teleported` announces; 0 for none */
-    bool too_fast;
-} tl_stop;
-
-typedef struct tl_trip {
-    tl_entity *entity;
-    TL_ARRAY(tl_stop) stops; /* the first is where it began */
-    tl_track track;
-    bool voided;
-} tl_trip;
-
-typedef struct tl_paths {
-    TL_ARRAY(tl_trip *) trips;
-    bool glided;
-} tl_paths;
-
-/* A place in a path. */
-typedef struct tl_bookmark {
-    tl_trip *trip;
-    uint32_t stop;
-} tl_bookmark;
+#include "space/space.h"
 
 typedef struct tl_move {
     const tl_vec3 *pos; /* relative to the base; either may be NULL */
@@ -74,12 +15,9 @@ typedef struct tl_move {
 /* path.c: the moves of this tick. */
 tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err);
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move);
-tl_trip *tl_trip_of(tl_world *world, tl_entity *entity); /* made if need be */
-bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_bookmark tl_bookmark_path(tl_world *world, tl_entity *entity);
 uint32_t tl_bookmark_round(tl_bookmark mark);
 void tl_announce_teleport(tl_world *world, tl_entity *entity, uint32_t epoch, bool too_fast);
-void tl_motion_review(tl_world *world, tl_entity *entity); /* after what `plain` depends on */
 
 /* plan.c: from stops to tracks, and back to rest. */
 void tl_plan_paths(tl_world *world);
@@ -87,25 +25,31 @@ tl_track tl_plan_so_far(tl_world *world, tl_entity *entity);
 void tl_finish_paths(tl_world *world);
 
 /* place.c: changes of pose that take effect at once. */
-tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
 tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local);
 tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose);
 void tl_place(tl_world *world, tl_entity *entity, tl_move move);
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos);
 void tl_detach(tl_world *world, tl_entity *entity);
 
-/* track.c: reading paths. `spare` holds the track of what has no trip. */
-tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint spare[2]);
-tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
-tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
+static inline bool tl_may_glide(const tl_world *world, const tl_motion *motion)
+{
+    return motion->plain && !tl_is_gliding(world, motion) && !tl_is_reacting(world);
+}
 
-/* Walks two tracks side by side, through each moment at which either has a waypoint. */
-typedef struct tl_duet {
-    tl_track tracks[2]; /* what is left of them */
-    tl_moment at;
-    bool teleport, eventful;
-    tl_pose poses[2];
-} tl_duet;
+/* Touches one cache line, and allocates nothing. Returns whether that rouses the entity. */
+static inline bool tl_glide_alone(tl_motion *motion, uint64_t tick, tl_vec3 pos)
+{
+    double metres = tl_length(tl_sub(pos, motion->pos));
+    motion->from = motion->pos;
+    motion->pos = pos;
+    motion->moved_tick = tick;
+    motion->glided = true;
+    return tl_leash_spend(motion, metres);
+}
 
-tl_duet tl_duet_begin(tl_track a, tl_track b);
-bool tl_duet_next(tl_duet *duet);
+static inline void tl_glide(tl_world *world, uint32_t slot, tl_vec3 pos)
+{
+    world->paths.glided = true;
+    if (tl_glide_alone(&world->population.motions.items[slot], world->tick, pos))
+        world->space.roused.items[world->space.roused.count++] = slot;
+}

@@ -1,14 +1,9 @@
 /* Changes of pose that are not part of a path. */
-#include "motion/glide.h"
+#include "motion/motion.h"
 
 static tl_pose resting_pose(const tl_world *world, const tl_entity *entity)
 {
     return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
-}
-
-tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
-{
-    return tl_base_of(entity) ? entity->family->local : resting_pose(world, entity);
 }
 
 tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local)

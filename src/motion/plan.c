@@ -1,5 +1,5 @@
 /* Turning the stops of trips into tracks through the world. */
-#include "motion/glide.h"
+#include "motion/motion.h"
 
 typedef TL_ARRAY(tl_waypoint) waypoints;
 

@@ -1,5 +1,5 @@
 /* Whether an interactable is an interactor's candidate. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 /* A line of sight stops this short, so that the wall that a switch is mounted on does not hide it.
  */

@@ -1,5 +1,5 @@
 /* Passing a trigger's activation on to controllers. */
-#include "commands/order.h"
+#include "rules/rules.h"
 
 void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
                           const tl_trigger *trigger, tl_entity *object)

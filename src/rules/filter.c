@@ -1,46 +1,7 @@
 /* Whether a trigger or an area sees a collider. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 #include <string.h>
-
-#define CAUSE_NAME(id, name) name,
-static const char *const cause_names[] = {TL_CAUSES(CAUSE_NAME)};
-
-const char *tl_cause_name(tl_cause cause)
-{
-    return cause_names[cause];
-}
-
-static const tl_filter_def *filter_of(const tl_sensor *sensor)
-{
-    const tl_spec *spec = sensor->base.spec;
-    return tl_is_area(sensor) ? &spec->interactor.filter : &spec->trigger.filter;
-}
-
-static bool is_owned(const tl_world *world, const char *owner, const tl_entity *collider)
-{
-    const tl_entity *named = tl_entity_named(world, owner);
-    return named ? named->object == collider->object : strcmp(owner, collider->object->name) == 0;
-}
-
-tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
-{
-    const tl_entity *self = sensor->base.entity;
-    const tl_spec *spec = sensor->base.spec;
-    if (self->object == collider->object)
-        return TL_CAUSE_OWN_OBJECT;
-    if (!tl_is_area(sensor) && spec->trigger.owner &&
-        is_owned(world, spec->trigger.owner, collider))
-        return TL_CAUSE_OWNER;
-    if (!tl_has_layer(&spec->layers, collider))
-        return TL_CAUSE_LAYER;
-    if (tl_motion_of(world, collider)->volumes & TL_SHELL_BIT && !filter_of(sensor)->hits_triggers)
-        return TL_CAUSE_TRIGGER;
-    if (!tl_is_area(sensor) && collider->is_static &&
-        (self->is_static || spec->trigger.ignore_static))
-        return TL_CAUSE_STATIC;
-    return TL_CAUSE_NONE;
-}
 
 static bool bears_any(const tl_entity *collider, tl_texts tags)
 {
@@ -55,7 +16,7 @@ static bool bears_any(const tl_entity *collider, tl_texts tags)
 
 tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider)
 {
-    tl_texts tags = filter_of(sensor)->tags;
+    tl_texts tags = tl_filter_of(sensor)->tags;
     if (tags.count > 0 && !bears_any(collider, tags))
         return (tl_verdict){.cause = TL_CAUSE_TAGS};
     tl_spec *spec = sensor->base.spec;
@@ -67,15 +28,4 @@ tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity
     tl_cue cue = {sensor->base.entity, collider->object, collider, .spec = spec, .event = &event};
     const char *failed = tl_failing_condition(world, spec->trigger.when, &cue);
     return (tl_verdict){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
-}
-
-bool tl_sensor_takes_part(const tl_world *world, const tl_sensor *sensor)
-{
-    return tl_motion_of(world, sensor->base.entity)->volumes & tl_sensor_bit(sensor);
-}
-
-bool tl_collider_takes_part(const tl_world *world, const tl_sensor *sensor,
-                            const tl_entity *collider)
-{
-    return tl_motion_of(world, collider)->volumes & tl_bits_seen_by(sensor);
 }

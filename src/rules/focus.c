@@ -1,5 +1,5 @@
 /* Giving the focus and taking it away. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 static tl_component_state *interactable_state(const tl_entity *target)
 {

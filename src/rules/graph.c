@@ -1,5 +1,5 @@
 /* Graphs of gates and roots. */
-#include "rules/graph.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
@@ -115,14 +115,6 @@ void tl_graphs_follow(tl_world *world, tl_entity *entity)
             tl_unlink(&graph->members, &state->in_graph);
             state->member = false;
         }
-    }
-}
-
-void tl_graphs_forget(tl_world *world, tl_entity *entity)
-{
-    for (tl_gates *state; (state = entity->traits->gates);) {
-        entity->traits->gates = state->next_of_object;
-        tl_heap_free(&world->heap, state);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Presses: denied, held, accepted, and carried out. */
-#include "commands/order.h"
+#include "rules/rules.h"
 
 static tl_interactable *state_of(const tl_entity *target)
 {

@@ -1,5 +1,5 @@
 /* Running reactions, and stopping those that feed on themselves. */
-#include "commands/order.h"
+#include "rules/rules.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static tl_status work_out_timing(tl_world *world, const tl_action *action, const
 
 static bool waits_for_absent(tl_world *world, const tl_action *action, const tl_cue *cue)
 {
-    return tl_defer_if_absent(world, (tl_timer){.action = action, .cue = *cue});
+    return world->callbacks->defer_if_absent(world, (tl_timer){.action = action, .cue = *cue});
 }
 
 /* The name that Lua gives for `entity` may be that of an absent one. It is worked out once, so that
@@ -123,7 +123,7 @@ static void perform(tl_world *world, const tl_action *action, const tl_cue *cue)
     tl_status status = settle_entity(world, &settled, cue, &err);
     bool is_settled = settled.command.members != action->command.members;
     if (status == TL_OK && !(is_settled && waits_for_absent(world, &settled, cue)))
-        status = tl_obey(world, &settled.command, cue, true, &err);
+        status = world->callbacks->execute(world, &settled.command, cue, true, &err);
     if (status != TL_OK && !world->rules.abandoned)
         tl_report(world, cue, status, err.message);
 }

@@ -4,78 +4,24 @@
  * is brought up to date before each event, and contacts and presences are looked up again after. */
 #pragma once
 
-#include "rules/contact.h"
+#include "motion/motion.h"
+#include "rules/costs.h"
 #include "schema/commands.h"
 #include "script/script.h"
-#include "space/space.h"
-#include "world/costs.h"
-#include "world/ledger.h"
-
-/* What a reaction is about. */
-typedef struct tl_cue {
-    tl_entity *self, *object, *collider, *target;
-    tl_entity *subject; /* of commands that name no entity; NULL is $world */
-    tl_spec *spec;      /* that the reaction is part of, or NULL */
-    const tl_event *event;
-    const double *since;
-    uint64_t sender; /* of a `script` command */
-} tl_cue;
-
-/* It holds on to all that it names, so it outlives its source. */
-typedef struct tl_timer {
-    uint64_t due_tick, serial;
-    uint32_t place;          /* in the queue */
-    const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
-    tl_cue cue;
-    tl_event *event;
-    tl_entity *entity;
-    const char *name; /* an atom, or NULL */
-    tl_cost_origin origin;
-} tl_timer;
-
-typedef TL_ARRAY(tl_timer *) tl_timer_list;
-
-typedef struct tl_timers {
-    tl_timer_list queue; /* a binary heap */
-    tl_table named;
-    tl_pool pool, events;
-    uint64_t serial;
-} tl_timers;
-
-typedef struct tl_hold {
-    tl_interactor *holder;
-    tl_entity *target;
-    uint64_t end_tick, sender;
-    bool forced;
-    tl_cost_origin origin;
-    tl_link in_world, in_holder;
-} tl_hold;
-
-typedef struct tl_rules {
-    tl_contacts contacts;
-    tl_entities busy;                /* triggers that have work at the end of a tick */
-    tl_entities unsettled, watching; /* interactors */
-    uint64_t focus_clock, settle_round;
-    tl_list_head holds;
-    tl_pool hold_pool;
-    tl_timers timers;
-    TL_ARRAY(struct tl_graph) graphs;
-
-    tl_script *script;                       /* made when the first Lua is met */
-    const tl_cue *script_cue, *value_cue;    /* of the script that runs, and of {lua: ...} */
-    uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
-    bool abandoned;
-    bool in_timer; /* that cause is a delayed command or press */
-} tl_rules;
-
-/* apply.c */
-void tl_apply_crossings(tl_world *world);
 
 /* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
 void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason);
 void tl_withdraw_if_nowhere(tl_world *world, tl_entity *entity); /* with all that it carries */
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_judge_again(tl_world *world, tl_pairs pairs, bool filters_changed);
+
+/* filter.c */
+tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider);
+
+/* despawn.c */
+void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
+void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
+void tl_entity_retire(tl_world *world, tl_entity *entity); /* once all its ties are cut */
 
 /* trigger.c */
 void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider);
@@ -151,6 +97,10 @@ void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
+/* roles.c */
+tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
+tl_entity *tl_role_in(const char *name, const tl_cue *cue); /* $object of $object/hand, say */
+
 /* reaction.c */
 void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue);
 void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue);
@@ -186,8 +136,16 @@ void tl_run_timers(tl_world *world);
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
 void tl_graphs_unload(tl_world *world, tl_entities everyone);
 void tl_graphs_follow(tl_world *world, tl_entity *entity); /* after its tags or object changed */
-void tl_graphs_forget(tl_world *world, tl_entity *entity);
 bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
                            tl_error *err);
+tl_graph *tl_graph_named(const tl_world *world, const char *name); /* or NULL */
+
+/* Indexes of `nodes`. Where there is no such name, the one past the last gate, or the last root. */
+uint32_t tl_gate_named(const tl_graph *graph, const char *name);
+uint32_t tl_root_named(const tl_graph *graph, const char *name);
+
+/* NULL unless the graph has state for this object; which is ignored without `per`. */
+tl_gates *tl_gates_of(const tl_graph *graph, const tl_entity *object);
+void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered);

@@ -1,5 +1,5 @@
 /* Who gets the focus, once all the changes of an instant are in. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Delayed commands and delayed interactions. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -241,7 +241,7 @@ void tl_timer_run(tl_world *world, tl_timer *timer)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     world->rules.in_timer = true;
-    bool waits = tl_defer_if_absent(world, *timer);
+    bool waits = world->callbacks->defer_if_absent(world, *timer);
     if (!waits && timer->action)
         tl_act(world, timer->action, &timer->cue);
     else if (!waits)

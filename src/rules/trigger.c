@@ -1,5 +1,5 @@
 /* Coming into a trigger and going out of it. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 static const tl_trigger_def *def_of(const tl_trigger *trigger)
 {

@@ -1,5 +1,5 @@
 /* What triggers do as time passes. Only those that ask for it cost anything. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 static bool has_work(const tl_trigger *trigger)
 {

@@ -1,5 +1,5 @@
 /* Ending contacts for a cause other than movement. */
-#include "world/world.h"
+#include "rules/rules.h"
 
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason)
 {

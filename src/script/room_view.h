@@ -1,7 +1,7 @@
 /* All that Lua may see of a room, or do to it. What is returned lasts until the next command. */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 #include "script/script.h"
 
 typedef struct tl_entity_view {

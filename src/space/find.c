@@ -1,5 +1,5 @@
 /* The search for crossings. Lanes read the world side by side, and each writes only to itself. */
-#include "world/world.h"
+#include "space/space.h"
 
 #include <string.h>
 
@@ -43,13 +43,6 @@ static void cut_leashes(tl_world *world, tl_lane *lane)
     lane->cuts.count = 0;
 }
 
-static void gather_costs(tl_world *world, tl_lane *lane)
-{
-    TL_EACH (cost, lane->costs)
-        tl_costs_add_search(world, cost->entity, cost->work);
-    lane->costs.count = 0;
-}
-
 static uint32_t span_of(const tl_crossing *crossing, uint64_t spans)
 {
     return (uint32_t)((crossing->beat >> 40) * spans / TL_INSTANTS);
@@ -90,10 +83,8 @@ void tl_find_crossings(tl_world *world)
 
     uint32_t lanes = space->roused.count < FEWEST_SHARED ? 1 : space->workers.lanes;
     tl_lanes_run(world, lanes, (tl_task){seek_batch, world, space->roused.count, TL_BATCH});
-    for (uint32_t i = 0; i < lanes; i++) {
+    for (uint32_t i = 0; i < lanes; i++)
         cut_leashes(world, &space->lanes[i]);
-        gather_costs(world, &space->lanes[i]);
-    }
     gather_crossings(world, space->lanes, space->lanes + lanes);
 
     tl_indexes_tidy(world);

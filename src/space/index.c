@@ -1,5 +1,5 @@
 /* Keeping the indexes up to date, as late as possible. */
-#include "motion/glide.h"
+#include "space/space.h"
 
 /* A longer path is covered piece by piece, or a diagonal shot would meet half the world. */
 #define PIECE_METRES 16.0

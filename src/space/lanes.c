@@ -1,5 +1,5 @@
 /* Sharing work among the threads that the host lends. */
-#include "world/world.h"
+#include "space/space.h"
 
 typedef struct shared {
     tl_lane *lanes;

@@ -1,5 +1,5 @@
 /* When one collider crosses one sensor, over a whole tick. */
-#include "motion/glide.h"
+#include "space/space.h"
 
 typedef struct pairing {
     tl_lane *lane;

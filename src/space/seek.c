@@ -2,7 +2,7 @@
  *
  * The work is waiting for memory, not arithmetic. So each step runs over the whole batch, and asks
  * for what the next step will read. */
-#include "world/world.h"
+#include "space/space.h"
 
 /* A roused entity. */
 typedef struct seeker {

@@ -1,5 +1,5 @@
 /* Which volumes take part, and when they are to be tested. */
-#include "world/world.h"
+#include "space/space.h"
 
 enum { MAX_LANES = 64 };
 

@@ -5,9 +5,7 @@
  * run out of it is roused: searched for in the indexes, tested, and given a new one. */
 #pragma once
 
-#include "motion/motion.h"
-#include "space/grid.h"
-#include "world/component.h"
+#include "space/contact.h"
 #include <stdatomic.h>
 
 /* Crossings sort by their beat: the instant, the round within it, and the turn within that.
@@ -35,9 +33,6 @@ typedef struct tl_crossing {
     tl_moment at;
     bool entry, teleport;
 } tl_crossing;
-
-typedef TL_ARRAY(tl_aabb) tl_aabbs;
-typedef TL_ARRAY(tl_crossing) tl_crossings;
 
 typedef struct tl_cut {
     uint32_t slot;
@@ -67,24 +62,6 @@ typedef struct tl_lane {
     size_t end;
     char apart[64]; /* no two lanes share a cache line */
 } tl_lane;
-
-typedef struct tl_index {
-    tl_grid grid;
-    tl_slots stale; /* an index catches up only when it is searched */
-    tl_slots legs;  /* berths of long paths, for one search */
-} tl_index;
-
-typedef struct tl_space {
-    tl_index indexes[TL_VOLUME_COUNT];
-    tl_slots roused; /* has room for every slot */
-    tl_entities frozen;
-    bool shells_seen; /* some trigger has had hits_triggers */
-    tl_workers workers;
-    tl_lane *lanes;
-    tl_aabbs boxes;
-    tl_grid_search sight;
-    tl_crossings crossings; /* of this tick, sorted */
-} tl_space;
 
 /* A new leash is at most this many steps like the last, and this many metres. A longer one is
  * renewed less often, but has more neighbours to test each time. */

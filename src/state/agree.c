@@ -1,6 +1,6 @@
 /* Making a world what its listeners believe it to be. Events and reactions must be muted. */
 #include "commands/order.h"
-#include "rules/graph.h"
+#include "rules/rules.h"
 #include "state/state.h"
 #include "state/told.h"
 

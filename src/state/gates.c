@@ -1,5 +1,5 @@
 /* Graphs in a saved state: a row for each gate or root that is not as it began. */
-#include "rules/graph.h"
+#include "rules/rules.h"
 #include "state/state.h"
 
 typedef struct row {

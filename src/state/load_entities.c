@@ -1,7 +1,7 @@
 /* From rows to entities, in a world that its level has just made. Rows refer to one another, so
  * each pass goes through all of them. */
+#include "definition/outfit.h"
 #include "state/entities.h"
-#include "world/outfit.h"
 
 /* Riders that get off can leave a hierarchy deeper than any command may ask for. */
 enum { DEEPEST = 16 * TL_MAX_HIERARCHY };

@@ -5,8 +5,8 @@
  * Stored states outlive builds: a new column may be added, but none may change its meaning. */
 #pragma once
 
+#include "absent/absent.h"
 #include "base/names.h"
-#include "world/world.h"
 
 /* One saving or loading. */
 typedef struct tl_archive {

@@ -1,8 +1,8 @@
 /* What a listener believes of a room, from a checkpoint and the events since. */
 #pragma once
 
+#include "absent/absent.h"
 #include "base/names.h"
-#include "world/world.h"
 
 /* The last news of one name. The numbers are each a `seq`, or 0 for never. */
 typedef struct tl_news {

@@ -151,3 +151,9 @@ static inline const tl_shape *tl_sensor_shape(const tl_sensor *sensor)
 {
     return sensor->area ? sensor->area : &sensor->base.entity->shape;
 }
+
+static inline const tl_filter_def *tl_filter_of(const tl_sensor *sensor)
+{
+    const tl_spec *spec = sensor->base.spec;
+    return tl_is_area(sensor) ? &spec->interactor.filter : &spec->trigger.filter;
+}

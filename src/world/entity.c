@@ -90,23 +90,6 @@ void tl_entity_unname(tl_world *world, tl_entity *entity)
     tl_motion_review(world, entity);
 }
 
-/* What still names it, such as a timer, may keep its memory for longer. */
-void tl_entity_retire(tl_world *world, tl_entity *entity)
-{
-    tl_entity_unname(world, entity);
-    entity->gone = true;
-    tl_identity_retire(world, entity);
-    tl_graphs_follow(world, entity);
-    if (entity->object != entity)
-        tl_entity_pin(entity->object);
-    if (tl_is_of_file(world, entity)) {
-        const char *name = tl_atom_hold(&world->atoms, entity->name);
-        TL_APPEND(&world->heap, world->population.missing) = name;
-    }
-    world->population.count--;
-    tl_entity_unpin(world, entity);
-}
-
 void tl_entity_pin(tl_entity *entity)
 {
     if (entity)
@@ -158,4 +141,10 @@ tl_entities tl_everyone_in(const tl_world *world, tl_arena *arena)
 tl_entities tl_everyone(const tl_world *world)
 {
     return tl_everyone_in(world, world->scratch);
+}
+
+tl_entity *tl_entity_existing(const tl_world *world, tl_entity_id id)
+{
+    tl_entity *entity = world->heap.spent ? NULL : tl_entity_of(world, id);
+    return entity && !entity->gone ? entity : NULL;
 }

@@ -135,10 +135,10 @@ typedef struct tl_population {
 tl_entity *tl_entity_create(tl_world *world, const char *name);
 tl_entity *tl_entity_named(const tl_world *world, const char *name);
 tl_entity *tl_entity_of(const tl_world *world, tl_entity_id id); /* even if it has just gone */
+tl_entity *tl_entity_existing(const tl_world *world, tl_entity_id id);
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
 void tl_entity_unname(tl_world *world, tl_entity *entity);
-void tl_entity_retire(tl_world *world, tl_entity *entity); /* once all its ties are cut */
-void tl_entity_pin(tl_entity *entity);                     /* these two take NULL */
+void tl_entity_pin(tl_entity *entity); /* these two take NULL */
 void tl_entity_unpin(tl_world *world, tl_entity *entity);
 void tl_entity_free(tl_world *world, tl_entity *entity);
 bool tl_entity_precedes(const void *a, const void *b); /* sorts tl_entities by creation */
@@ -186,6 +186,7 @@ static inline tl_vec3 tl_scale_of(const tl_entity *entity)
 
 /* traits.c */
 tl_traits *tl_traits_of(tl_world *world, tl_entity *entity); /* made if need be */
+void tl_graphs_forget(tl_world *world, tl_entity *entity);
 void tl_traits_free(tl_world *world, tl_entity *entity);
 bool tl_has_tag(const tl_entity *entity, const char *tag);
 

@@ -1,7 +1,7 @@
 /* The events of a tick, and the memory that they point into. */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 #include "world/component.h"
 
 typedef struct tl_entry {

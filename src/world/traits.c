@@ -17,6 +17,14 @@ tl_traits *tl_traits_of(tl_world *world, tl_entity *entity)
     return entity->traits;
 }
 
+void tl_graphs_forget(tl_world *world, tl_entity *entity)
+{
+    for (tl_gates *state; (state = entity->traits->gates);) {
+        entity->traits->gates = state->next_of_object;
+        tl_heap_free(&world->heap, state);
+    }
+}
+
 void tl_traits_free(tl_world *world, tl_entity *entity)
 {
     if (!entity->traits)

@@ -1,19 +1,30 @@
 /* A room's whole state. */
 #pragma once
 
-#include "absent/absent.h"
 #include "base/limits.h"
-#include "commands/receipts.h"
-#include "motion/motion.h"
-#include "rules/rules.h"
-#include "space/space.h"
 #include "support/budget.h"
 #include "world/ledger.h"
+#include "world/path.h"
+#include "world/players.h"
+#include "world/receipts.h"
 
 typedef enum tl_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_phase;
 
 /* What the coming tick has been given so far. Plain moves show only in tl_paths. */
 typedef enum tl_stage { TL_STAGE_BARE, TL_STAGE_AMENDED, TL_STAGE_COMMANDED } tl_stage;
+
+/* x */
+struct tl_order;
+typedef struct tl_world_callbacks {
+    tl_status (*execute)(tl_world *world, const tl_value *command, const tl_cue *cue, bool evaluate,
+                         tl_error *err);
+    tl_status (*forget)(tl_world *world, struct tl_order *order, tl_error *err);
+    bool (*defer_if_absent)(tl_world *world, tl_timer timer);
+    bool (*discard_absent_player)(tl_world *world, const char *name);
+    void (*entity_spawned)(tl_world *world, tl_entity *entity);
+    void (*player_leave)(tl_world *world, tl_player *player, tl_reason reason);
+    void (*player_despawned)(tl_world *world, tl_player *player);
+} tl_world_callbacks;
 
 struct tl_world {
     tl_heap heap;
@@ -23,6 +34,7 @@ struct tl_world {
     tl_atoms atoms;
     void (*log)(void *context, const char *line);
     void *log_context;
+    const tl_world_callbacks *callbacks;
 
     tl_settings settings;
     tl_value prefabs;
@@ -58,19 +70,6 @@ struct tl_world {
 typedef tl_status tl_work(tl_world *world, void *job, tl_error *err);
 tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err);
 
-/* load.c */
-struct tl_level;
-tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
-                        tl_error *err);
-
-void tl_take_on_level(tl_world *world, const struct tl_level *level); /* settings and prefabs */
-
-/* describe.c */
-tl_value tl_quaternion(tl_arena *arena, tl_quat rot);
-tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena);
-tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);
-void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);
-
 static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
 {
     return &world->population.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
@@ -90,6 +89,11 @@ TL_PREFETCHER tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, s
 static inline tl_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {
     return &world->population.motions.items[entity->slot];
+}
+
+static inline bool tl_is_gliding(const tl_world *world, const tl_motion *motion)
+{
+    return motion->glided && motion->moved_tick == world->tick;
 }
 
 static inline bool tl_is_of_file(const tl_world *world, const tl_entity *entity)

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "grammar.h"
-#include "host.h"
+#include "host/host_api.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Runs a world, and checks all that it announces. */
 #include "fuzz.h"
 
-#include "host.h"
+#include "host/host_api.h"
 #include "level/file.h"
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The index against a plain list, and the vector path against the portable one. */
-#include "space/grid.h"
+#include "grid/grid.h"
 #include "world/stage.h"
 
 #include <stdio.h>

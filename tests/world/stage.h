@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/base.h"
-#include "host.h"
+#include "host/host_api.h"
 #include "support/suite.h"
 
 extern tl_world *world;

@@ -1,7 +1,7 @@
 /* The only way into a room's world, so that the journal misses nothing. */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 
 typedef struct tl_room tl_room;
 

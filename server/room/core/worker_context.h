@@ -7,7 +7,7 @@
 #include "common/gauges.h"
 #include "common/log.h"
 #include "common/mailbox.h"
-#include "host.h"
+#include "host/host_api.h"
 #include "room/core/proximity_grid.h"
 #include "storage/history.h"
 

@@ -9,7 +9,7 @@
 
 #include "common/mailbox.h"
 #include "common/name_map.h"
-#include "host.h"
+#include "host/host_api.h"
 #include "schema/session.h"
 
 typedef struct tl_room tl_room;

@@ -6,7 +6,7 @@
  *     TRIPLINE_SEED=17      tries only this seed */
 #pragma once
 
-#include "host.h"
+#include "host/host_api.h"
 #include "support/suite.h"
 #include <tripline/formats.h>
 

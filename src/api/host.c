@@ -1,0 +1,117 @@
+/* What a server asks of a world. */
+#include "absent/absent.h"
+
+typedef struct refusal {
+    tl_reply reply;
+    tl_status status;
+    const char *message;
+} refusal;
+
+static tl_status refuse(tl_world *world, void *job, tl_error *err)
+{
+    (void)err;
+    const refusal *r = job;
+    tl_begin_tick(world);
+    tl_reply_error(world, r->reply, r->status, r->message);
+    return TL_OK;
+}
+
+void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
+                     const char *message)
+{
+    tl_guard(world, refuse, &(refusal){{sender, ref}, status, message}, NULL);
+}
+
+void tl_world_set_limits(tl_world *world, const tl_limits *limits)
+{
+    uint32_t memory_mib = world->limits.memory_mib;
+    world->limits = *limits;
+    world->limits.memory_mib = memory_mib;
+}
+
+static bool is_leaving(const tl_entity *entity)
+{
+    return tl_player_of(entity) && tl_player_of(entity)->disconnected;
+}
+
+static tl_status disconnect(tl_world *world, void *job, tl_error *err)
+{
+    tl_begin_tick(world);
+    uint64_t sender = *(const uint64_t *)job;
+    tl_player *player = tl_player_with_sender(world, sender);
+    if (player && !player->disconnected)
+        tl_player_disconnect(world, player);
+    tl_entities transients = tl_transients_of(world, sender);
+    TL_EACH (entity, transients)
+        if (!(*entity)->unnamed && !is_leaving(*entity))
+            tl_do_despawn(
+                world,
+                &(tl_order){{.op = TL_OP_DESPAWN, .disconnected = true}, *entity, .leaves = true},
+                err);
+    return TL_OK;
+}
+
+tl_status tl_world_disconnect(tl_world *world, uint64_t sender)
+{
+    return tl_guard(world, disconnect, &sender, NULL);
+}
+
+bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out)
+{
+    const tl_entity *found = tl_entity_existing(world, entity);
+    if (!found)
+        return false;
+    const tl_motion *motion = tl_motion_of(world, found);
+    *out = (tl_whereabouts){.name = found->name,
+                            .object = tl_id_of(world, found->object),
+                            .placed = found->placed,
+                            .pos = motion->pos,
+                            .yaw = tl_quat_yaw(found->rot, world->settings.up),
+                            .epoch = found->epoch,
+                            .moved_tick = motion->moved_tick};
+    return true;
+}
+
+bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag)
+{
+    const tl_entity *found = tl_entity_existing(world, entity);
+    return found && !tl_has_tag(found, tag);
+}
+
+void tl_world_expect_move(const tl_world *world, tl_entity_id entity)
+{
+    if (entity.slot < world->population.motions.count)
+        tl_entity_fetch(world, entity.slot, sizeof(tl_entity));
+}
+
+uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity)
+{
+    const tl_entity *found = tl_entity_existing(world, entity);
+    return found ? found->epoch : 0;
+}
+
+bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_limit *out)
+{
+    const tl_entity *found =
+        world->population.any_max_speed ? tl_entity_existing(world, entity) : NULL;
+    if (!found || !found->traits || !found->traits->has_max_speed || !found->placed ||
+        found->is_static || found->boarding || tl_carrier_of(found))
+        return false;
+    const tl_trip *trip = found->trip;
+    tl_pose last =
+        trip ? trip->stops.items[trip->stops.count - 1].point.pose : tl_local_pose(world, found);
+    *out = (tl_speed_limit){found->traits->max_speed, last.pos, tl_scale_of(tl_parent_of(found))};
+    return true;
+}
+
+void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
+                         void *context)
+{
+    for (uint32_t slot = 0; !world->heap.spent && slot < world->population.motions.count; slot++) {
+        if (world->population.motions.items[slot].moved_tick <= tick)
+            continue;
+        const tl_entity *entity = tl_entity_at(world, slot);
+        if (entity->object == entity && entity->placed && !entity->gone)
+            visit(context, tl_id_of(world, entity));
+    }
+}

@@ -1,0 +1,171 @@
+/* Moves that a host makes by id, one at a time or many at once. */
+#include "motion/motion.h"
+
+#include <string.h>
+
+typedef struct step {
+    tl_entity_id id;
+    tl_vec3 pos;
+    const double *yaw;
+} step;
+
+static bool is_in_range(tl_vec3 pos)
+{
+    return fabs(pos.x) <= TL_MAX_COORDINATE && fabs(pos.y) <= TL_MAX_COORDINATE &&
+           fabs(pos.z) <= TL_MAX_COORDINATE;
+}
+
+static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
+{
+    const step *s = job;
+    tl_entity *entity = tl_entity_of(world, s->id);
+    if (!entity || entity->unnamed)
+        return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity has this id");
+    if (!is_in_range(s->pos))
+        return tl_fail(err, TL_ERR_BAD_VALUE,
+                       "pos must be within %.0f m of the origin on each axis", TL_MAX_COORDINATE);
+    if (s->yaw && !isfinite(*s->yaw))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "yaw must be a finite number");
+
+    tl_quat rot = tl_quat_from_yaw(s->yaw ? *s->yaw : 0, world->settings.up);
+    tl_move move = {.pos = &s->pos, .rot = s->yaw ? &rot : NULL};
+    tl_status status = tl_move_check(entity, move, err);
+    if (status == TL_OK)
+        tl_move_entity(world, entity, move);
+    return status;
+}
+
+/* Kept out of line, so that a glide needs no stack frame. */
+__attribute__((noinline)) static tl_status
+move_slowly(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw, tl_error *err)
+{
+    return tl_guard(world, move_with_care, &(step){entity, pos, yaw}, err);
+}
+
+static inline bool is_glide(const tl_motion *motion, uint32_t generation, uint64_t tick,
+                            tl_vec3 pos)
+{
+    return motion->generation == generation && motion->plain && motion->moved_tick != tick &&
+           is_in_range(pos);
+}
+
+tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
+                        tl_error *err)
+{
+    const tl_population *all = &world->population;
+    if (yaw || entity.slot >= all->motions.count || world->heap.spent ||
+        !is_glide(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
+        return move_slowly(world, entity, pos, yaw, err);
+    tl_glide(world, entity.slot, pos);
+    return TL_OK;
+}
+
+/* Below this many moves, waking a thread costs more than it saves. */
+enum { FEWEST_SHARED = 16384, BATCH = 1024, LOOK_AHEAD = 32 };
+
+typedef struct march {
+    tl_world *world;
+    tl_moves moves;
+} march;
+
+static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
+{
+    if (moves->doubles) {
+        const double *at = (const double *)((const char *)moves->doubles + i * moves->stride);
+        return (tl_vec3){at[0], at[1], at[2]};
+    }
+    const float *at = (const float *)((const char *)moves->floats + i * moves->stride);
+    return (tl_vec3){at[0], at[1], at[2]};
+}
+
+static void glide_batch(void *job, tl_lane *lane, size_t first, size_t end)
+{
+    tl_world *world = ((const march *)job)->world;
+    const tl_moves moves = ((const march *)job)->moves;
+    const tl_entity_id *ids = moves.entities;
+    tl_motion *motions = world->population.motions.items;
+    uint32_t slots = world->population.motions.count;
+    uint64_t tick = world->tick;
+    for (size_t i = first; i < end; i++) {
+        if (i + LOOK_AHEAD < moves.count && ids[i + LOOK_AHEAD].slot < slots)
+            __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
+        uint32_t slot = ids[i].slot;
+        tl_vec3 pos = position_of(&moves, i);
+        if (slot >= slots || !is_glide(&motions[slot], ids[i].generation, tick, pos))
+            TL_APPEND(&lane->heap, lane->left_over) = i;
+        else if (tl_glide_alone(&motions[slot], tick, pos))
+            TL_APPEND(&lane->heap, lane->roused) = slot;
+    }
+}
+
+static bool ascends(const tl_entity_id *ids, size_t count)
+{
+    unsigned falls = 0;
+    for (size_t i = 1; i < count; i++)
+        falls |= ids[i].slot <= ids[i - 1].slot;
+    return !falls;
+}
+
+/* An entity that is listed twice must not be written to by two lanes. */
+static uint32_t lanes_for(tl_world *world, const tl_moves *moves)
+{
+    if (moves->count < FEWEST_SHARED || world->space.workers.lanes == 1)
+        return 1;
+    if (ascends(moves->entities, moves->count))
+        return world->space.workers.lanes;
+    uint32_t slots = world->population.motions.count;
+    bool *listed = memset(tl_arena_alloc(world->scratch, slots + 1), 0, slots + 1);
+    for (const tl_entity_id *id = moves->entities, *end = id + moves->count; id < end; id++) {
+        if (id->slot >= slots || listed[id->slot])
+            return 1;
+        listed[id->slot] = true;
+    }
+    return world->space.workers.lanes;
+}
+
+static bool is_earlier(const void *a, const void *b)
+{
+    return *(const size_t *)a < *(const size_t *)b;
+}
+
+/* What glides moves alone, so it is all one whether the other moves come between or after. */
+static tl_status move_all(tl_world *world, void *job, tl_error *err)
+{
+    const march *m = job;
+    uint32_t lanes = lanes_for(world, &m->moves);
+    tl_lanes_run(world, lanes, (tl_task){glide_batch, job, m->moves.count, BATCH});
+    world->paths.glided = true;
+
+    tl_slots *roused = &world->space.roused;
+    TL_ARRAY(size_t) left_over = {0};
+    for (tl_lane *lane = world->space.lanes; lane < world->space.lanes + lanes; lane++) {
+        TL_EACH (slot, lane->roused)
+            roused->items[roused->count++] = *slot;
+        TL_EACH (i, lane->left_over)
+            TL_APPEND_IN(world->scratch, left_over) = *i;
+        lane->roused.count = lane->left_over.count = 0;
+    }
+    TL_SORT(world->scratch, left_over, is_earlier);
+
+    tl_status first_refusal = TL_OK;
+    TL_EACH (i, left_over) {
+        tl_error why;
+        step one = {m->moves.entities[*i], position_of(&m->moves, *i), NULL};
+        tl_status status = move_with_care(world, &one, &why);
+        if (status != TL_OK && first_refusal == TL_OK)
+            first_refusal = tl_fail(err, status, "move %zu: %s", *i, why.message);
+    }
+    return first_refusal;
+}
+
+tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *err)
+{
+    if (moves->count > INT32_MAX)
+        return tl_fail(err, TL_ERR_LIMIT, "%d moves at once are the limit", INT32_MAX);
+    if (moves->count > 0 && (!moves->entities || !moves->floats == !moves->doubles))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "moves need entities, and either floats or doubles");
+    march m = {world, .moves = *moves};
+    if (moves->stride == 0)
+        m.moves.stride = 3 * (moves->doubles ? sizeof(double) : sizeof(float));
+    return tl_guard(world, move_all, &m, err);
+}

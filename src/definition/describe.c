@@ -1,0 +1,89 @@
+/* From an entity back to keys. */
+#include "definition/definition.h"
+
+#include <string.h>
+
+tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
+{
+    tl_value list = tl_list();
+    const double parts[] = {rot.x, rot.y, rot.z, rot.w};
+    for (size_t i = 0; i < TL_COUNT(parts); i++)
+        tl_list_add(arena, &list, tl_float(parts[i]));
+    return list;
+}
+
+static tl_value tags(tl_arena *arena, const tl_entity *entity)
+{
+    return entity->traits ? tl_names_value(arena, &entity->traits->tags) : tl_list();
+}
+
+static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
+{
+    tl_value keys = tl_map();
+    if (state->spec->component == TL_TRIGGER || state->spec->component == TL_INTERACTOR)
+        tl_map_add(arena, &keys, "id", tl_int(state->id));
+    tl_map_add(arena, &keys, "enabled", tl_bool(state->enabled));
+    const tl_value *shared = &state->spec->keys;
+    for (uint32_t i = 0; i < shared->size; i++)
+        tl_map_add(arena, &keys, shared->members[i].key.text, shared->members[i].value);
+    return keys;
+}
+
+tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena)
+{
+    tl_value keys = tl_map();
+    tl_map_add(arena, &keys, "name", tl_text(entity->name));
+    if (tl_parent_of(entity))
+        tl_map_add(arena, &keys, "parent", tl_text(tl_parent_of(entity)->name));
+    tl_pose local = tl_local_pose(world, entity);
+    tl_map_add(arena, &keys, "rot", tl_quaternion(arena, local.rot));
+    tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
+    tl_map_add(arena, &keys, "tags", tags(arena, entity));
+    tl_value vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
+    tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
+
+    tl_value kept = tl_value_unpack(arena, entity->keys);
+    for (uint32_t i = 0; i < kept.size; i++)
+        tl_map_add(arena, &keys, kept.members[i].key.text, kept.members[i].value);
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (tl_component_of(entity, component))
+            tl_map_add(arena, &keys, tl_component_names[component],
+                       component_keys(arena, entity->components[component]));
+    return keys;
+}
+
+static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena, tl_value *out)
+{
+    if (tl_parent_of(entity))
+        tl_map_add(arena, out, "parent", tl_text(tl_parent_of(entity)->name));
+    tl_pose pose = tl_pose_now(world, entity);
+    if (entity->placed)
+        tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
+    tl_map_add(arena, out, "rot", tl_quaternion(arena, pose.rot));
+    tl_map_add(arena, out, "tags", tags(arena, entity));
+
+    tl_value kept = tl_value_unpack(arena, entity->keys);
+    for (uint32_t i = 0; i < kept.size; i++) {
+        const char *key = kept.members[i].key.text;
+        if (tl_is_shape_key(key) || strcmp(key, "prefab") == 0 || strcmp(key, "scale") == 0)
+            tl_map_add(arena, out, key, kept.members[i].value);
+    }
+}
+
+tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena)
+{
+    tl_value appearance = tl_map();
+    tl_map_add(arena, &appearance, "entity", tl_text(entity->name));
+    add_appearance(world, entity, arena, &appearance);
+    return appearance;
+}
+
+void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
+{
+    tl_value *details = tl_arena_alloc(world->ledger->arena, sizeof *details);
+    *details = tl_map();
+    add_appearance(world, entity, world->ledger->arena, details);
+    entity->described = true;
+    tl_announce(world, &(tl_event){.kind = kind, .entity = entity->name, .details = details},
+                (tl_about){.subject = entity});
+}

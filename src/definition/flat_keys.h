@@ -1,0 +1,24 @@
+/* An entity's keys as one flat map, so that two versions can be compared value by value:
+ *
+ *     {pos: [0, 1, 0], shape: {shape: sphere, radius: 2}, tags.locked: true, vars.gold: 50,
+ *      trigger: true, trigger.once: true}
+ *
+ * A shape is one value, because half of one would not fit the rest of another. The name and the
+ * parent are left out. All results are in the arena, and borrow from the arguments. */
+#pragma once
+
+#include "definition/definition.h"
+
+#define TL_VAR_PREFIX "vars."
+#define TL_TAG_PREFIX "tags."
+
+/* Of checked keys. Without `pose`, the result has none. */
+tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose);
+tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat);
+
+tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up up);
+
+const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name);
+
+/* The component that a path such as trigger.once lies in, or NULL. */
+const char *tl_component_in_path(const char *path);

@@ -1,0 +1,237 @@
+#include "definition/outfit.h"
+
+#include <string.h>
+
+tl_heritage tl_heritage_of(const tl_entity *parent, bool is_static)
+{
+    if (!parent)
+        return (tl_heritage){.scale = {1, 1, 1}, .is_static = is_static};
+    return (tl_heritage){tl_scale_of(parent), (int)parent->layer, parent->is_static};
+}
+
+typedef struct tailor {
+    tl_world *world;
+    tl_checker *checker;
+    const char *name;
+    tl_outfit *outfit;
+} tailor;
+
+static int know_layer(const tailor *t, const char *layer, const tl_value *at)
+{
+    int index = tl_layer_index(t->world, layer);
+    if (index >= 0)
+        return index;
+    tl_checker_fault(t->checker, at, TL_ERR_LIMIT,
+                     "layer %s is one more than the %u of a room (--max-layers)",
+                     tl_quote(layer).text, t->world->limits.layers);
+    return 0;
+}
+
+static void make_shape(const tailor *t, const tl_shape_def *def, const tl_value *at, tl_shape *out)
+{
+    if (def->kind == TL_SHAPE_NONE)
+        return;
+    tl_error err;
+    tl_status status = tl_shape_create(def, t->outfit->heritage.scale, t->world->settings.up,
+                                       &t->world->tracked, out, &err);
+    if (status != TL_OK) {
+        *out = (tl_shape){0};
+        tl_checker_fault(t->checker, at, status, "entity %s: %s", tl_quote(t->name).text,
+                         err.message);
+    }
+}
+
+static void make_component(const tailor *t, tl_component component, const tl_value *keys)
+{
+    tl_spec read = {0};
+    tl_read(tl_component_keys[component], keys, &read.base, t->world->scratch);
+    t->outfit->enabled[component] = read.base.enabled;
+    if (component != TL_TRIGGER && component != TL_INTERACTOR)
+        return;
+
+    bool is_trigger = component == TL_TRIGGER;
+    t->outfit->ids[component] = is_trigger ? read.trigger.id : read.interactor.id;
+    make_shape(t, is_trigger ? &read.trigger.area : &read.interactor.area, tl_get(keys, "area"),
+               &t->outfit->areas[component]);
+    tl_texts layers = is_trigger ? read.trigger.filter.layers : read.interactor.filter.layers;
+    TL_EACH (layer, layers)
+        know_layer(t, *layer, tl_get(keys, "layers"));
+    if (!is_trigger)
+        TL_EACH (layer, read.interactor.blocked_by)
+            know_layer(t, *layer, tl_get(keys, "blocked_by"));
+}
+
+static void inherit(const tailor *t, tl_heritage from)
+{
+    tl_outfit *outfit = t->outfit;
+    const tl_entity_def *def = &outfit->def;
+    outfit->heritage = from;
+    if (def->has_static)
+        outfit->heritage.is_static = def->is_static;
+    if (def->layer)
+        outfit->heritage.layer = know_layer(t, def->layer, tl_get(&outfit->keys, "layer"));
+
+    tl_vec3 through = from.scale;
+    if (!tl_scale_through(from.scale, outfit->rot, &through)) {
+        const tl_value *turn = tl_get(&outfit->keys, def->turn.has_yaw ? "yaw" : "rot");
+        tl_checker_fault(
+            t->checker, turn, TL_ERR_BAD_VALUE,
+            "entity %s is turned within a parent of uneven scale, which would shear it",
+            tl_quote(t->name).text);
+        through = from.scale;
+    }
+    outfit->heritage.scale = tl_webhook_range(through, def->scale);
+}
+
+bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, tl_fitting fitting,
+                    tl_outfit *out)
+{
+    uint32_t faults = checker->fault_count;
+    *out = (tl_outfit){.keys = *keys};
+    const tailor t = {world, checker, fitting.name, out};
+    tl_entity_def *def = &out->def;
+    tl_read(&tl_entity_keys, keys, def, world->scratch);
+    out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
+    if (fitting.inherited)
+        out->heritage = fitting.heritage;
+    else
+        inherit(&t, fitting.heritage);
+
+    if (def->shape.kind == TL_SHAPE_NONE && !fitting.has_children &&
+        (fitting.spawned || def->components[TL_INTERACTABLE]))
+        def->shape.kind = TL_SHAPE_POINT;
+    const tl_value *points = tl_get(keys, "points");
+    make_shape(&t, &def->shape, points ? points : tl_get(keys, "shape"), &out->shape);
+
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        if (def->components[component])
+            make_component(&t, component, def->components[component]);
+    if (checker->fault_count == faults)
+        return true;
+    tl_outfit_discard(world, out);
+    return false;
+}
+
+void tl_outfit_discard(tl_world *world, tl_outfit *outfit)
+{
+    tl_shape_destroy(&outfit->shape, &world->tracked);
+    tl_shape_destroy(&outfit->areas[TL_TRIGGER], &world->tracked);
+    tl_shape_destroy(&outfit->areas[TL_INTERACTOR], &world->tracked);
+}
+
+void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uint32_t layers)
+{
+    for (uint32_t i = 0; i < count; i++)
+        tl_outfit_discard(world, &outfits[i]);
+    tl_layers_forget(world, layers);
+}
+
+/* These change as the world runs, or are shared, so tl_keys_now gets them from where they live. */
+static bool is_kept_elsewhere(const char *key)
+{
+    static const char *const keys[] = {
+        "name", "pos",  "yaw",      "rot",     "parent",     "children",     "enabled",
+        "tags", "vars", "joinable", "trigger", "interactor", "interactable", "controller"};
+    for (size_t i = 0; i < TL_COUNT(keys); i++)
+        if (key[0] == keys[i][0] && strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
+static void keep_keys(tl_world *world, tl_entity *entity, const tl_outfit *outfit)
+{
+    tl_value kept = tl_map();
+    for (uint32_t i = 0; i < outfit->keys.size; i++) {
+        const tl_member *member = &outfit->keys.members[i];
+        if (!is_kept_elsewhere(member->key.text))
+            tl_map_add(world->scratch, &kept, member->key.text, member->value);
+    }
+    if (outfit->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
+        tl_map_add(world->scratch, &kept, "shape", tl_text("point"));
+
+    entity->keys = tl_heap_resize(&world->heap, entity->keys, tl_value_pack(&kept, NULL));
+    tl_value_pack(&kept, entity->keys);
+}
+
+static void wear_component(tl_world *world, tl_entity *entity, tl_component component,
+                           const tl_outfit *outfit)
+{
+    const tl_value *keys = outfit->def.components[component];
+    tl_component_state *state = entity->components[component];
+    if (!keys) {
+        if (state)
+            state->present = false;
+        return;
+    }
+    if (!state)
+        state = tl_component_create(world, entity, component);
+    if (!state->present)
+        state->enabled = outfit->enabled[component];
+    state->present = true;
+    state->id = outfit->ids[component];
+
+    tl_spec *spec = tl_spec_hold(world, component, keys);
+    tl_spec_release(world, state->spec);
+    state->spec = spec;
+    if (component == TL_TRIGGER || component == TL_INTERACTOR)
+        tl_sensor_set_area(world, (tl_sensor *)state, &outfit->areas[component]);
+}
+
+void tl_wear_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+{
+    tl_traits *traits = tl_traits_of(world, entity);
+    tl_names old = traits->tags;
+    traits->tags = (tl_names){0};
+    TL_EACH (tag, def->tags)
+        tl_names_add(&world->atoms, &traits->tags, *tag);
+    tl_names_clear(&world->atoms, &old);
+    tl_vars_assign(world, &traits->vars, def->vars);
+}
+
+static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+{
+    if (!entity->traits && def->tags.count == 0 && !def->vars && !def->has_max_speed)
+        return;
+    tl_wear_tags_and_vars(world, entity, def);
+    entity->traits->has_max_speed = def->has_max_speed;
+    entity->traits->max_speed = def->max_speed;
+    world->population.any_max_speed |= def->has_max_speed;
+}
+
+void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit)
+{
+    entity->refitted = entity->altered = true;
+    entity->layer = (unsigned)outfit->heritage.layer;
+    entity->is_static = outfit->heritage.is_static;
+    entity->root = outfit->def.root;
+    entity->object = tl_find_object(entity);
+    if (!tl_vec3_equal(outfit->heritage.scale, tl_scale_of(entity)))
+        tl_family_of(world, entity)->scale = outfit->heritage.scale;
+
+    tl_shape_destroy(&entity->shape, &world->tracked);
+    entity->shape = outfit->shape;
+    for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
+        wear_component(world, entity, component, outfit);
+    wear_traits(world, entity, &outfit->def);
+    keep_keys(world, entity, outfit);
+    tl_graphs_follow(world, entity);
+}
+
+void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool placed)
+{
+    tl_outfit_wear(world, entity, outfit);
+    const tl_entity *parent = tl_parent_of(entity);
+    entity->enabled = outfit->def.enabled;
+    entity->live = entity->enabled && (!parent || parent->live);
+    entity->placed = parent ? parent->placed : placed;
+
+    tl_pose pose = {outfit->def.pos, outfit->rot};
+    if (parent) {
+        entity->family->local = pose;
+        tl_pose base = {tl_motion_of(world, parent)->pos, parent->rot};
+        pose = tl_pose_under(base, tl_scale_of(parent), pose);
+    }
+    tl_motion_of(world, entity)->pos = pose.pos;
+    entity->rot = pose.rot;
+    tl_space_update(world, entity, 0);
+}

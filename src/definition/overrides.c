@@ -1,0 +1,300 @@
+#include "definition/overrides.h"
+
+#include "base/names.h"
+
+/* A map with an index, since an entity may have thousands of vars. */
+typedef struct indexed {
+    const tl_value *map;
+    tl_name_table places;
+} indexed;
+
+static const tl_value absent = {.kind = TL_NULL};
+
+static indexed index_map(tl_arena *arena, const tl_value *map)
+{
+    indexed self = {map, .places.arena = arena};
+    for (uint32_t i = 0; i < map->size; i++)
+        tl_name_table_add(&self.places, map->members[i].key.text, map->members[i].key.size, i);
+    return self;
+}
+
+static const tl_value *value_at(const indexed *self, const char *path)
+{
+    uint32_t place = tl_name_table_find(&self->places, path, strlen(path));
+    return place == TL_NO_NAME ? &absent : &self->map->members[place].value;
+}
+
+static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
+                         const tl_value *defined, const tl_value *played)
+{
+    tl_value *pair = tl_arena_alloc(arena, 2 * sizeof *pair);
+    pair[0] = *defined;
+    pair[1] = *played;
+    tl_map_add(arena, overrides, path, (tl_value){TL_LIST, 2, .items = pair});
+}
+
+tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to)
+{
+    indexed old = index_map(arena, from), new = index_map(arena, to);
+    tl_value overrides = tl_map();
+    for (uint32_t i = 0; i < from->size; i++)
+        if (value_at(&new, from->members[i].key.text)->kind == TL_NULL)
+            add_override(arena, &overrides, from->members[i].key.text, &from->members[i].value,
+                         &absent);
+    for (uint32_t i = 0; i < to->size; i++) {
+        const tl_member *member = &to->members[i];
+        const tl_value *before = value_at(&old, member->key.text);
+        if (!tl_value_equal(before, &member->value))
+            add_override(arena, &overrides, member->key.text, before, &member->value);
+    }
+    return overrides;
+}
+
+/* A rider's pose is given as if it had got off. */
+static tl_pose pose_under_parent(const tl_world *world, const tl_entity *entity)
+{
+    if (!tl_carrier_of(entity))
+        return tl_local_pose(world, entity);
+    const tl_entity *parent = tl_parent_of(entity);
+    tl_pose pose = tl_pose_now(world, entity);
+    return parent ? tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose)
+                  : pose;
+}
+
+/* A player's pose is remembered apart, and what its token gave is not an override. */
+static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
+{
+    tl_arena *arena = world->scratch;
+    if (!entity) {
+        tl_value keys = tl_map(), vars = tl_vars_value(&world->vars);
+        tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
+        return tl_flatten_keys(arena, &keys, NULL);
+    }
+    const tl_player *player = tl_player_of(entity);
+    tl_pose pose = pose_under_parent(world, entity);
+    tl_value keys = tl_keys_now(world, entity, arena);
+    tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), own = tl_map();
+    if (!player)
+        return all;
+    for (uint32_t i = 0; i < all.size; i++) {
+        const char *tag = tl_after_prefix(all.members[i].key.text, TL_TAG_PREFIX);
+        if (!tag || !tl_names_have(&player->token_tags, tag))
+            tl_map_add(arena, &own, all.members[i].key.text, all.members[i].value);
+    }
+    return own;
+}
+
+/* Gold that a player has spent and earned back is its own, though it equals the prefab's. */
+static tl_value vars_set_in_play(tl_arena *arena, const tl_entity *entity)
+{
+    const tl_player *player = entity ? tl_player_of(entity) : NULL;
+    tl_value overrides = tl_map();
+    for (uint32_t i = 0; player && i < player->own_vars.count; i++) {
+        const char *name = player->own_vars.items[i];
+        const tl_value *value = tl_var_get(&entity->traits->vars, name);
+        if (value) {
+            tl_value copy = tl_value_copy(arena, value);
+            add_override(arena, &overrides, tl_flat_path(arena, TL_VAR_PREFIX, name), &copy, &copy);
+        }
+    }
+    return overrides;
+}
+
+static void add_missing(tl_arena *arena, tl_value *overrides, tl_value more)
+{
+    if (more.size == 0)
+        return;
+    tl_value before = *overrides;
+    indexed present = index_map(arena, &before);
+    for (uint32_t i = 0; i < more.size; i++)
+        if (value_at(&present, more.members[i].key.text)->kind == TL_NULL)
+            tl_map_add(arena, overrides, more.members[i].key.text, more.members[i].value);
+}
+
+tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition)
+{
+    tl_arena *arena = world->scratch;
+    tl_value now = flat_keys_now(world, entity);
+    tl_value overrides = tl_overrides_between(arena, definition, &now);
+    add_missing(arena, &overrides, vars_set_in_play(arena, entity));
+    add_missing(arena, &overrides, tl_hidden_get(world, entity, TL_HIDDEN_OVERRIDES, arena));
+    return overrides;
+}
+
+static bool applies(const char *path, const tl_value *override, const tl_value *defined,
+                    tl_precedence precedence)
+{
+    if (override->kind == TL_NULL || strcmp(path, "parent") == 0)
+        return false;
+    return precedence == TL_PLAY_WINS || tl_after_prefix(path, TL_VAR_PREFIX) ||
+           tl_after_prefix(path, TL_TAG_PREFIX) ||
+           (precedence == TL_EDITS_WIN && tl_value_equal(&override->items[0], defined));
+}
+
+/* Without what is null, and without the keys of components that are. */
+static tl_value tidy(tl_arena *arena, const tl_value *flat)
+{
+    indexed all = index_map(arena, flat);
+    tl_value kept = tl_map();
+    for (uint32_t i = 0; i < flat->size; i++) {
+        const tl_member *member = &flat->members[i];
+        const char *component = tl_component_in_path(member->key.text);
+        if (member->value.kind != TL_NULL &&
+            (!component || value_at(&all, component)->kind != TL_NULL))
+            tl_map_add(arena, &kept, member->key.text, member->value);
+    }
+    return kept;
+}
+
+tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const tl_value *overrides,
+                            tl_precedence precedence)
+{
+    if (overrides->size == 0)
+        return *definition;
+    indexed defined = index_map(arena, definition), played = index_map(arena, overrides);
+    tl_value flat = tl_map();
+    for (uint32_t i = 0; i < definition->size; i++) {
+        const tl_member *member = &definition->members[i];
+        const tl_value *override = value_at(&played, member->key.text);
+        bool overridden = applies(member->key.text, override, &member->value, precedence);
+        tl_map_add(arena, &flat, member->key.text, overridden ? override->items[1] : member->value);
+    }
+    for (uint32_t i = 0; i < overrides->size; i++) {
+        const tl_member *override = &overrides->members[i];
+        if (value_at(&defined, override->key.text)->kind == TL_NULL &&
+            applies(override->key.text, &override->value, &absent, precedence))
+            tl_map_add(arena, &flat, override->key.text, override->value.items[1]);
+    }
+    return tidy(arena, &flat);
+}
+
+static tl_value hidden_among(tl_arena *arena, const tl_value *overrides, const tl_value *definition,
+                             const tl_value *result)
+{
+    tl_value hidden = tl_map();
+    if (overrides->size == 0)
+        return hidden;
+    indexed defined = index_map(arena, definition), now = index_map(arena, result);
+    for (uint32_t i = 0; i < overrides->size; i++) {
+        const char *path = overrides->members[i].key.text;
+        if (tl_value_equal(value_at(&defined, path), value_at(&now, path)))
+            tl_map_add(arena, &hidden, path, overrides->members[i].value);
+    }
+    return hidden;
+}
+
+static bool differs(const tl_value *before, const tl_value *after, const char *key)
+{
+    const tl_value *old = tl_get(before, key), *new = tl_get(after, key);
+    return old && new ? !tl_value_equal(old, new) : old != new;
+}
+
+static bool has_other_shape(const tl_value *one, const tl_value *other)
+{
+    for (uint32_t i = 0; i < one->size; i++)
+        if (tl_is_shape_key(one->members[i].key.text) &&
+            differs(one, other, one->members[i].key.text))
+            return true;
+    return false;
+}
+
+/* The patch that makes one map of keys into another. A shape goes as a whole. */
+static tl_value patch_between(tl_arena *arena, const tl_value *before, const tl_value *after)
+{
+    bool reshaped = has_other_shape(before, after) || has_other_shape(after, before);
+    tl_value patch = tl_map();
+    for (uint32_t i = 0; i < before->size; i++)
+        if (!tl_get(after, before->members[i].key.text))
+            tl_map_add(arena, &patch, before->members[i].key.text, tl_null());
+    for (uint32_t i = 0; i < after->size; i++) {
+        const char *key = after->members[i].key.text;
+        const tl_value *old = tl_get(before, key);
+        tl_value new = after->members[i].value;
+        bool changed = differs(before, after, key) || (reshaped && tl_is_shape_key(key));
+        if (changed && old && old->kind == TL_MAP && new.kind == TL_MAP) {
+            new = patch_between(arena, old, &new);
+            changed = new.size > 0;
+        }
+        if (changed)
+            tl_map_add(arena, &patch, key, new);
+    }
+    return patch;
+}
+
+static bool is_pose(const char *path)
+{
+    return strcmp(path, "pos") == 0 || strcmp(path, "rot") == 0;
+}
+
+/* Vars have events of their own, and a rider keeps its pose. */
+static tl_value keys_to_patch(tl_arena *arena, const tl_entity *entity, const tl_value *flat)
+{
+    tl_value kept = tl_map();
+    for (uint32_t i = 0; i < flat->size; i++) {
+        const char *path = flat->members[i].key.text;
+        if (!tl_after_prefix(path, TL_VAR_PREFIX) && !(tl_carrier_of(entity) && is_pose(path)))
+            tl_map_add(arena, &kept, path, flat->members[i].value);
+    }
+    if (tl_player_of(entity)) {
+        TL_EACH (tag, tl_player_of(entity)->token_tags) {
+            const char *path = tl_flat_path(arena, TL_TAG_PREFIX, *tag);
+            if (tl_has_tag(entity, *tag) && !tl_get(flat, path))
+                tl_map_add(arena, &kept, path, tl_bool(true));
+        }
+    }
+    return tl_unflatten_keys(arena, &kept);
+}
+
+tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_value *definition,
+                         const tl_value *overrides, tl_precedence precedence)
+{
+    tl_arena *arena = world->scratch;
+    tl_value now = flat_keys_now(world, entity);
+    tl_value wanted = tl_apply_overrides(arena, definition, overrides, precedence);
+    tl_rebase plan = {tl_map(), tl_map(), hidden_among(arena, overrides, definition, &wanted)};
+
+    tl_value changes = tl_overrides_between(arena, &now, &wanted);
+    for (uint32_t i = 0; i < changes.size; i++) {
+        const char *var = tl_after_prefix(changes.members[i].key.text, TL_VAR_PREFIX);
+        if (var)
+            tl_map_add(arena, &plan.vars, var, changes.members[i].value.items[1]);
+    }
+    if (changes.size > plan.vars.size) {
+        tl_value before = keys_to_patch(arena, entity, &now);
+        tl_value after = keys_to_patch(arena, entity, &wanted);
+        plan.patch = patch_between(arena, &before, &after);
+    }
+    return plan;
+}
+
+bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
+                         tl_value *overrides)
+{
+    if (!tl_get(overrides, "parent") && !tl_has_parent_named(entity, defined_parent))
+        add_override(arena, overrides, "parent", &absent, &absent);
+    return tl_get(overrides, "parent");
+}
+
+tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides)
+{
+    tl_value rest = tl_map();
+    for (uint32_t i = 0; i < overrides->size; i++)
+        if (!is_pose(overrides->members[i].key.text))
+            tl_map_add(arena, &rest, overrides->members[i].key.text, overrides->members[i].value);
+    return rest;
+}
+
+bool tl_overrides_are_sound(tl_world *world, const tl_value *overrides)
+{
+    for (uint32_t i = 0; i < overrides->size; i++) {
+        const tl_member *override = &overrides->members[i];
+        if (override->value.kind != TL_LIST || override->value.size != 2 ||
+            strlen(override->key.text) != override->key.size)
+            return false;
+    }
+    tl_value none = tl_map(), checked;
+    tl_value flat = tl_apply_overrides(world->scratch, &none, overrides, TL_DEFINITION_WINS);
+    tl_value keys = tl_unflatten_keys(world->scratch, &flat);
+    tl_checker checker = tl_checker_for(world, NULL);
+    return tl_check(&checker, &tl_entity_keys, TL_CHECK_WHOLE, &keys, &checked);
+}

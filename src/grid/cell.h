@@ -1,0 +1,78 @@
+/* The cells of a grid, as filling it and searching it both see them. */
+#pragma once
+
+#include "grid/grid.h"
+
+/* One box in one cell. With its upper corner negated, one comparison serves all six sides. */
+typedef struct tl_grid_entry {
+    vec3 min;
+    uint32_t
+        place; /* berth * 8 + corner; a corner has a bit for each axis where it is the upper cell */
+    vec3 negated_max;
+    uint32_t slot;
+} tl_grid_entry;
+
+typedef struct tl_grid_cell {
+    int32_t at[3];
+    uint32_t count; /* 0: a free place in the level's table */
+    tl_grid_entry *entries;
+    uint32_t size_class; /* it has room for 2 << size_class */
+} tl_grid_cell;
+
+/* A box in whole metres, or in the cells of one level. */
+typedef struct tl_range {
+    int32_t low[3], high[3];
+} tl_range;
+
+static inline int32_t tl_whole_metres(float metres)
+{
+    int32_t whole = (int32_t)metres;
+    return whole - (metres < (float)whole);
+}
+
+static inline tl_range tl_range_of(const tl_aabb *box)
+{
+    tl_range metres;
+    for (int axis = 0; axis < 3; axis++) {
+        metres.low[axis] = tl_whole_metres(box->min[axis]);
+        metres.high[axis] = tl_whole_metres(box->max[axis]);
+    }
+    return metres;
+}
+
+/* Each level's cells are four times as wide as the last's. They are centred on the origin, so that
+ * a map that lies flat near height 0 takes one layer of them. */
+static inline int32_t tl_cell_coordinate(int32_t metres, unsigned level)
+{
+    return (int32_t)((metres + (INT64_C(1) << 2 * level)) >> (2 * level + 1));
+}
+
+/* A block is 32 cells wide. */
+static inline int32_t tl_block_coordinate(int32_t cell)
+{
+    return (cell + 16) >> 5;
+}
+
+static inline uint32_t tl_cell_hash(const int32_t at[3])
+{
+    uint64_t mixed = (uint32_t)at[0] * 0x9e3779b97f4a7c15U + (uint32_t)at[1] * 0xc2b2ae3d27d4eb4fU +
+                     (uint32_t)at[2] * 0xd6e8feb86659fd93U;
+    return (uint32_t)((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9U >> 32);
+}
+
+/* The cell, or the free place where it would go. The level must have a table. */
+static inline tl_grid_cell *tl_cell_find_from(const tl_grid_level *level, const int32_t at[3],
+                                              uint32_t hash)
+{
+    for (uint32_t i = hash;; i++) {
+        tl_grid_cell *cell = &level->cells[i & level->mask];
+        if (cell->count == 0 ||
+            (cell->at[0] == at[0] && cell->at[1] == at[1] && cell->at[2] == at[2]))
+            return cell;
+    }
+}
+
+static inline tl_grid_cell *tl_cell_find(const tl_grid_level *level, const int32_t at[3])
+{
+    return tl_cell_find_from(level, at, tl_cell_hash(at));
+}

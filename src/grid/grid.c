@@ -1,0 +1,271 @@
+/* Putting boxes into a grid and taking them out. */
+#include "grid/cell.h"
+
+#include <float.h>
+#include <string.h>
+
+/* Few large cells are quicker to search than many small ones, so a small box goes below the 32 m
+ * level only where that is crowded. */
+enum { ROOMY_LEVEL = 2, CROWD = 24 };
+
+/* Where a box's entries are, so that removing it searches no cell. */
+typedef struct tl_grid_berth {
+    int32_t at[3];
+    uint8_t level, spans; /* a bit for each axis on which it takes two cells */
+    uint32_t index[8];    /* by corner; while the berth is free, the first is the next free one */
+} tl_grid_berth;
+
+/* Far beyond any position, yet within the one cell of the top level. Scale can carry a child out
+ * there, and then it shares the edge with whatever else is. */
+static float confined(double metres)
+{
+    return (float)tl_min(tl_max(metres, -0x1p29), 0x1p29);
+}
+
+tl_aabb tl_aabb_around(tl_bounds bounds)
+{
+    tl_vec3 low = tl_sub(bounds.min, tl_scale(tl_abs(bounds.min), FLT_EPSILON));
+    tl_vec3 high = tl_add(bounds.max, tl_scale(tl_abs(bounds.max), FLT_EPSILON));
+    return (tl_aabb){{confined(low.x), confined(low.y), confined(low.z)},
+                     {confined(high.x), confined(high.y), confined(high.z)}};
+}
+
+static bool fits(const tl_range *metres, unsigned level, tl_grid_berth *berth)
+{
+    berth->level = (uint8_t)level;
+    berth->spans = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        berth->at[axis] = tl_cell_coordinate(metres->low[axis], level);
+        int32_t span = tl_cell_coordinate(metres->high[axis], level) - berth->at[axis];
+        if (span > 1)
+            return false;
+        berth->spans |= span << axis;
+    }
+    return true;
+}
+
+static bool is_crowded(const tl_grid *grid, const tl_grid_berth *berth)
+{
+    const tl_grid_level *level = &grid->levels[berth->level];
+    return level->cell_count > 0 && tl_cell_find(level, berth->at)->count >= CROWD;
+}
+
+static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
+{
+    tl_grid_berth berth = {0}, finer = {0};
+    const tl_range metres = tl_range_of(box);
+    unsigned level = ROOMY_LEVEL;
+    while (!fits(&metres, level, &berth))
+        level++;
+    while (level > 0 && is_crowded(grid, &berth) && fits(&metres, --level, &finer))
+        berth = finer;
+    return berth;
+}
+
+/* Counts through the corners that the berth has, and gives 8 after the last. */
+static unsigned next_corner(const tl_grid_berth *berth, unsigned corner)
+{
+    return corner == berth->spans ? 8 : (corner - berth->spans) & berth->spans;
+}
+
+static void locate(const tl_grid_berth *berth, unsigned corner, int32_t at[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = berth->at[axis] + (int32_t)(corner >> axis & 1);
+}
+
+static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_berth *berth, unsigned corner,
+                             int32_t at[3])
+{
+    locate(berth, corner, at);
+    return tl_cell_find(&grid->levels[berth->level], at);
+}
+
+static void grow_level(tl_heap *heap, tl_grid_level *level)
+{
+    tl_grid_level old = *level;
+    uint32_t size = old.cells ? (old.mask + 1) * 2 : 32;
+    size_t bytes = size * sizeof *level->cells;
+    level->cells = memset(tl_heap_alloc_lines(heap, bytes), 0, bytes);
+    level->mask = size - 1;
+    for (uint32_t i = 0; old.cells && i <= old.mask; i++)
+        if (old.cells[i].count > 0)
+            *tl_cell_find(level, old.cells[i].at) = old.cells[i];
+    tl_heap_free_lines(heap, old.cells);
+}
+
+static size_t list_size(uint32_t size_class)
+{
+    return ((size_t)2 << size_class) * sizeof(tl_grid_entry);
+}
+
+static void reserve_places(tl_heap *heap, tl_grid_level *level, uint32_t count)
+{
+    if ((level->cell_count + count) * 2 > level->mask)
+        grow_level(heap, level);
+}
+
+static void take_place(tl_grid_level *level, tl_grid_cell *cell, const int32_t at[3])
+{
+    *cell = (tl_grid_cell){.at = {at[0], at[1], at[2]}};
+    for (int axis = 0; axis < 3; axis++) {
+        if (level->cell_count == 0 || at[axis] < level->low[axis])
+            level->low[axis] = at[axis];
+        if (level->cell_count == 0 || at[axis] > level->high[axis])
+            level->high[axis] = at[axis];
+    }
+    level->cell_count++;
+}
+
+static void free_place(tl_grid_level *level, tl_grid_cell *cell)
+{
+    uint32_t mask = level->mask, hole = (uint32_t)(cell - level->cells);
+    for (uint32_t i = (hole + 1) & mask; level->cells[i].count > 0; i = (i + 1) & mask) {
+        if (((i - tl_cell_hash(level->cells[i].at)) & mask) >= ((i - hole) & mask)) {
+            level->cells[hole] = level->cells[i];
+            hole = i;
+        }
+    }
+    level->cells[hole].count = 0;
+    level->cell_count--;
+}
+
+static tl_grid_cell *block_of(const tl_grid_level *blocks, const tl_grid_cell *cell, int32_t at[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        at[axis] = tl_block_coordinate(cell->at[axis]);
+    return tl_cell_find(blocks, at);
+}
+
+static void open_cell(tl_heap *heap, tl_grid *grid, unsigned level, tl_grid_cell *cell,
+                      const int32_t at[3])
+{
+    take_place(&grid->levels[level], cell, at);
+    cell->entries = tl_pool_take(heap, &grid->lists[0], list_size(0));
+
+    tl_grid_level *blocks = &grid->blocks[level];
+    reserve_places(heap, blocks, 1);
+    int32_t block_at[3];
+    tl_grid_cell *block = block_of(blocks, cell, block_at);
+    if (block->count == 0)
+        take_place(blocks, block, block_at);
+    block->count++;
+}
+
+static void close_cell(tl_grid *grid, unsigned level, tl_grid_cell *cell)
+{
+    int32_t block_at[3];
+    tl_grid_cell *block = block_of(&grid->blocks[level], cell, block_at);
+    if (--block->count == 0)
+        free_place(&grid->blocks[level], block);
+    tl_pool_return(&grid->lists[cell->size_class], cell->entries, list_size(cell->size_class));
+    free_place(&grid->levels[level], cell);
+}
+
+static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
+{
+    uint32_t old = cell->size_class++;
+    tl_grid_entry *entries = tl_pool_take(heap, &grid->lists[old + 1], list_size(old + 1));
+    memcpy(entries, cell->entries, list_size(old));
+    tl_pool_return(&grid->lists[old], cell->entries, list_size(old));
+    cell->entries = entries;
+}
+
+static tl_grid_entry entry_for(const tl_aabb *box, uint32_t berth, unsigned corner, uint32_t slot)
+{
+    return (tl_grid_entry){{box->min[0], box->min[1], box->min[2]},
+                           berth * 8 + corner,
+                           {-box->max[0], -box->max[1], -box->max[2]},
+                           slot};
+}
+
+static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
+{
+    uint32_t id = grid->free_berth;
+    if (id) {
+        grid->free_berth = grid->berths.items[id - 1].index[0];
+        return id;
+    }
+    TL_RESERVE(heap, grid->berths, grid->berths.count + 1);
+    return ++grid->berths.count;
+}
+
+uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot)
+{
+    uint32_t id = take_berth(heap, grid);
+    tl_grid_berth *berth = &grid->berths.items[id - 1];
+    *berth = choose_berth(grid, box);
+    reserve_places(heap, &grid->levels[berth->level], 8);
+
+    for (unsigned corner = 0; corner < 8; corner = next_corner(berth, corner)) {
+        int32_t at[3];
+        tl_grid_cell *cell = cell_of(grid, berth, corner, at);
+        if (cell->count == 0)
+            open_cell(heap, grid, berth->level, cell, at);
+        else if (cell->count == 2U << cell->size_class)
+            widen_cell(heap, grid, cell);
+        berth->index[corner] = cell->count;
+        cell->entries[cell->count++] = entry_for(box, id, corner, slot);
+    }
+    grid->occupied |= 1U << berth->level;
+    return id;
+}
+
+void tl_grid_remove(tl_grid *grid, uint32_t berth)
+{
+    tl_grid_berth *leaving = &grid->berths.items[berth - 1];
+    tl_grid_level *level = &grid->levels[leaving->level];
+    for (unsigned corner = 0; corner < 8; corner = next_corner(leaving, corner)) {
+        int32_t at[3];
+        tl_grid_cell *cell = cell_of(grid, leaving, corner, at);
+        tl_grid_entry last = cell->entries[--cell->count];
+        cell->entries[leaving->index[corner]] = last;
+        grid->berths.items[last.place / 8 - 1].index[last.place % 8] = leaving->index[corner];
+        if (cell->count == 0)
+            close_cell(grid, leaving->level, cell);
+    }
+    if (level->cell_count == 0)
+        grid->occupied &= ~(1U << leaving->level);
+    leaving->index[0] = grid->free_berth;
+    grid->free_berth = berth;
+}
+
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
+                      uint32_t slot)
+{
+    const tl_grid_berth *old = &grid->berths.items[berth - 1];
+    const tl_range metres = tl_range_of(box);
+    tl_grid_berth now;
+    if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
+        memcmp(now.at, old->at, sizeof now.at) != 0) {
+        tl_grid_remove(grid, berth);
+        return tl_grid_add(heap, grid, box, slot);
+    }
+    for (unsigned corner = 0; corner < 8; corner = next_corner(old, corner)) {
+        int32_t at[3];
+        cell_of(grid, old, corner, at)->entries[old->index[corner]] =
+            entry_for(box, berth, corner, slot);
+    }
+    return berth;
+}
+
+void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth)
+{
+    if (!berth)
+        return;
+    const tl_grid_berth *held = &grid->berths.items[berth - 1];
+    if (depth == TL_GRID_BERTH) {
+        tl_prefetch(held, sizeof *held);
+        return;
+    }
+    const tl_grid_level *level = &grid->levels[held->level];
+    for (unsigned corner = 0; corner < 8; corner = next_corner(held, corner)) {
+        int32_t at[3];
+        locate(held, corner, at);
+        const tl_grid_cell *cell = &level->cells[tl_cell_hash(at) & level->mask];
+        if (depth == TL_GRID_CELLS)
+            __builtin_prefetch(cell);
+        else if (held->index[corner] < cell->count)
+            __builtin_prefetch(&cell->entries[held->index[corner]]);
+    }
+}

@@ -1,0 +1,230 @@
+/* Searching grids. */
+#include "grid/cell.h"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#include <immintrin.h>
+#define HAS_AVX_PATH 1
+#else
+#define HAS_AVX_PATH 0
+#endif
+
+enum { FEW_CELLS = 27 }; /* that are looked up sooner than their blocks are */
+
+/* One probe's look into one cell. */
+typedef struct tl_grid_visit {
+    const tl_grid_level *level;
+    int32_t at[3];
+    uint32_t hash, probe;
+    /* A box that spans several of a probe's cells is reported only from the lowest of them. So an
+     * entry is passed over if it is an upper corner on one of these axes. */
+    uint32_t repeated;
+    uint32_t count;
+    const tl_grid_entry *entries;
+} tl_grid_visit;
+
+static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit,
+                      const tl_range *cells)
+{
+    for (int axis = 0; axis < 3; axis++)
+        visit.repeated |= (uint32_t)(visit.at[axis] > cells->low[axis]) << axis;
+    visit.hash = tl_cell_hash(visit.at);
+    __builtin_prefetch(&visit.level->cells[visit.hash & visit.level->mask]);
+    TL_APPEND(heap, search->visits) = visit;
+}
+
+static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
+                        uint32_t probe, const tl_range *cells)
+{
+    for (int32_t y = cells->low[1]; y <= cells->high[1]; y++)
+        for (int32_t z = cells->low[2]; z <= cells->high[2]; z++)
+            for (int32_t x = cells->low[0]; x <= cells->high[0]; x++)
+                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .probe = probe}, cells);
+}
+
+static bool is_within(const tl_grid_cell *cell, const tl_range *range)
+{
+    bool within = cell->count > 0;
+    for (int axis = 0; axis < 3; axis++)
+        within &= cell->at[axis] >= range->low[axis] && cell->at[axis] <= range->high[axis];
+    return within;
+}
+
+static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
+                        uint32_t probe, const tl_range *cells)
+{
+    for (uint32_t i = 0; i <= level->mask; i++) {
+        const int32_t *at = level->cells[i].at;
+        if (is_within(&level->cells[i], cells))
+            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .probe = probe},
+                      cells);
+    }
+}
+
+/* The level's cells that the box may meet. Returns how many that is. */
+static inline double cells_in(const tl_grid *grid, unsigned index, const tl_range *metres,
+                              tl_range *cells)
+{
+    const tl_grid_level *level = &grid->levels[index];
+    double count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = tl_cell_coordinate(metres->low[axis], index);
+        int32_t high = tl_cell_coordinate(metres->high[axis], index);
+        cells->low[axis] = low > level->low[axis] ? low : level->low[axis];
+        cells->high[axis] = high < level->high[axis] ? high : level->high[axis];
+        int32_t span = cells->high[axis] - cells->low[axis] + 1;
+        count *= span > 0 ? span : 0;
+    }
+    return count;
+}
+
+static bool table_has_any(const tl_grid_level *table, const tl_range *range)
+{
+    for (uint32_t i = 0; i <= table->mask; i++)
+        if (is_within(&table->cells[i], range))
+            return true;
+    return false;
+}
+
+static bool range_has_any(const tl_grid_level *table, const tl_range *range)
+{
+    for (int32_t y = range->low[1]; y <= range->high[1]; y++)
+        for (int32_t z = range->low[2]; z <= range->high[2]; z++)
+            for (int32_t x = range->low[0]; x <= range->high[0]; x++)
+                if (tl_cell_find(table, (int32_t[]){x, y, z})->count > 0)
+                    return true;
+    return false;
+}
+
+/* It gives up where looking would cost far more than walking through the range in a line. */
+static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_range *cells)
+{
+    tl_range range;
+    double count = 1, patience = 32;
+    for (int axis = 0; axis < 3; axis++) {
+        range.low[axis] = tl_block_coordinate(cells->low[axis]);
+        range.high[axis] = tl_block_coordinate(cells->high[axis]);
+        double span = range.high[axis] - range.low[axis] + 1;
+        count *= span;
+        patience += 2 * span;
+    }
+    if (count > blocks->mask)
+        return blocks->mask <= patience && !table_has_any(blocks, &range);
+    return count <= patience && !range_has_any(blocks, &range);
+}
+
+bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
+{
+    const tl_range whole = tl_range_of(box);
+    for (uint32_t left = grid->occupied; left; left &= left - 1) {
+        unsigned index = (unsigned)__builtin_ctz(left);
+        tl_range cells;
+        if ((double)(INT64_C(2) << 2 * index) < metres &&
+            cells_in(grid, index, &whole, &cells) > 0 &&
+            !lies_in_empty_blocks(&grid->blocks[index], &cells))
+            return false;
+    }
+    return true;
+}
+
+static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
+{
+    const tl_range metres = tl_range_of(&search->probes.items[probe].box);
+    const tl_grid *grid = search->probes.items[probe].grid;
+    for (uint32_t left = grid->occupied; left; left &= left - 1) {
+        unsigned index = (unsigned)__builtin_ctz(left);
+        const tl_grid_level *level = &grid->levels[index];
+        tl_range cells;
+        double count = cells_in(grid, index, &metres, &cells);
+        if (count == 0 || (count > FEW_CELLS && lies_in_empty_blocks(&grid->blocks[index], &cells)))
+            continue;
+        /* A huge box over fine cells would look up more of them than there are. */
+        if (count > level->mask)
+            visit_table(heap, search, level, probe, &cells);
+        else
+            visit_range(heap, search, level, probe, &cells);
+    }
+}
+
+/* Returns how many entries they have in all. */
+static size_t open_cells(tl_grid_search *search)
+{
+    size_t total = 0;
+    TL_EACH (visit, search->visits) {
+        const tl_grid_cell *cell = tl_cell_find_from(visit->level, visit->at, visit->hash);
+        visit->entries = cell->entries;
+        total += visit->count = cell->count;
+        /* A few lines too many cost less than a loop of a length that cannot be predicted. */
+        for (uintptr_t line = 0; line < 4; line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * TL_CACHE_LINE));
+    }
+    return total;
+}
+
+/* An entry meets the box if none of its six numbers exceeds these. */
+static tl_grid_entry limit_of(const tl_aabb *box)
+{
+    return (tl_grid_entry){.min = {box->max[0], box->max[1], box->max[2]},
+                           .negated_max = {-box->min[0], -box->min[1], -box->min[2]}};
+}
+
+/* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
+typedef struct tl_hit *scanner(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out);
+
+static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out)
+{
+    const tl_grid_entry limit = limit_of(&probe->box);
+    for (uint32_t i = 0; i < visit->count; i++) {
+        const tl_grid_entry *entry = &visit->entries[i];
+        bool meets = !(entry->place & visit->repeated);
+        for (int axis = 0; axis < 3; axis++)
+            meets &= (entry->min[axis] <= limit.min[axis]) &
+                     (entry->negated_max[axis] <= limit.negated_max[axis]);
+        *out = (tl_hit){probe->tag, entry->slot};
+        out += meets;
+    }
+    return out;
+}
+
+#if HAS_AVX_PATH
+/* An entry is one register. Its two integers are compared too, and masked out. */
+__attribute__((target("avx"))) static tl_hit *scan_with_avx(const tl_grid_visit *visit,
+                                                            const tl_probe *probe, tl_hit *out)
+{
+    const float *min = probe->box.min, *max = probe->box.max;
+    const __m256 limit = _mm256_setr_ps(max[0], max[1], max[2], 0, -min[0], -min[1], -min[2], 0);
+    const uint32_t repeated = visit->repeated, tag = probe->tag;
+    for (uint32_t i = 0, count = visit->count; i < count; i++) {
+        const tl_grid_entry *entry = &visit->entries[i];
+        __m256 beyond = _mm256_cmp_ps(_mm256_loadu_ps((const float *)entry), limit, _CMP_GT_OQ);
+        *out = (tl_hit){tag, entry->slot};
+        out += !((_mm256_movemask_ps(beyond) & 0x77) | (entry->place & repeated));
+    }
+    return out;
+}
+#endif
+
+static scanner *choose_scanner(const tl_grid_search *search)
+{
+#if HAS_AVX_PATH
+    if (!search->portable && __builtin_cpu_supports("avx"))
+        return scan_with_avx;
+#endif
+    (void)search;
+    return scan_portably;
+}
+
+void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
+{
+    search->visits.count = 0;
+    for (uint32_t probe = 0; probe < search->probes.count; probe++)
+        plan_visits(heap, search, probe);
+    size_t entries = open_cells(search);
+
+    TL_RESERVE(heap, search->hits, entries + 1);
+    scanner *scan = choose_scanner(search);
+    tl_hit *out = search->hits.items;
+    TL_EACH (visit, search->visits)
+        out = scan(visit, &search->probes.items[visit->probe], out);
+    search->hits.count = (uint32_t)(out - search->hits.items);
+    search->probes.count = 0;
+}

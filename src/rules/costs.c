@@ -1,0 +1,200 @@
+#include "rules/rules.h"
+
+/* In place of a slot, for the cost of a timer, and of the end of a hold or a dwell. */
+#define TIMER_SLOT UINT32_MAX
+#define WAIT_SLOT (UINT32_MAX - 1)
+
+typedef struct tl_meter_tag {
+    uint32_t slot; /* of the object */
+    unsigned inputs;
+} tag;
+
+uint64_t tl_world_work(const tl_world *world)
+{
+    uint64_t steps = world->rules.script ? tl_script_steps(world->rules.script) : 0;
+    return world->seq * TL_WORK_PER_EVENT + world->costs.work + steps / TL_LUA_STEPS_PER_WORK;
+}
+
+uint32_t tl_world_entity_count(const tl_world *world)
+{
+    return world->population.count;
+}
+
+/* One more than the place of the object's cost, if it has had any of these inputs. Else 0. */
+static uint32_t find(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
+{
+    uint32_t slot = entity->object->slot;
+    uint32_t place = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
+    if (place >= costs->list.count)
+        return 0;
+    tag found = costs->tags.items[place];
+    return found.slot == slot && found.inputs & inputs ? place + 1 : 0;
+}
+
+static void add(tl_world *world, tl_cost_origin origin, tag label)
+{
+    TL_APPEND(&world->heap, world->costs.tags) = label;
+    TL_APPEND(&world->heap, world->costs.list) = (tl_cost){origin.payer, .tick = origin.tick};
+}
+
+static tl_status make_room(tl_world *world, void *job, tl_error *err)
+{
+    (void)job, (void)err;
+    tl_costs *costs = &world->costs;
+    uint32_t slots = world->population.motions.count;
+    TL_RESERVE(&world->heap, costs->by_slot, slots);
+    while (costs->by_slot.count < slots)
+        costs->by_slot.items[costs->by_slot.count++] = 0;
+    TL_RESERVE(&world->heap, costs->tags, costs->list.count + 1);
+    TL_RESERVE(&world->heap, costs->list, costs->list.count + 1);
+    return TL_OK;
+}
+
+void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input input)
+{
+    tl_costs *costs = &world->costs;
+    const tl_entity *found = world->heap.spent ? NULL : tl_entity_of(world, entity);
+    if (!found || found->gone || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
+        return;
+    uint32_t known = find(costs, found, ~0U), slot = found->object->slot;
+    if (known) {
+        costs->tags.items[known - 1].inputs |= input;
+        return;
+    }
+    bool has_room = slot < costs->by_slot.count && costs->list.count < costs->list.capacity &&
+                    costs->tags.count < costs->tags.capacity;
+    if (!has_room && tl_guard(world, make_room, NULL, NULL) != TL_OK)
+        return;
+    costs->by_slot.items[slot] = costs->list.count;
+    add(world, (tl_cost_origin){payer, world->tick}, (tag){slot, input});
+}
+
+const tl_cost *tl_world_take_costs(tl_world *world, size_t *count)
+{
+    *count = world->costs.list.count;
+    world->costs.list.count = world->costs.tags.count = 0;
+    return world->costs.list.items;
+}
+
+static void switch_to(tl_world *world, uint32_t next)
+{
+    tl_costs *costs = &world->costs;
+    if (next == costs->current)
+        return;
+    uint64_t now = tl_world_work(world);
+    if (costs->current)
+        costs->list.items[costs->current - 1].work += now - costs->current_since;
+    costs->current = next;
+    costs->current_since = now;
+}
+
+void tl_costs_pause(tl_world *world)
+{
+    switch_to(world, 0);
+}
+
+static bool is_moving(const tl_world *world, const tl_entity *entity)
+{
+    return entity->trip || tl_is_gliding(world, tl_motion_of(world, entity));
+}
+
+static bool is_outrun(const tl_world *world, const tl_entity *entity, const tl_entity *other)
+{
+    return is_moving(world, other) &&
+           tl_length(tl_velocity_now(world, other)) > tl_length(tl_velocity_now(world, entity));
+}
+
+/* What appears, changes shape or is teleported crosses at rest, which no move has caused. Of two
+ * that move, it is the faster that runs into the other. */
+static uint32_t payer_of(const tl_world *world, const tl_crossing *crossing)
+{
+    const tl_entity *sides[] = {crossing->collider, crossing->sensor->base.entity};
+    bool at_start = crossing->at.time == 0 && crossing->at.order == 0;
+    for (int i = 0; i < 2 && !crossing->teleport; i++) {
+        uint32_t place = find(&world->costs, sides[i], at_start ? TL_INPUT_JOIN : TL_INPUT_MOVE);
+        if (place && (at_start || !is_outrun(world, sides[i], sides[!i])))
+            return place;
+    }
+    return 0;
+}
+
+void tl_costs_follow_crossing(tl_world *world, const tl_crossing *crossing)
+{
+    uint32_t place = payer_of(world, crossing);
+    switch_to(world, place);
+    if (place && world->costs.list.items[place - 1].travel > 0)
+        world->costs.list.items[place - 1].travel += TL_WORK_PER_EVENT;
+}
+
+void tl_costs_follow_command(tl_world *world, const tl_entity *player)
+{
+    switch_to(world, player ? find(&world->costs, player, ~0U) : 0);
+}
+
+bool tl_costs_follow_turn(tl_world *world, const tl_entity *entity)
+{
+    if (world->phase != TL_PHASE_LATE || world->costs.current)
+        return false;
+    switch_to(world, find(&world->costs, entity, TL_INPUT_MOVE));
+    return world->costs.current;
+}
+
+tl_cost_origin tl_costs_origin(const tl_world *world)
+{
+    const tl_costs *costs = &world->costs;
+    if (!costs->current || costs->tags.items[costs->current - 1].slot == TIMER_SLOT)
+        return (tl_cost_origin){0};
+    const tl_cost *cost = &costs->list.items[costs->current - 1];
+    return (tl_cost_origin){cost->payer, cost->tick};
+}
+
+uint64_t tl_costs_input_payer(const tl_world *world)
+{
+    const tl_costs *costs = &world->costs;
+    bool is_input = costs->current && costs->tags.items[costs->current - 1].inputs;
+    return is_input ? costs->list.items[costs->current - 1].payer : 0;
+}
+
+static void follow_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
+{
+    if (origin.payer)
+        add(world, origin, (tag){.slot = slot});
+    switch_to(world, origin.payer ? world->costs.list.count : 0);
+}
+
+void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin)
+{
+    follow_origin(world, origin, TIMER_SLOT);
+}
+
+void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin)
+{
+    follow_origin(world, origin, WAIT_SLOT);
+}
+
+static bool was_teleported(const tl_entity *entity)
+{
+    for (uint32_t i = 0; entity->trip && i < entity->trip->stops.count; i++)
+        if (entity->trip->stops.items[i].point.teleport)
+            return true;
+    return false;
+}
+
+static void add_search(tl_world *world, const tl_entity *entity, uint64_t work)
+{
+    uint32_t place = find(&world->costs, entity, TL_INPUT_MOVE);
+    if (!place || was_teleported(entity->object))
+        return;
+    world->costs.list.items[place - 1].work += work;
+    world->costs.list.items[place - 1].travel += work;
+}
+
+void tl_costs_add_searches(tl_world *world)
+{
+    for (uint32_t i = 0; world->costs.list.count > 0 && i < world->space.workers.lanes; i++) {
+        tl_lane *lane = &world->space.lanes[i];
+        TL_EACH (cost, lane->costs)
+            add_search(world, cost->entity, cost->work);
+        lane->costs.count = 0;
+    }
+}

@@ -1,0 +1,58 @@
+/* The room as Lua sees it. The tests of this folder link their own version of this file. */
+#include "script/room_view.h"
+#include "world/world.h"
+
+static tl_status obey_script(tl_world *world, void *command, tl_error *err)
+{
+    tl_status status =
+        world->callbacks->execute(world, command, world->rules.script_cue, false, err);
+    if (world->rules.abandoned)
+        return tl_fail(err, TL_ERR_REACTION_LOOP, "its reactions were abandoned");
+    return status;
+}
+
+tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
+                          tl_error *err)
+{
+    (void)scope;
+    return tl_guard(world, obey_script, (void *)command, err);
+}
+
+bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)
+{
+    const tl_entity *seen = tl_entity_of(world, entity);
+    if (!seen)
+        return false;
+    const tl_traits *traits = seen->traits ? seen->traits : &(const tl_traits){0};
+    *out = (tl_entity_view){.name = seen->name,
+                            .pos = tl_pose_now(world, seen).pos,
+                            .placed = seen->placed,
+                            .enabled = seen->live,
+                            .parent = tl_id_of(world, tl_parent_of(seen)),
+                            .object = tl_id_of(world, seen->object),
+                            .vars = tl_vars_value(&traits->vars),
+                            .tags = traits->tags.items,
+                            .tag_count = traits->tags.count};
+    return true;
+}
+
+tl_value tl_view_vars(const tl_world *world)
+{
+    return tl_vars_value(&world->vars);
+}
+
+uint64_t tl_view_tick(const tl_world *world)
+{
+    return world->tick;
+}
+
+bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity)
+{
+    const tl_entity *seen = tl_entity_of(world, entity);
+    return seen && tl_trigger_of(seen);
+}
+
+uint64_t *tl_view_random(tl_world *world)
+{
+    return &world->random;
+}

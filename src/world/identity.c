@@ -1,0 +1,89 @@
+/* A timer points at entities, and a player that returns is a new entity. So the one that left, its
+ * record and the one that returns share a number, which finds whichever of them is current. A name
+ * would not do, for a player that was forgotten starts afresh under the same one. */
+#include "world/world.h"
+
+typedef struct holder {
+    uint64_t identity;
+    tl_entity *entity;
+    tl_absent *record;
+} holder;
+
+static bool has_identity(const void *item, const void *identity)
+{
+    return ((const holder *)item)->identity == *(const uint64_t *)identity;
+}
+
+static holder *holder_of(const tl_world *world, uint64_t identity)
+{
+    return identity ? tl_table_find(&world->absences.identities, tl_hash_pair(identity, 0),
+                                    has_identity, &identity)
+                    : NULL;
+}
+
+bool tl_identity_is_known(const tl_world *world, uint64_t identity)
+{
+    return holder_of(world, identity);
+}
+
+/* With neither an entity nor a record, the identity ends. */
+void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity, tl_absent *record)
+{
+    tl_table *table = &world->absences.identities;
+    holder *found = holder_of(world, identity);
+    if (!identity || (!entity && !record)) {
+        if (found)
+            tl_table_remove(table, tl_hash_pair(identity, 0), found);
+        tl_heap_free(&world->heap, found);
+        return;
+    }
+    if (!found) {
+        found = tl_heap_alloc(&world->heap, sizeof *found);
+        tl_table_add(world->tracked, table, tl_hash_pair(identity, 0), found);
+    }
+    *found = (holder){identity, entity, record};
+    if (entity) {
+        tl_traits_of(world, entity)->identity = identity;
+        entity->altered = true;
+    }
+}
+
+uint64_t tl_identity_of(tl_world *world, tl_entity *entity)
+{
+    if (!tl_identity(entity))
+        tl_identity_set(world, ++world->absences.last_identity, entity, NULL);
+    return tl_identity(entity);
+}
+
+void tl_identity_retire(tl_world *world, const tl_entity *entity)
+{
+    const holder *found = holder_of(world, tl_identity(entity));
+    if (found && found->entity == entity)
+        tl_identity_set(world, found->identity, NULL, NULL);
+}
+
+tl_absent *tl_record_with_identity(const tl_world *world, uint64_t identity)
+{
+    const holder *found = holder_of(world, identity);
+    return found ? found->record : NULL;
+}
+
+tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity)
+{
+    const holder *found = entity && entity->gone ? holder_of(world, tl_identity(entity)) : NULL;
+    return found && found->entity ? found->entity : entity;
+}
+
+tl_absent *tl_record_of(const tl_world *world, const tl_entity *entity)
+{
+    return entity && entity->going ? tl_record_with_identity(world, tl_identity(entity)) : NULL;
+}
+
+tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue)
+{
+    tl_cue now = *cue;
+    tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
+    for (size_t i = 0; i < TL_COUNT(entities); i++)
+        *entities[i] = tl_successor_of(world, *entities[i]);
+    return now;
+}

@@ -1,0 +1,107 @@
+/* Reading a path at a moment. */
+#include "world/world.h"
+
+tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint spare[2])
+{
+    const tl_trip *trip = entity->trip;
+    if (trip && trip->track.first)
+        return trip->track;
+    const tl_motion *motion = tl_motion_of(world, entity);
+    spare[0] = (tl_waypoint){.eventful = trip && trip->stops.items[0].point.eventful,
+                             .pose = {motion->pos, entity->rot}};
+    if (!tl_is_gliding(world, motion))
+        return (tl_track){spare, spare};
+    spare[1] = (tl_waypoint){.at.time = 1, .pose = spare[0].pose};
+    spare[0].pose.pos = motion->from;
+    return (tl_track){spare, spare + 1};
+}
+
+static bool is_before(tl_moment a, tl_moment b)
+{
+    return a.time < b.time || (a.time == b.time && a.order < b.order);
+}
+
+/* The last waypoint that has been reached. */
+static const tl_waypoint *reached(tl_track track, tl_moment at)
+{
+    while (track.first < track.last) {
+        const tl_waypoint *middle = track.last - (track.last - track.first) / 2;
+        if (is_before(at, middle->at))
+            track.last = middle - 1;
+        else
+            track.first = middle;
+    }
+    return track.first;
+}
+
+static tl_pose pose_past(const tl_waypoint *point, const tl_waypoint *last, double time)
+{
+    if (point == last || time <= point->at.time)
+        return point->pose;
+    double share = (time - point->at.time) / (point[1].at.time - point->at.time);
+    return (tl_pose){tl_lerp(point->pose.pos, point[1].pose.pos, share), point->pose.rot};
+}
+
+tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
+{
+    const tl_motion *motion = tl_motion_of(world, entity);
+    if (!entity->trip && !tl_is_gliding(world, motion))
+        return (tl_pose){motion->pos, entity->rot};
+    tl_waypoint spare[2];
+    tl_track track = tl_track_of(world, entity, spare);
+    return pose_past(reached(track, world->now), track.last, world->now.time);
+}
+
+tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
+{
+    if (world->phase == TL_PHASE_COMMANDS)
+        return (tl_vec3){0};
+    tl_waypoint spare[2];
+    tl_track track = tl_track_of(world, entity, spare);
+    const tl_waypoint *from = reached(track, world->now);
+
+    /* At a stop it is still arriving, until it sets off again. A teleport has no speed. */
+    bool departs = from < track.last && from[1].at.time > from->at.time &&
+                   (from->at.time < world->now.time || (from == track.first && !from->teleport) ||
+                    world->now.order == tl_order_after(TL_ROUND_DEPARTURES));
+    if (!departs) {
+        while (from > track.first && from[-1].at.time == from->at.time && !from->teleport)
+            from--;
+        if (from == track.first || from->teleport)
+            return (tl_vec3){0};
+        from--;
+    }
+    double per_second = world->settings.tick_rate / (from[1].at.time - from->at.time);
+    return tl_scale(tl_sub(from[1].pose.pos, from->pose.pos), per_second);
+}
+
+tl_duet tl_duet_begin(tl_track a, tl_track b)
+{
+    return (tl_duet){.tracks = {a, b},
+                     .eventful = a.first->eventful || b.first->eventful,
+                     .poses = {a.first->pose, b.first->pose}};
+}
+
+bool tl_duet_next(tl_duet *duet)
+{
+    tl_moment next = {.time = 2};
+    for (const tl_track *track = duet->tracks; track < duet->tracks + 2; track++)
+        if (track->first < track->last && is_before(track->first[1].at, next))
+            next = track->first[1].at;
+    if (next.time > 1)
+        return false;
+
+    duet->eventful &= next.time == duet->at.time;
+    duet->teleport = false;
+    duet->at = next;
+    for (int i = 0; i < 2; i++) {
+        tl_track *track = &duet->tracks[i];
+        if (track->first < track->last && !is_before(next, track->first[1].at)) {
+            track->first++;
+            duet->teleport |= track->first->teleport;
+            duet->eventful |= track->first->eventful;
+        }
+        duet->poses[i] = pose_past(track->first, track->last, next.time);
+    }
+    return true;
+}
