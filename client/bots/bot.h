@@ -4,31 +4,31 @@
 #include "base/limits.h"
 #include "bots/options.h"
 #include "bots/route.h"
-#include "bots/witness.h"
-#include "sdk/messages.h"
-#include "sdk/tour.h"
-#include "sdk/view.h"
-#include "sdk/watch.h"
+#include "bots/stream_checker.h"
+#include "sdk/failover.h"
+#include "sdk/known_state.h"
+#include "sdk/liveness.h"
+#include "sdk/packets.h"
 
 /* What all bots share. */
-typedef struct troupe {
-    const options *asked;
-    atlas *world;
-    tally *counts;
-    tl_nodes nodes;
+typedef struct bot_shared {
+    const bot_options *options;
+    bot_world *world;
+    bot_counters *counters;
+    tl_node_list nodes;
     ENetAddress addresses[TL_MAX_KNOWN_NODES]; /* port 0 for a node that has none */
-    tl_composer composer;
+    tl_packet_encoder encoder;
     uint32_t leg_steps; /* the most positions in one leg */
     uint32_t joining, playing;
-    uint32_t arrived, done; /* bots that have joined once, or failed to; that will do no more */
+    uint32_t started, done; /* bots that have joined once, or failed to; that will do no more */
     bool finishing;
-} troupe;
+} bot_shared;
 
 typedef enum bot_state {
-    BOT_AWAY,
+    BOT_OFFLINE,
     BOT_JOINING,
     BOT_WALKING,
-    BOT_WAITING, /* for the server to confirm where it stands */
+    BOT_CONFIRMING, /* for the server to confirm where it stands */
     BOT_STANDING,
     BOT_DESPAWNED, /* by the world, or by a node that is about to hand the room over */
     BOT_LEAVING,
@@ -36,31 +36,31 @@ typedef enum bot_state {
 } bot_state;
 
 /* From a link that was lost or redirected to the next welcome. */
-typedef struct absence {
-    bool is_open;
+typedef struct bot_outage {
+    bool ongoing;
     double since;
     uint64_t seq; /* the last heard */
-} absence;
+} bot_outage;
 
 typedef struct bot {
-    troupe *all;
+    bot_shared *shared;
     ENetHost *host;
     ENetPeer *peer;
     bot_state state;
-    double due; /* when it joins, or gives up waiting */
+    double deadline; /* when it joins, or gives up waiting */
     double leave_at, hold_until;
-    bool has_arrived, wants_to_press, holding;
+    bool has_started, wants_to_press, holding;
 
-    tl_tour tour;
-    tl_watch watch;
-    double try_due; /* when a call has rung too long, or a pause is over */
+    tl_failover failover;
+    tl_liveness liveness;
+    double attempt_deadline; /* when a call has rung too long, or a pause is over */
     bool is_pausing;
-    uint32_t pauses, packets;
-    const char *setback; /* why it has yet to join */
-    char *pass;          /* from a redirect */
-    double joined_at, heard_at;
+    uint32_t pause_count, packets;
+    const char *join_error; /* why it has yet to join */
+    char *handover_token;   /* from a redirect */
+    double joined_at, last_received_at;
     uint64_t incarnation; /* a hash of it */
-    absence gap;
+    bot_outage outage;
 
     tl_position position;
     double walked;
@@ -68,41 +68,41 @@ typedef struct bot {
     double *sent_at; /* by step of the leg */
     uint32_t ref;    /* of the confirmation that counts */
     uint8_t ref_channel;
-    bool must_ask_again;
+    bool must_resend_move;
 
-    route way;
-    judge judge;
-    witness witness;
-    tl_view view;
+    bot_route route;
+    bot_oracle oracle;
+    bot_stream_checker stream;
+    tl_known_state focuses; /* its limit is zero, so it holds only the bot's own */
     char room[16], name[TL_MAX_NAME + 1];
 } bot;
 
 /* Its one action, `rate` times a second. */
-void bot_take_turn(bot *self, double now);
+void bot_update(bot *self, double now);
 
-void bot_connected(bot *self);
-void bot_disconnected(bot *self, uint32_t mark, double now);
-void bot_hear(bot *self, const tl_event *event, double now);
+void bot_on_connect(bot *self);
+void bot_on_disconnect(bot *self, uint32_t disconnect_code, double now);
+void bot_on_event(bot *self, const tl_event *event, double now);
 
 void bot_fail(bot *self, const char *why);
 void bot_release(bot *self);
 
-tl_status troupe_find_nodes(troupe *all, tl_error *err);
+tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err);
 
 /* bot.c, for hearing.c and joining.c */
-void bot_become(bot *self, bot_state state);
-void bot_land(bot *self, double now); /* it is at `position`, and did not walk there */
-void bot_await_fate(bot *self, double now);
+void bot_set_state(bot *self, bot_state state);
+void bot_confirm_arrival(bot *self, double now); /* it is at `position`, and did not walk there */
+void bot_probe_after_despawn(bot *self, double now);
 void bot_leave(bot *self, double now);
-void bot_forget_stay(bot *self);
-double bot_stride(const bot *self); /* metres */
+void bot_reset_session(bot *self);
+double bot_step_length(const bot *self); /* metres */
 
 /* joining.c */
-bool troupe_is_in_cluster(const troupe *all);
+bool bot_is_in_cluster(const bot_shared *shared);
 void bot_join(bot *self, double now);
-void bot_go_on_joining(bot *self, double now);
-void bot_follow(bot *self, const tl_event *redirect, double now);
-bool bot_return(bot *self, tl_status fault, double now); /* false if there is no other try */
-void bot_watch_node(bot *self, double now);
-void bot_hang_up(bot *self);
-void bot_drop_pass(bot *self);
+void bot_continue_joining(bot *self, double now);
+void bot_on_redirect(bot *self, const tl_event *redirect, double now);
+bool bot_try_rejoin(bot *self, tl_status failure, double now); /* false if there is no other try */
+void bot_check_liveness(bot *self, double now);
+void bot_disconnect(bot *self);
+void bot_drop_handover_token(bot *self);

@@ -5,10 +5,11 @@
 
 static const char *const patterns[] = {"wander", "crowd", "churn"};
 
-static int check(const tl_cli *cli, const char *address, const char *pattern_name, options *out)
+static int interpret_options(const tl_cli *cli, const char *address, const char *pattern_name,
+                             bot_options *out)
 {
     tl_error err;
-    if (tl_nodes_parse(address, &out->nodes, &err) != TL_OK)
+    if (tl_node_list_parse(address, &out->nodes, &err) != TL_OK)
         return tl_cli_usage_error(cli, "--connect: %s", err.message);
     if (out->rooms > out->players)
         return tl_cli_usage_error(cli, "--rooms is %u, must be at most --players, which is %u",
@@ -16,7 +17,7 @@ static int check(const tl_cli *cli, const char *address, const char *pattern_nam
     if (out->json && out->events)
         return tl_cli_usage_error(cli, "--json and --events both write to stdout: choose one");
     for (size_t i = 0; i < TL_COUNT(patterns); i++) {
-        out->pattern = (pattern)i;
+        out->pattern = (bot_pattern)i;
         if (strcmp(pattern_name, patterns[i]) == 0)
             return TL_EXIT_OK;
     }
@@ -24,17 +25,17 @@ static int check(const tl_cli *cli, const char *address, const char *pattern_nam
                               tl_quote(pattern_name).text);
 }
 
-bool options_read(int argc, char **argv, options *out, int *exit_status)
+bool bot_options_read(int argc, char **argv, bot_options *out, int *exit_status)
 {
-    const char *address = TL_DEFAULT_ADDRESS, *pattern_name = patterns[PATTERN_WANDER];
-    *out = (options){.prefab = "player",
-                     .players = 10,
-                     .rooms = 1,
-                     .seed = 1,
-                     .rate = 20,
-                     .seconds = 10,
-                     .speed = 5,
-                     .timeout = 15};
+    const char *address = TL_DEFAULT_ADDRESS, *pattern_name = patterns[BOT_PATTERN_WANDER];
+    *out = (bot_options){.prefab = "player",
+                         .players = 10,
+                         .rooms = 1,
+                         .seed = 1,
+                         .rate = 20,
+                         .seconds = 10,
+                         .speed = 5,
+                         .timeout = 15};
     const tl_flag flags[] = {
         {"connect", "HOST:PORT", "the server, or a cluster's nodes with commas between",
          .text = &address},
@@ -71,7 +72,7 @@ bool options_read(int argc, char **argv, options *out, int *exit_status)
     };
     if (!tl_cli_parse(&cli, argc, argv, exit_status))
         return false;
-    *exit_status = check(&cli, address, pattern_name, out);
+    *exit_status = interpret_options(&cli, address, pattern_name, out);
     if (*exit_status == TL_EXIT_OK && out->secret_path &&
         !tl_secret_load(&out->secret, out->secret_path, cli.program))
         *exit_status = TL_EXIT_FAILED;

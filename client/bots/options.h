@@ -1,21 +1,21 @@
 /* What the command line asks for. */
 #pragma once
 
-#include "sdk/nodes.h"
+#include "sdk/node_list.h"
 #include "token/secret.h"
 
-typedef enum pattern { PATTERN_WANDER, PATTERN_CROWD, PATTERN_CHURN } pattern;
+typedef enum bot_pattern { BOT_PATTERN_WANDER, BOT_PATTERN_CROWD, BOT_PATTERN_CHURN } bot_pattern;
 
-typedef struct options {
-    tl_nodes nodes;
+typedef struct bot_options {
+    tl_node_list nodes;
     const char *world, *prefab;
     const char *secret_path; /* or NULL */
     tl_secret secret;
     uint32_t players, rooms, seed;
     double rate, seconds, ramp, speed, timeout;
-    pattern pattern;
+    bot_pattern pattern;
     bool json, events, quiet;
-} options;
+} bot_options;
 
 /* False when the program should end with `*exit_status`. */
-bool options_read(int argc, char **argv, options *out, int *exit_status);
+bool bot_options_read(int argc, char **argv, bot_options *out, int *exit_status);

@@ -1,28 +1,29 @@
 #include "bots/report.h"
 
-#include "bots/memory.h"
+#include "bots/util/alloc.h"
 #include <inttypes.h>
 #include <string.h>
 #include <tripline/formats.h>
 
-#define SHORTFALL 0.9 /* of the rate, below which the run is not the load that was asked for */
+#define MIN_RATE_FRACTION                                                                          \
+    0.9 /* of the rate, below which the run is not the load that was asked for */
 
-void report_progress(progress *last, const options *asked, const tally *counts, uint32_t playing,
-                     double now)
+void bot_print_progress(bot_progress *last, const bot_options *options,
+                        const bot_counters *counters, uint32_t playing, double now)
 {
     if (now < last->at + 1)
         return;
-    double rate = (double)(counts->positions - last->positions) / (now - last->at);
+    double rate = (double)(counters->positions - last->positions) / (now - last->at);
     fprintf(stderr,
             "%4.0f s  %u of %u playing, %.0f positions/s, %" PRIu64 " events, %" PRIu64
             " crossings judged, %" PRIu64 " mismatches\n",
-            now, playing, asked->players, rate, counts->events, counts->judged,
-            counts->missing + counts->unexpected);
-    *last = (progress){now, counts->positions};
+            now, playing, options->players, rate, counters->events, counters->judged,
+            counters->missing + counters->unexpected);
+    *last = (bot_progress){now, counters->positions};
 }
 
 /* Quoted only where that tells something. */
-static tl_quoted shown(const char *name)
+static tl_quoted quote_if_needed(const char *name)
 {
     tl_quoted quoted = tl_quote(name);
     if (strlen(quoted.text) == strlen(name) + 2 && !strchr(name, ' '))
@@ -30,7 +31,7 @@ static tl_quoted shown(const char *name)
     return quoted;
 }
 
-void report_event(const char *bot, const tl_event *event, double now)
+void bot_print_event(const char *bot, const tl_event *event, double now)
 {
     static const char *const verbs[] = {
         [TL_EVENT_ENTER] = "enters", [TL_EVENT_EXIT] = "exits",    [TL_EVENT_FOCUS] = "focuses",
@@ -38,7 +39,8 @@ void report_event(const char *bot, const tl_event *event, double now)
     const char *what = event->trigger ? event->trigger : event->target;
     if (event->kind >= TL_COUNT(verbs) || !verbs[event->kind] || !what)
         return;
-    printf("%5.1f s  %-10s %-9s %s", now, shown(bot).text, verbs[event->kind], shown(what).text);
+    printf("%5.1f s  %-10s %-9s %s", now, quote_if_needed(bot).text, verbs[event->kind],
+           quote_if_needed(what).text);
     if (event->prompt)
         printf(": %s", tl_quote(event->prompt).text);
     if (event->reason != TL_REASON_NONE && event->reason != TL_REASON_LEFT)
@@ -47,16 +49,16 @@ void report_event(const char *bot, const tl_event *event, double now)
     fflush(stdout);
 }
 
-static double rate_reached(const options *asked, const outcome *run)
+static double rate_reached(const bot_options *options, const bot_run_result *run)
 {
-    return run->seconds > 0 ? (double)run->positions / run->seconds / asked->players : 0;
+    return run->seconds > 0 ? (double)run->positions / run->seconds / options->players : 0;
 }
 
-static uint32_t count_predictable(const atlas *world)
+static uint32_t count_predictable(const bot_world *world)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < world->site_count; i++)
-        count += site_is_predictable(&world->sites[i]);
+    for (uint32_t i = 0; i < world->entity_count; i++)
+        count += bot_entity_is_predictable(&world->entities[i]);
     return count;
 }
 
@@ -65,83 +67,88 @@ static tl_value rounded(double number)
     return tl_float(round(number * 100) / 100);
 }
 
-static void print_json(const options *asked, const atlas *world, const outcome *run)
+static void print_json(const bot_options *options, const bot_world *world,
+                       const bot_run_result *run)
 {
-    const tally *counts = &run->counts;
+    const bot_counters *counters = &run->counters;
     const struct {
         const char *key;
         uint64_t value;
     } numbers[] = {
-        {"players", asked->players},        {"rooms", asked->rooms},
-        {"joins", counts->joins},           {"failed", counts->failed},
-        {"errors", counts->errors},         {"events", counts->events},
-        {"crossings", counts->paired},      {"judged", counts->judged},
-        {"missing", counts->missing},       {"unexpected", counts->unexpected},
+        {"players", options->players},      {"rooms", options->rooms},
+        {"joins", counters->joins},         {"failed", counters->failed},
+        {"errors", counters->errors},       {"events", counters->events},
+        {"crossings", counters->crossings}, {"judged", counters->judged},
+        {"missing", counters->missing},     {"unexpected", counters->unexpected},
         {"triggers", world->trigger_count}, {"predictable", count_predictable(world)},
-        {"presses", counts->presses},       {"interacts", counts->interacts},
-        {"denied", counts->denied},         {"positions", run->positions},
-        {"redirects", counts->redirects},   {"rejoins", counts->gaps.count},
+        {"presses", counters->presses},     {"interacts", counters->interacts},
+        {"denied", counters->denied},       {"positions", run->positions},
+        {"redirects", counters->redirects}, {"rejoins", counters->outages.count},
     };
     tl_arena *arena = world->arena;
-    tl_value summary = tl_map(), latency = tl_map(), gap = tl_map();
+    tl_value summary = tl_map(), latency = tl_map(), outage = tl_map();
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_map_add(arena, &summary, numbers[i].key, tl_int((int64_t)numbers[i].value));
     tl_map_add(arena, &summary, "seconds", rounded(run->seconds));
-    tl_map_add(arena, &summary, "rate_asked", rounded(asked->rate));
-    tl_map_add(arena, &summary, "rate", rounded(rate_reached(asked, run)));
-    tl_map_add(arena, &latency, "p50", rounded(durations_ms(&counts->latencies, 0.5)));
-    tl_map_add(arena, &latency, "p99", rounded(durations_ms(&counts->latencies, 0.99)));
-    tl_map_add(arena, &latency, "samples", tl_int((int64_t)counts->latencies.count));
+    tl_map_add(arena, &summary, "rate_asked", rounded(options->rate));
+    tl_map_add(arena, &summary, "rate", rounded(rate_reached(options, run)));
+    tl_map_add(arena, &latency, "p50", rounded(bot_histogram_ms(&counters->latencies, 0.5)));
+    tl_map_add(arena, &latency, "p99", rounded(bot_histogram_ms(&counters->latencies, 0.99)));
+    tl_map_add(arena, &latency, "samples", tl_int((int64_t)counters->latencies.count));
     tl_map_add(arena, &summary, "latency_ms", latency);
-    tl_map_add(arena, &gap, "p50", rounded(durations_ms(&counts->gaps, 0.5)));
-    tl_map_add(arena, &gap, "max", rounded(counts->gaps.longest_ms));
-    tl_map_add(arena, &summary, "gap_ms", gap);
+    tl_map_add(arena, &outage, "p50", rounded(bot_histogram_ms(&counters->outages, 0.5)));
+    tl_map_add(arena, &outage, "max", rounded(counters->outages.longest_ms));
+    tl_map_add(arena, &summary, "gap_ms", outage);
 
     tl_buffer json = {0};
     tl_json_write(&json, &summary);
-    if (json.failed || tl_arena_failed(arena))
-        checked(NULL);
+    bot_require_memory(!json.failed && !tl_arena_failed(arena));
     printf("%.*s\n", (int)json.size, (const char *)json.bytes);
     tl_buffer_release(&json);
 }
 
-static void print_text(const options *asked, const atlas *world, const outcome *run)
+static void print_text(const bot_options *options, const bot_world *world,
+                       const bot_run_result *run)
 {
-    const tally *counts = &run->counts;
+    const bot_counters *counters = &run->counters;
     printf("%splayers    %u for %.1f s, %" PRIu64 " joins, %" PRIu64 " failed\n",
-           asked->events ? "\n" : "", asked->players, run->seconds, counts->joins, counts->failed);
-    if (counts->redirects > 0)
-        printf("redirects  %" PRIu64 "\n", counts->redirects);
-    if (counts->gaps.count > 0)
+           options->events ? "\n" : "", options->players, run->seconds, counters->joins,
+           counters->failed);
+    if (counters->redirects > 0)
+        printf("redirects  %" PRIu64 "\n", counters->redirects);
+    if (counters->outages.count > 0)
         printf("rejoins    %" PRIu64 ", after a gap of %.2f s at the median, %.2f s at most\n",
-               counts->gaps.count, durations_ms(&counts->gaps, 0.5) / 1000,
-               counts->gaps.longest_ms / 1000);
-    printf("rate       %.1f of %g positions a second from each\n", rate_reached(asked, run),
-           asked->rate);
-    printf("events     %" PRIu64 " heard\n", counts->events);
+               counters->outages.count, bot_histogram_ms(&counters->outages, 0.5) / 1000,
+               counters->outages.longest_ms / 1000);
+    printf("rate       %.1f of %g positions a second from each\n", rate_reached(options, run),
+           options->rate);
+    printf("events     %" PRIu64 " heard\n", counters->events);
     printf("crossings  %" PRIu64 ", of which %" PRIu64 " were judged by geometry (%u of %u "
            "triggers allow it)\n",
-           counts->paired, counts->judged, count_predictable(world), world->trigger_count);
-    printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counts->presses,
-           counts->interacts, counts->denied);
-    if (counts->latencies.count > 0)
+           counters->crossings, counters->judged, count_predictable(world), world->trigger_count);
+    printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counters->presses,
+           counters->interacts, counters->denied);
+    if (counters->latencies.count > 0)
         printf("latency    p50 %.1f ms, p99 %.1f ms from position to event\n",
-               durations_ms(&counts->latencies, 0.5), durations_ms(&counts->latencies, 0.99));
-    printf("verdict    %" PRIu64 " missing, %" PRIu64 " unexpected\n", counts->missing,
-           counts->unexpected);
+               bot_histogram_ms(&counters->latencies, 0.5),
+               bot_histogram_ms(&counters->latencies, 0.99));
+    printf("verdict    %" PRIu64 " missing, %" PRIu64 " unexpected\n", counters->missing,
+           counters->unexpected);
 }
 
-void report_summary(const options *asked, const atlas *world, const outcome *run)
+void bot_print_summary(const bot_options *options, const bot_world *world,
+                       const bot_run_result *run)
 {
-    (asked->json ? print_json : print_text)(asked, world, run);
+    (options->json ? print_json : print_text)(options, world, run);
     fflush(stdout);
-    if (run->counts.failed > 0 || run->seconds == 0)
+    if (run->counters.failed > 0 || run->seconds == 0)
         return;
-    if (run->counts.judged == 0)
+    if (run->counters.judged == 0)
         fputs("warning: no crossing could be judged by geometry\n", stderr);
-    if (asked->pattern != PATTERN_CHURN && rate_reached(asked, run) < SHORTFALL * asked->rate)
+    if (options->pattern != BOT_PATTERN_CHURN &&
+        rate_reached(options, run) < MIN_RATE_FRACTION * options->rate)
         fprintf(stderr,
                 "warning: the bots reached %.1f of %g Hz, so the server had less load than "
                 "was asked for\n",
-                rate_reached(asked, run), asked->rate);
+                rate_reached(options, run), options->rate);
 }

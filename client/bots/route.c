@@ -2,22 +2,22 @@
 
 #include "base/limits.h"
 
-#define NEIGHBOURHOOD 15.0 /* metres within which the next landmark is chosen */
+#define SEARCH_RADIUS 15.0 /* metres within which the next landmark is chosen */
 
 /* Knuth's 64-bit congruential generator, of which the high bits are good. */
-double route_random(route *self, double low, double high)
+double bot_route_random(bot_route *self, double low, double high)
 {
     self->random = self->random * 6364136223846793005U + 1442695040888963407U;
     return low + (high - low) * (double)(self->random >> 11) / 0x1p53;
 }
 
 /* Routes are planned with y up. This leads there, and back. */
-static tl_vec3 y_up(const route *self, tl_vec3 v)
+static tl_vec3 swap_up_axis(const bot_route *self, tl_vec3 v)
 {
     return self->world->up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
 }
 
-double route_yaw(const route *self, tl_vec3 direction)
+double bot_route_yaw(const bot_route *self, tl_vec3 direction)
 {
     double radians = self->world->up == TL_UP_Y ? atan2(direction.x, direction.z)
                                                 : atan2(direction.y, direction.x);
@@ -31,79 +31,82 @@ static double within_world(double coordinate)
 
 /* A place in the middle half of the landmark, or just clear of it. A bot keeps its height if that
  * brings it into the landmark, and flies where it must. */
-static tl_vec3 place_at_landmark(route *self, bool inside, tl_vec3 pos)
+static tl_vec3 point_at_destination(bot_route *self, bool inside, tl_vec3 pos)
 {
-    box player = self->world->player.bounds;
-    tl_vec3 centre = y_up(self, minus(box_centre(self->landmark->bounds), box_centre(player)));
-    tl_vec3 half = y_up(self, times(box_size(self->landmark->bounds), 0.5));
-    tl_vec3 own = y_up(self, times(box_size(player), 0.5));
-    tl_vec3 away = {route_random(self, -0.5, 0.5) * half.x, 0,
-                    route_random(self, -0.5, 0.5) * half.z};
+    bot_aabb player = self->world->player.bounds;
+    tl_vec3 centre = swap_up_axis(
+        self, vec_sub(aabb_centre(self->destination->shape.bounds), aabb_centre(player)));
+    tl_vec3 half_size =
+        swap_up_axis(self, vec_scale(aabb_size(self->destination->shape.bounds), 0.5));
+    tl_vec3 player_half_size = swap_up_axis(self, vec_scale(aabb_size(player), 0.5));
+    tl_vec3 offset = {bot_route_random(self, -0.5, 0.5) * half_size.x, 0,
+                      bot_route_random(self, -0.5, 0.5) * half_size.z};
     if (!inside) {
-        double clear = self->landmark->exit_margin + route_random(self, 0.5, 3);
-        int side = (int)route_random(self, 0, 4);
+        double clearance = self->destination->exit_margin + bot_route_random(self, 0.5, 3);
+        int side = (int)bot_route_random(self, 0, 4);
         if (side < 2)
-            away.x = (side % 2 ? 1 : -1) * (half.x + own.x + clear);
+            offset.x = (side % 2 ? 1 : -1) * (half_size.x + player_half_size.x + clearance);
         else
-            away.z = (side % 2 ? 1 : -1) * (half.z + own.z + clear);
+            offset.z = (side % 2 ? 1 : -1) * (half_size.z + player_half_size.z + clearance);
     }
-    double leeway = 0.8 * (half.y + own.y);
-    away.y = clamp(y_up(self, pos).y - centre.y, -leeway, leeway);
-    tl_vec3 place = y_up(self, plus(centre, away));
-    return (tl_vec3){within_world(place.x), within_world(place.y), within_world(place.z)};
+    double leeway = 0.8 * (half_size.y + player_half_size.y);
+    offset.y = clamp(swap_up_axis(self, pos).y - centre.y, -leeway, leeway);
+    tl_vec3 point = swap_up_axis(self, vec_add(centre, offset));
+    return (tl_vec3){within_world(point.x), within_world(point.y), within_world(point.z)};
 }
 
-tl_vec3 route_start(route *self)
+tl_vec3 bot_route_start(bot_route *self)
 {
-    uint32_t drawn = (uint32_t)route_random(self, 0, self->world->landmark_count);
-    self->landmark = self->only ? self->only : self->world->landmarks[drawn].data;
-    tl_vec3 start = place_at_landmark(self, false, (tl_vec3){0});
-    self->goal = place_at_landmark(self, true, start);
+    uint32_t index = (uint32_t)bot_route_random(self, 0, self->world->destination_count);
+    self->destination =
+        self->fixed_destination ? self->fixed_destination : self->world->destinations[index].data;
+    tl_vec3 start = point_at_destination(self, false, (tl_vec3){0});
+    self->goal = point_at_destination(self, true, start);
     self->heading_in = true;
     return start;
 }
 
-typedef struct draw {
-    route *walker;
-    uint32_t offered;
-} draw;
+typedef struct sampler {
+    bot_route *route;
+    uint32_t seen;
+} sampler;
 
-static void offer(void *context, void *landmark)
+static void sample_destination(void *context, void *destination)
 {
-    draw *lots = context;
-    if (route_random(lots->walker, 0, ++lots->offered) < 1)
-        lots->walker->landmark = landmark;
+    sampler *sample = context;
+    if (bot_route_random(sample->route, 0, ++sample->seen) < 1)
+        sample->route->destination = destination;
 }
 
-tl_vec3 route_goal(route *self, tl_vec3 pos)
+tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos)
 {
-    if (norm(minus(self->goal, pos)) > 0.01)
+    if (vec_length(vec_sub(self->goal, pos)) > 0.01)
         return self->goal;
     self->heading_in = !self->heading_in;
-    if (self->heading_in && !self->only)
-        tree_search(self->world->landmarks, self->world->landmark_count,
-                    box_around(pos, NEIGHBOURHOOD), offer, &(draw){self, 0});
-    self->goal = place_at_landmark(self, self->heading_in, pos);
+    if (self->heading_in && !self->fixed_destination)
+        bot_bvh_query(self->world->destinations, self->world->destination_count,
+                      aabb_around(pos, SEARCH_RADIUS), sample_destination, &(sampler){self, 0});
+    self->goal = point_at_destination(self, self->heading_in, pos);
     return self->goal;
 }
 
-void route_forget_goal(route *self, tl_vec3 pos)
+void bot_route_reset_goal(bot_route *self, tl_vec3 pos)
 {
     self->goal = pos;
     self->heading_in = false;
 }
 
-const site *central_landmark(const atlas *world)
+const bot_entity *bot_central_destination(const bot_world *world)
 {
-    tl_vec3 middle = box_centre(world->landmarks[world->landmark_count / 2].span);
-    const site *best = world->landmarks[0].data;
+    tl_vec3 middle = aabb_centre(world->destinations[world->destination_count / 2].subtree_bounds);
+    const bot_entity *best = world->destinations[0].data;
     double nearest = INFINITY;
-    for (uint32_t i = 0; i < world->landmark_count; i++) {
-        const site *landmark = world->landmarks[i].data;
-        double distance = norm(minus(box_centre(landmark->bounds), middle));
-        if (landmark->is_trigger && distance < nearest) {
+    for (uint32_t i = 0; i < world->destination_count; i++) {
+        const bot_entity *destination = world->destinations[i].data;
+        double distance = vec_length(vec_sub(aabb_centre(destination->shape.bounds), middle));
+        if (destination->is_trigger && distance < nearest) {
             nearest = distance;
-            best = landmark;
+            best = destination;
         }
     }
     return best;

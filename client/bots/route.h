@@ -1,26 +1,26 @@
 /* Where a bot walks: into a landmark, out of it, and on to one nearby. */
 #pragma once
 
-#include "bots/world/atlas.h"
+#include "bots/world/model.h"
 
 /* Start with `world` and `random` set. */
-typedef struct route {
-    const atlas *world;
+typedef struct bot_route {
+    const bot_world *world;
     uint64_t random;
-    const site *only; /* optional: the one landmark to visit */
+    const bot_entity *fixed_destination; /* optional: the one landmark to visit */
 
-    const site *landmark;
+    const bot_entity *destination;
     tl_vec3 goal;
     bool heading_in;
-} route;
+} bot_route;
 
-tl_vec3 route_start(route *self);
+tl_vec3 bot_route_start(bot_route *self);
 
 /* The same goal as last time, until the bot is there. */
-tl_vec3 route_goal(route *self, tl_vec3 pos);
-void route_forget_goal(route *self, tl_vec3 pos);
+tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos);
+void bot_route_reset_goal(bot_route *self, tl_vec3 pos);
 
-double route_random(route *self, double low, double high);
-double route_yaw(const route *self, tl_vec3 direction); /* degrees */
+double bot_route_random(bot_route *self, double low, double high);
+double bot_route_yaw(const bot_route *self, tl_vec3 direction); /* degrees */
 
-const site *central_landmark(const atlas *world); /* a trigger, if there is any */
+const bot_entity *bot_central_destination(const bot_world *world); /* a trigger, if there is any */

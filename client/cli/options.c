@@ -1,32 +1,33 @@
 #include "cli/options.h"
 
-#include "cli/words.h"
+#include "cli/command_parser.h"
 #include "cmdline/cli.h"
 #include "schema/session.h"
-#include "sdk/nodes.h"
+#include "sdk/node_list.h"
 #include <stdlib.h>
 #include <unistd.h>
 
 /* What has to be read further. */
-typedef struct given {
+typedef struct raw_options {
     const char *events, *entities, *format, *secret_path;
     double positions;
     const char **words;
     size_t word_count;
-} given;
+} raw_options;
 
-static void add_list(tl_value *map, const char *key, const char *with_commas, tl_arena *arena)
+static void add_list(tl_value *map, const char *key, const char *comma_list, tl_arena *arena)
 {
-    if (!with_commas)
+    if (!comma_list)
         return;
     tl_value list = tl_list();
     size_t size;
-    for (const char *item; (item = tl_split(&with_commas, ",", &size));)
+    for (const char *item; (item = tl_split(&comma_list, ",", &size));)
         tl_list_add(arena, &list, tl_text(tl_arena_text(arena, item, size)));
     tl_map_add(arena, map, key, list);
 }
 
-static int read_filters(const tl_cli *cli, const given *raw, tl_arena *arena, tl_value *subscribe)
+static int read_filters(const tl_cli *cli, const raw_options *raw, tl_arena *arena,
+                        tl_value *subscribe)
 {
     *subscribe = tl_map();
     tl_map_add(arena, subscribe, "op", tl_text("subscribe"));
@@ -39,26 +40,27 @@ static int read_filters(const tl_cli *cli, const given *raw, tl_arena *arena, tl
     return TL_EXIT_OK;
 }
 
-static bool choose_style(const char *format, style *out)
+static bool choose_format(const char *format, cli_format *out)
 {
     bool terminal = isatty(STDOUT_FILENO);
     const char *no_colour = getenv("NO_COLOR"), *type = getenv("TERM");
     bool colours = terminal && !(no_colour && *no_colour) && type && strcmp(type, "dumb") != 0;
     bool json = format ? strcmp(format, "json") == 0 : !terminal;
-    *out = json ? STYLE_JSON : colours ? STYLE_COLOURED : STYLE_TEXT;
+    *out = json ? CLI_FORMAT_JSON : colours ? CLI_FORMAT_COLOURED : CLI_FORMAT_TEXT;
     return json || !format || strcmp(format, "text") == 0;
 }
 
-static int read_further(const tl_cli *cli, const given *raw, tl_arena *arena, options *out)
+static int interpret_options(const tl_cli *cli, const raw_options *raw, tl_arena *arena,
+                             cli_options *out)
 {
     tl_error err;
-    if (tl_nodes_parse(out->address, &(tl_nodes){0}, &err) != TL_OK)
+    if (tl_node_list_parse(out->address, &(tl_node_list){0}, &err) != TL_OK)
         return tl_cli_usage_error(cli, "--connect: %s", err.message);
-    if (!choose_style(raw->format, &out->style))
+    if (!choose_format(raw->format, &out->format))
         return tl_cli_usage_error(cli, "--format is %s, must be text or json",
                                   tl_quote(raw->format).text);
     if (raw->word_count > 0 &&
-        words_read(raw->words, raw->word_count, arena, &out->command, &err) != TL_OK)
+        cli_parse_words(raw->words, raw->word_count, arena, &out->command, &err) != TL_OK)
         return tl_cli_usage_error(cli, "%s", err.message);
     out->follow |= out->count > 0;
     out->has_secret = raw->secret_path && !out->token;
@@ -67,11 +69,11 @@ static int read_further(const tl_cli *cli, const given *raw, tl_arena *arena, op
     return read_filters(cli, raw, arena, &out->subscribe);
 }
 
-bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status)
+bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, int *exit_status)
 {
-    *out = (options){.address = TL_DEFAULT_ADDRESS};
+    *out = (cli_options){.address = TL_DEFAULT_ADDRESS};
     const char **words = tl_arena_alloc(arena, (size_t)argc * sizeof *words);
-    given raw = {.words = words};
+    raw_options raw = {.words = words};
     const tl_operand command = {"COMMAND",
                                 "OP KEY=VALUE..., or JSON. Without it, one a line from stdin",
                                 words, .optional = true};
@@ -108,6 +110,6 @@ bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exi
     *exit_status = TL_EXIT_FAILED;
     if (!words || !tl_cli_parse(&cli, argc, argv, exit_status))
         return false;
-    *exit_status = read_further(&cli, &raw, arena, out);
+    *exit_status = interpret_options(&cli, &raw, arena, out);
     return *exit_status == TL_EXIT_OK;
 }

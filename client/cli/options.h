@@ -6,7 +6,7 @@
 
 #define PROGRAM "tripline-cli"
 
-typedef struct options {
+typedef struct cli_options {
     const char *address;
     const char *room, *token; /* or NULL */
     bool has_secret;
@@ -16,8 +16,8 @@ typedef struct options {
     bool follow;
     uint32_t count; /* 0 for no end */
     double timeout;
-    style style;
-} options;
+    cli_format format;
+} cli_options;
 
 /* False when the program should end with `*exit_status`. Borrows from argv and the arena. */
-bool options_read(int argc, char **argv, tl_arena *arena, options *out, int *exit_status);
+bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, int *exit_status);

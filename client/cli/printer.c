@@ -58,55 +58,49 @@ static const char *colour_of(tl_event_kind kind)
     }
 }
 
-static void append_heading(printer *self, const tl_event *event, const tl_value *kind)
+static void append_heading(tl_buffer *line, cli_format format, const tl_event *event,
+                           const tl_value *kind)
 {
-    tl_buffer *line = &self->line;
     char tick[24];
     (void)snprintf(tick, sizeof tick, "%7" PRIu64 " ", event->tick);
     append(line, tick);
-    if (self->style == STYLE_COLOURED)
+    if (format == CLI_FORMAT_COLOURED)
         append(line, colour_of(event->kind));
     append_value(line, kind);
-    if (self->style == STYLE_COLOURED)
+    if (format == CLI_FORMAT_COLOURED)
         append(line, "\033[0m");
     for (uint32_t width = kind->size; width < KIND_WIDTH; width++)
         append(line, " ");
 }
 
-static void append_text(printer *self, const tl_event *event, const tl_value *map, tl_arena *arena)
+static void append_fields(tl_buffer *line, const tl_value *map, tl_arena *arena)
 {
-    tl_buffer *line = &self->line;
-    append_heading(self, event, tl_get(map, "ev"));
-    for (const tl_member *at = map->members; at < map->members + map->size; at++) {
-        if (tl_is_one_of(at->key.text, "ev", "tick", "seq"))
+    for (const tl_member *member = map->members; member < map->members + map->size; member++) {
+        if (tl_is_one_of(member->key.text, "ev", "tick", "seq"))
             continue;
-        bool measured = tl_is_one_of(at->key.text, "pos", "velocity", "at");
-        tl_value value = measured ? rounded(&at->value, arena) : at->value;
+        bool is_measurement = tl_is_one_of(member->key.text, "pos", "velocity", "at");
+        tl_value value = is_measurement ? rounded(&member->value, arena) : member->value;
         append(line, " ");
-        append_value(line, &at->key);
+        append_value(line, &member->key);
         append(line, "=");
         append_value(line, &value);
     }
 }
 
-bool printer_print(printer *self, const tl_event *event, tl_arena *arena)
+bool cli_print_event(const tl_event *event, cli_format format, tl_buffer *line, tl_arena *arena)
 {
-    tl_buffer *line = &self->line;
     tl_buffer_clear(line);
     tl_value map = tl_event_to_value(arena, event);
-    if (self->style == STYLE_JSON)
+    if (format == CLI_FORMAT_JSON) {
         tl_json_write(line, &map);
-    else if (!tl_arena_failed(arena))
-        append_text(self, event, &map, arena);
+    } else if (!tl_arena_failed(arena)) {
+        append_heading(line, format, event, tl_get(&map, "ev"));
+        append_fields(line, &map, arena);
+    }
     append(line, "\n");
     if (line->failed || tl_arena_failed(arena)) {
         errno = ENOMEM;
         return false;
     }
     return fwrite(line->bytes, 1, line->size, stdout) == line->size;
-}
-
-void printer_release(printer *self)
-{
-    tl_buffer_release(&self->line);
 }

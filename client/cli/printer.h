@@ -4,14 +4,7 @@
 #include "base/buffer.h"
 #include <tripline/event.h>
 
-typedef enum style { STYLE_JSON, STYLE_TEXT, STYLE_COLOURED } style;
+typedef enum cli_format { CLI_FORMAT_JSON, CLI_FORMAT_TEXT, CLI_FORMAT_COLOURED } cli_format;
 
-/* Start from zero, with `style` set. */
-typedef struct printer {
-    style style;
-    tl_buffer line;
-} printer;
-
-/* False, with errno set, if it could not. The arena is for scratch. */
-bool printer_print(printer *self, const tl_event *event, tl_arena *arena);
-void printer_release(printer *self);
+/* Returns false with errno set if it could not write. `line` and `arena` are scratch space. */
+bool cli_print_event(const tl_event *event, cli_format format, tl_buffer *line, tl_arena *arena);

@@ -1,7 +1,7 @@
 #include "cli/session.h"
 
-#include "cli/words.h"
-#include "sdk/wishes.h"
+#include "cli/command_parser.h"
+#include "sdk/subscriptions.h"
 #include "token/token.h"
 #include <errno.h>
 #include <inttypes.h>
@@ -12,22 +12,22 @@
 
 /* A batch of commands is followed by a ping, whose pong says that they have all had their effect.
  * The next batch waits for that, so a script of any length stays within the SDK's limits. */
-#define OWN_REF "$cli"
-enum { BATCH_LINES = 1000, BATCH_BYTES = 1 << 20, NAP_MS = 5, EVENTS_BETWEEN_NAPS = 10000 };
+#define SYNC_REF "$cli"
+enum { BATCH_LINES = 1000, BATCH_BYTES = 1 << 20, IDLE_SLEEP_MS = 5, MAX_EVENTS_PER_PASS = 10000 };
 
-typedef struct session {
-    const options *asked;
+typedef struct cli_session {
+    const cli_options *options;
     tl_client *client;
     tl_arena *scratch;
     tl_lines input;
-    printer printer;
-    tl_wishes filter; /* for what the server sends before it has our subscription */
+    tl_buffer output_line;
+    tl_subscriptions filter; /* for what the server sends before it has our subscription */
     uint64_t printed;
-    bool subscribed, awaits_reply, input_ended;
+    bool subscribed, awaits_pong, input_ended;
     bool done, failed;
-} session;
+} cli_session;
 
-TL_PRINTF(2, 3) static void give_up(session *self, const char *format, ...)
+TL_PRINTF(2, 3) static void fail(cli_session *self, const char *format, ...)
 {
     va_list arguments;
     tl_error err;
@@ -39,39 +39,40 @@ TL_PRINTF(2, 3) static void give_up(session *self, const char *format, ...)
 }
 
 /* NULL if there is none to be had. */
-static const char *token(session *self)
+static const char *token(cli_session *self)
 {
-    const options *asked = self->asked;
-    if (!asked->has_secret)
-        return asked->token;
-    tl_grant grant = {.role = "backend", .room = asked->room, .seconds = TL_BACKEND_TOKEN_SECONDS};
+    const cli_options *options = self->options;
+    if (!options->has_secret)
+        return options->token;
+    tl_grant grant = {
+        .role = "backend", .room = options->room, .seconds = TL_BACKEND_TOKEN_SECONDS};
     tl_value claims = tl_grant_claims(&grant, self->scratch);
-    return tl_token_make(&asked->secret, &claims, self->scratch);
+    return tl_token_make(&options->secret, &claims, self->scratch);
 }
 
-static void send_or_give_up(session *self, const tl_value *command)
+static void send_or_fail(cli_session *self, const tl_value *command)
 {
     tl_error err;
     if (tl_client_send(self->client, command, &err) != TL_OK)
-        give_up(self, "%s", err.message);
+        fail(self, "%s", err.message);
 }
 
 /* The key makes the SDK send it again over a new link. No room remembers that of a ping. */
-static void ask_for_pong(session *self)
+static void send_sync_ping(cli_session *self)
 {
     tl_value ping = tl_map();
     tl_map_add(self->scratch, &ping, "op", tl_text("ping"));
-    tl_map_add(self->scratch, &ping, "ref", tl_text(OWN_REF));
-    tl_map_add(self->scratch, &ping, "key", tl_text(OWN_REF));
-    send_or_give_up(self, &ping);
-    self->awaits_reply = true;
+    tl_map_add(self->scratch, &ping, "ref", tl_text(SYNC_REF));
+    tl_map_add(self->scratch, &ping, "key", tl_text(SYNC_REF));
+    send_or_fail(self, &ping);
+    self->awaits_pong = true;
 }
 
-static void send_line(session *self, tl_line line)
+static void send_line(cli_session *self, tl_line line)
 {
     tl_value command;
     tl_error err;
-    if (words_read_line(line, self->scratch, &command, &err) != TL_OK ||
+    if (cli_parse_line(line, self->scratch, &command, &err) != TL_OK ||
         tl_client_send(self->client, &command, &err) != TL_OK) {
         (void)fprintf(stderr, "stdin:%" PRIu64 ": %s\n", self->input.number, err.message);
         self->failed = true;
@@ -79,7 +80,7 @@ static void send_line(session *self, tl_line line)
     tl_arena_reset(self->scratch);
 }
 
-static void send_batch(session *self)
+static void send_batch(cli_session *self)
 {
     size_t lines = 0, bytes = 0;
     bool more = true;
@@ -92,66 +93,68 @@ static void send_batch(session *self)
     }
     self->input_ended = !more && self->input.ended;
     if (self->input.failure)
-        give_up(self, "cannot read the commands: %s", strerror(self->input.failure));
+        fail(self, "cannot read the commands: %s", strerror(self->input.failure));
     else if (lines > 0)
-        ask_for_pong(self);
+        send_sync_ping(self);
 }
 
-static void send_more(session *self)
+static void send_more(cli_session *self)
 {
     if (self->input_ended) {
-        self->done = !self->asked->follow;
-    } else if (self->asked->command.kind == TL_NULL) {
+        self->done = !self->options->follow;
+    } else if (self->options->command.kind == TL_NULL) {
         send_batch(self);
     } else {
-        send_or_give_up(self, &self->asked->command);
-        ask_for_pong(self);
+        send_or_fail(self, &self->options->command);
+        send_sync_ping(self);
         self->input_ended = true;
     }
 }
 
 /* A token's room overrules the one asked for, and commands must not reach a room by surprise. */
-static void check_room(session *self, const tl_event *welcome)
+static void check_room(cli_session *self, const tl_event *welcome)
 {
-    const char *room = tl_as_text(tl_get(welcome->details, "room")), *meant = self->asked->room;
-    if (room && meant && strcmp(room, meant) != 0)
-        give_up(self, "the token is for the room %s, but --room is %s", tl_quote(room).text,
-                tl_quote(meant).text);
+    const char *room = tl_as_text(tl_get(welcome->details, "room")),
+               *requested = self->options->room;
+    if (room && requested && strcmp(room, requested) != 0)
+        fail(self, "the token is for the room %s, but --room is %s", tl_quote(room).text,
+             tl_quote(requested).text);
 }
 
-static void take_pong(session *self)
+static void handle_sync_pong(cli_session *self)
 {
-    const options *asked = self->asked;
-    bool typed = asked->command.kind == TL_NULL && isatty(STDIN_FILENO);
-    if (!self->subscribed && (asked->follow || typed))
-        (void)fprintf(stderr, PROGRAM ": connected to %s%s\n", asked->address,
-                      typed ? ". Type commands, such as: query entity=NAME" : "");
+    const cli_options *options = self->options;
+    bool is_interactive = options->command.kind == TL_NULL && isatty(STDIN_FILENO);
+    if (!self->subscribed && (options->follow || is_interactive))
+        (void)fprintf(stderr, PROGRAM ": connected to %s%s\n", options->address,
+                      is_interactive ? ". Type commands, such as: query entity=NAME" : "");
     self->subscribed = true;
-    self->awaits_reply = false;
+    self->awaits_pong = false;
 }
 
-static bool is_wanted(const session *self, const tl_event *event)
+static bool is_wanted(const cli_session *self, const tl_event *event)
 {
-    const tl_wishes *filter = &self->filter;
+    const tl_subscriptions *filter = &self->filter;
     if (event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT)
-        return filter->has_events && tl_wishes_cover_kind(filter, event->kind);
+        return filter->has_events && tl_subscriptions_match_kind(filter, event->kind);
     return self->subscribed || event->seq == 0 ||
-           (tl_wishes_cover_kind(filter, event->kind) && tl_wishes_cover_names(filter, event));
+           (tl_subscriptions_match_kind(filter, event->kind) &&
+            tl_subscriptions_match_entities(filter, event));
 }
 
 /* A reader that has seen enough, such as `head`, is no failure of one who only follows. */
-static void stop_printing(session *self)
+static void handle_write_error(cli_session *self)
 {
-    if (errno != EPIPE || !self->asked->follow)
-        give_up(self, "cannot write the events: %s", strerror(errno));
+    if (errno != EPIPE || !self->options->follow)
+        fail(self, "cannot write the events: %s", strerror(errno));
     self->done = true;
 }
 
-static void take_event(session *self, const tl_event *event)
+static void handle_event(cli_session *self, const tl_event *event)
 {
     const char *ref = tl_as_text(event->ref);
-    if (event->kind == TL_EVENT_PONG && ref && strcmp(ref, OWN_REF) == 0) {
-        take_pong(self);
+    if (event->kind == TL_EVENT_PONG && ref && strcmp(ref, SYNC_REF) == 0) {
+        handle_sync_pong(self);
         return;
     }
     if (event->kind == TL_EVENT_WELCOME)
@@ -163,50 +166,50 @@ static void take_event(session *self, const tl_event *event)
     }
     if (self->done || !is_wanted(self, event))
         return;
-    if (!printer_print(&self->printer, event, self->scratch))
-        stop_printing(self);
-    else if (++self->printed == self->asked->count)
+    if (!cli_print_event(event, self->options->format, &self->output_line, self->scratch))
+        handle_write_error(self);
+    else if (++self->printed == self->options->count)
         self->done = true;
 }
 
 /* Whether it has taken all that there are. */
-static bool take_events(session *self)
+static bool drain_events(cli_session *self)
 {
     const tl_event *event = NULL;
-    for (int i = 0; i < EVENTS_BETWEEN_NAPS && !self->done; i++) {
+    for (int i = 0; i < MAX_EVENTS_PER_PASS && !self->done; i++) {
         event = tl_client_poll(self->client);
         if (!event)
             break;
-        take_event(self, event);
+        handle_event(self, event);
         tl_arena_reset(self->scratch);
     }
     if (!ferror(stdout) && fflush(stdout) != 0)
-        stop_printing(self);
+        handle_write_error(self);
     return !event;
 }
 
-static void nap(void)
+static void sleep_briefly(void)
 {
-    poll(NULL, 0, NAP_MS);
+    poll(NULL, 0, IDLE_SLEEP_MS);
 }
 
-static void converse(session *self, const volatile sig_atomic_t *interrupted)
+static void run_until_done(cli_session *self, const volatile sig_atomic_t *interrupted)
 {
-    send_or_give_up(self, &self->asked->subscribe);
-    ask_for_pong(self);
+    send_or_fail(self, &self->options->subscribe);
+    send_sync_ping(self);
     while (!self->done && !*interrupted) {
-        bool idle = take_events(self);
+        bool idle = drain_events(self);
         tl_error err;
         if (tl_client_failure(self->client, &err) != TL_OK)
-            give_up(self, "%s", err.message);
-        else if (!self->done && !self->awaits_reply &&
+            fail(self, "%s", err.message);
+        else if (!self->done && !self->awaits_pong &&
                  tl_client_get_state(self->client) == TL_CLIENT_JOINED)
             send_more(self);
         if (idle && !self->done)
-            nap();
+            sleep_briefly();
     }
-    if (!self->done && !self->asked->follow)
-        give_up(self, "interrupted");
+    if (!self->done && !self->options->follow)
+        fail(self, "interrupted");
 }
 
 static void leave(tl_client *client)
@@ -214,40 +217,40 @@ static void leave(tl_client *client)
     tl_client_leave(client);
     while (tl_client_get_state(client) != TL_CLIENT_CLOSED)
         if (!tl_client_poll(client))
-            nap();
+            sleep_briefly();
     tl_client_destroy(client);
 }
 
-static bool join(session *self)
+static bool join(cli_session *self)
 {
-    const options *asked = self->asked;
+    const cli_options *options = self->options;
     tl_error err = {"out of memory"};
-    if (self->scratch && tl_wishes_note(&self->filter, &asked->subscribe, self->scratch)) {
-        const tl_client_def def = {.address = asked->address,
-                                   .room = asked->room,
+    if (self->scratch &&
+        tl_subscriptions_record(&self->filter, &options->subscribe, self->scratch)) {
+        const tl_client_def def = {.address = options->address,
+                                   .room = options->room,
                                    .role = TL_CLIENT_BACKEND,
                                    .token = token(self),
-                                   .timeout_ms = (uint32_t)(asked->timeout * 1000),
-                                   .reconnect_ms = asked->follow ? INT64_MAX : -1};
+                                   .timeout_ms = (uint32_t)(options->timeout * 1000),
+                                   .reconnect_ms = options->follow ? INT64_MAX : -1};
         if (tl_client_create(&def, &self->client, &err) == TL_OK)
             return true;
     }
-    give_up(self, "%s", err.message);
+    fail(self, "%s", err.message);
     return false;
 }
 
-bool session_run(const options *asked, const volatile sig_atomic_t *interrupted)
+bool cli_session_run(const cli_options *options, const volatile sig_atomic_t *interrupted)
 {
-    session self = {.asked = asked,
-                    .scratch = tl_arena_create(NULL),
-                    .input = {.descriptor = STDIN_FILENO, .never_waits = true},
-                    .printer = {.style = asked->style}};
+    cli_session self = {.options = options,
+                        .scratch = tl_arena_create(NULL),
+                        .input = {.descriptor = STDIN_FILENO, .never_waits = true}};
     if (join(&self)) {
-        converse(&self, interrupted);
+        run_until_done(&self, interrupted);
         leave(self.client);
     }
     tl_buffer_release(&self.filter.entities);
-    printer_release(&self.printer);
+    tl_buffer_release(&self.output_line);
     tl_lines_release(&self.input);
     tl_arena_destroy(self.scratch);
     return !self.failed;

@@ -5,4 +5,4 @@
 #include <signal.h>
 
 /* Whether all went well. What did not has been printed. */
-bool session_run(const options *asked, const volatile sig_atomic_t *interrupted);
+bool cli_session_run(const cli_options *options, const volatile sig_atomic_t *interrupted);

@@ -23,55 +23,55 @@ tl_status tl_endpoint_parse(const char *text, tl_endpoint *out, tl_error *err)
 }
 
 /* From malloc, since the thread may outlive the client and its allocator. */
-struct tl_lookup {
+struct tl_dns_query {
     tl_endpoint endpoint;
     ENetAddress address;
-    _Atomic tl_lookup_state state;
-    atomic_int owners;
+    _Atomic tl_dns_query_state state;
+    atomic_int ref_count;
 };
 
-void tl_lookup_destroy(tl_lookup *lookup)
+void tl_dns_query_destroy(tl_dns_query *query)
 {
-    if (lookup && atomic_fetch_sub(&lookup->owners, 1) == 1)
-        free(lookup);
+    if (query && atomic_fetch_sub(&query->ref_count, 1) == 1)
+        free(query);
 }
 
-static void *look_up(void *context)
+static void *resolve_on_thread(void *context)
 {
-    tl_lookup *lookup = context;
-    bool found = enet_address_set_host(&lookup->address, lookup->endpoint.host) == 0;
-    lookup->state = found ? TL_LOOKUP_FOUND : TL_LOOKUP_FAILED;
-    tl_lookup_destroy(lookup);
+    tl_dns_query *query = context;
+    bool found = enet_address_set_host(&query->address, query->endpoint.host) == 0;
+    query->state = found ? TL_DNS_FOUND : TL_DNS_FAILED;
+    tl_dns_query_destroy(query);
     return NULL;
 }
 
-tl_lookup *tl_lookup_create(const tl_endpoint *endpoint)
+tl_dns_query *tl_dns_query_create(const tl_endpoint *endpoint)
 {
-    tl_lookup *lookup = calloc(1, sizeof *lookup);
-    if (!lookup)
+    tl_dns_query *query = calloc(1, sizeof *query);
+    if (!query)
         return NULL;
-    lookup->endpoint = *endpoint;
-    lookup->address.port = endpoint->port;
-    if (enet_address_set_host_ip(&lookup->address, endpoint->host) == 0) {
-        lookup->state = TL_LOOKUP_FOUND;
-        lookup->owners = 1;
-        return lookup;
+    query->endpoint = *endpoint;
+    query->address.port = endpoint->port;
+    if (enet_address_set_host_ip(&query->address, endpoint->host) == 0) {
+        query->state = TL_DNS_FOUND;
+        query->ref_count = 1;
+        return query;
     }
 
     pthread_t thread;
-    lookup->owners = 2;
-    if (pthread_create(&thread, NULL, look_up, lookup) != 0) {
-        free(lookup);
+    query->ref_count = 2;
+    if (pthread_create(&thread, NULL, resolve_on_thread, query) != 0) {
+        free(query);
         return NULL;
     }
     pthread_detach(thread);
-    return lookup;
+    return query;
 }
 
-tl_lookup_state tl_lookup_poll(const tl_lookup *lookup, ENetAddress *out)
+tl_dns_query_state tl_dns_query_poll(const tl_dns_query *query, ENetAddress *out)
 {
-    tl_lookup_state state = lookup->state;
-    if (state == TL_LOOKUP_FOUND)
-        *out = lookup->address;
+    tl_dns_query_state state = query->state;
+    if (state == TL_DNS_FOUND)
+        *out = query->address;
     return state;
 }

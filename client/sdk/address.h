@@ -14,9 +14,10 @@ typedef struct tl_endpoint {
 tl_status tl_endpoint_parse(const char *text, tl_endpoint *out, tl_error *err);
 
 /* The look-up of a host name runs on a thread of its own; a numeric address needs none. */
-typedef struct tl_lookup tl_lookup;
-typedef enum tl_lookup_state { TL_LOOKUP_BUSY, TL_LOOKUP_FOUND, TL_LOOKUP_FAILED } tl_lookup_state;
+typedef struct tl_dns_query tl_dns_query;
+typedef enum tl_dns_query_state { TL_DNS_BUSY, TL_DNS_FOUND, TL_DNS_FAILED } tl_dns_query_state;
 
-tl_lookup *tl_lookup_create(const tl_endpoint *endpoint); /* NULL without memory or a thread */
-tl_lookup_state tl_lookup_poll(const tl_lookup *lookup, ENetAddress *out);
-void tl_lookup_destroy(tl_lookup *lookup); /* at any time */
+tl_dns_query *
+tl_dns_query_create(const tl_endpoint *endpoint); /* NULL without memory or a thread */
+tl_dns_query_state tl_dns_query_poll(const tl_dns_query *query, ENetAddress *out);
+void tl_dns_query_destroy(tl_dns_query *query); /* at any time */

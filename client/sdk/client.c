@@ -1,13 +1,13 @@
 /* Creating a client, ending it, and asking it questions. */
-#include "sdk/state.h"
+#include "sdk/internal.h"
 
 #include <time.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_RECONNECT_MS = 120000,
-    MAX_PLAYERS_FACTS = 1 << 16, /* one that hears only what is near misses others' exits */
-    MAX_BACKENDS_FACTS = 1 << 22
+    MAX_KNOWN_FOR_PLAYER = 1 << 16, /* one that hears only what is near misses others' exits */
+    MAX_KNOWN_FOR_BACKEND = 1 << 22
 };
 
 static tl_status check_def(const tl_client_def *def, tl_error *err)
@@ -22,14 +22,14 @@ static tl_status check_def(const tl_client_def *def, tl_error *err)
     return TL_OK;
 }
 
-bool tl_client_replace_text(tl_client *client, const char **kept, const char *text)
+bool tl_client_replace_text(tl_client *client, const char **field, const char *text)
 {
     size_t size = text ? strlen(text) + 1 : 0;
     char *copy = tl_resize(&client->def.allocator, NULL, size);
     if (text && !copy)
         return false;
-    tl_resize(&client->def.allocator, (void *)*kept, 0);
-    *kept = text ? memcpy(copy, text, size) : NULL;
+    tl_resize(&client->def.allocator, (void *)*field, 0);
+    *field = text ? memcpy(copy, text, size) : NULL;
     return true;
 }
 
@@ -42,31 +42,31 @@ static bool replace_texts(tl_client *client, const tl_client_def *def)
 }
 
 /* Differs between clients that start together, even in copies of one process. */
-static uint64_t noise(const tl_client *client)
+static uint64_t random_seed(const tl_client *client)
 {
     struct timespec now = {0};
     (void)timespec_get(&now, TIME_UTC);
     return (uintptr_t)client ^ (uint64_t)now.tv_nsec << 32;
 }
 
-static tl_status equip(tl_client *client, const tl_client_def *def, tl_error *err)
+static tl_status init_client(tl_client *client, const tl_client_def *def, tl_error *err)
 {
     tl_status status =
-        tl_nodes_parse(def->address ? def->address : TL_DEFAULT_ADDRESS, &client->nodes, err);
+        tl_node_list_parse(def->address ? def->address : TL_DEFAULT_ADDRESS, &client->nodes, err);
     if (status == TL_OK && def->pos)
         status = tl_client_move(client, *def->pos, def->yaw != 0 ? &def->yaw : NULL, err);
     if (status != TL_OK)
         return status;
 
-    client->backoff.lost_at_ms = enet_time_get();
-    client->tour = tl_tour_begin(&client->nodes, noise(client));
+    client->backoff.started_at_ms = enet_time_get();
+    client->failover = tl_failover_init(&client->nodes, random_seed(client));
     client->inbox.arena = tl_arena_create(&def->allocator);
-    client->composer.arena = tl_arena_create(&def->allocator);
-    client->amends.arena = tl_arena_create(&def->allocator);
-    if (!client->inbox.arena || !client->composer.arena || !client->amends.arena ||
+    client->encoder.arena = tl_arena_create(&def->allocator);
+    client->synthetic.arena = tl_arena_create(&def->allocator);
+    if (!client->inbox.arena || !client->encoder.arena || !client->synthetic.arena ||
         !replace_texts(client, def))
         return tl_fail(err, TL_ERR_MEMORY, "no memory for a client");
-    return tl_client_dial(client, err);
+    return tl_client_connect(client, err);
 }
 
 tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *err)
@@ -87,17 +87,16 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
                 .timeout_ms = def->timeout_ms ? def->timeout_ms : DEFAULT_TIMEOUT_MS,
                 .reconnect_ms = def->reconnect_ms ? def->reconnect_ms : DEFAULT_RECONNECT_MS,
                 .allocator = def->allocator},
-        .has_own_timeout = def->timeout_ms > 0,
-        .bookmark.wishes.entities = empty,
-        .waiting = empty,
-        .unanswered.slots = empty,
-        .composer.buffer = empty,
-        .amends.queue = empty,
-        .view = {empty, empty},
-        .facts = {def->allocator,
-                  def->role == TL_CLIENT_BACKEND ? MAX_BACKENDS_FACTS : MAX_PLAYERS_FACTS},
+        .has_custom_timeout = def->timeout_ms > 0,
+        .resume_state.subscriptions.entities = empty,
+        .queued_packets = empty,
+        .pending.commands = empty,
+        .encoder.buffer = empty,
+        .synthetic.queue = empty,
+        .known = {def->allocator,
+                  def->role == TL_CLIENT_BACKEND ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER},
     };
-    status = equip(client, def, err);
+    status = init_client(client, def, err);
     if (status == TL_OK)
         *out = client;
     else
@@ -109,16 +108,15 @@ void tl_client_destroy(tl_client *client)
 {
     if (!client)
         return;
-    tl_client_end(client);
+    tl_client_shut_down(client);
     enet_deinitialize();
     replace_texts(client, &(tl_client_def){0});
-    tl_client_replace_text(client, &client->pass, NULL);
-    tl_buffer_release(&client->bookmark.wishes.entities);
-    tl_composer_destroy(&client->composer);
+    tl_client_replace_text(client, &client->handover_token, NULL);
+    tl_buffer_release(&client->resume_state.subscriptions.entities);
+    tl_packet_encoder_destroy(&client->encoder);
     tl_inbox_destroy(&client->inbox);
-    tl_amends_destroy(&client->amends);
-    tl_view_clear(&client->view);
-    tl_facts_clear(&client->facts);
+    tl_synthetic_events_destroy(&client->synthetic);
+    tl_known_state_clear(&client->known);
     tl_allocator allocator = client->def.allocator;
     tl_resize(&allocator, client, 0);
 }
@@ -126,12 +124,12 @@ void tl_client_destroy(tl_client *client)
 void tl_client_leave(tl_client *client)
 {
     if (client->state == TL_CLIENT_JOINED) {
-        tl_client_settle(client, true);
-        enet_peer_disconnect_later(client->call.peer, TL_GOODBYE);
+        tl_client_repeat_position(client, true);
+        enet_peer_disconnect_later(client->connection.peer, TL_GOODBYE);
         client->state = TL_CLIENT_LEAVING;
     } else if (client->state == TL_CLIENT_JOINING || client->state == TL_CLIENT_RECONNECTING) {
         client->failure = TL_OK;
-        tl_client_end(client);
+        tl_client_shut_down(client);
     }
 }
 
@@ -163,20 +161,20 @@ const char *tl_client_entity(const tl_client *client)
 
 uint32_t tl_client_epoch(const tl_client *client)
 {
-    return client->motion.position.epoch;
+    return client->position_sync.position.epoch;
 }
 
 const char *tl_client_inside(const tl_client *client, size_t index)
 {
-    return tl_view_inside(&client->view, index);
+    return tl_known_state_inside(&client->known, index);
 }
 
 bool tl_client_is_inside(const tl_client *client, const char *trigger)
 {
-    return tl_view_is_inside(&client->view, trigger);
+    return tl_known_state_is_inside(&client->known, trigger);
 }
 
 const tl_client_focus *tl_client_focused(const tl_client *client, size_t index)
 {
-    return tl_view_focused(&client->view, index);
+    return tl_known_state_focused(&client->known, index);
 }

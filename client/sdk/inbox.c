@@ -28,16 +28,16 @@ static tl_status decode(tl_inbox *inbox, tl_error *err)
     return status;
 }
 
-static bool holds(const tl_inbox *inbox, const ENetPacket *packet)
+static bool has_same_bytes(const tl_inbox *inbox, const ENetPacket *packet)
 {
     return inbox->count > 0 && inbox->packet->dataLength == packet->dataLength &&
            memcmp(inbox->packet->data, packet->data, packet->dataLength) == 0;
 }
 
-tl_status tl_inbox_open(tl_inbox *inbox, ENetPacket *packet, tl_error *err)
+tl_status tl_inbox_decode(tl_inbox *inbox, ENetPacket *packet, tl_error *err)
 {
     /* A room's players mostly get the same bytes, so those that share an inbox decode them once. */
-    if (holds(inbox, packet)) {
+    if (has_same_bytes(inbox, packet)) {
         enet_packet_destroy(packet);
         return TL_OK;
     }

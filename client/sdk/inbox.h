@@ -13,5 +13,5 @@ typedef struct tl_inbox {
 } tl_inbox;
 
 /* Takes the packet over, in place of the last one. On failure there are no events. */
-tl_status tl_inbox_open(tl_inbox *inbox, ENetPacket *packet, tl_error *err);
+tl_status tl_inbox_decode(tl_inbox *inbox, ENetPacket *packet, tl_error *err);
 void tl_inbox_destroy(tl_inbox *inbox); /* with its arena */

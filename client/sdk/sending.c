@@ -1,10 +1,10 @@
 /* Positions and commands on their way out. The two channels are not ordered against each other,
  * and positions can be lost, so this file sees to it that the newest position has the last word. */
-#include "sdk/state.h"
+#include "sdk/internal.h"
 
 #include <math.h>
 
-enum { REST_MS = 100, MAX_COMMAND = 16 << 20, MAX_UNACKNOWLEDGED = 64 << 20 };
+enum { REPEAT_AFTER_MS = 100, MAX_COMMAND = 16 << 20, MAX_UNACKNOWLEDGED = 64 << 20 };
 
 static tl_status check_open(const tl_client *client, tl_error *err)
 {
@@ -22,36 +22,36 @@ static tl_status no_memory(tl_error *err)
 static void command_delivered(ENetPacket *packet)
 {
     tl_client *client = packet->userData;
-    tl_motion *motion = &client->motion;
-    client->unacknowledged -= packet->dataLength;
-    if (client->unacknowledged == 0 && motion->press_in_flight) {
+    tl_position_sync *position_sync = &client->position_sync;
+    client->unacked_bytes -= packet->dataLength;
+    if (client->unacked_bytes == 0 && position_sync->press_in_flight) {
         /* A press that came late has put the player back where it was made. */
-        motion->unsettled |= motion->moved_since_press;
-        motion->press_in_flight = motion->moved_since_press = false;
+        position_sync->needs_repeat |= position_sync->moved_since_press;
+        position_sync->press_in_flight = position_sync->moved_since_press = false;
     }
 }
 
 static void repeat_delivered(ENetPacket *packet)
 {
-    tl_motion *motion = packet->userData;
-    if (--motion->repeats_in_flight == 0)
-        motion->moved_since_repeat = false;
+    tl_position_sync *position_sync = packet->userData;
+    if (--position_sync->repeats_in_flight == 0)
+        position_sync->moved_since_repeat = false;
 }
 
-static tl_status check_room(const tl_client *client, size_t size, tl_error *err)
+static tl_status check_capacity(const tl_client *client, size_t size, tl_error *err)
 {
     if (size > MAX_COMMAND)
         return tl_fail(err, TL_ERR_LIMIT, "the command has %zu bytes, the limit is 16 MiB", size);
-    if (client->unacknowledged + size > MAX_UNACKNOWLEDGED)
+    if (client->unacked_bytes + size > MAX_UNACKNOWLEDGED)
         return tl_fail(err, TL_ERR_LIMIT, "the server has yet to acknowledge 64 MiB of commands");
     return check_open(client, err);
 }
 
-static void count(tl_client *client, ENetPacket *packet)
+static void track_unacked(tl_client *client, ENetPacket *packet)
 {
     packet->userData = client;
     packet->freeCallback = command_delivered;
-    client->unacknowledged += packet->dataLength;
+    client->unacked_bytes += packet->dataLength;
 }
 
 static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *err)
@@ -59,91 +59,87 @@ static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *e
     if (!packet)
         return no_memory(err);
     bool must_wait = client->state != TL_CLIENT_JOINED;
-    tl_status status = check_room(client, packet->dataLength, err);
-    if (status == TL_OK && must_wait && !tl_buffer_reserve(&client->waiting, sizeof packet))
+    tl_status status = check_capacity(client, packet->dataLength, err);
+    if (status == TL_OK && must_wait && !tl_buffer_reserve(&client->queued_packets, sizeof packet))
         status = no_memory(err);
     if (status != TL_OK) {
         enet_packet_destroy(packet);
         return status;
     }
 
-    count(client, packet);
+    track_unacked(client, packet);
     if (must_wait) {
-        tl_buffer_append(&client->waiting, &packet, sizeof packet);
+        tl_buffer_append(&client->queued_packets, &packet, sizeof packet);
         return TL_OK;
     }
     /* On a link that has ended since the last poll, it is lost like all that was on its way. */
-    if (!tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet) &&
-        client->call.peer->state == ENET_PEER_STATE_CONNECTED)
+    if (!tl_packet_send(client->connection.peer, TL_COMMAND_CHANNEL, packet) &&
+        client->connection.peer->state == ENET_PEER_STATE_CONNECTED)
         return no_memory(err);
-    enet_host_flush(client->call.host);
+    enet_host_flush(client->connection.host);
     return TL_OK;
 }
 
 /* A link that refuses it is about to be found lost, and the next one gets it. */
-static bool post_again(tl_client *client, ENetPacket *packet)
+static bool resend_packet(tl_client *client, ENetPacket *packet)
 {
     if (!packet)
         return false;
-    count(client, packet);
-    tl_post(client->call.peer, TL_COMMAND_CHANNEL, packet);
+    track_unacked(client, packet);
+    tl_packet_send(client->connection.peer, TL_COMMAND_CHANNEL, packet);
     return true;
 }
 
-static bool repeat_command(void *client, const void *bytes, size_t size)
+static bool resend_command(void *client, const void *bytes, size_t size)
 {
-    return post_again(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
+    return resend_packet(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
 }
 
-bool tl_client_send_again(tl_client *client)
+bool tl_client_resend(tl_client *client)
 {
-    tl_value renewal = tl_wishes_renewal(&client->bookmark.wishes, client->composer.arena);
-    if (renewal.kind == TL_MAP && !post_again(client, tl_compose(&client->composer, &renewal)))
+    tl_value renewal =
+        tl_subscriptions_renew_command(&client->resume_state.subscriptions, client->encoder.arena);
+    if (renewal.kind == TL_MAP &&
+        !resend_packet(client, tl_packet_encode_and_reset(&client->encoder, &renewal)))
         return false;
-    return tl_unanswered_each(&client->unanswered, client->doubtful_serial, repeat_command, client);
+    return tl_pending_commands_each(&client->pending, client->resend_serial, resend_command,
+                                    client);
 }
 
-void tl_client_send_waiting(tl_client *client)
+void tl_client_flush_queued(tl_client *client)
 {
-    ENetPacket **packets = (ENetPacket **)client->waiting.bytes;
-    for (size_t i = 0; i < client->waiting.size / sizeof *packets; i++)
-        tl_post(client->call.peer, TL_COMMAND_CHANNEL, packets[i]);
-    tl_buffer_release(&client->waiting);
-}
-
-void tl_client_drop_waiting(tl_client *client)
-{
-    ENetPacket **packets = (ENetPacket **)client->waiting.bytes;
-    for (size_t i = 0; i < client->waiting.size / sizeof *packets; i++)
-        enet_packet_destroy(packets[i]);
-    tl_buffer_release(&client->waiting);
+    ENetPacket **packets = (ENetPacket **)client->queued_packets.bytes;
+    for (size_t i = 0; i < client->queued_packets.size / sizeof *packets; i++)
+        tl_packet_send(client->connection.peer, TL_COMMAND_CHANNEL, packets[i]);
+    tl_buffer_release(&client->queued_packets);
 }
 
 /* Leaves `commands` with the refs that must go out, in the composer's arena. */
-static tl_status keep_keyed(tl_client *client, tl_value *commands, tl_error *err)
+static tl_status record_keyed_commands(tl_client *client, tl_value *commands, tl_error *err)
 {
-    tl_arena *arena = client->composer.arena;
+    tl_arena *arena = client->encoder.arena;
     if (commands->kind != TL_LIST)
-        return tl_unanswered_add(&client->unanswered, commands, arena, err);
-    tl_value changed = tl_list();
+        return tl_pending_commands_add(&client->pending, commands, arena, err);
+    tl_value rewritten = tl_list();
     for (uint32_t i = 0; i < commands->size; i++) {
         tl_value command = commands->items[i];
-        tl_status status = tl_unanswered_add(&client->unanswered, &command, arena, err);
+        tl_status status = tl_pending_commands_add(&client->pending, &command, arena, err);
         if (status != TL_OK)
             return status;
-        tl_list_add(arena, &changed, command);
+        tl_list_add(arena, &rewritten, command);
     }
-    *commands = changed;
+    *commands = rewritten;
     return TL_OK;
 }
 
-static void keep_wishes(tl_client *client, const tl_value *commands)
+static void record_subscriptions(tl_client *client, const tl_value *commands)
 {
     bool is_list = commands->kind == TL_LIST;
     for (uint32_t i = 0; i < (is_list ? commands->size : 1); i++) {
-        if (!tl_wishes_note(&client->bookmark.wishes, is_list ? &commands->items[i] : commands,
-                            client->composer.arena)) {
-            tl_client_give_up(client, TL_ERR_MEMORY, "no memory to keep a subscription");
+        if (!tl_subscriptions_record(&client->resume_state.subscriptions,
+                                     is_list ? &commands->items[i] : commands,
+                                     client->encoder.arena)) {
+            tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep a subscription");
             return;
         }
     }
@@ -151,15 +147,15 @@ static void keep_wishes(tl_client *client, const tl_value *commands)
 
 static tl_status send_value(tl_client *client, tl_value commands, tl_error *err)
 {
-    uint64_t before = client->unanswered.last_serial;
-    tl_status status = keep_keyed(client, &commands, err);
+    uint64_t serial_before = client->pending.last_serial;
+    tl_status status = record_keyed_commands(client, &commands, err);
     if (status == TL_OK)
-        status = send_command(client, tl_pack(&client->composer, &commands), err);
+        status = send_command(client, tl_packet_encode(&client->encoder, &commands), err);
     if (status == TL_OK)
-        keep_wishes(client, &commands);
+        record_subscriptions(client, &commands);
     else
-        tl_unanswered_rewind(&client->unanswered, before);
-    tl_arena_reset(client->composer.arena);
+        tl_pending_commands_rollback(&client->pending, serial_before);
+    tl_arena_reset(client->encoder.arena);
     return status;
 }
 
@@ -174,14 +170,14 @@ tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t si
 {
     if (!bytes || size == 0)
         return tl_fail(err, TL_ERR_BAD_VALUE, "a command must not be empty");
-    tl_status status = check_room(client, size, err);
+    tl_status status = check_capacity(client, size, err);
     if (status != TL_OK)
         return status;
     tl_value commands;
-    status = tl_msgpack_read(client->composer.arena, bytes, size, &commands, NULL);
+    status = tl_msgpack_read(client->encoder.arena, bytes, size, &commands, NULL);
     if (status == TL_OK)
         return send_value(client, commands, err);
-    tl_arena_reset(client->composer.arena);
+    tl_arena_reset(client->encoder.arena);
     if (status == TL_ERR_MEMORY)
         return no_memory(err);
     /* The server will say what is wrong with them. */
@@ -189,18 +185,19 @@ tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t si
 }
 
 /* The repeat stays on the positions' channel, where ENet delivers nothing newer before it. */
-void tl_client_settle(tl_client *client, bool now)
+void tl_client_repeat_position(tl_client *client, bool immediately)
 {
-    tl_motion *motion = &client->motion;
-    if (!motion->unsettled || (!now && enet_time_get() - motion->moved_at_ms < REST_MS))
+    tl_position_sync *position_sync = &client->position_sync;
+    if (!position_sync->needs_repeat ||
+        (!immediately && enet_time_get() - position_sync->moved_at_ms < REPEAT_AFTER_MS))
         return;
-    ENetPacket *packet = tl_compose_position(&motion->position, true);
-    if (!tl_post(client->call.peer, TL_POSITION_CHANNEL, packet))
+    ENetPacket *packet = tl_packet_position(&position_sync->position, true);
+    if (!tl_packet_send(client->connection.peer, TL_POSITION_CHANNEL, packet))
         return;
-    packet->userData = motion;
+    packet->userData = position_sync;
     packet->freeCallback = repeat_delivered;
-    motion->repeats_in_flight++;
-    motion->unsettled = false;
+    position_sync->repeats_in_flight++;
+    position_sync->needs_repeat = false;
 }
 
 static bool in_range(double coordinate)
@@ -228,30 +225,32 @@ static tl_status check_move(const tl_client *client, const tl_position *to, tl_e
 
 tl_status tl_client_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_error *err)
 {
-    tl_motion *motion = &client->motion;
-    tl_position to = motion->position;
+    tl_position_sync *position_sync = &client->position_sync;
+    tl_position to = position_sync->position;
     to.pos = pos;
     if (yaw) {
         to.yaw = *yaw;
         to.has_yaw = true;
     }
     tl_status status = check_move(client, &to, err);
-    if (status != TL_OK || (motion->placed && same_position(&to, &motion->position)))
+    if (status != TL_OK ||
+        (position_sync->has_position && same_position(&to, &position_sync->position)))
         return status;
 
-    motion->position = to;
-    motion->placed = motion->unsettled = true;
-    motion->moved_at_ms = enet_time_get();
-    motion->moved_since_press = motion->press_in_flight;
-    motion->moved_since_repeat = motion->repeats_in_flight > 0;
+    position_sync->position = to;
+    position_sync->has_position = position_sync->needs_repeat = true;
+    position_sync->moved_at_ms = enet_time_get();
+    position_sync->moved_since_press = position_sync->press_in_flight;
+    position_sync->moved_since_repeat = position_sync->repeats_in_flight > 0;
     /* Failing to send is one more way to be lost, and the repeat makes up for it. */
     if (client->state == TL_CLIENT_JOINED &&
-        tl_post(client->call.peer, TL_POSITION_CHANNEL, tl_compose_position(&to, false)))
-        enet_host_flush(client->call.host);
+        tl_packet_send(client->connection.peer, TL_POSITION_CHANNEL,
+                       tl_packet_position(&to, false)))
+        enet_host_flush(client->connection.host);
     return TL_OK;
 }
 
-static tl_status send_own(tl_client *client, tl_player_command command, tl_error *err)
+static tl_status send_player_command(tl_client *client, tl_player_command command, tl_error *err)
 {
     if (client->def.role == TL_CLIENT_BACKEND)
         return tl_fail(err, TL_ERR_FORBIDDEN,
@@ -260,27 +259,27 @@ static tl_status send_own(tl_client *client, tl_player_command command, tl_error
     /* By the time that it could arrive, the player would no longer mean it. */
     if (client->state == TL_CLIENT_RECONNECTING)
         return tl_fail(err, TL_ERR_NETWORK, "the client is reconnecting");
-    return send_command(client, tl_compose_own(&client->composer, command), err);
+    return send_command(client, tl_packet_player_command(&client->encoder, command), err);
 }
 
 tl_status tl_client_press(tl_client *client, const char *target, tl_error *err)
 {
-    tl_motion *motion = &client->motion;
-    const tl_client_focus *focus = tl_view_focused(&client->view, 0);
+    tl_position_sync *position_sync = &client->position_sync;
+    const tl_client_focus *focus = tl_known_state_focused(&client->known, 0);
     tl_player_command press = {.op = "interact", .target = target};
     if (!target && focus)
         press.target = focus->target;
     /* A press that overtook the repeat of an older position would be undone by it. */
-    if (motion->placed && !motion->moved_since_repeat)
-        press.position = &motion->position;
+    if (position_sync->has_position && !position_sync->moved_since_repeat)
+        press.position = &position_sync->position;
 
-    tl_status status = send_own(client, press, err);
+    tl_status status = send_player_command(client, press, err);
     if (status == TL_OK && press.position)
-        motion->press_in_flight = true;
+        position_sync->press_in_flight = true;
     return status;
 }
 
 tl_status tl_client_release(tl_client *client, tl_error *err)
 {
-    return send_own(client, (tl_player_command){.op = "release"}, err);
+    return send_player_command(client, (tl_player_command){.op = "release"}, err);
 }

@@ -1,7 +1,7 @@
-tl_add_suite(sdk_wire SOURCES sdk_wire.c stand_in.c LIBRARIES tl_sdk tl_json)
-tl_add_suite(sdk_returning SOURCES sdk_returning.c stand_in.c LIBRARIES tl_sdk tl_json)
+tl_add_suite(sdk_wire SOURCES sdk_wire.c fake_server.c LIBRARIES tl_sdk tl_json)
+tl_add_suite(sdk_reconnect_limits SOURCES sdk_reconnect_limits.c fake_server.c LIBRARIES tl_sdk tl_json)
 tl_add_suite(sdk_nodes SOURCES sdk_nodes.c LIBRARIES tl_sdk)
-tl_add_suite(judge SOURCES judge.c LIBRARIES tl_bots)
+tl_add_suite(bot_oracle SOURCES bot_oracle.c LIBRARIES tl_bots)
 tl_add_suite(vectors SOURCES vectors.c LIBRARIES tl_schema tl_msgpack tl_json)
 
 # Only the shared library, so that this also shows what it exports.
@@ -14,8 +14,8 @@ target_link_libraries(client-example-static PRIVATE tripline_client_static)
 tl_add_python_test(bots test_bots.py)
 tl_add_python_test(client_examples test_examples.py)
 
-add_executable(puppet puppet.c)
-target_link_libraries(puppet PRIVATE tl_sdk tl_json)
+add_executable(sdk_driver sdk_driver.c)
+target_link_libraries(sdk_driver PRIVATE tl_sdk tl_json)
 tl_add_python_test(sdk_reconnecting test_reconnecting.py)
 tl_add_python_test(bad_network test_bad_network.py)
 tl_add_python_test(tripline_cli test_cli.py)

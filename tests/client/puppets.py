@@ -14,7 +14,7 @@ class Puppet:
     def __init__(self, server, address, **definition):
         self.server, self.events = server, []
         self._reports, self._looked_at = queue.Queue(), 0
-        self.process = subprocess.Popen([harness.program("puppet")], text=True,
+        self.process = subprocess.Popen([harness.program("sdk_driver")], text=True,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -1,28 +1,28 @@
 /* The list of nodes and the tour of it, without a network. */
 #include "base/base.h"
-#include "sdk/tour.h"
+#include "sdk/failover.h"
 #include "support/suite.h"
 #include <stdio.h>
 
-static tl_nodes nodes;
+static tl_node_list nodes;
 
 static tl_status learn(const char *address, uint32_t *index)
 {
     tl_arena *arena = tl_arena_create(NULL);
     tl_value details = tl_map();
     tl_map_add(arena, &details, "address", tl_text(address));
-    tl_status status = tl_nodes_learn(&nodes, &(tl_event){.details = &details}, index, NULL);
+    tl_status status = tl_node_list_learn(&nodes, &(tl_event){.details = &details}, index, NULL);
     tl_arena_destroy(arena);
     return status;
 }
 
 START_TEST(a_list_may_have_spaces_and_repeats)
 {
-    ck_assert_int_eq(tl_nodes_parse("a:1 , b:2,a:1", &nodes, NULL), TL_OK);
+    ck_assert_int_eq(tl_node_list_parse("a:1 , b:2,a:1", &nodes, NULL), TL_OK);
     ck_assert_uint_eq(nodes.count, 2);
     ck_assert_str_eq(nodes.all[1].host, "b");
-    ck_assert_int_eq(tl_nodes_parse("a:1,a:1", &nodes, NULL), TL_OK);
-    ck_assert(!tl_nodes_are_cluster(&nodes));
+    ck_assert_int_eq(tl_node_list_parse("a:1,a:1", &nodes, NULL), TL_OK);
+    ck_assert(!tl_node_list_is_cluster(&nodes));
 }
 END_TEST
 
@@ -30,16 +30,16 @@ START_TEST(a_redirect_must_name_one_host)
 {
     const char *bad[] = {"0.0.0.0:1", "255.255.255.255:1", "a:1,b:2", "a b:1", "a", ""};
     uint32_t index;
-    tl_nodes_parse("a:1", &nodes, NULL);
+    tl_node_list_parse("a:1", &nodes, NULL);
     for (size_t i = 0; i < TL_COUNT(bad); i++)
         ck_assert_int_eq(learn(bad[i], &index), TL_ERR_MALFORMED);
     ck_assert_uint_eq(nodes.count, 1);
 }
 END_TEST
 
-START_TEST(nodes_that_are_learnt_never_displace_the_listed)
+START_TEST(learned_nodes_never_displace_listed_ones)
 {
-    tl_nodes_parse("a:1,b:2", &nodes, NULL);
+    tl_node_list_parse("a:1,b:2", &nodes, NULL);
     for (int port = 1; port <= 200; port++) {
         char address[32];
         uint32_t index;
@@ -52,33 +52,33 @@ START_TEST(nodes_that_are_learnt_never_displace_the_listed)
 }
 END_TEST
 
-START_TEST(a_crowd_spreads_over_the_nodes)
+START_TEST(clients_spread_over_the_nodes)
 {
-    int callers[3] = {0};
-    tl_nodes_parse("a:1,b:2,c:3", &nodes, NULL);
+    int chosen[3] = {0};
+    tl_node_list_parse("a:1,b:2,c:3", &nodes, NULL);
     for (uint64_t seed = 0; seed < 900; seed++)
-        callers[tl_tour_begin(&nodes, seed).at]++;
+        chosen[tl_failover_init(&nodes, seed).node]++;
     for (int node = 0; node < 3; node++)
-        ck_assert_int_gt(callers[node], 240);
+        ck_assert_int_gt(chosen[node], 240);
 }
 END_TEST
 
-START_TEST(a_silent_node_is_tried_last_and_with_more_patience)
+START_TEST(a_silent_node_is_tried_last_and_with_a_longer_timeout)
 {
-    tl_nodes_parse("a:1,b:2,c:3", &nodes, NULL);
+    tl_node_list_parse("a:1,b:2,c:3", &nodes, NULL);
     for (uint64_t seed = 0; seed < 20; seed++) {
-        tl_tour tour = tl_tour_begin(&nodes, seed);
-        uint32_t dead = tour.at;
-        ck_assert_uint_eq(tl_tour_patience_ms(&tour, &nodes, 10000), 1000);
-        ck_assert(tl_tour_move_on(&tour, &nodes, TL_ERR_TIMEOUT));
-        ck_assert(tl_tour_move_on(&tour, &nodes, TL_ERR_REDIRECT));
-        ck_assert(!tl_tour_move_on(&tour, &nodes, TL_ERR_REDIRECT));
+        tl_failover failover = tl_failover_init(&nodes, seed);
+        uint32_t dead = failover.node;
+        ck_assert_uint_eq(tl_failover_connect_timeout_ms(&failover, &nodes, 10000), 1000);
+        ck_assert(tl_failover_next_node(&failover, &nodes, TL_ERR_TIMEOUT));
+        ck_assert(tl_failover_next_node(&failover, &nodes, TL_ERR_REDIRECT));
+        ck_assert(!tl_failover_next_node(&failover, &nodes, TL_ERR_REDIRECT));
 
-        ck_assert_uint_eq(tl_tour_patience_ms(&tour, &nodes, 10000), 2000);
-        ck_assert_uint_ne(tour.at, dead);
-        tl_tour_move_on(&tour, &nodes, TL_ERR_FULL);
-        tl_tour_move_on(&tour, &nodes, TL_ERR_FULL);
-        ck_assert_uint_eq(tour.at, dead);
+        ck_assert_uint_eq(tl_failover_connect_timeout_ms(&failover, &nodes, 10000), 2000);
+        ck_assert_uint_ne(failover.node, dead);
+        tl_failover_next_node(&failover, &nodes, TL_ERR_FULL);
+        tl_failover_next_node(&failover, &nodes, TL_ERR_FULL);
+        ck_assert_uint_eq(failover.node, dead);
     }
 }
 END_TEST
@@ -87,7 +87,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_list_may_have_spaces_and_repeats);
     tcase_add_test(tests, a_redirect_must_name_one_host);
-    tcase_add_test(tests, nodes_that_are_learnt_never_displace_the_listed);
-    tcase_add_test(tests, a_crowd_spreads_over_the_nodes);
-    tcase_add_test(tests, a_silent_node_is_tried_last_and_with_more_patience);
+    tcase_add_test(tests, learned_nodes_never_displace_listed_ones);
+    tcase_add_test(tests, clients_spread_over_the_nodes);
+    tcase_add_test(tests, a_silent_node_is_tried_last_and_with_a_longer_timeout);
 }

@@ -1,17 +1,17 @@
 /* What the SDK puts on the wire, and what it makes of a server that loses or garbles things. */
-#include "client/stand_in.h"
+#include "client/fake_server.h"
 #include "support/suite.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define EXPECT_PACKET(text) ck_assert_str_eq(server_gets(), text)
+#define EXPECT_PACKET(text) ck_assert_str_eq(server_receives(), text)
 
 static void join(void)
 {
-    stand_in_start((tl_client_def){.reconnect_ms = -1});
-    server_gets();
-    server_says("{'ev':'welcome','entity':'ann'}");
+    fake_server_start((tl_client_def){.reconnect_ms = -1});
+    server_receives();
+    server_sends_and_waits("{'ev':'welcome','entity':'ann'}");
 }
 
 static void move_to(double x)
@@ -26,9 +26,9 @@ static void expect_silence(void)
     EXPECT_PACKET("0 reliable {'op':'release'}");
 }
 
-START_TEST(hello_goes_first_and_what_was_said_while_joining_follows_the_welcome)
+START_TEST(hello_goes_first_and_what_was_sent_while_joining_follows_the_welcome)
 {
-    stand_in_start((tl_client_def){
+    fake_server_start((tl_client_def){
         .address = "localhost", .name = "ann", .room = "r", .pos = &(tl_vec3){0.5, 0.5, 0.5}});
     move_to(1.5);
     ck_assert_int_eq(tl_client_release(client, NULL), TL_OK);
@@ -37,11 +37,11 @@ START_TEST(hello_goes_first_and_what_was_said_while_joining_follows_the_welcome)
     ck_assert_int_eq(tl_client_get_state(client), TL_CLIENT_JOINING);
     ck_assert_ptr_null(tl_client_entity(client));
 
-    server_says("{'ev':'welcome','entity':'ann','epoch':3}");
+    server_sends_and_waits("{'ev':'welcome','entity':'ann','epoch':3}");
     ck_assert_int_eq(tl_client_get_state(client), TL_CLIENT_JOINED);
     EXPECT_PACKET("1 reliable [1.5,0.5,0.5,null,3]");
     EXPECT_PACKET("0 reliable {'op':'release'}");
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
@@ -59,53 +59,53 @@ START_TEST(a_resting_position_is_repeated_once_even_if_it_was_lost)
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     move_to(2.5);
     expect_silence();
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
 START_TEST(a_press_carries_the_position_and_the_newest_focus)
 {
     join();
-    server_says("{'ev':'focus','object':'ann','interactor':'ann','target':'door'},"
-                "{'ev':'focus','object':'ann','interactor':'ann','target':'chest'},"
-                "{'ev':'focus','object':'bob','interactor':'bob','target':'lever'}");
+    server_sends_and_waits("{'ev':'focus','object':'ann','interactor':'ann','target':'door'},"
+                           "{'ev':'focus','object':'ann','interactor':'ann','target':'chest'},"
+                           "{'ev':'focus','object':'bob','interactor':'bob','target':'lever'}");
     tl_client_move(client, (tl_vec3){1.5, 0.5, 0.5}, &(double){0.25}, NULL);
     tl_client_press(client, NULL, NULL);
     tl_client_press(client, "door", NULL);
     EXPECT_PACKET("1 unreliable [1.5,0.5,0.5,0.25]");
     EXPECT_PACKET("0 reliable {'op':'interact','target':'chest','pos':[1.5,0.5,0.5],'yaw':0.25}");
     EXPECT_PACKET("0 reliable {'op':'interact','target':'door','pos':[1.5,0.5,0.5],'yaw':0.25}");
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
-START_TEST(a_press_that_comes_late_does_not_have_the_last_word)
+START_TEST(a_late_press_is_followed_by_the_newest_position)
 {
-    stand_in_start((tl_client_def){0});
-    server_gets();
+    fake_server_start((tl_client_def){0});
+    server_receives();
     move_to(1.5);
     tl_client_press(client, "door", NULL); /* it waits for the welcome */
     move_to(2.5);
-    server_says("{'ev':'welcome','entity':'ann'}");
+    server_sends_and_waits("{'ev':'welcome','entity':'ann'}");
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
     EXPECT_PACKET("0 reliable {'op':'interact','target':'door','pos':[1.5,0.5,0.5]}");
     EXPECT_PACKET("1 reliable [2.5,0.5,0.5]");
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
 START_TEST(a_press_carries_no_position_that_a_late_repeat_could_undo)
 {
-    stand_in_start((tl_client_def){0});
-    server_gets();
+    fake_server_start((tl_client_def){0});
+    server_receives();
     move_to(1.5);
-    server_says("{'ev':'welcome','entity':'ann'}"); /* the repeat is now on its way */
+    server_sends_and_waits("{'ev':'welcome','entity':'ann'}"); /* the repeat is now on its way */
     move_to(2.5);
     tl_client_press(client, "door", NULL);
     EXPECT_PACKET("1 reliable [1.5,0.5,0.5]");
     EXPECT_PACKET("1 unreliable [2.5,0.5,0.5]");
     EXPECT_PACKET("0 reliable {'op':'interact','target':'door'}");
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
@@ -115,25 +115,26 @@ START_TEST(after_a_teleport_the_old_place_is_forgotten_and_the_epoch_is_carried)
     move_to(1.5);
     EXPECT_PACKET("1 unreliable [1.5,0.5,0.5]");
     EXPECT_PACKET("1 reliable [1.5,0.5,0.5]");
-    server_says("{'ev':'teleported','entity':'ann','pos':[9.5,0.5,0.5],'epoch':1},"
-                "{'ev':'teleported','entity':'bob','pos':[0,0,0],'epoch':7}");
+    server_sends_and_waits("{'ev':'teleported','entity':'ann','pos':[9.5,0.5,0.5],'epoch':1},"
+                           "{'ev':'teleported','entity':'bob','pos':[0,0,0],'epoch':7}");
     ck_assert_uint_eq(tl_client_epoch(client), 1);
     tl_client_press(client, NULL, NULL);
     move_to(10.5);
     EXPECT_PACKET("0 reliable {'op':'interact','pos':[9.5,0.5,0.5],'epoch':1}");
     EXPECT_PACKET("1 unreliable [10.5,0.5,0.5,null,1]");
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
 START_TEST(the_view_starts_from_the_snapshot_and_follows_silent_releases)
 {
     join();
-    server_says("{'ev':'snapshot','inside':[{'trigger':'hall','object':'ann'},"
-                "{'trigger':'cellar','object':'bob'},{'trigger':'plate','object':'ann'}],"
-                "'focused':[{'interactor':'ann/hand','object':'ann','target':'chest','index':4,"
-                "'prompt':'Open','hold':1.5}]},"
-                "{'ev':'enter','trigger':'trap','object':'ann'},{'ev':'from_the_future'}");
+    server_sends_and_waits(
+        "{'ev':'snapshot','inside':[{'trigger':'hall','object':'ann'},"
+        "{'trigger':'cellar','object':'bob'},{'trigger':'plate','object':'ann'}],"
+        "'focused':[{'interactor':'ann/hand','object':'ann','target':'chest','index':4,"
+        "'prompt':'Open','hold':1.5}]},"
+        "{'ev':'enter','trigger':'trap','object':'ann'},{'ev':'from_the_future'}");
     ck_assert_str_eq(tl_client_inside(client, 0), "hall");
     ck_assert_str_eq(tl_client_inside(client, 2), "trap");
     ck_assert_ptr_null(tl_client_inside(client, 3));
@@ -142,14 +143,15 @@ START_TEST(the_view_starts_from_the_snapshot_and_follows_silent_releases)
     ck_assert_str_eq(focus->prompt, "Open");
     ck_assert(focus->index == 4 && focus->hold == 1.5);
 
-    server_says("{'ev':'disabled','entity':'trap','component':'trigger'},"
-                "{'ev':'empty','trigger':'plate'},{'ev':'exit','trigger':'hall','object':'bob'},"
-                "{'ev':'unfocus','interactor':'ann/hand','object':'ann','target':'chest'},"
-                "{'ev':'focus','interactor':'ann/hand','object':'ann','target':null}");
+    server_sends_and_waits(
+        "{'ev':'disabled','entity':'trap','component':'trigger'},"
+        "{'ev':'empty','trigger':'plate'},{'ev':'exit','trigger':'hall','object':'bob'},"
+        "{'ev':'unfocus','interactor':'ann/hand','object':'ann','target':'chest'},"
+        "{'ev':'focus','interactor':'ann/hand','object':'ann','target':null}");
     ck_assert(tl_client_is_inside(client, "hall"));
     ck_assert_ptr_null(tl_client_inside(client, 1));
     ck_assert_ptr_null(tl_client_focused(client, 0));
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
@@ -161,22 +163,22 @@ static void expect_failure(tl_status status, const char *words)
     ck_assert_msg(strstr(err.message, words), "%s", err.message);
     ck_assert_int_eq(tl_client_move(client, (tl_vec3){0}, NULL, NULL), TL_ERR_NETWORK);
     ck_assert_int_eq(tl_client_release(client, NULL), TL_ERR_NETWORK);
-    stand_in_stop();
+    fake_server_stop();
 }
 
 START_TEST(a_closed_client_says_why)
 {
     join();
-    server_says("{'ev':'error','code':'slow','message':'too much is waiting'}");
-    server_hangs_up(TL_ERR_SLOW);
+    server_sends_and_waits("{'ev':'error','code':'slow','message':'too much is waiting'}");
+    server_disconnects(TL_ERR_SLOW);
     expect_failure(TL_ERR_SLOW, "too much is waiting");
 
     join();
-    server_says("{'ev':'error','code':'forbidden','message':'an old matter'}");
-    server_hangs_up(TL_OK);
+    server_sends_and_waits("{'ev':'error','code':'forbidden','message':'an old matter'}");
+    server_disconnects(TL_OK);
     expect_failure(TL_ERR_NETWORK, "lost");
 
-    stand_in_start((tl_client_def){.timeout_ms = 500});
+    fake_server_start((tl_client_def){.timeout_ms = 500});
     expect_failure(TL_ERR_TIMEOUT, "no server answered");
 }
 END_TEST
@@ -211,7 +213,7 @@ START_TEST(bad_arguments_are_refused_and_send_nothing)
                      TL_ERR_BAD_VALUE);
     ck_assert_int_eq(tl_client_send(client, NULL, NULL), TL_ERR_BAD_VALUE);
     expect_silence();
-    stand_in_stop();
+    fake_server_stop();
 }
 END_TEST
 
@@ -219,17 +221,17 @@ START_TEST(commands_that_wait_are_bounded)
 {
     enum { SIZE = 16 << 20 };
     void *bytes = calloc(1, SIZE + 1);
-    stand_in_start((tl_client_def){0});
+    fake_server_start((tl_client_def){0});
     ck_assert_int_eq(tl_client_send_msgpack(client, bytes, SIZE + 1, NULL), TL_ERR_LIMIT);
     for (int i = 0; i < 4; i++)
         ck_assert_int_eq(tl_client_send_msgpack(client, bytes, SIZE, NULL), TL_OK);
     ck_assert_int_eq(tl_client_send_msgpack(client, bytes, 1, NULL), TL_ERR_LIMIT);
-    stand_in_stop();
+    fake_server_stop();
     free(bytes);
 }
 END_TEST
 
-static void *scarce(void *allocations_left, void *block, size_t size)
+static void *limited_allocator(void *allocations_left, void *block, size_t size)
 {
     if (size == 0) {
         free(block);
@@ -245,7 +247,8 @@ START_TEST(creating_survives_the_failure_of_each_allocation)
     for (; status == TL_ERR_MEMORY; allowed++) {
         int left = allowed;
         tl_client *made; /* never polled, so it sends nothing */
-        status = tl_client_create(&(tl_client_def){.allocator = {scarce, &left}}, &made, NULL);
+        status = tl_client_create(&(tl_client_def){.allocator = {limited_allocator, &left}}, &made,
+                                  NULL);
         tl_client_destroy(made);
     }
     ck_assert_int_eq(status, TL_OK);
@@ -255,10 +258,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, hello_goes_first_and_what_was_said_while_joining_follows_the_welcome);
+    tcase_add_test(tests, hello_goes_first_and_what_was_sent_while_joining_follows_the_welcome);
     tcase_add_test(tests, a_resting_position_is_repeated_once_even_if_it_was_lost);
     tcase_add_test(tests, a_press_carries_the_position_and_the_newest_focus);
-    tcase_add_test(tests, a_press_that_comes_late_does_not_have_the_last_word);
+    tcase_add_test(tests, a_late_press_is_followed_by_the_newest_position);
     tcase_add_test(tests, a_press_carries_no_position_that_a_late_repeat_could_undo);
     tcase_add_test(tests, after_a_teleport_the_old_place_is_forgotten_and_the_epoch_is_carried);
     tcase_add_test(tests, the_view_starts_from_the_snapshot_and_follows_silent_releases);

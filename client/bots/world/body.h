@@ -5,33 +5,34 @@
 
 /* The `outer` balls together cover the collider. An `inner` one lies within it; a radius below
  * zero says instead that the collider is at most that far from the centre. */
-typedef struct ball {
+typedef struct bot_sphere {
     tl_vec3 centre;
     double inner, outer;
-} ball;
+} bot_sphere;
 
-typedef struct collider {
-    const node *entity;
-    ball *balls;
-    uint32_t ball_count;
+typedef struct bot_collider {
+    const bot_node *entity;
+    bot_sphere *spheres;
+    uint32_t sphere_count;
     bool is_trigger;
-} collider;
+} bot_collider;
 
-typedef struct body {
-    collider *colliders;
+typedef struct bot_body {
+    bot_collider *colliders;
     uint32_t count;
-    box bounds;
-    double blur; /* metres by which the balls may miss its outline */
+    bot_aabb bounds;
+    double max_error; /* metres by which the balls may miss its outline */
     bool measurable;
     bool round; /* about the up axis, so turning changes nothing */
-} body;
+} bot_body;
 
-typedef uint64_t collider_set;
+typedef uint64_t bot_collider_set;
 
 /* False, with the fault in the checker, if there is no such prefab. */
-bool body_create(tl_checker *checker, const tl_level *level, const char *prefab, body *out);
+bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out);
 
-collider_set body_seen_by(const body *player, const tl_filter_def *filter);
+bot_collider_set bot_body_filter(const bot_body *player, const tl_filter_def *filter);
 
 /* The gap between a shape and some colliders of a player that stands at `pos`. */
-range body_gap(const body *player, collider_set colliders, tl_vec3 pos, const solid *shape);
+bot_interval bot_body_distance(const bot_body *player, bot_collider_set colliders, tl_vec3 pos,
+                               const bot_shape *shape);

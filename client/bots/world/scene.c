@@ -1,38 +1,41 @@
 #include "bots/world/scene.h"
 
-#include "bots/memory.h"
+#include "bots/util/alloc.h"
 
-static const node *place(tl_arena *arena, node *nodes, const tl_blueprints *entities,
-                         uint32_t index, const node *world)
+static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_blueprints *entities,
+                                    uint32_t index, const bot_node *world)
 {
     if (index == TL_NO_PARENT)
         return world;
-    node *self = &nodes[index];
+    bot_node *self = &nodes[index];
     if (self->blueprint)
         return self;
 
     self->blueprint = &entities->items[index];
-    const node *parent = place(arena, nodes, entities, self->blueprint->parent, world);
+    const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, world);
     tl_read(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
     self->parent = parent == world ? NULL : parent;
-    self->where = frame_within(&parent->where, self->def.pos, self->def.turn, self->def.scale);
+    self->transform =
+        bot_transform_child(&parent->transform, self->def.pos, self->def.turn, self->def.scale);
     self->layer = self->def.layer ? self->def.layer : parent->layer;
     self->enabled = self->def.enabled && parent->enabled;
     self->is_static = parent->is_static && (!self->def.has_static || self->def.is_static);
     return self;
 }
 
-node *scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up)
+bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up)
 {
-    const node world = {
-        .where = world_frame(up), .layer = "default", .enabled = true, .is_static = true};
-    node *nodes = zeroed(arena, entities->count, sizeof *nodes);
+    const bot_node world = {.transform = bot_transform_identity(up),
+                            .layer = "default",
+                            .enabled = true,
+                            .is_static = true};
+    bot_node *nodes = bot_arena_calloc(arena, entities->count, sizeof *nodes);
     for (uint32_t i = 0; i < entities->count; i++)
-        place(arena, nodes, entities, i, &world);
+        resolve_node(arena, nodes, entities, i, &world);
     return nodes;
 }
 
-bool node_trigger(tl_arena *arena, const node *entity, tl_trigger_def *out)
+bool bot_node_read_trigger(tl_arena *arena, const bot_node *entity, tl_trigger_def *out)
 {
     const tl_value *keys = entity->def.components[TL_TRIGGER];
     if (keys)

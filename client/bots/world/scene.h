@@ -1,20 +1,20 @@
 /* Entities as written, with their hierarchy worked out. */
 #pragma once
 
-#include "bots/world/solid.h"
+#include "bots/world/shape.h"
 #include "level/level.h"
 
-typedef struct node {
+typedef struct bot_node {
     const tl_blueprint *blueprint;
-    const struct node *parent;
+    const struct bot_node *parent;
     tl_entity_def def;
-    frame where;
+    bot_transform transform;
     const char *layer;
     bool enabled, is_static;
-} node;
+} bot_node;
 
 /* In the order of the blueprints. */
-node *scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up);
+bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up);
 
 /* False if the entity has no trigger. */
-bool node_trigger(tl_arena *arena, const node *entity, tl_trigger_def *out);
+bool bot_node_read_trigger(tl_arena *arena, const bot_node *entity, tl_trigger_def *out);

@@ -3,9 +3,8 @@
 
 #include "base/limits.h"
 #include "formats/wire.h"
-#include "sdk/amends.h"
 #include "sdk/inbox.h"
-#include "sdk/view.h"
+#include "sdk/synthetic_events.h"
 #include <math.h>
 #include <string.h>
 
@@ -41,49 +40,48 @@ static void read_as_commands(tl_arena *arena, const uint8_t *bytes, size_t size)
     fuzz_check_commands(arena, &packet);
 }
 
-static void look_at(const tl_view *view)
+static void look_at(const tl_known_state *known)
 {
     const char *trigger;
-    for (size_t i = 0; (trigger = tl_view_inside(view, i)); i++)
-        REQUIRE(tl_view_is_inside(view, trigger));
+    for (size_t i = 0; (trigger = tl_known_state_inside(known, i)); i++)
+        REQUIRE(tl_known_state_is_inside(known, trigger));
     const tl_client_focus *focus;
-    for (size_t i = 0; (focus = tl_view_focused(view, i)); i++)
+    for (size_t i = 0; (focus = tl_known_state_focused(known, i)); i++)
         REQUIRE(tl_utf8_valid(focus->target, strlen(focus->target)));
 }
 
 /* After the synthetic events for a snapshot have been applied, the same snapshot needs no more. */
-static void check_synthetic_events(tl_facts *facts, const tl_event *snapshot)
+static void check_synthetic_events(tl_known_state *known, const tl_event *snapshot)
 {
-    tl_amends amends = {.arena = tl_arena_create(NULL)};
+    tl_synthetic_events synthetic_events = {.arena = tl_arena_create(NULL)};
     tl_event synthetic;
-    tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
-    while (tl_amends_next(&amends, &synthetic))
-        REQUIRE(tl_facts_apply(facts, "ann", &synthetic));
-    tl_amends_reconcile(&amends, facts, "ann", snapshot, TL_REASON_DISCONNECTED);
-    REQUIRE(!tl_amends_next(&amends, &synthetic));
-    tl_amends_destroy(&amends);
+    tl_synthetic_events_reconcile(&synthetic_events, known, "ann", snapshot,
+                                  TL_REASON_DISCONNECTED);
+    while (tl_synthetic_events_next(&synthetic_events, &synthetic))
+        REQUIRE(tl_known_state_apply(known, "ann", &synthetic));
+    tl_synthetic_events_reconcile(&synthetic_events, known, "ann", snapshot,
+                                  TL_REASON_DISCONNECTED);
+    REQUIRE(!tl_synthetic_events_next(&synthetic_events, &synthetic));
+    tl_synthetic_events_destroy(&synthetic_events);
 }
 
 static void read_as_events(tl_arena *arena, const uint8_t *bytes, size_t size)
 {
     tl_inbox inbox = {.arena = tl_arena_create(NULL)};
-    tl_view view = {0};
-    tl_facts facts = {.limit = SIZE_MAX};
+    tl_known_state known = {.limit = SIZE_MAX};
     tl_error err;
-    if (tl_inbox_open(&inbox, enet_packet_create(bytes, size, 0), &err) != TL_OK)
+    if (tl_inbox_decode(&inbox, enet_packet_create(bytes, size, 0), &err) != TL_OK)
         fuzz_check_message(err.message);
     for (uint32_t i = 0; i < inbox.count; i++) {
-        REQUIRE(tl_view_apply(&view, "ann", &inbox.events[i]));
         if (inbox.events[i].kind == TL_EVENT_SNAPSHOT)
-            check_synthetic_events(&facts, &inbox.events[i]);
-        REQUIRE(tl_facts_apply(&facts, "ann", &inbox.events[i]));
+            check_synthetic_events(&known, &inbox.events[i]);
+        REQUIRE(tl_known_state_apply(&known, "ann", &inbox.events[i]));
         tl_value event = tl_event_to_value(arena, &inbox.events[i]);
         fuzz_check_writing(arena, &event);
     }
     tl_inbox_destroy(&inbox);
-    look_at(&view); /* it must not borrow from the packet */
-    tl_view_clear(&view);
-    tl_facts_clear(&facts);
+    look_at(&known); /* it must not borrow from the packet */
+    tl_known_state_clear(&known);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

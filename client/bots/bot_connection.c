@@ -1,0 +1,211 @@
+/* How a bot finds its room: it calls node after node, follows redirects, and in a cluster returns
+ * when its link is lost. It chooses as the SDK does, but its links share sockets. */
+#include "bots/bot.h"
+
+#include "bots/util/alloc.h"
+#include "token/token.h"
+#include <stdlib.h>
+
+static bool resolve(const tl_endpoint *endpoint, ENetAddress *out)
+{
+    *out = (ENetAddress){.port = endpoint->port};
+    if (enet_address_set_host(out, endpoint->host) == 0)
+        return true;
+    out->port = 0;
+    return false;
+}
+
+tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err)
+{
+    bool found = false;
+    shared->nodes = shared->options->nodes;
+    for (uint32_t i = 0; i < shared->nodes.count; i++)
+        found |= resolve(&shared->nodes.all[i], &shared->addresses[i]);
+    return found ? TL_OK
+                 : tl_fail(err, TL_ERR_NETWORK, "the host %s has no IPv4 address",
+                           tl_quote(shared->nodes.all[0].host).text);
+}
+
+bool bot_is_in_cluster(const bot_shared *shared)
+{
+    return shared->counters->redirects > 0 || tl_node_list_is_cluster(&shared->nodes);
+}
+
+void bot_disconnect(bot *self)
+{
+    if (self->peer) {
+        self->peer->data = NULL;
+        enet_peer_disconnect_now(self->peer, 0);
+    }
+    self->peer = NULL;
+    self->liveness = (tl_liveness){0};
+}
+
+void bot_drop_handover_token(bot *self)
+{
+    free(self->handover_token);
+    self->handover_token = NULL;
+}
+
+/* A node without an address is one that does not answer, and is not waited for. */
+static void connect_to_node(bot *self, double now)
+{
+    bot_shared *shared = self->shared;
+    const ENetAddress *address = &shared->addresses[self->failover.node];
+    uint32_t timeout_ms = (uint32_t)(shared->options->timeout * 1000);
+    self->is_pausing = false;
+    self->attempt_deadline = now;
+    if (address->port == 0)
+        return;
+    self->peer = enet_host_connect(self->host, address, TL_CHANNEL_COUNT, 0);
+    if (!self->peer) {
+        bot_fail(self, "has no place for a connection");
+        return;
+    }
+    self->peer->data = self;
+    enet_peer_timeout(self->peer, 0, timeout_ms, timeout_ms);
+    self->attempt_deadline +=
+        tl_failover_connect_timeout_ms(&self->failover, &shared->nodes, timeout_ms) / 1000.0;
+}
+
+static void begin_joining(bot *self, double now)
+{
+    self->deadline = now + self->shared->options->timeout;
+    self->join_error = "no answer in time";
+    self->pause_count = 0;
+    bot_set_state(self, BOT_JOINING);
+}
+
+void bot_join(bot *self, double now)
+{
+    begin_joining(self, now);
+    connect_to_node(self, now);
+}
+
+static void schedule_retry(bot *self, bool immediately, double now)
+{
+    bot_disconnect(self);
+    if (immediately) {
+        connect_to_node(self, now);
+        return;
+    }
+    self->is_pausing = true;
+    self->attempt_deadline =
+        now + tl_failover_begin_pause(&self->failover, self->pause_count++) / 1000.0;
+}
+
+static bool try_next_node(bot *self, tl_status failure, double now)
+{
+    bool immediately = tl_failover_next_node(&self->failover, &self->shared->nodes, failure);
+    if (!immediately && !self->failover.worth_retrying && !self->has_started)
+        return false;
+    if (!tl_is_unreachable(failure))
+        self->join_error = tl_status_name(failure);
+    schedule_retry(self, immediately, now);
+    return true;
+}
+
+/* The gap began when the node was last heard, if only by ENet. */
+static void begin_rejoining(bot *self, double now)
+{
+    double acknowledged_at = now - (enet_time_get() - self->peer->lastReceiveTime) / 1000.0;
+    self->last_received_at =
+        max_of(self->last_received_at, self->peer->lastReceiveTime ? acknowledged_at : 0);
+    self->outage =
+        (bot_outage){.ongoing = true, .since = self->last_received_at, .seq = self->stream.seq};
+    tl_failover_on_session_end(&self->failover, (uint32_t)((now - self->joined_at) * 1000));
+    bot_reset_session(self);
+    begin_joining(self, now);
+}
+
+bool bot_try_rejoin(bot *self, tl_status failure, double now)
+{
+    if (failure == TL_ERR_UNAUTHORIZED && self->handover_token) {
+        bot_drop_handover_token(self);
+        schedule_retry(self, true, now);
+        return true;
+    }
+    if (!bot_is_in_cluster(self->shared) || !tl_is_node_failure(failure))
+        return false;
+    if (self->state != BOT_JOINING)
+        begin_rejoining(self, now);
+    return try_next_node(self, failure, now);
+}
+
+void bot_on_redirect(bot *self, const tl_event *redirect, double now)
+{
+    bot_shared *shared = self->shared;
+    const char *handover_token = tl_as_text(tl_get(redirect->details, "token"));
+    uint32_t node_index, learned_count = shared->nodes.learned_count;
+    tl_error err;
+    if (tl_node_list_learn(&shared->nodes, redirect, &node_index, &err) != TL_OK) {
+        bot_fail(self, err.message);
+        return;
+    }
+    if (shared->nodes.learned_count != learned_count)
+        resolve(&shared->nodes.all[node_index], &shared->addresses[node_index]);
+    shared->counters->redirects++;
+    if (handover_token) {
+        bot_drop_handover_token(self);
+        self->handover_token = bot_check_alloc(strdup(handover_token));
+    }
+    if (self->state != BOT_JOINING)
+        begin_rejoining(self, now);
+    bool immediately = tl_failover_redirect(&self->failover, node_index);
+    if (!immediately)
+        self->join_error = TL_REDIRECT_LOOP_MESSAGE;
+    schedule_retry(self, immediately, now);
+}
+
+/* It names nobody, so the server makes up a name as it does without a secret. */
+static const char *make_token(const bot *self)
+{
+    const bot_options *options = self->shared->options;
+    if (!options->secret_path)
+        return NULL;
+    tl_arena *arena = self->shared->encoder.arena;
+    const tl_grant grant = {.room = self->room,
+                            .prefab = options->prefab,
+                            .seconds = TL_PLAYER_TOKEN_SECONDS,
+                            .single_use = true};
+    tl_value claims = tl_grant_claims(&grant, arena);
+    return bot_check_alloc(tl_token_make(&options->secret, &claims, arena));
+}
+
+void bot_on_connect(bot *self)
+{
+    /* ENet would drop positions when the server is slow, and so hide the load that was asked for.
+     */
+    self->peer->packetThrottleDeceleration = 0;
+    self->attempt_deadline = INFINITY;
+    tl_failover_on_connect(&self->failover, self->peer);
+    tl_client_def def = {.room = self->room,
+                         .prefab = self->shared->options->prefab,
+                         .pos = &self->position.pos,
+                         .token = self->handover_token ? self->handover_token : make_token(self)};
+    ENetPacket *hello = tl_packet_hello(&self->shared->encoder, &def, &(tl_resume_state){0});
+    tl_packet_send(self->peer, TL_COMMAND_CHANNEL, hello);
+}
+
+void bot_continue_joining(bot *self, double now)
+{
+    tl_error why;
+    if (now > self->deadline) {
+        tl_fail(&why, TL_ERR_TIMEOUT, "could not %s: %s", self->outage.ongoing ? "rejoin" : "join",
+                self->join_error);
+        bot_fail(self, why.message);
+    } else if (now >= self->attempt_deadline && self->is_pausing) {
+        connect_to_node(self, now);
+    } else if (now >= self->attempt_deadline) {
+        bot_on_disconnect(self, TL_OK, now);
+    }
+}
+
+void bot_check_liveness(bot *self, double now)
+{
+    ENetPeer *peer = self->peer;
+    if (peer && peer->state == ENET_PEER_STATE_CONNECTED &&
+        tl_node_list_is_cluster(&self->shared->nodes) &&
+        tl_liveness_is_dead(&self->liveness, peer, peer->lastReceiveTime + self->packets))
+        bot_on_disconnect(self, TL_OK, now);
+}

@@ -1,0 +1,168 @@
+/* What a bot makes of the events that it hears. */
+#include "bots/bot.h"
+
+#include "bots/report.h"
+#include "bots/util/alloc.h"
+#include <inttypes.h>
+#include <stdio.h>
+
+#define MAX_HOLD_SECONDS 5.0 /* seconds */
+
+static bool is_own_name(const bot *self, const char *name)
+{
+    return name && strcmp(name, self->name) == 0;
+}
+
+static bool answers_last_move(const bot *self, const tl_event *event)
+{
+    return self->state == BOT_CONFIRMING && tl_as_number(event->ref, 0) == self->ref;
+}
+
+/* The room must go on from all that it had announced. */
+static void end_outage(bot *self, const tl_event *welcome, bool new_incarnation, double now)
+{
+    bot_counters *counters = self->shared->counters;
+    if (new_incarnation || welcome->seq < self->outage.seq) {
+        counters->unexpected++;
+        bot_report_problem(
+            counters, self->name,
+            "the room has lost state: after event %" PRIu64 " it goes on from %" PRIu64 "%s",
+            self->outage.seq, welcome->seq, new_incarnation ? " of another incarnation" : "");
+    }
+    bot_histogram_add(&counters->outages, now - self->outage.since);
+    self->outage.ongoing = false;
+}
+
+static void handle_welcome(bot *self, const tl_event *welcome, double now)
+{
+    const char *text = tl_as_text(tl_get(welcome->details, "incarnation"));
+    uint64_t incarnation = text ? tl_hash_text(text) : 0;
+    if (self->outage.ongoing)
+        end_outage(self, welcome, incarnation != self->incarnation, now);
+    self->incarnation = incarnation;
+    self->joined_at = now;
+    bot_drop_handover_token(self);
+    snprintf(self->name, sizeof self->name, "%s", welcome->entity ? welcome->entity : "");
+    self->position.epoch = welcome->epoch;
+    self->stream.seq = welcome->seq;
+    self->shared->counters->joins++;
+    bot_confirm_arrival(self, now);
+}
+
+/* In a cluster, a node may end and a room may pause. */
+static bool recover_from_error(bot *self, const tl_event *error, double now)
+{
+    if (self->state == BOT_JOINING || error->code == TL_ERR_SHUTDOWN)
+        return bot_try_rejoin(self, error->code, now);
+    if (error->code != TL_ERR_STORAGE || !bot_is_in_cluster(self->shared))
+        return false;
+    self->must_resend_move |= answers_last_move(self, error);
+    return true;
+}
+
+static void handle_error(bot *self, const tl_event *event, double now)
+{
+    if (recover_from_error(self, event, now))
+        return;
+    /* Honest races: a press on what has just gone, and moves made before a teleport. */
+    bool fatal = self->state == BOT_JOINING || answers_last_move(self, event) ||
+                 event->code == TL_ERR_SHUTDOWN || event->code == TL_ERR_SLOW ||
+                 event->code == TL_ERR_DELETED;
+    if (!fatal && (event->code == TL_ERR_UNKNOWN_ENTITY || event->code == TL_ERR_STALE_EPOCH))
+        return;
+    tl_error why;
+    tl_fail(&why, event->code, "the server said %s: %s", tl_status_name(event->code),
+            tl_quote(event->message ? event->message : "").text);
+    self->shared->counters->errors++;
+    if (fatal)
+        bot_fail(self, why.message);
+    else
+        bot_report_problem(self->shared->counters, self->name, "%s", why.message);
+}
+
+static void record_latency(bot *self, double distance, double now)
+{
+    if (distance < 0 || self->steps == 0)
+        return;
+    double step = clamp(floor(distance / bot_step_length(self)), 0, self->steps - 1);
+    bot_histogram_add(&self->shared->counters->latencies, now - self->sent_at[(uint32_t)step]);
+}
+
+static void track_focus(bot *self, const tl_event *event)
+{
+    size_t count_before = self->focuses.count;
+    bot_require_memory(tl_known_state_apply(&self->focuses, self->name, event));
+    if (event->target && self->focuses.count == count_before) {
+        self->shared->counters->unexpected++;
+        bot_report_problem(self->shared->counters, self->name,
+                           "unexpected %s %s: it changes nothing", tl_event_kind_name(event->kind),
+                           tl_quote(event->target).text);
+    }
+    self->wants_to_press |= event->kind == TL_EVENT_FOCUS;
+}
+
+static void handle_own_event(bot *self, const tl_event *event, double now)
+{
+    bot_counters *counters = self->shared->counters;
+    if (self->shared->options->events)
+        bot_print_event(self->name, event, now);
+    switch (event->kind) {
+    case TL_EVENT_FOCUS:
+    case TL_EVENT_UNFOCUS:
+        track_focus(self, event);
+        break;
+    case TL_EVENT_HOLD:
+        self->holding = true;
+        self->hold_until = now + MAX_HOLD_SECONDS;
+        break;
+    case TL_EVENT_INTERACT:
+    case TL_EVENT_DENIED:
+        counters->interacts += event->kind == TL_EVENT_INTERACT;
+        counters->denied += event->kind == TL_EVENT_DENIED;
+        self->holding = false;
+        break;
+    case TL_EVENT_TELEPORTED:
+        self->position = (tl_position){.pos = event->pos, .epoch = event->epoch};
+        bot_route_reset_goal(&self->route, event->pos);
+        bot_confirm_arrival(self, now);
+        break;
+    case TL_EVENT_DESPAWNED:
+        bot_oracle_on_despawn(&self->oracle);
+        bot_probe_after_despawn(self, now);
+        break;
+    default:
+        break;
+    }
+}
+
+static void handle_game_event(bot *self, const tl_event *event, double now)
+{
+    if (event->seq && event->kind != TL_EVENT_SNAPSHOT) {
+        self->shared->counters->events++;
+        bot_stream_check(&self->stream, &self->oracle, event);
+    }
+    record_latency(self, bot_oracle_on_event(&self->oracle, event), now);
+    if (is_own_name(self, event->object ? event->object : event->entity)) {
+        handle_own_event(self, event, now);
+    } else if (event->kind == TL_EVENT_OK && answers_last_move(self, event)) {
+        bot_oracle_end_leg(&self->oracle, self->walked);
+        self->state = BOT_STANDING;
+    }
+}
+
+void bot_on_event(bot *self, const tl_event *event, double now)
+{
+    if (self->state == BOT_LEAVING || !self->peer)
+        return;
+    self->last_received_at = now;
+    if (event->kind == TL_EVENT_REDIRECT)
+        bot_on_redirect(self, event, now);
+    else if (event->kind == TL_EVENT_ERROR)
+        handle_error(self, event, now);
+    else if (self->state == BOT_DESPAWNED && event->kind == TL_EVENT_PONG)
+        bot_leave(self, now);
+    else if (self->state != BOT_JOINING)
+        handle_game_event(self, event, now);
+    else if (event->kind == TL_EVENT_WELCOME)
+        handle_welcome(self, event, now);
+}

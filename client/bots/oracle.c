@@ -1,0 +1,315 @@
+#include "bots/oracle.h"
+
+#include "bots/util/alloc.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define MIN_STEP 0.02  /* metres between the places that are tested */
+#define MAX_STEPS 2000 /* along one leg */
+
+/* What is known of the bot and one trigger. */
+struct bot_contact {
+    const bot_entity *trigger;
+    double checked_to;    /* metres along the leg */
+    bool reported_inside; /* by the events */
+    bool was_inside;      /* at the last place that was certain */
+    bool has_new_event;   /* an event came since that place, where one may lie */
+    bool released;        /* the trigger may have let go without an exit */
+};
+
+static bot_contact *find_contact(const bot_oracle *self, const bot_entity *trigger)
+{
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        if (self->contacts.items[i].trigger == trigger)
+            return &self->contacts.items[i];
+    }
+    return NULL;
+}
+
+static bot_contact *find_or_add_contact(bot_oracle *self, const bot_entity *trigger)
+{
+    bot_contact *found = find_contact(self, trigger);
+    if (found)
+        return found;
+    bot_contact *added = &TL_APPEND_WITH(bot_allocator, self->contacts);
+    *added = (bot_contact){.trigger = trigger};
+    return added;
+}
+
+static bool can_predict(const bot_oracle *self, const bot_entity *trigger)
+{
+    return !self->reconfigured && !(self->retagged && trigger->filters_tags) &&
+           bot_entity_is_predictable(trigger);
+}
+
+/* An event's place is rounded with its instant: to 1/65536 of a tick that may hold eight moves. */
+static double tolerance_of(const bot_oracle *self, const bot_entity *trigger)
+{
+    return trigger->tolerance + self->leg.length * 8 / 65536;
+}
+
+static bot_interval distance_at(const bot_oracle *self, const bot_entity *trigger, double distance)
+{
+    return bot_body_distance(&self->world->player, trigger->detected_colliders,
+                             bot_leg_point(&self->leg, distance), &trigger->shape);
+}
+
+static void expect_side(bot_oracle *self, bot_contact *contact, bool inside, double distance)
+{
+    bool crossed = inside != contact->was_inside;
+    self->counters->judged += crossed;
+    if (crossed ? !contact->has_new_event || contact->reported_inside != inside
+                : contact->has_new_event && contact->reported_inside != inside) {
+        tl_vec3 pos = bot_leg_point(&self->leg, distance);
+        self->counters->missing++;
+        bot_report_problem(self->counters, self->name, "missing %s %s, due by [%.3f, %.3f, %.3f]",
+                           inside ? "enter" : "exit", tl_quote(contact->trigger->name).text, pos.x,
+                           pos.y, pos.z);
+    }
+    contact->was_inside = inside;
+    contact->has_new_event = false;
+}
+
+/* Returns how much farther the answer must stay the same. */
+static double check_position(bot_oracle *self, bot_contact *contact, double distance)
+{
+    bot_interval gap = distance_at(self, contact->trigger, distance);
+    double tolerance = tolerance_of(self, contact->trigger);
+    double depth = -gap.high - tolerance,
+           clearance = gap.low - contact->trigger->exit_margin - tolerance;
+    if (depth > 0 || clearance > 0)
+        expect_side(self, contact, depth > 0, distance);
+    return max_of(depth, clearance);
+}
+
+static void check_up_to(bot_oracle *self, bot_contact *contact, double distance)
+{
+    double min_step =
+        max_of(max_of(MIN_STEP, self->world->player.max_error), self->leg.length / MAX_STEPS);
+    while (contact->checked_to < distance) {
+        double step = max_of(check_position(self, contact, contact->checked_to), min_step);
+        contact->checked_to = min_of(contact->checked_to + step, distance);
+    }
+}
+
+void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg)
+{
+    self->leg = leg;
+    uint32_t kept = 0;
+    for (bot_contact *contact = self->contacts.items; kept < self->contacts.count; contact++) {
+        contact->checked_to = 0;
+        if (contact->reported_inside ||
+            (contact->was_inside && can_predict(self, contact->trigger)))
+            self->contacts.items[kept++] = *contact;
+        else
+            self->contacts.count--;
+    }
+}
+
+static void add_nearby_contact(void *context, void *destination)
+{
+    if (can_predict(context, destination))
+        find_or_add_contact(context, destination);
+}
+
+void bot_oracle_end_leg(bot_oracle *self, double walked)
+{
+    const bot_world *world = self->world;
+    bot_aabb line = aabb_union(aabb_around(self->leg.from, 0),
+                               aabb_around(bot_leg_point(&self->leg, walked), 0));
+    bot_bvh_query(world->destinations, world->destination_count,
+                  aabb_sweep(line, world->player.bounds), add_nearby_contact, self);
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        bot_contact *contact = &self->contacts.items[i];
+        if (can_predict(self, contact->trigger)) {
+            check_up_to(self, contact, walked);
+            check_position(self, contact, walked);
+        }
+    }
+}
+
+void bot_oracle_on_despawn(bot_oracle *self)
+{
+    for (uint32_t i = 0; i < self->contacts.count; i++) {
+        const bot_contact *contact = &self->contacts.items[i];
+        if (!contact->reported_inside || contact->released ||
+            !bot_entity_is_predictable(contact->trigger))
+            continue;
+        self->counters->missing++;
+        bot_report_problem(self->counters, self->name,
+                           "missing exit %s, due before the bot has gone",
+                           tl_quote(contact->trigger->name).text);
+    }
+}
+
+static void reject(bot_oracle *self, const tl_event *event, const char *why)
+{
+    self->counters->unexpected++;
+    bot_report_problem(self->counters, self->name, "unexpected %s %s at [%.3f, %.3f, %.3f]: %s",
+                       tl_event_kind_name(event->kind), tl_quote(event->trigger).text, event->pos.x,
+                       event->pos.y, event->pos.z, why);
+}
+
+/* Why the event cannot lie where it says, or NULL. */
+static const char *check_event_position(const bot_oracle *self, const bot_entity *trigger,
+                                        const tl_event *event, double distance)
+{
+    double tolerance = tolerance_of(self, trigger);
+    if (vec_length(vec_sub(event->pos, bot_leg_point(&self->leg, distance))) > tolerance)
+        return "the bot was not there";
+    bot_interval gap = distance_at(self, trigger, distance);
+    double farthest = event->kind == TL_EVENT_EXIT ? trigger->exit_margin : 0;
+    /* Of several colliders, one may be within the margin without ever having entered. */
+    double nearest = self->world->player.count == 1 ? farthest : 0;
+    if (gap.low > farthest + tolerance || gap.high < nearest - tolerance)
+        return trigger->detected_colliders ? "that is not at its boundary"
+                                           : "it should not see or tell the bot";
+    return NULL;
+}
+
+static bot_entity *trigger_of(bot_oracle *self, const char *name)
+{
+    bot_entity *trigger = bot_world_find(self->world, name);
+    if (!trigger && name && bot_world_may_have_spawned(self->world, name))
+        return bot_world_add_spawned(self->world, name);
+    return trigger && (trigger->is_trigger || trigger->may_change) ? trigger : NULL;
+}
+
+static const char *check_event_pairing(const bot_contact *contact, bool entering)
+{
+    if (!entering)
+        return contact->reported_inside ? NULL : "no enter came before it";
+    bool free_to_enter = !contact->reported_inside || contact->released ||
+                         bot_entity_is_resettable(contact->trigger);
+    return free_to_enter ? NULL : "no exit came since the last enter";
+}
+
+static double check_crossing(bot_oracle *self, const tl_event *event)
+{
+    self->counters->crossings++;
+    bot_entity *trigger = trigger_of(self, event->trigger);
+    if (!trigger) {
+        reject(self, event, "the world file has no such trigger");
+        return -1;
+    }
+    /* These two come before the `despawned` that explains them. */
+    trigger->may_change |= event->reason == TL_REASON_TRIGGER_DESPAWNED;
+    self->reconfigured |=
+        event->reason == TL_REASON_DESPAWNED || event->reason == TL_REASON_DISCONNECTED;
+
+    const bot_leg *leg = &self->leg;
+    double distance =
+        clamp(vec_dot(vec_sub(event->pos, leg->from), leg->direction), 0, leg->length);
+    bot_contact *contact = find_or_add_contact(self, trigger);
+    const char *pairing_error = check_event_pairing(contact, event->kind == TL_EVENT_ENTER);
+    const char *position_error = NULL;
+    bool predicted = !leg->teleported && can_predict(self, trigger);
+    if (predicted) {
+        check_up_to(self, contact, distance);
+        position_error = check_event_position(self, trigger, event, distance);
+    }
+    if (position_error || pairing_error)
+        reject(self, event, position_error ? position_error : pairing_error);
+
+    contact->reported_inside = event->kind == TL_EVENT_ENTER;
+    contact->has_new_event |= !position_error;
+    contact->released = false;
+    bool is_immediate =
+        predicted || (trigger->fires_at_once && contact->reported_inside && distance > 0);
+    return is_immediate && !position_error ? distance : -1;
+}
+
+static bool is_bot_or_descendant(const bot_oracle *self, const char *entity)
+{
+    size_t size = strlen(self->name);
+    return entity && strncmp(entity, self->name, size) == 0 &&
+           (entity[size] == '\0' || entity[size] == '/');
+}
+
+static void mark_released(bot_oracle *self, const char *trigger)
+{
+    bot_contact *contact = find_contact(self, bot_world_find(self->world, trigger));
+    if (contact)
+        contact->released = true;
+}
+
+static void mark_changed(bot_oracle *self, const char *entity, const char *component)
+{
+    if (component && strcmp(component, "trigger") != 0)
+        return;
+    bot_entity *changed = bot_world_find(self->world, entity);
+    if (changed)
+        changed->may_change = true;
+    self->reconfigured |= is_bot_or_descendant(self, entity);
+}
+
+static void record_spawn(bot_oracle *self, const char *entity, const tl_value *details)
+{
+    if (!entity)
+        return;
+    /* Players are left out, or churn would fill the atlas. The default one has no prefab. */
+    const char *prefab = tl_as_text(tl_get(details, "prefab"));
+    if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
+        bot_world_add_spawned(self->world, entity);
+}
+
+static const char *text_at(const tl_value *map, const char *key)
+{
+    return tl_as_text(tl_get(map, key));
+}
+
+static const tl_value *row_at(const tl_event *snapshot, const char *list, uint32_t index)
+{
+    const tl_value *rows = tl_get(snapshot->details, list);
+    return rows && rows->kind == TL_LIST && index < rows->size ? &rows->items[index] : NULL;
+}
+
+static void record_snapshot(bot_oracle *self, const tl_event *snapshot)
+{
+    const tl_value *row;
+    for (uint32_t i = 0; (row = row_at(snapshot, "entities", i)); i++)
+        record_spawn(self, text_at(row, "entity"), row);
+    for (uint32_t i = 0; (row = row_at(snapshot, "disabled", i)); i++)
+        mark_changed(self, text_at(row, "entity"), text_at(row, "component"));
+}
+
+double bot_oracle_on_event(bot_oracle *self, const tl_event *event)
+{
+    switch (event->kind) {
+    case TL_EVENT_ENTER:
+    case TL_EVENT_EXIT:
+        if (event->object && strcmp(event->object, self->name) == 0)
+            return check_crossing(self, event);
+        break;
+    case TL_EVENT_EMPTY:
+        mark_released(self, event->trigger);
+        break;
+    case TL_EVENT_CONFIGURED:
+    case TL_EVENT_DISABLED:
+    case TL_EVENT_ENABLED:
+    case TL_EVENT_DESPAWNED:
+        self->world->reconfigured |= event->kind == TL_EVENT_CONFIGURED;
+        mark_released(self, event->entity);
+        mark_changed(self, event->entity, event->component);
+        break;
+    case TL_EVENT_TAGGED:
+    case TL_EVENT_UNTAGGED:
+        self->retagged |= is_bot_or_descendant(self, event->entity);
+        break;
+    case TL_EVENT_SPAWNED:
+        record_spawn(self, event->entity, event->details);
+        break;
+    case TL_EVENT_SNAPSHOT:
+        record_snapshot(self, event);
+        break;
+    default:
+        break;
+    }
+    return -1;
+}
+
+void bot_oracle_reset(bot_oracle *self)
+{
+    free(self->contacts.items);
+    *self = (bot_oracle){.world = self->world, .counters = self->counters, .name = self->name};
+}

@@ -1,0 +1,213 @@
+#include "bots/runner.h"
+
+#include "bots/bot.h"
+#include "bots/report.h"
+#include "bots/util/alloc.h"
+#include "sdk/inbox.h"
+#include <errno.h>
+#include <poll.h>
+#include <time.h>
+
+/* A server shares its load out by source port, and ENet walks all of a host's peers on each call.
+ */
+enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
+
+#define LEG_SECONDS 4.0
+#define MAX_SEND_SECONDS 0.002 /* then it listens, or its own delay would count as latency */
+
+typedef struct bot_runner {
+    bot_shared shared;
+    tl_arena *arena;
+    bot *bots;
+    ENetHost **hosts;
+    struct pollfd *sockets;
+    uint32_t host_count;
+    tl_inbox inbox;
+    double started_at;
+    uint64_t updates; /* taken or skipped; the bots take them in rotation, evenly spaced */
+} bot_runner;
+
+static double elapsed(const bot_runner *self)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - self->started_at;
+}
+
+static tl_status open_hosts(bot_runner *self, tl_error *err)
+{
+    uint32_t count = (self->shared.options->players + BOTS_PER_HOST - 1) / BOTS_PER_HOST;
+    self->hosts = bot_arena_calloc(self->arena, count, sizeof *self->hosts);
+    self->sockets = bot_arena_calloc(self->arena, count, sizeof *self->sockets);
+    for (; self->host_count < count; self->host_count++) {
+        ENetHost *host = enet_host_create(NULL, BOTS_PER_HOST, TL_CHANNEL_COUNT, 0, 0);
+        if (!host)
+            return tl_fail(err, TL_ERR_NETWORK, "cannot open socket %u of %u: %s",
+                           self->host_count + 1, count, strerror(errno));
+        enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER);
+        host->maximumPacketSize = host->maximumWaitingData = MAX_PACKET;
+        self->hosts[self->host_count] = host;
+        self->sockets[self->host_count] = (struct pollfd){.fd = host->socket, .events = POLLIN};
+    }
+    return TL_OK;
+}
+
+static void create_bots(bot_runner *self)
+{
+    bot_shared *shared = &self->shared;
+    const bot_options *options = shared->options;
+    const bot_entity *fixed_destination =
+        options->pattern == BOT_PATTERN_CROWD ? bot_central_destination(shared->world) : NULL;
+    bot_event_order *rooms = bot_arena_calloc(self->arena, options->rooms, sizeof *rooms);
+    self->bots = bot_arena_calloc(self->arena, options->players, sizeof *self->bots);
+    for (uint32_t i = 0; i < options->players; i++) {
+        const uint32_t seed[] = {options->seed, i};
+        uint32_t room = (uint32_t)((uint64_t)i * options->rooms / options->players);
+        bot *new_bot = &self->bots[i];
+        *new_bot = (bot){
+            .shared = shared,
+            .host = self->hosts[i / BOTS_PER_HOST],
+            .deadline = options->ramp * i / options->players,
+            .failover = tl_failover_init(&shared->nodes, tl_hash(seed, sizeof seed)),
+            .sent_at = bot_arena_calloc(self->arena, shared->leg_steps, sizeof(double)),
+            .route = {.world = shared->world,
+                      .random = tl_hash(seed, sizeof seed),
+                      .fixed_destination = fixed_destination},
+            .oracle = {.world = shared->world, .counters = shared->counters, .name = new_bot->name},
+            .stream.room = &rooms[room],
+            .room = "main",
+        };
+        snprintf(new_bot->name, sizeof new_bot->name, "#%u", i + 1); /* until the server names it */
+        if (options->rooms > 1)
+            snprintf(new_bot->room, sizeof new_bot->room, "room-%u", room + 1);
+    }
+}
+
+static void deliver(bot_runner *self, bot *receiver, ENetPacket *packet)
+{
+    tl_error err;
+    if (tl_inbox_decode(&self->inbox, packet, &err) != TL_OK)
+        bot_fail(receiver, err.message);
+    double now = elapsed(self);
+    receiver->packets++;
+    for (uint32_t i = 0; i < self->inbox.count; i++)
+        bot_on_event(receiver, &self->inbox.events[i], now);
+}
+
+/* Bounded, so that a flood to one host cannot keep the others from their turn. */
+static void service_host(bot_runner *self, ENetHost *host)
+{
+    ENetEvent net_event;
+    for (int reads = 0; reads < 4 && enet_host_service(host, &net_event, 0) > 0; reads++) {
+        do {
+            bot *receiver = net_event.peer->data;
+            if (!receiver)
+                enet_packet_destroy(net_event.packet);
+            else if (net_event.type == ENET_EVENT_TYPE_RECEIVE)
+                deliver(self, receiver, net_event.packet);
+            else if (net_event.type == ENET_EVENT_TYPE_CONNECT)
+                bot_on_connect(receiver);
+            else
+                bot_on_disconnect(receiver, net_event.data, elapsed(self));
+        } while (enet_host_check_events(host, &net_event) > 0);
+    }
+    enet_host_flush(host);
+}
+
+/* A generator that has fallen behind skips turns. It does not send them in a burst. */
+static void update_due_bots(bot_runner *self)
+{
+    const bot_options *options = self->shared.options;
+    double now = elapsed(self), until = now + MAX_SEND_SECONDS;
+    uint64_t due = (uint64_t)(now * options->rate * options->players);
+    if (due - self->updates > options->players)
+        self->updates = due - options->players;
+    while (self->updates < due && now < until) {
+        uint32_t index = self->updates++ % options->players;
+        bot_update(&self->bots[index], now);
+        if (self->updates == due || index + 1 == options->players ||
+            (index + 1) % BOTS_PER_HOST == 0) {
+            service_host(self, self->bots[index].host);
+            now = elapsed(self);
+        }
+    }
+}
+
+static void receive_until_next_update(bot_runner *self)
+{
+    const bot_options *options = self->shared.options;
+    double next = (double)(self->updates + 1) / (options->rate * options->players);
+    double ahead_ms = (next - elapsed(self)) * 1000;
+    int wait_ms = ahead_ms < -1 ? 0 : (int)clamp(ceil(ahead_ms), 1, 100);
+    if (poll(self->sockets, self->host_count, wait_ms) <= 0)
+        return;
+    for (uint32_t i = 0; i < self->host_count; i++) {
+        if (self->sockets[i].revents)
+            service_host(self, self->hosts[i]);
+    }
+}
+
+static void run_until_done(bot_runner *self, const volatile sig_atomic_t *interrupted,
+                           bot_run_result *out)
+{
+    bot_shared *shared = &self->shared;
+    bot_progress progress = {0};
+    double all_joined_at = -1;
+    uint64_t positions_before = 0;
+    while (shared->done < shared->options->players) {
+        update_due_bots(self);
+        receive_until_next_update(self);
+
+        double now = elapsed(self);
+        if (all_joined_at < 0 && shared->started == shared->options->players) {
+            all_joined_at = now;
+            positions_before = out->counters.positions;
+        }
+        if (all_joined_at >= 0 && !shared->finishing) {
+            out->seconds = now - all_joined_at;
+            out->positions = out->counters.positions - positions_before;
+        }
+        bool no_server =
+            out->counters.failed > 0 && out->counters.joins + out->counters.errors == 0;
+        shared->finishing |= *interrupted || no_server || out->seconds >= shared->options->seconds;
+        if (!shared->options->quiet)
+            bot_print_progress(&progress, shared->options, &out->counters, shared->playing, now);
+    }
+}
+
+static void release(bot_runner *self)
+{
+    for (uint32_t i = 0; self->bots && i < self->shared.options->players; i++)
+        bot_release(&self->bots[i]);
+    for (uint32_t i = 0; i < self->host_count; i++)
+        enet_host_destroy(self->hosts[i]);
+    tl_inbox_destroy(&self->inbox);
+    tl_packet_encoder_destroy(&self->shared.encoder);
+    tl_arena_destroy(self->arena);
+}
+
+tl_status bot_run(const bot_options *options, bot_world *world,
+                  const volatile sig_atomic_t *interrupted, bot_run_result *out, tl_error *err)
+{
+    enet_initialize(); /* if it fails, so does opening a socket */
+    bot_runner self = {
+        .shared = {.options = options,
+                   .world = world,
+                   .counters = &out->counters,
+                   .encoder.arena = bot_check_alloc(tl_arena_create(NULL)),
+                   .leg_steps = (uint32_t)(options->rate * LEG_SECONDS)},
+        .arena = bot_check_alloc(tl_arena_create(NULL)),
+        .inbox.arena = bot_check_alloc(tl_arena_create(NULL)),
+    };
+    tl_status status = bot_resolve_nodes(&self.shared, err);
+    if (status == TL_OK)
+        status = open_hosts(&self, err);
+    if (status == TL_OK) {
+        create_bots(&self);
+        self.started_at = elapsed(&self);
+        run_until_done(&self, interrupted, out);
+    }
+    release(&self);
+    enet_deinitialize();
+    return status;
+}

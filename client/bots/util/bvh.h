@@ -1,0 +1,18 @@
+/* An index of boxes that never move. */
+#pragma once
+
+#include "bots/util/vector.h"
+
+/* The middle item of any span is the root of that span. */
+typedef struct bot_bvh_node {
+    bot_aabb bounds;
+    void *data;
+    bot_aabb subtree_bounds; /* filled in by bot_bvh_build */
+    double sort_key;         /* scratch space for bot_bvh_build */
+} bot_bvh_node;
+
+void bot_bvh_build(bot_bvh_node *items, uint32_t count);
+
+typedef void bot_bvh_visitor(void *context, void *data);
+void bot_bvh_query(const bot_bvh_node *items, uint32_t count, bot_aabb area, bot_bvh_visitor *visit,
+                   void *context);

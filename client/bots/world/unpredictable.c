@@ -1,0 +1,146 @@
+/* Reads a level's reactions and scripts for what they may do behind a bot's back. Most changes are
+ * announced to every player, and the judge follows those as they come. Left for here: what a
+ * snapshot omits of the time before a bot joined, and what is never announced to it. */
+#include "bots/world/model.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef enum effect { CHANGES_TARGET, RESETS_TARGET, CHANGES_PLAYERS } effect;
+
+static const struct {
+    const char *op;
+    effect effect;
+    bool follows_audience; /* a player hears of it, unless the room's audience is `backend` */
+} risky_ops[] = {
+    {"despawn", CHANGES_TARGET, false},   {"configure", CHANGES_TARGET, false},
+    {"reset", RESETS_TARGET, false},      {"attach", CHANGES_PLAYERS, false},
+    {"tag", CHANGES_PLAYERS, true},       {"untag", CHANGES_PLAYERS, true},
+    {"enable", CHANGES_PLAYERS, true},    {"disable", CHANGES_PLAYERS, true},
+    {"configure", CHANGES_PLAYERS, true},
+};
+
+typedef struct scanner {
+    bot_world *world;
+    bool hidden_from_players;
+    bot_entity *owner;                    /* whose keys these are; NULL in prefabs and graphs */
+    bool in_interactor;                   /* where `entity` defaults to whatever is used */
+    bot_entity everything, interactables; /* marks to be handed out at the end */
+} scanner;
+
+static void mark_target(bot_entity *target, effect op_effect)
+{
+    if (target && op_effect == RESETS_TARGET)
+        target->may_reset = true;
+    if (target)
+        target->may_change = true;
+}
+
+static void mark_entity(scanner *scan, const tl_value *entity, effect op_effect)
+{
+    const char *name = tl_as_text(entity);
+    if (op_effect == CHANGES_PLAYERS || (entity && !name))
+        mark_target(&scan->everything, op_effect);
+    else if (name && name[0] != '$')
+        mark_target(bot_world_find(scan->world, name), op_effect);
+    else if (scan->in_interactor)
+        mark_target(&scan->interactables, op_effect);
+    else
+        mark_target(scan->owner, op_effect);
+}
+
+/* As a whole string of Lua, so that `object.tags` and `reset_gate` do not count. */
+static bool has_string_literal(const char *source, const char *word)
+{
+    for (const char *at = source; (at = strstr(at, word)); at++) {
+        if (at > source && strchr("\"'[", at[-1]) && ispunct((unsigned char)at[strlen(word)]) &&
+            at[strlen(word)] != '_')
+            return true;
+    }
+    return false;
+}
+
+static void scan_map(scanner *scan, const tl_value *map)
+{
+    static const tl_value anything = {.kind = TL_MAP};
+    const char *op = tl_as_text(tl_get(map, "op"));
+    const char *script = tl_as_text(tl_get(map, "script"));
+    const char *lua = script ? script : tl_as_text(tl_get(map, "lua"));
+    for (size_t i = 0; i < TL_COUNT(risky_ops); i++) {
+        if (risky_ops[i].follows_audience && !scan->hidden_from_players)
+            continue;
+        if (op && strcmp(op, risky_ops[i].op) == 0)
+            mark_entity(scan, tl_get(map, "entity"), risky_ops[i].effect);
+        if (lua && has_string_literal(lua, risky_ops[i].op))
+            mark_entity(scan, &anything, risky_ops[i].effect);
+    }
+}
+
+static void scan_value(scanner *scan, const tl_value *value)
+{
+    for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
+        scan_value(scan, &value->items[i]);
+    if (value->kind != TL_MAP)
+        return;
+    scan_map(scan, value);
+    bool was_in_interactor = scan->in_interactor;
+    for (const tl_member *member = value->members; member < value->members + value->size;
+         member++) {
+        /* Nested children have blueprints of their own. */
+        if (scan->owner && strcmp(member->key.text, "children") == 0)
+            continue;
+        scan->in_interactor = was_in_interactor || strcmp(member->key.text, "interactor") == 0;
+        scan_value(scan, &member->value);
+    }
+    scan->in_interactor = was_in_interactor;
+}
+
+static bool carries_trigger(const tl_value *prefabs, const tl_value *keys, int depth)
+{
+    if (!keys || depth > 64)
+        return false;
+    const char *prefab = tl_as_text(tl_get(keys, "prefab"));
+    const tl_value *children = tl_get(keys, "children");
+    for (uint32_t i = 0; children && children->kind == TL_LIST && i < children->size; i++) {
+        if (carries_trigger(prefabs, &children->items[i], depth + 1))
+            return true;
+    }
+    return tl_get(keys, "trigger") ||
+           (prefab && carries_trigger(prefabs, tl_get(prefabs, prefab), depth + 1));
+}
+
+static bool players_carry_triggers(const tl_value *prefabs)
+{
+    for (uint32_t i = 0; i < prefabs->size; i++) {
+        const tl_member *prefab = &prefabs->members[i];
+        bool joinable = tl_get(&prefab->value, "joinable") || !strcmp(prefab->key.text, "player");
+        if (joinable && carries_trigger(prefabs, &prefab->value, 0))
+            return true;
+    }
+    return false;
+}
+
+static void copy_flags(const bot_entity *flags, bot_entity *to)
+{
+    to->may_change |= flags->may_change;
+    to->may_reset |= flags->may_reset;
+}
+
+void bot_world_mark_unpredictable(bot_world *world, const tl_level *level)
+{
+    scanner scan = {.world = world,
+                    .hidden_from_players = level->settings.audience == TL_AUDIENCE_BACKEND};
+    scan_value(&scan, &level->prefabs);
+    scan_value(&scan, &level->graphs);
+    for (uint32_t i = 0; i < world->entity_count; i++) {
+        scan.owner = &world->entities[i];
+        scan_value(&scan, &level->entities.items[i].keys);
+    }
+    for (bot_entity *entity = world->entities; entity < world->entities + world->entity_count;
+         entity++) {
+        copy_flags(&scan.everything, entity);
+        if (entity->is_interactable)
+            copy_flags(&scan.interactables, entity);
+    }
+    world->players_carry_triggers = players_carry_triggers(&level->prefabs);
+}

@@ -1,0 +1,173 @@
+/* Handing events over. The client learns from each at the moment that its game does. */
+#include "sdk/internal.h"
+
+#include <stdio.h>
+
+static void copy_text(char *out, size_t size, const char *text)
+{
+    snprintf(out, size, "%s", text ? text : "");
+}
+
+static void update_resume_state(tl_client *client, const tl_event *welcome)
+{
+    tl_resume_state *resume_state = &client->resume_state;
+    const char *incarnation = tl_as_text(tl_get(welcome->details, "incarnation"));
+    bool restarted = incarnation && strcmp(incarnation, resume_state->incarnation) != 0;
+    if (client->has_rejoined)
+        client->gap_reason = restarted ? TL_REASON_RESTART : TL_REASON_DISCONNECTED;
+    copy_text(client->entity, sizeof client->entity, welcome->entity);
+    copy_text(resume_state->incarnation, sizeof resume_state->incarnation, incarnation);
+    copy_text(resume_state->resume, sizeof resume_state->resume,
+              tl_as_text(tl_get(welcome->details, "resume")));
+    resume_state->is_backend = !welcome->entity;
+    resume_state->seq = welcome->seq;
+}
+
+/* An entity that has waited for its player took no notice of the hello's position. It follows the
+ * game, unless it has jumped meanwhile or the game never knew where it was. A new entity has a
+ * `pos` only if the room has put it where it remembers the player, and then the game must follow.
+ */
+static void apply_welcome_position(tl_client *client, const tl_event *welcome)
+{
+    tl_position_sync *position_sync = &client->position_sync;
+    bool resumed = tl_is_set(welcome->details, "resumed");
+    const tl_value *pos = tl_get(welcome->details, "pos");
+    bool has_position = pos && pos->kind == TL_LIST && pos->size == 3;
+    if (!has_position ||
+        (resumed && client->has_rejoined && welcome->epoch == position_sync->position.epoch)) {
+        position_sync->position.epoch = welcome->epoch;
+        position_sync->needs_repeat |= resumed && position_sync->has_position;
+        return;
+    }
+    position_sync->needs_repeat = false;
+    tl_synthetic_events_add(
+        &client->synthetic,
+        (tl_event){.kind = TL_EVENT_TELEPORTED,
+                   .reason = TL_REASON_TELEPORT,
+                   .entity = client->entity,
+                   .epoch = welcome->epoch,
+                   .pos = {tl_as_number(&pos->items[0], 0), tl_as_number(&pos->items[1], 0),
+                           tl_as_number(&pos->items[2], 0)},
+                   .yaw = tl_as_number(tl_get(welcome->details, "yaw"), 0)});
+}
+
+static bool apply_welcome(tl_client *client, const tl_event *welcome)
+{
+    if (client->state != TL_CLIENT_JOINING && client->state != TL_CLIENT_RECONNECTING)
+        return true;
+    client->has_rejoined = client->state == TL_CLIENT_RECONNECTING;
+    client->state = TL_CLIENT_JOINED;
+    client->failure = TL_OK;
+    tl_client_replace_text(client, &client->handover_token, NULL);
+    update_resume_state(client, welcome);
+    apply_welcome_position(client, welcome);
+    tl_client_repeat_position(client, true);
+    if (client->has_rejoined && !tl_client_resend(client))
+        return false;
+    tl_client_flush_queued(client);
+    return true;
+}
+
+/* Moves get the new epoch only now that the game learns of the jump, since all that it has said
+ * until now was about the old place. */
+static void apply_teleport(tl_client *client, const tl_event *event)
+{
+    if (!event->entity || strcmp(event->entity, client->entity) != 0)
+        return;
+    tl_position_sync *position_sync = &client->position_sync;
+    position_sync->position = (tl_position){.pos = event->pos, .epoch = event->epoch};
+    position_sync->has_position = client->def.role == TL_CLIENT_PLAYER;
+    position_sync->needs_repeat = position_sync->moved_since_press = false;
+}
+
+static void apply_event(tl_client *client, const tl_event *event)
+{
+    if (event->seq > client->resume_state.seq)
+        client->resume_state.seq = event->seq;
+    if (event->kind == TL_EVENT_TELEPORTED)
+        apply_teleport(client, event);
+    bool had_memory = (event->kind != TL_EVENT_WELCOME || apply_welcome(client, event)) &&
+                      tl_known_state_apply(&client->known, client->entity, event);
+    if (!had_memory)
+        tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep track of events");
+}
+
+/* Each of the next two says whether the game is to have `current`. */
+
+static bool process_synthetic_event(tl_client *client)
+{
+    const tl_event *event = &client->current;
+    const tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
+    apply_event(client, event);
+    return event->kind == TL_EVENT_ERROR ||
+           (tl_subscriptions_match_kind(subscriptions, event->kind) &&
+            tl_subscriptions_match_entities(subscriptions, event));
+}
+
+static bool process_server_event(tl_client *client)
+{
+    tl_event *event = &client->current;
+    *event = client->inbox.events[client->next_event];
+    client->synthetic.tick = event->tick;
+    if (event->kind == TL_EVENT_SNAPSHOT && client->gap_reason) {
+        tl_synthetic_events_reconcile(&client->synthetic, &client->known, client->entity, event,
+                                      client->gap_reason);
+        client->gap_reason = TL_REASON_NONE;
+        return false; /* its turn comes after the amends */
+    }
+    client->next_event++;
+    if (event->kind == TL_EVENT_REDIRECT) {
+        client->next_event = client->inbox.count; /* it is the link's last word */
+        tl_client_on_redirect(client, event);
+        return false;
+    }
+    if (event->kind == TL_EVENT_ERROR) {
+        client->connection.last_error =
+            tl_fail(&client->connection.last_message, event->code ? event->code : TL_ERR_UNKNOWN,
+                    "%s", event->message ? event->message : "the server gave no cause");
+        if (tl_client_handles_refusal(client, event->code))
+            return false;
+    }
+    bool is_wanted = tl_pending_commands_resolve(&client->pending, event, client->inbox.arena);
+    if (tl_arena_failed(client->inbox.arena))
+        tl_client_fail(client, TL_ERR_MEMORY, "no memory for a reply");
+    else
+        apply_event(client, event);
+    if (!is_wanted || client->is_shut_down)
+        return false;
+
+    /* A server cannot narrow by entities until the subscription is renewed. */
+    bool is_join_event = event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT;
+    return !client->has_rejoined || !event->seq || is_join_event ||
+           tl_subscriptions_match_entities(&client->resume_state.subscriptions, event);
+}
+
+/* No server will tell of the player's last exits, so those come first. */
+static void finish_closing(tl_client *client)
+{
+    if (client->has_queued_last_exits) {
+        tl_known_state_clear(&client->known);
+        client->state = TL_CLIENT_CLOSED;
+    } else {
+        tl_synthetic_events_end_object(&client->synthetic, &client->known, client->entity);
+        client->has_queued_last_exits = true;
+    }
+}
+
+const tl_event *tl_client_poll(tl_client *client)
+{
+    bool found = false;
+    while (!found && client->state != TL_CLIENT_CLOSED) {
+        if (tl_synthetic_events_failed(&client->synthetic) && !client->is_shut_down)
+            tl_client_fail(client, TL_ERR_MEMORY, "no memory to make up for missed events");
+        else if (tl_synthetic_events_next(&client->synthetic, &client->current))
+            found = process_synthetic_event(client);
+        else if (client->is_shut_down)
+            finish_closing(client);
+        else if (client->next_event < client->inbox.count)
+            found = process_server_event(client);
+        else if (!tl_client_service(client))
+            break;
+    }
+    return found ? &client->current : NULL;
+}

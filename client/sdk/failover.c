@@ -1,0 +1,114 @@
+#include "sdk/failover.h"
+
+#include "base/base.h"
+
+enum {
+    MIN_CONNECT_TIMEOUT_MS = 1000, /* in which ENet calls twice */
+    MAX_DOUBLINGS = 12,
+    MIN_PAUSE_MS = 250,
+    MAX_PAUSE_MS = 8000,
+    MIN_SESSION_MS = 1000 /* nodes that welcome only to send away must not keep a client running */
+};
+
+static uint64_t bit(uint32_t index)
+{
+    return UINT64_C(1) << index;
+}
+
+static uint32_t random_below(tl_failover *failover, uint32_t limit)
+{
+    failover->random_state++;
+    return tl_hash(&failover->random_state, sizeof failover->random_state) % limit;
+}
+
+/* False if all are shunned. */
+static bool choose_node(tl_failover *failover, const tl_node_list *nodes, uint64_t excluded)
+{
+    uint32_t candidates = 0;
+    for (uint32_t index = 0; index < nodes->count; index++)
+        if (!(excluded & bit(index)) && random_below(failover, ++candidates) == 0)
+            failover->node = index;
+    return candidates > 0;
+}
+
+static bool choose_untried(tl_failover *failover, const tl_node_list *nodes)
+{
+    return choose_node(failover, nodes, failover->round.tried | failover->silent_nodes) ||
+           choose_node(failover, nodes, failover->round.tried);
+}
+
+tl_failover tl_failover_init(const tl_node_list *nodes, uint64_t seed)
+{
+    tl_failover failover = {.random_state = tl_hash(&seed, sizeof seed)};
+    choose_untried(&failover, nodes);
+    return failover;
+}
+
+bool tl_is_node_failure(tl_status status)
+{
+    return tl_is_unreachable(status) || status == TL_ERR_FULL || status == TL_ERR_SHUTDOWN ||
+           status == TL_ERR_STORAGE || status == TL_ERR_REDIRECT || status == TL_ERR_MALFORMED;
+}
+
+bool tl_failover_next_node(tl_failover *failover, const tl_node_list *nodes, tl_status failure)
+{
+    tl_failover_round *round = &failover->round;
+    round->tried |= bit(failover->node);
+    round->redirects_in_a_row = 0;
+    round->timed_out |= failure == TL_ERR_TIMEOUT || failure == TL_ERR_REDIRECT;
+    round->refused |= !tl_is_unreachable(failure) && failure != TL_ERR_REDIRECT;
+    failover->silent_nodes |= tl_is_unreachable(failure) ? bit(failover->node) : 0;
+    if (choose_untried(failover, nodes))
+        return true;
+
+    /* A dead owner is soon replaced, and a slow network needs more patience. A refusal stands. */
+    failover->worth_retrying = round->timed_out && (round->redirected || !round->refused);
+    failover->failed_rounds += failover->worth_retrying && failover->failed_rounds < MAX_DOUBLINGS;
+    *round = (tl_failover_round){0};
+    choose_untried(failover, nodes);
+    return false;
+}
+
+bool tl_failover_redirect(tl_failover *failover, uint32_t node_index)
+{
+    tl_failover_round *round = &failover->round;
+    round->tried |= bit(failover->node);
+    round->redirected = true;
+    failover->node = node_index;
+    if (++round->redirects_in_a_row < TL_MAX_REDIRECTS)
+        return true;
+    failover->worth_retrying = true;
+    *round = (tl_failover_round){0};
+    return false;
+}
+
+void tl_failover_on_connect(tl_failover *failover, const ENetPeer *peer)
+{
+    failover->silent_nodes &= ~bit(failover->node);
+    failover->round_trip_ms = peer->roundTripTime;
+}
+
+void tl_failover_on_session_end(tl_failover *failover, uint32_t session_ms)
+{
+    failover->failed_rounds = 0;
+    if (session_ms >= MIN_SESSION_MS)
+        failover->round = (tl_failover_round){0};
+}
+
+uint32_t tl_failover_connect_timeout_ms(const tl_failover *failover, const tl_node_list *nodes,
+                                        uint32_t timeout_ms)
+{
+    uint32_t wait_ms =
+        (MIN_CONNECT_TIMEOUT_MS << failover->failed_rounds) + 4 * failover->round_trip_ms;
+    return tl_node_list_is_cluster(nodes) && wait_ms < timeout_ms ? wait_ms : timeout_ms;
+}
+
+/* Between half of the step and all of it, so that a crowd which was cut off together spreads. */
+uint32_t tl_failover_begin_pause(tl_failover *failover, uint32_t pause_count)
+{
+    failover->round.redirects_in_a_row = 0;
+    uint32_t step = MIN_PAUSE_MS;
+    for (uint32_t i = 0; i < pause_count && step < MAX_PAUSE_MS; i++)
+        step *= 2;
+    return step - random_below(failover, step / 2);
+}

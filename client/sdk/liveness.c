@@ -1,0 +1,28 @@
+#include "sdk/liveness.h"
+
+enum {
+    QUIET_MS = 600, /* ENet's own ping is answered sooner */
+    PING_INTERVAL_MS = 150,
+    MIN_PINGS = 3,
+    PING_TIMEOUT_MS = 1400
+};
+
+/* It asks so often that loss alone cannot explain the silence. The wait counts from the first
+ * question, so a program that was itself held up blames nobody. */
+bool tl_liveness_is_dead(tl_liveness *liveness, ENetPeer *peer, uint32_t activity)
+{
+    uint32_t now = enet_time_get();
+    if (activity != liveness->activity)
+        *liveness = (tl_liveness){.activity = activity, .active_at_ms = now};
+    if (now - liveness->active_at_ms < QUIET_MS ||
+        (liveness->pings > 0 && now - liveness->last_ping_at_ms < PING_INTERVAL_MS))
+        return false;
+    uint32_t allowed_ms = PING_TIMEOUT_MS + 4 * (peer->roundTripTime + peer->roundTripTimeVariance);
+    if (liveness->pings >= MIN_PINGS && now - liveness->first_ping_at_ms > allowed_ms)
+        return true;
+    if (liveness->pings++ == 0)
+        liveness->first_ping_at_ms = now;
+    liveness->last_ping_at_ms = now;
+    enet_peer_ping(peer);
+    return false;
+}

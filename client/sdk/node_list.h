@@ -1,0 +1,25 @@
+/* The servers that a client knows of: those of its list, and those that redirects have named. */
+#pragma once
+
+#include "sdk/address.h"
+#include <tripline/event.h>
+
+enum { TL_MAX_LISTED_NODES = 32, TL_MAX_KNOWN_NODES = 64 };
+
+typedef struct tl_node_list {
+    tl_endpoint all[TL_MAX_KNOWN_NODES]; /* the listed ones first */
+    uint32_t count, listed;
+    uint32_t learned_count; /* ever; once there is no place, each takes that of the oldest */
+} tl_node_list;
+
+/* HOST:PORT, or several with commas between. */
+tl_status tl_node_list_parse(const char *text, tl_node_list *out, tl_error *err);
+
+/* Finds or adds the node that a `redirect` names. */
+tl_status tl_node_list_learn(tl_node_list *nodes, const tl_event *redirect, uint32_t *index,
+                             tl_error *err);
+
+static inline bool tl_node_list_is_cluster(const tl_node_list *nodes)
+{
+    return nodes->count > 1;
+}

@@ -1,0 +1,164 @@
+/* The bots' judge, fed with events by hand: it must pass the right ones and fail all others. */
+#include "bots/stream_checker.h"
+#include "support/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bot_world world;
+static bot_counters counters;
+static bot_oracle oracle;
+
+static void load(const char *text)
+{
+    char path[] = "/tmp/tripline-judge-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    ck_assert_ptr_nonnull(file);
+    fputs(text, file);
+    fclose(file);
+    bool loaded = bot_world_load(path, "player", &world);
+    unlink(path);
+    ck_assert(loaded);
+    counters = (bot_counters){.problems = UINT32_MAX};
+    oracle = (bot_oracle){.world = &world, .counters = &counters, .name = "ann"};
+}
+
+static void unload(void)
+{
+    bot_oracle_reset(&oracle);
+    bot_world_destroy(&world);
+}
+
+static void load_trigger(const char *shape, const char *trigger)
+{
+    char text[512];
+    snprintf(text, sizeof text,
+             "prefabs: {player: {tags: [player], shape: sphere, radius: 0.5}}\n"
+             "entities: [{name: zone, %s, trigger: {%s}}]",
+             shape, trigger);
+    load(text);
+}
+
+typedef struct crossing {
+    tl_event_kind kind;
+    double x;
+} crossing;
+
+/* From x = -10 to 10. The list ends with a zero. */
+static void walk(double z, const crossing *events)
+{
+    bot_oracle_begin_leg(&oracle,
+                         (bot_leg){.from = {-10, 0, z}, .direction = {1, 0, 0}, .length = 20});
+    for (; events->kind; events++) {
+        tl_event event = {
+            .kind = events->kind, .trigger = "zone", .object = "ann", .pos = {events->x, 0, z}};
+        bot_oracle_on_event(&oracle, &event);
+    }
+    bot_oracle_end_leg(&oracle, 20);
+}
+
+#define BOX "shape: box, size: [2, 2, 2]"
+#define NOTCHED                                                                                    \
+    "shape: prism, height: 2, points: [[-4,-2],[4,-2],[4,2],[2,2],[2,-1],[-2,-1],[-2,2],[-4,2]]"
+#define IN(x)                                                                                      \
+    {                                                                                              \
+        TL_EVENT_ENTER, x                                                                          \
+    }
+#define OUT(x)                                                                                     \
+    {                                                                                              \
+        TL_EVENT_EXIT, x                                                                           \
+    }
+
+static const struct {
+    const char *description, *shape, *trigger;
+    double z;
+    crossing events[5];
+    unsigned judged, missing, unexpected;
+} walks[] = {
+    {"right", BOX, "", 0, {IN(-1.5), OUT(1.5)}, 2, 0, 0},
+    {"silence", BOX, "", 0, {{0}}, 2, 2, 0},
+    {"no exit", BOX, "", 0, {IN(-1.5)}, 2, 1, 0},
+    {"no enter", BOX, "", 0, {OUT(1.5)}, 2, 1, 1},
+    {"an enter 3 cm late", BOX, "", 0, {IN(-1.47), OUT(1.5)}, 2, 1, 1},
+    {"twice", BOX, "", 0, {IN(-1.5), IN(-1.5), OUT(1.5)}, 2, 0, 1},
+    {"a flicker inside", BOX, "", 0, {IN(-1.5), OUT(0), IN(0), OUT(1.5)}, 2, 0, 2},
+    {"passing by", BOX, "", 1.6, {IN(-1), OUT(1)}, 0, 0, 2},
+    {"a graze, told", BOX, "", 1.5, {IN(-1), OUT(1)}, 0, 0, 0},
+    {"a graze, untold", BOX, "", 1.5, {{0}}, 0, 0, 0},
+    {"a graze that never ends", BOX, "", 1.5, {IN(-1)}, 0, 1, 0},
+    {"a margin", BOX, "exit_margin: 2", 0, {IN(-1.5), OUT(3.5)}, 2, 0, 0},
+    {"a margin ignored", BOX, "exit_margin: 2", 0, {IN(-1.5), OUT(1.5)}, 2, 1, 1},
+    {"another tag", BOX, "tags: [npc]", 0, {{0}}, 0, 0, 0},
+    {"another layer, told", BOX, "layers: [water]", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"a secret, told", BOX, "audience: backend", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"a condition", BOX, "when: ['tick > 9']", 0, {{0}}, 0, 0, 0},
+    {"a condition, unpaired", BOX, "when: ['tick > 9']", 0, {OUT(1.5)}, 0, 0, 1},
+    {"a reset", BOX, "on_enter: [{op: reset, entity: $self}]", 0, {IN(-1.5), IN(1)}, 0, 0, 0},
+    {"a mover", BOX ", static: false", "", 0, {IN(5), OUT(7)}, 0, 0, 0},
+    {"scaled and turned", BOX ", scale: [1, 1, 3], yaw: 90", "", 0, {IN(-3.5), OUT(3.5)}, 2, 0, 0},
+    {"concave", NOTCHED, "", 0, {IN(-4.5), OUT(-1.5), IN(1.5), OUT(4.5)}, 4, 0, 0},
+    {"concave, taken as convex", NOTCHED, "", 0, {IN(-4.5), OUT(4.5)}, 4, 2, 0},
+};
+
+START_TEST(a_walk_is_judged)
+{
+    load_trigger(walks[_i].shape, walks[_i].trigger);
+    walk(walks[_i].z, walks[_i].events);
+    ck_assert_msg(counters.judged == walks[_i].judged && counters.missing == walks[_i].missing &&
+                      counters.unexpected == walks[_i].unexpected,
+                  "%s: %d judged, %d missing, %d unexpected", walks[_i].description,
+                  (int)counters.judged, (int)counters.missing, (int)counters.unexpected);
+    unload();
+}
+END_TEST
+
+START_TEST(a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned)
+{
+    load("entities: []");
+    walk(0, (crossing[]){IN(0), {0}});
+    ck_assert_uint_eq(counters.unexpected, 1);
+    bot_oracle_on_event(&oracle, &(tl_event){.kind = TL_EVENT_SPAWNED, .entity = "zone"});
+    walk(0, (crossing[]){IN(0), OUT(1), {0}});
+    ck_assert_uint_eq(counters.unexpected, 1);
+    unload();
+}
+END_TEST
+
+START_TEST(an_event_that_one_bot_missed_or_got_out_of_order_is_noticed)
+{
+    static bot_event_order room;
+    bot_stream_checker ann = {.room = &room}, bob = {.room = &room};
+    load_trigger(BOX, "");
+    tl_event event = {.kind = TL_EVENT_ENTER, .trigger = "zone", .object = "cy"};
+    for (event.seq = 1; event.seq <= 5; event.seq++) {
+        bot_stream_check(&ann, &oracle, &event);
+        if (event.seq != 3)
+            bot_stream_check(&bob, &oracle, &event);
+    }
+    ck_assert_uint_eq(counters.missing, 1);
+    ck_assert_uint_eq(counters.unexpected, 0);
+    event.seq = 5;
+    bot_stream_check(&ann, &oracle, &event);
+    ck_assert_uint_eq(counters.unexpected, 1);
+    unload();
+}
+END_TEST
+
+START_TEST(latency_quantiles_are_within_a_percent)
+{
+    static bot_histogram samples;
+    for (int ms = 1; ms <= 1000; ms++)
+        bot_histogram_add(&samples, ms / 1000.0);
+    ck_assert_double_eq_tol(bot_histogram_ms(&samples, 0.5), 500, 5);
+    ck_assert_double_eq_tol(bot_histogram_ms(&samples, 0.99), 990, 10);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_walk_is_judged, 0, TL_COUNT(walks));
+    tcase_add_test(tests, a_trigger_that_the_file_lacks_is_unexpected_unless_it_was_spawned);
+    tcase_add_test(tests, an_event_that_one_bot_missed_or_got_out_of_order_is_noticed);
+    tcase_add_test(tests, latency_quantiles_are_within_a_percent);
+}
