@@ -1,8 +1,8 @@
 #include "import/gltf/affine.h"
 
-#define SQUARE_ENOUGH 1e-5 /* the cosine between two axes that were kept as floats */
+#define MAX_AXIS_COSINE 1e-5 /* perpendicular axes that were stored as floats are within this */
 
-tl_affine tl_affine_of(tl_stance s)
+tl_affine tl_affine_from_trs(tl_trs s)
 {
     return (tl_affine){{tl_rotate(s.rot, (tl_vec3){s.scale.x, 0, 0}),
                         tl_rotate(s.rot, (tl_vec3){0, s.scale.y, 0}),
@@ -10,7 +10,7 @@ tl_affine tl_affine_of(tl_stance s)
                        s.pos};
 }
 
-static tl_vec3 along_axes(const tl_affine *a, tl_vec3 v)
+static tl_vec3 transform_vector(const tl_affine *a, tl_vec3 v)
 {
     return tl_add(tl_add(tl_scale(a->axes[0], v.x), tl_scale(a->axes[1], v.y)),
                   tl_scale(a->axes[2], v.z));
@@ -18,31 +18,33 @@ static tl_vec3 along_axes(const tl_affine *a, tl_vec3 v)
 
 tl_vec3 tl_affine_apply(const tl_affine *affine, tl_vec3 point)
 {
-    return tl_add(affine->origin, along_axes(affine, point));
+    return tl_add(affine->origin, transform_vector(affine, point));
 }
 
-tl_affine tl_affine_chain(const tl_affine *outer, const tl_affine *inner)
+tl_affine tl_affine_multiply(const tl_affine *outer, const tl_affine *inner)
 {
-    return (tl_affine){{along_axes(outer, inner->axes[0]), along_axes(outer, inner->axes[1]),
-                        along_axes(outer, inner->axes[2])},
+    return (tl_affine){{transform_vector(outer, inner->axes[0]),
+                        transform_vector(outer, inner->axes[1]),
+                        transform_vector(outer, inner->axes[2])},
                        tl_affine_apply(outer, inner->origin)};
 }
 
-static tl_vec3 onto_axes(const tl_affine *frame, tl_vec3 v)
+static tl_vec3 project_onto_axes(const tl_affine *frame, tl_vec3 v)
 {
     const tl_vec3 *a = frame->axes;
     return (tl_vec3){tl_dot(v, a[0]) / tl_dot(a[0], a[0]), tl_dot(v, a[1]) / tl_dot(a[1], a[1]),
                      tl_dot(v, a[2]) / tl_dot(a[2], a[2])};
 }
 
-tl_affine tl_affine_within(const tl_affine *frame, const tl_affine *affine)
+tl_affine tl_affine_relative_to(const tl_affine *frame, const tl_affine *affine)
 {
-    return (tl_affine){{onto_axes(frame, affine->axes[0]), onto_axes(frame, affine->axes[1]),
-                        onto_axes(frame, affine->axes[2])},
-                       onto_axes(frame, tl_sub(affine->origin, frame->origin))};
+    return (tl_affine){{project_onto_axes(frame, affine->axes[0]),
+                        project_onto_axes(frame, affine->axes[1]),
+                        project_onto_axes(frame, affine->axes[2])},
+                       project_onto_axes(frame, tl_sub(affine->origin, frame->origin))};
 }
 
-/* Each row is the quaternion times four times one of its parts; the longest is the most exact. */
+/* Each row is the quaternion times 4 times one of its components. The longest is most accurate. */
 static tl_quat rotation_of(tl_vec3 x, tl_vec3 y, tl_vec3 z)
 {
     const tl_quat rows[] = {{y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z},
@@ -63,9 +65,9 @@ static tl_quat rotation_of(tl_vec3 x, tl_vec3 y, tl_vec3 z)
     return best;
 }
 
-bool tl_affine_split(const tl_affine *affine, tl_stance *out)
+bool tl_affine_decompose(const tl_affine *affine, tl_trs *out)
 {
-    *out = TL_NO_STANCE;
+    *out = TL_TRS_IDENTITY;
     out->pos = affine->origin;
     tl_vec3 units[3];
     double lengths[3];
@@ -76,9 +78,9 @@ bool tl_affine_split(const tl_affine *affine, tl_stance *out)
         units[i] = tl_scale(affine->axes[i], 1 / lengths[i]);
     }
     for (int i = 0; i < 3; i++)
-        if (fabs(tl_dot(units[i], units[(i + 1) % 3])) > SQUARE_ENOUGH)
+        if (fabs(tl_dot(units[i], units[(i + 1) % 3])) > MAX_AXIS_COSINE)
             return false;
-    /* Turning x round keeps up and forward as they were. */
+    /* Undoes mirroring by flipping x, which leaves the up and forward directions unchanged. */
     if (tl_dot(tl_cross(units[0], units[1]), units[2]) < 0)
         units[0] = tl_scale(units[0], -1);
     out->scale = (tl_vec3){lengths[0], lengths[1], lengths[2]};

@@ -1,4 +1,5 @@
-/* glTF's transforms, which may mirror and shear, against an entity's, which may not. */
+/* Affine transforms. Those of glTF may mirror and shear, but an entity has only a translation, a
+ * rotation and a positive scale (tl_trs). No shared state. */
 #pragma once
 
 #include "geometry/vector.h"
@@ -7,20 +8,20 @@ typedef struct tl_affine {
     tl_vec3 axes[3], origin;
 } tl_affine;
 
-typedef struct tl_stance {
+typedef struct tl_trs {
     tl_vec3 pos, scale;
     tl_quat rot;
-} tl_stance;
+} tl_trs;
 
-#define TL_NO_STANCE ((tl_stance){.scale = {1, 1, 1}, .rot = TL_QUAT_IDENTITY})
+#define TL_TRS_IDENTITY ((tl_trs){.scale = {1, 1, 1}, .rot = TL_QUAT_IDENTITY})
 
-tl_affine tl_affine_of(tl_stance stance);
+tl_affine tl_affine_from_trs(tl_trs trs);
 tl_vec3 tl_affine_apply(const tl_affine *affine, tl_vec3 point);
-tl_affine tl_affine_chain(const tl_affine *outer, const tl_affine *inner);
+tl_affine tl_affine_multiply(const tl_affine *outer, const tl_affine *inner);
 
-/* What `affine` is, seen from within a frame that neither mirrors nor shears. */
-tl_affine tl_affine_within(const tl_affine *frame, const tl_affine *affine);
+/* Expresses `affine` in the coordinates of `frame`, which must neither mirror nor shear. */
+tl_affine tl_affine_relative_to(const tl_affine *frame, const tl_affine *affine);
 
-/* Splits it into a stance with scales above 0, mirroring aside. Where it shears or flattens, the
- * stance only moves, and the result is false. */
-bool tl_affine_split(const tl_affine *affine, tl_stance *out);
+/* Decomposes a transform, ignoring any mirroring. If it shears or flattens, returns false and gives
+ * only the translation. */
+bool tl_affine_decompose(const tl_affine *affine, tl_trs *out);

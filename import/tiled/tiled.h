@@ -1,37 +1,40 @@
-/* Tiled's maps, templates and tilesets. Their XML is first put into the form of their JSON. */
+/* Reads Tiled's maps, templates and tilesets. XML is first converted to the values of the JSON
+ * form, so that one reader serves both. No shared state. */
 #pragma once
 
-#include "import/things.h"
+#include "import/model/objects.h"
 
-typedef struct tl_element {
+typedef struct tl_xml_element {
     const char *tag;
-    tl_value attributes; /* a map of TL_PLAIN, with the element's position */
+    tl_value attributes; /* a map of TL_PLAIN, which also has the element's location */
     tl_value content;    /* TL_PLAIN, kept only for a property; else null */
-    struct tl_element *parent, *first, *last, *next;
-} tl_element;
+    struct tl_xml_element *parent, *first, *last, *next;
+} tl_xml_element;
 
-const tl_element *tl_parse_xml(tl_job *job, const tl_job_file *text);
+const tl_xml_element *tl_parse_xml(tl_import_ctx *ctx, const tl_import_file *file);
 
-/* A decoded file of either form. */
-tl_value tl_parse_tiled(tl_job *job, const tl_job_file *text);
+/* Parses a Tiled file, XML or JSON, into the values that the JSON form has. `text` is the decoded
+ * file, which shows the form. expat gets the original bytes, and decodes them itself. */
+tl_value tl_parse_tiled(tl_import_ctx *ctx, const tl_import_file *file, const tl_import_file *text);
+void tl_read_tiled(tl_import_ctx *ctx, const tl_value *map);
 
-/* The templates and tilesets that have been read. Start with only `job` set. */
-typedef struct tl_tiled_library {
-    tl_job *job;
-    tl_register files, tilesets;
-} tl_tiled_library;
+/* The templates and tilesets that have been read. Start with only `ctx` set. */
+typedef struct tl_tiled_cache {
+    tl_import_ctx *ctx;
+    tl_ordered_map files, tilesets;
+} tl_tiled_cache;
 
-/* An object, and what it takes from elsewhere. */
+/* A map object's own JSON, and the JSON that it inherits from. */
 typedef struct tl_tiled_object {
     const tl_value *own;
     const tl_value *template, *tileset, *tile; /* each may be NULL */
     bool is_tile;
 } tl_tiled_object;
 
-tl_tiled_object tl_tiled_resolve(tl_tiled_library *library, const tl_value *map,
+tl_tiled_object tl_tiled_resolve(tl_tiled_cache *cache, const tl_value *map,
                                  const tl_value *object);
 
-/* Whichever of the object and its template has the say on `key`. */
+/* Returns the object's own JSON if that has `key` or there is no template, or else the template. */
 const tl_value *tl_tiled_source(const tl_tiled_object *object, const char *key);
 
 typedef struct tl_pixels {
@@ -39,11 +42,11 @@ typedef struct tl_pixels {
 } tl_pixels;
 
 typedef struct tl_tiled_grid {
-    tl_pixels tile;  /* its size on the screen */
-    tl_pixels metre; /* in the coordinates of objects */
+    tl_pixels tile;      /* its size on the screen */
+    tl_pixels per_metre; /* pixels per metre, in object coordinates */
     bool isometric;
 } tl_tiled_grid;
 
-/* Sets the thing's role, pose and shape. False if it is skipped, which has then been reported. */
-bool tl_tiled_place(tl_job *job, const tl_tiled_grid *grid, tl_pixels layer_offset,
-                    const tl_tiled_object *object, tl_thing *thing);
+/* Sets the role, pose and shape. Returns false if the object was reported as skipped. */
+bool tl_tiled_place(tl_import_ctx *ctx, const tl_tiled_grid *grid, tl_pixels layer_offset,
+                    const tl_tiled_object *object, tl_import_object *imported);

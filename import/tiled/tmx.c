@@ -1,39 +1,32 @@
-/* Tiled's XML as the values that its JSON would have held. */
+/* Converts Tiled's XML elements into the values that its JSON form would have. */
 #include "import/tiled/tiled.h"
 
-static bool is(const tl_element *element, const char *tag)
+static bool has_tag(const tl_xml_element *element, const char *tag)
 {
     return strcmp(element->tag, tag) == 0;
 }
 
-static tl_value placed(tl_value value, const tl_value *at)
-{
-    value.line = at->line;
-    value.column = at->column;
-    return value;
-}
-
-static tl_value convert_properties(tl_job *job, const tl_element *holder);
+static tl_value convert_properties(tl_import_ctx *ctx, const tl_xml_element *holder);
 
 /* JSON has the members of a class as a map, with no types. */
-static tl_value convert_class(tl_job *job, const tl_element *property)
+static tl_value convert_class(tl_import_ctx *ctx, const tl_xml_element *property)
 {
     tl_value members = tl_map();
-    for (const tl_element *child = property->first; child; child = child->next) {
-        tl_value list = convert_properties(job, child);
+    for (const tl_xml_element *child = property->first; child; child = child->next) {
+        tl_value list = convert_properties(ctx, child);
         EACH_ITEM (member, &list)
-            tl_map_add(job->arena, &members, tl_text_field(job, member, "name"),
+            tl_map_add(ctx->arena, &members, tl_text_field(ctx, member, "name"),
                        *tl_get(member, "value"));
     }
     return members;
 }
 
-static tl_value convert_value(tl_job *job, const tl_element *property, const char *type)
+static tl_value convert_value(tl_import_ctx *ctx, const tl_xml_element *property, const char *type)
 {
     if (strcmp(type, "class") == 0)
-        return convert_class(job, property);
+        return convert_class(ctx, property);
     if (strcmp(type, "list") == 0)
-        return convert_properties(job, property);
+        return convert_properties(ctx, property);
     const tl_value *attribute = tl_get(&property->attributes, "value");
     const char *text = tl_as_text(attribute ? attribute : &property->content);
     if (strcmp(type, "bool") == 0)
@@ -43,95 +36,97 @@ static tl_value convert_value(tl_job *job, const tl_element *property, const cha
     return tl_text(text ? text : "");
 }
 
-static tl_value convert_properties(tl_job *job, const tl_element *holder)
+static tl_value convert_properties(tl_import_ctx *ctx, const tl_xml_element *holder)
 {
     tl_value list = tl_list();
-    for (const tl_element *child = holder->first; child; child = child->next) {
-        if (!is(child, "property") && !is(child, "item"))
+    for (const tl_xml_element *child = holder->first; child; child = child->next) {
+        if (!has_tag(child, "property") && !has_tag(child, "item"))
             continue;
         const tl_value *attributes = &child->attributes;
-        const char *type = tl_text_field(job, attributes, "type");
-        tl_value property = placed(tl_map(), attributes);
-        tl_map_add(job->arena, &property, "name", tl_text(tl_text_field(job, attributes, "name")));
-        tl_map_add(job->arena, &property, "type", tl_text(type));
-        tl_map_add(job->arena, &property, "value",
-                   placed(convert_value(job, child, type), attributes));
-        tl_list_add(job->arena, &list, property);
+        const char *type = tl_text_field(ctx, attributes, "type");
+        tl_value property = tl_located_at(tl_map(), attributes);
+        tl_map_add(ctx->arena, &property, "name", tl_text(tl_text_field(ctx, attributes, "name")));
+        tl_map_add(ctx->arena, &property, "type", tl_text(type));
+        tl_map_add(ctx->arena, &property, "value",
+                   tl_located_at(convert_value(ctx, child, type), attributes));
+        tl_list_add(ctx->arena, &list, property);
     }
     return list;
 }
 
-/* "0,0 32,0 32,16" */
-static tl_value convert_points(tl_job *job, const tl_element *polygon)
+/* Parses an attribute such as points="0,0 32,0 32,16". */
+static tl_value convert_points(tl_import_ctx *ctx, const tl_xml_element *polygon)
 {
     const tl_value *at = &polygon->attributes;
-    tl_value points = placed(tl_list(), at);
-    for (const char *pair = tl_text_field(job, at, "points"); *(pair += strspn(pair, " "));) {
+    tl_value points = tl_located_at(tl_list(), at);
+    for (const char *pair = tl_text_field(ctx, at, "points"); *(pair += strspn(pair, " "));) {
         size_t size = strcspn(pair, " ");
-        char *x = tl_arena_text(job->arena, pair, size), *comma = strchr(x, ',');
+        char *x = tl_arena_text(ctx->arena, pair, size), *comma = strchr(x, ',');
         if (!comma)
-            tl_job_refuse(job, at, "points has %s, must have pairs of x,y", tl_quote(x).text);
+            tl_import_fail(ctx, at, "points has %s, must have pairs of x,y", tl_quote(x).text);
         *comma = '\0';
-        tl_job_spend(job, at, 1);
-        tl_value point = placed(tl_map(), at), coordinates[] = {tl_text(x), tl_text(comma + 1)};
+        tl_import_add_work(ctx, at, 1);
+        tl_value point = tl_located_at(tl_map(), at),
+                 coordinates[] = {tl_text(x), tl_text(comma + 1)};
         for (size_t i = 0; i < 2; i++) {
             coordinates[i].kind = TL_PLAIN;
-            tl_map_add(job->arena, &point, i ? "y" : "x", placed(coordinates[i], at));
+            tl_map_add(ctx->arena, &point, i ? "y" : "x", tl_located_at(coordinates[i], at));
         }
-        tl_list_add(job->arena, &points, point);
+        tl_list_add(ctx->arena, &points, point);
         pair += size;
     }
     return points;
 }
 
-/* The key under which JSON lists such elements, or NULL. */
-static const char *list_for(const tl_element *element)
+/* Returns the key of the JSON list that holds such elements, or NULL. */
+static const char *json_list_key(const tl_xml_element *element)
 {
-    if (is(element, "layer") || is(element, "objectgroup") || is(element, "imagelayer") ||
-        is(element, "group"))
+    if (has_tag(element, "layer") || has_tag(element, "objectgroup") ||
+        has_tag(element, "imagelayer") || has_tag(element, "group"))
         return "layers";
-    if (is(element->parent, "template"))
+    if (has_tag(element->parent, "template"))
         return NULL;
-    return is(element, "object")    ? "objects"
-           : is(element, "tileset") ? "tilesets"
-           : is(element, "tile")    ? "tiles"
-                                    : NULL;
+    return has_tag(element, "object")    ? "objects"
+           : has_tag(element, "tileset") ? "tilesets"
+           : has_tag(element, "tile")    ? "tiles"
+                                         : NULL;
 }
 
-static void add_to_list(tl_job *job, tl_value *map, const char *key, tl_value item)
+static void add_to_list(tl_import_ctx *ctx, tl_value *map, const char *key, tl_value item)
 {
     if (!tl_get(map, key))
-        tl_map_add(job->arena, map, key, tl_list());
+        tl_map_add(ctx->arena, map, key, tl_list());
     tl_value *list = (tl_value *)tl_get(map, key);
     if (list->kind != TL_LIST)
-        tl_job_refuse(job, map, "%s cannot be an attribute here", key);
-    tl_list_add(job->arena, list, item);
+        tl_import_fail(ctx, map, "%s cannot be an attribute here", key);
+    tl_list_add(ctx->arena, list, item);
 }
 
-static tl_value convert(tl_job *job, const tl_element *element)
+static tl_value convert(tl_import_ctx *ctx, const tl_xml_element *element)
 {
     tl_value map = element->attributes;
-    if (!is(element, "object") && !is(element, "tile") && !tl_get(&map, "type"))
-        tl_map_add(job->arena, &map, "type",
-                   placed(tl_text(is(element, "layer") ? "tilelayer" : element->tag), &map));
-    for (const tl_element *child = element->first; child; child = child->next) {
-        if (list_for(child))
-            add_to_list(job, &map, list_for(child), convert(job, child));
-        else if (is(child, "properties"))
-            tl_map_add(job->arena, &map, child->tag, convert_properties(job, child));
-        else if (is(child, "polygon"))
-            tl_map_add(job->arena, &map, child->tag, convert_points(job, child));
-        else if (is(child, "object") || is(child, "tileset"))
-            tl_map_add(job->arena, &map, child->tag, convert(job, child));
-        else if (is(element, "object"))
-            tl_map_add(job->arena, &map, child->tag, tl_bool(true));
+    if (!has_tag(element, "object") && !has_tag(element, "tile") && !tl_get(&map, "type"))
+        tl_map_add(
+            ctx->arena, &map, "type",
+            tl_located_at(tl_text(has_tag(element, "layer") ? "tilelayer" : element->tag), &map));
+    for (const tl_xml_element *child = element->first; child; child = child->next) {
+        if (json_list_key(child))
+            add_to_list(ctx, &map, json_list_key(child), convert(ctx, child));
+        else if (has_tag(child, "properties"))
+            tl_map_add(ctx->arena, &map, child->tag, convert_properties(ctx, child));
+        else if (has_tag(child, "polygon"))
+            tl_map_add(ctx->arena, &map, child->tag, convert_points(ctx, child));
+        else if (has_tag(child, "object") || has_tag(child, "tileset"))
+            tl_map_add(ctx->arena, &map, child->tag, convert(ctx, child));
+        else if (has_tag(element, "object"))
+            tl_map_add(ctx->arena, &map, child->tag, tl_bool(true));
     }
     return map;
 }
 
-tl_value tl_parse_tiled(tl_job *job, const tl_job_file *text)
+tl_value tl_parse_tiled(tl_import_ctx *ctx, const tl_import_file *file, const tl_import_file *text)
 {
     const char *start = (const char *)text->bytes;
     bool is_xml = start[strspn(start, " \t\n")] == '<';
-    return is_xml ? convert(job, tl_parse_xml(job, text)) : tl_parse_json(job, text);
+    return is_xml ? convert(ctx, tl_parse_xml(ctx, file)) : tl_parse_json(ctx, text);
 }

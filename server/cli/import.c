@@ -92,7 +92,11 @@ int tl_import_main(int argc, char **argv)
 {
     const char *output = NULL;
     tl_limits limits = tl_default_limits;
-    tl_import_def def = {.height = 100, .limits = &limits, .report = stderr, .read = read_file};
+    tl_import_def def = {.height = 100,
+                         .limits = &limits,
+                         .report = stderr,
+                         .allocator = tl_aborting_allocator,
+                         .read = read_file};
     const tl_flag flags[] = {
         {"output", "WORLD", "write it here and not to stdout; as JSON if the name ends in .json",
          .letter = 'o', .text = &output},

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/limits.h"
+#include "common/memory.h"
 #include "import/import.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static bool import(folder *files, bool merge, bool json, tl_buffer *world)
                          .height = 100,
                          .limits = &tl_default_limits,
                          .report = open_memstream(&report, &size),
+                         .allocator = tl_aborting_allocator,
                          .read = read_file,
                          .context = files};
     files->merges = merge;

@@ -1,20 +1,19 @@
-/* The text of a .map. Its dialects differ in what follows a face's three points, which is all about
- * drawing: a texture's offsets, Valve 220's axes, or Quake II's flags. */
+/* Parses the text of a .map. Dialects differ only in the drawing data after a face's three points
+ * (texture offsets, Valve 220's axes, Quake II's flags), which is skipped. */
 #include "import/quake/quake.h"
 
-#define WHITE " \t\n\f\v"
+#define WHITESPACE " \t\n\f\v"
 
 typedef struct scanner {
-    tl_job *job;
-    const tl_job_file *file;
+    tl_import_ctx *ctx;
+    const tl_import_file *file;
     const char *at;
     uint32_t line, column;
-    tl_buffer *faces;
 } scanner;
 
-static tl_value here(const scanner *s)
+static tl_value current_location(const scanner *s)
 {
-    return tl_job_place(s->file, s->line, s->column);
+    return tl_file_location(s->file, s->line, s->column);
 }
 
 static void consume(scanner *s, size_t size)
@@ -25,17 +24,18 @@ static void consume(scanner *s, size_t size)
     }
 }
 
-/* The next character that means something; NUL at the end. */
+/* Skips white space and comments, and returns the next character, or NUL at the end. */
 static char peek(scanner *s)
 {
     for (;;) {
-        consume(s, strspn(s->at, WHITE));
+        consume(s, strspn(s->at, WHITESPACE));
         if (strncmp(s->at, "//", 2) != 0 && *s->at != ';')
             break;
         consume(s, strcspn(s->at, "\n"));
     }
     if (!*s->at && s->at != (const char *)s->file->bytes + s->file->size)
-        tl_job_refuse(s->job, (tl_value[]){here(s)}, "a NUL byte: this is not a text file");
+        tl_import_fail(s->ctx, (tl_value[]){current_location(s)},
+                       "a NUL byte: this is not a text file");
     return *s->at;
 }
 
@@ -43,10 +43,11 @@ static _Noreturn void unexpected(scanner *s, const char *wanted)
 {
     const char *found = "the end of the file";
     if (peek(s)) {
-        const char *word = tl_arena_text(s->job->arena, s->at, strcspn(s->at, WHITE));
-        found = tl_job_format(s->job, "%s", tl_quote(word).text);
+        const char *word = tl_arena_text(s->ctx->arena, s->at, strcspn(s->at, WHITESPACE));
+        found = tl_import_sprintf(s->ctx, "%s", tl_quote(word).text);
     }
-    tl_job_refuse(s->job, (tl_value[]){here(s)}, "expected %s, but found %s", wanted, found);
+    tl_import_fail(s->ctx, (tl_value[]){current_location(s)}, "expected %s, but found %s", wanted,
+                   found);
 }
 
 static bool accept(scanner *s, char symbol)
@@ -66,7 +67,7 @@ static void expect(scanner *s, char symbol, const char *wanted)
 static bool accept_word(scanner *s, const char *word)
 {
     peek(s);
-    size_t size = strcspn(s->at, WHITE "{");
+    size_t size = strcspn(s->at, WHITESPACE "{");
     if (size != strlen(word) || memcmp(s->at, word, size) != 0)
         return false;
     consume(s, size);
@@ -77,15 +78,15 @@ static double read_number(scanner *s)
 {
     char word[64] = "";
     peek(s);
-    size_t size = strcspn(s->at, WHITE "()[]{}/");
+    size_t size = strcspn(s->at, WHITESPACE "()[]{}/");
     memcpy(word, s->at, size < sizeof word ? size : 0);
-    tl_value number = here(s);
+    tl_value number = current_location(s);
     number.kind = TL_PLAIN;
     number.text = word;
     if (!word[0])
         unexpected(s, "a number");
     consume(s, size);
-    return tl_expect_number(s->job, &number, "a face's value");
+    return tl_expect_number(s->ctx, &number, "a face's value");
 }
 
 /* Quake has no escapes, but editors write \" for a quote. A path may still end in a backslash. */
@@ -99,15 +100,15 @@ static const char *closing_quote(const char *at)
 
 static tl_value read_quoted(scanner *s)
 {
-    tl_value text = here(s);
+    tl_value text = current_location(s);
     const char *start = s->at + 1, *end = closing_quote(s->at);
     if (*end != '"' || memchr(start, '\n', (size_t)(end - start)))
-        tl_job_refuse(s->job, &text, "this quote is not closed on its line");
+        tl_import_fail(s->ctx, &text, "this quote is not closed on its line");
     bool is_utf8 = tl_utf8_valid(start, (size_t)(end - start));
     if (!is_utf8)
-        tl_job_warn(s->job, &text, "this text is not UTF-8, and is read as Latin-1");
+        tl_import_warn(s->ctx, &text, "this text is not UTF-8, and is read as Latin-1");
 
-    uint8_t *copy = tl_job_alloc(s->job, 2 * (size_t)(end - start) + 1);
+    uint8_t *copy = tl_import_alloc(s->ctx, 2 * (size_t)(end - start) + 1);
     for (const char *at = start; at < end; at++) {
         uint8_t byte = (uint8_t)*at;
         if (byte == '\\' && at + 1 < end && at[1] == '"')
@@ -122,7 +123,7 @@ static tl_value read_quoted(scanner *s)
     return text;
 }
 
-/* From an opening bracket to the one that closes it. */
+/* Skips from an opening bracket to the one that closes it. */
 static void skip_group(scanner *s, char opening, char closing)
 {
     const char wanted[] = {closing, '\0'};
@@ -134,8 +135,8 @@ static void skip_group(scanner *s, char opening, char closing)
     }
 }
 
-/* Returns whether the face has the texture that marks an entity's pivot, and not its volume. */
-static bool read_face(scanner *s, tl_face *face)
+/* Returns whether the face has the `origin` texture, which marks a pivot and not a volume. */
+static bool read_face(scanner *s, tl_brush_face *face)
 {
     for (size_t i = 0; i < TL_COUNT(face->points); i++) {
         expect(s, '(', i ? "\"(\" and a point of the face" : "a face or \"}\"");
@@ -153,51 +154,41 @@ static bool read_face(scanner *s, tl_face *face)
     if (!is_origin && peek(s) == '"')
         read_quoted(s);
     else if (!is_origin)
-        consume(s, strcspn(s->at, WHITE));
+        consume(s, strcspn(s->at, WHITESPACE));
     while (peek(s) != '(' && peek(s) != '}')
         if (!accept(s, '[') && !accept(s, ']'))
             read_number(s);
     return is_origin;
 }
 
-/* After the "{". NULL for what has no volume. */
-static tl_brush *read_brush(scanner *s, tl_quake_entity *entity, tl_value at)
+/* Reads a brush after its "{". Patches and origin brushes have no volume, and are not added. */
+static void read_brush(scanner *s, tl_quake_entity *entity, tl_value at)
 {
     if (accept_word(s, "patchDef2") || accept_word(s, "patchDef3")) {
         skip_group(s, '{', '}');
         expect(s, '}', "\"}\" after a patch");
         entity->patch_count++;
-        return NULL;
+        return;
     }
     if (accept_word(s, "brushDef3"))
-        tl_job_refuse(s->job, &at, "brushDef3, of Doom 3's maps, is not supported");
+        tl_import_fail(s->ctx, &at, "brushDef3, of Doom 3's maps, is not supported");
     bool wrapped = accept_word(s, "brushDef");
     if (wrapped)
         expect(s, '{', "\"{\" after brushDef");
 
-    tl_buffer_clear(s->faces);
+    tl_brush brush = {.at = at};
     bool is_origin = false;
-    while (!accept(s, '}')) {
-        tl_face face;
-        is_origin |= read_face(s, &face);
-        tl_buffer_append(s->faces, &face, sizeof face);
-    }
+    while (!accept(s, '}'))
+        is_origin |= read_face(s, &TL_APPEND_IN(s->ctx->arena, brush.faces));
     if (wrapped)
         expect(s, '}', "\"}\" after a brushDef");
-    if (is_origin)
-        return NULL;
-
-    tl_brush *brush = TL_JOB_NEW(s->job, tl_brush, 1);
-    *brush = (tl_brush){at, .face_count = (uint32_t)(s->faces->size / sizeof(tl_face))};
-    if (brush->face_count > 0)
-        brush->faces =
-            memcpy(tl_job_alloc(s->job, s->faces->size), s->faces->bytes, s->faces->size);
-    return brush;
+    if (!is_origin)
+        TL_APPEND_IN(s->ctx->arena, entity->brushes) = brush;
 }
 
 static void read_key(scanner *s, tl_quake_entity *entity)
 {
-    enum { MOST_KEYS = 1024 };
+    enum { MAX_KEYS = 1024 };
     tl_value key = read_quoted(s);
     if (peek(s) != '"')
         unexpected(s, "the key's value, in quotes");
@@ -205,36 +196,32 @@ static void read_key(scanner *s, tl_quake_entity *entity)
     if (earlier)
         *earlier = value;
     else
-        tl_map_add(s->job->arena, &entity->keys, key.text, value);
-    if (entity->keys.size > MOST_KEYS)
-        tl_job_refuse(s->job, &key, "the entity has more than the limit of %d keys", MOST_KEYS);
+        tl_map_add(s->ctx->arena, &entity->keys, key.text, value);
+    if (entity->keys.size > MAX_KEYS)
+        tl_import_fail(s->ctx, &key, "the entity has more than the limit of %d keys", MAX_KEYS);
 }
 
-static tl_quake_entity *read_entity(scanner *s)
+static void read_entity(scanner *s, tl_quake_entity *entity)
 {
-    tl_quake_entity *entity = TL_JOB_NEW(s->job, tl_quake_entity, 1);
-    entity->keys = here(s);
+    *entity = (tl_quake_entity){.keys = current_location(s)};
     entity->keys.kind = TL_MAP;
     expect(s, '{', "\"{\" and an entity");
-    tl_brush **tail = &entity->brushes;
     while (!accept(s, '}')) {
-        tl_value at = here(s);
+        tl_value at = current_location(s);
         if (peek(s) == '"') {
             read_key(s, entity);
             continue;
         }
         expect(s, '{', "a key in quotes, a brush or \"}\"");
-        *tail = read_brush(s, entity, at);
-        tail = *tail ? &(*tail)->next : tail;
+        read_brush(s, entity, at);
     }
-    return entity;
 }
 
-const tl_quake_entity *tl_parse_quake(tl_job *job, const tl_job_file *text)
+tl_quake_entities tl_parse_quake(tl_import_ctx *ctx, const tl_import_file *text)
 {
-    scanner s = {job, text, (const char *)text->bytes, 1, 1, tl_job_buffer(job)};
-    tl_quake_entity *first = NULL;
-    for (tl_quake_entity **tail = &first; peek(&s) || !first; tail = &(*tail)->next)
-        *tail = read_entity(&s);
-    return first;
+    scanner s = {ctx, text, (const char *)text->bytes, 1, 1};
+    tl_quake_entities entities = {0};
+    while (peek(&s) || entities.count == 0)
+        read_entity(&s, &TL_APPEND_IN(ctx->arena, entities));
+    return entities;
 }

@@ -1,0 +1,90 @@
+/* The state of one import: its memory, the files it has read, its messages and its results. Only
+ * the importing thread uses it.
+ *
+ * The first error ends the import with a longjmp. That is safe because the context owns all memory,
+ * and because no error is raised inside a library's callback. */
+#pragma once
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/names.h"
+#include "import/model/options.h"
+
+#include <setjmp.h>
+
+/* A map from names to pointers that keeps insertion order. A zeroed one is empty. */
+typedef struct tl_ordered_map {
+    tl_name_table names;
+    TL_ARRAY(void *) values;
+} tl_ordered_map;
+
+/* Lines are numbered consecutively across all files, so a value's line also identifies its file. */
+typedef struct tl_import_file {
+    const char *path;
+    const uint8_t *bytes; /* followed by a NUL */
+    size_t size;
+    uint32_t lines_before;
+    struct tl_import_file *previous;
+} tl_import_file;
+
+typedef struct tl_import_ctx {
+    const tl_import_def *def;
+    tl_arena *arena;
+    jmp_buf on_error;
+    TL_ARRAY(tl_buffer *) buffers;
+    tl_import_file *last_file;
+    uint32_t file_count, line_count, warning_count;
+    uint64_t work;
+    tl_ordered_map skipped; /* the labels of skipped objects, by reason */
+
+    /* The results of the format's reader. */
+    struct tl_import_object *first, *last;
+    uint32_t object_count;
+    tl_value properties; /* of the level as a whole */
+    bool z_up;
+} tl_import_ctx;
+
+void tl_import_release(tl_import_ctx *ctx);
+
+/* These cannot fail, and their results live until the import ends. */
+void *tl_import_alloc(tl_import_ctx *ctx, size_t size)
+    __attribute__((returns_nonnull)); /* zeroed */
+tl_buffer *tl_import_buffer(tl_import_ctx *ctx);
+const char *tl_import_sprintf(tl_import_ctx *ctx, const char *format, ...) TL_PRINTF(2, 3);
+
+#define TL_IMPORT_NEW(ctx, type, count)                                                            \
+    ((type *)tl_import_alloc(ctx, (size_t)(count) * sizeof(type)))
+
+void *tl_ordered_map_get(const tl_ordered_map *map, const char *name);
+/* Borrows `name`. */
+void tl_ordered_map_set(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, void *item);
+
+/* Returns the value of this name, after adding a zeroed one of `size` bytes if there is none. */
+void *tl_ordered_map_entry(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, size_t size);
+
+/* Messages start with the location of the value `at`, or with the level's path if `at` is NULL. */
+_Noreturn void tl_import_fail(tl_import_ctx *ctx, const tl_value *at, const char *format, ...)
+    TL_PRINTF(3, 4);
+void tl_import_warn(tl_import_ctx *ctx, const tl_value *at, const char *format, ...)
+    TL_PRINTF(3, 4);
+void tl_import_print(tl_import_ctx *ctx, const tl_value *at, const char *label,
+                     const char *message);
+
+/* Enforces TL_IMPORT_MAX_WORK, since a small file can refer to one large mesh many times. */
+void tl_import_add_work(tl_import_ctx *ctx, const tl_value *at, uint64_t work);
+
+/* Reads a file that the user named. */
+const tl_import_file *tl_import_open(tl_import_ctx *ctx, const char *path);
+
+/* Resolves a path against the folder of the file that contains the value `at`. */
+const char *tl_import_resolve_path(tl_import_ctx *ctx, const tl_value *at, const char *relative);
+
+/* Reads a file that the level refers to. An unreadable optional file gives a warning and NULL. */
+const tl_import_file *tl_import_open_reference(tl_import_ctx *ctx, const tl_value *at,
+                                               const char *path, bool required);
+
+/* Makes a value that holds only a location, for use as `at`. Line 0 means the whole file. */
+tl_value tl_file_location(const tl_import_file *file, uint32_t line, uint32_t column);
+
+/* Returns the text with LF line ends and no byte order mark. UTF-16 becomes UTF-8. */
+const tl_import_file *tl_import_decode_text(tl_import_ctx *ctx, const tl_import_file *file);

@@ -1,0 +1,29 @@
+/* The options and limits of an import. docs/importing.md lists the limits for users. */
+#pragma once
+
+#include <stdio.h>
+#include <tripline/formats.h>
+
+enum {
+    TL_IMPORT_MAX_FILE = 1 << 30,
+    TL_IMPORT_MAX_TEXT = 256 << 20, /* bytes of XML, JSON or a .map */
+    TL_IMPORT_MAX_FILES = 10000,
+    TL_IMPORT_MAX_NESTING = 200,
+    TL_IMPORT_MAX_WORK = 8000000 /* points, faces and properties, counted at each use */
+};
+
+typedef struct tl_import_def {
+    const char *level;       /* the path of the editor's file */
+    const char *merge;       /* the path of a world file to merge the level into, or NULL */
+    bool json;               /* write a new world as JSON instead of YAML */
+    double units;            /* level units per metre; 0 uses the format's default */
+    double height;           /* metres; the height of volumes that are drawn in 2D */
+    const tl_limits *limits; /* with the defaults filled in */
+    FILE *report;            /* receives the warnings, then the summary or the error */
+    tl_allocator allocator;  /* must never return NULL */
+
+    /* Appends a file's bytes and returns an errno. `from_user` is false if a level gave the path.
+     */
+    int (*read)(void *context, const char *path, bool from_user, tl_buffer *bytes);
+    void *context;
+} tl_import_def;

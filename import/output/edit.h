@@ -1,0 +1,29 @@
+/* Edits the text of a world file only where values change, so that comments and layout survive.
+ * Edits refer to the original text, and are applied together at the end. No shared state. */
+#pragma once
+
+#include "import/output/output.h"
+
+/* Replaces the file's bytes from `start` to `end` with bytes `from` to `to` of the insertions. */
+typedef struct tl_text_edit {
+    size_t start, end, from, to;
+} tl_text_edit;
+
+typedef struct tl_text_editor {
+    tl_import_ctx *ctx;
+    const tl_import_file *file; /* decoded, and ending in a line break */
+    bool json;
+    tl_buffer *insertions; /* the new text of all edits; starts empty */
+    TL_ARRAY(tl_text_edit) edits;
+} tl_text_editor;
+
+const tl_text_span *tl_span_member(const tl_text_span *map,
+                                   const char *key); /* the value, or NULL */
+
+/* Each member of `patch` replaces or adds that member of the map, and a null removes it. The patch
+ * must leave at least one of the map's members in place. */
+void tl_edit_map(tl_text_editor *editor, const tl_text_span *map, const tl_value *patch);
+
+/* `list` must already have an item. */
+void tl_edit_append(tl_text_editor *editor, const tl_text_span *list, const tl_value *items);
+void tl_edit_finish(tl_text_editor *editor, tl_buffer *out);

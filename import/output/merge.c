@@ -1,0 +1,321 @@
+/* Implements --merge, which takes poses and shapes from the level and keeps the rest of a world. */
+#include "base/limits.h"
+#include "import/output/edit.h"
+#include "level/loading.h"
+#include "schema/check/check.h"
+
+static const char *const pose_keys[] = {"parent", "pos", "yaw", "rot", "scale"};
+static const char *const shape_keys[] = {"shape", "offset", "radius", "height",
+                                         "size",  "points", "parts"};
+
+typedef struct merger {
+    tl_import_ctx *ctx;
+    tl_text_editor editor;
+    const tl_value *prefabs;
+    tl_ordered_map objects; /* by name */
+    tl_ordered_map matched;
+    uint32_t added, changed, unchanged, foreign;
+} merger;
+
+/* Compares an untyped value of the world file with a value of the level. Either may be NULL. */
+static bool matches(const tl_value *written, const tl_value *wanted)
+{
+    if (!written || !wanted)
+        return written == wanted;
+    if (wanted->kind == TL_TEXT)
+        return tl_as_text(written) && strcmp(written->text, wanted->text) == 0;
+    if (wanted->kind == TL_LIST && written->kind != TL_LIST)
+        return wanted->size == 1 && matches(written, wanted->items);
+    if (wanted->kind != TL_LIST && wanted->kind != TL_MAP)
+        return tl_value_equal((tl_value[]){tl_plain_typed(written)}, wanted);
+    bool same = written->kind == wanted->kind && written->size == wanted->size;
+    for (uint32_t i = 0; same && i < wanted->size; i++)
+        same = wanted->kind == TL_LIST ? matches(&written->items[i], &wanted->items[i])
+                                       : matches(tl_get(written, wanted->members[i].key.text),
+                                                 &wanted->members[i].value);
+    return same;
+}
+
+static bool is_geometry(const char *key)
+{
+    for (size_t i = 0; i < TL_COUNT(pose_keys); i++)
+        if (strcmp(key, pose_keys[i]) == 0)
+            return true;
+    return tl_is_shape_key(key) || strcmp(key, "area") == 0;
+}
+
+/* Looks a key up in the entity and then in its prefabs. Returns NULL if it is absent or removed. */
+static const tl_value *inherited(const merger *m, const tl_value *entity, const char *key)
+{
+    for (int depth = 0; entity && !tl_get(entity, key) && depth <= TL_MAX_HIERARCHY; depth++)
+        entity = tl_get(m->prefabs, tl_as_text(tl_get(entity, "prefab")));
+    const tl_value *value = tl_get(entity, key);
+    return value && (!tl_is_null(value) || !is_geometry(key)) ? value : NULL;
+}
+
+/* Returns the value that a level implies by leaving the key out, or null if there is none. */
+static tl_value default_of(tl_import_ctx *ctx, const tl_import_object *object, const char *key)
+{
+    if (strcmp(key, "pos") == 0 || strcmp(key, "offset") == 0)
+        return tl_vector(ctx->arena, (tl_vec3){0});
+    if (strcmp(key, "yaw") == 0 && !tl_get(&object->entity, "rot"))
+        return tl_int(0);
+    return strcmp(key, "scale") == 0 ? tl_int(1) : tl_null();
+}
+
+/* If the entity inherits from a prefab or alias, removing a key would expose the inherited value,
+ * so the default is written out instead. */
+static void add_difference(merger *m, const tl_import_object *object, const tl_value *entity,
+                           bool inherits, const char *key, tl_value *patch)
+{
+    const tl_value *wanted = tl_get(&object->entity, key), *current = inherited(m, entity, key);
+    tl_value default_value = default_of(m->ctx, object, key);
+    bool hides_rot = strcmp(key, "yaw") == 0 && inherits && inherited(m, entity, "rot");
+    if (!wanted && default_value.kind != TL_NULL &&
+        (hides_rot || (current && (inherits || matches(current, &default_value)))))
+        wanted = &default_value;
+    if (wanted ? !matches(current, wanted) : current && current == tl_get(entity, key))
+        tl_map_add(m->ctx->arena, patch, key, wanted ? *wanted : tl_null());
+}
+
+static bool has_foreign_parent(const merger *m, const tl_value *entity)
+{
+    const char *parent = tl_as_text(inherited(m, entity, "parent"));
+    return parent && !tl_ordered_map_get(&m->objects, parent);
+}
+
+/* Returns the patch that gives the entity the object's geometry. */
+static tl_value geometry_patch(merger *m, const tl_import_object *object, const tl_value *entity,
+                               bool inherits)
+{
+    tl_value patch = tl_map();
+    for (size_t i = 0; !has_foreign_parent(m, entity) && i < TL_COUNT(pose_keys); i++)
+        add_difference(m, object, entity, inherits, pose_keys[i], &patch);
+    /* If the level's object has no shape, a shape that the world file gave it stays. */
+    for (size_t i = 0; tl_get(&object->entity, "shape") && i < TL_COUNT(shape_keys); i++)
+        add_difference(m, object, entity, inherits, shape_keys[i], &patch);
+    return patch;
+}
+
+/* Properties are not merged, so warn a designer who has changed one in the editor. */
+static void warn_of_properties(merger *m, const tl_import_object *object, const tl_value *written,
+                               const tl_value *wanted, const char *path)
+{
+    EACH_MEMBER (member, wanted) {
+        const char *key = member->key.text;
+        const tl_value *value = &member->value;
+        const tl_value *current = path[0] ? tl_get(written, key) : inherited(m, written, key);
+        if (strcmp(path, "vars.") != 0 && is_geometry(key))
+            continue;
+        if (current && value->kind == TL_MAP)
+            warn_of_properties(m, object, current, value,
+                               tl_import_sprintf(m->ctx, "%s%s.", path, key));
+        else if (!matches(current, value))
+            tl_import_warn(m->ctx, &object->at,
+                           "%s of %s differs in the world, which keeps its own",
+                           tl_quote(tl_import_sprintf(m->ctx, "%s%s", path, key)).text,
+                           tl_quote(object->name).text);
+    }
+}
+
+static bool merge_area(merger *m, const tl_import_object *object, const tl_value *entity,
+                       const tl_text_span *span)
+{
+    const tl_value *wanted = tl_get(tl_get(&object->entity, "trigger"), "area");
+    const tl_text_span *trigger = tl_span_member(span, "trigger");
+    if (!wanted || !tl_span_member(trigger, "area") ||
+        matches(tl_get(tl_get(entity, "trigger"), "area"), wanted))
+        return false;
+    tl_value patch = tl_map();
+    tl_map_add(m->ctx->arena, &patch, "area", *wanted);
+    tl_edit_map(&m->editor, trigger, &patch);
+    return true;
+}
+
+static void merge_entity(merger *m, const tl_import_object *object, const tl_value *entity,
+                         const tl_text_span *span)
+{
+    if (has_foreign_parent(m, entity))
+        tl_import_warn(m->ctx, &object->at, "%s stays where it is: its parent is not in the level",
+                       tl_quote(object->name).text);
+    tl_value patch =
+        geometry_patch(m, object, entity, tl_get(entity, "prefab") || tl_span_member(span, "<<"));
+    if (patch.size > 0)
+        tl_edit_map(&m->editor, span, &patch);
+
+    bool changed = merge_area(m, object, entity, span) || patch.size > 0;
+    ++*(changed ? &m->changed : &m->unchanged);
+    if (changed && object->numbered && !object->number_is_stable)
+        tl_import_warn(m->ctx, &object->at,
+                       "%s has changed, or another has taken its number: name it in the editor",
+                       tl_quote(object->name).text);
+    warn_of_properties(m, object, entity, &object->entity, "");
+}
+
+static void merge_entities(merger *m, const tl_value *entities, const tl_text_span *list)
+{
+    const tl_text_span *span = list->first;
+    for (uint32_t i = 0; span && i < entities->size; i++, span = span->next) {
+        const char *name = tl_as_text(tl_get(&entities->items[i], "name"));
+        tl_import_object *object = name ? tl_ordered_map_get(&m->objects, name) : NULL;
+        if (object && span->kind == TL_MAP) {
+            tl_ordered_map_set(m->ctx, &m->matched, name, object);
+            merge_entity(m, object, &entities->items[i], span);
+        } else {
+            m->foreign++;
+            tl_import_skip(m->ctx, "what only the world has, which stays", name ? name : "", i + 1);
+        }
+    }
+}
+
+/* Returns whether `after` has every member of `before`, apart from the keys that may change. */
+static bool is_preserved(const tl_value *before, const tl_value *after,
+                         bool (*may_change)(const char *))
+{
+    if (before->kind != TL_MAP)
+        return tl_value_equal(before, after);
+    EACH_MEMBER (member, before) {
+        const char *key = member->key.text;
+        const tl_value *old = &member->value, *now = tl_get(after, key);
+        if (strcmp(key, "trigger") == 0 ? !is_preserved(old, now, may_change)
+                                        : !may_change(key) && !tl_value_equal(old, now))
+            return false;
+    }
+    return true;
+}
+
+static bool is_entities(const char *key)
+{
+    return strcmp(key, "entities") == 0;
+}
+
+/* Returns the first part of the world that the edits changed by accident, or NULL. */
+static const tl_value *find_unintended_change(merger *m, const tl_value *before,
+                                              const tl_value *after)
+{
+    const tl_value *old = tl_get(before, "entities"), *now = tl_get(after, "entities");
+    uint32_t kept = m->changed + m->unchanged + m->foreign;
+    if (before->kind == TL_MAP && !is_preserved(before, after, is_entities))
+        return before;
+    if (tl_size_of(now) != kept + m->added)
+        return before;
+    for (uint32_t i = 0; i < kept; i++) {
+        const char *name = tl_as_text(tl_get(&old->items[i], "name"));
+        const tl_import_object *object = name ? tl_ordered_map_get(&m->matched, name) : NULL;
+        if (object ? !is_preserved(&old->items[i], &now->items[i], is_geometry) ||
+                         geometry_patch(m, object, &now->items[i], true).size > 0
+                   : !tl_value_equal(&old->items[i], &now->items[i]))
+            return &old->items[i];
+    }
+    return NULL;
+}
+
+static _Noreturn void fail_at(merger *m, const tl_value *at, const char *cause)
+{
+    tl_import_fail(m->ctx, (tl_value[]){tl_file_location(m->editor.file, at->line, at->column)},
+                   "%s", cause);
+}
+
+/* Parses the result again, because an edit to a YAML anchor also changes its aliases. Only the
+ * result has to load: the original may already refer to entities that the level adds. */
+static void verify(merger *m, const tl_value *before, const tl_buffer *text)
+{
+    tl_import_ctx *ctx = m->ctx;
+    tl_value after, at;
+    tl_error err, earlier;
+    if (tl_world_file_read_within(ctx->arena, text->bytes, text->size, ctx->def->limits, NULL,
+                                  &after, &err) != TL_OK ||
+        !tl_import_check_world(ctx, &after, &at, &err)) {
+        if (!tl_import_check_world(ctx, before, &at, &earlier) &&
+            !strcmp(earlier.message, err.message))
+            fail_at(m, &at, err.message);
+        fail_at(
+            m, &(tl_value){0},
+            tl_import_sprintf(ctx, "with the level merged, it would not load: %s", err.message));
+    }
+    const tl_value *unintended = find_unintended_change(m, before, &after);
+    if (unintended)
+        fail_at(m, unintended, "merging would change this too, by way of an alias: use a prefab");
+}
+
+static tl_import_file read_world(tl_import_ctx *ctx, const tl_import_file *file, tl_value *world)
+{
+    tl_import_file text = *tl_import_decode_text(ctx, file);
+    if (text.size == 0 || text.bytes[text.size - 1] != '\n') {
+        char *ended = memcpy(tl_import_alloc(ctx, text.size + 2), text.bytes, text.size);
+        ended[text.size++] = '\n';
+        text.bytes = (const uint8_t *)ended;
+    }
+    *world = tl_parse_world(ctx, &text);
+    const char *up = tl_as_text(tl_get(tl_get(world, "settings"), "up"));
+    bool z_up = up && strcmp(up, "z") == 0;
+    if (z_up != ctx->z_up && world->kind == TL_MAP)
+        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)},
+                       "its settings.up is %s, but the level's is %s", z_up ? "z" : "y",
+                       z_up ? "y" : "z");
+    if (world->kind != TL_MAP && world->kind != TL_NULL)
+        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, world->line, world->column)},
+                       "this is not a world file");
+    return text;
+}
+
+/* Restores the original's byte order mark and line ends, so that a diff shows only real changes. */
+static void copy_with_original_encoding(const tl_import_file *original, const tl_buffer *text,
+                                        tl_buffer *out)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    if (strncmp((const char *)original->bytes, mark, strlen(mark)) == 0)
+        tl_buffer_append(out, mark, strlen(mark));
+    bool crlf = strstr((const char *)original->bytes, "\r\n") != NULL;
+    for (size_t i = 0; i < text->size; i++) {
+        if (crlf && text->bytes[i] == '\n')
+            tl_buffer_append_byte(out, '\r');
+        tl_buffer_append_byte(out, text->bytes[i]);
+    }
+}
+
+static uint32_t edit_world(merger *m, const tl_value *world, const tl_text_span *root)
+{
+    const tl_value *entities = tl_get(world, "entities");
+    const tl_text_span *list = tl_span_member(root, "entities");
+    bool has_some = list && list->kind == TL_LIST && list->first;
+    if (has_some)
+        merge_entities(m, entities, list);
+    else if (entities && !tl_is_null(entities) && (entities->kind != TL_LIST || entities->size > 0))
+        fail_at(m, entities, "entities must be a list that is written out here");
+
+    tl_value added = tl_list(), patch = tl_map();
+    EACH_OBJECT (object, m->ctx)
+        if (!tl_ordered_map_get(&m->matched, object->name))
+            tl_list_add(m->ctx->arena, &added, object->entity);
+    tl_map_add(m->ctx->arena, &patch, "entities", added);
+    if (has_some)
+        tl_edit_append(&m->editor, list, &added);
+    else if (added.size > 0)
+        tl_edit_map(&m->editor, root, &patch);
+    return added.size;
+}
+
+const char *tl_merge_into_world(tl_import_ctx *ctx, const tl_value *level, tl_buffer *out)
+{
+    const tl_import_file *file = tl_import_open(ctx, ctx->def->merge);
+    tl_value world;
+    tl_import_file text = read_world(ctx, file, &world);
+    merger m = {.ctx = ctx, .editor = {ctx, &text, .insertions = tl_import_buffer(ctx)}};
+    EACH_OBJECT (object, ctx)
+        tl_ordered_map_set(ctx, &m.objects, object->name, object);
+
+    const tl_text_span *root = tl_parse_spans(ctx, &text, &m.editor.json);
+    m.editor.json |= root && root->is_flow && !root->first; /* JSON is valid in an empty {} */
+    m.prefabs = tl_get(&world, "prefabs");
+    m.added = root ? edit_world(&m, &world, root) : ctx->object_count;
+    tl_buffer *merged = tl_import_buffer(ctx);
+    tl_edit_finish(&m.editor, merged);
+    if (!root)
+        tl_write_world(merged, level, ctx->def->json && text.size == 1);
+    verify(&m, &world, merged);
+    copy_with_original_encoding(file, merged, out);
+    return tl_import_sprintf(ctx,
+                             "%u added, %u moved or reshaped, %u unchanged, %u not in the level",
+                             m.added, m.changed, m.unchanged, m.foreign);
+}
