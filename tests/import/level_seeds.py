@@ -46,6 +46,6 @@ SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
 def words(target):
     """Every word that the target's reader looks for."""
     source = harness.SOURCE / "import"
-    files = [*source.glob(f"{'world' if target == 'merge' else target}/*.c"),
-             source / "properties.c"]
+    files = [*source.glob(f"{'output' if target == 'merge' else target}/*.c"),
+             source / "model/properties.c"]
     return sorted({word for path in files for word in re.findall(rb'"(\w+)"', path.read_bytes())})
