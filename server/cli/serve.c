@@ -32,7 +32,8 @@ typedef struct server {
     tl_cluster *cluster; /* NULL without --nats; it owns the storage */
     tl_frontend *frontend;
     tl_udp *udp;
-    tl_http *http;         /* NULL without --http */
+    tl_tcp_server *tcp; /* NULL without --http */
+    tl_http http;
     tl_webhook *webhook;   /* NULL without --webhook */
     int transports_open;   /* while it closes */
     tl_nats_api *nats_api; /* NULL without --nats */
@@ -72,10 +73,10 @@ static void on_links_closed(void *context)
 static void on_rooms_closed(void *context)
 {
     server *self = context;
-    self->transports_open = self->http ? 2 : 1;
+    self->transports_open = self->tcp ? 2 : 1;
     tl_udp_finish(self->udp, on_links_closed, self);
-    if (self->http)
-        tl_http_finish(self->http, on_links_closed, self);
+    if (self->tcp)
+        tl_tcp_finish(self->tcp, on_links_closed, self);
 }
 
 static void close_rooms(void *context)
@@ -110,9 +111,8 @@ static bool join_cluster(server *self)
 {
     tl_address_text udp = tl_address_format(self->address);
     tl_address_text http = tl_address_format(self->http_address);
-    self->cluster =
-        tl_cluster_join(&(tl_cluster_setup){&self->config, &self->loop, self->world_def.level,
-                                            udp.text, self->http ? http.text : NULL});
+    self->cluster = tl_cluster_join(&(tl_cluster_setup){
+        &self->config, &self->loop, self->world_def.level, udp.text, self->tcp ? http.text : NULL});
     self->storage = self->cluster ? self->cluster->storage : NULL;
     return self->cluster;
 }
@@ -126,7 +126,7 @@ static bool take_ports_and_storage(server *self)
         tl_log(TL_LOG_ERROR, "%s", why.message);
         return false;
     }
-    if (config->http && !(self->http = tl_http_bind(&self->loop, config, &self->http_address)))
+    if (config->http && !(self->tcp = tl_tcp_bind(&self->loop, config, &self->http_address)))
         return false;
     const tl_secret *token_secret = self->access ? &self->access->secret : NULL;
     if (config->webhook && !(self->webhook = tl_webhook_create(config, token_secret)))
@@ -151,8 +151,8 @@ static void serve(server *self, tl_world *first_world)
         &self->loop, &(tl_frontend_setup){&self->config, self->access, self->storage, self->webhook,
                                           &self->world_def, first_world, self->cluster});
     tl_udp_serve(self->udp, &self->loop, self->frontend);
-    if (self->http)
-        tl_http_serve(self->http, self->frontend, self->storage);
+    if (self->tcp)
+        tl_http_serve(&self->http, self->tcp, self->frontend, self->storage);
     if (self->cluster)
         self->nats_api = tl_nats_api_start(&(tl_nats_api_setup){
             &self->loop, &self->config, self->cluster->nats, self->frontend, self->storage});
@@ -163,8 +163,8 @@ static void serve(server *self, tl_world *first_world)
     catch_signal(self, &self->terminate, SIGTERM);
     catch_signal(self, &self->hangup, SIGHUP);
 
-    printf("ready udp=%s%s%s\n", tl_address_format(self->address).text, self->http ? " http=" : "",
-           self->http ? tl_address_format(self->http_address).text : "");
+    printf("ready udp=%s%s%s\n", tl_address_format(self->address).text, self->tcp ? " http=" : "",
+           self->tcp ? tl_address_format(self->http_address).text : "");
     fflush(stdout);
     tl_agones_start(self->agones, &self->loop);
     uv_run(&self->loop, UV_RUN_DEFAULT);
@@ -182,10 +182,10 @@ static int run(server *self, tl_world *first_world)
 
     tl_nats_api_close(self->nats_api);
     tl_cluster_close(self->cluster);
-    tl_http_close(self->http);
+    tl_tcp_close(self->tcp);
     tl_loop_close(&self->loop);
     tl_nats_api_destroy(self->nats_api);
-    tl_http_destroy(self->http);
+    tl_tcp_destroy(self->tcp);
     if (self->udp)
         tl_udp_destroy(self->udp);
     if (started) {

@@ -17,7 +17,7 @@ void tl_handover_begin(tl_room_ownership *ownership)
 
 static void await_webhook(tl_nats_task *task)
 {
-    tl_webhook *webhook = ((tl_room_ownership *)task)->frontend->webhook;
+    tl_webhook *webhook = ((tl_room_ownership *)task)->webhook;
     for (uint64_t due = tl_now() + WEBHOOK_PATIENCE;
          webhook && tl_webhook_get_stats(webhook).lag > 0 && tl_now() < due;)
         uv_sleep(1);
@@ -36,13 +36,13 @@ static void on_resigned(tl_nats_task *task)
     tl_room_ownership *ownership = (tl_room_ownership *)task;
     ownership->stage = TL_NODE_HANDED_OVER;
     tl_room_ownership_poll(ownership);
-    ownership->frontend->stopped(ownership->frontend->stopped_context);
+    ownership->callbacks->handed_over(ownership->context);
 }
 
 static void run(tl_room_ownership *ownership, tl_nats_task_step *work, tl_nats_task_step *done)
 {
-    ownership->handover = (tl_nats_task){work, .done = done};
-    tl_nats_workers_submit(ownership->cluster->workers, 0, &ownership->handover);
+    ownership->handover_task = (tl_nats_task){work, .done = done};
+    tl_nats_workers_submit(ownership->cluster->workers, 0, &ownership->handover_task);
 }
 
 static void on_webhook_awaited(tl_nats_task *task)
@@ -54,7 +54,7 @@ static void on_webhook_awaited(tl_nats_task *task)
 /* Tasks come first, for they may be giving tokens back. */
 void tl_handover_continue(tl_room_ownership *ownership)
 {
-    if (ownership->stage != TL_NODE_DRAINED || ownership->tasks > 0)
+    if (ownership->stage != TL_NODE_DRAINED || ownership->pending_tasks > 0)
         return;
     ownership->stage = TL_NODE_HANDING_OVER;
     run(ownership, await_webhook, on_webhook_awaited);

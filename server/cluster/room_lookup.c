@@ -3,7 +3,6 @@
 #include "cluster/room_ownership.h"
 #include "cluster/tokens.h"
 #include "common/packets.h"
-#include "frontend/pending_join.h"
 
 typedef struct refund {
     tl_nats_task task;
@@ -35,11 +34,10 @@ static void end_refund(tl_nats_task *task)
 void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *token_use,
                                  const tl_room_lookup *whose)
 {
-    tl_frontend *frontend = ownership->frontend;
     if (!token_use->single_use || ownership->stage >= TL_NODE_HANDING_OVER ||
-        tl_used_tokens_check(&frontend->access->used_tokens, token_use->id, token_use->expires,
+        tl_used_tokens_check(&ownership->access->used_tokens, token_use->id, token_use->expires,
                              tl_unix_now(), NULL) != TL_OK ||
-        tl_pending_join_uses_token(frontend, token_use, whose))
+        ownership->callbacks->is_token_in_use(ownership->context, token_use, whose))
         return;
     refund *self = TL_NEW(refund, 1);
     *self = (refund){{give_back, .done = end_refund}, ownership, *token_use};
@@ -84,8 +82,8 @@ static void remember_use(tl_room_lookup *self)
     const tl_token_use *token_use = &self->def.token_use;
     tl_room_lookup_result *result = &self->result;
     tl_error why;
-    if (tl_used_tokens_add(&self->ownership->frontend->access->used_tokens, token_use->id,
-                           token_use->expires, tl_unix_now(), &why) == TL_ERR_FULL)
+    if (tl_used_tokens_add(&self->ownership->access->used_tokens, token_use->id, token_use->expires,
+                           tl_unix_now(), &why) == TL_ERR_FULL)
         result->status = tl_fail(&result->why, TL_ERR_FULL, "%s", why.message);
 }
 

@@ -1,7 +1,6 @@
 #include "cluster/room_ownership.h"
 
 #include "common/packets.h"
-#include "frontend/pending_join.h"
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 
@@ -35,11 +34,6 @@ struct tl_tracked_room {
 
 static void advance(tl_tracked_room *self);
 
-static tl_directory_entry *listing_of(const tl_tracked_room *self)
-{
-    return tl_name_map_get(&self->ownership->frontend->directory.by_name, self->room);
-}
-
 static bool is_held(const tl_tracked_room *self)
 {
     return self && self->book && !tl_room_log_is_lost(self->book) &&
@@ -60,19 +54,14 @@ tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership, const cha
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room)
 {
     const tl_tracked_room *self = tl_name_map_get(&ownership->by_name, room);
-    if (!self || !self->book)
-        return false;
-    const tl_directory_entry *listing = listing_of(self); /* which is ahead of the journal */
-    return listing ? listing->deleted : tl_room_log_was_deleted(self->book);
+    return self && self->book && tl_room_log_was_deleted(self->book);
 }
 
-static bool has_space(const tl_room_ownership *ownership, bool is_main)
+static bool has_space(const tl_room_ownership *ownership, const char *room)
 {
-    const tl_frontend *frontend = ownership->frontend;
     return ownership->stage == TL_NODE_SERVING &&
-           frontend->sessions_in_rooms < frontend->config->max_clients &&
-           (is_main || frontend->directory.by_name.entries.count + ownership->taking <
-                           frontend->config->max_rooms);
+           ownership->callbacks->has_space(ownership->context, room,
+                                           ownership->rooms_being_acquired);
 }
 
 typedef bool petition_test(const tl_tracked_room *self, const tl_room_lookup *lookup);
@@ -139,7 +128,7 @@ static void take(tl_nats_task *task)
     if (status == TL_OK)
         status =
             tl_jetstream_claim(cluster->storage->store, self->room, &self->claimed, &self->why);
-    struct tl_webhook *webhook = self->ownership->frontend->webhook;
+    struct tl_webhook *webhook = self->ownership->webhook;
     if (status == TL_OK && webhook &&
         (status = tl_webhook_load_backlog(webhook, self->room, &self->why)) != TL_OK) {
         tl_room_log_close(self->claimed);
@@ -152,15 +141,14 @@ static void on_taken(tl_nats_task *task)
 {
     tl_tracked_room *self = (tl_tracked_room *)task;
     tl_room_ownership *ownership = self->ownership;
-    ownership->taking--;
+    ownership->rooms_being_acquired--;
     uint64_t run = tl_membership_get_status(ownership->cluster->membership).node.instance.id;
     if (self->claimed && self->lease.holder.id != run)
         tl_room_log_close(self->claimed);
     else
         self->book = self->claimed;
-    if (self->book && ownership->frontend->webhook)
-        tl_webhook_set_cursor(ownership->frontend->webhook, self->room,
-                              tl_room_log_delivered(self->book));
+    if (self->book && ownership->webhook)
+        tl_webhook_set_cursor(ownership->webhook, self->room, tl_room_log_delivered(self->book));
     self->used_at = tl_now();
     self->lease.holder.id = self->book ? run : 0;
     end_task(task);
@@ -184,10 +172,10 @@ static bool consider_free_room(tl_tracked_room *self)
         send_elsewhere(
             self, TL_ERR_FULL,
             "this node has a different world file from the cluster's, and no other has space");
-    } else if (!has_space(ownership, strcmp(self->room, TL_MAIN_ROOM) == 0)) {
+    } else if (!has_space(ownership, self->room)) {
         send_elsewhere(self, TL_ERR_FULL, "every node is full (--max-rooms, --max-clients)");
     } else {
-        ownership->taking++;
+        ownership->rooms_being_acquired++;
         self->lease.holder = membership.node.instance;
         begin_task(self, take, on_taken);
         return true;
@@ -250,7 +238,7 @@ static void give_up(tl_nats_task *task)
 /* Returns whether the webhook has had all that it was given. */
 static bool save_delivery(tl_tracked_room *self)
 {
-    struct tl_webhook *webhook = self->ownership->frontend->webhook;
+    struct tl_webhook *webhook = self->ownership->webhook;
     if (!webhook)
         return true;
     tl_event_position mark;
@@ -263,19 +251,20 @@ static void close_book(tl_tracked_room *self)
 {
     tl_room_log_close(self->book);
     self->book = NULL;
-    if (self->ownership->frontend->webhook)
-        tl_webhook_room_moved(self->ownership->frontend->webhook, self->room);
+    if (self->ownership->webhook)
+        tl_webhook_room_moved(self->ownership->webhook, self->room);
 }
 
 /* A room stays listed until all that it filed has been stored or dropped. */
 static void tend_book(tl_tracked_room *self)
 {
-    tl_directory_entry *listing = listing_of(self);
+    const tl_room_ownership *ownership = self->ownership;
+    bool is_open = ownership->callbacks->is_room_open(ownership->context, self->room);
     bool is_lost = tl_room_log_is_lost(self->book);
-    if (listing || self->lookups.count > 0)
+    if (is_open || self->lookups.count > 0)
         self->used_at = tl_now();
-    if (is_lost && listing) {
-        tl_frontend_evict_room(self->ownership->frontend, listing);
+    if (is_lost && is_open) {
+        ownership->callbacks->evict_room(ownership->context, self->room);
     } else if (is_lost) {
         close_book(self);
         self->lease.holder.id = 0;
@@ -325,8 +314,8 @@ static void destroy(tl_tracked_room *self)
 {
     tl_room_ownership *ownership = self->ownership;
     tl_name_map_remove(&ownership->by_name, self->room);
-    tl_tracked_room *last = ownership->all.items[--ownership->all.count];
-    ownership->all.items[last->index = self->index] = last;
+    tl_tracked_room *last = ownership->rooms.items[--ownership->rooms.count];
+    ownership->rooms.items[last->index = self->index] = last;
     free(self->lookups.items);
     free(self);
 }
@@ -339,8 +328,8 @@ void tl_room_ownership_resolve(tl_room_ownership *ownership, tl_room_lookup *loo
         self = tl_must_alloc(calloc(1, sizeof *self + size));
         memcpy(self->room, lookup->room, size);
         self->ownership = ownership;
-        self->index = ownership->all.count;
-        TL_PUSH(ownership->all, self);
+        self->index = ownership->rooms.count;
+        TL_PUSH(ownership->rooms, self);
         tl_name_map_put(&ownership->by_name, self->room, self);
     }
     TL_PUSH(self->lookups, lookup);
@@ -349,8 +338,8 @@ void tl_room_ownership_resolve(tl_room_ownership *ownership, tl_room_lookup *loo
 
 void tl_room_ownership_poll(tl_room_ownership *ownership)
 {
-    for (size_t i = ownership->all.count; i-- > 0;) {
-        tl_tracked_room *self = ownership->all.items[i];
+    for (size_t i = ownership->rooms.count; i-- > 0;) {
+        tl_tracked_room *self = ownership->rooms.items[i];
         advance(self);
         if (self->lookups.count > 0 && ownership->stage == TL_NODE_SERVING)
             expire_petitions(self);
@@ -361,20 +350,20 @@ void tl_room_ownership_poll(tl_room_ownership *ownership)
 
 void tl_room_ownership_save_webhook_cursors(tl_room_ownership *ownership)
 {
-    for (size_t i = 0; i < ownership->all.count; i++)
-        if (ownership->all.items[i]->book)
-            save_delivery(ownership->all.items[i]);
+    for (size_t i = 0; i < ownership->rooms.count; i++)
+        if (ownership->rooms.items[i]->book)
+            save_delivery(ownership->rooms.items[i]);
 }
 
 void tl_room_ownership_submit_task(tl_room_ownership *ownership, size_t desk, tl_nats_task *task)
 {
-    ownership->tasks++;
+    ownership->pending_tasks++;
     tl_nats_workers_submit(ownership->cluster->workers, desk, task);
 }
 
 void tl_room_ownership_task_done(tl_room_ownership *ownership)
 {
-    ownership->tasks--;
+    ownership->pending_tasks--;
     tl_handover_continue(ownership);
 }
 
@@ -382,7 +371,7 @@ static void open_orphan(void *context, const char *room, const tl_room_lookup_re
 {
     tl_room_ownership *ownership = context;
     if (result->status == TL_OK && tl_room_log_has_room(tl_room_ownership_log(ownership, room)))
-        tl_frontend_open_room(ownership->frontend, room);
+        ownership->callbacks->open_room(ownership->context, room);
 }
 
 static void adopt(void *context, const char *room)
@@ -397,20 +386,23 @@ static void on_beat(uv_timer_t *timer)
 {
     tl_room_ownership *ownership = timer->data;
     tl_room_ownership_poll(ownership);
-    if (++ownership->beats % BEATS_PER_SAVE == 0)
+    if (++ownership->poll_count % BEATS_PER_SAVE == 0)
         tl_room_ownership_save_webhook_cursors(ownership);
-    tl_membership_set_space(ownership->cluster->membership, has_space(ownership, false));
+    tl_membership_set_space(ownership->cluster->membership, has_space(ownership, NULL));
     tl_orphan_scan_poll(ownership->orphan_scan);
     tl_cluster_retention_poll(&ownership->retention);
 }
 
-tl_room_ownership *tl_room_ownership_create(tl_frontend *frontend, tl_cluster *cluster,
-                                            uv_loop_t *loop)
+tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, const tl_room_ownership_setup *setup)
 {
+    tl_cluster *cluster = setup->cluster;
     tl_room_ownership *ownership = TL_NEW(tl_room_ownership, 1);
     *ownership =
-        (tl_room_ownership){.frontend = frontend,
-                            .cluster = cluster,
+        (tl_room_ownership){.cluster = cluster,
+                            .access = setup->access,
+                            .webhook = setup->webhook,
+                            .callbacks = setup->callbacks,
+                            .context = setup->context,
                             .orphan_scan = tl_orphan_scan_create(cluster, adopt, ownership),
                             .retention.cluster = cluster};
     uv_timer_init(loop, &ownership->timer);
@@ -421,12 +413,12 @@ tl_room_ownership *tl_room_ownership_create(tl_frontend *frontend, tl_cluster *c
 
 void tl_room_ownership_destroy(tl_room_ownership *ownership)
 {
-    for (size_t i = 0; i < ownership->all.count; i++) {
-        free(ownership->all.items[i]->lookups.items);
-        free(ownership->all.items[i]);
+    for (size_t i = 0; i < ownership->rooms.count; i++) {
+        free(ownership->rooms.items[i]->lookups.items);
+        free(ownership->rooms.items[i]);
     }
     tl_orphan_scan_destroy(ownership->orphan_scan);
     tl_name_map_release(&ownership->by_name);
-    free(ownership->all.items);
+    free(ownership->rooms.items);
     free(ownership);
 }

@@ -1,60 +1,88 @@
-/* In a cluster: the rooms that this node has, seeks or is giving up. A room is listed only while
- * its tenure has a book. Only the gate's thread uses these. */
+/* Room ownership: the rooms that this node owns, is looking for, or is releasing. It takes a free
+ * room's lease when a lookup asks for the room, and releases the lease once the room is idle.
+ *
+ * It belongs to the main thread, and runs every call that waits for NATS on the NATS workers. The
+ * front end may route to a room only while this node holds the room's lease and has its log open.
+ */
 #pragma once
 
 #include "cluster/leases.h"
 #include "cluster/orphan_scan.h"
 #include "cluster/retention.h"
 #include "cluster/room_lookup.h"
-#include "frontend/sessions.h"
+#include "common/name_map.h"
+
+/* The front end implements these. They are called on the main thread. */
+typedef struct tl_room_ownership_callbacks {
+    bool (*is_room_open)(void *context, const char *room); /* also while it is closing */
+    /* Whether `room` fits in addition to `pending_rooms` that are about to open. If `room` is NULL,
+     * the question is about any new room. */
+    bool (*has_space)(void *context, const char *room, uint32_t pending_rooms);
+    void (*open_room)(void *context, const char *room); /* although no client asks for it */
+    /* Redirects the clients of a room that this node has lost. It is repeated on every poll until
+     * the room has closed. */
+    void (*evict_room)(void *context, const char *room);
+    /* Whether a session is joining with this token, other than through the lookup `except`. */
+    bool (*is_token_in_use)(void *context, const tl_token_use *use, const tl_room_lookup *except);
+    void (*handed_over)(void *context); /* the handover is complete */
+} tl_room_ownership_callbacks;
+
+typedef struct tl_room_ownership_setup {
+    tl_cluster *cluster;
+    tl_access *access;          /* NULL without a secret */
+    struct tl_webhook *webhook; /* NULL without --webhook */
+    const tl_room_ownership_callbacks *callbacks;
+    void *context;
+} tl_room_ownership_setup;
 
 typedef struct tl_tracked_room tl_tracked_room;
 
 struct tl_room_ownership {
-    tl_nats_task handover;
-    tl_frontend *frontend;
+    tl_nats_task handover_task;
     tl_cluster *cluster;
+    tl_access *access;
+    struct tl_webhook *webhook;
+    const tl_room_ownership_callbacks *callbacks;
+    void *context;
     tl_name_map by_name;
-    TL_ARRAY(tl_tracked_room *) all;
-    uint32_t taking; /* rooms that will soon be listed */
-    uint32_t tasks;  /* that the clerks have for tenures and petitions */
+    TL_ARRAY(tl_tracked_room *) rooms;
+    uint32_t rooms_being_acquired;
+    uint32_t pending_tasks; /* submitted by tl_room_ownership_submit_task and not yet done */
     uv_timer_t timer;
-    uint64_t beats;
+    uint64_t poll_count;
     tl_orphan_scan *orphan_scan;
     tl_cluster_retention retention;
     enum {
         TL_NODE_SERVING,
-        TL_NODE_DRAINING,
-        TL_NODE_DRAINED,
-        TL_NODE_HANDING_OVER,
-        TL_NODE_HANDED_OVER
+        TL_NODE_DRAINING,     /* rooms are closing, and lookups wait */
+        TL_NODE_DRAINED,      /* all rooms have closed, but tasks may be pending */
+        TL_NODE_HANDING_OVER, /* the node is leaving the cluster */
+        TL_NODE_HANDED_OVER   /* lookups are redirected to other nodes */
     } stage;
 };
 
-/* tenures.c */
-tl_room_ownership *tl_room_ownership_create(tl_frontend *frontend, tl_cluster *cluster,
-                                            uv_loop_t *loop);
+tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, const tl_room_ownership_setup *setup);
 void tl_room_ownership_destroy(tl_room_ownership *ownership);
 
-/* Whether a room may be entered now. */
+/* Whether clients may enter the room on this node right now. */
 bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room);
-struct tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership,
-                                          const char *room); /* of such a room */
-bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership,
-                                   const char *room); /* by any node */
+/* The room must be held. */
+struct tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership, const char *room);
+/* Whether this node has the room's log open, and the log says that the room was deleted. */
+bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room);
 
-/* It hears from tl_room_lookup_on_resolved whose the room is, perhaps at once. */
+/* Finds the owner of the lookup's room and calls tl_room_lookup_on_resolved, perhaps at once. */
 void tl_room_ownership_resolve(tl_room_ownership *ownership, tl_room_lookup *lookup);
 void tl_room_ownership_poll(tl_room_ownership *ownership);
-void tl_room_ownership_save_webhook_cursors(
-    tl_room_ownership *ownership); /* how far the webhook has got */
+/* Records in each room's log how far the webhook has delivered, for the room's next owner. */
+void tl_room_ownership_save_webhook_cursors(tl_room_ownership *ownership);
 
-/* A task's `done` ends by calling the second. */
-void tl_room_ownership_submit_task(tl_room_ownership *ownership, size_t desk, tl_nats_task *task);
+/* A handover waits for these tasks. The task's `done` must end with tl_room_ownership_task_done. */
+void tl_room_ownership_submit_task(tl_room_ownership *ownership, size_t worker, tl_nats_task *task);
 void tl_room_ownership_task_done(tl_room_ownership *ownership);
 
-/* handover.c: from the first, petitions wait. After the second, once all rooms have ended, the node
- * resigns and sends them elsewhere, and the gate's `stopped` is called. */
+/* handover.c. Call tl_handover_begin before closing the rooms, and tl_handover_finish once they
+ * have all closed. The node then leaves the cluster and calls `handed_over`. */
 void tl_handover_begin(tl_room_ownership *ownership);
 void tl_handover_finish(tl_room_ownership *ownership);
-void tl_handover_continue(tl_room_ownership *ownership);
+void tl_handover_continue(tl_room_ownership *ownership); /* does nothing unless it is time */

@@ -139,8 +139,10 @@ tl_directory_entry *tl_frontend_open_room(tl_frontend *frontend, const char *nam
     return room;
 }
 
-void tl_frontend_evict_room(tl_frontend *frontend, tl_directory_entry *room)
+static void evict_room(void *context, const char *name)
 {
+    tl_frontend *frontend = context;
+    tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, name);
     if (tl_now() - room->evicted_at < DEADLINE_CHECK_MS * TL_MILLISECOND)
         return;
     room->evicted_at = tl_now();
@@ -151,6 +153,40 @@ void tl_frontend_evict_room(tl_frontend *frontend, tl_directory_entry *room)
         if (session->room == room)
             tl_pending_join_displace(frontend, session);
 }
+
+static bool is_room_open(void *context, const char *name)
+{
+    const tl_frontend *frontend = context;
+    return tl_name_map_get(&frontend->directory.by_name, name);
+}
+
+static bool has_space(void *context, const char *name, uint32_t pending_rooms)
+{
+    const tl_frontend *frontend = context;
+    const tl_config *config = frontend->config;
+    return frontend->sessions_in_rooms < config->max_clients &&
+           ((name && strcmp(name, TL_MAIN_ROOM) == 0) ||
+            frontend->directory.by_name.entries.count + pending_rooms < config->max_rooms);
+}
+
+static void open_orphaned_room(void *context, const char *name)
+{
+    tl_frontend_open_room(context, name);
+}
+
+static void report_stopped(void *context)
+{
+    const tl_frontend *frontend = context;
+    frontend->stopped(frontend->stopped_context);
+}
+
+static const tl_room_ownership_callbacks ownership_callbacks = {.is_room_open = is_room_open,
+                                                                .has_space = has_space,
+                                                                .open_room = open_orphaned_room,
+                                                                .evict_room = evict_room,
+                                                                .is_token_in_use =
+                                                                    tl_pending_join_uses_token,
+                                                                .handed_over = report_stopped};
 
 /* A few at a time, and never so many that a player's room finds no place. */
 static void open_stragglers(tl_frontend *frontend)
@@ -217,7 +253,9 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *def)
         });
 
     if (def->cluster)
-        frontend->ownership = tl_room_ownership_create(frontend, def->cluster, loop);
+        frontend->ownership = tl_room_ownership_create(
+            loop, &(tl_room_ownership_setup){def->cluster, def->access, def->webhook,
+                                             &ownership_callbacks, frontend});
     tl_send_queues_start(frontend, loop);
     uv_prepare_init(loop, &frontend->before_sleep);
     uv_timer_init(loop, &frontend->deadlines);

@@ -150,9 +150,10 @@ void tl_pending_join_refund_token(tl_frontend *frontend, tl_session *session)
     tl_room_lookup_refund_token(frontend->ownership, &token_use, NULL);
 }
 
-bool tl_pending_join_uses_token(const tl_frontend *frontend, const tl_token_use *token_use,
+bool tl_pending_join_uses_token(void *context, const tl_token_use *token_use,
                                 const tl_room_lookup *except)
 {
+    const tl_frontend *frontend = context;
     for (const tl_session *slot = frontend->slots; slot < frontend->slots + frontend->slots_used;
          slot++)
         if (slot->pending_join && slot->pending_join->token_use.single_use &&

@@ -19,7 +19,7 @@ void tl_pending_join_set_handover_token(tl_frontend *frontend, tl_session *sessi
 
 /* Its room has refused it, or never will see it. */
 void tl_pending_join_refund_token(tl_frontend *frontend, tl_session *session);
-bool tl_pending_join_uses_token(const tl_frontend *frontend, const tl_token_use *token_use,
+bool tl_pending_join_uses_token(void *frontend, const tl_token_use *token_use,
                                 const tl_room_lookup *except);
 
 void tl_pending_join_destroy(tl_frontend *frontend, tl_session *session);

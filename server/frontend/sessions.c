@@ -186,10 +186,13 @@ static void refuse_faulty_hello(tl_frontend *frontend, tl_session *session, cons
 /* A client that was between connections has not heard of it, and would make the room again. */
 static bool returns_to_deleted_room(const tl_frontend *frontend, const tl_hello *hello)
 {
-    return (hello->resume || hello->incarnation) &&
-           (frontend->ownership
-                ? tl_room_ownership_was_deleted(frontend->ownership, hello->room)
-                : tl_deleted_rooms_include(&frontend->directory.deleted, hello->room));
+    if (!hello->resume && !hello->incarnation)
+        return false;
+    if (!frontend->ownership)
+        return tl_deleted_rooms_include(&frontend->directory.deleted, hello->room);
+    /* The directory learns of a deletion before the room's log does. */
+    const tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, hello->room);
+    return room ? room->deleted : tl_room_ownership_was_deleted(frontend->ownership, hello->room);
 }
 
 static void enter_room(tl_frontend *frontend, tl_session *session, const tl_hello *hello,

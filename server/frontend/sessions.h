@@ -77,9 +77,6 @@ tl_directory_entry *tl_frontend_enter_room(tl_frontend *frontend, const char *na
 tl_directory_entry *tl_frontend_open_room(tl_frontend *frontend,
                                           const char *name); /* a stored room, for nobody */
 
-/* Sends everyone away from a room whose book is lost. Repeat it until the room is struck out. */
-void tl_frontend_evict_room(tl_frontend *frontend, tl_directory_entry *room);
-
 /* sessions.c */
 void tl_session_leave_room(tl_frontend *frontend, tl_session *session, tl_thread_message_kind how);
 tl_session *tl_session_find(tl_frontend *frontend, tl_session_id id); /* or NULL, if it has ended */

@@ -1,10 +1,9 @@
-/* The port, and the limits on its connections: how many, and how long each may wait. */
-#include "transport/tcp_connection.h"
+#include "transport/tcp.h"
 
 #include "common/loop.h"
 #include "transport/tls.h"
+#include "transport/websocket.h"
 #include <errno.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,23 +16,23 @@ enum {
 };
 
 /* Or else connections that never finish a request could keep everyone out. */
-static bool make_room(tl_http *http)
+static bool make_room(tl_tcp_server *server)
 {
     tl_tcp_connection *idlest = NULL;
-    for (size_t i = 0; i < http->connections.count; i++) {
-        tl_tcp_connection *one = http->connections.items[i];
-        if (one->deadline && !one->exchange && (!idlest || one->deadline < idlest->deadline))
-            idlest = one;
+    for (size_t i = 0; i < server->connections.count; i++) {
+        tl_tcp_connection *tcp = server->connections.items[i];
+        if (tcp->deadline && !tcp->request && (!idlest || tcp->deadline < idlest->deadline))
+            idlest = tcp;
     }
     if (idlest)
         tl_tcp_connection_drop(idlest);
     return idlest;
 }
 
-static void adopt(tl_http *http, int socket)
+static void adopt(tl_tcp_server *server, int socket)
 {
-    if (http->connections.count < http->max_connections || make_room(http))
-        tl_tcp_connection_open(http, socket);
+    if (server->connections.count < server->max_connections || make_room(server))
+        tl_tcp_connection_open(server, socket);
     else
         close(socket);
 }
@@ -41,11 +40,11 @@ static void adopt(tl_http *http, int socket)
 static void on_acceptable(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
-    tl_http *http = poll->data;
+    tl_tcp_server *server = poll->data;
     for (int i = 0; i < OTHER_DESCRIPTORS / 4; i++) {
-        int socket = accept(http->socket, NULL, NULL);
+        int socket = accept(server->socket, NULL, NULL);
         if (socket >= 0)
-            adopt(http, socket);
+            adopt(server, socket);
         else if (errno == EMFILE || errno == ENFILE)
             uv_poll_stop(poll); /* until the next sweep */
         if (socket < 0)
@@ -55,19 +54,19 @@ static void on_acceptable(uv_poll_t *poll, int status, int events)
 
 static void sweep(uv_timer_t *timer)
 {
-    tl_http *http = timer->data;
+    tl_tcp_server *server = timer->data;
     uint64_t now = tl_now();
-    for (size_t i = http->connections.count; i-- > 0;) {
-        tl_tcp_connection *one = http->connections.items[i];
-        if (one->deadline && now >= one->deadline)
-            tl_tcp_connection_drop(one);
-        else if (one->exchange)
-            tl_http_exchange_sweep(one->exchange, now);
-        else if (one->websocket)
-            tl_websocket_sweep(one->websocket, now);
+    for (size_t i = server->connections.count; i-- > 0;) {
+        tl_tcp_connection *tcp = server->connections.items[i];
+        if (tcp->deadline && now >= tcp->deadline)
+            tl_tcp_connection_drop(tcp);
+        else if (tcp->request)
+            server->protocol->sweep(tcp, now);
+        else if (tcp->websocket)
+            tl_websocket_sweep(tcp->websocket, now);
     }
-    if (!uv_is_active((uv_handle_t *)&http->acceptable))
-        uv_poll_start(&http->acceptable, UV_READABLE, on_acceptable);
+    if (!uv_is_active((uv_handle_t *)&server->acceptable))
+        uv_poll_start(&server->acceptable, UV_READABLE, on_acceptable);
 }
 
 /* Sets the limit on open files to what is needed, and returns how many connections that allows. */
@@ -87,17 +86,17 @@ static size_t provide_descriptors(const tl_config *config)
     return connections;
 }
 
-static bool open_socket(tl_http *http, ENetAddress *address)
+static bool open_socket(tl_tcp_server *server, ENetAddress *address)
 {
     struct sockaddr_in name = {AF_INET, htons(address->port), .sin_addr.s_addr = address->host};
     socklen_t size = sizeof name;
     int on = 1;
-    http->socket = socket(AF_INET, SOCK_STREAM, 0);
-    if (http->socket < 0 ||
-        setsockopt(http->socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-        bind(http->socket, (struct sockaddr *)&name, size) != 0 ||
-        listen(http->socket, SOMAXCONN) != 0 ||
-        getsockname(http->socket, (struct sockaddr *)&name, &size) != 0) {
+    server->socket = socket(AF_INET, SOCK_STREAM, 0);
+    if (server->socket < 0 ||
+        setsockopt(server->socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
+        bind(server->socket, (struct sockaddr *)&name, size) != 0 ||
+        listen(server->socket, SOMAXCONN) != 0 ||
+        getsockname(server->socket, (struct sockaddr *)&name, &size) != 0) {
         tl_log(TL_LOG_ERROR, "cannot serve HTTP on %s: %s", tl_address_format(*address).text,
                strerror(errno));
         return false;
@@ -106,73 +105,74 @@ static bool open_socket(tl_http *http, ENetAddress *address)
     return true;
 }
 
-tl_http *tl_http_bind(uv_loop_t *loop, const tl_config *config, ENetAddress *address)
+tl_tcp_server *tl_tcp_bind(uv_loop_t *loop, const tl_config *config, ENetAddress *address)
 {
-    (void)signal(SIGPIPE, SIG_IGN);
-    tl_http *http = TL_NEW(tl_http, 1);
-    *http = (tl_http){config,
-                      .is_local = !config->secret_path && tl_address_is_loopback(*address),
-                      .loop = loop,
-                      .socket = -1,
-                      .max_connections = provide_descriptors(config),
-                      .arena = tl_arena_create(&tl_aborting_allocator),
-                      .packet.allocator = tl_aborting_allocator};
-    if ((!config->tls_cert || (http->tls = tl_tls_context_create(config))) &&
-        open_socket(http, address))
-        return http;
-    tl_http_destroy(http);
+    tl_tcp_server *server = TL_NEW(tl_tcp_server, 1);
+    *server = (tl_tcp_server){config,
+                              .is_loopback = tl_address_is_loopback(*address),
+                              .loop = loop,
+                              .socket = -1,
+                              .max_connections = provide_descriptors(config),
+                              .arena = tl_arena_create(&tl_aborting_allocator),
+                              .packet.allocator = tl_aborting_allocator};
+    if ((!config->tls_cert || (server->tls = tl_tls_context_create(config))) &&
+        open_socket(server, address))
+        return server;
+    tl_tcp_destroy(server);
     return NULL;
 }
 
-void tl_http_serve(tl_http *http, tl_frontend *frontend, struct tl_storage *storage)
+void tl_tcp_serve(tl_tcp_server *server, tl_frontend *frontend, const tl_tcp_protocol *protocol,
+                  void *protocol_context)
 {
-    http->frontend = frontend;
-    http->storage = storage;
-    tl_uv_require(uv_poll_init_socket(http->loop, &http->acceptable, http->socket),
+    server->frontend = frontend;
+    server->protocol = protocol;
+    server->protocol_context = protocol_context;
+    tl_uv_require(uv_poll_init_socket(server->loop, &server->acceptable, server->socket),
                   "watch a socket");
-    uv_timer_init(http->loop, &http->deadlines);
-    http->acceptable.data = http->deadlines.data = http;
-    uv_timer_start(&http->deadlines, sweep, 0, SWEEP_MS);
+    uv_timer_init(server->loop, &server->timer);
+    server->acceptable.data = server->timer.data = server;
+    uv_timer_start(&server->timer, sweep, 0, SWEEP_MS);
 }
 
 static void check_finished(uv_timer_t *timer)
 {
-    tl_http *http = timer->data;
+    tl_tcp_server *server = timer->data;
     bool busy = false;
-    for (size_t i = 0; i < http->connections.count; i++) {
-        const tl_tcp_connection *one = http->connections.items[i];
-        busy |= one->exchange || one->websocket || tl_byte_queue_size(&one->output) > 0;
+    for (size_t i = 0; i < server->connections.count; i++) {
+        const tl_tcp_connection *tcp = server->connections.items[i];
+        busy |= tcp->request || tcp->websocket || tl_byte_queue_size(&tcp->output) > 0;
     }
-    if (busy && tl_loop_ms(http->loop) < http->finish_due)
+    if (busy && tl_loop_ms(server->loop) < server->finish_due)
         return;
     uv_timer_stop(timer);
-    http->finished(http->finished_context);
+    server->finished(server->finished_context);
 }
 
-void tl_http_finish(tl_http *http, void (*done)(void *context), void *context)
+void tl_tcp_finish(tl_tcp_server *server, void (*done)(void *context), void *context)
 {
-    http->finished = done;
-    http->finished_context = context;
-    http->finish_due = tl_loop_ms(http->loop) + FINISH_MS;
-    uv_poll_stop(&http->acceptable);
-    uv_timer_start(&http->deadlines, check_finished, 0, FINISH_CHECK_MS);
+    server->finished = done;
+    server->finished_context = context;
+    server->finish_due = tl_loop_ms(server->loop) + FINISH_MS;
+    uv_poll_stop(&server->acceptable);
+    uv_timer_start(&server->timer, check_finished, 0, FINISH_CHECK_MS);
 }
 
-void tl_http_close(tl_http *http)
+void tl_tcp_close(tl_tcp_server *server)
 {
-    while (http && http->connections.count > 0)
-        tl_tcp_connection_drop(http->connections.items[0]);
+    while (server && server->connections.count > 0)
+        tl_tcp_connection_drop(server->connections.items[0]);
 }
 
-void tl_http_destroy(tl_http *http)
+void tl_tcp_destroy(tl_tcp_server *server)
 {
-    if (!http)
+    if (!server)
         return;
-    if (http->socket >= 0)
-        close(http->socket);
-    SSL_CTX_free(http->tls);
-    tl_arena_destroy(http->arena);
-    tl_buffer_release(&http->packet);
-    free(http->connections.items);
-    free(http);
+    if (server->socket >= 0)
+        close(server->socket);
+    SSL_CTX_free(server->tls);
+    tl_arena_destroy(server->arena);
+    tl_buffer_release(&server->packet);
+    free(server->connections.items);
+    free(server);
 }

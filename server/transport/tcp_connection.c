@@ -1,7 +1,7 @@
 /* One TCP connection on the loop: its buffers, and when it reads, writes and closes. */
 #include "transport/tcp_connection.h"
 
-#include "api/http/parser.h"
+#include "transport/websocket.h"
 #include <unistd.h>
 
 enum {
@@ -27,7 +27,7 @@ void tl_byte_queue_consume(tl_byte_queue *self, size_t size)
 
 void tl_tcp_connection_start_timeout(tl_tcp_connection *self)
 {
-    self->deadline = tl_now() + tl_duration(self->http->config->http_timeout);
+    self->deadline = tl_now() + tl_duration(self->server->config->http_timeout);
 }
 
 size_t tl_tcp_connection_flush(tl_tcp_connection *self)
@@ -63,17 +63,15 @@ static void on_handle_closed(uv_handle_t *handle)
 
 void tl_tcp_connection_drop(tl_tcp_connection *self)
 {
-    if (self->exchange)
-        tl_http_exchange_detach(self->exchange);
+    self->server->protocol->release(self);
     if (self->websocket)
         tl_websocket_destroy(self->websocket);
-    tl_http_parser_destroy(self->parser);
     tl_buffer_release(&self->input.buffer);
     tl_buffer_release(&self->output.buffer);
 
-    tl_http *http = self->http;
-    tl_tcp_connection *last = http->connections.items[--http->connections.count];
-    http->connections.items[last->index = self->index] = last;
+    tl_tcp_server *server = self->server;
+    tl_tcp_connection *last = server->connections.items[--server->connections.count];
+    server->connections.items[last->index = self->index] = last;
     uv_close((uv_handle_t *)&self->poll, on_handle_closed);
     uv_close((uv_handle_t *)&self->wakeup, on_handle_closed);
     tl_tcp_socket_close(&self->socket);
@@ -123,7 +121,7 @@ static void advance(tl_tcp_connection *self)
         else if (self->websocket)
             tl_websocket_advance(self->websocket);
         else
-            tl_http_exchange_advance(self);
+            self->server->protocol->advance(self);
         if (is_over(self)) {
             tl_tcp_connection_drop(self);
             return;
@@ -158,21 +156,21 @@ void tl_tcp_connection_wake(tl_tcp_connection *self)
     uv_idle_start(&self->wakeup, on_wakeup);
 }
 
-void tl_tcp_connection_open(tl_http *http, int descriptor)
+void tl_tcp_connection_open(tl_tcp_server *server, int descriptor)
 {
     tl_tcp_connection *self = TL_NEW(tl_tcp_connection, 1);
-    *self = (tl_tcp_connection){http, http->connections.count, .open_handles = 2,
+    *self = (tl_tcp_connection){server, server->connections.count, .open_handles = 2,
                                 .input.buffer.allocator = tl_aborting_allocator,
                                 .output.buffer.allocator = tl_aborting_allocator};
-    if (uv_poll_init_socket(http->loop, &self->poll, descriptor) != 0) { /* sets O_NONBLOCK */
+    if (uv_poll_init_socket(server->loop, &self->poll, descriptor) != 0) { /* sets O_NONBLOCK */
         close(descriptor);
         free(self);
         return;
     }
-    uv_idle_init(http->loop, &self->wakeup);
+    uv_idle_init(server->loop, &self->wakeup);
     self->poll.data = self->wakeup.data = self;
-    self->socket = tl_tcp_socket_open(descriptor, http->tls);
-    TL_PUSH(http->connections, self);
+    self->socket = tl_tcp_socket_open(descriptor, server->tls);
+    TL_PUSH(server->connections, self);
     tl_tcp_connection_start_timeout(self);
     tl_tcp_connection_wake(self);
 }

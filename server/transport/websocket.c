@@ -1,5 +1,4 @@
-/* A WebSocket as a link. It is answered in the kind of frame that it first sends. */
-#include "transport/tcp_connection.h"
+#include "transport/websocket.h"
 
 #include "common/packets.h"
 #include <wslay/wslay.h>
@@ -14,7 +13,7 @@ enum {
     FAULTS_A_SECOND = 20
 };
 
-typedef struct tl_websocket {
+struct tl_websocket {
     tl_connection connection;
     tl_tcp_connection *tcp;
     bool has_spoken, speaks_json;
@@ -31,7 +30,7 @@ typedef struct tl_websocket {
     uint64_t heard_at, pinged_at;
     size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
     bool is_backed_up;  /* the last flush left some output */
-} tl_websocket;
+};
 
 static wslay_event_context_ptr create_framing(tl_websocket *self);
 
@@ -60,16 +59,16 @@ static void send_packet(tl_connection *connection, tl_delivery delivery, const u
                         size_t size)
 {
     tl_websocket *self = (tl_websocket *)connection;
-    tl_http *http = self->tcp->http;
+    tl_tcp_server *server = self->tcp->server;
     if (delivery == TL_DELIVER_LOSSILY && connection->backlog > LOSSY_BACKLOG)
         return;
     tl_buffer json = {.allocator = tl_aborting_allocator};
     if (self->speaks_json || !self->has_spoken) {
-        tl_arena_mark mark = tl_arena_save(http->arena);
+        tl_arena_mark mark = tl_arena_save(server->arena);
         tl_value events;
-        tl_msgpack_read(http->arena, bytes, size, &events, NULL);
+        tl_msgpack_read(server->arena, bytes, size, &events, NULL);
         tl_json_write(&json, &events);
-        tl_arena_rewind(http->arena, mark);
+        tl_arena_rewind(server->arena, mark);
         self->has_spoken = self->speaks_json = true;
         bytes = json.bytes, size = json.size;
     }
@@ -90,35 +89,35 @@ static void close_link(tl_connection *connection, tl_status reason)
 /* The gate reads only MessagePack, so it cannot count these. */
 static bool refuse_json(tl_websocket *self, tl_status status, const char *cause)
 {
-    tl_http *http = self->tcp->http;
+    tl_tcp_server *server = self->tcp->server;
     tl_event error = tl_error_event(status, cause, NULL);
-    tl_packet_of_event(&http->packet, &error, http->arena);
-    send_packet(&self->connection, TL_DELIVER_RELIABLY, http->packet.bytes, http->packet.size);
-    self->reply_bytes += http->packet.size;
+    tl_packet_of_event(&server->packet, &error, server->arena);
+    send_packet(&self->connection, TL_DELIVER_RELIABLY, server->packet.bytes, server->packet.size);
+    self->reply_bytes += server->packet.size;
     return tl_rate_limiter_take(&self->faults, FAULTS_A_SECOND, tl_now());
 }
 
 static void pass_on(tl_websocket *self, bool is_json)
 {
-    tl_http *http = self->tcp->http;
+    tl_tcp_server *server = self->tcp->server;
     const tl_buffer *packet = &self->incoming;
-    tl_arena_reset(http->arena);
+    tl_arena_reset(server->arena);
     if (is_json && packet->size <= self->connection.max_packet) {
         tl_value value;
         tl_error why;
-        tl_status status = tl_json_read_within(http->arena, (char *)packet->bytes, packet->size,
-                                               http->config->limits.nesting, &value, &why);
+        tl_status status = tl_json_read_within(server->arena, (char *)packet->bytes, packet->size,
+                                               server->config->limits.nesting, &value, &why);
         if (status != TL_OK && !refuse_json(self, status, why.message)) {
-            tl_frontend_on_disconnect(http->frontend, &self->connection);
+            tl_frontend_on_disconnect(server->frontend, &self->connection);
             close_link(&self->connection, TL_ERR_LIMIT);
         }
         if (status != TL_OK)
             return;
-        tl_buffer_recycle(&http->packet);
-        tl_msgpack_write(&http->packet, &value);
-        packet = &http->packet;
+        tl_buffer_recycle(&server->packet);
+        tl_msgpack_write(&server->packet, &value);
+        packet = &server->packet;
     }
-    tl_frontend_on_packet(http->frontend, &self->connection, packet->bytes, packet->size);
+    tl_frontend_on_packet(server->frontend, &self->connection, packet->bytes, packet->size);
 }
 
 static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_t size, int flags,
@@ -168,7 +167,7 @@ static void on_frame_data(wslay_event_context_ptr framing,
     tl_websocket *self = context;
     if (self->in_control_frame || !self->connection.session)
         return;
-    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->http->loop));
+    tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->server->loop));
 
     /* One byte too many is enough for the gate to refuse it. */
     size_t most = (size_t)self->connection.max_packet + 1;
@@ -265,7 +264,7 @@ void tl_websocket_sweep(tl_websocket *self, uint64_t now)
         tl_tcp_connection_drop(self->tcp);
     } else if (self->stall_due && now >= self->stall_due) {
         self->stall_due = 0;
-        tl_frontend_on_stall(self->tcp->http->frontend, &self->connection);
+        tl_frontend_on_stall(self->tcp->server->frontend, &self->connection);
     } else if (now >= self->pinged_at + PING_INTERVAL) {
         self->pinged_at = now;
         send_frame(self, WSLAY_PING, NULL, 0);
@@ -283,18 +282,18 @@ void tl_websocket_open(tl_tcp_connection *tcp)
                            .heard_at = tl_now(),
                            .pinged_at = tl_now()};
     tcp->deadline = 0;
-    tcp->http->websockets++;
-    tl_frontend_on_connect(tcp->http->frontend, &self->connection);
+    tcp->server->websocket_count++;
+    tl_frontend_on_connect(tcp->server->frontend, &self->connection);
 }
 
 void tl_websocket_destroy(tl_websocket *self)
 {
     tl_tcp_connection *tcp = self->tcp;
-    tl_frontend_on_disconnect(tcp->http->frontend, &self->connection);
+    tl_frontend_on_disconnect(tcp->server->frontend, &self->connection);
     if (self->framing)
         wslay_event_context_free(self->framing);
     tl_buffer_release(&self->incoming);
-    tcp->http->websockets--;
+    tcp->server->websocket_count--;
     tcp->websocket = NULL;
     free(self);
 }

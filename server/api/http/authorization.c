@@ -1,7 +1,6 @@
 /* Who may make a request. A web page must not be able to drive a server on its reader's machine. */
 #include "api/http/exchange.h"
 
-#include "frontend/sessions.h"
 #include "storage/storage.h"
 #include <arpa/inet.h>
 #include <strings.h>
@@ -21,7 +20,8 @@ static bool is_local_name(const char *host)
 
 static bool has_good_host(const tl_http_exchange *self)
 {
-    return !self->http->is_local || !self->request.host || is_local_name(self->request.host);
+    bool is_unprotected = !self->http->config->secret_path && self->http->server->is_loopback;
+    return !is_unprotected || !self->request.host || is_local_name(self->request.host);
 }
 
 static bool is_own_origin(const tl_http_request *request)
@@ -78,9 +78,9 @@ bool tl_http_check_token(tl_http_exchange *self, bool spend)
 {
     tl_token_use token_use = {0};
     tl_error why;
-    tl_status status =
-        tl_caller_check(self->http->frontend->access, self->request.authorization, self->room,
-                        self->arena, &self->caller, spend ? &token_use : NULL, &why);
+    tl_status status = tl_caller_check(self->http->frontend->access, self->request.authorization,
+                                       self->driver.room, self->arena, &self->driver.caller,
+                                       spend ? &token_use : NULL, &why);
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
     else if (self->http->storage)

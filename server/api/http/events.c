@@ -9,30 +9,6 @@ typedef struct reading {
     const char *incarnation; /* the room's, once it has sent its welcome */
 } reading;
 
-static void hear_snapshot(tl_http_exchange *self, const tl_value *event)
-{
-    if (tl_is_event(event, "snapshot"))
-        tl_http_respond_json(self, 200, event);
-}
-
-static void ask_for_snapshot(tl_http_exchange *self)
-{
-    self->hear = hear_snapshot;
-    if (tl_talk_begin(self))
-        tl_talk_hello(self, tl_snapshot_hello(self->arena));
-}
-
-void tl_http_serve_state(tl_http_exchange *self)
-{
-    tl_http_if_room_exists(self, ask_for_snapshot, tl_http_reject_missing_room);
-}
-
-static bool is_deletion(const tl_value *event)
-{
-    const char *code = tl_as_text(tl_get(event, "code"));
-    return tl_is_event(event, "error") && code && tl_status_of(code) == TL_ERR_DELETED;
-}
-
 /* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
  * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
 static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
@@ -45,7 +21,7 @@ static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
         tl_http_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
         tl_http_respond(self, 200, "text/event-stream");
     }
-    if (!self->status || (!seq && !is_deletion(event)))
+    if (!self->status || (!seq && !tl_is_error_event(event, TL_ERR_DELETED)))
         return;
     if (seq)
         tl_buffer_printf(&self->out, "id: %s:%" PRId64 "\n", state->incarnation, seq->integer);
@@ -60,9 +36,9 @@ static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
 
 static void ask_for_stream(tl_http_exchange *self)
 {
-    self->hear = hear_for_stream;
-    if (tl_talk_begin(self))
-        tl_talk_hello(self, ((const reading *)self->state)->hello);
+    self->on_event = hear_for_stream;
+    if (tl_http_connect(self))
+        tl_room_request_send_hello(&self->driver, ((const reading *)self->state)->hello);
 }
 
 static void hear_for_array(tl_http_exchange *self, const tl_value *event)
@@ -87,11 +63,11 @@ static void ask_for_array(tl_http_exchange *self)
     tl_value ping = tl_map();
     tl_map_add(self->arena, &ping, "op", tl_text("ping"));
     tl_map_add(self->arena, &ping, "ref", tl_int(0));
-    self->hear = hear_for_array;
-    if (!tl_talk_begin(self))
+    self->on_event = hear_for_array;
+    if (!tl_http_connect(self))
         return;
-    tl_talk_hello(self, state->hello);
-    tl_talk_send(self, &ping);
+    tl_room_request_send_hello(&self->driver, state->hello);
+    tl_room_request_send(&self->driver, ping);
 }
 
 static bool read_count(tl_http_exchange *self, const char *name, const char *text, uint64_t least,
@@ -153,7 +129,7 @@ static bool split_event_id(tl_http_exchange *self, const char **incarnation, con
 static void refuse_to_resume(tl_http_exchange *self)
 {
     tl_http_reject(self, 410, TL_ERR_RESUME_EXPIRED, "the room %s has been closed or deleted since",
-                   tl_quote(self->room).text);
+                   tl_quote(self->driver.room).text);
 }
 
 void tl_http_serve_events(tl_http_exchange *self)

@@ -2,6 +2,7 @@
 #include "api/http/exchange.h"
 
 #include "api/http/parser.h"
+#include "transport/websocket.h"
 
 #define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep a quiet stream open */
 
@@ -9,10 +10,14 @@ enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
 
 static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
+    tl_http *http = tcp->server->protocol_context;
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_http_exchange *self = TL_NEW(tl_http_exchange, 1);
-    *self = (tl_http_exchange){.http = tcp->http,
+    *self = (tl_http_exchange){.driver = {.methods = &tl_http_room_request_methods,
+                                          .frontend = http->frontend,
+                                          .arena = arena},
+                               .http = http,
                                .tcp = tcp,
                                .arena = arena,
                                .request = tl_http_parser_request(tcp->parser, arena),
@@ -34,7 +39,7 @@ void tl_http_exchange_release(tl_http_exchange *self)
 {
     if (--self->holds > 0)
         return;
-    tl_frontend_on_disconnect(self->http->frontend, &self->connection);
+    tl_frontend_on_disconnect(self->http->frontend, &self->driver.connection);
     release_body(self);
     tl_buffer_release(&self->headers);
     tl_buffer_release(&self->out);
@@ -42,9 +47,9 @@ void tl_http_exchange_release(tl_http_exchange *self)
     free(self);
 }
 
-void tl_http_exchange_detach(tl_http_exchange *self)
+static void detach(tl_http_exchange *self)
 {
-    self->tcp->exchange = NULL;
+    self->tcp->request = NULL;
     self->tcp = NULL;
     tl_http_exchange_release(self);
 }
@@ -69,7 +74,7 @@ void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_step *work, t
     self->work = work;
     self->after_work = after;
     self->job.data = self;
-    uv_queue_work(self->http->loop, &self->job, run_work, end_work);
+    uv_queue_work(self->http->server->loop, &self->job, run_work, end_work);
 }
 
 static void end_request(tl_http_exchange *self)
@@ -112,7 +117,7 @@ static void reserve_body(tl_http_exchange *self, uint64_t size)
 
 static void begin(tl_tcp_connection *tcp)
 {
-    tl_http_exchange *self = tcp->exchange = create(tcp);
+    tl_http_exchange *self = tcp->request = create(tcp);
     tl_http_request *request = &self->request;
     tl_tcp_connection_start_timeout(tcp);
     self->must_close = !request->keeps_alive;
@@ -140,16 +145,17 @@ static void take_body(tl_http_exchange *self, const uint8_t *bytes, size_t size)
 
 static void refuse_malformed(tl_tcp_connection *tcp, int status, const char *cause)
 {
-    if (!tcp->exchange)
-        tcp->exchange = create(tcp);
-    tl_http_reject(tcp->exchange, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
+    if (!tcp->request)
+        tcp->request = create(tcp);
+    tl_http_reject(tcp->request, status, status == 431 ? TL_ERR_LIMIT : TL_ERR_MALFORMED, "%s",
                    cause);
-    leave_rest_unread(tcp->exchange);
+    leave_rest_unread(tcp->request);
 }
 
 static bool is_reading(const tl_tcp_connection *tcp)
 {
-    return !tcp->exchange || !tcp->exchange->request_ended;
+    const tl_http_exchange *self = tcp->request;
+    return !self || !self->request_ended;
 }
 
 /* Stops at the request's end. A pipelined request waits in the input for this one's answer. */
@@ -164,9 +170,9 @@ static void read_request(tl_tcp_connection *tcp)
         if (parsed.kind == TL_PARSED_HEAD)
             begin(tcp);
         else if (parsed.kind == TL_PARSED_BODY)
-            take_body(tcp->exchange, parsed.bytes, parsed.size);
+            take_body(tcp->request, parsed.bytes, parsed.size);
         else if (parsed.kind == TL_PARSED_END)
-            end_request(tcp->exchange);
+            end_request(tcp->request);
         else if (parsed.kind == TL_PARSED_ERROR)
             refuse_malformed(tcp, parsed.status, parsed.why.message);
         tl_byte_queue_consume(input, parsed.consumed);
@@ -177,7 +183,7 @@ static void read_request(tl_tcp_connection *tcp)
  * which, so a stream ends, and any other request gets a deadline. */
 static void handle_end_of_input(tl_tcp_connection *tcp)
 {
-    tl_http_exchange *self = tcp->exchange;
+    tl_http_exchange *self = tcp->request;
     if (!self)
         tl_tcp_connection_close(tcp);
     else if (!self->request_ended)
@@ -192,7 +198,7 @@ static void finish(tl_http_exchange *self)
 {
     tl_tcp_connection *tcp = self->tcp;
     bool switches_protocol = self->status == 101, must_close = self->must_close;
-    tl_http_exchange_detach(self);
+    detach(self);
     if (switches_protocol)
         tl_websocket_open(tcp);
     else if (must_close)
@@ -202,12 +208,12 @@ static void finish(tl_http_exchange *self)
     tl_tcp_connection_wake(tcp);
 }
 
-void tl_http_exchange_advance(tl_tcp_connection *tcp)
+static void advance(tl_tcp_connection *tcp)
 {
     read_request(tcp);
     if (tcp->socket.input_ended)
         handle_end_of_input(tcp);
-    tl_http_exchange *self = tcp->exchange;
+    tl_http_exchange *self = tcp->request;
     /* Nothing can follow a stream. Reading on is how its client's departure is noticed. */
     if (self && self->streaming && self->status)
         tl_byte_queue_consume(&tcp->input, tl_byte_queue_size(&tcp->input));
@@ -217,10 +223,26 @@ void tl_http_exchange_advance(tl_tcp_connection *tcp)
         finish(self);
 }
 
-void tl_http_exchange_sweep(tl_http_exchange *self, uint64_t now)
+static void send_heartbeat_if_due(tl_tcp_connection *tcp, uint64_t now)
 {
+    tl_http_exchange *self = tcp->request;
     if (!self->streaming || !self->status || self->ended || now - self->quiet_since < HEARTBEAT)
         return;
     tl_buffer_printf(&self->out, ":\n\n");
     tl_http_response_changed(self);
+}
+
+static void release_connection(tl_tcp_connection *tcp)
+{
+    if (tcp->request)
+        detach(tcp->request);
+    tl_http_parser_destroy(tcp->parser);
+}
+
+void tl_http_serve(tl_http *http, tl_tcp_server *server, tl_frontend *frontend,
+                   struct tl_storage *storage)
+{
+    static const tl_tcp_protocol protocol = {advance, send_heartbeat_if_due, release_connection};
+    *http = (tl_http){server->config, frontend, storage, .server = server};
+    tl_tcp_serve(server, frontend, &protocol, http);
 }

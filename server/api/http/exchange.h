@@ -1,9 +1,10 @@
 /* One HTTP request and its answer. */
 #pragma once
 
+#include "api/http/http.h"
 #include "api/http/request.h"
-#include "api/request/caller.h"
 #include "api/request/room_request.h"
+#include "frontend/sessions.h"
 #include "schema/routes.h"
 #include "transport/tcp_connection.h"
 
@@ -11,7 +12,7 @@ typedef struct tl_http_exchange tl_http_exchange;
 typedef void tl_http_step(tl_http_exchange *exchange);
 
 struct tl_http_exchange {
-    tl_connection connection; /* for a route that talks to a room */
+    tl_room_request driver; /* has the room and the caller; only some routes run it */
     tl_http *http;
     tl_tcp_connection *tcp; /* NULL once the client has gone */
     tl_arena *arena;        /* lasts as long */
@@ -19,8 +20,6 @@ struct tl_http_exchange {
 
     tl_http_request request;
     tl_route_id route;
-    const char *room;
-    tl_caller caller;
     bool is_stored; /* its room, if that has been looked up */
     tl_buffer body;
     uint64_t received, reserved;
@@ -28,10 +27,9 @@ struct tl_http_exchange {
 
     /* The route's own. */
     tl_http_step *serve, *work, *after_work, *if_cleared, *if_not_cleared, *if_missing;
-    void (*hear)(tl_http_exchange *exchange, const tl_value *event);
+    void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
-    tl_error last_error; /* that the room or the gate has sent it */
 
     int status; /* 0 until the answer is known */
     const char *type;
@@ -79,14 +77,13 @@ void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_step *then,
 tl_http_step tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,
     tl_http_serve_delete_room;
 
-/* talk.c: joining a room as a backend. `hello` has the fields beyond the role, room and token. */
-bool tl_talk_begin(tl_http_exchange *exchange);
-void tl_talk_hello(tl_http_exchange *exchange, tl_value hello);
-void tl_talk_send(tl_http_exchange *exchange, const tl_value *packet);
+/* room_request.c. Connecting returns false if the client has gone or the front end refuses. */
+extern const tl_room_request_methods tl_http_room_request_methods;
+bool tl_http_connect(tl_http_exchange *exchange);
+tl_http_step tl_http_serve_commands, tl_http_serve_state;
 
 tl_http_step tl_http_serve_websocket;                     /* handshake.c */
-tl_http_step tl_http_serve_commands;                      /* commands.c */
-tl_http_step tl_http_serve_state, tl_http_serve_events;   /* events.c */
+tl_http_step tl_http_serve_events;                        /* events.c */
 tl_http_step tl_http_serve_health, tl_http_serve_metrics; /* metrics.c */
 
 #define TL_JSON_TYPE "application/json"

@@ -1,20 +1,19 @@
-/* HTTP, server-sent events and WebSocket, on the gate's loop. Whatever concerns a room's world goes
- * through the gate as a link, so rights, limits and audiences are those of any client. */
+/* The HTTP API, with its server-sent events and the WebSocket handshake. It belongs to the main
+ * thread. A request that concerns a room joins the room as a backend, so its rights, limits and
+ * audiences are the same as any other backend's. */
 #pragma once
 
-#include "frontend/frontend.h"
-#include "transport/address.h"
+#include "transport/tcp.h"
 
-typedef struct tl_http tl_http;
+typedef struct tl_http {
+    const tl_config *config;
+    tl_frontend *frontend;
+    struct tl_storage *storage; /* NULL without --data or --nats */
+    tl_tcp_server *server;
+    size_t body_bytes;           /* reserved for the bodies of all requests in progress */
+    uint64_t response_counts[6]; /* indexed by the first digit of the status */
+} tl_http;
 
-/* Takes the port, and tells `address` which it got. NULL if it cannot, which it has logged. */
-tl_http *tl_http_bind(uv_loop_t *loop, const tl_config *config, ENetAddress *address);
-void tl_http_serve(tl_http *http, tl_frontend *frontend, struct tl_storage *storage);
-
-/* After the gate has stopped: `done` is called once the last answers have left, or had their time.
- */
-void tl_http_finish(tl_http *http, void (*done)(void *context), void *context);
-
-/* Both take NULL. The first comes before the loop is closed, and the second after. */
-void tl_http_close(tl_http *http);
-void tl_http_destroy(tl_http *http);
+/* Initializes `http`, which must last until the loop is closed and needs no cleanup. */
+void tl_http_serve(tl_http *http, tl_tcp_server *server, tl_frontend *frontend,
+                   struct tl_storage *storage);

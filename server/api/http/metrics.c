@@ -90,9 +90,9 @@ static void write_population(tl_buffer *out, const tl_http *http)
     figure(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
     figure(out, "clients", (double)(frontend->slots_used - frontend->free_slots.count),
            "Connections that count towards --max-clients.");
-    figure(out, "http_connections", (double)http->connections.count,
+    figure(out, "http_connections", (double)http->server->connections.count,
            "TCP connections, WebSockets among them.");
-    figure(out, "websockets", (double)http->websockets, "WebSockets that are open.");
+    figure(out, "websockets", (double)http->server->websocket_count, "WebSockets that are open.");
 }
 
 static void write_queues(tl_buffer *out, const tl_frontend *frontend)
@@ -120,11 +120,11 @@ static void write_refusals(tl_buffer *out, const tl_http *http)
             labelled(out, "refusals_total", "code", tl_status_name((tl_status)code),
                      http->frontend->refusals[code]);
     introduce(out, "http_answers_total", "counter", "Answers to HTTP requests.");
-    labelled(out, "http_answers_total", "status", "2xx", http->answers[2]);
+    labelled(out, "http_answers_total", "status", "2xx", http->response_counts[2]);
     if (http->frontend->ownership)
-        labelled(out, "http_answers_total", "status", "3xx", http->answers[3]);
-    labelled(out, "http_answers_total", "status", "4xx", http->answers[4]);
-    labelled(out, "http_answers_total", "status", "5xx", http->answers[5]);
+        labelled(out, "http_answers_total", "status", "3xx", http->response_counts[3]);
+    labelled(out, "http_answers_total", "status", "4xx", http->response_counts[4]);
+    labelled(out, "http_answers_total", "status", "5xx", http->response_counts[5]);
 }
 
 static void write_storage(tl_buffer *out, const tl_storage *storage)

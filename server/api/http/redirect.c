@@ -20,7 +20,7 @@ static void add_location(tl_http_exchange *self, const char *origin)
     const char *pattern = tl_routes[self->route].path, *hole = strchr(pattern, '{');
     tl_buffer *out = &self->headers;
     tl_buffer_printf(out, "Location: %s%.*s", origin, (int)(hole - pattern), pattern);
-    print_encoded(out, self->room, "-_~");
+    print_encoded(out, self->driver.room, "-_~");
     tl_buffer_printf(out, "%s", strchr(hole, '}') + 1);
     for (size_t i = 0; i < self->request.parameter_count; i++) {
         tl_buffer_append_byte(out, i ? '&' : '?');
@@ -36,11 +36,7 @@ void tl_http_redirect(tl_http_exchange *self, const tl_value *redirect)
     const char *origin = tl_as_text(tl_get(redirect, "http"));
     if (self->status)
         return;
-    if (self->connection.reached_room && self->route == TL_ROUTE_COMMANDS) {
-        tl_http_reject(
-            self, 503, TL_ERR_REDIRECT,
-            "the room has moved to another node; the commands may or may not have been done");
-    } else if (!origin) {
+    if (!origin) {
         tl_http_reject(self, 503, TL_ERR_REDIRECT, "node %s has the room, and has no --http",
                        tl_quote(tl_as_text(tl_get(redirect, "node"))).text);
     } else {
@@ -69,14 +65,15 @@ static void hear_ruling(void *context, const char *room, const tl_room_lookup_re
 void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
 {
     tl_frontend *frontend = self->http->frontend;
-    tl_token_use token_use = tl_access_token_use(frontend->access, self->caller.token, self->arena);
-    if (!frontend->ownership || (!self->room && !token_use.single_use)) {
+    tl_token_use token_use =
+        tl_access_token_use(frontend->access, self->driver.caller.token, self->arena);
+    if (!frontend->ownership || (!self->driver.room && !token_use.single_use)) {
         then(self);
         return;
     }
     self->holds++;
     self->if_cleared = then;
     self->if_not_cleared = otherwise;
-    tl_room_lookup_def def = {self->room, token_use, true, hear_ruling, self};
+    tl_room_lookup_def def = {self->driver.room, token_use, true, hear_ruling, self};
     tl_room_lookup_submit(tl_room_lookup_create(frontend->ownership, &def));
 }

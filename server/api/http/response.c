@@ -36,7 +36,7 @@ void tl_http_respond(tl_http_exchange *self, int status, const char *type)
     self->status = status;
     self->type = type;
     self->ended = !self->streaming;
-    self->http->answers[status / 100]++;
+    self->http->response_counts[status / 100]++;
     tl_log(TL_LOG_DEBUG, "%s %s: %d", self->request.method, tl_quote(self->request.path).text,
            status);
     tl_http_response_changed(self);
@@ -81,6 +81,7 @@ static int status_for(tl_status code)
         return 410;
     case TL_ERR_FULL:
     case TL_ERR_MEMORY:
+    case TL_ERR_REDIRECT:
     case TL_ERR_SHUTDOWN:
     case TL_ERR_SLOW:
     case TL_ERR_STORAGE:
@@ -125,7 +126,7 @@ bool tl_http_response_write(tl_http_exchange *self)
     tl_buffer_release(&self->out);
 
     size_t sent = tl_tcp_connection_flush(tcp), unsent = tl_byte_queue_size(output);
-    self->connection.backlog = self->streaming ? unsent : 0;
+    self->driver.connection.backlog = self->streaming ? unsent : 0;
     if (unsent == 0)
         tcp->deadline = 0;
     else if (sent > 0 || !tcp->deadline)

@@ -21,21 +21,23 @@ static bool is_open(const tl_frontend *frontend, const char *name)
 static bool exists(const tl_http_exchange *self)
 {
     const tl_frontend *frontend = self->http->frontend;
-    const tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, self->room);
+    const tl_directory_entry *room =
+        tl_name_map_get(&frontend->directory.by_name, self->driver.room);
     bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
-    return (self->is_stored && !is_going) || strcmp(self->room, TL_MAIN_ROOM) == 0 ||
-           is_open(frontend, self->room);
+    return (self->is_stored && !is_going) || strcmp(self->driver.room, TL_MAIN_ROOM) == 0 ||
+           is_open(frontend, self->driver.room);
 }
 
 static void look_in_store(tl_http_exchange *self)
 {
     tl_store *store = self->http->storage ? self->http->storage->store : NULL;
-    self->is_stored = store && store->methods->newest(store, self->room) != 0;
+    self->is_stored = store && store->methods->newest(store, self->driver.room) != 0;
 }
 
 void tl_http_reject_missing_room(tl_http_exchange *self)
 {
-    tl_http_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+    tl_http_reject(self, 404, TL_ERR_NOT_FOUND, "there is no room %s",
+                   tl_quote(self->driver.room).text);
 }
 
 static void go_on_if_found(tl_http_exchange *self)
@@ -47,7 +49,7 @@ void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_
 {
     self->serve = then;
     self->if_missing = otherwise;
-    if (self->http->storage && !is_open(self->http->frontend, self->room))
+    if (self->http->storage && !is_open(self->http->frontend, self->driver.room))
         tl_http_exchange_run_blocking(self, look_in_store, go_on_if_found);
     else
         go_on_if_found(self);
@@ -56,7 +58,8 @@ void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_
 typedef struct catalogue {
     TL_ARRAY(const char *) names;
     tl_name_map owners; /* their names, by room */
-    bool has_failed;
+    tl_status status;   /* of listing the owners */
+    tl_error why;
 } catalogue;
 
 static void add_name(void *context, const char *room)
@@ -81,9 +84,10 @@ static void list_stored(tl_http_exchange *self)
     tl_store *store = self->http->storage->store;
     store->methods->each_room(store, add_name, self);
     const tl_room_ownership *ownership = self->http->frontend->ownership;
-    if (ownership && tl_lease_index_list(ownership->cluster->nats, NULL, add_owner, self,
-                                         &self->last_error) != TL_OK)
-        ((catalogue *)self->state)->has_failed = true;
+    catalogue *all = self->state;
+    if (ownership)
+        all->status =
+            tl_lease_index_list(ownership->cluster->nats, NULL, add_owner, self, &all->why);
 }
 
 static tl_value describe(tl_http_exchange *self, const char *name)
@@ -121,10 +125,11 @@ static void answer_with_rooms(tl_http_exchange *self)
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->names.count; i++)
         if ((i == 0 || strcmp(all->names.items[i], all->names.items[i - 1]) != 0) &&
-            (!self->caller.only_room || strcmp(all->names.items[i], self->caller.only_room) == 0))
+            (!self->driver.caller.only_room ||
+             strcmp(all->names.items[i], self->driver.caller.only_room) == 0))
             tl_list_add(self->arena, &rooms, describe(self, all->names.items[i]));
-    if (all->has_failed)
-        tl_http_reject_as(self, TL_ERR_STORAGE, self->last_error.message);
+    if (all->status != TL_OK)
+        tl_http_reject_as(self, TL_ERR_STORAGE, all->why.message);
     tl_http_respond_json(self, 200, &rooms);
     free(all->names.items);
     tl_name_map_release(&all->owners);
@@ -171,13 +176,11 @@ static void check_world(tl_http_exchange *self)
 
 static void refuse_world(tl_http_exchange *self, tl_value faults)
 {
-    tl_value first = tl_text("the world has a fault"), error = tl_map();
+    const char *first = "the world has a fault";
     for (uint32_t i = faults.size; i-- > 0;)
         if (!strstr(faults.items[i].text, ": warning: "))
-            first = faults.items[i];
-    tl_map_add(self->arena, &error, "ev", tl_text("error"));
-    tl_map_add(self->arena, &error, "code", tl_text(tl_status_name(TL_ERR_BAD_VALUE)));
-    tl_map_add(self->arena, &error, "message", first);
+            first = faults.items[i].text;
+    tl_value error = tl_api_error(self->arena, TL_ERR_BAD_VALUE, first);
     tl_map_add(self->arena, &error, "faults", faults);
     tl_http_respond_json(self, 400, &error);
 }
@@ -189,7 +192,7 @@ static void hear_welcome(tl_http_exchange *self, const tl_value *event)
     if (!tl_is_event(event, "welcome"))
         return;
     tl_value answer = tl_map();
-    tl_map_add(self->arena, &answer, "room", tl_text(self->room));
+    tl_map_add(self->arena, &answer, "room", tl_text(self->driver.room));
     tl_map_add(self->arena, &answer, "incarnation", *tl_get(event, "incarnation"));
     tl_map_add(self->arena, &answer, "warnings", state->lines);
     tl_http_respond_json(self, state->existed ? 200 : 201, &answer);
@@ -206,17 +209,17 @@ static void assign_world(tl_http_exchange *self)
     tl_http *http = self->http;
     if (http->storage && tl_journal_writer_progress(http->storage->writer).stalled)
         tl_http_reject_as(self, TL_ERR_STORAGE, "the server cannot store anything now");
-    if (self->status || !tl_talk_begin(self)) {
+    if (self->status || !tl_http_connect(self)) {
         drop_world(self);
         return;
     }
     state->existed = exists(self);
-    self->hear = hear_welcome;
+    self->on_event = hear_welcome;
     tl_error why;
-    tl_status status =
-        tl_frontend_assign_world(http->frontend, &self->connection, self->room, state->own, &why);
+    tl_status status = tl_frontend_assign_world(http->frontend, &self->driver.connection,
+                                                self->driver.room, state->own, &why);
     if (status == TL_OK)
-        tl_talk_hello(self, tl_quiet_hello(self->arena));
+        tl_room_request_send_hello(&self->driver, tl_hello_without_events(self->arena, false));
     else
         tl_http_reject_as(self, status, why.message);
 }
@@ -257,7 +260,7 @@ static void delete_room(tl_http_exchange *self)
         return;
     tl_error why;
     tl_status status =
-        tl_frontend_delete_room(self->http->frontend, self->room, on_deleted, self, &why);
+        tl_frontend_delete_room(self->http->frontend, self->driver.room, on_deleted, self, &why);
     if (status == TL_OK)
         self->holds++;
     else

@@ -1,7 +1,6 @@
 /* Which route a request is for, and all that can be said against it before its body. */
 #include "api/http/exchange.h"
 
-#include "frontend/sessions.h"
 #include "inspector/assets.h"
 #include <strings.h>
 
@@ -59,7 +58,7 @@ static bool find_route(tl_http_exchange *self, tl_buffer *methods)
 {
     for (self->route = 0; self->route < TL_ROUTE_COUNT; self->route++) {
         const tl_route_spec *spec = &tl_routes[self->route];
-        if (!fits(&self->request, spec->path, &self->room))
+        if (!fits(&self->request, spec->path, &self->driver.room))
             continue;
         if (is_method(&self->request, spec->method))
             return true;
@@ -125,7 +124,7 @@ static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
 static void check_room_name(tl_http_exchange *self)
 {
     tl_error why;
-    tl_status status = tl_room_name_check(self->room, self->arena, &why);
+    tl_status status = tl_room_name_check(self->driver.room, self->arena, &why);
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
 }
@@ -157,8 +156,9 @@ void tl_http_exchange_route(tl_http_exchange *self)
     bool must_ask_others = spends && self->http->frontend->ownership;
     if (!spec->open && !tl_http_check_token(self, spends && !must_ask_others))
         return;
-    if (self->room)
+    if (self->driver.room)
         check_room_name(self);
     check_type(self, spec);
-    self->serve = must_ask_others && !self->room ? serve_if_cleared : handlers[self->route].serve;
+    self->serve =
+        must_ask_others && !self->driver.room ? serve_if_cleared : handlers[self->route].serve;
 }

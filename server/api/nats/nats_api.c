@@ -45,8 +45,6 @@ tl_nats_api *tl_nats_api_start(const tl_nats_api_setup *setup)
     *self = (tl_nats_api){.setup = *setup,
                           /* A receipt may still be on its way to an earlier node of this name. */
                           .last_receipt = (uint64_t)randombytes_random() << 32,
-                          .arena = tl_arena_create(&tl_aborting_allocator),
-                          .packet.allocator = tl_aborting_allocator,
                           .sweeper.data = self};
     self->subscriber =
         tl_nats_subscriber_open(setup->loop, setup->nats, setup->config, read_arrival, self);
@@ -81,8 +79,6 @@ void tl_nats_api_destroy(tl_nats_api *self)
         return;
     tl_nats_subscriber_destroy(self->subscriber);
     tl_name_map_release(&self->forwarded);
-    tl_buffer_release(&self->packet);
-    tl_arena_destroy(self->arena);
     free(self->requests.items);
     free(self);
 }

@@ -1,32 +1,24 @@
 #include "api/nats/request.h"
 
-#include "api/request/caller.h"
-#include "api/request/commands.h"
 #include "api/request/room_request.h"
 #include "common/packets.h"
 #include "frontend/sessions.h"
 #include "storage/storage.h"
 #include <inttypes.h>
 
-#define IN_DOUBT "the commands may or may not have been done"
-
 enum { MAX_HOPS = 16, HASTY_HOPS = 2 };
 
 typedef void step(tl_nats_api_request *request);
 
 struct tl_nats_api_request {
-    tl_connection connection;
+    tl_room_request driver;
     tl_nats_api *api;
     size_t place; /* in its `errands` */
     tl_incoming_message incoming;
-    tl_arena *arena;
     uint64_t due;
     enum { WAITING, VISITING, WORKING, FORWARDED } stage;
 
     char room[TL_MAX_NAME + 1];
-    tl_caller caller;
-    tl_request_commands order;
-    tl_error last_error; /* that the room or the gate has sent it */
 
     /* Whatever needs NATS may block, and so is done on another thread. */
     uv_work_t job;
@@ -75,9 +67,9 @@ static void end(tl_nats_api_request *self)
     tl_nats_api_request *last = api->requests.items[--api->requests.count];
     api->requests.items[last->place = self->place] = last;
     expect_no_receipt(self);
-    tl_frontend_on_disconnect(api->setup.frontend, &self->connection);
+    tl_frontend_on_disconnect(api->setup.frontend, &self->driver.connection);
     tl_nats_subscriber_release(api->subscriber, &self->incoming);
-    tl_arena_destroy(self->arena);
+    tl_arena_destroy(self->driver.arena);
     free(self);
 }
 
@@ -86,21 +78,16 @@ static void send_answer(tl_nats_api_request *self)
     tl_incoming_message_answer(self->api->setup.nats, &self->incoming, &self->answer);
 }
 
-static void answer(tl_nats_api_request *self, tl_value value)
+static void on_answer(tl_room_request *request, tl_value answer)
 {
-    self->answer = value;
+    tl_nats_api_request *self = (tl_nats_api_request *)request;
+    self->answer = tl_value_copy(request->arena, &answer);
     begin_work(self, send_answer, end);
 }
 
-static TL_PRINTF(3, 4) void refuse(tl_nats_api_request *self, tl_status code, const char *format,
-                                   ...)
+static void on_refusal(tl_room_request *request, tl_status code, const char *message)
 {
-    tl_error *why = tl_arena_alloc(self->arena, sizeof *why);
-    va_list arguments;
-    va_start(arguments, format);
-    tl_vfail(why, code, format, arguments);
-    va_end(arguments);
-    answer(self, tl_api_error(self->arena, code, why->message));
+    on_answer(request, tl_api_error(request->arena, code, message));
 }
 
 static natsStatus add_headers(const tl_nats_api_request *self, natsMsg *message)
@@ -111,7 +98,7 @@ static natsStatus add_headers(const tl_nats_api_request *self, natsMsg *message)
     natsStatus status = natsMsgHeader_Set(message, TL_HOPS_HEADER, hops);
     if (status == NATS_OK && self->incoming.reply)
         status = natsMsgHeader_Set(message, TL_REPLY_HEADER, self->incoming.reply);
-    if (status == NATS_OK && self->caller.token)
+    if (status == NATS_OK && self->driver.caller.token)
         status = natsMsgHeader_Set(message, "Authorization", authorization);
     return status;
 }
@@ -140,9 +127,10 @@ static void await_receipt(tl_nats_api_request *self)
 {
     self->stage = FORWARDED;
     if (self->forwarding == NATS_MAX_PAYLOAD) {
-        refuse(self, TL_ERR_LIMIT,
-               "the request must leave room in the max_payload of NATS for its reply subject "
-               "and 64 bytes");
+        tl_room_request_refuse(
+            &self->driver, TL_ERR_LIMIT,
+            "the request must leave room in the max_payload of NATS for its reply subject "
+            "and 64 bytes");
     } else if (self->receipt == UNDELIVERED || self->forwarding == NATS_INSUFFICIENT_BUFFER) {
         expect_no_receipt(self);
         self->stage = WAITING;
@@ -161,15 +149,16 @@ void tl_nats_api_request_on_ack(tl_nats_api_request *self, bool taken)
         await_receipt(self);
 }
 
-static void follow_redirect(tl_nats_api_request *self, const char *node)
+static void on_redirect(tl_room_request *request, const tl_value *event)
 {
+    tl_nats_api_request *self = (tl_nats_api_request *)request;
     tl_nats_api *api = self->api;
-    if (self->connection.reached_room && self->incoming.kind == TL_INCOMING_COMMANDS) {
-        refuse(self, TL_ERR_REDIRECT, "the room has moved to another node; " IN_DOUBT);
-    } else if (!node || self->incoming.hops >= MAX_HOPS) {
-        refuse(self, TL_ERR_REDIRECT, "the room's owner was not found in %d hops", MAX_HOPS);
+    const char *node = tl_as_text(tl_get(event, "node"));
+    if (!node || self->incoming.hops >= MAX_HOPS) {
+        tl_room_request_refuse(&self->driver, TL_ERR_REDIRECT,
+                               "the room's owner was not found in %d hops", MAX_HOPS);
     } else {
-        self->owner = tl_arena_text(self->arena, node, strlen(node));
+        self->owner = tl_arena_text(self->driver.arena, node, strlen(node));
         self->receipt = NO_RECEIPT;
         snprintf(self->receipt_topic, sizeof self->receipt_topic, "receipts.%" PRIx64,
                  ++api->last_receipt);
@@ -178,62 +167,10 @@ static void follow_redirect(tl_nats_api_request *self, const char *node)
     }
 }
 
-static void hear(tl_nats_api_request *self, const tl_value *event)
-{
-    const char *message = tl_as_text(tl_get(event, "message"));
-    if (tl_is_event(event, "redirect"))
-        follow_redirect(self, tl_as_text(tl_get(event, "node")));
-    else if (tl_is_event(event, "snapshot") && self->incoming.kind == TL_INCOMING_STATE)
-        answer(self, tl_value_copy(self->arena, event));
-    else if (tl_request_commands_collect(&self->order, event))
-        answer(self, tl_request_commands_replies(&self->order));
-    else if (tl_is_event(event, "error") && !tl_get(event, "ref") && message)
-        tl_fail(&self->last_error, TL_OK, "%s", message);
-}
-
-static void hear_packet(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
-                        size_t size)
-{
-    (void)delivery;
-    tl_nats_api_request *self = (tl_nats_api_request *)connection;
-    tl_arena *arena = self->api->arena;
-    tl_value events;
-    tl_arena_reset(arena);
-    tl_msgpack_read(arena, bytes, size, &events, NULL);
-    for (uint32_t i = 0; i < events.size && self->stage == VISITING; i++)
-        hear(self, &events.items[i]);
-}
-
-static void hear_of_end(tl_connection *connection, tl_status reason)
-{
-    tl_nats_api_request *self = (tl_nats_api_request *)connection;
-    if (self->stage == VISITING)
-        refuse(self, reason, "%s", self->last_error.message);
-}
-
-static void say(tl_nats_api_request *self, tl_value packet)
-{
-    tl_nats_api *api = self->api;
-    tl_error why;
-    if (self->stage == VISITING &&
-        tl_visit_send(api->setup.frontend, &self->connection, &packet, &api->packet, &why) != TL_OK)
-        refuse(self, TL_ERR_LIMIT, "%s", why.message);
-}
-
 static void visit(tl_nats_api_request *self)
 {
-    static const tl_connection_methods methods = {.send = hear_packet, .close = hear_of_end};
-    bool for_state = self->incoming.kind == TL_INCOMING_STATE;
-    tl_value hello = for_state ? tl_snapshot_hello(self->arena) : tl_quiet_hello(self->arena);
-    tl_hello_as_backend(self->arena, &hello, self->room, self->caller.token);
     self->stage = VISITING;
-    self->connection.methods = &methods;
-    tl_frontend_on_connect(self->api->setup.frontend, &self->connection);
-    say(self, hello);
-    if (self->stage == VISITING && !self->connection.hello_accepted)
-        refuse(self, TL_ERR_LIMIT, "%s", self->last_error.message);
-    if (!for_state)
-        say(self, tl_request_commands_packet(&self->order));
+    tl_room_request_run(&self->driver);
 }
 
 static void look_in_store(tl_nats_api_request *self)
@@ -247,10 +184,11 @@ static void visit_if_found(tl_nats_api_request *self)
     if (self->exists)
         visit(self);
     else
-        refuse(self, TL_ERR_NOT_FOUND, "there is no room %s", tl_quote(self->room).text);
+        tl_room_request_refuse(&self->driver, TL_ERR_NOT_FOUND, "there is no room %s",
+                               tl_quote(self->room).text);
 }
 
-static tl_status read_request(tl_nats_api_request *self, tl_error *err)
+static tl_status check_request(tl_nats_api_request *self, tl_error *err)
 {
     const tl_nats_api_setup *setup = &self->api->setup;
     const char *token = strchr(self->incoming.topic, '.') + 1;
@@ -259,42 +197,49 @@ static tl_status read_request(tl_nats_api_request *self, tl_error *err)
                        "the subject must end in a room's name of at most %d bytes, with =XX for "
                        "each byte but A-Z a-z 0-9 _ -",
                        TL_MAX_NAME);
-    tl_status status = tl_caller_check(setup->frontend->access,
-                                       tl_incoming_message_header(&self->incoming, "Authorization"),
-                                       self->room, self->arena, &self->caller, NULL, err);
+    tl_status status = tl_caller_check(
+        setup->frontend->access, tl_incoming_message_header(&self->incoming, "Authorization"),
+        self->room, self->driver.arena, &self->driver.caller, NULL, err);
     if (status == TL_OK)
-        status = tl_room_name_check(self->room, self->arena, err);
-    if (status != TL_OK || self->incoming.kind == TL_INCOMING_STATE)
-        return status;
+        status = tl_room_name_check(self->room, self->driver.arena, err);
     size_t size = (size_t)natsMsg_GetDataLength(self->incoming.message);
-    if (size > setup->config->backend.packet)
+    if (status == TL_OK && self->incoming.kind == TL_INCOMING_COMMANDS &&
+        size > setup->config->backend.packet)
         return tl_fail(err, TL_ERR_LIMIT, "a body may have %u bytes (--max-backend-packet)",
                        setup->config->backend.packet);
-    return tl_request_commands_read(&self->order, self->arena,
-                                    size ? natsMsg_GetData(self->incoming.message) : "", size,
-                                    setup->config->limits.nesting, err);
+    return status;
+}
+
+static bool read_commands(tl_nats_api_request *self)
+{
+    const natsMsg *message = self->incoming.message;
+    size_t size = (size_t)natsMsg_GetDataLength(message);
+    return tl_room_request_read_commands(&self->driver, size ? natsMsg_GetData(message) : "", size);
 }
 
 void tl_nats_api_request_begin(tl_nats_api *api, tl_incoming_message incoming)
 {
+    static const tl_room_request_methods methods = {on_answer, on_refusal, on_redirect, NULL};
     tl_nats_api_request *self = TL_NEW(tl_nats_api_request, 1);
-    *self = (tl_nats_api_request){.api = api,
+    *self = (tl_nats_api_request){.driver = {.methods = &methods,
+                                             .frontend = api->setup.frontend,
+                                             .arena = tl_arena_create(&tl_aborting_allocator),
+                                             .room = self->room},
+                                  .api = api,
                                   .place = api->requests.count,
                                   .incoming = incoming,
-                                  .arena = tl_arena_create(&tl_aborting_allocator),
                                   .due = tl_now() + tl_duration(api->setup.config->http_timeout),
                                   .stage = WAITING};
     TL_PUSH(api->requests, self);
     tl_error why;
-    tl_status status = read_request(self, &why);
+    tl_status status = check_request(self, &why);
     if (status != TL_OK)
-        refuse(self, status, "%s", why.message);
+        tl_room_request_refuse(&self->driver, status, "%s", why.message);
     else if (incoming.kind == TL_INCOMING_STATE && incoming.hops == 0 &&
              strcmp(self->room, TL_MAIN_ROOM) != 0)
         begin_work(self, look_in_store, visit_if_found);
-    else if (incoming.kind == TL_INCOMING_COMMANDS && self->order.count == 0)
-        answer(self, tl_list());
-    else if (incoming.hops <= HASTY_HOPS) /* beyond that, nodes need time to agree on the owner */
+    else if ((incoming.kind == TL_INCOMING_STATE || read_commands(self)) &&
+             incoming.hops <= HASTY_HOPS)
         visit(self);
 }
 
@@ -306,11 +251,12 @@ void tl_nats_api_request_sweep(tl_nats_api_request *self, uint64_t now)
     if (self->stage == FORWARDED && api->closed)
         end(self);
     else if (api->closed)
-        refuse(self, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+        tl_room_request_refuse(&self->driver, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     else if (now >= self->due)
-        refuse(self, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s",
-               api->setup.config->http_timeout,
-               self->incoming.kind == TL_INCOMING_COMMANDS ? "; " IN_DOUBT : "");
+        tl_room_request_refuse(
+            &self->driver, TL_ERR_TIMEOUT, "the room has not answered in %g s (--http-timeout)%s",
+            api->setup.config->http_timeout,
+            self->incoming.kind == TL_INCOMING_COMMANDS ? "; " TL_IN_DOUBT_MESSAGE : "");
     else if (self->stage == WAITING)
         visit(self);
 }

@@ -13,8 +13,6 @@ struct tl_nats_api {
     TL_ARRAY(tl_nats_api_request *) requests;
     tl_name_map forwarded; /* errands, by the topic of their receipt */
     uint64_t last_receipt;
-    tl_arena *arena; /* both are scratch */
-    tl_buffer packet;
     uv_timer_t sweeper;
 
     uint64_t drain_due;

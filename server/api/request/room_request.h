@@ -1,21 +1,66 @@
-/* A request as a link to the gate: for as long as it lasts, it is a backend in its room. */
+/* The request driver that HTTP and NATS share. It connects a request to the front end, joins the
+ * room as a backend, sends the commands or asks for a snapshot, and reports the outcome: an answer,
+ * a refusal or a redirect. It reports only one outcome for each time that it connects. HTTP and
+ * NATS add only their framing. It belongs to the main thread. */
 #pragma once
 
-#include "base/base.h"
+#include "api/request/caller.h"
+#include "api/request/commands.h"
 #include "frontend/connection.h"
 
-/* Each starts a hello that asks for no events: one without a snapshot, and one with. */
-tl_value tl_quiet_hello(tl_arena *arena);
-tl_value tl_snapshot_hello(tl_arena *arena);
+#define TL_IN_DOUBT_MESSAGE "the commands may or may not have been done"
 
-/* Adds the op, role, room and token, which may be NULL. */
-void tl_hello_as_backend(tl_arena *arena, tl_value *hello, const char *room, const char *token);
+typedef struct tl_room_request tl_room_request;
 
-/* TL_ERR_LIMIT, and nothing is sent, if the packet is too large. */
-tl_status tl_visit_send(tl_frontend *frontend, tl_connection *connection, const tl_value *packet,
-                        tl_buffer *scratch, tl_error *err);
+/* None of these may call into the front end. Their arguments last only for the call. */
+typedef struct tl_room_request_methods {
+    void (*answer)(tl_room_request *request, tl_value answer); /* the replies or the snapshot */
+    void (*refuse)(tl_room_request *request, tl_status code, const char *message);
+    void (*redirect)(tl_room_request *request, const tl_value *redirect_event);
+    /* Optional. It is shown the list of events in each packet, before the driver reads them. */
+    void (*on_events)(tl_room_request *request, const tl_value *events);
+} tl_room_request_methods;
+
+/* The first member of an HTTP or NATS request, which sets the fields from `methods` to `caller`. It
+ * must call tl_frontend_on_disconnect before it is freed. */
+struct tl_room_request {
+    tl_connection connection;
+    const tl_room_request_methods *methods;
+    tl_frontend *frontend;
+    tl_arena *arena; /* lasts as long as the request */
+    const char *room;
+    tl_caller caller;
+
+    tl_request_commands commands;
+    bool wants_snapshot;
+    bool is_waiting;     /* it has connected, and no outcome has been reported since */
+    bool is_too_large;   /* it was refused because its commands exceed --max-backend-packet */
+    tl_error last_error; /* the last error event without a `ref`, which explains a disconnect */
+};
+
+/* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. Returns false if
+ * that already decides the outcome, because the body is invalid or has no commands. */
+bool tl_room_request_read_commands(tl_room_request *request, const char *body, size_t size);
+
+/* Joins the room and sends the commands that were read. Without commands, it asks for a snapshot.
+ * It may be called again after a redirect. */
+void tl_room_request_run(tl_room_request *request);
+
+/* The steps of tl_room_request_run, for requests that need their own hello. Connecting returns
+ * false if the front end refuses. `hello` needs no op, role, room or token. The last two steps do
+ * nothing once there is an outcome. */
+bool tl_room_request_connect(tl_room_request *request);
+void tl_room_request_send_hello(tl_room_request *request, tl_value hello);
+void tl_room_request_send(tl_room_request *request, tl_value packet);
+
+void tl_room_request_refuse(tl_room_request *request, tl_status code, const char *format, ...)
+    TL_PRINTF(3, 4);
+
+/* The fields of a hello that subscribes to no events. */
+tl_value tl_hello_without_events(tl_arena *arena, bool wants_snapshot);
 
 bool tl_is_event(const tl_value *event, const char *kind);
+bool tl_is_error_event(const tl_value *event, tl_status code);
 
-/* The answer to a request that is refused as a whole. It borrows the message. */
+/* The body of the answer to a request that is refused as a whole. It borrows the message. */
 tl_value tl_api_error(tl_arena *arena, tl_status code, const char *message);

@@ -1,0 +1,59 @@
+/* The TCP server behind --http. It accepts connections, limits how many there are and how long each
+ * may wait, and lets a protocol (HTTP) read and write their bytes. The protocol may upgrade a
+ * connection to a WebSocket. It belongs to the main thread. */
+#pragma once
+
+#include "common/config.h"
+#include "frontend/connection.h"
+#include "transport/address.h"
+#include <openssl/ssl.h>
+
+typedef struct tl_tcp_connection tl_tcp_connection;
+
+/* What a connection speaks unless it has become a WebSocket. */
+typedef struct tl_tcp_protocol {
+    /* Consumes as much of the connection's input as it can, and flushes its output. */
+    void (*advance)(tl_tcp_connection *tcp);
+    /* Called several times a second while the connection has a `request`. */
+    void (*sweep)(tl_tcp_connection *tcp, uint64_t now);
+    /* The connection is being dropped, so its `parser` and `request` must be released. */
+    void (*release)(tl_tcp_connection *tcp);
+} tl_tcp_protocol;
+
+typedef struct tl_tcp_server {
+    const tl_config *config;
+    tl_frontend *frontend;
+    const tl_tcp_protocol *protocol;
+    void *protocol_context;
+
+    uv_loop_t *loop;
+    int socket;
+    bool is_loopback;
+    uv_poll_t acceptable;
+    uv_timer_t timer;
+    SSL_CTX *tls; /* NULL without --tls-cert */
+    TL_ARRAY(tl_tcp_connection *) connections;
+    size_t max_connections, websocket_count;
+
+    /* Scratch memory in which a WebSocket converts one packet between JSON and MessagePack. */
+    tl_arena *arena;
+    tl_buffer packet;
+
+    uint64_t finish_due;
+    void (*finished)(void *context);
+    void *finished_context;
+} tl_tcp_server;
+
+/* Binds the port, and replaces port 0 in `address` by the one that the system picked. On failure it
+ * logs the cause and returns NULL. */
+tl_tcp_server *tl_tcp_bind(uv_loop_t *loop, const tl_config *config, ENetAddress *address);
+void tl_tcp_serve(tl_tcp_server *server, tl_frontend *frontend, const tl_tcp_protocol *protocol,
+                  void *protocol_context);
+
+/* Call this after the front end has stopped. It calls `done` once the last responses have been
+ * sent, or after a second at most. */
+void tl_tcp_finish(tl_tcp_server *server, void (*done)(void *context), void *context);
+
+/* Close the server before the loop is closed, and destroy it afterwards. Both ignore NULL. */
+void tl_tcp_close(tl_tcp_server *server);
+void tl_tcp_destroy(tl_tcp_server *server);
