@@ -3,12 +3,10 @@
 
 #include "grid/grid.h"
 
-/* One box in one cell. With its upper corner negated, one comparison serves all six sides. */
+/* One box in one cell. */
 typedef struct tl_grid_entry {
-    vec3 min;
-    uint32_t
-        place; /* berth * 8 + corner; a corner has a bit for each axis where it is the upper cell */
-    vec3 negated_max;
+    tl_aabb box;
+    uint32_t place; /* berth * 8 + corner */
     uint32_t slot;
 } tl_grid_entry;
 
@@ -34,8 +32,8 @@ static inline tl_range tl_range_of(const tl_aabb *box)
 {
     tl_range metres;
     for (int axis = 0; axis < 3; axis++) {
-        metres.low[axis] = tl_whole_metres(box->min[axis]);
-        metres.high[axis] = tl_whole_metres(box->max[axis]);
+        metres.low[axis] = tl_whole_metres(box->corners[0][axis]);
+        metres.high[axis] = tl_whole_metres(box->corners[1][axis]);
     }
     return metres;
 }

@@ -17,17 +17,17 @@ typedef struct tl_grid_berth {
 
 /* Far beyond any position, yet within the one cell of the top level. Scale can carry a child out
  * there, and then it shares the edge with whatever else is. */
-static float confined(double metres)
-{
-    return (float)tl_min(tl_max(metres, -0x1p29), 0x1p29);
-}
+#define GRID_EDGE_METRES 0x1p29F
 
 tl_aabb tl_aabb_around(tl_bounds bounds)
 {
     tl_vec3 low = tl_sub(bounds.min, tl_scale(tl_abs(bounds.min), FLT_EPSILON));
     tl_vec3 high = tl_add(bounds.max, tl_scale(tl_abs(bounds.max), FLT_EPSILON));
-    return (tl_aabb){{confined(low.x), confined(low.y), confined(low.z)},
-                     {confined(high.x), confined(high.y), confined(high.z)}};
+    tl_aabb box = {{{(float)low.x, (float)low.y, (float)low.z},
+                    {(float)high.x, (float)high.y, (float)high.z}}};
+    glm_vec3_clamp(box.corners[0], -GRID_EDGE_METRES, GRID_EDGE_METRES);
+    glm_vec3_clamp(box.corners[1], -GRID_EDGE_METRES, GRID_EDGE_METRES);
+    return box;
 }
 
 static bool fits(const tl_range *metres, unsigned level, tl_grid_berth *berth)
@@ -171,14 +171,6 @@ static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
     cell->entries = entries;
 }
 
-static tl_grid_entry entry_for(const tl_aabb *box, uint32_t berth, unsigned corner, uint32_t slot)
-{
-    return (tl_grid_entry){{box->min[0], box->min[1], box->min[2]},
-                           berth * 8 + corner,
-                           {-box->max[0], -box->max[1], -box->max[2]},
-                           slot};
-}
-
 static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
 {
     uint32_t id = grid->free_berth;
@@ -205,7 +197,7 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
         else if (cell->count == 2U << cell->size_class)
             widen_cell(heap, grid, cell);
         berth->index[corner] = cell->count;
-        cell->entries[cell->count++] = entry_for(box, id, corner, slot);
+        cell->entries[cell->count++] = (tl_grid_entry){*box, id * 8 + corner, slot};
     }
     grid->occupied |= 1U << berth->level;
     return id;
@@ -244,7 +236,7 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
     for (unsigned corner = 0; corner < 8; corner = next_corner(old, corner)) {
         int32_t at[3];
         cell_of(grid, old, corner, at)->entries[old->index[corner]] =
-            entry_for(box, berth, corner, slot);
+            (tl_grid_entry){*box, berth * 8 + corner, slot};
     }
     return berth;
 }

@@ -5,10 +5,10 @@
 #include "geometry/geometry.h"
 #include "support/pool.h"
 #include "support/sort.h"
-#include <cglm/types.h>
+#include <cglm/box.h>
 
 typedef struct tl_aabb {
-    vec3 min, max;
+    vec3 corners[2]; /* the lower and the upper, which is how cglm takes a box */
 } tl_aabb;
 
 tl_aabb tl_aabb_around(tl_bounds bounds); /* rounds outward, and ends at 2^29 m */

@@ -19,7 +19,7 @@ typedef struct tl_grid_visit {
      * entry is passed over if it is an upper corner on one of these axes. */
     uint32_t repeated;
     uint32_t count;
-    const tl_grid_entry *entries;
+    tl_grid_entry *entries;
 } tl_grid_visit;
 
 static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit,
@@ -160,26 +160,20 @@ static size_t open_cells(tl_grid_search *search)
     return total;
 }
 
-/* An entry meets the box if none of its six numbers exceeds these. */
-static tl_grid_entry limit_of(const tl_aabb *box)
-{
-    return (tl_grid_entry){.min = {box->max[0], box->max[1], box->max[2]},
-                           .negated_max = {-box->min[0], -box->min[1], -box->min[2]}};
-}
-
 /* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
 typedef struct tl_hit *scanner(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out);
 
 static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out)
 {
-    const tl_grid_entry limit = limit_of(&probe->box);
+    tl_probe copy = *probe; /* cglm takes no const boxes */
     for (uint32_t i = 0; i < visit->count; i++) {
-        const tl_grid_entry *entry = &visit->entries[i];
+        tl_grid_entry *entry = &visit->entries[i];
+        vec3 overlap[2];
+        glm_aabb_crop(entry->box.corners, copy.box.corners, overlap);
         bool meets = !(entry->place & visit->repeated);
         for (int axis = 0; axis < 3; axis++)
-            meets &= (entry->min[axis] <= limit.min[axis]) &
-                     (entry->negated_max[axis] <= limit.negated_max[axis]);
-        *out = (tl_hit){probe->tag, entry->slot};
+            meets &= overlap[0][axis] <= overlap[1][axis];
+        *out = (tl_hit){copy.tag, entry->slot};
         out += meets;
     }
     return out;
@@ -190,14 +184,17 @@ static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, 
 __attribute__((target("avx"))) static tl_hit *scan_with_avx(const tl_grid_visit *visit,
                                                             const tl_probe *probe, tl_hit *out)
 {
-    const float *min = probe->box.min, *max = probe->box.max;
-    const __m256 limit = _mm256_setr_ps(max[0], max[1], max[2], 0, -min[0], -min[1], -min[2], 0);
+    const float *min = probe->box.corners[0], *max = probe->box.corners[1];
+    const __m256 limit =
+        _mm256_setr_ps(max[0], max[1], max[2], -min[0], -min[1], -min[2], INFINITY, INFINITY);
+    const __m256 signs = _mm256_setr_ps(0, 0, 0, -0.0F, -0.0F, -0.0F, 0, 0);
     const uint32_t repeated = visit->repeated, tag = probe->tag;
     for (uint32_t i = 0, count = visit->count; i < count; i++) {
         const tl_grid_entry *entry = &visit->entries[i];
-        __m256 beyond = _mm256_cmp_ps(_mm256_loadu_ps((const float *)entry), limit, _CMP_GT_OQ);
+        __m256 sides = _mm256_xor_ps(_mm256_loadu_ps((const float *)entry), signs);
+        __m256 beyond = _mm256_cmp_ps(sides, limit, _CMP_GT_OQ);
         *out = (tl_hit){tag, entry->slot};
-        out += !((_mm256_movemask_ps(beyond) & 0x77) | (entry->place & repeated));
+        out += !((uint32_t)_mm256_movemask_ps(beyond) | (entry->place & repeated));
     }
     return out;
 }

@@ -36,7 +36,7 @@ static void cut_leashes(tl_world *world, tl_lane *lane)
 {
     TL_EACH (cut, lane->cuts) {
         tl_motion *motion = &world->population.motions.items[cut->slot];
-        motion->leash = cut->leash < motion->leash ? cut->leash : motion->leash;
+        motion->leash = glm_min(cut->leash, motion->leash);
         if (cut->own)
             put_to_rest(world, motion, cut);
     }

@@ -72,8 +72,7 @@ typedef struct tl_lane {
 static inline bool tl_leash_renew(tl_motion *motion, float leash)
 {
     bool was_roused = motion->roused;
-    motion->leash =
-        (leash < TL_LEASH_METRES ? leash : TL_LEASH_METRES) / (float)(1 << motion->caution);
+    motion->leash = glm_min(leash, TL_LEASH_METRES) / (float)(1 << motion->caution);
     motion->roused = true;
     return !was_roused;
 }

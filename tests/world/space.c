@@ -27,7 +27,8 @@ static bool meet(const tl_aabb *a, const tl_aabb *b)
 {
     bool apart = false;
     for (int axis = 0; axis < 3; axis++)
-        apart |= a->min[axis] > b->max[axis] || b->min[axis] > a->max[axis];
+        apart |=
+            a->corners[0][axis] > b->corners[1][axis] || b->corners[0][axis] > a->corners[1][axis];
     return !apart;
 }
 
@@ -114,9 +115,10 @@ START_TEST(space_is_clear_while_no_box_is_in_it)
 {
     tl_heap heap = {0};
     tl_grid grid = {0};
-    const tl_aabb here = {{0, 0, 0}, {1, 1, 1}}, far = {{9e6F, 0, 9e6F}, {9e6F + 1, 1, 9e6F + 1}},
-                  between = {{5e3F, 0, 5e3F}, {8e6F, 1, 8e6F}},
-                  astray = {{6e6F, 0, 7e3F}, {6e6F + 1, 1, 7001}};
+    const tl_aabb here = {{{0, 0, 0}, {1, 1, 1}}},
+                  far = {{{9e6F, 0, 9e6F}, {9e6F + 1, 1, 9e6F + 1}}},
+                  between = {{{5e3F, 0, 5e3F}, {8e6F, 1, 8e6F}}},
+                  astray = {{{6e6F, 0, 7e3F}, {6e6F + 1, 1, 7001}}};
     tl_grid_add(&heap, &grid, &here, 0);
     tl_grid_add(&heap, &grid, &far, 1);
     ck_assert(tl_grid_is_clear(&grid, &between, 1e7));
