@@ -168,13 +168,11 @@ static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, 
     tl_probe copy = *probe; /* cglm takes no const boxes */
     for (uint32_t i = 0; i < visit->count; i++) {
         tl_grid_entry *entry = &visit->entries[i];
-        vec3 overlap[2];
+        vec3 overlap[2], size;
         glm_aabb_crop(entry->box.corners, copy.box.corners, overlap);
-        bool meets = !(entry->place & visit->repeated);
-        for (int axis = 0; axis < 3; axis++)
-            meets &= overlap[0][axis] <= overlap[1][axis];
+        glm_vec3_sub(overlap[1], overlap[0], size);
         *out = (tl_hit){copy.tag, entry->slot};
-        out += meets;
+        out += (glm_vec3_min(size) >= 0) & !(entry->place & visit->repeated);
     }
     return out;
 }
