@@ -37,10 +37,6 @@ tl_player *tl_player_with_sender(const tl_world *world, uint64_t sender);
 void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity); /* or NULL */
 void tl_player_respawned(tl_world *world, tl_entity *entity); /* if it has a player's name */
 
-/* correct.c. `left` is that event's details, and the keys of `tagged` are tags that play gave. */
-void tl_correct_record(tl_world *world, tl_absent *record, const tl_value *left,
-                       const tl_value *tagged);
-
 /* leave.c */
 void tl_player_disconnect(tl_world *world, tl_player *player);
 void tl_player_note_pose(tl_world *world, tl_player *player);

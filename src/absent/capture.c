@@ -1,6 +1,5 @@
 /* From entities to the parts of a record. */
 #include "absent/parts.h"
-#include "commands/order.h"
 
 void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason)
 {

@@ -1,6 +1,5 @@
 /* Commands that are aimed at an absent entity wait for it to return. */
 #include "absent/parts.h"
-#include "commands/order.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,5 @@
 /* `forget`. */
 #include "absent/parts.h"
-#include "commands/order.h"
-#include "rules/rules.h"
 
 static bool forget(tl_world *world, tl_player *player, tl_absent *record)
 {

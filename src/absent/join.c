@@ -1,6 +1,5 @@
 /* A player joins: its entity is made from its prefab, and then from what the room remembers. */
 #include "absent/parts.h"
-#include "commands/order.h"
 #include "schema/session.h"
 
 static tl_absent *record_to_restore(const tl_world *world, const char *account)

@@ -1,6 +1,5 @@
 /* A player leaves: its exits, its record, `left`, and room for it among those remembered. */
 #include "absent/parts.h"
-#include "commands/order.h"
 
 void tl_player_note_pose(tl_world *world, tl_player *player)
 {

@@ -2,11 +2,11 @@
  * and values here are in the scratch arena. */
 #pragma once
 
-#include "base/names.h"
+#include "absent/absent.h"
 #include "commands/change.h"
 #include "definition/overrides.h"
 #include "level/level.h"
-#include "state/state.h"
+#include "state/codec/codec.h"
 
 /* What the file or a prefab says of one entity. */
 typedef struct tl_definition {

@@ -1,6 +1,5 @@
 /* From the parts of a record back to entities. */
 #include "absent/parts.h"
-#include "commands/order.h"
 
 static tl_status try_patch(tl_restored *self, tl_entity *parent, tl_value patch, tl_error *err)
 {

@@ -1,8 +1,6 @@
 /* Taking the players that are connected to their prefab's new version. */
 #include "reload/reload.h"
 
-#include "commands/order.h"
-
 void tl_players_keep_definitions(tl_world *world, const tl_revision *revision)
 {
     if (!revision->upended && tl_value_equal(&world->prefabs, &revision->level.prefabs))

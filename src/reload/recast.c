@@ -1,9 +1,6 @@
 /* The silent half of a reload. No reaction runs until every entity is as it will be. */
 #include "reload/reload.h"
 
-#include "base/names.h"
-#include <string.h>
-
 typedef struct recasting {
     tl_world *world;
     const tl_revision *revision;
@@ -125,12 +122,31 @@ static tl_status may_adopt(tl_world *world, tl_entity *parent, tl_entity *child,
     return tl_check_depth(world, child, parent, err);
 }
 
+tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up)
+{
+    tl_pose pose = tl_pose_in_keys(arena, keys, up);
+    return tl_flatten_keys(arena, keys, &pose);
+}
+
 /* Only the results outlast the call, since a reload may edit every entity. */
 static tl_value plan_edit(recasting *r, tl_casting *self)
 {
     tl_world *world = r->world;
-    tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_rebase plan = tl_plan_edit(world, self->entity, self->edit, r->revision->old_up);
+    tl_arena *arena = world->scratch;
+    tl_arena_mark mark = tl_arena_save(arena);
+    const tl_edit *edit = self->edit;
+    const tl_entity *entity = self->entity;
+    tl_value before = tl_flatten_file_keys(arena, &edit->before, r->revision->old_up);
+    tl_value after = tl_flatten_file_keys(arena, &edit->after, world->settings.up);
+    tl_value overrides = tl_overrides_of(world, entity, &before);
+    bool is_taken =
+        tl_note_reparenting(arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
+    tl_rebase plan = tl_plan_rebase(world, entity, &after, &overrides, TL_EDITS_WIN);
+
+    /* A key that a player has picked up stays with that player, wherever the file now puts it. */
+    const char *parent = tl_as_text(tl_get(&edit->after, "parent"));
+    if (!is_taken && !tl_has_parent_named(entity, parent))
+        plan.patch = tl_patch_with_parent(world, entity, &plan.patch, parent);
     tl_hidden_set(world, self->entity, TL_HIDDEN_OVERRIDES, &plan.hidden);
     self->vars = *tl_keep_value(world, &plan.vars);
     tl_value patch = *tl_keep_value(world, &plan.patch);

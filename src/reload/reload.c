@@ -1,8 +1,6 @@
 /* A reload from first to last. */
 #include "reload/reload.h"
 
-#include "commands/order.h"
-
 /* A deadline stays as far off in seconds. */
 static uint64_t at_new_rate(const tl_world *world, uint64_t due, double old_rate)
 {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "absent/parts.h"
+#include "state/state.h"
 
 /* One entity of the new level. Its keys include its `parent`, and an implied shape. */
 typedef struct tl_edit {
@@ -28,8 +29,6 @@ struct tl_revision {
     bool has_lua, upended; /* the latter if `up` has changed */
 };
 
-/* patch.c: what an edit means for this entity. */
-tl_rebase tl_plan_edit(tl_world *world, const tl_entity *entity, const tl_edit *edit, tl_up old_up);
 tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up);
 
 /* An entity on its way through a reload. */

@@ -1,8 +1,6 @@
 /* The entities that a reload takes out of the file, and those that it brings back. */
 #include "reload/reload.h"
 
-#include "commands/order.h"
-
 typedef struct removal {
     tl_world *world;
     tl_definitions old; /* of all that are removed */

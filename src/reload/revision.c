@@ -1,8 +1,6 @@
 /* Comparing two levels. */
 #include "reload/reload.h"
 
-#include <string.h>
-
 /* A blueprint's keys, with what it owes to its place in the file spelled out. */
 static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
 {

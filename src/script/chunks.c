@@ -2,8 +2,6 @@
  * two generations: when the new one is full it becomes the old, and what is still used moves up. */
 #include "script/sandbox.h"
 
-#include <string.h>
-
 enum { CHUNK_OVERHEAD = 256, KINDS = 2 };
 
 /* Globals are an argument and not an upvalue, because a script can set itself off again. */

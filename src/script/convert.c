@@ -2,7 +2,6 @@
 #include "script/sandbox.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { STEPS_A_VALUE = 4, SLOTS_A_LEVEL = 8 };
 

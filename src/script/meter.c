@@ -1,7 +1,5 @@
 #include "script/meter.h"
 
-#include <string.h>
-
 enum {
     HOOK_INTERVAL = 50,
     LEAST_GARBAGE = 64 << 10,

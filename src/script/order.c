@@ -2,8 +2,6 @@
  * addresses and on the clock. */
 #include "script/sandbox.h"
 
-#include <string.h>
-
 enum { EMPTY_BYTES_A_STEP = 1024 };
 
 typedef bool precedes(lua_State *lua, int a, int b);

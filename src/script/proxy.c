@@ -3,7 +3,6 @@
 #include "script/sandbox.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { KIND_BITS = 4 };
 

@@ -2,7 +2,6 @@
 #include "script/sandbox.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { STEPS_A_COMMAND = 50 };
 
@@ -214,7 +213,7 @@ static int give_command(lua_State *lua)
     restore_nil(script->arena, &command);
     tl_check_arena(lua);
     tl_error err = {{0}};
-    tl_status status = tl_view_command(script->world, &command, script->call->scope, &err);
+    tl_status status = tl_view_command(script->world, &command, &err);
     tl_check_arena(lua);
     tl_arena_rewind(script->arena, mark);
 

@@ -11,10 +11,8 @@ static tl_status obey_script(tl_world *world, void *command, tl_error *err)
     return status;
 }
 
-tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
-                          tl_error *err)
+tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
-    (void)scope;
     return tl_guard(world, obey_script, (void *)command, err);
 }
 
@@ -29,7 +27,7 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
                             .placed = seen->placed,
                             .enabled = seen->live,
                             .parent = tl_id_of(world, tl_parent_of(seen)),
-                            .object = tl_id_of(world, seen->object),
+
                             .vars = tl_vars_value(&traits->vars),
                             .tags = traits->tags.items,
                             .tag_count = traits->tags.count};

@@ -8,7 +8,7 @@ typedef struct tl_entity_view {
     const char *name;
     tl_vec3 pos;
     bool placed, enabled;
-    tl_entity_id parent, object;
+    tl_entity_id parent;
     tl_value vars;           /* a map, sorted by key */
     const char *const *tags; /* sorted */
     uint32_t tag_count;
@@ -25,5 +25,4 @@ uint64_t *tl_view_random(tl_world *world);
 
 /* Runs one `command{...}`. On failure the script should end with this error; after TL_ERR_MEMORY
  * and TL_ERR_REACTION_LOOP it must, in a way that it cannot catch. */
-tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
-                          tl_error *err);
+tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err);

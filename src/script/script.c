@@ -3,7 +3,6 @@
 #include "script/sandbox.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { STEPS_A_CALL = 50 };
 
@@ -42,8 +41,7 @@ void tl_script_destroy(tl_script *script)
         return;
     tl_allocator allocator = script->meter.allocator;
     tl_meter_close(&script->meter, script->lua);
-    if (script->arena)
-        tl_arena_destroy(script->arena);
+    tl_arena_destroy(script->arena);
     tl_resize(&allocator, script, 0);
 }
 

@@ -2,7 +2,6 @@
 #include "script/sandbox.h"
 
 #include <lualib.h>
-#include <string.h>
 
 enum { STEPS_A_FORMAT = 20 };
 

@@ -1,5 +1,6 @@
 /* Players and absent entities in a saved state. */
 #include "absent/parts.h"
+#include "state/state.h"
 
 typedef struct record_row {
     const char *name, *account, *prefab;
@@ -30,16 +31,14 @@ static void save_list(tl_archive *archive, const tl_absent_list *list, tl_value 
         record_row row = {record->name,   record->account,
                           record->prefab, unpacked(archive->arena, record->parts),
                           record->pose,   record->account && !record->placed};
-        tl_section_add(archive, section, tl_columns_write(archive, record_columns, &row));
+        tl_section_add_row(archive, section, record_columns, &row);
     }
 }
 
-tl_value tl_save_absent(tl_archive *archive)
+void tl_save_absent(tl_archive *archive, tl_value *section)
 {
-    tl_value section = tl_null();
-    save_list(archive, &archive->world->absences.players, &section);
-    save_list(archive, &archive->world->absences.entities, &section);
-    return section;
+    save_list(archive, &archive->world->absences.players, section);
+    save_list(archive, &archive->world->absences.entities, section);
 }
 
 bool tl_check_identity(tl_archive *archive, uint64_t identity, bool is_held)
@@ -57,15 +56,6 @@ bool tl_check_hidden(tl_archive *archive, const tl_value *overrides, const tl_va
     return tl_check_gate_rows(archive, gates);
 }
 
-static bool check_names(tl_archive *archive, const tl_value *names)
-{
-    const char *name;
-    for (uint32_t i = 0; i < names->size; i++)
-        if (!tl_cell_read(archive, TL_CELL_NAME, &names->items[i], &name))
-            return tl_damaged(archive, "a list of names holds something else");
-    return true;
-}
-
 static bool load_parts(tl_archive *archive, tl_absent *record, const tl_value *rows)
 {
     tl_world *world = archive->world;
@@ -75,7 +65,7 @@ static bool load_parts(tl_archive *archive, tl_absent *record, const tl_value *r
         if (!tl_part_read(archive, &rows->items[i], part) ||
             !tl_check_identity(archive, part->identity, true) ||
             !tl_check_hidden(archive, &part->overrides, &part->gates) ||
-            !check_names(archive, &part->used_by))
+            !tl_check_name_list(archive, &part->used_by))
             return false;
         if (part->name[0] == '$' || part->despawned != !part->identity)
             return tl_damaged(archive, "a part lacks a name or an identity");
@@ -129,10 +119,9 @@ static const tl_column player_columns[] = {{COLUMN("name", NAME, name), .require
                                            {COLUMN("spare", LIST, spare)},
                                            {0}};
 
-tl_value tl_save_players(tl_archive *archive)
+void tl_save_players(tl_archive *archive, tl_value *section)
 {
     tl_arena *arena = archive->arena;
-    tl_value section = tl_null();
     TL_EACH_LINKED (tl_player, player, archive->world->players.in_order, in_order) {
         player_row row = {player->name,      player->account,
                           player->prefab,    player->sender,
@@ -144,9 +133,8 @@ tl_value tl_save_players(tl_archive *archive)
             row.own_vars = tl_names_value(arena, &player->own_vars);
         if (player->spare)
             row.spare = unpacked(arena, player->spare->parts);
-        tl_section_add(archive, &section, tl_columns_write(archive, player_columns, &row));
+        tl_section_add_row(archive, section, player_columns, &row);
     }
-    return section;
 }
 
 static bool check_definitions(tl_archive *archive, const tl_value *rows)
@@ -172,7 +160,8 @@ bool tl_load_player(tl_archive *archive, const tl_value *map)
     tl_world *world = archive->world;
     player_row row = {0};
     if (!tl_columns_read(archive, player_columns, map, &row) ||
-        !check_names(archive, &row.token_tags) || !check_names(archive, &row.own_vars) ||
+        !tl_check_name_list(archive, &row.token_tags) ||
+        !tl_check_name_list(archive, &row.own_vars) ||
         !check_definitions(archive, &row.definitions))
         return false;
     const tl_absent *namesake = tl_absent_named(&world->absences.players, row.name);

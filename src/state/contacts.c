@@ -1,8 +1,6 @@
 /* Contacts and presences in a saved state. */
 #include "state/state.h"
 
-#include <string.h>
-
 /* Each is in two lists, its sensor's and its entity's, and both orders show in events. */
 typedef struct weave {
     size_t in_sensor, in_entity; /* of its links */
@@ -115,34 +113,30 @@ static void add_row(tl_archive *archive, tl_value *section, const tl_column *col
                     const tl_sensor *sensor)
 {
     r->owners[tl_is_area(sensor)] = sensor->base.entity;
-    tl_section_add(archive, section, tl_columns_write(archive, columns, r));
+    tl_section_add_row(archive, section, columns, r);
 }
 
-tl_value tl_save_presences(tl_archive *archive)
+void tl_save_presences(tl_archive *archive, tl_value *section)
 {
     items all =
         unravel(archive, (weave){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_who),
                                  offsetof(tl_sensor, presences), offsetof(tl_entity, presences)});
-    tl_value section = tl_null();
     TL_EACH (item, all) {
         const tl_presence *presence = *item;
-        add_row(archive, &section, presence_columns, &(row){.presence = *presence},
+        add_row(archive, section, presence_columns, &(row){.presence = *presence},
                 presence->sensor);
     }
-    return section;
 }
 
-tl_value tl_save_contacts(tl_archive *archive)
+void tl_save_contacts(tl_archive *archive, tl_value *section)
 {
     items all =
         unravel(archive, (weave){offsetof(tl_contact, in_sensor), offsetof(tl_contact, in_collider),
                                  offsetof(tl_sensor, contacts), offsetof(tl_entity, contacts)});
-    tl_value section = tl_null();
     TL_EACH (item, all) {
         const tl_contact *contact = *item;
-        add_row(archive, &section, contact_columns, &(row){.contact = *contact}, contact->sensor);
+        add_row(archive, section, contact_columns, &(row){.contact = *contact}, contact->sensor);
     }
-    return section;
 }
 
 static tl_sensor *read_row(tl_archive *archive, const tl_column *columns, const tl_value *map,

@@ -1,15 +1,13 @@
 /* Components in a saved state: the keys that many share, and the state of each. */
 #include "state/state.h"
 
-tl_value tl_save_components(tl_archive *archive)
+void tl_save_components(tl_archive *archive, tl_value *section)
 {
-    tl_value section = tl_null();
     TL_EACH (spec, archive->specs) {
         tl_value row = tl_map();
         tl_map_add(archive->arena, &row, tl_component_names[(*spec)->component], (*spec)->keys);
-        tl_section_add(archive, &section, row);
+        tl_section_add(archive, section, row);
     }
-    return section;
 }
 
 bool tl_load_component(tl_archive *archive, const tl_value *row)
@@ -111,36 +109,6 @@ bool tl_add_part_to(tl_archive *archive, tl_component component, const tl_value 
     return true;
 }
 
-static void load_trigger(tl_world *world, tl_trigger *trigger, const part *row)
-{
-    trigger->occupied = row->occupied;
-    trigger->active = row->active;
-    trigger->busy = row->busy;
-    if (row->busy)
-        TL_APPEND(&world->heap, world->rules.busy) = trigger->sensor.base.entity;
-}
-
-static void load_interactor(tl_world *world, tl_interactor *interactor, const part *row)
-{
-    interactor->vacant = row->vacant;
-    interactor->watching = row->watching;
-    if (row->watching)
-        TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;
-}
-
-static bool load_interactable(tl_archive *archive, tl_interactable *interactable, const part *row)
-{
-    interactable->used = row->used;
-    interactable->ready_tick = row->ready_tick;
-    for (uint32_t i = 0; i < row->used_by.size; i++) {
-        const char *name;
-        if (!tl_cell_read(archive, TL_CELL_NAME, &row->used_by.items[i], &name))
-            return tl_damaged(archive, "`used_by` must be a list of names");
-        tl_names_add(&archive->world->atoms, &interactable->used_by, name);
-    }
-    return true;
-}
-
 bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component,
                   const tl_value *row)
 {
@@ -161,10 +129,25 @@ bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component
         return tl_damaged(archive, "`%s` does not fit the entity's keys",
                           tl_component_names[component]);
     state->enabled = !read.disabled;
-    if (component == TL_TRIGGER && !entity->gone)
-        load_trigger(world, (tl_trigger *)state, &read);
-    if (component == TL_INTERACTOR && !entity->gone)
-        load_interactor(world, (tl_interactor *)state, &read);
-    return component != TL_INTERACTABLE ||
-           load_interactable(archive, (tl_interactable *)state, &read);
+    if (component == TL_TRIGGER && !entity->gone) {
+        tl_trigger *trigger = (tl_trigger *)state;
+        trigger->occupied = read.occupied;
+        trigger->active = read.active;
+        trigger->busy = read.busy;
+        if (read.busy)
+            TL_APPEND(&world->heap, world->rules.busy) = entity;
+    } else if (component == TL_INTERACTOR && !entity->gone) {
+        ((tl_interactor *)state)->vacant = read.vacant;
+        ((tl_interactor *)state)->watching = read.watching;
+        if (read.watching)
+            TL_APPEND(&world->heap, world->rules.watching) = entity;
+    } else if (component == TL_INTERACTABLE) {
+        if (!tl_check_name_list(archive, &read.used_by))
+            return false;
+        tl_interactable *interactable = (tl_interactable *)state;
+        interactable->used = read.used;
+        interactable->ready_tick = read.ready_tick;
+        tl_names_add_all(&world->atoms, &interactable->used_by, &read.used_by);
+    }
+    return true;
 }

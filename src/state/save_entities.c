@@ -1,8 +1,6 @@
 /* From entities to their rows. */
 #include "state/entities.h"
 
-#include <string.h>
-
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
 
 const tl_column tl_entity_columns[] = {
@@ -125,7 +123,7 @@ static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
     return row;
 }
 
-tl_value tl_save_entities(tl_archive *archive)
+void tl_save_entities(tl_archive *archive, tl_value *section)
 {
     tl_world *world = archive->world;
     archive->rows =
@@ -136,10 +134,8 @@ tl_value tl_save_entities(tl_archive *archive)
         archive->rows[(*entity)->slot] = archive->listed.count;
         TL_APPEND_IN(world->scratch, archive->listed) = *entity;
     }
-    tl_value section = tl_null();
     TL_EACH (entity, archive->listed) {
         tl_entity_row row = row_for(archive, *entity);
-        tl_section_add(archive, &section, tl_columns_write(archive, tl_entity_columns, &row));
+        tl_section_add_row(archive, section, tl_entity_columns, &row);
     }
-    return section;
 }

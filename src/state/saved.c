@@ -1,8 +1,6 @@
 /* A saved state as a whole. */
 #include "state/state.h"
 
-#include <string.h>
-
 typedef struct saved {
     uint64_t version, level, tick, seq, random, focus_clock, identities;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
@@ -80,36 +78,21 @@ tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_erro
     return tl_fail(err, TL_ERR_BAD_VALUE, "the coming tick has begun: step the world first");
 }
 
-static tl_value save_names(tl_archive *archive, const char *const *names, uint32_t count)
-{
-    tl_value section = tl_null();
-    for (uint32_t i = 0; i < count; i++)
-        tl_section_add(archive, &section, tl_text(names[i]));
-    return section;
-}
-
 static bool is_alphabetical(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
 }
 
 /* They count towards a limit. The order in which they were met makes no difference. */
-static tl_value save_layers(tl_archive *archive)
+static void save_layers(tl_archive *archive, tl_value *section)
 {
     tl_world *world = archive->world;
     tl_names names = {0};
     TL_EACH (name, world->specs.layers)
         TL_APPEND_IN(world->scratch, names) = *name;
     TL_SORT(world->scratch, names, is_alphabetical);
-    return save_names(archive, names.items, names.count);
-}
-
-static tl_value save_receipts(tl_archive *archive)
-{
-    tl_value rows = tl_receipts_save(archive->world, archive->arena), section = tl_null();
-    for (uint32_t i = 0; i < rows.size; i++)
-        tl_section_add(archive, &section, rows.items[i]);
-    return section;
+    TL_EACH (name, names)
+        tl_section_add(archive, section, tl_text(*name));
 }
 
 typedef struct saving {
@@ -124,7 +107,6 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
     if (status != TL_OK)
         return status;
     tl_archive archive = {world, s->arena, .everyone = tl_everyone(world)};
-    const tl_population *population = &world->population;
     saved all = {TL_STATE_VERSION,
                  world->fingerprint,
                  tl_world_tick(world),
@@ -133,21 +115,24 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
                  world->rules.focus_clock,
                  world->absences.last_identity,
                  .vars = tl_vars_value(&world->vars)};
-    all.layers = save_layers(&archive);
-    all.despawned = save_names(&archive, population->missing.items, population->missing.count);
-    all.entities = tl_save_entities(&archive);
-    all.components = tl_save_components(&archive);
-    all.absent = tl_save_absent(&archive);
-    all.players = tl_save_players(&archive);
+    save_layers(&archive, &all.layers);
+    TL_EACH (name, world->population.missing)
+        tl_section_add(&archive, &all.despawned, tl_text(*name));
+    tl_save_entities(&archive, &all.entities);
+    tl_save_components(&archive, &all.components);
+    tl_save_absent(&archive, &all.absent);
+    tl_save_players(&archive, &all.players);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         all.hidden[kind] = tl_hidden_get(world, NULL, kind, s->arena);
-    all.presences = tl_save_presences(&archive);
-    all.contacts = tl_save_contacts(&archive);
-    all.holds = tl_save_holds(&archive);
-    all.timers = tl_save_timers(&archive);
-    all.shots = tl_save_shots(&archive);
-    all.gates = tl_save_gates(&archive);
-    all.receipts = save_receipts(&archive);
+    tl_save_presences(&archive, &all.presences);
+    tl_save_contacts(&archive, &all.contacts);
+    tl_save_holds(&archive, &all.holds);
+    tl_save_timers(&archive, &all.timers);
+    tl_save_shots(&archive, &all.shots);
+    tl_save_gates(&archive, &all.gates);
+    tl_value receipts = tl_receipts_save(world, s->arena);
+    for (uint32_t i = 0; i < receipts.size; i++)
+        tl_section_add(&archive, &all.receipts, receipts.items[i]);
     tl_value whole = tl_columns_write(&archive, columns, &all);
     if (tl_arena_failed(s->arena))
         return tl_fail(err, TL_ERR_MEMORY, "the arena ran out of memory; the world is unharmed");

@@ -78,12 +78,11 @@ bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_i
 }
 
 /* Runs a command's `lua`, as a reaction would: its failure is not the command's. */
-tl_status tl_view_command(tl_world *world, const tl_value *command, const tl_scope *scope,
-                          tl_error *err)
+tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
     const char *lua = tl_as_text(tl_get(command, "lua"));
     world->commands++;
-    tl_status status = lua ? tl_script_run(world->script, lua, scope, err) : TL_OK;
+    tl_status status = lua ? tl_script_run(world->script, lua, &pool_scope, err) : TL_OK;
     world->inner_failures += status != TL_OK;
     return status == TL_ERR_MEMORY ? status : TL_OK;
 }

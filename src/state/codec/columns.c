@@ -1,8 +1,6 @@
 /* Structs into rows, and back with every value checked. */
 #include "schema/events.h"
-#include "state/state.h"
-
-#include <string.h>
+#include "state/codec/codec.h"
 
 #define MOST_COUNTED (INT64_C(1) << 47) /* 18,000 years of the quickest ticks */
 
@@ -39,7 +37,7 @@ static tl_value write_spec(tl_archive *archive, tl_spec *spec)
     return tl_int(row == TL_NO_NAME ? next : row);
 }
 
-tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *member)
+static tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *member)
 {
     switch (cell) {
     case TL_CELL_FLAG:
@@ -248,4 +246,13 @@ bool tl_keys_read(tl_archive *archive, const tl_record *record, const tl_value *
     tl_checker checker = tl_checker_for(archive->world, NULL);
     return tl_check(&checker, record, TL_CHECK_WHOLE, keys, out) ||
            tl_damaged(archive, "%s", checker.error.message);
+}
+
+bool tl_check_name_list(tl_archive *archive, const tl_value *names)
+{
+    const char *name;
+    for (uint32_t i = 0; i < names->size; i++)
+        if (!tl_cell_read(archive, TL_CELL_NAME, &names->items[i], &name))
+            return tl_damaged(archive, "a list of names holds something else");
+    return true;
 }

@@ -1,8 +1,7 @@
-#include "state/told.h"
+#include "state/restart/told.h"
 
 #include "schema/events.h"
 #include <stdio.h>
-#include <string.h>
 
 static tl_news *news_for(tl_told *told, const char *name)
 {

@@ -1,8 +1,7 @@
 /* What a listener believes of a room, from a checkpoint and the events since. */
 #pragma once
 
-#include "absent/absent.h"
-#include "base/names.h"
+#include "state/state.h"
 
 /* The last news of one name. The numbers are each a `seq`, or 0 for never. */
 typedef struct tl_news {
@@ -32,3 +31,6 @@ void tl_told_hear(tl_told *told, const tl_event *event); /* one more */
 const tl_news *tl_news_of(const tl_told *told, const char *name); /* all zero if there is none */
 bool tl_told_of_end(const tl_told *told, const tl_news *news);    /* its own, or an ancestor's */
 bool tl_tie_is_open(const tl_told *told, const tl_event *tie);
+
+/* agree.c */
+void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told);

@@ -1,6 +1,5 @@
 /* Graphs in a saved state: a row for each gate or root that is not as it began. */
-#include "rules/rules.h"
-#include "state/state.h"
+#include "state/codec/codec.h"
 
 typedef struct row {
     const char *graph, *gate, *root;
@@ -27,20 +26,18 @@ static void save_state(tl_archive *archive, const tl_gates *state, tl_entity *ob
         else
             r.root = def->roots.items[i - def->gates.count].name;
         if (r.node.on || r.node.ran_tick)
-            tl_section_add(archive, section, tl_columns_write(archive, columns, &r));
+            tl_section_add_row(archive, section, columns, &r);
     }
 }
 
-tl_value tl_save_gates(tl_archive *archive)
+void tl_save_gates(tl_archive *archive, tl_value *section)
 {
-    tl_value section = tl_null();
     TL_EACH (graph, archive->world->rules.graphs) {
         if (graph->shared)
-            save_state(archive, graph->shared, NULL, &section);
+            save_state(archive, graph->shared, NULL, section);
         TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
-            save_state(archive, state, state->object, &section);
+            save_state(archive, state, state->object, section);
     }
-    return section;
 }
 
 static struct tl_node *node_for(const tl_world *world, const row *r, const tl_entity *object)

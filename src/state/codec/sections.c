@@ -2,7 +2,7 @@
  *
  * Reactions may nest far deeper than a MessagePack reader allows. So a deep row is laid flat, as
  * {flat: [...]}: its values in order, with [n] before n items and [n, true] before n members. */
-#include "state/state.h"
+#include "state/codec/codec.h"
 
 enum { DEEPEST_AS_IS = 16, DEEPEST = 256 };
 
@@ -48,6 +48,12 @@ void tl_section_add(tl_archive *archive, tl_value *section, tl_value row)
     if (section->kind == TL_NULL)
         *section = tl_list();
     tl_list_add(archive->arena, section, row);
+}
+
+void tl_section_add_row(tl_archive *archive, tl_value *section, const tl_column *columns,
+                        const void *row)
+{
+    tl_section_add(archive, section, tl_columns_write(archive, columns, row));
 }
 
 static const tl_value *take(tl_value *rest)

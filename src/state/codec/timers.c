@@ -1,0 +1,124 @@
+/* x */
+#include "schema/events.h"
+#include "state/codec/codec.h"
+
+bool tl_check_press(tl_archive *archive, const tl_entity *actor, const tl_entity *target)
+{
+    return (actor && target && actor->components[TL_INTERACTOR] &&
+            target->components[TL_INTERACTABLE]) ||
+           tl_damaged(archive, "a press needs an interactor and an interactable");
+}
+
+typedef struct timer_row {
+    tl_timer timer;
+    tl_value action, event;
+    const char *audience;
+    uint64_t waits_for; /* an identity in the record that it is deferred in */
+} timer_row;
+
+static const tl_column timer_columns[] = {
+    {TL_COLUMN("due", COUNT, timer_row, timer.due_tick), .required = true},
+    {TL_COLUMN("do", MAP, timer_row, action)},
+    {TL_COLUMN("audience", NAME, timer_row, audience)},
+    {TL_COLUMN("event", MAP, timer_row, event)},
+    {TL_COLUMN("name", NAME, timer_row, timer.name)},
+    {TL_COLUMN("entity", ENTITY, timer_row, timer.entity)},
+    {TL_COLUMN("self", ENTITY, timer_row, timer.cue.self)},
+    {TL_COLUMN("object", ENTITY, timer_row, timer.cue.object)},
+    {TL_COLUMN("collider", ENTITY, timer_row, timer.cue.collider)},
+    {TL_COLUMN("target", ENTITY, timer_row, timer.cue.target)},
+    {TL_COLUMN("subject", ENTITY, timer_row, timer.cue.subject)},
+    {TL_COLUMN("waits_for", COUNT, timer_row, waits_for)},
+    {0}};
+
+static timer_row row_for(tl_arena *arena, const tl_timer *timer)
+{
+    timer_row row = {.timer = *timer};
+    if (!timer->action)
+        return row;
+    tl_value when = tl_list();
+    TL_EACH (condition, timer->action->when)
+        tl_list_add(arena, &when, tl_text(*condition));
+    row.action = tl_map_copy(arena, &timer->action->command);
+    if (when.size > 0)
+        tl_map_add(arena, &row.action, "when", when);
+    if (timer->cue.spec)
+        row.audience = tl_as_text(tl_get(&timer->cue.spec->keys, "audience"));
+    if (timer->event)
+        row.event = tl_event_to_value(arena, timer->event);
+    return row;
+}
+
+void tl_save_timer_list(tl_archive *archive, tl_timer_list timers, uint64_t waits_for,
+                        tl_value *section)
+{
+    TL_EACH (timer, timers) {
+        timer_row row = row_for(archive->arena, *timer);
+        row.waits_for = waits_for;
+        tl_section_add_row(archive, section, timer_columns, &row);
+    }
+}
+
+/* A timer's command lives in the component that it came from, and that may be long gone. The keys
+ * of a controller with just this reaction stand in for it. */
+static tl_value stand_in_for(tl_arena *arena, const timer_row *row)
+{
+    tl_value keys = tl_map(), reaction = tl_list();
+    tl_list_add(arena, &reaction, row->action);
+    tl_map_add(arena, &keys, "on_activate", reaction);
+    if (row->audience)
+        tl_map_add(arena, &keys, "audience", tl_text(row->audience));
+    return keys;
+}
+
+/* The spec outlasts this tick, by when the timer holds it. */
+static void house(tl_world *world, tl_timer *timer, const tl_value *keys)
+{
+    timer->cue.spec = tl_spec_hold(world, TL_CONTROLLER, keys);
+    timer->action = timer->cue.spec->controller.on_activate.items;
+    tl_spec_release(world, timer->cue.spec);
+}
+
+tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer)
+{
+    timer_row row = row_for(world->scratch, timer);
+    if (timer->action) {
+        tl_value keys = stand_in_for(world->scratch, &row);
+        house(world, &row.timer, &keys);
+    }
+    return row.timer;
+}
+
+bool tl_load_timer(tl_archive *archive, const tl_value *map)
+{
+    tl_world *world = archive->world;
+    timer_row row = {0};
+    if (!tl_columns_read(archive, timer_columns, map, &row))
+        return false;
+    if (row.action.kind) {
+        tl_value given = stand_in_for(world->scratch, &row), keys;
+        if (!tl_keys_read(archive, tl_component_keys[TL_CONTROLLER], &given, &keys))
+            return false;
+        house(world, &row.timer, &keys);
+    } else if (!tl_check_press(archive, row.timer.cue.self, row.timer.cue.target)) {
+        return false;
+    }
+
+    tl_event event;
+    if (row.event.kind) {
+        if (tl_event_from_value(world->scratch, &row.event, &event, NULL) != TL_OK || !event.kind ||
+            event.details || event.value || event.ref || event.message)
+            return tl_damaged(archive, "`event` is none that has reactions");
+        row.timer.cue.event = &event;
+    }
+    tl_absent *record = tl_record_with_identity(world, row.waits_for);
+    if (row.waits_for && !record)
+        return tl_damaged(archive, "`waits_for` is nothing that is absent");
+    if (record) {
+        tl_timer *timer = tl_timer_create(world, row.timer);
+        TL_APPEND(&world->heap, record->deferred) = timer;
+    } else {
+        tl_timer_add(world, row.timer);
+    }
+    return true;
+}
