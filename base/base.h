@@ -49,11 +49,6 @@ typedef struct tl_arena_mark {
 tl_arena_mark tl_arena_save(const tl_arena *arena);
 void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
 
-/* A value as compact bytes, for keeping in memory: equal trees give equal bytes, and positions are
- * dropped. Returns the size, and writes unless `out` is NULL. Unpacking trusts its input. */
-size_t tl_value_pack(const tl_value *value, uint8_t *out);
-tl_value tl_value_unpack(tl_arena *arena, const uint8_t *bytes);
-
 /* Whether the map has `true` under this key. Like tl_get, it takes anything. */
 static inline bool tl_is_set(const tl_value *map, const char *key)
 {

@@ -30,6 +30,12 @@ static bool read_more(tl_lines *lines)
         lines->ended = got == 0;
         drop_front(raw,
                    tl_decode(&lines->decoder, raw->bytes, raw->size, lines->ended, &lines->text));
+        /* The input ends where it cannot be decoded. The extra byte ensures that a last line exists
+         * to carry the error. */
+        if (lines->decoder.status != TL_OK) {
+            tl_buffer_append_byte(&lines->text, '?');
+            lines->ended = true;
+        }
     }
     if (raw->failed || lines->text.failed)
         lines->failure = ENOMEM;
@@ -63,7 +69,10 @@ static bool next_line(tl_lines *lines, tl_line *line)
     if (!find_end(lines, &end) || lines->next >= lines->text.size)
         return false;
     size_t size = end - lines->next;
-    *line = (tl_line){(const char *)lines->text.bytes + lines->next, size, size > TL_MAX_LINE};
+    *line =
+        (tl_line){(const char *)lines->text.bytes + lines->next, size, size > TL_MAX_LINE, NULL};
+    if (end == lines->text.size && lines->decoder.status != TL_OK)
+        line->decoding_error = lines->decoder.error.message;
     lines->next = end + 1;
     lines->number++;
     return true;
@@ -82,8 +91,8 @@ bool tl_lines_next(tl_lines *lines, tl_line *line)
     while (next_line(lines, line)) {
         /* Scripts that were joined with cat bring their byte order marks along. */
         if (line->size >= 3 && memcmp(line->text, "\xef\xbb\xbf", 3) == 0)
-            *line = (tl_line){line->text + 3, line->size - 3, line->too_long};
-        if (!is_blank_or_comment(*line))
+            *line = (tl_line){line->text + 3, line->size - 3, line->too_long, line->decoding_error};
+        if (line->decoding_error || !is_blank_or_comment(*line))
             return true;
     }
     return false;
@@ -98,6 +107,8 @@ void tl_lines_release(tl_lines *lines)
 
 tl_status tl_line_check_size(tl_line line, tl_error *err)
 {
+    if (line.decoding_error)
+        return tl_fail(err, TL_ERR_MALFORMED, "%s", line.decoding_error);
     if (line.too_long)
         return tl_fail(err, TL_ERR_LIMIT, "the line is longer than the limit of %d MiB",
                        TL_MAX_LINE >> 20);

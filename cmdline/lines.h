@@ -23,6 +23,7 @@ typedef struct tl_line {
     const char *text; /* without its line end, and not ended by a NUL */
     size_t size;
     bool too_long;
+    const char *decoding_error; /* set on the last line if the input cannot be decoded further */
 } tl_line;
 
 /* Skips blank lines and comments. False once `ended`, on a `failure`, and in place of waiting. */

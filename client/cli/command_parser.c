@@ -65,7 +65,8 @@ tl_status cli_parse_words(const char *const *words, size_t count, tl_arena *aren
     if (count == 1 && opens_json(words[0][strspn(words[0], " \t\r\n")]))
         return tl_json_read(arena, words[0], strlen(words[0]), out, err);
     if (count == 1 && words[0][0])
-        return cli_parse_line((tl_line){words[0], strlen(words[0]), false}, arena, out, err);
+        return cli_parse_line((tl_line){.text = words[0], .size = strlen(words[0])}, arena, out,
+                              err);
     *out = tl_map();
     tl_status status = TL_OK;
     for (size_t i = 0; i < count && status == TL_OK; i++)

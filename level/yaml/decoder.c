@@ -1,68 +1,58 @@
 #include "level/yaml/decoder.h"
 
+#include "base/base.h"
 #include <errno.h>
 
-enum { LONGEST_MARK = 4, NOT_UTF8 = 0xff };
+enum { LONGEST_MARK = 4 };
 
-/* Without a mark, the zero half of the first character, which is ASCII in any of our files, tells
- * UTF-16. Returns the size of the mark. */
-static size_t choose_encoding(tl_decoder *decoder, const uint8_t *bytes, size_t size)
+#define STARTS_WITH(bytes, size, mark)                                                             \
+    ((size) >= sizeof(mark) - 1 && memcmp(bytes, mark, sizeof(mark) - 1) == 0)
+
+/* Returns the size of the byte order mark. */
+static size_t read_byte_order_mark(tl_decoder *decoder, const uint8_t *bytes, size_t size)
 {
-    static const struct {
-        const char *mark;
-        size_t size, unit;
-        const char *name;
-    } marked[] = {{"\xef\xbb\xbf", 3, 1, "UTF-8"},
-                  {"\xff\xfe\0\0", 4, 4, "UTF-32LE"},
-                  {"\0\0\xfe\xff", 4, 4, "UTF-32BE"},
-                  {"\xff\xfe", 2, 2, "UTF-16LE"},
-                  {"\xfe\xff", 2, 2, "UTF-16BE"}};
-
-    for (size_t i = 0; i < sizeof marked / sizeof *marked; i++) {
-        if (size >= marked[i].size && memcmp(bytes, marked[i].mark, marked[i].size) == 0) {
-            *decoder = (tl_decoder){.encoding = marked[i].name, .unit = marked[i].unit};
-            return marked[i].size;
-        }
+    decoder->started = true;
+    /* No supported text starts with a NUL, and a parser's error for one would not name the fix. */
+    if (memchr(bytes, 0, size < 2 ? size : 2) || STARTS_WITH(bytes, size, "\xff\xfe\0\0")) {
+        decoder->status = tl_fail(&decoder->error, TL_ERR_MALFORMED,
+                                  "the file starts with a NUL byte, as UTF-32 and UTF-16 without a "
+                                  "byte order mark do; neither is supported, so save it as UTF-8");
+        return 0;
     }
-    if (size >= 2 && !bytes[0] != !bytes[1])
-        *decoder = (tl_decoder){.encoding = bytes[0] ? "UTF-16LE" : "UTF-16BE", .unit = 2};
+    if (!STARTS_WITH(bytes, size, "\xff\xfe") && !STARTS_WITH(bytes, size, "\xfe\xff"))
+        return STARTS_WITH(bytes, size, "\xef\xbb\xbf") ? 3 : 0;
+
+    const char *encoding = bytes[0] == 0xff ? "UTF-16LE" : "UTF-16BE";
+    decoder->converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)decoder->converter != -1)
+        decoder->utf16 = encoding;
     else
-        *decoder = (tl_decoder){.encoding = "UTF-8", .unit = 1};
-    return 0;
+        decoder->status =
+            tl_fail(&decoder->error, TL_ERR_UNSUPPORTED,
+                    "the file is in %s, which iconv cannot convert here (%s); save it as UTF-8",
+                    encoding, strerror(errno));
+    return 2;
 }
 
-static size_t start(tl_decoder *decoder, const uint8_t *bytes, size_t size)
+/* Returns how many bytes it consumed. Two bytes of UTF-16 become at most three of UTF-8. */
+static size_t convert_utf16(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last,
+                            tl_buffer *out)
 {
-    size_t mark = choose_encoding(decoder, bytes, size);
-    if (decoder->unit == 1)
-        return mark;
-    decoder->converter = iconv_open("UTF-8", decoder->encoding);
-    if ((intptr_t)decoder->converter == -1)
-        decoder->unit = 1; /* the bytes pass as they are, and their NULs are refused */
-    return mark;
-}
-
-static size_t convert(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last,
-                      tl_buffer *out)
-{
-    char *from = (char *)bytes;
-    size_t left = size;
-    while (left > 0 && tl_buffer_reserve(out, left + left / 2 + 1)) {
-        char *to = (char *)out->bytes + out->size;
-        size_t room = out->capacity - out->size;
-        bool stopped = iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1;
-        out->size = out->capacity - room;
-        if (!stopped || (errno == EINVAL && !last))
-            break;
-        size_t skipped = left < decoder->unit ? left : decoder->unit;
-        from += skipped;
-        left -= skipped;
-        tl_buffer_append_byte(out, NOT_UTF8);
-    }
+    if (!tl_buffer_reserve(out, size + size / 2 + 1))
+        return 0;
+    char *from = (char *)bytes, *to = (char *)out->bytes + out->size;
+    size_t left = size, space = out->capacity - out->size;
+    /* EINVAL means that the input ends within a character, which later input may complete. */
+    if (iconv(decoder->converter, &from, &left, &to, &space) == (size_t)-1 &&
+        (errno != EINVAL || last))
+        decoder->status =
+            tl_fail(&decoder->error, TL_ERR_MALFORMED,
+                    "the file starts as %s, but is damaged or cut short here", decoder->utf16);
+    out->size = out->capacity - space;
     return size - left;
 }
 
-static void unify_line_ends(tl_decoder *decoder, tl_buffer *text, size_t from)
+static void normalize_line_ends(tl_decoder *decoder, tl_buffer *text, size_t from)
 {
     if (from == text->size ||
         (!decoder->after_cr && !memchr(text->bytes + from, '\r', text->size - from)))
@@ -79,22 +69,32 @@ static void unify_line_ends(tl_decoder *decoder, tl_buffer *text, size_t from)
 
 size_t tl_decode(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last, tl_buffer *out)
 {
-    if (size == 0 || (!decoder->encoding && size < LONGEST_MARK && !last))
+    if (size == 0 || (!decoder->started && size < LONGEST_MARK && !last))
         return 0;
-    size_t taken = decoder->encoding ? 0 : start(decoder, bytes, size), from = out->size;
-    if (decoder->unit > 1) {
-        taken += convert(decoder, bytes + taken, size - taken, last, out);
-    } else {
-        tl_buffer_append(out, bytes + taken, size - taken);
-        taken = size;
-    }
-    unify_line_ends(decoder, out, from);
-    return taken;
+    size_t mark = decoder->started ? 0 : read_byte_order_mark(decoder, bytes, size);
+    if (decoder->status != TL_OK)
+        return 0;
+
+    size_t consumed = size - mark, from = out->size;
+    if (decoder->utf16)
+        consumed = convert_utf16(decoder, bytes + mark, consumed, last, out);
+    else
+        tl_buffer_append(out, bytes + mark, consumed);
+    normalize_line_ends(decoder, out, from);
+    return mark + consumed;
 }
 
 void tl_decoder_close(tl_decoder *decoder)
 {
-    if (decoder->unit > 1)
+    if (decoder->utf16)
         iconv_close(decoder->converter);
-    *decoder = (tl_decoder){0};
+    decoder->utf16 = NULL;
+}
+
+tl_status tl_decode_text(const void *bytes, size_t size, tl_buffer *out, tl_error *err)
+{
+    tl_decoder decoder = {0};
+    tl_decode(&decoder, bytes, size, true, out);
+    tl_decoder_close(&decoder);
+    return tl_fail(err, decoder.status, "%s", decoder.error.message);
 }

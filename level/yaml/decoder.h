@@ -1,19 +1,26 @@
-/* Text as editors save it, made into UTF-8 with no byte order mark and with LF ending each line. */
+/* Turns the bytes of a text file into UTF-8 with LF line ends and no byte order mark. A UTF-16 byte
+ * order mark selects an iconv conversion. All other bytes are copied unchanged, and the caller's
+ * parser reports those that are not UTF-8. There is no shared state. */
 #pragma once
 
 #include "base/buffer.h"
-
 #include <iconv.h>
 
-/* Start from zero. */
+/* Appends the text of a whole file to `out`. On failure, `out` ends where decoding stopped. The
+ * caller checks `out->failed` for a lack of memory. */
+tl_status tl_decode_text(const void *bytes, size_t size, tl_buffer *out, tl_error *err);
+
+/* Decodes input that arrives in pieces. Start from zero. */
 typedef struct tl_decoder {
-    const char *encoding; /* NULL until the first bytes have told it */
-    size_t unit;          /* bytes of a code unit; above 1 while `converter` is open */
+    bool started;      /* the first bytes have been searched for a byte order mark */
+    const char *utf16; /* "UTF-16LE" or "UTF-16BE" while `converter` is open, otherwise NULL */
     iconv_t converter;
-    bool after_cr;
+    bool after_cr;    /* the last character was a CR, so an LF that follows is dropped */
+    tl_status status; /* once this is not TL_OK, the rest of the input cannot be decoded */
+    tl_error error;
 } tl_decoder;
 
-/* Appends to `out`, and returns how many bytes it took: offer the rest again with those that
- * follow. What cannot be decoded comes out as invalid UTF-8, for the reader to report in place. */
+/* Appends to `out`, and returns how many bytes it consumed. Pass the remaining bytes again, with
+ * those that follow. `last` means that none follow. */
 size_t tl_decode(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last, tl_buffer *out);
 void tl_decoder_close(tl_decoder *decoder);

@@ -48,7 +48,8 @@ bool tl_source_too_large(tl_source *source)
                            source->limits.file_bytes);
 }
 
-static bool refuse_encoding(tl_source *source, const char *encoding)
+/* Reports the first NUL or invalid byte of the decoded text. */
+static bool report_bad_byte(tl_source *source)
 {
     const char *text = (const char *)source->text.bytes;
     size_t at = 0, step;
@@ -60,32 +61,30 @@ static bool refuse_encoding(tl_source *source, const char *encoding)
     if (!text[at])
         return tl_source_fault(source, place, TL_ERR_MALFORMED,
                                "a NUL byte: this is not a YAML or JSON text file");
-    if (strcmp(encoding, "UTF-8") != 0)
-        return tl_source_fault(source, place, TL_ERR_MALFORMED,
-                               "the file starts as %s, but is damaged or cut short here", encoding);
     return tl_source_fault(source, place, TL_ERR_MALFORMED,
                            "byte 0x%02X is not UTF-8; if the file is in Latin-1 or a Windows code "
                            "page, save it as UTF-8",
                            (uint8_t)text[at]);
 }
 
+/* libyaml could decode UTF-16 itself, but the next stage edits the text before libyaml sees it. */
 bool tl_source_decode(tl_source *source, const void *bytes, size_t size)
 {
     if (size > source->limits.file_bytes)
         return tl_source_too_large(source);
-    tl_buffer *text = &source->text;
-    tl_decoder decoder = {0};
-    tl_buffer_reserve(text, size + 1);
-    tl_decode(&decoder, bytes, size, true, text);
-    const char *encoding = decoder.encoding;
-    tl_decoder_close(&decoder);
 
+    tl_buffer *text = &source->text;
+    tl_error cause;
+    tl_buffer_reserve(text, size + 1);
+    tl_status status = tl_decode_text(bytes, size, text, &cause);
     tl_buffer_append_byte(text, '\0');
     if (text->failed)
         return tl_source_out_of_memory(source);
     text->size--;
+
     const char *characters = (const char *)text->bytes;
     if (strlen(characters) < text->size || !tl_utf8_valid(characters, text->size))
-        return refuse_encoding(source, encoding);
-    return true;
+        return report_bad_byte(source);
+    return status == TL_OK || tl_source_fault(source, tl_place_of_byte(source, text->size), status,
+                                              "%s", cause.message);
 }

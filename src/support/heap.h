@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "formats/packed.h"
 #include "support/list.h"
 #include <setjmp.h>
 

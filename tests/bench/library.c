@@ -2,6 +2,7 @@
 #include "base/base.h"
 #include "bench/engine.h"
 #include "bench/pool.h"
+#include "formats/packed.h"
 
 #include <stdlib.h>
 

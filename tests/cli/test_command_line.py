@@ -155,11 +155,25 @@ class Run(Case):
         self.assertEqual(events(expected, "enter")[0]["object"], "zoë")
         script = lines("# é", "", SPAWN, " \t", "\t# more", STEP, {**STEP, "ref": "😀"})
         for saved in [script.encode("utf-8-sig"), script.replace("\n", "\r").strip(),
-                      script.replace("\n", "\r\n").encode("utf-16"), script.encode("utf-16-be"),
+                      script.replace("\n", "\r\n").encode("utf-16"),
+                      ("\ufeff" + script).encode("utf-16-be"),
                       script.replace("\n{", "\n\ufeff{"), script.replace(", ", "," + " " * 99999),
                       lines([SPAWN, STEP], [], [{**STEP, "ref": "😀"}])]:
             done = self.tripline("run", "world.yaml", self.save("script", saved))
             self.assertEqual((done.stdout, done.stderr), (expected.stdout, ""))
+
+    def test_utf_32_and_unmarked_utf_16_are_refused_with_the_fix(self):
+        for encoding in "utf-32", "utf-32-be", "utf-16-le", "utf-16-be":
+            script = self.save("script", lines("# note", SPAWN, STEP).encode(encoding))
+            done = self.tripline("run", "world.yaml", script, status=1)
+            self.assertRegex(done.stderr, "^script:1: .*UTF-32 and UTF-16 .*save it as UTF-8\n$")
+
+    def test_damaged_utf_16_ends_the_script_at_its_line(self):
+        script = lines({**STEP, "ref": 1}, "# \ud83d", {**STEP, "ref": 2})
+        saved = self.save("script", script.encode("utf-16", "surrogatepass"))
+        done = self.tripline("run", "world.yaml", saved, status=1)
+        self.assertEqual(outline(done, "ok", "error"), [(1, "ok", 1), (2, "error", "malformed")])
+        self.assertRegex(done.stderr, "^script:2: .*UTF-16.* damaged")
 
     def test_a_bad_line_is_an_error_in_its_place_and_the_run_goes_on(self):
         done = self.run_script({**SPAWN, "ref": 1}, "{oops", "", {"op": "fly"}, "7",

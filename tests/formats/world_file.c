@@ -107,8 +107,21 @@ static void assert_streams_as_level(void)
 }
 
 static const char *const encodings[][2] = {
-    {"UTF-8", ""},    {"UTF-8", "\ufeff"},    {"UTF-16LE", ""},       {"UTF-16LE", "\ufeff"},
-    {"UTF-16BE", ""}, {"UTF-16BE", "\ufeff"}, {"UTF-32LE", "\ufeff"}, {"UTF-32BE", "\ufeff"}};
+    {"UTF-8", ""}, {"UTF-8", "\ufeff"}, {"UTF-16LE", "\ufeff"}, {"UTF-16BE", "\ufeff"}};
+
+static const char *const unsupported_encodings[][2] = {
+    {"UTF-16LE", ""}, {"UTF-16BE", ""},       {"UTF-32LE", ""},
+    {"UTF-32BE", ""}, {"UTF-32LE", "\ufeff"}, {"UTF-32BE", "\ufeff"}};
+
+START_TEST(utf32_and_unmarked_utf16_are_refused_with_the_fix)
+{
+    tl_value value;
+    save_level(unsupported_encodings[_i][0], unsupported_encodings[_i][1], "\n");
+    ck_assert_int_eq(read_file(arena, buffer.bytes, buffer.size, &value, &err), TL_ERR_MALFORMED);
+    ASSERT_MENTIONS(err.message, "UTF-32 and UTF-16 without a byte order mark");
+    ASSERT_MENTIONS(err.message, "save it as UTF-8");
+}
+END_TEST
 
 START_TEST(a_file_reads_the_same_however_it_was_saved)
 {
@@ -194,6 +207,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_unquoted_scalars_leave_their_type_open);
     tcase_add_test(tests, json_keeps_its_places_behind_respelt_text);
     ADD_TABLE(tests, a_file_reads_the_same_however_it_was_saved, encodings);
+    ADD_TABLE(tests, utf32_and_unmarked_utf16_are_refused_with_the_fix, unsupported_encodings);
     tcase_add_test(tests, random_minified_json_comes_back);
     tcase_add_test(tests, json_may_hold_characters_that_yaml_reserves);
     tcase_add_test(tests, a_large_level_may_merge_an_anchor_into_every_entity);

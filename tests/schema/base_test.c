@@ -1,6 +1,7 @@
 /* Arenas, values, text and faults. */
 #include "base/base.h"
 #include "base/limits.h"
+#include "formats/packed.h"
 #include "support/suite.h"
 
 #include <setjmp.h>
@@ -135,7 +136,35 @@ START_TEST(packing_and_copying_keep_a_value)
         tl_arena_reset(arena);
     }
     tl_value pos = tl_vector(arena, (tl_vec3){5, -1, 0});
-    ck_assert_uint_eq(tl_value_pack(&pos, NULL), 4);
+    ck_assert_uint_eq(tl_value_pack(&pos, NULL), 17); /* the length, a header and three float 32s */
+    tl_arena_destroy(arena);
+}
+END_TEST
+
+START_TEST(packing_keeps_kinds_and_deep_nesting_and_borrows_nothing)
+{
+    tl_arena *arena = tl_arena_create(NULL);
+    const tl_value items[] = {
+        tl_int(2), tl_float(2), tl_float(-0.0), {TL_BYTES, 3, .text = "\0\xff!"}};
+    tl_value value = {TL_LIST, TL_COUNT(items), .items = items};
+    for (int depth = 0; depth < 3 * TL_MAX_NESTING; depth++) {
+        tl_value outer = tl_list();
+        tl_list_add(arena, &outer, value);
+        value = outer;
+    }
+    uint8_t bytes[1000], zero[6], negative_zero[6];
+    tl_value_pack(&value, bytes);
+    tl_value back = tl_value_unpack(arena, bytes);
+    memset(bytes, 0, sizeof bytes);
+    ck_assert(tl_value_equal(&back, &value));
+    while (back.size == 1)
+        back = back.items[0];
+    for (size_t i = 0; i < TL_COUNT(items); i++)
+        ck_assert_int_eq(back.items[i].kind, items[i].kind);
+
+    tl_value_pack((tl_value[]){tl_float(0)}, zero);
+    tl_value_pack(&items[2], negative_zero);
+    ck_assert_mem_eq(zero, negative_zero, sizeof zero);
     tl_arena_destroy(arena);
 }
 END_TEST
@@ -232,6 +261,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_arena_remembers_failure_until_reset);
     tcase_add_loop_test(tests, an_allocator_may_jump_out, 1, 6);
     tcase_add_test(tests, packing_and_copying_keep_a_value);
+    tcase_add_test(tests, packing_keeps_kinds_and_deep_nesting_and_borrows_nothing);
     tcase_add_test(tests, numbers_compare_exactly);
     tcase_add_test(tests, only_real_utf8_is_valid);
     tcase_add_test(tests, quoted_text_is_harmless_and_long_text_is_cut_cleanly);

@@ -1,4 +1,5 @@
 /* Random stories that are saved and loaded at random ticks. */
+#include "formats/packed.h"
 #include "state/keeping.h"
 
 static void play_tick(fixture *s, const tl_value *tick)

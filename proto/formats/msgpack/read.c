@@ -1,83 +1,94 @@
-/* MessagePack into values. msgpack_unpack would reserve whatever a header announces, and build a
- * tree of its own first, so msgpack-c's parser template is filled in to build ours directly. */
+/* Reads MessagePack into values. msgpack-c's parser template reads one token at a time: a scalar,
+ * or the header of an array or map. This file builds the tree from the tokens and enforces the
+ * limits. msgpack_unpack cannot be used instead, because it allocates whatever size a header
+ * announces, and its depth is fixed at 32. */
 #include "base/base.h"
 #include "base/limits.h"
+#include "formats/packed.h"
 #include "formats/wire.h"
 
-#include <string.h>
-#include <tripline/formats.h>
+/* A negative result from a callback stops the parser. These differ from its own error codes. */
+enum { TOKEN_CONTAINER = -10, TOKEN_HUGE_INTEGER = -11, TOKEN_EXTENSION = -12 };
 
-typedef struct reader {
+/* Each callback stores its token in the parser's `user`, which points at the value to fill. It does
+ * so field by field: GCC would assemble a whole value on the stack, and stall on reading it back.
+ */
+static inline int store_token(tl_value **user, tl_value token, int result)
+{
+    (*user)->kind = token.kind;
+    (*user)->size = token.size;
+    (*user)->integer = token.integer;
+    (*user)->line = (*user)->column = 0;
+    return result;
+}
+
+#define CALLBACK(name, result, token, ...)                                                         \
+    static inline int on_##name(tl_value **user, ##__VA_ARGS__,                                    \
+                                __attribute__((unused)) char *none)                                \
+    {                                                                                              \
+        return store_token(user, (tl_value){TOKEN_FIELDS token}, result);                          \
+    }
+#define TOKEN_FIELDS(...) __VA_ARGS__
+#define INTEGER(name) CALLBACK(name, 0, (TL_INT, .integer = integer), name##_t integer)
+#define UNUSED __attribute__((unused))
+
+// clang-format off
+CALLBACK(nil, 0, (.kind = TL_NULL))
+CALLBACK(true, 0, (TL_BOOL, .boolean = true))
+CALLBACK(false, 0, (TL_BOOL, .boolean = false))
+CALLBACK(float, 0, (TL_FLOAT, .number = number), float number)
+CALLBACK(double, 0, (TL_FLOAT, .number = number), double number)
+INTEGER(int8) INTEGER(int16) INTEGER(int32) INTEGER(int64) // NOLINT(bugprone-signed-char-misuse)
+INTEGER(uint8) INTEGER(uint16) INTEGER(uint32)
+CALLBACK(uint64, integer > INT64_MAX ? TOKEN_HUGE_INTEGER : 0,
+         (TL_INT, .integer = (int64_t)integer), uint64_t integer)
+/* When `size` is 0, the parser does not set `start`. */
+CALLBACK(str, 0, (TL_TEXT, size, .text = size ? start : input),
+         const char *input, const char *start, uint32_t size)
+CALLBACK(bin, 0, (TL_BYTES, size, .text = size ? start : input),
+         const char *input, const char *start, uint32_t size)
+CALLBACK(ext, TOKEN_EXTENSION, (.kind = TL_NULL),
+         UNUSED const char *input, UNUSED const char *start, UNUSED uint32_t size)
+CALLBACK(array, TOKEN_CONTAINER, (TL_LIST, count, .items = NULL), uint32_t count)
+CALLBACK(map, TOKEN_CONTAINER, (TL_MAP, count, .items = NULL), uint32_t count)
+
+/* The parser stops at every container, so it never builds a tree and needs no real stack. */
+#define on_root(user) 0
+#define on_array_item(user, array, item) 0
+#define on_map_item(user, map, key, value) 0
+#define MSGPACK_EMBED_STACK_SIZE 1
+#define msgpack_unpack_struct(name) struct parser##name
+#define msgpack_unpack_func(type, name) static inline __attribute__((always_inline)) type parser##name
+#define msgpack_unpack_callback(name) on##name
+#define msgpack_unpack_object char
+#define msgpack_unpack_user tl_value *
+// clang-format on
+#include <msgpack.h>
+#include <msgpack/unpack_define.h>
+#include <msgpack/unpack_template.h>
+
+                        typedef struct reader {
     tl_arena *arena;
     const char *bytes;
-    size_t size;
-    tl_value *next;   /* where the next value goes; a map is keys and values in turn */
-    size_t unclaimed; /* each announced item needs a byte of the input that no other has claimed */
-    char *texts; /* as large as the input, in which each text has a header to pay for its NUL */
-    uint32_t nesting, levels_left;
-    tl_status status;
+    size_t size, offset;
+    /* Every item takes at least one byte, so all headers together may announce at most `size`. */
+    size_t item_budget;
+    /* Where the next string is copied. A block of `size` bytes is enough for all strings, because
+     * each has a header in the input, which is at least as long as its NUL in the copy. */
+    char *next_text;
+    bool copies_binary; /* otherwise a TL_BYTES points into the input */
+    uint32_t max_nesting;
     tl_error *err;
 } reader;
 
 _Static_assert(sizeof(tl_member) == 2 * sizeof(tl_value), "a member is filled as two values");
 
-enum { WORD = sizeof(uint64_t), LONG_LIST = 16, FIXSTR = 0xa0, FIXSTR_SIZES = 32 };
-enum { REFUSED = -10, AT_LONG_LIST = -11 }; /* each stops the parser, and differs from its codes */
-
-static int refuse(reader *r, tl_status status, const char *cause)
-{
-    r->status = tl_fail(r->err, status, "%s", cause);
-    return REFUSED;
-}
+enum { WORD = sizeof(uint64_t), FIXSTR = 0xa0, FIXSTR_SIZES = 32 };
 
 #define OUT_OF_MEMORY "out of memory while reading MessagePack"
 
-/* The parser only ever holds a value's address, since copying one through its stack is slow. */
-typedef tl_value *slot;
-
-static inline int put(reader *r, slot *out, tl_value value)
-{
-    /* Field by field: GCC would assemble the whole on the stack, and stall on reading it back. */
-    slot place = *out = r->next++;
-    place->kind = value.kind;
-    place->size = value.size;
-    place->integer = value.integer;
-    place->line = place->column = 0;
-    return 0;
-}
-
-static slot on_root(reader *r)
-{
-    return r->next;
-}
-
-#define SCALAR(name, parameters, ...)                                                              \
-    static int on_##name parameters                                                                \
-    {                                                                                              \
-        return put(r, out, (tl_value){__VA_ARGS__});                                               \
-    }
-#define INTEGER(name)                                                                              \
-    SCALAR(name, (reader * r, name##_t integer, slot * out), TL_INT, .integer = integer)
-
-// clang-format off
-SCALAR(nil, (reader *r, slot *out), .kind = TL_NULL)
-SCALAR(true, (reader *r, slot *out), TL_BOOL, .boolean = true)
-SCALAR(false, (reader *r, slot *out), TL_BOOL, .boolean = false)
-SCALAR(float, (reader *r, float number, slot *out), TL_FLOAT, .number = number)
-SCALAR(double, (reader *r, double number, slot *out), TL_FLOAT, .number = number)
-INTEGER(int8) INTEGER(int16) INTEGER(int32) INTEGER(int64) // NOLINT(bugprone-signed-char-misuse)
-INTEGER(uint8) INTEGER(uint16) INTEGER(uint32)
-
-static int on_uint64(reader *r, uint64_t integer, slot *out)
-// clang-format on
-{
-    if (integer > INT64_MAX)
-        return refuse(r, TL_ERR_BAD_VALUE, "an integer is above 2^63 - 1; send it as a string");
-    return on_int64(r, (int64_t)integer, out);
-}
-
-/* Copies a word at a time, touching up to a word past the end of both sides. Gives up at a byte
- * that is not 1 to 127. */
+/* Copies a word at a time, so it touches up to a word past the end of both the source and the
+ * destination. Returns false if a byte is NUL or is not ASCII. */
 static inline bool copy_ascii(char *to, const char *from, size_t size)
 {
     static const uint8_t masks[2 * WORD] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
@@ -93,147 +104,110 @@ static inline bool copy_ascii(char *to, const char *from, size_t size)
     }
 }
 
-static int copy_text(reader *r, char *to, const char *from, size_t size)
+/* Replaces a string or binary token, which points into the input, by a copy that ends in a NUL. */
+static inline tl_status copy_contents(reader *r, tl_value *token)
 {
-    if (size + WORD <= (size_t)(r->bytes + r->size - from) && copy_ascii(to, from, size))
-        return 0;
-    if (memchr(from, 0, size))
-        return refuse(r, TL_ERR_MALFORMED, "a string holds a NUL byte; send binary data as bin");
-    if (!tl_utf8_valid(from, size))
-        return refuse(r, TL_ERR_MALFORMED, "a string is not UTF-8; send binary data as bin");
-    memcpy(to, from, size);
-    return 0;
-}
-
-static inline int on_str(reader *r, const char *base, const char *at, uint32_t size, slot *out)
-{
-    (void)base;
-    if (size == 0) /* `at` is then left over from an earlier item */
-        return put(r, out, (tl_value){TL_TEXT, .text = ""});
-    char *text = r->texts;
-    if (copy_text(r, text, at, size) == REFUSED)
-        return REFUSED;
-    text[size] = '\0';
-    r->texts += size + 1;
-    return put(r, out, (tl_value){TL_TEXT, size, .text = text});
-}
-
-static int on_bin(reader *r, const char *base, const char *at, uint32_t size, slot *out)
-{
-    return put(r, out, (tl_value){TL_BYTES, size, .bytes = (const uint8_t *)(size ? at : base)});
-}
-
-static int on_ext(reader *r, const char *base, const char *at, uint32_t size, slot *out)
-{
-    (void)base, (void)at, (void)size, (void)out;
-    return refuse(r, TL_ERR_MALFORMED,
-                  "MessagePack extension types, such as timestamps, are not part of the protocol");
-}
-
-static int open_container(reader *r, tl_kind kind, uint32_t count, slot *out)
-{
-    uint64_t values = kind == TL_MAP ? 2 * (uint64_t)count : count;
-    if (r->levels_left == 0) {
-        r->status = tl_fail(r->err, TL_ERR_LIMIT, TL_TOO_DEEP, r->nesting);
-        return REFUSED;
+    const char *from = token->text;
+    size_t size = token->size;
+    char *to = r->next_text;
+    if (r->size - r->offset < WORD || !copy_ascii(to, from, size)) {
+        if (token->kind == TL_TEXT && memchr(from, 0, size))
+            return tl_fail(r->err, TL_ERR_MALFORMED,
+                           "a string holds a NUL byte; send binary data as bin");
+        if (token->kind == TL_TEXT && !tl_utf8_valid(from, size))
+            return tl_fail(r->err, TL_ERR_MALFORMED,
+                           "a string is not UTF-8; send binary data as bin");
+        memcpy(to, from, size);
     }
-    if (values > r->unclaimed)
-        return refuse(r, TL_ERR_MALFORMED,
-                      "the MessagePack ends early: an array or map announces more than follows");
-    r->unclaimed -= values;
-    put(r, out, (tl_value){kind, count, .items = NULL});
-    if (count == 0)
-        return 0;
-    r->levels_left--;
-    (*out)->items = r->next = tl_arena_alloc(r->arena, values * sizeof(tl_value));
-    return r->next ? 0 : refuse(r, TL_ERR_MEMORY, OUT_OF_MEMORY);
+    to[size] = '\0';
+    token->text = to;
+    r->next_text = to + size + 1;
+    return TL_OK;
 }
 
-static int on_array(reader *r, uint32_t count, slot *out)
+/* The fast path for the entity names of `moves`, which arrive by the thousand in every tick. Reads
+ * short ASCII strings until `end` or until anything else comes, and returns the next free item. */
+static tl_value *read_short_strings(reader *r, tl_value *item, const tl_value *end)
 {
-    int outcome = open_container(r, TL_LIST, count, out);
-    return outcome == 0 && count >= LONG_LIST ? AT_LONG_LIST : outcome;
-}
-
-static int on_map(reader *r, uint32_t count, slot *out)
-{
-    return open_container(r, TL_MAP, count, out);
-}
-
-static inline void close_container(reader *r, slot container)
-{
-    r->next = container + 1;
-    r->levels_left++;
-}
-
-static inline int on_array_item(reader *r, const slot *list, slot item)
-{
-    if (item + 1 == (*list)->items + (*list)->size)
-        close_container(r, *list);
-    return 0;
-}
-
-static inline int on_map_item(reader *r, const slot *map, slot key, slot value)
-{
-    if (key->kind != TL_TEXT)
-        return refuse(r, TL_ERR_MALFORMED, "a key of a map is not a string");
-    if (value == &(*map)->members[(*map)->size - 1].value)
-        close_container(r, *map);
-    return 0;
-}
-
-#define MSGPACK_EMBED_STACK_SIZE (TL_MAX_NESTING + 2) /* so that we refuse before it does */
-#define msgpack_unpack_struct(name) struct parser##name
-#define msgpack_unpack_func(type, name) static inline type parser##name
-#define msgpack_unpack_callback(name) on##name
-#define msgpack_unpack_object slot
-#define msgpack_unpack_user reader
-
-#include <msgpack.h>
-#include <msgpack/unpack_define.h>
-#include <msgpack/unpack_template.h>
-
-static void enter_list(struct parser_context *parser, slot list, size_t items_left)
-{
-    parser->stack[parser->top++] =
-        (struct parser_stack){.obj = list, .count = items_left, .ct = MSGPACK_CT_ARRAY_ITEM};
-    parser->cs = MSGPACK_CS_HEADER;
-}
-
-/* The names of a `moves` come every tick, by the thousand, and the parser spends most of its time
- * between items. This takes up to `most` short ASCII strings from `*at` on, and says how many. */
-static uint32_t take_names(reader *r, size_t *at, uint32_t most)
-{
-    const char *header = r->bytes + *at, *end = r->bytes + r->size;
-    char *text = r->texts;
-    slot next = r->next, last = next + most;
-    while (next < last && end - header > FIXSTR_SIZES + WORD) {
+    const char *header = r->bytes + r->offset, *input_end = r->bytes + r->size;
+    char *text = r->next_text;
+    while (item < end && input_end - header > FIXSTR_SIZES + WORD) {
         uint32_t size = (uint8_t)*header ^ FIXSTR;
         if (size >= FIXSTR_SIZES || !copy_ascii(text, header + 1, size))
             break;
         text[size] = '\0';
-        *next++ = (tl_value){TL_TEXT, size, .text = text};
+        *item++ = (tl_value){TL_TEXT, size, .text = text};
         text += size + 1;
         header += size + 1;
     }
-    uint32_t taken = (uint32_t)(next - r->next);
-    r->next = next;
-    r->texts = text;
-    *at = (size_t)(header - r->bytes);
-    return taken;
+    r->next_text = text;
+    r->offset = (size_t)(header - r->bytes);
+    return item;
 }
 
-static int parse(struct parser_context *parser, size_t *at)
+static tl_status report_parser_error(const reader *r, int result)
 {
-    reader *r = &parser->user;
-    int outcome;
-    while ((outcome = parser_execute(parser, r->bytes, r->size, at)) == AT_LONG_LIST) {
-        slot list = parser->stack[parser->top].obj;
-        ++*at; /* it stopped on the header's last byte */
-        /* The last item is left to the parser, which then closes the list. */
-        enter_list(parser, list, list->size - take_names(r, at, list->size - 1));
+    if (result == TOKEN_HUGE_INTEGER)
+        return tl_fail(r->err, TL_ERR_BAD_VALUE,
+                       "an integer is above 2^63 - 1; send it as a string");
+    if (result == TOKEN_EXTENSION)
+        return tl_fail(
+            r->err, TL_ERR_MALFORMED,
+            "MessagePack extension types, such as timestamps, are not part of the protocol");
+    if (result < 0)
+        return tl_fail(r->err, TL_ERR_MALFORMED, "byte %zu starts no MessagePack value", r->offset);
+    return tl_fail(r->err, TL_ERR_MALFORMED, "the MessagePack ends early, after %zu bytes",
+                   r->size);
+}
+
+static tl_status read_container(reader *r, tl_value *container, uint32_t levels_left);
+
+static inline __attribute__((always_inline)) tl_status read_value(reader *r, tl_value *out,
+                                                                  uint32_t levels_left)
+{
+    struct parser_context parser;
+    parser.user = out;
+    parser_init(&parser);
+    int result = parser_execute(&parser, r->bytes, r->size, &r->offset);
+    if (result == TOKEN_CONTAINER) {
+        r->offset++; /* The parser stopped on the last byte of the header. */
+        return read_container(r, out, levels_left);
     }
-    return outcome;
+    if (result <= 0)
+        return report_parser_error(r, result);
+    bool needs_copy = out->kind == TL_TEXT || (out->kind == TL_BYTES && r->copies_binary);
+    return needs_copy ? copy_contents(r, out) : TL_OK;
+}
+
+/* Reads the contents of a list or map whose header is in `container`. */
+static tl_status read_container(reader *r, tl_value *container, uint32_t levels_left)
+{
+    enum { LONG_LIST = 16 };
+    bool is_map = container->kind == TL_MAP;
+    uint64_t count = (uint64_t)container->size << is_map;
+    if (levels_left == 0)
+        return tl_fail(r->err, TL_ERR_LIMIT, TL_TOO_DEEP, r->max_nesting);
+    if (count > r->item_budget)
+        return tl_fail(r->err, TL_ERR_MALFORMED,
+                       "the MessagePack ends early: an array or map announces more than follows");
+    if (count == 0)
+        return TL_OK;
+    r->item_budget -= count;
+
+    tl_value *items = tl_arena_alloc(r->arena, count * sizeof *items);
+    if (!items)
+        return tl_fail(r->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
+    container->items = items;
+    const tl_value *end = items + count;
+    tl_value *item = !is_map && count >= LONG_LIST ? read_short_strings(r, items, end) : items;
+    for (bool is_key = is_map; item < end; item++, is_key ^= is_map) {
+        tl_status status = read_value(r, item, levels_left - 1);
+        if (status != TL_OK)
+            return status;
+        if (is_key && item->kind != TL_TEXT)
+            return tl_fail(r->err, TL_ERR_MALFORMED, "a key of a map is not a string");
+    }
+    return TL_OK;
 }
 
 static bool starts_with_array(const uint8_t *bytes)
@@ -241,59 +215,51 @@ static bool starts_with_array(const uint8_t *bytes)
     return (bytes[0] & 0xf0) == 0x90 || bytes[0] == 0xdc || bytes[0] == 0xdd;
 }
 
-static tl_status explain(const reader *r, int outcome, size_t at)
+static tl_status read_message(reader *r, tl_value *out)
 {
-    if (r->status != TL_OK)
-        return r->status;
-    if (outcome < 0)
-        return tl_fail(r->err, TL_ERR_MALFORMED, "byte %zu starts no MessagePack value", at);
-    if (outcome == 0)
-        return tl_fail(r->err, TL_ERR_MALFORMED, "the MessagePack ends early, after %zu bytes",
-                       r->size);
-    if (at < r->size)
+    *out = tl_null();
+    if (r->size == 0)
+        return tl_fail(r->err, TL_ERR_MALFORMED, "the message is empty");
+    r->item_budget = r->size - 1;
+    r->next_text = tl_arena_alloc(r->arena, r->size);
+    if (!r->next_text)
+        return tl_fail(r->err, TL_ERR_MEMORY, OUT_OF_MEMORY);
+
+    /* An outermost array is a batch and does not count as nesting, so a command may nest as deeply
+     * in a batch as it may alone. */
+    tl_value root;
+    tl_status status =
+        read_value(r, &root, r->max_nesting + starts_with_array((const uint8_t *)r->bytes));
+    if (status != TL_OK)
+        return status;
+    if (r->offset < r->size)
         return tl_fail(r->err, TL_ERR_MALFORMED,
-                       "the MessagePack value ends after %zu of %zu bytes%s", at, r->size,
+                       "the MessagePack value ends after %zu of %zu bytes%s", r->offset, r->size,
                        r->bytes[0] == '{' || r->bytes[0] == '[' ? "; this looks like JSON" : "");
+    *out = root;
     return TL_OK;
 }
 
 tl_status tl_msgpack_read_within(tl_arena *arena, const void *bytes, size_t size, uint32_t nesting,
                                  tl_value *out, tl_error *err)
 {
-    *out = tl_null();
-    if (size == 0)
-        return tl_fail(err, TL_ERR_MALFORMED, "the message is empty");
-
-    tl_value root, batch = {TL_LIST, 1, .items = &root};
-    struct parser_context parser;
-    parser.user = (reader){.arena = arena,
-                           .bytes = bytes,
-                           .size = size,
-                           .next = &root,
-                           .unclaimed = size - 1,
-                           .nesting = nesting,
-                           .levels_left = nesting + starts_with_array(bytes),
-                           .err = err};
-    parser.user.texts = tl_arena_alloc(arena, size);
-    if (!parser.user.texts)
-        return tl_fail(err, TL_ERR_MEMORY, OUT_OF_MEMORY);
-    parser_init(&parser);
-
-    /* An outermost array is the packet, and does not count as nesting. Anything else is parsed as
-     * the only item of one, so that a command may nest as deeply alone as it may in a batch. */
-    if (!starts_with_array(bytes))
-        enter_list(&parser, &batch, 1);
-
-    size_t at = 0;
-    int outcome = parse(&parser, &at);
-    tl_status status = explain(&parser.user, outcome, at);
-    if (status == TL_OK)
-        *out = root;
-    return status;
+    return read_message(&(reader){arena, bytes, size, .max_nesting = nesting, .err = err}, out);
 }
 
 tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_value *out,
                           tl_error *err)
 {
     return tl_msgpack_read_within(arena, bytes, size, TL_MAX_NESTING, out, err);
+}
+
+tl_value tl_value_unpack(tl_arena *arena, const uint8_t *packed)
+{
+    size_t size = 0;
+    for (unsigned shift = 0; shift == 0 || packed[-1] >= 0x80; shift += 7)
+        size |= (size_t)(*packed++ & 0x7f) << shift;
+    tl_value value;
+    read_message(&(reader){arena, (const char *)packed, size, .copies_binary = true,
+                           .max_nesting = INT32_MAX},
+                 &value);
+    return value;
 }

@@ -1,88 +1,37 @@
-/* Values into MessagePack. */
+/* Writes values and position updates as MessagePack, through msgpack-c's packer. */
+#include "formats/packed.h"
 #include "formats/wire.h"
 
 #include <float.h>
 #include <msgpack.h>
 
-/* A buffer remembers a failure, so msgpack-c need not hear of it. */
-static inline int append(void *buffer, const char *bytes, size_t size)
+/* The packer has three destinations. The first is a tl_buffer, which records its own failure. */
+static inline int append_to_buffer(void *buffer, const char *bytes, size_t size)
 {
     tl_buffer_append(buffer, bytes, size);
     return 0;
 }
 
-/* Made afresh for each call, so that the compiler sees which function it holds and inlines it. */
-#define PACKER(buffer) (&(msgpack_packer){.data = (buffer), .callback = append})
-
-static inline void write_text(tl_buffer *buffer, const tl_value *text)
-{
-    msgpack_pack_str(PACKER(buffer), text->size);
-    tl_buffer_append(buffer, text->text, text->size);
-}
-
-__attribute__((flatten)) void tl_msgpack_write(tl_buffer *buffer, const tl_value *value)
-{
-    switch (value->kind) {
-    case TL_NULL:
-        msgpack_pack_nil(PACKER(buffer));
-        break;
-    case TL_BOOL:
-        if (value->boolean)
-            msgpack_pack_true(PACKER(buffer));
-        else
-            msgpack_pack_false(PACKER(buffer));
-        break;
-    case TL_INT:
-        msgpack_pack_int64(PACKER(buffer), value->integer);
-        break;
-    case TL_FLOAT:
-        msgpack_pack_double(PACKER(buffer), value->number);
-        break;
-    case TL_TEXT:
-    case TL_PLAIN:
-        write_text(buffer, value);
-        break;
-    case TL_BYTES:
-        msgpack_pack_bin(PACKER(buffer), value->size);
-        tl_buffer_append(buffer, value->bytes, value->size);
-        break;
-    case TL_LIST:
-        msgpack_pack_array(PACKER(buffer), value->size);
-        for (uint32_t i = 0; i < value->size; i++)
-            tl_msgpack_write(buffer, &value->items[i]);
-        break;
-    case TL_MAP:
-        msgpack_pack_map(PACKER(buffer), value->size);
-        for (uint32_t i = 0; i < value->size; i++) {
-            write_text(buffer, &value->members[i].key);
-            tl_msgpack_write(buffer, &value->members[i].value);
-        }
-        break;
-    }
-}
-
-void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count)
-{
-    msgpack_pack_array(PACKER(buffer), count);
-}
-
-/* For output whose greatest size is known, and for which the caller has made room. */
-static int append_unchecked(void *cursor, const char *bytes, size_t size)
+/* The second is a `uint8_t *` cursor into memory that the caller knows to be large enough. */
+static inline int append_at_cursor(void *cursor, const char *bytes, size_t size)
 {
     uint8_t **at = cursor;
-    memcpy(*at, bytes, size);
+    if (size > 0)
+        memcpy(*at, bytes, size);
     *at += size;
     return 0;
 }
 
-size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count)
+/* The third is a `size_t` that only counts the bytes. */
+static inline int count_bytes(void *total, const char *bytes, size_t size)
 {
-    uint8_t *at = out;
-    msgpack_pack_array(&(msgpack_packer){&at, append_unchecked}, count);
-    return (size_t)(at - out);
+    (void)bytes;
+    *(size_t *)total += size;
+    return 0;
 }
 
-static void pack_narrowly(msgpack_packer *packer, double number)
+/* Writes a float 32 if that loses nothing. */
+static inline void write_shortest_float(msgpack_packer *packer, double number)
 {
     if (number >= -FLT_MAX && number <= FLT_MAX && (float)number == number)
         msgpack_pack_float(packer, (float)number);
@@ -90,16 +39,123 @@ static void pack_narrowly(msgpack_packer *packer, double number)
         msgpack_pack_double(packer, number);
 }
 
+/* Made anew for each call, so that the compiler sees which callback it holds and inlines that. */
+#define PACKER (&(msgpack_packer){destination, append})
+
+/* This is inlined once for each destination. `write_child` is that copy itself. */
+static inline __attribute__((always_inline)) void
+write_value(void *destination, msgpack_packer_write append,
+            void (*write_child)(void *destination, const tl_value *value), const tl_value *value)
+{
+    switch (value->kind) {
+    case TL_NULL:
+        msgpack_pack_nil(PACKER);
+        break;
+    case TL_BOOL:
+        if (value->boolean)
+            msgpack_pack_true(PACKER);
+        else
+            msgpack_pack_false(PACKER);
+        break;
+    case TL_INT:
+        msgpack_pack_int64(PACKER, value->integer);
+        break;
+    case TL_FLOAT:
+        /* The wire has every float as a float 64. In a packed value, adding 0 turns -0 into 0. */
+        if (append == append_to_buffer)
+            msgpack_pack_double(PACKER, value->number);
+        else
+            write_shortest_float(PACKER, value->number + 0.0);
+        break;
+    case TL_TEXT:
+    case TL_PLAIN:
+        msgpack_pack_str(PACKER, value->size);
+        append(destination, value->text, value->size);
+        break;
+    case TL_BYTES:
+        msgpack_pack_bin(PACKER, value->size);
+        append(destination, value->text, value->size);
+        break;
+    case TL_LIST:
+        msgpack_pack_array(PACKER, value->size);
+        for (uint32_t i = 0; i < value->size; i++)
+            write_child(destination, &value->items[i]);
+        break;
+    case TL_MAP:
+        msgpack_pack_map(PACKER, value->size);
+        for (uint32_t i = 0; i < value->size; i++) {
+            const tl_member *member = &value->members[i];
+            msgpack_pack_str(PACKER, member->key.size);
+            append(destination, member->key.text, member->key.size);
+            write_child(destination, &member->value);
+        }
+        break;
+    }
+}
+
+__attribute__((flatten)) static void write_to_buffer(void *buffer, const tl_value *value)
+{
+    write_value(buffer, append_to_buffer, write_to_buffer, value);
+}
+
+__attribute__((flatten)) static void write_at_cursor(void *cursor, const tl_value *value)
+{
+    write_value(cursor, append_at_cursor, write_at_cursor, value);
+}
+
+__attribute__((flatten)) static void measure(void *total, const tl_value *value)
+{
+    write_value(total, count_bytes, measure, value);
+}
+
+void tl_msgpack_write(tl_buffer *buffer, const tl_value *value)
+{
+    write_to_buffer(buffer, value);
+}
+
+size_t tl_value_pack(const tl_value *value, uint8_t *out)
+{
+    /* Most lengths take one byte, so the value is written after one and moved if that is too few.
+     */
+    size_t size = 0, length_bytes = 1;
+    if (out) {
+        uint8_t *end = out + 1;
+        write_at_cursor(&end, value);
+        size = (size_t)(end - out - 1);
+    } else {
+        measure(&size, value);
+    }
+    for (size_t rest = size >> 7; rest > 0; rest >>= 7)
+        length_bytes++;
+    if (out && length_bytes > 1)
+        memmove(out + length_bytes, out + 1, size);
+    for (size_t i = 0; out && i < length_bytes; i++)
+        out[i] = (uint8_t)((size >> 7 * i & 0x7f) | (i + 1 < length_bytes ? 0x80 : 0));
+    return length_bytes + size;
+}
+
+void tl_msgpack_write_array_header(tl_buffer *buffer, uint32_t count)
+{
+    msgpack_pack_array(&(msgpack_packer){buffer, append_to_buffer}, count);
+}
+
+size_t tl_msgpack_array_header(uint8_t out[TL_MAX_ARRAY_HEADER], uint32_t count)
+{
+    uint8_t *at = out;
+    msgpack_pack_array(&(msgpack_packer){&at, append_at_cursor}, count);
+    return (size_t)(at - out);
+}
+
 size_t tl_position_write(const tl_position *position, uint8_t out[TL_MAX_POSITION])
 {
     uint8_t *at = out;
-    msgpack_packer packer = {&at, append_unchecked};
+    msgpack_packer packer = {&at, append_at_cursor};
     msgpack_pack_array(&packer, position->epoch ? 5 : position->has_yaw ? 4 : 3);
-    pack_narrowly(&packer, position->pos.x);
-    pack_narrowly(&packer, position->pos.y);
-    pack_narrowly(&packer, position->pos.z);
+    write_shortest_float(&packer, position->pos.x);
+    write_shortest_float(&packer, position->pos.y);
+    write_shortest_float(&packer, position->pos.z);
     if (position->has_yaw)
-        pack_narrowly(&packer, position->yaw);
+        write_shortest_float(&packer, position->yaw);
     else if (position->epoch)
         msgpack_pack_nil(&packer);
     if (position->epoch)
