@@ -1,9 +1,9 @@
-/* What a bot does: it joins, walks leg after leg, stops to press what it focuses, and leaves. */
+/* A bot's behaviour: it joins, walks in straight legs, presses what it focuses, and leaves. */
 #include "bots/bot.h"
 
 #include "schema/events.h"
 
-enum { MAX_JOINING = 256 }; /* more at once would be a flood, not a ramp */
+enum { MAX_JOINING = 256 }; /* This limit keeps a mass join from flooding the server. */
 
 #define LEAVING_SECONDS 2.0
 
@@ -59,10 +59,9 @@ void bot_on_disconnect(bot *self, uint32_t disconnect_code, double now)
 {
     if (self->state != BOT_LEAVING) {
         bool joining = self->state == BOT_JOINING;
-        tl_status failure = disconnect_code
-                                ? tl_status_of(tl_status_name((tl_status)disconnect_code))
-                            : joining ? TL_ERR_TIMEOUT
-                                      : TL_ERR_NETWORK;
+        tl_status failure = joining ? TL_ERR_TIMEOUT : TL_ERR_NETWORK;
+        if (disconnect_code)
+            failure = tl_status_of(tl_status_name((tl_status)disconnect_code));
         if (!bot_try_rejoin(self, failure, now))
             bot_fail(self, joining ? "could not connect" : "lost its connection");
         return;
@@ -72,17 +71,7 @@ void bot_on_disconnect(bot *self, uint32_t disconnect_code, double now)
     bot_set_state(self, BOT_OFFLINE);
 }
 
-static void join(bot *self, double now)
-{
-    const bot_options *options = self->shared->options;
-    self->position = (tl_position){.pos = bot_route_start(&self->route)};
-    self->leave_at = options->pattern == BOT_PATTERN_CHURN
-                         ? now + bot_route_random(&self->route, 0.5, 5)
-                         : INFINITY;
-    bot_join(self, now);
-}
-
-/* A packet that cannot be queued shows as an answer that never comes. */
+/* A failure to queue the packet is not checked, because it shows later as a timeout. */
 static void send_command(bot *self, uint8_t channel, tl_player_command command)
 {
     tl_packet_send(self->peer, channel, tl_packet_player_command(&self->shared->encoder, command));
@@ -102,8 +91,8 @@ static void send_confirmed_move(bot *self)
         (tl_player_command){.op = "move", .position = &self->position, .ref = ++self->ref});
 }
 
-/* The `ok` of a move follows all events of its tick. No position that was sent before it on the
- * same channel can arrive after it. */
+/* Sends a reliable `move`, whose `ok` follows all the events of its tick. No position that was sent
+ * earlier on the same channel can arrive after the move. */
 static void request_confirmation(bot *self, uint8_t channel, double now)
 {
     self->ref_channel = channel;
@@ -125,7 +114,8 @@ void bot_confirm_arrival(bot *self, double now)
     request_confirmation(self, TL_POSITION_CHANNEL, now);
 }
 
-/* A room that stays answers the ping. One that moves sends a redirect. */
+/* The reply tells the cause: a pong if the world despawned the bot, a redirect if the room
+ * moves. */
 void bot_probe_after_despawn(bot *self, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL, (tl_player_command){.op = "ping"});
@@ -174,8 +164,8 @@ static void start_walking(bot *self, double now)
     walk(self, now);
 }
 
-/* Only while standing: a press carries a position on the other channel, which could otherwise
- * arrive late and bend the path. */
+/* A bot presses only while it stands. A press carries a position on the command channel, which
+ * could otherwise arrive after later positions and bend the path. */
 static void press(bot *self, const tl_client_focus *focus, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL,
@@ -208,7 +198,8 @@ static void choose_next_action(bot *self, double now)
     }
 }
 
-/* Without a ramp all start together, so that the first do not slow the joining of the last. */
+/* Without a ramp all bots start together, so that early ones do not slow the joins of later
+ * ones. */
 static bool may_play(const bot_shared *shared)
 {
     return shared->options->ramp > 0 || shared->started == shared->options->players ||
@@ -223,7 +214,7 @@ void bot_update(bot *self, double now)
         if (self->shared->finishing)
             bot_set_state(self, BOT_DONE);
         else if (now >= self->deadline && self->shared->joining < MAX_JOINING)
-            join(self, now);
+            bot_join(self, now);
         break;
     case BOT_JOINING:
         bot_continue_joining(self, now);

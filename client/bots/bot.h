@@ -1,4 +1,5 @@
-/* One simulated player. Times are in seconds since the run began. */
+/* One simulated player, as a state machine. All bots run on the program's only thread. Times are in
+ * seconds since the run began. */
 #pragma once
 
 #include "base/limits.h"
@@ -10,17 +11,16 @@
 #include "sdk/liveness.h"
 #include "sdk/packets.h"
 
-/* What all bots share. */
 typedef struct bot_shared {
     const bot_options *options;
     bot_world *world;
     bot_counters *counters;
     tl_node_list nodes;
-    ENetAddress addresses[TL_MAX_KNOWN_NODES]; /* port 0 for a node that has none */
+    ENetAddress addresses[TL_MAX_KNOWN_NODES]; /* The port is 0 if the node did not resolve. */
     tl_packet_encoder encoder;
-    uint32_t leg_steps; /* the most positions in one leg */
+    uint32_t leg_steps; /* the maximum number of positions in one leg */
     uint32_t joining, playing;
-    uint32_t started, done; /* bots that have joined once, or failed to; that will do no more */
+    uint32_t started, done; /* bots whose first join has ended; bots in BOT_DONE */
     bool finishing;
 } bot_shared;
 
@@ -28,18 +28,18 @@ typedef enum bot_state {
     BOT_OFFLINE,
     BOT_JOINING,
     BOT_WALKING,
-    BOT_CONFIRMING, /* for the server to confirm where it stands */
+    BOT_CONFIRMING, /* It waits for the server's `ok` to a move. */
     BOT_STANDING,
-    BOT_DESPAWNED, /* by the world, or by a node that is about to hand the room over */
+    BOT_DESPAWNED, /* The world, or a node that is handing the room over, removed its entity. */
     BOT_LEAVING,
     BOT_DONE
 } bot_state;
 
-/* From a link that was lost or redirected to the next welcome. */
+/* The time from a lost or redirected connection to the next `welcome`. */
 typedef struct bot_outage {
     bool ongoing;
     double since;
-    uint64_t seq; /* the last heard */
+    uint64_t seq; /* of the last event before the outage */
 } bot_outage;
 
 typedef struct bot {
@@ -47,37 +47,37 @@ typedef struct bot {
     ENetHost *host;
     ENetPeer *peer;
     bot_state state;
-    double deadline; /* when it joins, or gives up waiting */
+    double deadline; /* when to join if offline, or else when the current wait times out */
     double leave_at, hold_until;
     bool has_started, wants_to_press, holding;
 
     tl_failover failover;
     tl_liveness liveness;
-    double attempt_deadline; /* when a call has rung too long, or a pause is over */
+    double attempt_deadline; /* when the connection attempt times out, or the pause ends */
     bool is_pausing;
     uint32_t pause_count, packets;
-    const char *join_error; /* why it has yet to join */
+    const char *join_error; /* the cause to report if the join times out */
     char *handover_token;   /* from a redirect */
     double joined_at, last_received_at;
-    uint64_t incarnation; /* a hash of it */
+    uint64_t incarnation; /* a hash of the room's incarnation */
     bot_outage outage;
 
     tl_position position;
     double walked;
     uint32_t steps;
-    double *sent_at; /* by step of the leg */
-    uint32_t ref;    /* of the confirmation that counts */
+    double *sent_at; /* the time at which each position of this leg was sent */
+    uint32_t ref;    /* of the latest confirmed move; replies to earlier ones are ignored */
     uint8_t ref_channel;
     bool must_resend_move;
 
     bot_route route;
     bot_oracle oracle;
     bot_stream_checker stream;
-    tl_known_state focuses; /* its limit is zero, so it holds only the bot's own */
+    tl_known_state focuses; /* Its limit is zero, so it holds only this bot's focuses. */
     char room[16], name[TL_MAX_NAME + 1];
 } bot;
 
-/* Its one action, `rate` times a second. */
+/* Performs one action. The runner calls it `rate` times a second. */
 void bot_update(bot *self, double now);
 
 void bot_on_connect(bot *self);
@@ -89,20 +89,20 @@ void bot_release(bot *self);
 
 tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err);
 
-/* bot.c, for hearing.c and joining.c */
+/* bot.c, for use by bot_events.c and bot_connection.c */
 void bot_set_state(bot *self, bot_state state);
-void bot_confirm_arrival(bot *self, double now); /* it is at `position`, and did not walk there */
+void bot_confirm_arrival(bot *self, double now); /* after a join or a teleport */
 void bot_probe_after_despawn(bot *self, double now);
 void bot_leave(bot *self, double now);
 void bot_reset_session(bot *self);
 double bot_step_length(const bot *self); /* metres */
 
-/* joining.c */
+/* bot_connection.c */
 bool bot_is_in_cluster(const bot_shared *shared);
 void bot_join(bot *self, double now);
 void bot_continue_joining(bot *self, double now);
 void bot_on_redirect(bot *self, const tl_event *redirect, double now);
-bool bot_try_rejoin(bot *self, tl_status failure, double now); /* false if there is no other try */
+bool bot_try_rejoin(bot *self, tl_status failure, double now); /* false if it gives up */
 void bot_check_liveness(bot *self, double now);
 void bot_disconnect(bot *self);
 void bot_drop_handover_token(bot *self);

@@ -1,5 +1,6 @@
-/* How a bot finds its room: it calls node after node, follows redirects, and in a cluster returns
- * when its link is lost. It chooses as the SDK does, but its links share sockets. */
+/* Connects a bot to its room: tries the nodes in turn, follows redirects, and rejoins a cluster
+ * after a lost connection. It uses the SDK's failover logic but not its client, because bots share
+ * sockets. */
 #include "bots/bot.h"
 
 #include "bots/util/alloc.h"
@@ -8,11 +9,9 @@
 
 static bool resolve(const tl_endpoint *endpoint, ENetAddress *out)
 {
-    *out = (ENetAddress){.port = endpoint->port};
-    if (enet_address_set_host(out, endpoint->host) == 0)
-        return true;
-    out->port = 0;
-    return false;
+    bool found = enet_address_set_host(out, endpoint->host) == 0;
+    out->port = found ? endpoint->port : 0;
+    return found;
 }
 
 tl_status bot_resolve_nodes(bot_shared *shared, tl_error *err)
@@ -47,7 +46,7 @@ void bot_drop_handover_token(bot *self)
     self->handover_token = NULL;
 }
 
-/* A node without an address is one that does not answer, and is not waited for. */
+/* An attempt on a node whose name did not resolve times out immediately. */
 static void connect_to_node(bot *self, double now)
 {
     bot_shared *shared = self->shared;
@@ -59,7 +58,7 @@ static void connect_to_node(bot *self, double now)
         return;
     self->peer = enet_host_connect(self->host, address, TL_CHANNEL_COUNT, 0);
     if (!self->peer) {
-        bot_fail(self, "has no place for a connection");
+        bot_fail(self, "has no free connection slot");
         return;
     }
     self->peer->data = self;
@@ -78,6 +77,9 @@ static void begin_joining(bot *self, double now)
 
 void bot_join(bot *self, double now)
 {
+    bool churns = self->shared->options->pattern == BOT_PATTERN_CHURN;
+    self->position = (tl_position){.pos = bot_route_start(&self->route)};
+    self->leave_at = churns ? now + bot_route_random(&self->route, 0.5, 5) : INFINITY;
     begin_joining(self, now);
     connect_to_node(self, now);
 }
@@ -105,7 +107,7 @@ static bool try_next_node(bot *self, tl_status failure, double now)
     return true;
 }
 
-/* The gap began when the node was last heard, if only by ENet. */
+/* The outage counts from the node's last event or ENet acknowledgement, whichever came later. */
 static void begin_rejoining(bot *self, double now)
 {
     double acknowledged_at = now - (enet_time_get() - self->peer->lastReceiveTime) / 1000.0;
@@ -157,7 +159,7 @@ void bot_on_redirect(bot *self, const tl_event *redirect, double now)
     schedule_retry(self, immediately, now);
 }
 
-/* It names nobody, so the server makes up a name as it does without a secret. */
+/* The token has no `sub`, so the server generates a name, as it does without a secret. */
 static const char *make_token(const bot *self)
 {
     const bot_options *options = self->shared->options;
@@ -174,8 +176,7 @@ static const char *make_token(const bot *self)
 
 void bot_on_connect(bot *self)
 {
-    /* ENet would drop positions when the server is slow, and so hide the load that was asked for.
-     */
+    /* ENet's throttle would drop positions when the server is slow, and so reduce the load. */
     self->peer->packetThrottleDeceleration = 0;
     self->attempt_deadline = INFINITY;
     tl_failover_on_connect(&self->failover, self->peer);

@@ -1,4 +1,4 @@
-/* What a bot makes of the events that it hears. */
+/* Handles the events that a bot receives, and passes them to the oracle and the stream checker. */
 #include "bots/bot.h"
 
 #include "bots/report.h"
@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define MAX_HOLD_SECONDS 5.0 /* seconds */
+#define MAX_HOLD_SECONDS 5.0
 
 static bool is_own_name(const bot *self, const char *name)
 {
@@ -18,7 +18,7 @@ static bool answers_last_move(const bot *self, const tl_event *event)
     return self->state == BOT_CONFIRMING && tl_as_number(event->ref, 0) == self->ref;
 }
 
-/* The room must go on from all that it had announced. */
+/* A room must continue from the last event that it announced, or else it has lost state. */
 static void end_outage(bot *self, const tl_event *welcome, bool new_incarnation, double now)
 {
     bot_counters *counters = self->shared->counters;
@@ -49,7 +49,8 @@ static void handle_welcome(bot *self, const tl_event *welcome, double now)
     bot_confirm_arrival(self, now);
 }
 
-/* In a cluster, a node may end and a room may pause. */
+/* Returns true for errors that are normal in a cluster: a node that stops, or storage that
+ * stalls. */
 static bool recover_from_error(bot *self, const tl_event *error, double now)
 {
     if (self->state == BOT_JOINING || error->code == TL_ERR_SHUTDOWN)
@@ -64,10 +65,10 @@ static void handle_error(bot *self, const tl_event *event, double now)
 {
     if (recover_from_error(self, event, now))
         return;
-    /* Honest races: a press on what has just gone, and moves made before a teleport. */
     bool fatal = self->state == BOT_JOINING || answers_last_move(self, event) ||
                  event->code == TL_ERR_SHUTDOWN || event->code == TL_ERR_SLOW ||
                  event->code == TL_ERR_DELETED;
+    /* These are harmless races: a press on a despawned entity, or a move sent before a teleport. */
     if (!fatal && (event->code == TL_ERR_UNKNOWN_ENTITY || event->code == TL_ERR_STALE_EPOCH))
         return;
     tl_error why;

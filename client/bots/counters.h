@@ -1,4 +1,5 @@
-/* What a run counts. */
+/* The counters and duration histograms of a run. All bots update one set, on the program's only
+ * thread. A histogram's buckets are logarithmic, each 1% wider than the one before. */
 #pragma once
 
 #include "base/base.h"
@@ -11,23 +12,23 @@ typedef struct bot_histogram {
 } bot_histogram;
 
 void bot_histogram_add(bot_histogram *histogram, double seconds);
-double bot_histogram_ms(const bot_histogram *histogram,
-                        double quantile); /* within 1%; 0 without samples */
+/* Returns a quantile to within 1%, or 0 if there are no samples. */
+double bot_histogram_ms(const bot_histogram *histogram, double quantile);
 
 typedef struct bot_counters {
-    uint64_t events;    /* that any bot heard, replies aside */
-    uint64_t judged;    /* crossings that geometry made certain */
-    uint64_t crossings; /* a bot's own enters and exits */
+    uint64_t events;    /* summed over all bots, without replies */
+    uint64_t judged;    /* boundary crossings that the oracle was certain of */
+    uint64_t crossings; /* enter and exit events that bots received about themselves */
     uint64_t missing, unexpected;
     uint64_t presses, interacts, denied, errors;
     uint64_t joins, redirects, failed;
     uint64_t positions;
 
     bot_histogram latencies;
-    bot_histogram outages; /* one for each return after a lost link or a redirect */
+    bot_histogram outages; /* one sample for each rejoin after a lost connection or a redirect */
     uint32_t problems;
 } bot_counters;
 
-/* A line on stderr, for the first few of a run. */
+/* Prints a line on stderr, unless ten problems have been printed already. */
 void bot_report_problem(bot_counters *counters, const char *bot, const char *format, ...)
     TL_PRINTF(3, 4);

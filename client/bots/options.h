@@ -1,4 +1,4 @@
-/* What the command line asks for. */
+/* Parses the command line of tripline-bots. The options are read-only afterwards. */
 #pragma once
 
 #include "sdk/node_list.h"
@@ -17,5 +17,5 @@ typedef struct bot_options {
     bool json, events, quiet;
 } bot_options;
 
-/* False when the program should end with `*exit_status`. */
+/* Returns false if the program should end with `*exit_status`. */
 bool bot_options_read(int argc, char **argv, bot_options *out, int *exit_status);

@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MIN_STEP 0.02  /* metres between the places that are tested */
-#define MAX_STEPS 2000 /* along one leg */
+#define MIN_STEP 0.02  /* the smallest distance between two tested positions, in metres */
+#define MAX_STEPS 2000 /* the most positions that are tested along one leg */
 
-/* What is known of the bot and one trigger. */
+/* What the oracle knows about the bot and one trigger. */
 struct bot_contact {
     const bot_entity *trigger;
     double checked_to;    /* metres along the leg */
-    bool reported_inside; /* by the events */
-    bool was_inside;      /* at the last place that was certain */
-    bool has_new_event;   /* an event came since that place, where one may lie */
-    bool released;        /* the trigger may have let go without an exit */
+    bool reported_inside; /* according to the events */
+    bool was_inside;      /* according to geometry, at the last position that was certain */
+    bool has_new_event;   /* A validly placed event has arrived since that position. */
+    bool released;        /* The trigger may have dropped the bot without an exit. */
 };
 
 static bot_contact *find_contact(const bot_oracle *self, const bot_entity *trigger)
@@ -38,11 +38,11 @@ static bot_contact *find_or_add_contact(bot_oracle *self, const bot_entity *trig
 
 static bool can_predict(const bot_oracle *self, const bot_entity *trigger)
 {
-    return !self->reconfigured && !(self->retagged && trigger->filters_tags) &&
+    return !self->bot_changed && !(self->retagged && trigger->filters_tags) &&
            bot_entity_is_predictable(trigger);
 }
 
-/* An event's place is rounded with its instant: to 1/65536 of a tick that may hold eight moves. */
+/* An event's position is as coarse as its time: 1/65536 of a tick, which may hold eight moves. */
 static double tolerance_of(const bot_oracle *self, const bot_entity *trigger)
 {
     return trigger->tolerance + self->leg.length * 8 / 65536;
@@ -54,6 +54,7 @@ static bot_interval distance_at(const bot_oracle *self, const bot_entity *trigge
                              bot_leg_point(&self->leg, distance), &trigger->shape);
 }
 
+/* Geometry is certain that the bot is inside, or outside. Reports it if the events disagree. */
 static void expect_side(bot_oracle *self, bot_contact *contact, bool inside, double distance)
 {
     bool crossed = inside != contact->was_inside;
@@ -70,13 +71,13 @@ static void expect_side(bot_oracle *self, bot_contact *contact, bool inside, dou
     contact->has_new_event = false;
 }
 
-/* Returns how much farther the answer must stay the same. */
+/* Returns how far the bot can walk on before its side of the boundary can change. */
 static double check_position(bot_oracle *self, bot_contact *contact, double distance)
 {
     bot_interval gap = distance_at(self, contact->trigger, distance);
     double tolerance = tolerance_of(self, contact->trigger);
-    double depth = -gap.high - tolerance,
-           clearance = gap.low - contact->trigger->exit_margin - tolerance;
+    double depth = -gap.high - tolerance;
+    double clearance = gap.low - contact->trigger->exit_margin - tolerance;
     if (depth > 0 || clearance > 0)
         expect_side(self, contact, depth > 0, distance);
     return max_of(depth, clearance);
@@ -106,10 +107,10 @@ void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg)
     }
 }
 
-static void add_nearby_contact(void *context, void *destination)
+static void add_nearby_contact(void *context, void *entity)
 {
-    if (can_predict(context, destination))
-        find_or_add_contact(context, destination);
+    if (can_predict(context, entity))
+        find_or_add_contact(context, entity);
 }
 
 void bot_oracle_end_leg(bot_oracle *self, double walked)
@@ -150,20 +151,20 @@ static void reject(bot_oracle *self, const tl_event *event, const char *why)
                        event->pos.y, event->pos.z, why);
 }
 
-/* Why the event cannot lie where it says, or NULL. */
+/* Returns why the event's position is impossible, or NULL if it is possible. */
 static const char *check_event_position(const bot_oracle *self, const bot_entity *trigger,
                                         const tl_event *event, double distance)
 {
     double tolerance = tolerance_of(self, trigger);
-    if (vec_length(vec_sub(event->pos, bot_leg_point(&self->leg, distance))) > tolerance)
+    if (vec_distance(event->pos, bot_leg_point(&self->leg, distance)) > tolerance)
         return "the bot was not there";
     bot_interval gap = distance_at(self, trigger, distance);
     double farthest = event->kind == TL_EVENT_EXIT ? trigger->exit_margin : 0;
-    /* Of several colliders, one may be within the margin without ever having entered. */
+    /* With several colliders, one may be within the exit margin without ever having entered. */
     double nearest = self->world->player.count == 1 ? farthest : 0;
     if (gap.low > farthest + tolerance || gap.high < nearest - tolerance)
         return trigger->detected_colliders ? "that is not at its boundary"
-                                           : "it should not see or tell the bot";
+                                           : "it should not detect or notify the bot";
     return NULL;
 }
 
@@ -192,9 +193,9 @@ static double check_crossing(bot_oracle *self, const tl_event *event)
         reject(self, event, "the world file has no such trigger");
         return -1;
     }
-    /* These two come before the `despawned` that explains them. */
+    /* Exits with these reasons arrive before the `despawned` event that explains them. */
     trigger->may_change |= event->reason == TL_REASON_TRIGGER_DESPAWNED;
-    self->reconfigured |=
+    self->bot_changed |=
         event->reason == TL_REASON_DESPAWNED || event->reason == TL_REASON_DISCONNECTED;
 
     const bot_leg *leg = &self->leg;
@@ -240,14 +241,14 @@ static void mark_changed(bot_oracle *self, const char *entity, const char *compo
     bot_entity *changed = bot_world_find(self->world, entity);
     if (changed)
         changed->may_change = true;
-    self->reconfigured |= is_bot_or_descendant(self, entity);
+    self->bot_changed |= is_bot_or_descendant(self, entity);
 }
 
 static void record_spawn(bot_oracle *self, const char *entity, const tl_value *details)
 {
     if (!entity)
         return;
-    /* Players are left out, or churn would fill the atlas. The default one has no prefab. */
+    /* Players are not recorded, or churn would grow the model. The default player has no prefab. */
     const char *prefab = tl_as_text(tl_get(details, "prefab"));
     if (prefab ? strcmp(prefab, self->world->prefab) != 0 : strstr(entity, "player-") != entity)
         bot_world_add_spawned(self->world, entity);

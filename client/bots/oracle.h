@@ -1,9 +1,10 @@
-/* Holds one bot's enters and exits against its path.
+/* A test oracle that checks one bot's enter and exit events against its path. It runs on the
+ * program's only thread, and uses none of the server's geometry code.
  *
  * The path is a chain of straight legs. The server confirms each corner before the next leg begins,
- * so whichever positions get lost in between, it sweeps the same line. Along that line the bot is
- * certainly inside a trigger, certainly outside, or too near to say. Where it is certain, the
- * events so far must agree, and no event may lie. */
+ * so it sweeps the same line even if positions are lost. At each point the bot is certainly inside
+ * a trigger, certainly outside, or too close to tell. At a certain point the events so far must
+ * agree, and no event may be placed there. */
 #pragma once
 
 #include "bots/counters.h"
@@ -13,7 +14,7 @@
 typedef struct bot_leg {
     tl_vec3 from, direction;
     double length;
-    bool teleported; /* the bot came to `from` by a way that it does not know */
+    bool teleported; /* The bot did not walk to `from`, so it cannot predict the crossings. */
 } bot_leg;
 
 static inline tl_vec3 bot_leg_point(const bot_leg *leg, double distance)
@@ -23,7 +24,7 @@ static inline tl_vec3 bot_leg_point(const bot_leg *leg, double distance)
 
 typedef struct bot_contact bot_contact;
 
-/* Start with only the first three set. */
+/* Start from zero, with `world`, `counters` and `name` set. */
 typedef struct bot_oracle {
     bot_world *world;
     bot_counters *counters;
@@ -31,19 +32,19 @@ typedef struct bot_oracle {
 
     bot_leg leg;
     TL_ARRAY(bot_contact) contacts;
-    bool retagged, reconfigured; /* the bot is no longer as its prefab has it */
+    bool retagged, bot_changed; /* The bot's tags, or its other keys, differ from its prefab. */
 } bot_oracle;
 
 void bot_oracle_begin_leg(bot_oracle *self, bot_leg leg);
 
-/* The server has sent all that it will for the leg, which ended after `walked` metres. */
+/* Call this once the server has sent all events for the leg, which ended after `walked` metres. */
 void bot_oracle_end_leg(bot_oracle *self, double walked);
 
-/* The bot's entity has gone, so each of its visits must have had its exit. */
+/* Checks that every enter has had its exit, once the bot's entity is gone. */
 void bot_oracle_on_despawn(bot_oracle *self);
 
-/* Takes every event. Returns how far along the leg the crossing lies that caused this one at once,
- * or a negative number. */
+/* Call this for every event. If a crossing caused the event without delay, it returns the
+ * crossing's distance along the leg, for measuring latency. Otherwise it returns -1. */
 double bot_oracle_on_event(bot_oracle *self, const tl_event *event);
 
-void bot_oracle_reset(bot_oracle *self); /* frees the memory, and forgets the bot */
+void bot_oracle_reset(bot_oracle *self); /* Frees the contacts; `self` stays usable. */

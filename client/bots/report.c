@@ -5,24 +5,23 @@
 #include <string.h>
 #include <tripline/formats.h>
 
-#define MIN_RATE_FRACTION                                                                          \
-    0.9 /* of the rate, below which the run is not the load that was asked for */
+#define MIN_RATE_FRACTION 0.9 /* Below this share of the requested rate, the summary warns. */
 
-void bot_print_progress(bot_progress *last, const bot_options *options,
-                        const bot_counters *counters, uint32_t playing, double now)
+void bot_print_progress(bot_progress *last, const bot_run *run, uint32_t playing, double now)
 {
+    const bot_counters *counters = &run->counters;
     if (now < last->at + 1)
         return;
     double rate = (double)(counters->positions - last->positions) / (now - last->at);
     fprintf(stderr,
             "%4.0f s  %u of %u playing, %.0f positions/s, %" PRIu64 " events, %" PRIu64
             " crossings judged, %" PRIu64 " mismatches\n",
-            now, playing, options->players, rate, counters->events, counters->judged,
+            now, playing, run->options->players, rate, counters->events, counters->judged,
             counters->missing + counters->unexpected);
     *last = (bot_progress){now, counters->positions};
 }
 
-/* Quoted only where that tells something. */
+/* Leaves the quotes off a name that has no spaces and needs no escapes. */
 static tl_quoted quote_if_needed(const char *name)
 {
     tl_quoted quoted = tl_quote(name);
@@ -49,9 +48,9 @@ void bot_print_event(const char *bot, const tl_event *event, double now)
     fflush(stdout);
 }
 
-static double rate_reached(const bot_options *options, const bot_run_result *run)
+static double rate_reached(const bot_run *run)
 {
-    return run->seconds > 0 ? (double)run->positions / run->seconds / options->players : 0;
+    return run->seconds > 0 ? (double)run->positions / run->seconds / run->options->players : 0;
 }
 
 static uint32_t count_predictable(const bot_world *world)
@@ -67,31 +66,39 @@ static tl_value rounded(double number)
     return tl_float(round(number * 100) / 100);
 }
 
-static void print_json(const bot_options *options, const bot_world *world,
-                       const bot_run_result *run)
+static void print_json(const bot_run *run)
 {
     const bot_counters *counters = &run->counters;
     const struct {
         const char *key;
         uint64_t value;
     } numbers[] = {
-        {"players", options->players},      {"rooms", options->rooms},
-        {"joins", counters->joins},         {"failed", counters->failed},
-        {"errors", counters->errors},       {"events", counters->events},
-        {"crossings", counters->crossings}, {"judged", counters->judged},
-        {"missing", counters->missing},     {"unexpected", counters->unexpected},
-        {"triggers", world->trigger_count}, {"predictable", count_predictable(world)},
-        {"presses", counters->presses},     {"interacts", counters->interacts},
-        {"denied", counters->denied},       {"positions", run->positions},
-        {"redirects", counters->redirects}, {"rejoins", counters->outages.count},
+        {"players", run->options->players},
+        {"rooms", run->options->rooms},
+        {"joins", counters->joins},
+        {"failed", counters->failed},
+        {"errors", counters->errors},
+        {"events", counters->events},
+        {"crossings", counters->crossings},
+        {"judged", counters->judged},
+        {"missing", counters->missing},
+        {"unexpected", counters->unexpected},
+        {"triggers", run->world->trigger_count},
+        {"predictable", count_predictable(run->world)},
+        {"presses", counters->presses},
+        {"interacts", counters->interacts},
+        {"denied", counters->denied},
+        {"positions", run->positions},
+        {"redirects", counters->redirects},
+        {"rejoins", counters->outages.count},
     };
-    tl_arena *arena = world->arena;
+    tl_arena *arena = run->world->arena;
     tl_value summary = tl_map(), latency = tl_map(), outage = tl_map();
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         tl_map_add(arena, &summary, numbers[i].key, tl_int((int64_t)numbers[i].value));
     tl_map_add(arena, &summary, "seconds", rounded(run->seconds));
-    tl_map_add(arena, &summary, "rate_asked", rounded(options->rate));
-    tl_map_add(arena, &summary, "rate", rounded(rate_reached(options, run)));
+    tl_map_add(arena, &summary, "rate_asked", rounded(run->options->rate));
+    tl_map_add(arena, &summary, "rate", rounded(rate_reached(run)));
     tl_map_add(arena, &latency, "p50", rounded(bot_histogram_ms(&counters->latencies, 0.5)));
     tl_map_add(arena, &latency, "p99", rounded(bot_histogram_ms(&counters->latencies, 0.99)));
     tl_map_add(arena, &latency, "samples", tl_int((int64_t)counters->latencies.count));
@@ -107,12 +114,11 @@ static void print_json(const bot_options *options, const bot_world *world,
     tl_buffer_release(&json);
 }
 
-static void print_text(const bot_options *options, const bot_world *world,
-                       const bot_run_result *run)
+static void print_text(const bot_run *run)
 {
     const bot_counters *counters = &run->counters;
     printf("%splayers    %u for %.1f s, %" PRIu64 " joins, %" PRIu64 " failed\n",
-           options->events ? "\n" : "", options->players, run->seconds, counters->joins,
+           run->options->events ? "\n" : "", run->options->players, run->seconds, counters->joins,
            counters->failed);
     if (counters->redirects > 0)
         printf("redirects  %" PRIu64 "\n", counters->redirects);
@@ -120,12 +126,13 @@ static void print_text(const bot_options *options, const bot_world *world,
         printf("rejoins    %" PRIu64 ", after a gap of %.2f s at the median, %.2f s at most\n",
                counters->outages.count, bot_histogram_ms(&counters->outages, 0.5) / 1000,
                counters->outages.longest_ms / 1000);
-    printf("rate       %.1f of %g positions a second from each\n", rate_reached(options, run),
-           options->rate);
+    printf("rate       %.1f of %g positions a second from each\n", rate_reached(run),
+           run->options->rate);
     printf("events     %" PRIu64 " heard\n", counters->events);
     printf("crossings  %" PRIu64 ", of which %" PRIu64 " were judged by geometry (%u of %u "
            "triggers allow it)\n",
-           counters->crossings, counters->judged, count_predictable(world), world->trigger_count);
+           counters->crossings, counters->judged, count_predictable(run->world),
+           run->world->trigger_count);
     printf("presses    %" PRIu64 ": %" PRIu64 " accepted, %" PRIu64 " denied\n", counters->presses,
            counters->interacts, counters->denied);
     if (counters->latencies.count > 0)
@@ -136,19 +143,18 @@ static void print_text(const bot_options *options, const bot_world *world,
            counters->unexpected);
 }
 
-void bot_print_summary(const bot_options *options, const bot_world *world,
-                       const bot_run_result *run)
+void bot_print_summary(const bot_run *run)
 {
-    (options->json ? print_json : print_text)(options, world, run);
+    (run->options->json ? print_json : print_text)(run);
     fflush(stdout);
     if (run->counters.failed > 0 || run->seconds == 0)
         return;
     if (run->counters.judged == 0)
         fputs("warning: no crossing could be judged by geometry\n", stderr);
-    if (options->pattern != BOT_PATTERN_CHURN &&
-        rate_reached(options, run) < MIN_RATE_FRACTION * options->rate)
+    if (run->options->pattern != BOT_PATTERN_CHURN &&
+        rate_reached(run) < MIN_RATE_FRACTION * run->options->rate)
         fprintf(stderr,
                 "warning: the bots reached %.1f of %g Hz, so the server had less load than "
                 "was asked for\n",
-                rate_reached(options, run), options->rate);
+                rate_reached(run), run->options->rate);
 }

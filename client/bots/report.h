@@ -1,4 +1,5 @@
-/* What the program prints. */
+/* Prints the bots' progress on stderr, and their events and the summary on stdout. No shared
+ * state. */
 #pragma once
 
 #include "bots/runner.h"
@@ -10,10 +11,8 @@ typedef struct bot_progress {
     uint64_t positions;
 } bot_progress;
 
-/* A line on stderr, if a second has passed since `last`. */
-void bot_print_progress(bot_progress *last, const bot_options *options,
-                        const bot_counters *counters, uint32_t playing, double now);
+/* Prints a line and updates `last`, if a second has passed since `last`. */
+void bot_print_progress(bot_progress *last, const bot_run *run, uint32_t playing, double now);
 
 void bot_print_event(const char *bot, const tl_event *event, double now);
-void bot_print_summary(const bot_options *options, const bot_world *world,
-                       const bot_run_result *run);
+void bot_print_summary(const bot_run *run);

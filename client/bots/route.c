@@ -2,16 +2,16 @@
 
 #include "base/limits.h"
 
-#define SEARCH_RADIUS 15.0 /* metres within which the next landmark is chosen */
+#define SEARCH_RADIUS 15.0 /* The next destination is chosen within this many metres. */
 
-/* Knuth's 64-bit congruential generator, of which the high bits are good. */
+/* Knuth's 64-bit linear congruential generator. Only its high bits are random enough. */
 double bot_route_random(bot_route *self, double low, double high)
 {
     self->random = self->random * 6364136223846793005U + 1442695040888963407U;
     return low + (high - low) * (double)(self->random >> 11) / 0x1p53;
 }
 
-/* Routes are planned with y up. This leads there, and back. */
+/* Routes are planned with y up. This converts from the world's axes, and also back to them. */
 static tl_vec3 swap_up_axis(const bot_route *self, tl_vec3 v)
 {
     return self->world->up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
@@ -29,15 +29,13 @@ static double within_world(double coordinate)
     return clamp(coordinate, 1 - TL_MAX_COORDINATE, TL_MAX_COORDINATE - 1);
 }
 
-/* A place in the middle half of the landmark, or just clear of it. A bot keeps its height if that
- * brings it into the landmark, and flies where it must. */
+/* Picks a point in the middle half of the destination, or just outside it. The bot keeps its height
+ * if it can reach the destination at that height, and flies otherwise. */
 static tl_vec3 point_at_destination(bot_route *self, bool inside, tl_vec3 pos)
 {
-    bot_aabb player = self->world->player.bounds;
-    tl_vec3 centre = swap_up_axis(
-        self, vec_sub(aabb_centre(self->destination->shape.bounds), aabb_centre(player)));
-    tl_vec3 half_size =
-        swap_up_axis(self, vec_scale(aabb_size(self->destination->shape.bounds), 0.5));
+    bot_aabb player = self->world->player.bounds, target = self->destination->shape.bounds;
+    tl_vec3 centre = swap_up_axis(self, vec_sub(aabb_centre(target), aabb_centre(player)));
+    tl_vec3 half_size = swap_up_axis(self, vec_scale(aabb_size(target), 0.5));
     tl_vec3 player_half_size = swap_up_axis(self, vec_scale(aabb_size(player), 0.5));
     tl_vec3 offset = {bot_route_random(self, -0.5, 0.5) * half_size.x, 0,
                       bot_route_random(self, -0.5, 0.5) * half_size.z};
@@ -71,6 +69,7 @@ typedef struct sampler {
     uint32_t seen;
 } sampler;
 
+/* Reservoir sampling: each destination that the query visits is equally likely to be kept. */
 static void sample_destination(void *context, void *destination)
 {
     sampler *sample = context;
@@ -80,7 +79,7 @@ static void sample_destination(void *context, void *destination)
 
 tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos)
 {
-    if (vec_length(vec_sub(self->goal, pos)) > 0.01)
+    if (vec_distance(self->goal, pos) > 0.01)
         return self->goal;
     self->heading_in = !self->heading_in;
     if (self->heading_in && !self->fixed_destination)
@@ -103,7 +102,7 @@ const bot_entity *bot_central_destination(const bot_world *world)
     double nearest = INFINITY;
     for (uint32_t i = 0; i < world->destination_count; i++) {
         const bot_entity *destination = world->destinations[i].data;
-        double distance = vec_length(vec_sub(aabb_centre(destination->shape.bounds), middle));
+        double distance = vec_distance(aabb_centre(destination->shape.bounds), middle);
         if (destination->is_trigger && distance < nearest) {
             nearest = distance;
             best = destination;

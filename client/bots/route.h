@@ -1,13 +1,14 @@
-/* Where a bot walks: into a landmark, out of it, and on to one nearby. */
+/* Chooses where a bot walks: into a trigger or interactable, out of it, and on to one nearby. Each
+ * bot has its own route and random generator, so the same seed gives the same choices. */
 #pragma once
 
 #include "bots/world/model.h"
 
-/* Start with `world` and `random` set. */
+/* Start from zero, with `world` and the seed in `random` set. */
 typedef struct bot_route {
     const bot_world *world;
     uint64_t random;
-    const bot_entity *fixed_destination; /* optional: the one landmark to visit */
+    const bot_entity *fixed_destination; /* If set, the bot visits only this entity. */
 
     const bot_entity *destination;
     tl_vec3 goal;
@@ -16,11 +17,11 @@ typedef struct bot_route {
 
 tl_vec3 bot_route_start(bot_route *self);
 
-/* The same goal as last time, until the bot is there. */
+/* Returns the current goal, or a new one if `pos` has reached it. */
 tl_vec3 bot_route_goal(bot_route *self, tl_vec3 pos);
 void bot_route_reset_goal(bot_route *self, tl_vec3 pos);
 
 double bot_route_random(bot_route *self, double low, double high);
 double bot_route_yaw(const bot_route *self, tl_vec3 direction); /* degrees */
 
-const bot_entity *bot_central_destination(const bot_world *world); /* a trigger, if there is any */
+const bot_entity *bot_central_destination(const bot_world *world); /* Prefers a trigger. */

@@ -8,12 +8,12 @@
 #include <poll.h>
 #include <time.h>
 
-/* A server shares its load out by source port, and ENet walks all of a host's peers on each call.
- */
+/* Hosts are small: servers balance by source port, and each ENet call visits all of a host's
+ * peers. */
 enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
 
 #define LEG_SECONDS 4.0
-#define MAX_SEND_SECONDS 0.002 /* then it listens, or its own delay would count as latency */
+#define MAX_SEND_SECONDS 0.002 /* A longer send phase would be measured as latency. */
 
 typedef struct bot_runner {
     bot_shared shared;
@@ -24,7 +24,7 @@ typedef struct bot_runner {
     uint32_t host_count;
     tl_inbox inbox;
     double started_at;
-    uint64_t updates; /* taken or skipped; the bots take them in rotation, evenly spaced */
+    uint64_t updates; /* done or skipped so far; the bots are updated in rotation, evenly spaced */
 } bot_runner;
 
 static double elapsed(const bot_runner *self)
@@ -77,7 +77,7 @@ static void create_bots(bot_runner *self)
             .stream.room = &rooms[room],
             .room = "main",
         };
-        snprintf(new_bot->name, sizeof new_bot->name, "#%u", i + 1); /* until the server names it */
+        snprintf(new_bot->name, sizeof new_bot->name, "#%u", i + 1); /* until the `welcome` */
         if (options->rooms > 1)
             snprintf(new_bot->room, sizeof new_bot->room, "room-%u", room + 1);
     }
@@ -94,7 +94,7 @@ static void deliver(bot_runner *self, bot *receiver, ENetPacket *packet)
         bot_on_event(receiver, &self->inbox.events[i], now);
 }
 
-/* Bounded, so that a flood to one host cannot keep the others from their turn. */
+/* The reads are bounded, so that a flood on one host cannot starve the others. */
 static void service_host(bot_runner *self, ENetHost *host)
 {
     ENetEvent net_event;
@@ -114,7 +114,7 @@ static void service_host(bot_runner *self, ENetHost *host)
     enet_host_flush(host);
 }
 
-/* A generator that has fallen behind skips turns. It does not send them in a burst. */
+/* If the program has fallen behind, it skips updates rather than sending them in a burst. */
 static void update_due_bots(bot_runner *self)
 {
     const bot_options *options = self->shared.options;
@@ -147,8 +147,7 @@ static void receive_until_next_update(bot_runner *self)
     }
 }
 
-static void run_until_done(bot_runner *self, const volatile sig_atomic_t *interrupted,
-                           bot_run_result *out)
+static void run_until_done(bot_runner *self, const volatile sig_atomic_t *interrupted, bot_run *run)
 {
     bot_shared *shared = &self->shared;
     bot_progress progress = {0};
@@ -161,17 +160,17 @@ static void run_until_done(bot_runner *self, const volatile sig_atomic_t *interr
         double now = elapsed(self);
         if (all_joined_at < 0 && shared->started == shared->options->players) {
             all_joined_at = now;
-            positions_before = out->counters.positions;
+            positions_before = run->counters.positions;
         }
         if (all_joined_at >= 0 && !shared->finishing) {
-            out->seconds = now - all_joined_at;
-            out->positions = out->counters.positions - positions_before;
+            run->seconds = now - all_joined_at;
+            run->positions = run->counters.positions - positions_before;
         }
         bool no_server =
-            out->counters.failed > 0 && out->counters.joins + out->counters.errors == 0;
-        shared->finishing |= *interrupted || no_server || out->seconds >= shared->options->seconds;
+            run->counters.failed > 0 && run->counters.joins + run->counters.errors == 0;
+        shared->finishing |= *interrupted || no_server || run->seconds >= shared->options->seconds;
         if (!shared->options->quiet)
-            bot_print_progress(&progress, shared->options, &out->counters, shared->playing, now);
+            bot_print_progress(&progress, run, shared->playing, now);
     }
 }
 
@@ -186,16 +185,15 @@ static void release(bot_runner *self)
     tl_arena_destroy(self->arena);
 }
 
-tl_status bot_run(const bot_options *options, bot_world *world,
-                  const volatile sig_atomic_t *interrupted, bot_run_result *out, tl_error *err)
+tl_status bot_run_execute(bot_run *run, const volatile sig_atomic_t *interrupted, tl_error *err)
 {
-    enet_initialize(); /* if it fails, so does opening a socket */
+    enet_initialize(); /* If this fails, opening a socket fails too and reports it. */
     bot_runner self = {
-        .shared = {.options = options,
-                   .world = world,
-                   .counters = &out->counters,
+        .shared = {.options = run->options,
+                   .world = run->world,
+                   .counters = &run->counters,
                    .encoder.arena = bot_check_alloc(tl_arena_create(NULL)),
-                   .leg_steps = (uint32_t)(options->rate * LEG_SECONDS)},
+                   .leg_steps = (uint32_t)(run->options->rate * LEG_SECONDS)},
         .arena = bot_check_alloc(tl_arena_create(NULL)),
         .inbox.arena = bot_check_alloc(tl_arena_create(NULL)),
     };
@@ -205,7 +203,7 @@ tl_status bot_run(const bot_options *options, bot_world *world,
     if (status == TL_OK) {
         create_bots(&self);
         self.started_at = elapsed(&self);
-        run_until_done(&self, interrupted, out);
+        run_until_done(&self, interrupted, run);
     }
     release(&self);
     enet_deinitialize();

@@ -1,10 +1,10 @@
-/* Checks the stream as a whole: it is in order, and all bots of a room hear the same of what is
- * meant for everyone. */
+/* Checks that a bot's events arrive in order, and that all bots in a room receive the same public
+ * events (enters and exits with audience `all`). It runs on the program's only thread. */
 #pragma once
 
 #include "bots/oracle.h"
 
-/* Which public event came after which, for a room's recent ones. Start from zero. */
+/* For each of a room's recent public events, the `seq` of the next one. Start from zero. */
 typedef struct bot_event_order {
     struct {
         uint64_t seq, next;
@@ -13,7 +13,7 @@ typedef struct bot_event_order {
 
 typedef struct bot_stream_checker {
     bot_event_order *room;
-    uint64_t seq, tick, public_seq; /* the last heard */
+    uint64_t seq, tick, public_seq; /* of the last event, and of the last public event */
 } bot_stream_checker;
 
 void bot_stream_check(bot_stream_checker *self, const bot_oracle *oracle, const tl_event *event);

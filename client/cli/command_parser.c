@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include "base/limits.h"
+#include <ctype.h>
 
 enum { MAX_FIELDS = 1024 };
 
@@ -15,7 +16,7 @@ static bool opens_json(char first)
     return first == '{' || first == '[';
 }
 
-/* What is not JSON is text, unless it starts as only JSON does. */
+/* A value that is not valid JSON is taken as text, unless it starts with a quote or a bracket. */
 static tl_status add_field(tl_value *command, const char *word, tl_arena *arena, tl_error *err)
 {
     const char *equals = strchr(word, '=');
@@ -54,7 +55,7 @@ static tl_status add_word(tl_value *command, const char *text, size_t size, tl_a
     return TL_OK;
 }
 
-static tl_status finish(tl_status status, const tl_arena *arena, tl_error *err)
+static tl_status check_arena(tl_status status, const tl_arena *arena, tl_error *err)
 {
     return tl_arena_failed(arena) ? no_memory(err) : status;
 }
@@ -71,17 +72,12 @@ tl_status cli_parse_words(const char *const *words, size_t count, tl_arena *aren
     tl_status status = TL_OK;
     for (size_t i = 0; i < count && status == TL_OK; i++)
         status = add_word(out, words[i], strlen(words[i]), arena, err);
-    return finish(status, arena, err);
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
+    return check_arena(status, arena, err);
 }
 
 static const char *skip_blanks(const char *at, const char *end)
 {
-    while (at < end && is_blank(*at))
+    while (at < end && isblank((unsigned char)*at))
         at++;
     return at;
 }
@@ -90,7 +86,7 @@ static const char *skip_blanks(const char *at, const char *end)
 static const char *end_of_word(const char *at, const char *end)
 {
     bool quoted = false;
-    for (int depth = 0; at < end && (quoted || depth > 0 || !is_blank(*at)); at++) {
+    for (int depth = 0; at < end && (quoted || depth > 0 || !isblank((unsigned char)*at)); at++) {
         if (*at == '"')
             quoted = !quoted;
         else if (!quoted)
@@ -113,5 +109,5 @@ tl_status cli_parse_line(tl_line line, tl_arena *arena, tl_value *out, tl_error 
         status = add_word(out, at, (size_t)(after - at), arena, err);
         at = skip_blanks(after, end);
     }
-    return finish(status, arena, err);
+    return check_arena(status, arena, err);
 }

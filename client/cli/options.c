@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* What has to be read further. */
+/* Flag values that need more parsing before they become cli_options. */
 typedef struct raw_options {
     const char *events, *entities, *format, *secret_path;
     double positions;

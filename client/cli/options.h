@@ -1,4 +1,4 @@
-/* The command line of tripline-cli. */
+/* Parses the command line of tripline-cli. The options are read-only afterwards. */
 #pragma once
 
 #include "cli/printer.h"
@@ -12,12 +12,12 @@ typedef struct cli_options {
     bool has_secret;
     tl_secret secret;
     tl_value command;   /* TL_NULL if commands are to come from stdin */
-    tl_value subscribe; /* a checked command, without a `ref` */
+    tl_value subscribe; /* a validated command, without a `ref` */
     bool follow;
-    uint32_t count; /* 0 for no end */
+    uint32_t count; /* the number of lines after which to stop, or 0 for no limit */
     double timeout;
     cli_format format;
 } cli_options;
 
-/* False when the program should end with `*exit_status`. Borrows from argv and the arena. */
+/* Returns false if the program should end with `*exit_status`. `out` borrows argv and the arena. */
 bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, int *exit_status);

@@ -14,8 +14,8 @@ static void append(tl_buffer *line, const char *text)
     tl_buffer_append(line, text, strlen(text));
 }
 
-/* JSON escapes all that a terminal would obey. Text sheds its quotes if it can still be typed back
- * in as the same text. */
+/* Writes the value as JSON, which escapes all terminal control characters. A string loses its
+ * quotes if the command parser would still read it back as the same string. */
 static void append_value(tl_buffer *line, const tl_value *value)
 {
     size_t start = line->size;
@@ -29,7 +29,7 @@ static void append_value(tl_buffer *line, const tl_value *value)
     append(line, text);
 }
 
-/* To the millimetre, since the simulation's own numbers have seventeen digits. */
+/* Rounds to three decimals, since the simulation's numbers have seventeen digits. */
 static tl_value rounded(const tl_value *value, tl_arena *arena)
 {
     if (value->kind == TL_FLOAT)

@@ -1,4 +1,4 @@
-/* Events on stdout, a line each. */
+/* Prints an event on stdout as one line of JSON or text. No shared state. */
 #pragma once
 
 #include "base/buffer.h"

@@ -22,7 +22,7 @@ tl_status tl_endpoint_parse(const char *text, tl_endpoint *out, tl_error *err)
     return TL_OK;
 }
 
-/* From malloc, since the thread may outlive the client and its allocator. */
+/* This uses malloc, because the resolver thread may outlive the client and its allocator. */
 struct tl_dns_query {
     tl_endpoint endpoint;
     ENetAddress address;

@@ -1,4 +1,5 @@
-/* From HOST:PORT to an address, without waiting for a name server. */
+/* Parses HOST:PORT and resolves it without blocking. A host name is resolved on a detached thread,
+ * which shares only the query's atomic state and its result with the client's thread. */
 #pragma once
 
 #include <enet/enet.h>
@@ -13,11 +14,9 @@ typedef struct tl_endpoint {
 
 tl_status tl_endpoint_parse(const char *text, tl_endpoint *out, tl_error *err);
 
-/* The look-up of a host name runs on a thread of its own; a numeric address needs none. */
 typedef struct tl_dns_query tl_dns_query;
 typedef enum tl_dns_query_state { TL_DNS_BUSY, TL_DNS_FOUND, TL_DNS_FAILED } tl_dns_query_state;
 
-tl_dns_query *
-tl_dns_query_create(const tl_endpoint *endpoint); /* NULL without memory or a thread */
+tl_dns_query *tl_dns_query_create(const tl_endpoint *endpoint); /* NULL on failure */
 tl_dns_query_state tl_dns_query_poll(const tl_dns_query *query, ENetAddress *out);
-void tl_dns_query_destroy(tl_dns_query *query); /* at any time */
+void tl_dns_query_destroy(tl_dns_query *query); /* It may still be running. */

@@ -1,4 +1,4 @@
-/* Creating a client, ending it, and asking it questions. */
+/* The public functions that create, close and destroy a client, and those that query its state. */
 #include "sdk/internal.h"
 
 #include <time.h>
@@ -6,7 +6,8 @@
 enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_RECONNECT_MS = 120000,
-    MAX_KNOWN_FOR_PLAYER = 1 << 16, /* one that hears only what is near misses others' exits */
+    /* A player that is sent only nearby events misses some exits, so its entries can pile up. */
+    MAX_KNOWN_FOR_PLAYER = 1 << 16,
     MAX_KNOWN_FOR_BACKEND = 1 << 22
 };
 
@@ -41,7 +42,7 @@ static bool replace_texts(tl_client *client, const tl_client_def *def)
            tl_client_replace_text(client, &client->def.token, def->token);
 }
 
-/* Differs between clients that start together, even in copies of one process. */
+/* The seed differs between clients that start together, even in forks of one process. */
 static uint64_t random_seed(const tl_client *client)
 {
     struct timespec now = {0};
@@ -79,7 +80,7 @@ tl_status tl_client_create(const tl_client_def *def, tl_client **out, tl_error *
     if (!client)
         return tl_fail(err, TL_ERR_MEMORY, "no memory for a client");
 
-    enet_initialize(); /* if it fails, so does opening the socket */
+    enet_initialize(); /* If this fails, opening the socket fails too and reports it. */
     const tl_buffer empty = {.allocator = def->allocator};
     *client = (tl_client){
         .def = {.yaw = def->yaw,

@@ -1,4 +1,5 @@
-/* Handing events over. The client learns from each at the moment that its game does. */
+/* Delivers events to the game, one for each tl_client_poll. The client applies an event to its own
+ * state only when it delivers it, so the queries never run ahead of the game. */
 #include "sdk/internal.h"
 
 #include <stdio.h>
@@ -23,23 +24,23 @@ static void update_resume_state(tl_client *client, const tl_event *welcome)
     resume_state->seq = welcome->seq;
 }
 
-/* An entity that has waited for its player took no notice of the hello's position. It follows the
- * game, unless it has jumped meanwhile or the game never knew where it was. A new entity has a
- * `pos` only if the room has put it where it remembers the player, and then the game must follow.
- */
+/* A resumed entity ignores the position in the hello, so the game's position is sent again. But if
+ * the entity was teleported meanwhile, or this client has not seen it before, the game gets a
+ * `teleported`. So it does for a new entity with a `pos`, which is where the room remembers the
+ * player. */
 static void apply_welcome_position(tl_client *client, const tl_event *welcome)
 {
-    tl_position_sync *position_sync = &client->position_sync;
+    tl_position_sync *sync = &client->position_sync;
     bool resumed = tl_is_set(welcome->details, "resumed");
     const tl_value *pos = tl_get(welcome->details, "pos");
     bool has_position = pos && pos->kind == TL_LIST && pos->size == 3;
     if (!has_position ||
-        (resumed && client->has_rejoined && welcome->epoch == position_sync->position.epoch)) {
-        position_sync->position.epoch = welcome->epoch;
-        position_sync->needs_repeat |= resumed && position_sync->has_position;
+        (resumed && client->has_rejoined && welcome->epoch == sync->position.epoch)) {
+        sync->position.epoch = welcome->epoch;
+        sync->needs_repeat |= resumed && sync->has_position;
         return;
     }
-    position_sync->needs_repeat = false;
+    sync->needs_repeat = false;
     tl_synthetic_events_add(
         &client->synthetic,
         (tl_event){.kind = TL_EVENT_TELEPORTED,
@@ -68,16 +69,16 @@ static bool apply_welcome(tl_client *client, const tl_event *welcome)
     return true;
 }
 
-/* Moves get the new epoch only now that the game learns of the jump, since all that it has said
- * until now was about the old place. */
+/* Moves get the new epoch only once the game sees the teleport, because all its earlier positions
+ * were relative to the old location. */
 static void apply_teleport(tl_client *client, const tl_event *event)
 {
     if (!event->entity || strcmp(event->entity, client->entity) != 0)
         return;
-    tl_position_sync *position_sync = &client->position_sync;
-    position_sync->position = (tl_position){.pos = event->pos, .epoch = event->epoch};
-    position_sync->has_position = client->def.role == TL_CLIENT_PLAYER;
-    position_sync->needs_repeat = position_sync->moved_since_press = false;
+    tl_position_sync *sync = &client->position_sync;
+    sync->position = (tl_position){.pos = event->pos, .epoch = event->epoch};
+    sync->has_position = client->def.role == TL_CLIENT_PLAYER;
+    sync->needs_repeat = sync->moved_since_press = false;
 }
 
 static void apply_event(tl_client *client, const tl_event *event)
@@ -92,7 +93,7 @@ static void apply_event(tl_client *client, const tl_event *event)
         tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep track of events");
 }
 
-/* Each of the next two says whether the game is to have `current`. */
+/* This function and the next return true if `client->current` is to be delivered to the game. */
 
 static bool process_synthetic_event(tl_client *client)
 {
@@ -113,11 +114,11 @@ static bool process_server_event(tl_client *client)
         tl_synthetic_events_reconcile(&client->synthetic, &client->known, client->entity, event,
                                       client->gap_reason);
         client->gap_reason = TL_REASON_NONE;
-        return false; /* its turn comes after the amends */
+        return false; /* The snapshot is processed again after the synthetic events. */
     }
     client->next_event++;
     if (event->kind == TL_EVENT_REDIRECT) {
-        client->next_event = client->inbox.count; /* it is the link's last word */
+        client->next_event = client->inbox.count; /* Nothing after a redirect counts. */
         tl_client_on_redirect(client, event);
         return false;
     }
@@ -136,13 +137,13 @@ static bool process_server_event(tl_client *client)
     if (!is_wanted || client->is_shut_down)
         return false;
 
-    /* A server cannot narrow by entities until the subscription is renewed. */
+    /* After a rejoin the server does not filter by entity until the subscription is renewed. */
     bool is_join_event = event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT;
     return !client->has_rejoined || !event->seq || is_join_event ||
            tl_subscriptions_match_entities(&client->resume_state.subscriptions, event);
 }
 
-/* No server will tell of the player's last exits, so those come first. */
+/* The player's last exits can no longer come from the server, so they are synthesized first. */
 static void finish_closing(tl_client *client)
 {
     if (client->has_queued_last_exits) {

@@ -3,11 +3,11 @@
 #include "base/base.h"
 
 enum {
-    MIN_CONNECT_TIMEOUT_MS = 1000, /* in which ENet calls twice */
+    MIN_CONNECT_TIMEOUT_MS = 1000, /* ENet sends its connect packet twice in this time. */
     MAX_DOUBLINGS = 12,
     MIN_PAUSE_MS = 250,
     MAX_PAUSE_MS = 8000,
-    MIN_SESSION_MS = 1000 /* nodes that welcome only to send away must not keep a client running */
+    MIN_SESSION_MS = 1000 /* A shorter session does not reset the round, to stop busy loops. */
 };
 
 static uint64_t bit(uint32_t index)
@@ -21,7 +21,7 @@ static uint32_t random_below(tl_failover *failover, uint32_t limit)
     return tl_hash(&failover->random_state, sizeof failover->random_state) % limit;
 }
 
-/* False if all are shunned. */
+/* Picks a random node that is not in `excluded`. Returns false if there is none. */
 static bool choose_node(tl_failover *failover, const tl_node_list *nodes, uint64_t excluded)
 {
     uint32_t candidates = 0;
@@ -55,14 +55,15 @@ bool tl_failover_next_node(tl_failover *failover, const tl_node_list *nodes, tl_
     tl_failover_round *round = &failover->round;
     round->tried |= bit(failover->node);
     round->redirects_in_a_row = 0;
-    round->timed_out |= failure == TL_ERR_TIMEOUT || failure == TL_ERR_REDIRECT;
+    round->got_no_answer |= failure == TL_ERR_TIMEOUT || failure == TL_ERR_REDIRECT;
     round->refused |= !tl_is_unreachable(failure) && failure != TL_ERR_REDIRECT;
     failover->silent_nodes |= tl_is_unreachable(failure) ? bit(failover->node) : 0;
     if (choose_untried(failover, nodes))
         return true;
 
-    /* A dead owner is soon replaced, and a slow network needs more patience. A refusal stands. */
-    failover->worth_retrying = round->timed_out && (round->redirected || !round->refused);
+    /* Retry after silence: a dead owner is soon replaced, and a slow network needs a longer
+     * timeout. A refusal is final, unless a redirect pointed elsewhere. */
+    failover->worth_retrying = round->got_no_answer && (round->redirected || !round->refused);
     failover->failed_rounds += failover->worth_retrying && failover->failed_rounds < MAX_DOUBLINGS;
     *round = (tl_failover_round){0};
     choose_untried(failover, nodes);
@@ -103,7 +104,7 @@ uint32_t tl_failover_connect_timeout_ms(const tl_failover *failover, const tl_no
     return tl_node_list_is_cluster(nodes) && wait_ms < timeout_ms ? wait_ms : timeout_ms;
 }
 
-/* Between half of the step and all of it, so that a crowd which was cut off together spreads. */
+/* The jitter of up to half the step spreads out clients that were disconnected together. */
 uint32_t tl_failover_begin_pause(tl_failover *failover, uint32_t pause_count)
 {
     failover->round.redirects_in_a_row = 0;

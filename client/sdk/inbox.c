@@ -14,7 +14,7 @@ static tl_status decode(tl_inbox *inbox, tl_error *err)
     if (list.kind != TL_LIST)
         return tl_fail(err, TL_ERR_MALFORMED, "a packet must be an array of events");
 
-    /* Checked first, so that a list of one-byte items cannot claim an event's room for each. */
+    /* Validate before allocating, or each one-byte item could make us allocate a whole tl_event. */
     for (uint32_t i = 0; i < list.size; i++) {
         if (!tl_as_text(tl_get(&list.items[i], "ev")))
             return tl_fail(err, TL_ERR_MALFORMED, "an event must be a map with a text `ev`");
@@ -36,7 +36,7 @@ static bool has_same_bytes(const tl_inbox *inbox, const ENetPacket *packet)
 
 tl_status tl_inbox_decode(tl_inbox *inbox, ENetPacket *packet, tl_error *err)
 {
-    /* A room's players mostly get the same bytes, so those that share an inbox decode them once. */
+    /* A room's players mostly get the same bytes, so bots that share an inbox decode them once. */
     if (has_same_bytes(inbox, packet)) {
         enet_packet_destroy(packet);
         return TL_OK;

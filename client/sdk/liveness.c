@@ -1,14 +1,14 @@
 #include "sdk/liveness.h"
 
 enum {
-    QUIET_MS = 600, /* ENet's own ping is answered sooner */
+    QUIET_MS = 600, /* ENet's own ping would have been answered by now. */
     PING_INTERVAL_MS = 150,
     MIN_PINGS = 3,
     PING_TIMEOUT_MS = 1400
 };
 
-/* It asks so often that loss alone cannot explain the silence. The wait counts from the first
- * question, so a program that was itself held up blames nobody. */
+/* It pings so often that packet loss alone cannot explain the silence. The timeout counts from the
+ * first ping, so a program that was itself stalled does not blame the node. */
 bool tl_liveness_is_dead(tl_liveness *liveness, ENetPeer *peer, uint32_t activity)
 {
     uint32_t now = enet_time_get();

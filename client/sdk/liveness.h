@@ -1,16 +1,17 @@
-/* Noticing a dead node long before ENet does, for a client that has another to go to. */
+/* Detects a dead node long before ENet's timeout does, for a client that has other nodes to fail
+ * over to. No shared state. */
 #pragma once
 
 #include <enet/enet.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Start from zero for each link. */
+/* Start from zero for each connection. */
 typedef struct tl_liveness {
     uint32_t activity, active_at_ms;
-    uint32_t pings, first_ping_at_ms, last_ping_at_ms; /* since then */
+    uint32_t pings, first_ping_at_ms, last_ping_at_ms; /* since `active_at_ms` */
 } tl_liveness;
 
-/* True after 2 s of silence, and four round trips. Call it often, once what has arrived is read.
- * `signs` is any number that changes when the node is heard, and so is not 0. */
+/* Returns true after 2 s plus four round trips of silence. Call it often, after reading all that
+ * has arrived. `activity` is any nonzero number that changes whenever the node sends something. */
 bool tl_liveness_is_dead(tl_liveness *liveness, ENetPeer *peer, uint32_t activity);

@@ -17,7 +17,8 @@ static uint32_t find_node(const tl_node_list *nodes, const tl_endpoint *wanted)
 
 static tl_status parse_item(const char *start, size_t size, tl_endpoint *out, tl_error *err)
 {
-    char item[2 * sizeof out->host]; /* what does not fit is too long anyway */
+    char item[2 *
+              sizeof out->host]; /* An item that gets truncated is too long to be valid anyway. */
     while (size > 0 && start[size - 1] == ' ')
         size--;
     snprintf(item, sizeof item, "%.*s", (int)(size < sizeof item ? size : sizeof item), start);
@@ -41,7 +42,7 @@ tl_status tl_node_list_parse(const char *text, tl_node_list *out, tl_error *err)
     return TL_OK;
 }
 
-/* ENet takes the last two for "anyone" and "everyone". */
+/* ENet treats 0.0.0.0 as any host, and 255.255.255.255 as broadcast. */
 static bool is_unicast_host(const char *host)
 {
     return host[strspn(host, HOST_CHARACTERS)] == '\0' && strcmp(host, "0.0.0.0") != 0 &&

@@ -1,4 +1,5 @@
-/* The servers that a client knows of: those of its list, and those that redirects have named. */
+/* The nodes that a client knows: those in its address list, and those that redirects have named.
+ * When the list is full, a new node replaces the oldest learned one, never a listed one. */
 #pragma once
 
 #include "sdk/address.h"
@@ -9,10 +10,10 @@ enum { TL_MAX_LISTED_NODES = 32, TL_MAX_KNOWN_NODES = 64 };
 typedef struct tl_node_list {
     tl_endpoint all[TL_MAX_KNOWN_NODES]; /* the listed ones first */
     uint32_t count, listed;
-    uint32_t learned_count; /* ever; once there is no place, each takes that of the oldest */
+    uint32_t learned_count; /* the total ever learned, including replaced ones */
 } tl_node_list;
 
-/* HOST:PORT, or several with commas between. */
+/* Parses one HOST:PORT, or several that are separated by commas. */
 tl_status tl_node_list_parse(const char *text, tl_node_list *out, tl_error *err);
 
 /* Finds or adds the node that a `redirect` names. */

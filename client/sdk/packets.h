@@ -1,4 +1,5 @@
-/* The packets that a client sends. Each is NULL when memory runs out. */
+/* Builds the packets that a client sends. Every function that returns a packet returns NULL when
+ * memory runs out. No shared state. */
 #pragma once
 
 #include "formats/wire.h"
@@ -8,7 +9,7 @@
 
 enum { TL_COMMAND_CHANNEL, TL_POSITION_CHANNEL, TL_CHANNEL_COUNT };
 
-/* Memory that is reused from one message to the next. */
+/* Scratch memory that is reused from one packet to the next. */
 typedef struct tl_packet_encoder {
     tl_arena *arena;
     tl_buffer buffer;
@@ -17,21 +18,20 @@ typedef struct tl_packet_encoder {
 void tl_packet_encoder_destroy(tl_packet_encoder *encoder);
 
 ENetPacket *tl_packet_encode(tl_packet_encoder *encoder, const tl_value *command);
-ENetPacket *tl_packet_encode_and_reset(tl_packet_encoder *encoder,
-                                       const tl_value *command); /* and resets the arena */
+ENetPacket *tl_packet_encode_and_reset(tl_packet_encoder *encoder, const tl_value *command);
 
-/* Where a client has left off. All zero before its first `welcome`. */
+/* What a `hello` needs in order to resume. It is all zero before the first `welcome`. */
 typedef struct tl_resume_state {
     char resume[256], incarnation[256];
-    bool is_backend; /* which a token may have decided */
-    uint64_t seq;    /* the highest that was handed over */
+    bool is_backend; /* according to the `welcome`, since a token can override the role */
+    uint64_t seq;    /* the highest that has been delivered to the game */
     tl_subscriptions subscriptions;
 } tl_resume_state;
 
 ENetPacket *tl_packet_hello(tl_packet_encoder *encoder, const tl_client_def *def,
                             const tl_resume_state *state);
 
-/* A player's own command. What is zero is left out. */
+/* A command about the player's own entity. Fields that are zero are not sent. */
 typedef struct tl_player_command {
     const char *op, *target;
     const tl_position *position;
@@ -41,5 +41,5 @@ typedef struct tl_player_command {
 ENetPacket *tl_packet_player_command(tl_packet_encoder *encoder, tl_player_command command);
 ENetPacket *tl_packet_position(const tl_position *position, bool reliable);
 
-/* Takes the packet over. False if it is NULL, or if ENet refuses it. */
+/* Takes ownership of the packet. Returns false if it or the peer is NULL, or if ENet refuses it. */
 bool tl_packet_send(ENetPeer *peer, uint8_t channel, ENetPacket *packet);

@@ -10,14 +10,14 @@
 
 enum { MAX_BYTES = 64 << 20, REF_SIZE = 32 };
 
-/* In order of serial. An answered one has no bytes, and stays until most are so. */
+/* The slots are sorted by serial. An answered one has no bytes, and stays until compact() runs. */
 typedef struct pending_command {
     uint64_t serial;
-    uint8_t *bytes; /* the command, and then any `ref` of the game's */
+    uint8_t *bytes; /* the command, followed by the game's own `ref` if it gave one */
     size_t size, ref_size;
 } pending_command;
 
-static pending_command *commands(const tl_pending_commands *pending)
+static pending_command *slots(const tl_pending_commands *pending)
 {
     return (pending_command *)pending->commands.bytes;
 }
@@ -32,10 +32,9 @@ static tl_value with_ref(const tl_value *command, uint64_t serial, tl_arena *are
     char text[REF_SIZE];
     int size = snprintf(text, sizeof text, REF_PREFIX "%" PRIu64, serial);
     tl_value rewritten = tl_map();
-    for (const tl_member *member = command->members; member < command->members + command->size;
-         member++)
-        if (strcmp(member->key.text, "ref") != 0)
-            tl_map_add(arena, &rewritten, member->key.text, member->value);
+    for (uint32_t i = 0; i < command->size; i++)
+        if (strcmp(command->members[i].key.text, "ref") != 0)
+            tl_map_add(arena, &rewritten, command->members[i].key.text, command->members[i].value);
     tl_map_add(arena, &rewritten, "ref", tl_text(tl_arena_text(arena, text, size)));
     return rewritten;
 }
@@ -67,10 +66,10 @@ tl_status tl_pending_commands_add(tl_pending_commands *pending, tl_value *comman
         tl_buffer_release(&stored);
         return tl_fail(err, TL_ERR_MEMORY, "no memory to keep a command");
     }
-    /* A buffer starts far larger than most commands are. */
+    /* Shrink the allocation, since a new buffer is far larger than most commands. */
     uint8_t *shrunk = tl_resize(&stored.allocator, stored.bytes, stored.size);
     stored.bytes = shrunk ? shrunk : stored.bytes;
-    commands(pending)[slot_count(pending)] =
+    slots(pending)[slot_count(pending)] =
         (pending_command){++pending->last_serial, stored.bytes, size, stored.size - size};
     pending->commands.size += sizeof(pending_command);
     pending->count++;
@@ -90,8 +89,8 @@ static void release_command(tl_pending_commands *pending, pending_command *store
 
 void tl_pending_commands_rollback(tl_pending_commands *pending, uint64_t serial)
 {
-    while (slot_count(pending) > 0 && commands(pending)[slot_count(pending) - 1].serial > serial) {
-        release_command(pending, &commands(pending)[slot_count(pending) - 1]);
+    while (slot_count(pending) > 0 && slots(pending)[slot_count(pending) - 1].serial > serial) {
+        release_command(pending, &slots(pending)[slot_count(pending) - 1]);
         pending->commands.size -= sizeof(pending_command);
     }
 }
@@ -107,7 +106,7 @@ static pending_command *find_by_ref(const tl_pending_commands *pending, const ch
     if (pending->count == 0 || !ref || strncmp(ref, REF_PREFIX, strlen(REF_PREFIX)) != 0)
         return NULL;
     uint64_t serial = strtoull(ref + strlen(REF_PREFIX), NULL, 10);
-    pending_command *found = bsearch(&serial, commands(pending), slot_count(pending),
+    pending_command *found = bsearch(&serial, slots(pending), slot_count(pending),
                                      sizeof(pending_command), compare_serials);
     return found && found->bytes ? found : NULL;
 }
@@ -116,10 +115,10 @@ static void compact(tl_pending_commands *pending)
 {
     if (pending->count > slot_count(pending) / 2)
         return;
-    pending_command *next = commands(pending);
+    pending_command *next = slots(pending);
     for (size_t i = 0; i < slot_count(pending); i++)
-        if (commands(pending)[i].bytes)
-            *next++ = commands(pending)[i];
+        if (slots(pending)[i].bytes)
+            *next++ = slots(pending)[i];
     pending->commands.size = pending->count * sizeof(pending_command);
 }
 
@@ -129,7 +128,7 @@ static const tl_value *original_ref(const pending_command *stored, tl_arena *are
     if (!ref ||
         tl_msgpack_read(arena, stored->bytes + stored->size, stored->ref_size, ref, NULL) != TL_OK)
         return NULL;
-    *ref = tl_value_copy(arena, ref); /* bytes are only borrowed */
+    *ref = tl_value_copy(arena, ref); /* The decoded value points into `stored`. */
     return ref;
 }
 
@@ -148,9 +147,9 @@ bool tl_pending_commands_each(const tl_pending_commands *pending, uint64_t seria
                               bool (*visit)(void *context, const void *bytes, size_t size),
                               void *context)
 {
-    for (size_t i = 0; i < slot_count(pending) && commands(pending)[i].serial <= serial; i++)
-        if (commands(pending)[i].bytes &&
-            !visit(context, commands(pending)[i].bytes, commands(pending)[i].size))
+    for (size_t i = 0; i < slot_count(pending) && slots(pending)[i].serial <= serial; i++)
+        if (slots(pending)[i].bytes &&
+            !visit(context, slots(pending)[i].bytes, slots(pending)[i].size))
             return false;
     return true;
 }

@@ -1,5 +1,6 @@
-/* The commands with a `key` that have had no reply, kept to be sent again. Each goes out with a
- * `ref` of ours, since the game's may be absent or used twice. */
+/* Keeps each command that has a `key` until its reply arrives, so that it can be resent after a
+ * reconnect. Each is sent with a unique `ref` from the SDK, because the game's own may be missing
+ * or repeated. No shared state. */
 #pragma once
 
 #include "base/buffer.h"
@@ -12,18 +13,19 @@ typedef struct tl_pending_commands {
     size_t count, bytes;
 } tl_pending_commands;
 
-/* If the command has a key, keeps it and changes it to what must be sent, built in `arena`. */
+/* If the command has a key, stores it and gives it the SDK's `ref`, using `arena`. */
 tl_status tl_pending_commands_add(tl_pending_commands *pending, tl_value *command, tl_arena *arena,
                                   tl_error *err);
 
-/* Forgets those that were added after this serial. */
+/* Drops the commands that were added after this serial. */
 void tl_pending_commands_rollback(tl_pending_commands *pending, uint64_t serial);
 
-/* If the event answers one, forgets that and puts the game's own `ref` back, built in `arena`.
- * False if that leaves an `ok` that nobody has asked for. */
+/* If the event answers a pending command, drops that command and restores the game's `ref`, using
+ * `arena`. Returns false for an `ok` that the game did not ask for with a `ref`. */
 bool tl_pending_commands_resolve(tl_pending_commands *pending, tl_event *event, tl_arena *arena);
 
-/* Visits the MessagePack of each, up to this serial. False as soon as a visit is. */
+/* Visits the MessagePack of each command up to this serial. Returns false as soon as `visit`
+ * does. */
 bool tl_pending_commands_each(const tl_pending_commands *pending, uint64_t serial,
                               bool (*visit)(void *context, const void *bytes, size_t size),
                               void *context);

@@ -1,5 +1,5 @@
-/* Positions and commands on their way out. The two channels are not ordered against each other,
- * and positions can be lost, so this file sees to it that the newest position has the last word. */
+/* Sends positions and commands. Positions can be lost, and their channel is not ordered with that
+ * of commands, so the newest position is repeated reliably whenever the server may lack it. */
 #include "sdk/internal.h"
 
 #include <math.h>
@@ -18,24 +18,25 @@ static tl_status no_memory(tl_error *err)
     return tl_fail(err, TL_ERR_MEMORY, "no memory for a packet");
 }
 
-/* ENet frees a reliable packet once it is acknowledged. */
+/* ENet calls this when it frees the packet, which for a reliable one follows its
+ * acknowledgement. */
 static void command_delivered(ENetPacket *packet)
 {
     tl_client *client = packet->userData;
-    tl_position_sync *position_sync = &client->position_sync;
+    tl_position_sync *sync = &client->position_sync;
     client->unacked_bytes -= packet->dataLength;
-    if (client->unacked_bytes == 0 && position_sync->press_in_flight) {
-        /* A press that came late has put the player back where it was made. */
-        position_sync->needs_repeat |= position_sync->moved_since_press;
-        position_sync->press_in_flight = position_sync->moved_since_press = false;
+    if (client->unacked_bytes == 0 && sync->press_in_flight) {
+        /* If the press arrived late, its position has overwritten a newer one. */
+        sync->needs_repeat |= sync->moved_since_press;
+        sync->press_in_flight = sync->moved_since_press = false;
     }
 }
 
 static void repeat_delivered(ENetPacket *packet)
 {
-    tl_position_sync *position_sync = packet->userData;
-    if (--position_sync->repeats_in_flight == 0)
-        position_sync->moved_since_repeat = false;
+    tl_position_sync *sync = packet->userData;
+    if (--sync->repeats_in_flight == 0)
+        sync->moved_since_repeat = false;
 }
 
 static tl_status check_capacity(const tl_client *client, size_t size, tl_error *err)
@@ -72,7 +73,7 @@ static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *e
         tl_buffer_append(&client->queued_packets, &packet, sizeof packet);
         return TL_OK;
     }
-    /* On a link that has ended since the last poll, it is lost like all that was on its way. */
+    /* If the connection died since the last poll, the packet is lost like all others in flight. */
     if (!tl_packet_send(client->connection.peer, TL_COMMAND_CHANNEL, packet) &&
         client->connection.peer->state == ENET_PEER_STATE_CONNECTED)
         return no_memory(err);
@@ -80,7 +81,7 @@ static tl_status send_command(tl_client *client, ENetPacket *packet, tl_error *e
     return TL_OK;
 }
 
-/* A link that refuses it is about to be found lost, and the next one gets it. */
+/* A send failure is ignored: the connection is then dying, and the next one resends the packet. */
 static bool resend_packet(tl_client *client, ENetPacket *packet)
 {
     if (!packet)
@@ -95,6 +96,7 @@ static bool resend_command(void *client, const void *bytes, size_t size)
     return resend_packet(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE));
 }
 
+/* Renews the subscription and resends pending commands. Returns false when memory runs out. */
 bool tl_client_resend(tl_client *client)
 {
     tl_value renewal =
@@ -106,6 +108,7 @@ bool tl_client_resend(tl_client *client)
                                     client);
 }
 
+/* Sends the queued packets, or drops them if there is no connection. */
 void tl_client_flush_queued(tl_client *client)
 {
     ENetPacket **packets = (ENetPacket **)client->queued_packets.bytes;
@@ -114,7 +117,7 @@ void tl_client_flush_queued(tl_client *client)
     tl_buffer_release(&client->queued_packets);
 }
 
-/* Leaves `commands` with the refs that must go out, in the composer's arena. */
+/* Replaces `commands` by a copy with the SDK's refs, which lives in the encoder's arena. */
 static tl_status record_keyed_commands(tl_client *client, tl_value *commands, tl_error *err)
 {
     tl_arena *arena = client->encoder.arena;
@@ -134,11 +137,11 @@ static tl_status record_keyed_commands(tl_client *client, tl_value *commands, tl
 
 static void record_subscriptions(tl_client *client, const tl_value *commands)
 {
+    tl_subscriptions *subscriptions = &client->resume_state.subscriptions;
     bool is_list = commands->kind == TL_LIST;
     for (uint32_t i = 0; i < (is_list ? commands->size : 1); i++) {
-        if (!tl_subscriptions_record(&client->resume_state.subscriptions,
-                                     is_list ? &commands->items[i] : commands,
-                                     client->encoder.arena)) {
+        const tl_value *command = is_list ? &commands->items[i] : commands;
+        if (!tl_subscriptions_record(subscriptions, command, client->encoder.arena)) {
             tl_client_fail(client, TL_ERR_MEMORY, "no memory to keep a subscription");
             return;
         }
@@ -180,24 +183,23 @@ tl_status tl_client_send_msgpack(tl_client *client, const void *bytes, size_t si
     tl_arena_reset(client->encoder.arena);
     if (status == TL_ERR_MEMORY)
         return no_memory(err);
-    /* The server will say what is wrong with them. */
+    /* Send bytes that do not parse as they are, so that the server reports what is wrong. */
     return send_command(client, enet_packet_create(bytes, size, ENET_PACKET_FLAG_RELIABLE), err);
 }
 
-/* The repeat stays on the positions' channel, where ENet delivers nothing newer before it. */
+/* The repeat uses the position channel, where ENet delivers nothing newer ahead of it. */
 void tl_client_repeat_position(tl_client *client, bool immediately)
 {
-    tl_position_sync *position_sync = &client->position_sync;
-    if (!position_sync->needs_repeat ||
-        (!immediately && enet_time_get() - position_sync->moved_at_ms < REPEAT_AFTER_MS))
+    tl_position_sync *sync = &client->position_sync;
+    if (!sync->needs_repeat || (!immediately && tl_ms_since(sync->moved_at_ms) < REPEAT_AFTER_MS))
         return;
-    ENetPacket *packet = tl_packet_position(&position_sync->position, true);
+    ENetPacket *packet = tl_packet_position(&sync->position, true);
     if (!tl_packet_send(client->connection.peer, TL_POSITION_CHANNEL, packet))
         return;
-    packet->userData = position_sync;
+    packet->userData = sync;
     packet->freeCallback = repeat_delivered;
-    position_sync->repeats_in_flight++;
-    position_sync->needs_repeat = false;
+    sync->repeats_in_flight++;
+    sync->needs_repeat = false;
 }
 
 static bool in_range(double coordinate)
@@ -225,24 +227,23 @@ static tl_status check_move(const tl_client *client, const tl_position *to, tl_e
 
 tl_status tl_client_move(tl_client *client, tl_vec3 pos, const double *yaw, tl_error *err)
 {
-    tl_position_sync *position_sync = &client->position_sync;
-    tl_position to = position_sync->position;
+    tl_position_sync *sync = &client->position_sync;
+    tl_position to = sync->position;
     to.pos = pos;
     if (yaw) {
         to.yaw = *yaw;
         to.has_yaw = true;
     }
     tl_status status = check_move(client, &to, err);
-    if (status != TL_OK ||
-        (position_sync->has_position && same_position(&to, &position_sync->position)))
+    if (status != TL_OK || (sync->has_position && same_position(&to, &sync->position)))
         return status;
 
-    position_sync->position = to;
-    position_sync->has_position = position_sync->needs_repeat = true;
-    position_sync->moved_at_ms = enet_time_get();
-    position_sync->moved_since_press = position_sync->press_in_flight;
-    position_sync->moved_since_repeat = position_sync->repeats_in_flight > 0;
-    /* Failing to send is one more way to be lost, and the repeat makes up for it. */
+    sync->position = to;
+    sync->has_position = sync->needs_repeat = true;
+    sync->moved_at_ms = enet_time_get();
+    sync->moved_since_press = sync->press_in_flight;
+    sync->moved_since_repeat = sync->repeats_in_flight > 0;
+    /* A failed send is treated like a lost packet: the repeat makes up for it. */
     if (client->state == TL_CLIENT_JOINED &&
         tl_packet_send(client->connection.peer, TL_POSITION_CHANNEL,
                        tl_packet_position(&to, false)))
@@ -256,7 +257,7 @@ static tl_status send_player_command(tl_client *client, tl_player_command comman
         return tl_fail(err, TL_ERR_FORBIDDEN,
                        "a backend has no entity of its own: send `%s` with an `entity`",
                        command.op);
-    /* By the time that it could arrive, the player would no longer mean it. */
+    /* A press or release would be out of date by the time the client has reconnected. */
     if (client->state == TL_CLIENT_RECONNECTING)
         return tl_fail(err, TL_ERR_NETWORK, "the client is reconnecting");
     return send_command(client, tl_packet_player_command(&client->encoder, command), err);
@@ -264,18 +265,18 @@ static tl_status send_player_command(tl_client *client, tl_player_command comman
 
 tl_status tl_client_press(tl_client *client, const char *target, tl_error *err)
 {
-    tl_position_sync *position_sync = &client->position_sync;
+    tl_position_sync *sync = &client->position_sync;
     const tl_client_focus *focus = tl_known_state_focused(&client->known, 0);
     tl_player_command press = {.op = "interact", .target = target};
     if (!target && focus)
         press.target = focus->target;
-    /* A press that overtook the repeat of an older position would be undone by it. */
-    if (position_sync->has_position && !position_sync->moved_since_repeat)
-        press.position = &position_sync->position;
+    /* Omit the position while an older repeat is in flight, since the repeat could undo it. */
+    if (sync->has_position && !sync->moved_since_repeat)
+        press.position = &sync->position;
 
     tl_status status = send_player_command(client, press, err);
     if (status == TL_OK && press.position)
-        position_sync->press_in_flight = true;
+        sync->press_in_flight = true;
     return status;
 }
 

@@ -1,11 +1,12 @@
-/* What follows a try or a link that has ended: another node, a pause, or the client's end. */
+/* Keeps the session going when an attempt or a connection ends. It decides whether to try another
+ * node, to pause and retry, or to close the client. */
 #include "sdk/internal.h"
 
 #include "schema/events.h"
 
 enum {
-    FIRST_JOIN_TRIES = 3,
-    STABLE_CONNECTION_MS = 10000 /* one that fails sooner does not start the back-off afresh */
+    FIRST_JOIN_ATTEMPTS = 3,
+    STABLE_CONNECTION_MS = 10000 /* A shorter connection does not reset the back-off. */
 };
 
 static void record_failure(tl_client *client, tl_status status, const char *message)
@@ -26,13 +27,14 @@ static bool is_in_cluster(const tl_client *client)
     return client->was_redirected || tl_node_list_is_cluster(&client->nodes);
 }
 
-/* A key or a pass, which a node may refuse and yet let the client in without. */
+/* Whether a node refused a resume key or handover token, and may admit the client without it. */
 static bool has_stale_credentials(const tl_client *client, tl_status refusal)
 {
     return refusal == TL_ERR_UNAUTHORIZED && client->state != TL_CLIENT_JOINED &&
            is_in_cluster(client) && (client->handover_token || client->resume_state.resume[0]);
 }
 
+/* Whether the client retries after this refusal by itself, without showing it to the game. */
 bool tl_client_handles_refusal(const tl_client *client, tl_status refusal)
 {
     return has_stale_credentials(client, refusal) ||
@@ -56,14 +58,14 @@ static bool is_fatal(const tl_client *client)
     }
 }
 
-/* A first join fails promptly, unless a cluster is in motion or the link to a willing server has
- * failed. */
+/* A first join is retried only if a cluster may be in the middle of a takeover, or if a server
+ * accepted the connection and then timed out. */
 static bool should_retry_first_join(const tl_client *client)
 {
     if (is_in_cluster(client))
         return tl_is_node_failure(client->failure) && client->failover.worth_retrying;
     return client->connection.is_established && client->failure == TL_ERR_TIMEOUT &&
-           client->backoff.pause_count + 1 < FIRST_JOIN_TRIES;
+           client->backoff.pause_count + 1 < FIRST_JOIN_ATTEMPTS;
 }
 
 static void shut_down_with_failure(tl_client *client)
@@ -76,7 +78,8 @@ static void shut_down_with_failure(tl_client *client)
     tl_client_shut_down(client);
 }
 
-/* A try that a server has answered may run on, also to the node that it names. */
+/* Closes the client and returns true if its time for joining has run out. An attempt that a server
+ * has accepted may finish, and so may the redirects that follow from it. */
 bool tl_client_check_deadline(tl_client *client)
 {
     uint32_t elapsed_ms = tl_ms_since(client->backoff.started_at_ms);
@@ -117,7 +120,7 @@ static void schedule_retry(tl_client *client, bool immediately)
     tl_client_disconnect(client, 0);
 }
 
-/* `failure` says why the call is over. */
+/* Retries or closes the client, after `client->failure` has been set. */
 static void recover(tl_client *client)
 {
     tl_status failure = client->failure;
@@ -147,22 +150,21 @@ void tl_client_on_failure(tl_client *client, tl_status status, const char *messa
     recover(client);
 }
 
-/* A server that hangs up says why in an `error`, and marks the disconnect with its number. Either
- * may be lost. */
+/* A server that disconnects a client gives the cause twice: in an `error` event, and as the
+ * disconnect code. Either may be lost. */
 void tl_client_on_disconnect(tl_client *client, uint32_t disconnect_code)
 {
-    const tl_client_connection *connection = &client->connection;
+    const tl_client_connection *conn = &client->connection;
     bool joined = client->state == TL_CLIENT_JOINED;
     client->was_redirected |= disconnect_code == TL_ERR_REDIRECT;
     if (client->state == TL_CLIENT_LEAVING) {
         tl_client_shut_down(client);
-    } else if (connection->last_error != TL_OK &&
-               (!joined || disconnect_code == connection->last_error ||
-                connection->last_error == TL_ERR_REPLACED ||
-                connection->last_error == TL_ERR_DELETED ||
-                (disconnect_code && connection->last_error == TL_ERR_UNKNOWN))) {
-        client->failure = connection->last_error;
-        client->cause = connection->last_message;
+    } else if (conn->last_error != TL_OK &&
+               (!joined || disconnect_code == conn->last_error ||
+                conn->last_error == TL_ERR_REPLACED || conn->last_error == TL_ERR_DELETED ||
+                (disconnect_code && conn->last_error == TL_ERR_UNKNOWN))) {
+        client->failure = conn->last_error;
+        client->cause = conn->last_message;
         recover(client);
     } else if (disconnect_code) {
         tl_client_on_failure(client, tl_status_of(tl_status_name((tl_status)disconnect_code)),
@@ -174,17 +176,17 @@ void tl_client_on_disconnect(tl_client *client, uint32_t disconnect_code)
     }
 }
 
-/* False if that is the client's end. */
+/* Returns false if it has closed the client, because reconnecting is turned off. */
 static bool begin_handover(tl_client *client, const tl_endpoint *to)
 {
-    tl_error message;
-    tl_fail(&message, TL_ERR_REDIRECT, "the room moves to %s:%u", to->host, to->port);
-    record_failure(client, TL_ERR_REDIRECT, message.message);
+    tl_error detail;
+    tl_fail(&detail, TL_ERR_REDIRECT, "the room moves to %s:%u", to->host, to->port);
+    record_failure(client, TL_ERR_REDIRECT, detail.message);
     if (is_fatal(client)) {
         tl_client_shut_down(client);
         return false;
     }
-    client->resume_state.resume[0] = '\0'; /* its place stays behind */
+    client->resume_state.resume[0] = '\0'; /* The key is valid only on the old node. */
     begin_reconnecting(client);
     return true;
 }

@@ -16,7 +16,7 @@ void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event)
 typedef struct end_context {
     tl_synthetic_events *synthetic;
     tl_reason reason;
-    const char *object; /* NULL for all */
+    const char *object; /* Only this object's entries end, or all of them if it is NULL. */
 } end_context;
 
 static void add_end_event(void *context, tl_event event)

@@ -1,4 +1,6 @@
-/* Events that the client makes up, to tell its game what no server can. They have no `seq`. */
+/* A queue of events that the client generates itself, such as the exits that it missed while it was
+ * disconnected. They have no `seq`, and are delivered before the next server event. No shared
+ * state. */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,23 +11,24 @@ typedef struct tl_synthetic_events {
     tl_arena *arena;
     tl_buffer queue; /* of tl_event */
     size_t next_index;
-    uint64_t tick; /* for those that are added */
+    uint64_t tick; /* given to each event that is added */
 } tl_synthetic_events;
 
-void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event); /* copies its texts */
+void tl_synthetic_events_add(tl_synthetic_events *synthetic,
+                             tl_event event); /* Copies the strings. */
 
-/* Ends what the snapshot lacks, and then begins what is new in it. */
+/* Queues end events for what the snapshot lacks, and then begin events for what is new in it. */
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,
                                    const char *own, const tl_event *snapshot, tl_reason reason);
 
-/* Ends all facts about one object. */
+/* Queues an end event for each known overlap, focus and hold of one object. */
 void tl_synthetic_events_end_object(tl_synthetic_events *synthetic, const tl_known_state *known,
                                     const char *object);
 
-/* Whether memory ran out for one of the queue, which is then of no use. */
+/* Whether memory ran out for an event. None of the queue is delivered in that case. */
 bool tl_synthetic_events_failed(const tl_synthetic_events *synthetic);
 
-/* False when there is none. That also releases the texts of the earlier ones. */
+/* Returns false when the queue is empty, and then frees the strings of the earlier events. */
 bool tl_synthetic_events_next(tl_synthetic_events *synthetic, tl_event *out);
 
-void tl_synthetic_events_destroy(tl_synthetic_events *synthetic); /* with its arena */
+void tl_synthetic_events_destroy(tl_synthetic_events *synthetic); /* It also destroys the arena. */

@@ -1,4 +1,5 @@
-/* The bots' judge, fed with events by hand: it must pass the right ones and fail all others. */
+/* Feeds the bots' oracle with scripted events. It must accept the right ones and reject the
+ * rest. */
 #include "bots/stream_checker.h"
 #include "support/suite.h"
 
@@ -45,7 +46,8 @@ typedef struct crossing {
     double x;
 } crossing;
 
-/* From x = -10 to 10. The list ends with a zero. */
+/* Walks from x = -10 to 10, and reports the crossings in `events`, which ends with a zeroed
+ * item. */
 static void walk(double z, const crossing *events)
 {
     bot_oracle_begin_leg(&oracle,
@@ -77,21 +79,21 @@ static const struct {
     unsigned judged, missing, unexpected;
 } walks[] = {
     {"right", BOX, "", 0, {IN(-1.5), OUT(1.5)}, 2, 0, 0},
-    {"silence", BOX, "", 0, {{0}}, 2, 2, 0},
+    {"no events", BOX, "", 0, {{0}}, 2, 2, 0},
     {"no exit", BOX, "", 0, {IN(-1.5)}, 2, 1, 0},
     {"no enter", BOX, "", 0, {OUT(1.5)}, 2, 1, 1},
     {"an enter 3 cm late", BOX, "", 0, {IN(-1.47), OUT(1.5)}, 2, 1, 1},
     {"twice", BOX, "", 0, {IN(-1.5), IN(-1.5), OUT(1.5)}, 2, 0, 1},
     {"a flicker inside", BOX, "", 0, {IN(-1.5), OUT(0), IN(0), OUT(1.5)}, 2, 0, 2},
     {"passing by", BOX, "", 1.6, {IN(-1), OUT(1)}, 0, 0, 2},
-    {"a graze, told", BOX, "", 1.5, {IN(-1), OUT(1)}, 0, 0, 0},
-    {"a graze, untold", BOX, "", 1.5, {{0}}, 0, 0, 0},
+    {"a graze, reported", BOX, "", 1.5, {IN(-1), OUT(1)}, 0, 0, 0},
+    {"a graze, not reported", BOX, "", 1.5, {{0}}, 0, 0, 0},
     {"a graze that never ends", BOX, "", 1.5, {IN(-1)}, 0, 1, 0},
     {"a margin", BOX, "exit_margin: 2", 0, {IN(-1.5), OUT(3.5)}, 2, 0, 0},
     {"a margin ignored", BOX, "exit_margin: 2", 0, {IN(-1.5), OUT(1.5)}, 2, 1, 1},
     {"another tag", BOX, "tags: [npc]", 0, {{0}}, 0, 0, 0},
-    {"another layer, told", BOX, "layers: [water]", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
-    {"a secret, told", BOX, "audience: backend", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"another layer, reported", BOX, "layers: [water]", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
+    {"backend only, reported", BOX, "audience: backend", 0, {IN(-1.5), OUT(1.5)}, 0, 0, 2},
     {"a condition", BOX, "when: ['tick > 9']", 0, {{0}}, 0, 0, 0},
     {"a condition, unpaired", BOX, "when: ['tick > 9']", 0, {OUT(1.5)}, 0, 0, 1},
     {"a reset", BOX, "on_enter: [{op: reset, entity: $self}]", 0, {IN(-1.5), IN(1)}, 0, 0, 0},

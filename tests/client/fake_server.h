@@ -9,15 +9,16 @@ extern tl_client *client;
 void fake_server_start(tl_client_def def);
 void fake_server_stop(void);
 
-/* Events as JSON, with ' for ". Returns once the client has handed them all over. */
+/* Sends events that are written as JSON, with ' for ". Returns once the client has polled them
+ * all. */
 void server_sends_and_waits(const char *json);
 void server_sends_bytes(const void *bytes, size_t size);
-void server_sends(const char *json); /* the same, without waiting */
+void server_sends(const char *json); /* Sends such events without waiting. */
 void server_disconnects(tl_status status);
 
-/* The next packet, as in "1 unreliable [1.0,2.0,3.0]", with ' for ". */
+/* Returns the client's next packet, as in "1 unreliable [1.0,2.0,3.0]", with ' for ". */
 const char *server_receives(void);
 
 void server_loses_datagrams(bool losing);
-void run_for_a_moment(void); /* both ends do their work once */
+void run_for_a_moment(void); /* Services the server and the client once. */
 void run_until_closed(void);

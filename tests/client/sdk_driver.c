@@ -1,5 +1,5 @@
-/* A game on the SDK that a test plays through pipes: orders in and events out, as JSON Lines. The
- * first line is its tl_client_def. tests/client/puppets.py is the other end. */
+/* A program on the C SDK that a test controls through pipes. It reads requests and writes events,
+ * both as JSON Lines. The first line is its tl_client_def. sdk_drivers.py is the other end. */
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static tl_value report(const char *action, tl_status status)
     return map;
 }
 
-/* A null at the end of the input. */
+/* Returns a null value at the end of the input. */
 static tl_value read_request(void)
 {
     char *line = NULL;
@@ -92,7 +92,7 @@ static tl_status run_request(const char *action, const tl_value *argument)
 
 int main(void)
 {
-    setvbuf(stdin, NULL, _IONBF, 0); /* or poll would not see the lines that a read took along */
+    setvbuf(stdin, NULL, _IONBF, 0); /* Buffered lines would be invisible to poll(). */
     arena = tl_arena_create(NULL);
     tl_value request = read_request();
     if (create(&request) != TL_OK)

@@ -39,7 +39,7 @@ static void stop_server(void)
     ck_assert_int_eq(status, 0);
 }
 
-/* Events before the wanted one are passed over. */
+/* Skips events until one of this kind arrives. */
 static const tl_event *await(tl_client *client, tl_event_kind kind)
 {
     for (int waits = 0; waits < 30000;) {

@@ -1,4 +1,4 @@
-/* The list of nodes and the tour of it, without a network. */
+/* The node list and the failover between nodes, without a network. */
 #include "base/base.h"
 #include "sdk/failover.h"
 #include "support/suite.h"

@@ -1,4 +1,5 @@
-/* What a real server cannot show of reconnecting: its pauses, its bounds, and memory that fails. */
+/* The parts of reconnecting that a real server cannot exercise: the back-off, the limits, and
+ * allocations that fail. */
 #include "client/fake_server.h"
 #include "support/random.h"
 #include "support/suite.h"

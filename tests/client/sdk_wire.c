@@ -1,4 +1,4 @@
-/* What the SDK puts on the wire, and what it makes of a server that loses or garbles things. */
+/* What the SDK sends, and how it handles a server that loses packets or sends garbage. */
 #include "client/fake_server.h"
 #include "support/suite.h"
 
@@ -19,7 +19,7 @@ static void move_to(double x)
     ck_assert_int_eq(tl_client_move(client, (tl_vec3){x, 0.5, 0.5}, NULL, NULL), TL_OK);
 }
 
-/* Nothing may come between the packet before this and a fresh command. */
+/* Checks that the client has sent nothing more, by expecting a new command as the next packet. */
 static void expect_silence(void)
 {
     ck_assert_int_eq(tl_client_release(client, NULL), TL_OK);

@@ -4,9 +4,8 @@
 
 static int compare_sort_keys(const void *first, const void *second)
 {
-    double a = ((const bot_bvh_node *)first)->sort_key,
-           b = ((const bot_bvh_node *)second)->sort_key;
-    return (a > b) - (a < b);
+    const bot_bvh_node *a = first, *b = second;
+    return (a->sort_key > b->sort_key) - (a->sort_key < b->sort_key);
 }
 
 void bot_bvh_build(bot_bvh_node *items, uint32_t count)

@@ -1,9 +1,9 @@
-/* An index of boxes that never move. */
+/* A static bounding volume hierarchy, stored in one array. The middle node of any range is the root
+ * of that range, and the two halves are its subtrees. It is read-only once it is built. */
 #pragma once
 
 #include "bots/util/vector.h"
 
-/* The middle item of any span is the root of that span. */
 typedef struct bot_bvh_node {
     bot_aabb bounds;
     void *data;

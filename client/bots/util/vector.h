@@ -1,4 +1,5 @@
-/* Vectors and boxes. The bots have their own, so that a fault in the server's cannot hide. */
+/* Vectors and axis-aligned boxes. The bots do not use the server's, so that a bug there cannot
+ * cancel itself out in their checks. No shared state. */
 #pragma once
 
 #include <math.h>
@@ -32,6 +33,11 @@ static inline tl_vec3 vec_cross(tl_vec3 a, tl_vec3 b)
 static inline double vec_length(tl_vec3 a)
 {
     return sqrt(vec_dot(a, a));
+}
+
+static inline double vec_distance(tl_vec3 a, tl_vec3 b)
+{
+    return vec_length(vec_sub(a, b));
 }
 
 /* Unlike fmin and fmax, these compile to one instruction. */
@@ -69,7 +75,7 @@ static inline bot_aabb aabb_union(bot_aabb a, bot_aabb b)
         {max_of(a.high.x, b.high.x), max_of(a.high.y, b.high.y), max_of(a.high.z, b.high.z)}};
 }
 
-/* All that `b` covers while its origin stays in `a`. */
+/* Returns the space that `b` covers while its origin moves within `a` (their Minkowski sum). */
 static inline bot_aabb aabb_sweep(bot_aabb a, bot_aabb b)
 {
     return (bot_aabb){vec_add(a.low, b.low), vec_add(a.high, b.high)};

@@ -6,24 +6,23 @@
 
 enum { GRID_SIDE = 4, MAX_SPHERES = GRID_SIDE * GRID_SIDE * GRID_SIDE, MAX_COLLIDERS = 64 };
 
-/* What the server gives a player in a world that has no prefab for it. */
+/* The server uses this body for players in a world that has no `player` prefab. */
 static const char default_player[] = "{tags: [player], shape: capsule, radius: 0.4, height: 1.8}";
 
-/* A point, a sphere or a capsule. */
+/* Approximates a point, a sphere or a capsule by a row of spheres along its axis. */
 static void add_spheres_on_axis(bot_collider *out, const bot_primitive *shape)
 {
     double radius = shape->radius, length = 2 * max_of(shape->half_size.y - radius, 0);
-    uint32_t intervals =
-        length > 0 ? (uint32_t)min_of(ceil(2 * length / radius), MAX_SPHERES - 1) : 0;
-    double spacing = intervals ? length / intervals : 0;
-    for (uint32_t i = 0; i <= intervals; i++) {
+    uint32_t steps = length > 0 ? (uint32_t)min_of(ceil(2 * length / radius), MAX_SPHERES - 1) : 0;
+    double spacing = steps ? length / steps : 0;
+    for (uint32_t i = 0; i <= steps; i++) {
         tl_vec3 centre = bot_primitive_to_world(shape, (tl_vec3){0, i * spacing - length / 2, 0});
         out->spheres[out->sphere_count++] =
             (bot_sphere){centre, radius, hypot(radius, spacing / 2)};
     }
 }
 
-/* Returns the blur. */
+/* Approximates any other shape by a sphere for each grid cell. Returns the maximum error. */
 static double add_spheres_on_grid(bot_collider *out, const bot_primitive *shape)
 {
     tl_vec3 cell = vec_scale(shape->half_size, 2.0 / GRID_SIDE);
@@ -44,9 +43,8 @@ static bool is_round(const bot_primitive *shape, tl_up up)
     tl_vec3 axis = bot_transform_identity(up).axes[up == TL_UP_Y ? 1 : 2];
     if (shape->points || shape->kind == TL_SHAPE_BOX)
         return false;
-    return vec_length(vec_cross(shape->centre, axis)) +
-               vec_length(vec_cross(shape->axes[1], axis)) <
-           1e-9;
+    double off_axis = vec_length(vec_cross(shape->centre, axis));
+    return off_axis + vec_length(vec_cross(shape->axes[1], axis)) < 1e-9;
 }
 
 static void add_collider(tl_arena *arena, bot_body *player, const bot_node *entity)
@@ -72,7 +70,8 @@ static void add_collider(tl_arena *arena, bot_body *player, const bot_node *enti
         else
             add_spheres_on_axis(added, piece);
     }
-    /* Whether a shapeless child counts as a point is not ours to say. */
+    /* The rules do not say whether a shapeless child is a point, so it is never certainly
+     * inside. */
     if (entity->def.shape.kind == TL_SHAPE_NONE && entity->parent)
         added->spheres[0].inner = -INFINITY;
 }
@@ -91,14 +90,13 @@ static bool expand_player(tl_checker *checker, const tl_level *level, const char
                           tl_blueprints *out)
 {
     tl_arena *arena = checker->arena;
-    tl_value default_keys = tl_map(), keys = tl_map(), checked_keys;
+    tl_value defaults = tl_map(), keys = tl_map(), checked_keys;
     if (tl_get(&level->prefabs, prefab) || strcmp(prefab, "player") != 0)
         tl_map_add(arena, &keys, "prefab", tl_text(prefab));
     else
-        tl_world_file_read(arena, default_player, strlen(default_player), NULL, &default_keys,
-                           NULL);
-    for (uint32_t i = 0; i < default_keys.size; i++)
-        tl_map_add(arena, &keys, default_keys.members[i].key.text, default_keys.members[i].value);
+        tl_world_file_read(arena, default_player, strlen(default_player), NULL, &defaults, NULL);
+    for (uint32_t i = 0; i < defaults.size; i++)
+        tl_map_add(arena, &keys, defaults.members[i].key.text, defaults.members[i].value);
     tl_map_add(arena, &keys, "name", tl_text("bot"));
     tl_map_add(arena, &keys, "pos", tl_vector(arena, (tl_vec3){0}));
     return tl_check(checker, &tl_entity_keys, TL_CHECK_PATCH, &keys, &checked_keys) &&
@@ -110,15 +108,15 @@ bool bot_body_create(tl_checker *checker, const tl_level *level, const char *pre
     tl_blueprints entities;
     if (!expand_player(checker, level, prefab, &entities))
         return false;
-    const bot_node *nodes = bot_scene_create(checker->arena, &entities, level->settings.up);
-    *out = (bot_body){.colliders =
-                          bot_arena_calloc(checker->arena, MAX_COLLIDERS, sizeof(bot_collider)),
+    tl_arena *arena = checker->arena;
+    const bot_node *nodes = bot_scene_create(arena, &entities, level->settings.up);
+    *out = (bot_body){.colliders = bot_arena_calloc(arena, MAX_COLLIDERS, sizeof(bot_collider)),
                       .bounds = AABB_EMPTY,
                       .measurable = true,
                       .round = !nodes[0].def.turn.has_rot};
     for (uint32_t i = 0; i < entities.count; i++) {
         if (collides_for_player(&nodes[i]))
-            add_collider(checker->arena, out, &nodes[i]);
+            add_collider(arena, out, &nodes[i]);
     }
     if (out->count == 0)
         out->bounds = aabb_around((tl_vec3){0}, 0);

@@ -1,7 +1,7 @@
-/* How far a point is from a shape: below zero inside. */
+/* Signed distance from a point to a shape. It is negative inside the shape. */
 #include "bots/world/shape.h"
 
-/* The distance from a shape that is the product of two, given the distance from each. */
+/* Combines the distance from a cross-section with the distance along the axis of extrusion. */
 static double extruded(double across, double along)
 {
     return across > 0 && along > 0 ? sqrt(across * across + along * along) : max_of(across, along);
@@ -16,15 +16,15 @@ static double polygon_distance(const bot_primitive *prism, tl_vec3 p)
         tl_vec3 a = prism->points[i], b = prism->points[(i + 1) % prism->point_count];
         tl_vec3 edge = vec_sub(b, a), to_p = vec_sub(p, a);
         double fraction = clamp(vec_dot(to_p, edge) / max_of(vec_dot(edge, edge), 1e-30), 0, 1);
-        nearest = min_of(nearest, vec_length(vec_sub(to_p, vec_scale(edge, fraction))));
+        nearest = min_of(nearest, vec_distance(to_p, vec_scale(edge, fraction)));
         if ((a.z > p.z) != (b.z > p.z) && to_p.x < edge.x * to_p.z / edge.z)
             inside = !inside;
     }
     return inside ? -nearest : nearest;
 }
 
-/* Outside, a hull is no nearer than the plane of any face, and no farther than the place where the
- * line to its core meets it. */
+/* From outside, a hull is no nearer than the plane of any face, and no farther than the point where
+ * the line to its interior point enters it. */
 static bot_interval hull_distance(const bot_primitive *hull, tl_vec3 p)
 {
     double farthest = -INFINITY, fraction = 0;
@@ -35,8 +35,8 @@ static bot_interval hull_distance(const bot_primitive *hull, tl_vec3 p)
         if (height > 0)
             fraction = max_of(fraction, height / vec_dot(face->normal, vec_sub(p, hull->interior)));
     }
-    return (bot_interval){farthest, farthest > 0 ? fraction * vec_length(vec_sub(p, hull->interior))
-                                                 : farthest};
+    return (bot_interval){farthest,
+                          farthest > 0 ? fraction * vec_distance(p, hull->interior) : farthest};
 }
 
 static double exact_distance(const bot_primitive *shape, tl_vec3 p)

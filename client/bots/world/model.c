@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rules allow a millimetre, and one part in a million of what is large. */
+/* These cover the server's stated precision: a millimetre, plus a millionth of a shape's extent. */
 #define TOLERANCE 0.004
 #define RELATIVE_TOLERANCE 4e-6
 
@@ -42,7 +42,7 @@ bot_entity *bot_world_add_spawned(bot_world *world, const char *name)
 
 bool bot_world_may_have_spawned(const bot_world *world, const char *name)
 {
-    /* Only the topmost of what is spawned is announced. */
+    /* Only the root of a spawned hierarchy is announced, so look for a spawned ancestor. */
     for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
         const bot_entity *ancestor = find_by_name(world, name, (size_t)(slash - name));
         if (ancestor && ancestor->spawned)
@@ -66,12 +66,13 @@ bool bot_entity_is_resettable(const bot_entity *trigger)
     return trigger && (trigger->may_reset || bot_entity_is_resettable(trigger->parent));
 }
 
+/* Sums the offsets from the root down to the entity, since rounding errors grow with them. */
 static double chain_length(const bot_node *entity)
 {
     const bot_node *parent = entity->parent;
-    return parent ? vec_length(vec_sub(entity->transform.origin, parent->transform.origin)) +
-                        chain_length(parent)
-                  : 0;
+    if (!parent)
+        return 0;
+    return vec_distance(entity->transform.origin, parent->transform.origin) + chain_length(parent);
 }
 
 static void init_trigger(bot_world *world, bot_entity *out, const bot_node *entity,
@@ -88,7 +89,7 @@ static void init_trigger(bot_world *world, bot_entity *out, const bot_node *enti
                         def->dwell == 0 && def->when.count == 0 && out->shape.measurable &&
                         world->player.measurable;
 
-    double offset = vec_length(vec_sub(aabb_centre(out->shape.bounds), entity->transform.origin));
+    double offset = vec_distance(aabb_centre(out->shape.bounds), entity->transform.origin);
     out->tolerance = TOLERANCE + RELATIVE_TOLERANCE * (vec_length(aabb_size(out->shape.bounds)) +
                                                        offset + chain_length(entity));
     world->trigger_count++;

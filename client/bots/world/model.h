@@ -1,4 +1,6 @@
-/* What the bots know of the world: where things are, and how much about each is certain. */
+/* The bots' model of the world: where each trigger is, and whether its events can be predicted. All
+ * bots share it on the program's only thread. It is built from the world file. Events only add
+ * entities to it and mark entities as unpredictable; shapes never move. */
 #pragma once
 
 #include "base/array.h"
@@ -6,23 +8,23 @@
 #include "bots/util/bvh.h"
 #include "bots/world/body.h"
 
-/* An entity. The first two marks hold for its descendants too. */
+/* `may_change` and `may_reset` also apply to the entity's descendants. */
 typedef struct bot_entity {
-    bool may_change; /* it may not be as the file has it */
-    bool may_reset;  /* it may let go of a player without telling it */
-    bool spawned;    /* known only from events */
+    bool may_change; /* It may differ from the world file. */
+    bool may_reset;  /* It may drop a player without sending an exit. */
+    bool spawned;    /* It is known only from events. */
     const char *name;
     struct bot_entity *parent;
 
     bool is_trigger, is_interactable;
-    bool is_geometric;  /* geometry and filters alone decide when it fires */
-    bool fires_at_once; /* it fires in the tick of the crossing */
+    bool is_geometric;  /* Only geometry and filters decide when it fires. */
+    bool fires_at_once; /* It fires in the tick of the crossing. */
     bool filters_tags;
     tl_audience audience;
     bot_collider_set detected_colliders;
     bot_shape shape;
     double exit_margin;
-    double tolerance; /* metres by which the server may differ from us */
+    double tolerance; /* metres by which the server's result may differ from the model's */
 } bot_entity;
 
 typedef struct bot_world {
@@ -31,29 +33,29 @@ typedef struct bot_world {
     const char *prefab;
     bot_body player;
     bool players_carry_triggers;
-    bool reconfigured; /* so audiences may not be as the file has them */
+    bool reconfigured; /* An entity was configured, so audiences may differ from the file. */
 
-    bot_entity *entities; /* the file's */
+    bot_entity *entities; /* those of the world file */
     uint32_t entity_count, trigger_count;
-    bot_bvh_node *destinations; /* triggers and interactables; never none */
+    bot_bvh_node *destinations; /* triggers and interactables; there is at least one */
     uint32_t destination_count;
 
-    tl_name_table names; /* of indices into `named` */
+    tl_name_table names; /* maps a name to its index in `all_entities` */
     TL_ARRAY(bot_entity *) all_entities;
 } bot_world;
 
-/* Prints the faults of a file that cannot be used. Either way, `out` is to be destroyed. */
+/* Prints the faults and returns false if the file is invalid. Destroy `out` in either case. */
 bool bot_world_load(const char *path, const char *prefab, bot_world *out);
 void bot_world_destroy(bot_world *world);
 
 bot_entity *bot_world_find(const bot_world *world, const char *name); /* or NULL */
 bot_entity *bot_world_add_spawned(bot_world *world, const char *name);
 
-/* Could a trigger of this name have come into being while the world ran? */
+/* Whether a trigger with this name could have been spawned without being announced. */
 bool bot_world_may_have_spawned(const bot_world *world, const char *name);
 
 bool bot_entity_is_predictable(const bot_entity *trigger);
 bool bot_entity_is_resettable(const bot_entity *trigger);
 
-/* Marks what the level's reactions and scripts may change without every bot hearing of it. */
+/* Marks the entities that the level's reactions and scripts may change unseen by some bots. */
 void bot_world_mark_unpredictable(bot_world *world, const tl_level *level);

@@ -1,4 +1,5 @@
-/* Entities as written, with their hierarchy worked out. */
+/* Resolves a world file's hierarchy: each entity's world transform, and the layer and flags that it
+ * inherits. The nodes live in the caller's arena. No shared state. */
 #pragma once
 
 #include "bots/world/shape.h"
@@ -13,8 +14,8 @@ typedef struct bot_node {
     bool enabled, is_static;
 } bot_node;
 
-/* In the order of the blueprints. */
+/* Returns one node for each blueprint, in the same order. */
 bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up);
 
-/* False if the entity has no trigger. */
+/* Returns false if the entity has no trigger. */
 bool bot_node_read_trigger(tl_arena *arena, const bot_node *entity, tl_trigger_def *out);

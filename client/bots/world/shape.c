@@ -1,9 +1,9 @@
-/* Placing a world file's shapes. */
+/* Builds shapes in world space from their definitions in the world file. */
 #include "bots/world/shape.h"
 
 #include "bots/util/alloc.h"
 
-enum { MAX_HULL_POINTS = 64 }; /* faces are found by trying every three */
+enum { MAX_HULL_POINTS = 64 }; /* Faces are found by brute force, from every three points. */
 
 static const tl_vec3 unscaled = {1, 1, 1};
 
@@ -47,7 +47,7 @@ bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_t
     return child;
 }
 
-/* In a part's own axes, scaled. */
+/* Converts to a primitive's local axes, where y is up, and applies the scale. */
 static tl_vec3 to_scaled_local(tl_vec3 v, tl_up up, tl_vec3 scale)
 {
     tl_vec3 own = up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
@@ -62,17 +62,18 @@ static bool is_new_face(const bot_primitive *hull, bot_plane face)
             return false;
     }
     for (uint32_t i = 0; i < hull->face_count; i++) {
-        if (vec_length(vec_sub(face.normal, hull->faces[i].normal)) < 1e-7)
+        if (vec_distance(face.normal, hull->faces[i].normal) < 1e-7)
             return false;
     }
     return true;
 }
 
-/* False if the hull is too flat, or has too many faces, to be measured. */
+/* Adds the triangle's plane if it is a new face. Returns false if the hull cannot be measured,
+ * because it is too flat or has too many faces. */
 static bool try_face(bot_primitive *hull, tl_vec3 a, tl_vec3 b, tl_vec3 c)
 {
     tl_vec3 normal = vec_cross(vec_sub(b, a), vec_sub(c, a));
-    if (vec_length(normal) <= 1e-9 * vec_length(vec_sub(b, a)) * vec_length(vec_sub(c, a)))
+    if (vec_length(normal) <= 1e-9 * vec_distance(b, a) * vec_distance(c, a))
         return true;
     normal = vec_scale(normal, (vec_dot(normal, vec_sub(a, hull->interior)) < 0 ? -1 : 1) /
                                    vec_length(normal));
@@ -108,7 +109,7 @@ static void copy_points(tl_arena *arena, bot_primitive *out, const tl_shape_def 
     out->point_count = def->points.count;
     out->points = bot_arena_calloc(arena, out->point_count, sizeof(tl_vec3));
     for (uint32_t i = 0; i < out->point_count; i++) {
-        /* A prism's pairs are in x and y, as if z were up. */
+        /* A prism's points are (x, y) pairs, as if z were up. */
         tl_vec3 p = to_scaled_local(def->points.items[i],
                                     def->kind == TL_SHAPE_PRISM ? TL_UP_Z : up, scale);
         out->points[i] = p;

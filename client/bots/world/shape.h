@@ -1,10 +1,11 @@
-/* Shapes, known only by how far a point is from them. */
+/* The bots' own geometry. A shape is a union of primitives, and its only query is the signed
+ * distance to a point. Shapes live in the caller's arena, and are read-only once created. */
 #pragma once
 
 #include "bots/util/vector.h"
 #include "schema/keys.h"
 
-/* Where something is. The lengths of the axes are its scale. */
+/* A position and orientation. The lengths of the axes are the scale. */
 typedef struct bot_transform {
     tl_vec3 origin, axes[3];
     tl_up up;
@@ -19,13 +20,13 @@ typedef struct bot_plane {
     double offset;
 } bot_plane;
 
-/* Any shape but a union. Its own y is the up axis, whichever that is in the world. */
+/* Any shape except a union. Its local y is the world's up axis, whether that is y or z. */
 typedef struct bot_primitive {
     tl_shape_kind kind;
-    tl_vec3 centre, axes[3]; /* of unit length */
-    tl_vec3 half_size;       /* of a box about the centre that holds it */
+    tl_vec3 centre, axes[3]; /* The axes have unit length. */
+    tl_vec3 half_size;       /* of the local bounding box around `centre` */
     double radius;
-    tl_vec3 *points;  /* of a prism or hull, in its own axes */
+    tl_vec3 *points;  /* of a prism or hull, in local axes */
     bot_plane *faces; /* of a hull */
     uint32_t point_count, face_count;
     tl_vec3 interior; /* a point within a hull */
@@ -35,13 +36,13 @@ typedef struct bot_shape {
     bot_primitive *parts;
     uint32_t count;
     bot_aabb bounds;
-    bool measurable; /* false: only its bounds are known */
+    bool measurable; /* If false, only the bounds are known. */
 } bot_shape;
 
 bot_shape bot_shape_create(tl_arena *arena, const tl_shape_def *shape,
                            const bot_transform *transform);
 
-/* A distance lies between these. Below zero, `high` is a depth that is certain. */
+/* Lower and upper bounds on a signed distance. If `high` is negative, the overlap is certain. */
 typedef struct bot_interval {
     double low, high;
 } bot_interval;
@@ -49,5 +50,4 @@ typedef struct bot_interval {
 bot_interval bot_primitive_distance(const bot_primitive *shape, tl_vec3 point);
 bot_interval bot_shape_distance(const bot_shape *shape, tl_vec3 point);
 
-/* From a part's own axes into the world. */
 tl_vec3 bot_primitive_to_world(const bot_primitive *shape, tl_vec3 local);

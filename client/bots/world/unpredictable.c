@@ -1,6 +1,6 @@
-/* Reads a level's reactions and scripts for what they may do behind a bot's back. Most changes are
- * announced to every player, and the judge follows those as they come. Left for here: what a
- * snapshot omits of the time before a bot joined, and what is never announced to it. */
+/* Scans a level's reactions and scripts for commands that make triggers unpredictable. Most changes
+ * are announced to every player, and the oracle follows those as they arrive. This scan covers the
+ * changes that a snapshot omits, and those that are never announced to a bot. */
 #include "bots/world/model.h"
 
 #include <ctype.h>
@@ -11,7 +11,7 @@ typedef enum effect { CHANGES_TARGET, RESETS_TARGET, CHANGES_PLAYERS } effect;
 static const struct {
     const char *op;
     effect effect;
-    bool follows_audience; /* a player hears of it, unless the room's audience is `backend` */
+    bool follows_audience; /* Players see it, unless the room's audience is `backend`. */
 } risky_ops[] = {
     {"despawn", CHANGES_TARGET, false},   {"configure", CHANGES_TARGET, false},
     {"reset", RESETS_TARGET, false},      {"attach", CHANGES_PLAYERS, false},
@@ -23,9 +23,9 @@ static const struct {
 typedef struct scanner {
     bot_world *world;
     bool hidden_from_players;
-    bot_entity *owner;                    /* whose keys these are; NULL in prefabs and graphs */
-    bool in_interactor;                   /* where `entity` defaults to whatever is used */
-    bot_entity everything, interactables; /* marks to be handed out at the end */
+    bot_entity *owner;                    /* the entity being scanned; NULL in prefabs and graphs */
+    bool in_interactor;                   /* There, `entity` defaults to the interactable in use. */
+    bot_entity everything, interactables; /* These collect flags that are copied out at the end. */
 } scanner;
 
 static void mark_target(bot_entity *target, effect op_effect)
@@ -49,7 +49,7 @@ static void mark_entity(scanner *scan, const tl_value *entity, effect op_effect)
         mark_target(scan->owner, op_effect);
 }
 
-/* As a whole string of Lua, so that `object.tags` and `reset_gate` do not count. */
+/* Matches only a whole Lua string literal, so that `object.tags` and `reset_gate` do not count. */
 static bool has_string_literal(const char *source, const char *word)
 {
     for (const char *at = source; (at = strstr(at, word)); at++) {
@@ -84,9 +84,9 @@ static void scan_value(scanner *scan, const tl_value *value)
         return;
     scan_map(scan, value);
     bool was_in_interactor = scan->in_interactor;
-    for (const tl_member *member = value->members; member < value->members + value->size;
-         member++) {
-        /* Nested children have blueprints of their own. */
+    for (uint32_t i = 0; i < value->size; i++) {
+        const tl_member *member = &value->members[i];
+        /* Children have their own blueprints, and are scanned separately. */
         if (scan->owner && strcmp(member->key.text, "children") == 0)
             continue;
         scan->in_interactor = was_in_interactor || strcmp(member->key.text, "interactor") == 0;
@@ -136,8 +136,8 @@ void bot_world_mark_unpredictable(bot_world *world, const tl_level *level)
         scan.owner = &world->entities[i];
         scan_value(&scan, &level->entities.items[i].keys);
     }
-    for (bot_entity *entity = world->entities; entity < world->entities + world->entity_count;
-         entity++) {
+    for (uint32_t i = 0; i < world->entity_count; i++) {
+        bot_entity *entity = &world->entities[i];
         copy_flags(&scan.everything, entity);
         if (entity->is_interactable)
             copy_flags(&scan.interactables, entity);
