@@ -2,7 +2,7 @@
  * and a loop that is stuck falls silent. */
 #include "agones/agones.h"
 
-#include "agones/address.h"
+#include "agones/sidecar.h"
 #include "common/log.h"
 #include "common/loop.h"
 #include "common/memory.h"
@@ -10,10 +10,10 @@
 #include <stdatomic.h>
 
 #define PORT_VARIABLE "AGONES_SDK_HTTP_PORT"
-#define LAST_CHANCE (2 * TL_SECOND)
+#define SHUTDOWN_RETRY_TIME (2 * TL_SECOND)
 
 enum {
-    PULSE_MS = 500, /* within the shortest `health.periodSeconds` */
+    HEARTBEAT_MS = 500, /* within the shortest `health.periodSeconds` */
     RETRY_MS = 200
 };
 
@@ -22,8 +22,8 @@ struct tl_agones {
     tl_public_address address;
     uv_timer_t timer;
     uv_thread_t thread;
-    uv_sem_t bell;
-    atomic_bool rung, owes_ready, ended;
+    uv_sem_t wakeup;
+    atomic_bool heartbeat_pending, must_report_ready, stopping;
     bool started;
     bool failing; /* the thread's */
 };
@@ -41,30 +41,30 @@ static bool report(tl_agones *self, const char *path)
     return !failed;
 }
 
-static void report_pulses(void *context)
+static void report_heartbeats(void *context)
 {
     tl_agones *self = context;
-    for (uv_sem_wait(&self->bell); !self->ended; uv_sem_wait(&self->bell)) {
-        self->rung = false;
+    for (uv_sem_wait(&self->wakeup); !self->stopping; uv_sem_wait(&self->wakeup)) {
+        self->heartbeat_pending = false;
         /* Only once: a second would free a server that has been allocated. */
-        if (!self->owes_ready)
+        if (!self->must_report_ready)
             report(self, "/health");
         else if (report(self, "/ready"))
-            self->owes_ready = false;
+            self->must_report_ready = false;
     }
 }
 
 /* Pulses do not pile up, or they could be reported long after the loop had stopped. */
-static void pulse(uv_timer_t *timer)
+static void on_heartbeat_timer(uv_timer_t *timer)
 {
     tl_agones *self = timer->data;
-    if (!atomic_exchange(&self->rung, true))
-        uv_sem_post(&self->bell);
+    if (!atomic_exchange(&self->heartbeat_pending, true))
+        uv_sem_post(&self->wakeup);
 }
 
 static void report_shutdown(tl_agones *self)
 {
-    uint64_t due = tl_now() + LAST_CHANCE;
+    uint64_t due = tl_now() + SHUTDOWN_RETRY_TIME;
     tl_error why;
     while (tl_sidecar_post(self->sidecar, "/shutdown", &why) != TL_OK) {
         if (tl_now() + RETRY_MS * TL_MILLISECOND > due) {
@@ -81,7 +81,7 @@ static bool find_address(tl_agones *self, tl_config *config)
     uint64_t due = tl_now() + tl_duration(config->http_timeout);
     tl_status status;
     tl_error why;
-    while ((status = tl_public_address_fetch(self->sidecar, &self->address, &why)) != TL_OK) {
+    while ((status = tl_sidecar_get_address(self->sidecar, &self->address, &why)) != TL_OK) {
         if (status != TL_ERR_NETWORK || tl_now() >= due) {
             tl_log(TL_LOG_ERROR, "Agones gives nothing to --advertise: %s", why.message);
             return false;
@@ -121,18 +121,18 @@ void tl_agones_start(tl_agones *self, uv_loop_t *loop)
     if (!self)
         return;
     self->started = true;
-    self->owes_ready = true;
-    tl_uv_require(uv_sem_init(&self->bell, 0), "make a wake-up signal");
-    tl_uv_require(uv_thread_create(&self->thread, report_pulses, self), "start a thread");
+    self->must_report_ready = true;
+    tl_uv_require(uv_sem_init(&self->wakeup, 0), "make a wake-up signal");
+    tl_uv_require(uv_thread_create(&self->thread, report_heartbeats, self), "start a thread");
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
-    uv_timer_start(&self->timer, pulse, 0, PULSE_MS);
+    uv_timer_start(&self->timer, on_heartbeat_timer, 0, HEARTBEAT_MS);
 }
 
 void tl_agones_cancel_ready(tl_agones *self)
 {
     if (self)
-        self->owes_ready = false;
+        self->must_report_ready = false;
 }
 
 void tl_agones_destroy(tl_agones *self)
@@ -140,10 +140,10 @@ void tl_agones_destroy(tl_agones *self)
     if (!self)
         return;
     if (self->started) {
-        self->ended = true;
-        uv_sem_post(&self->bell);
+        self->stopping = true;
+        uv_sem_post(&self->wakeup);
         uv_thread_join(&self->thread);
-        uv_sem_destroy(&self->bell);
+        uv_sem_destroy(&self->wakeup);
         report_shutdown(self);
     }
     tl_sidecar_destroy(self->sidecar);

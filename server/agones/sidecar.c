@@ -3,21 +3,23 @@
 #include "common/curl.h"
 #include "common/memory.h"
 
-enum { MAX_ANSWER = 1 << 20 }; /* Kubernetes allows a GameServer 256 KiB of annotations */
+#define HOST_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789.-_"
+
+enum { MAX_RESPONSE_BYTES = 1 << 20 }; /* Kubernetes allows a GameServer 256 KiB of annotations */
 
 struct tl_sidecar {
     CURL *curl;
     struct curl_slist *headers;
     uint16_t port;
-    tl_buffer answer;
+    tl_buffer response;
     tl_arena *arena;
 };
 
-static size_t keep(const char *bytes, size_t size, size_t count, void *context)
+static size_t append_response(const char *bytes, size_t size, size_t count, void *context)
 {
-    tl_buffer *answer = context;
-    tl_buffer_append(answer, bytes, size * count);
-    return answer->size <= MAX_ANSWER ? size * count : 0;
+    tl_buffer *response = context;
+    tl_buffer_append(response, bytes, size * count);
+    return response->size <= MAX_RESPONSE_BYTES ? size * count : 0;
 }
 
 tl_sidecar *tl_sidecar_create(uint16_t port)
@@ -26,11 +28,11 @@ tl_sidecar *tl_sidecar_create(uint16_t port)
     self->curl = tl_curl_create(1);
     self->headers = tl_must_alloc(curl_slist_append(NULL, "Content-Type: application/json"));
     self->port = port;
-    self->answer.allocator = tl_aborting_allocator;
+    self->response.allocator = tl_aborting_allocator;
     self->arena = tl_arena_create(&tl_aborting_allocator);
     curl_easy_setopt(self->curl, CURLOPT_HTTPHEADER, self->headers);
-    curl_easy_setopt(self->curl, CURLOPT_WRITEFUNCTION, keep);
-    curl_easy_setopt(self->curl, CURLOPT_WRITEDATA, &self->answer);
+    curl_easy_setopt(self->curl, CURLOPT_WRITEFUNCTION, append_response);
+    curl_easy_setopt(self->curl, CURLOPT_WRITEDATA, &self->response);
     return self;
 }
 
@@ -38,41 +40,77 @@ void tl_sidecar_destroy(tl_sidecar *self)
 {
     curl_slist_free_all(self->headers);
     tl_curl_destroy(self->curl);
-    tl_buffer_release(&self->answer);
+    tl_buffer_release(&self->response);
     tl_arena_destroy(self->arena);
     free(self);
 }
 
-static tl_status call(tl_sidecar *self, const char *path, tl_error *err)
+static tl_status send_request(tl_sidecar *self, const char *path, tl_error *err)
 {
     char url[64];
     snprintf(url, sizeof url, "http://127.0.0.1:%u%s", self->port, path);
     curl_easy_setopt(self->curl, CURLOPT_URL, url);
-    tl_buffer_recycle(&self->answer);
+    tl_buffer_recycle(&self->response);
     tl_error why;
     if (tl_curl_perform(self->curl, &why) == TL_OK)
         return TL_OK;
-    if (self->answer.size > MAX_ANSWER)
-        tl_fail(&why, TL_ERR_LIMIT, "its answer has more than %d bytes", MAX_ANSWER);
+    if (self->response.size > MAX_RESPONSE_BYTES)
+        tl_fail(&why, TL_ERR_LIMIT, "its answer has more than %d bytes", MAX_RESPONSE_BYTES);
     return tl_fail(err, TL_ERR_NETWORK, "%s: %s", url, why.message);
 }
 
 tl_status tl_sidecar_post(tl_sidecar *self, const char *path, tl_error *err)
 {
     curl_easy_setopt(self->curl, CURLOPT_POSTFIELDS, "{}");
-    return call(self, path, err);
+    return send_request(self, path, err);
 }
 
-tl_status tl_sidecar_get(tl_sidecar *self, const char *path, tl_value *out, tl_error *err)
+/* The value lasts until the next call. */
+static tl_status get_json(tl_sidecar *self, const char *path, tl_value *out, tl_error *err)
 {
     curl_easy_setopt(self->curl, CURLOPT_HTTPGET, 1L);
-    tl_status status = call(self, path, err);
+    tl_status status = send_request(self, path, err);
     if (status != TL_OK)
         return status;
     tl_error why;
     tl_arena_reset(self->arena);
-    tl_buffer_append_byte(&self->answer, '\0');
-    status = tl_json_read(self->arena, (const char *)self->answer.bytes, self->answer.size - 1, out,
-                          &why);
+    tl_buffer_append_byte(&self->response, '\0');
+    status = tl_json_read(self->arena, (const char *)self->response.bytes, self->response.size - 1,
+                          out, &why);
     return status == TL_OK ? TL_OK : tl_fail(err, status, "%s is not JSON: %s", path, why.message);
+}
+
+/* The first that is named `http`, or the first that is not; 0 if there is none. */
+static unsigned find_port(const tl_value *ports, bool for_http)
+{
+    for (uint32_t i = 0; ports && ports->kind == TL_LIST && i < ports->size; i++) {
+        const char *name = tl_as_text(tl_get(&ports->items[i], "name"));
+        double port = tl_as_number(tl_get(&ports->items[i], "port"), 0);
+        if ((name && strcmp(name, "http") == 0) == for_http && port >= 1 && port <= UINT16_MAX)
+            return (unsigned)port;
+    }
+    return 0;
+}
+
+tl_status tl_sidecar_get_address(tl_sidecar *sidecar, tl_public_address *out, tl_error *err)
+{
+    tl_value gameserver;
+    tl_status fetched = get_json(sidecar, "/gameserver", &gameserver, err);
+    if (fetched != TL_OK)
+        return fetched;
+    const tl_value *status = tl_get(&gameserver, "status"), *ports = tl_get(status, "ports");
+    const char *host = tl_as_text(tl_get(status, "address"));
+    if (!host || !*host)
+        return tl_fail(err, TL_ERR_NETWORK, "the GameServer has no address yet");
+    if (strlen(host) > TL_MAX_HOST || host[strspn(host, HOST_CHARACTERS)])
+        return tl_fail(err, TL_ERR_BAD_VALUE, "its address is %s, must be a host name or IPv4",
+                       tl_quote(host).text);
+    unsigned udp = find_port(ports, false), http = find_port(ports, true);
+    if (!udp)
+        return tl_fail(err, TL_ERR_BAD_VALUE, "the GameServer needs a port that is not `http`");
+    *out = (tl_public_address){0};
+    snprintf(out->udp, sizeof out->udp, "%s:%u", host, udp);
+    if (http)
+        snprintf(out->http, sizeof out->http, "%s:%u", host, http);
+    return TL_OK;
 }

@@ -10,5 +10,13 @@ void tl_sidecar_destroy(tl_sidecar *sidecar);
 
 tl_status tl_sidecar_post(tl_sidecar *sidecar, const char *path, tl_error *err);
 
-/* The JSON that it answers with, which lasts until the next call. */
-tl_status tl_sidecar_get(tl_sidecar *sidecar, const char *path, tl_value *out, tl_error *err);
+enum { TL_MAX_HOST = 255 };
+
+/* Where clients reach this server. Both are HOST:PORT, but `http` is empty if the GameServer has no
+ * port of that name. */
+typedef struct tl_public_address {
+    char udp[TL_MAX_HOST + sizeof ":65535"], http[TL_MAX_HOST + sizeof ":65535"];
+} tl_public_address;
+
+/* Reads the address from the GameServer. After TL_ERR_NETWORK it is worth trying again. */
+tl_status tl_sidecar_get_address(tl_sidecar *sidecar, tl_public_address *out, tl_error *err);

@@ -24,12 +24,12 @@ void tl_access_destroy(tl_access *access)
     free(access);
 }
 
-static tl_token_use ticket_of(const tl_claims *claims)
+static tl_token_use token_use_of(const tl_claims *claims)
 {
-    tl_token_use token_use = {.single_use = true, .expires = claims->expires};
-    crypto_generichash(token_use.id.bytes, sizeof token_use.id.bytes, (const uint8_t *)claims->id,
+    tl_token_use use = {.single_use = true, .expires = claims->expires};
+    crypto_generichash(use.id.bytes, sizeof use.id.bytes, (const uint8_t *)claims->id,
                        strlen(claims->id), NULL, 0);
-    return token_use;
+    return use;
 }
 
 tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena)
@@ -37,10 +37,10 @@ tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_
     tl_claims claims;
     bool is_read =
         access && token && tl_token_read(&access->secret, token, arena, &claims, NULL) == TL_OK;
-    return is_read && claims.id ? ticket_of(&claims) : (tl_token_use){0};
+    return is_read && claims.id ? token_use_of(&claims) : (tl_token_use){0};
 }
 
-static void overrule(tl_hello *hello, const tl_claims *claims)
+static void apply_claims(tl_hello *hello, const tl_claims *claims)
 {
     hello->role = claims->role;
     hello->one_room = claims->has_room;
@@ -58,8 +58,8 @@ static void overrule(tl_hello *hello, const tl_claims *claims)
 }
 
 /* With a place for the ticket, it is used up. */
-static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *arena,
-                              tl_token_use *spent, tl_error *err)
+static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *arena,
+                              tl_token_use *use, tl_error *err)
 {
     if (!hello->token)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "this server needs a `token` in the hello");
@@ -70,16 +70,17 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
     if (status != TL_OK)
         return status;
     /* Even an old token says where a key belongs; and the gate and the runner must agree on it. */
-    overrule(hello, &claims);
+    apply_claims(hello, &claims);
 
     double now = tl_unix_now();
     status = tl_claims_check_time(&claims, now, err);
     if (status == TL_OK && claims.id) {
-        tl_token_use token_use = ticket_of(&claims);
-        status = (spent ? tl_used_tokens_add : tl_used_tokens_check)(
-            &access->used_tokens, token_use.id, token_use.expires, now, err);
-        if (status == TL_OK && spent)
-            *spent = token_use;
+        tl_token_use claimed = token_use_of(&claims);
+        tl_used_tokens *used = &access->used_tokens;
+        status = use ? tl_used_tokens_add(used, claimed.id, claimed.expires, now, err)
+                     : tl_used_tokens_check(used, claimed.id, claimed.expires, now, err);
+        if (status == TL_OK && use)
+            *use = claimed;
     }
     hello->has_good_token = status == TL_OK;
     hello->vouched = status == TL_OK && claims.name;
@@ -87,10 +88,10 @@ static tl_status honour_token(tl_access *access, tl_hello *hello, tl_arena *aren
     return status;
 }
 
-static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *spent,
-                       tl_error *err)
+static tl_status check_hello(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
+                             tl_error *err)
 {
-    tl_status status = access ? honour_token(access, hello, arena, spent, err) : TL_OK;
+    tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
     if (status == TL_OK || !hello->resume || hello->role == TL_ROLE_BACKEND)
         return status;
     /* A returning player's token is used or old. Its key is for its room to judge. */
@@ -100,18 +101,18 @@ static tl_status judge(tl_access *access, tl_hello *hello, tl_arena *arena, tl_t
 
 tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err)
 {
-    return judge(access, hello, arena, NULL, err);
+    return check_hello(access, hello, arena, NULL, err);
 }
 
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena,
-                          tl_token_use *token_use, tl_error *err)
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
+                          tl_error *err)
 {
-    *token_use = (tl_token_use){0};
-    return judge(access, hello, arena, token_use, err);
+    *use = (tl_token_use){0};
+    return check_hello(access, hello, arena, use, err);
 }
 
-void tl_access_refund(tl_access *access, const tl_token_use *token_use)
+void tl_access_refund(tl_access *access, const tl_token_use *use)
 {
-    if (token_use->single_use)
-        tl_used_tokens_remove(&access->used_tokens, token_use->id);
+    if (use->single_use)
+        tl_used_tokens_remove(&access->used_tokens, use->id);
 }

@@ -25,9 +25,9 @@ typedef struct tl_token_use {
  * screens it, so that a stranger reaches no room. Its room's runner admits it, which uses the token
  * up, and refunds that if the room refuses it. */
 tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err);
-tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena,
-                          tl_token_use *token_use, tl_error *err);
-void tl_access_refund(tl_access *access, const tl_token_use *token_use);
+tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
+                          tl_error *err);
+void tl_access_refund(tl_access *access, const tl_token_use *use);
 
 /* What a token, which may be NULL, would use up. */
 tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena);

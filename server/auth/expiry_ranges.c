@@ -19,10 +19,10 @@ static void merge_with_next(tl_expiry_ranges *self, size_t index)
 
 void tl_expiry_ranges_add(tl_expiry_ranges *self, tl_time_range range)
 {
-    size_t place = self->count++;
-    for (; place > 0 && self->ranges[place - 1].first > range.first; place--)
-        self->ranges[place] = self->ranges[place - 1];
-    self->ranges[place] = range;
+    size_t index = self->count++;
+    for (; index > 0 && self->ranges[index - 1].first > range.first; index--)
+        self->ranges[index] = self->ranges[index - 1];
+    self->ranges[index] = range;
 
     while (self->count > 1) {
         size_t closest = 0;

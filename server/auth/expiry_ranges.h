@@ -21,5 +21,5 @@ typedef struct tl_expiry_ranges {
 } tl_expiry_ranges;
 
 /* With too many ranges, the two closest become one. */
-void tl_expiry_ranges_add(tl_expiry_ranges *expiries, tl_time_range range);
-bool tl_expiry_ranges_include(const tl_expiry_ranges *expiries, double time);
+void tl_expiry_ranges_add(tl_expiry_ranges *ranges, tl_time_range range);
+bool tl_expiry_ranges_include(const tl_expiry_ranges *ranges, double time);

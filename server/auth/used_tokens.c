@@ -9,21 +9,21 @@ enum { FIRST_SWEEP = 48 };
 #define REFUNDED (-1.0)
 #define SWEEP_INTERVAL 1.0 /* seconds, while it is full */
 
-typedef struct entry {
+typedef struct used_token {
     tl_token_id id;
     double expires;
-} entry;
+} used_token;
 
-void tl_used_tokens_init(tl_used_tokens *spent, size_t limit)
+void tl_used_tokens_init(tl_used_tokens *self, size_t limit)
 {
-    *spent = (tl_used_tokens){.next_sweep = FIRST_SWEEP, .limit = limit};
-    tl_uv_require(uv_mutex_init(&spent->lock), "make a lock");
+    *self = (tl_used_tokens){.next_sweep = FIRST_SWEEP, .limit = limit};
+    tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
 }
 
-void tl_used_tokens_release(tl_used_tokens *spent)
+void tl_used_tokens_release(tl_used_tokens *self)
 {
-    uv_mutex_destroy(&spent->lock);
-    tl_table_free_all(&spent->entries);
+    uv_mutex_destroy(&self->lock);
+    tl_table_free_all(&self->entries);
 }
 
 static uint64_t hash_of(tl_token_id id)
@@ -35,110 +35,110 @@ static uint64_t hash_of(tl_token_id id)
 
 static bool has_id(const void *token, const void *id)
 {
-    return memcmp(&((const entry *)token)->id, id, sizeof(tl_token_id)) == 0;
+    return memcmp(&((const used_token *)token)->id, id, sizeof(tl_token_id)) == 0;
 }
 
-static entry *find(const tl_used_tokens *spent, tl_token_id id)
+static used_token *find(const tl_used_tokens *self, tl_token_id id)
 {
-    return tl_table_find(&spent->entries, hash_of(id), has_id, &id);
+    return tl_table_find(&self->entries, hash_of(id), has_id, &id);
 }
 
-static void forget(tl_used_tokens *spent, const entry *token)
+static void record_forgotten(tl_used_tokens *self, const used_token *token)
 {
     if (token->expires > 0)
-        tl_expiry_ranges_add(&spent->forgotten, (tl_time_range){token->expires, token->expires});
+        tl_expiry_ranges_add(&self->forgotten, (tl_time_range){token->expires, token->expires});
 }
 
 static uint32_t count_unexpired(const tl_table *entries, double now)
 {
     uint32_t count = 0;
-    const entry *token;
+    const used_token *token;
     for (uint32_t cursor = 0; (token = tl_table_next(entries, &cursor));)
         count += token->expires > now;
     return count;
 }
 
 /* Moves the unexpired tokens to a new table, so that memory also shrinks. */
-static void sweep(tl_used_tokens *spent, double now)
+static void sweep(tl_used_tokens *self, double now)
 {
-    tl_table old = spent->entries;
-    spent->entries = (tl_table){0};
-    tl_table_reserve(tl_aborting_allocator, &spent->entries, count_unexpired(&old, now));
-    entry *token;
+    tl_table old = self->entries;
+    self->entries = (tl_table){0};
+    tl_table_reserve(tl_aborting_allocator, &self->entries, count_unexpired(&old, now));
+    used_token *token;
     for (uint32_t cursor = 0; (token = tl_table_next(&old, &cursor));) {
         if (token->expires > now) {
-            tl_table_add(tl_aborting_allocator, &spent->entries, hash_of(token->id), token);
+            tl_table_add(tl_aborting_allocator, &self->entries, hash_of(token->id), token);
         } else {
-            forget(spent, token);
+            record_forgotten(self, token);
             free(token);
         }
     }
     free(old.slots);
-    spent->next_sweep = FIRST_SWEEP + 2 * (size_t)spent->entries.count;
-    spent->swept_at = now;
+    self->next_sweep = FIRST_SWEEP + 2 * (size_t)self->entries.count;
+    self->swept_at = now;
 }
 
-static tl_status check(const tl_used_tokens *spent, tl_token_id id, double expires, double now,
+static tl_status check(const tl_used_tokens *self, tl_token_id id, double expires, double now,
                        tl_error *err)
 {
-    const entry *token = find(spent, id);
+    const used_token *token = find(self, id);
     if (token && token->expires > now)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     /* A clock that is set back must not bring a forgotten token to life. */
-    if (tl_expiry_ranges_include(&spent->forgotten, expires))
+    if (tl_expiry_ranges_include(&self->forgotten, expires))
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token had expired before the server's clock was set back");
     return TL_OK;
 }
 
-static tl_status add(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+static tl_status add(tl_used_tokens *self, tl_token_id id, double expires, double now,
                      tl_error *err)
 {
-    bool full = spent->entries.count >= spent->limit;
-    if (full ? fabs(now - spent->swept_at) >= SWEEP_INTERVAL
-             : spent->entries.count >= spent->next_sweep)
-        sweep(spent, now);
+    bool full = self->entries.count >= self->limit;
+    if (full ? fabs(now - self->swept_at) >= SWEEP_INTERVAL
+             : self->entries.count >= self->next_sweep)
+        sweep(self, now);
 
-    entry *token = find(spent, id);
-    if (!token && spent->entries.count >= spent->limit)
+    used_token *token = find(self, id);
+    if (!token && self->entries.count >= self->limit)
         return tl_fail(err, TL_ERR_FULL,
                        "the server remembers %zu used tokens that have not expired (--max-tokens)",
-                       spent->limit);
+                       self->limit);
     if (token) {
-        forget(spent, token); /* an id may come again in a later token */
+        record_forgotten(self, token); /* an id may come again in a later token */
     } else {
-        token = TL_NEW(entry, 1);
-        tl_table_add(tl_aborting_allocator, &spent->entries, hash_of(id), token);
+        token = TL_NEW(used_token, 1);
+        tl_table_add(tl_aborting_allocator, &self->entries, hash_of(id), token);
     }
-    *token = (entry){id, expires};
+    *token = (used_token){id, expires};
     return TL_OK;
 }
 
-tl_status tl_used_tokens_check(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+tl_status tl_used_tokens_check(tl_used_tokens *self, tl_token_id id, double expires, double now,
                                tl_error *err)
 {
-    uv_mutex_lock(&spent->lock);
-    tl_status status = check(spent, id, expires, now, err);
-    uv_mutex_unlock(&spent->lock);
+    uv_mutex_lock(&self->lock);
+    tl_status status = check(self, id, expires, now, err);
+    uv_mutex_unlock(&self->lock);
     return status;
 }
 
-tl_status tl_used_tokens_add(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+tl_status tl_used_tokens_add(tl_used_tokens *self, tl_token_id id, double expires, double now,
                              tl_error *err)
 {
-    uv_mutex_lock(&spent->lock);
-    tl_status status = check(spent, id, expires, now, err);
+    uv_mutex_lock(&self->lock);
+    tl_status status = check(self, id, expires, now, err);
     if (status == TL_OK)
-        status = add(spent, id, expires, now, err);
-    uv_mutex_unlock(&spent->lock);
+        status = add(self, id, expires, now, err);
+    uv_mutex_unlock(&self->lock);
     return status;
 }
 
-void tl_used_tokens_remove(tl_used_tokens *spent, tl_token_id id)
+void tl_used_tokens_remove(tl_used_tokens *self, tl_token_id id)
 {
-    uv_mutex_lock(&spent->lock);
-    entry *token = find(spent, id);
+    uv_mutex_lock(&self->lock);
+    used_token *token = find(self, id);
     if (token)
         token->expires = REFUNDED;
-    uv_mutex_unlock(&spent->lock);
+    uv_mutex_unlock(&self->lock);
 }

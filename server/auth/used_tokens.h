@@ -21,13 +21,13 @@ typedef struct tl_used_tokens {
     tl_expiry_ranges forgotten;
 } tl_used_tokens;
 
-void tl_used_tokens_init(tl_used_tokens *spent, size_t limit);
-void tl_used_tokens_release(tl_used_tokens *spent);
+void tl_used_tokens_init(tl_used_tokens *tokens, size_t limit);
+void tl_used_tokens_release(tl_used_tokens *tokens);
 
 /* Both fail with TL_ERR_UNAUTHORIZED if it has been used. Adding fails with TL_ERR_FULL while
  * `limit` unexpired ones are remembered: none is ever forgotten early. */
-tl_status tl_used_tokens_check(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+tl_status tl_used_tokens_check(tl_used_tokens *tokens, tl_token_id id, double expires, double now,
                                tl_error *err);
-tl_status tl_used_tokens_add(tl_used_tokens *spent, tl_token_id id, double expires, double now,
+tl_status tl_used_tokens_add(tl_used_tokens *tokens, tl_token_id id, double expires, double now,
                              tl_error *err);
-void tl_used_tokens_remove(tl_used_tokens *spent, tl_token_id id);
+void tl_used_tokens_remove(tl_used_tokens *tokens, tl_token_id id);

@@ -8,25 +8,25 @@
 #include <stdio.h>
 
 /* A data folder, or else the cluster of `config`. */
-typedef struct place {
+typedef struct location {
     const char *label, *folder;
-} place;
+} location;
 
-typedef struct job {
+typedef struct copy_job {
     const tl_cli *cli;
     tl_config config;
     tl_copy_options options;
     const char *backup;
-} job;
+} copy_job;
 
-static int fail(const job *self, const char *verb, place where, const tl_error *why)
+static int fail(const copy_job *self, const char *verb, location where, const tl_error *why)
 {
     (void)fprintf(stderr, "%s: cannot %s %s %s: %s\n", self->cli->program, verb, where.label,
                   tl_quote(where.folder ? where.folder : self->config.cluster).text, why->message);
     return TL_EXIT_FAILED;
 }
 
-static int copy_to(const job *self, const tl_copy_source *source, place to)
+static int copy_to(const copy_job *self, const tl_copy_source *source, location to)
 {
     tl_copy_target *target;
     tl_copy_counts counts = {0};
@@ -45,7 +45,7 @@ static int copy_to(const job *self, const tl_copy_source *source, place to)
     return TL_EXIT_OK;
 }
 
-static int run(job *self, tl_cli *cli, int argc, char **argv)
+static int run(copy_job *self, tl_cli *cli, int argc, char **argv)
 {
     cli->operand_count = 1;
     cli->environment = cli->shares_variables = true;
@@ -62,9 +62,9 @@ static int run(job *self, tl_cli *cli, int argc, char **argv)
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files is then a full disk */
     self->config.node = self->cli->program;
 
-    place backup = {"the backup", self->backup};
-    place served = {self->config.data ? "the data folder" : "the cluster", self->config.data};
-    place from = self->options.is_backup ? served : backup;
+    location backup = {"the backup", self->backup};
+    location live = {self->config.data ? "the data folder" : "the cluster", self->config.data};
+    location from = self->options.is_backup ? live : backup;
     tl_copy_source source = {0};
     tl_error why;
     tl_status status = sodium_init() < 0 ? tl_fail(&why, TL_ERR_STORAGE, "cannot start libsodium")
@@ -72,16 +72,15 @@ static int run(job *self, tl_cli *cli, int argc, char **argv)
                                          : tl_cluster_source_open(&self->config, &source, &why);
     if (status == TL_OK)
         status = tl_copy_check(&source, &self->options, &why);
-    exit_status = status == TL_OK
-                      ? copy_to(self, &source, self->options.is_backup ? backup : served)
-                      : fail(self, "use", from, &why);
+    exit_status = status == TL_OK ? copy_to(self, &source, self->options.is_backup ? backup : live)
+                                  : fail(self, "use", from, &why);
     tl_copy_source_close(&source);
     return exit_status;
 }
 
 int tl_backup_main(int argc, char **argv)
 {
-    job self = {.config = tl_config_defaults(), .options.is_backup = true};
+    copy_job self = {.config = tl_config_defaults(), .options.is_backup = true};
     const tl_operand operand = {"BACKUP", "a new folder for it", .text = &self.backup};
     const tl_flag flags[] = {
         {"data", "DIR", "the data folder to back up", .text = &self.config.data},
@@ -102,7 +101,7 @@ int tl_backup_main(int argc, char **argv)
 
 int tl_restore_main(int argc, char **argv)
 {
-    job self = {.config = tl_config_defaults()};
+    copy_job self = {.config = tl_config_defaults()};
     const tl_operand operand = {"BACKUP", "a backup, or any data folder", .text = &self.backup};
     const tl_flag flags[] = {
         {"data", "DIR", "the data folder to restore into", .text = &self.config.data},

@@ -15,8 +15,8 @@
 static int read_file(void *context, const char *path, bool named, tl_buffer *bytes)
 {
     (void)context;
-    struct stat facts;
-    if (!named && stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+    struct stat file_status;
+    if (!named && stat(path, &file_status) == 0 && !S_ISREG(file_status.st_mode))
         return ENODEV;
     return tl_file_read(path, TL_IMPORT_MAX_FILE, bytes);
 }
@@ -36,35 +36,35 @@ static int write_and_close(FILE *file, const tl_buffer *text, bool durably)
 static int replace_file(const char *path, mode_t mode, const tl_buffer *text)
 {
     size_t size = strlen(path) + sizeof ".XXXXXX";
-    char *draft = TL_NEW(char, size);
-    (void)snprintf(draft, size, "%s.XXXXXX", path);
-    int descriptor = mkstemp(draft);
+    char *temporary_path = TL_NEW(char, size);
+    (void)snprintf(temporary_path, size, "%s.XXXXXX", path);
+    int descriptor = mkstemp(temporary_path);
     int failure = descriptor < 0 ? errno : write_and_close(fdopen(descriptor, "wb"), text, true);
     if (!failure)
-        (void)chmod(draft, mode); /* some file systems have no modes */
-    if (!failure && rename(draft, path) != 0)
+        (void)chmod(temporary_path, mode); /* some file systems have no modes */
+    if (!failure && rename(temporary_path, path) != 0)
         failure = errno;
     if (failure && descriptor >= 0)
-        (void)unlink(draft);
-    free(draft);
+        (void)unlink(temporary_path);
+    free(temporary_path);
     return failure;
 }
 
 static int write_file(const char *path, const tl_buffer *text)
 {
-    struct stat facts;
-    if (stat(path, &facts) != 0) {
+    struct stat file_status;
+    if (stat(path, &file_status) != 0) {
         mode_t mask = umask(0);
         umask(mask);
         return replace_file(path, 0666 & ~mask, text);
     }
-    if (!S_ISREG(facts.st_mode))
+    if (!S_ISREG(file_status.st_mode))
         return write_and_close(fopen(path, "wb"), text, false);
     if (access(path, W_OK) != 0)
         return errno;
-    char *behind_links = realpath(path, NULL);
-    int failure = behind_links ? replace_file(behind_links, facts.st_mode & 0777, text) : errno;
-    free(behind_links);
+    char *real_path = realpath(path, NULL);
+    int failure = real_path ? replace_file(real_path, file_status.st_mode & 0777, text) : errno;
+    free(real_path);
     return failure;
 }
 

@@ -8,36 +8,37 @@
  * Half of a file may well be a valid world, so it has to lie still before it is read. */
 enum { POLL_MS = 200, SETTLE_MS = 500 };
 
-typedef struct edition {
+typedef struct loaded_level {
     tl_arena *arena;
     const tl_value *level;
-} edition;
+} loaded_level;
 
 struct tl_reloader {
     tl_frontend *frontend;
     const tl_config *config;
     uv_fs_poll_t poll;
-    uv_timer_t settling;
-    edition current;
+    uv_timer_t settle_timer;
+    loaded_level current;
     bool busy, stopped;
-    bool wanted, asked; /* another reload; `asked` if somebody waits to read its outcome */
+    bool is_pending,
+        is_requested; /* another reload; `asked` if somebody waits to read its outcome */
 
     /* The job's, while it runs. */
     uv_work_t job;
-    edition next;
+    loaded_level next;
     tl_revision *revision;
     uint64_t world;
-    bool sound, speaks;
+    bool is_valid, reports_no_change;
 };
 
-static void begin_if_wanted(tl_reloader *self);
+static void begin_if_pending(tl_reloader *self);
 
 static void discard_next(tl_reloader *self)
 {
     tl_revision_destroy(self->revision);
     tl_arena_destroy(self->next.arena);
     self->revision = NULL;
-    self->next = (edition){0};
+    self->next = (loaded_level){0};
     self->busy = false;
 }
 
@@ -45,13 +46,13 @@ static void on_reloaded(void *context)
 {
     tl_reloader *self = context;
     tl_revision_counts counts = tl_revision_count(self->revision);
-    edition old = self->current;
+    loaded_level old = self->current;
     self->current = self->next;
     self->next = old;
     discard_next(self);
     tl_log(TL_LOG_INFO, "reloaded %s: " TL_REVISION_COUNTS_FORMAT, self->config->world_path,
            counts.added, counts.changed, counts.removed);
-    begin_if_wanted(self);
+    begin_if_pending(self);
 }
 
 static void read_file(uv_work_t *job)
@@ -61,8 +62,8 @@ static void read_file(uv_work_t *job)
     self->next.arena = tl_arena_create(NULL);
     tl_memory_stream faults;
     tl_world_source file = {self->config->world_path, .report = tl_memory_stream_open(&faults)};
-    self->sound = tl_load_revision(file, self->next.arena, &def, &self->revision);
-    tl_memory_stream_log_faults(&faults, self->sound);
+    self->is_valid = tl_load_revision(file, self->next.arena, &def, &self->revision);
+    tl_memory_stream_log_faults(&faults, self->is_valid);
     self->next.level = def.after;
     if (self->revision && self->config->nats)
         self->world = tl_world_number(def.after);
@@ -80,42 +81,42 @@ static void on_read(uv_work_t *job, int cancelled)
                            on_reloaded, self);
         return;
     }
-    if (!self->sound)
+    if (!self->is_valid)
         tl_log(TL_LOG_ERROR, "not reloading %s; the old world runs on", self->config->world_path);
-    else if (self->speaks)
+    else if (self->reports_no_change)
         tl_log(TL_LOG_INFO, "nothing has changed in %s", self->config->world_path);
     discard_next(self);
-    begin_if_wanted(self);
+    begin_if_pending(self);
 }
 
-static void begin_if_wanted(tl_reloader *self)
+static void begin_if_pending(tl_reloader *self)
 {
-    if (!self->wanted || self->busy || self->stopped)
+    if (!self->is_pending || self->busy || self->stopped)
         return;
     self->busy = true;
-    self->speaks = self->asked;
-    self->wanted = self->asked = false;
-    uv_queue_work(self->settling.loop, &self->job, read_file, on_read);
+    self->reports_no_change = self->is_requested;
+    self->is_pending = self->is_requested = false;
+    uv_queue_work(self->settle_timer.loop, &self->job, read_file, on_read);
 }
 
 void tl_reloader_request(tl_reloader *self)
 {
-    self->wanted = self->asked = true;
-    begin_if_wanted(self);
+    self->is_pending = self->is_requested = true;
+    begin_if_pending(self);
 }
 
 static void on_settled(uv_timer_t *timer)
 {
     tl_reloader *self = timer->data;
-    self->wanted = true;
-    begin_if_wanted(self);
+    self->is_pending = true;
+    begin_if_pending(self);
 }
 
 static void on_change(uv_fs_poll_t *poll, int status, const uv_stat_t *before, const uv_stat_t *now)
 {
     (void)status, (void)before, (void)now;
     tl_reloader *self = poll->data;
-    uv_timer_start(&self->settling, on_settled, SETTLE_MS, 0);
+    uv_timer_start(&self->settle_timer, on_settled, SETTLE_MS, 0);
 }
 
 tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_config *config,
@@ -124,8 +125,8 @@ tl_reloader *tl_reloader_start(uv_loop_t *loop, tl_frontend *frontend, const tl_
     tl_reloader *self = TL_NEW(tl_reloader, 1);
     *self = (tl_reloader){frontend, config, .current = {arena, level}};
     uv_fs_poll_init(loop, &self->poll);
-    uv_timer_init(loop, &self->settling);
-    self->poll.data = self->settling.data = self->job.data = self;
+    uv_timer_init(loop, &self->settle_timer);
+    self->poll.data = self->settle_timer.data = self->job.data = self;
     if (config->watch) {
         uv_fs_poll_start(&self->poll, on_change, config->world_path, POLL_MS);
         on_change(&self->poll, 0, NULL, NULL); /* it may have changed since it was loaded */
@@ -137,7 +138,7 @@ void tl_reloader_stop(tl_reloader *self)
 {
     self->stopped = true;
     uv_fs_poll_stop(&self->poll);
-    uv_timer_stop(&self->settling);
+    uv_timer_stop(&self->settle_timer);
 }
 
 void tl_reloader_destroy(tl_reloader *self)

@@ -36,7 +36,7 @@ static void show(void *context, const tl_event *event)
     print_line(self, stdout, &value);
 }
 
-static void show_side(replay *self, const char *label, tl_bytes event)
+static void print_mismatch_side(replay *self, const char *label, tl_bytes event)
 {
     (void)fprintf(stderr, "  %-9s ", label);
     tl_value value;
@@ -52,8 +52,8 @@ static void differ(void *context, uint64_t tick, tl_bytes stored, tl_bytes repla
     self->failed = true;
     (void)fprintf(stderr, PROGRAM ": room %s differs at tick %" PRIu64 "\n",
                   tl_quote(self->room).text, tick);
-    show_side(self, "stored:", stored);
-    show_side(self, "replayed:", replayed);
+    print_mismatch_side(self, "stored:", stored);
+    print_mismatch_side(self, "replayed:", replayed);
 }
 
 static void replay_room(replay *self)

@@ -14,38 +14,38 @@
 #include <stdio.h>
 #include <unistd.h>
 
-typedef struct runner {
+typedef struct script_run {
     tl_world *world;
     const tl_limits *limits;
     const char *script; /* its name, for messages */
     tl_lines lines;
     tl_arena *arena; /* holds the current line's commands */
     tl_buffer printed;
-    bool owes_tick; /* something has been submitted since the last step */
+    bool has_pending_commands; /* something has been submitted since the last step */
     bool saw_error;
     bool stopped; /* by a failure of the run itself, which has been reported */
-} runner;
+} script_run;
 
-static void stop(runner *run, const char *what, int failure)
+static void stop(script_run *run, const char *what, int failure)
 {
     if (!run->stopped)
         (void)fprintf(stderr, "tripline run: %s: %s\n", what, strerror(failure));
     run->stopped = true;
 }
 
-static void stop_if_out_of_memory(runner *run, bool out_of_memory)
+static void stop_if_out_of_memory(script_run *run, bool out_of_memory)
 {
     if (out_of_memory)
         stop(run, "cannot go on", ENOMEM);
 }
 
-static void stop_unless_written(runner *run, bool written)
+static void stop_unless_written(script_run *run, bool written)
 {
     if (!written)
         stop(run, "cannot write the events", errno);
 }
 
-static void print_event(runner *run, const tl_event *event)
+static void print_event(script_run *run, const tl_event *event)
 {
     tl_arena_mark mark = tl_arena_save(run->arena);
     tl_value value = tl_event_to_value(run->arena, event);
@@ -60,14 +60,14 @@ static void print_event(runner *run, const tl_event *event)
     run->saw_error |= event->kind == TL_EVENT_ERROR;
 }
 
-static void run_ticks(runner *run, uint32_t ticks)
+static void run_ticks(script_run *run, uint32_t ticks)
 {
     for (; ticks > 0 && !run->stopped; ticks--) {
-        if (!run->owes_tick && tl_world_is_idle(run->world)) {
+        if (!run->has_pending_commands && tl_world_is_idle(run->world)) {
             tl_world_skip(run->world, ticks);
             return;
         }
-        run->owes_tick = false;
+        run->has_pending_commands = false;
         stop_if_out_of_memory(run, tl_world_step(run->world) != TL_OK);
         const tl_event *event;
         for (size_t i = 0; !run->stopped && (event = tl_world_event(run->world, i)); i++)
@@ -76,21 +76,21 @@ static void run_ticks(runner *run, uint32_t ticks)
 }
 
 /* The `error` event comes only with the next step, and knows nothing of lines. */
-static void point_at_line(runner *run, tl_status status, const tl_error *err)
+static void report_line_error(script_run *run, tl_status status, const tl_error *err)
 {
     (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.number, err->message);
     run->saw_error = true;
     stop_if_out_of_memory(run, status == TL_ERR_MEMORY);
 }
 
-static void refuse(runner *run, const tl_value *ref, tl_status status, const tl_error *err)
+static void refuse(script_run *run, const tl_value *ref, tl_status status, const tl_error *err)
 {
     tl_world_refuse(run->world, 0, ref, status, err->message);
-    run->owes_tick = true;
-    point_at_line(run, status, err);
+    run->has_pending_commands = true;
+    report_line_error(run, status, err);
 }
 
-static void run_step(runner *run, const tl_value *value)
+static void run_step(script_run *run, const tl_value *value)
 {
     tl_checker checker = {.arena = run->arena};
     tl_command step;
@@ -106,7 +106,7 @@ static void run_step(runner *run, const tl_value *value)
     stop_unless_written(run, fflush(stdout) == 0);
 }
 
-static void run_command(runner *run, const tl_value *command)
+static void run_command(script_run *run, const tl_value *command)
 {
     if (tl_op_of(command) == TL_OP_STEP) {
         run_step(run, command);
@@ -114,12 +114,12 @@ static void run_command(runner *run, const tl_value *command)
     }
     tl_error err;
     tl_status status = tl_world_submit(run->world, command, NULL, &err);
-    run->owes_tick = true;
+    run->has_pending_commands = true;
     if (status != TL_OK)
-        point_at_line(run, status, &err);
+        report_line_error(run, status, &err);
 }
 
-static void run_line(runner *run, tl_line line)
+static void run_line(script_run *run, tl_line line)
 {
     tl_arena_reset(run->arena);
     tl_value value = tl_null();
@@ -134,14 +134,14 @@ static void run_line(runner *run, tl_line line)
             run_command(run, &value.items[i]);
 }
 
-static void run_script(runner *run)
+static void run_script(script_run *run)
 {
     run->arena = tl_arena_create(NULL);
     stop_if_out_of_memory(run, !run->arena);
     tl_line line;
     while (!run->stopped && tl_lines_next(&run->lines, &line))
         run_line(run, line);
-    if (run->owes_tick)
+    if (run->has_pending_commands)
         run_ticks(run, 1);
     stop_unless_written(run, fflush(stdout) == 0);
 
@@ -159,7 +159,7 @@ static void log_line(void *context, const char *line)
 static int run_files(const char *world_path, const char *script_path, const tl_limits *limits)
 {
     const tl_world_def def = {.log = log_line, .limits = limits};
-    runner run = {.world = tl_load_standalone_world(world_path, def), .limits = limits};
+    script_run run = {.world = tl_load_standalone_world(world_path, def), .limits = limits};
     if (!run.world)
         return TL_EXIT_FAILED;
 

@@ -20,6 +20,9 @@
 #include <sodium.h>
 #include <stdio.h>
 
+enum { CLOSING_CHECK_MS = 5 };
+#define MAX_CLOSING_TIME TL_SECOND /* for clients to receive their last packets */
+
 typedef struct server {
     tl_config config;
     ENetAddress address, http_address;
@@ -35,14 +38,15 @@ typedef struct server {
     tl_tcp_server *tcp; /* NULL without --http */
     tl_http http;
     tl_webhook *webhook;   /* NULL without --webhook */
-    int transports_open;   /* while it closes */
     tl_nats_api *nats_api; /* NULL without --nats */
     tl_reloader *reloader;
     tl_agones *agones; /* NULL outside Agones */
+    uv_timer_t closing_timer;
+    uint64_t closing_due;
 } server;
 
-static int choose_address(const tl_config *config, const char *flag, const char *text,
-                          ENetAddress *out)
+static int parse_listen_address(const tl_config *config, const char *flag, const char *text,
+                                ENetAddress *out)
 {
     static const tl_cli cli = {.program = "tripline serve"};
     tl_error why;
@@ -63,20 +67,25 @@ static int choose_address(const tl_config *config, const char *flag, const char 
     return TL_EXIT_OK;
 }
 
-static void on_links_closed(void *context)
+static void stop_if_clients_are_closed(uv_timer_t *timer)
 {
-    server *self = context;
-    if (--self->transports_open == 0)
+    server *self = timer->data;
+    bool is_late = tl_now() >= self->closing_due;
+    if (!tl_udp_is_closing(self->udp, is_late) &&
+        (is_late || !self->tcp || !tl_tcp_is_busy(self->tcp)))
         uv_stop(&self->loop);
 }
 
 static void on_rooms_closed(void *context)
 {
     server *self = context;
-    self->transports_open = self->tcp ? 2 : 1;
-    tl_udp_finish(self->udp, on_links_closed, self);
     if (self->tcp)
-        tl_tcp_finish(self->tcp, on_links_closed, self);
+        tl_tcp_stop_accepting(self->tcp);
+    self->closing_due = tl_now() + MAX_CLOSING_TIME;
+    uv_timer_init(&self->loop, &self->closing_timer);
+    self->closing_timer.data = self;
+    uv_timer_start(&self->closing_timer, stop_if_clients_are_closed, CLOSING_CHECK_MS,
+                   CLOSING_CHECK_MS);
 }
 
 static void close_rooms(void *context)
@@ -118,7 +127,7 @@ static bool join_cluster(server *self)
 }
 
 /* The storage comes last, so that a server that cannot start leaves it as it is. */
-static bool take_ports_and_storage(server *self)
+static bool open_ports_and_storage(server *self)
 {
     const tl_config *config = &self->config;
     tl_error why;
@@ -154,8 +163,7 @@ static void serve(server *self, tl_world *first_world)
     if (self->tcp)
         tl_http_serve(&self->http, self->tcp, self->frontend, self->storage);
     if (self->cluster)
-        self->nats_api = tl_nats_api_start(&(tl_nats_api_setup){
-            &self->loop, &self->config, self->cluster->nats, self->frontend, self->storage});
+        self->nats_api = tl_nats_api_start(&self->loop, self->frontend);
     self->reloader = tl_reloader_start(&self->loop, self->frontend, &self->config, self->arena,
                                        self->world_def.level);
     self->arena = NULL;
@@ -174,7 +182,7 @@ static void serve(server *self, tl_world *first_world)
 static int run(server *self, tl_world *first_world)
 {
     tl_uv_require(uv_loop_init(&self->loop), "make an event loop");
-    bool started = tl_agones_create(&self->config, &self->agones) && take_ports_and_storage(self);
+    bool started = tl_agones_create(&self->config, &self->agones) && open_ports_and_storage(self);
     if (started)
         serve(self, first_world);
     else
@@ -219,9 +227,10 @@ int tl_serve_main(int argc, char **argv)
         return TL_EXIT_FAILED;
     }
     tl_udp_initialise();
-    exit_status = choose_address(&self.config, "--listen", self.config.listen, &self.address);
+    exit_status = parse_listen_address(&self.config, "--listen", self.config.listen, &self.address);
     if (exit_status == TL_EXIT_OK && self.config.http)
-        exit_status = choose_address(&self.config, "--http", self.config.http, &self.http_address);
+        exit_status =
+            parse_listen_address(&self.config, "--http", self.config.http, &self.http_address);
     if (exit_status != TL_EXIT_OK)
         return exit_status;
 
@@ -232,14 +241,14 @@ int tl_serve_main(int argc, char **argv)
     }
 
     self.arena = tl_arena_create(&tl_aborting_allocator);
-    tl_thread_pool *crew = tl_thread_pool_start(self.config.threads);
-    self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(crew),
+    tl_thread_pool *thread_pool = tl_thread_pool_start(self.config.threads);
+    self.world_def = (tl_world_def){.workers = tl_thread_pool_workers(thread_pool),
                                     .log = tl_log_debug_line,
                                     .limits = &self.config.limits};
     tl_world *first_world = load_first_world(&self);
     exit_status = first_world ? run(&self, first_world) : TL_EXIT_FAILED;
 
-    tl_thread_pool_stop(crew);
+    tl_thread_pool_stop(thread_pool);
     tl_access_destroy(self.access);
     tl_arena_destroy(self.arena);
     enet_deinitialize();

@@ -33,7 +33,7 @@ static void advertise_http(const tl_cluster_setup *setup, tl_node_record *node)
              (int)strcspn(host, ":"), host, port);
 }
 
-static tl_node_record describe(tl_cluster *self, const tl_cluster_setup *setup)
+static tl_node_record make_node_record(tl_cluster *self, const tl_cluster_setup *setup)
 {
     tl_config *config = setup->config;
     snprintf(self->address, sizeof self->address, "%s",
@@ -76,7 +76,7 @@ tl_cluster *tl_cluster_join(const tl_cluster_setup *setup)
     tl_cluster *self = TL_NEW(tl_cluster, 1);
     self->config = setup->config;
     randombytes_buf(&self->process, sizeof self->process);
-    tl_node_record node = describe(self, setup);
+    tl_node_record node = make_node_record(self, setup);
     tl_error why;
     if (join(self, &node, &why) != TL_OK) {
         tl_log(TL_LOG_ERROR, "cannot join the cluster: %s", why.message);

@@ -6,24 +6,24 @@
 #include "webhook/webhook.h"
 
 /* What the webhook has not had by then, the next owner posts. */
-#define WEBHOOK_PATIENCE (250 * TL_MILLISECOND)
+#define MAX_WEBHOOK_WAIT (250 * TL_MILLISECOND)
 
-void tl_handover_begin(tl_room_ownership *ownership)
+void tl_handover_begin(tl_room_ownership *self)
 {
-    ownership->stage = TL_NODE_DRAINING;
-    uv_timer_stop(&ownership->timer);
-    tl_membership_set_space(ownership->cluster->membership, false);
+    self->stage = TL_NODE_DRAINING;
+    uv_timer_stop(&self->timer);
+    tl_membership_set_space(self->cluster->membership, false);
 }
 
 static void await_webhook(tl_nats_task *task)
 {
     tl_webhook *webhook = ((tl_room_ownership *)task)->webhook;
-    for (uint64_t due = tl_now() + WEBHOOK_PATIENCE;
+    for (uint64_t due = tl_now() + MAX_WEBHOOK_WAIT;
          webhook && tl_webhook_get_stats(webhook).lag > 0 && tl_now() < due;)
         uv_sleep(1);
 }
 
-static void resign(tl_nats_task *task)
+static void leave_cluster(tl_nats_task *task)
 {
     tl_cluster *cluster = ((tl_room_ownership *)task)->cluster;
     if (tl_cluster_check_lease(cluster, NULL) == TL_OK)
@@ -31,37 +31,37 @@ static void resign(tl_nats_task *task)
     tl_membership_leave(cluster->membership);
 }
 
-static void on_resigned(tl_nats_task *task)
+static void on_cluster_left(tl_nats_task *task)
 {
-    tl_room_ownership *ownership = (tl_room_ownership *)task;
-    ownership->stage = TL_NODE_HANDED_OVER;
-    tl_room_ownership_poll(ownership);
-    ownership->callbacks->handed_over(ownership->context);
+    tl_room_ownership *self = (tl_room_ownership *)task;
+    self->stage = TL_NODE_HANDED_OVER;
+    tl_room_ownership_poll(self);
+    self->callbacks->handed_over(self->context);
 }
 
-static void run(tl_room_ownership *ownership, tl_nats_task_step *work, tl_nats_task_step *done)
+static void submit(tl_room_ownership *self, tl_nats_task_step *work, tl_nats_task_step *done)
 {
-    ownership->handover_task = (tl_nats_task){work, .done = done};
-    tl_nats_workers_submit(ownership->cluster->workers, 0, &ownership->handover_task);
+    self->handover_task = (tl_nats_task){work, .done = done};
+    tl_nats_workers_submit(self->cluster->workers, 0, &self->handover_task);
 }
 
 static void on_webhook_awaited(tl_nats_task *task)
 {
     tl_room_ownership_save_webhook_cursors((tl_room_ownership *)task);
-    run((tl_room_ownership *)task, resign, on_resigned);
+    submit((tl_room_ownership *)task, leave_cluster, on_cluster_left);
 }
 
 /* Tasks come first, for they may be giving tokens back. */
-void tl_handover_continue(tl_room_ownership *ownership)
+void tl_handover_continue(tl_room_ownership *self)
 {
-    if (ownership->stage != TL_NODE_DRAINED || ownership->pending_tasks > 0)
+    if (self->stage != TL_NODE_DRAINED || self->pending_tasks > 0)
         return;
-    ownership->stage = TL_NODE_HANDING_OVER;
-    run(ownership, await_webhook, on_webhook_awaited);
+    self->stage = TL_NODE_HANDING_OVER;
+    submit(self, await_webhook, on_webhook_awaited);
 }
 
-void tl_handover_finish(tl_room_ownership *ownership)
+void tl_handover_finish(tl_room_ownership *self)
 {
-    ownership->stage = TL_NODE_DRAINED;
-    tl_handover_continue(ownership);
+    self->stage = TL_NODE_DRAINED;
+    tl_handover_continue(self);
 }

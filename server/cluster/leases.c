@@ -2,18 +2,18 @@
 
 #include <inttypes.h>
 
-#define DEEDS "held"
-#define HOLDER ".%s.%016" PRIx64
+#define INDEX_PREFIX "held"
+#define HOLDER_FORMAT ".%s.%016" PRIx64
 
 static tl_nats_subject lease_key(const tl_nats *nats, const char *room)
 {
     return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "rooms.%s", tl_nats_escape(room).text);
 }
 
-static tl_nats_subject deed_key(const tl_nats *nats, const tl_node_instance *holder,
-                                const char *room)
+static tl_nats_subject index_key(const tl_nats *nats, const tl_node_instance *holder,
+                                 const char *room)
 {
-    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS HOLDER ".%s",
+    return tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX HOLDER_FORMAT ".%s",
                                   tl_nats_escape(holder->name).text, holder->id,
                                   tl_nats_escape(room).text);
 }
@@ -32,9 +32,9 @@ tl_status tl_room_lease_fetch(tl_nats *nats, const char *room, tl_room_lease *ou
 tl_status tl_room_lease_acquire(tl_nats *nats, const char *room, tl_room_lease *lease,
                                 tl_error *err)
 {
-    tl_nats_subject deed = deed_key(nats, &lease->holder, room);
+    tl_nats_subject index = index_key(nats, &lease->holder, room);
     tl_status status = tl_nats_append(
-        nats, &(tl_nats_append_op){TL_BUCKET_LEASES, deed.text, .after = TL_UNFENCED}, err);
+        nats, &(tl_nats_append_op){TL_BUCKET_LEASES, index.text, .after = TL_UNFENCED}, err);
     if (status != TL_OK)
         return status;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
@@ -57,15 +57,15 @@ tl_status tl_room_lease_release(tl_nats *nats, const char *room, const tl_room_l
 tl_status tl_room_leases_remove_all(tl_nats *nats, tl_error *err)
 {
     tl_nats_subject leases = tl_nats_stream_subject(nats, TL_BUCKET_LEASES, "rooms.>");
-    tl_nats_subject deeds = tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS ".>");
+    tl_nats_subject index = tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX ".>");
     tl_status status = tl_nats_remove_all(nats, TL_BUCKET_LEASES, leases.text, err);
-    return status == TL_OK ? tl_nats_remove_all(nats, TL_BUCKET_LEASES, deeds.text, err) : status;
+    return status == TL_OK ? tl_nats_remove_all(nats, TL_BUCKET_LEASES, index.text, err) : status;
 }
 
 tl_status tl_lease_index_remove(tl_nats *nats, const tl_node_instance *holder, const char *room,
                                 tl_error *err)
 {
-    return tl_nats_remove_last(nats, TL_BUCKET_LEASES, deed_key(nats, holder, room).text, err);
+    return tl_nats_remove_last(nats, TL_BUCKET_LEASES, index_key(nats, holder, room).text, err);
 }
 
 /* Returns what follows NODE.RUN and its dot, or NULL. */
@@ -83,9 +83,9 @@ tl_status tl_lease_index_list(tl_nats *nats, const tl_node_instance *holder,
                               tl_lease_index_visitor *visit, void *context, tl_error *err)
 {
     tl_nats_subject prefix =
-        holder ? tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS HOLDER,
+        holder ? tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX HOLDER_FORMAT,
                                         tl_nats_escape(holder->name).text, holder->id)
-               : tl_nats_stream_subject(nats, TL_BUCKET_LEASES, DEEDS);
+               : tl_nats_stream_subject(nats, TL_BUCKET_LEASES, INDEX_PREFIX);
     tl_nats_keys keys;
     tl_status status = tl_nats_list(nats, TL_BUCKET_LEASES, prefix.text, &keys, err);
     if (keys.count > 0)

@@ -6,10 +6,11 @@
 #include "storage/jetstream/jetstream.h"
 #include <sodium.h>
 
-#define GRACE TL_SECOND           /* for the others to reach NATS again too */
-#define PATIENCE (15 * TL_SECOND) /* at the start, with a JetStream that is electing a leader */
+#define RECONNECT_GRACE TL_SECOND /* for the others to reach NATS again too */
+#define STARTUP_RETRY_TIME                                                                         \
+    (15 * TL_SECOND) /* at the start, with a JetStream that is electing a leader */
 
-enum { BEATS_PER_LEASE = 8, RETRY_MS = 50 };
+enum { RENEWALS_PER_LEASE = 8, RETRY_MS = 50 };
 
 struct tl_membership {
     tl_membership_setup setup;
@@ -21,40 +22,40 @@ struct tl_membership {
     bool is_failing;
 
     uv_mutex_t lock; /* of all below */
-    uv_cond_t news;
+    uv_cond_t wakeup;
     tl_node_record node;
-    uint64_t good_until, steady_since;
+    uint64_t lease_valid_until, stable_since;
     tl_cluster_manifest manifest; /* the newest that any thread has read */
-    bool has_space, must_proclaim, must_beat, stopping;
+    bool has_space, must_publish_world, must_renew, stopping;
 };
 
 static bool has_world(const tl_membership *self)
 {
-    return self->must_proclaim || self->node.world == self->manifest.world;
+    return self->must_publish_world || self->node.world == self->manifest.world;
 }
 
 tl_membership_status tl_membership_get_status(tl_membership *self)
 {
     uv_mutex_lock(&self->lock);
-    tl_membership_status membership = {self->node, tl_now() < self->good_until, has_world(self),
-                                       self->steady_since};
+    tl_membership_status membership = {self->node, tl_now() < self->lease_valid_until,
+                                       has_world(self), self->stable_since};
     uv_mutex_unlock(&self->lock);
     return membership;
 }
 
 /* With the lock. */
-static void beat_at_once(tl_membership *self)
+static void request_renewal(tl_membership *self)
 {
-    self->must_beat = true;
-    uv_cond_signal(&self->news);
+    self->must_renew = true;
+    uv_cond_signal(&self->wakeup);
 }
 
 /* It believes this node to be alive only once it has heard a pulse. */
-static void greet_newcomer(void *context)
+static void on_new_instance(void *context)
 {
     tl_membership *self = context;
     uv_mutex_lock(&self->lock);
-    beat_at_once(self);
+    request_renewal(self);
     uv_mutex_unlock(&self->lock);
 }
 
@@ -62,7 +63,7 @@ void tl_membership_set_space(tl_membership *self, bool has_space)
 {
     uv_mutex_lock(&self->lock);
     if (self->has_space != has_space)
-        beat_at_once(self);
+        request_renewal(self);
     self->has_space = has_space;
     uv_mutex_unlock(&self->lock);
 }
@@ -71,27 +72,27 @@ void tl_membership_set_world(tl_membership *self, uint64_t world)
 {
     uv_mutex_lock(&self->lock);
     self->node.world = world;
-    self->must_proclaim = true;
-    beat_at_once(self);
+    self->must_publish_world = true;
+    request_renewal(self);
     uv_mutex_unlock(&self->lock);
 }
 
-static void note_charter(tl_membership *self, tl_cluster_manifest manifest)
+static void update_manifest(tl_membership *self, tl_cluster_manifest manifest)
 {
     uv_mutex_lock(&self->lock);
     bool had_world = has_world(self);
     if (manifest.revision > self->manifest.revision)
         self->manifest = manifest;
-    self->must_proclaim &= self->manifest.world != self->node.world;
+    self->must_publish_world &= self->manifest.world != self->node.world;
     if (had_world != has_world(self))
-        beat_at_once(self);
+        request_renewal(self);
     if (had_world && !has_world(self))
         tl_log(TL_LOG_WARNING, "the cluster has gone on to another world file; this node keeps "
                                "its rooms, and takes no more until it has loaded that file");
     uv_mutex_unlock(&self->lock);
 }
 
-static tl_status fetch_charter(tl_membership *self, tl_cluster_manifest *out, tl_error *err)
+static tl_status fetch_manifest(tl_membership *self, tl_cluster_manifest *out, tl_error *err)
 {
     tl_status status = tl_cluster_manifest_fetch(self->setup.nats, out, err);
     if (status == TL_OK && out->is_restoring)
@@ -102,11 +103,11 @@ static tl_status fetch_charter(tl_membership *self, tl_cluster_manifest *out, tl
 static tl_status check_world(tl_membership *self, tl_error *err)
 {
     tl_cluster_manifest manifest;
-    tl_status status = fetch_charter(self, &manifest, err);
+    tl_status status = fetch_manifest(self, &manifest, err);
     if (status == TL_ERR_STORAGE)
         return status;
-    note_charter(self, (tl_cluster_manifest){manifest.revision,
-                                             .world = status == TL_OK ? manifest.world : 0});
+    update_manifest(self, (tl_cluster_manifest){manifest.revision,
+                                                .world = status == TL_OK ? manifest.world : 0});
     if (status == TL_OK && !tl_membership_get_status(self).has_world)
         return tl_fail(err, TL_ERR_VERSION, "the cluster has another world file");
     return status;
@@ -118,29 +119,30 @@ tl_status tl_membership_check_world(tl_membership *self, tl_error *err)
     return status == TL_OK ? check_world(self, err) : status;
 }
 
-static void follow_charter(tl_membership *self)
+static void sync_manifest(tl_membership *self)
 {
     uv_mutex_lock(&self->lock);
-    bool must_proclaim = self->must_proclaim;
+    bool must_publish_world = self->must_publish_world;
     uint64_t world = self->node.world;
     uv_mutex_unlock(&self->lock);
     tl_cluster_manifest manifest;
-    if (must_proclaim && fetch_charter(self, &manifest, NULL) == TL_OK && manifest.world != world)
+    if (must_publish_world && fetch_manifest(self, &manifest, NULL) == TL_OK &&
+        manifest.world != world)
         tl_cluster_manifest_store(self->setup.nats,
                                   &(tl_cluster_manifest){manifest.revision, .world = world}, NULL);
     check_world(self, NULL);
 }
 
-static void trust_until(tl_membership *self, uint64_t time)
+static void set_lease_expiry(tl_membership *self, uint64_t time)
 {
     uv_mutex_lock(&self->lock);
-    self->good_until = time;
+    self->lease_valid_until = time;
     self->node.instance.id = time ? self->record.instance.id : 0;
     uv_mutex_unlock(&self->lock);
     tl_journal_writer_set_lease_deadline(self->setup.storage->writer, time);
 }
 
-static void begin_run(tl_membership *self, uint64_t after_revision)
+static void begin_instance(tl_membership *self, uint64_t after_revision)
 {
     randombytes_buf(&self->record.instance.id, sizeof self->record.instance.id);
     self->record.instance.id |= 1;
@@ -160,7 +162,7 @@ static tl_status send_record(tl_membership *self, tl_error *err)
     tl_status status = tl_node_record_store(self->setup.nats, record, err);
     if (status == TL_OK) {
         tl_peers_update(self->setup.peers, record);
-        trust_until(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
+        set_lease_expiry(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
     }
     return status;
 }
@@ -184,21 +186,21 @@ static tl_status renew(tl_membership *self, tl_error *err)
         return TL_ERR_STORAGE;
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
-    trust_until(self, 0);
+    set_lease_expiry(self, 0);
     tl_jetstream_mark_all_lost(self->setup.storage->store);
     if (!found.gone)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",
                        tl_quote(found.instance.name).text);
-    begin_run(self, found.revision);
+    begin_instance(self, found.revision);
     return send_record(self, err);
 }
 
 /* A node that could not have heard the others holds their silence against none of them. */
-static void beat(tl_membership *self)
+static void renew_and_check_peers(tl_membership *self)
 {
     tl_error why;
     uv_mutex_lock(&self->lock);
-    uint64_t unsteady_at = self->good_until - tl_duration(self->record.lease / 2);
+    uint64_t unstable_at = self->lease_valid_until - tl_duration(self->record.lease / 2);
     uv_mutex_unlock(&self->lock);
     bool failed = renew(self, &why) != TL_OK;
     if (failed && !self->is_failing)
@@ -208,9 +210,9 @@ static void beat(tl_membership *self)
         tl_log(TL_LOG_INFO, "this node has its lease again");
 
     uv_mutex_lock(&self->lock);
-    if (failed || self->is_failing || tl_now() > unsteady_at)
-        self->steady_since = tl_now() + GRACE;
-    uint64_t since = self->steady_since;
+    if (failed || self->is_failing || tl_now() > unstable_at)
+        self->stable_since = tl_now() + RECONNECT_GRACE;
+    uint64_t since = self->stable_since;
     uv_mutex_unlock(&self->lock);
     self->is_failing = failed;
     tl_peers_revoke_silent(self->setup.peers, self->record.instance.name, since);
@@ -227,30 +229,30 @@ static tl_status read_clock(tl_membership *self, tl_error *err)
     return status;
 }
 
-static void run(void *context)
+static void run_renewal_thread(void *context)
 {
     tl_membership *self = context;
-    uint64_t period = tl_duration(self->record.lease / BEATS_PER_LEASE), charter_due = 0;
+    uint64_t period = tl_duration(self->record.lease / RENEWALS_PER_LEASE), manifest_due = 0;
     uv_mutex_lock(&self->lock);
     while (!self->stopping) {
-        bool charter_is_due = self->must_proclaim || tl_now() >= charter_due;
-        self->must_beat = false;
+        bool manifest_is_due = self->must_publish_world || tl_now() >= manifest_due;
+        self->must_renew = false;
         uv_mutex_unlock(&self->lock);
-        beat(self);
-        if (charter_is_due && !self->is_failing) {
+        renew_and_check_peers(self);
+        if (manifest_is_due && !self->is_failing) {
             read_clock(self, NULL);
-            follow_charter(self);
-            charter_due = tl_now() + TL_SECOND;
+            sync_manifest(self);
+            manifest_due = tl_now() + TL_SECOND;
         }
         uv_mutex_lock(&self->lock);
-        if (!self->stopping && !self->must_beat)
-            uv_cond_timedwait(&self->news, &self->lock, period);
+        if (!self->stopping && !self->must_renew)
+            uv_cond_timedwait(&self->wakeup, &self->lock, period);
     }
     uv_mutex_unlock(&self->lock);
 }
 
 /* Its last bearer may have crashed a moment ago, or may be alive. */
-static tl_status take_name(tl_membership *self, tl_error *err)
+static tl_status claim_name(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;
     tl_node_record first, found;
@@ -269,13 +271,13 @@ static tl_status take_name(tl_membership *self, tl_error *err)
     }
     if (status != TL_OK)
         return status;
-    begin_run(self, found.revision);
+    begin_instance(self, found.revision);
     return send_record(self, err);
 }
 
 static tl_status check_format(tl_membership *self, tl_error *err)
 {
-    return fetch_charter(self, &(tl_cluster_manifest){0}, err);
+    return fetch_manifest(self, &(tl_cluster_manifest){0}, err);
 }
 
 /* A node is listed before it comes here, so of two that start together the later sees the other. */
@@ -284,7 +286,7 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
     const tl_membership_setup *setup = &self->setup;
     uint64_t world = tl_membership_get_status(self).node.world;
     tl_cluster_manifest manifest;
-    tl_status status = fetch_charter(self, &manifest, err);
+    tl_status status = fetch_manifest(self, &manifest, err);
     if (status == TL_OK)
         status = tl_peers_fetch_all(setup->peers, err);
     if (status != TL_OK || (manifest.world == world && !manifest.is_outdated))
@@ -313,19 +315,19 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
 }
 
 /* So that whoever sees this node start may drain another at once. */
-static void open_for_rooms(tl_membership *self)
+static void start_accepting_rooms(tl_membership *self)
 {
     tl_membership_set_space(self, true);
     tl_node_instance own = tl_membership_get_status(self).node.instance;
-    tl_node_record heard = {0};
-    for (uint64_t due = tl_now() + TL_SECOND; !heard.accepts_rooms && tl_now() < due; uv_sleep(1))
-        tl_peers_liveness(self->setup.peers, &own, &heard);
+    tl_node_record seen = {0};
+    for (uint64_t due = tl_now() + TL_SECOND; !seen.accepts_rooms && tl_now() < due; uv_sleep(1))
+        tl_peers_liveness(self->setup.peers, &own, &seen);
 }
 
-static tl_status persist(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
-                         tl_error *err)
+static tl_status retry(tl_membership *self, tl_status (*step)(tl_membership *, tl_error *),
+                       tl_error *err)
 {
-    for (uint64_t due = tl_now() + PATIENCE;; uv_sleep(RETRY_MS)) {
+    for (uint64_t due = tl_now() + STARTUP_RETRY_TIME;; uv_sleep(RETRY_MS)) {
         tl_status status = step(self, err);
         if ((status != TL_ERR_STORAGE && status != TL_ERR_REPLACED) || tl_now() > due)
             return status;
@@ -338,22 +340,22 @@ tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_rec
     tl_membership *self = *out = TL_NEW(tl_membership, 1);
     *self = (tl_membership){*setup, .record = *node, .node = *node};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->news), "make a wake-up signal");
-    tl_status status = persist(self, check_format, err);
+    tl_uv_require(uv_cond_init(&self->wakeup), "make a wake-up signal");
+    tl_status status = retry(self, check_format, err);
     if (status == TL_OK)
-        status = persist(self, take_name, err);
+        status = retry(self, claim_name, err);
     if (status == TL_OK)
-        status = persist(self, read_clock, err);
+        status = retry(self, read_clock, err);
     if (status != TL_OK)
         return status;
     self->has_thread = true;
-    tl_peers_on_new_instance(setup->peers, greet_newcomer, self);
-    tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
-    status = persist(self, agree_on_world, err);
+    tl_peers_on_new_instance(setup->peers, on_new_instance, self);
+    tl_uv_require(uv_thread_create(&self->thread, run_renewal_thread, self), "start a thread");
+    status = retry(self, agree_on_world, err);
     if (status == TL_OK)
-        status = persist(self, tl_membership_check_world, err);
+        status = retry(self, tl_membership_check_world, err);
     if (status == TL_OK)
-        open_for_rooms(self);
+        start_accepting_rooms(self);
     return status;
 }
 
@@ -365,7 +367,7 @@ void tl_membership_leave(tl_membership *self)
     tl_peers_on_new_instance(self->setup.peers, NULL, NULL);
     uv_mutex_lock(&self->lock);
     self->stopping = true;
-    uv_cond_signal(&self->news);
+    uv_cond_signal(&self->wakeup);
     uv_mutex_unlock(&self->lock);
     uv_thread_join(&self->thread);
 
@@ -381,7 +383,7 @@ void tl_membership_destroy(tl_membership *self)
     if (!self)
         return;
     tl_membership_leave(self);
-    uv_cond_destroy(&self->news);
+    uv_cond_destroy(&self->wakeup);
     uv_mutex_destroy(&self->lock);
     free(self);
 }

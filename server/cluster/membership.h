@@ -29,7 +29,7 @@ typedef struct tl_membership_status {
     tl_node_record node;
     bool has_lease; /* its lease is, for now */
     bool has_world; /* the cluster's */
-    uint64_t steady_since;
+    uint64_t stable_since;
 } tl_membership_status;
 
 tl_membership_status tl_membership_get_status(tl_membership *membership);

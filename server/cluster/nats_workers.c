@@ -3,59 +3,59 @@
 #include "common/loop.h"
 #include "common/memory.h"
 
-typedef struct tray {
+typedef struct task_list {
     tl_nats_task *first, *last;
-} tray;
+} task_list;
 
-typedef struct desk {
+typedef struct worker {
     tl_nats_workers *workers;
     uv_thread_t thread;
-    uv_cond_t work_came;
-    tray waiting;
-} desk;
+    uv_cond_t wakeup;
+    task_list pending;
+} worker;
 
 struct tl_nats_workers {
-    uv_async_t bell;
+    uv_async_t wakeup;
     uv_mutex_t lock; /* of the trays and `stopping` */
-    desk desks[TL_NATS_WORKER_COUNT];
-    tray finished;
+    worker workers[TL_NATS_WORKER_COUNT];
+    task_list finished;
     bool stopping;
 };
 
-static void put(tray *tasks, tl_nats_task *task)
+static void append_task(task_list *tasks, tl_nats_task *task)
 {
     task->next = NULL;
     *(tasks->first ? &tasks->last->next : &tasks->first) = task;
     tasks->last = task;
 }
 
-static void serve_desk(void *context)
+static void run_worker(void *context)
 {
-    desk *self = context;
+    worker *self = context;
     tl_nats_workers *workers = self->workers;
     uv_mutex_lock(&workers->lock);
-    while (self->waiting.first || !workers->stopping) {
-        tl_nats_task *task = self->waiting.first;
+    while (self->pending.first || !workers->stopping) {
+        tl_nats_task *task = self->pending.first;
         if (!task) {
-            uv_cond_wait(&self->work_came, &workers->lock);
+            uv_cond_wait(&self->wakeup, &workers->lock);
             continue;
         }
-        self->waiting.first = task->next;
+        self->pending.first = task->next;
         uv_mutex_unlock(&workers->lock);
         task->work(task);
         uv_mutex_lock(&workers->lock);
-        put(&workers->finished, task);
-        uv_async_send(&workers->bell);
+        append_task(&workers->finished, task);
+        uv_async_send(&workers->wakeup);
     }
     uv_mutex_unlock(&workers->lock);
 }
 
-static void collect(uv_async_t *bell)
+static void complete_finished_tasks(uv_async_t *wakeup)
 {
-    tl_nats_workers *self = bell->data;
+    tl_nats_workers *self = wakeup->data;
     uv_mutex_lock(&self->lock);
     tl_nats_task *task = self->finished.first;
-    self->finished = (tray){0};
+    self->finished = (task_list){0};
     uv_mutex_unlock(&self->lock);
     for (tl_nats_task *next; task; task = next) {
         next = task->next;
@@ -75,12 +75,13 @@ tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop)
 {
     tl_nats_workers *self = TL_NEW(tl_nats_workers, 1);
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &self->bell, collect), "make a wake-up signal");
-    self->bell.data = self;
-    for (desk *each = self->desks; each < self->desks + TL_NATS_WORKER_COUNT; each++) {
+    tl_uv_require(uv_async_init(loop, &self->wakeup, complete_finished_tasks),
+                  "make a wake-up signal");
+    self->wakeup.data = self;
+    for (worker *each = self->workers; each < self->workers + TL_NATS_WORKER_COUNT; each++) {
         each->workers = self;
-        tl_uv_require(uv_cond_init(&each->work_came), "make a wake-up signal");
-        tl_uv_require(uv_thread_create(&each->thread, serve_desk, each), "start a thread");
+        tl_uv_require(uv_cond_init(&each->wakeup), "make a wake-up signal");
+        tl_uv_require(uv_thread_create(&each->thread, run_worker, each), "start a thread");
     }
     return self;
 }
@@ -88,8 +89,8 @@ tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop)
 void tl_nats_workers_submit(tl_nats_workers *self, size_t number, tl_nats_task *task)
 {
     uv_mutex_lock(&self->lock);
-    put(&self->desks[number].waiting, task);
-    uv_cond_signal(&self->desks[number].work_came);
+    append_task(&self->workers[number].pending, task);
+    uv_cond_signal(&self->workers[number].wakeup);
     uv_mutex_unlock(&self->lock);
 }
 
@@ -98,17 +99,17 @@ void tl_nats_workers_stop(tl_nats_workers *self)
     uv_mutex_lock(&self->lock);
     self->stopping = true;
     for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_cond_signal(&self->desks[i].work_came);
+        uv_cond_signal(&self->workers[i].wakeup);
     uv_mutex_unlock(&self->lock);
     for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_thread_join(&self->desks[i].thread);
-    collect(&self->bell);
+        uv_thread_join(&self->workers[i].thread);
+    complete_finished_tasks(&self->wakeup);
 }
 
 void tl_nats_workers_destroy(tl_nats_workers *self)
 {
     for (size_t i = 0; i < TL_NATS_WORKER_COUNT; i++)
-        uv_cond_destroy(&self->desks[i].work_came);
+        uv_cond_destroy(&self->workers[i].wakeup);
     uv_mutex_destroy(&self->lock);
     free(self);
 }

@@ -27,7 +27,7 @@ enum {
 size_t tl_nats_worker_for_key(const void *key, size_t size); /* a common one */
 
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop);
-void tl_nats_workers_submit(tl_nats_workers *workers, size_t desk, tl_nats_task *task);
+void tl_nats_workers_submit(tl_nats_workers *workers, size_t worker, tl_nats_task *task);
 
 void tl_nats_workers_stop(
     tl_nats_workers *workers); /* before the loop is closed; finishes all tasks */

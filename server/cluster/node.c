@@ -72,7 +72,7 @@ static void copy_location(char out[TL_MAX_LOCATION], const char *text)
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);
 }
 
-static tl_node_record node_in(const tl_nats_message *message)
+static tl_node_record parse_record(const tl_nats_message *message)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_nats_message_json(message, arena);
@@ -100,7 +100,7 @@ tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *
     tl_nats_message message;
     tl_status status =
         tl_nats_get_last(nats, TL_BUCKET_NODES, key_of(nats, name).text, &message, err);
-    *out = node_in(&message);
+    *out = parse_record(&message);
     out->revision = message.seq;
     out->stored_at = message.time;
     snprintf(out->instance.name, sizeof out->instance.name, "%s", name);
@@ -132,6 +132,6 @@ tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *er
 
 bool tl_heartbeat_read(const natsMsg *heartbeat, tl_node_record *out)
 {
-    *out = node_in(&(tl_nats_message){.data = tl_nats_data(heartbeat)});
+    *out = parse_record(&(tl_nats_message){.data = tl_nats_data(heartbeat)});
     return out->instance.id && out->revision;
 }

@@ -4,21 +4,21 @@
 #include "common/clock.h"
 
 #define RETRY_INTERVAL TL_SECOND
-#define FULL_INTERVAL (300 * TL_SECOND) /* for runs whose end this node did not see */
+#define FULL_SCAN_INTERVAL (300 * TL_SECOND) /* for runs whose end this node did not see */
 
 struct tl_orphan_scan {
     tl_nats_task task;
     tl_cluster *cluster;
-    void (*adopt)(void *context, const char *room);
+    void (*on_orphan)(void *context, const char *room);
     void *context;
     bool is_busy;
     uint64_t retry_due;
 
     /* The task's, while it runs. */
-    uint64_t full_due;
+    uint64_t full_scan_due;
     tl_node_instances departed;
     tl_node_instance last_seen;
-    bool has_deeds, has_failed;
+    bool has_rooms, has_failed;
     tl_nats_keys orphans;
 };
 
@@ -43,7 +43,7 @@ static void check_room(void *context, const tl_node_instance *holder, const char
 {
     tl_orphan_scan *self = context;
     tl_cluster *cluster = self->cluster;
-    self->has_deeds = true;
+    self->has_rooms = true;
     tl_node_record successor;
     if (self->has_failed || cluster->stopping ||
         !tl_peers_choose_successor(cluster->peers, room, NULL, &successor) ||
@@ -58,40 +58,42 @@ static void check_room(void *context, const tl_node_instance *holder, const char
     self->has_failed = status != TL_OK;
 }
 
-static void orphan_scan(tl_nats_task *task)
+static void scan(tl_nats_task *task)
 {
     tl_orphan_scan *self = (tl_orphan_scan *)task;
     tl_nats *nats = self->cluster->nats;
     self->last_seen.id = 0;
     self->has_failed = false;
-    if (tl_now() >= self->full_due &&
+    if (tl_now() >= self->full_scan_due &&
         tl_lease_index_list(nats, NULL, check_holder, self, NULL) == TL_OK && !self->has_failed)
-        self->full_due = tl_now() + FULL_INTERVAL;
+        self->full_scan_due = tl_now() + FULL_SCAN_INTERVAL;
 
     for (size_t i = self->departed.count; i-- > 0 && !self->has_failed;) {
-        self->has_deeds = false;
+        self->has_rooms = false;
         if (tl_lease_index_list(nats, &self->departed.items[i], check_room, self, NULL) != TL_OK)
             break;
-        if (!self->has_deeds)
+        if (!self->has_rooms)
             self->departed.items[i] = self->departed.items[--self->departed.count];
     }
 }
 
-static void report(tl_nats_task *task)
+static void report_orphans(tl_nats_task *task)
 {
     tl_orphan_scan *self = (tl_orphan_scan *)task;
     for (size_t i = 0; i < self->orphans.count && !self->cluster->stopping; i++)
-        self->adopt(self->context, self->orphans.items[i]);
+        self->on_orphan(self->context, self->orphans.items[i]);
     tl_nats_keys_release(&self->orphans);
     self->retry_due = tl_now() + RETRY_INTERVAL;
     self->is_busy = false;
 }
 
 tl_orphan_scan *tl_orphan_scan_create(tl_cluster *cluster,
-                                      void (*adopt)(void *context, const char *room), void *context)
+                                      void (*on_orphan)(void *context, const char *room),
+                                      void *context)
 {
     tl_orphan_scan *self = TL_NEW(tl_orphan_scan, 1);
-    *self = (tl_orphan_scan){{orphan_scan, .done = report}, cluster, adopt, .context = context};
+    *self =
+        (tl_orphan_scan){{scan, .done = report_orphans}, cluster, on_orphan, .context = context};
     return self;
 }
 
@@ -103,7 +105,7 @@ void tl_orphan_scan_poll(tl_orphan_scan *self)
     tl_peers_take_departed(self->cluster->peers, &self->departed);
     uint64_t now = tl_now();
     self->is_busy = self->departed.count > known ||
-                    (now >= self->retry_due && (known > 0 || now >= self->full_due));
+                    (now >= self->retry_due && (known > 0 || now >= self->full_scan_due));
     if (self->is_busy)
         tl_nats_workers_submit(self->cluster->workers, TL_ORPHAN_SCAN_WORKER, &self->task);
 }

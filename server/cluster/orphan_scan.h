@@ -8,7 +8,7 @@ typedef struct tl_orphan_scan tl_orphan_scan;
 
 /* `adopt` is called on the loop, and again each second until the room has a new owner. */
 tl_orphan_scan *tl_orphan_scan_create(tl_cluster *cluster,
-                                      void (*adopt)(void *context, const char *room),
+                                      void (*on_orphan)(void *context, const char *room),
                                       void *context);
-void tl_orphan_scan_poll(tl_orphan_scan *orphan_scan);    /* several times a second */
-void tl_orphan_scan_destroy(tl_orphan_scan *orphan_scan); /* once the clerks have stopped */
+void tl_orphan_scan_poll(tl_orphan_scan *scan);    /* several times a second */
+void tl_orphan_scan_destroy(tl_orphan_scan *scan); /* once the clerks have stopped */

@@ -4,14 +4,14 @@
 #include "common/loop.h"
 #include <sodium.h>
 
-#define MOURNING (600 * TL_SECOND) /* for which a node that is gone stays in the table */
+#define KEEP_GONE_PEER (600 * TL_SECOND) /* for which a node that is gone stays in the table */
 
-enum { ROLL_INTERVAL_MS = 100 };
+enum { FETCH_INTERVAL_MS = 100 };
 
 typedef struct peer {
     tl_node_record node;
-    uint64_t heard_at; /* of this revision, and so no sooner than it was written */
-    bool is_proven;    /* it was seen to renew its lease, and not only found in the bucket */
+    uint64_t seen_at; /* of this revision, and so no sooner than it was written */
+    bool has_renewed; /* it was seen to renew its lease, and not only found in the bucket */
 } peer;
 
 struct tl_peers {
@@ -20,11 +20,11 @@ struct tl_peers {
     uv_mutex_t lock;
     TL_ARRAY(peer) all;
     tl_node_instances departed;
-    void (*on_newcomer)(void *context);
+    void (*on_new_instance)(void *context);
     void *context;
 };
 
-static peer *named(tl_peers *self, const char *name)
+static peer *find_peer(tl_peers *self, const char *name)
 {
     for (size_t i = 0; i < self->all.count; i++)
         if (strcmp(self->all.items[i].node.instance.name, name) == 0)
@@ -32,38 +32,38 @@ static peer *named(tl_peers *self, const char *name)
     return NULL;
 }
 
-static void note(tl_peers *self, const tl_node_record *node, bool is_fresh)
+static void update(tl_peers *self, const tl_node_record *node, bool is_heartbeat)
 {
     uv_mutex_lock(&self->lock);
-    peer *known = named(self, node->instance.name);
-    if (is_fresh && self->on_newcomer &&
-        (!known || !known->is_proven || known->node.instance.id != node->instance.id))
-        self->on_newcomer(self->context);
+    peer *known = find_peer(self, node->instance.name);
+    if (is_heartbeat && self->on_new_instance &&
+        (!known || !known->has_renewed || known->node.instance.id != node->instance.id))
+        self->on_new_instance(self->context);
     if (!known) {
-        TL_PUSH(self->all, (peer){*node, tl_now(), is_fresh});
+        TL_PUSH(self->all, (peer){*node, tl_now(), is_heartbeat});
     } else if (node->revision > known->node.revision || node->revision == 0) {
         bool is_same_run = node->instance.id == known->node.instance.id;
         if (!known->node.gone && (node->gone || !is_same_run))
             TL_PUSH(self->departed, known->node.instance);
-        *known = (peer){*node, tl_now(), is_fresh || is_same_run};
+        *known = (peer){*node, tl_now(), is_heartbeat || is_same_run};
     } else {
-        known->is_proven |= is_fresh && node->instance.id == known->node.instance.id;
+        known->has_renewed |= is_heartbeat && node->instance.id == known->node.instance.id;
     }
     uv_mutex_unlock(&self->lock);
 }
 
 void tl_peers_update(tl_peers *self, const tl_node_record *node)
 {
-    note(self, node, true);
+    update(self, node, true);
 }
 
-static void on_pulse(natsConnection *connection, natsSubscription *subscription, natsMsg *heartbeat,
-                     void *context)
+static void on_heartbeat(natsConnection *connection, natsSubscription *subscription,
+                         natsMsg *heartbeat, void *context)
 {
     (void)connection, (void)subscription;
     tl_node_record node;
     if (tl_heartbeat_read(heartbeat, &node))
-        note(context, &node, true);
+        update(context, &node, true);
     natsMsg_Destroy(heartbeat);
 }
 
@@ -73,14 +73,14 @@ tl_peers *tl_peers_create(tl_nats *nats)
     self->nats = nats;
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
     self->heartbeats =
-        tl_nats_subscribe(nats, tl_heartbeat_subject(nats).text, NULL, on_pulse, self);
+        tl_nats_subscribe(nats, tl_heartbeat_subject(nats).text, NULL, on_heartbeat, self);
     return self;
 }
 
 void tl_peers_on_new_instance(tl_peers *self, void (*call)(void *context), void *context)
 {
     uv_mutex_lock(&self->lock);
-    self->on_newcomer = call;
+    self->on_new_instance = call;
     self->context = context;
     uv_mutex_unlock(&self->lock);
 }
@@ -95,32 +95,32 @@ void tl_peers_destroy(tl_peers *self)
 }
 
 /* A few missed pulses are enough to send no more clients there. */
-static tl_peer_liveness standing_of(const peer *known, uint64_t now)
+static tl_peer_liveness liveness_of(const peer *known, uint64_t now)
 {
     if (known->node.gone)
         return TL_PEER_GONE;
-    bool is_recent = now < known->heard_at + tl_duration(known->node.lease * 3 / 8);
-    return known->is_proven && is_recent ? TL_PEER_ALIVE : TL_PEER_SILENT;
+    bool is_recent = now < known->seen_at + tl_duration(known->node.lease * 3 / 8);
+    return known->has_renewed && is_recent ? TL_PEER_ALIVE : TL_PEER_SILENT;
 }
 
 tl_peer_liveness tl_peers_liveness(tl_peers *self, const tl_node_instance *holder,
                                    tl_node_record *out)
 {
     uv_mutex_lock(&self->lock);
-    const peer *known = named(self, holder->name);
+    const peer *known = find_peer(self, holder->name);
     bool is_known = known && known->node.instance.id == holder->id;
-    tl_peer_liveness liveness = is_known ? standing_of(known, tl_now()) : TL_PEER_UNKNOWN;
+    tl_peer_liveness liveness = is_known ? liveness_of(known, tl_now()) : TL_PEER_UNKNOWN;
     if (is_known && out)
         *out = known->node;
     uv_mutex_unlock(&self->lock);
     return liveness;
 }
 
-static tl_status look_up(tl_peers *self, const char *name, tl_node_record *out, tl_error *err)
+static tl_status fetch_peer(tl_peers *self, const char *name, tl_node_record *out, tl_error *err)
 {
     tl_status status = tl_node_record_fetch(self->nats, name, out, err);
     if (status == TL_OK)
-        note(self, out, false);
+        update(self, out, false);
     return status;
 }
 
@@ -130,11 +130,11 @@ tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder
     *out = holder->id ? tl_peers_liveness(self, holder, NULL) : TL_PEER_GONE;
     tl_node_record node;
     /* The clients of a node that has resigned may be here before its last pulse. */
-    if (*out == TL_PEER_ALIVE && look_up(self, holder->name, &node, NULL) == TL_OK)
+    if (*out == TL_PEER_ALIVE && fetch_peer(self, holder->name, &node, NULL) == TL_OK)
         *out = tl_peers_liveness(self, holder, NULL);
     if (*out != TL_PEER_UNKNOWN)
         return TL_OK;
-    tl_status status = look_up(self, holder->name, &node, err);
+    tl_status status = fetch_peer(self, holder->name, &node, err);
     *out = node.gone || node.instance.id != holder->id ? TL_PEER_GONE : TL_PEER_SILENT;
     return status;
 }
@@ -148,7 +148,7 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
     tl_node_record node;
     for (size_t i = 0; i < keys.count && status == TL_OK; i++)
         if (tl_nats_unescape(keys.items[i], name))
-            status = look_up(self, name, &node, err);
+            status = fetch_peer(self, name, &node, err);
     tl_nats_keys_release(&keys);
     return status;
 }
@@ -156,16 +156,17 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
 /* Returns whether a node that has not been heard may still be. */
 static bool pick_alive(tl_peers *self, tl_node_record *out)
 {
-    bool is_open = false;
+    bool any_lease_left = false;
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->all.count; i++) {
         const peer *known = &self->all.items[i];
-        if (standing_of(known, tl_now()) == TL_PEER_ALIVE)
+        if (liveness_of(known, tl_now()) == TL_PEER_ALIVE)
             *out = known->node;
-        is_open |= !known->node.gone && tl_now() < known->heard_at + tl_duration(known->node.lease);
+        any_lease_left |=
+            !known->node.gone && tl_now() < known->seen_at + tl_duration(known->node.lease);
     }
     uv_mutex_unlock(&self->lock);
-    return is_open;
+    return any_lease_left;
 }
 
 tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
@@ -174,7 +175,7 @@ tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
     tl_status status = tl_peers_fetch_all(self, err);
     *out = (tl_node_record){.gone = true};
     while (status == TL_OK && pick_alive(self, out) && out->gone) {
-        uv_sleep(ROLL_INTERVAL_MS);
+        uv_sleep(FETCH_INTERVAL_MS);
         status = tl_peers_fetch_all(self, err);
     }
     tl_peers_destroy(self);
@@ -188,11 +189,11 @@ static void revoke(tl_peers *self, tl_node_record node)
     node.accepts_rooms = false;
     tl_status status = tl_node_record_store(self->nats, &node, NULL);
     if (status == TL_OK) {
-        note(self, &node, true);
+        update(self, &node, true);
         tl_log(TL_LOG_WARNING, "node %s has been silent for %g s, and loses its rooms",
                tl_quote(node.instance.name).text, node.lease);
     } else if (status == TL_ERR_REPLACED) {
-        look_up(self, node.instance.name, &(tl_node_record){0}, NULL);
+        fetch_peer(self, node.instance.name, &(tl_node_record){0}, NULL);
     }
 }
 
@@ -203,8 +204,8 @@ void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since
     uint64_t now = tl_now();
     for (size_t i = self->all.count; i-- > 0;) {
         peer *known = &self->all.items[i];
-        uint64_t began = known->heard_at > since ? known->heard_at : since;
-        if (known->node.gone && now > began + MOURNING)
+        uint64_t began = known->seen_at > since ? known->seen_at : since;
+        if (known->node.gone && now > began + KEEP_GONE_PEER)
             *known = self->all.items[--self->all.count];
         else if (!known->node.gone && now > began + tl_duration(known->node.lease) &&
                  strcmp(known->node.instance.name, own_name) != 0)
@@ -217,16 +218,16 @@ void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since
 }
 
 /* Rendezvous hashing: each node draws a lot for each room, and the highest wins. */
-static uint64_t lot_of(const tl_node_record *node, const char *room)
+static uint64_t rendezvous_score(const tl_node_record *node, const char *room)
 {
     uint8_t key[crypto_shorthash_KEYBYTES] = {0}, hash[crypto_shorthash_BYTES];
     for (size_t i = 0; i < sizeof node->instance.id; i++)
         key[i] = (uint8_t)(node->instance.id >> 8 * i);
     crypto_shorthash(hash, (const uint8_t *)room, strlen(room), key);
-    uint64_t lot = 0;
+    uint64_t score = 0;
     for (size_t i = 0; i < sizeof hash; i++)
-        lot = lot << 8 | hash[i];
-    return lot | 1;
+        score = score << 8 | hash[i];
+    return score | 1;
 }
 
 bool tl_peers_choose_successor(tl_peers *self, const char *room, const char *except,
@@ -237,12 +238,12 @@ bool tl_peers_choose_successor(tl_peers *self, const char *room, const char *exc
     uint64_t now = tl_now();
     for (size_t i = 0; i < self->all.count; i++) {
         const peer *known = &self->all.items[i];
-        if (!known->node.accepts_rooms || standing_of(known, now) != TL_PEER_ALIVE ||
+        if (!known->node.accepts_rooms || liveness_of(known, now) != TL_PEER_ALIVE ||
             (except && strcmp(known->node.instance.name, except) == 0))
             continue;
-        uint64_t lot = lot_of(&known->node, room);
-        if (lot > highest) {
-            highest = lot;
+        uint64_t score = rendezvous_score(&known->node, room);
+        if (score > highest) {
+            highest = score;
             *out = known->node;
         }
     }
@@ -255,7 +256,7 @@ tl_peer_liveness tl_peers_with_world(tl_peers *self, uint64_t world, tl_node_rec
     tl_peer_liveness best = TL_PEER_GONE;
     uv_mutex_lock(&self->lock);
     for (size_t i = 0; i < self->all.count; i++) {
-        tl_peer_liveness liveness = standing_of(&self->all.items[i], tl_now());
+        tl_peer_liveness liveness = liveness_of(&self->all.items[i], tl_now());
         if (self->all.items[i].node.world == world && liveness < best) {
             best = liveness;
             *out = self->all.items[i].node;

@@ -6,11 +6,12 @@
 #include "storage/jetstream/jetstream.h"
 #include <math.h>
 
-#define CALM (5 * TL_SECOND) /* after an outage, for idle rooms to renew their last leaves */
+#define DELAY_AFTER_OUTAGE                                                                         \
+    (5 * TL_SECOND) /* after an outage, for idle rooms to renew their last leaves */
 
 enum { SWEEPS_IN_RETENTION = 8, LONGEST_INTERVAL = 300 };
 
-static void sweep(tl_nats_task *task)
+static void remove_expired(tl_nats_task *task)
 {
     const tl_cluster_retention *self = (tl_cluster_retention *)task;
     tl_cluster *cluster = self->cluster;
@@ -26,7 +27,7 @@ static void sweep(tl_nats_task *task)
         tl_log(TL_LOG_WARNING, "cannot drop what is past --history for now: %s", why.message);
 }
 
-static void rest(tl_nats_task *task)
+static void on_done(tl_nats_task *task)
 {
     tl_cluster_retention *self = (tl_cluster_retention *)task;
     self->is_busy = false;
@@ -41,7 +42,7 @@ void tl_cluster_retention_poll(tl_cluster_retention *self)
     self->due = now + TL_SECOND;
     tl_membership_status membership = tl_membership_get_status(self->cluster->membership);
     tl_peers_summary summary = tl_peers_summarize(self->cluster->peers);
-    if (!membership.has_lease || now < membership.steady_since + CALM ||
+    if (!membership.has_lease || now < membership.stable_since + DELAY_AFTER_OUTAGE ||
         summary.lowest_instance_id != membership.node.instance.id)
         return;
 
@@ -51,6 +52,6 @@ void tl_cluster_retention_poll(tl_cluster_retention *self)
     if (self->swept_at && now < self->swept_at + tl_duration(interval))
         return;
     self->is_busy = true;
-    self->task = (tl_nats_task){sweep, .done = rest};
+    self->task = (tl_nats_task){remove_expired, .done = on_done};
     tl_nats_workers_submit(self->cluster->workers, TL_RETENTION_WORKER, &self->task);
 }

@@ -19,11 +19,11 @@ typedef struct tl_room_lookup_result {
 
 typedef struct tl_room_lookup_def {
     const char *room; /* copied; NULL if only the token is in question */
-    tl_token_use token_use;
+    tl_token_use use;
     bool may_open;
 
     /* With TL_OK the room may be entered, during this call. Clear it to withdraw the petition. */
-    void (*answer)(void *context, const char *room, const tl_room_lookup_result *result);
+    void (*on_result)(void *context, const char *room, const tl_room_lookup_result *result);
     void *context;
 } tl_room_lookup_def;
 
@@ -32,7 +32,7 @@ typedef struct tl_room_lookup {
     tl_room_ownership *ownership;
     tl_room_lookup_def def;
     uint64_t began;
-    bool has_paid;
+    bool has_used_token;
     tl_room_lookup_result result; /* the task's */
     char room[];
 } tl_room_lookup;
@@ -41,9 +41,9 @@ typedef struct tl_room_lookup {
 tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def);
 void tl_room_lookup_submit(tl_room_lookup *lookup);
 
-void tl_room_lookup_on_resolved(tl_room_lookup *lookup, const tl_room_lookup_result *of_room);
+void tl_room_lookup_on_resolved(tl_room_lookup *lookup, const tl_room_lookup_result *room_result);
 
 /* Makes a token good again that let nobody in, unless another session here is using it.
  * `whose` may be NULL. */
-void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *token_use,
-                                 const tl_room_lookup *whose);
+void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *use,
+                                 const tl_room_lookup *except);

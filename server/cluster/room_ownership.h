@@ -27,21 +27,13 @@ typedef struct tl_room_ownership_callbacks {
     void (*handed_over)(void *context); /* the handover is complete */
 } tl_room_ownership_callbacks;
 
-typedef struct tl_room_ownership_setup {
-    tl_cluster *cluster;
-    tl_access *access;          /* NULL without a secret */
-    struct tl_webhook *webhook; /* NULL without --webhook */
-    const tl_room_ownership_callbacks *callbacks;
-    void *context;
-} tl_room_ownership_setup;
-
 typedef struct tl_tracked_room tl_tracked_room;
 
 struct tl_room_ownership {
     tl_nats_task handover_task;
     tl_cluster *cluster;
-    tl_access *access;
-    struct tl_webhook *webhook;
+    tl_access *access;          /* NULL without a secret */
+    struct tl_webhook *webhook; /* NULL without --webhook */
     const tl_room_ownership_callbacks *callbacks;
     void *context;
     tl_name_map by_name;
@@ -61,7 +53,10 @@ struct tl_room_ownership {
     } stage;
 };
 
-tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, const tl_room_ownership_setup *setup);
+tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, tl_cluster *cluster, tl_access *access,
+                                            struct tl_webhook *webhook,
+                                            const tl_room_ownership_callbacks *callbacks,
+                                            void *context);
 void tl_room_ownership_destroy(tl_room_ownership *ownership);
 
 /* Whether clients may enter the room on this node right now. */

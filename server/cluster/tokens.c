@@ -7,41 +7,41 @@
 
 /* Seconds by the clock of NATS. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever
  * a node's own clock says, and its use is forgotten only later. */
-enum { CLOCK_ALLOWANCE = 240, KEPT_FOR = 300, SOON = 600 };
+enum { CLOCK_ALLOWANCE = 240, KEPT_FOR = 300, LONG_LIFETIME = 600 };
 
 static double seconds_now(const tl_nats *nats)
 {
     return (double)tl_nats_time(nats) / 1000;
 }
 
-static tl_status check_expiry(const tl_nats *nats, const tl_token_use *token_use, tl_error *err)
+static tl_status check_expiry(const tl_nats *nats, const tl_token_use *use, tl_error *err)
 {
-    if (seconds_now(nats) <= token_use->expires + CLOCK_ALLOWANCE)
+    if (seconds_now(nats) <= use->expires + CLOCK_ALLOWANCE)
         return TL_OK;
     tl_log(TL_LOG_WARNING, "refused a token that has expired by the clock of NATS, but not by this "
                            "node's; one of the two is wrong");
     return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token has expired");
 }
 
-static tl_nats_subject key_of(const tl_nats *nats, const tl_token_use *token_use)
+static tl_nats_subject key_of(const tl_nats *nats, const tl_token_use *use)
 {
-    char hex[2 * sizeof token_use->id + 1];
-    sodium_bin2hex(hex, sizeof hex, token_use->id.bytes, sizeof token_use->id);
+    char hex[2 * sizeof use->id + 1];
+    sodium_bin2hex(hex, sizeof hex, use->id.bytes, sizeof use->id);
     return tl_nats_stream_subject(nats, TL_BUCKET_TOKENS, "%s", hex);
 }
 
-typedef struct use {
+typedef struct stored_use {
     uint64_t revision; /* 0 if there has been none */
     uint64_t process;
     double expires;
-} use;
+} stored_use;
 
-static tl_status fetch_use(tl_nats *nats, const tl_token_use *token_use, use *out, tl_error *err)
+static tl_status fetch_use(tl_nats *nats, const tl_token_use *use, stored_use *out, tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map;
-    tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, token_use).text, arena,
-                                        &map, &out->revision, err);
+    tl_status status = tl_nats_get_json(nats, TL_BUCKET_TOKENS, key_of(nats, use).text, arena, &map,
+                                        &out->revision, err);
     out->process = tl_get_hex(&map, "by");
     out->expires = tl_as_number(tl_get(&map, "exp"), 0);
     tl_arena_destroy(arena);
@@ -49,49 +49,48 @@ static tl_status fetch_use(tl_nats *nats, const tl_token_use *token_use, use *ou
 }
 
 /* As on a lone server, an id may come again in a later token once the first has expired. */
-static tl_status check(tl_nats *nats, uint64_t process, const tl_token_use *token_use, use *found,
+static tl_status check(tl_nats *nats, uint64_t process, const tl_token_use *use, stored_use *found,
                        tl_error *err)
 {
-    tl_status status = fetch_use(nats, token_use, found, err);
-    bool is_outlived = found->expires < token_use->expires && found->expires <= seconds_now(nats);
-    if (status == TL_OK && found->revision && found->process != process && !is_outlived)
+    tl_status status = fetch_use(nats, use, found, err);
+    bool has_expired = found->expires < use->expires && found->expires <= seconds_now(nats);
+    if (status == TL_OK && found->revision && found->process != process && !has_expired)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
     return status;
 }
 
-tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *use,
                                   tl_error *err)
 {
-    tl_status status = check_expiry(nats, token_use, err);
-    return status == TL_OK ? check(nats, process, token_use, &(use){0}, err) : status;
+    tl_status status = check_expiry(nats, use, err);
+    return status == TL_OK ? check(nats, process, use, &(stored_use){0}, err) : status;
 }
 
-tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *use,
                                 tl_error *err)
 {
-    if (check_expiry(nats, token_use, err) != TL_OK)
+    if (check_expiry(nats, use, err) != TL_OK)
         return TL_ERR_UNAUTHORIZED;
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_map();
     tl_map_add_hex(arena, &map, "by", process);
-    tl_map_add(arena, &map, "exp", tl_float(token_use->expires));
-    tl_nats_subject key = key_of(nats, token_use);
-    use found = {0};
+    tl_map_add(arena, &map, "exp", tl_float(use->expires));
+    tl_nats_subject key = key_of(nats, use);
+    stored_use found = {0};
     tl_status status =
         tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
-    if (status == TL_ERR_REPLACED &&
-        (status = check(nats, process, token_use, &found, err)) == TL_OK)
+    if (status == TL_ERR_REPLACED && (status = check(nats, process, use, &found, err)) == TL_OK)
         status = tl_nats_put_json(nats, TL_BUCKET_TOKENS, key.text, &map, &found.revision, err);
     tl_arena_destroy(arena);
     return status == TL_ERR_REPLACED ? tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE)
                                      : status;
 }
 
-tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *token_use,
+tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_token_use *use,
                                    tl_error *err)
 {
-    use found;
-    tl_status status = fetch_use(nats, token_use, &found, err);
+    stored_use found;
+    tl_status status = fetch_use(nats, use, &found, err);
     return status == TL_OK && found.process == process
                ? tl_nats_remove(nats, TL_BUCKET_TOKENS, found.revision, err)
                : status;
@@ -134,7 +133,7 @@ tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit,
     return TL_OK;
 }
 
-tl_status tl_cluster_tokens_import(tl_nats_pipeline *courier, const tl_store_entry *notes,
+tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *notes,
                                    size_t count, tl_error *err)
 {
     struct {
@@ -144,33 +143,34 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *courier, const tl_store_ent
     tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, count + 1);
     for (size_t i = 0; i < count; i++) {
         uses[i].key =
-            tl_nats_stream_subject(courier->nats, TL_BUCKET_TOKENS, "%s",
+            tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s",
                                    tl_nats_escape(notes[i].name + strlen(TL_USED_TOKEN_KEY)).text);
         int size = snprintf(uses[i].json, sizeof uses[i].json, "{\"exp\":%.3f}",
                             (double)(notes[i].time - 1) / 1000);
         appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
                                          .data = {(const uint8_t *)uses[i].json, (size_t)size}};
     }
-    tl_status status = tl_nats_pipeline_append(courier, appends, count, err);
+    tl_status status = tl_nats_pipeline_append(pipeline, appends, count, err);
     free(appends);
     free(uses);
     return status;
 }
 
 /* One that lasts long goes to the back, or it would keep all behind it from being forgotten. */
-static tl_status clear_away(tl_nats *nats, uint64_t seq, bool *is_clear, tl_error *err)
+static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removable, tl_error *err)
 {
     tl_nats_message message;
     tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value map = tl_nats_message_json(&message, arena);
     double now = seconds_now(nats), expires = tl_as_number(tl_get(&map, "exp"), 0);
-    *is_clear = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
-    if (status == TL_OK && expires > now + SOON && (double)message.time / 1000 < now - SOON) {
+    *is_removable = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
+    if (status == TL_OK && expires > now + LONG_LIFETIME &&
+        (double)message.time / 1000 < now - LONG_LIFETIME) {
         tl_nats_append_op again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
                                    .data = message.data};
         status = tl_nats_append(nats, &again, err);
-        *is_clear = status == TL_OK;
+        *is_removable = status == TL_OK;
     }
     tl_arena_destroy(arena);
     tl_nats_message_release(&message);
@@ -182,9 +182,9 @@ tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *st
     tl_nats_seq_range extent = {0};
     tl_status status = tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &extent, err);
     uint64_t seq = extent.first;
-    for (bool is_clear = true; status == TL_OK && is_clear && seq <= extent.last && !*stop;
-         seq += is_clear)
-        status = clear_away(nats, seq, &is_clear, err);
+    for (bool is_removable = true; status == TL_OK && is_removable && seq <= extent.last && !*stop;
+         seq += is_removable)
+        status = check_for_removal(nats, seq, &is_removable, err);
     return status == TL_OK && seq > extent.first
                ? tl_nats_remove_before(nats, TL_BUCKET_TOKENS, seq, err)
                : status;

@@ -254,8 +254,7 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *def)
 
     if (def->cluster)
         frontend->ownership = tl_room_ownership_create(
-            loop, &(tl_room_ownership_setup){def->cluster, def->access, def->webhook,
-                                             &ownership_callbacks, frontend});
+            loop, def->cluster, def->access, def->webhook, &ownership_callbacks, frontend);
     tl_send_queues_start(frontend, loop);
     uv_prepare_init(loop, &frontend->before_sleep);
     uv_timer_init(loop, &frontend->deadlines);

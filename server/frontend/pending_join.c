@@ -167,7 +167,7 @@ void tl_pending_join_destroy(tl_frontend *frontend, tl_session *session)
 {
     tl_pending_join *self = session->pending_join;
     if (self->lookup)
-        self->lookup->def.answer = NULL;
+        self->lookup->def.on_result = NULL;
     else if (!session->connection->reached_room)
         tl_pending_join_refund_token(frontend, session);
     tl_buffer_release(&self->packets);

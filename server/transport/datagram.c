@@ -22,7 +22,8 @@ static uint32_t larger(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
-static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_packet, bool settled)
+static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_packet,
+                            bool limit_is_final)
 {
     uint32_t total = ENET_NET_TO_HOST_32(fragment->totalLength);
     uint32_t count = ENET_NET_TO_HOST_32(fragment->fragmentCount);
@@ -33,7 +34,7 @@ static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
 
     bool first =
         fragment->header.channelID == 0 && ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
-    if (!settled && !first)
+    if (!limit_is_final && !first)
         return false;
     /* ENet wants the packet no smaller than any fragment, nor than their count. */
     uint32_t stub = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
@@ -43,7 +44,7 @@ static bool screen_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
 }
 
 tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32_t max_packet,
-                                             bool settled)
+                                             bool limit_is_final)
 {
     tl_datagram_filter_result result = {.size = size};
     size_t at = header_bits(bytes) & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME
@@ -69,7 +70,7 @@ tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32
             break;
         case ENET_PROTOCOL_COMMAND_SEND_FRAGMENT:
         case ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE_FRAGMENT:
-            if (!screen_fragment(&command->sendFragment, max_packet, settled))
+            if (!filter_fragment(&command->sendFragment, max_packet, limit_is_final))
                 return (tl_datagram_filter_result){.size = at, .payloads = result.payloads};
             length += ENET_NET_TO_HOST_16(command->sendFragment.dataLength);
             break;

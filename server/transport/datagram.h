@@ -22,4 +22,4 @@ typedef struct tl_datagram_filter_result {
  * All fragments of a packet must be treated alike. So while the limit is not `settled`, those of
  * any but the first packet are cut off, unacknowledged, for the sender to repeat. */
 tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32_t max_packet,
-                                             bool settled);
+                                             bool limit_is_final);

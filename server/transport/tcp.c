@@ -1,7 +1,6 @@
 #include "transport/tcp.h"
 
 #include "common/loop.h"
-#include "transport/tls.h"
 #include "transport/websocket.h"
 #include <errno.h>
 #include <sys/resource.h>
@@ -9,14 +8,12 @@
 
 enum {
     SWEEP_MS = 250,
-    FINISH_CHECK_MS = 10,
-    FINISH_MS = 1000,
-    SEATLESS_CONNECTIONS = 512, /* beyond --max-clients */
-    OTHER_DESCRIPTORS = 64      /* beside a few for each thread and ENet host */
+    EXTRA_CONNECTIONS = 512, /* beyond --max-clients */
+    OTHER_DESCRIPTORS = 64   /* beside a few for each thread and ENet host */
 };
 
 /* Or else connections that never finish a request could keep everyone out. */
-static bool make_room(tl_tcp_server *server)
+static bool drop_idlest_connection(tl_tcp_server *server)
 {
     tl_tcp_connection *idlest = NULL;
     for (size_t i = 0; i < server->connections.count; i++) {
@@ -29,9 +26,9 @@ static bool make_room(tl_tcp_server *server)
     return idlest;
 }
 
-static void adopt(tl_tcp_server *server, int socket)
+static void add_connection(tl_tcp_server *server, int socket)
 {
-    if (server->connections.count < server->max_connections || make_room(server))
+    if (server->connections.count < server->max_connections || drop_idlest_connection(server))
         tl_tcp_connection_open(server, socket);
     else
         close(socket);
@@ -44,7 +41,7 @@ static void on_acceptable(uv_poll_t *poll, int status, int events)
     for (int i = 0; i < OTHER_DESCRIPTORS / 4; i++) {
         int socket = accept(server->socket, NULL, NULL);
         if (socket >= 0)
-            adopt(server, socket);
+            add_connection(server, socket);
         else if (errno == EMFILE || errno == ENFILE)
             uv_poll_stop(poll); /* until the next sweep */
         if (socket < 0)
@@ -70,10 +67,10 @@ static void sweep(uv_timer_t *timer)
 }
 
 /* Sets the limit on open files to what is needed, and returns how many connections that allows. */
-static size_t provide_descriptors(const tl_config *config)
+static size_t set_descriptor_limit(const tl_config *config)
 {
     rlim_t others = OTHER_DESCRIPTORS + 8 * (rlim_t)config->threads + config->max_clients / 1000;
-    rlim_t wanted = config->max_clients + SEATLESS_CONNECTIONS + others;
+    rlim_t wanted = config->max_clients + EXTRA_CONNECTIONS + others;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
@@ -112,7 +109,7 @@ tl_tcp_server *tl_tcp_bind(uv_loop_t *loop, const tl_config *config, ENetAddress
                               .is_loopback = tl_address_is_loopback(*address),
                               .loop = loop,
                               .socket = -1,
-                              .max_connections = provide_descriptors(config),
+                              .max_connections = set_descriptor_limit(config),
                               .arena = tl_arena_create(&tl_aborting_allocator),
                               .packet.allocator = tl_aborting_allocator};
     if ((!config->tls_cert || (server->tls = tl_tls_context_create(config))) &&
@@ -135,27 +132,18 @@ void tl_tcp_serve(tl_tcp_server *server, tl_frontend *frontend, const tl_tcp_pro
     uv_timer_start(&server->timer, sweep, 0, SWEEP_MS);
 }
 
-static void check_finished(uv_timer_t *timer)
+void tl_tcp_stop_accepting(tl_tcp_server *server)
 {
-    tl_tcp_server *server = timer->data;
-    bool busy = false;
-    for (size_t i = 0; i < server->connections.count; i++) {
-        const tl_tcp_connection *tcp = server->connections.items[i];
-        busy |= tcp->request || tcp->websocket || tl_byte_queue_size(&tcp->output) > 0;
-    }
-    if (busy && tl_loop_ms(server->loop) < server->finish_due)
-        return;
-    uv_timer_stop(timer);
-    server->finished(server->finished_context);
+    uv_poll_stop(&server->acceptable);
+    uv_timer_stop(&server->timer);
 }
 
-void tl_tcp_finish(tl_tcp_server *server, void (*done)(void *context), void *context)
+bool tl_tcp_is_busy(const tl_tcp_server *server)
 {
-    server->finished = done;
-    server->finished_context = context;
-    server->finish_due = tl_loop_ms(server->loop) + FINISH_MS;
-    uv_poll_stop(&server->acceptable);
-    uv_timer_start(&server->timer, check_finished, 0, FINISH_CHECK_MS);
+    TL_EACH (tcp, server->connections)
+        if ((*tcp)->request || (*tcp)->websocket || tl_byte_queue_size(&(*tcp)->output) > 0)
+            return true;
+    return false;
 }
 
 void tl_tcp_close(tl_tcp_server *server)

@@ -3,10 +3,9 @@
  * connection to a WebSocket. It belongs to the main thread. */
 #pragma once
 
-#include "common/config.h"
 #include "frontend/connection.h"
 #include "transport/address.h"
-#include <openssl/ssl.h>
+#include "transport/tcp_socket.h"
 
 typedef struct tl_tcp_connection tl_tcp_connection;
 
@@ -38,10 +37,6 @@ typedef struct tl_tcp_server {
     /* Scratch memory in which a WebSocket converts one packet between JSON and MessagePack. */
     tl_arena *arena;
     tl_buffer packet;
-
-    uint64_t finish_due;
-    void (*finished)(void *context);
-    void *finished_context;
 } tl_tcp_server;
 
 /* Binds the port, and replaces port 0 in `address` by the one that the system picked. On failure it
@@ -50,9 +45,9 @@ tl_tcp_server *tl_tcp_bind(uv_loop_t *loop, const tl_config *config, ENetAddress
 void tl_tcp_serve(tl_tcp_server *server, tl_frontend *frontend, const tl_tcp_protocol *protocol,
                   void *protocol_context);
 
-/* Call this after the front end has stopped. It calls `done` once the last responses have been
- * sent, or after a second at most. */
-void tl_tcp_finish(tl_tcp_server *server, void (*done)(void *context), void *context);
+/* For a shutdown: stop accepting, and then wait until no connection has a response to finish. */
+void tl_tcp_stop_accepting(tl_tcp_server *server);
+bool tl_tcp_is_busy(const tl_tcp_server *server);
 
 /* Close the server before the loop is closed, and destroy it afterwards. Both ignore NULL. */
 void tl_tcp_close(tl_tcp_server *server);

@@ -7,8 +7,8 @@
 enum {
     INPUT_BYTES = 16 << 10, /* that may wait; past it, TCP holds the client back */
     /* What a connection may do before the others have their turn. */
-    ROUNDS_AT_ONCE = 16,
-    BYTES_A_FLUSH = 64 << 10
+    MAX_ROUNDS_PER_TURN = 16,
+    MAX_BYTES_PER_FLUSH = 64 << 10
 };
 
 void tl_byte_queue_consume(tl_byte_queue *self, size_t size)
@@ -34,7 +34,7 @@ size_t tl_tcp_connection_flush(tl_tcp_connection *self)
 {
     tl_byte_queue *output = &self->output;
     size_t total = 0;
-    while (tl_byte_queue_size(output) > 0 && total < BYTES_A_FLUSH) {
+    while (tl_byte_queue_size(output) > 0 && total < MAX_BYTES_PER_FLUSH) {
         size_t sent = tl_tcp_socket_write(&self->socket, tl_byte_queue_front(output),
                                           tl_byte_queue_size(output));
         if (sent == 0)
@@ -86,8 +86,8 @@ static bool can_receive(const tl_tcp_connection *self)
 static void receive(tl_tcp_connection *self)
 {
     uint8_t bytes[INPUT_BYTES];
-    size_t room = INPUT_BYTES - tl_byte_queue_size(&self->input);
-    tl_buffer_append(&self->input.buffer, bytes, tl_tcp_socket_read(&self->socket, bytes, room));
+    size_t space = INPUT_BYTES - tl_byte_queue_size(&self->input);
+    tl_buffer_append(&self->input.buffer, bytes, tl_tcp_socket_read(&self->socket, bytes, space));
 }
 
 /* To close with input unread would send a reset, which can overtake the last output. So we
@@ -128,7 +128,7 @@ static void advance(tl_tcp_connection *self)
         }
         if (can_receive(self))
             tl_tcp_connection_wake(self);
-    } while (uv_is_active((uv_handle_t *)&self->wakeup) && ++rounds < ROUNDS_AT_ONCE);
+    } while (uv_is_active((uv_handle_t *)&self->wakeup) && ++rounds < MAX_ROUNDS_PER_TURN);
 
     int events = self->socket.read_awaits | self->socket.write_awaits;
     if (events != self->polled_events)

@@ -3,7 +3,6 @@
 
 #include "common/log.h"
 #include "transport/tcp.h"
-#include "transport/tcp_socket.h"
 
 /* Bytes that are appended at one end and consumed at the other. */
 typedef struct tl_byte_queue {

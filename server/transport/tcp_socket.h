@@ -1,8 +1,8 @@
 /* A non-blocking TCP socket, with or without TLS. The first reads do the TLS handshake. */
 #pragma once
 
+#include "common/config.h"
 #include <openssl/ssl.h>
-#include <stdbool.h>
 
 typedef struct tl_tcp_socket {
     int descriptor;
@@ -14,6 +14,9 @@ typedef struct tl_tcp_socket {
     bool failed;      /* nothing more can be written */
     bool output_ended;
 } tl_tcp_socket;
+
+/* tls.c. If the certificate or key cannot be used, it logs the cause and returns NULL. */
+SSL_CTX *tl_tls_context_create(const tl_config *config);
 
 tl_tcp_socket tl_tcp_socket_open(int descriptor, SSL_CTX *tls); /* which may be NULL */
 void tl_tcp_socket_close(tl_tcp_socket *socket);

@@ -1,4 +1,5 @@
-#include "transport/tls.h"
+/* Loads the certificate and key of --tls-cert and --tls-key. */
+#include "transport/tcp_socket.h"
 
 #include "common/log.h"
 #include "common/memory.h"

@@ -7,21 +7,15 @@
 enum {
     /* A full host ignores a connect, so each keeps slots in which to say `full`. Several hosts need
      * more to spare, because the kernel deals clients out by a hash of their address. */
-    LONE_HOST_CLIENTS = 4000,
+    SINGLE_HOST_CLIENTS = 4000,
     SHARED_HOST_CLIENTS = 2000,
 
     SOCKET_BUFFER_BYTES = 16 << 20,
-    BUFFER_BYTES_PER_CLIENT = 1024, /* what the kernel charges for one small datagram */
-    FINISH_CHECK_MS = 5,
-    FINISH_MS = 1000
+    BUFFER_BYTES_PER_CLIENT = 1024 /* what the kernel charges for one small datagram */
 };
 
 struct tl_udp {
     TL_ARRAY(tl_udp_host *) hosts;
-    uv_timer_t finishing;
-    uint64_t finish_due;
-    void (*finished)(void *context);
-    void *finished_context;
 };
 
 static bool share_port(ENetSocket socket)
@@ -56,7 +50,7 @@ static int enlarge_buffers(ENetSocket socket)
 
 tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err)
 {
-    bool shared = max_clients > LONE_HOST_CLIENTS;
+    bool shared = max_clients > SINGLE_HOST_CLIENTS;
     uint32_t count = shared ? (max_clients + SHARED_HOST_CLIENTS - 1) / SHARED_HOST_CLIENTS : 1;
     tl_udp *udp = TL_NEW(tl_udp, 1);
     int buffer = 0;
@@ -84,38 +78,22 @@ tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, 
 
 void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend)
 {
-    uv_timer_init(loop, &udp->finishing);
-    udp->finishing.data = udp;
     for (size_t i = 0; i < udp->hosts.count; i++)
         tl_udp_host_serve(udp->hosts.items[i], loop, frontend);
 }
 
-static void check_finished(uv_timer_t *timer)
+bool tl_udp_is_closing(tl_udp *udp, bool give_up)
 {
-    tl_udp *udp = timer->data;
-    bool late = tl_loop_ms(timer->loop) >= udp->finish_due;
-    size_t closing = 0;
+    bool is_closing = false;
     for (size_t i = 0; i < udp->hosts.count; i++) {
         tl_udp_host *host = udp->hosts.items[i];
         for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
-            if (late)
+            if (give_up)
                 tl_udp_peer_sweep(&host->peers[slot], UINT64_MAX);
-            closing += host->peers[slot].close_due != 0;
+            is_closing |= host->peers[slot].close_due != 0;
         }
     }
-    if (closing == 0) {
-        uv_timer_stop(timer);
-        udp->finished(udp->finished_context);
-    }
-}
-
-void tl_udp_finish(tl_udp *udp, void (*done)(void *context), void *context)
-{
-    udp->finished = done;
-    udp->finished_context = context;
-    uv_update_time(udp->finishing.loop);
-    udp->finish_due = tl_loop_ms(udp->finishing.loop) + FINISH_MS;
-    uv_timer_start(&udp->finishing, check_finished, FINISH_CHECK_MS, FINISH_CHECK_MS);
+    return is_closing;
 }
 
 void tl_udp_destroy(tl_udp *udp)

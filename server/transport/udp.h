@@ -12,8 +12,8 @@ void tl_udp_initialise(void); /* in the place of enet_initialize */
 tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err);
 void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend);
 
-/* Calls `done` once the closing links have had their last packets, or their time. */
-void tl_udp_finish(tl_udp *udp, void (*done)(void *context), void *context);
+/* Whether a connection is still delivering its last packets. `give_up` drops all such at once. */
+bool tl_udp_is_closing(tl_udp *udp, bool give_up);
 
 /* Once the loop is closed, if it was served on one. */
 void tl_udp_destroy(tl_udp *udp);

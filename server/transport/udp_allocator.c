@@ -11,42 +11,42 @@ typedef union block {
 } block;
 
 #ifdef __SANITIZE_ADDRESS__
-enum { MOST_SPARES = 1 }; /* so that a use after free still shows */
+enum { MAX_FREE_BLOCKS = 1 }; /* so that a use after free still shows */
 #else
-enum { MOST_SPARES = 4096 };
+enum { MAX_FREE_BLOCKS = 4096 };
 #endif
 enum { SMALL_BYTES = 112 };
 
-static block *spares;
-static int spare_count;
+static block *free_list;
+static int free_count;
 
-static void *ENET_CALLBACK take(size_t size)
+static void *ENET_CALLBACK allocate(size_t size)
 {
     bool small = size <= SMALL_BYTES;
-    block *taken = spares;
-    if (small && taken) {
-        spares = taken->next;
-        spare_count--;
-    } else if (!(taken = malloc(sizeof *taken + (small ? SMALL_BYTES : size)))) {
+    block *allocated = free_list;
+    if (small && allocated) {
+        free_list = allocated->next;
+        free_count--;
+    } else if (!(allocated = malloc(sizeof *allocated + (small ? SMALL_BYTES : size)))) {
         return NULL;
     }
-    taken->small = small;
-    return taken + 1;
+    allocated->small = small;
+    return allocated + 1;
 }
 
-static void ENET_CALLBACK give_back(void *memory)
+static void ENET_CALLBACK deallocate(void *memory)
 {
-    block *given = memory ? (block *)memory - 1 : NULL;
-    if (!given || !given->small || spare_count == MOST_SPARES) {
-        free(given);
+    block *freed = memory ? (block *)memory - 1 : NULL;
+    if (!freed || !freed->small || free_count == MAX_FREE_BLOCKS) {
+        free(freed);
         return;
     }
-    given->next = spares;
-    spares = given;
-    spare_count++;
+    freed->next = free_list;
+    free_list = freed;
+    free_count++;
 }
 
 void tl_udp_initialise(void)
 {
-    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){take, give_back, NULL});
+    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){allocate, deallocate, NULL});
 }

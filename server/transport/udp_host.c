@@ -9,32 +9,32 @@
 
 enum {
     DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
-    CROWD = 256,                 /* slots in use, from which a walk costs more than a wake-up */
+    MANY_PEERS = 256,            /* slots in use, from which a walk costs more than a wake-up */
 
-    SWEEP_AHEAD = 4, /* slots */
+    PREFETCH_DISTANCE = 4, /* slots */
 
     DRAIN_MS = 5, /* then the rest of the loop has its turn, even in a flood */
-    BUSY_MS = 2,
-    CROWD_MS = 5,
-    RESTING_CROWD_MS = 10,
+    BUSY_INTERVAL_MS = 2,
+    MANY_PEERS_INTERVAL_MS = 5,
+    MANY_IDLE_PEERS_INTERVAL_MS = 10,
     RESEND_MS = 10,
     CLOCK_STEP_MS = 1000,
     SWEEP_MS = 100
 };
 
 /* ENet gives its intercept callback no context. */
-static _Thread_local tl_udp_host *serviced;
+static _Thread_local tl_udp_host *current_host;
 
 /* ENet fills the lowest free slot and walks `peerCount` of them, so that count follows the slots in
  * use and a small server pays nothing for its capacity. */
-static void offer_slot(ENetHost *enet)
+static void grow_slots(ENetHost *enet)
 {
     if (enet->peerCount < TL_UDP_SLOTS &&
         enet->peers[enet->peerCount - 1].state != ENET_PEER_STATE_DISCONNECTED)
         enet->peerCount++;
 }
 
-static void withdraw_slots(ENetHost *enet)
+static void shrink_slots(ENetHost *enet)
 {
     while (enet->peerCount > 1 &&
            enet->peers[enet->peerCount - 1].state == ENET_PEER_STATE_DISCONNECTED)
@@ -42,7 +42,8 @@ static void withdraw_slots(ENetHost *enet)
 }
 
 /* ENet would wait for each of these in turn. */
-static inline __attribute__((always_inline)) void fetch_slot(const tl_udp_host *host, size_t slot)
+static inline __attribute__((always_inline)) void prefetch_slot(const tl_udp_host *host,
+                                                                size_t slot)
 {
     tl_prefetch(&host->peers[slot], sizeof(tl_udp_peer));
     tl_prefetch(&host->enet->peers[slot], offsetof(ENetPeer, unsequencedWindow));
@@ -55,28 +56,28 @@ static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
     (void)event;
     uint32_t slot = tl_datagram_peer(enet->receivedData, enet->receivedDataLength);
     if (slot == TL_NO_PEER)
-        offer_slot(enet);
+        grow_slots(enet);
     if (slot >= enet->peerCount)
         return 0;
-    fetch_slot(serviced, slot);
-    tl_udp_peer_filter_datagram(&serviced->peers[slot]);
-    __builtin_prefetch(serviced->peers[slot].connection.session);
+    prefetch_slot(current_host, slot);
+    tl_udp_peer_filter_datagram(&current_host->peers[slot]);
+    __builtin_prefetch(current_host->peers[slot].connection.session);
     return 0;
 }
 
 static void dispatch(tl_udp_host *host, const ENetEvent *event)
 {
-    tl_udp_peer *self = &host->peers[event->peer - host->enet->peers];
+    tl_udp_peer *peer = &host->peers[event->peer - host->enet->peers];
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
-        tl_frontend_on_packet(host->frontend, &self->connection, event->packet->data,
+        tl_frontend_on_packet(host->frontend, &peer->connection, event->packet->data,
                               event->packet->dataLength);
         enet_packet_destroy(event->packet);
     } else if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        host->channels[self - host->peers] = event->peer->channels;
-        tl_udp_peer_open(self);
+        host->channels[peer - host->peers] = event->peer->channels;
+        tl_udp_peer_open(peer);
     } else {
-        self->connection.said_goodbye = event->data == TL_GOODBYE;
-        tl_udp_peer_reset(self);
+        peer->connection.said_goodbye = event->data == TL_GOODBYE;
+        tl_udp_peer_reset(peer);
     }
 }
 
@@ -97,7 +98,7 @@ static bool service(tl_udp_host *host)
     enet->recalculateBandwidthLimits = 0;
 
     ENetEvent event;
-    serviced = host;
+    current_host = host;
     undo_clock_steps();
     int result = enet_host_service(enet, &event, 0);
     /* It stops short at a connect or a disconnect, and at a datagram that it cannot read. */
@@ -116,26 +117,26 @@ static void sweep(tl_udp_host *host)
         return;
     host->sweep_due = now + SWEEP_MS;
     for (size_t slot = 0; slot < host->enet->peerCount; slot++) {
-        if (slot + SWEEP_AHEAD < host->enet->peerCount)
-            fetch_slot(host, slot + SWEEP_AHEAD);
+        if (slot + PREFETCH_DISTANCE < host->enet->peerCount)
+            prefetch_slot(host, slot + PREFETCH_DISTANCE);
         tl_udp_peer_sweep(&host->peers[slot], now);
     }
-    withdraw_slots(host->enet);
+    shrink_slots(host->enet);
 }
 
 static void on_timer(uv_timer_t *timer);
 static void on_readable(uv_poll_t *poll, int status, int events);
 
-static void rest(tl_udp_host *host)
+static void schedule_next_drain(tl_udp_host *host)
 {
-    uint64_t rest_ms = BUSY_MS;
-    if (host->enet->peerCount >= CROWD)
-        rest_ms = host->carried_payload ? CROWD_MS : RESTING_CROWD_MS;
+    uint64_t interval_ms = BUSY_INTERVAL_MS;
+    if (host->enet->peerCount >= MANY_PEERS)
+        interval_ms = host->carried_payload ? MANY_PEERS_INTERVAL_MS : MANY_IDLE_PEERS_INTERVAL_MS;
     uv_poll_stop(&host->readable);
-    uv_timer_start(&host->timer, on_timer, rest_ms, 0);
+    uv_timer_start(&host->timer, on_timer, interval_ms, 0);
 }
 
-static void watch(tl_udp_host *host)
+static void wait_until_readable(tl_udp_host *host)
 {
     if (!uv_is_active((uv_handle_t *)&host->readable))
         uv_poll_start(&host->readable, UV_READABLE, on_readable);
@@ -153,9 +154,9 @@ static void drain(tl_udp_host *host)
     sweep(host);
 
     if (host->enet->totalReceivedPackets != before && !more)
-        rest(host);
+        schedule_next_drain(host);
     else
-        watch(host);
+        wait_until_readable(host);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -190,7 +191,7 @@ tl_udp_host *tl_udp_host_create(void)
     enet->intercept = intercept;
     enet->maximumPacketSize =
         INT32_MAX; /* it would bound what we send; screening bounds the rest */
-    withdraw_slots(enet);
+    shrink_slots(enet);
 
     tl_udp_host *host = TL_NEW(tl_udp_host, 1);
     host->enet = enet;
@@ -207,7 +208,7 @@ void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_frontend *frontend
     uv_prepare_init(loop, &host->before_sleep);
     host->readable.data = host->timer.data = host->before_sleep.data = host;
     uv_prepare_start(&host->before_sleep, flush);
-    watch(host);
+    wait_until_readable(host);
 }
 
 void tl_udp_host_destroy(tl_udp_host *host)

@@ -18,8 +18,8 @@ typedef struct tl_udp_peer {
     tl_connection connection;
     tl_udp_host *host;
     ENetPeer *enet;
-    uint32_t payloads; /* since its waiting packets were last counted */
-    bool hoarding;     /* too many of them wait for one that does not come */
+    uint32_t payloads;         /* since its waiting packets were last counted */
+    bool has_too_many_waiting; /* too many of them wait for one that does not come */
     tl_udp_stall stalls[TL_UDP_CHANNELS];
     const ENetPacket *partly_sent; /* or NULL; `part_sent` bytes of it have left the backlog */
     uint32_t part_sent;
@@ -46,11 +46,11 @@ tl_udp_host *tl_udp_host_create(void); /* with a socket that is not bound; NULL 
 void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_frontend *frontend);
 void tl_udp_host_destroy(tl_udp_host *host);
 
-void tl_udp_peer_open(tl_udp_peer *self);
-void tl_udp_peer_reset(tl_udp_peer *self); /* ENet has let go of the peer */
+void tl_udp_peer_open(tl_udp_peer *peer);
+void tl_udp_peer_reset(tl_udp_peer *peer); /* ENet has let go of the peer */
 
 /* Screens the datagram that ENet has just received for this link. */
-void tl_udp_peer_filter_datagram(tl_udp_peer *self);
+void tl_udp_peer_filter_datagram(tl_udp_peer *peer);
 
 /* Drops a peer whose time has run out. */
-void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms);
+void tl_udp_peer_sweep(tl_udp_peer *peer, uint64_t now_ms);

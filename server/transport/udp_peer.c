@@ -12,7 +12,7 @@ enum {
     SILENCE_MS = 10000,
     HALF_OPEN_MS = 5000,
     CLOSE_MS = 5000,
-    CROWDED_MS = 1000, /* in place of both, on a host that has run out of slots */
+    FULL_HOST_MS = 1000, /* in place of both, on a host that has run out of slots */
 
     /* Incoming packets that wait for an earlier one, or for their own fragments. */
     WAITING_BYTES = 512 << 10, /* beyond two of the largest */
@@ -65,7 +65,7 @@ static void send_packet(tl_connection *base, tl_delivery delivery, const uint8_t
         enet_packet_destroy(packet);
 }
 
-static void close_link(tl_connection *base, tl_status reason)
+static void close_connection(tl_connection *base, tl_status reason)
 {
     tl_udp_peer *self = (tl_udp_peer *)base;
     self->close_reason = reason;
@@ -76,7 +76,7 @@ static void close_link(tl_connection *base, tl_status reason)
 
 void tl_udp_peer_open(tl_udp_peer *self)
 {
-    static const tl_connection_methods methods = {.send = send_packet, .close = close_link};
+    static const tl_connection_methods methods = {.send = send_packet, .close = close_connection};
     self->connection.methods = &methods;
     self->connection.address = self->enet->address.host;
 
@@ -95,11 +95,11 @@ void tl_udp_peer_reset(tl_udp_peer *self)
     *self = (tl_udp_peer){.host = self->host, .enet = self->enet};
 }
 
-typedef struct hoard {
+typedef struct packet_totals {
     size_t packets, bytes;
-} hoard;
+} packet_totals;
 
-static void weigh(ENetList *list, hoard *total)
+static void add_totals(ENetList *list, packet_totals *total)
 {
     for (ENetListIterator at = enet_list_begin(list); at != enet_list_end(list);
          at = enet_list_next(at)) {
@@ -111,39 +111,39 @@ static void weigh(ENetList *list, hoard *total)
 
 static size_t count_waiting(ENetPeer *peer)
 {
-    hoard waiting = {0}, ready = {0};
+    packet_totals waiting = {0}, ready = {0};
     for (size_t i = 0; i < peer->channelCount; i++) {
-        weigh(&peer->channels[i].incomingReliableCommands, &waiting);
-        weigh(&peer->channels[i].incomingUnreliableCommands, &waiting);
+        add_totals(&peer->channels[i].incomingReliableCommands, &waiting);
+        add_totals(&peer->channels[i].incomingUnreliableCommands, &waiting);
     }
-    weigh(&peer->dispatchedCommands, &ready);
+    add_totals(&peer->dispatchedCommands, &ready);
     /* ENet 1.3.17 goes on counting the outdated packets that it drops, until it takes no more. */
     peer->totalWaitingData = waiting.bytes + ready.bytes;
     return waiting.packets;
 }
 
 /* ENet bounds waiting packets by their bytes alone, which tiny and empty ones hardly have. */
-static void watch_for_hoarding(tl_udp_peer *self, uint32_t payloads)
+static void check_waiting_packets(tl_udp_peer *self, uint32_t payloads)
 {
     self->payloads += payloads;
     if (self->payloads < WAITING_PACKETS)
         return;
     self->payloads = 0;
     size_t waiting = count_waiting(self->enet);
-    self->hoarding = waiting > WAITING_PACKETS &&
-                     waiting > self->connection.max_packet / BYTES_PER_WAITING_PACKET;
+    self->has_too_many_waiting = waiting > WAITING_PACKETS &&
+                                 waiting > self->connection.max_packet / BYTES_PER_WAITING_PACKET;
 }
 
 void tl_udp_peer_filter_datagram(tl_udp_peer *self)
 {
     ENetHost *enet = self->host->enet;
-    tl_datagram_filter_result screening =
+    tl_datagram_filter_result filtered =
         tl_datagram_filter(enet->receivedData, enet->receivedDataLength,
                            self->connection.max_packet, self->connection.hello_accepted);
     tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->host->timer.loop));
-    watch_for_hoarding(self, screening.payloads);
-    self->host->carried_payload |= screening.payloads > 0;
-    enet->receivedDataLength = self->hoarding ? 0 : screening.size;
+    check_waiting_packets(self, filtered.payloads);
+    self->host->carried_payload |= filtered.payloads > 0;
+    enet->receivedDataLength = self->has_too_many_waiting ? 0 : filtered.size;
     /* One setting for the whole host, but ENet reads it only while it handles this datagram. */
     enet->maximumWaitingData = 2 * (size_t)self->connection.max_packet + WAITING_BYTES;
 }
@@ -173,14 +173,15 @@ static bool has_stalled(tl_udp_peer *self, uint64_t now_ms)
 
 void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms)
 {
-    bool crowded = self->host->enet->peerCount == TL_UDP_SLOTS;
-    uint64_t haste = crowded ? CLOSE_MS - CROWDED_MS : 0;
-    if (self->hoarding || (self->close_due && now_ms >= self->close_due - haste)) {
-        enet_peer_disconnect_now(self->enet, self->hoarding ? TL_ERR_LIMIT : self->close_reason);
+    bool is_host_full = self->host->enet->peerCount == TL_UDP_SLOTS;
+    uint64_t earlier_by = is_host_full ? CLOSE_MS - FULL_HOST_MS : 0;
+    if (self->has_too_many_waiting || (self->close_due && now_ms >= self->close_due - earlier_by)) {
+        enet_peer_disconnect_now(self->enet,
+                                 self->has_too_many_waiting ? TL_ERR_LIMIT : self->close_reason);
         tl_udp_peer_reset(self);
     } else if (!self->connection.methods &&
                self->enet->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
-        enet_peer_timeout(self->enet, 0, 0, crowded ? CROWDED_MS : HALF_OPEN_MS);
+        enet_peer_timeout(self->enet, 0, 0, is_host_full ? FULL_HOST_MS : HALF_OPEN_MS);
     } else if (self->connection.session && has_stalled(self, now_ms)) {
         tl_frontend_on_stall(self->host->frontend, &self->connection);
     } else if (self->connection.methods) {

@@ -4,19 +4,19 @@
 #include <wslay/wslay.h>
 
 #define PING_INTERVAL (10 * TL_SECOND)
-#define LONGEST_SILENCE (30 * TL_SECOND)
+#define IDLE_TIMEOUT (30 * TL_SECOND)
 
 enum {
     CLOSE_CODES = 4000,       /* plus a tl_status */
     LOSSY_BACKLOG = 64 << 10, /* behind which a position would be stale */
     UNREAD_REPLY_BYTES = 64 << 10,
-    FAULTS_A_SECOND = 20
+    MAX_JSON_ERRORS_PER_SECOND = 20
 };
 
 struct tl_websocket {
     tl_connection connection;
     tl_tcp_connection *tcp;
-    bool has_spoken, speaks_json;
+    bool has_format, uses_json;
 
     /* wslay's context takes over 8 kB, so it is NULL whenever it would have nothing to remember. */
     wslay_event_context_ptr framing;
@@ -25,9 +25,9 @@ struct tl_websocket {
 
     tl_buffer incoming; /* the message that is arriving */
     uint64_t stall_due; /* 0 between messages */
-    tl_rate_limiter faults;
+    tl_rate_limiter json_errors;
 
-    uint64_t heard_at, pinged_at;
+    uint64_t active_at, pinged_at;
     size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
     bool is_backed_up;  /* the last flush left some output */
 };
@@ -63,20 +63,20 @@ static void send_packet(tl_connection *connection, tl_delivery delivery, const u
     if (delivery == TL_DELIVER_LOSSILY && connection->backlog > LOSSY_BACKLOG)
         return;
     tl_buffer json = {.allocator = tl_aborting_allocator};
-    if (self->speaks_json || !self->has_spoken) {
+    if (self->uses_json || !self->has_format) {
         tl_arena_mark mark = tl_arena_save(server->arena);
         tl_value events;
         tl_msgpack_read(server->arena, bytes, size, &events, NULL);
         tl_json_write(&json, &events);
         tl_arena_rewind(server->arena, mark);
-        self->has_spoken = self->speaks_json = true;
+        self->has_format = self->uses_json = true;
         bytes = json.bytes, size = json.size;
     }
-    send_frame(self, self->speaks_json ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME, bytes, size);
+    send_frame(self, self->uses_json ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME, bytes, size);
     tl_buffer_release(&json);
 }
 
-static void close_link(tl_connection *connection, tl_status reason)
+static void close_connection(tl_connection *connection, tl_status reason)
 {
     tl_websocket *self = (tl_websocket *)connection;
     if (!self->framing)
@@ -87,17 +87,17 @@ static void close_link(tl_connection *connection, tl_status reason)
 }
 
 /* The gate reads only MessagePack, so it cannot count these. */
-static bool refuse_json(tl_websocket *self, tl_status status, const char *cause)
+static bool report_json_error(tl_websocket *self, tl_status status, const char *cause)
 {
     tl_tcp_server *server = self->tcp->server;
     tl_event error = tl_error_event(status, cause, NULL);
     tl_packet_of_event(&server->packet, &error, server->arena);
     send_packet(&self->connection, TL_DELIVER_RELIABLY, server->packet.bytes, server->packet.size);
     self->reply_bytes += server->packet.size;
-    return tl_rate_limiter_take(&self->faults, FAULTS_A_SECOND, tl_now());
+    return tl_rate_limiter_take(&self->json_errors, MAX_JSON_ERRORS_PER_SECOND, tl_now());
 }
 
-static void pass_on(tl_websocket *self, bool is_json)
+static void deliver_message(tl_websocket *self, bool is_json)
 {
     tl_tcp_server *server = self->tcp->server;
     const tl_buffer *packet = &self->incoming;
@@ -107,9 +107,9 @@ static void pass_on(tl_websocket *self, bool is_json)
         tl_error why;
         tl_status status = tl_json_read_within(server->arena, (char *)packet->bytes, packet->size,
                                                server->config->limits.nesting, &value, &why);
-        if (status != TL_OK && !refuse_json(self, status, why.message)) {
+        if (status != TL_OK && !report_json_error(self, status, why.message)) {
             tl_frontend_on_disconnect(server->frontend, &self->connection);
-            close_link(&self->connection, TL_ERR_LIMIT);
+            close_connection(&self->connection, TL_ERR_LIMIT);
         }
         if (status != TL_OK)
             return;
@@ -134,7 +134,7 @@ static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_
     memcpy(bytes, tl_byte_queue_front(input), size);
     tl_byte_queue_consume(input, size);
     self->bytes_read += size;
-    self->heard_at = tl_now();
+    self->active_at = tl_now();
     return (ssize_t)size;
 }
 
@@ -154,9 +154,9 @@ static void on_frame_start(wslay_event_context_ptr framing,
     if (self->in_control_frame)
         return;
     self->awaits_fragment = !frame->fin;
-    if (!self->has_spoken) {
-        self->has_spoken = true;
-        self->speaks_json = frame->opcode == WSLAY_TEXT_FRAME;
+    if (!self->has_format) {
+        self->has_format = true;
+        self->uses_json = frame->opcode == WSLAY_TEXT_FRAME;
     }
 }
 
@@ -171,8 +171,8 @@ static void on_frame_data(wslay_event_context_ptr framing,
 
     /* One byte too many is enough for the gate to refuse it. */
     size_t most = (size_t)self->connection.max_packet + 1;
-    size_t room = most > self->incoming.size ? most - self->incoming.size : 0;
-    size_t size = chunk->data_length < room ? chunk->data_length : room;
+    size_t space = most > self->incoming.size ? most - self->incoming.size : 0;
+    size_t size = chunk->data_length < space ? chunk->data_length : space;
     tl_buffer_reserve(&self->incoming, 1);
     tl_buffer_append(&self->incoming, chunk->data, size);
     if (size > 0 || !self->stall_due)
@@ -191,7 +191,7 @@ static void on_message(wslay_event_context_ptr framing,
         wslay_event_send(framing);
     } else if (message->opcode != WSLAY_PONG && self->connection.session) {
         self->stall_due = 0;
-        pass_on(self, message->opcode == WSLAY_TEXT_FRAME);
+        deliver_message(self, message->opcode == WSLAY_TEXT_FRAME);
         tl_buffer_recycle(&self->incoming);
     }
 }
@@ -237,9 +237,9 @@ static void flush(tl_websocket *self)
     size_t sent = tl_tcp_connection_flush(tcp), unsent = tl_byte_queue_size(&tcp->output);
     /* The client is reading, though it has yet to come to our ping or our close. */
     if (sent > 0 && self->is_backed_up) {
-        self->heard_at = tl_now();
+        self->active_at = tl_now();
         if (tcp->deadline)
-            tcp->deadline = self->heard_at + TL_TIME_TO_CLOSE;
+            tcp->deadline = self->active_at + TL_TIME_TO_CLOSE;
     }
     self->is_backed_up = unsent > 0;
     self->connection.backlog = unsent;
@@ -250,9 +250,9 @@ static void flush(tl_websocket *self)
 void tl_websocket_advance(tl_websocket *self)
 {
     tl_tcp_connection *tcp = self->tcp;
-    bool goes_on = read_frames(self);
+    bool is_open = read_frames(self);
     flush(self);
-    if (!goes_on || tcp->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
+    if (!is_open || tcp->socket.input_ended || self->reply_bytes > UNREAD_REPLY_BYTES) {
         tl_websocket_destroy(self);
         tl_tcp_connection_close(tcp);
     }
@@ -260,7 +260,7 @@ void tl_websocket_advance(tl_websocket *self)
 
 void tl_websocket_sweep(tl_websocket *self, uint64_t now)
 {
-    if (now >= self->heard_at + LONGEST_SILENCE) {
+    if (now >= self->active_at + IDLE_TIMEOUT) {
         tl_tcp_connection_drop(self->tcp);
     } else if (self->stall_due && now >= self->stall_due) {
         self->stall_due = 0;
@@ -273,13 +273,13 @@ void tl_websocket_sweep(tl_websocket *self, uint64_t now)
 
 void tl_websocket_open(tl_tcp_connection *tcp)
 {
-    static const tl_connection_methods methods = {.send = send_packet, .close = close_link};
+    static const tl_connection_methods methods = {.send = send_packet, .close = close_connection};
     tl_websocket *self = tcp->websocket = TL_NEW(tl_websocket, 1);
     *self = (tl_websocket){.connection.methods = &methods,
                            .connection.address = tl_tcp_socket_peer_address(&tcp->socket),
                            .tcp = tcp,
                            .incoming.allocator = tl_aborting_allocator,
-                           .heard_at = tl_now(),
+                           .active_at = tl_now(),
                            .pinged_at = tl_now()};
     tcp->deadline = 0;
     tcp->server->websocket_count++;

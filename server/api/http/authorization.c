@@ -18,7 +18,7 @@ static bool is_local_name(const char *host)
            (inet_pton(AF_INET, name, &address.host) == 1 && tl_address_is_loopback(address));
 }
 
-static bool has_good_host(const tl_http_exchange *self)
+static bool is_host_allowed(const tl_http_exchange *self)
 {
     bool is_unprotected = !self->http->config->secret_path && self->http->server->is_loopback;
     return !is_unprotected || !self->request.host || is_local_name(self->request.host);
@@ -47,7 +47,7 @@ static bool is_listed(const char *origin, const char *list)
     return false;
 }
 
-static bool has_good_origin(const tl_http_exchange *self)
+static bool is_origin_allowed(const tl_http_exchange *self)
 {
     const tl_config *config = self->http->config;
     bool good = !self->request.origin || is_own_origin(&self->request);
@@ -59,12 +59,12 @@ static bool has_good_origin(const tl_http_exchange *self)
 bool tl_http_check_origin(tl_http_exchange *self)
 {
     const tl_http_request *request = &self->request;
-    if (!has_good_host(self)) {
+    if (!is_host_allowed(self)) {
         tl_http_reject(
             self, 403, TL_ERR_FORBIDDEN,
             "the Host is %s; without a secret it must be localhost or a loopback address",
             tl_quote(request->host).text);
-    } else if (!has_good_origin(self)) {
+    } else if (!is_origin_allowed(self)) {
         tl_http_reject(self, 403, TL_ERR_FORBIDDEN, "the Origin %s is not allowed (--allow-origin)",
                        tl_quote(request->origin).text);
     } else if (request->origin && !is_own_origin(request)) {
@@ -74,16 +74,15 @@ bool tl_http_check_origin(tl_http_exchange *self)
     return !self->status;
 }
 
-bool tl_http_check_token(tl_http_exchange *self, bool spend)
+bool tl_http_check_token(tl_http_exchange *self, bool mark_used)
 {
-    tl_token_use token_use = {0};
+    tl_token_use use = {0};
     tl_error why;
-    tl_status status = tl_caller_check(self->http->frontend->access, self->request.authorization,
-                                       self->driver.room, self->arena, &self->driver.caller,
-                                       spend ? &token_use : NULL, &why);
+    tl_status status = tl_room_request_authorize(&self->driver, self->request.authorization,
+                                                 mark_used ? &use : NULL, &why);
     if (status != TL_OK)
         tl_http_reject_as(self, status, why.message);
     else if (self->http->storage)
-        tl_storage_record_used_token(self->http->storage, &token_use);
+        tl_storage_record_used_token(self->http->storage, &use);
     return status == TL_OK;
 }

@@ -3,17 +3,17 @@
 
 #include <inttypes.h>
 
-typedef struct reading {
+typedef struct event_query {
     tl_value hello;
     uint64_t limit, count;
     const char *incarnation; /* the room's, once it has sent its welcome */
-} reading;
+} event_query;
 
 /* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
  * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
-static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
+static void append_to_stream(tl_http_exchange *self, const tl_value *event)
 {
-    reading *state = self->state;
+    event_query *state = self->state;
     const tl_value *seq = tl_get(event, "seq");
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
@@ -34,16 +34,16 @@ static void hear_for_stream(tl_http_exchange *self, const tl_value *event)
     tl_http_response_changed(self);
 }
 
-static void ask_for_stream(tl_http_exchange *self)
+static void start_stream(tl_http_exchange *self)
 {
-    self->on_event = hear_for_stream;
+    self->on_event = append_to_stream;
     if (tl_http_connect(self))
-        tl_room_request_send_hello(&self->driver, ((const reading *)self->state)->hello);
+        tl_room_request_send_hello(&self->driver, ((const event_query *)self->state)->hello);
 }
 
-static void hear_for_array(tl_http_exchange *self, const tl_value *event)
+static void append_to_array(tl_http_exchange *self, const tl_value *event)
 {
-    reading *state = self->state;
+    event_query *state = self->state;
     if (tl_get(event, "seq") && !tl_is_event(event, "welcome")) {
         tl_buffer_append_byte(&self->out, state->count++ ? ',' : '[');
         tl_json_write(&self->out, event);
@@ -57,13 +57,13 @@ static void hear_for_array(tl_http_exchange *self, const tl_value *event)
 }
 
 /* The answer to a ping comes after all that the room has had. */
-static void ask_for_array(tl_http_exchange *self)
+static void start_array(tl_http_exchange *self)
 {
-    const reading *state = self->state;
+    const event_query *state = self->state;
     tl_value ping = tl_map();
     tl_map_add(self->arena, &ping, "op", tl_text("ping"));
     tl_map_add(self->arena, &ping, "ref", tl_int(0));
-    self->on_event = hear_for_array;
+    self->on_event = append_to_array;
     if (!tl_http_connect(self))
         return;
     tl_room_request_send_hello(&self->driver, state->hello);
@@ -94,7 +94,7 @@ static tl_value split_at_commas(tl_arena *arena, const char *text)
     return words;
 }
 
-static bool check_arguments(tl_http_exchange *self)
+static bool check_parameters(tl_http_exchange *self)
 {
     for (size_t i = 0; i < self->request.parameter_count; i++) {
         const char *name = self->request.parameters[i].name;
@@ -140,10 +140,10 @@ void tl_http_serve_events(tl_http_exchange *self)
     const char *given = tl_http_request_parameter(request, "after");
     const char *incarnation = tl_http_request_parameter(request, "incarnation");
     const char *kinds = tl_http_request_parameter(request, "events");
-    reading *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
-    *state = (reading){tl_map(), .limit = TL_EVENTS_AT_ONCE};
+    event_query *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
+    *state = (event_query){tl_map(), .limit = TL_EVENTS_AT_ONCE};
     uint64_t after = 0;
-    if (!check_arguments(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
+    if (!check_parameters(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
         !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
                     UINT64_C(1) << 53, &after) ||
         !read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
@@ -160,9 +160,9 @@ void tl_http_serve_events(tl_http_exchange *self)
     self->streaming = streams;
     /* A reader that resumes must not make the room again: an EventSource does so by itself. */
     if (incarnation)
-        tl_http_if_room_exists(self, streams ? ask_for_stream : ask_for_array, refuse_to_resume);
+        tl_http_if_room_exists(self, streams ? start_stream : start_array, refuse_to_resume);
     else if (streams)
-        ask_for_stream(self);
+        start_stream(self);
     else
-        tl_http_if_room_exists(self, ask_for_array, tl_http_reject_missing_room);
+        tl_http_if_room_exists(self, start_array, tl_http_reject_missing_room);
 }

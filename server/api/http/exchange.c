@@ -6,7 +6,7 @@
 
 #define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep a quiet stream open */
 
-enum { BODIES_AT_ONCE = 16 }; /* of the largest size */
+enum { MAX_LARGE_BODIES = 16 }; /* of the largest size */
 
 static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
@@ -21,7 +21,7 @@ static tl_http_exchange *create(tl_tcp_connection *tcp)
                                .tcp = tcp,
                                .arena = arena,
                                .request = tl_http_parser_request(tcp->parser, arena),
-                               .holds = 1,
+                               .references = 1,
                                .body = empty,
                                .headers = empty,
                                .out = empty};
@@ -37,7 +37,7 @@ static void release_body(tl_http_exchange *self)
 
 void tl_http_exchange_release(tl_http_exchange *self)
 {
-    if (--self->holds > 0)
+    if (--self->references > 0)
         return;
     tl_frontend_on_disconnect(self->http->frontend, &self->driver.connection);
     release_body(self);
@@ -70,7 +70,7 @@ static void end_work(uv_work_t *job, int cancelled)
 
 void tl_http_exchange_run_blocking(tl_http_exchange *self, tl_http_step *work, tl_http_step *after)
 {
-    self->holds++;
+    self->references++;
     self->work = work;
     self->after_work = after;
     self->job.data = self;
@@ -108,7 +108,7 @@ static void reserve_body(tl_http_exchange *self, uint64_t size)
     } else if (!self->status && size > self->reserved) {
         http->body_bytes += size - self->reserved;
         self->reserved = size;
-        if (http->body_bytes > (uint64_t)BODIES_AT_ONCE * limit)
+        if (http->body_bytes > (uint64_t)MAX_LARGE_BODIES * limit)
             tl_http_reject(self, 503, TL_ERR_LIMIT, "too many large bodies are arriving at once");
     }
     if (self->status)
@@ -136,7 +136,7 @@ static void begin(tl_tcp_connection *tcp)
         tl_buffer_printf(&tcp->output.buffer, "HTTP/1.1 100 Continue\r\n\r\n");
 }
 
-static void take_body(tl_http_exchange *self, const uint8_t *bytes, size_t size)
+static void append_body(tl_http_exchange *self, const uint8_t *bytes, size_t size)
 {
     reserve_body(self, self->received += size);
     if (!self->status)
@@ -170,7 +170,7 @@ static void read_request(tl_tcp_connection *tcp)
         if (parsed.kind == TL_PARSED_HEAD)
             begin(tcp);
         else if (parsed.kind == TL_PARSED_BODY)
-            take_body(tcp->request, parsed.bytes, parsed.size);
+            append_body(tcp->request, parsed.bytes, parsed.size);
         else if (parsed.kind == TL_PARSED_END)
             end_request(tcp->request);
         else if (parsed.kind == TL_PARSED_ERROR)
@@ -226,7 +226,7 @@ static void advance(tl_tcp_connection *tcp)
 static void send_heartbeat_if_due(tl_tcp_connection *tcp, uint64_t now)
 {
     tl_http_exchange *self = tcp->request;
-    if (!self->streaming || !self->status || self->ended || now - self->quiet_since < HEARTBEAT)
+    if (!self->streaming || !self->status || self->ended || now - self->last_output_at < HEARTBEAT)
         return;
     tl_buffer_printf(&self->out, ":\n\n");
     tl_http_response_changed(self);

@@ -16,7 +16,7 @@ struct tl_http_exchange {
     tl_http *http;
     tl_tcp_connection *tcp; /* NULL once the client has gone */
     tl_arena *arena;        /* lasts as long */
-    int holds;              /* the connection's, and that of work on another thread */
+    int references;         /* the connection's, and that of work on another thread */
 
     tl_http_request request;
     tl_route_id route;
@@ -26,7 +26,7 @@ struct tl_http_exchange {
     bool request_ended; /* no more of it will be read */
 
     /* The route's own. */
-    tl_http_step *serve, *work, *after_work, *if_cleared, *if_not_cleared, *if_missing;
+    tl_http_step *serve, *work, *after_work, *if_local, *if_not_local, *if_missing;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
@@ -34,7 +34,7 @@ struct tl_http_exchange {
     int status; /* 0 until the answer is known */
     const char *type;
     tl_buffer headers, out;
-    uint64_t quiet_since;
+    uint64_t last_output_at;
     bool streaming, ended, head_sent, must_close;
 };
 
@@ -59,7 +59,7 @@ void tl_http_exchange_release(tl_http_exchange *exchange); /* one of its holds *
 
 /* guard.c. Each answers, and returns false, if it refuses. */
 bool tl_http_check_origin(tl_http_exchange *exchange);
-bool tl_http_check_token(tl_http_exchange *exchange, bool spend);
+bool tl_http_check_token(tl_http_exchange *exchange, bool mark_used);
 
 /* redirect.c. `then` is called once the request's room, if it names one, is known to be this
  * node's, and no other node has used its token. Otherwise that is the answer. */

@@ -22,19 +22,19 @@ void tl_http_serve_health(tl_http_exchange *self)
         tl_http_respond_json(self, 200, &health);
 }
 
-static void introduce(tl_buffer *out, const char *name, const char *type, const char *help)
+static void write_header(tl_buffer *out, const char *name, const char *type, const char *help)
 {
     tl_buffer_printf(out, "# HELP tripline_%s %s\n# TYPE tripline_%s %s\n", name, help, name, type);
 }
 
-static void figure(tl_buffer *out, const char *name, double value, const char *help)
+static void write_metric(tl_buffer *out, const char *name, double value, const char *help)
 {
-    introduce(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+    write_header(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
     tl_buffer_printf(out, "tripline_%s %.17g\n", name, value);
 }
 
-static void labelled(tl_buffer *out, const char *name, const char *label, const char *text,
-                     uint64_t value)
+static void write_sample(tl_buffer *out, const char *name, const char *label, const char *text,
+                         uint64_t value)
 {
     tl_buffer_printf(out, "tripline_%s{%s=\"%s\"} %" PRIu64 "\n", name, label, text, value);
 }
@@ -58,7 +58,7 @@ static uint64_t sum_at(const tl_frontend *frontend, size_t offset)
 
 static void write_ticks(tl_buffer *out, const tl_frontend *frontend)
 {
-    introduce(out, "tick_seconds", "histogram", "How long one room's tick took.");
+    write_header(out, "tick_seconds", "histogram", "How long one room's tick took.");
     uint64_t count = 0;
     for (int bucket = 0; bucket < TL_TICK_BUCKETS; bucket++) {
         char end[32] = "+Inf";
@@ -66,14 +66,15 @@ static void write_ticks(tl_buffer *out, const tl_frontend *frontend)
             snprintf(end, sizeof end, "%g", seconds(tl_tick_bucket_end(bucket)));
         count +=
             sum_at(frontend, offsetof(tl_worker_gauges, ticks) + (size_t)bucket * sizeof(tl_gauge));
-        labelled(out, "tick_seconds_bucket", "le", end, count);
+        write_sample(out, "tick_seconds_bucket", "le", end, count);
     }
     tl_buffer_printf(out,
                      "tripline_tick_seconds_sum %.9f\ntripline_tick_seconds_count %" PRIu64 "\n",
                      seconds(SUM(frontend, tick_time)), count);
-    figure(out, "tick_overruns_total", (double)SUM(frontend, overruns),
-           "Ticks that began a whole period late, or more.");
-    figure(out, "events_total", (double)SUM(frontend, events), "Events that rooms have numbered.");
+    write_metric(out, "tick_overruns_total", (double)SUM(frontend, overruns),
+                 "Ticks that began a whole period late, or more.");
+    write_metric(out, "events_total", (double)SUM(frontend, events),
+                 "Events that rooms have numbered.");
 }
 
 static void write_population(tl_buffer *out, const tl_http *http)
@@ -85,14 +86,15 @@ static void write_population(tl_buffer *out, const tl_http *http)
         players += tl_gauge_get(&frontend->room_gauges[i].players);
         backends += tl_gauge_get(&frontend->room_gauges[i].backends);
     }
-    figure(out, "rooms", (double)rooms, "Rooms that are open.");
-    figure(out, "players", (double)players, "Players and observers in rooms.");
-    figure(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
-    figure(out, "clients", (double)(frontend->slots_used - frontend->free_slots.count),
-           "Connections that count towards --max-clients.");
-    figure(out, "http_connections", (double)http->server->connections.count,
-           "TCP connections, WebSockets among them.");
-    figure(out, "websockets", (double)http->server->websocket_count, "WebSockets that are open.");
+    write_metric(out, "rooms", (double)rooms, "Rooms that are open.");
+    write_metric(out, "players", (double)players, "Players and observers in rooms.");
+    write_metric(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
+    write_metric(out, "clients", (double)(frontend->slots_used - frontend->free_slots.count),
+                 "Connections that count towards --max-clients.");
+    write_metric(out, "http_connections", (double)http->server->connections.count,
+                 "TCP connections, WebSockets among them.");
+    write_metric(out, "websockets", (double)http->server->websocket_count,
+                 "WebSockets that are open.");
 }
 
 static void write_queues(tl_buffer *out, const tl_frontend *frontend)
@@ -105,60 +107,61 @@ static void write_queues(tl_buffer *out, const tl_frontend *frontend)
     for (const tl_session *slot = frontend->slots; slot < frontend->slots + frontend->slots_used;
          slot++)
         to_clients += slot->connection ? slot->connection->backlog : 0;
-    introduce(out, "queue_bytes", "gauge", "Bytes that wait for a room, the disk or a client.");
-    labelled(out, "queue_bytes", "queue", "rooms", to_rooms);
-    labelled(out, "queue_bytes", "queue", "disk", SUM(frontend, held_bytes));
-    labelled(out, "queue_bytes", "queue", "clients", to_clients);
+    write_header(out, "queue_bytes", "gauge", "Bytes that wait for a room, the disk or a client.");
+    write_sample(out, "queue_bytes", "queue", "rooms", to_rooms);
+    write_sample(out, "queue_bytes", "queue", "disk", SUM(frontend, held_bytes));
+    write_sample(out, "queue_bytes", "queue", "clients", to_clients);
 }
 
 static void write_refusals(tl_buffer *out, const tl_http *http)
 {
-    introduce(out, "refusals_total", "counter", "Clients that were turned away or cut off.");
+    write_header(out, "refusals_total", "counter", "Clients that were turned away or cut off.");
     for (int code = TL_ERR_MEMORY; code < TL_STATUS_COUNT; code++)
         if (http->frontend->refusals[code] > 0 || code == TL_ERR_FULL || code == TL_ERR_LIMIT ||
             code == TL_ERR_SLOW || code == TL_ERR_TIMEOUT || code == TL_ERR_UNAUTHORIZED)
-            labelled(out, "refusals_total", "code", tl_status_name((tl_status)code),
-                     http->frontend->refusals[code]);
-    introduce(out, "http_answers_total", "counter", "Answers to HTTP requests.");
-    labelled(out, "http_answers_total", "status", "2xx", http->response_counts[2]);
+            write_sample(out, "refusals_total", "code", tl_status_name((tl_status)code),
+                         http->frontend->refusals[code]);
+    write_header(out, "http_answers_total", "counter", "Answers to HTTP requests.");
+    write_sample(out, "http_answers_total", "status", "2xx", http->response_counts[2]);
     if (http->frontend->ownership)
-        labelled(out, "http_answers_total", "status", "3xx", http->response_counts[3]);
-    labelled(out, "http_answers_total", "status", "4xx", http->response_counts[4]);
-    labelled(out, "http_answers_total", "status", "5xx", http->response_counts[5]);
+        write_sample(out, "http_answers_total", "status", "3xx", http->response_counts[3]);
+    write_sample(out, "http_answers_total", "status", "4xx", http->response_counts[4]);
+    write_sample(out, "http_answers_total", "status", "5xx", http->response_counts[5]);
 }
 
 static void write_storage(tl_buffer *out, const tl_storage *storage)
 {
     tl_write_progress progress =
         storage ? tl_journal_writer_progress(storage->writer) : (tl_write_progress){0};
-    figure(out, "storage_lag_seconds", seconds(progress.lag),
-           "How long the oldest entry that is not yet stored has waited.");
-    figure(out, "storage_paused", progress.stalled,
-           "1 while rooms are paused for the disk, or NATS.");
+    write_metric(out, "storage_lag_seconds", seconds(progress.lag),
+                 "How long the oldest entry that is not yet stored has waited.");
+    write_metric(out, "storage_paused", progress.stalled,
+                 "1 while rooms are paused for the disk, or NATS.");
 }
 
 static void write_webhook(tl_buffer *out, tl_webhook *webhook)
 {
     tl_webhook_stats now = webhook ? tl_webhook_get_stats(webhook) : (tl_webhook_stats){0};
-    figure(out, "webhook_lag_seconds", seconds(now.lag),
-           "How long the oldest event that is not delivered has waited.");
-    figure(out, "webhook_queue_bytes", (double)now.bytes, "Bytes of events that wait for it.");
-    figure(out, "webhook_events_total", (double)now.delivered, "Events that it has taken.");
-    figure(out, "webhook_failures_total", (double)now.failures, "Posts that have failed.");
-    figure(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
+    write_metric(out, "webhook_lag_seconds", seconds(now.lag),
+                 "How long the oldest event that is not delivered has waited.");
+    write_metric(out, "webhook_queue_bytes", (double)now.bytes,
+                 "Bytes of events that wait for it.");
+    write_metric(out, "webhook_events_total", (double)now.delivered, "Events that it has taken.");
+    write_metric(out, "webhook_failures_total", (double)now.failures, "Posts that have failed.");
+    write_metric(out, "webhook_gaps_total", (double)now.gaps, "Gaps that it has been told of.");
 }
 
 static void write_cluster(tl_buffer *out, const tl_room_ownership *ownership)
 {
     tl_cluster *cluster = ownership->cluster;
     tl_membership_status membership = tl_membership_get_status(cluster->membership);
-    figure(out, "cluster_nodes", tl_peers_summarize(cluster->peers).nodes,
-           "Nodes that have a lease, as far as this one knows.");
-    figure(out, "cluster_world_differs", !membership.has_world,
-           "1 while this node takes no rooms, because the cluster has another world file.");
-    figure(out, "cluster_unpublished_bytes",
-           (double)tl_jetstream_unpublished_bytes(cluster->storage->store),
-           "Bytes of stored events that wait for the event stream.");
+    write_metric(out, "cluster_nodes", tl_peers_summarize(cluster->peers).nodes,
+                 "Nodes that have a lease, as far as this one knows.");
+    write_metric(out, "cluster_world_differs", !membership.has_world,
+                 "1 while this node takes no rooms, because the cluster has another world file.");
+    write_metric(out, "cluster_unpublished_bytes",
+                 (double)tl_jetstream_unpublished_bytes(cluster->storage->store),
+                 "Bytes of stored events that wait for the event stream.");
 }
 
 void tl_http_serve_metrics(tl_http_exchange *self)

@@ -160,7 +160,7 @@ void tl_http_parser_destroy(tl_http_parser *self)
 
 /* The library skips the line breaks that it expects without looking at them, and joins folded
  * headers. A proxy might find another end to such a request (RFC 9112, sections 2.2, 5.2, 7.1). */
-static const char *line_break_fault(int last, int next, bool in_chunks)
+static const char *line_break_error(int last, int next, bool in_chunks)
 {
     if (last == '\r' && next != '\n')
         return "a CR is not followed by an LF";
@@ -187,7 +187,7 @@ static bool check_line_breaks(tl_http_parser *self, const uint8_t *bytes)
         }
         if (self->last_byte == BODY_BYTE && !in_chunks)
             break; /* the library is fed the last byte of such a body twice */
-        const char *fault = line_break_fault(self->last_byte, *at, in_chunks);
+        const char *fault = line_break_error(self->last_byte, *at, in_chunks);
         if (fault) {
             refuse(self, fault);
             return false;

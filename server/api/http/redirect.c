@@ -17,11 +17,11 @@ static void print_encoded(tl_buffer *out, const char *text, const char *plain)
 /* A dot is escaped in a room's name, or the name `..` would be a step up. */
 static void add_location(tl_http_exchange *self, const char *origin)
 {
-    const char *pattern = tl_routes[self->route].path, *hole = strchr(pattern, '{');
+    const char *pattern = tl_routes[self->route].path, *placeholder = strchr(pattern, '{');
     tl_buffer *out = &self->headers;
-    tl_buffer_printf(out, "Location: %s%.*s", origin, (int)(hole - pattern), pattern);
+    tl_buffer_printf(out, "Location: %s%.*s", origin, (int)(placeholder - pattern), pattern);
     print_encoded(out, self->driver.room, "-_~");
-    tl_buffer_printf(out, "%s", strchr(hole, '}') + 1);
+    tl_buffer_printf(out, "%s", strchr(placeholder, '}') + 1);
     for (size_t i = 0; i < self->request.parameter_count; i++) {
         tl_buffer_append_byte(out, i ? '&' : '?');
         print_encoded(out, self->request.parameters[i].name, "-_~.");
@@ -45,7 +45,7 @@ void tl_http_redirect(tl_http_exchange *self, const tl_value *redirect)
     }
 }
 
-static void hear_ruling(void *context, const char *room, const tl_room_lookup_result *result)
+static void on_lookup_result(void *context, const char *room, const tl_room_lookup_result *result)
 {
     (void)room;
     tl_http_exchange *self = context;
@@ -56,7 +56,7 @@ static void hear_ruling(void *context, const char *room, const tl_room_lookup_re
     } else if (result->status != TL_OK) {
         tl_http_reject_as(self, result->status, result->why.message);
     }
-    tl_http_step *next = result->status == TL_OK ? self->if_cleared : self->if_not_cleared;
+    tl_http_step *next = result->status == TL_OK ? self->if_local : self->if_not_local;
     if (next)
         next(self);
     tl_http_exchange_release(self);
@@ -65,15 +65,14 @@ static void hear_ruling(void *context, const char *room, const tl_room_lookup_re
 void tl_http_if_room_is_local(tl_http_exchange *self, tl_http_step *then, tl_http_step *otherwise)
 {
     tl_frontend *frontend = self->http->frontend;
-    tl_token_use token_use =
-        tl_access_token_use(frontend->access, self->driver.caller.token, self->arena);
+    tl_token_use token_use = tl_access_token_use(frontend->access, self->driver.token, self->arena);
     if (!frontend->ownership || (!self->driver.room && !token_use.single_use)) {
         then(self);
         return;
     }
-    self->holds++;
-    self->if_cleared = then;
-    self->if_not_cleared = otherwise;
-    tl_room_lookup_def def = {self->driver.room, token_use, true, hear_ruling, self};
+    self->references++;
+    self->if_local = then;
+    self->if_not_local = otherwise;
+    tl_room_lookup_def def = {self->driver.room, token_use, true, on_lookup_result, self};
     tl_room_lookup_submit(tl_room_lookup_create(frontend->ownership, &def));
 }

@@ -24,7 +24,7 @@ void tl_http_add_header(tl_http_exchange *self, const char *name, const char *va
 
 void tl_http_response_changed(tl_http_exchange *self)
 {
-    self->quiet_since = tl_now();
+    self->last_output_at = tl_now();
     if (self->tcp)
         tl_tcp_connection_wake(self->tcp);
 }

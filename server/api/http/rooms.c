@@ -23,8 +23,8 @@ static bool exists(const tl_http_exchange *self)
     const tl_frontend *frontend = self->http->frontend;
     const tl_directory_entry *room =
         tl_name_map_get(&frontend->directory.by_name, self->driver.room);
-    bool is_going = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
-    return (self->is_stored && !is_going) || strcmp(self->driver.room, TL_MAIN_ROOM) == 0 ||
+    bool is_being_deleted = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
+    return (self->is_stored && !is_being_deleted) || strcmp(self->driver.room, TL_MAIN_ROOM) == 0 ||
            is_open(frontend, self->driver.room);
 }
 
@@ -40,7 +40,7 @@ void tl_http_reject_missing_room(tl_http_exchange *self)
                    tl_quote(self->driver.room).text);
 }
 
-static void go_on_if_found(tl_http_exchange *self)
+static void continue_if_found(tl_http_exchange *self)
 {
     (exists(self) ? self->serve : self->if_missing)(self);
 }
@@ -50,22 +50,22 @@ void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_
     self->serve = then;
     self->if_missing = otherwise;
     if (self->http->storage && !is_open(self->http->frontend, self->driver.room))
-        tl_http_exchange_run_blocking(self, look_in_store, go_on_if_found);
+        tl_http_exchange_run_blocking(self, look_in_store, continue_if_found);
     else
-        go_on_if_found(self);
+        continue_if_found(self);
 }
 
-typedef struct catalogue {
+typedef struct room_list {
     TL_ARRAY(const char *) names;
     tl_name_map owners; /* their names, by room */
     tl_status status;   /* of listing the owners */
     tl_error why;
-} catalogue;
+} room_list;
 
 static void add_name(void *context, const char *room)
 {
     tl_http_exchange *self = context;
-    TL_PUSH(((catalogue *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
+    TL_PUSH(((room_list *)self->state)->names, tl_arena_text(self->arena, room, strlen(room)));
 }
 
 static void add_owner(void *context, const tl_node_instance *holder, const char *room)
@@ -74,7 +74,7 @@ static void add_owner(void *context, const tl_node_instance *holder, const char 
     tl_peer_liveness liveness =
         tl_peers_liveness(self->http->frontend->ownership->cluster->peers, holder, NULL);
     if (liveness == TL_PEER_ALIVE || liveness == TL_PEER_SILENT)
-        tl_name_map_put(&((catalogue *)self->state)->owners,
+        tl_name_map_put(&((room_list *)self->state)->owners,
                         tl_arena_text(self->arena, room, strlen(room)),
                         tl_arena_text(self->arena, holder->name, strlen(holder->name)));
 }
@@ -84,7 +84,7 @@ static void list_stored(tl_http_exchange *self)
     tl_store *store = self->http->storage->store;
     store->methods->each_room(store, add_name, self);
     const tl_room_ownership *ownership = self->http->frontend->ownership;
-    catalogue *all = self->state;
+    room_list *all = self->state;
     if (ownership)
         all->status =
             tl_lease_index_list(ownership->cluster->nats, NULL, add_owner, self, &all->why);
@@ -94,10 +94,10 @@ static tl_value describe(tl_http_exchange *self, const char *name)
 {
     static const tl_room_gauges closed;
     const tl_frontend *frontend = self->http->frontend;
-    const tl_directory_entry *listing = tl_name_map_get(&frontend->directory.by_name, name);
+    const tl_directory_entry *entry = tl_name_map_get(&frontend->directory.by_name, name);
     const tl_room_gauges *gauges = !is_open(frontend, name) ? &closed
-                                   : listing ? &frontend->room_gauges[listing->number]
-                                             : frontend->room_gauges;
+                                   : entry                  ? &frontend->room_gauges[entry->number]
+                                                            : frontend->room_gauges;
     tl_value room = tl_map();
     tl_map_add(self->arena, &room, "room", tl_text(name));
     tl_map_add(self->arena, &room, "open", tl_bool(gauges != &closed));
@@ -105,15 +105,15 @@ static tl_value describe(tl_http_exchange *self, const char *name)
     tl_map_add(self->arena, &room, "backends", tl_int((int64_t)tl_gauge_get(&gauges->backends)));
     tl_map_add(self->arena, &room, "tick_ms",
                tl_float((double)tl_gauge_get(&gauges->tick_time) / TL_MILLISECOND));
-    const char *owner = tl_name_map_get(&((catalogue *)self->state)->owners, name);
+    const char *owner = tl_name_map_get(&((room_list *)self->state)->owners, name);
     if (owner)
         tl_map_add(self->arena, &room, "node", tl_text(owner));
     return room;
 }
 
-static void answer_with_rooms(tl_http_exchange *self)
+static void respond_with_rooms(tl_http_exchange *self)
 {
-    catalogue *all = self->state;
+    room_list *all = self->state;
     const tl_frontend *frontend = self->http->frontend;
     TL_PUSH(all->names, TL_MAIN_ROOM);
     for (size_t i = 0; i < frontend->directory.by_number.count; i++) {
@@ -125,8 +125,7 @@ static void answer_with_rooms(tl_http_exchange *self)
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->names.count; i++)
         if ((i == 0 || strcmp(all->names.items[i], all->names.items[i - 1]) != 0) &&
-            (!self->driver.caller.only_room ||
-             strcmp(all->names.items[i], self->driver.caller.only_room) == 0))
+            (!self->driver.only_room || strcmp(all->names.items[i], self->driver.only_room) == 0))
             tl_list_add(self->arena, &rooms, describe(self, all->names.items[i]));
     if (all->status != TL_OK)
         tl_http_reject_as(self, TL_ERR_STORAGE, all->why.message);
@@ -137,11 +136,11 @@ static void answer_with_rooms(tl_http_exchange *self)
 
 void tl_http_serve_rooms(tl_http_exchange *self)
 {
-    self->state = memset(tl_arena_alloc(self->arena, sizeof(catalogue)), 0, sizeof(catalogue));
+    self->state = memset(tl_arena_alloc(self->arena, sizeof(room_list)), 0, sizeof(room_list));
     if (self->http->storage)
-        tl_http_exchange_run_blocking(self, list_stored, answer_with_rooms);
+        tl_http_exchange_run_blocking(self, list_stored, respond_with_rooms);
     else
-        answer_with_rooms(self);
+        respond_with_rooms(self);
 }
 
 typedef struct upload {
@@ -186,7 +185,7 @@ static void refuse_world(tl_http_exchange *self, tl_value faults)
 }
 
 /* With --data the welcome, like anything else, comes once the change is stored. */
-static void hear_welcome(tl_http_exchange *self, const tl_value *event)
+static void on_welcome(tl_http_exchange *self, const tl_value *event)
 {
     const upload *state = self->state;
     if (!tl_is_event(event, "welcome"))
@@ -214,7 +213,7 @@ static void assign_world(tl_http_exchange *self)
         return;
     }
     state->existed = exists(self);
-    self->on_event = hear_welcome;
+    self->on_event = on_welcome;
     tl_error why;
     tl_status status = tl_frontend_assign_world(http->frontend, &self->driver.connection,
                                                 self->driver.room, state->own, &why);
@@ -224,7 +223,7 @@ static void assign_world(tl_http_exchange *self)
         tl_http_reject_as(self, status, why.message);
 }
 
-static void assign_if_sound(tl_http_exchange *self)
+static void assign_if_valid(tl_http_exchange *self)
 {
     const upload *state = self->state;
     if (state->own)
@@ -240,7 +239,7 @@ void tl_http_serve_put_room(tl_http_exchange *self)
     if (self->body.size == 0)
         tl_http_reject_as(self, TL_ERR_BAD_VALUE, "the body is empty, and must be a world file");
     else
-        tl_http_exchange_run_blocking(self, check_world, assign_if_sound);
+        tl_http_exchange_run_blocking(self, check_world, assign_if_valid);
 }
 
 static void on_deleted(void *context, tl_status status)
@@ -262,17 +261,17 @@ static void delete_room(tl_http_exchange *self)
     tl_status status =
         tl_frontend_delete_room(self->http->frontend, self->driver.room, on_deleted, self, &why);
     if (status == TL_OK)
-        self->holds++;
+        self->references++;
     else
         tl_http_reject_as(self, status, why.message);
 }
 
-static void delete_if_cleared(tl_http_exchange *self)
+static void delete_if_local(tl_http_exchange *self)
 {
     tl_http_if_room_is_local(self, delete_room, NULL);
 }
 
 void tl_http_serve_delete_room(tl_http_exchange *self)
 {
-    tl_http_if_room_exists(self, delete_if_cleared, tl_http_reject_missing_room);
+    tl_http_if_room_exists(self, delete_if_local, tl_http_reject_missing_room);
 }

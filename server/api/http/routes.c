@@ -17,7 +17,7 @@ static void serve_openapi(tl_http_exchange *self)
 
 static const struct {
     tl_http_step *serve;
-    bool says_hello; /* which is what uses up a single-use token */
+    bool sends_hello; /* which is what uses up a single-use token */
 } handlers[TL_ROUTE_COUNT] = {
     [TL_ROUTE_HEALTH] = {tl_http_serve_health, false},
     [TL_ROUTE_METRICS] = {tl_http_serve_metrics, false},
@@ -32,7 +32,7 @@ static const struct {
 };
 
 /* Segment by segment, so a room's name may hold any character, even an escaped slash. */
-static bool fits(const tl_http_request *request, const char *pattern, const char **room)
+static bool match_path(const tl_http_request *request, const char *pattern, const char **room)
 {
     *room = NULL;
     size_t i = 0;
@@ -58,7 +58,7 @@ static bool find_route(tl_http_exchange *self, tl_buffer *methods)
 {
     for (self->route = 0; self->route < TL_ROUTE_COUNT; self->route++) {
         const tl_route_spec *spec = &tl_routes[self->route];
-        if (!fits(&self->request, spec->path, &self->driver.room))
+        if (!match_path(&self->request, spec->path, &self->driver.room))
             continue;
         if (is_method(&self->request, spec->method))
             return true;
@@ -75,7 +75,7 @@ static void serve_asset(tl_http_exchange *self, const tl_asset *asset)
     tl_http_respond(self, 200, asset->type);
 }
 
-static void answer_without_route(tl_http_exchange *self, const char *methods)
+static void respond_without_route(tl_http_exchange *self, const char *methods)
 {
     const tl_http_request *request = &self->request;
     const tl_asset *asset = tl_inspector_asset(request->path);
@@ -113,10 +113,10 @@ static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
 {
     static const char *const yaml[] = {"application/yaml", "application/x-yaml", "text/yaml",
                                        "text/x-yaml"};
-    bool fine = !spec->body || has_type(&self->request, TL_JSON_TYPE);
+    bool is_accepted = !spec->body || has_type(&self->request, TL_JSON_TYPE);
     for (size_t i = 0; spec->takes_yaml && i < TL_COUNT(yaml); i++)
-        fine |= has_type(&self->request, yaml[i]);
-    if (!fine)
+        is_accepted |= has_type(&self->request, yaml[i]);
+    if (!is_accepted)
         tl_http_reject(self, 415, TL_ERR_BAD_VALUE, "the Content-Type must be " TL_JSON_TYPE "%s",
                        spec->takes_yaml ? " or application/yaml" : "");
 }
@@ -135,7 +135,7 @@ static void use_token_and_serve(tl_http_exchange *self)
         handlers[self->route].serve(self);
 }
 
-static void serve_if_cleared(tl_http_exchange *self)
+static void check_token_with_cluster(tl_http_exchange *self)
 {
     tl_http_if_room_is_local(self, use_token_and_serve, NULL);
 }
@@ -147,18 +147,18 @@ void tl_http_exchange_route(tl_http_exchange *self)
     tl_buffer methods = {.allocator = tl_aborting_allocator};
     bool found = find_route(self, &methods);
     if (!found)
-        answer_without_route(self, (const char *)methods.bytes);
+        respond_without_route(self, (const char *)methods.bytes);
     tl_buffer_release(&methods);
     if (!found)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
-    bool spends = !spec->open && !handlers[self->route].says_hello;
-    bool must_ask_others = spends && self->http->frontend->ownership;
-    if (!spec->open && !tl_http_check_token(self, spends && !must_ask_others))
+    bool uses_token_up = !spec->open && !handlers[self->route].sends_hello;
+    bool must_ask_cluster = uses_token_up && self->http->frontend->ownership;
+    if (!spec->open && !tl_http_check_token(self, uses_token_up && !must_ask_cluster))
         return;
     if (self->driver.room)
         check_room_name(self);
     check_type(self, spec);
-    self->serve =
-        must_ask_others && !self->driver.room ? serve_if_cleared : handlers[self->route].serve;
+    self->serve = must_ask_cluster && !self->driver.room ? check_token_with_cluster
+                                                         : handlers[self->route].serve;
 }

@@ -6,17 +6,8 @@
 
 typedef struct tl_nats_api tl_nats_api;
 
-/* All must outlive it. */
-typedef struct tl_nats_api_setup {
-    uv_loop_t *loop;
-    const struct tl_config *config;
-    struct tl_nats *nats;
-    tl_frontend *frontend;
-    struct tl_storage *storage;
-} tl_nats_api_setup;
-
 /* If it cannot subscribe, the process ends with the cause. */
-tl_nats_api *tl_nats_api_start(const tl_nats_api_setup *setup);
+tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend);
 
 /* Leaves new requests to the other nodes. `done` is called once those that it has are answered or
  * forwarded, or have had their time. A second call does nothing. */

@@ -7,32 +7,32 @@
 
 enum {
     MAX_REQUESTS = 4096,
-    BODIES_AT_ONCE = 16, /* of the largest size */
+    MAX_LARGE_BODIES = 16, /* of the largest size */
     MAX_REPLY_SUBJECT = 512
 };
 
 /* One subscription, with a thread of nats.c's. */
-typedef struct line {
+typedef struct subscription {
     tl_nats_subscriber *subscriber;
-    tl_nats_subscription *listener;
+    tl_nats_subscription *handle;
     int kind;
     bool is_shared; /* by all nodes, of which NATS picks one */
-    size_t topic_at;
-    tl_log_limiter oddities;
-} line;
+    size_t topic_offset;
+    tl_log_limiter log_limiter;
+} subscription;
 
-typedef TL_ARRAY(tl_incoming_message) arrivals;
+typedef TL_ARRAY(tl_incoming_message) message_queue;
 
 struct tl_nats_subscriber {
     tl_nats *nats;
-    line lines[5];
+    subscription subscriptions[5];
     uint64_t max_bytes;
-    tl_incoming_message_handler *reader;
+    tl_incoming_message_handler *handler;
     void *context;
-    uv_async_t bell;
+    uv_async_t wakeup;
 
     uv_mutex_t lock; /* of all below */
-    arrivals queue;
+    message_queue queue;
     uint64_t requests, bytes; /* that have not been released */
 };
 
@@ -51,8 +51,8 @@ static natsStatus publish(tl_nats *nats, const char *subject, const tl_value *va
     return status;
 }
 
-void tl_incoming_message_refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
-                                const char *message)
+static void refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
+                   const char *message)
 {
     if (!incoming->reply)
         return;
@@ -72,7 +72,7 @@ void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incomi
             incoming->kind == TL_INCOMING_STATE ? "the snapshot has"
                                                 : "the commands were done, but their replies have",
             tl_nats_max_payload(nats));
-    tl_incoming_message_refuse(nats, incoming, TL_ERR_LIMIT, why.message);
+    refuse(nats, incoming, TL_ERR_LIMIT, why.message);
 }
 
 /* An answer is sent with the node's rights, so it must not go to JetStream or to the cluster. */
@@ -87,7 +87,7 @@ static bool may_answer_on(const tl_nats *nats, const char *subject)
            (strncmp(subject, nats->cluster, root) != 0 || subject[root] != '.');
 }
 
-static void take_over(tl_nats *nats, tl_incoming_message *forwarded)
+static void accept_forwarded(tl_nats *nats, tl_incoming_message *forwarded)
 {
     if (forwarded->reply)
         tl_nats_publish(nats, forwarded->reply, (tl_bytes){0});
@@ -104,55 +104,56 @@ static uint64_t size_of(const tl_incoming_message *incoming)
 /* A receipt ends a request, and so has room even when requests have none. */
 static bool enqueue(tl_nats_subscriber *self, tl_incoming_message incoming)
 {
-    uint64_t share = incoming.kind == TL_INCOMING_ACK ? 2 : 1;
+    uint64_t multiple = incoming.kind == TL_INCOMING_ACK ? 2 : 1;
     uv_mutex_lock(&self->lock);
-    bool fits = self->requests < share * MAX_REQUESTS && self->bytes < share * self->max_bytes;
+    bool fits =
+        self->requests < multiple * MAX_REQUESTS && self->bytes < multiple * self->max_bytes;
     if (fits) {
         self->requests++;
         self->bytes += size_of(&incoming);
         TL_PUSH(self->queue, incoming);
-        uv_async_send(&self->bell);
+        uv_async_send(&self->wakeup);
     }
     uv_mutex_unlock(&self->lock);
     return fits;
 }
 
-static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
+static void on_message(natsConnection *connection, natsSubscription *source, natsMsg *message,
                        void *context)
 {
-    (void)connection, (void)subscription;
-    line *from = context;
+    (void)connection, (void)source;
+    subscription *from = context;
     tl_nats *nats = from->subscriber->nats;
     tl_incoming_message incoming = {message, from->kind,
-                                    natsMsg_GetSubject(message) + from->topic_at,
+                                    natsMsg_GetSubject(message) + from->topic_offset,
                                     .reply = natsMsg_GetReply(message)};
     if (!from->is_shared && from->kind != TL_INCOMING_ACK)
-        take_over(nats, &incoming);
+        accept_forwarded(nats, &incoming);
     if (!may_answer_on(nats, incoming.reply))
-        tl_log_rate_limited(&from->oddities, "ignored a request over NATS for its reply subject %s",
+        tl_log_rate_limited(&from->log_limiter,
+                            "ignored a request over NATS for its reply subject %s",
                             tl_quote(incoming.reply).text);
     else if (enqueue(from->subscriber, incoming))
         return;
     else
-        tl_incoming_message_refuse(nats, &incoming, TL_ERR_FULL,
-                                   "too many requests are waiting on a node");
+        refuse(nats, &incoming, TL_ERR_FULL, "too many requests are waiting on a node");
     natsMsg_Destroy(message);
 }
 
-static void read_queue(uv_async_t *bell)
+static void read_queue(uv_async_t *wakeup)
 {
-    tl_nats_subscriber *self = bell->data;
+    tl_nats_subscriber *self = wakeup->data;
     uv_mutex_lock(&self->lock);
-    arrivals taken = self->queue;
-    self->queue = (arrivals){0};
+    message_queue taken = self->queue;
+    self->queue = (message_queue){0};
     uv_mutex_unlock(&self->lock);
     for (size_t i = 0; i < taken.count; i++)
-        self->reader(self->context, taken.items[i]);
+        self->handler(self->context, taken.items[i]);
     free(taken.items);
 }
 
 /* It ends in `>`, so that a name with a dot that is not escaped gets an error, and not silence. */
-static void subscribe(line *self, const char *node)
+static void subscribe(subscription *self, const char *node)
 {
     static const char *const verbs[] = {"commands", "state", "receipts"};
     tl_nats_subscriber *subscriber = self->subscriber;
@@ -161,30 +162,31 @@ static void subscribe(line *self, const char *node)
                                   ? tl_nats_cluster_subject(subscriber->nats, "%s.>", verb)
                                   : tl_nats_cluster_subject(subscriber->nats, "nodes.%s.%s.>",
                                                             tl_nats_escape(node).text, verb);
-    self->topic_at = strlen(subject.text) - strlen(".>") - strlen(verb);
-    self->oddities.per_second = 1;
-    self->listener = tl_nats_subscribe(subscriber->nats, subject.text,
-                                       self->is_shared ? "nodes" : NULL, on_message, self);
+    self->topic_offset = strlen(subject.text) - strlen(".>") - strlen(verb);
+    self->log_limiter.per_second = 1;
+    self->handle = tl_nats_subscribe(subscriber->nats, subject.text,
+                                     self->is_shared ? "nodes" : NULL, on_message, self);
 }
 
 tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
-                                            tl_incoming_message_handler *reader, void *context)
+                                            tl_incoming_message_handler *handler, void *context)
 {
     tl_nats_subscriber *self = TL_NEW(tl_nats_subscriber, 1);
-    *self = (tl_nats_subscriber){.nats = nats,
-                                 .lines = {{self, .kind = TL_INCOMING_ACK},
-                                           {self, .kind = TL_INCOMING_COMMANDS},
-                                           {self, .kind = TL_INCOMING_STATE},
-                                           {self, .kind = TL_INCOMING_COMMANDS, .is_shared = true},
-                                           {self, .kind = TL_INCOMING_STATE, .is_shared = true}},
-                                 .max_bytes = (uint64_t)BODIES_AT_ONCE * config->backend.packet,
-                                 .reader = reader,
-                                 .context = context,
-                                 .bell.data = self};
+    *self = (tl_nats_subscriber){
+        .nats = nats,
+        .subscriptions = {{self, .kind = TL_INCOMING_ACK},
+                          {self, .kind = TL_INCOMING_COMMANDS},
+                          {self, .kind = TL_INCOMING_STATE},
+                          {self, .kind = TL_INCOMING_COMMANDS, .is_shared = true},
+                          {self, .kind = TL_INCOMING_STATE, .is_shared = true}},
+        .max_bytes = (uint64_t)MAX_LARGE_BODIES * config->backend.packet,
+        .handler = handler,
+        .context = context,
+        .wakeup.data = self};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &self->bell, read_queue), "make a wake-up signal");
-    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        subscribe(&self->lines[i], config->node);
+    tl_uv_require(uv_async_init(loop, &self->wakeup, read_queue), "make a wake-up signal");
+    for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
+        subscribe(&self->subscriptions[i], config->node);
     /* So that a node that is ready is listening. If NATS is away, it will be once that is back. */
     tl_nats_flush(nats);
     return self;
@@ -201,28 +203,28 @@ void tl_nats_subscriber_release(tl_nats_subscriber *self, tl_incoming_message *i
 
 void tl_nats_subscriber_drain(tl_nats_subscriber *self)
 {
-    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        if (self->lines[i].kind != TL_INCOMING_ACK)
-            tl_nats_subscription_drain(self->lines[i].listener);
+    for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
+        if (self->subscriptions[i].kind != TL_INCOMING_ACK)
+            tl_nats_subscription_drain(self->subscriptions[i].handle);
 }
 
 bool tl_nats_subscriber_is_drained(tl_nats_subscriber *self)
 {
-    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        if (self->lines[i].kind != TL_INCOMING_ACK &&
-            !tl_nats_subscription_has_ended(self->lines[i].listener))
+    for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
+        if (self->subscriptions[i].kind != TL_INCOMING_ACK &&
+            !tl_nats_subscription_has_ended(self->subscriptions[i].handle))
             return false;
     uv_mutex_lock(&self->lock);
-    bool dry = self->requests == 0;
+    bool is_drained = self->requests == 0;
     uv_mutex_unlock(&self->lock);
-    return dry;
+    return is_drained;
 }
 
 void tl_nats_subscriber_close(tl_nats_subscriber *self)
 {
-    for (size_t i = 0; i < TL_COUNT(self->lines); i++)
-        tl_nats_subscription_close(self->lines[i].listener);
-    read_queue(&self->bell);
+    for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
+        tl_nats_subscription_close(self->subscriptions[i].handle);
+    read_queue(&self->wakeup);
 }
 
 void tl_nats_subscriber_destroy(tl_nats_subscriber *self)

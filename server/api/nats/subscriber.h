@@ -24,7 +24,7 @@ typedef void tl_incoming_message_handler(void *context, tl_incoming_message inco
 
 /* `reader` is called on the loop, and must see to it that the arrival is released. */
 tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, const tl_config *config,
-                                            tl_incoming_message_handler *reader, void *context);
+                                            tl_incoming_message_handler *handler, void *context);
 void tl_nats_subscriber_release(tl_nats_subscriber *subscriber, tl_incoming_message *incoming);
 
 /* Takes no more requests but those that are on their way. It is dry once all are released. */
@@ -41,5 +41,3 @@ const char *tl_incoming_message_header(const tl_incoming_message *incoming,
 /* Both may block, so not on the loop. An answer that is too large for NATS becomes a refusal. */
 void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incoming,
                                 const tl_value *answer);
-void tl_incoming_message_refuse(tl_nats *nats, const tl_incoming_message *incoming, tl_status code,
-                                const char *message);

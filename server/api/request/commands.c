@@ -40,8 +40,8 @@ tl_value tl_request_commands_packet(const tl_request_commands *self)
 {
     tl_value packet = tl_list();
     for (uint32_t i = 0; i < self->count; i++) {
-        tl_value place = tl_int(i);
-        tl_list_add(self->arena, &packet, with_ref(self->arena, &self->commands[i], &place));
+        tl_value index = tl_int(i);
+        tl_list_add(self->arena, &packet, with_ref(self->arena, &self->commands[i], &index));
     }
     /* In an array, a lone command would be nested deeper than it was. */
     return self->count == 1 ? packet.items[0] : packet;
@@ -53,7 +53,7 @@ bool tl_request_commands_collect(tl_request_commands *self, const tl_value *even
     if (!ref || ref->kind != TL_INT || (uint64_t)ref->integer >= self->count)
         return false;
     tl_value *reply = &self->replies[ref->integer], copy = tl_value_copy(self->arena, event);
-    self->answered += reply->kind == TL_NULL;
+    self->reply_count += reply->kind == TL_NULL;
     *reply = with_ref(self->arena, &copy, tl_get(&self->commands[ref->integer], "ref"));
-    return self->answered == self->count;
+    return self->reply_count == self->count;
 }

@@ -9,19 +9,19 @@ typedef struct tl_request_commands {
     tl_arena *arena;
     const tl_value *commands;
     tl_value *replies;
-    uint32_t count, answered;
+    uint32_t count, reply_count;
 } tl_request_commands;
 
 /* `body` is JSON, and has a NUL after its `size` bytes. */
-tl_status tl_request_commands_read(tl_request_commands *order, tl_arena *arena, const char *body,
+tl_status tl_request_commands_read(tl_request_commands *commands, tl_arena *arena, const char *body,
                                    size_t size, uint32_t nesting, tl_error *err);
 
-tl_value tl_request_commands_packet(const tl_request_commands *order); /* for the room */
+tl_value tl_request_commands_packet(const tl_request_commands *commands); /* for the room */
 
 /* Takes any event. True if that was a reply, and none is missing now. */
-bool tl_request_commands_collect(tl_request_commands *order, const tl_value *event);
+bool tl_request_commands_collect(tl_request_commands *commands, const tl_value *event);
 
-static inline tl_value tl_request_commands_replies(const tl_request_commands *order)
+static inline tl_value tl_request_commands_replies(const tl_request_commands *commands)
 {
-    return (tl_value){TL_LIST, order->count, .items = order->replies};
+    return (tl_value){TL_LIST, commands->count, .items = commands->replies};
 }

@@ -102,8 +102,8 @@ void tl_room_request_send_hello(tl_room_request *self, tl_value hello)
     tl_map_add(self->arena, &hello, "role", tl_text("backend"));
     tl_map_add(self->arena, &hello, "room", tl_text(self->room));
     tl_map_add(self->arena, &hello, "any_room", tl_bool(true));
-    if (self->caller.token)
-        tl_map_add(self->arena, &hello, "token", tl_text(self->caller.token));
+    if (self->token)
+        tl_map_add(self->arena, &hello, "token", tl_text(self->token));
     tl_room_request_send(self, hello);
     /* After a hello that is too large, the front end sends an error and waits for another hello. */
     if (self->is_waiting && !self->connection.hello_accepted)

@@ -4,8 +4,8 @@
  * NATS add only their framing. It belongs to the main thread. */
 #pragma once
 
-#include "api/request/caller.h"
 #include "api/request/commands.h"
+#include "auth/access.h"
 #include "frontend/connection.h"
 
 #define TL_IN_DOUBT_MESSAGE "the commands may or may not have been done"
@@ -21,22 +21,29 @@ typedef struct tl_room_request_methods {
     void (*on_events)(tl_room_request *request, const tl_value *events);
 } tl_room_request_methods;
 
-/* The first member of an HTTP or NATS request, which sets the fields from `methods` to `caller`. It
+/* The first member of an HTTP or NATS request, which sets the fields from `methods` to `room`. It
  * must call tl_frontend_on_disconnect before it is freed. */
 struct tl_room_request {
     tl_connection connection;
     const tl_room_request_methods *methods;
     tl_frontend *frontend;
-    tl_arena *arena; /* lasts as long as the request */
-    const char *room;
-    tl_caller caller;
+    tl_arena *arena;  /* lasts as long as the request */
+    const char *room; /* NULL if the request concerns no room */
 
+    const char *token;     /* NULL on a server without a secret */
+    const char *only_room; /* NULL unless the token is valid for just one room */
     tl_request_commands commands;
     bool wants_snapshot;
     bool is_waiting;     /* it has connected, and no outcome has been reported since */
     bool is_too_large;   /* it was refused because its commands exceed --max-backend-packet */
     tl_error last_error; /* the last error event without a `ref`, which explains a disconnect */
 };
+
+/* checks.c. `authorization` is the value of that header, or NULL; the request borrows from it.
+ * Unless `use` is NULL, a single-use token is marked as used, and described in `use`. */
+tl_status tl_room_request_authorize(tl_room_request *request, const char *authorization,
+                                    tl_token_use *use, tl_error *err);
+tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err);
 
 /* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. Returns false if
  * that already decides the outcome, because the body is invalid or has no commands. */

@@ -1,12 +1,14 @@
-#include "api/request/caller.h"
+/* The checks that a request must pass before it reaches a room: its token and its room name. */
+#include "api/request/room_request.h"
 
-#include "schema/session.h"
+#include "frontend/sessions.h"
 #include <strings.h>
 
-tl_status tl_caller_check(tl_access *access, const char *authorization, const char *room,
-                          tl_arena *arena, tl_caller *out, tl_token_use *token_use, tl_error *err)
+tl_status tl_room_request_authorize(tl_room_request *self, const char *authorization,
+                                    tl_token_use *use, tl_error *err)
 {
-    *out = (tl_caller){0};
+    tl_access *access = self->frontend->access;
+    const char *room = self->room;
     if (!access)
         return TL_OK;
     if (!authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)
@@ -14,7 +16,7 @@ tl_status tl_caller_check(tl_access *access, const char *authorization, const ch
                        "this server needs a backend's token, as `Authorization: Bearer TOKEN`");
     const char *given = authorization + strlen("Bearer");
     tl_hello hello = {.token = given + strspn(given, " ")};
-    tl_status status = tl_access_check(access, &hello, arena, err);
+    tl_status status = tl_access_check(access, &hello, self->arena, err);
     if (status != TL_OK)
         return status;
     if (hello.role != TL_ROLE_BACKEND)
@@ -22,11 +24,12 @@ tl_status tl_caller_check(tl_access *access, const char *authorization, const ch
     if (hello.one_room && room && strcmp(room, hello.room) != 0)
         return tl_fail(err, TL_ERR_FORBIDDEN, "the token is only for room %s",
                        tl_quote(hello.room).text);
-    *out = (tl_caller){hello.token, hello.one_room ? hello.room : NULL};
-    return token_use ? tl_access_admit(access, &hello, arena, token_use, err) : TL_OK;
+    self->token = hello.token;
+    self->only_room = hello.one_room ? hello.room : NULL;
+    return use ? tl_access_admit(access, &hello, self->arena, use, err) : TL_OK;
 }
 
-/* By the rule for a hello's. */
+/* The name is checked as part of a hello, so that the same rule applies. */
 tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err)
 {
     if (!tl_utf8_valid(room, strlen(room)))
