@@ -157,13 +157,13 @@ static tl_trs set_pose(tl_import_ctx *ctx, const node *n, tl_trs parent, tl_valu
     tl_trs own;
     tl_affine_decompose(&local, &own);
     tl_vec3 inherited = parent.scale;
-    if (!tl_scale_through(parent.scale, own.rot, &inherited))
+    if (!tl_scale_in_rotated_frame(parent.scale, own.rot, &inherited))
         own = (tl_trs){own.pos, {1, 1, 1}, TL_QUAT_IDENTITY};
     own.pos = tl_round_point(own.pos);
     own.scale =
         (tl_vec3){round_scale(own.scale.x), round_scale(own.scale.y), round_scale(own.scale.z)};
     /* With an extreme scale, rounding the shape's numbers would lose accuracy. */
-    if (!is_moderate_scale(tl_webhook_range(inherited, own.scale)))
+    if (!is_moderate_scale(tl_mul_components(inherited, own.scale)))
         own.scale = (tl_vec3){1, 1, 1};
 
     tl_put_vector(ctx, pose, "pos", own.pos);
@@ -172,7 +172,7 @@ static tl_trs set_pose(tl_import_ctx *ctx, const node *n, tl_trs parent, tl_valu
         tl_map_add(ctx->arena, pose, "scale", tl_vector(ctx->arena, own.scale));
     else if (own.scale.x != 1)
         tl_map_add(ctx->arena, pose, "scale", tl_float(own.scale.x));
-    return (tl_trs){tl_affine_apply(&frame, own.pos), tl_webhook_range(inherited, own.scale),
+    return (tl_trs){tl_affine_apply(&frame, own.pos), tl_mul_components(inherited, own.scale),
                     tl_quat_mul(parent.rot, own.rot)};
 }
 

@@ -41,11 +41,12 @@ static bool add_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape, cons
     tl_trs trs;
     tl_vec3 outer;
     if (shape->kind == TL_GLTF_PLANE || differ(shape->top, shape->bottom) ||
-        !tl_affine_decompose(frame, &trs) || !tl_scale_through(parts->scale, trs.rot, &outer))
+        !tl_affine_decompose(frame, &trs) ||
+        !tl_scale_in_rotated_frame(parts->scale, trs.rot, &outer))
         return false;
 
     /* The simulation keeps round shapes round under any scale, but glTF stretches them. */
-    tl_vec3 scale = trs.scale, total = tl_webhook_range(outer, scale);
+    tl_vec3 scale = trs.scale, total = tl_mul_components(outer, scale);
     bool has_round_ends = shape->kind == TL_GLTF_SPHERE || shape->kind == TL_GLTF_CAPSULE;
     if (shape->kind != TL_GLTF_BOX &&
         (differ(total.x, total.z) || (has_round_ends && differ(total.x, total.y))))
@@ -57,7 +58,7 @@ static bool add_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape, cons
     if (shape->kind != TL_GLTF_SPHERE)
         tl_put_rotation(ctx, &part, trs.rot);
     if (shape->kind == TL_GLTF_BOX)
-        tl_put_vector(ctx, &part, "size", tl_webhook_range(shape->size, scale));
+        tl_put_vector(ctx, &part, "size", tl_mul_components(shape->size, scale));
     else
         tl_put_length(ctx, &part, "radius", shape->top * total.x / widest);
     if (shape->kind == TL_GLTF_CAPSULE || shape->kind == TL_GLTF_CYLINDER)
@@ -83,7 +84,7 @@ static void sample_primitive(tl_gltf_parts *parts, const tl_gltf_shape *shape,
     if (shape->kind == TL_GLTF_BOX || shape->kind == TL_GLTF_PLANE) {
         for (int i = 0; i < 8; i++) {
             tl_vec3 corner = {i & 1 ? 0.5 : -0.5, i & 2 ? 0.5 : -0.5, i & 4 ? 0.5 : -0.5};
-            add_point(parts, frame, tl_webhook_range(shape->size, corner));
+            add_point(parts, frame, tl_mul_components(shape->size, corner));
         }
     } else if (shape->kind == TL_GLTF_CYLINDER) {
         add_ring(parts, frame, half, shape->top);

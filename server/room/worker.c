@@ -408,7 +408,7 @@ static void scout_letter(void *context, const tl_thread_message *letter, bool ne
         return;
     const tl_room_member *member = venue->seats.items[seat];
     if (member && near)
-        tl_world_expect_move(member->room->world, member->entity);
+        tl_world_prefetch_move(member->room->world, member->entity);
     else if (member)
         tl_prefetch(member, offsetof(tl_room_member, held));
 }

@@ -46,7 +46,7 @@ static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_
     tl_journal_mover *mover = &journal->movers.items[entity.slot];
     if (mover->generation != entity.generation + 1) {
         *mover = (tl_journal_mover){entity.generation + 1, (uint32_t)journal->movers.count++};
-        tl_whereabouts found;
+        tl_entity_location found;
         tl_journal_record(journal, TL_RECORD_NAME, 0);
         tl_record_write_text(&journal->records,
                              tl_world_locate(world, entity, &found) ? found.name : "");

@@ -6,7 +6,7 @@
  * of that time, and the record is applied to it. */
 #pragma once
 
-#include "commands/order.h"
+#include "commands/commands.h"
 
 /* records.c. A record is in no list until it is added. */
 tl_absent *tl_absent_create(tl_world *world, const char *name, const char *account);
@@ -44,4 +44,4 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason); /* b
 void tl_player_despawned(tl_world *world, tl_player *player); /* by a command: its state goes */
 
 /* forget.c */
-tl_handler tl_do_forget;
+tl_command_handler tl_do_forget;

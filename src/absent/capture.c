@@ -7,8 +7,8 @@ void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason)
         return;
     top->leaving = true;
     tl_entities tree = tl_with_descendants(world, top);
-    tl_refresh(world, tree, 0);
-    tl_withdraw(world, tree, reason);
+    tl_refresh_entities(world, tree, 0);
+    tl_end_inactive_contacts(world, tree, reason);
 }
 
 static void capture_use(tl_world *world, const tl_interactable *state, tl_part *part)
@@ -16,7 +16,7 @@ static void capture_use(tl_world *world, const tl_interactable *state, tl_part *
     part->used = state->used;
     part->ready_tick = state->ready_tick > world->tick ? state->ready_tick : 0;
     if (state->used_by.count > 0)
-        part->used_by = tl_names_value(world->scratch, &state->used_by);
+        part->used_by = tl_atom_set_to_value(world->scratch, &state->used_by);
 }
 
 static tl_part part_for(tl_world *world, tl_entity *entity, const tl_definition *definition)
@@ -49,11 +49,11 @@ static void capture(tl_world *world, const capturing *job, tl_entity *entity,
 {
     tl_part part = part_for(world, entity, definition);
     TL_APPEND_IN(world->scratch, *job->parts) = part;
-    if (!entity->family)
+    if (!entity->hierarchy)
         return;
-    TL_EACH_LINKED (tl_family, family, entity->family->children, as_child) {
-        tl_entity *child = family->self;
-        if (child->unnamed || tl_player_of(child) || tl_patron_of(child) ||
+    TL_EACH_LINKED (tl_hierarchy_node, family, entity->hierarchy->children, as_child) {
+        tl_entity *child = family->entity;
+        if (child->name_released || tl_player_of(child) || tl_transient_owner_of(child) ||
             (job->apart && tl_definition_named(job->apart, child->name)))
             continue;
         const tl_definition *own =

@@ -21,10 +21,11 @@ static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
 
 /* Many absent players may each have a spawned child of one name, so only those that the reaction is
  * about are searched. */
-static tl_absent *record_with_child(tl_world *world, const char *name, const tl_cue *cue)
+static tl_absent *record_with_child(tl_world *world, const char *name,
+                                    const tl_reaction_context *cue)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent *record = tl_record_of(world, tl_role_in(roles[i], cue));
+        tl_absent *record = tl_record_of(world, tl_entity_in_role(roles[i], cue));
         tl_parts parts = tl_parts_of(world, record);
         TL_EACH (part, parts)
             if (!part->despawned && strcmp(part->name, name) == 0)
@@ -33,10 +34,10 @@ static tl_absent *record_with_child(tl_world *world, const char *name, const tl_
     return NULL;
 }
 
-static tl_absent *record_for(tl_world *world, const char *name, const tl_cue *cue)
+static tl_absent *record_for(tl_world *world, const char *name, const tl_reaction_context *cue)
 {
     if (name && name[0] == '$')
-        return tl_record_of(world, tl_role_in(name, cue));
+        return tl_record_of(world, tl_entity_in_role(name, cue));
     /* Else a graph that names an absent player would pile up a command in every tick. */
     if (!name || !world->rules.in_timer || tl_entity_named(world, name))
         return NULL;
@@ -58,7 +59,7 @@ static bool mentions(const char *source, const char *word)
 }
 
 /* What a script will do is not known beforehand, so it is aimed at whomever it mentions. */
-static tl_absent *aim_of_script(tl_world *world, const char *source, const tl_cue *cue)
+static tl_absent *aim_of_script(tl_world *world, const char *source, const tl_reaction_context *cue)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
         tl_absent *record = record_for(world, roles[i], cue);
@@ -68,7 +69,7 @@ static tl_absent *aim_of_script(tl_world *world, const char *source, const tl_cu
     return tl_record_of(world, cue->subject);
 }
 
-static tl_absent *aim_of(tl_world *world, const tl_value *command, const tl_cue *cue)
+static tl_absent *aim_of(tl_world *world, const tl_value *command, const tl_reaction_context *cue)
 {
     tl_op op = tl_op_of(command);
     if (op == TL_OP_SCRIPT)
@@ -87,15 +88,15 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
 {
     if (world->absences.identities.count == 0)
         return false;
-    tl_absent *record = timer.action ? aim_of(world, &timer.action->command, &timer.cue)
-                                     : tl_record_of(world, timer.cue.target);
+    tl_absent *record = timer.action ? aim_of(world, &timer.action->command, &timer.context)
+                                     : tl_record_of(world, timer.context.target);
     if (!record || !record->identity)
         return false;
     if (record->deferred.count >= TL_MAX_DEFERRED) {
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%d commands wait for %s to return, which is the limit",
                 TL_MAX_DEFERRED, tl_quote(record->name).text);
-        tl_report(world, &timer.cue, TL_ERR_LIMIT, report.message);
+        tl_report_reaction_error(world, &timer.context, TL_ERR_LIMIT, report.message);
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;

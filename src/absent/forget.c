@@ -52,7 +52,7 @@ static tl_status forget_graph(tl_world *world, const char *graph, tl_error *err)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "graph %s is in the world file; `reset_gate` resets its gates",
                        tl_quote(graph).text);
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     forget_gates_of(world, NULL, graph);
     TL_EACH (entity, everyone)
         forget_gates_of(world, *entity, graph);
@@ -71,15 +71,15 @@ static void forget_all_but_players(tl_world *world)
 {
     const tl_list_head *records = &world->absences.entities.in_order;
     while (records->first)
-        tl_absent_discard(world, TL_ITEM(records->first, tl_absent, in_order));
-    tl_entities everyone = tl_everyone(world);
+        tl_absent_discard(world, TL_CONTAINER_OF(records->first, tl_absent, in_order));
+    tl_entities everyone = tl_all_entities(world);
     forget_hidden(world, NULL);
     TL_EACH (entity, everyone)
         if (!tl_player_of((*entity)->object))
             forget_hidden(world, *entity);
 }
 
-tl_status tl_do_forget(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_forget(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     const char *name = order->command.entity;
     if (order->command.graph)
@@ -88,7 +88,7 @@ tl_status tl_do_forget(tl_world *world, tl_order *order, tl_error *err)
         forget_all_but_players(world);
         return TL_OK;
     }
-    const tl_entity *role = name[0] == '$' ? tl_resolve(world, name, order->cue) : NULL;
+    const tl_entity *role = name[0] == '$' ? tl_resolve_entity(world, name, order->context) : NULL;
     name = role ? role->name : name;
     if (forget_player(world, name))
         return TL_OK;

@@ -7,9 +7,9 @@ static tl_absent *record_to_restore(const tl_world *world, const char *account)
     return account && world->settings.remember ? tl_absent_account(world, account) : NULL;
 }
 
-bool tl_world_recall(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw)
+bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw)
 {
-    if (world->heap.spent)
+    if (world->heap.failed)
         return false;
     const tl_player *player = tl_player_with_account(world, account);
     const tl_absent *record = record_to_restore(world, account);
@@ -40,19 +40,19 @@ static const char *renamed(tl_arena *arena, const char *name, const char *old, c
 static void rename_record(tl_world *world, tl_absent *record, tl_parts parts, const char *name)
 {
     tl_parts_store(world, record, parts);
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone) {
         tl_interactable *state = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
-        if (state && tl_names_remove(&world->atoms, &state->used_by, record->name))
-            tl_names_add(&world->atoms, &state->used_by, name);
+        if (state && tl_atom_set_remove(&world->atoms, &state->used_by, record->name))
+            tl_atom_set_add(&world->atoms, &state->used_by, name);
     }
     tl_heap_free(&world->heap, record->name);
-    record->name = tl_heap_text(&world->heap, name);
+    record->name = tl_heap_copy_text(&world->heap, name);
 }
 
 /* `dropped` gets the topmost of those that are left out. */
 static tl_blueprints without_despawned(tl_world *world, tl_blueprints all, tl_parts parts,
-                                       tl_names *dropped)
+                                       tl_atom_set *dropped)
 {
     tl_blueprints kept = {.items = all.items, .count = 1};
     uint32_t *places = tl_arena_alloc(world->scratch, all.count * sizeof *places);
@@ -88,12 +88,12 @@ static tl_value own_keys(tl_arena *arena, const tl_join *join, const tl_absent *
 
 static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
 {
-    tl_names *own = &player->entity->traits->tags;
+    tl_atom_set *own = &player->entity->extras->tags;
     tl_value gates = tl_gates_as_rows(world, player->entity);
     TL_EACH (tag, tags)
-        if (own->count < TL_MAX_TAGS && tl_names_add(&world->atoms, own, *tag))
-            tl_names_add(&world->atoms, &player->token_tags, *tag);
-    tl_graphs_follow(world, player->entity);
+        if (own->count < TL_MAX_TAGS && tl_atom_set_add(&world->atoms, own, *tag))
+            tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
+    tl_graphs_update_membership(world, player->entity);
     tl_gates_from_rows(world, player->entity, &gates);
 }
 
@@ -101,7 +101,7 @@ static void grant_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
     tl_set_vars(world, entity, vars);
     for (uint32_t i = 0; i < vars->size; i++)
-        tl_note_own_var(world, entity, vars->members[i].key.text);
+        tl_mark_player_var(world, entity, vars->members[i].key.text);
 }
 
 typedef struct arrival {
@@ -109,7 +109,7 @@ typedef struct arrival {
     uint64_t sender;
     tl_absent *record; /* or NULL */
     tl_parts parts;    /* of the record, under the name that it has now */
-    tl_names dropped;
+    tl_atom_set dropped;
     tl_entity *entity;
 } arrival;
 
@@ -137,7 +137,7 @@ static tl_restored_list restore(tl_world *world, tl_player *player, const arriva
     tl_atom_release(&world->atoms, record->prefab);
     record->prefab = NULL;
     if (!self->join.has_yaw)
-        tl_place(world, player->entity, (tl_move){.rot = &record->pose.rot});
+        tl_set_pose(world, player->entity, (tl_move){.rot = &record->pose.rot});
     if (strcmp(record->name, player->name) != 0)
         rename_record(world, record, self->parts, player->name);
     tl_definitions definitions = tl_player_definitions(world, player);
@@ -148,11 +148,12 @@ static tl_restored_list restore(tl_world *world, tl_player *player, const arriva
 
 static void announce(tl_world *world, const arrival *self, tl_restored_list restored)
 {
-    tl_announce_appearance(world, TL_EVENT_SPAWNED, self->entity);
+    tl_emit_appearance(world, TL_EVENT_SPAWNED, self->entity);
     TL_EACH (name, self->dropped)
         if (!tl_entity_named(world, *name))
-            tl_announce(world, &(tl_event){TL_EVENT_DESPAWNED, .entity = tl_keep(world, *name)},
-                        (tl_about){.subject = self->entity});
+            tl_emit_event(
+                world, &(tl_event){TL_EVENT_DESPAWNED, .entity = tl_event_copy_text(world, *name)},
+                (tl_event_scope){.subject = self->entity});
     TL_EACH (part, restored)
         tl_announce_restored(world, part, self->entity);
     grant_vars(world, self->entity, self->join.vars);
@@ -192,7 +193,7 @@ static tl_status admit(tl_world *world, arrival *self, tl_error *err)
 
 static void switch_tag(tl_world *world, tl_entity *entity, tl_op op, const char *tag)
 {
-    tl_do_tag(world, &(tl_order){{op, .name = tag}, .entity = entity}, NULL);
+    tl_do_tag(world, &(tl_resolved_command){{op, .name = tag}, .entity = entity}, NULL);
 }
 
 /* The new token's tags take the place of the old one's. */
@@ -203,7 +204,7 @@ static tl_status take_new_token(tl_world *world, const tl_join *join, tl_error *
         return tl_unknown_entity(join->name, err);
     tl_entity *entity = player->entity;
     tl_value gates = tl_gates_as_rows(world, entity);
-    tl_value old = tl_names_value(world->scratch, &player->token_tags);
+    tl_value old = tl_atom_set_to_value(world->scratch, &player->token_tags);
     for (uint32_t i = 0; i < old.size; i++)
         if (!tl_texts_have(join->tags, old.items[i].text))
             switch_tag(world, entity, TL_OP_UNTAG, old.items[i].text);
@@ -211,7 +212,7 @@ static tl_status take_new_token(tl_world *world, const tl_join *join, tl_error *
         if (tl_has_tag(entity, *tag))
             continue;
         switch_tag(world, entity, TL_OP_TAG, *tag);
-        tl_names_add(&world->atoms, &player->token_tags, *tag);
+        tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
     }
     tl_gates_from_rows(world, entity, &gates);
     grant_vars(world, entity, join->vars);
@@ -250,5 +251,5 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
 
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)
 {
-    return tl_guard(world, join, &(joining){fields, sender}, err);
+    return tl_guarded_call(world, join, &(joining){fields, sender}, err);
 }

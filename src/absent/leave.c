@@ -30,9 +30,9 @@ static void announce_state(tl_world *world, tl_event event, const tl_absent *rec
         tl_map_add(arena, &details, "yaw",
                    tl_float(tl_quat_yaw(record->pose.rot, world->settings.up)));
     }
-    event.entity = tl_keep(world, record->name);
-    event.details = tl_keep_value(world, &details);
-    tl_announce(world, &event, (tl_about){0});
+    event.entity = tl_event_copy_text(world, record->name);
+    event.details = tl_event_copy_value(world, &details);
+    tl_emit_event(world, &event, (tl_event_scope){0});
 }
 
 static void evict(tl_world *world, tl_absent *record)
@@ -74,14 +74,14 @@ static void remember(tl_world *world, tl_player *player)
         player->spare ? player->spare : tl_absent_create(world, player->name, player->account);
     player->spare = NULL;
     tl_parts_store(world, record, parts);
-    record->prefab = tl_atom_hold(&world->atoms, player->prefab);
+    record->prefab = tl_atom_acquire(&world->atoms, player->prefab);
     record->pose = player->last_pose;
     record->placed = player->placed;
     tl_absent_add(world, record);
 
     tl_absent_list *all = &world->absences.players;
     if (all->count > world->limits.remembered)
-        evict(world, TL_ITEM(all->in_order.first, tl_absent, in_order));
+        evict(world, TL_CONTAINER_OF(all->in_order.first, tl_absent, in_order));
 }
 
 static void part_from_entity(tl_world *world, tl_player *player)
@@ -101,7 +101,7 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
         return; /* a reaction to its exits has despawned its parent, and it has left with that */
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_value keys = tl_keys_now(world, entity, world->scratch);
+    tl_value keys = tl_current_keys(world, entity, world->scratch);
     announce_state(world, (tl_event){TL_EVENT_LEFT, .reason = reason},
                    &(tl_absent){player->name, player->account, .pose = player->last_pose,
                                 .placed = player->placed},
@@ -122,7 +122,8 @@ void tl_player_despawned(tl_world *world, tl_player *player)
 
 void tl_player_disconnect(tl_world *world, tl_player *player)
 {
-    tl_order order = {{.op = TL_OP_DESPAWN, .disconnected = true}, player->entity, .leaves = true};
+    tl_resolved_command order = {
+        {.op = TL_OP_DESPAWN, .disconnected = true}, player->entity, .keeps_player_state = true};
     player->disconnected = true;
     if (player->entity)
         tl_do_despawn(world, &order, NULL);

@@ -49,7 +49,7 @@ void tl_parts_store(tl_world *world, tl_absent *record, tl_parts parts)
         if (!record->identity)
             record->identity = part->identity;
     }
-    tl_heap_keep_value(&world->heap, &record->parts, &rows);
+    tl_heap_store_packed(&world->heap, &record->parts, &rows);
 }
 
 static const tl_part *defined_part(tl_parts parts, const char *name)

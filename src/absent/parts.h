@@ -71,7 +71,7 @@ void tl_capture_despawned(tl_world *world, const char *name, tl_parts *parts);
 typedef struct tl_restored {
     tl_entity *entity;
     bool is_new;
-    tl_change change;
+    tl_entity_change change;
     tl_value vars;
 } tl_restored;
 

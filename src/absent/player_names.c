@@ -60,7 +60,7 @@ static tl_status choose_name(tl_world *world, void *context, tl_error *err)
 
 bool tl_world_knows_account(const tl_world *world, const char *account)
 {
-    return !world->heap.spent &&
+    return !world->heap.failed &&
            (tl_player_with_account(world, account) || tl_absent_account(world, account));
 }
 
@@ -68,6 +68,6 @@ const char *tl_world_player_name(tl_world *world, const char *account, const cha
                                  tl_arena *arena)
 {
     naming job = {account, prefab, arena, account};
-    tl_guard(world, choose_name, &job, NULL);
+    tl_guarded_call(world, choose_name, &job, NULL);
     return job.name;
 }

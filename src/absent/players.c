@@ -36,30 +36,30 @@ tl_player *tl_player_create(tl_world *world, const char *name, const char *accou
 {
     tl_players *all = &world->players;
     tl_player *player = tl_heap_alloc(&world->heap, sizeof *player);
-    player->name = tl_heap_text(&world->heap, name);
-    player->account = tl_heap_text(&world->heap, account);
-    player->prefab = tl_atom_hold(&world->atoms, prefab);
+    player->name = tl_heap_copy_text(&world->heap, name);
+    player->account = tl_heap_copy_text(&world->heap, account);
+    player->prefab = tl_atom_acquire(&world->atoms, prefab);
     player->sender = sender;
-    tl_table_add(world->tracked, &all->by_name, tl_hash_text(name), player);
-    tl_table_add(world->tracked, &all->by_sender, tl_hash_pair(sender, 0), player);
+    tl_table_add(world->heap_allocator, &all->by_name, tl_hash_text(name), player);
+    tl_table_add(world->heap_allocator, &all->by_sender, tl_hash_pair(sender, 0), player);
     if (account)
-        tl_table_add(world->tracked, &all->by_account, tl_hash_text(account), player);
-    tl_link_last(&all->in_order, &player->in_order);
+        tl_table_add(world->heap_allocator, &all->by_account, tl_hash_text(account), player);
+    tl_list_append(&all->in_order, &player->in_order);
     return player;
 }
 
 void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity)
 {
     if (player->entity)
-        player->entity->traits->player = NULL;
+        player->entity->extras->player = NULL;
     player->entity = entity;
     if (entity) {
-        tl_traits_of(world, entity)->player = player;
+        tl_ensure_extras(world, entity)->player = player;
         return;
     }
     player->has_last_pose = false;
-    tl_names_clear(&world->atoms, &player->token_tags);
-    tl_names_clear(&world->atoms, &player->own_vars);
+    tl_atom_set_clear(&world->atoms, &player->token_tags);
+    tl_atom_set_clear(&world->atoms, &player->own_vars);
     tl_absent_destroy(world, player->spare);
     player->spare = NULL;
 }
@@ -72,7 +72,7 @@ void tl_player_destroy(tl_world *world, tl_player *player)
     tl_table_remove(&all->by_sender, tl_hash_pair(player->sender, 0), player);
     if (player->account)
         tl_table_remove(&all->by_account, tl_hash_text(player->account), player);
-    tl_unlink(&all->in_order, &player->in_order);
+    tl_list_remove(&all->in_order, &player->in_order);
     tl_atom_release(&world->atoms, player->prefab);
     tl_heap_free(&world->heap, player->definitions);
     tl_heap_free(&world->heap, player->account);

@@ -24,8 +24,8 @@ tl_absent *tl_absent_account(const tl_world *world, const char *account)
 tl_absent *tl_absent_create(tl_world *world, const char *name, const char *account)
 {
     tl_absent *record = tl_heap_alloc(&world->heap, sizeof *record);
-    record->name = tl_heap_text(&world->heap, name);
-    record->account = tl_heap_text(&world->heap, account);
+    record->name = tl_heap_copy_text(&world->heap, name);
+    record->account = tl_heap_copy_text(&world->heap, account);
     return record;
 }
 
@@ -58,11 +58,11 @@ static tl_absent_list *list_for(tl_world *world, const tl_absent *record)
 void tl_absent_add(tl_world *world, tl_absent *record)
 {
     tl_absent_list *list = list_for(world, record);
-    tl_table_add(world->tracked, &list->by_name, tl_hash_text(record->name), record);
+    tl_table_add(world->heap_allocator, &list->by_name, tl_hash_text(record->name), record);
     if (record->account)
-        tl_table_add(world->tracked, &world->absences.by_account, tl_hash_text(record->account),
-                     record);
-    tl_link_last(&list->in_order, &record->in_order);
+        tl_table_add(world->heap_allocator, &world->absences.by_account,
+                     tl_hash_text(record->account), record);
+    tl_list_append(&list->in_order, &record->in_order);
     list->count++;
 }
 
@@ -72,7 +72,7 @@ void tl_absent_remove(tl_world *world, tl_absent *record)
     tl_table_remove(&list->by_name, tl_hash_text(record->name), record);
     if (record->account)
         tl_table_remove(&world->absences.by_account, tl_hash_text(record->account), record);
-    tl_unlink(&list->in_order, &record->in_order);
+    tl_list_remove(&list->in_order, &record->in_order);
     list->count--;
 }
 

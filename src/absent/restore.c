@@ -4,25 +4,25 @@
 static tl_status try_patch(tl_restored *self, tl_entity *parent, tl_value patch, tl_error *err)
 {
     tl_world *world = self->change.world;
-    tl_change *change = &self->change;
+    tl_entity_change *change = &self->change;
     if (parent != tl_parent_of(self->entity))
         patch = tl_patch_with_parent(world, self->entity, &patch, parent ? parent->name : NULL);
-    *change =
-        (tl_change){world, self->entity, parent, patch, tl_extent_of(&patch), .literal = true};
+    *change = (tl_entity_change){
+        world, self->entity, parent, patch, tl_patch_effects_of(&patch), .literal = true};
     if (patch.size == 0)
         return TL_OK;
-    if (change->extent.descendants)
+    if (change->effects.descendants)
         change->tree = tl_with_descendants(world, self->entity);
     else
         TL_APPEND_IN(world->scratch, change->tree) = self->entity;
-    tl_status status = tl_change_prepare(change, err);
+    tl_status status = tl_entity_change_prepare(change, err);
     if (status != TL_OK) {
         change->patch = tl_map();
         return status;
     }
     /* Its gates must outlast a tag that it loses only for as long as the file is wrong. */
     tl_value gates = tl_gates_as_rows(world, self->entity);
-    tl_change_wear(change, 0);
+    tl_entity_change_apply(change, 0);
     tl_gates_from_rows(world, self->entity, &gates);
     return TL_OK;
 }
@@ -32,7 +32,7 @@ static void report_misfit(tl_world *world, const tl_entity *entity, const tl_err
     tl_error report;
     tl_fail(&report, TL_ERR_BAD_VALUE, "the keys that play gave %s are set aside for now: %s",
             tl_quote(entity->name).text, why->message);
-    tl_report(world, &(tl_cue){0}, TL_ERR_BAD_VALUE, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, report.message);
 }
 
 tl_restored tl_refit(tl_world *world, tl_entity *entity, tl_entity *parent,
@@ -52,7 +52,7 @@ tl_restored tl_refit(tl_world *world, tl_entity *entity, tl_entity *parent,
     return self;
 }
 
-/* Without tl_switch, since `on_enable` has had its turn. */
+/* Without tl_set_enabled, since `on_enable` has had its turn. */
 static void restore_switches(tl_world *world, const tl_restored *self)
 {
     tl_entity *entity = self->entity;
@@ -60,13 +60,13 @@ static void restore_switches(tl_world *world, const tl_restored *self)
     if (patch->size == 0)
         return;
     if (tl_get(patch, "enabled"))
-        entity->enabled = tl_is_switched_on(tl_get(patch, "enabled"));
+        entity->enabled = tl_enabled_in_patch(tl_get(patch, "enabled"));
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++) {
         const tl_value *enabled = tl_get(tl_get(patch, tl_component_names[component]), "enabled");
         if (enabled && entity->components[component])
-            entity->components[component]->enabled = tl_is_switched_on(enabled);
+            entity->components[component]->enabled = tl_enabled_in_patch(enabled);
     }
-    tl_refresh(world, tl_with_descendants(world, entity), 0);
+    tl_refresh_entities(world, tl_with_descendants(world, entity), 0);
 }
 
 bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
@@ -74,21 +74,22 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
 {
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value none = tl_map();
-    tl_outfit outfit;
-    if (world->population.count >= world->limits.entities ||
+    tl_entity_desc outfit;
+    if (world->entities.count >= world->limits.entities ||
         tl_depth_of(parent) >= TL_MAX_HIERARCHY ||
-        !tl_outfit_make(world, &checker, &none,
-                        (tl_fitting){name, tl_heritage_of(parent, false), .has_children = true},
-                        &outfit)) {
+        !tl_entity_desc_make(
+            world, &checker, &none,
+            (tl_entity_desc_options){name, tl_inherited_from(parent, false), .has_children = true},
+            &outfit)) {
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%s is left out: the room is at a limit",
                 tl_quote(name).text);
-        tl_report(world, &(tl_cue){0}, TL_ERR_LIMIT, report.message);
+        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, report.message);
         return false;
     }
     tl_entity *entity = tl_entity_create(world, name);
     tl_set_parent(world, entity, parent);
-    tl_outfit_debut(world, entity, &outfit, true);
+    tl_entity_init(world, entity, &outfit, true);
     tl_motion_of(world, entity)->moved_tick = world->tick;
     *out = tl_refit(world, entity, parent, definition, overrides, TL_PLAY_WINS);
     out->is_new = true;
@@ -105,13 +106,13 @@ static void restore_use(tl_world *world, tl_entity *entity, const tl_part *part)
         /* A faulty file may lack the component, which must be as used when it comes back. */
         tl_value none = tl_map();
         base = tl_component_create(world, entity, TL_INTERACTABLE);
-        base->spec = tl_spec_hold(world, TL_INTERACTABLE, &none);
-        entity->refitted = true;
+        base->spec = tl_spec_acquire(world, TL_INTERACTABLE, &none);
+        entity->keys_changed = true;
     }
     tl_interactable *state = (tl_interactable *)base;
     state->used = part->used;
     state->ready_tick = part->ready_tick;
-    tl_names_add_all(&world->atoms, &state->used_by, &part->used_by);
+    tl_atom_set_add_all(&world->atoms, &state->used_by, &part->used_by);
 }
 
 typedef struct restoring {
@@ -150,7 +151,7 @@ static bool restore_spawned(restoring *job, const tl_part *part, tl_restored *ou
 
 static bool can_adopt(tl_world *world, tl_entity *parent, tl_entity *child)
 {
-    return parent && !parent->going && !tl_depends_on(world, parent, child) &&
+    return parent && !parent->despawning && !tl_depends_on(world, parent, child) &&
            tl_check_depth(world, child, parent, NULL) == TL_OK;
 }
 
@@ -171,7 +172,7 @@ static bool restore_defined(restoring *job, const tl_part *part, tl_restored *ou
         parent = tl_parent_of(entity);
         overrides = tl_overrides_without_pose(world->scratch, &overrides);
     }
-    bool is_of_file = tl_is_of_file(world, entity);
+    bool is_of_file = tl_is_from_world_file(world, entity);
     *out = tl_refit(world, entity, parent, &definition->keys, &overrides,
                     is_of_file ? TL_EDITS_WIN : TL_PLAY_WINS);
     restore_switches(world, out);
@@ -209,10 +210,11 @@ static void announce_switch(tl_world *world, const tl_entity *entity, const tl_v
 {
     const tl_value *enabled = tl_get(keys, "enabled");
     if (enabled)
-        tl_announce(world,
-                    &(tl_event){tl_is_switched_on(enabled) ? TL_EVENT_ENABLED : TL_EVENT_DISABLED,
-                                .entity = entity->name, .component = component},
-                    (tl_about){.subject = entity});
+        tl_emit_event(
+            world,
+            &(tl_event){tl_enabled_in_patch(enabled) ? TL_EVENT_ENABLED : TL_EVENT_DISABLED,
+                        .entity = entity->name, .component = component},
+            (tl_event_scope){.subject = entity});
 }
 
 void tl_announce_restored(tl_world *world, const tl_restored *self, const tl_entity *top)
@@ -220,8 +222,7 @@ void tl_announce_restored(tl_world *world, const tl_restored *self, const tl_ent
     tl_entity *entity = self->entity;
     const tl_value *patch = &self->change.patch;
     if (entity != top && (self->is_new || patch->size > 0))
-        tl_announce_appearance(world, self->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
-                               entity);
+        tl_emit_appearance(world, self->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED, entity);
     announce_switch(world, entity, patch, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         announce_switch(world, entity, tl_get(patch, tl_component_names[component]),

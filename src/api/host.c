@@ -2,7 +2,7 @@
 #include "absent/absent.h"
 
 typedef struct refusal {
-    tl_reply reply;
+    tl_reply_target reply;
     tl_status status;
     const char *message;
 } refusal;
@@ -19,7 +19,7 @@ static tl_status refuse(tl_world *world, void *job, tl_error *err)
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
                      const char *message)
 {
-    tl_guard(world, refuse, &(refusal){{sender, ref}, status, message}, NULL);
+    tl_guarded_call(world, refuse, &(refusal){{sender, ref}, status, message}, NULL);
 }
 
 void tl_world_set_limits(tl_world *world, const tl_limits *limits)
@@ -43,75 +43,76 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
         tl_player_disconnect(world, player);
     tl_entities transients = tl_transients_of(world, sender);
     TL_EACH (entity, transients)
-        if (!(*entity)->unnamed && !is_leaving(*entity))
-            tl_do_despawn(
-                world,
-                &(tl_order){{.op = TL_OP_DESPAWN, .disconnected = true}, *entity, .leaves = true},
-                err);
+        if (!(*entity)->name_released && !is_leaving(*entity))
+            tl_do_despawn(world,
+                          &(tl_resolved_command){{.op = TL_OP_DESPAWN, .disconnected = true},
+                                                 *entity,
+                                                 .keeps_player_state = true},
+                          err);
     return TL_OK;
 }
 
 tl_status tl_world_disconnect(tl_world *world, uint64_t sender)
 {
-    return tl_guard(world, disconnect, &sender, NULL);
+    return tl_guarded_call(world, disconnect, &sender, NULL);
 }
 
-bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out)
+bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_location *out)
 {
-    const tl_entity *found = tl_entity_existing(world, entity);
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
     if (!found)
         return false;
-    const tl_motion *motion = tl_motion_of(world, found);
-    *out = (tl_whereabouts){.name = found->name,
-                            .object = tl_id_of(world, found->object),
-                            .placed = found->placed,
-                            .pos = motion->pos,
-                            .yaw = tl_quat_yaw(found->rot, world->settings.up),
-                            .epoch = found->epoch,
-                            .moved_tick = motion->moved_tick};
+    const tl_entity_motion *motion = tl_motion_of(world, found);
+    *out = (tl_entity_location){.name = found->name,
+                                .object = tl_id_of(world, found->object),
+                                .placed = found->placed,
+                                .pos = motion->pos,
+                                .yaw = tl_quat_yaw(found->rot, world->settings.up),
+                                .epoch = found->epoch,
+                                .moved_tick = motion->moved_tick};
     return true;
 }
 
 bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag)
 {
-    const tl_entity *found = tl_entity_existing(world, entity);
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
     return found && !tl_has_tag(found, tag);
 }
 
-void tl_world_expect_move(const tl_world *world, tl_entity_id entity)
+void tl_world_prefetch_move(const tl_world *world, tl_entity_id entity)
 {
-    if (entity.slot < world->population.motions.count)
-        tl_entity_fetch(world, entity.slot, sizeof(tl_entity));
+    if (entity.slot < world->entities.motions.count)
+        tl_entity_prefetch(world, entity.slot, sizeof(tl_entity));
 }
 
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity)
 {
-    const tl_entity *found = tl_entity_existing(world, entity);
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
     return found ? found->epoch : 0;
 }
 
 bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_limit *out)
 {
     const tl_entity *found =
-        world->population.any_max_speed ? tl_entity_existing(world, entity) : NULL;
-    if (!found || !found->traits || !found->traits->has_max_speed || !found->placed ||
-        found->is_static || found->boarding || tl_carrier_of(found))
+        world->entities.any_max_speed ? tl_existing_entity_by_id(world, entity) : NULL;
+    if (!found || !found->extras || !found->extras->has_max_speed || !found->placed ||
+        found->is_static || found->attach_pending || tl_carrier_of(found))
         return false;
-    const tl_trip *trip = found->trip;
+    const tl_entity_path *trip = found->path;
     tl_pose last =
         trip ? trip->stops.items[trip->stops.count - 1].point.pose : tl_local_pose(world, found);
-    *out = (tl_speed_limit){found->traits->max_speed, last.pos, tl_scale_of(tl_parent_of(found))};
+    *out = (tl_speed_limit){found->extras->max_speed, last.pos, tl_scale_of(tl_parent_of(found))};
     return true;
 }
 
 void tl_world_each_moved(const tl_world *world, uint64_t tick, tl_entity_visitor *visit,
                          void *context)
 {
-    for (uint32_t slot = 0; !world->heap.spent && slot < world->population.motions.count; slot++) {
-        if (world->population.motions.items[slot].moved_tick <= tick)
+    for (uint32_t slot = 0; !world->heap.failed && slot < world->entities.motions.count; slot++) {
+        if (world->entities.motions.items[slot].moved_tick <= tick)
             continue;
         const tl_entity *entity = tl_entity_at(world, slot);
-        if (entity->object == entity && entity->placed && !entity->gone)
+        if (entity->object == entity && entity->placed && !entity->despawned)
             visit(context, tl_id_of(world, entity));
     }
 }

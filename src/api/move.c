@@ -18,8 +18,8 @@ static bool is_in_range(tl_vec3 pos)
 static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
 {
     const step *s = job;
-    tl_entity *entity = tl_entity_of(world, s->id);
-    if (!entity || entity->unnamed)
+    tl_entity *entity = tl_entity_by_id(world, s->id);
+    if (!entity || entity->name_released)
         return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity has this id");
     if (!is_in_range(s->pos))
         return tl_fail(err, TL_ERR_BAD_VALUE,
@@ -39,24 +39,24 @@ static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
 __attribute__((noinline)) static tl_status
 move_slowly(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw, tl_error *err)
 {
-    return tl_guard(world, move_with_care, &(step){entity, pos, yaw}, err);
+    return tl_guarded_call(world, move_with_care, &(step){entity, pos, yaw}, err);
 }
 
-static inline bool is_glide(const tl_motion *motion, uint32_t generation, uint64_t tick,
+static inline bool is_glide(const tl_entity_motion *motion, uint32_t generation, uint64_t tick,
                             tl_vec3 pos)
 {
-    return motion->generation == generation && motion->plain && motion->moved_tick != tick &&
-           is_in_range(pos);
+    return motion->generation == generation && motion->can_move_linearly &&
+           motion->moved_tick != tick && is_in_range(pos);
 }
 
 tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                         tl_error *err)
 {
-    const tl_population *all = &world->population;
-    if (yaw || entity.slot >= all->motions.count || world->heap.spent ||
+    const tl_entity_store *all = &world->entities;
+    if (yaw || entity.slot >= all->motions.count || world->heap.failed ||
         !is_glide(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
         return move_slowly(world, entity, pos, yaw, err);
-    tl_glide(world, entity.slot, pos);
+    tl_move_linearly(world, entity.slot, pos);
     return TL_OK;
 }
 
@@ -78,13 +78,13 @@ static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
     return (tl_vec3){at[0], at[1], at[2]};
 }
 
-static void glide_batch(void *job, tl_lane *lane, size_t first, size_t end)
+static void glide_batch(void *job, tl_thread_state *lane, size_t first, size_t end)
 {
     tl_world *world = ((const march *)job)->world;
     const tl_moves moves = ((const march *)job)->moves;
     const tl_entity_id *ids = moves.entities;
-    tl_motion *motions = world->population.motions.items;
-    uint32_t slots = world->population.motions.count;
+    tl_entity_motion *motions = world->entities.motions.items;
+    uint32_t slots = world->entities.motions.count;
     uint64_t tick = world->tick;
     for (size_t i = first; i < end; i++) {
         if (i + LOOK_AHEAD < moves.count && ids[i + LOOK_AHEAD].slot < slots)
@@ -92,9 +92,9 @@ static void glide_batch(void *job, tl_lane *lane, size_t first, size_t end)
         uint32_t slot = ids[i].slot;
         tl_vec3 pos = position_of(&moves, i);
         if (slot >= slots || !is_glide(&motions[slot], ids[i].generation, tick, pos))
-            TL_APPEND(&lane->heap, lane->left_over) = i;
-        else if (tl_glide_alone(&motions[slot], tick, pos))
-            TL_APPEND(&lane->heap, lane->roused) = slot;
+            TL_APPEND(&lane->heap, lane->slow_moves) = i;
+        else if (tl_record_linear_move(&motions[slot], tick, pos))
+            TL_APPEND(&lane->heap, lane->dirty) = slot;
     }
 }
 
@@ -113,7 +113,7 @@ static uint32_t lanes_for(tl_world *world, const tl_moves *moves)
         return 1;
     if (ascends(moves->entities, moves->count))
         return world->space.workers.lanes;
-    uint32_t slots = world->population.motions.count;
+    uint32_t slots = world->entities.motions.count;
     bool *listed = memset(tl_arena_alloc(world->scratch, slots + 1), 0, slots + 1);
     for (const tl_entity_id *id = moves->entities, *end = id + moves->count; id < end; id++) {
         if (id->slot >= slots || listed[id->slot])
@@ -133,17 +133,18 @@ static tl_status move_all(tl_world *world, void *job, tl_error *err)
 {
     const march *m = job;
     uint32_t lanes = lanes_for(world, &m->moves);
-    tl_lanes_run(world, lanes, (tl_task){glide_batch, job, m->moves.count, BATCH});
-    world->paths.glided = true;
+    tl_parallel_for(world, lanes, (tl_parallel_task){glide_batch, job, m->moves.count, BATCH});
+    world->paths.any_linear_move = true;
 
-    tl_slots *roused = &world->space.roused;
+    tl_slots *roused = &world->space.dirty;
     TL_ARRAY(size_t) left_over = {0};
-    for (tl_lane *lane = world->space.lanes; lane < world->space.lanes + lanes; lane++) {
-        TL_EACH (slot, lane->roused)
+    for (tl_thread_state *lane = world->space.threads; lane < world->space.threads + lanes;
+         lane++) {
+        TL_EACH (slot, lane->dirty)
             roused->items[roused->count++] = *slot;
-        TL_EACH (i, lane->left_over)
+        TL_EACH (i, lane->slow_moves)
             TL_APPEND_IN(world->scratch, left_over) = *i;
-        lane->roused.count = lane->left_over.count = 0;
+        lane->dirty.count = lane->slow_moves.count = 0;
     }
     TL_SORT(world->scratch, left_over, is_earlier);
 
@@ -167,5 +168,5 @@ tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *er
     march m = {world, .moves = *moves};
     if (moves->stride == 0)
         m.moves.stride = 3 * (moves->doubles ? sizeof(double) : sizeof(float));
-    return tl_guard(world, move_all, &m, err);
+    return tl_guarded_call(world, move_all, &m, err);
 }

@@ -4,7 +4,7 @@
 typedef struct survey {
     tl_world *world;
     tl_arena *arena;
-    tl_may_know *may_know;
+    tl_snapshot_filter *may_know;
     void *context;
     const char *viewer;
     tl_value inside, focused, disabled, used, vars, entities;
@@ -12,7 +12,7 @@ typedef struct survey {
     bool has_ids;
 } survey;
 
-static bool may_tell(const survey *s, tl_event event, tl_about about)
+static bool may_tell(const survey *s, tl_event event, tl_event_scope about)
 {
     if (!s->may_know)
         return true;
@@ -34,9 +34,10 @@ static void survey_trigger(survey *s, const tl_sensor *sensor)
 {
     const tl_entity *entity = sensor->base.entity;
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor) {
-        const char *object = presence->who->name;
+        const char *object = presence->entity->name;
         tl_event event = {.kind = TL_EVENT_ENTER, .trigger = entity->name, .object = object};
-        if (!may_tell(s, event, (tl_about){entity, presence->who, .spec = sensor->base.spec}))
+        if (!may_tell(s, event,
+                      (tl_event_scope){entity, presence->entity, .spec = sensor->base.spec}))
             continue;
         tl_list_add(s->arena, &s->inside, two_names(s, "trigger", entity->name, "object", object));
         tl_list_add(s->arena, &s->inside_ids, tl_int(sensor->base.id));
@@ -50,7 +51,7 @@ static void survey_interactor(survey *s, const tl_interactor *interactor)
     while (targets.count > 0) {
         const tl_entity *target = targets.items[--targets.count];
         tl_event event = tl_interaction_event(TL_EVENT_FOCUS, interactor, target);
-        if (!may_tell(s, event, tl_interaction_about(interactor, target)))
+        if (!may_tell(s, event, tl_interaction_scope(interactor, target)))
             continue;
         tl_value focus = two_names(s, "interactor", event.interactor, "object", event.object);
         tl_map_add(s->arena, &focus, "interactor_id", tl_int(event.interactor_id));
@@ -67,7 +68,7 @@ static void survey_interactor(survey *s, const tl_interactor *interactor)
 static void survey_disabled(survey *s, const tl_entity *entity, const char *component)
 {
     tl_event event = {.kind = TL_EVENT_DISABLED, .entity = entity->name, .component = component};
-    if (may_tell(s, event, (tl_about){.subject = entity}))
+    if (may_tell(s, event, (tl_event_scope){.subject = entity}))
         tl_list_add(s->arena, &s->disabled,
                     two_names(s, "entity", entity->name, "component", component));
 }
@@ -78,7 +79,7 @@ static void survey_vars(survey *s, const tl_entity *entity, const tl_vars *vars)
     tl_value known = tl_map();
     TL_EACH (var, *vars) {
         tl_event event = {.kind = TL_EVENT_CHANGED, .entity = name, .name = var->key.text};
-        if (may_tell(s, event, (tl_about){.subject = entity}))
+        if (may_tell(s, event, (tl_event_scope){.subject = entity}))
             tl_map_add(s->arena, &known, var->key.text, var->value);
     }
     if (known.size > 0)
@@ -87,16 +88,17 @@ static void survey_vars(survey *s, const tl_entity *entity, const tl_vars *vars)
 
 static void survey_entity(survey *s, const tl_entity *entity)
 {
-    if (entity->described && may_tell(s, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
-                                      (tl_about){.subject = entity}))
+    if (entity->appearance_announced &&
+        may_tell(s, (tl_event){TL_EVENT_SPAWNED, .entity = entity->name},
+                 (tl_event_scope){.subject = entity}))
         tl_list_add(s->arena, &s->entities, tl_appearance(s->world, entity, s->arena));
     if (!entity->enabled)
         survey_disabled(s, entity, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component) && !entity->components[component]->enabled)
             survey_disabled(s, entity, tl_component_names[component]);
-    if (entity->traits && !entity->unnamed)
-        survey_vars(s, entity, &entity->traits->vars);
+    if (entity->extras && !entity->name_released)
+        survey_vars(s, entity, &entity->extras->vars);
 
     if (tl_trigger_of(entity))
         survey_trigger(s, &tl_trigger_of(entity)->sensor);
@@ -105,36 +107,36 @@ static void survey_entity(survey *s, const tl_entity *entity)
     const tl_interactable *interactable = tl_interactable_of(entity);
     if (interactable && tl_is_used(interactable, s->viewer) &&
         may_tell(s, (tl_event){TL_EVENT_INTERACT, .target = entity->name},
-                 (tl_about){.subject = entity, .uses_up = true}))
+                 (tl_event_scope){.subject = entity, .uses_up = true}))
         tl_list_add(s->arena, &s->used, tl_text(entity->name));
 }
 
 static tl_status survey_room(tl_world *world, void *job, tl_error *err)
 {
     (void)err;
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     survey_vars(job, NULL, &world->vars);
     TL_EACH (entity, everyone)
-        if (!(*entity)->gone)
+        if (!(*entity)->despawned)
             survey_entity(job, *entity);
     return TL_OK;
 }
 
-bool tl_world_may_remember(const tl_world *world, const char *viewer)
+bool tl_world_may_have_used_by(const tl_world *world, const char *viewer)
 {
     /* Whatever has been used by an object holds its name. */
-    return !world->heap.spent && tl_atom_is_held(&world->atoms, viewer);
+    return !world->heap.failed && tl_atom_exists(&world->atoms, viewer);
 }
 
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
-                           tl_may_know *may_know, void *context)
+                           tl_snapshot_filter *may_know, void *context)
 {
     survey s = {world, arena, may_know, context, viewer, .vars = tl_map()};
     s.inside = s.inside_ids = s.focused = s.disabled = s.used = s.entities = tl_list();
     tl_value snapshot = tl_map(), despawned = tl_list();
-    if (tl_guard(world, survey_room, &s, NULL) != TL_OK)
+    if (tl_guarded_call(world, survey_room, &s, NULL) != TL_OK)
         return snapshot;
-    TL_EACH (name, world->population.missing)
+    TL_EACH (name, world->entities.despawned_file_entities)
         tl_list_add(arena, &despawned, tl_text(*name));
     tl_map_add(arena, &snapshot, "inside", s.inside);
     if (s.has_ids)

@@ -9,7 +9,7 @@ static bool discard_absent_player(tl_world *world, const char *name)
     return record;
 }
 
-static const tl_world_callbacks callbacks = {.execute = tl_obey,
+static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction,
                                              .forget = tl_do_forget,
                                              .defer_if_absent = tl_defer_if_absent,
                                              .discard_absent_player = discard_absent_player,
@@ -24,13 +24,13 @@ static tl_status open_world(tl_world *world, void *job, tl_error *err)
     if (settled != TL_OK)
         return settled;
     world->budget.limit = (size_t)world->limits.memory_mib << 20;
-    world->heap.allocator = tl_budget_allocator(&world->budget);
-    world->level = tl_arena_create(&world->tracked);
-    world->scratch = tl_arena_create(&world->tracked);
-    world->ledger->arena = tl_arena_create(&world->tracked);
-    world->published->arena = tl_arena_create(&world->tracked);
-    world->agenda = tl_heap_alloc(&world->heap, sizeof *world->agenda);
-    tl_space_open(world, def->workers);
+    world->heap.allocator = tl_memory_budget_allocator(&world->budget);
+    world->level_arena = tl_arena_create(&world->heap_allocator);
+    world->scratch = tl_arena_create(&world->heap_allocator);
+    world->events->arena = tl_arena_create(&world->heap_allocator);
+    world->published->arena = tl_arena_create(&world->heap_allocator);
+    world->deferred = tl_heap_alloc(&world->heap, sizeof *world->deferred);
+    tl_space_init(world, def->workers);
     world->fingerprint = tl_fingerprint(def->level);
     tl_status status = tl_world_load(world, def->level, def->faults, err);
     return status == TL_OK && def->saved ? tl_restore(world, def->saved, err) : status;
@@ -43,15 +43,15 @@ tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err
     if (!world)
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out");
     *world = (tl_world){.budget = {.source = given.allocator},
-                        .tracked = tl_heap_allocator(&world->heap),
+                        .heap_allocator = tl_heap_allocator(&world->heap),
                         .atoms = {.heap = &world->heap},
                         .log = given.log,
                         .log_context = given.log_context,
                         .callbacks = &callbacks,
                         .tick = 1,
-                        .ledger = &world->ledgers[0],
-                        .published = &world->ledgers[1]};
-    tl_status status = tl_guard(world, open_world, &given, err);
+                        .events = &world->event_buffers[0],
+                        .published = &world->event_buffers[1]};
+    tl_status status = tl_guarded_call(world, open_world, &given, err);
     if (status != TL_OK) {
         tl_world_destroy(world);
         *out = NULL;
@@ -65,7 +65,7 @@ void tl_world_destroy(tl_world *world)
         return;
     if (world->rules.script)
         tl_script_destroy(world->rules.script);
-    tl_space_close(&world->space);
+    tl_space_destroy(&world->space);
     tl_heap_free_all(&world->heap);
     tl_allocator allocator = world->budget.source;
     tl_resize(&allocator, world, 0);
@@ -80,12 +80,12 @@ static tl_status submit(tl_world *world, void *job, tl_error *err)
 {
     const submission *s = job;
     tl_begin_tick(world);
-    return tl_submit(world, s->command, s->sender ? s->sender : &(tl_sender){0}, err);
+    return tl_execute_submitted(world, s->command, s->sender ? s->sender : &(tl_sender){0}, err);
 }
 
 tl_status tl_world_submit(tl_world *world, const tl_value *command, const tl_sender *sender,
                           tl_error *err)
 {
     tl_value nothing = tl_null();
-    return tl_guard(world, submit, &(submission){command ? command : &nothing, sender}, err);
+    return tl_guarded_call(world, submit, &(submission){command ? command : &nothing, sender}, err);
 }

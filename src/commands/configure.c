@@ -1,9 +1,9 @@
 /* `configure`. */
 #include "commands/change.h"
-#include "commands/order.h"
+#include "commands/commands.h"
 
 /* Under a new parent it stays where it is in the world, unless the patch says otherwise. */
-static void keep_world_pose(tl_change *c)
+static void keep_world_pose(tl_entity_change *c)
 {
     tl_world *world = c->world;
     tl_pose pose = tl_pose_now(world, c->entity);
@@ -17,7 +17,7 @@ static void keep_world_pose(tl_change *c)
     c->patch = patch;
 }
 
-static tl_status choose_parent(tl_change *c, tl_error *err)
+static tl_status choose_parent(tl_entity_change *c, tl_error *err)
 {
     c->parent = tl_parent_of(c->entity);
     if (!tl_get(&c->patch, "parent"))
@@ -33,30 +33,30 @@ static tl_status choose_parent(tl_change *c, tl_error *err)
     return c->parent ? tl_check_depth(c->world, c->entity, c->parent, err) : TL_OK;
 }
 
-tl_status tl_do_configure(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_configure(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
-    if (entity->going)
+    if (entity->despawning)
         return tl_unknown_entity(entity->name, err);
-    order->command.keys = tl_resolve_keys(world, &order->command.keys, order->cue);
-    tl_change c = {world, entity, .patch = order->command.keys,
-                   .extent = tl_extent_of(&order->command.keys)};
+    order->command.keys = tl_resolve_keys(world, &order->command.keys, order->context);
+    tl_entity_change c = {world, entity, .patch = order->command.keys,
+                          .effects = tl_patch_effects_of(&order->command.keys)};
     /* The moves so far were made from the old pose, and must still count. */
-    if (c.extent.pose && tl_has_moved(world, entity) && tl_wait_in_path(world, order))
+    if (c.effects.pose && tl_has_moved(world, entity) && tl_defer_in_path(world, order))
         return TL_OK;
 
     c.tree =
-        c.extent.descendants ? tl_with_descendants(world, entity) : (tl_entities){&entity, 1, 1};
+        c.effects.descendants ? tl_with_descendants(world, entity) : (tl_entities){&entity, 1, 1};
     tl_status status = tl_check_names_in(world, entity->name, &c.patch, err);
     if (status == TL_OK)
         status = choose_parent(&c, err);
     if (status == TL_OK)
-        status = tl_change_prepare(&c, err);
+        status = tl_entity_change_prepare(&c, err);
     if (status != TL_OK)
         return status;
 
-    tl_change_wear(&c, order->reply.sender);
-    tl_announce_appearance(world, TL_EVENT_CONFIGURED, entity);
-    tl_change_conclude(&c);
+    tl_entity_change_apply(&c, order->reply.sender);
+    tl_emit_appearance(world, TL_EVENT_CONFIGURED, entity);
+    tl_entity_change_finish(&c);
     return TL_OK;
 }

@@ -1,9 +1,9 @@
 /* From a command as it was written to the handler that carries it out. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
 #include <string.h>
 
-static tl_status do_trigger(tl_world *world, tl_order *order, tl_error *err)
+static tl_status do_trigger(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     (void)err;
     tl_trigger *trigger = tl_trigger_of(order->entity);
@@ -16,34 +16,34 @@ static tl_status do_trigger(tl_world *world, tl_order *order, tl_error *err)
     return TL_OK;
 }
 
-static tl_status do_controller(tl_world *world, tl_order *order, tl_error *err)
+static tl_status do_controller(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     (void)err;
     bool activate = order->command.op == TL_OP_ACTIVATE;
     tl_controller_signal(world, order->entity, activate ? TL_EVENT_ACTIVATE : TL_EVENT_DEACTIVATE,
-                         NULL, activate && order->cue ? order->cue->object : NULL);
+                         NULL, activate && order->context ? order->context->object : NULL);
     return TL_OK;
 }
 
-static tl_status do_graph(tl_world *world, tl_order *order, tl_error *err)
+static tl_status do_graph(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     return tl_graph_command(world, &order->command, order->entity, err);
 }
 
-static tl_status do_forget(tl_world *world, tl_order *order, tl_error *err)
+static tl_status do_forget(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     return world->callbacks->forget(world, order, err);
 }
 
-static tl_status do_question(tl_world *world, tl_order *order, tl_error *err)
+static tl_status do_question(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     if (order->command.op == TL_OP_WHY && !tl_trigger_of(order->entity) &&
         !tl_interactor_of(order->entity))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s has neither a trigger nor an interactor",
                        tl_quote(order->entity->name).text);
-    if (order->command.op == TL_OP_SURVEY && order->cue)
+    if (order->command.op == TL_OP_SURVEY && order->context)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "survey is for backends, not reactions or scripts");
-    tl_wait_for_closing(world, order);
+    tl_defer_to_tick_end(world, order);
     return TL_OK;
 }
 
@@ -51,7 +51,7 @@ static tl_status do_question(tl_world *world, tl_order *order, tl_error *err)
 enum { AN_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL, NO_ENTITY };
 
 static const struct {
-    tl_handler *run;
+    tl_command_handler *run;
     int needs;
 } ops[TL_WORLD_OP_COUNT] = {
     [TL_OP_SPAWN] = {tl_do_spawn, NO_ENTITY},
@@ -62,8 +62,8 @@ static const struct {
     [TL_OP_SWEEP] = {tl_do_sweep, NO_ENTITY},
     [TL_OP_ATTACH] = {tl_do_attach, AN_ENTITY},
     [TL_OP_DETACH] = {tl_do_detach, AN_ENTITY},
-    [TL_OP_ENABLE] = {tl_do_switch, AN_ENTITY},
-    [TL_OP_DISABLE] = {tl_do_switch, AN_ENTITY},
+    [TL_OP_ENABLE] = {tl_do_enable_or_disable, AN_ENTITY},
+    [TL_OP_DISABLE] = {tl_do_enable_or_disable, AN_ENTITY},
     [TL_OP_CONFIGURE] = {tl_do_configure, AN_ENTITY},
     [TL_OP_RESET] = {do_trigger, TL_TRIGGER},
     [TL_OP_REFRESH] = {do_trigger, TL_TRIGGER},
@@ -96,28 +96,29 @@ bool tl_op_needs_entity(tl_op op)
     return (int)op < TL_WORLD_OP_COUNT && ops[op].needs <= ENTITY_OR_WORLD;
 }
 
-static tl_status find_entity(tl_world *world, tl_order *order, tl_error *err)
+static tl_status find_entity(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     const char *name = order->command.entity, *op = tl_op_name(order->command.op);
     int needs = ops[order->command.op].needs;
     if (needs == NO_ENTITY)
         return TL_OK;
     if (name && strcmp(name, "$world") != 0) {
-        order->entity = tl_resolve(world, name, order->cue);
+        order->entity = tl_resolve_entity(world, name, order->context);
         return order->entity ? TL_OK : tl_unknown_entity(name, err);
     }
-    if (!name && order->cue && order->cue->subject) {
-        order->entity = order->cue->subject;
+    if (!name && order->context && order->context->subject) {
+        order->entity = order->context->subject;
         bool aimed = order->command.op != TL_OP_EMIT && needs != OPTIONAL;
-        return aimed && order->entity->gone ? tl_unknown_entity(order->entity->name, err) : TL_OK;
+        return aimed && order->entity->despawned ? tl_unknown_entity(order->entity->name, err)
+                                                 : TL_OK;
     }
-    if (needs == OPTIONAL || (needs == ENTITY_OR_WORLD && (name || order->cue)))
+    if (needs == OPTIONAL || (needs == ENTITY_OR_WORLD && (name || order->context)))
         return TL_OK;
     return tl_fail(err, TL_ERR_BAD_VALUE,
                    name ? "%s.entity is $world, must be an entity" : "%s.entity is missing", op);
 }
 
-static tl_status find_other(tl_world *world, tl_order *order, tl_error *err)
+static tl_status find_other(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     const tl_command *command = &order->command;
     const char *name = command->target    ? command->target
@@ -125,10 +126,10 @@ static tl_status find_other(tl_world *world, tl_order *order, tl_error *err)
                                           : command->object;
     if (!name)
         return TL_OK;
-    order->other = tl_resolve(world, name, order->cue);
+    order->other = tl_resolve_entity(world, name, order->context);
     if (!order->other)
         return tl_unknown_entity(name, err);
-    return command->target ? tl_needs(order->other, TL_INTERACTABLE, err) : TL_OK;
+    return command->target ? tl_require_component(order->other, TL_INTERACTABLE, err) : TL_OK;
 }
 
 /* A player's interactor may be on a child, such as a hand. */
@@ -141,13 +142,13 @@ static tl_entity *players_interactor(tl_world *world, tl_entity *player)
     return player;
 }
 
-static tl_status run(tl_world *world, tl_order *order, tl_error *err)
+static tl_status run(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_op op = order->command.op;
     if ((int)op >= TL_WORLD_OP_COUNT)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
     tl_status status = find_entity(world, order, err);
-    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !order->cue &&
+    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !order->context &&
         world->callbacks->discard_absent_player(world, order->command.entity)) {
         tl_reply_ok(world, order->reply, NULL);
         return TL_OK;
@@ -157,7 +158,7 @@ static tl_status run(tl_world *world, tl_order *order, tl_error *err)
     if (status == TL_OK && ops[op].needs < AN_ENTITY) {
         if (order->player && !tl_interactor_of(order->entity))
             order->entity = players_interactor(world, order->entity);
-        status = tl_needs(order->entity, ops[op].needs, err);
+        status = tl_require_component(order->entity, ops[op].needs, err);
     }
     if (status == TL_OK)
         status = ops[op].run(world, order, err);
@@ -166,7 +167,7 @@ static tl_status run(tl_world *world, tl_order *order, tl_error *err)
     return status;
 }
 
-static tl_status check_rights(tl_world *world, tl_order *order, const tl_sender *sender,
+static tl_status check_rights(tl_world *world, tl_resolved_command *order, const tl_sender *sender,
                               tl_error *err)
 {
     tl_command *command = &order->command;
@@ -181,26 +182,27 @@ static tl_status check_rights(tl_world *world, tl_order *order, const tl_sender 
     return TL_OK;
 }
 
-static tl_status read_order(tl_checker checker, const tl_value *value, bool player, tl_order *order,
-                            tl_error *err)
+static tl_status read_order(tl_checker checker, const tl_value *value, bool player,
+                            tl_resolved_command *order, tl_error *err)
 {
     bool sound = tl_command_read(&checker, value, player, &order->command);
     order->reply.ref = order->command.ref;
     return sound ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
-tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sender, tl_error *err)
+tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
+                               tl_error *err)
 {
     tl_error cause;
-    tl_order order = {.reply.sender = sender->id};
+    tl_resolved_command order = {.reply.sender = sender->id};
     tl_status status =
         read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
     if (status == TL_OK && sender->player)
         status = check_rights(world, &order, sender, &cause);
     if (status == TL_OK && order.command.key) {
-        if (tl_receipt_repeat(world, order.command.key, order.reply))
+        if (tl_idempotency_answer_repeat(world, order.command.key, order.reply))
             return TL_OK;
-        status = tl_receipt_open(world, order.command.key, &order.reply, &cause);
+        status = tl_idempotency_register(world, order.command.key, &order.reply, &cause);
     }
     if (status == TL_OK)
         status = run(world, &order, &cause);
@@ -210,10 +212,10 @@ tl_status tl_submit(tl_world *world, const tl_value *value, const tl_sender *sen
     return tl_fail(err, status, "%s", cause.message);
 }
 
-tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, bool evaluate,
-                  tl_error *err)
+tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
+                                   const tl_reaction_context *cue, bool evaluate, tl_error *err)
 {
-    tl_order order = {.reply.sender = cue->sender, .cue = cue};
+    tl_resolved_command order = {.reply.sender = cue->sender, .context = cue};
     tl_status status =
         read_order(tl_checker_for(world, evaluate ? cue : NULL), value, false, &order, err);
     if (status == TL_OK && order.command.key)
@@ -221,10 +223,10 @@ tl_status tl_obey(tl_world *world, const tl_value *value, const tl_cue *cue, boo
     if (status == TL_OK)
         status = run(world, &order, err);
     /* A reaction aimed at what has gone does nothing. */
-    return status == TL_ERR_UNKNOWN_ENTITY && world->rules.depth > 0 ? TL_OK : status;
+    return status == TL_ERR_UNKNOWN_ENTITY && world->rules.reaction_depth > 0 ? TL_OK : status;
 }
 
-void tl_carry_out(tl_world *world, tl_order *order)
+void tl_execute_deferred(tl_world *world, tl_resolved_command *order)
 {
     tl_error err;
     tl_status status = ops[order->command.op].run(world, order, &err);

@@ -1,7 +1,7 @@
 /* The commands of interactors. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
-static void press(tl_world *world, tl_interactor *interactor, tl_order *order)
+static void press(tl_world *world, tl_interactor *interactor, tl_resolved_command *order)
 {
     if (order->other) {
         tl_press(world, interactor, order->other, order->command.force, &order->reply);
@@ -14,16 +14,16 @@ static void press(tl_world *world, tl_interactor *interactor, tl_order *order)
         tl_press(world, interactor, *target, order->command.force, &order->reply);
 }
 
-static void focus(tl_world *world, tl_interactor *interactor, tl_order *order)
+static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_command *order)
 {
     tl_entity *target = order->other;
-    bool force = order->command.force && tl_is_on(&interactor->sensor.base) && !target->going;
-    tl_cause cause = tl_judge_target(world, interactor, target, false).cause;
+    bool force = order->command.force && tl_is_on(&interactor->sensor.base) && !target->despawning;
+    tl_cause cause = tl_check_candidate(world, interactor, target, false).cause;
     if (cause && !force) {
         tl_deny(world, interactor, target, tl_denial_for(cause), &order->reply);
         return;
     }
-    tl_presence *presence = tl_presence_of(world, &interactor->sensor, target);
+    tl_presence *presence = tl_ensure_presence(world, &interactor->sensor, target);
     presence->candidate = true;
     presence->forced |= cause != TL_CAUSE_NONE;
     tl_focus(world, interactor, target);
@@ -34,23 +34,23 @@ static void drop(tl_world *world, tl_interactor *interactor, tl_entity *target)
     tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence)
         presence->dropped = true;
-    tl_disqualify(world, interactor, target, TL_REASON_MANUAL);
+    tl_remove_candidate(world, interactor, target, TL_REASON_MANUAL);
 }
 
-tl_status tl_do_interactor(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_interactor(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_command *command = &order->command;
     if (command->has_pos || command->turn.has_yaw) {
-        tl_status status = tl_move_as_told(world, order, err);
+        tl_status status = tl_move_by_command(world, order, err);
         if (status != TL_OK && status != TL_ERR_STALE_EPOCH)
             return status;
         command->has_pos = false;
     }
-    if (tl_wait_in_path(world, order))
+    if (tl_defer_in_path(world, order))
         return TL_OK;
 
     tl_interactor *interactor = (tl_interactor *)order->entity->components[TL_INTERACTOR];
-    tl_settle(world, interactor); /* angle and sight, as they are at this moment */
+    tl_update_focus(world, interactor); /* angle and sight, as they are at this moment */
     switch (command->op) {
     case TL_OP_INTERACT:
         press(world, interactor, order);
@@ -65,19 +65,19 @@ tl_status tl_do_interactor(tl_world *world, tl_order *order, tl_error *err)
         tl_unfocus(world, interactor, order->other, TL_REASON_MANUAL);
         break;
     case TL_OP_FOCUS_NEXT:
-        interactor->vacant = true;
-        tl_unsettle(world, interactor);
+        interactor->needs_new_focus = true;
+        tl_mark_focus_dirty(world, interactor);
         break;
     default:
         drop(world, interactor, order->other);
     }
     /* The reply comes after the hand-over. */
-    if (interactor->unsettled)
-        tl_settle(world, interactor);
+    if (interactor->focus_dirty)
+        tl_update_focus(world, interactor);
     return TL_OK;
 }
 
-tl_status tl_do_restart(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_restart(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
     tl_interactor *interactor = tl_interactor_of(entity);
@@ -90,9 +90,9 @@ tl_status tl_do_restart(tl_world *world, tl_order *order, tl_error *err)
     if (interactable) {
         interactable->used = false;
         interactable->ready_tick = 0;
-        tl_names_clear(&world->atoms, &interactable->used_by);
-        tl_unsettle_around(world, entity);
-        tl_announce_entity(world, TL_EVENT_RESTARTED, entity);
+        tl_atom_set_clear(&world->atoms, &interactable->used_by);
+        tl_mark_focus_dirty_around(world, entity);
+        tl_emit_entity_event(world, TL_EVENT_RESTARTED, entity);
     }
     return TL_OK;
 }

@@ -1,14 +1,14 @@
 /* `despawn`, `enable` and `disable`. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
-tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_despawn(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     (void)err;
     if (order->entity->leaving)
         return TL_OK;
-    if (tl_player_of(order->entity) && !order->leaves)
+    if (tl_player_of(order->entity) && !order->keeps_player_state)
         world->callbacks->player_despawned(world, tl_player_of(order->entity));
-    if (!tl_wait_if_moved(world, order)) {
+    if (!tl_defer_if_moved(world, order)) {
         tl_despawn(world, order->entity,
                    order->command.disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
         return TL_OK;
@@ -17,7 +17,7 @@ tl_status tl_do_despawn(tl_world *world, tl_order *order, tl_error *err)
         return TL_OK; /* what a backend does to it meanwhile is remembered with the rest */
     tl_entities tree = tl_with_descendants(world, order->entity);
     TL_EACH (entity, tree)
-        tl_entity_unname(world, *entity);
+        tl_entity_release_name(world, *entity);
     return TL_OK;
 }
 
@@ -54,50 +54,51 @@ static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bo
 {
     tl_entities tree = tl_with_descendants(world, entity);
     components off = on ? those_off(world, tree) : (components){0};
-    unsigned changed = entity->going ? 0 : flip(entity, wanted, on);
+    unsigned changed = entity->despawning ? 0 : flip(entity, wanted, on);
     if (!changed)
         return;
-    entity->altered = true;
-    tl_refresh(world, tree, 0);
+    entity->state_changed = true;
+    tl_refresh_entities(world, tree, 0);
 
     tl_event event = {.kind = on ? TL_EVENT_ENABLED : TL_EVENT_DISABLED, .entity = entity->name};
     if (changed < WHOLE_ENTITY && (changed & (changed - 1)) == 0)
         event.component = tl_component_names[__builtin_ctz(changed)];
-    tl_announce(world, &event, (tl_about){.subject = entity});
+    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
     if (!on)
-        tl_withdraw(world, tree, TL_REASON_DISABLED);
+        tl_end_inactive_contacts(world, tree, TL_REASON_DISABLED);
 
     TL_EACH (waking, off) {
         const tl_component_state *state = *waking;
         if (tl_is_on(state))
-            tl_react(world, state->spec->base.on_enable,
-                     &(tl_cue){state->entity, .subject = state->entity, .spec = state->spec,
-                               .event = &event});
+            tl_run_reaction(world, state->spec->base.on_enable,
+                            &(tl_reaction_context){state->entity, .subject = state->entity,
+                                                   .spec = state->spec, .event = &event});
     }
 }
 
-void tl_switch(tl_world *world, tl_entity *entity, const tl_component *component, bool on)
+void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on)
 {
     switch_parts(world, entity, component ? 1U << *component : WHOLE_ENTITY, on);
 }
 
-tl_status tl_do_switch(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_enable_or_disable(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     const tl_command *command = &order->command;
     tl_entity *entity = order->entity;
     bool on = command->op == TL_OP_ENABLE;
-    tl_status status = command->has_component ? tl_needs(entity, command->component, err) : TL_OK;
-    entity->queued &= !tl_is_reacting(world);
+    tl_status status =
+        command->has_component ? tl_require_component(entity, command->component, err) : TL_OK;
+    entity->disable_pending &= !tl_is_too_late_for_search(world);
     if (status != TL_OK)
         return status;
 
     /* An `enable` must not overtake a `disable` that waits. */
-    entity->queued = (!on || entity->queued) && tl_wait_if_moved(world, order);
-    if (entity->queued)
+    entity->disable_pending = (!on || entity->disable_pending) && tl_defer_if_moved(world, order);
+    if (entity->disable_pending)
         return TL_OK;
     if (on && !command->has_component)
         switch_parts(world, entity, ~0U, true);
     else
-        tl_switch(world, entity, command->has_component ? &command->component : NULL, on);
+        tl_set_enabled(world, entity, command->has_component ? &command->component : NULL, on);
     return TL_OK;
 }

@@ -1,7 +1,7 @@
 /* `move`, `teleport`, `attach` and `detach`. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
-tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
+tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *order, tl_error *err)
 {
     const tl_command *command = &order->command;
     tl_entity *entity = order->player ? order->player : order->entity;
@@ -20,24 +20,24 @@ tl_status tl_move_as_told(tl_world *world, const tl_order *order, tl_error *err)
     return status;
 }
 
-tl_status tl_do_move(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_move(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
-    tl_status status = tl_move_as_told(world, order, err);
+    tl_status status = tl_move_by_command(world, order, err);
     /* Stale moves are to be expected after a teleport, so only who asks is told. */
     if (status == TL_ERR_STALE_EPOCH && !order->reply.ref)
         return TL_OK;
     if (status == TL_OK && order->reply.ref)
-        tl_wait_for_closing(world, order);
+        tl_defer_to_tick_end(world, order);
     return status;
 }
 
-tl_status tl_do_attach(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_attach(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_entity *rider = order->entity, *carrier = order->other;
-    if (tl_is_reacting(world))
-        rider->boarding = false;
-    if (rider->going || carrier->going)
-        return tl_unknown_entity(rider->going ? rider->name : carrier->name, err);
+    if (tl_is_too_late_for_search(world))
+        rider->attach_pending = false;
+    if (rider->despawning || carrier->despawning)
+        return tl_unknown_entity(rider->despawning ? rider->name : carrier->name, err);
     if (tl_depends_on(world, carrier, rider))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s cannot ride on %s, which moves with it",
                        tl_quote(rider->name).text, tl_quote(carrier->name).text);
@@ -48,21 +48,21 @@ tl_status tl_do_attach(tl_world *world, tl_order *order, tl_error *err)
         return status;
 
     /* The way that it came to its carrier still counts. */
-    rider->boarding = tl_has_moved(world, rider) && tl_wait_in_path(world, order);
-    if (rider->boarding)
-        tl_motion_review(world, rider);
+    rider->attach_pending = tl_has_moved(world, rider) && tl_defer_in_path(world, order);
+    if (rider->attach_pending)
+        tl_update_motion_flags(world, rider);
     else
         tl_attach(world, rider, carrier, order->command.has_pos ? &order->command.pos : NULL);
-    tl_withdraw_if_nowhere(world, rider);
+    tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;
 }
 
-tl_status tl_do_detach(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_detach(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     (void)err;
-    if (order->entity->boarding && tl_wait_in_path(world, order))
+    if (order->entity->attach_pending && tl_defer_in_path(world, order))
         return TL_OK;
     tl_detach(world, order->entity);
-    tl_withdraw_if_nowhere(world, order->entity);
+    tl_end_contacts_if_nowhere(world, order->entity);
     return TL_OK;
 }

@@ -1,5 +1,5 @@
 /* `moves`: everyone's positions at once. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
 #include <string.h>
 
@@ -7,26 +7,27 @@ enum { BATCH = 256, UNKNOWN = -1 };
 
 /* A backend sends the same names in the same order, tick after tick. Comparing them with the last
  * list reads memory in a line, where looking each up would jump all over it. */
-typedef struct tl_recent {
+typedef struct tl_cached_name {
     uint32_t slot, generation, size;
     char name[36]; /* a longer one is always looked up */
-} tl_recent;
+} tl_cached_name;
 
-static bool is_same(const tl_world *world, const tl_recent *recent, const tl_value *name)
+static bool is_same(const tl_world *world, const tl_cached_name *recent, const tl_value *name)
 {
     if (recent->size != name->size || memcmp(recent->name, name->text, name->size) != 0)
         return false;
-    const tl_motion *motion = &world->population.motions.items[recent->slot];
-    return motion->generation == recent->generation && motion->plain;
+    const tl_entity_motion *motion = &world->entities.motions.items[recent->slot];
+    return motion->generation == recent->generation && motion->can_move_linearly;
 }
 
-static tl_status look_up(tl_world *world, const tl_order *order, uint32_t index, tl_error *err)
+static tl_status look_up(tl_world *world, const tl_resolved_command *order, uint32_t index,
+                         tl_error *err)
 {
     const tl_command *command = &order->command;
     const tl_value *name = &command->names->items[index];
-    tl_recent *recent = &world->agenda->recent.items[index];
-    const tl_entity *entity = tl_resolve(world, name->text, order->cue);
-    *recent = (tl_recent){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
+    tl_cached_name *recent = &world->deferred->name_cache.items[index];
+    const tl_entity *entity = tl_resolve_entity(world, name->text, order->context);
+    *recent = (tl_cached_name){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
     if (!entity)
         return TL_OK;
     recent->slot = entity->slot;
@@ -44,13 +45,13 @@ static tl_status look_up(tl_world *world, const tl_order *order, uint32_t index,
 }
 
 /* All are looked up before any moves, so that a refusal changes nothing. */
-static tl_status look_up_all(tl_world *world, const tl_order *order, tl_value *skipped,
+static tl_status look_up_all(tl_world *world, const tl_resolved_command *order, tl_value *skipped,
                              tl_error *err)
 {
     const tl_value *names = order->command.names;
-    while (world->agenda->recent.count < names->size)
-        TL_APPEND(&world->heap, world->agenda->recent) = (tl_recent){.size = UINT32_MAX};
-    const tl_recent *recent = world->agenda->recent.items;
+    while (world->deferred->name_cache.count < names->size)
+        TL_APPEND(&world->heap, world->deferred->name_cache) = (tl_cached_name){.size = UINT32_MAX};
+    const tl_cached_name *recent = world->deferred->name_cache.items;
     for (uint32_t i = 0; i < names->size; i++) {
         if (is_same(world, &recent[i], &names->items[i]))
             continue;
@@ -72,12 +73,12 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         tl_numbers_read(command->yaws, total, first, count, yaws);
 
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t slot = world->agenda->recent.items[first + i].slot;
+        uint32_t slot = world->deferred->name_cache.items[first + i].slot;
         tl_vec3 pos = {xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2]};
         if (slot == (uint32_t)UNKNOWN)
             continue;
-        if (!command->yaws && tl_may_glide(world, &world->population.motions.items[slot])) {
-            tl_glide(world, slot, pos);
+        if (!command->yaws && tl_may_move_linearly(world, &world->entities.motions.items[slot])) {
+            tl_move_linearly(world, slot, pos);
             continue;
         }
         tl_quat rot = tl_quat_from_yaw(command->yaws ? yaws[i] : 0, world->settings.up);
@@ -88,7 +89,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
     }
 }
 
-tl_status tl_do_moves(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_moves(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_value skipped = tl_list(), details = tl_map();
     tl_status status = look_up_all(world, order, &skipped, err);
@@ -100,8 +101,8 @@ tl_status tl_do_moves(tl_world *world, tl_order *order, tl_error *err)
 
     if (order->reply.ref) {
         tl_map_add(world->scratch, &details, "skipped", skipped);
-        order->command.value = tl_keep_value(world, &details);
-        tl_wait_for_closing(world, order);
+        order->command.value = tl_event_copy_value(world, &details);
+        tl_defer_to_tick_end(world, order);
     }
     return TL_OK;
 }

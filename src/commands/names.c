@@ -1,5 +1,5 @@
 /* Looking up the names in a command. */
-#include "commands/order.h"
+#include "commands/commands.h"
 #include "level/level.h"
 
 #include <stdio.h>
@@ -10,7 +10,7 @@ tl_status tl_unknown_entity(const char *name, tl_error *err)
     return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text);
 }
 
-tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *err)
+tl_status tl_require_component(const tl_entity *entity, tl_component component, tl_error *err)
 {
     if (tl_component_of(entity, component))
         return TL_OK;
@@ -20,14 +20,14 @@ tl_status tl_needs(const tl_entity *entity, tl_component component, tl_error *er
 
 /* The map, with the real name of what it calls, say, $object under `key`. */
 static tl_value with_real_name(tl_world *world, const tl_value *map, const char *key,
-                               const tl_cue *cue)
+                               const tl_reaction_context *cue)
 {
     const char *name = tl_as_text(tl_get(map, key));
-    const tl_entity *entity = name && name[0] == '$' ? tl_resolve(world, name, cue) : NULL;
+    const tl_entity *entity = name && name[0] == '$' ? tl_resolve_entity(world, name, cue) : NULL;
     return entity ? tl_map_with(world->scratch, map, key, tl_text(entity->name)) : *map;
 }
 
-tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_cue *cue)
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *cue)
 {
     tl_value resolved = with_real_name(world, keys, "parent", cue);
     const tl_value *trigger = tl_get(keys, "trigger");
@@ -62,5 +62,5 @@ tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out,
 {
     const char *name = tl_as_text(tl_get(keys, "parent"));
     *out = name ? tl_entity_named(world, name) : NULL;
-    return name && (!*out || (*out)->going) ? tl_unknown_entity(name, err) : TL_OK;
+    return name && (!*out || (*out)->despawning) ? tl_unknown_entity(name, err) : TL_OK;
 }

@@ -1,5 +1,5 @@
 /* The answer to `query`. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
 static void add_name(tl_world *world, tl_value *list, const tl_entity *entity)
 {
@@ -10,7 +10,7 @@ static void describe_trigger(tl_world *world, const tl_trigger *trigger, tl_valu
 {
     tl_value inside = tl_list(), colliders = tl_list();
     TL_EACH_LINKED (tl_presence, presence, trigger->sensor.presences, in_sensor)
-        add_name(world, &inside, presence->who);
+        add_name(world, &inside, presence->entity);
     TL_EACH_LINKED (tl_contact, contact, trigger->sensor.contacts, in_sensor)
         if (contact->presence)
             add_name(world, &colliders, contact->collider);
@@ -23,12 +23,12 @@ static void describe_interactor(tl_world *world, const tl_interactor *interactor
 {
     tl_value inside = tl_list(), candidates = tl_list(), focused = tl_list();
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
-        if (presence->colliders > 0)
-            add_name(world, &inside, presence->who);
+        if (presence->collider_count > 0)
+            add_name(world, &inside, presence->entity);
         if (presence->candidate)
-            add_name(world, &candidates, presence->who);
+            add_name(world, &candidates, presence->entity);
         if (presence->focused)
-            add_name(world, &focused, presence->who);
+            add_name(world, &focused, presence->entity);
     }
     if (!tl_get(answer, "inside"))
         tl_map_add(world->scratch, answer, "inside", inside);
@@ -40,7 +40,7 @@ static tl_value triggers_around(tl_world *world, const tl_entity *entity)
 {
     tl_value within = tl_list();
     if (entity->object == entity) {
-        TL_EACH_LINKED (tl_presence, presence, entity->presences, in_who)
+        TL_EACH_LINKED (tl_presence, presence, entity->presences, in_entity)
             if (!tl_is_area(presence->sensor))
                 add_name(world, &within, presence->sensor->base.entity);
     } else {
@@ -54,7 +54,7 @@ static tl_value triggers_around(tl_world *world, const tl_entity *entity)
 tl_value tl_answer_query(tl_world *world, tl_entity *entity)
 {
     tl_arena *arena = world->scratch;
-    tl_value answer = entity ? tl_keys_now(world, entity, arena) : tl_map();
+    tl_value answer = entity ? tl_current_keys(world, entity, arena) : tl_map();
     if (!entity) {
         tl_map_add(arena, &answer, "vars", tl_vars_value(&world->vars));
         return answer;
@@ -62,13 +62,13 @@ tl_value tl_answer_query(tl_world *world, tl_entity *entity)
     tl_pose local = tl_local_pose(world, entity);
     if (entity->placed)
         tl_map_add(arena, &answer, "pos", tl_vector(arena, tl_pose_now(world, entity).pos));
-    if (tl_base_of(entity))
+    if (tl_pose_parent_of(entity))
         tl_map_add(arena, &answer, "local_pos", tl_vector(arena, local.pos));
     tl_map_add(arena, &answer, "yaw", tl_float(tl_quat_yaw(local.rot, world->settings.up)));
     if (!tl_get(&answer, "static"))
         tl_map_add(arena, &answer, "static", tl_bool(entity->is_static));
     if (!tl_get(&answer, "layer"))
-        tl_map_add(arena, &answer, "layer", tl_text(world->specs.layers.items[entity->layer]));
+        tl_map_add(arena, &answer, "layer", tl_text(world->components.layers.items[entity->layer]));
     if (tl_carrier_of(entity))
         tl_map_add(arena, &answer, "attached_to", tl_text(tl_carrier_of(entity)->name));
     tl_map_add(arena, &answer, "object", tl_text(entity->object->name));

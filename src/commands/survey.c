@@ -1,5 +1,5 @@
 /* The answer to `survey`: a room as a map shows it, one page at a time. */
-#include "commands/order.h"
+#include "commands/commands.h"
 #include "geometry/footprint.h"
 #include "rules/rules.h"
 
@@ -79,7 +79,7 @@ static void add_sensor(surveyor *s, tl_value *map, const tl_sensor *sensor, tl_q
     tl_value names = tl_list();
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
         if (!tl_is_area(sensor) || presence->focused)
-            tl_list_add(s->arena, &names, tl_text(presence->who->name));
+            tl_list_add(s->arena, &names, tl_text(presence->entity->name));
     add_footprint(s, map, sensor->area, rot);
     add_if_any(s->arena, map, tl_is_area(sensor) ? "focused" : "inside", names);
 }
@@ -98,19 +98,19 @@ static tl_value describe_component(surveyor *s, const tl_component_state *state,
 
 static void add_relatives(tl_arena *arena, tl_value *map, const tl_entity *entity)
 {
-    if (!entity->family)
+    if (!entity->hierarchy)
         return;
     if (tl_parent_of(entity))
         tl_map_add(arena, map, "parent", tl_text(tl_parent_of(entity)->name));
     if (entity->object != entity)
         tl_map_add(arena, map, "object", tl_text(entity->object->name));
     tl_value children = tl_list();
-    TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
-        tl_list_add(arena, &children, tl_text(child->self->name));
+    TL_EACH_LINKED (tl_hierarchy_node, child, entity->hierarchy->children, as_child)
+        tl_list_add(arena, &children, tl_text(child->entity->name));
     add_if_any(arena, map, "children", children);
 }
 
-static tl_value triggered_gates(tl_arena *arena, const tl_gates *state)
+static tl_value triggered_gates(tl_arena *arena, const tl_graph_state *state)
 {
     tl_value names = tl_list();
     for (uint32_t i = 0; i < state->graph->def.gates.count; i++)
@@ -119,13 +119,13 @@ static tl_value triggered_gates(tl_arena *arena, const tl_gates *state)
     return names;
 }
 
-static void add_traits(tl_arena *arena, tl_value *map, const tl_traits *traits)
+static void add_traits(tl_arena *arena, tl_value *map, const tl_entity_extras *traits)
 {
     if (!traits)
         return;
     tl_value gates = tl_map();
-    for (const tl_gates *state = traits->gates; state; state = state->next_of_object)
-        if (state->member)
+    for (const tl_graph_state *state = traits->graph_states; state; state = state->next_of_object)
+        if (state->is_member)
             tl_map_add(arena, &gates, state->graph->def.name, triggered_gates(arena, state));
     add_if_any(arena, map, "tags",
                texts(arena, (tl_texts){traits->tags.items, traits->tags.count}));
@@ -143,7 +143,7 @@ static tl_value describe_entity(surveyor *s, const tl_entity *entity)
     tl_map_add(s->arena, &map, "yaw", tl_float(tl_quat_yaw(pose.rot, s->world->settings.up)));
     add_footprint(s, &map, &entity->shape, pose.rot);
     add_relatives(s->arena, &map, entity);
-    add_traits(s->arena, &map, entity->traits);
+    add_traits(s->arena, &map, entity->extras);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))
             tl_map_add(s->arena, &map, tl_component_names[component],
@@ -200,14 +200,14 @@ static const tl_entity *entity_at(const tl_world *world, const tl_value *names, 
 {
     const tl_entity *entity =
         names ? tl_entity_named(world, names->items[cursor].text) : tl_entity_at(world, cursor);
-    return entity && entity->pins > 0 && !entity->gone ? entity : NULL;
+    return entity && entity->ref_count > 0 && !entity->despawned ? entity : NULL;
 }
 
 tl_value tl_answer_survey(tl_world *world, const tl_command *command)
 {
     surveyor s = {world, world->scratch, 0};
     const tl_value *names = command->names;
-    uint32_t cursor = command->cursor, end = names ? names->size : world->population.motions.count;
+    uint32_t cursor = command->cursor, end = names ? names->size : world->entities.motions.count;
     tl_value answer = tl_map(), entities = tl_list();
     if (cursor == 0 && !names)
         add_room(world, s.arena, &answer);

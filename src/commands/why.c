@@ -1,8 +1,8 @@
 /* The answer to `why`. It comes from the functions and records that made the decision. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
 typedef struct finding {
-    tl_verdict verdict;
+    tl_filter_result verdict;
     const tl_entity *collider;
     double metres;
 } finding;
@@ -15,8 +15,8 @@ static finding because(tl_cause cause)
 static finding explain_collider(tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
 {
     const tl_contact *contact = tl_contact_find(world, sensor, collider);
-    if (contact && contact->standing == TL_REFUSED)
-        return (finding){contact->verdict, collider, 0};
+    if (contact && contact->state == TL_CONTACT_REFUSED)
+        return (finding){contact->refusal, collider, 0};
     if (contact)
         return (finding){{contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL, NULL}, collider, 0};
     if (!collider->live)
@@ -27,7 +27,7 @@ static finding explain_collider(tl_world *world, const tl_sensor *sensor, const 
     const tl_body volume = {tl_sensor_shape(sensor), tl_pose_now(world, sensor->base.entity)};
     const tl_body visitor = {&collider->shape, tl_pose_now(world, collider)};
     double metres = tl_distance(&volume, &visitor);
-    tl_cause blindness = tl_blindness(world, sensor, collider);
+    tl_cause blindness = tl_ignore_cause(world, sensor, collider);
     if (metres > 0 && blindness != TL_CAUSE_OWN_OBJECT)
         return (finding){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
     /* Only what a reaction has just moved can overlap unseen. */
@@ -41,8 +41,8 @@ static finding explain_colliders(tl_world *world, const tl_sensor *sensor, tl_en
     finding best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
-        bool belongs =
-            tl_is_area(sensor) ? tl_target_of(*member) == top : (*member)->object == top->object;
+        bool belongs = tl_is_area(sensor) ? tl_interactable_entity_of(*member) == top
+                                          : (*member)->object == top->object;
         if (!belongs || (*member)->shape.kind == TL_SHAPE_NONE)
             continue;
         finding found = explain_collider(world, sensor, *member);
@@ -67,13 +67,13 @@ static finding explain_trigger(tl_world *world, const tl_trigger *trigger, tl_en
 
 static finding explain_focus(tl_world *world, const tl_interactor *interactor, tl_entity *object)
 {
-    tl_entity *target = tl_target_of(object);
+    tl_entity *target = tl_interactable_entity_of(object);
     if (!target)
         return because(TL_CAUSE_NOT_INTERACTABLE);
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused)
         return because(TL_CAUSE_FOCUSED);
-    tl_verdict verdict = tl_judge_target(world, interactor, target, false);
+    tl_filter_result verdict = tl_check_candidate(world, interactor, target, false);
     if (verdict.cause == TL_CAUSE_DISTANCE)
         return explain_colliders(world, &interactor->sensor, target);
     if (verdict.cause)
@@ -90,7 +90,7 @@ tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
     const tl_trigger *trigger = tl_trigger_of(entity);
     const tl_interactor *interactor = tl_interactor_of(entity);
     finding found = because(TL_CAUSE_DISABLED);
-    if (interactor && (!trigger || tl_target_of(object)))
+    if (interactor && (!trigger || tl_interactable_entity_of(object)))
         found = explain_focus(world, interactor, object);
     else if (trigger)
         found = explain_trigger(world, trigger, object);

@@ -8,10 +8,10 @@
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
                         tl_error *err);
 
-void tl_take_on_level(tl_world *world, const tl_level *level); /* settings and prefabs */
+void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* settings and prefabs */
 
 /* describe.c */
 tl_value tl_quaternion(tl_arena *arena, tl_quat rot);
-tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena);
+tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
 tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);
-void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);
+void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity);

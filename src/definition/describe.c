@@ -14,7 +14,7 @@ tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
 
 static tl_value tags(tl_arena *arena, const tl_entity *entity)
 {
-    return entity->traits ? tl_names_value(arena, &entity->traits->tags) : tl_list();
+    return entity->extras ? tl_atom_set_to_value(arena, &entity->extras->tags) : tl_list();
 }
 
 static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
@@ -29,7 +29,7 @@ static tl_value component_keys(tl_arena *arena, const tl_component_state *state)
     return keys;
 }
 
-tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena)
+tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena)
 {
     tl_value keys = tl_map();
     tl_map_add(arena, &keys, "name", tl_text(entity->name));
@@ -39,7 +39,7 @@ tl_value tl_keys_now(tl_world *world, const tl_entity *entity, tl_arena *arena)
     tl_map_add(arena, &keys, "rot", tl_quaternion(arena, local.rot));
     tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
     tl_map_add(arena, &keys, "tags", tags(arena, entity));
-    tl_value vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
+    tl_value vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
     tl_map_add(arena, &keys, "vars", tl_value_copy(arena, &vars));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);
@@ -78,12 +78,12 @@ tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena
     return appearance;
 }
 
-void tl_announce_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
+void tl_emit_appearance(tl_world *world, tl_event_kind kind, tl_entity *entity)
 {
-    tl_value *details = tl_arena_alloc(world->ledger->arena, sizeof *details);
+    tl_value *details = tl_arena_alloc(world->events->arena, sizeof *details);
     *details = tl_map();
-    add_appearance(world, entity, world->ledger->arena, details);
-    entity->described = true;
-    tl_announce(world, &(tl_event){.kind = kind, .entity = entity->name, .details = details},
-                (tl_about){.subject = entity});
+    add_appearance(world, entity, world->events->arena, details);
+    entity->appearance_announced = true;
+    tl_emit_event(world, &(tl_event){.kind = kind, .entity = entity->name, .details = details},
+                  (tl_event_scope){.subject = entity});
 }

@@ -1,5 +1,5 @@
 /* From a world file to a world. */
-#include "definition/outfit.h"
+#include "definition/entity_desc.h"
 
 typedef struct loader {
     tl_world *world;
@@ -13,19 +13,19 @@ static void dress(loader *l, uint32_t index)
 {
     const tl_blueprint *blueprint = &l->blueprints.items[index];
     tl_entity *entity = l->entities[index];
-    if (entity->marked)
+    if (entity->visited)
         return;
     if (blueprint->parent != TL_NO_PARENT)
         dress(l, blueprint->parent);
-    entity->marked = true;
+    entity->visited = true;
 
     tl_arena_mark mark = tl_arena_save(l->world->scratch);
-    tl_fitting fitting = {.name = blueprint->name,
-                          .heritage = tl_heritage_of(tl_parent_of(entity), true),
-                          .has_children = blueprint->has_children};
-    tl_outfit outfit;
-    if (tl_outfit_make(l->world, &l->checker, &blueprint->keys, fitting, &outfit))
-        tl_outfit_debut(l->world, entity, &outfit, true);
+    tl_entity_desc_options fitting = {.name = blueprint->name,
+                                      .inherited = tl_inherited_from(tl_parent_of(entity), true),
+                                      .has_children = blueprint->has_children};
+    tl_entity_desc outfit;
+    if (tl_entity_desc_make(l->world, &l->checker, &blueprint->keys, fitting, &outfit))
+        tl_entity_init(l->world, entity, &outfit, true);
     tl_arena_rewind(l->world->scratch, mark);
 }
 
@@ -45,7 +45,8 @@ static void populate(loader *l)
             dress(l, i);
     for (uint32_t i = 0; i < count; i++)
         if (l->entities[i])
-            l->entities[i]->marked = l->entities[i]->refitted = l->entities[i]->altered = false;
+            l->entities[i]->visited = l->entities[i]->keys_changed = l->entities[i]->state_changed =
+                false;
 }
 
 /* A prefab's shape can be wrong too, and that should not wait for the first spawn. */
@@ -63,42 +64,42 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
         tl_checker quiet = tl_checker_for(world, NULL);
         tl_blueprints parts = {0};
         if (tl_expand(&quiet, prefabs, &keys, &parts)) {
-            tl_fitting fitting = {.name = prefab->key.text,
-                                  .heritage = tl_heritage_of(NULL, false)};
-            tl_outfit outfit;
+            tl_entity_desc_options fitting = {.name = prefab->key.text,
+                                              .inherited = tl_inherited_from(NULL, false)};
+            tl_entity_desc outfit;
             TL_EACH (part, parts)
-                if (tl_outfit_make(world, &l->checker, &part->keys, fitting, &outfit))
-                    tl_outfit_discard(world, &outfit);
+                if (tl_entity_desc_make(world, &l->checker, &part->keys, fitting, &outfit))
+                    tl_entity_desc_discard(world, &outfit);
         }
         tl_arena_rewind(world->scratch, mark);
     }
 }
 
-void tl_take_on_level(tl_world *world, const tl_level *level)
+void tl_adopt_level_settings(tl_world *world, const tl_level *level)
 {
-    tl_value settings = tl_value_copy(world->level, &level->settings_keys);
+    tl_value settings = tl_value_copy(world->level_arena, &level->settings_keys);
     world->settings = (tl_settings){0};
-    tl_read(&tl_settings_keys, &settings, &world->settings, world->level);
-    world->prefabs = tl_value_copy(world->level, &level->prefabs);
+    tl_read(&tl_settings_keys, &settings, &world->settings, world->level_arena);
+    world->prefabs = tl_value_copy(world->level_arena, &level->prefabs);
 }
 
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults, tl_error *err)
 {
     loader l = {.world = world, .checker = tl_checker_for(world, NULL)};
-    l.checker.arena = tl_arena_create(&world->tracked);
+    l.checker.arena = tl_arena_create(&world->heap_allocator);
     l.checker.faults = faults;
     tl_value empty = tl_map();
     tl_level level;
     tl_level_read(&l.checker, document ? document : &empty, &level);
 
-    tl_take_on_level(world, &level);
+    tl_adopt_level_settings(world, &level);
     tl_vars_assign(world, &world->vars, &level.vars);
     tl_layer_index(world, "default");
     tl_graphs_load(world, &level.graphs);
 
     l.blueprints = level.entities;
     populate(&l);
-    world->population.last_of_file = world->population.serial;
+    world->entities.last_file_serial = world->entities.last_serial;
     if (l.checker.fault_count == 0)
         try_prefabs(&l, &level.prefabs);
     tl_arena_destroy(l.checker.arena);

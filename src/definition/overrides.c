@@ -72,13 +72,13 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
     }
     const tl_player *player = tl_player_of(entity);
     tl_pose pose = pose_under_parent(world, entity);
-    tl_value keys = tl_keys_now(world, entity, arena);
+    tl_value keys = tl_current_keys(world, entity, arena);
     tl_value all = tl_flatten_keys(arena, &keys, player ? NULL : &pose), own = tl_map();
     if (!player)
         return all;
     for (uint32_t i = 0; i < all.size; i++) {
         const char *tag = tl_after_prefix(all.members[i].key.text, TL_TAG_PREFIX);
-        if (!tag || !tl_names_have(&player->token_tags, tag))
+        if (!tag || !tl_atom_set_contains(&player->token_tags, tag))
             tl_map_add(arena, &own, all.members[i].key.text, all.members[i].value);
     }
     return own;
@@ -91,7 +91,7 @@ static tl_value vars_set_in_play(tl_arena *arena, const tl_entity *entity)
     tl_value overrides = tl_map();
     for (uint32_t i = 0; player && i < player->own_vars.count; i++) {
         const char *name = player->own_vars.items[i];
-        const tl_value *value = tl_var_get(&entity->traits->vars, name);
+        const tl_value *value = tl_var_get(&entity->extras->vars, name);
         if (value) {
             tl_value copy = tl_value_copy(arena, value);
             add_override(arena, &overrides, tl_flat_path(arena, TL_VAR_PREFIX, name), &copy, &copy);
@@ -284,7 +284,7 @@ tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides)
     return rest;
 }
 
-bool tl_overrides_are_sound(tl_world *world, const tl_value *overrides)
+bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides)
 {
     for (uint32_t i = 0; i < overrides->size; i++) {
         const tl_member *override = &overrides->members[i];

@@ -39,4 +39,4 @@ bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *d
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 
 /* For those from a saved state. Keys other than vars and tags are checked when they are applied. */
-bool tl_overrides_are_sound(tl_world *world, const tl_value *overrides);
+bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides);

@@ -19,20 +19,20 @@ tl_vec3 tl_solid_support(const tl_solid *solid, tl_vec3 direction)
 {
     tl_vec3 point = {copysign(solid->half.x, direction.x), copysign(solid->half.y, direction.y),
                      copysign(solid->half.z, direction.z)};
-    if (solid->core != TL_CORE_BLOCK)
+    if (solid->core != TL_CORE_BOX)
         point = tl_add(point, farthest_point(solid, direction));
-    if (solid->disc > 0) {
+    if (solid->disc_radius > 0) {
         tl_vec3 level = {direction.x, 0, direction.z};
         double length = tl_length(level);
         if (length > 1e-100)
-            point = tl_add(point, tl_scale(level, solid->disc / length));
+            point = tl_add(point, tl_scale(level, solid->disc_radius / length));
     }
     return point;
 }
 
 static double reach_along(const tl_solid *solid, tl_vec3 unit)
 {
-    return tl_dot(tl_solid_support(solid, unit), unit) + solid->ball;
+    return tl_dot(tl_solid_support(solid, unit), unit) + solid->ball_radius;
 }
 
 tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose)
@@ -43,23 +43,23 @@ tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose)
     tl_vec3 z = tl_rotate(back, (tl_vec3){0, 0, 1});
     tl_vec3 above = {reach_along(solid, x), reach_along(solid, y), reach_along(solid, z)};
     tl_vec3 below = above;
-    if (solid->core != TL_CORE_BLOCK)
+    if (solid->core != TL_CORE_BOX)
         below = (tl_vec3){reach_along(solid, tl_scale(x, -1)), reach_along(solid, tl_scale(y, -1)),
                           reach_along(solid, tl_scale(z, -1))};
     return (tl_bounds){tl_sub(pose.pos, below), tl_add(pose.pos, above)};
 }
 
-tl_bounds tl_bounds_around(tl_bounds a, tl_bounds b)
+tl_bounds tl_bounds_merge(tl_bounds a, tl_bounds b)
 {
     return (tl_bounds){
         {tl_min(a.min.x, b.min.x), tl_min(a.min.y, b.min.y), tl_min(a.min.z, b.min.z)},
         {tl_max(a.max.x, b.max.x), tl_max(a.max.y, b.max.y), tl_max(a.max.z, b.max.z)}};
 }
 
-tl_box tl_box_of(tl_bounds bounds)
+tl_centred_box tl_bounds_to_centred_box(tl_bounds bounds)
 {
-    return (tl_box){tl_scale(tl_add(bounds.min, bounds.max), 0.5),
-                    tl_scale(tl_sub(bounds.max, bounds.min), 0.5)};
+    return (tl_centred_box){tl_scale(tl_add(bounds.min, bounds.max), 0.5),
+                            tl_scale(tl_sub(bounds.max, bounds.min), 0.5)};
 }
 
 TL_INLINE tl_bounds upright_bounds(const tl_shape *shape, tl_quat rot)
@@ -78,8 +78,8 @@ static tl_bounds bounds_of_pieces(const tl_piece *pieces, uint32_t count, tl_qua
 {
     tl_bounds bounds = TL_NO_BOUNDS;
     for (uint32_t i = 0; i < count; i++) {
-        tl_pose pose = tl_pose_within((tl_pose){.rot = rot}, pieces[i].pose);
-        bounds = tl_bounds_around(bounds, tl_solid_bounds(&pieces[i].solid, pose));
+        tl_pose pose = tl_pose_compose((tl_pose){.rot = rot}, pieces[i].pose);
+        bounds = tl_bounds_merge(bounds, tl_solid_bounds(&pieces[i].solid, pose));
     }
     return bounds;
 }

@@ -3,22 +3,22 @@
  * some pair hold?", so it merges the pairs' intervals without storing any. */
 #include "geometry/compound.h"
 
-#include "geometry/pair.h"
+#include "geometry/convex_pair.h"
 
 /* A clearance is only worth having while it is cheaper than the sweeps that it saves. */
 enum { CLEARANCE_PAIRS = 64 };
 
-typedef struct tl_tree {
-    const tl_node *root;
+typedef struct tl_shape_bvh {
+    const tl_bvh_node *root;
     const tl_piece *pieces;
-    tl_node only_node; /* these two stand in for the detail of a primitive */
+    tl_bvh_node only_node; /* these two stand in for the detail of a primitive */
     tl_piece only_piece;
-} tl_tree;
+} tl_shape_bvh;
 
 /* All is in the frame of the volume's entity. */
-typedef struct tl_search tl_search;
-struct tl_search {
-    tl_tree volume, visitor;
+typedef struct tl_compound_search tl_compound_search;
+struct tl_compound_search {
+    tl_shape_bvh volume, visitor;
     tl_pose pose;    /* of the visitor */
     tl_vec3 axes[3]; /* the visitor's, without their signs */
     tl_vec3 motion;
@@ -26,7 +26,7 @@ struct tl_search {
 
     /* Pairs that are within `reach` between these times are visited. A visit may change them. */
     double from, to, reach;
-    void (*visit)(tl_search *search, const tl_pair *pair);
+    void (*visit)(tl_compound_search *search, const tl_convex_pair *pair);
     uint64_t visits_left;
 
     bool found;
@@ -34,7 +34,7 @@ struct tl_search {
     double width;
 };
 
-static void open_tree(tl_tree *tree, const tl_shape *shape)
+static void open_tree(tl_shape_bvh *tree, const tl_shape *shape)
 {
     if (shape->detail) {
         tree->root = shape->detail->nodes;
@@ -43,12 +43,12 @@ static void open_tree(tl_tree *tree, const tl_shape *shape)
     }
     tree->only_piece = tl_primitive_piece(shape);
     tree->only_node =
-        (tl_node){.box = {tree->only_piece.pose.pos, tl_to_y_up(shape->half, shape->up)}};
+        (tl_bvh_node){.box = {tree->only_piece.pose.pos, tl_to_y_up(shape->half, shape->up)}};
     tree->root = &tree->only_node;
     tree->pieces = &tree->only_piece;
 }
 
-static void prepare(tl_search *search, const tl_body *volume, const tl_body *visitor,
+static void prepare(tl_compound_search *search, const tl_body *volume, const tl_body *visitor,
                     tl_vec3 motion, double exit_margin)
 {
     tl_up up = volume->shape->up;
@@ -70,11 +70,11 @@ static void prepare(tl_search *search, const tl_body *volume, const tl_body *vis
 
 /* A node of the visitor, with its box as the volume sees it at time 0. */
 typedef struct tl_placed_node {
-    const tl_node *node;
-    tl_box box;
+    const tl_bvh_node *node;
+    tl_centred_box box;
 } tl_placed_node;
 
-static tl_placed_node place(const tl_search *search, const tl_node *node)
+static tl_placed_node place(const tl_compound_search *search, const tl_bvh_node *node)
 {
     tl_vec3 half = tl_scale(search->axes[0], node->box.half.x);
     half = tl_add(half, tl_scale(search->axes[1], node->box.half.y));
@@ -94,16 +94,17 @@ static bool clip(double start, double speed, double limit, double *from, double 
     return *from <= *to;
 }
 
-static double square_gap_at(const tl_search *search, const tl_box *still, const tl_box *mover,
-                            double time)
+static double square_gap_at(const tl_compound_search *search, const tl_centred_box *still,
+                            const tl_centred_box *mover, double time)
 {
     tl_vec3 apart = tl_add(tl_sub(mover->centre, still->centre), tl_scale(search->motion, time));
     tl_vec3 past = tl_sub(tl_abs(apart), tl_add(still->half, mover->half));
-    past = (tl_vec3){tl_positive(past.x), tl_positive(past.y), tl_positive(past.z)};
+    past = (tl_vec3){tl_positive_part(past.x), tl_positive_part(past.y), tl_positive_part(past.z)};
     return tl_dot(past, past);
 }
 
-static bool within_reach(const tl_search *search, const tl_box *still, const tl_box *mover)
+static bool within_reach(const tl_compound_search *search, const tl_centred_box *still,
+                         const tl_centred_box *mover)
 {
     double from = search->from, to = search->to, reach = search->reach + search->skin;
     if (from == to)
@@ -114,18 +115,20 @@ static bool within_reach(const tl_search *search, const tl_box *still, const tl_
            clip(start.y, search->motion.y, half.y + reach, &from, &to);
 }
 
-static void visit_leaves(tl_search *search, const tl_node *still, const tl_node *mover)
+static void visit_leaves(tl_compound_search *search, const tl_bvh_node *still,
+                         const tl_bvh_node *mover)
 {
     tl_piece moving = search->visitor.pieces[mover->piece];
-    moving.pose = tl_pose_within(search->pose, moving.pose);
-    tl_pair pair =
-        tl_pair_of(&search->volume.pieces[still->piece], &moving, search->motion, search->skin);
+    moving.pose = tl_pose_compose(search->pose, moving.pose);
+    tl_convex_pair pair = tl_convex_pair_make(&search->volume.pieces[still->piece], &moving,
+                                              search->motion, search->skin);
     search->visits_left--;
     search->visit(search, &pair);
 }
 
 /* Splits the larger node, and takes its nearer child first, which may spare the other a visit. */
-static void descend(tl_search *search, const tl_node *still, const tl_placed_node *mover)
+static void descend(tl_compound_search *search, const tl_bvh_node *still,
+                    const tl_placed_node *mover)
 {
     if (search->visits_left == 0 || !within_reach(search, &still->box, &mover->box))
         return;
@@ -133,7 +136,7 @@ static void descend(tl_search *search, const tl_node *still, const tl_placed_nod
         visit_leaves(search, still, mover->node);
         return;
     }
-    const tl_node *stills[] = {still, still};
+    const tl_bvh_node *stills[] = {still, still};
     tl_placed_node movers[] = {*mover, *mover};
     bool still_is_larger =
         tl_dot(still->box.half, still->box.half) >= tl_dot(mover->box.half, mover->box.half);
@@ -150,8 +153,9 @@ static void descend(tl_search *search, const tl_node *still, const tl_placed_nod
     descend(search, stills[!nearer], &movers[!nearer]);
 }
 
-static bool walk(tl_search *search, void (*visit)(struct tl_search *, const tl_pair *),
-                 double reach, uint64_t max_visits)
+static bool walk(tl_compound_search *search,
+                 void (*visit)(struct tl_compound_search *, const tl_convex_pair *), double reach,
+                 uint64_t max_visits)
 {
     search->visit = visit;
     search->reach = reach;
@@ -163,13 +167,13 @@ static bool walk(tl_search *search, void (*visit)(struct tl_search *, const tl_p
 }
 
 /* Brings `to` forward to the pair's first touch. */
-static void visit_for_entry(tl_search *search, const tl_pair *pair)
+static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    double hold = tl_hold_width(search->exit_margin, search->skin), time;
-    tl_gap gap = tl_pair_gap(pair, search->from, hold);
+    double hold = tl_exit_gap(search->exit_margin, search->skin), time;
+    tl_gap gap = tl_convex_pair_gap(pair, search->from, hold);
     if (search->has_left && gap.width <= hold)
         return;
-    if (!tl_pair_reaches(pair, 0, gap, search->from, search->to, &time))
+    if (!tl_convex_pair_reaches(pair, 0, gap, search->from, search->to, &time))
         return;
     search->found = true;
     search->to = time;
@@ -178,13 +182,13 @@ static void visit_for_entry(tl_search *search, const tl_pair *pair)
 }
 
 /* If the pair holds the visitor now, moves on to when it lets go: to infinity if it never does. */
-static void visit_for_exit(tl_search *search, const tl_pair *pair)
+static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pair)
 {
     double time;
-    if (tl_pair_gap(pair, search->from, search->reach).width > search->reach)
+    if (tl_convex_pair_gap(pair, search->from, search->reach).width > search->reach)
         return;
     search->found = true;
-    if (!tl_pair_leaves(pair, search->exit_margin, search->from, &time)) {
+    if (!tl_convex_pair_leaves(pair, search->exit_margin, search->from, &time)) {
         time = INFINITY;
         search->visits_left = 0;
     }
@@ -192,7 +196,7 @@ static void visit_for_exit(tl_search *search, const tl_pair *pair)
 }
 
 /* Moves `from` on to the next entry, if there is one. */
-static bool find_entry(tl_search *search)
+static bool find_entry(tl_compound_search *search)
 {
     search->to = 1;
     if (!walk(search, visit_for_entry, search->skin, UINT64_MAX))
@@ -203,12 +207,12 @@ static bool find_entry(tl_search *search)
 
 /* Moves `from` on to the exit, if there is one. A pair that was passed over may hold the visitor at
  * the later time, so the walk is repeated until it gets no farther. */
-static bool find_exit(tl_search *search)
+static bool find_exit(tl_compound_search *search)
 {
     double before;
     do {
         before = search->to = search->from;
-        walk(search, visit_for_exit, tl_hold_width(search->exit_margin, search->skin), UINT64_MAX);
+        walk(search, visit_for_exit, tl_exit_gap(search->exit_margin, search->skin), UINT64_MAX);
     } while (search->from > before && search->from <= 1);
     search->has_left = true;
     return search->from <= 1;
@@ -216,7 +220,7 @@ static bool find_exit(tl_search *search)
 
 bool tl_compound_sweep(const tl_sweep *sweep)
 {
-    tl_search search;
+    tl_compound_search search;
     prepare(&search, sweep->volume, sweep->visitor, sweep->motion, sweep->exit_margin);
     bool inside = sweep->inside;
     while (inside ? find_exit(&search) : find_entry(&search)) {
@@ -226,20 +230,20 @@ bool tl_compound_sweep(const tl_sweep *sweep)
     return inside;
 }
 
-static void keep_least(tl_search *search, double width)
+static void keep_least(tl_compound_search *search, double width)
 {
     search->width = tl_min(search->width, width);
-    search->reach = tl_min(search->reach, tl_positive(width));
+    search->reach = tl_min(search->reach, tl_positive_part(width));
 }
 
-static void visit_for_clearance(tl_search *search, const tl_pair *pair)
+static void visit_for_clearance(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    keep_least(search, tl_pair_gap(pair, 0, search->exit_margin).width);
+    keep_least(search, tl_convex_pair_gap(pair, 0, search->exit_margin).width);
 }
 
-static void visit_for_distance(tl_search *search, const tl_pair *pair)
+static void visit_for_distance(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    keep_least(search, tl_pair_gap(pair, 0, search->width).width);
+    keep_least(search, tl_convex_pair_gap(pair, 0, search->width).width);
     if (search->width <= search->skin)
         search->visits_left = 0;
 }
@@ -247,7 +251,7 @@ static void visit_for_distance(tl_search *search, const tl_pair *pair)
 double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin,
                              bool inside)
 {
-    tl_search search;
+    tl_compound_search search;
     prepare(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
     search.width = INFINITY;
     walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
@@ -259,7 +263,7 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
 
 double tl_distance(const tl_body *a, const tl_body *b)
 {
-    tl_search search;
+    tl_compound_search search;
     prepare(&search, a, b, (tl_vec3){0}, 0);
     search.width = INFINITY;
     walk(&search, visit_for_distance, INFINITY, UINT64_MAX);

@@ -40,11 +40,11 @@ uint32_t tl_footprint_count(const tl_shape *shape)
 void tl_footprint_of(const tl_shape *shape, tl_quat rot, uint32_t index, tl_footprint *out)
 {
     tl_piece piece = shape->detail ? shape->detail->pieces[index] : tl_primitive_piece(shape);
-    piece.pose = tl_pose_within((tl_pose){.rot = tl_quat_to_y_up(rot, shape->up)}, piece.pose);
-    out->radius = piece.solid.ball;
+    piece.pose = tl_pose_compose((tl_pose){.rot = tl_quat_to_y_up(rot, shape->up)}, piece.pose);
+    out->radius = piece.solid.ball_radius;
     if (tl_is_upright(piece.pose.rot)) {
-        out->radius += piece.solid.disc;
-        piece.solid.disc = 0;
+        out->radius += piece.solid.disc_radius;
+        piece.solid.disc_radius = 0;
     }
 
     static const tl_vec3 compass[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};

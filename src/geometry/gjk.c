@@ -2,7 +2,7 @@
  * differences between their points is convex too, and the gap is its distance from the origin. A
  * simplex of points from that set closes in on it from above, and planes that bound it from below.
  */
-#include "geometry/pair.h"
+#include "geometry/convex_pair.h"
 
 enum { MAX_ROUNDS = 100 };
 
@@ -85,18 +85,19 @@ static tl_simplex grown(const tl_simplex *old, tl_vec3 added)
 }
 
 /* The difference, mover less still, that lies least far along `direction`. */
-static tl_vec3 least_along(const tl_pair *pair, tl_vec3 centre, tl_vec3 direction)
+static tl_vec3 least_along(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 direction)
 {
-    tl_vec3 against = tl_rotate(tl_quat_inverse(pair->turn), tl_scale(direction, -1));
-    tl_vec3 moving = tl_rotate(pair->turn, tl_solid_support(pair->mover, against));
-    return tl_sub(tl_add(centre, moving), tl_solid_support(&pair->still, direction));
+    tl_vec3 against = tl_rotate(tl_quat_inverse(pair->rotation), tl_scale(direction, -1));
+    tl_vec3 moving = tl_rotate(pair->rotation, tl_solid_support(pair->mover, against));
+    return tl_sub(tl_add(centre, moving), tl_solid_support(&pair->fixed, direction));
 }
 
-tl_gap tl_gjk_gap(const tl_pair *pair, double time, double exact_within)
+tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within)
 {
     /* The balls are left out and subtracted at the end, which makes them exact and free. */
-    double balls = pair->still.ball + pair->mover->ball, precision = pair->skin * 1e-4;
-    tl_vec3 centre = tl_pair_point(pair, time);
+    double balls = pair->fixed.ball_radius + pair->mover->ball_radius,
+           precision = pair->skin * 1e-4;
+    tl_vec3 centre = tl_convex_pair_point(pair, time);
     tl_simplex simplex = on_corner(least_along(pair, centre, centre));
     tl_gap lower = {0, 0};
 

@@ -8,20 +8,20 @@
 /* For the few functions whose structs should never leave the registers. */
 #define TL_INLINE static inline __attribute__((always_inline))
 
-typedef enum tl_core {
-    TL_CORE_BLOCK,   /* a box, any of whose sides may be 0 */
-    TL_CORE_OUTLINE, /* a convex polygon, raised and lowered by half.y */
-    TL_CORE_CLOUD    /* the hull of some points */
-} tl_core;
+typedef enum tl_core_kind {
+    TL_CORE_BOX,   /* a box, any of whose sides may be 0 */
+    TL_CORE_PRISM, /* a convex polygon, raised and lowered by half.y */
+    TL_CORE_HULL   /* the hull of some points */
+} tl_core_kind;
 
 /* A core, widened by a level disc and then by a ball. So a cylinder is an upright line with a disc,
  * and a capsule is one with a ball. */
 typedef struct tl_solid {
     tl_vec3 half; /* of a block; other cores have only y */
-    double disc, ball;
+    double disc_radius, ball_radius;
     const tl_vec3 *points;
     uint32_t count;
-    tl_core core;
+    tl_core_kind core;
 } tl_solid;
 
 typedef struct tl_piece {
@@ -29,21 +29,21 @@ typedef struct tl_piece {
     tl_pose pose;
 } tl_piece;
 
-typedef struct tl_box {
+typedef struct tl_centred_box {
     tl_vec3 centre, half;
-} tl_box;
+} tl_centred_box;
 
 /* A branch's first child is the next node. */
-typedef struct tl_node {
-    tl_box box;
+typedef struct tl_bvh_node {
+    tl_centred_box box;
     uint32_t second; /* how many nodes on its other child is; 0 for a leaf */
     uint32_t piece;  /* of a leaf */
-} tl_node;
+} tl_bvh_node;
 
 /* One allocation, with the arrays behind it. Poses and boxes are relative to the entity. */
 typedef struct tl_shape_detail {
     tl_piece *pieces;
-    tl_node *nodes;
+    tl_bvh_node *nodes;
     uint32_t piece_count;
 } tl_shape_detail;
 
@@ -85,8 +85,8 @@ TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
                                     [TL_SHAPE_CAPSULE] = {.ball = 1}};
     double block = shares[kind].block, ball = half.x * shares[kind].ball;
     return (tl_solid){.half = {half.x * block, half.y - ball, half.z * block},
-                      .disc = half.x * shares[kind].disc,
-                      .ball = ball};
+                      .disc_radius = half.x * shares[kind].disc,
+                      .ball_radius = ball};
 }
 
 /* The only piece of a shape that has no detail. */
@@ -97,7 +97,7 @@ TL_INLINE tl_piece tl_primitive_piece(const tl_shape *shape)
 }
 
 /* `inner` is given relative to `outer`. */
-static inline tl_pose tl_pose_within(tl_pose outer, tl_pose inner)
+static inline tl_pose tl_pose_compose(tl_pose outer, tl_pose inner)
 {
     return (tl_pose){tl_add(outer.pos, tl_rotate(outer.rot, inner.pos)),
                      tl_quat_mul(outer.rot, inner.rot)};
@@ -107,11 +107,11 @@ static inline tl_pose tl_pose_within(tl_pose outer, tl_pose inner)
 tl_vec3 tl_solid_support(const tl_solid *solid, tl_vec3 direction);
 
 tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose);
-tl_bounds tl_bounds_around(tl_bounds a, tl_bounds b);
-tl_box tl_box_of(tl_bounds bounds);
+tl_bounds tl_bounds_merge(tl_bounds a, tl_bounds b);
+tl_centred_box tl_bounds_to_centred_box(tl_bounds bounds);
 
 #define TL_NO_BOUNDS                                                                               \
     ((tl_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 /* Fills in the nodes, of which there is one less than twice the pieces. False without memory. */
-bool tl_tree_build(tl_shape_detail *detail, const tl_allocator *allocator);
+bool tl_bvh_build(tl_shape_detail *detail, const tl_allocator *allocator);

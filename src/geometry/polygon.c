@@ -12,25 +12,25 @@
 
 #define GRID_CELLS 0x1p30 /* along the longer side: the most whose products fit 64 bits */
 
-typedef struct tl_corner {
+typedef struct tl_polygon_corner {
     int32_t x, y;
     uint16_t index; /* among the caller's points */
-} tl_corner;
+} tl_polygon_corner;
 
 /* The corners that are left. Places in it wrap around. */
-typedef struct tl_ring {
-    tl_corner *corners;
+typedef struct tl_polygon_ring {
+    tl_polygon_corner *corners;
     uint16_t *piece; /* room for the one that is being cut off */
     uint32_t count;
     int winding; /* the turn of a convex corner */
-} tl_ring;
+} tl_polygon_ring;
 
-static tl_corner corner_at(const tl_ring *ring, uint32_t place)
+static tl_polygon_corner corner_at(const tl_polygon_ring *ring, uint32_t place)
 {
     return ring->corners[place % ring->count];
 }
 
-static void remove_at(tl_ring *ring, uint32_t place)
+static void remove_at(tl_polygon_ring *ring, uint32_t place)
 {
     place %= ring->count--;
     memmove(&ring->corners[place], &ring->corners[place + 1],
@@ -38,28 +38,28 @@ static void remove_at(tl_ring *ring, uint32_t place)
 }
 
 /* 1 to the left, -1 to the right, 0 in line. */
-static int turn(tl_corner a, tl_corner b, tl_corner c)
+static int turn(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c)
 {
     int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
     return (area > 0) - (area < 0);
 }
 
-static bool same_place(tl_corner a, tl_corner b)
+static bool same_place(tl_polygon_corner a, tl_polygon_corner b)
 {
     return a.x == b.x && a.y == b.y;
 }
 
-static void fill_without_repeats(tl_ring *ring, const tl_vec3 *points, uint32_t count)
+static void fill_without_repeats(tl_polygon_ring *ring, const tl_vec3 *points, uint32_t count)
 {
     tl_bounds bounds = TL_NO_BOUNDS;
     for (uint32_t i = 0; i < count; i++)
-        bounds = tl_bounds_around(bounds, (tl_bounds){points[i], points[i]});
+        bounds = tl_bounds_merge(bounds, (tl_bounds){points[i], points[i]});
     tl_vec3 size = tl_sub(bounds.max, bounds.min);
     double cells_per_metre = GRID_CELLS / tl_max(tl_max(size.x, size.y), 1e-100);
 
     for (uint32_t i = 0; i < count; i++) {
         tl_vec3 cell = tl_scale(tl_sub(points[i], bounds.min), cells_per_metre);
-        tl_corner corner = {(int32_t)(cell.x + 0.5), (int32_t)(cell.y + 0.5), (uint16_t)i};
+        tl_polygon_corner corner = {(int32_t)(cell.x + 0.5), (int32_t)(cell.y + 0.5), (uint16_t)i};
         if (i == 0 || !same_place(corner, ring->corners[ring->count - 1]))
             ring->corners[ring->count++] = corner;
     }
@@ -72,18 +72,19 @@ static bool ranges_meet(double a, double b, double c, double d)
     return tl_max(a, b) >= tl_min(c, d) && tl_max(c, d) >= tl_min(a, b);
 }
 
-static bool edges_meet(tl_corner a, tl_corner b, tl_corner c, tl_corner d)
+static bool edges_meet(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c,
+                       tl_polygon_corner d)
 {
     return ranges_meet(a.x, b.x, c.x, d.x) && ranges_meet(a.y, b.y, c.y, d.y) &&
            turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
 }
 
-static tl_status check_simple(const tl_ring *ring, const tl_vec3 *points, tl_error *err)
+static tl_status check_simple(const tl_polygon_ring *ring, const tl_vec3 *points, tl_error *err)
 {
     for (uint32_t i = 0; i < ring->count; i++) {
-        tl_corner a = corner_at(ring, i), b = corner_at(ring, i + 1);
+        tl_polygon_corner a = corner_at(ring, i), b = corner_at(ring, i + 1);
         for (uint32_t j = i + 2; j < ring->count - (i == 0); j++) {
-            tl_corner c = corner_at(ring, j), d = corner_at(ring, j + 1);
+            tl_polygon_corner c = corner_at(ring, j), d = corner_at(ring, j + 1);
             if (edges_meet(a, b, c, d))
                 return tl_fail(err, TL_ERR_BAD_VALUE,
                                "the prism crosses or touches itself: its edge from [%.10g, %.10g] "
@@ -96,11 +97,11 @@ static tl_status check_simple(const tl_ring *ring, const tl_vec3 *points, tl_err
 }
 
 /* The turn at an outermost corner, which must be convex. */
-static int find_winding(const tl_ring *ring)
+static int find_winding(const tl_polygon_ring *ring)
 {
     uint32_t best = 0;
     for (uint32_t i = 1; i < ring->count; i++) {
-        tl_corner a = ring->corners[i], b = ring->corners[best];
+        tl_polygon_corner a = ring->corners[i], b = ring->corners[best];
         if (a.x < b.x || (a.x == b.x && a.y < b.y))
             best = i;
     }
@@ -108,27 +109,28 @@ static int find_winding(const tl_ring *ring)
                 corner_at(ring, best + 1));
 }
 
-static bool bends_out(const tl_ring *ring, tl_corner a, tl_corner b, tl_corner c)
+static bool bends_out(const tl_polygon_ring *ring, tl_polygon_corner a, tl_polygon_corner b,
+                      tl_polygon_corner c)
 {
     return turn(a, b, c) == -ring->winding;
 }
 
 /* May the corner after `place` be cut off? */
-static bool ear_follows(const tl_ring *ring, uint32_t place)
+static bool ear_follows(const tl_polygon_ring *ring, uint32_t place)
 {
-    tl_corner a = corner_at(ring, place), b = corner_at(ring, place + 1);
-    tl_corner c = corner_at(ring, place + 2);
+    tl_polygon_corner a = corner_at(ring, place), b = corner_at(ring, place + 1);
+    tl_polygon_corner c = corner_at(ring, place + 2);
     if (turn(a, b, c) != ring->winding)
         return false;
     for (uint32_t i = 3; i < ring->count; i++) {
-        tl_corner p = corner_at(ring, place + i);
+        tl_polygon_corner p = corner_at(ring, place + i);
         if (!bends_out(ring, c, a, p) && !bends_out(ring, a, b, p) && !bends_out(ring, b, c, p))
             return false;
     }
     return true;
 }
 
-static uint32_t find_ear(const tl_ring *ring, uint32_t start)
+static uint32_t find_ear(const tl_polygon_ring *ring, uint32_t start)
 {
     uint32_t place = start;
     while (!ear_follows(ring, place)) {
@@ -139,9 +141,10 @@ static uint32_t find_ear(const tl_ring *ring, uint32_t start)
 }
 
 /* Cuts off a fan of ears around `place`, and returns the place of the corner where it ended. */
-static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, void *context)
+static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t place, tl_polygon_sink *sink,
+                          void *context)
 {
-    tl_corner hub = corner_at(ring, place), first = corner_at(ring, place + 1), cut, next;
+    tl_polygon_corner hub = corner_at(ring, place), first = corner_at(ring, place + 1), cut, next;
     uint16_t *piece = ring->piece;
     piece[0] = hub.index;
     piece[1] = first.index;
@@ -158,7 +161,7 @@ static uint32_t cut_piece(tl_ring *ring, uint32_t place, tl_polygon_sink *sink, 
     return place + 1;
 }
 
-static tl_status cut_ring(tl_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
+static tl_status cut_ring(tl_polygon_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
                           void *context, tl_error *err)
 {
     tl_status status = check_simple(ring, points, err);
@@ -173,13 +176,14 @@ static tl_status cut_ring(tl_ring *ring, const tl_vec3 *points, tl_polygon_sink 
     return TL_OK;
 }
 
-tl_status tl_polygon_cut(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
-                         tl_polygon_sink *sink, void *context, tl_error *err)
+tl_status tl_polygon_decompose(const tl_vec3 *points, uint32_t count, const tl_allocator *allocator,
+                               tl_polygon_sink *sink, void *context, tl_error *err)
 {
-    tl_corner *corners = tl_resize(allocator, NULL, count * (sizeof(tl_corner) + sizeof(uint16_t)));
+    tl_polygon_corner *corners =
+        tl_resize(allocator, NULL, count * (sizeof(tl_polygon_corner) + sizeof(uint16_t)));
     if (!corners)
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out while building a prism");
-    tl_ring ring = {.corners = corners, .piece = (uint16_t *)(corners + count)};
+    tl_polygon_ring ring = {.corners = corners, .piece = (uint16_t *)(corners + count)};
     fill_without_repeats(&ring, points, count);
     tl_status status = cut_ring(&ring, points, sink, context, err);
     tl_resize(allocator, corners, 0);

@@ -7,26 +7,26 @@
 _Static_assert(sizeof(tl_shape) <= 64, "a shape should fit a cache line");
 
 /* Where a shape's own numbers are measured from, and what they are multiplied by. */
-typedef struct tl_frame {
+typedef struct tl_shape_frame {
     tl_pose pose;
     tl_vec3 scale;
-} tl_frame;
+} tl_shape_frame;
 
 /* It runs twice: without arrays to check and count, then with them. */
-typedef struct tl_builder {
+typedef struct tl_shape_builder {
     tl_up up;
     const tl_allocator *allocator;
     tl_error *err;
     tl_piece *pieces;
     tl_vec3 *points;
     size_t piece_count, point_count;
-} tl_builder;
+} tl_shape_builder;
 
 /* A prism or a hull that is being built. */
 typedef struct tl_point_source {
-    tl_builder *builder;
+    tl_shape_builder *builder;
     const tl_shape_def *def;
-    tl_frame frame;
+    tl_shape_frame frame;
 } tl_point_source;
 
 static bool is_primitive(tl_shape_kind kind)
@@ -56,7 +56,7 @@ static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up up)
         radius = tl_max(radius, def->radius * scale.y);
         return (tl_vec3){radius, radius, radius};
     case TL_SHAPE_BOX:
-        return tl_scale(tl_webhook_range(tl_to_y_up(def->size, up), scale), 0.5);
+        return tl_scale(tl_mul_components(tl_to_y_up(def->size, up), scale), 0.5);
     case TL_SHAPE_CYLINDER:
         return (tl_vec3){radius, rise, radius};
     case TL_SHAPE_CAPSULE:
@@ -76,7 +76,7 @@ static tl_status check_reach(tl_vec3 centre, tl_vec3 half, tl_error *err)
                    "once scaled, the shape reaches more than %.0f m from its entity", TL_MAX_REACH);
 }
 
-static void add_piece(tl_builder *builder, tl_solid solid, tl_pose pose)
+static void add_piece(tl_shape_builder *builder, tl_solid solid, tl_pose pose)
 {
     if (builder->pieces)
         builder->pieces[builder->piece_count] = (tl_piece){solid, pose};
@@ -89,7 +89,7 @@ static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
     tl_up up = source->builder->up;
     if (source->def->kind == TL_SHAPE_PRISM)
         point = up == TL_UP_Y ? (tl_vec3){point.x, 0, point.y} : (tl_vec3){point.x, point.y, 0};
-    return tl_webhook_range(tl_to_y_up(point, up), source->frame.scale);
+    return tl_mul_components(tl_to_y_up(point, up), source->frame.scale);
 }
 
 /* Without `corners`, all of the points. They are kept relative to their own middle, so that a small
@@ -97,10 +97,10 @@ static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
 static void add_points(void *context, const uint16_t *corners, uint32_t count)
 {
     const tl_point_source *source = context;
-    tl_builder *builder = source->builder;
-    tl_solid solid = {.core = TL_CORE_CLOUD, .count = count};
+    tl_shape_builder *builder = source->builder;
+    tl_solid solid = {.core = TL_CORE_HULL, .count = count};
     if (source->def->kind == TL_SHAPE_PRISM) {
-        solid.core = TL_CORE_OUTLINE;
+        solid.core = TL_CORE_PRISM;
         solid.half.y = fabs(source->def->height * source->frame.scale.y) / 2;
     }
     tl_pose middle = {.rot = TL_QUAT_IDENTITY};
@@ -109,18 +109,19 @@ static void add_points(void *context, const uint16_t *corners, uint32_t count)
         tl_bounds bounds = TL_NO_BOUNDS;
         for (uint32_t i = 0; i < count; i++) {
             points[i] = scaled_point(source, corners ? corners[i] : i);
-            bounds = tl_bounds_around(bounds, (tl_bounds){points[i], points[i]});
+            bounds = tl_bounds_merge(bounds, (tl_bounds){points[i], points[i]});
         }
-        middle.pos = tl_box_of(bounds).centre;
+        middle.pos = tl_bounds_to_centred_box(bounds).centre;
         for (uint32_t i = 0; i < count; i++)
             points[i] = tl_sub(points[i], middle.pos);
         solid.points = points;
     }
     builder->point_count += count;
-    add_piece(builder, solid, tl_pose_within(source->frame.pose, middle));
+    add_piece(builder, solid, tl_pose_compose(source->frame.pose, middle));
 }
 
-static tl_status add_prism_or_hull(tl_builder *builder, const tl_shape_def *def, tl_frame frame)
+static tl_status add_prism_or_hull(tl_shape_builder *builder, const tl_shape_def *def,
+                                   tl_shape_frame frame)
 {
     uint32_t count = def->points.count;
     if (count == 0 || count > TL_MAX_POINTS)
@@ -134,20 +135,20 @@ static tl_status add_prism_or_hull(tl_builder *builder, const tl_shape_def *def,
     if (status != TL_OK)
         return status;
     if (def->kind == TL_SHAPE_PRISM)
-        return tl_polygon_cut(def->points.items, count, builder->allocator, add_points, &source,
-                              builder->err);
+        return tl_polygon_decompose(def->points.items, count, builder->allocator, add_points,
+                                    &source, builder->err);
     add_points(&source, NULL, count);
     return TL_OK;
 }
 
-static tl_status add_shape(tl_builder *builder, const tl_shape_def *def, tl_frame outer)
+static tl_status add_shape(tl_shape_builder *builder, const tl_shape_def *def, tl_shape_frame outer)
 {
-    tl_pose own = {tl_webhook_range(tl_to_y_up(def->offset, builder->up), outer.scale),
+    tl_pose own = {tl_mul_components(tl_to_y_up(def->offset, builder->up), outer.scale),
                    own_turn(def, builder->up)};
     if (!turning_changes(def->kind, own.rot))
         own.rot = TL_QUAT_IDENTITY;
-    tl_frame frame = {.pose = tl_pose_within(outer.pose, own)};
-    if (!tl_scale_through(outer.scale, own.rot, &frame.scale))
+    tl_shape_frame frame = {.pose = tl_pose_compose(outer.pose, own)};
+    if (!tl_scale_in_rotated_frame(outer.scale, own.rot, &frame.scale))
         return tl_fail(builder->err, TL_ERR_BAD_VALUE,
                        "an uneven scale would shear a turned part or area: scale it evenly, or "
                        "turn it by quarter turns");
@@ -168,25 +169,25 @@ static tl_status add_shape(tl_builder *builder, const tl_shape_def *def, tl_fram
 }
 
 /* NULL when memory runs out. */
-static tl_shape_detail *build_detail(const tl_builder *counted, const tl_shape_def *def,
-                                     tl_frame frame, const tl_allocator *allocator)
+static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_shape_def *def,
+                                     tl_shape_frame frame, const tl_allocator *allocator)
 {
     size_t pieces = counted->piece_count, nodes = 2 * pieces - 1;
     tl_shape_detail *detail =
         tl_resize(allocator, NULL,
-                  sizeof *detail + pieces * sizeof(tl_piece) + nodes * sizeof(tl_node) +
+                  sizeof *detail + pieces * sizeof(tl_piece) + nodes * sizeof(tl_bvh_node) +
                       counted->point_count * sizeof(tl_vec3));
     if (!detail)
         return NULL;
     detail->piece_count = (uint32_t)pieces;
     detail->pieces = (tl_piece *)(detail + 1);
-    detail->nodes = (tl_node *)(detail->pieces + pieces);
+    detail->nodes = (tl_bvh_node *)(detail->pieces + pieces);
 
-    tl_builder builder = {.up = counted->up,
-                          .allocator = allocator,
-                          .pieces = detail->pieces,
-                          .points = (tl_vec3 *)(detail->nodes + nodes)};
-    if (add_shape(&builder, def, frame) == TL_OK && tl_tree_build(detail, allocator))
+    tl_shape_builder builder = {.up = counted->up,
+                                .allocator = allocator,
+                                .pieces = detail->pieces,
+                                .points = (tl_vec3 *)(detail->nodes + nodes)};
+    if (add_shape(&builder, def, frame) == TL_OK && tl_bvh_build(detail, allocator))
         return detail;
     tl_resize(allocator, detail, 0);
     return NULL;
@@ -195,8 +196,8 @@ static tl_shape_detail *build_detail(const tl_builder *counted, const tl_shape_d
 tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err)
 {
-    tl_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};
-    tl_builder counted = {.up = up, .allocator = allocator, .err = err};
+    tl_shape_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};
+    tl_shape_builder counted = {.up = up, .allocator = allocator, .err = err};
     tl_status status = add_shape(&counted, def, frame);
     if (status != TL_OK)
         return status;
@@ -204,7 +205,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
     tl_shape shape = {.kind = (uint8_t)def->kind, .up = (uint8_t)up};
     if (is_primitive(def->kind) && !turning_changes(def->kind, own_turn(def, up))) {
         shape.half = tl_from_y_up(primitive_half(def, frame.scale, up), up);
-        shape.offset = tl_webhook_range(def->offset, scale);
+        shape.offset = tl_mul_components(def->offset, scale);
     } else {
         shape.detail = build_detail(&counted, def, frame, allocator);
         if (!shape.detail)

@@ -1,7 +1,7 @@
 /* The short way, for nearly all that a game asks: two upright primitives, not both of them boxes.
  */
 #include "geometry/compound.h"
-#include "geometry/pair.h"
+#include "geometry/convex_pair.h"
 
 TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up up)
 {
@@ -15,7 +15,7 @@ TL_INLINE tl_solid solid_of(const tl_body *body, tl_up up)
 
 /* Makes them a block and a point, in the frame of the box if there is one. */
 TL_INLINE bool pair_up_along(tl_up up, const tl_body *still, const tl_body *mover, tl_vec3 motion,
-                             tl_pair *pair)
+                             tl_convex_pair *pair)
 {
     if (!is_upright_primitive(still, up) || !is_upright_primitive(mover, up))
         return false;
@@ -32,7 +32,7 @@ TL_INLINE bool pair_up_along(tl_up up, const tl_body *still, const tl_body *move
     apart = tl_add(apart, tl_rotate_upright(tl_quat_to_y_up(mover->pose.rot, up),
                                             tl_to_y_up(mover->shape->offset, up)));
     tl_solid added = solid_of(mover, up);
-    pair->still = tl_solid_sum(solid_of(still, up), &added);
+    pair->fixed = tl_solid_sum(solid_of(still, up), &added);
     pair->start = tl_sub(tl_rotate_upright(back, apart), tl_to_y_up(still->shape->offset, up));
     pair->motion = tl_rotate_upright(back, tl_to_y_up(motion, up));
     pair->skin = tl_skin(still->shape, mover->shape);
@@ -41,26 +41,27 @@ TL_INLINE bool pair_up_along(tl_up up, const tl_body *still, const tl_body *move
 }
 
 /* With `up` a constant, renaming the axes costs nothing. */
-TL_INLINE bool pair_up(const tl_body *volume, const tl_body *visitor, tl_vec3 motion, tl_pair *pair)
+TL_INLINE bool pair_up(const tl_body *volume, const tl_body *visitor, tl_vec3 motion,
+                       tl_convex_pair *pair)
 {
     return volume->shape->up == TL_UP_Y ? pair_up_along(TL_UP_Y, volume, visitor, motion, pair)
                                         : pair_up_along(TL_UP_Z, volume, visitor, motion, pair);
 }
 
-static bool find_crossings(const tl_sweep *sweep, const tl_pair *pair, tl_gap first)
+static bool find_crossings(const tl_sweep *sweep, const tl_convex_pair *pair, tl_gap first)
 {
     double time = 0;
     bool inside = sweep->inside;
-    if (inside && first.width > tl_hold_width(sweep->exit_margin, pair->skin)) {
+    if (inside && first.width > tl_exit_gap(sweep->exit_margin, pair->skin)) {
         sweep->crossed(sweep->context, 0);
         inside = false;
     }
     if (!inside) {
-        if (!tl_pair_reaches(pair, 0, first, 0, 1, &time))
+        if (!tl_convex_pair_reaches(pair, 0, first, 0, 1, &time))
             return false;
         sweep->crossed(sweep->context, time);
     }
-    if (!tl_pair_leaves(pair, sweep->exit_margin, time, &time))
+    if (!tl_convex_pair_leaves(pair, sweep->exit_margin, time, &time))
         return true;
     sweep->crossed(sweep->context, time);
     return false;
@@ -68,11 +69,11 @@ static bool find_crossings(const tl_sweep *sweep, const tl_pair *pair, tl_gap fi
 
 bool tl_sweep_run(const tl_sweep *sweep)
 {
-    tl_pair pair;
+    tl_convex_pair pair;
     if (!pair_up(sweep->volume, sweep->visitor, sweep->motion, &pair))
         return tl_compound_sweep(sweep);
 
-    tl_gap first = tl_block_gap(&pair, 0);
+    tl_gap first = tl_box_gap(&pair, 0);
     if (sweep->inside) {
         double room = sweep->exit_margin - first.width;
         if (room * fabs(room) >= tl_dot(pair.motion, pair.motion))
@@ -85,8 +86,8 @@ bool tl_sweep_run(const tl_sweep *sweep)
 
 double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin, bool inside)
 {
-    tl_pair pair;
+    tl_convex_pair pair;
     if (!pair_up(volume, visitor, (tl_vec3){0}, &pair))
         return tl_compound_clearance(volume, visitor, exit_margin, inside);
-    return tl_clearance_at(tl_block_gap(&pair, 0).width, exit_margin, pair.skin, inside);
+    return tl_clearance_at(tl_box_gap(&pair, 0).width, exit_margin, pair.skin, inside);
 }

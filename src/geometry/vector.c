@@ -111,12 +111,12 @@ static bool scale_along(tl_vec3 scale, tl_vec3 direction, double *out)
 {
     tl_vec3 size = tl_abs(direction);
     *out = size.x >= size.y && size.x >= size.z ? scale.x : size.y >= size.z ? scale.y : scale.z;
-    tl_vec3 bend = tl_sub(tl_webhook_range(direction, scale), tl_scale(direction, *out));
+    tl_vec3 bend = tl_sub(tl_mul_components(direction, scale), tl_scale(direction, *out));
     /* Loose enough for a quarter turn that an editor has kept as floats. */
     return tl_length(bend) <= 1e-5 * tl_length(scale);
 }
 
-bool tl_scale_through(tl_vec3 scale, tl_quat rot, tl_vec3 *out)
+bool tl_scale_in_rotated_frame(tl_vec3 scale, tl_quat rot, tl_vec3 *out)
 {
     tl_vec3 through;
     if (!scale_along(scale, tl_rotate(rot, (tl_vec3){1, 0, 0}), &through.x) ||

@@ -38,7 +38,7 @@ static inline tl_vec3 tl_scale(tl_vec3 a, double factor)
     return (tl_vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
-static inline tl_vec3 tl_webhook_range(tl_vec3 a, tl_vec3 factors)
+static inline tl_vec3 tl_mul_components(tl_vec3 a, tl_vec3 factors)
 {
     return (tl_vec3){a.x * factors.x, a.y * factors.y, a.z * factors.z};
 }
@@ -106,4 +106,4 @@ double tl_quat_yaw(tl_quat rot, tl_up up);
 
 /* The scale, along its own axes, of something turned by `rot` inside a frame scaled by `scale`.
  * False if that would shear it. */
-bool tl_scale_through(tl_vec3 scale, tl_quat rot, tl_vec3 *out);
+bool tl_scale_in_rotated_frame(tl_vec3 scale, tl_quat rot, tl_vec3 *out);

@@ -6,7 +6,7 @@
 /* One box in one cell. */
 typedef struct tl_grid_entry {
     tl_aabb box;
-    uint32_t place; /* berth * 8 + corner */
+    uint32_t proxy_and_corner; /* berth * 8 + corner */
     uint32_t slot;
 } tl_grid_entry;
 
@@ -18,22 +18,22 @@ typedef struct tl_grid_cell {
 } tl_grid_cell;
 
 /* A box in whole metres, or in the cells of one level. */
-typedef struct tl_range {
+typedef struct tl_cell_range {
     int32_t low[3], high[3];
-} tl_range;
+} tl_cell_range;
 
-static inline int32_t tl_whole_metres(float metres)
+static inline int32_t tl_floor_metres(float metres)
 {
     int32_t whole = (int32_t)metres;
     return whole - (metres < (float)whole);
 }
 
-static inline tl_range tl_range_of(const tl_aabb *box)
+static inline tl_cell_range tl_box_in_whole_metres(const tl_aabb *box)
 {
-    tl_range metres;
+    tl_cell_range metres;
     for (int axis = 0; axis < 3; axis++) {
-        metres.low[axis] = tl_whole_metres(box->corners[0][axis]);
-        metres.high[axis] = tl_whole_metres(box->corners[1][axis]);
+        metres.low[axis] = tl_floor_metres(box->corners[0][axis]);
+        metres.high[axis] = tl_floor_metres(box->corners[1][axis]);
     }
     return metres;
 }

@@ -9,17 +9,17 @@
 enum { ROOMY_LEVEL = 2, CROWD = 24 };
 
 /* Where a box's entries are, so that removing it searches no cell. */
-typedef struct tl_grid_berth {
+typedef struct tl_grid_proxy {
     int32_t at[3];
     uint8_t level, spans; /* a bit for each axis on which it takes two cells */
     uint32_t index[8];    /* by corner; while the berth is free, the first is the next free one */
-} tl_grid_berth;
+} tl_grid_proxy;
 
 /* Far beyond any position, yet within the one cell of the top level. Scale can carry a child out
  * there, and then it shares the edge with whatever else is. */
 #define GRID_EDGE_METRES 0x1p29F
 
-tl_aabb tl_aabb_around(tl_bounds bounds)
+tl_aabb tl_aabb_from_bounds(tl_bounds bounds)
 {
     tl_vec3 low = tl_sub(bounds.min, tl_scale(tl_abs(bounds.min), FLT_EPSILON));
     tl_vec3 high = tl_add(bounds.max, tl_scale(tl_abs(bounds.max), FLT_EPSILON));
@@ -30,7 +30,7 @@ tl_aabb tl_aabb_around(tl_bounds bounds)
     return box;
 }
 
-static bool fits(const tl_range *metres, unsigned level, tl_grid_berth *berth)
+static bool fits(const tl_cell_range *metres, unsigned level, tl_grid_proxy *berth)
 {
     berth->level = (uint8_t)level;
     berth->spans = 0;
@@ -44,16 +44,16 @@ static bool fits(const tl_range *metres, unsigned level, tl_grid_berth *berth)
     return true;
 }
 
-static bool is_crowded(const tl_grid *grid, const tl_grid_berth *berth)
+static bool is_crowded(const tl_grid *grid, const tl_grid_proxy *berth)
 {
     const tl_grid_level *level = &grid->levels[berth->level];
     return level->cell_count > 0 && tl_cell_find(level, berth->at)->count >= CROWD;
 }
 
-static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
+static tl_grid_proxy choose_berth(const tl_grid *grid, const tl_aabb *box)
 {
-    tl_grid_berth berth = {0}, finer = {0};
-    const tl_range metres = tl_range_of(box);
+    tl_grid_proxy berth = {0}, finer = {0};
+    const tl_cell_range metres = tl_box_in_whole_metres(box);
     unsigned level = ROOMY_LEVEL;
     while (!fits(&metres, level, &berth))
         level++;
@@ -63,18 +63,18 @@ static tl_grid_berth choose_berth(const tl_grid *grid, const tl_aabb *box)
 }
 
 /* Counts through the corners that the berth has, and gives 8 after the last. */
-static unsigned next_corner(const tl_grid_berth *berth, unsigned corner)
+static unsigned next_corner(const tl_grid_proxy *berth, unsigned corner)
 {
     return corner == berth->spans ? 8 : (corner - berth->spans) & berth->spans;
 }
 
-static void locate(const tl_grid_berth *berth, unsigned corner, int32_t at[3])
+static void locate(const tl_grid_proxy *berth, unsigned corner, int32_t at[3])
 {
     for (int axis = 0; axis < 3; axis++)
         at[axis] = berth->at[axis] + (int32_t)(corner >> axis & 1);
 }
 
-static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_berth *berth, unsigned corner,
+static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_proxy *berth, unsigned corner,
                              int32_t at[3])
 {
     locate(berth, corner, at);
@@ -86,12 +86,12 @@ static void grow_level(tl_heap *heap, tl_grid_level *level)
     tl_grid_level old = *level;
     uint32_t size = old.cells ? (old.mask + 1) * 2 : 32;
     size_t bytes = size * sizeof *level->cells;
-    level->cells = memset(tl_heap_alloc_lines(heap, bytes), 0, bytes);
+    level->cells = memset(tl_heap_alloc_aligned(heap, bytes), 0, bytes);
     level->mask = size - 1;
     for (uint32_t i = 0; old.cells && i <= old.mask; i++)
         if (old.cells[i].count > 0)
             *tl_cell_find(level, old.cells[i].at) = old.cells[i];
-    tl_heap_free_lines(heap, old.cells);
+    tl_heap_free_aligned(heap, old.cells);
 }
 
 static size_t list_size(uint32_t size_class)
@@ -141,7 +141,7 @@ static void open_cell(tl_heap *heap, tl_grid *grid, unsigned level, tl_grid_cell
                       const int32_t at[3])
 {
     take_place(&grid->levels[level], cell, at);
-    cell->entries = tl_pool_take(heap, &grid->lists[0], list_size(0));
+    cell->entries = tl_pool_alloc(heap, &grid->entry_pools[0], list_size(0));
 
     tl_grid_level *blocks = &grid->blocks[level];
     reserve_places(heap, blocks, 1);
@@ -158,34 +158,34 @@ static void close_cell(tl_grid *grid, unsigned level, tl_grid_cell *cell)
     tl_grid_cell *block = block_of(&grid->blocks[level], cell, block_at);
     if (--block->count == 0)
         free_place(&grid->blocks[level], block);
-    tl_pool_return(&grid->lists[cell->size_class], cell->entries, list_size(cell->size_class));
+    tl_pool_free(&grid->entry_pools[cell->size_class], cell->entries, list_size(cell->size_class));
     free_place(&grid->levels[level], cell);
 }
 
 static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
 {
     uint32_t old = cell->size_class++;
-    tl_grid_entry *entries = tl_pool_take(heap, &grid->lists[old + 1], list_size(old + 1));
+    tl_grid_entry *entries = tl_pool_alloc(heap, &grid->entry_pools[old + 1], list_size(old + 1));
     memcpy(entries, cell->entries, list_size(old));
-    tl_pool_return(&grid->lists[old], cell->entries, list_size(old));
+    tl_pool_free(&grid->entry_pools[old], cell->entries, list_size(old));
     cell->entries = entries;
 }
 
 static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
 {
-    uint32_t id = grid->free_berth;
+    uint32_t id = grid->free_proxy;
     if (id) {
-        grid->free_berth = grid->berths.items[id - 1].index[0];
+        grid->free_proxy = grid->proxies.items[id - 1].index[0];
         return id;
     }
-    TL_RESERVE(heap, grid->berths, grid->berths.count + 1);
-    return ++grid->berths.count;
+    TL_RESERVE(heap, grid->proxies, grid->proxies.count + 1);
+    return ++grid->proxies.count;
 }
 
 uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot)
 {
     uint32_t id = take_berth(heap, grid);
-    tl_grid_berth *berth = &grid->berths.items[id - 1];
+    tl_grid_proxy *berth = &grid->proxies.items[id - 1];
     *berth = choose_berth(grid, box);
     reserve_places(heap, &grid->levels[berth->level], 8);
 
@@ -199,35 +199,36 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
         berth->index[corner] = cell->count;
         cell->entries[cell->count++] = (tl_grid_entry){*box, id * 8 + corner, slot};
     }
-    grid->occupied |= 1U << berth->level;
+    grid->occupied_levels |= 1U << berth->level;
     return id;
 }
 
 void tl_grid_remove(tl_grid *grid, uint32_t berth)
 {
-    tl_grid_berth *leaving = &grid->berths.items[berth - 1];
+    tl_grid_proxy *leaving = &grid->proxies.items[berth - 1];
     tl_grid_level *level = &grid->levels[leaving->level];
     for (unsigned corner = 0; corner < 8; corner = next_corner(leaving, corner)) {
         int32_t at[3];
         tl_grid_cell *cell = cell_of(grid, leaving, corner, at);
         tl_grid_entry last = cell->entries[--cell->count];
         cell->entries[leaving->index[corner]] = last;
-        grid->berths.items[last.place / 8 - 1].index[last.place % 8] = leaving->index[corner];
+        grid->proxies.items[last.proxy_and_corner / 8 - 1].index[last.proxy_and_corner % 8] =
+            leaving->index[corner];
         if (cell->count == 0)
             close_cell(grid, leaving->level, cell);
     }
     if (level->cell_count == 0)
-        grid->occupied &= ~(1U << leaving->level);
-    leaving->index[0] = grid->free_berth;
-    grid->free_berth = berth;
+        grid->occupied_levels &= ~(1U << leaving->level);
+    leaving->index[0] = grid->free_proxy;
+    grid->free_proxy = berth;
 }
 
 uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
                       uint32_t slot)
 {
-    const tl_grid_berth *old = &grid->berths.items[berth - 1];
-    const tl_range metres = tl_range_of(box);
-    tl_grid_berth now;
+    const tl_grid_proxy *old = &grid->proxies.items[berth - 1];
+    const tl_cell_range metres = tl_box_in_whole_metres(box);
+    tl_grid_proxy now;
     if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
         tl_grid_remove(grid, berth);
@@ -241,12 +242,12 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
     return berth;
 }
 
-void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth)
+void tl_grid_prefetch(const tl_grid *grid, uint32_t berth, tl_grid_prefetch_stage depth)
 {
     if (!berth)
         return;
-    const tl_grid_berth *held = &grid->berths.items[berth - 1];
-    if (depth == TL_GRID_BERTH) {
+    const tl_grid_proxy *held = &grid->proxies.items[berth - 1];
+    if (depth == TL_PREFETCH_PROXY) {
         tl_prefetch(held, sizeof *held);
         return;
     }
@@ -255,7 +256,7 @@ void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth)
         int32_t at[3];
         locate(held, corner, at);
         const tl_grid_cell *cell = &level->cells[tl_cell_hash(at) & level->mask];
-        if (depth == TL_GRID_CELLS)
+        if (depth == TL_PREFETCH_CELLS)
             __builtin_prefetch(cell);
         else if (held->index[corner] < cell->count)
             __builtin_prefetch(&cell->entries[held->index[corner]]);

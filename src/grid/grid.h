@@ -11,7 +11,7 @@ typedef struct tl_aabb {
     vec3 corners[2]; /* the lower and the upper, which is how cglm takes a box */
 } tl_aabb;
 
-tl_aabb tl_aabb_around(tl_bounds bounds); /* rounds outward, and ends at 2^29 m */
+tl_aabb tl_aabb_from_bounds(tl_bounds bounds); /* rounds outward, and ends at 2^29 m */
 
 enum { TL_GRID_LEVELS = 16, TL_GRID_SIZE_CLASSES = 28 };
 
@@ -23,14 +23,14 @@ typedef struct tl_grid_level {
 
 /* Zero is an empty grid. */
 typedef struct tl_grid {
-    uint32_t occupied; /* a bit for each level that has cells */
-    uint32_t free_berth;
+    uint32_t occupied_levels; /* a bit for each level that has cells */
+    uint32_t free_proxy;
     tl_grid_level levels[TL_GRID_LEVELS];
     /* For each level, a table of the blocks of cells in which it has any, with how many. A long
      * path skips empty space by them. */
     tl_grid_level blocks[TL_GRID_LEVELS];
-    TL_ARRAY(struct tl_grid_berth) berths;
-    tl_pool lists[TL_GRID_SIZE_CLASSES];
+    TL_ARRAY(struct tl_grid_proxy) proxies;
+    tl_pool entry_pools[TL_GRID_SIZE_CLASSES];
 } tl_grid;
 
 typedef TL_ARRAY(uint32_t) tl_slots;
@@ -43,33 +43,33 @@ uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aab
 void tl_grid_remove(tl_grid *grid, uint32_t berth);
 
 /* Prefetches what moving a box will touch. Each depth reads what the one before it asked for. */
-typedef enum tl_grid_depth {
-    TL_GRID_BERTH,
-    TL_GRID_CELLS,
-    TL_GRID_ENTRIES,
-    TL_GRID_DEPTHS
-} tl_grid_depth;
-void tl_grid_fetch(const tl_grid *grid, uint32_t berth, tl_grid_depth depth);
+typedef enum tl_grid_prefetch_stage {
+    TL_PREFETCH_PROXY,
+    TL_PREFETCH_CELLS,
+    TL_PREFETCH_ENTRIES,
+    TL_PREFETCH_STAGES
+} tl_grid_prefetch_stage;
+void tl_grid_prefetch(const tl_grid *grid, uint32_t berth, tl_grid_prefetch_stage depth);
 
 /* True if the box is sure to meet no cell that is narrower than `metres`. Searching for such a box
  * is quick, however large it is. Where finding out would take long, the answer is false. */
 bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres);
 
-typedef struct tl_probe {
+typedef struct tl_grid_query {
     tl_aabb box;
     const tl_grid *grid;
     uint32_t tag;
-} tl_probe;
+} tl_grid_query;
 
-typedef struct tl_hit {
+typedef struct tl_grid_hit {
     uint32_t tag, slot;
-} tl_hit;
+} tl_grid_hit;
 
 /* Many boxes are searched for at once, step by step, so that while one waits for memory the others
  * are being fetched. Add probes, run the search, read the hits. It only reads the grids. */
 typedef struct tl_grid_search {
-    TL_ARRAY(tl_probe) probes;
-    TL_ARRAY(tl_hit) hits; /* each box that meets a probe, once, in the order of the probes */
+    TL_ARRAY(tl_grid_query) queries;
+    TL_ARRAY(tl_grid_hit) hits; /* each box that meets a probe, once, in the order of the probes */
     TL_ARRAY(struct tl_grid_visit) visits;
     bool portable; /* use no vector instructions; the hits are the same */
 } tl_grid_search;

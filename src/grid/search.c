@@ -14,34 +14,34 @@ enum { FEW_CELLS = 27 }; /* that are looked up sooner than their blocks are */
 typedef struct tl_grid_visit {
     const tl_grid_level *level;
     int32_t at[3];
-    uint32_t hash, probe;
+    uint32_t hash, query;
     /* A box that spans several of a probe's cells is reported only from the lowest of them. So an
      * entry is passed over if it is an upper corner on one of these axes. */
-    uint32_t repeated;
+    uint32_t duplicate_axes;
     uint32_t count;
     tl_grid_entry *entries;
 } tl_grid_visit;
 
 static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit,
-                      const tl_range *cells)
+                      const tl_cell_range *cells)
 {
     for (int axis = 0; axis < 3; axis++)
-        visit.repeated |= (uint32_t)(visit.at[axis] > cells->low[axis]) << axis;
+        visit.duplicate_axes |= (uint32_t)(visit.at[axis] > cells->low[axis]) << axis;
     visit.hash = tl_cell_hash(visit.at);
     __builtin_prefetch(&visit.level->cells[visit.hash & visit.level->mask]);
     TL_APPEND(heap, search->visits) = visit;
 }
 
 static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const tl_range *cells)
+                        uint32_t probe, const tl_cell_range *cells)
 {
     for (int32_t y = cells->low[1]; y <= cells->high[1]; y++)
         for (int32_t z = cells->low[2]; z <= cells->high[2]; z++)
             for (int32_t x = cells->low[0]; x <= cells->high[0]; x++)
-                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .probe = probe}, cells);
+                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .query = probe}, cells);
 }
 
-static bool is_within(const tl_grid_cell *cell, const tl_range *range)
+static bool is_within(const tl_grid_cell *cell, const tl_cell_range *range)
 {
     bool within = cell->count > 0;
     for (int axis = 0; axis < 3; axis++)
@@ -50,19 +50,19 @@ static bool is_within(const tl_grid_cell *cell, const tl_range *range)
 }
 
 static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const tl_range *cells)
+                        uint32_t probe, const tl_cell_range *cells)
 {
     for (uint32_t i = 0; i <= level->mask; i++) {
         const int32_t *at = level->cells[i].at;
         if (is_within(&level->cells[i], cells))
-            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .probe = probe},
+            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .query = probe},
                       cells);
     }
 }
 
 /* The level's cells that the box may meet. Returns how many that is. */
-static inline double cells_in(const tl_grid *grid, unsigned index, const tl_range *metres,
-                              tl_range *cells)
+static inline double cells_in(const tl_grid *grid, unsigned index, const tl_cell_range *metres,
+                              tl_cell_range *cells)
 {
     const tl_grid_level *level = &grid->levels[index];
     double count = 1;
@@ -77,7 +77,7 @@ static inline double cells_in(const tl_grid *grid, unsigned index, const tl_rang
     return count;
 }
 
-static bool table_has_any(const tl_grid_level *table, const tl_range *range)
+static bool table_has_any(const tl_grid_level *table, const tl_cell_range *range)
 {
     for (uint32_t i = 0; i <= table->mask; i++)
         if (is_within(&table->cells[i], range))
@@ -85,7 +85,7 @@ static bool table_has_any(const tl_grid_level *table, const tl_range *range)
     return false;
 }
 
-static bool range_has_any(const tl_grid_level *table, const tl_range *range)
+static bool range_has_any(const tl_grid_level *table, const tl_cell_range *range)
 {
     for (int32_t y = range->low[1]; y <= range->high[1]; y++)
         for (int32_t z = range->low[2]; z <= range->high[2]; z++)
@@ -96,9 +96,9 @@ static bool range_has_any(const tl_grid_level *table, const tl_range *range)
 }
 
 /* It gives up where looking would cost far more than walking through the range in a line. */
-static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_range *cells)
+static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_cell_range *cells)
 {
-    tl_range range;
+    tl_cell_range range;
     double count = 1, patience = 32;
     for (int axis = 0; axis < 3; axis++) {
         range.low[axis] = tl_block_coordinate(cells->low[axis]);
@@ -114,10 +114,10 @@ static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_range *ce
 
 bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
 {
-    const tl_range whole = tl_range_of(box);
-    for (uint32_t left = grid->occupied; left; left &= left - 1) {
+    const tl_cell_range whole = tl_box_in_whole_metres(box);
+    for (uint32_t left = grid->occupied_levels; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
-        tl_range cells;
+        tl_cell_range cells;
         if ((double)(INT64_C(2) << 2 * index) < metres &&
             cells_in(grid, index, &whole, &cells) > 0 &&
             !lies_in_empty_blocks(&grid->blocks[index], &cells))
@@ -128,12 +128,12 @@ bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
 
 static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
 {
-    const tl_range metres = tl_range_of(&search->probes.items[probe].box);
-    const tl_grid *grid = search->probes.items[probe].grid;
-    for (uint32_t left = grid->occupied; left; left &= left - 1) {
+    const tl_cell_range metres = tl_box_in_whole_metres(&search->queries.items[probe].box);
+    const tl_grid *grid = search->queries.items[probe].grid;
+    for (uint32_t left = grid->occupied_levels; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
-        tl_range cells;
+        tl_cell_range cells;
         double count = cells_in(grid, index, &metres, &cells);
         if (count == 0 || (count > FEW_CELLS && lies_in_empty_blocks(&grid->blocks[index], &cells)))
             continue;
@@ -161,38 +161,40 @@ static size_t open_cells(tl_grid_search *search)
 }
 
 /* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
-typedef struct tl_hit *scanner(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out);
+typedef struct tl_grid_hit *scanner(const tl_grid_visit *visit, const tl_grid_query *probe,
+                                    tl_grid_hit *out);
 
-static tl_hit *scan_portably(const tl_grid_visit *visit, const tl_probe *probe, tl_hit *out)
+static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_query *probe,
+                                  tl_grid_hit *out)
 {
-    tl_probe copy = *probe; /* cglm takes no const boxes */
+    tl_grid_query copy = *probe; /* cglm takes no const boxes */
     for (uint32_t i = 0; i < visit->count; i++) {
         tl_grid_entry *entry = &visit->entries[i];
         vec3 overlap[2], size;
         glm_aabb_crop(entry->box.corners, copy.box.corners, overlap);
         glm_vec3_sub(overlap[1], overlap[0], size);
-        *out = (tl_hit){copy.tag, entry->slot};
-        out += (glm_vec3_min(size) >= 0) & !(entry->place & visit->repeated);
+        *out = (tl_grid_hit){copy.tag, entry->slot};
+        out += (glm_vec3_min(size) >= 0) & !(entry->proxy_and_corner & visit->duplicate_axes);
     }
     return out;
 }
 
 #if HAS_AVX_PATH
 /* An entry is one register. Its two integers are compared too, and masked out. */
-__attribute__((target("avx"))) static tl_hit *scan_with_avx(const tl_grid_visit *visit,
-                                                            const tl_probe *probe, tl_hit *out)
+__attribute__((target("avx"))) static tl_grid_hit *
+scan_with_avx(const tl_grid_visit *visit, const tl_grid_query *probe, tl_grid_hit *out)
 {
     const float *min = probe->box.corners[0], *max = probe->box.corners[1];
     const __m256 limit =
         _mm256_setr_ps(max[0], max[1], max[2], -min[0], -min[1], -min[2], INFINITY, INFINITY);
     const __m256 signs = _mm256_setr_ps(0, 0, 0, -0.0F, -0.0F, -0.0F, 0, 0);
-    const uint32_t repeated = visit->repeated, tag = probe->tag;
+    const uint32_t repeated = visit->duplicate_axes, tag = probe->tag;
     for (uint32_t i = 0, count = visit->count; i < count; i++) {
         const tl_grid_entry *entry = &visit->entries[i];
         __m256 sides = _mm256_xor_ps(_mm256_loadu_ps((const float *)entry), signs);
         __m256 beyond = _mm256_cmp_ps(sides, limit, _CMP_GT_OQ);
-        *out = (tl_hit){tag, entry->slot};
-        out += !((uint32_t)_mm256_movemask_ps(beyond) | (entry->place & repeated));
+        *out = (tl_grid_hit){tag, entry->slot};
+        out += !((uint32_t)_mm256_movemask_ps(beyond) | (entry->proxy_and_corner & repeated));
     }
     return out;
 }
@@ -211,15 +213,15 @@ static scanner *choose_scanner(const tl_grid_search *search)
 void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
 {
     search->visits.count = 0;
-    for (uint32_t probe = 0; probe < search->probes.count; probe++)
+    for (uint32_t probe = 0; probe < search->queries.count; probe++)
         plan_visits(heap, search, probe);
     size_t entries = open_cells(search);
 
     TL_RESERVE(heap, search->hits, entries + 1);
     scanner *scan = choose_scanner(search);
-    tl_hit *out = search->hits.items;
+    tl_grid_hit *out = search->hits.items;
     TL_EACH (visit, search->visits)
-        out = scan(visit, &search->probes.items[visit->probe], out);
+        out = scan(visit, &search->queries.items[visit->query], out);
     search->hits.count = (uint32_t)(out - search->hits.items);
-    search->probes.count = 0;
+    search->queries.count = 0;
 }

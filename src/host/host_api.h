@@ -28,12 +28,12 @@ const tl_route *tl_world_route(const tl_world *world, size_t index); /* as tl_wo
  * and route filled in, so one rule serves events and snapshots. The result borrows from the arena,
  * and from the world until its next command or step. `used` includes what the object named `viewer`
  * (or NULL) has used for itself alone. */
-typedef bool tl_may_know(void *context, const tl_event *event, const tl_route *route);
+typedef bool tl_snapshot_filter(void *context, const tl_event *event, const tl_route *route);
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
-                           tl_may_know *may_know, void *context);
+                           tl_snapshot_filter *may_know, void *context);
 
 /* False if this `viewer` is sure to add nothing to a snapshot. */
-bool tl_world_may_remember(const tl_world *world, const char *viewer);
+bool tl_world_may_have_used_by(const tl_world *world, const char *viewer);
 
 /* Answers a sender with an `error`, in its place among the coming tick's replies. */
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,
@@ -42,7 +42,11 @@ void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_s
 /* Metering, for a host that limits what a player may cause. It changes no event. */
 enum { TL_WORK_PER_EVENT = 64 };
 
-typedef enum tl_input { TL_INPUT_COMMAND = 1, TL_INPUT_MOVE = 2, TL_INPUT_JOIN = 4 } tl_input;
+typedef enum tl_input_kind {
+    TL_INPUT_COMMAND = 1,
+    TL_INPUT_MOVE = 2,
+    TL_INPUT_JOIN = 4
+} tl_input_kind;
 
 typedef struct tl_cost {
     uint64_t payer;
@@ -53,7 +57,7 @@ typedef struct tl_cost {
 
 /* Says that the player of this entity has given such an input in the coming tick. What follows from
  * it in that tick is counted for `payer`, which is not 0. What is done to the entity is not. */
-void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input input);
+void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input_kind input);
 
 /* After each step. The list is borrowed until the next tl_world_meter or step. */
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count);
@@ -78,7 +82,8 @@ const char *tl_world_player_name(tl_world *world, const char *account, const cha
 bool tl_world_knows_account(const tl_world *world, const char *account); /* present or absent */
 
 /* Where the account would start. False if the room does not remember that. */
-bool tl_world_recall(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw);
+bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos,
+                              double *yaw);
 
 /* Spawns a player as the room remembers it. `fields` is a map of tl_join_keys. A sender has at most
  * one player. A refusal makes no event. */
@@ -94,7 +99,7 @@ tl_status tl_world_disconnect(tl_world *world, uint64_t sender);
 tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
                                         const tl_value *events, tl_error *err);
 
-typedef struct tl_whereabouts {
+typedef struct tl_entity_location {
     const char *name;
     tl_entity_id object;
     bool placed; /* false: it is nowhere */
@@ -102,16 +107,16 @@ typedef struct tl_whereabouts {
     double yaw;
     uint32_t epoch;
     uint64_t moved_tick; /* the last in which it moved, was carried or turned */
-} tl_whereabouts;
+} tl_entity_location;
 
 /* False if the entity has gone. */
-bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_whereabouts *out);
+bool tl_world_locate(const tl_world *world, tl_entity_id entity, tl_entity_location *out);
 
 /* False for an entity that has gone. */
 bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *tag);
 
 /* Asks for the memory that a move of this entity will touch. It changes nothing. */
-void tl_world_expect_move(const tl_world *world, tl_entity_id entity);
+void tl_world_prefetch_move(const tl_world *world, tl_entity_id entity);
 
 /* The least epoch that a player's move must carry. 0 if the entity has gone. */
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);

@@ -9,7 +9,7 @@ void tl_players_keep_definitions(tl_world *world, const tl_revision *revision)
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_definitions definitions = tl_player_definitions(world, player);
         tl_value value = tl_definitions_to_value(world->scratch, &definitions);
-        tl_heap_keep_value(&world->heap, &player->definitions, &value);
+        tl_heap_store_packed(&world->heap, &player->definitions, &value);
         tl_arena_rewind(world->scratch, mark);
     }
 }
@@ -54,7 +54,7 @@ static void take_out_child(update *job, const tl_definition *old)
         tl_begin_leaving(world, child, TL_REASON_DESPAWNED);
     if (!goes_on(job))
         return;
-    if (child && !child->going)
+    if (child && !child->despawning)
         tl_capture(world, child, &job->old, NULL, &job->spare);
     else if (!tl_lists_part(job->spare, old->name))
         tl_capture_despawned(world, old->name, &job->spare);
@@ -74,8 +74,8 @@ static void change_part(const update *job, const tl_definition *old, const tl_de
         tl_refit(world, entity, tl_parent_of(entity), &new->keys, &overrides, TL_PLAY_WINS);
     tl_set_vars(world, entity, &done.vars);
     if (done.change.patch.size > 0) {
-        tl_announce_appearance(world, TL_EVENT_CONFIGURED, entity);
-        tl_change_conclude(&done.change);
+        tl_emit_appearance(world, TL_EVENT_CONFIGURED, entity);
+        tl_entity_change_finish(&done.change);
     }
 }
 
@@ -105,7 +105,7 @@ static void settle_token_tags(tl_world *world, tl_player *player, const tl_value
     for (uint32_t i = 0; i < keys->size; i++) {
         const char *tag = tl_after_prefix(keys->members[i].key.text, TL_TAG_PREFIX);
         if (tag)
-            tl_names_remove(&world->atoms, &player->token_tags, tag);
+            tl_atom_set_remove(&world->atoms, &player->token_tags, tag);
     }
 }
 
@@ -121,7 +121,7 @@ static void update_player(tl_world *world, tl_player *player)
     bool had_prefab = job.old.list.count > 0 && tl_get(&job.old.list.items[0].keys, "prefab");
     if (job.new.list.count == 0 || (had_prefab && !tl_get(&world->prefabs, player->prefab)))
         return;
-    tl_heap_keep_value(&world->heap, &player->definitions, &(tl_value){0});
+    tl_heap_store_packed(&world->heap, &player->definitions, &(tl_value){0});
     if (!player->entity)
         return;
 

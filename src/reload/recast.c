@@ -12,16 +12,16 @@ typedef struct recasting {
 static void match(recasting *r, tl_entities everyone)
 {
     tl_world *world = r->world;
-    size_t size = (world->population.motions.count + 1) * sizeof *r->by_slot;
+    size_t size = (world->entities.motions.count + 1) * sizeof *r->by_slot;
     r->by_slot = memset(tl_arena_alloc(world->scratch, size), 0xff, size);
     tl_name_table ghosts = {.arena = world->scratch};
     TL_EACH (entity, everyone)
-        if ((*entity)->gone && tl_is_of_file(world, *entity))
+        if ((*entity)->despawned && tl_is_from_world_file(world, *entity))
             tl_name_table_add(&ghosts, (*entity)->name, strlen((*entity)->name), (*entity)->slot);
 
     TL_EACH (edit, r->revision->edits) {
         tl_entity *entity = tl_entity_named(world, edit->name);
-        if (entity && !tl_is_of_file(world, entity))
+        if (entity && !tl_is_from_world_file(world, entity))
             entity = NULL;
         uint32_t slot = tl_name_table_find(&ghosts, edit->name, strlen(edit->name));
         tl_entity *ghost = slot == TL_NO_NAME ? NULL : tl_entity_at(world, slot);
@@ -29,12 +29,12 @@ static void match(recasting *r, tl_entities everyone)
             r->by_slot[entity ? entity->slot : slot] = r->cast.count;
         TL_APPEND_IN(world->scratch, r->cast) = (tl_casting){edit, entity, .ghost = ghost};
     }
-    r->staying = world->population.count;
+    r->staying = world->entities.count;
     TL_EACH (member, everyone) {
         tl_entity *entity = *member;
         if (r->by_slot[entity->slot] != UINT32_MAX)
             continue;
-        bool removed = tl_is_of_file(world, entity) && !entity->gone;
+        bool removed = tl_is_from_world_file(world, entity) && !entity->despawned;
         r->staying -= removed;
         r->by_slot[entity->slot] = r->cast.count;
         TL_APPEND_IN(world->scratch, r->cast) = (tl_casting){.entity = entity, .removed = removed};
@@ -52,13 +52,14 @@ static tl_status make(recasting *r, tl_casting *self, tl_entity *parent, tl_erro
                        world->limits.entities);
 
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_fitting fitting = {edit->name, tl_heritage_of(parent, true), .has_children = true};
-    tl_outfit outfit;
-    if (!tl_outfit_make(world, &checker, &edit->after, fitting, &outfit))
+    tl_entity_desc_options fitting = {edit->name, tl_inherited_from(parent, true),
+                                      .has_children = true};
+    tl_entity_desc outfit;
+    if (!tl_entity_desc_make(world, &checker, &edit->after, fitting, &outfit))
         return tl_fail(err, checker.status, "%s", checker.error.message);
     self->entity = tl_entity_create(world, edit->name);
     tl_set_parent(world, self->entity, parent);
-    tl_outfit_debut(world, self->entity, &outfit, true);
+    tl_entity_init(world, self->entity, &outfit, true);
     tl_motion_of(world, self->entity)->moved_tick = world->tick;
     self->added = true;
     r->staying++;
@@ -70,22 +71,26 @@ static tl_status wear(recasting *r, tl_casting *self, const tl_casting *parent, 
                       tl_error *err)
 {
     tl_world *world = r->world;
-    tl_change change = {world,          self->entity,         parent ? parent->entity : NULL,
-                        patch,          tl_extent_of(&patch), .tree = {&self->entity, 1, 1},
-                        .literal = true};
-    if (parent && parent->change && parent->change->extent.descendants) {
-        change.extent.descendants = true;
-        change.extent.shapes |= parent->change->extent.shapes;
-        change.extent.collider_filters |= parent->change->extent.collider_filters;
+    tl_entity_change change = {world,
+                               self->entity,
+                               parent ? parent->entity : NULL,
+                               patch,
+                               tl_patch_effects_of(&patch),
+                               .tree = {&self->entity, 1, 1},
+                               .literal = true};
+    if (parent && parent->change && parent->change->effects.descendants) {
+        change.effects.descendants = true;
+        change.effects.shapes |= parent->change->effects.shapes;
+        change.effects.collider_filters |= parent->change->effects.collider_filters;
     }
-    change.extent.shapes |= r->revision->upended;
-    if (patch.size == 0 && !change.extent.descendants && !change.extent.shapes)
+    change.effects.shapes |= r->revision->upended;
+    if (patch.size == 0 && !change.effects.descendants && !change.effects.shapes)
         return TL_OK;
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_status status = tl_change_prepare(&change, err);
+    tl_status status = tl_entity_change_prepare(&change, err);
     if (status == TL_OK)
-        tl_change_wear(&change, 0);
+        tl_entity_change_apply(&change, 0);
     tl_arena_rewind(world->scratch, mark);
     if (status == TL_OK)
         self->change =
@@ -148,8 +153,8 @@ static tl_value plan_edit(recasting *r, tl_casting *self)
     if (!is_taken && !tl_has_parent_named(entity, parent))
         plan.patch = tl_patch_with_parent(world, entity, &plan.patch, parent);
     tl_hidden_set(world, self->entity, TL_HIDDEN_OVERRIDES, &plan.hidden);
-    self->vars = *tl_keep_value(world, &plan.vars);
-    tl_value patch = *tl_keep_value(world, &plan.patch);
+    self->vars = *tl_event_copy_value(world, &plan.vars);
+    tl_value patch = *tl_event_copy_value(world, &plan.patch);
     tl_arena_rewind(world->scratch, mark);
     return patch;
 }
@@ -159,7 +164,7 @@ static tl_status amend(recasting *r, tl_casting *self, tl_error *err)
     tl_value patch = tl_map();
     if (self->edit && self->edit->after.kind) {
         patch = plan_edit(r, self);
-        self->entity->refitted = self->entity->altered = true;
+        self->entity->keys_changed = self->entity->state_changed = true;
     }
     if (!self->edit || !tl_get(&patch, "parent"))
         return wear(r, self, parent_in_play(r, self), patch, err);
@@ -172,7 +177,7 @@ static void leave_as_it_is(recasting *r, tl_casting *self)
 {
     tl_entities tree = tl_with_descendants(r->world, self->entity);
     TL_EACH (entity, tree)
-        (*entity)->refitted = (*entity)->altered = true;
+        (*entity)->keys_changed = (*entity)->state_changed = true;
     wear(r, self, parent_in_play(r, self), tl_map(), NULL);
 }
 
@@ -183,7 +188,7 @@ static void visit(recasting *r, tl_casting *self)
     self->visited = true;
     tl_error why;
     tl_status status = TL_OK;
-    if (self->entity && !self->entity->gone) {
+    if (self->entity && !self->entity->despawned) {
         status = amend(r, self, &why);
         if (status != TL_OK)
             leave_as_it_is(r, self);
@@ -197,36 +202,38 @@ static void visit(recasting *r, tl_casting *self)
     if (self->removed && self->entity && tl_parent_of(self->entity))
         self->goes_with_parent = parent_in_play(r, self)->removed;
     if (status != TL_OK && !self->removed)
-        self->trouble = tl_keep(r->world, why.message);
+        self->trouble = tl_event_copy_text(r->world, why.message);
 }
 
 /* What the old file made and the new one does not becomes as if it had been spawned. */
 static void renumber(tl_world *world, tl_cast cast)
 {
-    tl_population *population = &world->population;
-    population->serial = population->last_of_file = 0;
+    tl_entity_store *population = &world->entities;
+    population->last_serial = population->last_file_serial = 0;
     TL_EACH (casting, cast) {
-        population->serial++;
-        population->last_of_file += casting->edit != NULL;
+        population->last_serial++;
+        population->last_file_serial += casting->edit != NULL;
         tl_entity *entity = casting->entity ? casting->entity : casting->ghost;
         if (!entity)
             continue;
-        entity->serial = population->serial;
+        entity->serial = population->last_serial;
         if (!casting->edit || casting->ghost)
-            entity->refitted = entity->altered = true;
+            entity->keys_changed = entity->state_changed = true;
     }
 }
 
 static void list_the_missing(tl_world *world, tl_cast cast)
 {
-    tl_population *population = &world->population;
-    while (population->missing.count > 0)
-        tl_atom_release(&world->atoms, population->missing.items[--population->missing.count]);
+    tl_entity_store *population = &world->entities;
+    while (population->despawned_file_entities.count > 0)
+        tl_atom_release(
+            &world->atoms,
+            population->despawned_file_entities.items[--population->despawned_file_entities.count]);
     TL_EACH (casting, cast) {
         if (casting->entity)
             continue;
-        const char *name = tl_atom_hold(&world->atoms, casting->edit->name);
-        TL_APPEND(&world->heap, population->missing) = name;
+        const char *name = tl_atom_acquire(&world->atoms, casting->edit->name);
+        TL_APPEND(&world->heap, population->despawned_file_entities) = name;
     }
 }
 
@@ -239,8 +246,9 @@ static void line_up_children(tl_cast cast)
         if (!parent || !casting->edit || casting->edit->parent == TL_NO_PARENT ||
             cast.items[casting->edit->parent].entity != parent)
             continue;
-        tl_unlink(&parent->family->children, &casting->entity->family->as_child);
-        tl_link_after(&parent->family->children, NULL, &casting->entity->family->as_child);
+        tl_list_remove(&parent->hierarchy->children, &casting->entity->hierarchy->as_child);
+        tl_list_insert_after(&parent->hierarchy->children, NULL,
+                             &casting->entity->hierarchy->as_child);
     }
 }
 

@@ -6,7 +6,7 @@ static uint64_t at_new_rate(const tl_world *world, uint64_t due, double old_rate
 {
     if (due <= world->tick)
         return due;
-    return world->tick + tl_ticks(world, (double)(due - world->tick) / old_rate);
+    return world->tick + tl_seconds_to_ticks(world, (double)(due - world->tick) / old_rate);
 }
 
 static bool carry_cooldown_over(tl_world *world, tl_part *part, const void *old_rate)
@@ -41,10 +41,10 @@ static void hide_gates(tl_world *world, tl_entity *entity)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_value rows = tl_gates_as_rows(world, entity);
-    bool altered = entity && entity->altered;
+    bool altered = entity && entity->state_changed;
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &rows);
     if (entity)
-        entity->altered = altered; /* most will be found again at once */
+        entity->state_changed = altered; /* most will be found again at once */
     tl_arena_rewind(world->scratch, mark);
 }
 
@@ -69,24 +69,24 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     double old_rate = world->settings.tick_rate;
     unload_graphs(world, everyone);
     tl_players_keep_definitions(world, revision);
-    TL_APPEND(&world->heap, world->ledger->dead_levels) = world->level;
-    world->level = tl_arena_create(&world->tracked);
+    TL_APPEND(&world->heap, world->events->dead_levels) = world->level_arena;
+    world->level_arena = tl_arena_create(&world->heap_allocator);
     world->fingerprint = revision->to;
-    tl_take_on_level(world, &revision->level);
+    tl_adopt_level_settings(world, &revision->level);
     if (revision->has_lua)
-        tl_open_lua(world);
+        tl_ensure_lua(world);
     carry_deadlines_over(world, everyone, old_rate);
-    tl_receipts_change_rate(world, old_rate);
+    tl_idempotency_change_tick_rate(world, old_rate);
 }
 
 /* Graphs keep their members in order of creation, which is known only now. */
 static void load_graphs(tl_world *world, const tl_revision *revision)
 {
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     tl_graphs_load(world, &revision->level.graphs);
     find_gates(world, NULL);
     TL_EACH (entity, everyone) {
-        tl_graphs_follow(world, *entity);
+        tl_graphs_update_membership(world, *entity);
         find_gates(world, *entity);
     }
 }
@@ -114,7 +114,7 @@ static void report_trouble(tl_world *world, const tl_casting *casting)
     tl_fail(&report, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
             tl_quote(casting->entity ? casting->entity->name : casting->edit->name).text,
             casting->entity ? "as it was" : "out", casting->trouble);
-    tl_report(world, &(tl_cue){0}, TL_ERR_BAD_VALUE, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, report.message);
 }
 
 /* None of these events has a reaction. */
@@ -123,9 +123,9 @@ static void announce(tl_world *world, const tl_casting *casting)
     if (casting->trouble)
         report_trouble(world, casting);
     if (casting->added)
-        tl_announce_appearance(world, TL_EVENT_SPAWNED, casting->entity);
+        tl_emit_appearance(world, TL_EVENT_SPAWNED, casting->entity);
     if (casting->change && casting->change->patch.size > 0)
-        tl_announce_appearance(world, TL_EVENT_CONFIGURED, casting->entity);
+        tl_emit_appearance(world, TL_EVENT_CONFIGURED, casting->entity);
     tl_set_vars(world, casting->entity, &casting->vars);
     TL_EACH (restored, casting->restored)
         tl_announce_restored(world, restored, casting->entity);
@@ -135,8 +135,8 @@ static void take_consequences(tl_world *world, const tl_revision *revision, tl_c
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     TL_EACH (casting, cast) {
-        if (casting->change && !casting->entity->gone)
-            tl_change_conclude(casting->change);
+        if (casting->change && !casting->entity->despawned)
+            tl_entity_change_finish(casting->change);
         tl_arena_rewind(world->scratch, mark);
     }
     tl_players_take_prefabs(world);
@@ -148,10 +148,10 @@ static void take_consequences(tl_world *world, const tl_revision *revision, tl_c
 /* Even those of despawned entities, for a saved state is loaded over the whole level. */
 static tl_status add_layers(tl_world *world, const tl_value *names, tl_error *err)
 {
-    uint32_t had = world->specs.layers.count;
+    uint32_t had = world->components.layers.count;
     for (uint32_t i = 0; i < names->size; i++) {
         if (tl_layer_index(world, names->items[i].text) < 0) {
-            tl_layers_forget(world, had);
+            tl_layers_truncate(world, had);
             return tl_fail(err, TL_ERR_LIMIT,
                            "with the new ones the room would have over %u layers",
                            world->limits.layers);
@@ -163,16 +163,16 @@ static tl_status add_layers(tl_world *world, const tl_value *names, tl_error *er
 static tl_status reload(tl_world *world, void *job, tl_error *err)
 {
     const tl_revision *revision = job;
-    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_STATE_EDITED, err);
     if (status != TL_OK)
         return status;
     if (revision->from != world->fingerprint)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the revision is one of another world file");
     if ((status = add_layers(world, &revision->layers, err)) != TL_OK)
         return status;
-    world->stage = TL_STAGE_AMENDED;
+    world->input_stage = TL_STAGE_STATE_EDITED;
 
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     swap_level(world, revision, everyone);
     tl_cast cast = tl_recast(world, revision, everyone);
     load_graphs(world, revision);
@@ -189,5 +189,5 @@ static tl_status reload(tl_world *world, void *job, tl_error *err)
 
 tl_status tl_world_reload(tl_world *world, const tl_revision *revision, tl_error *err)
 {
-    return tl_guard(world, reload, (void *)revision, err);
+    return tl_guarded_call(world, reload, (void *)revision, err);
 }

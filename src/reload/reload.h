@@ -36,7 +36,7 @@ typedef struct tl_casting {
     const tl_edit *edit;       /* NULL unless it is of the new level */
     tl_entity *entity;         /* NULL if the file's entity has been despawned, or cannot be made */
     tl_entity *ghost;          /* the despawned one, while a timer or a trigger names it */
-    tl_change *change;         /* once it has worn one */
+    tl_entity_change *change;  /* once it has worn one */
     const char *trouble;       /* why it is not as the file says */
     tl_value vars;             /* that the edit changes */
     tl_restored_list restored; /* if it has returned: itself, and what was spawned under it */

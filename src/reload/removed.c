@@ -21,13 +21,13 @@ static void add_record(tl_world *world, const char *name, tl_parts parts)
     tl_absent_add(world, record);
     if (all->count <= world->limits.entities)
         return;
-    tl_absent *oldest = TL_ITEM(all->in_order.first, tl_absent, in_order);
+    tl_absent *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent, in_order);
     tl_error report;
     tl_fail(&report, TL_ERR_LIMIT,
             "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
             "is dropped",
             world->limits.entities, tl_quote(oldest->name).text);
-    tl_report(world, &(tl_cue){0}, TL_ERR_LIMIT, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, report.message);
     tl_absent_discard(world, oldest);
 }
 
@@ -49,8 +49,8 @@ static void release_players(tl_world *world, tl_entity *top)
     const tl_member no_parent[] = {{tl_text("parent"), tl_null()}};
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
-        tl_order order = {{TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}},
-                          .entity = *entity};
+        tl_resolved_command order = {{TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}},
+                                     .entity = *entity};
         if (tl_player_of(*entity))
             tl_do_configure(world, &order, NULL);
     }
@@ -66,11 +66,11 @@ static bool is_under_player(const tl_entity *entity, const tl_entity *top)
 static void take_out(const removal *job, tl_entity *top)
 {
     tl_world *world = job->world;
-    if (!top->going)
+    if (!top->despawning)
         release_players(world, top);
-    if (!top->going)
+    if (!top->despawning)
         tl_begin_leaving(world, top, TL_REASON_DESPAWNED);
-    if (top->going)
+    if (top->despawning)
         return;
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {

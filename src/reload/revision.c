@@ -110,7 +110,7 @@ static tl_status compare(tl_world *trial, void *job, tl_error *err)
                              .prefabs = tl_value_copy(self->arena, &after.prefabs),
                              .graphs = tl_value_copy(self->arena, &after.graphs)};
     self->layers = tl_list();
-    TL_EACH (name, trial->specs.layers)
+    TL_EACH (name, trial->components.layers)
         tl_list_add(self->arena, &self->layers,
                     tl_text(tl_arena_text(self->arena, *name, strlen(*name))));
     list_edits(self, trial->scratch, before.entities, after.entities);
@@ -137,7 +137,7 @@ tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_e
     tl_revision *self = arena ? tl_arena_alloc(arena, sizeof *self) : NULL;
     if (self) {
         *self = (tl_revision){.arena = arena};
-        status = tl_guard(trial, compare, &(comparison){def, self}, err);
+        status = tl_guarded_call(trial, compare, &(comparison){def, self}, err);
     } else {
         status = tl_fail(err, TL_ERR_MEMORY, "memory ran out");
     }

@@ -7,7 +7,7 @@
 
 bool tl_is_used(const tl_interactable *interactable, const char *object)
 {
-    return interactable->used || (object && tl_names_have(&interactable->used_by, object));
+    return interactable->used || (object && tl_atom_set_contains(&interactable->used_by, object));
 }
 
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor)
@@ -61,11 +61,11 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
 
     tl_shape point;
     tl_shape_create(&(tl_shape_def){.kind = TL_SHAPE_POINT}, (tl_vec3){1, 1, 1}, world->settings.up,
-                    &world->tracked, &point, NULL);
+                    &world->heap_allocator, &point, NULL);
     const tl_component_state *state = &interactor->sensor.base;
     const tl_body ray = {&point, {eye, TL_QUAT_IDENTITY}};
     const tl_entity *blocker = NULL;
-    const tl_grid_search *near = tl_bodies_near(world, eye, tl_add(eye, line));
+    const tl_grid_search *near = tl_colliders_near_line(world, eye, tl_add(eye, line));
     world->costs.work += near->hits.count;
     TL_EACH (found, near->hits) {
         const tl_entity *wall = tl_entity_at(world, found->slot);
@@ -80,52 +80,54 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
     return blocker;
 }
 
-static tl_verdict judge_view(tl_world *world, const tl_interactor *interactor, tl_entity *target)
+static tl_filter_result judge_view(tl_world *world, const tl_interactor *interactor,
+                                   tl_entity *target)
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactor_def *def = &state->spec->interactor;
     if (def->has_max_angle && !is_ahead(world, state->entity, target, def->max_angle))
-        return (tl_verdict){.cause = TL_CAUSE_ANGLE};
+        return (tl_filter_result){.cause = TL_CAUSE_ANGLE};
     const tl_entity *blocker =
         state->spec->interactor.blocked_by.count ? find_blocker(world, interactor, target) : NULL;
     if (blocker)
-        return (tl_verdict){TL_CAUSE_BLOCKED, blocker->name};
+        return (tl_filter_result){TL_CAUSE_BLOCKED, blocker->name};
 
     tl_texts conditions = target->components[TL_INTERACTABLE]->spec->interactable.focus_when;
     const char *failed =
-        tl_failing_interaction(world, conditions, TL_EVENT_FOCUS, interactor, target);
-    return (tl_verdict){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
+        tl_failing_interaction_condition(world, conditions, TL_EVENT_FOCUS, interactor, target);
+    return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
 }
 
-tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_entity *target,
-                           bool force)
+tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
+                                    tl_entity *target, bool force)
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactable *interactable = (tl_interactable *)target->components[TL_INTERACTABLE];
     world->costs.work += TL_WORK_PER_CANDIDATE;
-    if (!tl_is_on(state) || !(tl_is_on(&interactable->base) || target->going))
-        return (tl_verdict){.cause = TL_CAUSE_DISABLED};
+    if (!tl_is_on(state) || !(tl_is_on(&interactable->base) || target->despawning))
+        return (tl_filter_result){.cause = TL_CAUSE_DISABLED};
     if (tl_is_used(interactable, state->entity->object->name))
-        return (tl_verdict){.cause = TL_CAUSE_USED};
+        return (tl_filter_result){.cause = TL_CAUSE_USED};
 
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
-    if (!target->going && (force || (presence && presence->forced)))
-        return (tl_verdict){0};
-    if (target->going || !presence || presence->colliders == 0)
-        return (tl_verdict){.cause = TL_CAUSE_DISTANCE};
+    if (!target->despawning && (force || (presence && presence->forced)))
+        return (tl_filter_result){0};
+    if (target->despawning || !presence || presence->collider_count == 0)
+        return (tl_filter_result){.cause = TL_CAUSE_DISTANCE};
     if (presence->dropped)
-        return (tl_verdict){.cause = TL_CAUSE_DROPPED};
+        return (tl_filter_result){.cause = TL_CAUSE_DROPPED};
     return judge_view(world, interactor, target);
 }
 
-const char *tl_failing_interaction(tl_world *world, tl_texts conditions, tl_event_kind kind,
-                                   const tl_interactor *interactor, tl_entity *target)
+const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
+                                             tl_event_kind kind, const tl_interactor *interactor,
+                                             tl_entity *target)
 {
     if (conditions.count == 0)
         return NULL;
     tl_event event = tl_interaction_event(kind, interactor, target);
     event.tick = world->tick;
-    tl_cue cue = {target, interactor->sensor.base.entity->object, .target = target,
-                  .event = &event};
+    tl_reaction_context cue = {target, interactor->sensor.base.entity->object, .target = target,
+                               .event = &event};
     return tl_failing_condition(world, conditions, &cue);
 }

@@ -11,29 +11,29 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
     if (!controller || !controller->enabled || !(own || entity->live))
         return;
 
-    tl_spec *spec = controller->spec;
+    tl_component_spec *spec = controller->spec;
     tl_event event = {.kind = kind,
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
                       .object = object ? object->name : NULL};
     /* It names the visitor, so it is as private as the trigger unless the controller says not. */
-    const tl_spec *audience = own && !spec->base.audience ? source->spec : spec;
-    tl_announce(world, &event, (tl_about){entity, object, .spec = audience});
-    tl_debug(world, controller, tl_event_kind_name(kind), object, NULL);
+    const tl_component_spec *audience = own && !spec->base.audience ? source->spec : spec;
+    tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
+    tl_debug_log(world, controller, tl_event_kind_name(kind), object, NULL);
 
     const tl_controller_def *def = &spec->controller;
     bool activate = kind == TL_EVENT_ACTIVATE;
-    tl_cue cue = {entity, object, .subject = entity, .spec = spec, .event = &event};
-    tl_react(world, activate ? def->on_activate : def->on_deactivate, &cue);
+    tl_reaction_context cue = {entity, object, .subject = entity, .spec = spec, .event = &event};
+    tl_run_reaction(world, activate ? def->on_activate : def->on_deactivate, &cue);
     if (def->script && def->handles & (activate ? TL_HANDLES_ACTIVATE : TL_HANDLES_DEACTIVATE))
-        tl_react_with_script(world, def->script, &cue);
+        tl_run_script_reaction(world, def->script, &cue);
 }
 
 static tl_entity *connected(tl_world *world, tl_entity *entity, const char *key)
 {
     tl_value keys = tl_value_unpack(world->scratch, entity->keys);
     const char *name = tl_as_text(tl_get(tl_get(&keys, "connectors"), key));
-    return name ? tl_resolve(world, name, &(tl_cue){.self = entity}) : NULL;
+    return name ? tl_resolve_entity(world, name, &(tl_reaction_context){.self = entity}) : NULL;
 }
 
 static tl_entities listeners(tl_world *world, tl_entity *entity, const char *key)
@@ -43,9 +43,9 @@ static tl_entities listeners(tl_world *world, tl_entity *entity, const char *key
         entity = connected(world, entity, key);
     if (entity && tl_component_of(entity, TL_CONTROLLER))
         TL_APPEND_IN(world->scratch, list) = entity;
-    else if (entity && entity->family)
-        TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
-            TL_APPEND_IN(world->scratch, list) = child->self;
+    else if (entity && entity->hierarchy)
+        TL_EACH_LINKED (tl_hierarchy_node, child, entity->hierarchy->children, as_child)
+            TL_APPEND_IN(world->scratch, list) = child->entity;
     return list;
 }
 

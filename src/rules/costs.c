@@ -17,7 +17,7 @@ uint64_t tl_world_work(const tl_world *world)
 
 uint32_t tl_world_entity_count(const tl_world *world)
 {
-    return world->population.count;
+    return world->entities.count;
 }
 
 /* One more than the place of the object's cost, if it has had any of these inputs. Else 0. */
@@ -41,7 +41,7 @@ static tl_status make_room(tl_world *world, void *job, tl_error *err)
 {
     (void)job, (void)err;
     tl_costs *costs = &world->costs;
-    uint32_t slots = world->population.motions.count;
+    uint32_t slots = world->entities.motions.count;
     TL_RESERVE(&world->heap, costs->by_slot, slots);
     while (costs->by_slot.count < slots)
         costs->by_slot.items[costs->by_slot.count++] = 0;
@@ -50,11 +50,11 @@ static tl_status make_room(tl_world *world, void *job, tl_error *err)
     return TL_OK;
 }
 
-void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input input)
+void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input_kind input)
 {
     tl_costs *costs = &world->costs;
-    const tl_entity *found = world->heap.spent ? NULL : tl_entity_of(world, entity);
-    if (!found || found->gone || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
+    const tl_entity *found = world->heap.failed ? NULL : tl_entity_by_id(world, entity);
+    if (!found || found->despawned || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
         return;
     uint32_t known = find(costs, found, ~0U), slot = found->object->slot;
     if (known) {
@@ -63,7 +63,7 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
     }
     bool has_room = slot < costs->by_slot.count && costs->list.count < costs->list.capacity &&
                     costs->tags.count < costs->tags.capacity;
-    if (!has_room && tl_guard(world, make_room, NULL, NULL) != TL_OK)
+    if (!has_room && tl_guarded_call(world, make_room, NULL, NULL) != TL_OK)
         return;
     costs->by_slot.items[slot] = costs->list.count;
     add(world, (tl_cost_origin){payer, world->tick}, (tag){slot, input});
@@ -95,7 +95,7 @@ void tl_costs_pause(tl_world *world)
 
 static bool is_moving(const tl_world *world, const tl_entity *entity)
 {
-    return entity->trip || tl_is_gliding(world, tl_motion_of(world, entity));
+    return entity->path || tl_is_moving_linearly(world, tl_motion_of(world, entity));
 }
 
 static bool is_outrun(const tl_world *world, const tl_entity *entity, const tl_entity *other)
@@ -109,7 +109,7 @@ static bool is_outrun(const tl_world *world, const tl_entity *entity, const tl_e
 static uint32_t payer_of(const tl_world *world, const tl_crossing *crossing)
 {
     const tl_entity *sides[] = {crossing->collider, crossing->sensor->base.entity};
-    bool at_start = crossing->at.time == 0 && crossing->at.order == 0;
+    bool at_start = crossing->at.time == 0 && crossing->at.substep == 0;
     for (int i = 0; i < 2 && !crossing->teleport; i++) {
         uint32_t place = find(&world->costs, sides[i], at_start ? TL_INPUT_JOIN : TL_INPUT_MOVE);
         if (place && (at_start || !is_outrun(world, sides[i], sides[!i])))
@@ -118,7 +118,7 @@ static uint32_t payer_of(const tl_world *world, const tl_crossing *crossing)
     return 0;
 }
 
-void tl_costs_follow_crossing(tl_world *world, const tl_crossing *crossing)
+void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing)
 {
     uint32_t place = payer_of(world, crossing);
     switch_to(world, place);
@@ -126,12 +126,12 @@ void tl_costs_follow_crossing(tl_world *world, const tl_crossing *crossing)
         world->costs.list.items[place - 1].travel += TL_WORK_PER_EVENT;
 }
 
-void tl_costs_follow_command(tl_world *world, const tl_entity *player)
+void tl_costs_charge_command(tl_world *world, const tl_entity *player)
 {
     switch_to(world, player ? find(&world->costs, player, ~0U) : 0);
 }
 
-bool tl_costs_follow_turn(tl_world *world, const tl_entity *entity)
+bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity)
 {
     if (world->phase != TL_PHASE_LATE || world->costs.current)
         return false;
@@ -162,20 +162,20 @@ static void follow_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
     switch_to(world, origin.payer ? world->costs.list.count : 0);
 }
 
-void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin)
+void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin)
 {
     follow_origin(world, origin, TIMER_SLOT);
 }
 
-void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin)
+void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin)
 {
     follow_origin(world, origin, WAIT_SLOT);
 }
 
 static bool was_teleported(const tl_entity *entity)
 {
-    for (uint32_t i = 0; entity->trip && i < entity->trip->stops.count; i++)
-        if (entity->trip->stops.items[i].point.teleport)
+    for (uint32_t i = 0; entity->path && i < entity->path->stops.count; i++)
+        if (entity->path->stops.items[i].point.teleport)
             return true;
     return false;
 }
@@ -192,7 +192,7 @@ static void add_search(tl_world *world, const tl_entity *entity, uint64_t work)
 void tl_costs_add_searches(tl_world *world)
 {
     for (uint32_t i = 0; world->costs.list.count > 0 && i < world->space.workers.lanes; i++) {
-        tl_lane *lane = &world->space.lanes[i];
+        tl_thread_state *lane = &world->space.threads[i];
         TL_EACH (cost, lane->costs)
             add_search(world, cost->entity, cost->work);
         lane->costs.count = 0;

@@ -11,19 +11,19 @@ enum { TL_WORK_PER_ACTION = 16, TL_WORK_PER_CANDIDATE = 1, TL_LUA_STEPS_PER_WORK
 
 /* These say who pays for what follows: nobody, or whoever is behind this, if it is metered. */
 void tl_costs_pause(tl_world *world);
-void tl_costs_follow_crossing(tl_world *world, const tl_crossing *crossing);
-void tl_costs_follow_command(tl_world *world, const tl_entity *player); /* may be NULL */
+void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing);
+void tl_costs_charge_command(tl_world *world, const tl_entity *player); /* may be NULL */
 
 /* At the end of a tick, if nobody pays yet and this entity's player has moved or turned, it pays
  * for what follows. Then this is true, and the caller pauses afterwards. */
-bool tl_costs_follow_turn(tl_world *world, const tl_entity *entity);
+bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity);
 
 tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if there is none to pass on */
-void tl_costs_follow_timer(tl_world *world, tl_cost_origin origin);
+void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin);
 
 /* The end of a hold or a dwell counts as the input that began it, but only if an input did. */
 uint64_t tl_costs_input_payer(const tl_world *world); /* or 0 */
-void tl_costs_follow_wait(tl_world *world, tl_cost_origin origin);
+void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin);
 
 /* For searching along a long path. */
 void tl_costs_add_searches(tl_world *world);

@@ -14,18 +14,19 @@ static bool bears_any(const tl_entity *collider, tl_texts tags)
     }
 }
 
-tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider)
+tl_filter_result tl_filter_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider)
 {
     tl_texts tags = tl_filter_of(sensor)->tags;
     if (tags.count > 0 && !bears_any(collider, tags))
-        return (tl_verdict){.cause = TL_CAUSE_TAGS};
-    tl_spec *spec = sensor->base.spec;
+        return (tl_filter_result){.cause = TL_CAUSE_TAGS};
+    tl_component_spec *spec = sensor->base.spec;
     if (tl_is_area(sensor) || spec->trigger.when.count == 0)
-        return (tl_verdict){0};
+        return (tl_filter_result){0};
 
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_ENTER, (const tl_trigger *)sensor,
                                        collider->object, collider);
-    tl_cue cue = {sensor->base.entity, collider->object, collider, .spec = spec, .event = &event};
+    tl_reaction_context cue = {sensor->base.entity, collider->object, collider, .spec = spec,
+                               .event = &event};
     const char *failed = tl_failing_condition(world, spec->trigger.when, &cue);
-    return (tl_verdict){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
+    return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
 }

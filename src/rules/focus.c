@@ -27,12 +27,12 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
 }
 
 /* The interactable's audience goes before the interactor's. */
-tl_about tl_interaction_about(const tl_interactor *interactor, const tl_entity *target)
+tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target)
 {
     const tl_component_state *state = &interactor->sensor.base;
-    const tl_spec *spec = target ? interactable_state(target)->spec : NULL;
-    return (tl_about){target ? target : state->entity, state->entity->object,
-                      .spec = spec && spec->base.audience ? spec : state->spec};
+    const tl_component_spec *spec = target ? interactable_state(target)->spec : NULL;
+    return (tl_event_scope){target ? target : state->entity, state->entity->object,
+                            .spec = spec && spec->base.audience ? spec : state->spec};
 }
 
 static bool matches(const tl_row *row, int32_t index)
@@ -51,14 +51,14 @@ static bool matches(const tl_row *row, int32_t index)
 static void react(tl_world *world, const tl_component_state *interactor, tl_entity *target,
                   const tl_event *event)
 {
-    tl_spec *own = interactor->spec;
-    tl_cue cue = {target,
-                  interactor->entity->object,
-                  .target = target,
-                  .subject = target,
-                  .spec = interactable_state(target)->spec,
-                  .event = event};
-    tl_react(world, REACTION_TO(event->kind, &cue.spec->interactable), &cue);
+    tl_component_spec *own = interactor->spec;
+    tl_reaction_context cue = {target,
+                               interactor->entity->object,
+                               .target = target,
+                               .subject = target,
+                               .spec = interactable_state(target)->spec,
+                               .event = event};
+    tl_run_reaction(world, REACTION_TO(event->kind, &cue.spec->interactable), &cue);
 
     cue.self = interactor->entity;
     cue.spec = own;
@@ -66,36 +66,37 @@ static void react(tl_world *world, const tl_component_state *interactor, tl_enti
                                                     : own->interactor.focus_reactions;
     TL_EACH (row, rows)
         if (matches(row, event->index))
-            tl_react(world, REACTION_TO(event->kind, row), &cue);
+            tl_run_reaction(world, REACTION_TO(event->kind, row), &cue);
 }
 
-void tl_interaction_tell(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                         tl_event event, tl_about about)
+void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                               tl_event event, tl_event_scope about)
 {
     const tl_component_state *state = &interactor->sensor.base;
-    tl_announce(world, &event, about);
+    tl_emit_event(world, &event, about);
     const char *what = tl_event_kind_name(event.kind);
     const char *why = event.reason ? tl_reason_name(event.reason) : NULL;
-    tl_debug(world, state, what, target, why);
+    tl_debug_log(world, state, what, target, why);
     if (!target)
         return;
-    tl_debug(world, interactable_state(target), what, state->entity, why);
+    tl_debug_log(world, interactable_state(target), what, state->entity, why);
     if (event.kind == TL_EVENT_FOCUS || event.kind == TL_EVENT_UNFOCUS ||
         event.kind == TL_EVENT_INTERACT)
         react(world, state, target, &event);
 }
 
-void tl_interaction_say(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                        tl_event_kind kind, tl_reason reason)
+void tl_interaction_emit(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_event_kind kind, tl_reason reason)
 {
     tl_event event = tl_interaction_event(kind, interactor, target);
     event.reason = reason;
-    tl_interaction_tell(world, interactor, target, event, tl_interaction_about(interactor, target));
+    tl_interaction_emit_event(world, interactor, target, event,
+                              tl_interaction_scope(interactor, target));
 }
 
 static bool is_newer(const void *a, const void *b)
 {
-    return (*(tl_presence *const *)a)->focus_age > (*(tl_presence *const *)b)->focus_age;
+    return (*(tl_presence *const *)a)->focus_order > (*(tl_presence *const *)b)->focus_order;
 }
 
 tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor)
@@ -107,7 +108,7 @@ tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor)
     TL_SORT(world->scratch, focused, is_newer);
     tl_entities targets = {0};
     TL_EACH (presence, focused)
-        TL_APPEND_IN(world->scratch, targets) = (*presence)->who;
+        TL_APPEND_IN(world->scratch, targets) = (*presence)->entity;
     return targets;
 }
 
@@ -117,15 +118,15 @@ void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, t
     if (!presence || !presence->focused)
         return;
     if (presence->forced)
-        tl_unsettle(world, interactor);
+        tl_mark_focus_dirty(world, interactor);
     presence->focused = presence->forced = false;
-    tl_interaction_say(world, interactor, target, TL_EVENT_UNFOCUS, reason);
+    tl_interaction_emit(world, interactor, target, TL_EVENT_UNFOCUS, reason);
 }
 
 static bool is_open_to_focus(const tl_world *world, const tl_interactor *interactor,
                              const tl_entity *target)
 {
-    if (interactor->shutting && !tl_sensor_takes_part(world, &interactor->sensor))
+    if (interactor->stopping && !tl_sensor_is_active(world, &interactor->sensor))
         return false; /* this focus would be forgotten without its unfocus */
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     return presence && presence->candidate && !presence->focused;
@@ -148,72 +149,73 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
         return;
     if (interactor->sensor.base.spec->interactor.single_focus &&
         !clear_the_way(world, interactor, target)) {
-        interactor->vacant = true;
-        tl_unsettle(world, interactor);
+        interactor->needs_new_focus = true;
+        tl_mark_focus_dirty(world, interactor);
         return;
     }
     tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     presence->focused = true;
-    presence->newcomer = false;
-    presence->focus_age = ++world->rules.focus_clock;
-    tl_interaction_say(world, interactor, target, TL_EVENT_FOCUS, TL_REASON_NONE);
+    presence->new_candidate = false;
+    presence->focus_order = ++world->rules.focus_counter;
+    tl_interaction_emit(world, interactor, target, TL_EVENT_FOCUS, TL_REASON_NONE);
 
     presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused && interactable_state(target)->spec->interactable.automatic)
-        tl_press(world, interactor, target, false, &(tl_reply){0});
+        tl_press(world, interactor, target, false, &(tl_reply_target){0});
 }
 
-void tl_disqualify(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason)
+void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_reason reason)
 {
     tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (!presence)
         return;
     bool focused = presence->focused;
-    presence->candidate = presence->newcomer = presence->focused = presence->forced = false;
-    if (presence->colliders == 0)
+    presence->candidate = presence->new_candidate = presence->focused = presence->forced = false;
+    if (presence->collider_count == 0)
         tl_presence_destroy(world, presence);
     tl_cancel_holds(world, interactor, target);
     if (!focused)
         return;
-    interactor->vacant = true;
-    tl_unsettle(world, interactor);
-    tl_interaction_say(world, interactor, target, TL_EVENT_UNFOCUS, reason);
+    interactor->needs_new_focus = true;
+    tl_mark_focus_dirty(world, interactor);
+    tl_interaction_emit(world, interactor, target, TL_EVENT_UNFOCUS, reason);
 }
 
-void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
-                              const tl_entity *only_for)
+void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
+                                    const tl_entity *only_for)
 {
-    tl_pairs pairs = tl_presences_of(world, (tl_entities){&target, 1, 1});
+    tl_sensor_pairs pairs = tl_presences_of(world, (tl_entities){&target, 1, 1});
     TL_EACH (pair, pairs)
         if (tl_is_area(pair->sensor) &&
             (!only_for || pair->sensor->base.entity->object == only_for))
-            tl_disqualify(world, (tl_interactor *)pair->sensor, target, reason);
+            tl_remove_candidate(world, (tl_interactor *)pair->sensor, target, reason);
     /* A reaction may have made it usable again meanwhile. */
-    tl_unsettle_around(world, target);
+    tl_mark_focus_dirty_around(world, target);
 }
 
-void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason)
+void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason reason)
 {
     tl_entities focused = tl_focused_by(world, interactor);
-    bool nested = interactor->shutting;
-    interactor->shutting = true;
+    bool nested = interactor->stopping;
+    interactor->stopping = true;
     tl_cancel_holds(world, interactor, NULL);
     TL_EACH (target, focused)
-        tl_disqualify(world, interactor, *target, reason);
-    interactor->shutting = nested;
-    if (tl_sensor_takes_part(world, &interactor->sensor))
+        tl_remove_candidate(world, interactor, *target, reason);
+    interactor->stopping = nested;
+    if (tl_sensor_is_active(world, &interactor->sensor))
         return; /* a reaction has enabled it again */
-    tl_sensor_forget_all(world, &interactor->sensor);
-    interactor->vacant = false;
+    tl_sensor_clear(world, &interactor->sensor);
+    interactor->needs_new_focus = false;
 }
 
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor)
 {
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
         presence->dropped |= presence->candidate;
-    tl_pairs pairs = tl_presences_in(world, &interactor->sensor);
+    tl_sensor_pairs pairs = tl_presences_in(world, &interactor->sensor);
     TL_EACH (pair, pairs)
-        tl_disqualify(world, interactor, pair->entity, TL_REASON_RESTART);
-    tl_interaction_say(world, interactor, NULL, TL_EVENT_FOCUS, TL_REASON_NONE);
-    tl_interaction_say(world, interactor, NULL, TL_EVENT_UNFOCUS, TL_REASON_RESTART);
+        tl_remove_candidate(world, interactor, pair->entity, TL_REASON_RESTART);
+    tl_interaction_emit(world, interactor, NULL, TL_EVENT_FOCUS, TL_REASON_NONE);
+    tl_interaction_emit(world, interactor, NULL, TL_EVENT_UNFOCUS, TL_REASON_RESTART);
 }

@@ -5,12 +5,12 @@
 
 static size_t size_of_nodes(const tl_graph *graph)
 {
-    return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct tl_node);
+    return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct tl_graph_node);
 }
 
-static tl_gates *create_state(tl_world *world, tl_graph *graph, tl_entity *object)
+static tl_graph_state *create_state(tl_world *world, tl_graph *graph, tl_entity *object)
 {
-    tl_gates *state = tl_heap_alloc(&world->heap, sizeof *state + size_of_nodes(graph));
+    tl_graph_state *state = tl_heap_alloc(&world->heap, sizeof *state + size_of_nodes(graph));
     state->graph = graph;
     state->object = object;
     return state;
@@ -42,16 +42,18 @@ tl_graph *tl_graph_named(const tl_world *world, const char *name)
 
 void tl_graphs_load(tl_world *world, const tl_value *graphs)
 {
-    tl_value kept = tl_value_copy(world->level, graphs);
+    tl_value kept = tl_value_copy(world->level_arena, graphs);
     TL_RESERVE(&world->heap, world->rules.graphs, kept.size);
     for (uint32_t i = 0; i < kept.size; i++) {
         tl_graph *graph = &TL_APPEND(&world->heap, world->rules.graphs);
         *graph = (tl_graph){0};
-        tl_read(&tl_graph_keys, &kept.items[i], &graph->def, world->level);
-        graph->inputs = tl_arena_alloc(world->level, graph->def.roots.count * sizeof(uint32_t *));
+        tl_read(&tl_graph_keys, &kept.items[i], &graph->def, world->level_arena);
+        graph->inputs =
+            tl_arena_alloc(world->level_arena, graph->def.roots.count * sizeof(uint32_t *));
         for (uint32_t root = 0; root < graph->def.roots.count; root++) {
             tl_texts names = graph->def.roots.items[root].gates;
-            graph->inputs[root] = tl_arena_alloc(world->level, names.count * sizeof(uint32_t));
+            graph->inputs[root] =
+                tl_arena_alloc(world->level_arena, names.count * sizeof(uint32_t));
             for (uint32_t input = 0; input < names.count; input++)
                 graph->inputs[root][input] = tl_gate_named(graph, names.items[input]);
         }
@@ -63,62 +65,63 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
 void tl_graphs_unload(tl_world *world, tl_entities everyone)
 {
     TL_EACH (entity, everyone)
-        if ((*entity)->traits)
-            tl_graphs_forget(world, *entity);
+        if ((*entity)->extras)
+            tl_free_graph_states(world, *entity);
     TL_EACH (graph, world->rules.graphs)
         tl_heap_free(&world->heap, graph->shared);
     world->rules.graphs.count = 0;
 }
 
-static tl_gates *state_for(const tl_graph *graph, const tl_entity *object)
+static tl_graph_state *state_for(const tl_graph *graph, const tl_entity *object)
 {
-    tl_gates *state = object->traits ? object->traits->gates : NULL;
+    tl_graph_state *state = object->extras ? object->extras->graph_states : NULL;
     while (state && state->graph != graph)
         state = state->next_of_object;
     return state;
 }
 
-tl_gates *tl_gates_of(const tl_graph *graph, const tl_entity *object)
+tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object)
 {
     if (!graph->def.per)
         return graph->shared;
-    tl_gates *state = object ? state_for(graph, object) : NULL;
-    return state && state->member ? state : NULL;
+    tl_graph_state *state = object ? state_for(graph, object) : NULL;
+    return state && state->is_member ? state : NULL;
 }
 
-static void join(tl_world *world, tl_graph *graph, tl_entity *object, tl_gates *state)
+static void join(tl_world *world, tl_graph *graph, tl_entity *object, tl_graph_state *state)
 {
     if (!state) {
         state = create_state(world, graph, object);
-        state->next_of_object = object->traits->gates;
-        object->traits->gates = state;
+        state->next_of_object = object->extras->graph_states;
+        object->extras->graph_states = state;
     }
     memset(state->nodes, 0, size_of_nodes(graph));
-    tl_link *previous = graph->members.last;
-    while (previous && TL_ITEM(previous, tl_gates, in_graph)->object->serial > object->serial)
+    tl_list_link *previous = graph->members.last;
+    while (previous &&
+           TL_CONTAINER_OF(previous, tl_graph_state, in_graph)->object->serial > object->serial)
         previous = previous->previous;
-    tl_link_after(&graph->members, previous, &state->in_graph);
-    state->member = true;
+    tl_list_insert_after(&graph->members, previous, &state->in_graph);
+    state->is_member = true;
 }
 
-void tl_graphs_follow(tl_world *world, tl_entity *entity)
+void tl_graphs_update_membership(tl_world *world, tl_entity *entity)
 {
     TL_EACH (graph, world->rules.graphs) {
         if (!graph->def.per)
             continue;
-        tl_gates *state = state_for(graph, entity);
+        tl_graph_state *state = state_for(graph, entity);
         bool belongs =
-            !entity->gone && entity->object == entity && tl_has_tag(entity, graph->def.per);
-        if (belongs && !(state && state->member)) {
+            !entity->despawned && entity->object == entity && tl_has_tag(entity, graph->def.per);
+        if (belongs && !(state && state->is_member)) {
             join(world, graph, entity, state);
-        } else if (!belongs && state && state->member) {
-            tl_unlink(&graph->members, &state->in_graph);
-            state->member = false;
+        } else if (!belongs && state && state->is_member) {
+            tl_list_remove(&graph->members, &state->in_graph);
+            state->is_member = false;
         }
     }
 }
 
-static tl_event event_for(const tl_gates *state, tl_event_kind kind, const char *name)
+static tl_event event_for(const tl_graph_state *state, tl_event_kind kind, const char *name)
 {
     return (tl_event){.kind = kind,
                       .graph = state->graph->def.name,
@@ -126,17 +129,18 @@ static tl_event event_for(const tl_gates *state, tl_event_kind kind, const char 
                       .entity = state->object ? state->object->name : NULL};
 }
 
-static tl_cue cue_for(const tl_gates *state)
+static tl_reaction_context cue_for(const tl_graph_state *state)
 {
-    return (tl_cue){.self = state->object, .object = state->object, .subject = state->object};
+    return (tl_reaction_context){
+        .self = state->object, .object = state->object, .subject = state->object};
 }
 
-static struct tl_node *root_node(tl_gates *state, uint32_t root)
+static struct tl_graph_node *root_node(tl_graph_state *state, uint32_t root)
 {
     return &state->nodes[state->graph->def.gates.count + root];
 }
 
-void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered)
+void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool triggered)
 {
     const tl_graph *graph = state->graph;
     if (state->nodes[gate].on == triggered)
@@ -147,25 +151,25 @@ void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered
             root_node(state, root)->on &= graph->inputs[root][i] != gate;
     tl_event event = event_for(state, TL_EVENT_GATE, graph->def.gates.items[gate].name);
     event.triggered = triggered;
-    tl_announce(world, &event, (tl_about){.subject = state->object});
+    tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
 }
 
-static void judge_gate(tl_world *world, tl_gates *state, uint32_t gate)
+static void judge_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
 {
     const tl_gate_def *def = &state->graph->def.gates.items[gate];
-    const struct tl_node *node = &state->nodes[gate];
+    const struct tl_graph_node *node = &state->nodes[gate];
     if (node->on && (def->auto_reset || def->reset_when.count == 0))
         return;
     double since = node->ran_tick
                        ? (double)(world->tick - node->ran_tick) / world->settings.tick_rate
                        : INFINITY;
-    tl_cue cue = cue_for(state);
+    tl_reaction_context cue = cue_for(state);
     cue.since = &since;
     if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &cue))
         tl_gate_set(world, state, gate, !node->on);
 }
 
-static void try_root(tl_world *world, tl_gates *state, uint32_t root, bool *used_gates)
+static void try_root(tl_world *world, tl_graph_state *state, uint32_t root, bool *used_gates)
 {
     const tl_root_def *def = &state->graph->def.roots.items[root];
     const uint32_t *inputs = state->graph->inputs[root];
@@ -181,16 +185,16 @@ static void try_root(tl_world *world, tl_gates *state, uint32_t root, bool *used
         used_gates[inputs[i]] = true;
     }
     tl_event event = event_for(state, TL_EVENT_RUN, def->name);
-    tl_announce(world, &event, (tl_about){.subject = state->object});
-    tl_cue cue = cue_for(state);
+    tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
+    tl_reaction_context cue = cue_for(state);
     cue.event = &event;
-    tl_react(world, def->reaction, &cue);
+    tl_run_reaction(world, def->reaction, &cue);
 }
 
-static void evaluate(tl_world *world, tl_gates *state)
+static void evaluate(tl_world *world, tl_graph_state *state)
 {
     const tl_graph_def *def = &state->graph->def;
-    if (state->object && !(state->member && state->object->live))
+    if (state->object && !(state->is_member && state->object->live))
         return;
     tl_arena_mark mark = tl_arena_save(world->scratch);
     bool *used = memset(tl_arena_alloc(world->scratch, def->gates.count + 1), 0, def->gates.count);
@@ -200,7 +204,7 @@ static void evaluate(tl_world *world, tl_gates *state)
         try_root(world, state, root, used);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
         if (used[gate] && def->gates.items[gate].auto_reset &&
-            !(state->object && state->object->gone))
+            !(state->object && state->object->despawned))
             tl_gate_set(world, state, gate, false);
     tl_arena_rewind(world->scratch, mark);
 }
@@ -212,8 +216,8 @@ void tl_evaluate_graphs(tl_world *world)
             continue;
         if (graph->shared)
             evaluate(world, graph->shared);
-        TL_ARRAY(tl_gates *) members = {0};
-        TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
+        TL_ARRAY(tl_graph_state *) members = {0};
+        TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
             TL_APPEND_IN(world->scratch, members) = state;
         TL_EACH (state, members)
             evaluate(world, *state);
@@ -236,7 +240,7 @@ tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity
         return tl_fail(err, TL_ERR_BAD_VALUE, "no graph is named %s",
                        tl_quote(command->graph).text);
 
-    tl_gates *state = tl_gates_of(graph, entity ? entity->object : NULL);
+    tl_graph_state *state = tl_graph_state_of(graph, entity ? entity->object : NULL);
     if (!state)
         return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
                        tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);

@@ -12,15 +12,15 @@ static const tl_interactable_def *def_of(const tl_entity *target)
 }
 
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
-             tl_reply *reply)
+             tl_reply_target *reply)
 {
     tl_event event = tl_interaction_event(TL_EVENT_DENIED, interactor, target);
     event.reason = reason;
-    event.ref = tl_keep_value(world, reply->ref);
+    event.ref = tl_event_copy_value(world, reply->ref);
     reply->ref = NULL;
-    tl_about about = tl_interaction_about(interactor, target);
+    tl_event_scope about = tl_interaction_scope(interactor, target);
     about.sender = reply->sender;
-    tl_interaction_tell(world, interactor, target, event, about);
+    tl_interaction_emit_event(world, interactor, target, event, about);
 }
 
 tl_reason tl_denial_for(tl_cause cause)
@@ -44,8 +44,8 @@ tl_reason tl_denial_for(tl_cause cause)
 
 static bool fails_when(tl_world *world, const tl_interactor *interactor, tl_entity *target)
 {
-    return tl_failing_interaction(world, def_of(target)->when, TL_EVENT_INTERACT, interactor,
-                                  target);
+    return tl_failing_interaction_condition(world, def_of(target)->when, TL_EVENT_INTERACT,
+                                            interactor, target);
 }
 
 static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity *target,
@@ -53,11 +53,11 @@ static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity
 {
     const tl_interactable *state = state_of(target);
     const tl_component_state *actor = &interactor->sensor.base;
-    tl_reason reason = tl_denial_for(tl_judge_target(world, interactor, target, force).cause);
+    tl_reason reason = tl_denial_for(tl_check_candidate(world, interactor, target, force).cause);
     if (reason && reason != TL_REASON_CONDITION)
         return reason;
     /* What it has in reach is that of the place that it was teleported from. */
-    if (!force && actor->entity->warped && actor->entity->frozen)
+    if (!force && actor->entity->teleported && actor->entity->frozen_volumes)
         return TL_REASON_OUT_OF_RANGE;
     if (def_of(target)->interactor_id > 0 && def_of(target)->interactor_id != actor->id)
         return TL_REASON_WRONG_INTERACTOR;
@@ -70,15 +70,15 @@ static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity
 
 static void tell_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
-    tl_about about = tl_interaction_about(interactor, target);
+    tl_event_scope about = tl_interaction_scope(interactor, target);
     about.uses_up = def_of(target)->single_use || def_of(target)->destroy;
-    tl_interaction_tell(world, interactor, target,
-                        tl_interaction_event(TL_EVENT_INTERACT, interactor, target), about);
+    tl_interaction_emit_event(world, interactor, target,
+                              tl_interaction_event(TL_EVENT_INTERACT, interactor, target), about);
 }
 
-void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
+void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
-    if (target->going)
+    if (target->despawning)
         return;
     bool destroys = def_of(target)->destroy;
     tell_interact(world, interactor, target);
@@ -94,39 +94,40 @@ static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target
 
     /* Before any reaction runs, so that none can win it a second time. */
     state->used |= def->single_use || def->destroy;
-    state->ready_tick = world->tick + tl_ticks(world, def->cooldown);
+    state->ready_tick = world->tick + tl_seconds_to_ticks(world, def->cooldown);
     if (def->once_per_object)
-        tl_names_add(&world->atoms, &state->used_by, actor->object->name);
+        tl_atom_set_add(&world->atoms, &state->used_by, actor->object->name);
 
     if (def->delay > 0)
         tl_timer_start_interact(world, actor, target, def->delay);
     else
         tell_interact(world, interactor, target);
     if (tl_is_used(state, actor->object->name))
-        tl_disqualify_everywhere(world, target, TL_REASON_USED, state->used ? NULL : actor->object);
+        tl_remove_candidate_everywhere(world, target, TL_REASON_USED,
+                                       state->used ? NULL : actor->object);
     if (def->destroy && def->delay == 0)
         tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
 void tl_hold_add(tl_world *world, tl_hold begun)
 {
-    tl_hold *hold = tl_pool_take(&world->heap, &world->rules.hold_pool, sizeof *hold);
+    tl_hold *hold = tl_pool_alloc(&world->heap, &world->rules.hold_pool, sizeof *hold);
     *hold = begun;
-    tl_link_last(&world->rules.holds, &hold->in_world);
-    tl_link_last(&hold->holder->holds, &hold->in_holder);
+    tl_list_append(&world->rules.holds, &hold->in_world);
+    tl_list_append(&hold->holder->holds, &hold->in_holder);
     state_of(hold->target)->hold = hold;
 }
 
 static void begin_hold(tl_world *world, tl_hold hold)
 {
-    hold.end_tick = world->tick + tl_ticks(world, def_of(hold.target)->hold);
+    hold.end_tick = world->tick + tl_seconds_to_ticks(world, def_of(hold.target)->hold);
     hold.origin = (tl_cost_origin){tl_costs_input_payer(world), world->tick};
     tl_hold_add(world, hold);
-    tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
+    tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
 }
 
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
-              tl_reply *reply)
+              tl_reply_target *reply)
 {
     tl_reason reason = objection(world, interactor, target, force);
     if (reason)
@@ -142,10 +143,10 @@ void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, boo
 tl_hold tl_hold_remove(tl_world *world, tl_hold *hold)
 {
     tl_hold ended = *hold;
-    tl_unlink(&world->rules.holds, &hold->in_world);
-    tl_unlink(&hold->holder->holds, &hold->in_holder);
+    tl_list_remove(&world->rules.holds, &hold->in_world);
+    tl_list_remove(&hold->holder->holds, &hold->in_holder);
     state_of(hold->target)->hold = NULL;
-    tl_pool_return(&world->rules.hold_pool, hold, sizeof *hold);
+    tl_pool_free(&world->rules.hold_pool, hold, sizeof *hold);
     return ended;
 }
 
@@ -154,9 +155,9 @@ void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
     if (!state_of(target)->hold)
         return;
     tl_hold hold = tl_hold_remove(world, state_of(target)->hold);
-    tl_interaction_say(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
+    tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
     tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED,
-            &(tl_reply){.sender = hold.sender});
+            &(tl_reply_target){.sender = hold.sender});
 }
 
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target)
@@ -164,7 +165,8 @@ void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity
     if (target && state_of(target)->hold && state_of(target)->hold->holder == interactor)
         tl_cancel_hold_on(world, target);
     while (!target && interactor->holds.first)
-        tl_cancel_hold_on(world, TL_ITEM(interactor->holds.first, tl_hold, in_holder)->target);
+        tl_cancel_hold_on(world,
+                          TL_CONTAINER_OF(interactor->holds.first, tl_hold, in_holder)->target);
 }
 
 static void keep_holding(tl_world *world, tl_entity *target)
@@ -175,7 +177,7 @@ static void keep_holding(tl_world *world, tl_entity *target)
     if (objection(world, hold->holder, target, hold->forced)) {
         tl_cancel_hold_on(world, target);
     } else if (world->tick >= hold->end_tick) {
-        tl_costs_follow_wait(world, hold->origin);
+        tl_costs_charge_hold_or_dwell(world, hold->origin);
         accept(world, tl_hold_remove(world, hold).holder, target);
         tl_costs_pause(world);
     }
@@ -188,5 +190,5 @@ void tl_finish_holds(tl_world *world)
         TL_APPEND_IN(world->scratch, targets) = hold->target;
     TL_EACH (target, targets)
         keep_holding(world, *target);
-    tl_settle_all(world);
+    tl_update_dirty_focus(world);
 }

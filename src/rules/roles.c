@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-tl_entity *tl_role_in(const char *name, const tl_cue *cue)
+tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *cue)
 {
     size_t size = strcspn(name, "/");
     const struct {
@@ -19,20 +19,20 @@ tl_entity *tl_role_in(const char *name, const tl_cue *cue)
     return NULL;
 }
 
-tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue)
+tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *cue)
 {
     if (name[0] != '$')
         return tl_entity_named(world, name);
     size_t size = strcspn(name, "/");
-    tl_entity *entity = cue ? tl_role_in(name, cue) : NULL;
-    if (!entity || entity->gone)
+    tl_entity *entity = cue ? tl_entity_in_role(name, cue) : NULL;
+    if (!entity || entity->despawned)
         return NULL;
     if (name[size] == '\0')
         return entity;
 
     char full[2 * TL_MAX_NAME + 2];
     snprintf(full, sizeof full, "%s%s", entity->name, name + size);
-    if (!entity->unnamed)
+    if (!entity->name_released)
         return tl_entity_named(world, full);
     /* Its names are free already, and may have been taken. */
     tl_entities tree = tl_with_descendants(world, entity);

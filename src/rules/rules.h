@@ -10,39 +10,39 @@
 #include "script/script.h"
 
 /* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
-void tl_withdraw(tl_world *world, tl_entities entities, tl_reason reason);
-void tl_withdraw_if_nowhere(tl_world *world, tl_entity *entity); /* with all that it carries */
+void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason reason);
+void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity); /* with all that it carries */
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_judge_again(tl_world *world, tl_pairs pairs, bool filters_changed);
+void tl_refilter_contacts(tl_world *world, tl_sensor_pairs pairs, bool filters_changed);
 
 /* filter.c */
-tl_verdict tl_judge_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider);
+tl_filter_result tl_filter_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider);
 
 /* despawn.c */
-void tl_refresh(tl_world *world, tl_entities tree, unsigned changed_volumes);
+void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
-void tl_entity_retire(tl_world *world, tl_entity *entity); /* once all its ties are cut */
+void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* once all its ties are cut */
 
 /* trigger.c */
-void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider);
-void tl_trigger_judge(tl_world *world, tl_contact *contact);
+void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *collider);
+void tl_trigger_filter_contact(tl_world *world, tl_contact *contact);
 void tl_trigger_admit(tl_world *world, tl_contact *contact);
-void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict);
-void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object);
-void tl_trigger_shut(tl_world *world, tl_trigger *trigger, tl_reason reason);
+void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
+void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result verdict);
+void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object);
+void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason);
 void tl_trigger_reset(tl_world *world, tl_trigger *trigger);
 tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_trigger *trigger,
                            const tl_entity *object, const tl_entity *collider);
-void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
+void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
                      tl_entity *collider);
 
 /* upkeep.c: what triggers do as time passes. */
-void tl_trigger_attend(tl_world *world, tl_trigger *trigger);
+void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger);
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger);
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period);
 void tl_finish_dwells(tl_world *world);
-void tl_keep_up_triggers(tl_world *world);
+void tl_update_triggers(tl_world *world);
 
 /* controller.c */
 void tl_trigger_activate(tl_world *world, tl_trigger *trigger, tl_entity *object);
@@ -51,46 +51,48 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                           const tl_trigger *trigger, tl_entity *object);
 
 /* candidate.c: TL_CAUSE_NONE if the target is the interactor's candidate. */
-tl_verdict tl_judge_target(tl_world *world, const tl_interactor *interactor, tl_entity *target,
-                           bool force);
-const char *tl_failing_interaction(tl_world *world, tl_texts conditions, tl_event_kind kind,
-                                   const tl_interactor *interactor, tl_entity *target);
+tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
+                                    tl_entity *target, bool force);
+const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
+                                             tl_event_kind kind, const tl_interactor *interactor,
+                                             tl_entity *target);
 bool tl_is_used(const tl_interactable *interactable, const char *object); /* or NULL */
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
 
 /* settle.c: who gets the focus. */
-void tl_area_meet(tl_world *world, tl_interactor *interactor, tl_entity *collider);
-void tl_area_part(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_unsettle(tl_world *world, tl_interactor *interactor);
-void tl_unsettle_around(tl_world *world, const tl_entity *target);
-void tl_settle(tl_world *world, tl_interactor *interactor);
-void tl_settle_all(tl_world *world);
-void tl_look_again(tl_world *world);
+void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider);
+void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
+void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor);
+void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target);
+void tl_update_focus(tl_world *world, tl_interactor *interactor);
+void tl_update_dirty_focus(tl_world *world);
+void tl_poll_interactors(tl_world *world);
 
 /* focus.c: giving it and taking it. */
 tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
                               const tl_entity *target);
-tl_about tl_interaction_about(const tl_interactor *interactor, const tl_entity *target);
-void tl_interaction_tell(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                         tl_event event, tl_about about);
-void tl_interaction_say(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                        tl_event_kind kind, tl_reason reason);
+tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target);
+void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                               tl_event event, tl_event_scope about);
+void tl_interaction_emit(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_event_kind kind, tl_reason reason);
 tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor); /* newest first */
 void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
-void tl_disqualify(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason);
-void tl_disqualify_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
-                              const tl_entity *only_for);
-void tl_interactor_shut(tl_world *world, tl_interactor *interactor, tl_reason reason);
+void tl_remove_candidate(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                         tl_reason reason);
+void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reason reason,
+                                    const tl_entity *only_for);
+void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
 /* press.c. Whoever denies a command takes its `ref`, so that it is answered once. */
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
-              tl_reply *reply);
+              tl_reply_target *reply);
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
-             tl_reply *reply);
+             tl_reply_target *reply);
 tl_reason tl_denial_for(tl_cause cause);
-void tl_interact(tl_world *world, tl_interactor *interactor, tl_entity *target);
+void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_hold_add(tl_world *world, tl_hold begun); /* these two send no event */
 tl_hold tl_hold_remove(tl_world *world, tl_hold *hold);
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
@@ -98,24 +100,29 @@ void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
 /* roles.c */
-tl_entity *tl_resolve(tl_world *world, const char *name, const tl_cue *cue);
-tl_entity *tl_role_in(const char *name, const tl_cue *cue); /* $object of $object/hand, say */
+tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *cue);
+tl_entity *tl_entity_in_role(const char *name,
+                             const tl_reaction_context *cue); /* $object of $object/hand, say */
 
 /* reaction.c */
-void tl_react(tl_world *world, tl_reaction reaction, const tl_cue *cue);
-void tl_react_with_script(tl_world *world, const char *source, const tl_cue *cue);
-void tl_act(tl_world *world, const tl_action *action, const tl_cue *cue);
+void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *cue);
+void tl_run_script_reaction(tl_world *world, const char *source, const tl_reaction_context *cue);
+void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_context *cue);
 /* All that one reaction or script sets off is one cause. Outside of any, the next one starts. */
-void tl_count_afresh(tl_world *world);
+void tl_reset_chain_if_done(tl_world *world);
 
 /* lua.c: the way into Lua. */
-tl_script *tl_open_lua(tl_world *world);                       /* made if need be */
-tl_checker tl_checker_for(tl_world *world, const tl_cue *cue); /* a cue evaluates {lua: ...} */
-tl_status tl_evaluate(tl_world *world, const char *source, const tl_cue *cue, tl_value *out,
-                      tl_error *err);
-const char *tl_failing_condition(tl_world *world, tl_texts conditions, const tl_cue *cue);
-tl_status tl_run_script(tl_world *world, const char *source, const tl_cue *cue, tl_error *err);
-void tl_report(tl_world *world, const tl_cue *cue, tl_status status, const char *message);
+tl_script *tl_ensure_lua(tl_world *world); /* made if need be */
+tl_checker tl_checker_for(tl_world *world,
+                          const tl_reaction_context *cue); /* a cue evaluates {lua: ...} */
+tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *cue,
+                          tl_value *out, tl_error *err);
+const char *tl_failing_condition(tl_world *world, tl_texts conditions,
+                                 const tl_reaction_context *cue);
+tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *cue,
+                        tl_error *err);
+void tl_report_reaction_error(tl_world *world, const tl_reaction_context *cue, tl_status status,
+                              const char *message);
 
 /* timer.c */
 tl_timer_list tl_timers_in_order(tl_world *world);           /* in the scratch arena */
@@ -126,8 +133,8 @@ void tl_timer_requeue(tl_world *world, tl_timer *timer); /* for this tick; also 
 void tl_timer_add(tl_world *world, tl_timer wanted);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
-                    tl_entity *entity, const char *name);
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *cue,
+                    double delay, tl_entity *entity, const char *name);
 void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
                              double delay);
 void tl_run_timers(tl_world *world);
@@ -135,7 +142,8 @@ void tl_run_timers(tl_world *world);
 /* graph.c */
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
 void tl_graphs_unload(tl_world *world, tl_entities everyone);
-void tl_graphs_follow(tl_world *world, tl_entity *entity); /* after its tags or object changed */
+void tl_graphs_update_membership(tl_world *world,
+                                 tl_entity *entity); /* after its tags or object changed */
 bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
@@ -147,5 +155,5 @@ uint32_t tl_gate_named(const tl_graph *graph, const char *name);
 uint32_t tl_root_named(const tl_graph *graph, const char *name);
 
 /* NULL unless the graph has state for this object; which is ignored without `per`. */
-tl_gates *tl_gates_of(const tl_graph *graph, const tl_entity *object);
-void tl_gate_set(tl_world *world, tl_gates *state, uint32_t gate, bool triggered);
+tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object);
+void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool triggered);

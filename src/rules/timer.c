@@ -26,7 +26,7 @@ tl_timer_list tl_timers_in_order(tl_world *world)
 static void seat(tl_timers *timers, uint32_t place, tl_timer *timer)
 {
     timers->queue.items[place] = timer;
-    timer->place = place;
+    timer->queue_index = place;
 }
 
 static void sift(tl_timers *timers, uint32_t place, tl_timer *timer)
@@ -64,7 +64,7 @@ enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 11 };
 
 static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
 {
-    const tl_cue *cue = &timer->cue;
+    const tl_reaction_context *cue = &timer->context;
     memcpy(out,
            (tl_entity *[]){cue->self, cue->object, cue->collider, cue->target, cue->subject,
                            timer->entity},
@@ -83,13 +83,13 @@ static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
 
 static tl_event *hold_event(tl_world *world, const tl_event *event)
 {
-    tl_event *copy = tl_pool_take(&world->heap, &world->rules.timers.events, sizeof *copy);
+    tl_event *copy = tl_pool_alloc(&world->heap, &world->rules.timers.events, sizeof *copy);
     *copy = *event;
     const char **texts[EVENT_TEXTS];
     list_texts(copy, texts);
     for (int i = 0; i < EVENT_TEXTS; i++)
         if (*texts[i])
-            *texts[i] = tl_atom_hold(&world->atoms, *texts[i]);
+            *texts[i] = tl_atom_acquire(&world->atoms, *texts[i]);
     return copy;
 }
 
@@ -100,27 +100,27 @@ static void release_event(tl_world *world, tl_event *event)
     for (int i = 0; i < EVENT_TEXTS; i++)
         if (*texts[i])
             tl_atom_release(&world->atoms, *texts[i]);
-    tl_pool_return(&world->rules.timers.events, event, sizeof *event);
+    tl_pool_free(&world->rules.timers.events, event, sizeof *event);
 }
 
 tl_timer *tl_timer_create(tl_world *world, tl_timer wanted)
 {
     tl_timers *timers = &world->rules.timers;
-    tl_timer *timer = tl_pool_take(&world->heap, &timers->pool, sizeof *timer);
+    tl_timer *timer = tl_pool_alloc(&world->heap, &timers->pool, sizeof *timer);
     *timer = wanted;
     timer->serial = ++timers->serial;
 
     tl_entity *entities[NAMED_ENTITIES];
     list_entities(timer, entities);
     for (int i = 0; i < NAMED_ENTITIES; i++)
-        tl_entity_pin(entities[i]);
-    if (timer->cue.spec)
-        timer->cue.spec->holders++;
-    timer->event = timer->cue.event ? hold_event(world, timer->cue.event) : NULL;
-    timer->cue.event = timer->event;
-    timer->cue.since = NULL;
+        tl_entity_retain(entities[i]);
+    if (timer->context.spec)
+        timer->context.spec->ref_count++;
+    timer->event = timer->context.event ? hold_event(world, timer->context.event) : NULL;
+    timer->context.event = timer->event;
+    timer->context.since = NULL;
     if (timer->name)
-        timer->name = tl_atom_hold(&world->atoms, timer->name);
+        timer->name = tl_atom_acquire(&world->atoms, timer->name);
     return timer;
 }
 
@@ -129,7 +129,8 @@ void tl_timer_add(tl_world *world, tl_timer wanted)
     tl_timers *timers = &world->rules.timers;
     tl_timer *timer = tl_timer_create(world, wanted);
     if (timer->name)
-        tl_table_add(world->tracked, &timers->named, hash_of(timer->entity, timer->name), timer);
+        tl_table_add(world->heap_allocator, &timers->named, hash_of(timer->entity, timer->name),
+                     timer);
     TL_APPEND(&world->heap, timers->queue) = timer;
     sift(timers, timers->queue.count - 1, timer);
 }
@@ -140,7 +141,7 @@ static void dequeue(tl_timers *timers, const tl_timer *timer)
         tl_table_remove(&timers->named, hash_of(timer->entity, timer->name), timer);
     tl_timer *last = timers->queue.items[--timers->queue.count];
     if (last != timer)
-        sift(timers, timer->place, last);
+        sift(timers, timer->queue_index, last);
 }
 
 void tl_timer_destroy(tl_world *world, tl_timer *timer)
@@ -148,13 +149,13 @@ void tl_timer_destroy(tl_world *world, tl_timer *timer)
     tl_entity *entities[NAMED_ENTITIES];
     list_entities(timer, entities);
     for (int i = 0; i < NAMED_ENTITIES; i++)
-        tl_entity_unpin(world, entities[i]);
-    tl_spec_release(world, timer->cue.spec);
+        tl_entity_release(world, entities[i]);
+    tl_spec_release(world, timer->context.spec);
     if (timer->event)
         release_event(world, timer->event);
     if (timer->name)
         tl_atom_release(&world->atoms, timer->name);
-    tl_pool_return(&world->rules.timers.pool, timer, sizeof *timer);
+    tl_pool_free(&world->rules.timers.pool, timer, sizeof *timer);
 }
 
 void tl_timer_remove(tl_world *world, tl_timer *timer)
@@ -187,28 +188,28 @@ void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
         tl_timer_remove(world, timer);
 }
 
-static bool has_room(tl_world *world, const tl_cue *cue)
+static bool has_room(tl_world *world, const tl_reaction_context *cue)
 {
     if (world->rules.timers.queue.count < world->limits.timers)
         return true;
     char message[80];
     snprintf(message, sizeof message, "%u timers are waiting, which is the limit (--max-timers)",
              world->limits.timers);
-    tl_report(world, cue, TL_ERR_LIMIT, message);
+    tl_report_reaction_error(world, cue, TL_ERR_LIMIT, message);
     return false;
 }
 
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue, double delay,
-                    tl_entity *entity, const char *name)
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *cue,
+                    double delay, tl_entity *entity, const char *name)
 {
-    tl_timer timer = {world->tick + tl_ticks(world, delay),
+    tl_timer timer = {world->tick + tl_seconds_to_ticks(world, delay),
                       .action = action,
-                      .cue = *cue,
+                      .context = *cue,
                       .entity = entity,
                       .name = name,
                       .origin = tl_costs_origin(world)};
     if (!world->rules.script)
-        timer.cue.event = NULL; /* only Lua can see it */
+        timer.context.event = NULL; /* only Lua can see it */
     if (has_room(world, cue))
         tl_timer_add(world, timer);
 }
@@ -217,8 +218,8 @@ void tl_timer_start(tl_world *world, const tl_action *action, const tl_cue *cue,
 void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
                              double delay)
 {
-    tl_timer_add(world, (tl_timer){world->tick + tl_ticks(world, delay),
-                                   .cue = {.self = interactor, .target = target},
+    tl_timer_add(world, (tl_timer){world->tick + tl_seconds_to_ticks(world, delay),
+                                   .context = {.self = interactor, .target = target},
                                    .origin = tl_costs_origin(world)});
 }
 
@@ -232,9 +233,9 @@ static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_co
  * door. Only the commands that are aimed at the actor wait for it. */
 static void finish_press(tl_world *world, const tl_timer *timer)
 {
-    tl_entity *actor = successor_with(world, timer->cue.self, TL_INTERACTOR);
-    tl_interact(world, (tl_interactor *)actor->components[TL_INTERACTOR],
-                successor_with(world, timer->cue.target, TL_INTERACTABLE));
+    tl_entity *actor = successor_with(world, timer->context.self, TL_INTERACTOR);
+    tl_finish_delayed_press(world, (tl_interactor *)actor->components[TL_INTERACTOR],
+                            successor_with(world, timer->context.target, TL_INTERACTABLE));
 }
 
 void tl_timer_run(tl_world *world, tl_timer *timer)
@@ -243,7 +244,7 @@ void tl_timer_run(tl_world *world, tl_timer *timer)
     world->rules.in_timer = true;
     bool waits = world->callbacks->defer_if_absent(world, *timer);
     if (!waits && timer->action)
-        tl_act(world, timer->action, &timer->cue);
+        tl_run_action(world, timer->action, &timer->context);
     else if (!waits)
         finish_press(world, timer);
     world->rules.in_timer = false;
@@ -257,9 +258,9 @@ void tl_run_timers(tl_world *world)
     while (timers->queue.count > 0 && timers->queue.items[0]->due_tick <= world->tick) {
         tl_timer *timer = timers->queue.items[0];
         dequeue(timers, timer);
-        tl_costs_follow_timer(world, timer->origin);
+        tl_costs_charge_timer(world, timer->origin);
         tl_timer_run(world, timer);
     }
     tl_costs_pause(world);
-    tl_settle_all(world);
+    tl_update_dirty_focus(world);
 }

@@ -43,21 +43,22 @@ static tl_reaction reaction_to(const tl_trigger_def *def, tl_event_kind kind)
     }
 }
 
-void tl_trigger_tell(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
+void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
                      tl_entity *collider)
 {
     const tl_component_state *state = &trigger->sensor.base;
     tl_entity *visitor = collider ? collider : object;
-    tl_announce(world, event, (tl_about){state->entity, object, .spec = state->spec});
+    tl_emit_event(world, event, (tl_event_scope){state->entity, object, .spec = state->spec});
     if (state->spec->base.debug)
-        tl_debug(world, state, tl_event_kind_name(event->kind), visitor,
-                 event->reason ? tl_reason_name(event->reason) : NULL);
+        tl_debug_log(world, state, tl_event_kind_name(event->kind), visitor,
+                     event->reason ? tl_reason_name(event->reason) : NULL);
 
     tl_reaction reaction = reaction_to(def_of(trigger), event->kind);
     if (reaction.count > 0)
-        tl_react(world, reaction,
-                 &(tl_cue){state->entity, object, collider, .spec = state->spec, .event = event,
-                           .subject = visitor ? visitor : state->entity});
+        tl_run_reaction(world, reaction,
+                        &(tl_reaction_context){state->entity, object, collider, .spec = state->spec,
+                                               .event = event,
+                                               .subject = visitor ? visitor : state->entity});
 }
 
 static void touch(tl_world *world, tl_trigger *trigger, tl_entity *object)
@@ -70,9 +71,9 @@ static void touch(tl_world *world, tl_trigger *trigger, tl_entity *object)
 static void tell_empty(tl_world *world, tl_trigger *trigger)
 {
     trigger->occupied = false;
-    tl_trigger_attend(world, trigger);
+    tl_trigger_schedule_update(world, trigger);
     tl_event event = tl_crossing_event(world, TL_EVENT_EMPTY, trigger, NULL, NULL);
-    tl_trigger_tell(world, trigger, &event, NULL, NULL);
+    tl_trigger_emit(world, trigger, &event, NULL, NULL);
 }
 
 /* Exits would undo, in the same tick, the entry that used the trigger up. */
@@ -80,13 +81,13 @@ static void spend(tl_world *world, tl_trigger *trigger)
 {
     tl_component_state *state = &trigger->sensor.base;
     state->enabled = trigger->occupied = trigger->active = false;
-    state->entity->altered = true;
-    tl_sensor_forget_all(world, &trigger->sensor);
+    state->entity->state_changed = true;
+    tl_sensor_clear(world, &trigger->sensor);
     tl_space_update(world, state->entity, 0);
     tl_event event = {.kind = TL_EVENT_DISABLED,
                       .entity = state->entity->name,
                       .component = tl_component_names[TL_TRIGGER]};
-    tl_announce(world, &event, (tl_about){.subject = state->entity});
+    tl_emit_event(world, &event, (tl_event_scope){.subject = state->entity});
 }
 
 /* A name is free before its old bearer has made its exits. To a listener the two are one, so the
@@ -94,20 +95,20 @@ static void spend(tl_world *world, tl_trigger *trigger)
  * inside gives way, so that no hit is lost. */
 static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *object)
 {
-    const tl_presence *namesake = tl_namesake_find(world, &trigger->sensor, object);
+    const tl_presence *namesake = tl_presence_find_same_name(world, &trigger->sensor, object);
     if (!namesake)
         return true;
-    tl_entity *old = namesake->who;
-    if (object->unnamed && old->serial > object->serial && !(old->is_shot && object->is_shot))
+    tl_entity *old = namesake->entity;
+    if (object->name_released && old->serial > object->serial && !(old->is_shot && object->is_shot))
         return false;
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact && contact->presence && contact->presence->who == old)
-            tl_trigger_part(world, contact,
-                            contact->parting ? contact->parting : TL_REASON_DESPAWNED);
+        if (contact && contact->presence && contact->presence->entity == old)
+            tl_trigger_end_contact(
+                world, contact, contact->exit_reason ? contact->exit_reason : TL_REASON_DESPAWNED);
     }
-    tl_trigger_see_off(world, trigger, old);
+    tl_trigger_exit_if_outside(world, trigger, old);
     return true;
 }
 
@@ -115,8 +116,8 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
 {
     tl_trigger *trigger = (tl_trigger *)contact->sensor;
     tl_entity *collider = contact->collider, *object = collider->object;
-    if (tl_namesake_find(world, &trigger->sensor, object)) {
-        tl_contact_refuse(world, contact, (tl_verdict){.cause = TL_CAUSE_PENDING});
+    if (tl_presence_find_same_name(world, &trigger->sensor, object)) {
+        tl_contact_refuse(world, contact, (tl_filter_result){.cause = TL_CAUSE_PENDING});
         if (!make_way(world, trigger, object) ||
             !(contact = tl_contact_find(world, &trigger->sensor, collider)))
             return;
@@ -127,66 +128,66 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
     touch(world, trigger, object);
 
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_ENTER, trigger, object, collider);
-    tl_trigger_tell(world, trigger, &event, object, collider);
+    tl_trigger_emit(world, trigger, &event, object, collider);
 
     tl_presence *presence = tl_presence_find(world, &trigger->sensor, object);
     if (presence && !presence->announced) {
         presence->announced = true;
         event.kind = TL_EVENT_ENTER;
         event.collider = NULL;
-        tl_trigger_tell(world, trigger, &event, object, NULL);
+        tl_trigger_emit(world, trigger, &event, object, NULL);
     }
     if (!trigger->active && tl_is_on(&trigger->sensor.base))
         tl_trigger_activate(world, trigger, object);
     if (def_of(trigger)->once && tl_is_on(&trigger->sensor.base))
         spend(world, trigger);
-    tl_trigger_attend(world, trigger);
+    tl_trigger_schedule_update(world, trigger);
 }
 
-void tl_trigger_judge(tl_world *world, tl_contact *contact)
+void tl_trigger_filter_contact(tl_world *world, tl_contact *contact)
 {
     tl_trigger *trigger = (tl_trigger *)contact->sensor;
-    tl_verdict verdict = tl_judge_collider(world, contact->sensor, contact->collider);
+    tl_filter_result verdict = tl_filter_collider(world, contact->sensor, contact->collider);
     if (verdict.cause) {
-        if (verdict.cause != contact->verdict.cause)
-            tl_debug(world, &trigger->sensor.base, "refuses", contact->collider,
-                     tl_cause_name(verdict.cause));
-        tl_trigger_expel(world, contact, verdict);
-    } else if (contact->standing == TL_REFUSED && def_of(trigger)->dwell > 0) {
-        tl_contact_stand(world, contact, TL_DWELLING);
+        if (verdict.cause != contact->refusal.cause)
+            tl_debug_log(world, &trigger->sensor.base, "refuses", contact->collider,
+                         tl_cause_name(verdict.cause));
+        tl_trigger_refuse_contact(world, contact, verdict);
+    } else if (contact->state == TL_CONTACT_REFUSED && def_of(trigger)->dwell > 0) {
+        tl_contact_set_state(world, contact, TL_CONTACT_DWELLING);
         contact->payer = tl_costs_input_payer(world);
-    } else if (contact->standing == TL_REFUSED) {
+    } else if (contact->state == TL_CONTACT_REFUSED) {
         tl_trigger_admit(world, contact);
     }
-    tl_trigger_attend(world, trigger);
+    tl_trigger_schedule_update(world, trigger);
 }
 
-void tl_trigger_meet(tl_world *world, tl_trigger *trigger, tl_entity *collider)
+void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *collider)
 {
-    tl_trigger_judge(world, tl_contact_create(world, &trigger->sensor, collider));
+    tl_trigger_filter_contact(world, tl_contact_create(world, &trigger->sensor, collider));
 }
 
 /* `event` is that of the collider's exit, if the object's follows from one. */
 static void see_off(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
 {
-    tl_entity *object = presence->who;
+    tl_entity *object = presence->entity;
     bool announced = presence->announced;
     event.kind = TL_EVENT_EXIT;
     event.collider = NULL;
-    event.reason = presence->parting;
+    event.reason = presence->exit_reason;
     tl_presence_destroy(world, presence);
     if (announced)
-        tl_trigger_tell(world, trigger, &event, object, NULL);
+        tl_trigger_emit(world, trigger, &event, object, NULL);
     if (trigger->occupied && !trigger->sensor.presences.first)
         tell_empty(world, trigger);
 }
 
-void tl_trigger_see_off(tl_world *world, tl_trigger *trigger, tl_entity *object)
+void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object)
 {
     tl_presence *presence = tl_presence_find(world, &trigger->sensor, object);
     if (presence)
-        presence->kept = false;
-    if (presence && presence->colliders == 0)
+        presence->swapping_colliders = false;
+    if (presence && presence->collider_count == 0)
         see_off(world, trigger, presence,
                 tl_crossing_event(world, TL_EVENT_EXIT, trigger, object, NULL));
 }
@@ -196,19 +197,19 @@ static void tell_exits(tl_world *world, tl_presence *presence, tl_entity *collid
                        tl_reason reason)
 {
     tl_trigger *trigger = (tl_trigger *)presence->sensor;
-    tl_entity *object = presence->who;
-    presence->parting = reason;
+    tl_entity *object = presence->entity;
+    presence->exit_reason = reason;
     touch(world, trigger, object);
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_EXIT, trigger, object, collider);
     event.reason = reason;
-    tl_trigger_tell(world, trigger, &event, object, collider);
+    tl_trigger_emit(world, trigger, &event, object, collider);
 
     presence = tl_presence_find(world, &trigger->sensor, object);
-    if (presence && presence->colliders == 0 && !presence->kept)
+    if (presence && presence->collider_count == 0 && !presence->swapping_colliders)
         see_off(world, trigger, presence, event);
 }
 
-void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason)
+void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
 {
     tl_presence *presence = contact->presence;
     tl_entity *collider = contact->collider;
@@ -217,7 +218,7 @@ void tl_trigger_part(tl_world *world, tl_contact *contact, tl_reason reason)
         tell_exits(world, presence, collider, reason);
 }
 
-void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict)
+void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result verdict)
 {
     tl_presence *presence = contact->presence;
     tl_contact_refuse(world, contact, verdict);
@@ -225,38 +226,38 @@ void tl_trigger_expel(tl_world *world, tl_contact *contact, tl_verdict verdict)
         tell_exits(world, presence, contact->collider, TL_REASON_FILTERED);
 }
 
-void tl_trigger_shut(tl_world *world, tl_trigger *trigger, tl_reason reason)
+void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)
 {
     tl_sensor *sensor = &trigger->sensor;
-    tl_pairs pairs = tl_contacts_in(world, sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
-        if (contact && !tl_sensor_takes_part(world, sensor))
-            tl_trigger_part(world, contact, reason);
+        if (contact && !tl_sensor_is_active(world, sensor))
+            tl_trigger_end_contact(world, contact, reason);
     }
     pairs = tl_presences_in(world, sensor);
     TL_EACH (pair, pairs)
-        tl_trigger_see_off(world, trigger, pair->entity);
+        tl_trigger_exit_if_outside(world, trigger, pair->entity);
     if (trigger->occupied && !sensor->presences.first)
         tell_empty(world, trigger);
-    if (trigger->active && !tl_sensor_takes_part(world, sensor))
+    if (trigger->active && !tl_sensor_is_active(world, sensor))
         tl_trigger_deactivate(world, trigger);
 }
 
 void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor *sensor = &trigger->sensor;
-    tl_pairs pairs = tl_contacts_in(world, sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, sensor, pair->entity);
-        if (contact->standing == TL_LINGERING)
+        if (contact->state == TL_CONTACT_LINGERING)
             tl_contact_destroy(world, contact);
-        else if (contact->standing != TL_REFUSED)
-            tl_contact_refuse(world, contact, (tl_verdict){.cause = TL_CAUSE_RESET});
+        else if (contact->state != TL_CONTACT_REFUSED)
+            tl_contact_refuse(world, contact, (tl_filter_result){.cause = TL_CAUSE_RESET});
     }
     while (sensor->presences.first) {
-        tl_presence *presence = TL_ITEM(sensor->presences.first, tl_presence, in_sensor);
-        touch(world, trigger, presence->who);
+        tl_presence *presence = TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor);
+        touch(world, trigger, presence->entity);
         tl_presence_destroy(world, presence);
     }
     tell_empty(world, trigger);

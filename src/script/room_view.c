@@ -5,23 +5,23 @@
 static tl_status obey_script(tl_world *world, void *command, tl_error *err)
 {
     tl_status status =
-        world->callbacks->execute(world, command, world->rules.script_cue, false, err);
-    if (world->rules.abandoned)
+        world->callbacks->execute(world, command, world->rules.script_context, false, err);
+    if (world->rules.chain_aborted)
         return tl_fail(err, TL_ERR_REACTION_LOOP, "its reactions were abandoned");
     return status;
 }
 
 tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
-    return tl_guard(world, obey_script, (void *)command, err);
+    return tl_guarded_call(world, obey_script, (void *)command, err);
 }
 
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)
 {
-    const tl_entity *seen = tl_entity_of(world, entity);
+    const tl_entity *seen = tl_entity_by_id(world, entity);
     if (!seen)
         return false;
-    const tl_traits *traits = seen->traits ? seen->traits : &(const tl_traits){0};
+    const tl_entity_extras *traits = seen->extras ? seen->extras : &(const tl_entity_extras){0};
     *out = (tl_entity_view){.name = seen->name,
                             .pos = tl_pose_now(world, seen).pos,
                             .placed = seen->placed,
@@ -46,7 +46,7 @@ uint64_t tl_view_tick(const tl_world *world)
 
 bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity)
 {
-    const tl_entity *seen = tl_entity_of(world, entity);
+    const tl_entity *seen = tl_entity_by_id(world, entity);
     return seen && tl_trigger_of(seen);
 }
 

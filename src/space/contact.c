@@ -10,7 +10,7 @@ static uint64_t hash_of(const tl_sensor *sensor, const tl_entity *entity)
 static bool is_contact(const void *item, const void *key)
 {
     const tl_contact *contact = item;
-    const tl_pair *pair = key;
+    const tl_sensor_pair *pair = key;
     return contact->sensor == pair->sensor && contact->collider == pair->entity;
 }
 
@@ -25,93 +25,97 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
         if (--patience == 0)
             return tl_table_find(&world->rules.contacts.contacts, hash_of(sensor, collider),
                                  is_contact,
-                                 &(tl_pair){(tl_sensor *)sensor, (tl_entity *)collider});
+                                 &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)collider});
     }
     return NULL;
 }
 
-void tl_contact_fetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
+void tl_contact_prefetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
 {
     uint64_t hash = hash_of(sensor, collider);
     tl_table_prefetch(&world->rules.contacts.contacts, hash);
     tl_table_prefetch(&world->rules.contacts.presences, hash);
-    tl_prefetch(TL_ITEM(collider->contacts.last, tl_contact, in_collider), sizeof(tl_contact));
-    tl_prefetch(TL_ITEM(collider->presences.last, tl_presence, in_who), sizeof(tl_presence));
-    tl_prefetch(sensor->contacts.last, sizeof(tl_link));
-    tl_prefetch(sensor->presences.last, sizeof(tl_link));
+    tl_prefetch(TL_CONTAINER_OF(collider->contacts.last, tl_contact, in_collider),
+                sizeof(tl_contact));
+    tl_prefetch(TL_CONTAINER_OF(collider->presences.last, tl_presence, in_entity),
+                sizeof(tl_presence));
+    tl_prefetch(sensor->contacts.last, sizeof(tl_list_link));
+    tl_prefetch(sensor->presences.last, sizeof(tl_list_link));
 }
 
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider)
 {
-    tl_contacts *all = &world->rules.contacts;
-    tl_contact *contact = tl_pool_take(&world->heap, &all->contact_pool, sizeof *contact);
+    tl_contact_store *all = &world->rules.contacts;
+    tl_contact *contact = tl_pool_alloc(&world->heap, &all->contact_pool, sizeof *contact);
     contact->sensor = sensor;
     contact->collider = collider;
     contact->sensor_slot = sensor->base.entity->slot;
     contact->collider_slot = collider->slot;
-    tl_link_last(&sensor->contacts, &contact->in_sensor);
-    tl_link_last(&collider->contacts, &contact->in_collider);
-    tl_table_add(world->tracked, &all->contacts, hash_of(sensor, collider), contact);
+    tl_list_append(&sensor->contacts, &contact->in_sensor);
+    tl_list_append(&collider->contacts, &contact->in_collider);
+    tl_table_add(world->heap_allocator, &all->contacts, hash_of(sensor, collider), contact);
     return contact;
 }
 
-void tl_contact_stand(tl_world *world, tl_contact *contact, tl_standing standing)
+void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state standing)
 {
-    tl_standing before = contact->standing;
+    tl_contact_state before = contact->state;
     if (!tl_is_area(contact->sensor)) {
         tl_trigger *trigger = (tl_trigger *)contact->sensor;
-        trigger->dwelling += (standing == TL_DWELLING) - (before == TL_DWELLING);
-        trigger->lingering += (standing == TL_LINGERING) - (before == TL_LINGERING);
+        trigger->dwelling_count +=
+            (standing == TL_CONTACT_DWELLING) - (before == TL_CONTACT_DWELLING);
+        trigger->lingering_count +=
+            (standing == TL_CONTACT_LINGERING) - (before == TL_CONTACT_LINGERING);
     }
-    if (standing == TL_LINGERING)
-        tl_entity_pin(contact->collider);
-    if (before == TL_LINGERING)
-        tl_entity_unpin(world, contact->collider);
-    if (before < TL_INSIDE)
+    if (standing == TL_CONTACT_LINGERING)
+        tl_entity_retain(contact->collider);
+    if (before == TL_CONTACT_LINGERING)
+        tl_entity_release(world, contact->collider);
+    if (before < TL_CONTACT_INSIDE)
         contact->since = world->tick;
-    if (standing < TL_INSIDE && contact->presence) {
-        contact->presence->colliders--;
+    if (standing < TL_CONTACT_INSIDE && contact->presence) {
+        contact->presence->collider_count--;
         contact->presence = NULL;
     }
-    if (contact->verdict.detail)
-        tl_atom_release(&world->atoms, contact->verdict.detail);
-    contact->verdict = (tl_verdict){0};
-    contact->standing = standing;
+    if (contact->refusal.detail)
+        tl_atom_release(&world->atoms, contact->refusal.detail);
+    contact->refusal = (tl_filter_result){0};
+    contact->state = standing;
 }
 
 void tl_contact_destroy(tl_world *world, tl_contact *contact)
 {
-    tl_contacts *all = &world->rules.contacts;
-    tl_contact_stand(world, contact, TL_REFUSED);
-    tl_unlink(&contact->sensor->contacts, &contact->in_sensor);
-    tl_unlink(&contact->collider->contacts, &contact->in_collider);
+    tl_contact_store *all = &world->rules.contacts;
+    tl_contact_set_state(world, contact, TL_CONTACT_REFUSED);
+    tl_list_remove(&contact->sensor->contacts, &contact->in_sensor);
+    tl_list_remove(&contact->collider->contacts, &contact->in_collider);
     tl_table_remove(&all->contacts, hash_of(contact->sensor, contact->collider), contact);
-    tl_pool_return(&all->contact_pool, contact, sizeof *contact);
+    tl_pool_free(&all->contact_pool, contact, sizeof *contact);
 }
 
-void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_verdict verdict)
+void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result verdict)
 {
     if (verdict.detail)
-        verdict.detail = tl_atom_hold(&world->atoms, verdict.detail);
+        verdict.detail = tl_atom_acquire(&world->atoms, verdict.detail);
     /* Its leash was measured to the margin, which it has no claim to now. */
-    if (!contact->verdict.cause &&
+    if (!contact->refusal.cause &&
         tl_exit_margin(contact->sensor, NULL) + tl_exit_margin(contact->sensor, contact) > 0)
         tl_space_retest(world, contact->collider);
-    tl_contact_stand(world, contact, TL_REFUSED);
-    contact->verdict = verdict;
+    tl_contact_set_state(world, contact, TL_CONTACT_REFUSED);
+    contact->refusal = verdict;
 }
 
 void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *who)
 {
-    tl_contact_stand(world, contact, TL_INSIDE);
-    contact->presence = tl_presence_of(world, contact->sensor, who);
-    contact->presence->colliders++;
+    tl_contact_set_state(world, contact, TL_CONTACT_INSIDE);
+    contact->presence = tl_ensure_presence(world, contact->sensor, who);
+    contact->presence->collider_count++;
 }
 
 double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact)
 {
-    const tl_spec *spec = sensor->base.spec;
-    if (contact && contact->standing != TL_INSIDE)
+    const tl_component_spec *spec = sensor->base.spec;
+    if (contact && contact->state != TL_CONTACT_INSIDE)
         return 0;
     if (tl_is_area(sensor))
         return spec->interactor.area.exit_margin;
@@ -121,120 +125,122 @@ double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact)
 static bool is_presence(const void *item, const void *key)
 {
     const tl_presence *presence = item;
-    const tl_pair *pair = key;
-    return presence->sensor == pair->sensor && presence->who == pair->entity;
+    const tl_sensor_pair *pair = key;
+    return presence->sensor == pair->sensor && presence->entity == pair->entity;
 }
 
 static bool is_namesake(const void *item, const void *key)
 {
     const tl_presence *presence = item;
-    const tl_pair *pair = key;
-    return presence->sensor == pair->sensor && presence->who != pair->entity &&
-           strcmp(presence->who->name, pair->entity->name) == 0;
+    const tl_sensor_pair *pair = key;
+    return presence->sensor == pair->sensor && presence->entity != pair->entity &&
+           strcmp(presence->entity->name, pair->entity->name) == 0;
 }
 
 static tl_presence *find_presence(const tl_world *world, const tl_sensor *sensor,
                                   const tl_entity *who, tl_matches *matches)
 {
     return tl_table_find(&world->rules.contacts.presences, hash_of(sensor, who), matches,
-                         &(tl_pair){(tl_sensor *)sensor, (tl_entity *)who});
+                         &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)who});
 }
 
 tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who)
 {
-    tl_presence *newest = TL_ITEM(who->presences.last, tl_presence, in_who);
+    tl_presence *newest = TL_CONTAINER_OF(who->presences.last, tl_presence, in_entity);
     if (!newest || newest->sensor == sensor)
         return newest;
     return find_presence(world, sensor, who, is_presence);
 }
 
-tl_presence *tl_namesake_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who)
+tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
+                                        const tl_entity *who)
 {
     return sensor->presences.first ? find_presence(world, sensor, who, is_namesake) : NULL;
 }
 
-tl_presence *tl_presence_of(tl_world *world, tl_sensor *sensor, tl_entity *who)
+tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *who)
 {
-    tl_contacts *all = &world->rules.contacts;
+    tl_contact_store *all = &world->rules.contacts;
     tl_presence *presence = tl_presence_find(world, sensor, who);
     if (presence)
         return presence;
-    presence = tl_pool_take(&world->heap, &all->presence_pool, sizeof *presence);
+    presence = tl_pool_alloc(&world->heap, &all->presence_pool, sizeof *presence);
     *presence = (tl_presence){sensor, who, .since = world->tick};
-    tl_link_last(&sensor->presences, &presence->in_sensor);
-    tl_link_last(&who->presences, &presence->in_who);
-    tl_table_add(world->tracked, &all->presences, hash_of(sensor, who), presence);
+    tl_list_append(&sensor->presences, &presence->in_sensor);
+    tl_list_append(&who->presences, &presence->in_entity);
+    tl_table_add(world->heap_allocator, &all->presences, hash_of(sensor, who), presence);
     return presence;
 }
 
 void tl_presence_destroy(tl_world *world, tl_presence *presence)
 {
-    tl_contacts *all = &world->rules.contacts;
-    tl_unlink(&presence->sensor->presences, &presence->in_sensor);
-    tl_unlink(&presence->who->presences, &presence->in_who);
-    tl_table_remove(&all->presences, hash_of(presence->sensor, presence->who), presence);
-    tl_pool_return(&all->presence_pool, presence, sizeof *presence);
+    tl_contact_store *all = &world->rules.contacts;
+    tl_list_remove(&presence->sensor->presences, &presence->in_sensor);
+    tl_list_remove(&presence->entity->presences, &presence->in_entity);
+    tl_table_remove(&all->presences, hash_of(presence->sensor, presence->entity), presence);
+    tl_pool_free(&all->presence_pool, presence, sizeof *presence);
 }
 
-void tl_sensor_forget_all(tl_world *world, tl_sensor *sensor)
+void tl_sensor_clear(tl_world *world, tl_sensor *sensor)
 {
     while (sensor->contacts.first)
-        tl_contact_destroy(world, TL_ITEM(sensor->contacts.first, tl_contact, in_sensor));
+        tl_contact_destroy(world, TL_CONTAINER_OF(sensor->contacts.first, tl_contact, in_sensor));
     while (sensor->presences.first)
-        tl_presence_destroy(world, TL_ITEM(sensor->presences.first, tl_presence, in_sensor));
+        tl_presence_destroy(world,
+                            TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor));
 }
 
 static bool pair_precedes(const void *first, const void *second)
 {
-    const tl_pair *a = first, *b = second;
+    const tl_sensor_pair *a = first, *b = second;
     if (a->sensor == b->sensor)
         return a->entity->serial < b->entity->serial;
-    return tl_sensor_rank(a->sensor) < tl_sensor_rank(b->sensor);
+    return tl_sensor_creation_order(a->sensor) < tl_sensor_creation_order(b->sensor);
 }
 
-static tl_pairs sorted(tl_world *world, tl_pairs pairs)
+static tl_sensor_pairs sorted(tl_world *world, tl_sensor_pairs pairs)
 {
     TL_SORT(world->scratch, pairs, pair_precedes);
     return pairs;
 }
 
-tl_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor)
+tl_sensor_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor)
 {
-    tl_pairs pairs = {0};
+    tl_sensor_pairs pairs = {0};
     TL_EACH_LINKED (tl_contact, contact, sensor->contacts, in_sensor)
-        TL_APPEND_IN(world->scratch, pairs) = (tl_pair){sensor, contact->collider};
+        TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){sensor, contact->collider};
     return sorted(world, pairs);
 }
 
-tl_pairs tl_presences_in(tl_world *world, tl_sensor *sensor)
+tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor)
 {
-    tl_pairs pairs = {0};
+    tl_sensor_pairs pairs = {0};
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
-        TL_APPEND_IN(world->scratch, pairs) = (tl_pair){sensor, presence->who};
+        TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){sensor, presence->entity};
     return sorted(world, pairs);
 }
 
-tl_pairs tl_contacts_of(tl_world *world, tl_entities colliders)
+tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders)
 {
-    tl_pairs pairs = {0};
+    tl_sensor_pairs pairs = {0};
     TL_EACH (collider, colliders)
         TL_EACH_LINKED (tl_contact, contact, (*collider)->contacts, in_collider)
-            TL_APPEND_IN(world->scratch, pairs) = (tl_pair){contact->sensor, *collider};
+            TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){contact->sensor, *collider};
     return sorted(world, pairs);
 }
 
-tl_pairs tl_presences_of(tl_world *world, tl_entities entities)
+tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities)
 {
-    tl_pairs pairs = {0};
+    tl_sensor_pairs pairs = {0};
     TL_EACH (entity, entities)
-        TL_EACH_LINKED (tl_presence, presence, (*entity)->presences, in_who)
-            TL_APPEND_IN(world->scratch, pairs) = (tl_pair){presence->sensor, *entity};
+        TL_EACH_LINKED (tl_presence, presence, (*entity)->presences, in_entity)
+            TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){presence->sensor, *entity};
     return sorted(world, pairs);
 }
 
 static const tl_sensor *trigger_sensor(const tl_world *world, tl_entity_id id)
 {
-    const tl_entity *entity = tl_entity_existing(world, id);
+    const tl_entity *entity = tl_existing_entity_by_id(world, id);
     return entity ? (const tl_sensor *)tl_trigger_of(entity) : NULL;
 }
 
@@ -245,13 +251,13 @@ void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity
     if (sensor)
         TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
             if (presence->announced)
-                visit(context, tl_id_of(world, presence->who));
+                visit(context, tl_id_of(world, presence->entity));
 }
 
 bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
 {
     const tl_sensor *sensor = trigger_sensor(world, trigger);
-    const tl_entity *who = sensor ? tl_entity_of(world, object) : NULL;
+    const tl_entity *who = sensor ? tl_entity_by_id(world, object) : NULL;
     const tl_presence *presence = who ? tl_presence_find(world, sensor, who) : NULL;
     return presence && presence->announced;
 }

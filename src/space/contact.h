@@ -34,30 +34,30 @@
 typedef enum tl_cause { TL_CAUSES(TL_CAUSE_ENUMERATOR) } tl_cause;
 #undef TL_CAUSE_ENUMERATOR
 
-typedef struct tl_verdict {
+typedef struct tl_filter_result {
     tl_cause cause;
     const char *detail; /* the condition that failed, or the name of what blocks */
-} tl_verdict;
+} tl_filter_result;
 
-typedef enum tl_standing {
-    TL_REFUSED, /* by a filter, or forgotten by `reset` */
-    TL_DWELLING,
-    TL_INSIDE,
-    TL_LINGERING /* disabled or despawned, and waiting for the trigger's sweep */
-} tl_standing;
+typedef enum tl_contact_state {
+    TL_CONTACT_REFUSED, /* by a filter, or forgotten by `reset` */
+    TL_CONTACT_DWELLING,
+    TL_CONTACT_INSIDE,
+    TL_CONTACT_LINGERING /* disabled or despawned, and waiting for the trigger's sweep */
+} tl_contact_state;
 
 /* An object in a trigger, or an interactable in an area. */
 typedef struct tl_presence {
     tl_sensor *sensor;
-    tl_entity *who;
-    tl_link in_sensor, in_who;
-    uint64_t since;     /* trigger: the tick of entry; area: the order of becoming a candidate */
-    uint64_t focus_age; /* the order of taking the focus */
-    uint32_t colliders;
-    tl_reason parting; /* why its last collider left */
+    tl_entity *entity;
+    tl_list_link in_sensor, in_entity;
+    uint64_t since;       /* trigger: the tick of entry; area: the order of becoming a candidate */
+    uint64_t focus_order; /* the order of taking the focus */
+    uint32_t collider_count;
+    tl_reason exit_reason; /* why its last collider left */
     bool announced;
-    bool kept; /* another of its colliders enters in this round */
-    bool candidate, newcomer, focused, dropped, forced;
+    bool swapping_colliders; /* another of its colliders enters in this round */
+    bool candidate, new_candidate, focused, dropped, forced;
 } tl_presence;
 
 /* A collider that overlaps a sensor. */
@@ -65,51 +65,52 @@ typedef struct tl_contact {
     tl_sensor *sensor;
     tl_entity *collider;
     uint32_t sensor_slot, collider_slot; /* so that both can be fetched before either is read */
-    tl_link in_sensor, in_collider;
+    tl_list_link in_sensor, in_collider;
     tl_presence *presence; /* while inside or lingering */
     uint64_t since;        /* the tick in which it got its standing */
     uint64_t payer;        /* of one that dwells: whose input began that, or 0 */
-    tl_standing standing;
-    tl_reason parting;  /* of one that lingers */
-    tl_verdict verdict; /* of one that is refused; its detail is an atom */
+    tl_contact_state state;
+    tl_reason exit_reason;    /* of one that lingers */
+    tl_filter_result refusal; /* of one that is refused; its detail is an atom */
 } tl_contact;
 
 /* A reaction may end any contact, so those still to be dealt with are remembered as pairs. */
-typedef struct tl_pair {
+typedef struct tl_sensor_pair {
     tl_sensor *sensor;
     tl_entity *entity;
-} tl_pair;
+} tl_sensor_pair;
 
-typedef TL_ARRAY(tl_pair) tl_pairs;
+typedef TL_ARRAY(tl_sensor_pair) tl_sensor_pairs;
 
 /* contact.c: bookkeeping only. None of these sends an event. */
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider);
 /* Asks for the memory that making or ending this contact will touch. */
-void tl_contact_fetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
+void tl_contact_prefetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider);
 void tl_contact_destroy(tl_world *world, tl_contact *contact);
-void tl_contact_stand(tl_world *world, tl_contact *contact, tl_standing standing);
-void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_verdict verdict);
+void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state standing);
+void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result verdict);
 void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *who);
 double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact); /* contact may be NULL */
 
 tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who);
-tl_presence *tl_namesake_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who);
-tl_presence *tl_presence_of(tl_world *world, tl_sensor *sensor,
-                            tl_entity *who); /* made if need be */
+tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
+                                        const tl_entity *who);
+tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor,
+                                tl_entity *who); /* made if need be */
 void tl_presence_destroy(tl_world *world, tl_presence *presence);
-void tl_sensor_forget_all(tl_world *world, tl_sensor *sensor);
+void tl_sensor_clear(tl_world *world, tl_sensor *sensor);
 
 /* In the scratch arena, by sensor and then entity in order of creation. */
-tl_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor);
-tl_pairs tl_presences_in(tl_world *world, tl_sensor *sensor);
-tl_pairs tl_contacts_of(tl_world *world, tl_entities colliders);
-tl_pairs tl_presences_of(tl_world *world, tl_entities entities);
+tl_sensor_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor);
+tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor);
+tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders);
+tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities);
 
 /* filter.c. Blindness comes of keys that only `configure` changes, so such pairs get no contact. */
 const char *tl_cause_name(tl_cause cause);
-tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
-bool tl_sensor_takes_part(const tl_world *world, const tl_sensor *sensor);
-bool tl_collider_takes_part(const tl_world *world, const tl_sensor *sensor,
-                            const tl_entity *collider);
+tl_cause tl_ignore_cause(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
+bool tl_sensor_is_active(const tl_world *world, const tl_sensor *sensor);
+bool tl_collider_is_active(const tl_world *world, const tl_sensor *sensor,
+                           const tl_entity *collider);

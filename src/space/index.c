@@ -5,7 +5,7 @@
 #define PIECE_METRES 16.0
 enum { FIRST_PIECES = 64 }; /* at most, before any is halved */
 
-const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume volume)
+const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume)
 {
     if (volume > TL_VOLUME_AREA)
         return &entity->shape;
@@ -19,7 +19,7 @@ static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
                             fabs(a.z - b.z));
     tl_vec3 low = {tl_min(a.x, b.x) - reach, tl_min(a.y, b.y) - reach, tl_min(a.z, b.z) - reach};
     tl_vec3 high = {tl_max(a.x, b.x) + reach, tl_max(a.y, b.y) + reach, tl_max(a.z, b.z) + reach};
-    return tl_aabb_around((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
+    return tl_aabb_from_bounds((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
 /* Where a path's boxes go, and the index that they are to meet. */
@@ -54,12 +54,12 @@ static void cover_leg(const covering *c, tl_bounds shape, tl_vec3 from, tl_vec3 
 }
 
 /* How far the track strays from its end, or infinity if it makes a jump that matters. */
-static double stray(const tl_world *world, const tl_motion *motion, tl_track track)
+static double stray(const tl_world *world, const tl_entity_motion *motion, tl_track track)
 {
     double metres = 0;
     for (const tl_waypoint *point = track.first; point < track.last; point++) {
         if (!tl_quat_equal(point->pose.rot, track.last->pose.rot) &&
-            !(motion->round && tl_is_yaw_only(point[1].pose.rot, world->settings.up)))
+            !(motion->ignores_yaw && tl_is_yaw_only(point[1].pose.rot, world->settings.up)))
             return INFINITY;
         metres = tl_max(metres, tl_length(tl_sub(point->pose.pos, track.last->pose.pos)));
     }
@@ -69,26 +69,26 @@ static double stray(const tl_world *world, const tl_motion *motion, tl_track tra
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
                    const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes)
 {
-    const tl_motion *motion = tl_motion_of(world, entity);
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
     tl_bounds bounds = tl_shape_bounds(shape, entity->rot);
     boxes->count = 0;
-    if (!entity->trip) {
-        tl_vec3 from = tl_is_gliding(world, motion) ? motion->from : motion->pos;
+    if (!entity->path) {
+        tl_vec3 from = tl_is_moving_linearly(world, motion) ? motion->from : motion->pos;
         tl_vec3 step = tl_sub(motion->pos, from);
         if (tl_dot(step, step) > PIECE_METRES * PIECE_METRES) {
             cover_leg(&(covering){heap, boxes, grid}, bounds, from, motion->pos);
             from = motion->pos;
         }
-        TL_APPEND(heap, *boxes) = cover(bounds, from, motion->pos, motion->leash);
+        TL_APPEND(heap, *boxes) = cover(bounds, from, motion->pos, motion->safe_distance);
         return;
     }
 
     tl_waypoint spare[2];
     tl_track track = tl_track_of(world, entity, spare);
-    if (tl_leaves_at_once(track))
+    if (tl_starts_with_teleport(track))
         track.first++;
     double reach = stray(world, motion, track);
-    if (reach > TL_LEASH_METRES) {
+    if (reach > TL_SAFE_DISTANCE_MAX_METRES) {
         reach = 0;
         for (const tl_waypoint *point = track.first; point < track.last; point++) {
             tl_vec3 to = point[point[1].at.time > point->at.time].pose.pos;
@@ -96,47 +96,49 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
                       point->pose.pos, to);
         }
     }
-    TL_APPEND(heap, *boxes) = cover(bounds, motion->pos, motion->pos, tl_max(reach, motion->leash));
+    TL_APPEND(heap, *boxes) =
+        cover(bounds, motion->pos, motion->pos, tl_max(reach, motion->safe_distance));
 }
 
 void tl_mark_stale(tl_world *world, uint32_t slot)
 {
-    tl_motion *motion = &world->population.motions.items[slot];
-    for (unsigned left = motion->volumes & ~motion->stale; left; left &= left - 1)
+    tl_entity_motion *motion = &world->entities.motions.items[slot];
+    for (unsigned left = motion->volumes & ~motion->stale_volumes; left; left &= left - 1)
         TL_APPEND(&world->heap, world->space.indexes[__builtin_ctz(left)].stale) = slot;
-    motion->stale |= motion->volumes;
+    motion->stale_volumes |= motion->volumes;
 }
 
-static void enter(tl_world *world, tl_volume volume, tl_entity *entity, bool with_legs)
+static void enter(tl_world *world, tl_volume_kind volume, tl_entity *entity, bool with_legs)
 {
-    tl_index *index = &world->space.indexes[volume];
+    tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
     /* A sensor's legs are there to be found by colliders. A collider's are not used. */
     static const tl_grid nothing;
-    tl_volume seen = volume == TL_VOLUME_AREA ? TL_VOLUME_HANDLE : TL_VOLUME_BODY;
+    tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
                   with_legs ? &world->space.indexes[seen].grid : &nothing, boxes);
     const tl_aabb *rest = &boxes->items[--boxes->count];
-    uint32_t *berth = &entity->berths[volume];
+    uint32_t *berth = &entity->proxy_ids[volume];
     *berth = *berth ? tl_grid_move(&world->heap, &index->grid, *berth, rest, entity->slot)
                     : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
     for (uint32_t i = 0; with_legs && i < boxes->count; i++) {
         uint32_t leg = tl_grid_add(&world->heap, &index->grid, &boxes->items[i], entity->slot);
-        TL_APPEND(&world->heap, index->legs) = leg;
+        TL_APPEND(&world->heap, index->path_proxies) = leg;
     }
 }
 
 /* Each pass asks for what the next will read. */
-static void enter_batch(tl_world *world, tl_volume volume, const uint32_t *slots, uint32_t count)
+static void enter_batch(tl_world *world, tl_volume_kind volume, const uint32_t *slots,
+                        uint32_t count)
 {
     const tl_grid *grid = &world->space.indexes[volume].grid;
     bool is_sensor = volume <= TL_VOLUME_AREA;
-    tl_entity *entities[TL_BATCH];
+    tl_entity *entities[TL_SEARCH_BATCH];
     for (uint32_t i = 0; i < count; i++)
-        entities[i] = tl_entity_fetch(world, slots[i], sizeof(tl_entity));
-    for (tl_grid_depth depth = 0; depth < TL_GRID_DEPTHS; depth++) {
+        entities[i] = tl_entity_prefetch(world, slots[i], sizeof(tl_entity));
+    for (tl_grid_prefetch_stage depth = 0; depth < TL_PREFETCH_STAGES; depth++) {
         for (uint32_t i = 0; i < count; i++) {
-            tl_grid_fetch(grid, entities[i]->berths[volume], depth);
+            tl_grid_prefetch(grid, entities[i]->proxy_ids[volume], depth);
             if (is_sensor && depth == 0)
                 tl_prefetch(entities[i]->components[volume], sizeof(tl_sensor));
         }
@@ -146,21 +148,21 @@ static void enter_batch(tl_world *world, tl_volume volume, const uint32_t *slots
 }
 
 /* A roused collider looks for its sensors itself, so a search has no need to find it. */
-static void catch_up(tl_world *world, tl_volume volume, bool for_search)
+static void catch_up(tl_world *world, tl_volume_kind volume, bool for_search)
 {
     tl_slots *stale = &world->space.indexes[volume].stale;
     bool spare_roused = for_search && volume > TL_VOLUME_AREA;
-    uint32_t kept = 0, batch[TL_BATCH], count = 0;
+    uint32_t kept = 0, batch[TL_SEARCH_BATCH], count = 0;
     TL_EACH (slot, *stale) {
-        tl_motion *motion = &world->population.motions.items[*slot];
-        if (spare_roused && motion->roused) {
+        tl_entity_motion *motion = &world->entities.motions.items[*slot];
+        if (spare_roused && motion->dirty) {
             stale->items[kept++] = *slot;
             continue;
         }
-        motion->stale &= ~(1U << volume);
+        motion->stale_volumes &= ~(1U << volume);
         if (motion->volumes >> volume & 1)
             batch[count++] = *slot;
-        if (count == TL_BATCH) {
+        if (count == TL_SEARCH_BATCH) {
             enter_batch(world, volume, batch, count);
             count = 0;
         }
@@ -172,41 +174,43 @@ static void catch_up(tl_world *world, tl_volume volume, bool for_search)
 void tl_indexes_prepare(tl_world *world)
 {
     unsigned roused = 0;
-    TL_EACH (slot, world->space.roused) {
-        const tl_motion *motion = &world->population.motions.items[*slot];
+    TL_EACH (slot, world->space.dirty) {
+        const tl_entity_motion *motion = &world->entities.motions.items[*slot];
         roused |= motion->volumes;
-        if (motion->volumes & ~motion->stale)
+        if (motion->volumes & ~motion->stale_volumes)
             tl_mark_stale(world, *slot);
     }
-    unsigned colliders = TL_BODY_BIT | (world->space.shells_seen ? TL_SHELL_BIT : 0);
-    unsigned searched =
-        (roused & colliders ? TL_TRIGGER_BIT : 0) | (roused & TL_TRIGGER_BIT ? colliders : 0) |
-        (roused & TL_HANDLE_BIT ? TL_AREA_BIT : 0) | (roused & TL_AREA_BIT ? TL_HANDLE_BIT : 0);
+    unsigned colliders =
+        TL_COLLIDER_BIT | (world->space.any_hits_triggers ? TL_TRIGGER_COLLIDER_BIT : 0);
+    unsigned searched = (roused & colliders ? TL_TRIGGER_BIT : 0) |
+                        (roused & TL_TRIGGER_BIT ? colliders : 0) |
+                        (roused & TL_INTERACTABLE_BIT ? TL_AREA_BIT : 0) |
+                        (roused & TL_AREA_BIT ? TL_INTERACTABLE_BIT : 0);
     /* Colliders first, since a sensor's path is cut into pieces by where they are. */
-    for (tl_volume volume = TL_VOLUME_COUNT; volume-- > 0;)
+    for (tl_volume_kind volume = TL_VOLUME_COUNT; volume-- > 0;)
         if (searched >> volume & 1)
             catch_up(world, volume, true);
 }
 
-void tl_indexes_tidy(tl_world *world)
+void tl_indexes_remove_paths(tl_world *world)
 {
-    for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++) {
-        tl_index *index = &world->space.indexes[volume];
-        TL_EACH (leg, index->legs)
+    for (tl_volume_kind volume = 0; volume < TL_VOLUME_COUNT; volume++) {
+        tl_spatial_index *index = &world->space.indexes[volume];
+        TL_EACH (leg, index->path_proxies)
             tl_grid_remove(&index->grid, *leg);
-        index->legs.count = 0;
+        index->path_proxies.count = 0;
     }
 }
 
-const tl_grid_search *tl_bodies_near(tl_world *world, tl_vec3 from, tl_vec3 to)
+const tl_grid_search *tl_colliders_near_line(tl_world *world, tl_vec3 from, tl_vec3 to)
 {
     tl_space *space = &world->space;
-    catch_up(world, TL_VOLUME_BODY, false);
-    const tl_grid *grid = &space->indexes[TL_VOLUME_BODY].grid;
+    catch_up(world, TL_VOLUME_COLLIDER, false);
+    const tl_grid *grid = &space->indexes[TL_VOLUME_COLLIDER].grid;
     space->boxes.count = 0;
     cover_leg(&(covering){&world->heap, &space->boxes, grid}, (tl_bounds){.min = {0}}, from, to);
     TL_EACH (box, space->boxes)
-        TL_APPEND(&world->heap, space->sight.probes) = (tl_probe){*box, grid, 0};
-    tl_grid_search_run(&world->heap, &space->sight);
-    return &space->sight;
+        TL_APPEND(&world->heap, space->sight_search.queries) = (tl_grid_query){*box, grid, 0};
+    tl_grid_search_run(&world->heap, &space->sight_search);
+    return &space->sight_search;
 }

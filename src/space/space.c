@@ -3,30 +3,30 @@
 
 enum { MAX_LANES = 64 };
 
-void tl_space_open(tl_world *world, tl_workers workers)
+void tl_space_init(tl_world *world, tl_workers workers)
 {
     if (!workers.run || workers.lanes == 0)
         workers.lanes = 1;
     if (workers.lanes > MAX_LANES)
         workers.lanes = MAX_LANES;
     tl_space *space = &world->space;
-    space->lanes = tl_heap_alloc(&world->heap, workers.lanes * sizeof *space->lanes);
+    space->threads = tl_heap_alloc(&world->heap, workers.lanes * sizeof *space->threads);
     space->workers = workers;
     for (uint32_t i = 0; i < workers.lanes; i++)
-        space->lanes[i].heap.allocator = world->heap.allocator;
+        space->threads[i].heap.allocator = world->heap.allocator;
 }
 
-void tl_space_close(tl_space *space)
+void tl_space_destroy(tl_space *space)
 {
     for (uint32_t i = 0; i < space->workers.lanes; i++)
-        tl_heap_free_all(&space->lanes[i].heap);
+        tl_heap_free_all(&space->threads[i].heap);
 }
 
 void tl_world_use_portable_code(tl_world *world)
 {
-    world->space.sight.portable = true;
+    world->space.sight_search.portable = true;
     for (uint32_t i = 0; i < world->space.workers.lanes; i++)
-        world->space.lanes[i].search.portable = true;
+        world->space.threads[i].search.portable = true;
 }
 
 static unsigned volumes_of(tl_entity *entity)
@@ -41,53 +41,53 @@ static unsigned volumes_of(tl_entity *entity)
     if (tl_is_on(entity->components[TL_INTERACTOR]))
         volumes |= TL_AREA_BIT;
     if (has_shape)
-        volumes |= trigger && !trigger->sensor.area ? TL_SHELL_BIT : TL_BODY_BIT;
-    if (has_shape && tl_target_of(entity))
-        volumes |= TL_HANDLE_BIT;
+        volumes |= trigger && !trigger->sensor.area ? TL_TRIGGER_COLLIDER_BIT : TL_COLLIDER_BIT;
+    if (has_shape && tl_interactable_entity_of(entity))
+        volumes |= TL_INTERACTABLE_BIT;
     return volumes;
 }
 
 void tl_space_retest(tl_world *world, tl_entity *entity)
 {
-    tl_space_rouse(&world->space, tl_motion_of(world, entity), entity->slot, 0);
+    tl_space_mark_dirty(&world->space, tl_motion_of(world, entity), entity->slot, 0);
 }
 
 void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed)
 {
-    tl_motion *motion = tl_motion_of(world, entity);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
     unsigned before = motion->volumes, now = volumes_of(entity);
     motion->volumes = now;
-    for (tl_volume volume = 0; volume < TL_VOLUME_COUNT; volume++) {
-        if (entity->berths[volume] && !(now >> volume & 1)) {
-            tl_grid_remove(&world->space.indexes[volume].grid, entity->berths[volume]);
-            entity->berths[volume] = 0;
+    for (tl_volume_kind volume = 0; volume < TL_VOLUME_COUNT; volume++) {
+        if (entity->proxy_ids[volume] && !(now >> volume & 1)) {
+            tl_grid_remove(&world->space.indexes[volume].grid, entity->proxy_ids[volume]);
+            entity->proxy_ids[volume] = 0;
         }
     }
 
     unsigned disturbed = now & (changed | ~before);
     if (disturbed) {
-        entity->fresh = true;
+        entity->needs_overlap_test = true;
         tl_space_retest(world, entity);
         tl_mark_stale(world, entity->slot);
     }
-    if (disturbed && tl_is_reacting(world)) {
-        if (!entity->frozen)
+    if (disturbed && tl_is_too_late_for_search(world)) {
+        if (!entity->frozen_volumes)
             TL_APPEND(&world->heap, world->space.frozen) = entity;
-        entity->frozen |= disturbed;
+        entity->frozen_volumes |= disturbed;
     }
-    entity->warped &= entity->fresh;
-    tl_motion_review(world, entity);
+    entity->teleported &= entity->needs_overlap_test;
+    tl_update_motion_flags(world, entity);
 }
 
-void tl_space_thaw(tl_world *world)
+void tl_space_unfreeze(tl_world *world)
 {
     TL_EACH (frozen, world->space.frozen) {
         tl_entity *entity = *frozen;
-        entity->fresh = entity->frozen != 0;
-        entity->warped &= entity->fresh;
-        entity->frozen = 0;
+        entity->needs_overlap_test = entity->frozen_volumes != 0;
+        entity->teleported &= entity->needs_overlap_test;
+        entity->frozen_volumes = 0;
         tl_space_retest(world, entity);
-        tl_motion_review(world, entity);
+        tl_update_motion_flags(world, entity);
     }
     world->space.frozen.count = 0;
 }

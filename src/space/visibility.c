@@ -15,10 +15,10 @@ static bool is_owned(const tl_world *world, const char *owner, const tl_entity *
     return named ? named->object == collider->object : strcmp(owner, collider->object->name) == 0;
 }
 
-tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
+tl_cause tl_ignore_cause(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
 {
     const tl_entity *self = sensor->base.entity;
-    const tl_spec *spec = sensor->base.spec;
+    const tl_component_spec *spec = sensor->base.spec;
     if (self->object == collider->object)
         return TL_CAUSE_OWN_OBJECT;
     if (!tl_is_area(sensor) && spec->trigger.owner &&
@@ -26,7 +26,7 @@ tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_e
         return TL_CAUSE_OWNER;
     if (!tl_has_layer(&spec->layers, collider))
         return TL_CAUSE_LAYER;
-    if (tl_motion_of(world, collider)->volumes & TL_SHELL_BIT &&
+    if (tl_motion_of(world, collider)->volumes & TL_TRIGGER_COLLIDER_BIT &&
         !tl_filter_of(sensor)->hits_triggers)
         return TL_CAUSE_TRIGGER;
     if (!tl_is_area(sensor) && collider->is_static &&
@@ -35,13 +35,13 @@ tl_cause tl_blindness(const tl_world *world, const tl_sensor *sensor, const tl_e
     return TL_CAUSE_NONE;
 }
 
-bool tl_sensor_takes_part(const tl_world *world, const tl_sensor *sensor)
+bool tl_sensor_is_active(const tl_world *world, const tl_sensor *sensor)
 {
     return tl_motion_of(world, sensor->base.entity)->volumes & tl_sensor_bit(sensor);
 }
 
-bool tl_collider_takes_part(const tl_world *world, const tl_sensor *sensor,
-                            const tl_entity *collider)
+bool tl_collider_is_active(const tl_world *world, const tl_sensor *sensor,
+                           const tl_entity *collider)
 {
     return tl_motion_of(world, collider)->volumes & tl_bits_seen_by(sensor);
 }

@@ -51,7 +51,7 @@ bool tl_check_identity(tl_archive *archive, uint64_t identity, bool is_held)
 
 bool tl_check_hidden(tl_archive *archive, const tl_value *overrides, const tl_value *gates)
 {
-    if (!tl_overrides_are_sound(archive->world, overrides))
+    if (!tl_overrides_are_valid(archive->world, overrides))
         return tl_damaged(archive, "its overrides are not pairs of usable values");
     return tl_check_gate_rows(archive, gates);
 }
@@ -90,7 +90,7 @@ bool tl_load_absent(tl_archive *archive, const tl_value *map)
         return tl_damaged(archive, "it is neither a player nor an entity");
 
     tl_absent *record = tl_absent_create(world, row.name, row.account);
-    record->prefab = row.prefab ? tl_atom_hold(&world->atoms, row.prefab) : NULL;
+    record->prefab = row.prefab ? tl_atom_acquire(&world->atoms, row.prefab) : NULL;
     record->pose = row.pose;
     record->placed = row.account && !row.nowhere;
     tl_absent_add(world, record);
@@ -128,9 +128,9 @@ void tl_save_players(tl_archive *archive, tl_value *section)
                           player->entity,    player->was_remembered,
                           player->forgotten, .definitions = unpacked(arena, player->definitions)};
         if (player->token_tags.count > 0)
-            row.token_tags = tl_names_value(arena, &player->token_tags);
+            row.token_tags = tl_atom_set_to_value(arena, &player->token_tags);
         if (player->own_vars.count > 0)
-            row.own_vars = tl_names_value(arena, &player->own_vars);
+            row.own_vars = tl_atom_set_to_value(arena, &player->own_vars);
         if (player->spare)
             row.spare = unpacked(arena, player->spare->parts);
         tl_section_add_row(archive, section, player_columns, &row);
@@ -170,16 +170,16 @@ bool tl_load_player(tl_archive *archive, const tl_value *map)
         (row.account && tl_player_with_account(world, row.account)) ||
         (namesake && namesake != record) || (record && row.entity && !row.forgotten))
         return tl_damaged(archive, "player %s is given twice", tl_quote(row.name).text);
-    if (row.entity && (row.entity->gone || strcmp(row.entity->name, row.name) != 0))
+    if (row.entity && (row.entity->despawned || strcmp(row.entity->name, row.name) != 0))
         return tl_damaged(archive, "player %s has another's entity", tl_quote(row.name).text);
 
     tl_player *player = tl_player_create(world, row.name, row.account, row.prefab, row.sender);
     player->was_remembered = row.was_remembered;
     player->forgotten = row.forgotten;
     tl_player_set_entity(world, player, row.entity);
-    tl_heap_keep_value(&world->heap, &player->definitions, &row.definitions);
-    tl_names_add_all(&world->atoms, &player->token_tags, &row.token_tags);
-    tl_names_add_all(&world->atoms, &player->own_vars, &row.own_vars);
+    tl_heap_store_packed(&world->heap, &player->definitions, &row.definitions);
+    tl_atom_set_add_all(&world->atoms, &player->token_tags, &row.token_tags);
+    tl_atom_set_add_all(&world->atoms, &player->own_vars, &row.own_vars);
     if (row.spare.size == 0)
         return true;
     player->spare = tl_absent_create(world, row.name, row.account);

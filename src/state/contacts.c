@@ -9,8 +9,8 @@ typedef struct weave {
 
 #define AT(type, base, offset) ((type *)((char *)(base) + (offset)))
 
-_Static_assert(offsetof(tl_contact, collider) == offsetof(tl_pair, entity) &&
-                   offsetof(tl_presence, who) == offsetof(tl_pair, entity),
+_Static_assert(offsetof(tl_contact, collider) == offsetof(tl_sensor_pair, entity) &&
+                   offsetof(tl_presence, entity) == offsetof(tl_sensor_pair, entity),
                "both begin as a pair");
 
 typedef TL_ARRAY(void *) items;
@@ -27,10 +27,10 @@ typedef struct unraveller {
     items listed;
 } unraveller;
 
-static tl_pair pair_of(const void *item)
+static tl_sensor_pair pair_of(const void *item)
 {
-    tl_pair pair;
-    return *(tl_pair *)memcpy(&pair, item, sizeof pair);
+    tl_sensor_pair pair;
+    return *(tl_sensor_pair *)memcpy(&pair, item, sizeof pair);
 }
 
 static void **sensor_cursor(const unraveller *u, const tl_sensor *sensor)
@@ -42,13 +42,15 @@ static void list_if_next(unraveller *u, void *item)
 {
     if (!item)
         return;
-    tl_pair pair = pair_of(item);
+    tl_sensor_pair pair = pair_of(item);
     void **in_sensor = sensor_cursor(u, pair.sensor);
     void **in_entity = &u->by_slot[pair.entity->slot].in_entity;
     if (*in_sensor != item || *in_entity != item)
         return;
-    *in_sensor = tl_link_item(AT(tl_link, item, u->weave.in_sensor)->next, u->weave.in_sensor);
-    *in_entity = tl_link_item(AT(tl_link, item, u->weave.in_entity)->next, u->weave.in_entity);
+    *in_sensor =
+        tl_list_item_of(AT(tl_list_link, item, u->weave.in_sensor)->next, u->weave.in_sensor);
+    *in_entity =
+        tl_list_item_of(AT(tl_list_link, item, u->weave.in_entity)->next, u->weave.in_entity);
     TL_APPEND_IN(u->world->scratch, u->listed) = item;
 }
 
@@ -56,21 +58,22 @@ static void list_if_next(unraveller *u, void *item)
 static items unravel(tl_archive *archive, weave w)
 {
     tl_world *world = archive->world;
-    size_t size = (world->population.motions.count + 1) * sizeof(cursors);
+    size_t size = (world->entities.motions.count + 1) * sizeof(cursors);
     unraveller u = {world, w, .by_slot = memset(tl_arena_alloc(world->scratch, size), 0, size)};
     TL_EACH (entity, archive->everyone) {
         cursors *own = &u.by_slot[(*entity)->slot];
-        own->in_entity = tl_link_item(AT(tl_list_head, *entity, w.of_entity)->first, w.in_entity);
+        own->in_entity =
+            tl_list_item_of(AT(tl_list_head, *entity, w.of_entity)->first, w.in_entity);
         for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++)
             if ((*entity)->components[sensor])
-                own->in_sensor[sensor] = tl_link_item(
+                own->in_sensor[sensor] = tl_list_item_of(
                     AT(tl_list_head, (*entity)->components[sensor], w.of_sensor)->first,
                     w.in_sensor);
     }
     TL_EACH (entity, archive->everyone)
         list_if_next(&u, u.by_slot[(*entity)->slot].in_entity);
     for (uint32_t i = 0; i < u.listed.count; i++) {
-        tl_pair pair = pair_of(u.listed.items[i]);
+        tl_sensor_pair pair = pair_of(u.listed.items[i]);
         list_if_next(&u, *sensor_cursor(&u, pair.sensor));
         list_if_next(&u, u.by_slot[pair.entity->slot].in_entity);
     }
@@ -86,13 +89,13 @@ typedef struct row {
 static const tl_column presence_columns[] = {
     {TL_COLUMN("trigger", ENTITY, row, owners[TL_TRIGGER])},
     {TL_COLUMN("interactor", ENTITY, row, owners[TL_INTERACTOR])},
-    {TL_COLUMN("who", ENTITY, row, presence.who), .required = true},
+    {TL_COLUMN("who", ENTITY, row, presence.entity), .required = true},
     {TL_COLUMN("since", COUNT, row, presence.since)},
-    {TL_COLUMN("focus_age", COUNT, row, presence.focus_age)},
-    {TL_COLUMN("parting", REASON, row, presence.parting)},
+    {TL_COLUMN("focus_age", COUNT, row, presence.focus_order)},
+    {TL_COLUMN("parting", REASON, row, presence.exit_reason)},
     {TL_COLUMN("announced", FLAG, row, presence.announced)},
     {TL_COLUMN("candidate", FLAG, row, presence.candidate)},
-    {TL_COLUMN("newcomer", FLAG, row, presence.newcomer)},
+    {TL_COLUMN("newcomer", FLAG, row, presence.new_candidate)},
     {TL_COLUMN("focused", FLAG, row, presence.focused)},
     {TL_COLUMN("dropped", FLAG, row, presence.dropped)},
     {TL_COLUMN("forced", FLAG, row, presence.forced)},
@@ -102,11 +105,11 @@ static const tl_column contact_columns[] = {
     {TL_COLUMN("trigger", ENTITY, row, owners[TL_TRIGGER])},
     {TL_COLUMN("interactor", ENTITY, row, owners[TL_INTERACTOR])},
     {TL_COLUMN("collider", ENTITY, row, contact.collider), .required = true},
-    {TL_COLUMN("standing", STANDING, row, contact.standing), .required = true},
+    {TL_COLUMN("standing", STANDING, row, contact.state), .required = true},
     {TL_COLUMN("since", COUNT, row, contact.since)},
-    {TL_COLUMN("parting", REASON, row, contact.parting)},
-    {TL_COLUMN("cause", CAUSE, row, contact.verdict.cause)},
-    {TL_COLUMN("detail", TEXT, row, contact.verdict.detail)},
+    {TL_COLUMN("parting", REASON, row, contact.exit_reason)},
+    {TL_COLUMN("cause", CAUSE, row, contact.refusal.cause)},
+    {TL_COLUMN("detail", TEXT, row, contact.refusal.detail)},
     {0}};
 
 static void add_row(tl_archive *archive, tl_value *section, const tl_column *columns, row *r,
@@ -119,7 +122,7 @@ static void add_row(tl_archive *archive, tl_value *section, const tl_column *col
 void tl_save_presences(tl_archive *archive, tl_value *section)
 {
     items all =
-        unravel(archive, (weave){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_who),
+        unravel(archive, (weave){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_entity),
                                  offsetof(tl_sensor, presences), offsetof(tl_entity, presences)});
     TL_EACH (item, all) {
         const tl_presence *presence = *item;
@@ -159,27 +162,27 @@ bool tl_load_presence(tl_archive *archive, const tl_value *map)
     tl_sensor *sensor = read_row(archive, presence_columns, map, &r);
     if (!sensor)
         return false;
-    tl_entity *who = r.presence.who;
-    if (tl_is_area(sensor) && (who->gone || !who->components[TL_INTERACTABLE]))
+    tl_entity *who = r.presence.entity;
+    if (tl_is_area(sensor) && (who->despawned || !who->components[TL_INTERACTABLE]))
         return tl_damaged(archive, "%s is no interactable", tl_quote(who->name).text);
     if (tl_presence_find(archive->world, sensor, who))
         return tl_damaged(archive, "%s is there twice", tl_quote(who->name).text);
 
-    tl_presence *presence = tl_presence_of(archive->world, sensor, who);
+    tl_presence *presence = tl_ensure_presence(archive->world, sensor, who);
     r.presence.sensor = sensor;
     r.presence.in_sensor = presence->in_sensor;
-    r.presence.in_who = presence->in_who;
+    r.presence.in_entity = presence->in_entity;
     *presence = r.presence;
     return true;
 }
 
 static bool is_possible(const tl_world *world, const tl_sensor *sensor, const tl_contact *contact)
 {
-    bool lingers = contact->standing == TL_LINGERING;
-    if (tl_is_area(sensor) && (lingers || contact->standing == TL_DWELLING))
+    bool lingers = contact->state == TL_CONTACT_LINGERING;
+    if (tl_is_area(sensor) && (lingers || contact->state == TL_CONTACT_DWELLING))
         return false;
-    return tl_sensor_takes_part(world, sensor) &&
-           (lingers || tl_collider_takes_part(world, sensor, contact->collider)) &&
+    return tl_sensor_is_active(world, sensor) &&
+           (lingers || tl_collider_is_active(world, sensor, contact->collider)) &&
            !tl_contact_find(world, sensor, contact->collider);
 }
 
@@ -191,8 +194,8 @@ bool tl_load_contact(tl_archive *archive, const tl_value *map)
     if (!sensor)
         return false;
     tl_entity *collider = r.contact.collider;
-    tl_entity *who = tl_is_area(sensor) ? tl_target_of(collider) : collider->object;
-    bool counts = r.contact.standing >= TL_INSIDE;
+    tl_entity *who = tl_is_area(sensor) ? tl_interactable_entity_of(collider) : collider->object;
+    bool counts = r.contact.state >= TL_CONTACT_INSIDE;
     if (!is_possible(world, sensor, &r.contact) ||
         (counts && !tl_presence_find(world, sensor, who)))
         return tl_damaged(archive, "%s cannot be there", tl_quote(collider->name).text);
@@ -200,12 +203,12 @@ bool tl_load_contact(tl_archive *archive, const tl_value *map)
     tl_contact *contact = tl_contact_create(world, sensor, collider);
     if (counts)
         tl_contact_admit(world, contact, who);
-    if (r.contact.standing == TL_REFUSED)
-        tl_contact_refuse(world, contact, r.contact.verdict);
+    if (r.contact.state == TL_CONTACT_REFUSED)
+        tl_contact_refuse(world, contact, r.contact.refusal);
     else
-        tl_contact_stand(world, contact, r.contact.standing);
+        tl_contact_set_state(world, contact, r.contact.state);
     contact->since = r.contact.since;
-    contact->parting = r.contact.parting;
+    contact->exit_reason = r.contact.exit_reason;
     return true;
 }
 
@@ -213,10 +216,10 @@ bool tl_load_contact(tl_archive *archive, const tl_value *map)
 bool tl_check_presences(tl_archive *archive)
 {
     const tl_world *world = archive->world;
-    for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
+    for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         const tl_entity *entity = tl_entity_at(world, slot);
-        TL_EACH_LINKED (tl_presence, presence, entity->presences, in_who)
-            if (presence->colliders == 0 && !tl_is_area(presence->sensor))
+        TL_EACH_LINKED (tl_presence, presence, entity->presences, in_entity)
+            if (presence->collider_count == 0 && !tl_is_area(presence->sensor))
                 return tl_damaged(archive, "%s is inside a trigger that it does not touch",
                                   tl_quote(entity->name).text);
     }

@@ -1,6 +1,6 @@
 /* From rows to entities, in a world that its level has just made. Rows refer to one another, so
  * each pass goes through all of them. */
-#include "definition/outfit.h"
+#include "definition/entity_desc.h"
 #include "state/entities.h"
 
 /* Riders that get off can leave a hierarchy deeper than any command may ask for. */
@@ -27,12 +27,12 @@ static bool find_in_file(tl_archive *archive, const tl_value *row)
 /* It keeps its memory until the end of the first tick, and after that if anything names it. */
 static void bury(tl_world *world, tl_entity *entity)
 {
-    entity->going = true;
+    entity->despawning = true;
     entity->live = false;
     entity->object = entity;
     tl_set_parent(world, entity, NULL);
     tl_space_update(world, entity, 0);
-    tl_entity_retire(world, entity);
+    tl_entity_finish_despawn(world, entity);
 }
 
 static bool despawn(tl_archive *archive, const tl_value *name)
@@ -57,7 +57,7 @@ static bool create(tl_archive *archive, const tl_value *row)
     bool gone = tl_is_set(row, "gone");
     if (!gone && tl_entity_named(world, name))
         return tl_damaged(archive, "the name %s is taken", tl_quote(name).text);
-    if (!gone && world->population.count == TL_MAX_ENTITIES)
+    if (!gone && world->entities.count == TL_MAX_ENTITIES)
         return tl_damaged(archive, "a room holds at most %d entities", TL_MAX_ENTITIES);
     *entity = tl_entity_create(world, name);
     if (gone)
@@ -88,14 +88,16 @@ static bool refit(tl_archive *archive, tl_entity *entity, const tl_entity_row *r
     if (layer < 0 || row->scale.x <= 0 || row->scale.y <= 0 || row->scale.z <= 0)
         return tl_damaged(archive, "its layer or scale is impossible");
 
-    tl_fitting fitting = {
-        entity->name, {row->scale, layer, row->is_static}, .has_children = true, .inherited = true};
+    tl_entity_desc_options fitting = {entity->name,
+                                      {row->scale, layer, row->is_static},
+                                      .has_children = true,
+                                      .inherited_is_final = true};
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_outfit outfit;
-    if (!tl_outfit_make(world, &checker, &keys, fitting, &outfit))
+    tl_entity_desc outfit;
+    if (!tl_entity_desc_make(world, &checker, &keys, fitting, &outfit))
         return tl_damaged(archive, "%s", checker.error.message);
     tl_components_free(world, entity); /* the file may have some that it has never had */
-    tl_outfit_wear(world, entity, &outfit);
+    tl_entity_desc_apply(world, entity, &outfit);
     return true;
 }
 
@@ -111,16 +113,16 @@ static bool dress(tl_archive *archive, tl_entity *entity, const tl_entity_row *r
     if (row->vars.kind) {
         tl_entity_def def;
         tl_read(&tl_entity_keys, &keys, &def, archive->world->scratch);
-        tl_wear_tags_and_vars(archive->world, entity, &def);
-        entity->altered = true;
+        tl_apply_tags_and_vars(archive->world, entity, &def);
+        entity->state_changed = true;
     }
     return true;
 }
 
 static void place(tl_world *world, tl_entity *entity, const tl_entity_row *row)
 {
-    tl_motion *motion = tl_motion_of(world, entity);
-    if (entity->refitted || row->moved_tick) {
+    tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (entity->keys_changed || row->moved_tick) {
         motion->pos = row->pose.pos;
         entity->rot = row->pose.rot;
     }
@@ -139,13 +141,13 @@ static bool read_row(tl_archive *archive, const tl_value *map, tl_entity_row *ro
 static bool load_kept_state(tl_archive *archive, tl_entity *entity, const tl_entity_row *row)
 {
     tl_world *world = archive->world;
-    if (!tl_check_identity(archive, row->identity, !entity->gone) ||
+    if (!tl_check_identity(archive, row->identity, !entity->despawned) ||
         !tl_check_hidden(archive, &row->hidden[TL_HIDDEN_OVERRIDES], &row->hidden[TL_HIDDEN_GATES]))
         return false;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, entity, kind, &row->hidden[kind]);
-    if (row->identity && entity->gone)
-        tl_traits_of(world, entity)->identity = row->identity;
+    if (row->identity && entity->despawned)
+        tl_ensure_extras(world, entity)->identity = row->identity;
     else
         tl_identity_set(world, row->identity, entity, NULL);
     return true;
@@ -159,7 +161,7 @@ static bool fill_in(tl_archive *archive, const tl_value *map)
     if (!read_row(archive, map, &row) || !dress(archive, entity, &row) ||
         !load_kept_state(archive, entity, &row))
         return false;
-    if (row.gone != entity->gone || (row.gone ? row.transient : row.object != NULL))
+    if (row.gone != entity->despawned || (row.gone ? row.transient : row.object != NULL))
         return tl_damaged(archive, "it has both gone and not gone");
     if (row.moved_tick >= world->tick)
         return tl_damaged(archive, "it moved in a tick that is still to come");
@@ -170,12 +172,12 @@ static bool fill_in(tl_archive *archive, const tl_value *map)
 
     place(world, entity, &row);
     entity->enabled = !row.disabled;
-    entity->described = row.described;
+    entity->appearance_announced = row.described;
     if (row.transient)
-        tl_set_patron(world, entity, &row.sender);
+        tl_set_transient_owner(world, entity, &row.sender);
     if (row.object && row.object != entity) {
         entity->object = row.object;
-        tl_entity_pin(row.object);
+        tl_entity_retain(row.object);
     }
     return true;
 }
@@ -187,7 +189,7 @@ static bool take_on(tl_archive *archive, tl_entity *base, const tl_value *names,
     tl_world *world = archive->world;
     for (uint32_t i = 0; names && i < names->size; i++) {
         tl_entity *entity;
-        if (!tl_cell_read(archive, TL_CELL_ENTITY, &names->items[i], &entity) || entity->gone)
+        if (!tl_cell_read(archive, TL_CELL_ENTITY, &names->items[i], &entity) || entity->despawned)
             return tl_damaged(archive, "a child or rider is no entity of this room");
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (tl_depends_on(world, base, entity))
@@ -213,18 +215,18 @@ static bool wake_tree(tl_archive *archive, tl_entity *top)
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
         tl_entity *entity = *member;
-        const tl_entity *parent = tl_parent_of(entity), *base = tl_base_of(entity);
-        if (top->gone ? tree.count > 1 : base && base->gone)
+        const tl_entity *parent = tl_parent_of(entity), *base = tl_pose_parent_of(entity);
+        if (top->despawned ? tree.count > 1 : base && base->despawned)
             return tl_damaged(archive, "something is under an entity that has gone");
         if (tl_depth_of(entity) > DEEPEST)
             return tl_damaged(archive, "%s has too many ancestors", tl_quote(entity->name).text);
-        if (entity->gone)
+        if (entity->despawned)
             continue;
         entity->object = tl_find_object(entity);
         entity->live = entity->enabled && (!parent || parent->live);
-        tl_graphs_follow(world, entity);
+        tl_graphs_update_membership(world, entity);
         tl_space_update(world, entity, TL_ALL_VOLUMES);
-        entity->fresh &= world->tick == 1;
+        entity->needs_overlap_test &= world->tick == 1;
     }
     return true;
 }
@@ -232,7 +234,7 @@ static bool wake_tree(tl_archive *archive, tl_entity *top)
 static bool wake_all(tl_archive *archive)
 {
     tl_world *world = archive->world;
-    for (uint32_t slot = 0; slot < world->population.motions.count; slot++) {
+    for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         tl_entity *entity = tl_entity_at(world, slot);
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (!tl_parent_of(entity) && !wake_tree(archive, entity))
@@ -248,11 +250,11 @@ static bool finish(tl_archive *archive, const tl_value *map)
     tl_entity_row row;
     if (!read_row(archive, map, &row))
         return false;
-    if (tl_base_of(entity) && (entity->refitted || row.moved_tick))
-        entity->family->local = row.local;
-    entity->fresh = row.fresh;
-    entity->warped = row.warped && row.fresh;
-    if (entity->fresh)
+    if (tl_pose_parent_of(entity) && (entity->keys_changed || row.moved_tick))
+        entity->hierarchy->local = row.local;
+    entity->needs_overlap_test = row.fresh;
+    entity->teleported = row.warped && row.fresh;
+    if (entity->needs_overlap_test)
         tl_space_retest(archive->world, entity);
     return true;
 }

@@ -19,7 +19,7 @@ bool tl_load_component(tl_archive *archive, const tl_value *row)
             continue;
         if (!tl_keys_read(archive, tl_component_keys[component], given, &keys))
             return false;
-        tl_spec *spec = tl_spec_hold(archive->world, component, &keys);
+        tl_component_spec *spec = tl_spec_acquire(archive->world, component, &keys);
         TL_APPEND(&archive->world->heap, archive->specs) = spec;
         return true;
     }
@@ -27,7 +27,7 @@ bool tl_load_component(tl_archive *archive, const tl_value *row)
 }
 
 typedef struct part {
-    tl_spec *spec; /* unless the level gave it */
+    tl_component_spec *spec; /* unless the level gave it */
     int32_t id;
     bool removed, disabled;
     bool occupied, active, busy;
@@ -58,9 +58,9 @@ bool tl_part_is_pristine(const tl_component_state *state)
     const tl_interactable *interactable = (const tl_interactable *)state;
     switch (state->spec->component) {
     case TL_TRIGGER:
-        return !trigger->occupied && !trigger->active && !trigger->busy;
+        return !trigger->occupied && !trigger->active && !trigger->needs_update;
     case TL_INTERACTOR:
-        return !interactor->watching && !interactor->vacant;
+        return !interactor->polled && !interactor->needs_new_focus;
     case TL_INTERACTABLE:
         return !interactable->used && !interactable->ready_tick && !interactable->used_by.count;
     default:
@@ -72,18 +72,18 @@ tl_value tl_save_part(tl_archive *archive, const tl_component_state *state)
 {
     const tl_entity *entity = state->entity;
     part row = {.removed = !state->present, .disabled = !state->enabled};
-    if (entity->refitted) {
+    if (entity->keys_changed) {
         row.spec = state->spec;
         row.id = state->id;
     }
-    if (state->spec->component == TL_TRIGGER && !entity->gone) {
+    if (state->spec->component == TL_TRIGGER && !entity->despawned) {
         const tl_trigger *trigger = (const tl_trigger *)state;
         row.occupied = trigger->occupied;
         row.active = trigger->active;
-        row.busy = trigger->busy;
-    } else if (state->spec->component == TL_INTERACTOR && !entity->gone) {
-        row.watching = ((const tl_interactor *)state)->watching;
-        row.vacant = ((const tl_interactor *)state)->vacant;
+        row.busy = trigger->needs_update;
+    } else if (state->spec->component == TL_INTERACTOR && !entity->despawned) {
+        row.watching = ((const tl_interactor *)state)->polled;
+        row.vacant = ((const tl_interactor *)state)->needs_new_focus;
     } else if (state->spec->component == TL_INTERACTABLE) {
         const tl_interactable *interactable = (const tl_interactable *)state;
         row.used = interactable->used;
@@ -117,10 +117,10 @@ bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component
     if (!tl_columns_read(archive, columns, row, &read))
         return false;
     tl_component_state *state = entity->components[component];
-    if (entity->refitted) {
+    if (entity->keys_changed) {
         /* One that was removed is still known to the work that it left waiting. */
         state = state ? state : tl_component_create(world, entity, component);
-        read.spec->holders++;
+        read.spec->ref_count++;
         tl_spec_release(world, state->spec);
         state->spec = read.spec;
         state->id = read.id;
@@ -129,25 +129,25 @@ bool tl_load_part(tl_archive *archive, tl_entity *entity, tl_component component
         return tl_damaged(archive, "`%s` does not fit the entity's keys",
                           tl_component_names[component]);
     state->enabled = !read.disabled;
-    if (component == TL_TRIGGER && !entity->gone) {
+    if (component == TL_TRIGGER && !entity->despawned) {
         tl_trigger *trigger = (tl_trigger *)state;
         trigger->occupied = read.occupied;
         trigger->active = read.active;
-        trigger->busy = read.busy;
+        trigger->needs_update = read.busy;
         if (read.busy)
-            TL_APPEND(&world->heap, world->rules.busy) = entity;
-    } else if (component == TL_INTERACTOR && !entity->gone) {
-        ((tl_interactor *)state)->vacant = read.vacant;
-        ((tl_interactor *)state)->watching = read.watching;
+            TL_APPEND(&world->heap, world->rules.triggers_to_update) = entity;
+    } else if (component == TL_INTERACTOR && !entity->despawned) {
+        ((tl_interactor *)state)->needs_new_focus = read.vacant;
+        ((tl_interactor *)state)->polled = read.watching;
         if (read.watching)
-            TL_APPEND(&world->heap, world->rules.watching) = entity;
+            TL_APPEND(&world->heap, world->rules.polled_interactors) = entity;
     } else if (component == TL_INTERACTABLE) {
         if (!tl_check_name_list(archive, &read.used_by))
             return false;
         tl_interactable *interactable = (tl_interactable *)state;
         interactable->used = read.used;
         interactable->ready_tick = read.ready_tick;
-        tl_names_add_all(&world->atoms, &interactable->used_by, &read.used_by);
+        tl_atom_set_add_all(&world->atoms, &interactable->used_by, &read.used_by);
     }
     return true;
 }

@@ -40,9 +40,9 @@ const tl_column tl_entity_columns[] = {
 
 static bool has_refitted_child(const tl_entity *entity)
 {
-    if (entity->family)
-        TL_EACH_LINKED (tl_family, child, entity->family->children, as_child)
-            if (child->self->refitted)
+    if (entity->hierarchy)
+        TL_EACH_LINKED (tl_hierarchy_node, child, entity->hierarchy->children, as_child)
+            if (child->entity->keys_changed)
                 return true;
     return false;
 }
@@ -50,13 +50,14 @@ static bool has_refitted_child(const tl_entity *entity)
 static bool is_pristine(const tl_world *world, const tl_entity *entity)
 {
     /* Before the first tick, all is fresh. */
-    if (entity->refitted || entity->altered || entity->gone || entity->described ||
-        tl_motion_of(world, entity)->moved_tick || (entity->fresh && world->tick > 1))
+    if (entity->keys_changed || entity->state_changed || entity->despawned ||
+        entity->appearance_announced || tl_motion_of(world, entity)->moved_tick ||
+        (entity->needs_overlap_test && world->tick > 1))
         return false;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (entity->components[component] && !tl_part_is_pristine(entity->components[component]))
             return false;
-    return !has_refitted_child(entity) && !(entity->family && entity->family->riders.first);
+    return !has_refitted_child(entity) && !(entity->hierarchy && entity->hierarchy->riders.first);
 }
 
 static void note_keys(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
@@ -64,7 +65,7 @@ static void note_keys(tl_archive *archive, const tl_entity *entity, tl_entity_ro
     row->keys = tl_value_unpack(archive->arena, entity->keys);
     row->is_static = entity->is_static;
     if (entity->layer > 0)
-        row->layer = archive->world->specs.layers.items[entity->layer];
+        row->layer = archive->world->components.layers.items[entity->layer];
     if (!tl_vec3_equal(tl_scale_of(entity), tl_scale_of(NULL)))
         row->scale = tl_scale_of(entity);
 }
@@ -74,49 +75,50 @@ static void note_traits(tl_archive *archive, const tl_entity *entity, tl_entity_
     row->identity = tl_identity(entity);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         row->hidden[kind] = tl_hidden_get(archive->world, entity, kind, archive->arena);
-    row->vars = entity->traits ? tl_vars_value(&entity->traits->vars) : tl_map();
-    if (entity->traits)
-        TL_EACH (tag, entity->traits->tags)
+    row->vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
+    if (entity->extras)
+        TL_EACH (tag, entity->extras->tags)
             tl_section_add(archive, &row->tags, tl_text(*tag));
 }
 
-static void note_family(tl_archive *archive, const tl_family *family, tl_entity_row *row)
+static void note_family(tl_archive *archive, const tl_hierarchy_node *family, tl_entity_row *row)
 {
-    if (has_refitted_child(family->self))
-        TL_EACH_LINKED (tl_family, child, family->children, as_child)
-            tl_section_add(archive, &row->children, tl_text(child->self->name));
-    TL_EACH_LINKED (tl_family, rider, family->riders, as_rider)
-        tl_section_add(archive, &row->riders, tl_text(rider->self->name));
+    if (has_refitted_child(family->entity))
+        TL_EACH_LINKED (tl_hierarchy_node, child, family->children, as_child)
+            tl_section_add(archive, &row->children, tl_text(child->entity->name));
+    TL_EACH_LINKED (tl_hierarchy_node, rider, family->riders, as_rider)
+        tl_section_add(archive, &row->riders, tl_text(rider->entity->name));
 }
 
 static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
 {
-    const tl_motion *motion = tl_motion_of(archive->world, entity);
-    const uint64_t *patron = tl_patron_of(entity);
+    const tl_entity_motion *motion = tl_motion_of(archive->world, entity);
+    const uint64_t *patron = tl_transient_owner_of(entity);
     tl_entity_row row = {.name = entity->name,
-                         .spawned = !tl_is_of_file(archive->world, entity),
-                         .gone = entity->gone,
-                         .object = entity->gone && entity->object != entity ? entity->object : NULL,
+                         .spawned = !tl_is_from_world_file(archive->world, entity),
+                         .gone = entity->despawned,
+                         .object =
+                             entity->despawned && entity->object != entity ? entity->object : NULL,
                          .disabled = !entity->enabled,
-                         .described = entity->described,
+                         .described = entity->appearance_announced,
                          .transient = patron,
                          .sender = patron ? *patron : 0,
                          .moved_tick = motion->moved_tick,
                          .epoch = entity->epoch,
                          .nowhere = !entity->placed,
-                         .fresh = entity->fresh && !entity->gone,
-                         .warped = entity->warped && !entity->gone};
-    if (entity->refitted || motion->moved_tick) {
+                         .fresh = entity->needs_overlap_test && !entity->despawned,
+                         .warped = entity->teleported && !entity->despawned};
+    if (entity->keys_changed || motion->moved_tick) {
         row.pose = (tl_pose){motion->pos, entity->rot};
-        if (tl_base_of(entity))
-            row.local = entity->family->local;
+        if (tl_pose_parent_of(entity))
+            row.local = entity->hierarchy->local;
     }
-    if (entity->refitted)
+    if (entity->keys_changed)
         note_keys(archive, entity, &row);
-    if (entity->altered)
+    if (entity->state_changed)
         note_traits(archive, entity, &row);
-    if (entity->family)
-        note_family(archive, entity->family, &row);
+    if (entity->hierarchy)
+        note_family(archive, entity->hierarchy, &row);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (entity->components[component])
             row.parts[component] = tl_save_part(archive, entity->components[component]);
@@ -127,7 +129,7 @@ void tl_save_entities(tl_archive *archive, tl_value *section)
 {
     tl_world *world = archive->world;
     archive->rows =
-        tl_arena_alloc(world->scratch, (world->population.motions.count + 1) * sizeof(uint32_t));
+        tl_arena_alloc(world->scratch, (world->entities.motions.count + 1) * sizeof(uint32_t));
     TL_EACH (entity, archive->everyone) {
         if (is_pristine(world, *entity))
             continue;

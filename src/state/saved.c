@@ -70,10 +70,11 @@ uint64_t tl_fingerprint(const tl_value *level)
     return level && level->size > 0 ? mix_value(0xcbf29ce484222325U, level) : 0;
 }
 
-tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_error *err)
+tl_status tl_check_between_ticks(const tl_world *world, tl_input_stage latest, tl_error *err)
 {
-    bool moved = world->paths.glided || (world->stage == TL_STAGE_BARE && world->paths.trips.count);
-    if (world->stage <= latest && !moved)
+    bool moved = world->paths.any_linear_move ||
+                 (world->input_stage == TL_STAGE_NO_INPUT && world->paths.list.count);
+    if (world->input_stage <= latest && !moved)
         return TL_OK;
     return tl_fail(err, TL_ERR_BAD_VALUE, "the coming tick has begun: step the world first");
 }
@@ -87,8 +88,8 @@ static bool is_alphabetical(const void *a, const void *b)
 static void save_layers(tl_archive *archive, tl_value *section)
 {
     tl_world *world = archive->world;
-    tl_names names = {0};
-    TL_EACH (name, world->specs.layers)
+    tl_atom_set names = {0};
+    TL_EACH (name, world->components.layers)
         TL_APPEND_IN(world->scratch, names) = *name;
     TL_SORT(world->scratch, names, is_alphabetical);
     TL_EACH (name, names)
@@ -103,20 +104,20 @@ typedef struct saving {
 static tl_status save(tl_world *world, void *job, tl_error *err)
 {
     const saving *s = job;
-    tl_status status = tl_check_between_ticks(world, TL_STAGE_BARE, err);
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_NO_INPUT, err);
     if (status != TL_OK)
         return status;
-    tl_archive archive = {world, s->arena, .everyone = tl_everyone(world)};
+    tl_archive archive = {world, s->arena, .everyone = tl_all_entities(world)};
     saved all = {TL_STATE_VERSION,
                  world->fingerprint,
                  tl_world_tick(world),
                  world->seq,
                  world->random,
-                 world->rules.focus_clock,
+                 world->rules.focus_counter,
                  world->absences.last_identity,
                  .vars = tl_vars_value(&world->vars)};
     save_layers(&archive, &all.layers);
-    TL_EACH (name, world->population.missing)
+    TL_EACH (name, world->entities.despawned_file_entities)
         tl_section_add(&archive, &all.despawned, tl_text(*name));
     tl_save_entities(&archive, &all.entities);
     tl_save_components(&archive, &all.components);
@@ -130,7 +131,7 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
     tl_save_timers(&archive, &all.timers);
     tl_save_shots(&archive, &all.shots);
     tl_save_gates(&archive, &all.gates);
-    tl_value receipts = tl_receipts_save(world, s->arena);
+    tl_value receipts = tl_idempotency_save(world, s->arena);
     for (uint32_t i = 0; i < receipts.size; i++)
         tl_section_add(&archive, &all.receipts, receipts.items[i]);
     tl_value whole = tl_columns_write(&archive, columns, &all);
@@ -143,7 +144,7 @@ static tl_status save(tl_world *world, void *job, tl_error *err)
 tl_status tl_world_save(tl_world *world, tl_arena *arena, tl_value *out, tl_error *err)
 {
     *out = tl_null();
-    return tl_guard(world, save, &(saving){arena, out}, err);
+    return tl_guarded_call(world, save, &(saving){arena, out}, err);
 }
 
 static bool load_vars(tl_archive *archive, const tl_value *vars)
@@ -166,7 +167,7 @@ static bool load_layer(tl_archive *archive, const tl_value *row)
 
 static bool load_receipt(tl_archive *archive, const tl_value *row)
 {
-    return tl_receipts_load(archive->world, row) ||
+    return tl_idempotency_load_row(archive->world, row) ||
            tl_damaged(archive, "it is not a new key and a reply");
 }
 
@@ -176,7 +177,7 @@ static bool load(tl_archive *archive, const saved *all)
     world->tick = all->tick + 1;
     world->seq = all->seq;
     world->random = all->random;
-    world->rules.focus_clock = all->focus_clock;
+    world->rules.focus_counter = all->focus_clock;
     world->absences.last_identity = all->identities;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, NULL, kind, &all->hidden[kind]);

@@ -38,5 +38,5 @@ bool tl_check_hidden(tl_archive *archive, const tl_value *overrides, const tl_va
 
 /* saved.c */
 uint64_t tl_fingerprint(const tl_value *level);
-tl_status tl_check_between_ticks(const tl_world *world, tl_stage latest, tl_error *err);
+tl_status tl_check_between_ticks(const tl_world *world, tl_input_stage latest, tl_error *err);
 tl_status tl_restore(tl_world *world, const tl_value *saved, tl_error *err);

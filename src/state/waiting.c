@@ -29,7 +29,7 @@ bool tl_load_hold(tl_archive *archive, const tl_value *map)
         !tl_check_press(archive, row.holder, row.hold.target))
         return false;
     const tl_entity *target = row.hold.target;
-    if (row.holder->gone || target->gone ||
+    if (row.holder->despawned || target->despawned ||
         ((tl_interactable *)target->components[TL_INTERACTABLE])->hold)
         return tl_damaged(archive, "%s cannot be held", tl_quote(target->name).text);
     row.hold.holder = (tl_interactor *)row.holder->components[TL_INTERACTOR];
@@ -58,8 +58,8 @@ static const tl_column shot_columns[] = {
 void tl_save_shots(tl_archive *archive, tl_value *section)
 {
     tl_arena *arena = archive->arena;
-    TL_EACH (waiting, archive->world->agenda->shots) {
-        const tl_order *shot = *waiting;
+    TL_EACH (waiting, archive->world->deferred->shots) {
+        const tl_resolved_command *shot = *waiting;
         shot_row row = {tl_map_copy(arena, &shot->command.keys), shot->reply.sender};
         tl_map_add(arena, &row.command, "op", tl_text("sweep"));
         tl_map_add(arena, &row.command, "from", tl_vector(arena, shot->command.from));
@@ -76,12 +76,12 @@ bool tl_load_shot(tl_archive *archive, const tl_value *map)
     if (!tl_columns_read(archive, shot_columns, map, &row))
         return false;
     tl_checker checker = tl_checker_for(archive->world, NULL);
-    tl_order shot = {0};
+    tl_resolved_command shot = {0};
     if (!tl_command_read(&checker, &row.command, false, &shot.command))
         return tl_damaged(archive, "%s", checker.error.message);
     if (shot.command.op != TL_OP_SWEEP)
         return tl_damaged(archive, "`do` is no sweep");
-    shot.reply = (tl_reply){row.sender, shot.command.ref};
-    tl_wait_for_next_tick(archive->world, &shot);
+    shot.reply = (tl_reply_target){row.sender, shot.command.ref};
+    tl_defer_to_next_tick(archive->world, &shot);
     return true;
 }

@@ -12,7 +12,7 @@ static bool spells(const void *item, const void *text)
     return strcmp(((const interned *)item)->text, text) == 0;
 }
 
-const char *tl_atom_hold(tl_atoms *atoms, const char *text)
+const char *tl_atom_acquire(tl_atoms *atoms, const char *text)
 {
     size_t size = strlen(text);
     uint64_t hash = tl_hash(text, size);
@@ -36,13 +36,13 @@ void tl_atom_release(tl_atoms *atoms, const char *atom)
     tl_heap_free(atoms->heap, held);
 }
 
-bool tl_atom_is_held(const tl_atoms *atoms, const char *text)
+bool tl_atom_exists(const tl_atoms *atoms, const char *text)
 {
     return tl_table_find(&atoms->table, tl_hash_text(text), spells, text) != NULL;
 }
 
 /* Sets `*at` to where the text is, or belongs. */
-static bool search(const tl_names *names, const char *text, uint32_t *at)
+static bool search(const tl_atom_set *names, const char *text, uint32_t *at)
 {
     uint32_t low = 0, high = names->count;
     while (low < high) {
@@ -59,24 +59,24 @@ static bool search(const tl_names *names, const char *text, uint32_t *at)
     return false;
 }
 
-bool tl_names_have(const tl_names *names, const char *text)
+bool tl_atom_set_contains(const tl_atom_set *names, const char *text)
 {
     uint32_t at;
     return search(names, text, &at);
 }
 
-bool tl_names_add(tl_atoms *atoms, tl_names *names, const char *text)
+bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *names, const char *text)
 {
     uint32_t at;
     if (search(names, text, &at))
         return false;
     TL_RESERVE(atoms->heap, *names, names->count + 1);
     memmove(names->items + at + 1, names->items + at, (names->count++ - at) * sizeof *names->items);
-    names->items[at] = tl_atom_hold(atoms, text);
+    names->items[at] = tl_atom_acquire(atoms, text);
     return true;
 }
 
-bool tl_names_remove(tl_atoms *atoms, tl_names *names, const char *text)
+bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *names, const char *text)
 {
     uint32_t at;
     if (!search(names, text, &at))
@@ -86,15 +86,15 @@ bool tl_names_remove(tl_atoms *atoms, tl_names *names, const char *text)
     return true;
 }
 
-void tl_names_clear(tl_atoms *atoms, tl_names *names)
+void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *names)
 {
     TL_EACH (name, *names)
         tl_atom_release(atoms, *name);
     tl_heap_free(atoms->heap, names->items);
-    *names = (tl_names){0};
+    *names = (tl_atom_set){0};
 }
 
-tl_value tl_names_value(tl_arena *arena, const tl_names *names)
+tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *names)
 {
     tl_value list = tl_list();
     TL_EACH (name, *names)
@@ -102,8 +102,8 @@ tl_value tl_names_value(tl_arena *arena, const tl_names *names)
     return list;
 }
 
-void tl_names_add_all(tl_atoms *atoms, tl_names *names, const tl_value *texts)
+void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *names, const tl_value *texts)
 {
     for (uint32_t i = 0; i < texts->size; i++)
-        tl_names_add(atoms, names, texts->items[i].text);
+        tl_atom_set_add(atoms, names, texts->items[i].text);
 }

@@ -9,7 +9,7 @@ typedef struct header {
 /* The new size is charged before the old one is refunded, since moving a block takes both. */
 static void *resize(void *context, void *block, size_t size)
 {
-    tl_budget *budget = context;
+    tl_memory_budget *budget = context;
     header *old = block ? (header *)block - 1 : NULL;
     size_t before = old ? old->size : 0, after = size ? sizeof(header) + size : 0;
     if (size > budget->limit)
@@ -24,7 +24,7 @@ static void *resize(void *context, void *block, size_t size)
     return resized + 1;
 }
 
-tl_allocator tl_budget_allocator(tl_budget *budget)
+tl_allocator tl_memory_budget_allocator(tl_memory_budget *budget)
 {
     return budget->limit ? (tl_allocator){resize, budget} : budget->source;
 }

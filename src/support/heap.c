@@ -2,20 +2,20 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(tl_link) % _Alignof(double) == 0, "a block's header keeps it aligned");
+_Static_assert(sizeof(tl_list_link) % _Alignof(double) == 0, "a block's header keeps it aligned");
 
 void *tl_heap_resize(tl_heap *heap, void *block, size_t size)
 {
-    tl_link *old = block ? (tl_link *)block - 1 : NULL;
+    tl_list_link *old = block ? (tl_list_link *)block - 1 : NULL;
     if (old)
-        tl_unlink(&heap->blocks, old);
-    tl_link *header = tl_resize(&heap->allocator, old, sizeof *header + size);
+        tl_list_remove(&heap->blocks, old);
+    tl_list_link *header = tl_resize(&heap->allocator, old, sizeof *header + size);
     if (!header) {
         if (old)
-            tl_link_last(&heap->blocks, old);
-        tl_heap_give_up(heap);
+            tl_list_append(&heap->blocks, old);
+        tl_heap_fail(heap);
     }
-    tl_link_last(&heap->blocks, header);
+    tl_list_append(&heap->blocks, header);
     return header + 1;
 }
 
@@ -24,7 +24,7 @@ void *tl_heap_alloc(tl_heap *heap, size_t size)
     return memset(tl_heap_resize(heap, NULL, size), 0, size);
 }
 
-void *tl_heap_alloc_lines(tl_heap *heap, size_t size)
+void *tl_heap_alloc_aligned(tl_heap *heap, size_t size)
 {
     uint8_t *block = tl_heap_resize(heap, NULL, size + TL_CACHE_LINE);
     uint8_t gap = TL_CACHE_LINE - (uintptr_t)block % TL_CACHE_LINE;
@@ -32,7 +32,7 @@ void *tl_heap_alloc_lines(tl_heap *heap, size_t size)
     return block + gap;
 }
 
-void tl_heap_free_lines(tl_heap *heap, void *lines)
+void tl_heap_free_aligned(tl_heap *heap, void *lines)
 {
     uint8_t *start = lines;
     if (start)
@@ -43,8 +43,8 @@ void tl_heap_free(tl_heap *heap, void *block)
 {
     if (!block)
         return;
-    tl_link *header = (tl_link *)block - 1;
-    tl_unlink(&heap->blocks, header);
+    tl_list_link *header = (tl_list_link *)block - 1;
+    tl_list_remove(&heap->blocks, header);
     tl_resize(&heap->allocator, header, 0);
 }
 
@@ -54,13 +54,13 @@ void tl_heap_free_all(tl_heap *heap)
         tl_heap_free(heap, heap->blocks.first + 1);
 }
 
-char *tl_heap_text(tl_heap *heap, const char *text)
+char *tl_heap_copy_text(tl_heap *heap, const char *text)
 {
     size_t size = text ? strlen(text) + 1 : 0;
     return text ? memcpy(tl_heap_resize(heap, NULL, size), text, size) : NULL;
 }
 
-void tl_heap_keep_value(tl_heap *heap, uint8_t **packed, const tl_value *value)
+void tl_heap_store_packed(tl_heap *heap, uint8_t **packed, const tl_value *value)
 {
     uint8_t *old = *packed;
     *packed = value->size ? tl_heap_resize(heap, NULL, tl_value_pack(value, NULL)) : NULL;
@@ -69,10 +69,10 @@ void tl_heap_keep_value(tl_heap *heap, uint8_t **packed, const tl_value *value)
     tl_heap_free(heap, old);
 }
 
-_Noreturn void tl_heap_give_up(tl_heap *heap)
+_Noreturn void tl_heap_fail(tl_heap *heap)
 {
-    heap->spent = true;
-    longjmp(*heap->escape, 1);
+    heap->failed = true;
+    longjmp(*heap->on_failure, 1);
 }
 
 static void *resize_or_free(void *heap, void *block, size_t size)

@@ -4,11 +4,11 @@
 #include "support/heap.h"
 
 typedef struct tl_pool {
-    void *returned;
-    char *fresh;
-    size_t fresh_count, total;
+    void *free_list;
+    char *unused;
+    size_t unused_count, total;
 } tl_pool;
 
 /* Zeroed. `size` is the same in every call on one pool. */
-void *tl_pool_take(tl_heap *heap, tl_pool *pool, size_t size);
-void tl_pool_return(tl_pool *pool, void *item, size_t size);
+void *tl_pool_alloc(tl_heap *heap, tl_pool *pool, size_t size);
+void tl_pool_free(tl_pool *pool, void *item, size_t size);

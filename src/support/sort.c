@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_precedes *precedes)
+static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_less_than *precedes)
 {
     if (count < 2)
         return;
@@ -22,7 +22,7 @@ static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_p
     memcpy(items, left, (size_t)(left_end - left));
 }
 
-void tl_sort(tl_arena *scratch, void *items, size_t count, size_t size, tl_precedes *precedes)
+void tl_sort(tl_arena *scratch, void *items, size_t count, size_t size, tl_less_than *precedes)
 {
     if (count < 2)
         return;

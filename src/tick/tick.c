@@ -1,11 +1,11 @@
 /* x */
 #include "tick/tick.h"
 
-static void enter_phase(tl_world *world, tl_phase phase, double time)
+static void enter_phase(tl_world *world, tl_tick_phase phase, double time)
 {
     world->phase = phase;
     world->instant = tl_instant(time);
-    world->now = (tl_moment){time, time > 0 ? tl_order_after(TL_ROUND_DEPARTURES) : 0};
+    world->now = (tl_moment){time, time > 0 ? tl_substep_after_round(TL_ROUND_DEPARTURES) : 0};
 }
 
 /* Commands have had their effect already, as they were submitted. */
@@ -15,8 +15,8 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
 
     tl_begin_tick(world);
     enter_phase(world, TL_PHASE_CONTACTS, 0);
-    tl_plan_paths(world);
-    tl_time_waits(world);
+    tl_build_tracks(world);
+    tl_schedule_path_commands(world);
     tl_find_crossings(world); /* reads only, so the host's threads may share it */
     tl_apply_crossings(world);
 
@@ -24,36 +24,37 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     tl_finish_dwells(world);
     tl_finish_holds(world);
     tl_run_timers(world);
-    tl_keep_up_triggers(world);
+    tl_update_triggers(world);
     tl_evaluate_graphs(world);
-    tl_look_again(world);
-    tl_answer_closing(world);
+    tl_poll_interactors(world);
+    tl_send_tick_end_replies(world);
 
     tl_finish_paths(world);
-    tl_space_thaw(world);
-    tl_ledger_close(world);
+    tl_space_unfreeze(world);
+    tl_publish_events(world);
     world->tick++;
 
     enter_phase(world, TL_PHASE_COMMANDS, 0);
-    world->stage = TL_STAGE_BARE;
+    world->input_stage = TL_STAGE_NO_INPUT;
     return TL_OK;
 }
 
 tl_status tl_world_step(tl_world *world)
 {
-    return tl_guard(world, run_tick, NULL, NULL);
+    return tl_guarded_call(world, run_tick, NULL, NULL);
 }
 
 bool tl_world_is_idle(const tl_world *world)
 {
-    const tl_rules *rules = &world->rules;
-    const tl_agenda *agenda = world->agenda;
-    bool nothing_given = world->stage != TL_STAGE_AMENDED && world->ledger->entries.count == 0 &&
-                         !world->paths.glided && world->paths.trips.count == 0 &&
-                         world->space.roused.count == 0 && agenda->closing.count == 0 &&
-                         agenda->shots.count == 0;
-    bool nothing_due = rules->busy.count == 0 && rules->unsettled.count == 0 &&
-                       rules->watching.count == 0 && !rules->holds.first &&
+    const tl_rules_state *rules = &world->rules;
+    const tl_deferred_commands *agenda = world->deferred;
+    bool nothing_given = world->input_stage != TL_STAGE_STATE_EDITED &&
+                         world->events->entries.count == 0 && !world->paths.any_linear_move &&
+                         world->paths.list.count == 0 && world->space.dirty.count == 0 &&
+                         agenda->at_tick_end.count == 0 && agenda->shots.count == 0;
+    bool nothing_due = rules->triggers_to_update.count == 0 &&
+                       rules->dirty_interactors.count == 0 &&
+                       rules->polled_interactors.count == 0 && !rules->holds.first &&
                        rules->timers.queue.count == 0 && tl_graphs_are_idle(world);
     return nothing_given && nothing_due && world->published->entries.count == 0;
 }
@@ -62,5 +63,5 @@ void tl_world_skip(tl_world *world, uint64_t ticks)
 {
     world->tick += ticks;
     if (ticks > 0)
-        world->stage = TL_STAGE_BARE;
+        world->input_stage = TL_STAGE_NO_INPUT;
 }

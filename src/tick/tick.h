@@ -1,6 +1,6 @@
 /* x */
 #pragma once
 
-#include "commands/order.h"
+#include "commands/commands.h"
 
 void tl_apply_crossings(tl_world *world);

@@ -14,21 +14,22 @@ static const size_t state_sizes[TL_COMPONENT_COUNT] = {
 
 int tl_layer_index(tl_world *world, const char *name)
 {
-    tl_specs *specs = &world->specs;
+    tl_component_store *specs = &world->components;
     for (uint32_t i = 0; i < specs->layers.count; i++)
         if (strcmp(specs->layers.items[i], name) == 0)
             return (int)i;
     if (specs->layers.count >= world->limits.layers)
         return -1;
-    const char *atom = tl_atom_hold(&world->atoms, name);
+    const char *atom = tl_atom_acquire(&world->atoms, name);
     TL_APPEND(&world->heap, specs->layers) = atom;
     return (int)specs->layers.count - 1;
 }
 
-void tl_layers_forget(tl_world *world, uint32_t keep)
+void tl_layers_truncate(tl_world *world, uint32_t keep)
 {
-    while (world->specs.layers.count > keep)
-        tl_atom_release(&world->atoms, world->specs.layers.items[--world->specs.layers.count]);
+    while (world->components.layers.count > keep)
+        tl_atom_release(&world->atoms,
+                        world->components.layers.items[--world->components.layers.count]);
 }
 
 static void fill_layer_set(tl_world *world, tl_layer_set *set, tl_texts names, bool all_if_absent)
@@ -48,35 +49,35 @@ typedef struct spec_key {
 
 static bool has_key(const void *item, const void *wanted)
 {
-    const tl_spec *spec = item;
+    const tl_component_spec *spec = item;
     const spec_key *key = wanted;
     return spec->component == key->component && spec->size == key->size &&
            memcmp(spec->packed, key->packed, key->size) == 0;
 }
 
-static tl_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
+static tl_component_spec *create_spec(tl_world *world, const spec_key *key, uint64_t hash)
 {
-    tl_spec *spec = tl_heap_alloc(&world->heap, sizeof *spec + key->size);
+    tl_component_spec *spec = tl_heap_alloc(&world->heap, sizeof *spec + key->size);
     spec->component = key->component;
     spec->hash = hash;
     spec->size = key->size;
     memcpy(spec->packed, key->packed, key->size);
-    spec->arena = tl_arena_create(&world->tracked);
+    spec->arena = tl_arena_create(&world->heap_allocator);
     spec->keys = tl_value_unpack(spec->arena, spec->packed);
     tl_read(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
 
     if (key->component == TL_TRIGGER) {
         fill_layer_set(world, &spec->layers, spec->trigger.filter.layers, true);
-        world->space.shells_seen |= spec->trigger.filter.hits_triggers;
+        world->space.any_hits_triggers |= spec->trigger.filter.hits_triggers;
     } else if (key->component == TL_INTERACTOR) {
         fill_layer_set(world, &spec->layers, spec->interactor.filter.layers, true);
         fill_layer_set(world, &spec->blockers, spec->interactor.blocked_by, false);
     }
-    tl_table_add(world->tracked, &world->specs.table, hash, spec);
+    tl_table_add(world->heap_allocator, &world->components.specs, hash, spec);
     return spec;
 }
 
-tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *keys)
+tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys)
 {
     tl_value shared = tl_map();
     for (uint32_t i = 0; i < keys->size; i++) {
@@ -89,22 +90,22 @@ tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *k
     tl_value_pack(&shared, key.packed);
 
     uint64_t hash = tl_hash(key.packed, key.size);
-    tl_spec *spec = tl_table_find(&world->specs.table, hash, has_key, &key);
+    tl_component_spec *spec = tl_table_find(&world->components.specs, hash, has_key, &key);
     if (!spec)
         spec = create_spec(world, &key, hash);
-    spec->holders++;
+    spec->ref_count++;
     return spec;
 }
 
-void tl_spec_release(tl_world *world, tl_spec *spec)
+void tl_spec_release(tl_world *world, tl_component_spec *spec)
 {
-    if (!spec || --spec->holders > 0 || spec->doomed)
+    if (!spec || --spec->ref_count > 0 || spec->release_pending)
         return;
-    spec->doomed = true;
-    TL_APPEND(&world->heap, world->specs.doomed) = spec;
+    spec->release_pending = true;
+    TL_APPEND(&world->heap, world->components.pending_release) = spec;
 }
 
-void tl_spec_free(tl_world *world, tl_spec *spec)
+void tl_spec_free(tl_world *world, tl_component_spec *spec)
 {
     tl_arena_destroy(spec->arena);
     tl_heap_free(&world->heap, spec);
@@ -112,8 +113,8 @@ void tl_spec_free(tl_world *world, tl_spec *spec)
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component)
 {
-    tl_component_state *state =
-        tl_pool_take(&world->heap, &world->specs.states[component], state_sizes[component]);
+    tl_component_state *state = tl_pool_alloc(
+        &world->heap, &world->components.state_pools[component], state_sizes[component]);
     state->entity = entity;
     return entity->components[component] = state;
 }
@@ -121,7 +122,7 @@ tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_c
 void tl_sensor_set_area(tl_world *world, tl_sensor *sensor, const tl_shape *area)
 {
     if (sensor->area)
-        tl_shape_destroy(sensor->area, &world->tracked);
+        tl_shape_destroy(sensor->area, &world->heap_allocator);
     tl_heap_free(&world->heap, sensor->area);
     sensor->area = NULL;
     if (area && area->kind != TL_SHAPE_NONE)
@@ -137,9 +138,9 @@ void tl_components_free(tl_world *world, tl_entity *entity)
         if (component == TL_TRIGGER || component == TL_INTERACTOR)
             tl_sensor_set_area(world, (tl_sensor *)state, NULL);
         if (component == TL_INTERACTABLE)
-            tl_names_clear(&world->atoms, &((tl_interactable *)state)->used_by);
+            tl_atom_set_clear(&world->atoms, &((tl_interactable *)state)->used_by);
         tl_spec_release(world, state->spec);
-        tl_pool_return(&world->specs.states[component], state, state_sizes[component]);
+        tl_pool_free(&world->components.state_pools[component], state, state_sizes[component]);
         entity->components[component] = NULL;
     }
 }

@@ -14,11 +14,11 @@ static inline bool tl_has_layer(const tl_layer_set *set, const tl_entity *collid
 
 /* A component's keys but for `id` and `enabled`, held once for all that have the same. It never
  * changes, and outlasts the tick in which its last holder lets go. */
-typedef struct tl_spec {
+typedef struct tl_component_spec {
     tl_layer_set layers, blockers; /* `layers` and `blocked_by` */
     tl_component component;
-    bool doomed;
-    uint64_t holders, hash;
+    bool release_pending;
+    uint64_t ref_count, hash;
     tl_arena *arena;
     tl_value keys;
     union {
@@ -30,12 +30,12 @@ typedef struct tl_spec {
     };
     size_t size;
     uint8_t packed[];
-} tl_spec;
+} tl_component_spec;
 
 /* Once made it lasts as long as its entity, so a reaction cannot pull it from under its caller. */
 typedef struct tl_component_state {
     tl_entity *entity;
-    tl_spec *spec;
+    tl_component_spec *spec;
     int32_t id;
     bool present, enabled;
 } tl_component_state;
@@ -51,42 +51,42 @@ typedef struct tl_trigger {
     tl_sensor sensor;
     uint64_t touched_tick, activated_tick;
     tl_entity *last_visitor; /* of touched_tick, and valid only then */
-    uint32_t dwelling, lingering;
+    uint32_t dwelling_count, lingering_count;
     bool occupied; /* an `empty` is owed */
-    bool active, busy;
+    bool active, needs_update;
 } tl_trigger;
 
 typedef struct tl_interactor {
     tl_sensor sensor;
     tl_list_head holds;
-    uint64_t settle_round;
-    uint32_t settle_count;
-    bool unsettled, settling, watching, shutting;
-    bool vacant; /* the focus was lost, and is to be handed over */
+    uint64_t focus_pass;
+    uint32_t focus_changes;
+    bool focus_dirty, updating_focus, polled, stopping;
+    bool needs_new_focus; /* the focus was lost, and is to be handed over */
 } tl_interactor;
 
 typedef struct tl_interactable {
     tl_component_state base;
     bool used;
     uint64_t ready_tick; /* when its cooldown ends */
-    tl_names used_by;
+    tl_atom_set used_by;
     struct tl_hold *hold;
 } tl_interactable;
 
-typedef struct tl_specs {
-    tl_table table;
-    TL_ARRAY(tl_spec *) doomed;
+typedef struct tl_component_store {
+    tl_table specs;
+    TL_ARRAY(tl_component_spec *) pending_release;
     TL_ARRAY(const char *) layers; /* atoms; a layer is its index */
-    tl_pool states[TL_COMPONENT_COUNT];
-} tl_specs;
+    tl_pool state_pools[TL_COMPONENT_COUNT];
+} tl_component_store;
 
 /* `keys` are checked, and their layers known. */
-tl_spec *tl_spec_hold(tl_world *world, tl_component component, const tl_value *keys);
-void tl_spec_release(tl_world *world, tl_spec *spec); /* takes NULL */
-void tl_spec_free(tl_world *world, tl_spec *spec);
+tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
+void tl_spec_release(tl_world *world, tl_component_spec *spec); /* takes NULL */
+void tl_spec_free(tl_world *world, tl_component_spec *spec);
 
 int tl_layer_index(tl_world *world, const char *name); /* adds it; -1 past the limit */
-void tl_layers_forget(tl_world *world, uint32_t keep);
+void tl_layers_truncate(tl_world *world, uint32_t keep);
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);
 void tl_components_free(tl_world *world, tl_entity *entity);
@@ -114,7 +114,7 @@ static inline tl_interactable *tl_interactable_of(const tl_entity *entity)
 }
 
 /* The interactable that a collider counts for, or NULL. */
-static inline tl_entity *tl_target_of(tl_entity *collider)
+static inline tl_entity *tl_interactable_entity_of(tl_entity *collider)
 {
     while (collider && !tl_interactable_of(collider))
         collider = tl_parent_of(collider);
@@ -138,11 +138,11 @@ static inline unsigned tl_sensor_bit(const tl_sensor *sensor)
 
 static inline unsigned tl_bits_seen_by(const tl_sensor *sensor)
 {
-    return tl_is_area(sensor) ? TL_HANDLE_BIT : TL_BODY_BIT | TL_SHELL_BIT;
+    return tl_is_area(sensor) ? TL_INTERACTABLE_BIT : TL_COLLIDER_BIT | TL_TRIGGER_COLLIDER_BIT;
 }
 
 /* Order of creation, with an entity's trigger before its area. */
-static inline uint64_t tl_sensor_rank(const tl_sensor *sensor)
+static inline uint64_t tl_sensor_creation_order(const tl_sensor *sensor)
 {
     return 2 * sensor->base.entity->serial + tl_is_area(sensor);
 }
@@ -154,6 +154,6 @@ static inline const tl_shape *tl_sensor_shape(const tl_sensor *sensor)
 
 static inline const tl_filter_def *tl_filter_of(const tl_sensor *sensor)
 {
-    const tl_spec *spec = sensor->base.spec;
+    const tl_component_spec *spec = sensor->base.spec;
     return tl_is_area(sensor) ? &spec->interactor.filter : &spec->trigger.filter;
 }

@@ -13,35 +13,35 @@ static uint32_t hash_name(const char *name)
     return (uint32_t)tl_hash_text(name);
 }
 
-_Static_assert(sizeof(tl_motion) == TL_CACHE_LINE, "a move touches one line");
+_Static_assert(sizeof(tl_entity_motion) == TL_CACHE_LINE, "a move touches one line");
 
 static void grow_motions(tl_world *world)
 {
-    tl_population *population = &world->population;
+    tl_entity_store *population = &world->entities;
     uint32_t count = population->motions.count, capacity = count ? 2 * count : TL_PAGE_ENTITIES;
-    tl_motion *motions = tl_heap_alloc_lines(&world->heap, capacity * sizeof *motions);
+    tl_entity_motion *motions = tl_heap_alloc_aligned(&world->heap, capacity * sizeof *motions);
     if (count > 0)
         memcpy(motions, population->motions.items, count * sizeof *motions);
-    tl_heap_free_lines(&world->heap, population->motions.items);
+    tl_heap_free_aligned(&world->heap, population->motions.items);
     population->motions.items = motions;
     population->motions.capacity = capacity;
 }
 
 static uint32_t take_slot(tl_world *world)
 {
-    tl_population *population = &world->population;
+    tl_entity_store *population = &world->entities;
     if (population->free_slots.count > 0)
         return population->free_slots.items[--population->free_slots.count];
 
     uint32_t slot = population->motions.count;
     if (slot % TL_PAGE_ENTITIES == 0) {
-        tl_entity *page = tl_heap_alloc_lines(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
+        tl_entity *page = tl_heap_alloc_aligned(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
         TL_APPEND(&world->heap, population->pages) = page;
     }
-    TL_RESERVE(&world->heap, world->space.roused, slot + 1);
+    TL_RESERVE(&world->heap, world->space.dirty, slot + 1);
     if (slot == population->motions.capacity)
         grow_motions(world);
-    population->motions.items[population->motions.count++] = (tl_motion){.generation = 1};
+    population->motions.items[population->motions.count++] = (tl_entity_motion){.generation = 1};
     return slot;
 }
 
@@ -52,24 +52,24 @@ tl_entity *tl_entity_create(tl_world *world, const char *name)
     *entity = (tl_entity){.rot = TL_QUAT_IDENTITY,
                           .object = entity,
                           .slot = slot,
-                          .serial = ++world->population.serial,
-                          .name = tl_heap_text(&world->heap, name),
+                          .serial = ++world->entities.last_serial,
+                          .name = tl_heap_copy_text(&world->heap, name),
                           .name_hash = hash_name(name),
-                          .pins = 1};
-    tl_table_add(world->tracked, &world->population.names, entity->name_hash, entity);
-    world->population.count++;
+                          .ref_count = 1};
+    tl_table_add(world->heap_allocator, &world->entities.names, entity->name_hash, entity);
+    world->entities.count++;
     return entity;
 }
 
 tl_entity *tl_entity_named(const tl_world *world, const char *name)
 {
-    return tl_table_find(&world->population.names, hash_name(name), is_named, name);
+    return tl_table_find(&world->entities.names, hash_name(name), is_named, name);
 }
 
-tl_entity *tl_entity_of(const tl_world *world, tl_entity_id id)
+tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id)
 {
-    if (id.slot >= world->population.motions.count ||
-        world->population.motions.items[id.slot].generation != id.generation)
+    if (id.slot >= world->entities.motions.count ||
+        world->entities.motions.items[id.slot].generation != id.generation)
         return NULL;
     tl_entity *entity = tl_entity_at(world, id.slot);
     return entity->name ? entity : NULL;
@@ -82,69 +82,69 @@ tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity)
     return (tl_entity_id){entity->slot, tl_motion_of(world, entity)->generation};
 }
 
-void tl_entity_unname(tl_world *world, tl_entity *entity)
+void tl_entity_release_name(tl_world *world, tl_entity *entity)
 {
-    if (!entity->unnamed)
-        tl_table_remove(&world->population.names, entity->name_hash, entity);
-    entity->unnamed = true;
-    tl_motion_review(world, entity);
+    if (!entity->name_released)
+        tl_table_remove(&world->entities.names, entity->name_hash, entity);
+    entity->name_released = true;
+    tl_update_motion_flags(world, entity);
 }
 
-void tl_entity_pin(tl_entity *entity)
+void tl_entity_retain(tl_entity *entity)
 {
     if (entity)
-        entity->pins++;
+        entity->ref_count++;
 }
 
-void tl_entity_unpin(tl_world *world, tl_entity *entity)
+void tl_entity_release(tl_world *world, tl_entity *entity)
 {
-    if (!entity || --entity->pins > 0 || entity->doomed)
+    if (!entity || --entity->ref_count > 0 || entity->release_pending)
         return;
-    entity->doomed = true;
-    TL_APPEND(&world->heap, world->population.doomed) = entity;
+    entity->release_pending = true;
+    TL_APPEND(&world->heap, world->entities.pending_release) = entity;
 }
 
 void tl_entity_free(tl_world *world, tl_entity *entity)
 {
     tl_components_free(world, entity);
-    tl_traits_free(world, entity);
-    if (entity->family)
-        tl_pool_return(&world->population.families, entity->family, sizeof *entity->family);
-    tl_shape_destroy(&entity->shape, &world->tracked);
+    tl_extras_free(world, entity);
+    if (entity->hierarchy)
+        tl_pool_free(&world->entities.hierarchy_pool, entity->hierarchy, sizeof *entity->hierarchy);
+    tl_shape_destroy(&entity->shape, &world->heap_allocator);
     tl_heap_free(&world->heap, entity->keys);
     tl_heap_free(&world->heap, entity->name);
 
     /* The slot may still be listed as stale or roused, and must not be listed twice. */
-    tl_motion *motion = tl_motion_of(world, entity);
-    *motion = (tl_motion){.generation = motion->generation % UINT32_MAX + 1,
-                          .roused = motion->roused,
-                          .stale = motion->stale};
-    TL_APPEND(&world->heap, world->population.free_slots) = entity->slot;
+    tl_entity_motion *motion = tl_motion_of(world, entity);
+    *motion = (tl_entity_motion){.generation = motion->generation % UINT32_MAX + 1,
+                                 .dirty = motion->dirty,
+                                 .stale_volumes = motion->stale_volumes};
+    TL_APPEND(&world->heap, world->entities.free_slots) = entity->slot;
     *entity = (tl_entity){.slot = entity->slot};
 }
 
-bool tl_entity_precedes(const void *a, const void *b)
+bool tl_entity_is_older(const void *a, const void *b)
 {
     return (*(tl_entity *const *)a)->serial < (*(tl_entity *const *)b)->serial;
 }
 
-tl_entities tl_everyone_in(const tl_world *world, tl_arena *arena)
+tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena)
 {
     tl_entities everyone = {0};
-    for (uint32_t slot = 0; slot < world->population.motions.count; slot++)
-        if (tl_entity_at(world, slot)->pins > 0)
+    for (uint32_t slot = 0; slot < world->entities.motions.count; slot++)
+        if (tl_entity_at(world, slot)->ref_count > 0)
             TL_APPEND_IN(arena, everyone) = tl_entity_at(world, slot);
-    TL_SORT(arena, everyone, tl_entity_precedes);
+    TL_SORT(arena, everyone, tl_entity_is_older);
     return everyone;
 }
 
-tl_entities tl_everyone(const tl_world *world)
+tl_entities tl_all_entities(const tl_world *world)
 {
-    return tl_everyone_in(world, world->scratch);
+    return tl_all_entities_in(world, world->scratch);
 }
 
-tl_entity *tl_entity_existing(const tl_world *world, tl_entity_id id)
+tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id)
 {
-    tl_entity *entity = world->heap.spent ? NULL : tl_entity_of(world, id);
-    return entity && !entity->gone ? entity : NULL;
+    tl_entity *entity = world->heap.failed ? NULL : tl_entity_by_id(world, id);
+    return entity && !entity->despawned ? entity : NULL;
 }

@@ -39,12 +39,12 @@ void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity, tl_a
     }
     if (!found) {
         found = tl_heap_alloc(&world->heap, sizeof *found);
-        tl_table_add(world->tracked, table, tl_hash_pair(identity, 0), found);
+        tl_table_add(world->heap_allocator, table, tl_hash_pair(identity, 0), found);
     }
     *found = (holder){identity, entity, record};
     if (entity) {
-        tl_traits_of(world, entity)->identity = identity;
-        entity->altered = true;
+        tl_ensure_extras(world, entity)->identity = identity;
+        entity->state_changed = true;
     }
 }
 
@@ -70,18 +70,21 @@ tl_absent *tl_record_with_identity(const tl_world *world, uint64_t identity)
 
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity)
 {
-    const holder *found = entity && entity->gone ? holder_of(world, tl_identity(entity)) : NULL;
+    const holder *found =
+        entity && entity->despawned ? holder_of(world, tl_identity(entity)) : NULL;
     return found && found->entity ? found->entity : entity;
 }
 
 tl_absent *tl_record_of(const tl_world *world, const tl_entity *entity)
 {
-    return entity && entity->going ? tl_record_with_identity(world, tl_identity(entity)) : NULL;
+    return entity && entity->despawning ? tl_record_with_identity(world, tl_identity(entity))
+                                        : NULL;
 }
 
-tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue)
+tl_reaction_context tl_context_with_successors(const tl_world *world,
+                                               const tl_reaction_context *cue)
 {
-    tl_cue now = *cue;
+    tl_reaction_context now = *cue;
     tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
     for (size_t i = 0; i < TL_COUNT(entities); i++)
         *entities[i] = tl_successor_of(world, *entities[i]);

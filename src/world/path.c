@@ -14,45 +14,48 @@ static bool is_round(const tl_world *world, const tl_entity *entity)
            (entity->shape.kind == TL_SHAPE_NONE || tl_shape_ignores_yaw(&entity->shape));
 }
 
-void tl_motion_review(tl_world *world, tl_entity *entity)
+void tl_update_motion_flags(tl_world *world, tl_entity *entity)
 {
-    const tl_family *family = entity->family;
-    bool alone = !family || !(tl_base_of(entity) || family->children.first || family->riders.first);
-    tl_motion *motion = tl_motion_of(world, entity);
-    motion->plain = alone && entity->placed && !entity->is_static && !entity->trip &&
-                    !entity->frozen && !entity->unnamed && !entity->going;
-    motion->round = !entity->is_static && is_round(world, entity);
+    const tl_hierarchy_node *family = entity->hierarchy;
+    bool alone =
+        !family || !(tl_pose_parent_of(entity) || family->children.first || family->riders.first);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
+    motion->can_move_linearly = alone && entity->placed && !entity->is_static && !entity->path &&
+                                !entity->frozen_volumes && !entity->name_released &&
+                                !entity->despawning;
+    motion->ignores_yaw = !entity->is_static && is_round(world, entity);
 }
 
-tl_trip *tl_trip_of(tl_world *world, tl_entity *entity)
+tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
 {
-    if (entity->trip)
-        return entity->trip;
-    tl_trip *trip = tl_arena_alloc(world->ledger->arena, sizeof *trip + 2 * sizeof(tl_stop));
-    *trip = (tl_trip){entity, .stops = {.items = (tl_stop *)(trip + 1), .capacity = 2}};
+    if (entity->path)
+        return entity->path;
+    tl_entity_path *trip =
+        tl_arena_alloc(world->events->arena, sizeof *trip + 2 * sizeof(tl_path_stop));
+    *trip = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(trip + 1), .capacity = 2}};
 
-    tl_motion *motion = tl_motion_of(world, entity);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
     tl_pose pose = tl_local_pose(world, entity), start = pose;
-    bool glided = tl_is_gliding(world, motion);
+    bool glided = tl_is_moving_linearly(world, motion);
     if (glided)
         start.pos = motion->pos = motion->from;
-    TL_APPEND_IN(world->ledger->arena, trip->stops) =
-        (tl_stop){.point = {.eventful = entity->fresh, .pose = start}};
+    TL_APPEND_IN(world->events->arena, trip->stops) =
+        (tl_path_stop){.point = {.has_event = entity->needs_overlap_test, .pose = start}};
     if (glided)
-        TL_APPEND_IN(world->ledger->arena, trip->stops) = (tl_stop){.point.pose = pose};
-    motion->glided = motion->plain = false;
-    TL_APPEND(&world->heap, world->paths.trips) = trip;
-    return entity->trip = trip;
+        TL_APPEND_IN(world->events->arena, trip->stops) = (tl_path_stop){.point.pose = pose};
+    motion->moved_linearly = motion->can_move_linearly = false;
+    TL_APPEND(&world->heap, world->paths.list) = trip;
+    return entity->path = trip;
 }
 
 bool tl_has_moved(const tl_world *world, const tl_entity *entity)
 {
-    return entity->trip ? entity->trip->stops.count > 1
-                        : tl_is_gliding(world, tl_motion_of(world, entity));
+    return entity->path ? entity->path->stops.count > 1
+                        : tl_is_moving_linearly(world, tl_motion_of(world, entity));
 }
 
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity)
 {
-    return tl_base_of(entity) ? entity->family->local
-                              : (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
+    return tl_pose_parent_of(entity) ? entity->hierarchy->local
+                                     : (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
 }

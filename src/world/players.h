@@ -9,7 +9,7 @@ typedef struct tl_absent {
     uint8_t *parts;         /* a packed list of tl_part rows, each after its parent; or NULL */
     uint64_t identity;      /* of any one of them */
     tl_timer_list deferred; /* came due while it was absent; in order */
-    tl_link in_order;
+    tl_list_link in_order;
 
     /* Of a player. */
     const char *prefab; /* an atom */
@@ -24,17 +24,17 @@ typedef struct tl_player {
     const char *prefab; /* an atom */
     uint64_t sender;
     tl_entity *entity;
-    tl_names token_tags;  /* that it has only because its token gave them */
-    tl_names own_vars;    /* that commands or its token have set during this visit */
-    uint8_t *definitions; /* packed; only while the level's prefab is not the one that it has */
-    tl_absent *spare;     /* the parts that its prefab has no place for now, or NULL */
-    bool was_remembered;  /* when it joined, and so it is if the setting changes by mistake */
-    bool forgotten;       /* nothing is to be remembered of this visit */
-    bool disconnected;    /* its entity goes when it has finished this tick's moves */
+    tl_atom_set token_tags; /* that it has only because its token gave them */
+    tl_atom_set own_vars;   /* that commands or its token have set during this visit */
+    uint8_t *definitions;   /* packed; only while the level's prefab is not the one that it has */
+    tl_absent *spare;       /* the parts that its prefab has no place for now, or NULL */
+    bool was_remembered;    /* when it joined, and so it is if the setting changes by mistake */
+    bool forgotten;         /* nothing is to be remembered of this visit */
+    bool disconnected;      /* its entity goes when it has finished this tick's moves */
 
     bool has_last_pose, placed; /* where it was before the reactions to its last exits */
     tl_pose last_pose;
-    tl_link in_order;
+    tl_list_link in_order;
 } tl_player;
 
 typedef struct tl_absent_list {
@@ -57,7 +57,7 @@ typedef struct tl_players {
 
 static inline tl_player *tl_player_of(const tl_entity *entity)
 {
-    return entity->traits ? entity->traits->player : NULL;
+    return entity->extras ? entity->extras->player : NULL;
 }
 
 /* identity.c */
@@ -70,4 +70,5 @@ tl_absent *tl_record_with_identity(const tl_world *world, uint64_t identity);
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
 tl_absent *tl_record_of(const tl_world *world, const tl_entity *entity);
 
-tl_cue tl_cue_with_successors(const tl_world *world, const tl_cue *cue);
+tl_reaction_context tl_context_with_successors(const tl_world *world,
+                                               const tl_reaction_context *cue);

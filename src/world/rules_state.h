@@ -22,40 +22,40 @@ typedef struct tl_costs {
 
 typedef struct tl_graph {
     tl_graph_def def;
-    uint32_t **inputs;       /* by root: the indexes of its gates */
-    struct tl_gates *shared; /* without `per` */
-    tl_list_head members;    /* with `per`, in order of creation */
+    uint32_t **inputs;             /* by root: the indexes of its gates */
+    struct tl_graph_state *shared; /* without `per` */
+    tl_list_head members;          /* with `per`, in order of creation */
 } tl_graph;
 
 /* One graph's state, for the room or for one object. */
-typedef struct tl_gates {
+typedef struct tl_graph_state {
     tl_graph *graph;
     tl_entity *object;
-    struct tl_gates *next_of_object;
-    tl_link in_graph;
-    bool member;
-    struct tl_node {
+    struct tl_graph_state *next_of_object;
+    tl_list_link in_graph;
+    bool is_member;
+    struct tl_graph_node {
         uint64_t ran_tick; /* a gate: when a root of it last ran, or 0 */
         bool on;           /* a gate: triggered. A root with `once`: spent */
     } nodes[];             /* the gates, then the roots */
-} tl_gates;
+} tl_graph_state;
 
 /* What a reaction is about. */
-typedef struct tl_cue {
+typedef struct tl_reaction_context {
     tl_entity *self, *object, *collider, *target;
-    tl_entity *subject; /* of commands that name no entity; NULL is $world */
-    tl_spec *spec;      /* that the reaction is part of, or NULL */
+    tl_entity *subject;      /* of commands that name no entity; NULL is $world */
+    tl_component_spec *spec; /* that the reaction is part of, or NULL */
     const tl_event *event;
     const double *since;
     uint64_t sender; /* of a `script` command */
-} tl_cue;
+} tl_reaction_context;
 
 /* It holds on to all that it names, so it outlives its source. */
 typedef struct tl_timer {
     uint64_t due_tick, serial;
-    uint32_t place;          /* in the queue */
+    uint32_t queue_index;    /* in the queue */
     const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
-    tl_cue cue;
+    tl_reaction_context context;
     tl_event *event;
     tl_entity *entity;
     const char *name; /* an atom, or NULL */
@@ -77,22 +77,23 @@ typedef struct tl_hold {
     uint64_t end_tick, sender;
     bool forced;
     tl_cost_origin origin;
-    tl_link in_world, in_holder;
+    tl_list_link in_world, in_holder;
 } tl_hold;
 
-typedef struct tl_rules {
-    tl_contacts contacts;
-    tl_entities busy;                /* triggers that have work at the end of a tick */
-    tl_entities unsettled, watching; /* interactors */
-    uint64_t focus_clock, settle_round;
+typedef struct tl_rules_state {
+    tl_contact_store contacts;
+    tl_entities triggers_to_update; /* triggers that have work at the end of a tick */
+    tl_entities dirty_interactors, polled_interactors; /* interactors */
+    uint64_t focus_counter, focus_pass;
     tl_list_head holds;
     tl_pool hold_pool;
     tl_timers timers;
     TL_ARRAY(tl_graph) graphs;
 
-    struct tl_script *script;                /* made when the first Lua is met */
-    const tl_cue *script_cue, *value_cue;    /* of the script that runs, and of {lua: ...} */
-    uint32_t depth, script_depth, reactions; /* of the cause that is being followed */
-    bool abandoned;
+    struct tl_script *script; /* made when the first Lua is met */
+    const tl_reaction_context *script_context,
+        *value_context; /* of the script that runs, and of {lua: ...} */
+    uint32_t reaction_depth, script_depth, reaction_count; /* of the cause that is being followed */
+    bool chain_aborted;
     bool in_timer; /* that cause is a delayed command or press */
-} tl_rules;
+} tl_rules_state;

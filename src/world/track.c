@@ -3,13 +3,13 @@
 
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint spare[2])
 {
-    const tl_trip *trip = entity->trip;
+    const tl_entity_path *trip = entity->path;
     if (trip && trip->track.first)
         return trip->track;
-    const tl_motion *motion = tl_motion_of(world, entity);
-    spare[0] = (tl_waypoint){.eventful = trip && trip->stops.items[0].point.eventful,
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    spare[0] = (tl_waypoint){.has_event = trip && trip->stops.items[0].point.has_event,
                              .pose = {motion->pos, entity->rot}};
-    if (!tl_is_gliding(world, motion))
+    if (!tl_is_moving_linearly(world, motion))
         return (tl_track){spare, spare};
     spare[1] = (tl_waypoint){.at.time = 1, .pose = spare[0].pose};
     spare[0].pose.pos = motion->from;
@@ -18,7 +18,7 @@ tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint
 
 static bool is_before(tl_moment a, tl_moment b)
 {
-    return a.time < b.time || (a.time == b.time && a.order < b.order);
+    return a.time < b.time || (a.time == b.time && a.substep < b.substep);
 }
 
 /* The last waypoint that has been reached. */
@@ -44,8 +44,8 @@ static tl_pose pose_past(const tl_waypoint *point, const tl_waypoint *last, doub
 
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
 {
-    const tl_motion *motion = tl_motion_of(world, entity);
-    if (!entity->trip && !tl_is_gliding(world, motion))
+    const tl_entity_motion *motion = tl_motion_of(world, entity);
+    if (!entity->path && !tl_is_moving_linearly(world, motion))
         return (tl_pose){motion->pos, entity->rot};
     tl_waypoint spare[2];
     tl_track track = tl_track_of(world, entity, spare);
@@ -63,7 +63,7 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
     /* At a stop it is still arriving, until it sets off again. A teleport has no speed. */
     bool departs = from < track.last && from[1].at.time > from->at.time &&
                    (from->at.time < world->now.time || (from == track.first && !from->teleport) ||
-                    world->now.order == tl_order_after(TL_ROUND_DEPARTURES));
+                    world->now.substep == tl_substep_after_round(TL_ROUND_DEPARTURES));
     if (!departs) {
         while (from > track.first && from[-1].at.time == from->at.time && !from->teleport)
             from--;
@@ -75,14 +75,14 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
     return tl_scale(tl_sub(from[1].pose.pos, from->pose.pos), per_second);
 }
 
-tl_duet tl_duet_begin(tl_track a, tl_track b)
+tl_track_pair tl_track_pair_begin(tl_track a, tl_track b)
 {
-    return (tl_duet){.tracks = {a, b},
-                     .eventful = a.first->eventful || b.first->eventful,
-                     .poses = {a.first->pose, b.first->pose}};
+    return (tl_track_pair){.tracks = {a, b},
+                           .has_event = a.first->has_event || b.first->has_event,
+                           .poses = {a.first->pose, b.first->pose}};
 }
 
-bool tl_duet_next(tl_duet *duet)
+bool tl_track_pair_next(tl_track_pair *duet)
 {
     tl_moment next = {.time = 2};
     for (const tl_track *track = duet->tracks; track < duet->tracks + 2; track++)
@@ -91,7 +91,7 @@ bool tl_duet_next(tl_duet *duet)
     if (next.time > 1)
         return false;
 
-    duet->eventful &= next.time == duet->at.time;
+    duet->has_event &= next.time == duet->at.time;
     duet->teleport = false;
     duet->at = next;
     for (int i = 0; i < 2; i++) {
@@ -99,7 +99,7 @@ bool tl_duet_next(tl_duet *duet)
         if (track->first < track->last && !is_before(next, track->first[1].at)) {
             track->first++;
             duet->teleport |= track->first->teleport;
-            duet->eventful |= track->first->eventful;
+            duet->has_event |= track->first->has_event;
         }
         duet->poses[i] = pose_past(track->first, track->last, next.time);
     }

@@ -1,35 +1,35 @@
 /* x */
 #include "world/world.h"
 
-tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err)
+tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err)
 {
-    jmp_buf escape, *outer = world->heap.escape;
-    if (!world->heap.spent) {
+    jmp_buf escape, *outer = world->heap.on_failure;
+    if (!world->heap.failed) {
         if (setjmp(escape) == 0) {
-            world->heap.escape = &escape;
+            world->heap.on_failure = &escape;
             tl_arena_mark mark =
                 world->scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
             bool had_scratch = world->scratch;
             tl_status status = work(world, job, err);
             if (had_scratch)
                 tl_arena_rewind(world->scratch, mark);
-            world->heap.escape = outer;
+            world->heap.on_failure = outer;
             return status;
         }
     }
-    world->heap.escape = outer;
+    world->heap.on_failure = outer;
     return tl_fail(err, TL_ERR_MEMORY, "memory ran out%s, and this world can only be destroyed",
                    world->budget.limit ? " (--max-room-mib)" : "");
 }
 
 tl_entity_id tl_world_find(const tl_world *world, const char *name)
 {
-    return tl_id_of(world, name && !world->heap.spent ? tl_entity_named(world, name) : NULL);
+    return tl_id_of(world, name && !world->heap.failed ? tl_entity_named(world, name) : NULL);
 }
 
 const tl_event *tl_world_event(const tl_world *world, size_t index)
 {
-    bool exists = !world->heap.spent && index < world->published->entries.count;
+    bool exists = !world->heap.failed && index < world->published->entries.count;
     return exists ? &world->published->entries.items[index].event : NULL;
 }
 
@@ -60,7 +60,7 @@ uint64_t tl_world_seq(const tl_world *world)
 
 uint64_t tl_world_published_seq(const tl_world *world)
 {
-    TL_EACH (entry, world->ledger->entries)
+    TL_EACH (entry, world->events->entries)
         if (entry->event.seq)
             return entry->event.seq - 1;
     return world->seq;

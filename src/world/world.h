@@ -3,22 +3,26 @@
 
 #include "base/limits.h"
 #include "support/budget.h"
-#include "world/ledger.h"
+#include "world/event_buffer.h"
+#include "world/idempotency.h"
 #include "world/path.h"
 #include "world/players.h"
-#include "world/receipts.h"
 
-typedef enum tl_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_phase;
+typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_tick_phase;
 
-/* What the coming tick has been given so far. Plain moves show only in tl_paths. */
-typedef enum tl_stage { TL_STAGE_BARE, TL_STAGE_AMENDED, TL_STAGE_COMMANDED } tl_stage;
+/* What the coming tick has been given so far. Plain moves show only in tl_tick_paths. */
+typedef enum tl_input_stage {
+    TL_STAGE_NO_INPUT,
+    TL_STAGE_STATE_EDITED,
+    TL_STAGE_COMMANDS_BEGUN
+} tl_input_stage;
 
 /* x */
-struct tl_order;
+struct tl_resolved_command;
 typedef struct tl_world_callbacks {
-    tl_status (*execute)(tl_world *world, const tl_value *command, const tl_cue *cue, bool evaluate,
-                         tl_error *err);
-    tl_status (*forget)(tl_world *world, struct tl_order *order, tl_error *err);
+    tl_status (*execute)(tl_world *world, const tl_value *command, const tl_reaction_context *cue,
+                         bool evaluate, tl_error *err);
+    tl_status (*forget)(tl_world *world, struct tl_resolved_command *order, tl_error *err);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);
     void (*entity_spawned)(tl_world *world, tl_entity *entity);
@@ -28,9 +32,9 @@ typedef struct tl_world_callbacks {
 
 struct tl_world {
     tl_heap heap;
-    tl_allocator tracked; /* the heap, for those that take an allocator */
-    tl_arena *level;      /* settings, prefabs and graphs */
-    tl_arena *scratch;    /* used as a stack: whoever takes from it rewinds it */
+    tl_allocator heap_allocator; /* the heap, for those that take an allocator */
+    tl_arena *level_arena;       /* settings, prefabs and graphs */
+    tl_arena *scratch;           /* used as a stack: whoever takes from it rewinds it */
     tl_atoms atoms;
     void (*log)(void *context, const char *line);
     void *log_context;
@@ -42,73 +46,73 @@ struct tl_world {
 
     uint64_t tick; /* the one that is running, or that commands are being given to */
     uint64_t seq, random;
-    tl_phase phase;
-    tl_stage stage;
+    tl_tick_phase phase;
+    tl_input_stage input_stage;
     tl_moment now;
     uint32_t instant; /* `now`, as events give it */
     tl_vars vars;
     uint8_t *hidden[TL_HIDDEN_KINDS]; /* see hidden.c */
 
-    tl_population population;
+    tl_entity_store entities;
     tl_players players;
     tl_absences absences;
-    tl_specs specs;
-    tl_paths paths;
+    tl_component_store components;
+    tl_tick_paths paths;
     tl_space space;
-    tl_rules rules;
-    struct tl_agenda *agenda;
-    tl_receipts receipts;
+    tl_rules_state rules;
+    struct tl_deferred_commands *deferred;
+    tl_idempotency_store idempotency;
     tl_costs costs;
 
-    tl_ledger ledgers[2], *ledger, *published;
+    tl_event_buffer event_buffers[2], *events, *published;
 
     tl_limits limits;
-    tl_budget budget; /* between the heap and the host's allocator */
+    tl_memory_budget budget; /* between the heap and the host's allocator */
 };
 
 /* Every public call that may allocate runs through this, which is where a refusal jumps to. */
-typedef tl_status tl_work(tl_world *world, void *job, tl_error *err);
-tl_status tl_guard(tl_world *world, tl_work *work, void *job, tl_error *err);
+typedef tl_status tl_guarded_function(tl_world *world, void *job, tl_error *err);
+tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err);
 
 static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
 {
-    return &world->population.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
+    return &world->entities.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
 }
 
 /* Asks for the entity's motion and its first bytes, for use a little later. */
-TL_PREFETCHER tl_entity *tl_entity_fetch(const tl_world *world, uint32_t slot, size_t bytes)
+TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot, size_t bytes)
 {
     tl_entity *entity = tl_entity_at(world, slot);
     for (size_t line = 0; line < bytes; line += TL_CACHE_LINE)
         __builtin_prefetch((char *)entity + line);
-    __builtin_prefetch(&world->population.motions.items[slot]);
+    __builtin_prefetch(&world->entities.motions.items[slot]);
     return entity;
 }
 
 /* Valid until the next entity is created. */
-static inline tl_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
+static inline tl_entity_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {
-    return &world->population.motions.items[entity->slot];
+    return &world->entities.motions.items[entity->slot];
 }
 
-static inline bool tl_is_gliding(const tl_world *world, const tl_motion *motion)
+static inline bool tl_is_moving_linearly(const tl_world *world, const tl_entity_motion *motion)
 {
-    return motion->glided && motion->moved_tick == world->tick;
+    return motion->moved_linearly && motion->moved_tick == world->tick;
 }
 
-static inline bool tl_is_of_file(const tl_world *world, const tl_entity *entity)
+static inline bool tl_is_from_world_file(const tl_world *world, const tl_entity *entity)
 {
-    return entity->serial <= world->population.last_of_file;
+    return entity->serial <= world->entities.last_file_serial;
 }
 
 /* Whether a change is made too late for this tick's search for crossings to take it in. */
-static inline bool tl_is_reacting(const tl_world *world)
+static inline bool tl_is_too_late_for_search(const tl_world *world)
 {
-    return world->rules.depth > 0 || world->phase != TL_PHASE_COMMANDS;
+    return world->rules.reaction_depth > 0 || world->phase != TL_PHASE_COMMANDS;
 }
 
 /* 0.1 s at 30 Hz is 3 ticks, though the product is a little above 3. */
-static inline uint64_t tl_ticks(const tl_world *world, double seconds)
+static inline uint64_t tl_seconds_to_ticks(const tl_world *world, double seconds)
 {
     double ticks = seconds * world->settings.tick_rate;
     return (uint64_t)ceil(ticks - ticks * 1e-12);

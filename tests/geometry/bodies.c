@@ -118,7 +118,7 @@ static void add_random_points(uint64_t *seed, tl_shape_def *def, double size)
         double angle = winding * 2 * M_PI * (i + random_between(seed, 0, 0.9)) / count;
         points[i] = def->kind == TL_SHAPE_PRISM
                         ? V(2 * size * cos(angle), size * sin(angle), 0)
-                        : tl_webhook_range(random_vector(seed, 2 * size), flatten);
+                        : tl_mul_components(random_vector(seed, 2 * size), flatten);
     }
     def->points.items = points;
     def->points.count = count;

@@ -80,9 +80,9 @@ START_TEST(a_concave_prism_agrees_with_its_winding_number)
         tl_vec3 points[MANY_POINTS];
         uint32_t count = random_outline(&seed, round, points);
         test_body prism = body_at(SHAPE(PRISM, .height = 2, .points = {points, count}), V(0));
-        tl_vec3 from = tl_webhook_range(random_vector(&seed, 10), V(1, 0, 1));
+        tl_vec3 from = tl_mul_components(random_vector(&seed, 10), V(1, 0, 1));
         tl_vec3 motion =
-            tl_sub(tl_webhook_range(random_vector(&seed, 3), V(1, 0, 1)), tl_scale(from, 2));
+            tl_sub(tl_mul_components(random_vector(&seed, 3), V(1, 0, 1)), tl_scale(from, 2));
         const test_crossings *seen = sweep(prism, body_at(POINT, from), motion, 0, false);
         for (int i = 0; i < 40; i++) {
             double time = random_between(&seed, 0, 1);
@@ -219,8 +219,8 @@ START_TEST(the_pieces_of_a_prism_are_convex_and_add_up_to_it)
         tl_vec3 points[MANY_POINTS];
         area_tally tally = {points, 0};
         uint32_t count = random_outline(&seed, round, points);
-        REQUIRE(tl_polygon_cut(points, count, NULL, add_area, &tally, NULL) == TL_OK, "round %d",
-                round);
+        REQUIRE(tl_polygon_decompose(points, count, NULL, add_area, &tally, NULL) == TL_OK,
+                "round %d", round);
         double whole = 0;
         for (uint32_t i = 0; i < count; i++)
             whole += tl_cross(points[i], points[(i + 1) % count]).z;

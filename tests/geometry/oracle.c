@@ -42,13 +42,13 @@ static tl_vec3 own_support(const tl_shape_def *def, tl_vec3 d, tl_up up)
 {
     tl_vec3 axis = up == TL_UP_Y ? V(0, 1, 0) : V(0, 0, 1);
     tl_vec3 top = tl_scale(axis, tl_dot(d, axis) < 0 ? -1 : 1);
-    tl_vec3 level = tl_sub(d, tl_webhook_range(d, axis));
+    tl_vec3 level = tl_sub(d, tl_mul_components(d, axis));
     switch (def->kind) {
     case TL_SHAPE_SPHERE:
         return of_length(d, def->radius);
     case TL_SHAPE_BOX:
-        return tl_webhook_range(def->size,
-                                V(copysign(0.5, d.x), copysign(0.5, d.y), copysign(0.5, d.z)));
+        return tl_mul_components(def->size,
+                                 V(copysign(0.5, d.x), copysign(0.5, d.y), copysign(0.5, d.z)));
     case TL_SHAPE_CYLINDER:
         return tl_add(tl_scale(top, def->height / 2), of_length(level, def->radius));
     case TL_SHAPE_CAPSULE:

@@ -1,6 +1,6 @@
 /* What must hold for any two convex shapes, tried on seeded ones. */
 #include "geometry/bodies.h"
-#include "geometry/pair.h"
+#include "geometry/convex_pair.h"
 
 enum { PAIRS = CONVEX_KINDS * CONVEX_KINDS };
 
@@ -16,7 +16,7 @@ static tl_piece piece_of(const test_body *body)
     tl_piece piece = shape->detail ? shape->detail->pieces[0] : tl_primitive_piece(shape);
     tl_pose pose = {tl_to_y_up(body->pose.pos, shape->up),
                     tl_quat_to_y_up(body->pose.rot, shape->up)};
-    piece.pose = tl_pose_within(pose, piece.pose);
+    piece.pose = tl_pose_compose(pose, piece.pose);
     return piece;
 }
 
@@ -29,24 +29,24 @@ START_TEST(closed_forms_agree_with_the_general_sweep)
         tl_piece still = piece_of(&m.volume), mover = piece_of(&m.visitor);
         tl_vec3 motion = tl_to_y_up(m.motion, m.volume.shape.up);
         double skin = tl_skin(&m.volume.shape, &m.visitor.shape);
-        tl_pair closed = tl_pair_of(&still, &mover, motion, skin);
+        tl_convex_pair closed = tl_convex_pair_make(&still, &mover, motion, skin);
         if (closed.mover)
             continue;
         tl_quat back = tl_quat_inverse(still.pose.rot);
-        tl_pair general = {still.solid,
-                           tl_rotate(back, tl_sub(mover.pose.pos, still.pose.pos)),
-                           tl_rotate(back, motion),
-                           skin,
-                           &mover.solid,
-                           tl_quat_mul(back, mover.pose.rot)};
-        tl_gap gap = tl_pair_gap(&general, 0, INFINITY);
-        double exact = tl_pair_gap(&closed, 0, INFINITY).width, entry;
+        tl_convex_pair general = {still.solid,
+                                  tl_rotate(back, tl_sub(mover.pose.pos, still.pose.pos)),
+                                  tl_rotate(back, motion),
+                                  skin,
+                                  &mover.solid,
+                                  tl_quat_mul(back, mover.pose.rot)};
+        tl_gap gap = tl_convex_pair_gap(&general, 0, INFINITY);
+        double exact = tl_convex_pair_gap(&closed, 0, INFINITY).width, entry;
         REQUIRE(gap.width > exact - 1e-6 &&
                     (exact < 0 ? gap.width < 1e-6 : gap.width < exact + 1e-6),
                 "round %d: the gap is %.9f, not %.9f", round, exact, gap.width);
 
         const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, 0, false);
-        bool hits = tl_pair_reaches(&general, 0, gap, 0, 1, &entry);
+        bool hits = tl_convex_pair_reaches(&general, 0, gap, 0, 1, &entry);
         REQUIRE(hits == (seen->count > 0), "round %d: only one of them hits", round);
         if (hits) {
             REQUIRE(fabs(entry - seen->times[0]) * tl_length(motion) < 1e-3,
@@ -149,8 +149,8 @@ START_TEST(touching_is_inside_and_a_millimetre_is_outside)
         tl_vec3 tips[2];
         for (int i = 0; i < 2; i++) {
             tl_vec3 d = tl_rotate(tl_quat_inverse(pieces[i].pose.rot), tl_scale(normal, 1 - 2 * i));
-            tl_vec3 tip =
-                tl_add(tl_solid_support(&pieces[i].solid, d), tl_scale(d, pieces[i].solid.ball));
+            tl_vec3 tip = tl_add(tl_solid_support(&pieces[i].solid, d),
+                                 tl_scale(d, pieces[i].solid.ball_radius));
             tips[i] = tl_add(pieces[i].pose.pos, tl_rotate(pieces[i].pose.rot, tip));
         }
         test_body touching = moved(m.visitor, tl_from_y_up(tl_sub(tips[0], tips[1]), up));

@@ -49,11 +49,11 @@ END_TEST
 START_TEST(scale_passes_through_turns_that_do_not_shear)
 {
     tl_vec3 out;
-    ck_assert(tl_scale_through(V(1, 2, 3), tl_quat_from_yaw(90, TL_UP_Y), &out));
+    ck_assert(tl_scale_in_rotated_frame(V(1, 2, 3), tl_quat_from_yaw(90, TL_UP_Y), &out));
     ck_assert(tl_vec3_equal(out, V(3, 2, 1)));
-    ck_assert(tl_scale_through(V(2, 5, 2), tl_quat_from_yaw(30, TL_UP_Y), &out));
+    ck_assert(tl_scale_in_rotated_frame(V(2, 5, 2), tl_quat_from_yaw(30, TL_UP_Y), &out));
     ck_assert(tl_vec3_equal(out, V(2, 5, 2)));
-    ck_assert(!tl_scale_through(V(1, 2, 3), tl_quat_from_yaw(30, TL_UP_Y), &out));
+    ck_assert(!tl_scale_in_rotated_frame(V(1, 2, 3), tl_quat_from_yaw(30, TL_UP_Y), &out));
 }
 END_TEST
 

@@ -166,7 +166,7 @@ START_TEST(an_id_is_refused_once_its_entity_has_gone_though_the_slot_is_reused)
                              TL_ERR_UNKNOWN_ENTITY);
         }
         fixture_step(&s);
-        ck_assert(!tl_world_locate(s.world, ids[round], &(tl_whereabouts){0}));
+        ck_assert(!tl_world_locate(s.world, ids[round], &(tl_entity_location){0}));
     }
     ck_assert_uint_gt(reused, 0);
     fixture_close(&s);

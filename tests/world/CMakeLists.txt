@@ -1,9 +1,9 @@
-add_library(tl_test_stage STATIC stage.c)
+add_library(tl_test_stage STATIC fixture.c)
 target_link_libraries(tl_test_stage PUBLIC tl_test_main tripline tl_yaml tl_json)
 
 tl_add_suite(triggers SOURCES triggers.c LIBRARIES tl_test_stage)
 tl_add_suite(focus SOURCES focus.c LIBRARIES tl_test_stage)
-tl_add_suite(receipts SOURCES keys.c LIBRARIES tl_test_stage)
+tl_add_suite(receipts SOURCES idempotency.c LIBRARIES tl_test_stage)
 tl_add_suite(space SOURCES space.c LIBRARIES tl_test_stage tl_geometry)
 tl_add_suite(move_all SOURCES move_all.c LIBRARIES tripline tl_yaml tl_json Threads::Threads)
 add_dependencies(thread_tests test_move_all)

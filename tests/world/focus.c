@@ -1,5 +1,5 @@
 /* Focus and presses, with a player's rights. */
-#include "world/stage.h"
+#include "world/fixture.h"
 
 static const tl_sender ann = {.id = 1, .player = "ann"}, bob = {.id = 2, .player = "bob"};
 

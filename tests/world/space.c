@@ -1,6 +1,6 @@
 /* The index against a plain list, and the vector path against the portable one. */
 #include "grid/grid.h"
-#include "world/stage.h"
+#include "world/fixture.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,8 +19,8 @@ static tl_aabb random_box(uint64_t *seed)
         corner[0][axis] = centre - half;
         corner[1][axis] = centre + half;
     }
-    return tl_aabb_around((tl_bounds){{corner[0][0], corner[0][1], corner[0][2]},
-                                      {corner[1][0], corner[1][1], corner[1][2]}});
+    return tl_aabb_from_bounds((tl_bounds){{corner[0][0], corner[0][1], corner[0][2]},
+                                           {corner[1][0], corner[1][1], corner[1][2]}});
 }
 
 static bool meet(const tl_aabb *a, const tl_aabb *b)
@@ -52,7 +52,7 @@ START_TEST(a_search_finds_each_box_that_it_meets_once)
         }
 
         tl_aabb wanted = random_box(&seed);
-        TL_APPEND(&heap, search.probes) = (tl_probe){wanted, &grid, 0};
+        TL_APPEND(&heap, search.queries) = (tl_grid_query){wanted, &grid, 0};
         tl_grid_search_run(&heap, &search);
         int times[BOXES] = {0};
         TL_EACH (hit, search.hits)
@@ -60,7 +60,7 @@ START_TEST(a_search_finds_each_box_that_it_meets_once)
         for (int i = 0; i < BOXES; i++)
             wrong += times[i] != (berths[i] && meet(&boxes[i], &wanted));
         found += search.hits.count;
-        levels |= grid.occupied;
+        levels |= grid.occupied_levels;
     }
     ck_assert_uint_eq(wrong, 0);
     ck_assert_uint_gt(found, ROUNDS);

@@ -1,5 +1,5 @@
 /* Triggers, as a program that embeds the library meets them. */
-#include "world/stage.h"
+#include "world/fixture.h"
 
 #include <math.h>
 

@@ -62,7 +62,7 @@ static const tl_proximity_grid *player_index(telling *self)
     tl_proximity_grid_reset(index, tl_world_settings(room->world)->near_radius,
                             room->players.count);
     for (size_t i = 0; i < room->players.count; i++) {
-        tl_whereabouts found;
+        tl_entity_location found;
         if (tl_world_locate(room->world, room->players.items[i]->entity, &found) && found.placed)
             tl_proximity_grid_add(index, found.pos, room->players.items[i]);
     }

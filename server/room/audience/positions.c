@@ -26,7 +26,7 @@ static bool is_due(const survey *self, const tl_subscription *wants)
 
 static void tell(survey *self, tl_sighting *sighting)
 {
-    const tl_whereabouts *seen = &sighting->whereabouts;
+    const tl_entity_location *seen = &sighting->whereabouts;
     if (!tl_subscription_covers_entity(&self->member->wants, seen->name))
         return;
     if (sighting->moved == TL_NOT_ENCODED) {

@@ -40,9 +40,9 @@ static void write_welcome(const tl_room_member *member, const tl_greeting *greet
         tl_map_add(arena, &details, "resume", tl_text(greeting->key.text));
     if (greeting->resumed)
         tl_map_add(arena, &details, "resumed", tl_bool(true));
-    tl_whereabouts own = {.placed = greeting->is_placed_by_room,
-                          .pos = greeting->hello->pos,
-                          .yaw = greeting->hello->yaw};
+    tl_entity_location own = {.placed = greeting->is_placed_by_room,
+                              .pos = greeting->hello->pos,
+                              .yaw = greeting->hello->yaw};
     if (greeting->resumed)
         tl_world_locate(room->world, member->entity, &own);
     if (own.placed) {
@@ -79,7 +79,7 @@ static void write_snapshot(newcomer *who, tl_buffer *packet)
 static bool is_stranger(const tl_room_member *member)
 {
     return member->role != TL_ROLE_BACKEND && !tl_is_entity(member->entity) &&
-           !tl_world_may_remember(member->room->world, member->name);
+           !tl_world_may_have_used_by(member->room->world, member->name);
 }
 
 static void write_opening(const tl_room_member *member, const tl_greeting *greeting,
@@ -108,7 +108,7 @@ void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_b
         return;
     }
     newcomer who = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
-    tl_whereabouts own;
+    tl_entity_location own;
     if (tl_world_locate(room->world, member->entity, &own) && own.placed)
         who.pos = &own.pos;
 

@@ -23,7 +23,7 @@ static const char *make_pass(const tl_room_member *member, const tl_secret *secr
             tl_list_add(arena, &tags, tl_text(old.tags.items[i]));
     if (tags.size > 0)
         tl_map_add(arena, &claims, "tags", tags);
-    tl_whereabouts now = {0};
+    tl_entity_location now = {0};
     if (old.role == TL_ROLE_PLAYER && tl_world_locate(member->room->world, member->entity, &now) &&
         now.placed)
         tl_map_add(arena, &claims, "pos", tl_vector(arena, now.pos));

@@ -17,7 +17,7 @@ typedef struct tl_room_member tl_room_member;
 
 /* An object whose position may be reported in this tick. */
 typedef struct tl_sighting {
-    tl_whereabouts whereabouts;
+    tl_entity_location whereabouts;
     uint32_t moved; /* TL_NOT_ENCODED until somebody is told */
 } tl_sighting;
 

@@ -50,7 +50,7 @@ void tl_trail_leave(const tl_player_session *place)
     tl_room *room = place->room;
     const tl_config *config = room->venue->config;
     trail *left = trail_named(&room->places.trails, place->account, config->max_clients);
-    tl_whereabouts last = {0};
+    tl_entity_location last = {0};
     left->placed =
         tl_world_locate(room->world, tl_world_find(room->world, place->name), &last) && last.placed;
     left->pos = last.pos;
@@ -73,7 +73,7 @@ static bool find_last_pose(const tl_room *room, const char *account, const trail
                            tl_vec3 *pos, double *yaw)
 {
     if (tl_world_settings(room->world)->remember)
-        return account && tl_world_recall(room->world, account, pos, yaw);
+        return account && tl_world_remembered_pose(room->world, account, pos, yaw);
     if (left)
         *pos = left->pos;
     return left && left->placed;

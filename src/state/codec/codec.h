@@ -9,7 +9,7 @@ typedef struct tl_archive {
     tl_world *world;
     tl_arena *arena;
     tl_entities listed; /* by row of `entities` */
-    TL_ARRAY(tl_spec *) specs;
+    TL_ARRAY(tl_component_spec *) specs;
 
     /* Saving. */
     tl_entities everyone;
@@ -33,11 +33,11 @@ typedef enum tl_cell {
     TL_CELL_NAME,     /* const char * */
     TL_CELL_REASON,   /* tl_reason */
     TL_CELL_CAUSE,    /* tl_cause */
-    TL_CELL_STANDING, /* tl_standing */
+    TL_CELL_STANDING, /* tl_contact_state */
     TL_CELL_VECTOR,   /* tl_vec3 */
     TL_CELL_ROTATION, /* tl_quat */
     TL_CELL_ENTITY,   /* its name or, if it has gone, its row: tl_entity * */
-    TL_CELL_SPEC,     /* a row of `components`: tl_spec * */
+    TL_CELL_SPEC,     /* a row of `components`: tl_component_spec * */
     TL_CELL_LIST,     /* tl_value, which is null if absent */
     TL_CELL_MAP       /* likewise */
 } tl_cell;

@@ -23,10 +23,10 @@ bool tl_damaged(tl_archive *archive, const char *format, ...)
 
 static tl_value write_entity(const tl_archive *archive, const tl_entity *entity)
 {
-    return entity->gone ? tl_int(archive->rows[entity->slot]) : tl_text(entity->name);
+    return entity->despawned ? tl_int(archive->rows[entity->slot]) : tl_text(entity->name);
 }
 
-static tl_value write_spec(tl_archive *archive, tl_spec *spec)
+static tl_value write_spec(tl_archive *archive, tl_component_spec *spec)
 {
     tl_name_table *known = &archive->spec_rows[spec->component];
     known->arena = archive->world->scratch;
@@ -57,7 +57,7 @@ static tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *mem
     case TL_CELL_CAUSE:
         return tl_text(tl_cause_name(*(const tl_cause *)member));
     case TL_CELL_STANDING:
-        return tl_text(standings[*(const tl_standing *)member]);
+        return tl_text(standings[*(const tl_contact_state *)member]);
     case TL_CELL_VECTOR:
         return tl_vector(archive->arena, *(const tl_vec3 *)member);
     case TL_CELL_ROTATION:
@@ -65,7 +65,7 @@ static tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *mem
     case TL_CELL_ENTITY:
         return write_entity(archive, *(tl_entity *const *)member);
     case TL_CELL_SPEC:
-        return write_spec(archive, *(tl_spec *const *)member);
+        return write_spec(archive, *(tl_component_spec *const *)member);
     default:
         return *(const tl_value *)member;
     }
@@ -137,9 +137,9 @@ static bool read_cause(const char *text, tl_cause *out)
     return false;
 }
 
-static bool read_standing(const char *text, tl_standing *out)
+static bool read_standing(const char *text, tl_contact_state *out)
 {
-    for (*out = 0; text && *out <= TL_LINGERING; ++*out)
+    for (*out = 0; text && *out <= TL_CONTACT_LINGERING; ++*out)
         if (strcmp(text, standings[*out]) == 0)
             return true;
     return false;
@@ -192,7 +192,7 @@ bool tl_cell_read(tl_archive *archive, tl_cell cell, const tl_value *value, void
         return (*(tl_entity **)member = read_entity(archive, value));
     case TL_CELL_SPEC:
         return is_whole(value, 0, (int64_t)archive->specs.count - 1) &&
-               (*(tl_spec **)member = archive->specs.items[value->integer]);
+               (*(tl_component_spec **)member = archive->specs.items[value->integer]);
     case TL_CELL_LIST:
     case TL_CELL_MAP:
         *(tl_value *)member = *value;

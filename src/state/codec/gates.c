@@ -4,7 +4,7 @@
 typedef struct row {
     const char *graph, *gate, *root;
     tl_entity *object;
-    struct tl_node node;
+    struct tl_graph_node node;
 } row;
 
 static const tl_column columns[] = {{TL_COLUMN("graph", NAME, row, graph), .required = true},
@@ -15,7 +15,7 @@ static const tl_column columns[] = {{TL_COLUMN("graph", NAME, row, graph), .requ
                                     {TL_COLUMN("ran", COUNT, row, node.ran_tick)},
                                     {0}};
 
-static void save_state(tl_archive *archive, const tl_gates *state, tl_entity *object,
+static void save_state(tl_archive *archive, const tl_graph_state *state, tl_entity *object,
                        tl_value *section)
 {
     const tl_graph_def *def = &state->graph->def;
@@ -35,15 +35,15 @@ void tl_save_gates(tl_archive *archive, tl_value *section)
     TL_EACH (graph, archive->world->rules.graphs) {
         if (graph->shared)
             save_state(archive, graph->shared, NULL, section);
-        TL_EACH_LINKED (tl_gates, state, graph->members, in_graph)
+        TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
             save_state(archive, state, state->object, section);
     }
 }
 
-static struct tl_node *node_for(const tl_world *world, const row *r, const tl_entity *object)
+static struct tl_graph_node *node_for(const tl_world *world, const row *r, const tl_entity *object)
 {
     const tl_graph *graph = tl_graph_named(world, r->graph);
-    tl_gates *state = graph ? tl_gates_of(graph, object) : NULL;
+    tl_graph_state *state = graph ? tl_graph_state_of(graph, object) : NULL;
     if (!state || state->object != object)
         return NULL;
     if (r->gate) {
@@ -61,15 +61,15 @@ bool tl_load_gates(tl_archive *archive, const tl_value *map)
     row r = {0};
     if (!tl_columns_read(archive, columns, map, &r))
         return false;
-    struct tl_node *node = node_for(archive->world, &r, r.object);
+    struct tl_graph_node *node = node_for(archive->world, &r, r.object);
     if (!node)
         return tl_damaged(archive, "graph %s has no such state", tl_quote(r.graph).text);
     *node = r.node;
     return true;
 }
 
-static struct tl_node *node_of_row(tl_world *world, const tl_entity *entity, const tl_value *map,
-                                   row *out)
+static struct tl_graph_node *node_of_row(tl_world *world, const tl_entity *entity,
+                                         const tl_value *map, row *out)
 {
     *out = (row){0};
     tl_columns_read(&(tl_archive){world, .arena = world->scratch}, columns, map, out);
@@ -82,7 +82,7 @@ tl_value tl_gates_as_rows(tl_world *world, const tl_entity *entity)
     tl_value rows = tl_null(),
              hidden = tl_hidden_get(world, entity, TL_HIDDEN_GATES, world->scratch);
     TL_EACH (graph, world->rules.graphs) {
-        const tl_gates *state = tl_gates_of(graph, entity);
+        const tl_graph_state *state = tl_graph_state_of(graph, entity);
         if (state && state->object == entity)
             save_state(&archive, state, NULL, &rows);
     }
@@ -98,7 +98,7 @@ void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows
     tl_value hidden = tl_list();
     for (uint32_t i = 0; i < rows->size; i++) {
         row r;
-        struct tl_node *node = node_of_row(world, entity, &rows->items[i], &r);
+        struct tl_graph_node *node = node_of_row(world, entity, &rows->items[i], &r);
         if (node)
             *node = r.node;
         else

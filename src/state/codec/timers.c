@@ -23,11 +23,11 @@ static const tl_column timer_columns[] = {
     {TL_COLUMN("event", MAP, timer_row, event)},
     {TL_COLUMN("name", NAME, timer_row, timer.name)},
     {TL_COLUMN("entity", ENTITY, timer_row, timer.entity)},
-    {TL_COLUMN("self", ENTITY, timer_row, timer.cue.self)},
-    {TL_COLUMN("object", ENTITY, timer_row, timer.cue.object)},
-    {TL_COLUMN("collider", ENTITY, timer_row, timer.cue.collider)},
-    {TL_COLUMN("target", ENTITY, timer_row, timer.cue.target)},
-    {TL_COLUMN("subject", ENTITY, timer_row, timer.cue.subject)},
+    {TL_COLUMN("self", ENTITY, timer_row, timer.context.self)},
+    {TL_COLUMN("object", ENTITY, timer_row, timer.context.object)},
+    {TL_COLUMN("collider", ENTITY, timer_row, timer.context.collider)},
+    {TL_COLUMN("target", ENTITY, timer_row, timer.context.target)},
+    {TL_COLUMN("subject", ENTITY, timer_row, timer.context.subject)},
     {TL_COLUMN("waits_for", COUNT, timer_row, waits_for)},
     {0}};
 
@@ -42,8 +42,8 @@ static timer_row row_for(tl_arena *arena, const tl_timer *timer)
     row.action = tl_map_copy(arena, &timer->action->command);
     if (when.size > 0)
         tl_map_add(arena, &row.action, "when", when);
-    if (timer->cue.spec)
-        row.audience = tl_as_text(tl_get(&timer->cue.spec->keys, "audience"));
+    if (timer->context.spec)
+        row.audience = tl_as_text(tl_get(&timer->context.spec->keys, "audience"));
     if (timer->event)
         row.event = tl_event_to_value(arena, timer->event);
     return row;
@@ -74,9 +74,9 @@ static tl_value stand_in_for(tl_arena *arena, const timer_row *row)
 /* The spec outlasts this tick, by when the timer holds it. */
 static void house(tl_world *world, tl_timer *timer, const tl_value *keys)
 {
-    timer->cue.spec = tl_spec_hold(world, TL_CONTROLLER, keys);
-    timer->action = timer->cue.spec->controller.on_activate.items;
-    tl_spec_release(world, timer->cue.spec);
+    timer->context.spec = tl_spec_acquire(world, TL_CONTROLLER, keys);
+    timer->action = timer->context.spec->controller.on_activate.items;
+    tl_spec_release(world, timer->context.spec);
 }
 
 tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer)
@@ -100,7 +100,7 @@ bool tl_load_timer(tl_archive *archive, const tl_value *map)
         if (!tl_keys_read(archive, tl_component_keys[TL_CONTROLLER], &given, &keys))
             return false;
         house(world, &row.timer, &keys);
-    } else if (!tl_check_press(archive, row.timer.cue.self, row.timer.cue.target)) {
+    } else if (!tl_check_press(archive, row.timer.context.self, row.timer.context.target)) {
         return false;
     }
 
@@ -109,7 +109,7 @@ bool tl_load_timer(tl_archive *archive, const tl_value *map)
         if (tl_event_from_value(world->scratch, &row.event, &event, NULL) != TL_OK || !event.kind ||
             event.details || event.value || event.ref || event.message)
             return tl_damaged(archive, "`event` is none that has reactions");
-        row.timer.cue.event = &event;
+        row.timer.context.event = &event;
     }
     tl_absent *record = tl_record_with_identity(world, row.waits_for);
     if (row.waits_for && !record)

@@ -18,11 +18,11 @@ static bool is_believed_in(const tl_told *told, const tl_entity *entity)
     return spawned ? news->despawned < spawned : news->in_checkpoint && !news->despawned;
 }
 
-static void copy_names(tl_world *world, tl_names *to, const tl_names *from)
+static void copy_names(tl_world *world, tl_atom_set *to, const tl_atom_set *from)
 {
-    tl_names_clear(&world->atoms, to);
+    tl_atom_set_clear(&world->atoms, to);
     for (uint32_t i = 0; from && i < from->count; i++)
-        tl_names_add(&world->atoms, to, from->items[i]);
+        tl_atom_set_add(&world->atoms, to, from->items[i]);
 }
 
 static void copy_vars(tl_world *world, tl_vars *to, const tl_vars *from)
@@ -38,26 +38,26 @@ static void copy_use(tl_world *world, tl_interactable *to, const tl_interactable
     copy_names(world, &to->used_by, from ? &from->used_by : NULL);
 }
 
-static void copy_gates(tl_gates *to, const tl_gates *from)
+static void copy_gates(tl_graph_state *to, const tl_graph_state *from)
 {
     const tl_graph_def *def = &to->graph->def;
     for (uint32_t i = 0; i < def->gates.count + def->roots.count; i++)
-        to->nodes[i] = from ? from->nodes[i] : (struct tl_node){0};
+        to->nodes[i] = from ? from->nodes[i] : (struct tl_graph_node){0};
 }
 
 static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *then)
 {
-    if (entity->traits || then->traits) {
-        tl_traits *traits = tl_traits_of(world, entity);
-        copy_vars(world, &traits->vars, then->traits ? &then->traits->vars : NULL);
-        copy_names(world, &traits->tags, then->traits ? &then->traits->tags : NULL);
-        tl_graphs_follow(world, entity);
+    if (entity->extras || then->extras) {
+        tl_entity_extras *traits = tl_ensure_extras(world, entity);
+        copy_vars(world, &traits->vars, then->extras ? &then->extras->vars : NULL);
+        copy_names(world, &traits->tags, then->extras ? &then->extras->tags : NULL);
+        tl_graphs_update_membership(world, entity);
     }
-    tl_switch(world, entity, NULL, then->enabled);
+    tl_set_enabled(world, entity, NULL, then->enabled);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(then, component))
-            tl_switch(world, entity, &component, then->components[component]->enabled);
-    entity->altered |= then->altered;
+            tl_set_enabled(world, entity, &component, then->components[component]->enabled);
+    entity->state_changed |= then->state_changed;
 }
 
 /* Where a `spawn` or `configure` has set what no event tells, the replay has to be trusted. */
@@ -72,9 +72,10 @@ static void turn_back(tl_world *world, const tl_world *checkpoint, const tl_told
         return; /* it has come back with gates and uses from before the checkpoint */
     if (tl_interactable_of(entity))
         copy_use(world, tl_interactable_of(entity), then ? tl_interactable_of(then) : NULL);
-    for (tl_gates *gates = entity->traits ? entity->traits->gates : NULL; gates;
+    for (tl_graph_state *gates = entity->extras ? entity->extras->graph_states : NULL; gates;
          gates = gates->next_of_object)
-        copy_gates(gates, tl_gates_of(tl_graph_named(checkpoint, gates->graph->def.name), then));
+        copy_gates(gates,
+                   tl_graph_state_of(tl_graph_named(checkpoint, gates->graph->def.name), then));
 }
 
 static void use(tl_world *world, tl_interactable *state, const char *object)
@@ -82,7 +83,7 @@ static void use(tl_world *world, tl_interactable *state, const char *object)
     const tl_interactable_def *def = &state->base.spec->interactable;
     state->used |= def->single_use || def->destroy;
     if (def->once_per_object && object)
-        tl_names_add(&world->atoms, &state->used_by, object);
+        tl_atom_set_add(&world->atoms, &state->used_by, object);
 }
 
 static void redo_use(tl_world *world, tl_interactable *state, const tl_event *event)
@@ -92,23 +93,24 @@ static void redo_use(tl_world *world, tl_interactable *state, const tl_event *ev
         return;
     }
     use(world, state, event->object);
-    state->ready_tick = event->tick + tl_ticks(world, state->base.spec->interactable.cooldown);
+    state->ready_tick =
+        event->tick + tl_seconds_to_ticks(world, state->base.spec->interactable.cooldown);
 }
 
 static void redo_switch(tl_world *world, tl_entity *entity, const tl_event *event)
 {
     bool on = event->kind == TL_EVENT_ENABLED;
     if (!event->component)
-        tl_switch(world, entity, NULL, on);
+        tl_set_enabled(world, entity, NULL, on);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (event->component ? strcmp(event->component, tl_component_names[component]) == 0 : on)
-            tl_switch(world, entity, &component, on);
+            tl_set_enabled(world, entity, &component, on);
 }
 
 static void redo_in_graph(tl_world *world, const tl_entity *entity, const tl_event *event)
 {
     const tl_graph *graph = tl_graph_named(world, event->graph);
-    tl_gates *state = graph ? tl_gates_of(graph, entity) : NULL;
+    tl_graph_state *state = graph ? tl_graph_state_of(graph, entity) : NULL;
     if (!state)
         return;
     uint32_t gates = graph->def.gates.count, gate = tl_gate_named(graph, event->name);
@@ -129,8 +131,8 @@ static void redo(tl_world *world, const tl_told *told, const tl_event *event)
     if (entity ? event->seq < spawned_at(told, entity) : name && strcmp(name, "$world") != 0)
         return; /* it was about one that has gone */
     bool outdated = event->seq < tl_news_of(told, name)->configured;
-    tl_order order = {.command = {.op = TL_OP_SET, .name = event->name, .value = event->value},
-                      .entity = entity};
+    tl_resolved_command order = {
+        .command = {.op = TL_OP_SET, .name = event->name, .value = event->value}, .entity = entity};
 
     if (event->graph && event->name) {
         redo_in_graph(world, entity, event);
@@ -156,11 +158,11 @@ static void honour_delayed_presses(tl_world *world, const tl_told *told)
     tl_timer_list timers = tl_timers_in_order(world);
     TL_EACH (waiting, timers) {
         tl_timer *timer = *waiting;
-        tl_interactable *state = timer->action ? NULL : tl_interactable_of(timer->cue.target);
+        tl_interactable *state = timer->action ? NULL : tl_interactable_of(timer->context.target);
         if (!state)
             continue;
-        const char *object = timer->cue.self->object->name;
-        if (tl_is_used(state, object) && tl_news_of(told, timer->cue.target->name)->interacted)
+        const char *object = timer->context.self->object->name;
+        if (tl_is_used(state, object) && tl_news_of(told, timer->context.target->name)->interacted)
             tl_timer_remove(world, timer);
         else
             use(world, state, object);
@@ -210,9 +212,9 @@ static void tl_correct_record(tl_world *world, tl_absent *record, const tl_value
 
 void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
 {
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone)
-        if (!(*entity)->gone && !is_believed_in(told, *entity))
+        if (!(*entity)->despawned && !is_believed_in(told, *entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
 
     copy_vars(world, &world->vars, &checkpoint->vars);
@@ -221,7 +223,7 @@ void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
             copy_gates(graph->shared, tl_graph_named(checkpoint, graph->def.name)->shared);
     tl_arena_mark mark = tl_arena_save(world->scratch);
     TL_EACH (entity, everyone) {
-        if (!(*entity)->gone)
+        if (!(*entity)->despawned)
             turn_back(world, checkpoint, told, *entity);
         tl_arena_rewind(world->scratch, mark);
     }

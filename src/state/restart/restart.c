@@ -6,8 +6,8 @@ static void forget_senders(tl_world *world)
 {
     TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
         hold->sender = 0;
-    TL_EACH (shot, world->agenda->shots)
-        (*shot)->reply = (tl_reply){0};
+    TL_EACH (shot, world->deferred->shots)
+        (*shot)->reply = (tl_reply_target){0};
 }
 
 static void drop_focus(tl_world *world, tl_interactor *interactor)
@@ -15,19 +15,19 @@ static void drop_focus(tl_world *world, tl_interactor *interactor)
     tl_cancel_holds(world, interactor, NULL);
     tl_entities focused = tl_focused_by(world, interactor);
     TL_EACH (target, focused)
-        tl_disqualify(world, interactor, *target, TL_REASON_RESTART);
+        tl_remove_candidate(world, interactor, *target, TL_REASON_RESTART);
 }
 
 /* What a filter refused, `reset` forgot or a dwell awaits was never inside, and stays as it is. */
 static void empty_trigger(tl_world *world, tl_trigger *trigger)
 {
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         if (!contact || !contact->presence)
             continue;
         tl_space_retest(world, pair->entity);
-        tl_trigger_part(world, contact, TL_REASON_RESTART);
+        tl_trigger_end_contact(world, contact, TL_REASON_RESTART);
     }
 }
 
@@ -36,7 +36,7 @@ static void tl_end_all_ties(tl_world *world)
     forget_senders(world);
     TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order)
         tl_player_note_pose(world, player);
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (tl_interactor_of(*entity))
@@ -49,13 +49,13 @@ static void tl_end_all_ties(tl_world *world)
 
 static void tl_despawn_transients(tl_world *world)
 {
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone)
-        if (tl_patron_of(*entity) || tl_player_of(*entity))
+        if (tl_transient_owner_of(*entity) || tl_player_of(*entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
     /* A reaction may have spawned one of them anew. */
     for (tl_player *player;
-         (player = TL_ITEM(world->players.in_order.first, tl_player, in_order));) {
+         (player = TL_CONTAINER_OF(world->players.in_order.first, tl_player, in_order));) {
         player->disconnected = true;
         if (player->entity)
             tl_despawn(world, player->entity, TL_REASON_RESTART);
@@ -67,10 +67,10 @@ static void tl_despawn_transients(tl_world *world)
 static tl_status restart(tl_world *world, void *job, tl_error *err)
 {
     (void)job;
-    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_STATE_EDITED, err);
     if (status != TL_OK)
         return status;
-    world->stage = TL_STAGE_AMENDED;
+    world->input_stage = TL_STAGE_STATE_EDITED;
     tl_end_all_ties(world);
     tl_despawn_transients(world);
     return TL_OK;
@@ -78,7 +78,7 @@ static tl_status restart(tl_world *world, void *job, tl_error *err)
 
 tl_status tl_world_restart(tl_world *world, tl_error *err)
 {
-    return tl_guard(world, restart, NULL, err);
+    return tl_guarded_call(world, restart, NULL, err);
 }
 
 typedef struct evidence {
@@ -88,18 +88,18 @@ typedef struct evidence {
 
 static void agree_in_silence(tl_world *world, const tl_world *checkpoint, const tl_told *told)
 {
-    uint32_t events = world->ledger->entries.count;
-    world->rules.depth++;
-    world->rules.abandoned = true; /* so no reaction begins */
+    uint32_t events = world->events->entries.count;
+    world->rules.reaction_depth++;
+    world->rules.chain_aborted = true; /* so no reaction begins */
     tl_end_all_ties(world);
     tl_agree(world, checkpoint, told);
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone)
         if (tl_trigger_of(*entity))
             tl_trigger_of(*entity)->active = false;
-    world->rules.depth--;
-    tl_count_afresh(world);
-    world->ledger->entries.count = events;
+    world->rules.reaction_depth--;
+    tl_reset_chain_if_done(world);
+    world->events->entries.count = events;
     world->seq = told->seq;
 }
 
@@ -112,11 +112,11 @@ static tl_event ending(tl_world *world, const tl_event *tie, tl_event_kind kind)
 {
     return (tl_event){.kind = kind,
                       .reason = kind == TL_EVENT_HOLD_END ? TL_REASON_NONE : TL_REASON_RESTART,
-                      .trigger = tl_keep(world, tie->trigger),
-                      .object = tl_keep(world, tie->object),
-                      .collider = tl_keep(world, tie->collider),
-                      .interactor = tl_keep(world, tie->interactor),
-                      .target = tl_keep(world, tie->target),
+                      .trigger = tl_event_copy_text(world, tie->trigger),
+                      .object = tl_event_copy_text(world, tie->object),
+                      .collider = tl_event_copy_text(world, tie->collider),
+                      .interactor = tl_event_copy_text(world, tie->interactor),
+                      .target = tl_event_copy_text(world, tie->target),
                       .id = tie->id,
                       .interactor_id = tie->interactor_id,
                       .index = tie->index};
@@ -127,12 +127,12 @@ static bool restore_focus(tl_world *world, const tl_event *tie)
 {
     tl_entity *entity = named(world, tie->interactor), *target = named(world, tie->target);
     tl_interactor *interactor = entity ? tl_interactor_of(entity) : NULL;
-    if (!interactor || !tl_sensor_takes_part(world, &interactor->sensor) || !target ||
+    if (!interactor || !tl_sensor_is_active(world, &interactor->sensor) || !target ||
         !tl_is_on(tl_component_of(target, TL_INTERACTABLE)))
         return false;
-    tl_presence *presence = tl_presence_of(world, &interactor->sensor, target);
+    tl_presence *presence = tl_ensure_presence(world, &interactor->sensor, target);
     presence->candidate = presence->focused = presence->forced = true;
-    presence->focus_age = ++world->rules.focus_clock;
+    presence->focus_order = ++world->rules.focus_counter;
     return true;
 }
 
@@ -150,15 +150,15 @@ static void end_tie(tl_world *world, tl_told *told, const tl_event *tie, tl_even
     tl_entity *object = named(world, tie->object);
     if (tie->trigger && object)
         event.pos = tl_pose_now(world, object).pos;
-    uint32_t heard = world->ledger->entries.count;
+    uint32_t heard = world->events->entries.count;
     if (trigger)
-        tl_trigger_tell(world, trigger, &event, object, named(world, tie->collider));
+        tl_trigger_emit(world, trigger, &event, object, named(world, tie->collider));
     else
-        tl_announce(world, &event, (tl_about){named(world, tie->target), .actor = object});
+        tl_emit_event(world, &event, (tl_event_scope){named(world, tie->target), .actor = object});
     /* A reaction's `reset` releases the others. */
-    for (; heard < world->ledger->entries.count; heard++)
-        if (world->ledger->entries.items[heard].event.kind == TL_EVENT_EMPTY)
-            tl_told_hear(told, &world->ledger->entries.items[heard].event);
+    for (; heard < world->events->entries.count; heard++)
+        if (world->events->entries.items[heard].event.kind == TL_EVENT_EMPTY)
+            tl_told_hear(told, &world->events->entries.items[heard].event);
 }
 
 static void tell_of_emptiness(tl_world *world, const tl_told *told)
@@ -168,10 +168,10 @@ static void tell_of_emptiness(tl_world *world, const tl_told *told)
         if (trigger)
             trigger->occupied = trigger->active = true;
     }
-    tl_entities everyone = tl_everyone(world);
+    tl_entities everyone = tl_all_entities(world);
     TL_EACH (entity, everyone)
         if (tl_trigger_of(*entity) && tl_trigger_of(*entity)->occupied)
-            tl_trigger_shut(world, tl_trigger_of(*entity), TL_REASON_RESTART);
+            tl_trigger_stop(world, tl_trigger_of(*entity), TL_REASON_RESTART);
 }
 
 static void end_told_ties(tl_world *world, tl_told *told)
@@ -201,14 +201,14 @@ static tl_status restart_as_announced(tl_world *world, void *job, tl_error *err)
 {
     const evidence *given = job;
     tl_told told = {.arena = world->scratch};
-    tl_status status = tl_check_between_ticks(world, TL_STAGE_AMENDED, err);
+    tl_status status = tl_check_between_ticks(world, TL_STAGE_STATE_EDITED, err);
     if (status != TL_OK)
         return status;
     if (given->checkpoint->fingerprint != world->fingerprint)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the checkpoint is one of another world file");
     if ((status = tl_told_gather(&told, given->checkpoint, given->events, err)) != TL_OK)
         return status;
-    world->stage = TL_STAGE_AMENDED;
+    world->input_stage = TL_STAGE_STATE_EDITED;
     agree_in_silence(world, given->checkpoint, &told);
 
     /* What the replay has despawned cannot be made again from events, so listeners lose it too. */
@@ -216,10 +216,11 @@ static tl_status restart_as_announced(tl_world *world, void *job, tl_error *err)
     TL_EACH (news, told.news)
         if (is_missed(world, &told, news) &&
             !is_missed(world, &told, tl_news_of(&told, news->parent)))
-            TL_APPEND_IN(world->scratch, missed) = tl_keep(world, news->name);
+            TL_APPEND_IN(world->scratch, missed) = tl_event_copy_text(world, news->name);
     end_told_ties(world, &told);
     TL_EACH (name, missed)
-        tl_announce(world, &(tl_event){.kind = TL_EVENT_DESPAWNED, .entity = *name}, (tl_about){0});
+        tl_emit_event(world, &(tl_event){.kind = TL_EVENT_DESPAWNED, .entity = *name},
+                      (tl_event_scope){0});
     tl_despawn_transients(world);
     return TL_OK;
 }
@@ -227,5 +228,5 @@ static tl_status restart_as_announced(tl_world *world, void *job, tl_error *err)
 tl_status tl_world_restart_as_announced(tl_world *world, const tl_world *checkpoint,
                                         const tl_value *events, tl_error *err)
 {
-    return tl_guard(world, restart_as_announced, &(evidence){checkpoint, events}, err);
+    return tl_guarded_call(world, restart_as_announced, &(evidence){checkpoint, events}, err);
 }

@@ -64,7 +64,7 @@ static void begin_crossing(tl_told *told, tl_event_kind kind, const tl_presence 
         &(tl_event){.kind = kind,
                     .trigger = trigger->entity->name,
                     .id = trigger->id,
-                    .object = presence->who->name,
+                    .object = presence->entity->name,
                     .collider = collider ? collider->name : NULL});
 }
 
@@ -94,7 +94,7 @@ static void look_at(tl_told *told, const tl_entity *entity)
     if (interactor) {
         TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
             if (presence->focused)
-                begin_interaction(told, TL_EVENT_FOCUS, interactor, presence->who);
+                begin_interaction(told, TL_EVENT_FOCUS, interactor, presence->entity);
         TL_EACH_LINKED (tl_hold, hold, interactor->holds, in_holder)
             begin_interaction(told, TL_EVENT_HOLD, interactor, hold->target);
     }
@@ -146,9 +146,9 @@ tl_status tl_told_gather(tl_told *told, const tl_world *checkpoint, const tl_val
 {
     told->news_by_name.arena = told->ties_by_key.arena = told->arena;
     told->seq = checkpoint->seq;
-    tl_entities everyone = tl_everyone_in(checkpoint, told->arena);
+    tl_entities everyone = tl_all_entities_in(checkpoint, told->arena);
     TL_EACH (entity, everyone)
-        if (!(*entity)->gone)
+        if (!(*entity)->despawned)
             look_at(told, *entity);
 
     for (uint32_t i = 0; i < events->size; i++) {

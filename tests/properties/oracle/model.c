@@ -90,9 +90,9 @@ bool is_static(const model_entity *t)
 tl_vec3 scale_of(const model_entity *t)
 {
     tl_vec3 scale = {1, 1, 1};
-    if (t->parent && !tl_scale_through(scale_of(t->parent), t->local.rot, &scale))
+    if (t->parent && !tl_scale_in_rotated_frame(scale_of(t->parent), t->local.rot, &scale))
         discard_case();
-    return tl_webhook_range(scale, t->def.scale);
+    return tl_mul_components(scale, t->def.scale);
 }
 
 double time_of_waypoint(const model_entity *t, uint32_t waypoints_reached)
@@ -140,7 +140,7 @@ tl_pose pose_at(const model_entity *t, moment at)
     if (!base_of(t))
         return local;
     tl_pose base = pose_at(base_of(t), at);
-    tl_vec3 offset = tl_rotate(base.rot, tl_webhook_range(local.pos, scale_of(base_of(t))));
+    tl_vec3 offset = tl_rotate(base.rot, tl_mul_components(local.pos, scale_of(base_of(t))));
     return (tl_pose){tl_add(base.pos, offset), tl_quat_mul(base.rot, local.rot)};
 }
 

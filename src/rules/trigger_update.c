@@ -6,18 +6,18 @@ static bool has_work(const tl_trigger *trigger)
     const tl_sensor *sensor = &trigger->sensor;
     const tl_trigger_def *def = &sensor->base.spec->trigger;
     bool sweeps = def->stay >= 0 || !def->has_sweep_interval || def->sweep_interval > 0;
-    return trigger->dwelling > 0 || (trigger->lingering > 0 && sweeps) ||
+    return trigger->dwelling_count > 0 || (trigger->lingering_count > 0 && sweeps) ||
            (def->recheck && sensor->contacts.first) ||
            (def->stay >= 0 && sensor->presences.first) ||
            (trigger->active && (def->continuous || !sensor->presences.first));
 }
 
-void tl_trigger_attend(tl_world *world, tl_trigger *trigger)
+void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger)
 {
-    if (trigger->busy || !has_work(trigger))
+    if (trigger->needs_update || !has_work(trigger))
         return;
-    trigger->busy = true;
-    TL_APPEND(&world->heap, world->rules.busy) = trigger->sensor.base.entity;
+    trigger->needs_update = true;
+    TL_APPEND(&world->heap, world->rules.triggers_to_update) = trigger->sensor.base.entity;
 }
 
 static tl_trigger *state_of(const tl_entity *entity)
@@ -29,7 +29,7 @@ typedef void chore(tl_world *world, tl_trigger *trigger, const tl_trigger_def *d
 
 static void do_for_all(tl_world *world, chore *work)
 {
-    tl_entities *busy = &world->rules.busy;
+    tl_entities *busy = &world->rules.triggers_to_update;
     for (uint32_t i = 0; i < busy->count; i++) {
         tl_trigger *trigger = state_of(busy->items[i]);
         if (!tl_is_on(&trigger->sensor.base))
@@ -42,18 +42,18 @@ static void do_for_all(tl_world *world, chore *work)
 
 static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
-    if (trigger->dwelling == 0)
+    if (trigger->dwelling_count == 0)
         return;
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (!contact || contact->standing != TL_DWELLING || pair->entity->warped ||
-            world->tick - contact->since < tl_ticks(world, def->dwell))
+        if (!contact || contact->state != TL_CONTACT_DWELLING || pair->entity->teleported ||
+            world->tick - contact->since < tl_seconds_to_ticks(world, def->dwell))
             continue;
-        tl_costs_follow_wait(world, (tl_cost_origin){contact->payer, contact->since});
-        tl_verdict verdict = {0};
+        tl_costs_charge_hold_or_dwell(world, (tl_cost_origin){contact->payer, contact->since});
+        tl_filter_result verdict = {0};
         if (def->recheck)
-            verdict = tl_judge_collider(world, pair->sensor, pair->entity);
+            verdict = tl_filter_collider(world, pair->sensor, pair->entity);
         if (verdict.cause)
             tl_contact_refuse(world, contact, verdict);
         else
@@ -64,26 +64,27 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
 
 void tl_finish_dwells(tl_world *world)
 {
-    TL_SORT(world->scratch, world->rules.busy, tl_entity_precedes);
+    TL_SORT(world->scratch, world->rules.triggers_to_update, tl_entity_is_older);
     do_for_all(world, finish_dwell);
 }
 
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
 {
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        if (contact && contact->standing == TL_LINGERING)
-            tl_trigger_part(world, contact, contact->parting);
+        if (contact && contact->state == TL_CONTACT_LINGERING)
+            tl_trigger_end_contact(world, contact, contact->exit_reason);
     }
 }
 
 static void sweep(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
-    if (trigger->lingering == 0)
+    if (trigger->lingering_count == 0)
         return;
-    uint64_t period =
-        def->stay >= 0 || !def->has_sweep_interval ? 1 : tl_ticks(world, def->sweep_interval);
+    uint64_t period = def->stay >= 0 || !def->has_sweep_interval
+                          ? 1
+                          : tl_seconds_to_ticks(world, def->sweep_interval);
     if (period > 0 && world->tick % period == 0)
         tl_trigger_sweep(world, trigger);
 }
@@ -92,14 +93,14 @@ static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *
 {
     if (!def->recheck)
         return;
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         /* What was teleported away has not made its exit yet, but must not enter. */
-        if (contact && contact->standing != TL_LINGERING &&
-            contact->verdict.cause != TL_CAUSE_RESET &&
-            (contact->presence || !pair->entity->warped))
-            tl_trigger_judge(world, contact);
+        if (contact && contact->state != TL_CONTACT_LINGERING &&
+            contact->refusal.cause != TL_CAUSE_RESET &&
+            (contact->presence || !pair->entity->teleported))
+            tl_trigger_filter_contact(world, contact);
     }
 }
 
@@ -110,15 +111,15 @@ static bool is_due(const tl_world *world, uint64_t since, uint64_t period)
 
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period)
 {
-    tl_pairs pairs = tl_contacts_in(world, &trigger->sensor);
+    tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         const tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         if (!contact || !contact->presence || !is_due(world, contact->since, period))
             continue;
-        tl_entity *object = contact->presence->who;
+        tl_entity *object = contact->presence->entity;
         tl_event event =
             tl_crossing_event(world, TL_EVENT_COLLIDER_STAY, trigger, object, pair->entity);
-        tl_trigger_tell(world, trigger, &event, object, pair->entity);
+        tl_trigger_emit(world, trigger, &event, object, pair->entity);
     }
     pairs = tl_presences_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
@@ -126,31 +127,32 @@ void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period)
         if (!presence || !presence->announced || !is_due(world, presence->since, period))
             continue;
         tl_event event = tl_crossing_event(world, TL_EVENT_STAY, trigger, pair->entity, NULL);
-        tl_trigger_tell(world, trigger, &event, pair->entity, NULL);
+        tl_trigger_emit(world, trigger, &event, pair->entity, NULL);
     }
 }
 
 static void stay(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
     if (def->stay >= 0)
-        tl_trigger_stay(world, trigger, tl_ticks(world, def->stay));
+        tl_trigger_stay(world, trigger, tl_seconds_to_ticks(world, def->stay));
 }
 
 static void signal_controllers(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
-    const tl_presence *eldest = TL_ITEM(trigger->sensor.presences.first, tl_presence, in_sensor);
+    const tl_presence *eldest =
+        TL_CONTAINER_OF(trigger->sensor.presences.first, tl_presence, in_sensor);
     if (!trigger->active)
         return;
     if (!eldest && trigger->touched_tick != world->tick)
         tl_trigger_deactivate(world, trigger);
     else if (def->continuous && trigger->activated_tick != world->tick)
-        tl_trigger_activate(world, trigger, eldest ? eldest->who : trigger->last_visitor);
+        tl_trigger_activate(world, trigger, eldest ? eldest->entity : trigger->last_visitor);
 }
 
-void tl_keep_up_triggers(tl_world *world)
+void tl_update_triggers(tl_world *world)
 {
-    tl_entities *busy = &world->rules.busy;
-    TL_SORT(world->scratch, *busy, tl_entity_precedes);
+    tl_entities *busy = &world->rules.triggers_to_update;
+    TL_SORT(world->scratch, *busy, tl_entity_is_older);
     do_for_all(world, sweep);
     do_for_all(world, recheck);
     do_for_all(world, stay);
@@ -159,8 +161,8 @@ void tl_keep_up_triggers(tl_world *world)
     uint32_t kept = 0;
     TL_EACH (entity, *busy) {
         tl_trigger *trigger = state_of(*entity);
-        trigger->busy = has_work(trigger);
-        if (trigger->busy)
+        trigger->needs_update = has_work(trigger);
+        if (trigger->needs_update)
             busy->items[kept++] = *entity;
     }
     busy->count = kept;

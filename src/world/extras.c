@@ -3,43 +3,44 @@
 
 #include <string.h>
 
-typedef struct tl_patron {
+typedef struct tl_transient_owner {
     uint64_t sender;
     tl_list_head transients;
-} tl_patron;
+} tl_transient_owner;
 
-tl_traits *tl_traits_of(tl_world *world, tl_entity *entity)
+tl_entity_extras *tl_ensure_extras(tl_world *world, tl_entity *entity)
 {
-    if (!entity->traits) {
-        entity->traits = tl_pool_take(&world->heap, &world->population.traits, sizeof(tl_traits));
-        entity->traits->self = entity;
+    if (!entity->extras) {
+        entity->extras =
+            tl_pool_alloc(&world->heap, &world->entities.extras_pool, sizeof(tl_entity_extras));
+        entity->extras->entity = entity;
     }
-    return entity->traits;
+    return entity->extras;
 }
 
-void tl_graphs_forget(tl_world *world, tl_entity *entity)
+void tl_free_graph_states(tl_world *world, tl_entity *entity)
 {
-    for (tl_gates *state; (state = entity->traits->gates);) {
-        entity->traits->gates = state->next_of_object;
+    for (tl_graph_state *state; (state = entity->extras->graph_states);) {
+        entity->extras->graph_states = state->next_of_object;
         tl_heap_free(&world->heap, state);
     }
 }
 
-void tl_traits_free(tl_world *world, tl_entity *entity)
+void tl_extras_free(tl_world *world, tl_entity *entity)
 {
-    if (!entity->traits)
+    if (!entity->extras)
         return;
-    tl_graphs_forget(world, entity);
-    tl_names_clear(&world->atoms, &entity->traits->tags);
-    tl_vars_assign(world, &entity->traits->vars, NULL);
+    tl_free_graph_states(world, entity);
+    tl_atom_set_clear(&world->atoms, &entity->extras->tags);
+    tl_vars_assign(world, &entity->extras->vars, NULL);
     for (int kind = 0; kind < TL_HIDDEN_KINDS; kind++)
-        tl_heap_free(&world->heap, entity->traits->hidden[kind]);
-    tl_pool_return(&world->population.traits, entity->traits, sizeof(tl_traits));
+        tl_heap_free(&world->heap, entity->extras->hidden[kind]);
+    tl_pool_free(&world->entities.extras_pool, entity->extras, sizeof(tl_entity_extras));
 }
 
 bool tl_has_tag(const tl_entity *entity, const char *tag)
 {
-    return entity->traits && tl_names_have(&entity->traits->tags, tag);
+    return entity->extras && tl_atom_set_contains(&entity->extras->tags, tag);
 }
 
 /* Where the var is, or belongs. */
@@ -67,7 +68,7 @@ static tl_value hold(tl_world *world, tl_value value)
 {
     value.line = value.column = 0;
     if (value.kind == TL_TEXT)
-        value.text = tl_atom_hold(&world->atoms, value.text);
+        value.text = tl_atom_acquire(&world->atoms, value.text);
     return value;
 }
 
@@ -117,22 +118,24 @@ tl_value tl_vars_value(const tl_vars *vars)
 
 static bool is_sender(const void *patron, const void *sender)
 {
-    return ((const tl_patron *)patron)->sender == *(const uint64_t *)sender;
+    return ((const tl_transient_owner *)patron)->sender == *(const uint64_t *)sender;
 }
 
-static tl_patron *find_patron(const tl_world *world, uint64_t sender)
+static tl_transient_owner *find_patron(const tl_world *world, uint64_t sender)
 {
-    return tl_table_find(&world->population.patrons, tl_hash_pair(sender, 0), is_sender, &sender);
+    return tl_table_find(&world->entities.transient_owners, tl_hash_pair(sender, 0), is_sender,
+                         &sender);
 }
 
-void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender)
+void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *sender)
 {
-    tl_patron *patron = entity->traits ? entity->traits->patron : NULL;
+    tl_transient_owner *patron = entity->extras ? entity->extras->transient_owner : NULL;
     if (patron) {
-        tl_unlink(&patron->transients, &entity->traits->as_transient);
-        entity->traits->patron = NULL;
+        tl_list_remove(&patron->transients, &entity->extras->as_transient);
+        entity->extras->transient_owner = NULL;
         if (!patron->transients.first) {
-            tl_table_remove(&world->population.patrons, tl_hash_pair(patron->sender, 0), patron);
+            tl_table_remove(&world->entities.transient_owners, tl_hash_pair(patron->sender, 0),
+                            patron);
             tl_heap_free(&world->heap, patron);
         }
     }
@@ -143,23 +146,26 @@ void tl_set_patron(tl_world *world, tl_entity *entity, const uint64_t *sender)
     if (!patron) {
         patron = tl_heap_alloc(&world->heap, sizeof *patron);
         patron->sender = *sender;
-        tl_table_add(world->tracked, &world->population.patrons, tl_hash_pair(*sender, 0), patron);
+        tl_table_add(world->heap_allocator, &world->entities.transient_owners,
+                     tl_hash_pair(*sender, 0), patron);
     }
-    tl_traits_of(world, entity)->patron = patron;
-    tl_link_last(&patron->transients, &entity->traits->as_transient);
+    tl_ensure_extras(world, entity)->transient_owner = patron;
+    tl_list_append(&patron->transients, &entity->extras->as_transient);
 }
 
-const uint64_t *tl_patron_of(const tl_entity *entity)
+const uint64_t *tl_transient_owner_of(const tl_entity *entity)
 {
-    return entity->traits && entity->traits->patron ? &entity->traits->patron->sender : NULL;
+    return entity->extras && entity->extras->transient_owner
+               ? &entity->extras->transient_owner->sender
+               : NULL;
 }
 
 tl_entities tl_transients_of(tl_world *world, uint64_t sender)
 {
     tl_entities list = {0};
-    const tl_patron *patron = find_patron(world, sender);
+    const tl_transient_owner *patron = find_patron(world, sender);
     if (patron)
-        TL_EACH_LINKED (tl_traits, traits, patron->transients, as_transient)
-            TL_APPEND_IN(world->scratch, list) = traits->self;
+        TL_EACH_LINKED (tl_entity_extras, traits, patron->transients, as_transient)
+            TL_APPEND_IN(world->scratch, list) = traits->entity;
     return list;
 }

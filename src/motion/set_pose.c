@@ -6,9 +6,9 @@ static tl_pose resting_pose(const tl_world *world, const tl_entity *entity)
     return (tl_pose){tl_motion_of(world, entity)->pos, entity->rot};
 }
 
-tl_pose tl_pose_under(tl_pose base, tl_vec3 scale, tl_pose local)
+tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
 {
-    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_webhook_range(local.pos, scale))),
+    return (tl_pose){tl_add(base.pos, tl_rotate(base.rot, tl_mul_components(local.pos, scale))),
                      tl_quat_mul(base.rot, local.rot)};
 }
 
@@ -23,33 +23,33 @@ tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
 /* Before the step, a turn alone leaves the path as it is. */
 static void amend_path(tl_world *world, tl_entity *entity, tl_move move)
 {
-    tl_motion *motion = tl_motion_of(world, entity);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
     if (!move.pos && !move.teleport && world->phase == TL_PHASE_COMMANDS) {
-        if (entity->trip && move.rot)
-            TL_EACH (stop, entity->trip->stops)
+        if (entity->path && move.rot)
+            TL_EACH (stop, entity->path->stops)
                 stop->point.pose.rot = *move.rot;
         return;
     }
-    if (entity->trip)
-        entity->trip->voided = move.pos || move.teleport;
-    entity->trip = NULL;
-    motion->glided = false;
+    if (entity->path)
+        entity->path->cancelled = move.pos || move.teleport;
+    entity->path = NULL;
+    motion->moved_linearly = false;
 }
 
 static void settle_at(tl_world *world, tl_entity *entity, tl_pose pose, bool warped)
 {
-    tl_motion *motion = tl_motion_of(world, entity);
-    motion->glided = tl_is_gliding(world, motion);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
+    motion->moved_linearly = tl_is_moving_linearly(world, motion);
     motion->moved_tick = world->tick;
     motion->pos = pose.pos;
     entity->rot = pose.rot;
     if (world->phase != TL_PHASE_COMMANDS)
-        entity->trip = NULL;
-    entity->warped |= warped;
+        entity->path = NULL;
+    entity->teleported |= warped;
     tl_space_update(world, entity, TL_ALL_VOLUMES);
 }
 
-void tl_place(tl_world *world, tl_entity *entity, tl_move move)
+void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
 {
     tl_pose pose = tl_local_pose(world, entity);
     if (move.pos)
@@ -57,19 +57,19 @@ void tl_place(tl_world *world, tl_entity *entity, tl_move move)
     if (move.rot)
         pose.rot = *move.rot;
     amend_path(world, entity, move);
-    if (tl_base_of(entity))
-        entity->family->local = pose;
+    if (tl_pose_parent_of(entity))
+        entity->hierarchy->local = pose;
     else
         entity->placed |= move.pos != NULL;
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_entities followers = tl_with_followers(world, entity);
     TL_EACH (follower, followers) {
-        const tl_entity *base = tl_base_of(*follower);
+        const tl_entity *base = tl_pose_parent_of(*follower);
         if (base) {
             (*follower)->placed = base->placed;
-            pose = tl_pose_under(resting_pose(world, base), tl_scale_of(base),
-                                 (*follower)->family->local);
+            pose = tl_pose_to_world(resting_pose(world, base), tl_scale_of(base),
+                                    (*follower)->hierarchy->local);
         }
         settle_at(world, *follower, pose, move.teleport);
     }
@@ -86,20 +86,20 @@ void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_
     else if (!entity->placed || !carrier->placed)
         local.pos = (tl_vec3){0};
     tl_set_carrier(world, entity, carrier);
-    tl_place(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
+    tl_set_pose(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
 }
 
 /* The ride so far becomes its own path, so it gets off where the carrier has come to. */
 static void keep_the_ride(tl_world *world, tl_entity *entity)
 {
-    tl_track ride = tl_plan_so_far(world, entity);
-    tl_trip *trip = entity->trip;
+    tl_track ride = tl_build_track_so_far(world, entity);
+    tl_entity_path *trip = entity->path;
     trip->stops.count = 0;
     for (const tl_waypoint *point = ride.first; point <= ride.last; point++) {
         bool turn = point > ride.first && !point->teleport && point->at.time == point[-1].at.time;
         if (turn && trip->stops.count > 1)
             trip->stops.count--;
-        TL_APPEND_IN(world->ledger->arena, trip->stops) = (tl_stop){.point = *point};
+        TL_APPEND_IN(world->events->arena, trip->stops) = (tl_path_stop){.point = *point};
     }
     tl_set_carrier(world, entity, NULL);
 }
@@ -119,8 +119,8 @@ void tl_detach(tl_world *world, tl_entity *entity)
     if (parent) {
         pose = tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
     } else if (tl_vec3_equal(pose.pos, resting_pose(world, entity).pos)) {
-        tl_motion_review(world, entity); /* the ride is over, so its crossings stand */
+        tl_update_motion_flags(world, entity); /* the ride is over, so its crossings stand */
         return;
     }
-    tl_place(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
+    tl_set_pose(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});
 }

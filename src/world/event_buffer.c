@@ -6,7 +6,7 @@
 /* A burst, such as a mass spawn, gives its memory back after this many far smaller ticks. */
 enum { CALM_TICKS = 100, SMALL_LEDGER = 4096 };
 
-tl_route tl_route_for(const tl_world *world, tl_about about)
+tl_route tl_route_for(const tl_world *world, tl_event_scope about)
 {
     tl_route route = {.sender = about.sender,
                       .audience = about.spec ? about.spec->base.audience : TL_AUDIENCE_DEFAULT,
@@ -23,62 +23,62 @@ tl_route tl_route_for(const tl_world *world, tl_about about)
     return route;
 }
 
-void tl_announce(tl_world *world, tl_event *event, tl_about about)
+void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope about)
 {
     event->tick = world->tick;
     event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
-    if (tl_is_receipt_ref(event->ref)) {
-        tl_receipt_answer(world, event, about);
+    if (tl_is_idempotency_ref(event->ref)) {
+        tl_idempotency_store_reply(world, event, about);
         return;
     }
-    tl_entry *entry = &TL_APPEND(&world->heap, world->ledger->entries);
-    if (world->ledger->entries.count + 2 < world->ledger->entries.capacity)
+    tl_routed_event *entry = &TL_APPEND(&world->heap, world->events->entries);
+    if (world->events->entries.count + 2 < world->events->entries.capacity)
         tl_prefetch(entry + 2,
                     sizeof *entry); /* last used two ticks ago, and long out of the cache */
     entry->event = *event;
     entry->route = tl_route_for(world, about);
 }
 
-void tl_announce_entity(tl_world *world, tl_event_kind kind, const tl_entity *entity)
+void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity)
 {
-    tl_announce(world, &(tl_event){.kind = kind, .entity = entity->name},
-                (tl_about){.subject = entity});
+    tl_emit_event(world, &(tl_event){.kind = kind, .entity = entity->name},
+                  (tl_event_scope){.subject = entity});
 }
 
-void tl_reply_ok(tl_world *world, tl_reply reply, const tl_value *details)
+void tl_reply_ok(tl_world *world, tl_reply_target reply, const tl_value *details)
 {
     if (!reply.ref)
         return;
     tl_event event = {
-        .kind = TL_EVENT_OK, .ref = tl_keep_value(world, reply.ref), .details = details};
-    tl_announce(world, &event, (tl_about){.sender = reply.sender});
+        .kind = TL_EVENT_OK, .ref = tl_event_copy_value(world, reply.ref), .details = details};
+    tl_emit_event(world, &event, (tl_event_scope){.sender = reply.sender});
 }
 
-void tl_reply_error(tl_world *world, tl_reply reply, tl_status status, const char *message)
+void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, const char *message)
 {
     tl_event event = {.kind = TL_EVENT_ERROR,
                       .code = status,
-                      .message = tl_keep(world, message),
-                      .ref = tl_keep_value(world, reply.ref)};
-    tl_announce(world, &event, (tl_about){.sender = reply.sender});
+                      .message = tl_event_copy_text(world, message),
+                      .ref = tl_event_copy_value(world, reply.ref)};
+    tl_emit_event(world, &event, (tl_event_scope){.sender = reply.sender});
 }
 
-const char *tl_keep(tl_world *world, const char *text)
+const char *tl_event_copy_text(tl_world *world, const char *text)
 {
-    return text ? tl_arena_text(world->ledger->arena, text, strlen(text)) : NULL;
+    return text ? tl_arena_text(world->events->arena, text, strlen(text)) : NULL;
 }
 
-const tl_value *tl_keep_value(tl_world *world, const tl_value *value)
+const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value)
 {
     if (!value)
         return NULL;
-    tl_value *copy = tl_arena_alloc(world->ledger->arena, sizeof *copy);
-    *copy = tl_value_copy(world->ledger->arena, value);
+    tl_value *copy = tl_arena_alloc(world->events->arena, sizeof *copy);
+    *copy = tl_value_copy(world->events->arena, value);
     return copy;
 }
 
-void tl_debug(tl_world *world, const tl_component_state *state, const char *what,
-              const tl_entity *whom, const char *why)
+void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
+                  const tl_entity *whom, const char *why)
 {
     if (!state->spec->base.debug || !world->log)
         return;
@@ -91,30 +91,30 @@ void tl_debug(tl_world *world, const tl_component_state *state, const char *what
 }
 
 /* What is still unheld at the end of a tick can be reached only through that tick's events. */
-static void pass_sentence(tl_world *world, tl_ledger *ledger)
+static void pass_sentence(tl_world *world, tl_event_buffer *ledger)
 {
-    tl_entities *entities = &world->population.doomed;
+    tl_entities *entities = &world->entities.pending_release;
     while (entities->count > 0) {
         tl_entity *entity = entities->items[--entities->count];
-        entity->doomed = false;
-        if (entity->pins > 0)
+        entity->release_pending = false;
+        if (entity->ref_count > 0)
             continue;
         TL_APPEND(&world->heap, ledger->dead_entities) = entity;
         if (entity->object != entity)
-            tl_entity_unpin(world, entity->object);
+            tl_entity_release(world, entity->object);
     }
-    TL_EACH (doomed, world->specs.doomed) {
-        tl_spec *spec = *doomed;
-        spec->doomed = false;
-        if (spec->holders > 0)
+    TL_EACH (doomed, world->components.pending_release) {
+        tl_component_spec *spec = *doomed;
+        spec->release_pending = false;
+        if (spec->ref_count > 0)
             continue;
-        tl_table_remove(&world->specs.table, spec->hash, spec);
+        tl_table_remove(&world->components.specs, spec->hash, spec);
         TL_APPEND(&world->heap, ledger->dead_specs) = spec;
     }
-    world->specs.doomed.count = 0;
+    world->components.pending_release.count = 0;
 }
 
-static void wipe(tl_world *world, tl_ledger *ledger)
+static void wipe(tl_world *world, tl_event_buffer *ledger)
 {
     TL_EACH (entity, ledger->dead_entities)
         tl_entity_free(world, *entity);
@@ -125,23 +125,23 @@ static void wipe(tl_world *world, tl_ledger *ledger)
 
     bool calm = ledger->entries.capacity > SMALL_LEDGER &&
                 ledger->entries.count < ledger->entries.capacity / 8;
-    ledger->calm_ticks = calm ? ledger->calm_ticks + 1 : 0;
+    ledger->underused_ticks = calm ? ledger->underused_ticks + 1 : 0;
     ledger->entries.count = ledger->dead_entities.count = ledger->dead_specs.count = 0;
     tl_arena_reset(ledger->arena);
-    if (ledger->calm_ticks == CALM_TICKS) {
+    if (ledger->underused_ticks == CALM_TICKS) {
         tl_heap_free(&world->heap, ledger->entries.items);
         ledger->entries.items = NULL;
         ledger->entries.capacity = 0;
         tl_arena_destroy(ledger->arena);
-        ledger->arena = tl_arena_create(&world->tracked);
+        ledger->arena = tl_arena_create(&world->heap_allocator);
     }
 }
 
-void tl_ledger_close(tl_world *world)
+void tl_publish_events(tl_world *world)
 {
-    tl_ledger *finished = world->ledger, *read = world->published;
+    tl_event_buffer *finished = world->events, *read = world->published;
     pass_sentence(world, finished);
     wipe(world, read);
-    world->ledger = read;
+    world->events = read;
     world->published = finished;
 }

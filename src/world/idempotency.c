@@ -1,4 +1,4 @@
-#include "world/receipts.h"
+#include "world/idempotency.h"
 
 #include "schema/events.h"
 #include "world/world.h"
@@ -22,15 +22,15 @@ typedef struct receipt {
 
 /* Receipts lie back to back, since a room may have millions, and the oldest always goes first. */
 typedef struct page {
-    tl_link link;
+    tl_list_link link;
     size_t start, end, capacity;
     _Alignas(receipt) uint8_t bytes[];
 } page;
 
 /* A repeat that came before the first reply was made. Both are of one tick. */
 typedef struct waiter {
-    tl_link link;
-    tl_reply reply;
+    tl_list_link link;
+    tl_reply_target reply;
 } waiter;
 
 typedef struct pending {
@@ -85,25 +85,25 @@ static bool pending_has_key(const void *item, const void *wanted)
 
 static const receipt *find_receipt(const tl_world *world, packed key)
 {
-    return tl_table_find(&world->receipts.by_key, hash_of(key), receipt_has_key, &key);
+    return tl_table_find(&world->idempotency.by_key, hash_of(key), receipt_has_key, &key);
 }
 
 static pending *find_pending(const tl_world *world, packed key)
 {
-    return tl_table_find(&world->receipts.pending, hash_of(key), pending_has_key, &key);
+    return tl_table_find(&world->idempotency.pending, hash_of(key), pending_has_key, &key);
 }
 
 static uint64_t new_last_tick(const tl_world *world)
 {
-    return world->tick + tl_ticks(world, TL_KEY_SECONDS);
+    return world->tick + tl_seconds_to_ticks(world, TL_KEY_SECONDS);
 }
 
 /* Every checkpoint holds all receipts, so old ones do not get the whole of the space. */
 static void forget_old_receipts(tl_world *world)
 {
-    tl_receipts *all = &world->receipts;
-    while (all->bytes > TL_OLD_KEY_BYTES && all->pages.first) {
-        page *first = TL_ITEM(all->pages.first, page, link);
+    tl_idempotency_store *all = &world->idempotency;
+    while (all->bytes > TL_OLD_KEY_BYTES && all->chunks.first) {
+        page *first = TL_CONTAINER_OF(all->chunks.first, page, link);
         const receipt *oldest = receipt_at(first, first->start);
         if (oldest->last_tick >= world->tick)
             return;
@@ -111,7 +111,7 @@ static void forget_old_receipts(tl_world *world)
         all->bytes -= size_of(oldest);
         first->start += size_of(oldest);
         if (first->start == first->end) {
-            tl_unlink(&all->pages, &first->link);
+            tl_list_remove(&all->chunks, &first->link);
             tl_heap_free(&world->heap, first);
         }
     }
@@ -119,14 +119,14 @@ static void forget_old_receipts(tl_world *world)
 
 static receipt *allocate(tl_world *world, size_t size)
 {
-    tl_receipts *all = &world->receipts;
-    page *last = TL_ITEM(all->pages.last, page, link);
+    tl_idempotency_store *all = &world->idempotency;
+    page *last = TL_CONTAINER_OF(all->chunks.last, page, link);
     if (!last || size > last->capacity - last->end) {
         size_t usual = all->bytes < LARGEST_PAGE ? all->bytes + SMALLEST_PAGE : LARGEST_PAGE;
         size_t capacity = size > usual / 4 ? size : usual;
         last = tl_heap_alloc(&world->heap, sizeof *last + capacity);
         last->capacity = capacity;
-        tl_link_last(&all->pages, &last->link);
+        tl_list_append(&all->chunks, &last->link);
     }
     all->bytes += size;
     last->end += size;
@@ -143,30 +143,31 @@ static void keep(tl_world *world, packed key, const tl_event *reply, uint64_t la
     memcpy(added->bytes, key.bytes, key.size);
     if (!is_plain)
         tl_value_pack(&value, added->bytes + key.size);
-    tl_table_add(world->tracked, &world->receipts.by_key, hash_of(key), added);
+    tl_table_add(world->heap_allocator, &world->idempotency.by_key, hash_of(key), added);
 }
 
 /* Unless it has a `ref`, a good command gets no reply. The `tick` stays that of the first. */
-static void tell(tl_world *world, tl_event reply, const tl_value *ref, tl_about about)
+static void tell(tl_world *world, tl_event reply, const tl_value *ref, tl_event_scope about)
 {
     if (!ref && reply.kind == TL_EVENT_OK)
         return;
-    reply.ref = tl_keep_value(world, ref);
-    TL_APPEND(&world->heap, world->ledger->entries) = (tl_entry){reply, tl_route_for(world, about)};
+    reply.ref = tl_event_copy_value(world, ref);
+    TL_APPEND(&world->heap, world->events->entries) =
+        (tl_routed_event){reply, tl_route_for(world, about)};
 }
 
-static void answer_again(tl_world *world, const receipt *kept, tl_reply to)
+static void answer_again(tl_world *world, const receipt *kept, tl_reply_target to)
 {
-    tl_arena *arena = world->ledger->arena;
+    tl_arena *arena = world->events->arena;
     tl_event reply = {.kind = TL_EVENT_OK, .tick = kept->tick};
     if (kept->reply_size > 0) {
         tl_value value = tl_value_unpack(arena, kept->bytes + kept->key_size);
         tl_event_from_value(arena, &value, &reply, NULL);
     }
-    tell(world, reply, to.ref, (tl_about){.sender = to.sender});
+    tell(world, reply, to.ref, (tl_event_scope){.sender = to.sender});
 }
 
-bool tl_receipt_repeat(tl_world *world, const tl_value *key, tl_reply reply)
+bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply_target reply)
 {
     packed bytes = pack_key(world, key);
     const receipt *kept = find_receipt(world, bytes);
@@ -174,9 +175,9 @@ bool tl_receipt_repeat(tl_world *world, const tl_value *key, tl_reply reply)
     if (kept)
         answer_again(world, kept, reply);
     if (first) {
-        waiter *added = tl_arena_alloc(world->ledger->arena, sizeof *added);
-        added->reply = (tl_reply){reply.sender, tl_keep_value(world, reply.ref)};
-        tl_link_last(&first->waiters, &added->link);
+        waiter *added = tl_arena_alloc(world->events->arena, sizeof *added);
+        added->reply = (tl_reply_target){reply.sender, tl_event_copy_value(world, reply.ref)};
+        tl_list_append(&first->waiters, &added->link);
     }
     return kept || first;
 }
@@ -191,9 +192,10 @@ static const tl_value *receipt_ref(tl_arena *arena, const tl_value *key, const t
     return ref;
 }
 
-tl_status tl_receipt_open(tl_world *world, const tl_value *key, tl_reply *reply, tl_error *err)
+tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply_target *reply,
+                                  tl_error *err)
 {
-    tl_receipts *all = &world->receipts;
+    tl_idempotency_store *all = &world->idempotency;
     forget_old_receipts(world);
     if (all->bytes >= TL_MAX_KEY_BYTES)
         return tl_fail(err, TL_ERR_LIMIT,
@@ -203,13 +205,13 @@ tl_status tl_receipt_open(tl_world *world, const tl_value *key, tl_reply *reply,
     packed bytes = pack_key(world, key);
     pending *added = tl_heap_alloc(&world->heap, sizeof *added + bytes.size);
     added->key = (packed){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
-    tl_table_add(world->tracked, &all->pending, hash_of(bytes), added);
+    tl_table_add(world->heap_allocator, &all->pending, hash_of(bytes), added);
     all->bytes += receipt_size(bytes.size);
     reply->ref = receipt_ref(world->scratch, key, reply->ref);
     return TL_OK;
 }
 
-void tl_receipt_answer(tl_world *world, const tl_event *reply, tl_about about)
+void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope about)
 {
     const tl_value *ref = reply->ref;
     tl_event bare = *reply;
@@ -225,23 +227,24 @@ void tl_receipt_answer(tl_world *world, const tl_event *reply, tl_about about)
     if (!open)
         return;
     TL_EACH_LINKED (waiter, waiting, open->waiters, link)
-        tell(world, bare, waiting->reply.ref, (tl_about){.sender = waiting->reply.sender});
-    tl_table_remove(&world->receipts.pending, hash_of(open->key), open);
-    world->receipts.bytes -= receipt_size(open->key.size);
+        tell(world, bare, waiting->reply.ref, (tl_event_scope){.sender = waiting->reply.sender});
+    tl_table_remove(&world->idempotency.pending, hash_of(open->key), open);
+    world->idempotency.bytes -= receipt_size(open->key.size);
     tl_heap_free(&world->heap, open);
 }
 
-void tl_receipts_change_rate(tl_world *world, double old_rate)
+void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
 {
     if (old_rate == world->settings.tick_rate)
         return;
-    TL_EACH_LINKED (page, on, world->receipts.pages, link) {
+    TL_EACH_LINKED (page, on, world->idempotency.chunks, link) {
         for (size_t at = on->start; at < on->end; at += size_of(receipt_at(on, at))) {
             receipt *kept = receipt_at(on, at);
             if (kept->last_tick < world->tick)
                 continue;
             double seconds = (double)(kept->last_tick + 1 - world->tick) / old_rate;
-            kept->last_tick = world->tick + tl_ticks(world, tl_min(seconds, TL_MAX_SECONDS));
+            kept->last_tick =
+                world->tick + tl_seconds_to_ticks(world, tl_min(seconds, TL_MAX_SECONDS));
         }
     }
 }
@@ -265,11 +268,11 @@ static bool share_a_row(const receipt *a, const receipt *b)
     return a->reply_size + b->reply_size == 0 && a->tick == b->tick && a->last_tick == b->last_tick;
 }
 
-tl_value tl_receipts_save(const tl_world *world, tl_arena *arena)
+tl_value tl_idempotency_save(const tl_world *world, tl_arena *arena)
 {
     tl_value rows = tl_list(), keys = tl_list();
     const receipt *first = NULL; /* of the row that is being filled */
-    TL_EACH_LINKED (page, on, world->receipts.pages, link) {
+    TL_EACH_LINKED (page, on, world->idempotency.chunks, link) {
         for (size_t at = on->start; at < on->end; at += size_of(receipt_at(on, at))) {
             const receipt *kept = receipt_at(on, at);
             if (first && !share_a_row(first, kept)) {
@@ -308,7 +311,7 @@ static bool load_key(tl_world *world, const tl_value *key, const tl_event *reply
     return true;
 }
 
-bool tl_receipts_load(tl_world *world, const tl_value *row)
+bool tl_idempotency_load_row(tl_world *world, const tl_value *row)
 {
     tl_event reply = {.kind = TL_EVENT_OK};
     /* Version 1 has [key, reply]. The rate of its ticks is not known, so its hour starts now. */

@@ -1,19 +1,19 @@
-#include "definition/outfit.h"
+#include "definition/entity_desc.h"
 
 #include <string.h>
 
-tl_heritage tl_heritage_of(const tl_entity *parent, bool is_static)
+tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static)
 {
     if (!parent)
-        return (tl_heritage){.scale = {1, 1, 1}, .is_static = is_static};
-    return (tl_heritage){tl_scale_of(parent), (int)parent->layer, parent->is_static};
+        return (tl_inherited){.scale = {1, 1, 1}, .is_static = is_static};
+    return (tl_inherited){tl_scale_of(parent), (int)parent->layer, parent->is_static};
 }
 
 typedef struct tailor {
     tl_world *world;
     tl_checker *checker;
     const char *name;
-    tl_outfit *outfit;
+    tl_entity_desc *outfit;
 } tailor;
 
 static int know_layer(const tailor *t, const char *layer, const tl_value *at)
@@ -32,8 +32,8 @@ static void make_shape(const tailor *t, const tl_shape_def *def, const tl_value 
     if (def->kind == TL_SHAPE_NONE)
         return;
     tl_error err;
-    tl_status status = tl_shape_create(def, t->outfit->heritage.scale, t->world->settings.up,
-                                       &t->world->tracked, out, &err);
+    tl_status status = tl_shape_create(def, t->outfit->inherited.scale, t->world->settings.up,
+                                       &t->world->heap_allocator, out, &err);
     if (status != TL_OK) {
         *out = (tl_shape){0};
         tl_checker_fault(t->checker, at, status, "entity %s: %s", tl_quote(t->name).text,
@@ -43,7 +43,7 @@ static void make_shape(const tailor *t, const tl_shape_def *def, const tl_value 
 
 static void make_component(const tailor *t, tl_component component, const tl_value *keys)
 {
-    tl_spec read = {0};
+    tl_component_spec read = {0};
     tl_read(tl_component_keys[component], keys, &read.base, t->world->scratch);
     t->outfit->enabled[component] = read.base.enabled;
     if (component != TL_TRIGGER && component != TL_INTERACTOR)
@@ -61,18 +61,18 @@ static void make_component(const tailor *t, tl_component component, const tl_val
             know_layer(t, *layer, tl_get(keys, "blocked_by"));
 }
 
-static void inherit(const tailor *t, tl_heritage from)
+static void inherit(const tailor *t, tl_inherited from)
 {
-    tl_outfit *outfit = t->outfit;
+    tl_entity_desc *outfit = t->outfit;
     const tl_entity_def *def = &outfit->def;
-    outfit->heritage = from;
+    outfit->inherited = from;
     if (def->has_static)
-        outfit->heritage.is_static = def->is_static;
+        outfit->inherited.is_static = def->is_static;
     if (def->layer)
-        outfit->heritage.layer = know_layer(t, def->layer, tl_get(&outfit->keys, "layer"));
+        outfit->inherited.layer = know_layer(t, def->layer, tl_get(&outfit->keys, "layer"));
 
     tl_vec3 through = from.scale;
-    if (!tl_scale_through(from.scale, outfit->rot, &through)) {
+    if (!tl_scale_in_rotated_frame(from.scale, outfit->rot, &through)) {
         const tl_value *turn = tl_get(&outfit->keys, def->turn.has_yaw ? "yaw" : "rot");
         tl_checker_fault(
             t->checker, turn, TL_ERR_BAD_VALUE,
@@ -80,22 +80,22 @@ static void inherit(const tailor *t, tl_heritage from)
             tl_quote(t->name).text);
         through = from.scale;
     }
-    outfit->heritage.scale = tl_webhook_range(through, def->scale);
+    outfit->inherited.scale = tl_mul_components(through, def->scale);
 }
 
-bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, tl_fitting fitting,
-                    tl_outfit *out)
+bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *keys,
+                         tl_entity_desc_options fitting, tl_entity_desc *out)
 {
     uint32_t faults = checker->fault_count;
-    *out = (tl_outfit){.keys = *keys};
+    *out = (tl_entity_desc){.keys = *keys};
     const tailor t = {world, checker, fitting.name, out};
     tl_entity_def *def = &out->def;
     tl_read(&tl_entity_keys, keys, def, world->scratch);
     out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
-    if (fitting.inherited)
-        out->heritage = fitting.heritage;
+    if (fitting.inherited_is_final)
+        out->inherited = fitting.inherited;
     else
-        inherit(&t, fitting.heritage);
+        inherit(&t, fitting.inherited);
 
     if (def->shape.kind == TL_SHAPE_NONE && !fitting.has_children &&
         (fitting.spawned || def->components[TL_INTERACTABLE]))
@@ -108,25 +108,27 @@ bool tl_outfit_make(tl_world *world, tl_checker *checker, const tl_value *keys, 
             make_component(&t, component, def->components[component]);
     if (checker->fault_count == faults)
         return true;
-    tl_outfit_discard(world, out);
+    tl_entity_desc_discard(world, out);
     return false;
 }
 
-void tl_outfit_discard(tl_world *world, tl_outfit *outfit)
+void tl_entity_desc_discard(tl_world *world, tl_entity_desc *outfit)
 {
-    tl_shape_destroy(&outfit->shape, &world->tracked);
-    tl_shape_destroy(&outfit->areas[TL_TRIGGER], &world->tracked);
-    tl_shape_destroy(&outfit->areas[TL_INTERACTOR], &world->tracked);
+    tl_shape_destroy(&outfit->shape, &world->heap_allocator);
+    tl_shape_destroy(&outfit->areas[TL_TRIGGER], &world->heap_allocator);
+    tl_shape_destroy(&outfit->areas[TL_INTERACTOR], &world->heap_allocator);
 }
 
-void tl_outfits_abandon(tl_world *world, tl_outfit *outfits, uint32_t count, uint32_t layers)
+void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *outfits, uint32_t count,
+                               uint32_t layers)
 {
     for (uint32_t i = 0; i < count; i++)
-        tl_outfit_discard(world, &outfits[i]);
-    tl_layers_forget(world, layers);
+        tl_entity_desc_discard(world, &outfits[i]);
+    tl_layers_truncate(world, layers);
 }
 
-/* These change as the world runs, or are shared, so tl_keys_now gets them from where they live. */
+/* These change as the world runs, or are shared, so tl_current_keys gets them from where they live.
+ */
 static bool is_kept_elsewhere(const char *key)
 {
     static const char *const keys[] = {
@@ -138,7 +140,7 @@ static bool is_kept_elsewhere(const char *key)
     return false;
 }
 
-static void keep_keys(tl_world *world, tl_entity *entity, const tl_outfit *outfit)
+static void keep_keys(tl_world *world, tl_entity *entity, const tl_entity_desc *outfit)
 {
     tl_value kept = tl_map();
     for (uint32_t i = 0; i < outfit->keys.size; i++) {
@@ -154,7 +156,7 @@ static void keep_keys(tl_world *world, tl_entity *entity, const tl_outfit *outfi
 }
 
 static void wear_component(tl_world *world, tl_entity *entity, tl_component component,
-                           const tl_outfit *outfit)
+                           const tl_entity_desc *outfit)
 {
     const tl_value *keys = outfit->def.components[component];
     tl_component_state *state = entity->components[component];
@@ -170,56 +172,56 @@ static void wear_component(tl_world *world, tl_entity *entity, tl_component comp
     state->present = true;
     state->id = outfit->ids[component];
 
-    tl_spec *spec = tl_spec_hold(world, component, keys);
+    tl_component_spec *spec = tl_spec_acquire(world, component, keys);
     tl_spec_release(world, state->spec);
     state->spec = spec;
     if (component == TL_TRIGGER || component == TL_INTERACTOR)
         tl_sensor_set_area(world, (tl_sensor *)state, &outfit->areas[component]);
 }
 
-void tl_wear_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    tl_traits *traits = tl_traits_of(world, entity);
-    tl_names old = traits->tags;
-    traits->tags = (tl_names){0};
+    tl_entity_extras *traits = tl_ensure_extras(world, entity);
+    tl_atom_set old = traits->tags;
+    traits->tags = (tl_atom_set){0};
     TL_EACH (tag, def->tags)
-        tl_names_add(&world->atoms, &traits->tags, *tag);
-    tl_names_clear(&world->atoms, &old);
+        tl_atom_set_add(&world->atoms, &traits->tags, *tag);
+    tl_atom_set_clear(&world->atoms, &old);
     tl_vars_assign(world, &traits->vars, def->vars);
 }
 
 static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    if (!entity->traits && def->tags.count == 0 && !def->vars && !def->has_max_speed)
+    if (!entity->extras && def->tags.count == 0 && !def->vars && !def->has_max_speed)
         return;
-    tl_wear_tags_and_vars(world, entity, def);
-    entity->traits->has_max_speed = def->has_max_speed;
-    entity->traits->max_speed = def->max_speed;
-    world->population.any_max_speed |= def->has_max_speed;
+    tl_apply_tags_and_vars(world, entity, def);
+    entity->extras->has_max_speed = def->has_max_speed;
+    entity->extras->max_speed = def->max_speed;
+    world->entities.any_max_speed |= def->has_max_speed;
 }
 
-void tl_outfit_wear(tl_world *world, tl_entity *entity, tl_outfit *outfit)
+void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *outfit)
 {
-    entity->refitted = entity->altered = true;
-    entity->layer = (unsigned)outfit->heritage.layer;
-    entity->is_static = outfit->heritage.is_static;
+    entity->keys_changed = entity->state_changed = true;
+    entity->layer = (unsigned)outfit->inherited.layer;
+    entity->is_static = outfit->inherited.is_static;
     entity->root = outfit->def.root;
     entity->object = tl_find_object(entity);
-    if (!tl_vec3_equal(outfit->heritage.scale, tl_scale_of(entity)))
-        tl_family_of(world, entity)->scale = outfit->heritage.scale;
+    if (!tl_vec3_equal(outfit->inherited.scale, tl_scale_of(entity)))
+        tl_ensure_hierarchy_node(world, entity)->scale = outfit->inherited.scale;
 
-    tl_shape_destroy(&entity->shape, &world->tracked);
+    tl_shape_destroy(&entity->shape, &world->heap_allocator);
     entity->shape = outfit->shape;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         wear_component(world, entity, component, outfit);
     wear_traits(world, entity, &outfit->def);
     keep_keys(world, entity, outfit);
-    tl_graphs_follow(world, entity);
+    tl_graphs_update_membership(world, entity);
 }
 
-void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool placed)
+void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *outfit, bool placed)
 {
-    tl_outfit_wear(world, entity, outfit);
+    tl_entity_desc_apply(world, entity, outfit);
     const tl_entity *parent = tl_parent_of(entity);
     entity->enabled = outfit->def.enabled;
     entity->live = entity->enabled && (!parent || parent->live);
@@ -227,9 +229,9 @@ void tl_outfit_debut(tl_world *world, tl_entity *entity, tl_outfit *outfit, bool
 
     tl_pose pose = {outfit->def.pos, outfit->rot};
     if (parent) {
-        entity->family->local = pose;
+        entity->hierarchy->local = pose;
         tl_pose base = {tl_motion_of(world, parent)->pos, parent->rot};
-        pose = tl_pose_under(base, tl_scale_of(parent), pose);
+        pose = tl_pose_to_world(base, tl_scale_of(parent), pose);
     }
     tl_motion_of(world, entity)->pos = pose.pos;
     entity->rot = pose.rot;

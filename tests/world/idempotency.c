@@ -1,6 +1,6 @@
 /* How long the key of a command lasts. */
 #include "base/limits.h"
-#include "world/stage.h"
+#include "world/fixture.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The commands that serve a game's own logic: vars, tags, `emit` and `script`. */
-#include "commands/order.h"
+#include "commands/commands.h"
 
 /* Whole numbers stay whole for as long as they fit. */
 static tl_status add(const char *name, const tl_value *old, tl_value *amount, tl_error *err)
@@ -19,11 +19,11 @@ static tl_status add(const char *name, const tl_value *old, tl_value *amount, tl
     return tl_fail(err, TL_ERR_BAD_VALUE, "var %s would be infinite", tl_quote(name).text);
 }
 
-static tl_status set_var(tl_world *world, const tl_order *order, tl_error *err)
+static tl_status set_var(tl_world *world, const tl_resolved_command *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
     const char *name = order->command.name;
-    tl_vars *vars = entity ? &tl_traits_of(world, entity)->vars : &world->vars;
+    tl_vars *vars = entity ? &tl_ensure_extras(world, entity)->vars : &world->vars;
     const tl_value *old = tl_var_get(vars, name);
     tl_value value = order->command.value ? *order->command.value : tl_null();
     tl_status status = order->command.op == TL_OP_ADD ? add(name, old, &value, err) : TL_OK;
@@ -35,28 +35,28 @@ static tl_status set_var(tl_world *world, const tl_order *order, tl_error *err)
 
     tl_event event = {.kind = TL_EVENT_CHANGED,
                       .entity = entity ? entity->name : "$world",
-                      .name = tl_keep(world, name),
-                      .value = tl_keep_value(world, &value)};
+                      .name = tl_event_copy_text(world, name),
+                      .value = tl_event_copy_value(world, &value)};
     tl_var_set(world, vars, event.name, event.value);
     if (entity)
-        entity->altered = true;
-    tl_announce(world, &event, (tl_about){.subject = entity});
+        entity->state_changed = true;
+    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
     return TL_OK;
 }
 
-void tl_note_own_var(tl_world *world, const tl_entity *entity, const char *name)
+void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name)
 {
     tl_player *player = entity ? tl_player_of(entity) : NULL;
     if (player)
-        (tl_var_get(&entity->traits->vars, name) ? tl_names_add : tl_names_remove)(
+        (tl_var_get(&entity->extras->vars, name) ? tl_atom_set_add : tl_atom_set_remove)(
             &world->atoms, &player->own_vars, name);
 }
 
-tl_status tl_do_set(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_set(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_status status = set_var(world, order, err);
     if (status == TL_OK)
-        tl_note_own_var(world, order->entity, order->command.name);
+        tl_mark_player_var(world, order->entity, order->command.name);
     return status;
 }
 
@@ -64,24 +64,25 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
     for (uint32_t i = 0; i < vars->size; i++) {
         const tl_member *var = &vars->members[i];
-        tl_order order = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
-                          .entity = entity};
+        tl_resolved_command order = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
+                                     .entity = entity};
         tl_error why;
         tl_status status = set_var(world, &order, &why);
         if (status != TL_OK)
-            tl_report(world, &(tl_cue){.self = entity}, status, why.message);
+            tl_report_reaction_error(world, &(tl_reaction_context){.self = entity}, status,
+                                     why.message);
     }
 }
 
-tl_status tl_do_tag(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_tag(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     tl_entity *entity = order->entity;
-    tl_names *tags = &tl_traits_of(world, entity)->tags;
+    tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
     bool giving = order->command.op == TL_OP_TAG;
     /* Play has now decided about it, so it is remembered like any other. */
     if (tl_player_of(entity))
-        tl_names_remove(&world->atoms, &tl_player_of(entity)->token_tags, order->command.name);
-    if (tl_names_have(tags, order->command.name) == giving)
+        tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags, order->command.name);
+    if (tl_atom_set_contains(tags, order->command.name) == giving)
         return TL_OK;
     if (giving && tags->count == TL_MAX_TAGS)
         return tl_fail(err, TL_ERR_LIMIT, "%s has %d tags, which is the limit",
@@ -89,32 +90,33 @@ tl_status tl_do_tag(tl_world *world, tl_order *order, tl_error *err)
 
     tl_event event = {.kind = giving ? TL_EVENT_TAGGED : TL_EVENT_UNTAGGED,
                       .entity = entity->name,
-                      .name = tl_keep(world, order->command.name)};
-    (giving ? tl_names_add : tl_names_remove)(&world->atoms, tags, event.name);
-    entity->altered = true;
-    tl_graphs_follow(world, entity);
-    tl_announce(world, &event, (tl_about){.subject = entity});
+                      .name = tl_event_copy_text(world, order->command.name)};
+    (giving ? tl_atom_set_add : tl_atom_set_remove)(&world->atoms, tags, event.name);
+    entity->state_changed = true;
+    tl_graphs_update_membership(world, entity);
+    tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
     return TL_OK;
 }
 
-tl_status tl_do_emit(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_emit(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
     (void)err;
     const tl_entity *entity = order->entity;
-    const tl_cue *cue = order->cue;
+    const tl_reaction_context *cue = order->context;
     tl_event event = {.kind = TL_EVENT_EMIT,
                       .entity = entity ? entity->name : NULL,
-                      .name = tl_keep(world, order->command.name),
-                      .value = tl_keep_value(world, order->command.value)};
+                      .name = tl_event_copy_text(world, order->command.name),
+                      .value = tl_event_copy_value(world, order->command.value)};
     /* What a trigger or a chest says of itself concerns whoever set it off. */
     bool of_itself = cue && (!entity || entity == cue->self || entity == cue->target);
-    tl_announce(world, &event,
-                (tl_about){entity, of_itself ? cue->object : NULL, .spec = cue ? cue->spec : NULL});
+    tl_emit_event(
+        world, &event,
+        (tl_event_scope){entity, of_itself ? cue->object : NULL, .spec = cue ? cue->spec : NULL});
     return TL_OK;
 }
 
-tl_status tl_do_script(tl_world *world, tl_order *order, tl_error *err)
+tl_status tl_do_script(tl_world *world, tl_resolved_command *order, tl_error *err)
 {
-    tl_cue own = {.sender = order->reply.sender};
-    return tl_run_script(world, order->command.lua, order->cue ? order->cue : &own, err);
+    tl_reaction_context own = {.sender = order->reply.sender};
+    return tl_run_script(world, order->command.lua, order->context ? order->context : &own, err);
 }

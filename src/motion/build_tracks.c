@@ -5,7 +5,7 @@ typedef TL_ARRAY(tl_waypoint) waypoints;
 
 /* Moves take equal shares of the tick. A teleport takes the next round of its instant, or the first
  * if the path has had nothing happen there. */
-static void time_stops(tl_trip *trip)
+static void time_stops(tl_entity_path *trip)
 {
     uint32_t moves = 0, made = 0;
     for (uint32_t i = 1; i < trip->stops.count; i++)
@@ -13,20 +13,20 @@ static void time_stops(tl_trip *trip)
     for (uint32_t i = 1; i < trip->stops.count; i++) {
         tl_waypoint *point = &trip->stops.items[i].point;
         const tl_waypoint *previous = &trip->stops.items[i - 1].point;
-        uint32_t round = i == 1 && !previous->eventful ? 0 : previous->at.order / 2 + 1;
-        point->at = point->teleport ? (tl_moment){previous->at.time, tl_order_after(round)}
+        uint32_t round = i == 1 && !previous->has_event ? 0 : previous->at.substep / 2 + 1;
+        point->at = point->teleport ? (tl_moment){previous->at.time, tl_substep_after_round(round)}
                                     : (tl_moment){(double)++made / moves, 0};
     }
 }
 
 static waypoints make_room(tl_world *world, size_t count)
 {
-    return (waypoints){tl_arena_alloc(world->ledger->arena, count * sizeof(tl_waypoint)), 0,
+    return (waypoints){tl_arena_alloc(world->events->arena, count * sizeof(tl_waypoint)), 0,
                        (uint32_t)count};
 }
 
 /* Rotation changes at the end of its move, so a move that turns becomes two waypoints. */
-static tl_track local_track(tl_world *world, const tl_trip *trip)
+static tl_track local_track(tl_world *world, const tl_entity_path *trip)
 {
     waypoints points = make_room(world, 2 * trip->stops.count - 1);
     TL_EACH (stop, trip->stops) {
@@ -35,7 +35,7 @@ static tl_track local_track(tl_world *world, const tl_trip *trip)
             !tl_quat_equal(point.pose.rot, stop[-1].point.pose.rot)) {
             points.items[points.count] = point;
             points.items[points.count++].pose.rot = stop[-1].point.pose.rot;
-            point.at.order = tl_order_after(0);
+            point.at.substep = tl_substep_after_round(0);
         }
         points.items[points.count++] = point;
     }
@@ -45,41 +45,42 @@ static tl_track local_track(tl_world *world, const tl_trip *trip)
 static tl_track carry(tl_world *world, tl_track base, tl_vec3 scale, tl_track local)
 {
     waypoints points = make_room(world, (base.last - base.first) + (local.last - local.first) + 1);
-    tl_duet duet = tl_duet_begin(base, local);
+    tl_track_pair duet = tl_track_pair_begin(base, local);
     do {
         points.items[points.count++] =
-            (tl_waypoint){duet.at, duet.teleport, duet.eventful,
-                          tl_pose_under(duet.poses[0], scale, duet.poses[1])};
-    } while (tl_duet_next(&duet));
+            (tl_waypoint){duet.at, duet.teleport, duet.has_event,
+                          tl_pose_to_world(duet.poses[0], scale, duet.poses[1])};
+    } while (tl_track_pair_next(&duet));
     return (tl_track){points.items, points.items + points.count - 1};
 }
 
-tl_track tl_plan_so_far(tl_world *world, tl_entity *entity)
+tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity)
 {
-    tl_trip *trip = tl_trip_of(world, entity);
-    tl_entity *base = tl_base_of(entity);
+    tl_entity_path *trip = tl_ensure_path(world, entity);
+    tl_entity *base = tl_pose_parent_of(entity);
     time_stops(trip);
     tl_track local = local_track(world, trip);
-    return base ? carry(world, tl_plan_so_far(world, base), tl_scale_of(base), local) : local;
+    return base ? carry(world, tl_build_track_so_far(world, base), tl_scale_of(base), local)
+                : local;
 }
 
 static void spend_leash(tl_world *world, const tl_entity *entity, tl_track track)
 {
-    tl_motion *motion = tl_motion_of(world, entity);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
     double metres = 0;
     bool jumps = false;
     for (const tl_waypoint *point = track.first; point < track.last; point++) {
         double leg = tl_length(tl_sub(point[1].pose.pos, point->pose.pos));
         tl_quat rot = point[1].pose.rot;
         bool turns = !tl_quat_equal(rot, point->pose.rot) &&
-                     !(motion->round && tl_is_yaw_only(rot, world->settings.up));
+                     !(motion->ignores_yaw && tl_is_yaw_only(rot, world->settings.up));
         if (point[1].at.time > point->at.time)
             metres += leg;
         else
             jumps |= leg > 0 || turns;
     }
     if (jumps)
-        tl_space_rouse(&world->space, motion, entity->slot, 0);
+        tl_space_mark_dirty(&world->space, motion, entity->slot, 0);
     else
         tl_space_travel(&world->space, motion, entity->slot, metres);
 }
@@ -87,18 +88,18 @@ static void spend_leash(tl_world *world, const tl_entity *entity, tl_track track
 /* Its base has been planned, if that moves. */
 static void plan(tl_world *world, tl_entity *entity)
 {
-    tl_trip *trip = tl_trip_of(world, entity);
+    tl_entity_path *trip = tl_ensure_path(world, entity);
     tl_track track = local_track(world, trip);
-    const tl_entity *base = tl_base_of(entity);
+    const tl_entity *base = tl_pose_parent_of(entity);
     if (base) {
         tl_waypoint spare[2];
-        entity->family->local = track.last->pose;
+        entity->hierarchy->local = track.last->pose;
         track = carry(world, tl_track_of(world, base, spare), tl_scale_of(base), track);
     }
     trip->track = track;
     spend_leash(world, entity, track);
 
-    tl_motion *motion = tl_motion_of(world, entity);
+    tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->pos = track.last->pose.pos;
     motion->moved_tick = world->tick;
     entity->rot = track.last->pose.rot;
@@ -106,22 +107,22 @@ static void plan(tl_world *world, tl_entity *entity)
 
 static bool is_carried_along(const tl_world *world, const tl_entity *entity)
 {
-    while ((entity = tl_base_of(entity)))
+    while ((entity = tl_pose_parent_of(entity)))
         if (tl_has_moved(world, entity))
             return true;
     return false;
 }
 
-void tl_plan_paths(tl_world *world)
+void tl_build_tracks(tl_world *world)
 {
-    TL_EACH (trip, world->paths.trips)
+    TL_EACH (trip, world->paths.list)
         time_stops(*trip);
 
     /* Followers get trips of their own as this goes on, but none that has a move. */
-    for (uint32_t i = 0, count = world->paths.trips.count; i < count; i++) {
-        const tl_trip *trip = world->paths.trips.items[i];
+    for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
+        const tl_entity_path *trip = world->paths.list.items[i];
         tl_entity *entity = trip->entity;
-        if (entity->trip != trip || trip->stops.count == 1 || is_carried_along(world, entity))
+        if (entity->path != trip || trip->stops.count == 1 || is_carried_along(world, entity))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_entities followers = tl_with_followers(world, entity);
@@ -133,11 +134,11 @@ void tl_plan_paths(tl_world *world)
 
 void tl_finish_paths(tl_world *world)
 {
-    TL_EACH (trip, world->paths.trips) {
+    TL_EACH (trip, world->paths.list) {
         tl_entity *entity = (*trip)->entity;
-        entity->trip = NULL;
-        tl_motion_review(world, entity);
+        entity->path = NULL;
+        tl_update_motion_flags(world, entity);
     }
-    world->paths.trips.count = 0;
-    world->paths.glided = false;
+    world->paths.list.count = 0;
+    world->paths.any_linear_move = false;
 }

@@ -1,23 +1,24 @@
 /* Parents and children, carriers and riders. */
 #include "world/world.h"
 
-tl_family *tl_family_of(tl_world *world, tl_entity *entity)
+tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
 {
-    if (!entity->family) {
-        entity->family = tl_pool_take(&world->heap, &world->population.families, sizeof(tl_family));
-        entity->family->self = entity;
-        entity->family->scale = (tl_vec3){1, 1, 1};
+    if (!entity->hierarchy) {
+        entity->hierarchy =
+            tl_pool_alloc(&world->heap, &world->entities.hierarchy_pool, sizeof(tl_hierarchy_node));
+        entity->hierarchy->entity = entity;
+        entity->hierarchy->scale = (tl_vec3){1, 1, 1};
     }
-    return entity->family;
+    return entity->hierarchy;
 }
 
 /* What is about to have followers needs a trip for them to follow, and cannot glide. */
-static tl_family *join(tl_world *world, tl_entity *entity)
+static tl_hierarchy_node *join(tl_world *world, tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS && tl_has_moved(world, entity))
-        tl_trip_of(world, entity);
-    tl_motion_of(world, entity)->plain = false;
-    return tl_family_of(world, entity);
+        tl_ensure_path(world, entity);
+    tl_motion_of(world, entity)->can_move_linearly = false;
+    return tl_ensure_hierarchy_node(world, entity);
 }
 
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent)
@@ -25,26 +26,26 @@ void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent)
     tl_entity *former = tl_parent_of(entity);
     if (former == parent)
         return;
-    tl_family *family = tl_family_of(world, entity);
+    tl_hierarchy_node *family = tl_ensure_hierarchy_node(world, entity);
     if (former) {
-        tl_unlink(&former->family->children, &family->as_child);
-        tl_motion_review(world, former);
+        tl_list_remove(&former->hierarchy->children, &family->as_child);
+        tl_update_motion_flags(world, former);
     }
     family->parent = parent;
     if (parent)
-        tl_link_last(&join(world, parent)->children, &family->as_child);
+        tl_list_append(&join(world, parent)->children, &family->as_child);
 }
 
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
 {
-    tl_family *family = tl_family_of(world, entity);
+    tl_hierarchy_node *family = tl_ensure_hierarchy_node(world, entity);
     if (family->carrier) {
-        tl_unlink(&family->carrier->family->riders, &family->as_rider);
-        tl_motion_review(world, family->carrier);
+        tl_list_remove(&family->carrier->hierarchy->riders, &family->as_rider);
+        tl_update_motion_flags(world, family->carrier);
     }
     family->carrier = carrier;
     if (carrier)
-        tl_link_last(&join(world, carrier)->riders, &family->as_rider);
+        tl_list_append(&join(world, carrier)->riders, &family->as_rider);
 }
 
 typedef enum kinship { DESCENDANTS, FOLLOWERS, DEPENDANTS } kinship;
@@ -52,29 +53,29 @@ typedef enum kinship { DESCENDANTS, FOLLOWERS, DEPENDANTS } kinship;
 static void enlist(tl_world *world, tl_entities *list, tl_entity *entity)
 {
     /* A dependant can be reached both through its parent and through its carrier. */
-    if (!entity->marked)
+    if (!entity->visited)
         TL_APPEND_IN(world->scratch, *list) = entity;
-    entity->marked = true;
+    entity->visited = true;
 }
 
 static tl_entities gather(tl_world *world, tl_entity *top, kinship kin)
 {
     tl_entities list = {0};
     TL_APPEND_IN(world->scratch, list) = top;
-    top->marked = true;
+    top->visited = true;
     for (uint32_t i = 0; i < list.count; i++) {
-        const tl_family *family = list.items[i]->family;
+        const tl_hierarchy_node *family = list.items[i]->hierarchy;
         if (!family)
             continue;
-        TL_EACH_LINKED (tl_family, child, family->children, as_child)
+        TL_EACH_LINKED (tl_hierarchy_node, child, family->children, as_child)
             if (kin != FOLLOWERS || !child->carrier)
-                enlist(world, &list, child->self);
-        TL_EACH_LINKED (tl_family, rider, family->riders, as_rider)
+                enlist(world, &list, child->entity);
+        TL_EACH_LINKED (tl_hierarchy_node, rider, family->riders, as_rider)
             if (kin != DESCENDANTS)
-                enlist(world, &list, rider->self);
+                enlist(world, &list, rider->entity);
     }
     TL_EACH (entity, list)
-        (*entity)->marked = false;
+        (*entity)->visited = false;
     return list;
 }
 
@@ -100,7 +101,7 @@ bool tl_depends_on(tl_world *world, const tl_entity *entity, tl_entity *other)
 uint32_t tl_depth_of(const tl_entity *entity)
 {
     uint32_t depth = 0;
-    while ((entity = tl_base_of(entity)))
+    while ((entity = tl_pose_parent_of(entity)))
         depth++;
     return depth;
 }

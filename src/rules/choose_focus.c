@@ -3,49 +3,49 @@
 
 #include <string.h>
 
-void tl_unsettle(tl_world *world, tl_interactor *interactor)
+void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor)
 {
-    if (!interactor->unsettled)
-        TL_APPEND(&world->heap, world->rules.unsettled) = interactor->sensor.base.entity;
-    interactor->unsettled = true;
+    if (!interactor->focus_dirty)
+        TL_APPEND(&world->heap, world->rules.dirty_interactors) = interactor->sensor.base.entity;
+    interactor->focus_dirty = true;
 }
 
-void tl_unsettle_around(tl_world *world, const tl_entity *target)
+void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target)
 {
-    TL_EACH_LINKED (tl_presence, presence, target->presences, in_who)
+    TL_EACH_LINKED (tl_presence, presence, target->presences, in_entity)
         if (tl_is_area(presence->sensor))
-            tl_unsettle(world, (tl_interactor *)presence->sensor);
+            tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
 }
 
-void tl_area_meet(tl_world *world, tl_interactor *interactor, tl_entity *collider)
+void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider)
 {
     tl_contact *contact = tl_contact_create(world, &interactor->sensor, collider);
-    tl_verdict verdict = tl_judge_collider(world, &interactor->sensor, collider);
+    tl_filter_result verdict = tl_filter_collider(world, &interactor->sensor, collider);
     if (verdict.cause) {
-        tl_debug(world, &interactor->sensor.base, "refuses", collider,
-                 tl_cause_name(verdict.cause));
+        tl_debug_log(world, &interactor->sensor.base, "refuses", collider,
+                     tl_cause_name(verdict.cause));
         tl_contact_refuse(world, contact, verdict);
         return;
     }
-    tl_contact_admit(world, contact, tl_target_of(collider));
-    tl_unsettle(world, interactor);
+    tl_contact_admit(world, contact, tl_interactable_entity_of(collider));
+    tl_mark_focus_dirty(world, interactor);
 }
 
-void tl_area_part(tl_world *world, tl_contact *contact, tl_reason reason)
+void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
 {
     tl_presence *presence = contact->presence;
     tl_contact_destroy(world, contact);
     if (!presence)
         return;
     bool moved = reason == TL_REASON_TELEPORTED || reason == TL_REASON_FILTERED;
-    presence->parting = moved ? TL_REASON_LEFT : reason;
-    presence->forced &= presence->colliders > 0;
-    tl_unsettle(world, (tl_interactor *)presence->sensor);
+    presence->exit_reason = moved ? TL_REASON_LEFT : reason;
+    presence->forced &= presence->collider_count > 0;
+    tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
 }
 
 static const tl_interactable_def *def_of(const tl_presence *presence)
 {
-    return &presence->who->components[TL_INTERACTABLE]->spec->interactable;
+    return &presence->entity->components[TL_INTERACTABLE]->spec->interactable;
 }
 
 static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
@@ -54,19 +54,20 @@ static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
         return TL_REASON_DISABLED;
     if (cause == TL_CAUSE_USED)
         return TL_REASON_USED;
-    return cause == TL_CAUSE_DISTANCE && presence->parting ? presence->parting : TL_REASON_LEFT;
+    return cause == TL_CAUSE_DISTANCE && presence->exit_reason ? presence->exit_reason
+                                                               : TL_REASON_LEFT;
 }
 
 /* Angle, sight and conditions can change while nothing crosses. */
 static void watch(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
 {
-    const tl_spec *spec = interactor->sensor.base.spec;
-    if (interactor->watching ||
+    const tl_component_spec *spec = interactor->sensor.base.spec;
+    if (interactor->polled ||
         !(spec->interactor.has_max_angle || spec->interactor.blocked_by.count ||
           def_of(presence)->focus_when.count > 0))
         return;
-    interactor->watching = true;
-    TL_APPEND(&world->heap, world->rules.watching) = interactor->sensor.base.entity;
+    interactor->polled = true;
+    TL_APPEND(&world->heap, world->rules.polled_interactors) = interactor->sensor.base.entity;
 }
 
 typedef struct loss {
@@ -82,15 +83,15 @@ static loss_list review_candidates(tl_world *world, tl_interactor *interactor)
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         tl_cause cause = presence->forced
                              ? TL_CAUSE_NONE
-                             : tl_judge_target(world, interactor, presence->who, false).cause;
+                             : tl_check_candidate(world, interactor, presence->entity, false).cause;
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
             watch(world, interactor, presence);
-        if (cause && (presence->candidate || presence->colliders == 0)) {
+        if (cause && (presence->candidate || presence->collider_count == 0)) {
             TL_APPEND_IN(world->scratch, losses) =
-                (loss){presence->who, reason_for(cause, presence)};
+                (loss){presence->entity, reason_for(cause, presence)};
         } else if (!cause && !presence->candidate) {
-            presence->candidate = presence->newcomer = true;
-            presence->since = ++world->rules.focus_clock;
+            presence->candidate = presence->new_candidate = true;
+            presence->since = ++world->rules.focus_counter;
         }
     }
     return losses;
@@ -121,18 +122,18 @@ static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         if (!presence->candidate)
             continue;
-        double distance = tl_length(tl_sub(tl_pose_now(world, presence->who).pos, centre));
+        double distance = tl_length(tl_sub(tl_pose_now(world, presence->entity).pos, centre));
         rank(&all, presence, distance);
         if (presence->focused)
             focused = presence;
-        else if (presence->newcomer)
+        else if (presence->new_candidate)
             rank(&newcomers, presence, distance);
-        presence->newcomer = false;
+        presence->new_candidate = false;
     }
-    if (!focused && interactor->vacant)
-        return all.best ? all.best->who : NULL;
+    if (!focused && interactor->needs_new_focus)
+        return all.best ? all.best->entity : NULL;
     if (newcomers.best && (!focused || newcomers.priority >= def_of(focused)->priority))
-        return newcomers.best->who;
+        return newcomers.best->entity;
     return NULL;
 }
 
@@ -145,41 +146,42 @@ static tl_entities choose(tl_world *world, tl_interactor *interactor)
             TL_APPEND_IN(world->scratch, chosen) = one;
     } else {
         TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
-            if (presence->newcomer)
-                TL_APPEND_IN(world->scratch, chosen) = presence->who;
-            presence->newcomer = false;
+            if (presence->new_candidate)
+                TL_APPEND_IN(world->scratch, chosen) = presence->entity;
+            presence->new_candidate = false;
         }
     }
-    interactor->vacant = false;
+    interactor->needs_new_focus = false;
     return chosen;
 }
 
 /* Something that is used on focus and restarts on use would go round for ever. */
 static bool is_looping(tl_world *world, tl_interactor *interactor)
 {
-    if (interactor->settle_round != world->rules.settle_round)
-        interactor->settle_count = 0;
-    interactor->settle_round = world->rules.settle_round;
-    if (interactor->settle_count++ == TL_MAX_REACTIONS)
-        tl_report(world, &(tl_cue){.self = interactor->sensor.base.entity}, TL_ERR_REACTION_LOOP,
-                  "reactions kept handing its focus on");
-    return interactor->settle_count > TL_MAX_REACTIONS;
+    if (interactor->focus_pass != world->rules.focus_pass)
+        interactor->focus_changes = 0;
+    interactor->focus_pass = world->rules.focus_pass;
+    if (interactor->focus_changes++ == TL_MAX_REACTIONS)
+        tl_report_reaction_error(world,
+                                 &(tl_reaction_context){.self = interactor->sensor.base.entity},
+                                 TL_ERR_REACTION_LOOP, "reactions kept handing its focus on");
+    return interactor->focus_changes > TL_MAX_REACTIONS;
 }
 
-void tl_settle(tl_world *world, tl_interactor *interactor)
+void tl_update_focus(tl_world *world, tl_interactor *interactor)
 {
-    if (interactor->settling || !tl_is_on(&interactor->sensor.base))
+    if (interactor->updating_focus || !tl_is_on(&interactor->sensor.base))
         return;
-    interactor->settling = true;
+    interactor->updating_focus = true;
     tl_arena_mark mark = tl_arena_save(world->scratch);
     loss_list losses = review_candidates(world, interactor);
 
     /* The review runs in every tick, whatever the player does, so only its outcome is charged. */
     const tl_component_state *state = &interactor->sensor.base;
     bool is_charged =
-        state->spec->interactor.has_max_angle && tl_costs_follow_turn(world, state->entity);
+        state->spec->interactor.has_max_angle && tl_costs_charge_turning(world, state->entity);
     TL_EACH (lost, losses)
-        tl_disqualify(world, interactor, lost->target, lost->reason);
+        tl_remove_candidate(world, interactor, lost->target, lost->reason);
     if (tl_is_on(&interactor->sensor.base)) {
         tl_entities chosen = choose(world, interactor);
         if (chosen.count > 0 && !is_looping(world, interactor))
@@ -189,7 +191,7 @@ void tl_settle(tl_world *world, tl_interactor *interactor)
     if (is_charged)
         tl_costs_pause(world);
     tl_arena_rewind(world->scratch, mark);
-    interactor->settling = false;
+    interactor->updating_focus = false;
 }
 
 static tl_interactor *state_of(const tl_entity *entity)
@@ -197,29 +199,29 @@ static tl_interactor *state_of(const tl_entity *entity)
     return (tl_interactor *)entity->components[TL_INTERACTOR];
 }
 
-void tl_settle_all(tl_world *world)
+void tl_update_dirty_focus(tl_world *world)
 {
-    tl_entities *waiting = &world->rules.unsettled;
+    tl_entities *waiting = &world->rules.dirty_interactors;
     while (waiting->count > 0) {
         uint32_t count = waiting->count;
-        TL_SORT(world->scratch, *waiting, tl_entity_precedes);
+        TL_SORT(world->scratch, *waiting, tl_entity_is_older);
         for (uint32_t i = 0; i < count; i++) {
             tl_interactor *interactor = state_of(waiting->items[i]);
-            interactor->unsettled = false;
-            tl_settle(world, interactor);
+            interactor->focus_dirty = false;
+            tl_update_focus(world, interactor);
         }
         waiting->count -= count;
         memmove(waiting->items, waiting->items + count, waiting->count * sizeof *waiting->items);
     }
-    world->rules.settle_round++;
+    world->rules.focus_pass++;
 }
 
-void tl_look_again(tl_world *world)
+void tl_poll_interactors(tl_world *world)
 {
-    TL_EACH (entity, world->rules.watching) {
-        state_of(*entity)->watching = false;
-        tl_unsettle(world, state_of(*entity));
+    TL_EACH (entity, world->rules.polled_interactors) {
+        state_of(*entity)->polled = false;
+        tl_mark_focus_dirty(world, state_of(*entity));
     }
-    world->rules.watching.count = 0;
-    tl_settle_all(world);
+    world->rules.polled_interactors.count = 0;
+    tl_update_dirty_focus(world);
 }

@@ -1,4 +1,4 @@
-#include "world/stage.h"
+#include "world/fixture.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,61 @@
+/* The events of a tick, and the memory that they point into. */
+#pragma once
+
+#include "host/host_api.h"
+#include "world/component.h"
+
+typedef struct tl_routed_event {
+    tl_event event;
+    tl_route route;
+} tl_routed_event;
+
+/* A world has two: one is filled while the host reads the other. */
+typedef struct tl_event_buffer {
+    tl_arena *arena;
+    TL_ARRAY(tl_routed_event) entries;
+    tl_entities dead_entities;
+    TL_ARRAY(tl_component_spec *) dead_specs;
+    TL_ARRAY(tl_arena *) dead_levels; /* that a reload has replaced */
+    uint32_t underused_ticks;
+} tl_event_buffer;
+
+/* Whom an event concerns. Anything may be left out. */
+typedef struct tl_event_scope {
+    const tl_entity *subject, *actor;
+    const tl_component_spec *spec; /* of the component whose `audience` and `debug` apply */
+    uint64_t sender;
+    bool uses_up;
+} tl_event_scope;
+
+/* Where a command's answer goes. */
+typedef struct tl_reply_target {
+    uint64_t sender;
+    const tl_value *ref;
+} tl_reply_target;
+
+static inline bool tl_is_reply(tl_event_kind kind)
+{
+    return kind == TL_EVENT_OK || kind == TL_EVENT_RESULT || kind == TL_EVENT_ERROR ||
+           kind == TL_EVENT_DENIED;
+}
+
+/* Stamps the event and lists it. Its texts must last: names and specs do, and tl_event_copy_text's.
+ */
+void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope about);
+void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity);
+tl_route tl_route_for(const tl_world *world, tl_event_scope about);
+
+void tl_reply_ok(tl_world *world, tl_reply_target reply,
+                 const tl_value *details); /* if it has a ref */
+void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, const char *message);
+
+/* Copies that last as long as this tick's events. Both take NULL. */
+const char *tl_event_copy_text(tl_world *world, const char *text);
+const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value);
+
+/* A line for the host's log, if the component has `debug`. */
+void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
+                  const tl_entity *whom, const char *why);
+
+/* Hands this tick's events to the host, and frees what only the last tick's still named. */
+void tl_publish_events(tl_world *world);
