@@ -1,29 +1,29 @@
 /* From the parts of a record back to entities. */
 #include "absent/parts.h"
 
-static tl_status try_patch(tl_restored *self, tl_entity *parent, tl_value patch, tl_error *err)
+static tl_status try_patch(tl_restored *restored, tl_entity *parent, tl_value patch, tl_error *err)
 {
-    tl_world *world = self->change.world;
-    tl_entity_change *change = &self->change;
-    if (parent != tl_parent_of(self->entity))
-        patch = tl_patch_with_parent(world, self->entity, &patch, parent ? parent->name : NULL);
+    tl_world *world = restored->change.world;
+    tl_entity_change *change = &restored->change;
+    if (parent != tl_parent_of(restored->entity))
+        patch = tl_patch_with_parent(world, restored->entity, &patch, parent ? parent->name : NULL);
     *change = (tl_entity_change){
-        world, self->entity, parent, patch, tl_patch_effects_of(&patch), .literal = true};
+        world, restored->entity, parent, patch, tl_patch_effects_of(&patch), .literal = true};
     if (patch.size == 0)
         return TL_OK;
     if (change->effects.descendants)
-        change->tree = tl_with_descendants(world, self->entity);
+        change->tree = tl_with_descendants(world, restored->entity);
     else
-        TL_APPEND_IN(world->scratch, change->tree) = self->entity;
+        TL_APPEND_IN(world->scratch, change->tree) = restored->entity;
     tl_status status = tl_entity_change_prepare(change, err);
     if (status != TL_OK) {
         change->patch = tl_map();
         return status;
     }
     /* Its gates must outlast a tag that it loses only for as long as the file is wrong. */
-    tl_value gates = tl_gates_as_rows(world, self->entity);
+    tl_value gates = tl_gates_as_rows(world, restored->entity);
     tl_entity_change_apply(change, 0);
-    tl_gates_from_rows(world, self->entity, &gates);
+    tl_gates_from_rows(world, restored->entity, &gates);
     return TL_OK;
 }
 
@@ -39,24 +39,24 @@ tl_restored tl_refit(tl_world *world, tl_entity *entity, tl_entity *parent,
                      const tl_value *definition, const tl_value *overrides,
                      tl_precedence precedence)
 {
-    tl_restored self = {entity, .change.world = world};
+    tl_restored restored = {entity, .change.world = world};
     tl_rebase plan = tl_plan_rebase(world, entity, definition, overrides, precedence);
     tl_error why;
-    if (try_patch(&self, parent, plan.patch, &why) != TL_OK) {
+    if (try_patch(&restored, parent, plan.patch, &why) != TL_OK) {
         report_misfit(world, entity, &why);
         plan = tl_plan_rebase(world, entity, definition, overrides, TL_DEFINITION_WINS);
-        try_patch(&self, tl_parent_of(entity), plan.patch, NULL);
+        try_patch(&restored, tl_parent_of(entity), plan.patch, NULL);
     }
     tl_hidden_set(world, entity, TL_HIDDEN_OVERRIDES, &plan.hidden);
-    self.vars = plan.vars;
-    return self;
+    restored.vars = plan.vars;
+    return restored;
 }
 
 /* Without tl_set_enabled, since `on_enable` has had its turn. */
-static void restore_switches(tl_world *world, const tl_restored *self)
+static void restore_switches(tl_world *world, const tl_restored *restored)
 {
-    tl_entity *entity = self->entity;
-    const tl_value *patch = &self->change.patch;
+    tl_entity *entity = restored->entity;
+    const tl_value *patch = &restored->change.patch;
     if (patch->size == 0)
         return;
     if (tl_get(patch, "enabled"))
@@ -217,15 +217,16 @@ static void announce_switch(tl_world *world, const tl_entity *entity, const tl_v
             (tl_event_scope){.subject = entity});
 }
 
-void tl_announce_restored(tl_world *world, const tl_restored *self, const tl_entity *top)
+void tl_announce_restored(tl_world *world, const tl_restored *restored, const tl_entity *top)
 {
-    tl_entity *entity = self->entity;
-    const tl_value *patch = &self->change.patch;
-    if (entity != top && (self->is_new || patch->size > 0))
-        tl_emit_appearance(world, self->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED, entity);
+    tl_entity *entity = restored->entity;
+    const tl_value *patch = &restored->change.patch;
+    if (entity != top && (restored->is_new || patch->size > 0))
+        tl_emit_appearance(world, restored->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
+                           entity);
     announce_switch(world, entity, patch, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         announce_switch(world, entity, tl_get(patch, tl_component_names[component]),
                         tl_component_names[component]);
-    tl_set_vars(world, entity, &self->vars);
+    tl_set_vars(world, entity, &restored->vars);
 }

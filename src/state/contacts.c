@@ -22,7 +22,7 @@ typedef struct cursors {
 
 typedef struct unraveller {
     tl_world *world;
-    weave weave;
+    weave offsets;
     cursors *by_slot;
     items listed;
 } unraveller;
@@ -48,9 +48,9 @@ static void list_if_next(unraveller *u, void *item)
     if (*in_sensor != item || *in_entity != item)
         return;
     *in_sensor =
-        tl_list_item_of(AT(tl_list_link, item, u->weave.in_sensor)->next, u->weave.in_sensor);
+        tl_list_item_of(AT(tl_list_link, item, u->offsets.in_sensor)->next, u->offsets.in_sensor);
     *in_entity =
-        tl_list_item_of(AT(tl_list_link, item, u->weave.in_entity)->next, u->weave.in_entity);
+        tl_list_item_of(AT(tl_list_link, item, u->offsets.in_entity)->next, u->offsets.in_entity);
     TL_APPEND_IN(u->world->scratch, u->listed) = item;
 }
 

@@ -128,12 +128,12 @@ static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
 void tl_save_entities(tl_archive *archive, tl_value *section)
 {
     tl_world *world = archive->world;
-    archive->rows =
+    archive->row_by_slot =
         tl_arena_alloc(world->scratch, (world->entities.motions.count + 1) * sizeof(uint32_t));
     TL_EACH (entity, archive->everyone) {
         if (is_pristine(world, *entity))
             continue;
-        archive->rows[(*entity)->slot] = archive->listed.count;
+        archive->row_by_slot[(*entity)->slot] = archive->listed.count;
         TL_APPEND_IN(world->scratch, archive->listed) = *entity;
     }
     TL_EACH (entity, archive->listed) {

@@ -13,7 +13,7 @@ typedef struct tl_archive {
 
     /* Saving. */
     tl_entities everyone;
-    uint32_t *rows; /* by slot */
+    uint32_t *row_by_slot; /* by slot */
     tl_name_table spec_rows[TL_COMPONENT_COUNT];
 
     /* Loading. */

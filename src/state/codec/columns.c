@@ -23,7 +23,7 @@ bool tl_damaged(tl_archive *archive, const char *format, ...)
 
 static tl_value write_entity(const tl_archive *archive, const tl_entity *entity)
 {
-    return entity->despawned ? tl_int(archive->rows[entity->slot]) : tl_text(entity->name);
+    return entity->despawned ? tl_int(archive->row_by_slot[entity->slot]) : tl_text(entity->name);
 }
 
 static tl_value write_spec(tl_archive *archive, tl_component_spec *spec)

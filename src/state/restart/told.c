@@ -32,7 +32,7 @@ bool tl_told_of_end(const tl_told *told, const tl_news *news)
 }
 
 /* Begins or ends the tie of this kind between the two that the event names. */
-static void tie(tl_told *told, tl_event_kind kind, const tl_event *event)
+static void track_start_or_end(tl_told *told, tl_event_kind kind, const tl_event *event)
 {
     const char *sensor = event->trigger ? event->trigger : event->interactor;
     const char *visitor = event->collider  ? event->collider
@@ -60,19 +60,19 @@ static void begin_crossing(tl_told *told, tl_event_kind kind, const tl_presence 
                            const tl_entity *collider)
 {
     const tl_component_state *trigger = &presence->sensor->base;
-    tie(told, kind,
-        &(tl_event){.kind = kind,
-                    .trigger = trigger->entity->name,
-                    .id = trigger->id,
-                    .object = presence->entity->name,
-                    .collider = collider ? collider->name : NULL});
+    track_start_or_end(told, kind,
+                       &(tl_event){.kind = kind,
+                                   .trigger = trigger->entity->name,
+                                   .id = trigger->id,
+                                   .object = presence->entity->name,
+                                   .collider = collider ? collider->name : NULL});
 }
 
 static void begin_interaction(tl_told *told, tl_event_kind kind, const tl_interactor *interactor,
                               const tl_entity *target)
 {
     tl_event event = tl_interaction_event(kind, interactor, target);
-    tie(told, kind, &event);
+    track_start_or_end(told, kind, &event);
 }
 
 static void look_at(tl_told *told, const tl_entity *entity)
@@ -132,7 +132,7 @@ void tl_told_hear(tl_told *told, const tl_event *event)
                                              [TL_EVENT_HOLD_END] = TL_EVENT_HOLD,
                                              [TL_EVENT_INTERACT] = TL_EVENT_HOLD};
     if (event->kind < TL_COUNT(begun_by) && begun_by[event->kind])
-        tie(told, begun_by[event->kind], event);
+        track_start_or_end(told, begun_by[event->kind], event);
     if (event->kind == TL_EVENT_EMPTY && event->trigger)
         news_for(told, event->trigger)->cleared = event->seq;
     if (event->kind == TL_EVENT_INTERACT && event->target)
