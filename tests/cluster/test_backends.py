@@ -202,7 +202,7 @@ class Trouble(Case):
 
 
 def shown(language):
-    page = (harness.SOURCE / "docs/nats-backends.md").read_text(encoding="utf-8")
+    page = (harness.SOURCE / "docs/backends.md").read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", page, re.S)[1]
 
 

@@ -19,7 +19,8 @@ sys.path.append(str(harness.SOURCE / "tests/upgrade"))
 
 import test_upgrade  # noqa: E402
 
-EXAMPLES = re.findall(r"```sh\n(.*?)```", (harness.SOURCE / "docs/backups.md").read_text(), re.S)
+MANUAL = (harness.SOURCE / "docs/storage.md").read_text()
+EXAMPLES = re.findall(r"```sh\n([^`]*tripline restore[^`]*)```", MANUAL)
 
 
 def gold(server, room="main"):

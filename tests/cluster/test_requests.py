@@ -147,7 +147,7 @@ class Http(nodes.Case):
 
     def test_a_nodes_metrics_are_all_in_the_manual(self):
         a, _ = self.begin(*web.HTTP)
-        manual = (harness.SOURCE / "docs/monitoring.md").read_text()
+        manual = (harness.SOURCE / "docs/server.md").read_text()
         self.assertEqual(set(re.findall(r"# TYPE (\w+)", web.ask(a, "GET", "/metrics").body)),
                          set(re.findall(r"`(tripline_\w+)", manual)))
 

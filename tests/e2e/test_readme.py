@@ -1,4 +1,4 @@
-"""The README's quick start, and the links between the pages of the manual."""
+"""The README's quick start, the manual's example worlds, and the links between its pages."""
 import re
 import shlex
 import subprocess
@@ -30,9 +30,22 @@ class Manual(harness.Case):
         run("tripline check")
         self.assertRegex(run("tripline-bots"), r"enters +porch")
 
+    def test_the_worlds_on_rules_and_geometry_load_without_warnings(self):
+        for page in "rules.md", "geometry.md":
+            text = (harness.SOURCE / "docs" / page).read_text(encoding="utf-8")
+            worlds = re.findall(r"```yaml\n(.*?)```", text, re.S)
+            self.assertTrue(worlds)
+            for world in worlds:
+                done = subprocess.run([harness.program("tripline"), "check", "/dev/stdin"],
+                                      input=world, text=True, capture_output=True,
+                                      timeout=harness.TIMEOUT)
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertNotIn("warning", done.stderr)
+
     def test_every_link_leads_somewhere(self):
         pages = [harness.SOURCE / "README.md", harness.SOURCE / "examples/README.md",
-                 *harness.SOURCE.glob("docs/*.md")]
+                 harness.SOURCE / "CHANGELOG.md", *harness.SOURCE.glob("docs/*.md"),
+                 *harness.SOURCE.glob("sdk/*/README.md")]
         for page in pages:
             text = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
             for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", text):

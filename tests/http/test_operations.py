@@ -21,7 +21,7 @@ class Metrics(keep.Case):
         check = subprocess.run(["promtool", "check", "metrics"], input=text, text=True,
                                capture_output=True)
         self.assertEqual(check.returncode, 0, check.stderr)
-        manual = (harness.SOURCE / "docs/monitoring.md").read_text()
+        manual = (harness.SOURCE / "docs/server.md").read_text()
         self.assertEqual(set(re.findall(r"# TYPE (\w+)", text)),
                          set(re.findall(r"`(tripline_(?!cluster)\w+)", manual)))
 

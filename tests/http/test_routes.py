@@ -316,7 +316,7 @@ class Manual(keep.Case):
         self.assertFalse(fits({"op": "move", "pos": "here"}, post["requestBody"]))
 
     def test_the_guide_s_examples_print_what_it_shows(self):
-        guide = (harness.SOURCE / "docs/http.md").read_text()
+        guide = (harness.SOURCE / "docs/backends.md").read_text()
         self.start(level=re.search(r"```yaml\n(.*?)```", guide, re.S)[1])
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", guide, re.M)
         self.assertGreater(len(steps), 5)

@@ -17,7 +17,7 @@ from clock import DAY, Clock
 from receiver import Receiver
 
 MANUAL = {}
-exec(re.search(r"```python\n(.*?)```", (harness.SOURCE / "docs/webhooks.md").read_text(), re.S)[1],
+exec(re.search(r"```python\n(.*?)```", (harness.SOURCE / "docs/backends.md").read_text(), re.S)[1],
      MANUAL)
 
 

@@ -10,9 +10,11 @@ import harness
 import importing
 
 
-def blocks(page):
-    text = (harness.SOURCE / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.S | re.M)
+def code_blocks(heading):
+    """The language and the text of each block in this section of the importers' page."""
+    page = (harness.SOURCE / "docs/importing.md").read_text(encoding="utf-8")
+    section = page.split(f"# {heading}\n")[1].split("\n## ")[0]
+    return re.findall(r"^```(\w+)\n(.*?)^```", section, re.S | re.M)
 
 
 class Manual(importing.Case):
@@ -25,24 +27,24 @@ class Manual(importing.Case):
         return done.stdout
 
     def test_the_guide(self):
-        said, port = "", None
-        for language, code in blocks("from-tiled.md"):
+        printed, port = "", None
+        for language, code in code_blocks("From Tiled to a running game"):
             if language == "text":
-                self.assertEqual(said, code)
-                said = ""
+                self.assertEqual(printed, code)
+                printed = ""
             elif language == "python":
-                said += self.output_of(sys.executable, "-c", code.replace("7777", str(port)))
+                printed += self.output_of(sys.executable, "-c", code.replace("7777", str(port)))
             elif code.startswith("tripline serve"):
                 world, *flags = code.split()[2:]
                 port = self.serve(self.folder / world, *flags).port
             else:
-                said += self.output_of("sh", "-ec", code)
-        self.assertEqual((said, port is None), ("", False))
+                printed += self.output_of("sh", "-ec", code)
+        self.assertEqual((printed, port is None), ("", False))
 
     def test_the_first_commands(self):
         self.write(importing.read("yard.tmx"), "keep.tmx")
         self.assertIn("0 added, 0 moved or reshaped, 10 unchanged",
-                      self.output_of("sh", "-ec", blocks("importing.md")[0][1]))
+                      self.output_of("sh", "-ec", code_blocks("Importing levels")[0][1]))
 
 
 if __name__ == "__main__":

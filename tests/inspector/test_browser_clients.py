@@ -34,7 +34,7 @@ class Clients(browser.Case):
         self.expect_heard("json", 4027, True)
 
     def test_the_manual_s_reader_notices_a_restart_and_stops_at_a_deletion(self):
-        guide = (harness.SOURCE / "docs/http.md").read_text()
+        guide = (harness.SOURCE / "docs/backends.md").read_text()
         self.emit("early")
         self.driver.execute_script(re.search(r"async function follow.*?\n}\n", guide, re.S)[0] + """
             window.heard = [];

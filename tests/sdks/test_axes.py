@@ -1,4 +1,4 @@
-"""The two frames of docs/axes.md, as the server has them."""
+"""The two frames of docs/geometry.md, as the server has them."""
 import math
 import unittest
 
@@ -11,7 +11,7 @@ AROUND = {"+X": [1, 0, 0], "-X": [-1, 0, 0], "+Y": [0, 1, 0], "-Y": [0, -1, 0],
 class Frames(harness.Case):
     def test_each_faces_as_the_page_says(self):
         rows = [[cell.strip() for cell in line.split("|")[1:-1]]
-                for line in (harness.SOURCE / "docs/axes.md").read_text("utf-8").splitlines()
+                for line in (harness.SOURCE / "docs/geometry.md").read_text("utf-8").splitlines()
                 if "sin(yaw/2)" in line]
         self.assertEqual(len(rows), 2)
         for setting, ahead, turned, quaternion in rows:

@@ -48,8 +48,7 @@ class Starting(harness.Case):
 
     def test_the_manual_lists_every_flag(self):
         manual = "".join((harness.SOURCE / "docs" / page).read_text()
-                         for page in ("server.md", "limits.md", "http.md", "webhooks.md",
-                                      "cluster.md"))
+                         for page in ("server.md", "limits.md", "backends.md", "cluster.md"))
         usage = subprocess.check_output([harness.program("tripline"), "serve", "--help"], text=True)
         flags = set(re.findall(r"^ +(--[a-z-]+)", usage, re.M)) - {"--help", "--version"}
         self.assertGreater(len(flags), 10)

@@ -157,7 +157,7 @@ class Backup(vault.Case):
         for backend in before.values():
             add(backend, 3)
         manual = (harness.SOURCE / "docs/storage.md").read_text()
-        script = re.search(r"## Backing up.*?```sh\n(.*?)```", manual, re.S)[1]
+        script = re.search(r"### With SQLite.*?```sh\n(.*?)```", manual, re.S)[1]
         subprocess.run(["sh", "-ec", script], cwd=self.scratch, check=True)
         for backend in before.values():
             add(backend, 100)
