@@ -1,48 +1,49 @@
 /* Commands that are aimed at an absent entity wait for it to return. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
 #include <ctype.h>
 
-tl_absent *tl_record_named(const tl_world *world, const char *name)
+tl_absent_record *tl_absent_containing(const tl_world *world, const char *name)
 {
     if (tl_entity_named(world, name))
         return NULL;
-    tl_absent *record = tl_absent_named(&world->absences.players, name);
+    tl_absent_record *record = tl_absent_named(&world->absences.players, name);
     if (record || (record = tl_absent_named(&world->absences.entities, name)))
         return record;
     /* A child, such as ann/hand. */
     const char *slash = strrchr(name, '/');
-    return slash
-               ? tl_record_named(world, tl_arena_text(world->scratch, name, (size_t)(slash - name)))
-               : NULL;
+    return slash ? tl_absent_containing(world,
+                                        tl_arena_text(world->scratch, name, (size_t)(slash - name)))
+                 : NULL;
 }
 
 static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
 
 /* Many absent players may each have a spawned child of one name, so only those that the reaction is
  * about are searched. */
-static tl_absent *record_with_child(tl_world *world, const char *name,
-                                    const tl_reaction_context *cue)
+static tl_absent_record *record_with_child(tl_world *world, const char *name,
+                                           const tl_reaction_context *cue)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent *record = tl_record_of(world, tl_entity_in_role(roles[i], cue));
-        tl_parts parts = tl_parts_of(world, record);
-        TL_EACH (part, parts)
-            if (!part->despawned && strcmp(part->name, name) == 0)
+        tl_absent_record *record = tl_record_of(world, tl_entity_in_role(roles[i], cue));
+        tl_absent_entities entities = tl_absent_unpack(world, record);
+        TL_EACH (saved, entities)
+            if (!saved->despawned && strcmp(saved->name, name) == 0)
                 return record;
     }
     return NULL;
 }
 
-static tl_absent *record_for(tl_world *world, const char *name, const tl_reaction_context *cue)
+static tl_absent_record *record_for(tl_world *world, const char *name,
+                                    const tl_reaction_context *cue)
 {
     if (name && name[0] == '$')
         return tl_record_of(world, tl_entity_in_role(name, cue));
     /* Else a graph that names an absent player would pile up a command in every tick. */
     if (!name || !world->rules.in_timer || tl_entity_named(world, name))
         return NULL;
-    tl_absent *record = record_with_child(world, name, cue);
-    return record ? record : tl_record_named(world, name);
+    tl_absent_record *record = record_with_child(world, name, cue);
+    return record ? record : tl_absent_containing(world, name);
 }
 
 static bool is_part_of_word(char c)
@@ -59,24 +60,26 @@ static bool mentions(const char *source, const char *word)
 }
 
 /* What a script will do is not known beforehand, so it is aimed at whomever it mentions. */
-static tl_absent *aim_of_script(tl_world *world, const char *source, const tl_reaction_context *cue)
+static tl_absent_record *absent_script_target(tl_world *world, const char *source,
+                                              const tl_reaction_context *cue)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent *record = record_for(world, roles[i], cue);
+        tl_absent_record *record = record_for(world, roles[i], cue);
         if (record && (!source || mentions(source, roles[i] + 1)))
             return record;
     }
     return tl_record_of(world, cue->subject);
 }
 
-static tl_absent *aim_of(tl_world *world, const tl_value *command, const tl_reaction_context *cue)
+static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
+                                       const tl_reaction_context *cue)
 {
     tl_op op = tl_op_of(command);
     if (op == TL_OP_SCRIPT)
-        return aim_of_script(world, tl_as_text(tl_get(command, "lua")), cue);
+        return absent_script_target(world, tl_as_text(tl_get(command, "lua")), cue);
     static const char *const fields[] = {"entity", "parent", "to", "target", "object"};
     for (size_t i = 0; i < TL_COUNT(fields); i++) {
-        tl_absent *record = record_for(world, tl_as_text(tl_get(command, fields[i])), cue);
+        tl_absent_record *record = record_for(world, tl_as_text(tl_get(command, fields[i])), cue);
         if (record)
             return record;
     }
@@ -88,8 +91,9 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
 {
     if (world->absences.identities.count == 0)
         return false;
-    tl_absent *record = timer.action ? aim_of(world, &timer.action->command, &timer.context)
-                                     : tl_record_of(world, timer.context.target);
+    tl_absent_record *record = timer.action
+                                   ? absent_target(world, &timer.action->command, &timer.context)
+                                   : tl_record_of(world, timer.context.target);
     if (!record || !record->identity)
         return false;
     if (record->deferred.count >= TL_MAX_DEFERRED) {
@@ -100,18 +104,18 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;
-    tl_timer *kept = tl_timer_create(world, tl_timer_apart(world, &timer));
+    tl_timer *kept = tl_timer_create(world, tl_timer_detach(world, &timer));
     TL_APPEND(&world->heap, record->deferred) = kept;
     return true;
 }
 
-tl_timer_list tl_take_deferred(tl_world *world, tl_absent **record)
+tl_timer_list tl_take_deferred(tl_world *world, tl_absent_record **record)
 {
     if (!*record)
         return (tl_timer_list){0};
     tl_timer_list deferred = (*record)->deferred;
     (*record)->deferred = (tl_timer_list){0};
-    if (!(*record)->parts) {
+    if (!(*record)->entities) {
         tl_absent_destroy(world, *record);
         *record = NULL;
     }

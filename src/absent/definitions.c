@@ -1,18 +1,18 @@
 /* Lists of definitions, and those that a player's prefab gives. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
 void tl_definitions_add(tl_world *world, tl_definitions *definitions, tl_definition definition)
 {
-    definitions->places.arena = world->scratch;
-    tl_name_table_add(&definitions->places, definition.name, strlen(definition.name),
+    definitions->indexes.arena = world->scratch;
+    tl_name_table_add(&definitions->indexes, definition.name, strlen(definition.name),
                       definitions->list.count);
     TL_APPEND_IN(world->scratch, definitions->list) = definition;
 }
 
 const tl_definition *tl_definition_named(const tl_definitions *definitions, const char *name)
 {
-    uint32_t place = tl_name_table_find(&definitions->places, name, strlen(name));
-    return place == TL_NO_NAME ? NULL : &definitions->list.items[place];
+    uint32_t index = tl_name_table_find(&definitions->indexes, name, strlen(name));
+    return index == TL_NO_NAME ? NULL : &definitions->list.items[index];
 }
 
 tl_value tl_definitions_to_value(tl_arena *arena, const tl_definitions *definitions)
@@ -72,11 +72,11 @@ tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const 
 {
     tl_arena *arena = world->scratch;
     tl_definitions definitions = {0};
-    tl_checker quiet = tl_checker_for(world, NULL);
+    tl_checker checker = tl_checker_for(world, NULL);
     tl_value keys = tl_map();
     tl_map_add(arena, &keys, "name", tl_text(name));
     tl_blueprints all;
-    if (!tl_expand_player(world, &quiet, prefab, &keys, &all))
+    if (!tl_expand_player(world, &checker, prefab, &keys, &all))
         return definitions;
     TL_EACH (blueprint, all) {
         bool is_top = blueprint == all.items;
@@ -98,7 +98,7 @@ tl_definitions tl_player_definitions(tl_world *world, const tl_player *player)
     return tl_definitions_from_value(world, &value);
 }
 
-tl_value tl_definition_of_absent(tl_world *world, const tl_absent *player)
+tl_value tl_absent_player_keys(tl_world *world, const tl_absent_record *player)
 {
     tl_definitions definitions = tl_prefab_definitions(world, player->prefab, player->name);
     return definitions.list.count ? definitions.list.items[0].keys : tl_map();

@@ -1,7 +1,7 @@
 /* `forget`. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
-static bool forget(tl_world *world, tl_player *player, tl_absent *record)
+static bool forget(tl_world *world, tl_player *player, tl_absent_record *record)
 {
     if (player)
         player->forgotten = true;
@@ -17,7 +17,8 @@ static bool forget_player(tl_world *world, const char *name)
 
 static bool forget_account(tl_world *world, const char *account)
 {
-    return forget(world, tl_player_with_account(world, account), tl_absent_account(world, account));
+    return forget(world, tl_player_with_account(world, account),
+                  tl_absent_with_account(world, account));
 }
 
 /* Without a `graph`, all go. */
@@ -39,11 +40,11 @@ static void forget_gates_of(tl_world *world, tl_entity *entity, const char *grap
     tl_arena_rewind(world->scratch, mark);
 }
 
-static bool forget_gates_in(tl_world *world, tl_part *part, const void *graph)
+static bool forget_gates_in(tl_world *world, tl_absent_entity *saved, const void *graph)
 {
-    uint32_t before = part->gates.size;
-    part->gates = without_graph(world->scratch, &part->gates, graph);
-    return part->gates.size < before;
+    uint32_t before = saved->gates.size;
+    saved->gates = without_graph(world->scratch, &saved->gates, graph);
+    return saved->gates.size < before;
 }
 
 static tl_status forget_graph(tl_world *world, const char *graph, tl_error *err)
@@ -52,11 +53,11 @@ static tl_status forget_graph(tl_world *world, const char *graph, tl_error *err)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "graph %s is in the world file; `reset_gate` resets its gates",
                        tl_quote(graph).text);
-    tl_entities everyone = tl_all_entities(world);
+    tl_entities all_entities = tl_all_entities(world);
     forget_gates_of(world, NULL, graph);
-    TL_EACH (entity, everyone)
+    TL_EACH (entity, all_entities)
         forget_gates_of(world, *entity, graph);
-    tl_parts_edit_all(world, forget_gates_in, graph);
+    tl_absent_edit_all(world, forget_gates_in, graph);
     return TL_OK;
 }
 
@@ -67,14 +68,14 @@ static void forget_hidden(tl_world *world, tl_entity *entity)
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &none);
 }
 
-static void forget_all_but_players(tl_world *world)
+static void forget_all_except_players(tl_world *world)
 {
     const tl_list_head *records = &world->absences.entities.in_order;
     while (records->first)
-        tl_absent_discard(world, TL_CONTAINER_OF(records->first, tl_absent, in_order));
-    tl_entities everyone = tl_all_entities(world);
+        tl_absent_discard(world, TL_CONTAINER_OF(records->first, tl_absent_record, in_order));
+    tl_entities all_entities = tl_all_entities(world);
     forget_hidden(world, NULL);
-    TL_EACH (entity, everyone)
+    TL_EACH (entity, all_entities)
         if (!tl_player_of((*entity)->object))
             forget_hidden(world, *entity);
 }
@@ -85,14 +86,14 @@ tl_status tl_do_forget(tl_world *world, tl_resolved_command *order, tl_error *er
     if (order->command.graph)
         return forget_graph(world, order->command.graph, err);
     if (strcmp(name, "$world") == 0) {
-        forget_all_but_players(world);
+        forget_all_except_players(world);
         return TL_OK;
     }
     const tl_entity *role = name[0] == '$' ? tl_resolve_entity(world, name, order->context) : NULL;
     name = role ? role->name : name;
     if (forget_player(world, name))
         return TL_OK;
-    tl_absent *record = tl_absent_named(&world->absences.entities, name);
+    tl_absent_record *record = tl_absent_named(&world->absences.entities, name);
     if (!record && forget_account(world, name))
         return TL_OK;
     tl_entity *entity = tl_entity_named(world, name);

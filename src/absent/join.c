@@ -1,10 +1,10 @@
 /* A player joins: its entity is made from its prefab, and then from what the room remembers. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 #include "schema/session.h"
 
-static tl_absent *record_to_restore(const tl_world *world, const char *account)
+static tl_absent_record *record_to_restore(const tl_world *world, const char *account)
 {
-    return account && world->settings.remember ? tl_absent_account(world, account) : NULL;
+    return account && world->settings.remember ? tl_absent_with_account(world, account) : NULL;
 }
 
 bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos, double *yaw)
@@ -12,7 +12,7 @@ bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec
     if (world->heap.failed)
         return false;
     const tl_player *player = tl_player_with_account(world, account);
-    const tl_absent *record = record_to_restore(world, account);
+    const tl_absent_record *record = record_to_restore(world, account);
     tl_pose pose;
     if (player && player->entity) {
         if (!world->settings.remember || player->forgotten || !player->entity->placed)
@@ -28,7 +28,8 @@ bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec
     return true;
 }
 
-static const char *renamed(tl_arena *arena, const char *name, const char *old, const char *new)
+static const char *replace_root_name(tl_arena *arena, const char *name, const char *old,
+                                     const char *new)
 {
     const char *rest = name ? tl_after_prefix(name, old) : NULL;
     bool follows =
@@ -37,11 +38,12 @@ static const char *renamed(tl_arena *arena, const char *name, const char *old, c
 }
 
 /* Its old name has been taken. What it has used for itself alone stays used. */
-static void rename_record(tl_world *world, tl_absent *record, tl_parts parts, const char *name)
+static void rename_record(tl_world *world, tl_absent_record *record, tl_absent_entities entities,
+                          const char *name)
 {
-    tl_parts_store(world, record, parts);
-    tl_entities everyone = tl_all_entities(world);
-    TL_EACH (entity, everyone) {
+    tl_absent_pack(world, record, entities);
+    tl_entities all_entities = tl_all_entities(world);
+    TL_EACH (entity, all_entities) {
         tl_interactable *state = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
         if (state && tl_atom_set_remove(&world->atoms, &state->used_by, record->name))
             tl_atom_set_add(&world->atoms, &state->used_by, name);
@@ -51,29 +53,29 @@ static void rename_record(tl_world *world, tl_absent *record, tl_parts parts, co
 }
 
 /* `dropped` gets the topmost of those that are left out. */
-static tl_blueprints without_despawned(tl_world *world, tl_blueprints all, tl_parts parts,
-                                       tl_atom_set *dropped)
+static tl_blueprints without_despawned(tl_world *world, tl_blueprints all,
+                                       tl_absent_entities entities, tl_atom_set *dropped)
 {
     tl_blueprints kept = {.items = all.items, .count = 1};
-    uint32_t *places = tl_arena_alloc(world->scratch, all.count * sizeof *places);
-    places[0] = 0;
+    uint32_t *indexes = tl_arena_alloc(world->scratch, all.count * sizeof *indexes);
+    indexes[0] = 0;
     for (uint32_t i = 1; i < all.count; i++) {
         tl_blueprint blueprint = all.items[i];
-        blueprint.parent = places[blueprint.parent];
-        places[i] = TL_NO_PARENT;
+        blueprint.parent = indexes[blueprint.parent];
+        indexes[i] = TL_NO_PARENT;
         if (blueprint.parent == TL_NO_PARENT)
             continue;
-        if (tl_lists_as_despawned(parts, blueprint.name)) {
+        if (tl_was_despawned(entities, blueprint.name)) {
             TL_APPEND_IN(world->scratch, *dropped) = blueprint.name;
             continue;
         }
-        places[i] = kept.count;
+        indexes[i] = kept.count;
         kept.items[kept.count++] = blueprint;
     }
     return kept;
 }
 
-static tl_value own_keys(tl_arena *arena, const tl_join *join, const tl_absent *record)
+static tl_value spawn_keys(tl_arena *arena, const tl_join *join, const tl_absent_record *record)
 {
     tl_value keys = tl_map();
     tl_map_add(arena, &keys, "name", tl_text(join->name));
@@ -89,7 +91,7 @@ static tl_value own_keys(tl_arena *arena, const tl_join *join, const tl_absent *
 static void grant_tags(tl_world *world, tl_player *player, tl_texts tags)
 {
     tl_atom_set *own = &player->entity->extras->tags;
-    tl_value gates = tl_gates_as_rows(world, player->entity);
+    tl_value gates = tl_gates_to_rows(world, player->entity);
     TL_EACH (tag, tags)
         if (own->count < TL_MAX_TAGS && tl_atom_set_add(&world->atoms, own, *tag))
             tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
@@ -104,49 +106,51 @@ static void grant_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
         tl_mark_player_var(world, entity, vars->members[i].key.text);
 }
 
-typedef struct arrival {
+typedef struct join_state {
     tl_join join;
     uint64_t sender;
-    tl_absent *record; /* or NULL */
-    tl_parts parts;    /* of the record, under the name that it has now */
+    tl_absent_record *record;    /* or NULL */
+    tl_absent_entities entities; /* of the record, under the name that it has now */
     tl_atom_set dropped;
     tl_entity *entity;
-} arrival;
+} join_state;
 
-static tl_status make_entity(tl_world *world, arrival *self, tl_error *err)
+static tl_status make_entity(tl_world *world, join_state *self, tl_error *err)
 {
     const tl_join *join = &self->join;
-    self->parts = tl_parts_of(world, self->record);
-    TL_EACH (part, self->parts) {
-        part->name = renamed(world->scratch, part->name, self->record->name, join->name);
-        part->parent = renamed(world->scratch, part->parent, self->record->name, join->name);
+    self->entities = tl_absent_unpack(world, self->record);
+    TL_EACH (saved, self->entities) {
+        saved->name =
+            replace_root_name(world->scratch, saved->name, self->record->name, join->name);
+        saved->parent =
+            replace_root_name(world->scratch, saved->parent, self->record->name, join->name);
     }
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_value keys = own_keys(world->scratch, join, self->record);
+    tl_value keys = spawn_keys(world->scratch, join, self->record);
     tl_blueprints all;
     if (!tl_expand_player(world, &checker, join->prefab, &keys, &all))
         return tl_fail(err, checker.status, "%s", checker.error.message);
-    return tl_spawn_blueprints(world, without_despawned(world, all, self->parts, &self->dropped),
+    return tl_spawn_blueprints(world, without_despawned(world, all, self->entities, &self->dropped),
                                &keys, self->sender, &self->entity, err);
 }
 
-static tl_restored_list restore(tl_world *world, tl_player *player, const arrival *self)
+static tl_restored_list restore(tl_world *world, tl_player *player, const join_state *self)
 {
-    tl_absent *record = player->spare = self->record;
+    tl_absent_record *record = player->unused_children = self->record;
     tl_absent_remove(world, record);
     tl_atom_release(&world->atoms, record->prefab);
     record->prefab = NULL;
     if (!self->join.has_yaw)
         tl_set_pose(world, player->entity, (tl_move){.rot = &record->pose.rot});
     if (strcmp(record->name, player->name) != 0)
-        rename_record(world, record, self->parts, player->name);
+        rename_record(world, record, self->entities, player->name);
     tl_definitions definitions = tl_player_definitions(world, player);
     tl_restored_list restored = {0};
-    tl_restore_parts(world, player->entity, &definitions, record, &restored);
+    tl_restore_record(world, player->entity, &definitions, record, &restored);
     return restored;
 }
 
-static void announce(tl_world *world, const arrival *self, tl_restored_list restored)
+static void announce(tl_world *world, const join_state *self, tl_restored_list restored)
 {
     tl_emit_appearance(world, TL_EVENT_SPAWNED, self->entity);
     TL_EACH (name, self->dropped)
@@ -154,23 +158,23 @@ static void announce(tl_world *world, const arrival *self, tl_restored_list rest
             tl_emit_event(
                 world, &(tl_event){TL_EVENT_DESPAWNED, .entity = tl_event_copy_text(world, *name)},
                 (tl_event_scope){.subject = self->entity});
-    TL_EACH (part, restored)
-        tl_announce_restored(world, part, self->entity);
+    TL_EACH (saved, restored)
+        tl_announce_restored(world, saved, self->entity);
     grant_vars(world, self->entity, self->join.vars);
 }
 
-static tl_status admit(tl_world *world, arrival *self, tl_error *err)
+static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
 {
     const tl_join *join = &self->join;
     /* It may have left in this very tick, and its record must be there first. */
     tl_player *earlier = join->account ? tl_player_with_account(world, join->account) : NULL;
     if (earlier && earlier->disconnected)
         tl_despawn(world, earlier->entity, TL_REASON_DISCONNECTED);
-    const tl_absent *namesake = tl_absent_named(&world->absences.players, join->name);
-    tl_absent *stored = join->account ? tl_absent_account(world, join->account) : NULL;
+    const tl_absent_record *same_name = tl_absent_named(&world->absences.players, join->name);
+    tl_absent_record *stored = join->account ? tl_absent_with_account(world, join->account) : NULL;
     if (tl_player_named(world, join->name) || tl_player_with_sender(world, self->sender) ||
         (join->account && tl_player_with_account(world, join->account)) ||
-        (namesake && namesake != stored))
+        (same_name && same_name != stored))
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
                        tl_quote(join->name).text);
 
@@ -187,31 +191,31 @@ static tl_status admit(tl_world *world, arrival *self, tl_error *err)
     tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
     grant_tags(world, player, join->tags);
     announce(world, self, restored);
-    tl_run_deferred(world, tl_take_deferred(world, &player->spare));
+    tl_run_deferred(world, tl_take_deferred(world, &player->unused_children));
     return TL_OK;
 }
 
-static void switch_tag(tl_world *world, tl_entity *entity, tl_op op, const char *tag)
+static void run_tag_command(tl_world *world, tl_entity *entity, tl_op op, const char *tag)
 {
     tl_do_tag(world, &(tl_resolved_command){{op, .name = tag}, .entity = entity}, NULL);
 }
 
 /* The new token's tags take the place of the old one's. */
-static tl_status take_new_token(tl_world *world, const tl_join *join, tl_error *err)
+static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error *err)
 {
     tl_player *player = tl_player_named(world, join->name);
     if (!player || !player->entity)
         return tl_unknown_entity(join->name, err);
     tl_entity *entity = player->entity;
-    tl_value gates = tl_gates_as_rows(world, entity);
+    tl_value gates = tl_gates_to_rows(world, entity);
     tl_value old = tl_atom_set_to_value(world->scratch, &player->token_tags);
     for (uint32_t i = 0; i < old.size; i++)
         if (!tl_texts_have(join->tags, old.items[i].text))
-            switch_tag(world, entity, TL_OP_UNTAG, old.items[i].text);
+            run_tag_command(world, entity, TL_OP_UNTAG, old.items[i].text);
     TL_EACH (tag, join->tags) {
         if (tl_has_tag(entity, *tag))
             continue;
-        switch_tag(world, entity, TL_OP_TAG, *tag);
+        run_tag_command(world, entity, TL_OP_TAG, *tag);
         tl_atom_set_add(&world->atoms, &player->token_tags, *tag);
     }
     tl_gates_from_rows(world, entity, &gates);
@@ -229,27 +233,28 @@ static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_va
     return vars;
 }
 
-typedef struct joining {
+typedef struct join_args {
     const tl_value *fields;
     uint64_t sender;
-} joining;
+} join_args;
 
 static tl_status join(tl_world *world, void *context, tl_error *err)
 {
-    const joining *job = context;
+    const join_args *args = context;
     tl_begin_tick(world);
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value checked;
-    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, job->fields, &checked))
+    if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, args->fields, &checked))
         return tl_fail(err, checker.status, "%s", checker.error.message);
-    arrival self = {.sender = job->sender};
+    join_state self = {.sender = args->sender};
     tl_read(&tl_join_keys, &checked, &self.join, world->scratch);
-    tl_value vars = with_nulls(world->scratch, self.join.vars, tl_get(job->fields, "vars"));
+    tl_value vars = with_nulls(world->scratch, self.join.vars, tl_get(args->fields, "vars"));
     self.join.vars = &vars;
-    return self.join.resumed ? take_new_token(world, &self.join, err) : admit(world, &self, err);
+    return self.join.resumed ? apply_new_token(world, &self.join, err)
+                             : add_player(world, &self, err);
 }
 
 tl_status tl_world_join(tl_world *world, const tl_value *fields, uint64_t sender, tl_error *err)
 {
-    return tl_guarded_call(world, join, &(joining){fields, sender}, err);
+    return tl_guarded_call(world, join, &(join_args){fields, sender}, err);
 }

@@ -1,7 +1,7 @@
 /* A player leaves: its exits, its record, `left`, and room for it among those remembered. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
-void tl_player_note_pose(tl_world *world, tl_player *player)
+void tl_player_save_pose(tl_world *world, tl_player *player)
 {
     if (player->has_last_pose || !player->entity)
         return;
@@ -16,7 +16,7 @@ static tl_value or_else(const tl_value *value, tl_value otherwise)
 }
 
 /* `record` gives all but the vars and tags, which are among `keys`. */
-static void announce_state(tl_world *world, tl_event event, const tl_absent *record,
+static void announce_state(tl_world *world, tl_event event, const tl_absent_record *record,
                            const tl_value *keys)
 {
     tl_arena *arena = world->scratch;
@@ -35,45 +35,47 @@ static void announce_state(tl_world *world, tl_event event, const tl_absent *rec
     tl_emit_event(world, &event, (tl_event_scope){0});
 }
 
-static void evict(tl_world *world, tl_absent *record)
+static void evict(tl_world *world, tl_absent_record *record)
 {
-    tl_value keys = tl_definition_of_absent(world, record);
-    tl_parts parts = tl_parts_of(world, record);
-    keys = tl_apply_overrides(world->scratch, &keys, &parts.items[0].overrides, TL_DEFINITION_WINS);
+    tl_value keys = tl_absent_player_keys(world, record);
+    tl_absent_entities entities = tl_absent_unpack(world, record);
+    keys =
+        tl_apply_overrides(world->scratch, &keys, &entities.items[0].overrides, TL_DEFINITION_WINS);
     keys = tl_unflatten_keys(world->scratch, &keys);
     announce_state(world, (tl_event){.kind = TL_EVENT_EVICTED}, record, &keys);
     tl_absent_discard(world, record);
 }
 
-static tl_parts parts_of_player(tl_world *world, const tl_player *player)
+static tl_absent_entities capture_player(tl_world *world, const tl_player *player)
 {
     tl_definitions definitions = tl_player_definitions(world, player);
-    tl_parts parts = {0};
-    tl_capture(world, player->entity, &definitions, NULL, &parts);
+    tl_absent_entities entities = {0};
+    tl_capture(world, player->entity, &definitions, NULL, &entities);
 
     tl_name_table found = {.arena = world->scratch};
-    TL_EACH (part, parts)
-        if (!part->spawned)
-            tl_name_table_add(&found, part->name, strlen(part->name), 0);
-    tl_parts spare = tl_parts_of(world, player->spare);
-    TL_EACH (part, spare) {
-        TL_APPEND_IN(world->scratch, parts) = *part;
-        if (!part->spawned)
-            tl_name_table_add(&found, part->name, strlen(part->name), 0);
+    TL_EACH (saved, entities)
+        if (!saved->spawned)
+            tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
+    tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
+    TL_EACH (saved, unused_children) {
+        TL_APPEND_IN(world->scratch, entities) = *saved;
+        if (!saved->spawned)
+            tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
     }
     TL_EACH (definition, definitions.list)
         if (tl_name_table_find(&found, definition->name, strlen(definition->name)) == TL_NO_NAME)
-            tl_capture_despawned(world, definition->name, &parts);
-    return parts;
+            tl_capture_despawned(world, definition->name, &entities);
+    return entities;
 }
 
 static void remember(tl_world *world, tl_player *player)
 {
-    tl_parts parts = parts_of_player(world, player);
-    tl_absent *record =
-        player->spare ? player->spare : tl_absent_create(world, player->name, player->account);
-    player->spare = NULL;
-    tl_parts_store(world, record, parts);
+    tl_absent_entities entities = capture_player(world, player);
+    tl_absent_record *record = player->unused_children
+                                   ? player->unused_children
+                                   : tl_absent_create(world, player->name, player->account);
+    player->unused_children = NULL;
+    tl_absent_pack(world, record, entities);
     record->prefab = tl_atom_acquire(&world->atoms, player->prefab);
     record->pose = player->last_pose;
     record->placed = player->placed;
@@ -81,10 +83,10 @@ static void remember(tl_world *world, tl_player *player)
 
     tl_absent_list *all = &world->absences.players;
     if (all->count > world->limits.remembered)
-        evict(world, TL_CONTAINER_OF(all->in_order.first, tl_absent, in_order));
+        evict(world, TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order));
 }
 
-static void part_from_entity(tl_world *world, tl_player *player)
+static void detach_from_entity(tl_world *world, tl_player *player)
 {
     if (player->disconnected)
         tl_player_destroy(world, player);
@@ -95,7 +97,7 @@ static void part_from_entity(tl_world *world, tl_player *player)
 void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
 {
     tl_entity *entity = player->entity;
-    tl_player_note_pose(world, player);
+    tl_player_save_pose(world, player);
     tl_begin_leaving(world, entity, reason);
     if (!tl_player_of(entity))
         return; /* a reaction to its exits has despawned its parent, and it has left with that */
@@ -103,21 +105,21 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_value keys = tl_current_keys(world, entity, world->scratch);
     announce_state(world, (tl_event){TL_EVENT_LEFT, .reason = reason},
-                   &(tl_absent){player->name, player->account, .pose = player->last_pose,
-                                .placed = player->placed},
+                   &(tl_absent_record){player->name, player->account, .pose = player->last_pose,
+                                       .placed = player->placed},
                    &keys);
     if (player->account && !player->forgotten &&
         (player->was_remembered || world->settings.remember))
         remember(world, player);
     tl_arena_rewind(world->scratch, mark);
-    part_from_entity(world, player);
+    detach_from_entity(world, player);
 }
 
 void tl_player_despawned(tl_world *world, tl_player *player)
 {
     if (player->account)
-        tl_absent_discard(world, tl_absent_account(world, player->account));
-    part_from_entity(world, player);
+        tl_absent_discard(world, tl_absent_with_account(world, player->account));
+    detach_from_entity(world, player);
 }
 
 void tl_player_disconnect(tl_world *world, tl_player *player)

@@ -1,5 +1,5 @@
 /* The name under which an account plays. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
 #include <stdio.h>
 
@@ -19,55 +19,56 @@ static bool is_in_use(const tl_world *world, const char *name)
 
 /* A child that it has dropped or lost is not made again, and so is in nobody's way. */
 static bool has_clashing_child(tl_world *world, const char *name, const char *prefab,
-                               const tl_absent *record)
+                               const tl_absent_record *record)
 {
     if (!tl_get(tl_get(&world->prefabs, prefab), "children"))
         return false;
     tl_definitions definitions = tl_prefab_definitions(world, prefab, name);
-    tl_parts parts = tl_parts_of(world, record);
+    tl_absent_entities entities = tl_absent_unpack(world, record);
     TL_EACH (definition, definitions.list)
-        if (is_in_use(world, definition->name) && !tl_lists_as_despawned(parts, definition->name))
+        if (is_in_use(world, definition->name) && !tl_was_despawned(entities, definition->name))
             return true;
     return false;
 }
 
-typedef struct naming {
+typedef struct name_args {
     const char *account, *prefab;
     tl_arena *arena;
     const char *name;
-} naming;
+} name_args;
 
-static bool is_free(tl_world *world, const naming *job, const tl_absent *own, const char *name)
+static bool is_free(tl_world *world, const name_args *args, const tl_absent_record *own,
+                    const char *name)
 {
-    const tl_absent *holder = tl_absent_named(&world->absences.players, name);
-    return !is_in_use(world, name) && !tl_player_named(world, name) && (!holder || holder == own) &&
-           !has_clashing_child(world, name, job->prefab, world->settings.remember ? own : NULL);
+    const tl_absent_record *owner = tl_absent_named(&world->absences.players, name);
+    return !is_in_use(world, name) && !tl_player_named(world, name) && (!owner || owner == own) &&
+           !has_clashing_child(world, name, args->prefab, world->settings.remember ? own : NULL);
 }
 
 static tl_status choose_name(tl_world *world, void *context, tl_error *err)
 {
     (void)err;
-    naming *job = context;
-    const tl_player *player = tl_player_with_account(world, job->account);
-    const tl_absent *record = tl_absent_account(world, job->account);
+    name_args *args = context;
+    const tl_player *player = tl_player_with_account(world, args->account);
+    const tl_absent_record *record = tl_absent_with_account(world, args->account);
     /* It keeps the name that it had, since `once_per_object` goes by names. */
-    const char *name = player ? player->name : record ? record->name : job->account;
-    for (uint32_t number = 1; !player && !is_free(world, job, record, name); number++)
-        name = tl_numbered_name(world->scratch, job->account, number);
-    job->name = tl_arena_text(job->arena, name, strlen(name));
+    const char *name = player ? player->name : record ? record->name : args->account;
+    for (uint32_t number = 1; !player && !is_free(world, args, record, name); number++)
+        name = tl_numbered_name(world->scratch, args->account, number);
+    args->name = tl_arena_text(args->arena, name, strlen(name));
     return TL_OK;
 }
 
 bool tl_world_knows_account(const tl_world *world, const char *account)
 {
     return !world->heap.failed &&
-           (tl_player_with_account(world, account) || tl_absent_account(world, account));
+           (tl_player_with_account(world, account) || tl_absent_with_account(world, account));
 }
 
 const char *tl_world_player_name(tl_world *world, const char *account, const char *prefab,
                                  tl_arena *arena)
 {
-    naming job = {account, prefab, arena, account};
-    tl_guarded_call(world, choose_name, &job, NULL);
-    return job.name;
+    name_args args = {account, prefab, arena, account};
+    tl_guarded_call(world, choose_name, &args, NULL);
+    return args.name;
 }

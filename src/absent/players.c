@@ -60,8 +60,8 @@ void tl_player_set_entity(tl_world *world, tl_player *player, tl_entity *entity)
     player->has_last_pose = false;
     tl_atom_set_clear(&world->atoms, &player->token_tags);
     tl_atom_set_clear(&world->atoms, &player->own_vars);
-    tl_absent_destroy(world, player->spare);
-    player->spare = NULL;
+    tl_absent_destroy(world, player->unused_children);
+    player->unused_children = NULL;
 }
 
 void tl_player_destroy(tl_world *world, tl_player *player)
@@ -87,6 +87,6 @@ void tl_player_respawned(tl_world *world, tl_entity *entity)
         return;
     /* It has a record if its last entity went with a parent. */
     if (player->account && !player->forgotten)
-        tl_absent_discard(world, tl_absent_account(world, player->account));
+        tl_absent_discard(world, tl_absent_with_account(world, player->account));
     tl_player_set_entity(world, player, entity);
 }

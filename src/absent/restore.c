@@ -1,7 +1,8 @@
 /* From the parts of a record back to entities. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 
-static tl_status try_patch(tl_restored *restored, tl_entity *parent, tl_value patch, tl_error *err)
+static tl_status try_patch(tl_restored_entity *restored, tl_entity *parent, tl_value patch,
+                           tl_error *err)
 {
     tl_world *world = restored->change.world;
     tl_entity_change *change = &restored->change;
@@ -21,29 +22,30 @@ static tl_status try_patch(tl_restored *restored, tl_entity *parent, tl_value pa
         return status;
     }
     /* Its gates must outlast a tag that it loses only for as long as the file is wrong. */
-    tl_value gates = tl_gates_as_rows(world, restored->entity);
+    tl_value gates = tl_gates_to_rows(world, restored->entity);
     tl_entity_change_apply(change, 0);
     tl_gates_from_rows(world, restored->entity, &gates);
     return TL_OK;
 }
 
-static void report_misfit(tl_world *world, const tl_entity *entity, const tl_error *why)
+static void report_rejected_overrides(tl_world *world, const tl_entity *entity,
+                                      const tl_error *cause)
 {
     tl_error report;
     tl_fail(&report, TL_ERR_BAD_VALUE, "the keys that play gave %s are set aside for now: %s",
-            tl_quote(entity->name).text, why->message);
+            tl_quote(entity->name).text, cause->message);
     tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, report.message);
 }
 
-tl_restored tl_refit(tl_world *world, tl_entity *entity, tl_entity *parent,
-                     const tl_value *definition, const tl_value *overrides,
-                     tl_precedence precedence)
+tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_entity *parent,
+                                       const tl_value *definition, const tl_value *overrides,
+                                       tl_precedence precedence)
 {
-    tl_restored restored = {entity, .change.world = world};
+    tl_restored_entity restored = {entity, .change.world = world};
     tl_rebase plan = tl_plan_rebase(world, entity, definition, overrides, precedence);
-    tl_error why;
-    if (try_patch(&restored, parent, plan.patch, &why) != TL_OK) {
-        report_misfit(world, entity, &why);
+    tl_error cause;
+    if (try_patch(&restored, parent, plan.patch, &cause) != TL_OK) {
+        report_rejected_overrides(world, entity, &cause);
         plan = tl_plan_rebase(world, entity, definition, overrides, TL_DEFINITION_WINS);
         try_patch(&restored, tl_parent_of(entity), plan.patch, NULL);
     }
@@ -53,7 +55,7 @@ tl_restored tl_refit(tl_world *world, tl_entity *entity, tl_entity *parent,
 }
 
 /* Without tl_set_enabled, since `on_enable` has had its turn. */
-static void restore_switches(tl_world *world, const tl_restored *restored)
+static void restore_enabled_flags(tl_world *world, const tl_restored_entity *restored)
 {
     tl_entity *entity = restored->entity;
     const tl_value *patch = &restored->change.patch;
@@ -70,7 +72,8 @@ static void restore_switches(tl_world *world, const tl_restored *restored)
 }
 
 bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
-                       const tl_value *definition, const tl_value *overrides, tl_restored *out)
+                       const tl_value *definition, const tl_value *overrides,
+                       tl_restored_entity *out)
 {
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value none = tl_map();
@@ -91,15 +94,15 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
     tl_set_parent(world, entity, parent);
     tl_entity_init(world, entity, &outfit, true);
     tl_motion_of(world, entity)->moved_tick = world->tick;
-    *out = tl_refit(world, entity, parent, definition, overrides, TL_PLAY_WINS);
+    *out = tl_apply_definition(world, entity, parent, definition, overrides, TL_PLAY_WINS);
     out->is_new = true;
-    restore_switches(world, out);
+    restore_enabled_flags(world, out);
     return true;
 }
 
-static void restore_use(tl_world *world, tl_entity *entity, const tl_part *part)
+static void restore_used_state(tl_world *world, tl_entity *entity, const tl_absent_entity *saved)
 {
-    if (!part->used && !part->ready_tick && part->used_by.size == 0)
+    if (!saved->used && !saved->ready_tick && saved->used_by.size == 0)
         return;
     tl_component_state *base = entity->components[TL_INTERACTABLE];
     if (!base) {
@@ -110,42 +113,43 @@ static void restore_use(tl_world *world, tl_entity *entity, const tl_part *part)
         entity->keys_changed = true;
     }
     tl_interactable *state = (tl_interactable *)base;
-    state->used = part->used;
-    state->ready_tick = part->ready_tick;
-    tl_atom_set_add_all(&world->atoms, &state->used_by, &part->used_by);
+    state->used = saved->used;
+    state->ready_tick = saved->ready_tick;
+    tl_atom_set_add_all(&world->atoms, &state->used_by, &saved->used_by);
 }
 
-typedef struct restoring {
+typedef struct restore_state {
     tl_world *world;
     const tl_definitions *definitions;
     tl_entities tree;
-    tl_name_table places; /* in `tree`, by the names that the parts have */
-} restoring;
+    tl_name_table indexes; /* in `tree`, by the names that the parts have */
+} restore_state;
 
-static void enter_in_tree(restoring *job, const char *name, tl_entity *entity)
+static void add_to_tree(restore_state *self, const char *name, tl_entity *entity)
 {
-    tl_name_table_add(&job->places, name, strlen(name), job->tree.count);
-    TL_APPEND_IN(job->world->scratch, job->tree) = entity;
+    tl_name_table_add(&self->indexes, name, strlen(name), self->tree.count);
+    TL_APPEND_IN(self->world->scratch, self->tree) = entity;
 }
 
-static tl_entity *find_in_tree(const restoring *job, const char *name)
+static tl_entity *find_in_tree(const restore_state *self, const char *name)
 {
-    uint32_t place = name ? tl_name_table_find(&job->places, name, strlen(name)) : TL_NO_NAME;
-    return place < job->tree.count ? job->tree.items[place] : NULL;
+    uint32_t index = name ? tl_name_table_find(&self->indexes, name, strlen(name)) : TL_NO_NAME;
+    return index < self->tree.count ? self->tree.items[index] : NULL;
 }
 
-static bool restore_spawned(restoring *job, const tl_part *part, tl_restored *out)
+static bool restore_spawned(restore_state *self, const tl_absent_entity *saved,
+                            tl_restored_entity *out)
 {
-    tl_world *world = job->world;
-    tl_entity *parent = find_in_tree(job, part->parent);
+    tl_world *world = self->world;
+    tl_entity *parent = find_in_tree(self, saved->parent);
     /* Another entity may have taken its name meanwhile. */
-    const char *name = part->name;
+    const char *name = saved->name;
     for (uint32_t number = 1; tl_entity_named(world, name); number++)
-        name = tl_numbered_name(world->scratch, part->name, number);
+        name = tl_numbered_name(world->scratch, saved->name, number);
     tl_value none = tl_map();
-    if (!parent || !tl_restore_as_new(world, name, parent, &none, &part->overrides, out))
+    if (!parent || !tl_restore_as_new(world, name, parent, &none, &saved->overrides, out))
         return false;
-    enter_in_tree(job, part->name, out->entity);
+    add_to_tree(self, saved->name, out->entity);
     return true;
 }
 
@@ -155,58 +159,59 @@ static bool can_adopt(tl_world *world, tl_entity *parent, tl_entity *child)
            tl_check_depth(world, child, parent, NULL) == TL_OK;
 }
 
-static bool restore_defined(restoring *job, const tl_part *part, tl_restored *out)
+static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
+                            tl_restored_entity *out)
 {
-    tl_world *world = job->world;
-    const tl_definition *definition = tl_definition_named(job->definitions, part->name);
-    tl_entity *entity = definition ? find_in_tree(job, part->name) : NULL;
+    tl_world *world = self->world;
+    const tl_definition *definition = tl_definition_named(self->definitions, saved->name);
+    tl_entity *entity = definition ? find_in_tree(self, saved->name) : NULL;
     if (!entity)
         return false;
 
     /* A pose means something only under the parent that it had. */
-    tl_entity *parent = part->parent ? tl_entity_named(world, part->parent) : NULL;
-    tl_value overrides = part->overrides;
-    bool keeps_parent = part->reparented ? !part->parent || can_adopt(world, parent, entity)
-                                         : parent == tl_parent_of(entity);
+    tl_entity *parent = saved->parent ? tl_entity_named(world, saved->parent) : NULL;
+    tl_value overrides = saved->overrides;
+    bool keeps_parent = saved->reparented ? !saved->parent || can_adopt(world, parent, entity)
+                                          : parent == tl_parent_of(entity);
     if (!keeps_parent) {
         parent = tl_parent_of(entity);
         overrides = tl_overrides_without_pose(world->scratch, &overrides);
     }
     bool is_of_file = tl_is_from_world_file(world, entity);
-    *out = tl_refit(world, entity, parent, &definition->keys, &overrides,
-                    is_of_file ? TL_EDITS_WIN : TL_PLAY_WINS);
-    restore_switches(world, out);
+    *out = tl_apply_definition(world, entity, parent, &definition->keys, &overrides,
+                               is_of_file ? TL_EDITS_WIN : TL_PLAY_WINS);
+    restore_enabled_flags(world, out);
     return true;
 }
 
-void tl_restore_parts(tl_world *world, tl_entity *top, const tl_definitions *definitions,
-                      tl_absent *record, tl_restored_list *out)
+void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
+                       tl_absent_record *record, tl_restored_list *out)
 {
-    restoring job = {world, definitions, .places.arena = world->scratch};
+    restore_state self = {world, definitions, .indexes.arena = world->scratch};
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree)
-        enter_in_tree(&job, (*entity)->name, *entity);
+        add_to_tree(&self, (*entity)->name, *entity);
 
-    tl_parts parts = tl_parts_of(world, record), rest = {0};
-    TL_EACH (part, parts) {
-        if (part->despawned && tl_definition_named(definitions, part->name))
+    tl_absent_entities entities = tl_absent_unpack(world, record), rest = {0};
+    TL_EACH (saved, entities) {
+        if (saved->despawned && tl_definition_named(definitions, saved->name))
             continue; /* the caller has left it out */
-        tl_restored restored;
-        if (part->despawned ||
-            !(part->spawned ? restore_spawned : restore_defined)(&job, part, &restored)) {
-            TL_APPEND_IN(world->scratch, rest) = *part;
+        tl_restored_entity restored;
+        if (saved->despawned ||
+            !(saved->spawned ? restore_spawned : restore_defined)(&self, saved, &restored)) {
+            TL_APPEND_IN(world->scratch, rest) = *saved;
             continue;
         }
-        tl_identity_set(world, part->identity, restored.entity, NULL);
-        restore_use(world, restored.entity, part);
-        tl_gates_from_rows(world, restored.entity, &part->gates);
+        tl_identity_set(world, saved->identity, restored.entity, NULL);
+        restore_used_state(world, restored.entity, saved);
+        tl_gates_from_rows(world, restored.entity, &saved->gates);
         TL_APPEND_IN(world->scratch, *out) = restored;
     }
-    tl_parts_store(world, record, rest);
+    tl_absent_pack(world, record, rest);
 }
 
-static void announce_switch(tl_world *world, const tl_entity *entity, const tl_value *keys,
-                            const char *component)
+static void announce_enabled(tl_world *world, const tl_entity *entity, const tl_value *keys,
+                             const char *component)
 {
     const tl_value *enabled = tl_get(keys, "enabled");
     if (enabled)
@@ -217,16 +222,16 @@ static void announce_switch(tl_world *world, const tl_entity *entity, const tl_v
             (tl_event_scope){.subject = entity});
 }
 
-void tl_announce_restored(tl_world *world, const tl_restored *restored, const tl_entity *top)
+void tl_announce_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top)
 {
     tl_entity *entity = restored->entity;
     const tl_value *patch = &restored->change.patch;
     if (entity != top && (restored->is_new || patch->size > 0))
         tl_emit_appearance(world, restored->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
                            entity);
-    announce_switch(world, entity, patch, NULL);
+    announce_enabled(world, entity, patch, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        announce_switch(world, entity, tl_get(patch, tl_component_names[component]),
-                        tl_component_names[component]);
+        announce_enabled(world, entity, tl_get(patch, tl_component_names[component]),
+                         tl_component_names[component]);
     tl_set_vars(world, entity, &restored->vars);
 }

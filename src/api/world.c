@@ -4,7 +4,7 @@
 
 static bool discard_absent_player(tl_world *world, const char *name)
 {
-    tl_absent *record = tl_absent_named(&world->absences.players, name);
+    tl_absent_record *record = tl_absent_named(&world->absences.players, name);
     tl_absent_discard(world, record);
     return record;
 }
@@ -31,9 +31,9 @@ static tl_status open_world(tl_world *world, void *job, tl_error *err)
     world->published->arena = tl_arena_create(&world->heap_allocator);
     world->deferred = tl_heap_alloc(&world->heap, sizeof *world->deferred);
     tl_space_init(world, def->workers);
-    world->fingerprint = tl_fingerprint(def->level);
+    world->fingerprint = tl_level_fingerprint(def->level);
     tl_status status = tl_world_load(world, def->level, def->faults, err);
-    return status == TL_OK && def->saved ? tl_restore(world, def->saved, err) : status;
+    return status == TL_OK && def->saved ? tl_state_load(world, def->saved, err) : status;
 }
 
 tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err)

@@ -1,9 +1,9 @@
 /* Taking the players that are connected to their prefab's new version. */
 #include "reload/reload.h"
 
-void tl_players_keep_definitions(tl_world *world, const tl_revision *revision)
+void tl_players_save_definitions(tl_world *world, const tl_revision *revision)
 {
-    if (!revision->upended && tl_value_equal(&world->prefabs, &revision->level.prefabs))
+    if (!revision->up_changed && tl_value_equal(&world->prefabs, &revision->level.prefabs))
         return;
     TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
@@ -14,64 +14,65 @@ void tl_players_keep_definitions(tl_world *world, const tl_revision *revision)
     }
 }
 
-typedef struct update {
+typedef struct player_update {
     tl_world *world;
     tl_player *player;
     tl_entity *top;
     tl_definitions old, new;
-    tl_parts spare;
-} update;
+    tl_absent_entities unused_children;
+} player_update;
 
 /* NULL if the player has lost that child. */
-static tl_entity *part_named(const update *job, const char *name)
+static tl_entity *find_in_player(const player_update *self, const char *name)
 {
-    tl_entity *entity = tl_entity_named(job->world, name), *above = entity;
-    while (above && above != job->top)
+    tl_entity *entity = tl_entity_named(self->world, name), *above = entity;
+    while (above && above != self->top)
         above = tl_parent_of(above);
     return above ? entity : NULL;
 }
 
 /* A reaction to what the update does may despawn the player. */
-static bool goes_on(const update *job)
+static bool player_exists(const player_update *self)
 {
-    return tl_player_of(job->top);
+    return tl_player_of(self->top);
 }
 
-static void store_spare(const update *job)
+static void store_unused_children(const player_update *self)
 {
-    tl_player *player = job->player;
-    if (!player->spare && job->spare.count > 0)
-        player->spare = tl_absent_create(job->world, player->name, player->account);
-    if (player->spare)
-        tl_parts_store(job->world, player->spare, job->spare);
+    tl_player *player = self->player;
+    if (!player->unused_children && self->unused_children.count > 0)
+        player->unused_children = tl_absent_create(self->world, player->name, player->account);
+    if (player->unused_children)
+        tl_absent_pack(self->world, player->unused_children, self->unused_children);
 }
 
-static void take_out_child(update *job, const tl_definition *old)
+static void remove_child(player_update *self, const tl_definition *old)
 {
-    tl_world *world = job->world;
-    tl_entity *child = part_named(job, old->name);
+    tl_world *world = self->world;
+    tl_entity *child = find_in_player(self, old->name);
     if (child)
         tl_begin_leaving(world, child, TL_REASON_DESPAWNED);
-    if (!goes_on(job))
+    if (!player_exists(self))
         return;
     if (child && !child->despawning)
-        tl_capture(world, child, &job->old, NULL, &job->spare);
-    else if (!tl_lists_part(job->spare, old->name))
-        tl_capture_despawned(world, old->name, &job->spare);
-    store_spare(job);
+        tl_capture(world, child, &self->old, NULL, &self->unused_children);
+    else if (!tl_was_captured(self->unused_children, old->name))
+        tl_capture_despawned(world, old->name, &self->unused_children);
+    store_unused_children(self);
     if (child)
         tl_despawn(world, child, TL_REASON_DESPAWNED);
 }
 
-static void change_part(const update *job, const tl_definition *old, const tl_definition *new)
+static void update_entity(const player_update *self, const tl_definition *old,
+                          const tl_definition *new)
 {
-    tl_world *world = job->world;
-    tl_entity *entity = part_named(job, new->name);
+    tl_world *world = self->world;
+    tl_entity *entity = find_in_player(self, new->name);
     if (!entity || tl_value_equal(&old->keys, &new->keys))
         return;
     tl_value overrides = tl_overrides_of(world, entity, &old->keys);
-    tl_restored done =
-        tl_refit(world, entity, tl_parent_of(entity), &new->keys, &overrides, TL_PLAY_WINS);
+    tl_restored_entity done = tl_apply_definition(world, entity, tl_parent_of(entity), &new->keys,
+                                                  &overrides, TL_PLAY_WINS);
     tl_set_vars(world, entity, &done.vars);
     if (done.change.patch.size > 0) {
         tl_emit_appearance(world, TL_EVENT_CONFIGURED, entity);
@@ -79,28 +80,29 @@ static void change_part(const update *job, const tl_definition *old, const tl_de
     }
 }
 
-static void add_children(update *job)
+static void add_children(player_update *self)
 {
-    tl_world *world = job->world;
+    tl_world *world = self->world;
     tl_restored_list made = {0};
     tl_value none = tl_map();
-    TL_EACH (new, job->new.list) {
-        tl_entity *parent = new->parent ? part_named(job, new->parent) : NULL;
-        tl_restored child;
-        if (parent && !tl_definition_named(&job->old, new->name) &&
-            !tl_lists_as_despawned(job->spare, new->name) && !tl_entity_named(world, new->name) &&
+    TL_EACH (new, self->new.list) {
+        tl_entity *parent = new->parent ? find_in_player(self, new->parent) : NULL;
+        tl_restored_entity child;
+        if (parent && !tl_definition_named(&self->old, new->name) &&
+            !tl_was_despawned(self->unused_children, new->name) &&
+            !tl_entity_named(world, new->name) &&
             tl_restore_as_new(world, new->name, parent, &new->keys, &none, &child))
             tl_announce_restored(world, &child, NULL);
     }
-    if (job->player->spare)
-        tl_restore_parts(world, job->top, &job->new, job->player->spare, &made);
+    if (self->player->unused_children)
+        tl_restore_record(world, self->top, &self->new, self->player->unused_children, &made);
     TL_EACH (child, made)
         tl_announce_restored(world, child, NULL);
-    tl_run_deferred(world, tl_take_deferred(world, &job->player->spare));
+    tl_run_deferred(world, tl_take_deferred(world, &self->player->unused_children));
 }
 
 /* A tag that its prefab now has is no longer its token's alone. */
-static void settle_token_tags(tl_world *world, tl_player *player, const tl_value *keys)
+static void update_token_tags(tl_world *world, tl_player *player, const tl_value *keys)
 {
     for (uint32_t i = 0; i < keys->size; i++) {
         const char *tag = tl_after_prefix(keys->members[i].key.text, TL_TAG_PREFIX);
@@ -111,36 +113,36 @@ static void settle_token_tags(tl_world *world, tl_player *player, const tl_value
 
 static void update_player(tl_world *world, tl_player *player)
 {
-    update job = {world,
-                  player,
-                  player->entity,
-                  tl_player_definitions(world, player),
-                  tl_prefab_definitions(world, player->prefab, player->name),
-                  tl_parts_of(world, player->spare)};
+    player_update self = {world,
+                          player,
+                          player->entity,
+                          tl_player_definitions(world, player),
+                          tl_prefab_definitions(world, player->prefab, player->name),
+                          tl_absent_unpack(world, player->unused_children)};
     /* A file without its prefab may well be the wrong one, and leaves the player as it is. */
-    bool had_prefab = job.old.list.count > 0 && tl_get(&job.old.list.items[0].keys, "prefab");
-    if (job.new.list.count == 0 || (had_prefab && !tl_get(&world->prefabs, player->prefab)))
+    bool had_prefab = self.old.list.count > 0 && tl_get(&self.old.list.items[0].keys, "prefab");
+    if (self.new.list.count == 0 || (had_prefab && !tl_get(&world->prefabs, player->prefab)))
         return;
     tl_heap_store_packed(&world->heap, &player->definitions, &(tl_value){0});
     if (!player->entity)
         return;
 
-    TL_EACH (old, job.old.list) {
-        const tl_definition *new = tl_definition_named(&job.new, old->name);
-        if (!goes_on(&job))
+    TL_EACH (old, self.old.list) {
+        const tl_definition *new = tl_definition_named(&self.new, old->name);
+        if (!player_exists(&self))
             return;
         if (new)
-            change_part(&job, old, new);
+            update_entity(&self, old, new);
         else
-            take_out_child(&job, old);
+            remove_child(&self, old);
     }
-    if (goes_on(&job)) {
-        settle_token_tags(world, player, &job.new.list.items[0].keys);
-        add_children(&job);
+    if (player_exists(&self)) {
+        update_token_tags(world, player, &self.new.list.items[0].keys);
+        add_children(&self);
     }
 }
 
-void tl_players_take_prefabs(tl_world *world)
+void tl_players_update_prefabs(tl_world *world)
 {
     TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order) {
         tl_arena_mark mark = tl_arena_save(world->scratch);

@@ -13,15 +13,15 @@ static tl_definition definition_in(tl_world *world, const char *name, const tl_v
                            tl_flatten_file_keys(world->scratch, keys, up)};
 }
 
-static void add_record(tl_world *world, const char *name, tl_parts parts)
+static void add_record(tl_world *world, const char *name, tl_absent_entities entities)
 {
     tl_absent_list *all = &world->absences.entities;
-    tl_absent *record = tl_absent_create(world, name, NULL);
-    tl_parts_store(world, record, parts);
+    tl_absent_record *record = tl_absent_create(world, name, NULL);
+    tl_absent_pack(world, record, entities);
     tl_absent_add(world, record);
     if (all->count <= world->limits.entities)
         return;
-    tl_absent *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent, in_order);
+    tl_absent_record *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order);
     tl_error report;
     tl_fail(&report, TL_ERR_LIMIT,
             "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
@@ -32,19 +32,19 @@ static void add_record(tl_world *world, const char *name, tl_parts parts)
 }
 
 /* Even one that play has not touched gets a record, which keeps players from taking its name. */
-static void keep_state(const removal *job, tl_entity *entity)
+static void record_entity(const removal *self, tl_entity *entity)
 {
-    tl_world *world = job->world;
+    tl_world *world = self->world;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_parts parts = {0};
-    tl_capture(world, entity, &job->old, &job->old, &parts);
+    tl_absent_entities entities = {0};
+    tl_capture(world, entity, &self->old, &self->old, &entities);
     tl_absent_discard(world, tl_absent_named(&world->absences.entities, entity->name));
-    add_record(world, entity->name, parts);
+    add_record(world, entity->name, entities);
     tl_arena_rewind(world->scratch, mark);
 }
 
 /* They stay in the game, where they are. */
-static void release_players(tl_world *world, tl_entity *top)
+static void detach_players(tl_world *world, tl_entity *top)
 {
     const tl_member no_parent[] = {{tl_text("parent"), tl_null()}};
     tl_entities tree = tl_with_descendants(world, top);
@@ -63,103 +63,104 @@ static bool is_under_player(const tl_entity *entity, const tl_entity *top)
     return entity != top;
 }
 
-static void take_out(const removal *job, tl_entity *top)
+static void remove_tree(const removal *self, tl_entity *top)
 {
-    tl_world *world = job->world;
+    tl_world *world = self->world;
     if (!top->despawning)
-        release_players(world, top);
+        detach_players(world, top);
     if (!top->despawning)
         tl_begin_leaving(world, top, TL_REASON_DESPAWNED);
     if (top->despawning)
         return;
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
-        const tl_definition *old = tl_definition_named(&job->old, (*entity)->name);
+        const tl_definition *old = tl_definition_named(&self->old, (*entity)->name);
         if (old && !is_under_player(*entity, top))
-            keep_state(job, *entity);
+            record_entity(self, *entity);
     }
     tl_despawn(world, top, TL_REASON_DESPAWNED);
 }
 
-void tl_take_out_removed(tl_world *world, const tl_revision *revision, tl_cast cast)
+void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_reload_list list)
 {
     if (revision->removals.count == 0)
         return;
-    removal job = {.world = world};
+    removal self = {.world = world};
     tl_name_table present = {.arena = world->scratch};
-    TL_EACH (casting, cast)
-        if (casting->removed)
-            tl_name_table_add(&present, casting->entity->name, strlen(casting->entity->name), 0);
+    TL_EACH (item, list)
+        if (item->removed)
+            tl_name_table_add(&present, item->entity->name, strlen(item->entity->name), 0);
     TL_EACH (edit, revision->removals)
         if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NO_NAME)
-            tl_definitions_add(world, &job.old,
+            tl_definitions_add(world, &self.old,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
 
-    TL_EACH (casting, cast)
-        if (casting->removed && !casting->goes_with_parent)
-            take_out(&job, casting->entity);
+    TL_EACH (item, list)
+        if (item->removed && !item->goes_with_parent)
+            remove_tree(&self, item->entity);
     /* In case a reaction has taken one from its parent. */
-    TL_EACH (casting, cast)
-        if (casting->removed)
-            take_out(&job, casting->entity);
+    TL_EACH (item, list)
+        if (item->removed)
+            remove_tree(&self, item->entity);
 
     /* The others were despawned in play, and must stay so if their names return. */
     TL_EACH (edit, revision->removals) {
         if (tl_absent_named(&world->absences.entities, edit->name))
             continue;
-        tl_parts parts = {0};
-        tl_capture_despawned(world, edit->name, &parts);
-        add_record(world, edit->name, parts);
+        tl_absent_entities entities = {0};
+        tl_capture_despawned(world, edit->name, &entities);
+        add_record(world, edit->name, entities);
     }
 }
 
 /* It was under a player who has left since, and so comes back with that player. */
-static void give_to_holder(tl_world *world, const tl_edit *edit, tl_absent *record,
-                           tl_absent *holder)
+static void move_to_player_record(tl_world *world, const tl_entity_edit *edit,
+                                  tl_absent_record *record, tl_absent_record *owner)
 {
     tl_arena *arena = world->scratch;
-    tl_parts own = tl_parts_of(world, record), all = tl_parts_of(world, holder);
+    tl_absent_entities own = tl_absent_unpack(world, record), all = tl_absent_unpack(world, owner);
     tl_value defined = tl_flatten_file_keys(arena, &edit->after, world->settings.up),
              none = tl_map();
     tl_value keys = tl_apply_overrides(arena, &defined, &own.items[0].overrides, TL_EDITS_WIN);
     own.items[0].overrides = tl_overrides_between(arena, &none, &keys);
     own.items[0].spawned = true;
-    TL_EACH (part, own)
-        TL_APPEND_IN(arena, all) = *part;
-    tl_parts_store(world, record, (tl_parts){0});
-    tl_parts_store(world, holder, all);
+    TL_EACH (saved, own)
+        TL_APPEND_IN(arena, all) = *saved;
+    tl_absent_pack(world, record, (tl_absent_entities){0});
+    tl_absent_pack(world, owner, all);
     TL_EACH (timer, record->deferred)
-        TL_APPEND(&world->heap, holder->deferred) = *timer;
+        TL_APPEND(&world->heap, owner->deferred) = *timer;
     record->deferred.count = 0;
 }
 
-bool tl_may_return(tl_world *world, const tl_edit *edit, bool has_parent)
+bool tl_reload_should_create(tl_world *world, const tl_entity_edit *edit, bool has_parent)
 {
-    tl_absent *record = tl_absent_named(&world->absences.entities, edit->name);
+    tl_absent_record *record = tl_absent_named(&world->absences.entities, edit->name);
     if (!record)
         return has_parent;
-    tl_part top = tl_parts_of(world, record).items[0];
-    tl_absent *holder = top.reparented && top.parent ? tl_record_named(world, top.parent) : NULL;
-    bool is_carried_off = holder && holder->account;
-    if (is_carried_off)
-        give_to_holder(world, edit, record, holder);
-    if (!top.despawned && !is_carried_off && (has_parent || top.reparented))
+    tl_absent_entity top = tl_absent_unpack(world, record).items[0];
+    tl_absent_record *owner =
+        top.reparented && top.parent ? tl_absent_containing(world, top.parent) : NULL;
+    bool is_with_absent_player = owner && owner->account;
+    if (is_with_absent_player)
+        move_to_player_record(world, edit, record, owner);
+    if (!top.despawned && !is_with_absent_player && (has_parent || top.reparented))
         return true;
     tl_absent_discard(world, record);
     return false;
 }
 
-void tl_bring_back(tl_world *world, tl_casting *casting)
+void tl_reload_restore_entity(tl_world *world, tl_reload_item *item)
 {
-    const tl_edit *edit = casting->edit;
-    tl_absent *record = tl_absent_named(&world->absences.entities, edit->name);
+    const tl_entity_edit *edit = item->edit;
+    tl_absent_record *record = tl_absent_named(&world->absences.entities, edit->name);
     if (!record)
         return;
     tl_definitions definitions = {0};
     tl_definitions_add(world, &definitions,
                        definition_in(world, edit->name, &edit->after, world->settings.up));
     tl_absent_remove(world, record);
-    tl_restore_parts(world, casting->entity, &definitions, record, &casting->restored);
-    casting->deferred = tl_take_deferred(world, &record);
+    tl_restore_record(world, item->entity, &definitions, record, &item->restored);
+    item->deferred = tl_take_deferred(world, &record);
     tl_absent_destroy(world, record); /* with any descendant that has found no room */
 }

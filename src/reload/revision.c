@@ -26,25 +26,25 @@ static bool are_identical(tl_arena *arena, const tl_value *a, const tl_value *b)
 
 static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, tl_blueprints new)
 {
-    tl_name_table places = {.arena = scratch};
+    tl_name_table indexes = {.arena = scratch};
     for (uint32_t i = 0; i < old.count; i++)
-        tl_name_table_add(&places, old.items[i].name, strlen(old.items[i].name), i);
-    self->edits.items = tl_arena_alloc(self->arena, (new.count + 1) * sizeof(tl_edit));
+        tl_name_table_add(&indexes, old.items[i].name, strlen(old.items[i].name), i);
+    self->edits.items = tl_arena_alloc(self->arena, (new.count + 1) * sizeof(tl_entity_edit));
 
     for (uint32_t i = 0; i < new.count && self->edits.items; i++) {
         const tl_blueprint *blueprint = &new.items[i];
         size_t length = strlen(blueprint->name);
-        tl_edit edit = {tl_arena_text(self->arena, blueprint->name, length),
-                        .parent = blueprint->parent};
+        tl_entity_edit edit = {tl_arena_text(self->arena, blueprint->name, length),
+                               .parent = blueprint->parent};
         tl_arena_mark mark = tl_arena_save(scratch);
-        uint32_t place = tl_name_table_find(&places, blueprint->name, length);
+        uint32_t index = tl_name_table_find(&indexes, blueprint->name, length);
         tl_value after = effective_keys(scratch, new, blueprint);
         tl_value before =
-            place == TL_NO_NAME ? tl_null() : effective_keys(scratch, old, &old.items[place]);
+            index == TL_NO_NAME ? tl_null() : effective_keys(scratch, old, &old.items[index]);
         bool differs = !are_identical(scratch, &before, &after);
-        self->counts.added += place == TL_NO_NAME;
-        self->counts.changed += place != TL_NO_NAME && differs;
-        if (self->upended || differs) {
+        self->counts.added += index == TL_NO_NAME;
+        self->counts.changed += index != TL_NO_NAME && differs;
+        if (self->up_changed || differs) {
             edit.before = tl_value_copy(self->arena, &before);
             edit.after = tl_value_copy(self->arena, &after);
         }
@@ -56,30 +56,30 @@ static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, 
 static void list_removals(tl_revision *self, tl_arena *scratch, tl_blueprints old,
                           tl_blueprints new)
 {
-    tl_name_table staying = {.arena = scratch};
+    tl_name_table new_names = {.arena = scratch};
     TL_EACH (blueprint, new)
-        tl_name_table_add(&staying, blueprint->name, strlen(blueprint->name), 0);
+        tl_name_table_add(&new_names, blueprint->name, strlen(blueprint->name), 0);
     self->counts.removed = old.count + self->counts.added - new.count;
     self->removals.items =
-        tl_arena_alloc(self->arena, (self->counts.removed + 1) * sizeof(tl_edit));
+        tl_arena_alloc(self->arena, (self->counts.removed + 1) * sizeof(tl_entity_edit));
 
     for (uint32_t i = 0; i < old.count && !tl_arena_failed(self->arena); i++) {
         const char *name = old.items[i].name;
-        if (tl_name_table_find(&staying, name, strlen(name)) != TL_NO_NAME)
+        if (tl_name_table_find(&new_names, name, strlen(name)) != TL_NO_NAME)
             continue;
         tl_arena_mark mark = tl_arena_save(scratch);
         tl_value keys = effective_keys(scratch, old, &old.items[i]);
         self->removals.items[self->removals.count++] =
-            (tl_edit){tl_arena_text(self->arena, name, strlen(name)),
-                      .before = tl_value_copy(self->arena, &keys)};
+            (tl_entity_edit){tl_arena_text(self->arena, name, strlen(name)),
+                             .before = tl_value_copy(self->arena, &keys)};
         tl_arena_rewind(scratch, mark);
     }
 }
 
-typedef struct comparison {
+typedef struct compare_args {
     const tl_revision_def *def;
     tl_revision *revision;
-} comparison;
+} compare_args;
 
 static tl_status read_level(tl_world *trial, const tl_value *document, tl_level *out, tl_error *err)
 {
@@ -90,20 +90,20 @@ static tl_status read_level(tl_world *trial, const tl_value *document, tl_level 
     return tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
-static tl_status compare(tl_world *trial, void *job, tl_error *err)
+static tl_status compare(tl_world *trial, void *context, tl_error *err)
 {
-    const comparison *c = job;
-    tl_revision *self = c->revision;
+    const compare_args *args = context;
+    tl_revision *self = args->revision;
     tl_level before, after;
-    tl_status status = read_level(trial, c->def->before, &before, err);
-    if (status != TL_OK || (status = read_level(trial, c->def->after, &after, err)) != TL_OK)
+    tl_status status = read_level(trial, args->def->before, &before, err);
+    if (status != TL_OK || (status = read_level(trial, args->def->after, &after, err)) != TL_OK)
         return status;
 
-    self->from = tl_fingerprint(c->def->before);
+    self->from = tl_level_fingerprint(args->def->before);
     self->to = trial->fingerprint;
     self->has_lua = trial->rules.script;
     self->old_up = before.settings.up;
-    self->upended = before.settings.up != after.settings.up;
+    self->up_changed = before.settings.up != after.settings.up;
     self->old_vars = tl_value_copy(self->arena, &before.vars);
     self->level = (tl_level){.settings_keys = tl_value_copy(self->arena, &after.settings_keys),
                              .vars = tl_value_copy(self->arena, &after.vars),
@@ -137,7 +137,7 @@ tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_e
     tl_revision *self = arena ? tl_arena_alloc(arena, sizeof *self) : NULL;
     if (self) {
         *self = (tl_revision){.arena = arena};
-        status = tl_guarded_call(trial, compare, &(comparison){def, self}, err);
+        status = tl_guarded_call(trial, compare, &(compare_args){def, self}, err);
     } else {
         status = tl_fail(err, TL_ERR_MEMORY, "memory ran out");
     }

@@ -17,21 +17,21 @@ static tl_status survived(tl_world *world, tl_status status)
     return status;
 }
 
-static tl_scope scope_of(const tl_world *world, const tl_reaction_context *cue)
+static tl_script_scope scope_of(const tl_world *world, const tl_reaction_context *cue)
 {
-    return (tl_scope){.self = tl_id_of(world, cue->self),
-                      .object = tl_id_of(world, cue->object),
-                      .collider = tl_id_of(world, cue->collider),
-                      .target = tl_id_of(world, cue->target),
-                      .event = cue->event,
-                      .has_since = cue->since,
-                      .since = cue->since ? *cue->since : 0};
+    return (tl_script_scope){.self = tl_id_of(world, cue->self),
+                             .object = tl_id_of(world, cue->object),
+                             .collider = tl_id_of(world, cue->collider),
+                             .target = tl_id_of(world, cue->target),
+                             .event = cue->event,
+                             .has_since = cue->since,
+                             .since = cue->since ? *cue->since : 0};
 }
 
 tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *cue,
                           tl_value *out, tl_error *err)
 {
-    tl_scope scope = scope_of(world, cue);
+    tl_script_scope scope = scope_of(world, cue);
     return survived(
         world, tl_script_value(tl_ensure_lua(world), source, &scope, world->scratch, out, err));
 }
@@ -77,7 +77,7 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions,
                                  const tl_reaction_context *cue)
 {
     TL_EACH (source, conditions) {
-        tl_scope scope = scope_of(world, cue);
+        tl_script_scope scope = scope_of(world, cue);
         tl_error err;
         bool holds = false;
         tl_status status =
@@ -98,7 +98,7 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_c
         return tl_fail(err, TL_ERR_REACTION_LOOP, "scripts were nested more than %d deep",
                        TL_MAX_REACTION_DEPTH);
     const tl_reaction_context *outer = rules->script_context;
-    tl_scope scope = scope_of(world, cue);
+    tl_script_scope scope = scope_of(world, cue);
     rules->script_context = cue;
     rules->script_depth++;
     tl_status status = survived(world, tl_script_run(tl_ensure_lua(world), source, &scope, err));

@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-enum { STEPS_A_VALUE = 4, SLOTS_A_LEVEL = 8 };
+enum { STEPS_PER_VALUE = 4, SLOTS_PER_LEVEL = 8 };
 
 void tl_value_push(lua_State *lua, const tl_value *value)
 {
-    luaL_checkstack(lua, SLOTS_A_LEVEL, NULL);
-    tl_meter_charge(lua, 1);
+    luaL_checkstack(lua, SLOTS_PER_LEVEL, NULL);
+    tl_lua_charge(lua, 1);
     switch (value->kind) {
     case TL_NULL:
         lua_pushnil(lua);
@@ -48,12 +48,12 @@ void tl_value_push(lua_State *lua, const tl_value *value)
 void tl_check_arena(lua_State *lua)
 {
     if (tl_arena_failed(tl_script_of(lua)->arena))
-        tl_meter_stop(lua, TL_ERR_MEMORY, "out of memory");
+        tl_lua_abort(lua, TL_ERR_MEMORY, "out of memory");
 }
 
 static tl_value copy_text(lua_State *lua, const char *text, size_t size)
 {
-    tl_meter_charge(lua, STEPS_A_VALUE + (double)size / TL_LUA_BYTES_A_STEP);
+    tl_lua_charge(lua, STEPS_PER_VALUE + (double)size / TL_LUA_BYTES_PER_STEP);
     if (memchr(text, 0, size) || !tl_utf8_valid(text, size))
         luaL_error(lua, "a text must be UTF-8, without NUL");
     const char *copy = tl_arena_text(tl_script_of(lua)->arena, text, size);
@@ -77,7 +77,7 @@ static tl_value read_table(lua_State *lua, int table, int depth)
     tl_arena *arena = tl_script_of(lua)->arena;
     if (depth >= TL_MAX_NESTING)
         luaL_error(lua, "tables are nested over the limit of %d deep", TL_MAX_NESTING);
-    luaL_checkstack(lua, SLOTS_A_LEVEL, NULL);
+    luaL_checkstack(lua, SLOTS_PER_LEVEL, NULL);
     tl_keys_push(lua, table);
     int keys = lua_gettop(lua);
     int key = keys + 1;
@@ -103,7 +103,7 @@ static tl_value read_table(lua_State *lua, int table, int depth)
 
 static tl_value read_tags(lua_State *lua, tl_entity_id id)
 {
-    tl_entity_view entity = tl_entity_see(lua, id);
+    tl_entity_view entity = tl_check_entity_view(lua, id);
     tl_value tags = tl_list();
     for (uint32_t i = 0; i < entity.tag_count; i++)
         tl_list_add(tl_script_of(lua)->arena, &tags,
@@ -113,18 +113,18 @@ static tl_value read_tags(lua_State *lua, tl_entity_id id)
 
 static tl_value read_vars(lua_State *lua, tl_entity_id id, int depth)
 {
-    tl_value vars = tl_vars_see(lua, id);
+    tl_value vars = tl_check_vars_view(lua, id);
     tl_value_push(lua, &vars);
     vars = read_table(lua, lua_gettop(lua), depth);
     lua_pop(lua, 1);
     return vars.size ? vars : tl_map();
 }
 
-static tl_value read_ours(lua_State *lua, int index, int depth)
+static tl_value read_userdata(lua_State *lua, int index, int depth)
 {
     tl_proxy proxy = tl_proxy_at(lua, index);
     if (proxy.kind == TL_PROXY_ENTITY) {
-        const char *name = tl_entity_see(lua, proxy.id).name;
+        const char *name = tl_check_entity_view(lua, proxy.id).name;
         return copy_text(lua, name, strlen(name));
     }
     if (proxy.kind == TL_PROXY_VARS)
@@ -140,7 +140,7 @@ static tl_value read_ours(lua_State *lua, int index, int depth)
 
 static tl_value read_value(lua_State *lua, int index, int depth)
 {
-    tl_meter_charge(lua, STEPS_A_VALUE);
+    tl_lua_charge(lua, STEPS_PER_VALUE);
     switch (lua_type(lua, index)) {
     case LUA_TNIL:
         return tl_null();
@@ -153,7 +153,7 @@ static tl_value read_value(lua_State *lua, int index, int depth)
     case LUA_TTABLE:
         return read_table(lua, index, depth);
     default:
-        return read_ours(lua, index, depth);
+        return read_userdata(lua, index, depth);
     }
 }
 

@@ -5,24 +5,25 @@
 
 #include <lualib.h>
 
-enum { STEPS_A_CATCH = 50 };
+enum { STEPS_PER_PCALL = 50 };
 
 int tl_call_original(lua_State *lua)
 {
     size_t bytes = 0;
     for (int i = lua_gettop(lua); i > 0; i--)
-        bytes += TL_LUA_BYTES_A_STEP + (lua_type(lua, i) == LUA_TSTRING ? lua_rawlen(lua, i) : 0);
-    tl_meter_charge(lua, (double)bytes / TL_LUA_BYTES_A_STEP);
+        bytes += TL_LUA_BYTES_PER_STEP + (lua_type(lua, i) == LUA_TSTRING ? lua_rawlen(lua, i) : 0);
+    tl_lua_charge(lua, (double)bytes / TL_LUA_BYTES_PER_STEP);
     /* In our own frame, so that its errors give the name that the script used. */
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
-void tl_library_adopt(lua_State *lua, lua_CFunction open, int slot, const tl_priced *functions)
+void tl_library_register(lua_State *lua, lua_CFunction open, int slot,
+                         const tl_lua_function *functions)
 {
     lua_newtable(lua);
     lua_pushcfunction(lua, open);
     lua_call(lua, 0, 1);
-    for (const tl_priced *function = functions; function->name; function++) {
+    for (const tl_lua_function *function = functions; function->name; function++) {
         lua_getfield(lua, -1, function->name);
         if (function->wrapper)
             lua_pushcclosure(lua, function->wrapper, 1);
@@ -33,11 +34,11 @@ void tl_library_adopt(lua_State *lua, lua_CFunction open, int slot, const tl_pri
 }
 
 /* Calls the function at `index` with all that is above it. */
-static bool attempt(lua_State *lua, int index)
+static bool protected_call(lua_State *lua, int index)
 {
-    tl_meter_charge(lua, STEPS_A_CATCH);
+    tl_lua_charge(lua, STEPS_PER_PCALL);
     bool ran = lua_pcall(lua, lua_gettop(lua) - index, LUA_MULTRET, 0) == LUA_OK;
-    tl_meter_check(lua);
+    tl_lua_check_abort(lua);
     luaL_checkstack(lua, 1, NULL);
     return ran;
 }
@@ -49,21 +50,21 @@ static int return_outcome(lua_State *lua, bool ran)
     return lua_gettop(lua);
 }
 
-static int catching(lua_State *lua)
+static int wrap_pcall(lua_State *lua)
 {
     luaL_checkany(lua, 1);
-    return return_outcome(lua, attempt(lua, 1));
+    return return_outcome(lua, protected_call(lua, 1));
 }
 
 /* The handler runs after the stack has unwound. Lua's own would run it inside the step hook that
  * raised the error, where steps are not counted. */
-static int catching_with_handler(lua_State *lua)
+static int wrap_xpcall(lua_State *lua)
 {
     luaL_checktype(lua, 2, LUA_TFUNCTION);
     lua_pushvalue(lua, 2);
     lua_remove(lua, 2);
     lua_insert(lua, 1);
-    bool ran = attempt(lua, 2);
+    bool ran = protected_call(lua, 2);
     if (ran)
         lua_remove(lua, 1);
     else
@@ -79,7 +80,7 @@ static uint64_t random_bits(uint64_t *state)
     return bits ^ bits >> 31;
 }
 
-static int draw(lua_State *lua)
+static int math_random(lua_State *lua)
 {
     tl_script *script = tl_script_of(lua);
     if (script->call->kind != TL_LUA_SCRIPT)
@@ -102,7 +103,7 @@ static int draw(lua_State *lua)
 }
 
 /* How many indices lie from the argument `first` to the next one, which default to a whole list. */
-static double span(lua_State *lua, int first)
+static double range_length(lua_State *lua, int first)
 {
     lua_Integer last =
         lua_isnoneornil(lua, first + 1) ? luaL_len(lua, 1) : luaL_checkinteger(lua, first + 1);
@@ -110,65 +111,65 @@ static double span(lua_State *lua, int first)
     return last < start ? 0 : (double)((uint64_t)last - (uint64_t)start) + 1;
 }
 
-static int shifting(lua_State *lua, bool has_index)
+static int charge_shift_and_call(lua_State *lua, bool has_index)
 {
     if (has_index) {
         uint64_t after = (uint64_t)luaL_len(lua, 1) - (uint64_t)luaL_checkinteger(lua, 2);
-        tl_meter_charge_dear(lua, (double)(int64_t)after);
+        tl_lua_charge_scaled(lua, (double)(int64_t)after);
     }
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
-static int inserting(lua_State *lua)
+static int wrap_insert(lua_State *lua)
 {
-    return shifting(lua, lua_gettop(lua) > 2);
+    return charge_shift_and_call(lua, lua_gettop(lua) > 2);
 }
 
-static int removing(lua_State *lua)
+static int wrap_remove(lua_State *lua)
 {
-    return shifting(lua, !lua_isnoneornil(lua, 2));
+    return charge_shift_and_call(lua, !lua_isnoneornil(lua, 2));
 }
 
-static int moving(lua_State *lua)
+static int wrap_move(lua_State *lua)
 {
-    tl_meter_charge_dear(lua, span(lua, 2));
+    tl_lua_charge_scaled(lua, range_length(lua, 2));
     return tl_call_original(lua);
 }
 
-static int joining(lua_State *lua)
+static int wrap_concat(lua_State *lua)
 {
-    tl_meter_charge_dear(lua, span(lua, 3));
+    tl_lua_charge_scaled(lua, range_length(lua, 3));
     return tl_call_original(lua);
 }
 
-static int unpacking(lua_State *lua)
+static int wrap_unpack(lua_State *lua)
 {
-    if (span(lua, 2) > TL_LUA_VALUES)
+    if (range_length(lua, 2) > TL_LUA_VALUES)
         return luaL_error(lua, "over the limit of %d values to unpack", TL_LUA_VALUES);
-    return moving(lua);
+    return wrap_move(lua);
 }
 
-#define BASIC tl_call_original
+#define CHARGED tl_call_original
 
 /* Each list ends with a zero row. A row without a wrapper takes constant time. */
-static const tl_priced base_functions[] = {
-    {"assert", NULL}, {"error", BASIC},  {"ipairs", NULL},    {"pcall", catching},
-    {"type", NULL},   {"select", BASIC}, {"tonumber", BASIC}, {0}};
+static const tl_lua_function base_functions[] = {
+    {"assert", NULL}, {"error", CHARGED},  {"ipairs", NULL},      {"pcall", wrap_pcall},
+    {"type", NULL},   {"select", CHARGED}, {"tonumber", CHARGED}, {0}};
 
-static const tl_priced math_functions[] = {
-    {"abs", NULL},       {"acos", NULL},       {"asin", NULL},
-    {"atan", NULL},      {"ceil", NULL},       {"cos", NULL},
-    {"deg", NULL},       {"exp", NULL},        {"floor", NULL},
-    {"fmod", NULL},      {"huge", NULL},       {"log", NULL},
-    {"max", BASIC},      {"maxinteger", NULL}, {"mininteger", NULL},
-    {"min", BASIC},      {"modf", NULL},       {"pi", NULL},
-    {"rad", NULL},       {"random", draw},     {"sin", NULL},
-    {"sqrt", NULL},      {"tan", NULL},        {"type", NULL},
-    {"tointeger", NULL}, {"ult", NULL},        {0}};
+static const tl_lua_function math_functions[] = {
+    {"abs", NULL},       {"acos", NULL},          {"asin", NULL},
+    {"atan", NULL},      {"ceil", NULL},          {"cos", NULL},
+    {"deg", NULL},       {"exp", NULL},           {"floor", NULL},
+    {"fmod", NULL},      {"huge", NULL},          {"log", NULL},
+    {"max", CHARGED},    {"maxinteger", NULL},    {"mininteger", NULL},
+    {"min", CHARGED},    {"modf", NULL},          {"pi", NULL},
+    {"rad", NULL},       {"random", math_random}, {"sin", NULL},
+    {"sqrt", NULL},      {"tan", NULL},           {"type", NULL},
+    {"tointeger", NULL}, {"ult", NULL},           {0}};
 
-static const tl_priced table_functions[] = {
-    {"concat", joining},  {"insert", inserting}, {"move", moving},      {"pack", BASIC},
-    {"remove", removing}, {"sort", tl_lua_sort}, {"unpack", unpacking}, {0}};
+static const tl_lua_function table_functions[] = {
+    {"concat", wrap_concat}, {"insert", wrap_insert}, {"move", wrap_move},     {"pack", CHARGED},
+    {"remove", wrap_remove}, {"sort", tl_lua_sort},   {"unpack", wrap_unpack}, {0}};
 
 static void add_library(lua_State *lua, const char *name, uint32_t slot)
 {
@@ -181,11 +182,11 @@ void tl_library_open(lua_State *lua)
     static const luaL_Reg replaced[] = {{"pairs", tl_lua_pairs},
                                         {"next", tl_lua_next},
                                         {"tostring", tl_lua_tostring},
-                                        {"xpcall", catching_with_handler},
+                                        {"xpcall", wrap_xpcall},
                                         {0}};
-    tl_library_adopt(lua, luaopen_base, TL_SLOT_GLOBALS, base_functions);
-    tl_library_adopt(lua, luaopen_math, TL_SLOT_MATH, math_functions);
-    tl_library_adopt(lua, luaopen_table, TL_SLOT_TABLE, table_functions);
+    tl_library_register(lua, luaopen_base, TL_SLOT_GLOBALS, base_functions);
+    tl_library_register(lua, luaopen_math, TL_SLOT_MATH, math_functions);
+    tl_library_register(lua, luaopen_table, TL_SLOT_TABLE, table_functions);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_GLOBALS);
     luaL_setfuncs(lua, replaced, 0);
     add_library(lua, "math", TL_SLOT_MATH);

@@ -14,7 +14,7 @@ const tl_vec3 *tl_position_at(lua_State *lua, int index)
     return luaL_testudata(lua, index, POSITION);
 }
 
-static int get(lua_State *lua)
+static int get_field(lua_State *lua)
 {
     const tl_vec3 *pos = lua_touserdata(lua, 1);
     lua_Integer axis = 0;
@@ -28,7 +28,7 @@ static int get(lua_State *lua)
     return 1;
 }
 
-static int refuse_to_set(lua_State *lua)
+static int fail_read_only(lua_State *lua)
 {
     return luaL_error(lua, "a position is read-only; make a new one as {x, y, z}");
 }
@@ -49,8 +49,11 @@ static int equal(lua_State *lua)
 
 void tl_positions_open(lua_State *lua)
 {
-    static const luaL_Reg methods[] = {
-        {"__index", get}, {"__newindex", refuse_to_set}, {"__len", length}, {"__eq", equal}, {0}};
+    static const luaL_Reg methods[] = {{"__index", get_field},
+                                       {"__newindex", fail_read_only},
+                                       {"__len", length},
+                                       {"__eq", equal},
+                                       {0}};
     luaL_newmetatable(lua, POSITION);
     luaL_setfuncs(lua, methods, 0);
     lua_pop(lua, 1);

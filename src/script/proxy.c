@@ -35,7 +35,7 @@ void tl_entity_push(lua_State *lua, tl_entity_id id)
         tl_proxy_push(lua, TL_PROXY_ENTITY, id);
 }
 
-tl_entity_view tl_entity_see(lua_State *lua, tl_entity_id id)
+tl_entity_view tl_check_entity_view(lua_State *lua, tl_entity_id id)
 {
     tl_entity_view entity = {0};
     if (!tl_view_entity(tl_script_of(lua)->world, id, &entity))
@@ -43,9 +43,10 @@ tl_entity_view tl_entity_see(lua_State *lua, tl_entity_id id)
     return entity;
 }
 
-tl_value tl_vars_see(lua_State *lua, tl_entity_id id)
+tl_value tl_check_vars_view(lua_State *lua, tl_entity_id id)
 {
-    return is_zero(id) ? tl_view_vars(tl_script_of(lua)->world) : tl_entity_see(lua, id).vars;
+    return is_zero(id) ? tl_view_vars(tl_script_of(lua)->world)
+                       : tl_check_entity_view(lua, id).vars;
 }
 
 static int compare_tag(const void *name, const void *tag)
@@ -66,7 +67,7 @@ static int compare_var(const void *name, const void *member)
 
 static void push_var(lua_State *lua, tl_entity_id id, const char *name)
 {
-    tl_value vars = tl_vars_see(lua, id);
+    tl_value vars = tl_check_vars_view(lua, id);
     const tl_member *var =
         vars.size ? bsearch(name, vars.members, vars.size, sizeof *var, compare_var) : NULL;
     if (var)
@@ -85,7 +86,7 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
         tl_proxy_push(lua, TL_PROXY_TAGS, id);
         return;
     }
-    tl_entity_view entity = tl_entity_see(lua, id);
+    tl_entity_view entity = tl_check_entity_view(lua, id);
     if (!strcmp(field, "name"))
         lua_pushstring(lua, entity.name);
     else if (!strcmp(field, "enabled"))
@@ -101,7 +102,7 @@ static void push_field(lua_State *lua, tl_entity_id id, const char *field)
         lua_pushnil(lua);
 }
 
-static int get(lua_State *lua)
+static int get_field(lua_State *lua)
 {
     tl_proxy proxy = tl_proxy_at(lua, 1);
     if (proxy.kind == TL_PROXY_GLOBALS)
@@ -114,7 +115,7 @@ static int get(lua_State *lua)
     } else if (proxy.kind == TL_PROXY_VARS) {
         push_var(lua, proxy.id, key);
     } else if (proxy.kind == TL_PROXY_TAGS) {
-        tl_entity_view entity = tl_entity_see(lua, proxy.id);
+        tl_entity_view entity = tl_check_entity_view(lua, proxy.id);
         if (!tl_entity_has_tag(&entity, key))
             return 0;
         lua_pushboolean(lua, true);
@@ -126,7 +127,7 @@ static int get(lua_State *lua)
     return 1;
 }
 
-static int refuse_to_set(lua_State *lua)
+static int fail_read_only(lua_State *lua)
 {
     tl_text_push(lua, 2);
     return luaL_error(lua, "%s is read-only; only a script's command{} changes the room",
@@ -135,7 +136,7 @@ static int refuse_to_set(lua_State *lua)
 
 void tl_proxies_open(lua_State *lua)
 {
-    static const luaL_Reg methods[] = {{"__index", get}, {"__newindex", refuse_to_set}, {0}};
+    static const luaL_Reg methods[] = {{"__index", get_field}, {"__newindex", fail_read_only}, {0}};
     lua_pushlightuserdata(lua, NULL);
     luaL_newlib(lua, methods);
     lua_setmetatable(lua, -2);

@@ -2,7 +2,7 @@
 #include "script/room_view.h"
 #include "world/world.h"
 
-static tl_status obey_script(tl_world *world, void *command, tl_error *err)
+static tl_status execute_command(tl_world *world, void *command, tl_error *err)
 {
     tl_status status =
         world->callbacks->execute(world, command, world->rules.script_context, false, err);
@@ -13,7 +13,7 @@ static tl_status obey_script(tl_world *world, void *command, tl_error *err)
 
 tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
-    return tl_guarded_call(world, obey_script, (void *)command, err);
+    return tl_guarded_call(world, execute_command, (void *)command, err);
 }
 
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)

@@ -2,34 +2,34 @@
 #pragma once
 
 #include "base/limits.h"
-#include "script/meter.h"
+#include "script/budget.h"
 #include "script/room_view.h"
 
-typedef struct tl_call {
-    struct tl_call *outer; /* the script whose command led to this call */
+typedef struct tl_script_call {
+    struct tl_script_call *outer; /* the script whose command led to this call */
     const char *source;
     tl_lua_kind kind;
-    const tl_scope *scope;
+    const tl_script_scope *scope;
     lua_State *thread;
     bool wants_value;
     bool has_event; /* its table is built, and is in the registry under this call's address */
-    bool holds;
+    bool is_true;
     tl_value value;
-} tl_call;
+} tl_script_call;
 
 struct tl_script {
-    tl_meter meter; /* first, so that tl_script_of is a cast */
+    tl_lua_budget budget; /* first, so that tl_script_of is a cast */
     tl_world *world;
     lua_State *lua;
     tl_arena *arena;
-    tl_call *call; /* the innermost */
+    tl_script_call *call; /* the innermost */
     size_t cached_bytes;
     uint64_t steps; /* of all calls that have ended */
 };
 
 static inline tl_script *tl_script_of(lua_State *lua)
 {
-    return (tl_script *)tl_meter_of(lua);
+    return (tl_script *)tl_lua_budget_of(lua);
 }
 
 /* Our tables in the registry, above the keys that Lua keeps for itself. */
@@ -67,8 +67,8 @@ void tl_proxies_open(lua_State *lua);
 void tl_proxy_push(lua_State *lua, tl_proxy_kind kind, tl_entity_id id);
 tl_proxy tl_proxy_at(lua_State *lua, int index);
 void tl_entity_push(lua_State *lua, tl_entity_id id); /* nil for the zero id */
-tl_entity_view tl_entity_see(lua_State *lua, tl_entity_id id);
-tl_value tl_vars_see(lua_State *lua, tl_entity_id id);
+tl_entity_view tl_check_entity_view(lua_State *lua, tl_entity_id id);
+tl_value tl_check_vars_view(lua_State *lua, tl_entity_id id);
 bool tl_entity_has_tag(const tl_entity_view *entity, const char *tag);
 
 /* position.c */
@@ -89,18 +89,19 @@ int tl_lua_next(lua_State *lua);
 int tl_lua_sort(lua_State *lua);
 
 /* library.c and strings.c: the part of Lua's own library that can be bounded and repeated. */
-typedef struct tl_priced {
+typedef struct tl_lua_function {
     const char *name;
     lua_CFunction wrapper; /* pays, then runs the original with tl_call_original */
-} tl_priced;
+} tl_lua_function;
 
 void tl_library_open(lua_State *lua);
 void tl_strings_open(lua_State *lua);
-void tl_library_adopt(lua_State *lua, lua_CFunction open, int slot, const tl_priced *functions);
+void tl_library_register(lua_State *lua, lua_CFunction open, int slot,
+                         const tl_lua_function *functions);
 int tl_call_original(lua_State *lua);
 int tl_lua_tostring(lua_State *lua);
 void tl_text_push(lua_State *lua, int index); /* as tostring gives it */
 
 /* room.c: the globals that concern the room. */
-void tl_room_open(lua_State *lua);
+void tl_globals_open(lua_State *lua);
 int tl_global_get(lua_State *lua); /* an __index */

@@ -4,13 +4,13 @@
 
 #include <math.h>
 
-enum { STEPS_A_CALL = 50 };
+enum { STEPS_PER_CALL = 50 };
 
 static int open_sandbox(lua_State *lua)
 {
     tl_library_open(lua);
     tl_strings_open(lua);
-    tl_room_open(lua);
+    tl_globals_open(lua);
     tl_proxies_open(lua);
     tl_positions_open(lua);
     tl_chunks_open(lua);
@@ -24,8 +24,8 @@ tl_script *tl_script_create(tl_world *world, const tl_allocator *allocator)
         return NULL;
     *script = (tl_script){.world = world, .arena = tl_arena_create(allocator)};
     if (allocator)
-        script->meter.allocator = *allocator;
-    script->lua = tl_meter_open(&script->meter);
+        script->budget.allocator = *allocator;
+    script->lua = tl_lua_budget_open(&script->budget);
     if (script->lua && script->arena) {
         lua_pushcfunction(script->lua, open_sandbox);
         if (lua_pcall(script->lua, 0, 0, 0) == LUA_OK)
@@ -39,8 +39,8 @@ void tl_script_destroy(tl_script *script)
 {
     if (!script)
         return;
-    tl_allocator allocator = script->meter.allocator;
-    tl_meter_close(&script->meter, script->lua);
+    tl_allocator allocator = script->budget.allocator;
+    tl_lua_budget_close(&script->budget, script->lua);
     tl_arena_destroy(script->arena);
     tl_resize(&allocator, script, 0);
 }
@@ -64,9 +64,9 @@ static int run_for_value(lua_State *thread)
 }
 
 /* Each call gets a new thread, so that no stack which an earlier one grew can come to it free. */
-static void run_chunk(lua_State *lua, tl_call *call)
+static void run_chunk(lua_State *lua, tl_script_call *call)
 {
-    tl_meter *meter = tl_meter_of(lua);
+    tl_lua_budget *budget = tl_lua_budget_of(lua);
     lua_State *thread = call->thread = lua_newthread(lua);
     if (call->wants_value)
         lua_pushcfunction(lua, run_for_value);
@@ -74,40 +74,40 @@ static void run_chunk(lua_State *lua, tl_call *call)
     push_globals(lua, call->kind);
     int arguments = call->wants_value ? 2 : 1;
     lua_xmove(lua, thread, arguments + 1);
-    tl_meter_watch(thread);
+    tl_lua_count_steps(thread);
 
     /* Resuming from the outer thread carries its count of C calls over, which guards our stack. */
     int results = 0;
-    meter->running = true;
+    budget->running = true;
     int status = lua_resume(thread, call->outer ? call->outer->thread : NULL, arguments, &results);
-    meter->running = false;
+    budget->running = false;
     if (status != LUA_OK) {
         lua_xmove(thread, lua, 1);
         lua_error(lua);
     }
-    call->holds = results > 0 && lua_toboolean(thread, -1);
+    call->is_true = results > 0 && lua_toboolean(thread, -1);
 }
 
 static int run_protected(lua_State *lua)
 {
     tl_script *script = tl_script_of(lua);
-    tl_call *call = script->call;
+    tl_script_call *call = script->call;
     if (call->outer) {
-        size_t steps = STEPS_A_CALL + strlen(call->source) / TL_LUA_BYTES_A_STEP;
-        tl_meter_check(lua);
-        tl_meter_charge(lua, (double)steps);
+        size_t steps = STEPS_PER_CALL + strlen(call->source) / TL_LUA_BYTES_PER_STEP;
+        tl_lua_check_abort(lua);
+        tl_lua_charge(lua, (double)steps);
     }
-    size_t outer_longest = script->meter.usage.longest_text;
+    size_t outer_longest = script->budget.usage.longest_text;
     tl_chunk_push(lua, call->source, call->kind);
-    if (outer_longest > script->meter.usage.longest_text)
-        script->meter.usage.longest_text = outer_longest;
+    if (outer_longest > script->budget.usage.longest_text)
+        script->budget.usage.longest_text = outer_longest;
     if (call->scope)
         run_chunk(lua, call);
     return 0;
 }
 
 /* Lua's messages can hold any bytes that a script chose. */
-static tl_status fail_with(const char *cause, const char *source, tl_error *err)
+static tl_status fail_with_message(const char *cause, const char *source, tl_error *err)
 {
     char clean[176];
     size_t size = 0;
@@ -127,43 +127,44 @@ static tl_status fail_with(const char *cause, const char *source, tl_error *err)
     return tl_fail(err, TL_ERR_SCRIPT, "%.*s, in %s", (int)size, clean, tl_quote(source).text);
 }
 
-static tl_status judge(tl_script *script, const tl_call *call, bool raised, tl_error *err)
+static tl_status call_status(tl_script *script, const tl_script_call *call, bool raised,
+                             tl_error *err)
 {
-    const tl_meter *meter = &script->meter;
-    if (meter->verdict == TL_ERR_SCRIPT) {
+    const tl_lua_budget *budget = &script->budget;
+    if (budget->status == TL_ERR_SCRIPT) {
         /* The budget is shared, so the outermost call will report that it ran out. */
-        bool can_keep_quiet = call->outer && call->scope && !call->wants_value;
-        return can_keep_quiet ? TL_OK : fail_with(meter->cause.message, call->source, err);
+        bool outer_reports = call->outer && call->scope && !call->wants_value;
+        return outer_reports ? TL_OK : fail_with_message(budget->cause.message, call->source, err);
     }
-    if (meter->verdict != TL_OK)
-        return tl_fail(err, meter->verdict, "%s", meter->cause.message);
+    if (budget->status != TL_OK)
+        return tl_fail(err, budget->status, "%s", budget->cause.message);
     if (!raised)
         return TL_OK;
     bool has_text = lua_type(script->lua, -1) == LUA_TSTRING;
-    return fail_with(has_text ? lua_tostring(script->lua, -1) : "an error without a message",
-                     call->source, err);
+    return fail_with_message(
+        has_text ? lua_tostring(script->lua, -1) : "an error without a message", call->source, err);
 }
 
-static tl_status perform(tl_script *script, tl_call *call, tl_error *err)
+static tl_status run_call(tl_script *script, tl_script_call *call, tl_error *err)
 {
     lua_State *lua = script->lua;
-    tl_meter *meter = &script->meter;
+    tl_lua_budget *budget = &script->budget;
     call->outer = script->call;
     if (!call->outer) {
-        tl_meter_tidy(meter, lua);
+        tl_lua_collect_garbage(budget, lua);
         tl_arena_reset(script->arena);
-        meter->usage = (tl_usage){0};
-        if (meter->verdict != TL_ERR_MEMORY)
-            meter->verdict = TL_OK;
+        budget->usage = (tl_lua_usage){0};
+        if (budget->status != TL_ERR_MEMORY)
+            budget->status = TL_OK;
     }
     int top = lua_gettop(lua);
-    size_t outer_longest = meter->usage.longest_text;
+    size_t outer_longest = budget->usage.longest_text;
     script->call = call;
-    meter->running = false;
+    budget->running = false;
 
     lua_pushcfunction(lua, run_protected);
     bool raised = lua_pcall(lua, 0, 0, 0) != LUA_OK;
-    tl_status status = judge(script, call, raised, err);
+    tl_status status = call_status(script, call, raised, err);
 
     if (call->has_event) {
         lua_pushnil(lua);
@@ -171,10 +172,10 @@ static tl_status perform(tl_script *script, tl_call *call, tl_error *err)
     }
     lua_settop(lua, top);
     script->call = call->outer;
-    meter->usage.longest_text = outer_longest;
-    meter->running = call->outer != NULL;
+    budget->usage.longest_text = outer_longest;
+    budget->running = call->outer != NULL;
     if (!call->outer)
-        script->steps += STEPS_A_CALL + (uint64_t)fmin(meter->usage.steps, TL_LUA_STEPS);
+        script->steps += STEPS_PER_CALL + (uint64_t)fmin(budget->usage.steps, TL_LUA_STEPS);
     return status;
 }
 
@@ -185,30 +186,31 @@ uint64_t tl_script_steps(const tl_script *script)
 
 tl_status tl_script_compile(tl_script *script, const char *source, tl_lua_kind kind, tl_error *err)
 {
-    return perform(script, &(tl_call){.source = source, .kind = kind}, err);
+    return run_call(script, &(tl_script_call){.source = source, .kind = kind}, err);
 }
 
-tl_status tl_script_test(tl_script *script, const char *source, const tl_scope *scope, bool *out,
-                         tl_error *err)
+tl_status tl_script_test(tl_script *script, const char *source, const tl_script_scope *scope,
+                         bool *out, tl_error *err)
 {
-    tl_call call = {.source = source, .kind = TL_LUA_EXPRESSION, .scope = scope};
-    tl_status status = perform(script, &call, err);
-    *out = status == TL_OK && call.holds;
+    tl_script_call call = {.source = source, .kind = TL_LUA_EXPRESSION, .scope = scope};
+    tl_status status = run_call(script, &call, err);
+    *out = status == TL_OK && call.is_true;
     return status;
 }
 
-tl_status tl_script_value(tl_script *script, const char *source, const tl_scope *scope,
+tl_status tl_script_value(tl_script *script, const char *source, const tl_script_scope *scope,
                           tl_arena *arena, tl_value *out, tl_error *err)
 {
-    tl_call call = {
+    tl_script_call call = {
         .source = source, .kind = TL_LUA_EXPRESSION, .scope = scope, .wants_value = true};
-    tl_status status = perform(script, &call, err);
+    tl_status status = run_call(script, &call, err);
     *out = status == TL_OK ? tl_value_copy(arena, &call.value) : tl_null();
     return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "out of memory") : status;
 }
 
-tl_status tl_script_run(tl_script *script, const char *source, const tl_scope *scope, tl_error *err)
+tl_status tl_script_run(tl_script *script, const char *source, const tl_script_scope *scope,
+                        tl_error *err)
 {
-    return perform(script, &(tl_call){.source = source, .kind = TL_LUA_SCRIPT, .scope = scope},
-                   err);
+    return run_call(
+        script, &(tl_script_call){.source = source, .kind = TL_LUA_SCRIPT, .scope = scope}, err);
 }

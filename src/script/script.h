@@ -8,12 +8,12 @@
 typedef struct tl_script tl_script;
 
 /* What a piece of Lua is about. Zero ids and a NULL event read as nil. */
-typedef struct tl_scope {
+typedef struct tl_script_scope {
     tl_entity_id self, object, collider, target;
     const tl_event *event;
     bool has_since; /* in a gate */
     double since;
-} tl_scope;
+} tl_script_scope;
 
 /* NULL if memory runs out. The allocator must return NULL to fail, not jump. */
 tl_script *tl_script_create(tl_world *world, const tl_allocator *allocator);
@@ -26,11 +26,11 @@ uint64_t tl_script_steps(const tl_script *script); /* that its calls have taken 
 tl_status tl_script_compile(tl_script *script, const char *source, tl_lua_kind kind, tl_error *err);
 
 /* Expressions can change nothing. */
-tl_status tl_script_test(tl_script *script, const char *source, const tl_scope *scope, bool *out,
-                         tl_error *err);
-tl_status tl_script_value(tl_script *script, const char *source, const tl_scope *scope,
+tl_status tl_script_test(tl_script *script, const char *source, const tl_script_scope *scope,
+                         bool *out, tl_error *err);
+tl_status tl_script_value(tl_script *script, const char *source, const tl_script_scope *scope,
                           tl_arena *arena, tl_value *out, tl_error *err);
 
 /* Its commands may set off reactions, which may come back here before it returns. */
-tl_status tl_script_run(tl_script *script, const char *source, const tl_scope *scope,
+tl_status tl_script_run(tl_script *script, const char *source, const tl_script_scope *scope,
                         tl_error *err);

@@ -3,14 +3,14 @@
 
 #include <lualib.h>
 
-enum { STEPS_A_FORMAT = 20 };
+enum { STEPS_PER_FORMAT = 20 };
 
 void tl_text_push(lua_State *lua, int index)
 {
     tl_proxy proxy = tl_proxy_at(lua, index);
     const tl_vec3 *pos = tl_position_at(lua, index);
     if (proxy.kind == TL_PROXY_ENTITY)
-        lua_pushstring(lua, tl_entity_see(lua, proxy.id).name);
+        lua_pushstring(lua, tl_check_entity_view(lua, proxy.id).name);
     else if (pos)
         lua_pushfstring(lua, "(%f, %f, %f)", pos->x, pos->y, pos->z);
     else if (lua_isstring(lua, index) || lua_isboolean(lua, index))
@@ -22,7 +22,7 @@ void tl_text_push(lua_State *lua, int index)
 int tl_lua_tostring(lua_State *lua)
 {
     luaL_checkany(lua, 1);
-    tl_meter_charge(lua, STEPS_A_FORMAT);
+    tl_lua_charge(lua, STEPS_PER_FORMAT);
     tl_text_push(lua, 1);
     return 1;
 }
@@ -34,11 +34,11 @@ static size_t length_at(lua_State *lua, int index)
     return size;
 }
 
-static int formatting(lua_State *lua)
+static int wrap_format(lua_State *lua)
 {
     size_t size = length_at(lua, 1);
     const char *format = lua_tostring(lua, 1);
-    tl_meter_charge(lua, STEPS_A_FORMAT * lua_gettop(lua) + (double)size / TL_LUA_BYTES_A_STEP);
+    tl_lua_charge(lua, STEPS_PER_FORMAT * lua_gettop(lua) + (double)size / TL_LUA_BYTES_PER_STEP);
     for (size_t at = 0; at < size; at++) {
         if (format[at] != '%')
             continue;
@@ -55,16 +55,16 @@ static int formatting(lua_State *lua)
     return tl_call_original(lua);
 }
 
-static int repeating(lua_State *lua)
+static int wrap_rep(lua_State *lua)
 {
-    tl_meter_charge(lua, (double)luaL_checkinteger(lua, 2) / TL_LUA_BYTES_A_STEP);
+    tl_lua_charge(lua, (double)luaL_checkinteger(lua, 2) / TL_LUA_BYTES_PER_STEP);
     return tl_call_original(lua);
 }
 
-static int listing_bytes(lua_State *lua)
+static int wrap_byte(lua_State *lua)
 {
     int results = tl_call_original(lua);
-    tl_meter_charge(lua, results);
+    tl_lua_charge(lua, results);
     if (results > TL_LUA_VALUES)
         return luaL_error(lua, "over the limit of %d bytes to list", TL_LUA_VALUES);
     return results;
@@ -108,32 +108,32 @@ static void charge_search(lua_State *lua, bool plain, bool may_anchor)
     size_t choices = plain ? 0 : count_choices(pattern, size);
     if (plain || !may_anchor || *pattern != '^')
         choices++; /* where the match starts */
-    double steps = (double)(size + 1) / TL_LUA_BYTES_A_STEP;
+    double steps = (double)(size + 1) / TL_LUA_BYTES_PER_STEP;
     for (size_t k = 1; k <= choices && steps <= TL_LUA_STEPS; k++)
         steps *= (bytes + (double)k) / (double)k;
-    tl_meter_charge(lua, steps);
+    tl_lua_charge(lua, steps);
 }
 
-static int finding(lua_State *lua)
+static int wrap_find(lua_State *lua)
 {
     charge_search(lua, lua_toboolean(lua, 4), true);
     return tl_call_original(lua);
 }
 
-static int matching(lua_State *lua)
+static int wrap_match(lua_State *lua)
 {
     charge_search(lua, false, true);
     return tl_call_original(lua);
 }
 
-static int replacing(lua_State *lua)
+static int wrap_gsub(lua_State *lua)
 {
     charge_search(lua, false, true);
-    double places = (double)length_at(lua, 1) + 1;
+    double positions = (double)length_at(lua, 1) + 1;
     if (lua_isstring(lua, 3))
-        tl_meter_charge(lua, places * (double)length_at(lua, 3) / TL_LUA_BYTES_A_STEP);
+        tl_lua_charge(lua, positions * (double)length_at(lua, 3) / TL_LUA_BYTES_PER_STEP);
     else
-        tl_meter_charge(lua, places);
+        tl_lua_charge(lua, positions);
     return tl_call_original(lua);
 }
 
@@ -149,13 +149,13 @@ static int next_match(lua_State *lua)
     lua_replace(lua, lua_upvalueindex(1));
     lua_call(lua, 0, LUA_MULTRET);
     int results = lua_gettop(lua) - 1;
-    tl_meter_charge(lua, results);
+    tl_lua_charge(lua, results);
     if (results)
         lua_copy(lua, 1, lua_upvalueindex(1));
     return results;
 }
 
-static int matching_all(lua_State *lua)
+static int wrap_gmatch(lua_State *lua)
 {
     charge_search(lua, false, false);
     tl_call_original(lua);
@@ -163,19 +163,19 @@ static int matching_all(lua_State *lua)
     return 1;
 }
 
-static const tl_priced string_functions[] = {
-    {"byte", listing_bytes},     {"char", tl_call_original},
-    {"find", finding},           {"format", formatting},
-    {"gmatch", matching_all},    {"gsub", replacing},
+static const tl_lua_function string_functions[] = {
+    {"byte", wrap_byte},         {"char", tl_call_original},
+    {"find", wrap_find},         {"format", wrap_format},
+    {"gmatch", wrap_gmatch},     {"gsub", wrap_gsub},
     {"lower", tl_call_original}, {"len", NULL},
-    {"match", matching},         {"reverse", tl_call_original},
-    {"rep", repeating},          {"sub", NULL},
+    {"match", wrap_match},       {"reverse", tl_call_original},
+    {"rep", wrap_rep},           {"sub", NULL},
     {"upper", tl_call_original}, {0}};
 
 void tl_strings_open(lua_State *lua)
 {
     int top = lua_gettop(lua);
-    tl_library_adopt(lua, luaopen_string, TL_SLOT_STRING, string_functions);
+    tl_library_register(lua, luaopen_string, TL_SLOT_STRING, string_functions);
     lua_pushliteral(lua, "");
     lua_getmetatable(lua, -1);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_STRING);

@@ -2,10 +2,10 @@
 #include "state/state.h"
 
 /* Each is in two lists, its sensor's and its entity's, and both orders show in events. */
-typedef struct weave {
+typedef struct list_offsets {
     size_t in_sensor, in_entity; /* of its links */
     size_t of_sensor, of_entity; /* of the lists' heads */
-} weave;
+} list_offsets;
 
 #define AT(type, base, offset) ((type *)((char *)(base) + (offset)))
 
@@ -20,12 +20,12 @@ typedef struct cursors {
     void *in_sensor[2], *in_entity;
 } cursors;
 
-typedef struct unraveller {
+typedef struct merger {
     tl_world *world;
-    weave offsets;
+    list_offsets offsets;
     cursors *by_slot;
-    items listed;
-} unraveller;
+    items ordered;
+} merger;
 
 static tl_sensor_pair pair_of(const void *item)
 {
@@ -33,146 +33,148 @@ static tl_sensor_pair pair_of(const void *item)
     return *(tl_sensor_pair *)memcpy(&pair, item, sizeof pair);
 }
 
-static void **sensor_cursor(const unraveller *u, const tl_sensor *sensor)
+static void **sensor_cursor(const merger *merge, const tl_sensor *sensor)
 {
-    return &u->by_slot[sensor->base.entity->slot].in_sensor[tl_is_area(sensor)];
+    return &merge->by_slot[sensor->base.entity->slot].in_sensor[tl_is_area(sensor)];
 }
 
-static void list_if_next(unraveller *u, void *item)
+static void take_if_next(merger *merge, void *item)
 {
     if (!item)
         return;
     tl_sensor_pair pair = pair_of(item);
-    void **in_sensor = sensor_cursor(u, pair.sensor);
-    void **in_entity = &u->by_slot[pair.entity->slot].in_entity;
+    void **in_sensor = sensor_cursor(merge, pair.sensor);
+    void **in_entity = &merge->by_slot[pair.entity->slot].in_entity;
     if (*in_sensor != item || *in_entity != item)
         return;
-    *in_sensor =
-        tl_list_item_of(AT(tl_list_link, item, u->offsets.in_sensor)->next, u->offsets.in_sensor);
-    *in_entity =
-        tl_list_item_of(AT(tl_list_link, item, u->offsets.in_entity)->next, u->offsets.in_entity);
-    TL_APPEND_IN(u->world->scratch, u->listed) = item;
+    *in_sensor = tl_list_item_of(AT(tl_list_link, item, merge->offsets.in_sensor)->next,
+                                 merge->offsets.in_sensor);
+    *in_entity = tl_list_item_of(AT(tl_list_link, item, merge->offsets.in_entity)->next,
+                                 merge->offsets.in_entity);
+    TL_APPEND_IN(merge->world->scratch, merge->ordered) = item;
 }
 
 /* An order of making them that gives every list the order that it has now. */
-static items unravel(tl_archive *archive, weave w)
+static items creation_order(tl_state_codec *codec, list_offsets offsets)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     size_t size = (world->entities.motions.count + 1) * sizeof(cursors);
-    unraveller u = {world, w, .by_slot = memset(tl_arena_alloc(world->scratch, size), 0, size)};
-    TL_EACH (entity, archive->everyone) {
-        cursors *own = &u.by_slot[(*entity)->slot];
+    merger merge = {world, offsets,
+                    .by_slot = memset(tl_arena_alloc(world->scratch, size), 0, size)};
+    TL_EACH (entity, codec->all_entities) {
+        cursors *own = &merge.by_slot[(*entity)->slot];
         own->in_entity =
-            tl_list_item_of(AT(tl_list_head, *entity, w.of_entity)->first, w.in_entity);
+            tl_list_item_of(AT(tl_list_head, *entity, offsets.of_entity)->first, offsets.in_entity);
         for (tl_component sensor = TL_TRIGGER; sensor <= TL_INTERACTOR; sensor++)
             if ((*entity)->components[sensor])
                 own->in_sensor[sensor] = tl_list_item_of(
-                    AT(tl_list_head, (*entity)->components[sensor], w.of_sensor)->first,
-                    w.in_sensor);
+                    AT(tl_list_head, (*entity)->components[sensor], offsets.of_sensor)->first,
+                    offsets.in_sensor);
     }
-    TL_EACH (entity, archive->everyone)
-        list_if_next(&u, u.by_slot[(*entity)->slot].in_entity);
-    for (uint32_t i = 0; i < u.listed.count; i++) {
-        tl_sensor_pair pair = pair_of(u.listed.items[i]);
-        list_if_next(&u, *sensor_cursor(&u, pair.sensor));
-        list_if_next(&u, u.by_slot[pair.entity->slot].in_entity);
+    TL_EACH (entity, codec->all_entities)
+        take_if_next(&merge, merge.by_slot[(*entity)->slot].in_entity);
+    for (uint32_t i = 0; i < merge.ordered.count; i++) {
+        tl_sensor_pair pair = pair_of(merge.ordered.items[i]);
+        take_if_next(&merge, *sensor_cursor(&merge, pair.sensor));
+        take_if_next(&merge, merge.by_slot[pair.entity->slot].in_entity);
     }
-    return u.listed;
+    return merge.ordered;
 }
 
-typedef struct row {
+typedef struct sensor_row {
     tl_entity *owners[2]; /* by tl_component */
     tl_presence presence;
     tl_contact contact;
-} row;
+} sensor_row;
 
 static const tl_column presence_columns[] = {
-    {TL_COLUMN("trigger", ENTITY, row, owners[TL_TRIGGER])},
-    {TL_COLUMN("interactor", ENTITY, row, owners[TL_INTERACTOR])},
-    {TL_COLUMN("who", ENTITY, row, presence.entity), .required = true},
-    {TL_COLUMN("since", COUNT, row, presence.since)},
-    {TL_COLUMN("focus_age", COUNT, row, presence.focus_order)},
-    {TL_COLUMN("parting", REASON, row, presence.exit_reason)},
-    {TL_COLUMN("announced", FLAG, row, presence.announced)},
-    {TL_COLUMN("candidate", FLAG, row, presence.candidate)},
-    {TL_COLUMN("newcomer", FLAG, row, presence.new_candidate)},
-    {TL_COLUMN("focused", FLAG, row, presence.focused)},
-    {TL_COLUMN("dropped", FLAG, row, presence.dropped)},
-    {TL_COLUMN("forced", FLAG, row, presence.forced)},
+    {TL_COLUMN("trigger", ENTITY, sensor_row, owners[TL_TRIGGER])},
+    {TL_COLUMN("interactor", ENTITY, sensor_row, owners[TL_INTERACTOR])},
+    {TL_COLUMN("who", ENTITY, sensor_row, presence.entity), .required = true},
+    {TL_COLUMN("since", COUNT, sensor_row, presence.since)},
+    {TL_COLUMN("focus_age", COUNT, sensor_row, presence.focus_order)},
+    {TL_COLUMN("parting", REASON, sensor_row, presence.exit_reason)},
+    {TL_COLUMN("announced", FLAG, sensor_row, presence.announced)},
+    {TL_COLUMN("candidate", FLAG, sensor_row, presence.candidate)},
+    {TL_COLUMN("newcomer", FLAG, sensor_row, presence.new_candidate)},
+    {TL_COLUMN("focused", FLAG, sensor_row, presence.focused)},
+    {TL_COLUMN("dropped", FLAG, sensor_row, presence.dropped)},
+    {TL_COLUMN("forced", FLAG, sensor_row, presence.forced)},
     {0}};
 
 static const tl_column contact_columns[] = {
-    {TL_COLUMN("trigger", ENTITY, row, owners[TL_TRIGGER])},
-    {TL_COLUMN("interactor", ENTITY, row, owners[TL_INTERACTOR])},
-    {TL_COLUMN("collider", ENTITY, row, contact.collider), .required = true},
-    {TL_COLUMN("standing", STANDING, row, contact.state), .required = true},
-    {TL_COLUMN("since", COUNT, row, contact.since)},
-    {TL_COLUMN("parting", REASON, row, contact.exit_reason)},
-    {TL_COLUMN("cause", CAUSE, row, contact.refusal.cause)},
-    {TL_COLUMN("detail", TEXT, row, contact.refusal.detail)},
+    {TL_COLUMN("trigger", ENTITY, sensor_row, owners[TL_TRIGGER])},
+    {TL_COLUMN("interactor", ENTITY, sensor_row, owners[TL_INTERACTOR])},
+    {TL_COLUMN("collider", ENTITY, sensor_row, contact.collider), .required = true},
+    {TL_COLUMN("standing", STANDING, sensor_row, contact.state), .required = true},
+    {TL_COLUMN("since", COUNT, sensor_row, contact.since)},
+    {TL_COLUMN("parting", REASON, sensor_row, contact.exit_reason)},
+    {TL_COLUMN("cause", CAUSE, sensor_row, contact.refusal.cause)},
+    {TL_COLUMN("detail", TEXT, sensor_row, contact.refusal.detail)},
     {0}};
 
-static void add_row(tl_archive *archive, tl_value *section, const tl_column *columns, row *r,
-                    const tl_sensor *sensor)
+static void add_row(tl_state_codec *codec, tl_value *section, const tl_column *columns,
+                    sensor_row *row, const tl_sensor *sensor)
 {
-    r->owners[tl_is_area(sensor)] = sensor->base.entity;
-    tl_section_add_row(archive, section, columns, r);
+    row->owners[tl_is_area(sensor)] = sensor->base.entity;
+    tl_section_add_row(codec, section, columns, row);
 }
 
-void tl_save_presences(tl_archive *archive, tl_value *section)
+void tl_save_presences(tl_state_codec *codec, tl_value *section)
 {
-    items all =
-        unravel(archive, (weave){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_entity),
-                                 offsetof(tl_sensor, presences), offsetof(tl_entity, presences)});
+    items all = creation_order(
+        codec, (list_offsets){offsetof(tl_presence, in_sensor), offsetof(tl_presence, in_entity),
+                              offsetof(tl_sensor, presences), offsetof(tl_entity, presences)});
     TL_EACH (item, all) {
         const tl_presence *presence = *item;
-        add_row(archive, section, presence_columns, &(row){.presence = *presence},
+        add_row(codec, section, presence_columns, &(sensor_row){.presence = *presence},
                 presence->sensor);
     }
 }
 
-void tl_save_contacts(tl_archive *archive, tl_value *section)
+void tl_save_contacts(tl_state_codec *codec, tl_value *section)
 {
-    items all =
-        unravel(archive, (weave){offsetof(tl_contact, in_sensor), offsetof(tl_contact, in_collider),
-                                 offsetof(tl_sensor, contacts), offsetof(tl_entity, contacts)});
+    items all = creation_order(
+        codec, (list_offsets){offsetof(tl_contact, in_sensor), offsetof(tl_contact, in_collider),
+                              offsetof(tl_sensor, contacts), offsetof(tl_entity, contacts)});
     TL_EACH (item, all) {
         const tl_contact *contact = *item;
-        add_row(archive, section, contact_columns, &(row){.contact = *contact}, contact->sensor);
+        add_row(codec, section, contact_columns, &(sensor_row){.contact = *contact},
+                contact->sensor);
     }
 }
 
-static tl_sensor *read_row(tl_archive *archive, const tl_column *columns, const tl_value *map,
-                           row *out)
+static tl_sensor *read_row(tl_state_codec *codec, const tl_column *columns, const tl_value *map,
+                           sensor_row *out)
 {
-    *out = (row){0};
-    if (!tl_columns_read(archive, columns, map, out))
+    *out = (sensor_row){0};
+    if (!tl_row_read(codec, columns, map, out))
         return NULL;
     tl_component component = out->owners[TL_TRIGGER] ? TL_TRIGGER : TL_INTERACTOR;
     const tl_entity *owner = out->owners[component];
     if (owner && tl_is_on(owner->components[component]))
         return (tl_sensor *)owner->components[component];
-    tl_damaged(archive, "it names no trigger or interactor that is enabled");
+    tl_codec_fail(codec, "it names no trigger or interactor that is enabled");
     return NULL;
 }
 
-bool tl_load_presence(tl_archive *archive, const tl_value *map)
+bool tl_load_presence(tl_state_codec *codec, const tl_value *map)
 {
-    row r;
-    tl_sensor *sensor = read_row(archive, presence_columns, map, &r);
+    sensor_row row;
+    tl_sensor *sensor = read_row(codec, presence_columns, map, &row);
     if (!sensor)
         return false;
-    tl_entity *who = r.presence.entity;
+    tl_entity *who = row.presence.entity;
     if (tl_is_area(sensor) && (who->despawned || !who->components[TL_INTERACTABLE]))
-        return tl_damaged(archive, "%s is no interactable", tl_quote(who->name).text);
-    if (tl_presence_find(archive->world, sensor, who))
-        return tl_damaged(archive, "%s is there twice", tl_quote(who->name).text);
+        return tl_codec_fail(codec, "%s is no interactable", tl_quote(who->name).text);
+    if (tl_presence_find(codec->world, sensor, who))
+        return tl_codec_fail(codec, "%s is there twice", tl_quote(who->name).text);
 
-    tl_presence *presence = tl_ensure_presence(archive->world, sensor, who);
-    r.presence.sensor = sensor;
-    r.presence.in_sensor = presence->in_sensor;
-    r.presence.in_entity = presence->in_entity;
-    *presence = r.presence;
+    tl_presence *presence = tl_ensure_presence(codec->world, sensor, who);
+    row.presence.sensor = sensor;
+    row.presence.in_sensor = presence->in_sensor;
+    row.presence.in_entity = presence->in_entity;
+    *presence = row.presence;
     return true;
 }
 
@@ -186,42 +188,42 @@ static bool is_possible(const tl_world *world, const tl_sensor *sensor, const tl
            !tl_contact_find(world, sensor, contact->collider);
 }
 
-bool tl_load_contact(tl_archive *archive, const tl_value *map)
+bool tl_load_contact(tl_state_codec *codec, const tl_value *map)
 {
-    tl_world *world = archive->world;
-    row r;
-    tl_sensor *sensor = read_row(archive, contact_columns, map, &r);
+    tl_world *world = codec->world;
+    sensor_row row;
+    tl_sensor *sensor = read_row(codec, contact_columns, map, &row);
     if (!sensor)
         return false;
-    tl_entity *collider = r.contact.collider;
+    tl_entity *collider = row.contact.collider;
     tl_entity *who = tl_is_area(sensor) ? tl_interactable_entity_of(collider) : collider->object;
-    bool counts = r.contact.state >= TL_CONTACT_INSIDE;
-    if (!is_possible(world, sensor, &r.contact) ||
-        (counts && !tl_presence_find(world, sensor, who)))
-        return tl_damaged(archive, "%s cannot be there", tl_quote(collider->name).text);
+    bool is_inside = row.contact.state >= TL_CONTACT_INSIDE;
+    if (!is_possible(world, sensor, &row.contact) ||
+        (is_inside && !tl_presence_find(world, sensor, who)))
+        return tl_codec_fail(codec, "%s cannot be there", tl_quote(collider->name).text);
 
     tl_contact *contact = tl_contact_create(world, sensor, collider);
-    if (counts)
+    if (is_inside)
         tl_contact_admit(world, contact, who);
-    if (r.contact.state == TL_CONTACT_REFUSED)
-        tl_contact_refuse(world, contact, r.contact.refusal);
+    if (row.contact.state == TL_CONTACT_REFUSED)
+        tl_contact_refuse(world, contact, row.contact.refusal);
     else
-        tl_contact_set_state(world, contact, r.contact.state);
-    contact->since = r.contact.since;
-    contact->exit_reason = r.contact.exit_reason;
+        tl_contact_set_state(world, contact, row.contact.state);
+    contact->since = row.contact.since;
+    contact->exit_reason = row.contact.exit_reason;
     return true;
 }
 
 /* Only a contact's end ends an object's presence in a trigger. */
-bool tl_check_presences(tl_archive *archive)
+bool tl_check_presences(tl_state_codec *codec)
 {
-    const tl_world *world = archive->world;
+    const tl_world *world = codec->world;
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         const tl_entity *entity = tl_entity_at(world, slot);
         TL_EACH_LINKED (tl_presence, presence, entity->presences, in_entity)
             if (presence->collider_count == 0 && !tl_is_area(presence->sensor))
-                return tl_damaged(archive, "%s is inside a trigger that it does not touch",
-                                  tl_quote(entity->name).text);
+                return tl_codec_fail(codec, "%s is inside a trigger that it does not touch",
+                                     tl_quote(entity->name).text);
     }
     return true;
 }

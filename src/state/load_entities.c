@@ -1,31 +1,32 @@
 /* From rows to entities, in a world that its level has just made. Rows refer to one another, so
  * each pass goes through all of them. */
 #include "definition/entity_desc.h"
-#include "state/entities.h"
+#include "state/entity_row.h"
 
 /* Riders that get off can leave a hierarchy deeper than any command may ask for. */
-enum { DEEPEST = 16 * TL_MAX_HIERARCHY };
+enum { MAX_DEPTH = 16 * TL_MAX_HIERARCHY };
 
-static bool find_in_file(tl_archive *archive, const tl_value *row)
+static bool find_in_file(tl_state_codec *codec, const tl_value *row)
 {
     tl_entity *entity = NULL;
     const tl_value *name = tl_get(row, "name");
     if (!tl_is_set(row, "spawned")) {
-        if (!tl_as_text(name) || !tl_cell_read(archive, TL_CELL_ENTITY, name, &entity))
-            return tl_damaged(archive, "the world file has no such entity");
-        const tl_entities *listed = &archive->listed;
-        const tl_entity *last = listed->count ? listed->items[listed->count - 1] : NULL;
-        if (listed->count > 0 && (!last || last->serial >= entity->serial))
-            return tl_damaged(archive, "%s is out of order", tl_quote(entity->name).text);
+        if (!tl_as_text(name) || !tl_cell_read(codec, TL_CELL_ENTITY, name, &entity))
+            return tl_codec_fail(codec, "the world file has no such entity");
+        const tl_entities *row_entities = &codec->row_entities;
+        const tl_entity *last =
+            row_entities->count ? row_entities->items[row_entities->count - 1] : NULL;
+        if (row_entities->count > 0 && (!last || last->serial >= entity->serial))
+            return tl_codec_fail(codec, "%s is out of order", tl_quote(entity->name).text);
         if (tl_get(row, "keys"))
-            tl_set_parent(archive->world, entity, NULL);
+            tl_set_parent(codec->world, entity, NULL);
     }
-    TL_APPEND(&archive->world->heap, archive->listed) = entity;
+    TL_APPEND(&codec->world->heap, codec->row_entities) = entity;
     return true;
 }
 
 /* It keeps its memory until the end of the first tick, and after that if anything names it. */
-static void bury(tl_world *world, tl_entity *entity)
+static void mark_despawned(tl_world *world, tl_entity *entity)
 {
     entity->despawning = true;
     entity->live = false;
@@ -35,58 +36,59 @@ static void bury(tl_world *world, tl_entity *entity)
     tl_entity_finish_despawn(world, entity);
 }
 
-static bool despawn(tl_archive *archive, const tl_value *name)
+static bool despawn(tl_state_codec *codec, const tl_value *name)
 {
     tl_entity *entity;
-    if (!tl_as_text(name) || !tl_cell_read(archive, TL_CELL_ENTITY, name, &entity))
-        return tl_damaged(archive, "the world file has no such entity");
-    bury(archive->world, entity);
+    if (!tl_as_text(name) || !tl_cell_read(codec, TL_CELL_ENTITY, name, &entity))
+        return tl_codec_fail(codec, "the world file has no such entity");
+    mark_despawned(codec->world, entity);
     return true;
 }
 
-static bool create(tl_archive *archive, const tl_value *row)
+static bool create(tl_state_codec *codec, const tl_value *row)
 {
-    tl_world *world = archive->world;
-    tl_entity **entity = &archive->listed.items[archive->row];
+    tl_world *world = codec->world;
+    tl_entity **entity = &codec->row_entities.items[codec->row];
     const tl_value *given = tl_get(row, "name");
     const char *name;
     if (*entity)
         return true;
-    if (!given || !tl_cell_read(archive, TL_CELL_NAME, given, &name) || name[0] == '$')
-        return tl_damaged(archive, "`name` must be a name");
+    if (!given || !tl_cell_read(codec, TL_CELL_NAME, given, &name) || name[0] == '$')
+        return tl_codec_fail(codec, "`name` must be a name");
     bool gone = tl_is_set(row, "gone");
     if (!gone && tl_entity_named(world, name))
-        return tl_damaged(archive, "the name %s is taken", tl_quote(name).text);
+        return tl_codec_fail(codec, "the name %s is taken", tl_quote(name).text);
     if (!gone && world->entities.count == TL_MAX_ENTITIES)
-        return tl_damaged(archive, "a room holds at most %d entities", TL_MAX_ENTITIES);
+        return tl_codec_fail(codec, "a room holds at most %d entities", TL_MAX_ENTITIES);
     *entity = tl_entity_create(world, name);
     if (gone)
-        bury(world, *entity);
+        mark_despawned(world, *entity);
     return true;
 }
 
-static bool checked_keys(tl_archive *archive, const tl_entity_row *row, tl_value *out)
+static bool check_row_keys(tl_state_codec *codec, const tl_entity_row *row, tl_value *out)
 {
-    tl_arena *scratch = archive->world->scratch;
+    tl_arena *scratch = codec->world->scratch;
     tl_value keys = tl_map_copy(scratch, &row->keys), checked;
     tl_map_add(scratch, &keys, "tags", row->tags);
     tl_map_add(scratch, &keys, "vars", row->vars);
-    if (!tl_keys_read(archive, &tl_entity_keys, &keys, &checked))
+    if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
         return false;
     *out = tl_map_copy(scratch, &checked);
     return true;
 }
 
-static bool refit(tl_archive *archive, tl_entity *entity, const tl_entity_row *row, tl_value keys)
+static bool rebuild_from_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_row *row,
+                              tl_value keys)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        if (row->parts[component].kind &&
-            !tl_add_part_to(archive, component, &row->parts[component], &keys))
+        if (row->components[component].kind &&
+            !tl_add_component_keys(codec, component, &row->components[component], &keys))
             return false;
     int layer = row->layer ? tl_layer_index(world, row->layer) : 0;
     if (layer < 0 || row->scale.x <= 0 || row->scale.y <= 0 || row->scale.z <= 0)
-        return tl_damaged(archive, "its layer or scale is impossible");
+        return tl_codec_fail(codec, "its layer or scale is impossible");
 
     tl_entity_desc_options fitting = {entity->name,
                                       {row->scale, layer, row->is_static},
@@ -95,25 +97,25 @@ static bool refit(tl_archive *archive, tl_entity *entity, const tl_entity_row *r
     tl_checker checker = tl_checker_for(world, NULL);
     tl_entity_desc outfit;
     if (!tl_entity_desc_make(world, &checker, &keys, fitting, &outfit))
-        return tl_damaged(archive, "%s", checker.error.message);
+        return tl_codec_fail(codec, "%s", checker.error.message);
     tl_components_free(world, entity); /* the file may have some that it has never had */
     tl_entity_desc_apply(world, entity, &outfit);
     return true;
 }
 
-static bool dress(tl_archive *archive, tl_entity *entity, const tl_entity_row *row)
+static bool load_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_row *row)
 {
     tl_value keys;
-    if (!checked_keys(archive, row, &keys))
+    if (!check_row_keys(codec, row, &keys))
         return false;
     if (row->keys.kind)
-        return refit(archive, entity, row, keys);
+        return rebuild_from_keys(codec, entity, row, keys);
     if (row->spawned)
-        return tl_damaged(archive, "`keys` is missing");
+        return tl_codec_fail(codec, "`keys` is missing");
     if (row->vars.kind) {
         tl_entity_def def;
-        tl_read(&tl_entity_keys, &keys, &def, archive->world->scratch);
-        tl_apply_tags_and_vars(archive->world, entity, &def);
+        tl_read(&tl_entity_keys, &keys, &def, codec->world->scratch);
+        tl_apply_tags_and_vars(codec->world, entity, &def);
         entity->state_changed = true;
     }
     return true;
@@ -131,18 +133,20 @@ static void place(tl_world *world, tl_entity *entity, const tl_entity_row *row)
     entity->placed = !row->nowhere;
 }
 
-static bool read_row(tl_archive *archive, const tl_value *map, tl_entity_row *row)
+static bool read_row(tl_state_codec *codec, const tl_value *map, tl_entity_row *row)
 {
     *row = (tl_entity_row){
         .scale = {1, 1, 1}, .pose.rot = TL_QUAT_IDENTITY, .local.rot = TL_QUAT_IDENTITY};
-    return tl_columns_read(archive, tl_entity_columns, map, row);
+    return tl_row_read(codec, tl_entity_columns, map, row);
 }
 
-static bool load_kept_state(tl_archive *archive, tl_entity *entity, const tl_entity_row *row)
+static bool load_identity_and_hidden(tl_state_codec *codec, tl_entity *entity,
+                                     const tl_entity_row *row)
 {
-    tl_world *world = archive->world;
-    if (!tl_check_identity(archive, row->identity, !entity->despawned) ||
-        !tl_check_hidden(archive, &row->hidden[TL_HIDDEN_OVERRIDES], &row->hidden[TL_HIDDEN_GATES]))
+    tl_world *world = codec->world;
+    if (!tl_check_identity(codec, row->identity, !entity->despawned) ||
+        !tl_check_hidden_state(codec, &row->hidden[TL_HIDDEN_OVERRIDES],
+                               &row->hidden[TL_HIDDEN_GATES]))
         return false;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, entity, kind, &row->hidden[kind]);
@@ -153,21 +157,21 @@ static bool load_kept_state(tl_archive *archive, tl_entity *entity, const tl_ent
     return true;
 }
 
-static bool fill_in(tl_archive *archive, const tl_value *map)
+static bool load_entity(tl_state_codec *codec, const tl_value *map)
 {
-    tl_world *world = archive->world;
-    tl_entity *entity = archive->listed.items[archive->row];
+    tl_world *world = codec->world;
+    tl_entity *entity = codec->row_entities.items[codec->row];
     tl_entity_row row;
-    if (!read_row(archive, map, &row) || !dress(archive, entity, &row) ||
-        !load_kept_state(archive, entity, &row))
+    if (!read_row(codec, map, &row) || !load_keys(codec, entity, &row) ||
+        !load_identity_and_hidden(codec, entity, &row))
         return false;
     if (row.gone != entity->despawned || (row.gone ? row.transient : row.object != NULL))
-        return tl_damaged(archive, "it has both gone and not gone");
+        return tl_codec_fail(codec, "it has both gone and not gone");
     if (row.moved_tick >= world->tick)
-        return tl_damaged(archive, "it moved in a tick that is still to come");
+        return tl_codec_fail(codec, "it moved in a tick that is still to come");
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        if (row.parts[component].kind &&
-            !tl_load_part(archive, entity, component, &row.parts[component]))
+        if (row.components[component].kind &&
+            !tl_load_component_state(codec, entity, component, &row.components[component]))
             return false;
 
     place(world, entity, &row);
@@ -182,44 +186,44 @@ static bool fill_in(tl_archive *archive, const tl_value *map)
     return true;
 }
 
-typedef void tie(tl_world *world, tl_entity *entity, tl_entity *base);
+typedef void link_fn(tl_world *world, tl_entity *entity, tl_entity *base);
 
-static bool take_on(tl_archive *archive, tl_entity *base, const tl_value *names, tie *bind)
+static bool link_all(tl_state_codec *codec, tl_entity *base, const tl_value *names, link_fn *link)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     for (uint32_t i = 0; names && i < names->size; i++) {
         tl_entity *entity;
-        if (!tl_cell_read(archive, TL_CELL_ENTITY, &names->items[i], &entity) || entity->despawned)
-            return tl_damaged(archive, "a child or rider is no entity of this room");
+        if (!tl_cell_read(codec, TL_CELL_ENTITY, &names->items[i], &entity) || entity->despawned)
+            return tl_codec_fail(codec, "a child or rider is no entity of this room");
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (tl_depends_on(world, base, entity))
-            return tl_damaged(archive, "%s would be under itself", tl_quote(entity->name).text);
+            return tl_codec_fail(codec, "%s would be under itself", tl_quote(entity->name).text);
         tl_arena_rewind(world->scratch, mark);
-        bind(world, entity, NULL); /* so that it takes its place in the order */
-        bind(world, entity, base);
+        link(world, entity, NULL); /* so that it takes its place in the order */
+        link(world, entity, base);
     }
     return true;
 }
 
-static bool relate(tl_archive *archive, const tl_value *row)
+static bool load_links(tl_state_codec *codec, const tl_value *row)
 {
-    tl_entity *entity = archive->listed.items[archive->row];
-    return take_on(archive, entity, tl_get(row, "children"), tl_set_parent) &&
-           take_on(archive, entity, tl_get(row, "riders"), tl_set_carrier);
+    tl_entity *entity = codec->row_entities.items[codec->row];
+    return link_all(codec, entity, tl_get(row, "children"), tl_set_parent) &&
+           link_all(codec, entity, tl_get(row, "riders"), tl_set_carrier);
 }
 
 /* Works out what follows from an entity's ancestors. */
-static bool wake_tree(tl_archive *archive, tl_entity *top)
+static bool activate_tree(tl_state_codec *codec, tl_entity *top)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
         tl_entity *entity = *member;
         const tl_entity *parent = tl_parent_of(entity), *base = tl_pose_parent_of(entity);
         if (top->despawned ? tree.count > 1 : base && base->despawned)
-            return tl_damaged(archive, "something is under an entity that has gone");
-        if (tl_depth_of(entity) > DEEPEST)
-            return tl_damaged(archive, "%s has too many ancestors", tl_quote(entity->name).text);
+            return tl_codec_fail(codec, "something is under an entity that has gone");
+        if (tl_depth_of(entity) > MAX_DEPTH)
+            return tl_codec_fail(codec, "%s has too many ancestors", tl_quote(entity->name).text);
         if (entity->despawned)
             continue;
         entity->object = tl_find_object(entity);
@@ -231,40 +235,40 @@ static bool wake_tree(tl_archive *archive, tl_entity *top)
     return true;
 }
 
-static bool wake_all(tl_archive *archive)
+static bool activate_all(tl_state_codec *codec)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++) {
         tl_entity *entity = tl_entity_at(world, slot);
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (!tl_parent_of(entity) && !wake_tree(archive, entity))
+        if (!tl_parent_of(entity) && !activate_tree(codec, entity))
             return false;
         tl_arena_rewind(world->scratch, mark);
     }
     return true;
 }
 
-static bool finish(tl_archive *archive, const tl_value *map)
+static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
 {
-    tl_entity *entity = archive->listed.items[archive->row];
+    tl_entity *entity = codec->row_entities.items[codec->row];
     tl_entity_row row;
-    if (!read_row(archive, map, &row))
+    if (!read_row(codec, map, &row))
         return false;
     if (tl_pose_parent_of(entity) && (entity->keys_changed || row.moved_tick))
         entity->hierarchy->local = row.local;
     entity->needs_overlap_test = row.fresh;
     entity->teleported = row.warped && row.fresh;
     if (entity->needs_overlap_test)
-        tl_space_retest(archive->world, entity);
+        tl_space_retest(codec->world, entity);
     return true;
 }
 
-bool tl_load_entities(tl_archive *archive, const tl_value *rows, const tl_value *despawned)
+bool tl_load_entities(tl_state_codec *codec, const tl_value *rows, const tl_value *despawned)
 {
-    return tl_section_load(archive, "entities", rows, find_in_file) &&
-           tl_section_load(archive, "despawned", despawned, despawn) &&
-           tl_section_load(archive, "entities", rows, create) &&
-           tl_section_load(archive, "entities", rows, fill_in) &&
-           tl_section_load(archive, "entities", rows, relate) && wake_all(archive) &&
-           tl_section_load(archive, "entities", rows, finish);
+    return tl_section_load(codec, "entities", rows, find_in_file) &&
+           tl_section_load(codec, "despawned", despawned, despawn) &&
+           tl_section_load(codec, "entities", rows, create) &&
+           tl_section_load(codec, "entities", rows, load_entity) &&
+           tl_section_load(codec, "entities", rows, load_links) && activate_all(codec) &&
+           tl_section_load(codec, "entities", rows, load_motion_flags);
 }

@@ -1,5 +1,5 @@
 /* From entities to their rows. */
-#include "state/entities.h"
+#include "state/entity_row.h"
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
 
@@ -14,10 +14,10 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("static", FLAG, is_static)},
     {COLUMN("tags", LIST, tags)},
     {COLUMN("vars", MAP, vars)},
-    {COLUMN("trigger", MAP, parts[TL_TRIGGER])},
-    {COLUMN("interactor", MAP, parts[TL_INTERACTOR])},
-    {COLUMN("interactable", MAP, parts[TL_INTERACTABLE])},
-    {COLUMN("controller", MAP, parts[TL_CONTROLLER])},
+    {COLUMN("trigger", MAP, components[TL_TRIGGER])},
+    {COLUMN("interactor", MAP, components[TL_INTERACTOR])},
+    {COLUMN("interactable", MAP, components[TL_INTERACTABLE])},
+    {COLUMN("controller", MAP, components[TL_CONTROLLER])},
     {COLUMN("disabled", FLAG, disabled)},
     {COLUMN("described", FLAG, described)},
     {COLUMN("transient", FLAG, transient)},
@@ -55,47 +55,49 @@ static bool is_pristine(const tl_world *world, const tl_entity *entity)
         (entity->needs_overlap_test && world->tick > 1))
         return false;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        if (entity->components[component] && !tl_part_is_pristine(entity->components[component]))
+        if (entity->components[component] &&
+            !tl_component_is_pristine(entity->components[component]))
             return false;
     return !has_refitted_child(entity) && !(entity->hierarchy && entity->hierarchy->riders.first);
 }
 
-static void note_keys(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
+static void save_keys(tl_state_codec *codec, const tl_entity *entity, tl_entity_row *row)
 {
-    row->keys = tl_value_unpack(archive->arena, entity->keys);
+    row->keys = tl_value_unpack(codec->arena, entity->keys);
     row->is_static = entity->is_static;
     if (entity->layer > 0)
-        row->layer = archive->world->components.layers.items[entity->layer];
+        row->layer = codec->world->components.layers.items[entity->layer];
     if (!tl_vec3_equal(tl_scale_of(entity), tl_scale_of(NULL)))
         row->scale = tl_scale_of(entity);
 }
 
-static void note_traits(tl_archive *archive, const tl_entity *entity, tl_entity_row *row)
+static void save_traits(tl_state_codec *codec, const tl_entity *entity, tl_entity_row *row)
 {
     row->identity = tl_identity(entity);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
-        row->hidden[kind] = tl_hidden_get(archive->world, entity, kind, archive->arena);
+        row->hidden[kind] = tl_hidden_get(codec->world, entity, kind, codec->arena);
     row->vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
     if (entity->extras)
         TL_EACH (tag, entity->extras->tags)
-            tl_section_add(archive, &row->tags, tl_text(*tag));
+            tl_section_add(codec, &row->tags, tl_text(*tag));
 }
 
-static void note_family(tl_archive *archive, const tl_hierarchy_node *family, tl_entity_row *row)
+static void save_children_and_riders(tl_state_codec *codec, const tl_hierarchy_node *family,
+                                     tl_entity_row *row)
 {
     if (has_refitted_child(family->entity))
         TL_EACH_LINKED (tl_hierarchy_node, child, family->children, as_child)
-            tl_section_add(archive, &row->children, tl_text(child->entity->name));
+            tl_section_add(codec, &row->children, tl_text(child->entity->name));
     TL_EACH_LINKED (tl_hierarchy_node, rider, family->riders, as_rider)
-        tl_section_add(archive, &row->riders, tl_text(rider->entity->name));
+        tl_section_add(codec, &row->riders, tl_text(rider->entity->name));
 }
 
-static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
+static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
 {
-    const tl_entity_motion *motion = tl_motion_of(archive->world, entity);
+    const tl_entity_motion *motion = tl_motion_of(codec->world, entity);
     const uint64_t *patron = tl_transient_owner_of(entity);
     tl_entity_row row = {.name = entity->name,
-                         .spawned = !tl_is_from_world_file(archive->world, entity),
+                         .spawned = !tl_is_from_world_file(codec->world, entity),
                          .gone = entity->despawned,
                          .object =
                              entity->despawned && entity->object != entity ? entity->object : NULL,
@@ -114,30 +116,31 @@ static tl_entity_row row_for(tl_archive *archive, const tl_entity *entity)
             row.local = entity->hierarchy->local;
     }
     if (entity->keys_changed)
-        note_keys(archive, entity, &row);
+        save_keys(codec, entity, &row);
     if (entity->state_changed)
-        note_traits(archive, entity, &row);
+        save_traits(codec, entity, &row);
     if (entity->hierarchy)
-        note_family(archive, entity->hierarchy, &row);
+        save_children_and_riders(codec, entity->hierarchy, &row);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (entity->components[component])
-            row.parts[component] = tl_save_part(archive, entity->components[component]);
+            row.components[component] =
+                tl_save_component_state(codec, entity->components[component]);
     return row;
 }
 
-void tl_save_entities(tl_archive *archive, tl_value *section)
+void tl_save_entities(tl_state_codec *codec, tl_value *section)
 {
-    tl_world *world = archive->world;
-    archive->row_by_slot =
+    tl_world *world = codec->world;
+    codec->row_by_slot =
         tl_arena_alloc(world->scratch, (world->entities.motions.count + 1) * sizeof(uint32_t));
-    TL_EACH (entity, archive->everyone) {
+    TL_EACH (entity, codec->all_entities) {
         if (is_pristine(world, *entity))
             continue;
-        archive->row_by_slot[(*entity)->slot] = archive->listed.count;
-        TL_APPEND_IN(world->scratch, archive->listed) = *entity;
+        codec->row_by_slot[(*entity)->slot] = codec->row_entities.count;
+        TL_APPEND_IN(world->scratch, codec->row_entities) = *entity;
     }
-    TL_EACH (entity, archive->listed) {
-        tl_entity_row row = row_for(archive, *entity);
-        tl_section_add_row(archive, section, tl_entity_columns, &row);
+    TL_EACH (entity, codec->row_entities) {
+        tl_entity_row row = make_row(codec, *entity);
+        tl_section_add_row(codec, section, tl_entity_columns, &row);
     }
 }

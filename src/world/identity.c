@@ -6,7 +6,7 @@
 typedef struct holder {
     uint64_t identity;
     tl_entity *entity;
-    tl_absent *record;
+    tl_absent_record *record;
 } holder;
 
 static bool has_identity(const void *item, const void *identity)
@@ -27,7 +27,8 @@ bool tl_identity_is_known(const tl_world *world, uint64_t identity)
 }
 
 /* With neither an entity nor a record, the identity ends. */
-void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity, tl_absent *record)
+void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
+                     tl_absent_record *record)
 {
     tl_table *table = &world->absences.identities;
     holder *found = holder_of(world, identity);
@@ -62,7 +63,7 @@ void tl_identity_retire(tl_world *world, const tl_entity *entity)
         tl_identity_set(world, found->identity, NULL, NULL);
 }
 
-tl_absent *tl_record_with_identity(const tl_world *world, uint64_t identity)
+tl_absent_record *tl_record_with_identity(const tl_world *world, uint64_t identity)
 {
     const holder *found = holder_of(world, identity);
     return found ? found->record : NULL;
@@ -75,7 +76,7 @@ tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity)
     return found && found->entity ? found->entity : entity;
 }
 
-tl_absent *tl_record_of(const tl_world *world, const tl_entity *entity)
+tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity)
 {
     return entity && entity->despawning ? tl_record_with_identity(world, tl_identity(entity))
                                         : NULL;

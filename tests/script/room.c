@@ -9,7 +9,7 @@ tl_world room;
 
 static const tl_event entry = {
     .kind = TL_EVENT_ENTER, .tick = 7, .trigger = "pool", .object = "ida", .pos = {1, 2, 3}};
-const tl_scope pool_scope = {.self = {POOL, 1}, .object = {IDA, 1}, .event = &entry};
+const tl_script_scope pool_scope = {.self = {POOL, 1}, .object = {IDA, 1}, .event = &entry};
 
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out)
 {

@@ -13,7 +13,7 @@ struct tl_world {
 };
 
 extern tl_world room;
-extern const tl_scope pool_scope;
+extern const tl_script_scope pool_scope;
 
 bool open_room(unsigned long fail_at);
 void close_room(void);

@@ -5,14 +5,14 @@
 #include "definition/definition.h"
 
 /* One saving or loading. */
-typedef struct tl_archive {
+typedef struct tl_state_codec {
     tl_world *world;
     tl_arena *arena;
-    tl_entities listed; /* by row of `entities` */
+    tl_entities row_entities; /* by row of `entities` */
     TL_ARRAY(tl_component_spec *) specs;
 
     /* Saving. */
-    tl_entities everyone;
+    tl_entities all_entities;
     uint32_t *row_by_slot; /* by slot */
     tl_name_table spec_rows[TL_COMPONENT_COUNT];
 
@@ -20,10 +20,10 @@ typedef struct tl_archive {
     const char *section;
     uint32_t row;
     tl_error *err;
-} tl_archive;
+} tl_state_codec;
 
 /* What a column holds, and after the colon the member that it is kept in. */
-typedef enum tl_cell {
+typedef enum tl_cell_type {
     TL_CELL_FLAG,     /* bool */
     TL_CELL_ID,       /* int32_t */
     TL_CELL_EPOCH,    /* uint32_t */
@@ -40,12 +40,12 @@ typedef enum tl_cell {
     TL_CELL_SPEC,     /* a row of `components`: tl_component_spec * */
     TL_CELL_LIST,     /* tl_value, which is null if absent */
     TL_CELL_MAP       /* likewise */
-} tl_cell;
+} tl_cell_type;
 
 /* A table of these ends with a NULL name. */
 typedef struct tl_column {
     const char *name;
-    tl_cell cell;
+    tl_cell_type cell;
     size_t offset, size;
     bool required;
 } tl_column;
@@ -53,34 +53,34 @@ typedef struct tl_column {
 #define TL_COLUMN(name, cell, type, member)                                                        \
     name, TL_CELL_##cell, offsetof(type, member), .size = sizeof(((type *)NULL)->member)
 
-/* columns.c. Whatever loads returns false once it has said why, through tl_damaged. */
-bool tl_damaged(tl_archive *archive, const char *format, ...) TL_PRINTF(2, 3);
-tl_value tl_columns_write(tl_archive *archive, const tl_column *columns, const void *row);
-bool tl_columns_read(tl_archive *archive, const tl_column *columns, const tl_value *map, void *row);
-bool tl_cell_read(tl_archive *archive, tl_cell cell, const tl_value *value, void *member);
-bool tl_check_name_list(tl_archive *archive, const tl_value *names);
-bool tl_keys_read(tl_archive *archive, const tl_record *record, const tl_value *keys,
-                  tl_value *out);
+/* columns.c. Whatever loads returns false once it has said why, through tl_codec_fail. */
+bool tl_codec_fail(tl_state_codec *codec, const char *format, ...) TL_PRINTF(2, 3);
+tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const void *row);
+bool tl_row_read(tl_state_codec *codec, const tl_column *columns, const tl_value *map, void *row);
+bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member);
+bool tl_check_name_list(tl_state_codec *codec, const tl_value *names);
+bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const tl_value *keys,
+                         tl_value *out);
 
 /* sections.c */
-void tl_section_add(tl_archive *archive, tl_value *section, tl_value row);
-void tl_section_add_row(tl_archive *archive, tl_value *section, const tl_column *columns,
+void tl_section_add(tl_state_codec *codec, tl_value *section, tl_value row);
+void tl_section_add_row(tl_state_codec *codec, tl_value *section, const tl_column *columns,
                         const void *row);
-typedef bool tl_row_loader(tl_archive *archive, const tl_value *row);
-bool tl_section_load(tl_archive *archive, const char *name, const tl_value *section,
+typedef bool tl_row_loader(tl_state_codec *codec, const tl_value *row);
+bool tl_section_load(tl_state_codec *codec, const char *name, const tl_value *section,
                      tl_row_loader *load);
 
 /* gates.c: all of an entity's gates, or with NULL the room's, apart from the graphs. A row that no
  * graph has a place for is kept as hidden, and comes with the rows of the next time. */
-tl_value tl_gates_as_rows(tl_world *world, const tl_entity *entity); /* in the scratch arena */
+tl_value tl_gates_to_rows(tl_world *world, const tl_entity *entity); /* in the scratch arena */
 void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows);
-bool tl_check_gate_rows(tl_archive *archive, const tl_value *rows);
-void tl_save_gates(tl_archive *archive, tl_value *section);
+bool tl_check_gate_rows(tl_state_codec *codec, const tl_value *rows);
+void tl_save_gates(tl_state_codec *codec, tl_value *section);
 tl_row_loader tl_load_gates;
 
 /* waiting.c: a copy that holds its command itself, and so needs nothing of the level. */
-tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer);
-void tl_save_timer_list(tl_archive *archive, tl_timer_list timers, uint64_t waits_for,
+tl_timer tl_timer_detach(tl_world *world, const tl_timer *timer);
+void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t waits_for,
                         tl_value *section);
 tl_row_loader tl_load_timer;
-bool tl_check_press(tl_archive *archive, const tl_entity *actor, const tl_entity *target);
+bool tl_check_press(tl_state_codec *codec, const tl_entity *actor, const tl_entity *target);

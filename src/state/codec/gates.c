@@ -1,95 +1,96 @@
 /* Graphs in a saved state: a row for each gate or root that is not as it began. */
 #include "state/codec/codec.h"
 
-typedef struct row {
+typedef struct gate_row {
     const char *graph, *gate, *root;
     tl_entity *object;
     struct tl_graph_node node;
-} row;
+} gate_row;
 
-static const tl_column columns[] = {{TL_COLUMN("graph", NAME, row, graph), .required = true},
-                                    {TL_COLUMN("entity", ENTITY, row, object)},
-                                    {TL_COLUMN("gate", NAME, row, gate)},
-                                    {TL_COLUMN("root", NAME, row, root)},
-                                    {TL_COLUMN("on", FLAG, row, node.on)},
-                                    {TL_COLUMN("ran", COUNT, row, node.ran_tick)},
+static const tl_column columns[] = {{TL_COLUMN("graph", NAME, gate_row, graph), .required = true},
+                                    {TL_COLUMN("entity", ENTITY, gate_row, object)},
+                                    {TL_COLUMN("gate", NAME, gate_row, gate)},
+                                    {TL_COLUMN("root", NAME, gate_row, root)},
+                                    {TL_COLUMN("on", FLAG, gate_row, node.on)},
+                                    {TL_COLUMN("ran", COUNT, gate_row, node.ran_tick)},
                                     {0}};
 
-static void save_state(tl_archive *archive, const tl_graph_state *state, tl_entity *object,
+static void save_state(tl_state_codec *codec, const tl_graph_state *state, tl_entity *object,
                        tl_value *section)
 {
     const tl_graph_def *def = &state->graph->def;
     for (uint32_t i = 0; i < def->gates.count + def->roots.count; i++) {
-        row r = {def->name, .object = object, .node = state->nodes[i]};
+        gate_row row = {def->name, .object = object, .node = state->nodes[i]};
         if (i < def->gates.count)
-            r.gate = def->gates.items[i].name;
+            row.gate = def->gates.items[i].name;
         else
-            r.root = def->roots.items[i - def->gates.count].name;
-        if (r.node.on || r.node.ran_tick)
-            tl_section_add_row(archive, section, columns, &r);
+            row.root = def->roots.items[i - def->gates.count].name;
+        if (row.node.on || row.node.ran_tick)
+            tl_section_add_row(codec, section, columns, &row);
     }
 }
 
-void tl_save_gates(tl_archive *archive, tl_value *section)
+void tl_save_gates(tl_state_codec *codec, tl_value *section)
 {
-    TL_EACH (graph, archive->world->rules.graphs) {
+    TL_EACH (graph, codec->world->rules.graphs) {
         if (graph->shared)
-            save_state(archive, graph->shared, NULL, section);
+            save_state(codec, graph->shared, NULL, section);
         TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
-            save_state(archive, state, state->object, section);
+            save_state(codec, state, state->object, section);
     }
 }
 
-static struct tl_graph_node *node_for(const tl_world *world, const row *r, const tl_entity *object)
+static struct tl_graph_node *find_node(const tl_world *world, const gate_row *row,
+                                       const tl_entity *object)
 {
-    const tl_graph *graph = tl_graph_named(world, r->graph);
+    const tl_graph *graph = tl_graph_named(world, row->graph);
     tl_graph_state *state = graph ? tl_graph_state_of(graph, object) : NULL;
     if (!state || state->object != object)
         return NULL;
-    if (r->gate) {
-        uint32_t gate = tl_gate_named(graph, r->gate);
+    if (row->gate) {
+        uint32_t gate = tl_gate_named(graph, row->gate);
         return gate < graph->def.gates.count ? &state->nodes[gate] : NULL;
     }
-    uint32_t first = graph->def.gates.count, root = r->root ? tl_root_named(graph, r->root) : 0;
-    bool is_once = r->root && root - first < graph->def.roots.count &&
+    uint32_t first = graph->def.gates.count, root = row->root ? tl_root_named(graph, row->root) : 0;
+    bool is_once = row->root && root - first < graph->def.roots.count &&
                    graph->def.roots.items[root - first].once;
     return is_once ? &state->nodes[root] : NULL;
 }
 
-bool tl_load_gates(tl_archive *archive, const tl_value *map)
+bool tl_load_gates(tl_state_codec *codec, const tl_value *map)
 {
-    row r = {0};
-    if (!tl_columns_read(archive, columns, map, &r))
+    gate_row row = {0};
+    if (!tl_row_read(codec, columns, map, &row))
         return false;
-    struct tl_graph_node *node = node_for(archive->world, &r, r.object);
+    struct tl_graph_node *node = find_node(codec->world, &row, row.object);
     if (!node)
-        return tl_damaged(archive, "graph %s has no such state", tl_quote(r.graph).text);
-    *node = r.node;
+        return tl_codec_fail(codec, "graph %s has no such state", tl_quote(row.graph).text);
+    *node = row.node;
     return true;
 }
 
 static struct tl_graph_node *node_of_row(tl_world *world, const tl_entity *entity,
-                                         const tl_value *map, row *out)
+                                         const tl_value *map, gate_row *out)
 {
-    *out = (row){0};
-    tl_columns_read(&(tl_archive){world, .arena = world->scratch}, columns, map, out);
-    return node_for(world, out, entity);
+    *out = (gate_row){0};
+    tl_row_read(&(tl_state_codec){world, .arena = world->scratch}, columns, map, out);
+    return find_node(world, out, entity);
 }
 
-tl_value tl_gates_as_rows(tl_world *world, const tl_entity *entity)
+tl_value tl_gates_to_rows(tl_world *world, const tl_entity *entity)
 {
-    tl_archive archive = {world, .arena = world->scratch};
+    tl_state_codec codec = {world, .arena = world->scratch};
     tl_value rows = tl_null(),
              hidden = tl_hidden_get(world, entity, TL_HIDDEN_GATES, world->scratch);
     TL_EACH (graph, world->rules.graphs) {
         const tl_graph_state *state = tl_graph_state_of(graph, entity);
         if (state && state->object == entity)
-            save_state(&archive, state, NULL, &rows);
+            save_state(&codec, state, NULL, &rows);
     }
-    row r;
+    gate_row row;
     for (uint32_t i = 0; i < hidden.size; i++)
-        if (!node_of_row(world, entity, &hidden.items[i], &r))
-            tl_section_add(&archive, &rows, hidden.items[i]);
+        if (!node_of_row(world, entity, &hidden.items[i], &row))
+            tl_section_add(&codec, &rows, hidden.items[i]);
     return rows;
 }
 
@@ -97,24 +98,24 @@ void tl_gates_from_rows(tl_world *world, tl_entity *entity, const tl_value *rows
 {
     tl_value hidden = tl_list();
     for (uint32_t i = 0; i < rows->size; i++) {
-        row r;
-        struct tl_graph_node *node = node_of_row(world, entity, &rows->items[i], &r);
+        gate_row row;
+        struct tl_graph_node *node = node_of_row(world, entity, &rows->items[i], &row);
         if (node)
-            *node = r.node;
+            *node = row.node;
         else
             tl_list_add(world->scratch, &hidden, rows->items[i]);
     }
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &hidden);
 }
 
-bool tl_check_gate_rows(tl_archive *archive, const tl_value *rows)
+bool tl_check_gate_rows(tl_state_codec *codec, const tl_value *rows)
 {
     for (uint32_t i = 0; i < rows->size; i++) {
-        row r = {0};
-        if (!tl_columns_read(archive, columns, &rows->items[i], &r))
+        gate_row row = {0};
+        if (!tl_row_read(codec, columns, &rows->items[i], &row))
             return false;
-        if (r.object)
-            return tl_damaged(archive, "an entity's own gates name an entity");
+        if (row.object)
+            return tl_codec_fail(codec, "an entity's own gates name an entity");
     }
     return true;
 }

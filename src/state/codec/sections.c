@@ -4,17 +4,17 @@
  * {flat: [...]}: its values in order, with [n] before n items and [n, true] before n members. */
 #include "state/codec/codec.h"
 
-enum { DEEPEST_AS_IS = 16, DEEPEST = 256 };
+enum { MAX_UNFLATTENED_DEPTH = 16, MAX_DEPTH = 256 };
 
-static const tl_value *inner(const tl_value *nest, uint32_t index)
+static const tl_value *child_at(const tl_value *container, uint32_t index)
 {
-    return nest->kind == TL_LIST ? &nest->items[index] : &nest->members[index].value;
+    return container->kind == TL_LIST ? &container->items[index] : &container->members[index].value;
 }
 
 static bool is_deeper(const tl_value *value, int depth)
 {
     for (uint32_t i = 0; tl_is_container(value) && i < value->size; i++)
-        if (depth == 0 || is_deeper(inner(value, i), depth - 1))
+        if (depth == 0 || is_deeper(child_at(value, i), depth - 1))
             return true;
     return false;
 }
@@ -33,30 +33,30 @@ static void flatten(tl_arena *arena, const tl_value *value, tl_value *flat)
     for (uint32_t i = 0; i < value->size; i++) {
         if (value->kind == TL_MAP)
             tl_list_add(arena, flat, value->members[i].key);
-        flatten(arena, inner(value, i), flat);
+        flatten(arena, child_at(value, i), flat);
     }
 }
 
-void tl_section_add(tl_archive *archive, tl_value *section, tl_value row)
+void tl_section_add(tl_state_codec *codec, tl_value *section, tl_value row)
 {
-    if (is_deeper(&row, DEEPEST_AS_IS)) {
+    if (is_deeper(&row, MAX_UNFLATTENED_DEPTH)) {
         tl_value flat = tl_list();
-        flatten(archive->arena, &row, &flat);
+        flatten(codec->arena, &row, &flat);
         row = tl_map();
-        tl_map_add(archive->arena, &row, "flat", flat);
+        tl_map_add(codec->arena, &row, "flat", flat);
     }
     if (section->kind == TL_NULL)
         *section = tl_list();
-    tl_list_add(archive->arena, section, row);
+    tl_list_add(codec->arena, section, row);
 }
 
-void tl_section_add_row(tl_archive *archive, tl_value *section, const tl_column *columns,
+void tl_section_add_row(tl_state_codec *codec, tl_value *section, const tl_column *columns,
                         const void *row)
 {
-    tl_section_add(archive, section, tl_columns_write(archive, columns, row));
+    tl_section_add(codec, section, tl_row_write(codec, columns, row));
 }
 
-static const tl_value *take(tl_value *rest)
+static const tl_value *pop_front(tl_value *rest)
 {
     if (rest->size == 0)
         return NULL;
@@ -66,18 +66,18 @@ static const tl_value *take(tl_value *rest)
 
 static bool unflatten(tl_arena *arena, tl_value *rest, int depth, tl_value *out)
 {
-    const tl_value *head = take(rest);
+    const tl_value *head = pop_front(rest);
     if (!head || head->kind == TL_MAP)
         return false;
     *out = *head;
     if (head->kind != TL_LIST)
         return true;
-    if (depth == DEEPEST || head->size == 0 || head->items[0].kind != TL_INT)
+    if (depth == MAX_DEPTH || head->size == 0 || head->items[0].kind != TL_INT)
         return false;
 
     *out = head->size > 1 ? tl_map() : tl_list();
     for (int64_t left = head->items[0].integer; left > 0; left--) {
-        const char *key = out->kind == TL_MAP ? tl_as_text(take(rest)) : "";
+        const char *key = out->kind == TL_MAP ? tl_as_text(pop_front(rest)) : "";
         tl_value value;
         if (!key || !unflatten(arena, rest, depth + 1, &value))
             return false;
@@ -89,27 +89,27 @@ static bool unflatten(tl_arena *arena, tl_value *rest, int depth, tl_value *out)
     return true;
 }
 
-static bool load_row(tl_archive *archive, const tl_value *row, tl_row_loader *load)
+static bool load_row(tl_state_codec *codec, const tl_value *row, tl_row_loader *load)
 {
     const tl_value *flat = tl_get(row, "flat");
     if (!flat)
-        return load(archive, row);
+        return load(codec, row);
     tl_value rest = *flat, whole;
-    if (flat->kind != TL_LIST || !unflatten(archive->world->scratch, &rest, 0, &whole) || rest.size)
-        return tl_damaged(archive, "`flat` does not spell one value");
-    return load(archive, &whole);
+    if (flat->kind != TL_LIST || !unflatten(codec->world->scratch, &rest, 0, &whole) || rest.size)
+        return tl_codec_fail(codec, "`flat` does not spell one value");
+    return load(codec, &whole);
 }
 
-bool tl_section_load(tl_archive *archive, const char *name, const tl_value *section,
+bool tl_section_load(tl_state_codec *codec, const char *name, const tl_value *section,
                      tl_row_loader *load)
 {
-    archive->section = name;
-    for (archive->row = 0; archive->row < section->size; archive->row++) {
-        tl_arena_mark mark = tl_arena_save(archive->world->scratch);
-        if (!load_row(archive, &section->items[archive->row], load))
+    codec->section = name;
+    for (codec->row = 0; codec->row < section->size; codec->row++) {
+        tl_arena_mark mark = tl_arena_save(codec->world->scratch);
+        if (!load_row(codec, &section->items[codec->row], load))
             return false;
-        tl_arena_rewind(archive->world->scratch, mark);
+        tl_arena_rewind(codec->world->scratch, mark);
     }
-    archive->section = NULL;
+    codec->section = NULL;
     return true;
 }

@@ -2,11 +2,11 @@
 #include "schema/events.h"
 #include "state/codec/codec.h"
 
-bool tl_check_press(tl_archive *archive, const tl_entity *actor, const tl_entity *target)
+bool tl_check_press(tl_state_codec *codec, const tl_entity *actor, const tl_entity *target)
 {
     return (actor && target && actor->components[TL_INTERACTOR] &&
             target->components[TL_INTERACTABLE]) ||
-           tl_damaged(archive, "a press needs an interactor and an interactable");
+           tl_codec_fail(codec, "a press needs an interactor and an interactable");
 }
 
 typedef struct timer_row {
@@ -31,7 +31,7 @@ static const tl_column timer_columns[] = {
     {TL_COLUMN("waits_for", COUNT, timer_row, waits_for)},
     {0}};
 
-static timer_row row_for(tl_arena *arena, const tl_timer *timer)
+static timer_row make_row(tl_arena *arena, const tl_timer *timer)
 {
     timer_row row = {.timer = *timer};
     if (!timer->action)
@@ -49,19 +49,19 @@ static timer_row row_for(tl_arena *arena, const tl_timer *timer)
     return row;
 }
 
-void tl_save_timer_list(tl_archive *archive, tl_timer_list timers, uint64_t waits_for,
+void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t waits_for,
                         tl_value *section)
 {
     TL_EACH (timer, timers) {
-        timer_row row = row_for(archive->arena, *timer);
+        timer_row row = make_row(codec->arena, *timer);
         row.waits_for = waits_for;
-        tl_section_add_row(archive, section, timer_columns, &row);
+        tl_section_add_row(codec, section, timer_columns, &row);
     }
 }
 
 /* A timer's command lives in the component that it came from, and that may be long gone. The keys
  * of a controller with just this reaction stand in for it. */
-static tl_value stand_in_for(tl_arena *arena, const timer_row *row)
+static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
 {
     tl_value keys = tl_map(), reaction = tl_list();
     tl_list_add(arena, &reaction, row->action);
@@ -72,35 +72,35 @@ static tl_value stand_in_for(tl_arena *arena, const timer_row *row)
 }
 
 /* The spec outlasts this tick, by when the timer holds it. */
-static void house(tl_world *world, tl_timer *timer, const tl_value *keys)
+static void point_at_wrapper(tl_world *world, tl_timer *timer, const tl_value *keys)
 {
     timer->context.spec = tl_spec_acquire(world, TL_CONTROLLER, keys);
     timer->action = timer->context.spec->controller.on_activate.items;
     tl_spec_release(world, timer->context.spec);
 }
 
-tl_timer tl_timer_apart(tl_world *world, const tl_timer *timer)
+tl_timer tl_timer_detach(tl_world *world, const tl_timer *timer)
 {
-    timer_row row = row_for(world->scratch, timer);
+    timer_row row = make_row(world->scratch, timer);
     if (timer->action) {
-        tl_value keys = stand_in_for(world->scratch, &row);
-        house(world, &row.timer, &keys);
+        tl_value keys = wrapper_controller_keys(world->scratch, &row);
+        point_at_wrapper(world, &row.timer, &keys);
     }
     return row.timer;
 }
 
-bool tl_load_timer(tl_archive *archive, const tl_value *map)
+bool tl_load_timer(tl_state_codec *codec, const tl_value *map)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     timer_row row = {0};
-    if (!tl_columns_read(archive, timer_columns, map, &row))
+    if (!tl_row_read(codec, timer_columns, map, &row))
         return false;
     if (row.action.kind) {
-        tl_value given = stand_in_for(world->scratch, &row), keys;
-        if (!tl_keys_read(archive, tl_component_keys[TL_CONTROLLER], &given, &keys))
+        tl_value given = wrapper_controller_keys(world->scratch, &row), keys;
+        if (!tl_codec_check_keys(codec, tl_component_keys[TL_CONTROLLER], &given, &keys))
             return false;
-        house(world, &row.timer, &keys);
-    } else if (!tl_check_press(archive, row.timer.context.self, row.timer.context.target)) {
+        point_at_wrapper(world, &row.timer, &keys);
+    } else if (!tl_check_press(codec, row.timer.context.self, row.timer.context.target)) {
         return false;
     }
 
@@ -108,12 +108,12 @@ bool tl_load_timer(tl_archive *archive, const tl_value *map)
     if (row.event.kind) {
         if (tl_event_from_value(world->scratch, &row.event, &event, NULL) != TL_OK || !event.kind ||
             event.details || event.value || event.ref || event.message)
-            return tl_damaged(archive, "`event` is none that has reactions");
+            return tl_codec_fail(codec, "`event` is none that has reactions");
         row.timer.context.event = &event;
     }
-    tl_absent *record = tl_record_with_identity(world, row.waits_for);
+    tl_absent_record *record = tl_record_with_identity(world, row.waits_for);
     if (row.waits_for && !record)
-        return tl_damaged(archive, "`waits_for` is nothing that is absent");
+        return tl_codec_fail(codec, "`waits_for` is nothing that is absent");
     if (record) {
         tl_timer *timer = tl_timer_create(world, row.timer);
         TL_APPEND(&world->heap, record->deferred) = timer;

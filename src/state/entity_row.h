@@ -15,7 +15,7 @@ typedef struct tl_entity_row {
     bool is_static;
 
     tl_value tags, vars; /* unless they are those of the file */
-    tl_value parts[TL_COMPONENT_COUNT];
+    tl_value components[TL_COMPONENT_COUNT];
     bool disabled, described, transient;
     uint64_t sender;
 

@@ -2,42 +2,42 @@
 #include "schema/events.h"
 #include "state/codec/codec.h"
 
-#define MOST_COUNTED (INT64_C(1) << 47) /* 18,000 years of the quickest ticks */
+#define MAX_COUNTER (INT64_C(1) << 47) /* 18,000 years of the quickest ticks */
 
 static const char *const standings[] = {"refused", "dwelling", "inside", "lingering"};
 
-bool tl_damaged(tl_archive *archive, const char *format, ...)
+bool tl_codec_fail(tl_state_codec *codec, const char *format, ...)
 {
     tl_error cause;
     va_list arguments;
     va_start(arguments, format);
     tl_vfail(&cause, TL_ERR_MALFORMED, format, arguments);
     va_end(arguments);
-    if (archive->section)
-        tl_fail(archive->err, TL_ERR_MALFORMED, "the saved state is damaged: %s[%u]: %s",
-                archive->section, archive->row, cause.message);
+    if (codec->section)
+        tl_fail(codec->err, TL_ERR_MALFORMED, "the saved state is damaged: %s[%u]: %s",
+                codec->section, codec->row, cause.message);
     else
-        tl_fail(archive->err, TL_ERR_MALFORMED, "the saved state is damaged: %s", cause.message);
+        tl_fail(codec->err, TL_ERR_MALFORMED, "the saved state is damaged: %s", cause.message);
     return false;
 }
 
-static tl_value write_entity(const tl_archive *archive, const tl_entity *entity)
+static tl_value write_entity(const tl_state_codec *codec, const tl_entity *entity)
 {
-    return entity->despawned ? tl_int(archive->row_by_slot[entity->slot]) : tl_text(entity->name);
+    return entity->despawned ? tl_int(codec->row_by_slot[entity->slot]) : tl_text(entity->name);
 }
 
-static tl_value write_spec(tl_archive *archive, tl_component_spec *spec)
+static tl_value write_spec(tl_state_codec *codec, tl_component_spec *spec)
 {
-    tl_name_table *known = &archive->spec_rows[spec->component];
-    known->arena = archive->world->scratch;
-    uint32_t next = archive->specs.count;
+    tl_name_table *known = &codec->spec_rows[spec->component];
+    known->arena = codec->world->scratch;
+    uint32_t next = codec->specs.count;
     uint32_t row = tl_name_table_add(known, (const char *)spec->packed, spec->size, next);
     if (row == TL_NO_NAME)
-        TL_APPEND_IN(known->arena, archive->specs) = spec;
+        TL_APPEND_IN(known->arena, codec->specs) = spec;
     return tl_int(row == TL_NO_NAME ? next : row);
 }
 
-static tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *member)
+static tl_value tl_cell_write(tl_state_codec *codec, tl_cell_type cell, const void *member)
 {
     switch (cell) {
     case TL_CELL_FLAG:
@@ -59,19 +59,19 @@ static tl_value tl_cell_write(tl_archive *archive, tl_cell cell, const void *mem
     case TL_CELL_STANDING:
         return tl_text(standings[*(const tl_contact_state *)member]);
     case TL_CELL_VECTOR:
-        return tl_vector(archive->arena, *(const tl_vec3 *)member);
+        return tl_vector(codec->arena, *(const tl_vec3 *)member);
     case TL_CELL_ROTATION:
-        return tl_quaternion(archive->arena, *(const tl_quat *)member);
+        return tl_quaternion(codec->arena, *(const tl_quat *)member);
     case TL_CELL_ENTITY:
-        return write_entity(archive, *(tl_entity *const *)member);
+        return write_entity(codec, *(tl_entity *const *)member);
     case TL_CELL_SPEC:
-        return write_spec(archive, *(tl_component_spec *const *)member);
+        return write_spec(codec, *(tl_component_spec *const *)member);
     default:
         return *(const tl_value *)member;
     }
 }
 
-static bool is_left_out(const tl_column *column, const void *member)
+static bool is_omitted(const tl_column *column, const void *member)
 {
     static const char zeros[sizeof(tl_quat)];
     if (column->cell >= TL_CELL_LIST)
@@ -79,54 +79,54 @@ static bool is_left_out(const tl_column *column, const void *member)
     return !column->required && memcmp(member, zeros, column->size) == 0;
 }
 
-tl_value tl_columns_write(tl_archive *archive, const tl_column *columns, const void *row)
+tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const void *row)
 {
     tl_value map = tl_map();
     for (const tl_column *column = columns; column->name; column++) {
         const void *member = (const char *)row + column->offset;
-        if (!is_left_out(column, member))
-            tl_map_add(archive->arena, &map, column->name,
-                       tl_cell_write(archive, column->cell, member));
+        if (!is_omitted(column, member))
+            tl_map_add(codec->arena, &map, column->name,
+                       tl_cell_write(codec, column->cell, member));
     }
     return map;
 }
 
-static bool is_whole(const tl_value *value, int64_t least, int64_t most)
+static bool is_int_in_range(const tl_value *value, int64_t min, int64_t max)
 {
-    return value->kind == TL_INT && value->integer >= least && value->integer <= most;
+    return value->kind == TL_INT && value->integer >= min && value->integer <= max;
 }
 
-static const char *clean_text(const tl_value *value)
+static const char *valid_text(const tl_value *value)
 {
-    bool clean = value->kind == TL_TEXT && strlen(value->text) == value->size &&
+    bool valid = value->kind == TL_TEXT && strlen(value->text) == value->size &&
                  tl_utf8_valid(value->text, value->size);
-    return clean ? value->text : NULL;
+    return valid ? value->text : NULL;
 }
 
 static bool read_numbers(const tl_value *value, double *numbers, uint32_t count)
 {
-    bool sound = value->kind == TL_LIST && value->size == count;
-    for (uint32_t i = 0; sound && i < count; i++) {
+    bool valid = value->kind == TL_LIST && value->size == count;
+    for (uint32_t i = 0; valid && i < count; i++) {
         numbers[i] = tl_as_number(&value->items[i], NAN);
-        sound = isfinite(numbers[i]);
+        valid = isfinite(numbers[i]);
     }
-    return sound;
+    return valid;
 }
 
 static bool read_vector(const tl_value *value, tl_vec3 *out)
 {
     double n[3] = {0};
-    bool sound = read_numbers(value, n, 3);
+    bool valid = read_numbers(value, n, 3);
     *out = (tl_vec3){n[0], n[1], n[2]};
-    return sound;
+    return valid;
 }
 
 static bool read_rotation(const tl_value *value, tl_quat *out)
 {
     double n[4] = {0};
-    bool sound = read_numbers(value, n, 4);
+    bool valid = read_numbers(value, n, 4);
     *out = (tl_quat){n[0], n[1], n[2], n[3]};
-    return sound && fabs(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3] - 1) < 1e-3;
+    return valid && fabs(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + n[3] * n[3] - 1) < 1e-3;
 }
 
 static bool read_cause(const char *text, tl_cause *out)
@@ -145,21 +145,21 @@ static bool read_standing(const char *text, tl_contact_state *out)
     return false;
 }
 
-static tl_entity *read_entity(const tl_archive *archive, const tl_value *value)
+static tl_entity *read_entity(const tl_state_codec *codec, const tl_value *value)
 {
-    if (is_whole(value, 0, (int64_t)archive->listed.count - 1))
-        return archive->listed.items[value->integer];
-    return clean_text(value) ? tl_entity_named(archive->world, value->text) : NULL;
+    if (is_int_in_range(value, 0, (int64_t)codec->row_entities.count - 1))
+        return codec->row_entities.items[value->integer];
+    return valid_text(value) ? tl_entity_named(codec->world, value->text) : NULL;
 }
 
-static bool read_whole(tl_cell cell, const tl_value *value, void *member)
+static bool read_integer(tl_cell_type cell, const tl_value *value, void *member)
 {
-    if (cell == TL_CELL_ID && is_whole(value, INT32_MIN, INT32_MAX))
+    if (cell == TL_CELL_ID && is_int_in_range(value, INT32_MIN, INT32_MAX))
         *(int32_t *)member = (int32_t)value->integer;
-    else if (cell == TL_CELL_EPOCH && is_whole(value, 0, UINT32_MAX))
+    else if (cell == TL_CELL_EPOCH && is_int_in_range(value, 0, UINT32_MAX))
         *(uint32_t *)member = (uint32_t)value->integer;
     else if (cell == TL_CELL_BITS ? value->kind == TL_INT
-                                  : cell == TL_CELL_COUNT && is_whole(value, 0, MOST_COUNTED))
+                                  : cell == TL_CELL_COUNT && is_int_in_range(value, 0, MAX_COUNTER))
         *(int64_t *)member = value->integer;
     else
         return false;
@@ -167,42 +167,42 @@ static bool read_whole(tl_cell cell, const tl_value *value, void *member)
 }
 
 /* False, and silent, if the value does not fit. */
-bool tl_cell_read(tl_archive *archive, tl_cell cell, const tl_value *value, void *member)
+bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member)
 {
     switch (cell) {
     case TL_CELL_FLAG:
         *(bool *)member = value->kind == TL_BOOL && value->boolean;
         return value->kind == TL_BOOL;
     case TL_CELL_TEXT:
-        return (*(const char **)member = clean_text(value));
+        return (*(const char **)member = valid_text(value));
     case TL_CELL_NAME:
-        *(const char **)member = clean_text(value);
-        return clean_text(value) && value->size > 0 && value->size <= TL_MAX_NAME;
+        *(const char **)member = valid_text(value);
+        return valid_text(value) && value->size > 0 && value->size <= TL_MAX_NAME;
     case TL_CELL_REASON:
-        return (*(tl_reason *)member = tl_reason_of(clean_text(value)));
+        return (*(tl_reason *)member = tl_reason_of(valid_text(value)));
     case TL_CELL_CAUSE:
-        return read_cause(clean_text(value), member);
+        return read_cause(valid_text(value), member);
     case TL_CELL_STANDING:
-        return read_standing(clean_text(value), member);
+        return read_standing(valid_text(value), member);
     case TL_CELL_VECTOR:
         return read_vector(value, member);
     case TL_CELL_ROTATION:
         return read_rotation(value, member);
     case TL_CELL_ENTITY:
-        return (*(tl_entity **)member = read_entity(archive, value));
+        return (*(tl_entity **)member = read_entity(codec, value));
     case TL_CELL_SPEC:
-        return is_whole(value, 0, (int64_t)archive->specs.count - 1) &&
-               (*(tl_component_spec **)member = archive->specs.items[value->integer]);
+        return is_int_in_range(value, 0, (int64_t)codec->specs.count - 1) &&
+               (*(tl_component_spec **)member = codec->specs.items[value->integer]);
     case TL_CELL_LIST:
     case TL_CELL_MAP:
         *(tl_value *)member = *value;
         return value->kind == (cell == TL_CELL_LIST ? TL_LIST : TL_MAP);
     default:
-        return read_whole(cell, value, member);
+        return read_integer(cell, value, member);
     }
 }
 
-static const char *wanted_in(tl_cell cell)
+static const char *expected_text(tl_cell_type cell)
 {
     static const char *const phrases[] = {[TL_CELL_FLAG] = "true or false",
                                           [TL_CELL_TEXT] = "text",
@@ -219,40 +219,42 @@ static const char *wanted_in(tl_cell cell)
     return phrases[cell] ? phrases[cell] : "a whole number within its range";
 }
 
-bool tl_columns_read(tl_archive *archive, const tl_column *columns, const tl_value *map, void *row)
+bool tl_row_read(tl_state_codec *codec, const tl_column *columns, const tl_value *map, void *row)
 {
     if (map->kind != TL_MAP)
-        return tl_damaged(archive, "it is not a map");
+        return tl_codec_fail(codec, "it is not a map");
     for (uint32_t i = 0; i < map->size; i++) {
         const tl_member *given = &map->members[i];
         const tl_column *column = columns;
         while (column->name && strcmp(column->name, given->key.text) != 0)
             column++;
-        if (!column->name || !clean_text(&given->key))
-            return tl_damaged(archive, "%s is an unknown key", tl_quote(given->key.text).text);
+        if (!column->name || !valid_text(&given->key))
+            return tl_codec_fail(codec, "%s is an unknown key", tl_quote(given->key.text).text);
         if (tl_get(map, column->name) != &given->value)
-            return tl_damaged(archive, "`%s` is given twice", column->name);
-        if (!tl_cell_read(archive, column->cell, &given->value, (char *)row + column->offset))
-            return tl_damaged(archive, "`%s` must be %s", column->name, wanted_in(column->cell));
+            return tl_codec_fail(codec, "`%s` is given twice", column->name);
+        if (!tl_cell_read(codec, column->cell, &given->value, (char *)row + column->offset))
+            return tl_codec_fail(codec, "`%s` must be %s", column->name,
+                                 expected_text(column->cell));
     }
     for (const tl_column *column = columns; column->name; column++)
         if (column->required && !tl_get(map, column->name))
-            return tl_damaged(archive, "`%s` is missing", column->name);
+            return tl_codec_fail(codec, "`%s` is missing", column->name);
     return true;
 }
 
-bool tl_keys_read(tl_archive *archive, const tl_record *record, const tl_value *keys, tl_value *out)
+bool tl_codec_check_keys(tl_state_codec *codec, const tl_record *record, const tl_value *keys,
+                         tl_value *out)
 {
-    tl_checker checker = tl_checker_for(archive->world, NULL);
+    tl_checker checker = tl_checker_for(codec->world, NULL);
     return tl_check(&checker, record, TL_CHECK_WHOLE, keys, out) ||
-           tl_damaged(archive, "%s", checker.error.message);
+           tl_codec_fail(codec, "%s", checker.error.message);
 }
 
-bool tl_check_name_list(tl_archive *archive, const tl_value *names)
+bool tl_check_name_list(tl_state_codec *codec, const tl_value *names)
 {
     const char *name;
     for (uint32_t i = 0; i < names->size; i++)
-        if (!tl_cell_read(archive, TL_CELL_NAME, &names->items[i], &name))
-            return tl_damaged(archive, "a list of names holds something else");
+        if (!tl_cell_read(codec, TL_CELL_NAME, &names->items[i], &name))
+            return tl_codec_fail(codec, "a list of names holds something else");
     return true;
 }

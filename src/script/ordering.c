@@ -2,7 +2,7 @@
  * addresses and on the clock. */
 #include "script/sandbox.h"
 
-enum { EMPTY_BYTES_A_STEP = 1024 };
+enum { EMPTY_BYTES_PER_STEP = 1024 };
 
 typedef bool precedes(lua_State *lua, int a, int b);
 
@@ -30,7 +30,8 @@ static bool key_precedes(lua_State *lua, int a, int b)
     if (lua_islightuserdata(lua, a)) {
         tl_entity_id first = tl_proxy_at(lua, a).id;
         tl_entity_id second = tl_proxy_at(lua, b).id;
-        int order = strcmp(tl_entity_see(lua, first).name, tl_entity_see(lua, second).name);
+        int order =
+            strcmp(tl_check_entity_view(lua, first).name, tl_check_entity_view(lua, second).name);
         /* One that has just despawned can share its name with a new one. */
         return order ? order < 0 : first.slot < second.slot;
     }
@@ -39,7 +40,7 @@ static bool key_precedes(lua_State *lua, int a, int b)
 
 typedef struct sorter {
     lua_State *lua;
-    int list, spare;
+    int list, temporary;
     precedes *before;
 } sorter;
 
@@ -54,11 +55,11 @@ static void sort_range(const sorter *sort, lua_Integer first, lua_Integer end)
     sort_range(sort, middle, end);
     for (lua_Integer i = first; i < middle; i++) {
         lua_rawgeti(lua, sort->list, i);
-        lua_rawseti(lua, sort->spare, i - first + 1);
+        lua_rawseti(lua, sort->temporary, i - first + 1);
     }
     int top = lua_gettop(lua);
     for (lua_Integer left = first, right = middle, to = first; left < middle; to++) {
-        lua_rawgeti(lua, sort->spare, left - first + 1);
+        lua_rawgeti(lua, sort->temporary, left - first + 1);
         lua_rawgeti(lua, sort->list, right);
         if (right < end && sort->before(lua, top + 2, top + 1)) {
             right++;
@@ -76,7 +77,7 @@ static void sort_by(lua_State *lua, int list, precedes *before)
     lua_Unsigned size = lua_rawlen(lua, list);
     /* A flat rate, since keys reach us in an order that differs from run to run. */
     for (lua_Unsigned rest = size; rest > 1; rest /= 2)
-        tl_meter_charge_dear(lua, (double)size);
+        tl_lua_charge_scaled(lua, (double)size);
     sorter sort = {lua, lua_absindex(lua, list), lua_gettop(lua) + 1, before};
     lua_createtable(lua, (int)(size / 2), 0);
     sort_range(&sort, 1, (lua_Integer)size + 1);
@@ -88,7 +89,7 @@ void tl_sort_list(lua_State *lua, int list)
     sort_by(lua, list, key_precedes);
 }
 
-static bool caller_says_precedes(lua_State *lua, int a, int b)
+static bool user_precedes(lua_State *lua, int a, int b)
 {
     if (lua_isnil(lua, 2))
         return lua_compare(lua, a, b, LUA_OPLT);
@@ -106,14 +107,14 @@ int tl_lua_sort(lua_State *lua)
     luaL_checktype(lua, 1, LUA_TTABLE);
     lua_settop(lua, 2);
     luaL_argexpected(lua, lua_isnil(lua, 2) || lua_isfunction(lua, 2), 2, "function");
-    sort_by(lua, 1, caller_says_precedes);
+    sort_by(lua, 1, user_precedes);
     return 0;
 }
 
 /* Lua also walks the slots that have been emptied, and does not tell us how many there are. */
-static void charge_walk(lua_State *lua)
+static void charge_traversal(lua_State *lua)
 {
-    tl_meter_charge(lua, (double)tl_meter_of(lua)->usage.largest_block / EMPTY_BYTES_A_STEP);
+    tl_lua_charge(lua, (double)tl_lua_budget_of(lua)->usage.largest_block / EMPTY_BYTES_PER_STEP);
 }
 
 /* The keys of a list are known without sorting them. */
@@ -129,12 +130,12 @@ static bool is_list(lua_State *lua, int table, lua_Integer count)
 
 void tl_keys_push(lua_State *lua, int table)
 {
-    charge_walk(lua);
+    charge_traversal(lua);
     lua_newtable(lua);
     int keys = lua_gettop(lua);
     lua_Integer count = 0;
     for (lua_pushnil(lua); lua_next(lua, table);) {
-        tl_meter_charge_dear(lua, 1);
+        tl_lua_charge_scaled(lua, 1);
         lua_copy(lua, -2, -1);
         lua_rawseti(lua, keys, ++count);
     }
@@ -149,15 +150,15 @@ void tl_keys_push(lua_State *lua, int table)
 }
 
 /* Vars and tags are walked as a copy, which takes the place of the first argument. */
-static void check_walkable(lua_State *lua)
+static void check_iterable(lua_State *lua)
 {
     tl_proxy proxy = tl_proxy_at(lua, 1);
     if (proxy.kind == TL_PROXY_VARS) {
-        tl_value vars = tl_vars_see(lua, proxy.id);
+        tl_value vars = tl_check_vars_view(lua, proxy.id);
         tl_value_push(lua, &vars);
         lua_replace(lua, 1);
     } else if (proxy.kind == TL_PROXY_TAGS) {
-        tl_entity_view entity = tl_entity_see(lua, proxy.id);
+        tl_entity_view entity = tl_check_entity_view(lua, proxy.id);
         lua_createtable(lua, 0, (int)entity.tag_count);
         for (uint32_t i = 0; i < entity.tag_count; i++) {
             lua_pushboolean(lua, true);
@@ -173,7 +174,7 @@ static int next_pair(lua_State *lua)
     enum { TABLE = 1, KEYS, DONE };
     lua_Integer done = lua_tointeger(lua, lua_upvalueindex(DONE));
     while (lua_rawgeti(lua, lua_upvalueindex(KEYS), done + 1) != LUA_TNIL) {
-        tl_meter_charge_dear(lua, 1);
+        tl_lua_charge_scaled(lua, 1);
         lua_pushinteger(lua, ++done);
         lua_replace(lua, lua_upvalueindex(DONE));
         lua_pushvalue(lua, -1);
@@ -186,7 +187,7 @@ static int next_pair(lua_State *lua)
 
 int tl_lua_pairs(lua_State *lua)
 {
-    check_walkable(lua);
+    check_iterable(lua);
     lua_settop(lua, 1);
     tl_keys_push(lua, 1);
     lua_pushinteger(lua, 0);
@@ -197,13 +198,13 @@ int tl_lua_pairs(lua_State *lua)
 int tl_lua_next(lua_State *lua)
 {
     enum { TABLE = 1, AFTER, BEST, KEY };
-    check_walkable(lua);
-    charge_walk(lua);
+    check_iterable(lua);
+    charge_traversal(lua);
     lua_settop(lua, AFTER);
     lua_settop(lua, KEY);
     /* Paying for all keys first keeps the price the same where one of them proves unusable. */
     for (; lua_next(lua, TABLE); lua_pop(lua, 1))
-        tl_meter_charge_dear(lua, 1);
+        tl_lua_charge_scaled(lua, 1);
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {
         bool later = lua_isnil(lua, AFTER) || key_precedes(lua, AFTER, KEY);
         if (later && (lua_isnil(lua, BEST) || key_precedes(lua, KEY, BEST)))

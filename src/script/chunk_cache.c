@@ -27,7 +27,7 @@ void tl_chunks_open(lua_State *lua)
 /* The chunk's one upvalue is spare, and remembers the length of its longest literal. */
 static void load(lua_State *lua, const char *before, const char *source, const char *after)
 {
-    tl_usage *usage = &tl_meter_of(lua)->usage;
+    tl_lua_usage *usage = &tl_lua_budget_of(lua)->usage;
     const char *text = lua_pushfstring(lua, "%s%s%s", before, source, after);
     usage->longest_text = 0;
     if (luaL_loadbufferx(lua, text, strlen(text), "=lua", "t") != LUA_OK)
@@ -49,7 +49,7 @@ static void compile(lua_State *lua, const char *source, tl_lua_kind kind)
     load(lua, TAKE_GLOBALS "return (", source, "\n)");
 }
 
-static bool recall(lua_State *lua, int slot, int text)
+static bool cache_find(lua_State *lua, int slot, int text)
 {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, slot);
     lua_pushvalue(lua, text);
@@ -61,7 +61,7 @@ static bool recall(lua_State *lua, int slot, int text)
     return found;
 }
 
-static void remember(lua_State *lua, int slot, int text)
+static void cache_add(lua_State *lua, int slot, int text)
 {
     tl_script *script = tl_script_of(lua);
     if (script->cached_bytes > TL_LUA_CACHE)
@@ -76,17 +76,17 @@ static void remember(lua_State *lua, int slot, int text)
 
 void tl_chunk_push(lua_State *lua, const char *source, tl_lua_kind kind)
 {
-    int shelf = kind == TL_LUA_SCRIPT;
+    int kind_offset = kind == TL_LUA_SCRIPT;
     lua_pushstring(lua, source);
     int text = lua_gettop(lua);
-    if (!recall(lua, TL_SLOT_NEW_CHUNKS + shelf, text)) {
-        if (!recall(lua, TL_SLOT_OLD_CHUNKS + shelf, text))
+    if (!cache_find(lua, TL_SLOT_NEW_CHUNKS + kind_offset, text)) {
+        if (!cache_find(lua, TL_SLOT_OLD_CHUNKS + kind_offset, text))
             compile(lua, source, kind);
-        remember(lua, TL_SLOT_NEW_CHUNKS + shelf, text);
+        cache_add(lua, TL_SLOT_NEW_CHUNKS + kind_offset, text);
     }
     lua_replace(lua, text);
 
     lua_getupvalue(lua, -1, 1);
-    tl_meter_of(lua)->usage.longest_text = (size_t)lua_tointeger(lua, -1);
+    tl_lua_budget_of(lua)->usage.longest_text = (size_t)lua_tointeger(lua, -1);
     lua_pop(lua, 1);
 }

@@ -14,35 +14,35 @@ static const tl_column hold_columns[] = {
     {TL_COLUMN("forced", FLAG, hold_row, hold.forced)},
     {0}};
 
-void tl_save_holds(tl_archive *archive, tl_value *section)
+void tl_save_holds(tl_state_codec *codec, tl_value *section)
 {
-    TL_EACH_LINKED (tl_hold, hold, archive->world->rules.holds, in_world) {
+    TL_EACH_LINKED (tl_hold, hold, codec->world->rules.holds, in_world) {
         hold_row row = {hold->holder->sensor.base.entity, *hold};
-        tl_section_add_row(archive, section, hold_columns, &row);
+        tl_section_add_row(codec, section, hold_columns, &row);
     }
 }
 
-bool tl_load_hold(tl_archive *archive, const tl_value *map)
+bool tl_load_hold(tl_state_codec *codec, const tl_value *map)
 {
     hold_row row = {0};
-    if (!tl_columns_read(archive, hold_columns, map, &row) ||
-        !tl_check_press(archive, row.holder, row.hold.target))
+    if (!tl_row_read(codec, hold_columns, map, &row) ||
+        !tl_check_press(codec, row.holder, row.hold.target))
         return false;
     const tl_entity *target = row.hold.target;
     if (row.holder->despawned || target->despawned ||
         ((tl_interactable *)target->components[TL_INTERACTABLE])->hold)
-        return tl_damaged(archive, "%s cannot be held", tl_quote(target->name).text);
+        return tl_codec_fail(codec, "%s cannot be held", tl_quote(target->name).text);
     row.hold.holder = (tl_interactor *)row.holder->components[TL_INTERACTOR];
-    tl_hold_add(archive->world, row.hold);
+    tl_hold_add(codec->world, row.hold);
     return true;
 }
 
-void tl_save_timers(tl_archive *archive, tl_value *section)
+void tl_save_timers(tl_state_codec *codec, tl_value *section)
 {
-    tl_save_timer_list(archive, tl_timers_in_order(archive->world), 0, section);
-    tl_records records = tl_all_records(archive->world);
+    tl_save_timer_list(codec, tl_timers_in_order(codec->world), 0, section);
+    tl_absent_records records = tl_absent_all(codec->world);
     TL_EACH (record, records)
-        tl_save_timer_list(archive, (*record)->deferred, (*record)->identity, section);
+        tl_save_timer_list(codec, (*record)->deferred, (*record)->identity, section);
 }
 
 typedef struct shot_row {
@@ -55,10 +55,10 @@ static const tl_column shot_columns[] = {
     {TL_COLUMN("sender", BITS, shot_row, sender)},
     {0}};
 
-void tl_save_shots(tl_archive *archive, tl_value *section)
+void tl_save_shots(tl_state_codec *codec, tl_value *section)
 {
-    tl_arena *arena = archive->arena;
-    TL_EACH (waiting, archive->world->deferred->shots) {
+    tl_arena *arena = codec->arena;
+    TL_EACH (waiting, codec->world->deferred->shots) {
         const tl_resolved_command *shot = *waiting;
         shot_row row = {tl_map_copy(arena, &shot->command.keys), shot->reply.sender};
         tl_map_add(arena, &row.command, "op", tl_text("sweep"));
@@ -66,22 +66,22 @@ void tl_save_shots(tl_archive *archive, tl_value *section)
         tl_map_add(arena, &row.command, "to", tl_vector(arena, shot->command.to));
         if (shot->reply.ref)
             tl_map_add(arena, &row.command, "ref", *shot->reply.ref);
-        tl_section_add_row(archive, section, shot_columns, &row);
+        tl_section_add_row(codec, section, shot_columns, &row);
     }
 }
 
-bool tl_load_shot(tl_archive *archive, const tl_value *map)
+bool tl_load_shot(tl_state_codec *codec, const tl_value *map)
 {
     shot_row row = {0};
-    if (!tl_columns_read(archive, shot_columns, map, &row))
+    if (!tl_row_read(codec, shot_columns, map, &row))
         return false;
-    tl_checker checker = tl_checker_for(archive->world, NULL);
+    tl_checker checker = tl_checker_for(codec->world, NULL);
     tl_resolved_command shot = {0};
     if (!tl_command_read(&checker, &row.command, false, &shot.command))
-        return tl_damaged(archive, "%s", checker.error.message);
+        return tl_codec_fail(codec, "%s", checker.error.message);
     if (shot.command.op != TL_OP_SWEEP)
-        return tl_damaged(archive, "`do` is no sweep");
+        return tl_codec_fail(codec, "`do` is no sweep");
     shot.reply = (tl_reply_target){row.sender, shot.command.ref};
-    tl_defer_to_next_tick(archive->world, &shot);
+    tl_defer_to_next_tick(codec->world, &shot);
     return true;
 }

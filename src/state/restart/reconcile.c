@@ -1,21 +1,21 @@
 /* Making a world what its listeners believe it to be. Events and reactions must be muted. */
-#include "absent/parts.h"
-#include "state/restart/told.h"
+#include "absent/capture.h"
+#include "state/restart/announced.h"
 
 /* Descendants come unannounced, with what was spawned. */
-static uint64_t spawned_at(const tl_told *told, const tl_entity *entity)
+static uint64_t spawned_at(const tl_announced *announced, const tl_entity *entity)
 {
     uint64_t seq = 0;
     for (; entity && !seq; entity = tl_parent_of(entity))
-        seq = tl_news_of(told, entity->name)->spawned;
+        seq = tl_history_of(announced, entity->name)->spawned;
     return seq;
 }
 
-static bool is_believed_in(const tl_told *told, const tl_entity *entity)
+static bool exists_for_clients(const tl_announced *announced, const tl_entity *entity)
 {
-    const tl_news *news = tl_news_of(told, entity->name);
-    uint64_t spawned = spawned_at(told, entity);
-    return spawned ? news->despawned < spawned : news->in_checkpoint && !news->despawned;
+    const tl_entity_history *history = tl_history_of(announced, entity->name);
+    uint64_t spawned = spawned_at(announced, entity);
+    return spawned ? history->despawned < spawned : history->in_checkpoint && !history->despawned;
 }
 
 static void copy_names(tl_world *world, tl_atom_set *to, const tl_atom_set *from)
@@ -31,7 +31,7 @@ static void copy_vars(tl_world *world, tl_vars *to, const tl_vars *from)
     tl_vars_assign(world, to, &map);
 }
 
-static void copy_use(tl_world *world, tl_interactable *to, const tl_interactable *from)
+static void copy_used_state(tl_world *world, tl_interactable *to, const tl_interactable *from)
 {
     to->used = from && from->used;
     to->ready_tick = from ? from->ready_tick : 0;
@@ -45,40 +45,41 @@ static void copy_gates(tl_graph_state *to, const tl_graph_state *from)
         to->nodes[i] = from ? from->nodes[i] : (struct tl_graph_node){0};
 }
 
-static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *then)
+static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *saved)
 {
-    if (entity->extras || then->extras) {
+    if (entity->extras || saved->extras) {
         tl_entity_extras *traits = tl_ensure_extras(world, entity);
-        copy_vars(world, &traits->vars, then->extras ? &then->extras->vars : NULL);
-        copy_names(world, &traits->tags, then->extras ? &then->extras->tags : NULL);
+        copy_vars(world, &traits->vars, saved->extras ? &saved->extras->vars : NULL);
+        copy_names(world, &traits->tags, saved->extras ? &saved->extras->tags : NULL);
         tl_graphs_update_membership(world, entity);
     }
-    tl_set_enabled(world, entity, NULL, then->enabled);
+    tl_set_enabled(world, entity, NULL, saved->enabled);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        if (tl_component_of(then, component))
-            tl_set_enabled(world, entity, &component, then->components[component]->enabled);
-    entity->state_changed |= then->state_changed;
+        if (tl_component_of(saved, component))
+            tl_set_enabled(world, entity, &component, saved->components[component]->enabled);
+    entity->state_changed |= saved->state_changed;
 }
 
 /* Where a `spawn` or `configure` has set what no event tells, the replay has to be trusted. */
-static void turn_back(tl_world *world, const tl_world *checkpoint, const tl_told *told,
-                      tl_entity *entity)
+static void reset_to_checkpoint(tl_world *world, const tl_world *checkpoint,
+                                const tl_announced *announced, tl_entity *entity)
 {
-    const tl_entity *then =
-        spawned_at(told, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
-    if (then && !tl_news_of(told, entity->name)->configured)
-        copy_traits(world, entity, then);
-    if (!then && tl_identity(entity))
+    const tl_entity *saved =
+        spawned_at(announced, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
+    if (saved && !tl_history_of(announced, entity->name)->configured)
+        copy_traits(world, entity, saved);
+    if (!saved && tl_identity(entity))
         return; /* it has come back with gates and uses from before the checkpoint */
     if (tl_interactable_of(entity))
-        copy_use(world, tl_interactable_of(entity), then ? tl_interactable_of(then) : NULL);
+        copy_used_state(world, tl_interactable_of(entity),
+                        saved ? tl_interactable_of(saved) : NULL);
     for (tl_graph_state *gates = entity->extras ? entity->extras->graph_states : NULL; gates;
          gates = gates->next_of_object)
         copy_gates(gates,
-                   tl_graph_state_of(tl_graph_named(checkpoint, gates->graph->def.name), then));
+                   tl_graph_state_of(tl_graph_named(checkpoint, gates->graph->def.name), saved));
 }
 
-static void use(tl_world *world, tl_interactable *state, const char *object)
+static void mark_used(tl_world *world, tl_interactable *state, const char *object)
 {
     const tl_interactable_def *def = &state->base.spec->interactable;
     state->used |= def->single_use || def->destroy;
@@ -86,18 +87,18 @@ static void use(tl_world *world, tl_interactable *state, const char *object)
         tl_atom_set_add(&world->atoms, &state->used_by, object);
 }
 
-static void redo_use(tl_world *world, tl_interactable *state, const tl_event *event)
+static void reapply_use(tl_world *world, tl_interactable *state, const tl_event *event)
 {
     if (event->kind == TL_EVENT_RESTARTED) {
-        copy_use(world, state, NULL);
+        copy_used_state(world, state, NULL);
         return;
     }
-    use(world, state, event->object);
+    mark_used(world, state, event->object);
     state->ready_tick =
         event->tick + tl_seconds_to_ticks(world, state->base.spec->interactable.cooldown);
 }
 
-static void redo_switch(tl_world *world, tl_entity *entity, const tl_event *event)
+static void reapply_enabled(tl_world *world, tl_entity *entity, const tl_event *event)
 {
     bool on = event->kind == TL_EVENT_ENABLED;
     if (!event->component)
@@ -107,7 +108,7 @@ static void redo_switch(tl_world *world, tl_entity *entity, const tl_event *even
             tl_set_enabled(world, entity, &component, on);
 }
 
-static void redo_in_graph(tl_world *world, const tl_entity *entity, const tl_event *event)
+static void reapply_graph_event(tl_world *world, const tl_entity *entity, const tl_event *event)
 {
     const tl_graph *graph = tl_graph_named(world, event->graph);
     tl_graph_state *state = graph ? tl_graph_state_of(graph, entity) : NULL;
@@ -124,21 +125,21 @@ static void redo_in_graph(tl_world *world, const tl_entity *entity, const tl_eve
     }
 }
 
-static void redo(tl_world *world, const tl_told *told, const tl_event *event)
+static void reapply_event(tl_world *world, const tl_announced *announced, const tl_event *event)
 {
     const char *name = event->kind == TL_EVENT_INTERACT ? event->target : event->entity;
     tl_entity *entity = name ? tl_entity_named(world, name) : NULL;
-    if (entity ? event->seq < spawned_at(told, entity) : name && strcmp(name, "$world") != 0)
+    if (entity ? event->seq < spawned_at(announced, entity) : name && strcmp(name, "$world") != 0)
         return; /* it was about one that has gone */
-    bool outdated = event->seq < tl_news_of(told, name)->configured;
+    bool outdated = event->seq < tl_history_of(announced, name)->configured;
     tl_resolved_command order = {
         .command = {.op = TL_OP_SET, .name = event->name, .value = event->value}, .entity = entity};
 
     if (event->graph && event->name) {
-        redo_in_graph(world, entity, event);
+        reapply_graph_event(world, entity, event);
     } else if (event->kind == TL_EVENT_INTERACT || event->kind == TL_EVENT_RESTARTED) {
         if (entity && tl_interactable_of(entity))
-            redo_use(world, tl_interactable_of(entity), event);
+            reapply_use(world, tl_interactable_of(entity), event);
     } else if (outdated) {
         return;
     } else if (event->kind == TL_EVENT_CHANGED && event->name) {
@@ -148,12 +149,12 @@ static void redo(tl_world *world, const tl_told *told, const tl_event *event)
         if (entity && event->name)
             tl_do_tag(world, &order, NULL);
     } else if (entity && (event->kind == TL_EVENT_ENABLED || event->kind == TL_EVENT_DISABLED)) {
-        redo_switch(world, entity, event);
+        reapply_enabled(world, entity, event);
     }
 }
 
 /* A press that waits out its `delay` has used its target unannounced, unless another has won it. */
-static void honour_delayed_presses(tl_world *world, const tl_told *told)
+static void reapply_delayed_presses(tl_world *world, const tl_announced *announced)
 {
     tl_timer_list timers = tl_timers_in_order(world);
     TL_EACH (waiting, timers) {
@@ -162,10 +163,11 @@ static void honour_delayed_presses(tl_world *world, const tl_told *told)
         if (!state)
             continue;
         const char *object = timer->context.self->object->name;
-        if (tl_is_used(state, object) && tl_news_of(told, timer->context.target->name)->interacted)
+        if (tl_is_used(state, object) &&
+            tl_history_of(announced, timer->context.target->name)->interacted)
             tl_timer_remove(world, timer);
         else
-            use(world, state, object);
+            mark_used(world, state, object);
     }
 }
 
@@ -187,8 +189,8 @@ static tl_value announced_state(tl_arena *arena, const tl_value *left, const tl_
     return own;
 }
 
-static void tl_correct_record(tl_world *world, tl_absent *record, const tl_value *left,
-                              const tl_value *tagged)
+static void reconcile_absent_player(tl_world *world, tl_absent_record *record, const tl_value *left,
+                                    const tl_value *tagged)
 {
     tl_arena *arena = world->scratch;
     tl_value given = tl_map(), checked;
@@ -198,23 +200,23 @@ static void tl_correct_record(tl_world *world, tl_absent *record, const tl_value
     if (!tl_check(&checker, &tl_entity_keys, TL_CHECK_WHOLE, &given, &checked))
         return;
 
-    tl_parts parts = tl_parts_of(world, record);
-    tl_value *overrides = &parts.items[0].overrides;
-    tl_value defined = tl_definition_of_absent(world, record);
+    tl_absent_entities entities = tl_absent_unpack(world, record);
+    tl_value *overrides = &entities.items[0].overrides;
+    tl_value defined = tl_absent_player_keys(world, record);
     tl_value replayed = tl_apply_overrides(arena, &defined, overrides, TL_PLAY_WINS);
     tl_value corrected = announced_state(arena, &checked, &replayed, tagged);
     for (uint32_t i = 0; i < replayed.size; i++)
         if (!is_var_or_tag(replayed.members[i].key.text))
             tl_map_add(arena, &corrected, replayed.members[i].key.text, replayed.members[i].value);
     *overrides = tl_overrides_between(arena, &defined, &corrected);
-    tl_parts_store(world, record, parts);
+    tl_absent_pack(world, record, entities);
 }
 
-void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
+void tl_reconcile(tl_world *world, const tl_world *checkpoint, const tl_announced *announced)
 {
-    tl_entities everyone = tl_all_entities(world);
-    TL_EACH (entity, everyone)
-        if (!(*entity)->despawned && !is_believed_in(told, *entity))
+    tl_entities all_entities = tl_all_entities(world);
+    TL_EACH (entity, all_entities)
+        if (!(*entity)->despawned && !exists_for_clients(announced, *entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
 
     copy_vars(world, &world->vars, &checkpoint->vars);
@@ -222,21 +224,21 @@ void tl_agree(tl_world *world, const tl_world *checkpoint, const tl_told *told)
         if (graph->shared)
             copy_gates(graph->shared, tl_graph_named(checkpoint, graph->def.name)->shared);
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    TL_EACH (entity, everyone) {
+    TL_EACH (entity, all_entities) {
         if (!(*entity)->despawned)
-            turn_back(world, checkpoint, told, *entity);
+            reset_to_checkpoint(world, checkpoint, announced, *entity);
         tl_arena_rewind(world->scratch, mark);
     }
-    TL_EACH (event, told->events) {
-        redo(world, told, event);
+    TL_EACH (event, announced->events) {
+        reapply_event(world, announced, event);
         tl_arena_rewind(world->scratch, mark);
     }
-    honour_delayed_presses(world, told);
-    TL_EACH (news, told->news) {
-        tl_absent *record =
-            news->left ? tl_absent_named(&world->absences.players, news->name) : NULL;
+    reapply_delayed_presses(world, announced);
+    TL_EACH (history, announced->history) {
+        tl_absent_record *record =
+            history->left ? tl_absent_named(&world->absences.players, history->name) : NULL;
         if (record)
-            tl_correct_record(world, record, news->left, &news->tagged);
+            reconcile_absent_player(world, record, history->left, &history->tagged);
         tl_arena_rewind(world->scratch, mark);
     }
 }

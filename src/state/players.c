@@ -1,10 +1,10 @@
 /* Players and absent entities in a saved state. */
-#include "absent/parts.h"
+#include "absent/capture.h"
 #include "state/state.h"
 
 typedef struct record_row {
     const char *name, *account, *prefab;
-    tl_value parts;
+    tl_value entities;
     tl_pose pose;
     bool nowhere;
 } record_row;
@@ -16,7 +16,7 @@ static const tl_column record_columns[] = {{COLUMN("name", NAME, name), .require
                                            {COLUMN("pos", VECTOR, pose.pos)},
                                            {COLUMN("rot", ROTATION, pose.rot)},
                                            {COLUMN("nowhere", FLAG, nowhere)},
-                                           {COLUMN("parts", LIST, parts), .required = true},
+                                           {COLUMN("parts", LIST, entities), .required = true},
                                            {0}};
 #undef COLUMN
 
@@ -25,76 +25,77 @@ static tl_value unpacked(tl_arena *arena, const uint8_t *packed)
     return packed ? tl_value_unpack(arena, packed) : tl_null();
 }
 
-static void save_list(tl_archive *archive, const tl_absent_list *list, tl_value *section)
+static void save_list(tl_state_codec *codec, const tl_absent_list *list, tl_value *section)
 {
-    TL_EACH_LINKED (tl_absent, record, list->in_order, in_order) {
+    TL_EACH_LINKED (tl_absent_record, record, list->in_order, in_order) {
         record_row row = {record->name,   record->account,
-                          record->prefab, unpacked(archive->arena, record->parts),
+                          record->prefab, unpacked(codec->arena, record->entities),
                           record->pose,   record->account && !record->placed};
-        tl_section_add_row(archive, section, record_columns, &row);
+        tl_section_add_row(codec, section, record_columns, &row);
     }
 }
 
-void tl_save_absent(tl_archive *archive, tl_value *section)
+void tl_save_absent(tl_state_codec *codec, tl_value *section)
 {
-    save_list(archive, &archive->world->absences.players, section);
-    save_list(archive, &archive->world->absences.entities, section);
+    save_list(codec, &codec->world->absences.players, section);
+    save_list(codec, &codec->world->absences.entities, section);
 }
 
-bool tl_check_identity(tl_archive *archive, uint64_t identity, bool is_held)
+bool tl_check_identity(tl_state_codec *codec, uint64_t identity, bool must_be_unique)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     return (identity <= world->absences.last_identity &&
-            !(is_held && tl_identity_is_known(world, identity))) ||
-           tl_damaged(archive, "`identity` is given twice, or is still to come");
+            !(must_be_unique && tl_identity_is_known(world, identity))) ||
+           tl_codec_fail(codec, "`identity` is given twice, or is still to come");
 }
 
-bool tl_check_hidden(tl_archive *archive, const tl_value *overrides, const tl_value *gates)
+bool tl_check_hidden_state(tl_state_codec *codec, const tl_value *overrides, const tl_value *gates)
 {
-    if (!tl_overrides_are_valid(archive->world, overrides))
-        return tl_damaged(archive, "its overrides are not pairs of usable values");
-    return tl_check_gate_rows(archive, gates);
+    if (!tl_overrides_are_valid(codec->world, overrides))
+        return tl_codec_fail(codec, "its overrides are not pairs of usable values");
+    return tl_check_gate_rows(codec, gates);
 }
 
-static bool load_parts(tl_archive *archive, tl_absent *record, const tl_value *rows)
+static bool load_absent_entities(tl_state_codec *codec, tl_absent_record *record,
+                                 const tl_value *rows)
 {
-    tl_world *world = archive->world;
-    tl_parts parts = {0};
+    tl_world *world = codec->world;
+    tl_absent_entities entities = {0};
     for (uint32_t i = 0; i < rows->size; i++) {
-        tl_part *part = &TL_APPEND_IN(world->scratch, parts);
-        if (!tl_part_read(archive, &rows->items[i], part) ||
-            !tl_check_identity(archive, part->identity, true) ||
-            !tl_check_hidden(archive, &part->overrides, &part->gates) ||
-            !tl_check_name_list(archive, &part->used_by))
+        tl_absent_entity *saved = &TL_APPEND_IN(world->scratch, entities);
+        if (!tl_absent_entity_read(codec, &rows->items[i], saved) ||
+            !tl_check_identity(codec, saved->identity, true) ||
+            !tl_check_hidden_state(codec, &saved->overrides, &saved->gates) ||
+            !tl_check_name_list(codec, &saved->used_by))
             return false;
-        if (part->name[0] == '$' || part->despawned != !part->identity)
-            return tl_damaged(archive, "a part lacks a name or an identity");
-        tl_identity_set(world, part->identity, NULL, record);
+        if (saved->name[0] == '$' || saved->despawned != !saved->identity)
+            return tl_codec_fail(codec, "a part lacks a name or an identity");
+        tl_identity_set(world, saved->identity, NULL, record);
     }
-    tl_parts_store(world, record, parts);
+    tl_absent_pack(world, record, entities);
     return true;
 }
 
-bool tl_load_absent(tl_archive *archive, const tl_value *map)
+bool tl_load_absent(tl_state_codec *codec, const tl_value *map)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     record_row row = {0};
-    if (!tl_columns_read(archive, record_columns, map, &row))
+    if (!tl_row_read(codec, record_columns, map, &row))
         return false;
     const tl_absences *all = &world->absences;
     if (tl_absent_named(row.account ? &all->players : &all->entities, row.name) ||
-        (row.account && tl_absent_account(world, row.account)))
-        return tl_damaged(archive, "%s is given twice", tl_quote(row.name).text);
-    if (row.parts.size == 0 || row.name[0] == '$' || !row.account != !row.prefab ||
+        (row.account && tl_absent_with_account(world, row.account)))
+        return tl_codec_fail(codec, "%s is given twice", tl_quote(row.name).text);
+    if (row.entities.size == 0 || row.name[0] == '$' || !row.account != !row.prefab ||
         !row.account != !tl_get(map, "rot"))
-        return tl_damaged(archive, "it is neither a player nor an entity");
+        return tl_codec_fail(codec, "it is neither a player nor an entity");
 
-    tl_absent *record = tl_absent_create(world, row.name, row.account);
+    tl_absent_record *record = tl_absent_create(world, row.name, row.account);
     record->prefab = row.prefab ? tl_atom_acquire(&world->atoms, row.prefab) : NULL;
     record->pose = row.pose;
     record->placed = row.account && !row.nowhere;
     tl_absent_add(world, record);
-    return load_parts(archive, record, &row.parts);
+    return load_absent_entities(codec, record, &row.entities);
 }
 
 typedef struct player_row {
@@ -102,7 +103,7 @@ typedef struct player_row {
     uint64_t sender;
     tl_entity *entity;
     bool was_remembered, forgotten;
-    tl_value token_tags, own_vars, definitions, spare;
+    tl_value token_tags, own_vars, definitions, unused_children;
 } player_row;
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, player_row, member)
@@ -116,13 +117,13 @@ static const tl_column player_columns[] = {{COLUMN("name", NAME, name), .require
                                            {COLUMN("own_vars", LIST, own_vars)},
                                            {COLUMN("token_tags", LIST, token_tags)},
                                            {COLUMN("definitions", LIST, definitions)},
-                                           {COLUMN("spare", LIST, spare)},
+                                           {COLUMN("spare", LIST, unused_children)},
                                            {0}};
 
-void tl_save_players(tl_archive *archive, tl_value *section)
+void tl_save_players(tl_state_codec *codec, tl_value *section)
 {
-    tl_arena *arena = archive->arena;
-    TL_EACH_LINKED (tl_player, player, archive->world->players.in_order, in_order) {
+    tl_arena *arena = codec->arena;
+    TL_EACH_LINKED (tl_player, player, codec->world->players.in_order, in_order) {
         player_row row = {player->name,      player->account,
                           player->prefab,    player->sender,
                           player->entity,    player->was_remembered,
@@ -131,13 +132,13 @@ void tl_save_players(tl_archive *archive, tl_value *section)
             row.token_tags = tl_atom_set_to_value(arena, &player->token_tags);
         if (player->own_vars.count > 0)
             row.own_vars = tl_atom_set_to_value(arena, &player->own_vars);
-        if (player->spare)
-            row.spare = unpacked(arena, player->spare->parts);
-        tl_section_add_row(archive, section, player_columns, &row);
+        if (player->unused_children)
+            row.unused_children = unpacked(arena, player->unused_children->entities);
+        tl_section_add_row(codec, section, player_columns, &row);
     }
 }
 
-static bool check_definitions(tl_archive *archive, const tl_value *rows)
+static bool check_definitions(tl_state_codec *codec, const tl_value *rows)
 {
     static const tl_column columns[] = {
         {TL_COLUMN("name", NAME, tl_definition, name), .required = true},
@@ -146,32 +147,32 @@ static bool check_definitions(tl_archive *archive, const tl_value *rows)
         {0}};
     for (uint32_t i = 0; i < rows->size; i++) {
         tl_definition definition;
-        if (!tl_columns_read(archive, columns, &rows->items[i], &definition))
+        if (!tl_row_read(codec, columns, &rows->items[i], &definition))
             return false;
-        tl_value keys = tl_unflatten_keys(archive->world->scratch, &definition.keys), checked;
-        if (!tl_keys_read(archive, &tl_entity_keys, &keys, &checked))
+        tl_value keys = tl_unflatten_keys(codec->world->scratch, &definition.keys), checked;
+        if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
             return false;
     }
     return true;
 }
 
-bool tl_load_player(tl_archive *archive, const tl_value *map)
+bool tl_load_player(tl_state_codec *codec, const tl_value *map)
 {
-    tl_world *world = archive->world;
+    tl_world *world = codec->world;
     player_row row = {0};
-    if (!tl_columns_read(archive, player_columns, map, &row) ||
-        !tl_check_name_list(archive, &row.token_tags) ||
-        !tl_check_name_list(archive, &row.own_vars) ||
-        !check_definitions(archive, &row.definitions))
+    if (!tl_row_read(codec, player_columns, map, &row) ||
+        !tl_check_name_list(codec, &row.token_tags) || !tl_check_name_list(codec, &row.own_vars) ||
+        !check_definitions(codec, &row.definitions))
         return false;
-    const tl_absent *namesake = tl_absent_named(&world->absences.players, row.name);
-    const tl_absent *record = row.account ? tl_absent_account(world, row.account) : NULL;
+    const tl_absent_record *same_name = tl_absent_named(&world->absences.players, row.name);
+    const tl_absent_record *record =
+        row.account ? tl_absent_with_account(world, row.account) : NULL;
     if (tl_player_named(world, row.name) || tl_player_with_sender(world, row.sender) ||
         (row.account && tl_player_with_account(world, row.account)) ||
-        (namesake && namesake != record) || (record && row.entity && !row.forgotten))
-        return tl_damaged(archive, "player %s is given twice", tl_quote(row.name).text);
+        (same_name && same_name != record) || (record && row.entity && !row.forgotten))
+        return tl_codec_fail(codec, "player %s is given twice", tl_quote(row.name).text);
     if (row.entity && (row.entity->despawned || strcmp(row.entity->name, row.name) != 0))
-        return tl_damaged(archive, "player %s has another's entity", tl_quote(row.name).text);
+        return tl_codec_fail(codec, "player %s has another's entity", tl_quote(row.name).text);
 
     tl_player *player = tl_player_create(world, row.name, row.account, row.prefab, row.sender);
     player->was_remembered = row.was_remembered;
@@ -180,8 +181,8 @@ bool tl_load_player(tl_archive *archive, const tl_value *map)
     tl_heap_store_packed(&world->heap, &player->definitions, &row.definitions);
     tl_atom_set_add_all(&world->atoms, &player->token_tags, &row.token_tags);
     tl_atom_set_add_all(&world->atoms, &player->own_vars, &row.own_vars);
-    if (row.spare.size == 0)
+    if (row.unused_children.size == 0)
         return true;
-    player->spare = tl_absent_create(world, row.name, row.account);
-    return load_parts(archive, player->spare, &row.spare);
+    player->unused_children = tl_absent_create(world, row.name, row.account);
+    return load_absent_entities(codec, player->unused_children, &row.unused_children);
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { STEPS_A_COMMAND = 50 };
+enum { STEPS_PER_COMMAND = 50 };
 
 typedef enum variable { SELF, OBJECT, COLLIDER, TARGET, EVENT, TIME, TICK, SINCE } variable;
 
@@ -22,7 +22,7 @@ static void make_position(lua_State *lua, const tl_value *event, const char *key
 }
 
 /* A copy for this call alone, so writing to it changes nothing. */
-static void push_event(lua_State *lua, tl_call *call)
+static void push_event(lua_State *lua, tl_script_call *call)
 {
     tl_script *script = tl_script_of(lua);
     if (call->has_event || !call->scope->event) {
@@ -36,16 +36,16 @@ static void push_event(lua_State *lua, tl_call *call)
     make_position(lua, &event, "velocity");
     lua_pushvalue(lua, -1);
     /* Whether the registry must grow depends on earlier calls, so this one does not pay. */
-    script->meter.running = false;
+    script->budget.running = false;
     lua_rawsetp(lua, LUA_REGISTRYINDEX, call);
-    script->meter.running = true;
+    script->budget.running = true;
     call->has_event = true;
 }
 
 static void push_variable(lua_State *lua, variable which)
 {
     tl_script *script = tl_script_of(lua);
-    const tl_scope *scope = script->call->scope;
+    const tl_script_scope *scope = script->call->scope;
     const tl_entity_id entities[] = {scope->self, scope->object, scope->collider, scope->target};
     if (which <= TARGET)
         tl_entity_push(lua, entities[which]);
@@ -93,7 +93,7 @@ static tl_entity_id trigger_argument(lua_State *lua)
 {
     tl_entity_id id = existing_argument(lua, 1);
     if (!tl_view_is_trigger(tl_script_of(lua)->world, id))
-        luaL_error(lua, "%s is not a trigger", tl_quote(tl_entity_see(lua, id).name).text);
+        luaL_error(lua, "%s is not a trigger", tl_quote(tl_check_entity_view(lua, id).name).text);
     return id;
 }
 
@@ -112,42 +112,42 @@ static int is_inside(lua_State *lua)
     return 1;
 }
 
-typedef struct census {
+typedef struct object_count {
     lua_State *lua;
     const char *tag; /* or NULL */
     int list;        /* or 0 */
     lua_Integer seen, count;
-} census;
+} object_count;
 
 static void count_object(void *context, tl_entity_id id)
 {
-    census *tally = context;
+    object_count *counter = context;
     tl_entity_view entity;
-    tally->seen++;
+    counter->seen++;
     /* One that awaits a trigger's sweep may be gone: it counts, but has no tags or name. */
-    if ((tally->tag || tally->list) &&
-        (!tl_view_entity(tl_script_of(tally->lua)->world, id, &entity) ||
-         (tally->tag && !tl_entity_has_tag(&entity, tally->tag))))
+    if ((counter->tag || counter->list) &&
+        (!tl_view_entity(tl_script_of(counter->lua)->world, id, &entity) ||
+         (counter->tag && !tl_entity_has_tag(&entity, counter->tag))))
         return;
-    tally->count++;
-    if (tally->list) {
-        tl_entity_push(tally->lua, id);
-        lua_rawseti(tally->lua, tally->list, tally->count);
+    counter->count++;
+    if (counter->list) {
+        tl_entity_push(counter->lua, id);
+        lua_rawseti(counter->lua, counter->list, counter->count);
     }
 }
 
-static lua_Integer take_census(lua_State *lua, int list)
+static lua_Integer count_inside(lua_State *lua, int list)
 {
     tl_entity_id trigger = trigger_argument(lua);
-    census tally = {.lua = lua, .tag = luaL_optstring(lua, 2, NULL), .list = list};
-    tl_world_each_inside(tl_script_of(lua)->world, trigger, count_object, &tally);
-    tl_meter_charge(lua, (double)tally.seen);
-    return tally.count;
+    object_count counter = {.lua = lua, .tag = luaL_optstring(lua, 2, NULL), .list = list};
+    tl_world_each_inside(tl_script_of(lua)->world, trigger, count_object, &counter);
+    tl_lua_charge(lua, (double)counter.seen);
+    return counter.count;
 }
 
 static int count_objects(lua_State *lua)
 {
-    lua_pushinteger(lua, take_census(lua, 0));
+    lua_pushinteger(lua, count_inside(lua, 0));
     return 1;
 }
 
@@ -155,13 +155,13 @@ static int list_objects(lua_State *lua)
 {
     lua_settop(lua, 2);
     lua_newtable(lua);
-    take_census(lua, 3);
+    count_inside(lua, 3);
     tl_sort_list(lua, 3);
     return 1;
 }
 
 /* False for an entity that is nowhere. */
-static bool place_argument(lua_State *lua, int index, tl_vec3 *out)
+static bool position_argument(lua_State *lua, int index, tl_vec3 *out)
 {
     const tl_vec3 *pos = tl_position_at(lua, index);
     if (pos) {
@@ -178,7 +178,7 @@ static bool place_argument(lua_State *lua, int index, tl_vec3 *out)
         }
         return true;
     }
-    tl_entity_view entity = tl_entity_see(lua, existing_argument(lua, index));
+    tl_entity_view entity = tl_check_entity_view(lua, existing_argument(lua, index));
     *out = entity.pos;
     return entity.placed;
 }
@@ -186,8 +186,8 @@ static bool place_argument(lua_State *lua, int index, tl_vec3 *out)
 static int measure_distance(lua_State *lua)
 {
     tl_vec3 a, b;
-    bool a_is_placed = place_argument(lua, 1, &a);
-    bool b_is_placed = place_argument(lua, 2, &b);
+    bool a_is_placed = position_argument(lua, 1, &a);
+    bool b_is_placed = position_argument(lua, 2, &b);
     double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
     lua_pushnumber(lua, a_is_placed && b_is_placed ? sqrt(x * x + y * y + z * z) : HUGE_VAL);
     return 1;
@@ -201,13 +201,13 @@ static void restore_nil(tl_arena *arena, tl_value *command)
         tl_map_add(arena, command, "value", tl_null());
 }
 
-static int give_command(lua_State *lua)
+static int run_command(lua_State *lua)
 {
     tl_script *script = tl_script_of(lua);
     if (script->call->kind != TL_LUA_SCRIPT)
         return luaL_error(lua, "command{} is for scripts; an expression can change nothing");
     luaL_checktype(lua, 1, LUA_TTABLE);
-    tl_meter_charge(lua, STEPS_A_COMMAND);
+    tl_lua_charge(lua, STEPS_PER_COMMAND);
     tl_arena_mark mark = tl_arena_save(script->arena);
     tl_value command = tl_value_at(lua, 1);
     restore_nil(script->arena, &command);
@@ -218,21 +218,21 @@ static int give_command(lua_State *lua)
     tl_arena_rewind(script->arena, mark);
 
     if (status == TL_ERR_MEMORY || status == TL_ERR_REACTION_LOOP)
-        return tl_meter_stop(lua, status, err.message);
-    tl_meter_check(lua);
+        return tl_lua_abort(lua, status, err.message);
+    tl_lua_check_abort(lua);
     if (status != TL_OK)
         return luaL_error(lua, "%s: %s", tl_status_name(status), err.message);
     return 0;
 }
 
-void tl_room_open(lua_State *lua)
+void tl_globals_open(lua_State *lua)
 {
     static const luaL_Reg functions[] = {{"entity", find_entity},
                                          {"inside", is_inside},
                                          {"objects", list_objects},
                                          {"count", count_objects},
                                          {"distance", measure_distance},
-                                         {"command", give_command},
+                                         {"command", run_command},
                                          {0}};
     lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_GLOBALS);
     luaL_setfuncs(lua, functions, 0);

@@ -1,0 +1,272 @@
+/* The silent half of a reload. No reaction runs until every entity is as it will be. */
+#include "reload/reload.h"
+
+typedef struct reload_state {
+    tl_world *world;
+    const tl_revision *revision;
+    tl_reload_list list;
+    uint32_t *by_slot;    /* of those that were there before */
+    uint32_t final_count; /* how many entities the room will have */
+} reload_state;
+
+static void match_entities(reload_state *state, tl_entities all_entities)
+{
+    tl_world *world = state->world;
+    size_t size = (world->entities.motions.count + 1) * sizeof *state->by_slot;
+    state->by_slot = memset(tl_arena_alloc(world->scratch, size), 0xff, size);
+    tl_name_table despawned_slots = {.arena = world->scratch};
+    TL_EACH (entity, all_entities)
+        if ((*entity)->despawned && tl_is_from_world_file(world, *entity))
+            tl_name_table_add(&despawned_slots, (*entity)->name, strlen((*entity)->name),
+                              (*entity)->slot);
+
+    TL_EACH (edit, state->revision->edits) {
+        tl_entity *entity = tl_entity_named(world, edit->name);
+        if (entity && !tl_is_from_world_file(world, entity))
+            entity = NULL;
+        uint32_t slot = tl_name_table_find(&despawned_slots, edit->name, strlen(edit->name));
+        tl_entity *despawned = slot == TL_NO_NAME ? NULL : tl_entity_at(world, slot);
+        if (entity || despawned)
+            state->by_slot[entity ? entity->slot : slot] = state->list.count;
+        TL_APPEND_IN(world->scratch, state->list) =
+            (tl_reload_item){edit, entity, .despawned = despawned};
+    }
+    state->final_count = world->entities.count;
+    TL_EACH (member, all_entities) {
+        tl_entity *entity = *member;
+        if (state->by_slot[entity->slot] != UINT32_MAX)
+            continue;
+        bool removed = tl_is_from_world_file(world, entity) && !entity->despawned;
+        state->final_count -= removed;
+        state->by_slot[entity->slot] = state->list.count;
+        TL_APPEND_IN(world->scratch, state->list) =
+            (tl_reload_item){.entity = entity, .removed = removed};
+    }
+}
+
+static tl_status create_entity(reload_state *state, tl_reload_item *item, tl_entity *parent,
+                               tl_error *err)
+{
+    tl_world *world = state->world;
+    const tl_entity_edit *edit = item->edit;
+    if (tl_entity_named(world, edit->name))
+        return tl_fail(err, TL_ERR_DUPLICATE_NAME, "a spawned entity has its name");
+    if (state->final_count >= world->limits.entities)
+        return tl_fail(err, TL_ERR_LIMIT, "a room holds at most %u entities (--max-entities)",
+                       world->limits.entities);
+
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_entity_desc_options fitting = {edit->name, tl_inherited_from(parent, true),
+                                      .has_children = true};
+    tl_entity_desc outfit;
+    if (!tl_entity_desc_make(world, &checker, &edit->after, fitting, &outfit))
+        return tl_fail(err, checker.status, "%s", checker.error.message);
+    item->entity = tl_entity_create(world, edit->name);
+    tl_set_parent(world, item->entity, parent);
+    tl_entity_init(world, item->entity, &outfit, true);
+    tl_motion_of(world, item->entity)->moved_tick = world->tick;
+    item->added = true;
+    state->final_count++;
+    return TL_OK;
+}
+
+/* One entity at a time, for its descendants may have patches of their own. */
+static tl_status apply_patch(reload_state *state, tl_reload_item *item,
+                             const tl_reload_item *parent, tl_value patch, tl_error *err)
+{
+    tl_world *world = state->world;
+    tl_entity_change change = {world,
+                               item->entity,
+                               parent ? parent->entity : NULL,
+                               patch,
+                               tl_patch_effects_of(&patch),
+                               .tree = {&item->entity, 1, 1},
+                               .literal = true};
+    if (parent && parent->change && parent->change->effects.descendants) {
+        change.effects.descendants = true;
+        change.effects.shapes |= parent->change->effects.shapes;
+        change.effects.collider_filters |= parent->change->effects.collider_filters;
+    }
+    change.effects.shapes |= state->revision->up_changed;
+    if (patch.size == 0 && !change.effects.descendants && !change.effects.shapes)
+        return TL_OK;
+
+    tl_arena_mark mark = tl_arena_save(world->scratch);
+    tl_status status = tl_entity_change_prepare(&change, err);
+    if (status == TL_OK)
+        tl_entity_change_apply(&change, 0);
+    tl_arena_rewind(world->scratch, mark);
+    if (status == TL_OK)
+        item->change =
+            memcpy(tl_arena_alloc(world->scratch, sizeof change), &change, sizeof change);
+    return status;
+}
+
+static void reload_entity(reload_state *state, tl_reload_item *item);
+
+/* Both return it with its own reload done. */
+static const tl_reload_item *parent_in_file(reload_state *state, const tl_reload_item *item)
+{
+    if (item->edit->parent == TL_NO_PARENT)
+        return NULL;
+    reload_entity(state, &state->list.items[item->edit->parent]);
+    return &state->list.items[item->edit->parent];
+}
+
+static const tl_reload_item *parent_in_play(reload_state *state, const tl_reload_item *item)
+{
+    const tl_entity *parent = tl_parent_of(item->entity);
+    if (!parent)
+        return NULL;
+    reload_entity(state, &state->list.items[state->by_slot[parent->slot]]);
+    return &state->list.items[state->by_slot[parent->slot]];
+}
+
+static tl_status check_new_parent(tl_world *world, tl_entity *parent, tl_entity *child,
+                                  tl_error *err)
+{
+    if (!parent)
+        return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "its new parent has been despawned");
+    if (tl_depends_on(world, parent, child))
+        return tl_fail(err, TL_ERR_BAD_VALUE, "its new parent is under it");
+    return tl_check_depth(world, child, parent, err);
+}
+
+tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up)
+{
+    tl_pose pose = tl_pose_in_keys(arena, keys, up);
+    return tl_flatten_keys(arena, keys, &pose);
+}
+
+/* Only the results outlast the call, since a reload may edit every entity. */
+static tl_value plan_edit(reload_state *state, tl_reload_item *item)
+{
+    tl_world *world = state->world;
+    tl_arena *arena = world->scratch;
+    tl_arena_mark mark = tl_arena_save(arena);
+    const tl_entity_edit *edit = item->edit;
+    const tl_entity *entity = item->entity;
+    tl_value before = tl_flatten_file_keys(arena, &edit->before, state->revision->old_up);
+    tl_value after = tl_flatten_file_keys(arena, &edit->after, world->settings.up);
+    tl_value overrides = tl_overrides_of(world, entity, &before);
+    bool is_reparented =
+        tl_note_reparenting(arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
+    tl_rebase plan = tl_plan_rebase(world, entity, &after, &overrides, TL_EDITS_WIN);
+
+    /* A key that a player has picked up stays with that player, wherever the file now puts it. */
+    const char *parent = tl_as_text(tl_get(&edit->after, "parent"));
+    if (!is_reparented && !tl_has_parent_named(entity, parent))
+        plan.patch = tl_patch_with_parent(world, entity, &plan.patch, parent);
+    tl_hidden_set(world, item->entity, TL_HIDDEN_OVERRIDES, &plan.hidden);
+    item->vars = *tl_event_copy_value(world, &plan.vars);
+    tl_value patch = *tl_event_copy_value(world, &plan.patch);
+    tl_arena_rewind(world->scratch, mark);
+    return patch;
+}
+
+static tl_status update_entity(reload_state *state, tl_reload_item *item, tl_error *err)
+{
+    tl_value patch = tl_map();
+    if (item->edit && item->edit->after.kind) {
+        patch = plan_edit(state, item);
+        item->entity->keys_changed = item->entity->state_changed = true;
+    }
+    if (!item->edit || !tl_get(&patch, "parent"))
+        return apply_patch(state, item, parent_in_play(state, item), patch, err);
+    const tl_reload_item *parent = parent_in_file(state, item);
+    tl_status status =
+        parent ? check_new_parent(state->world, parent->entity, item->entity, err) : TL_OK;
+    return status == TL_OK ? apply_patch(state, item, parent, patch, err) : status;
+}
+
+static void keep_unchanged(reload_state *state, tl_reload_item *item)
+{
+    tl_entities tree = tl_with_descendants(state->world, item->entity);
+    TL_EACH (entity, tree)
+        (*entity)->keys_changed = (*entity)->state_changed = true;
+    apply_patch(state, item, parent_in_play(state, item), tl_map(), NULL);
+}
+
+static void reload_entity(reload_state *state, tl_reload_item *item)
+{
+    if (item->visited)
+        return;
+    item->visited = true;
+    tl_error cause;
+    tl_status status = TL_OK;
+    if (item->entity && !item->entity->despawned) {
+        status = update_entity(state, item, &cause);
+        if (status != TL_OK)
+            keep_unchanged(state, item);
+    } else if (item->edit && item->edit->after.kind && !item->edit->before.kind) {
+        const tl_reload_item *parent = parent_in_file(state, item);
+        tl_arena_mark mark = tl_arena_save(state->world->scratch);
+        if (tl_reload_should_create(state->world, item->edit, !parent || parent->entity))
+            status = create_entity(state, item, parent ? parent->entity : NULL, &cause);
+        tl_arena_rewind(state->world->scratch, mark);
+    }
+    if (item->removed && item->entity && tl_parent_of(item->entity))
+        item->goes_with_parent = parent_in_play(state, item)->removed;
+    if (status != TL_OK && !item->removed)
+        item->error = tl_event_copy_text(state->world, cause.message);
+}
+
+/* What the old file made and the new one does not becomes as if it had been spawned. */
+static void renumber(tl_world *world, tl_reload_list list)
+{
+    tl_entity_store *population = &world->entities;
+    population->last_serial = population->last_file_serial = 0;
+    TL_EACH (item, list) {
+        population->last_serial++;
+        population->last_file_serial += item->edit != NULL;
+        tl_entity *entity = item->entity ? item->entity : item->despawned;
+        if (!entity)
+            continue;
+        entity->serial = population->last_serial;
+        if (!item->edit || item->despawned)
+            entity->keys_changed = entity->state_changed = true;
+    }
+}
+
+static void rebuild_missing_list(tl_world *world, tl_reload_list list)
+{
+    tl_entity_store *population = &world->entities;
+    while (population->despawned_file_entities.count > 0)
+        tl_atom_release(
+            &world->atoms,
+            population->despawned_file_entities.items[--population->despawned_file_entities.count]);
+    TL_EACH (item, list) {
+        if (item->entity)
+            continue;
+        const char *name = tl_atom_acquire(&world->atoms, item->edit->name);
+        TL_APPEND(&world->heap, population->despawned_file_entities) = name;
+    }
+}
+
+/* The file's children come first and in its order, and then those that were adopted in play. */
+static void reorder_children(tl_reload_list list)
+{
+    for (uint32_t i = list.count; i-- > 0;) {
+        const tl_reload_item *item = &list.items[i];
+        tl_entity *parent = item->entity ? tl_parent_of(item->entity) : NULL;
+        if (!parent || !item->edit || item->edit->parent == TL_NO_PARENT ||
+            list.items[item->edit->parent].entity != parent)
+            continue;
+        tl_list_remove(&parent->hierarchy->children, &item->entity->hierarchy->as_child);
+        tl_list_insert_after(&parent->hierarchy->children, NULL,
+                             &item->entity->hierarchy->as_child);
+    }
+}
+
+tl_reload_list tl_reload_entities(tl_world *world, const tl_revision *revision,
+                                  tl_entities all_entities)
+{
+    reload_state state = {world, .revision = revision};
+    match_entities(&state, all_entities);
+    TL_EACH (item, state.list)
+        reload_entity(&state, item);
+    renumber(world, state.list);
+    rebuild_missing_list(world, state.list);
+    reorder_children(state.list);
+    return state.list;
+}
