@@ -1,5 +1,5 @@
-/* The loop gives a pulse, and a thread reports each one. So the sidecar can never hold up the loop,
- * and a loop that is stuck falls silent. */
+/* A timer on the main loop signals a heartbeat, and a separate thread reports each one. So a slow
+ * sidecar never blocks the loop, and a loop that is stuck stops reporting health. */
 #include "agones/agones.h"
 
 #include "agones/sidecar.h"
@@ -13,7 +13,7 @@
 #define SHUTDOWN_RETRY_TIME (2 * TL_SECOND)
 
 enum {
-    HEARTBEAT_MS = 500, /* within the shortest `health.periodSeconds` */
+    HEARTBEAT_MS = 500, /* below the shortest `health.periodSeconds` */
     RETRY_MS = 200
 };
 
@@ -25,10 +25,11 @@ struct tl_agones {
     uv_sem_t wakeup;
     atomic_bool heartbeat_pending, must_report_ready, stopping;
     bool started;
-    bool failing; /* the thread's */
+    bool failing; /* used only by the reporting thread */
 };
 
-/* An outage is logged once. */
+/* Returns whether the sidecar accepted the report. Only the start and end of an outage are
+ * logged. */
 static bool report(tl_agones *self, const char *path)
 {
     tl_error why;
@@ -46,7 +47,7 @@ static void report_heartbeats(void *context)
     tl_agones *self = context;
     for (uv_sem_wait(&self->wakeup); !self->stopping; uv_sem_wait(&self->wakeup)) {
         self->heartbeat_pending = false;
-        /* Only once: a second would free a server that has been allocated. */
+        /* Ready is reported only once, because a second report would free an allocated server. */
         if (!self->must_report_ready)
             report(self, "/health");
         else if (report(self, "/ready"))
@@ -54,7 +55,7 @@ static void report_heartbeats(void *context)
     }
 }
 
-/* Pulses do not pile up, or they could be reported long after the loop had stopped. */
+/* At most one heartbeat is pending. A queue of them could be reported long after the loop hung. */
 static void on_heartbeat_timer(uv_timer_t *timer)
 {
     tl_agones *self = timer->data;
@@ -75,7 +76,7 @@ static void report_shutdown(tl_agones *self)
     }
 }
 
-/* Agones fills the address in once the pod has a machine, which the pod may not wait for. */
+/* Agones fills in the address once the pod is scheduled, which can be after the server starts. */
 static bool find_address(tl_agones *self, tl_config *config)
 {
     uint64_t due = tl_now() + tl_duration(config->http_timeout);

@@ -80,7 +80,7 @@ static tl_status get_json(tl_sidecar *self, const char *path, tl_value *out, tl_
     return status == TL_OK ? TL_OK : tl_fail(err, status, "%s is not JSON: %s", path, why.message);
 }
 
-/* The first that is named `http`, or the first that is not; 0 if there is none. */
+/* Returns the first port named `http` if `for_http`, else the first other port; 0 if none. */
 static unsigned find_port(const tl_value *ports, bool for_http)
 {
     for (uint32_t i = 0; ports && ports->kind == TL_LIST && i < ports->size; i++) {

@@ -1,4 +1,5 @@
-/* The REST interface of the Agones sidecar. Each call blocks, for at most a second. */
+/* A client for the REST API of the Agones sidecar. Each call blocks for at most a second. It has no
+ * lock, so only one thread at a time may use it. */
 #pragma once
 
 #include "base/base.h"

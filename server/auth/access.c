@@ -57,7 +57,7 @@ static void apply_claims(tl_hello *hello, const tl_claims *claims)
         hello->has_pos = hello->has_yaw = false;
 }
 
-/* With a place for the ticket, it is used up. */
+/* Unless `use` is NULL, a single-use token is marked as used. */
 static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *arena,
                               tl_token_use *use, tl_error *err)
 {
@@ -69,7 +69,8 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
         status = tl_claims_check_audience(&claims, access->audience, err);
     if (status != TL_OK)
         return status;
-    /* Even an old token says where a key belongs; and the gate and the runner must agree on it. */
+    /* The claims apply even if the token has expired, because they say which room a resume key
+     * belongs to. The front end and the room worker must agree on that room. */
     apply_claims(hello, &claims);
 
     double now = tl_unix_now();
@@ -94,7 +95,8 @@ static tl_status check_hello(tl_access *access, tl_hello *hello, tl_arena *arena
     tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
     if (status == TL_OK || !hello->resume || hello->role == TL_ROLE_BACKEND)
         return status;
-    /* A returning player's token is used or old. Its key is for its room to judge. */
+    /* A reconnecting player's token is used or expired, so the room checks its resume key
+     * instead. */
     hello->must_resume = true;
     return TL_OK;
 }

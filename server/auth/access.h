@@ -1,4 +1,6 @@
-/* Who may join, and as what. Each function takes a NULL access, which lets everyone in. */
+/* Access control: checks the token in a hello, and decides as what the client may join. Any thread
+ * may call it, because only `used_tokens` changes and that has its own lock. A NULL tl_access
+ * stands for a server without a secret, which admits everyone. */
 #pragma once
 
 #include "auth/used_tokens.h"
@@ -7,27 +9,29 @@
 
 typedef struct tl_access {
     tl_secret secret;
-    const char *audience; /* which a token's `aud` must include */
+    const char *audience; /* a token's `aud` must include this */
     tl_used_tokens used_tokens;
 } tl_access;
 
-tl_access *tl_access_create(const tl_config *config); /* NULL: it has said why */
+/* On failure it logs the cause and returns NULL. */
+tl_access *tl_access_create(const tl_config *config);
 void tl_access_destroy(tl_access *access);
 
-/* What a hello has used up. */
+/* Identifies the single-use token that a hello uses. It is all zero for any other token. */
 typedef struct tl_token_use {
     bool single_use;
     tl_token_id id;
     double expires;
 } tl_token_use;
 
-/* Both overrule the hello with its token's claims, which then borrow from the arena. The gate
- * screens it, so that a stranger reaches no room. Its room's runner admits it, which uses the token
- * up, and refunds that if the room refuses it. */
+/* Both verify the token and overwrite the hello's fields with its claims, which are allocated in
+ * the arena. The front end checks a hello, so that an unauthorized client reaches no room. The room
+ * worker then admits it, which marks a single-use token as used, and refunds the token if the room
+ * refuses the client. */
 tl_status tl_access_check(tl_access *access, tl_hello *hello, tl_arena *arena, tl_error *err);
 tl_status tl_access_admit(tl_access *access, tl_hello *hello, tl_arena *arena, tl_token_use *use,
                           tl_error *err);
 void tl_access_refund(tl_access *access, const tl_token_use *use);
 
-/* What a token, which may be NULL, would use up. */
+/* Identifies a token without marking it as used. `token` may be NULL. */
 tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_arena *arena);

@@ -7,7 +7,7 @@
 enum { FIRST_SWEEP = 48 };
 
 #define REFUNDED (-1.0)
-#define SWEEP_INTERVAL 1.0 /* seconds, while it is full */
+#define SWEEP_INTERVAL 1.0 /* seconds between sweeps while the set is full */
 
 typedef struct used_token {
     tl_token_id id;
@@ -84,7 +84,7 @@ static tl_status check(const tl_used_tokens *self, tl_token_id id, double expire
     const used_token *token = find(self, id);
     if (token && token->expires > now)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_USED_TOKEN_MESSAGE);
-    /* A clock that is set back must not bring a forgotten token to life. */
+    /* Setting the clock back must not make a forgotten token valid again. */
     if (tl_expiry_ranges_include(&self->forgotten, expires))
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token had expired before the server's clock was set back");
@@ -105,7 +105,7 @@ static tl_status add(tl_used_tokens *self, tl_token_id id, double expires, doubl
                        "the server remembers %zu used tokens that have not expired (--max-tokens)",
                        self->limit);
     if (token) {
-        record_forgotten(self, token); /* an id may come again in a later token */
+        record_forgotten(self, token); /* a later token may reuse an expired id */
     } else {
         token = TL_NEW(used_token, 1);
         tl_table_add(tl_aborting_allocator, &self->entries, hash_of(id), token);

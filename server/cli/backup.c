@@ -7,7 +7,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-/* A data folder, or else the cluster of `config`. */
+/* A data folder or, if `folder` is NULL, the configured cluster. */
 typedef struct location {
     const char *label, *folder;
 } location;
@@ -59,7 +59,7 @@ static int run(copy_job *self, tl_cli *cli, int argc, char **argv)
         return tl_cli_usage_error(self->cli, "--room always begins a new incarnation");
     if ((exit_status = tl_config_check_cluster(self->cli, &self->config)) != TL_EXIT_OK)
         return exit_status;
-    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files is then a full disk */
+    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit then looks like a full disk */
     self->config.node = self->cli->program;
 
     location backup = {"the backup", self->backup};

@@ -1,4 +1,4 @@
-/* tripline check */
+/* tripline check: loads a world file and lists its faults and warnings, without running it. */
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "common/limit_flags.h"

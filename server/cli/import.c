@@ -1,4 +1,5 @@
-/* tripline import */
+/* tripline import: parses the flags, reads the level's files for the importer, and writes the
+ * resulting world file. */
 #include "import/import.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
@@ -11,7 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The user may name a pipe. A level may not: it could wait for ever on one. */
+/* A file that the user named may be a pipe. A file that a level refers to may not, because reading
+ * it could block forever. */
 static int read_file(void *context, const char *path, bool named, tl_buffer *bytes)
 {
     (void)context;
@@ -21,7 +23,7 @@ static int read_file(void *context, const char *path, bool named, tl_buffer *byt
     return tl_file_read(path, TL_IMPORT_MAX_FILE, bytes);
 }
 
-/* The functions that write return an errno. */
+/* This and the other functions that write a file return 0 or an errno. */
 static int write_and_close(FILE *file, const tl_buffer *text, bool durably)
 {
     if (!file)
@@ -32,7 +34,7 @@ static int write_and_close(FILE *file, const tl_buffer *text, bool durably)
     return fclose(file) == 0 || failure ? failure : errno;
 }
 
-/* At every moment the path holds all of the old text or all of the new, which --watch needs too. */
+/* Replaces the file atomically, so that a server with --watch never reads half of it. */
 static int replace_file(const char *path, mode_t mode, const tl_buffer *text)
 {
     size_t size = strlen(path) + sizeof ".XXXXXX";

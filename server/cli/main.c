@@ -56,7 +56,7 @@ static int run_subcommand(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* A closed pipe or socket is then an error that its writer can report. */
+    /* Writing to a closed pipe or socket then returns an error instead of ending the process. */
     (void)signal(SIGPIPE, SIG_IGN);
 
     if (argc < 2) {

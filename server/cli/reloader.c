@@ -4,8 +4,8 @@
 #include "common/memory_stream.h"
 #include "common/world_loader.h"
 
-/* Polling also sees a file that is replaced, or reached through a link or a container's mount.
- * Half of a file may well be a valid world, so it has to lie still before it is read. */
+/* Polling also detects a file that is replaced, or is behind a symbolic link or a container's
+ * mount. A half-written file may be a valid world, so it is read only after it stops changing. */
 enum { POLL_MS = 200, SETTLE_MS = 500 };
 
 typedef struct loaded_level {
@@ -20,10 +20,9 @@ struct tl_reloader {
     uv_timer_t settle_timer;
     loaded_level current;
     bool busy, stopped;
-    bool is_pending,
-        is_requested; /* another reload; `asked` if somebody waits to read its outcome */
+    bool is_pending, is_requested;
 
-    /* The job's, while it runs. */
+    /* Only the job uses these while it runs. */
     uv_work_t job;
     loaded_level next;
     tl_revision *revision;

@@ -1,4 +1,5 @@
-/* tripline replay: a data folder's journal through the simulation again. */
+/* tripline replay: runs a data folder's journal through the simulation again, prints the events,
+ * and reports where they differ from the stored ones. */
 #include "cli/subcommands.h"
 
 #include "cmdline/cli.h"

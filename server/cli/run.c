@@ -1,4 +1,5 @@
-/* tripline run: a script of commands in, their events out, with no network or clock. */
+/* tripline run: runs a script of commands against a world and prints the events, with no network or
+ * clock. */
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "cmdline/lines.h"
@@ -21,9 +22,9 @@ typedef struct script_run {
     tl_lines lines;
     tl_arena *arena; /* holds the current line's commands */
     tl_buffer printed;
-    bool has_pending_commands; /* something has been submitted since the last step */
+    bool has_pending_commands; /* submitted since the last step */
     bool saw_error;
-    bool stopped; /* by a failure of the run itself, which has been reported */
+    bool stopped; /* by an I/O or memory failure, which has been reported */
 } script_run;
 
 static void stop(script_run *run, const char *what, int failure)
@@ -75,7 +76,8 @@ static void run_ticks(script_run *run, uint32_t ticks)
     }
 }
 
-/* The `error` event comes only with the next step, and knows nothing of lines. */
+/* The `error` event appears only at the next step and has no line number, so this prints one
+ * now. */
 static void report_line_error(script_run *run, tl_status status, const tl_error *err)
 {
     (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.number, err->message);

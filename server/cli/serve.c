@@ -1,4 +1,5 @@
-/* `tripline serve`: loads the world, takes the port, and runs until a signal. */
+/* tripline serve: loads the world, starts every part of the server, runs the main loop until a
+ * signal, and then shuts the parts down in order. */
 #include "cli/subcommands.h"
 
 #include "agones/agones.h"
@@ -27,7 +28,7 @@ typedef struct server {
     tl_config config;
     ENetAddress address, http_address;
     tl_world_def world_def; /* of every room, until a reload */
-    tl_arena *arena;        /* holds its level, and passes to the reloader */
+    tl_arena *arena;        /* holds that level, until the reloader takes it over */
     uv_loop_t loop;
     uv_signal_t interrupt, terminate, hangup;
     tl_access *access;   /* NULL without a secret */
@@ -103,7 +104,8 @@ static void on_signal(uv_signal_t *handle, int number)
     }
     tl_agones_cancel_ready(self->agones);
     tl_reloader_stop(self->reloader);
-    if (self->nats_api) /* first, or a command that is in a room would be left in doubt */
+    /* Requests over NATS are drained first, or their callers would not learn their outcome. */
+    if (self->nats_api)
         tl_nats_api_drain(self->nats_api, close_rooms, self);
     else
         close_rooms(self);
@@ -126,7 +128,7 @@ static bool join_cluster(server *self)
     return self->cluster;
 }
 
-/* The storage comes last, so that a server that cannot start leaves it as it is. */
+/* Storage is opened last, so that a server that cannot start leaves the stored data untouched. */
 static bool open_ports_and_storage(server *self)
 {
     const tl_config *config = &self->config;
@@ -150,7 +152,7 @@ static bool open_ports_and_storage(server *self)
 
 static void serve(server *self, tl_world *first_world)
 {
-    if (self->cluster) { /* where `main` is nobody's until it is asked for */
+    if (self->cluster) { /* no node opens `main` until a client asks for it */
         tl_world_destroy(first_world);
         first_world = NULL;
     }

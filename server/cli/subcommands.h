@@ -1,5 +1,5 @@
-/* The subcommands of `tripline`. Each gets its own name as argv[0], and returns the exit status.
- * SIGPIPE is ignored by then. */
+/* The subcommands of `tripline`. Each runs on the main thread with SIGPIPE ignored, gets its own
+ * name as argv[0], and returns the exit status. */
 #pragma once
 
 #define TL_WORLD_OPERAND_DOC "a world file, in YAML or JSON"

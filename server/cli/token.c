@@ -1,4 +1,4 @@
-/* tripline token */
+/* tripline token: signs and prints a token from the claims that its flags give. */
 #include "token/token.h"
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
@@ -20,7 +20,7 @@ static int print_token(const tl_cli *cli, const char *secret_path, const tl_gran
     if (!tl_secret_load(&secret, secret_path, cli->program))
         return TL_EXIT_FAILED;
 
-    /* No token is made that a server would refuse. */
+    /* The claims are read back, so that no token is printed that a server would refuse. */
     tl_value claims = tl_grant_claims(grant, arena);
     tl_claims read;
     tl_error err;

@@ -17,7 +17,7 @@ static bool is_wildcard(const char *address)
     return strncmp(address, "0.0.0.0:", strlen("0.0.0.0:")) == 0;
 }
 
-/* It always has a scheme and a port, so that clients need not know any default. */
+/* The advertised origin always has a scheme and a port, so that clients need no defaults. */
 static void advertise_http(const tl_cluster_setup *setup, tl_node_record *node)
 {
     const tl_config *config = setup->config;

@@ -1,4 +1,6 @@
-/* What --nats gives a whole server. */
+/* This node's handles on the cluster of --nats: the connection, the storage, its membership, its
+ * peers and the NATS workers. The main thread creates and destroys it. In between only `stopping`
+ * changes, so any thread may use it. */
 #pragma once
 
 #include "cluster/membership.h"
@@ -11,25 +13,29 @@ typedef struct tl_cluster {
     tl_peers *peers;
     tl_membership *membership;
     tl_nats_workers *workers;
-    uint64_t process; /* random; unlike a run, it lasts */
+    uint64_t process; /* a random id that, unlike an instance id, outlasts a lost lease */
     _Atomic bool stopping;
     char address[TL_MAX_LOCATION];
 } tl_cluster;
 
 typedef struct tl_cluster_setup {
-    tl_config *config; /* gets its `node`, if it has none */
+    tl_config *config; /* `node` is set to the address if it is NULL */
     uv_loop_t *loop;
     const tl_value *level;
     const char *udp, *http; /* HOST:PORT, as bound; `http` may be NULL */
 } tl_cluster_setup;
 
-/* NULL if it cannot, which it has logged. */
+/* On failure it logs the cause and returns NULL. */
 tl_cluster *tl_cluster_join(const tl_cluster_setup *setup);
 
-/* What a task asks first, so that a queue of them does not wait for a NATS that is away. */
+/* Fails with TL_ERR_STORAGE if this node's lease has run out. It does not block. Each task checks
+ * this first, so that during an outage a queue of tasks does not wait for NATS one by one. */
 tl_status tl_cluster_check_lease(tl_cluster *cluster, tl_error *err);
 
+/* The hash that identifies a world file among the nodes. */
 uint64_t tl_world_number(const tl_value *level);
 
-void tl_cluster_close(tl_cluster *cluster);   /* before the loop is closed; takes NULL */
-bool tl_cluster_destroy(tl_cluster *cluster); /* after; false if something could not be stored */
+/* Close the cluster before the loop is closed; NULL is ignored. Destroy it afterwards, which
+ * returns false if something could not be stored. */
+void tl_cluster_close(tl_cluster *cluster);
+bool tl_cluster_destroy(tl_cluster *cluster);

@@ -1,11 +1,12 @@
-/* A drain is a takeover without the waiting: rooms end in good order, the node resigns, and their
- * clients are sent to the nodes that will take them. */
+/* The handover at shutdown. Once all rooms have closed, the node waits briefly for the webhook,
+ * saves its cursors, and leaves the cluster. Other nodes can then take the rooms at once, without
+ * waiting for the lease to run out, and the rooms' clients are redirected to them. */
 #include "cluster/room_ownership.h"
 
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 
-/* What the webhook has not had by then, the next owner posts. */
+/* Events that the webhook has not delivered by then are left to the room's next owner. */
 #define MAX_WEBHOOK_WAIT (250 * TL_MILLISECOND)
 
 void tl_handover_begin(tl_room_ownership *self)
@@ -51,7 +52,7 @@ static void on_webhook_awaited(tl_nats_task *task)
     submit((tl_room_ownership *)task, leave_cluster, on_cluster_left);
 }
 
-/* Tasks come first, for they may be giving tokens back. */
+/* Pending tasks must finish first, because they may be refunding tokens. */
 void tl_handover_continue(tl_room_ownership *self)
 {
     if (self->stage != TL_NODE_DRAINED || self->pending_tasks > 0)

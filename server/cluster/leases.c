@@ -68,7 +68,7 @@ tl_status tl_lease_index_remove(tl_nats *nats, const tl_node_instance *holder, c
     return tl_nats_remove_last(nats, TL_BUCKET_LEASES, index_key(nats, holder, room).text, err);
 }
 
-/* Returns what follows NODE.RUN and its dot, or NULL. */
+/* Parses a key of the form NAME.ID.ROOM. Returns the ROOM part, or NULL if the key is malformed. */
 static const char *read_holder(const char *key, tl_node_instance *out)
 {
     const char *dot = strchr(key, '.');

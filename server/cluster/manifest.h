@@ -1,10 +1,12 @@
-/* What all nodes of a cluster must agree on: the format of what is in NATS, and the world file. */
+/* The cluster manifest: a record in NATS of what all nodes must agree on, which is the format of
+ * the stored data and the world file. These calls block, and share no state. */
 #pragma once
 
 #include "nats/client.h"
 
-/* Of the records, keys and journals in NATS. It rises whenever an older node would misread them.
- * A node reads every earlier format, and gives the cluster its own when it joins. */
+/* The format of the records, keys and journals in NATS. It rises whenever an older node would
+ * misread them. A node reads every earlier format, and raises the cluster's to its own when it
+ * joins. */
 #define TL_CLUSTER_FORMAT 2
 
 #define TL_RESTORING_MESSAGE "`tripline restore` has not finished in it; wait, or run that again"
@@ -13,11 +15,12 @@ typedef struct tl_cluster_manifest {
     uint64_t revision; /* 0 in a new cluster */
     uint64_t world;
     bool is_restoring; /* `tripline restore` has begun, and not finished */
-    bool is_outdated;  /* it was fetched in an earlier format */
+    bool is_outdated;  /* the stored manifest has an earlier format */
 } tl_cluster_manifest;
 
-/* TL_ERR_VERSION if the cluster has a later format. */
+/* Fails with TL_ERR_VERSION if the cluster has a later format. */
 tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_error *err);
 
-/* Replaces its `revision`, or fails with TL_ERR_REPLACED. */
+/* Replaces the manifest at `revision`. Fails with TL_ERR_REPLACED if that is no longer the
+ * latest. */
 tl_status tl_cluster_manifest_store(tl_nats *nats, tl_cluster_manifest *manifest, tl_error *err);

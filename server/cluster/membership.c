@@ -6,9 +6,8 @@
 #include "storage/jetstream/jetstream.h"
 #include <sodium.h>
 
-#define RECONNECT_GRACE TL_SECOND /* for the others to reach NATS again too */
-#define STARTUP_RETRY_TIME                                                                         \
-    (15 * TL_SECOND) /* at the start, with a JetStream that is electing a leader */
+#define RECONNECT_GRACE TL_SECOND           /* for other nodes to reconnect after an outage */
+#define STARTUP_RETRY_TIME (15 * TL_SECOND) /* while JetStream may be electing a leader */
 
 enum { RENEWALS_PER_LEASE = 8, RETRY_MS = 50 };
 
@@ -17,11 +16,11 @@ struct tl_membership {
     uv_thread_t thread;
     bool has_thread;
 
-    /* The thread's. */
+    /* Only the renewal thread uses these while it runs. */
     tl_node_record record; /* as last sent */
     bool is_failing;
 
-    uv_mutex_t lock; /* of all below */
+    uv_mutex_t lock; /* guards all fields below */
     uv_cond_t wakeup;
     tl_node_record node;
     uint64_t lease_valid_until, stable_since;
@@ -43,14 +42,14 @@ tl_membership_status tl_membership_get_status(tl_membership *self)
     return membership;
 }
 
-/* With the lock. */
+/* The caller holds the lock. */
 static void request_renewal(tl_membership *self)
 {
     self->must_renew = true;
     uv_cond_signal(&self->wakeup);
 }
 
-/* It believes this node to be alive only once it has heard a pulse. */
+/* A new node counts this one as alive only after a heartbeat, so one is sent at once. */
 static void on_new_instance(void *context)
 {
     tl_membership *self = context;
@@ -149,7 +148,8 @@ static void begin_instance(tl_membership *self, uint64_t after_revision)
     self->record.revision = after_revision;
 }
 
-/* The lease counts from before the request, for others count from after it. */
+/* This node times its lease from before the write and other nodes time it from after, so this node
+ * always gives up first. */
 static tl_status send_record(tl_membership *self, tl_error *err)
 {
     tl_node_record *record = &self->record;
@@ -167,7 +167,8 @@ static tl_status send_record(tl_membership *self, tl_error *err)
     return status;
 }
 
-/* What stands in the way is a renewal whose receipt was lost, or else the end of this run. */
+/* If the stored record has changed, either an earlier renewal succeeded but its acknowledgement was
+ * lost, or another node has revoked this instance. */
 static tl_status renew(tl_membership *self, tl_error *err)
 {
     tl_status status = send_record(self, err);
@@ -195,7 +196,8 @@ static tl_status renew(tl_membership *self, tl_error *err)
     return send_record(self, err);
 }
 
-/* A node that could not have heard the others holds their silence against none of them. */
+/* While this node was cut off it could not receive heartbeats. So it times the silence of its peers
+ * only from `stable_since`. */
 static void renew_and_check_peers(tl_membership *self)
 {
     tl_error why;
@@ -218,7 +220,7 @@ static void renew_and_check_peers(tl_membership *self)
     tl_peers_revoke_silent(self->setup.peers, self->record.instance.name, since);
 }
 
-/* NATS has stamped the renewal that this node has just made. */
+/* Reads NATS's clock from the timestamp on the renewal that this node has just stored. */
 static tl_status read_clock(tl_membership *self, tl_error *err)
 {
     tl_node_record own;
@@ -251,7 +253,8 @@ static void run_renewal_thread(void *context)
     uv_mutex_unlock(&self->lock);
 }
 
-/* Its last bearer may have crashed a moment ago, or may be alive. */
+/* The previous node with this name may be alive, or may have just crashed. Watching its record for
+ * one lease period tells which. */
 static tl_status claim_name(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;
@@ -259,8 +262,8 @@ static tl_status claim_name(tl_membership *self, tl_error *err)
     tl_status status = tl_node_record_fetch(setup->nats, self->record.instance.name, &first, err);
     found = first;
     uint64_t due = tl_now() + tl_duration(first.lease);
-    bool is_own =
-        first.instance.id == self->record.instance.id; /* from a try whose receipt was lost */
+    /* An earlier attempt may have stored the record, although its acknowledgement was lost. */
+    bool is_own = first.instance.id == self->record.instance.id;
     while (status == TL_OK && !found.gone && !is_own && tl_now() < due) {
         uv_sleep(RETRY_MS);
         status = tl_node_record_fetch(setup->nats, self->record.instance.name, &found, err);
@@ -280,7 +283,8 @@ static tl_status check_format(tl_membership *self, tl_error *err)
     return fetch_manifest(self, &(tl_cluster_manifest){0}, err);
 }
 
-/* A node is listed before it comes here, so of two that start together the later sees the other. */
+/* A node stores its record before it gets here. So if two start together, the later one sees the
+ * other. */
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;
@@ -314,7 +318,7 @@ static tl_status agree_on_world(tl_membership *self, tl_error *err)
     return status;
 }
 
-/* So that whoever sees this node start may drain another at once. */
+/* Waits for its own heartbeat, so that another node can be drained as soon as this one is ready. */
 static void start_accepting_rooms(tl_membership *self)
 {
     tl_membership_set_space(self, true);

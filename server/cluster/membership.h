@@ -1,5 +1,6 @@
-/* This node's own lease, and the thread that renews it. One lease stands behind all its rooms, so
- * their number does not add to the cost of being alive. */
+/* This node's membership in the cluster: its own lease, and the thread that renews it. That one
+ * lease backs all of the node's rooms, so renewal costs the same however many there are. The same
+ * thread follows the cluster manifest, and revokes the leases of peers that have gone silent. */
 #pragma once
 
 #include "cluster/peers.h"
@@ -7,7 +8,7 @@
 
 typedef struct tl_membership tl_membership;
 
-/* All must outlive it. The storage is trusted only while the lease is good. */
+/* All of these must outlive the membership. Rooms pause when the lease runs out. */
 typedef struct tl_membership_setup {
     const tl_config *config;
     tl_nats *nats;
@@ -15,24 +16,27 @@ typedef struct tl_membership_setup {
     tl_storage *storage;
 } tl_membership_setup;
 
-/* Refuses if the name is taken, or the cluster has another format or world. To tell, it may have to
- * wait out the leases of nodes that have died. */
+/* Fails if another node has this name, or if the cluster has another format or world file. To find
+ * that out, it may have to wait for the leases of dead nodes to run out. */
 tl_status tl_membership_join(const tl_membership_setup *setup, const tl_node_record *node,
                              tl_membership **out, tl_error *err);
 
-/* Ends the run, so that all its rooms are free at once. A second call does nothing. */
+/* Ends this node instance, which frees all its rooms at once. A second call does nothing. */
 void tl_membership_leave(tl_membership *membership);
-void tl_membership_destroy(tl_membership *membership); /* resigns; takes NULL */
+void tl_membership_destroy(tl_membership *membership); /* leaves first; ignores NULL */
 
-/* Any thread may call the rest. */
+/* Any thread may call the functions below. */
 typedef struct tl_membership_status {
     tl_node_record node;
-    bool has_lease; /* its lease is, for now */
-    bool has_world; /* the cluster's */
+    bool has_lease; /* its lease has not run out */
+    bool has_world; /* its world file is the cluster's */
+    /* The time since which renewals have succeeded promptly. */
     uint64_t stable_since;
 } tl_membership_status;
 
 tl_membership_status tl_membership_get_status(tl_membership *membership);
 void tl_membership_set_space(tl_membership *membership, bool has_space);
-void tl_membership_set_world(tl_membership *membership, uint64_t world); /* and the cluster's too */
-tl_status tl_membership_check_world(tl_membership *membership, tl_error *err); /* asks NATS */
+/* After a reload: makes `world` this node's world file, and then the cluster's. */
+void tl_membership_set_world(tl_membership *membership, uint64_t world);
+/* Fails with TL_ERR_VERSION if the cluster has another world file. It blocks on NATS. */
+tl_status tl_membership_check_world(tl_membership *membership, tl_error *err);

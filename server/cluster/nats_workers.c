@@ -16,7 +16,7 @@ typedef struct worker {
 
 struct tl_nats_workers {
     uv_async_t wakeup;
-    uv_mutex_t lock; /* of the trays and `stopping` */
+    uv_mutex_t lock; /* guards the task lists and `stopping` */
     worker workers[TL_NATS_WORKER_COUNT];
     task_list finished;
     bool stopping;

@@ -1,5 +1,6 @@
-/* Threads that wait for NATS, so that the loop need not. They are not libuv's, which rooms are
- * rebuilt on. */
+/* A pool of threads for calls that block on NATS, so that the main thread never waits. It is
+ * separate from libuv's thread pool, which recovers rooms. The main thread submits the tasks, and
+ * each worker runs its own tasks in the order of submission. */
 #pragma once
 
 #include <stddef.h>
@@ -9,14 +10,14 @@ typedef struct tl_nats_workers tl_nats_workers;
 typedef struct tl_nats_task tl_nats_task;
 typedef void tl_nats_task_step(tl_nats_task *task);
 
-/* The first member of what it works on. */
+/* A task is the first member of the struct that it works on. */
 struct tl_nats_task {
-    tl_nats_task_step *work; /* on a clerk's thread */
-    tl_nats_task_step *done; /* then on the loop */
+    tl_nats_task_step *work; /* runs on a worker's thread */
+    tl_nats_task_step *done; /* runs afterwards on the main thread */
     tl_nats_task *next;
 };
 
-/* Each desk does its tasks in order. Those that take long have one to themselves. */
+/* Worker numbers. The two slow periodic tasks each have a worker to themselves. */
 enum {
     TL_GENERAL_NATS_WORKERS = 8,
     TL_ORPHAN_SCAN_WORKER = TL_GENERAL_NATS_WORKERS,
@@ -24,11 +25,11 @@ enum {
     TL_NATS_WORKER_COUNT
 };
 
-size_t tl_nats_worker_for_key(const void *key, size_t size); /* a common one */
+size_t tl_nats_worker_for_key(const void *key, size_t size); /* one of the general workers */
 
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop);
 void tl_nats_workers_submit(tl_nats_workers *workers, size_t worker, tl_nats_task *task);
 
-void tl_nats_workers_stop(
-    tl_nats_workers *workers); /* before the loop is closed; finishes all tasks */
-void tl_nats_workers_destroy(tl_nats_workers *workers); /* after */
+/* Stop the pool before the loop is closed, which finishes all tasks. Destroy it afterwards. */
+void tl_nats_workers_stop(tl_nats_workers *workers);
+void tl_nats_workers_destroy(tl_nats_workers *workers);

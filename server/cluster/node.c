@@ -66,7 +66,7 @@ static double seconds_at(const tl_value *map, const char *key)
     return seconds >= 0 && seconds <= 1e9 ? seconds : 0;
 }
 
-/* It goes into an HTTP header. */
+/* The address may go into an HTTP header, so it is cut at the first line break. */
 static void copy_location(char out[TL_MAX_LOCATION], const char *text)
 {
     snprintf(out, TL_MAX_LOCATION, "%.*s", (int)strcspn(text, "\r\n"), text);

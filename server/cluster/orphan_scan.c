@@ -4,7 +4,8 @@
 #include "common/clock.h"
 
 #define RETRY_INTERVAL TL_SECOND
-#define FULL_SCAN_INTERVAL (300 * TL_SECOND) /* for runs whose end this node did not see */
+/* A scan of the whole lease index finds the instances that ended without this node noticing. */
+#define FULL_SCAN_INTERVAL (300 * TL_SECOND)
 
 struct tl_orphan_scan {
     tl_nats_task task;
@@ -14,7 +15,7 @@ struct tl_orphan_scan {
     bool is_busy;
     uint64_t retry_due;
 
-    /* The task's, while it runs. */
+    /* Only the task uses these while it runs. */
     uint64_t full_scan_due;
     tl_node_instances departed;
     tl_node_instance last_seen;

@@ -4,14 +4,14 @@
 #include "common/loop.h"
 #include <sodium.h>
 
-#define KEEP_GONE_PEER (600 * TL_SECOND) /* for which a node that is gone stays in the table */
+#define KEEP_GONE_PEER (600 * TL_SECOND)
 
 enum { FETCH_INTERVAL_MS = 100 };
 
 typedef struct peer {
     tl_node_record node;
-    uint64_t seen_at; /* of this revision, and so no sooner than it was written */
-    bool has_renewed; /* it was seen to renew its lease, and not only found in the bucket */
+    uint64_t seen_at; /* when this revision was first seen, which is after it was written */
+    bool has_renewed; /* it was seen to renew its lease, and not merely found in the bucket */
 } peer;
 
 struct tl_peers {
@@ -94,7 +94,7 @@ void tl_peers_destroy(tl_peers *self)
     free(self);
 }
 
-/* A few missed pulses are enough to send no more clients there. */
+/* A peer counts as silent after three missed heartbeats, so that no more clients are sent to it. */
 static tl_peer_liveness liveness_of(const peer *known, uint64_t now)
 {
     if (known->node.gone)
@@ -129,7 +129,7 @@ tl_status tl_peers_fetch_liveness(tl_peers *self, const tl_node_instance *holder
 {
     *out = holder->id ? tl_peers_liveness(self, holder, NULL) : TL_PEER_GONE;
     tl_node_record node;
-    /* The clients of a node that has resigned may be here before its last pulse. */
+    /* Clients redirected by a node that has just left may arrive before its last heartbeat does. */
     if (*out == TL_PEER_ALIVE && fetch_peer(self, holder->name, &node, NULL) == TL_OK)
         *out = tl_peers_liveness(self, holder, NULL);
     if (*out != TL_PEER_UNKNOWN)
@@ -153,7 +153,8 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
     return status;
 }
 
-/* Returns whether a node that has not been heard may still be. */
+/* Copies a live node to `out`, if there is one. Returns whether any node's lease is still
+ * running. */
 static bool pick_alive(tl_peers *self, tl_node_record *out)
 {
     bool any_lease_left = false;
@@ -182,7 +183,7 @@ tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
     return status;
 }
 
-/* It fails if the node has renewed its lease after all, and only its pulse was lost. */
+/* The write is refused if the node did renew its lease and only the heartbeat was lost. */
 static void revoke(tl_peers *self, tl_node_record node)
 {
     node.gone = true;
@@ -217,7 +218,7 @@ void tl_peers_revoke_silent(tl_peers *self, const char *own_name, uint64_t since
     free(silent.items);
 }
 
-/* Rendezvous hashing: each node draws a lot for each room, and the highest wins. */
+/* Rendezvous hashing: every node has a score for each room, and the highest score wins. */
 static uint64_t rendezvous_score(const tl_node_record *node, const char *room)
 {
     uint8_t key[crypto_shorthash_KEYBYTES] = {0}, hash[crypto_shorthash_BYTES];

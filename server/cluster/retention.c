@@ -6,8 +6,8 @@
 #include "storage/jetstream/jetstream.h"
 #include <math.h>
 
-#define DELAY_AFTER_OUTAGE                                                                         \
-    (5 * TL_SECOND) /* after an outage, for idle rooms to renew their last leaves */
+/* Idle rooms need this time to rewrite the ends of their logs, which would otherwise be removed. */
+#define DELAY_AFTER_OUTAGE (5 * TL_SECOND)
 
 enum { SWEEPS_IN_RETENTION = 8, LONGEST_INTERVAL = 300 };
 
@@ -17,7 +17,7 @@ static void remove_expired(tl_nats_task *task)
     tl_cluster *cluster = self->cluster;
     int64_t before = tl_nats_time(cluster->nats) - (int64_t)(self->retention * 1000);
     tl_error why;
-    /* A later version's journal would look damaged to this one. */
+    /* This checks the format, because a later version's journal would look damaged to this one. */
     tl_status status = tl_cluster_manifest_fetch(cluster->nats, &(tl_cluster_manifest){0}, &why);
     if (status == TL_OK)
         status = tl_jetstream_trim(cluster->nats, before, &cluster->stopping, &why);
@@ -46,7 +46,7 @@ void tl_cluster_retention_poll(tl_cluster_retention *self)
         summary.lowest_instance_id != membership.node.instance.id)
         return;
 
-    /* It is worked out each time, because a node with a longer --history may have gone. */
+    /* This is recomputed every time, because a node with a longer --history may have left. */
     self->retention = tl_jetstream_retention(summary.history);
     double interval = fmin(self->retention / SWEEPS_IN_RETENTION, LONGEST_INTERVAL);
     if (self->swept_at && now < self->swept_at + tl_duration(interval))

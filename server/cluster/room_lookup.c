@@ -10,7 +10,8 @@ typedef struct refund {
     tl_token_use use;
 } refund;
 
-/* One desk has all tasks of a token, so a refund never overtakes the next use. */
+/* All tasks for one token go to the same worker, so a refund never overtakes the token's next
+ * use. */
 static void submit_token_task(tl_room_ownership *ownership, const tl_token_use *use,
                               tl_nats_task *task)
 {
@@ -74,7 +75,8 @@ static void use_token(tl_nats_task *task)
 {
     tl_room_lookup *self = (tl_room_lookup *)task;
     run_token_call(self, tl_cluster_tokens_use);
-    self->has_used_token = self->result.status != TL_ERR_UNAUTHORIZED; /* or it may have */
+    /* After a storage error the use may have been recorded, so it counts as used. */
+    self->has_used_token = self->result.status != TL_ERR_UNAUTHORIZED;
 }
 
 static void record_use_locally(tl_room_lookup *self)
@@ -87,16 +89,16 @@ static void record_use_locally(tl_room_lookup *self)
         result->status = tl_fail(&result->why, TL_ERR_FULL, "%s", why.message);
 }
 
-/* Even after paying it asks for the room again, which may have been lost meanwhile. */
+/* The room is resolved again even after the token was used, because it may have been lost since. */
 static void on_token_task_done(tl_nats_task *task)
 {
     tl_room_lookup *self = (tl_room_lookup *)task;
     tl_room_ownership *ownership = self->ownership;
     if (self->result.status == TL_ERR_UNAUTHORIZED)
         record_use_locally(self);
+    /* The node is closing, so the token must be refunded before its client is redirected. */
     if (self->has_used_token && self->def.room && ownership->stage != TL_NODE_SERVING) {
-        tl_room_lookup_refund_token(ownership, &self->def.use,
-                                    self); /* before it is sent elsewhere */
+        tl_room_lookup_refund_token(ownership, &self->def.use, self);
         self->has_used_token = false;
     }
     if (self->result.status == TL_OK && self->def.room && self->def.on_result)

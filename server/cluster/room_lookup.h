@@ -1,6 +1,7 @@
-/* In a cluster, what a hello or a request needs before it may go on: that its room is this node's,
- * and that no other node has used its token. The token is used up last, so a redirect leaves it
- * good. Only the gate's thread uses these. */
+/* In a cluster, a hello or request waits for a room lookup before it may enter its room. The lookup
+ * establishes that this node owns the room, and that no other node has used the single-use token.
+ * The token is marked as used last, so it stays valid after a redirect. Lookups belong to the main
+ * thread. */
 #pragma once
 
 #include "auth/access.h"
@@ -9,8 +10,8 @@
 
 typedef struct tl_room_ownership tl_room_ownership;
 
-/* TL_ERR_NOT_FOUND: nobody has the room, and it was not to be opened. After TL_ERR_UNAUTHORIZED
- * this node too knows that the token is used. */
+/* TL_ERR_NOT_FOUND means that no node has the room and `may_open` was false. After
+ * TL_ERR_UNAUTHORIZED, the token is also in this node's own set of used tokens. */
 typedef struct tl_room_lookup_result {
     tl_status status;
     tl_node_record owner; /* with TL_ERR_REDIRECT */
@@ -18,11 +19,11 @@ typedef struct tl_room_lookup_result {
 } tl_room_lookup_result;
 
 typedef struct tl_room_lookup_def {
-    const char *room; /* copied; NULL if only the token is in question */
+    const char *room; /* it is copied; NULL to check only the token */
     tl_token_use use;
     bool may_open;
 
-    /* With TL_OK the room may be entered, during this call. Clear it to withdraw the petition. */
+    /* After TL_OK the room may be entered, but only during this call. Set it to NULL to cancel. */
     void (*on_result)(void *context, const char *room, const tl_room_lookup_result *result);
     void *context;
 } tl_room_lookup_def;
@@ -33,17 +34,19 @@ typedef struct tl_room_lookup {
     tl_room_lookup_def def;
     uint64_t began;
     bool has_used_token;
-    tl_room_lookup_result result; /* the task's */
+    tl_room_lookup_result result; /* written by the task */
     char room[];
 } tl_room_lookup;
 
-/* It is answered once, perhaps before the second returns, and is then freed. */
+/* `on_result` is called once, possibly before tl_room_lookup_submit returns. The lookup is then
+ * freed. */
 tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def);
 void tl_room_lookup_submit(tl_room_lookup *lookup);
 
+/* Room ownership calls this once it has found the room's owner, or has failed to. */
 void tl_room_lookup_on_resolved(tl_room_lookup *lookup, const tl_room_lookup_result *room_result);
 
-/* Makes a token good again that let nobody in, unless another session here is using it.
- * `whose` may be NULL. */
+/* Makes a token valid again for the whole cluster, after it admitted nobody. It does nothing if a
+ * session is joining with that token, other than through the lookup `except`, which may be NULL. */
 void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_use *use,
                                  const tl_room_lookup *except);

@@ -5,12 +5,13 @@
 #include "webhook/webhook.h"
 
 #define RETRY_INTERVAL (100 * TL_MILLISECOND)
-#define IDLE_TIME TL_SECOND           /* for which a room that is not open is kept */
-#define MAX_WAIT_IN_OUTAGE TL_SECOND  /* a petition's, while NATS is away */
-#define TAKEOVER_TIME (3 * TL_SECOND) /* beyond the lease that it waits out */
+#define IDLE_TIME TL_SECOND           /* for which the lease of a closed room is kept */
+#define MAX_WAIT_IN_OUTAGE TL_SECOND  /* for a lookup, while NATS is unreachable */
+#define TAKEOVER_TIME (3 * TL_SECOND) /* that a lookup waits beyond a silent owner's lease */
 
 enum { POLL_MS = 50, POLLS_PER_CURSOR_SAVE = 10 };
 
+/* A room that this node owns or is looking for. At most one task runs for it at a time. */
 struct tl_tracked_room {
     tl_nats_task task;
     tl_room_ownership *ownership;
@@ -18,13 +19,13 @@ struct tl_tracked_room {
     TL_ARRAY(tl_room_lookup *) lookups;
     bool is_busy;
     uint64_t retry_at, used_at;
-    double awaited_lease; /* seconds; that of a silent owner */
-    tl_error wait_reason; /* why petitions still wait */
+    double awaited_lease; /* the silent owner's lease period, in seconds */
+    tl_error wait_reason; /* why the lookups are still waiting */
     tl_room_log *log;
 
-    /* The task's, while it is busy. */
+    /* Only the task uses these while `is_busy` is set. */
     tl_room_lease lease;
-    tl_peer_liveness liveness; /* of its holder */
+    tl_peer_liveness liveness; /* of the lease's holder */
     tl_room_log *opened_log;
     tl_status status;
     tl_error why;
@@ -66,7 +67,8 @@ static bool has_space(const tl_room_ownership *ownership, const char *room)
 
 typedef bool lookup_filter(const tl_tracked_room *self, const tl_room_lookup *lookup);
 
-/* Those that pass the test, or without one all. An answer may bring a new petition. */
+/* Finishes the cancelled lookups and those that pass the filter; with a NULL filter, all of them.
+ * They are removed from the list first, because a callback may add a new lookup. */
 static void finish_lookups(tl_tracked_room *self, lookup_filter *filter,
                            const tl_room_lookup_result *result)
 {
@@ -162,7 +164,7 @@ static bool may_not_open(const tl_tracked_room *self, const tl_room_lookup *look
     return !lookup->def.may_open;
 }
 
-/* Returns whether it has begun to take it. */
+/* For a room that has no live owner. Returns whether this node has started to acquire it. */
 static bool acquire_or_redirect(tl_tracked_room *self)
 {
     tl_room_ownership *ownership = self->ownership;
@@ -185,7 +187,8 @@ static bool acquire_or_redirect(tl_tracked_room *self)
     return false;
 }
 
-/* A lease of this node's own is left from a task that failed half way. */
+/* If the lease turns out to be this node's own, an earlier task failed halfway, so it is
+ * released. */
 static void find_owner(tl_nats_task *task)
 {
     tl_tracked_room *self = (tl_tracked_room *)task;
@@ -237,7 +240,7 @@ static void release_lease(tl_nats_task *task)
     self->lease.holder.id = 0;
 }
 
-/* Returns whether the webhook has had all that it was given. */
+/* Returns whether the webhook has delivered all of the room's events. */
 static bool save_webhook_cursor(tl_tracked_room *self)
 {
     struct tl_webhook *webhook = self->ownership->webhook;
@@ -257,7 +260,8 @@ static void close_log(tl_tracked_room *self)
         tl_webhook_room_moved(self->ownership->webhook, self->room);
 }
 
-/* A room stays listed until all that it filed has been stored or dropped. */
+/* The front end keeps a room open until all its journal entries are stored or dropped, so the log
+ * is closed only after the room. */
 static void advance_owned_room(tl_tracked_room *self)
 {
     const tl_room_ownership *ownership = self->ownership;

@@ -5,8 +5,8 @@
 #include <sodium.h>
 #include <stdio.h>
 
-/* Seconds by the clock of NATS. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever
- * a node's own clock says, and its use is forgotten only later. */
+/* In seconds, by NATS's clock. A token is refused from CLOCK_ALLOWANCE after its expiry, whatever a
+ * node's own clock says. Its use is removed only later, KEPT_FOR after its expiry. */
 enum { CLOCK_ALLOWANCE = 240, KEPT_FOR = 300, LONG_LIFETIME = 600 };
 
 static double seconds_now(const tl_nats *nats)
@@ -31,7 +31,7 @@ static tl_nats_subject key_of(const tl_nats *nats, const tl_token_use *use)
 }
 
 typedef struct stored_use {
-    uint64_t revision; /* 0 if there has been none */
+    uint64_t revision; /* 0 if the token has not been used */
     uint64_t process;
     double expires;
 } stored_use;
@@ -48,7 +48,7 @@ static tl_status fetch_use(tl_nats *nats, const tl_token_use *use, stored_use *o
     return status;
 }
 
-/* As on a lone server, an id may come again in a later token once the first has expired. */
+/* As on a single server, a later token may reuse an id once the first token has expired. */
 static tl_status check(tl_nats *nats, uint64_t process, const tl_token_use *use, stored_use *found,
                        tl_error *err)
 {
@@ -109,7 +109,8 @@ static void export_use(const tl_nats_message *message, tl_store_entry_visitor *v
     tl_arena_destroy(arena);
 }
 
-/* Where one is missing, a sweep may have moved it to the back, which is then read too. */
+/* A missing message may have been moved to the end of the stream by a concurrent removal of expired
+ * tokens. So after a miss, the new end of the stream is read too. */
 tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit, void *context,
                                    tl_error *err)
 {
@@ -156,7 +157,8 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_en
     return status;
 }
 
-/* One that lasts long goes to the back, or it would keep all behind it from being forgotten. */
+/* Only the front of the stream is ever removed. So a long-lived token is appended again, or it
+ * would keep all the tokens behind it from being removed. */
 static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removable, tl_error *err)
 {
     tl_nats_message message;

@@ -1,10 +1,12 @@
-/* HOST:PORT, in IPv4 because ENet has no other. */
+/* Parses and formats HOST:PORT addresses. They are IPv4, because ENet supports nothing else. There
+ * is no shared state. */
 #pragma once
 
 #include <enet/enet.h>
 #include <tripline/core.h>
 
-/* TL_ERR_BAD_VALUE if the text has another form; TL_ERR_NETWORK if the host is unknown. */
+/* Fails with TL_ERR_BAD_VALUE if the text is malformed, or TL_ERR_NETWORK if the host is
+ * unknown. */
 tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err);
 
 bool tl_port_parse(const char *text, uint16_t *out);

@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 enum {
-    MIN_FRAGMENT = ENET_PROTOCOL_MINIMUM_MTU / 2, /* bytes in all but a packet's last, at least */
+    MIN_FRAGMENT = ENET_PROTOCOL_MINIMUM_MTU / 2, /* the least bytes in any fragment but the last */
     MAX_FRAGMENTS = UINT16_MAX                    /* each takes a 16-bit sequence number */
 };
 
@@ -36,7 +36,8 @@ static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
         fragment->header.channelID == 0 && ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
     if (!limit_is_final && !first)
         return false;
-    /* ENet wants the packet no smaller than any fragment, nor than their count. */
+    /* ENet requires the packet's size to be at least that of any fragment, and at least their
+     * count. */
     uint32_t stub = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
     fragment->totalLength = ENET_HOST_TO_NET_32(stub);
     fragment->fragmentOffset = 0;

@@ -1,4 +1,5 @@
-/* A look at each datagram before ENet has it, since ENet reserves whatever a fragment announces. */
+/* Filters each UDP datagram before ENet reads it, because ENet allocates as much memory as a
+ * fragment claims that its packet needs. There is no shared state. */
 #pragma once
 
 #include <enet/enet.h>
@@ -7,19 +8,21 @@
 
 #define TL_NO_PEER ENET_PROTOCOL_MAXIMUM_PEER_ID
 
-/* The slot that it is addressed to. TL_NO_PEER for a request to connect, or for nonsense. */
+/* Returns the ENet peer slot that the datagram is for, or TL_NO_PEER for a connection request or a
+ * datagram that is too short. */
 uint32_t tl_datagram_peer(const uint8_t *bytes, size_t size);
 
 typedef struct tl_datagram_filter_result {
-    size_t size;       /* how much of the datagram ENet may read */
-    uint32_t payloads; /* packets and fragments in that much */
+    size_t size;       /* how many bytes of the datagram ENet may read */
+    uint32_t payloads; /* the number of packets and fragments in those bytes */
 } tl_datagram_filter_result;
 
-/* The fragments of a packet over `max_packet` are rewritten to land on top of each other. ENet then
- * acknowledges them all and yields a small packet that is still over the limit, so the sender gets
- * its error in the right place and plays on.
+/* The fragments of a packet that exceeds `max_packet` are rewritten to overlap each other. ENet
+ * then acknowledges them all and delivers a small packet that is still over the limit. So the
+ * sender gets its error in the right order and stays connected.
  *
- * All fragments of a packet must be treated alike. So while the limit is not `settled`, those of
- * any but the first packet are cut off, unacknowledged, for the sender to repeat. */
+ * All fragments of a packet must be treated alike, but a hello can raise the limit. So until
+ * `limit_is_final`, oversized fragments of any packet but the first are dropped without an
+ * acknowledgement, and the sender resends them. */
 tl_datagram_filter_result tl_datagram_filter(uint8_t *bytes, size_t size, uint32_t max_packet,
                                              bool limit_is_final);

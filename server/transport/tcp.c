@@ -9,10 +9,10 @@
 enum {
     SWEEP_MS = 250,
     EXTRA_CONNECTIONS = 512, /* beyond --max-clients */
-    OTHER_DESCRIPTORS = 64   /* beside a few for each thread and ENet host */
+    OTHER_DESCRIPTORS = 64   /* in addition to a few for each thread and ENet host */
 };
 
-/* Or else connections that never finish a request could keep everyone out. */
+/* Without this, connections that never finish a request could keep all other clients out. */
 static bool drop_idlest_connection(tl_tcp_server *server)
 {
     tl_tcp_connection *idlest = NULL;

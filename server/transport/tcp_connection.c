@@ -1,12 +1,11 @@
-/* One TCP connection on the loop: its buffers, and when it reads, writes and closes. */
 #include "transport/tcp_connection.h"
 
 #include "transport/websocket.h"
 #include <unistd.h>
 
 enum {
-    INPUT_BYTES = 16 << 10, /* that may wait; past it, TCP holds the client back */
-    /* What a connection may do before the others have their turn. */
+    INPUT_BYTES = 16 << 10, /* that may be buffered; beyond that, TCP flow control applies */
+    /* These limit the work of one connection before the others get their turn. */
     MAX_ROUNDS_PER_TURN = 16,
     MAX_BYTES_PER_FLUSH = 64 << 10
 };
@@ -20,7 +19,7 @@ void tl_byte_queue_consume(tl_byte_queue *self, size_t size)
     if (left > 0)
         memmove(self->buffer.bytes, tl_byte_queue_front(self), left);
     else
-        tl_buffer_release(&self->buffer); /* so that a quiet connection costs little */
+        tl_buffer_release(&self->buffer); /* so that an idle connection holds no buffer */
     self->buffer.size = left;
     self->consumed = 0;
 }
@@ -90,8 +89,8 @@ static void receive(tl_tcp_connection *self)
     tl_buffer_append(&self->input.buffer, bytes, tl_tcp_socket_read(&self->socket, bytes, space));
 }
 
-/* To close with input unread would send a reset, which can overtake the last output. So we
- * half-close, and read until the client closes too. */
+/* Closing a socket with unread input sends a reset, which can overtake the last output. So this
+ * half-closes the socket, and discards input until the client closes too. */
 static void advance_closing(tl_tcp_connection *self)
 {
     tl_byte_queue_consume(&self->input, tl_byte_queue_size(&self->input));
@@ -100,7 +99,8 @@ static void advance_closing(tl_tcp_connection *self)
         tl_tcp_socket_end_output(&self->socket);
 }
 
-/* A WebSocket that cannot be written to is still read to its end, where a goodbye may be. */
+/* After a write fails, a WebSocket is still read to its end, which may hold a normal close
+ * frame. */
 static bool is_over(const tl_tcp_connection *self)
 {
     const tl_tcp_socket *socket = &self->socket;
@@ -138,7 +138,7 @@ static void advance(tl_tcp_connection *self)
 static void on_poll(uv_poll_t *poll, int status, int events)
 {
     tl_tcp_connection *self = poll->data;
-    if (status < 0) { /* libuv has stopped polling, and the next read or write meets the error */
+    if (status < 0) { /* libuv has stopped polling; the next read or write reports the error */
         self->polled_events = 0;
         events = UV_READABLE | UV_WRITABLE;
     }

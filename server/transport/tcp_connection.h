@@ -1,4 +1,6 @@
-/* The HTTP server's inside: its connections, each with a request or a WebSocket, or between two. */
+/* One connection of the TCP server, with its input and output buffers. It belongs to the main
+ * thread. It reads, writes and closes only in its own callbacks from the loop, so the front end may
+ * queue output at any time without being called back. */
 #pragma once
 
 #include "common/log.h"
@@ -33,7 +35,7 @@ struct tl_tcp_connection {
     int polled_events;
     uv_idle_t wakeup; /* active while there is work that no event of the socket will announce */
     int open_handles;
-    uint64_t deadline; /* for the client to go on; 0 while it is the server's turn */
+    uint64_t deadline; /* by which the client must make progress; 0 while the server is at work */
     bool closing;      /* it sends the rest of its output, and discards its input */
 
     void *parser;            /* the protocol's state while a request is arriving, or NULL */

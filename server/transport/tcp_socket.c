@@ -11,8 +11,8 @@ tl_tcp_socket tl_tcp_socket_open(int descriptor, SSL_CTX *tls)
 {
     int on = 1, unsent_bytes = 128 << 10;
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    /* Or else the kernel would take megabytes at once, and a slow reader would seem to have
-     * stopped. */
+    /* Otherwise the kernel would accept megabytes at once, and a slow reader would then seem to
+     * have stopped reading. */
     setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
     tl_tcp_socket self = {descriptor, .read_awaits = UV_READABLE};
     if (tls) {
@@ -44,7 +44,8 @@ void tl_tcp_socket_unblock(tl_tcp_socket *self, int events)
     self->write_awaits &= ~events;
 }
 
-/* For a call that moved no bytes: the event to wait for, or 0 if waiting would not help. */
+/* After a call that transferred nothing: returns the event to wait for, or 0 if waiting is
+ * useless. */
 static int event_awaited(const tl_tcp_socket *self, ssize_t result, int own_event)
 {
     if (!self->tls)

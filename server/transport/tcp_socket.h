@@ -1,4 +1,5 @@
-/* A non-blocking TCP socket, with or without TLS. The first reads do the TLS handshake. */
+/* A non-blocking TCP socket, with or without TLS. The first reads do the TLS handshake. There is no
+ * shared state. */
 #pragma once
 
 #include "common/config.h"
@@ -18,18 +19,18 @@ typedef struct tl_tcp_socket {
 /* tls.c. If the certificate or key cannot be used, it logs the cause and returns NULL. */
 SSL_CTX *tl_tls_context_create(const tl_config *config);
 
-tl_tcp_socket tl_tcp_socket_open(int descriptor, SSL_CTX *tls); /* which may be NULL */
+tl_tcp_socket tl_tcp_socket_open(int descriptor, SSL_CTX *tls); /* `tls` may be NULL */
 void tl_tcp_socket_close(tl_tcp_socket *socket);
 
-uint32_t
-tl_tcp_socket_peer_address(const tl_tcp_socket *socket); /* as ENet has it; 0 if it has gone */
+uint32_t tl_tcp_socket_peer_address(const tl_tcp_socket *socket);
 
-void tl_tcp_socket_unblock(tl_tcp_socket *socket, int events); /* that libuv has reported */
+void tl_tcp_socket_unblock(tl_tcp_socket *socket,
+                           int events); /* with the events that libuv reported */
 
-/* Each returns how many bytes it moved. After a write of none, the next must begin with the same
- * bytes. */
+/* Each returns the number of bytes transferred. After a write returns 0, the next write must begin
+ * with the same bytes, as TLS requires. */
 size_t tl_tcp_socket_read(tl_tcp_socket *socket, void *bytes, size_t size);
 size_t tl_tcp_socket_write(tl_tcp_socket *socket, const void *bytes, size_t size);
 
-/* A half-close. Repeat it until `output_ended`. */
+/* Half-closes the socket. Repeat the call until `output_ended` is set. */
 void tl_tcp_socket_end_output(tl_tcp_socket *socket);

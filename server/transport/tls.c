@@ -21,12 +21,12 @@ SSL_CTX *tl_tls_context_create(const tl_config *config)
         return NULL;
     SSL_CTX *tls = tl_must_alloc(SSL_CTX_new(TLS_server_method()));
     SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
-    /* Requests and frames state their own lengths, so a cut one is noticed without close_notify. */
+    /* Requests and frames state their lengths, so truncation is detected without close_notify. */
     SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
     SSL_CTX_set_mode(tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                               SSL_MODE_RELEASE_BUFFERS);
     SSL_CTX_set_session_cache_mode(tls, SSL_SESS_CACHE_OFF); /* tickets need no memory here */
-    SSL_CTX_set_default_passwd_cb_userdata(tls, "");         /* or it would ask at the terminal */
+    SSL_CTX_set_default_passwd_cb_userdata(tls, "");         /* never prompt for a passphrase */
     if (SSL_CTX_use_certificate_chain_file(tls, config->tls_cert) == 1 &&
         SSL_CTX_use_PrivateKey_file(tls, config->tls_key, SSL_FILETYPE_PEM) == 1 &&
         SSL_CTX_check_private_key(tls) == 1)

@@ -5,8 +5,9 @@
 #include <errno.h>
 
 enum {
-    /* A full host ignores a connect, so each keeps slots in which to say `full`. Several hosts need
-     * more to spare, because the kernel deals clients out by a hash of their address. */
+    /* A full ENet host ignores new clients, so each host keeps spare slots in which to answer
+     * `full`. Hosts that share a port need more, because the kernel spreads clients unevenly, by a
+     * hash of their address. */
     SINGLE_HOST_CLIENTS = 4000,
     SHARED_HOST_CLIENTS = 2000,
 
@@ -24,8 +25,8 @@ static bool share_port(ENetSocket socket)
     return setsockopt(socket, SOL_SOCKET, SO_REUSEPORT, &on, sizeof on) == 0;
 }
 
-/* The first host binds before it agrees to share, so a port that another server shares among its
- * own hosts is refused like any other that is in use. */
+/* The first host binds before it sets SO_REUSEPORT. So a port that another server shares among its
+ * own hosts is refused, like any other port that is in use. */
 static bool bind_host(ENetHost *enet, ENetAddress *address, bool first, bool shared)
 {
     if (!first && !share_port(enet->socket))

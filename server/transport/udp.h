@@ -1,4 +1,5 @@
-/* The ENet transport: as many hosts on one UDP port as --max-clients needs. */
+/* The ENet transport. One ENet host has at most 4,095 peers, so it runs as many hosts on one UDP
+ * port as --max-clients needs. It belongs to the main thread. */
 #pragma once
 
 #include "frontend/connection.h"
@@ -6,14 +7,14 @@
 
 typedef struct tl_udp tl_udp;
 
-void tl_udp_initialise(void); /* in the place of enet_initialize */
+void tl_udp_initialise(void); /* call this instead of enet_initialize */
 
-/* Takes the port. Port 0 in `address` is replaced by the one that was picked. */
+/* Binds the port, and replaces port 0 in `address` by the one that the system picked. */
 tl_status tl_udp_bind(ENetAddress *address, uint32_t max_clients, tl_udp **out, tl_error *err);
 void tl_udp_serve(tl_udp *udp, uv_loop_t *loop, tl_frontend *frontend);
 
-/* Whether a connection is still delivering its last packets. `give_up` drops all such at once. */
+/* Whether any connection is still delivering its last packets. `give_up` drops those at once. */
 bool tl_udp_is_closing(tl_udp *udp, bool give_up);
 
-/* Once the loop is closed, if it was served on one. */
+/* If tl_udp_serve was called, the loop must have been closed first. */
 void tl_udp_destroy(tl_udp *udp);

@@ -1,17 +1,18 @@
-/* ENet takes three small blocks for each packet, and gives them back hundreds at a time, which is
- * past what malloc is quick at. Only the gate's thread uses ENet. */
+/* ENet's allocator, with a free list of small blocks. ENet allocates three small blocks for each
+ * packet and frees hundreds at a time, which is slow with malloc. Only the main thread uses ENet,
+ * so there is no lock. */
 #include "transport/udp.h"
 
 #include <stdlib.h>
 
 typedef union block {
-    union block *next; /* while it is spare */
+    union block *next; /* while it is on the free list */
     bool small;
     max_align_t aligned;
 } block;
 
 #ifdef __SANITIZE_ADDRESS__
-enum { MAX_FREE_BLOCKS = 1 }; /* so that a use after free still shows */
+enum { MAX_FREE_BLOCKS = 1 }; /* so that the sanitizer still sees a use after free */
 #else
 enum { MAX_FREE_BLOCKS = 4096 };
 #endif

@@ -1,5 +1,6 @@
-/* When a host is serviced. Each service call walks the host's slots, and a wake-up costs as much as
- * a datagram. So a busy socket is drained at intervals, and only a quiet one is watched. */
+/* Decides when an ENet host reads its socket. Every ENet service call iterates over the host's
+ * slots, and a wake-up costs as much as a datagram. So a busy socket is drained on a timer, and
+ * only a quiet one is polled. */
 #include "transport/udp_host.h"
 
 #include "common/clock.h"
@@ -8,12 +9,12 @@
 #include "transport/datagram.h"
 
 enum {
-    DATAGRAMS_PER_SERVICE = 256, /* ENet stops reading there */
-    MANY_PEERS = 256,            /* slots in use, from which a walk costs more than a wake-up */
+    DATAGRAMS_PER_SERVICE = 256, /* the most that ENet reads in one call */
+    MANY_PEERS = 256,            /* from this many, iterating costs more than a wake-up */
 
     PREFETCH_DISTANCE = 4, /* slots */
 
-    DRAIN_MS = 5, /* then the rest of the loop has its turn, even in a flood */
+    DRAIN_MS = 5, /* the longest drain, so that a flood cannot starve the loop */
     BUSY_INTERVAL_MS = 2,
     MANY_PEERS_INTERVAL_MS = 5,
     MANY_IDLE_PEERS_INTERVAL_MS = 10,
@@ -25,8 +26,8 @@ enum {
 /* ENet gives its intercept callback no context. */
 static _Thread_local tl_udp_host *current_host;
 
-/* ENet fills the lowest free slot and walks `peerCount` of them, so that count follows the slots in
- * use and a small server pays nothing for its capacity. */
+/* ENet fills the lowest free slot and iterates over `peerCount` slots. These two functions keep
+ * that count near the slots in use, so a small server pays nothing for its unused capacity. */
 static void grow_slots(ENetHost *enet)
 {
     if (enet->peerCount < TL_UDP_SLOTS &&
@@ -41,7 +42,7 @@ static void shrink_slots(ENetHost *enet)
         enet->peerCount--;
 }
 
-/* ENet would wait for each of these in turn. */
+/* Without this, ENet would take these cache misses one after another. */
 static inline __attribute__((always_inline)) void prefetch_slot(const tl_udp_host *host,
                                                                 size_t slot)
 {
@@ -81,7 +82,7 @@ static void dispatch(tl_udp_host *host, const ENetEvent *event)
     }
 }
 
-/* ENet goes by the system clock, so a step of that would time every waiting peer out. */
+/* ENet uses the system clock, so a jump of that clock would time out every waiting peer. */
 static void undo_clock_steps(void)
 {
     enet_uint32 steady_ms = (enet_uint32)(tl_now() / TL_MILLISECOND);
@@ -94,14 +95,14 @@ static bool service(tl_udp_host *host)
 {
     ENetHost *enet = host->enet;
     enet_uint32 before = enet->totalReceivedPackets;
-    /* Else each connect and disconnect would have ENet send every peer its bandwidth limits. */
+    /* Otherwise every connect and disconnect makes ENet send bandwidth limits to all peers. */
     enet->recalculateBandwidthLimits = 0;
 
     ENetEvent event;
     current_host = host;
     undo_clock_steps();
     int result = enet_host_service(enet, &event, 0);
-    /* It stops short at a connect or a disconnect, and at a datagram that it cannot read. */
+    /* ENet returns early at a connect, a disconnect, or a datagram that it cannot read. */
     bool stopped_short = result < 0 || (result > 0 && event.type != ENET_EVENT_TYPE_RECEIVE);
     if (result > 0)
         dispatch(host, &event);
@@ -170,7 +171,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     drain(poll->data);
 }
 
-/* One walk sends all that this turn of the loop has queued. */
+/* A single pass over the peers sends everything that this turn of the loop has queued. */
 static void flush(uv_prepare_t *handle)
 {
     tl_udp_host *host = handle->data;
@@ -189,8 +190,8 @@ tl_udp_host *tl_udp_host_create(void)
     if (!enet)
         return NULL;
     enet->intercept = intercept;
-    enet->maximumPacketSize =
-        INT32_MAX; /* it would bound what we send; screening bounds the rest */
+    /* This setting would also limit outgoing packets. The datagram filter limits incoming ones. */
+    enet->maximumPacketSize = INT32_MAX;
     shrink_slots(enet);
 
     tl_udp_host *host = TL_NEW(tl_udp_host, 1);

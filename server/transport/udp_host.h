@@ -1,4 +1,5 @@
-/* The ENet transport's inside: one host with its socket, and the links in its slots. */
+/* Internals of the ENet transport: one ENet host with its socket, and a tl_udp_peer for each of its
+ * slots. It belongs to the main thread. */
 #pragma once
 
 #include "frontend/connection.h"
@@ -8,7 +9,7 @@ enum { TL_UDP_SLOTS = ENET_PROTOCOL_MAXIMUM_PEER_ID, TL_UDP_CHANNELS = 2 };
 
 typedef struct tl_udp_host tl_udp_host;
 
-/* A channel whose next reliable packet is missing, or lacks fragments. */
+/* Times how long a channel's next reliable packet has been missing or incomplete. */
 typedef struct tl_udp_stall {
     uint64_t since; /* in the loop's milliseconds; 0 while nothing waits */
     uint32_t sequence, fragments_missing;
@@ -18,10 +19,12 @@ typedef struct tl_udp_peer {
     tl_connection connection;
     tl_udp_host *host;
     ENetPeer *enet;
-    uint32_t payloads;         /* since its waiting packets were last counted */
-    bool has_too_many_waiting; /* too many of them wait for one that does not come */
+    uint32_t payloads;         /* received since its waiting packets were last counted */
+    bool has_too_many_waiting; /* too many received packets wait for a missing one */
     tl_udp_stall stalls[TL_UDP_CHANNELS];
-    const ENetPacket *partly_sent; /* or NULL; `part_sent` bytes of it have left the backlog */
+    /* A large packet in flight, or NULL. `part_sent` of its bytes no longer count in the
+     * backlog. */
+    const ENetPacket *partly_sent;
     uint32_t part_sent;
     tl_status close_reason;
     uint64_t close_due; /* in the loop's milliseconds; 0 unless it is closing */
@@ -37,20 +40,21 @@ struct tl_udp_host {
     uint64_t sweep_due;
     size_t packets_in_flight;
     bool unflushed;
-    bool carried_payload; /* since the last drain, as opposed to pings and acknowledgements */
-    const ENetChannel *channels[TL_UDP_SLOTS]; /* of each peer, as last seen; only to prefetch */
+    bool carried_payload; /* the last drain had more than pings and acknowledgements */
+    const ENetChannel *channels[TL_UDP_SLOTS]; /* each peer's, used only for prefetching */
     tl_udp_peer peers[TL_UDP_SLOTS];
 };
 
-tl_udp_host *tl_udp_host_create(void); /* with a socket that is not bound; NULL sets errno */
+/* The host's socket is not bound yet. On failure it sets errno and returns NULL. */
+tl_udp_host *tl_udp_host_create(void);
 void tl_udp_host_serve(tl_udp_host *host, uv_loop_t *loop, tl_frontend *frontend);
 void tl_udp_host_destroy(tl_udp_host *host);
 
 void tl_udp_peer_open(tl_udp_peer *peer);
-void tl_udp_peer_reset(tl_udp_peer *peer); /* ENet has let go of the peer */
+void tl_udp_peer_reset(tl_udp_peer *peer); /* after ENet has disconnected the peer */
 
-/* Screens the datagram that ENet has just received for this link. */
+/* Filters the datagram that ENet has just received from this peer. */
 void tl_udp_peer_filter_datagram(tl_udp_peer *peer);
 
-/* Drops a peer whose time has run out. */
+/* Applies the timeouts and limits, and drops the peer if it has exceeded one. */
 void tl_udp_peer_sweep(tl_udp_peer *peer, uint64_t now_ms);

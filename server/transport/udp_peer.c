@@ -1,4 +1,5 @@
-/* One ENet peer as a link, with bounds on all that ENet would keep for it without end. */
+/* One ENet peer as a connection to the front end. It also limits everything that ENet would
+ * otherwise buffer for the peer without bound. */
 #include "transport/udp_host.h"
 
 #include "net/resend.h"
@@ -12,11 +13,11 @@ enum {
     SILENCE_MS = 10000,
     HALF_OPEN_MS = 5000,
     CLOSE_MS = 5000,
-    FULL_HOST_MS = 1000, /* in place of both, on a host that has run out of slots */
+    FULL_HOST_MS = 1000, /* replaces both of those on a host that has run out of slots */
 
-    /* Incoming packets that wait for an earlier one, or for their own fragments. */
-    WAITING_BYTES = 512 << 10, /* beyond two of the largest */
-    WAITING_PACKETS = 4096,    /* or one for every BYTES_PER_WAITING_PACKET allowed, if more */
+    /* Limits on received packets that wait for an earlier packet, or for their own fragments. */
+    WAITING_BYTES = 512 << 10, /* in addition to two packets of the largest size */
+    WAITING_PACKETS = 4096,    /* or max_packet / BYTES_PER_WAITING_PACKET, if that is more */
     BYTES_PER_WAITING_PACKET = 256
 };
 
@@ -32,8 +33,8 @@ static void ENET_CALLBACK on_packet_freed(ENetPacket *packet)
     self->host->packets_in_flight--;
 }
 
-/* ENet frees a packet only with its last fragment, and a client that is busy with a large one must
- * not seem to have stopped reading. */
+/* Takes acknowledged fragments out of the backlog. ENet frees a packet only after its last
+ * fragment, and a client that is receiving a large packet must not seem to have stopped reading. */
 static void count_fragments_sent(tl_udp_peer *self)
 {
     if (enet_list_empty(&self->enet->sentReliableCommands))
@@ -60,7 +61,7 @@ static void send_packet(tl_connection *base, tl_delivery delivery, const uint8_t
     self->host->packets_in_flight++;
     self->host->unflushed = true;
 
-    /* It fails for a peer that is on its way out, or that has asked for too few channels. */
+    /* Sending fails if the peer is disconnecting, or has asked for too few channels. */
     if (enet_peer_send(self->enet, lossy ? LOSSY_CHANNEL : RELIABLE_CHANNEL, packet) != 0)
         enet_packet_destroy(packet);
 }
@@ -82,8 +83,8 @@ void tl_udp_peer_open(tl_udp_peer *self)
 
     enet_peer_timeout(self->enet, 0, SILENCE_MS, SILENCE_MS);
     enet_peer_ping_interval(self->enet, PING_MS);
-    /* This reaches the client too. Its throttle would take the jitter of our batching for
-     * congestion, and drop positions before they are sent. */
+    /* Turns off the throttle's deceleration, on the client too. The throttle would mistake the
+     * jitter of the server's batching for congestion, and drop positions before sending them. */
     enet_peer_throttle_configure(self->enet, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                  ENET_PEER_PACKET_THROTTLE_ACCELERATION, 0);
     tl_frontend_on_connect(self->host->frontend, &self->connection);
@@ -117,12 +118,12 @@ static size_t count_waiting(ENetPeer *peer)
         add_totals(&peer->channels[i].incomingUnreliableCommands, &waiting);
     }
     add_totals(&peer->dispatchedCommands, &ready);
-    /* ENet 1.3.17 goes on counting the outdated packets that it drops, until it takes no more. */
+    /* ENet 1.3.17 keeps counting the outdated packets that it drops, until it accepts no more. */
     peer->totalWaitingData = waiting.bytes + ready.bytes;
     return waiting.packets;
 }
 
-/* ENet bounds waiting packets by their bytes alone, which tiny and empty ones hardly have. */
+/* ENet limits only the bytes of waiting packets, which does not stop a flood of empty ones. */
 static void check_waiting_packets(tl_udp_peer *self, uint32_t payloads)
 {
     self->payloads += payloads;
@@ -144,7 +145,7 @@ void tl_udp_peer_filter_datagram(tl_udp_peer *self)
     check_waiting_packets(self, filtered.payloads);
     self->host->carried_payload |= filtered.payloads > 0;
     enet->receivedDataLength = self->has_too_many_waiting ? 0 : filtered.size;
-    /* One setting for the whole host, but ENet reads it only while it handles this datagram. */
+    /* This setting is for the whole host, but ENet reads it only while it handles this datagram. */
     enet->maximumWaitingData = 2 * (size_t)self->connection.max_packet + WAITING_BYTES;
 }
 

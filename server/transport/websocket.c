@@ -7,8 +7,8 @@
 #define IDLE_TIMEOUT (30 * TL_SECOND)
 
 enum {
-    CLOSE_CODES = 4000,       /* plus a tl_status */
-    LOSSY_BACKLOG = 64 << 10, /* behind which a position would be stale */
+    CLOSE_CODES = 4000,       /* a close code is this plus a tl_status */
+    LOSSY_BACKLOG = 64 << 10, /* beyond this backlog, a position would arrive stale */
     UNREAD_REPLY_BYTES = 64 << 10,
     MAX_JSON_ERRORS_PER_SECOND = 20
 };
@@ -18,7 +18,7 @@ struct tl_websocket {
     tl_tcp_connection *tcp;
     bool has_format, uses_json;
 
-    /* wslay's context takes over 8 kB, so it is NULL whenever it would have nothing to remember. */
+    /* wslay's context takes over 8 kB, so it exists only within a message or while closing. */
     wslay_event_context_ptr framing;
     uint64_t bytes_read, frames_end; /* equal between frames */
     bool in_control_frame, awaits_fragment;
@@ -28,13 +28,13 @@ struct tl_websocket {
     tl_rate_limiter json_errors;
 
     uint64_t active_at, pinged_at;
-    size_t reply_bytes; /* at most this much of the output is pongs and errors about JSON */
+    size_t reply_bytes; /* an upper bound on the unsent pongs and JSON errors */
     bool is_backed_up;  /* the last flush left some output */
 };
 
 static wslay_event_context_ptr create_framing(tl_websocket *self);
 
-/* wslay's own queue is emptied at once, for it would let a close overtake the last messages. */
+/* wslay's own queue is emptied at once, because it would let a close overtake earlier messages. */
 static void send_frame(tl_websocket *self, uint8_t opcode, const uint8_t *bytes, size_t size)
 {
     wslay_event_context_ptr framing = self->framing ? self->framing : create_framing(self);
@@ -86,7 +86,8 @@ static void close_connection(tl_connection *connection, tl_status reason)
     self->tcp->deadline = tl_now() + TL_TIME_TO_CLOSE;
 }
 
-/* The gate reads only MessagePack, so it cannot count these. */
+/* Returns false if the client has sent too much invalid JSON. The front end cannot count that,
+ * because it sees only MessagePack. */
 static bool report_json_error(tl_websocket *self, tl_status status, const char *cause)
 {
     tl_tcp_server *server = self->tcp->server;
@@ -138,7 +139,8 @@ static ssize_t read_input(wslay_event_context_ptr framing, uint8_t *bytes, size_
     return (ssize_t)size;
 }
 
-/* Of a client's frame, which is masked. wslay accepts only the shortest form of its length. */
+/* The size of a client's frame with its header and mask. wslay accepts only the shortest encoding
+ * of the length. */
 static uint64_t frame_size(uint64_t payload)
 {
     return (payload < 126 ? 6 : payload <= UINT16_MAX ? 8 : 14) + payload;
@@ -169,7 +171,7 @@ static void on_frame_data(wslay_event_context_ptr framing,
         return;
     tl_outage_detector_note_traffic(&self->connection.outage, tl_loop_ms(self->tcp->server->loop));
 
-    /* One byte too many is enough for the gate to refuse it. */
+    /* One byte over the limit is enough for the front end to refuse the packet. */
     size_t most = (size_t)self->connection.max_packet + 1;
     size_t space = most > self->incoming.size ? most - self->incoming.size : 0;
     size_t size = chunk->data_length < space ? chunk->data_length : space;
@@ -207,7 +209,8 @@ static wslay_event_context_ptr create_framing(tl_websocket *self)
     wslay_event_context_ptr framing;
     if (wslay_event_context_server_init(&framing, &callbacks, self) != 0)
         tl_must_alloc(NULL);
-    /* It would keep a message of any size whole, or else close at one that is too large. */
+    /* With buffering, wslay would either keep a message of any size, or close at an oversized
+     * one. */
     wslay_event_config_set_no_buffering(framing, true);
     return framing;
 }
@@ -220,7 +223,7 @@ static bool read_frames(tl_websocket *self)
     if (!self->framing)
         self->framing = create_framing(self);
     if (wslay_event_recv(self->framing) != 0 || !wslay_event_want_read(self->framing)) {
-        wslay_event_send(self->framing); /* the close that answers it */
+        wslay_event_send(self->framing); /* sends the close frame in reply */
         return false;
     }
     if (self->bytes_read == self->frames_end && !self->awaits_fragment &&
@@ -235,7 +238,7 @@ static void flush(tl_websocket *self)
 {
     tl_tcp_connection *tcp = self->tcp;
     size_t sent = tl_tcp_connection_flush(tcp), unsent = tl_byte_queue_size(&tcp->output);
-    /* The client is reading, though it has yet to come to our ping or our close. */
+    /* The client is still reading, although it has not yet reached the ping or the close frame. */
     if (sent > 0 && self->is_backed_up) {
         self->active_at = tl_now();
         if (tcp->deadline)

@@ -1,11 +1,13 @@
-/* Who may make a request. A web page must not be able to drive a server on its reader's machine. */
+/* Checks a request's Host, Origin and token. The first two keep a web page from controlling a
+ * server that runs on its visitor's machine. */
 #include "api/http/exchange.h"
 
 #include "storage/storage.h"
 #include <arpa/inet.h>
 #include <strings.h>
 
-/* A name of the page's own could lead here too, and would then count as the same origin. */
+/* By DNS rebinding, a page's own host name could resolve to this server and pass as the same
+ * origin. So a server on loopback without a secret accepts only local names. */
 static bool is_local_name(const char *host)
 {
     char name[sizeof "localhost." + INET_ADDRSTRLEN];
@@ -34,7 +36,7 @@ static bool is_listed(const char *origin, const char *list)
 {
     for (const char *at = origin; *at; at++)
         if (*at <= ' ' || *at > '~')
-            return false; /* it is going into a header */
+            return false; /* the origin is echoed in a response header */
     size_t whole;
     for (const char *item; (item = tl_split(&list, ", ", &whole));) {
         if (whole == 0)

@@ -1,4 +1,4 @@
-/* GET /v1/rooms/ROOM/state and /events. */
+/* GET /v1/rooms/ROOM/events: a room's events, as a JSON array or as server-sent events. */
 #include "api/http/exchange.h"
 
 #include <inttypes.h>
@@ -6,11 +6,11 @@
 typedef struct event_query {
     tl_value hello;
     uint64_t limit, count;
-    const char *incarnation; /* the room's, once it has sent its welcome */
+    const char *incarnation; /* set by the room's welcome */
 } event_query;
 
-/* An EventSource sends back only its last id, so the id has to say which incarnation it counts in.
- * The welcome is an id without data, so that a reader who has had no event yet can also resume. */
+/* On reconnecting, an EventSource sends only its last id, so each id includes the incarnation. The
+ * welcome is sent as an id without data, so that a client can resume before its first event. */
 static void append_to_stream(tl_http_exchange *self, const tl_value *event)
 {
     event_query *state = self->state;
@@ -18,7 +18,8 @@ static void append_to_stream(tl_http_exchange *self, const tl_value *event)
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
         state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
-        tl_http_add_header(self, "X-Accel-Buffering", "no"); /* or nginx would hold events back */
+        tl_http_add_header(self, "X-Accel-Buffering",
+                           "no"); /* stops nginx from buffering the events */
         tl_http_respond(self, 200, "text/event-stream");
     }
     if (!self->status || (!seq && !tl_is_error_event(event, TL_ERR_DELETED)))
@@ -56,7 +57,7 @@ static void append_to_array(tl_http_exchange *self, const tl_value *event)
     }
 }
 
-/* The answer to a ping comes after all that the room has had. */
+/* The room answers a ping after sending all earlier events, so the pong marks the array's end. */
 static void start_array(tl_http_exchange *self)
 {
     const event_query *state = self->state;
@@ -111,7 +112,7 @@ static bool check_parameters(tl_http_exchange *self)
     return !self->status;
 }
 
-/* Into the texts of `incarnation` and `after`. */
+/* Splits a Last-Event-ID of the form INCARNATION:SEQ. Returns false after rejecting a bad one. */
 static bool split_event_id(tl_http_exchange *self, const char **incarnation, const char **after)
 {
     const char *id = self->request.last_event_id, *colon = strchr(id, ':');
@@ -158,7 +159,7 @@ void tl_http_serve_events(tl_http_exchange *self)
     if (kinds)
         tl_map_add(self->arena, &state->hello, "events", split_at_commas(self->arena, kinds));
     self->streaming = streams;
-    /* A reader that resumes must not make the room again: an EventSource does so by itself. */
+    /* An EventSource reconnects by itself, and that must not create a deleted room again. */
     if (incarnation)
         tl_http_if_room_exists(self, streams ? start_stream : start_array, refuse_to_resume);
     else if (streams)

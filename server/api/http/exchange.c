@@ -1,12 +1,13 @@
-/* A request from its head to the end of its answer. */
+/* Reads each HTTP request from its connection, starts its route, and writes the response. It also
+ * limits the size of request bodies. */
 #include "api/http/exchange.h"
 
 #include "api/http/parser.h"
 #include "transport/websocket.h"
 
-#define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep a quiet stream open */
+#define HEARTBEAT (15 * TL_SECOND) /* so that proxies keep an idle stream open */
 
-enum { MAX_LARGE_BODIES = 16 }; /* of the largest size */
+enum { MAX_LARGE_BODIES = 16 }; /* of the largest allowed size, in all requests together */
 
 static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
@@ -88,15 +89,16 @@ static void end_request(tl_http_exchange *self)
         self->serve(self);
 }
 
-/* For a refused request. Its end is then unknown, and so nothing can follow on the connection. */
+/* Stops reading a refused request. The next request's start is then unknown, so the connection must
+ * close. */
 static void leave_rest_unread(tl_http_exchange *self)
 {
     self->must_close = true;
     end_request(self);
 }
 
-/* For a body that is now known to have at least `size` bytes. The body of a refused request is
- * still read and discarded, so that the connection can be used again. */
+/* Call this when the body is known to have at least `size` bytes. The body of a refused request is
+ * still read and discarded, so that the connection can be reused. */
 static void reserve_body(tl_http_exchange *self, uint64_t size)
 {
     tl_http *http = self->http;
@@ -158,7 +160,8 @@ static bool is_reading(const tl_tcp_connection *tcp)
     return !self || !self->request_ended;
 }
 
-/* Stops at the request's end. A pipelined request waits in the input for this one's answer. */
+/* Stops at the end of a request. A pipelined request stays in the input until this one is
+ * answered. */
 static void read_request(tl_tcp_connection *tcp)
 {
     tl_byte_queue *input = &tcp->input;
@@ -179,8 +182,8 @@ static void read_request(tl_tcp_connection *tcp)
     }
 }
 
-/* The client has either left, or half-closed and still wants its answers. Only a write would tell
- * which, so a stream ends, and any other request gets a deadline. */
+/* The client has either left, or has half-closed and still wants its responses. Only a write could
+ * tell which. So a stream is ended, and any other request gets a deadline. */
 static void handle_end_of_input(tl_tcp_connection *tcp)
 {
     tl_http_exchange *self = tcp->request;
@@ -214,7 +217,7 @@ static void advance(tl_tcp_connection *tcp)
     if (tcp->socket.input_ended)
         handle_end_of_input(tcp);
     tl_http_exchange *self = tcp->request;
-    /* Nothing can follow a stream. Reading on is how its client's departure is noticed. */
+    /* No request can follow a stream. Input is still read, to notice when the client leaves. */
     if (self && self->streaming && self->status)
         tl_byte_queue_consume(&tcp->input, tl_byte_queue_size(&tcp->input));
     if (!self || !self->status || !self->request_ended)

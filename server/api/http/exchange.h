@@ -1,4 +1,6 @@
-/* One HTTP request and its answer. */
+/* An exchange is one HTTP request with its response. This header declares what the files of the
+ * HTTP API share. An exchange belongs to the main thread. It is reference counted, so it can
+ * outlive its client while it waits for the store, a lookup or a deletion. */
 #pragma once
 
 #include "api/http/http.h"
@@ -12,37 +14,36 @@ typedef struct tl_http_exchange tl_http_exchange;
 typedef void tl_http_step(tl_http_exchange *exchange);
 
 struct tl_http_exchange {
-    tl_room_request driver; /* has the room and the caller; only some routes run it */
+    tl_room_request driver; /* holds the room and the token; only some routes run it */
     tl_http *http;
     tl_tcp_connection *tcp; /* NULL once the client has gone */
-    tl_arena *arena;        /* lasts as long */
-    int references;         /* the connection's, and that of work on another thread */
+    tl_arena *arena;        /* lasts as long as the exchange */
+    int references;         /* one for the connection, and one for each pending operation */
 
     tl_http_request request;
     tl_route_id route;
-    bool is_stored; /* its room, if that has been looked up */
+    bool is_stored; /* whether the store has the room, once that has been looked up */
     tl_buffer body;
     uint64_t received, reserved;
     bool request_ended; /* no more of it will be read */
 
-    /* The route's own. */
+    /* The route's continuations and state. */
     tl_http_step *serve, *work, *after_work, *if_local, *if_not_local, *if_missing;
     void (*on_event)(tl_http_exchange *exchange, const tl_value *event);
     void *state;
     uv_work_t job;
 
-    int status; /* 0 until the answer is known */
+    int status; /* 0 until the response has begun */
     const char *type;
     tl_buffer headers, out;
     uint64_t last_output_at;
     bool streaming, ended, head_sent, must_close;
 };
 
-/* answer.c. The first answer stands. A stream then grows by tl_http_response_changed, until it has
- * `ended`.
- */
-void tl_http_respond(tl_http_exchange *exchange, int status,
-                     const char *type); /* with what is in `out` */
+/* response.c. Only the first response or rejection counts. tl_http_respond sends `out` as the body.
+ * A stream then appends to `out` and calls tl_http_response_changed, until it sets `ended`.
+ * tl_http_reject_as derives the HTTP status from the error code. */
+void tl_http_respond(tl_http_exchange *exchange, int status, const char *type);
 void tl_http_respond_json(tl_http_exchange *exchange, int status, const tl_value *value);
 void tl_http_response_changed(tl_http_exchange *exchange);
 void tl_http_reject(tl_http_exchange *exchange, int status, tl_status code, const char *format, ...)
@@ -50,28 +51,29 @@ void tl_http_reject(tl_http_exchange *exchange, int status, tl_status code, cons
 void tl_http_reject_as(tl_http_exchange *exchange, tl_status code, const char *message);
 void tl_http_add_header(tl_http_exchange *exchange, const char *name, const char *value);
 void tl_buffer_printf(tl_buffer *buffer, const char *format, ...) TL_PRINTF(2, 3);
-bool tl_http_response_write(tl_http_exchange *exchange); /* true once all of it has left */
+bool tl_http_response_write(tl_http_exchange *exchange); /* true once all of it has been sent */
 
-/* exchange.c: `work` runs on another thread, and then `after` here, even if the client has gone. */
+/* exchange.c. Runs `work` on libuv's thread pool and then `after` on the main thread, even if the
+ * client has gone. */
 void tl_http_exchange_run_blocking(tl_http_exchange *exchange, tl_http_step *work,
                                    tl_http_step *after);
-void tl_http_exchange_release(tl_http_exchange *exchange); /* one of its holds */
+void tl_http_exchange_release(tl_http_exchange *exchange); /* drops one reference */
 
-/* guard.c. Each answers, and returns false, if it refuses. */
+/* authorization.c. Each rejects the request and returns false if the check fails. */
 bool tl_http_check_origin(tl_http_exchange *exchange);
 bool tl_http_check_token(tl_http_exchange *exchange, bool mark_used);
 
-/* redirect.c. `then` is called once the request's room, if it names one, is known to be this
- * node's, and no other node has used its token. Otherwise that is the answer. */
+/* redirect.c. In a cluster, checks that this node owns the request's room, if it names one, and
+ * that no other node has used its token. If so it calls `then`. If not, it redirects or rejects the
+ * request, and calls `otherwise` unless that is NULL. */
 void tl_http_if_room_is_local(tl_http_exchange *exchange, tl_http_step *then,
                               tl_http_step *otherwise);
-void tl_http_redirect(tl_http_exchange *exchange,
-                      const tl_value *redirect); /* as that event says */
+void tl_http_redirect(tl_http_exchange *exchange, const tl_value *redirect);
 
-/* routes.c: answers at once, or sets `serve`, for when the body is there. */
+/* routes.c. Either responds at once, or sets `serve` to be called when the body has arrived. */
 void tl_http_exchange_route(tl_http_exchange *exchange);
 
-/* rooms.c: `then` is called if the room is open or stored. */
+/* rooms.c. Calls `then` if the room is open or stored, and `otherwise` if it is not. */
 void tl_http_if_room_exists(tl_http_exchange *exchange, tl_http_step *then,
                             tl_http_step *otherwise);
 tl_http_step tl_http_reject_missing_room, tl_http_serve_rooms, tl_http_serve_put_room,

@@ -25,8 +25,8 @@ static void add_accept_header(tl_http_exchange *self)
     tl_http_add_header(self, "Sec-WebSocket-Accept", (const char *)text);
 }
 
-/* A browser gives up unless one of the subprotocols that it offers is chosen. They mean nothing
- * here, so the first is. */
+/* A browser fails the connection unless the server picks one of the subprotocols that it offers.
+ * They mean nothing to this server, so it picks the first. */
 static void add_protocol_header(tl_http_exchange *self)
 {
     const char *offer = self->request.websocket_protocol;

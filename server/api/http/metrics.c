@@ -1,4 +1,5 @@
-/* GET /healthz and /metrics. No label names a room, for rooms come and go without bound. */
+/* GET /healthz and GET /metrics. No metric has a label for the room, because the number of room
+ * names is unbounded. */
 #include "api/http/exchange.h"
 
 #include "cluster/room_ownership.h"
@@ -44,7 +45,7 @@ static double seconds(uint64_t nanoseconds)
     return (double)nanoseconds / TL_SECOND;
 }
 
-/* Of all threads, for a member of tl_worker_gauges. */
+/* Sums the gauge at this offset in tl_worker_gauges over all room workers. */
 static uint64_t sum_at(const tl_frontend *frontend, size_t offset)
 {
     uint64_t sum = 0;

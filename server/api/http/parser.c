@@ -30,7 +30,7 @@ struct tl_http_parser {
     tl_buffer name, value; /* of the header that is arriving */
     bool in_value;
     bool head_ended; /* headers after that are trailers, which are ignored */
-    int last_byte;   /* that was consumed, or BODY_BYTE if it was one of the body */
+    int last_byte;   /* the last byte consumed, or BODY_BYTE if it was part of the body */
 };
 
 static int report(tl_http_parser *self, int kind)
@@ -62,7 +62,7 @@ static int end_header(tl_http_parser *self)
     tl_buffer *name = &self->name, *value = &self->value;
     while (value->size > 0 && isblank(value->bytes[value->size - 1]))
         value->size--;
-    /* The library lets these pass, and a proxy might find another end to such a request. */
+    /* The library accepts these, but a proxy might disagree on where such a request ends. */
     if (memchr(name->bytes, ' ', name->size) ||
         (value->size && memchr(value->bytes, 0, value->size)))
         return refuse(self, "a header has a space in its name, or a NUL in its value");
@@ -158,8 +158,8 @@ void tl_http_parser_destroy(tl_http_parser *self)
     free(self);
 }
 
-/* The library skips the line breaks that it expects without looking at them, and joins folded
- * headers. A proxy might find another end to such a request (RFC 9112, sections 2.2, 5.2, 7.1). */
+/* The library skips expected line breaks without checking them, and joins folded headers. A proxy
+ * might disagree on where such a request ends (RFC 9112, sections 2.2, 5.2 and 7.1). */
 static const char *line_break_error(int last, int next, bool in_chunks)
 {
     if (last == '\r' && next != '\n')
@@ -171,7 +171,7 @@ static const char *line_break_error(int last, int next, bool in_chunks)
     return NULL;
 }
 
-/* Of all that the last feed has consumed, apart from its piece of the body. */
+/* Checks all the bytes that the last call consumed, except for its piece of the body. */
 static bool check_line_breaks(tl_http_parser *self, const uint8_t *bytes)
 {
     const tl_http_parse_result *result = &self->result;

@@ -1,4 +1,5 @@
-/* Reads one HTTP request, through the library http-parser, from bytes that may be cut anywhere. */
+/* Parses one HTTP request incrementally, with the http-parser library. It is stricter than the
+ * library about framing that a proxy could interpret differently. There is no shared state. */
 #pragma once
 
 #include "api/http/request.h"
@@ -6,20 +7,20 @@
 typedef struct tl_http_parser tl_http_parser;
 
 typedef struct tl_http_parse_result {
-    /* A head, then any pieces of body, then the end. Nothing follows the end or a fault. */
+    /* The head comes first, then any pieces of the body, then the end. An error is also final. */
     enum { TL_PARSED_NOTHING, TL_PARSED_HEAD, TL_PARSED_BODY, TL_PARSED_END, TL_PARSED_ERROR } kind;
     size_t consumed;
-    const uint8_t *bytes; /* a piece of the body, within what was fed */
+    const uint8_t *bytes; /* a piece of the body, which points into the input */
     size_t size;
-    int status; /* of the answer to a fault */
+    int status; /* the HTTP status for an error */
     tl_error why;
 } tl_http_parse_result;
 
 tl_http_parser *tl_http_parser_create(void);
-void tl_http_parser_destroy(tl_http_parser *parser); /* takes NULL */
+void tl_http_parser_destroy(tl_http_parser *parser); /* ignores NULL */
 
-/* Reads up to the next thing to report. `size` must not be 0. */
+/* Consumes input until there is something to report. `size` must not be 0. */
 tl_http_parse_result tl_http_parser_feed(tl_http_parser *parser, const uint8_t *bytes, size_t size);
 
-/* The head, with its target still to be decoded. After a fault, as much of it as there was. */
+/* Returns the head, whose target is not decoded yet. After an error the head may be incomplete. */
 tl_http_request tl_http_parser_request(const tl_http_parser *parser, tl_arena *arena);

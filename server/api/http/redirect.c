@@ -1,4 +1,4 @@
-/* In a cluster: a request for another node's room. */
+/* In a cluster, looks up which node owns a request's room, and redirects the request there. */
 #include "api/http/exchange.h"
 
 #include "cluster/room_ownership.h"
@@ -14,7 +14,7 @@ static void print_encoded(tl_buffer *out, const char *text, const char *plain)
     }
 }
 
-/* A dot is escaped in a room's name, or the name `..` would be a step up. */
+/* Dots in the room's name are escaped, or a client would treat the name `..` as the parent path. */
 static void add_location(tl_http_exchange *self, const char *origin)
 {
     const char *pattern = tl_routes[self->route].path, *placeholder = strchr(pattern, '{');

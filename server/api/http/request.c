@@ -4,7 +4,7 @@
 #include <http_parser.h>
 #include <stdlib.h>
 
-/* In place. Only in a query does `+` stand for a space, as forms write it. */
+/* Decodes in place. A `+` becomes `plus`, which is a space only in a query. */
 static bool percent_decode(char *text, char plus)
 {
     char *out = text;
@@ -69,7 +69,7 @@ tl_status tl_http_request_decode_target(tl_http_request *self, tl_arena *arena, 
     const char *target = self->path;
     struct http_parser_url url;
     http_parser_url_init(&url);
-    /* Clients send no fragment, so a `#` is part of a name that would be cut short. */
+    /* Clients never send a fragment, so a `#` belongs to a name, which parsing would cut short. */
     if (strchr(target, '#'))
         return tl_fail(err, TL_ERR_BAD_VALUE, "a # in the URL must be written %%23");
     if (http_parser_parse_url(target, strlen(target), false, &url) != 0)

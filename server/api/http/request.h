@@ -1,4 +1,4 @@
-/* The head of an HTTP request, and the decoding of its target. */
+/* The head of an HTTP request, and the decoding of its path and query. There is no shared state. */
 #pragma once
 
 #include "base/base.h"
@@ -7,12 +7,12 @@ typedef struct tl_query_parameter {
     const char *name, *value;
 } tl_query_parameter;
 
-/* All of it is in one arena. */
+/* All of the strings and arrays are in one arena. */
 typedef struct tl_http_request {
     const char *method;
-    const char *path; /* as it was sent; until it is decoded, with the query */
+    const char *path; /* still percent-encoded; it includes the query until the target is decoded */
 
-    /* Decoded. */
+    /* The decoded path segments and query parameters. */
     const char **segments;
     tl_query_parameter *parameters;
     size_t segment_count, parameter_count;
@@ -23,7 +23,7 @@ typedef struct tl_http_request {
 
     uint64_t length; /* of the body; 0 if it comes in chunks */
     bool keeps_alive, expects_continue;
-    bool asks_to_upgrade; /* by its `Connection` as well as its `Upgrade` */
+    bool asks_to_upgrade; /* both its `Connection` and its `Upgrade` header ask for that */
 } tl_http_request;
 
 /* Splits the path and the query, and only then decodes each piece. Nothing is normalised, so `..`

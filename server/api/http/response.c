@@ -1,4 +1,4 @@
-/* An answer's head and body, and their way out. */
+/* Builds an HTTP response and writes it to the connection. */
 #include "api/http/exchange.h"
 
 #include "common/packets.h"
@@ -99,7 +99,7 @@ void tl_http_reject_as(tl_http_exchange *self, tl_status code, const char *messa
 
 static void write_head(tl_http_exchange *self, tl_buffer *head)
 {
-    self->must_close |= self->streaming; /* which is how its end is known */
+    self->must_close |= self->streaming; /* closing the connection marks a stream's end */
     tl_buffer_printf(head, "HTTP/1.1 %d %s\r\n", self->status, tl_http_phrase(self->status));
     if (self->type)
         tl_buffer_printf(head, "Content-Type: %s\r\n", self->type);

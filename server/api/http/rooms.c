@@ -1,5 +1,5 @@
-/* GET /v1/rooms; PUT and DELETE /v1/rooms/ROOM. The store is asked on another thread, for it may be
- * waiting for the disk. */
+/* The routes that manage rooms: GET /v1/rooms, and PUT and DELETE /v1/rooms/ROOM. Calls to the
+ * store run on libuv's thread pool, because they may block. */
 #include "api/http/exchange.h"
 
 #include "cluster/room_ownership.h"
@@ -16,8 +16,9 @@ static bool is_open(const tl_frontend *frontend, const char *name)
             tl_gauge_get(&frontend->room_gauges[room->number].open));
 }
 
-/* The store has a deleted room until the deletion is durable. To read the room then would make it
- * again, but another DELETE must wait for the same outcome. */
+/* A deleted room stays in the store until the deletion is durable. In that time it counts as
+ * missing, because reading it would create it again. A second DELETE is the exception: it waits for
+ * the same outcome as the first. */
 static bool exists(const tl_http_exchange *self)
 {
     const tl_frontend *frontend = self->http->frontend;
@@ -57,7 +58,7 @@ void tl_http_if_room_exists(tl_http_exchange *self, tl_http_step *then, tl_http_
 
 typedef struct room_list {
     TL_ARRAY(const char *) names;
-    tl_name_map owners; /* their names, by room */
+    tl_name_map owners; /* node names, by room */
     tl_status status;   /* of listing the owners */
     tl_error why;
 } room_list;
@@ -144,8 +145,8 @@ void tl_http_serve_rooms(tl_http_exchange *self)
 }
 
 typedef struct upload {
-    tl_own_world *own; /* NULL if it has a fault */
-    tl_value lines;    /* its faults and warnings */
+    tl_own_world *own; /* NULL if the world file has a fault */
+    tl_value lines;    /* the file's faults and warnings */
     bool existed;
 } upload;
 
@@ -184,7 +185,7 @@ static void refuse_world(tl_http_exchange *self, tl_value faults)
     tl_http_respond_json(self, 400, &error);
 }
 
-/* With --data the welcome, like anything else, comes once the change is stored. */
+/* With storage, the welcome is sent only after the new world is durable. */
 static void on_welcome(tl_http_exchange *self, const tl_value *event)
 {
     const upload *state = self->state;

@@ -1,4 +1,5 @@
-/* Which route a request is for, and all that can be said against it before its body. */
+/* Finds a request's route, and makes all the checks that do not need the body. It also serves the
+ * static files. */
 #include "api/http/exchange.h"
 
 #include "inspector/assets.h"
@@ -17,7 +18,7 @@ static void serve_openapi(tl_http_exchange *self)
 
 static const struct {
     tl_http_step *serve;
-    bool sends_hello; /* which is what uses up a single-use token */
+    bool sends_hello; /* the room then marks a single-use token as used */
 } handlers[TL_ROUTE_COUNT] = {
     [TL_ROUTE_HEALTH] = {tl_http_serve_health, false},
     [TL_ROUTE_METRICS] = {tl_http_serve_metrics, false},
@@ -31,7 +32,7 @@ static const struct {
     [TL_ROUTE_WEBSOCKET] = {tl_http_serve_websocket, false},
 };
 
-/* Segment by segment, so a room's name may hold any character, even an escaped slash. */
+/* Matches decoded segments, so a room's name may contain any character, even an escaped slash. */
 static bool match_path(const tl_http_request *request, const char *pattern, const char **room)
 {
     *room = NULL;
@@ -53,7 +54,7 @@ static bool is_method(const tl_http_request *request, const char *method)
     return strcmp(strcmp(request->method, "HEAD") == 0 ? "GET" : request->method, method) == 0;
 }
 
-/* If only the method is wrong, `methods` lists the right ones. */
+/* If the path matches but the method does not, `methods` lists the allowed methods. */
 static bool find_route(tl_http_exchange *self, tl_buffer *methods)
 {
     for (self->route = 0; self->route < TL_ROUTE_COUNT; self->route++) {
@@ -108,7 +109,8 @@ static bool has_type(const tl_http_request *request, const char *type)
            strncasecmp(given, type, strlen(type)) == 0;
 }
 
-/* A page can send the types of a form to any server without asking first. */
+/* Form content types are refused, because a web page can send them to any server without a CORS
+ * preflight. */
 static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
 {
     static const char *const yaml[] = {"application/yaml", "application/x-yaml", "text/yaml",

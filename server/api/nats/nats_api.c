@@ -38,17 +38,18 @@ struct tl_nats_api {
 
 static void sweep_request(api_request *self, uint64_t now);
 
+/* One request, from its arrival until it is answered or another node has acknowledged it. */
 struct api_request {
     tl_room_request driver;
     tl_nats_api *api;
-    size_t index; /* in its `errands` */
+    size_t index; /* in `api->requests` */
     tl_incoming_message incoming;
     uint64_t due;
     enum { WAITING, IN_ROOM, ON_OTHER_THREAD, FORWARDED } stage;
 
     char room[TL_MAX_NAME + 1];
 
-    /* Whatever needs NATS may block, and so is done on another thread. */
+    /* Any call to NATS may block, so it runs on libuv's thread pool. */
     uv_work_t job;
     request_step *work, *after_work;
     bool exists;
@@ -150,7 +151,7 @@ static void send_to_owner(api_request *self)
     self->forward_status = status;
 }
 
-/* One that nobody got starts again: by then the room may have a new owner. */
+/* A request that reached no node starts over, because the room may have a new owner by then. */
 static void check_ack(api_request *self)
 {
     self->stage = FORWARDED;
@@ -301,6 +302,7 @@ static void on_message(void *context, tl_incoming_message incoming)
     tl_nats_subscriber_release(self->subscriber, &incoming);
 }
 
+/* It iterates backwards, because destroying a request moves the last one into its index. */
 static void sweep_requests(tl_nats_api *self, uint64_t now)
 {
     for (size_t i = self->requests.count; i-- > 0;)
@@ -326,7 +328,7 @@ tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend)
     tl_nats_api *self = TL_NEW(tl_nats_api, 1);
     *self =
         (tl_nats_api){frontend, cluster,
-                      /* A receipt may still be on its way to an earlier node of this name. */
+                      /* An earlier node of this name may still be sent acknowledgements. */
                       .last_ack_number = (uint64_t)randombytes_random() << 32, .timer.data = self};
     self->subscriber =
         tl_nats_subscriber_open(loop, cluster->nats, cluster->config, on_message, self);

@@ -7,16 +7,16 @@
 
 enum {
     MAX_REQUESTS = 4096,
-    MAX_LARGE_BODIES = 16, /* of the largest size */
+    MAX_LARGE_BODIES = 16, /* of the largest allowed size, in all requests together */
     MAX_REPLY_SUBJECT = 512
 };
 
-/* One subscription, with a thread of nats.c's. */
+/* nats.c delivers each subscription's messages on a thread of its own. */
 typedef struct subscription {
     tl_nats_subscriber *subscriber;
     tl_nats_subscription *handle;
     int kind;
-    bool is_shared; /* by all nodes, of which NATS picks one */
+    bool is_shared; /* all nodes are in one queue group, from which NATS picks one */
     size_t topic_offset;
     tl_log_limiter log_limiter;
 } subscription;
@@ -31,7 +31,7 @@ struct tl_nats_subscriber {
     void *context;
     uv_async_t wakeup;
 
-    uv_mutex_t lock; /* of all below */
+    uv_mutex_t lock; /* guards all fields below */
     message_queue queue;
     uint64_t requests, bytes; /* that have not been released */
 };
@@ -75,7 +75,8 @@ void tl_incoming_message_answer(tl_nats *nats, const tl_incoming_message *incomi
     refuse(nats, incoming, TL_ERR_LIMIT, why.message);
 }
 
-/* An answer is sent with the node's rights, so it must not go to JetStream or to the cluster. */
+/* An answer is published with the node's permissions, so a client must not be able to direct it to
+ * JetStream or to the cluster's own subjects. */
 static bool may_answer_on(const tl_nats *nats, const char *subject)
 {
     if (!subject)
@@ -101,7 +102,7 @@ static uint64_t size_of(const tl_incoming_message *incoming)
     return (uint64_t)natsMsg_GetDataLength(incoming->message);
 }
 
-/* A receipt ends a request, and so has room even when requests have none. */
+/* An acknowledgement frees a forwarded request, so it is accepted even when requests are not. */
 static bool enqueue(tl_nats_subscriber *self, tl_incoming_message incoming)
 {
     uint64_t multiple = incoming.kind == TL_INCOMING_ACK ? 2 : 1;
@@ -152,7 +153,8 @@ static void read_queue(uv_async_t *wakeup)
     free(taken.items);
 }
 
-/* It ends in `>`, so that a name with a dot that is not escaped gets an error, and not silence. */
+/* The subject ends in `>`, so that a room name with an unescaped dot gets an error instead of no
+ * reply. */
 static void subscribe(subscription *self, const char *node)
 {
     static const char *const verbs[] = {"commands", "state", "receipts"};
@@ -187,7 +189,8 @@ tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, cons
     tl_uv_require(uv_async_init(loop, &self->wakeup, read_queue), "make a wake-up signal");
     for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
         subscribe(&self->subscriptions[i], config->node);
-    /* So that a node that is ready is listening. If NATS is away, it will be once that is back. */
+    /* Makes sure that a ready node is subscribed. If NATS is down, it subscribes on
+     * reconnecting. */
     tl_nats_flush(nats);
     return self;
 }

@@ -43,7 +43,7 @@ tl_value tl_request_commands_packet(const tl_request_commands *self)
         tl_value index = tl_int(i);
         tl_list_add(self->arena, &packet, with_ref(self->arena, &self->commands[i], &index));
     }
-    /* In an array, a lone command would be nested deeper than it was. */
+    /* A single command is sent bare, because an array around it would add a level of nesting. */
     return self->count == 1 ? packet.items[0] : packet;
 }
 

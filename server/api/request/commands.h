@@ -1,10 +1,10 @@
-/* The commands of one request, and their replies. Each command is given its place in the array as
- * its `ref`, and gets its own back with the reply. */
+/* The commands of one HTTP or NATS request, and their replies. Each command is sent with its index
+ * as its `ref`, and the client's own `ref` is put back into the reply. There is no shared state. */
 #pragma once
 
 #include "base/base.h"
 
-/* All of it is in the arena. */
+/* The commands and replies are allocated in the arena. */
 typedef struct tl_request_commands {
     tl_arena *arena;
     const tl_value *commands;
@@ -16,9 +16,9 @@ typedef struct tl_request_commands {
 tl_status tl_request_commands_read(tl_request_commands *commands, tl_arena *arena, const char *body,
                                    size_t size, uint32_t nesting, tl_error *err);
 
-tl_value tl_request_commands_packet(const tl_request_commands *commands); /* for the room */
+tl_value tl_request_commands_packet(const tl_request_commands *commands); /* to send to the room */
 
-/* Takes any event. True if that was a reply, and none is missing now. */
+/* Keeps the event if it is a reply. Returns true if that was the last missing reply. */
 bool tl_request_commands_collect(tl_request_commands *commands, const tl_value *event);
 
 static inline tl_value tl_request_commands_replies(const tl_request_commands *commands)
