@@ -29,7 +29,7 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits)
     world->limits.memory_mib = memory_mib;
 }
 
-static bool is_leaving(const tl_entity *entity)
+static bool is_disconnected_player(const tl_entity *entity)
 {
     return tl_player_of(entity) && tl_player_of(entity)->disconnected;
 }
@@ -43,7 +43,7 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
         tl_player_disconnect(world, player);
     tl_entities transients = tl_transients_of(world, sender);
     TL_EACH (entity, transients)
-        if (!(*entity)->name_released && !is_leaving(*entity))
+        if (!(*entity)->name_released && !is_disconnected_player(*entity))
             tl_do_despawn(world,
                           &(tl_resolved_command){{.op = TL_OP_DESPAWN, .disconnected = true},
                                                  *entity,
@@ -98,9 +98,9 @@ bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_l
     if (!found || !found->extras || !found->extras->has_max_speed || !found->placed ||
         found->is_static || found->attach_pending || tl_carrier_of(found))
         return false;
-    const tl_entity_path *trip = found->path;
+    const tl_entity_path *path = found->path;
     tl_pose last =
-        trip ? trip->stops.items[trip->stops.count - 1].point.pose : tl_local_pose(world, found);
+        path ? path->stops.items[path->stops.count - 1].point.pose : tl_local_pose(world, found);
     *out = (tl_speed_limit){found->extras->max_speed, last.pos, tl_scale_of(tl_parent_of(found))};
     return true;
 }

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-typedef struct step {
+typedef struct move_request {
     tl_entity_id id;
     tl_vec3 pos;
     const double *yaw;
-} step;
+} move_request;
 
 static bool is_in_range(tl_vec3 pos)
 {
@@ -15,20 +15,20 @@ static bool is_in_range(tl_vec3 pos)
            fabs(pos.z) <= TL_MAX_COORDINATE;
 }
 
-static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
+static tl_status move_general(tl_world *world, void *job, tl_error *err)
 {
-    const step *s = job;
-    tl_entity *entity = tl_entity_by_id(world, s->id);
+    const move_request *request = job;
+    tl_entity *entity = tl_entity_by_id(world, request->id);
     if (!entity || entity->name_released)
         return tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity has this id");
-    if (!is_in_range(s->pos))
+    if (!is_in_range(request->pos))
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "pos must be within %.0f m of the origin on each axis", TL_MAX_COORDINATE);
-    if (s->yaw && !isfinite(*s->yaw))
+    if (request->yaw && !isfinite(*request->yaw))
         return tl_fail(err, TL_ERR_BAD_VALUE, "yaw must be a finite number");
 
-    tl_quat rot = tl_quat_from_yaw(s->yaw ? *s->yaw : 0, world->settings.up);
-    tl_move move = {.pos = &s->pos, .rot = s->yaw ? &rot : NULL};
+    tl_quat rot = tl_quat_from_yaw(request->yaw ? *request->yaw : 0, world->settings.up);
+    tl_move move = {.pos = &request->pos, .rot = request->yaw ? &rot : NULL};
     tl_status status = tl_move_check(entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);
@@ -36,14 +36,15 @@ static tl_status move_with_care(tl_world *world, void *job, tl_error *err)
 }
 
 /* Kept out of line, so that a glide needs no stack frame. */
-__attribute__((noinline)) static tl_status
-move_slowly(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw, tl_error *err)
+__attribute__((noinline)) static tl_status move_general_guarded(tl_world *world,
+                                                                tl_entity_id entity, tl_vec3 pos,
+                                                                const double *yaw, tl_error *err)
 {
-    return tl_guarded_call(world, move_with_care, &(step){entity, pos, yaw}, err);
+    return tl_guarded_call(world, move_general, &(move_request){entity, pos, yaw}, err);
 }
 
-static inline bool is_glide(const tl_entity_motion *motion, uint32_t generation, uint64_t tick,
-                            tl_vec3 pos)
+static inline bool is_linear_move(const tl_entity_motion *motion, uint32_t generation,
+                                  uint64_t tick, tl_vec3 pos)
 {
     return motion->generation == generation && motion->can_move_linearly &&
            motion->moved_tick != tick && is_in_range(pos);
@@ -54,19 +55,19 @@ tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const
 {
     const tl_entity_store *all = &world->entities;
     if (yaw || entity.slot >= all->motions.count || world->heap.failed ||
-        !is_glide(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
-        return move_slowly(world, entity, pos, yaw, err);
+        !is_linear_move(&all->motions.items[entity.slot], entity.generation, world->tick, pos))
+        return move_general_guarded(world, entity, pos, yaw, err);
     tl_move_linearly(world, entity.slot, pos);
     return TL_OK;
 }
 
 /* Below this many moves, waking a thread costs more than it saves. */
-enum { FEWEST_SHARED = 16384, BATCH = 1024, LOOK_AHEAD = 32 };
+enum { MIN_PARALLEL_MOVES = 16384, MOVES_PER_BATCH = 1024, LOOK_AHEAD = 32 };
 
-typedef struct march {
+typedef struct move_batch {
     tl_world *world;
     tl_moves moves;
-} march;
+} move_batch;
 
 static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
 {
@@ -78,10 +79,10 @@ static inline tl_vec3 position_of(const tl_moves *moves, size_t i)
     return (tl_vec3){at[0], at[1], at[2]};
 }
 
-static void glide_batch(void *job, tl_thread_state *lane, size_t first, size_t end)
+static void move_range_linearly(void *job, tl_thread_state *thread, size_t first, size_t end)
 {
-    tl_world *world = ((const march *)job)->world;
-    const tl_moves moves = ((const march *)job)->moves;
+    tl_world *world = ((const move_batch *)job)->world;
+    const tl_moves moves = ((const move_batch *)job)->moves;
     const tl_entity_id *ids = moves.entities;
     tl_entity_motion *motions = world->entities.motions.items;
     uint32_t slots = world->entities.motions.count;
@@ -91,27 +92,27 @@ static void glide_batch(void *job, tl_thread_state *lane, size_t first, size_t e
             __builtin_prefetch(&motions[ids[i + LOOK_AHEAD].slot]);
         uint32_t slot = ids[i].slot;
         tl_vec3 pos = position_of(&moves, i);
-        if (slot >= slots || !is_glide(&motions[slot], ids[i].generation, tick, pos))
-            TL_APPEND(&lane->heap, lane->slow_moves) = i;
+        if (slot >= slots || !is_linear_move(&motions[slot], ids[i].generation, tick, pos))
+            TL_APPEND(&thread->heap, thread->slow_moves) = i;
         else if (tl_record_linear_move(&motions[slot], tick, pos))
-            TL_APPEND(&lane->heap, lane->dirty) = slot;
+            TL_APPEND(&thread->heap, thread->dirty) = slot;
     }
 }
 
-static bool ascends(const tl_entity_id *ids, size_t count)
+static bool slots_ascend(const tl_entity_id *ids, size_t count)
 {
-    unsigned falls = 0;
+    unsigned descents = 0;
     for (size_t i = 1; i < count; i++)
-        falls |= ids[i].slot <= ids[i - 1].slot;
-    return !falls;
+        descents |= ids[i].slot <= ids[i - 1].slot;
+    return !descents;
 }
 
 /* An entity that is listed twice must not be written to by two lanes. */
-static uint32_t lanes_for(tl_world *world, const tl_moves *moves)
+static uint32_t thread_count_for(tl_world *world, const tl_moves *moves)
 {
-    if (moves->count < FEWEST_SHARED || world->space.workers.lanes == 1)
+    if (moves->count < MIN_PARALLEL_MOVES || world->space.workers.lanes == 1)
         return 1;
-    if (ascends(moves->entities, moves->count))
+    if (slots_ascend(moves->entities, moves->count))
         return world->space.workers.lanes;
     uint32_t slots = world->entities.motions.count;
     bool *listed = memset(tl_arena_alloc(world->scratch, slots + 1), 0, slots + 1);
@@ -131,28 +132,30 @@ static bool is_earlier(const void *a, const void *b)
 /* What glides moves alone, so it is all one whether the other moves come between or after. */
 static tl_status move_all(tl_world *world, void *job, tl_error *err)
 {
-    const march *m = job;
-    uint32_t lanes = lanes_for(world, &m->moves);
-    tl_parallel_for(world, lanes, (tl_parallel_task){glide_batch, job, m->moves.count, BATCH});
+    const move_batch *batch = job;
+    uint32_t lanes = thread_count_for(world, &batch->moves);
+    tl_parallel_for(
+        world, lanes,
+        (tl_parallel_task){move_range_linearly, job, batch->moves.count, MOVES_PER_BATCH});
     world->paths.any_linear_move = true;
 
-    tl_slots *roused = &world->space.dirty;
-    TL_ARRAY(size_t) left_over = {0};
-    for (tl_thread_state *lane = world->space.threads; lane < world->space.threads + lanes;
-         lane++) {
-        TL_EACH (slot, lane->dirty)
-            roused->items[roused->count++] = *slot;
-        TL_EACH (i, lane->slow_moves)
-            TL_APPEND_IN(world->scratch, left_over) = *i;
-        lane->dirty.count = lane->slow_moves.count = 0;
+    tl_slots *dirty = &world->space.dirty;
+    TL_ARRAY(size_t) slow_moves = {0};
+    for (tl_thread_state *thread = world->space.threads; thread < world->space.threads + lanes;
+         thread++) {
+        TL_EACH (slot, thread->dirty)
+            dirty->items[dirty->count++] = *slot;
+        TL_EACH (i, thread->slow_moves)
+            TL_APPEND_IN(world->scratch, slow_moves) = *i;
+        thread->dirty.count = thread->slow_moves.count = 0;
     }
-    TL_SORT(world->scratch, left_over, is_earlier);
+    TL_SORT(world->scratch, slow_moves, is_earlier);
 
     tl_status first_refusal = TL_OK;
-    TL_EACH (i, left_over) {
+    TL_EACH (i, slow_moves) {
         tl_error why;
-        step one = {m->moves.entities[*i], position_of(&m->moves, *i), NULL};
-        tl_status status = move_with_care(world, &one, &why);
+        move_request one = {batch->moves.entities[*i], position_of(&batch->moves, *i), NULL};
+        tl_status status = move_general(world, &one, &why);
         if (status != TL_OK && first_refusal == TL_OK)
             first_refusal = tl_fail(err, status, "move %zu: %s", *i, why.message);
     }
@@ -165,8 +168,8 @@ tl_status tl_world_move_all(tl_world *world, const tl_moves *moves, tl_error *er
         return tl_fail(err, TL_ERR_LIMIT, "%d moves at once are the limit", INT32_MAX);
     if (moves->count > 0 && (!moves->entities || !moves->floats == !moves->doubles))
         return tl_fail(err, TL_ERR_BAD_VALUE, "moves need entities, and either floats or doubles");
-    march m = {world, .moves = *moves};
+    move_batch batch = {world, .moves = *moves};
     if (moves->stride == 0)
-        m.moves.stride = 3 * (moves->doubles ? sizeof(double) : sizeof(float));
-    return tl_guarded_call(world, move_all, &m, err);
+        batch.moves.stride = 3 * (moves->doubles ? sizeof(double) : sizeof(float));
+    return tl_guarded_call(world, move_all, &batch, err);
 }

@@ -17,12 +17,12 @@ static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction
                                              .player_leave = tl_player_leave,
                                              .player_despawned = tl_player_despawned};
 
-static tl_status open_world(tl_world *world, void *job, tl_error *err)
+static tl_status init_world(tl_world *world, void *job, tl_error *err)
 {
     const tl_world_def *def = job;
-    tl_status settled = tl_limits_settle(def->limits, &world->limits, err);
-    if (settled != TL_OK)
-        return settled;
+    tl_status limits_status = tl_limits_settle(def->limits, &world->limits, err);
+    if (limits_status != TL_OK)
+        return limits_status;
     world->budget.limit = (size_t)world->limits.memory_mib << 20;
     world->heap.allocator = tl_memory_budget_allocator(&world->budget);
     world->level_arena = tl_arena_create(&world->heap_allocator);
@@ -51,7 +51,7 @@ tl_status tl_world_create(const tl_world_def *def, tl_world **out, tl_error *err
                         .tick = 1,
                         .events = &world->event_buffers[0],
                         .published = &world->event_buffers[1]};
-    tl_status status = tl_guarded_call(world, open_world, &given, err);
+    tl_status status = tl_guarded_call(world, init_world, &given, err);
     if (status != TL_OK) {
         tl_world_destroy(world);
         *out = NULL;

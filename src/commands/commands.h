@@ -31,7 +31,7 @@ typedef struct tl_deferred_commands {
 /* names.c */
 tl_status tl_unknown_entity(const char *name, tl_error *err);
 tl_status tl_require_component(const tl_entity *entity, tl_component component, tl_error *err);
-tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *cue);
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *context);
 tl_status tl_check_names_in(tl_world *world, const char *name, const tl_value *keys, tl_error *err);
 tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out, tl_error *err);
 
@@ -39,21 +39,22 @@ tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out,
 tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
                                tl_error *err);
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
-                                   const tl_reaction_context *cue, bool evaluate, tl_error *err);
+                                   const tl_reaction_context *context, bool evaluate,
+                                   tl_error *err);
 bool tl_op_needs_entity(tl_op op); /* so in a reaction it is aimed at the subject by default */
-void tl_execute_deferred(tl_world *world, tl_resolved_command *order); /* one that has waited */
+void tl_execute_deferred(tl_world *world, tl_resolved_command *resolved); /* one that has waited */
 
 /* agenda.c. The first two take the order's ref, and return false if it is too late to wait. */
-bool tl_defer_in_path(tl_world *world, tl_resolved_command *order);
-bool tl_defer_if_moved(tl_world *world, tl_resolved_command *order);
-void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *order);
-void tl_defer_to_next_tick(tl_world *world, tl_resolved_command *order);
+bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved);
+bool tl_defer_if_moved(tl_world *world, tl_resolved_command *resolved);
+void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *resolved);
+void tl_defer_to_next_tick(tl_world *world, tl_resolved_command *resolved);
 void tl_schedule_path_commands(tl_world *world);
 void tl_send_tick_end_replies(tl_world *world);
 /* Before a tick's first command: fires the shots of the last. Until then they can be saved. */
 void tl_begin_tick(tl_world *world);
 
-typedef tl_status tl_command_handler(tl_world *world, tl_resolved_command *order, tl_error *err);
+typedef tl_status tl_command_handler(tl_world *world, tl_resolved_command *resolved, tl_error *err);
 
 tl_command_handler tl_do_spawn, tl_do_sweep;                       /* spawn.c */
 tl_command_handler tl_do_despawn, tl_do_enable_or_disable;         /* lifecycle.c */
@@ -70,7 +71,7 @@ tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_val
 void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name);
 void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars); /* null unsets one */
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on);
-tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *order, tl_error *err);
+tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolved, tl_error *err);
 
 tl_value tl_answer_query(tl_world *world, tl_entity *entity);                  /* query.c */
 tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object); /* why.c */

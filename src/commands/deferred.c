@@ -2,13 +2,13 @@
 #include "commands/commands.h"
 
 /* Names were looked up already, and entities keep their address for the rest of the tick. */
-static tl_resolved_command *set_aside(tl_world *world, tl_resolved_command *order)
+static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command *resolved)
 {
-    const tl_command *command = &order->command;
-    tl_resolved_command *kept = tl_arena_alloc(world->events->arena, sizeof *kept);
-    *kept = *order;
-    kept->context = NULL;
-    kept->command = (tl_command){.op = command->op,
+    const tl_command *command = &resolved->command;
+    tl_resolved_command *copy = tl_arena_alloc(world->events->arena, sizeof *copy);
+    *copy = *resolved;
+    copy->context = NULL;
+    copy->command = (tl_command){.op = command->op,
                                  .force = command->force,
                                  .disconnected = command->disconnected,
                                  .has_pos = command->has_pos,
@@ -21,31 +21,31 @@ static tl_resolved_command *set_aside(tl_world *world, tl_resolved_command *orde
                                  .value = command->op == TL_OP_MOVES ? command->value : NULL,
                                  .cursor = command->cursor};
     if (command->op == TL_OP_SURVEY)
-        kept->command.names = tl_event_copy_value(world, command->names);
-    kept->reply.ref = tl_event_copy_value(world, order->reply.ref);
-    order->reply.ref = NULL;
-    return kept;
+        copy->command.names = tl_event_copy_value(world, command->names);
+    copy->reply.ref = tl_event_copy_value(world, resolved->reply.ref);
+    resolved->reply.ref = NULL;
+    return copy;
 }
 
-static void wait_at(tl_world *world, tl_resolved_command *order, tl_entity *mover)
+static void defer_at_path_end(tl_world *world, tl_resolved_command *resolved, tl_entity *mover)
 {
-    tl_path_command wait = {.position = tl_mark_path_position(world, mover),
-                            .resolved = set_aside(world, order)};
-    TL_APPEND(&world->heap, world->deferred->in_paths) = wait;
+    tl_path_command waiting = {.position = tl_mark_path_position(world, mover),
+                               .resolved = copy_for_later(world, resolved)};
+    TL_APPEND(&world->heap, world->deferred->in_paths) = waiting;
 }
 
-bool tl_defer_in_path(tl_world *world, tl_resolved_command *order)
+bool tl_defer_in_path(tl_world *world, tl_resolved_command *resolved)
 {
     if (tl_is_too_late_for_search(world))
         return false;
-    wait_at(world, order, order->entity);
+    defer_at_path_end(world, resolved, resolved->entity);
     return true;
 }
 
 static tl_entity *nearest_mover(tl_world *world, tl_entity *entity)
 {
-    for (const tl_entity *base = entity; base; base = tl_pose_parent_of(base))
-        if (tl_has_moved(world, base))
+    for (const tl_entity *ancestor = entity; ancestor; ancestor = tl_pose_parent_of(ancestor))
+        if (tl_has_moved(world, ancestor))
             return entity;
     tl_entities tree = tl_with_descendants(world, entity);
     TL_EACH (descendant, tree)
@@ -54,89 +54,89 @@ static tl_entity *nearest_mover(tl_world *world, tl_entity *entity)
     return NULL;
 }
 
-bool tl_defer_if_moved(tl_world *world, tl_resolved_command *order)
+bool tl_defer_if_moved(tl_world *world, tl_resolved_command *resolved)
 {
     tl_entity *mover =
-        tl_is_too_late_for_search(world) ? NULL : nearest_mover(world, order->entity);
+        tl_is_too_late_for_search(world) ? NULL : nearest_mover(world, resolved->entity);
     if (mover)
-        wait_at(world, order, mover);
+        defer_at_path_end(world, resolved, mover);
     return mover;
 }
 
-void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *order)
+void tl_defer_to_tick_end(tl_world *world, tl_resolved_command *resolved)
 {
-    tl_resolved_command *kept = set_aside(world, order);
-    TL_APPEND(&world->heap, world->deferred->at_tick_end) = kept;
+    tl_resolved_command *copy = copy_for_later(world, resolved);
+    TL_APPEND(&world->heap, world->deferred->at_tick_end) = copy;
 }
 
-void tl_defer_to_next_tick(tl_world *world, tl_resolved_command *order)
+void tl_defer_to_next_tick(tl_world *world, tl_resolved_command *resolved)
 {
-    tl_resolved_command *kept = set_aside(world, order);
-    TL_APPEND(&world->heap, world->deferred->shots) = kept;
+    tl_resolved_command *copy = copy_for_later(world, resolved);
+    TL_APPEND(&world->heap, world->deferred->shots) = copy;
 }
 
-static bool wait_precedes(const void *a, const void *b)
+static bool is_earlier(const void *a, const void *b)
 {
     return ((const tl_path_command *)a)->time_key < ((const tl_path_command *)b)->time_key;
 }
 
 void tl_schedule_path_commands(tl_world *world)
 {
-    tl_deferred_commands *agenda = world->deferred;
-    TL_EACH (wait, agenda->in_paths) {
-        double time = wait->position.path->stops.items[wait->position.stop].point.at.time;
-        wait->time_key = tl_time_key_at(tl_instant(time), tl_path_position_round(wait->position),
-                                        TL_SEQUENCE_LAST);
+    tl_deferred_commands *deferred = world->deferred;
+    TL_EACH (waiting, deferred->in_paths) {
+        double time = waiting->position.path->stops.items[waiting->position.stop].point.at.time;
+        waiting->time_key = tl_time_key_at(
+            tl_instant(time), tl_path_position_round(waiting->position), TL_SEQUENCE_LAST);
     }
-    TL_EACH (trip, world->paths.list) {
-        for (uint32_t i = 1; i < (*trip)->stops.count; i++) {
-            const tl_path_stop *stop = &(*trip)->stops.items[i];
+    TL_EACH (path, world->paths.list) {
+        for (uint32_t i = 1; i < (*path)->stops.count; i++) {
+            const tl_path_stop *stop = &(*path)->stops.items[i];
             if (stop->epoch)
-                TL_APPEND(&world->heap, agenda->in_paths) = (tl_path_command){
+                TL_APPEND(&world->heap, deferred->in_paths) = (tl_path_command){
                     tl_time_key_at(tl_instant(stop->point.at.time), stop->point.at.substep / 2, 0),
-                    {*trip, i},
+                    {*path, i},
                     NULL};
         }
     }
-    TL_SORT(world->scratch, agenda->in_paths, wait_precedes);
+    TL_SORT(world->scratch, deferred->in_paths, is_earlier);
 }
 
-static tl_value details_for(tl_world *world, const tl_resolved_command *order)
+static tl_value answer_details(tl_world *world, const tl_resolved_command *resolved)
 {
-    if (order->command.op == TL_OP_WHY)
-        return tl_answer_why(world, order->entity, order->other);
-    if (order->command.op == TL_OP_SURVEY)
-        return tl_answer_survey(world, &order->command);
-    return tl_answer_query(world, order->entity);
+    if (resolved->command.op == TL_OP_WHY)
+        return tl_answer_why(world, resolved->entity, resolved->other);
+    if (resolved->command.op == TL_OP_SURVEY)
+        return tl_answer_survey(world, &resolved->command);
+    return tl_answer_query(world, resolved->entity);
 }
 
-static void answer(tl_world *world, const tl_resolved_command *order)
+static void send_answer(tl_world *world, const tl_resolved_command *resolved)
 {
-    tl_entity *entity = order->entity;
+    tl_entity *entity = resolved->entity;
     if (entity && entity->despawned) {
         tl_error err;
         tl_status status = tl_unknown_entity(entity->name, &err);
-        tl_reply_error(world, order->reply, status, err.message);
+        tl_reply_error(world, resolved->reply, status, err.message);
         return;
     }
-    tl_value details = details_for(world, order);
+    tl_value details = answer_details(world, resolved);
     tl_event event = {.kind = TL_EVENT_RESULT,
                       .entity = entity ? entity->name : "$world",
-                      .ref = order->reply.ref,
+                      .ref = resolved->reply.ref,
                       .details = tl_event_copy_value(world, &details)};
-    tl_emit_event(world, &event, (tl_event_scope){.sender = order->reply.sender});
+    tl_emit_event(world, &event, (tl_event_scope){.sender = resolved->reply.sender});
 }
 
 void tl_send_tick_end_replies(tl_world *world)
 {
     TL_EACH (waiting, world->deferred->at_tick_end) {
-        const tl_resolved_command *order = *waiting;
+        const tl_resolved_command *resolved = *waiting;
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        tl_op op = order->command.op;
+        tl_op op = resolved->command.op;
         if (op == TL_OP_QUERY || op == TL_OP_WHY || op == TL_OP_SURVEY)
-            answer(world, order);
+            send_answer(world, resolved);
         else
-            tl_reply_ok(world, order->reply, order->command.value);
+            tl_reply_ok(world, resolved->reply, resolved->command.value);
         tl_arena_rewind(world->scratch, mark);
     }
     world->deferred->at_tick_end.count = 0;

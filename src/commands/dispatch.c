@@ -3,68 +3,69 @@
 
 #include <string.h>
 
-static tl_status do_trigger(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status do_trigger(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    tl_trigger *trigger = tl_trigger_of(order->entity);
-    if (order->command.op == TL_OP_RESET)
+    tl_trigger *trigger = tl_trigger_of(resolved->entity);
+    if (resolved->command.op == TL_OP_RESET)
         tl_trigger_reset(world, trigger);
-    else if (order->command.op == TL_OP_REFRESH)
+    else if (resolved->command.op == TL_OP_REFRESH)
         tl_trigger_sweep(world, trigger);
     else
         tl_trigger_stay(world, trigger, 0);
     return TL_OK;
 }
 
-static tl_status do_controller(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status do_controller(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    bool activate = order->command.op == TL_OP_ACTIVATE;
-    tl_controller_signal(world, order->entity, activate ? TL_EVENT_ACTIVATE : TL_EVENT_DEACTIVATE,
-                         NULL, activate && order->context ? order->context->object : NULL);
+    bool activate = resolved->command.op == TL_OP_ACTIVATE;
+    tl_controller_signal(world, resolved->entity,
+                         activate ? TL_EVENT_ACTIVATE : TL_EVENT_DEACTIVATE, NULL,
+                         activate && resolved->context ? resolved->context->object : NULL);
     return TL_OK;
 }
 
-static tl_status do_graph(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status do_graph(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    return tl_graph_command(world, &order->command, order->entity, err);
+    return tl_graph_command(world, &resolved->command, resolved->entity, err);
 }
 
-static tl_status do_forget(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status do_forget(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    return world->callbacks->forget(world, order, err);
+    return world->callbacks->forget(world, resolved, err);
 }
 
-static tl_status do_question(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    if (order->command.op == TL_OP_WHY && !tl_trigger_of(order->entity) &&
-        !tl_interactor_of(order->entity))
+    if (resolved->command.op == TL_OP_WHY && !tl_trigger_of(resolved->entity) &&
+        !tl_interactor_of(resolved->entity))
         return tl_fail(err, TL_ERR_BAD_VALUE, "%s has neither a trigger nor an interactor",
-                       tl_quote(order->entity->name).text);
-    if (order->command.op == TL_OP_SURVEY && order->context)
+                       tl_quote(resolved->entity->name).text);
+    if (resolved->command.op == TL_OP_SURVEY && resolved->context)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "survey is for backends, not reactions or scripts");
-    tl_defer_to_tick_end(world, order);
+    tl_defer_to_tick_end(world, resolved);
     return TL_OK;
 }
 
 /* What an op's `entity` must be. The first four are the components. */
-enum { AN_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL, NO_ENTITY };
+enum { NEEDS_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL_ENTITY, NO_ENTITY };
 
 static const struct {
-    tl_command_handler *run;
+    tl_command_handler *dispatch;
     int needs;
 } ops[TL_WORLD_OP_COUNT] = {
     [TL_OP_SPAWN] = {tl_do_spawn, NO_ENTITY},
-    [TL_OP_DESPAWN] = {tl_do_despawn, AN_ENTITY},
-    [TL_OP_MOVE] = {tl_do_move, AN_ENTITY},
+    [TL_OP_DESPAWN] = {tl_do_despawn, NEEDS_ENTITY},
+    [TL_OP_MOVE] = {tl_do_move, NEEDS_ENTITY},
     [TL_OP_MOVES] = {tl_do_moves, NO_ENTITY},
-    [TL_OP_TELEPORT] = {tl_do_move, AN_ENTITY},
+    [TL_OP_TELEPORT] = {tl_do_move, NEEDS_ENTITY},
     [TL_OP_SWEEP] = {tl_do_sweep, NO_ENTITY},
-    [TL_OP_ATTACH] = {tl_do_attach, AN_ENTITY},
-    [TL_OP_DETACH] = {tl_do_detach, AN_ENTITY},
-    [TL_OP_ENABLE] = {tl_do_enable_or_disable, AN_ENTITY},
-    [TL_OP_DISABLE] = {tl_do_enable_or_disable, AN_ENTITY},
-    [TL_OP_CONFIGURE] = {tl_do_configure, AN_ENTITY},
+    [TL_OP_ATTACH] = {tl_do_attach, NEEDS_ENTITY},
+    [TL_OP_DETACH] = {tl_do_detach, NEEDS_ENTITY},
+    [TL_OP_ENABLE] = {tl_do_enable_or_disable, NEEDS_ENTITY},
+    [TL_OP_DISABLE] = {tl_do_enable_or_disable, NEEDS_ENTITY},
+    [TL_OP_CONFIGURE] = {tl_do_configure, NEEDS_ENTITY},
     [TL_OP_RESET] = {do_trigger, TL_TRIGGER},
     [TL_OP_REFRESH] = {do_trigger, TL_TRIGGER},
     [TL_OP_STAY] = {do_trigger, TL_TRIGGER},
@@ -76,19 +77,19 @@ static const struct {
     [TL_OP_UNFOCUS] = {tl_do_interactor, TL_INTERACTOR},
     [TL_OP_FOCUS_NEXT] = {tl_do_interactor, TL_INTERACTOR},
     [TL_OP_DROP] = {tl_do_interactor, TL_INTERACTOR},
-    [TL_OP_RESTART] = {tl_do_restart, AN_ENTITY},
+    [TL_OP_RESTART] = {tl_do_restart, NEEDS_ENTITY},
     [TL_OP_SET] = {tl_do_set, ENTITY_OR_WORLD},
     [TL_OP_ADD] = {tl_do_set, ENTITY_OR_WORLD},
-    [TL_OP_TAG] = {tl_do_tag, AN_ENTITY},
-    [TL_OP_UNTAG] = {tl_do_tag, AN_ENTITY},
+    [TL_OP_TAG] = {tl_do_tag, NEEDS_ENTITY},
+    [TL_OP_UNTAG] = {tl_do_tag, NEEDS_ENTITY},
     [TL_OP_SCRIPT] = {tl_do_script, NO_ENTITY},
-    [TL_OP_EMIT] = {tl_do_emit, OPTIONAL},
-    [TL_OP_EVALUATE] = {do_graph, OPTIONAL},
-    [TL_OP_RESET_GATE] = {do_graph, OPTIONAL},
+    [TL_OP_EMIT] = {tl_do_emit, OPTIONAL_ENTITY},
+    [TL_OP_EVALUATE] = {do_graph, OPTIONAL_ENTITY},
+    [TL_OP_RESET_GATE] = {do_graph, OPTIONAL_ENTITY},
     [TL_OP_FORGET] = {do_forget, NO_ENTITY},
-    [TL_OP_QUERY] = {do_question, ENTITY_OR_WORLD},
-    [TL_OP_WHY] = {do_question, AN_ENTITY},
-    [TL_OP_SURVEY] = {do_question, NO_ENTITY},
+    [TL_OP_QUERY] = {do_query, ENTITY_OR_WORLD},
+    [TL_OP_WHY] = {do_query, NEEDS_ENTITY},
+    [TL_OP_SURVEY] = {do_query, NO_ENTITY},
 };
 
 bool tl_op_needs_entity(tl_op op)
@@ -96,40 +97,41 @@ bool tl_op_needs_entity(tl_op op)
     return (int)op < TL_WORLD_OP_COUNT && ops[op].needs <= ENTITY_OR_WORLD;
 }
 
-static tl_status find_entity(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status find_entity(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    const char *name = order->command.entity, *op = tl_op_name(order->command.op);
-    int needs = ops[order->command.op].needs;
+    const char *name = resolved->command.entity, *op = tl_op_name(resolved->command.op);
+    int needs = ops[resolved->command.op].needs;
     if (needs == NO_ENTITY)
         return TL_OK;
     if (name && strcmp(name, "$world") != 0) {
-        order->entity = tl_resolve_entity(world, name, order->context);
-        return order->entity ? TL_OK : tl_unknown_entity(name, err);
+        resolved->entity = tl_resolve_entity(world, name, resolved->context);
+        return resolved->entity ? TL_OK : tl_unknown_entity(name, err);
     }
-    if (!name && order->context && order->context->subject) {
-        order->entity = order->context->subject;
-        bool aimed = order->command.op != TL_OP_EMIT && needs != OPTIONAL;
-        return aimed && order->entity->despawned ? tl_unknown_entity(order->entity->name, err)
-                                                 : TL_OK;
+    if (!name && resolved->context && resolved->context->subject) {
+        resolved->entity = resolved->context->subject;
+        bool needs_subject = resolved->command.op != TL_OP_EMIT && needs != OPTIONAL_ENTITY;
+        return needs_subject && resolved->entity->despawned
+                   ? tl_unknown_entity(resolved->entity->name, err)
+                   : TL_OK;
     }
-    if (needs == OPTIONAL || (needs == ENTITY_OR_WORLD && (name || order->context)))
+    if (needs == OPTIONAL_ENTITY || (needs == ENTITY_OR_WORLD && (name || resolved->context)))
         return TL_OK;
     return tl_fail(err, TL_ERR_BAD_VALUE,
                    name ? "%s.entity is $world, must be an entity" : "%s.entity is missing", op);
 }
 
-static tl_status find_other(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status find_other(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    const tl_command *command = &order->command;
+    const tl_command *command = &resolved->command;
     const char *name = command->target    ? command->target
                        : command->carrier ? command->carrier
                                           : command->object;
     if (!name)
         return TL_OK;
-    order->other = tl_resolve_entity(world, name, order->context);
-    if (!order->other)
+    resolved->other = tl_resolve_entity(world, name, resolved->context);
+    if (!resolved->other)
         return tl_unknown_entity(name, err);
-    return command->target ? tl_require_component(order->other, TL_INTERACTABLE, err) : TL_OK;
+    return command->target ? tl_require_component(resolved->other, TL_INTERACTABLE, err) : TL_OK;
 }
 
 /* A player's interactor may be on a child, such as a hand. */
@@ -142,35 +144,35 @@ static tl_entity *players_interactor(tl_world *world, tl_entity *player)
     return player;
 }
 
-static tl_status run(tl_world *world, tl_resolved_command *order, tl_error *err)
+static tl_status dispatch(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_op op = order->command.op;
+    tl_op op = resolved->command.op;
     if ((int)op >= TL_WORLD_OP_COUNT)
         return tl_fail(err, TL_ERR_UNKNOWN_OP, "%s is not a command for a world", tl_op_name(op));
-    tl_status status = find_entity(world, order, err);
-    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !order->context &&
-        world->callbacks->discard_absent_player(world, order->command.entity)) {
-        tl_reply_ok(world, order->reply, NULL);
+    tl_status status = find_entity(world, resolved, err);
+    if (status == TL_ERR_UNKNOWN_ENTITY && op == TL_OP_DESPAWN && !resolved->context &&
+        world->callbacks->discard_absent_player(world, resolved->command.entity)) {
+        tl_reply_ok(world, resolved->reply, NULL);
         return TL_OK;
     }
     if (status == TL_OK)
-        status = find_other(world, order, err);
-    if (status == TL_OK && ops[op].needs < AN_ENTITY) {
-        if (order->player && !tl_interactor_of(order->entity))
-            order->entity = players_interactor(world, order->entity);
-        status = tl_require_component(order->entity, ops[op].needs, err);
+        status = find_other(world, resolved, err);
+    if (status == TL_OK && ops[op].needs < NEEDS_ENTITY) {
+        if (resolved->player && !tl_interactor_of(resolved->entity))
+            resolved->entity = players_interactor(world, resolved->entity);
+        status = tl_require_component(resolved->entity, ops[op].needs, err);
     }
     if (status == TL_OK)
-        status = ops[op].run(world, order, err);
+        status = ops[op].dispatch(world, resolved, err);
     if (status == TL_OK)
-        tl_reply_ok(world, order->reply, NULL);
+        tl_reply_ok(world, resolved->reply, NULL);
     return status;
 }
 
-static tl_status check_rights(tl_world *world, tl_resolved_command *order, const tl_sender *sender,
-                              tl_error *err)
+static tl_status check_rights(tl_world *world, tl_resolved_command *resolved,
+                              const tl_sender *sender, tl_error *err)
 {
-    tl_command *command = &order->command;
+    tl_command *command = &resolved->command;
     if (command->entity && strcmp(command->entity, sender->player) != 0)
         return tl_fail(err, TL_ERR_FORBIDDEN, "a player acts only for its own entity, not for %s",
                        tl_quote(command->entity).text);
@@ -178,60 +180,60 @@ static tl_status check_rights(tl_world *world, tl_resolved_command *order, const
         (command->op == TL_OP_MOVE || command->has_pos || command->turn.has_yaw))
         return tl_fail(err, TL_ERR_FORBIDDEN, "an observer is moved by the backend");
     command->entity = sender->player;
-    order->player = tl_entity_named(world, sender->player);
+    resolved->player = tl_entity_named(world, sender->player);
     return TL_OK;
 }
 
-static tl_status read_order(tl_checker checker, const tl_value *value, bool player,
-                            tl_resolved_command *order, tl_error *err)
+static tl_status read_command(tl_checker checker, const tl_value *value, bool player,
+                              tl_resolved_command *resolved, tl_error *err)
 {
-    bool sound = tl_command_read(&checker, value, player, &order->command);
-    order->reply.ref = order->command.ref;
-    return sound ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
+    bool valid = tl_command_read(&checker, value, player, &resolved->command);
+    resolved->reply.ref = resolved->command.ref;
+    return valid ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
 tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
                                tl_error *err)
 {
     tl_error cause;
-    tl_resolved_command order = {.reply.sender = sender->id};
+    tl_resolved_command resolved = {.reply.sender = sender->id};
     tl_status status =
-        read_order(tl_checker_for(world, NULL), value, sender->player, &order, &cause);
+        read_command(tl_checker_for(world, NULL), value, sender->player, &resolved, &cause);
     if (status == TL_OK && sender->player)
-        status = check_rights(world, &order, sender, &cause);
-    if (status == TL_OK && order.command.key) {
-        if (tl_idempotency_answer_repeat(world, order.command.key, order.reply))
+        status = check_rights(world, &resolved, sender, &cause);
+    if (status == TL_OK && resolved.command.key) {
+        if (tl_idempotency_answer_repeat(world, resolved.command.key, resolved.reply))
             return TL_OK;
-        status = tl_idempotency_register(world, order.command.key, &order.reply, &cause);
+        status = tl_idempotency_register(world, resolved.command.key, &resolved.reply, &cause);
     }
     if (status == TL_OK)
-        status = run(world, &order, &cause);
+        status = dispatch(world, &resolved, &cause);
     if (status == TL_OK)
         return TL_OK;
-    tl_reply_error(world, order.reply, status, cause.message);
+    tl_reply_error(world, resolved.reply, status, cause.message);
     return tl_fail(err, status, "%s", cause.message);
 }
 
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
-                                   const tl_reaction_context *cue, bool evaluate, tl_error *err)
+                                   const tl_reaction_context *context, bool evaluate, tl_error *err)
 {
-    tl_resolved_command order = {.reply.sender = cue->sender, .context = cue};
-    tl_status status =
-        read_order(tl_checker_for(world, evaluate ? cue : NULL), value, false, &order, err);
-    if (status == TL_OK && order.command.key)
+    tl_resolved_command resolved = {.reply.sender = context->sender, .context = context};
+    tl_status status = read_command(tl_checker_for(world, evaluate ? context : NULL), value, false,
+                                    &resolved, err);
+    if (status == TL_OK && resolved.command.key)
         return tl_fail(err, TL_ERR_BAD_VALUE, "`key` is for a backend's commands, not a script's");
     if (status == TL_OK)
-        status = run(world, &order, err);
+        status = dispatch(world, &resolved, err);
     /* A reaction aimed at what has gone does nothing. */
     return status == TL_ERR_UNKNOWN_ENTITY && world->rules.reaction_depth > 0 ? TL_OK : status;
 }
 
-void tl_execute_deferred(tl_world *world, tl_resolved_command *order)
+void tl_execute_deferred(tl_world *world, tl_resolved_command *resolved)
 {
     tl_error err;
-    tl_status status = ops[order->command.op].run(world, order, &err);
+    tl_status status = ops[resolved->command.op].dispatch(world, resolved, &err);
     if (status == TL_OK)
-        tl_reply_ok(world, order->reply, NULL);
+        tl_reply_ok(world, resolved->reply, NULL);
     else
-        tl_reply_error(world, order->reply, status, err.message);
+        tl_reply_error(world, resolved->reply, status, err.message);
 }

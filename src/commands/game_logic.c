@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 
 /* Whole numbers stay whole for as long as they fit. */
-static tl_status add(const char *name, const tl_value *old, tl_value *amount, tl_error *err)
+static tl_status add_to_var(const char *name, const tl_value *old, tl_value *amount, tl_error *err)
 {
     int64_t whole;
     if (!old)
@@ -19,14 +19,15 @@ static tl_status add(const char *name, const tl_value *old, tl_value *amount, tl
     return tl_fail(err, TL_ERR_BAD_VALUE, "var %s would be infinite", tl_quote(name).text);
 }
 
-static tl_status set_var(tl_world *world, const tl_resolved_command *order, tl_error *err)
+static tl_status set_var(tl_world *world, const tl_resolved_command *resolved, tl_error *err)
 {
-    tl_entity *entity = order->entity;
-    const char *name = order->command.name;
+    tl_entity *entity = resolved->entity;
+    const char *name = resolved->command.name;
     tl_vars *vars = entity ? &tl_ensure_extras(world, entity)->vars : &world->vars;
     const tl_value *old = tl_var_get(vars, name);
-    tl_value value = order->command.value ? *order->command.value : tl_null();
-    tl_status status = order->command.op == TL_OP_ADD ? add(name, old, &value, err) : TL_OK;
+    tl_value value = resolved->command.value ? *resolved->command.value : tl_null();
+    tl_status status =
+        resolved->command.op == TL_OP_ADD ? add_to_var(name, old, &value, err) : TL_OK;
     if (status != TL_OK || (old ? tl_value_equal(old, &value) : value.kind == TL_NULL))
         return status;
     if (!old && vars->count == TL_MAX_VARS)
@@ -52,11 +53,11 @@ void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *na
             &world->atoms, &player->own_vars, name);
 }
 
-tl_status tl_do_set(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_set(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_status status = set_var(world, order, err);
+    tl_status status = set_var(world, resolved, err);
     if (status == TL_OK)
-        tl_mark_player_var(world, order->entity, order->command.name);
+        tl_mark_player_var(world, resolved->entity, resolved->command.name);
     return status;
 }
 
@@ -64,59 +65,62 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
 {
     for (uint32_t i = 0; i < vars->size; i++) {
         const tl_member *var = &vars->members[i];
-        tl_resolved_command order = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
-                                     .entity = entity};
+        tl_resolved_command resolved = {{TL_OP_SET, .name = var->key.text, .value = &var->value},
+                                        .entity = entity};
         tl_error why;
-        tl_status status = set_var(world, &order, &why);
+        tl_status status = set_var(world, &resolved, &why);
         if (status != TL_OK)
             tl_report_reaction_error(world, &(tl_reaction_context){.self = entity}, status,
                                      why.message);
     }
 }
 
-tl_status tl_do_tag(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_entity *entity = order->entity;
+    tl_entity *entity = resolved->entity;
     tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
-    bool giving = order->command.op == TL_OP_TAG;
+    bool adding = resolved->command.op == TL_OP_TAG;
     /* Play has now decided about it, so it is remembered like any other. */
     if (tl_player_of(entity))
-        tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags, order->command.name);
-    if (tl_atom_set_contains(tags, order->command.name) == giving)
+        tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags,
+                           resolved->command.name);
+    if (tl_atom_set_contains(tags, resolved->command.name) == adding)
         return TL_OK;
-    if (giving && tags->count == TL_MAX_TAGS)
+    if (adding && tags->count == TL_MAX_TAGS)
         return tl_fail(err, TL_ERR_LIMIT, "%s has %d tags, which is the limit",
                        tl_quote(entity->name).text, TL_MAX_TAGS);
 
-    tl_event event = {.kind = giving ? TL_EVENT_TAGGED : TL_EVENT_UNTAGGED,
+    tl_event event = {.kind = adding ? TL_EVENT_TAGGED : TL_EVENT_UNTAGGED,
                       .entity = entity->name,
-                      .name = tl_event_copy_text(world, order->command.name)};
-    (giving ? tl_atom_set_add : tl_atom_set_remove)(&world->atoms, tags, event.name);
+                      .name = tl_event_copy_text(world, resolved->command.name)};
+    (adding ? tl_atom_set_add : tl_atom_set_remove)(&world->atoms, tags, event.name);
     entity->state_changed = true;
     tl_graphs_update_membership(world, entity);
     tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
     return TL_OK;
 }
 
-tl_status tl_do_emit(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    const tl_entity *entity = order->entity;
-    const tl_reaction_context *cue = order->context;
+    const tl_entity *entity = resolved->entity;
+    const tl_reaction_context *context = resolved->context;
     tl_event event = {.kind = TL_EVENT_EMIT,
                       .entity = entity ? entity->name : NULL,
-                      .name = tl_event_copy_text(world, order->command.name),
-                      .value = tl_event_copy_value(world, order->command.value)};
+                      .name = tl_event_copy_text(world, resolved->command.name),
+                      .value = tl_event_copy_value(world, resolved->command.value)};
     /* What a trigger or a chest says of itself concerns whoever set it off. */
-    bool of_itself = cue && (!entity || entity == cue->self || entity == cue->target);
-    tl_emit_event(
-        world, &event,
-        (tl_event_scope){entity, of_itself ? cue->object : NULL, .spec = cue ? cue->spec : NULL});
+    bool is_about_source =
+        context && (!entity || entity == context->self || entity == context->target);
+    tl_emit_event(world, &event,
+                  (tl_event_scope){entity, is_about_source ? context->object : NULL,
+                                   .spec = context ? context->spec : NULL});
     return TL_OK;
 }
 
-tl_status tl_do_script(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_script(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_reaction_context own = {.sender = order->reply.sender};
-    return tl_run_script(world, order->command.lua, order->context ? order->context : &own, err);
+    tl_reaction_context own = {.sender = resolved->reply.sender};
+    return tl_run_script(world, resolved->command.lua, resolved->context ? resolved->context : &own,
+                         err);
 }

@@ -1,26 +1,27 @@
 /* The commands of interactors. */
 #include "commands/commands.h"
 
-static void press(tl_world *world, tl_interactor *interactor, tl_resolved_command *order)
+static void press(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
 {
-    if (order->other) {
-        tl_press(world, interactor, order->other, order->command.force, &order->reply);
+    if (resolved->other) {
+        tl_press(world, interactor, resolved->other, resolved->command.force, &resolved->reply);
         return;
     }
     tl_entities focused = tl_focused_by(world, interactor);
     if (focused.count == 0)
-        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &order->reply);
+        tl_deny(world, interactor, NULL, TL_REASON_NO_FOCUS, &resolved->reply);
     TL_EACH (target, focused)
-        tl_press(world, interactor, *target, order->command.force, &order->reply);
+        tl_press(world, interactor, *target, resolved->command.force, &resolved->reply);
 }
 
-static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_command *order)
+static void focus(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
 {
-    tl_entity *target = order->other;
-    bool force = order->command.force && tl_is_on(&interactor->sensor.base) && !target->despawning;
+    tl_entity *target = resolved->other;
+    bool force =
+        resolved->command.force && tl_is_on(&interactor->sensor.base) && !target->despawning;
     tl_cause cause = tl_check_candidate(world, interactor, target, false).cause;
     if (cause && !force) {
-        tl_deny(world, interactor, target, tl_denial_for(cause), &order->reply);
+        tl_deny(world, interactor, target, tl_denial_for(cause), &resolved->reply);
         return;
     }
     tl_presence *presence = tl_ensure_presence(world, &interactor->sensor, target);
@@ -37,39 +38,39 @@ static void drop(tl_world *world, tl_interactor *interactor, tl_entity *target)
     tl_remove_candidate(world, interactor, target, TL_REASON_MANUAL);
 }
 
-tl_status tl_do_interactor(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_command *command = &order->command;
+    tl_command *command = &resolved->command;
     if (command->has_pos || command->turn.has_yaw) {
-        tl_status status = tl_move_by_command(world, order, err);
+        tl_status status = tl_move_by_command(world, resolved, err);
         if (status != TL_OK && status != TL_ERR_STALE_EPOCH)
             return status;
         command->has_pos = false;
     }
-    if (tl_defer_in_path(world, order))
+    if (tl_defer_in_path(world, resolved))
         return TL_OK;
 
-    tl_interactor *interactor = (tl_interactor *)order->entity->components[TL_INTERACTOR];
+    tl_interactor *interactor = (tl_interactor *)resolved->entity->components[TL_INTERACTOR];
     tl_update_focus(world, interactor); /* angle and sight, as they are at this moment */
     switch (command->op) {
     case TL_OP_INTERACT:
-        press(world, interactor, order);
+        press(world, interactor, resolved);
         break;
     case TL_OP_RELEASE:
         tl_cancel_holds(world, interactor, NULL);
         break;
     case TL_OP_FOCUS:
-        focus(world, interactor, order);
+        focus(world, interactor, resolved);
         break;
     case TL_OP_UNFOCUS:
-        tl_unfocus(world, interactor, order->other, TL_REASON_MANUAL);
+        tl_unfocus(world, interactor, resolved->other, TL_REASON_MANUAL);
         break;
     case TL_OP_FOCUS_NEXT:
         interactor->needs_new_focus = true;
         tl_mark_focus_dirty(world, interactor);
         break;
     default:
-        drop(world, interactor, order->other);
+        drop(world, interactor, resolved->other);
     }
     /* The reply comes after the hand-over. */
     if (interactor->focus_dirty)
@@ -77,9 +78,9 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *order, tl_error
     return TL_OK;
 }
 
-tl_status tl_do_restart(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_restart(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_entity *entity = order->entity;
+    tl_entity *entity = resolved->entity;
     tl_interactor *interactor = tl_interactor_of(entity);
     tl_interactable *interactable = tl_interactable_of(entity);
     if (!interactor && !interactable)

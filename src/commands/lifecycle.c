@@ -1,21 +1,21 @@
 /* `despawn`, `enable` and `disable`. */
 #include "commands/commands.h"
 
-tl_status tl_do_despawn(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_despawn(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    if (order->entity->leaving)
+    if (resolved->entity->leaving)
         return TL_OK;
-    if (tl_player_of(order->entity) && !order->keeps_player_state)
-        world->callbacks->player_despawned(world, tl_player_of(order->entity));
-    if (!tl_defer_if_moved(world, order)) {
-        tl_despawn(world, order->entity,
-                   order->command.disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
+    if (tl_player_of(resolved->entity) && !resolved->keeps_player_state)
+        world->callbacks->player_despawned(world, tl_player_of(resolved->entity));
+    if (!tl_defer_if_moved(world, resolved)) {
+        tl_despawn(world, resolved->entity,
+                   resolved->command.disconnected ? TL_REASON_DISCONNECTED : TL_REASON_DESPAWNED);
         return TL_OK;
     }
-    if (tl_player_of(order->entity))
+    if (tl_player_of(resolved->entity))
         return TL_OK; /* what a backend does to it meanwhile is remembered with the rest */
-    tl_entities tree = tl_with_descendants(world, order->entity);
+    tl_entities tree = tl_with_descendants(world, resolved->entity);
     TL_EACH (entity, tree)
         tl_entity_release_name(world, *entity);
     return TL_OK;
@@ -24,7 +24,7 @@ tl_status tl_do_despawn(tl_world *world, tl_resolved_command *order, tl_error *e
 /* Tells which components were changed, a bit for each, and the entity itself above those. */
 enum { WHOLE_ENTITY = 1 << TL_COMPONENT_COUNT };
 
-static unsigned flip(tl_entity *entity, unsigned wanted, bool on)
+static unsigned set_enabled_flags(tl_entity *entity, unsigned wanted, bool on)
 {
     unsigned changed = wanted & WHOLE_ENTITY && entity->enabled != on ? WHOLE_ENTITY : 0;
     entity->enabled ^= changed != 0;
@@ -40,21 +40,21 @@ static unsigned flip(tl_entity *entity, unsigned wanted, bool on)
 
 typedef TL_ARRAY(tl_component_state *) components;
 
-static components those_off(tl_world *world, tl_entities tree)
+static components inactive_components(tl_world *world, tl_entities tree)
 {
-    components off = {0};
+    components inactive = {0};
     TL_EACH (entity, tree)
         for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
             if (tl_component_of(*entity, component) && !tl_is_on((*entity)->components[component]))
-                TL_APPEND_IN(world->scratch, off) = (*entity)->components[component];
-    return off;
+                TL_APPEND_IN(world->scratch, inactive) = (*entity)->components[component];
+    return inactive;
 }
 
-static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bool on)
+static void set_enabled_by_mask(tl_world *world, tl_entity *entity, unsigned wanted, bool on)
 {
     tl_entities tree = tl_with_descendants(world, entity);
-    components off = on ? those_off(world, tree) : (components){0};
-    unsigned changed = entity->despawning ? 0 : flip(entity, wanted, on);
+    components inactive = on ? inactive_components(world, tree) : (components){0};
+    unsigned changed = entity->despawning ? 0 : set_enabled_flags(entity, wanted, on);
     if (!changed)
         return;
     entity->state_changed = true;
@@ -67,8 +67,8 @@ static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bo
     if (!on)
         tl_end_inactive_contacts(world, tree, TL_REASON_DISABLED);
 
-    TL_EACH (waking, off) {
-        const tl_component_state *state = *waking;
+    TL_EACH (component, inactive) {
+        const tl_component_state *state = *component;
         if (tl_is_on(state))
             tl_run_reaction(world, state->spec->base.on_enable,
                             &(tl_reaction_context){state->entity, .subject = state->entity,
@@ -78,13 +78,13 @@ static void switch_parts(tl_world *world, tl_entity *entity, unsigned wanted, bo
 
 void tl_set_enabled(tl_world *world, tl_entity *entity, const tl_component *component, bool on)
 {
-    switch_parts(world, entity, component ? 1U << *component : WHOLE_ENTITY, on);
+    set_enabled_by_mask(world, entity, component ? 1U << *component : WHOLE_ENTITY, on);
 }
 
-tl_status tl_do_enable_or_disable(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_enable_or_disable(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    const tl_command *command = &order->command;
-    tl_entity *entity = order->entity;
+    const tl_command *command = &resolved->command;
+    tl_entity *entity = resolved->entity;
     bool on = command->op == TL_OP_ENABLE;
     tl_status status =
         command->has_component ? tl_require_component(entity, command->component, err) : TL_OK;
@@ -93,11 +93,12 @@ tl_status tl_do_enable_or_disable(tl_world *world, tl_resolved_command *order, t
         return status;
 
     /* An `enable` must not overtake a `disable` that waits. */
-    entity->disable_pending = (!on || entity->disable_pending) && tl_defer_if_moved(world, order);
+    entity->disable_pending =
+        (!on || entity->disable_pending) && tl_defer_if_moved(world, resolved);
     if (entity->disable_pending)
         return TL_OK;
     if (on && !command->has_component)
-        switch_parts(world, entity, ~0U, true);
+        set_enabled_by_mask(world, entity, ~0U, true);
     else
         tl_set_enabled(world, entity, command->has_component ? &command->component : NULL, on);
     return TL_OK;

@@ -1,11 +1,11 @@
 /* `move`, `teleport`, `attach` and `detach`. */
 #include "commands/commands.h"
 
-tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *order, tl_error *err)
+tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolved, tl_error *err)
 {
-    const tl_command *command = &order->command;
-    tl_entity *entity = order->player ? order->player : order->entity;
-    if ((order->player || command->has_epoch) && command->epoch < entity->epoch)
+    const tl_command *command = &resolved->command;
+    tl_entity *entity = resolved->player ? resolved->player : resolved->entity;
+    if ((resolved->player || command->has_epoch) && command->epoch < entity->epoch)
         return tl_fail(err, TL_ERR_STALE_EPOCH, "the move has epoch %u, but %s is at %u",
                        command->epoch, tl_quote(entity->name).text, entity->epoch);
 
@@ -20,20 +20,20 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *order, 
     return status;
 }
 
-tl_status tl_do_move(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_status status = tl_move_by_command(world, order, err);
+    tl_status status = tl_move_by_command(world, resolved, err);
     /* Stale moves are to be expected after a teleport, so only who asks is told. */
-    if (status == TL_ERR_STALE_EPOCH && !order->reply.ref)
+    if (status == TL_ERR_STALE_EPOCH && !resolved->reply.ref)
         return TL_OK;
-    if (status == TL_OK && order->reply.ref)
-        tl_defer_to_tick_end(world, order);
+    if (status == TL_OK && resolved->reply.ref)
+        tl_defer_to_tick_end(world, resolved);
     return status;
 }
 
-tl_status tl_do_attach(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    tl_entity *rider = order->entity, *carrier = order->other;
+    tl_entity *rider = resolved->entity, *carrier = resolved->other;
     if (tl_is_too_late_for_search(world))
         rider->attach_pending = false;
     if (rider->despawning || carrier->despawning)
@@ -48,21 +48,21 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *order, tl_error *er
         return status;
 
     /* The way that it came to its carrier still counts. */
-    rider->attach_pending = tl_has_moved(world, rider) && tl_defer_in_path(world, order);
+    rider->attach_pending = tl_has_moved(world, rider) && tl_defer_in_path(world, resolved);
     if (rider->attach_pending)
         tl_update_motion_flags(world, rider);
     else
-        tl_attach(world, rider, carrier, order->command.has_pos ? &order->command.pos : NULL);
+        tl_attach(world, rider, carrier, resolved->command.has_pos ? &resolved->command.pos : NULL);
     tl_end_contacts_if_nowhere(world, rider);
     return TL_OK;
 }
 
-tl_status tl_do_detach(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_detach(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;
-    if (order->entity->attach_pending && tl_defer_in_path(world, order))
+    if (resolved->entity->attach_pending && tl_defer_in_path(world, resolved))
         return TL_OK;
-    tl_detach(world, order->entity);
-    tl_end_contacts_if_nowhere(world, order->entity);
+    tl_detach(world, resolved->entity);
+    tl_end_contacts_if_nowhere(world, resolved->entity);
     return TL_OK;
 }

@@ -12,29 +12,29 @@ typedef struct tl_cached_name {
     char name[36]; /* a longer one is always looked up */
 } tl_cached_name;
 
-static bool is_same(const tl_world *world, const tl_cached_name *recent, const tl_value *name)
+static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, const tl_value *name)
 {
-    if (recent->size != name->size || memcmp(recent->name, name->text, name->size) != 0)
+    if (cached->size != name->size || memcmp(cached->name, name->text, name->size) != 0)
         return false;
-    const tl_entity_motion *motion = &world->entities.motions.items[recent->slot];
-    return motion->generation == recent->generation && motion->can_move_linearly;
+    const tl_entity_motion *motion = &world->entities.motions.items[cached->slot];
+    return motion->generation == cached->generation && motion->can_move_linearly;
 }
 
-static tl_status look_up(tl_world *world, const tl_resolved_command *order, uint32_t index,
+static tl_status look_up(tl_world *world, const tl_resolved_command *resolved, uint32_t index,
                          tl_error *err)
 {
-    const tl_command *command = &order->command;
+    const tl_command *command = &resolved->command;
     const tl_value *name = &command->names->items[index];
-    tl_cached_name *recent = &world->deferred->name_cache.items[index];
-    const tl_entity *entity = tl_resolve_entity(world, name->text, order->context);
-    *recent = (tl_cached_name){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
+    tl_cached_name *cached = &world->deferred->name_cache.items[index];
+    const tl_entity *entity = tl_resolve_entity(world, name->text, resolved->context);
+    *cached = (tl_cached_name){.slot = (uint32_t)UNKNOWN, .size = UINT32_MAX};
     if (!entity)
         return TL_OK;
-    recent->slot = entity->slot;
-    recent->generation = tl_motion_of(world, entity)->generation;
-    if (name->size <= sizeof recent->name && name->text[0] != '$') {
-        recent->size = name->size;
-        memcpy(recent->name, name->text, name->size);
+    cached->slot = entity->slot;
+    cached->generation = tl_motion_of(world, entity)->generation;
+    if (name->size <= sizeof cached->name && name->text[0] != '$') {
+        cached->size = name->size;
+        memcpy(cached->name, name->text, name->size);
     }
 
     double yaw = 0;
@@ -45,20 +45,20 @@ static tl_status look_up(tl_world *world, const tl_resolved_command *order, uint
 }
 
 /* All are looked up before any moves, so that a refusal changes nothing. */
-static tl_status look_up_all(tl_world *world, const tl_resolved_command *order, tl_value *skipped,
-                             tl_error *err)
+static tl_status look_up_all(tl_world *world, const tl_resolved_command *resolved,
+                             tl_value *skipped, tl_error *err)
 {
-    const tl_value *names = order->command.names;
+    const tl_value *names = resolved->command.names;
     while (world->deferred->name_cache.count < names->size)
         TL_APPEND(&world->heap, world->deferred->name_cache) = (tl_cached_name){.size = UINT32_MAX};
-    const tl_cached_name *recent = world->deferred->name_cache.items;
+    const tl_cached_name *cached = world->deferred->name_cache.items;
     for (uint32_t i = 0; i < names->size; i++) {
-        if (is_same(world, &recent[i], &names->items[i]))
+        if (is_cache_hit(world, &cached[i], &names->items[i]))
             continue;
-        tl_status status = look_up(world, order, i, err);
+        tl_status status = look_up(world, resolved, i, err);
         if (status != TL_OK)
             return status;
-        if (recent[i].slot == (uint32_t)UNKNOWN && order->reply.ref)
+        if (cached[i].slot == (uint32_t)UNKNOWN && resolved->reply.ref)
             tl_list_add(world->scratch, skipped, names->items[i]);
     }
     return TL_OK;
@@ -89,20 +89,20 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
     }
 }
 
-tl_status tl_do_moves(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_moves(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_value skipped = tl_list(), details = tl_map();
-    tl_status status = look_up_all(world, order, &skipped, err);
+    tl_status status = look_up_all(world, resolved, &skipped, err);
     if (status != TL_OK)
         return status;
-    uint32_t count = order->command.names->size;
+    uint32_t count = resolved->command.names->size;
     for (uint32_t first = 0; first < count; first += BATCH)
-        move_batch(world, &order->command, first, count - first < BATCH ? count - first : BATCH);
+        move_batch(world, &resolved->command, first, count - first < BATCH ? count - first : BATCH);
 
-    if (order->reply.ref) {
+    if (resolved->reply.ref) {
         tl_map_add(world->scratch, &details, "skipped", skipped);
-        order->command.value = tl_event_copy_value(world, &details);
-        tl_defer_to_tick_end(world, order);
+        resolved->command.value = tl_event_copy_value(world, &details);
+        tl_defer_to_tick_end(world, resolved);
     }
     return TL_OK;
 }

@@ -19,22 +19,23 @@ tl_status tl_require_component(const tl_entity *entity, tl_component component, 
 }
 
 /* The map, with the real name of what it calls, say, $object under `key`. */
-static tl_value with_real_name(tl_world *world, const tl_value *map, const char *key,
-                               const tl_reaction_context *cue)
+static tl_value with_role_resolved(tl_world *world, const tl_value *map, const char *key,
+                                   const tl_reaction_context *context)
 {
     const char *name = tl_as_text(tl_get(map, key));
-    const tl_entity *entity = name && name[0] == '$' ? tl_resolve_entity(world, name, cue) : NULL;
+    const tl_entity *entity =
+        name && name[0] == '$' ? tl_resolve_entity(world, name, context) : NULL;
     return entity ? tl_map_with(world->scratch, map, key, tl_text(entity->name)) : *map;
 }
 
-tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *cue)
+tl_value tl_resolve_keys(tl_world *world, const tl_value *keys, const tl_reaction_context *context)
 {
-    tl_value resolved = with_real_name(world, keys, "parent", cue);
+    tl_value resolved = with_role_resolved(world, keys, "parent", context);
     const tl_value *trigger = tl_get(keys, "trigger");
     if (!tl_get(trigger, "owner"))
         return resolved;
     return tl_map_with(world->scratch, &resolved, "trigger",
-                       with_real_name(world, trigger, "owner", cue));
+                       with_role_resolved(world, trigger, "owner", context));
 }
 
 static tl_status check_reference(tl_world *world, const char *own_name, const tl_value *reference,

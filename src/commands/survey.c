@@ -8,11 +8,11 @@
 /* A page ends with the entity that reaches either, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
 
-typedef struct surveyor {
+typedef struct survey_page {
     tl_world *world;
     tl_arena *arena;
     size_t corners;
-} surveyor;
+} survey_page;
 
 /* To a tenth of a millimetre, which is short to write. Adding 0 turns -0 into 0. */
 static tl_value metres(double length)
@@ -20,7 +20,7 @@ static tl_value metres(double length)
     return tl_float(round(length * 1e4) / 1e4 + 0);
 }
 
-static tl_value two(tl_arena *arena, tl_value first, tl_value second)
+static tl_value list_of_two(tl_arena *arena, tl_value first, tl_value second)
 {
     tl_value list = tl_list();
     tl_list_add(arena, &list, first);
@@ -28,7 +28,7 @@ static tl_value two(tl_arena *arena, tl_value first, tl_value second)
     return list;
 }
 
-static tl_value texts(tl_arena *arena, tl_texts all)
+static tl_value text_list(tl_arena *arena, tl_texts all)
 {
     tl_value list = tl_list();
     TL_EACH (text, all)
@@ -42,21 +42,22 @@ static void add_if_any(tl_arena *arena, tl_value *map, const char *key, tl_value
         tl_map_add(arena, map, key, list);
 }
 
-static tl_value describe_piece(surveyor *s, const tl_footprint *footprint)
+static tl_value describe_piece(survey_page *page, const tl_footprint *footprint)
 {
-    bool y_up = s->world->settings.up == TL_UP_Y;
+    bool y_up = page->world->settings.up == TL_UP_Y;
     tl_value piece = tl_map(), corners = tl_list();
     for (uint32_t i = 0; i < footprint->count; i++) {
         tl_vec3 at = footprint->corners[i];
-        tl_list_add(s->arena, &corners, two(s->arena, metres(at.x), metres(y_up ? at.z : at.y)));
+        tl_list_add(page->arena, &corners,
+                    list_of_two(page->arena, metres(at.x), metres(y_up ? at.z : at.y)));
     }
-    s->corners += footprint->count;
-    tl_map_add(s->arena, &piece, "corners", corners);
-    tl_map_add(s->arena, &piece, "radius", metres(footprint->radius));
+    page->corners += footprint->count;
+    tl_map_add(page->arena, &piece, "corners", corners);
+    tl_map_add(page->arena, &piece, "radius", metres(footprint->radius));
     return piece;
 }
 
-static void add_footprint(surveyor *s, tl_value *map, const tl_shape *shape, tl_quat rot)
+static void add_footprint(survey_page *page, tl_value *map, const tl_shape *shape, tl_quat rot)
 {
     if (!shape || shape->kind == TL_SHAPE_NONE)
         return;
@@ -64,39 +65,39 @@ static void add_footprint(surveyor *s, tl_value *map, const tl_shape *shape, tl_
     for (uint32_t i = 0; i < tl_footprint_count(shape); i++) {
         tl_footprint footprint;
         tl_footprint_of(shape, rot, i, &footprint);
-        tl_list_add(s->arena, &pieces, describe_piece(s, &footprint));
+        tl_list_add(page->arena, &pieces, describe_piece(page, &footprint));
     }
-    bool y_up = s->world->settings.up == TL_UP_Y;
+    bool y_up = page->world->settings.up == TL_UP_Y;
     tl_bounds bounds = tl_shape_bounds(shape, rot);
-    tl_map_add(s->arena, map, "footprint", pieces);
-    tl_map_add(s->arena, map, "heights",
-               two(s->arena, metres(y_up ? bounds.min.y : bounds.min.z),
-                   metres(y_up ? bounds.max.y : bounds.max.z)));
+    tl_map_add(page->arena, map, "footprint", pieces);
+    tl_map_add(page->arena, map, "heights",
+               list_of_two(page->arena, metres(y_up ? bounds.min.y : bounds.min.z),
+                           metres(y_up ? bounds.max.y : bounds.max.z)));
 }
 
-static void add_sensor(surveyor *s, tl_value *map, const tl_sensor *sensor, tl_quat rot)
+static void add_sensor(survey_page *page, tl_value *map, const tl_sensor *sensor, tl_quat rot)
 {
     tl_value names = tl_list();
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
         if (!tl_is_area(sensor) || presence->focused)
-            tl_list_add(s->arena, &names, tl_text(presence->entity->name));
-    add_footprint(s, map, sensor->area, rot);
-    add_if_any(s->arena, map, tl_is_area(sensor) ? "focused" : "inside", names);
+            tl_list_add(page->arena, &names, tl_text(presence->entity->name));
+    add_footprint(page, map, sensor->area, rot);
+    add_if_any(page->arena, map, tl_is_area(sensor) ? "focused" : "inside", names);
 }
 
-static tl_value describe_component(surveyor *s, const tl_component_state *state, tl_quat rot)
+static tl_value describe_component(survey_page *page, const tl_component_state *state, tl_quat rot)
 {
     tl_component component = state->spec->component;
     tl_value map = tl_map();
-    tl_map_add(s->arena, &map, "on", tl_bool(tl_is_on(state)));
+    tl_map_add(page->arena, &map, "on", tl_bool(tl_is_on(state)));
     if (component == TL_TRIGGER || component == TL_INTERACTOR)
-        add_sensor(s, &map, (const tl_sensor *)state, rot);
+        add_sensor(page, &map, (const tl_sensor *)state, rot);
     if (component == TL_INTERACTABLE)
-        tl_map_add(s->arena, &map, "used", tl_bool(((const tl_interactable *)state)->used));
+        tl_map_add(page->arena, &map, "used", tl_bool(((const tl_interactable *)state)->used));
     return map;
 }
 
-static void add_relatives(tl_arena *arena, tl_value *map, const tl_entity *entity)
+static void add_hierarchy(tl_arena *arena, tl_value *map, const tl_entity *entity)
 {
     if (!entity->hierarchy)
         return;
@@ -119,35 +120,35 @@ static tl_value triggered_gates(tl_arena *arena, const tl_graph_state *state)
     return names;
 }
 
-static void add_traits(tl_arena *arena, tl_value *map, const tl_entity_extras *traits)
+static void add_tags_and_gates(tl_arena *arena, tl_value *map, const tl_entity_extras *extras)
 {
-    if (!traits)
+    if (!extras)
         return;
     tl_value gates = tl_map();
-    for (const tl_graph_state *state = traits->graph_states; state; state = state->next_of_object)
+    for (const tl_graph_state *state = extras->graph_states; state; state = state->next_of_object)
         if (state->is_member)
             tl_map_add(arena, &gates, state->graph->def.name, triggered_gates(arena, state));
     add_if_any(arena, map, "tags",
-               texts(arena, (tl_texts){traits->tags.items, traits->tags.count}));
+               text_list(arena, (tl_texts){extras->tags.items, extras->tags.count}));
     add_if_any(arena, map, "triggered", gates);
 }
 
-static tl_value describe_entity(surveyor *s, const tl_entity *entity)
+static tl_value describe_entity(survey_page *page, const tl_entity *entity)
 {
-    tl_pose pose = tl_pose_now(s->world, entity);
+    tl_pose pose = tl_pose_now(page->world, entity);
     tl_value map = tl_map();
-    tl_map_add(s->arena, &map, "entity", tl_text(entity->name));
-    tl_map_add(s->arena, &map, "on", tl_bool(entity->live));
+    tl_map_add(page->arena, &map, "entity", tl_text(entity->name));
+    tl_map_add(page->arena, &map, "on", tl_bool(entity->live));
     if (entity->placed)
-        tl_map_add(s->arena, &map, "pos", tl_vector(s->arena, pose.pos));
-    tl_map_add(s->arena, &map, "yaw", tl_float(tl_quat_yaw(pose.rot, s->world->settings.up)));
-    add_footprint(s, &map, &entity->shape, pose.rot);
-    add_relatives(s->arena, &map, entity);
-    add_traits(s->arena, &map, entity->extras);
+        tl_map_add(page->arena, &map, "pos", tl_vector(page->arena, pose.pos));
+    tl_map_add(page->arena, &map, "yaw", tl_float(tl_quat_yaw(pose.rot, page->world->settings.up)));
+    add_footprint(page, &map, &entity->shape, pose.rot);
+    add_hierarchy(page->arena, &map, entity);
+    add_tags_and_gates(page->arena, &map, entity->extras);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (tl_component_of(entity, component))
-            tl_map_add(s->arena, &map, tl_component_names[component],
-                       describe_component(s, entity->components[component], pose.rot));
+            tl_map_add(page->arena, &map, tl_component_names[component],
+                       describe_component(page, entity->components[component], pose.rot));
     return map;
 }
 
@@ -157,15 +158,15 @@ static tl_value describe_graph(tl_arena *arena, const tl_graph *graph)
     TL_EACH (def, graph->def.gates) {
         tl_value gate = tl_map();
         tl_map_add(arena, &gate, "name", tl_text(def->name));
-        tl_map_add(arena, &gate, "when", texts(arena, def->when));
-        tl_map_add(arena, &gate, "reset_when", texts(arena, def->reset_when));
+        tl_map_add(arena, &gate, "when", text_list(arena, def->when));
+        tl_map_add(arena, &gate, "reset_when", text_list(arena, def->reset_when));
         tl_map_add(arena, &gate, "auto_reset", tl_bool(def->auto_reset));
         tl_list_add(arena, &gates, gate);
     }
     TL_EACH (def, graph->def.roots) {
         tl_value root = tl_map();
         tl_map_add(arena, &root, "name", tl_text(def->name));
-        tl_map_add(arena, &root, "gates", texts(arena, def->gates));
+        tl_map_add(arena, &root, "gates", text_list(arena, def->gates));
         tl_list_add(arena, &roots, root);
     }
     tl_map_add(arena, &map, "name", tl_text(graph->def.name));
@@ -205,19 +206,19 @@ static const tl_entity *entity_at(const tl_world *world, const tl_value *names, 
 
 tl_value tl_answer_survey(tl_world *world, const tl_command *command)
 {
-    surveyor s = {world, world->scratch, 0};
+    survey_page page = {world, world->scratch, 0};
     const tl_value *names = command->names;
     uint32_t cursor = command->cursor, end = names ? names->size : world->entities.motions.count;
     tl_value answer = tl_map(), entities = tl_list();
     if (cursor == 0 && !names)
-        add_room(world, s.arena, &answer);
-    for (; cursor < end && entities.size < PAGE_ENTITIES && s.corners < PAGE_CORNERS; cursor++) {
+        add_room(world, page.arena, &answer);
+    for (; cursor < end && entities.size < PAGE_ENTITIES && page.corners < PAGE_CORNERS; cursor++) {
         const tl_entity *entity = entity_at(world, names, cursor);
         if (entity)
-            tl_list_add(s.arena, &entities, describe_entity(&s, entity));
+            tl_list_add(page.arena, &entities, describe_entity(&page, entity));
     }
-    tl_map_add(s.arena, &answer, "entities", entities);
+    tl_map_add(page.arena, &answer, "entities", entities);
     if (cursor < end)
-        tl_map_add(s.arena, &answer, "cursor", tl_int(cursor));
+        tl_map_add(page.arena, &answer, "cursor", tl_int(cursor));
     return answer;
 }

@@ -1,24 +1,26 @@
 /* The answer to `why`. It comes from the functions and records that made the decision. */
 #include "commands/commands.h"
 
-typedef struct finding {
-    tl_filter_result verdict;
+typedef struct explanation {
+    tl_filter_result filter_result;
     const tl_entity *collider;
     double metres;
-} finding;
+} explanation;
 
-static finding because(tl_cause cause)
+static explanation because(tl_cause cause)
 {
-    return (finding){.verdict.cause = cause};
+    return (explanation){.filter_result.cause = cause};
 }
 
-static finding explain_collider(tl_world *world, const tl_sensor *sensor, const tl_entity *collider)
+static explanation explain_collider(tl_world *world, const tl_sensor *sensor,
+                                    const tl_entity *collider)
 {
     const tl_contact *contact = tl_contact_find(world, sensor, collider);
     if (contact && contact->state == TL_CONTACT_REFUSED)
-        return (finding){contact->refusal, collider, 0};
+        return (explanation){contact->refusal, collider, 0};
     if (contact)
-        return (finding){{contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL, NULL}, collider, 0};
+        return (explanation){
+            {contact->presence ? TL_CAUSE_INSIDE : TL_CAUSE_DWELL, NULL}, collider, 0};
     if (!collider->live)
         return because(TL_CAUSE_DISABLED);
     if (!collider->placed || !sensor->base.entity->placed)
@@ -27,33 +29,33 @@ static finding explain_collider(tl_world *world, const tl_sensor *sensor, const 
     const tl_body volume = {tl_sensor_shape(sensor), tl_pose_now(world, sensor->base.entity)};
     const tl_body visitor = {&collider->shape, tl_pose_now(world, collider)};
     double metres = tl_distance(&volume, &visitor);
-    tl_cause blindness = tl_ignore_cause(world, sensor, collider);
-    if (metres > 0 && blindness != TL_CAUSE_OWN_OBJECT)
-        return (finding){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
+    tl_cause ignored = tl_ignore_cause(world, sensor, collider);
+    if (metres > 0 && ignored != TL_CAUSE_OWN_OBJECT)
+        return (explanation){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
     /* Only what a reaction has just moved can overlap unseen. */
-    return (finding){{blindness ? blindness : TL_CAUSE_PENDING, NULL}, collider, 0};
+    return (explanation){{ignored ? ignored : TL_CAUSE_PENDING, NULL}, collider, 0};
 }
 
 /* Causes are listed in the order in which they are met, so the collider that got farthest speaks.
  */
-static finding explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
+static explanation explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
 {
-    finding best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);
+    explanation best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
         bool belongs = tl_is_area(sensor) ? tl_interactable_entity_of(*member) == top
                                           : (*member)->object == top->object;
         if (!belongs || (*member)->shape.kind == TL_SHAPE_NONE)
             continue;
-        finding found = explain_collider(world, sensor, *member);
-        if (found.verdict.cause > best.verdict.cause ||
-            (found.verdict.cause == best.verdict.cause && found.metres < best.metres))
+        explanation found = explain_collider(world, sensor, *member);
+        if (found.filter_result.cause > best.filter_result.cause ||
+            (found.filter_result.cause == best.filter_result.cause && found.metres < best.metres))
             best = found;
     }
     return best;
 }
 
-static finding explain_trigger(tl_world *world, const tl_trigger *trigger, tl_entity *object)
+static explanation explain_trigger(tl_world *world, const tl_trigger *trigger, tl_entity *object)
 {
     const tl_sensor *sensor = &trigger->sensor;
     if (tl_presence_find(world, sensor, object))
@@ -65,7 +67,8 @@ static finding explain_trigger(tl_world *world, const tl_trigger *trigger, tl_en
     return explain_colliders(world, sensor, object);
 }
 
-static finding explain_focus(tl_world *world, const tl_interactor *interactor, tl_entity *object)
+static explanation explain_focus(tl_world *world, const tl_interactor *interactor,
+                                 tl_entity *object)
 {
     tl_entity *target = tl_interactable_entity_of(object);
     if (!target)
@@ -73,15 +76,15 @@ static finding explain_focus(tl_world *world, const tl_interactor *interactor, t
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     if (presence && presence->focused)
         return because(TL_CAUSE_FOCUSED);
-    tl_filter_result verdict = tl_check_candidate(world, interactor, target, false);
-    if (verdict.cause == TL_CAUSE_DISTANCE)
+    tl_filter_result filter_result = tl_check_candidate(world, interactor, target, false);
+    if (filter_result.cause == TL_CAUSE_DISTANCE)
         return explain_colliders(world, &interactor->sensor, target);
-    if (verdict.cause)
-        return (finding){.verdict = verdict};
+    if (filter_result.cause)
+        return (explanation){.filter_result = filter_result};
 
     tl_entities focused = tl_focused_by(world, interactor);
     if (focused.count > 0 && interactor->sensor.base.spec->interactor.single_focus)
-        return (finding){.verdict = {TL_CAUSE_OTHER_FOCUS, focused.items[0]->name}};
+        return (explanation){.filter_result = {TL_CAUSE_OTHER_FOCUS, focused.items[0]->name}};
     return because(TL_CAUSE_UNFOCUSED);
 }
 
@@ -89,14 +92,14 @@ tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
 {
     const tl_trigger *trigger = tl_trigger_of(entity);
     const tl_interactor *interactor = tl_interactor_of(entity);
-    finding found = because(TL_CAUSE_DISABLED);
+    explanation found = because(TL_CAUSE_DISABLED);
     if (interactor && (!trigger || tl_interactable_entity_of(object)))
         found = explain_focus(world, interactor, object);
     else if (trigger)
         found = explain_trigger(world, trigger, object);
 
     tl_arena *arena = world->scratch;
-    tl_cause cause = found.verdict.cause;
+    tl_cause cause = found.filter_result.cause;
     tl_value answer = tl_map();
     tl_map_add(arena, &answer, "object", tl_text(object->name));
     tl_map_add(arena, &answer, "cause", tl_text(tl_cause_name(cause)));
@@ -104,8 +107,8 @@ tl_value tl_answer_why(tl_world *world, tl_entity *entity, tl_entity *object)
         tl_map_add(arena, &answer, "collider", tl_text(found.collider->name));
     if (cause == TL_CAUSE_DISTANCE)
         tl_map_add(arena, &answer, "metres", tl_float(found.metres));
-    if (found.verdict.detail)
+    if (found.filter_result.detail)
         tl_map_add(arena, &answer, cause == TL_CAUSE_CONDITION ? "condition" : "by",
-                   tl_text(found.verdict.detail));
+                   tl_text(found.filter_result.detail));
     return answer;
 }

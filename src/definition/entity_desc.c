@@ -9,127 +9,130 @@ tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static)
     return (tl_inherited){tl_scale_of(parent), (int)parent->layer, parent->is_static};
 }
 
-typedef struct tailor {
+typedef struct desc_builder {
     tl_world *world;
     tl_checker *checker;
     const char *name;
-    tl_entity_desc *outfit;
-} tailor;
+    tl_entity_desc *desc;
+} desc_builder;
 
-static int know_layer(const tailor *t, const char *layer, const tl_value *at)
+static int register_layer(const desc_builder *builder, const char *layer, const tl_value *at)
 {
-    int index = tl_layer_index(t->world, layer);
+    int index = tl_layer_index(builder->world, layer);
     if (index >= 0)
         return index;
-    tl_checker_fault(t->checker, at, TL_ERR_LIMIT,
+    tl_checker_fault(builder->checker, at, TL_ERR_LIMIT,
                      "layer %s is one more than the %u of a room (--max-layers)",
-                     tl_quote(layer).text, t->world->limits.layers);
+                     tl_quote(layer).text, builder->world->limits.layers);
     return 0;
 }
 
-static void make_shape(const tailor *t, const tl_shape_def *def, const tl_value *at, tl_shape *out)
+static void make_shape(const desc_builder *builder, const tl_shape_def *def, const tl_value *at,
+                       tl_shape *out)
 {
     if (def->kind == TL_SHAPE_NONE)
         return;
     tl_error err;
-    tl_status status = tl_shape_create(def, t->outfit->inherited.scale, t->world->settings.up,
-                                       &t->world->heap_allocator, out, &err);
+    tl_status status =
+        tl_shape_create(def, builder->desc->inherited.scale, builder->world->settings.up,
+                        &builder->world->heap_allocator, out, &err);
     if (status != TL_OK) {
         *out = (tl_shape){0};
-        tl_checker_fault(t->checker, at, status, "entity %s: %s", tl_quote(t->name).text,
-                         err.message);
+        tl_checker_fault(builder->checker, at, status, "entity %s: %s",
+                         tl_quote(builder->name).text, err.message);
     }
 }
 
-static void make_component(const tailor *t, tl_component component, const tl_value *keys)
+static void make_component(const desc_builder *builder, tl_component component,
+                           const tl_value *keys)
 {
     tl_component_spec read = {0};
-    tl_read(tl_component_keys[component], keys, &read.base, t->world->scratch);
-    t->outfit->enabled[component] = read.base.enabled;
+    tl_read(tl_component_keys[component], keys, &read.base, builder->world->scratch);
+    builder->desc->enabled[component] = read.base.enabled;
     if (component != TL_TRIGGER && component != TL_INTERACTOR)
         return;
 
     bool is_trigger = component == TL_TRIGGER;
-    t->outfit->ids[component] = is_trigger ? read.trigger.id : read.interactor.id;
-    make_shape(t, is_trigger ? &read.trigger.area : &read.interactor.area, tl_get(keys, "area"),
-               &t->outfit->areas[component]);
+    builder->desc->ids[component] = is_trigger ? read.trigger.id : read.interactor.id;
+    make_shape(builder, is_trigger ? &read.trigger.area : &read.interactor.area,
+               tl_get(keys, "area"), &builder->desc->areas[component]);
     tl_texts layers = is_trigger ? read.trigger.filter.layers : read.interactor.filter.layers;
     TL_EACH (layer, layers)
-        know_layer(t, *layer, tl_get(keys, "layers"));
+        register_layer(builder, *layer, tl_get(keys, "layers"));
     if (!is_trigger)
         TL_EACH (layer, read.interactor.blocked_by)
-            know_layer(t, *layer, tl_get(keys, "blocked_by"));
+            register_layer(builder, *layer, tl_get(keys, "blocked_by"));
 }
 
-static void inherit(const tailor *t, tl_inherited from)
+static void inherit(const desc_builder *builder, tl_inherited from)
 {
-    tl_entity_desc *outfit = t->outfit;
-    const tl_entity_def *def = &outfit->def;
-    outfit->inherited = from;
+    tl_entity_desc *desc = builder->desc;
+    const tl_entity_def *def = &desc->def;
+    desc->inherited = from;
     if (def->has_static)
-        outfit->inherited.is_static = def->is_static;
+        desc->inherited.is_static = def->is_static;
     if (def->layer)
-        outfit->inherited.layer = know_layer(t, def->layer, tl_get(&outfit->keys, "layer"));
+        desc->inherited.layer = register_layer(builder, def->layer, tl_get(&desc->keys, "layer"));
 
-    tl_vec3 through = from.scale;
-    if (!tl_scale_in_rotated_frame(from.scale, outfit->rot, &through)) {
-        const tl_value *turn = tl_get(&outfit->keys, def->turn.has_yaw ? "yaw" : "rot");
+    tl_vec3 own_scale = from.scale;
+    if (!tl_scale_in_rotated_frame(from.scale, desc->rot, &own_scale)) {
+        const tl_value *turn = tl_get(&desc->keys, def->turn.has_yaw ? "yaw" : "rot");
         tl_checker_fault(
-            t->checker, turn, TL_ERR_BAD_VALUE,
+            builder->checker, turn, TL_ERR_BAD_VALUE,
             "entity %s is turned within a parent of uneven scale, which would shear it",
-            tl_quote(t->name).text);
-        through = from.scale;
+            tl_quote(builder->name).text);
+        own_scale = from.scale;
     }
-    outfit->inherited.scale = tl_mul_components(through, def->scale);
+    desc->inherited.scale = tl_mul_components(own_scale, def->scale);
 }
 
 bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *keys,
-                         tl_entity_desc_options fitting, tl_entity_desc *out)
+                         tl_entity_desc_options options, tl_entity_desc *out)
 {
     uint32_t faults = checker->fault_count;
     *out = (tl_entity_desc){.keys = *keys};
-    const tailor t = {world, checker, fitting.name, out};
+    const desc_builder builder = {world, checker, options.name, out};
     tl_entity_def *def = &out->def;
     tl_read(&tl_entity_keys, keys, def, world->scratch);
     out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
-    if (fitting.inherited_is_final)
-        out->inherited = fitting.inherited;
+    if (options.inherited_is_final)
+        out->inherited = options.inherited;
     else
-        inherit(&t, fitting.inherited);
+        inherit(&builder, options.inherited);
 
-    if (def->shape.kind == TL_SHAPE_NONE && !fitting.has_children &&
-        (fitting.spawned || def->components[TL_INTERACTABLE]))
+    if (def->shape.kind == TL_SHAPE_NONE && !options.has_children &&
+        (options.spawned || def->components[TL_INTERACTABLE]))
         def->shape.kind = TL_SHAPE_POINT;
     const tl_value *points = tl_get(keys, "points");
-    make_shape(&t, &def->shape, points ? points : tl_get(keys, "shape"), &out->shape);
+    make_shape(&builder, &def->shape, points ? points : tl_get(keys, "shape"), &out->shape);
 
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
         if (def->components[component])
-            make_component(&t, component, def->components[component]);
+            make_component(&builder, component, def->components[component]);
     if (checker->fault_count == faults)
         return true;
     tl_entity_desc_discard(world, out);
     return false;
 }
 
-void tl_entity_desc_discard(tl_world *world, tl_entity_desc *outfit)
+void tl_entity_desc_discard(tl_world *world, tl_entity_desc *desc)
 {
-    tl_shape_destroy(&outfit->shape, &world->heap_allocator);
-    tl_shape_destroy(&outfit->areas[TL_TRIGGER], &world->heap_allocator);
-    tl_shape_destroy(&outfit->areas[TL_INTERACTOR], &world->heap_allocator);
+    tl_shape_destroy(&desc->shape, &world->heap_allocator);
+    tl_shape_destroy(&desc->areas[TL_TRIGGER], &world->heap_allocator);
+    tl_shape_destroy(&desc->areas[TL_INTERACTOR], &world->heap_allocator);
 }
 
-void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *outfits, uint32_t count,
+void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t count,
                                uint32_t layers)
 {
     for (uint32_t i = 0; i < count; i++)
-        tl_entity_desc_discard(world, &outfits[i]);
+        tl_entity_desc_discard(world, &descs[i]);
     tl_layers_truncate(world, layers);
 }
 
 /* These change as the world runs, or are shared, so tl_current_keys gets them from where they live.
  */
-static bool is_kept_elsewhere(const char *key)
+static bool is_stored_elsewhere(const char *key)
 {
     static const char *const keys[] = {
         "name", "pos",  "yaw",      "rot",     "parent",     "children",     "enabled",
@@ -140,25 +143,25 @@ static bool is_kept_elsewhere(const char *key)
     return false;
 }
 
-static void keep_keys(tl_world *world, tl_entity *entity, const tl_entity_desc *outfit)
+static void store_keys(tl_world *world, tl_entity *entity, const tl_entity_desc *desc)
 {
     tl_value kept = tl_map();
-    for (uint32_t i = 0; i < outfit->keys.size; i++) {
-        const tl_member *member = &outfit->keys.members[i];
-        if (!is_kept_elsewhere(member->key.text))
+    for (uint32_t i = 0; i < desc->keys.size; i++) {
+        const tl_member *member = &desc->keys.members[i];
+        if (!is_stored_elsewhere(member->key.text))
             tl_map_add(world->scratch, &kept, member->key.text, member->value);
     }
-    if (outfit->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
+    if (desc->shape.kind == TL_SHAPE_POINT && !tl_get(&kept, "shape"))
         tl_map_add(world->scratch, &kept, "shape", tl_text("point"));
 
     entity->keys = tl_heap_resize(&world->heap, entity->keys, tl_value_pack(&kept, NULL));
     tl_value_pack(&kept, entity->keys);
 }
 
-static void wear_component(tl_world *world, tl_entity *entity, tl_component component,
-                           const tl_entity_desc *outfit)
+static void apply_component(tl_world *world, tl_entity *entity, tl_component component,
+                            const tl_entity_desc *desc)
 {
-    const tl_value *keys = outfit->def.components[component];
+    const tl_value *keys = desc->def.components[component];
     tl_component_state *state = entity->components[component];
     if (!keys) {
         if (state)
@@ -168,29 +171,29 @@ static void wear_component(tl_world *world, tl_entity *entity, tl_component comp
     if (!state)
         state = tl_component_create(world, entity, component);
     if (!state->present)
-        state->enabled = outfit->enabled[component];
+        state->enabled = desc->enabled[component];
     state->present = true;
-    state->id = outfit->ids[component];
+    state->id = desc->ids[component];
 
     tl_component_spec *spec = tl_spec_acquire(world, component, keys);
     tl_spec_release(world, state->spec);
     state->spec = spec;
     if (component == TL_TRIGGER || component == TL_INTERACTOR)
-        tl_sensor_set_area(world, (tl_sensor *)state, &outfit->areas[component]);
+        tl_sensor_set_area(world, (tl_sensor *)state, &desc->areas[component]);
 }
 
 void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
-    tl_entity_extras *traits = tl_ensure_extras(world, entity);
-    tl_atom_set old = traits->tags;
-    traits->tags = (tl_atom_set){0};
+    tl_entity_extras *extras = tl_ensure_extras(world, entity);
+    tl_atom_set old = extras->tags;
+    extras->tags = (tl_atom_set){0};
     TL_EACH (tag, def->tags)
-        tl_atom_set_add(&world->atoms, &traits->tags, *tag);
+        tl_atom_set_add(&world->atoms, &extras->tags, *tag);
     tl_atom_set_clear(&world->atoms, &old);
-    tl_vars_assign(world, &traits->vars, def->vars);
+    tl_vars_assign(world, &extras->vars, def->vars);
 }
 
-static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def *def)
+static void apply_extras(tl_world *world, tl_entity *entity, const tl_entity_def *def)
 {
     if (!entity->extras && def->tags.count == 0 && !def->vars && !def->has_max_speed)
         return;
@@ -200,34 +203,34 @@ static void wear_traits(tl_world *world, tl_entity *entity, const tl_entity_def 
     world->entities.any_max_speed |= def->has_max_speed;
 }
 
-void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *outfit)
+void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc)
 {
     entity->keys_changed = entity->state_changed = true;
-    entity->layer = (unsigned)outfit->inherited.layer;
-    entity->is_static = outfit->inherited.is_static;
-    entity->root = outfit->def.root;
+    entity->layer = (unsigned)desc->inherited.layer;
+    entity->is_static = desc->inherited.is_static;
+    entity->root = desc->def.root;
     entity->object = tl_find_object(entity);
-    if (!tl_vec3_equal(outfit->inherited.scale, tl_scale_of(entity)))
-        tl_ensure_hierarchy_node(world, entity)->scale = outfit->inherited.scale;
+    if (!tl_vec3_equal(desc->inherited.scale, tl_scale_of(entity)))
+        tl_ensure_hierarchy_node(world, entity)->scale = desc->inherited.scale;
 
     tl_shape_destroy(&entity->shape, &world->heap_allocator);
-    entity->shape = outfit->shape;
+    entity->shape = desc->shape;
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        wear_component(world, entity, component, outfit);
-    wear_traits(world, entity, &outfit->def);
-    keep_keys(world, entity, outfit);
+        apply_component(world, entity, component, desc);
+    apply_extras(world, entity, &desc->def);
+    store_keys(world, entity, desc);
     tl_graphs_update_membership(world, entity);
 }
 
-void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *outfit, bool placed)
+void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bool placed)
 {
-    tl_entity_desc_apply(world, entity, outfit);
+    tl_entity_desc_apply(world, entity, desc);
     const tl_entity *parent = tl_parent_of(entity);
-    entity->enabled = outfit->def.enabled;
+    entity->enabled = desc->def.enabled;
     entity->live = entity->enabled && (!parent || parent->live);
     entity->placed = parent ? parent->placed : placed;
 
-    tl_pose pose = {outfit->def.pos, outfit->rot};
+    tl_pose pose = {desc->def.pos, desc->rot};
     if (parent) {
         entity->hierarchy->local = pose;
         tl_pose base = {tl_motion_of(world, parent)->pos, parent->rot};

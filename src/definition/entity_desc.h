@@ -32,16 +32,16 @@ tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static); /* stat
 
 /* Borrows from the keys and the scratch arena. Faults go to the checker. */
 bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *keys,
-                         tl_entity_desc_options fitting, tl_entity_desc *out);
-void tl_entity_desc_discard(tl_world *world, tl_entity_desc *outfit);
+                         tl_entity_desc_options options, tl_entity_desc *out);
+void tl_entity_desc_discard(tl_world *world, tl_entity_desc *desc);
 /* Also forgets the layers that were first named since there were `layers` of them. */
-void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *outfits, uint32_t count,
+void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t count,
                                uint32_t layers);
 
 /* Leaves alone the pose, and whether what already existed is enabled. */
-void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *outfit);
+void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc);
 
 void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def);
 
 /* Dresses and places a new entity, after its parent. */
-void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *outfit, bool placed);
+void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bool placed);

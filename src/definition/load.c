@@ -1,58 +1,60 @@
 /* From a world file to a world. */
 #include "definition/entity_desc.h"
 
-typedef struct loader {
+typedef struct level_loader {
     tl_world *world;
     tl_checker checker;
     tl_blueprints blueprints;
     tl_entity **entities; /* by blueprint; NULL for a faulty one */
-} loader;
+} level_loader;
 
 /* Parents go first, wherever they stand in the file. */
-static void dress(loader *l, uint32_t index)
+static void init_entity(level_loader *loader, uint32_t index)
 {
-    const tl_blueprint *blueprint = &l->blueprints.items[index];
-    tl_entity *entity = l->entities[index];
+    const tl_blueprint *blueprint = &loader->blueprints.items[index];
+    tl_entity *entity = loader->entities[index];
     if (entity->visited)
         return;
     if (blueprint->parent != TL_NO_PARENT)
-        dress(l, blueprint->parent);
+        init_entity(loader, blueprint->parent);
     entity->visited = true;
 
-    tl_arena_mark mark = tl_arena_save(l->world->scratch);
-    tl_entity_desc_options fitting = {.name = blueprint->name,
+    tl_arena_mark mark = tl_arena_save(loader->world->scratch);
+    tl_entity_desc_options options = {.name = blueprint->name,
                                       .inherited = tl_inherited_from(tl_parent_of(entity), true),
                                       .has_children = blueprint->has_children};
-    tl_entity_desc outfit;
-    if (tl_entity_desc_make(l->world, &l->checker, &blueprint->keys, fitting, &outfit))
-        tl_entity_init(l->world, entity, &outfit, true);
-    tl_arena_rewind(l->world->scratch, mark);
+    tl_entity_desc desc;
+    if (tl_entity_desc_make(loader->world, &loader->checker, &blueprint->keys, options, &desc))
+        tl_entity_init(loader->world, entity, &desc, true);
+    tl_arena_rewind(loader->world->scratch, mark);
 }
 
-static void populate(loader *l)
+static void create_entities(level_loader *loader)
 {
-    const tl_blueprint *blueprints = l->blueprints.items;
-    uint32_t count = l->blueprints.count;
-    l->entities = tl_arena_alloc(l->checker.arena, (count + 1) * sizeof *l->entities);
+    const tl_blueprint *blueprints = loader->blueprints.items;
+    uint32_t count = loader->blueprints.count;
+    loader->entities =
+        tl_arena_alloc(loader->checker.arena, (count + 1) * sizeof *loader->entities);
     for (uint32_t i = 0; i < count; i++)
-        l->entities[i] =
-            blueprints[i].faulty ? NULL : tl_entity_create(l->world, blueprints[i].name);
+        loader->entities[i] =
+            blueprints[i].faulty ? NULL : tl_entity_create(loader->world, blueprints[i].name);
     for (uint32_t i = 0; i < count; i++)
-        if (l->entities[i] && blueprints[i].parent != TL_NO_PARENT)
-            tl_set_parent(l->world, l->entities[i], l->entities[blueprints[i].parent]);
+        if (loader->entities[i] && blueprints[i].parent != TL_NO_PARENT)
+            tl_set_parent(loader->world, loader->entities[i],
+                          loader->entities[blueprints[i].parent]);
     for (uint32_t i = 0; i < count; i++)
-        if (l->entities[i])
-            dress(l, i);
+        if (loader->entities[i])
+            init_entity(loader, i);
     for (uint32_t i = 0; i < count; i++)
-        if (l->entities[i])
-            l->entities[i]->visited = l->entities[i]->keys_changed = l->entities[i]->state_changed =
-                false;
+        if (loader->entities[i])
+            loader->entities[i]->visited = loader->entities[i]->keys_changed =
+                loader->entities[i]->state_changed = false;
 }
 
 /* A prefab's shape can be wrong too, and that should not wait for the first spawn. */
-static void try_prefabs(loader *l, const tl_value *prefabs)
+static void check_prefabs(level_loader *loader, const tl_value *prefabs)
 {
-    tl_world *world = l->world;
+    tl_world *world = loader->world;
     for (uint32_t i = 0; i < prefabs->size; i++) {
         const tl_member *prefab = &prefabs->members[i];
         tl_arena_mark mark = tl_arena_save(world->scratch);
@@ -62,14 +64,14 @@ static void try_prefabs(loader *l, const tl_value *prefabs)
 
         /* One that is incomplete by itself is for its users to finish. */
         tl_checker quiet = tl_checker_for(world, NULL);
-        tl_blueprints parts = {0};
-        if (tl_expand(&quiet, prefabs, &keys, &parts)) {
-            tl_entity_desc_options fitting = {.name = prefab->key.text,
+        tl_blueprints blueprints = {0};
+        if (tl_expand(&quiet, prefabs, &keys, &blueprints)) {
+            tl_entity_desc_options options = {.name = prefab->key.text,
                                               .inherited = tl_inherited_from(NULL, false)};
-            tl_entity_desc outfit;
-            TL_EACH (part, parts)
-                if (tl_entity_desc_make(world, &l->checker, &part->keys, fitting, &outfit))
-                    tl_entity_desc_discard(world, &outfit);
+            tl_entity_desc desc;
+            TL_EACH (part, blueprints)
+                if (tl_entity_desc_make(world, &loader->checker, &part->keys, options, &desc))
+                    tl_entity_desc_discard(world, &desc);
         }
         tl_arena_rewind(world->scratch, mark);
     }
@@ -85,25 +87,25 @@ void tl_adopt_level_settings(tl_world *world, const tl_level *level)
 
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults, tl_error *err)
 {
-    loader l = {.world = world, .checker = tl_checker_for(world, NULL)};
-    l.checker.arena = tl_arena_create(&world->heap_allocator);
-    l.checker.faults = faults;
+    level_loader loader = {.world = world, .checker = tl_checker_for(world, NULL)};
+    loader.checker.arena = tl_arena_create(&world->heap_allocator);
+    loader.checker.faults = faults;
     tl_value empty = tl_map();
     tl_level level;
-    tl_level_read(&l.checker, document ? document : &empty, &level);
+    tl_level_read(&loader.checker, document ? document : &empty, &level);
 
     tl_adopt_level_settings(world, &level);
     tl_vars_assign(world, &world->vars, &level.vars);
     tl_layer_index(world, "default");
     tl_graphs_load(world, &level.graphs);
 
-    l.blueprints = level.entities;
-    populate(&l);
+    loader.blueprints = level.entities;
+    create_entities(&loader);
     world->entities.last_file_serial = world->entities.last_serial;
-    if (l.checker.fault_count == 0)
-        try_prefabs(&l, &level.prefabs);
-    tl_arena_destroy(l.checker.arena);
-    if (l.checker.fault_count == 0)
+    if (loader.checker.fault_count == 0)
+        check_prefabs(&loader, &level.prefabs);
+    tl_arena_destroy(loader.checker.arena);
+    if (loader.checker.fault_count == 0)
         return TL_OK;
-    return tl_fail(err, l.checker.status, "%s", l.checker.error.message);
+    return tl_fail(err, loader.checker.status, "%s", loader.checker.error.message);
 }

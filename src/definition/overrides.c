@@ -3,25 +3,25 @@
 #include "base/names.h"
 
 /* A map with an index, since an entity may have thousands of vars. */
-typedef struct indexed {
+typedef struct indexed_map {
     const tl_value *map;
-    tl_name_table places;
-} indexed;
+    tl_name_table indexes;
+} indexed_map;
 
-static const tl_value absent = {.kind = TL_NULL};
+static const tl_value missing = {.kind = TL_NULL};
 
-static indexed index_map(tl_arena *arena, const tl_value *map)
+static indexed_map index_map(tl_arena *arena, const tl_value *map)
 {
-    indexed self = {map, .places.arena = arena};
+    indexed_map self = {map, .indexes.arena = arena};
     for (uint32_t i = 0; i < map->size; i++)
-        tl_name_table_add(&self.places, map->members[i].key.text, map->members[i].key.size, i);
+        tl_name_table_add(&self.indexes, map->members[i].key.text, map->members[i].key.size, i);
     return self;
 }
 
-static const tl_value *value_at(const indexed *self, const char *path)
+static const tl_value *value_at(const indexed_map *self, const char *path)
 {
-    uint32_t place = tl_name_table_find(&self->places, path, strlen(path));
-    return place == TL_NO_NAME ? &absent : &self->map->members[place].value;
+    uint32_t index = tl_name_table_find(&self->indexes, path, strlen(path));
+    return index == TL_NO_NAME ? &missing : &self->map->members[index].value;
 }
 
 static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
@@ -35,12 +35,12 @@ static void add_override(tl_arena *arena, tl_value *overrides, const char *path,
 
 tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to)
 {
-    indexed old = index_map(arena, from), new = index_map(arena, to);
+    indexed_map old = index_map(arena, from), new = index_map(arena, to);
     tl_value overrides = tl_map();
     for (uint32_t i = 0; i < from->size; i++)
         if (value_at(&new, from->members[i].key.text)->kind == TL_NULL)
             add_override(arena, &overrides, from->members[i].key.text, &from->members[i].value,
-                         &absent);
+                         &missing);
     for (uint32_t i = 0; i < to->size; i++) {
         const tl_member *member = &to->members[i];
         const tl_value *before = value_at(&old, member->key.text);
@@ -105,7 +105,7 @@ static void add_missing(tl_arena *arena, tl_value *overrides, tl_value more)
     if (more.size == 0)
         return;
     tl_value before = *overrides;
-    indexed present = index_map(arena, &before);
+    indexed_map present = index_map(arena, &before);
     for (uint32_t i = 0; i < more.size; i++)
         if (value_at(&present, more.members[i].key.text)->kind == TL_NULL)
             tl_map_add(arena, overrides, more.members[i].key.text, more.members[i].value);
@@ -132,9 +132,9 @@ static bool applies(const char *path, const tl_value *override, const tl_value *
 }
 
 /* Without what is null, and without the keys of components that are. */
-static tl_value tidy(tl_arena *arena, const tl_value *flat)
+static tl_value without_nulls(tl_arena *arena, const tl_value *flat)
 {
-    indexed all = index_map(arena, flat);
+    indexed_map all = index_map(arena, flat);
     tl_value kept = tl_map();
     for (uint32_t i = 0; i < flat->size; i++) {
         const tl_member *member = &flat->members[i];
@@ -151,7 +151,7 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 {
     if (overrides->size == 0)
         return *definition;
-    indexed defined = index_map(arena, definition), played = index_map(arena, overrides);
+    indexed_map defined = index_map(arena, definition), played = index_map(arena, overrides);
     tl_value flat = tl_map();
     for (uint32_t i = 0; i < definition->size; i++) {
         const tl_member *member = &definition->members[i];
@@ -162,10 +162,10 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
     for (uint32_t i = 0; i < overrides->size; i++) {
         const tl_member *override = &overrides->members[i];
         if (value_at(&defined, override->key.text)->kind == TL_NULL &&
-            applies(override->key.text, &override->value, &absent, precedence))
+            applies(override->key.text, &override->value, &missing, precedence))
             tl_map_add(arena, &flat, override->key.text, override->value.items[1]);
     }
-    return tidy(arena, &flat);
+    return without_nulls(arena, &flat);
 }
 
 static tl_value hidden_among(tl_arena *arena, const tl_value *overrides, const tl_value *definition,
@@ -174,7 +174,7 @@ static tl_value hidden_among(tl_arena *arena, const tl_value *overrides, const t
     tl_value hidden = tl_map();
     if (overrides->size == 0)
         return hidden;
-    indexed defined = index_map(arena, definition), now = index_map(arena, result);
+    indexed_map defined = index_map(arena, definition), now = index_map(arena, result);
     for (uint32_t i = 0; i < overrides->size; i++) {
         const char *path = overrides->members[i].key.text;
         if (tl_value_equal(value_at(&defined, path), value_at(&now, path)))
@@ -271,7 +271,7 @@ bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *d
                          tl_value *overrides)
 {
     if (!tl_get(overrides, "parent") && !tl_has_parent_named(entity, defined_parent))
-        add_override(arena, overrides, "parent", &absent, &absent);
+        add_override(arena, overrides, "parent", &missing, &missing);
     return tl_get(overrides, "parent");
 }
 

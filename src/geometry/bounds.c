@@ -22,10 +22,10 @@ tl_vec3 tl_solid_support(const tl_solid *solid, tl_vec3 direction)
     if (solid->core != TL_CORE_BOX)
         point = tl_add(point, farthest_point(solid, direction));
     if (solid->disc_radius > 0) {
-        tl_vec3 level = {direction.x, 0, direction.z};
-        double length = tl_length(level);
+        tl_vec3 horizontal = {direction.x, 0, direction.z};
+        double length = tl_length(horizontal);
         if (length > 1e-100)
-            point = tl_add(point, tl_scale(level, solid->disc_radius / length));
+            point = tl_add(point, tl_scale(horizontal, solid->disc_radius / length));
     }
     return point;
 }
@@ -37,10 +37,10 @@ static double reach_along(const tl_solid *solid, tl_vec3 unit)
 
 tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose)
 {
-    tl_quat back = tl_quat_inverse(pose.rot);
-    tl_vec3 x = tl_rotate(back, (tl_vec3){1, 0, 0});
-    tl_vec3 y = tl_rotate(back, (tl_vec3){0, 1, 0});
-    tl_vec3 z = tl_rotate(back, (tl_vec3){0, 0, 1});
+    tl_quat inverse = tl_quat_inverse(pose.rot);
+    tl_vec3 x = tl_rotate(inverse, (tl_vec3){1, 0, 0});
+    tl_vec3 y = tl_rotate(inverse, (tl_vec3){0, 1, 0});
+    tl_vec3 z = tl_rotate(inverse, (tl_vec3){0, 0, 1});
     tl_vec3 above = {reach_along(solid, x), reach_along(solid, y), reach_along(solid, z)};
     tl_vec3 below = above;
     if (solid->core != TL_CORE_BOX)

@@ -34,7 +34,7 @@ struct tl_compound_search {
     double width;
 };
 
-static void open_tree(tl_shape_bvh *tree, const tl_shape *shape)
+static void init_bvh(tl_shape_bvh *tree, const tl_shape *shape)
 {
     if (shape->detail) {
         tree->root = shape->detail->nodes;
@@ -48,20 +48,21 @@ static void open_tree(tl_shape_bvh *tree, const tl_shape *shape)
     tree->pieces = &tree->only_piece;
 }
 
-static void prepare(tl_compound_search *search, const tl_body *volume, const tl_body *visitor,
-                    tl_vec3 motion, double exit_margin)
+static void init_search(tl_compound_search *search, const tl_body *volume, const tl_body *visitor,
+                        tl_vec3 motion, double exit_margin)
 {
     tl_up up = volume->shape->up;
-    tl_quat back = tl_quat_inverse(tl_quat_to_y_up(volume->pose.rot, up));
-    tl_quat rot = tl_quat_mul(back, tl_quat_to_y_up(visitor->pose.rot, up));
-    open_tree(&search->volume, volume->shape);
-    open_tree(&search->visitor, visitor->shape);
-    search->pose.pos = tl_rotate(back, tl_to_y_up(tl_sub(visitor->pose.pos, volume->pose.pos), up));
+    tl_quat inverse = tl_quat_inverse(tl_quat_to_y_up(volume->pose.rot, up));
+    tl_quat rot = tl_quat_mul(inverse, tl_quat_to_y_up(visitor->pose.rot, up));
+    init_bvh(&search->volume, volume->shape);
+    init_bvh(&search->visitor, visitor->shape);
+    search->pose.pos =
+        tl_rotate(inverse, tl_to_y_up(tl_sub(visitor->pose.pos, volume->pose.pos), up));
     search->pose.rot = rot;
     search->axes[0] = tl_abs(tl_rotate(rot, (tl_vec3){1, 0, 0}));
     search->axes[1] = tl_abs(tl_rotate(rot, (tl_vec3){0, 1, 0}));
     search->axes[2] = tl_abs(tl_rotate(rot, (tl_vec3){0, 0, 1}));
-    search->motion = tl_rotate(back, tl_to_y_up(motion, up));
+    search->motion = tl_rotate(inverse, tl_to_y_up(motion, up));
     search->skin = tl_skin(volume->shape, visitor->shape);
     search->exit_margin = exit_margin;
     search->from = search->to = 0;
@@ -74,7 +75,7 @@ typedef struct tl_placed_node {
     tl_centred_box box;
 } tl_placed_node;
 
-static tl_placed_node place(const tl_compound_search *search, const tl_bvh_node *node)
+static tl_placed_node place_node(const tl_compound_search *search, const tl_bvh_node *node)
 {
     tl_vec3 half = tl_scale(search->axes[0], node->box.half.x);
     half = tl_add(half, tl_scale(search->axes[1], node->box.half.y));
@@ -94,63 +95,63 @@ static bool clip(double start, double speed, double limit, double *from, double 
     return *from <= *to;
 }
 
-static double square_gap_at(const tl_compound_search *search, const tl_centred_box *still,
+static double square_gap_at(const tl_compound_search *search, const tl_centred_box *fixed,
                             const tl_centred_box *mover, double time)
 {
-    tl_vec3 apart = tl_add(tl_sub(mover->centre, still->centre), tl_scale(search->motion, time));
-    tl_vec3 past = tl_sub(tl_abs(apart), tl_add(still->half, mover->half));
+    tl_vec3 apart = tl_add(tl_sub(mover->centre, fixed->centre), tl_scale(search->motion, time));
+    tl_vec3 past = tl_sub(tl_abs(apart), tl_add(fixed->half, mover->half));
     past = (tl_vec3){tl_positive_part(past.x), tl_positive_part(past.y), tl_positive_part(past.z)};
     return tl_dot(past, past);
 }
 
-static bool within_reach(const tl_compound_search *search, const tl_centred_box *still,
+static bool within_reach(const tl_compound_search *search, const tl_centred_box *fixed,
                          const tl_centred_box *mover)
 {
     double from = search->from, to = search->to, reach = search->reach + search->skin;
     if (from == to)
-        return square_gap_at(search, still, mover, from) <= reach * reach;
-    tl_vec3 start = tl_sub(mover->centre, still->centre), half = tl_add(still->half, mover->half);
+        return square_gap_at(search, fixed, mover, from) <= reach * reach;
+    tl_vec3 start = tl_sub(mover->centre, fixed->centre), half = tl_add(fixed->half, mover->half);
     return clip(start.x, search->motion.x, half.x + reach, &from, &to) &&
            clip(start.z, search->motion.z, half.z + reach, &from, &to) &&
            clip(start.y, search->motion.y, half.y + reach, &from, &to);
 }
 
-static void visit_leaves(tl_compound_search *search, const tl_bvh_node *still,
+static void visit_leaves(tl_compound_search *search, const tl_bvh_node *fixed,
                          const tl_bvh_node *mover)
 {
     tl_piece moving = search->visitor.pieces[mover->piece];
     moving.pose = tl_pose_compose(search->pose, moving.pose);
-    tl_convex_pair pair = tl_convex_pair_make(&search->volume.pieces[still->piece], &moving,
+    tl_convex_pair pair = tl_convex_pair_make(&search->volume.pieces[fixed->piece], &moving,
                                               search->motion, search->skin);
     search->visits_left--;
     search->visit(search, &pair);
 }
 
 /* Splits the larger node, and takes its nearer child first, which may spare the other a visit. */
-static void descend(tl_compound_search *search, const tl_bvh_node *still,
+static void descend(tl_compound_search *search, const tl_bvh_node *fixed,
                     const tl_placed_node *mover)
 {
-    if (search->visits_left == 0 || !within_reach(search, &still->box, &mover->box))
+    if (search->visits_left == 0 || !within_reach(search, &fixed->box, &mover->box))
         return;
-    if (!still->second && !mover->node->second) {
-        visit_leaves(search, still, mover->node);
+    if (!fixed->second && !mover->node->second) {
+        visit_leaves(search, fixed, mover->node);
         return;
     }
-    const tl_bvh_node *stills[] = {still, still};
+    const tl_bvh_node *fixed_nodes[] = {fixed, fixed};
     tl_placed_node movers[] = {*mover, *mover};
-    bool still_is_larger =
-        tl_dot(still->box.half, still->box.half) >= tl_dot(mover->box.half, mover->box.half);
-    if (still->second && (still_is_larger || !mover->node->second)) {
-        stills[0] = still + 1;
-        stills[1] = still + still->second;
+    bool fixed_is_larger =
+        tl_dot(fixed->box.half, fixed->box.half) >= tl_dot(mover->box.half, mover->box.half);
+    if (fixed->second && (fixed_is_larger || !mover->node->second)) {
+        fixed_nodes[0] = fixed + 1;
+        fixed_nodes[1] = fixed + fixed->second;
     } else {
-        movers[0] = place(search, mover->node + 1);
-        movers[1] = place(search, mover->node + mover->node->second);
+        movers[0] = place_node(search, mover->node + 1);
+        movers[1] = place_node(search, mover->node + mover->node->second);
     }
-    int nearer = square_gap_at(search, &stills[1]->box, &movers[1].box, search->from) <
-                 square_gap_at(search, &stills[0]->box, &movers[0].box, search->from);
-    descend(search, stills[nearer], &movers[nearer]);
-    descend(search, stills[!nearer], &movers[!nearer]);
+    int nearer = square_gap_at(search, &fixed_nodes[1]->box, &movers[1].box, search->from) <
+                 square_gap_at(search, &fixed_nodes[0]->box, &movers[0].box, search->from);
+    descend(search, fixed_nodes[nearer], &movers[nearer]);
+    descend(search, fixed_nodes[!nearer], &movers[!nearer]);
 }
 
 static bool walk(tl_compound_search *search,
@@ -161,7 +162,7 @@ static bool walk(tl_compound_search *search,
     search->reach = reach;
     search->visits_left = max_visits;
     search->found = false;
-    tl_placed_node root = place(search, search->visitor.root);
+    tl_placed_node root = place_node(search, search->visitor.root);
     descend(search, search->volume.root, &root);
     return search->found;
 }
@@ -169,9 +170,9 @@ static bool walk(tl_compound_search *search,
 /* Brings `to` forward to the pair's first touch. */
 static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    double hold = tl_exit_gap(search->exit_margin, search->skin), time;
-    tl_gap gap = tl_convex_pair_gap(pair, search->from, hold);
-    if (search->has_left && gap.width <= hold)
+    double exit_gap = tl_exit_gap(search->exit_margin, search->skin), time;
+    tl_gap gap = tl_convex_pair_gap(pair, search->from, exit_gap);
+    if (search->has_left && gap.width <= exit_gap)
         return;
     if (!tl_convex_pair_reaches(pair, 0, gap, search->from, search->to, &time))
         return;
@@ -221,7 +222,7 @@ static bool find_exit(tl_compound_search *search)
 bool tl_compound_sweep(const tl_sweep *sweep)
 {
     tl_compound_search search;
-    prepare(&search, sweep->volume, sweep->visitor, sweep->motion, sweep->exit_margin);
+    init_search(&search, sweep->volume, sweep->visitor, sweep->motion, sweep->exit_margin);
     bool inside = sweep->inside;
     while (inside ? find_exit(&search) : find_entry(&search)) {
         inside = !inside;
@@ -230,7 +231,7 @@ bool tl_compound_sweep(const tl_sweep *sweep)
     return inside;
 }
 
-static void keep_least(tl_compound_search *search, double width)
+static void keep_smallest_gap(tl_compound_search *search, double width)
 {
     search->width = tl_min(search->width, width);
     search->reach = tl_min(search->reach, tl_positive_part(width));
@@ -238,12 +239,12 @@ static void keep_least(tl_compound_search *search, double width)
 
 static void visit_for_clearance(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    keep_least(search, tl_convex_pair_gap(pair, 0, search->exit_margin).width);
+    keep_smallest_gap(search, tl_convex_pair_gap(pair, 0, search->exit_margin).width);
 }
 
 static void visit_for_distance(tl_compound_search *search, const tl_convex_pair *pair)
 {
-    keep_least(search, tl_convex_pair_gap(pair, 0, search->width).width);
+    keep_smallest_gap(search, tl_convex_pair_gap(pair, 0, search->width).width);
     if (search->width <= search->skin)
         search->visits_left = 0;
 }
@@ -252,7 +253,7 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
                              bool inside)
 {
     tl_compound_search search;
-    prepare(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
+    init_search(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
     search.width = INFINITY;
     walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
     /* One pair is enough to keep the visitor in, but it takes them all to know that it is out. */
@@ -264,7 +265,7 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
 double tl_distance(const tl_body *a, const tl_body *b)
 {
     tl_compound_search search;
-    prepare(&search, a, b, (tl_vec3){0}, 0);
+    init_search(&search, a, b, (tl_vec3){0}, 0);
     search.width = INFINITY;
     walk(&search, visit_for_distance, INFINITY, UINT64_MAX);
     return search.width <= search.skin ? 0 : search.width;

@@ -8,40 +8,40 @@ static bool has_no_corners(const tl_solid *solid)
     return solid->core == TL_CORE_BOX && solid->half.x == 0 && solid->half.z == 0;
 }
 
-static bool can_add(const tl_solid *still, const tl_solid *mover, tl_quat turn)
+static bool has_closed_form_sum(const tl_solid *fixed, const tl_solid *mover, tl_quat rotation)
 {
-    if (still->core == TL_CORE_HULL || mover->core != TL_CORE_BOX)
+    if (fixed->core == TL_CORE_HULL || mover->core != TL_CORE_BOX)
         return false;
     if (has_no_corners(mover) && mover->half.y == 0 && mover->disc_radius == 0)
         return true;
     /* Two rotations that are the same leave a trace of rounding between them. */
-    const double trace = 1e-14;
-    bool same_axis = fabs(turn.x) + fabs(turn.z) < trace;
+    const double rounding = 1e-14;
+    bool same_axis = fabs(rotation.x) + fabs(rotation.z) < rounding;
     return same_axis &&
-           (has_no_corners(mover) || (still->core == TL_CORE_BOX && fabs(turn.y) < trace));
+           (has_no_corners(mover) || (fixed->core == TL_CORE_BOX && fabs(rotation.y) < rounding));
 }
 
-tl_convex_pair tl_convex_pair_make(const tl_piece *still, const tl_piece *mover, tl_vec3 motion,
+tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover, tl_vec3 motion,
                                    double skin)
 {
-    tl_quat turn = tl_quat_mul(tl_quat_inverse(still->pose.rot), mover->pose.rot);
-    bool adds = can_add(&still->solid, &mover->solid, turn);
-    if (!adds && can_add(&mover->solid, &still->solid, turn))
-        return tl_convex_pair_make(mover, still, tl_scale(motion, -1), skin);
+    tl_quat rotation = tl_quat_mul(tl_quat_inverse(fixed->pose.rot), mover->pose.rot);
+    bool adds = has_closed_form_sum(&fixed->solid, &mover->solid, rotation);
+    if (!adds && has_closed_form_sum(&mover->solid, &fixed->solid, rotation))
+        return tl_convex_pair_make(mover, fixed, tl_scale(motion, -1), skin);
 
-    tl_quat back = tl_quat_inverse(still->pose.rot);
+    tl_quat inverse = tl_quat_inverse(fixed->pose.rot);
     return (tl_convex_pair){.fixed =
-                                adds ? tl_solid_sum(still->solid, &mover->solid) : still->solid,
-                            .start = tl_rotate(back, tl_sub(mover->pose.pos, still->pose.pos)),
-                            .motion = tl_rotate(back, motion),
+                                adds ? tl_solid_sum(fixed->solid, &mover->solid) : fixed->solid,
+                            .start = tl_rotate(inverse, tl_sub(mover->pose.pos, fixed->pose.pos)),
+                            .motion = tl_rotate(inverse, motion),
                             .skin = skin,
                             .mover = adds ? NULL : &mover->solid,
-                            .rotation = turn};
+                            .rotation = rotation};
 }
 
 /* Inside is told by counting the edges to one side, which unlike testing each edge's side holds up
  * for a sliver. */
-static tl_gap outline_gap(const tl_convex_pair *pair, double time)
+static tl_gap prism_gap(const tl_convex_pair *pair, double time)
 {
     tl_vec3 point = tl_convex_pair_point(pair, time), flat = {point.x, 0, point.z}, nearest = {0};
     const tl_vec3 *corners = pair->fixed.points;
@@ -49,8 +49,8 @@ static tl_gap outline_gap(const tl_convex_pair *pair, double time)
     bool inside = false;
     for (uint32_t i = 0, before = pair->fixed.count - 1; i < pair->fixed.count; before = i++) {
         tl_vec3 edge = tl_sub(corners[i], corners[before]), from = tl_sub(flat, corners[before]);
-        double share = tl_dot(from, edge) / (tl_dot(edge, edge) + 1e-100);
-        tl_vec3 away = tl_sub(from, tl_scale(edge, tl_min(tl_positive_part(share), 1)));
+        double fraction = tl_dot(from, edge) / (tl_dot(edge, edge) + 1e-100);
+        tl_vec3 away = tl_sub(from, tl_scale(edge, tl_min(tl_positive_part(fraction), 1)));
         if (tl_dot(away, away) < least) {
             least = tl_dot(away, away);
             nearest = away;
@@ -68,7 +68,7 @@ tl_gap tl_convex_pair_gap(const tl_convex_pair *pair, double time, double exact_
 {
     if (pair->mover)
         return tl_gjk_gap(pair, time, exact_within);
-    return pair->fixed.core == TL_CORE_BOX ? tl_box_gap(pair, time) : outline_gap(pair, time);
+    return pair->fixed.core == TL_CORE_BOX ? tl_box_gap(pair, time) : prism_gap(pair, time);
 }
 
 /* Moves `time` to where the gap's tangent has sunk by `drop`. False if that is not on the way to
@@ -88,7 +88,8 @@ static bool follow_tangent(tl_gap gap, double drop, double to, double *time)
 
 /* From within the skin on to the surface itself, which a flat face takes one step to reach. A step
  * that does not halve the gap belongs to a graze or a slide, and would only make the time worse. */
-static double settle(const tl_convex_pair *pair, double level, tl_gap gap, double time, double to)
+static double refine_time(const tl_convex_pair *pair, double level, tl_gap gap, double time,
+                          double to)
 {
     while (gap.width - level > pair->skin * 1e-3) {
         double excess = gap.width - level, next = time;
@@ -112,16 +113,16 @@ bool tl_convex_pair_reaches(const tl_convex_pair *pair, double level, tl_gap gap
             return false;
         gap = tl_convex_pair_gap(pair, from, level + pair->skin);
     }
-    *time = settle(pair, level, gap, from, to);
+    *time = refine_time(pair, level, gap, from, to);
     return true;
 }
 
 bool tl_convex_pair_leaves(const tl_convex_pair *pair, double exit_margin, double since,
                            double *time)
 {
-    double hold = tl_exit_gap(exit_margin, pair->skin);
-    tl_gap last = tl_convex_pair_gap(pair, 1, hold);
-    if (last.width <= hold)
+    double exit_gap = tl_exit_gap(exit_margin, pair->skin);
+    tl_gap last = tl_convex_pair_gap(pair, 1, exit_gap);
+    if (last.width <= exit_gap)
         return false;
     if (!tl_convex_pair_reaches(pair, exit_margin, last, 1, since, time))
         *time = since;

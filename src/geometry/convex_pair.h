@@ -43,16 +43,16 @@ TL_INLINE double tl_clearance_at(double width, double exit_margin, double skin, 
 }
 
 /* Right only if they share their up axis, and at most one has corners or they are turned alike. */
-TL_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *block)
+TL_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
 {
-    solid.half = tl_add(solid.half, block->half);
-    solid.disc_radius += block->disc_radius;
-    solid.ball_radius += block->ball_radius;
+    solid.half = tl_add(solid.half, box->half);
+    solid.disc_radius += box->disc_radius;
+    solid.ball_radius += box->ball_radius;
     return solid;
 }
 
 /* The pair borrows from both pieces. */
-tl_convex_pair tl_convex_pair_make(const tl_piece *still, const tl_piece *mover, tl_vec3 motion,
+tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover, tl_vec3 motion,
                                    double skin);
 
 /* tl_max(x, 0), in a form that compilers do not turn into a branch. */
@@ -62,9 +62,9 @@ TL_INLINE double tl_positive_part(double x)
 }
 
 /* `opening` is the rate of `distance` times `distance`, which puts off the division. */
-TL_INLINE double tl_gap_rate(double opening, double distance)
+TL_INLINE double tl_gap_rate(double scaled_rate, double distance)
 {
-    return opening / (distance + 1e-100);
+    return scaled_rate / (distance + 1e-100);
 }
 
 /* From the level gap between the point and the core, to the whole gap. */

@@ -7,9 +7,9 @@
 enum { SPLITS = 6 };
 _Static_assert(4 << SPLITS == TL_MAX_CORNERS, "each split may double the corners");
 
-static const double CLOSE_ENOUGH = 5e-4; /* metres */
+static const double TOLERANCE = 5e-4; /* metres */
 
-static tl_vec3 extreme(const tl_piece *piece, tl_vec3 direction)
+static tl_vec3 extreme_point(const tl_piece *piece, tl_vec3 direction)
 {
     tl_vec3 own = tl_rotate(tl_quat_inverse(piece->pose.rot), direction);
     tl_vec3 point = tl_rotate(piece->pose.rot, tl_solid_support(&piece->solid, own));
@@ -17,16 +17,17 @@ static tl_vec3 extreme(const tl_piece *piece, tl_vec3 direction)
 }
 
 /* Adds the corners after `from`, up to and with `to`. */
-static void trace(const tl_piece *piece, tl_vec3 from, tl_vec3 to, int splits, tl_footprint *out)
+static void trace_side(const tl_piece *piece, tl_vec3 from, tl_vec3 to, int splits,
+                       tl_footprint *out)
 {
     tl_vec3 outward = {to.z - from.z, 0, from.x - to.x};
     double length = tl_length(outward);
     if (length < 1e-9)
         return;
-    tl_vec3 farthest = extreme(piece, outward);
-    if (splits > 0 && tl_dot(tl_sub(farthest, from), outward) > CLOSE_ENOUGH * length) {
-        trace(piece, from, farthest, splits - 1, out);
-        trace(piece, farthest, to, splits - 1, out);
+    tl_vec3 farthest = extreme_point(piece, outward);
+    if (splits > 0 && tl_dot(tl_sub(farthest, from), outward) > TOLERANCE * length) {
+        trace_side(piece, from, farthest, splits - 1, out);
+        trace_side(piece, farthest, to, splits - 1, out);
     } else {
         out->corners[out->count++] = to;
     }
@@ -50,10 +51,10 @@ void tl_footprint_of(const tl_shape *shape, tl_quat rot, uint32_t index, tl_foot
     static const tl_vec3 compass[] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
     out->count = 0;
     for (int i = 0; i < 4; i++)
-        trace(&piece, extreme(&piece, compass[i]), extreme(&piece, compass[(i + 1) % 4]), SPLITS,
-              out);
+        trace_side(&piece, extreme_point(&piece, compass[i]),
+                   extreme_point(&piece, compass[(i + 1) % 4]), SPLITS, out);
     if (out->count == 0)
-        out->corners[out->count++] = extreme(&piece, compass[0]);
+        out->corners[out->count++] = extreme_point(&piece, compass[0]);
     for (uint32_t i = 0; i < out->count; i++)
         out->corners[i] = tl_from_y_up(out->corners[i], shape->up);
 }

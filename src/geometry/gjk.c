@@ -4,35 +4,35 @@
  */
 #include "geometry/convex_pair.h"
 
-enum { MAX_ROUNDS = 100 };
+enum { MAX_ITERATIONS = 100 };
 
 typedef struct tl_simplex {
     tl_vec3 corners[4];
     int count;
-    tl_vec3 nearest; /* its point that is nearest to the origin */
-    double square;   /* of that point's distance */
+    tl_vec3 nearest;         /* its point that is nearest to the origin */
+    double distance_squared; /* of that point's distance */
 } tl_simplex;
 
-static tl_simplex on_corner(tl_vec3 a)
+static tl_simplex nearest_on_corner(tl_vec3 a)
 {
     return (tl_simplex){{a}, 1, a, tl_dot(a, a)};
 }
 
 static void keep_nearer(tl_simplex *best, tl_simplex other)
 {
-    if (other.square < best->square)
+    if (other.distance_squared < best->distance_squared)
         *best = other;
 }
 
 /* Here and on a face, the nearest point is built from cross products rather than as a mix of the
  * corners. That keeps its direction true when it is tiny beside them. */
-static tl_simplex on_edge(tl_vec3 a, tl_vec3 b)
+static tl_simplex nearest_on_edge(tl_vec3 a, tl_vec3 b)
 {
     tl_vec3 edge = tl_sub(b, a);
     if (tl_dot(a, edge) >= 0)
-        return on_corner(a);
+        return nearest_on_corner(a);
     if (tl_dot(b, edge) <= 0)
-        return on_corner(b);
+        return nearest_on_corner(b);
     tl_vec3 nearest = tl_scale(tl_cross(edge, tl_cross(a, edge)), 1 / tl_dot(edge, edge));
     return (tl_simplex){{a, b}, 2, nearest, tl_dot(nearest, nearest)};
 }
@@ -47,13 +47,13 @@ static tl_vec3 face_normal(tl_vec3 a, tl_vec3 b, tl_vec3 c)
     return bc2 >= ca2 ? tl_cross(ca, ab) : tl_cross(ab, bc);
 }
 
-static tl_simplex on_face(tl_vec3 a, tl_vec3 b, tl_vec3 c)
+static tl_simplex nearest_on_face(tl_vec3 a, tl_vec3 b, tl_vec3 c)
 {
     tl_vec3 corners[] = {a, b, c, a}, normal = face_normal(a, b, c);
-    tl_simplex best = {.square = INFINITY};
+    tl_simplex best = {.distance_squared = INFINITY};
     for (int i = 0; i < 3; i++)
         if (tl_dot(tl_cross(corners[i], tl_sub(corners[i + 1], corners[i])), normal) <= 0)
-            keep_nearer(&best, on_edge(corners[i], corners[i + 1]));
+            keep_nearer(&best, nearest_on_edge(corners[i], corners[i + 1]));
     if (best.count > 0)
         return best;
     tl_vec3 nearest = tl_scale(normal, tl_dot(a, normal) / (tl_dot(normal, normal) + 1e-200));
@@ -62,30 +62,32 @@ static tl_simplex on_face(tl_vec3 a, tl_vec3 b, tl_vec3 c)
 
 /* Adds a corner, and keeps those that the nearest point needs. All four stay only if they enclose
  * the origin; `square` is then that of the origin's depth among them. */
-static tl_simplex grown(const tl_simplex *old, tl_vec3 added)
+static tl_simplex add_corner(const tl_simplex *old, tl_vec3 added)
 {
     const tl_vec3 *c = old->corners;
     if (old->count == 1)
-        return on_edge(added, c[0]);
+        return nearest_on_edge(added, c[0]);
     if (old->count == 2)
-        return on_face(added, c[0], c[1]);
+        return nearest_on_face(added, c[0], c[1]);
 
     /* The new corner lies on the origin's side of the old face, so three faces are left to try. */
-    tl_simplex best = {.square = INFINITY}, whole = {.count = 4, .square = old->square};
+    tl_simplex best = {.distance_squared = INFINITY},
+               whole = {.count = 4, .distance_squared = old->distance_squared};
     for (int i = 0; i < 3; i++) {
         tl_vec3 p = c[i], q = c[(i + 1) % 3], opposite = c[(i + 2) % 3];
         tl_vec3 normal = face_normal(added, p, q);
         double origin_side = -tl_dot(normal, added);
         if (origin_side * tl_dot(normal, tl_sub(opposite, added)) <= 0)
-            keep_nearer(&best, on_face(added, p, q));
+            keep_nearer(&best, nearest_on_face(added, p, q));
         else
-            whole.square = tl_min(whole.square, origin_side * origin_side / tl_dot(normal, normal));
+            whole.distance_squared =
+                tl_min(whole.distance_squared, origin_side * origin_side / tl_dot(normal, normal));
     }
     return best.count > 0 ? best : whole;
 }
 
 /* The difference, mover less still, that lies least far along `direction`. */
-static tl_vec3 least_along(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 direction)
+static tl_vec3 difference_support(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 direction)
 {
     tl_vec3 against = tl_rotate(tl_quat_inverse(pair->rotation), tl_scale(direction, -1));
     tl_vec3 moving = tl_rotate(pair->rotation, tl_solid_support(pair->mover, against));
@@ -95,30 +97,30 @@ static tl_vec3 least_along(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 d
 tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within)
 {
     /* The balls are left out and subtracted at the end, which makes them exact and free. */
-    double balls = pair->fixed.ball_radius + pair->mover->ball_radius,
+    double radii = pair->fixed.ball_radius + pair->mover->ball_radius,
            precision = pair->skin * 1e-4;
     tl_vec3 centre = tl_convex_pair_point(pair, time);
-    tl_simplex simplex = on_corner(least_along(pair, centre, centre));
+    tl_simplex simplex = nearest_on_corner(difference_support(pair, centre, centre));
     tl_gap lower = {0, 0};
 
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-        double upper = sqrt(simplex.square);
+    for (int iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
+        double upper = sqrt(simplex.distance_squared);
         if (upper <= precision)
             break;
         tl_vec3 normal = tl_scale(simplex.nearest, 1 / upper);
-        tl_vec3 added = least_along(pair, centre, normal);
+        tl_vec3 added = difference_support(pair, centre, normal);
         if (tl_dot(added, normal) > lower.width)
             lower = (tl_gap){tl_dot(added, normal), tl_dot(pair->motion, normal)};
-        double beyond = lower.width - balls - exact_within;
+        double beyond = lower.width - radii - exact_within;
         if (upper - lower.width <= tl_max(precision, beyond / 16))
             break;
 
-        simplex = grown(&simplex, added);
+        simplex = add_corner(&simplex, added);
         if (simplex.count == 4) {
             if (lower.width == 0)
-                lower.width = -sqrt(simplex.square);
+                lower.width = -sqrt(simplex.distance_squared);
             break;
         }
     }
-    return (tl_gap){lower.width - balls, lower.rate};
+    return (tl_gap){lower.width - radii, lower.rate};
 }

@@ -78,14 +78,14 @@ TL_INLINE tl_vec3 tl_rotate_upright(tl_quat rot, tl_vec3 v)
 TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
 {
     static const struct {
-        double block, disc, ball;
-    } shares[TL_SHAPE_UNION + 1] = {[TL_SHAPE_SPHERE] = {.ball = 1},
-                                    [TL_SHAPE_BOX] = {.block = 1},
-                                    [TL_SHAPE_CYLINDER] = {.disc = 1},
-                                    [TL_SHAPE_CAPSULE] = {.ball = 1}};
-    double block = shares[kind].block, ball = half.x * shares[kind].ball;
-    return (tl_solid){.half = {half.x * block, half.y - ball, half.z * block},
-                      .disc_radius = half.x * shares[kind].disc,
+        double box, disc, ball;
+    } factors[TL_SHAPE_UNION + 1] = {[TL_SHAPE_SPHERE] = {.ball = 1},
+                                     [TL_SHAPE_BOX] = {.box = 1},
+                                     [TL_SHAPE_CYLINDER] = {.disc = 1},
+                                     [TL_SHAPE_CAPSULE] = {.ball = 1}};
+    double box = factors[kind].box, ball = half.x * factors[kind].ball;
+    return (tl_solid){.half = {half.x * box, half.y - ball, half.z * box},
+                      .disc_radius = half.x * factors[kind].disc,
                       .ball_radius = ball};
 }
 

@@ -25,26 +25,26 @@ typedef struct tl_polygon_ring {
     int winding; /* the turn of a convex corner */
 } tl_polygon_ring;
 
-static tl_polygon_corner corner_at(const tl_polygon_ring *ring, uint32_t place)
+static tl_polygon_corner corner_at(const tl_polygon_ring *ring, uint32_t position)
 {
-    return ring->corners[place % ring->count];
+    return ring->corners[position % ring->count];
 }
 
-static void remove_at(tl_polygon_ring *ring, uint32_t place)
+static void remove_at(tl_polygon_ring *ring, uint32_t position)
 {
-    place %= ring->count--;
-    memmove(&ring->corners[place], &ring->corners[place + 1],
-            (ring->count - place) * sizeof ring->corners[0]);
+    position %= ring->count--;
+    memmove(&ring->corners[position], &ring->corners[position + 1],
+            (ring->count - position) * sizeof ring->corners[0]);
 }
 
 /* 1 to the left, -1 to the right, 0 in line. */
-static int turn(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c)
+static int orientation(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c)
 {
     int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
     return (area > 0) - (area < 0);
 }
 
-static bool same_place(tl_polygon_corner a, tl_polygon_corner b)
+static bool same_point(tl_polygon_corner a, tl_polygon_corner b)
 {
     return a.x == b.x && a.y == b.y;
 }
@@ -60,23 +60,24 @@ static void fill_without_repeats(tl_polygon_ring *ring, const tl_vec3 *points, u
     for (uint32_t i = 0; i < count; i++) {
         tl_vec3 cell = tl_scale(tl_sub(points[i], bounds.min), cells_per_metre);
         tl_polygon_corner corner = {(int32_t)(cell.x + 0.5), (int32_t)(cell.y + 0.5), (uint16_t)i};
-        if (i == 0 || !same_place(corner, ring->corners[ring->count - 1]))
+        if (i == 0 || !same_point(corner, ring->corners[ring->count - 1]))
             ring->corners[ring->count++] = corner;
     }
-    if (ring->count > 1 && same_place(ring->corners[0], ring->corners[ring->count - 1]))
+    if (ring->count > 1 && same_point(ring->corners[0], ring->corners[ring->count - 1]))
         ring->count--;
 }
 
-static bool ranges_meet(double a, double b, double c, double d)
+static bool ranges_overlap(double a, double b, double c, double d)
 {
     return tl_max(a, b) >= tl_min(c, d) && tl_max(c, d) >= tl_min(a, b);
 }
 
-static bool edges_meet(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c,
-                       tl_polygon_corner d)
+static bool edges_intersect(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c,
+                            tl_polygon_corner d)
 {
-    return ranges_meet(a.x, b.x, c.x, d.x) && ranges_meet(a.y, b.y, c.y, d.y) &&
-           turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
+    return ranges_overlap(a.x, b.x, c.x, d.x) && ranges_overlap(a.y, b.y, c.y, d.y) &&
+           orientation(a, b, c) * orientation(a, b, d) <= 0 &&
+           orientation(c, d, a) * orientation(c, d, b) <= 0;
 }
 
 static tl_status check_simple(const tl_polygon_ring *ring, const tl_vec3 *points, tl_error *err)
@@ -85,7 +86,7 @@ static tl_status check_simple(const tl_polygon_ring *ring, const tl_vec3 *points
         tl_polygon_corner a = corner_at(ring, i), b = corner_at(ring, i + 1);
         for (uint32_t j = i + 2; j < ring->count - (i == 0); j++) {
             tl_polygon_corner c = corner_at(ring, j), d = corner_at(ring, j + 1);
-            if (edges_meet(a, b, c, d))
+            if (edges_intersect(a, b, c, d))
                 return tl_fail(err, TL_ERR_BAD_VALUE,
                                "the prism crosses or touches itself: its edge from [%.10g, %.10g] "
                                "meets the one from [%.10g, %.10g]",
@@ -105,26 +106,26 @@ static int find_winding(const tl_polygon_ring *ring)
         if (a.x < b.x || (a.x == b.x && a.y < b.y))
             best = i;
     }
-    return turn(corner_at(ring, best + ring->count - 1), corner_at(ring, best),
-                corner_at(ring, best + 1));
+    return orientation(corner_at(ring, best + ring->count - 1), corner_at(ring, best),
+                       corner_at(ring, best + 1));
 }
 
-static bool bends_out(const tl_polygon_ring *ring, tl_polygon_corner a, tl_polygon_corner b,
+static bool is_reflex(const tl_polygon_ring *ring, tl_polygon_corner a, tl_polygon_corner b,
                       tl_polygon_corner c)
 {
-    return turn(a, b, c) == -ring->winding;
+    return orientation(a, b, c) == -ring->winding;
 }
 
 /* May the corner after `place` be cut off? */
-static bool ear_follows(const tl_polygon_ring *ring, uint32_t place)
+static bool next_corner_is_ear(const tl_polygon_ring *ring, uint32_t position)
 {
-    tl_polygon_corner a = corner_at(ring, place), b = corner_at(ring, place + 1);
-    tl_polygon_corner c = corner_at(ring, place + 2);
-    if (turn(a, b, c) != ring->winding)
+    tl_polygon_corner a = corner_at(ring, position), b = corner_at(ring, position + 1);
+    tl_polygon_corner c = corner_at(ring, position + 2);
+    if (orientation(a, b, c) != ring->winding)
         return false;
     for (uint32_t i = 3; i < ring->count; i++) {
-        tl_polygon_corner p = corner_at(ring, place + i);
-        if (!bends_out(ring, c, a, p) && !bends_out(ring, a, b, p) && !bends_out(ring, b, c, p))
+        tl_polygon_corner p = corner_at(ring, position + i);
+        if (!is_reflex(ring, c, a, p) && !is_reflex(ring, a, b, p) && !is_reflex(ring, b, c, p))
             return false;
     }
     return true;
@@ -132,37 +133,38 @@ static bool ear_follows(const tl_polygon_ring *ring, uint32_t place)
 
 static uint32_t find_ear(const tl_polygon_ring *ring, uint32_t start)
 {
-    uint32_t place = start;
-    while (!ear_follows(ring, place)) {
-        place++;
-        assert(place < start + ring->count); /* every simple polygon has an ear */
+    uint32_t position = start;
+    while (!next_corner_is_ear(ring, position)) {
+        position++;
+        assert(position < start + ring->count); /* every simple polygon has an ear */
     }
-    return place % ring->count;
+    return position % ring->count;
 }
 
 /* Cuts off a fan of ears around `place`, and returns the place of the corner where it ended. */
-static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t place, tl_polygon_sink *sink,
+static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t position, tl_polygon_sink *sink,
                           void *context)
 {
-    tl_polygon_corner hub = corner_at(ring, place), first = corner_at(ring, place + 1), cut, next;
+    tl_polygon_corner hub = corner_at(ring, position), first = corner_at(ring, position + 1), cut,
+                      next;
     uint16_t *piece = ring->piece;
     piece[0] = hub.index;
     piece[1] = first.index;
     uint32_t count = 2;
     do {
-        cut = corner_at(ring, place + 1);
-        piece[count++] = corner_at(ring, place + 2).index;
-        remove_at(ring, place + 1);
-        place -= place == ring->count;
-        next = corner_at(ring, place + 2);
-    } while (!bends_out(ring, cut, corner_at(ring, place + 1), next) &&
-             !bends_out(ring, next, hub, first) && ear_follows(ring, place));
+        cut = corner_at(ring, position + 1);
+        piece[count++] = corner_at(ring, position + 2).index;
+        remove_at(ring, position + 1);
+        position -= position == ring->count;
+        next = corner_at(ring, position + 2);
+    } while (!is_reflex(ring, cut, corner_at(ring, position + 1), next) &&
+             !is_reflex(ring, next, hub, first) && next_corner_is_ear(ring, position));
     sink(context, piece, count);
-    return place + 1;
+    return position + 1;
 }
 
-static tl_status cut_ring(tl_polygon_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
-                          void *context, tl_error *err)
+static tl_status decompose_ring(tl_polygon_ring *ring, const tl_vec3 *points, tl_polygon_sink *sink,
+                                void *context, tl_error *err)
 {
     tl_status status = check_simple(ring, points, err);
     if (status != TL_OK)
@@ -171,8 +173,8 @@ static tl_status cut_ring(tl_polygon_ring *ring, const tl_vec3 *points, tl_polyg
     if (ring->winding == 0)
         return tl_fail(err, TL_ERR_BAD_VALUE, "the prism has no area: its points lie on one line");
 
-    for (uint32_t place = 0; ring->count >= 3;)
-        place = cut_piece(ring, find_ear(ring, place), sink, context);
+    for (uint32_t position = 0; ring->count >= 3;)
+        position = cut_piece(ring, find_ear(ring, position), sink, context);
     return TL_OK;
 }
 
@@ -185,7 +187,7 @@ tl_status tl_polygon_decompose(const tl_vec3 *points, uint32_t count, const tl_a
         return tl_fail(err, TL_ERR_MEMORY, "memory ran out while building a prism");
     tl_polygon_ring ring = {.corners = corners, .piece = (uint16_t *)(corners + count)};
     fill_without_repeats(&ring, points, count);
-    tl_status status = cut_ring(&ring, points, sink, context, err);
+    tl_status status = decompose_ring(&ring, points, sink, context, err);
     tl_resize(allocator, corners, 0);
     return status;
 }

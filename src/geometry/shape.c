@@ -34,7 +34,7 @@ static bool is_primitive(tl_shape_kind kind)
     return kind != TL_SHAPE_PRISM && kind != TL_SHAPE_HULL && kind != TL_SHAPE_UNION;
 }
 
-static bool turning_changes(tl_shape_kind kind, tl_quat rot)
+static bool is_changed_by_rotation(tl_shape_kind kind, tl_quat rot)
 {
     if (kind == TL_SHAPE_NONE || kind == TL_SHAPE_POINT || kind == TL_SHAPE_SPHERE)
         return false;
@@ -42,7 +42,7 @@ static bool turning_changes(tl_shape_kind kind, tl_quat rot)
     return !tl_is_upright(rot) || (!round && rot.y != 0);
 }
 
-static tl_quat own_turn(const tl_shape_def *def, tl_up up)
+static tl_quat own_rotation(const tl_shape_def *def, tl_up up)
 {
     return tl_quat_to_y_up(tl_quat_from_turn(&def->turn, up), up);
 }
@@ -50,7 +50,7 @@ static tl_quat own_turn(const tl_shape_def *def, tl_up up)
 static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up up)
 {
     scale = tl_abs(scale);
-    double radius = def->radius * tl_max(scale.x, scale.z), rise = def->height * scale.y / 2;
+    double radius = def->radius * tl_max(scale.x, scale.z), half_height = def->height * scale.y / 2;
     switch (def->kind) {
     case TL_SHAPE_SPHERE:
         radius = tl_max(radius, def->radius * scale.y);
@@ -58,9 +58,9 @@ static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up up)
     case TL_SHAPE_BOX:
         return tl_scale(tl_mul_components(tl_to_y_up(def->size, up), scale), 0.5);
     case TL_SHAPE_CYLINDER:
-        return (tl_vec3){radius, rise, radius};
+        return (tl_vec3){radius, half_height, radius};
     case TL_SHAPE_CAPSULE:
-        return (tl_vec3){radius, tl_max(rise, radius), radius};
+        return (tl_vec3){radius, tl_max(half_height, radius), radius};
     default:
         return (tl_vec3){0, 0, 0};
     }
@@ -144,8 +144,8 @@ static tl_status add_prism_or_hull(tl_shape_builder *builder, const tl_shape_def
 static tl_status add_shape(tl_shape_builder *builder, const tl_shape_def *def, tl_shape_frame outer)
 {
     tl_pose own = {tl_mul_components(tl_to_y_up(def->offset, builder->up), outer.scale),
-                   own_turn(def, builder->up)};
-    if (!turning_changes(def->kind, own.rot))
+                   own_rotation(def, builder->up)};
+    if (!is_changed_by_rotation(def->kind, own.rot))
         own.rot = TL_QUAT_IDENTITY;
     tl_shape_frame frame = {.pose = tl_pose_compose(outer.pose, own)};
     if (!tl_scale_in_rotated_frame(outer.scale, own.rot, &frame.scale))
@@ -203,7 +203,7 @@ tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
         return status;
 
     tl_shape shape = {.kind = (uint8_t)def->kind, .up = (uint8_t)up};
-    if (is_primitive(def->kind) && !turning_changes(def->kind, own_turn(def, up))) {
+    if (is_primitive(def->kind) && !is_changed_by_rotation(def->kind, own_rotation(def, up))) {
         shape.half = tl_from_y_up(primitive_half(def, frame.scale, up), up);
         shape.offset = tl_mul_components(def->offset, scale);
     } else {

@@ -14,38 +14,39 @@ TL_INLINE tl_solid solid_of(const tl_body *body, tl_up up)
 }
 
 /* Makes them a block and a point, in the frame of the box if there is one. */
-TL_INLINE bool pair_up_along(tl_up up, const tl_body *still, const tl_body *mover, tl_vec3 motion,
-                             tl_convex_pair *pair)
+TL_INLINE bool make_simple_pair_along(tl_up up, const tl_body *fixed, const tl_body *mover,
+                                      tl_vec3 motion, tl_convex_pair *pair)
 {
-    if (!is_upright_primitive(still, up) || !is_upright_primitive(mover, up))
+    if (!is_upright_primitive(fixed, up) || !is_upright_primitive(mover, up))
         return false;
     if (mover->shape->kind == TL_SHAPE_BOX) {
-        if (still->shape->kind == TL_SHAPE_BOX)
+        if (fixed->shape->kind == TL_SHAPE_BOX)
             return false;
         const tl_body *box = mover;
-        mover = still;
-        still = box;
+        mover = fixed;
+        fixed = box;
         motion = tl_scale(motion, -1);
     }
-    tl_quat back = tl_quat_inverse(tl_quat_to_y_up(still->pose.rot, up));
-    tl_vec3 apart = tl_to_y_up(tl_sub(mover->pose.pos, still->pose.pos), up);
+    tl_quat inverse = tl_quat_inverse(tl_quat_to_y_up(fixed->pose.rot, up));
+    tl_vec3 apart = tl_to_y_up(tl_sub(mover->pose.pos, fixed->pose.pos), up);
     apart = tl_add(apart, tl_rotate_upright(tl_quat_to_y_up(mover->pose.rot, up),
                                             tl_to_y_up(mover->shape->offset, up)));
     tl_solid added = solid_of(mover, up);
-    pair->fixed = tl_solid_sum(solid_of(still, up), &added);
-    pair->start = tl_sub(tl_rotate_upright(back, apart), tl_to_y_up(still->shape->offset, up));
-    pair->motion = tl_rotate_upright(back, tl_to_y_up(motion, up));
-    pair->skin = tl_skin(still->shape, mover->shape);
+    pair->fixed = tl_solid_sum(solid_of(fixed, up), &added);
+    pair->start = tl_sub(tl_rotate_upright(inverse, apart), tl_to_y_up(fixed->shape->offset, up));
+    pair->motion = tl_rotate_upright(inverse, tl_to_y_up(motion, up));
+    pair->skin = tl_skin(fixed->shape, mover->shape);
     pair->mover = NULL;
     return true;
 }
 
 /* With `up` a constant, renaming the axes costs nothing. */
-TL_INLINE bool pair_up(const tl_body *volume, const tl_body *visitor, tl_vec3 motion,
-                       tl_convex_pair *pair)
+TL_INLINE bool make_simple_pair(const tl_body *volume, const tl_body *visitor, tl_vec3 motion,
+                                tl_convex_pair *pair)
 {
-    return volume->shape->up == TL_UP_Y ? pair_up_along(TL_UP_Y, volume, visitor, motion, pair)
-                                        : pair_up_along(TL_UP_Z, volume, visitor, motion, pair);
+    return volume->shape->up == TL_UP_Y
+               ? make_simple_pair_along(TL_UP_Y, volume, visitor, motion, pair)
+               : make_simple_pair_along(TL_UP_Z, volume, visitor, motion, pair);
 }
 
 static bool find_crossings(const tl_sweep *sweep, const tl_convex_pair *pair, tl_gap first)
@@ -70,13 +71,13 @@ static bool find_crossings(const tl_sweep *sweep, const tl_convex_pair *pair, tl
 bool tl_sweep_run(const tl_sweep *sweep)
 {
     tl_convex_pair pair;
-    if (!pair_up(sweep->volume, sweep->visitor, sweep->motion, &pair))
+    if (!make_simple_pair(sweep->volume, sweep->visitor, sweep->motion, &pair))
         return tl_compound_sweep(sweep);
 
     tl_gap first = tl_box_gap(&pair, 0);
     if (sweep->inside) {
-        double room = sweep->exit_margin - first.width;
-        if (room * fabs(room) >= tl_dot(pair.motion, pair.motion))
+        double margin_left = sweep->exit_margin - first.width;
+        if (margin_left * fabs(margin_left) >= tl_dot(pair.motion, pair.motion))
             return true;
     } else if (tl_min(first.width, first.width + first.rate) > pair.skin) {
         return false;
@@ -87,7 +88,7 @@ bool tl_sweep_run(const tl_sweep *sweep)
 double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin, bool inside)
 {
     tl_convex_pair pair;
-    if (!pair_up(volume, visitor, (tl_vec3){0}, &pair))
+    if (!make_simple_pair(volume, visitor, (tl_vec3){0}, &pair))
         return tl_compound_clearance(volume, visitor, exit_margin, inside);
     return tl_clearance_at(tl_box_gap(&pair, 0).width, exit_margin, pair.skin, inside);
 }

@@ -63,9 +63,9 @@ static inline bool tl_vec3_equal(tl_vec3 a, tl_vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-static inline tl_vec3 tl_lerp(tl_vec3 from, tl_vec3 to, double share)
+static inline tl_vec3 tl_lerp(tl_vec3 from, tl_vec3 to, double fraction)
 {
-    return tl_add(from, tl_scale(tl_sub(to, from), share));
+    return tl_add(from, tl_scale(tl_sub(to, from), fraction));
 }
 
 static inline bool tl_quat_equal(tl_quat a, tl_quat b)

@@ -6,7 +6,7 @@
 
 /* Few large cells are quicker to search than many small ones, so a small box goes below the 32 m
  * level only where that is crowded. */
-enum { ROOMY_LEVEL = 2, CROWD = 24 };
+enum { DEFAULT_LEVEL = 2, CROWDED_CELL = 24 };
 
 /* Where a box's entries are, so that removing it searches no cell. */
 typedef struct tl_grid_proxy {
@@ -30,55 +30,55 @@ tl_aabb tl_aabb_from_bounds(tl_bounds bounds)
     return box;
 }
 
-static bool fits(const tl_cell_range *metres, unsigned level, tl_grid_proxy *berth)
+static bool fits(const tl_cell_range *metres, unsigned level, tl_grid_proxy *proxy)
 {
-    berth->level = (uint8_t)level;
-    berth->spans = 0;
+    proxy->level = (uint8_t)level;
+    proxy->spans = 0;
     for (int axis = 0; axis < 3; axis++) {
-        berth->at[axis] = tl_cell_coordinate(metres->low[axis], level);
-        int32_t span = tl_cell_coordinate(metres->high[axis], level) - berth->at[axis];
+        proxy->at[axis] = tl_cell_coordinate(metres->low[axis], level);
+        int32_t span = tl_cell_coordinate(metres->high[axis], level) - proxy->at[axis];
         if (span > 1)
             return false;
-        berth->spans |= span << axis;
+        proxy->spans |= span << axis;
     }
     return true;
 }
 
-static bool is_crowded(const tl_grid *grid, const tl_grid_proxy *berth)
+static bool is_crowded(const tl_grid *grid, const tl_grid_proxy *proxy)
 {
-    const tl_grid_level *level = &grid->levels[berth->level];
-    return level->cell_count > 0 && tl_cell_find(level, berth->at)->count >= CROWD;
+    const tl_grid_level *level = &grid->levels[proxy->level];
+    return level->cell_count > 0 && tl_cell_find(level, proxy->at)->count >= CROWDED_CELL;
 }
 
-static tl_grid_proxy choose_berth(const tl_grid *grid, const tl_aabb *box)
+static tl_grid_proxy choose_cells(const tl_grid *grid, const tl_aabb *box)
 {
-    tl_grid_proxy berth = {0}, finer = {0};
+    tl_grid_proxy proxy = {0}, finer = {0};
     const tl_cell_range metres = tl_box_in_whole_metres(box);
-    unsigned level = ROOMY_LEVEL;
-    while (!fits(&metres, level, &berth))
+    unsigned level = DEFAULT_LEVEL;
+    while (!fits(&metres, level, &proxy))
         level++;
-    while (level > 0 && is_crowded(grid, &berth) && fits(&metres, --level, &finer))
-        berth = finer;
-    return berth;
+    while (level > 0 && is_crowded(grid, &proxy) && fits(&metres, --level, &finer))
+        proxy = finer;
+    return proxy;
 }
 
 /* Counts through the corners that the berth has, and gives 8 after the last. */
-static unsigned next_corner(const tl_grid_proxy *berth, unsigned corner)
+static unsigned next_corner(const tl_grid_proxy *proxy, unsigned corner)
 {
-    return corner == berth->spans ? 8 : (corner - berth->spans) & berth->spans;
+    return corner == proxy->spans ? 8 : (corner - proxy->spans) & proxy->spans;
 }
 
-static void locate(const tl_grid_proxy *berth, unsigned corner, int32_t at[3])
+static void corner_coordinates(const tl_grid_proxy *proxy, unsigned corner, int32_t at[3])
 {
     for (int axis = 0; axis < 3; axis++)
-        at[axis] = berth->at[axis] + (int32_t)(corner >> axis & 1);
+        at[axis] = proxy->at[axis] + (int32_t)(corner >> axis & 1);
 }
 
-static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_proxy *berth, unsigned corner,
+static tl_grid_cell *cell_of(tl_grid *grid, const tl_grid_proxy *proxy, unsigned corner,
                              int32_t at[3])
 {
-    locate(berth, corner, at);
-    return tl_cell_find(&grid->levels[berth->level], at);
+    corner_coordinates(proxy, corner, at);
+    return tl_cell_find(&grid->levels[proxy->level], at);
 }
 
 static void grow_level(tl_heap *heap, tl_grid_level *level)
@@ -99,13 +99,13 @@ static size_t list_size(uint32_t size_class)
     return ((size_t)2 << size_class) * sizeof(tl_grid_entry);
 }
 
-static void reserve_places(tl_heap *heap, tl_grid_level *level, uint32_t count)
+static void reserve_cells(tl_heap *heap, tl_grid_level *level, uint32_t count)
 {
     if ((level->cell_count + count) * 2 > level->mask)
         grow_level(heap, level);
 }
 
-static void take_place(tl_grid_level *level, tl_grid_cell *cell, const int32_t at[3])
+static void insert_cell(tl_grid_level *level, tl_grid_cell *cell, const int32_t at[3])
 {
     *cell = (tl_grid_cell){.at = {at[0], at[1], at[2]}};
     for (int axis = 0; axis < 3; axis++) {
@@ -117,7 +117,7 @@ static void take_place(tl_grid_level *level, tl_grid_cell *cell, const int32_t a
     level->cell_count++;
 }
 
-static void free_place(tl_grid_level *level, tl_grid_cell *cell)
+static void erase_cell(tl_grid_level *level, tl_grid_cell *cell)
 {
     uint32_t mask = level->mask, hole = (uint32_t)(cell - level->cells);
     for (uint32_t i = (hole + 1) & mask; level->cells[i].count > 0; i = (i + 1) & mask) {
@@ -137,32 +137,32 @@ static tl_grid_cell *block_of(const tl_grid_level *blocks, const tl_grid_cell *c
     return tl_cell_find(blocks, at);
 }
 
-static void open_cell(tl_heap *heap, tl_grid *grid, unsigned level, tl_grid_cell *cell,
-                      const int32_t at[3])
+static void create_cell(tl_heap *heap, tl_grid *grid, unsigned level, tl_grid_cell *cell,
+                        const int32_t at[3])
 {
-    take_place(&grid->levels[level], cell, at);
+    insert_cell(&grid->levels[level], cell, at);
     cell->entries = tl_pool_alloc(heap, &grid->entry_pools[0], list_size(0));
 
     tl_grid_level *blocks = &grid->blocks[level];
-    reserve_places(heap, blocks, 1);
+    reserve_cells(heap, blocks, 1);
     int32_t block_at[3];
     tl_grid_cell *block = block_of(blocks, cell, block_at);
     if (block->count == 0)
-        take_place(blocks, block, block_at);
+        insert_cell(blocks, block, block_at);
     block->count++;
 }
 
-static void close_cell(tl_grid *grid, unsigned level, tl_grid_cell *cell)
+static void destroy_cell(tl_grid *grid, unsigned level, tl_grid_cell *cell)
 {
     int32_t block_at[3];
     tl_grid_cell *block = block_of(&grid->blocks[level], cell, block_at);
     if (--block->count == 0)
-        free_place(&grid->blocks[level], block);
+        erase_cell(&grid->blocks[level], block);
     tl_pool_free(&grid->entry_pools[cell->size_class], cell->entries, list_size(cell->size_class));
-    free_place(&grid->levels[level], cell);
+    erase_cell(&grid->levels[level], cell);
 }
 
-static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
+static void grow_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
 {
     uint32_t old = cell->size_class++;
     tl_grid_entry *entries = tl_pool_alloc(heap, &grid->entry_pools[old + 1], list_size(old + 1));
@@ -171,7 +171,7 @@ static void widen_cell(tl_heap *heap, tl_grid *grid, tl_grid_cell *cell)
     cell->entries = entries;
 }
 
-static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
+static uint32_t allocate_proxy(tl_heap *heap, tl_grid *grid)
 {
     uint32_t id = grid->free_proxy;
     if (id) {
@@ -184,81 +184,81 @@ static uint32_t take_berth(tl_heap *heap, tl_grid *grid)
 
 uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot)
 {
-    uint32_t id = take_berth(heap, grid);
-    tl_grid_proxy *berth = &grid->proxies.items[id - 1];
-    *berth = choose_berth(grid, box);
-    reserve_places(heap, &grid->levels[berth->level], 8);
+    uint32_t id = allocate_proxy(heap, grid);
+    tl_grid_proxy *proxy = &grid->proxies.items[id - 1];
+    *proxy = choose_cells(grid, box);
+    reserve_cells(heap, &grid->levels[proxy->level], 8);
 
-    for (unsigned corner = 0; corner < 8; corner = next_corner(berth, corner)) {
+    for (unsigned corner = 0; corner < 8; corner = next_corner(proxy, corner)) {
         int32_t at[3];
-        tl_grid_cell *cell = cell_of(grid, berth, corner, at);
+        tl_grid_cell *cell = cell_of(grid, proxy, corner, at);
         if (cell->count == 0)
-            open_cell(heap, grid, berth->level, cell, at);
+            create_cell(heap, grid, proxy->level, cell, at);
         else if (cell->count == 2U << cell->size_class)
-            widen_cell(heap, grid, cell);
-        berth->index[corner] = cell->count;
+            grow_cell(heap, grid, cell);
+        proxy->index[corner] = cell->count;
         cell->entries[cell->count++] = (tl_grid_entry){*box, id * 8 + corner, slot};
     }
-    grid->occupied_levels |= 1U << berth->level;
+    grid->occupied_levels |= 1U << proxy->level;
     return id;
 }
 
-void tl_grid_remove(tl_grid *grid, uint32_t berth)
+void tl_grid_remove(tl_grid *grid, uint32_t proxy)
 {
-    tl_grid_proxy *leaving = &grid->proxies.items[berth - 1];
-    tl_grid_level *level = &grid->levels[leaving->level];
-    for (unsigned corner = 0; corner < 8; corner = next_corner(leaving, corner)) {
+    tl_grid_proxy *removed = &grid->proxies.items[proxy - 1];
+    tl_grid_level *level = &grid->levels[removed->level];
+    for (unsigned corner = 0; corner < 8; corner = next_corner(removed, corner)) {
         int32_t at[3];
-        tl_grid_cell *cell = cell_of(grid, leaving, corner, at);
+        tl_grid_cell *cell = cell_of(grid, removed, corner, at);
         tl_grid_entry last = cell->entries[--cell->count];
-        cell->entries[leaving->index[corner]] = last;
+        cell->entries[removed->index[corner]] = last;
         grid->proxies.items[last.proxy_and_corner / 8 - 1].index[last.proxy_and_corner % 8] =
-            leaving->index[corner];
+            removed->index[corner];
         if (cell->count == 0)
-            close_cell(grid, leaving->level, cell);
+            destroy_cell(grid, removed->level, cell);
     }
     if (level->cell_count == 0)
-        grid->occupied_levels &= ~(1U << leaving->level);
-    leaving->index[0] = grid->free_proxy;
-    grid->free_proxy = berth;
+        grid->occupied_levels &= ~(1U << removed->level);
+    removed->index[0] = grid->free_proxy;
+    grid->free_proxy = proxy;
 }
 
-uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy, const tl_aabb *box,
                       uint32_t slot)
 {
-    const tl_grid_proxy *old = &grid->proxies.items[berth - 1];
+    const tl_grid_proxy *old = &grid->proxies.items[proxy - 1];
     const tl_cell_range metres = tl_box_in_whole_metres(box);
     tl_grid_proxy now;
     if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
-        tl_grid_remove(grid, berth);
+        tl_grid_remove(grid, proxy);
         return tl_grid_add(heap, grid, box, slot);
     }
     for (unsigned corner = 0; corner < 8; corner = next_corner(old, corner)) {
         int32_t at[3];
         cell_of(grid, old, corner, at)->entries[old->index[corner]] =
-            (tl_grid_entry){*box, berth * 8 + corner, slot};
+            (tl_grid_entry){*box, proxy * 8 + corner, slot};
     }
-    return berth;
+    return proxy;
 }
 
-void tl_grid_prefetch(const tl_grid *grid, uint32_t berth, tl_grid_prefetch_stage depth)
+void tl_grid_prefetch(const tl_grid *grid, uint32_t proxy, tl_grid_prefetch_stage stage)
 {
-    if (!berth)
+    if (!proxy)
         return;
-    const tl_grid_proxy *held = &grid->proxies.items[berth - 1];
-    if (depth == TL_PREFETCH_PROXY) {
-        tl_prefetch(held, sizeof *held);
+    const tl_grid_proxy *found = &grid->proxies.items[proxy - 1];
+    if (stage == TL_PREFETCH_PROXY) {
+        tl_prefetch(found, sizeof *found);
         return;
     }
-    const tl_grid_level *level = &grid->levels[held->level];
-    for (unsigned corner = 0; corner < 8; corner = next_corner(held, corner)) {
+    const tl_grid_level *level = &grid->levels[found->level];
+    for (unsigned corner = 0; corner < 8; corner = next_corner(found, corner)) {
         int32_t at[3];
-        locate(held, corner, at);
+        corner_coordinates(found, corner, at);
         const tl_grid_cell *cell = &level->cells[tl_cell_hash(at) & level->mask];
-        if (depth == TL_PREFETCH_CELLS)
+        if (stage == TL_PREFETCH_CELLS)
             __builtin_prefetch(cell);
-        else if (held->index[corner] < cell->count)
-            __builtin_prefetch(&cell->entries[held->index[corner]]);
+        else if (found->index[corner] < cell->count)
+            __builtin_prefetch(&cell->entries[found->index[corner]]);
     }
 }

@@ -38,9 +38,9 @@ typedef TL_ARRAY(tl_aabb) tl_aabbs;
 
 /* Returns the box's berth, which is never 0. */
 uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t slot);
-uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t berth, const tl_aabb *box,
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy_id, const tl_aabb *box,
                       uint32_t slot);
-void tl_grid_remove(tl_grid *grid, uint32_t berth);
+void tl_grid_remove(tl_grid *grid, uint32_t proxy_id);
 
 /* Prefetches what moving a box will touch. Each depth reads what the one before it asked for. */
 typedef enum tl_grid_prefetch_stage {
@@ -49,7 +49,7 @@ typedef enum tl_grid_prefetch_stage {
     TL_PREFETCH_ENTRIES,
     TL_PREFETCH_STAGES
 } tl_grid_prefetch_stage;
-void tl_grid_prefetch(const tl_grid *grid, uint32_t berth, tl_grid_prefetch_stage depth);
+void tl_grid_prefetch(const tl_grid *grid, uint32_t proxy_id, tl_grid_prefetch_stage stage);
 
 /* True if the box is sure to meet no cell that is narrower than `metres`. Searching for such a box
  * is quick, however large it is. Where finding out would take long, the answer is false. */

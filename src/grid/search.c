@@ -33,12 +33,12 @@ static void add_visit(tl_heap *heap, tl_grid_search *search, tl_grid_visit visit
 }
 
 static void visit_range(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const tl_cell_range *cells)
+                        uint32_t query, const tl_cell_range *cells)
 {
     for (int32_t y = cells->low[1]; y <= cells->high[1]; y++)
         for (int32_t z = cells->low[2]; z <= cells->high[2]; z++)
             for (int32_t x = cells->low[0]; x <= cells->high[0]; x++)
-                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .query = probe}, cells);
+                add_visit(heap, search, (tl_grid_visit){level, {x, y, z}, .query = query}, cells);
 }
 
 static bool is_within(const tl_grid_cell *cell, const tl_cell_range *range)
@@ -50,12 +50,12 @@ static bool is_within(const tl_grid_cell *cell, const tl_cell_range *range)
 }
 
 static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_level *level,
-                        uint32_t probe, const tl_cell_range *cells)
+                        uint32_t query, const tl_cell_range *cells)
 {
     for (uint32_t i = 0; i <= level->mask; i++) {
         const int32_t *at = level->cells[i].at;
         if (is_within(&level->cells[i], cells))
-            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .query = probe},
+            add_visit(heap, search, (tl_grid_visit){level, {at[0], at[1], at[2]}, .query = query},
                       cells);
     }
 }
@@ -99,17 +99,17 @@ static bool range_has_any(const tl_grid_level *table, const tl_cell_range *range
 static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_cell_range *cells)
 {
     tl_cell_range range;
-    double count = 1, patience = 32;
+    double count = 1, budget = 32;
     for (int axis = 0; axis < 3; axis++) {
         range.low[axis] = tl_block_coordinate(cells->low[axis]);
         range.high[axis] = tl_block_coordinate(cells->high[axis]);
         double span = range.high[axis] - range.low[axis] + 1;
         count *= span;
-        patience += 2 * span;
+        budget += 2 * span;
     }
     if (count > blocks->mask)
-        return blocks->mask <= patience && !table_has_any(blocks, &range);
-    return count <= patience && !range_has_any(blocks, &range);
+        return blocks->mask <= budget && !table_has_any(blocks, &range);
+    return count <= budget && !range_has_any(blocks, &range);
 }
 
 bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
@@ -126,10 +126,10 @@ bool tl_grid_is_clear(const tl_grid *grid, const tl_aabb *box, double metres)
     return true;
 }
 
-static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
+static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
 {
-    const tl_cell_range metres = tl_box_in_whole_metres(&search->queries.items[probe].box);
-    const tl_grid *grid = search->queries.items[probe].grid;
+    const tl_cell_range metres = tl_box_in_whole_metres(&search->queries.items[query].box);
+    const tl_grid *grid = search->queries.items[query].grid;
     for (uint32_t left = grid->occupied_levels; left; left &= left - 1) {
         unsigned index = (unsigned)__builtin_ctz(left);
         const tl_grid_level *level = &grid->levels[index];
@@ -139,14 +139,14 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t probe)
             continue;
         /* A huge box over fine cells would look up more of them than there are. */
         if (count > level->mask)
-            visit_table(heap, search, level, probe, &cells);
+            visit_table(heap, search, level, query, &cells);
         else
-            visit_range(heap, search, level, probe, &cells);
+            visit_range(heap, search, level, query, &cells);
     }
 }
 
 /* Returns how many entries they have in all. */
-static size_t open_cells(tl_grid_search *search)
+static size_t look_up_cells(tl_grid_search *search)
 {
     size_t total = 0;
     TL_EACH (visit, search->visits) {
@@ -161,13 +161,13 @@ static size_t open_cells(tl_grid_search *search)
 }
 
 /* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
-typedef struct tl_grid_hit *scanner(const tl_grid_visit *visit, const tl_grid_query *probe,
-                                    tl_grid_hit *out);
+typedef struct tl_grid_hit *scan_function(const tl_grid_visit *visit, const tl_grid_query *query,
+                                          tl_grid_hit *out);
 
-static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_query *probe,
+static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_query *query,
                                   tl_grid_hit *out)
 {
-    tl_grid_query copy = *probe; /* cglm takes no const boxes */
+    tl_grid_query copy = *query; /* cglm takes no const boxes */
     for (uint32_t i = 0; i < visit->count; i++) {
         tl_grid_entry *entry = &visit->entries[i];
         vec3 overlap[2], size;
@@ -182,25 +182,25 @@ static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_quer
 #if HAS_AVX_PATH
 /* An entry is one register. Its two integers are compared too, and masked out. */
 __attribute__((target("avx"))) static tl_grid_hit *
-scan_with_avx(const tl_grid_visit *visit, const tl_grid_query *probe, tl_grid_hit *out)
+scan_with_avx(const tl_grid_visit *visit, const tl_grid_query *query, tl_grid_hit *out)
 {
-    const float *min = probe->box.corners[0], *max = probe->box.corners[1];
+    const float *min = query->box.corners[0], *max = query->box.corners[1];
     const __m256 limit =
         _mm256_setr_ps(max[0], max[1], max[2], -min[0], -min[1], -min[2], INFINITY, INFINITY);
     const __m256 signs = _mm256_setr_ps(0, 0, 0, -0.0F, -0.0F, -0.0F, 0, 0);
-    const uint32_t repeated = visit->duplicate_axes, tag = probe->tag;
+    const uint32_t duplicate_axes = visit->duplicate_axes, tag = query->tag;
     for (uint32_t i = 0, count = visit->count; i < count; i++) {
         const tl_grid_entry *entry = &visit->entries[i];
         __m256 sides = _mm256_xor_ps(_mm256_loadu_ps((const float *)entry), signs);
         __m256 beyond = _mm256_cmp_ps(sides, limit, _CMP_GT_OQ);
         *out = (tl_grid_hit){tag, entry->slot};
-        out += !((uint32_t)_mm256_movemask_ps(beyond) | (entry->proxy_and_corner & repeated));
+        out += !((uint32_t)_mm256_movemask_ps(beyond) | (entry->proxy_and_corner & duplicate_axes));
     }
     return out;
 }
 #endif
 
-static scanner *choose_scanner(const tl_grid_search *search)
+static scan_function *choose_scanner(const tl_grid_search *search)
 {
 #if HAS_AVX_PATH
     if (!search->portable && __builtin_cpu_supports("avx"))
@@ -213,12 +213,12 @@ static scanner *choose_scanner(const tl_grid_search *search)
 void tl_grid_search_run(tl_heap *heap, tl_grid_search *search)
 {
     search->visits.count = 0;
-    for (uint32_t probe = 0; probe < search->queries.count; probe++)
-        plan_visits(heap, search, probe);
-    size_t entries = open_cells(search);
+    for (uint32_t query = 0; query < search->queries.count; query++)
+        plan_visits(heap, search, query);
+    size_t entries = look_up_cells(search);
 
     TL_RESERVE(heap, search->hits, entries + 1);
-    scanner *scan = choose_scanner(search);
+    scan_function *scan = choose_scanner(search);
     tl_grid_hit *out = search->hits.items;
     TL_EACH (visit, search->visits)
         out = scan(visit, &search->queries.items[visit->query], out);

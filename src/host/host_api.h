@@ -24,13 +24,13 @@ typedef struct tl_route {
 const tl_route *tl_world_route(const tl_world *world, size_t index); /* as tl_world_event */
 
 /* The room as it is now, after event tl_world_seq, as the `details` of a snapshot. Each fact is
- * first put to `may_know` (NULL: all) as the event that would announce it, with its kind, `name`
+ * first put to `filter` (NULL: all) as the event that would announce it, with its kind, `name`
  * and route filled in, so one rule serves events and snapshots. The result borrows from the arena,
  * and from the world until its next command or step. `used` includes what the object named `viewer`
  * (or NULL) has used for itself alone. */
 typedef bool tl_snapshot_filter(void *context, const tl_event *event, const tl_route *route);
 tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
-                           tl_snapshot_filter *may_know, void *context);
+                           tl_snapshot_filter *filter, void *context);
 
 /* False if this `viewer` is sure to add nothing to a snapshot. */
 bool tl_world_may_have_used_by(const tl_world *world, const char *viewer);

@@ -5,31 +5,31 @@ typedef TL_ARRAY(tl_waypoint) waypoints;
 
 /* Moves take equal shares of the tick. A teleport takes the next round of its instant, or the first
  * if the path has had nothing happen there. */
-static void time_stops(tl_entity_path *trip)
+static void assign_stop_times(tl_entity_path *path)
 {
-    uint32_t moves = 0, made = 0;
-    for (uint32_t i = 1; i < trip->stops.count; i++)
-        moves += !trip->stops.items[i].point.teleport;
-    for (uint32_t i = 1; i < trip->stops.count; i++) {
-        tl_waypoint *point = &trip->stops.items[i].point;
-        const tl_waypoint *previous = &trip->stops.items[i - 1].point;
+    uint32_t moves = 0, done = 0;
+    for (uint32_t i = 1; i < path->stops.count; i++)
+        moves += !path->stops.items[i].point.teleport;
+    for (uint32_t i = 1; i < path->stops.count; i++) {
+        tl_waypoint *point = &path->stops.items[i].point;
+        const tl_waypoint *previous = &path->stops.items[i - 1].point;
         uint32_t round = i == 1 && !previous->has_event ? 0 : previous->at.substep / 2 + 1;
         point->at = point->teleport ? (tl_moment){previous->at.time, tl_substep_after_round(round)}
-                                    : (tl_moment){(double)++made / moves, 0};
+                                    : (tl_moment){(double)++done / moves, 0};
     }
 }
 
-static waypoints make_room(tl_world *world, size_t count)
+static waypoints allocate_waypoints(tl_world *world, size_t count)
 {
     return (waypoints){tl_arena_alloc(world->events->arena, count * sizeof(tl_waypoint)), 0,
                        (uint32_t)count};
 }
 
 /* Rotation changes at the end of its move, so a move that turns becomes two waypoints. */
-static tl_track local_track(tl_world *world, const tl_entity_path *trip)
+static tl_track local_track(tl_world *world, const tl_entity_path *path)
 {
-    waypoints points = make_room(world, 2 * trip->stops.count - 1);
-    TL_EACH (stop, trip->stops) {
+    waypoints points = allocate_waypoints(world, 2 * path->stops.count - 1);
+    TL_EACH (stop, path->stops) {
         tl_waypoint point = stop->point;
         if (points.count > 0 && !point.teleport &&
             !tl_quat_equal(point.pose.rot, stop[-1].point.pose.rot)) {
@@ -42,29 +42,31 @@ static tl_track local_track(tl_world *world, const tl_entity_path *trip)
     return (tl_track){points.items, points.items + points.count - 1};
 }
 
-static tl_track carry(tl_world *world, tl_track base, tl_vec3 scale, tl_track local)
+static tl_track compose_tracks(tl_world *world, tl_track base, tl_vec3 scale, tl_track local)
 {
-    waypoints points = make_room(world, (base.last - base.first) + (local.last - local.first) + 1);
-    tl_track_pair duet = tl_track_pair_begin(base, local);
+    waypoints points =
+        allocate_waypoints(world, (base.last - base.first) + (local.last - local.first) + 1);
+    tl_track_pair pair = tl_track_pair_begin(base, local);
     do {
         points.items[points.count++] =
-            (tl_waypoint){duet.at, duet.teleport, duet.has_event,
-                          tl_pose_to_world(duet.poses[0], scale, duet.poses[1])};
-    } while (tl_track_pair_next(&duet));
+            (tl_waypoint){pair.at, pair.teleport, pair.has_event,
+                          tl_pose_to_world(pair.poses[0], scale, pair.poses[1])};
+    } while (tl_track_pair_next(&pair));
     return (tl_track){points.items, points.items + points.count - 1};
 }
 
 tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity)
 {
-    tl_entity_path *trip = tl_ensure_path(world, entity);
+    tl_entity_path *path = tl_ensure_path(world, entity);
     tl_entity *base = tl_pose_parent_of(entity);
-    time_stops(trip);
-    tl_track local = local_track(world, trip);
-    return base ? carry(world, tl_build_track_so_far(world, base), tl_scale_of(base), local)
-                : local;
+    assign_stop_times(path);
+    tl_track local = local_track(world, path);
+    return base
+               ? compose_tracks(world, tl_build_track_so_far(world, base), tl_scale_of(base), local)
+               : local;
 }
 
-static void spend_leash(tl_world *world, const tl_entity *entity, tl_track track)
+static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_track track)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
     double metres = 0;
@@ -86,18 +88,18 @@ static void spend_leash(tl_world *world, const tl_entity *entity, tl_track track
 }
 
 /* Its base has been planned, if that moves. */
-static void plan(tl_world *world, tl_entity *entity)
+static void build_track(tl_world *world, tl_entity *entity)
 {
-    tl_entity_path *trip = tl_ensure_path(world, entity);
-    tl_track track = local_track(world, trip);
+    tl_entity_path *path = tl_ensure_path(world, entity);
+    tl_track track = local_track(world, path);
     const tl_entity *base = tl_pose_parent_of(entity);
     if (base) {
-        tl_waypoint spare[2];
+        tl_waypoint storage[2];
         entity->hierarchy->local = track.last->pose;
-        track = carry(world, tl_track_of(world, base, spare), tl_scale_of(base), track);
+        track = compose_tracks(world, tl_track_of(world, base, storage), tl_scale_of(base), track);
     }
-    trip->track = track;
-    spend_leash(world, entity, track);
+    path->track = track;
+    consume_safe_distance(world, entity, track);
 
     tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->pos = track.last->pose.pos;
@@ -105,7 +107,7 @@ static void plan(tl_world *world, tl_entity *entity)
     entity->rot = track.last->pose.rot;
 }
 
-static bool is_carried_along(const tl_world *world, const tl_entity *entity)
+static bool has_moving_ancestor(const tl_world *world, const tl_entity *entity)
 {
     while ((entity = tl_pose_parent_of(entity)))
         if (tl_has_moved(world, entity))
@@ -115,27 +117,27 @@ static bool is_carried_along(const tl_world *world, const tl_entity *entity)
 
 void tl_build_tracks(tl_world *world)
 {
-    TL_EACH (trip, world->paths.list)
-        time_stops(*trip);
+    TL_EACH (path, world->paths.list)
+        assign_stop_times(*path);
 
     /* Followers get trips of their own as this goes on, but none that has a move. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
-        const tl_entity_path *trip = world->paths.list.items[i];
-        tl_entity *entity = trip->entity;
-        if (entity->path != trip || trip->stops.count == 1 || is_carried_along(world, entity))
+        const tl_entity_path *path = world->paths.list.items[i];
+        tl_entity *entity = path->entity;
+        if (entity->path != path || path->stops.count == 1 || has_moving_ancestor(world, entity))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
         tl_entities followers = tl_with_followers(world, entity);
         TL_EACH (follower, followers)
-            plan(world, *follower);
+            build_track(world, *follower);
         tl_arena_rewind(world->scratch, mark);
     }
 }
 
 void tl_finish_paths(tl_world *world)
 {
-    TL_EACH (trip, world->paths.list) {
-        tl_entity *entity = (*trip)->entity;
+    TL_EACH (path, world->paths.list) {
+        tl_entity *entity = (*path)->entity;
         entity->path = NULL;
         tl_update_motion_flags(world, entity);
     }

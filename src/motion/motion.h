@@ -16,7 +16,7 @@ typedef struct tl_move {
 tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err);
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move);
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity);
-uint32_t tl_path_position_round(tl_path_position mark);
+uint32_t tl_path_position_round(tl_path_position position);
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, bool too_fast);
 
 /* plan.c: from stops to tracks, and back to rest. */

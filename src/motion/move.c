@@ -1,11 +1,11 @@
 /* Adding to the path that an entity takes in this tick. */
 #include "motion/motion.h"
 
-static tl_path_position mark_end(tl_world *world, tl_entity *entity)
+static tl_path_position mark_path_end(tl_world *world, tl_entity *entity)
 {
-    tl_entity_path *trip = tl_ensure_path(world, entity);
-    trip->stops.items[trip->stops.count - 1].point.has_event = true;
-    return (tl_path_position){trip, trip->stops.count - 1};
+    tl_entity_path *path = tl_ensure_path(world, entity);
+    path->stops.items[path->stops.count - 1].point.has_event = true;
+    return (tl_path_position){path, path->stops.count - 1};
 }
 
 /* The path that counts is that of the nearest mover among the entity and what carries it. While
@@ -16,26 +16,26 @@ tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity)
     while (!tl_has_moved(world, mover) && tl_pose_parent_of(mover))
         mover = tl_pose_parent_of(mover);
     if (tl_has_moved(world, mover))
-        return mark_end(world, mover);
+        return mark_path_end(world, mover);
     for (tl_entity *base = tl_pose_parent_of(entity); base; base = tl_pose_parent_of(base))
-        mark_end(world, base);
-    return mark_end(world, entity);
+        mark_path_end(world, base);
+    return mark_path_end(world, entity);
 }
 
-static bool teleports_after(const tl_entity_path *trip, uint32_t stop)
+static bool teleports_after(const tl_entity_path *path, uint32_t stop)
 {
-    return trip && stop + 1 < trip->stops.count && trip->stops.items[stop + 1].point.teleport;
+    return path && stop + 1 < path->stops.count && path->stops.items[stop + 1].point.teleport;
 }
 
-uint32_t tl_path_position_round(tl_path_position mark)
+uint32_t tl_path_position_round(tl_path_position position)
 {
-    bool hurried = teleports_after(mark.path, mark.stop);
-    if (mark.stop == 0)
-        for (const tl_entity *base = tl_pose_parent_of(mark.path->entity); base;
+    bool teleport_follows = teleports_after(position.path, position.stop);
+    if (position.stop == 0)
+        for (const tl_entity *base = tl_pose_parent_of(position.path->entity); base;
              base = tl_pose_parent_of(base))
-            hurried |= teleports_after(base->path, 0);
-    return hurried ? mark.path->stops.items[mark.stop].point.at.substep / 2
-                   : TL_ROUND_DEFERRED_COMMANDS;
+            teleport_follows |= teleports_after(base->path, 0);
+    return teleport_follows ? position.path->stops.items[position.stop].point.at.substep / 2
+                            : TL_ROUND_DEFERRED_COMMANDS;
 }
 
 tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err)
@@ -81,7 +81,7 @@ static void unfreeze(tl_world *world, tl_entity *entity)
     }
 }
 
-static bool try_to_glide(tl_world *world, tl_entity *entity, tl_move move)
+static bool try_linear_move(tl_world *world, tl_entity *entity, tl_move move)
 {
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (move.teleport || !tl_may_move_linearly(world, motion))
@@ -107,15 +107,15 @@ void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move)
     }
     if (entity->frozen_volumes)
         unfreeze(world, entity);
-    if (try_to_glide(world, entity, move))
+    if (try_linear_move(world, entity, move))
         return;
 
-    tl_entity_path *trip = tl_ensure_path(world, entity);
-    tl_pose last = trip->stops.items[trip->stops.count - 1].point.pose;
+    tl_entity_path *path = tl_ensure_path(world, entity);
+    tl_pose last = path->stops.items[path->stops.count - 1].point.pose;
     tl_waypoint point = {
         .teleport = move.teleport,
         .has_event = move.teleport,
         .pose = {move.pos ? *move.pos : last.pos, move.rot ? *move.rot : last.rot}};
-    TL_APPEND_IN(world->events->arena, trip->stops) =
+    TL_APPEND_IN(world->events->arena, path->stops) =
         (tl_path_stop){point, move.teleport ? ++entity->epoch : 0, move.too_fast};
 }

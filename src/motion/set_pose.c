@@ -14,14 +14,14 @@ tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local)
 
 tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
 {
-    tl_quat back = tl_quat_inverse(base.rot);
-    tl_vec3 pos = tl_rotate(back, tl_sub(pose.pos, base.pos));
+    tl_quat inverse = tl_quat_inverse(base.rot);
+    tl_vec3 pos = tl_rotate(inverse, tl_sub(pose.pos, base.pos));
     return (tl_pose){{pos.x / scale.x, pos.y / scale.y, pos.z / scale.z},
-                     tl_quat_mul(back, pose.rot)};
+                     tl_quat_mul(inverse, pose.rot)};
 }
 
 /* Before the step, a turn alone leaves the path as it is. */
-static void amend_path(tl_world *world, tl_entity *entity, tl_move move)
+static void update_path_for_new_pose(tl_world *world, tl_entity *entity, tl_move move)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
     if (!move.pos && !move.teleport && world->phase == TL_PHASE_COMMANDS) {
@@ -36,7 +36,7 @@ static void amend_path(tl_world *world, tl_entity *entity, tl_move move)
     motion->moved_linearly = false;
 }
 
-static void settle_at(tl_world *world, tl_entity *entity, tl_pose pose, bool warped)
+static void store_pose(tl_world *world, tl_entity *entity, tl_pose pose, bool teleported)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->moved_linearly = tl_is_moving_linearly(world, motion);
@@ -45,7 +45,7 @@ static void settle_at(tl_world *world, tl_entity *entity, tl_pose pose, bool war
     entity->rot = pose.rot;
     if (world->phase != TL_PHASE_COMMANDS)
         entity->path = NULL;
-    entity->teleported |= warped;
+    entity->teleported |= teleported;
     tl_space_update(world, entity, TL_ALL_VOLUMES);
 }
 
@@ -56,7 +56,7 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
         pose.pos = *move.pos;
     if (move.rot)
         pose.rot = *move.rot;
-    amend_path(world, entity, move);
+    update_path_for_new_pose(world, entity, move);
     if (tl_pose_parent_of(entity))
         entity->hierarchy->local = pose;
     else
@@ -71,7 +71,7 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
             pose = tl_pose_to_world(resting_pose(world, base), tl_scale_of(base),
                                     (*follower)->hierarchy->local);
         }
-        settle_at(world, *follower, pose, move.teleport);
+        store_pose(world, *follower, pose, move.teleport);
     }
     tl_arena_rewind(world->scratch, mark);
 }
@@ -90,16 +90,16 @@ void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_
 }
 
 /* The ride so far becomes its own path, so it gets off where the carrier has come to. */
-static void keep_the_ride(tl_world *world, tl_entity *entity)
+static void copy_ride_into_path(tl_world *world, tl_entity *entity)
 {
     tl_track ride = tl_build_track_so_far(world, entity);
-    tl_entity_path *trip = entity->path;
-    trip->stops.count = 0;
+    tl_entity_path *path = entity->path;
+    path->stops.count = 0;
     for (const tl_waypoint *point = ride.first; point <= ride.last; point++) {
         bool turn = point > ride.first && !point->teleport && point->at.time == point[-1].at.time;
-        if (turn && trip->stops.count > 1)
-            trip->stops.count--;
-        TL_APPEND_IN(world->events->arena, trip->stops) = (tl_path_stop){.point = *point};
+        if (turn && path->stops.count > 1)
+            path->stops.count--;
+        TL_APPEND_IN(world->events->arena, path->stops) = (tl_path_stop){.point = *point};
     }
     tl_set_carrier(world, entity, NULL);
 }
@@ -110,7 +110,7 @@ void tl_detach(tl_world *world, tl_entity *entity)
         return;
     const tl_entity *parent = tl_parent_of(entity);
     if (!parent && world->phase == TL_PHASE_COMMANDS) {
-        keep_the_ride(world, entity);
+        copy_ride_into_path(world, entity);
         return;
     }
 

@@ -42,7 +42,7 @@ static bool is_part_of(const tl_entity *entity, const tl_entity *whole)
     return entity;
 }
 
-static void note_hit(void *hit, double time)
+static void record_hit(void *hit, double time)
 {
     (void)time;
     *(bool *)hit = true;
@@ -74,14 +74,14 @@ static const tl_entity *find_blocker(tl_world *world, const tl_interactor *inter
             continue;
         bool hit = false;
         const tl_body body = {&wall->shape, tl_pose_now(world, wall)};
-        tl_sweep_run(&(tl_sweep){&body, &ray, line, .crossed = note_hit, .context = &hit});
+        tl_sweep_run(&(tl_sweep){&body, &ray, line, .crossed = record_hit, .context = &hit});
         blocker = hit ? wall : blocker;
     }
     return blocker;
 }
 
-static tl_filter_result judge_view(tl_world *world, const tl_interactor *interactor,
-                                   tl_entity *target)
+static tl_filter_result check_view_and_conditions(tl_world *world, const tl_interactor *interactor,
+                                                  tl_entity *target)
 {
     const tl_component_state *state = &interactor->sensor.base;
     const tl_interactor_def *def = &state->spec->interactor;
@@ -116,7 +116,7 @@ tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *intera
         return (tl_filter_result){.cause = TL_CAUSE_DISTANCE};
     if (presence->dropped)
         return (tl_filter_result){.cause = TL_CAUSE_DROPPED};
-    return judge_view(world, interactor, target);
+    return check_view_and_conditions(world, interactor, target);
 }
 
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
@@ -127,7 +127,7 @@ const char *tl_failing_interaction_condition(tl_world *world, tl_texts condition
         return NULL;
     tl_event event = tl_interaction_event(kind, interactor, target);
     event.tick = world->tick;
-    tl_reaction_context cue = {target, interactor->sensor.base.entity->object, .target = target,
-                               .event = &event};
-    return tl_failing_condition(world, conditions, &cue);
+    tl_reaction_context context = {target, interactor->sensor.base.entity->object, .target = target,
+                                   .event = &event};
+    return tl_failing_condition(world, conditions, &context);
 }

@@ -20,11 +20,11 @@ void tl_mark_focus_dirty_around(tl_world *world, const tl_entity *target)
 void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider)
 {
     tl_contact *contact = tl_contact_create(world, &interactor->sensor, collider);
-    tl_filter_result verdict = tl_filter_collider(world, &interactor->sensor, collider);
-    if (verdict.cause) {
+    tl_filter_result filter_result = tl_filter_collider(world, &interactor->sensor, collider);
+    if (filter_result.cause) {
         tl_debug_log(world, &interactor->sensor.base, "refuses", collider,
-                     tl_cause_name(verdict.cause));
-        tl_contact_refuse(world, contact, verdict);
+                     tl_cause_name(filter_result.cause));
+        tl_contact_refuse(world, contact, filter_result);
         return;
     }
     tl_contact_admit(world, contact, tl_interactable_entity_of(collider));
@@ -48,7 +48,7 @@ static const tl_interactable_def *def_of(const tl_presence *presence)
     return &presence->entity->components[TL_INTERACTABLE]->spec->interactable;
 }
 
-static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
+static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
 {
     if (cause == TL_CAUSE_DISABLED)
         return TL_REASON_DISABLED;
@@ -59,7 +59,7 @@ static tl_reason reason_for(tl_cause cause, const tl_presence *presence)
 }
 
 /* Angle, sight and conditions can change while nothing crosses. */
-static void watch(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
+static void poll_if_needed(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
 {
     const tl_component_spec *spec = interactor->sensor.base.spec;
     if (interactor->polled ||
@@ -70,25 +70,25 @@ static void watch(tl_world *world, tl_interactor *interactor, const tl_presence 
     TL_APPEND(&world->heap, world->rules.polled_interactors) = interactor->sensor.base.entity;
 }
 
-typedef struct loss {
+typedef struct lost_candidate {
     tl_entity *target;
     tl_reason reason;
-} loss;
+} lost_candidate;
 
-typedef TL_ARRAY(loss) loss_list;
+typedef TL_ARRAY(lost_candidate) lost_candidates;
 
-static loss_list review_candidates(tl_world *world, tl_interactor *interactor)
+static lost_candidates review_candidates(tl_world *world, tl_interactor *interactor)
 {
-    loss_list losses = {0};
+    lost_candidates losses = {0};
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         tl_cause cause = presence->forced
                              ? TL_CAUSE_NONE
                              : tl_check_candidate(world, interactor, presence->entity, false).cause;
         if (cause == TL_CAUSE_NONE || cause >= TL_CAUSE_ANGLE || cause == TL_CAUSE_CONDITION)
-            watch(world, interactor, presence);
+            poll_if_needed(world, interactor, presence);
         if (cause && (presence->candidate || presence->collider_count == 0)) {
             TL_APPEND_IN(world->scratch, losses) =
-                (loss){presence->entity, reason_for(cause, presence)};
+                (lost_candidate){presence->entity, unfocus_reason(cause, presence)};
         } else if (!cause && !presence->candidate) {
             presence->candidate = presence->new_candidate = true;
             presence->since = ++world->rules.focus_counter;
@@ -97,47 +97,47 @@ static loss_list review_candidates(tl_world *world, tl_interactor *interactor)
     return losses;
 }
 
-typedef struct ranking {
+typedef struct best_candidate {
     tl_presence *best;
     double priority, distance;
-} ranking;
+} best_candidate;
 
 /* Highest priority, then closest, then oldest. */
-static void rank(ranking *ranks, tl_presence *presence, double distance)
+static void keep_best(best_candidate *current, tl_presence *presence, double distance)
 {
     double priority = def_of(presence)->priority;
-    bool better = !ranks->best || priority > ranks->priority ||
-                  (priority == ranks->priority &&
-                   (distance < ranks->distance ||
-                    (distance == ranks->distance && presence->since < ranks->best->since)));
+    bool better = !current->best || priority > current->priority ||
+                  (priority == current->priority &&
+                   (distance < current->distance ||
+                    (distance == current->distance && presence->since < current->best->since)));
     if (better)
-        *ranks = (ranking){presence, priority, distance};
+        *current = (best_candidate){presence, priority, distance};
 }
 
 static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
 {
-    ranking all = {0}, newcomers = {0};
+    best_candidate all = {0}, new_candidates = {0};
     const tl_presence *focused = NULL;
     tl_vec3 centre = tl_area_centre(world, interactor);
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         if (!presence->candidate)
             continue;
         double distance = tl_length(tl_sub(tl_pose_now(world, presence->entity).pos, centre));
-        rank(&all, presence, distance);
+        keep_best(&all, presence, distance);
         if (presence->focused)
             focused = presence;
         else if (presence->new_candidate)
-            rank(&newcomers, presence, distance);
+            keep_best(&new_candidates, presence, distance);
         presence->new_candidate = false;
     }
     if (!focused && interactor->needs_new_focus)
         return all.best ? all.best->entity : NULL;
-    if (newcomers.best && (!focused || newcomers.priority >= def_of(focused)->priority))
-        return newcomers.best->entity;
+    if (new_candidates.best && (!focused || new_candidates.priority >= def_of(focused)->priority))
+        return new_candidates.best->entity;
     return NULL;
 }
 
-static tl_entities choose(tl_world *world, tl_interactor *interactor)
+static tl_entities choose_targets(tl_world *world, tl_interactor *interactor)
 {
     tl_entities chosen = {0};
     if (interactor->sensor.base.spec->interactor.single_focus) {
@@ -174,7 +174,7 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
         return;
     interactor->updating_focus = true;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    loss_list losses = review_candidates(world, interactor);
+    lost_candidates losses = review_candidates(world, interactor);
 
     /* The review runs in every tick, whatever the player does, so only its outcome is charged. */
     const tl_component_state *state = &interactor->sensor.base;
@@ -183,7 +183,7 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
     TL_EACH (lost, losses)
         tl_remove_candidate(world, interactor, lost->target, lost->reason);
     if (tl_is_on(&interactor->sensor.base)) {
-        tl_entities chosen = choose(world, interactor);
+        tl_entities chosen = choose_targets(world, interactor);
         if (chosen.count > 0 && !is_looping(world, interactor))
             TL_EACH (target, chosen)
                 tl_focus(world, interactor, *target);

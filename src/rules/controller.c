@@ -23,24 +23,25 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 
     const tl_controller_def *def = &spec->controller;
     bool activate = kind == TL_EVENT_ACTIVATE;
-    tl_reaction_context cue = {entity, object, .subject = entity, .spec = spec, .event = &event};
-    tl_run_reaction(world, activate ? def->on_activate : def->on_deactivate, &cue);
+    tl_reaction_context context = {entity, object, .subject = entity, .spec = spec,
+                                   .event = &event};
+    tl_run_reaction(world, activate ? def->on_activate : def->on_deactivate, &context);
     if (def->script && def->handles & (activate ? TL_HANDLES_ACTIVATE : TL_HANDLES_DEACTIVATE))
-        tl_run_script_reaction(world, def->script, &cue);
+        tl_run_script_reaction(world, def->script, &context);
 }
 
-static tl_entity *connected(tl_world *world, tl_entity *entity, const char *key)
+static tl_entity *connected_entity(tl_world *world, tl_entity *entity, const char *key)
 {
     tl_value keys = tl_value_unpack(world->scratch, entity->keys);
     const char *name = tl_as_text(tl_get(tl_get(&keys, "connectors"), key));
     return name ? tl_resolve_entity(world, name, &(tl_reaction_context){.self = entity}) : NULL;
 }
 
-static tl_entities listeners(tl_world *world, tl_entity *entity, const char *key)
+static tl_entities controllers_for(tl_world *world, tl_entity *entity, const char *key)
 {
     tl_entities list = {0};
     if (!tl_component_of(entity, TL_CONTROLLER))
-        entity = connected(world, entity, key);
+        entity = connected_entity(world, entity, key);
     if (entity && tl_component_of(entity, TL_CONTROLLER))
         TL_APPEND_IN(world->scratch, list) = entity;
     else if (entity && entity->hierarchy)
@@ -49,16 +50,16 @@ static tl_entities listeners(tl_world *world, tl_entity *entity, const char *key
     return list;
 }
 
-static void pass_on(tl_world *world, tl_trigger *trigger, tl_event_kind kind, const char *key,
-                    tl_entity *object)
+static void signal_controllers(tl_world *world, tl_trigger *trigger, tl_event_kind kind,
+                               const char *key, tl_entity *object)
 {
     tl_entity *entity = trigger->sensor.base.entity;
     if (!key && !tl_component_of(entity, TL_CONTROLLER))
         return;
     tl_arena_mark mark = tl_arena_save(world->scratch);
-    tl_entities list = listeners(world, entity, key);
-    TL_EACH (listener, list)
-        tl_controller_signal(world, *listener, kind, trigger, object);
+    tl_entities list = controllers_for(world, entity, key);
+    TL_EACH (controller, list)
+        tl_controller_signal(world, *controller, kind, trigger, object);
     tl_arena_rewind(world->scratch, mark);
 }
 
@@ -66,13 +67,13 @@ void tl_trigger_activate(tl_world *world, tl_trigger *trigger, tl_entity *object
 {
     trigger->active = true;
     trigger->activated_tick = world->tick;
-    pass_on(world, trigger, TL_EVENT_ACTIVATE, trigger->sensor.base.spec->trigger.activates,
-            object);
+    signal_controllers(world, trigger, TL_EVENT_ACTIVATE,
+                       trigger->sensor.base.spec->trigger.activates, object);
 }
 
 void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger)
 {
     trigger->active = false;
-    pass_on(world, trigger, TL_EVENT_DEACTIVATE, trigger->sensor.base.spec->trigger.deactivates,
-            NULL);
+    signal_controllers(world, trigger, TL_EVENT_DEACTIVATE,
+                       trigger->sensor.base.spec->trigger.deactivates, NULL);
 }

@@ -2,7 +2,7 @@
 
 /* In place of a slot, for the cost of a timer, and of the end of a hold or a dwell. */
 #define TIMER_SLOT UINT32_MAX
-#define WAIT_SLOT (UINT32_MAX - 1)
+#define HOLD_OR_DWELL_SLOT (UINT32_MAX - 1)
 
 typedef struct tl_meter_tag {
     uint32_t slot; /* of the object */
@@ -21,23 +21,23 @@ uint32_t tl_world_entity_count(const tl_world *world)
 }
 
 /* One more than the place of the object's cost, if it has had any of these inputs. Else 0. */
-static uint32_t find(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
+static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
 {
     uint32_t slot = entity->object->slot;
-    uint32_t place = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
-    if (place >= costs->list.count)
+    uint32_t number = slot < costs->by_slot.count ? costs->by_slot.items[slot] : UINT32_MAX;
+    if (number >= costs->list.count)
         return 0;
-    tag found = costs->tags.items[place];
-    return found.slot == slot && found.inputs & inputs ? place + 1 : 0;
+    tag found = costs->tags.items[number];
+    return found.slot == slot && found.inputs & inputs ? number + 1 : 0;
 }
 
-static void add(tl_world *world, tl_cost_origin origin, tag label)
+static void add_cost(tl_world *world, tl_cost_origin origin, tag label)
 {
     TL_APPEND(&world->heap, world->costs.tags) = label;
     TL_APPEND(&world->heap, world->costs.list) = (tl_cost){origin.payer, .tick = origin.tick};
 }
 
-static tl_status make_room(tl_world *world, void *job, tl_error *err)
+static tl_status reserve_cost(tl_world *world, void *job, tl_error *err)
 {
     (void)job, (void)err;
     tl_costs *costs = &world->costs;
@@ -56,17 +56,17 @@ void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_inp
     const tl_entity *found = world->heap.failed ? NULL : tl_entity_by_id(world, entity);
     if (!found || found->despawned || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
         return;
-    uint32_t known = find(costs, found, ~0U), slot = found->object->slot;
-    if (known) {
-        costs->tags.items[known - 1].inputs |= input;
+    uint32_t number = find_cost(costs, found, ~0U), slot = found->object->slot;
+    if (number) {
+        costs->tags.items[number - 1].inputs |= input;
         return;
     }
     bool has_room = slot < costs->by_slot.count && costs->list.count < costs->list.capacity &&
                     costs->tags.count < costs->tags.capacity;
-    if (!has_room && tl_guarded_call(world, make_room, NULL, NULL) != TL_OK)
+    if (!has_room && tl_guarded_call(world, reserve_cost, NULL, NULL) != TL_OK)
         return;
     costs->by_slot.items[slot] = costs->list.count;
-    add(world, (tl_cost_origin){payer, world->tick}, (tag){slot, input});
+    add_cost(world, (tl_cost_origin){payer, world->tick}, (tag){slot, input});
 }
 
 const tl_cost *tl_world_take_costs(tl_world *world, size_t *count)
@@ -76,7 +76,7 @@ const tl_cost *tl_world_take_costs(tl_world *world, size_t *count)
     return world->costs.list.items;
 }
 
-static void switch_to(tl_world *world, uint32_t next)
+static void switch_payer(tl_world *world, uint32_t next)
 {
     tl_costs *costs = &world->costs;
     if (next == costs->current)
@@ -90,7 +90,7 @@ static void switch_to(tl_world *world, uint32_t next)
 
 void tl_costs_pause(tl_world *world)
 {
-    switch_to(world, 0);
+    switch_payer(world, 0);
 }
 
 static bool is_moving(const tl_world *world, const tl_entity *entity)
@@ -98,7 +98,7 @@ static bool is_moving(const tl_world *world, const tl_entity *entity)
     return entity->path || tl_is_moving_linearly(world, tl_motion_of(world, entity));
 }
 
-static bool is_outrun(const tl_world *world, const tl_entity *entity, const tl_entity *other)
+static bool is_slower_than(const tl_world *world, const tl_entity *entity, const tl_entity *other)
 {
     return is_moving(world, other) &&
            tl_length(tl_velocity_now(world, other)) > tl_length(tl_velocity_now(world, entity));
@@ -111,31 +111,32 @@ static uint32_t payer_of(const tl_world *world, const tl_crossing *crossing)
     const tl_entity *sides[] = {crossing->collider, crossing->sensor->base.entity};
     bool at_start = crossing->at.time == 0 && crossing->at.substep == 0;
     for (int i = 0; i < 2 && !crossing->teleport; i++) {
-        uint32_t place = find(&world->costs, sides[i], at_start ? TL_INPUT_JOIN : TL_INPUT_MOVE);
-        if (place && (at_start || !is_outrun(world, sides[i], sides[!i])))
-            return place;
+        uint32_t number =
+            find_cost(&world->costs, sides[i], at_start ? TL_INPUT_JOIN : TL_INPUT_MOVE);
+        if (number && (at_start || !is_slower_than(world, sides[i], sides[!i])))
+            return number;
     }
     return 0;
 }
 
 void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing)
 {
-    uint32_t place = payer_of(world, crossing);
-    switch_to(world, place);
-    if (place && world->costs.list.items[place - 1].travel > 0)
-        world->costs.list.items[place - 1].travel += TL_WORK_PER_EVENT;
+    uint32_t number = payer_of(world, crossing);
+    switch_payer(world, number);
+    if (number && world->costs.list.items[number - 1].travel > 0)
+        world->costs.list.items[number - 1].travel += TL_WORK_PER_EVENT;
 }
 
 void tl_costs_charge_command(tl_world *world, const tl_entity *player)
 {
-    switch_to(world, player ? find(&world->costs, player, ~0U) : 0);
+    switch_payer(world, player ? find_cost(&world->costs, player, ~0U) : 0);
 }
 
 bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity)
 {
     if (world->phase != TL_PHASE_LATE || world->costs.current)
         return false;
-    switch_to(world, find(&world->costs, entity, TL_INPUT_MOVE));
+    switch_payer(world, find_cost(&world->costs, entity, TL_INPUT_MOVE));
     return world->costs.current;
 }
 
@@ -155,21 +156,21 @@ uint64_t tl_costs_input_payer(const tl_world *world)
     return is_input ? costs->list.items[costs->current - 1].payer : 0;
 }
 
-static void follow_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
+static void charge_origin(tl_world *world, tl_cost_origin origin, uint32_t slot)
 {
     if (origin.payer)
-        add(world, origin, (tag){.slot = slot});
-    switch_to(world, origin.payer ? world->costs.list.count : 0);
+        add_cost(world, origin, (tag){.slot = slot});
+    switch_payer(world, origin.payer ? world->costs.list.count : 0);
 }
 
 void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin)
 {
-    follow_origin(world, origin, TIMER_SLOT);
+    charge_origin(world, origin, TIMER_SLOT);
 }
 
 void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin)
 {
-    follow_origin(world, origin, WAIT_SLOT);
+    charge_origin(world, origin, HOLD_OR_DWELL_SLOT);
 }
 
 static bool was_teleported(const tl_entity *entity)
@@ -182,19 +183,19 @@ static bool was_teleported(const tl_entity *entity)
 
 static void add_search(tl_world *world, const tl_entity *entity, uint64_t work)
 {
-    uint32_t place = find(&world->costs, entity, TL_INPUT_MOVE);
-    if (!place || was_teleported(entity->object))
+    uint32_t number = find_cost(&world->costs, entity, TL_INPUT_MOVE);
+    if (!number || was_teleported(entity->object))
         return;
-    world->costs.list.items[place - 1].work += work;
-    world->costs.list.items[place - 1].travel += work;
+    world->costs.list.items[number - 1].work += work;
+    world->costs.list.items[number - 1].travel += work;
 }
 
 void tl_costs_add_searches(tl_world *world)
 {
     for (uint32_t i = 0; world->costs.list.count > 0 && i < world->space.workers.lanes; i++) {
-        tl_thread_state *lane = &world->space.threads[i];
-        TL_EACH (cost, lane->costs)
+        tl_thread_state *thread = &world->space.threads[i];
+        TL_EACH (cost, thread->costs)
             add_search(world, cost->entity, cost->work);
-        lane->costs.count = 0;
+        thread->costs.count = 0;
     }
 }

@@ -39,7 +39,7 @@ void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
     tl_entity_release(world, entity);
 }
 
-static void cut_ties(tl_world *world, tl_entity *entity, tl_entities *riders)
+static void unlink_entity(tl_world *world, tl_entity *entity, tl_entities *riders)
 {
     while (entity->hierarchy && entity->hierarchy->riders.first) {
         tl_entity *rider =
@@ -90,7 +90,7 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
         tl_entity *entity = tree.items[--tree.count];
         if (entity->despawned)
             continue;
-        cut_ties(world, entity, &riders);
+        unlink_entity(world, entity, &riders);
         tl_entity_finish_despawn(world, entity);
     }
     TL_EACH (rider, riders)

@@ -9,7 +9,7 @@ void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason)
         tl_trigger_end_contact(world, contact, reason);
 }
 
-static void withdraw_collider(tl_world *world, tl_contact *contact, tl_reason reason)
+static void end_or_linger(tl_world *world, tl_contact *contact, tl_reason reason)
 {
     const tl_trigger_def *def = &contact->sensor->base.spec->trigger;
     if (tl_is_area(contact->sensor) || !contact->presence || !def->has_sweep_interval ||
@@ -22,7 +22,7 @@ static void withdraw_collider(tl_world *world, tl_contact *contact, tl_reason re
     tl_trigger_schedule_update(world, (tl_trigger *)contact->sensor);
 }
 
-static void withdraw_components(tl_world *world, tl_entity *entity, tl_reason reason)
+static void stop_inactive_components(tl_world *world, tl_entity *entity, tl_reason reason)
 {
     tl_trigger *trigger = (tl_trigger *)entity->components[TL_TRIGGER];
     if (trigger && !tl_sensor_is_active(world, &trigger->sensor))
@@ -47,7 +47,7 @@ void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason r
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         if (contact && !tl_collider_is_active(world, pair->sensor, pair->entity))
-            withdraw_collider(world, contact, reason);
+            end_or_linger(world, contact, reason);
     }
     /* If this is a reaction to a collider's exit, its object's exit is still to come. */
     pairs = tl_presences_of(world, entities);
@@ -55,7 +55,7 @@ void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason r
         if (!tl_is_area(pair->sensor) && !pair->entity->live)
             tl_trigger_exit_if_outside(world, (tl_trigger *)pair->sensor, pair->entity);
     TL_EACH (entity, entities)
-        withdraw_components(world, *entity, reason);
+        stop_inactive_components(world, *entity, reason);
 }
 
 void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity)
@@ -64,23 +64,23 @@ void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity)
         tl_end_inactive_contacts(world, tl_with_followers(world, entity), TL_REASON_DISABLED);
 }
 
-static void judge_again(tl_world *world, tl_contact *contact, bool filters_changed)
+static void refilter_contact(tl_world *world, tl_contact *contact, bool filters_changed)
 {
     tl_sensor *sensor = contact->sensor;
     tl_entity *collider = contact->collider;
-    const tl_entity *who =
+    const tl_entity *entity =
         tl_is_area(sensor) ? tl_interactable_entity_of(collider) : collider->object;
-    bool regrouped = contact->presence && contact->presence->entity != who;
+    bool regrouped = contact->presence && contact->presence->entity != entity;
     if (contact->state == TL_CONTACT_LINGERING) {
         if (regrouped && !collider->despawned)
             tl_contact_end(world, contact, contact->exit_reason);
         return;
     }
 
-    bool judged = filters_changed && contact->refusal.cause != TL_CAUSE_RESET;
+    bool refilter = filters_changed && contact->refusal.cause != TL_CAUSE_RESET;
     bool filtered = tl_ignore_cause(world, sensor, collider) ||
-                    (judged && (contact->state == TL_CONTACT_REFUSED ||
-                                tl_filter_collider(world, sensor, collider).cause));
+                    (refilter && (contact->state == TL_CONTACT_REFUSED ||
+                                  tl_filter_collider(world, sensor, collider).cause));
     if (!filtered && !regrouped)
         return;
     /* Without a contact it is met anew at instant 0, and judged as any newcomer is. */
@@ -93,6 +93,6 @@ void tl_refilter_contacts(tl_world *world, tl_sensor_pairs pairs, bool filters_c
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
         if (contact)
-            judge_again(world, contact, filters_changed);
+            refilter_contact(world, contact, filters_changed);
     }
 }

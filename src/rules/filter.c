@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-static bool bears_any(const tl_entity *collider, tl_texts tags)
+static bool has_any_tag(const tl_entity *collider, tl_texts tags)
 {
-    for (const tl_entity *bearer = collider;; bearer = tl_parent_of(bearer)) {
+    for (const tl_entity *entity = collider;; entity = tl_parent_of(entity)) {
         TL_EACH (tag, tags)
-            if (tl_has_tag(bearer, *tag))
+            if (tl_has_tag(entity, *tag))
                 return true;
-        if (bearer == collider->object)
+        if (entity == collider->object)
             return false;
     }
 }
@@ -17,7 +17,7 @@ static bool bears_any(const tl_entity *collider, tl_texts tags)
 tl_filter_result tl_filter_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider)
 {
     tl_texts tags = tl_filter_of(sensor)->tags;
-    if (tags.count > 0 && !bears_any(collider, tags))
+    if (tags.count > 0 && !has_any_tag(collider, tags))
         return (tl_filter_result){.cause = TL_CAUSE_TAGS};
     tl_component_spec *spec = sensor->base.spec;
     if (tl_is_area(sensor) || spec->trigger.when.count == 0)
@@ -25,8 +25,8 @@ tl_filter_result tl_filter_collider(tl_world *world, const tl_sensor *sensor, tl
 
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_ENTER, (const tl_trigger *)sensor,
                                        collider->object, collider);
-    tl_reaction_context cue = {sensor->base.entity, collider->object, collider, .spec = spec,
-                               .event = &event};
-    const char *failed = tl_failing_condition(world, spec->trigger.when, &cue);
+    tl_reaction_context context = {sensor->base.entity, collider->object, collider, .spec = spec,
+                                   .event = &event};
+    const char *failed = tl_failing_condition(world, spec->trigger.when, &context);
     return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
 }

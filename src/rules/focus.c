@@ -35,7 +35,7 @@ tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_en
                             .spec = spec && spec->base.audience ? spec : state->spec};
 }
 
-static bool matches(const tl_row *row, int32_t index)
+static bool row_matches(const tl_row *row, int32_t index)
 {
     const bool holds[] = {[TL_EQ] = index == row->index, [TL_NE] = index != row->index,
                           [TL_GT] = index > row->index,  [TL_LT] = (index < row->index),
@@ -48,32 +48,32 @@ static bool matches(const tl_row *row, int32_t index)
      : (kind) == TL_EVENT_UNFOCUS ? (holder)->on_unfocus                                           \
                                   : (holder)->on_interact)
 
-static void react(tl_world *world, const tl_component_state *interactor, tl_entity *target,
-                  const tl_event *event)
+static void run_reactions(tl_world *world, const tl_component_state *interactor, tl_entity *target,
+                          const tl_event *event)
 {
     tl_component_spec *own = interactor->spec;
-    tl_reaction_context cue = {target,
-                               interactor->entity->object,
-                               .target = target,
-                               .subject = target,
-                               .spec = interactable_state(target)->spec,
-                               .event = event};
-    tl_run_reaction(world, REACTION_TO(event->kind, &cue.spec->interactable), &cue);
+    tl_reaction_context context = {target,
+                                   interactor->entity->object,
+                                   .target = target,
+                                   .subject = target,
+                                   .spec = interactable_state(target)->spec,
+                                   .event = event};
+    tl_run_reaction(world, REACTION_TO(event->kind, &context.spec->interactable), &context);
 
-    cue.self = interactor->entity;
-    cue.spec = own;
+    context.self = interactor->entity;
+    context.spec = own;
     tl_rows rows = event->kind == TL_EVENT_INTERACT ? own->interactor.reactions
                                                     : own->interactor.focus_reactions;
     TL_EACH (row, rows)
-        if (matches(row, event->index))
-            tl_run_reaction(world, REACTION_TO(event->kind, row), &cue);
+        if (row_matches(row, event->index))
+            tl_run_reaction(world, REACTION_TO(event->kind, row), &context);
 }
 
 void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                               tl_event event, tl_event_scope about)
+                               tl_event event, tl_event_scope scope)
 {
     const tl_component_state *state = &interactor->sensor.base;
-    tl_emit_event(world, &event, about);
+    tl_emit_event(world, &event, scope);
     const char *what = tl_event_kind_name(event.kind);
     const char *why = event.reason ? tl_reason_name(event.reason) : NULL;
     tl_debug_log(world, state, what, target, why);
@@ -82,7 +82,7 @@ void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_en
     tl_debug_log(world, interactable_state(target), what, state->entity, why);
     if (event.kind == TL_EVENT_FOCUS || event.kind == TL_EVENT_UNFOCUS ||
         event.kind == TL_EVENT_INTERACT)
-        react(world, state, target, &event);
+        run_reactions(world, state, target, &event);
 }
 
 void tl_interaction_emit(tl_world *world, tl_interactor *interactor, tl_entity *target,
@@ -123,8 +123,8 @@ void tl_unfocus(tl_world *world, tl_interactor *interactor, tl_entity *target, t
     tl_interaction_emit(world, interactor, target, TL_EVENT_UNFOCUS, reason);
 }
 
-static bool is_open_to_focus(const tl_world *world, const tl_interactor *interactor,
-                             const tl_entity *target)
+static bool can_take_focus(const tl_world *world, const tl_interactor *interactor,
+                           const tl_entity *target)
 {
     if (interactor->stopping && !tl_sensor_is_active(world, &interactor->sensor))
         return false; /* this focus would be forgotten without its unfocus */
@@ -133,22 +133,22 @@ static bool is_open_to_focus(const tl_world *world, const tl_interactor *interac
 }
 
 /* The reactions to an unfocus may give the focus elsewhere, or rule the target out. */
-static bool clear_the_way(tl_world *world, tl_interactor *interactor, const tl_entity *target)
+static bool unfocus_others(tl_world *world, tl_interactor *interactor, const tl_entity *target)
 {
     tl_entities focused = tl_focused_by(world, interactor);
     TL_EACH (old, focused)
         tl_unfocus(world, interactor, *old, TL_REASON_REPLACED);
     if (focused.count > 0 && tl_focused_by(world, interactor).count > 0)
         return false;
-    return is_open_to_focus(world, interactor, target);
+    return can_take_focus(world, interactor, target);
 }
 
 void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
-    if (!is_open_to_focus(world, interactor, target))
+    if (!can_take_focus(world, interactor, target))
         return;
     if (interactor->sensor.base.spec->interactor.single_focus &&
-        !clear_the_way(world, interactor, target)) {
+        !unfocus_others(world, interactor, target)) {
         interactor->needs_new_focus = true;
         tl_mark_focus_dirty(world, interactor);
         return;

@@ -62,9 +62,9 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
     }
 }
 
-void tl_graphs_unload(tl_world *world, tl_entities everyone)
+void tl_graphs_unload(tl_world *world, tl_entities all_entities)
 {
-    TL_EACH (entity, everyone)
+    TL_EACH (entity, all_entities)
         if ((*entity)->extras)
             tl_free_graph_states(world, *entity);
     TL_EACH (graph, world->rules.graphs)
@@ -72,7 +72,7 @@ void tl_graphs_unload(tl_world *world, tl_entities everyone)
     world->rules.graphs.count = 0;
 }
 
-static tl_graph_state *state_for(const tl_graph *graph, const tl_entity *object)
+static tl_graph_state *find_state(const tl_graph *graph, const tl_entity *object)
 {
     tl_graph_state *state = object->extras ? object->extras->graph_states : NULL;
     while (state && state->graph != graph)
@@ -84,11 +84,11 @@ tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object
 {
     if (!graph->def.per)
         return graph->shared;
-    tl_graph_state *state = object ? state_for(graph, object) : NULL;
+    tl_graph_state *state = object ? find_state(graph, object) : NULL;
     return state && state->is_member ? state : NULL;
 }
 
-static void join(tl_world *world, tl_graph *graph, tl_entity *object, tl_graph_state *state)
+static void add_member(tl_world *world, tl_graph *graph, tl_entity *object, tl_graph_state *state)
 {
     if (!state) {
         state = create_state(world, graph, object);
@@ -109,11 +109,11 @@ void tl_graphs_update_membership(tl_world *world, tl_entity *entity)
     TL_EACH (graph, world->rules.graphs) {
         if (!graph->def.per)
             continue;
-        tl_graph_state *state = state_for(graph, entity);
+        tl_graph_state *state = find_state(graph, entity);
         bool belongs =
             !entity->despawned && entity->object == entity && tl_has_tag(entity, graph->def.per);
         if (belongs && !(state && state->is_member)) {
-            join(world, graph, entity, state);
+            add_member(world, graph, entity, state);
         } else if (!belongs && state && state->is_member) {
             tl_list_remove(&graph->members, &state->in_graph);
             state->is_member = false;
@@ -129,7 +129,7 @@ static tl_event event_for(const tl_graph_state *state, tl_event_kind kind, const
                       .entity = state->object ? state->object->name : NULL};
 }
 
-static tl_reaction_context cue_for(const tl_graph_state *state)
+static tl_reaction_context context_for(const tl_graph_state *state)
 {
     return (tl_reaction_context){
         .self = state->object, .object = state->object, .subject = state->object};
@@ -154,7 +154,7 @@ void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool tri
     tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
 }
 
-static void judge_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
+static void evaluate_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
 {
     const tl_gate_def *def = &state->graph->def.gates.items[gate];
     const struct tl_graph_node *node = &state->nodes[gate];
@@ -163,13 +163,14 @@ static void judge_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
     double since = node->ran_tick
                        ? (double)(world->tick - node->ran_tick) / world->settings.tick_rate
                        : INFINITY;
-    tl_reaction_context cue = cue_for(state);
-    cue.since = &since;
-    if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &cue))
+    tl_reaction_context context = context_for(state);
+    context.since = &since;
+    if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &context))
         tl_gate_set(world, state, gate, !node->on);
 }
 
-static void try_root(tl_world *world, tl_graph_state *state, uint32_t root, bool *used_gates)
+static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t root,
+                              bool *used_gates)
 {
     const tl_root_def *def = &state->graph->def.roots.items[root];
     const uint32_t *inputs = state->graph->inputs[root];
@@ -186,12 +187,12 @@ static void try_root(tl_world *world, tl_graph_state *state, uint32_t root, bool
     }
     tl_event event = event_for(state, TL_EVENT_RUN, def->name);
     tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
-    tl_reaction_context cue = cue_for(state);
-    cue.event = &event;
-    tl_run_reaction(world, def->reaction, &cue);
+    tl_reaction_context context = context_for(state);
+    context.event = &event;
+    tl_run_reaction(world, def->reaction, &context);
 }
 
-static void evaluate(tl_world *world, tl_graph_state *state)
+static void evaluate_graph(tl_world *world, tl_graph_state *state)
 {
     const tl_graph_def *def = &state->graph->def;
     if (state->object && !(state->is_member && state->object->live))
@@ -199,9 +200,9 @@ static void evaluate(tl_world *world, tl_graph_state *state)
     tl_arena_mark mark = tl_arena_save(world->scratch);
     bool *used = memset(tl_arena_alloc(world->scratch, def->gates.count + 1), 0, def->gates.count);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
-        judge_gate(world, state, gate);
+        evaluate_gate(world, state, gate);
     for (uint32_t root = 0; root < def->roots.count; root++)
-        try_root(world, state, root, used);
+        run_root_if_ready(world, state, root, used);
     for (uint32_t gate = 0; gate < def->gates.count; gate++)
         if (used[gate] && def->gates.items[gate].auto_reset &&
             !(state->object && state->object->despawned))
@@ -215,12 +216,12 @@ void tl_evaluate_graphs(tl_world *world)
         if (graph->def.run != TL_RUN_TICK)
             continue;
         if (graph->shared)
-            evaluate(world, graph->shared);
+            evaluate_graph(world, graph->shared);
         TL_ARRAY(tl_graph_state *) members = {0};
         TL_EACH_LINKED (tl_graph_state, state, graph->members, in_graph)
             TL_APPEND_IN(world->scratch, members) = state;
         TL_EACH (state, members)
-            evaluate(world, *state);
+            evaluate_graph(world, *state);
     }
 }
 
@@ -245,7 +246,7 @@ tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity
         return tl_fail(err, TL_ERR_BAD_VALUE, "graph %s needs an entity with the tag %s",
                        tl_quote(graph->def.name).text, tl_quote(graph->def.per).text);
     if (command->op == TL_OP_EVALUATE) {
-        evaluate(world, state);
+        evaluate_graph(world, state);
         return TL_OK;
     }
     uint32_t gate = tl_gate_named(graph, command->name);

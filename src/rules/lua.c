@@ -10,35 +10,36 @@ tl_script *tl_ensure_lua(tl_world *world)
     return world->rules.script;
 }
 
-static tl_status survived(tl_world *world, tl_status status)
+static tl_status fail_world_if_out_of_memory(tl_world *world, tl_status status)
 {
     if (status == TL_ERR_MEMORY || world->heap.failed)
         tl_heap_fail(&world->heap);
     return status;
 }
 
-static tl_script_scope scope_of(const tl_world *world, const tl_reaction_context *cue)
+static tl_script_scope scope_of(const tl_world *world, const tl_reaction_context *context)
 {
-    return (tl_script_scope){.self = tl_id_of(world, cue->self),
-                             .object = tl_id_of(world, cue->object),
-                             .collider = tl_id_of(world, cue->collider),
-                             .target = tl_id_of(world, cue->target),
-                             .event = cue->event,
-                             .has_since = cue->since,
-                             .since = cue->since ? *cue->since : 0};
+    return (tl_script_scope){.self = tl_id_of(world, context->self),
+                             .object = tl_id_of(world, context->object),
+                             .collider = tl_id_of(world, context->collider),
+                             .target = tl_id_of(world, context->target),
+                             .event = context->event,
+                             .has_since = context->since,
+                             .since = context->since ? *context->since : 0};
 }
 
-tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *cue,
+tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *context,
                           tl_value *out, tl_error *err)
 {
-    tl_script_scope scope = scope_of(world, cue);
-    return survived(
+    tl_script_scope scope = scope_of(world, context);
+    return fail_world_if_out_of_memory(
         world, tl_script_value(tl_ensure_lua(world), source, &scope, world->scratch, out, err));
 }
 
 static tl_status compile(void *context, const char *source, tl_lua_kind kind, tl_error *err)
 {
-    return survived(context, tl_script_compile(tl_ensure_lua(context), source, kind, err));
+    return fail_world_if_out_of_memory(
+        context, tl_script_compile(tl_ensure_lua(context), source, kind, err));
 }
 
 static tl_status evaluate(void *context, const char *source, tl_value *out, tl_error *err)
@@ -47,50 +48,50 @@ static tl_status evaluate(void *context, const char *source, tl_value *out, tl_e
     return tl_evaluate_lua(world, source, world->rules.value_context, out, err);
 }
 
-tl_checker tl_checker_for(tl_world *world, const tl_reaction_context *cue)
+tl_checker tl_checker_for(tl_world *world, const tl_reaction_context *context)
 {
-    if (cue)
-        world->rules.value_context = cue;
+    if (context)
+        world->rules.value_context = context;
     return (tl_checker){.arena = world->scratch,
                         .limits = &world->limits,
                         .context = world,
                         .compile = compile,
-                        .evaluate = cue ? evaluate : NULL};
+                        .evaluate = context ? evaluate : NULL};
 }
 
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *cue, tl_status status,
+void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
                               const char *message)
 {
     tl_error err;
-    if (cue->self) {
-        tl_fail(&err, status, "in %s: %s", tl_quote(cue->self->name).text, message);
+    if (context->self) {
+        tl_fail(&err, status, "in %s: %s", tl_quote(context->self->name).text, message);
         message = err.message;
     }
     tl_event event = {.kind = TL_EVENT_ERROR,
                       .code = status,
                       .message = tl_event_copy_text(world, message),
-                      .entity = cue->self ? cue->self->name : NULL};
+                      .entity = context->self ? context->self->name : NULL};
     tl_emit_event(world, &event, (tl_event_scope){0});
 }
 
 const char *tl_failing_condition(tl_world *world, tl_texts conditions,
-                                 const tl_reaction_context *cue)
+                                 const tl_reaction_context *context)
 {
     TL_EACH (source, conditions) {
-        tl_script_scope scope = scope_of(world, cue);
+        tl_script_scope scope = scope_of(world, context);
         tl_error err;
         bool holds = false;
-        tl_status status =
-            survived(world, tl_script_test(tl_ensure_lua(world), *source, &scope, &holds, &err));
+        tl_status status = fail_world_if_out_of_memory(
+            world, tl_script_test(tl_ensure_lua(world), *source, &scope, &holds, &err));
         if (status != TL_OK)
-            tl_report_reaction_error(world, cue, status, err.message);
+            tl_report_reaction_error(world, context, status, err.message);
         if (status != TL_OK || !holds)
             return *source;
     }
     return NULL;
 }
 
-tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *cue,
+tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *context,
                         tl_error *err)
 {
     tl_rules_state *rules = &world->rules;
@@ -98,10 +99,11 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_c
         return tl_fail(err, TL_ERR_REACTION_LOOP, "scripts were nested more than %d deep",
                        TL_MAX_REACTION_DEPTH);
     const tl_reaction_context *outer = rules->script_context;
-    tl_script_scope scope = scope_of(world, cue);
-    rules->script_context = cue;
+    tl_script_scope scope = scope_of(world, context);
+    rules->script_context = context;
     rules->script_depth++;
-    tl_status status = survived(world, tl_script_run(tl_ensure_lua(world), source, &scope, err));
+    tl_status status = fail_world_if_out_of_memory(
+        world, tl_script_run(tl_ensure_lua(world), source, &scope, err));
     rules->script_depth--;
     rules->script_context = outer;
     if (rules->chain_aborted)

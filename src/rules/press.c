@@ -18,9 +18,9 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
     event.reason = reason;
     event.ref = tl_event_copy_value(world, reply->ref);
     reply->ref = NULL;
-    tl_event_scope about = tl_interaction_scope(interactor, target);
-    about.sender = reply->sender;
-    tl_interaction_emit_event(world, interactor, target, event, about);
+    tl_event_scope scope = tl_interaction_scope(interactor, target);
+    scope.sender = reply->sender;
+    tl_interaction_emit_event(world, interactor, target, event, scope);
 }
 
 tl_reason tl_denial_for(tl_cause cause)
@@ -48,8 +48,8 @@ static bool fails_when(tl_world *world, const tl_interactor *interactor, tl_enti
                                             interactor, target);
 }
 
-static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                           bool force)
+static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_entity *target,
+                               bool force)
 {
     const tl_interactable *state = state_of(target);
     const tl_component_state *actor = &interactor->sensor.base;
@@ -68,12 +68,12 @@ static tl_reason objection(tl_world *world, tl_interactor *interactor, tl_entity
     return reason || fails_when(world, interactor, target) ? TL_REASON_CONDITION : TL_REASON_NONE;
 }
 
-static void tell_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
+static void emit_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
-    tl_event_scope about = tl_interaction_scope(interactor, target);
-    about.uses_up = def_of(target)->single_use || def_of(target)->destroy;
+    tl_event_scope scope = tl_interaction_scope(interactor, target);
+    scope.uses_up = def_of(target)->single_use || def_of(target)->destroy;
     tl_interaction_emit_event(world, interactor, target,
-                              tl_interaction_event(TL_EVENT_INTERACT, interactor, target), about);
+                              tl_interaction_event(TL_EVENT_INTERACT, interactor, target), scope);
 }
 
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target)
@@ -81,12 +81,12 @@ void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_enti
     if (target->despawning)
         return;
     bool destroys = def_of(target)->destroy;
-    tell_interact(world, interactor, target);
+    emit_interact(world, interactor, target);
     if (destroys)
         tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
-static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target)
+static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
     tl_interactable *state = state_of(target);
     const tl_interactable_def *def = def_of(target);
@@ -101,7 +101,7 @@ static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target
     if (def->delay > 0)
         tl_timer_start_interact(world, actor, target, def->delay);
     else
-        tell_interact(world, interactor, target);
+        emit_interact(world, interactor, target);
     if (tl_is_used(state, actor->object->name))
         tl_remove_candidate_everywhere(world, target, TL_REASON_USED,
                                        state->used ? NULL : actor->object);
@@ -109,10 +109,10 @@ static void accept(tl_world *world, tl_interactor *interactor, tl_entity *target
         tl_despawn(world, target, TL_REASON_DESPAWNED);
 }
 
-void tl_hold_add(tl_world *world, tl_hold begun)
+void tl_hold_add(tl_world *world, tl_hold initial)
 {
     tl_hold *hold = tl_pool_alloc(&world->heap, &world->rules.hold_pool, sizeof *hold);
-    *hold = begun;
+    *hold = initial;
     tl_list_append(&world->rules.holds, &hold->in_world);
     tl_list_append(&hold->holder->holds, &hold->in_holder);
     state_of(hold->target)->hold = hold;
@@ -129,7 +129,7 @@ static void begin_hold(tl_world *world, tl_hold hold)
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
               tl_reply_target *reply)
 {
-    tl_reason reason = objection(world, interactor, target, force);
+    tl_reason reason = denial_reason(world, interactor, target, force);
     if (reason)
         tl_deny(world, interactor, target, reason, reply);
     else if (state_of(target)->hold)
@@ -137,7 +137,7 @@ void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, boo
     else if (def_of(target)->hold > 0)
         begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .forced = force});
     else
-        accept(world, interactor, target);
+        accept_press(world, interactor, target);
 }
 
 tl_hold tl_hold_remove(tl_world *world, tl_hold *hold)
@@ -169,16 +169,16 @@ void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity
                           TL_CONTAINER_OF(interactor->holds.first, tl_hold, in_holder)->target);
 }
 
-static void keep_holding(tl_world *world, tl_entity *target)
+static void update_hold(tl_world *world, tl_entity *target)
 {
     tl_hold *hold = state_of(target)->hold;
     if (!hold)
         return;
-    if (objection(world, hold->holder, target, hold->forced)) {
+    if (denial_reason(world, hold->holder, target, hold->forced)) {
         tl_cancel_hold_on(world, target);
     } else if (world->tick >= hold->end_tick) {
         tl_costs_charge_hold_or_dwell(world, hold->origin);
-        accept(world, tl_hold_remove(world, hold).holder, target);
+        accept_press(world, tl_hold_remove(world, hold).holder, target);
         tl_costs_pause(world);
     }
 }
@@ -189,6 +189,6 @@ void tl_finish_holds(tl_world *world)
     TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
         TL_APPEND_IN(world->scratch, targets) = hold->target;
     TL_EACH (target, targets)
-        keep_holding(world, *target);
+        update_hold(world, *target);
     tl_update_dirty_focus(world);
 }

@@ -3,28 +3,28 @@
 
 #include <stdio.h>
 
-tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *cue)
+tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *context)
 {
     size_t size = strcspn(name, "/");
     const struct {
         const char *name;
         tl_entity *entity;
-    } roles[] = {{"$self", cue->self},
-                 {"$object", cue->object},
-                 {"$collider", cue->collider},
-                 {"$target", cue->target}};
+    } roles[] = {{"$self", context->self},
+                 {"$object", context->object},
+                 {"$collider", context->collider},
+                 {"$target", context->target}};
     for (size_t i = 0; i < TL_COUNT(roles); i++)
         if (strlen(roles[i].name) == size && memcmp(roles[i].name, name, size) == 0)
             return roles[i].entity;
     return NULL;
 }
 
-tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *cue)
+tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context)
 {
     if (name[0] != '$')
         return tl_entity_named(world, name);
     size_t size = strcspn(name, "/");
-    tl_entity *entity = cue ? tl_entity_in_role(name, cue) : NULL;
+    tl_entity *entity = context ? tl_entity_in_role(name, context) : NULL;
     if (!entity || entity->despawned)
         return NULL;
     if (name[size] == '\0')

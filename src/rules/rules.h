@@ -28,7 +28,8 @@ void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *c
 void tl_trigger_filter_contact(tl_world *world, tl_contact *contact);
 void tl_trigger_admit(tl_world *world, tl_contact *contact);
 void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result verdict);
+void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact,
+                               tl_filter_result filter_result);
 void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object);
 void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason);
 void tl_trigger_reset(tl_world *world, tl_trigger *trigger);
@@ -73,7 +74,7 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
                               const tl_entity *target);
 tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target);
 void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_entity *target,
-                               tl_event event, tl_event_scope about);
+                               tl_event event, tl_event_scope scope);
 void tl_interaction_emit(tl_world *world, tl_interactor *interactor, tl_entity *target,
                          tl_event_kind kind, tl_reason reason);
 tl_entities tl_focused_by(tl_world *world, const tl_interactor *interactor); /* newest first */
@@ -93,47 +94,48 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
              tl_reply_target *reply);
 tl_reason tl_denial_for(tl_cause cause);
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
-void tl_hold_add(tl_world *world, tl_hold begun); /* these two send no event */
+void tl_hold_add(tl_world *world, tl_hold initial); /* these two send no event */
 tl_hold tl_hold_remove(tl_world *world, tl_hold *hold);
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
 /* roles.c */
-tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *cue);
+tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
 tl_entity *tl_entity_in_role(const char *name,
-                             const tl_reaction_context *cue); /* $object of $object/hand, say */
+                             const tl_reaction_context *context); /* $object of $object/hand, say */
 
 /* reaction.c */
-void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *cue);
-void tl_run_script_reaction(tl_world *world, const char *source, const tl_reaction_context *cue);
-void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_context *cue);
+void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context);
+void tl_run_script_reaction(tl_world *world, const char *source,
+                            const tl_reaction_context *context);
+void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_context *context);
 /* All that one reaction or script sets off is one cause. Outside of any, the next one starts. */
 void tl_reset_chain_if_done(tl_world *world);
 
 /* lua.c: the way into Lua. */
 tl_script *tl_ensure_lua(tl_world *world); /* made if need be */
 tl_checker tl_checker_for(tl_world *world,
-                          const tl_reaction_context *cue); /* a cue evaluates {lua: ...} */
-tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *cue,
+                          const tl_reaction_context *context); /* a cue evaluates {lua: ...} */
+tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *context,
                           tl_value *out, tl_error *err);
 const char *tl_failing_condition(tl_world *world, tl_texts conditions,
-                                 const tl_reaction_context *cue);
-tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *cue,
+                                 const tl_reaction_context *context);
+tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *context,
                         tl_error *err);
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *cue, tl_status status,
+void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
                               const char *message);
 
 /* timer.c */
-tl_timer_list tl_timers_in_order(tl_world *world);           /* in the scratch arena */
-tl_timer *tl_timer_create(tl_world *world, tl_timer wanted); /* not in the queue */
+tl_timer_list tl_timers_in_order(tl_world *world);            /* in the scratch arena */
+tl_timer *tl_timer_create(tl_world *world, tl_timer initial); /* not in the queue */
 void tl_timer_destroy(tl_world *world, tl_timer *timer);
 void tl_timer_run(tl_world *world, tl_timer *timer);     /* and destroys it */
 void tl_timer_requeue(tl_world *world, tl_timer *timer); /* for this tick; also destroys it */
-void tl_timer_add(tl_world *world, tl_timer wanted);
+void tl_timer_add(tl_world *world, tl_timer initial);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *cue,
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *context,
                     double delay, tl_entity *entity, const char *name);
 void tl_timer_start_interact(tl_world *world, tl_entity *interactor, tl_entity *target,
                              double delay);
@@ -141,7 +143,7 @@ void tl_run_timers(tl_world *world);
 
 /* graph.c */
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
-void tl_graphs_unload(tl_world *world, tl_entities everyone);
+void tl_graphs_unload(tl_world *world, tl_entities all_entities);
 void tl_graphs_update_membership(tl_world *world,
                                  tl_entity *entity); /* after its tags or object changed */
 bool tl_graphs_are_idle(const tl_world *world);

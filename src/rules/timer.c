@@ -9,7 +9,7 @@ static bool is_sooner(const tl_timer *a, const tl_timer *b)
     return a->due_tick != b->due_tick ? a->due_tick < b->due_tick : a->serial < b->serial;
 }
 
-static bool precedes(const void *a, const void *b)
+static bool timer_precedes(const void *a, const void *b)
 {
     return is_sooner(*(tl_timer *const *)a, *(tl_timer *const *)b);
 }
@@ -19,28 +19,28 @@ tl_timer_list tl_timers_in_order(tl_world *world)
     tl_timer_list timers = {0};
     TL_EACH (timer, world->rules.timers.queue)
         TL_APPEND_IN(world->scratch, timers) = *timer;
-    TL_SORT(world->scratch, timers, precedes);
+    TL_SORT(world->scratch, timers, timer_precedes);
     return timers;
 }
 
-static void seat(tl_timers *timers, uint32_t place, tl_timer *timer)
+static void store_at(tl_timers *timers, uint32_t index, tl_timer *timer)
 {
-    timers->queue.items[place] = timer;
-    timer->queue_index = place;
+    timers->queue.items[index] = timer;
+    timer->queue_index = index;
 }
 
-static void sift(tl_timers *timers, uint32_t place, tl_timer *timer)
+static void sift(tl_timers *timers, uint32_t index, tl_timer *timer)
 {
     tl_timer **queue = timers->queue.items;
-    for (; place > 0 && is_sooner(timer, queue[(place - 1) / 2]); place = (place - 1) / 2)
-        seat(timers, place, queue[(place - 1) / 2]);
-    for (uint32_t child; (child = 2 * place + 1) < timers->queue.count; place = child) {
+    for (; index > 0 && is_sooner(timer, queue[(index - 1) / 2]); index = (index - 1) / 2)
+        store_at(timers, index, queue[(index - 1) / 2]);
+    for (uint32_t child; (child = 2 * index + 1) < timers->queue.count; index = child) {
         child += child + 1 < timers->queue.count && is_sooner(queue[child + 1], queue[child]);
         if (!is_sooner(queue[child], timer))
             break;
-        seat(timers, place, queue[child]);
+        store_at(timers, index, queue[child]);
     }
-    seat(timers, place, timer);
+    store_at(timers, index, timer);
 }
 
 static uint64_t hash_of(const tl_entity *entity, const char *name)
@@ -64,10 +64,10 @@ enum { NAMED_ENTITIES = 6, EVENT_TEXTS = 11 };
 
 static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
 {
-    const tl_reaction_context *cue = &timer->context;
+    const tl_reaction_context *context = &timer->context;
     memcpy(out,
-           (tl_entity *[]){cue->self, cue->object, cue->collider, cue->target, cue->subject,
-                           timer->entity},
+           (tl_entity *[]){context->self, context->object, context->collider, context->target,
+                           context->subject, timer->entity},
            NAMED_ENTITIES * sizeof *out);
 }
 
@@ -81,7 +81,7 @@ static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
            EVENT_TEXTS * sizeof *out);
 }
 
-static tl_event *hold_event(tl_world *world, const tl_event *event)
+static tl_event *copy_event(tl_world *world, const tl_event *event)
 {
     tl_event *copy = tl_pool_alloc(&world->heap, &world->rules.timers.events, sizeof *copy);
     *copy = *event;
@@ -103,11 +103,11 @@ static void release_event(tl_world *world, tl_event *event)
     tl_pool_free(&world->rules.timers.events, event, sizeof *event);
 }
 
-tl_timer *tl_timer_create(tl_world *world, tl_timer wanted)
+tl_timer *tl_timer_create(tl_world *world, tl_timer initial)
 {
     tl_timers *timers = &world->rules.timers;
     tl_timer *timer = tl_pool_alloc(&world->heap, &timers->pool, sizeof *timer);
-    *timer = wanted;
+    *timer = initial;
     timer->serial = ++timers->serial;
 
     tl_entity *entities[NAMED_ENTITIES];
@@ -116,7 +116,7 @@ tl_timer *tl_timer_create(tl_world *world, tl_timer wanted)
         tl_entity_retain(entities[i]);
     if (timer->context.spec)
         timer->context.spec->ref_count++;
-    timer->event = timer->context.event ? hold_event(world, timer->context.event) : NULL;
+    timer->event = timer->context.event ? copy_event(world, timer->context.event) : NULL;
     timer->context.event = timer->event;
     timer->context.since = NULL;
     if (timer->name)
@@ -124,10 +124,10 @@ tl_timer *tl_timer_create(tl_world *world, tl_timer wanted)
     return timer;
 }
 
-void tl_timer_add(tl_world *world, tl_timer wanted)
+void tl_timer_add(tl_world *world, tl_timer initial)
 {
     tl_timers *timers = &world->rules.timers;
-    tl_timer *timer = tl_timer_create(world, wanted);
+    tl_timer *timer = tl_timer_create(world, initial);
     if (timer->name)
         tl_table_add(world->heap_allocator, &timers->named, hash_of(timer->entity, timer->name),
                      timer);
@@ -188,29 +188,29 @@ void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
         tl_timer_remove(world, timer);
 }
 
-static bool has_room(tl_world *world, const tl_reaction_context *cue)
+static bool check_timer_limit(tl_world *world, const tl_reaction_context *context)
 {
     if (world->rules.timers.queue.count < world->limits.timers)
         return true;
     char message[80];
     snprintf(message, sizeof message, "%u timers are waiting, which is the limit (--max-timers)",
              world->limits.timers);
-    tl_report_reaction_error(world, cue, TL_ERR_LIMIT, message);
+    tl_report_reaction_error(world, context, TL_ERR_LIMIT, message);
     return false;
 }
 
-void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *cue,
+void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *context,
                     double delay, tl_entity *entity, const char *name)
 {
     tl_timer timer = {world->tick + tl_seconds_to_ticks(world, delay),
                       .action = action,
-                      .context = *cue,
+                      .context = *context,
                       .entity = entity,
                       .name = name,
                       .origin = tl_costs_origin(world)};
     if (!world->rules.script)
         timer.context.event = NULL; /* only Lua can see it */
-    if (has_room(world, cue))
+    if (check_timer_limit(world, context))
         tl_timer_add(world, timer);
 }
 
@@ -242,10 +242,10 @@ void tl_timer_run(tl_world *world, tl_timer *timer)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     world->rules.in_timer = true;
-    bool waits = world->callbacks->defer_if_absent(world, *timer);
-    if (!waits && timer->action)
+    bool deferred = world->callbacks->defer_if_absent(world, *timer);
+    if (!deferred && timer->action)
         tl_run_action(world, timer->action, &timer->context);
-    else if (!waits)
+    else if (!deferred)
         finish_press(world, timer);
     world->rules.in_timer = false;
     tl_timer_destroy(world, timer);

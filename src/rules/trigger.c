@@ -61,14 +61,14 @@ void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_e
                                                .subject = visitor ? visitor : state->entity});
 }
 
-static void touch(tl_world *world, tl_trigger *trigger, tl_entity *object)
+static void record_visitor(tl_world *world, tl_trigger *trigger, tl_entity *object)
 {
     if (trigger->touched_tick != world->tick)
         trigger->last_visitor = object;
     trigger->touched_tick = world->tick;
 }
 
-static void tell_empty(tl_world *world, tl_trigger *trigger)
+static void emit_empty(tl_world *world, tl_trigger *trigger)
 {
     trigger->occupied = false;
     tl_trigger_schedule_update(world, trigger);
@@ -77,7 +77,7 @@ static void tell_empty(tl_world *world, tl_trigger *trigger)
 }
 
 /* Exits would undo, in the same tick, the entry that used the trigger up. */
-static void spend(tl_world *world, tl_trigger *trigger)
+static void disable_after_once(tl_world *world, tl_trigger *trigger)
 {
     tl_component_state *state = &trigger->sensor.base;
     state->enabled = trigger->occupied = trigger->active = false;
@@ -93,12 +93,12 @@ static void spend(tl_world *world, tl_trigger *trigger)
 /* A name is free before its old bearer has made its exits. To a listener the two are one, so the
  * old one gives way. Returns false if that is the one coming in. Of two shots, the one that is
  * inside gives way, so that no hit is lost. */
-static bool make_way(tl_world *world, tl_trigger *trigger, const tl_entity *object)
+static bool exit_same_named_object(tl_world *world, tl_trigger *trigger, const tl_entity *object)
 {
-    const tl_presence *namesake = tl_presence_find_same_name(world, &trigger->sensor, object);
-    if (!namesake)
+    const tl_presence *same_name = tl_presence_find_same_name(world, &trigger->sensor, object);
+    if (!same_name)
         return true;
-    tl_entity *old = namesake->entity;
+    tl_entity *old = same_name->entity;
     if (object->name_released && old->serial > object->serial && !(old->is_shot && object->is_shot))
         return false;
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
@@ -118,14 +118,14 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
     tl_entity *collider = contact->collider, *object = collider->object;
     if (tl_presence_find_same_name(world, &trigger->sensor, object)) {
         tl_contact_refuse(world, contact, (tl_filter_result){.cause = TL_CAUSE_PENDING});
-        if (!make_way(world, trigger, object) ||
+        if (!exit_same_named_object(world, trigger, object) ||
             !(contact = tl_contact_find(world, &trigger->sensor, collider)))
             return;
         object = collider->object;
     }
     tl_contact_admit(world, contact, object);
     trigger->occupied = true;
-    touch(world, trigger, object);
+    record_visitor(world, trigger, object);
 
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_ENTER, trigger, object, collider);
     tl_trigger_emit(world, trigger, &event, object, collider);
@@ -140,19 +140,19 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
     if (!trigger->active && tl_is_on(&trigger->sensor.base))
         tl_trigger_activate(world, trigger, object);
     if (def_of(trigger)->once && tl_is_on(&trigger->sensor.base))
-        spend(world, trigger);
+        disable_after_once(world, trigger);
     tl_trigger_schedule_update(world, trigger);
 }
 
 void tl_trigger_filter_contact(tl_world *world, tl_contact *contact)
 {
     tl_trigger *trigger = (tl_trigger *)contact->sensor;
-    tl_filter_result verdict = tl_filter_collider(world, contact->sensor, contact->collider);
-    if (verdict.cause) {
-        if (verdict.cause != contact->refusal.cause)
+    tl_filter_result filter_result = tl_filter_collider(world, contact->sensor, contact->collider);
+    if (filter_result.cause) {
+        if (filter_result.cause != contact->refusal.cause)
             tl_debug_log(world, &trigger->sensor.base, "refuses", contact->collider,
-                         tl_cause_name(verdict.cause));
-        tl_trigger_refuse_contact(world, contact, verdict);
+                         tl_cause_name(filter_result.cause));
+        tl_trigger_refuse_contact(world, contact, filter_result);
     } else if (contact->state == TL_CONTACT_REFUSED && def_of(trigger)->dwell > 0) {
         tl_contact_set_state(world, contact, TL_CONTACT_DWELLING);
         contact->payer = tl_costs_input_payer(world);
@@ -168,7 +168,7 @@ void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *c
 }
 
 /* `event` is that of the collider's exit, if the object's follows from one. */
-static void see_off(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
+static void exit_object(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
 {
     tl_entity *object = presence->entity;
     bool announced = presence->announced;
@@ -179,7 +179,7 @@ static void see_off(tl_world *world, tl_trigger *trigger, tl_presence *presence,
     if (announced)
         tl_trigger_emit(world, trigger, &event, object, NULL);
     if (trigger->occupied && !trigger->sensor.presences.first)
-        tell_empty(world, trigger);
+        emit_empty(world, trigger);
 }
 
 void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object)
@@ -188,25 +188,25 @@ void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity 
     if (presence)
         presence->swapping_colliders = false;
     if (presence && presence->collider_count == 0)
-        see_off(world, trigger, presence,
-                tl_crossing_event(world, TL_EVENT_EXIT, trigger, object, NULL));
+        exit_object(world, trigger, presence,
+                    tl_crossing_event(world, TL_EVENT_EXIT, trigger, object, NULL));
 }
 
 /* The collider's contact has just let go of `presence`. */
-static void tell_exits(tl_world *world, tl_presence *presence, tl_entity *collider,
+static void emit_exits(tl_world *world, tl_presence *presence, tl_entity *collider,
                        tl_reason reason)
 {
     tl_trigger *trigger = (tl_trigger *)presence->sensor;
     tl_entity *object = presence->entity;
     presence->exit_reason = reason;
-    touch(world, trigger, object);
+    record_visitor(world, trigger, object);
     tl_event event = tl_crossing_event(world, TL_EVENT_COLLIDER_EXIT, trigger, object, collider);
     event.reason = reason;
     tl_trigger_emit(world, trigger, &event, object, collider);
 
     presence = tl_presence_find(world, &trigger->sensor, object);
     if (presence && presence->collider_count == 0 && !presence->swapping_colliders)
-        see_off(world, trigger, presence, event);
+        exit_object(world, trigger, presence, event);
 }
 
 void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
@@ -215,15 +215,15 @@ void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reas
     tl_entity *collider = contact->collider;
     tl_contact_destroy(world, contact);
     if (presence)
-        tell_exits(world, presence, collider, reason);
+        emit_exits(world, presence, collider, reason);
 }
 
-void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result verdict)
+void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result filter_result)
 {
     tl_presence *presence = contact->presence;
-    tl_contact_refuse(world, contact, verdict);
+    tl_contact_refuse(world, contact, filter_result);
     if (presence)
-        tell_exits(world, presence, contact->collider, TL_REASON_FILTERED);
+        emit_exits(world, presence, contact->collider, TL_REASON_FILTERED);
 }
 
 void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)
@@ -239,7 +239,7 @@ void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)
     TL_EACH (pair, pairs)
         tl_trigger_exit_if_outside(world, trigger, pair->entity);
     if (trigger->occupied && !sensor->presences.first)
-        tell_empty(world, trigger);
+        emit_empty(world, trigger);
     if (trigger->active && !tl_sensor_is_active(world, sensor))
         tl_trigger_deactivate(world, trigger);
 }
@@ -257,8 +257,8 @@ void tl_trigger_reset(tl_world *world, tl_trigger *trigger)
     }
     while (sensor->presences.first) {
         tl_presence *presence = TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor);
-        touch(world, trigger, presence->entity);
+        record_visitor(world, trigger, presence->entity);
         tl_presence_destroy(world, presence);
     }
-    tell_empty(world, trigger);
+    emit_empty(world, trigger);
 }

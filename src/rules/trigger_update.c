@@ -25,17 +25,17 @@ static tl_trigger *state_of(const tl_entity *entity)
     return (tl_trigger *)entity->components[TL_TRIGGER];
 }
 
-typedef void chore(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
+typedef void update_step(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
 
-static void do_for_all(tl_world *world, chore *work)
+static void run_step(tl_world *world, update_step *step)
 {
-    tl_entities *busy = &world->rules.triggers_to_update;
-    for (uint32_t i = 0; i < busy->count; i++) {
-        tl_trigger *trigger = state_of(busy->items[i]);
+    tl_entities *triggers = &world->rules.triggers_to_update;
+    for (uint32_t i = 0; i < triggers->count; i++) {
+        tl_trigger *trigger = state_of(triggers->items[i]);
         if (!tl_is_on(&trigger->sensor.base))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        work(world, trigger, &trigger->sensor.base.spec->trigger);
+        step(world, trigger, &trigger->sensor.base.spec->trigger);
         tl_arena_rewind(world->scratch, mark);
     }
 }
@@ -51,11 +51,11 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
             world->tick - contact->since < tl_seconds_to_ticks(world, def->dwell))
             continue;
         tl_costs_charge_hold_or_dwell(world, (tl_cost_origin){contact->payer, contact->since});
-        tl_filter_result verdict = {0};
+        tl_filter_result filter_result = {0};
         if (def->recheck)
-            verdict = tl_filter_collider(world, pair->sensor, pair->entity);
-        if (verdict.cause)
-            tl_contact_refuse(world, contact, verdict);
+            filter_result = tl_filter_collider(world, pair->sensor, pair->entity);
+        if (filter_result.cause)
+            tl_contact_refuse(world, contact, filter_result);
         else
             tl_trigger_admit(world, contact);
         tl_costs_pause(world);
@@ -65,7 +65,7 @@ static void finish_dwell(tl_world *world, tl_trigger *trigger, const tl_trigger_
 void tl_finish_dwells(tl_world *world)
 {
     TL_SORT(world->scratch, world->rules.triggers_to_update, tl_entity_is_older);
-    do_for_all(world, finish_dwell);
+    run_step(world, finish_dwell);
 }
 
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger)
@@ -139,31 +139,31 @@ static void stay(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def
 
 static void signal_controllers(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def)
 {
-    const tl_presence *eldest =
+    const tl_presence *oldest =
         TL_CONTAINER_OF(trigger->sensor.presences.first, tl_presence, in_sensor);
     if (!trigger->active)
         return;
-    if (!eldest && trigger->touched_tick != world->tick)
+    if (!oldest && trigger->touched_tick != world->tick)
         tl_trigger_deactivate(world, trigger);
     else if (def->continuous && trigger->activated_tick != world->tick)
-        tl_trigger_activate(world, trigger, eldest ? eldest->entity : trigger->last_visitor);
+        tl_trigger_activate(world, trigger, oldest ? oldest->entity : trigger->last_visitor);
 }
 
 void tl_update_triggers(tl_world *world)
 {
-    tl_entities *busy = &world->rules.triggers_to_update;
-    TL_SORT(world->scratch, *busy, tl_entity_is_older);
-    do_for_all(world, sweep);
-    do_for_all(world, recheck);
-    do_for_all(world, stay);
-    do_for_all(world, signal_controllers);
+    tl_entities *triggers = &world->rules.triggers_to_update;
+    TL_SORT(world->scratch, *triggers, tl_entity_is_older);
+    run_step(world, sweep);
+    run_step(world, recheck);
+    run_step(world, stay);
+    run_step(world, signal_controllers);
 
     uint32_t kept = 0;
-    TL_EACH (entity, *busy) {
+    TL_EACH (entity, *triggers) {
         tl_trigger *trigger = state_of(*entity);
         trigger->needs_update = has_work(trigger);
         if (trigger->needs_update)
-            busy->items[kept++] = *entity;
+            triggers->items[kept++] = *entity;
     }
-    busy->count = kept;
+    triggers->count = kept;
 }

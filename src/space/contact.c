@@ -18,11 +18,11 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider)
 {
     /* Most colliders have few contacts, and those are in the cache when the table is not. */
-    int patience = 4;
+    int budget = 4;
     TL_EACH_LINKED (tl_contact, contact, collider->contacts, in_collider) {
         if (contact->sensor == sensor)
             return contact;
-        if (--patience == 0)
+        if (--budget == 0)
             return tl_table_find(&world->rules.contacts.contacts, hash_of(sensor, collider),
                                  is_contact,
                                  &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)collider});
@@ -57,30 +57,29 @@ tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *col
     return contact;
 }
 
-void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state standing)
+void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state state)
 {
     tl_contact_state before = contact->state;
     if (!tl_is_area(contact->sensor)) {
         tl_trigger *trigger = (tl_trigger *)contact->sensor;
-        trigger->dwelling_count +=
-            (standing == TL_CONTACT_DWELLING) - (before == TL_CONTACT_DWELLING);
+        trigger->dwelling_count += (state == TL_CONTACT_DWELLING) - (before == TL_CONTACT_DWELLING);
         trigger->lingering_count +=
-            (standing == TL_CONTACT_LINGERING) - (before == TL_CONTACT_LINGERING);
+            (state == TL_CONTACT_LINGERING) - (before == TL_CONTACT_LINGERING);
     }
-    if (standing == TL_CONTACT_LINGERING)
+    if (state == TL_CONTACT_LINGERING)
         tl_entity_retain(contact->collider);
     if (before == TL_CONTACT_LINGERING)
         tl_entity_release(world, contact->collider);
     if (before < TL_CONTACT_INSIDE)
         contact->since = world->tick;
-    if (standing < TL_CONTACT_INSIDE && contact->presence) {
+    if (state < TL_CONTACT_INSIDE && contact->presence) {
         contact->presence->collider_count--;
         contact->presence = NULL;
     }
     if (contact->refusal.detail)
         tl_atom_release(&world->atoms, contact->refusal.detail);
     contact->refusal = (tl_filter_result){0};
-    contact->state = standing;
+    contact->state = state;
 }
 
 void tl_contact_destroy(tl_world *world, tl_contact *contact)
@@ -93,22 +92,22 @@ void tl_contact_destroy(tl_world *world, tl_contact *contact)
     tl_pool_free(&all->contact_pool, contact, sizeof *contact);
 }
 
-void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result verdict)
+void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result filter_result)
 {
-    if (verdict.detail)
-        verdict.detail = tl_atom_acquire(&world->atoms, verdict.detail);
+    if (filter_result.detail)
+        filter_result.detail = tl_atom_acquire(&world->atoms, filter_result.detail);
     /* Its leash was measured to the margin, which it has no claim to now. */
     if (!contact->refusal.cause &&
         tl_exit_margin(contact->sensor, NULL) + tl_exit_margin(contact->sensor, contact) > 0)
         tl_space_retest(world, contact->collider);
     tl_contact_set_state(world, contact, TL_CONTACT_REFUSED);
-    contact->refusal = verdict;
+    contact->refusal = filter_result;
 }
 
-void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *who)
+void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *entity)
 {
     tl_contact_set_state(world, contact, TL_CONTACT_INSIDE);
-    contact->presence = tl_ensure_presence(world, contact->sensor, who);
+    contact->presence = tl_ensure_presence(world, contact->sensor, entity);
     contact->presence->collider_count++;
 }
 
@@ -129,7 +128,7 @@ static bool is_presence(const void *item, const void *key)
     return presence->sensor == pair->sensor && presence->entity == pair->entity;
 }
 
-static bool is_namesake(const void *item, const void *key)
+static bool has_same_name(const void *item, const void *key)
 {
     const tl_presence *presence = item;
     const tl_sensor_pair *pair = key;
@@ -138,37 +137,38 @@ static bool is_namesake(const void *item, const void *key)
 }
 
 static tl_presence *find_presence(const tl_world *world, const tl_sensor *sensor,
-                                  const tl_entity *who, tl_matches *matches)
+                                  const tl_entity *entity, tl_matches *matches)
 {
-    return tl_table_find(&world->rules.contacts.presences, hash_of(sensor, who), matches,
-                         &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)who});
+    return tl_table_find(&world->rules.contacts.presences, hash_of(sensor, entity), matches,
+                         &(tl_sensor_pair){(tl_sensor *)sensor, (tl_entity *)entity});
 }
 
-tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who)
+tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor,
+                              const tl_entity *entity)
 {
-    tl_presence *newest = TL_CONTAINER_OF(who->presences.last, tl_presence, in_entity);
+    tl_presence *newest = TL_CONTAINER_OF(entity->presences.last, tl_presence, in_entity);
     if (!newest || newest->sensor == sensor)
         return newest;
-    return find_presence(world, sensor, who, is_presence);
+    return find_presence(world, sensor, entity, is_presence);
 }
 
 tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
-                                        const tl_entity *who)
+                                        const tl_entity *entity)
 {
-    return sensor->presences.first ? find_presence(world, sensor, who, is_namesake) : NULL;
+    return sensor->presences.first ? find_presence(world, sensor, entity, has_same_name) : NULL;
 }
 
-tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *who)
+tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *entity)
 {
     tl_contact_store *all = &world->rules.contacts;
-    tl_presence *presence = tl_presence_find(world, sensor, who);
+    tl_presence *presence = tl_presence_find(world, sensor, entity);
     if (presence)
         return presence;
     presence = tl_pool_alloc(&world->heap, &all->presence_pool, sizeof *presence);
-    *presence = (tl_presence){sensor, who, .since = world->tick};
+    *presence = (tl_presence){sensor, entity, .since = world->tick};
     tl_list_append(&sensor->presences, &presence->in_sensor);
-    tl_list_append(&who->presences, &presence->in_entity);
-    tl_table_add(world->heap_allocator, &all->presences, hash_of(sensor, who), presence);
+    tl_list_append(&entity->presences, &presence->in_entity);
+    tl_table_add(world->heap_allocator, &all->presences, hash_of(sensor, entity), presence);
     return presence;
 }
 
@@ -190,7 +190,7 @@ void tl_sensor_clear(tl_world *world, tl_sensor *sensor)
                             TL_CONTAINER_OF(sensor->presences.first, tl_presence, in_sensor));
 }
 
-static bool pair_precedes(const void *first, const void *second)
+static bool is_older_pair(const void *first, const void *second)
 {
     const tl_sensor_pair *a = first, *b = second;
     if (a->sensor == b->sensor)
@@ -198,9 +198,9 @@ static bool pair_precedes(const void *first, const void *second)
     return tl_sensor_creation_order(a->sensor) < tl_sensor_creation_order(b->sensor);
 }
 
-static tl_sensor_pairs sorted(tl_world *world, tl_sensor_pairs pairs)
+static tl_sensor_pairs sort_pairs(tl_world *world, tl_sensor_pairs pairs)
 {
-    TL_SORT(world->scratch, pairs, pair_precedes);
+    TL_SORT(world->scratch, pairs, is_older_pair);
     return pairs;
 }
 
@@ -209,7 +209,7 @@ tl_sensor_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor)
     tl_sensor_pairs pairs = {0};
     TL_EACH_LINKED (tl_contact, contact, sensor->contacts, in_sensor)
         TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){sensor, contact->collider};
-    return sorted(world, pairs);
+    return sort_pairs(world, pairs);
 }
 
 tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor)
@@ -217,7 +217,7 @@ tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor)
     tl_sensor_pairs pairs = {0};
     TL_EACH_LINKED (tl_presence, presence, sensor->presences, in_sensor)
         TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){sensor, presence->entity};
-    return sorted(world, pairs);
+    return sort_pairs(world, pairs);
 }
 
 tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders)
@@ -226,7 +226,7 @@ tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders)
     TL_EACH (collider, colliders)
         TL_EACH_LINKED (tl_contact, contact, (*collider)->contacts, in_collider)
             TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){contact->sensor, *collider};
-    return sorted(world, pairs);
+    return sort_pairs(world, pairs);
 }
 
 tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities)
@@ -235,7 +235,7 @@ tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities)
     TL_EACH (entity, entities)
         TL_EACH_LINKED (tl_presence, presence, (*entity)->presences, in_entity)
             TL_APPEND_IN(world->scratch, pairs) = (tl_sensor_pair){presence->sensor, *entity};
-    return sorted(world, pairs);
+    return sort_pairs(world, pairs);
 }
 
 static const tl_sensor *trigger_sensor(const tl_world *world, tl_entity_id id)
@@ -257,7 +257,7 @@ void tl_world_each_inside(const tl_world *world, tl_entity_id trigger, tl_entity
 bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_id object)
 {
     const tl_sensor *sensor = trigger_sensor(world, trigger);
-    const tl_entity *who = sensor ? tl_entity_by_id(world, object) : NULL;
-    const tl_presence *presence = who ? tl_presence_find(world, sensor, who) : NULL;
+    const tl_entity *entity = sensor ? tl_entity_by_id(world, object) : NULL;
+    const tl_presence *presence = entity ? tl_presence_find(world, sensor, entity) : NULL;
     return presence && presence->announced;
 }

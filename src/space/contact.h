@@ -89,16 +89,17 @@ tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
 void tl_contact_prefetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider);
 void tl_contact_destroy(tl_world *world, tl_contact *contact);
-void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state standing);
-void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result verdict);
-void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *who);
+void tl_contact_set_state(tl_world *world, tl_contact *contact, tl_contact_state state);
+void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result filter_result);
+void tl_contact_admit(tl_world *world, tl_contact *contact, tl_entity *entity);
 double tl_exit_margin(const tl_sensor *sensor, const tl_contact *contact); /* contact may be NULL */
 
-tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor, const tl_entity *who);
+tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor,
+                              const tl_entity *entity);
 tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
-                                        const tl_entity *who);
+                                        const tl_entity *entity);
 tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor,
-                                tl_entity *who); /* made if need be */
+                                tl_entity *entity); /* made if need be */
 void tl_presence_destroy(tl_world *world, tl_presence *presence);
 void tl_sensor_clear(tl_world *world, tl_sensor *sensor);
 

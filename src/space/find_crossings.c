@@ -4,12 +4,12 @@
 #include <string.h>
 
 /* Below this many entities, waking a thread costs more than it saves. */
-enum { FEWEST_SHARED = 512, MOST_SPANS = 2048 };
+enum { MIN_PARALLEL_ENTITIES = 512, MAX_BUCKETS = 2048 };
 
-static void seek_batch(void *job, tl_thread_state *lane, size_t first, size_t end)
+static void search_range(void *job, tl_thread_state *thread, size_t first, size_t end)
 {
     const tl_world *world = job;
-    tl_search_batch(lane, world, world->space.dirty.items + first, (uint32_t)(end - first));
+    tl_search_batch(thread, world, world->space.dirty.items + first, (uint32_t)(end - first));
 }
 
 static bool crossing_precedes(const void *first, const void *second)
@@ -22,54 +22,54 @@ static bool crossing_precedes(const void *first, const void *second)
     return a->collider_order < b->collider_order;
 }
 
-static void put_to_rest(tl_world *world, tl_entity_motion *motion,
-                        const tl_safe_distance_limit *cut)
+static void mark_clean(tl_world *world, tl_entity_motion *motion,
+                       const tl_safe_distance_limit *limit)
 {
-    motion->halvings = cut->halvings;
+    motion->halvings = limit->halvings;
     motion->dirty = false;
-    tl_entity *entity = tl_entity_at(world, cut->slot);
-    if (cut->was_overlap_test && !entity->frozen_volumes)
+    tl_entity *entity = tl_entity_at(world, limit->slot);
+    if (limit->was_overlap_test && !entity->frozen_volumes)
         entity->needs_overlap_test = entity->teleported = false;
 }
 
 /* The shortest cut wins, so it does not matter which lane made it. */
-static void cut_leashes(tl_world *world, tl_thread_state *lane)
+static void apply_limits(tl_world *world, tl_thread_state *thread)
 {
-    TL_EACH (cut, lane->limits) {
-        tl_entity_motion *motion = &world->entities.motions.items[cut->slot];
-        motion->safe_distance = glm_min(cut->safe_distance, motion->safe_distance);
-        if (cut->from_own_search)
-            put_to_rest(world, motion, cut);
+    TL_EACH (limit, thread->limits) {
+        tl_entity_motion *motion = &world->entities.motions.items[limit->slot];
+        motion->safe_distance = glm_min(limit->safe_distance, motion->safe_distance);
+        if (limit->from_own_search)
+            mark_clean(world, motion, limit);
     }
-    lane->limits.count = 0;
+    thread->limits.count = 0;
 }
 
-static uint32_t span_of(const tl_crossing *crossing, uint64_t spans)
+static uint32_t bucket_of(const tl_crossing *crossing, uint64_t buckets)
 {
-    return (uint32_t)((crossing->time_key >> 40) * spans / TL_INSTANTS);
+    return (uint32_t)((crossing->time_key >> 40) * buckets / TL_INSTANTS);
 }
 
 /* Dealing the crossings into equal spans of time leaves the sort little to do. */
 static void gather_crossings(tl_world *world, tl_thread_state *lanes, const tl_thread_state *end)
 {
-    uint32_t count = 0, starts[MOST_SPANS + 2];
-    for (const tl_thread_state *lane = lanes; lane < end; lane++)
-        count += lane->crossings.count;
-    uint64_t spans = count < MOST_SPANS ? count : MOST_SPANS;
-    memset(starts, 0, (spans + 2) * sizeof *starts);
-    for (const tl_thread_state *lane = lanes; lane < end; lane++)
-        TL_EACH (crossing, lane->crossings)
-            starts[span_of(crossing, spans) + 1]++;
-    for (uint32_t span = 0; span < spans; span++)
-        starts[span + 1] += starts[span];
+    uint32_t count = 0, starts[MAX_BUCKETS + 2];
+    for (const tl_thread_state *thread = lanes; thread < end; thread++)
+        count += thread->crossings.count;
+    uint64_t buckets = count < MAX_BUCKETS ? count : MAX_BUCKETS;
+    memset(starts, 0, (buckets + 2) * sizeof *starts);
+    for (const tl_thread_state *thread = lanes; thread < end; thread++)
+        TL_EACH (crossing, thread->crossings)
+            starts[bucket_of(crossing, buckets) + 1]++;
+    for (uint32_t bucket = 0; bucket < buckets; bucket++)
+        starts[bucket + 1] += starts[bucket];
 
     tl_crossings *all = &world->space.crossings;
     TL_RESERVE(&world->heap, *all, count);
     all->count = count;
-    for (tl_thread_state *lane = lanes; lane < end; lane++) {
-        TL_EACH (crossing, lane->crossings)
-            all->items[starts[span_of(crossing, spans)]++] = *crossing;
-        lane->crossings.count = 0;
+    for (tl_thread_state *thread = lanes; thread < end; thread++) {
+        TL_EACH (crossing, thread->crossings)
+            all->items[starts[bucket_of(crossing, buckets)]++] = *crossing;
+        thread->crossings.count = 0;
     }
     TL_SORT(world->scratch, *all, crossing_precedes);
 }
@@ -82,11 +82,11 @@ void tl_find_crossings(tl_world *world)
         return;
     tl_indexes_prepare(world);
 
-    uint32_t lanes = space->dirty.count < FEWEST_SHARED ? 1 : space->workers.lanes;
+    uint32_t lanes = space->dirty.count < MIN_PARALLEL_ENTITIES ? 1 : space->workers.lanes;
     tl_parallel_for(world, lanes,
-                    (tl_parallel_task){seek_batch, world, space->dirty.count, TL_SEARCH_BATCH});
+                    (tl_parallel_task){search_range, world, space->dirty.count, TL_SEARCH_BATCH});
     for (uint32_t i = 0; i < lanes; i++)
-        cut_leashes(world, &space->threads[i]);
+        apply_limits(world, &space->threads[i]);
     gather_crossings(world, space->threads, space->threads + lanes);
 
     tl_indexes_remove_paths(world);

@@ -12,7 +12,7 @@ const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume)
     return tl_sensor_shape((const tl_sensor *)entity->components[volume]);
 }
 
-static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
+static tl_aabb box_along(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
 {
     tl_vec3 size = tl_sub(shape.max, shape.min);
     reach += tl_touch_slack(size.x + size.y + size.z + fabs(a.x - b.x) + fabs(a.y - b.y) +
@@ -23,38 +23,40 @@ static tl_aabb cover(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
 }
 
 /* Where a path's boxes go, and the index that they are to meet. */
-typedef struct covering {
+typedef struct path_cover {
     tl_heap *heap;
     tl_aabbs *boxes;
     const tl_grid *grid;
-} covering;
+} path_cover;
 
 /* Long pieces are halved only where the index has something, so empty space costs next to nothing.
  * Pieces much shorter than the shape would only meet the same things again. */
-static void cover_piece(const covering *c, tl_bounds shape, tl_vec3 from, tl_vec3 to, double metres)
+static void cover_piece(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to,
+                        double metres)
 {
-    tl_aabb box = cover(shape, from, to, 0);
+    tl_aabb box = box_along(shape, from, to, 0);
     if (metres <= 2 * PIECE_METRES || metres <= tl_length(tl_sub(shape.max, shape.min)) / 2 ||
-        tl_grid_is_clear(c->grid, &box, metres)) {
-        TL_APPEND(c->heap, *c->boxes) = box;
+        tl_grid_is_clear(cover->grid, &box, metres)) {
+        TL_APPEND(cover->heap, *cover->boxes) = box;
         return;
     }
     tl_vec3 middle = tl_lerp(from, to, 0.5);
-    cover_piece(c, shape, from, middle, metres / 2);
-    cover_piece(c, shape, middle, to, metres / 2);
+    cover_piece(cover, shape, from, middle, metres / 2);
+    cover_piece(cover, shape, middle, to, metres / 2);
 }
 
-static void cover_leg(const covering *c, tl_bounds shape, tl_vec3 from, tl_vec3 to)
+static void cover_leg(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to)
 {
     double metres = tl_length(tl_sub(to, from));
     int pieces = (int)tl_min(1 + metres / PIECE_METRES, FIRST_PIECES);
     for (int i = 0; i < pieces; i++)
-        cover_piece(c, shape, tl_lerp(from, to, (double)i / pieces),
+        cover_piece(cover, shape, tl_lerp(from, to, (double)i / pieces),
                     tl_lerp(from, to, (double)(i + 1) / pieces), metres / pieces);
 }
 
 /* How far the track strays from its end, or infinity if it makes a jump that matters. */
-static double stray(const tl_world *world, const tl_entity_motion *motion, tl_track track)
+static double max_distance_from_end(const tl_world *world, const tl_entity_motion *motion,
+                                    tl_track track)
 {
     double metres = 0;
     for (const tl_waypoint *point = track.first; point < track.last; point++) {
@@ -76,28 +78,28 @@ void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity
         tl_vec3 from = tl_is_moving_linearly(world, motion) ? motion->from : motion->pos;
         tl_vec3 step = tl_sub(motion->pos, from);
         if (tl_dot(step, step) > PIECE_METRES * PIECE_METRES) {
-            cover_leg(&(covering){heap, boxes, grid}, bounds, from, motion->pos);
+            cover_leg(&(path_cover){heap, boxes, grid}, bounds, from, motion->pos);
             from = motion->pos;
         }
-        TL_APPEND(heap, *boxes) = cover(bounds, from, motion->pos, motion->safe_distance);
+        TL_APPEND(heap, *boxes) = box_along(bounds, from, motion->pos, motion->safe_distance);
         return;
     }
 
-    tl_waypoint spare[2];
-    tl_track track = tl_track_of(world, entity, spare);
+    tl_waypoint storage[2];
+    tl_track track = tl_track_of(world, entity, storage);
     if (tl_starts_with_teleport(track))
         track.first++;
-    double reach = stray(world, motion, track);
+    double reach = max_distance_from_end(world, motion, track);
     if (reach > TL_SAFE_DISTANCE_MAX_METRES) {
         reach = 0;
         for (const tl_waypoint *point = track.first; point < track.last; point++) {
             tl_vec3 to = point[point[1].at.time > point->at.time].pose.pos;
-            cover_leg(&(covering){heap, boxes, grid}, tl_shape_bounds(shape, point->pose.rot),
+            cover_leg(&(path_cover){heap, boxes, grid}, tl_shape_bounds(shape, point->pose.rot),
                       point->pose.pos, to);
         }
     }
     TL_APPEND(heap, *boxes) =
-        cover(bounds, motion->pos, motion->pos, tl_max(reach, motion->safe_distance));
+        box_along(bounds, motion->pos, motion->pos, tl_max(reach, motion->safe_distance));
 }
 
 void tl_mark_stale(tl_world *world, uint32_t slot)
@@ -108,7 +110,7 @@ void tl_mark_stale(tl_world *world, uint32_t slot)
     motion->stale_volumes |= motion->volumes;
 }
 
-static void enter(tl_world *world, tl_volume_kind volume, tl_entity *entity, bool with_legs)
+static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *entity, bool with_path)
 {
     tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
@@ -116,20 +118,20 @@ static void enter(tl_world *world, tl_volume_kind volume, tl_entity *entity, boo
     static const tl_grid nothing;
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
-                  with_legs ? &world->space.indexes[seen].grid : &nothing, boxes);
+                  with_path ? &world->space.indexes[seen].grid : &nothing, boxes);
     const tl_aabb *rest = &boxes->items[--boxes->count];
-    uint32_t *berth = &entity->proxy_ids[volume];
-    *berth = *berth ? tl_grid_move(&world->heap, &index->grid, *berth, rest, entity->slot)
-                    : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
-    for (uint32_t i = 0; with_legs && i < boxes->count; i++) {
+    uint32_t *proxy_id = &entity->proxy_ids[volume];
+    *proxy_id = *proxy_id ? tl_grid_move(&world->heap, &index->grid, *proxy_id, rest, entity->slot)
+                          : tl_grid_add(&world->heap, &index->grid, rest, entity->slot);
+    for (uint32_t i = 0; with_path && i < boxes->count; i++) {
         uint32_t leg = tl_grid_add(&world->heap, &index->grid, &boxes->items[i], entity->slot);
         TL_APPEND(&world->heap, index->path_proxies) = leg;
     }
 }
 
 /* Each pass asks for what the next will read. */
-static void enter_batch(tl_world *world, tl_volume_kind volume, const uint32_t *slots,
-                        uint32_t count)
+static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_t *slots,
+                           uint32_t count)
 {
     const tl_grid *grid = &world->space.indexes[volume].grid;
     bool is_sensor = volume <= TL_VOLUME_AREA;
@@ -144,18 +146,18 @@ static void enter_batch(tl_world *world, tl_volume_kind volume, const uint32_t *
         }
     }
     for (uint32_t i = 0; i < count; i++)
-        enter(world, volume, entities[i], is_sensor);
+        update_proxy(world, volume, entities[i], is_sensor);
 }
 
 /* A roused collider looks for its sensors itself, so a search has no need to find it. */
-static void catch_up(tl_world *world, tl_volume_kind volume, bool for_search)
+static void update_index(tl_world *world, tl_volume_kind volume, bool for_search)
 {
     tl_slots *stale = &world->space.indexes[volume].stale;
-    bool spare_roused = for_search && volume > TL_VOLUME_AREA;
+    bool skip_dirty = for_search && volume > TL_VOLUME_AREA;
     uint32_t kept = 0, batch[TL_SEARCH_BATCH], count = 0;
     TL_EACH (slot, *stale) {
         tl_entity_motion *motion = &world->entities.motions.items[*slot];
-        if (spare_roused && motion->dirty) {
+        if (skip_dirty && motion->dirty) {
             stale->items[kept++] = *slot;
             continue;
         }
@@ -163,33 +165,33 @@ static void catch_up(tl_world *world, tl_volume_kind volume, bool for_search)
         if (motion->volumes >> volume & 1)
             batch[count++] = *slot;
         if (count == TL_SEARCH_BATCH) {
-            enter_batch(world, volume, batch, count);
+            update_proxies(world, volume, batch, count);
             count = 0;
         }
     }
-    enter_batch(world, volume, batch, count);
+    update_proxies(world, volume, batch, count);
     stale->count = kept;
 }
 
 void tl_indexes_prepare(tl_world *world)
 {
-    unsigned roused = 0;
+    unsigned dirty = 0;
     TL_EACH (slot, world->space.dirty) {
         const tl_entity_motion *motion = &world->entities.motions.items[*slot];
-        roused |= motion->volumes;
+        dirty |= motion->volumes;
         if (motion->volumes & ~motion->stale_volumes)
             tl_mark_stale(world, *slot);
     }
     unsigned colliders =
         TL_COLLIDER_BIT | (world->space.any_hits_triggers ? TL_TRIGGER_COLLIDER_BIT : 0);
-    unsigned searched = (roused & colliders ? TL_TRIGGER_BIT : 0) |
-                        (roused & TL_TRIGGER_BIT ? colliders : 0) |
-                        (roused & TL_INTERACTABLE_BIT ? TL_AREA_BIT : 0) |
-                        (roused & TL_AREA_BIT ? TL_INTERACTABLE_BIT : 0);
+    unsigned searched = (dirty & colliders ? TL_TRIGGER_BIT : 0) |
+                        (dirty & TL_TRIGGER_BIT ? colliders : 0) |
+                        (dirty & TL_INTERACTABLE_BIT ? TL_AREA_BIT : 0) |
+                        (dirty & TL_AREA_BIT ? TL_INTERACTABLE_BIT : 0);
     /* Colliders first, since a sensor's path is cut into pieces by where they are. */
     for (tl_volume_kind volume = TL_VOLUME_COUNT; volume-- > 0;)
         if (searched >> volume & 1)
-            catch_up(world, volume, true);
+            update_index(world, volume, true);
 }
 
 void tl_indexes_remove_paths(tl_world *world)
@@ -205,10 +207,10 @@ void tl_indexes_remove_paths(tl_world *world)
 const tl_grid_search *tl_colliders_near_line(tl_world *world, tl_vec3 from, tl_vec3 to)
 {
     tl_space *space = &world->space;
-    catch_up(world, TL_VOLUME_COLLIDER, false);
+    update_index(world, TL_VOLUME_COLLIDER, false);
     const tl_grid *grid = &space->indexes[TL_VOLUME_COLLIDER].grid;
     space->boxes.count = 0;
-    cover_leg(&(covering){&world->heap, &space->boxes, grid}, (tl_bounds){.min = {0}}, from, to);
+    cover_leg(&(path_cover){&world->heap, &space->boxes, grid}, (tl_bounds){.min = {0}}, from, to);
     TL_EACH (box, space->boxes)
         TL_APPEND(&world->heap, space->sight_search.queries) = (tl_grid_query){*box, grid, 0};
     tl_grid_search_run(&world->heap, &space->sight_search);

@@ -1,137 +1,143 @@
 /* When one collider crosses one sensor, over a whole tick. */
 #include "space/space.h"
 
-typedef struct pairing {
-    tl_thread_state *lane;
+typedef struct pair_sweep {
+    tl_thread_state *thread;
     tl_sensor *sensor;
     tl_entity *collider;
     tl_body volume, visitor;
     double exit_margin;
     bool inside;
-    tl_time_key last_beat;
+    tl_time_key last_time_key;
 
     /* The leg or jump that is being swept. */
     tl_moment start;
     double end_time;
-    bool teleport, after_something;
-} pairing;
+    bool teleport, follows_event;
+} pair_sweep;
 
-static uint32_t instant_of(const pairing *p, double time)
+static uint32_t instant_of(const pair_sweep *pair, double time)
 {
     /* Volumes that share a face agree on the time only to rounding error. The bias keeps that from
      * putting the entry an instant before the exit. */
-    double bias = (p->inside ? 1.0 : -1.0) / 1024 / TL_INSTANTS;
+    double bias = (pair->inside ? 1.0 : -1.0) / 1024 / TL_INSTANTS;
     double biased = time + bias;
-    return tl_instant(biased < p->start.time ? p->start.time
-                      : biased > p->end_time ? p->end_time
-                                             : biased);
+    return tl_instant(biased < pair->start.time ? pair->start.time
+                      : biased > pair->end_time ? pair->end_time
+                                                : biased);
 }
 
-static void crossed(void *context, double share)
+static void record_crossing(void *context, double fraction)
 {
-    pairing *p = context;
-    p->inside = !p->inside;
-    double time = share >= 1 ? p->end_time : p->start.time + (p->end_time - p->start.time) * share;
-    uint32_t instant = instant_of(p, time), round = 0;
+    pair_sweep *pair = context;
+    pair->inside = !pair->inside;
+    double time = fraction >= 1 ? pair->end_time
+                                : pair->start.time + (pair->end_time - pair->start.time) * fraction;
+    uint32_t instant = instant_of(pair, time), round = 0;
     tl_moment at = {time, 0};
-    if (p->end_time == p->start.time) {
-        at = p->start;
+    if (pair->end_time == pair->start.time) {
+        at = pair->start;
         round = at.substep / 2;
-    } else if (instant == tl_instant(p->start.time) && time < p->end_time) {
-        round = p->after_something ? TL_ROUND_DEPARTURES : 0;
+    } else if (instant == tl_instant(pair->start.time) && time < pair->end_time) {
+        round = pair->follows_event ? TL_ROUND_DEPARTURES : 0;
         at.substep = tl_substep_after_round(TL_ROUND_DEPARTURES);
     }
 
     /* One pair's crossings keep their order. As they alternate, so do the turns. */
-    tl_time_key beat =
-        tl_time_key_at(instant, round, p->inside ? TL_SEQUENCE_ENTRIES : TL_SEQUENCE_EXITS);
-    p->last_beat = beat > p->last_beat ? beat : p->last_beat + 1;
+    tl_time_key time_key =
+        tl_time_key_at(instant, round, pair->inside ? TL_SEQUENCE_ENTRIES : TL_SEQUENCE_EXITS);
+    pair->last_time_key = time_key > pair->last_time_key ? time_key : pair->last_time_key + 1;
 
-    TL_APPEND(&p->lane->heap, p->lane->crossings) =
-        (tl_crossing){.time_key = p->last_beat,
-                      .sensor_order = tl_sensor_creation_order(p->sensor),
-                      .collider_order = p->collider->serial,
-                      .sensor = p->sensor,
-                      .collider = p->collider,
-                      .sensor_slot = p->sensor->base.entity->slot,
-                      .collider_slot = p->collider->slot,
+    TL_APPEND(&pair->thread->heap, pair->thread->crossings) =
+        (tl_crossing){.time_key = pair->last_time_key,
+                      .sensor_order = tl_sensor_creation_order(pair->sensor),
+                      .collider_order = pair->collider->serial,
+                      .sensor = pair->sensor,
+                      .collider = pair->collider,
+                      .sensor_slot = pair->sensor->base.entity->slot,
+                      .collider_slot = pair->collider->slot,
                       .at = at,
-                      .entry = p->inside,
-                      .teleport = p->teleport};
+                      .entry = pair->inside,
+                      .teleport = pair->teleport};
 }
 
-static void sweep(pairing *p, tl_vec3 motion)
+static void sweep(pair_sweep *pair, tl_vec3 motion)
 {
-    tl_sweep_run(
-        &(tl_sweep){&p->volume, &p->visitor, motion, p->exit_margin, p->inside, crossed, p});
+    tl_sweep_run(&(tl_sweep){&pair->volume, &pair->visitor, motion, pair->exit_margin, pair->inside,
+                             record_crossing, pair});
 }
 
-static void test_at_rest(pairing *p, tl_moment at, bool teleport)
+static void test_at_rest(pair_sweep *pair, tl_moment at, bool teleport)
 {
-    p->start = at;
-    p->end_time = at.time;
-    p->teleport = teleport;
-    sweep(p, (tl_vec3){0});
+    pair->start = at;
+    pair->end_time = at.time;
+    pair->teleport = teleport;
+    sweep(pair, (tl_vec3){0});
 }
 
-static void follow_tracks(pairing *p, const tl_world *world)
+static void sweep_along_tracks(pair_sweep *pair, const tl_world *world)
 {
-    const tl_entity *owner = p->sensor->base.entity;
-    tl_waypoint spares[2][2];
-    tl_track tracks[2] = {tl_track_of(world, owner, spares[0]),
-                          tl_track_of(world, p->collider, spares[1])};
-    tl_track_pair duet = tl_track_pair_begin(tracks[0], tracks[1]);
-    p->volume.pose = duet.poses[0];
-    p->visitor.pose = duet.poses[1];
+    const tl_entity *owner = pair->sensor->base.entity;
+    tl_waypoint storage[2][2];
+    tl_track tracks[2] = {tl_track_of(world, owner, storage[0]),
+                          tl_track_of(world, pair->collider, storage[1])};
+    tl_track_pair tracks_now = tl_track_pair_begin(tracks[0], tracks[1]);
+    pair->volume.pose = tracks_now.poses[0];
+    pair->visitor.pose = tracks_now.poses[1];
     if (!tl_starts_with_teleport(tracks[0]) && !tl_starts_with_teleport(tracks[1]))
-        test_at_rest(p, duet.at, owner->teleported || p->collider->teleported);
+        test_at_rest(pair, tracks_now.at, owner->teleported || pair->collider->teleported);
 
-    for (tl_track_pair before = duet; tl_track_pair_next(&duet); before = duet) {
-        if (duet.at.time > before.at.time) {
-            p->start = before.at;
-            p->end_time = duet.at.time;
-            p->teleport = false;
-            p->after_something = before.has_event;
-            sweep(p, tl_sub(tl_sub(duet.poses[1].pos, before.poses[1].pos),
-                            tl_sub(duet.poses[0].pos, before.poses[0].pos)));
+    for (tl_track_pair before = tracks_now; tl_track_pair_next(&tracks_now); before = tracks_now) {
+        if (tracks_now.at.time > before.at.time) {
+            pair->start = before.at;
+            pair->end_time = tracks_now.at.time;
+            pair->teleport = false;
+            pair->follows_event = before.has_event;
+            sweep(pair, tl_sub(tl_sub(tracks_now.poses[1].pos, before.poses[1].pos),
+                               tl_sub(tracks_now.poses[0].pos, before.poses[0].pos)));
         }
-        p->volume.pose = duet.poses[0];
-        p->visitor.pose = duet.poses[1];
-        if (duet.at.time == before.at.time)
-            test_at_rest(p, duet.at, duet.teleport);
+        pair->volume.pose = tracks_now.poses[0];
+        pair->visitor.pose = tracks_now.poses[1];
+        if (tracks_now.at.time == before.at.time)
+            test_at_rest(pair, tracks_now.at, tracks_now.teleport);
     }
 }
 
-static tl_vec3 glide_of(const tl_world *world, const tl_entity_motion *motion)
+static tl_vec3 linear_displacement(const tl_world *world, const tl_entity_motion *motion)
 {
     return tl_is_moving_linearly(world, motion) ? tl_sub(motion->pos, motion->from) : (tl_vec3){0};
 }
 
-double tl_sweep_pair(tl_thread_state *lane, const tl_world *world, tl_sensor *sensor,
+double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *sensor,
                      tl_entity *collider, double exit_margin, bool inside)
 {
     const tl_entity *owner = sensor->base.entity;
-    const tl_entity_motion *here = tl_motion_of(world, owner),
-                           *there = tl_motion_of(world, collider);
-    const tl_body volume = {tl_sensor_shape(sensor), {here->pos, owner->rot}};
-    const tl_body visitor = {&collider->shape, {there->pos, collider->rot}};
+    const tl_entity_motion *sensor_motion = tl_motion_of(world, owner),
+                           *collider_motion = tl_motion_of(world, collider);
+    const tl_body volume = {tl_sensor_shape(sensor), {sensor_motion->pos, owner->rot}};
+    const tl_body visitor = {&collider->shape, {collider_motion->pos, collider->rot}};
 
     /* Most pairs end farther from a crossing than they moved, and need no sweep. */
     bool simple = !owner->path && !collider->path;
-    tl_vec3 motion = tl_sub(glide_of(world, there), glide_of(world, here));
+    tl_vec3 motion = tl_sub(linear_displacement(world, collider_motion),
+                            linear_displacement(world, sensor_motion));
     double clearance = simple ? tl_clearance(&volume, &visitor, exit_margin, inside) : 0;
     if (clearance * clearance > tl_dot(motion, motion))
         return clearance;
 
-    pairing p = {lane, sensor, collider, volume, visitor, exit_margin, inside, .end_time = 1};
+    pair_sweep pair = {thread,  sensor,      collider, volume,
+                       visitor, exit_margin, inside,   .end_time = 1};
     if (simple && !owner->needs_overlap_test && !collider->needs_overlap_test) {
-        p.volume.pose.pos = tl_is_moving_linearly(world, here) ? here->from : here->pos;
-        p.visitor.pose.pos = tl_is_moving_linearly(world, there) ? there->from : there->pos;
-        sweep(&p, motion);
+        pair.volume.pose.pos =
+            tl_is_moving_linearly(world, sensor_motion) ? sensor_motion->from : sensor_motion->pos;
+        pair.visitor.pose.pos = tl_is_moving_linearly(world, collider_motion)
+                                    ? collider_motion->from
+                                    : collider_motion->pos;
+        sweep(&pair, motion);
     } else {
-        follow_tracks(&p, world);
+        sweep_along_tracks(&pair, world);
     }
-    if (simple && p.inside == inside)
+    if (simple && pair.inside == inside)
         return clearance;
-    return tl_clearance(&volume, &visitor, exit_margin, p.inside);
+    return tl_clearance(&volume, &visitor, exit_margin, pair.inside);
 }

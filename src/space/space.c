@@ -1,14 +1,14 @@
 /* Which volumes take part, and when they are to be tested. */
 #include "space/space.h"
 
-enum { MAX_LANES = 64 };
+enum { MAX_THREADS = 64 };
 
 void tl_space_init(tl_world *world, tl_workers workers)
 {
     if (!workers.run || workers.lanes == 0)
         workers.lanes = 1;
-    if (workers.lanes > MAX_LANES)
-        workers.lanes = MAX_LANES;
+    if (workers.lanes > MAX_THREADS)
+        workers.lanes = MAX_THREADS;
     tl_space *space = &world->space;
     space->threads = tl_heap_alloc(&world->heap, workers.lanes * sizeof *space->threads);
     space->workers = workers;
@@ -64,16 +64,16 @@ void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed)
         }
     }
 
-    unsigned disturbed = now & (changed | ~before);
-    if (disturbed) {
+    unsigned to_test = now & (changed | ~before);
+    if (to_test) {
         entity->needs_overlap_test = true;
         tl_space_retest(world, entity);
         tl_mark_stale(world, entity->slot);
     }
-    if (disturbed && tl_is_too_late_for_search(world)) {
+    if (to_test && tl_is_too_late_for_search(world)) {
         if (!entity->frozen_volumes)
             TL_APPEND(&world->heap, world->space.frozen) = entity;
-        entity->frozen_volumes |= disturbed;
+        entity->frozen_volumes |= to_test;
     }
     entity->teleported &= entity->needs_overlap_test;
     tl_update_motion_flags(world, entity);

@@ -24,9 +24,9 @@ static inline uint32_t tl_instant(double time)
     return (uint32_t)(time * TL_INSTANTS + 0.5);
 }
 
-static inline tl_time_key tl_time_key_at(uint32_t instant, uint32_t round, uint32_t turn)
+static inline tl_time_key tl_time_key_at(uint32_t instant, uint32_t round, uint32_t sequence)
 {
-    return (tl_time_key)instant << 40 | (tl_time_key)round << 20 | turn;
+    return (tl_time_key)instant << 40 | (tl_time_key)round << 20 | sequence;
 }
 
 typedef struct tl_crossing {
@@ -75,13 +75,13 @@ typedef struct tl_thread_state {
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
 /* These two return whether the entity is newly roused, and so is to be listed. */
-static inline bool tl_safe_distance_renew(tl_entity_motion *motion, float leash)
+static inline bool tl_safe_distance_renew(tl_entity_motion *motion, float safe_distance)
 {
-    bool was_roused = motion->dirty;
+    bool was_dirty = motion->dirty;
     motion->safe_distance =
-        glm_min(leash, TL_SAFE_DISTANCE_MAX_METRES) / (float)(1 << motion->halvings);
+        glm_min(safe_distance, TL_SAFE_DISTANCE_MAX_METRES) / (float)(1 << motion->halvings);
     motion->dirty = true;
-    return !was_roused;
+    return !was_dirty;
 }
 
 static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double metres)
@@ -94,9 +94,9 @@ static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double met
 }
 
 static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion, uint32_t slot,
-                                       float leash)
+                                       float safe_distance)
 {
-    if (tl_safe_distance_renew(motion, leash))
+    if (tl_safe_distance_renew(motion, safe_distance))
         space->dirty.items[space->dirty.count++] = slot;
 }
 
@@ -108,7 +108,7 @@ static inline void tl_space_travel(tl_space *space, tl_entity_motion *motion, ui
 }
 
 /* lanes.c: the first `lanes` do the items in batches, on the host's threads. */
-typedef void tl_parallel_function(void *job, tl_thread_state *lane, size_t first, size_t end);
+typedef void tl_parallel_function(void *job, tl_thread_state *thread, size_t first, size_t end);
 typedef struct tl_parallel_task {
     tl_parallel_function *work;
     void *job;
@@ -142,9 +142,9 @@ void tl_find_crossings(tl_world *world);
 
 /* seek.c: finds the crossings of some roused entities, and cuts leashes to fit. */
 enum { TL_SEARCH_BATCH = 32 };
-void tl_search_batch(tl_thread_state *lane, const tl_world *world, const uint32_t *slots,
+void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                      uint32_t count);
 
 /* pair.c: adds the pair's crossings to the lane, and returns its clearance at the end. */
-double tl_sweep_pair(tl_thread_state *lane, const tl_world *world, tl_sensor *sensor,
+double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *sensor,
                      tl_entity *collider, double exit_margin, bool inside);

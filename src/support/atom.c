@@ -3,11 +3,11 @@
 #include <string.h>
 
 typedef struct interned {
-    uint64_t hash, holders;
+    uint64_t hash, ref_count;
     char text[];
 } interned;
 
-static bool spells(const void *item, const void *text)
+static bool has_text(const void *item, const void *text)
 {
     return strcmp(((const interned *)item)->text, text) == 0;
 }
@@ -16,21 +16,21 @@ const char *tl_atom_acquire(tl_atoms *atoms, const char *text)
 {
     size_t size = strlen(text);
     uint64_t hash = tl_hash(text, size);
-    interned *atom = tl_table_find(&atoms->table, hash, spells, text);
+    interned *atom = tl_table_find(&atoms->table, hash, has_text, text);
     if (!atom) {
         atom = tl_heap_alloc(atoms->heap, sizeof *atom + size + 1);
         atom->hash = hash;
         memcpy(atom->text, text, size + 1);
         tl_table_add(tl_heap_allocator(atoms->heap), &atoms->table, hash, atom);
     }
-    atom->holders++;
+    atom->ref_count++;
     return atom->text;
 }
 
 void tl_atom_release(tl_atoms *atoms, const char *atom)
 {
     interned *held = (interned *)(atom - offsetof(interned, text));
-    if (--held->holders > 0)
+    if (--held->ref_count > 0)
         return;
     tl_table_remove(&atoms->table, held->hash, held);
     tl_heap_free(atoms->heap, held);
@@ -38,16 +38,16 @@ void tl_atom_release(tl_atoms *atoms, const char *atom)
 
 bool tl_atom_exists(const tl_atoms *atoms, const char *text)
 {
-    return tl_table_find(&atoms->table, tl_hash_text(text), spells, text) != NULL;
+    return tl_table_find(&atoms->table, tl_hash_text(text), has_text, text) != NULL;
 }
 
 /* Sets `*at` to where the text is, or belongs. */
-static bool search(const tl_atom_set *names, const char *text, uint32_t *at)
+static bool search(const tl_atom_set *set, const char *text, uint32_t *at)
 {
-    uint32_t low = 0, high = names->count;
+    uint32_t low = 0, high = set->count;
     while (low < high) {
         *at = low + (high - low) / 2;
-        int order = names->items[*at] == text ? 0 : strcmp(text, names->items[*at]);
+        int order = set->items[*at] == text ? 0 : strcmp(text, set->items[*at]);
         if (order == 0)
             return true;
         if (order < 0)
@@ -59,51 +59,51 @@ static bool search(const tl_atom_set *names, const char *text, uint32_t *at)
     return false;
 }
 
-bool tl_atom_set_contains(const tl_atom_set *names, const char *text)
+bool tl_atom_set_contains(const tl_atom_set *set, const char *text)
 {
     uint32_t at;
-    return search(names, text, &at);
+    return search(set, text, &at);
 }
 
-bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *names, const char *text)
+bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *set, const char *text)
 {
     uint32_t at;
-    if (search(names, text, &at))
+    if (search(set, text, &at))
         return false;
-    TL_RESERVE(atoms->heap, *names, names->count + 1);
-    memmove(names->items + at + 1, names->items + at, (names->count++ - at) * sizeof *names->items);
-    names->items[at] = tl_atom_acquire(atoms, text);
+    TL_RESERVE(atoms->heap, *set, set->count + 1);
+    memmove(set->items + at + 1, set->items + at, (set->count++ - at) * sizeof *set->items);
+    set->items[at] = tl_atom_acquire(atoms, text);
     return true;
 }
 
-bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *names, const char *text)
+bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *set, const char *text)
 {
     uint32_t at;
-    if (!search(names, text, &at))
+    if (!search(set, text, &at))
         return false;
-    tl_atom_release(atoms, names->items[at]);
-    memmove(names->items + at, names->items + at + 1, (--names->count - at) * sizeof *names->items);
+    tl_atom_release(atoms, set->items[at]);
+    memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof *set->items);
     return true;
 }
 
-void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *names)
+void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *set)
 {
-    TL_EACH (name, *names)
+    TL_EACH (name, *set)
         tl_atom_release(atoms, *name);
-    tl_heap_free(atoms->heap, names->items);
-    *names = (tl_atom_set){0};
+    tl_heap_free(atoms->heap, set->items);
+    *set = (tl_atom_set){0};
 }
 
-tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *names)
+tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *set)
 {
     tl_value list = tl_list();
-    TL_EACH (name, *names)
+    TL_EACH (name, *set)
         tl_list_add(arena, &list, tl_text(tl_arena_text(arena, *name, strlen(*name))));
     return list;
 }
 
-void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *names, const tl_value *texts)
+void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *set, const tl_value *texts)
 {
     for (uint32_t i = 0; i < texts->size; i++)
-        tl_atom_set_add(atoms, names, texts->items[i].text);
+        tl_atom_set_add(atoms, set, texts->items[i].text);
 }

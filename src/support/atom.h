@@ -16,9 +16,9 @@ bool tl_atom_exists(const tl_atoms *atoms, const char *text);
 /* Atoms in alphabetical order. Adding and removing tell whether that was a change. */
 typedef TL_ARRAY(const char *) tl_atom_set;
 
-bool tl_atom_set_contains(const tl_atom_set *names, const char *text);
-bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *names, const char *text);
-void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *names, const tl_value *texts);
-bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *names, const char *text);
-void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *names);
-tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *names); /* a list of copies */
+bool tl_atom_set_contains(const tl_atom_set *set, const char *text);
+bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *set, const char *text);
+void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *set, const tl_value *texts);
+bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *set, const char *text);
+void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *set);
+tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *set); /* a list of copies */

@@ -15,8 +15,8 @@ static void *resize(void *context, void *block, size_t size)
     if (size > budget->limit)
         return NULL;
     size_t total = atomic_fetch_add(&budget->used, after) + after;
-    bool affordable = total <= budget->limit || after <= before;
-    header *resized = affordable ? tl_resize(&budget->source, old, after) : NULL;
+    bool within_limit = total <= budget->limit || after <= before;
+    header *resized = within_limit ? tl_resize(&budget->source, old, after) : NULL;
     atomic_fetch_sub(&budget->used, resized || size == 0 ? before : after);
     if (!resized || size == 0)
         return NULL;

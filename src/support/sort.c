@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-static void merge_sort(char *items, char *spare, size_t count, size_t size, tl_less_than *precedes)
+static void merge_sort(char *items, char *buffer, size_t count, size_t size, tl_less_than *precedes)
 {
     if (count < 2)
         return;
     size_t half = count / 2;
     char *right = items + half * size, *right_end = items + count * size;
-    merge_sort(items, spare, half, size, precedes);
-    merge_sort(right, spare, count - half, size, precedes);
+    merge_sort(items, buffer, half, size, precedes);
+    merge_sort(right, buffer, count - half, size, precedes);
     if (!precedes(right, right - size))
         return;
 
-    char *left = memcpy(spare, items, half * size), *left_end = left + half * size;
+    char *left = memcpy(buffer, items, half * size), *left_end = left + half * size;
     for (; left < left_end && right < right_end; items += size) {
         char **next = precedes(right, left) ? &right : &left;
         memcpy(items, *next, size);

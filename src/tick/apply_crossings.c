@@ -1,19 +1,19 @@
 /* Playing the tick through in order of time: crossings, then the focus, then waiting commands. */
 #include "tick/tick.h"
 
-static uint64_t round_of(tl_time_key beat)
+static uint64_t round_of(tl_time_key time_key)
 {
-    return beat >> 20;
+    return time_key >> 20;
 }
 
-static void set_clock(tl_world *world, tl_time_key beat, double time)
+static void set_clock(tl_world *world, tl_time_key time_key, double time)
 {
-    world->instant = (uint32_t)(beat >> 40);
-    world->now = (tl_moment){time, tl_substep_after_round(round_of(beat) & TL_SEQUENCE_LAST)};
+    world->instant = (uint32_t)(time_key >> 40);
+    world->now = (tl_moment){time, tl_substep_after_round(round_of(time_key) & TL_SEQUENCE_LAST)};
 }
 
 /* A reaction may have disabled, moved or reshaped either side since the crossing was found. */
-static bool still_counts(const tl_world *world, const tl_crossing *crossing)
+static bool is_still_valid(const tl_world *world, const tl_crossing *crossing)
 {
     const tl_sensor *sensor = crossing->sensor;
     return tl_sensor_is_active(world, sensor) &&
@@ -22,10 +22,10 @@ static bool still_counts(const tl_world *world, const tl_crossing *crossing)
            !(crossing->collider->frozen_volumes & tl_bits_seen_by(sensor));
 }
 
-static void cross(tl_world *world, const tl_crossing *crossing)
+static void apply_crossing(tl_world *world, const tl_crossing *crossing)
 {
     tl_sensor *sensor = crossing->sensor;
-    if (!still_counts(world, crossing))
+    if (!is_still_valid(world, crossing))
         return;
     world->instant = (uint32_t)(crossing->time_key >> 40);
     world->now = crossing->at;
@@ -45,7 +45,7 @@ static void cross(tl_world *world, const tl_crossing *crossing)
 /* Crossings come in order of time, which is no order in memory. */
 enum { LOOK_AHEAD = 4 };
 
-TL_PREFETCHER void fetch(const tl_world *world, const tl_crossing *crossing)
+TL_PREFETCHER void prefetch_crossing(const tl_world *world, const tl_crossing *crossing)
 {
     tl_entity_prefetch(world, crossing->sensor_slot, sizeof(tl_entity));
     tl_entity_prefetch(world, crossing->collider_slot, sizeof(tl_entity));
@@ -53,10 +53,10 @@ TL_PREFETCHER void fetch(const tl_world *world, const tl_crossing *crossing)
 }
 
 /* An object stays inside when one of its colliders exits in the round in which another enters. */
-static tl_sensor_pairs keep_swapping_objects(tl_world *world, const tl_crossing *first,
-                                             const tl_crossing *end)
+static tl_sensor_pairs mark_collider_swaps(tl_world *world, const tl_crossing *first,
+                                           const tl_crossing *end)
 {
-    tl_sensor_pairs kept = {0};
+    tl_sensor_pairs swapping = {0};
     for (const tl_crossing *crossing = first; !first->entry && crossing < end; crossing++) {
         if (!crossing->entry || !crossing->collider->hierarchy || tl_is_area(crossing->sensor))
             continue;
@@ -64,75 +64,78 @@ static tl_sensor_pairs keep_swapping_objects(tl_world *world, const tl_crossing 
         tl_presence *presence = tl_presence_find(world, crossing->sensor, object);
         if (presence && !presence->swapping_colliders) {
             presence->swapping_colliders = true;
-            TL_APPEND_IN(world->scratch, kept) = (tl_sensor_pair){crossing->sensor, object};
+            TL_APPEND_IN(world->scratch, swapping) = (tl_sensor_pair){crossing->sensor, object};
         }
     }
-    return kept;
+    return swapping;
 }
 
-static const tl_crossing *cross_round(tl_world *world, const tl_crossing *first,
+static const tl_crossing *apply_round(tl_world *world, const tl_crossing *first,
                                       const tl_crossing *last_of_tick)
 {
     const tl_crossing *end = first + 1;
     while (end <= last_of_tick && round_of(end->time_key) == round_of(first->time_key))
         end++;
-    tl_sensor_pairs kept = keep_swapping_objects(world, first, end);
+    tl_sensor_pairs swapping = mark_collider_swaps(world, first, end);
     for (const tl_crossing *crossing = first; crossing < end; crossing++) {
         if (last_of_tick - crossing >= LOOK_AHEAD)
-            fetch(world, crossing + LOOK_AHEAD);
+            prefetch_crossing(world, crossing + LOOK_AHEAD);
         if (last_of_tick - crossing >= LOOK_AHEAD / 2)
             tl_contact_prefetch(world, crossing[LOOK_AHEAD / 2].sensor,
                                 crossing[LOOK_AHEAD / 2].collider);
-        cross(world, crossing);
+        apply_crossing(world, crossing);
     }
-    TL_EACH (pair, kept)
+    TL_EACH (pair, swapping)
         tl_trigger_exit_if_outside(world, (tl_trigger *)pair->sensor, pair->entity);
     return end;
 }
 
-static void end_wait(tl_world *world, const tl_path_command *wait)
+static void run_path_command(tl_world *world, const tl_path_command *waiting)
 {
-    const tl_entity_path *trip = wait->position.path;
-    const tl_path_stop *stop = &trip->stops.items[wait->position.stop];
-    if (wait->resolved)
+    const tl_entity_path *path = waiting->position.path;
+    const tl_path_stop *stop = &path->stops.items[waiting->position.stop];
+    if (waiting->resolved)
         tl_update_dirty_focus(world);
-    set_clock(world, wait->time_key, stop->point.at.time);
-    if (wait->resolved) {
-        const tl_resolved_command *order = wait->resolved;
-        tl_costs_charge_command(world, order->command.disconnected ? order->entity : order->player);
-        tl_execute_deferred(world, wait->resolved);
+    set_clock(world, waiting->time_key, stop->point.at.time);
+    if (waiting->resolved) {
+        const tl_resolved_command *resolved = waiting->resolved;
+        tl_costs_charge_command(world, resolved->command.disconnected ? resolved->entity
+                                                                      : resolved->player);
+        tl_execute_deferred(world, waiting->resolved);
         tl_update_dirty_focus(world);
-    } else if ((!trip->cancelled || stop->epoch == trip->entity->epoch) &&
-               !trip->entity->despawned) {
+    } else if ((!path->cancelled || stop->epoch == path->entity->epoch) &&
+               !path->entity->despawned) {
         /* Even a voided one, if no later one tells the player which epoch its moves need. */
-        tl_emit_teleported(world, trip->entity, stop->epoch, stop->too_fast);
+        tl_emit_teleported(world, path->entity, stop->epoch, stop->too_fast);
     }
 }
 
 void tl_apply_crossings(tl_world *world)
 {
     const tl_crossings crossings = world->space.crossings;
-    const tl_deferred_commands *agenda = world->deferred;
-    uint32_t crossed = 0, waited = 0;
+    const tl_deferred_commands *deferred = world->deferred;
+    uint32_t crossings_done = 0, commands_done = 0;
     uint64_t round = 0; /* the first also settles what commands have changed */
     tl_costs_add_searches(world);
-    while (crossed < crossings.count || waited < agenda->in_paths.count) {
-        tl_time_key crossing =
-            crossed < crossings.count ? crossings.items[crossed].time_key : UINT64_MAX;
-        tl_time_key wait =
-            waited < agenda->in_paths.count ? agenda->in_paths.items[waited].time_key : UINT64_MAX;
-        uint64_t next = round_of(wait < crossing ? wait : crossing);
+    while (crossings_done < crossings.count || commands_done < deferred->in_paths.count) {
+        tl_time_key crossing = crossings_done < crossings.count
+                                   ? crossings.items[crossings_done].time_key
+                                   : UINT64_MAX;
+        tl_time_key waiting = commands_done < deferred->in_paths.count
+                                  ? deferred->in_paths.items[commands_done].time_key
+                                  : UINT64_MAX;
+        uint64_t next = round_of(waiting < crossing ? waiting : crossing);
         if (next != round && world->rules.dirty_interactors.count > 0)
             tl_update_dirty_focus(world);
         round = next;
 
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (wait < crossing)
-            end_wait(world, &agenda->in_paths.items[waited++]);
+        if (waiting < crossing)
+            run_path_command(world, &deferred->in_paths.items[commands_done++]);
         else
-            crossed = (uint32_t)(cross_round(world, crossings.items + crossed,
-                                             crossings.items + crossings.count - 1) -
-                                 crossings.items);
+            crossings_done = (uint32_t)(apply_round(world, crossings.items + crossings_done,
+                                                    crossings.items + crossings.count - 1) -
+                                        crossings.items);
         tl_arena_rewind(world->scratch, mark);
     }
     tl_update_dirty_focus(world);

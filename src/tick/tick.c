@@ -47,11 +47,11 @@ tl_status tl_world_step(tl_world *world)
 bool tl_world_is_idle(const tl_world *world)
 {
     const tl_rules_state *rules = &world->rules;
-    const tl_deferred_commands *agenda = world->deferred;
+    const tl_deferred_commands *deferred = world->deferred;
     bool nothing_given = world->input_stage != TL_STAGE_STATE_EDITED &&
                          world->events->entries.count == 0 && !world->paths.any_linear_move &&
                          world->paths.list.count == 0 && world->space.dirty.count == 0 &&
-                         agenda->at_tick_end.count == 0 && agenda->shots.count == 0;
+                         deferred->at_tick_end.count == 0 && deferred->shots.count == 0;
     bool nothing_due = rules->triggers_to_update.count == 0 &&
                        rules->dirty_interactors.count == 0 &&
                        rules->polled_interactors.count == 0 && !rules->holds.first &&

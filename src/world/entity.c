@@ -17,31 +17,31 @@ _Static_assert(sizeof(tl_entity_motion) == TL_CACHE_LINE, "a move touches one li
 
 static void grow_motions(tl_world *world)
 {
-    tl_entity_store *population = &world->entities;
-    uint32_t count = population->motions.count, capacity = count ? 2 * count : TL_PAGE_ENTITIES;
+    tl_entity_store *store = &world->entities;
+    uint32_t count = store->motions.count, capacity = count ? 2 * count : TL_PAGE_ENTITIES;
     tl_entity_motion *motions = tl_heap_alloc_aligned(&world->heap, capacity * sizeof *motions);
     if (count > 0)
-        memcpy(motions, population->motions.items, count * sizeof *motions);
-    tl_heap_free_aligned(&world->heap, population->motions.items);
-    population->motions.items = motions;
-    population->motions.capacity = capacity;
+        memcpy(motions, store->motions.items, count * sizeof *motions);
+    tl_heap_free_aligned(&world->heap, store->motions.items);
+    store->motions.items = motions;
+    store->motions.capacity = capacity;
 }
 
 static uint32_t take_slot(tl_world *world)
 {
-    tl_entity_store *population = &world->entities;
-    if (population->free_slots.count > 0)
-        return population->free_slots.items[--population->free_slots.count];
+    tl_entity_store *store = &world->entities;
+    if (store->free_slots.count > 0)
+        return store->free_slots.items[--store->free_slots.count];
 
-    uint32_t slot = population->motions.count;
+    uint32_t slot = store->motions.count;
     if (slot % TL_PAGE_ENTITIES == 0) {
         tl_entity *page = tl_heap_alloc_aligned(&world->heap, TL_PAGE_ENTITIES * sizeof *page);
-        TL_APPEND(&world->heap, population->pages) = page;
+        TL_APPEND(&world->heap, store->pages) = page;
     }
     TL_RESERVE(&world->heap, world->space.dirty, slot + 1);
-    if (slot == population->motions.capacity)
+    if (slot == store->motions.capacity)
         grow_motions(world);
-    population->motions.items[population->motions.count++] = (tl_entity_motion){.generation = 1};
+    store->motions.items[store->motions.count++] = (tl_entity_motion){.generation = 1};
     return slot;
 }
 
@@ -130,12 +130,12 @@ bool tl_entity_is_older(const void *a, const void *b)
 
 tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena)
 {
-    tl_entities everyone = {0};
+    tl_entities all_entities = {0};
     for (uint32_t slot = 0; slot < world->entities.motions.count; slot++)
         if (tl_entity_at(world, slot)->ref_count > 0)
-            TL_APPEND_IN(arena, everyone) = tl_entity_at(world, slot);
-    TL_SORT(arena, everyone, tl_entity_is_older);
-    return everyone;
+            TL_APPEND_IN(arena, all_entities) = tl_entity_at(world, slot);
+    TL_SORT(arena, all_entities, tl_entity_is_older);
+    return all_entities;
 }
 
 tl_entities tl_all_entities(const tl_world *world)

@@ -4,31 +4,31 @@
 #include <string.h>
 
 /* A burst, such as a mass spawn, gives its memory back after this many far smaller ticks. */
-enum { CALM_TICKS = 100, SMALL_LEDGER = 4096 };
+enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
 
-tl_route tl_route_for(const tl_world *world, tl_event_scope about)
+tl_route tl_route_for(const tl_world *world, tl_event_scope scope)
 {
-    tl_route route = {.sender = about.sender,
-                      .audience = about.spec ? about.spec->base.audience : TL_AUDIENCE_DEFAULT,
-                      .uses_up = about.uses_up};
+    tl_route route = {.sender = scope.sender,
+                      .audience = scope.spec ? scope.spec->base.audience : TL_AUDIENCE_DEFAULT,
+                      .uses_up = scope.uses_up};
     if (route.audience == TL_AUDIENCE_DEFAULT)
         route.audience = world->settings.audience;
-    if (about.subject) {
-        route.subject = tl_id_of(world, about.subject);
-        route.owner = tl_id_of(world, about.subject->object);
-        route.placed = about.subject->placed;
-        route.where = tl_pose_now(world, about.subject).pos;
+    if (scope.subject) {
+        route.subject = tl_id_of(world, scope.subject);
+        route.owner = tl_id_of(world, scope.subject->object);
+        route.placed = scope.subject->placed;
+        route.where = tl_pose_now(world, scope.subject).pos;
     }
-    route.actor = about.actor ? tl_id_of(world, about.actor) : route.owner;
+    route.actor = scope.actor ? tl_id_of(world, scope.actor) : route.owner;
     return route;
 }
 
-void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope about)
+void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
 {
     event->tick = world->tick;
     event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
     if (tl_is_idempotency_ref(event->ref)) {
-        tl_idempotency_store_reply(world, event, about);
+        tl_idempotency_store_reply(world, event, scope);
         return;
     }
     tl_routed_event *entry = &TL_APPEND(&world->heap, world->events->entries);
@@ -36,7 +36,7 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope about)
         tl_prefetch(entry + 2,
                     sizeof *entry); /* last used two ticks ago, and long out of the cache */
     entry->event = *event;
-    entry->route = tl_route_for(world, about);
+    entry->route = tl_route_for(world, scope);
 }
 
 void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity)
@@ -78,20 +78,20 @@ const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value)
 }
 
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
-                  const tl_entity *whom, const char *why)
+                  const tl_entity *other, const char *why)
 {
     if (!state->spec->base.debug || !world->log)
         return;
     char line[3 * sizeof(tl_quoted)];
     snprintf(line, sizeof line, "tick %llu: %s %s: %s%s%s%s%s", (unsigned long long)world->tick,
              tl_component_names[state->spec->component], tl_quote(state->entity->name).text, what,
-             whom ? " " : "", whom ? tl_quote(whom->name).text : "", why ? ": " : "",
+             other ? " " : "", other ? tl_quote(other->name).text : "", why ? ": " : "",
              why ? why : "");
     world->log(world->log_context, line);
 }
 
 /* What is still unheld at the end of a tick can be reached only through that tick's events. */
-static void pass_sentence(tl_world *world, tl_event_buffer *ledger)
+static void collect_unreferenced(tl_world *world, tl_event_buffer *buffer)
 {
     tl_entities *entities = &world->entities.pending_release;
     while (entities->count > 0) {
@@ -99,49 +99,49 @@ static void pass_sentence(tl_world *world, tl_event_buffer *ledger)
         entity->release_pending = false;
         if (entity->ref_count > 0)
             continue;
-        TL_APPEND(&world->heap, ledger->dead_entities) = entity;
+        TL_APPEND(&world->heap, buffer->dead_entities) = entity;
         if (entity->object != entity)
             tl_entity_release(world, entity->object);
     }
-    TL_EACH (doomed, world->components.pending_release) {
-        tl_component_spec *spec = *doomed;
+    TL_EACH (pending, world->components.pending_release) {
+        tl_component_spec *spec = *pending;
         spec->release_pending = false;
         if (spec->ref_count > 0)
             continue;
         tl_table_remove(&world->components.specs, spec->hash, spec);
-        TL_APPEND(&world->heap, ledger->dead_specs) = spec;
+        TL_APPEND(&world->heap, buffer->dead_specs) = spec;
     }
     world->components.pending_release.count = 0;
 }
 
-static void wipe(tl_world *world, tl_event_buffer *ledger)
+static void clear_buffer(tl_world *world, tl_event_buffer *buffer)
 {
-    TL_EACH (entity, ledger->dead_entities)
+    TL_EACH (entity, buffer->dead_entities)
         tl_entity_free(world, *entity);
-    TL_EACH (spec, ledger->dead_specs)
+    TL_EACH (spec, buffer->dead_specs)
         tl_spec_free(world, *spec);
-    while (ledger->dead_levels.count > 0)
-        tl_arena_destroy(ledger->dead_levels.items[--ledger->dead_levels.count]);
+    while (buffer->dead_levels.count > 0)
+        tl_arena_destroy(buffer->dead_levels.items[--buffer->dead_levels.count]);
 
-    bool calm = ledger->entries.capacity > SMALL_LEDGER &&
-                ledger->entries.count < ledger->entries.capacity / 8;
-    ledger->underused_ticks = calm ? ledger->underused_ticks + 1 : 0;
-    ledger->entries.count = ledger->dead_entities.count = ledger->dead_specs.count = 0;
-    tl_arena_reset(ledger->arena);
-    if (ledger->underused_ticks == CALM_TICKS) {
-        tl_heap_free(&world->heap, ledger->entries.items);
-        ledger->entries.items = NULL;
-        ledger->entries.capacity = 0;
-        tl_arena_destroy(ledger->arena);
-        ledger->arena = tl_arena_create(&world->heap_allocator);
+    bool underused = buffer->entries.capacity > SMALL_BUFFER &&
+                     buffer->entries.count < buffer->entries.capacity / 8;
+    buffer->underused_ticks = underused ? buffer->underused_ticks + 1 : 0;
+    buffer->entries.count = buffer->dead_entities.count = buffer->dead_specs.count = 0;
+    tl_arena_reset(buffer->arena);
+    if (buffer->underused_ticks == SHRINK_AFTER_TICKS) {
+        tl_heap_free(&world->heap, buffer->entries.items);
+        buffer->entries.items = NULL;
+        buffer->entries.capacity = 0;
+        tl_arena_destroy(buffer->arena);
+        buffer->arena = tl_arena_create(&world->heap_allocator);
     }
 }
 
 void tl_publish_events(tl_world *world)
 {
     tl_event_buffer *finished = world->events, *read = world->published;
-    pass_sentence(world, finished);
-    wipe(world, read);
+    collect_unreferenced(world, finished);
+    clear_buffer(world, read);
     world->events = read;
     world->published = finished;
 }

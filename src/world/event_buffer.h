@@ -41,9 +41,9 @@ static inline bool tl_is_reply(tl_event_kind kind)
 
 /* Stamps the event and lists it. Its texts must last: names and specs do, and tl_event_copy_text's.
  */
-void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope about);
+void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
 void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity);
-tl_route tl_route_for(const tl_world *world, tl_event_scope about);
+tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
 
 void tl_reply_ok(tl_world *world, tl_reply_target reply,
                  const tl_value *details); /* if it has a ref */
@@ -55,7 +55,7 @@ const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value);
 
 /* A line for the host's log, if the component has `debug`. */
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
-                  const tl_entity *whom, const char *why);
+                  const tl_entity *other, const char *why);
 
 /* Hands this tick's events to the host, and frees what only the last tick's still named. */
 void tl_publish_events(tl_world *world);

@@ -44,7 +44,7 @@ bool tl_has_tag(const tl_entity *entity, const char *tag)
 }
 
 /* Where the var is, or belongs. */
-static uint32_t place_of(const tl_vars *vars, const char *name)
+static uint32_t lower_bound(const tl_vars *vars, const char *name)
 {
     uint32_t low = 0, high = vars->count;
     while (low < high) {
@@ -59,12 +59,12 @@ static uint32_t place_of(const tl_vars *vars, const char *name)
 
 const tl_value *tl_var_get(const tl_vars *vars, const char *name)
 {
-    uint32_t at = place_of(vars, name);
+    uint32_t at = lower_bound(vars, name);
     bool found = at < vars->count && strcmp(vars->items[at].key.text, name) == 0;
     return found ? &vars->items[at].value : NULL;
 }
 
-static tl_value hold(tl_world *world, tl_value value)
+static tl_value intern_value(tl_world *world, tl_value value)
 {
     value.line = value.column = 0;
     if (value.kind == TL_TEXT)
@@ -72,7 +72,7 @@ static tl_value hold(tl_world *world, tl_value value)
     return value;
 }
 
-static void release(tl_world *world, const tl_member *var)
+static void release_var(tl_world *world, const tl_member *var)
 {
     tl_atom_release(&world->atoms, var->key.text);
     if (var->value.kind == TL_TEXT)
@@ -81,22 +81,22 @@ static void release(tl_world *world, const tl_member *var)
 
 void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value *value)
 {
-    bool exists = tl_var_get(vars, name), stays = value->kind != TL_NULL;
-    if (!exists && !stays)
+    bool exists = tl_var_get(vars, name), is_set = value->kind != TL_NULL;
+    if (!exists && !is_set)
         return;
-    uint32_t at = place_of(vars, name);
+    uint32_t at = lower_bound(vars, name);
     tl_member var = {0};
-    if (stays)
-        var = (tl_member){hold(world, tl_text(name)), hold(world, *value)};
+    if (is_set)
+        var = (tl_member){intern_value(world, tl_text(name)), intern_value(world, *value)};
     if (exists)
-        release(world, &vars->items[at]);
+        release_var(world, &vars->items[at]);
 
     TL_RESERVE(&world->heap, *vars, vars->count + 1);
-    if (exists != stays)
-        memmove(vars->items + at + stays, vars->items + at + exists,
+    if (exists != is_set)
+        memmove(vars->items + at + is_set, vars->items + at + exists,
                 (vars->count - at - exists) * sizeof var);
-    vars->count += stays - exists;
-    if (stays)
+    vars->count += is_set - exists;
+    if (is_set)
         vars->items[at] = var;
 }
 
@@ -107,7 +107,7 @@ void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map)
     for (uint32_t i = 0; map && i < map->size; i++)
         tl_var_set(world, vars, map->members[i].key.text, &map->members[i].value);
     TL_EACH (var, old)
-        release(world, var);
+        release_var(world, var);
     tl_heap_free(&world->heap, old.items);
 }
 
@@ -116,12 +116,12 @@ tl_value tl_vars_value(const tl_vars *vars)
     return (tl_value){.kind = TL_MAP, .size = vars->count, .members = vars->items};
 }
 
-static bool is_sender(const void *patron, const void *sender)
+static bool is_sender(const void *owner, const void *sender)
 {
-    return ((const tl_transient_owner *)patron)->sender == *(const uint64_t *)sender;
+    return ((const tl_transient_owner *)owner)->sender == *(const uint64_t *)sender;
 }
 
-static tl_transient_owner *find_patron(const tl_world *world, uint64_t sender)
+static tl_transient_owner *find_owner(const tl_world *world, uint64_t sender)
 {
     return tl_table_find(&world->entities.transient_owners, tl_hash_pair(sender, 0), is_sender,
                          &sender);
@@ -129,28 +129,28 @@ static tl_transient_owner *find_patron(const tl_world *world, uint64_t sender)
 
 void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *sender)
 {
-    tl_transient_owner *patron = entity->extras ? entity->extras->transient_owner : NULL;
-    if (patron) {
-        tl_list_remove(&patron->transients, &entity->extras->as_transient);
+    tl_transient_owner *owner = entity->extras ? entity->extras->transient_owner : NULL;
+    if (owner) {
+        tl_list_remove(&owner->transients, &entity->extras->as_transient);
         entity->extras->transient_owner = NULL;
-        if (!patron->transients.first) {
-            tl_table_remove(&world->entities.transient_owners, tl_hash_pair(patron->sender, 0),
-                            patron);
-            tl_heap_free(&world->heap, patron);
+        if (!owner->transients.first) {
+            tl_table_remove(&world->entities.transient_owners, tl_hash_pair(owner->sender, 0),
+                            owner);
+            tl_heap_free(&world->heap, owner);
         }
     }
     if (!sender)
         return;
 
-    patron = find_patron(world, *sender);
-    if (!patron) {
-        patron = tl_heap_alloc(&world->heap, sizeof *patron);
-        patron->sender = *sender;
+    owner = find_owner(world, *sender);
+    if (!owner) {
+        owner = tl_heap_alloc(&world->heap, sizeof *owner);
+        owner->sender = *sender;
         tl_table_add(world->heap_allocator, &world->entities.transient_owners,
-                     tl_hash_pair(*sender, 0), patron);
+                     tl_hash_pair(*sender, 0), owner);
     }
-    tl_ensure_extras(world, entity)->transient_owner = patron;
-    tl_list_append(&patron->transients, &entity->extras->as_transient);
+    tl_ensure_extras(world, entity)->transient_owner = owner;
+    tl_list_append(&owner->transients, &entity->extras->as_transient);
 }
 
 const uint64_t *tl_transient_owner_of(const tl_entity *entity)
@@ -163,9 +163,9 @@ const uint64_t *tl_transient_owner_of(const tl_entity *entity)
 tl_entities tl_transients_of(tl_world *world, uint64_t sender)
 {
     tl_entities list = {0};
-    const tl_transient_owner *patron = find_patron(world, sender);
-    if (patron)
-        TL_EACH_LINKED (tl_entity_extras, traits, patron->transients, as_transient)
-            TL_APPEND_IN(world->scratch, list) = traits->entity;
+    const tl_transient_owner *owner = find_owner(world, sender);
+    if (owner)
+        TL_EACH_LINKED (tl_entity_extras, extras, owner->transients, as_transient)
+            TL_APPEND_IN(world->scratch, list) = extras->entity;
     return list;
 }

@@ -13,7 +13,7 @@ tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
 }
 
 /* What is about to have followers needs a trip for them to follow, and cannot glide. */
-static tl_hierarchy_node *join(tl_world *world, tl_entity *entity)
+static tl_hierarchy_node *prepare_for_followers(tl_world *world, tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS && tl_has_moved(world, entity))
         tl_ensure_path(world, entity);
@@ -23,34 +23,34 @@ static tl_hierarchy_node *join(tl_world *world, tl_entity *entity)
 
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent)
 {
-    tl_entity *former = tl_parent_of(entity);
-    if (former == parent)
+    tl_entity *old_parent = tl_parent_of(entity);
+    if (old_parent == parent)
         return;
-    tl_hierarchy_node *family = tl_ensure_hierarchy_node(world, entity);
-    if (former) {
-        tl_list_remove(&former->hierarchy->children, &family->as_child);
-        tl_update_motion_flags(world, former);
+    tl_hierarchy_node *node = tl_ensure_hierarchy_node(world, entity);
+    if (old_parent) {
+        tl_list_remove(&old_parent->hierarchy->children, &node->as_child);
+        tl_update_motion_flags(world, old_parent);
     }
-    family->parent = parent;
+    node->parent = parent;
     if (parent)
-        tl_list_append(&join(world, parent)->children, &family->as_child);
+        tl_list_append(&prepare_for_followers(world, parent)->children, &node->as_child);
 }
 
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier)
 {
-    tl_hierarchy_node *family = tl_ensure_hierarchy_node(world, entity);
-    if (family->carrier) {
-        tl_list_remove(&family->carrier->hierarchy->riders, &family->as_rider);
-        tl_update_motion_flags(world, family->carrier);
+    tl_hierarchy_node *node = tl_ensure_hierarchy_node(world, entity);
+    if (node->carrier) {
+        tl_list_remove(&node->carrier->hierarchy->riders, &node->as_rider);
+        tl_update_motion_flags(world, node->carrier);
     }
-    family->carrier = carrier;
+    node->carrier = carrier;
     if (carrier)
-        tl_list_append(&join(world, carrier)->riders, &family->as_rider);
+        tl_list_append(&prepare_for_followers(world, carrier)->riders, &node->as_rider);
 }
 
-typedef enum kinship { DESCENDANTS, FOLLOWERS, DEPENDANTS } kinship;
+typedef enum relation { DESCENDANTS, FOLLOWERS, DEPENDANTS } relation;
 
-static void enlist(tl_world *world, tl_entities *list, tl_entity *entity)
+static void add_once(tl_world *world, tl_entities *list, tl_entity *entity)
 {
     /* A dependant can be reached both through its parent and through its carrier. */
     if (!entity->visited)
@@ -58,21 +58,21 @@ static void enlist(tl_world *world, tl_entities *list, tl_entity *entity)
     entity->visited = true;
 }
 
-static tl_entities gather(tl_world *world, tl_entity *top, kinship kin)
+static tl_entities gather(tl_world *world, tl_entity *top, relation wanted)
 {
     tl_entities list = {0};
     TL_APPEND_IN(world->scratch, list) = top;
     top->visited = true;
     for (uint32_t i = 0; i < list.count; i++) {
-        const tl_hierarchy_node *family = list.items[i]->hierarchy;
-        if (!family)
+        const tl_hierarchy_node *node = list.items[i]->hierarchy;
+        if (!node)
             continue;
-        TL_EACH_LINKED (tl_hierarchy_node, child, family->children, as_child)
-            if (kin != FOLLOWERS || !child->carrier)
-                enlist(world, &list, child->entity);
-        TL_EACH_LINKED (tl_hierarchy_node, rider, family->riders, as_rider)
-            if (kin != DESCENDANTS)
-                enlist(world, &list, rider->entity);
+        TL_EACH_LINKED (tl_hierarchy_node, child, node->children, as_child)
+            if (wanted != FOLLOWERS || !child->carrier)
+                add_once(world, &list, child->entity);
+        TL_EACH_LINKED (tl_hierarchy_node, rider, node->riders, as_rider)
+            if (wanted != DESCENDANTS)
+                add_once(world, &list, rider->entity);
     }
     TL_EACH (entity, list)
         (*entity)->visited = false;

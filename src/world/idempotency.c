@@ -5,27 +5,27 @@
 #include <math.h>
 #include <string.h>
 
-enum { SMALLEST_PAGE = 1 << 10, LARGEST_PAGE = 256 << 10 };
+enum { SMALLEST_CHUNK = 1 << 10, LARGEST_CHUNK = 256 << 10 };
 
-typedef struct packed {
+typedef struct packed_key {
     const uint8_t *bytes;
     size_t size;
-} packed;
+} packed_key;
 
 /* Most replies are a plain `ok`, for which the tick is all that has to be kept. */
-typedef struct receipt {
+typedef struct key_record {
     uint64_t tick;                 /* of the reply */
     uint64_t last_tick;            /* in which it may not be forgotten */
     uint32_t key_size, reply_size; /* the reply is empty for a plain `ok` */
     uint8_t bytes[];               /* both, packed */
-} receipt;
+} key_record;
 
 /* Receipts lie back to back, since a room may have millions, and the oldest always goes first. */
-typedef struct page {
+typedef struct chunk {
     tl_list_link link;
     size_t start, end, capacity;
-    _Alignas(receipt) uint8_t bytes[];
-} page;
+    _Alignas(key_record) uint8_t bytes[];
+} chunk;
 
 /* A repeat that came before the first reply was made. Both are of one tick. */
 typedef struct waiter {
@@ -34,26 +34,26 @@ typedef struct waiter {
 } waiter;
 
 typedef struct pending {
-    packed key;
+    packed_key key;
     tl_list_head waiters;
 } pending;
 
-static size_t receipt_size(size_t contents)
+static size_t record_size(size_t contents)
 {
-    return (sizeof(receipt) + contents + _Alignof(receipt) - 1) & ~(_Alignof(receipt) - 1);
+    return (sizeof(key_record) + contents + _Alignof(key_record) - 1) & ~(_Alignof(key_record) - 1);
 }
 
-static size_t size_of(const receipt *kept)
+static size_t size_of(const key_record *record)
 {
-    return receipt_size((size_t)kept->key_size + kept->reply_size);
+    return record_size((size_t)record->key_size + record->reply_size);
 }
 
-static receipt *receipt_at(page *on, size_t offset)
+static key_record *record_at(chunk *in, size_t offset)
 {
-    return (receipt *)(on->bytes + offset);
+    return (key_record *)(in->bytes + offset);
 }
 
-static packed pack_key(tl_world *world, const tl_value *key)
+static packed_key pack_key(tl_world *world, const tl_value *key)
 {
     /* An encoder may write a whole number either way. */
     bool is_whole = key->kind == TL_FLOAT && fabs(key->number) < 0x1p63 &&
@@ -62,33 +62,33 @@ static packed pack_key(tl_world *world, const tl_value *key)
     size_t size = tl_value_pack(&plain, NULL);
     uint8_t *bytes = tl_arena_alloc(world->scratch, size);
     tl_value_pack(&plain, bytes);
-    return (packed){bytes, size};
+    return (packed_key){bytes, size};
 }
 
-static uint64_t hash_of(packed key)
+static uint64_t hash_of(packed_key key)
 {
     return tl_hash(key.bytes, key.size);
 }
 
-static bool receipt_has_key(const void *item, const void *wanted)
+static bool record_has_key(const void *item, const void *wanted)
 {
-    const receipt *kept = item;
-    const packed *key = wanted;
-    return kept->key_size == key->size && memcmp(kept->bytes, key->bytes, key->size) == 0;
+    const key_record *record = item;
+    const packed_key *key = wanted;
+    return record->key_size == key->size && memcmp(record->bytes, key->bytes, key->size) == 0;
 }
 
 static bool pending_has_key(const void *item, const void *wanted)
 {
-    const packed *a = &((const pending *)item)->key, *b = wanted;
+    const packed_key *a = &((const pending *)item)->key, *b = wanted;
     return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
-static const receipt *find_receipt(const tl_world *world, packed key)
+static const key_record *find_record(const tl_world *world, packed_key key)
 {
-    return tl_table_find(&world->idempotency.by_key, hash_of(key), receipt_has_key, &key);
+    return tl_table_find(&world->idempotency.by_key, hash_of(key), record_has_key, &key);
 }
 
-static pending *find_pending(const tl_world *world, packed key)
+static pending *find_pending(const tl_world *world, packed_key key)
 {
     return tl_table_find(&world->idempotency.pending, hash_of(key), pending_has_key, &key);
 }
@@ -99,15 +99,16 @@ static uint64_t new_last_tick(const tl_world *world)
 }
 
 /* Every checkpoint holds all receipts, so old ones do not get the whole of the space. */
-static void forget_old_receipts(tl_world *world)
+static void expire_old_records(tl_world *world)
 {
     tl_idempotency_store *all = &world->idempotency;
     while (all->bytes > TL_OLD_KEY_BYTES && all->chunks.first) {
-        page *first = TL_CONTAINER_OF(all->chunks.first, page, link);
-        const receipt *oldest = receipt_at(first, first->start);
+        chunk *first = TL_CONTAINER_OF(all->chunks.first, chunk, link);
+        const key_record *oldest = record_at(first, first->start);
         if (oldest->last_tick >= world->tick)
             return;
-        tl_table_remove(&all->by_key, hash_of((packed){oldest->bytes, oldest->key_size}), oldest);
+        tl_table_remove(&all->by_key, hash_of((packed_key){oldest->bytes, oldest->key_size}),
+                        oldest);
         all->bytes -= size_of(oldest);
         first->start += size_of(oldest);
         if (first->start == first->end) {
@@ -117,12 +118,12 @@ static void forget_old_receipts(tl_world *world)
     }
 }
 
-static receipt *allocate(tl_world *world, size_t size)
+static key_record *allocate(tl_world *world, size_t size)
 {
     tl_idempotency_store *all = &world->idempotency;
-    page *last = TL_CONTAINER_OF(all->chunks.last, page, link);
+    chunk *last = TL_CONTAINER_OF(all->chunks.last, chunk, link);
     if (!last || size > last->capacity - last->end) {
-        size_t usual = all->bytes < LARGEST_PAGE ? all->bytes + SMALLEST_PAGE : LARGEST_PAGE;
+        size_t usual = all->bytes < LARGEST_CHUNK ? all->bytes + SMALLEST_CHUNK : LARGEST_CHUNK;
         size_t capacity = size > usual / 4 ? size : usual;
         last = tl_heap_alloc(&world->heap, sizeof *last + capacity);
         last->capacity = capacity;
@@ -130,16 +131,16 @@ static receipt *allocate(tl_world *world, size_t size)
     }
     all->bytes += size;
     last->end += size;
-    return receipt_at(last, last->end - size);
+    return record_at(last, last->end - size);
 }
 
-static void keep(tl_world *world, packed key, const tl_event *reply, uint64_t last_tick)
+static void store_record(tl_world *world, packed_key key, const tl_event *reply, uint64_t last_tick)
 {
     bool is_plain = reply->kind == TL_EVENT_OK && !reply->details;
     tl_value value = is_plain ? tl_null() : tl_event_to_value(world->scratch, reply);
     size_t reply_size = is_plain ? 0 : tl_value_pack(&value, NULL);
-    receipt *added = allocate(world, receipt_size(key.size + reply_size));
-    *added = (receipt){reply->tick, last_tick, (uint32_t)key.size, (uint32_t)reply_size};
+    key_record *added = allocate(world, record_size(key.size + reply_size));
+    *added = (key_record){reply->tick, last_tick, (uint32_t)key.size, (uint32_t)reply_size};
     memcpy(added->bytes, key.bytes, key.size);
     if (!is_plain)
         tl_value_pack(&value, added->bytes + key.size);
@@ -147,42 +148,42 @@ static void keep(tl_world *world, packed key, const tl_event *reply, uint64_t la
 }
 
 /* Unless it has a `ref`, a good command gets no reply. The `tick` stays that of the first. */
-static void tell(tl_world *world, tl_event reply, const tl_value *ref, tl_event_scope about)
+static void send_reply(tl_world *world, tl_event reply, const tl_value *ref, tl_event_scope scope)
 {
     if (!ref && reply.kind == TL_EVENT_OK)
         return;
     reply.ref = tl_event_copy_value(world, ref);
     TL_APPEND(&world->heap, world->events->entries) =
-        (tl_routed_event){reply, tl_route_for(world, about)};
+        (tl_routed_event){reply, tl_route_for(world, scope)};
 }
 
-static void answer_again(tl_world *world, const receipt *kept, tl_reply_target to)
+static void answer_again(tl_world *world, const key_record *record, tl_reply_target to)
 {
     tl_arena *arena = world->events->arena;
-    tl_event reply = {.kind = TL_EVENT_OK, .tick = kept->tick};
-    if (kept->reply_size > 0) {
-        tl_value value = tl_value_unpack(arena, kept->bytes + kept->key_size);
+    tl_event reply = {.kind = TL_EVENT_OK, .tick = record->tick};
+    if (record->reply_size > 0) {
+        tl_value value = tl_value_unpack(arena, record->bytes + record->key_size);
         tl_event_from_value(arena, &value, &reply, NULL);
     }
-    tell(world, reply, to.ref, (tl_event_scope){.sender = to.sender});
+    send_reply(world, reply, to.ref, (tl_event_scope){.sender = to.sender});
 }
 
 bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply_target reply)
 {
-    packed bytes = pack_key(world, key);
-    const receipt *kept = find_receipt(world, bytes);
-    pending *first = kept ? NULL : find_pending(world, bytes);
-    if (kept)
-        answer_again(world, kept, reply);
+    packed_key bytes = pack_key(world, key);
+    const key_record *record = find_record(world, bytes);
+    pending *first = record ? NULL : find_pending(world, bytes);
+    if (record)
+        answer_again(world, record, reply);
     if (first) {
         waiter *added = tl_arena_alloc(world->events->arena, sizeof *added);
         added->reply = (tl_reply_target){reply.sender, tl_event_copy_value(world, reply.ref)};
         tl_list_append(&first->waiters, &added->link);
     }
-    return kept || first;
+    return record || first;
 }
 
-static const tl_value *receipt_ref(tl_arena *arena, const tl_value *key, const tl_value *own)
+static const tl_value *wrap_ref(tl_arena *arena, const tl_value *key, const tl_value *own)
 {
     tl_value *ref = tl_arena_alloc(arena, sizeof *ref);
     *ref = tl_list();
@@ -196,22 +197,22 @@ tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply
                                   tl_error *err)
 {
     tl_idempotency_store *all = &world->idempotency;
-    forget_old_receipts(world);
+    expire_old_records(world);
     if (all->bytes >= TL_MAX_KEY_BYTES)
         return tl_fail(err, TL_ERR_LIMIT,
                        "the room's %d MiB for keys are full of ones that are under an hour old; "
                        "nothing was done, and this `key` may be sent again later",
                        TL_MAX_KEY_BYTES >> 20);
-    packed bytes = pack_key(world, key);
+    packed_key bytes = pack_key(world, key);
     pending *added = tl_heap_alloc(&world->heap, sizeof *added + bytes.size);
-    added->key = (packed){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
+    added->key = (packed_key){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};
     tl_table_add(world->heap_allocator, &all->pending, hash_of(bytes), added);
-    all->bytes += receipt_size(bytes.size);
-    reply->ref = receipt_ref(world->scratch, key, reply->ref);
+    all->bytes += record_size(bytes.size);
+    reply->ref = wrap_ref(world->scratch, key, reply->ref);
     return TL_OK;
 }
 
-void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope about)
+void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope scope)
 {
     const tl_value *ref = reply->ref;
     tl_event bare = *reply;
@@ -220,16 +221,17 @@ void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event
     tl_arena_mark mark = tl_arena_save(world->scratch);
     pending *open = find_pending(world, pack_key(world, &ref->items[0]));
     if (open) /* only a damaged saved state can make it not so */
-        keep(world, open->key, &bare, new_last_tick(world));
+        store_record(world, open->key, &bare, new_last_tick(world));
     tl_arena_rewind(world->scratch, mark);
 
-    tell(world, bare, ref->size > 1 ? &ref->items[1] : NULL, about);
+    send_reply(world, bare, ref->size > 1 ? &ref->items[1] : NULL, scope);
     if (!open)
         return;
     TL_EACH_LINKED (waiter, waiting, open->waiters, link)
-        tell(world, bare, waiting->reply.ref, (tl_event_scope){.sender = waiting->reply.sender});
+        send_reply(world, bare, waiting->reply.ref,
+                   (tl_event_scope){.sender = waiting->reply.sender});
     tl_table_remove(&world->idempotency.pending, hash_of(open->key), open);
-    world->idempotency.bytes -= receipt_size(open->key.size);
+    world->idempotency.bytes -= record_size(open->key.size);
     tl_heap_free(&world->heap, open);
 }
 
@@ -237,13 +239,13 @@ void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
 {
     if (old_rate == world->settings.tick_rate)
         return;
-    TL_EACH_LINKED (page, on, world->idempotency.chunks, link) {
-        for (size_t at = on->start; at < on->end; at += size_of(receipt_at(on, at))) {
-            receipt *kept = receipt_at(on, at);
-            if (kept->last_tick < world->tick)
+    TL_EACH_LINKED (chunk, in, world->idempotency.chunks, link) {
+        for (size_t at = in->start; at < in->end; at += size_of(record_at(in, at))) {
+            key_record *record = record_at(in, at);
+            if (record->last_tick < world->tick)
                 continue;
-            double seconds = (double)(kept->last_tick + 1 - world->tick) / old_rate;
-            kept->last_tick =
+            double seconds = (double)(record->last_tick + 1 - world->tick) / old_rate;
+            record->last_tick =
                 world->tick + tl_seconds_to_ticks(world, tl_min(seconds, TL_MAX_SECONDS));
         }
     }
@@ -251,7 +253,7 @@ void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
 
 /* A row is {last_tick, keys, reply}. Plain `ok`s of one tick share a row, with `tick` for `reply`.
  */
-static void add_row(tl_arena *arena, tl_value *rows, const receipt *first, tl_value keys)
+static void add_row(tl_arena *arena, tl_value *rows, const key_record *first, tl_value keys)
 {
     tl_value row = tl_map();
     tl_map_add(arena, &row, "last_tick", tl_int((int64_t)first->last_tick));
@@ -263,7 +265,7 @@ static void add_row(tl_arena *arena, tl_value *rows, const receipt *first, tl_va
     tl_list_add(arena, rows, row);
 }
 
-static bool share_a_row(const receipt *a, const receipt *b)
+static bool share_a_row(const key_record *a, const key_record *b)
 {
     return a->reply_size + b->reply_size == 0 && a->tick == b->tick && a->last_tick == b->last_tick;
 }
@@ -271,17 +273,17 @@ static bool share_a_row(const receipt *a, const receipt *b)
 tl_value tl_idempotency_save(const tl_world *world, tl_arena *arena)
 {
     tl_value rows = tl_list(), keys = tl_list();
-    const receipt *first = NULL; /* of the row that is being filled */
-    TL_EACH_LINKED (page, on, world->idempotency.chunks, link) {
-        for (size_t at = on->start; at < on->end; at += size_of(receipt_at(on, at))) {
-            const receipt *kept = receipt_at(on, at);
-            if (first && !share_a_row(first, kept)) {
+    const key_record *first = NULL; /* of the row that is being filled */
+    TL_EACH_LINKED (chunk, in, world->idempotency.chunks, link) {
+        for (size_t at = in->start; at < in->end; at += size_of(record_at(in, at))) {
+            const key_record *record = record_at(in, at);
+            if (first && !share_a_row(first, record)) {
                 add_row(arena, &rows, first, keys);
                 keys = tl_list();
                 first = NULL;
             }
-            first = first ? first : kept;
-            tl_list_add(arena, &keys, tl_value_unpack(arena, kept->bytes));
+            first = first ? first : record;
+            tl_list_add(arena, &keys, tl_value_unpack(arena, record->bytes));
         }
     }
     if (first)
@@ -304,10 +306,10 @@ static bool read_reply(tl_world *world, const tl_value *value, tl_event *out)
 static bool load_key(tl_world *world, const tl_value *key, const tl_event *reply,
                      uint64_t last_tick)
 {
-    packed bytes = pack_key(world, key);
-    if (tl_is_container(key) || find_receipt(world, bytes))
+    packed_key bytes = pack_key(world, key);
+    if (tl_is_container(key) || find_record(world, bytes))
         return false;
-    keep(world, bytes, reply, last_tick);
+    store_record(world, bytes, reply, last_tick);
     return true;
 }
 
@@ -321,10 +323,10 @@ bool tl_idempotency_load_row(tl_world *world, const tl_value *row)
 
     const tl_value *keys = tl_get(row, "keys"), *whole = tl_get(row, "reply");
     uint64_t last_tick;
-    bool sound = keys && keys->kind == TL_LIST && read_tick(tl_get(row, "last_tick"), &last_tick) &&
+    bool valid = keys && keys->kind == TL_LIST && read_tick(tl_get(row, "last_tick"), &last_tick) &&
                  (whole ? keys->size == 1 && read_reply(world, whole, &reply)
                         : read_tick(tl_get(row, "tick"), &reply.tick));
-    for (uint32_t i = 0; sound && i < keys->size; i++)
-        sound = load_key(world, &keys->items[i], &reply, last_tick);
-    return sound;
+    for (uint32_t i = 0; valid && i < keys->size; i++)
+        valid = load_key(world, &keys->items[i], &reply, last_tick);
+    return valid;
 }

@@ -29,7 +29,7 @@ static inline bool tl_is_idempotency_ref(const tl_value *ref)
 }
 
 /* Keeps the reply, and announces it to the first sender and to all who have repeated it since. */
-void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope about);
+void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope scope);
 
 /* After `tick_rate` has changed, so that each key has as many seconds left as before. */
 void tl_idempotency_change_tick_rate(tl_world *world, double old_rate);

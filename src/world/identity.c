@@ -3,18 +3,18 @@
  * would not do, for a player that was forgotten starts afresh under the same one. */
 #include "world/world.h"
 
-typedef struct holder {
+typedef struct identity_entry {
     uint64_t identity;
     tl_entity *entity;
     tl_absent_record *record;
-} holder;
+} identity_entry;
 
 static bool has_identity(const void *item, const void *identity)
 {
-    return ((const holder *)item)->identity == *(const uint64_t *)identity;
+    return ((const identity_entry *)item)->identity == *(const uint64_t *)identity;
 }
 
-static holder *holder_of(const tl_world *world, uint64_t identity)
+static identity_entry *find_entry(const tl_world *world, uint64_t identity)
 {
     return identity ? tl_table_find(&world->absences.identities, tl_hash_pair(identity, 0),
                                     has_identity, &identity)
@@ -23,7 +23,7 @@ static holder *holder_of(const tl_world *world, uint64_t identity)
 
 bool tl_identity_is_known(const tl_world *world, uint64_t identity)
 {
-    return holder_of(world, identity);
+    return find_entry(world, identity);
 }
 
 /* With neither an entity nor a record, the identity ends. */
@@ -31,7 +31,7 @@ void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
                      tl_absent_record *record)
 {
     tl_table *table = &world->absences.identities;
-    holder *found = holder_of(world, identity);
+    identity_entry *found = find_entry(world, identity);
     if (!identity || (!entity && !record)) {
         if (found)
             tl_table_remove(table, tl_hash_pair(identity, 0), found);
@@ -42,7 +42,7 @@ void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
         found = tl_heap_alloc(&world->heap, sizeof *found);
         tl_table_add(world->heap_allocator, table, tl_hash_pair(identity, 0), found);
     }
-    *found = (holder){identity, entity, record};
+    *found = (identity_entry){identity, entity, record};
     if (entity) {
         tl_ensure_extras(world, entity)->identity = identity;
         entity->state_changed = true;
@@ -58,21 +58,21 @@ uint64_t tl_identity_of(tl_world *world, tl_entity *entity)
 
 void tl_identity_retire(tl_world *world, const tl_entity *entity)
 {
-    const holder *found = holder_of(world, tl_identity(entity));
+    const identity_entry *found = find_entry(world, tl_identity(entity));
     if (found && found->entity == entity)
         tl_identity_set(world, found->identity, NULL, NULL);
 }
 
 tl_absent_record *tl_record_with_identity(const tl_world *world, uint64_t identity)
 {
-    const holder *found = holder_of(world, identity);
+    const identity_entry *found = find_entry(world, identity);
     return found ? found->record : NULL;
 }
 
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity)
 {
-    const holder *found =
-        entity && entity->despawned ? holder_of(world, tl_identity(entity)) : NULL;
+    const identity_entry *found =
+        entity && entity->despawned ? find_entry(world, tl_identity(entity)) : NULL;
     return found && found->entity ? found->entity : entity;
 }
 
@@ -83,9 +83,9 @@ tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity)
 }
 
 tl_reaction_context tl_context_with_successors(const tl_world *world,
-                                               const tl_reaction_context *cue)
+                                               const tl_reaction_context *context)
 {
-    tl_reaction_context now = *cue;
+    tl_reaction_context now = *context;
     tl_entity **entities[] = {&now.self, &now.object, &now.collider, &now.target, &now.subject};
     for (size_t i = 0; i < TL_COUNT(entities); i++)
         *entities[i] = tl_successor_of(world, *entities[i]);

@@ -1,7 +1,7 @@
 /* x */
 #include "world/world.h"
 
-static bool is_round(const tl_world *world, const tl_entity *entity)
+static bool ignores_yaw(const tl_world *world, const tl_entity *entity)
 {
     const tl_trigger *trigger = tl_trigger_of(entity);
     const tl_interactor *interactor = tl_interactor_of(entity);
@@ -16,36 +16,36 @@ static bool is_round(const tl_world *world, const tl_entity *entity)
 
 void tl_update_motion_flags(tl_world *world, tl_entity *entity)
 {
-    const tl_hierarchy_node *family = entity->hierarchy;
+    const tl_hierarchy_node *node = entity->hierarchy;
     bool alone =
-        !family || !(tl_pose_parent_of(entity) || family->children.first || family->riders.first);
+        !node || !(tl_pose_parent_of(entity) || node->children.first || node->riders.first);
     tl_entity_motion *motion = tl_motion_of(world, entity);
     motion->can_move_linearly = alone && entity->placed && !entity->is_static && !entity->path &&
                                 !entity->frozen_volumes && !entity->name_released &&
                                 !entity->despawning;
-    motion->ignores_yaw = !entity->is_static && is_round(world, entity);
+    motion->ignores_yaw = !entity->is_static && ignores_yaw(world, entity);
 }
 
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity)
 {
     if (entity->path)
         return entity->path;
-    tl_entity_path *trip =
-        tl_arena_alloc(world->events->arena, sizeof *trip + 2 * sizeof(tl_path_stop));
-    *trip = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(trip + 1), .capacity = 2}};
+    tl_entity_path *path =
+        tl_arena_alloc(world->events->arena, sizeof *path + 2 * sizeof(tl_path_stop));
+    *path = (tl_entity_path){entity, .stops = {.items = (tl_path_stop *)(path + 1), .capacity = 2}};
 
     tl_entity_motion *motion = tl_motion_of(world, entity);
     tl_pose pose = tl_local_pose(world, entity), start = pose;
-    bool glided = tl_is_moving_linearly(world, motion);
-    if (glided)
+    bool moved_linearly = tl_is_moving_linearly(world, motion);
+    if (moved_linearly)
         start.pos = motion->pos = motion->from;
-    TL_APPEND_IN(world->events->arena, trip->stops) =
+    TL_APPEND_IN(world->events->arena, path->stops) =
         (tl_path_stop){.point = {.has_event = entity->needs_overlap_test, .pose = start}};
-    if (glided)
-        TL_APPEND_IN(world->events->arena, trip->stops) = (tl_path_stop){.point.pose = pose};
+    if (moved_linearly)
+        TL_APPEND_IN(world->events->arena, path->stops) = (tl_path_stop){.point.pose = pose};
     motion->moved_linearly = motion->can_move_linearly = false;
-    TL_APPEND(&world->heap, world->paths.list) = trip;
-    return entity->path = trip;
+    TL_APPEND(&world->heap, world->paths.list) = path;
+    return entity->path = path;
 }
 
 bool tl_has_moved(const tl_world *world, const tl_entity *entity)

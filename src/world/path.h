@@ -74,7 +74,7 @@ tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
 void tl_update_motion_flags(tl_world *world, tl_entity *entity); /* after what `plain` depends on */
 
 /* track.c: reading paths. `spare` holds the track of what has no trip. */
-tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint spare[2]);
+tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2]);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
 
@@ -87,4 +87,4 @@ typedef struct tl_track_pair {
 } tl_track_pair;
 
 tl_track_pair tl_track_pair_begin(tl_track a, tl_track b);
-bool tl_track_pair_next(tl_track_pair *duet);
+bool tl_track_pair_next(tl_track_pair *pair);

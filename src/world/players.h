@@ -72,4 +72,4 @@ tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
 tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity);
 
 tl_reaction_context tl_context_with_successors(const tl_world *world,
-                                               const tl_reaction_context *cue);
+                                               const tl_reaction_context *context);

@@ -1,19 +1,19 @@
 /* Reading a path at a moment. */
 #include "world/world.h"
 
-tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint spare[2])
+tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2])
 {
-    const tl_entity_path *trip = entity->path;
-    if (trip && trip->track.first)
-        return trip->track;
+    const tl_entity_path *path = entity->path;
+    if (path && path->track.first)
+        return path->track;
     const tl_entity_motion *motion = tl_motion_of(world, entity);
-    spare[0] = (tl_waypoint){.has_event = trip && trip->stops.items[0].point.has_event,
-                             .pose = {motion->pos, entity->rot}};
+    storage[0] = (tl_waypoint){.has_event = path && path->stops.items[0].point.has_event,
+                               .pose = {motion->pos, entity->rot}};
     if (!tl_is_moving_linearly(world, motion))
-        return (tl_track){spare, spare};
-    spare[1] = (tl_waypoint){.at.time = 1, .pose = spare[0].pose};
-    spare[0].pose.pos = motion->from;
-    return (tl_track){spare, spare + 1};
+        return (tl_track){storage, storage};
+    storage[1] = (tl_waypoint){.at.time = 1, .pose = storage[0].pose};
+    storage[0].pose.pos = motion->from;
+    return (tl_track){storage, storage + 1};
 }
 
 static bool is_before(tl_moment a, tl_moment b)
@@ -22,7 +22,7 @@ static bool is_before(tl_moment a, tl_moment b)
 }
 
 /* The last waypoint that has been reached. */
-static const tl_waypoint *reached(tl_track track, tl_moment at)
+static const tl_waypoint *last_reached(tl_track track, tl_moment at)
 {
     while (track.first < track.last) {
         const tl_waypoint *middle = track.last - (track.last - track.first) / 2;
@@ -34,12 +34,12 @@ static const tl_waypoint *reached(tl_track track, tl_moment at)
     return track.first;
 }
 
-static tl_pose pose_past(const tl_waypoint *point, const tl_waypoint *last, double time)
+static tl_pose interpolate_pose(const tl_waypoint *point, const tl_waypoint *last, double time)
 {
     if (point == last || time <= point->at.time)
         return point->pose;
-    double share = (time - point->at.time) / (point[1].at.time - point->at.time);
-    return (tl_pose){tl_lerp(point->pose.pos, point[1].pose.pos, share), point->pose.rot};
+    double fraction = (time - point->at.time) / (point[1].at.time - point->at.time);
+    return (tl_pose){tl_lerp(point->pose.pos, point[1].pose.pos, fraction), point->pose.rot};
 }
 
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
@@ -47,18 +47,18 @@ tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity)
     const tl_entity_motion *motion = tl_motion_of(world, entity);
     if (!entity->path && !tl_is_moving_linearly(world, motion))
         return (tl_pose){motion->pos, entity->rot};
-    tl_waypoint spare[2];
-    tl_track track = tl_track_of(world, entity, spare);
-    return pose_past(reached(track, world->now), track.last, world->now.time);
+    tl_waypoint storage[2];
+    tl_track track = tl_track_of(world, entity, storage);
+    return interpolate_pose(last_reached(track, world->now), track.last, world->now.time);
 }
 
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS)
         return (tl_vec3){0};
-    tl_waypoint spare[2];
-    tl_track track = tl_track_of(world, entity, spare);
-    const tl_waypoint *from = reached(track, world->now);
+    tl_waypoint storage[2];
+    tl_track track = tl_track_of(world, entity, storage);
+    const tl_waypoint *from = last_reached(track, world->now);
 
     /* At a stop it is still arriving, until it sets off again. A teleport has no speed. */
     bool departs = from < track.last && from[1].at.time > from->at.time &&
@@ -82,26 +82,26 @@ tl_track_pair tl_track_pair_begin(tl_track a, tl_track b)
                            .poses = {a.first->pose, b.first->pose}};
 }
 
-bool tl_track_pair_next(tl_track_pair *duet)
+bool tl_track_pair_next(tl_track_pair *pair)
 {
     tl_moment next = {.time = 2};
-    for (const tl_track *track = duet->tracks; track < duet->tracks + 2; track++)
+    for (const tl_track *track = pair->tracks; track < pair->tracks + 2; track++)
         if (track->first < track->last && is_before(track->first[1].at, next))
             next = track->first[1].at;
     if (next.time > 1)
         return false;
 
-    duet->has_event &= next.time == duet->at.time;
-    duet->teleport = false;
-    duet->at = next;
+    pair->has_event &= next.time == pair->at.time;
+    pair->teleport = false;
+    pair->at = next;
     for (int i = 0; i < 2; i++) {
-        tl_track *track = &duet->tracks[i];
+        tl_track *track = &pair->tracks[i];
         if (track->first < track->last && !is_before(next, track->first[1].at)) {
             track->first++;
-            duet->teleport |= track->first->teleport;
-            duet->has_event |= track->first->has_event;
+            pair->teleport |= track->first->teleport;
+            pair->has_event |= track->first->has_event;
         }
-        duet->poses[i] = pose_past(track->first, track->last, next.time);
+        pair->poses[i] = interpolate_pose(track->first, track->last, next.time);
     }
     return true;
 }

@@ -3,10 +3,10 @@
 
 tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err)
 {
-    jmp_buf escape, *outer = world->heap.on_failure;
+    jmp_buf on_failure, *outer = world->heap.on_failure;
     if (!world->heap.failed) {
-        if (setjmp(escape) == 0) {
-            world->heap.on_failure = &escape;
+        if (setjmp(on_failure) == 0) {
+            world->heap.on_failure = &on_failure;
             tl_arena_mark mark =
                 world->scratch ? tl_arena_save(world->scratch) : (tl_arena_mark){0};
             bool had_scratch = world->scratch;

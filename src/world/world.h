@@ -20,8 +20,8 @@ typedef enum tl_input_stage {
 /* x */
 struct tl_resolved_command;
 typedef struct tl_world_callbacks {
-    tl_status (*execute)(tl_world *world, const tl_value *command, const tl_reaction_context *cue,
-                         bool evaluate, tl_error *err);
+    tl_status (*execute)(tl_world *world, const tl_value *command,
+                         const tl_reaction_context *context, bool evaluate, tl_error *err);
     tl_status (*forget)(tl_world *world, struct tl_resolved_command *order, tl_error *err);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);

@@ -144,22 +144,22 @@ static test_body random_body(uint64_t *seed, tl_shape_def def, tl_up up, double 
     return scaled_body(def, V(1, 1, 1), up, pose);
 }
 
-test_meeting random_meeting(uint64_t *seed, int kinds, double volume_size, double visitor_size)
+test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visitor_size)
 {
     tl_up up = random_bits(seed) % 2 ? TL_UP_Y : TL_UP_Z;
     double size = fmax(volume_size, visitor_size);
-    test_meeting meeting;
-    meeting.defs[0] = random_convex(seed, TL_SHAPE_POINT + kinds / CONVEX_KINDS, volume_size, up);
-    meeting.defs[1] = random_convex(seed, TL_SHAPE_POINT + kinds % CONVEX_KINDS, visitor_size, up);
-    meeting.volume = random_body(seed, meeting.defs[0], up, size);
-    meeting.visitor = random_body(seed, meeting.defs[1], up, 5 * size);
+    test_pair pair;
+    pair.defs[0] = random_convex(seed, TL_SHAPE_POINT + kinds / CONVEX_KINDS, volume_size, up);
+    pair.defs[1] = random_convex(seed, TL_SHAPE_POINT + kinds % CONVEX_KINDS, visitor_size, up);
+    pair.volume = random_body(seed, pair.defs[0], up, size);
+    pair.visitor = random_body(seed, pair.defs[1], up, 5 * size);
 
     /* Through a place near the volume's centre, or to it exactly. */
     tl_vec3 aim = random_vector(seed, random_bits(seed) % 4 ? 2 * size : 0);
-    aim = tl_add(aim, tl_add(meeting.volume.pose.pos,
-                             tl_rotate(meeting.volume.pose.rot, meeting.volume.shape.offset)));
-    tl_vec3 from = tl_add(meeting.visitor.pose.pos,
-                          tl_rotate(meeting.visitor.pose.rot, meeting.visitor.shape.offset));
-    meeting.motion = tl_scale(tl_sub(aim, from), random_between(seed, 0.3, 3));
-    return meeting;
+    aim = tl_add(aim, tl_add(pair.volume.pose.pos,
+                             tl_rotate(pair.volume.pose.rot, pair.volume.shape.offset)));
+    tl_vec3 from =
+        tl_add(pair.visitor.pose.pos, tl_rotate(pair.visitor.pose.rot, pair.visitor.shape.offset));
+    pair.motion = tl_scale(tl_sub(aim, from), random_between(seed, 0.3, 3));
+    return pair;
 }

@@ -51,14 +51,14 @@ enum { CONVEX_KINDS = TL_SHAPE_HULL - TL_SHAPE_POINT + 1 };
 tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up up);
 
 /* Two convex shapes near the origin, and a move that often brings them together. */
-typedef struct test_meeting {
+typedef struct test_pair {
     tl_shape_def defs[2];
     test_body volume, visitor;
     tl_vec3 motion;
-} test_meeting;
+} test_pair;
 
 /* `kinds` counts through all pairs of kinds, up to CONVEX_KINDS squared. */
-test_meeting random_meeting(uint64_t *seed, int kinds, double volume_size, double visitor_size);
+test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visitor_size);
 
 void add_compound_tests(TCase *tests);
 void add_exact_tests(TCase *tests);

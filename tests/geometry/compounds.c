@@ -191,22 +191,22 @@ START_TEST(abutting_parts_have_no_seam_and_spaced_ones_do)
 }
 END_TEST
 
-typedef struct area_tally {
+typedef struct area_sum {
     const tl_vec3 *points;
     double area; /* doubled */
-} area_tally;
+} area_sum;
 
 static void add_area(void *context, const uint16_t *corners, uint32_t count)
 {
-    area_tally *tally = context;
+    area_sum *sum = context;
     double left = 0, right = 0;
     for (uint32_t i = 0; i < count; i++) {
-        tl_vec3 a = tally->points[corners[i]], b = tally->points[corners[(i + 1) % count]];
-        tl_vec3 c = tally->points[corners[(i + 2) % count]], hub = tally->points[corners[0]];
+        tl_vec3 a = sum->points[corners[i]], b = sum->points[corners[(i + 1) % count]];
+        tl_vec3 c = sum->points[corners[(i + 2) % count]], hub = sum->points[corners[0]];
         double bend = tl_cross(tl_sub(b, a), tl_sub(c, b)).z;
         left = fmax(left, bend);
         right = fmax(right, -bend);
-        tally->area += fabs(tl_cross(tl_sub(a, hub), tl_sub(b, hub)).z);
+        sum->area += fabs(tl_cross(tl_sub(a, hub), tl_sub(b, hub)).z);
     }
     REQUIRE(fmin(left, right) < 1e-6, "a piece is concave");
 }
@@ -217,14 +217,14 @@ START_TEST(the_pieces_of_a_prism_are_convex_and_add_up_to_it)
     uint64_t seed = 8;
     for (int round = 0; round < rounds(3000); round++) {
         tl_vec3 points[MANY_POINTS];
-        area_tally tally = {points, 0};
+        area_sum sum = {points, 0};
         uint32_t count = random_outline(&seed, round, points);
-        REQUIRE(tl_polygon_decompose(points, count, NULL, add_area, &tally, NULL) == TL_OK,
+        REQUIRE(tl_polygon_decompose(points, count, NULL, add_area, &sum, NULL) == TL_OK,
                 "round %d", round);
         double whole = 0;
         for (uint32_t i = 0; i < count; i++)
             whole += tl_cross(points[i], points[(i + 1) % count]).z;
-        REQUIRE(fabs(tally.area - fabs(whole)) < 1e-6, "round %d: not the same area", round);
+        REQUIRE(fabs(sum.area - fabs(whole)) < 1e-6, "round %d: not the same area", round);
     }
 }
 END_TEST

@@ -35,7 +35,7 @@ START_TEST(a_player_crosses_each_primitive)
 }
 END_TEST
 
-START_TEST(a_pair_that_is_not_as_told_crosses_at_once)
+START_TEST(a_pair_with_a_stale_inside_flag_crosses_at_time_zero)
 {
     const tl_shape_def parts[] = {CUBE};
     test_body cube = body_at(_i ? SHAPE(UNION, .parts = LIST(parts)) : CUBE, V(0));
@@ -67,11 +67,11 @@ START_TEST(a_graze_is_an_entry_and_then_an_exit)
 }
 END_TEST
 
-START_TEST(a_shallow_glide_that_all_but_touches_an_edge_is_a_graze)
+START_TEST(a_shallow_move_that_nearly_touches_an_edge_is_a_graze)
 {
     test_body roof = body_at(SHAPE(BOX, .size = {200, 2, 2}), V(0, -1, 0));
-    test_body glider = body_at(POINT, V(0, 1e-4 + 5e-9, 0));
-    ck_assert_int_eq(sweep(roof, glider, V(200, -2e-4, 0), 0, false)->count, 2);
+    test_body point = body_at(POINT, V(0, 1e-4 + 5e-9, 0));
+    ck_assert_int_eq(sweep(roof, point, V(200, -2e-4, 0), 0, false)->count, 2);
 }
 END_TEST
 
@@ -133,7 +133,7 @@ static void expect_refusal(tl_shape_def def, tl_vec3 scale, const char *cause)
     ck_assert_int_eq(shape.kind, TL_SHAPE_NONE);
 }
 
-START_TEST(a_shape_that_cannot_be_is_refused_with_its_cause)
+START_TEST(an_impossible_shape_is_refused_with_its_cause)
 {
     static const tl_vec3 bow[] = {{0, 0, 0}, {2, 2, 0}, {2, 0, 0}, {0, 2, 0}};
     static const tl_vec3 line[] = {{0, 0, 0}, {1, 1, 0}, {2, 2, 0}};
@@ -148,7 +148,7 @@ START_TEST(a_shape_that_cannot_be_is_refused_with_its_cause)
 }
 END_TEST
 
-static void *scarce(void *context, void *block, size_t size)
+static void *limited_allocator(void *context, void *block, size_t size)
 {
     if (size == 0) {
         free(block);
@@ -161,7 +161,7 @@ START_TEST(running_out_of_memory_is_an_error_and_no_leak)
 {
     const tl_shape_def parts[] = {CUBE, BALL};
     int blocks = _i;
-    tl_allocator allocator = {scarce, &blocks};
+    tl_allocator allocator = {limited_allocator, &blocks};
     tl_shape shape = {0};
     tl_status status = tl_shape_create(&SHAPE(UNION, .parts = LIST(parts)), V(1, 1, 1), TL_UP_Y,
                                        &allocator, &shape, NULL);
@@ -174,14 +174,14 @@ END_TEST
 void add_exact_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_player_crosses_each_primitive, 0, 4);
-    tcase_add_loop_test(tests, a_pair_that_is_not_as_told_crosses_at_once, 0, 2);
+    tcase_add_loop_test(tests, a_pair_with_a_stale_inside_flag_crosses_at_time_zero, 0, 2);
     tcase_add_loop_test(tests, a_point_that_stops_on_the_surface_is_inside_until_it_moves_off, 0,
                         2);
     tcase_add_test(tests, a_graze_is_an_entry_and_then_an_exit);
-    tcase_add_test(tests, a_shallow_glide_that_all_but_touches_an_edge_is_a_graze);
+    tcase_add_test(tests, a_shallow_move_that_nearly_touches_an_edge_is_a_graze);
     tcase_add_test(tests, a_shot_across_the_whole_range_finds_a_small_target);
     tcase_add_test(tests, a_round_shape_takes_the_largest_factor_across_its_radius);
     tcase_add_test(tests, only_round_shapes_on_the_axis_ignore_yaw);
-    tcase_add_test(tests, a_shape_that_cannot_be_is_refused_with_its_cause);
+    tcase_add_test(tests, an_impossible_shape_is_refused_with_its_cause);
     tcase_add_loop_test(tests, running_out_of_memory_is_an_error_and_no_leak, 0, 3);
 }

@@ -6,12 +6,12 @@
 #include <ccd/quat.h>
 
 /* A body over a stretch of its move, made wider by `padding`. */
-typedef struct smear {
+typedef struct swept_body {
     const tl_shape_def *def;
     const test_body *body;
     tl_vec3 from, to;
     double padding;
-} smear;
+} swept_body;
 
 static tl_vec3 turned(tl_quat q, tl_vec3 v)
 {
@@ -68,9 +68,9 @@ static tl_vec3 body_support(const tl_shape_def *def, const test_body *body, tl_v
     return turned(body->pose.rot, point);
 }
 
-static void smear_support(const void *object, const ccd_vec3_t *direction, ccd_vec3_t *out)
+static void swept_support(const void *object, const ccd_vec3_t *direction, ccd_vec3_t *out)
 {
-    const smear *s = object;
+    const swept_body *s = object;
     tl_vec3 d = V(direction->v[0], direction->v[1], direction->v[2]);
     d = tl_scale(d, 1 / (tl_length(d) + 1e-300));
     tl_vec3 point = tl_add(body_support(s->def, s->body, d), s->body->pose.pos);
@@ -80,27 +80,28 @@ static void smear_support(const void *object, const ccd_vec3_t *direction, ccd_v
 }
 
 /* A point well inside it. */
-static void smear_centre(const void *object, ccd_vec3_t *out)
+static void swept_centre(const void *object, ccd_vec3_t *out)
 {
     ccdVec3Set(out, 0, 0, 0);
     for (int i = 0; i < 8; i++) {
         ccd_vec3_t corner;
-        smear_support(object, &(ccd_vec3_t){{i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}},
+        swept_support(object, &(ccd_vec3_t){{i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}},
                       &corner);
         ccdVec3Scale(&corner, 1.0 / 8);
         ccdVec3Add(out, &corner);
     }
 }
 
-static bool oracle_hits(const test_meeting *m, double from, double to, double padding)
+static bool oracle_hits(const test_pair *m, double from, double to, double padding)
 {
-    smear volume = {&m->defs[0], &m->volume, V(0), V(0), 0};
-    smear visitor = {&m->defs[1], &m->visitor, tl_scale(m->motion, from), tl_scale(m->motion, to),
-                     padding + 1e-6}; /* libccd needs some volume, even between two points */
+    swept_body volume = {&m->defs[0], &m->volume, V(0), V(0), 0};
+    swept_body visitor = {&m->defs[1], &m->visitor, tl_scale(m->motion, from),
+                          tl_scale(m->motion, to),
+                          padding + 1e-6}; /* libccd needs some volume, even between two points */
     ccd_t ccd;
     CCD_INIT(&ccd);
-    ccd.support1 = ccd.support2 = smear_support;
-    ccd.center1 = ccd.center2 = smear_centre;
+    ccd.support1 = ccd.support2 = swept_support;
+    ccd.center1 = ccd.center2 = swept_centre;
     ccd.max_iterations = 500;
     ccd.mpr_tolerance = 1e-7;
     return ccdMPRIntersect(&volume, &visitor, &ccd);
@@ -112,7 +113,7 @@ START_TEST(sweeps_agree_with_libccd)
     uint64_t seed = 1000 + _i;
     int hits = 0, misses = 0;
     for (int round = 0; round < rounds(300); round++) {
-        test_meeting m = random_meeting(&seed, _i, 1, 1);
+        test_pair m = random_pair(&seed, _i, 1, 1);
         double margin = round % 3 ? 0 : 0.5, moment = along / tl_length(m.motion);
         const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, margin, false);
         REQUIRE(seen->count <= 2, "round %d: %d crossings", round, seen->count);
@@ -139,7 +140,7 @@ START_TEST(bounds_are_tight)
 {
     uint64_t seed = 2000;
     for (int round = 0; round < rounds(2000); round++) {
-        test_meeting m = random_meeting(&seed, round % CONVEX_KINDS, 1, 1);
+        test_pair m = random_pair(&seed, round % CONVEX_KINDS, 1, 1);
         tl_bounds bounds = tl_shape_bounds(&m.visitor.shape, m.visitor.pose.rot);
         const tl_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
         for (int i = 0; i < 6; i++) {

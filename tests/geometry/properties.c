@@ -25,16 +25,16 @@ START_TEST(closed_forms_agree_with_the_general_sweep)
     uint64_t seed = 1;
     int compared = 0;
     for (int round = 0; round < rounds(20000); round++) {
-        test_meeting m = random_meeting(&seed, round % PAIRS, 1, 1);
-        tl_piece still = piece_of(&m.volume), mover = piece_of(&m.visitor);
+        test_pair m = random_pair(&seed, round % PAIRS, 1, 1);
+        tl_piece fixed = piece_of(&m.volume), mover = piece_of(&m.visitor);
         tl_vec3 motion = tl_to_y_up(m.motion, m.volume.shape.up);
         double skin = tl_skin(&m.volume.shape, &m.visitor.shape);
-        tl_convex_pair closed = tl_convex_pair_make(&still, &mover, motion, skin);
+        tl_convex_pair closed = tl_convex_pair_make(&fixed, &mover, motion, skin);
         if (closed.mover)
             continue;
-        tl_quat back = tl_quat_inverse(still.pose.rot);
-        tl_convex_pair general = {still.solid,
-                                  tl_rotate(back, tl_sub(mover.pose.pos, still.pose.pos)),
+        tl_quat back = tl_quat_inverse(fixed.pose.rot);
+        tl_convex_pair general = {fixed.solid,
+                                  tl_rotate(back, tl_sub(mover.pose.pos, fixed.pose.pos)),
                                   tl_rotate(back, motion),
                                   skin,
                                   &mover.solid,
@@ -61,9 +61,9 @@ END_TEST
 START_TEST(no_move_within_the_clearance_crosses)
 {
     uint64_t seed = 2;
-    int roomy[2] = {0};
+    int with_clearance[2] = {0};
     for (int round = 0; round < rounds(10000); round++) {
-        test_meeting m = random_meeting(&seed, round % PAIRS, 2, 1);
+        test_pair m = random_pair(&seed, round % PAIRS, 2, 1);
         test_body visitor = moved(m.visitor, tl_scale(m.motion, random_between(&seed, 0, 1)));
         double margin = round % 3 ? 0 : 0.5;
         bool inside = touches(m.volume, visitor);
@@ -73,7 +73,7 @@ START_TEST(no_move_within_the_clearance_crosses)
                 "round %d: %g at a distance of %g", round, clearance, distance);
         REQUIRE(tl_clearance(BODY(m.volume), BODY(visitor), 0, !inside) == 0,
                 "round %d: clear, though it is about to flip", round);
-        roomy[inside] += clearance > margin + 0.05;
+        with_clearance[inside] += clearance > margin + 0.05;
         for (int i = 0; i < 6; i++) {
             tl_vec3 way = random_vector(&seed, 1);
             way = tl_scale(way, clearance / tl_length(way));
@@ -81,8 +81,8 @@ START_TEST(no_move_within_the_clearance_crosses)
                     "round %d: crossed within %g", round, clearance);
         }
     }
-    ck_assert_int_gt(roomy[false], 1000);
-    ck_assert_int_gt(roomy[true], 1000);
+    ck_assert_int_gt(with_clearance[false], 1000);
+    ck_assert_int_gt(with_clearance[true], 1000);
 }
 END_TEST
 
@@ -91,10 +91,9 @@ static const struct {
 } scales[] = {{1, 1, 0},       {1, 1, 9.99e6}, {0.01, 0.01, 9.99e6}, {200, 0.1, 9.9e6},
               {0.1, 200, 1e3}, {200, 200, 0},  {1e6, 1, 0},          {1e6, 1e6, 0}};
 
-static test_meeting meeting_at_scale(uint64_t *seed, int round, int scale)
+static test_pair pair_at_scale(uint64_t *seed, int round, int scale)
 {
-    test_meeting m =
-        random_meeting(seed, round % PAIRS, scales[scale].volume, scales[scale].visitor);
+    test_pair m = random_pair(seed, round % PAIRS, scales[scale].volume, scales[scale].visitor);
     tl_vec3 shift = tl_scale(V(1, -1, 1), scales[scale].from_origin);
     m.volume = moved(m.volume, shift);
     m.visitor = moved(m.visitor, shift);
@@ -112,7 +111,7 @@ START_TEST(a_resting_body_never_flickers)
     uint64_t seed = 30 + _i;
     int rested[2] = {0};
     for (int round = 0; round < rounds(1000); round++) {
-        test_meeting m = meeting_at_scale(&seed, round, _i);
+        test_pair m = pair_at_scale(&seed, round, _i);
         const test_crossings *seen = sweep(m.volume, m.visitor, m.motion, 0, false);
         if (seen->count == 0 || seen->times[0] == 0)
             continue;
@@ -140,7 +139,7 @@ START_TEST(touching_is_inside_and_a_millimetre_is_outside)
 {
     uint64_t seed = 40 + _i;
     for (int round = 0; round < rounds(2000); round++) {
-        test_meeting m = meeting_at_scale(&seed, round, _i);
+        test_pair m = pair_at_scale(&seed, round, _i);
         tl_up up = m.volume.shape.up;
         tl_piece pieces[] = {piece_of(&m.volume), piece_of(&m.visitor)};
         tl_vec3 normal = round % 2 ? random_vector(&seed, 1)

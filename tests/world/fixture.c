@@ -6,7 +6,7 @@
 
 tl_world *world;
 
-static char told[4096], last_told[sizeof told];
+static char event_log[4096], taken_log[sizeof event_log];
 
 static tl_value parse(tl_arena *arena, const char *yaml)
 {
@@ -17,7 +17,7 @@ static tl_value parse(tl_arena *arena, const char *yaml)
     return value;
 }
 
-void open_stage(const char *world_file)
+void create_world(const char *world_file)
 {
     tl_arena *arena = tl_arena_create(NULL);
     tl_value level = parse(arena, world_file);
@@ -25,16 +25,16 @@ void open_stage(const char *world_file)
     ck_assert_msg(tl_world_create(&(tl_world_def){.level = &level}, &world, &err) == TL_OK, "%s",
                   err.message);
     tl_arena_destroy(arena);
-    told[0] = '\0';
+    event_log[0] = '\0';
 }
 
-void close_stage(void)
+void destroy_world(void)
 {
     tl_world_destroy(world);
     world = NULL;
 }
 
-tl_status try_as(const tl_sender *sender, const char *format, ...)
+tl_status submit_as(const tl_sender *sender, const char *format, ...)
 {
     char fields[512], yaml[sizeof fields + 2];
     va_list arguments;
@@ -56,11 +56,11 @@ void move_to(const char *name, double x, double y, double z)
     ck_assert_int_eq(tl_world_move(world, id, (tl_vec3){x, y, z}, NULL, NULL), TL_OK);
 }
 
-static void tell(const char *before, const char *word)
+static void log_word(const char *before, const char *word)
 {
-    size_t size = strlen(told);
+    size_t size = strlen(event_log);
     if (word)
-        snprintf(told + size, sizeof told - size, "%s%s", size ? before : "", word);
+        snprintf(event_log + size, sizeof event_log - size, "%s%s", size ? before : "", word);
 }
 
 void run_ticks(int count)
@@ -73,19 +73,19 @@ void run_ticks(int count)
                 continue;
             char tick[24];
             snprintf(tick, sizeof tick, "%llu", (unsigned long long)event->tick);
-            tell("; ", tick);
-            tell(" ", tl_event_kind_name(event->kind));
-            tell(" ", event->trigger ? event->trigger : event->target);
-            tell(" ", event->object);
-            tell(" ", event->reason ? tl_reason_name(event->reason) : NULL);
-            tell(" ", event->code ? tl_status_name(event->code) : NULL);
+            log_word("; ", tick);
+            log_word(" ", tl_event_kind_name(event->kind));
+            log_word(" ", event->trigger ? event->trigger : event->target);
+            log_word(" ", event->object);
+            log_word(" ", event->reason ? tl_reason_name(event->reason) : NULL);
+            log_word(" ", event->code ? tl_status_name(event->code) : NULL);
         }
     }
 }
 
-const char *story(void)
+const char *take_event_log(void)
 {
-    memcpy(last_told, told, sizeof told);
-    told[0] = '\0';
-    return last_told;
+    memcpy(taken_log, event_log, sizeof event_log);
+    event_log[0] = '\0';
+    return taken_log;
 }

@@ -7,17 +7,17 @@
 
 extern tl_world *world;
 
-void open_stage(const char *world_file);
-void close_stage(void);
+void create_world(const char *world_file);
+void destroy_world(void);
 
 /* Commands are YAML without the braces: "op: spawn, name: ann". */
-tl_status try_as(const tl_sender *sender, const char *format, ...) TL_PRINTF(2, 3);
-#define GIVE(...) ck_assert_int_eq(try_as(NULL, __VA_ARGS__), TL_OK)
+tl_status submit_as(const tl_sender *sender, const char *format, ...) TL_PRINTF(2, 3);
+#define SUBMIT(...) ck_assert_int_eq(submit_as(NULL, __VA_ARGS__), TL_OK)
 
 void move_to(const char *name, double x, double y, double z);
 void run_ticks(int count);
 
 /* Since the last call: "2 enter pool ann; 3 exit pool ann left". It has the events of objects and
  * of interactors, and errors. */
-const char *story(void);
-#define EXPECT(events) ck_assert_str_eq(story(), events)
+const char *take_event_log(void);
+#define EXPECT(events) ck_assert_str_eq(take_event_log(), events)

@@ -16,7 +16,7 @@ static tl_value json(tl_arena *arena, const char *text)
 }
 
 /* Uses up to `count` new keys of 1 MiB. Returns how many the room took. */
-static int fill(int count)
+static int use_large_keys(int count)
 {
     static char key[MIB - 32];
     static unsigned serial;
@@ -35,9 +35,9 @@ static int fill(int count)
     return taken;
 }
 
-static bool pays(const char *key)
+static bool payment_is_applied(const char *key)
 {
-    GIVE("op: add, entity: $world, var: gold, value: 1, key: %s", key);
+    SUBMIT("op: add, entity: $world, var: gold, value: 1, key: %s", key);
     run_ticks(1);
     const tl_event *first = tl_world_event(world, 0);
     return first && first->kind == TL_EVENT_CHANGED;
@@ -49,7 +49,7 @@ static void load(const tl_value *saved)
     tl_error err;
     ck_assert_msg(tl_world_create(&(tl_world_def){.saved = saved}, &loaded, &err) == TL_OK, "%s",
                   err.message);
-    close_stage();
+    destroy_world();
     world = loaded;
 }
 
@@ -63,32 +63,32 @@ static void save_and_load(void)
 }
 
 /* The key "a" was used just now, or as long ago as leaves it these ticks. */
-static void expect_it_to_last(uint64_t ticks, bool through_a_save)
+static void expect_key_to_last(uint64_t ticks, bool through_a_save)
 {
-    fill((TL_OLD_KEY_BYTES >> 20) + 1);
+    use_large_keys((TL_OLD_KEY_BYTES >> 20) + 1);
     tl_world_skip(world, ticks - 10);
     if (through_a_save)
         save_and_load();
-    ck_assert(pays("b"));
-    ck_assert(!pays("a"));
+    ck_assert(payment_is_applied("b"));
+    ck_assert(!payment_is_applied("a"));
     tl_world_skip(world, 20);
-    ck_assert(pays("c"));
-    ck_assert(pays("a"));
-    close_stage();
+    ck_assert(payment_is_applied("c"));
+    ck_assert(payment_is_applied("a"));
+    destroy_world();
 }
 
 START_TEST(a_key_lasts_an_hour_however_many_follow)
 {
-    open_stage("{}");
-    ck_assert(pays("a"));
-    expect_it_to_last(HOUR, _i);
+    create_world("{}");
+    ck_assert(payment_is_applied("a"));
+    expect_key_to_last(HOUR, _i);
 }
 END_TEST
 
 START_TEST(a_change_of_tick_rate_keeps_the_hour)
 {
-    open_stage("{}");
-    ck_assert(pays("a"));
+    create_world("{}");
+    ck_assert(payment_is_applied("a"));
     tl_world_skip(world, HOUR / 2);
     tl_arena *arena = tl_arena_create(NULL);
     tl_value before = tl_map(), after = json(arena, "{\"settings\": {\"tick_rate\": 120}}");
@@ -99,43 +99,43 @@ START_TEST(a_change_of_tick_rate_keeps_the_hour)
     ck_assert_int_eq(tl_world_reload(world, revision, NULL), TL_OK);
     tl_revision_destroy(revision);
     tl_arena_destroy(arena);
-    expect_it_to_last(UINT64_C(1800) * 120, false);
+    expect_key_to_last(UINT64_C(1800) * 120, false);
 }
 END_TEST
 
-START_TEST(it_lasts_longer_while_there_is_space)
+START_TEST(a_key_lasts_longer_while_there_is_space)
 {
-    open_stage("{}");
-    ck_assert(pays("a"));
+    create_world("{}");
+    ck_assert(payment_is_applied("a"));
     tl_world_skip(world, UINT64_C(1000) * HOUR);
-    fill(8);
-    ck_assert(!pays("a"));
-    close_stage();
+    use_large_keys(8);
+    ck_assert(!payment_is_applied("a"));
+    destroy_world();
 }
 END_TEST
 
 START_TEST(a_full_room_refuses_new_keys_without_using_them_up)
 {
-    open_stage("{}");
-    ck_assert(pays("a"));
-    ck_assert_int_eq(fill(1000), (TL_MAX_KEY_BYTES >> 20));
-    ck_assert_int_eq(try_as(NULL, "op: emit, name: e, key: b, ref: 7"), TL_ERR_LIMIT);
+    create_world("{}");
+    ck_assert(payment_is_applied("a"));
+    ck_assert_int_eq(use_large_keys(1000), (TL_MAX_KEY_BYTES >> 20));
+    ck_assert_int_eq(submit_as(NULL, "op: emit, name: e, key: b, ref: 7"), TL_ERR_LIMIT);
     run_ticks(1);
     const tl_event *refusal = tl_world_event(world, 0);
     ck_assert_int_eq(refusal->ref->integer, 7);
     ck_assert_ptr_nonnull(strstr(refusal->message, "under an hour old"));
     ck_assert_ptr_null(tl_world_event(world, 1));
 
-    ck_assert(!pays("a"));
-    GIVE("op: emit, name: unkeyed");
+    ck_assert(!payment_is_applied("a"));
+    SUBMIT("op: emit, name: unkeyed");
     run_ticks(1);
     tl_world_skip(world, HOUR);
-    ck_assert(pays("b"));
-    close_stage();
+    ck_assert(payment_is_applied("b"));
+    destroy_world();
 }
 END_TEST
 
-START_TEST(keys_of_a_state_of_version_1_hold)
+START_TEST(keys_load_from_a_version_1_state)
 {
     tl_arena *arena = tl_arena_create(NULL);
     tl_value saved =
@@ -143,16 +143,16 @@ START_TEST(keys_of_a_state_of_version_1_hold)
              "{\"tripline_state\": 1, \"level\": 0, \"tick\": 9000000, \"seq\": 1, "
              "\"vars\": {}, \"receipts\": [[\"a\", {\"ev\": \"ok\", \"tick\": 5}], "
              "[2, {\"ev\": \"error\", \"tick\": 6, \"code\": \"limit\", \"message\": \"full\"}]]}");
-    open_stage("{}");
+    create_world("{}");
     load(&saved);
     tl_arena_destroy(arena);
-    GIVE("op: emit, name: e, key: a, ref: 1");
-    GIVE("op: emit, name: e, key: 2");
+    SUBMIT("op: emit, name: e, key: a, ref: 1");
+    SUBMIT("op: emit, name: e, key: 2");
     run_ticks(1);
     ck_assert_int_eq(tl_world_event(world, 0)->kind, TL_EVENT_OK);
     ck_assert_uint_eq(tl_world_event(world, 0)->tick, 5);
     ck_assert_str_eq(tl_world_event(world, 1)->message, "full");
-    expect_it_to_last(HOUR, _i);
+    expect_key_to_last(HOUR, _i);
 }
 END_TEST
 
@@ -160,7 +160,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_key_lasts_an_hour_however_many_follow, 0, 2);
     tcase_add_test(tests, a_change_of_tick_rate_keeps_the_hour);
-    tcase_add_test(tests, it_lasts_longer_while_there_is_space);
+    tcase_add_test(tests, a_key_lasts_longer_while_there_is_space);
     tcase_add_test(tests, a_full_room_refuses_new_keys_without_using_them_up);
-    tcase_add_loop_test(tests, keys_of_a_state_of_version_1_hold, 0, 2);
+    tcase_add_loop_test(tests, keys_load_from_a_version_1_state, 0, 2);
 }

@@ -18,7 +18,7 @@ typedef struct transform {
     double pos[3], scale[3];
 } transform;
 
-static tl_world *open_field(tl_workers workers, tl_entity_id *ids, uint32_t count)
+static tl_world *create_world_with_walkers(tl_workers workers, tl_entity_id *ids, uint32_t count)
 {
     static const char level[] = "entities:\n"
                                 "  - {name: pond, shape: sphere, radius: 3, trigger: {}}\n";
@@ -80,8 +80,9 @@ START_TEST(moves_at_once_give_the_bytes_of_moves_in_turn)
 {
     static tl_entity_id ids[WALKERS], listed[WALKERS];
     static transform to[WALKERS];
-    tl_world *in_turn = open_field((tl_workers){0}, ids, WALKERS);
-    tl_world *at_once = open_field((tl_workers){run_on_threads, NULL, LANES}, ids, WALKERS);
+    tl_world *in_turn = create_world_with_walkers((tl_workers){0}, ids, WALKERS);
+    tl_world *at_once =
+        create_world_with_walkers((tl_workers){run_on_threads, NULL, LANES}, ids, WALKERS);
     tl_buffer expected = {0}, got = {0};
     uint64_t seed = 3;
     for (int tick = 0; tick <= LISTINGS; tick++) {
@@ -111,7 +112,7 @@ END_TEST
 START_TEST(positions_are_packed_floats_or_doubles_but_not_both)
 {
     tl_entity_id ids[2];
-    tl_world *world = open_field((tl_workers){0}, ids, 2);
+    tl_world *world = create_world_with_walkers((tl_workers){0}, ids, 2);
     const float floats[] = {9, 0, 0, 1, 0, 0};
     const double doubles[6] = {0};
     tl_moves both = {2, ids, floats, .doubles = doubles}, neither = {2, .entities = ids};

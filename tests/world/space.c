@@ -23,7 +23,7 @@ static tl_aabb random_box(uint64_t *seed)
                                            {corner[1][0], corner[1][1], corner[1][2]}});
 }
 
-static bool meet(const tl_aabb *a, const tl_aabb *b)
+static bool overlap(const tl_aabb *a, const tl_aabb *b)
 {
     bool apart = false;
     for (int axis = 0; axis < 3; axis++)
@@ -32,23 +32,23 @@ static bool meet(const tl_aabb *a, const tl_aabb *b)
     return !apart;
 }
 
-START_TEST(a_search_finds_each_box_that_it_meets_once)
+START_TEST(a_search_finds_each_overlapping_box_once)
 {
     static tl_aabb boxes[BOXES];
-    uint32_t berths[BOXES] = {0}, wrong = 0, found = 0, levels = 0;
+    uint32_t proxy_ids[BOXES] = {0}, wrong = 0, found = 0, levels = 0;
     uint64_t seed = 5;
     tl_heap heap = {0};
     tl_grid grid = {0};
     tl_grid_search search = {.portable = _i};
     for (int round = 0; round < ROUNDS; round++) {
-        uint32_t slot = random_bits(&seed) % BOXES, *berth = &berths[slot];
+        uint32_t slot = random_bits(&seed) % BOXES, *proxy_id = &proxy_ids[slot];
         boxes[slot] = random_box(&seed);
-        if (*berth && random_bits(&seed) % 4 == 0) {
-            tl_grid_remove(&grid, *berth);
-            *berth = 0;
+        if (*proxy_id && random_bits(&seed) % 4 == 0) {
+            tl_grid_remove(&grid, *proxy_id);
+            *proxy_id = 0;
         } else {
-            *berth = *berth ? tl_grid_move(&heap, &grid, *berth, &boxes[slot], slot)
-                            : tl_grid_add(&heap, &grid, &boxes[slot], slot);
+            *proxy_id = *proxy_id ? tl_grid_move(&heap, &grid, *proxy_id, &boxes[slot], slot)
+                                  : tl_grid_add(&heap, &grid, &boxes[slot], slot);
         }
 
         tl_aabb wanted = random_box(&seed);
@@ -58,7 +58,7 @@ START_TEST(a_search_finds_each_box_that_it_meets_once)
         TL_EACH (hit, search.hits)
             times[hit->slot]++;
         for (int i = 0; i < BOXES; i++)
-            wrong += times[i] != (berths[i] && meet(&boxes[i], &wanted));
+            wrong += times[i] != (proxy_ids[i] && overlap(&boxes[i], &wanted));
         found += search.hits.count;
         levels |= grid.occupied_levels;
     }
@@ -70,12 +70,12 @@ START_TEST(a_search_finds_each_box_that_it_meets_once)
 END_TEST
 
 /* A line of posts, ever farther apart, and a twin of each that lies just off the line. */
-static void put_up_posts(const char *keys)
+static void spawn_posts(const char *keys)
 {
     for (int i = 0; i < POSTS; i++) {
         double at = pow(4.5, i);
-        GIVE("op: spawn, name: p%d, pos: [%f, %f, %f], %s", i, at, at / 2, -at, keys);
-        GIVE("op: spawn, name: q%d, pos: [%f, %f, %f], %s", i, at, at / 2 + 3, -at, keys);
+        SUBMIT("op: spawn, name: p%d, pos: [%f, %f, %f], %s", i, at, at / 2, -at, keys);
+        SUBMIT("op: spawn, name: q%d, pos: [%f, %f, %f], %s", i, at, at / 2 + 3, -at, keys);
     }
     run_ticks(1);
 }
@@ -100,14 +100,14 @@ START_TEST(a_path_across_the_world_meets_all_that_is_on_it)
     const char *body = "shape: sphere, radius: 0.1",
                *trigger = "shape: sphere, radius: 0.1, trigger: {}";
     bool trigger_moves = _i & 1, posts_change = _i & 2;
-    open_stage("{}");
-    GIVE("op: spawn, name: shot, pos: [-9e6, -4.5e6, 9e6], %s", trigger_moves ? trigger : body);
-    put_up_posts(trigger_moves ? body : trigger);
+    create_world("{}");
+    SUBMIT("op: spawn, name: shot, pos: [-9e6, -4.5e6, 9e6], %s", trigger_moves ? trigger : body);
+    spawn_posts(trigger_moves ? body : trigger);
     for (int i = 0; posts_change && i < POSTS; i++)
-        GIVE("op: configure, entity: p%d, radius: 0.2", i);
+        SUBMIT("op: configure, entity: p%d, radius: 0.2", i);
     move_to("shot", 9e6, 4.5e6, -9e6);
     expect_each_post_entered(!trigger_moves);
-    close_stage();
+    destroy_world();
 }
 END_TEST
 
@@ -118,13 +118,13 @@ START_TEST(space_is_clear_while_no_box_is_in_it)
     const tl_aabb here = {{{0, 0, 0}, {1, 1, 1}}},
                   far = {{{9e6F, 0, 9e6F}, {9e6F + 1, 1, 9e6F + 1}}},
                   between = {{{5e3F, 0, 5e3F}, {8e6F, 1, 8e6F}}},
-                  astray = {{{6e6F, 0, 7e3F}, {6e6F + 1, 1, 7001}}};
+                  off_diagonal = {{{6e6F, 0, 7e3F}, {6e6F + 1, 1, 7001}}};
     tl_grid_add(&heap, &grid, &here, 0);
     tl_grid_add(&heap, &grid, &far, 1);
     ck_assert(tl_grid_is_clear(&grid, &between, 1e7));
-    uint32_t berth = tl_grid_add(&heap, &grid, &astray, 2);
+    uint32_t proxy_id = tl_grid_add(&heap, &grid, &off_diagonal, 2);
     ck_assert(!tl_grid_is_clear(&grid, &between, 1e7));
-    tl_grid_remove(&grid, berth);
+    tl_grid_remove(&grid, proxy_id);
     ck_assert(tl_grid_is_clear(&grid, &between, 1e7));
     tl_heap_free_all(&heap);
 }
@@ -134,15 +134,15 @@ static void walk_a_town(bool portable, tl_buffer *bytes)
 {
     uint64_t seed = 11;
     double at[WALKERS][2];
-    open_stage("{}");
+    create_world("{}");
     if (portable)
         tl_world_use_portable_code(world);
     for (int i = 0; i < WALKERS; i++) {
         double x = random_between(&seed, -60, 60), z = random_between(&seed, -60, 60);
-        GIVE("op: spawn, name: t%d, pos: [%f, 0, %f], yaw: %d, shape: box, size: [%d, 2, 3], "
-             "trigger: {}",
-             i, x, z, i * 7, 1 + i % 20);
-        GIVE("op: spawn, name: w%d, shape: capsule, radius: 0.4, height: 1.8", i);
+        SUBMIT("op: spawn, name: t%d, pos: [%f, 0, %f], yaw: %d, shape: box, size: [%d, 2, 3], "
+               "trigger: {}",
+               i, x, z, i * 7, 1 + i % 20);
+        SUBMIT("op: spawn, name: w%d, shape: capsule, radius: 0.4, height: 1.8", i);
         at[i][0] = z;
         at[i][1] = x;
     }
@@ -162,7 +162,7 @@ static void walk_a_town(bool portable, tl_buffer *bytes)
         }
     }
     tl_arena_destroy(arena);
-    close_stage();
+    destroy_world();
 }
 
 START_TEST(the_vector_and_portable_paths_give_the_same_bytes)
@@ -180,7 +180,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_search_finds_each_box_that_it_meets_once, 0, 2);
+    tcase_add_loop_test(tests, a_search_finds_each_overlapping_box_once, 0, 2);
     tcase_add_loop_test(tests, a_path_across_the_world_meets_all_that_is_on_it, 0, 4);
     tcase_add_test(tests, space_is_clear_while_no_box_is_in_it);
     tcase_add_test(tests, the_vector_and_portable_paths_give_the_same_bytes);

@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-static void open_yard(void)
+static void create_yard(void)
 {
-    open_stage("entities:\n"
-               "- {name: pool, shape: sphere, radius: 2, trigger: {}}\n"
-               "- {name: wire, pos: [50, 0, 0], shape: box, size: [0.01, 9, 9], trigger: {}}\n");
-    GIVE("op: spawn, name: ann, pos: [10, 0, 0]");
+    create_world("entities:\n"
+                 "- {name: pool, shape: sphere, radius: 2, trigger: {}}\n"
+                 "- {name: wire, pos: [50, 0, 0], shape: box, size: [0.01, 9, 9], trigger: {}}\n");
+    SUBMIT("op: spawn, name: ann, pos: [10, 0, 0]");
     run_ticks(1);
 }
 
@@ -30,9 +30,9 @@ START_TEST(a_slow_walk_is_noticed_in_the_tick_that_arrives)
 }
 END_TEST
 
-START_TEST(two_that_approach_each_other_share_the_gap)
+START_TEST(two_approaching_entities_cross_on_time)
 {
-    GIVE("op: spawn, name: net, pos: [20.05, 0, 0], shape: sphere, radius: 1, trigger: {}");
+    SUBMIT("op: spawn, name: net, pos: [20.05, 0, 0], shape: sphere, radius: 1, trigger: {}");
     for (int step = 1; step <= 50; step++) {
         move_to("ann", 10 + step * 0.1, 0, 0);
         move_to("net", 20.05 - step * 0.1, 0, 0);
@@ -45,8 +45,8 @@ END_TEST
 START_TEST(a_disconnect_ends_the_path_first)
 {
     const tl_sender connection = {.id = 7};
-    ck_assert_int_eq(try_as(&connection, "op: spawn, name: bob, pos: [9, 0, 0], transient: true"),
-                     TL_OK);
+    ck_assert_int_eq(
+        submit_as(&connection, "op: spawn, name: bob, pos: [9, 0, 0], transient: true"), TL_OK);
     run_ticks(1);
     move_to("bob", 0, 0, 0);
     ck_assert_int_eq(tl_world_disconnect(world, connection.id), TL_OK);
@@ -60,8 +60,8 @@ START_TEST(a_name_that_is_taken_again_is_never_inside_twice)
     move_to("ann", 0, 0, 0);
     run_ticks(1);
     move_to("ann", 1, 0, 0);
-    GIVE("op: despawn, entity: ann");
-    GIVE("op: spawn, name: ann, pos: [0, 0, 0]");
+    SUBMIT("op: despawn, entity: ann");
+    SUBMIT("op: spawn, name: ann, pos: [0, 0, 0]");
     run_ticks(2);
     EXPECT("2 enter pool ann; 3 exit pool ann despawned; 3 enter pool ann");
 }
@@ -85,9 +85,9 @@ END_TEST
 START_TEST(an_id_does_not_pass_to_the_next_in_its_slot)
 {
     tl_entity_id ann = tl_world_find(world, "ann");
-    GIVE("op: despawn, entity: ann");
+    SUBMIT("op: despawn, entity: ann");
     run_ticks(3);
-    GIVE("op: spawn, name: bob, pos: [10, 0, 0]");
+    SUBMIT("op: spawn, name: bob, pos: [10, 0, 0]");
     ck_assert_uint_eq(tl_world_find(world, "bob").slot, ann.slot);
     ck_assert_int_eq(tl_world_move(world, ann, (tl_vec3){0}, NULL, NULL), TL_ERR_UNKNOWN_ENTITY);
     run_ticks(1);
@@ -100,9 +100,9 @@ START_TEST(events_outlast_the_commands_given_while_reading_them)
     move_to("ann", 0, 0, 0);
     ck_assert_int_eq(tl_world_step(world), TL_OK);
     const tl_event *enter = tl_world_event(world, 1);
-    GIVE("op: despawn, entity: ann");
+    SUBMIT("op: despawn, entity: ann");
     for (int i = 0; i < 300; i++)
-        GIVE("op: spawn, name: guest%d", i);
+        SUBMIT("op: spawn, name: guest%d", i);
     ck_assert_int_eq(enter->kind, TL_EVENT_ENTER);
     ck_assert_str_eq(enter->object, "ann");
 }
@@ -110,10 +110,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, open_yard, close_stage);
+    tcase_add_checked_fixture(tests, create_yard, destroy_world);
     tcase_add_test(tests, a_wire_crossed_in_one_tick_gets_both_events);
     tcase_add_test(tests, a_slow_walk_is_noticed_in_the_tick_that_arrives);
-    tcase_add_test(tests, two_that_approach_each_other_share_the_gap);
+    tcase_add_test(tests, two_approaching_entities_cross_on_time);
     tcase_add_test(tests, a_disconnect_ends_the_path_first);
     tcase_add_test(tests, a_name_that_is_taken_again_is_never_inside_twice);
     tcase_add_test(tests, a_refused_move_changes_nothing);
