@@ -189,9 +189,9 @@ const tl_import_file *tl_import_decode_text(tl_import_ctx *ctx, const tl_import_
         tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)},
                        "its text is larger than the limit of %d MiB", TL_IMPORT_MAX_TEXT >> 20);
     tl_buffer *text = tl_import_buffer(ctx);
-    tl_decoder decoder = {0};
-    tl_decode(&decoder, file->bytes, file->size, true, text);
-    tl_decoder_close(&decoder);
+    tl_error err;
+    if (tl_decode_text(file->bytes, file->size, text, &err) != TL_OK)
+        tl_import_fail(ctx, (tl_value[]){tl_file_location(file, 0, 0)}, "%s", err.message);
     tl_buffer_append_byte(text, '\0');
 
     tl_import_file *decoded = TL_IMPORT_NEW(ctx, tl_import_file, 1);

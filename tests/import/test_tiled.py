@@ -67,6 +67,10 @@ class Yard(importing.Case):
         self.load(self.write(latin.encode("latin-1")))
         self.assertEqual(self.document["vars"], {"title": "café"})
 
+    def test_an_encoding_that_is_not_supported_is_named(self):
+        self.refuse(YARD.encode("utf-32"), "^level: .*UTF-32")
+        self.refuse(YARD.encode("utf-16-le"), "^level: .*UTF-16")
+
     def test_a_tileset_may_be_missing_but_not_a_template(self):
         (self.folder / "parts/props.tsx").unlink()
         self.assertEqual(self.load("yard.tmx")["box"], {"name": "box", "pos": [11, 0, 9.5]})
