@@ -50,7 +50,7 @@ tl_arena_mark tl_arena_save(const tl_arena *arena);
 void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
 
 /* Whether the map has `true` under this key. Like tl_get, it takes anything. */
-static inline bool tl_is_set(const tl_value *map, const char *key)
+static inline bool tl_get_flag(const tl_value *map, const char *key)
 {
     const tl_value *flag = tl_get(map, key);
     return flag && flag->kind == TL_BOOL && flag->boolean;
@@ -133,13 +133,13 @@ typedef struct tl_quoted {
 tl_quoted tl_quote(const char *text);
 
 /* Finds the nearest valid spelling: offer each candidate, then read `best`. */
-typedef struct tl_speller {
+typedef struct tl_suggestion {
     const char *word;
     const char *best; /* NULL while nothing is near enough to be a likely slip */
     unsigned distance;
-} tl_speller;
+} tl_suggestion;
 
-void tl_speller_offer(tl_speller *speller, const char *candidate);
+void tl_suggestion_consider(tl_suggestion *speller, const char *candidate);
 
 /* Copies the message. Past TL_MAX_FAULTS, one last fault says that there are more. */
 void tl_faults_add(tl_faults *faults, tl_fault fault);

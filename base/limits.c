@@ -20,7 +20,7 @@ const tl_limits tl_highest_limits = {.file_bytes = TL_MAX_FILE,
 
 #define FIELD(name) #name, &out->name, tl_default_limits.name, tl_highest_limits.name
 
-tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err)
+tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *err)
 {
     *out = given ? *given : tl_default_limits;
     const struct {

@@ -16,7 +16,7 @@ enum {
 extern const tl_limits tl_default_limits, tl_highest_limits;
 
 /* Fills in the defaults, and refuses what is too high. `given` may be NULL. */
-tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err);
+tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *err);
 
 #define TL_MAX_COORDINATE 1e7 /* metres from the origin, on each axis */
 #define TL_MAX_LENGTH 2e7     /* metres: a radius, height or side */
@@ -24,19 +24,19 @@ tl_status tl_limits_settle(const tl_limits *given, tl_limits *out, tl_error *err
 #define TL_MAX_SECONDS 1e9    /* any duration */
 
 enum {
-    TL_MAX_NAME = 128,            /* bytes of a name, tag, layer or var */
-    TL_MAX_TEXT = 1 << 20,        /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FAULTS = 1000,         /* listed for one file */
-    TL_MAX_PARTS = 1024,          /* of a union, nested ones included */
-    TL_MAX_HIERARCHY = 64,        /* ancestors and carriers above an entity */
-    TL_MAX_TAGS = 1024,           /* on an entity */
-    TL_MAX_VARS = 65536,          /* on an entity, or the room */
-    TL_MAX_PATH = 65536,          /* moves and teleports of one entity in one tick */
-    TL_KEY_SECONDS = 3600,        /* for which a room remembers a command's key, at least */
-    TL_MAX_KEY_BYTES = 256 << 20, /* of a room's keys with their replies, */
-    TL_OLD_KEY_BYTES = 16 << 20,  /* and the size down to which older ones are forgotten */
-    TL_MAX_UNANSWERED = 65536,    /* commands with a key that the SDK keeps */
-    TL_MAX_DEFERRED = 1024,       /* commands that wait for one absent entity */
+    TL_MAX_NAME = 128,                    /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,                /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FAULTS = 1000,                 /* listed for one file */
+    TL_MAX_PARTS = 1024,                  /* of a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,                /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,                   /* on an entity */
+    TL_MAX_VARS = 65536,                  /* on an entity, or the room */
+    TL_MAX_PATH = 65536,                  /* moves and teleports of one entity in one tick */
+    TL_IDEMPOTENCY_SECONDS = 3600,        /* for which a room remembers a command's key, at least */
+    TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's keys with their replies, */
+    TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* and the size down to which older ones are forgotten */
+    TL_MAX_UNANSWERED = 65536,            /* commands with a key that the SDK keeps */
+    TL_MAX_DEFERRED = 1024,               /* commands that wait for one absent entity */
     TL_MAX_REACTION_DEPTH = 32,
     TL_MAX_REACTIONS = 10000 /* from one cause */
 };

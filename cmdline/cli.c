@@ -82,32 +82,32 @@ static bool set_flag(parser *p, const tl_flag *flag, const char *label, const ch
     if (flag->on)
         return set_switch(p->cli, flag, label, value ? value : "true");
     if (!value)
-        return REFUSE(p->cli, "%s needs a value: %s %s", label, label, tl_value_name(flag));
+        return REFUSE(p->cli, "%s needs a value: %s %s", label, label, tl_flag_value_name(flag));
     if (!flag->text)
         return set_number(p->cli, flag, label, value);
     size_t place = 0;
-    while (flag->repeats && flag->text[place])
-        if (++place == flag->repeats)
-            return REFUSE(p->cli, "%s may be given %zu times", label, flag->repeats);
+    while (flag->max_uses && flag->text[place])
+        if (++place == flag->max_uses)
+            return REFUSE(p->cli, "%s may be given %zu times", label, flag->max_uses);
     flag->text[place] = value;
     return true;
 }
 
 /* The flag of this name, or NULL and the nearest name in `speller`. */
-static const tl_flag *find_flag(const tl_cli *cli, tl_speller *speller)
+static const tl_flag *find_flag(const tl_cli *cli, tl_suggestion *speller)
 {
     for (size_t i = 0; i < cli->flag_count; i++) {
         if (strcmp(cli->flags[i].name, speller->word) == 0)
             return &cli->flags[i];
-        tl_speller_offer(speller, cli->flags[i].name);
+        tl_suggestion_consider(speller, cli->flags[i].name);
     }
     return NULL;
 }
 
-static bool refuse_unknown(const tl_cli *cli, const char *argument, tl_speller *speller)
+static bool refuse_unknown(const tl_cli *cli, const char *argument, tl_suggestion *speller)
 {
-    tl_speller_offer(speller, "help");
-    tl_speller_offer(speller, "version");
+    tl_suggestion_consider(speller, "help");
+    tl_suggestion_consider(speller, "version");
     if (speller->best)
         return REFUSE(cli, "unknown flag %s; did you mean --%s?", tl_quote(argument).text,
                       speller->best);
@@ -126,10 +126,10 @@ static bool read_flag(parser *p, char **argv, int argc, int *at)
             snprintf(label.text, sizeof label.text, "--%s", p->cli->flags[i].name);
 
     size_t dashes = strspn(label.text, "-");
-    tl_speller speller = {.word = label.text + dashes};
+    tl_suggestion speller = {.word = label.text + dashes};
     const tl_flag *flag = find_flag(p->cli, &speller);
     if (flag && dashes != 2)
-        speller = (tl_speller){.word = flag->name, .best = flag->name};
+        speller = (tl_suggestion){.word = flag->name, .best = flag->name};
     if (!flag || dashes != 2)
         return refuse_unknown(p->cli, label.text, &speller);
 
@@ -144,8 +144,8 @@ static bool read_operand(parser *p, const char *argument)
 {
     if (p->operands == p->cli->operand_count)
         return REFUSE(p->cli, "unexpected argument %s", tl_quote(argument).text);
-    if (p->cli->repeats && p->operands + 1 == p->cli->operand_count)
-        p->cli->operands[p->operands].text[(*p->cli->repeats)++] = argument;
+    if (p->cli->last_operand_count && p->operands + 1 == p->cli->operand_count)
+        p->cli->operands[p->operands].text[(*p->cli->last_operand_count)++] = argument;
     else
         *p->cli->operands[p->operands++].text = argument;
     return true;
@@ -169,8 +169,8 @@ static bool read_arguments(parser *p, int argc, char **argv)
 /* Only a warning: other programs, and Kubernetes' service links, share the prefix. */
 static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 {
-    const size_t prefix = strlen(TL_VARIABLE_PREFIX);
-    if (strncmp(variable, TL_VARIABLE_PREFIX, prefix) != 0)
+    const size_t prefix = strlen(TL_ENV_PREFIX);
+    if (strncmp(variable, TL_ENV_PREFIX, prefix) != 0)
         return;
     tl_flag_text written, name;
     snprintf(written.text, sizeof written.text, "%.*s", (int)strcspn(variable, "="), variable);
@@ -178,21 +178,22 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
     for (char *c = name.text; *c; c++)
         *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
 
-    tl_speller speller = {.word = name.text + prefix};
+    tl_suggestion speller = {.word = name.text + prefix};
     const tl_flag *flag = find_flag(cli, &speller);
     const char *meant = flag ? flag->name : speller.best;
-    if (meant && strcmp(tl_variable_name(meant).text, written.text) != 0)
+    if (meant && strcmp(tl_flag_env_name(meant).text, written.text) != 0)
         fprintf(stderr, "%s: warning: %s is ignored; did you mean %s?\n", cli->program,
-                tl_quote(written.text).text, tl_variable_name(meant).text);
+                tl_quote(written.text).text, tl_flag_env_name(meant).text);
 }
 
 static bool read_environment(parser *p)
 {
-    for (char **variable = environ; !p->cli->shares_variables && variable && *variable; variable++)
+    for (char **variable = environ; !p->cli->skips_env_warnings && variable && *variable;
+         variable++)
         warn_if_misspelt(p->cli, *variable);
     for (size_t i = 0; i < p->cli->flag_count; i++) {
         const tl_flag *flag = &p->cli->flags[i];
-        tl_flag_text variable = tl_variable_name(flag->name);
+        tl_flag_text variable = tl_flag_env_name(flag->name);
         const char *value = getenv(variable.text);
         /* Compose files and CI systems pass an unset variable on as an empty one. */
         if (!p->given[i] && value && *value && !set_flag(p, flag, variable.text, value))
@@ -209,7 +210,7 @@ static bool nothing_is_missing(const parser *p)
     for (size_t i = 0; i < cli->flag_count; i++)
         if (cli->flags[i].required && !p->given[i])
             return REFUSE(cli, "--%s %s is missing", cli->flags[i].name,
-                          tl_value_name(&cli->flags[i]));
+                          tl_flag_value_name(&cli->flags[i]));
     return true;
 }
 
@@ -237,8 +238,8 @@ bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status)
         return false;
     }
     parser p = {.cli = cli};
-    bool usable = read_arguments(&p, argc, argv) && (!cli->environment || read_environment(&p)) &&
-                  nothing_is_missing(&p);
+    bool usable = read_arguments(&p, argc, argv) &&
+                  (!cli->reads_environment || read_environment(&p)) && nothing_is_missing(&p);
     *exit_status = usable ? TL_EXIT_OK : TL_EXIT_USAGE;
     return usable;
 }

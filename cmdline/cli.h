@@ -19,8 +19,8 @@ typedef struct tl_flag {
     double *number;
     double min, max; /* of a count or a number, inclusive; both 0 allows any that is not negative */
 
-    char letter;    /* -o may stand for --output */
-    size_t repeats; /* `text` is then an array of so many NULLs, and each use takes the next */
+    char letter;     /* -o may stand for --output */
+    size_t max_uses; /* `text` is then an array of so many NULLs, and each use takes the next */
     bool required;
 } tl_flag;
 
@@ -37,11 +37,12 @@ typedef struct tl_cli {
     const char *summary; /* for --help; may have several lines */
     const tl_operand *operands;
     size_t operand_count;
-    size_t *repeats; /* lets the last operand, an optional one, fill a `text` with room for argc */
+    size_t *last_operand_count; /* lets the last operand, an optional one, fill a `text` with room
+                                   for argc */
     const tl_flag *flags;
     size_t flag_count;
-    bool environment;      /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
-    bool shares_variables; /* with a command that has more flags, so none is taken for misspelt */
+    bool reads_environment;  /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
+    bool skips_env_warnings; /* with a command that has more flags, so none is taken for misspelt */
 } tl_cli;
 
 /* Reads from argv[1] on. False when the program should end with `*exit_status`: after --help or

@@ -5,16 +5,16 @@
 
 enum { DOC_COLUMN = 32, LINE_WIDTH = 100 };
 
-tl_flag_text tl_variable_name(const char *flag_name)
+tl_flag_text tl_flag_env_name(const char *flag_name)
 {
     tl_flag_text name;
-    snprintf(name.text, sizeof name.text, TL_VARIABLE_PREFIX "%s", flag_name);
+    snprintf(name.text, sizeof name.text, TL_ENV_PREFIX "%s", flag_name);
     for (char *c = name.text; *c; c++)
         *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
     return name;
 }
 
-const char *tl_value_name(const tl_flag *flag)
+const char *tl_flag_value_name(const tl_flag *flag)
 {
     return flag->value_name ? flag->value_name : "VALUE";
 }
@@ -58,7 +58,7 @@ static void print_flag(const tl_flag *flag)
     tl_flag_text term;
     const char letter[] = {flag->letter ? '-' : '\0', flag->letter, ',', ' ', '\0'};
     snprintf(term.text, sizeof term.text, "%s--%s%s%s", letter, flag->name, flag->on ? "" : " ",
-             flag->on ? "" : tl_value_name(flag));
+             flag->on ? "" : tl_flag_value_name(flag));
     print_row(term.text, flag->doc, note_on(flag).text);
 }
 
@@ -68,7 +68,7 @@ static void print_usage(const tl_cli *cli)
     bool has_optional_flags = false;
     for (size_t i = 0; i < cli->flag_count; i++) {
         if (cli->flags[i].required)
-            printf(" --%s %s", cli->flags[i].name, tl_value_name(&cli->flags[i]));
+            printf(" --%s %s", cli->flags[i].name, tl_flag_value_name(&cli->flags[i]));
         else
             has_optional_flags = true;
     }
@@ -89,7 +89,7 @@ void tl_print_help(const tl_cli *cli)
         print_flag(&cli->flags[i]);
     print_row("--help", "show this text", "");
     print_row("--version", "show the version", "");
-    if (cli->environment && cli->flag_count > 0)
+    if (cli->reads_environment && cli->flag_count > 0)
         printf("\nA flag that is not given is read from the environment: --%s from %s.\n",
-               cli->flags[0].name, tl_variable_name(cli->flags[0].name).text);
+               cli->flags[0].name, tl_flag_env_name(cli->flags[0].name).text);
 }

@@ -5,12 +5,12 @@
 
 #include <stdio.h>
 
-#define TL_VARIABLE_PREFIX "TRIPLINE_"
+#define TL_ENV_PREFIX "TRIPLINE_"
 
 typedef struct tl_flag_text {
     char text[80];
 } tl_flag_text;
 
-tl_flag_text tl_variable_name(const char *flag_name); /* max-rooms gives TRIPLINE_MAX_ROOMS */
-const char *tl_value_name(const tl_flag *flag);
+tl_flag_text tl_flag_env_name(const char *flag_name); /* max-rooms gives TRIPLINE_MAX_ROOMS */
+const char *tl_flag_value_name(const tl_flag *flag);
 void tl_print_help(const tl_cli *cli);

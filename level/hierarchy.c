@@ -1,15 +1,15 @@
 /* The names of a flat list of entities, and the parents that they give by name. */
-#include "level/loading.h"
+#include "level/loader.h"
 
 #include <string.h>
 
-static uint32_t holder_of(const tl_loading *loading, const char *name)
+static uint32_t holder_of(const tl_level_loader *loading, const char *name)
 {
     return tl_name_table_find(&loading->entity_index, name, strlen(name));
 }
 
-static void refuse_duplicate(tl_loading *loading, const tl_blueprints *entities, uint32_t index,
-                             uint32_t first)
+static void refuse_duplicate(tl_level_loader *loading, const tl_blueprints *entities,
+                             uint32_t index, uint32_t first)
 {
     const tl_blueprint *entity = &entities->items[index];
     const char *written = entity->name; /* which is the same for all who share a prefab */
@@ -30,14 +30,14 @@ static void refuse_duplicate(tl_loading *loading, const tl_blueprints *entities,
                          tl_quote(entity->name).text);
 }
 
-void tl_index_entities(tl_loading *loading, tl_blueprints *entities)
+void tl_index_entities(tl_level_loader *loading, tl_blueprints *entities)
 {
     for (uint32_t i = 0; i < entities->count; i++) {
         tl_blueprint *entity = &entities->items[i];
         size_t size = strlen(entity->name);
-        uint32_t first =
-            size ? tl_name_table_add(&loading->entity_index, entity->name, size, i) : TL_NO_NAME;
-        if (first != TL_NO_NAME) {
+        uint32_t first = size ? tl_name_table_add(&loading->entity_index, entity->name, size, i)
+                              : TL_NAME_NOT_FOUND;
+        if (first != TL_NAME_NOT_FOUND) {
             refuse_duplicate(loading, entities, i, first);
             entity->faulty = true;
         }
@@ -96,13 +96,13 @@ static void settle_line(const climb *c, uint32_t index)
         settle(c, c->trail[--length]);
 }
 
-void tl_link_parents(tl_loading *loading, tl_blueprints *entities)
+void tl_link_parents(tl_level_loader *loading, tl_blueprints *entities)
 {
     for (uint32_t i = 0; i < entities->count; i++) {
         tl_blueprint *entity = &entities->items[i];
         const tl_value *parent = tl_get(&entity->keys, "parent");
-        uint32_t found = tl_number_of(&loading->entity_index, parent);
-        if (found != TL_NO_NAME)
+        uint32_t found = tl_find_name(&loading->entity_index, parent);
+        if (found != TL_NAME_NOT_FOUND)
             entity->parent = found;
         else if (parent)
             entity->faulty = true; /* reported with the other references */

@@ -31,11 +31,12 @@ bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
 
 /* The same flattening for the keys of one `spawn`. The first blueprint is the entity itself; its
  * `parent` key, like all that names entities outside the result, is left to the caller. */
-bool tl_expand(tl_checker *checker, const tl_value *prefabs, const tl_value *keys,
-               tl_blueprints *out);
+bool tl_flatten_spawn(tl_checker *checker, const tl_value *prefabs, const tl_value *keys,
+                      tl_blueprints *out);
 
 /* A blueprint's keys, with the point that it has for a shape if it needs one. */
-tl_value tl_keys_as_made(tl_arena *arena, const tl_blueprint *blueprint, bool is_spawned);
+tl_value tl_blueprint_keys_with_shape(tl_arena *arena, const tl_blueprint *blueprint,
+                                      bool is_spawned);
 
 /* An entity's keys with a checked patch over them. Maps merge key by key, null removes a key, `yaw`
  * and `rot` replace each other, and a new `shape` drops the dimensions that it has no use for. */

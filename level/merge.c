@@ -1,5 +1,5 @@
 /* Laying a patch over an entity's keys. */
-#include "level/loading.h"
+#include "level/loader.h"
 
 #include <string.h>
 
@@ -7,7 +7,7 @@
 static bool is_displaced(const tl_record *record, const tl_value *key, const tl_value *patch)
 {
     const tl_field *field = tl_field_find(record, key).field;
-    const tl_value *rival = field ? tl_get(patch, field->instead_of) : NULL;
+    const tl_value *rival = field ? tl_get(patch, field->excludes) : NULL;
     if (rival && rival->kind != TL_NULL)
         return true;
     return tl_get(patch, "shape") && tl_is_dimension(key->text) &&
@@ -25,15 +25,15 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
     const tl_field *field = tl_field_find(record, &member->key).field;
     tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
     /* What it lacks may have been in the faulty one. */
-    return tl_is_faulty(old) ? tl_faulty(old) : merged;
+    return tl_is_invalid(old) ? tl_invalid_marker(old) : merged;
 }
 
 /* Vars can be many, and then get an index. Returns the patch's size if it lacks the key. */
 static uint32_t place_in(const tl_value *patch, const tl_name_table *index, const tl_value *key)
 {
     if (index->entries.count > 0) {
-        uint32_t place = tl_number_of(index, key);
-        return place == TL_NO_NAME ? patch->size : place;
+        uint32_t place = tl_find_name(index, key);
+        return place == TL_NAME_NOT_FOUND ? patch->size : place;
     }
     uint32_t place = 0;
     while (place < patch->size && !tl_value_equal(&patch->members[place].key, key))
@@ -46,7 +46,7 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
                       const tl_value *patch)
 {
     enum { FEW = 16 };
-    uint32_t base_size = tl_size_of(base), count = 0;
+    uint32_t base_size = tl_container_size(base), count = 0;
     tl_member *members = tl_arena_alloc(arena, ((size_t)base_size + patch->size) * sizeof *members);
     bool *applied = tl_arena_alloc(arena, patch->size);
     if (!members || !applied)

@@ -1,6 +1,6 @@
 /* Names that nothing in the file answers to. One pass gathers all that the file can bring about,
  * and a second judges each use. Both go through the file as written, so a prefab is seen once. */
-#include "level/loading.h"
+#include "level/loader.h"
 #include "schema/visit.h"
 
 #include <string.h>
@@ -12,12 +12,12 @@ typedef struct supply {
 } supply;
 
 typedef struct survey {
-    tl_loading *loading;
+    tl_level_loader *loading;
     bool knows_entities, knows_prefabs; /* false if a fault has hidden some */
     tl_name_table spawned;
     supply tags, layers;
     tl_graph_index graphs;
-    tl_outlook outlook;
+    tl_reaction_effects outlook;
 } survey;
 
 static void note(tl_name_table *table, const char *text, size_t size)
@@ -57,7 +57,8 @@ static void gather_action(survey *s, const tl_value *action)
                           (op == TL_OP_SPAWN && tl_get(action, "parent"));
 }
 
-static void gather(void *context, const tl_site *site, const tl_type *type, const tl_value *value)
+static void gather(void *context, const tl_key_path *site, const tl_type *type,
+                   const tl_value *value)
 {
     (void)site;
     survey *s = context;
@@ -80,56 +81,58 @@ static bool is_spawned(const survey *s, const tl_value *name)
 {
     for (uint32_t size = 1; size <= name->size; size++)
         if ((size == name->size || name->text[size] == '/') &&
-            tl_name_table_find(&s->spawned, name->text, size) != TL_NO_NAME)
+            tl_name_table_find(&s->spawned, name->text, size) != TL_NAME_NOT_FOUND)
             return true;
     return false;
 }
 
-static void judge_entity(survey *s, const tl_site *site, const tl_value *name)
+static void judge_entity(survey *s, const tl_key_path *site, const tl_value *name)
 {
-    tl_loading *loading = s->loading;
-    bool in_reaction = site->lua == TL_LUA_KEPT;
-    bool needed_at_start = !in_reaction && site->up->landmark && strcmp(site->key, "parent") == 0;
+    tl_level_loader *loading = s->loading;
+    bool in_reaction = site->lua_mode == TL_LUA_DEFERRED;
+    bool needed_at_start =
+        !in_reaction && site->parent->is_entity && strcmp(site->key, "parent") == 0;
     if (name->text[0] == '$' && !in_reaction)
-        tl_mismatch(site, name, "an entity's name: only reactions know $self and the like");
+        tl_report_mismatch(site, name, "an entity's name: only reactions know $self and the like");
     if (name->text[0] == '$' || !s->knows_entities ||
-        tl_number_of(&loading->entity_index, name) != TL_NO_NAME ||
+        tl_find_name(&loading->entity_index, name) != TL_NAME_NOT_FOUND ||
         (!needed_at_start && is_spawned(s, name)))
         return;
-    const char *nearest = tl_nearest(loading, &loading->entity_index, name->text);
+    const char *nearest = tl_suggest_name(loading, &loading->entity_index, name->text);
     if (!nearest && !needed_at_start)
-        nearest = tl_nearest(loading, &s->spawned, name->text);
+        nearest = tl_suggest_name(loading, &s->spawned, name->text);
     tl_quoted quoted = tl_quote(name->text);
     if (in_reaction)
-        tl_refuse(site, name, TL_ERR_UNKNOWN_ENTITY,
-                  "is %s, but no entity has that name%s (for one that a backend spawns, write "
-                  "{lua: '%s'})",
-                  quoted.text, tl_hint(nearest).text, quoted.text);
+        tl_report_fault(
+            site, name, TL_ERR_UNKNOWN_ENTITY,
+            "is %s, but no entity has that name%s (for one that a backend spawns, write "
+            "{lua: '%s'})",
+            quoted.text, tl_did_you_mean(nearest).text, quoted.text);
     else
-        tl_refuse(site, name, TL_ERR_UNKNOWN_ENTITY, "is %s, but no entity has that name%s",
-                  quoted.text, tl_hint(nearest).text);
+        tl_report_fault(site, name, TL_ERR_UNKNOWN_ENTITY, "is %s, but no entity has that name%s",
+                        quoted.text, tl_did_you_mean(nearest).text);
 }
 
 /* A backend can hand out any tag or layer, so an unknown one is worth a warning only if it looks
  * like a slip, or if the file has prefabs for what will be spawned and none of it can pass. */
 static void judge_filter(survey *s, tl_meaning meaning, const tl_value *names, uint32_t count)
 {
-    tl_loading *loading = s->loading;
+    tl_level_loader *loading = s->loading;
     const supply *given = meaning == TL_MEANS_TAG_WANTED ? &s->tags : &s->layers;
     bool may_pass = loading->prefabs.size == 0;
     for (uint32_t i = 0; i < count; i++)
         may_pass |=
-            names[i].kind != TL_TEXT || tl_number_of(&given->names, &names[i]) != TL_NO_NAME;
+            names[i].kind != TL_TEXT || tl_find_name(&given->names, &names[i]) != TL_NAME_NOT_FOUND;
     for (const tl_value *name = names; !given->open && name < names + count; name++) {
-        if (name->kind != TL_TEXT || tl_number_of(&given->names, name) != TL_NO_NAME)
+        if (name->kind != TL_TEXT || tl_find_name(&given->names, name) != TL_NAME_NOT_FOUND)
             continue;
-        const char *nearest = tl_nearest(loading, &given->names, name->text);
+        const char *nearest = tl_suggest_name(loading, &given->names, name->text);
         if (nearest || !may_pass)
             tl_checker_warn(loading->checker, name,
                             "nothing in this file has or gets the %s %s, so it never matches "
                             "unless a backend gives it%s",
                             given == &s->tags ? "tag" : "layer", tl_quote(name->text).text,
-                            tl_hint(nearest).text);
+                            tl_did_you_mean(nearest).text);
     }
 }
 
@@ -140,13 +143,13 @@ static bool is_wanted(const tl_type *type)
 
 static bool has_lua(const tl_value *value)
 {
-    for (uint32_t i = 0; i < tl_size_of(value); i++)
+    for (uint32_t i = 0; i < tl_container_size(value); i++)
         if (has_lua(value->kind == TL_LIST ? &value->items[i] : &value->members[i].value))
             return true;
-    return tl_lua_of(value);
+    return tl_inline_lua_source(value);
 }
 
-static void judge_action(survey *s, const tl_site *site, const tl_value *action)
+static void judge_action(survey *s, const tl_key_path *site, const tl_value *action)
 {
     tl_op op = tl_op_of(action);
     if (op == TL_OP_EVALUATE || op == TL_OP_RESET_GATE)
@@ -155,19 +158,20 @@ static void judge_action(survey *s, const tl_site *site, const tl_value *action)
         return;
     tl_value keys = tl_with_name(s->loading->checker->arena, action, "spawn");
     if (!has_lua(&keys))
-        tl_rehearse(s->loading, &keys);
+        tl_check_spawn_keys(s->loading, &keys);
 }
 
-static void judge_name(survey *s, const tl_site *site, tl_meaning meaning, const tl_value *name)
+static void judge_name(survey *s, const tl_key_path *site, tl_meaning meaning, const tl_value *name)
 {
     if (meaning == TL_MEANS_ENTITY)
         judge_entity(s, site, name);
     else if (meaning == TL_MEANS_PREFAB && s->knows_prefabs &&
-             tl_number_of(&s->loading->prefab_index, name) == TL_NO_NAME)
-        tl_refuse_prefab(s->loading, site, name);
+             tl_find_name(&s->loading->prefab_index, name) == TL_NAME_NOT_FOUND)
+        tl_report_unknown_prefab(s->loading, site, name);
 }
 
-static void judge(void *context, const tl_site *site, const tl_type *type, const tl_value *value)
+static void judge(void *context, const tl_key_path *site, const tl_type *type,
+                  const tl_value *value)
 {
     survey *s = context;
     if (is_wanted(type) && site->key)
@@ -178,20 +182,21 @@ static void judge(void *context, const tl_site *site, const tl_type *type, const
         judge_name(s, site, type->meaning, value);
     else if (type->form == TL_FORM_ACTION)
         judge_action(s, site, value);
-    else if (type->form == TL_FORM_LIST && value->size == 0 && site->lua == TL_LUA_ABSENT &&
+    else if (type->form == TL_FORM_LIST && value->size == 0 && site->lua_mode == TL_LUA_AS_DATA &&
              site->key && strcmp(site->key, "layers") == 0)
         tl_checker_warn(
             s->loading->checker, value,
             "%s.layers is empty, so it never sees anything; leave it out to see all layers",
-            site->up->key);
+            site->parent->key);
 }
 
-tl_outlook tl_check_references(tl_loading *loading, const tl_value *world, bool knows_entities)
+tl_reaction_effects tl_check_references(tl_level_loader *loading, const tl_value *world,
+                                        bool knows_entities)
 {
     tl_name_table empty = {.arena = loading->checker->arena};
     survey s = {.loading = loading,
                 .knows_entities = knows_entities,
-                .knows_prefabs = !tl_is_faulty(tl_get(world, "prefabs")),
+                .knows_prefabs = !tl_is_invalid(tl_get(world, "prefabs")),
                 .spawned = empty,
                 .tags.names = empty,
                 .layers.names = empty,
@@ -199,7 +204,7 @@ tl_outlook tl_check_references(tl_loading *loading, const tl_value *world, bool 
     note(&s.layers.names, "default", strlen("default"));
     if (!tl_get(&loading->prefabs, "player"))
         note(&s.tags.names, "player", strlen("player")); /* the server's stand-in has it */
-    tl_site top = {.checker = loading->checker};
+    tl_key_path top = {.checker = loading->checker};
     const tl_type *type = TL_RECORD(tl_world_keys);
     tl_visit(&top, type, world, gather, &s);
     tl_visit(&top, type, world, judge, &s);

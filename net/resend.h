@@ -7,7 +7,7 @@
 
 /* Call it a few times a second. The wait grows with the round trip, so a link that is slow because
  * it is full gets fewer copies. */
-static inline void tl_hasten_resends(ENetPeer *peer)
+static inline void tl_cap_resend_timeouts(ENetPeer *peer)
 {
     const enet_uint32 least_ms = 500;
     ENetList *sent = &peer->sentReliableCommands;

@@ -101,9 +101,9 @@ tl_status cli_parse_line(tl_line line, tl_arena *arena, tl_value *out, tl_error 
 {
     const char *end = line.text + line.size, *at = skip_blanks(line.text, end);
     if (at < end && opens_json(*at))
-        return tl_line_read(line, arena, TL_MAX_NESTING, out, err);
+        return tl_line_parse_json(line, arena, TL_MAX_NESTING, out, err);
     *out = tl_map();
-    tl_status status = tl_line_check_size(line, err);
+    tl_status status = tl_line_check(line, err);
     while (at < end && status == TL_OK) {
         const char *after = end_of_word(at, end);
         status = add_word(out, at, (size_t)(after - at), arena, err);

@@ -2,7 +2,7 @@
  * borrows only from the arena. No shared state. */
 #pragma once
 
-#include "cmdline/lines.h"
+#include "cmdline/line_reader.h"
 
 /* `words` are arguments that a shell has already split. */
 tl_status cli_parse_words(const char *const *words, size_t count, tl_arena *arena, tl_value *out,

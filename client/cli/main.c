@@ -21,7 +21,7 @@ typedef struct cli_session {
     const cli_options *options;
     tl_client *client;
     tl_arena *scratch;
-    tl_lines input;
+    tl_line_reader input;
     tl_buffer output_line;
     tl_subscriptions filter; /* for events that arrive before the server has subscribed us */
     uint64_t printed;
@@ -77,7 +77,7 @@ static void send_line(cli_session *self, tl_line line)
     tl_error err;
     if (cli_parse_line(line, self->scratch, &command, &err) != TL_OK ||
         tl_client_send(self->client, &command, &err) != TL_OK) {
-        (void)fprintf(stderr, "stdin:%" PRIu64 ": %s\n", self->input.number, err.message);
+        (void)fprintf(stderr, "stdin:%" PRIu64 ": %s\n", self->input.line_number, err.message);
         self->failed = true;
     }
     tl_arena_reset(self->scratch);
@@ -89,14 +89,14 @@ static void send_batch(cli_session *self)
     bool more = true;
     tl_line line;
     while (lines < BATCH_LINES && bytes < BATCH_BYTES &&
-           (more = tl_lines_next(&self->input, &line))) {
+           (more = tl_line_reader_next(&self->input, &line))) {
         send_line(self, line);
         lines++;
         bytes += line.size;
     }
     self->input_ended = !more && self->input.ended;
-    if (self->input.failure)
-        fail(self, "cannot read the commands: %s", strerror(self->input.failure));
+    if (self->input.read_errno)
+        fail(self, "cannot read the commands: %s", strerror(self->input.read_errno));
     else if (lines > 0)
         send_sync_ping(self);
 }
@@ -242,14 +242,14 @@ static bool cli_session_run(const cli_options *options, const volatile sig_atomi
 {
     cli_session self = {.options = options,
                         .scratch = tl_arena_create(NULL),
-                        .input = {.descriptor = STDIN_FILENO, .never_waits = true}};
+                        .input = {.descriptor = STDIN_FILENO, .nonblocking = true}};
     if (join(&self)) {
         run_until_done(&self, interrupted);
         leave(self.client);
     }
     tl_buffer_release(&self.filter.entities);
     tl_buffer_release(&self.output_line);
-    tl_lines_release(&self.input);
+    tl_line_reader_release(&self.input);
     tl_arena_destroy(self.scratch);
     return !self.failed;
 }

@@ -101,11 +101,11 @@ bool cli_options_read(int argc, char **argv, tl_arena *arena, cli_options *out, 
                    "    " PROGRAM " --follow --events enter,exit",
         .operands = &command,
         .operand_count = 1,
-        .repeats = &raw.word_count,
+        .last_operand_count = &raw.word_count,
         .flags = flags,
         .flag_count = TL_COUNT(flags),
-        .environment = true,
-        .shares_variables = true,
+        .reads_environment = true,
+        .skips_env_warnings = true,
     };
     *exit_status = TL_EXIT_FAILED;
     if (!words || !tl_cli_parse(&cli, argc, argv, exit_status))

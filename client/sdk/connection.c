@@ -141,7 +141,7 @@ static void hasten_resends(tl_client *client)
         (client->state == TL_CLIENT_RECONNECTING && !conn->is_established))
         return;
     conn->hastened_at_ms = enet_time_get();
-    tl_hasten_resends(conn->peer);
+    tl_cap_resend_timeouts(conn->peer);
 }
 
 bool tl_client_service(tl_client *client)

@@ -31,7 +31,7 @@ static void update_resume_state(tl_client *client, const tl_event *welcome)
 static void apply_welcome_position(tl_client *client, const tl_event *welcome)
 {
     tl_position_sync *sync = &client->position_sync;
-    bool resumed = tl_is_set(welcome->details, "resumed");
+    bool resumed = tl_get_flag(welcome->details, "resumed");
     const tl_value *pos = tl_get(welcome->details, "pos");
     bool has_position = pos && pos->kind == TL_LIST && pos->size == 3;
     if (!has_position ||

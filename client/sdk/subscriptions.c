@@ -58,7 +58,7 @@ bool tl_subscriptions_match_entities(const tl_subscriptions *subscriptions, cons
 {
     if (subscriptions->entity_count == 0)
         return true;
-    const char *in_event[] = TL_NAMES_IN(event);
+    const char *in_event[] = TL_EVENT_ENTITY_NAMES(event);
     for (size_t i = 0; i < TL_COUNT(in_event); i++)
         if (in_event[i] && bsearch(&in_event[i], entity_names(subscriptions),
                                    subscriptions->entity_count, sizeof(char *), tl_compare_texts))

@@ -22,7 +22,7 @@ static element_format read_format(tl_import_ctx *ctx, const tl_value *keys, uint
 {
     const tl_value *type = tl_required_field(ctx, keys, "componentType");
     element_format format = {tl_expect_uint(ctx, type, "componentType"),
-                             tl_is_set(keys, "normalized"), width};
+                             tl_get_flag(keys, "normalized"), width};
     if (format.type < BYTE || format.type > FLOAT || format.type == UNSIGNED_INT - 1)
         tl_import_fail(ctx, type, "componentType is %" PRId64 ", which glTF does not have",
                        format.type);

@@ -67,8 +67,8 @@ static tl_gltf_shape read_shape(tl_import_ctx *ctx, const tl_value *entry, bool 
     case TL_GLTF_HULL:
     case TL_GLTF_TRIANGLE_MESH:
         shape.mesh = index_field(keys, "mesh");
-        if (tl_is_set(keys, "convexHull") ||
-            tl_is_set(extension(ctx, entry, "KHR_physics_rigid_bodies"), "convexHull"))
+        if (tl_get_flag(keys, "convexHull") ||
+            tl_get_flag(extension(ctx, entry, "KHR_physics_rigid_bodies"), "convexHull"))
             shape.kind = TL_GLTF_HULL;
         break;
     case TL_GLTF_UNKNOWN:
@@ -104,7 +104,7 @@ static tl_gltf_shape khr_shape(tl_gltf *gltf, const tl_value *owner)
                            .mesh = tl_optional_field(geometry, "mesh"),
                            .node = tl_optional_field(geometry, "node")};
     if (shape.mesh || shape.node)
-        shape.kind = tl_is_set(geometry, "convexHull") ? TL_GLTF_HULL : TL_GLTF_TRIANGLE_MESH;
+        shape.kind = tl_get_flag(geometry, "convexHull") ? TL_GLTF_HULL : TL_GLTF_TRIANGLE_MESH;
     return shape;
 }
 
@@ -122,7 +122,7 @@ static void add_godot_shape(tl_gltf *gltf, const tl_value *node, bool in_trigger
         shape = read_shape(ctx, collider, true);
     if (shape.kind == TL_GLTF_NONE)
         return;
-    body->is_trigger |= in_trigger || tl_is_set(shape.at, "isTrigger");
+    body->is_trigger |= in_trigger || tl_get_flag(shape.at, "isTrigger");
     *(body->is_trigger ? &body->trigger : &body->collider) = shape;
 }
 

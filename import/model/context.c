@@ -1,7 +1,7 @@
 #include "import/model/context.h"
 
 #include "base/limits.h"
-#include "level/yaml/decoder.h"
+#include "formats/text/decoder.h"
 
 #include <errno.h>
 
@@ -41,14 +41,14 @@ const char *tl_import_sprintf(tl_import_ctx *ctx, const char *format, ...)
 void *tl_ordered_map_get(const tl_ordered_map *map, const char *name)
 {
     uint32_t index = tl_name_table_find(&map->names, name, strlen(name));
-    return index == TL_NO_NAME ? NULL : map->values.items[index];
+    return index == TL_NAME_NOT_FOUND ? NULL : map->values.items[index];
 }
 
 void tl_ordered_map_set(tl_import_ctx *ctx, tl_ordered_map *map, const char *name, void *item)
 {
     map->names.arena = ctx->arena;
     uint32_t index = tl_name_table_add(&map->names, name, strlen(name), map->values.count);
-    if (index == TL_NO_NAME)
+    if (index == TL_NAME_NOT_FOUND)
         TL_APPEND_IN(ctx->arena, map->values) = item;
     else
         map->values.items[index] = item;

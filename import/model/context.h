@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "base/names.h"
+#include "base/name_table.h"
 #include "import/model/options.h"
 
 #include <setjmp.h>

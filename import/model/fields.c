@@ -1,7 +1,7 @@
 #include "import/model/fields.h"
 
 #include "base/limits.h"
-#include "schema/check/check.h"
+#include "schema/check.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,7 +31,7 @@ tl_value tl_parse_world(tl_import_ctx *ctx, const tl_import_file *text)
 /* Types each scalar, and converts its line to the numbering that all files share. */
 static void resolve_json_types(tl_import_ctx *ctx, tl_value *value, uint32_t lines_before)
 {
-    *value = tl_located_at(tl_plain_typed(value), value);
+    *value = tl_located_at(tl_parse_plain_scalar(value), value);
     value->line += lines_before;
     if (value->kind == TL_PLAIN)
         tl_import_fail(ctx, value, "invalid JSON: %s is no value", tl_quote(value->text).text);
@@ -56,7 +56,7 @@ tl_value tl_guess_type(tl_value text)
     if (text.kind != TL_TEXT && text.kind != TL_PLAIN)
         return text;
     text.kind = TL_PLAIN;
-    tl_value typed = tl_plain_typed(&text);
+    tl_value typed = tl_parse_plain_scalar(&text);
     bool has_leading_zero = text.text[0] == '0' && text.text[1] != '\0' && text.text[1] != '.';
     if (has_leading_zero || typed.kind == TL_PLAIN || !isfinite(tl_as_number(&typed, 0)))
         typed = tl_text(text.text);
@@ -85,7 +85,7 @@ static _Noreturn void fail_wrong_type(tl_import_ctx *ctx, const tl_value *value,
 
 double tl_expect_number(tl_import_ctx *ctx, const tl_value *value, const char *name)
 {
-    double number = tl_as_number((tl_value[]){tl_plain_typed(value)}, NAN);
+    double number = tl_as_number((tl_value[]){tl_parse_plain_scalar(value)}, NAN);
     if (!(fabs(number) <= TL_IMPORT_MAX_NUMBER))
         fail_wrong_type(ctx, value, name, isnan(number) ? "a number" : "from -1e15 to 1e15");
     return number;

@@ -76,7 +76,7 @@ static bool try_shape(tl_import_ctx *ctx, const tl_value *shape, tl_error *err)
         return false;
     }
     tl_entity_def def = {0};
-    tl_read(&tl_entity_keys, &keys, &def, ctx->arena);
+    tl_read_struct(&tl_entity_keys, &keys, &def, ctx->arena);
     tl_shape made;
     if (tl_shape_create(&def.shape, (tl_vec3){1, 1, 1}, TL_UP_Y, NULL, &made, err) != TL_OK)
         return false;

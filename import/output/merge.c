@@ -1,8 +1,8 @@
 /* Implements --merge, which takes poses and shapes from the level and keeps the rest of a world. */
 #include "base/limits.h"
 #include "import/output/edit.h"
-#include "level/loading.h"
-#include "schema/check/check.h"
+#include "level/loader.h"
+#include "schema/check.h"
 
 static const char *const pose_keys[] = {"parent", "pos", "yaw", "rot", "scale"};
 static const char *const shape_keys[] = {"shape", "offset", "radius", "height",
@@ -27,7 +27,7 @@ static bool matches(const tl_value *written, const tl_value *wanted)
     if (wanted->kind == TL_LIST && written->kind != TL_LIST)
         return wanted->size == 1 && matches(written, wanted->items);
     if (wanted->kind != TL_LIST && wanted->kind != TL_MAP)
-        return tl_value_equal((tl_value[]){tl_plain_typed(written)}, wanted);
+        return tl_value_equal((tl_value[]){tl_parse_plain_scalar(written)}, wanted);
     bool same = written->kind == wanted->kind && written->size == wanted->size;
     for (uint32_t i = 0; same && i < wanted->size; i++)
         same = wanted->kind == TL_LIST ? matches(&written->items[i], &wanted->items[i])
@@ -197,7 +197,7 @@ static const tl_value *find_unintended_change(merger *m, const tl_value *before,
     uint32_t kept = m->changed + m->unchanged + m->foreign;
     if (before->kind == TL_MAP && !is_preserved(before, after, is_entities))
         return before;
-    if (tl_size_of(now) != kept + m->added)
+    if (tl_container_size(now) != kept + m->added)
         return before;
     for (uint32_t i = 0; i < kept; i++) {
         const char *name = tl_as_text(tl_get(&old->items[i], "name"));

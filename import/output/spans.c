@@ -82,10 +82,10 @@ static tl_text_span *read_span(span_reader *reader)
 const tl_text_span *tl_parse_spans(tl_import_ctx *ctx, const tl_import_file *text, bool *is_json)
 {
     const tl_buffer *ascii = to_ascii(ctx, text);
-    tl_source source = {.limits = *ctx->def->limits};
+    tl_yaml_source source = {.limits = *ctx->def->limits};
     const tl_text_span *root = NULL;
     span_reader reader = {.ctx = ctx, .text = (const char *)text->bytes};
-    if (tl_source_decode(&source, ascii->bytes, ascii->size) && tl_source_adapt(&source)) {
+    if (tl_yaml_decode(&source, ascii->bytes, ascii->size) && tl_yaml_preprocess(&source)) {
         if (!yaml_parser_initialize(&reader.parser))
             tl_import_fail(ctx, NULL, "out of memory");
         yaml_parser_set_input_string(&reader.parser, source.text.bytes, source.text.size);

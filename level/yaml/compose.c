@@ -2,8 +2,8 @@
  * characters ahead, so a limit stops it before deep nesting, on which it is quadratic, costs much.
  */
 #include "base/limits.h"
-#include "base/names.h"
-#include "level/yaml/members.h"
+#include "base/name_table.h"
+#include "level/yaml/map_builder.h"
 
 /* An alias shares its anchor's memory, but all that reads the tree pays for it in full. */
 typedef struct anchor {
@@ -15,7 +15,7 @@ typedef struct anchor {
 enum { TEXT_PER_VALUE = 32 }; /* bytes of text that weigh as much as a value */
 
 typedef struct composer {
-    tl_source *source;
+    tl_yaml_source *source;
     tl_arena *arena, *scratch;
     yaml_parser_t parser;
     yaml_event_t event;
@@ -27,34 +27,33 @@ typedef struct composer {
 } composer;
 
 #define REFUSE(c, ...)                                                                             \
-    tl_source_fault((c)->source, tl_place_of_mark((c)->event.start_mark), __VA_ARGS__)
+    tl_yaml_fault((c)->source, tl_yaml_mark_position((c)->event.start_mark), __VA_ARGS__)
 
 static bool compose(composer *c, tl_value *out);
 
 static bool advance(composer *c)
 {
     yaml_event_delete(&c->event);
-    return yaml_parser_parse(&c->parser, &c->event) ||
-           tl_source_syntax_fault(c->source, &c->parser);
+    return yaml_parser_parse(&c->parser, &c->event) || tl_yaml_syntax_fault(c->source, &c->parser);
 }
 
-static bool refuse_value_count(tl_source *source)
+static bool refuse_value_count(tl_yaml_source *source)
 {
-    return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
-                           "the file has more than the limit of %u values",
-                           (unsigned)tl_max_file_values(&source->limits));
+    return tl_yaml_fault(source, (tl_yaml_position){0}, TL_ERR_LIMIT,
+                         "the file has more than the limit of %u values",
+                         (unsigned)tl_max_file_values(&source->limits));
 }
 
 /* Each comma and colon stands for a value, so a flood of them is known before it takes gigabytes.
  */
-static bool has_too_many_separators(const tl_buffer *text, size_t most)
+static bool has_too_many_separators(const tl_buffer *text, size_t max)
 {
-    if (text->size <= most)
+    if (text->size <= max)
         return false;
     size_t count = 0;
     for (size_t i = 0; i < text->size; i++)
         count += text->bytes[i] == ',' || text->bytes[i] == ':';
-    return count > most;
+    return count > max;
 }
 
 static bool account_for(composer *c, size_t weight, unsigned height)
@@ -110,7 +109,7 @@ static bool compose_scalar(composer *c, tl_value *out)
         out->size = (uint32_t)size;
         out->text = tl_arena_text(c->arena, text, size);
         if (!out->text)
-            return tl_source_out_of_memory(c->source);
+            return tl_yaml_out_of_memory(c->source);
     }
     return account_for(c, 1 + size / TEXT_PER_VALUE, 0);
 }
@@ -119,7 +118,7 @@ static bool compose_alias(composer *c, tl_value *out)
 {
     const char *name = (const char *)c->event.data.alias.anchor;
     uint32_t index = tl_name_table_find(&c->anchor_names, name, strlen(name));
-    if (index == TL_NO_NAME) {
+    if (index == TL_NAME_NOT_FOUND) {
         const char *meant = tl_name_table_suggest(&c->anchor_names, name);
         return REFUSE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s%s%s",
                       tl_quote(name).text, meant ? "; did you mean " : "",
@@ -139,7 +138,7 @@ static bool compose_alias(composer *c, tl_value *out)
 static bool push(composer *c, const void *entry, size_t size)
 {
     tl_buffer_append(&c->pending, entry, size);
-    return !c->pending.failed || tl_source_out_of_memory(c->source);
+    return !c->pending.failed || tl_yaml_out_of_memory(c->source);
 }
 
 static bool compose_items(composer *c, size_t first, tl_value *list)
@@ -149,7 +148,7 @@ static bool compose_items(composer *c, size_t first, tl_value *list)
             size_t size = c->pending.size - first;
             void *items = tl_arena_alloc(c->arena, size);
             if (!items)
-                return tl_source_out_of_memory(c->source);
+                return tl_yaml_out_of_memory(c->source);
             list->items = memcpy(items, c->pending.bytes + first, size);
             list->size = (uint32_t)(size / sizeof(tl_value));
             return true;
@@ -169,39 +168,39 @@ static bool ends_in_digit(const tl_value *value)
 
 /* Within braces a comma ends a value, and YAML takes what follows for a key without one. */
 static bool refuse_stray_key(composer *c, const tl_value *before, const tl_member *pair,
-                             tl_place key_end)
+                             tl_yaml_position key_end)
 {
     const tl_value *key = &pair->key, *value = &pair->value;
     if (key->kind != TL_PLAIN || value->kind != TL_NULL)
         return false;
     if (ends_in_digit(before) && strspn(key->text, "0123456789") > 0 && before->line == key->line &&
         before->column + before->size + 1 == key->column) {
-        tl_source_fault(c->source, (tl_place){before->line, before->column}, TL_ERR_MALFORMED,
-                        "a decimal comma splits this number, leaving %s as a key: write a point, "
-                        "or [x, y, z] for a list",
-                        tl_quote(key->text).text);
+        tl_yaml_fault(c->source, (tl_yaml_position){before->line, before->column}, TL_ERR_MALFORMED,
+                      "a decimal comma splits this number, leaving %s as a key: write a point, "
+                      "or [x, y, z] for a list",
+                      tl_quote(key->text).text);
         return true;
     }
     if (value->line != key_end.line || value->column != key_end.column)
         return false; /* a colon may lie between them */
-    tl_source_fault(c->source, (tl_place){key->line, key->column}, TL_ERR_MALFORMED,
-                    "%s is a key without a value: %s", tl_quote(key->text).text,
-                    strchr(key->text, ':')
-                        ? "put a space after the colon"
-                        : "within { }, put text that holds a comma in quotes, and a list in [ ]");
+    tl_yaml_fault(c->source, (tl_yaml_position){key->line, key->column}, TL_ERR_MALFORMED,
+                  "%s is a key without a value: %s", tl_quote(key->text).text,
+                  strchr(key->text, ':')
+                      ? "put a space after the colon"
+                      : "within { }, put text that holds a comma in quotes, and a list in [ ]");
     return true;
 }
 
 static bool accept_key(composer *c, tl_value *key)
 {
-    tl_place place = {key->line, key->column};
+    tl_yaml_position place = {key->line, key->column};
     if (key->kind != TL_TEXT && key->kind != TL_PLAIN)
-        return tl_source_fault(c->source, place, TL_ERR_MALFORMED, "a key must be text, not %s",
-                               key->kind == TL_NULL   ? "empty"
-                               : key->kind == TL_LIST ? "a list"
-                                                      : "a map");
+        return tl_yaml_fault(c->source, place, TL_ERR_MALFORMED, "a key must be text, not %s",
+                             key->kind == TL_NULL   ? "empty"
+                             : key->kind == TL_LIST ? "a list"
+                                                    : "a map");
     if (key->kind == TL_PLAIN && strncmp(key->text, TL_NO_BREAK_SPACE, 2) == 0)
-        return tl_source_fault(c->source, place, TL_ERR_MALFORMED, TL_NO_BREAK_SPACE_CAUSE);
+        return tl_yaml_fault(c->source, place, TL_ERR_MALFORMED, TL_NO_BREAK_SPACE_CAUSE);
     if (strcmp(key->text, "<<") != 0)
         key->kind = TL_TEXT;
     return true;
@@ -214,13 +213,13 @@ static bool compose_members(composer *c, size_t first, tl_value *map)
         if (c->event.type == YAML_MAPPING_END_EVENT) {
             tl_member *pairs = (tl_member *)(c->pending.bytes + first);
             size_t count = (c->pending.size - first) / sizeof *pairs;
-            return tl_settle_members(c->source, c->arena, c->scratch, pairs, count, map) ||
-                   tl_source_out_of_memory(c->source);
+            return tl_yaml_build_map(c->source, c->arena, c->scratch, pairs, count, map) ||
+                   tl_yaml_out_of_memory(c->source);
         }
         tl_member pair;
         if (!compose(c, &pair.key))
             return false;
-        tl_place key_end = tl_place_of_mark(c->event.end_mark);
+        tl_yaml_position key_end = tl_yaml_mark_position(c->event.end_mark);
         if (!advance(c) || !compose(c, &pair.value))
             return false;
         bool usable = !refuse_stray_key(c, &before, &pair, key_end) && accept_key(c, &pair.key);
@@ -252,7 +251,7 @@ static bool compose_container(composer *c, tl_value *out)
 
 static bool compose_content(composer *c, tl_value *out)
 {
-    tl_place place = tl_place_of_mark(c->event.start_mark);
+    tl_yaml_position place = tl_yaml_mark_position(c->event.start_mark);
     *out = tl_null();
     bool whole = c->event.type == YAML_SCALAR_EVENT  ? compose_scalar(c, out)
                  : c->event.type == YAML_ALIAS_EVENT ? compose_alias(c, out)
@@ -267,7 +266,7 @@ static bool compose_anchored(composer *c, const char *written_name, tl_value *ou
 {
     const char *name = tl_arena_text(c->arena, written_name, strlen(written_name));
     if (!name)
-        return tl_source_out_of_memory(c->source);
+        return tl_yaml_out_of_memory(c->source);
 
     size_t weight_before = c->weight;
     c->deepest = c->depth;
@@ -277,11 +276,11 @@ static bool compose_anchored(composer *c, const char *written_name, tl_value *ou
 
     uint32_t count = c->anchor_names.entries.count;
     uint32_t earlier = tl_name_table_add(&c->anchor_names, name, strlen(name), count);
-    if (earlier == TL_NO_NAME)
+    if (earlier == TL_NAME_NOT_FOUND)
         tl_buffer_append(&c->anchors, &made, sizeof made);
     else
         ((anchor *)c->anchors.bytes)[earlier] = made;
-    return !(c->anchors.failed || tl_arena_failed(c->arena)) || tl_source_out_of_memory(c->source);
+    return !(c->anchors.failed || tl_arena_failed(c->arena)) || tl_yaml_out_of_memory(c->source);
 }
 
 static const char *anchor_name(const yaml_event_t *event)
@@ -317,22 +316,22 @@ static bool compose_stream(composer *c, tl_value *out)
             return true;
         if (c->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
-        tl_place start = tl_place_of_mark(c->event.start_mark);
+        tl_yaml_position start = tl_yaml_mark_position(c->event.start_mark);
         if (!advance(c))
             return false;
         if (c->event.type == YAML_SCALAR_EVENT && c->event.data.scalar.length == 0)
             continue;
         if (out->kind != TL_NULL)
-            return tl_source_fault(c->source, start, TL_ERR_MALFORMED,
-                                   "a second YAML document starts here, and a world file is one: "
-                                   "join them, without this \"---\"");
+            return tl_yaml_fault(c->source, start, TL_ERR_MALFORMED,
+                                 "a second YAML document starts here, and a world file is one: "
+                                 "join them, without this \"---\"");
         if (!compose(c, out))
             return false;
     }
     return false;
 }
 
-bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
+bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out)
 {
     size_t max_weight = tl_max_file_values(&source->limits);
     if (has_too_many_separators(&source->text, max_weight))
@@ -343,14 +342,14 @@ bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out)
                   .max_weight = max_weight,
                   .alias_allowance = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
     if (!yaml_parser_initialize(&c.parser))
-        return tl_source_out_of_memory(source);
+        return tl_yaml_out_of_memory(source);
     yaml_parser_set_input_string(&c.parser, source->text.bytes, source->text.size);
     yaml_parser_set_encoding(&c.parser, YAML_UTF8_ENCODING);
 
     *out = (tl_value){.kind = TL_NULL, .line = 1, .column = 1};
     c.scratch = tl_arena_create(NULL);
     bool whole = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
-                                                               : tl_source_out_of_memory(source);
+                                                               : tl_yaml_out_of_memory(source);
 
     if (whole && out->kind == TL_NULL)
         tl_faults_add(

@@ -3,21 +3,22 @@
 
 #include "base/limits.h"
 #include "base/utf8.h"
-#include "level/yaml/decoder.h"
+#include "formats/text/decoder.h"
 
-tl_place tl_place_of_byte(const tl_source *source, size_t offset)
+tl_yaml_position tl_yaml_byte_position(const tl_yaml_source *source, size_t offset)
 {
-    tl_place place = {1, 1};
+    tl_yaml_position place = {1, 1};
     for (size_t i = 0; i < offset && i < source->text.size; i++) {
         if (source->text.bytes[i] == '\n')
-            place = (tl_place){place.line + 1, 1};
+            place = (tl_yaml_position){place.line + 1, 1};
         else if ((source->text.bytes[i] & 0xc0) != 0x80)
             place.column++;
     }
     return place;
 }
 
-bool tl_source_fault(tl_source *source, tl_place place, tl_status status, const char *format, ...)
+bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position place, tl_status status,
+                   const char *format, ...)
 {
     tl_error cause;
     va_list arguments;
@@ -36,20 +37,21 @@ bool tl_source_fault(tl_source *source, tl_place place, tl_status status, const 
     return false;
 }
 
-bool tl_source_out_of_memory(tl_source *source)
+bool tl_yaml_out_of_memory(tl_yaml_source *source)
 {
-    return tl_source_fault(source, (tl_place){0}, TL_ERR_MEMORY, "out of memory while reading it");
+    return tl_yaml_fault(source, (tl_yaml_position){0}, TL_ERR_MEMORY,
+                         "out of memory while reading it");
 }
 
-bool tl_source_too_large(tl_source *source)
+bool tl_yaml_too_large(tl_yaml_source *source)
 {
-    return tl_source_fault(source, (tl_place){0}, TL_ERR_LIMIT,
-                           "the file is larger than the limit of %u bytes (--max-world-file)",
-                           source->limits.file_bytes);
+    return tl_yaml_fault(source, (tl_yaml_position){0}, TL_ERR_LIMIT,
+                         "the file is larger than the limit of %u bytes (--max-world-file)",
+                         source->limits.file_bytes);
 }
 
 /* Reports the first NUL or invalid byte of the decoded text. */
-static bool report_bad_byte(tl_source *source)
+static bool report_bad_byte(tl_yaml_source *source)
 {
     const char *text = (const char *)source->text.bytes;
     size_t at = 0, step;
@@ -57,21 +59,21 @@ static bool report_bad_byte(tl_source *source)
     while (text[at] && (step = tl_utf8_decode(text + at, source->text.size - at, &code)) > 0)
         at += step;
 
-    tl_place place = tl_place_of_byte(source, at);
+    tl_yaml_position place = tl_yaml_byte_position(source, at);
     if (!text[at])
-        return tl_source_fault(source, place, TL_ERR_MALFORMED,
-                               "a NUL byte: this is not a YAML or JSON text file");
-    return tl_source_fault(source, place, TL_ERR_MALFORMED,
-                           "byte 0x%02X is not UTF-8; if the file is in Latin-1 or a Windows code "
-                           "page, save it as UTF-8",
-                           (uint8_t)text[at]);
+        return tl_yaml_fault(source, place, TL_ERR_MALFORMED,
+                             "a NUL byte: this is not a YAML or JSON text file");
+    return tl_yaml_fault(source, place, TL_ERR_MALFORMED,
+                         "byte 0x%02X is not UTF-8; if the file is in Latin-1 or a Windows code "
+                         "page, save it as UTF-8",
+                         (uint8_t)text[at]);
 }
 
 /* libyaml could decode UTF-16 itself, but the next stage edits the text before libyaml sees it. */
-bool tl_source_decode(tl_source *source, const void *bytes, size_t size)
+bool tl_yaml_decode(tl_yaml_source *source, const void *bytes, size_t size)
 {
     if (size > source->limits.file_bytes)
-        return tl_source_too_large(source);
+        return tl_yaml_too_large(source);
 
     tl_buffer *text = &source->text;
     tl_error cause;
@@ -79,12 +81,12 @@ bool tl_source_decode(tl_source *source, const void *bytes, size_t size)
     tl_status status = tl_decode_text(bytes, size, text, &cause);
     tl_buffer_append_byte(text, '\0');
     if (text->failed)
-        return tl_source_out_of_memory(source);
+        return tl_yaml_out_of_memory(source);
     text->size--;
 
     const char *characters = (const char *)text->bytes;
     if (strlen(characters) < text->size || !tl_utf8_valid(characters, text->size))
         return report_bad_byte(source);
-    return status == TL_OK || tl_source_fault(source, tl_place_of_byte(source, text->size), status,
-                                              "%s", cause.message);
+    return status == TL_OK || tl_yaml_fault(source, tl_yaml_byte_position(source, text->size),
+                                            status, "%s", cause.message);
 }

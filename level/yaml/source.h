@@ -11,34 +11,34 @@
 #define TL_NO_BREAK_SPACE_CAUSE                                                                    \
     "a no-break space (U+00A0) is used for indentation: use plain spaces"
 
-typedef struct tl_source {
+typedef struct tl_yaml_source {
     tl_buffer text; /* UTF-8 with LF line ends and no NUL, but for one behind its `size` bytes */
     bool is_json;
     tl_limits limits;
     tl_faults *faults;
     tl_status status; /* of the first fault */
     tl_error *err;
-} tl_source;
+} tl_yaml_source;
 
-typedef struct tl_place {
+typedef struct tl_yaml_position {
     uint32_t line, column; /* from 1, in characters */
-} tl_place;
+} tl_yaml_position;
 
-static inline tl_place tl_place_of_mark(yaml_mark_t mark)
+static inline tl_yaml_position tl_yaml_mark_position(yaml_mark_t mark)
 {
-    return (tl_place){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+    return (tl_yaml_position){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-tl_place tl_place_of_byte(const tl_source *source, size_t offset);
+tl_yaml_position tl_yaml_byte_position(const tl_yaml_source *source, size_t offset);
 
 /* These return false, for the caller to pass on when the fault leaves nothing more to read. */
-bool tl_source_fault(tl_source *source, tl_place place, tl_status status, const char *format, ...)
-    TL_PRINTF(4, 5);
-bool tl_source_out_of_memory(tl_source *source);
-bool tl_source_too_large(tl_source *source);
-bool tl_source_syntax_fault(tl_source *source, const yaml_parser_t *parser);
+bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position place, tl_status status,
+                   const char *format, ...) TL_PRINTF(4, 5);
+bool tl_yaml_out_of_memory(tl_yaml_source *source);
+bool tl_yaml_too_large(tl_yaml_source *source);
+bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser);
 
 /* The stages, in order. Each returns false if the next cannot go on. */
-bool tl_source_decode(tl_source *source, const void *bytes, size_t size);
-bool tl_source_adapt(tl_source *source);
-bool tl_source_compose(tl_source *source, tl_arena *arena, tl_value *out);
+bool tl_yaml_decode(tl_yaml_source *source, const void *bytes, size_t size);
+bool tl_yaml_preprocess(tl_yaml_source *source);
+bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out);

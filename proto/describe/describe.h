@@ -1,7 +1,7 @@
 /* The tables as documents, on stdout. */
 #pragma once
 
-#include "schema/tables/table.h"
+#include "schema/fields.h"
 
 void tl_print_reference(tl_arena *arena);
 void tl_print_json_schema(tl_arena *arena);
@@ -9,11 +9,11 @@ void tl_print_messages(tl_arena *arena);
 void tl_print_openapi(tl_arena *arena);
 
 /* A field's default as it would be written; null if it has none that is a value. */
-tl_value tl_default_of(tl_arena *arena, const tl_field *field);
+tl_value tl_field_default(tl_arena *arena, const tl_field *field);
 
-const char *tl_joined(tl_arena *arena, const char *first, const char *second);
+const char *tl_concat(tl_arena *arena, const char *first, const char *second);
 
 static inline bool tl_is_required(const tl_field *field)
 {
-    return field->flags & (TL_REQUIRED | TL_IDENTIFIES);
+    return field->flags & (TL_REQUIRED | TL_REQUIRED_IN_PATCH);
 }

@@ -1,16 +1,16 @@
 /* docs/world.schema.json, in draft 7, which editors know best. It must never object to a file that
  * loads, so it leaves to `tripline check` whatever depends on prefabs or on other keys. */
-#include "describe/maker.h"
+#include "describe/json_schema.h"
 
 #include <stdio.h>
 #include <tripline/formats.h>
 
 typedef struct context {
-    uint8_t place;
+    uint8_t used_in;
     bool patch, in_reaction;
 } context;
 
-tl_value tl_schema_either(maker *m, tl_value first, tl_value second)
+tl_value tl_schema_any_of(schema_builder *m, tl_value first, tl_value second)
 {
     const tl_value *inner = tl_get(&first, "anyOf");
     tl_value options = inner ? *inner : list_of(m, first);
@@ -18,13 +18,13 @@ tl_value tl_schema_either(maker *m, tl_value first, tl_value second)
     return only(m, "anyOf", options);
 }
 
-tl_value tl_schema_ref(maker *m, const char *name)
+tl_value tl_schema_ref(schema_builder *m, const char *name)
 {
-    return only(m, "$ref", tl_text(tl_joined(m->arena, m->home, name)));
+    return only(m, "$ref", tl_text(tl_concat(m->arena, m->home, name)));
 }
 
 /* True the first time, when the caller must make the definition. Definitions hold one another. */
-static bool start(maker *m, const char *name)
+static bool start(schema_builder *m, const char *name)
 {
     bool fresh = !tl_get(&m->started, name);
     if (fresh)
@@ -32,35 +32,35 @@ static bool start(maker *m, const char *name)
     return fresh;
 }
 
-static tl_value literal_of(maker *m, const tl_type *type, context c);
-static tl_value schema_of(maker *m, const tl_type *type, context c);
+static tl_value literal_of(schema_builder *m, const tl_type *type, context c);
+static tl_value schema_of(schema_builder *m, const tl_type *type, context c);
 
-static tl_value property_of(maker *m, const tl_field *field, context c)
+static tl_value property_of(schema_builder *m, const tl_field *field, context c)
 {
     tl_value schema = schema_of(m, field->type, c);
     if (field->flags & TL_NULLABLE || !tl_is_required(field) ||
         (c.patch && field->flags & TL_REQUIRED))
-        schema = tl_schema_either(m, schema, typed(m, "null"));
+        schema = tl_schema_any_of(m, schema, typed(m, "null"));
     else if (tl_get(&schema, "$ref")) /* draft 7 ignores what stands beside one */
         schema = only(m, "allOf", list_of(m, schema));
-    tl_value initial = tl_default_of(m->arena, field);
+    tl_value initial = tl_field_default(m->arena, field);
     put(m, &schema, "description", tl_text(field->doc));
     if (initial.kind != TL_NULL)
         put(m, &schema, "default", initial);
     return schema;
 }
 
-static tl_value object_of(maker *m, const tl_record *record, context c)
+static tl_value object_of(schema_builder *m, const tl_record *record, context c)
 {
     tl_value properties = tl_map(), required = tl_list(), object = typed(m, "object");
-    tl_found rows[TL_MAX_FIELDS];
-    for (size_t i = 0, count = tl_fields_list(record, c.place, rows); i < count; i++) {
+    tl_field_match rows[TL_MAX_FIELDS];
+    for (size_t i = 0, count = tl_fields_list(record, c.used_in, rows); i < count; i++) {
         const tl_field *field = rows[i].field;
-        context inner = {.patch = c.patch || rows[i].place, .in_reaction = c.in_reaction};
+        context inner = {.patch = c.patch || rows[i].used_in, .in_reaction = c.in_reaction};
         if (field->flags & TL_NOT_BUILT)
             continue;
         put(m, &properties, field->name, property_of(m, field, inner));
-        if (field->flags & (inner.patch ? TL_IDENTIFIES : TL_REQUIRED))
+        if (field->flags & (inner.patch ? TL_REQUIRED_IN_PATCH : TL_REQUIRED))
             tl_list_add(m->arena, &required, tl_text(field->name));
     }
     put(m, &object, "additionalProperties", tl_bool(false));
@@ -70,40 +70,40 @@ static tl_value object_of(maker *m, const tl_record *record, context c)
     return object;
 }
 
-static tl_value record_of(maker *m, const tl_type *type, context c)
+static tl_value record_of(schema_builder *m, const tl_type *type, context c)
 {
-    const char *base = type->place == TL_IN_CHILD    ? "child"
-                       : type->place == TL_IN_PREFAB ? "prefab"
-                                                     : type->record->name;
-    const char *name = tl_joined(m->arena, base, c.in_reaction ? "_in_reaction" : "");
-    c.place = type->place;
+    const char *base = type->used_in == TL_IN_CHILD    ? "child"
+                       : type->used_in == TL_IN_PREFAB ? "prefab"
+                                                       : type->record->name;
+    const char *name = tl_concat(m->arena, base, c.in_reaction ? "_in_reaction" : "");
+    c.used_in = type->used_in;
     if (start(m, name))
         put(m, &m->definitions, name, object_of(m, type->record, c));
     return tl_schema_ref(m, name);
 }
 
-static tl_value words_of(maker *m, const tl_type *choice)
+static tl_value words_of(schema_builder *m, const tl_type *choice)
 {
-    tl_value words = tl_list();
-    for (int i = (int)choice->least; i <= (int)choice->most; i++)
-        tl_list_add(m->arena, &words, tl_text(tl_word(choice, i)));
-    return only(m, "enum", words);
+    tl_value choices = tl_list();
+    for (int i = (int)choice->min; i <= (int)choice->max; i++)
+        tl_list_add(m->arena, &choices, tl_text(tl_choice_name(choice, i)));
+    return only(m, "enum", choices);
 }
 
-static tl_value having_op(maker *m, tl_value op)
+static tl_value having_op(schema_builder *m, tl_value op)
 {
     tl_value schema = only(m, "properties", only(m, "op", op));
     put(m, &schema, "required", list_of(m, tl_text("op")));
     return schema;
 }
 
-static tl_value action(maker *m)
+static tl_value action(schema_builder *m)
 {
     if (!start(m, "action"))
         return tl_schema_ref(m, "action");
     tl_value cases = tl_list();
     for (int op = 0; op < TL_ACTION_OP_COUNT; op++) {
-        tl_command_parts parts;
+        tl_command_record_storage parts;
         tl_record record = tl_command_record((tl_op)op, true, &parts);
         tl_value branch =
             only(m, "if", having_op(m, only(m, "const", tl_text(tl_op_name((tl_op)op)))));
@@ -111,58 +111,59 @@ static tl_value action(maker *m)
         tl_list_add(m->arena, &cases, branch);
     }
     tl_type ops = tl_op_type;
-    ops.most = TL_ACTION_OP_COUNT - 1;
-    tl_value schema = having_op(m, tl_schema_either(m, words_of(m, &ops), tl_schema_ref(m, "lua")));
+    ops.max = TL_ACTION_OP_COUNT - 1;
+    tl_value schema = having_op(m, tl_schema_any_of(m, words_of(m, &ops), tl_schema_ref(m, "lua")));
     put(m, &schema, "type", tl_text("object"));
     put(m, &schema, "allOf", cases);
     put(m, &m->definitions, "action", schema);
     return tl_schema_ref(m, "action");
 }
 
-static tl_value number_of(maker *m, const tl_type *type)
+static tl_value number_of(schema_builder *m, const tl_type *type)
 {
     tl_value schema = typed(m, type->form == TL_FORM_INT ? "integer" : "number");
-    put(m, &schema, type->above ? "exclusiveMinimum" : "minimum", tl_float(type->least));
-    put(m, &schema, "maximum", tl_float(type->most));
+    put(m, &schema, type->exclusive_min ? "exclusiveMinimum" : "minimum", tl_float(type->min));
+    put(m, &schema, "maximum", tl_float(type->max));
     return schema;
 }
 
-static tl_value array_of(maker *m, tl_value item, double fewest, double most)
+static tl_value array_of(schema_builder *m, tl_value item, double fewest, double max)
 {
     tl_value schema = typed(m, "array");
     put(m, &schema, "items", item);
     if (fewest > 0)
         put(m, &schema, "minItems", tl_int((int64_t)fewest));
-    put(m, &schema, "maxItems", tl_int((int64_t)most));
+    put(m, &schema, "maxItems", tl_int((int64_t)max));
     return schema;
 }
 
-static tl_value or_lua(maker *m, tl_value schema, context c)
+static tl_value or_lua(schema_builder *m, tl_value schema, context c)
 {
-    return c.in_reaction ? tl_schema_either(m, schema, tl_schema_ref(m, "lua")) : schema;
+    return c.in_reaction ? tl_schema_any_of(m, schema, tl_schema_ref(m, "lua")) : schema;
 }
 
-static tl_value numbers_of(maker *m, const tl_type *type, context c, double fewest, double most)
+static tl_value numbers_of(schema_builder *m, const tl_type *type, context c, double fewest,
+                           double max)
 {
-    return array_of(m, or_lua(m, number_of(m, type), c), fewest, most);
+    return array_of(m, or_lua(m, number_of(m, type), c), fewest, max);
 }
 
-static tl_value items_of(maker *m, const tl_type *type, context c)
+static tl_value items_of(schema_builder *m, const tl_type *type, context c)
 {
     c.patch = false;
-    tl_value list = array_of(m, schema_of(m, type->item, c), 0, type->most);
-    return type->lone ? tl_schema_either(m, literal_of(m, type->item, c), list) : list;
+    tl_value list = array_of(m, schema_of(m, type->item, c), 0, type->max);
+    return type->allows_single ? tl_schema_any_of(m, literal_of(m, type->item, c), list) : list;
 }
 
-static tl_value map_of(maker *m, const tl_type *type, context c)
+static tl_value map_of(schema_builder *m, const tl_type *type, context c)
 {
     tl_value schema = typed(m, "object");
     put(m, &schema, "additionalProperties",
-        tl_schema_either(m, schema_of(m, type->item, c), typed(m, "null")));
+        tl_schema_any_of(m, schema_of(m, type->item, c), typed(m, "null")));
     return schema;
 }
 
-static tl_value literal_of(maker *m, const tl_type *type, context c)
+static tl_value literal_of(schema_builder *m, const tl_type *type, context c)
 {
     switch (type->form) {
     case TL_FORM_BOOL:
@@ -170,16 +171,16 @@ static tl_value literal_of(maker *m, const tl_type *type, context c)
     case TL_FORM_INT:
     case TL_FORM_NUMBER:
         return number_of(m, type);
-    case TL_FORM_AMOUNT:
+    case TL_FORM_INT_OR_FLOAT:
         return typed(m, "number");
     case TL_FORM_PERIOD:
-        return tl_schema_either(m, typed(m, "boolean"), number_of(m, type));
+        return tl_schema_any_of(m, typed(m, "boolean"), number_of(m, type));
     case TL_FORM_CHOICE:
         return words_of(m, type);
     case TL_FORM_VECTOR:
         return numbers_of(m, type, c, 3, 3);
     case TL_FORM_SCALE:
-        return tl_schema_either(m, number_of(m, type), numbers_of(m, type, c, 3, 3));
+        return tl_schema_any_of(m, number_of(m, type), numbers_of(m, type, c, 3, 3));
     case TL_FORM_POINT:
         return numbers_of(m, type, c, 2, 3);
     case TL_FORM_ROTATION:
@@ -203,17 +204,17 @@ static tl_value literal_of(maker *m, const tl_type *type, context c)
     }
 }
 
-static tl_value schema_of(maker *m, const tl_type *type, context c)
+static tl_value schema_of(schema_builder *m, const tl_type *type, context c)
 {
     return or_lua(m, literal_of(m, type, c), c);
 }
 
-static void define_basics(maker *m)
+static void define_basics(schema_builder *m)
 {
     const tl_field source[] = {{TL_KEY("lua", tl_conditions_type.item), .flags = TL_REQUIRED,
                                 .doc = "An expression, worked out when the command runs."}};
-    tl_value scalar = tl_schema_either(
-        m, tl_schema_either(m, typed(m, "string"), typed(m, "number")), typed(m, "boolean"));
+    tl_value scalar = tl_schema_any_of(
+        m, tl_schema_any_of(m, typed(m, "string"), typed(m, "number")), typed(m, "boolean"));
     put(m, &m->definitions, "scalar", scalar);
     put(m, &m->definitions, "lua", object_of(m, &(tl_record){TL_FIELDS(source)}, (context){0}));
 }
@@ -252,21 +253,21 @@ void tl_print_schema(const tl_value *schema)
     printf("\n");
 }
 
-maker tl_maker_for(tl_arena *arena, const char *home)
+schema_builder tl_schema_builder_create(tl_arena *arena, const char *home)
 {
-    maker m = {arena, home, tl_map(), tl_map()};
+    schema_builder m = {arena, home, tl_map(), tl_map()};
     define_basics(&m);
     return m;
 }
 
-tl_value tl_schema_of_record(maker *m, const tl_record *record)
+tl_value tl_schema_of_record(schema_builder *m, const tl_record *record)
 {
     return object_of(m, record, (context){0});
 }
 
 void tl_print_json_schema(tl_arena *arena)
 {
-    maker m = tl_maker_for(arena, "#/definitions/");
+    schema_builder m = tl_schema_builder_create(arena, "#/definitions/");
     tl_value world = tl_schema_of_record(&m, &tl_world_keys);
     tl_value schema = only(&m, "$schema", tl_text("http://json-schema.org/draft-07/schema#"));
     put(&m, &schema, "$comment",

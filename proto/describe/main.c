@@ -6,39 +6,41 @@
 static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
 {
     tl_value list = tl_list();
-    for (int i = (int)choice->least; i <= (int)choice->most; i++)
+    for (int i = (int)choice->min; i <= (int)choice->max; i++)
         if (bits >> i & 1)
-            tl_list_add(arena, &list, tl_text(tl_word(choice, i)));
+            tl_list_add(arena, &list, tl_text(tl_choice_name(choice, i)));
     return list;
 }
 
-tl_value tl_default_of(tl_arena *arena, const tl_field *field)
+tl_value tl_field_default(tl_arena *arena, const tl_field *field)
 {
     const tl_type *type = field->type;
-    if (field->otherwise || field->has || tl_is_required(field) || field->flags & TL_NOT_BUILT)
+    if (field->default_doc || field->present_at || tl_is_required(field) ||
+        field->flags & TL_NOT_BUILT)
         return tl_null();
     switch (type->form) {
     case TL_FORM_BOOL:
-        return tl_bool(field->initial != 0);
+        return tl_bool(field->default_number != 0);
     case TL_FORM_PERIOD:
-        return tl_bool(field->initial >= 0);
+        return tl_bool(field->default_number >= 0);
     case TL_FORM_INT:
     case TL_FORM_NUMBER:
     case TL_FORM_SCALE:
-        return type->above ? tl_null() : tl_float(field->initial);
+        return type->exclusive_min ? tl_null() : tl_float(field->default_number);
     case TL_FORM_VECTOR:
-        return type->above ? tl_null() : tl_vector(arena, (tl_vec3){0});
+        return type->exclusive_min ? tl_null() : tl_vector(arena, (tl_vec3){0});
     case TL_FORM_CHOICE:
-        return field->initial < type->least ? tl_null()
-                                            : tl_text(tl_word(type, (int)field->initial));
+        return field->default_number < type->min
+                   ? tl_null()
+                   : tl_text(tl_choice_name(type, (int)field->default_number));
     case TL_FORM_FLAGS:
-        return flags_of(arena, type->item, (uint64_t)field->initial);
+        return flags_of(arena, type->item, (uint64_t)field->default_number);
     default:
-        return tl_text(field->initial_text);
+        return tl_text(field->default_text);
     }
 }
 
-const char *tl_joined(tl_arena *arena, const char *first, const char *second)
+const char *tl_concat(tl_arena *arena, const char *first, const char *second)
 {
     size_t size = strlen(first) + strlen(second) + 1;
     char *text = tl_arena_alloc(arena, size);

@@ -41,7 +41,8 @@ static tl_value events_of(tl_arena *arena, const tl_event_spec *specs, size_t co
             const tl_event_field *field = *at;
             tl_list_add(arena, &fields,
                         typed(arena, named(arena, field->name, field->doc),
-                              field->holds ? field->holds : types[field->type], !field->optional));
+                              field->sdk_type ? field->sdk_type : types[field->type],
+                              !field->optional));
         }
         tl_map_add(arena, &event, "fields", fields);
         tl_list_add(arena, &events, event);
@@ -51,21 +52,22 @@ static tl_value events_of(tl_arena *arena, const tl_event_spec *specs, size_t co
 
 static const char *words_of(tl_arena *arena, const tl_type *choice)
 {
-    const char *words = tl_word(choice, (int)choice->least);
-    for (int i = (int)choice->least + 1; i <= (int)choice->most; i++)
-        words = tl_joined(arena, tl_joined(arena, words, "|"), tl_word(choice, i));
-    return words;
+    const char *choices = tl_choice_name(choice, (int)choice->min);
+    for (int i = (int)choice->min + 1; i <= (int)choice->max; i++)
+        choices = tl_concat(arena, tl_concat(arena, choices, "|"), tl_choice_name(choice, i));
+    return choices;
 }
 
-static tl_value fields_of(catalog *all, const tl_record *record, uint8_t place, bool is_patch);
+static tl_value fields_of(catalog *all, const tl_record *record, uint8_t used_in, bool is_patch);
 
 static const char *note_record(catalog *all, const tl_type *type)
 {
-    const char *name = tl_joined(all->arena, type->record->name, "_keys");
+    const char *name = tl_concat(all->arena, type->record->name, "_keys");
     if (!tl_get(&all->seen, name)) {
         tl_map_add(all->arena, &all->seen, name, tl_null());
         tl_value record = named(all->arena, name, type->record->doc);
-        tl_map_add(all->arena, &record, "fields", fields_of(all, type->record, type->place, true));
+        tl_map_add(all->arena, &record, "fields",
+                   fields_of(all, type->record, type->used_in, true));
         tl_list_add(all->arena, &all->records, record);
     }
     return name;
@@ -79,7 +81,7 @@ static const char *type_of(catalog *all, const tl_type *type)
     case TL_FORM_INT:
         return "integer";
     case TL_FORM_NUMBER:
-    case TL_FORM_AMOUNT:
+    case TL_FORM_INT_OR_FLOAT:
         return "number";
     case TL_FORM_PERIOD:
         return "period";
@@ -89,7 +91,7 @@ static const char *type_of(catalog *all, const tl_type *type)
     case TL_FORM_LUA:
         return "text";
     case TL_FORM_CHOICE:
-        return type->words == tl_event_specs ? "kind" : words_of(all->arena, type);
+        return type->choices == tl_event_specs ? "kind" : words_of(all->arena, type);
     case TL_FORM_VECTOR:
         return "vector";
     case TL_FORM_SCALE:
@@ -105,11 +107,11 @@ static const char *type_of(catalog *all, const tl_type *type)
     case TL_FORM_NUMBERS:
         return "numbers";
     case TL_FORM_MAP:
-        return tl_joined(all->arena, type_of(all, type->item), "{}");
+        return tl_concat(all->arena, type_of(all, type->item), "{}");
     case TL_FORM_NAMES:
     case TL_FORM_LIST:
     case TL_FORM_FLAGS:
-        return tl_joined(all->arena, type_of(all, type->item), "[]");
+        return tl_concat(all->arena, type_of(all, type->item), "[]");
     case TL_FORM_RECORD:
         return note_record(all, type);
     case TL_FORM_ACTION: /* any of its values may be a {lua: ...} */
@@ -119,16 +121,16 @@ static const char *type_of(catalog *all, const tl_type *type)
 }
 
 /* In a patch, a prefab may give what is required, and null removes a key. */
-static tl_value fields_of(catalog *all, const tl_record *record, uint8_t place, bool is_patch)
+static tl_value fields_of(catalog *all, const tl_record *record, uint8_t used_in, bool is_patch)
 {
-    tl_found rows[TL_MAX_FIELDS];
+    tl_field_match rows[TL_MAX_FIELDS];
     tl_value fields = tl_list();
-    for (size_t i = 0, count = tl_fields_list(record, place, rows); i < count; i++) {
+    for (size_t i = 0, count = tl_fields_list(record, used_in, rows); i < count; i++) {
         const tl_field *field = rows[i].field;
         if (field->flags & TL_NOT_BUILT || strcmp(field->name, "op") == 0)
             continue;
-        bool patches = (is_patch || rows[i].place) && !(field->flags & TL_IDENTIFIES);
-        const char *type = tl_joined(all->arena, type_of(all, field->type),
+        bool patches = (is_patch || rows[i].used_in) && !(field->flags & TL_REQUIRED_IN_PATCH);
+        const char *type = tl_concat(all->arena, type_of(all, field->type),
                                      patches || field->flags & TL_NULLABLE ? "?" : "");
         tl_list_add(all->arena, &fields,
                     typed(all->arena, named(all->arena, field->name, field->doc), type,
@@ -143,7 +145,7 @@ static tl_value commands_of(catalog *all)
     for (tl_op op = 0; op < TL_OP_COUNT; op++) {
         if (op == TL_OP_HELLO || op == TL_OP_STEP) /* the SDK's own, and not for a server */
             continue;
-        tl_command_parts parts;
+        tl_command_record_storage parts;
         tl_record whole = tl_command_record(op, false, &parts);
         tl_value command = named(all->arena, tl_ops[op].record.name, tl_ops[op].record.doc);
         tl_map_add(all->arena, &command, "fields", fields_of(all, &whole, 0, false));
@@ -159,7 +161,8 @@ void tl_print_messages(tl_arena *arena)
 #define ADD_CODE(id, name, doc) tl_list_add(arena, &codes, tl_text(name));
     TL_STATUSES(ADD_CODE)
     tl_map_add(arena, &top, "codes", codes);
-    tl_map_add(arena, &top, "rows", events_of(arena, tl_event_rows, TL_COUNT(tl_event_rows)));
+    tl_map_add(arena, &top, "rows",
+               events_of(arena, tl_snapshot_row_specs, TL_COUNT(tl_snapshot_row_specs)));
     tl_map_add(arena, &top, "events",
                events_of(arena, tl_event_specs + 1, TL_EVENT_KIND_COUNT - 1));
     tl_map_add(arena, &top, "commands", commands_of(&all));

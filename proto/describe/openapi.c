@@ -1,5 +1,5 @@
 /* docs/openapi.json, which the server also has built in. */
-#include "describe/maker.h"
+#include "describe/json_schema.h"
 
 #include "schema/events.h"
 #include "schema/routes.h"
@@ -8,7 +8,7 @@
 #include <tripline/formats.h>
 
 /* For the parts that no table holds. */
-static tl_value json(maker *m, const char *text)
+static tl_value json(schema_builder *m, const char *text)
 {
     char *quoted = tl_arena_text(m->arena, text, strlen(text));
     for (char *at = quoted; (at = strchr(at, '\''));)
@@ -19,7 +19,7 @@ static tl_value json(maker *m, const char *text)
     return value;
 }
 
-static tl_value tagged_union(maker *m, const char *tag, tl_value mapping)
+static tl_value tagged_union(schema_builder *m, const char *tag, tl_value mapping)
 {
     tl_value options = tl_list(), by = only(m, "propertyName", tl_text(tag));
     for (uint32_t i = 0; i < mapping.size; i++)
@@ -30,17 +30,17 @@ static tl_value tagged_union(maker *m, const char *tag, tl_value mapping)
     return schema;
 }
 
-static void define(maker *m, tl_value *mapping, const char *prefix, const char *name,
+static void define(schema_builder *m, tl_value *mapping, const char *prefix, const char *name,
                    tl_value schema)
 {
-    const char *full_name = tl_joined(m->arena, prefix, name);
+    const char *full_name = tl_concat(m->arena, prefix, name);
     put(m, &m->definitions, full_name, schema);
-    put(m, mapping, name, tl_text(tl_joined(m->arena, m->home, full_name)));
+    put(m, mapping, name, tl_text(tl_concat(m->arena, m->home, full_name)));
 }
 
-static tl_value command_schema(maker *m, tl_op op)
+static tl_value command_schema(schema_builder *m, tl_op op)
 {
-    tl_command_parts parts;
+    tl_command_record_storage parts;
     tl_record record = tl_command_record(op, false, &parts);
     tl_value schema = tl_schema_of_record(m, &record);
     *(tl_value *)tl_get(tl_get(&schema, "properties"), "op") =
@@ -49,7 +49,7 @@ static tl_value command_schema(maker *m, tl_op op)
     return schema;
 }
 
-static tl_value field_schema(maker *m, const tl_event_field *field)
+static tl_value field_schema(schema_builder *m, const tl_event_field *field)
 {
     static const char *const types[] = {
         [TL_AS_TEXT] = "{'type': ['string', 'null']}",
@@ -71,7 +71,7 @@ static tl_value field_schema(maker *m, const tl_event_field *field)
     return schema;
 }
 
-static tl_value event_schema(maker *m, const tl_event_spec *spec)
+static tl_value event_schema(schema_builder *m, const tl_event_spec *spec)
 {
     tl_value properties = only(m, "ev", only(m, "const", tl_text(spec->name)));
     tl_value required = list_of(m, tl_text("ev")), schema = typed(m, "object");
@@ -88,14 +88,14 @@ static tl_value event_schema(maker *m, const tl_event_spec *spec)
     return schema;
 }
 
-static tl_value array_of(maker *m, const char *name)
+static tl_value array_of(schema_builder *m, const char *name)
 {
     tl_value schema = typed(m, "array");
     put(m, &schema, "items", tl_schema_ref(m, name));
     return schema;
 }
 
-static void define_schemas(maker *m)
+static void define_schemas(schema_builder *m)
 {
     tl_value commands = tl_map(), events = tl_map();
     for (tl_op op = 0; op < TL_OP_COUNT; op++)
@@ -110,7 +110,7 @@ static void define_schemas(maker *m)
     put(m, all, "command", tagged_union(m, "op", commands));
     put(m, all, "event", tagged_union(m, "ev", events));
     put(m, all, "commands",
-        tl_schema_either(m, tl_schema_ref(m, "command"), array_of(m, "command")));
+        tl_schema_any_of(m, tl_schema_ref(m, "command"), array_of(m, "command")));
     put(m, all, "events", array_of(m, "event"));
     put(m, all, "rooms", array_of(m, "room"));
     put(m, all, "room",
@@ -126,16 +126,16 @@ static void define_schemas(maker *m)
                 "'string'}}}"));
 }
 
-static tl_value content(maker *m, const char *type, const char *schema)
+static tl_value content(schema_builder *m, const char *type, const char *schema)
 {
     return only(m, type, only(m, "schema", tl_schema_ref(m, schema)));
 }
 
-static tl_value response(maker *m, tl_route_id route, int status)
+static tl_value response(schema_builder *m, tl_route_id route, int status)
 {
     const char *schema = status >= 400   ? "event_error"
                          : status == 307 ? "event_redirect"
-                                         : tl_routes[route].answer;
+                                         : tl_routes[route].response;
     tl_value answer = tl_map(), types = schema ? content(m, "application/json", schema) : tl_map();
     put(m, &answer, "description", tl_text(tl_http_phrase(status)));
     if (status == 200 && route == TL_ROUTE_EVENTS) {
@@ -150,14 +150,15 @@ static tl_value response(maker *m, tl_route_id route, int status)
     return answer;
 }
 
-static tl_value parameters(maker *m, tl_route_id route)
+static tl_value parameters(schema_builder *m, tl_route_id route)
 {
     tl_value list = tl_list();
     if (strstr(tl_routes[route].path, "{room}"))
         tl_list_add(m->arena, &list,
                     json(m, "{'name': 'room', 'in': 'path', 'required': true, 'schema': {'type': "
                             "'string'}}"));
-    for (const tl_parameter *p = tl_event_parameters; route == TL_ROUTE_EVENTS && p->name; p++) {
+    for (const tl_route_parameter_spec *p = tl_event_parameters;
+         route == TL_ROUTE_EVENTS && p->name; p++) {
         tl_value parameter = only(m, "name", tl_text(p->name));
         put(m, &parameter, "in", tl_text("query"));
         put(m, &parameter, "description", tl_text(p->doc));
@@ -167,13 +168,13 @@ static tl_value parameters(maker *m, tl_route_id route)
     return list;
 }
 
-static tl_value operation(maker *m, tl_route_id route)
+static tl_value operation(schema_builder *m, tl_route_id route)
 {
     const tl_route_spec *spec = &tl_routes[route];
     tl_value self = only(m, "operationId", tl_text(spec->name)), responses = tl_map();
     put(m, &self, "summary", tl_text(spec->doc));
     put(m, &self, "parameters", parameters(m, route));
-    if (spec->open)
+    if (spec->is_public)
         put(m, &self, "security", tl_list());
     if (spec->body) {
         tl_value types = content(m, "application/json", spec->body);
@@ -183,7 +184,8 @@ static tl_value operation(maker *m, tl_route_id route)
         put(m, &body, "content", types);
         put(m, &self, "requestBody", body);
     }
-    const char *statuses = tl_joined(m->arena, spec->statuses, spec->open ? " 403 " : " 401 403 ");
+    const char *statuses =
+        tl_concat(m->arena, spec->statuses, spec->is_public ? " 403 " : " 401 403 ");
     for (const char *at = statuses; *at; at += strlen("200 "))
         put(m, &responses, tl_arena_text(m->arena, at, 3),
             response(m, route, (int)strtol(at, NULL, 10)));
@@ -191,7 +193,7 @@ static tl_value operation(maker *m, tl_route_id route)
     return self;
 }
 
-static tl_value paths(maker *m)
+static tl_value paths(schema_builder *m)
 {
     tl_value all = tl_map();
     for (tl_route_id route = 0; route < TL_ROUTE_COUNT; route++) {
@@ -208,7 +210,7 @@ static tl_value paths(maker *m)
 
 void tl_print_openapi(tl_arena *arena)
 {
-    maker m = tl_maker_for(arena, "#/components/schemas/");
+    schema_builder m = tl_schema_builder_create(arena, "#/components/schemas/");
     define_schemas(&m);
     tl_value components = only(&m, "schemas", m.definitions);
     put(&m, &components, "securitySchemes",

@@ -8,24 +8,28 @@ static void print_range(const tl_type *type)
 {
     /* Wider bounds only keep arithmetic safe, and are on the page of limits. */
     enum { NOTABLE = 1000 };
-    if (type->least == type->most)
-        printf(": %g", type->least);
-    else if (type->most < NOTABLE)
-        printf(", %g to %g", type->least, type->most);
-    else if (type->above || (type->least > 0 && type->least < 1))
+    if (type->min == type->max)
+        printf(": %g", type->min);
+    else if (type->max < NOTABLE)
+        printf(", %g to %g", type->min, type->max);
+    else if (type->exclusive_min || (type->min > 0 && type->min < 1))
         printf(", above 0");
-    else if (type->least >= 0)
-        printf(", %g or more", type->least);
+    else if (type->min >= 0)
+        printf(", %g or more", type->min);
 }
 
 static void print_choices(const tl_type *type)
 {
-    if (type->words == tl_event_specs) {
+    if (type->choices == tl_event_specs) {
         printf("[event](#events) name");
         return;
     }
-    for (int i = (int)type->least; i <= (int)type->most; i++)
-        printf("%s`%s`", i == type->least ? "" : i == type->most ? " or " : ", ", tl_word(type, i));
+    for (int i = (int)type->min; i <= (int)type->max; i++)
+        printf("%s`%s`",
+               i == type->min   ? ""
+               : i == type->max ? " or "
+                                : ", ",
+               tl_choice_name(type, i));
 }
 
 static void print_type(const tl_type *type)
@@ -43,7 +47,7 @@ static void print_type(const tl_type *type)
                                         [TL_FORM_SCALE] = "number or [x, y, z]",
                                         [TL_FORM_POINT] = "point",
                                         [TL_FORM_ROTATION] = "[x, y, z, w]",
-                                        [TL_FORM_AMOUNT] = "number",
+                                        [TL_FORM_INT_OR_FLOAT] = "number",
                                         [TL_FORM_SCALAR] = "number, text or boolean",
                                         [TL_FORM_DATA] = "anything",
                                         [TL_FORM_NAMES] = "list: ",
@@ -53,7 +57,7 @@ static void print_type(const tl_type *type)
                                         [TL_FORM_FLAGS] = "list: ",
                                         [TL_FORM_RECORD] = "",
                                         [TL_FORM_ACTION] = "[command](#reactions)"};
-    printf("%s", type->lone ? "one or more: " : forms[type->form]);
+    printf("%s", type->allows_single ? "one or more: " : forms[type->form]);
     if (type->item)
         print_type(type->item);
     else if (type->record)
@@ -84,10 +88,12 @@ static void print_value(const tl_value *value)
 
 static void print_row(tl_arena *arena, const tl_field *field)
 {
-    tl_value initial = tl_default_of(arena, field);
+    tl_value initial = tl_field_default(arena, field);
     printf("| `%s` | ", field->name);
     print_type(field->type);
-    printf(" | %s", tl_is_required(field) ? "required" : field->otherwise ? field->otherwise : "");
+    printf(" | %s", tl_is_required(field) ? "required"
+                    : field->default_doc  ? field->default_doc
+                                          : "");
     print_value(&initial);
     printf(" | %s%s%s |\n",
            field->flags & TL_NOT_BUILT ? "**Not built yet: refused as `unsupported`.** " : "",
@@ -97,9 +103,9 @@ static void print_row(tl_arena *arena, const tl_field *field)
 /* An entity's keys, where a command takes them, are only named. */
 static void print_fields(tl_arena *arena, const tl_record *record)
 {
-    tl_found rows[TL_MAX_FIELDS];
+    tl_field_match rows[TL_MAX_FIELDS];
     size_t count = tl_fields_list(record, 0, rows), own = 0;
-    while (own < count && !rows[own].place)
+    while (own < count && !rows[own].used_in)
         own++;
     if (own > 0)
         printf("\n| key | type | default | meaning |\n|---|---|---|---|\n");
@@ -118,7 +124,7 @@ static void print_records(tl_arena *arena, const tl_record *record, tl_value *pr
     tl_map_add(arena, printed, record->name, tl_null());
     printf("\n### %s\n\n%s\n", record->name, record->doc);
     print_fields(arena, record);
-    tl_found rows[TL_MAX_FIELDS];
+    tl_field_match rows[TL_MAX_FIELDS];
     for (size_t i = 0, count = tl_fields_list(record, 0, rows); i < count; i++) {
         const tl_type *type = rows[i].field->type;
         type = type->item ? type->item : type;

@@ -1,5 +1,5 @@
 /* Checking and reading a command, whether it was sent or stands in a reaction. */
-#include "schema/check/check.h"
+#include "schema/check.h"
 #include "schema/session.h"
 
 const char *tl_op_name(tl_op op)
@@ -9,7 +9,7 @@ const char *tl_op_name(tl_op op)
 
 static tl_op op_named(const tl_value *name)
 {
-    int index = tl_word_index(&tl_op_type, tl_as_text(name));
+    int index = tl_choice_index(&tl_op_type, tl_as_text(name));
     return index < 0 ? TL_OP_COUNT : (tl_op)index;
 }
 
@@ -19,33 +19,34 @@ tl_op tl_op_of(const tl_value *command)
 }
 
 /* One of the first `count` ops, or after a fault TL_OP_COUNT. */
-static tl_op check_op(const tl_site *site, const tl_value *command, const tl_value *name, int count)
+static tl_op check_op(const tl_key_path *site, const tl_value *command, const tl_value *name,
+                      int count)
 {
     tl_op op = op_named(name);
     if ((int)op < count)
         return op;
-    tl_site here = tl_site_key(site, "op");
+    tl_key_path here = tl_key_path_member(site, "op");
     if (command->kind != TL_MAP) {
-        tl_mismatch(site, command, "a map with an `op`");
+        tl_report_mismatch(site, command, "a map with an `op`");
     } else if (!name) {
-        tl_missing(site, command, "op");
+        tl_report_missing(site, command, "op");
     } else if (op != TL_OP_COUNT) {
-        tl_refuse(&here, name, TL_ERR_UNKNOWN_OP, "is \"%s\", which a reaction cannot run",
-                  tl_op_name(op));
+        tl_report_fault(&here, name, TL_ERR_UNKNOWN_OP, "is \"%s\", which a reaction cannot run",
+                        tl_op_name(op));
     } else if (tl_as_text(name)) {
-        tl_speller speller = {.word = name->text};
+        tl_suggestion speller = {.word = name->text};
         for (int i = 0; i < count; i++)
-            tl_speller_offer(&speller, tl_op_name((tl_op)i));
-        tl_refuse(&here, name, TL_ERR_UNKNOWN_OP, "is %s, an unknown command%s",
-                  tl_quote(name->text).text, tl_hint(speller.best).text);
-    } else if (!tl_is_faulty(name)) {
-        tl_mismatch(&here, name, "the name of a command");
+            tl_suggestion_consider(&speller, tl_op_name((tl_op)i));
+        tl_report_fault(&here, name, TL_ERR_UNKNOWN_OP, "is %s, an unknown command%s",
+                        tl_quote(name->text).text, tl_did_you_mean(speller.best).text);
+    } else if (!tl_is_invalid(name)) {
+        tl_report_mismatch(&here, name, "the name of a command");
     }
     return TL_OP_COUNT;
 }
 
 /* Until Lua has chosen the op, nothing says what its fields should be. */
-static tl_value check_open_action(const tl_site *site, const tl_value *value)
+static tl_value check_open_action(const tl_key_path *site, const tl_value *value)
 {
     static const tl_type data = {.form = TL_FORM_DATA};
     tl_arena *arena = site->checker->arena;
@@ -53,7 +54,7 @@ static tl_value check_open_action(const tl_site *site, const tl_value *value)
     for (uint32_t i = 0; i < value->size; i++) {
         const tl_member *member = &value->members[i];
         if (!tl_check_key(site, &member->key))
-            return tl_faulty(value);
+            return tl_invalid_marker(value);
         bool is_timing = tl_field_find(&tl_action_keys, &member->key).field;
         tl_map_add(arena, is_timing ? &timing : &rest, member->key.text, member->value);
     }
@@ -67,35 +68,35 @@ static tl_value check_open_action(const tl_site *site, const tl_value *value)
     return action;
 }
 
-static bool has_lua_for_condition(const tl_site *site, const tl_value *action)
+static bool has_lua_for_condition(const tl_key_path *site, const tl_value *action)
 {
     const tl_value *when = tl_get(action, "when");
-    const tl_value *wrapped = tl_lua_of(when) ? when : NULL;
+    const tl_value *wrapped = tl_inline_lua_source(when) ? when : NULL;
     for (uint32_t i = 0; when && when->kind == TL_LIST && i < when->size; i++)
-        wrapped = tl_lua_of(&when->items[i]) ? &when->items[i] : wrapped;
-    tl_site here = tl_site_key(site, "when");
+        wrapped = tl_inline_lua_source(&when->items[i]) ? &when->items[i] : wrapped;
+    tl_key_path here = tl_key_path_member(site, "when");
     if (wrapped)
-        tl_mismatch(&here, wrapped, "the expression alone: a condition is Lua already");
+        tl_report_mismatch(&here, wrapped, "the expression alone: a condition is Lua already");
     return wrapped;
 }
 
-tl_value tl_check_action(const tl_site *outer, const tl_value *value)
+tl_value tl_check_action(const tl_key_path *outer, const tl_value *value)
 {
-    tl_site site = *outer;
-    site.lua = TL_LUA_KEPT;
+    tl_key_path site = *outer;
+    site.lua_mode = TL_LUA_DEFERRED;
     const tl_value *name = tl_get(value, "op");
     if (has_lua_for_condition(&site, value))
-        return tl_faulty(value);
-    tl_site key_site = tl_site_key(&site, "key");
+        return tl_invalid_marker(value);
+    tl_key_path key_site = tl_key_path_member(&site, "key");
     if (tl_get(value, "key"))
-        return tl_refuse(&key_site, tl_get(value, "key"), TL_ERR_BAD_VALUE,
-                         "is for a backend's commands, not for a reaction's");
-    if (tl_lua_of(name))
+        return tl_report_fault(&key_site, tl_get(value, "key"), TL_ERR_BAD_VALUE,
+                               "is for a backend's commands, not for a reaction's");
+    if (tl_inline_lua_source(name))
         return check_open_action(&site, value);
     tl_op op = check_op(&site, value, name, TL_ACTION_OP_COUNT);
     if (op == TL_OP_COUNT)
-        return tl_faulty(value);
-    tl_command_parts parts;
+        return tl_invalid_marker(value);
+    tl_command_record_storage parts;
     tl_record record = tl_command_record(op, true, &parts);
     return tl_check_record(&site, &record, 0, value);
 }
@@ -104,18 +105,18 @@ static const tl_value *usable_ref(const tl_value *command)
 {
     const tl_value *ref = tl_get(command, "ref");
     tl_checker quiet = {.fault_count = 1};
-    tl_site site = {.checker = &quiet};
+    tl_key_path site = {.checker = &quiet};
     if (!ref || ref->kind == TL_PLAIN)
         return NULL;
     tl_value checked = tl_check_scalar(&site, &tl_scalar_type, ref);
-    return tl_is_faulty(&checked) ? NULL : ref;
+    return tl_is_invalid(&checked) ? NULL : ref;
 }
 
-static bool player_may_send(const tl_site *site, tl_op op, const tl_record *record,
+static bool player_may_send(const tl_key_path *site, tl_op op, const tl_record *record,
                             const tl_value *command)
 {
     if (!tl_ops[op].for_players) {
-        tl_refuse(site, command, TL_ERR_FORBIDDEN, "is only for backends");
+        tl_report_fault(site, command, TL_ERR_FORBIDDEN, "is only for backends");
         return false;
     }
     for (uint32_t i = 0; i < command->size; i++) {
@@ -125,8 +126,8 @@ static bool player_may_send(const tl_site *site, tl_op op, const tl_record *reco
         bool unset = member->value.kind == TL_NULL ||
                      (member->value.kind == TL_BOOL && !member->value.boolean);
         if (field && field->flags & TL_BACKEND_ONLY && !unset) {
-            tl_site here = tl_site_key(site, field->name);
-            tl_refuse(&here, &member->key, TL_ERR_FORBIDDEN, "is only for backends");
+            tl_key_path here = tl_key_path_member(site, field->name);
+            tl_report_fault(&here, &member->key, TL_ERR_FORBIDDEN, "is only for backends");
             return false;
         }
     }
@@ -134,29 +135,29 @@ static bool player_may_send(const tl_site *site, tl_op op, const tl_record *reco
 }
 
 /* A newer client may send fields that we do not know, and should hear why. */
-static bool speaks_our_version(const tl_site *site, const tl_value *hello)
+static bool speaks_our_version(const tl_key_path *site, const tl_value *hello)
 {
     const tl_value *version = tl_get(hello, "version");
     if (tl_as_number(version, TL_WIRE_VERSION) == TL_WIRE_VERSION)
         return true;
-    tl_site here = tl_site_key(site, "version");
-    tl_refuse(&here, version, TL_ERR_VERSION, "is %s, but this server speaks %d",
-              tl_describe(version).text, TL_WIRE_VERSION);
+    tl_key_path here = tl_key_path_member(site, "version");
+    tl_report_fault(&here, version, TL_ERR_VERSION, "is %s, but this server speaks %d",
+                    tl_value_for_message(version).text, TL_WIRE_VERSION);
     return false;
 }
 
 /* The command with its `op` worked out, so that the Lua for it runs once. */
-static tl_value with_op_evaluated(const tl_site *site, const tl_value *command)
+static tl_value with_op_evaluated(const tl_key_path *site, const tl_value *command)
 {
     const tl_value *name = tl_get(command, "op");
-    if (site->lua != TL_LUA_EVALUATED || !tl_lua_of(name))
+    if (site->lua_mode != TL_LUA_EVALUATED || !tl_inline_lua_source(name))
         return *command;
-    tl_site here = tl_site_key(site, "op");
+    tl_key_path here = tl_key_path_member(site, "op");
     tl_value copy = tl_map();
     for (uint32_t i = 0; i < command->size; i++) {
         const tl_member *member = &command->members[i];
         tl_map_add(site->checker->arena, &copy, member->key.text,
-                   &member->value == name ? tl_evaluated(&here, name) : member->value);
+                   &member->value == name ? tl_evaluate_if_lua(&here, name) : member->value);
     }
     return copy;
 }
@@ -171,16 +172,16 @@ static bool check_command(tl_checker *checker, const tl_value *value, bool playe
                           checked_command *out)
 {
     uint32_t faults_before = checker->fault_count;
-    tl_site site = {.checker = checker,
-                    .key = "command",
-                    .lua = checker->evaluate ? TL_LUA_EVALUATED : TL_LUA_ABSENT};
+    tl_key_path site = {.checker = checker,
+                        .key = "command",
+                        .lua_mode = checker->evaluate ? TL_LUA_EVALUATED : TL_LUA_AS_DATA};
     tl_value command = value ? with_op_evaluated(&site, value) : tl_null();
     out->ref = usable_ref(value);
     out->op = check_op(&site, &command, tl_get(&command, "op"), TL_OP_COUNT);
     if (out->op == TL_OP_COUNT)
         return false;
     site.key = tl_op_name(out->op);
-    tl_command_parts parts;
+    tl_command_record_storage parts;
     tl_record record = tl_command_record(out->op, false, &parts);
     if ((player && !player_may_send(&site, out->op, &record, &command)) ||
         (out->op == TL_OP_HELLO && !speaks_our_version(&site, &command)))
@@ -195,7 +196,7 @@ static bool check_command(tl_checker *checker, const tl_value *value, bool playe
 static bool had_memory(tl_checker *checker)
 {
     if (tl_arena_failed(checker->arena))
-        tl_out_of_memory(checker);
+        tl_report_out_of_memory(checker);
     return !tl_arena_failed(checker->arena);
 }
 
@@ -206,7 +207,7 @@ static tl_value entity_keys_in(tl_arena *arena, const tl_record *record, const t
     keys.size = 0;
     keys.members = members;
     for (uint32_t i = 0; members && i < command->size; i++)
-        if (tl_field_find(record, &command->members[i].key).place)
+        if (tl_field_find(record, &command->members[i].key).used_in)
             members[keys.size++] = command->members[i];
     return keys;
 }
@@ -221,7 +222,7 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
     out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
     if (record->size == 0) /* else it has a struct of its own */
-        tl_read_over(record, &checked.map, out, checker->arena);
+        tl_read_struct_fields(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
         out->keys = entity_keys_in(checker->arena, record, &checked.map);
         out->name = tl_as_text(tl_get(&out->keys, "name"));
@@ -238,7 +239,7 @@ static bool read_own_struct(tl_checker *checker, const tl_value *value, tl_op op
                          tl_op_name(checked->op));
         sound = false;
     }
-    tl_read(&tl_ops[op].record, sound ? &checked->map : NULL, out, checker->arena);
+    tl_read_struct(&tl_ops[op].record, sound ? &checked->map : NULL, out, checker->arena);
     return sound && had_memory(checker);
 }
 

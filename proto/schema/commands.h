@@ -62,8 +62,11 @@ typedef struct tl_command {
     tl_vec3 pos;
     tl_turn turn;
     uint32_t epoch;
-    enum { TL_JUMP_TELEPORT, TL_JUMP_TOO_FAST } jump; /* the `reason` of teleport */
-    tl_vec3 from, to;                                 /* sweep */
+    enum {
+        TL_TELEPORT_ORDINARY,
+        TL_TELEPORT_TOO_FAST
+    } teleport_reason; /* the `reason` of teleport */
+    tl_vec3 from, to;  /* sweep */
 
     /* spawn, configure, sweep: the entity's keys among the fields, checked as a patch. */
     tl_value keys;

@@ -193,10 +193,10 @@ static bool is_number(const tl_value *value)
     return value->kind == TL_INT || value->kind == TL_FLOAT;
 }
 
-static bool is_whole(const tl_value *value, double least, double most)
+static bool is_whole(const tl_value *value, double min, double max)
 {
     double number = tl_as_number(value, 0.5);
-    return number >= least && number <= most && number == (double)(int64_t)number;
+    return number >= min && number <= max && number == (double)(int64_t)number;
 }
 
 static bool take_vector(const tl_value *value, tl_vec3 *out)
@@ -210,7 +210,7 @@ static bool take_vector(const tl_value *value, tl_vec3 *out)
     return true;
 }
 
-static bool take_whole(const tl_value *value, tl_event_type type, void *at)
+static bool take_whole(const tl_value *value, tl_event_field_type type, void *at)
 {
     if (type == TL_AS_INT32 && is_whole(value, INT32_MIN, INT32_MAX))
         *(int32_t *)at = (int32_t)tl_as_number(value, 0);

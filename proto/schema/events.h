@@ -12,14 +12,14 @@ enum { TL_STATUS_COUNT = TL_ERR_DELETED + 1 };
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 
 /* The kinds that have a `seq`. */
-static inline bool tl_is_numbered(tl_event_kind kind)
+static inline bool tl_event_has_seq(tl_event_kind kind)
 {
     return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
            (kind <= TL_EVENT_EMIT || kind > TL_EVENT_REDIRECT);
 }
 
 /* The fields by which a subscription's `entities` knows an event, as an array's initializer. */
-#define TL_NAMES_IN(event)                                                                         \
+#define TL_EVENT_ENTITY_NAMES(event)                                                               \
     {                                                                                              \
         (event)->entity, (event)->object, (event)->collider, (event)->trigger,                     \
             (event)->controller, (event)->interactor, (event)->target                              \
@@ -30,7 +30,7 @@ tl_reason tl_reason_of(const char *name);         /* or TL_REASON_NONE */
 tl_status tl_status_of(const char *name);         /* or TL_ERR_UNKNOWN */
 
 /* Where a field is kept in a tl_event. */
-typedef enum tl_event_type {
+typedef enum tl_event_field_type {
     TL_AS_TEXT,
     TL_AS_BOOL,
     TL_AS_INT32,
@@ -42,18 +42,18 @@ typedef enum tl_event_type {
     TL_AS_STATUS,
     TL_AS_VALUE,
     TL_AS_DETAIL /* a member of `details` */
-} tl_event_type;
+} tl_event_field_type;
 
 typedef struct tl_event_field {
     const char *name;
     uint8_t name_size;
     bool optional; /* left out when it is zero; otherwise a missing text or value is null */
     uint16_t offset;
-    tl_event_type type;
+    tl_event_field_type type;
     const char *doc;
     /* For typed SDKs, where `type` says too little: a form or a row, then [] for a list of those,
      * {} for a map, or ? for null. */
-    const char *holds;
+    const char *sdk_type;
 } tl_event_field;
 
 typedef struct tl_event_spec {
@@ -62,7 +62,7 @@ typedef struct tl_event_spec {
 } tl_event_spec;
 
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
-extern const tl_event_spec tl_event_rows[4]; /* the maps in a snapshot's lists */
+extern const tl_event_spec tl_snapshot_row_specs[4]; /* the maps in a snapshot's lists */
 
 /* Room for an event's tree on the stack. */
 typedef struct tl_event_storage {

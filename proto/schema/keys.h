@@ -3,7 +3,7 @@
 
 #include "schema/schema.h"
 
-typedef enum tl_up { TL_UP_Y, TL_UP_Z } tl_up;
+typedef enum tl_up_axis { TL_UP_Y, TL_UP_Z } tl_up_axis;
 
 typedef enum tl_audience {
     TL_AUDIENCE_DEFAULT, /* of a component: as the settings say */
@@ -18,7 +18,7 @@ typedef enum tl_audience {
 
 typedef struct tl_settings {
     double tick_rate;
-    tl_up up;
+    tl_up_axis up;
     tl_audience audience;
     double near_radius;
     tl_texts public_vars, actor_vars;
@@ -116,17 +116,17 @@ typedef struct tl_trigger_def {
 typedef enum tl_comparison { TL_EQ, TL_NE, TL_GT, TL_LT, TL_GE, TL_LE } tl_comparison;
 
 /* A row of an interactor's `reactions` (on_interact is its `do`) or `focus_reactions`. */
-typedef struct tl_row {
+typedef struct tl_interactor_row {
     const char *description;
     tl_comparison is;
     int32_t index;
     tl_reaction on_interact, on_focus, on_unfocus;
-} tl_row;
+} tl_interactor_row;
 
-typedef struct tl_rows {
-    const tl_row *items;
+typedef struct tl_interactor_rows {
+    const tl_interactor_row *items;
     uint32_t count;
-} tl_rows;
+} tl_interactor_rows;
 
 typedef struct tl_interactor_def {
     tl_component_def base;
@@ -136,7 +136,7 @@ typedef struct tl_interactor_def {
     bool single_focus, has_max_angle;
     double max_angle;
     tl_texts blocked_by;
-    tl_rows reactions, focus_reactions;
+    tl_interactor_rows reactions, focus_reactions;
 } tl_interactor_def;
 
 typedef struct tl_interactable_def {

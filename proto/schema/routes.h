@@ -20,20 +20,23 @@ typedef enum tl_route_id {
 typedef struct tl_route_spec {
     const char *method, *path; /* the path may have one {room} */
     const char *name, *doc;
-    const char *body, *answer; /* names of schemas, or NULL */
-    const char *statuses;      /* those that are its own, between spaces; success first */
-    bool open;                 /* it needs no token */
+    const char *body, *response; /* names of schemas, or NULL */
+    const char *statuses;        /* those that are its own, between spaces; success first */
+    bool is_public;              /* it needs no token */
     bool takes_yaml;
 } tl_route_spec;
 
 extern const tl_route_spec tl_routes[TL_ROUTE_COUNT];
 
-typedef struct tl_parameter {
+typedef struct tl_route_parameter_spec {
     const char *name, *type, *doc;
-} tl_parameter;
+} tl_route_parameter_spec;
 
-extern const tl_parameter tl_event_parameters[]; /* of TL_ROUTE_EVENTS; a NULL name ends them */
+extern const tl_route_parameter_spec
+    tl_event_parameters[]; /* of TL_ROUTE_EVENTS; a NULL name ends them */
 
 const char *tl_http_phrase(int status);
 
-enum { TL_EVENTS_AT_ONCE = 100000 }; /* the default `limit` of an array of events, and its most */
+enum {
+    TL_MAX_EVENTS_PER_RESPONSE = 100000
+}; /* the default `limit` of an array of events, and its most */

@@ -1,5 +1,6 @@
 /* The tables that declare commands, events and world keys, and the two ways through them:
- * tl_check turns what a user wrote into a canonical value, and tl_read turns that into a struct. */
+ * tl_check turns what a user wrote into a canonical value, and tl_read_struct turns that into a
+ * struct. */
 #pragma once
 
 #include "base/base.h"
@@ -50,7 +51,7 @@ bool tl_check(tl_checker *checker, const tl_record *record, tl_check_mode mode,
 
 /* Fills the record's struct from a checked value, with defaults for what is absent. The struct
  * borrows from the value and the arena. Only memory can fail: see tl_arena_failed. */
-void tl_read(const tl_record *record, const tl_value *value, void *out, tl_arena *arena);
+void tl_read_struct(const tl_record *record, const tl_value *value, void *out, tl_arena *arena);
 
 /* `items` is NULL when the key is absent, which is not always the same as an empty list. */
 typedef struct tl_texts {

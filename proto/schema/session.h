@@ -29,11 +29,11 @@ typedef struct tl_hello {
     /* For whoever has checked its token to set. */
     tl_texts tags;        /* for its entity, beside its prefab's */
     const tl_value *vars; /* to set on it, or NULL */
-    bool has_good_token;
-    bool vouched;     /* a good token names this player */
-    bool pos_vouched; /* and gives its `pos` */
-    bool one_room;    /* its token names the room */
-    bool must_resume; /* a token is needed and missing, so only `resume` can let it in */
+    bool has_valid_token;
+    bool name_from_token; /* a good token names this player */
+    bool pos_from_token;  /* and gives its `pos` */
+    bool room_from_token; /* its token names the room */
+    bool must_resume;     /* a token is needed and missing, so only `resume` can let it in */
 } tl_hello;
 
 /* What a world is told of a player that joins. It is stored in the journal. */

@@ -1,15 +1,15 @@
 /* What a token says of its bearer. */
 #include "token/token.h"
 
-#include "schema/tables/table.h"
+#include "schema/fields.h"
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
 #include <string.h>
 #include <time.h>
 
-#define CLAIM(member) .slot = TL_SLOT(tl_claims, member)
-#define TIME TL_TYPE(NUMBER, .least = -DBL_MAX, .most = DBL_MAX)
+#define CLAIM(member) .value_at = TL_MEMBER_AT(tl_claims, member)
+#define TIME TL_TYPE(NUMBER, .min = -DBL_MAX, .max = DBL_MAX)
 
 /* As seconds this is in the year 5138, and as milliseconds in 1973. */
 #define LEAST_MILLISECONDS 1e11
@@ -19,14 +19,14 @@ enum { MAX_AUDIENCES = 64 };
 static const tl_field claim_fields[] = {
     {TL_KEY("exp", TIME), CLAIM(expires), .flags = TL_REQUIRED},
     {TL_KEY("nbf", TIME), CLAIM(not_before)},
-    {TL_KEY("aud", TL_SOME(&tl_text_type, MAX_AUDIENCES)), CLAIM(audiences)},
+    {TL_KEY("aud", TL_ONE_OR_LIST(&tl_text_type, MAX_AUDIENCES)), CLAIM(audiences)},
     {TL_KEY("sub", TL_NAME_OF(NEW_ENTITY)), CLAIM(name)},
     {TL_KEY("jti", &tl_text_type), CLAIM(id)},
     {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), CLAIM(role)},
-    {TL_KEY("room", &tl_name_type), CLAIM(room), .initial_text = "main"},
-    {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .initial_text = "player"},
-    {TL_KEY("pos", &tl_position_type), CLAIM(pos), .has = TL_SLOT(tl_claims, has_pos)},
-    {TL_KEY("tags", TL_SOME(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
+    {TL_KEY("room", &tl_name_type), CLAIM(room), .default_text = "main"},
+    {TL_KEY("prefab", &tl_name_type), CLAIM(prefab), .default_text = "player"},
+    {TL_KEY("pos", &tl_position_type), CLAIM(pos), .present_at = TL_MEMBER_AT(tl_claims, has_pos)},
+    {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), CLAIM(tags)},
     {TL_KEY("vars", &tl_vars_type), CLAIM(vars)},
 };
 
@@ -50,7 +50,7 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
     tl_checker checker = {.arena = arena};
     if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
-    tl_read(&claim_keys, &checked, out, arena);
+    tl_read_struct(&claim_keys, &checked, out, arena);
     out->vars = tl_get(&known, "vars"); /* with its nulls, which checking drops */
     if (out->vars && !out->id)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,

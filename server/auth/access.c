@@ -43,14 +43,14 @@ tl_token_use tl_access_token_use(const tl_access *access, const char *token, tl_
 static void apply_claims(tl_hello *hello, const tl_claims *claims)
 {
     hello->role = claims->role;
-    hello->one_room = claims->has_room;
+    hello->room_from_token = claims->has_room;
     if (claims->has_room || !hello->any_room || claims->role != TL_ROLE_BACKEND)
         hello->room = claims->room;
     hello->prefab = claims->prefab;
     hello->tags = claims->tags;
     hello->name = claims->name;
     if (claims->has_pos) {
-        hello->has_pos = hello->pos_vouched = true;
+        hello->has_pos = hello->pos_from_token = true;
         hello->pos = claims->pos;
     }
     if (hello->role != TL_ROLE_PLAYER)
@@ -83,8 +83,8 @@ static tl_status verify_token(tl_access *access, tl_hello *hello, tl_arena *aren
         if (status == TL_OK && use)
             *use = claimed;
     }
-    hello->has_good_token = status == TL_OK;
-    hello->vouched = status == TL_OK && claims.name;
+    hello->has_valid_token = status == TL_OK;
+    hello->name_from_token = status == TL_OK && claims.name;
     hello->vars = status == TL_OK ? claims.vars : NULL;
     return status;
 }

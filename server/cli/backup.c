@@ -48,7 +48,7 @@ static int copy_to(const copy_job *self, const tl_copy_source *source, location 
 static int run(copy_job *self, tl_cli *cli, int argc, char **argv)
 {
     cli->operand_count = 1;
-    cli->environment = cli->shares_variables = true;
+    cli->reads_environment = cli->skips_env_warnings = true;
     self->cli = cli;
     int exit_status;
     if (!tl_cli_parse(self->cli, argc, argv, &exit_status))

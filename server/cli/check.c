@@ -20,8 +20,8 @@ int tl_check_main(int argc, char **argv)
         .operand_count = 1,
         .flags = flags,
         .flag_count = TL_COUNT(flags),
-        .environment = true,
-        .shares_variables = true};
+        .reads_environment = true,
+        .skips_env_warnings = true};
     int exit_status;
     if (!tl_cli_parse(&cli, argc, argv, &exit_status))
         return exit_status;

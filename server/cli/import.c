@@ -5,7 +5,7 @@
 #include "cmdline/cli.h"
 #include "common/limit_flags.h"
 #include "common/memory.h"
-#include "level/file.h"
+#include "level/world_file.h"
 
 #include <errno.h>
 #include <strings.h>

@@ -37,14 +37,14 @@ static void print_usage(FILE *stream)
 
 static int run_subcommand(int argc, char **argv)
 {
-    tl_speller speller = {.word = argv[0]};
+    tl_suggestion speller = {.word = argv[0]};
     for (size_t i = 0; i < TL_COUNT(subcommands); i++) {
-        tl_speller_offer(&speller, subcommands[i].name);
+        tl_suggestion_consider(&speller, subcommands[i].name);
         if (strcmp(argv[0], subcommands[i].name) == 0)
             return subcommands[i].main(argc, argv);
     }
-    tl_speller_offer(&speller, "--help");
-    tl_speller_offer(&speller, "--version");
+    tl_suggestion_consider(&speller, "--help");
+    tl_suggestion_consider(&speller, "--version");
     if (speller.best)
         return tl_cli_usage_error(&program, "unknown command %s; did you mean %s?",
                                   tl_quote(argv[0]).text, speller.best);

@@ -2,7 +2,7 @@
  * clock. */
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
-#include "cmdline/lines.h"
+#include "cmdline/line_reader.h"
 #include "common/limit_flags.h"
 #include "common/world_loader.h"
 #include "formats/wire.h"
@@ -19,7 +19,7 @@ typedef struct script_run {
     tl_world *world;
     const tl_limits *limits;
     const char *script; /* its name, for messages */
-    tl_lines lines;
+    tl_line_reader lines;
     tl_arena *arena; /* holds the current line's commands */
     tl_buffer printed;
     bool has_pending_commands; /* submitted since the last step */
@@ -80,7 +80,8 @@ static void run_ticks(script_run *run, uint32_t ticks)
  * now. */
 static void report_line_error(script_run *run, tl_status status, const tl_error *err)
 {
-    (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.number, err->message);
+    (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.line_number,
+                  err->message);
     run->saw_error = true;
     stop_if_out_of_memory(run, status == TL_ERR_MEMORY);
 }
@@ -126,7 +127,7 @@ static void run_line(script_run *run, tl_line line)
     tl_arena_reset(run->arena);
     tl_value value = tl_null();
     tl_error err;
-    tl_status status = tl_line_read(line, run->arena, run->limits->nesting, &value, &err);
+    tl_status status = tl_line_parse_json(line, run->arena, run->limits->nesting, &value, &err);
     if (status != TL_OK)
         refuse(run, NULL, status, &err);
     else if (value.kind != TL_LIST)
@@ -141,7 +142,7 @@ static void run_script(script_run *run)
     run->arena = tl_arena_create(NULL);
     stop_if_out_of_memory(run, !run->arena);
     tl_line line;
-    while (!run->stopped && tl_lines_next(&run->lines, &line))
+    while (!run->stopped && tl_line_reader_next(&run->lines, &line))
         run_line(run, line);
     if (run->has_pending_commands)
         run_ticks(run, 1);
@@ -149,7 +150,7 @@ static void run_script(script_run *run)
 
     tl_arena_destroy(run->arena);
     tl_buffer_release(&run->printed);
-    tl_lines_release(&run->lines);
+    tl_line_reader_release(&run->lines);
 }
 
 static void log_line(void *context, const char *line)
@@ -169,15 +170,16 @@ static int run_files(const char *world_path, const char *script_path, const tl_l
     run.script = from_stdin ? "stdin" : script_path;
     run.lines.descriptor = from_stdin ? STDIN_FILENO : open(script_path, O_RDONLY);
     if (run.lines.descriptor < 0) {
-        run.lines.failure = errno;
+        run.lines.read_errno = errno;
     } else {
         run_script(&run);
         close(run.lines.descriptor);
     }
-    if (run.lines.failure)
-        (void)fprintf(stderr, "%s: cannot read it: %s\n", run.script, strerror(run.lines.failure));
+    if (run.lines.read_errno)
+        (void)fprintf(stderr, "%s: cannot read it: %s\n", run.script,
+                      strerror(run.lines.read_errno));
     tl_world_destroy(run.world);
-    return run.saw_error || run.stopped || run.lines.failure ? TL_EXIT_FAILED : TL_EXIT_OK;
+    return run.saw_error || run.stopped || run.lines.read_errno ? TL_EXIT_FAILED : TL_EXIT_OK;
 }
 
 int tl_run_main(int argc, char **argv)
@@ -201,8 +203,8 @@ int tl_run_main(int argc, char **argv)
         .operand_count = TL_COUNT(operands),
         .flags = flags,
         .flag_count = TL_COUNT(flags),
-        .environment = true,
-        .shares_variables = true};
+        .reads_environment = true,
+        .skips_env_warnings = true};
     int exit_status;
     return tl_cli_parse(&cli, argc, argv, &exit_status) ? run_files(world, script, &limits)
                                                         : exit_status;

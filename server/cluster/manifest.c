@@ -15,7 +15,7 @@ tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_
                                         &out->revision, err);
     double format = tl_as_number(tl_get(&map, "format"), 0);
     out->world = tl_get_hex(&map, "world");
-    out->is_restoring = tl_is_set(&map, "restoring");
+    out->is_restoring = tl_get_flag(&map, "restoring");
     out->is_outdated = out->revision && format < TL_CLUSTER_FORMAT;
     tl_arena_destroy(arena);
     if (out->revision && (format < 1 || format > TL_CLUSTER_FORMAT))

@@ -80,10 +80,10 @@ static tl_node_record parse_record(const tl_nats_message *message)
                            .world = tl_get_hex(&map, "world"),
                            .lease = seconds_at(&map, "lease"),
                            .history = seconds_at(&map, "history"),
-                           .accepts_rooms = tl_is_set(&map, "open"),
+                           .accepts_rooms = tl_get_flag(&map, "open"),
                            .renewals = tl_get_hex(&map, "beat"),
                            .revision = tl_get_hex(&map, "revision")};
-    node.gone = tl_is_set(&map, "gone") || !node.instance.id;
+    node.gone = tl_get_flag(&map, "gone") || !node.instance.id;
     copy_location(node.address, text_at(&map, "address"));
     copy_location(node.http, text_at(&map, "http"));
     tl_arena_destroy(arena);

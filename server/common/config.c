@@ -45,7 +45,7 @@ static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
         char name[32];
         snprintf(name, sizeof name, "%.*s", (int)size, item);
         tl_event_kind kind = tl_event_kind_of(name);
-        if (!tl_is_numbered(kind))
+        if (!tl_event_has_seq(kind))
             return tl_cli_usage_error(cli, "--webhook-events: %s is no kind of event with a `seq`",
                                       tl_quote(name).text);
         config->webhook_events |= TL_EVENT_BIT(kind);
@@ -164,7 +164,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         {"http", "HOST:PORT", "the TCP address for HTTP, WebSocket and the inspector",
          .text = &config->http},
         {"allow-origin", "ORIGINS", "web pages that may use it, between commas, or *",
-         .text = config->allowed_origins, .repeats = TL_COUNT(config->allowed_origins)},
+         .text = config->allowed_origins, .max_uses = TL_COUNT(config->allowed_origins)},
         {"tls-cert", "FILE", "serve it over TLS, with this chain of certificates in PEM",
          .text = &config->tls_cert},
         {"tls-key", "FILE", "and this private key", .text = &config->tls_key},
@@ -254,7 +254,7 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         .operand_count = 1,
         .flags = flags,
         .flag_count = TL_COUNT(flags),
-        .environment = true,
+        .reads_environment = true,
     };
     if (!tl_cli_parse(&cli, argc, argv, exit_status))
         return false;

@@ -1,7 +1,7 @@
 #include "common/world_loader.h"
 
 #include "base/base.h"
-#include "level/file.h"
+#include "level/world_file.h"
 
 typedef struct reading {
     tl_world_source source;

@@ -38,7 +38,7 @@ static void read_receipt(tl_nats_append_op *append, natsMsg *receipt, tl_arena *
     const char *cause = tl_as_text(tl_get(error, "description"));
     double code = tl_as_number(tl_get(error, "err_code"), 0);
     if (code == JSStreamWrongLastSequenceErr || code == WRONG_SEQUENCE_IN_FLIGHT ||
-        tl_is_set(&answer, "duplicate")) {
+        tl_get_flag(&answer, "duplicate")) {
         append->status = TL_ERR_REPLACED;
     } else if (error) {
         tl_fail(err, TL_ERR_STORAGE, "NATS refuses: %s", cause ? cause : "it gives no cause");

@@ -37,7 +37,7 @@ bool tl_limits_from_value(const tl_value *map, tl_limits *out)
         if (limit && limit->kind == TL_INT)
             *(uint32_t *)((char *)&given + stored_limits[i].offset) = (uint32_t)limit->integer;
     }
-    return tl_limits_settle(&given, out, NULL) == TL_OK;
+    return tl_limits_resolve(&given, out, NULL) == TL_OK;
 }
 
 bool tl_limits_differ(const tl_limits *a, const tl_limits *b)
@@ -76,10 +76,10 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
     const tl_value *world = tl_get(&all, "world");
     if (in.failed || !incarnation || !world)
         return false;
-    *heading = (tl_checkpoint_header){.has_reader = tl_is_set(&all, "has_reader"),
-                                      .keeps_all = tl_is_set(&all, "keeps_all"),
-                                      .own_world = tl_is_set(&all, "own_world"),
-                                      .is_restored = tl_is_set(&all, "restored")};
+    *heading = (tl_checkpoint_header){.has_reader = tl_get_flag(&all, "has_reader"),
+                                      .keeps_all = tl_get_flag(&all, "keeps_all"),
+                                      .own_world = tl_get_flag(&all, "own_world"),
+                                      .is_restored = tl_get_flag(&all, "restored")};
     snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
     *saved = *world;
     return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);
@@ -90,7 +90,7 @@ void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value stored = tl_record_read_value(&(tl_record_reader){.rest = checkpoint}, arena);
     tl_value all = tl_map_copy(arena, &stored);
-    if (!tl_is_set(&all, "restored"))
+    if (!tl_get_flag(&all, "restored"))
         tl_map_add(arena, &all, "restored", tl_bool(true));
     tl_record_write_value(out, &all);
     tl_arena_destroy(arena);

@@ -131,7 +131,7 @@ tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64
     if (!playback->world)
         return TL_OK;
     tl_limits limits;
-    tl_status status = tl_limits_settle(today->limits, &limits, err);
+    tl_status status = tl_limits_resolve(today->limits, &limits, err);
     self->has_new_limits = tl_limits_differ(&limits, &playback->header.limits);
     tl_world_set_limits(playback->world, &limits);
     self->reloaded = today->level && playback->level.hash != number;

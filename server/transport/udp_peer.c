@@ -186,7 +186,7 @@ void tl_udp_peer_sweep(tl_udp_peer *self, uint64_t now_ms)
     } else if (self->connection.session && has_stalled(self, now_ms)) {
         tl_frontend_on_stall(self->host->frontend, &self->connection);
     } else if (self->connection.methods) {
-        tl_hasten_resends(self->enet);
+        tl_cap_resend_timeouts(self->enet);
         count_fragments_sent(self);
     }
 }

@@ -12,7 +12,7 @@ void tl_definitions_add(tl_world *world, tl_definitions *definitions, tl_definit
 const tl_definition *tl_definition_named(const tl_definitions *definitions, const char *name)
 {
     uint32_t index = tl_name_table_find(&definitions->indexes, name, strlen(name));
-    return index == TL_NO_NAME ? NULL : &definitions->list.items[index];
+    return index == TL_NAME_NOT_FOUND ? NULL : &definitions->list.items[index];
 }
 
 tl_value tl_definitions_to_value(tl_arena *arena, const tl_definitions *definitions)
@@ -65,7 +65,7 @@ bool tl_expand_player(tl_world *world, tl_checker *checker, const char *prefab,
         tl_map_add(world->scratch, &whole, "prefab", tl_text(prefab));
     else
         add_default_player_keys(world->scratch, &whole);
-    return tl_expand(checker, &world->prefabs, &whole, out);
+    return tl_flatten_spawn(checker, &world->prefabs, &whole, out);
 }
 
 tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const char *name)
@@ -80,7 +80,7 @@ tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const 
         return definitions;
     TL_EACH (blueprint, all) {
         bool is_top = blueprint == all.items;
-        tl_value implied = tl_keys_as_made(arena, blueprint, is_top);
+        tl_value implied = tl_blueprint_keys_with_shape(arena, blueprint, is_top);
         tl_pose pose = tl_pose_in_keys(arena, &implied, world->settings.up);
         tl_definitions_add(
             world, &definitions,

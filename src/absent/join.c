@@ -247,7 +247,7 @@ static tl_status join(tl_world *world, void *context, tl_error *err)
     if (!tl_check(&checker, &tl_join_keys, TL_CHECK_WHOLE, args->fields, &checked))
         return tl_fail(err, checker.status, "%s", checker.error.message);
     join_state self = {.sender = args->sender};
-    tl_read(&tl_join_keys, &checked, &self.join, world->scratch);
+    tl_read_struct(&tl_join_keys, &checked, &self.join, world->scratch);
     tl_value vars = with_nulls(world->scratch, self.join.vars, tl_get(args->fields, "vars"));
     self.join.vars = &vars;
     return self.join.resumed ? apply_new_token(world, &self.join, err)

@@ -63,7 +63,8 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
             tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
     }
     TL_EACH (definition, definitions.list)
-        if (tl_name_table_find(&found, definition->name, strlen(definition->name)) == TL_NO_NAME)
+        if (tl_name_table_find(&found, definition->name, strlen(definition->name)) ==
+            TL_NAME_NOT_FOUND)
             tl_capture_despawned(world, definition->name, &entities);
     return entities;
 }

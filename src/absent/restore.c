@@ -133,7 +133,8 @@ static void add_to_tree(restore_state *self, const char *name, tl_entity *entity
 
 static tl_entity *find_in_tree(const restore_state *self, const char *name)
 {
-    uint32_t index = name ? tl_name_table_find(&self->indexes, name, strlen(name)) : TL_NO_NAME;
+    uint32_t index =
+        name ? tl_name_table_find(&self->indexes, name, strlen(name)) : TL_NAME_NOT_FOUND;
     return index < self->tree.count ? self->tree.items[index] : NULL;
 }
 

@@ -20,7 +20,7 @@ static const tl_world_callbacks callbacks = {.execute = tl_execute_from_reaction
 static tl_status init_world(tl_world *world, void *job, tl_error *err)
 {
     const tl_world_def *def = job;
-    tl_status limits_status = tl_limits_settle(def->limits, &world->limits, err);
+    tl_status limits_status = tl_limits_resolve(def->limits, &world->limits, err);
     if (limits_status != TL_OK)
         return limits_status;
     world->budget.limit = (size_t)world->limits.memory_mib << 20;

@@ -13,7 +13,7 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
     tl_move move = {.pos = command->has_pos ? &command->pos : NULL,
                     .rot = command->turn.has_yaw || command->turn.has_rot ? &rot : NULL,
                     .teleport = command->op == TL_OP_TELEPORT,
-                    .too_fast = command->jump == TL_JUMP_TOO_FAST};
+                    .too_fast = command->teleport_reason == TL_TELEPORT_TOO_FAST};
     tl_status status = tl_move_check(entity, move, err);
     if (status == TL_OK)
         tl_move_entity(world, entity, move);

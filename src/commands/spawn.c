@@ -77,7 +77,7 @@ static tl_status spawn(tl_world *world, const tl_resolved_command *resolved, con
 {
     tl_checker checker = tl_checker_for(world, NULL);
     tl_blueprints blueprints;
-    if (!tl_expand(&checker, &world->prefabs, keys, &blueprints))
+    if (!tl_flatten_spawn(&checker, &world->prefabs, keys, &blueprints))
         return tl_fail(err, checker.status, "%s", checker.error.message);
     return tl_spawn_blueprints(world, blueprints, keys, resolved->reply.sender, out, err);
 }

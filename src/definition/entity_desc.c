@@ -47,7 +47,7 @@ static void make_component(const desc_builder *builder, tl_component component,
                            const tl_value *keys)
 {
     tl_component_spec read = {0};
-    tl_read(tl_component_keys[component], keys, &read.base, builder->world->scratch);
+    tl_read_struct(tl_component_keys[component], keys, &read.base, builder->world->scratch);
     builder->desc->enabled[component] = read.base.enabled;
     if (component != TL_TRIGGER && component != TL_INTERACTOR)
         return;
@@ -93,7 +93,7 @@ bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *k
     *out = (tl_entity_desc){.keys = *keys};
     const desc_builder builder = {world, checker, options.name, out};
     tl_entity_def *def = &out->def;
-    tl_read(&tl_entity_keys, keys, def, world->scratch);
+    tl_read_struct(&tl_entity_keys, keys, def, world->scratch);
     out->rot = tl_quat_from_turn(&def->turn, world->settings.up);
     if (options.inherited_is_final)
         out->inherited = options.inherited;

@@ -1,6 +1,6 @@
 #include "definition/flat_keys.h"
 
-#include "schema/tables/table.h"
+#include "schema/fields.h"
 
 /* The maps whose members are values of their own. The components come first, in their order. */
 enum { VARS = TL_COMPONENT_COUNT, CONNECTORS, TAGS, GROUP_COUNT };
@@ -53,7 +53,8 @@ static bool is_spelt_out_default(const tl_record *record, const tl_member *membe
     if (strcmp(member->key.text, "enabled") == 0)
         return member->value.boolean;
     return strcmp(member->key.text, "id") == 0 &&
-           tl_as_number(&member->value, 0) == tl_field_find(record, &member->key).field->initial;
+           tl_as_number(&member->value, 0) ==
+               tl_field_find(record, &member->key).field->default_number;
 }
 
 static void flatten_group(tl_arena *arena, int group, const tl_value *value, tl_value *flat)
@@ -141,9 +142,9 @@ tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat)
     return keys;
 }
 
-tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up up)
+tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up)
 {
     tl_entity_def def;
-    tl_read(&tl_entity_keys, keys, &def, arena);
+    tl_read_struct(&tl_entity_keys, keys, &def, arena);
     return (tl_pose){def.pos, tl_quat_from_turn(&def.turn, up)};
 }

@@ -16,7 +16,7 @@
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose);
 tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat);
 
-tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up up);
+tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);
 
 const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name);
 

@@ -65,7 +65,7 @@ static void check_prefabs(level_loader *loader, const tl_value *prefabs)
         /* One that is incomplete by itself is for its users to finish. */
         tl_checker quiet = tl_checker_for(world, NULL);
         tl_blueprints blueprints = {0};
-        if (tl_expand(&quiet, prefabs, &keys, &blueprints)) {
+        if (tl_flatten_spawn(&quiet, prefabs, &keys, &blueprints)) {
             tl_entity_desc_options options = {.name = prefab->key.text,
                                               .inherited = tl_inherited_from(NULL, false)};
             tl_entity_desc desc;
@@ -81,7 +81,7 @@ void tl_adopt_level_settings(tl_world *world, const tl_level *level)
 {
     tl_value settings = tl_value_copy(world->level_arena, &level->settings_keys);
     world->settings = (tl_settings){0};
-    tl_read(&tl_settings_keys, &settings, &world->settings, world->level_arena);
+    tl_read_struct(&tl_settings_keys, &settings, &world->settings, world->level_arena);
     world->prefabs = tl_value_copy(world->level_arena, &level->prefabs);
 }
 

@@ -1,6 +1,6 @@
 #include "definition/overrides.h"
 
-#include "base/names.h"
+#include "base/name_table.h"
 
 /* A map with an index, since an entity may have thousands of vars. */
 typedef struct indexed_map {
@@ -21,7 +21,7 @@ static indexed_map index_map(tl_arena *arena, const tl_value *map)
 static const tl_value *value_at(const indexed_map *self, const char *path)
 {
     uint32_t index = tl_name_table_find(&self->indexes, path, strlen(path));
-    return index == TL_NO_NAME ? &missing : &self->map->members[index].value;
+    return index == TL_NAME_NOT_FOUND ? &missing : &self->map->members[index].value;
 }
 
 static void add_override(tl_arena *arena, tl_value *overrides, const char *path,

@@ -51,7 +51,7 @@ static void init_bvh(tl_shape_bvh *tree, const tl_shape *shape)
 static void init_search(tl_compound_search *search, const tl_body *volume, const tl_body *visitor,
                         tl_vec3 motion, double exit_margin)
 {
-    tl_up up = volume->shape->up;
+    tl_up_axis up = volume->shape->up;
     tl_quat inverse = tl_quat_inverse(tl_quat_to_y_up(volume->pose.rot, up));
     tl_quat rot = tl_quat_mul(inverse, tl_quat_to_y_up(visitor->pose.rot, up));
     init_bvh(&search->volume, volume->shape);

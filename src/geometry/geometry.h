@@ -13,13 +13,13 @@ typedef struct tl_pose {
  * line: there is one in every entity. */
 typedef struct tl_shape {
     uint8_t kind;         /* tl_shape_kind */
-    uint8_t up;           /* tl_up */
+    uint8_t up;           /* tl_up_axis */
     tl_vec3 half, offset; /* the half-size and centre of its bounds, while its entity is unturned */
     struct tl_shape_detail *detail; /* what a plain primitive does not need, or NULL */
 } tl_shape;
 
 /* Refuses, as TL_ERR_BAD_VALUE, what only geometry can see: a prism that crosses itself, shear. */
-tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
+tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err);
 void tl_shape_destroy(tl_shape *shape, const tl_allocator *allocator); /* leaves TL_SHAPE_NONE */
 

@@ -47,17 +47,17 @@ typedef struct tl_shape_detail {
     uint32_t piece_count;
 } tl_shape_detail;
 
-TL_INLINE tl_vec3 tl_to_y_up(tl_vec3 v, tl_up up)
+TL_INLINE tl_vec3 tl_to_y_up(tl_vec3 v, tl_up_axis up)
 {
     return up == TL_UP_Y ? v : (tl_vec3){v.y, v.z, v.x};
 }
 
-TL_INLINE tl_vec3 tl_from_y_up(tl_vec3 v, tl_up up)
+TL_INLINE tl_vec3 tl_from_y_up(tl_vec3 v, tl_up_axis up)
 {
     return up == TL_UP_Y ? v : (tl_vec3){v.z, v.x, v.y};
 }
 
-TL_INLINE tl_quat tl_quat_to_y_up(tl_quat q, tl_up up)
+TL_INLINE tl_quat tl_quat_to_y_up(tl_quat q, tl_up_axis up)
 {
     return up == TL_UP_Y ? q : (tl_quat){q.y, q.z, q.x, q.w};
 }

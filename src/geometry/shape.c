@@ -14,7 +14,7 @@ typedef struct tl_shape_frame {
 
 /* It runs twice: without arrays to check and count, then with them. */
 typedef struct tl_shape_builder {
-    tl_up up;
+    tl_up_axis up;
     const tl_allocator *allocator;
     tl_error *err;
     tl_piece *pieces;
@@ -42,12 +42,12 @@ static bool is_changed_by_rotation(tl_shape_kind kind, tl_quat rot)
     return !tl_is_upright(rot) || (!round && rot.y != 0);
 }
 
-static tl_quat own_rotation(const tl_shape_def *def, tl_up up)
+static tl_quat own_rotation(const tl_shape_def *def, tl_up_axis up)
 {
     return tl_quat_to_y_up(tl_quat_from_turn(&def->turn, up), up);
 }
 
-static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up up)
+static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up)
 {
     scale = tl_abs(scale);
     double radius = def->radius * tl_max(scale.x, scale.z), half_height = def->height * scale.y / 2;
@@ -86,7 +86,7 @@ static void add_piece(tl_shape_builder *builder, tl_solid solid, tl_pose pose)
 static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
 {
     tl_vec3 point = source->def->points.items[index];
-    tl_up up = source->builder->up;
+    tl_up_axis up = source->builder->up;
     if (source->def->kind == TL_SHAPE_PRISM)
         point = up == TL_UP_Y ? (tl_vec3){point.x, 0, point.y} : (tl_vec3){point.x, point.y, 0};
     return tl_mul_components(tl_to_y_up(point, up), source->frame.scale);
@@ -193,7 +193,7 @@ static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_s
     return NULL;
 }
 
-tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up up,
+tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err)
 {
     tl_shape_frame frame = {.pose.rot = TL_QUAT_IDENTITY, .scale = tl_to_y_up(scale, up)};

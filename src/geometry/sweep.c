@@ -3,18 +3,18 @@
 #include "geometry/compound.h"
 #include "geometry/convex_pair.h"
 
-TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up up)
+TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up_axis up)
 {
     return !body->shape->detail && tl_is_upright(tl_quat_to_y_up(body->pose.rot, up));
 }
 
-TL_INLINE tl_solid solid_of(const tl_body *body, tl_up up)
+TL_INLINE tl_solid solid_of(const tl_body *body, tl_up_axis up)
 {
     return tl_primitive_solid(body->shape->kind, tl_to_y_up(body->shape->half, up));
 }
 
 /* Makes them a block and a point, in the frame of the box if there is one. */
-TL_INLINE bool make_simple_pair_along(tl_up up, const tl_body *fixed, const tl_body *mover,
+TL_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed, const tl_body *mover,
                                       tl_vec3 motion, tl_convex_pair *pair)
 {
     if (!is_upright_primitive(fixed, up) || !is_upright_primitive(mover, up))

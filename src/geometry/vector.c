@@ -60,7 +60,7 @@ static double arctangent_degrees(double slope)
     return 8 * slope * polynomial(terms, TL_COUNT(terms), slope * slope) / RADIANS_PER_DEGREE;
 }
 
-tl_quat tl_quat_from_yaw(double degrees, tl_up up)
+tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up)
 {
     double sine, cosine;
     tl_sincos_degrees(degrees / 2, &sine, &cosine);
@@ -72,7 +72,7 @@ static tl_quat divided(tl_quat q, double by)
     return (tl_quat){q.x / by, q.y / by, q.z / by, q.w / by};
 }
 
-tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up up)
+tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up_axis up)
 {
     if (turn->has_yaw)
         return tl_quat_from_yaw(turn->yaw, up);
@@ -84,12 +84,12 @@ tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up up)
     return divided(q, sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w));
 }
 
-tl_vec3 tl_forward(tl_quat rot, tl_up up)
+tl_vec3 tl_forward(tl_quat rot, tl_up_axis up)
 {
     return tl_rotate(rot, up == TL_UP_Y ? (tl_vec3){0, 0, 1} : (tl_vec3){1, 0, 0});
 }
 
-double tl_quat_yaw(tl_quat rot, tl_up up)
+double tl_quat_yaw(tl_quat rot, tl_up_axis up)
 {
     tl_vec3 forward = tl_forward(rot, up);
     double ahead = up == TL_UP_Y ? forward.z : forward.x;

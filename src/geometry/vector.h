@@ -97,12 +97,13 @@ static inline tl_vec3 tl_rotate(tl_quat q, tl_vec3 v)
 /* Exact at multiples of 90. */
 void tl_sincos_degrees(double degrees, double *sine, double *cosine);
 
-tl_quat tl_quat_from_yaw(double degrees, tl_up up);
-tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up up); /* unit; the identity if none is given */
-tl_vec3 tl_forward(tl_quat rot, tl_up up);
+tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
+tl_quat tl_quat_from_turn(const tl_turn *turn,
+                          tl_up_axis up); /* unit; the identity if none is given */
+tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);
 
 /* Where forward points, seen from above: degrees in (-180, 180]. */
-double tl_quat_yaw(tl_quat rot, tl_up up);
+double tl_quat_yaw(tl_quat rot, tl_up_axis up);
 
 /* The scale, along its own axes, of something turned by `rot` inside a frame scaled by `scale`.
  * False if that would shear it. */

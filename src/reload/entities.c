@@ -25,7 +25,7 @@ static void match_entities(reload_state *state, tl_entities all_entities)
         if (entity && !tl_is_from_world_file(world, entity))
             entity = NULL;
         uint32_t slot = tl_name_table_find(&despawned_slots, edit->name, strlen(edit->name));
-        tl_entity *despawned = slot == TL_NO_NAME ? NULL : tl_entity_at(world, slot);
+        tl_entity *despawned = slot == TL_NAME_NOT_FOUND ? NULL : tl_entity_at(world, slot);
         if (entity || despawned)
             state->by_slot[entity ? entity->slot : slot] = state->list.count;
         TL_APPEND_IN(world->scratch, state->list) =
@@ -132,7 +132,7 @@ static tl_status check_new_parent(tl_world *world, tl_entity *parent, tl_entity 
     return tl_check_depth(world, child, parent, err);
 }
 
-tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up)
+tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up)
 {
     tl_pose pose = tl_pose_in_keys(arena, keys, up);
     return tl_flatten_keys(arena, keys, &pose);

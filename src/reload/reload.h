@@ -25,11 +25,11 @@ struct tl_revision {
     TL_ARRAY(tl_entity_edit) edits;
     TL_ARRAY(tl_entity_edit) removals; /* each has only `name` and `before` */
     tl_revision_counts counts;
-    tl_up old_up;
+    tl_up_axis old_up;
     bool has_lua, up_changed; /* the latter if `up` has changed */
 };
 
-tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up up);
+tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);
 
 /* An entity on its way through a reload. */
 typedef struct tl_reload_item {

@@ -7,7 +7,7 @@ typedef struct removal {
 } removal;
 
 static tl_definition definition_in(tl_world *world, const char *name, const tl_value *keys,
-                                   tl_up up)
+                                   tl_up_axis up)
 {
     return (tl_definition){name, tl_as_text(tl_get(keys, "parent")),
                            tl_flatten_file_keys(world->scratch, keys, up)};
@@ -91,7 +91,7 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
         if (item->removed)
             tl_name_table_add(&present, item->entity->name, strlen(item->entity->name), 0);
     TL_EACH (edit, revision->removals)
-        if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NO_NAME)
+        if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NAME_NOT_FOUND)
             tl_definitions_add(world, &self.old,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
 

@@ -4,7 +4,7 @@
 /* A blueprint's keys, with what it owes to its place in the file spelled out. */
 static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
 {
-    tl_value given = tl_keys_as_made(arena, blueprint, false), keys = tl_map();
+    tl_value given = tl_blueprint_keys_with_shape(arena, blueprint, false), keys = tl_map();
     for (uint32_t i = 0; i < given.size; i++)
         if (!tl_is_one_of(given.members[i].key.text, "name", "parent", "children"))
             tl_map_add(arena, &keys, given.members[i].key.text, given.members[i].value);
@@ -39,11 +39,12 @@ static void list_edits(tl_revision *self, tl_arena *scratch, tl_blueprints old, 
         tl_arena_mark mark = tl_arena_save(scratch);
         uint32_t index = tl_name_table_find(&indexes, blueprint->name, length);
         tl_value after = effective_keys(scratch, new, blueprint);
-        tl_value before =
-            index == TL_NO_NAME ? tl_null() : effective_keys(scratch, old, &old.items[index]);
+        tl_value before = index == TL_NAME_NOT_FOUND
+                              ? tl_null()
+                              : effective_keys(scratch, old, &old.items[index]);
         bool differs = !are_identical(scratch, &before, &after);
-        self->counts.added += index == TL_NO_NAME;
-        self->counts.changed += index != TL_NO_NAME && differs;
+        self->counts.added += index == TL_NAME_NOT_FOUND;
+        self->counts.changed += index != TL_NAME_NOT_FOUND && differs;
         if (self->up_changed || differs) {
             edit.before = tl_value_copy(self->arena, &before);
             edit.after = tl_value_copy(self->arena, &after);
@@ -65,7 +66,7 @@ static void list_removals(tl_revision *self, tl_arena *scratch, tl_blueprints ol
 
     for (uint32_t i = 0; i < old.count && !tl_arena_failed(self->arena); i++) {
         const char *name = old.items[i].name;
-        if (tl_name_table_find(&new_names, name, strlen(name)) != TL_NO_NAME)
+        if (tl_name_table_find(&new_names, name, strlen(name)) != TL_NAME_NOT_FOUND)
             continue;
         tl_arena_mark mark = tl_arena_save(scratch);
         tl_value keys = effective_keys(scratch, old, &old.items[i]);

@@ -17,7 +17,7 @@ tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor)
     return tl_add(pose.pos, tl_scale(tl_add(bounds.min, bounds.max), 0.5));
 }
 
-static tl_vec3 seen_from_above(tl_vec3 direction, tl_up up)
+static tl_vec3 seen_from_above(tl_vec3 direction, tl_up_axis up)
 {
     *(up == TL_UP_Y ? &direction.y : &direction.z) = 0;
     return direction;
@@ -26,7 +26,7 @@ static tl_vec3 seen_from_above(tl_vec3 direction, tl_up up)
 static bool is_ahead(const tl_world *world, const tl_entity *self, const tl_entity *target,
                      double max_angle)
 {
-    tl_up up = world->settings.up;
+    tl_up_axis up = world->settings.up;
     tl_pose pose = tl_pose_now(world, self);
     tl_vec3 forward = seen_from_above(tl_forward(pose.rot, up), up);
     tl_vec3 toward = seen_from_above(tl_sub(tl_pose_now(world, target).pos, pose.pos), up);

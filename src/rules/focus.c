@@ -35,7 +35,7 @@ tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_en
                             .spec = spec && spec->base.audience ? spec : state->spec};
 }
 
-static bool row_matches(const tl_row *row, int32_t index)
+static bool row_matches(const tl_interactor_row *row, int32_t index)
 {
     const bool holds[] = {[TL_EQ] = index == row->index, [TL_NE] = index != row->index,
                           [TL_GT] = index > row->index,  [TL_LT] = (index < row->index),
@@ -62,8 +62,8 @@ static void run_reactions(tl_world *world, const tl_component_state *interactor,
 
     context.self = interactor->entity;
     context.spec = own;
-    tl_rows rows = event->kind == TL_EVENT_INTERACT ? own->interactor.reactions
-                                                    : own->interactor.focus_reactions;
+    tl_interactor_rows rows = event->kind == TL_EVENT_INTERACT ? own->interactor.reactions
+                                                               : own->interactor.focus_reactions;
     TL_EACH (row, rows)
         if (row_matches(row, event->index))
             tl_run_reaction(world, REACTION_TO(event->kind, row), &context);

@@ -47,7 +47,7 @@ void tl_graphs_load(tl_world *world, const tl_value *graphs)
     for (uint32_t i = 0; i < kept.size; i++) {
         tl_graph *graph = &TL_APPEND(&world->heap, world->rules.graphs);
         *graph = (tl_graph){0};
-        tl_read(&tl_graph_keys, &kept.items[i], &graph->def, world->level_arena);
+        tl_read_struct(&tl_graph_keys, &kept.items[i], &graph->def, world->level_arena);
         graph->inputs =
             tl_arena_alloc(world->level_arena, graph->def.roots.count * sizeof(uint32_t *));
         for (uint32_t root = 0; root < graph->def.roots.count; root++) {

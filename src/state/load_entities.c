@@ -10,7 +10,7 @@ static bool find_in_file(tl_state_codec *codec, const tl_value *row)
 {
     tl_entity *entity = NULL;
     const tl_value *name = tl_get(row, "name");
-    if (!tl_is_set(row, "spawned")) {
+    if (!tl_get_flag(row, "spawned")) {
         if (!tl_as_text(name) || !tl_cell_read(codec, TL_CELL_ENTITY, name, &entity))
             return tl_codec_fail(codec, "the world file has no such entity");
         const tl_entities *row_entities = &codec->row_entities;
@@ -55,7 +55,7 @@ static bool create(tl_state_codec *codec, const tl_value *row)
         return true;
     if (!given || !tl_cell_read(codec, TL_CELL_NAME, given, &name) || name[0] == '$')
         return tl_codec_fail(codec, "`name` must be a name");
-    bool gone = tl_is_set(row, "gone");
+    bool gone = tl_get_flag(row, "gone");
     if (!gone && tl_entity_named(world, name))
         return tl_codec_fail(codec, "the name %s is taken", tl_quote(name).text);
     if (!gone && world->entities.count == TL_MAX_ENTITIES)
@@ -114,7 +114,7 @@ static bool load_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_
         return tl_codec_fail(codec, "`keys` is missing");
     if (row->vars.kind) {
         tl_entity_def def;
-        tl_read(&tl_entity_keys, &keys, &def, codec->world->scratch);
+        tl_read_struct(&tl_entity_keys, &keys, &def, codec->world->scratch);
         tl_apply_tags_and_vars(codec->world, entity, &def);
         entity->state_changed = true;
     }

@@ -64,7 +64,7 @@ static tl_component_spec *create_spec(tl_world *world, const spec_key *key, uint
     memcpy(spec->packed, key->packed, key->size);
     spec->arena = tl_arena_create(&world->heap_allocator);
     spec->keys = tl_value_unpack(spec->arena, spec->packed);
-    tl_read(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
+    tl_read_struct(tl_component_keys[key->component], &spec->keys, &spec->base, spec->arena);
 
     if (key->component == TL_TRIGGER) {
         fill_layer_set(world, &spec->layers, spec->trigger.filter.layers, true);

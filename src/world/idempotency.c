@@ -95,14 +95,14 @@ static pending *find_pending(const tl_world *world, packed_key key)
 
 static uint64_t new_last_tick(const tl_world *world)
 {
-    return world->tick + tl_seconds_to_ticks(world, TL_KEY_SECONDS);
+    return world->tick + tl_seconds_to_ticks(world, TL_IDEMPOTENCY_SECONDS);
 }
 
 /* Every checkpoint holds all receipts, so old ones do not get the whole of the space. */
 static void expire_old_records(tl_world *world)
 {
     tl_idempotency_store *all = &world->idempotency;
-    while (all->bytes > TL_OLD_KEY_BYTES && all->chunks.first) {
+    while (all->bytes > TL_IDEMPOTENCY_TRIM_BYTES && all->chunks.first) {
         chunk *first = TL_CONTAINER_OF(all->chunks.first, chunk, link);
         const key_record *oldest = record_at(first, first->start);
         if (oldest->last_tick >= world->tick)
@@ -198,11 +198,11 @@ tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply
 {
     tl_idempotency_store *all = &world->idempotency;
     expire_old_records(world);
-    if (all->bytes >= TL_MAX_KEY_BYTES)
+    if (all->bytes >= TL_MAX_IDEMPOTENCY_BYTES)
         return tl_fail(err, TL_ERR_LIMIT,
                        "the room's %d MiB for keys are full of ones that are under an hour old; "
                        "nothing was done, and this `key` may be sent again later",
-                       TL_MAX_KEY_BYTES >> 20);
+                       TL_MAX_IDEMPOTENCY_BYTES >> 20);
     packed_key bytes = pack_key(world, key);
     pending *added = tl_heap_alloc(&world->heap, sizeof *added + bytes.size);
     added->key = (packed_key){memcpy(added + 1, bytes.bytes, bytes.size), bytes.size};

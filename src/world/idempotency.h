@@ -1,7 +1,7 @@
 /* A command's `key` makes it safe to repeat: the room keeps a receipt, with the first reply.
  *
- * A receipt is never forgotten within TL_KEY_SECONDS of the room's own time. When there is no space
- * for another, it is the new command that is refused. */
+ * A receipt is never forgotten within TL_IDEMPOTENCY_SECONDS of the room's own time. When there is
+ * no space for another, it is the new command that is refused. */
 #pragma once
 
 #include "base/table.h"

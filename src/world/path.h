@@ -62,7 +62,7 @@ typedef struct tl_path_position {
     uint32_t stop;
 } tl_path_position;
 
-static inline bool tl_is_yaw_only(tl_quat rot, tl_up up)
+static inline bool tl_is_yaw_only(tl_quat rot, tl_up_axis up)
 {
     return rot.x == 0 && (up == TL_UP_Y ? rot.z : rot.y) == 0;
 }

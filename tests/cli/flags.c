@@ -25,7 +25,7 @@ static const tl_cli cli = {.program = "game host",
                            .operand_count = TL_COUNT(operands),
                            .flags = flags,
                            .flag_count = TL_COUNT(flags),
-                           .environment = true};
+                           .reads_environment = true};
 
 enum { GOES_ON = -1 };
 static char printed[2000]; /* on stdout and stderr */

@@ -1,6 +1,6 @@
 /* World files as people and tools write them. */
 #include "formats/samples.h"
-#include "level/yaml/decoder.h"
+#include "formats/text/decoder.h"
 
 static tl_status read_file(tl_arena *into, const void *bytes, size_t size, tl_value *out,
                            tl_error *error)

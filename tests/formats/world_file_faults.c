@@ -1,6 +1,6 @@
 /* World files that cannot be read, and what their authors are told. */
 #include "formats/samples.h"
-#include "level/file.h"
+#include "level/world_file.h"
 
 static const struct {
     const char *bytes;

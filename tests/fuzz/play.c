@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "host/host_api.h"
-#include "level/file.h"
+#include "level/world_file.h"
 #include <math.h>
 
 static void check_log_line(void *context, const char *line)

@@ -30,7 +30,7 @@ void add_tests(TCase *tests)
     add_oracle_tests(tests);
 }
 
-test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up up, tl_pose pose)
+test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up_axis up, tl_pose pose)
 {
     test_body body = {.pose = pose};
     tl_error err = {0};
@@ -88,7 +88,7 @@ tl_vec3 random_vector(uint64_t *seed, double limit)
     return V(x, y, random_between(seed, -limit, limit));
 }
 
-tl_quat random_rotation(uint64_t *seed, tl_up up)
+tl_quat random_rotation(uint64_t *seed, tl_up_axis up)
 {
     tl_vec3 axis = random_vector(seed, 1);
     double w = random_between(seed, -1, 1);
@@ -124,7 +124,7 @@ static void add_random_points(uint64_t *seed, tl_shape_def *def, double size)
     def->points.count = count;
 }
 
-tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up up)
+tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up_axis up)
 {
     tl_shape_def def = {.kind = kind, .offset = random_vector(seed, size / 2)};
     def.radius = size * random_between(seed, 0.1, 2);
@@ -137,7 +137,7 @@ tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_u
     return def;
 }
 
-static test_body random_body(uint64_t *seed, tl_shape_def def, tl_up up, double spread)
+static test_body random_body(uint64_t *seed, tl_shape_def def, tl_up_axis up, double spread)
 {
     tl_pose pose = {.pos = random_vector(seed, spread)};
     pose.rot = random_rotation(seed, up);
@@ -146,7 +146,7 @@ static test_body random_body(uint64_t *seed, tl_shape_def def, tl_up up, double 
 
 test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visitor_size)
 {
-    tl_up up = random_bits(seed) % 2 ? TL_UP_Y : TL_UP_Z;
+    tl_up_axis up = random_bits(seed) % 2 ? TL_UP_Y : TL_UP_Z;
     double size = fmax(volume_size, visitor_size);
     test_pair pair;
     pair.defs[0] = random_convex(seed, TL_SHAPE_POINT + kinds / CONVEX_KINDS, volume_size, up);

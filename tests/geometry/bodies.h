@@ -24,7 +24,7 @@ typedef struct test_body {
 #define BODY(test) (&(tl_body){&(test).shape, (test).pose})
 
 /* Their memory lasts until the test ends. */
-test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up up, tl_pose pose);
+test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up_axis up, tl_pose pose);
 test_body body_at(tl_shape_def def, tl_vec3 pos);
 
 typedef struct test_crossings {
@@ -43,12 +43,12 @@ double distance_at(test_body volume, test_body visitor, tl_vec3 motion, double t
 int rounds(int usual);
 
 tl_vec3 random_vector(uint64_t *seed, double limit);
-tl_quat random_rotation(uint64_t *seed, tl_up up); /* none, a yaw, quarter turns or any */
+tl_quat random_rotation(uint64_t *seed, tl_up_axis up); /* none, a yaw, quarter turns or any */
 
 enum { CONVEX_KINDS = TL_SHAPE_HULL - TL_SHAPE_POINT + 1 };
 
 /* Some metres across, times `size`. A hull may be flat, a line or a point. */
-tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up up);
+tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up_axis up);
 
 /* Two convex shapes near the origin, and a move that often brings them together. */
 typedef struct test_pair {

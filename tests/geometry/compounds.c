@@ -109,7 +109,7 @@ typedef struct test_union {
     test_body whole, parts[PARTS];
 } test_union;
 
-static test_union random_union(uint64_t *seed, tl_up up, tl_vec3 pos)
+static test_union random_union(uint64_t *seed, tl_up_axis up, tl_vec3 pos)
 {
     tl_pose pose = {pos, random_rotation(seed, up)};
     tl_shape_def defs[PARTS];

@@ -85,7 +85,7 @@ START_TEST(a_shot_across_the_whole_range_finds_a_small_target)
 }
 END_TEST
 
-static void expect_half(tl_shape_def def, tl_vec3 scale, tl_up up, tl_vec3 half)
+static void expect_half(tl_shape_def def, tl_vec3 scale, tl_up_axis up, tl_vec3 half)
 {
     tl_shape shape = scaled_body(def, scale, up, ORIGIN).shape;
     tl_bounds bounds = tl_shape_bounds(&shape, TL_QUAT_IDENTITY);

@@ -25,7 +25,7 @@ static tl_vec3 of_length(tl_vec3 v, double length)
     return tl_length(v) > 1e-14 ? tl_scale(v, length / tl_length(v)) : V(0);
 }
 
-static tl_vec3 best_point(const tl_shape_def *def, tl_vec3 d, tl_up up)
+static tl_vec3 best_point(const tl_shape_def *def, tl_vec3 d, tl_up_axis up)
 {
     tl_vec3 best = {0};
     for (uint32_t i = 0; i < def->points.count; i++) {
@@ -38,7 +38,7 @@ static tl_vec3 best_point(const tl_shape_def *def, tl_vec3 d, tl_up up)
     return best;
 }
 
-static tl_vec3 own_support(const tl_shape_def *def, tl_vec3 d, tl_up up)
+static tl_vec3 own_support(const tl_shape_def *def, tl_vec3 d, tl_up_axis up)
 {
     tl_vec3 axis = up == TL_UP_Y ? V(0, 1, 0) : V(0, 0, 1);
     tl_vec3 top = tl_scale(axis, tl_dot(d, axis) < 0 ? -1 : 1);

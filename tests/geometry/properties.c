@@ -140,7 +140,7 @@ START_TEST(touching_is_inside_and_a_millimetre_is_outside)
     uint64_t seed = 40 + _i;
     for (int round = 0; round < rounds(2000); round++) {
         test_pair m = pair_at_scale(&seed, round, _i);
-        tl_up up = m.volume.shape.up;
+        tl_up_axis up = m.volume.shape.up;
         tl_piece pieces[] = {piece_of(&m.volume), piece_of(&m.visitor)};
         tl_vec3 normal = round % 2 ? random_vector(&seed, 1)
                                    : tl_rotate(pieces[0].pose.rot, V(round % 4 == 0, round % 4, 0));

@@ -214,9 +214,9 @@ START_TEST(the_speller_finds_likely_slips_only)
         {"raduis", "radius"}, {"RADIUS", "radius"}, {"heigth", "height"}, {"onenter", "on_enter"},
         {"ps", "pos"},        {"colour", "-"},      {"x", "-"},           {"on_ext", "on_exit"}};
     for (size_t i = 0; i < TL_COUNT(cases); i++) {
-        tl_speller speller = {.word = cases[i][0]};
+        tl_suggestion speller = {.word = cases[i][0]};
         for (size_t k = 0; k < TL_COUNT(words); k++)
-            tl_speller_offer(&speller, words[k]);
+            tl_suggestion_consider(&speller, words[k]);
         ck_assert_str_eq(speller.best ? speller.best : "-", cases[i][1]);
     }
 }

@@ -1,7 +1,7 @@
 /* Checking and reading commands. */
 #include "fixture.h"
+#include "schema/fields.h"
 #include "schema/session.h"
-#include "schema/tables/table.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -273,7 +273,7 @@ static const tl_action *action_of(const char *text)
     ck_assert_msg(tl_check(&checker, record, TL_CHECK_WHOLE, &map, checked), "%s", listed());
     ck_assert_int_eq(evaluations, 0);
     tl_controller_def controller;
-    tl_read(record, checked, &controller, checker.arena);
+    tl_read_struct(record, checked, &controller, checker.arena);
     checker.evaluate = evaluate_as_json;
     return controller.on_activate.items;
 }

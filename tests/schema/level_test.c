@@ -16,7 +16,7 @@ static tl_entity_def entity_at(const tl_level *level, uint32_t index)
 {
     tl_entity_def def;
     ck_assert_uint_lt(index, level->entities.count);
-    tl_read(&tl_entity_keys, &level->entities.items[index].keys, &def, checker.arena);
+    tl_read_struct(&tl_entity_keys, &level->entities.items[index].keys, &def, checker.arena);
     return def;
 }
 
@@ -69,7 +69,7 @@ START_TEST(components_are_read_with_their_defaults)
     void *defs[] = {&t, &r, &i, &c};
     for (int k = 0; k < TL_COMPONENT_COUNT; k++) {
         ck_assert_ptr_nonnull(e.components[k]);
-        tl_read(tl_component_keys[k], e.components[k], defs[k], checker.arena);
+        tl_read_struct(tl_component_keys[k], e.components[k], defs[k], checker.arena);
         const tl_component_def *base = defs[k];
         ck_assert(base->enabled && !base->debug && base->audience == TL_AUDIENCE_DEFAULT);
     }
@@ -92,7 +92,7 @@ START_TEST(stay_is_off_or_every_tick_or_seconds)
         tl_trigger_def def;
         ck_assert(tl_check(&checker, tl_component_keys[TL_TRIGGER], TL_CHECK_WHOLE, json(given[i]),
                            &checked));
-        tl_read(tl_component_keys[TL_TRIGGER], &checked, &def, checker.arena);
+        tl_read_struct(tl_component_keys[TL_TRIGGER], &checked, &def, checker.arena);
         ck_assert(def.stay == expected[i]);
     }
 }
@@ -149,15 +149,17 @@ START_TEST(a_spawn_expands_the_same_way)
 {
     tl_level level = loaded(stable);
     tl_blueprints made;
-    ck_assert(tl_expand(&checker, &level.prefabs,
-                        json("{'name':'n','prefab':'pony','parent':'elsewhere'}"), &made));
+    ck_assert(tl_flatten_spawn(&checker, &level.prefabs,
+                               json("{'name':'n','prefab':'pony','parent':'elsewhere'}"), &made));
     ck_assert(made.count == 3 && made.items[0].parent == TL_NO_PARENT &&
               tl_get(&made.items[0].keys, "parent"));
     ck_assert_str_eq(made.items[2].name, "n/head/ear");
-    ck_assert(!tl_expand(&checker, &level.prefabs, json("{'name':'n','prefab':'poni'}"), &made));
-    ck_assert(!tl_expand(&checker, &level.prefabs, json("{'name':'n','interactor':{}}"), &made));
-    ck_assert(!tl_expand(&checker, NULL,
-                         json("{'name':'n','children':[{'name':'c'},{'name':'c'}]}"), &made));
+    ck_assert(
+        !tl_flatten_spawn(&checker, &level.prefabs, json("{'name':'n','prefab':'poni'}"), &made));
+    ck_assert(
+        !tl_flatten_spawn(&checker, &level.prefabs, json("{'name':'n','interactor':{}}"), &made));
+    ck_assert(!tl_flatten_spawn(
+        &checker, NULL, json("{'name':'n','children':[{'name':'c'},{'name':'c'}]}"), &made));
     ck_assert_str_eq(
         listed(), "0:0: spawn.prefab is 'poni', but no prefab has that name; did you mean 'pony'?\n"
                   "0:0: n.interactor.area is missing\n0:0: the name 'n/c' is a duplicate");
@@ -238,7 +240,7 @@ START_TEST(a_sound_world_has_no_warnings_and_checks_again_unchanged)
         ck_assert(tl_value_equal(&again, &level.entities.items[i].keys));
     }
     tl_graph_def graph;
-    tl_read(&tl_graph_keys, &level.graphs.items[0], &graph, checker.arena);
+    tl_read_struct(&tl_graph_keys, &level.graphs.items[0], &graph, checker.arena);
     ck_assert(graph.run == TL_RUN_TICK && graph.gates.items[0].when.count == 1 &&
               graph.roots.items[0].reaction.count == 1);
 }

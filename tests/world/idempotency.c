@@ -65,7 +65,7 @@ static void save_and_load(void)
 /* The key "a" was used just now, or as long ago as leaves it these ticks. */
 static void expect_key_to_last(uint64_t ticks, bool through_a_save)
 {
-    use_large_keys((TL_OLD_KEY_BYTES >> 20) + 1);
+    use_large_keys((TL_IDEMPOTENCY_TRIM_BYTES >> 20) + 1);
     tl_world_skip(world, ticks - 10);
     if (through_a_save)
         save_and_load();
@@ -118,7 +118,7 @@ START_TEST(a_full_room_refuses_new_keys_without_using_them_up)
 {
     create_world("{}");
     ck_assert(payment_is_applied("a"));
-    ck_assert_int_eq(use_large_keys(1000), (TL_MAX_KEY_BYTES >> 20));
+    ck_assert_int_eq(use_large_keys(1000), (TL_MAX_IDEMPOTENCY_BYTES >> 20));
     ck_assert_int_eq(submit_as(NULL, "op: emit, name: e, key: b, ref: 7"), TL_ERR_LIMIT);
     run_ticks(1);
     const tl_event *refusal = tl_world_event(world, 0);

@@ -38,7 +38,7 @@ static double add_spheres_on_grid(bot_collider *out, const bot_primitive *shape)
     return cell_radius;
 }
 
-static bool is_round(const bot_primitive *shape, tl_up up)
+static bool is_round(const bot_primitive *shape, tl_up_axis up)
 {
     tl_vec3 axis = bot_transform_identity(up).axes[up == TL_UP_Y ? 1 : 2];
     if (shape->points || shape->kind == TL_SHAPE_BOX)
@@ -100,7 +100,7 @@ static bool expand_player(tl_checker *checker, const tl_level *level, const char
     tl_map_add(arena, &keys, "name", tl_text("bot"));
     tl_map_add(arena, &keys, "pos", tl_vector(arena, (tl_vec3){0}));
     return tl_check(checker, &tl_entity_keys, TL_CHECK_PATCH, &keys, &checked_keys) &&
-           tl_expand(checker, &level->prefabs, &checked_keys, out);
+           tl_flatten_spawn(checker, &level->prefabs, &checked_keys, out);
 }
 
 bool bot_body_create(tl_checker *checker, const tl_level *level, const char *prefab, bot_body *out)

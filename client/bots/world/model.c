@@ -1,7 +1,7 @@
 #include "bots/world/model.h"
 
 #include "bots/util/alloc.h"
-#include "level/file.h"
+#include "level/world_file.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +20,7 @@ static void add_name(bot_world *world, bot_entity *entity)
 static bot_entity *find_by_name(const bot_world *world, const char *name, size_t size)
 {
     uint32_t number = tl_name_table_find(&world->names, name, size);
-    return number == TL_NO_NAME ? NULL : world->all_entities.items[number];
+    return number == TL_NAME_NOT_FOUND ? NULL : world->all_entities.items[number];
 }
 
 bot_entity *bot_world_find(const bot_world *world, const char *name)

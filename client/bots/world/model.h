@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/names.h"
+#include "base/name_table.h"
 #include "bots/util/bvh.h"
 #include "bots/world/body.h"
 
@@ -29,7 +29,7 @@ typedef struct bot_entity {
 
 typedef struct bot_world {
     tl_arena *arena;
-    tl_up up;
+    tl_up_axis up;
     const char *prefab;
     bot_body player;
     bool players_carry_triggers;

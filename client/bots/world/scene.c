@@ -13,7 +13,7 @@ static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_b
 
     self->blueprint = &entities->items[index];
     const bot_node *parent = resolve_node(arena, nodes, entities, self->blueprint->parent, world);
-    tl_read(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
+    tl_read_struct(&tl_entity_keys, &self->blueprint->keys, &self->def, arena);
     self->parent = parent == world ? NULL : parent;
     self->transform =
         bot_transform_child(&parent->transform, self->def.pos, self->def.turn, self->def.scale);
@@ -23,7 +23,7 @@ static const bot_node *resolve_node(tl_arena *arena, bot_node *nodes, const tl_b
     return self;
 }
 
-bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up)
+bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up_axis up)
 {
     const bot_node world = {.transform = bot_transform_identity(up),
                             .layer = "default",
@@ -39,6 +39,6 @@ bool bot_node_read_trigger(tl_arena *arena, const bot_node *entity, tl_trigger_d
 {
     const tl_value *keys = entity->def.components[TL_TRIGGER];
     if (keys)
-        tl_read(tl_component_keys[TL_TRIGGER], keys, out, arena);
+        tl_read_struct(tl_component_keys[TL_TRIGGER], keys, out, arena);
     return keys != NULL;
 }

@@ -15,7 +15,7 @@ typedef struct bot_node {
 } bot_node;
 
 /* Returns one node for each blueprint, in the same order. */
-bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up up);
+bot_node *bot_scene_create(tl_arena *arena, const tl_blueprints *entities, tl_up_axis up);
 
 /* Returns false if the entity has no trigger. */
 bool bot_node_read_trigger(tl_arena *arena, const bot_node *entity, tl_trigger_def *out);

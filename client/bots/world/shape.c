@@ -18,7 +18,7 @@ tl_vec3 bot_primitive_to_world(const bot_primitive *shape, tl_vec3 local)
     return vec_add(shape->centre, from_basis(shape->axes, local));
 }
 
-static tl_vec3 rotated(tl_vec3 v, tl_turn turn, tl_up up)
+static tl_vec3 rotated(tl_vec3 v, tl_turn turn, tl_up_axis up)
 {
     tl_vec3 axis = {turn.rot.x, turn.rot.y, turn.rot.z};
     double w = turn.rot.w;
@@ -31,7 +31,7 @@ static tl_vec3 rotated(tl_vec3 v, tl_turn turn, tl_up up)
     return vec_add(v, vec_add(vec_scale(twice_cross, w), vec_cross(axis, twice_cross)));
 }
 
-bot_transform bot_transform_identity(tl_up up)
+bot_transform bot_transform_identity(tl_up_axis up)
 {
     return (bot_transform){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, .up = up};
 }
@@ -48,7 +48,7 @@ bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_t
 }
 
 /* Converts to a primitive's local axes, where y is up, and applies the scale. */
-static tl_vec3 to_scaled_local(tl_vec3 v, tl_up up, tl_vec3 scale)
+static tl_vec3 to_scaled_local(tl_vec3 v, tl_up_axis up, tl_vec3 scale)
 {
     tl_vec3 own = up == TL_UP_Y ? v : (tl_vec3){v.x, v.z, v.y};
     return (tl_vec3){own.x * scale.x, own.y * scale.y, own.z * scale.z};
@@ -103,7 +103,7 @@ static bool find_faces(tl_arena *arena, bot_primitive *hull)
     return hull->face_count >= 4;
 }
 
-static void copy_points(tl_arena *arena, bot_primitive *out, const tl_shape_def *def, tl_up up,
+static void copy_points(tl_arena *arena, bot_primitive *out, const tl_shape_def *def, tl_up_axis up,
                         tl_vec3 scale)
 {
     out->point_count = def->points.count;
@@ -119,8 +119,8 @@ static void copy_points(tl_arena *arena, bot_primitive *out, const tl_shape_def 
     }
 }
 
-static bool set_dimensions(tl_arena *arena, bot_primitive *out, const tl_shape_def *def, tl_up up,
-                           tl_vec3 scale)
+static bool set_dimensions(tl_arena *arena, bot_primitive *out, const tl_shape_def *def,
+                           tl_up_axis up, tl_vec3 scale)
 {
     double across = max_of(scale.x, scale.z);
     switch (def->kind) {

@@ -8,10 +8,10 @@
 /* A position and orientation. The lengths of the axes are the scale. */
 typedef struct bot_transform {
     tl_vec3 origin, axes[3];
-    tl_up up;
+    tl_up_axis up;
 } bot_transform;
 
-bot_transform bot_transform_identity(tl_up up);
+bot_transform bot_transform_identity(tl_up_axis up);
 bot_transform bot_transform_child(const bot_transform *parent, tl_vec3 pos, tl_turn turn,
                                   tl_vec3 scale);
 

@@ -100,7 +100,7 @@ static bool check_parameters(tl_http_exchange *self)
     for (size_t i = 0; i < self->request.parameter_count; i++) {
         const char *name = self->request.parameters[i].name;
         const char *value = self->request.parameters[i].value;
-        const tl_parameter *known = tl_event_parameters;
+        const tl_route_parameter_spec *known = tl_event_parameters;
         while (known->name && strcmp(name, known->name) != 0)
             known++;
         if (!known->name)
@@ -142,13 +142,13 @@ void tl_http_serve_events(tl_http_exchange *self)
     const char *incarnation = tl_http_request_parameter(request, "incarnation");
     const char *kinds = tl_http_request_parameter(request, "events");
     event_query *state = self->state = tl_arena_alloc(self->arena, sizeof *state);
-    *state = (event_query){tl_map(), .limit = TL_EVENTS_AT_ONCE};
+    *state = (event_query){tl_map(), .limit = TL_MAX_EVENTS_PER_RESPONSE};
     uint64_t after = 0;
     if (!check_parameters(self) || (has_id && !split_event_id(self, &incarnation, &given)) ||
         !read_count(self, has_id ? "the seq of Last-Event-ID" : "after", given, 0,
                     UINT64_C(1) << 53, &after) ||
         !read_count(self, "limit", tl_http_request_parameter(request, "limit"), 1,
-                    TL_EVENTS_AT_ONCE, &state->limit))
+                    TL_MAX_EVENTS_PER_RESPONSE, &state->limit))
         return;
 
     tl_map_add(self->arena, &state->hello, "snapshot", tl_bool(false));

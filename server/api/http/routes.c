@@ -154,9 +154,9 @@ void tl_http_exchange_route(tl_http_exchange *self)
     if (!found)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
-    bool uses_token_up = !spec->open && !handlers[self->route].sends_hello;
+    bool uses_token_up = !spec->is_public && !handlers[self->route].sends_hello;
     bool must_ask_cluster = uses_token_up && self->http->frontend->ownership;
-    if (!spec->open && !tl_http_check_token(self, uses_token_up && !must_ask_cluster))
+    if (!spec->is_public && !tl_http_check_token(self, uses_token_up && !must_ask_cluster))
         return;
     if (self->driver.room)
         check_room_name(self);

@@ -21,11 +21,11 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
         return status;
     if (hello.role != TL_ROLE_BACKEND)
         return tl_fail(err, TL_ERR_FORBIDDEN, "the token's `role` must be backend");
-    if (hello.one_room && room && strcmp(room, hello.room) != 0)
+    if (hello.room_from_token && room && strcmp(room, hello.room) != 0)
         return tl_fail(err, TL_ERR_FORBIDDEN, "the token is only for room %s",
                        tl_quote(hello.room).text);
     self->token = hello.token;
-    self->only_room = hello.one_room ? hello.room : NULL;
+    self->only_room = hello.room_from_token ? hello.room : NULL;
     return use ? tl_access_admit(access, &hello, self->arena, use, err) : TL_OK;
 }
 

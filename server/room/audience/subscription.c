@@ -39,7 +39,7 @@ void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
 
 bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event)
 {
-    const char *names[] = TL_NAMES_IN(event);
+    const char *names[] = TL_EVENT_ENTITY_NAMES(event);
     for (size_t i = 0; i < TL_COUNT(names); i++)
         if (names[i] && tl_name_map_get(&wants->entities, names[i]))
             return true;

@@ -56,7 +56,7 @@ static tl_status check_fields(const tl_hello *hello, tl_error *err)
 static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, bool has_place,
                                 tl_error *err)
 {
-    bool has_only_a_key = hello->resume && !hello->name && !hello->has_good_token && !has_place;
+    bool has_only_a_key = hello->resume && !hello->name && !hello->has_valid_token && !has_place;
     if (hello->must_resume || has_only_a_key)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
@@ -78,7 +78,7 @@ static tl_status choose_name(tl_room *room, const tl_hello *hello, const char **
                : hello->name;
     if (tl_name_map_get(&room->places.by_account, hello->name) ||
         tl_name_map_get(&room->places.by_name, *out) ||
-        (!hello->vouched && strcmp(*out, hello->name) != 0))
+        (!hello->name_from_token && strcmp(*out, hello->name) != 0))
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
                        tl_quote(hello->name).text);
     return TL_OK;
@@ -87,7 +87,7 @@ static tl_status choose_name(tl_room *room, const tl_hello *hello, const char **
 /* A client sends its old token again beside its key. */
 static bool is_new_token(const tl_hello *hello)
 {
-    return hello->has_good_token && (hello->vars || !hello->resume);
+    return hello->has_valid_token && (hello->vars || !hello->resume);
 }
 
 static tl_value join_fields(const tl_room_member *member, const tl_hello *hello)

@@ -31,7 +31,7 @@ tl_player_session *tl_player_session_claimed(const tl_room *room, const tl_hello
 {
     if (hello->role == TL_ROLE_BACKEND)
         return NULL;
-    if (hello->vouched && hello->name) {
+    if (hello->name_from_token && hello->name) {
         tl_player_session *place = tl_name_map_get(&room->places.by_account, hello->name);
         return place && place->role == hello->role ? place : NULL;
     }

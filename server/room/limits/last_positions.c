@@ -83,7 +83,7 @@ tl_spawn_plan tl_trail_pick_up(const tl_room *room, const tl_hello *hello)
 {
     const tl_trails *trails = &room->places.trails;
     const tl_value *max_speed = tl_get(tl_world_prefab(room->world, hello->prefab), "max_speed");
-    tl_spawn_plan arrival = {.hello = *hello, .leaves_trail = hello->vouched && max_speed};
+    tl_spawn_plan arrival = {.hello = *hello, .leaves_trail = hello->name_from_token && max_speed};
     const trail *left =
         arrival.leaves_trail ? tl_name_map_get(&trails->by_name, hello->name) : NULL;
     tl_vec3 pos;
@@ -92,7 +92,7 @@ tl_spawn_plan tl_trail_pick_up(const tl_room *room, const tl_hello *hello)
         return arrival;
 
     arrival.pace.paid_until = left ? left->paid_until : trails->paid_until;
-    arrival.too_far = arrival.leaves_trail && hello->has_pos && !hello->pos_vouched &&
+    arrival.too_far = arrival.leaves_trail && hello->has_pos && !hello->pos_from_token &&
                       !could_have_come(&arrival.pace, pos, hello->pos, tl_as_number(max_speed, 0));
     arrival.is_placed_by_room = arrival.too_far || !hello->has_pos;
     if (arrival.is_placed_by_room) {

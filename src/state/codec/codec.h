@@ -1,7 +1,7 @@
 /* x */
 #pragma once
 
-#include "base/names.h"
+#include "base/name_table.h"
 #include "definition/definition.h"
 
 /* One saving or loading. */

@@ -32,9 +32,9 @@ static tl_value write_spec(tl_state_codec *codec, tl_component_spec *spec)
     known->arena = codec->world->scratch;
     uint32_t next = codec->specs.count;
     uint32_t row = tl_name_table_add(known, (const char *)spec->packed, spec->size, next);
-    if (row == TL_NO_NAME)
+    if (row == TL_NAME_NOT_FOUND)
         TL_APPEND_IN(known->arena, codec->specs) = spec;
-    return tl_int(row == TL_NO_NAME ? next : row);
+    return tl_int(row == TL_NAME_NOT_FOUND ? next : row);
 }
 
 static tl_value tl_cell_write(tl_state_codec *codec, tl_cell_type cell, const void *member)

@@ -7,7 +7,7 @@ static tl_entity_history *history_for(tl_announced *announced, const char *name)
 {
     uint32_t index = tl_name_table_add(&announced->history_by_name, name, strlen(name),
                                        announced->history.count);
-    if (index != TL_NO_NAME)
+    if (index != TL_NAME_NOT_FOUND)
         return &announced->history.items[index];
     TL_APPEND_IN(announced->arena, announced->history) =
         (tl_entity_history){.name = name, .tagged = tl_map()};
@@ -17,9 +17,9 @@ static tl_entity_history *history_for(tl_announced *announced, const char *name)
 const tl_entity_history *tl_history_of(const tl_announced *announced, const char *name)
 {
     static const tl_entity_history none;
-    uint32_t index =
-        name ? tl_name_table_find(&announced->history_by_name, name, strlen(name)) : TL_NO_NAME;
-    return index == TL_NO_NAME ? &none : &announced->history.items[index];
+    uint32_t index = name ? tl_name_table_find(&announced->history_by_name, name, strlen(name))
+                          : TL_NAME_NOT_FOUND;
+    return index == TL_NAME_NOT_FOUND ? &none : &announced->history.items[index];
 }
 
 bool tl_announced_as_despawned(const tl_announced *announced, const tl_entity_history *history)
@@ -48,7 +48,7 @@ static void track_start_or_end(tl_announced *announced, tl_event_kind kind, cons
     uint32_t index = tl_name_table_add(&announced->starts_by_key, key, (size_t)size,
                                        announced->start_events.count);
     tl_event now = event->kind == kind ? *event : (tl_event){0};
-    if (index == TL_NO_NAME)
+    if (index == TL_NAME_NOT_FOUND)
         TL_APPEND_IN(announced->arena, announced->start_events) = now;
     else
         announced->start_events.items[index] = now;

@@ -39,12 +39,12 @@ void model_set_keys(model *m, model_entity *t, const tl_value *keys)
     tl_checker checker = {.arena = m->arena};
     if (!tl_check(&checker, &tl_entity_keys, TL_CHECK_WHOLE, keys, &t->keys))
         fail_case("the keys of %s are faulty: %s", t->name, checker.error.message);
-    tl_read(&tl_entity_keys, &t->keys, &t->def, m->arena);
+    tl_read_struct(&tl_entity_keys, &t->keys, &t->def, m->arena);
     void *defs[] = {&t->trigger, &t->interactor, &t->interactable};
     const tl_value none = tl_map();
     for (tl_component c = TL_TRIGGER; c <= TL_INTERACTABLE; c++)
-        tl_read(tl_component_keys[c], t->def.components[c] ? t->def.components[c] : &none, defs[c],
-                m->arena);
+        tl_read_struct(tl_component_keys[c], t->def.components[c] ? t->def.components[c] : &none,
+                       defs[c], m->arena);
     t->parent = model_entity_named(m, t->def.parent);
 }
 

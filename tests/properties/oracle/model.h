@@ -46,7 +46,7 @@ typedef struct model_entity {
 
 typedef struct model {
     tl_arena *arena;
-    tl_up up;
+    tl_up_axis up;
     bool from_file;
     uint64_t tick, serial;
     model_entity entities[MAX_MODEL_ENTITIES];

@@ -1,0 +1,162 @@
+/* libyaml knows YAML 1.1, which refuses some valid JSON and some valid YAML 1.2. Those forms are
+ * respelt here, each value staying on its line. So one reader gives places for both formats, which
+ * jansson cannot. */
+#include "base/utf8.h"
+#include "level/yaml/source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define WHITE " \t\n"
+
+static bool starts_comment(const char *at)
+{
+    return at[0] == '/' && (at[1] == '/' || at[1] == '*');
+}
+
+static bool starts_as_json(const char *text)
+{
+    text += strspn(text, WHITE);
+    if (*text != '{')
+        return starts_comment(text);
+    text += 1 + strspn(text + 1, WHITE);
+    return *text == '"' || starts_comment(text);
+}
+
+/* The value of the \uXXXX at `at`, or 0. */
+static uint32_t escaped_unit(const char *at)
+{
+    char digits[5] = "";
+    if (strncmp(at, "\\u", 2) != 0 || strnlen(at + 2, 4) < 4)
+        return 0;
+    memcpy(digits, at + 2, 4);
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
+}
+
+/* The size of the character or pair of surrogates at `at` if YAML needs it respelt, else 0. */
+static size_t needs_respelling(const char *at, uint32_t *code)
+{
+    if (*at == '\\') {
+        uint32_t high = escaped_unit(at) - 0xd800;
+        uint32_t low = high < 0x400 ? escaped_unit(at + 6) - 0xdc00 : UINT32_MAX;
+        *code = 0x10000 + (high << 10) + low;
+        return low < 0x400 ? 12 : 0;
+    }
+    if ((uint8_t)*at < 0x7f)
+        return 0;
+    size_t size = tl_utf8_decode(at, strnlen(at, 4), code);
+    bool breaks_line = *code == 0x2028 || *code == 0x2029;
+    return *code <= 0x9f || breaks_line || *code == 0xfffe || *code == 0xffff ? size : 0;
+}
+
+/* Copies the string that opens at `at`, and returns what follows it. */
+static const char *adapt_string(const char *at, tl_buffer *out)
+{
+    const char *uncopied = at++;
+    size_t shortened = 0;
+    while (*at && *at != '"') {
+        uint32_t code;
+        size_t size = needs_respelling(at, &code);
+        if (size == 0) {
+            at += *at == '\\' && at[1] ? 2 : 1;
+            continue;
+        }
+        char escape[12];
+        int length = snprintf(escape, sizeof escape, code > 0xffff ? "\\U%08x" : "\\u%04x", code);
+        tl_buffer_append(out, uncopied, (size_t)(at - uncopied));
+        tl_buffer_append(out, escape, (size_t)length);
+        shortened += code > 0xffff ? size - (size_t)length : 0;
+        uncopied = at += size;
+    }
+    at += *at == '"';
+    tl_buffer_append(out, uncopied, (size_t)(at - uncopied));
+    while (shortened-- > 0)
+        tl_buffer_append_byte(out, ' ');
+    return at;
+}
+
+/* YAML wants a colon on the line of its key. */
+static const char *pull_up_colon(const char *at, tl_buffer *out)
+{
+    size_t gap = strspn(at, WHITE);
+    if (at[gap] != ':' || !memchr(at, '\n', gap))
+        return at;
+    tl_buffer_append_byte(out, ':');
+    tl_buffer_append(out, at, gap);
+    tl_buffer_append_byte(out, ' ');
+    return at + gap + 1;
+}
+
+/* Returns where the text stops being JSON: at its end, at a comment or at YAML's own quotes. */
+static const char *adapt_json(const char *at, tl_buffer *out)
+{
+    while (*at && *at != '\'' && *at != '#' && !starts_comment(at)) {
+        if (*at == '"') {
+            at = pull_up_colon(adapt_string(at, out), out);
+        } else {
+            tl_buffer_append_byte(out, *at == '\t' ? ' ' : (uint8_t)*at);
+            at++;
+        }
+    }
+    return at;
+}
+
+/* Editors leave tabs on blank lines and before comments, where they indent nothing. */
+static void drop_idle_tabs(tl_buffer *text)
+{
+    char *to = (char *)text->bytes;
+    for (const char *line = to; *line;) {
+        const char *content = line + strspn(line, " \t");
+        bool blank = *content == '\n' || !*content;
+        if (blank ? memchr(line, '\t', (size_t)(content - line)) != NULL
+                  : *line == '\t' && *content == '#')
+            line = content;
+        size_t length = strcspn(line, "\n");
+        length += line[length] == '\n';
+        memmove(to, line, length);
+        to += length;
+        line += length;
+    }
+    *to = '\0';
+    text->size = (size_t)(to - (char *)text->bytes);
+}
+
+static bool adapt_yaml(tl_yaml_source *source)
+{
+    const char *text = (const char *)source->text.bytes;
+    if (strchr(text, '\t'))
+        drop_idle_tabs(&source->text);
+
+    /* libyaml compares each of these with all before it, so they are refused before it starts. */
+    const char *directive = strncmp(text, "%TAG", 4) == 0 ? text : strstr(text, "\n%TAG");
+    if (!directive)
+        return true;
+    size_t offset = (size_t)(directive - text) + (*directive == '\n');
+    return tl_yaml_fault(source, tl_yaml_byte_position(source, offset), TL_ERR_MALFORMED,
+                         "a world file has no tags of its own: remove this %%TAG line");
+}
+
+bool tl_yaml_preprocess(tl_yaml_source *source)
+{
+    const char *text = (const char *)source->text.bytes;
+    if (!starts_as_json(text))
+        return adapt_yaml(source);
+
+    tl_buffer adapted = {0};
+    tl_buffer_reserve(&adapted, source->text.size + 1);
+    const char *stop = adapt_json(text, &adapted);
+    if (*stop) {
+        tl_buffer_release(&adapted);
+        if (*stop != '/')
+            return adapt_yaml(source);
+        return tl_yaml_fault(
+            source, tl_yaml_byte_position(source, (size_t)(stop - text)), TL_ERR_MALFORMED,
+            "JSON has no comments: remove this one, or start it with # as in YAML");
+    }
+    tl_buffer_append_byte(&adapted, '\0');
+    tl_buffer_release(&source->text);
+    source->text = adapted;
+    source->text.size--;
+    source->is_json = true;
+    return !adapted.failed || tl_yaml_out_of_memory(source);
+}

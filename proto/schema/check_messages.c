@@ -1,0 +1,183 @@
+/* Putting faults into words. */
+#include "schema/check.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const uint8_t marker[1];
+
+tl_value tl_invalid_marker(const tl_value *at)
+{
+    return (tl_value){.kind = TL_BYTES,
+                      .bytes = marker,
+                      .line = at ? at->line : 0,
+                      .column = at ? at->column : 0};
+}
+
+bool tl_is_invalid(const tl_value *value)
+{
+    return value && value->kind == TL_BYTES && value->bytes == marker;
+}
+
+bool tl_checker_wants_messages(const tl_checker *checker)
+{
+    return checker->faults || checker->fault_count == 0;
+}
+
+static void list_fault(tl_checker *checker, const tl_value *at, const char *message, bool warning)
+{
+    tl_faults_add(checker->faults,
+                  (tl_fault){message, at ? at->line : 0, at ? at->column : 0, warning});
+}
+
+void tl_checker_fault(tl_checker *checker, const tl_value *at, tl_status status, const char *format,
+                      ...)
+{
+    if (tl_checker_wants_messages(checker)) {
+        tl_error error;
+        va_list arguments;
+        va_start(arguments, format);
+        tl_vfail(&error, status, format, arguments);
+        va_end(arguments);
+        list_fault(checker, at, error.message, false);
+        if (checker->fault_count == 0)
+            checker->status = tl_fail(&checker->error, status, "%s", error.message);
+    }
+    checker->fault_count++;
+}
+
+void tl_checker_warn(tl_checker *checker, const tl_value *at, const char *format, ...)
+{
+    tl_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&warning, TL_OK, format, arguments);
+    va_end(arguments);
+    list_fault(checker, at, warning.message, true);
+}
+
+tl_value tl_report_out_of_memory(tl_checker *checker)
+{
+    tl_checker_fault(checker, NULL, TL_ERR_MEMORY, "memory ran out");
+    checker->status = TL_ERR_MEMORY;
+    return tl_invalid_marker(NULL);
+}
+
+static bool is_bare_word(const char *key)
+{
+    size_t size = strspn(key, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$");
+    return size > 0 && size <= 40 && key[size] == '\0';
+}
+
+static tl_message_part step_to(const tl_key_path *site)
+{
+    tl_message_part step;
+    if (!site->key)
+        (void)snprintf(step.text, sizeof step.text, "[%u]", site->index);
+    else if (is_bare_word(site->key))
+        (void)snprintf(step.text, sizeof step.text, ".%s", site->key);
+    else
+        (void)snprintf(step.text, sizeof step.text, ".%s", tl_quote(site->key).text);
+    return step;
+}
+
+/* Built from its end, which is the part to keep if it is long. Leaving out the entity lets a fault
+ * in a prefab or an alias read the same for all that use it, so that it is listed once. */
+static const char *path_to(const tl_key_path *site, bool has_line, tl_message_part *buffer)
+{
+    enum { ENOUGH = 100 };
+    char *end = buffer->text + sizeof buffer->text - 1, *start = end;
+    *end = '\0';
+    for (; site && (site->parent || site->key); site = site->parent) {
+        if (site->is_entity && has_line && start < end)
+            break;
+        tl_message_part step = step_to(site);
+        size_t size = strlen(step.text);
+        if (start < end && (size_t)(end - start) + size > ENOUGH)
+            return memset(start - 2, '.', 2);
+        start = memcpy(start - size, step.text, size);
+    }
+    return start == end ? "the top level" : start + (*start == '.');
+}
+
+tl_value tl_report_fault(const tl_key_path *site, const tl_value *at, tl_status status,
+                         const char *format, ...)
+{
+    tl_error cause = {""};
+    tl_message_part buffer;
+    const char *path = "";
+    if (tl_checker_wants_messages(site->checker)) {
+        va_list arguments;
+        va_start(arguments, format);
+        tl_vfail(&cause, status, format, arguments);
+        va_end(arguments);
+        path = path_to(site, at && at->line, &buffer);
+    }
+    tl_checker_fault(site->checker, at, status, "%s %s", path, cause.message);
+    return tl_invalid_marker(at);
+}
+
+tl_value tl_report_mismatch(const tl_key_path *site, const tl_value *value, const char *format, ...)
+{
+    if (!tl_checker_wants_messages(site->checker))
+        return tl_report_fault(site, value, TL_ERR_BAD_VALUE, "is unusable");
+    tl_error wanted;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&wanted, TL_ERR_BAD_VALUE, format, arguments);
+    va_end(arguments);
+    return tl_report_fault(site, value, TL_ERR_BAD_VALUE, "is %s, must be %s",
+                           tl_value_for_message(value).text, wanted.message);
+}
+
+void tl_report_missing(const tl_key_path *site, const tl_value *map, const char *key)
+{
+    tl_key_path here = tl_key_path_member(site, key);
+    tl_report_fault(&here, map, TL_ERR_BAD_VALUE, "is missing");
+}
+
+tl_message_part tl_did_you_mean(const char *nearest)
+{
+    tl_message_part hint = {""};
+    if (nearest)
+        (void)snprintf(hint.text, sizeof hint.text, "; did you mean %s?", tl_quote(nearest).text);
+    return hint;
+}
+
+static tl_message_part TL_PRINTF(1, 2) phrase(const char *format, ...)
+{
+    tl_message_part result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+tl_message_part tl_value_for_message(const tl_value *value)
+{
+    tl_value typed = tl_parse_plain_scalar(value);
+    if (tl_is_null(value))
+        return phrase("%s", value->kind == TL_NULL && value->line > 0 && !value->boolean ? "empty"
+                                                                                         : "null");
+    switch (typed.kind) {
+    case TL_BOOL:
+        return phrase("%s", typed.boolean ? "true" : "false");
+    case TL_INT:
+        return phrase("%" PRId64, typed.integer);
+    case TL_FLOAT:
+        if (value->kind == TL_PLAIN)
+            return phrase("%.40s", value->text);
+        return isnan(typed.number) ? phrase("NaN") : phrase("%.15g", typed.number);
+    case TL_BYTES:
+        return phrase("%u bytes", typed.size);
+    case TL_LIST:
+        return phrase("a list of %u", typed.size);
+    case TL_MAP:
+        return phrase("%s", tl_inline_lua_source(value) ? "{lua: ...}" : "a map");
+    default:
+        return phrase("%s", tl_quote(typed.text).text);
+    }
+}

@@ -1,0 +1,246 @@
+/* Checking a value of any type: {lua: ...}, lists, vectors and maps with keys of the user's own. */
+#include "base/name_table.h"
+#include "schema/check.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Room for the deepest hierarchy, at a list and a map for each level, with reactions below it. */
+static uint32_t deepest(const tl_key_path *site)
+{
+    return 2 * TL_MAX_HIERARCHY + 2 * tl_limits_of(site->checker)->nesting;
+}
+
+static tl_value check_items(const tl_key_path *site, const tl_type *item, const tl_value *given,
+                            uint32_t count)
+{
+    tl_value *items = tl_arena_alloc(site->checker->arena, count * sizeof *items);
+    if (!items)
+        return tl_report_out_of_memory(site->checker);
+    for (uint32_t i = 0; i < count; i++) {
+        tl_key_path here = tl_key_path_item(site, i);
+        items[i] = tl_check_value(&here, item, &given[i]);
+    }
+    return (tl_value){.kind = TL_LIST, .size = count, .items = items};
+}
+
+/* Lua cannot tell an empty list from an empty map. */
+static bool is_empty(const tl_value *value)
+{
+    return (value->kind == TL_LIST || value->kind == TL_MAP) && value->size == 0;
+}
+
+static tl_value too_many(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    return tl_report_fault(site, value, TL_ERR_LIMIT, "has %u entries, over the limit of %.0f",
+                           value->size, type->max);
+}
+
+tl_value tl_check_list(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    if (value->kind == TL_LIST || is_empty(value))
+        return value->size > type->max ? too_many(site, type, value)
+                                       : check_items(site, type->item, value->items, value->size);
+    if (!type->allows_single)
+        return tl_report_mismatch(site, value, "a list");
+    if (value->kind == TL_PLAIN && type->item->form == TL_FORM_NAME && strchr(value->text, ','))
+        tl_checker_warn(site->checker, value, "%s is one name; a list of several is written [a, b]",
+                        tl_quote(value->text).text);
+    tl_value *item = tl_arena_alloc(site->checker->arena, sizeof *item);
+    if (!item)
+        return tl_report_out_of_memory(site->checker);
+    tl_key_path here = *site;
+    here.is_patch = false;
+    *item = tl_check_value(&here, type->item, value);
+    return (tl_value){.kind = TL_LIST, .size = 1, .items = item};
+}
+
+static tl_value check_vector(const tl_key_path *site, const tl_type *type, const tl_value *value,
+                             uint32_t fewest, uint32_t max, const char *wanted)
+{
+    if (value->kind != TL_LIST || value->size < fewest || value->size > max)
+        return tl_report_mismatch(site, value, "%s", wanted);
+    tl_type number = *type;
+    number.form = TL_FORM_NUMBER;
+    return check_items(site, &number, value->items, value->size);
+}
+
+static tl_value check_rotation(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    tl_value rot = check_vector(site, type, value, 4, 4, "a quaternion [x, y, z, w]");
+    for (uint32_t i = 0; i < rot.size; i++)
+        if (fabs(tl_as_number(&rot.items[i], 1)) > 1e-9)
+            return rot;
+    if (tl_is_invalid(&rot))
+        return rot;
+    return tl_report_fault(site, value, TL_ERR_BAD_VALUE,
+                           "is all zeros, which is no rotation; [0, 0, 0, 1] turns nothing");
+}
+
+bool tl_check_key(const tl_key_path *site, const tl_value *key)
+{
+    if (tl_as_text(key) && strlen(key->text) == key->size && tl_utf8_valid(key->text, key->size))
+        return true;
+    tl_report_fault(site, key, TL_ERR_BAD_VALUE,
+                    "has a key that is not UTF-8 text, or holds a NUL byte");
+    return false;
+}
+
+/* A table for each small map would take several times the memory of the maps themselves. */
+static bool is_repeat(const tl_value *map, const tl_member *entry, tl_name_table *seen)
+{
+    enum { FEW = 16 };
+    if (map->size > FEW)
+        return tl_name_table_add(seen, entry->key.text, entry->key.size, 0) != TL_NAME_NOT_FOUND;
+    for (const tl_member *earlier = map->members; earlier < entry; earlier++)
+        if (tl_value_equal(&earlier->key, &entry->key))
+            return true;
+    return false;
+}
+
+static tl_value check_entry(const tl_key_path *site, const tl_type *type, const tl_member *entry,
+                            bool repeated)
+{
+    const tl_value *key = &entry->key;
+    tl_key_path here = tl_key_path_member(site, key->text);
+    if (repeated)
+        return tl_report_fault(&here, key, TL_ERR_BAD_VALUE, "is given twice");
+    if (type->form == TL_FORM_DATA)
+        return tl_check_value(&here, type, &entry->value);
+    if (key->size == 0 || key->size > TL_MAX_NAME)
+        return tl_report_fault(&here, key, TL_ERR_BAD_VALUE, "is no name: one has 1 to %d bytes",
+                               TL_MAX_NAME);
+    tl_value given = tl_evaluate_if_lua(&here, &entry->value);
+    if (tl_is_null(&given) && type->item->form != TL_FORM_RECORD)
+        return tl_null();
+    return tl_check_value(&here, type->item, &given);
+}
+
+tl_value tl_check_map(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    if (value->kind != TL_MAP && !is_empty(value))
+        return tl_report_mismatch(site, value, "a map");
+    if (type->form == TL_FORM_MAP && value->size > type->max)
+        return too_many(site, type, value);
+    tl_name_table seen = {.arena = site->checker->arena};
+    tl_member *members = tl_arena_alloc(seen.arena, value->size * sizeof *members);
+    if (!members)
+        return tl_report_out_of_memory(site->checker);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < value->size; i++) {
+        const tl_member *given = &value->members[i];
+        tl_member entry = {tl_text(""), tl_invalid_marker(value)};
+        if (tl_check_key(site, &given->key))
+            entry = (tl_member){given->key,
+                                check_entry(site, type, given, is_repeat(value, given, &seen))};
+        if (entry.value.kind != TL_NULL || site->is_patch || type->form == TL_FORM_DATA)
+            members[count++] = entry;
+    }
+    return (tl_value){.kind = TL_MAP, .size = count, .members = members};
+}
+
+/* The type's `most` counts the lists and maps that are already around the value. */
+static tl_value check_data(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    tl_type inner = {.form = TL_FORM_DATA, .max = type->max + 1};
+    if (tl_is_null(value))
+        return tl_null();
+    if (value->kind == TL_BYTES)
+        return *value;
+    if (value->kind != TL_LIST && value->kind != TL_MAP)
+        return tl_check_scalar(site, &tl_scalar_type, value);
+    uint32_t nesting = tl_limits_of(site->checker)->nesting;
+    if (inner.max >= nesting)
+        return tl_report_fault(site, value, TL_ERR_LIMIT,
+                               "passes the limit of %u nested lists and maps (--max-nesting)",
+                               nesting);
+    return value->kind == TL_MAP ? tl_check_map(site, &inner, value)
+                                 : check_items(site, &inner, value->items, value->size);
+}
+
+static tl_value check_form(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    switch (type->form) {
+    case TL_FORM_VECTOR:
+        return check_vector(site, type, value, 3, 3, "three numbers [x, y, z]");
+    case TL_FORM_SCALE:
+        if (value->kind != TL_LIST)
+            return tl_check_scalar(site, type, value);
+        return check_vector(site, type, value, 3, 3, "one number or three");
+    case TL_FORM_POINT:
+        return check_vector(site, type, value, 2, 3, "two or three numbers");
+    case TL_FORM_ROTATION:
+        return check_rotation(site, type, value);
+    case TL_FORM_DATA:
+        return check_data(site, type, value);
+    case TL_FORM_NAMES:
+        return tl_check_names(site, type, value);
+    case TL_FORM_NUMBERS:
+        return tl_check_numbers(site, type, value);
+    case TL_FORM_MAP:
+        return tl_check_map(site, type, value);
+    case TL_FORM_LIST:
+    case TL_FORM_FLAGS:
+        return tl_check_list(site, type, value);
+    case TL_FORM_RECORD:
+        return tl_check_record(site, type->record, type->used_in, value);
+    case TL_FORM_ACTION:
+        return tl_check_action(site, value);
+    default:
+        return tl_check_scalar(site, type, value);
+    }
+}
+
+const tl_value *tl_inline_lua_source(const tl_value *value)
+{
+    return value && value->kind == TL_MAP && value->size == 1 ? tl_get(value, "lua") : NULL;
+}
+
+static tl_value keep_lua(const tl_key_path *site, const tl_value *value)
+{
+    tl_key_path outside = *site;
+    outside.lua_mode = TL_LUA_AS_DATA;
+    tl_value source =
+        tl_check_value(&outside, tl_conditions_type.item, tl_inline_lua_source(value));
+    tl_member *kept = tl_arena_alloc(site->checker->arena, sizeof *kept);
+    if (!kept || tl_is_invalid(&source))
+        return kept ? source : tl_report_out_of_memory(site->checker);
+    *kept = (tl_member){value->members[0].key, source};
+    return (tl_value){.kind = TL_MAP, .size = 1, .members = kept};
+}
+
+tl_value tl_evaluate_if_lua(tl_key_path *site, const tl_value *value)
+{
+    const char *source =
+        site->lua_mode == TL_LUA_EVALUATED ? tl_as_text(tl_inline_lua_source(value)) : NULL;
+    if (!source)
+        return *value;
+    site->lua_mode = TL_LUA_AS_DATA; /* a result is data, however much it looks like more Lua */
+    tl_value result = tl_null();
+    tl_error err = {""};
+    tl_status status = site->checker->evaluate(site->checker->context, source, &result, &err);
+    return status == TL_OK ? result
+                           : tl_report_fault(site, value, status, "failed: %s", err.message);
+}
+
+tl_value tl_check_value(const tl_key_path *site, const tl_type *type, const tl_value *value)
+{
+    tl_value checked;
+    if (tl_is_invalid(value)) {
+        checked = *value;
+    } else if (site->depth > deepest(site)) {
+        checked = tl_report_fault(site, value, TL_ERR_LIMIT,
+                                  "passes the limit of %u nested lists and maps", deepest(site));
+    } else if (site->lua_mode == TL_LUA_AS_DATA || !tl_inline_lua_source(value)) {
+        checked = check_form(site, type, value);
+    } else if (site->lua_mode == TL_LUA_DEFERRED) {
+        checked = keep_lua(site, value);
+    } else {
+        tl_key_path here = *site;
+        tl_value result = tl_evaluate_if_lua(&here, value);
+        checked = tl_is_invalid(&result) ? result : check_form(&here, type, &result);
+    }
+    checked.line = value->line;
+    checked.column = value->column;
+    return checked;
+}

@@ -1,0 +1,70 @@
+#include "schema/routes.h"
+
+#include "base/base.h"
+
+const tl_route_spec tl_routes[] = {
+    [TL_ROUTE_HEALTH] = {"GET", "/healthz", "health",
+                         "Whether the server can serve: not while it closes, or cannot store.",
+                         .response = "health", .statuses = "200 503", .is_public = true},
+    [TL_ROUTE_METRICS] = {"GET", "/metrics", "metrics", "Figures, as Prometheus text.",
+                          .statuses = "200"},
+    [TL_ROUTE_OPENAPI] = {"GET", "/v1/openapi.json", "describe", "This description.",
+                          .statuses = "200"},
+    [TL_ROUTE_ROOMS] = {"GET", "/v1/rooms", "listRooms", "The rooms that are open or stored.",
+                        .response = "rooms", .statuses = "200 503"},
+    [TL_ROUTE_COMMANDS] = {"POST", "/v1/rooms/{room}/commands", "sendCommands",
+                           "Gives a command or an array of them, and answers after their tick with "
+                           "one reply each. The room is made on first use.",
+                           "commands", "events", "200 307 400 410 413 415 503"},
+    [TL_ROUTE_STATE] = {"GET", "/v1/rooms/{room}/state", "getState", "The room's snapshot.",
+                        .response = "event_snapshot", .statuses = "200 307 404 410 503"},
+    [TL_ROUTE_EVENTS] = {"GET", "/v1/rooms/{room}/events", "getEvents",
+                         "Past events as an array, or with `Accept: text/event-stream` a live "
+                         "stream, for which the room is made on first use.",
+                         .response = "events", .statuses = "200 307 400 404 410 503"},
+    [TL_ROUTE_PUT_ROOM] = {"PUT", "/v1/rooms/{room}", "putRoom",
+                           "Makes a room from the world file in the body, or reloads it from that.",
+                           "world", "loaded", "200 201 307 400 410 413 415 503",
+                           .takes_yaml = true},
+    [TL_ROUTE_DELETE_ROOM] = {"DELETE", "/v1/rooms/{room}", "deleteRoom",
+                              "Closes a room, with exits for its players, and forgets it.",
+                              .statuses = "204 307 404 503"},
+    [TL_ROUTE_WEBSOCKET] = {"GET", "/v1/ws", "connect",
+                            "A WebSocket with the messages of the ENet protocol: MessagePack in "
+                            "binary frames, or JSON in text frames. The token goes in `hello`.",
+                            .statuses = "101 400 426", .is_public = true},
+};
+
+const tl_route_parameter_spec tl_event_parameters[] = {
+    {"after", "integer", "The last `seq` seen. Without it an array starts at 1, and a stream now."},
+    {"incarnation", "string", "The life of the room that `after` counts in."},
+    {"events", "string", "The kinds wanted, between commas. By default all but `collider_*`."},
+    {"limit", "integer", "The most events in an array: 100,000, or fewer."},
+    {0}};
+
+const char *tl_http_phrase(int status)
+{
+    static const struct {
+        int status;
+        const char *phrase;
+    } phrases[] = {{101, "Switching Protocols"},
+                   {200, "OK"},
+                   {201, "Created"},
+                   {204, "No Content"},
+                   {307, "Temporary Redirect"},
+                   {400, "Bad Request"},
+                   {401, "Unauthorized"},
+                   {403, "Forbidden"},
+                   {404, "Not Found"},
+                   {405, "Method Not Allowed"},
+                   {410, "Gone"},
+                   {413, "Content Too Large"},
+                   {415, "Unsupported Media Type"},
+                   {426, "Upgrade Required"},
+                   {431, "Request Header Fields Too Large"},
+                   {503, "Service Unavailable"}};
+    for (size_t i = 0; i < TL_COUNT(phrases); i++)
+        if (phrases[i].status == status)
+            return phrases[i].phrase;
+    return "";
+}

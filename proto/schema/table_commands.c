@@ -1,0 +1,383 @@
+/* The commands, and their fields. */
+#include "schema/check.h"
+#include "schema/session.h"
+
+#define AT(member) .value_at = TL_MEMBER_AT(tl_command, member)
+#define MAYBE(member) AT(member), .present_at = TL_MEMBER_AT(tl_command, has_##member)
+#define NEEDED(member) AT(member), .flags = TL_REQUIRED
+#define ENTITY(text)                                                                               \
+    {                                                                                              \
+        TL_KEY("entity", &tl_entity_type), AT(entity), .doc = text                                 \
+    }
+#define TARGET(text)                                                                               \
+    {                                                                                              \
+        TL_KEY("target", &tl_entity_type), NEEDED(target), .doc = text                             \
+    }
+#define FORCE(text)                                                                                \
+    {                                                                                              \
+        TL_KEY("force", &tl_bool_type), AT(force), .flags = TL_BACKEND_ONLY, .doc = text           \
+    }
+#define EPOCH                                                                                      \
+    {                                                                                              \
+        TL_KEY("epoch", TL_TYPE(INT, .max = UINT32_MAX)), MAYBE(epoch),                            \
+            .doc = "The `epoch` of the last `teleported` that the player has seen."                \
+    }
+#define VAR                                                                                        \
+    {                                                                                              \
+        TL_KEY("var", &tl_name_type), NEEDED(name), .doc = "The var's name."                       \
+    }
+#define GRAPH                                                                                      \
+    {TL_KEY("graph", &tl_name_type), NEEDED(graph), .doc = "The graph's name."},                   \
+        ENTITY("The object, if the graph has `per`.")
+
+const tl_type tl_op_type = {.form = TL_FORM_CHOICE, TL_CHOICES(tl_ops, 0, TL_OP_COUNT - 1)};
+
+static const tl_field command_fields[] = {
+    {TL_KEY("op", &tl_text_type), .flags = TL_REQUIRED, .doc = "Which command this is."},
+    {TL_KEY("ref", &tl_scalar_type), .doc = "Asks for a reply, which will carry this."},
+    {TL_KEY("key", &tl_scalar_type), .flags = TL_BACKEND_ONLY,
+     .doc = "A repeat of a recent one changes nothing, and gets the first reply again."},
+};
+
+const tl_record tl_command_keys = {"command", "Every command takes these fields.",
+                                   TL_FIELDS(command_fields)};
+
+static const tl_field action_fields[] = {
+    {TL_KEY("when", &tl_conditions_type), .value_at = TL_MEMBER_AT(tl_action, when),
+     .doc = "Skip the command unless all of these hold. They are judged after the delay."},
+    {TL_KEY("delay", &tl_seconds_type), .value_at = TL_MEMBER_AT(tl_action, delay),
+     .doc = "Seconds to wait first. The command outlives what set it off."},
+    {TL_KEY("timer", &tl_name_type), .value_at = TL_MEMBER_AT(tl_action, timer),
+     .doc = "Replaces the waiting command with the same timer and entity."},
+};
+
+const tl_record tl_action_keys = {"action", "A command in a reaction also takes these fields.",
+                                  TL_FIELDS(action_fields), .size = sizeof(tl_action)};
+
+static const tl_field an_entity[] = {ENTITY("The entity.")};
+static const tl_field a_trigger[] = {ENTITY("The trigger.")};
+static const tl_field a_controller[] = {ENTITY("The controller.")};
+static const tl_field an_interactor[] = {ENTITY("The interactor.")};
+static const tl_field spawn[] = {{.type = TL_KEYS_IN(SPAWN)}};
+static const tl_field configure[] = {ENTITY("The entity to change."),
+                                     {.type = TL_KEYS_IN(CONFIGURE)}};
+
+static const tl_field despawn[] = {
+    ENTITY("The entity."),
+    {TL_KEY("disconnected", &tl_bool_type), AT(disconnected),
+     .doc = "Its exits have the reason `disconnected`, not `despawned`."},
+};
+
+static const tl_field move[] = {
+    ENTITY("What moves."),
+    {TL_KEY("pos", &tl_position_type), MAYBE(pos),
+     .doc = "Where to. Without it, the entity only turns."},
+    {.type = TL_RECORD(tl_turn_keys), AT(turn)},
+    EPOCH,
+};
+
+static const tl_record move_keys = {TL_FIELDS(move)};
+static const char *const jumps[] = {"teleport", "too_fast"};
+
+static const tl_field teleport[] = {
+    {.type = TL_RECORD(move_keys)},
+    {TL_KEY("reason", TL_CHOICE(jumps, TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST)),
+     AT(teleport_reason),
+     .doc = "What its `teleported` says. The server puts a player back with `too_fast`."},
+};
+
+static void move_rule(const tl_key_path *site, const tl_value *map)
+{
+    if (!tl_get(map, "pos") && !tl_get(map, "yaw") && !tl_get(map, "rot"))
+        tl_report_missing(site, map, "pos");
+}
+
+static const tl_field moves[] = {
+    {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ENTITIES)),
+     NEEDED(names), .doc = "What moves. The reply lists unknown names in `skipped`."},
+    {TL_KEY("pos", TL_TYPE(NUMBERS, .min = -TL_MAX_COORDINATE, .max = TL_MAX_COORDINATE)),
+     NEEDED(positions),
+     .doc = "x, y and z for each entity: one flat list, or bytes of little-endian float32 or "
+            "float64."},
+    {TL_KEY("yaw", TL_TYPE(NUMBERS, .min = -TL_MAX_DEGREES, .max = TL_MAX_DEGREES)), AT(yaws),
+     .doc = "Degrees for each entity, in either of those forms."},
+};
+
+static void moves_rule(const tl_key_path *site, const tl_value *map)
+{
+    const tl_value *names = tl_get(map, "entities");
+    if (names && names->kind == TL_LIST) {
+        tl_check_numbers_per_entity(site, &moves[1], map, names->size, 3);
+        tl_check_numbers_per_entity(site, &moves[2], map, names->size, 1);
+    }
+}
+
+static const tl_field sweep[] = {
+    {TL_KEY("from", &tl_position_type), NEEDED(from), .doc = "Where it starts."},
+    {TL_KEY("to", &tl_position_type), NEEDED(to), .doc = "Where it ends."},
+    {.type = TL_KEYS_IN(SWEEP)},
+};
+
+static void sweep_rule(const tl_key_path *site, const tl_value *map)
+{
+    tl_shape_keys.rule(site, map);
+}
+
+static const tl_field attach[] = {
+    ENTITY("The rider."),
+    {TL_KEY("to", &tl_entity_type), NEEDED(carrier), .doc = "The carrier."},
+    {TL_KEY("pos", &tl_position_type), MAYBE(pos),
+     .doc = "Where it rides, relative to the carrier."},
+};
+
+static const tl_field switching[] = {
+    ENTITY("The entity."),
+    {TL_KEY("component", TL_TYPE(CHOICE, .choices = tl_component_names,
+                                 .choice_stride = sizeof(char *), .max = TL_COMPONENT_COUNT - 1)),
+     MAYBE(component), .doc = "Only this component."},
+};
+
+static const tl_field interact[] = {
+    ENTITY("The interactor."),
+    {TL_KEY("target", &tl_entity_type), AT(target), .default_doc = "all that is focused",
+     .doc = "The interactable."},
+    FORCE("Press even if the target is not a candidate."),
+    {TL_KEY("pos", &tl_position_type), MAYBE(pos), .doc = "A move to make just before the press."},
+    {TL_KEY("yaw", &tl_degrees_type), AT(turn.yaw),
+     .present_at = TL_MEMBER_AT(tl_command, turn.has_yaw), .doc = "The yaw of that move."},
+    EPOCH,
+};
+
+static const tl_field focus[] = {ENTITY("The interactor."), TARGET("The candidate to focus."),
+                                 FORCE("Focus it even if it is not a candidate.")};
+static const tl_field let_go[] = {ENTITY("The interactor."), TARGET("The interactable.")};
+static const tl_field restart[] = {ENTITY("An interactor or an interactable.")};
+
+static const tl_field set[] = {
+    ENTITY("Whose var it is; `$world` for the room's."),
+    VAR,
+    {TL_KEY("value", &tl_scalar_type), AT(value), .flags = TL_REQUIRED | TL_NULLABLE,
+     .doc = "The new value. Null unsets the var."},
+};
+
+static const tl_field add[] = {
+    ENTITY("Whose var it is; `$world` for the room's."),
+    VAR,
+    {TL_KEY("value", &(const tl_type){.form = TL_FORM_INT_OR_FLOAT}), NEEDED(value),
+     .doc = "How much to add; it may be negative."},
+};
+
+static const tl_field tag[] = {
+    ENTITY("The entity."),
+    {TL_KEY("tag", TL_NAME_OF(TAG_GIVEN)), NEEDED(name), .doc = "The tag to give."}};
+static const tl_field untag[] = {
+    ENTITY("The entity."),
+    {TL_KEY("tag", &tl_name_type), NEEDED(name), .doc = "The tag to take away."}};
+static const tl_field script[] = {
+    {TL_KEY("lua", &tl_script_type), NEEDED(lua), .doc = "The script."}};
+
+static const tl_field emit[] = {
+    {TL_KEY("name", &tl_name_type), NEEDED(name), .doc = "What the game calls the event."},
+    {TL_KEY("data", &(const tl_type){.form = TL_FORM_DATA}), AT(value),
+     .doc = "Passed on as it is."},
+    ENTITY("What it is about."),
+};
+
+static const tl_field evaluate[] = {GRAPH};
+static const tl_field reset_gate[] = {
+    GRAPH, {TL_KEY("gate", &tl_name_type), NEEDED(name), .doc = "The gate's name."}};
+
+static const tl_field forget[] = {
+    ENTITY("A player, or an entity that the world file no longer has. `$world` is all that is kept "
+           "of earlier files."),
+    {TL_KEY("graph", &tl_name_type), AT(graph), .excludes = "entity",
+     .doc = "A graph that the world file no longer has."},
+};
+
+static void forget_rule(const tl_key_path *site, const tl_value *map)
+{
+    if (!tl_get(map, "entity") && !tl_get(map, "graph"))
+        tl_report_missing(site, map, "entity");
+}
+
+static const tl_field why[] = {
+    ENTITY("A trigger or an interactor."),
+    {TL_KEY("object", &tl_entity_type), NEEDED(object),
+     .doc = "What is, or is not, inside or focused."},
+};
+
+static const tl_field survey[] = {
+    {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ITEMS)), AT(names),
+     .default_doc = "all", .doc = "Only these. Names that no entity has are passed over."},
+    {TL_KEY("cursor", TL_TYPE(INT, .max = UINT32_MAX)), AT(cursor),
+     .doc = "The `cursor` of the page before."},
+};
+
+static const tl_field step[] = {{TL_KEY("ticks", TL_TYPE(INT, .min = 1, .max = 1e9)), AT(ticks),
+                                 .default_number = 1, .doc = "How many ticks."}};
+
+const char *const tl_role_names[] = {"player", "backend", "observer", NULL};
+
+#define KINDS                                                                                      \
+    TL_TYPE(FLAGS, .item = TL_CHOICE(tl_event_specs, 1, TL_EVENT_KIND_COUNT - 1),                  \
+            .max = TL_MAX_ITEMS, .allows_single = true)
+#define HELLO(member) .value_at = TL_MEMBER_AT(tl_hello, member)
+
+static const tl_field hello[] = {
+    {TL_KEY("version", TL_TYPE(INT, .min = 1, .max = TL_WIRE_VERSION)),
+     .default_number = TL_WIRE_VERSION, .doc = "The version of the protocol."},
+    {TL_KEY("role", TL_CHOICE(tl_role_names, TL_ROLE_PLAYER, TL_ROLE_OBSERVER)), HELLO(role),
+     .doc = "An observer is a player whose entity a backend spawns and moves."},
+    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), HELLO(name), .default_doc = "made up",
+     .doc = "The player's entity."},
+    {TL_KEY("room", &tl_name_type), HELLO(room), .default_text = "main",
+     .doc = "Which copy of the world to join. It is made on first use."},
+    {TL_KEY("prefab", &tl_name_type), HELLO(prefab), .default_text = TL_PLAYER_PREFAB,
+     .doc = "What to spawn: `player`, or a prefab with `joinable`."},
+    {TL_KEY("pos", &tl_position_type), HELLO(pos), .present_at = TL_MEMBER_AT(tl_hello, has_pos),
+     .default_doc = "nowhere", .doc = "Where the player starts."},
+    {TL_KEY("yaw", &tl_degrees_type), HELLO(yaw), .present_at = TL_MEMBER_AT(tl_hello, has_yaw),
+     .doc = "Which way it faces."},
+    {TL_KEY("events", KINDS), HELLO(events), .default_doc = "all but `collider_*`",
+     .doc = "The kinds of event to send."},
+    {TL_KEY("token", &tl_text_type), HELLO(token),
+     .doc = "A JWT, for a server with a secret. Its claims overrule the fields above."},
+    {TL_KEY("resume", &tl_text_type), HELLO(resume),
+     .doc = "A returning player's key, from its last `welcome`. It is good once."},
+    {TL_KEY("after", TL_TYPE(INT, .max = 0x1p53)), HELLO(after), .flags = TL_KEEP_AS_VALUE,
+     .doc = "The last `seq` that a returning backend saw. It gets the events since."},
+    {TL_KEY("incarnation", &tl_text_type), HELLO(incarnation), .default_doc = "the present one",
+     .doc = "That of the last `welcome`. `after` counts in it, and a deleted room refuses it."},
+    {TL_KEY("any_room", &tl_bool_type), HELLO(any_room),
+     .doc = "Lets a backend whose token names no room join `room`, and not `main`."},
+    {TL_KEY("snapshot", &tl_bool_type), HELLO(wants_snapshot), .default_number = true,
+     .doc = "A backend may do without one."},
+};
+
+#define JOIN(member) .value_at = TL_MEMBER_AT(tl_join, member)
+
+static const tl_field join[] = {
+    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), JOIN(name), .flags = TL_REQUIRED},
+    {TL_KEY("account", &tl_name_type), JOIN(account)},
+    {TL_KEY("prefab", &tl_name_type), JOIN(prefab), .default_text = TL_PLAYER_PREFAB},
+    {TL_KEY("pos", &tl_position_type), JOIN(pos), .present_at = TL_MEMBER_AT(tl_join, has_pos)},
+    {TL_KEY("yaw", &tl_degrees_type), JOIN(yaw), .present_at = TL_MEMBER_AT(tl_join, has_yaw)},
+    {TL_KEY("tags", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_TAGS)), JOIN(tags)},
+    {TL_KEY("vars", &tl_vars_type), JOIN(vars)},
+    {TL_KEY("resumed", &tl_bool_type), JOIN(resumed)},
+};
+
+const tl_record tl_join_keys = {TL_FIELDS(join), .size = sizeof(tl_join)};
+
+#define WISH(member) .value_at = TL_MEMBER_AT(tl_subscribe, member), .default_doc = "unchanged"
+
+static const tl_field subscribe[] = {
+    {TL_KEY("events", KINDS), WISH(events), .present_at = TL_MEMBER_AT(tl_subscribe, has_events),
+     .doc = "The kinds of event to send."},
+    {TL_KEY("entities", TL_ONE_OR_LIST(&tl_entity_type, TL_MAX_ITEMS)), WISH(entities),
+     .doc = "Send only events about these. An empty list lifts that."},
+    {TL_KEY("positions", TL_TYPE(NUMBER, .max = 240)), WISH(positions),
+     .present_at = TL_MEMBER_AT(tl_subscribe, has_positions),
+     .doc = "How often in a second to send `moved`; 0 stops it."},
+};
+
+#define OP(name, rows, doc, ...)                                                                   \
+    {                                                                                              \
+        name, doc, TL_FIELDS(rows), __VA_ARGS__                                                    \
+    }
+#define BACKEND(name, rows, doc, ...)                                                              \
+    {                                                                                              \
+        OP(name, rows, doc, __VA_ARGS__), false                                                    \
+    }
+#define ANYONE(name, rows, doc, ...)                                                               \
+    {                                                                                              \
+        OP(name, rows, doc, __VA_ARGS__), true                                                     \
+    }
+
+const tl_op_spec tl_ops[] = {
+    [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Makes an entity."),
+    [TL_OP_DESPAWN] = BACKEND("despawn", despawn,
+                              "Removes an entity and its descendants. A player's state goes too, "
+                              "even if the player is absent."),
+    [TL_OP_MOVE] =
+        ANYONE("move", move, "Moves in a straight line, crossing all that lies on the way.",
+               .rule = move_rule),
+    [TL_OP_MOVES] = BACKEND("moves", moves, "Moves many entities.", .rule = moves_rule),
+    [TL_OP_TELEPORT] =
+        BACKEND("teleport", teleport, "Jumps, crossing nothing on the way.", .rule = move_rule),
+    [TL_OP_SWEEP] = BACKEND(
+        "sweep", sweep, "Sends a shape along one segment, as for a shot. It exists only for that.",
+        .rule = sweep_rule),
+    [TL_OP_ATTACH] = BACKEND("attach", attach,
+                             "Lets an entity ride on another. It remains an object of its own, and "
+                             "its moves are ignored."),
+    [TL_OP_DETACH] = BACKEND("detach", an_entity, "Ends a ride, leaving the rider where it is."),
+    [TL_OP_ENABLE] = BACKEND("enable", switching,
+                             "Switches on an entity with all its components, or one component."),
+    [TL_OP_DISABLE] = BACKEND("disable", switching, "Switches off an entity, or one component."),
+    [TL_OP_CONFIGURE] =
+        BACKEND("configure", configure,
+                "Changes an entity's keys. Maps are merged, and null removes a key."),
+    [TL_OP_RESET] = BACKEND(
+        "reset", a_trigger,
+        "Empties a trigger without exits. What was inside must leave before it can enter again."),
+    [TL_OP_REFRESH] =
+        BACKEND("refresh", a_trigger, "Releases a trigger's disabled and despawned colliders now."),
+    [TL_OP_STAY] = BACKEND("stay", a_trigger, "Sends one round of stay events now."),
+    [TL_OP_ACTIVATE] =
+        BACKEND("activate", a_controller, "Activates a controller, without a trigger."),
+    [TL_OP_DEACTIVATE] =
+        BACKEND("deactivate", a_controller, "Deactivates a controller, without a trigger."),
+    [TL_OP_INTERACT] = ANYONE("interact", interact, "Presses."),
+    [TL_OP_RELEASE] = ANYONE("release", an_interactor, "Stops holding a press."),
+    [TL_OP_FOCUS] = ANYONE("focus", focus, "Chooses what is focused."),
+    [TL_OP_UNFOCUS] =
+        ANYONE("unfocus", let_go, "Takes the focus off something, and gives it to nothing else."),
+    [TL_OP_FOCUS_NEXT] =
+        ANYONE("focus_next", an_interactor, "Focuses the best candidate, if nothing is focused."),
+    [TL_OP_DROP] =
+        BACKEND("drop", let_go,
+                "Rules out a candidate until it has left and come back. The focus moves on."),
+    [TL_OP_RESTART] =
+        BACKEND("restart", restart,
+                "Makes an interactor drop all candidates, or makes an interactable usable again."),
+    [TL_OP_SET] = BACKEND("set", set, "Sets a var."),
+    [TL_OP_ADD] = BACKEND("add", add, "Adds to a var. An unset one counts as 0."),
+    [TL_OP_TAG] = BACKEND("tag", tag, "Gives an entity a tag."),
+    [TL_OP_UNTAG] = BACKEND("untag", untag, "Takes a tag from an entity."),
+    [TL_OP_SCRIPT] = BACKEND("script", script, "Runs Lua."),
+    [TL_OP_EMIT] = BACKEND("emit", emit, "Sends an event of the game's own."),
+    [TL_OP_EVALUATE] = BACKEND("evaluate", evaluate, "Evaluates a graph now."),
+    [TL_OP_RESET_GATE] = BACKEND("reset_gate", reset_gate, "Resets a gate."),
+    [TL_OP_FORGET] =
+        BACKEND("forget", forget,
+                "Drops the state that the room keeps of an absent player, entity or graph.",
+                .rule = forget_rule),
+    [TL_OP_QUERY] =
+        BACKEND("query", an_entity,
+                "Asks for an entity's keys and contacts, as they are at the end of the tick."),
+    [TL_OP_WHY] =
+        BACKEND("why", why, "Asks why an object is, or is not, in a trigger or in focus."),
+    [TL_OP_SURVEY] = BACKEND("survey", survey,
+                             "Asks for a page of the room's entities and gates, as a map needs "
+                             "them: see \"The inspector\" in the manual."),
+    [TL_OP_STEP] = BACKEND("step", step, "Lets time pass, in `tripline run` only."),
+    [TL_OP_HELLO] = ANYONE("hello", hello, "Joins a room. A connection starts with it.",
+                           .size = sizeof(tl_hello)),
+    [TL_OP_SUBSCRIBE] = ANYONE("subscribe", subscribe, "Changes what this connection is sent.",
+                               .size = sizeof(tl_subscribe)),
+    [TL_OP_PING] = {{.name = "ping", .doc = "Asks for a `pong`."}, true},
+};
+
+tl_record tl_command_record(tl_op op, bool in_reaction, tl_command_record_storage *parts)
+{
+    static const tl_record no_fields;
+    static const tl_type common = {.form = TL_FORM_RECORD, .record = &tl_command_keys};
+    static const tl_type timing = {.form = TL_FORM_RECORD, .record = &tl_action_keys};
+    *parts = (tl_command_record_storage){
+        .own = {.form = TL_FORM_RECORD,
+                .record = op < TL_OP_COUNT ? &tl_ops[op].record : &no_fields},
+        .fields = {{.type = &common}, {.type = &parts->own}, {.type = &timing}},
+    };
+    return (tl_record){.fields = parts->fields, .field_count = in_reaction ? 3 : 2};
+}

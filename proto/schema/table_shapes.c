@@ -1,0 +1,200 @@
+/* The keys that describe a shape, on an entity, in an area or in a union. */
+#include "schema/check.h"
+
+#include <string.h>
+
+const tl_shape_spec tl_shapes[] = {
+    [TL_SHAPE_NONE] = {"", {NULL}, NULL},
+    [TL_SHAPE_POINT] = {"point", {NULL}, "While it moves, it is a line segment."},
+    [TL_SHAPE_SPHERE] = {"sphere", {"radius"}, "A ball."},
+    [TL_SHAPE_BOX] = {"box", {"size"}, "Its sides follow the entity's own axes."},
+    [TL_SHAPE_CYLINDER] = {"cylinder", {"radius", "height"}, "It stands along the up axis."},
+    [TL_SHAPE_CAPSULE] = {"capsule", {"radius", "height"}, "Upright, and measured tip to tip."},
+    [TL_SHAPE_PRISM] = {"prism", {"points", "height"}, "A floor plan, which may be concave."},
+    [TL_SHAPE_HULL] = {"hull", {"points"}, "The smallest convex solid around the points."},
+    [TL_SHAPE_UNION] = {"union", {"parts"}, "Several shapes as one volume, without seams."},
+};
+
+static const tl_type shape_type = {.form = TL_FORM_CHOICE,
+                                   TL_CHOICES(tl_shapes, TL_SHAPE_POINT, TL_SHAPE_UNION)};
+
+#define LENGTH(form) TL_TYPE(form, .exclusive_min = true, .max = TL_MAX_LENGTH)
+#define CORNER TL_TYPE(POINT, .min = -TL_MAX_COORDINATE, .max = TL_MAX_COORDINATE)
+#define SHAPE(member) .value_at = TL_MEMBER_AT(tl_shape_def, member)
+
+/* The dimensions come last. */
+enum { FIRST_DIMENSION = 2 };
+
+static const tl_field shape_fields[] = {
+    {TL_KEY("shape", &shape_type), SHAPE(kind), .doc = "The kind of shape."},
+    {TL_KEY("offset", &tl_position_type), SHAPE(offset),
+     .doc = "The shape's centre, relative to what holds it."},
+    {TL_KEY("radius", LENGTH(NUMBER)), SHAPE(radius),
+     .doc = "Metres, for a sphere, cylinder or capsule."},
+    {TL_KEY("height", LENGTH(NUMBER)), SHAPE(height),
+     .doc = "The full height of a cylinder, capsule or prism."},
+    {TL_KEY("size", LENGTH(VECTOR)), SHAPE(size), .doc = "The full lengths of a box's sides."},
+    {TL_KEY("points", TL_LIST_OF(CORNER, TL_MAX_POINTS)), SHAPE(points),
+     .doc = "Measured from `offset`: a prism's outline as [x, z] pairs ([x, y] with Z up), or a "
+            "hull's [x, y, z] corners."},
+    {TL_KEY("parts", TL_LIST_OF(TL_RECORD(tl_volume_keys), TL_MAX_PARTS)), SHAPE(parts),
+     .doc = "The shapes of a union."},
+};
+
+tl_shape_kind tl_shape_of(const tl_value *keys)
+{
+    int index = tl_choice_index(&shape_type, tl_as_text(tl_get(keys, "shape")));
+    return index < 0 ? TL_SHAPE_NONE : (tl_shape_kind)index;
+}
+
+static bool is_among_fields(const char *key, size_t first)
+{
+    for (size_t i = first; i < TL_COUNT(shape_fields); i++)
+        if (strcmp(shape_fields[i].name, key) == 0)
+            return true;
+    return false;
+}
+
+bool tl_is_shape_key(const char *key)
+{
+    return is_among_fields(key, 0);
+}
+
+bool tl_is_dimension(const char *key)
+{
+    return is_among_fields(key, FIRST_DIMENSION);
+}
+
+bool tl_shape_needs(tl_shape_kind shape, const char *key)
+{
+    const char *const *needs = tl_shapes[shape].needs;
+    return (needs[0] && strcmp(needs[0], key) == 0) || (needs[1] && strcmp(needs[1], key) == 0);
+}
+
+static void check_points(const tl_key_path *shape_site, const tl_value *points, tl_shape_kind shape)
+{
+    tl_key_path site = tl_key_path_member(shape_site, "points");
+    uint32_t width = shape == TL_SHAPE_PRISM ? 2 : 3, fewest = width + 1;
+    if (points->size < fewest)
+        tl_report_fault(&site, points, TL_ERR_BAD_VALUE, "has %u, but a %s needs %u or more",
+                        points->size, tl_shapes[shape].name, fewest);
+    uint32_t max = tl_limits_of(site.checker)->points;
+    if (points->size > max)
+        tl_report_fault(&site, points, TL_ERR_LIMIT,
+                        "has %u entries, over the limit of %u (--max-points)", points->size, max);
+    for (uint32_t i = 0; i < points->size; i++) {
+        const tl_value *point = &points->items[i];
+        if (point->kind == TL_LIST && point->size != width) {
+            tl_key_path item = tl_key_path_item(&site, i);
+            tl_report_mismatch(&item, point, "%u numbers in a %s", width, tl_shapes[shape].name);
+            return;
+        }
+    }
+}
+
+static size_t count_parts(const tl_value *shape)
+{
+    const tl_value *parts = tl_get(shape, "parts");
+    size_t count = 0;
+    for (uint32_t i = 0; parts && parts->kind == TL_LIST && i < parts->size; i++)
+        count += 1 + count_parts(&parts->items[i]);
+    return count;
+}
+
+static void check_parts(const tl_key_path *shape_site, const tl_value *shape, const tl_value *parts)
+{
+    tl_key_path site = tl_key_path_member(shape_site, "parts");
+    if (parts->size == 0)
+        tl_report_fault(&site, parts, TL_ERR_BAD_VALUE,
+                        "is empty, but a union needs a shape or more");
+    else if (count_parts(shape) > TL_MAX_PARTS)
+        tl_report_fault(&site, parts, TL_ERR_LIMIT, "passes the limit of %d, nested parts included",
+                        TL_MAX_PARTS);
+}
+
+static void check_capsule(const tl_key_path *shape_site, const tl_value *map)
+{
+    const tl_value *height = tl_get(map, "height");
+    double min = 2 * tl_as_number(tl_get(map, "radius"), 0);
+    tl_key_path site = tl_key_path_member(shape_site, "height");
+    if (tl_as_number(height, min) < min)
+        tl_report_mismatch(&site, height, "%g or more: a capsule's height includes both round ends",
+                           min);
+}
+
+static void check_dimension(const tl_key_path *site, const tl_value *map, tl_shape_kind shape,
+                            const char *key)
+{
+    const tl_value *value = tl_get(map, key);
+    bool needed = tl_shape_needs(shape, key);
+    tl_key_path here = tl_key_path_member(site, key);
+    if (!value && needed)
+        tl_report_fault(&here, tl_get(map, "shape"), TL_ERR_BAD_VALUE,
+                        "is missing, and a %s needs it", tl_shapes[shape].name);
+    if (!value || tl_is_invalid(value))
+        return;
+    if (shape == TL_SHAPE_NONE)
+        tl_report_fault(&here, value, TL_ERR_BAD_VALUE, "is given, but `shape` is missing");
+    else if (!needed)
+        tl_report_fault(&here, value, TL_ERR_BAD_VALUE, "is given, but a %s has none",
+                        tl_shapes[shape].name);
+    else if (value->kind == TL_LIST && shape == TL_SHAPE_UNION)
+        check_parts(site, map, value);
+    else if (value->kind == TL_LIST && shape != TL_SHAPE_BOX)
+        check_points(site, value, shape);
+}
+
+static void shape_rule(const tl_key_path *site, const tl_value *map)
+{
+    tl_shape_kind shape = tl_shape_of(map);
+    if (shape == TL_SHAPE_NONE && tl_get(map, "shape"))
+        return;
+    for (size_t i = FIRST_DIMENSION; i < TL_COUNT(shape_fields); i++)
+        check_dimension(site, map, shape, shape_fields[i].name);
+    if (shape == TL_SHAPE_CAPSULE)
+        check_capsule(site, map);
+}
+
+const tl_record tl_shape_keys = {
+
+    TL_FIELDS(shape_fields), .size = sizeof(tl_shape_def), .rule = shape_rule};
+
+#define TURN(member)                                                                               \
+    .value_at = TL_MEMBER_AT(tl_turn, member), .present_at = TL_MEMBER_AT(tl_turn, has_##member)
+
+static const tl_field turn_fields[] = {
+    {TL_KEY("yaw", &tl_degrees_type), TURN(yaw), .excludes = "rot",
+     .doc = "Degrees about the up axis. With Y up, 90 turns +Z into +X."},
+    {TL_KEY("rot", TL_TYPE(ROTATION, .min = -1e9, .max = 1e9)), TURN(rot), .excludes = "yaw",
+     .doc = "A quaternion [x, y, z, w], in place of `yaw`."},
+};
+
+const tl_record tl_turn_keys = {TL_FIELDS(turn_fields), .size = sizeof(tl_turn)};
+
+static void part_rule(const tl_key_path *site, const tl_value *map)
+{
+    if (tl_get(map, "shape"))
+        return;
+    for (uint32_t i = 0; i < map->size; i++)
+        if (tl_is_dimension(map->members[i].key.text))
+            return; /* the shape's own rule has said it */
+    tl_report_missing(site, map, "shape");
+}
+
+static const tl_field part_fields[] = {
+    {.type = TL_RECORD(tl_shape_keys)},
+    {.type = TL_RECORD(tl_turn_keys), SHAPE(turn)},
+};
+
+const tl_record tl_volume_keys = {
+    "volume", "A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.",
+    TL_FIELDS(part_fields), .size = sizeof(tl_shape_def), .rule = part_rule};
+
+static const tl_field reach_fields[] = {
+    {.type = TL_RECORD(tl_volume_keys)},
+    {TL_KEY("exit_margin", &tl_metres_type), SHAPE(exit_margin),
+     .doc = "What is inside leaves only once it is this many metres away."},
+};
+
+const tl_record tl_interactor_area_keys = {"reach", "An interactor's `area`.",
+                                           TL_FIELDS(reach_fields), .size = sizeof(tl_shape_def)};

@@ -1,0 +1,197 @@
+/* The keys of a world file, down to its entities and graphs. */
+#include "schema/check.h"
+
+static const char *const axes[] = {"y", "z"};
+
+#define SETTING(member) .value_at = TL_MEMBER_AT(tl_settings, member)
+
+static const tl_field settings_fields[] = {
+    {TL_KEY("tick_rate", TL_TYPE(NUMBER, .min = 1, .max = 240)), SETTING(tick_rate),
+     .default_number = 30, .doc = "Ticks in a second."},
+    {TL_KEY("up", TL_CHOICE(axes, TL_UP_Y, TL_UP_Z)), SETTING(up),
+     .doc = "The axis that `yaw` turns about, and along which round shapes and prisms stand."},
+    {TL_KEY("audience", &tl_audience_type), SETTING(audience), .default_number = TL_AUDIENCE_ALL,
+     .doc = "Which players hear an event, unless its component says otherwise."},
+    {TL_KEY("near_radius", &tl_metres_type), SETTING(near_radius), .default_number = 50,
+     .doc = "How many metres the audience `near` reaches."},
+    {TL_KEY("public_vars", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_VARS)), SETTING(public_vars),
+     .doc = "Vars that every player may know."},
+    {TL_KEY("actor_vars", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_VARS)), SETTING(actor_vars),
+     .doc = "Vars that a player may know of its own object."},
+    {TL_KEY("reconnect_grace", &tl_seconds_type), SETTING(reconnect_grace),
+     .doc = "Seconds to keep the entity of a player whose connection dropped."},
+    {TL_KEY("remember", &tl_bool_type), SETTING(remember), .default_number = true,
+     .doc = "Keep the state of players who leave. With false, everyone starts afresh."},
+};
+
+const tl_record tl_settings_keys = {"settings", "What holds for the whole room.",
+                                    TL_FIELDS(settings_fields), .size = sizeof(tl_settings)};
+
+static void check_connector(const tl_key_path *trigger_site, const tl_value *entity,
+                            const char *key)
+{
+    const tl_value *wanted = tl_get(tl_get(entity, "trigger"), key);
+    const tl_value *connectors = tl_get(entity, "connectors");
+    const char *name = tl_as_text(wanted);
+    if (!name || tl_is_invalid(connectors) || tl_get(connectors, name))
+        return;
+    tl_suggestion speller = {.word = name};
+    for (uint32_t i = 0; connectors && i < connectors->size; i++)
+        tl_suggestion_consider(&speller, connectors->members[i].key.text);
+    tl_key_path site = tl_key_path_member(trigger_site, key);
+    tl_report_fault(&site, wanted, TL_ERR_BAD_VALUE,
+                    "is %s, which is not a key of the entity's `connectors`%s", tl_quote(name).text,
+                    tl_did_you_mean(speller.best).text);
+}
+
+static void entity_rule(const tl_key_path *entity_site, const tl_value *entity)
+{
+    const tl_value *trigger = tl_get(entity, "trigger");
+    if (!trigger || trigger->kind != TL_MAP)
+        return;
+    tl_key_path site = tl_key_path_member(entity_site, "trigger");
+    if (!tl_get(entity, "shape") && !tl_get(trigger, "area"))
+        tl_report_fault(&site, trigger, TL_ERR_BAD_VALUE,
+                        "has no volume: give the entity a `shape`, or the trigger an `area`");
+    check_connector(&site, entity, "activates");
+    check_connector(&site, entity, "deactivates");
+}
+
+#define ENTITY(member) .value_at = TL_MEMBER_AT(tl_entity_def, member)
+#define COMPONENT(key, index, text)                                                                \
+    {                                                                                              \
+        TL_KEY(#key, TL_RECORD(tl_##key##_keys)), ENTITY(components[index]),                       \
+            .flags = TL_KEEP_AS_VALUE, .not_in = TL_IN_SWEEP, .doc = text                          \
+    }
+
+static const tl_field entity_fields[] = {
+    {TL_KEY("name", TL_NAME_OF(NEW_ENTITY)), ENTITY(name), .flags = TL_REQUIRED_IN_PATCH,
+     .not_in = TL_IN_PREFAB | TL_IN_CONFIGURE,
+     .doc = "Unique in the room. It cannot start with `$`."},
+    {TL_KEY("prefab", TL_NAME_OF(PREFAB)), ENTITY(prefab), .not_in = TL_IN_CONFIGURE | TL_IN_SWEEP,
+     .doc = "A prefab whose keys to start from. Maps are merged; all else is replaced."},
+    {TL_KEY("parent", &tl_entity_type), ENTITY(parent), .not_in = TL_IN_CHILD | TL_IN_SWEEP,
+     .doc = "The entity that it is part of, and moves with."},
+    {TL_KEY("children", TL_LIST_OF(TL_KEYS_IN(CHILD), TL_MAX_ENTITIES)), ENTITY(children),
+     .flags = TL_KEEP_AS_VALUE, .not_in = TL_IN_CONFIGURE | TL_IN_SWEEP,
+     .doc = "Entities that have this one as parent. A child `hand` of `ann` is called `ann/hand`."},
+    {TL_KEY("root", &tl_bool_type), ENTITY(root), .not_in = TL_IN_SWEEP,
+     .doc = "Counts as an object of its own, even below a parent."},
+    {TL_KEY("pos", &tl_position_type), ENTITY(pos),
+     .present_at = TL_MEMBER_AT(tl_entity_def, has_pos), .not_in = TL_IN_SWEEP,
+     .default_doc = "the origin",
+     .doc = "Metres from its parent. Spawned with neither this nor a parent, it is nowhere until "
+            "it moves."},
+    {.type = TL_RECORD(tl_turn_keys), ENTITY(turn)},
+    {TL_KEY("scale", TL_TYPE(SCALE, .min = 1e-6, .max = 1e6)), ENTITY(scale), .default_number = 1,
+     .not_in = TL_IN_SWEEP,
+     .doc = "Scales its shapes and children. A radius takes the largest factor across it."},
+    {TL_KEY("static", &tl_bool_type), ENTITY(is_static),
+     .present_at = TL_MEMBER_AT(tl_entity_def, has_static), .not_in = TL_IN_SWEEP,
+     .default_doc = "the parent's; else true in a file, false if spawned",
+     .doc = "It cannot be moved or teleported."},
+    {TL_KEY("enabled", &tl_bool_type), ENTITY(enabled), .default_number = true,
+     .not_in = TL_IN_SWEEP, .doc = "False takes it and its descendants out of play."},
+    {TL_KEY("layer", TL_NAME_OF(LAYER_GIVEN)), ENTITY(layer),
+     .default_doc = "the parent's, else `default`",
+     .doc = "What `layers` and `blocked_by` select it by."},
+    {TL_KEY("tags", TL_ONE_OR_LIST(TL_NAME_OF(TAG_GIVEN), TL_MAX_TAGS)), ENTITY(tags),
+     .doc = "Labels for filters and conditions. Case matters."},
+    {TL_KEY("vars", &tl_vars_type), ENTITY(vars), .not_in = TL_IN_SWEEP,
+     .doc = "Its own state, for reactions and conditions."},
+    {TL_KEY("max_speed", &tl_metres_type), ENTITY(max_speed),
+     .present_at = TL_MEMBER_AT(tl_entity_def, has_max_speed), .not_in = TL_IN_SWEEP,
+     .default_doc = "no limit",
+     .doc = "The fastest, in metres a second, that a player may move it."},
+    {TL_KEY("joinable", &tl_bool_type), ENTITY(joinable), .not_in = (uint8_t)~TL_IN_PREFAB,
+     .doc = "On a prefab only: a player may ask for it in `hello`. It is not inherited."},
+    {TL_KEY("transient", &tl_bool_type), ENTITY(transient), .not_in = (uint8_t)~TL_IN_SPAWN,
+     .doc = "In `spawn` only: it despawns when its sender disconnects."},
+    {.type = TL_RECORD(tl_shape_keys), ENTITY(shape)},
+    COMPONENT(trigger, TL_TRIGGER, "Makes it report what enters and leaves."),
+    COMPONENT(interactor, TL_INTERACTOR, "Lets it focus and press things."),
+    COMPONENT(interactable, TL_INTERACTABLE, "Lets it be focused and pressed."),
+    COMPONENT(controller, TL_CONTROLLER, "Lets it be activated and deactivated."),
+    {TL_KEY("connectors", TL_TYPE(MAP, .item = &tl_entity_type, .max = TL_MAX_ITEMS)),
+     ENTITY(connectors), .not_in = TL_IN_SWEEP,
+     .doc = "Entities under keys of your choice, for a trigger's `activates` and `deactivates`."},
+};
+
+const tl_record tl_entity_keys = {"entity",
+                                  "A thing in the room. With a shape it is a collider, and it may "
+                                  "have any of the four components.",
+                                  TL_FIELDS(entity_fields), .size = sizeof(tl_entity_def),
+                                  .rule = entity_rule};
+
+#define GATE(member) .value_at = TL_MEMBER_AT(tl_gate_def, member)
+
+static const tl_field gate_fields[] = {
+    {TL_KEY("name", &tl_name_type), GATE(name), .flags = TL_REQUIRED,
+     .doc = "Unique among the graph's gates."},
+    {TL_KEY("when", &tl_conditions_type), GATE(when),
+     .doc = "It becomes triggered once all of these hold."},
+    {TL_KEY("reset_when", &tl_conditions_type), GATE(reset_when),
+     .doc = "It resets once all of these hold, unless it has `auto_reset`."},
+    {TL_KEY("auto_reset", &tl_bool_type), GATE(auto_reset),
+     .doc = "It resets after one of its roots has run."},
+};
+
+static const tl_record gate_keys = {"gate",
+                                    "Conditions whose result is remembered until it is reset.",
+                                    TL_FIELDS(gate_fields), .size = sizeof(tl_gate_def)};
+
+#define ROOT(member) .value_at = TL_MEMBER_AT(tl_root_def, member)
+
+static const tl_field root_fields[] = {
+    {TL_KEY("name", &tl_name_type), ROOT(name), .flags = TL_REQUIRED,
+     .doc = "Unique among the graph's roots."},
+    {TL_KEY("gates", TL_ONE_OR_LIST(&tl_name_type, TL_MAX_ITEMS)), ROOT(gates),
+     .doc = "It runs while all of these are triggered; with none, in every evaluation."},
+    {TL_KEY("once", &tl_bool_type), ROOT(once),
+     .doc = "After running, it waits until one of its gates has reset."},
+    {TL_KEY("do", &tl_reaction_type), ROOT(reaction),
+     .doc = "What it does, after its `run` event."},
+};
+
+static const tl_record root_keys = {"root", "A reaction behind gates.", TL_FIELDS(root_fields),
+                                    .size = sizeof(tl_root_def)};
+
+static const char *const runs[] = {"tick", "call"};
+
+#define GRAPH(member) .value_at = TL_MEMBER_AT(tl_graph_def, member)
+
+static const tl_field graph_fields[] = {
+    {TL_KEY("name", &tl_name_type), GRAPH(name), .flags = TL_REQUIRED,
+     .doc = "Unique among the graphs."},
+    {TL_KEY("run", TL_CHOICE(runs, TL_RUN_TICK, TL_RUN_CALL)), GRAPH(run),
+     .doc = "Evaluate it at the end of every tick, or only on `evaluate`."},
+    {TL_KEY("per", TL_NAME_OF(TAG_WANTED)), GRAPH(per),
+     .doc = "A tag. Each object that has it gets gates of its own."},
+    {TL_KEY("gates", TL_LIST_OF(TL_RECORD(gate_keys), TL_MAX_ITEMS)), GRAPH(gates),
+     .doc = "Judged first, in order."},
+    {TL_KEY("roots", TL_LIST_OF(TL_RECORD(root_keys), TL_MAX_ITEMS)), GRAPH(roots),
+     .doc = "Run next, in order."},
+};
+
+const tl_record tl_graph_keys = {"graph", "Logic that waits for several things at once.",
+                                 TL_FIELDS(graph_fields), .size = sizeof(tl_graph_def)};
+
+static const tl_field world_fields[] = {
+    {TL_KEY("tripline", TL_TYPE(INT, .min = 1, .max = TL_WORLD_VERSION)),
+     .default_number = TL_WORLD_VERSION, .doc = "The version of the file's format."},
+    {TL_KEY("settings", TL_RECORD(tl_settings_keys)),
+     .doc = "The tick rate, the up axis, and who hears what."},
+    {TL_KEY("vars", &tl_vars_type),
+     .doc = "The room's own state: `world` in Lua, `$world` in commands."},
+    {TL_KEY("prefabs", TL_TYPE(MAP, .item = TL_KEYS_IN(PREFAB), .max = TL_MAX_ITEMS)),
+     .doc = "Named sets of entity keys to start from."},
+    {TL_KEY("entities", TL_LIST_OF(TL_KEYS_IN(FILE), TL_MAX_ENTITIES)),
+     .doc = "What the room starts with, in order of creation."},
+    {TL_KEY("graphs", TL_LIST_OF(TL_RECORD(tl_graph_keys), TL_MAX_ITEMS)),
+     .doc = "Evaluated in this order."},
+    {TL_KEY("$schema", &tl_text_type),
+     .doc = "Where an editor finds the JSON Schema. Tripline does not read it."},
+};
+
+const tl_record tl_world_keys = {"world", "The top level of a world file.",
+                                 TL_FIELDS(world_fields)};
