@@ -1,4 +1,4 @@
-"""What a server tells the Agones sidecar."""
+"""Tests what a server reports to the Agones sidecar."""
 import os
 import re
 import resource
@@ -17,7 +17,7 @@ def wait_for_health(server, sidecar, times=1):
     server.wait(lambda: sidecar.taken.count("/health") >= wanted, "health")
 
 
-class Life(harness.Case):
+class Lifecycle(harness.Case):
     def test_ready_then_health_then_shutdown(self):
         sidecar, proxy = Sidecar(self), Sidecar(self)
         proxies = dict.fromkeys(["http_proxy", "ALL_PROXY"], "http://%s:%d" % proxy.server_address)
@@ -25,11 +25,11 @@ class Life(harness.Case):
         ann = server.join(name="ann")
         wait_for_health(server, sidecar, 2)
 
-        goodbyes = []
-        sidecar.answer = lambda path: path == "/shutdown" and goodbyes.extend(ann.events) or 200
+        last_events = []
+        sidecar.answer = lambda path: path == "/shutdown" and last_events.extend(ann.events) or 200
         server.stop()
         self.assertRegex(" ".join(sidecar.calls), r"^/ready( /health){2,} /shutdown$")
-        self.assertEqual(goodbyes[-1]["code"], "shutdown")
+        self.assertEqual(last_events[-1]["code"], "shutdown")
         self.assertEqual((proxy.calls, proxy.malformed), ([], []))
         self.assertNotIn("Agones", server.log())
 
@@ -57,7 +57,7 @@ class Life(harness.Case):
         self.assertEqual(sidecar.calls[-1], "/shutdown")
         self.assertRegex(server.log(), "Agones has not heard of the shutdown: .*Timeout")
 
-    def test_a_full_disk_is_not_ill_health(self):
+    def test_health_is_still_reported_with_a_full_disk(self):
         sidecar, world = Sidecar(self), self.world_file(WORLD)
         server = self.serve(world, "--data", world.parent / "data", env=sidecar.env)
         backend = server.backend()
@@ -78,7 +78,7 @@ class Life(harness.Case):
             self.addCleanup(*step)
         wait_for_health(other, sidecar)
 
-        # Nobody reads its log, and the loop has something to say.
+        # Fill the log pipe and make the server log a line, which blocks its main loop.
         os.set_blocking(log_input, False)
         with self.assertRaises(BlockingIOError):
             while True:
@@ -96,7 +96,7 @@ class Life(harness.Case):
         wait_for_health(other, sidecar)
 
 
-class Start(harness.Case):
+class Startup(harness.Case):
     def test_a_bad_port(self):
         for port in "0", "65536", "-1", "80x", "1/ready", " 9358":
             with self.assertRaisesRegex(AssertionError, re.escape(

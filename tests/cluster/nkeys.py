@@ -27,7 +27,7 @@ class Key:
         self.public = encode(bytes([kind]) + public.raw)
         self.seed = encode(bytes([SEED | kind >> 5, (kind & 31) << 3]) + seed)
 
-    def vouch(self, subject, kind, **claims):
+    def issue_jwt(self, subject, kind, **claims):
         parts = ({"typ": "JWT", "alg": "ed25519-nkey"},
                  {"iss": self.public, "sub": subject.public,
                   "nats": {"type": kind, "version": 2, **claims}})
@@ -39,14 +39,15 @@ class Key:
 
 
 def config_and_creds():
-    """For nats-server, and for its one user."""
+    """Returns a nats-server config, and the creds file of its only user."""
     operator, system, account, user = map(Key, (OPERATOR, ACCOUNT, ACCOUNT, USER))
-    free = dict.fromkeys(("subs", "data", "payload"), -1)
-    limits = {**free, "conn": -1, "disk_storage": -1, "streams": -1, "consumer": -1}
-    accounts = {system.public: operator.vouch(system, "account"),
-                account.public: operator.vouch(account, "account", limits=limits)}
+    unlimited = dict.fromkeys(("subs", "data", "payload"), -1)
+    limits = {**unlimited, "conn": -1, "disk_storage": -1, "streams": -1, "consumer": -1}
+    accounts = {system.public: operator.issue_jwt(system, "account"),
+                account.public: operator.issue_jwt(account, "account", limits=limits)}
     config = (f'operator: "{operator.vouch(operator, "operator")}"\nresolver: MEMORY\n'
               f"system_account: {system.public}\nresolver_preload: {json.dumps(accounts)}")
-    blocks = {"NATS USER JWT": account.vouch(user, "user", **free), "USER NKEY SEED": user.seed}
+    blocks = {"NATS USER JWT": account.issue_jwt(user, "user", **unlimited),
+              "USER NKEY SEED": user.seed}
     return config, "".join(f"-----BEGIN {name}-----\n{text}\n------END {name}------\n"
                            for name, text in blocks.items())

@@ -1,4 +1,4 @@
-"""A cluster in the world of the storage tests."""
+"""The base test case for clusters, which run the world of the storage tests."""
 import sys
 import time
 
@@ -11,8 +11,8 @@ sys.path.append(str(harness.SOURCE / "tests/storage"))
 import vault  # noqa: E402
 
 SECRET = "a secret that is long enough for HS256"
-ENDLESS = "--lease", 60  # so a room that moves was handed over
-SHORT = "--lease", 1
+LONG_LEASE = "--lease", 60  # too long to run out, so a room can move only by handover
+SHORT_LEASE = "--lease", 1
 
 
 def token(**claims):
@@ -29,7 +29,7 @@ class Case(cluster.Case):
         return "--secret-file", self.world_file(SECRET)
 
     def refused_start(self, *flags, **options):
-        """What a node says that will not start."""
+        """Starts a node that must fail to join, and returns its output."""
         with self.assertRaises(AssertionError) as refusal:
             self.game.start(*flags, **options)
         self.assertRegex(str(refusal.exception), "(?s)the server said '', and:\n.*cannot join")
@@ -43,7 +43,7 @@ class Case(cluster.Case):
         return {subject.removeprefix(f"{prefix}.") for subject in state.get("subjects", ())}
 
     def damage(self, room):
-        """Takes the first change of gold out of the room's journal. Returns what is left of it."""
+        """Deletes the first change of gold from the room's journal. Returns the other messages."""
         client = self.game.connect()
         stored = dict(client.read("tripline-journal", f"tripline.journal.{room}"))
         seq = min(seq for seq, message in stored.items() if b"gold" in message.data)
@@ -56,6 +56,6 @@ class Case(cluster.Case):
         return self.keys("KV_tripline-leases", "$KV.tripline-leases.rooms")
 
     def streamed(self, count, room="main"):
-        """The event stream, once it has this many events of a room."""
+        """Waits until the event stream has `count` events of the room, and returns them."""
         return self.game.wait(lambda: len(found := self.game.events(room)) >= count and found,
                               f"{count} events in the stream")

@@ -11,7 +11,7 @@ import nodes
 from nodes import vault
 
 
-def adding(**fields):
+def add_gold(**fields):
     return {"op": "add", "entity": "$world", "var": "gold", "value": 1, **fields}
 
 
@@ -42,23 +42,24 @@ class Case(nodes.Case):
 
 
 class Requests(Case):
-    def test_any_node_takes_a_request_and_the_owner_does_it_once(self):
-        a, b, c = self.begin(*nodes.ENDLESS, nodes=3)
+    def test_any_node_accepts_a_request_and_the_owner_runs_it_once(self):
+        a, b, c = self.begin(*nodes.LONG_LEASE, nodes=3)
         ann = a.join(name="ann", pos=vault.HALL)
         ann.expect("enter")
-        receipts = self.nats.subscribe("tripline.nodes.*.receipts.>")
-        inboxes = [self.send(adding(ref=n)) for n in range(90)]
+        acks = self.nats.subscribe("tripline.nodes.*.receipts.>")
+        inboxes = [self.send(add_gold(ref=n)) for n in range(90)]
         for n, inbox in enumerate(inboxes):
             self.assertEqual([(reply["ev"], reply["ref"]) for reply in self.answer(inbox)],
                              [("ok", n)])
-        self.assertEqual({receipt.subject.split(".")[2] for receipt in receipts}, {b.name, c.name})
+        self.assertEqual({ack.subject.split(".")[2] for ack in acks}, {b.name, c.name})
         self.assertEqual(self.gold(), 90)
         for _ in range(10):
             self.assertEqual(self.ask("state.main")["inside"],
                              [{"trigger": "hall", "object": "ann"}])
         self.assertFalse(any(inboxes), "a second answer")
 
-        replies = self.ask("commands.main", [adding(), {"op": "enable", "entity": "cat"}, adding()])
+        replies = self.ask("commands.main",
+                           [add_gold(), {"op": "enable", "entity": "cat"}, add_gold()])
         self.assertEqual([reply.get("code", "ok") for reply in replies],
                          ["ok", "unknown_entity", "ok"])
         self.assertEqual(self.ask("commands.main", []), [])
@@ -69,35 +70,35 @@ class Requests(Case):
                                    for event in self.game.events()) == 10, "what wants no reply")
 
     def test_names(self):
-        self.begin(*nodes.ENDLESS)
+        self.begin(*nodes.LONG_LEASE)
         self.assertEqual(self.ask("state.main")["ev"], "snapshot")
         rooms = ["a.b", "a", "*", ">", "a b", "=2E", "комната", "\"'\\", "é" * 64]
         for room in rooms:
             self.refused(self.ask(f"state.{cluster.escape(room)}"), "not_found")
         self.assertEqual(self.leases(), {"main"})
         for number, room in enumerate(rooms, 1):
-            self.ask(f"commands.{cluster.escape(room)}", adding(value=number))
+            self.ask(f"commands.{cluster.escape(room)}", add_gold(value=number))
         for number, room in enumerate(rooms, 1):
             self.assertEqual(self.gold(room), number)
             self.assertEqual(self.ask(f"state.{cluster.escape(room)}")["ev"], "snapshot")
         for token in "a.b", "=2e", "=61", "=00", "=FF", "=", "é", "x" * 129:
             with self.subTest(token):
-                self.refused(self.ask(f"commands.{token}", adding()), "bad_value")
+                self.refused(self.ask(f"commands.{token}", add_gold()), "bad_value")
         self.assertEqual(self.leases(), {"main", *map(cluster.escape, rooms)})
 
     def test_tokens(self):
-        self.begin(*nodes.ENDLESS, *self.with_secret())
+        self.begin(*nodes.LONG_LEASE, *self.with_secret())
         good, local = nodes.token(role="backend"), nodes.token(role="backend", room="cave")
         for topic in "commands.main", "state.main", "state.nowhere":
             for token, code in [(None, "unauthorized"), (good[:-4], "unauthorized"),
                                 (nodes.token(role="backend", exp=1), "unauthorized"),
                                 (nodes.token(sub="ann"), "forbidden"), (local, "forbidden")]:
-                self.refused(self.ask(topic, adding(), token), code)
+                self.refused(self.ask(topic, add_gold(), token), code)
         self.assertEqual(self.leases(), set())
         for n in range(12):  # so that some are forwarded
             once = nodes.token(role="backend", jti=f"once-{n}")
-            self.assertEqual(self.ask("commands.cave", adding(), once)[0]["ev"], "ok")
-            self.refused(self.ask("commands.cave", adding(), once), "unauthorized")
+            self.assertEqual(self.ask("commands.cave", add_gold(), once)[0]["ev"], "ok")
+            self.refused(self.ask("commands.cave", add_gold(), once), "unauthorized")
         self.assertEqual((self.gold("cave", good), self.gold("cave", local)), (12, 12))
 
     def test_bad_bodies(self):
@@ -105,25 +106,25 @@ class Requests(Case):
         for body in b"", b"{", b"\xff", b"\x81\xa2op\xa4ping", b'{"op": "ping"}\0':
             with self.subTest(body):
                 self.refused(self.ask("commands.main", body), "malformed")
-        for body in 7, [adding(), 7], [[adding()]]:
+        for body in 7, [add_gold(), 7], [[add_gold()]]:
             self.refused(self.ask("commands.main", body), "bad_value")
         self.refused(self.ask("commands.main", b"[" * 2000 + b"]" * 2000), "limit")
-        text = json.dumps(adding()).encode()
+        text = json.dumps(add_gold()).encode()
         self.refused(self.ask("commands.main", text.ljust(5001)), "limit", "--max-backend-packet")
         self.assertEqual(self.ask("commands.main", text.ljust(5000))[0]["ev"], "ok")
         self.assertEqual(self.ask("commands.main", {"op": "hello"})[0]["ev"], "error")
         self.assertEqual(self.gold(), 1)
 
-    def test_what_is_too_large_for_nats(self):
-        a, _ = self.begin(*nodes.ENDLESS, config="max_payload: 16384")
+    def test_requests_and_answers_over_the_nats_payload_limit(self):
+        a, _ = self.begin(*nodes.LONG_LEASE, config="max_payload: 16384")
         backend = a.backend(events=[])
         backend.call("set", entity="$world", var="saga", value="x" * 20000)
         self.refused(self.ask("state.main"), "limit", "the snapshot has more than 16384 bytes")
-        self.refused(self.ask("commands.main", [adding(), {"op": "query", "entity": "$world"}]),
+        self.refused(self.ask("commands.main", [add_gold(), {"op": "query", "entity": "$world"}]),
                      "limit", "the commands were done")
 
         # The owner can take it, but no other node has room to add its headers.
-        full = json.dumps(adding()).encode().ljust(16384)
+        full = json.dumps(add_gold()).encode().ljust(16384)
         answers = [self.ask("commands.main", full) for _ in range(30)]
         refusals = [answer for answer in answers if isinstance(answer, dict)]
         self.refused(refusals[0], "limit", "max_payload")
@@ -132,49 +133,49 @@ class Requests(Case):
     def test_no_answer_is_sent_into_the_cluster_or_jetstream(self):
         self.begin(nodes=1)
         for reply in "tripline.events.main", "$KV.tripline-leases.rooms.cave":
-            self.nats.publish("tripline.commands.main", adding(value=100), reply=reply)
-        self.ask("commands.main", adding())
+            self.nats.publish("tripline.commands.main", add_gold(value=100), reply=reply)
+        self.ask("commands.main", add_gold())
         self.assertEqual(self.gold(), 1)
         self.assertEqual([event["value"] for event in self.streamed(1)], [1])
         self.assertEqual(self.leases(), {"main"})
 
 
-class Trouble(Case):
+class Failures(Case):
     def test_in_a_drain_each_request_is_done_once(self):
-        a, b, c = self.begin(*nodes.ENDLESS, nodes=3)
+        a, b, c = self.begin(*nodes.LONG_LEASE, nodes=3)
         a.backend()
-        inboxes = [self.send(adding()) for _ in range(30)]
+        inboxes = [self.send(add_gold()) for _ in range(30)]
         a.process.send_signal(signal.SIGTERM)
-        for done, inbox in enumerate(inboxes, 1):  # 30 are on their way until the node has ended
+        for done, inbox in enumerate(inboxes, 1):  # keep 30 in flight until the node has ended
             self.assertEqual([reply["ev"] for reply in self.answer(inbox)], ["ok"])
             if a.is_running():
-                inboxes.append(self.send(adding()))
+                inboxes.append(self.send(add_gold()))
         self.assertEqual(self.gold(), done)
         self.assertFalse(any(inboxes), "a second answer")
         b.stop()
         c.stop()
         self.assertEqual(self.nats.request("tripline.state.main").status, 503)
 
-    def test_after_a_crash_keys_make_it_safe_to_ask_again(self):
-        a, b = self.begin(*nodes.SHORT)
+    def test_idempotency_keys_make_a_retry_after_a_crash_safe(self):
+        a, b = self.begin(*nodes.SHORT_LEASE)
         a.backend()
-        orders = [adding(key=n) for n in range(200)]
-        first = [self.send(order) for order in orders[:100]][0]
+        commands = [add_gold(key=n) for n in range(200)]
+        first = [self.send(command) for command in commands[:100]][0]
         self.assertEqual(self.answer(first)[0]["ev"], "ok")
         a.crash()
         self.game.wait(lambda: self.game.nats[0].monitor("/connz")["num_connections"] == 2,
                        "NATS to miss it")
-        for inbox in [self.send(order) for order in orders]:  # they wait for the takeover
+        for inbox in [self.send(command) for command in commands]:  # they wait for the takeover
             self.assertEqual(self.answer(inbox)[0]["ev"], "ok")
         self.assertEqual(self.gold(), 200)
 
     def test_an_owner_that_hangs_costs_bounded_time_and_memory(self):
-        a, b = self.begin(*nodes.ENDLESS, "--http-timeout", 1, "--max-backend-packet", 5000)
+        a, b = self.begin(*nodes.LONG_LEASE, "--http-timeout", 1, "--max-backend-packet", 5000)
         a.backend()
         a.pause()
         answers = self.nats.subscribe("answers")
         for _ in range(100):
-            self.nats.publish("tripline.commands.main", json.dumps(adding()).encode().ljust(5000),
+            self.nats.publish("tripline.commands.main", json.dumps(add_gold()).encode().ljust(5000),
                               reply="answers")
         self.refused(self.answer(answers), "full")
         while (answer := self.answer(answers))["code"] == "full":
@@ -183,13 +184,13 @@ class Trouble(Case):
         b.stop()
 
     def test_nodes_listen_again_after_an_outage_and_can_stop_during_one(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
-        self.ask("commands.main", adding())
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
+        self.ask("commands.main", add_gold())
         self.game.nats.kill()
         self.game.nats.start()
         self.nats = self.game.connect()
         self.game.wait(lambda: b'"ok"' in self.nats.request("tripline.commands.main",
-                                                            adding(key="k")).data, "an answer")
+                                                            add_gold(key="k")).data, "an answer")
         self.assertEqual(self.gold(), 2)
         self.streamed(2)
         self.game.nats.kill()
@@ -201,13 +202,13 @@ class Trouble(Case):
         a.crash()
 
 
-def shown(language):
+def manual_example(language):
     page = (harness.SOURCE / "docs/backends.md").read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", page, re.S)[1]
 
 
 def abridged(answer, like):
-    """With only the fields that `like` has."""
+    """Returns `answer` with only the fields that `like` has."""
     if isinstance(like, dict):
         return {key: abridged(answer[key], like[key]) for key in like}
     if isinstance(like, list):
@@ -217,9 +218,9 @@ def abridged(answer, like):
 
 class Manual(Case):
     def test_the_requests(self):
-        self.begin(*nodes.ENDLESS, world=shown("yaml"))
-        exchanges = re.findall(r"^> tripline\.(\S+) ?(.*)\n< (.*)", shown("text"), re.M)
-        self.assertEqual(2 * len(exchanges), len(shown("text").splitlines()))
+        self.begin(*nodes.LONG_LEASE, world=manual_example("yaml"))
+        exchanges = re.findall(r"^> tripline\.(\S+) ?(.*)\n< (.*)", manual_example("text"), re.M)
+        self.assertEqual(2 * len(exchanges), len(manual_example("text").splitlines()))
         for topic, body, answer in exchanges:
             expected = json.loads(answer)
             self.assertEqual(abridged(self.ask(topic, body.encode()), expected), expected)
@@ -232,10 +233,10 @@ class Manual(Case):
                              json.loads(message.data)[-1]["seq"])
             self.assertTrue(message.headers["Tripline-Incarnation"])
 
-    def test_the_stock_client_goes_on_where_it_stopped(self):
-        self.begin(*nodes.ENDLESS, world=shown("yaml"), nodes=1)
+    def test_the_c_example_resumes_where_it_stopped(self):
+        self.begin(*nodes.LONG_LEASE, world=manual_example("yaml"), nodes=1)
         folder = self.world_file("").parent
-        (folder / "backend.c").write_text(shown("c"))
+        (folder / "backend.c").write_text(manual_example("c"))
         subprocess.run("cc -Wall -Werror backend.c $(pkg-config --cflags --libs libnats)",
                        shell=True, cwd=folder, check=True)
 

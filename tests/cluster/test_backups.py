@@ -65,7 +65,7 @@ class Case(nodes.Case):
 
 
 class FolderToCluster(test_upgrade.Stored, Case):
-    """A move keeps all that the stored fixtures have."""
+    """Moving a data folder to a cluster keeps everything in the stored fixtures."""
 
     name = "folder"
 
@@ -92,7 +92,7 @@ class ClusterToFolder(test_upgrade.Stored, Case):
 
 
 class Folders(Case):
-    def test_a_running_server_s_backup_goes_on_as_a_new_incarnation(self):
+    def test_a_backup_of_a_running_server_restores_as_a_new_incarnation(self):
         hook, flags = self.hook()
         hook.status = 500
         server = self.serve_data(*flags, *web.HTTP)
@@ -149,7 +149,7 @@ class Folders(Case):
         server = self.serve_data()
         self.assertEqual((gold(server), gold(server, "later")), (3, None))
 
-    def test_a_copy_s_rooms_get_new_incarnations_whatever_is_done_to_it(self):
+    def test_rooms_of_a_copy_always_get_new_incarnations(self):
         server = self.serve_data()
         before = server.backend(room="side").welcome["incarnation"]
         server.stop()
@@ -164,7 +164,7 @@ class Folders(Case):
 
 class Clusters(Case):
     def test_growing_from_one_nats_server_to_three(self):
-        flags = *nodes.ENDLESS, *self.with_secret()
+        flags = *nodes.LONG_LEASE, *self.with_secret()
         backend_token, once = nodes.token(role="backend"), nodes.token(sub="ann", jti="once")
         a, = self.begin(*flags, nodes=1)
         before = a.backend(token=backend_token)
@@ -224,8 +224,8 @@ class Clusters(Case):
         self.succeed("restore", self.scratch / "tuesday", "--data", self.scratch / "restored")
         check(self.serve_data(*secret, folder=self.scratch / "restored"))
 
-    def test_a_busy_cluster_s_backup_is_of_one_moment(self):
-        a, = self.begin(*nodes.ENDLESS, nodes=1, config="max_payload: 16384")
+    def test_a_backup_of_a_busy_cluster_is_consistent(self):
+        a, = self.begin(*nodes.LONG_LEASE, nodes=1, config="max_payload: 16384")
         rooms = [f"room {n}" for n in range(8)]
         backends = [a.backend(room=room) for room in rooms]
         backends[0].send([{"op": "spawn", "name": f"crate-{n}"} for n in range(2000)])
@@ -249,7 +249,7 @@ class Clusters(Case):
     def test_a_whole_restore_needs_stopped_nodes_and_replace(self):
         hook, flags = self.hook()
         hook.status = 500
-        a, = self.begin(*nodes.SHORT, *flags, *web.HTTP, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, *flags, *web.HTTP, nodes=1)
         before = a.backend()
         vault.add(before, 3)
         vault.add(a.backend(room="doomed"), 7)
@@ -299,7 +299,7 @@ class Clusters(Case):
         self.assertEqual(gold(self.game.start()), 3)
 
     def test_one_room_is_restored_while_the_nodes_run(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         for room in "main", "main", "side", "other":
             vault.add(a.backend(room=room), 3)
         self.succeed("backup", *self.nats, self.backup)

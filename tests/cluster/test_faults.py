@@ -1,4 +1,4 @@
-"""The faults of `./dev soak`, once each. After each, the clients' ledger must balance."""
+"""Injects each fault of `./dev soak` once, and then audits what the clients received."""
 import json
 import pathlib
 import shutil
@@ -15,7 +15,7 @@ import faults  # noqa: E402
 from game import Game  # noqa: E402
 from ledger import Broken, ClusterLedger, Testimony  # noqa: E402
 
-ENDLESS = 2 * harness.TIMEOUT  # as a lease: a room that moves was handed over
+LONG_LEASE = 2 * harness.TIMEOUT  # too long to run out, so rooms move only by handover
 
 
 class Case(harness.Case):
@@ -29,8 +29,8 @@ class Case(harness.Case):
         self.addCleanup(self.game.release)
         faults.begin(self.game, nodes)
 
-    def suffer(self, fault, *signs):
-        """Each of `signs` must have been counted meanwhile, or the fault missed its mark."""
+    def inject(self, fault, *counters):
+        """Injects a fault and audits. Each of `counters` must rise, or the fault had no effect."""
         before = self.game.counts()
         try:
             fault(self.game)
@@ -38,73 +38,73 @@ class Case(harness.Case):
         except Broken as broken:
             self.fail(f"{broken}\n{self.game.log()}")
         counted = self.game.counts() - before
-        for sign in "payments", "chests", "events streamed", "spent tokens refused", *signs:
-            self.assertGreater(counted[sign], 0, sign)
+        for counter in "payments", "chests", "events streamed", "spent tokens refused", *counters:
+            self.assertGreater(counted[counter], 0, counter)
         return counted
 
 
 class Nodes(Case):
     def test_nodes_race_for_rooms(self):
-        self.begin(nodes=2, lease=ENDLESS)
-        self.suffer(faults.race, "redirects")
+        self.begin(nodes=2, lease=LONG_LEASE)
+        self.inject(faults.race, "redirects")
         self.game.add_node()
-        self.suffer(faults.race, "redirects")
+        self.inject(faults.race, "redirects")
         for table in self.game.tables:
             self.assertEqual(set(table.ledger.makers.values()), {table.owner()})
 
     def test_the_owner_is_killed_and_then_another(self):
         self.begin(nodes=3)
         for _ in range(2):
-            self.suffer(faults.kill, "exits by restart")
+            self.inject(faults.kill, "exits by restart")
 
     def test_the_owner_is_stopped_past_its_lease_and_continued(self):
         self.begin()
-        self.suffer(faults.freeze, "exits by restart", "redirects after a welcome")
-        self.suffer(faults.stutter)
+        self.inject(faults.freeze, "exits by restart", "redirects after a welcome")
+        self.inject(faults.stutter)
 
     def test_the_owner_is_cut_off_from_nats(self):
         self.begin()
         for fault in faults.delay, faults.sever:
-            self.suffer(fault, "exits by restart", "redirects after a welcome")
-        self.suffer(faults.lose_answers)
+            self.inject(fault, "exits by restart", "redirects after a welcome")
+        self.inject(faults.lose_answers)
 
     def test_a_drain_and_a_rolling_restart_are_no_crash(self):
-        self.begin(nodes=3, lease=ENDLESS)
+        self.begin(nodes=3, lease=LONG_LEASE)
         for fault in faults.drain, faults.roll:
-            self.assertEqual(self.suffer(fault, "passes")["exits by restart"], 0)
+            self.assertEqual(self.inject(fault, "passes")["exits by restart"], 0)
 
 
 class Nats(Case):
     def test_the_leader_of_three_servers_is_lost_and_then_the_owner(self):
         self.begin(servers=3, lease=2)
-        self.suffer(faults.lose_nats_leader)
-        self.suffer(faults.kill, "exits by restart")
+        self.inject(faults.lose_nats_leader)
+        self.inject(faults.kill, "exits by restart")
 
     def test_the_only_server_is_lost_and_comes_back(self):
         self.begin()
-        self.suffer(faults.lose_all_nats)
+        self.inject(faults.lose_all_nats)
 
     def test_all_three_servers_are_lost_and_come_back(self):
         self.begin(servers=3, lease=2)
-        self.suffer(faults.lose_all_nats)
+        self.inject(faults.lose_all_nats)
 
 
 class Ledger(Case):
-    """It does notice."""
+    """Checks that the audit itself detects each kind of violation."""
 
     def test_two_servers_that_both_have_a_room_are_caught(self):
         def serve(folder):
             return self.serve(actors.world(False), "--data", self.scratch / folder)
 
-        def testify(server):
+        def connect(server):
             return server.backend(), Testimony(ledger, server.address)
 
         serve("one").stop()
         shutil.copytree(self.scratch / "one", self.scratch / "two")
         ledger = ClusterLedger()
-        (first, its), (second, other) = testify(serve("one")), testify(serve("two"))
-        for witness in first, second:
-            witness.call("set", entity="$world", var="mark", value=1)
+        (first, its), (second, other) = connect(serve("one")), connect(serve("two"))
+        for backend in first, second:
+            backend.call("set", entity="$world", var="mark", value=1)
         for event in first.events:
             its.hear(event)
         with self.assertRaisesRegex(Broken, "two owners: .* made 1"):
@@ -148,7 +148,7 @@ class Ledger(Case):
         self.assertRaisesRegex(Broken, "had been told|resume_expired|replaced", restart, go_back)
 
     def test_a_message_that_the_stream_has_twice_is_caught(self):
-        self.begin(nodes=1, lease=ENDLESS)
+        self.begin(nodes=1, lease=LONG_LEASE)
         self.game.audit()
         client = self.game.connect()
         _, first = next(client.read("tripline-events", "tripline.events.main"))

@@ -26,11 +26,11 @@ class Connections(nodes.Case):
     def test_a_password_is_used_and_never_logged(self):
         self.begin(nodes=0, config="authorization { user: game, password: hunter2 }")
         address = self.game.nats[0].address
-        said = self.refused_start(url=f"nats://game:hunter3@{address}")
-        self.assertIn("Authorization", said)
+        log = self.refused_start(url=f"nats://game:hunter3@{address}")
+        self.assertIn("Authorization", log)
         node = self.game.start(url=f"nats://game:hunter2@{address}")
         self.assertEqual(vault.add(node.backend())["ev"], "ok")
-        self.assertNotIn("hunter", said + node.log())
+        self.assertNotIn("hunter", log + node.log())
 
     def test_a_node_comes_back_after_its_login_was_refused_for_a_while(self):
         def restart_nats(password):
@@ -38,7 +38,7 @@ class Connections(nodes.Case):
             self.game.nats.configure(f"authorization {{ user: game, password: {password} }}")
             self.game.nats.start()
 
-        def paid():
+        def request_succeeds():
             request = {"op": "add", "entity": "$world", "var": "gold", "value": 1, "key": "once"}
             reply = client.request("tripline.commands.other", request)
             return reply.data and b'"ok"' in reply.data
@@ -54,9 +54,9 @@ class Connections(nodes.Case):
         restart_nats("hunter2")
         self.game.wait(lambda: vault.add(backend)["ev"] == "ok", "the room to go on")
         self.assertEqual([event["value"] for event in backend.heard("changed")], [1, 2])
-        self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's pulses")
+        self.game.wait(lambda: b.hello()[1].get("node") == a.name, "b to hear a's heartbeats")
         client = self.game.connect(**{"user": "game", "pass": "hunter2"})
-        self.game.wait(paid, "a request over NATS")
+        self.game.wait(request_succeeds, "a request over NATS")
         self.game.wait(lambda: 3 == sum(len(json.loads(message.data)) for message in
                                         client.messages("tripline-events")), "the event stream")
         self.assertNotIn("hunter", self.game.log())
@@ -73,13 +73,14 @@ class Connections(nodes.Case):
 
     def test_tls_both_ways(self):
         folder = self.world_file("").parent
-        (cert, key), (stranger, _) = (web.certificate(folder, name) for name in ("ours", "other"))
+        (cert, key), (other_cert, _) = (web.certificate(folder, name) for name in ("ours", "other"))
         self.begin(nodes=0, config=f'tls {{ cert_file: "{cert}", key_file: "{key}", '
                                    f'ca_file: "{cert}", verify: true, timeout: 10 }}')
-        shown = "--nats-cert", cert, "--nats-key", key
-        self.assertRegex(self.refused_start("--nats-ca", stranger, *shown), "SSL|certificate")
+        client_cert = "--nats-cert", cert, "--nats-key", key
+        self.assertRegex(self.refused_start("--nats-ca", other_cert, *client_cert),
+                         "SSL|certificate")
         self.refused_start("--nats-ca", cert)
-        node = self.game.start("--nats-ca", cert, *shown)
+        node = self.game.start("--nats-ca", cert, *client_cert)
         self.assertEqual(vault.add(node.backend())["ev"], "ok")
 
     def test_tls_needs_a_trusted_certificate_for_that_very_host(self):
@@ -88,7 +89,7 @@ class Connections(nodes.Case):
         self.assertIn("mismatch", self.refused_start("--nats-ca", cert))
         self.assertIn("self-signed", self.refused_start(url=f"tls://{self.game.nats[0].address}"))
 
-    def test_flags_that_make_no_sense(self):
+    def test_invalid_flags_are_refused(self):
         for flags, words in [(("--data", "d"), "leave out --data"),
                              (("--cluster", "a.b"), "letters"),
                              (("--advertise", "host"), "HOST:PORT"), (("--node", ""), "--node"),
@@ -104,7 +105,7 @@ class Connections(nodes.Case):
     def test_the_manual(self):
         script = re.search(r"```sh\n(.*?)```", (harness.SOURCE / "docs/cluster.md").read_text(),
                            re.S)[1]
-        # The claim on each is its UDP twin, which a node needs for itself.
+        # A port is claimed by binding it in UDP, so a node's own claim must be released.
         ports = {old: broker.claim_port() for old in ("4222", "7777", "7778")}
         for old, (port, claim) in ports.items():
             script = script.replace(old, str(port))
@@ -119,9 +120,9 @@ class Connections(nodes.Case):
         self.assertEqual(result.stdout.count("ready udp="), 2)
 
 
-class Agreement(nodes.Case):
-    def test_a_name_is_refused_while_its_bearer_lives(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
+class Compatibility(nodes.Case):
+    def test_a_name_is_refused_while_a_live_node_has_it(self):
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         vault.add(a.backend())
         self.assertIn(f"the node at {a.address} is named", self.refused_start(name=a.name))
         a.crash()
@@ -134,7 +135,7 @@ class Agreement(nodes.Case):
         self.assertIn("format 3, and this version has format 2", self.refused_start())
 
     def test_another_world_is_refused_until_no_node_has_the_old(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         vault.add(a.backend())
         same = self.world_file("# a comment\n" + json.dumps(vault.world(), indent=1))
         self.game.start(world_path=same).stop()
@@ -145,7 +146,7 @@ class Agreement(nodes.Case):
         self.assertEqual((vault.world_vars(backend)["gold"], has_well(backend)), (1, True))
 
     def test_a_node_that_replaces_the_world_gets_all_new_rooms(self):
-        a, = self.begin(*nodes.ENDLESS, *web.HTTP, nodes=1)
+        a, = self.begin(*nodes.LONG_LEASE, *web.HTTP, nodes=1)
         old = a.backend(room="old")
         vault.add(old)
         b = self.game.start("--replace-world", world_path=self.world_file(NEW_WORLD))
@@ -174,15 +175,15 @@ class Replicas(nodes.Case):
         return {stream["config"]["num_replicas"]
                 for server in self.game.nats for stream in server.streams().values()}
 
-    def test_a_lone_server_is_never_asked_to_keep_more_than_one(self):
+    def test_a_single_nats_server_keeps_one_replica(self):
         for node in self.begin():
             self.assertIn("keeps one copy", node.log())
         self.assertEqual(self.copies(), {1})
 
     @unittest.skipUnless(shutil.which(OLD_NATS), f"{OLD_NATS} is not on the PATH")
-    def test_an_old_nats_may_keep_only_one(self):
-        self.begin(*nodes.ENDLESS, nodes=1, program=OLD_NATS)[0].stop()
-        self.begin(*nodes.ENDLESS, nodes=0, servers=2, program=OLD_NATS)
+    def test_an_old_nats_is_allowed_only_one_replica(self):
+        self.begin(*nodes.LONG_LEASE, nodes=1, program=OLD_NATS)[0].stop()
+        self.begin(*nodes.LONG_LEASE, nodes=0, servers=2, program=OLD_NATS)
         self.assertRegex(self.refused_start(), '"2.9.10", whose replicas .* 2.10.27 or later')
         self.assertEqual(self.copies(), set())
         node = self.game.start("--nats-replicas", 1)
@@ -194,8 +195,8 @@ class Replicas(nodes.Case):
         client.api("STREAM.UPDATE.tripline-events", config)
         self.assertIn("tripline-events: it is replicated", self.refused_start("--nats-replicas", 1))
 
-    def test_a_later_node_adds_them(self):
-        self.begin(*nodes.ENDLESS, nodes=0, servers=3)
+    def test_a_later_node_adds_replicas(self):
+        self.begin(*nodes.LONG_LEASE, nodes=0, servers=3)
         first = self.game.start("--nats-replicas", 1)
         self.game.wait(lambda: self.copies() == {1}, "streams of one copy")
         vault.add(first.backend(), 7)

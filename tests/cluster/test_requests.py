@@ -16,7 +16,7 @@ def bearer(**claims):
 
 class Tokens(nodes.Case):
     def setUp(self):
-        self.a, self.b = self.begin(*self.with_secret(), *nodes.ENDLESS, *web.HTTP)
+        self.a, self.b = self.begin(*self.with_secret(), *nodes.LONG_LEASE, *web.HTTP)
 
     def assert_used(self, node, used):
         answer = node.hello(token=used)[1]
@@ -34,7 +34,7 @@ class Tokens(nodes.Case):
         self.assert_used(self.b, token(sub="ann", jti="1", room="elsewhere"))
         self.assertEqual(self.leases(), {"main"})
 
-    def test_of_two_nodes_that_are_shown_one_token_at_once_one_lets_it_in(self):
+    def test_a_token_sent_to_two_nodes_at_once_is_admitted_by_one(self):
         self.a.join(token=token(room="a"))
         self.b.join(token=token(room="b"))
         for number in range(20):
@@ -59,7 +59,7 @@ class Tokens(nodes.Case):
         self.assertEqual(self.b.hello(token=stale, resume="0" * 64)[1]["code"], "unauthorized")
         self.assertEqual(self.leases(), {"main"})
 
-    def test_a_drain_gives_a_player_a_token_like_its_own_once(self):
+    def test_a_drain_gives_a_player_a_single_use_handover_token(self):
         once = token(sub="ann", jti="1", room="r", tags=["vip"], pos=vault.OUTSIDE)
         ann = self.a.join(token=once)
         ann.move(*vault.HALL)
@@ -159,7 +159,7 @@ class Http(nodes.Case):
         self.assertEqual(socket.expect("redirect")["http"], f"http://{a.http}")
 
     def test_a_rooms_own_world_moves_with_it_and_a_deleted_room_stays_deleted(self):
-        a, b = self.begin(*web.HTTP, *nodes.SHORT)
+        a, b = self.begin(*web.HTTP, *nodes.SHORT_LEASE)
         self.assertEqual(web.ask(a, "PUT", "/v1/rooms/own", vault.world({"name": "well"})).status,
                          201)
         web.command(a, "ping", "gone")
@@ -180,7 +180,7 @@ class Webhooks(nodes.Case):
         return [event.get("value") for event in self.receiver.events()]
 
     def test_the_next_owner_posts_what_a_dead_one_could_not(self):
-        a, b = self.begin("--webhook", self.receiver.url, *nodes.SHORT)
+        a, b = self.begin("--webhook", self.receiver.url, *nodes.SHORT_LEASE)
         backend = a.backend()
         vault.add(backend)
         self.delivered(1)
@@ -191,7 +191,7 @@ class Webhooks(nodes.Case):
         self.assertEqual(self.delivered(2), [1, 2])
 
     def test_a_drain_repeats_nothing(self):
-        a, b = self.begin("--webhook", self.receiver.url, *nodes.ENDLESS)
+        a, b = self.begin("--webhook", self.receiver.url, *nodes.LONG_LEASE)
         vault.add(a.backend())
         self.delivered(1)
         a.stop()

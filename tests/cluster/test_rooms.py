@@ -1,4 +1,4 @@
-"""Who has a room, where the others send its clients, and what is left of it after a move."""
+"""Room ownership, redirects, and the state of a room after it moves to another node."""
 import json
 import unittest
 
@@ -15,7 +15,7 @@ def loot(player):
 
 class Owners(nodes.Case):
     def test_the_first_node_that_is_asked_has_the_room(self):
-        a, b = self.begin(*nodes.ENDLESS)
+        a, b = self.begin(*nodes.LONG_LEASE)
         for room, first, other in ("main", b, a), ("cave", a, b):
             self.assertIs(first.join(room=room).server, first)
             client, answer = other.hello(room=room, ref=7)
@@ -58,12 +58,14 @@ class Owners(nodes.Case):
         self.assertIs(few_rooms.join(room="two").server, few_clients)
         self.assertEqual(few_clients.hello(room="one")[1]["address"], few_rooms.address)
         self.assertEqual(few_clients.hello(room="two")[1]["code"], "full")
-        self.game.wait(lambda: few_rooms.hello(room="three")[1].get("code") == "full", "no heir")
+        self.game.wait(lambda: few_rooms.hello(room="three")[1].get("code") == "full",
+                       "all nodes to be full")
         roomy = self.game.start()
-        self.game.wait(lambda: few_clients.hello(room="three")[1].get("node") == roomy.name, "heir")
+        self.game.wait(lambda: few_clients.hello(room="three")[1].get("node") == roomy.name,
+                       "a redirect to the new node")
 
-    def test_an_empty_room_is_given_up_and_goes_on_elsewhere(self):
-        a, b = self.begin(*nodes.ENDLESS, "--room-linger", 0)
+    def test_an_empty_room_is_released_and_reopens_on_another_node(self):
+        a, b = self.begin(*nodes.LONG_LEASE, "--room-linger", 0)
         ann = a.join(room="r", name="ann")
         self.assertEqual(loot(ann)["ev"], "ok")
         ann.close()
@@ -73,7 +75,7 @@ class Owners(nodes.Case):
         self.assertEqual(bob.welcome["incarnation"], ann.welcome["incarnation"])
         self.assertNotEqual(loot(bob)["ev"], "ok")
 
-    def test_names_stay_text(self):
+    def test_room_names_with_special_characters(self):
         a, b = self.begin()
         rooms = ["a.b", "a", "*", ">", "a b", "=2E", ".", "комната", "$KV", "\"'\\", "x" * 64]
         for number, room in enumerate(rooms):
@@ -92,8 +94,8 @@ class Owners(nodes.Case):
 
 
 class Takeovers(nodes.Case):
-    def test_after_a_crash_exits_are_made_though_nobody_comes(self):
-        a, b = self.begin(*nodes.SHORT)
+    def test_after_a_crash_exits_are_emitted_although_nobody_joins(self):
+        a, b = self.begin(*nodes.SHORT_LEASE)
         backend, ann = a.backend(), a.join(name="ann")
         self.assertEqual(loot(ann)["ev"], "ok")
         ann.move(*vault.HALL)
@@ -109,7 +111,7 @@ class Takeovers(nodes.Case):
                           if not event["ev"].startswith("collider")][:len(heard)], heard)
 
     def test_a_node_that_was_paused_past_its_lease_sends_its_clients_on(self):
-        a, b = self.begin(*nodes.SHORT)
+        a, b = self.begin(*nodes.SHORT_LEASE)
         old = a.backend()
         vault.add(old)
         a.pause()
@@ -123,10 +125,10 @@ class Takeovers(nodes.Case):
         self.assertIs(a.join(room="another").server, a)
 
     def test_a_drain_redirects_and_the_last_node_says_goodbye(self):
-        a, b = self.begin(*nodes.ENDLESS)
+        a, b = self.begin(*nodes.LONG_LEASE)
         ann = a.join(name="ann", pos=vault.HALL)
         ann.expect("enter")
-        b.hello()  # by its answer, each knows of the other
+        b.hello()  # once this is answered, the nodes know of each other
         a.stop()
         ann.expect("exit", trigger="hall")
         self.assertEqual(ann.expect("redirect")["address"], b.address)
@@ -136,7 +138,7 @@ class Takeovers(nodes.Case):
         again.expect("error", code="shutdown")
 
     def test_without_nats_a_room_pauses_and_says_so(self):
-        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, *web.HTTP, nodes=1)
         backend = a.backend()
         self.game.nats.kill()
         backend.expect("error", code="storage")
@@ -148,7 +150,7 @@ class Takeovers(nodes.Case):
         self.assertEqual(vault.world_vars(backend)["gold"], 1)
 
     def test_a_room_larger_than_a_message_of_nats_moves_whole(self):
-        a, b = self.begin(*nodes.ENDLESS, config="max_payload: 16384")
+        a, b = self.begin(*nodes.LONG_LEASE, config="max_payload: 16384")
         backend = a.backend(events=[])
         backend.send([{"op": "spawn", "name": f"crate-{n}", "pos": [n, 9, 9]} for n in range(3000)])
         backend.call("emit", name="long", data=["x" * 200] * 200)
@@ -158,8 +160,8 @@ class Takeovers(nodes.Case):
         self.assertEqual([event["seq"] for event in events], list(range(1, 3002)))
         self.assertEqual(events[-1].keys(), {"ev", "tick", "seq", "truncated"})
 
-    def test_nobody_is_sent_to_a_node_that_has_resigned_even_before_its_last_pulse(self):
-        a, b = self.begin(*nodes.ENDLESS)
+    def test_no_redirect_to_a_node_that_has_left_even_before_its_last_heartbeat(self):
+        a, b = self.begin(*nodes.LONG_LEASE)
         a.join()
         self.assertEqual(b.hello()[1]["ev"], "redirect")
         a.crash()

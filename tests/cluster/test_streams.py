@@ -23,7 +23,7 @@ class Losses(nodes.Case):
         self.assertEqual([CREATED in node.log() for node in self.begin()], [True, False])
 
     def test_a_node_serves_only_the_streams_that_it_has_joined(self):
-        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, *web.HTTP, nodes=1)
         backend = a.backend()
         vault.add(backend, 5)
         store = self.game.nats[0].folder / "jetstream"
@@ -50,7 +50,7 @@ class Losses(nodes.Case):
         self.assertEqual(vault.world_vars(backend)["gold"], 6)
 
     def test_a_cluster_without_its_journal_is_refused(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         backend = a.backend()
         self.game.connect().api("STREAM.DELETE.tripline-journal")
         backend.send({"op": "add", "entity": "$world", "var": "gold", "value": 1})
@@ -60,8 +60,8 @@ class Losses(nodes.Case):
         self.assertNotIn("tripline-journal", self.streams())
         a.crash()
 
-    def test_the_journal_and_the_shelf_are_enough_to_start_from(self):
-        a, = self.begin(*nodes.SHORT, nodes=1)
+    def test_the_journal_and_the_archive_are_enough_to_start_from(self):
+        a, = self.begin(*nodes.SHORT_LEASE, nodes=1)
         vault.add(a.backend(), 5)
         a.stop()
         for stream in self.streams() - {"tripline-journal", "tripline-shelf"}:

@@ -1,4 +1,4 @@
-"""What outlasts the trimming of the journal: resting rooms, damaged ones, and all that is young."""
+"""What survives when the journal is trimmed: closed rooms, damaged rooms and recent entries."""
 import time
 import unittest
 
@@ -8,26 +8,26 @@ import receiver
 import web
 from nodes import vault
 
-BRIEF = "--history", 1, "--room-linger", 0
-LAST_LEAF = 3
+SHORT_HISTORY = "--history", 1, "--room-linger", 0
+LAST_FRAGMENT = 3
 
 
-def counts(*numbers):
-    """As the journal has them: seven bits a byte, lowest first."""
+def varints(*numbers):
+    """Encodes numbers as the journal does: seven bits a byte, lowest first."""
     return b"".join(
         bytes(number >> shift & 127 | 128 * (number >> shift > 127)
               for shift in range(0, number.bit_length() or 1, 7)) for number in numbers)
 
 
 class Case(nodes.Case):
-    def wait_for_trim(self, *but):
-        self.game.wait(lambda: self.keys("tripline-journal", "tripline.journal") == set(but),
+    def wait_for_trim(self, *kept_rooms):
+        self.game.wait(lambda: self.keys("tripline-journal", "tripline.journal") == set(kept_rooms),
                        "the sweep")
 
 
 class Rooms(Case):
-    def test_resting_rooms_go_on_and_damaged_ones_stay_refused(self):
-        a, = self.begin(*nodes.SHORT, *web.HTTP, nodes=1)
+    def test_closed_rooms_reopen_and_damaged_ones_stay_refused(self):
+        a, = self.begin(*nodes.SHORT_LEASE, *web.HTTP, nodes=1)
         for room in "gap", "gap", "garbage", "resting":
             backend = a.backend(room=room)
             vault.add(backend, 5)
@@ -35,12 +35,12 @@ class Rooms(Case):
         left = self.damage("gap")
         client = self.game.connect()
         client.request("tripline.journal.garbage", b"\xff" * 40)
-        # As a replica would leave it that had lost writes, and numbered the next ones anew.
+        # Imitate a replica that lost some writes and reused their sequence numbers.
         last = client.messages("tripline-journal", "tripline.journal.resting")[-1]
         client.request("tripline.journal.impostor", last.data)
         damaged = "gap", "garbage", "impostor"
 
-        b = self.game.start(*BRIEF)
+        b = self.game.start(*SHORT_HISTORY)
         idle = b.backend(room="idle")
         vault.add(idle, 3)
         for room in damaged:
@@ -50,7 +50,7 @@ class Rooms(Case):
         self.assertEqual(vault.add(idle)["ev"], "ok")
         b.crash()
 
-        c = self.game.start(*BRIEF)
+        c = self.game.start(*SHORT_HISTORY)
         self.assertEqual(vault.world_vars(c.backend(room="idle"))["gold"], 4)
         again = c.backend(room="resting")
         self.assertEqual(vault.world_vars(again)["gold"], 5)
@@ -71,19 +71,20 @@ class Histories(Case):
         hook = receiver.Receiver()
         self.addCleanup(hook.stop)
         hook.status = 500
-        a, = self.begin(*nodes.ENDLESS, "--webhook", hook.url, nodes=1)
+        a, = self.begin(*nodes.LONG_LEASE, "--webhook", hook.url, nodes=1)
         vault.add(a.backend(), 5)
         a.stop()
 
-        # Empty pages that stand for a long outage, and take longer to read than a takeover spares.
+        # These empty batches imitate a long outage. A takeover has no time to read them all.
         client = self.game.connect()
         stored = dict(client.read("tripline-journal"))
-        previous = max(seq for seq, message in stored.items() if message.data[0] & 3 == LAST_LEAF)
+        previous = max(seq for seq, message in stored.items()
+                       if message.data[0] & 3 == LAST_FRAGMENT)
         now = int(time.time() * 1000)
         for n in range(1, 3000):
-            page = counts(0, now + 200 * n, 0, 1, 0, 0) + bytes(4)
-            head = counts(LAST_LEAF, 1, 0, previous, 1, 1, previous, 0) + bytes(2)
-            client.publish("tripline.journal.main", head + counts(len(page)) + page)
+            batch = varints(0, now + 200 * n, 0, 1, 0, 0) + bytes(4)
+            head = varints(LAST_FRAGMENT, 1, 0, previous, 1, 1, previous, 0) + bytes(2)
+            client.publish("tripline.journal.main", head + varints(len(batch)) + batch)
             previous = max(stored) + n
         self.game.wait(lambda: list(client.read("tripline-journal", start=previous)))
         b = self.game.start()
@@ -97,8 +98,8 @@ class Histories(Case):
 
 
 class Clocks(Case):
-    def test_a_wrong_clock_trims_nothing_young_and_revives_no_token(self):
-        self.begin(*nodes.SHORT, *self.with_secret(), nodes=0)
+    def test_a_wrong_clock_trims_nothing_recent_and_revives_no_token(self):
+        self.begin(*nodes.SHORT_LEASE, *self.with_secret(), nodes=0)
         own = clock.Clock(self.world_file("").with_name("step"))
         a = self.game.start(env=own.env)
         token = nodes.token(sub="ann", jti="once")
@@ -106,7 +107,7 @@ class Clocks(Case):
         journal = self.game.connect().messages("tripline-journal")
         a.stop()
 
-        # A token that did expire long ago shows that the sweep has been.
+        # The removal of a token that expired long ago shows that retention has run.
         client = self.game.connect()
         young, = client.messages("KV_tripline-tokens")
         client.api("STREAM.PURGE.KV_tripline-tokens")

@@ -7,7 +7,7 @@ import socket
 import ssl
 import unittest
 
-import keep
+import fixture
 import web
 import websocket
 
@@ -20,7 +20,7 @@ def ping(ref):
     return json.dumps({"op": "ping", "ref": ref}).encode()
 
 
-def whole(body, headers=b""):
+def post(body, headers=b""):
     return POST + headers + b"Content-Length: %d\r\n\r\n" % len(body) + body
 
 
@@ -39,7 +39,7 @@ class Reader(io.BufferedReader):
         pass
 
 
-class Link:
+class Connection:
     def __init__(self, sock):
         self.sock, self.send, self.reader = sock, sock.sendall, Reader(socket.SocketIO(sock, "rb"))
 
@@ -55,7 +55,7 @@ class Link:
         return self.reader.read(1) == b""
 
 
-class Plain(keep.Case):
+class Plain(fixture.Case):
     def setUp(self):
         super().setUp()
         self.start(*self.flags())
@@ -66,83 +66,83 @@ class Plain(keep.Case):
     def wrap(self, sock):
         return sock
 
-    def link(self, first=b""):
+    def connect(self, first=b""):
         sock = web.dial(self.server)
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        link = Link(self.wrap(sock))
-        self.addCleanup(link.sock.close)
-        link.send(first)
-        return link
+        conn = Connection(self.wrap(sock))
+        self.addCleanup(conn.sock.close)
+        conn.send(first)
+        return conn
 
     def test_a_body_may_come_in_chunks(self):
-        link = self.link(POST + CHUNKED + chunks(b"[%s]" % b",".join([ping(1)] * 3000), 5000))
-        self.assertEqual(len(link.answer().body), 3000)
-        link.send(POST + CHUNKED + b"1;note=a\r\n[\r\n1\r\n]\r\n0\r\nOrigin: null\r\n\r\n")
-        self.assertEqual(link.answer()[:2], (200, []))
-        link.send(b"PUT /v1/rooms/b HTTP/1.1\r\nContent-Type: text/yaml\r\n" + CHUNKED +
+        conn = self.connect(POST + CHUNKED + chunks(b"[%s]" % b",".join([ping(1)] * 3000), 5000))
+        self.assertEqual(len(conn.answer().body), 3000)
+        conn.send(POST + CHUNKED + b"1;note=a\r\n[\r\n1\r\n]\r\n0\r\nOrigin: null\r\n\r\n")
+        self.assertEqual(conn.answer()[:2], (200, []))
+        conn.send(b"PUT /v1/rooms/b HTTP/1.1\r\nContent-Type: text/yaml\r\n" + CHUNKED +
                   chunks(b"entities: []", 1))
-        self.assertEqual(link.answer().status, 201)
+        self.assertEqual(conn.answer().status, 201)
 
     def test_a_client_that_waits_is_told_whether_to_send_its_body(self):
         expect = b"Expect: 100-continue\r\n"
         for framing, body in (b"Content-Length: 2\r\n\r\n", b"[]"), (CHUNKED, chunks(b"[]", 2)):
-            link = self.link(POST + expect + framing)
-            self.assertEqual(link.reader.read(25), b"HTTP/1.1 100 Continue\r\n\r\n")
-            link.send(body)
-            self.assertEqual(link.answer().status, 200)
-            refused = self.link(POST.replace(b"json", b"xml") + expect + framing)
+            conn = self.connect(POST + expect + framing)
+            self.assertEqual(conn.reader.read(25), b"HTTP/1.1 100 Continue\r\n\r\n")
+            conn.send(body)
+            self.assertEqual(conn.answer().status, 200)
+            refused = self.connect(POST.replace(b"json", b"xml") + expect + framing)
             self.assertEqual(refused.reader.readline().split()[1], b"415")
 
     def test_an_offer_of_another_protocol_is_ignored(self):
-        link = self.link()
+        conn = self.connect()
         for protocol in b"TLS/1.2", b"h2c", b"websocket":
             offer = b"Connection: Upgrade\r\nUpgrade: %s\r\n" % protocol
-            link.send(b"GET /healthz HTTP/1.1\r\n" + offer + b"\r\n")
-            self.assertEqual(link.answer().body, {"status": "ok"})
-            for request in whole(ping(1), offer), POST + offer + CHUNKED + chunks(ping(1), 9):
-                link.send(request)
-                self.assertEqual(link.answer().body[0]["ev"], "pong")
+            conn.send(b"GET /healthz HTTP/1.1\r\n" + offer + b"\r\n")
+            self.assertEqual(conn.answer().body, {"status": "ok"})
+            for request in post(ping(1), offer), POST + offer + CHUNKED + chunks(ping(1), 9):
+                conn.send(request)
+                self.assertEqual(conn.answer().body[0]["ev"], "pong")
 
     def test_pipelined_requests_are_answered_in_order_however_they_are_cut(self):
-        chance = random.Random(1)
+        rng = random.Random(1)
         for longest in 1, 7, 300, 100_000:
             requests, expected = b"", []
             for ref in range(12):
-                request, status = chance.choice([
-                    (whole(ping(ref), b"Accept:\r\nX-Long: %s\r\n" % (b"x" * 50)), 200),
-                    (POST + CHUNKED + chunks(ping(ref), chance.randint(1, 30)), 200),
+                request, status = rng.choice([
+                    (post(ping(ref), b"Accept:\r\nX-Long: %s\r\n" % (b"x" * 50)), 200),
+                    (POST + CHUNKED + chunks(ping(ref), rng.randint(1, 30)), 200),
                     (POST.replace(b"v1", b"v2") + CHUNKED + chunks(HEALTH, 9), 404),
-                    (whole(HEALTH).replace(b"json", b"xml"), 415), (POST + b"\r\n", 400)])
+                    (post(HEALTH).replace(b"json", b"xml"), 415), (POST + b"\r\n", 400)])
                 requests += request
                 expected.append((status, ref if status == 200 else None))
-            link, rest = self.link(), io.BytesIO(requests)
-            while piece := rest.read(chance.randint(1, longest)):
-                link.send(piece)
-            answers = [link.answer() for _ in expected]
+            conn, rest = self.connect(), io.BytesIO(requests)
+            while piece := rest.read(rng.randint(1, longest)):
+                conn.send(piece)
+            answers = [conn.answer() for _ in expected]
             self.assertEqual([(status, body[0]["ref"] if status == 200 else None)
                               for status, body, _ in answers], expected)
 
     def test_a_client_that_half_closes_still_gets_its_answers(self):
-        link = self.link(whole(ping(1)) + whole(ping(2)) + whole(ping(3))[:-1])
-        link.half_close()
-        self.assertEqual([link.answer().body[0]["ref"] for _ in range(2)], [1, 2])
-        self.refused(link.answer(), 400, "malformed", "body")
-        self.assertTrue(link.has_ended())
+        conn = self.connect(post(ping(1)) + post(ping(2)) + post(ping(3))[:-1])
+        conn.half_close()
+        self.assertEqual([conn.answer().body[0]["ref"] for _ in range(2)], [1, 2])
+        self.refused(conn.answer(), 400, "malformed", "body")
+        self.assertTrue(conn.has_ended())
 
     def test_nothing_is_done_after_a_request_that_asks_for_a_close(self):
-        for first in b"GET /healthz HTTP/1.0\r\n\r\n", whole(b"[]", b"Connection: close\r\n"):
-            link = self.link(first + whole(b'{"op": "despawn", "entity": "hall"}'))
-            self.assertEqual(link.answer().headers["Connection"], "close")
-            self.assertTrue(link.has_ended())
+        for first in b"GET /healthz HTTP/1.0\r\n\r\n", post(b"[]", b"Connection: close\r\n"):
+            conn = self.connect(first + post(b'{"op": "despawn", "entity": "hall"}'))
+            self.assertEqual(conn.answer().headers["Connection"], "close")
+            self.assertTrue(conn.has_ended())
         self.assertEqual(self.server.backend().call("query", entity="hall")["ev"], "result")
 
     def test_answers_larger_than_the_sockets_hold_arrive_whole(self):
-        link = self.link(b"GET /v1/openapi.json HTTP/1.1\r\n\r\n" * 100)
-        self.assertEqual(self.link(HEALTH).answer().status, 200)
-        first = link.answer().body
+        conn = self.connect(b"GET /v1/openapi.json HTTP/1.1\r\n\r\n" * 100)
+        self.assertEqual(self.connect(HEALTH).answer().status, 200)
+        first = conn.answer().body
         self.assertIn("paths", first)
         for _ in range(99):
-            self.assertTrue(link.answer().body == first)
+            self.assertTrue(conn.answer().body == first)
 
     def test_what_is_not_http_is_refused_in_json_and_ends_the_connection(self):
         for request, status, code in [
@@ -157,11 +157,11 @@ class Plain(keep.Case):
                 (POST + b"Cookie: " + b"x" * 17_000 + b"\r\n\r\n", 431, "limit"),
                 (b"GET /" + b"x" * 17_000 + b" HTTP/1.1\r\n\r\n", 431, "limit")]:
             with self.subTest(request[-60:]):
-                link = self.link(request + HEALTH)
-                self.refused(link.answer(), status, code)
-                self.assertTrue(link.has_ended())
-        self.assertEqual(self.link(whole(b"[]", b"Cookie: %s\r\n" % (b"x" * 16_000))).answer()[:2],
-                         (200, []))
+                conn = self.connect(request + HEALTH)
+                self.refused(conn.answer(), status, code)
+                self.assertTrue(conn.has_ended())
+        conn = self.connect(post(b"[]", b"Cookie: %s\r\n" % (b"x" * 16_000)))
+        self.assertEqual(conn.answer()[:2], (200, []))
 
     def test_framing_that_a_proxy_might_read_otherwise_is_refused(self):
         for request in [POST + CHUNKED + b"2\r\n[]xx0\r\n\r\n",
@@ -176,23 +176,23 @@ class Plain(keep.Case):
                         b"GET /healthz HTTP/1.1\r\n\rx"]:
             for size in 1000, 1:
                 with self.subTest(request[-40:], size=size):
-                    link = self.link()
+                    conn = self.connect()
                     for at in range(0, len(request), size):
-                        link.send(request[at:at + size])
-                    self.refused(link.answer(), 400, "malformed")
-                    self.assertTrue(link.has_ended())
-        link, body = self.link(), b"\r[\n \r\r]\n"  # in a body they mean nothing
-        for request in whole(body), POST + CHUNKED + chunks(body, 1), HEALTH.replace(b"\r", b""):
-            link.send(request)
-            self.assertEqual(link.answer().status, 200)
+                        conn.send(request[at:at + size])
+                    self.refused(conn.answer(), 400, "malformed")
+                    self.assertTrue(conn.has_ended())
+        conn, body = self.connect(), b"\r[\n \r\r]\n"  # in a body they mean nothing
+        for request in post(body), POST + CHUNKED + chunks(body, 1), HEALTH.replace(b"\r", b""):
+            conn.send(request)
+            self.assertEqual(conn.answer().status, 200)
 
     def test_frames_may_follow_a_handshake_at_once(self):
         hello = websocket.ABNF.create_frame('{"op": "hello"}', websocket.ABNF.OPCODE_TEXT).format()
-        link = self.link(HEALTH + b"GET /v1/ws HTTP/1.1\r\nConnection: Upgrade\r\n"
-                         b"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-                         b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n" + hello)
-        self.assertEqual([link.answer().status for _ in range(2)], [200, 101])
-        frames = websocket.frame_buffer(link.reader.read, skip_utf8_validation=True)
+        conn = self.connect(HEALTH + b"GET /v1/ws HTTP/1.1\r\nConnection: Upgrade\r\n"
+                            b"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+                            b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n" + hello)
+        self.assertEqual([conn.answer().status for _ in range(2)], [200, 101])
+        frames = websocket.frame_buffer(conn.reader.read, skip_utf8_validation=True)
         self.assertEqual(json.loads(frames.recv_frame().data)[0]["ev"], "welcome")
 
 

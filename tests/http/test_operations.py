@@ -8,14 +8,14 @@ import signal
 import subprocess
 import unittest
 
+import fixture
 import harness
-import keep
 import web
 
 
-class Metrics(keep.Case):
+class Metrics(fixture.Case):
     @unittest.skipUnless(shutil.which("promtool"), "`./dev test` fetches promtool")
-    def test_they_pass_promtool_and_are_all_in_the_manual(self):
+    def test_metrics_pass_promtool_and_are_all_in_the_manual(self):
         self.start()
         text = self.ask("GET", "/metrics").body
         check = subprocess.run(["promtool", "check", "metrics"], input=text, text=True,
@@ -25,14 +25,14 @@ class Metrics(keep.Case):
         self.assertEqual(set(re.findall(r"# TYPE (\w+)", text)),
                          set(re.findall(r"`(tripline_(?!cluster)\w+)", manual)))
 
-    def test_they_follow_what_happens(self):
+    def test_metrics_count_rooms_clients_and_refusals(self):
         server = self.start("--threads", 2)
-        players = [server.join(room=room, pos=keep.HALL) for room in ("main", "b", "b")]
+        players = [server.join(room=room, pos=fixture.HALL) for room in ("main", "b", "b")]
         for player in players:
             player.expect("focus", object=player.welcome["entity"])
-        twin = server.connect()
-        twin.send({"op": "hello", "name": "hall"})
-        twin.wait_closed()
+        duplicate = server.connect()
+        duplicate.send({"op": "hello", "name": "hall"})
+        duplicate.wait_closed()
         self.ask("GET", "/nothing")
         now = web.metrics(server)
         self.assertEqual([now[name] for name in (
@@ -43,7 +43,7 @@ class Metrics(keep.Case):
         players[0].close()
         server.wait(lambda: web.metrics(server)["players"] == 2)
 
-    def test_a_full_disk_shows(self):
+    def test_a_full_disk_shows_in_health_and_metrics(self):
         server = self.start(*self.with_data)
         backend = server.backend()
 
@@ -56,7 +56,7 @@ class Metrics(keep.Case):
         backend.expect("error", code="storage")
         self.refused(self.ask("GET", "/healthz"), 503, "storage")
         self.refused(self.ask("POST", "/v1/rooms/main/commands", {"op": "ping"}), 503, "storage")
-        self.refused(self.ask("PUT", "/v1/rooms/main", keep.world()), 503, "storage")
+        self.refused(self.ask("PUT", "/v1/rooms/main", fixture.world()), 503, "storage")
         now = web.metrics(server)
         self.assertEqual(now["storage_paused"], 1)
         self.assertGreater(now["storage_lag_seconds"], 0)
@@ -66,9 +66,9 @@ class Metrics(keep.Case):
         self.assertEqual(self.ask("GET", "/healthz").body, {"status": "ok"})
 
 
-class Logs(keep.Case):
-    def spoil_and_reload(self, *flags):
-        path = self.world_file(keep.world())
+class Logs(fixture.Case):
+    def log_of_a_failed_reload(self, *flags):
+        path = self.world_file(fixture.world())
         server = self.start(*flags, level=path)
         self.command("ping", room="a%22%5Cb")
         server.process.send_signal(signal.SIGHUP)
@@ -78,7 +78,7 @@ class Logs(keep.Case):
         return server.log()
 
     def test_json_is_an_object_a_line(self):
-        log = self.spoil_and_reload("--log-format", "json", "--log-level", "debug")
+        log = self.log_of_a_failed_reload("--log-format", "json", "--log-level", "debug")
         lines = [json.loads(line) for line in log.splitlines() if "running late" not in line]
         self.assertRegex(lines[0]["message"], r'^POST "/v1/rooms/a.*b/commands": 200')
         self.assertEqual((lines[0]["level"], lines[-1]["level"]), ("debug", "error"))
@@ -88,7 +88,7 @@ class Logs(keep.Case):
         self.assertLess(abs((now - time).total_seconds()), 600)
 
     def test_what_is_below_the_level_is_left_out(self):
-        log = self.spoil_and_reload("--log-level", "error")
+        log = self.log_of_a_failed_reload("--log-level", "error")
         self.assertNotRegex(log, "POST|nothing has changed")
 
 

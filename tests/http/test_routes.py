@@ -6,11 +6,11 @@ import subprocess
 import unittest
 import urllib.parse
 
+import fixture
 import harness
 import jsonschema
-import keep
 import web
-from keep import HALL, OUTSIDE
+from fixture import HALL, OUTSIDE
 
 MAIN = "/v1/rooms/main"
 YAML = {"Content-Type": "application/yaml; charset=utf-8"}
@@ -22,7 +22,7 @@ def numbered(events):
     return [e for e in events if "seq" in e and e["ev"] not in ("welcome", "snapshot")]
 
 
-class Together(keep.Case):
+class MixedTransports(fixture.Case):
     def test_an_enet_player_a_websocket_player_and_an_http_backend_agree(self):
         server = self.start()
         stream = self.stream(f"{MAIN}/events")
@@ -33,8 +33,8 @@ class Together(keep.Case):
         self.assertEqual(bob.call("interact")["ev"], "ok")
         self.assertEqual(ann.call("interact", target="chest")["reason"], "used")
         self.assertEqual(self.command("despawn", entity="hall")["ev"], "ok")
-        for hearer in ann, bob, stream:
-            hearer.expect("despawned", entity="hall")
+        for client in ann, bob, stream:
+            client.expect("despawned", entity="hall")
 
         history = self.ask("GET", f"{MAIN}/events").body
         self.assertEqual(stream.events, history)
@@ -45,8 +45,8 @@ class Together(keep.Case):
         self.assertEqual(self.ask("GET", f"{MAIN}/state").body["used"], ["chest"])
 
 
-class Commands(keep.Case):
-    def test_each_has_one_reply_in_its_place_with_its_own_ref(self):
+class Commands(fixture.Case):
+    def test_replies_come_in_order_with_the_refs_of_their_commands(self):
         self.start()
         replies = self.ask("POST", f"{MAIN}/commands", [
             {"op": "query", "entity": "hall", "ref": "q"},
@@ -90,7 +90,7 @@ class Commands(keep.Case):
         self.assertEqual(len(self.socket().join(role="backend").snapshot["entities"]), 5000)
 
 
-class Events(keep.Case):
+class Events(fixture.Case):
     def emit(self, count):
         self.ask("POST", f"{MAIN}/commands", [{"op": "emit", "name": "x" * 99}] * count)
 
@@ -111,7 +111,7 @@ class Events(keep.Case):
         for query in "after=-1", "after=", "after=1.5", "limit=0", "events=entre", "aftre=1":
             self.refused(self.ask("GET", f"{MAIN}/events?{query}"), 400, "bad_value")
 
-    def test_what_is_too_old_or_of_another_incarnation_is_gone(self):
+    def test_events_too_old_or_of_another_incarnation_get_410(self):
         self.start("--history-bytes", 4096)
         incarnation = self.ask("GET", f"{MAIN}/events").headers["Tripline-Incarnation"]
         self.emit(200)
@@ -184,11 +184,11 @@ class Events(keep.Case):
             self.assertEqual([room["room"] for room in self.ask("GET", "/v1/rooms").body], ["main"])
 
 
-class Rooms(keep.Case):
+class Rooms(fixture.Case):
     def names(self):
         return [room["room"] for room in self.ask("GET", "/v1/rooms").body]
 
-    def test_one_is_made_reloaded_and_deleted(self):
+    def test_a_room_is_created_reloaded_and_deleted(self):
         server = self.start("--room-linger", 0)
         self.refused(self.ask("GET", "/v1/rooms/arena/state"), 404, "not_found")
         made = self.ask("PUT", "/v1/rooms/arena", ARENA, YAML)
@@ -200,7 +200,7 @@ class Rooms(keep.Case):
         self.assertEqual(ann.welcome["incarnation"], made.body["incarnation"])
         self.assertEqual(self.ask("GET", "/v1/rooms").body[0]["players"], 1)
 
-        self.assertEqual(self.ask("PUT", "/v1/rooms/arena", keep.world()).status, 200)
+        self.assertEqual(self.ask("PUT", "/v1/rooms/arena", fixture.world()).status, 200)
         ann.expect("exit", trigger="pit")
         ann.expect("enter", trigger="hall")
         self.assertEqual(self.ask("DELETE", "/v1/rooms/arena").status, 204)
@@ -211,7 +211,7 @@ class Rooms(keep.Case):
 
     def test_a_request_that_waits_in_a_deleted_room_is_answered(self):
         self.start(*self.with_data)
-        self.ask("PUT", "/v1/rooms/b", keep.world(tick_rate=1))
+        self.ask("PUT", "/v1/rooms/b", fixture.world(tick_rate=1))
         waiting = web.connect(self.server)
         self.addCleanup(waiting.close)
         self.ask("GET", "/healthz", over=waiting)  # so that its next request is read first
@@ -232,13 +232,13 @@ class Rooms(keep.Case):
         self.assertEqual(self.names(), ["main"])
         self.assertEqual(self.command("query", entity="hall")["ev"], "result")
 
-    def test_its_own_world_outlives_reloads_and_restarts(self):
-        path = self.world_file(keep.world())
+    def test_an_uploaded_world_outlives_reloads_and_restarts(self):
+        path = self.world_file(fixture.world())
         server = self.start(*self.with_data, level=path)
         for room in "main", "arena":
             self.ask("PUT", f"/v1/rooms/{room}", ARENA, YAML)
         self.command("ping", room="plain")
-        path.write_text(json.dumps(keep.world({"name": "well", "shape": "point"})))
+        path.write_text(json.dumps(fixture.world({"name": "well", "shape": "point"})))
         server.process.send_signal(signal.SIGHUP)
         server.wait(lambda: "reloaded" in server.log())
         for end in None, harness.Server.crash, harness.Server.stop:
@@ -265,13 +265,13 @@ class Rooms(keep.Case):
     def test_a_path_names_exactly_the_room_that_it_spells(self):
         self.start()
         self.command("ping", room="red")
-        for spelt, name in [("red&blue", "red&blue"), ("red;v=2", "red;v=2"), ("a+b", "a+b"),
-                            ("red=1,2", "red=1,2"), ("x%2F..%2Fred", "x/../red"), ("..", ".."),
-                            ("%2e", "."), ("%2Fred", "/red"), ("red%2Fstate", "red/state"),
-                            ("red%3Fa", "red?a"), ("%2572ed", "%72ed"), ("red%0Ax", "red\nx"),
-                            ("red%0D", "red\r"), ("red%20", "red ")]:
-            with self.subTest(spelt):
-                path = f"/v1/rooms/{spelt}"
+        for spelled, name in [("red&blue", "red&blue"), ("red;v=2", "red;v=2"), ("a+b", "a+b"),
+                              ("red=1,2", "red=1,2"), ("x%2F..%2Fred", "x/../red"), ("..", ".."),
+                              ("%2e", "."), ("%2Fred", "/red"), ("red%2Fstate", "red/state"),
+                              ("red%3Fa", "red?a"), ("%2572ed", "%72ed"), ("red%0Ax", "red\nx"),
+                              ("red%0D", "red\r"), ("red%20", "red ")]:
+            with self.subTest(spelled):
+                path = f"/v1/rooms/{spelled}"
                 self.refused(self.ask("DELETE", path), 404, "not_found", "no room")
                 self.assertEqual(self.ask("PUT", path, ARENA, YAML).body["room"], name)
                 self.assertEqual(self.ask("GET", f"{path}/state").status, 200)
@@ -289,8 +289,8 @@ class Rooms(keep.Case):
         self.assertEqual(self.names(), ["main", "red"])
 
 
-class Manual(keep.Case):
-    def test_the_description_holds_for_what_is_sent_and_answered(self):
+class Manual(fixture.Case):
+    def test_requests_and_responses_match_the_openapi_description(self):
         self.start().join(pos=HALL).call("interact", target="chest")
         description = self.ask("GET", "/v1/openapi.json").body
         self.assertEqual(description,
@@ -300,14 +300,14 @@ class Manual(keep.Case):
             schema = part["content"]["application/json"]["schema"] | description
             return jsonschema.Draft202012Validator(schema).is_valid(value)
 
-        orders = [{"op": "spawn", "name": "a", "pos": HALL},
-                  {"op": "query", "entity": "a", "ref": 1}]
+        commands = [{"op": "spawn", "name": "a", "pos": HALL},
+                    {"op": "query", "entity": "a", "ref": 1}]
         for method, path, body in [
                 ("get", "/healthz", None), ("get", "/v1/rooms", None),
-                ("post", "/v1/rooms/{room}/commands", orders),
+                ("post", "/v1/rooms/{room}/commands", commands),
                 ("post", "/v1/rooms/{room}/commands", ""),
                 ("get", "/v1/rooms/{room}/state", None), ("get", "/v1/rooms/{room}/events", None),
-                ("put", "/v1/rooms/{room}", keep.world())]:
+                ("put", "/v1/rooms/{room}", fixture.world())]:
             operation = description["paths"][path][method]
             answer = self.ask(method.upper(), path.format(room="main"), body)
             self.assertTrue(fits(answer.body, operation["responses"][str(answer.status)]), answer)
@@ -315,7 +315,7 @@ class Manual(keep.Case):
         post = description["paths"]["/v1/rooms/{room}/commands"]["post"]
         self.assertFalse(fits({"op": "move", "pos": "here"}, post["requestBody"]))
 
-    def test_the_guide_s_examples_print_what_it_shows(self):
+    def test_the_examples_in_the_guide_print_what_it_shows(self):
         guide = (harness.SOURCE / "docs/backends.md").read_text()
         self.start(level=re.search(r"```yaml\n(.*?)```", guide, re.S)[1])
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$`].*\n)*)", guide, re.M)

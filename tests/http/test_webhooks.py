@@ -10,8 +10,8 @@ import unittest
 import urllib.parse
 
 import cluster
+import fixture
 import harness
-import keep
 import web
 from clock import DAY, Clock
 from receiver import Receiver
@@ -21,7 +21,7 @@ exec(re.search(r"```python\n(.*?)```", (harness.SOURCE / "docs/backends.md").rea
      MANUAL)
 
 
-class Webhooks(keep.Case):
+class Webhooks(fixture.Case):
     def setUp(self):
         super().setUp()
         self.receiver = Receiver()
@@ -34,7 +34,7 @@ class Webhooks(keep.Case):
         self.ask("POST", f"/v1/rooms/{room}/commands",
                  [{"op": "emit", "name": name, "data": number} for number in numbers])
 
-    def until(self, number, room="main"):
+    def wait_for(self, number, room="main"):
         self.server.wait(lambda: any(e.get("data") == number for e in self.receiver.events(room)),
                          lambda: f"{number} after {self.receiver.events(room)[-3:]}")
         return self.receiver.events(room)
@@ -42,19 +42,19 @@ class Webhooks(keep.Case):
     def test_batches_are_signed_and_filtered(self):
         server = self.start("--webhook-secret-file", self.folder / "secret",
                             "--webhook-events", "collider_enter,emit")
-        ann = server.join(pos=keep.HALL)
+        ann = server.join(pos=fixture.HALL)
         ann.expect("enter")
         self.emit(range(2500))
-        events = self.until(2499)
+        events = self.wait_for(2499)
         self.assertEqual([e["ev"] for e in events], ["collider_enter"] + ["emit"] * 2500)
         self.assertEqual(events[0]["incarnation"], ann.welcome["incarnation"])
         self.assertLess(len(self.receiver.posts), 20)
         for headers, body in self.receiver.posts:
-            signature, secret = headers["Tripline-Signature"], keep.SECRET.encode()
+            signature, secret = headers["Tripline-Signature"], fixture.SECRET.encode()
             self.assertTrue(MANUAL["is_genuine"](signature, body, secret))
             self.assertFalse(MANUAL["is_genuine"](signature, body + b" ", secret))
 
-    def test_over_tls_the_receiver_s_certificate_is_checked(self):
+    def test_over_tls_the_certificate_of_the_receiver_is_checked(self):
         cert, key = self.certificate("receiver")
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(cert, key)
@@ -66,35 +66,36 @@ class Webhooks(keep.Case):
         server.stop()
         self.assertEqual(self.receiver.attempts, 0)
         self.start(*self.with_data, "--webhook-ca", cert)
-        self.until(1)
+        self.wait_for(1)
 
     def test_a_receiver_that_is_down_across_restarts_gets_every_event_in_order(self):
         rooms = "main", "b", "c"
         self.start(*self.with_data, "--room-linger", 0)
         crash, stop = harness.Server.crash, harness.Server.stop
-        for life, (end, status) in enumerate([(crash, 500), (stop, None), (crash, 301)]):
-            for room in rooms[:3 - life]:
-                self.emit(range(20 * life, 20 * life + 10), room)
-            if life == 0:
-                self.until(9, "c")
+        for restarts, (end, status) in enumerate([(crash, 500), (stop, None), (crash, 301)]):
+            for room in rooms[:3 - restarts]:
+                self.emit(range(20 * restarts, 20 * restarts + 10), room)
+            if restarts == 0:
+                self.wait_for(9, "c")
             self.receiver.status, attempts = status, self.receiver.attempts
-            for room in rooms[:3 - life]:
-                self.emit(range(20 * life + 10, 20 * life + 20), room)
+            for room in rooms[:3 - restarts]:
+                self.emit(range(20 * restarts + 10, 20 * restarts + 20), room)
             self.server.wait(lambda: self.receiver.attempts > attempts + 1, "another attempt")
             end(self.server)
             self.start(*self.with_data, "--room-linger", 0)
         self.receiver.status = 204
         for room, count in zip(rooms, (60, 40, 20)):
-            self.assertEqual([e.get("data") for e in self.until(count - 1, room)], [*range(count)])
+            self.assertEqual([e.get("data") for e in self.wait_for(count - 1, room)],
+                             [*range(count)])
 
         self.server.stop()
         self.receiver.posts.clear()
         self.start(*self.with_data)
         self.emit([60])
-        self.assertEqual([e["data"] for e in self.until(60)], [60])
+        self.assertEqual([e["data"] for e in self.wait_for(60)], [60])
         self.assertEqual(self.receiver.events("b"), [])
 
-    def test_one_that_hangs_holds_nothing_up_and_is_told_of_the_gap(self):
+    def test_a_receiver_that_hangs_blocks_nothing_and_is_sent_a_gap(self):
         server = self.start("--history-bytes", 8192, "--threads", 1)
         self.receiver.listening.clear()
         for first in range(0, 1000, 20):
@@ -102,7 +103,7 @@ class Webhooks(keep.Case):
         self.assertGreater(web.metrics(server)["webhook_lag_seconds"], 0)
         self.assertLessEqual(web.metrics(server)["webhook_queue_bytes"], 8192)
         self.receiver.listening.set()
-        self.assertEqual(self.gaps(self.until(999)), 1)
+        self.assertEqual(self.gaps(self.wait_for(999)), 1)
         server.wait(lambda: web.metrics(server)["webhook_gaps_total"] == 1)
 
     def test_what_has_outlived_the_history_across_a_restart_is_a_gap(self):
@@ -115,12 +116,12 @@ class Webhooks(keep.Case):
         self.start(*self.with_data, "--history", 0)
         self.server.wait(lambda: self.receiver.events("b"))
         self.emit([10], "b")
-        self.assertEqual(self.gaps(self.until(10, "b")), 1)
+        self.assertEqual(self.gaps(self.wait_for(10, "b")), 1)
 
-    def test_a_deleted_room_s_and_a_stop_s_last_events_arrive(self):
+    def test_the_last_events_of_a_deletion_and_of_a_shutdown_arrive(self):
         server = self.start(*self.with_data)
         for room in "main", "b":
-            server.join(room=room, pos=keep.HALL).expect("enter")
+            server.join(room=room, pos=fixture.HALL).expect("enter")
         self.ask("DELETE", "/v1/rooms/b")
         self.emit([1], "b")
         server.stop()
@@ -129,21 +130,21 @@ class Webhooks(keep.Case):
         self.assertEqual(self.receiver.events("b")[-1]["seq"], 1)
 
     def test_the_receiver_never_has_the_secret_of_tokens(self):
-        for name, secret in ("copy", keep.SECRET + " \r\n"), ("other", keep.SECRET + "!"):
+        for name, secret in ("copy", fixture.SECRET + " \r\n"), ("other", fixture.SECRET + "!"):
             (self.folder / name).write_text(secret)
         for name in None, "secret", "copy":
             done = subprocess.run(
-                [harness.program("tripline"), "serve", self.world_file(keep.world()), "--listen",
+                [harness.program("tripline"), "serve", self.world_file(fixture.world()), "--listen",
                  "127.0.0.1:0", *self.with_secret, "--webhook", self.receiver.url,
                  *(["--webhook-secret-file", self.folder / name] if name else [])],
                 capture_output=True, text=True, timeout=harness.TIMEOUT, env=harness.environment())
             self.assertEqual([done.returncode, done.stdout], [1, ""])
             self.assertIn("needs a --webhook-secret-file that holds a different", done.stderr)
         server = self.start(*self.with_secret, "--webhook-secret-file", self.folder / "other")
-        server.join(token=keep.token(role="player"))
+        server.join(token=fixture.token(role="player"))
         headers, body = server.wait(lambda: self.receiver.posts)[0]
         self.assertTrue(MANUAL["is_genuine"](headers["Tripline-Signature"], body,
-                                             keep.SECRET.encode() + b"!"))
+                                             fixture.SECRET.encode() + b"!"))
 
     def test_a_backlog_goes_out_in_bodies_below_100_kb(self):
         self.start()
@@ -151,14 +152,14 @@ class Webhooks(keep.Case):
         self.emit(range(3000))
         self.emit(["\x01" * 4000] * 20 + [3000])  # six times as large in JSON
         self.receiver.listening.set()
-        self.assertEqual(self.gaps(self.until(3000)), 0)
+        self.assertEqual(self.gaps(self.wait_for(3000)), 0)
         self.assertIn(max(len(body) for _, body in self.receiver.posts), range(50_000, 100_000))
 
-    def test_a_body_that_is_too_large_is_split_and_an_event_that_is_becomes_a_gap(self):
+    def test_an_oversized_body_is_split_and_an_oversized_event_becomes_a_gap(self):
         self.start()
         self.receiver.limit = 5000
         self.emit([*range(300), "x" * 5000, *range(300, 600)])
-        events = self.until(599)
+        events = self.wait_for(599)
         self.assertEqual(self.gaps(events), 1)
         self.assertEqual([e.get("data") for e in events], [*range(300), None, *range(300, 600)])
         self.assertLess(self.receiver.attempts, 100)
@@ -166,7 +167,7 @@ class Webhooks(keep.Case):
     def test_a_large_event_goes_to_a_receiver_that_takes_it(self):
         self.start()
         self.emit([0, "x" * 200_000, 1])
-        self.assertEqual([e["data"] for e in self.until(1)], [0, "x" * 200_000, 1])
+        self.assertEqual([e["data"] for e in self.wait_for(1)], [0, "x" * 200_000, 1])
 
     def test_what_is_refused_for_all_of_the_history_becomes_a_gap(self):
         self.start("--history", 0)
@@ -186,14 +187,14 @@ class Webhooks(keep.Case):
             self.emit([number], "quiet")
             self.emit(range(1000 * number, 1000 * number + 1000))
         self.receiver.listening.set()
-        self.assertEqual(self.gaps(self.until(19999)), 1)
-        self.assertEqual(self.gaps(self.until(19, "quiet")), 0)
+        self.assertEqual(self.gaps(self.wait_for(19999)), 1)
+        self.assertEqual(self.gaps(self.wait_for(19, "quiet")), 0)
         posts = [n for n, (_, body) in enumerate(self.receiver.posts) if b"quiet" in body]
         self.assertEqual(posts, [1])
         self.assertGreater(len(self.receiver.posts), 10)
 
     def stored_backlog(self):
-        """The size of each part."""
+        """Returns the size of each stored part of the webhook backlog."""
         with contextlib.closing(sqlite3.connect(self.folder / "data/tripline.db")) as database:
             return [size for size, in database.execute(
                 "SELECT length(body) FROM notes WHERE name GLOB 'backlog *'")]
@@ -206,13 +207,13 @@ class Webhooks(keep.Case):
         self.emit([6000], "b")
         self.server.crash()
         self.start(*self.with_data)
-        self.server.join(room="b", pos=keep.HALL).expect("enter")
+        self.server.join(room="b", pos=fixture.HALL).expect("enter")
         self.ask("DELETE", "/v1/rooms/b")
         self.emit([6001], "b")
         self.server.stop()
         self.receiver.status = 204
         self.start(*self.with_data)
-        events = self.until(6001, "b")
+        events = self.wait_for(6001, "b")
         self.assertEqual([e["data"] for e in events if e["ev"] == "emit"], [*range(6002)])
         self.assertIn("exit", [e["ev"] for e in events[6001:-1]])
 
@@ -221,7 +222,7 @@ class Webhooks(keep.Case):
         self.receiver.posts.clear()
         self.start(*self.with_data)
         self.emit([6002], "b")
-        self.assertEqual(len(self.until(6002, "b")), 1)
+        self.assertEqual(len(self.wait_for(6002, "b")), 1)
 
     def test_a_room_that_is_deleted_while_it_is_closed_is_read_first(self):
         self.receiver.status = 503
@@ -232,10 +233,10 @@ class Webhooks(keep.Case):
         server.crash()
         self.receiver.status = 204
         self.start(*self.with_data)
-        self.assertEqual([e["data"] for e in self.until(2, "c")], [1, 2])
+        self.assertEqual([e["data"] for e in self.wait_for(2, "c")], [1, 2])
         self.assertEqual(self.ask("GET", "/v1/rooms/c/state").status, 404)
 
-    def test_a_deleted_room_s_events_are_stored_for_the_history_and_then_as_a_gap(self):
+    def test_events_of_a_deleted_room_become_a_gap_after_the_history(self):
         self.receiver.status = 503
         self.start(*self.with_data, "--history", 1)
         self.emit(["x" * 1000], "b")
@@ -247,7 +248,7 @@ class Webhooks(keep.Case):
         self.assertEqual(self.gaps(self.server.wait(lambda: self.receiver.events("b"))), 1)
 
     def gaps(self, events):
-        """How many there are. With them, no number may be missing."""
+        """Returns the number of gaps, and asserts that events and gaps cover every seq."""
         seq = 0
         for event in events:
             self.assertEqual(event["after"] if event["ev"] == "gap" else event["seq"] - 1, seq)
@@ -260,7 +261,7 @@ class InCluster(cluster.Case):
         self.receiver = Receiver()
         self.addCleanup(self.receiver.stop)
         self.receiver.status = 503
-        self.game = self.cluster(keep.world(), "--webhook", self.receiver.url, "--lease", 1,
+        self.game = self.cluster(fixture.world(), "--webhook", self.receiver.url, "--lease", 1,
                                  *web.HTTP)
 
     def emit(self, node, number, room):

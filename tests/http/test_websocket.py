@@ -1,19 +1,19 @@
-"""/v1/ws is a transport like ENet."""
+"""The WebSocket transport at /v1/ws."""
 import io
 import json
 import random
 import unittest
 
-import keep
+import fixture
 import web
 import websocket
-from keep import HALL, OUTSIDE
+from fixture import HALL, OUTSIDE
 
 SHUTDOWN = 4019
 
 
-class Frames(keep.Case):
-    def test_each_kind_is_answered_in_kind(self):
+class Frames(fixture.Case):
+    def test_text_frames_get_json_and_binary_frames_get_messagepack(self):
         self.start()
         for binary in False, True:
             ann = self.socket(binary=binary).join(pos=OUTSIDE)
@@ -34,18 +34,18 @@ class Frames(keep.Case):
 
     def test_frames_of_every_size_may_be_cut_anywhere(self):
         self.start()
-        boss, chance, frame = self.socket().join(role="backend"), random.Random(1), websocket.ABNF
+        backend, rng, frame = self.socket().join(role="backend"), random.Random(1), websocket.ABNF
         for ref, size in enumerate([40, 125, 126, 127, 4096, 65535, 65536, 70000] * 3):
             text = json.dumps({"op": "ping", "ref": ref}).ljust(size)
-            cut = chance.choice([0, 1, size, size])
+            cut = rng.choice([0, 1, size, size])
             frames = [(text[:cut], frame.OPCODE_TEXT, 0), ("", frame.OPCODE_PONG, 1),
                       (text[cut:], frame.OPCODE_CONT, 1)]
             for one in frames if ref >= 8 else [(text, frame.OPCODE_TEXT, 1)]:
                 rest = io.BytesIO(frame.create_frame(*one).format())
-                while piece := rest.read(chance.randint(1, 5 if rest.tell() < 16 else size)):
-                    boss.link.sock.sendall(piece)
+                while piece := rest.read(rng.randint(1, 5 if rest.tell() < 16 else size)):
+                    backend.link.sock.sendall(piece)
                     self.ask("GET", "/healthz")  # so that the server reads each piece by itself
-            boss.expect("pong", ref=ref)
+            backend.expect("pong", ref=ref)
 
     def test_the_first_subprotocol_that_is_offered_is_chosen(self):
         self.start()
@@ -77,7 +77,7 @@ class Frames(keep.Case):
             ann.link.sock.sendall(pings)
         self.assertEqual(web.metrics(server)["websockets"], 0)
 
-    def test_a_bad_or_oversized_one_gets_an_error_and_the_player_stays(self):
+    def test_a_bad_or_oversized_message_gets_an_error_and_the_player_stays(self):
         self.start()
         ann = self.socket().join(pos=HALL)
         for text, code in [("{", "malformed"), ("", "malformed"), ("[" * 40 + "]" * 40, "limit"),
@@ -90,9 +90,9 @@ class Frames(keep.Case):
         ann.wait_closed()
 
 
-class Ends(keep.Case):
+class Closing(fixture.Case):
     def test_only_a_normal_close_skips_the_grace(self):
-        backend = self.start(level=keep.world(reconnect_grace=600)).backend()
+        backend = self.start(level=fixture.world(reconnect_grace=600)).backend()
         ann = self.socket().join(name="ann", pos=HALL)
         backend.expect("enter", object="ann")
         ann.vanish()
@@ -111,22 +111,22 @@ class Ends(keep.Case):
         ann.expect("exit")
         self.assertEqual((ann.events[-1]["code"], ann.code), ("shutdown", SHUTDOWN))
 
-    def test_the_gate_s_rules_hold(self):
+    def test_the_front_end_applies_its_timeout_tokens_and_limits(self):
         self.start(*self.with_secret, "--max-clients", 2, "--hello-timeout", 0.2)
         self.socket().expect("error", code="timeout")
-        stranger = self.socket()
-        stranger.send({"op": "hello"})
-        stranger.expect("error", code="unauthorized")
+        without_token = self.socket()
+        without_token.send({"op": "hello"})
+        without_token.expect("error", code="unauthorized")
         for any_room, claims, room in [(False, {}, "main"), (True, {}, "b"),
                                        (True, {"room": "c"}, "c"),
                                        (True, {"role": "player"}, "main")]:
-            one = self.socket().join(token=keep.token(**claims), room="b", any_room=any_room)
+            one = self.socket().join(token=fixture.token(**claims), room="b", any_room=any_room)
             self.assertEqual(one.welcome["room"], room)
             one.close()
         for _ in range(2):
-            self.socket().join(token=keep.token())
+            self.socket().join(token=fixture.token())
         self.socket().expect("error", code="full")
-        self.refused(self.ask("GET", "/v1/rooms/main/state", None, keep.bearer()), 503, "full")
+        self.refused(self.ask("GET", "/v1/rooms/main/state", None, fixture.bearer()), 503, "full")
 
     def test_an_unfinished_message_times_out(self):
         self.start("--stall-timeout", 1)

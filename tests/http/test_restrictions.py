@@ -1,12 +1,12 @@
-"""Who may ask, how much, and how slowly."""
+"""Restrictions on HTTP requests: origins, tokens, sizes, timeouts and flags."""
 import http.client
 import ssl
 import subprocess
 import time
 import unittest
 
+import fixture
 import harness
-import keep
 import web
 import websocket
 
@@ -15,17 +15,17 @@ POST = b"POST /v1/rooms/main/commands HTTP/1.1\r\nContent-Type: application/json
 CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n"
 
 
-def until_closed(link):
+def until_closed(sock):
     received = b""
     try:
-        while more := link.recv(65536):
+        while more := sock.recv(65536):
             received += more
     except ConnectionResetError:
         pass
     return received
 
 
-class Pages(keep.Case):
+class WebPages(fixture.Case):
     def test_a_foreign_origin_is_refused_unless_allowed(self):
         server = self.start("--allow-origin", "https://other.example, https://game.example/",
                             "--allow-origin", "http://localhost:5173")
@@ -41,10 +41,10 @@ class Pages(keep.Case):
                          200)
         for origin in "https://game.example", "http://localhost:5173":
             self.socket(origin=origin).join()
-            before = self.ask("OPTIONS", COMMANDS, None, {"Origin": origin})
-            self.assertEqual(before.status, 204)
-            self.assertEqual(before.headers["Access-Control-Allow-Origin"], origin)
-            self.assertEqual(before.headers["Access-Control-Allow-Methods"], "POST")
+            preflight = self.ask("OPTIONS", COMMANDS, None, {"Origin": origin})
+            self.assertEqual(preflight.status, 204)
+            self.assertEqual(preflight.headers["Access-Control-Allow-Origin"], origin)
+            self.assertEqual(preflight.headers["Access-Control-Allow-Methods"], "POST")
 
     def test_without_a_secret_the_host_is_local(self):
         self.start()
@@ -57,34 +57,34 @@ class Pages(keep.Case):
             with self.assertRaises(websocket.WebSocketBadStatusException):
                 self.socket(host=host, origin=f"http://{host}")
 
-    def test_a_form_s_types_are_refused(self):
+    def test_form_content_types_are_refused(self):
         self.start()
         for kind in "text/plain", "application/x-www-form-urlencoded", "application/yaml":
             self.refused(self.ask("POST", COMMANDS, PING, {"Content-Type": kind}), 415, "bad_value")
 
 
-class Tokens(keep.Case):
-    def test_only_a_backend_s_opens_the_routes(self):
+class Tokens(fixture.Case):
+    def test_the_routes_need_a_backend_token(self):
         server = self.start(*self.with_secret, "--log-level", "debug")
         for method, path in [("GET", "/metrics"), ("GET", "/v1/rooms"), ("POST", COMMANDS),
                              ("GET", "/v1/rooms/main/state"), ("GET", "/v1/rooms/main/events"),
                              ("PUT", "/v1/rooms/b"), ("DELETE", "/v1/rooms/b")]:
             def ask(headers):
-                return self.ask(method, path, {"POST": PING, "PUT": keep.world()}.get(method),
+                return self.ask(method, path, {"POST": PING, "PUT": fixture.world()}.get(method),
                                 headers)
-            for headers in {}, {"Authorization": "Bearer a.b.c"}, keep.bearer(exp=1):
+            for headers in {}, {"Authorization": "Bearer a.b.c"}, fixture.bearer(exp=1):
                 self.refused(ask(headers), 401, "unauthorized")
-            self.refused(ask(keep.bearer(role="player")), 403, "forbidden")
-            once = keep.bearer(jti=method + path) | {"Host": "game.example"}
+            self.refused(ask(fixture.bearer(role="player")), 403, "forbidden")
+            once = fixture.bearer(jti=method + path) | {"Host": "game.example"}
             self.assertLess(ask(once).status, 300)
             self.refused(ask(once), 401, "unauthorized")
         for path in "/", "/healthz":
             self.assertEqual(self.ask("GET", path).status, 200)
         self.assertNotIn("eyJ", server.log())
 
-    def test_one_that_names_a_room_is_for_that_alone(self):
+    def test_a_token_that_names_a_room_is_valid_only_there(self):
         self.start(*self.with_secret)
-        own = keep.bearer(room="b")
+        own = fixture.bearer(room="b")
         self.assertEqual(self.ask("POST", "/v1/rooms/b/commands", PING, own).status, 200)
         self.refused(self.ask("POST", COMMANDS, PING, own), 403, "forbidden", '"b"')
         self.refused(self.ask("DELETE", "/v1/rooms/main", None, own), 403, "forbidden")
@@ -92,12 +92,12 @@ class Tokens(keep.Case):
                          ["b"])
 
 
-class Bounds(keep.Case):
+class Limits(fixture.Case):
     def raw(self, request):
-        link = web.dial(self.server)
-        self.addCleanup(link.close)
-        link.sendall(request)
-        return link
+        sock = web.dial(self.server)
+        self.addCleanup(sock.close)
+        sock.sendall(request)
+        return sock
 
     def test_unknown_routes_and_methods(self):
         self.start()
@@ -119,30 +119,30 @@ class Bounds(keep.Case):
     def test_bodies_that_arrive_together_have_a_limit(self):
         server = self.start("--max-backend-packet", 8192)
         for start in [CHUNKED + b"2000\r\n" + b" " * 8192, b"Content-Length: 8192\r\n\r\n"]:
-            links = [self.raw(POST + start) for _ in range(16)]
+            socks = [self.raw(POST + start) for _ in range(16)]
             # Once a later connection is answered, all 16 have been read. Before that, the next
             # request's body could take the last one's space.
             web.metrics(server)
             server.wait(lambda: self.ask("POST", COMMANDS, PING).status == 503)
             self.assertIn(b" 503 ", self.raw(POST + CHUNKED + b"2\r\n[]\r\n0\r\n\r\n").recv(99))
-            for link in links:
-                link.close()
+            for sock in socks:
+                sock.close()
             server.wait(lambda: web.metrics(server)["http_connections"] <= 3)
             self.assertEqual(self.command("ping")["ev"], "pong")
 
     def test_slow_half_open_and_garbled_requests_end(self):
         server = self.start("--http-timeout", 1)
-        links = [self.raw(start) for start in [
+        socks = [self.raw(start) for start in [
             b"", b"GET /hea", POST, POST + b"Content-Length: 9\r\n\r\n{", b"\x16\x03\x01\x02\0" * 9,
             b"GET /healthz HTTP/1.1\r\n\r\n", b"GET / HTTP/1.1\r\nCookie: " + b"x" * 20_000]]
         stream = self.stream("/v1/rooms/main/events")
         self.command("ping")
-        for link in links:
-            until_closed(link)
+        for sock in socks:
+            until_closed(sock)
         self.command("emit", name="still")
         stream.expect("emit")
         stream.close()
-        server.wait(lambda: web.metrics(server)["clients"] == 0, "the stream's seat")
+        server.wait(lambda: web.metrics(server)["clients"] == 0, "the stream's session")
 
     def test_a_slow_reader_is_seen_to_be_reading(self):
         server = self.start("--slow-timeout", 2, "--http-timeout", 2,
@@ -175,7 +175,7 @@ class Bounds(keep.Case):
         self.assertEqual(self.command("ping", room="a")["ev"], "pong")
 
 
-class Starting(keep.Case):
+class Startup(fixture.Case):
     def test_tls_serves_requests_and_websockets(self):
         cert, key = self.certificate("ours")
         server = self.start("--tls-cert", cert, "--tls-key", key)
@@ -184,11 +184,11 @@ class Starting(keep.Case):
         self.addCleanup(secure.close)
         self.assertEqual(len(self.ask("POST", COMMANDS, [PING] * 9000, over=secure).body), 9000)
         ann = self.socket(url=f"wss://{server.http}/v1/ws", sslopt={"ca_certs": str(cert)})
-        ann.join(pos=keep.HALL).expect("enter")
+        ann.join(pos=fixture.HALL).expect("enter")
         with self.assertRaises((OSError, http.client.HTTPException)):
             self.ask("GET", "/healthz")
 
-    def test_what_cannot_work_is_refused_with_its_cause(self):
+    def test_invalid_flags_are_refused_with_their_cause(self):
         cert, key, other = *self.certificate("ours"), self.certificate("other")[1]
         for flags, status, cause in [
                 (["--http", self.start().http], 1, "in use"),

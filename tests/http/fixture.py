@@ -1,4 +1,4 @@
-"""The world that the tests of --http play in."""
+"""The world, the tokens and the base test case for the tests of --http."""
 import pathlib
 import tempfile
 import time
