@@ -100,7 +100,7 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%d commands wait for %s to return, which is the limit",
                 TL_MAX_DEFERRED, tl_quote(record->name).text);
-        tl_report_reaction_error(world, &timer.context, TL_ERR_LIMIT, report.message);
+        tl_report_reaction_error(world, &timer.context, TL_ERR_LIMIT, "%s", report.message);
         return true;
     }
     timer.due_tick = world->rules.in_timer ? world->tick : 0;

@@ -34,7 +34,8 @@ static void report_rejected_overrides(tl_world *world, const tl_entity *entity,
     tl_error report;
     tl_fail(&report, TL_ERR_BAD_VALUE, "the keys that play gave %s are set aside for now: %s",
             tl_quote(entity->name).text, cause->message);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "%s",
+                             report.message);
 }
 
 tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_entity *parent,
@@ -87,7 +88,8 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%s is left out: the room is at a limit",
                 tl_quote(name).text);
-        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, report.message);
+        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, "%s",
+                                 report.message);
         return false;
     }
     tl_entity *entity = tl_entity_create(world, name);

@@ -29,11 +29,6 @@ void tl_world_set_limits(tl_world *world, const tl_limits *limits)
     world->limits.memory_mib = memory_mib;
 }
 
-static bool is_disconnected_player(const tl_entity *entity)
-{
-    return tl_player_of(entity) && tl_player_of(entity)->disconnected;
-}
-
 static tl_status disconnect(tl_world *world, void *job, tl_error *err)
 {
     tl_begin_tick(world);
@@ -42,13 +37,13 @@ static tl_status disconnect(tl_world *world, void *job, tl_error *err)
     if (player && !player->disconnected)
         tl_player_disconnect(world, player);
     tl_entities transients = tl_transients_of(world, sender);
-    TL_EACH (entity, transients)
-        if (!(*entity)->name_released && !is_disconnected_player(*entity))
-            tl_do_despawn(world,
-                          &(tl_resolved_command){{.op = TL_OP_DESPAWN, .disconnected = true},
-                                                 *entity,
-                                                 .keeps_player_state = true},
-                          err);
+    TL_EACH (entity, transients) {
+        tl_resolved_command despawn = {
+            {.op = TL_OP_DESPAWN, .disconnected = true}, *entity, .keeps_player_state = true};
+        const tl_player *owner = tl_player_of(*entity);
+        if (!(*entity)->name_released && !(owner && owner->disconnected))
+            tl_do_despawn(world, &despawn, err);
+    }
     return TL_OK;
 }
 

@@ -1,8 +1,6 @@
 /* Moves that a host makes by id, one at a time or many at once. */
 #include "motion/motion.h"
 
-#include <string.h>
-
 typedef struct move_request {
     tl_entity_id id;
     tl_vec3 pos;

@@ -101,15 +101,6 @@ void tl_schedule_path_commands(tl_world *world)
     TL_SORT(world->scratch, deferred->in_paths, is_earlier);
 }
 
-static tl_value answer_details(tl_world *world, const tl_resolved_command *resolved)
-{
-    if (resolved->command.op == TL_OP_WHY)
-        return tl_answer_why(world, resolved->entity, resolved->other);
-    if (resolved->command.op == TL_OP_SURVEY)
-        return tl_answer_survey(world, &resolved->command);
-    return tl_answer_query(world, resolved->entity);
-}
-
 static void send_answer(tl_world *world, const tl_resolved_command *resolved)
 {
     tl_entity *entity = resolved->entity;
@@ -119,7 +110,10 @@ static void send_answer(tl_world *world, const tl_resolved_command *resolved)
         tl_reply_error(world, resolved->reply, status, err.message);
         return;
     }
-    tl_value details = answer_details(world, resolved);
+    tl_value details =
+        resolved->command.op == TL_OP_WHY      ? tl_answer_why(world, entity, resolved->other)
+        : resolved->command.op == TL_OP_SURVEY ? tl_answer_survey(world, &resolved->command)
+                                               : tl_answer_query(world, entity);
     tl_event event = {.kind = TL_EVENT_RESULT,
                       .entity = entity ? entity->name : "$world",
                       .ref = resolved->reply.ref,

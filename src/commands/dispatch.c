@@ -1,8 +1,6 @@
 /* From a command as it was written to the handler that carries it out. */
 #include "commands/commands.h"
 
-#include <string.h>
-
 static tl_status do_trigger(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     (void)err;

@@ -70,7 +70,7 @@ void tl_set_vars(tl_world *world, tl_entity *entity, const tl_value *vars)
         tl_error why;
         tl_status status = set_var(world, &resolved, &why);
         if (status != TL_OK)
-            tl_report_reaction_error(world, &(tl_reaction_context){.self = entity}, status,
+            tl_report_reaction_error(world, &(tl_reaction_context){.self = entity}, status, "%s",
                                      why.message);
     }
 }

@@ -1,8 +1,6 @@
 /* `moves`: everyone's positions at once. */
 #include "commands/commands.h"
 
-#include <string.h>
-
 enum { BATCH = 256, UNKNOWN = -1 };
 
 /* A backend sends the same names in the same order, tick after tick. Comparing them with the last

@@ -3,7 +3,6 @@
 #include "level/level.h"
 
 #include <stdio.h>
-#include <string.h>
 
 tl_status tl_unknown_entity(const char *name, tl_error *err)
 {

@@ -1,19 +1,14 @@
 /* The answer to `query`. */
 #include "commands/commands.h"
 
-static void add_name(tl_world *world, tl_value *list, const tl_entity *entity)
-{
-    tl_list_add(world->scratch, list, tl_text(entity->name));
-}
-
 static void describe_trigger(tl_world *world, const tl_trigger *trigger, tl_value *answer)
 {
     tl_value inside = tl_list(), colliders = tl_list();
     TL_EACH_LINKED (tl_presence, presence, trigger->sensor.presences, in_sensor)
-        add_name(world, &inside, presence->entity);
+        tl_list_add(world->scratch, &inside, tl_text(presence->entity->name));
     TL_EACH_LINKED (tl_contact, contact, trigger->sensor.contacts, in_sensor)
         if (contact->presence)
-            add_name(world, &colliders, contact->collider);
+            tl_list_add(world->scratch, &colliders, tl_text(contact->collider->name));
     tl_map_add(world->scratch, answer, "inside", inside);
     tl_map_add(world->scratch, answer, "colliders", colliders);
     tl_map_add(world->scratch, answer, "active", tl_bool(trigger->active));
@@ -24,11 +19,11 @@ static void describe_interactor(tl_world *world, const tl_interactor *interactor
     tl_value inside = tl_list(), candidates = tl_list(), focused = tl_list();
     TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor) {
         if (presence->collider_count > 0)
-            add_name(world, &inside, presence->entity);
+            tl_list_add(world->scratch, &inside, tl_text(presence->entity->name));
         if (presence->candidate)
-            add_name(world, &candidates, presence->entity);
+            tl_list_add(world->scratch, &candidates, tl_text(presence->entity->name));
         if (presence->focused)
-            add_name(world, &focused, presence->entity);
+            tl_list_add(world->scratch, &focused, tl_text(presence->entity->name));
     }
     if (!tl_get(answer, "inside"))
         tl_map_add(world->scratch, answer, "inside", inside);
@@ -42,11 +37,11 @@ static tl_value triggers_around(tl_world *world, const tl_entity *entity)
     if (entity->object == entity) {
         TL_EACH_LINKED (tl_presence, presence, entity->presences, in_entity)
             if (!tl_is_area(presence->sensor))
-                add_name(world, &within, presence->sensor->base.entity);
+                tl_list_add(world->scratch, &within, tl_text(presence->sensor->base.entity->name));
     } else {
         TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider)
             if (contact->presence && !tl_is_area(contact->sensor))
-                add_name(world, &within, contact->sensor->base.entity);
+                tl_list_add(world->scratch, &within, tl_text(contact->sensor->base.entity->name));
     }
     return within;
 }

@@ -3,8 +3,6 @@
 #include "geometry/footprint.h"
 #include "rules/rules.h"
 
-#include <string.h>
-
 /* A page ends with the entity that reaches either, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
 

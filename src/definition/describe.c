@@ -1,8 +1,6 @@
 /* From an entity back to keys. */
 #include "definition/definition.h"
 
-#include <string.h>
-
 tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
 {
     tl_value list = tl_list();

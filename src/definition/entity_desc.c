@@ -1,7 +1,5 @@
 #include "definition/entity_desc.h"
 
-#include <string.h>
-
 tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static)
 {
     if (!parent)

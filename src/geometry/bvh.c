@@ -1,6 +1,5 @@
 /* Builds the tree of boxes over a shape's pieces. Halving keeps it some twenty levels deep at most,
  * which bounds the stack of whoever walks it. */
-#include "base/base.h"
 #include "geometry/piece.h"
 
 #include <stdlib.h>

@@ -1,8 +1,6 @@
 /* Each question is a walk down both bodies' trees, which visits the pairs of pieces whose boxes
  * come near enough. A sweep asks in turn "when does any pair first touch?" and "until when does
  * some pair hold?", so it merges the pairs' intervals without storing any. */
-#include "geometry/compound.h"
-
 #include "geometry/convex_pair.h"
 
 /* A clearance is only worth having while it is cheaper than the sweeps that it saves. */

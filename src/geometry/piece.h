@@ -115,3 +115,8 @@ tl_centred_box tl_bounds_to_centred_box(tl_bounds bounds);
 
 /* Fills in the nodes, of which there is one less than twice the pieces. False without memory. */
 bool tl_bvh_build(tl_shape_detail *detail, const tl_allocator *allocator);
+
+/* compound.c: tl_sweep_run and tl_clearance for bodies of any number of pieces. */
+bool tl_compound_sweep(const tl_sweep *sweep);
+double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin,
+                             bool inside);

@@ -5,10 +5,8 @@
  */
 #include "geometry/polygon.h"
 
-#include "base/base.h"
 #include "geometry/piece.h"
 #include <assert.h>
-#include <string.h>
 
 #define GRID_CELLS 0x1p30 /* along the longer side: the most whose products fit 64 bits */
 

@@ -1,5 +1,4 @@
 /* Turns a shape's keys and its entity's scale into convex pieces. */
-#include "base/base.h"
 #include "base/limits.h"
 #include "geometry/piece.h"
 #include "geometry/polygon.h"

@@ -1,6 +1,5 @@
 /* The short way, for nearly all that a game asks: two upright primitives, not both of them boxes.
  */
-#include "geometry/compound.h"
 #include "geometry/convex_pair.h"
 
 TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up_axis up)

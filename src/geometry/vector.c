@@ -1,7 +1,5 @@
 #include "geometry/vector.h"
 
-#include "base/base.h"
-
 #define RADIANS_PER_DEGREE 0.017453292519943295
 
 /* The sum of terms[i] * x^i. */

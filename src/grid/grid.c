@@ -2,7 +2,6 @@
 #include "grid/cell.h"
 
 #include <float.h>
-#include <string.h>
 
 /* Few large cells are quicker to search than many small ones, so a small box goes below the 32 m
  * level only where that is crowded. */

@@ -83,8 +83,8 @@ static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_t
     }
     if (jumps)
         tl_space_mark_dirty(&world->space, motion, entity->slot, 0);
-    else
-        tl_space_travel(&world->space, motion, entity->slot, metres);
+    else if (tl_safe_distance_consume(motion, metres))
+        world->space.dirty.items[world->space.dirty.count++] = entity->slot;
 }
 
 /* Its base has been planned, if that moves. */

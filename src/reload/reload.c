@@ -114,7 +114,8 @@ static void report_error(tl_world *world, const tl_reload_item *item)
     tl_fail(&report, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
             tl_quote(item->entity ? item->entity->name : item->edit->name).text,
             item->entity ? "as it was" : "out", item->error);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "%s",
+                             report.message);
 }
 
 /* None of these events has a reaction. */

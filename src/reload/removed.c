@@ -27,7 +27,7 @@ static void add_record(tl_world *world, const char *name, tl_absent_entities ent
             "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
             "is dropped",
             world->limits.entities, tl_quote(oldest->name).text);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, report.message);
+    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, "%s", report.message);
     tl_absent_discard(world, oldest);
 }
 

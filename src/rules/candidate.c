@@ -92,7 +92,7 @@ static tl_filter_result check_view_and_conditions(tl_world *world, const tl_inte
     if (blocker)
         return (tl_filter_result){TL_CAUSE_BLOCKED, blocker->name};
 
-    tl_texts conditions = target->components[TL_INTERACTABLE]->spec->interactable.focus_when;
+    tl_texts conditions = tl_interactable_def_of(target)->focus_when;
     const char *failed =
         tl_failing_interaction_condition(world, conditions, TL_EVENT_FOCUS, interactor, target);
     return (tl_filter_result){failed ? TL_CAUSE_CONDITION : TL_CAUSE_NONE, failed};
@@ -102,7 +102,7 @@ tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *intera
                                     tl_entity *target, bool force)
 {
     const tl_component_state *state = &interactor->sensor.base;
-    const tl_interactable *interactable = (tl_interactable *)target->components[TL_INTERACTABLE];
+    const tl_interactable *interactable = tl_interactable_state(target);
     world->costs.work += TL_WORK_PER_CANDIDATE;
     if (!tl_is_on(state) || !(tl_is_on(&interactable->base) || target->despawning))
         return (tl_filter_result){.cause = TL_CAUSE_DISABLED};

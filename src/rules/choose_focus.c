@@ -1,8 +1,6 @@
 /* Who gets the focus, once all the changes of an instant are in. */
 #include "rules/rules.h"
 
-#include <string.h>
-
 void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor)
 {
     if (!interactor->focus_dirty)
@@ -43,11 +41,6 @@ void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason)
     tl_mark_focus_dirty(world, (tl_interactor *)presence->sensor);
 }
 
-static const tl_interactable_def *def_of(const tl_presence *presence)
-{
-    return &presence->entity->components[TL_INTERACTABLE]->spec->interactable;
-}
-
 static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
 {
     if (cause == TL_CAUSE_DISABLED)
@@ -64,7 +57,7 @@ static void poll_if_needed(tl_world *world, tl_interactor *interactor, const tl_
     const tl_component_spec *spec = interactor->sensor.base.spec;
     if (interactor->polled ||
         !(spec->interactor.has_max_angle || spec->interactor.blocked_by.count ||
-          def_of(presence)->focus_when.count > 0))
+          tl_interactable_def_of(presence->entity)->focus_when.count > 0))
         return;
     interactor->polled = true;
     TL_APPEND(&world->heap, world->rules.polled_interactors) = interactor->sensor.base.entity;
@@ -105,7 +98,7 @@ typedef struct best_candidate {
 /* Highest priority, then closest, then oldest. */
 static void keep_best(best_candidate *current, tl_presence *presence, double distance)
 {
-    double priority = def_of(presence)->priority;
+    double priority = tl_interactable_def_of(presence->entity)->priority;
     bool better = !current->best || priority > current->priority ||
                   (priority == current->priority &&
                    (distance < current->distance ||
@@ -132,7 +125,8 @@ static tl_entity *choose_one(tl_world *world, tl_interactor *interactor)
     }
     if (!focused && interactor->needs_new_focus)
         return all.best ? all.best->entity : NULL;
-    if (new_candidates.best && (!focused || new_candidates.priority >= def_of(focused)->priority))
+    if (new_candidates.best &&
+        (!focused || new_candidates.priority >= tl_interactable_def_of(focused->entity)->priority))
         return new_candidates.best->entity;
     return NULL;
 }

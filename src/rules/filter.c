@@ -1,8 +1,6 @@
 /* Whether a trigger or an area sees a collider. */
 #include "rules/rules.h"
 
-#include <string.h>
-
 static bool has_any_tag(const tl_entity *collider, tl_texts tags)
 {
     for (const tl_entity *entity = collider;; entity = tl_parent_of(entity)) {

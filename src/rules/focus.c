@@ -1,11 +1,6 @@
 /* Giving the focus and taking it away. */
 #include "rules/rules.h"
 
-static tl_component_state *interactable_state(const tl_entity *target)
-{
-    return target ? target->components[TL_INTERACTABLE] : NULL;
-}
-
 tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
                               const tl_entity *target)
 {
@@ -16,7 +11,7 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
                       .object = state->entity->object->name};
     if (!target)
         return event;
-    const tl_interactable_def *def = &interactable_state(target)->spec->interactable;
+    const tl_interactable_def *def = tl_interactable_def_of(target);
     event.target = target->name;
     event.index = def->index;
     if (kind == TL_EVENT_FOCUS)
@@ -30,7 +25,7 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
 tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target)
 {
     const tl_component_state *state = &interactor->sensor.base;
-    const tl_component_spec *spec = target ? interactable_state(target)->spec : NULL;
+    const tl_component_spec *spec = target ? target->components[TL_INTERACTABLE]->spec : NULL;
     return (tl_event_scope){target ? target : state->entity, state->entity->object,
                             .spec = spec && spec->base.audience ? spec : state->spec};
 }
@@ -56,7 +51,7 @@ static void run_reactions(tl_world *world, const tl_component_state *interactor,
                                    interactor->entity->object,
                                    .target = target,
                                    .subject = target,
-                                   .spec = interactable_state(target)->spec,
+                                   .spec = target->components[TL_INTERACTABLE]->spec,
                                    .event = event};
     tl_run_reaction(world, REACTION_TO(event->kind, &context.spec->interactable), &context);
 
@@ -79,7 +74,7 @@ void tl_interaction_emit_event(tl_world *world, tl_interactor *interactor, tl_en
     tl_debug_log(world, state, what, target, why);
     if (!target)
         return;
-    tl_debug_log(world, interactable_state(target), what, state->entity, why);
+    tl_debug_log(world, target->components[TL_INTERACTABLE], what, state->entity, why);
     if (event.kind == TL_EVENT_FOCUS || event.kind == TL_EVENT_UNFOCUS ||
         event.kind == TL_EVENT_INTERACT)
         run_reactions(world, state, target, &event);
@@ -160,7 +155,7 @@ void tl_focus(tl_world *world, tl_interactor *interactor, tl_entity *target)
     tl_interaction_emit(world, interactor, target, TL_EVENT_FOCUS, TL_REASON_NONE);
 
     presence = tl_presence_find(world, &interactor->sensor, target);
-    if (presence && presence->focused && interactable_state(target)->spec->interactable.automatic)
+    if (presence && presence->focused && tl_interactable_def_of(target)->automatic)
         tl_press(world, interactor, target, false, &(tl_reply_target){0});
 }
 

@@ -1,8 +1,6 @@
 /* Graphs of gates and roots. */
 #include "rules/rules.h"
 
-#include <string.h>
-
 static size_t size_of_nodes(const tl_graph *graph)
 {
     return (graph->def.gates.count + graph->def.roots.count) * sizeof(struct tl_graph_node);

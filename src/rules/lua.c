@@ -59,21 +59,6 @@ tl_checker tl_checker_for(tl_world *world, const tl_reaction_context *context)
                         .evaluate = context ? evaluate : NULL};
 }
 
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
-                              const char *message)
-{
-    tl_error err;
-    if (context->self) {
-        tl_fail(&err, status, "in %s: %s", tl_quote(context->self->name).text, message);
-        message = err.message;
-    }
-    tl_event event = {.kind = TL_EVENT_ERROR,
-                      .code = status,
-                      .message = tl_event_copy_text(world, message),
-                      .entity = context->self ? context->self->name : NULL};
-    tl_emit_event(world, &event, (tl_event_scope){0});
-}
-
 const char *tl_failing_condition(tl_world *world, tl_texts conditions,
                                  const tl_reaction_context *context)
 {
@@ -84,7 +69,7 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions,
         tl_status status = fail_world_if_out_of_memory(
             world, tl_script_test(tl_ensure_lua(world), *source, &scope, &holds, &err));
         if (status != TL_OK)
-            tl_report_reaction_error(world, context, status, err.message);
+            tl_report_reaction_error(world, context, status, "%s", err.message);
         if (status != TL_OK || !holds)
             return *source;
     }

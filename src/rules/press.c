@@ -1,16 +1,6 @@
 /* Presses: denied, held, accepted, and carried out. */
 #include "rules/rules.h"
 
-static tl_interactable *state_of(const tl_entity *target)
-{
-    return (tl_interactable *)target->components[TL_INTERACTABLE];
-}
-
-static const tl_interactable_def *def_of(const tl_entity *target)
-{
-    return &state_of(target)->base.spec->interactable;
-}
-
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
              tl_reply_target *reply)
 {
@@ -42,36 +32,35 @@ tl_reason tl_denial_for(tl_cause cause)
     }
 }
 
-static bool fails_when(tl_world *world, const tl_interactor *interactor, tl_entity *target)
-{
-    return tl_failing_interaction_condition(world, def_of(target)->when, TL_EVENT_INTERACT,
-                                            interactor, target);
-}
-
 static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_entity *target,
                                bool force)
 {
-    const tl_interactable *state = state_of(target);
+    const tl_interactable *state = tl_interactable_state(target);
     const tl_component_state *actor = &interactor->sensor.base;
     tl_reason reason = tl_denial_for(tl_check_candidate(world, interactor, target, force).cause);
     if (reason && reason != TL_REASON_CONDITION)
         return reason;
+    const tl_interactable_def *def = tl_interactable_def_of(target);
     /* What it has in reach is that of the place that it was teleported from. */
     if (!force && actor->entity->teleported && actor->entity->frozen_volumes)
         return TL_REASON_OUT_OF_RANGE;
-    if (def_of(target)->interactor_id > 0 && def_of(target)->interactor_id != actor->id)
+    if (def->interactor_id > 0 && def->interactor_id != actor->id)
         return TL_REASON_WRONG_INTERACTOR;
     if (state->hold && state->hold->holder != interactor)
         return TL_REASON_BUSY;
     if (world->tick < state->ready_tick)
         return TL_REASON_COOLDOWN;
-    return reason || fails_when(world, interactor, target) ? TL_REASON_CONDITION : TL_REASON_NONE;
+    if (reason ||
+        tl_failing_interaction_condition(world, def->when, TL_EVENT_INTERACT, interactor, target))
+        return TL_REASON_CONDITION;
+    return TL_REASON_NONE;
 }
 
 static void emit_interact(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
     tl_event_scope scope = tl_interaction_scope(interactor, target);
-    scope.uses_up = def_of(target)->single_use || def_of(target)->destroy;
+    scope.uses_up =
+        tl_interactable_def_of(target)->single_use || tl_interactable_def_of(target)->destroy;
     tl_interaction_emit_event(world, interactor, target,
                               tl_interaction_event(TL_EVENT_INTERACT, interactor, target), scope);
 }
@@ -80,7 +69,7 @@ void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_enti
 {
     if (target->despawning)
         return;
-    bool destroys = def_of(target)->destroy;
+    bool destroys = tl_interactable_def_of(target)->destroy;
     emit_interact(world, interactor, target);
     if (destroys)
         tl_despawn(world, target, TL_REASON_DESPAWNED);
@@ -88,8 +77,8 @@ void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_enti
 
 static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *target)
 {
-    tl_interactable *state = state_of(target);
-    const tl_interactable_def *def = def_of(target);
+    tl_interactable *state = tl_interactable_state(target);
+    const tl_interactable_def *def = tl_interactable_def_of(target);
     tl_entity *actor = interactor->sensor.base.entity;
 
     /* Before any reaction runs, so that none can win it a second time. */
@@ -115,12 +104,13 @@ void tl_hold_add(tl_world *world, tl_hold initial)
     *hold = initial;
     tl_list_append(&world->rules.holds, &hold->in_world);
     tl_list_append(&hold->holder->holds, &hold->in_holder);
-    state_of(hold->target)->hold = hold;
+    tl_interactable_state(hold->target)->hold = hold;
 }
 
 static void begin_hold(tl_world *world, tl_hold hold)
 {
-    hold.end_tick = world->tick + tl_seconds_to_ticks(world, def_of(hold.target)->hold);
+    hold.end_tick =
+        world->tick + tl_seconds_to_ticks(world, tl_interactable_def_of(hold.target)->hold);
     hold.origin = (tl_cost_origin){tl_costs_input_payer(world), world->tick};
     tl_hold_add(world, hold);
     tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD, TL_REASON_NONE);
@@ -132,29 +122,29 @@ void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, boo
     tl_reason reason = denial_reason(world, interactor, target, force);
     if (reason)
         tl_deny(world, interactor, target, reason, reply);
-    else if (state_of(target)->hold)
+    else if (tl_interactable_state(target)->hold)
         return; /* the holder's key repeats */
-    else if (def_of(target)->hold > 0)
+    else if (tl_interactable_def_of(target)->hold > 0)
         begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .forced = force});
     else
         accept_press(world, interactor, target);
 }
 
-tl_hold tl_hold_remove(tl_world *world, tl_hold *hold)
+static tl_hold remove_hold(tl_world *world, tl_hold *hold)
 {
     tl_hold ended = *hold;
     tl_list_remove(&world->rules.holds, &hold->in_world);
     tl_list_remove(&hold->holder->holds, &hold->in_holder);
-    state_of(hold->target)->hold = NULL;
+    tl_interactable_state(hold->target)->hold = NULL;
     tl_pool_free(&world->rules.hold_pool, hold, sizeof *hold);
     return ended;
 }
 
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
 {
-    if (!state_of(target)->hold)
+    if (!tl_interactable_state(target)->hold)
         return;
-    tl_hold hold = tl_hold_remove(world, state_of(target)->hold);
+    tl_hold hold = remove_hold(world, tl_interactable_state(target)->hold);
     tl_interaction_emit(world, hold.holder, hold.target, TL_EVENT_HOLD_END, TL_REASON_NONE);
     tl_deny(world, hold.holder, hold.target, TL_REASON_CANCELLED,
             &(tl_reply_target){.sender = hold.sender});
@@ -162,7 +152,8 @@ void tl_cancel_hold_on(tl_world *world, const tl_entity *target)
 
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target)
 {
-    if (target && state_of(target)->hold && state_of(target)->hold->holder == interactor)
+    if (target && tl_interactable_state(target)->hold &&
+        tl_interactable_state(target)->hold->holder == interactor)
         tl_cancel_hold_on(world, target);
     while (!target && interactor->holds.first)
         tl_cancel_hold_on(world,
@@ -171,14 +162,14 @@ void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity
 
 static void update_hold(tl_world *world, tl_entity *target)
 {
-    tl_hold *hold = state_of(target)->hold;
+    tl_hold *hold = tl_interactable_state(target)->hold;
     if (!hold)
         return;
     if (denial_reason(world, hold->holder, target, hold->forced)) {
         tl_cancel_hold_on(world, target);
     } else if (world->tick >= hold->end_tick) {
         tl_costs_charge_hold_or_dwell(world, hold->origin);
-        accept_press(world, tl_hold_remove(world, hold).holder, target);
+        accept_press(world, remove_hold(world, hold).holder, target);
         tl_costs_pause(world);
     }
 }

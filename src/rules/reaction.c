@@ -1,18 +1,31 @@
 /* Running reactions, and stopping those that feed on themselves. */
 #include "rules/rules.h"
 
-#include <stdio.h>
-#include <string.h>
+void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
+                              const char *format, ...)
+{
+    tl_error cause, located;
+    va_list arguments;
+    va_start(arguments, format);
+    tl_vfail(&cause, status, format, arguments);
+    va_end(arguments);
+    if (context->self)
+        tl_fail(&located, status, "in %s: %s", tl_quote(context->self->name).text, cause.message);
+    tl_event event = {.kind = TL_EVENT_ERROR,
+                      .code = status,
+                      .message =
+                          tl_event_copy_text(world, (context->self ? &located : &cause)->message),
+                      .entity = context->self ? context->self->name : NULL};
+    tl_emit_event(world, &event, (tl_event_scope){0});
+}
 
 static void abort_chain(tl_world *world, const tl_reaction_context *context, bool too_deep)
 {
-    char message[80];
-    snprintf(message, sizeof message,
-             too_deep ? "reactions were nested more than %d deep"
-                      : "one cause set off more than %d reactions",
-             too_deep ? TL_MAX_REACTION_DEPTH : TL_MAX_REACTIONS);
     if (!world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, TL_ERR_REACTION_LOOP, message);
+        tl_report_reaction_error(world, context, TL_ERR_REACTION_LOOP,
+                                 too_deep ? "reactions were nested more than %d deep"
+                                          : "one cause set off more than %d reactions",
+                                 too_deep ? TL_MAX_REACTION_DEPTH : TL_MAX_REACTIONS);
     world->rules.chain_aborted = true;
 }
 
@@ -133,7 +146,7 @@ static void perform_action(tl_world *world, const tl_action *action,
     if (status == TL_OK && !(is_evaluated && defer_if_absent(world, &evaluated, context)))
         status = world->callbacks->execute(world, &evaluated.command, context, true, &err);
     if (status != TL_OK && !world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, status, err.message);
+        tl_report_reaction_error(world, context, status, "%s", err.message);
 }
 
 static void start_action(tl_world *world, const tl_action *action,
@@ -144,7 +157,7 @@ static void start_action(tl_world *world, const tl_action *action,
     world->costs.work += TL_WORK_PER_ACTION;
     tl_status status = evaluate_timing(world, action, context, &when, &err);
     if (status != TL_OK) {
-        tl_report_reaction_error(world, context, status, err.message);
+        tl_report_reaction_error(world, context, status, "%s", err.message);
         return;
     }
     if (when.timer)
@@ -188,6 +201,6 @@ void tl_run_script_reaction(tl_world *world, const char *source, const tl_reacti
     tl_error err;
     tl_status status = tl_run_script(world, source, &now, &err);
     if (status != TL_OK && !world->rules.chain_aborted)
-        tl_report_reaction_error(world, context, status, err.message);
+        tl_report_reaction_error(world, context, status, "%s", err.message);
     leave_reaction(world);
 }

@@ -24,12 +24,9 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
 void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* once all its ties are cut */
 
 /* trigger.c */
-void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *collider);
 void tl_trigger_filter_contact(tl_world *world, tl_contact *contact);
 void tl_trigger_admit(tl_world *world, tl_contact *contact);
 void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
-void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact,
-                               tl_filter_result filter_result);
 void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity *object);
 void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason);
 void tl_trigger_reset(tl_world *world, tl_trigger *trigger);
@@ -95,7 +92,6 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
 tl_reason tl_denial_for(tl_cause cause);
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_hold_add(tl_world *world, tl_hold initial); /* these two send no event */
-tl_hold tl_hold_remove(tl_world *world, tl_hold *hold);
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
@@ -124,7 +120,7 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions,
 tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *context,
                         tl_error *err);
 void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
-                              const char *message);
+                              const char *format, ...) TL_PRINTF(4, 5);
 
 /* timer.c */
 tl_timer_list tl_timers_in_order(tl_world *world);            /* in the scratch arena */

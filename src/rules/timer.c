@@ -1,17 +1,10 @@
 /* Delayed commands and delayed interactions. */
 #include "rules/rules.h"
 
-#include <stdio.h>
-#include <string.h>
-
-static bool is_sooner(const tl_timer *a, const tl_timer *b)
+static bool is_sooner(const void *first, const void *second)
 {
+    const tl_timer *a = *(tl_timer *const *)first, *b = *(tl_timer *const *)second;
     return a->due_tick != b->due_tick ? a->due_tick < b->due_tick : a->serial < b->serial;
-}
-
-static bool timer_precedes(const void *a, const void *b)
-{
-    return is_sooner(*(tl_timer *const *)a, *(tl_timer *const *)b);
 }
 
 tl_timer_list tl_timers_in_order(tl_world *world)
@@ -19,7 +12,7 @@ tl_timer_list tl_timers_in_order(tl_world *world)
     tl_timer_list timers = {0};
     TL_EACH (timer, world->rules.timers.queue)
         TL_APPEND_IN(world->scratch, timers) = *timer;
-    TL_SORT(world->scratch, timers, timer_precedes);
+    TL_SORT(world->scratch, timers, is_sooner);
     return timers;
 }
 
@@ -32,11 +25,11 @@ static void store_at(tl_timers *timers, uint32_t index, tl_timer *timer)
 static void sift(tl_timers *timers, uint32_t index, tl_timer *timer)
 {
     tl_timer **queue = timers->queue.items;
-    for (; index > 0 && is_sooner(timer, queue[(index - 1) / 2]); index = (index - 1) / 2)
+    for (; index > 0 && is_sooner(&timer, &queue[(index - 1) / 2]); index = (index - 1) / 2)
         store_at(timers, index, queue[(index - 1) / 2]);
     for (uint32_t child; (child = 2 * index + 1) < timers->queue.count; index = child) {
-        child += child + 1 < timers->queue.count && is_sooner(queue[child + 1], queue[child]);
-        if (!is_sooner(queue[child], timer))
+        child += child + 1 < timers->queue.count && is_sooner(&queue[child + 1], &queue[child]);
+        if (!is_sooner(&queue[child], &timer))
             break;
         store_at(timers, index, queue[child]);
     }
@@ -192,10 +185,9 @@ static bool check_timer_limit(tl_world *world, const tl_reaction_context *contex
 {
     if (world->rules.timers.queue.count < world->limits.timers)
         return true;
-    char message[80];
-    snprintf(message, sizeof message, "%u timers are waiting, which is the limit (--max-timers)",
-             world->limits.timers);
-    tl_report_reaction_error(world, context, TL_ERR_LIMIT, message);
+    tl_report_reaction_error(world, context, TL_ERR_LIMIT,
+                             "%u timers are waiting, which is the limit (--max-timers)",
+                             world->limits.timers);
     return false;
 }
 

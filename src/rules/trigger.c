@@ -144,29 +144,6 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
     tl_trigger_schedule_update(world, trigger);
 }
 
-void tl_trigger_filter_contact(tl_world *world, tl_contact *contact)
-{
-    tl_trigger *trigger = (tl_trigger *)contact->sensor;
-    tl_filter_result filter_result = tl_filter_collider(world, contact->sensor, contact->collider);
-    if (filter_result.cause) {
-        if (filter_result.cause != contact->refusal.cause)
-            tl_debug_log(world, &trigger->sensor.base, "refuses", contact->collider,
-                         tl_cause_name(filter_result.cause));
-        tl_trigger_refuse_contact(world, contact, filter_result);
-    } else if (contact->state == TL_CONTACT_REFUSED && def_of(trigger)->dwell > 0) {
-        tl_contact_set_state(world, contact, TL_CONTACT_DWELLING);
-        contact->payer = tl_costs_input_payer(world);
-    } else if (contact->state == TL_CONTACT_REFUSED) {
-        tl_trigger_admit(world, contact);
-    }
-    tl_trigger_schedule_update(world, trigger);
-}
-
-void tl_trigger_begin_contact(tl_world *world, tl_trigger *trigger, tl_entity *collider)
-{
-    tl_trigger_filter_contact(world, tl_contact_create(world, &trigger->sensor, collider));
-}
-
 /* `event` is that of the collider's exit, if the object's follows from one. */
 static void exit_object(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
 {
@@ -218,12 +195,25 @@ void tl_trigger_end_contact(tl_world *world, tl_contact *contact, tl_reason reas
         emit_exits(world, presence, collider, reason);
 }
 
-void tl_trigger_refuse_contact(tl_world *world, tl_contact *contact, tl_filter_result filter_result)
+void tl_trigger_filter_contact(tl_world *world, tl_contact *contact)
 {
-    tl_presence *presence = contact->presence;
-    tl_contact_refuse(world, contact, filter_result);
-    if (presence)
-        emit_exits(world, presence, contact->collider, TL_REASON_FILTERED);
+    tl_trigger *trigger = (tl_trigger *)contact->sensor;
+    tl_filter_result filter_result = tl_filter_collider(world, contact->sensor, contact->collider);
+    if (filter_result.cause) {
+        if (filter_result.cause != contact->refusal.cause)
+            tl_debug_log(world, &trigger->sensor.base, "refuses", contact->collider,
+                         tl_cause_name(filter_result.cause));
+        tl_presence *presence = contact->presence;
+        tl_contact_refuse(world, contact, filter_result);
+        if (presence)
+            emit_exits(world, presence, contact->collider, TL_REASON_FILTERED);
+    } else if (contact->state == TL_CONTACT_REFUSED && def_of(trigger)->dwell > 0) {
+        tl_contact_set_state(world, contact, TL_CONTACT_DWELLING);
+        contact->payer = tl_costs_input_payer(world);
+    } else if (contact->state == TL_CONTACT_REFUSED) {
+        tl_trigger_admit(world, contact);
+    }
+    tl_trigger_schedule_update(world, trigger);
 }
 
 void tl_trigger_stop(tl_world *world, tl_trigger *trigger, tl_reason reason)

@@ -1,7 +1,5 @@
 #include "space/space.h"
 
-#include <string.h>
-
 static uint64_t hash_of(const tl_sensor *sensor, const tl_entity *entity)
 {
     return tl_hash_pair((uintptr_t)sensor, entity->name_hash);

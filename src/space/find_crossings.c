@@ -1,8 +1,6 @@
 /* The search for crossings. Lanes read the world side by side, and each writes only to itself. */
 #include "space/space.h"
 
-#include <string.h>
-
 /* Below this many entities, waking a thread costs more than it saves. */
 enum { MIN_PARALLEL_ENTITIES = 512, MAX_BUCKETS = 2048 };
 

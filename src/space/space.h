@@ -100,13 +100,6 @@ static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion
         space->dirty.items[space->dirty.count++] = slot;
 }
 
-static inline void tl_space_travel(tl_space *space, tl_entity_motion *motion, uint32_t slot,
-                                   double metres)
-{
-    if (tl_safe_distance_consume(motion, metres))
-        space->dirty.items[space->dirty.count++] = slot;
-}
-
 /* lanes.c: the first `lanes` do the items in batches, on the host's threads. */
 typedef void tl_parallel_function(void *job, tl_thread_state *thread, size_t first, size_t end);
 typedef struct tl_parallel_task {

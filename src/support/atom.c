@@ -1,7 +1,5 @@
 #include "support/atom.h"
 
-#include <string.h>
-
 typedef struct interned {
     uint64_t hash, ref_count;
     char text[];

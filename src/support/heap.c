@@ -1,7 +1,5 @@
 #include "support/heap.h"
 
-#include <string.h>
-
 _Static_assert(sizeof(tl_list_link) % _Alignof(double) == 0, "a block's header keeps it aligned");
 
 void *tl_heap_resize(tl_heap *heap, void *block, size_t size)

@@ -1,7 +1,5 @@
 #include "support/pool.h"
 
-#include <string.h>
-
 /* A returned item is as forbidden to AddressSanitizer as a freed one. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>

@@ -1,7 +1,5 @@
 #include "support/sort.h"
 
-#include <string.h>
-
 static void merge_sort(char *items, char *buffer, size_t count, size_t size, tl_less_than *precedes)
 {
     if (count < 2)

@@ -39,7 +39,7 @@ static void apply_crossing(tl_world *world, const tl_crossing *crossing)
     if (tl_is_area(sensor))
         tl_area_begin_contact(world, (tl_interactor *)sensor, crossing->collider);
     else
-        tl_trigger_begin_contact(world, (tl_trigger *)sensor, crossing->collider);
+        tl_trigger_filter_contact(world, tl_contact_create(world, sensor, crossing->collider));
 }
 
 /* Crossings come in order of time, which is no order in memory. */

@@ -1,8 +1,6 @@
 /* The memory of components: their shared specs, their layers and their own state. */
 #include "world/world.h"
 
-#include <string.h>
-
 _Static_assert(TL_MAX_LAYERS <= 1 << 8, "an entity has 8 bits for its layer");
 
 static const size_t state_sizes[TL_COMPONENT_COUNT] = {

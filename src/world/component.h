@@ -113,6 +113,17 @@ static inline tl_interactable *tl_interactable_of(const tl_entity *entity)
     return (tl_interactable *)tl_component_of(entity, TL_INTERACTABLE);
 }
 
+/* These two also find an interactable that `configure` has removed. */
+static inline tl_interactable *tl_interactable_state(const tl_entity *target)
+{
+    return (tl_interactable *)target->components[TL_INTERACTABLE];
+}
+
+static inline const tl_interactable_def *tl_interactable_def_of(const tl_entity *target)
+{
+    return &target->components[TL_INTERACTABLE]->spec->interactable;
+}
+
 /* The interactable that a collider counts for, or NULL. */
 static inline tl_entity *tl_interactable_entity_of(tl_entity *collider)
 {

@@ -1,8 +1,6 @@
 /* Slots, names and lifetimes. */
 #include "world/world.h"
 
-#include <string.h>
-
 static bool is_named(const void *entity, const void *name)
 {
     return strcmp(((const tl_entity *)entity)->name, name) == 0;

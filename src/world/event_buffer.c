@@ -1,7 +1,6 @@
 #include "world/world.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* A burst, such as a mass spawn, gives its memory back after this many far smaller ticks. */
 enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
@@ -27,7 +26,8 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
 {
     event->tick = world->tick;
     event->seq = tl_is_reply(event->kind) ? 0 : ++world->seq;
-    if (tl_is_idempotency_ref(event->ref)) {
+    /* A sender's own ref is a scalar, so a list was made by tl_idempotency_register. */
+    if (event->ref && event->ref->kind == TL_LIST && event->ref->size > 0) {
         tl_idempotency_store_reply(world, event, scope);
         return;
     }

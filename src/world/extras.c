@@ -1,8 +1,6 @@
 /* Tags, vars, and whose connection an entity goes with. */
 #include "world/world.h"
 
-#include <string.h>
-
 typedef struct tl_transient_owner {
     uint64_t sender;
     tl_list_head transients;
@@ -168,4 +166,23 @@ tl_entities tl_transients_of(tl_world *world, uint64_t sender)
         TL_EACH_LINKED (tl_entity_extras, extras, owner->transients, as_transient)
             TL_APPEND_IN(world->scratch, list) = extras->entity;
     return list;
+}
+
+tl_value tl_hidden_get(const tl_world *world, const tl_entity *entity, tl_hidden_kind kind,
+                       tl_arena *arena)
+{
+    const uint8_t *packed = !entity          ? world->hidden[kind]
+                            : entity->extras ? entity->extras->hidden[kind]
+                                             : NULL;
+    return packed ? tl_value_unpack(arena, packed) : tl_null();
+}
+
+void tl_hidden_set(tl_world *world, tl_entity *entity, tl_hidden_kind kind, const tl_value *value)
+{
+    if (!entity) {
+        tl_heap_store_packed(&world->heap, &world->hidden[kind], value);
+    } else if (entity->extras || value->size > 0) {
+        tl_heap_store_packed(&world->heap, &tl_ensure_extras(world, entity)->hidden[kind], value);
+        entity->state_changed |= value->size > 0;
+    }
 }

@@ -2,8 +2,6 @@
 
 #include "schema/events.h"
 #include "world/world.h"
-#include <math.h>
-#include <string.h>
 
 enum { SMALLEST_CHUNK = 1 << 10, LARGEST_CHUNK = 256 << 10 };
 

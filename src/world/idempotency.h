@@ -22,12 +22,6 @@ bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply
 tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply_target *reply,
                                   tl_error *err);
 
-/* Senders' own refs are scalars. */
-static inline bool tl_is_idempotency_ref(const tl_value *ref)
-{
-    return ref && ref->kind == TL_LIST && ref->size > 0;
-}
-
 /* Keeps the reply, and announces it to the first sender and to all who have repeated it since. */
 void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope scope);
 
