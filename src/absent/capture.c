@@ -1,4 +1,4 @@
-/* From entities to the parts of a record. */
+/* Captures the state of entities that are about to become absent. */
 #include "absent/capture.h"
 
 void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason)
@@ -35,7 +35,7 @@ static tl_absent_entity capture_entity(tl_world *world, tl_entity *entity,
     saved.reparented =
         definition && !is_player &&
         tl_note_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
-    /* Even if a faulty file has taken the component away for now. */
+    /* This includes a removed component, since a mistaken reload may have removed it. */
     if (entity->components[TL_INTERACTABLE])
         capture_used_state(world, (tl_interactable *)entity->components[TL_INTERACTABLE], &saved);
     return saved;
@@ -53,8 +53,8 @@ static void capture_tree(tl_world *world, const capture_args *args, tl_entity *e
     TL_APPEND_IN(world->scratch, *args->entities) = saved;
     if (!entity->hierarchy)
         return;
-    TL_EACH_LINKED (tl_hierarchy_node, family, entity->hierarchy->children, as_child) {
-        tl_entity *child = family->entity;
+    TL_EACH_LINKED (tl_hierarchy_node, node, entity->hierarchy->children, as_child) {
+        tl_entity *child = node->entity;
         if (child->name_released || tl_player_of(child) || tl_transient_owner_of(child) ||
             (args->excluded && tl_definition_named(args->excluded, child->name)))
             continue;

@@ -1,5 +1,6 @@
-/* What a record says of each of its entities, and the definitions that it is relative to. Lists
- * and values here are in the scratch arena. */
+/* Captures entities into an absent record and restores them from one. A record holds overrides: the
+ * differences from each entity's definition in the world file or a prefab. It runs on the thread
+ * that steps the world, and the lists and values here live in the scratch arena. */
 #pragma once
 
 #include "absent/absent.h"
@@ -8,27 +9,28 @@
 #include "level/level.h"
 #include "state/codec/codec.h"
 
-/* What the file or a prefab says of one entity. */
+/* One entity as the world file or a prefab defines it. */
 typedef struct tl_definition {
-    const char *name, *parent; /* the second may be NULL */
-    tl_value keys;             /* flat */
+    const char *name, *parent; /* `parent` may be NULL */
+    tl_value keys;             /* flattened: see definition/flat_keys.h */
 } tl_definition;
 
 typedef struct tl_definitions {
-    TL_ARRAY(tl_definition) list; /* each after its parent */
+    TL_ARRAY(tl_definition) list; /* parents come first */
     tl_name_table indexes;
 } tl_definitions;
 
+/* The saved state of one entity in a record. */
 typedef struct tl_absent_entity {
     const char *name;
-    const char *parent; /* at the time, or NULL */
+    const char *parent; /* when it was captured, or NULL */
     bool spawned;       /* it has no definition, so all its keys are overrides */
-    bool despawned;     /* it has one, and had gone before the rest did */
-    bool reparented;    /* it has one, with another parent */
+    bool despawned;     /* it has a definition, but had been despawned before the capture */
+    bool reparented;    /* it has a definition, but play gave it another parent */
     uint64_t identity;
     tl_value overrides, gates;
 
-    /* Of its interactable. */
+    /* The state of its interactable component. */
     bool used;
     uint64_t ready_tick;
     tl_value used_by;
@@ -36,34 +38,33 @@ typedef struct tl_absent_entity {
 
 typedef TL_ARRAY(tl_absent_entity) tl_absent_entities;
 
-/* parts.c */
+/* record_entities.c. Unpacking a NULL record gives an empty list. */
 bool tl_absent_entity_read(tl_state_codec *codec, const tl_value *row, tl_absent_entity *out);
-tl_absent_entities tl_absent_unpack(tl_world *world,
-                                    const tl_absent_record *record); /* takes NULL */
+tl_absent_entities tl_absent_unpack(tl_world *world, const tl_absent_record *record);
 void tl_absent_pack(tl_world *world, tl_absent_record *record, tl_absent_entities entities);
-/* These two look for a part of this name that has a definition. */
+/* These two ignore spawned entities. */
 bool tl_was_captured(tl_absent_entities entities, const char *name);
 bool tl_was_despawned(tl_absent_entities entities, const char *name);
-/* Calls `edit` on each part of every record, and stores the result where it returns true. */
+/* Calls `edit` on each entity of every record, and repacks a record if a call returned true. */
 typedef bool tl_absent_editor(tl_world *world, tl_absent_entity *saved, const void *context);
 void tl_absent_edit_all(tl_world *world, tl_absent_editor *edit, const void *context);
 
 /* definitions.c */
 void tl_definitions_add(tl_world *world, tl_definitions *definitions, tl_definition definition);
 const tl_definition *tl_definition_named(const tl_definitions *definitions, const char *name);
-tl_value tl_definitions_to_value(tl_arena *arena, const tl_definitions *definitions);
-tl_definitions tl_definitions_from_value(tl_world *world, const tl_value *value);
+bool tl_check_definitions(tl_state_codec *codec, const tl_value *rows);
+void tl_player_store_definitions(tl_world *world, tl_player *player);
 bool tl_expand_player(tl_world *world, tl_checker *checker, const char *prefab,
                       const tl_value *keys, tl_blueprints *out);
-/* Empty if the level has no such prefab, or an incomplete one. */
+/* Defines the player `name` and its children. Empty if the prefab is missing or incomplete. */
 tl_definitions tl_prefab_definitions(tl_world *world, const char *prefab, const char *name);
 tl_definitions tl_player_definitions(tl_world *world, const tl_player *player);
-tl_value tl_absent_player_keys(tl_world *world, const tl_absent_record *player); /* flat keys */
+tl_value tl_absent_player_keys(tl_world *world, const tl_absent_record *player);
 
 /* capture.c */
-/* The first step of going absent: the exits, while their reactions can still change the entity. */
+/* Sends the entities' last exits. Call it before capturing, since reactions may change them. */
 void tl_begin_leaving(tl_world *world, tl_entity *top, tl_reason reason);
-/* Adds `top` and its descendants, but for players, transients and those named in `apart`. */
+/* Appends `top` and its descendants, except players, transients and those in `excluded`. */
 void tl_capture(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                 const tl_definitions *excluded, tl_absent_entities *entities);
 void tl_capture_despawned(tl_world *world, const char *name, tl_absent_entities *entities);
@@ -78,20 +79,19 @@ typedef struct tl_restored_entity {
 
 typedef TL_ARRAY(tl_restored_entity) tl_restored_list;
 
-/* Each of these three sends no event, and leaves the vars for the announcement to set. */
+/* The next three functions emit no events and set no vars. tl_emit_restored does both. */
 tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_entity *parent,
                                        const tl_value *definition, const tl_value *overrides,
                                        tl_precedence precedence);
-/* False if there is no room for it. */
+/* Creates the entity first. Reports an error and returns false if the room is at a limit. */
 bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
                        const tl_value *definition, const tl_value *overrides,
                        tl_restored_entity *out);
-/* Applies a record to `top` and its descendants. The parts that have no place stay in it. */
+/* Applies a record to `top` and its descendants. What cannot be restored stays in the record. */
 void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *definitions,
                        tl_absent_record *record, tl_restored_list *out);
-/* The caller announces the entity `top` itself, if there is one. */
-void tl_announce_restored(tl_world *world, const tl_restored_entity *restored,
-                          const tl_entity *top);
+/* Emits no `spawned` or `configured` for `top`, because the caller does. `top` may be NULL. */
+void tl_emit_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top);
 
-/* player_names.c: `name` with ~1, ~2 and so on after it. */
+/* player_names.c. Appends ~1, ~2 and so on to `name`, which is shortened if need be. */
 const char *tl_numbered_name(tl_arena *arena, const char *name, uint32_t number);

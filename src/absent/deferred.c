@@ -1,4 +1,4 @@
-/* Commands that are aimed at an absent entity wait for it to return. */
+/* Holds the commands that target an absent entity, and runs them when it returns. */
 #include "absent/capture.h"
 
 #include <ctype.h>
@@ -10,22 +10,21 @@ tl_absent_record *tl_absent_containing(const tl_world *world, const char *name)
     tl_absent_record *record = tl_absent_named(&world->absences.players, name);
     if (record || (record = tl_absent_named(&world->absences.entities, name)))
         return record;
-    /* A child, such as ann/hand. */
     const char *slash = strrchr(name, '/');
-    return slash ? tl_absent_containing(world,
-                                        tl_arena_text(world->scratch, name, (size_t)(slash - name)))
-                 : NULL;
+    if (!slash)
+        return NULL;
+    return tl_absent_containing(world, tl_arena_text(world->scratch, name, (size_t)(slash - name)));
 }
 
 static const char *const roles[] = {"$self", "$object", "$collider", "$target"};
 
-/* Many absent players may each have a spawned child of one name, so only those that the reaction is
- * about are searched. */
+/* Several absent players may have spawned children of the same name, so this searches only the
+ * records of the entities that the reaction refers to. */
 static tl_absent_record *record_with_child(tl_world *world, const char *name,
-                                           const tl_reaction_context *cue)
+                                           const tl_reaction_context *context)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent_record *record = tl_record_of(world, tl_entity_in_role(roles[i], cue));
+        tl_absent_record *record = tl_record_of(world, tl_entity_in_role(roles[i], context));
         tl_absent_entities entities = tl_absent_unpack(world, record);
         TL_EACH (saved, entities)
             if (!saved->despawned && strcmp(saved->name, name) == 0)
@@ -35,14 +34,14 @@ static tl_absent_record *record_with_child(tl_world *world, const char *name,
 }
 
 static tl_absent_record *record_for(tl_world *world, const char *name,
-                                    const tl_reaction_context *cue)
+                                    const tl_reaction_context *context)
 {
     if (name && name[0] == '$')
-        return tl_record_of(world, tl_entity_in_role(name, cue));
-    /* Else a graph that names an absent player would pile up a command in every tick. */
+        return tl_record_of(world, tl_entity_in_role(name, context));
+    /* Only delayed commands wait by name. Otherwise a graph could defer a command in every tick. */
     if (!name || !world->rules.in_timer || tl_entity_named(world, name))
         return NULL;
-    tl_absent_record *record = record_with_child(world, name, cue);
+    tl_absent_record *record = record_with_child(world, name, context);
     return record ? record : tl_absent_containing(world, name);
 }
 
@@ -59,32 +58,33 @@ static bool mentions(const char *source, const char *word)
     return false;
 }
 
-/* What a script will do is not known beforehand, so it is aimed at whomever it mentions. */
+/* A script's effects cannot be predicted, so its target is any role that its source mentions. */
 static tl_absent_record *absent_script_target(tl_world *world, const char *source,
-                                              const tl_reaction_context *cue)
+                                              const tl_reaction_context *context)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent_record *record = record_for(world, roles[i], cue);
+        tl_absent_record *record = record_for(world, roles[i], context);
         if (record && (!source || mentions(source, roles[i] + 1)))
             return record;
     }
-    return tl_record_of(world, cue->subject);
+    return tl_record_of(world, context->subject);
 }
 
 static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
-                                       const tl_reaction_context *cue)
+                                       const tl_reaction_context *context)
 {
     tl_op op = tl_op_of(command);
     if (op == TL_OP_SCRIPT)
-        return absent_script_target(world, tl_as_text(tl_get(command, "lua")), cue);
+        return absent_script_target(world, tl_as_text(tl_get(command, "lua")), context);
     static const char *const fields[] = {"entity", "parent", "to", "target", "object"};
     for (size_t i = 0; i < TL_COUNT(fields); i++) {
-        tl_absent_record *record = record_for(world, tl_as_text(tl_get(command, fields[i])), cue);
+        tl_absent_record *record =
+            record_for(world, tl_as_text(tl_get(command, fields[i])), context);
         if (record)
             return record;
     }
     bool has_default = !tl_get(command, "entity") && tl_op_needs_entity(op);
-    return has_default ? tl_record_of(world, cue->subject) : NULL;
+    return has_default ? tl_record_of(world, context->subject) : NULL;
 }
 
 bool tl_defer_if_absent(tl_world *world, tl_timer timer)
@@ -122,8 +122,8 @@ tl_timer_list tl_take_deferred(tl_world *world, tl_absent_record **record)
     return deferred;
 }
 
-/* Delayed commands run late in this tick, so that an `on_enter` can still replace the timer of the
- * `on_exit` before it. The others are reactions to late exits, which must come before any enter. */
+/* Delayed commands run late in this tick, so that an `on_enter` can still replace a timer of the
+ * earlier `on_exit`. The others are reactions to exits, and run at once to precede any enter. */
 void tl_run_deferred(tl_world *world, tl_timer_list deferred)
 {
     TL_EACH (timer, deferred) {

@@ -1,4 +1,4 @@
-/* Lists of definitions, and those that a player's prefab gives. */
+/* Builds lists of definitions, including those that a prefab gives a player and its children. */
 #include "absent/capture.h"
 
 void tl_definitions_add(tl_world *world, tl_definitions *definitions, tl_definition definition)
@@ -15,31 +15,23 @@ const tl_definition *tl_definition_named(const tl_definitions *definitions, cons
     return index == TL_NAME_NOT_FOUND ? NULL : &definitions->list.items[index];
 }
 
-tl_value tl_definitions_to_value(tl_arena *arena, const tl_definitions *definitions)
-{
-    tl_value rows = tl_list();
-    TL_EACH (definition, definitions->list) {
-        tl_value row = tl_map();
-        tl_map_add(arena, &row, "name", tl_text(definition->name));
-        if (definition->parent)
-            tl_map_add(arena, &row, "parent", tl_text(definition->parent));
-        tl_map_add(arena, &row, "keys", definition->keys);
-        tl_list_add(arena, &rows, row);
-    }
-    return rows;
-}
+static const tl_column columns[] = {
+    {TL_COLUMN("name", NAME, tl_definition, name), .required = true},
+    {TL_COLUMN("parent", NAME, tl_definition, parent)},
+    {TL_COLUMN("keys", MAP, tl_definition, keys), .required = true},
+    {0}};
 
-tl_definitions tl_definitions_from_value(tl_world *world, const tl_value *value)
+bool tl_check_definitions(tl_state_codec *codec, const tl_value *rows)
 {
-    tl_definitions definitions = {0};
-    for (uint32_t i = 0; i < value->size; i++) {
-        const tl_value *row = &value->items[i];
-        tl_definitions_add(world, &definitions,
-                           (tl_definition){tl_as_text(tl_get(row, "name")),
-                                           tl_as_text(tl_get(row, "parent")),
-                                           *tl_get(row, "keys")});
+    for (uint32_t i = 0; i < rows->size; i++) {
+        tl_definition definition;
+        if (!tl_row_read(codec, columns, &rows->items[i], &definition))
+            return false;
+        tl_value keys = tl_unflatten_keys(codec->world->scratch, &definition.keys), checked;
+        if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
+            return false;
     }
-    return definitions;
+    return true;
 }
 
 static void add_default_player_keys(tl_arena *arena, tl_value *keys)
@@ -94,8 +86,25 @@ tl_definitions tl_player_definitions(tl_world *world, const tl_player *player)
 {
     if (!player->definitions)
         return tl_prefab_definitions(world, player->prefab, player->name);
-    tl_value value = tl_value_unpack(world->scratch, player->definitions);
-    return tl_definitions_from_value(world, &value);
+    tl_value rows = tl_value_unpack(world->scratch, player->definitions);
+    tl_definitions definitions = {0};
+    for (uint32_t i = 0; i < rows.size; i++) {
+        const tl_value *row = &rows.items[i];
+        tl_definition definition = {tl_as_text(tl_get(row, "name")),
+                                    tl_as_text(tl_get(row, "parent")), *tl_get(row, "keys")};
+        tl_definitions_add(world, &definitions, definition);
+    }
+    return definitions;
+}
+
+void tl_player_store_definitions(tl_world *world, tl_player *player)
+{
+    tl_state_codec codec = {world, .arena = world->scratch};
+    tl_definitions definitions = tl_player_definitions(world, player);
+    tl_value rows = tl_list();
+    TL_EACH (definition, definitions.list)
+        tl_list_add(world->scratch, &rows, tl_row_write(&codec, columns, definition));
+    tl_heap_store_packed(&world->heap, &player->definitions, &rows);
 }
 
 tl_value tl_absent_player_keys(tl_world *world, const tl_absent_record *player)

@@ -1,4 +1,5 @@
-/* `forget`. */
+/* The `forget` command, which discards the state kept for a player, an entity or a removed
+ * graph. */
 #include "absent/capture.h"
 
 static bool forget(tl_world *world, tl_player *player, tl_absent_record *record)
@@ -9,23 +10,10 @@ static bool forget(tl_world *world, tl_player *player, tl_absent_record *record)
     return player || record;
 }
 
-static bool forget_player(tl_world *world, const char *name)
-{
-    return forget(world, tl_player_named(world, name),
-                  tl_absent_named(&world->absences.players, name));
-}
-
-static bool forget_account(tl_world *world, const char *account)
-{
-    return forget(world, tl_player_with_account(world, account),
-                  tl_absent_with_account(world, account));
-}
-
-/* Without a `graph`, all go. */
 static tl_value without_graph(tl_arena *arena, const tl_value *gates, const char *graph)
 {
     tl_value rest = tl_list();
-    for (uint32_t i = 0; graph && i < gates->size; i++)
+    for (uint32_t i = 0; i < gates->size; i++)
         if (strcmp(tl_get(&gates->items[i], "graph")->text, graph) != 0)
             tl_list_add(arena, &rest, gates->items[i]);
     return rest;
@@ -53,9 +41,9 @@ static tl_status forget_graph(tl_world *world, const char *graph, tl_error *err)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "graph %s is in the world file; `reset_gate` resets its gates",
                        tl_quote(graph).text);
-    tl_entities all_entities = tl_all_entities(world);
+    tl_entities entities = tl_all_entities(world);
     forget_gates_of(world, NULL, graph);
-    TL_EACH (entity, all_entities)
+    TL_EACH (entity, entities)
         forget_gates_of(world, *entity, graph);
     tl_absent_edit_all(world, forget_gates_in, graph);
     return TL_OK;
@@ -73,28 +61,31 @@ static void forget_all_except_players(tl_world *world)
     const tl_list_head *records = &world->absences.entities.in_order;
     while (records->first)
         tl_absent_discard(world, TL_CONTAINER_OF(records->first, tl_absent_record, in_order));
-    tl_entities all_entities = tl_all_entities(world);
+    tl_entities entities = tl_all_entities(world);
     forget_hidden(world, NULL);
-    TL_EACH (entity, all_entities)
+    TL_EACH (entity, entities)
         if (!tl_player_of((*entity)->object))
             forget_hidden(world, *entity);
 }
 
-tl_status tl_do_forget(tl_world *world, tl_resolved_command *order, tl_error *err)
+tl_status tl_do_forget(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    const char *name = order->command.entity;
-    if (order->command.graph)
-        return forget_graph(world, order->command.graph, err);
+    const char *name = resolved->command.entity;
+    if (resolved->command.graph)
+        return forget_graph(world, resolved->command.graph, err);
     if (strcmp(name, "$world") == 0) {
         forget_all_except_players(world);
         return TL_OK;
     }
-    const tl_entity *role = name[0] == '$' ? tl_resolve_entity(world, name, order->context) : NULL;
+    const tl_entity *role =
+        name[0] == '$' ? tl_resolve_entity(world, name, resolved->context) : NULL;
     name = role ? role->name : name;
-    if (forget_player(world, name))
+    if (forget(world, tl_player_named(world, name),
+               tl_absent_named(&world->absences.players, name)))
         return TL_OK;
     tl_absent_record *record = tl_absent_named(&world->absences.entities, name);
-    if (!record && forget_account(world, name))
+    if (!record &&
+        forget(world, tl_player_with_account(world, name), tl_absent_with_account(world, name)))
         return TL_OK;
     tl_entity *entity = tl_entity_named(world, name);
     if (!record && !entity)

@@ -1,4 +1,5 @@
-/* A player joins: its entity is made from its prefab, and then from what the room remembers. */
+/* Joins a player: creates its entity from the prefab, then applies what the room remembers of
+ * it. */
 #include "absent/capture.h"
 #include "schema/session.h"
 
@@ -37,7 +38,7 @@ static const char *replace_root_name(tl_arena *arena, const char *name, const ch
     return follows ? tl_flat_path(arena, new, rest) : name;
 }
 
-/* Its old name has been taken. What it has used for itself alone stays used. */
+/* Renames a player whose old name is taken. Its `once_per_object` uses move to the new name. */
 static void rename_record(tl_world *world, tl_absent_record *record, tl_absent_entities entities,
                           const char *name)
 {
@@ -52,7 +53,7 @@ static void rename_record(tl_world *world, tl_absent_record *record, tl_absent_e
     record->name = tl_heap_copy_text(&world->heap, name);
 }
 
-/* `dropped` gets the topmost of those that are left out. */
+/* Leaves out the children that the player had lost. `dropped` gets the roots of those subtrees. */
 static tl_blueprints without_despawned(tl_world *world, tl_blueprints all,
                                        tl_absent_entities entities, tl_atom_set *dropped)
 {
@@ -110,7 +111,7 @@ typedef struct join_state {
     tl_join join;
     uint64_t sender;
     tl_absent_record *record;    /* or NULL */
-    tl_absent_entities entities; /* of the record, under the name that it has now */
+    tl_absent_entities entities; /* the record's entities, under the player's current name */
     tl_atom_set dropped;
     tl_entity *entity;
 } join_state;
@@ -150,7 +151,7 @@ static tl_restored_list restore(tl_world *world, tl_player *player, const join_s
     return restored;
 }
 
-static void announce(tl_world *world, const join_state *self, tl_restored_list restored)
+static void emit_events(tl_world *world, const join_state *self, tl_restored_list restored)
 {
     tl_emit_appearance(world, TL_EVENT_SPAWNED, self->entity);
     TL_EACH (name, self->dropped)
@@ -159,14 +160,14 @@ static void announce(tl_world *world, const join_state *self, tl_restored_list r
                 world, &(tl_event){TL_EVENT_DESPAWNED, .entity = tl_event_copy_text(world, *name)},
                 (tl_event_scope){.subject = self->entity});
     TL_EACH (saved, restored)
-        tl_announce_restored(world, saved, self->entity);
+        tl_emit_restored(world, saved, self->entity);
     grant_vars(world, self->entity, self->join.vars);
 }
 
 static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
 {
     const tl_join *join = &self->join;
-    /* It may have left in this very tick, and its record must be there first. */
+    /* If the account left in this same tick, finish that now so that its record exists. */
     tl_player *earlier = join->account ? tl_player_with_account(world, join->account) : NULL;
     if (earlier && earlier->disconnected)
         tl_despawn(world, earlier->entity, TL_REASON_DISCONNECTED);
@@ -184,13 +185,13 @@ static tl_status add_player(tl_world *world, join_state *self, tl_error *err)
         return status;
     tl_player *player =
         tl_player_create(world, join->name, join->account, join->prefab, self->sender);
-    /* A file that says `remember: false` by mistake must not cost anyone its state. */
+    /* A world file that says `remember: false` by mistake must not cost any player its state. */
     player->was_remembered = world->settings.remember;
     player->forgotten = stored && !self->record;
     tl_player_set_entity(world, player, self->entity);
     tl_restored_list restored = self->record ? restore(world, player, self) : (tl_restored_list){0};
     grant_tags(world, player, join->tags);
-    announce(world, self, restored);
+    emit_events(world, self, restored);
     tl_run_deferred(world, tl_take_deferred(world, &player->unused_children));
     return TL_OK;
 }
@@ -200,7 +201,7 @@ static void run_tag_command(tl_world *world, tl_entity *entity, tl_op op, const 
     tl_do_tag(world, &(tl_resolved_command){{op, .name = tag}, .entity = entity}, NULL);
 }
 
-/* The new token's tags take the place of the old one's. */
+/* For a resumed session: the new token's tags replace those of the old token. */
 static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error *err)
 {
     tl_player *player = tl_player_named(world, join->name);
@@ -223,7 +224,7 @@ static tl_status apply_new_token(tl_world *world, const tl_join *join, tl_error 
     return TL_OK;
 }
 
-/* Checking drops the nulls, which unset vars. */
+/* Validation drops null vars, but they are needed here because a null unsets a var. */
 static tl_value with_nulls(tl_arena *arena, const tl_value *checked, const tl_value *given)
 {
     tl_value vars = checked ? tl_map_copy(arena, checked) : tl_map();

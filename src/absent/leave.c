@@ -1,4 +1,5 @@
-/* A player leaves: its exits, its record, `left`, and room for it among those remembered. */
+/* Handles a player that leaves: sends its exits and `left`, and stores its record. If the room then
+ * remembers too many players, the one that has been absent longest is evicted. */
 #include "absent/capture.h"
 
 void tl_player_save_pose(tl_world *world, tl_player *player)
@@ -15,9 +16,9 @@ static tl_value or_else(const tl_value *value, tl_value otherwise)
     return value ? *value : otherwise;
 }
 
-/* `record` gives all but the vars and tags, which are among `keys`. */
-static void announce_state(tl_world *world, tl_event event, const tl_absent_record *record,
-                           const tl_value *keys)
+/* Emits `left` or `evicted`. The vars and tags come from `keys`, and the rest from `record`. */
+static void emit_player_state(tl_world *world, tl_event event, const tl_absent_record *record,
+                              const tl_value *keys)
 {
     tl_arena *arena = world->scratch;
     tl_value details = tl_map();
@@ -42,7 +43,7 @@ static void evict(tl_world *world, tl_absent_record *record)
     keys =
         tl_apply_overrides(world->scratch, &keys, &entities.items[0].overrides, TL_DEFINITION_WINS);
     keys = tl_unflatten_keys(world->scratch, &keys);
-    announce_state(world, (tl_event){.kind = TL_EVENT_EVICTED}, record, &keys);
+    emit_player_state(world, (tl_event){.kind = TL_EVENT_EVICTED}, record, &keys);
     tl_absent_discard(world, record);
 }
 
@@ -52,16 +53,13 @@ static tl_absent_entities capture_player(tl_world *world, const tl_player *playe
     tl_absent_entities entities = {0};
     tl_capture(world, player->entity, &definitions, NULL, &entities);
 
+    tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
+    TL_EACH (saved, unused_children)
+        TL_APPEND_IN(world->scratch, entities) = *saved;
     tl_name_table found = {.arena = world->scratch};
     TL_EACH (saved, entities)
         if (!saved->spawned)
             tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
-    tl_absent_entities unused_children = tl_absent_unpack(world, player->unused_children);
-    TL_EACH (saved, unused_children) {
-        TL_APPEND_IN(world->scratch, entities) = *saved;
-        if (!saved->spawned)
-            tl_name_table_add(&found, saved->name, strlen(saved->name), 0);
-    }
     TL_EACH (definition, definitions.list)
         if (tl_name_table_find(&found, definition->name, strlen(definition->name)) ==
             TL_NAME_NOT_FOUND)
@@ -101,14 +99,14 @@ void tl_player_leave(tl_world *world, tl_player *player, tl_reason reason)
     tl_player_save_pose(world, player);
     tl_begin_leaving(world, entity, reason);
     if (!tl_player_of(entity))
-        return; /* a reaction to its exits has despawned its parent, and it has left with that */
+        return; /* a reaction despawned its parent, so it has already left */
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_value keys = tl_current_keys(world, entity, world->scratch);
-    announce_state(world, (tl_event){TL_EVENT_LEFT, .reason = reason},
-                   &(tl_absent_record){player->name, player->account, .pose = player->last_pose,
-                                       .placed = player->placed},
-                   &keys);
+    emit_player_state(world, (tl_event){TL_EVENT_LEFT, .reason = reason},
+                      &(tl_absent_record){player->name, player->account, .pose = player->last_pose,
+                                          .placed = player->placed},
+                      &keys);
     if (player->account && !player->forgotten &&
         (player->was_remembered || world->settings.remember))
         remember(world, player);
@@ -125,11 +123,11 @@ void tl_player_despawned(tl_world *world, tl_player *player)
 
 void tl_player_disconnect(tl_world *world, tl_player *player)
 {
-    tl_resolved_command order = {
+    tl_resolved_command resolved = {
         {.op = TL_OP_DESPAWN, .disconnected = true}, player->entity, .keeps_player_state = true};
     player->disconnected = true;
     if (player->entity)
-        tl_do_despawn(world, &order, NULL);
+        tl_do_despawn(world, &resolved, NULL);
     else
         tl_player_destroy(world, player);
 }

@@ -1,4 +1,4 @@
-/* The name under which an account plays. */
+/* Chooses the entity name for an account, avoiding the names of present and absent entities. */
 #include "absent/capture.h"
 
 #include <stdio.h>
@@ -17,7 +17,7 @@ static bool is_in_use(const tl_world *world, const char *name)
     return tl_entity_named(world, name) || tl_absent_named(&world->absences.entities, name);
 }
 
-/* A child that it has dropped or lost is not made again, and so is in nobody's way. */
+/* A child that the player has lost is not created again, so its name cannot clash. */
 static bool has_clashing_child(tl_world *world, const char *name, const char *prefab,
                                const tl_absent_record *record)
 {
@@ -51,7 +51,7 @@ static tl_status choose_name(tl_world *world, void *context, tl_error *err)
     name_args *args = context;
     const tl_player *player = tl_player_with_account(world, args->account);
     const tl_absent_record *record = tl_absent_with_account(world, args->account);
-    /* It keeps the name that it had, since `once_per_object` goes by names. */
+    /* The account keeps its earlier name if it can, since `once_per_object` records names. */
     const char *name = player ? player->name : record ? record->name : args->account;
     for (uint32_t number = 1; !player && !is_free(world, args, record, name); number++)
         name = tl_numbered_name(world->scratch, args->account, number);

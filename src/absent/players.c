@@ -1,4 +1,4 @@
-/* The players that are connected, and which entity is whose. */
+/* Tracks the connected players, and links each to its entity. */
 #include "absent/absent.h"
 
 static bool has_name(const void *player, const void *name)
@@ -85,7 +85,7 @@ void tl_player_respawned(tl_world *world, tl_entity *entity)
     tl_player *player = tl_player_named(world, entity->name);
     if (!player || player->entity)
         return;
-    /* It has a record if its last entity went with a parent. */
+    /* The player has a record if its last entity was despawned along with a parent. */
     if (player->account && !player->forgotten)
         tl_absent_discard(world, tl_absent_with_account(world, player->account));
     tl_player_set_entity(world, player, entity);

@@ -1,4 +1,4 @@
-/* A record's parts, to and from their rows. A saved state has the same rows. */
+/* Packs a record's entities into rows and unpacks them. A saved state stores the same rows. */
 #include "absent/capture.h"
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_absent_entity, member)

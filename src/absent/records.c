@@ -1,4 +1,4 @@
-/* The memory of records, and the lists that find them. */
+/* Creates and frees absent records, and indexes them by name and by account. */
 #include "absent/capture.h"
 
 static bool has_name(const void *record, const void *name)

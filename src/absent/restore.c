@@ -1,4 +1,4 @@
-/* From the parts of a record back to entities. */
+/* Applies the state in an absent record to entities that have been created again. */
 #include "absent/capture.h"
 
 static tl_status try_patch(tl_restored_entity *restored, tl_entity *parent, tl_value patch,
@@ -21,7 +21,7 @@ static tl_status try_patch(tl_restored_entity *restored, tl_entity *parent, tl_v
         change->patch = tl_map();
         return status;
     }
-    /* Its gates must outlast a tag that it loses only for as long as the file is wrong. */
+    /* The patch may remove a tag that a graph needs. Keep those gates, in case the tag returns. */
     tl_value gates = tl_gates_to_rows(world, restored->entity);
     tl_entity_change_apply(change, 0);
     tl_gates_from_rows(world, restored->entity, &gates);
@@ -55,7 +55,7 @@ tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_en
     return restored;
 }
 
-/* Without tl_set_enabled, since `on_enable` has had its turn. */
+/* Bypasses tl_set_enabled, because `on_enable` already ran when the entity was first enabled. */
 static void restore_enabled_flags(tl_world *world, const tl_restored_entity *restored)
 {
     tl_entity *entity = restored->entity;
@@ -78,13 +78,13 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
 {
     tl_checker checker = tl_checker_for(world, NULL);
     tl_value none = tl_map();
-    tl_entity_desc outfit;
+    tl_entity_desc desc;
     if (world->entities.count >= world->limits.entities ||
         tl_depth_of(parent) >= TL_MAX_HIERARCHY ||
         !tl_entity_desc_make(
             world, &checker, &none,
             (tl_entity_desc_options){name, tl_inherited_from(parent, false), .has_children = true},
-            &outfit)) {
+            &desc)) {
         tl_error report;
         tl_fail(&report, TL_ERR_LIMIT, "%s is left out: the room is at a limit",
                 tl_quote(name).text);
@@ -94,7 +94,7 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
     }
     tl_entity *entity = tl_entity_create(world, name);
     tl_set_parent(world, entity, parent);
-    tl_entity_init(world, entity, &outfit, true);
+    tl_entity_init(world, entity, &desc, true);
     tl_motion_of(world, entity)->moved_tick = world->tick;
     *out = tl_apply_definition(world, entity, parent, definition, overrides, TL_PLAY_WINS);
     out->is_new = true;
@@ -108,7 +108,7 @@ static void restore_used_state(tl_world *world, tl_entity *entity, const tl_abse
         return;
     tl_component_state *base = entity->components[TL_INTERACTABLE];
     if (!base) {
-        /* A faulty file may lack the component, which must be as used when it comes back. */
+        /* Keep the state in a removed component, in case a later reload brings it back. */
         tl_value none = tl_map();
         base = tl_component_create(world, entity, TL_INTERACTABLE);
         base->spec = tl_spec_acquire(world, TL_INTERACTABLE, &none);
@@ -124,7 +124,7 @@ typedef struct restore_state {
     tl_world *world;
     const tl_definitions *definitions;
     tl_entities tree;
-    tl_name_table indexes; /* in `tree`, by the names that the parts have */
+    tl_name_table indexes; /* into `tree`, by the names in the record */
 } restore_state;
 
 static void add_to_tree(restore_state *self, const char *name, tl_entity *entity)
@@ -171,7 +171,7 @@ static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
     if (!entity)
         return false;
 
-    /* A pose means something only under the parent that it had. */
+    /* A saved pose is relative to the saved parent, and is dropped if that cannot be restored. */
     tl_entity *parent = saved->parent ? tl_entity_named(world, saved->parent) : NULL;
     tl_value overrides = saved->overrides;
     bool keeps_parent = saved->reparented ? !saved->parent || can_adopt(world, parent, entity)
@@ -180,9 +180,9 @@ static bool restore_defined(restore_state *self, const tl_absent_entity *saved,
         parent = tl_parent_of(entity);
         overrides = tl_overrides_without_pose(world->scratch, &overrides);
     }
-    bool is_of_file = tl_is_from_world_file(world, entity);
+    bool from_file = tl_is_from_world_file(world, entity);
     *out = tl_apply_definition(world, entity, parent, &definition->keys, &overrides,
-                               is_of_file ? TL_EDITS_WIN : TL_PLAY_WINS);
+                               from_file ? TL_EDITS_WIN : TL_PLAY_WINS);
     restore_enabled_flags(world, out);
     return true;
 }
@@ -198,7 +198,7 @@ void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *de
     tl_absent_entities entities = tl_absent_unpack(world, record), rest = {0};
     TL_EACH (saved, entities) {
         if (saved->despawned && tl_definition_named(definitions, saved->name))
-            continue; /* the caller has left it out */
+            continue; /* the caller did not create it */
         tl_restored_entity restored;
         if (saved->despawned ||
             !(saved->spawned ? restore_spawned : restore_defined)(&self, saved, &restored)) {
@@ -213,8 +213,8 @@ void tl_restore_record(tl_world *world, tl_entity *top, const tl_definitions *de
     tl_absent_pack(world, record, rest);
 }
 
-static void announce_enabled(tl_world *world, const tl_entity *entity, const tl_value *keys,
-                             const char *component)
+static void emit_enabled(tl_world *world, const tl_entity *entity, const tl_value *keys,
+                         const char *component)
 {
     const tl_value *enabled = tl_get(keys, "enabled");
     if (enabled)
@@ -225,16 +225,16 @@ static void announce_enabled(tl_world *world, const tl_entity *entity, const tl_
             (tl_event_scope){.subject = entity});
 }
 
-void tl_announce_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top)
+void tl_emit_restored(tl_world *world, const tl_restored_entity *restored, const tl_entity *top)
 {
     tl_entity *entity = restored->entity;
     const tl_value *patch = &restored->change.patch;
     if (entity != top && (restored->is_new || patch->size > 0))
         tl_emit_appearance(world, restored->is_new ? TL_EVENT_SPAWNED : TL_EVENT_CONFIGURED,
                            entity);
-    announce_enabled(world, entity, patch, NULL);
+    emit_enabled(world, entity, patch, NULL);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)
-        announce_enabled(world, entity, tl_get(patch, tl_component_names[component]),
-                         tl_component_names[component]);
+        emit_enabled(world, entity, tl_get(patch, tl_component_names[component]),
+                     tl_component_names[component]);
     tl_set_vars(world, entity, &restored->vars);
 }

@@ -1,21 +1,22 @@
-/* The silent half of a reload. No reaction runs until every entity is as it will be. */
+/* The first half of a reload: creates and patches entities without emitting events, so that no
+ * reaction runs until every entity is up to date. */
 #include "reload/reload.h"
 
 typedef struct reload_state {
     tl_world *world;
     const tl_revision *revision;
     tl_reload_list list;
-    uint32_t *by_slot;    /* of those that were there before */
+    uint32_t *by_slot;    /* each existing entity's index in `list` */
     uint32_t final_count; /* how many entities the room will have */
 } reload_state;
 
-static void match_entities(reload_state *state, tl_entities all_entities)
+static void match_entities(reload_state *state, tl_entities entities)
 {
     tl_world *world = state->world;
     size_t size = (world->entities.motions.count + 1) * sizeof *state->by_slot;
     state->by_slot = memset(tl_arena_alloc(world->scratch, size), 0xff, size);
     tl_name_table despawned_slots = {.arena = world->scratch};
-    TL_EACH (entity, all_entities)
+    TL_EACH (entity, entities)
         if ((*entity)->despawned && tl_is_from_world_file(world, *entity))
             tl_name_table_add(&despawned_slots, (*entity)->name, strlen((*entity)->name),
                               (*entity)->slot);
@@ -32,7 +33,7 @@ static void match_entities(reload_state *state, tl_entities all_entities)
             (tl_reload_item){edit, entity, .despawned = despawned};
     }
     state->final_count = world->entities.count;
-    TL_EACH (member, all_entities) {
+    TL_EACH (member, entities) {
         tl_entity *entity = *member;
         if (state->by_slot[entity->slot] != UINT32_MAX)
             continue;
@@ -56,21 +57,21 @@ static tl_status create_entity(reload_state *state, tl_reload_item *item, tl_ent
                        world->limits.entities);
 
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_entity_desc_options fitting = {edit->name, tl_inherited_from(parent, true),
+    tl_entity_desc_options options = {edit->name, tl_inherited_from(parent, true),
                                       .has_children = true};
-    tl_entity_desc outfit;
-    if (!tl_entity_desc_make(world, &checker, &edit->after, fitting, &outfit))
+    tl_entity_desc desc;
+    if (!tl_entity_desc_make(world, &checker, &edit->after, options, &desc))
         return tl_fail(err, checker.status, "%s", checker.error.message);
     item->entity = tl_entity_create(world, edit->name);
     tl_set_parent(world, item->entity, parent);
-    tl_entity_init(world, item->entity, &outfit, true);
+    tl_entity_init(world, item->entity, &desc, true);
     tl_motion_of(world, item->entity)->moved_tick = world->tick;
     item->added = true;
     state->final_count++;
     return TL_OK;
 }
 
-/* One entity at a time, for its descendants may have patches of their own. */
+/* Patches only this entity, because its descendants may have patches of their own. */
 static tl_status apply_patch(reload_state *state, tl_reload_item *item,
                              const tl_reload_item *parent, tl_value patch, tl_error *err)
 {
@@ -102,24 +103,18 @@ static tl_status apply_patch(reload_state *state, tl_reload_item *item,
     return status;
 }
 
-static void reload_entity(reload_state *state, tl_reload_item *item);
+static const tl_reload_item *reload_entity(reload_state *state, uint32_t index);
 
-/* Both return it with its own reload done. */
+/* These two reload the parent first, because a child inherits from it. */
 static const tl_reload_item *parent_in_file(reload_state *state, const tl_reload_item *item)
 {
-    if (item->edit->parent == TL_NO_PARENT)
-        return NULL;
-    reload_entity(state, &state->list.items[item->edit->parent]);
-    return &state->list.items[item->edit->parent];
+    return item->edit->parent == TL_NO_PARENT ? NULL : reload_entity(state, item->edit->parent);
 }
 
-static const tl_reload_item *parent_in_play(reload_state *state, const tl_reload_item *item)
+static const tl_reload_item *current_parent(reload_state *state, const tl_reload_item *item)
 {
     const tl_entity *parent = tl_parent_of(item->entity);
-    if (!parent)
-        return NULL;
-    reload_entity(state, &state->list.items[state->by_slot[parent->slot]]);
-    return &state->list.items[state->by_slot[parent->slot]];
+    return parent ? reload_entity(state, state->by_slot[parent->slot]) : NULL;
 }
 
 static tl_status check_new_parent(tl_world *world, tl_entity *parent, tl_entity *child,
@@ -138,7 +133,7 @@ tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis 
     return tl_flatten_keys(arena, keys, &pose);
 }
 
-/* Only the results outlast the call, since a reload may edit every entity. */
+/* Returns the patch for an edit. Scratch memory is rewound, since every entity may be edited. */
 static tl_value plan_edit(reload_state *state, tl_reload_item *item)
 {
     tl_world *world = state->world;
@@ -153,7 +148,7 @@ static tl_value plan_edit(reload_state *state, tl_reload_item *item)
         tl_note_reparenting(arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
     tl_rebase plan = tl_plan_rebase(world, entity, &after, &overrides, TL_EDITS_WIN);
 
-    /* A key that a player has picked up stays with that player, wherever the file now puts it. */
+    /* An entity that play has reparented, such as an item that a player carries, stays there. */
     const char *parent = tl_as_text(tl_get(&edit->after, "parent"));
     if (!is_reparented && !tl_has_parent_named(entity, parent))
         plan.patch = tl_patch_with_parent(world, entity, &plan.patch, parent);
@@ -172,7 +167,7 @@ static tl_status update_entity(reload_state *state, tl_reload_item *item, tl_err
         item->entity->keys_changed = item->entity->state_changed = true;
     }
     if (!item->edit || !tl_get(&patch, "parent"))
-        return apply_patch(state, item, parent_in_play(state, item), patch, err);
+        return apply_patch(state, item, current_parent(state, item), patch, err);
     const tl_reload_item *parent = parent_in_file(state, item);
     tl_status status =
         parent ? check_new_parent(state->world, parent->entity, item->entity, err) : TL_OK;
@@ -184,13 +179,14 @@ static void keep_unchanged(reload_state *state, tl_reload_item *item)
     tl_entities tree = tl_with_descendants(state->world, item->entity);
     TL_EACH (entity, tree)
         (*entity)->keys_changed = (*entity)->state_changed = true;
-    apply_patch(state, item, parent_in_play(state, item), tl_map(), NULL);
+    apply_patch(state, item, current_parent(state, item), tl_map(), NULL);
 }
 
-static void reload_entity(reload_state *state, tl_reload_item *item)
+static const tl_reload_item *reload_entity(reload_state *state, uint32_t index)
 {
+    tl_reload_item *item = &state->list.items[index];
     if (item->visited)
-        return;
+        return item;
     item->visited = true;
     tl_error cause;
     tl_status status = TL_OK;
@@ -206,44 +202,43 @@ static void reload_entity(reload_state *state, tl_reload_item *item)
         tl_arena_rewind(state->world->scratch, mark);
     }
     if (item->removed && item->entity && tl_parent_of(item->entity))
-        item->goes_with_parent = parent_in_play(state, item)->removed;
+        item->goes_with_parent = current_parent(state, item)->removed;
     if (status != TL_OK && !item->removed)
         item->error = tl_event_copy_text(state->world, cause.message);
+    return item;
 }
 
-/* What the old file made and the new one does not becomes as if it had been spawned. */
+/* Renumbers entities in the new file's order. Those that it no longer has count as spawned. */
 static void renumber(tl_world *world, tl_reload_list list)
 {
-    tl_entity_store *population = &world->entities;
-    population->last_serial = population->last_file_serial = 0;
+    tl_entity_store *store = &world->entities;
+    store->last_serial = store->last_file_serial = 0;
     TL_EACH (item, list) {
-        population->last_serial++;
-        population->last_file_serial += item->edit != NULL;
+        store->last_serial++;
+        store->last_file_serial += item->edit != NULL;
         tl_entity *entity = item->entity ? item->entity : item->despawned;
         if (!entity)
             continue;
-        entity->serial = population->last_serial;
+        entity->serial = store->last_serial;
         if (!item->edit || item->despawned)
             entity->keys_changed = entity->state_changed = true;
     }
 }
 
-static void rebuild_missing_list(tl_world *world, tl_reload_list list)
+static void rebuild_despawned_list(tl_world *world, tl_reload_list list)
 {
-    tl_entity_store *population = &world->entities;
-    while (population->despawned_file_entities.count > 0)
-        tl_atom_release(
-            &world->atoms,
-            population->despawned_file_entities.items[--population->despawned_file_entities.count]);
+    TL_EACH (name, world->entities.despawned_file_entities)
+        tl_atom_release(&world->atoms, *name);
+    world->entities.despawned_file_entities.count = 0;
     TL_EACH (item, list) {
         if (item->entity)
             continue;
         const char *name = tl_atom_acquire(&world->atoms, item->edit->name);
-        TL_APPEND(&world->heap, population->despawned_file_entities) = name;
+        TL_APPEND(&world->heap, world->entities.despawned_file_entities) = name;
     }
 }
 
-/* The file's children come first and in its order, and then those that were adopted in play. */
+/* Puts the file's children first and in its order, before those that were attached in play. */
 static void reorder_children(tl_reload_list list)
 {
     for (uint32_t i = list.count; i-- > 0;) {
@@ -259,14 +254,14 @@ static void reorder_children(tl_reload_list list)
 }
 
 tl_reload_list tl_reload_entities(tl_world *world, const tl_revision *revision,
-                                  tl_entities all_entities)
+                                  tl_entities entities)
 {
     reload_state state = {world, .revision = revision};
-    match_entities(&state, all_entities);
-    TL_EACH (item, state.list)
-        reload_entity(&state, item);
+    match_entities(&state, entities);
+    for (uint32_t i = 0; i < state.list.count; i++)
+        reload_entity(&state, i);
     renumber(world, state.list);
-    rebuild_missing_list(world, state.list);
+    rebuild_despawned_list(world, state.list);
     reorder_children(state.list);
     return state.list;
 }

@@ -1,4 +1,4 @@
-/* Taking the players that are connected to their prefab's new version. */
+/* Updates the connected players and their children to the new version of their prefab. */
 #include "reload/reload.h"
 
 void tl_players_save_definitions(tl_world *world, const tl_revision *revision)
@@ -7,9 +7,7 @@ void tl_players_save_definitions(tl_world *world, const tl_revision *revision)
         return;
     TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        tl_definitions definitions = tl_player_definitions(world, player);
-        tl_value value = tl_definitions_to_value(world->scratch, &definitions);
-        tl_heap_store_packed(&world->heap, &player->definitions, &value);
+        tl_player_store_definitions(world, player);
         tl_arena_rewind(world->scratch, mark);
     }
 }
@@ -22,7 +20,7 @@ typedef struct player_update {
     tl_absent_entities unused_children;
 } player_update;
 
-/* NULL if the player has lost that child. */
+/* Returns NULL if the entity is no longer the player or one of its descendants. */
 static tl_entity *find_in_player(const player_update *self, const char *name)
 {
     tl_entity *entity = tl_entity_named(self->world, name), *above = entity;
@@ -31,7 +29,7 @@ static tl_entity *find_in_player(const player_update *self, const char *name)
     return above ? entity : NULL;
 }
 
-/* A reaction to what the update does may despawn the player. */
+/* A reaction to the update may despawn the player. */
 static bool player_exists(const player_update *self)
 {
     return tl_player_of(self->top);
@@ -92,16 +90,16 @@ static void add_children(player_update *self)
             !tl_was_despawned(self->unused_children, new->name) &&
             !tl_entity_named(world, new->name) &&
             tl_restore_as_new(world, new->name, parent, &new->keys, &none, &child))
-            tl_announce_restored(world, &child, NULL);
+            tl_emit_restored(world, &child, NULL);
     }
     if (self->player->unused_children)
         tl_restore_record(world, self->top, &self->new, self->player->unused_children, &made);
     TL_EACH (child, made)
-        tl_announce_restored(world, child, NULL);
+        tl_emit_restored(world, child, NULL);
     tl_run_deferred(world, tl_take_deferred(world, &self->player->unused_children));
 }
 
-/* A tag that its prefab now has is no longer its token's alone. */
+/* A tag that the new prefab has no longer depends on the player's token. */
 static void update_token_tags(tl_world *world, tl_player *player, const tl_value *keys)
 {
     for (uint32_t i = 0; i < keys->size; i++) {
@@ -119,7 +117,7 @@ static void update_player(tl_world *world, tl_player *player)
                           tl_player_definitions(world, player),
                           tl_prefab_definitions(world, player->prefab, player->name),
                           tl_absent_unpack(world, player->unused_children)};
-    /* A file without its prefab may well be the wrong one, and leaves the player as it is. */
+    /* A file that lacks the player's prefab may be a mistake, so the player is left unchanged. */
     bool had_prefab = self.old.list.count > 0 && tl_get(&self.old.list.items[0].keys, "prefab");
     if (self.new.list.count == 0 || (had_prefab && !tl_get(&world->prefabs, player->prefab)))
         return;

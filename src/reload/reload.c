@@ -1,7 +1,7 @@
-/* A reload from first to last. */
+/* The steps of a reload: swap the level, update the entities, emit events, and run reactions. */
 #include "reload/reload.h"
 
-/* A deadline stays as far off in seconds. */
+/* Converts a deadline to the new tick rate, keeping the time that is left in seconds. */
 static uint64_t at_new_rate(const tl_world *world, uint64_t due, double old_rate)
 {
     if (due <= world->tick)
@@ -15,7 +15,7 @@ static bool rescale_cooldown(tl_world *world, tl_absent_entity *saved, const voi
     return saved->ready_tick > 0;
 }
 
-static void rescale_deadlines(tl_world *world, tl_entities all_entities, double old_rate)
+static void rescale_deadlines(tl_world *world, tl_entities entities, double old_rate)
 {
     tl_timer_list timers = tl_timers_in_order(world);
     TL_EACH (timer, timers) {
@@ -28,7 +28,7 @@ static void rescale_deadlines(tl_world *world, tl_entities all_entities, double 
     }
     TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
         hold->end_tick = at_new_rate(world, hold->end_tick, old_rate);
-    TL_EACH (entity, all_entities) {
+    TL_EACH (entity, entities) {
         tl_interactable *interactable = (tl_interactable *)(*entity)->components[TL_INTERACTABLE];
         if (interactable)
             interactable->ready_tick = at_new_rate(world, interactable->ready_tick, old_rate);
@@ -41,10 +41,10 @@ static void stash_gates(tl_world *world, tl_entity *entity)
 {
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_value rows = tl_gates_to_rows(world, entity);
-    bool altered = entity && entity->state_changed;
+    bool was_changed = entity && entity->state_changed;
     tl_hidden_set(world, entity, TL_HIDDEN_GATES, &rows);
     if (entity)
-        entity->state_changed = altered; /* most will be found again at once */
+        entity->state_changed = was_changed; /* most gates are unstashed again at once */
     tl_arena_rewind(world->scratch, mark);
 }
 
@@ -56,18 +56,13 @@ static void unstash_gates(tl_world *world, tl_entity *entity)
     tl_arena_rewind(world->scratch, mark);
 }
 
-static void unload_graphs(tl_world *world, tl_entities all_entities)
-{
-    stash_gates(world, NULL);
-    TL_EACH (entity, all_entities)
-        stash_gates(world, *entity);
-    tl_graphs_unload(world, all_entities);
-}
-
-static void swap_level(tl_world *world, const tl_revision *revision, tl_entities all_entities)
+static void swap_level(tl_world *world, const tl_revision *revision, tl_entities entities)
 {
     double old_rate = world->settings.tick_rate;
-    unload_graphs(world, all_entities);
+    stash_gates(world, NULL);
+    TL_EACH (entity, entities)
+        stash_gates(world, *entity);
+    tl_graphs_unload(world, entities);
     tl_players_save_definitions(world, revision);
     TL_APPEND(&world->heap, world->events->dead_levels) = world->level_arena;
     world->level_arena = tl_arena_create(&world->heap_allocator);
@@ -75,17 +70,17 @@ static void swap_level(tl_world *world, const tl_revision *revision, tl_entities
     tl_adopt_level_settings(world, &revision->level);
     if (revision->has_lua)
         tl_ensure_lua(world);
-    rescale_deadlines(world, all_entities, old_rate);
+    rescale_deadlines(world, entities, old_rate);
     tl_idempotency_change_tick_rate(world, old_rate);
 }
 
-/* Graphs keep their members in order of creation, which is known only now. */
+/* Graphs list their members in creation order, so they load after entities are renumbered. */
 static void load_graphs(tl_world *world, const tl_revision *revision)
 {
-    tl_entities all_entities = tl_all_entities(world);
+    tl_entities entities = tl_all_entities(world);
     tl_graphs_load(world, &revision->level.graphs);
     unstash_gates(world, NULL);
-    TL_EACH (entity, all_entities) {
+    TL_EACH (entity, entities) {
         tl_graphs_update_membership(world, *entity);
         unstash_gates(world, *entity);
     }
@@ -118,8 +113,8 @@ static void report_error(tl_world *world, const tl_reload_item *item)
                              report.message);
 }
 
-/* None of these events has a reaction. */
-static void announce(tl_world *world, const tl_reload_item *item)
+/* These events set off no reactions. */
+static void emit_events(tl_world *world, const tl_reload_item *item)
 {
     if (item->error)
         report_error(world, item);
@@ -129,7 +124,7 @@ static void announce(tl_world *world, const tl_reload_item *item)
         tl_emit_appearance(world, TL_EVENT_CONFIGURED, item->entity);
     tl_set_vars(world, item->entity, &item->vars);
     TL_EACH (restored, item->restored)
-        tl_announce_restored(world, restored, item->entity);
+        tl_emit_restored(world, restored, item->entity);
 }
 
 static void run_reactions(tl_world *world, const tl_revision *revision, tl_reload_list list)
@@ -146,7 +141,7 @@ static void run_reactions(tl_world *world, const tl_revision *revision, tl_reloa
         tl_run_deferred(world, item->deferred);
 }
 
-/* Even those of despawned entities, for a saved state is loaded over the whole level. */
+/* Adds even the layers of despawned entities, because loading a save creates the whole level. */
 static tl_status add_layers(tl_world *world, const tl_value *names, tl_error *err)
 {
     uint32_t old_count = world->components.layers.count;
@@ -173,9 +168,9 @@ static tl_status reload(tl_world *world, void *context, tl_error *err)
         return status;
     world->input_stage = TL_STAGE_STATE_EDITED;
 
-    tl_entities all_entities = tl_all_entities(world);
-    swap_level(world, revision, all_entities);
-    tl_reload_list list = tl_reload_entities(world, revision, all_entities);
+    tl_entities entities = tl_all_entities(world);
+    swap_level(world, revision, entities);
+    tl_reload_list list = tl_reload_entities(world, revision, entities);
     load_graphs(world, revision);
     TL_EACH (item, list)
         if (item->added)
@@ -183,7 +178,7 @@ static tl_status reload(tl_world *world, void *context, tl_error *err)
 
     update_room_vars(world, revision);
     TL_EACH (item, list)
-        announce(world, item);
+        emit_events(world, item);
     run_reactions(world, revision, list);
     return TL_OK;
 }

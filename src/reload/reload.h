@@ -1,62 +1,63 @@
-/* Taking a running world from one level to another.
+/* Applies a changed world file to a running world. A tl_revision is the immutable difference
+ * between two files, which threads may share. The world's own thread applies it.
  *
- * What the file has changed is done to the world as a patch, so all that has become of it otherwise
- * stays. Afterwards the world must be one that the new level and a saved state can make again: the
- * file's entities come first and in its order, and whatever differs from it is marked for saving.
- */
+ * Changes are applied as patches, so all other state survives. Afterwards the world must be
+ * reproducible from the new file and a saved state: the file's entities come first and in its
+ * order, and whatever differs from the file is marked for saving. */
 #pragma once
 
 #include "absent/capture.h"
 #include "state/state.h"
 
-/* One entity of the new level. Its keys include its `parent`, and an implied shape. */
+/* One entity's keys in the old and new files. They include `parent` and any implied shape. */
 typedef struct tl_entity_edit {
     const char *name;
-    uint32_t parent;        /* an index, or TL_NO_PARENT */
-    tl_value before, after; /* both null if nothing changed; `before` alone if it is new */
+    uint32_t parent;        /* an index into `edits`, or TL_NO_PARENT */
+    tl_value before, after; /* both null if unchanged; `before` alone is null if new */
 } tl_entity_edit;
 
 struct tl_revision {
-    tl_arena *arena; /* holds it all */
+    tl_arena *arena; /* owns the revision and all that it points to */
+    /* The fingerprints of the two files. */
     uint64_t from, to;
-    tl_level level; /* the new one, but for its entities */
+    tl_level level; /* the new level, without its entities */
     tl_value old_vars;
-    tl_value layers; /* the names of all that the new one has */
+    tl_value layers; /* the names of the new level's layers */
     TL_ARRAY(tl_entity_edit) edits;
     TL_ARRAY(tl_entity_edit) removals; /* each has only `name` and `before` */
     tl_revision_counts counts;
     tl_up_axis old_up;
-    bool has_lua, up_changed; /* the latter if `up` has changed */
+    bool has_lua, up_changed;
 };
 
 tl_value tl_flatten_file_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);
 
-/* An entity on its way through a reload. */
+/* The progress of one entity through a reload. */
 typedef struct tl_reload_item {
-    const tl_entity_edit *edit; /* NULL unless it is of the new level */
-    tl_entity *entity;         /* NULL if the file's entity has been despawned, or cannot be made */
-    tl_entity *despawned;      /* the despawned one, while a timer or a trigger names it */
-    tl_entity_change *change;  /* once it has worn one */
-    const char *error;         /* why it is not as the file says */
-    tl_value vars;             /* that the edit changes */
-    tl_restored_list restored; /* if it has returned: itself, and what was spawned under it */
+    const tl_entity_edit *edit; /* NULL if the entity is not in the new file */
+    tl_entity *entity;          /* NULL if it was despawned, or cannot be created */
+    tl_entity *despawned;       /* the despawned entity, while something still refers to it */
+    tl_entity_change *change;   /* the patch that was applied, or NULL */
+    const char *error;          /* why the edit could not be applied, or NULL */
+    tl_value vars;              /* the vars that the edit changes */
+    tl_restored_list restored;  /* the entities restored from its absent record */
     tl_timer_list deferred;
     bool visited, added, removed, goes_with_parent;
 } tl_reload_item;
 
 typedef TL_ARRAY(tl_reload_item) tl_reload_list;
 
-/* recast.c: makes and changes entities, in silence. The result is in the scratch arena: first the
- * new level's entities, then all others. */
+/* entities.c. Creates and patches entities without emitting events. The result is in the scratch
+ * arena, and lists the new file's entities first and then all others. */
 tl_reload_list tl_reload_entities(tl_world *world, const tl_revision *revision,
-                                  tl_entities all_entities);
+                                  tl_entities entities);
 
 /* removed.c */
 void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_reload_list list);
-/* Whether to make an entity that is new in the file. If not, its record has been dealt with. */
+/* Decides whether to create an entity that is new in the file. If not, disposes of its record. */
 bool tl_reload_should_create(tl_world *world, const tl_entity_edit *edit, bool has_parent);
-void tl_reload_restore_entity(tl_world *world, tl_reload_item *item); /* it sends no event */
+void tl_reload_restore_entity(tl_world *world, tl_reload_item *item); /* emits no event */
 
-/* players.c: the first while the world has its old prefabs, the second once it has the new. */
+/* players.c. Call the first before the world's prefabs are replaced, and the second afterwards. */
 void tl_players_save_definitions(tl_world *world, const tl_revision *revision);
 void tl_players_update_prefabs(tl_world *world);

@@ -1,10 +1,5 @@
-/* The entities that a reload takes out of the file, and those that it brings back. */
+/* Keeps the state of entities that a reload removes, and restores it if a later one adds them. */
 #include "reload/reload.h"
-
-typedef struct removal {
-    tl_world *world;
-    tl_definitions old; /* of all that are removed */
-} removal;
 
 static tl_definition definition_in(tl_world *world, const char *name, const tl_value *keys,
                                    tl_up_axis up)
@@ -31,28 +26,27 @@ static void add_record(tl_world *world, const char *name, tl_absent_entities ent
     tl_absent_discard(world, oldest);
 }
 
-/* Even one that play has not touched gets a record, which keeps players from taking its name. */
-static void record_entity(const removal *self, tl_entity *entity)
+/* Even an unchanged entity gets a record, which stops a player from taking its name. */
+static void record_entity(tl_world *world, const tl_definitions *removed, tl_entity *entity)
 {
-    tl_world *world = self->world;
     tl_arena_mark mark = tl_arena_save(world->scratch);
     tl_absent_entities entities = {0};
-    tl_capture(world, entity, &self->old, &self->old, &entities);
+    tl_capture(world, entity, removed, removed, &entities);
     tl_absent_discard(world, tl_absent_named(&world->absences.entities, entity->name));
     add_record(world, entity->name, entities);
     tl_arena_rewind(world->scratch, mark);
 }
 
-/* They stay in the game, where they are. */
+/* Players under a removed entity stay in the room, where they are. */
 static void detach_players(tl_world *world, tl_entity *top)
 {
     const tl_member no_parent[] = {{tl_text("parent"), tl_null()}};
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
-        tl_resolved_command order = {{TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}},
-                                     .entity = *entity};
+        tl_resolved_command resolved = {
+            {TL_OP_CONFIGURE, .keys = {TL_MAP, 1, .members = no_parent}}, .entity = *entity};
         if (tl_player_of(*entity))
-            tl_do_configure(world, &order, NULL);
+            tl_do_configure(world, &resolved, NULL);
     }
 }
 
@@ -63,9 +57,8 @@ static bool is_under_player(const tl_entity *entity, const tl_entity *top)
     return entity != top;
 }
 
-static void remove_tree(const removal *self, tl_entity *top)
+static void remove_tree(tl_world *world, const tl_definitions *removed, tl_entity *top)
 {
-    tl_world *world = self->world;
     if (!top->despawning)
         detach_players(world, top);
     if (!top->despawning)
@@ -74,9 +67,9 @@ static void remove_tree(const removal *self, tl_entity *top)
         return;
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (entity, tree) {
-        const tl_definition *old = tl_definition_named(&self->old, (*entity)->name);
+        const tl_definition *old = tl_definition_named(removed, (*entity)->name);
         if (old && !is_under_player(*entity, top))
-            record_entity(self, *entity);
+            record_entity(world, removed, *entity);
     }
     tl_despawn(world, top, TL_REASON_DESPAWNED);
 }
@@ -85,25 +78,25 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
 {
     if (revision->removals.count == 0)
         return;
-    removal self = {.world = world};
+    tl_definitions removed = {0};
     tl_name_table present = {.arena = world->scratch};
     TL_EACH (item, list)
         if (item->removed)
             tl_name_table_add(&present, item->entity->name, strlen(item->entity->name), 0);
     TL_EACH (edit, revision->removals)
         if (tl_name_table_find(&present, edit->name, strlen(edit->name)) != TL_NAME_NOT_FOUND)
-            tl_definitions_add(world, &self.old,
+            tl_definitions_add(world, &removed,
                                definition_in(world, edit->name, &edit->before, revision->old_up));
 
     TL_EACH (item, list)
         if (item->removed && !item->goes_with_parent)
-            remove_tree(&self, item->entity);
-    /* In case a reaction has taken one from its parent. */
+            remove_tree(world, &removed, item->entity);
+    /* A reaction may have detached an entity from the parent that was to remove it. */
     TL_EACH (item, list)
         if (item->removed)
-            remove_tree(&self, item->entity);
+            remove_tree(world, &removed, item->entity);
 
-    /* The others were despawned in play, and must stay so if their names return. */
+    /* The rest were despawned in play, and must stay despawned if a later file has them again. */
     TL_EACH (edit, revision->removals) {
         if (tl_absent_named(&world->absences.entities, edit->name))
             continue;
@@ -113,7 +106,7 @@ void tl_reload_remove_entities(tl_world *world, const tl_revision *revision, tl_
     }
 }
 
-/* It was under a player who has left since, and so comes back with that player. */
+/* The entity was under a player who has since left, so it will return with that player. */
 static void move_to_player_record(tl_world *world, const tl_entity_edit *edit,
                                   tl_absent_record *record, tl_absent_record *owner)
 {
@@ -162,5 +155,5 @@ void tl_reload_restore_entity(tl_world *world, tl_reload_item *item)
     tl_absent_remove(world, record);
     tl_restore_record(world, item->entity, &definitions, record, &item->restored);
     item->deferred = tl_take_deferred(world, &record);
-    tl_absent_destroy(world, record); /* with any descendant that has found no room */
+    tl_absent_destroy(world, record); /* drops descendants that could not be restored */
 }

@@ -1,7 +1,7 @@
-/* Comparing two levels. */
+/* Compares two world files to make a tl_revision. */
 #include "reload/reload.h"
 
-/* A blueprint's keys, with what it owes to its place in the file spelled out. */
+/* Returns an entity's keys, with the parent and shape that its place in the file implies. */
 static tl_value effective_keys(tl_arena *arena, tl_blueprints all, const tl_blueprint *blueprint)
 {
     tl_value given = tl_blueprint_keys_with_shape(arena, blueprint, false), keys = tl_map();
@@ -123,7 +123,7 @@ static tl_status compare(tl_world *trial, void *context, tl_error *err)
 tl_status tl_revision_create(const tl_revision_def *def, tl_revision **out, tl_error *err)
 {
     *out = NULL;
-    /* Only making a world finds every fault. Its memory then serves the comparison. */
+    /* Only creating a world finds every error. The comparison then uses that world's memory. */
     tl_world *trial;
     tl_status status = tl_world_create(&(tl_world_def){.level = def->after,
                                                        .faults = def->faults,

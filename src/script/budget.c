@@ -47,8 +47,8 @@ static void free_block(tl_lua_budget *budget, void *block, size_t size)
     budget->free_bytes += size_class * TL_LUA_SIZE_STEP;
 }
 
-/* Short strings are interned, so whether one needs memory, or makes their table grow, depends on
- * earlier calls. They go uncounted: each takes a step to make, and that bounds them. */
+/* Short strings are interned, so whether one allocates or grows the string table depends on earlier
+ * calls. They are not charged: each takes a step to make, and that bounds them. */
 static bool charge_allocation(tl_lua_budget *budget, const void *block, size_t old_size_or_type,
                               size_t size)
 {
@@ -79,29 +79,29 @@ static void *allocate(void *context, void *block, size_t old_size_or_type, size_
 {
     tl_lua_budget *budget = context;
     size_t old_size = block ? old_size_or_type : 0;
-    void *fresh = NULL;
+    void *new_block = NULL;
     if (size) {
         if (size > old_size && !charge_allocation(budget, block, old_size_or_type, size))
             return NULL;
-        fresh = alloc_block(budget, size);
-        if (!fresh) {
+        new_block = alloc_block(budget, size);
+        if (!new_block) {
             set_abort_status(budget, TL_ERR_MEMORY, "out of memory");
             return NULL;
         }
     }
-    if (block && fresh) {
-        memcpy(fresh, block, size < old_size ? size : old_size);
-        budget->last_resized = fresh;
+    if (block && new_block) {
+        memcpy(new_block, block, size < old_size ? size : old_size);
+        budget->last_resized = new_block;
         if (block == budget->string_table)
-            budget->string_table = fresh;
+            budget->string_table = new_block;
     }
     if (block)
         free_block(budget, block, old_size);
     budget->held_bytes += size - old_size;
-    return fresh;
+    return new_block;
 }
 
-/* Lua does not say which block is its string table, but making strings resizes no other. */
+/* Lua does not expose its string table, but it is the only block that making strings resizes. */
 static int find_string_table(lua_State *lua)
 {
     tl_lua_budget *budget = tl_lua_budget_of(lua);
@@ -171,8 +171,8 @@ void tl_lua_charge(lua_State *lua, double steps)
         tl_lua_abort(lua, TL_ERR_SCRIPT, "over the limit of 1000000 steps");
 }
 
-/* One instruction can compare two long texts, or search a table whose keys all collide. No hook
- * tells us which do, so all are priced as if they did. */
+/* One instruction can compare two long strings, or search a table whose keys all collide. No hook
+ * shows which instructions do, so all are charged for the worst case. */
 void tl_lua_charge_scaled(lua_State *lua, double steps)
 {
     const tl_lua_usage *usage = &tl_lua_budget_of(lua)->usage;
@@ -198,7 +198,7 @@ static void hook(lua_State *lua, lua_Debug *debug)
         return;
     }
     tl_lua_charge_scaled(lua, HOOK_INTERVAL);
-    /* Most conditions end before they get here, and so never pay for having their calls watched. */
+    /* Call hooks are slow, so they start only now. Most conditions have already ended. */
     lua_sethook(lua, hook, LUA_MASKCOUNT | LUA_MASKCALL, HOOK_INTERVAL);
 }
 

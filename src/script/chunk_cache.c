@@ -1,10 +1,10 @@
-/* Compiled Lua, remembered by its text. `script` commands bring new texts without end, so there are
- * two generations: when the new one is full it becomes the old, and what is still used moves up. */
+/* Caches compiled Lua by its source text. `script` commands can bring any number of new sources, so
+ * the cache has two generations: a full one becomes the old one, and hits move to the new one. */
 #include "script/sandbox.h"
 
 enum { CHUNK_OVERHEAD = 256, KINDS = 2 };
 
-/* Globals are an argument and not an upvalue, because a script can set itself off again. */
+/* Globals are an argument and not an upvalue, because a script can be re-entered. */
 #define TAKE_GLOBALS "local _ENV = ...; "
 
 static void start_generation(lua_State *lua)
@@ -24,7 +24,7 @@ void tl_chunks_open(lua_State *lua)
     start_generation(lua);
 }
 
-/* The chunk's one upvalue is spare, and remembers the length of its longest literal. */
+/* The chunk's only upvalue is unused, so it stores the length of the longest string literal. */
 static void load(lua_State *lua, const char *before, const char *source, const char *after)
 {
     tl_lua_usage *usage = &tl_lua_budget_of(lua)->usage;
@@ -43,7 +43,7 @@ static void compile(lua_State *lua, const char *source, tl_lua_kind kind)
         load(lua, TAKE_GLOBALS, source, "");
         return;
     }
-    /* The first form lets `a, b` through and the second `a) or (b`; only expressions pass both. */
+    /* The first form accepts `a, b` and the second `a) or (b`. Only one expression passes both. */
     load(lua, TAKE_GLOBALS "return ", source, "");
     lua_pop(lua, 1);
     load(lua, TAKE_GLOBALS "return (", source, "\n)");

@@ -1,4 +1,4 @@
-/* Between our values and Lua's. */
+/* Converts between tl_value and Lua values. */
 #include "script/sandbox.h"
 
 #include <math.h>

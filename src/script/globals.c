@@ -1,4 +1,4 @@
-/* The globals through which Lua sees its scope, asks about the room and gives commands. */
+/* The globals through which Lua reads its scope, queries the room and runs commands. */
 #include "script/sandbox.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ static void make_position(lua_State *lua, const tl_value *event, const char *key
     lua_setfield(lua, -2, key);
 }
 
-/* A copy for this call alone, so writing to it changes nothing. */
+/* Pushes the call's own copy of the event, so writing to it affects nothing else. */
 static void push_event(lua_State *lua, tl_script_call *call)
 {
     tl_script *script = tl_script_of(lua);
@@ -35,7 +35,7 @@ static void push_event(lua_State *lua, tl_script_call *call)
     make_position(lua, &event, "pos");
     make_position(lua, &event, "velocity");
     lua_pushvalue(lua, -1);
-    /* Whether the registry must grow depends on earlier calls, so this one does not pay. */
+    /* Whether the registry must grow depends on earlier calls, so this is not charged. */
     script->budget.running = false;
     lua_rawsetp(lua, LUA_REGISTRYINDEX, call);
     script->budget.running = true;
@@ -71,7 +71,7 @@ int tl_global_get(lua_State *lua)
     return 1;
 }
 
-/* An argument that is an entity or a name. A name that nobody has gives the zero id. */
+/* Reads an argument that is an entity or a name. An unknown name gives the zero id. */
 static tl_entity_id entity_argument(lua_State *lua, int index)
 {
     if (lua_type(lua, index) == LUA_TSTRING)
@@ -114,8 +114,8 @@ static int is_inside(lua_State *lua)
 
 typedef struct object_count {
     lua_State *lua;
-    const char *tag; /* or NULL */
-    int list;        /* or 0 */
+    const char *tag; /* a filter, or NULL */
+    int list;        /* the stack index of a table to fill, or 0 */
     lua_Integer seen, count;
 } object_count;
 
@@ -124,7 +124,7 @@ static void count_object(void *context, tl_entity_id id)
     object_count *counter = context;
     tl_entity_view entity;
     counter->seen++;
-    /* One that awaits a trigger's sweep may be gone: it counts, but has no tags or name. */
+    /* A despawned object can linger in a trigger. It counts, but has no tags or name. */
     if ((counter->tag || counter->list) &&
         (!tl_view_entity(tl_script_of(counter->lua)->world, id, &entity) ||
          (counter->tag && !tl_entity_has_tag(&entity, counter->tag))))
@@ -160,7 +160,7 @@ static int list_objects(lua_State *lua)
     return 1;
 }
 
-/* False for an entity that is nowhere. */
+/* Returns false for an entity that has no position. */
 static bool position_argument(lua_State *lua, int index, tl_vec3 *out)
 {
     const tl_vec3 *pos = tl_position_at(lua, index);
@@ -238,7 +238,7 @@ void tl_globals_open(lua_State *lua)
     luaL_setfuncs(lua, functions, 0);
     tl_proxy_push(lua, TL_PROXY_VARS, (tl_entity_id){0});
     lua_setfield(lua, -2, "world");
-    /* A number among the globals stands for the variable that it names. */
+    /* A number in the globals table selects a scope variable, which is computed when it is read. */
     for (size_t i = 0; i < TL_COUNT(variable_names); i++) {
         lua_pushinteger(lua, (lua_Integer)i);
         lua_setfield(lua, -2, variable_names[i]);

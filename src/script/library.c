@@ -1,6 +1,6 @@
-/* The base, math and table libraries. A function is here only if it is named here, and those that
- * loop out of the step hook's sight pay first. Metatables and coroutines are left out: without them
- * no code runs behind the budget's back, and nothing shared can be reached to keep state in. */
+/* The allowed functions of Lua's base, math and table libraries. Those that loop in C, where the
+ * step hook cannot count, are charged first. Metatables and coroutines are left out, so that no
+ * code escapes the budget and no state can be kept in shared objects. */
 #include "script/sandbox.h"
 
 #include <lualib.h>
@@ -13,7 +13,7 @@ int tl_call_original(lua_State *lua)
     for (int i = lua_gettop(lua); i > 0; i--)
         bytes += TL_LUA_BYTES_PER_STEP + (lua_type(lua, i) == LUA_TSTRING ? lua_rawlen(lua, i) : 0);
     tl_lua_charge(lua, (double)bytes / TL_LUA_BYTES_PER_STEP);
-    /* In our own frame, so that its errors give the name that the script used. */
+    /* Calling it in this stack frame makes its errors show the name that the script used. */
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
@@ -33,7 +33,7 @@ void tl_library_register(lua_State *lua, lua_CFunction open, int slot,
     lua_rawseti(lua, LUA_REGISTRYINDEX, slot);
 }
 
-/* Calls the function at `index` with all that is above it. */
+/* Calls the function at `index`, with the values above it as arguments. */
 static bool protected_call(lua_State *lua, int index)
 {
     tl_lua_charge(lua, STEPS_PER_PCALL);
@@ -56,8 +56,8 @@ static int wrap_pcall(lua_State *lua)
     return return_outcome(lua, protected_call(lua, 1));
 }
 
-/* The handler runs after the stack has unwound. Lua's own would run it inside the step hook that
- * raised the error, where steps are not counted. */
+/* The handler runs after the stack has unwound. Lua's own xpcall would run it inside the step hook
+ * that raised the error, where steps are not counted. */
 static int wrap_xpcall(lua_State *lua)
 {
     luaL_checktype(lua, 2, LUA_TFUNCTION);
@@ -102,7 +102,7 @@ static int math_random(lua_State *lua)
     return 1;
 }
 
-/* How many indices lie from the argument `first` to the next one, which default to a whole list. */
+/* Counts the indexes from argument `first` to the next argument. They default to 1 and #list. */
 static double range_length(lua_State *lua, int first)
 {
     lua_Integer last =
@@ -194,7 +194,7 @@ void tl_library_open(lua_State *lua)
     add_library(lua, "table", TL_SLOT_TABLE);
     lua_pop(lua, 1);
 
-    /* Drops the functions that were not adopted, so that the collector need not visit them. */
+    /* Drops the functions that are not allowed, so that the collector need not visit them. */
     lua_newtable(lua);
     lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
 }

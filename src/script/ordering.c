@@ -1,5 +1,5 @@
-/* pairs, next and table.sort, in an order that is the same on every run. Lua's own depend on
- * addresses and on the clock. */
+/* Deterministic versions of pairs, next and table.sort. Lua's own depend on memory addresses and on
+ * the clock. */
 #include "script/sandbox.h"
 
 enum { EMPTY_BYTES_PER_STEP = 1024 };
@@ -32,7 +32,7 @@ static bool key_precedes(lua_State *lua, int a, int b)
         tl_entity_id second = tl_proxy_at(lua, b).id;
         int order =
             strcmp(tl_check_entity_view(lua, first).name, tl_check_entity_view(lua, second).name);
-        /* One that has just despawned can share its name with a new one. */
+        /* An entity that has just despawned can share its name with a new one. */
         return order ? order < 0 : first.slot < second.slot;
     }
     return !lua_isboolean(lua, a) && lua_compare(lua, a, b, LUA_OPLT);
@@ -75,7 +75,7 @@ static void sort_range(const sorter *sort, lua_Integer first, lua_Integer end)
 static void sort_by(lua_State *lua, int list, precedes *before)
 {
     lua_Unsigned size = lua_rawlen(lua, list);
-    /* A flat rate, since keys reach us in an order that differs from run to run. */
+    /* Charges by size alone, because Lua's initial order of keys differs between runs. */
     for (lua_Unsigned rest = size; rest > 1; rest /= 2)
         tl_lua_charge_scaled(lua, (double)size);
     sorter sort = {lua, lua_absindex(lua, list), lua_gettop(lua) + 1, before};
@@ -111,7 +111,7 @@ int tl_lua_sort(lua_State *lua)
     return 0;
 }
 
-/* Lua also walks the slots that have been emptied, and does not tell us how many there are. */
+/* Lua also scans a table's empty slots and does not expose their number, so assume the worst. */
 static void charge_traversal(lua_State *lua)
 {
     tl_lua_charge(lua, (double)tl_lua_budget_of(lua)->usage.largest_block / EMPTY_BYTES_PER_STEP);
@@ -149,7 +149,7 @@ void tl_keys_push(lua_State *lua, int table)
     }
 }
 
-/* Vars and tags are walked as a copy, which takes the place of the first argument. */
+/* Vars and tags are iterated as a copy, which replaces the first argument. */
 static void check_iterable(lua_State *lua)
 {
     tl_proxy proxy = tl_proxy_at(lua, 1);
@@ -202,7 +202,7 @@ int tl_lua_next(lua_State *lua)
     charge_traversal(lua);
     lua_settop(lua, AFTER);
     lua_settop(lua, KEY);
-    /* Paying for all keys first keeps the price the same where one of them proves unusable. */
+    /* Charging for all keys first keeps the cost the same even if one of them has no order. */
     for (; lua_next(lua, TABLE); lua_pop(lua, 1))
         tl_lua_charge_scaled(lua, 1);
     for (lua_pushnil(lua); lua_next(lua, TABLE); lua_pop(lua, 1)) {

@@ -1,4 +1,4 @@
-/* A position as Lua sees it: x, y, z or [1] to [3], fixed at the moment when it was read. */
+/* Lua's position type: a read-only copy with the fields x, y and z, or [1] to [3]. */
 #include "script/sandbox.h"
 
 #define POSITION "position"

@@ -1,5 +1,5 @@
-/* Read-only views of the room. Each is a light userdata that spells out its kind and its entity, so
- * it takes no memory, compares with == and works as a table's key. */
+/* Read-only proxies for entities, vars, tags and libraries. Each is a light userdata that encodes
+ * its kind and entity id, so it allocates nothing, compares with == and works as a table key. */
 #include "script/sandbox.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* The room as Lua sees it. The tests of this folder link their own version of this file. */
+/* Implements Lua's view of a room. The sandbox's tests link a fake room in place of this file. */
 #include "script/room_view.h"
 #include "world/world.h"
 
@@ -21,16 +21,16 @@ bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *
     const tl_entity *seen = tl_entity_by_id(world, entity);
     if (!seen)
         return false;
-    const tl_entity_extras *traits = seen->extras ? seen->extras : &(const tl_entity_extras){0};
+    const tl_entity_extras *extras = seen->extras ? seen->extras : &(const tl_entity_extras){0};
     *out = (tl_entity_view){.name = seen->name,
                             .pos = tl_pose_now(world, seen).pos,
                             .placed = seen->placed,
                             .enabled = seen->live,
                             .parent = tl_id_of(world, tl_parent_of(seen)),
 
-                            .vars = tl_vars_value(&traits->vars),
-                            .tags = traits->tags.items,
-                            .tag_count = traits->tags.count};
+                            .vars = tl_vars_value(&extras->vars),
+                            .tags = extras->tags.items,
+                            .tag_count = extras->tags.count};
     return true;
 }
 

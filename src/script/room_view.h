@@ -1,4 +1,5 @@
-/* All that Lua may see of a room, or do to it. What is returned lasts until the next command. */
+/* All that Lua can read from a room or do to it, on the thread that steps the world. Results are
+ * valid until the next command. */
 #pragma once
 
 #include "host/host_api.h"
@@ -14,15 +15,15 @@ typedef struct tl_entity_view {
     uint32_t tag_count;
 } tl_entity_view;
 
-/* What was despawned in this tick can still be seen; after that this is false. */
+/* An entity stays visible in the tick that despawns it. After that, this returns false. */
 bool tl_view_entity(const tl_world *world, tl_entity_id entity, tl_entity_view *out);
 tl_value tl_view_vars(const tl_world *world);
-uint64_t tl_view_tick(const tl_world *world); /* the one that is running */
+uint64_t tl_view_tick(const tl_world *world); /* the tick that is running */
 bool tl_view_is_trigger(const tl_world *world, tl_entity_id entity);
 
-/* The state behind math.random. It is the room's, so that saving a room saves it. */
+/* The state of math.random. It belongs to the room, so that it is saved with the room. */
 uint64_t *tl_view_random(tl_world *world);
 
-/* Runs one `command{...}`. On failure the script should end with this error; after TL_ERR_MEMORY
- * and TL_ERR_REACTION_LOOP it must, in a way that it cannot catch. */
+/* Runs one `command{...}`. A failure should raise a Lua error. After TL_ERR_MEMORY or
+ * TL_ERR_REACTION_LOOP, the script must end in a way that it cannot catch. */
 tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err);

@@ -1,4 +1,4 @@
-/* What the files of the Lua sandbox share. A function that takes a lua_State may raise an error. */
+/* The internals of the Lua sandbox. A function that takes a lua_State may raise a Lua error. */
 #pragma once
 
 #include "base/limits.h"
@@ -12,7 +12,7 @@ typedef struct tl_script_call {
     const tl_script_scope *scope;
     lua_State *thread;
     bool wants_value;
-    bool has_event; /* its table is built, and is in the registry under this call's address */
+    bool has_event; /* the registry holds its event table, keyed by this struct's address */
     bool is_true;
     tl_value value;
 } tl_script_call;
@@ -24,7 +24,7 @@ struct tl_script {
     tl_arena *arena;
     tl_script_call *call; /* the innermost */
     size_t cached_bytes;
-    uint64_t steps; /* of all calls that have ended */
+    uint64_t steps; /* the total of all finished calls */
 };
 
 static inline tl_script *tl_script_of(lua_State *lua)
@@ -43,12 +43,12 @@ enum {
     TL_SLOT_OLD_CHUNKS = TL_SLOT_NEW_CHUNKS + 2
 };
 
-/* chunks.c: pushes the compiled source, a function that takes its globals as its argument, and
- * leaves the size of its longest literal in the meter's `longest_text`. */
+/* chunk_cache.c. Pushes the compiled source: a function that takes its globals as its argument.
+ * Sets the budget's `longest_text` to the size of the source's longest literal. */
 void tl_chunks_open(lua_State *lua);
 void tl_chunk_push(lua_State *lua, const char *source, tl_lua_kind kind);
 
-/* proxy.c: everything that outlives a call is shown to Lua as a read-only proxy. */
+/* proxy.c. Everything that outlives a call is shown to Lua as a read-only proxy. */
 typedef enum tl_proxy_kind {
     TL_PROXY_NONE,
     TL_PROXY_ENTITY,
@@ -76,22 +76,22 @@ void tl_positions_open(lua_State *lua);
 void tl_position_push(lua_State *lua, tl_vec3 pos);
 const tl_vec3 *tl_position_at(lua_State *lua, int index); /* or NULL */
 
-/* convert.c: values that come out of Lua are in the script's arena. */
+/* convert.c. Values that are read from Lua live in the script's arena. */
 void tl_value_push(lua_State *lua, const tl_value *value);
 tl_value tl_value_at(lua_State *lua, int index);
 void tl_check_arena(lua_State *lua);
 
-/* order.c */
+/* ordering.c */
 void tl_keys_push(lua_State *lua, int table); /* as a sorted list */
 void tl_sort_list(lua_State *lua, int list);
 int tl_lua_pairs(lua_State *lua);
 int tl_lua_next(lua_State *lua);
 int tl_lua_sort(lua_State *lua);
 
-/* library.c and strings.c: the part of Lua's own library that can be bounded and repeated. */
+/* library.c and strings.c: the subset of Lua's library that is bounded and deterministic. */
 typedef struct tl_lua_function {
     const char *name;
-    lua_CFunction wrapper; /* pays, then runs the original with tl_call_original */
+    lua_CFunction wrapper; /* charges, then calls the original; NULL if it is free */
 } tl_lua_function;
 
 void tl_library_open(lua_State *lua);
@@ -102,6 +102,6 @@ int tl_call_original(lua_State *lua);
 int tl_lua_tostring(lua_State *lua);
 void tl_text_push(lua_State *lua, int index); /* as tostring gives it */
 
-/* room.c: the globals that concern the room. */
+/* globals.c */
 void tl_globals_open(lua_State *lua);
-int tl_global_get(lua_State *lua); /* an __index */
+int tl_global_get(lua_State *lua); /* the __index metamethod of the globals */

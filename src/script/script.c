@@ -1,4 +1,4 @@
-/* One call into Lua, from its start to its verdict. */
+/* Runs one call into Lua, and turns its outcome into a status and a message. */
 #include "base/utf8.h"
 #include "script/sandbox.h"
 
@@ -63,7 +63,7 @@ static int run_for_value(lua_State *thread)
     return 0;
 }
 
-/* Each call gets a new thread, so that no stack which an earlier one grew can come to it free. */
+/* Each call gets a new Lua thread, so that it cannot reuse a stack that an earlier call grew. */
 static void run_chunk(lua_State *lua, tl_script_call *call)
 {
     tl_lua_budget *budget = tl_lua_budget_of(lua);
@@ -76,7 +76,7 @@ static void run_chunk(lua_State *lua, tl_script_call *call)
     lua_xmove(lua, thread, arguments + 1);
     tl_lua_count_steps(thread);
 
-    /* Resuming from the outer thread carries its count of C calls over, which guards our stack. */
+    /* Resuming from the outer thread inherits its C call depth, which prevents stack overflow. */
     int results = 0;
     budget->running = true;
     int status = lua_resume(thread, call->outer ? call->outer->thread : NULL, arguments, &results);
@@ -106,7 +106,7 @@ static int run_protected(lua_State *lua)
     return 0;
 }
 
-/* Lua's messages can hold any bytes that a script chose. */
+/* Sanitizes the message, since a script can put any bytes in it. */
 static tl_status fail_with_message(const char *cause, const char *source, tl_error *err)
 {
     char clean[176];

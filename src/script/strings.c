@@ -1,4 +1,4 @@
-/* The string library, priced by its worst case and without addresses. */
+/* The string library. Each function is charged for its worst case, and none reveals an address. */
 #include "script/sandbox.h"
 
 #include <lualib.h>
@@ -70,7 +70,7 @@ static int wrap_byte(lua_State *lua)
     return results;
 }
 
-/* Where the set that opens at `at` closes. Its first member may itself be a `]`. */
+/* Finds the end of the [set] that opens at `at`. Its first member may itself be a `]`. */
 static size_t end_of_set(const char *pattern, size_t size, size_t at)
 {
     at += pattern[at + 1] == '^' ? 2 : 1;
@@ -80,7 +80,7 @@ static size_t end_of_set(const char *pattern, size_t size, size_t at)
     return at;
 }
 
-/* The items of a pattern that can match in many ways, or scan many bytes. */
+/* Counts the items of a pattern that can match in many ways, or scan many bytes. */
 static size_t count_choices(const char *pattern, size_t size)
 {
     size_t choices = 0;
@@ -137,7 +137,7 @@ static int wrap_gsub(lua_State *lua)
     return tl_call_original(lua);
 }
 
-/* The search was paid for once, so one that has ended or failed must not be run again. */
+/* The search was charged only once, so one that has ended or failed must not run again. */
 static int next_match(lua_State *lua)
 {
     lua_settop(lua, 0);
@@ -181,7 +181,7 @@ void tl_strings_open(lua_State *lua)
     lua_rawgeti(lua, LUA_REGISTRYINDEX, TL_SLOT_STRING);
     lua_setfield(lua, -2, "__index");
 
-    /* The first large buffer makes a metatable, for which no script should be the one to pay. */
+    /* The first large buffer creates a metatable. Do that now, so that no script is charged. */
     luaL_Buffer buffer;
     luaL_buffinitsize(lua, &buffer, 2 * (size_t)LUAL_BUFFERSIZE);
     luaL_pushresult(&buffer);

@@ -1,4 +1,4 @@
-/* Components in a saved state: the keys that many share, and the state of each. */
+/* Saves and loads components: their specs (the keys that many share) and each one's own state. */
 #include "state/state.h"
 
 void tl_save_specs(tl_state_codec *codec, tl_value *section)
@@ -27,11 +27,11 @@ bool tl_load_spec(tl_state_codec *codec, const tl_value *row)
 }
 
 typedef struct component_row {
-    tl_component_spec *spec; /* unless the level gave it */
+    tl_component_spec *spec; /* NULL if the world file's spec applies */
     int32_t id;
     bool removed, disabled;
-    bool occupied, active, busy;
-    bool watching, vacant;
+    bool occupied, active, needs_update;
+    bool polled, needs_new_focus;
     bool used;
     uint64_t ready_tick;
     tl_value used_by;
@@ -43,9 +43,9 @@ static const tl_column columns[] = {{TL_COLUMN("keys", SPEC, component_row, spec
                                     {TL_COLUMN("disabled", FLAG, component_row, disabled)},
                                     {TL_COLUMN("occupied", FLAG, component_row, occupied)},
                                     {TL_COLUMN("active", FLAG, component_row, active)},
-                                    {TL_COLUMN("busy", FLAG, component_row, busy)},
-                                    {TL_COLUMN("watching", FLAG, component_row, watching)},
-                                    {TL_COLUMN("vacant", FLAG, component_row, vacant)},
+                                    {TL_COLUMN("busy", FLAG, component_row, needs_update)},
+                                    {TL_COLUMN("watching", FLAG, component_row, polled)},
+                                    {TL_COLUMN("vacant", FLAG, component_row, needs_new_focus)},
                                     {TL_COLUMN("used", FLAG, component_row, used)},
                                     {TL_COLUMN("ready", COUNT, component_row, ready_tick)},
                                     {TL_COLUMN("used_by", LIST, component_row, used_by)},
@@ -80,10 +80,10 @@ tl_value tl_save_component_state(tl_state_codec *codec, const tl_component_state
         const tl_trigger *trigger = (const tl_trigger *)state;
         row.occupied = trigger->occupied;
         row.active = trigger->active;
-        row.busy = trigger->needs_update;
+        row.needs_update = trigger->needs_update;
     } else if (state->spec->component == TL_INTERACTOR && !entity->despawned) {
-        row.watching = ((const tl_interactor *)state)->polled;
-        row.vacant = ((const tl_interactor *)state)->needs_new_focus;
+        row.polled = ((const tl_interactor *)state)->polled;
+        row.needs_new_focus = ((const tl_interactor *)state)->needs_new_focus;
     } else if (state->spec->component == TL_INTERACTABLE) {
         const tl_interactable *interactable = (const tl_interactable *)state;
         row.used = interactable->used;
@@ -94,18 +94,18 @@ tl_value tl_save_component_state(tl_state_codec *codec, const tl_component_state
     return tl_row_write(codec, columns, &row);
 }
 
-/* Adds the component to the keys that its entity is about to wear. */
+/* Adds the component to the keys from which its entity will be rebuilt. */
 bool tl_add_component_keys(tl_state_codec *codec, tl_component component, const tl_value *row,
                            tl_value *keys)
 {
-    component_row read = {0};
-    if (!tl_row_read(codec, columns, row, &read))
+    component_row fields = {0};
+    if (!tl_row_read(codec, columns, row, &fields))
         return false;
     const char *name = tl_component_names[component];
-    if (!read.spec || read.spec->component != component)
+    if (!fields.spec || fields.spec->component != component)
         return tl_codec_fail(codec, "`%s` lacks the keys of one", name);
-    if (!read.removed)
-        tl_map_add(codec->world->scratch, keys, name, read.spec->keys);
+    if (!fields.removed)
+        tl_map_add(codec->world->scratch, keys, name, fields.spec->keys);
     return true;
 }
 
@@ -113,41 +113,41 @@ bool tl_load_component_state(tl_state_codec *codec, tl_entity *entity, tl_compon
                              const tl_value *row)
 {
     tl_world *world = codec->world;
-    component_row read = {0};
-    if (!tl_row_read(codec, columns, row, &read))
+    component_row fields = {0};
+    if (!tl_row_read(codec, columns, row, &fields))
         return false;
     tl_component_state *state = entity->components[component];
     if (entity->keys_changed) {
-        /* One that was removed is still known to the work that it left waiting. */
+        /* Even a removed component is created, because pending work may still refer to it. */
         state = state ? state : tl_component_create(world, entity, component);
-        read.spec->ref_count++;
+        fields.spec->ref_count++;
         tl_spec_release(world, state->spec);
-        state->spec = read.spec;
-        state->id = read.id;
+        state->spec = fields.spec;
+        state->id = fields.id;
     }
-    if (!state || state->present == read.removed)
+    if (!state || state->present == fields.removed)
         return tl_codec_fail(codec, "`%s` does not fit the entity's keys",
                              tl_component_names[component]);
-    state->enabled = !read.disabled;
+    state->enabled = !fields.disabled;
     if (component == TL_TRIGGER && !entity->despawned) {
         tl_trigger *trigger = (tl_trigger *)state;
-        trigger->occupied = read.occupied;
-        trigger->active = read.active;
-        trigger->needs_update = read.busy;
-        if (read.busy)
+        trigger->occupied = fields.occupied;
+        trigger->active = fields.active;
+        trigger->needs_update = fields.needs_update;
+        if (fields.needs_update)
             TL_APPEND(&world->heap, world->rules.triggers_to_update) = entity;
     } else if (component == TL_INTERACTOR && !entity->despawned) {
-        ((tl_interactor *)state)->needs_new_focus = read.vacant;
-        ((tl_interactor *)state)->polled = read.watching;
-        if (read.watching)
+        ((tl_interactor *)state)->needs_new_focus = fields.needs_new_focus;
+        ((tl_interactor *)state)->polled = fields.polled;
+        if (fields.polled)
             TL_APPEND(&world->heap, world->rules.polled_interactors) = entity;
     } else if (component == TL_INTERACTABLE) {
-        if (!tl_check_name_list(codec, &read.used_by))
+        if (!tl_check_name_list(codec, &fields.used_by))
             return false;
         tl_interactable *interactable = (tl_interactable *)state;
-        interactable->used = read.used;
-        interactable->ready_tick = read.ready_tick;
-        tl_atom_set_add_all(&world->atoms, &interactable->used_by, &read.used_by);
+        interactable->used = fields.used;
+        interactable->ready_tick = fields.ready_tick;
+        tl_atom_set_add_all(&world->atoms, &interactable->used_by, &fields.used_by);
     }
     return true;
 }

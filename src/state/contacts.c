@@ -1,7 +1,8 @@
-/* Contacts and presences in a saved state. */
+/* Saves and loads contacts (a collider overlaps a trigger or an interactor's area) and presences
+ * (an object or interactable counts as inside one). */
 #include "state/state.h"
 
-/* Each is in two lists, its sensor's and its entity's, and both orders show in events. */
+/* A contact or presence is in its sensor's list and its entity's, and both orders affect events. */
 typedef struct list_offsets {
     size_t in_sensor, in_entity; /* of its links */
     size_t of_sensor, of_entity; /* of the lists' heads */
@@ -15,7 +16,7 @@ _Static_assert(offsetof(tl_contact, collider) == offsetof(tl_sensor_pair, entity
 
 typedef TL_ARRAY(void *) items;
 
-/* The next to be listed from each of an entity's lists. */
+/* The next item in each list of one entity: its trigger's, its interactor's and its own. */
 typedef struct cursors {
     void *in_sensor[2], *in_entity;
 } cursors;
@@ -54,7 +55,7 @@ static void take_if_next(merger *merge, void *item)
     TL_APPEND_IN(merge->world->scratch, merge->ordered) = item;
 }
 
-/* An order of making them that gives every list the order that it has now. */
+/* Sorts the items topologically, so that creating them in this order reproduces every list. */
 static items creation_order(tl_state_codec *codec, list_offsets offsets)
 {
     tl_world *world = codec->world;
@@ -106,7 +107,7 @@ static const tl_column contact_columns[] = {
     {TL_COLUMN("trigger", ENTITY, sensor_row, owners[TL_TRIGGER])},
     {TL_COLUMN("interactor", ENTITY, sensor_row, owners[TL_INTERACTOR])},
     {TL_COLUMN("collider", ENTITY, sensor_row, contact.collider), .required = true},
-    {TL_COLUMN("standing", STANDING, sensor_row, contact.state), .required = true},
+    {TL_COLUMN("standing", CONTACT_STATE, sensor_row, contact.state), .required = true},
     {TL_COLUMN("since", COUNT, sensor_row, contact.since)},
     {TL_COLUMN("parting", REASON, sensor_row, contact.exit_reason)},
     {TL_COLUMN("cause", CAUSE, sensor_row, contact.refusal.cause)},
@@ -164,13 +165,13 @@ bool tl_load_presence(tl_state_codec *codec, const tl_value *map)
     tl_sensor *sensor = read_row(codec, presence_columns, map, &row);
     if (!sensor)
         return false;
-    tl_entity *who = row.presence.entity;
-    if (tl_is_area(sensor) && (who->despawned || !who->components[TL_INTERACTABLE]))
-        return tl_codec_fail(codec, "%s is no interactable", tl_quote(who->name).text);
-    if (tl_presence_find(codec->world, sensor, who))
-        return tl_codec_fail(codec, "%s is there twice", tl_quote(who->name).text);
+    tl_entity *visitor = row.presence.entity;
+    if (tl_is_area(sensor) && (visitor->despawned || !visitor->components[TL_INTERACTABLE]))
+        return tl_codec_fail(codec, "%s is no interactable", tl_quote(visitor->name).text);
+    if (tl_presence_find(codec->world, sensor, visitor))
+        return tl_codec_fail(codec, "%s is there twice", tl_quote(visitor->name).text);
 
-    tl_presence *presence = tl_ensure_presence(codec->world, sensor, who);
+    tl_presence *presence = tl_ensure_presence(codec->world, sensor, visitor);
     row.presence.sensor = sensor;
     row.presence.in_sensor = presence->in_sensor;
     row.presence.in_entity = presence->in_entity;
@@ -196,15 +197,16 @@ bool tl_load_contact(tl_state_codec *codec, const tl_value *map)
     if (!sensor)
         return false;
     tl_entity *collider = row.contact.collider;
-    tl_entity *who = tl_is_area(sensor) ? tl_interactable_entity_of(collider) : collider->object;
+    tl_entity *visitor =
+        tl_is_area(sensor) ? tl_interactable_entity_of(collider) : collider->object;
     bool is_inside = row.contact.state >= TL_CONTACT_INSIDE;
     if (!is_possible(world, sensor, &row.contact) ||
-        (is_inside && !tl_presence_find(world, sensor, who)))
+        (is_inside && !tl_presence_find(world, sensor, visitor)))
         return tl_codec_fail(codec, "%s cannot be there", tl_quote(collider->name).text);
 
     tl_contact *contact = tl_contact_create(world, sensor, collider);
     if (is_inside)
-        tl_contact_admit(world, contact, who);
+        tl_contact_admit(world, contact, visitor);
     if (row.contact.state == TL_CONTACT_REFUSED)
         tl_contact_refuse(world, contact, row.contact.refusal);
     else
@@ -214,7 +216,7 @@ bool tl_load_contact(tl_state_codec *codec, const tl_value *map)
     return true;
 }
 
-/* Only a contact's end ends an object's presence in a trigger. */
+/* A presence in a trigger ends only with its last contact, so one with none would never end. */
 bool tl_check_presences(tl_state_codec *codec)
 {
     const tl_world *world = codec->world;

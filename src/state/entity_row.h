@@ -1,30 +1,30 @@
-/* An entity's row. The file's entities have one only once something has become of them. */
+/* An entity's row in a saved state. An entity of the world file has one only if it has changed. */
 #pragma once
 
 #include "state/state.h"
 
 typedef struct tl_entity_row {
     const char *name;
-    bool spawned, gone; /* what has gone is kept while a timer or a trigger still names it */
-    tl_entity *object;  /* of one that has gone */
+    bool spawned, despawned; /* a despawned entity is saved while a timer or trigger refers to it */
+    tl_entity *object;       /* set only for a despawned entity */
 
-    /* Unless they are those of the file. The other three have what it inherited worked in. */
+    /* Set only if the keys differ from the file's. The last three include inherited values. */
     tl_value keys;
     const char *layer;
     tl_vec3 scale;
     bool is_static;
 
-    tl_value tags, vars; /* unless they are those of the file */
+    tl_value tags, vars; /* set only if they may differ from the file's */
     tl_value components[TL_COMPONENT_COUNT];
-    bool disabled, described, transient;
+    bool disabled, appearance_announced, transient;
     uint64_t sender;
 
-    tl_pose pose, local; /* if it has `keys`, or has moved */
+    tl_pose pose, local; /* set only if it has `keys` or has moved */
     uint64_t moved_tick;
     uint32_t epoch;
-    bool nowhere, fresh, warped;
+    bool nowhere, needs_overlap_test, teleported;
 
-    tl_value children; /* in order; unless all are as the file made them */
+    tl_value children; /* names in order; null if all are as in the file */
     tl_value riders;
 
     uint64_t identity;

@@ -1,9 +1,9 @@
-/* From rows to entities, in a world that its level has just made. Rows refer to one another, so
- * each pass goes through all of them. */
+/* Loads entity rows into a world that has just been created from its level. Rows refer to one
+ * another, so loading takes several passes over all of them. */
 #include "definition/entity_desc.h"
 #include "state/entity_row.h"
 
-/* Riders that get off can leave a hierarchy deeper than any command may ask for. */
+/* Detaching a rider can leave a hierarchy deeper than commands are allowed to build. */
 enum { MAX_DEPTH = 16 * TL_MAX_HIERARCHY };
 
 static bool find_in_file(tl_state_codec *codec, const tl_value *row)
@@ -25,7 +25,7 @@ static bool find_in_file(tl_state_codec *codec, const tl_value *row)
     return true;
 }
 
-/* It keeps its memory until the end of the first tick, and after that if anything names it. */
+/* The entity's memory lasts through the first tick, and after that while something refers to it. */
 static void mark_despawned(tl_world *world, tl_entity *entity)
 {
     entity->despawning = true;
@@ -36,7 +36,7 @@ static void mark_despawned(tl_world *world, tl_entity *entity)
     tl_entity_finish_despawn(world, entity);
 }
 
-static bool despawn(tl_state_codec *codec, const tl_value *name)
+static bool load_despawned(tl_state_codec *codec, const tl_value *name)
 {
     tl_entity *entity;
     if (!tl_as_text(name) || !tl_cell_read(codec, TL_CELL_ENTITY, name, &entity))
@@ -45,7 +45,7 @@ static bool despawn(tl_state_codec *codec, const tl_value *name)
     return true;
 }
 
-static bool create(tl_state_codec *codec, const tl_value *row)
+static bool create_spawned(tl_state_codec *codec, const tl_value *row)
 {
     tl_world *world = codec->world;
     tl_entity **entity = &codec->row_entities.items[codec->row];
@@ -55,13 +55,13 @@ static bool create(tl_state_codec *codec, const tl_value *row)
         return true;
     if (!given || !tl_cell_read(codec, TL_CELL_NAME, given, &name) || name[0] == '$')
         return tl_codec_fail(codec, "`name` must be a name");
-    bool gone = tl_get_flag(row, "gone");
-    if (!gone && tl_entity_named(world, name))
+    bool despawned = tl_get_flag(row, "gone");
+    if (!despawned && tl_entity_named(world, name))
         return tl_codec_fail(codec, "the name %s is taken", tl_quote(name).text);
-    if (!gone && world->entities.count == TL_MAX_ENTITIES)
+    if (!despawned && world->entities.count == TL_MAX_ENTITIES)
         return tl_codec_fail(codec, "a room holds at most %d entities", TL_MAX_ENTITIES);
     *entity = tl_entity_create(world, name);
-    if (gone)
+    if (despawned)
         mark_despawned(world, *entity);
     return true;
 }
@@ -90,16 +90,16 @@ static bool rebuild_from_keys(tl_state_codec *codec, tl_entity *entity, const tl
     if (layer < 0 || row->scale.x <= 0 || row->scale.y <= 0 || row->scale.z <= 0)
         return tl_codec_fail(codec, "its layer or scale is impossible");
 
-    tl_entity_desc_options fitting = {entity->name,
+    tl_entity_desc_options options = {entity->name,
                                       {row->scale, layer, row->is_static},
                                       .has_children = true,
                                       .inherited_is_final = true};
     tl_checker checker = tl_checker_for(world, NULL);
-    tl_entity_desc outfit;
-    if (!tl_entity_desc_make(world, &checker, &keys, fitting, &outfit))
+    tl_entity_desc desc;
+    if (!tl_entity_desc_make(world, &checker, &keys, options, &desc))
         return tl_codec_fail(codec, "%s", checker.error.message);
-    tl_components_free(world, entity); /* the file may have some that it has never had */
-    tl_entity_desc_apply(world, entity, &outfit);
+    tl_components_free(world, entity); /* the file may define components that it never had */
+    tl_entity_desc_apply(world, entity, &desc);
     return true;
 }
 
@@ -121,7 +121,7 @@ static bool load_keys(tl_state_codec *codec, tl_entity *entity, const tl_entity_
     return true;
 }
 
-static void place(tl_world *world, tl_entity *entity, const tl_entity_row *row)
+static void load_pose(tl_world *world, tl_entity *entity, const tl_entity_row *row)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
     if (entity->keys_changed || row->moved_tick) {
@@ -165,7 +165,7 @@ static bool load_entity(tl_state_codec *codec, const tl_value *map)
     if (!read_row(codec, map, &row) || !load_keys(codec, entity, &row) ||
         !load_identity_and_hidden(codec, entity, &row))
         return false;
-    if (row.gone != entity->despawned || (row.gone ? row.transient : row.object != NULL))
+    if (row.despawned != entity->despawned || (row.despawned ? row.transient : row.object != NULL))
         return tl_codec_fail(codec, "it has both gone and not gone");
     if (row.moved_tick >= world->tick)
         return tl_codec_fail(codec, "it moved in a tick that is still to come");
@@ -174,9 +174,9 @@ static bool load_entity(tl_state_codec *codec, const tl_value *map)
             !tl_load_component_state(codec, entity, component, &row.components[component]))
             return false;
 
-    place(world, entity, &row);
+    load_pose(world, entity, &row);
     entity->enabled = !row.disabled;
-    entity->appearance_announced = row.described;
+    entity->appearance_announced = row.appearance_announced;
     if (row.transient)
         tl_set_transient_owner(world, entity, &row.sender);
     if (row.object && row.object != entity) {
@@ -186,9 +186,10 @@ static bool load_entity(tl_state_codec *codec, const tl_value *map)
     return true;
 }
 
-typedef void link_fn(tl_world *world, tl_entity *entity, tl_entity *base);
+typedef void link_fn(tl_world *world, tl_entity *entity, tl_entity *pose_parent);
 
-static bool link_all(tl_state_codec *codec, tl_entity *base, const tl_value *names, link_fn *link)
+static bool link_all(tl_state_codec *codec, tl_entity *pose_parent, const tl_value *names,
+                     link_fn *link)
 {
     tl_world *world = codec->world;
     for (uint32_t i = 0; names && i < names->size; i++) {
@@ -196,11 +197,11 @@ static bool link_all(tl_state_codec *codec, tl_entity *base, const tl_value *nam
         if (!tl_cell_read(codec, TL_CELL_ENTITY, &names->items[i], &entity) || entity->despawned)
             return tl_codec_fail(codec, "a child or rider is no entity of this room");
         tl_arena_mark mark = tl_arena_save(world->scratch);
-        if (tl_depends_on(world, base, entity))
+        if (tl_depends_on(world, pose_parent, entity))
             return tl_codec_fail(codec, "%s would be under itself", tl_quote(entity->name).text);
         tl_arena_rewind(world->scratch, mark);
-        link(world, entity, NULL); /* so that it takes its place in the order */
-        link(world, entity, base);
+        link(world, entity, NULL); /* unlink first, so that it goes to the end of the list */
+        link(world, entity, pose_parent);
     }
     return true;
 }
@@ -212,15 +213,15 @@ static bool load_links(tl_state_codec *codec, const tl_value *row)
            link_all(codec, entity, tl_get(row, "riders"), tl_set_carrier);
 }
 
-/* Works out what follows from an entity's ancestors. */
+/* Computes the state that entities inherit, and adds them to the graphs and the broad phase. */
 static bool activate_tree(tl_state_codec *codec, tl_entity *top)
 {
     tl_world *world = codec->world;
     tl_entities tree = tl_with_descendants(world, top);
     TL_EACH (member, tree) {
         tl_entity *entity = *member;
-        const tl_entity *parent = tl_parent_of(entity), *base = tl_pose_parent_of(entity);
-        if (top->despawned ? tree.count > 1 : base && base->despawned)
+        const tl_entity *parent = tl_parent_of(entity), *pose_parent = tl_pose_parent_of(entity);
+        if (top->despawned ? tree.count > 1 : pose_parent && pose_parent->despawned)
             return tl_codec_fail(codec, "something is under an entity that has gone");
         if (tl_depth_of(entity) > MAX_DEPTH)
             return tl_codec_fail(codec, "%s has too many ancestors", tl_quote(entity->name).text);
@@ -256,8 +257,8 @@ static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
         return false;
     if (tl_pose_parent_of(entity) && (entity->keys_changed || row.moved_tick))
         entity->hierarchy->local = row.local;
-    entity->needs_overlap_test = row.fresh;
-    entity->teleported = row.warped && row.fresh;
+    entity->needs_overlap_test = row.needs_overlap_test;
+    entity->teleported = row.teleported && row.needs_overlap_test;
     if (entity->needs_overlap_test)
         tl_space_retest(codec->world, entity);
     return true;
@@ -266,8 +267,8 @@ static bool load_motion_flags(tl_state_codec *codec, const tl_value *map)
 bool tl_load_entities(tl_state_codec *codec, const tl_value *rows, const tl_value *despawned)
 {
     return tl_section_load(codec, "entities", rows, find_in_file) &&
-           tl_section_load(codec, "despawned", despawned, despawn) &&
-           tl_section_load(codec, "entities", rows, create) &&
+           tl_section_load(codec, "despawned", despawned, load_despawned) &&
+           tl_section_load(codec, "entities", rows, create_spawned) &&
            tl_section_load(codec, "entities", rows, load_entity) &&
            tl_section_load(codec, "entities", rows, load_links) && activate_all(codec) &&
            tl_section_load(codec, "entities", rows, load_motion_flags);

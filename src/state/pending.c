@@ -1,4 +1,4 @@
-/* What waits for a later tick, in a saved state: holds, timers and reactions' shots. */
+/* Saves and loads work that waits for a later tick: holds, timers and deferred `sweep` commands. */
 #include "state/state.h"
 
 typedef struct hold_row {
@@ -45,43 +45,43 @@ void tl_save_timers(tl_state_codec *codec, tl_value *section)
         tl_save_timer_list(codec, (*record)->deferred, (*record)->identity, section);
 }
 
-typedef struct shot_row {
+typedef struct sweep_row {
     tl_value command;
     uint64_t sender;
-} shot_row;
+} sweep_row;
 
-static const tl_column shot_columns[] = {
-    {TL_COLUMN("do", MAP, shot_row, command), .required = true},
-    {TL_COLUMN("sender", BITS, shot_row, sender)},
+static const tl_column sweep_columns[] = {
+    {TL_COLUMN("do", MAP, sweep_row, command), .required = true},
+    {TL_COLUMN("sender", BITS, sweep_row, sender)},
     {0}};
 
-void tl_save_shots(tl_state_codec *codec, tl_value *section)
+void tl_save_sweeps(tl_state_codec *codec, tl_value *section)
 {
     tl_arena *arena = codec->arena;
     TL_EACH (waiting, codec->world->deferred->shots) {
-        const tl_resolved_command *shot = *waiting;
-        shot_row row = {tl_map_copy(arena, &shot->command.keys), shot->reply.sender};
+        const tl_resolved_command *sweep = *waiting;
+        sweep_row row = {tl_map_copy(arena, &sweep->command.keys), sweep->reply.sender};
         tl_map_add(arena, &row.command, "op", tl_text("sweep"));
-        tl_map_add(arena, &row.command, "from", tl_vector(arena, shot->command.from));
-        tl_map_add(arena, &row.command, "to", tl_vector(arena, shot->command.to));
-        if (shot->reply.ref)
-            tl_map_add(arena, &row.command, "ref", *shot->reply.ref);
-        tl_section_add_row(codec, section, shot_columns, &row);
+        tl_map_add(arena, &row.command, "from", tl_vector(arena, sweep->command.from));
+        tl_map_add(arena, &row.command, "to", tl_vector(arena, sweep->command.to));
+        if (sweep->reply.ref)
+            tl_map_add(arena, &row.command, "ref", *sweep->reply.ref);
+        tl_section_add_row(codec, section, sweep_columns, &row);
     }
 }
 
-bool tl_load_shot(tl_state_codec *codec, const tl_value *map)
+bool tl_load_sweep(tl_state_codec *codec, const tl_value *map)
 {
-    shot_row row = {0};
-    if (!tl_row_read(codec, shot_columns, map, &row))
+    sweep_row row = {0};
+    if (!tl_row_read(codec, sweep_columns, map, &row))
         return false;
     tl_checker checker = tl_checker_for(codec->world, NULL);
-    tl_resolved_command shot = {0};
-    if (!tl_command_read(&checker, &row.command, false, &shot.command))
+    tl_resolved_command sweep = {0};
+    if (!tl_command_read(&checker, &row.command, false, &sweep.command))
         return tl_codec_fail(codec, "%s", checker.error.message);
-    if (shot.command.op != TL_OP_SWEEP)
+    if (sweep.command.op != TL_OP_SWEEP)
         return tl_codec_fail(codec, "`do` is no sweep");
-    shot.reply = (tl_reply_target){row.sender, shot.command.ref};
-    tl_defer_to_next_tick(codec->world, &shot);
+    sweep.reply = (tl_reply_target){row.sender, sweep.command.ref};
+    tl_defer_to_next_tick(codec->world, &sweep);
     return true;
 }

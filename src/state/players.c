@@ -1,4 +1,4 @@
-/* Players and absent entities in a saved state. */
+/* Saves and loads the connected players, and the records of absent players and entities. */
 #include "absent/capture.h"
 #include "state/state.h"
 
@@ -138,31 +138,13 @@ void tl_save_players(tl_state_codec *codec, tl_value *section)
     }
 }
 
-static bool check_definitions(tl_state_codec *codec, const tl_value *rows)
-{
-    static const tl_column columns[] = {
-        {TL_COLUMN("name", NAME, tl_definition, name), .required = true},
-        {TL_COLUMN("parent", NAME, tl_definition, parent)},
-        {TL_COLUMN("keys", MAP, tl_definition, keys), .required = true},
-        {0}};
-    for (uint32_t i = 0; i < rows->size; i++) {
-        tl_definition definition;
-        if (!tl_row_read(codec, columns, &rows->items[i], &definition))
-            return false;
-        tl_value keys = tl_unflatten_keys(codec->world->scratch, &definition.keys), checked;
-        if (!tl_codec_check_keys(codec, &tl_entity_keys, &keys, &checked))
-            return false;
-    }
-    return true;
-}
-
 bool tl_load_player(tl_state_codec *codec, const tl_value *map)
 {
     tl_world *world = codec->world;
     player_row row = {0};
     if (!tl_row_read(codec, player_columns, map, &row) ||
         !tl_check_name_list(codec, &row.token_tags) || !tl_check_name_list(codec, &row.own_vars) ||
-        !check_definitions(codec, &row.definitions))
+        !tl_check_definitions(codec, &row.definitions))
         return false;
     const tl_absent_record *same_name = tl_absent_named(&world->absences.players, row.name);
     const tl_absent_record *record =

@@ -1,4 +1,4 @@
-/* From entities to their rows. */
+/* Saves a row for each entity that differs from what the world file creates. */
 #include "state/entity_row.h"
 
 #define COLUMN(name, cell, member) TL_COLUMN(name, cell, tl_entity_row, member)
@@ -6,7 +6,7 @@
 const tl_column tl_entity_columns[] = {
     {COLUMN("name", NAME, name), .required = true},
     {COLUMN("spawned", FLAG, spawned)},
-    {COLUMN("gone", FLAG, gone)},
+    {COLUMN("gone", FLAG, despawned)},
     {COLUMN("object", ENTITY, object)},
     {COLUMN("keys", MAP, keys)},
     {COLUMN("layer", NAME, layer)},
@@ -19,7 +19,7 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("interactable", MAP, components[TL_INTERACTABLE])},
     {COLUMN("controller", MAP, components[TL_CONTROLLER])},
     {COLUMN("disabled", FLAG, disabled)},
-    {COLUMN("described", FLAG, described)},
+    {COLUMN("described", FLAG, appearance_announced)},
     {COLUMN("transient", FLAG, transient)},
     {COLUMN("sender", BITS, sender)},
     {COLUMN("pos", VECTOR, pose.pos)},
@@ -29,8 +29,8 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("moved", COUNT, moved_tick)},
     {COLUMN("epoch", EPOCH, epoch)},
     {COLUMN("nowhere", FLAG, nowhere)},
-    {COLUMN("fresh", FLAG, fresh)},
-    {COLUMN("warped", FLAG, warped)},
+    {COLUMN("fresh", FLAG, needs_overlap_test)},
+    {COLUMN("warped", FLAG, teleported)},
     {COLUMN("children", LIST, children)},
     {COLUMN("riders", LIST, riders)},
     {COLUMN("identity", COUNT, identity)},
@@ -38,7 +38,7 @@ const tl_column tl_entity_columns[] = {
     {COLUMN("hidden_gates", LIST, hidden[TL_HIDDEN_GATES])},
     {0}};
 
-static bool has_refitted_child(const tl_entity *entity)
+static bool has_changed_child(const tl_entity *entity)
 {
     if (entity->hierarchy)
         TL_EACH_LINKED (tl_hierarchy_node, child, entity->hierarchy->children, as_child)
@@ -49,7 +49,7 @@ static bool has_refitted_child(const tl_entity *entity)
 
 static bool is_pristine(const tl_world *world, const tl_entity *entity)
 {
-    /* Before the first tick, all is fresh. */
+    /* Before the first tick, every entity needs an overlap test. */
     if (entity->keys_changed || entity->state_changed || entity->despawned ||
         entity->appearance_announced || tl_motion_of(world, entity)->moved_tick ||
         (entity->needs_overlap_test && world->tick > 1))
@@ -58,7 +58,7 @@ static bool is_pristine(const tl_world *world, const tl_entity *entity)
         if (entity->components[component] &&
             !tl_component_is_pristine(entity->components[component]))
             return false;
-    return !has_refitted_child(entity) && !(entity->hierarchy && entity->hierarchy->riders.first);
+    return !has_changed_child(entity) && !(entity->hierarchy && entity->hierarchy->riders.first);
 }
 
 static void save_keys(tl_state_codec *codec, const tl_entity *entity, tl_entity_row *row)
@@ -71,7 +71,7 @@ static void save_keys(tl_state_codec *codec, const tl_entity *entity, tl_entity_
         row->scale = tl_scale_of(entity);
 }
 
-static void save_traits(tl_state_codec *codec, const tl_entity *entity, tl_entity_row *row)
+static void save_extras(tl_state_codec *codec, const tl_entity *entity, tl_entity_row *row)
 {
     row->identity = tl_identity(entity);
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
@@ -82,34 +82,34 @@ static void save_traits(tl_state_codec *codec, const tl_entity *entity, tl_entit
             tl_section_add(codec, &row->tags, tl_text(*tag));
 }
 
-static void save_children_and_riders(tl_state_codec *codec, const tl_hierarchy_node *family,
+static void save_children_and_riders(tl_state_codec *codec, const tl_hierarchy_node *node,
                                      tl_entity_row *row)
 {
-    if (has_refitted_child(family->entity))
-        TL_EACH_LINKED (tl_hierarchy_node, child, family->children, as_child)
+    if (has_changed_child(node->entity))
+        TL_EACH_LINKED (tl_hierarchy_node, child, node->children, as_child)
             tl_section_add(codec, &row->children, tl_text(child->entity->name));
-    TL_EACH_LINKED (tl_hierarchy_node, rider, family->riders, as_rider)
+    TL_EACH_LINKED (tl_hierarchy_node, rider, node->riders, as_rider)
         tl_section_add(codec, &row->riders, tl_text(rider->entity->name));
 }
 
 static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
 {
     const tl_entity_motion *motion = tl_motion_of(codec->world, entity);
-    const uint64_t *patron = tl_transient_owner_of(entity);
+    const uint64_t *owner = tl_transient_owner_of(entity);
     tl_entity_row row = {.name = entity->name,
                          .spawned = !tl_is_from_world_file(codec->world, entity),
-                         .gone = entity->despawned,
+                         .despawned = entity->despawned,
                          .object =
                              entity->despawned && entity->object != entity ? entity->object : NULL,
                          .disabled = !entity->enabled,
-                         .described = entity->appearance_announced,
-                         .transient = patron,
-                         .sender = patron ? *patron : 0,
+                         .appearance_announced = entity->appearance_announced,
+                         .transient = owner,
+                         .sender = owner ? *owner : 0,
                          .moved_tick = motion->moved_tick,
                          .epoch = entity->epoch,
                          .nowhere = !entity->placed,
-                         .fresh = entity->needs_overlap_test && !entity->despawned,
-                         .warped = entity->teleported && !entity->despawned};
+                         .needs_overlap_test = entity->needs_overlap_test && !entity->despawned,
+                         .teleported = entity->teleported && !entity->despawned};
     if (entity->keys_changed || motion->moved_tick) {
         row.pose = (tl_pose){motion->pos, entity->rot};
         if (tl_pose_parent_of(entity))
@@ -118,7 +118,7 @@ static tl_entity_row make_row(tl_state_codec *codec, const tl_entity *entity)
     if (entity->keys_changed)
         save_keys(codec, entity, &row);
     if (entity->state_changed)
-        save_traits(codec, entity, &row);
+        save_extras(codec, entity, &row);
     if (entity->hierarchy)
         save_children_and_riders(codec, entity->hierarchy, &row);
     for (tl_component component = 0; component < TL_COMPONENT_COUNT; component++)

@@ -1,10 +1,10 @@
-/* A saved state as a whole. */
+/* Saves and loads a whole world, section by section. */
 #include "state/state.h"
 
 typedef struct saved_state {
-    uint64_t version, level, tick, seq, random, focus_clock, identities;
+    uint64_t version, level, tick, seq, random, focus_counter, identities;
     tl_value vars, layers, components, despawned, entities, presences, contacts, holds, timers,
-        shots, gates, receipts, absent, players, hidden[TL_HIDDEN_KINDS];
+        sweeps, gates, idempotency_keys, absent, players, hidden[TL_HIDDEN_KINDS];
 } saved_state;
 
 static const tl_column columns[] = {
@@ -13,7 +13,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("tick", COUNT, saved_state, tick), .required = true},
     {TL_COLUMN("seq", COUNT, saved_state, seq), .required = true},
     {TL_COLUMN("random", BITS, saved_state, random)},
-    {TL_COLUMN("focus_clock", COUNT, saved_state, focus_clock)},
+    {TL_COLUMN("focus_clock", COUNT, saved_state, focus_counter)},
     {TL_COLUMN("vars", MAP, saved_state, vars), .required = true},
     {TL_COLUMN("layers", LIST, saved_state, layers)},
     {TL_COLUMN("components", LIST, saved_state, components)},
@@ -23,9 +23,9 @@ static const tl_column columns[] = {
     {TL_COLUMN("contacts", LIST, saved_state, contacts)},
     {TL_COLUMN("holds", LIST, saved_state, holds)},
     {TL_COLUMN("timers", LIST, saved_state, timers)},
-    {TL_COLUMN("shots", LIST, saved_state, shots)},
+    {TL_COLUMN("shots", LIST, saved_state, sweeps)},
     {TL_COLUMN("gates", LIST, saved_state, gates)},
-    {TL_COLUMN("receipts", LIST, saved_state, receipts)},
+    {TL_COLUMN("receipts", LIST, saved_state, idempotency_keys)},
     {TL_COLUMN("identities", COUNT, saved_state, identities)},
     {TL_COLUMN("absent", LIST, saved_state, absent)},
     {TL_COLUMN("players", LIST, saved_state, players)},
@@ -33,7 +33,7 @@ static const tl_column columns[] = {
     {TL_COLUMN("hidden_gates", LIST, saved_state, hidden[TL_HIDDEN_GATES])},
     {0}};
 
-/* FNV-1a. It is part of the format, which tl_hash is not. */
+/* FNV-1a. The fingerprint is stored, so it cannot use tl_hash, which may change. */
 static uint64_t fnv_mix(uint64_t hash, uint64_t word)
 {
     return (hash ^ word) * 0x100000001b3U;
@@ -85,7 +85,7 @@ static bool is_alphabetical(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b) < 0;
 }
 
-/* They count towards a limit. The order in which they were met makes no difference. */
+/* Layers are saved because they count towards a limit. Their order has no meaning. */
 static void save_layers(tl_state_codec *codec, tl_value *section)
 {
     tl_world *world = codec->world;
@@ -130,11 +130,11 @@ static tl_status save(tl_world *world, void *context, tl_error *err)
     tl_save_contacts(&codec, &all.contacts);
     tl_save_holds(&codec, &all.holds);
     tl_save_timers(&codec, &all.timers);
-    tl_save_shots(&codec, &all.shots);
+    tl_save_sweeps(&codec, &all.sweeps);
     tl_save_gates(&codec, &all.gates);
-    tl_value receipts = tl_idempotency_save(world, args->arena);
-    for (uint32_t i = 0; i < receipts.size; i++)
-        tl_section_add(&codec, &all.receipts, receipts.items[i]);
+    tl_value idempotency_keys = tl_idempotency_save(world, args->arena);
+    for (uint32_t i = 0; i < idempotency_keys.size; i++)
+        tl_section_add(&codec, &all.idempotency_keys, idempotency_keys.items[i]);
     tl_value whole = tl_row_write(&codec, columns, &all);
     if (tl_arena_failed(args->arena))
         return tl_fail(err, TL_ERR_MEMORY, "the arena ran out of memory; the world is unharmed");
@@ -166,7 +166,7 @@ static bool load_layer(tl_state_codec *codec, const tl_value *row)
            tl_codec_fail(codec, "it is no name, or one layer too many");
 }
 
-static bool load_receipt(tl_state_codec *codec, const tl_value *row)
+static bool load_idempotency_key(tl_state_codec *codec, const tl_value *row)
 {
     return tl_idempotency_load_row(codec->world, row) ||
            tl_codec_fail(codec, "it is not a new key and a reply");
@@ -178,7 +178,7 @@ static bool load(tl_state_codec *codec, const saved_state *all)
     world->tick = all->tick + 1;
     world->seq = all->seq;
     world->random = all->random;
-    world->rules.focus_counter = all->focus_clock;
+    world->rules.focus_counter = all->focus_counter;
     world->absences.last_identity = all->identities;
     for (tl_hidden_kind kind = 0; kind < TL_HIDDEN_KINDS; kind++)
         tl_hidden_set(world, NULL, kind, &all->hidden[kind]);
@@ -195,9 +195,9 @@ static bool load(tl_state_codec *codec, const saved_state *all)
            tl_check_presences(codec) &&
            tl_section_load(codec, "holds", &all->holds, tl_load_hold) &&
            tl_section_load(codec, "timers", &all->timers, tl_load_timer) &&
-           tl_section_load(codec, "shots", &all->shots, tl_load_shot) &&
+           tl_section_load(codec, "shots", &all->sweeps, tl_load_sweep) &&
            tl_section_load(codec, "gates", &all->gates, tl_load_gates) &&
-           tl_section_load(codec, "receipts", &all->receipts, load_receipt);
+           tl_section_load(codec, "receipts", &all->idempotency_keys, load_idempotency_key);
 }
 
 tl_status tl_state_load(tl_world *world, const tl_value *state, tl_error *err)

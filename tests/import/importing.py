@@ -1,4 +1,4 @@
-"""Importing levels, and asking the simulation what is where in the result."""
+"""Helpers that import a level, and then run the resulting world to check its geometry."""
 import base64
 import json
 import pathlib
@@ -19,7 +19,7 @@ def read(name):
 
 
 def as_glb(text):
-    """The first buffer moves from its data: URI into the binary chunk."""
+    """Converts glTF to .glb, moving the first buffer from its data: URI to the binary chunk."""
     scene = json.loads(text)
     binary = base64.b64decode(scene["buffers"][0].pop("uri").split(",")[1])
     chunks = b""
@@ -82,7 +82,7 @@ class Case(harness.Case):
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def assert_inside(self, answers):
-        """`answers` has, for each point, the names of the triggers that it is in."""
+        """`answers` maps each point to the names of the triggers that must contain it."""
         points = list(answers)
         found = {point: [] for point in points}
         for event in self.play(*({"op": "spawn", "name": f"p{number}", "pos": point}

@@ -1,4 +1,4 @@
-"""What the importers' fuzz targets start from. A second file follows the first after SEPARATOR."""
+"""Seed inputs for the import fuzzers. A second file follows the first after SEPARATOR."""
 import json
 import re
 
@@ -11,12 +11,12 @@ import test_merge
 SEPARATOR = "\n----\n"
 
 
-def tight(name):
+def compact_json(name):
     return json.dumps(json.loads(importing.read(name)), separators=",:")
 
 
 def tiled():
-    maps = [importing.read("yard.tmx"), tight("yard.tmj")]
+    maps = [importing.read("yard.tmx"), compact_json("yard.tmj")]
     alone = re.sub(r'template="[^"]*"', "", maps[0])
     return [text.encode() for text in (
         alone, alone.replace("orthogonal", "isometric"), json.dumps(test_merge.LEVEL),
@@ -25,7 +25,7 @@ def tiled():
 
 
 def gltf():
-    scenes = [tight("omi.gltf"), tight("khr.gltf")]
+    scenes = [compact_json("omi.gltf"), compact_json("khr.gltf")]
     return [*(each.encode() for each in scenes), *map(importing.as_glb, scenes)]
 
 
@@ -44,7 +44,7 @@ SEEDS = {"tiled": tiled, "gltf": gltf, "quake": quake, "merge": merge}
 
 
 def words(target):
-    """Every word that the target's reader looks for."""
+    """Returns the fuzzing dictionary: every quoted word in the source of the reader."""
     source = harness.SOURCE / "import"
     files = [*source.glob(f"{'output' if target == 'merge' else target}/*.c"),
              source / "model/properties.c"]

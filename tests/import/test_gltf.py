@@ -35,8 +35,8 @@ def floats(points):
     return b"".join(struct.pack("<3f", *point) for point in points)
 
 
-class Keep(importing.Case):
-    def test_known_answers(self):
+class SampleLevel(importing.Case):
+    def test_known_points_are_in_the_right_triggers(self):
         for level in ("omi.gltf", "khr.gltf", self.write(importing.as_glb(OMI), "omi.glb"),
                       self.write(importing.as_glb(importing.read("khr.gltf")), "khr.glb")):
             with self.subTest(level):
@@ -59,7 +59,7 @@ class Keep(importing.Case):
                     f'{level}: skipped nodes with no trigger, collider or extras: "Statue"',
                     f"{level}: imported 9 entities, with 5 triggers, 1 interactable, 2 solids"])
 
-    def test_solids_block_the_sight(self):
+    def test_solids_block_line_of_sight(self):
         level = json.loads(OMI)
         level["nodes"][8]["children"] = []
         level["nodes"][9]["translation"] = [0, 0, -21.5]
@@ -74,7 +74,7 @@ class Keep(importing.Case):
         level["buffers"][0]["uri"] = "my%20m%C3%A9sh.bin"
         self.assertEqual(self.load(self.write(level)), self.load("omi.gltf"))
 
-    def test_damage(self):
+    def test_damaged_files_are_refused(self):
         glb, hull = importing.as_glb(OMI), ("convex", {"mesh": 0})
         draco = {"extensions": {"KHR_draco_mesh_compression": {}}}
         for content, message in [
@@ -100,8 +100,8 @@ class Keep(importing.Case):
                 self.refuse(content, message)
 
 
-def carry(keys, point):
-    """A point of a node, as its parent sees it."""
+def to_parent_space(keys, point):
+    """Transforms a point from a node's coordinates to its parent's."""
     def cross(a, b):
         return [a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]
     *axis, w = keys["rotation"]
@@ -112,16 +112,16 @@ def carry(keys, point):
 
 
 class Transforms(importing.Case):
-    def test_any_chain_of_turns_stretches_and_mirrors(self):
-        dice, nodes, answers = random.Random(1), [], {}
+    def test_any_chain_of_rotations_scales_and_mirrors(self):
+        rng, nodes, answers = random.Random(1), [], {}
         for chain in range(120):
             links = []
             for depth in range(3):
-                turn = dice.choice([[dice.gauss(0, 1) for _ in range(4)], [0, 0, 0, 1],
+                turn = rng.choice([[rng.gauss(0, 1) for _ in range(4)], [0, 0, 0, 1],
                                     [1, 0, 0, 1]])
-                factors = [dice.choice([-1, 1, 1]) * dice.uniform(0.5, 2) for _ in range(3)]
+                factors = [rng.choice([-1, 1, 1]) * rng.uniform(0.5, 2) for _ in range(3)]
                 links.append({"rotation": [part / math.hypot(*turn) for part in turn],
-                              "scale": dice.choice([factors, [factors[0]] * 3]),
+                              "scale": rng.choice([factors, [factors[0]] * 3]),
                               "translation": [1, 2, 3] if depth else [500 * chain, 0, 0],
                               "children": [len(nodes) + depth + 1] * (depth < 2)})
             kind = chain % 4
@@ -130,7 +130,7 @@ class Transforms(importing.Case):
             for share, inside in (0.96, f"t{chain}"), (1.05, ""):
                 point = [share * part for part in edge]
                 for link in reversed(links):
-                    point = carry(link, point)
+                    point = to_parent_space(link, point)
                 answers[point] = inside
         corners = floats([(-1, -1, -1), (3, 0, 0), (0, 3, 0), (0, 0, 3)])
         self.load(self.write(scene(nodes, ("box", {"size": [2, 4, 6]}), ("sphere", {"radius": 2}),
@@ -187,15 +187,15 @@ class Shapes(importing.Case):
             data, 2, view={"byteStride": 8}, componentType=5122, normalized=True, sparse=sparse))
         self.assertEqual(self.load(self.write(level))["a"]["points"], [[0, 1, 0], [1, 0, -1]] * 2)
 
-    def test_a_hull_with_too_many_points_keeps_its_form(self):
-        dice = random.Random(2)
-        cloud = [[dice.gauss(0, 1) for _ in range(3)] for _ in range(3000)]
+    def test_a_hull_with_too_many_points_keeps_its_shape(self):
+        rng = random.Random(2)
+        cloud = [[rng.gauss(0, 1) for _ in range(3)] for _ in range(3000)]
         ball = floats([part / math.hypot(*point) for part in point] for point in cloud)
         self.load(self.write(scene([node("a")], ("convex", {"mesh": 0}), **mesh(ball, 3000))))
         self.assertIn("this hull has 3000 points, over the limit of 1024", self.report)
         self.assert_inside({(0.97, 0, 0): "a", (0, -0.97, 0): "a", (0.6, 0.6, 0.6): ""})
 
-    def test_a_large_surface_is_shared_among_children(self):
+    def test_a_large_triangle_mesh_is_split_among_children(self):
         strip = floats((i // 2, 0, i % 2) for i in range(1102))
         level = scene([node("a", {"collider": {"shape": 0}})], ("trimesh", {"mesh": 0}),
                       **mesh(strip, 1102, {"mode": 5}))
@@ -205,7 +205,7 @@ class Shapes(importing.Case):
         self.assertEqual(entities["a/solid"]["parts"][-1]["points"],
                          [[549, 0, 1], [550, 0, 0], [550, 0, 1], [549, 0, 1]])
 
-    def test_what_is_left_out_is_named(self):
+    def test_the_summary_names_skipped_nodes(self):
         level = scene([node("a"), node("b")], ("torus", {}),
                       scenes=[{"nodes": [0]}, {"name": "attic", "nodes": [1]}])
         self.assertEqual(self.load(self.write(level)), {"a": {"name": "a"}})

@@ -79,7 +79,7 @@ class Merge(importing.Case):
         self.merge(AFTER)
         self.assertEqual(self.world.read_text(encoding="utf-8"), AFTER)
 
-    def test_a_file_from_windows_stays_one(self):
+    def test_crlf_and_a_byte_order_mark_are_kept(self):
         self.merge(BEFORE.replace("\n", "\r\n").encode("utf-8-sig"))
         self.assertEqual(self.world.read_bytes(), AFTER.replace("\n", "\r\n").encode("utf-8-sig"))
 
@@ -94,11 +94,11 @@ class Merge(importing.Case):
                                  world | {"entities": list(wanted.values())})
 
     def test_any_order_of_keys_in_any_layout(self):
-        wanted, dice = self.merge(BEFORE), random.Random(3)
+        wanted, rng = self.merge(BEFORE), random.Random(3)
         for flow, indent, width in itertools.product([False, None, True], [2, 4], [20, 200]):
             world = yaml.safe_load(BEFORE)
-            world["entities"] = [dict(dice.sample(list(each.items()), len(each)))
-                                 for each in dice.sample(world["entities"], 3)]
+            world["entities"] = [dict(rng.sample(list(each.items()), len(each)))
+                                 for each in rng.sample(world["entities"], 3)]
             text = yaml.dump(world, default_flow_style=flow, indent=indent, width=width,
                              sort_keys=False)
             with self.subTest(text):
@@ -124,7 +124,7 @@ class Merge(importing.Case):
         self.assertEqual(door["trigger"], {"dwell": 1})
         self.assertIn('"trigger.dwell" of "door" differs in the world, which keeps', self.report)
 
-    def test_what_was_arranged_by_hand_stays(self):
+    def test_parents_and_shapes_from_the_world_are_kept(self):
         entities = self.merge("""entities:
           - {name: start, shape: sphere, radius: 3}
           - {name: ship}
@@ -133,7 +133,7 @@ class Merge(importing.Case):
         self.assertEqual((entities["door"]["parent"], entities["door"]["pos"]), ("ship", [1, 1, 1]))
         self.assertIn('"door" stays where it is', self.report)
 
-    def test_geometry_from_a_prefab_or_an_anchor_gives_way(self):
+    def test_geometry_from_a_prefab_or_an_anchor_is_overridden(self):
         self.merge("""
 prefabs:
   base: {scale: 9, yaw: 45, offset: [50, 0, 0]}
@@ -145,7 +145,7 @@ entities:
         self.assert_inside({(11.9, 0, 21.9): "door", (12.1, 0, 21): "", (1.9, 0, 1): "well",
                             (2.1, 0, 1): ""})
 
-    def test_logic_may_name_what_the_level_is_about_to_bring(self):
+    def test_the_world_may_refer_to_entities_that_the_level_adds(self):
         self.assertIn("door", self.merge("entities: [{name: bell, connectors: {a: door}}]"))
 
     def test_the_area_of_an_interactable_follows_its_shape(self):
@@ -153,7 +153,7 @@ entities:
         self.merge(self.world.read_text(), tiled(zone("shop", prompt="Trade") | {"width": 9}))
         self.assert_inside({(8.9, 0, 1): "shop", (0.1, 0, 1): "shop"})
 
-    def test_a_number_that_may_have_shifted_is_pointed_out(self):
+    def test_a_number_that_may_have_shifted_gets_a_warning(self):
         self.load("standard.map")
         self.merge(self.world.read_text(), importing.read("standard.map").replace("128", "127"))
         self.assertIn('"trigger_once#1" has changed, or another has taken its number', self.report)

@@ -1,4 +1,4 @@
-"""Where an imported world goes, and that a server and its bots take it."""
+"""How an imported world is written out, and that a server and bots can run it."""
 import json
 import subprocess
 import unittest
@@ -8,7 +8,7 @@ import importing
 
 
 class Output(importing.Case):
-    def test_stdout_a_file_and_json_say_the_same(self):
+    def test_stdout_a_file_and_json_give_the_same_world(self):
         self.load("yard.tmx")
         self.assertEqual(self.tripline("import", "yard.tmx").stdout,
                          self.world.read_text(encoding="utf-8"))

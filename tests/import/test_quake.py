@@ -16,8 +16,8 @@ def entity(classname, brushes="", **keys):
     return "{\n" + "".join(f'"{k}" "{v}"\n' for k, v in pairs.items()) + brushes + "}\n"
 
 
-class Keep(importing.Case):
-    def test_known_answers(self):
+class SampleLevel(importing.Case):
+    def test_known_points_are_in_the_right_triggers(self):
         for level in "standard.map", "valve.map":
             with self.subTest(level):
                 self.load(level)
@@ -70,7 +70,7 @@ class Keep(importing.Case):
                            {"op": "step"}, {"op": "interact", "entity": "ann"})
         self.assertEqual([e["controller"] for e in events if e["ev"] == "activate"], ["gate"])
 
-    def test_what_other_editors_and_games_write(self):
+    def test_other_dialects(self):
         def imported(text):
             return self.load(self.write(text))["a"]
 
@@ -88,9 +88,9 @@ class Keep(importing.Case):
                          {"classname": "trigger_hurt", "message": "café", "code": "007"})
 
     def test_a_far_brush_with_faces_at_any_angle(self):
-        dice, centre, faces, answers = random.Random(4), [30000, -20000, 900], "", {}
+        rng, centre, faces, answers = random.Random(4), [30000, -20000, 900], "", {}
         for _ in range(60):
-            turn, tilt = dice.uniform(0, math.tau), math.asin(dice.uniform(-1, 1))
+            turn, tilt = rng.uniform(0, math.tau), math.asin(rng.uniform(-1, 1))
             out = [math.cos(turn) * math.cos(tilt), math.sin(turn) * math.cos(tilt), math.sin(tilt)]
             east = [-math.sin(turn), math.cos(turn), 0]
             north = [out[i - 2] * east[i - 1] - out[i - 1] * east[i - 2] for i in range(3)]
@@ -115,7 +115,7 @@ class Keep(importing.Case):
                          {})
         self.assertIn("level:3:1: warning: this brush is skipped: its faces enclose", self.report)
 
-    def test_damage(self):
+    def test_damaged_files_are_refused(self):
         for content, message in [
                 (STANDARD[:-4], "^level:78:1: expected a number, but found the end of the file"),
                 (STANDARD.replace("( 33 64 0 )", "( 33 64 )"), "^level:24:33: expected a number"),

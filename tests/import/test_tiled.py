@@ -13,8 +13,8 @@ def along_plank(length, width):
     return (10 + length * cosine - width * sine, 0, length * sine + width * cosine)
 
 
-class Yard(importing.Case):
-    def test_known_answers(self):
+class SampleLevel(importing.Case):
+    def test_known_points_are_in_the_right_triggers(self):
         for level in "yard.tmx", "yard.tmj":
             with self.subTest(level):
                 self.load(level)
@@ -57,7 +57,7 @@ class Yard(importing.Case):
         porch = self.load("yard.tmx", "--units", "8", "--height", "3")["porch"]
         self.assertEqual((porch["pos"], porch["size"]), ([8, 0, 4], [8, 3, 4]))
 
-    def test_however_it_is_saved(self):
+    def test_encodings_and_line_ends(self):
         wanted = self.load("yard.tmx")
         doctype = YARD.replace("?>", '?><!DOCTYPE map SYSTEM "map.dtd">')
         for saved in (YARD.encode("utf-8-sig"), YARD.encode("utf-16"), YARD.replace("\n", "\r\n"),
@@ -78,11 +78,11 @@ class Yard(importing.Case):
         (self.folder / "parts/trap.tx").unlink()
         self.refuse(YARD, '^level:32:3: cannot read "parts/trap.tx": No such file')
 
-    def test_a_fault_in_a_template_is_placed_there(self):
+    def test_an_error_in_a_template_names_that_file(self):
         self.write(importing.read("parts/trap.tx").replace('"32"', '"wide"'), "parts/trap.tx")
         self.refuse(YARD, '^parts/trap.tx:3:2: width is "wide", must be a number$')
 
-    def test_damage(self):
+    def test_damaged_files_are_refused(self):
         laughs = '<!DOCTYPE map [<!ENTITY a "aaaa">]><map>&a;</map>'
         for content, message in [
                 (YARD[:YARD.index("<polygon")], "^level:24:4: invalid XML: the file is cut short"),
@@ -104,7 +104,7 @@ class Yard(importing.Case):
 
 
 class Shapes(importing.Case):
-    def test_tiles_that_are_not_square_bend_what_is_turned(self):
+    def test_non_square_tiles_shear_rotated_objects(self):
         turned = {"name": "a", "width": 20, "height": 20, "rotation": 45}
         points = self.load(self.write(tiled(turned, tilewidth=10, tileheight=20)))["a"]["points"]
         self.assertEqual(points, [[0, -0.707107], [1.414214, 0], [0, 0.707107], [-1.414214, 0]])
@@ -163,7 +163,7 @@ class Properties(importing.Case):
         self.assertEqual((a["a"]["trigger"], a["a"]["layer"]),
                          ({"once": True, "continuous": False, "dwell": 2.5}, "2"))
 
-    def test_what_does_not_fit_becomes_a_var(self):
+    def test_an_invalid_property_becomes_a_var(self):
         misfits = {"dwell": -1, "once": "twice", "index": 2, "layer": "", "interactable": "door"}
         a = self.load(self.write(tiled(zone("a", **misfits))))["a"]
         self.assertEqual((a["trigger"], a["vars"]), ({}, misfits))

@@ -1,5 +1,5 @@
-/* What Lua may cost. */
-#include "room.h"
+/* Tests the limits on Lua's steps and memory. */
+#include "fake_room.h"
 
 #include <stdio.h>
 
@@ -8,7 +8,7 @@
 /* A table of 60 entries whose length is 2^59. */
 #define SPARSE "local t = {} for i = 59, 0, -1 do t[1 << i] = 1 end "
 
-/* Those that loop a fixed number of times would end without the price that they test. */
+/* The cases with a fixed loop count would finish if the charge that they test were missing. */
 static const struct {
     const char *source, *cause;
 } runaways[] = {
@@ -54,7 +54,7 @@ START_TEST(a_runaway_is_stopped)
 }
 END_TEST
 
-START_TEST(honest_work_fits)
+START_TEST(ordinary_scripts_fit_the_budget)
 {
     EXPECT_RUNS("local sum = 0 for i = 1, 400000 do sum = sum + i end");
     EXPECT_RUNS("local t = {} for i = 1, 10000 do table.insert(t, -i) end table.sort(t) "
@@ -86,8 +86,8 @@ START_TEST(scripts_that_nest_cannot_overflow_the_stack)
 }
 END_TEST
 
-/* It spends little memory between commands, so their number tells just when it ran out. */
-static unsigned commands_until_memory_ends(void)
+/* The script uses little memory per command, so the count shows exactly when memory ran out. */
+static unsigned commands_until_out_of_memory(void)
 {
     room.commands = 0;
     expect_failure("local function deep(n) if n > 0 then deep(n - 1) end end deep(150) "
@@ -98,47 +98,47 @@ static unsigned commands_until_memory_ends(void)
     return room.commands;
 }
 
-START_TEST(a_verdict_owes_nothing_to_earlier_calls)
+START_TEST(the_memory_limit_does_not_depend_on_earlier_calls)
 {
-    unsigned fresh = commands_until_memory_ends();
+    unsigned fresh = commands_until_out_of_memory();
     ck_assert_uint_gt(fresh, 0);
-    ck_assert_uint_eq(commands_until_memory_ends(), fresh);
+    ck_assert_uint_eq(commands_until_out_of_memory(), fresh);
     for (int i = 0; i < 3; i++) {
         EXPECT_RUNS("for i = 1, 300 do local _ = 'text ' .. i end");
-        ck_assert_uint_eq(commands_until_memory_ends(), fresh);
+        ck_assert_uint_eq(commands_until_out_of_memory(), fresh);
     }
 }
 END_TEST
 
-START_TEST(a_steady_condition_asks_the_system_for_nothing)
+START_TEST(a_repeated_condition_stops_allocating)
 {
     const char *source = "object.tags.wet and object.pos.y > 1 and count(self) > 0 and event.ev";
-    unsigned long settled = 0;
+    unsigned long warm_allocations = 0;
     unsigned held = 0;
     for (int i = 0; i < 4000; i++) {
         bool holds = false;
         tl_script_test(room.script, source, &pool_scope, &holds, NULL);
         held += holds;
         if (i == 2000)
-            settled = room.allocations;
+            warm_allocations = room.allocations;
     }
     ck_assert_uint_eq(held, 4000);
-    ck_assert_uint_eq(room.allocations, settled);
+    ck_assert_uint_eq(room.allocations, warm_allocations);
 }
 END_TEST
 
-START_TEST(endless_new_texts_do_not_pile_up)
+START_TEST(the_chunk_cache_is_bounded)
 {
     static char source[4096];
-    long most = 0;
+    long peak_blocks = 0;
     unsigned failures = 0;
     for (int i = 0; i < 12000; i++) {
         snprintf(source, sizeof source, "return %4000d", i);
         failures += tl_script_compile(room.script, source, TL_LUA_SCRIPT, NULL) != TL_OK;
-        most = room.blocks > most ? room.blocks : most;
+        peak_blocks = room.blocks > peak_blocks ? room.blocks : peak_blocks;
     }
     ck_assert_uint_eq(failures, 0);
-    ck_assert_int_lt(most, 12000 * 3); /* each chunk that is kept takes eight blocks */
+    ck_assert_int_lt(peak_blocks, 12000 * 3); /* each chunk that is kept takes eight blocks */
 }
 END_TEST
 
@@ -162,11 +162,11 @@ END_TEST
 void add_budget_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_runaway_is_stopped, 0, TL_COUNT(runaways));
-    tcase_add_test(tests, honest_work_fits);
+    tcase_add_test(tests, ordinary_scripts_fit_the_budget);
     tcase_add_test(tests, inner_scripts_share_the_budget_and_its_one_error);
     tcase_add_test(tests, scripts_that_nest_cannot_overflow_the_stack);
-    tcase_add_test(tests, a_verdict_owes_nothing_to_earlier_calls);
-    tcase_add_test(tests, a_steady_condition_asks_the_system_for_nothing);
-    tcase_add_test(tests, endless_new_texts_do_not_pile_up);
+    tcase_add_test(tests, the_memory_limit_does_not_depend_on_earlier_calls);
+    tcase_add_test(tests, a_repeated_condition_stops_allocating);
+    tcase_add_test(tests, the_chunk_cache_is_bounded);
     tcase_add_test(tests, any_allocation_may_fail);
 }

@@ -1,9 +1,9 @@
-/* What Lua can see and do, and what it cannot. */
-#include "room.h"
+/* Tests what Lua can and cannot see and do. */
+#include "fake_room.h"
 
 #include <string.h>
 
-static const char *const truths[] = {
+static const char *const true_expressions[] = {
     "self.name == 'pool' and object == entity('ida') and object ~= self and target == nil",
     "entity('nobody') == nil and entity(object) == object and self.parent == nil",
     "object.pos.x == 3 and object.pos[2] == 4 and #object.pos == 3 and object.pos.w == nil",
@@ -31,11 +31,11 @@ static const char *const truths[] = {
 
 START_TEST(these_expressions_hold)
 {
-    for (size_t i = 0; i < TL_COUNT(truths); i++) {
+    for (size_t i = 0; i < TL_COUNT(true_expressions); i++) {
         tl_error err = {{0}};
         bool holds = false;
-        tl_script_test(room.script, truths[i], &pool_scope, &holds, &err);
-        ck_assert_msg(holds, "%s: %s", truths[i], err.message);
+        tl_script_test(room.script, true_expressions[i], &pool_scope, &holds, &err);
+        ck_assert_msg(holds, "%s: %s", true_expressions[i], err.message);
     }
 }
 END_TEST

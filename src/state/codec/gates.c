@@ -1,4 +1,4 @@
-/* Graphs in a saved state: a row for each gate or root that is not as it began. */
+/* Saves and loads logic graphs: one row for each gate or root that is not in its initial state. */
 #include "state/codec/codec.h"
 
 typedef struct gate_row {

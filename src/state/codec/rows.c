@@ -1,10 +1,10 @@
-/* Structs into rows, and back with every value checked. */
+/* Writes structs as rows, and reads them back with every value validated. */
 #include "schema/events.h"
 #include "state/codec/codec.h"
 
-#define MAX_COUNTER (INT64_C(1) << 47) /* 18,000 years of the quickest ticks */
+#define MAX_COUNTER (INT64_C(1) << 47) /* 18,000 years at the highest tick rate */
 
-static const char *const standings[] = {"refused", "dwelling", "inside", "lingering"};
+static const char *const contact_state_names[] = {"refused", "dwelling", "inside", "lingering"};
 
 bool tl_codec_fail(tl_state_codec *codec, const char *format, ...)
 {
@@ -37,7 +37,7 @@ static tl_value write_spec(tl_state_codec *codec, tl_component_spec *spec)
     return tl_int(row == TL_NAME_NOT_FOUND ? next : row);
 }
 
-static tl_value tl_cell_write(tl_state_codec *codec, tl_cell_type cell, const void *member)
+static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void *member)
 {
     switch (cell) {
     case TL_CELL_FLAG:
@@ -56,8 +56,8 @@ static tl_value tl_cell_write(tl_state_codec *codec, tl_cell_type cell, const vo
         return tl_text(tl_reason_name(*(const tl_reason *)member));
     case TL_CELL_CAUSE:
         return tl_text(tl_cause_name(*(const tl_cause *)member));
-    case TL_CELL_STANDING:
-        return tl_text(standings[*(const tl_contact_state *)member]);
+    case TL_CELL_CONTACT_STATE:
+        return tl_text(contact_state_names[*(const tl_contact_state *)member]);
     case TL_CELL_VECTOR:
         return tl_vector(codec->arena, *(const tl_vec3 *)member);
     case TL_CELL_ROTATION:
@@ -85,8 +85,7 @@ tl_value tl_row_write(tl_state_codec *codec, const tl_column *columns, const voi
     for (const tl_column *column = columns; column->name; column++) {
         const void *member = (const char *)row + column->offset;
         if (!is_omitted(column, member))
-            tl_map_add(codec->arena, &map, column->name,
-                       tl_cell_write(codec, column->cell, member));
+            tl_map_add(codec->arena, &map, column->name, write_cell(codec, column->cell, member));
     }
     return map;
 }
@@ -137,10 +136,10 @@ static bool read_cause(const char *text, tl_cause *out)
     return false;
 }
 
-static bool read_standing(const char *text, tl_contact_state *out)
+static bool read_contact_state(const char *text, tl_contact_state *out)
 {
     for (*out = 0; text && *out <= TL_CONTACT_LINGERING; ++*out)
-        if (strcmp(text, standings[*out]) == 0)
+        if (strcmp(text, contact_state_names[*out]) == 0)
             return true;
     return false;
 }
@@ -166,7 +165,7 @@ static bool read_integer(tl_cell_type cell, const tl_value *value, void *member)
     return true;
 }
 
-/* False, and silent, if the value does not fit. */
+/* Returns false, without setting an error, if the value does not fit the type. */
 bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *value, void *member)
 {
     switch (cell) {
@@ -182,8 +181,8 @@ bool tl_cell_read(tl_state_codec *codec, tl_cell_type cell, const tl_value *valu
         return (*(tl_reason *)member = tl_reason_of(valid_text(value)));
     case TL_CELL_CAUSE:
         return read_cause(valid_text(value), member);
-    case TL_CELL_STANDING:
-        return read_standing(valid_text(value), member);
+    case TL_CELL_CONTACT_STATE:
+        return read_contact_state(valid_text(value), member);
     case TL_CELL_VECTOR:
         return read_vector(value, member);
     case TL_CELL_ROTATION:
@@ -209,7 +208,7 @@ static const char *expected_text(tl_cell_type cell)
                                           [TL_CELL_NAME] = "a name",
                                           [TL_CELL_REASON] = "a known reason",
                                           [TL_CELL_CAUSE] = "a known cause",
-                                          [TL_CELL_STANDING] = "a known standing",
+                                          [TL_CELL_CONTACT_STATE] = "a known standing",
                                           [TL_CELL_VECTOR] = "three finite numbers",
                                           [TL_CELL_ROTATION] = "a unit quaternion",
                                           [TL_CELL_ENTITY] = "an entity of this room",

@@ -1,7 +1,7 @@
-/* Lists of rows.
+/* Writes and reads sections, which are lists of rows.
  *
- * Reactions may nest far deeper than a MessagePack reader allows. So a deep row is laid flat, as
- * {flat: [...]}: its values in order, with [n] before n items and [n, true] before n members. */
+ * Reactions may nest deeper than a MessagePack reader allows, so a deep row is stored as {flat:
+ * [...]}: its values in order, with [n] before n items and [n, true] before n members. */
 #include "state/codec/codec.h"
 
 enum { MAX_UNFLATTENED_DEPTH = 16, MAX_DEPTH = 256 };

@@ -1,4 +1,4 @@
-/* x */
+/* Saves, loads and copies timers, which are delayed commands and delayed presses. */
 #include "schema/events.h"
 #include "state/codec/codec.h"
 
@@ -13,7 +13,7 @@ typedef struct timer_row {
     tl_timer timer;
     tl_value action, event;
     const char *audience;
-    uint64_t waits_for; /* an identity in the record that it is deferred in */
+    uint64_t waits_for; /* if deferred: an identity in the absent record that holds it */
 } timer_row;
 
 static const tl_column timer_columns[] = {
@@ -59,8 +59,8 @@ void tl_save_timer_list(tl_state_codec *codec, tl_timer_list timers, uint64_t wa
     }
 }
 
-/* A timer's command lives in the component that it came from, and that may be long gone. The keys
- * of a controller with just this reaction stand in for it. */
+/* A timer's command belongs to a component, which may be gone when the timer fires. So the command
+ * is wrapped in the keys of a controller that has only this reaction. */
 static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
 {
     tl_value keys = tl_map(), reaction = tl_list();
@@ -71,7 +71,7 @@ static tl_value wrapper_controller_keys(tl_arena *arena, const timer_row *row)
     return keys;
 }
 
-/* The spec outlasts this tick, by when the timer holds it. */
+/* A released spec lives until the end of the tick, and by then the timer holds a reference. */
 static void point_at_wrapper(tl_world *world, tl_timer *timer, const tl_value *keys)
 {
     timer->context.spec = tl_spec_acquire(world, TL_CONTROLLER, keys);

@@ -3,38 +3,38 @@
 #include "schema/events.h"
 #include <stdio.h>
 
-static tl_entity_history *history_for(tl_announced *announced, const char *name)
+static tl_entity_history *history_for(tl_announced *self, const char *name)
 {
-    uint32_t index = tl_name_table_add(&announced->history_by_name, name, strlen(name),
-                                       announced->history.count);
+    uint32_t index =
+        tl_name_table_add(&self->history_by_name, name, strlen(name), self->history.count);
     if (index != TL_NAME_NOT_FOUND)
-        return &announced->history.items[index];
-    TL_APPEND_IN(announced->arena, announced->history) =
+        return &self->history.items[index];
+    TL_APPEND_IN(self->arena, self->history) =
         (tl_entity_history){.name = name, .tagged = tl_map()};
-    return &announced->history.items[announced->history.count - 1];
+    return &self->history.items[self->history.count - 1];
 }
 
-const tl_entity_history *tl_history_of(const tl_announced *announced, const char *name)
+const tl_entity_history *tl_history_of(const tl_announced *self, const char *name)
 {
     static const tl_entity_history none;
-    uint32_t index = name ? tl_name_table_find(&announced->history_by_name, name, strlen(name))
-                          : TL_NAME_NOT_FOUND;
-    return index == TL_NAME_NOT_FOUND ? &none : &announced->history.items[index];
+    uint32_t index =
+        name ? tl_name_table_find(&self->history_by_name, name, strlen(name)) : TL_NAME_NOT_FOUND;
+    return index == TL_NAME_NOT_FOUND ? &none : &self->history.items[index];
 }
 
-bool tl_announced_as_despawned(const tl_announced *announced, const tl_entity_history *history)
+bool tl_announced_as_despawned(const tl_announced *self, const tl_entity_history *history)
 {
     uint64_t since = history->spawned;
     for (int depth = 0; history->name && depth <= TL_MAX_HIERARCHY; depth++) {
         if (history->despawned > since)
             return true;
-        history = tl_history_of(announced, history->parent);
+        history = tl_history_of(self, history->parent);
     }
     return false;
 }
 
-/* Begins or ends the tie of this kind between the two that the event names. */
-static void track_start_or_end(tl_announced *announced, tl_event_kind kind, const tl_event *event)
+/* Records an event of `kind` as the start of an interaction, and any other event as its end. */
+static void track_start_or_end(tl_announced *self, tl_event_kind kind, const tl_event *event)
 {
     const char *sensor = event->trigger ? event->trigger : event->interactor;
     const char *other = event->collider  ? event->collider
@@ -43,27 +43,27 @@ static void track_start_or_end(tl_announced *announced, tl_event_kind kind, cons
     if (!sensor || !other)
         return;
     size_t capacity = strlen(sensor) + strlen(other) + 32;
-    char *key = tl_arena_alloc(announced->arena, capacity);
+    char *key = tl_arena_alloc(self->arena, capacity);
     int size = snprintf(key, capacity, "%d %zu %s%s", (int)kind, strlen(sensor), sensor, other);
-    uint32_t index = tl_name_table_add(&announced->starts_by_key, key, (size_t)size,
-                                       announced->start_events.count);
+    uint32_t index =
+        tl_name_table_add(&self->starts_by_key, key, (size_t)size, self->start_events.count);
     tl_event now = event->kind == kind ? *event : (tl_event){0};
     if (index == TL_NAME_NOT_FOUND)
-        TL_APPEND_IN(announced->arena, announced->start_events) = now;
+        TL_APPEND_IN(self->arena, self->start_events) = now;
     else
-        announced->start_events.items[index] = now;
+        self->start_events.items[index] = now;
 }
 
-bool tl_announced_is_open(const tl_announced *announced, const tl_event *start)
+bool tl_announced_is_open(const tl_announced *self, const tl_event *start)
 {
-    return start->kind && start->seq >= tl_history_of(announced, start->trigger)->cleared;
+    return start->kind && start->seq >= tl_history_of(self, start->trigger)->cleared;
 }
 
-static void begin_crossing(tl_announced *announced, tl_event_kind kind, const tl_presence *presence,
+static void begin_crossing(tl_announced *self, tl_event_kind kind, const tl_presence *presence,
                            const tl_entity *collider)
 {
     const tl_component_state *trigger = &presence->sensor->base;
-    track_start_or_end(announced, kind,
+    track_start_or_end(self, kind,
                        &(tl_event){.kind = kind,
                                    .trigger = trigger->entity->name,
                                    .id = trigger->id,
@@ -71,16 +71,16 @@ static void begin_crossing(tl_announced *announced, tl_event_kind kind, const tl
                                    .collider = collider ? collider->name : NULL});
 }
 
-static void begin_interaction(tl_announced *announced, tl_event_kind kind,
+static void begin_interaction(tl_announced *self, tl_event_kind kind,
                               const tl_interactor *interactor, const tl_entity *target)
 {
     tl_event event = tl_interaction_event(kind, interactor, target);
-    track_start_or_end(announced, kind, &event);
+    track_start_or_end(self, kind, &event);
 }
 
-static void track_checkpoint_entity(tl_announced *announced, const tl_entity *entity)
+static void track_checkpoint_entity(tl_announced *self, const tl_entity *entity)
 {
-    tl_entity_history *history = history_for(announced, entity->name);
+    tl_entity_history *history = history_for(self, entity->name);
     history->in_checkpoint = true;
     history->parent = tl_parent_of(entity) ? tl_parent_of(entity)->name : NULL;
 
@@ -88,23 +88,22 @@ static void track_checkpoint_entity(tl_announced *announced, const tl_entity *en
     if (trigger) {
         TL_EACH_LINKED (tl_contact, contact, trigger->sensor.contacts, in_sensor)
             if (contact->presence)
-                begin_crossing(announced, TL_EVENT_COLLIDER_ENTER, contact->presence,
-                               contact->collider);
+                begin_crossing(self, TL_EVENT_COLLIDER_ENTER, contact->presence, contact->collider);
         TL_EACH_LINKED (tl_presence, presence, trigger->sensor.presences, in_sensor)
             if (presence->announced)
-                begin_crossing(announced, TL_EVENT_ENTER, presence, NULL);
+                begin_crossing(self, TL_EVENT_ENTER, presence, NULL);
     }
     const tl_interactor *interactor = tl_interactor_of(entity);
     if (interactor) {
         TL_EACH_LINKED (tl_presence, presence, interactor->sensor.presences, in_sensor)
             if (presence->focused)
-                begin_interaction(announced, TL_EVENT_FOCUS, interactor, presence->entity);
+                begin_interaction(self, TL_EVENT_FOCUS, interactor, presence->entity);
         TL_EACH_LINKED (tl_hold, hold, interactor->holds, in_holder)
-            begin_interaction(announced, TL_EVENT_HOLD, interactor, hold->target);
+            begin_interaction(self, TL_EVENT_HOLD, interactor, hold->target);
     }
 }
 
-static void track_entity_event(tl_announced *announced, tl_entity_history *history,
+static void track_entity_event(tl_announced *self, tl_entity_history *history,
                                const tl_event *event)
 {
     bool of_trigger =
@@ -117,7 +116,7 @@ static void track_entity_event(tl_announced *announced, tl_entity_history *histo
         history->left = event->details;
     } else if (event->kind == TL_EVENT_TAGGED && event->name) {
         if (!tl_get(&history->tagged, event->name))
-            tl_map_add(announced->arena, &history->tagged, event->name, tl_bool(true));
+            tl_map_add(self->arena, &history->tagged, event->name, tl_bool(true));
     } else if (event->kind == TL_EVENT_DESPAWNED) {
         history->despawned = event->seq;
     } else if (event->kind == TL_EVENT_DISABLED && of_trigger) {
@@ -125,7 +124,7 @@ static void track_entity_event(tl_announced *announced, tl_entity_history *histo
     }
 }
 
-void tl_announced_track(tl_announced *announced, const tl_event *event)
+void tl_announced_track(tl_announced *self, const tl_event *event)
 {
     static const tl_event_kind started_by[] = {[TL_EVENT_ENTER] = TL_EVENT_ENTER,
                                                [TL_EVENT_EXIT] = TL_EVENT_ENTER,
@@ -137,35 +136,35 @@ void tl_announced_track(tl_announced *announced, const tl_event *event)
                                                [TL_EVENT_HOLD_END] = TL_EVENT_HOLD,
                                                [TL_EVENT_INTERACT] = TL_EVENT_HOLD};
     if (event->kind < TL_COUNT(started_by) && started_by[event->kind])
-        track_start_or_end(announced, started_by[event->kind], event);
+        track_start_or_end(self, started_by[event->kind], event);
     if (event->kind == TL_EVENT_EMPTY && event->trigger)
-        history_for(announced, event->trigger)->cleared = event->seq;
+        history_for(self, event->trigger)->cleared = event->seq;
     if (event->kind == TL_EVENT_INTERACT && event->target)
-        history_for(announced, event->target)->interacted = event->seq;
+        history_for(self, event->target)->interacted = event->seq;
     if (event->entity)
-        track_entity_event(announced, history_for(announced, event->entity), event);
+        track_entity_event(self, history_for(self, event->entity), event);
 }
 
-tl_status tl_announced_build(tl_announced *announced, const tl_world *checkpoint,
-                             const tl_value *events, tl_error *err)
+tl_status tl_announced_build(tl_announced *self, const tl_world *checkpoint, const tl_value *events,
+                             tl_error *err)
 {
-    announced->history_by_name.arena = announced->starts_by_key.arena = announced->arena;
-    announced->seq = checkpoint->seq;
-    tl_entities all_entities = tl_all_entities_in(checkpoint, announced->arena);
-    TL_EACH (entity, all_entities)
+    self->history_by_name.arena = self->starts_by_key.arena = self->arena;
+    self->seq = checkpoint->seq;
+    tl_entities entities = tl_all_entities_in(checkpoint, self->arena);
+    TL_EACH (entity, entities)
         if (!(*entity)->despawned)
-            track_checkpoint_entity(announced, *entity);
+            track_checkpoint_entity(self, *entity);
 
     for (uint32_t i = 0; i < events->size; i++) {
         tl_event event;
-        tl_status status = tl_event_from_value(announced->arena, &events->items[i], &event, err);
+        tl_status status = tl_event_from_value(self->arena, &events->items[i], &event, err);
         if (status != TL_OK)
             return status;
         if (event.seq == 0)
             continue;
-        announced->seq = event.seq;
-        TL_APPEND_IN(announced->arena, announced->events) = event;
-        tl_announced_track(announced, &event);
+        self->seq = event.seq;
+        TL_APPEND_IN(self->arena, self->events) = event;
+        tl_announced_track(self, &event);
     }
     return TL_OK;
 }

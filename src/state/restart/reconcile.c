@@ -1,8 +1,9 @@
-/* Making a world what its listeners believe it to be. Events and reactions must be muted. */
+/* Changes a replayed world to match what clients were told: resets its entities to the checkpoint,
+ * then reapplies the events that were sent. The caller must suppress events and reactions. */
 #include "absent/capture.h"
 #include "state/restart/announced.h"
 
-/* Descendants come unannounced, with what was spawned. */
+/* Descendants get no `spawned` event of their own, so this also looks at the ancestors. */
 static uint64_t spawned_at(const tl_announced *announced, const tl_entity *entity)
 {
     uint64_t seq = 0;
@@ -45,12 +46,12 @@ static void copy_gates(tl_graph_state *to, const tl_graph_state *from)
         to->nodes[i] = from ? from->nodes[i] : (struct tl_graph_node){0};
 }
 
-static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *saved)
+static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const tl_entity *saved)
 {
     if (entity->extras || saved->extras) {
-        tl_entity_extras *traits = tl_ensure_extras(world, entity);
-        copy_vars(world, &traits->vars, saved->extras ? &saved->extras->vars : NULL);
-        copy_names(world, &traits->tags, saved->extras ? &saved->extras->tags : NULL);
+        tl_entity_extras *extras = tl_ensure_extras(world, entity);
+        copy_vars(world, &extras->vars, saved->extras ? &saved->extras->vars : NULL);
+        copy_names(world, &extras->tags, saved->extras ? &saved->extras->tags : NULL);
         tl_graphs_update_membership(world, entity);
     }
     tl_set_enabled(world, entity, NULL, saved->enabled);
@@ -60,16 +61,17 @@ static void copy_traits(tl_world *world, tl_entity *entity, const tl_entity *sav
     entity->state_changed |= saved->state_changed;
 }
 
-/* Where a `spawn` or `configure` has set what no event tells, the replay has to be trusted. */
+/* No event has all that a `spawn` or `configure` set, so such entities keep their replayed
+ * state. */
 static void reset_to_checkpoint(tl_world *world, const tl_world *checkpoint,
                                 const tl_announced *announced, tl_entity *entity)
 {
     const tl_entity *saved =
         spawned_at(announced, entity) ? NULL : tl_entity_named(checkpoint, entity->name);
     if (saved && !tl_history_of(announced, entity->name)->configured)
-        copy_traits(world, entity, saved);
+        copy_tags_vars_and_enabled(world, entity, saved);
     if (!saved && tl_identity(entity))
-        return; /* it has come back with gates and uses from before the checkpoint */
+        return; /* it returned from absence with state from before the checkpoint */
     if (tl_interactable_of(entity))
         copy_used_state(world, tl_interactable_of(entity),
                         saved ? tl_interactable_of(saved) : NULL);
@@ -130,9 +132,9 @@ static void reapply_event(tl_world *world, const tl_announced *announced, const 
     const char *name = event->kind == TL_EVENT_INTERACT ? event->target : event->entity;
     tl_entity *entity = name ? tl_entity_named(world, name) : NULL;
     if (entity ? event->seq < spawned_at(announced, entity) : name && strcmp(name, "$world") != 0)
-        return; /* it was about one that has gone */
+        return; /* the event was about an entity that has since been despawned */
     bool outdated = event->seq < tl_history_of(announced, name)->configured;
-    tl_resolved_command order = {
+    tl_resolved_command resolved = {
         .command = {.op = TL_OP_SET, .name = event->name, .value = event->value}, .entity = entity};
 
     if (event->graph && event->name) {
@@ -143,17 +145,17 @@ static void reapply_event(tl_world *world, const tl_announced *announced, const 
     } else if (outdated) {
         return;
     } else if (event->kind == TL_EVENT_CHANGED && event->name) {
-        tl_do_set(world, &order, NULL);
+        tl_do_set(world, &resolved, NULL);
     } else if (event->kind == TL_EVENT_TAGGED || event->kind == TL_EVENT_UNTAGGED) {
-        order.command.op = event->kind == TL_EVENT_TAGGED ? TL_OP_TAG : TL_OP_UNTAG;
+        resolved.command.op = event->kind == TL_EVENT_TAGGED ? TL_OP_TAG : TL_OP_UNTAG;
         if (entity && event->name)
-            tl_do_tag(world, &order, NULL);
+            tl_do_tag(world, &resolved, NULL);
     } else if (entity && (event->kind == TL_EVENT_ENABLED || event->kind == TL_EVENT_DISABLED)) {
         reapply_enabled(world, entity, event);
     }
 }
 
-/* A press that waits out its `delay` has used its target unannounced, unless another has won it. */
+/* A delayed press has used its target without an event, unless another press has won the target. */
 static void reapply_delayed_presses(tl_world *world, const tl_announced *announced)
 {
     tl_timer_list timers = tl_timers_in_order(world);
@@ -176,9 +178,9 @@ static bool is_var_or_tag(const char *path)
     return tl_after_prefix(path, TL_VAR_PREFIX) || tl_after_prefix(path, TL_TAG_PREFIX);
 }
 
-/* `left` also lists the tags of a token, so a tag counts only if something else has given it. */
-static tl_value announced_state(tl_arena *arena, const tl_value *left, const tl_value *replayed,
-                                const tl_value *tagged)
+/* `left` includes the token's tags, so a tag is kept only if the replay or an event also has it. */
+static tl_value announced_vars_and_tags(tl_arena *arena, const tl_value *left,
+                                        const tl_value *replayed, const tl_value *tagged)
 {
     tl_value all = tl_flatten_keys(arena, left, NULL), own = tl_map();
     for (uint32_t i = 0; i < all.size; i++) {
@@ -204,7 +206,7 @@ static void reconcile_absent_player(tl_world *world, tl_absent_record *record, c
     tl_value *overrides = &entities.items[0].overrides;
     tl_value defined = tl_absent_player_keys(world, record);
     tl_value replayed = tl_apply_overrides(arena, &defined, overrides, TL_PLAY_WINS);
-    tl_value corrected = announced_state(arena, &checked, &replayed, tagged);
+    tl_value corrected = announced_vars_and_tags(arena, &checked, &replayed, tagged);
     for (uint32_t i = 0; i < replayed.size; i++)
         if (!is_var_or_tag(replayed.members[i].key.text))
             tl_map_add(arena, &corrected, replayed.members[i].key.text, replayed.members[i].value);

@@ -1,13 +1,15 @@
-/* x */
+/* Restarts a loaded world whose clients are gone: ends every hold, focus and stay in a trigger, and
+ * despawns players and transient entities. If the journal was replayed to different events than
+ * clients were sent, tl_world_restart_as_announced goes by the events that were sent. */
 #include "state/restart/announced.h"
 
-/* Their numbers may be given to others. */
+/* Sender ids may be reused by new connections. */
 static void forget_senders(tl_world *world)
 {
     TL_EACH_LINKED (tl_hold, hold, world->rules.holds, in_world)
         hold->sender = 0;
-    TL_EACH (shot, world->deferred->shots)
-        (*shot)->reply = (tl_reply_target){0};
+    TL_EACH (sweep, world->deferred->shots)
+        (*sweep)->reply = (tl_reply_target){0};
 }
 
 static void drop_focus(tl_world *world, tl_interactor *interactor)
@@ -18,7 +20,7 @@ static void drop_focus(tl_world *world, tl_interactor *interactor)
         tl_remove_candidate(world, interactor, *target, TL_REASON_RESTART);
 }
 
-/* What a filter refused, `reset` forgot or a dwell awaits was never inside, and stays as it is. */
+/* Contacts that are refused, reset or still dwelling are not inside, and are left unchanged. */
 static void empty_trigger(tl_world *world, tl_trigger *trigger)
 {
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
@@ -36,8 +38,8 @@ static void end_all_interactions(tl_world *world)
     forget_senders(world);
     TL_EACH_LINKED (tl_player, player, world->players.in_order, in_order)
         tl_player_save_pose(world, player);
-    tl_entities all_entities = tl_all_entities(world);
-    TL_EACH (entity, all_entities) {
+    tl_entities entities = tl_all_entities(world);
+    TL_EACH (entity, entities) {
         tl_arena_mark mark = tl_arena_save(world->scratch);
         if (tl_interactor_of(*entity))
             drop_focus(world, tl_interactor_of(*entity));
@@ -49,11 +51,11 @@ static void end_all_interactions(tl_world *world)
 
 static void despawn_transients(tl_world *world)
 {
-    tl_entities all_entities = tl_all_entities(world);
-    TL_EACH (entity, all_entities)
+    tl_entities entities = tl_all_entities(world);
+    TL_EACH (entity, entities)
         if (tl_transient_owner_of(*entity) || tl_player_of(*entity))
             tl_despawn(world, *entity, TL_REASON_RESTART);
-    /* A reaction may have spawned one of them anew. */
+    /* A reaction may have spawned a player's entity again. */
     for (tl_player *player;
          (player = TL_CONTAINER_OF(world->players.in_order.first, tl_player, in_order));) {
         player->disconnected = true;
@@ -91,11 +93,11 @@ static void reconcile_silently(tl_world *world, const tl_world *checkpoint,
 {
     uint32_t events = world->events->entries.count;
     world->rules.reaction_depth++;
-    world->rules.chain_aborted = true; /* so no reaction begins */
+    world->rules.chain_aborted = true; /* suppresses reactions */
     end_all_interactions(world);
     tl_reconcile(world, checkpoint, announced);
-    tl_entities all_entities = tl_all_entities(world);
-    TL_EACH (entity, all_entities)
+    tl_entities entities = tl_all_entities(world);
+    TL_EACH (entity, entities)
         if (tl_trigger_of(*entity))
             tl_trigger_of(*entity)->active = false;
     world->rules.reaction_depth--;
@@ -123,7 +125,7 @@ static tl_event make_end_event(tl_world *world, const tl_event *start, tl_event_
                       .index = start->index};
 }
 
-/* So that it can end as any other does. False if one of the two is past having it. */
+/* Recreates a focus so that it can end normally. Returns false if it is no longer possible. */
 static bool restore_focus(tl_world *world, const tl_event *start)
 {
     tl_entity *entity = entity_or_null(world, start->interactor),
@@ -144,7 +146,7 @@ static tl_trigger *trigger_of(const tl_world *world, const tl_event *start)
     return entity ? tl_trigger_of(entity) : NULL;
 }
 
-/* A trigger that is still there reacts. */
+/* Emits the event that ends `start`. If the trigger still exists, its reactions run. */
 static void send_end_event(tl_world *world, tl_announced *announced, const tl_event *start,
                            tl_event_kind kind)
 {
@@ -159,7 +161,7 @@ static void send_end_event(tl_world *world, tl_announced *announced, const tl_ev
     else
         tl_emit_event(world, &event,
                       (tl_event_scope){entity_or_null(world, start->target), .actor = object});
-    /* A reaction's `reset` releases the others. */
+    /* If a reaction has reset a trigger, its other objects must get no exit. */
     for (; next_event < world->events->entries.count; next_event++)
         if (world->events->entries.items[next_event].event.kind == TL_EVENT_EMPTY)
             tl_announced_track(announced, &world->events->entries.items[next_event].event);
@@ -173,8 +175,8 @@ static void send_empty_events(tl_world *world, const tl_announced *announced)
         if (trigger)
             trigger->occupied = trigger->active = true;
     }
-    tl_entities all_entities = tl_all_entities(world);
-    TL_EACH (entity, all_entities)
+    tl_entities entities = tl_all_entities(world);
+    TL_EACH (entity, entities)
         if (tl_trigger_of(*entity) && tl_trigger_of(*entity)->occupied)
             tl_trigger_stop(world, tl_trigger_of(*entity), TL_REASON_RESTART);
 }
@@ -217,7 +219,8 @@ static tl_status restart_as_announced(tl_world *world, void *context, tl_error *
     world->input_stage = TL_STAGE_STATE_EDITED;
     reconcile_silently(world, given->checkpoint, &announced);
 
-    /* What the replay has despawned cannot be made again from events, so listeners lose it too. */
+    /* Events cannot recreate what only the replay despawned, so clients are told that it is
+     * gone. */
     TL_ARRAY(const char *) lost = {0};
     TL_EACH (history, announced.history)
         if (is_lost(world, &announced, history) &&

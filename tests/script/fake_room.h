@@ -1,4 +1,4 @@
-/* A room that is just enough for the sandbox: the trigger `pool`, with `ida` in it. */
+/* A minimal fake room for testing the sandbox: the trigger `pool`, with the object `ida` inside. */
 #pragma once
 
 #include "script/room_view.h"
@@ -18,7 +18,7 @@ extern const tl_script_scope pool_scope;
 bool open_room(unsigned long fail_at);
 void close_room(void);
 
-/* "" if the script ran, else its message, which lasts until the next call. */
+/* Returns "" if the script ran, or else its error message, which is valid until the next call. */
 const char *run(const char *source);
 
 #define EXPECT_RUNS(source) ck_assert_msg(!*run(source), "%s", run(source))

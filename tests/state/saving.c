@@ -1,62 +1,62 @@
-#include "state/keeping.h"
+#include "state/saving.h"
 
-test_case tell_a_keyed_tale(generator *a)
+test_case generate_keyed_commands(generator *gen)
 {
-    test_case input = generate_any_commands(a);
+    test_case input = generate_any_commands(gen);
     EACH_ITEM (tick, &input.ticks) {
         EACH_ITEM (line, tick) {
-            if (tl_get(line, "player") || tl_get(line, "by_id") || !chance(a, 10))
+            if (tl_get(line, "player") || tl_get(line, "by_id") || !chance(gen, 10))
                 continue;
-            tl_value keyed = command_of(a->arena, line);
-            tl_map_add(a->arena, &keyed, "key", tl_int(pick(a, 20)));
+            tl_value keyed = command_of(gen->arena, line);
+            tl_map_add(gen->arena, &keyed, "key", tl_int(pick(gen, 20)));
             *(tl_value *)line = keyed;
         }
     }
     return input;
 }
 
-tl_value stored_state(fixture *s)
+tl_value stored_state(fixture *fix)
 {
     tl_value saved, stored;
     tl_error err;
-    if (tl_world_save(s->world, s->arena, &saved, &err) != TL_OK)
+    if (tl_world_save(fix->world, fix->arena, &saved, &err) != TL_OK)
         fail_case("saving fails: %s", err.message);
     tl_buffer bytes = {0};
     tl_msgpack_write(&bytes, &saved);
-    if (tl_msgpack_read(s->arena, bytes.bytes, bytes.size, &stored, &err) != TL_OK)
+    if (tl_msgpack_read(fix->arena, bytes.bytes, bytes.size, &stored, &err) != TL_OK)
         fail_case("the state cannot be read back: %s", err.message);
-    stored = tl_value_copy(s->arena, &stored);
+    stored = tl_value_copy(fix->arena, &stored);
     tl_buffer_release(&bytes);
     return stored;
 }
 
-void fixture_reopen(fixture *s, const tl_value *level)
+void fixture_reopen(fixture *fix, const tl_value *level)
 {
-    tl_value saved = stored_state(s);
-    tl_world_destroy(s->world);
+    tl_value saved = stored_state(fix);
+    tl_world_destroy(fix->world);
     tl_world_def def = {
-        .level = level, .saved = &saved, .allocator = counting_allocator(&s->alloc_counter)};
+        .level = level, .saved = &saved, .allocator = counting_allocator(&fix->alloc_counter)};
     tl_error err;
-    if (tl_world_create(&def, &s->world, &err) != TL_OK)
+    if (tl_world_create(&def, &fix->world, &err) != TL_OK)
         fail_case("loading fails: %s", err.message);
-    tl_arena_reset(s->arena); /* so that anything borrowed shows */
+    tl_arena_reset(fix->arena); /* exposes any memory that the new world only borrowed */
 }
 
-void fixture_ask_and_step(fixture *s)
+void fixture_query_and_step(fixture *fix)
 {
-    world_query_submit(s);
-    fixture_step(s);
-    if (tl_world_event(s->world, MOST_EVENTS))
+    world_query_submit(fix);
+    fixture_step(fix);
+    if (tl_world_event(fix->world, MAX_TICK_EVENTS))
         discard_case();
 }
 
-/* The order of a map's keys aside. */
-static bool alike(const tl_value *one, const tl_value *other)
+/* Compares two values, ignoring the order of map keys. */
+static bool equal_unordered(const tl_value *one, const tl_value *other)
 {
     if (!other || one->kind != TL_MAP || other->kind != TL_MAP || one->size != other->size)
         return tl_value_equal(one, other);
     for (uint32_t i = 0; i < one->size; i++)
-        if (!alike(&one->members[i].value, tl_get(other, one->members[i].key.text)))
+        if (!equal_unordered(&one->members[i].value, tl_get(other, one->members[i].key.text)))
             return false;
     return true;
 }
@@ -70,11 +70,12 @@ static const char *as_json(tl_arena *arena, const tl_value *value)
     return text;
 }
 
-static _Noreturn void complain_of(const tl_value *one, const tl_value *other, const char *key)
+static _Noreturn void fail_with_difference(const tl_value *one, const tl_value *other,
+                                           const char *key)
 {
     uint32_t i = 0;
     if (other && one->kind == TL_LIST && other->kind == TL_LIST && one->size == other->size) {
-        while (alike(&one->items[i], &other->items[i]) && i + 1 < one->size)
+        while (equal_unordered(&one->items[i], &other->items[i]) && i + 1 < one->size)
             i++;
         one = &one->items[i], other = &other->items[i];
     }
@@ -86,10 +87,10 @@ static _Noreturn void complain_of(const tl_value *one, const tl_value *other, co
 void compare_maps(const tl_value *one, const tl_value *other)
 {
     for (const tl_member *m = one->members; one->size && m < one->members + one->size; m++)
-        if (!alike(&m->value, tl_get(other, m->key.text)))
-            complain_of(&m->value, tl_get(other, m->key.text), m->key.text);
+        if (!equal_unordered(&m->value, tl_get(other, m->key.text)))
+            fail_with_difference(&m->value, tl_get(other, m->key.text), m->key.text);
     if (one->size != other->size)
-        complain_of(one, other, "all");
+        fail_with_difference(one, other, "all");
 }
 
 void compare_states(fixture *one, fixture *other)
@@ -101,11 +102,11 @@ void compare_states(fixture *one, fixture *other)
     compare_maps(&snapshots[0], &snapshots[1]);
 }
 
-static const char *event_text(fixture *s, size_t index)
+static const char *event_text(fixture *fix, size_t index)
 {
-    const tl_event *event = tl_world_event(s->world, index);
-    tl_value value = event ? tl_event_to_value(s->arena, event) : tl_null();
-    return as_json(s->arena, &value);
+    const tl_event *event = tl_world_event(fix->world, index);
+    tl_value value = event ? tl_event_to_value(fix->arena, event) : tl_null();
+    return as_json(fix->arena, &value);
 }
 
 void compare_events(fixture *one, fixture *other)

@@ -1,4 +1,4 @@
-#include "room.h"
+#include "fake_room.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +77,7 @@ bool tl_world_is_inside(const tl_world *world, tl_entity_id trigger, tl_entity_i
     return tl_view_is_trigger(world, trigger) && object.slot == IDA;
 }
 
-/* Runs a command's `lua`, as a reaction would: its failure is not the command's. */
+/* Runs a command's `lua` as a reaction would, so a failure of that does not fail the command. */
 tl_status tl_view_command(tl_world *world, const tl_value *command, tl_error *err)
 {
     const char *lua = tl_as_text(tl_get(command, "lua"));

@@ -1,0 +1,53 @@
+/* A world that is saved and loaded at random ticks must behave like one that is not. */
+#include "formats/packed.h"
+#include "state/saving.h"
+
+static void play_tick(fixture *fix, const tl_value *tick)
+{
+    EACH_ITEM (line, tick)
+        fixture_submit(fix, line);
+    if (tick->size % 4 == 1)
+        world_query_submit(fix);
+    fixture_step(fix);
+    if (tl_world_event(fix->world, MAX_TICK_EVENTS))
+        discard_case();
+}
+
+/* Seeds the choice of ticks from a part of the test case that shrinking leaves unchanged. */
+static generator generator_for(const test_case *input)
+{
+    const tl_value *graphs = tl_get(&input->world, "graphs");
+    return (generator){.random = graphs ? tl_value_pack(graphs, NULL) : 0};
+}
+
+static void save_and_load(const test_case *input)
+{
+    generator chooser = generator_for(input);
+    fixture original, loaded;
+    fixture_open(&original, input, (tl_workers){0});
+    fixture_open(&loaded, input, (tl_workers){0});
+    EACH_ITEM (tick, &input->ticks) {
+        if (chance(&chooser, 25)) {
+            fixture_reopen(&loaded, &input->world);
+            compare_states(&original, &loaded);
+            count_checked(1);
+        }
+        play_tick(&original, tick);
+        play_tick(&loaded, tick);
+        compare_events(&original, &loaded);
+    }
+    compare_states(&original, &loaded);
+    fixture_close(&original);
+    fixture_close(&loaded);
+}
+
+START_TEST(a_loaded_world_emits_the_same_events)
+{
+    ck_assert_uint_gt(check_property(generate_keyed_commands, save_and_load, 40), 200);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_loaded_world_emits_the_same_events);
+}
