@@ -42,17 +42,17 @@ static inline tl_tick_schedule tl_tick_schedule_start(double rate, double phase,
     return (tl_tick_schedule){period, offset, .last = (now - offset) / period};
 }
 
-static inline uint64_t tl_tick_schedule_next_due(const tl_tick_schedule *beat)
+static inline uint64_t tl_tick_schedule_next_due(const tl_tick_schedule *schedule)
 {
-    return (beat->last + 1) * beat->period + beat->offset;
+    return (schedule->last + 1) * schedule->period + schedule->offset;
 }
 
 /* Moves on to the present, and returns how many beats fell due on the way. */
-static inline uint64_t tl_tick_schedule_advance(tl_tick_schedule *beat, uint64_t now)
+static inline uint64_t tl_tick_schedule_advance(tl_tick_schedule *schedule, uint64_t now)
 {
-    uint64_t beats = (now - beat->offset) / beat->period - beat->last;
-    beat->last += beats;
-    return beats;
+    uint64_t count = (now - schedule->offset) / schedule->period - schedule->last;
+    schedule->last += count;
+    return count;
 }
 
 /* A steady rate, with a second's worth to spend at once. Zero is a full quota. */
@@ -60,11 +60,11 @@ typedef struct tl_rate_limiter {
     uint64_t full_at;
 } tl_rate_limiter;
 
-static inline bool tl_rate_limiter_take(tl_rate_limiter *quota, uint32_t per_second, uint64_t now)
+static inline bool tl_rate_limiter_take(tl_rate_limiter *limiter, uint32_t per_second, uint64_t now)
 {
-    uint64_t full_at = (quota->full_at > now ? quota->full_at : now) + TL_SECOND / per_second;
+    uint64_t full_at = (limiter->full_at > now ? limiter->full_at : now) + TL_SECOND / per_second;
     if (full_at > now + TL_SECOND)
         return false;
-    quota->full_at = full_at;
+    limiter->full_at = full_at;
     return true;
 }

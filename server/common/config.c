@@ -22,20 +22,20 @@ static uint32_t core_count(void)
 
 static int configure_log(const tl_cli *cli, const char *level, const char *format)
 {
-    tl_log_level least = TL_LOG_DEBUG;
-    while (least <= TL_LOG_ERROR && strcmp(level, tl_log_level_names[least]) != 0)
-        least++;
-    if (least > TL_LOG_ERROR)
+    tl_log_level min_level = TL_LOG_DEBUG;
+    while (min_level <= TL_LOG_ERROR && strcmp(level, tl_log_level_names[min_level]) != 0)
+        min_level++;
+    if (min_level > TL_LOG_ERROR)
         return tl_cli_usage_error(cli, "--log-level is %s, must be debug, info, warning or error",
                                   tl_quote(level).text);
     if (strcmp(format, "text") != 0 && strcmp(format, "json") != 0)
         return tl_cli_usage_error(cli, "--log-format is %s, must be text or json",
                                   tl_quote(format).text);
-    tl_log_configure(least, strcmp(format, "json") == 0);
+    tl_log_configure(min_level, strcmp(format, "json") == 0);
     return TL_EXIT_OK;
 }
 
-static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
+static int parse_webhook_events(const tl_cli *cli, const char *list, tl_config *config)
 {
     if (!config->webhook && (list || config->webhook_secret || config->webhook_ca))
         return tl_cli_usage_error(cli, "the other --webhook flags need --webhook URL");
@@ -53,7 +53,7 @@ static int choose_kinds(const tl_cli *cli, const char *list, tl_config *config)
     return TL_EXIT_OK;
 }
 
-static bool is_made_of(const char *text, size_t size, const char *others)
+static bool is_alnum_or(const char *text, size_t size, const char *others)
 {
     for (size_t i = 0; i < size; i++)
         if (!isalnum((unsigned char)text[i]) && !strchr(others, text[i]))
@@ -68,7 +68,7 @@ static bool is_host_and_port(const char *text)
     const char *digits = text + host + (text[host] == ':');
     size_t count = strspn(digits, "0123456789");
     unsigned long port = strtoul(digits, NULL, 10);
-    return host < 256 && is_made_of(text, host, ".-_") && !digits[count] && count <= 5 &&
+    return host < 256 && is_alnum_or(text, host, ".-_") && !digits[count] && count <= 5 &&
            port > 0 && port <= UINT16_MAX;
 }
 
@@ -78,7 +78,7 @@ static bool is_origin(const char *text)
     if (strncmp(text, "http://", 7) != 0 && strncmp(text, "https://", 8) != 0)
         return is_host_and_port(text);
     const char *host = strchr(text, '/') + 2;
-    return is_host_and_port(host) || (strlen(host) < 256 && is_made_of(host, strlen(host), ".-_"));
+    return is_host_and_port(host) || (strlen(host) < 256 && is_alnum_or(host, strlen(host), ".-_"));
 }
 
 int tl_config_check_cluster(const tl_cli *cli, const tl_config *config)
@@ -94,7 +94,7 @@ int tl_config_check_cluster(const tl_cli *cli, const tl_config *config)
     if (config->advertise_http && !config->http)
         return tl_cli_usage_error(cli, "--advertise-http needs --http");
     size_t size = strlen(config->cluster);
-    if (size > TL_MAX_CLUSTER_NAME || !is_made_of(config->cluster, size, "-_"))
+    if (size > TL_MAX_CLUSTER_NAME || !is_alnum_or(config->cluster, size, "-_"))
         return tl_cli_usage_error(cli, "--cluster is %s, must be 1 to %d letters, digits, - and _",
                                   tl_quote(config->cluster).text, TL_MAX_CLUSTER_NAME);
     size = config->node ? strlen(config->node) : 0;
@@ -111,7 +111,7 @@ int tl_config_check_cluster(const tl_cli *cli, const tl_config *config)
     return TL_EXIT_OK;
 }
 
-static int check_together(const tl_cli *cli, const tl_config *config)
+static int check_flag_combinations(const tl_cli *cli, const tl_config *config)
 {
     if (!config->tls_cert != !config->tls_key)
         return tl_cli_usage_error(cli, "--tls-cert and --tls-key need each other");
@@ -260,8 +260,8 @@ bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status)
         return false;
     *exit_status = configure_log(&cli, log_level, log_format);
     if (*exit_status == TL_EXIT_OK)
-        *exit_status = choose_kinds(&cli, webhook_kinds, config);
+        *exit_status = parse_webhook_events(&cli, webhook_kinds, config);
     if (*exit_status == TL_EXIT_OK)
-        *exit_status = check_together(&cli, config);
+        *exit_status = check_flag_combinations(&cli, config);
     return *exit_status == TL_EXIT_OK;
 }

@@ -3,7 +3,7 @@
 #include "base/base.h"
 #include "common/memory.h"
 
-static size_t discard(const char *bytes, size_t size, size_t count, void *context)
+static size_t discard_body(const char *bytes, size_t size, size_t count, void *context)
 {
     (void)bytes, (void)context;
     return size * count;
@@ -17,7 +17,7 @@ CURL *tl_curl_create(double timeout_seconds)
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)(timeout_seconds * 1000));
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard_body);
     return curl;
 }
 

@@ -8,12 +8,12 @@
 
 const char *const tl_log_level_names[] = {"debug", "info", "warning", "error"};
 
-static tl_log_level least_level = TL_LOG_INFO;
+static tl_log_level current_min_level = TL_LOG_INFO;
 static bool writes_json;
 
-void tl_log_configure(tl_log_level least, bool as_json)
+void tl_log_configure(tl_log_level min_level, bool as_json)
 {
-    least_level = least;
+    current_min_level = min_level;
     writes_json = as_json;
 }
 
@@ -41,15 +41,16 @@ static void write_json(tl_log_level level, char *message)
 }
 
 TL_PRINTF(3, 0)
-static void write_line(tl_log_level level, uint64_t left_out, const char *format, va_list arguments)
+static void write_line(tl_log_level level, uint64_t suppressed, const char *format,
+                       va_list arguments)
 {
-    if (level < least_level)
+    if (level < current_min_level)
         return;
-    enum { LONGEST = 1024 };
-    char text[LONGEST + 64];
-    vsnprintf(text, LONGEST, format, arguments);
-    if (left_out > 0)
-        snprintf(text + strlen(text), 64, " (and %" PRIu64 " more such lines)", left_out);
+    enum { MAX_LENGTH = 1024 };
+    char text[MAX_LENGTH + 64];
+    vsnprintf(text, MAX_LENGTH, format, arguments);
+    if (suppressed > 0)
+        snprintf(text + strlen(text), 64, " (and %" PRIu64 " more such lines)", suppressed);
     if (writes_json)
         write_json(level, text);
     else
@@ -66,44 +67,44 @@ void tl_log(tl_log_level level, const char *format, ...)
 
 void tl_log_lines(tl_log_level level, const char *lines)
 {
-    if (!writes_json && level >= least_level)
+    if (!writes_json && level >= current_min_level)
         (void)fputs(lines, stderr);
     for (const char *end; writes_json && (end = strchr(lines, '\n')); lines = end + 1)
         tl_log(level, "%.*s", (int)(end - lines), lines);
 }
 
 TL_PRINTF(3, 0)
-static void write_sparingly(tl_log_level level, tl_log_limiter *topic, const char *format,
-                            va_list arguments)
+static void write_rate_limited(tl_log_level level, tl_log_limiter *limiter, const char *format,
+                               va_list arguments)
 {
-    if (!tl_rate_limiter_take(&topic->quota, topic->per_second, tl_now())) {
-        topic->left_out++;
+    if (!tl_rate_limiter_take(&limiter->rate, limiter->per_second, tl_now())) {
+        limiter->suppressed++;
         return;
     }
-    write_line(level, topic->left_out, format, arguments);
-    topic->left_out = 0;
+    write_line(level, limiter->suppressed, format, arguments);
+    limiter->suppressed = 0;
 }
 
-void tl_log_rate_limited(tl_log_limiter *topic, const char *format, ...)
+void tl_log_rate_limited(tl_log_limiter *limiter, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    write_sparingly(TL_LOG_WARNING, topic, format, arguments);
+    write_rate_limited(TL_LOG_WARNING, limiter, format, arguments);
     va_end(arguments);
 }
 
 /* A designer has asked for these, so they show at the default level. */
-TL_PRINTF(1, 2) static void trace(const char *format, ...)
+TL_PRINTF(1, 2) static void log_debug_output(const char *format, ...)
 {
-    static _Thread_local tl_log_limiter topic = {.per_second = 200};
+    static _Thread_local tl_log_limiter limiter = {.per_second = 200};
     va_list arguments;
     va_start(arguments, format);
-    write_sparingly(TL_LOG_INFO, &topic, format, arguments);
+    write_rate_limited(TL_LOG_INFO, &limiter, format, arguments);
     va_end(arguments);
 }
 
 void tl_log_debug_line(void *context, const char *line)
 {
     (void)context;
-    trace("debug: %s", line);
+    log_debug_output("debug: %s", line);
 }

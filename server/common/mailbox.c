@@ -4,137 +4,138 @@
 
 static void swap(tl_buffer *a, tl_buffer *b)
 {
-    tl_buffer held = *a;
+    tl_buffer old_a = *a;
     *a = *b;
-    *b = held;
+    *b = old_a;
 }
 
-static void on_bell(uv_async_t *bell)
+static void on_wakeup(uv_async_t *wakeup)
 {
-    tl_mailbox_read(bell->data);
+    tl_mailbox_read(wakeup->data);
 }
 
-void tl_mailbox_open(tl_mailbox *box, uv_loop_t *loop, tl_mailbox_handler *reader, void *context)
+void tl_mailbox_open(tl_mailbox *mailbox, uv_loop_t *loop, tl_mailbox_handler *handler,
+                     void *context)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
-    *box = (tl_mailbox){
-        .unsent = empty, .sent = empty, .taken = empty, .reader = reader, .context = context};
-    tl_uv_require(uv_mutex_init(&box->lock), "make a lock");
-    tl_uv_require(uv_async_init(loop, &box->bell, on_bell), "make a wake-up signal");
-    box->bell.data = box;
+    *mailbox = (tl_mailbox){
+        .unsent = empty, .sent = empty, .received = empty, .handler = handler, .context = context};
+    tl_uv_require(uv_mutex_init(&mailbox->lock), "make a lock");
+    tl_uv_require(uv_async_init(loop, &mailbox->wakeup, on_wakeup), "make a wake-up signal");
+    mailbox->wakeup.data = mailbox;
 }
 
-void tl_mailbox_release(tl_mailbox *box)
+void tl_mailbox_release(tl_mailbox *mailbox)
 {
-    tl_buffer_release(&box->unsent);
-    tl_buffer_release(&box->sent);
-    tl_buffer_release(&box->taken);
-    uv_mutex_destroy(&box->lock);
+    tl_buffer_release(&mailbox->unsent);
+    tl_buffer_release(&mailbox->sent);
+    tl_buffer_release(&mailbox->received);
+    uv_mutex_destroy(&mailbox->lock);
 }
 
-uint8_t *tl_mailbox_reserve(tl_mailbox *box, tl_thread_message letter)
+uint8_t *tl_mailbox_reserve(tl_mailbox *mailbox, tl_thread_message message)
 {
-    size_t size = sizeof letter + letter.size;
-    tl_buffer_reserve(&box->unsent, size);
-    uint8_t *place = box->unsent.bytes + box->unsent.size;
-    memcpy(place, &letter, sizeof letter);
-    box->unsent.size += size;
-    box->written += size;
-    return place + sizeof letter;
+    size_t size = sizeof message + message.size;
+    tl_buffer_reserve(&mailbox->unsent, size);
+    uint8_t *at = mailbox->unsent.bytes + mailbox->unsent.size;
+    memcpy(at, &message, sizeof message);
+    mailbox->unsent.size += size;
+    mailbox->written += size;
+    return at + sizeof message;
 }
 
-void tl_mailbox_write(tl_mailbox *box, tl_thread_message letter, const void *body)
+void tl_mailbox_write(tl_mailbox *mailbox, tl_thread_message message, const void *body)
 {
-    uint8_t *place = tl_mailbox_reserve(box, letter);
+    uint8_t *at = tl_mailbox_reserve(mailbox, message);
     if (body)
-        memcpy(place, body, letter.size);
+        memcpy(at, body, message.size);
 }
 
-void tl_mailbox_write_all(tl_mailbox *box, const uint8_t *letters, size_t size)
+void tl_mailbox_write_all(tl_mailbox *mailbox, const uint8_t *messages, size_t size)
 {
-    tl_buffer_append(&box->unsent, letters, size);
-    box->written += size;
+    tl_buffer_append(&mailbox->unsent, messages, size);
+    mailbox->written += size;
 }
 
-void tl_thread_messages_keep_only(tl_buffer *drafts, tl_thread_message_kind kind)
+void tl_thread_messages_keep_only(tl_buffer *messages, tl_thread_message_kind kind)
 {
     size_t kept = 0;
-    tl_thread_message letter;
-    for (size_t at = 0; at < drafts->size; at += sizeof letter + letter.size) {
-        memcpy(&letter, drafts->bytes + at, sizeof letter);
-        if (letter.kind == kind) {
-            memmove(drafts->bytes + kept, drafts->bytes + at, sizeof letter + letter.size);
-            kept += sizeof letter + letter.size;
+    tl_thread_message message;
+    for (size_t at = 0; at < messages->size; at += sizeof message + message.size) {
+        memcpy(&message, messages->bytes + at, sizeof message);
+        if (message.kind == kind) {
+            memmove(messages->bytes + kept, messages->bytes + at, sizeof message + message.size);
+            kept += sizeof message + message.size;
         }
     }
-    drafts->size = kept;
+    messages->size = kept;
 }
 
-void tl_mailbox_send(tl_mailbox *box)
+void tl_mailbox_send(tl_mailbox *mailbox)
 {
-    if (box->unsent.size == 0)
+    if (mailbox->unsent.size == 0)
         return;
-    uv_mutex_lock(&box->lock);
-    if (box->sent.size == 0)
-        swap(&box->sent, &box->unsent);
+    uv_mutex_lock(&mailbox->lock);
+    if (mailbox->sent.size == 0)
+        swap(&mailbox->sent, &mailbox->unsent);
     else
-        tl_buffer_append(&box->sent, box->unsent.bytes, box->unsent.size);
-    uv_mutex_unlock(&box->lock);
-    tl_buffer_clear(&box->unsent);
-    uv_async_send(&box->bell);
+        tl_buffer_append(&mailbox->sent, mailbox->unsent.bytes, mailbox->unsent.size);
+    uv_mutex_unlock(&mailbox->lock);
+    tl_buffer_clear(&mailbox->unsent);
+    uv_async_send(&mailbox->wakeup);
 }
 
-enum { SCOUTED_LETTERS = 32 };
+enum { PREFETCH_COUNT = 32 };
 
 /* Returns where those that it has shown end. */
-static size_t scout_ahead(const tl_mailbox *box, bool near)
+static size_t prefetch_messages(const tl_mailbox *mailbox, bool is_second_pass)
 {
-    size_t at = box->taken_at;
-    tl_thread_message letter;
-    for (int i = 0; i < SCOUTED_LETTERS && at < box->taken.size; i++) {
-        memcpy(&letter, box->taken.bytes + at, sizeof letter);
-        box->prefetch(box->context, &letter, near);
-        at += sizeof letter + letter.size;
+    size_t at = mailbox->next_offset;
+    tl_thread_message message;
+    for (int i = 0; i < PREFETCH_COUNT && at < mailbox->received.size; i++) {
+        memcpy(&message, mailbox->received.bytes + at, sizeof message);
+        mailbox->prefetch(mailbox->context, &message, is_second_pass);
+        at += sizeof message + message.size;
     }
     return at;
 }
 
 /* False if the reader has asked for a pause. */
-static bool read_taken(tl_mailbox *box)
+static bool handle_received(tl_mailbox *mailbox)
 {
-    size_t start = box->taken_at, scouted = start;
-    bool willing = true;
-    while (willing && box->taken_at < box->taken.size) {
-        if (box->prefetch && box->taken_at == scouted) {
-            scout_ahead(box, false);
-            scouted = scout_ahead(box, true);
+    size_t start = mailbox->next_offset, prefetched_to = start;
+    bool may_continue = true;
+    while (may_continue && mailbox->next_offset < mailbox->received.size) {
+        if (mailbox->prefetch && mailbox->next_offset == prefetched_to) {
+            prefetch_messages(mailbox, false);
+            prefetched_to = prefetch_messages(mailbox, true);
         }
-        const uint8_t *place = box->taken.bytes + box->taken_at;
-        tl_thread_message letter;
-        memcpy(&letter, place, sizeof letter);
-        box->taken_at += sizeof letter + letter.size;
-        willing = box->reader(box->context, &letter, place + sizeof letter);
+        const uint8_t *at = mailbox->received.bytes + mailbox->next_offset;
+        tl_thread_message message;
+        memcpy(&message, at, sizeof message);
+        mailbox->next_offset += sizeof message + message.size;
+        may_continue = mailbox->handler(mailbox->context, &message, at + sizeof message);
     }
-    atomic_fetch_add_explicit(&box->read, box->taken_at - start, memory_order_relaxed);
-    return willing;
+    atomic_fetch_add_explicit(&mailbox->read, mailbox->next_offset - start, memory_order_relaxed);
+    return may_continue;
 }
 
-static void take(tl_mailbox *box)
+static void receive(tl_mailbox *mailbox)
 {
-    tl_buffer_recycle(&box->taken);
-    box->taken_at = 0;
-    uv_mutex_lock(&box->lock);
-    swap(&box->sent, &box->taken);
-    uv_mutex_unlock(&box->lock);
+    tl_buffer_recycle(&mailbox->received);
+    mailbox->next_offset = 0;
+    uv_mutex_lock(&mailbox->lock);
+    swap(&mailbox->sent, &mailbox->received);
+    uv_mutex_unlock(&mailbox->lock);
 }
 
-void tl_mailbox_read(tl_mailbox *box)
+void tl_mailbox_read(tl_mailbox *mailbox)
 {
-    bool willing = read_taken(box);
-    if (willing) {
-        take(box);
-        willing = read_taken(box);
+    bool may_continue = handle_received(mailbox);
+    if (may_continue) {
+        receive(mailbox);
+        may_continue = handle_received(mailbox);
     }
-    if (!willing)
-        uv_async_send(&box->bell);
+    if (!may_continue)
+        uv_async_send(&mailbox->wakeup);
 }

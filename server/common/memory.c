@@ -2,7 +2,7 @@
 
 #include "common/log.h"
 
-enum { KEPT_BYTES = 4 << 20 };
+enum { MAX_IDLE_CAPACITY = 4 << 20 };
 
 void *tl_must_alloc(void *block)
 {
@@ -34,7 +34,7 @@ void *tl_array_grow_zeroed(void *items, uint32_t *capacity, size_t wanted, size_
 
 void tl_buffer_recycle(tl_buffer *buffer)
 {
-    if (buffer->capacity > KEPT_BYTES && buffer->size < buffer->capacity / 8)
+    if (buffer->capacity > MAX_IDLE_CAPACITY && buffer->size < buffer->capacity / 8)
         tl_buffer_release(buffer);
     tl_buffer_clear(buffer);
 }

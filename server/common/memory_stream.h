@@ -11,20 +11,20 @@ typedef struct tl_memory_stream {
     FILE *stream;
 } tl_memory_stream;
 
-static inline FILE *tl_memory_stream_open(tl_memory_stream *printout)
+static inline FILE *tl_memory_stream_open(tl_memory_stream *memory)
 {
-    return printout->stream = tl_must_alloc(open_memstream(&printout->text, &printout->size));
+    return memory->stream = tl_must_alloc(open_memstream(&memory->text, &memory->size));
 }
 
-static inline char *tl_memory_stream_close(tl_memory_stream *printout)
+static inline char *tl_memory_stream_close(tl_memory_stream *memory)
 {
-    (void)fclose(printout->stream);
-    return tl_must_alloc(printout->text);
+    (void)fclose(memory->stream);
+    return tl_must_alloc(memory->text);
 }
 
 /* Closes and frees a file's list of faults and warnings. */
-static inline void tl_memory_stream_log_faults(tl_memory_stream *printout, bool sound)
+static inline void tl_memory_stream_log_faults(tl_memory_stream *memory, bool is_valid)
 {
-    tl_log_lines(sound ? TL_LOG_WARNING : TL_LOG_ERROR, tl_memory_stream_close(printout));
-    free(printout->text);
+    tl_log_lines(is_valid ? TL_LOG_WARNING : TL_LOG_ERROR, tl_memory_stream_close(memory));
+    free(memory->text);
 }

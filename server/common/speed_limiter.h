@@ -1,22 +1,23 @@
-/* Holds a player to its `max_speed`. A move costs the time that it takes at that speed, and nobody
- * may spend time that has not passed. Times are those of common/clock.h. */
+/* The arithmetic that holds a player to its `max_speed`. A move costs the time that it takes at
+ * that speed, and a player cannot spend time that has not passed. It has no shared state and reads
+ * no clock; all times are those of tl_now. */
 #pragma once
 
 #include "common/clock.h"
 #include <tripline/core.h>
 
-/* Zero is a player that has rested. */
+/* A zeroed limiter is that of a player that has stood still for a long time. */
 typedef struct tl_speed_limiter {
-    uint64_t paid_until; /* when it would have arrived where it is */
+    uint64_t paid_until; /* when the player would have reached its position, at `max_speed` */
 
-    /* Presses are not ordered against positions, so one may take an honest player back or ahead.
-     * For a while its next move may also be counted from where it was before them. Such detours
-     * have an account of their own. */
-    struct tl_fork {
+    /* Presses and positions travel on different channels, so the position in a press may take an
+     * honest player back or ahead. For a while, its next move may therefore also be measured from
+     * where it was before the presses. These detours are charged to a second account too. */
+    struct tl_before_presses {
         tl_vec3 pos;
-        uint64_t paid_until, open_until;
+        uint64_t paid_until, valid_until;
         uint32_t epoch;
-    } fork;
+    } before_presses;
     uint64_t detours_paid_until;
 } tl_speed_limiter;
 
@@ -26,55 +27,15 @@ typedef struct tl_move_sample {
     uint32_t epoch; /* the entity's */
     bool is_press;
     uint64_t now;
-    uint64_t due;   /* when it would have been read but for a stall or an outage */
-    uint64_t burst; /* how much of the time before that may still be spent */
+    uint64_t due;   /* when the move would have arrived without a stall or an outage */
+    uint64_t burst; /* how much of the time before `due` the player may still spend */
 } tl_move_sample;
 
 typedef enum tl_speed_verdict {
     TL_SPEED_ALLOWED,
-    TL_SPEED_PRESS_IN_PLACE, /* a press from a place that it could have been at, but cannot go to
-                                now */
+    TL_SPEED_PRESS_IN_PLACE, /* the press is plausible, but its move cannot be made now */
     TL_SPEED_TOO_FAST
 } tl_speed_verdict;
 
-/* Only TL_SPEED_ALLOWED costs anything. */
-tl_speed_verdict tl_speed_limiter_check(tl_speed_limiter *pace, const tl_move_sample *stride);
-
-/* Notices stalls of a loop, from a timer that should fire TL_STALL_SAMPLES_PER_SECOND times a
- * second. */
-enum { TL_STALL_SAMPLES_PER_SECOND = 10 };
-
-typedef struct tl_stall_detector {
-    uint64_t beats[TL_STALL_SAMPLES_PER_SECOND];
-    uint32_t oldest;
-    uint32_t stamp; /* for what is received now: in milliseconds that wrap, and see
-                       tl_receive_stamp_to_time */
-} tl_stall_detector;
-
-void tl_stall_detector_start(tl_stall_detector *vigil, uint64_t now);
-void tl_stall_detector_sample(tl_stall_detector *vigil, uint64_t now);
-
-/* About the time of receipt; but for a second after a stall, earlier by the stall's length. */
-uint64_t tl_receive_stamp_to_time(uint32_t stamp, uint64_t now);
-
-/* Notices that nothing at all has come from a client, not even the pings of one that rests. It
- * starts as zero, and its times are milliseconds. */
-typedef struct tl_outage_detector {
-    uint64_t heard_at;
-    uint64_t began, ended; /* of the last one */
-} tl_outage_detector;
-
-enum { TL_OUTAGE_MS = 1000 }; /* a shorter silence is none */
-
-static inline void tl_outage_detector_note_traffic(tl_outage_detector *outage, uint64_t now_ms)
-{
-    if (outage->heard_at && now_ms - outage->heard_at > TL_OUTAGE_MS) {
-        outage->began = outage->heard_at;
-        outage->ended = now_ms;
-    }
-    outage->heard_at = now_ms;
-}
-
-/* A vigil's stamp; but just after an outage, one from within it, as if it had been no longer than
- * `longest` seconds. */
-uint32_t tl_outage_detector_stamp(const tl_outage_detector *outage, uint32_t stamp, double longest);
+/* Charges the limiter only if the move is allowed. */
+tl_speed_verdict tl_speed_limiter_check(tl_speed_limiter *limiter, const tl_move_sample *move);

@@ -3,55 +3,57 @@
 #include "base/base.h"
 #include "level/world_file.h"
 
-typedef struct reading {
+typedef struct loader_state {
     tl_world_source source;
     tl_value *level;
     tl_faults *faults;
     tl_status status;
     tl_error err;
-} reading;
+} loader_state;
 
 /* True if there is a level to try. Even what is left of a faulty file is, so that one run lists all
  * its faults. */
-static bool begin(reading *self, tl_arena *arena, const tl_limits *limits)
+static bool read_file(loader_state *loader, tl_arena *arena, const tl_limits *limits)
 {
-    self->level = arena ? tl_arena_alloc(arena, sizeof *self->level) : NULL;
-    self->faults = self->level ? tl_faults_create(NULL) : NULL;
-    if (!self->faults) {
-        self->status = tl_fail(&self->err, TL_ERR_MEMORY, "out of memory");
+    loader->level = arena ? tl_arena_alloc(arena, sizeof *loader->level) : NULL;
+    loader->faults = loader->level ? tl_faults_create(NULL) : NULL;
+    if (!loader->faults) {
+        loader->status = tl_fail(&loader->err, TL_ERR_MEMORY, "out of memory");
         return false;
     }
-    const tl_world_source *from = &self->source;
-    self->status = from->bytes ? tl_world_file_read_within(arena, from->bytes, from->size, limits,
-                                                           self->faults, self->level, &self->err)
-                               : tl_world_file_load(arena, from->path, limits, self->faults,
-                                                    self->level, &self->err);
-    return self->status == TL_OK || self->level->kind == TL_MAP;
+    const tl_world_source *from = &loader->source;
+    loader->status = from->bytes
+                         ? tl_world_file_read_within(arena, from->bytes, from->size, limits,
+                                                     loader->faults, loader->level, &loader->err)
+                         : tl_world_file_load(arena, from->path, limits, loader->faults,
+                                              loader->level, &loader->err);
+    return loader->status == TL_OK || loader->level->kind == TL_MAP;
 }
 
-static bool conclude(reading *self, tl_status tried)
+static bool report_faults(loader_state *loader, tl_status build_status)
 {
-    bool sound = self->status == TL_OK && tried == TL_OK;
-    bool explained =
-        self->faults && tl_faults_print(self->source.report, self->source.path, self->faults) > 0;
-    if (!sound && !explained)
-        (void)fprintf(self->source.report, "%s: %s\n", self->source.path, self->err.message);
-    tl_faults_destroy(self->faults);
-    return sound;
+    bool is_valid = loader->status == TL_OK && build_status == TL_OK;
+    bool has_listed_faults =
+        loader->faults &&
+        tl_faults_print(loader->source.report, loader->source.path, loader->faults) > 0;
+    if (!is_valid && !has_listed_faults)
+        (void)fprintf(loader->source.report, "%s: %s\n", loader->source.path, loader->err.message);
+    tl_faults_destroy(loader->faults);
+    return is_valid;
 }
 
 tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *def)
 {
-    reading file = {.source = source};
+    loader_state file = {.source = source};
     tl_world *world = NULL;
-    tl_status tried = TL_OK;
-    if (begin(&file, arena, def->limits)) {
+    tl_status build_status = TL_OK;
+    if (read_file(&file, arena, def->limits)) {
         def->level = file.level;
         tl_world_def checked = *def;
         checked.faults = file.faults;
-        tried = tl_world_create(&checked, &world, &file.err);
+        build_status = tl_world_create(&checked, &world, &file.err);
     }
-    if (conclude(&file, tried))
+    if (report_faults(&file, build_status))
         return world;
     tl_world_destroy(world);
     return NULL;
@@ -68,19 +70,19 @@ tl_world *tl_load_standalone_world(const char *path, tl_world_def def)
 bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
                       tl_revision **out)
 {
-    reading file = {.source = source};
+    loader_state file = {.source = source};
     *out = NULL;
-    tl_status tried = TL_OK;
-    if (begin(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {
+    tl_status build_status = TL_OK;
+    if (read_file(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {
         def->after = file.level;
         tl_revision_def checked = *def;
         checked.faults = file.faults;
         /* An editor or a copy may have only just begun to write it. */
-        tried = file.status == TL_OK && file.level->size == 0
-                    ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
-                    : tl_revision_create(&checked, out, &file.err);
+        build_status = file.status == TL_OK && file.level->size == 0
+                           ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
+                           : tl_revision_create(&checked, out, &file.err);
     }
-    if (conclude(&file, tried))
+    if (report_faults(&file, build_status))
         return true;
     tl_revision_destroy(*out);
     *out = NULL;

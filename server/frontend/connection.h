@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/mailbox.h"
-#include "common/speed_limiter.h"
+#include "common/stall_detector.h"
 
 typedef struct tl_frontend tl_frontend;
 typedef struct tl_connection tl_connection;

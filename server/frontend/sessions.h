@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/log.h"
-#include "common/speed_limiter.h"
+#include "common/stall_detector.h"
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
 #include "frontend/send_queue.h"

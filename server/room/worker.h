@@ -28,7 +28,7 @@ typedef struct tl_room_worker_def {
 
 /* All of these are for the gate's thread. */
 tl_room_worker *tl_room_worker_start(const tl_room_worker_def *def);
-tl_mailbox *tl_room_worker_inbox(tl_room_worker *runner);
-const tl_worker_gauges *tl_room_worker_gauges(const tl_room_worker *runner);
-void tl_room_worker_join(tl_room_worker *runner);    /* after its TL_MESSAGE_STOPPED */
-void tl_room_worker_destroy(tl_room_worker *runner); /* once the gate's loop is closed */
+tl_mailbox *tl_room_worker_inbox(tl_room_worker *worker);
+const tl_worker_gauges *tl_room_worker_gauges(const tl_room_worker *worker);
+void tl_room_worker_join(tl_room_worker *worker);    /* after its TL_MESSAGE_STOPPED */
+void tl_room_worker_destroy(tl_room_worker *worker); /* once the gate's loop is closed */

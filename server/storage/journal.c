@@ -7,14 +7,13 @@
 void tl_journal_init(tl_journal *journal)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
-    *journal = (tl_journal){.records = empty, .events = empty, .scratch = empty};
+    *journal = (tl_journal){.records = empty, .events = empty};
 }
 
 void tl_journal_release(tl_journal *journal)
 {
     tl_buffer_release(&journal->records);
     tl_buffer_release(&journal->events);
-    tl_buffer_release(&journal->scratch);
     free(journal->movers.items);
 }
 
@@ -78,19 +77,12 @@ void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id en
             tl_record_write_double(&journal->records, numbers[i]);
 }
 
-void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena)
+void tl_journal_step(tl_journal *journal, const tl_world *world)
 {
     size_t count = 0;
     const tl_event *event;
-    for (size_t i = 0; (event = tl_world_event(world, i)); i++) {
-        if (event->seq == 0)
-            continue;
-        tl_buffer_recycle(&journal->scratch);
-        tl_event_write(&journal->scratch, event, arena);
-        tl_stored_event_write(&journal->events, (tl_stored_event){event->seq, event->kind,
-                                                                  tl_bytes_of(&journal->scratch)});
-        count++;
-    }
+    for (size_t i = 0; (event = tl_world_event(world, i)); i++)
+        count += event->seq != 0;
     tl_journal_record(journal, TL_RECORD_STEP, count);
     journal->complete_size = journal->records.size;
 }

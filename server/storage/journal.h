@@ -30,7 +30,6 @@ typedef struct tl_journal {
     tl_buffer records, events;
     size_t complete_size;              /* of `records`: the bytes up to the last step */
     TL_ARRAY(tl_journal_mover) movers; /* by slot; `count` is how many have been named */
-    tl_buffer scratch;
 } tl_journal;
 
 void tl_journal_init(tl_journal *journal);
@@ -41,7 +40,8 @@ void tl_journal_command(tl_journal *journal, const tl_value *command, const tl_s
 void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sender);
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw);
-void tl_journal_step(tl_journal *journal, const tl_world *world, tl_arena *arena);
+/* The caller then appends the step's numbered events to `events`, with tl_stored_event_write. */
+void tl_journal_step(tl_journal *journal, const tl_world *world);
 void tl_journal_record(tl_journal *journal, tl_record_kind record,
                        uint64_t number); /* the other kinds */
 

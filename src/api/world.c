@@ -89,3 +89,46 @@ tl_status tl_world_submit(tl_world *world, const tl_value *command, const tl_sen
     tl_value nothing = tl_null();
     return tl_guarded_call(world, submit, &(submission){command ? command : &nothing, sender}, err);
 }
+
+typedef struct command_check {
+    tl_checker checker;
+    const tl_value *value;
+    bool from_player;
+    tl_command *out;
+} command_check;
+
+static tl_status check_command(tl_world *world, void *job, tl_error *err)
+{
+    (void)world;
+    command_check *check = job;
+    if (tl_command_read(&check->checker, check->value, check->from_player, check->out))
+        return TL_OK;
+    return tl_fail(err, check->checker.status, "%s", check->checker.error.message);
+}
+
+tl_status tl_world_check_command(tl_world *world, const tl_value *value, const tl_sender *sender,
+                                 tl_arena *arena, tl_command *out, tl_error *err)
+{
+    command_check check = {tl_checker_for(world, NULL), value, sender->player, out};
+    check.checker.arena = arena;
+    out->ref = NULL;
+    /* Compiling the command's Lua may run out of memory. */
+    return tl_guarded_call(world, check_command, &check, err);
+}
+
+typedef struct checked_submission {
+    const tl_command *command;
+    const tl_sender *sender;
+} checked_submission;
+
+static tl_status submit_checked(tl_world *world, void *job, tl_error *err)
+{
+    const checked_submission *checked = job;
+    tl_begin_tick(world);
+    return tl_execute_checked(world, checked->command, checked->sender, err);
+}
+
+void tl_world_submit_checked(tl_world *world, const tl_command *command, const tl_sender *sender)
+{
+    tl_guarded_call(world, submit_checked, &(checked_submission){command, sender}, NULL);
+}

@@ -38,6 +38,11 @@ tl_status tl_find_parent(tl_world *world, const tl_value *keys, tl_entity **out,
 /* dispatch.c */
 tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
                                tl_error *err);
+
+/* The same for a command that has passed tl_command_read. */
+tl_status tl_execute_checked(tl_world *world, const tl_command *command, const tl_sender *sender,
+                             tl_error *err);
+
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
                                    const tl_reaction_context *context, bool evaluate,
                                    tl_error *err);

@@ -190,15 +190,12 @@ static tl_status read_command(tl_checker checker, const tl_value *value, bool pl
     return valid ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
-tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
-                               tl_error *err)
+tl_status tl_execute_checked(tl_world *world, const tl_command *command, const tl_sender *sender,
+                             tl_error *err)
 {
     tl_error cause;
-    tl_resolved_command resolved = {.reply.sender = sender->id};
-    tl_status status =
-        read_command(tl_checker_for(world, NULL), value, sender->player, &resolved, &cause);
-    if (status == TL_OK && sender->player)
-        status = check_rights(world, &resolved, sender, &cause);
+    tl_resolved_command resolved = {.command = *command, .reply = {sender->id, command->ref}};
+    tl_status status = sender->player ? check_rights(world, &resolved, sender, &cause) : TL_OK;
     if (status == TL_OK && resolved.command.key) {
         if (tl_idempotency_answer_repeat(world, resolved.command.key, resolved.reply))
             return TL_OK;
@@ -210,6 +207,18 @@ tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_
         return TL_OK;
     tl_reply_error(world, resolved.reply, status, cause.message);
     return tl_fail(err, status, "%s", cause.message);
+}
+
+tl_status tl_execute_submitted(tl_world *world, const tl_value *value, const tl_sender *sender,
+                               tl_error *err)
+{
+    tl_checker checker = tl_checker_for(world, NULL);
+    tl_command command;
+    if (tl_command_read(&checker, value, sender->player, &command))
+        return tl_execute_checked(world, &command, sender, err);
+    tl_reply_error(world, (tl_reply_target){sender->id, command.ref}, checker.status,
+                   checker.error.message);
+    return tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
 tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,

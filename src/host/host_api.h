@@ -1,7 +1,7 @@
 /* What a server needs of a world beyond the public header, to tell each client its share. */
 #pragma once
 
-#include "schema/keys.h"
+#include "schema/commands.h"
 #include <tripline/state.h>
 
 const tl_settings *tl_world_settings(const tl_world *world);
@@ -34,6 +34,13 @@ tl_value tl_world_snapshot(tl_world *world, tl_arena *arena, const char *viewer,
 
 /* False if this `viewer` is sure to add nothing to a snapshot. */
 bool tl_world_may_have_used_by(const tl_world *world, const char *viewer);
+
+/* The two halves of tl_world_submit, for a host that needs a command's fields in between. The check
+ * changes nothing and sends no reply. `out` borrows from the value and the arena, and after a
+ * failure only its `ref` is valid. */
+tl_status tl_world_check_command(tl_world *world, const tl_value *value, const tl_sender *sender,
+                                 tl_arena *arena, tl_command *out, tl_error *err);
+void tl_world_submit_checked(tl_world *world, const tl_command *command, const tl_sender *sender);
 
 /* Answers a sender with an `error`, in its place among the coming tick's replies. */
 void tl_world_refuse(tl_world *world, uint64_t sender, const tl_value *ref, tl_status status,

@@ -2,6 +2,7 @@
 #include "support/suite.h"
 
 #include "common/speed_limiter.h"
+#include "common/stall_detector.h"
 
 #define SPEED 10.0
 

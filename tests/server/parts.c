@@ -98,7 +98,7 @@ START_TEST(a_vicinity_finds_what_a_full_search_finds)
         tl_proximity_grid_each(&vicinity, points[centre], count_visit, NULL);
         int wrong = 0;
         for (int i = 0; i < POINTS; i++)
-            wrong += visits[i] != tl_within(points[i], points[centre], radius);
+            wrong += visits[i] != tl_within_radius(points[i], points[centre], radius);
         ck_assert_int_eq(wrong, 0);
     }
     tl_proximity_grid_release(&vicinity);

@@ -16,9 +16,9 @@ tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error
         return tl_fail(err, TL_ERR_RESUME_EXPIRED,
                        "`after` is %" PRIu64 ", but the room's newest event is %" PRIu64, after,
                        tl_world_seq(room->world));
-    bool kept = room->history.newest == published &&
-                tl_history_covers(&room->history, after, hello->events, tl_now());
-    if (after < published && !kept)
+    bool is_in_history = room->history.newest == published &&
+                         tl_history_covers(&room->history, after, hello->events, tl_now());
+    if (after < published && !is_in_history)
         return tl_fail(err, TL_ERR_RESUME_EXPIRED,
                        "not all events after %" PRIu64 " were kept (--history, --history-bytes)",
                        after);
@@ -27,8 +27,8 @@ tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error
 
 static bool send_next_packet(const tl_room_member *member, tl_history_cursor *cursor)
 {
-    tl_worker_context *venue = member->room->venue;
-    tl_buffer *events = &venue->packet;
+    tl_worker_context *context = member->room->context;
+    tl_buffer *events = &context->packet;
     tl_buffer_clear(events);
     uint32_t count = 0;
     for (tl_history_event event; events->size < PACKET_BYTES && tl_history_next(cursor, &event);
@@ -39,17 +39,18 @@ static bool send_next_packet(const tl_room_member *member, tl_history_cursor *cu
 
     uint8_t header[TL_MAX_ARRAY_HEADER];
     size_t header_size = tl_msgpack_array_header(header, count);
-    tl_thread_message letter = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
-                                header_size + events->size};
-    uint8_t *body = tl_mailbox_reserve(member->room->outbox, letter);
+    tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
+                                 header_size + events->size};
+    uint8_t *body = tl_mailbox_reserve(member->room->outbox, message);
     memcpy(body, header, header_size);
     memcpy(body + header_size, events->bytes, events->size);
     return true;
 }
 
-void tl_catch_up(const tl_room_member *member, uint64_t after)
+void tl_catch_up_send(const tl_room_member *member)
 {
-    tl_history_cursor cursor = tl_history_seek(&member->room->history, after, member->wants.events);
+    tl_history_cursor cursor = tl_history_seek(&member->room->history, member->joined_seq,
+                                               member->subscription.event_kinds);
     while (send_next_packet(member, &cursor))
         continue;
 }

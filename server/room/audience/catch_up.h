@@ -5,4 +5,4 @@
 
 /* TL_ERR_RESUME_EXPIRED, with the cause, unless the room has all that the hello asks for. */
 tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error *err);
-void tl_catch_up(const tl_room_member *member, uint64_t after);
+void tl_catch_up_send(const tl_room_member *member);

@@ -1,19 +1,12 @@
-/* After a step: each client's share of it, as letters to the gate. */
+/* Sends the results of a step to a room's clients, on the room worker's thread. Both functions
+ * reset the worker's event encoder. */
 #pragma once
 
 #include "room/core/room.h"
 
-/* Each event is encoded once, and only if somebody hears it. */
+/* Sends each client the tick's events that it may see and has subscribed to, and then its replies.
+ * It also adds the events to the room's history. */
 void tl_deliver_events(tl_room *room);
 
-/* `moved` events, for the subscribers whose turn it is. */
+/* Sends `moved` events to the subscribers that are due a report of positions. */
 void tl_deliver_positions(tl_room *room);
-
-/* Adds an event of the venue's batch to the member's share. */
-void tl_share_add(tl_room_member *member, uint32_t event);
-
-/* Sends the share as one packet, unless it is empty. */
-void tl_share_send(tl_room_member *member, tl_delivery delivery);
-
-/* Sends the shares of all whom the venue has `told`, reliably. Large ones are not copied. */
-void tl_shares_send(tl_room *room);

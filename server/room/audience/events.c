@@ -1,182 +1,184 @@
-/* Hands a tick's events to their hearers. Only `all` passes over the room's players: the other
- * audiences cost in proportion to those who hear. */
+/* Finds the recipients of each event of a tick (interest management). Only `audience: all` loops
+ * over all of the room's players. The other audiences cost in proportion to their recipients. */
 #include "room/audience/delivery.h"
 
+#include "room/audience/selection.h"
 #include "room/audience/subscription.h"
 #include "room/audience/visibility.h"
+#include "room/core/roster.h"
 
-typedef struct telling {
+typedef struct event_router {
     tl_room *room;
-    bool players_indexed;
+    bool players_indexed; /* the proximity grid holds the players' positions */
 
+    /* The current event. */
     const tl_event *event;
-    uint32_t encoded; /* TL_NOT_ENCODED until the first hearer */
-} telling;
+    size_t number;        /* among the world's events */
+    uint32_t event_index; /* in the encoder; TL_NOT_ENCODED until it has a recipient */
+} event_router;
 
-static void give(tl_room_member *member, uint32_t event)
+static void select_event(tl_room_member *member, uint32_t event_index)
 {
-    if (member->share.count == 0)
-        TL_PUSH(member->room->venue->told, member);
-    tl_share_add(member, event);
+    if (member->selection.count == 0)
+        TL_PUSH(member->room->context->recipients, member);
+    tl_selection_add(member, event_index);
 }
 
-static uint32_t encode(telling *self)
+/* Selects the current event for a member, which may be NULL, if its subscription covers it. */
+static void offer_to_member(void *data, void *item)
 {
-    if (self->encoded == TL_NOT_ENCODED)
-        self->encoded = tl_worker_context_encode(self->room->venue, self->event);
-    return self->encoded;
-}
-
-static void offer(void *context, void *hearer)
-{
-    telling *self = context;
-    tl_room_member *member = hearer;
+    event_router *router = data;
+    tl_room_member *member = item;
     if (!member)
         return;
-    /* Replies have no seq, and cannot be unsubscribed from. */
-    const tl_event *event = self->event;
-    if (event->seq == 0 ||
-        (event->seq > member->joined_seq && tl_subscription_covers(&member->wants, event)))
-        give(member, encode(self));
+    /* Replies have no seq, and a client cannot unsubscribe from them. */
+    const tl_event *event = router->event;
+    if (event->seq &&
+        (event->seq <= member->joined_seq || !tl_subscription_covers(&member->subscription, event)))
+        return;
+    if (router->event_index == TL_NOT_ENCODED)
+        router->event_index =
+            tl_event_encoder_index_of(&router->room->context->encoder, router->number, event);
+    select_event(member, router->event_index);
 }
 
-static void offer_to_all(telling *self, const tl_members *members)
+static void offer_to_all(event_router *router, const tl_member_list *members)
 {
     for (size_t i = 0; i < members->count; i++)
-        offer(self, members->items[i]);
+        offer_to_member(router, members->items[i]);
 }
 
-static void offer_to_object(void *context, tl_entity_id object)
+static void offer_to_player_of(void *data, tl_entity_id object)
 {
-    telling *self = context;
-    offer(self, tl_roster_member_of(self->room, object));
+    event_router *router = data;
+    offer_to_member(router, tl_roster_member_of(router->room, object));
 }
 
-static const tl_proximity_grid *player_index(telling *self)
+static const tl_proximity_grid *index_players(event_router *router)
 {
-    const tl_room *room = self->room;
-    tl_proximity_grid *index = &room->venue->vicinity;
-    if (self->players_indexed)
-        return index;
-    self->players_indexed = true;
-    tl_proximity_grid_reset(index, tl_world_settings(room->world)->near_radius,
-                            room->players.count);
+    const tl_room *room = router->room;
+    tl_proximity_grid *grid = &room->context->proximity_grid;
+    if (router->players_indexed)
+        return grid;
+    router->players_indexed = true;
+    tl_proximity_grid_reset(grid, tl_world_settings(room->world)->near_radius, room->players.count);
     for (size_t i = 0; i < room->players.count; i++) {
-        tl_entity_location found;
-        if (tl_world_locate(room->world, room->players.items[i]->entity, &found) && found.placed)
-            tl_proximity_grid_add(index, found.pos, room->players.items[i]);
+        tl_room_member *player = room->players.items[i];
+        tl_entity_location location;
+        if (tl_world_locate(room->world, player->entity, &location) && location.placed)
+            tl_proximity_grid_add(grid, location.pos, player);
     }
-    return index;
+    return grid;
 }
 
-static void offer_to_players(telling *self, const tl_route *route)
+static void offer_to_players(event_router *router, const tl_route *route)
 {
-    tl_room *room = self->room;
-    if (self->event->seq && !(room->player_events & TL_EVENT_BIT(self->event->kind)))
+    tl_room *room = router->room;
+    if (router->event->seq && !(room->player_event_kinds & TL_EVENT_BIT(router->event->kind)))
         return;
-    tl_reach reach = tl_reach_of(room, self->event, route);
-    if (reach.audience == TL_AUDIENCE_BACKEND)
+    tl_visibility visibility = tl_visibility_of(room, router->event, route);
+    if (visibility.audience == TL_AUDIENCE_BACKEND)
         return;
-
-    offer_to_object(self, reach.actor);
-    if (reach.audience == TL_AUDIENCE_ALL)
-        offer_to_all(self, &room->players);
-    else if (reach.audience == TL_AUDIENCE_NEAR)
-        tl_proximity_grid_each(player_index(self), reach.where, offer, self);
-    else if (reach.audience == TL_AUDIENCE_INSIDE)
-        tl_world_each_inside(room->world, reach.trigger, offer_to_object, self);
+    offer_to_player_of(router, visibility.actor);
+    if (visibility.audience == TL_AUDIENCE_ALL)
+        offer_to_all(router, &room->players);
+    else if (visibility.audience == TL_AUDIENCE_NEAR)
+        tl_proximity_grid_each(index_players(router), visibility.centre, offer_to_member, router);
+    else if (visibility.audience == TL_AUDIENCE_INSIDE)
+        tl_world_each_inside(room->world, visibility.trigger, offer_to_player_of, router);
 }
 
-/* `once` and `reset` release visitors without exits. The `disabled` or `empty` that says so must
- * reach them, though they are neither its actor nor inside any more. */
-static void release_visitors(telling *self, const tl_route *route)
+/* `once` and `reset` clear a trigger without `exit` events. The players who were inside must get
+ * the `disabled` or `empty` that says so, although they are not its actor and no longer inside. */
+static void exit_all_players(event_router *router, const tl_route *route)
 {
-    const tl_members *players = &self->room->players;
-    for (size_t i = 0; i < players->count && tl_roster_has_visitors(self->room, route->subject);
-         i++)
-        if (self->event->seq > players->items[i]->joined_seq &&
-            tl_roster_end_visit(players->items[i], route->subject) &&
+    tl_room *room = router->room;
+    for (size_t i = 0;
+         i < room->players.count && tl_roster_has_members_inside(room, route->subject); i++) {
+        tl_room_member *player = room->players.items[i];
+        if (router->event->seq > player->joined_seq &&
+            tl_roster_exit_trigger(player, route->subject) &&
             route->audience != TL_AUDIENCE_BACKEND)
-            offer(self, players->items[i]);
+            offer_to_member(router, player);
+    }
 }
 
-static void keep_roster(telling *self, const tl_route *route)
+static void update_roster(event_router *router, const tl_route *route)
 {
-    const tl_event *event = self->event;
+    const tl_event *event = router->event;
     tl_room_member *member = event->kind == TL_EVENT_SPAWNED
-                                 ? tl_name_map_get(&self->room->by_name, event->entity)
-                                 : tl_roster_member_of(self->room, route->actor);
-    bool is_news = member && event->seq > member->joined_seq;
-
-    if (event->kind == TL_EVENT_SPAWNED && is_news)
-        tl_roster_bind(member, route->subject, false);
-    else if (event->kind == TL_EVENT_ENTER && is_news)
-        tl_roster_begin_visit(member, (tl_visit){route->subject, route->audience});
-    else if (event->kind == TL_EVENT_EXIT && is_news)
-        tl_roster_end_visit(member, route->subject);
+                                 ? tl_name_map_get(&router->room->members_by_name, event->entity)
+                                 : tl_roster_member_of(router->room, route->actor);
+    bool is_after_snapshot = member && event->seq > member->joined_seq;
+    if (event->kind == TL_EVENT_SPAWNED && is_after_snapshot)
+        tl_roster_bind_entity(member, route->subject, false);
+    else if (event->kind == TL_EVENT_ENTER && is_after_snapshot)
+        tl_roster_enter_trigger(member, route);
+    else if (event->kind == TL_EVENT_EXIT && is_after_snapshot)
+        tl_roster_exit_trigger(member, route->subject);
     else if (event->kind == TL_EVENT_EMPTY ||
              (event->kind == TL_EVENT_DISABLED &&
               (!event->component || strcmp(event->component, tl_component_names[TL_TRIGGER]) == 0)))
-        release_visitors(self, route);
+        exit_all_players(router, route);
 }
 
-static void deliver(telling *self, const tl_route *route)
+static void route_event(event_router *router, const tl_route *route)
 {
-    tl_room *room = self->room;
-    const tl_event *event = self->event;
+    tl_room *room = router->room;
+    const tl_event *event = router->event;
     if (event->seq == 0 && route->sender) {
-        offer(self, tl_worker_context_member(room->venue, route->sender));
+        offer_to_member(router, tl_worker_context_member(room->context, route->sender));
         return;
     }
     if (event->kind == TL_EVENT_ERROR)
-        tl_log_rate_limited(&room->venue->world_errors, "room %s: %s: %s",
+        tl_log_rate_limited(&room->context->world_errors, "room %s: %s: %s",
                             tl_quote(room->name).text, tl_status_name(event->code), event->message);
-    offer_to_all(self, &room->backends);
+    offer_to_all(router, &room->backends);
     if (room->players.count > 0) {
-        keep_roster(self, route);
-        offer_to_players(self, route);
+        update_roster(router, route);
+        offer_to_players(router, route);
     }
 }
 
-static void remember(telling *self, uint64_t now)
+static void add_to_history(event_router *router, uint64_t now)
 {
-    tl_worker_context *venue = self->room->venue;
-    tl_history *history = &self->room->history;
-    tl_history_event past = {.seq = self->event->seq, .kind = self->event->kind, .time = now};
-    if (tl_history_keeps(history, past.kind)) {
-        uint32_t event = encode(self);
-        tl_event_batch batch = tl_worker_context_batch(venue);
-        past.bytes = batch.bytes + batch.offsets[event];
-        past.size = tl_batch_event_size(batch, event);
+    tl_room *room = router->room;
+    tl_history_event past = {.seq = router->event->seq, .kind = router->event->kind, .time = now};
+    if (tl_history_keeps(&room->history, past.kind)) {
+        tl_stored_event encoded =
+            tl_event_encoder_get(&room->context->encoder, router->number, router->event);
+        past.bytes = encoded.bytes.at;
+        past.size = encoded.bytes.size;
     }
-    tl_history_add(history, past);
+    tl_history_add(&room->history, past);
 }
 
-static void deliver_answers(tl_room *room)
+static void select_queued_replies(tl_room *room)
 {
-    const uint8_t *bytes = room->answer_bytes.bytes;
-    for (size_t i = 0; i < room->answers.count; i++) {
-        tl_answer answer = room->answers.items[i];
-        tl_room_member *member = tl_worker_context_member(room->venue, answer.session);
+    tl_event_encoder *encoder = &room->context->encoder;
+    const uint8_t *bytes = room->reply_bytes.bytes;
+    for (size_t i = 0; i < room->replies.count; i++) {
+        tl_queued_reply reply = room->replies.items[i];
+        tl_room_member *member = tl_worker_context_member(room->context, reply.session);
         if (member)
-            give(member, tl_worker_context_add_encoded(room->venue, bytes, answer.size));
-        bytes += answer.size;
+            select_event(member, tl_event_encoder_add_bytes(encoder, bytes, reply.size));
+        bytes += reply.size;
     }
-    room->answers.count = 0;
-    tl_buffer_recycle(&room->answer_bytes);
+    room->replies.count = 0;
+    tl_buffer_recycle(&room->reply_bytes);
 }
 
 void tl_deliver_events(tl_room *room)
 {
-    tl_worker_context_begin_batch(room->venue);
-    telling self = {.room = room};
+    tl_event_encoder_reset(&room->context->encoder);
+    event_router router = {.room = room};
     uint64_t now = tl_now();
-    for (size_t i = 0; (self.event = tl_world_event(room->world, i)); i++) {
-        self.encoded = TL_NOT_ENCODED;
-        deliver(&self, tl_world_route(room->world, i));
-        if (self.event->seq)
-            remember(&self, now);
+    for (; (router.event = tl_world_event(room->world, router.number)); router.number++) {
+        router.event_index = TL_NOT_ENCODED;
+        route_event(&router, tl_world_route(room->world, router.number));
+        if (router.event->seq)
+            add_to_history(&router, now);
     }
-    deliver_answers(room);
-    tl_shares_send(room);
+    select_queued_replies(room);
+    tl_selections_send(room);
 }

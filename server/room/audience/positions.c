@@ -1,175 +1,187 @@
-/* `moved` events: where things are now, for clients that asked, as far as the audience allows. */
+/* Sends `moved` events, which give the current positions of objects, to the clients that have
+ * subscribed to positions. The room's `audience` decides which objects a player may see. */
 #include "room/audience/delivery.h"
 
+#include "room/audience/selection.h"
 #include "room/audience/subscription.h"
+#include "room/limits/budget.h"
 #include <math.h>
 
-/* One tick's reports. The room's objects are gathered and encoded once for all of them. */
-typedef struct survey {
+/* The state of one tick's reports. Objects are gathered and encoded once for all recipients. */
+typedef struct position_reporter {
     tl_room *room;
     uint64_t tick;
-    uint64_t since; /* the oldest of the last reports of those who are due one */
-    bool gathered, indexed;
+    uint64_t moved_since; /* the objects that have moved after this tick are gathered */
+    bool gathered;        /* they are in the worker's `position_reports` */
+    bool indexed;         /* they are also in the proximity grid */
+    tl_room_member *recipient;
+    size_t bytes_sent; /* to the recipient */
+} position_reporter;
 
-    tl_room_member *member; /* whose report is being made */
-    size_t bytes;           /* of that report */
-} survey;
-
-static bool is_due(const survey *self, const tl_subscription *wants)
+static bool is_report_due(const position_reporter *reporter, const tl_subscription *subscription)
 {
-    if (wants->position_rate == 0)
+    if (subscription->position_rate == 0)
         return false;
-    /* Counted from tick 0, so that all who ask for one rate share their ticks. */
-    double per_tick = wants->position_rate / tl_world_tick_rate(self->room->world);
-    return floor((double)self->tick * per_tick) > floor((double)wants->reported_tick * per_tick);
+    /* Periods are counted from tick 0, so that all subscribers of one rate share their ticks. */
+    double per_tick = subscription->position_rate / tl_world_tick_rate(reporter->room->world);
+    return floor((double)reporter->tick * per_tick) >
+           floor((double)subscription->reported_tick * per_tick);
 }
 
-static void tell(survey *self, tl_sighting *sighting)
+static void send_position(position_reporter *reporter, tl_position_report *report)
 {
-    const tl_entity_location *seen = &sighting->whereabouts;
-    if (!tl_subscription_covers_entity(&self->member->wants, seen->name))
+    tl_room_member *recipient = reporter->recipient;
+    tl_event_encoder *encoder = &reporter->room->context->encoder;
+    const tl_entity_location *location = &report->location;
+    if (!tl_subscription_covers_entity(&recipient->subscription, location->name))
         return;
-    if (sighting->moved == TL_NOT_ENCODED) {
+    if (report->event_index == TL_NOT_ENCODED) {
         tl_event moved = {.kind = TL_EVENT_MOVED,
-                          .tick = self->tick,
-                          .entity = seen->name,
-                          .pos = seen->pos,
-                          .yaw = seen->yaw,
-                          .epoch = seen->epoch};
-        sighting->moved = tl_worker_context_encode(self->room->venue, &moved);
+                          .tick = reporter->tick,
+                          .entity = location->name,
+                          .pos = location->pos,
+                          .yaw = location->yaw,
+                          .epoch = location->epoch};
+        report->event_index = tl_event_encoder_add(encoder, &moved);
     }
-    size_t size = tl_batch_event_size(tl_worker_context_batch(self->room->venue), sighting->moved);
-    if (TL_MAX_ARRAY_HEADER + self->member->share_size + size > TL_MAX_LOSSY_PACKET)
-        tl_share_send(self->member, TL_DELIVER_LOSSILY);
-    tl_share_add(self->member, sighting->moved);
-    self->bytes += size;
+    size_t size = tl_batch_event_size(tl_event_encoder_batch(encoder), report->event_index);
+    if (TL_MAX_ARRAY_HEADER + recipient->selection_size + size > TL_MAX_LOSSY_PACKET)
+        tl_selection_send_packet(recipient, TL_DELIVER_LOSSILY);
+    tl_selection_add(recipient, report->event_index);
+    reporter->bytes_sent += size;
 }
 
-static bool sight(const survey *self, tl_entity_id object, tl_sighting *out)
+/* Returns false if the object has gone or has no position. */
+static bool locate(const position_reporter *reporter, tl_entity_id object, tl_position_report *out)
 {
-    *out = (tl_sighting){.moved = TL_NOT_ENCODED};
-    return tl_world_locate(self->room->world, object, &out->whereabouts) && out->whereabouts.placed;
+    *out = (tl_position_report){.event_index = TL_NOT_ENCODED};
+    return tl_world_locate(reporter->room->world, object, &out->location) && out->location.placed;
 }
 
-static bool has_moved(const survey *self, const tl_sighting *sighting)
+static bool moved_since_last_report(const position_reporter *reporter,
+                                    const tl_position_report *report)
 {
-    return sighting->whereabouts.moved_tick > self->member->wants.reported_tick;
+    return report->location.moved_tick > reporter->recipient->subscription.reported_tick;
 }
 
-static void gather_one(void *context, tl_entity_id object)
+static void gather_object(void *data, tl_entity_id object)
 {
-    survey *self = context;
-    tl_sighting sighting;
-    if (sight(self, object, &sighting))
-        TL_PUSH(self->room->venue->sightings, sighting);
+    position_reporter *reporter = data;
+    tl_position_report report;
+    if (locate(reporter, object, &report))
+        TL_PUSH(reporter->room->context->position_reports, report);
 }
 
-static void gather(survey *self)
+static void gather_objects(position_reporter *reporter)
 {
-    if (self->gathered)
+    if (reporter->gathered)
         return;
-    self->gathered = true;
-    self->room->venue->sightings.count = 0;
-    tl_world_each_moved(self->room->world, self->since, gather_one, self);
+    reporter->gathered = true;
+    reporter->room->context->position_reports.count = 0;
+    tl_world_each_moved(reporter->room->world, reporter->moved_since, gather_object, reporter);
 }
 
-static void report_all(survey *self)
+static void report_all(position_reporter *reporter)
 {
-    tl_worker_context *venue = self->room->venue;
-    gather(self);
-    for (size_t i = 0; i < venue->sightings.count; i++)
-        if (has_moved(self, &venue->sightings.items[i]))
-            tell(self, &venue->sightings.items[i]);
+    tl_worker_context *context = reporter->room->context;
+    gather_objects(reporter);
+    for (size_t i = 0; i < context->position_reports.count; i++)
+        if (moved_since_last_report(reporter, &context->position_reports.items[i]))
+            send_position(reporter, &context->position_reports.items[i]);
 }
 
-static void index_sightings(survey *self)
+static const tl_proximity_grid *index_objects(position_reporter *reporter)
 {
-    if (self->indexed)
-        return;
-    self->indexed = true;
-    tl_worker_context *venue = self->room->venue;
-    gather(self);
-    tl_proximity_grid_reset(&venue->vicinity, tl_world_settings(self->room->world)->near_radius,
-                            venue->sightings.count);
-    for (size_t i = 0; i < venue->sightings.count; i++)
-        tl_proximity_grid_add(&venue->vicinity, venue->sightings.items[i].whereabouts.pos,
-                              &venue->sightings.items[i]);
+    tl_worker_context *context = reporter->room->context;
+    tl_proximity_grid *grid = &context->proximity_grid;
+    if (reporter->indexed)
+        return grid;
+    reporter->indexed = true;
+    gather_objects(reporter);
+    tl_position_report *reports = context->position_reports.items;
+    size_t count = context->position_reports.count;
+    tl_proximity_grid_reset(grid, tl_world_settings(reporter->room->world)->near_radius, count);
+    for (size_t i = 0; i < count; i++)
+        tl_proximity_grid_add(grid, reports[i].location.pos, &reports[i]);
+    return grid;
 }
 
-/* Something at rest is news too, if the player has just come within range of it. */
-static void tell_if_news(void *context, void *item)
+/* An object at rest is sent too, if the player has come within range of it since the last report.
+ */
+static void send_if_moved_or_newly_near(void *data, void *item)
 {
-    survey *self = context;
-    tl_sighting *sighting = item;
-    const tl_subscription *wants = &self->member->wants;
-    if (has_moved(self, sighting) || !wants->reported_placed ||
-        !tl_within(sighting->whereabouts.pos, wants->reported_from,
-                   self->room->venue->vicinity.radius))
-        tell(self, sighting);
+    position_reporter *reporter = data;
+    tl_position_report *report = item;
+    const tl_subscription *subscription = &reporter->recipient->subscription;
+    if (moved_since_last_report(reporter, report) || !subscription->has_reported_from ||
+        !tl_within_radius(report->location.pos, subscription->reported_from,
+                          reporter->room->context->proximity_grid.radius))
+        send_position(reporter, report);
 }
 
-static void report_near(survey *self)
+static void report_near(position_reporter *reporter)
 {
-    tl_subscription *wants = &self->member->wants;
-    tl_sighting own;
-    bool placed = sight(self, self->member->entity, &own);
-    if (placed) {
-        index_sightings(self);
-        tl_proximity_grid_each(&self->room->venue->vicinity, own.whereabouts.pos, tell_if_news,
-                               self);
-    }
-    wants->reported_placed = placed;
-    wants->reported_from = own.whereabouts.pos;
+    tl_subscription *subscription = &reporter->recipient->subscription;
+    tl_position_report own;
+    bool has_pos = locate(reporter, reporter->recipient->entity, &own);
+    if (has_pos)
+        tl_proximity_grid_each(index_objects(reporter), own.location.pos,
+                               send_if_moved_or_newly_near, reporter);
+    subscription->has_reported_from = has_pos;
+    subscription->reported_from = own.location.pos;
 }
 
-static void list_object(void *context, tl_entity_id object)
+static void list_object(void *data, tl_entity_id object)
 {
-    tl_worker_context *venue = context;
-    TL_PUSH(venue->objects, object);
+    tl_worker_context *context = data;
+    TL_PUSH(context->objects, object);
 }
 
-static int by_slot(const void *a, const void *b)
+static int compare_slots(const void *a, const void *b)
 {
     const tl_entity_id *left = a, *right = b;
     return (left->slot > right->slot) - (left->slot < right->slot);
 }
 
-/* The player's own object, and those that share a trigger of `audience: inside` with it. */
-static void report_company(survey *self, bool with_company)
+/* Reports the player's own object. With `and_inside`, it also reports the objects that are in a
+ * trigger of `audience: inside` together with the player. */
+static void report_own(position_reporter *reporter, bool and_inside)
 {
-    const tl_room_member *member = self->member;
-    tl_worker_context *venue = self->room->venue;
-    venue->objects.count = 0;
-    list_object(venue, member->entity);
-    for (size_t i = 0; with_company && i < member->visits.count; i++)
-        if (member->visits.items[i].audience == TL_AUDIENCE_INSIDE)
-            tl_world_each_inside(self->room->world, member->visits.items[i].trigger, list_object,
-                                 venue);
+    const tl_room_member *player = reporter->recipient;
+    tl_worker_context *context = reporter->room->context;
+    context->objects.count = 0;
+    list_object(context, player->entity);
+    for (size_t i = 0; and_inside && i < player->entered.count; i++)
+        if (player->entered.items[i].audience == TL_AUDIENCE_INSIDE)
+            tl_world_each_inside(reporter->room->world, player->entered.items[i].trigger,
+                                 list_object, context);
 
-    tl_entity_id *objects = venue->objects.items;
-    qsort(objects, venue->objects.count, sizeof *objects, by_slot);
-    for (size_t i = 0; i < venue->objects.count; i++) {
-        tl_sighting sighting;
-        bool repeated = i > 0 && tl_same_entity(objects[i], objects[i - 1]);
-        if (!repeated && sight(self, objects[i], &sighting) && has_moved(self, &sighting))
-            tell(self, &sighting);
+    tl_entity_id *objects = context->objects.items;
+    qsort(objects, context->objects.count, sizeof *objects, compare_slots);
+    for (size_t i = 0; i < context->objects.count; i++) {
+        tl_position_report report;
+        bool is_duplicate = i > 0 && tl_same_entity(objects[i], objects[i - 1]);
+        if (!is_duplicate && locate(reporter, objects[i], &report) &&
+            moved_since_last_report(reporter, &report))
+            send_position(reporter, &report);
     }
 }
 
-static void report(survey *self, tl_room_member *member)
+static void report_to(position_reporter *reporter, tl_room_member *member)
 {
-    self->member = member;
-    tl_audience audience = tl_world_settings(self->room->world)->audience;
+    reporter->recipient = member;
+    tl_audience audience = tl_world_settings(reporter->room->world)->audience;
     if (member->role == TL_ROLE_BACKEND || audience == TL_AUDIENCE_ALL)
-        report_all(self);
+        report_all(reporter);
     else if (audience == TL_AUDIENCE_NEAR)
-        report_near(self);
+        report_near(reporter);
     else if (audience != TL_AUDIENCE_BACKEND)
-        report_company(self, audience == TL_AUDIENCE_INSIDE);
-    tl_share_send(member, TL_DELIVER_LOSSILY);
-    member->wants.reported_tick = self->tick;
+        report_own(reporter, audience == TL_AUDIENCE_INSIDE);
+    tl_selection_send_packet(member, TL_DELIVER_LOSSILY);
+    member->subscription.reported_tick = reporter->tick;
 }
 
+/* Counts through the players and then the backends. Returns NULL after the last. */
 static tl_room_member *member_at(const tl_room *room, size_t index)
 {
     if (index < room->players.count)
@@ -178,54 +190,60 @@ static tl_room_member *member_at(const tl_room *room, size_t index)
     return index < room->backends.count ? room->backends.items[index] : NULL;
 }
 
-static void report_changes(survey *self)
+static void send_periodic_reports(position_reporter *reporter)
 {
-    tl_room *room = self->room;
+    tl_room *room = reporter->room;
     tl_room_member *member = NULL;
-    self->since = tl_world_settings(room->world)->audience == TL_AUDIENCE_NEAR ? 0 : self->tick;
+    /* `near` needs the objects at rest too. The rest need only what has moved since the oldest of
+     * their last reports. */
+    bool is_near = tl_world_settings(room->world)->audience == TL_AUDIENCE_NEAR;
+    reporter->moved_since = is_near ? 0 : reporter->tick;
     for (size_t i = 0; (member = member_at(room, i)); i++)
-        if (is_due(self, &member->wants) && member->wants.reported_tick < self->since)
-            self->since = member->wants.reported_tick;
+        if (is_report_due(reporter, &member->subscription) &&
+            member->subscription.reported_tick < reporter->moved_since)
+            reporter->moved_since = member->subscription.reported_tick;
 
     for (size_t i = 0; (member = member_at(room, i)); i++) {
-        if (is_due(self, &member->wants))
-            report(self, member);
-        else if (member->wants.position_rate > 0)
-            room->positions_owed |= member->wants.reported_tick < room->last_busy_tick;
+        if (is_report_due(reporter, &member->subscription))
+            report_to(reporter, member);
+        else if (member->subscription.position_rate > 0)
+            room->positions_pending |= member->subscription.reported_tick < room->last_busy_tick;
     }
 }
 
-/* The first report after a `subscribe` has what is at rest too. It waits for the player's budget.
- */
-static void report_in_full(survey *self)
+/* The first report after a `subscribe` includes the objects at rest. It waits until the player's
+ * budget allows it, and meanwhile the player gets periodic reports. */
+static void send_full_reports(position_reporter *reporter)
 {
     tl_room_member *member = NULL;
-    for (size_t i = 0; (member = member_at(self->room, i)); i++) {
-        tl_subscription *wants = &member->wants;
-        if (!wants->wants_all || wants->position_rate == 0)
+    for (size_t i = 0; (member = member_at(reporter->room, i)); i++) {
+        tl_subscription *subscription = &member->subscription;
+        if (!subscription->needs_full_report || subscription->position_rate == 0)
             continue;
-        if (!tl_budget_may_see_all(member)) {
-            wants->reported_tick = wants->reported_tick ? wants->reported_tick : self->tick;
-            self->room->positions_owed = true;
+        if (!tl_budget_allows_full_report(member)) {
+            if (subscription->reported_tick == 0)
+                subscription->reported_tick = reporter->tick;
+            reporter->room->positions_pending = true;
             continue;
         }
-        wants->wants_all = wants->reported_placed = false;
-        wants->reported_tick = self->bytes = 0;
-        report(self, member);
-        tl_budget_charge_report(member, self->bytes);
+        subscription->needs_full_report = subscription->has_reported_from = false;
+        subscription->reported_tick = reporter->bytes_sent = 0;
+        report_to(reporter, member);
+        tl_budget_charge_full_report(member, reporter->bytes_sent);
     }
 }
 
 void tl_deliver_positions(tl_room *room)
 {
-    room->positions_owed = false;
+    room->positions_pending = false;
     if (room->position_subscribers == 0)
         return;
-    tl_worker_context_begin_batch(room->venue);
-    survey self = {.room = room, .tick = tl_world_tick(room->world)};
-    report_in_full(&self);
-    /* Or else everyone's report would pass over all that was gathered for those. */
+    tl_event_encoder_reset(&room->context->encoder);
+    position_reporter reporter = {.room = room, .tick = tl_world_tick(room->world)};
+    send_full_reports(&reporter);
+    /* Full reports gather every object. Gather again, so that each periodic report loops only over
+     * those that have moved. */
     if (tl_world_settings(room->world)->audience != TL_AUDIENCE_NEAR)
-        self.gathered = false;
-    report_changes(&self);
+        reporter.gathered = false;
+    send_periodic_reports(&reporter);
 }

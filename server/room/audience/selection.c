@@ -1,90 +1,96 @@
-/* A member's share of the tick's encoded events, on its way into a letter. */
-#include "room/audience/delivery.h"
+/* A small selection is copied into a packet. For a large one, the front end gets the whole batch of
+ * events once, and for each recipient only the masks that select from it. */
+#include "room/audience/selection.h"
 
-/* The gate keeps a whole batch for as long as one client has yet to read its selection. So a share
- * is sent as a selection only if it is large, or at least a good part of the batch. */
-enum { SMALLEST_SELECTION = 1024, SMALLEST_PART = 16 };
+/* The front end keeps a whole batch for as long as one client has not read its selection. So masks
+ * are used only for a selection that fills a packet, or that has both this many bytes and this
+ * fraction (1/N) of the batch. */
+enum { MIN_BYTES_FOR_MASKS = 1024, MIN_FRACTION_FOR_MASKS = 16 };
 
-void tl_share_add(tl_room_member *member, uint32_t event)
+void tl_selection_add(tl_room_member *member, uint32_t event_index)
 {
-    uint32_t first = event - event % TL_EVENTS_PER_MASK, bit = 1U << (event - first);
-    if (member->share.count == 0 || member->share.items[member->share.count - 1].first != first)
-        TL_PUSH(member->share, (tl_event_mask){first, 0});
-    tl_event_mask *last = &member->share.items[member->share.count - 1];
+    uint32_t first = event_index - event_index % TL_EVENTS_PER_MASK;
+    uint32_t bit = 1U << (event_index - first);
+    size_t count = member->selection.count;
+    if (count == 0 || member->selection.items[count - 1].first != first)
+        TL_PUSH(member->selection, (tl_event_mask){first, 0});
+    tl_event_mask *last = &member->selection.items[member->selection.count - 1];
     if (last->bits & bit)
-        return; /* it is a hearer on two counts */
+        return; /* for example, the member is the event's actor and is also near it */
     last->bits |= bit;
-    member->share_count++;
-    member->share_size += tl_batch_event_size(tl_worker_context_batch(member->room->venue), event);
+    member->selection_count++;
+    member->selection_size +=
+        tl_batch_event_size(tl_event_encoder_batch(&member->room->context->encoder), event_index);
 }
 
-static void clear(tl_room_member *member)
+static void clear_selection(tl_room_member *member)
 {
-    member->share.count = member->share_size = member->share_count = 0;
+    member->selection.count = member->selection_size = member->selection_count = 0;
 }
 
-void tl_share_send(tl_room_member *member, tl_delivery delivery)
+void tl_selection_send_packet(tl_room_member *member, tl_delivery delivery)
 {
-    if (member->share_count == 0)
+    if (member->selection_count == 0)
         return;
-    tl_event_batch batch = tl_worker_context_batch(member->room->venue);
+    tl_event_batch batch = tl_event_encoder_batch(&member->room->context->encoder);
     uint8_t header[TL_MAX_ARRAY_HEADER];
-    size_t header_size = tl_msgpack_array_header(header, member->share_count);
-    uint8_t *out = tl_mailbox_reserve(
-        member->room->outbox, (tl_thread_message){TL_MESSAGE_SEND, delivery, member->session,
-                                                  header_size + member->share_size});
+    size_t header_size = tl_msgpack_array_header(header, member->selection_count);
+    tl_thread_message message = {TL_MESSAGE_SEND, delivery, member->session,
+                                 header_size + member->selection_size};
+    uint8_t *out = tl_mailbox_reserve(member->room->outbox, message);
     memcpy(out, header, header_size);
     out += header_size;
-    for (size_t i = 0; i < member->share.count; i++) {
-        for (tl_event_mask mask = member->share.items[i]; mask.bits; mask.bits &= mask.bits - 1) {
-            uint32_t event = tl_mask_lowest(mask);
-            size_t size = tl_batch_event_size(batch, event);
-            memcpy(out, batch.bytes + batch.offsets[event], size);
+    for (size_t i = 0; i < member->selection.count; i++) {
+        tl_event_mask mask = member->selection.items[i];
+        for (; mask.bits; mask.bits &= mask.bits - 1) {
+            uint32_t index = tl_mask_lowest(mask);
+            size_t size = tl_batch_event_size(batch, index);
+            memcpy(out, batch.bytes + batch.offsets[index], size);
             out += size;
         }
     }
-    clear(member);
+    clear_selection(member);
 }
 
 static void send_batch(tl_room *room)
 {
-    const tl_worker_context *venue = room->venue;
-    size_t table = venue->offsets.count * sizeof *venue->offsets.items;
-    uint8_t *out = tl_mailbox_reserve(
-        room->outbox, (tl_thread_message){TL_MESSAGE_EVENT_BATCH, (uint32_t)venue->offsets.count,
-                                          .size = table + venue->encoded.size});
-    memcpy(out, venue->offsets.items, table);
-    memcpy(out + table, venue->encoded.bytes, venue->encoded.size);
+    const tl_event_encoder *encoder = &room->context->encoder;
+    size_t offsets_size = encoder->offsets.count * sizeof *encoder->offsets.items;
+    tl_thread_message message = {TL_MESSAGE_EVENT_BATCH, (uint32_t)encoder->offsets.count,
+                                 .size = offsets_size + encoder->bytes.size};
+    uint8_t *out = tl_mailbox_reserve(room->outbox, message);
+    memcpy(out, encoder->offsets.items, offsets_size);
+    memcpy(out + offsets_size, encoder->bytes.bytes, encoder->bytes.size);
 }
 
-static void send_selection(tl_room_member *member)
+static void send_masks(tl_room_member *member)
 {
-    size_t masks = member->share.count * sizeof *member->share.items;
-    uint8_t *out = tl_mailbox_reserve(
-        member->room->outbox,
-        (tl_thread_message){TL_MESSAGE_EVENT_SELECTION, .session = member->session,
-                            .size = sizeof member->share_size + masks});
-    memcpy(out, &member->share_size, sizeof member->share_size);
-    memcpy(out + sizeof member->share_size, member->share.items, masks);
-    clear(member);
+    size_t masks_size = member->selection.count * sizeof *member->selection.items;
+    tl_thread_message message = {TL_MESSAGE_EVENT_SELECTION, .session = member->session,
+                                 .size = sizeof member->selection_size + masks_size};
+    uint8_t *out = tl_mailbox_reserve(member->room->outbox, message);
+    memcpy(out, &member->selection_size, sizeof member->selection_size);
+    memcpy(out + sizeof member->selection_size, member->selection.items, masks_size);
+    clear_selection(member);
 }
 
-void tl_shares_send(tl_room *room)
+void tl_selections_send(tl_room *room)
 {
-    tl_worker_context *venue = room->venue;
+    tl_worker_context *context = room->context;
     bool batch_sent = false;
-    for (size_t i = 0; i < venue->told.count; i++) {
-        tl_room_member *member = venue->told.items[i];
-        size_t size = member->share_size;
-        if (size < SMALLEST_SELECTION ||
-            (size < TL_MAX_EVENTS_PACKET && size < venue->encoded.size / SMALLEST_PART)) {
-            tl_share_send(member, TL_DELIVER_RELIABLY);
+    for (size_t i = 0; i < context->recipients.count; i++) {
+        tl_room_member *member = context->recipients.items[i];
+        size_t size = member->selection_size;
+        if (size < MIN_BYTES_FOR_MASKS ||
+            (size < TL_MAX_EVENTS_PACKET &&
+             size < context->encoder.bytes.size / MIN_FRACTION_FOR_MASKS)) {
+            tl_selection_send_packet(member, TL_DELIVER_RELIABLY);
             continue;
         }
         if (!batch_sent)
             send_batch(room);
         batch_sent = true;
-        send_selection(member);
+        send_masks(member);
     }
-    venue->told.count = 0;
+    context->recipients.count = 0;
 }

@@ -1,47 +1,47 @@
 #include "room/audience/subscription.h"
 
-void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds)
+void tl_subscription_set_kinds(tl_room_member *member, uint64_t kinds)
 {
-    member->wants.events = kinds;
+    member->subscription.event_kinds = kinds;
     if (member->role != TL_ROLE_BACKEND)
-        member->room->player_events |= kinds;
+        member->room->player_event_kinds |= kinds;
     else
         tl_history_add_reader(&member->room->history, kinds);
 }
 
-static void narrow(tl_subscription *wants, tl_texts entities)
+static void set_entities(tl_subscription *subscription, tl_texts entities)
 {
-    tl_name_map_release(&wants->entities);
-    if (!wants->entity_names)
-        wants->entity_names = tl_arena_create(&tl_aborting_allocator);
-    tl_arena_reset(wants->entity_names);
+    tl_name_map_release(&subscription->entities);
+    if (!subscription->entity_names)
+        subscription->entity_names = tl_arena_create(&tl_aborting_allocator);
+    tl_arena_reset(subscription->entity_names);
     for (uint32_t i = 0; i < entities.count; i++) {
         char *name =
-            tl_arena_text(wants->entity_names, entities.items[i], strlen(entities.items[i]));
-        tl_name_map_put(&wants->entities, name, name);
+            tl_arena_text(subscription->entity_names, entities.items[i], strlen(entities.items[i]));
+        tl_name_map_put(&subscription->entities, name, name);
     }
 }
 
 void tl_subscription_change(tl_room_member *member, const tl_subscribe *request)
 {
-    tl_subscription *wants = &member->wants;
+    tl_subscription *subscription = &member->subscription;
     if (request->has_events)
-        tl_subscribe_to_events(member, request->events);
+        tl_subscription_set_kinds(member, request->events);
     if (request->entities.items)
-        narrow(wants, request->entities);
+        set_entities(subscription, request->entities);
     if (request->has_positions) {
-        member->room->position_subscribers -= wants->position_rate > 0;
-        wants->position_rate = request->positions;
-        member->room->position_subscribers += wants->position_rate > 0;
+        member->room->position_subscribers -= subscription->position_rate > 0;
+        subscription->position_rate = request->positions;
+        member->room->position_subscribers += subscription->position_rate > 0;
     }
-    wants->wants_all |= request->has_positions || request->entities.items;
+    subscription->needs_full_report |= request->has_positions || request->entities.items;
 }
 
-bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event)
+bool tl_subscription_covers_any_name(const tl_subscription *subscription, const tl_event *event)
 {
     const char *names[] = TL_EVENT_ENTITY_NAMES(event);
     for (size_t i = 0; i < TL_COUNT(names); i++)
-        if (names[i] && tl_name_map_get(&wants->entities, names[i]))
+        if (names[i] && tl_name_map_get(&subscription->entities, names[i]))
             return true;
     return false;
 }

@@ -3,18 +3,22 @@
 
 #include "room/core/room.h"
 
-void tl_subscribe_to_events(tl_room_member *member, uint64_t kinds);
+void tl_subscription_set_kinds(tl_room_member *member, uint64_t kinds);
 void tl_subscription_change(tl_room_member *member, const tl_subscribe *request);
 
-bool tl_subscription_names_any(const tl_subscription *wants, const tl_event *event);
+bool tl_subscription_covers_any_name(const tl_subscription *subscription, const tl_event *event);
 
-static inline bool tl_subscription_covers(const tl_subscription *wants, const tl_event *event)
+static inline bool tl_subscription_covers(const tl_subscription *subscription,
+                                          const tl_event *event)
 {
-    return (wants->events & TL_EVENT_BIT(event->kind)) &&
-           (wants->entities.entries.count == 0 || tl_subscription_names_any(wants, event));
+    return (subscription->event_kinds & TL_EVENT_BIT(event->kind)) &&
+           (subscription->entities.entries.count == 0 ||
+            tl_subscription_covers_any_name(subscription, event));
 }
 
-static inline bool tl_subscription_covers_entity(const tl_subscription *wants, const char *name)
+static inline bool tl_subscription_covers_entity(const tl_subscription *subscription,
+                                                 const char *name)
 {
-    return wants->entities.entries.count == 0 || tl_name_map_get(&wants->entities, name);
+    return subscription->entities.entries.count == 0 ||
+           tl_name_map_get(&subscription->entities, name);
 }

@@ -1,117 +1,119 @@
 #include "room/audience/webhook_feed.h"
 
-#include "storage/journal.h"
 #include "webhook/webhook.h"
 
-enum { STRETCH_BYTES = 8 << 10 }; /* small, because a room's turn has whole stretches */
+/* The webhook takes whole ranges from each room in turn, so small ranges keep the turns fair. */
+enum { RANGE_BYTES = 8 << 10 };
 enum { BACKLOG_PART_BYTES = 256 << 10 };
 
-typedef struct writer {
+/* Collects a room's events for one range of `seq` numbers at a time. */
+typedef struct range_writer {
     const tl_room *room;
-    tl_mailbox *outbox;
+    tl_mailbox *outbox; /* NULL when writing a backlog */
     tl_buffer *events;
-    tl_webhook_range stretch;
-} writer;
+    tl_webhook_range range;
+} range_writer;
 
-static writer begin(const tl_room *room, tl_mailbox *outbox, uint64_t after)
+static range_writer begin_range(const tl_room *room, tl_mailbox *outbox, uint64_t after)
 {
-    writer self = {room, outbox, &room->venue->packet, .stretch.after = after};
-    memcpy(self.stretch.incarnation, room->incarnation, sizeof room->incarnation);
-    tl_buffer_clear(self.events);
-    return self;
+    range_writer writer = {room, outbox, &room->context->packet, .range.after = after};
+    memcpy(writer.range.incarnation, room->incarnation, sizeof room->incarnation);
+    tl_buffer_clear(writer.events);
+    return writer;
 }
 
-static void send_through(writer *self, uint64_t seq)
+/* Sends the range, which ends at `last_seq`, and begins the next. */
+static void send_range(range_writer *writer, uint64_t last_seq)
 {
-    size_t name_size = strlen(self->room->name) + 1, head = sizeof self->stretch + name_size;
-    self->stretch.through = seq;
-    uint8_t *body =
-        tl_mailbox_reserve(self->outbox, (tl_thread_message){TL_MESSAGE_WEBHOOK_EVENTS,
-                                                             .size = head + self->events->size});
-    memcpy(body, &self->stretch, sizeof self->stretch);
-    memcpy(body + sizeof self->stretch, self->room->name, name_size);
-    if (self->events->size > 0)
-        memcpy(body + head, self->events->bytes, self->events->size);
-    *self = begin(self->room, self->outbox, seq);
+    size_t name_size = strlen(writer->room->name) + 1;
+    size_t header_size = sizeof writer->range + name_size;
+    writer->range.through = last_seq;
+    tl_thread_message message = {TL_MESSAGE_WEBHOOK_EVENTS,
+                                 .size = header_size + writer->events->size};
+    uint8_t *body = tl_mailbox_reserve(writer->outbox, message);
+    memcpy(body, &writer->range, sizeof writer->range);
+    memcpy(body + sizeof writer->range, writer->room->name, name_size);
+    if (writer->events->size > 0)
+        memcpy(body + header_size, writer->events->bytes, writer->events->size);
+    *writer = begin_range(writer->room, writer->outbox, last_seq);
 }
 
-static void add(writer *self, tl_stored_event event)
+static void add_event(range_writer *writer, tl_stored_event event)
 {
-    tl_stored_event_write(self->events, event);
-    self->stretch.count++;
-    if (self->events->size >= STRETCH_BYTES)
-        send_through(self, event.seq);
+    tl_stored_event_write(writer->events, event);
+    writer->range.count++;
+    if (writer->events->size >= RANGE_BYTES)
+        send_range(writer, event.seq);
 }
 
-void tl_tell_webhook(tl_room *room, uint64_t after)
+void tl_webhook_feed_send_tick(tl_room *room, uint64_t after)
 {
-    writer self = begin(room, room->outbox, after);
-    tl_buffer encoded = {.allocator = tl_aborting_allocator};
+    range_writer writer = begin_range(room, room->outbox, after);
     const tl_event *event;
-    for (size_t i = 0; (event = tl_world_event(room->world, i)); i++) {
-        if (event->seq && room->venue->config->webhook_events & TL_EVENT_BIT(event->kind)) {
-            tl_buffer_clear(&encoded);
-            tl_event_write(&encoded, event, room->venue->arena);
-            add(&self, (tl_stored_event){event->seq, event->kind, tl_bytes_of(&encoded)});
-        }
-    }
-    tl_buffer_release(&encoded);
-    if (tl_world_published_seq(room->world) > self.stretch.after)
-        send_through(&self, tl_world_published_seq(room->world));
+    for (size_t i = 0; (event = tl_world_event(room->world, i)); i++)
+        if (event->seq && room->context->config->webhook_events & TL_EVENT_BIT(event->kind))
+            add_event(&writer, tl_event_encoder_get(&room->context->encoder, i, event));
+    if (tl_world_published_seq(room->world) > writer.range.after)
+        send_range(&writer, tl_world_published_seq(room->world));
 }
 
-/* The room's history has all the events after this. */
+/* The room's history has all events after this `seq`. */
 static uint64_t history_start(const tl_room *room)
 {
     uint64_t newest = tl_world_published_seq(room->world);
     return room->history.newest == newest ? room->history.dropped_through : newest;
 }
 
-static tl_stored_event stored(tl_history_event event)
+static tl_stored_event as_stored_event(tl_history_event event)
 {
     return (tl_stored_event){event.seq, event.kind, {event.bytes, event.size}};
 }
 
-/* Where the history does not reach back to the cursor, the webhook sees the gap in the numbers. */
-void tl_remind_webhook(tl_room *room)
+/* If the history does not reach back to the webhook's cursor, the webhook sees a gap in `seq`. */
+void tl_webhook_feed_send_missed(tl_room *room)
 {
-    const tl_history *history = &room->history;
-    uint64_t kinds = room->venue->config->webhook_events;
+    tl_worker_context *context = room->context;
     uint64_t newest = tl_world_published_seq(room->world);
-    uint64_t after = tl_webhook_queued_seq(room->venue->webhook, room->name, room->incarnation);
-    uint64_t earliest = history_start(room);
-    writer self = begin(room, room->venue->outbox, after > earliest ? after : earliest);
+    uint64_t after = tl_webhook_queued_seq(context->webhook, room->name, room->incarnation);
     if (after >= newest)
         return;
-    tl_history_cursor cursor = tl_history_seek(history, self.stretch.after, kinds);
-    for (tl_history_event event; tl_history_next(&cursor, &event);)
-        add(&self, stored(event));
-    send_through(&self, newest);
-}
-
-static void store_part(writer *self, uint64_t through, tl_bytes events)
-{
-    self->stretch.through = through;
-    tl_webhook_store_backlog(self->room->venue->webhook, self->room->name, self->stretch, events);
-    *self = begin(self->room, NULL, through);
-}
-
-void tl_store_webhook_backlog(const tl_room *room, size_t max_part)
-{
-    uint64_t after = tl_webhook_delivered_seq(room->venue->webhook, room->name, room->incarnation);
-    writer self = begin(room, NULL, after);
     if (after < history_start(room))
-        store_part(&self, history_start(room), (tl_bytes){0});
-
-    size_t usual = max_part / 2 < BACKLOG_PART_BYTES ? max_part / 2 : BACKLOG_PART_BYTES;
+        after = history_start(room);
+    range_writer writer = begin_range(room, context->outbox, after);
     tl_history_cursor cursor =
-        tl_history_seek(&room->history, self.stretch.after, room->venue->config->webhook_events);
-    for (tl_history_event event; tl_history_next(&cursor, &event); self.stretch.count++) {
-        if (self.stretch.count > 0 && self.events->size + event.size > usual)
-            store_part(&self, self.stretch.through, tl_bytes_of(self.events));
-        tl_stored_event_write(self.events, stored(event));
-        self.stretch.through = event.seq;
+        tl_history_seek(&room->history, after, context->config->webhook_events);
+    for (tl_history_event event; tl_history_next(&cursor, &event);)
+        add_event(&writer, as_stored_event(event));
+    send_range(&writer, newest);
+}
+
+/* Stores the range, which ends at `last_seq`, and begins the next. Empty `events` mark a gap. */
+static void store_range(range_writer *writer, uint64_t last_seq, tl_bytes events)
+{
+    const tl_room *room = writer->room;
+    writer->range.through = last_seq;
+    tl_webhook_store_backlog(room->context->webhook, room->name, writer->range, events);
+    *writer = begin_range(room, NULL, last_seq);
+}
+
+void tl_webhook_feed_store_backlog(const tl_room *room, size_t max_part_size)
+{
+    uint64_t after =
+        tl_webhook_delivered_seq(room->context->webhook, room->name, room->incarnation);
+    range_writer writer = begin_range(room, NULL, after);
+    if (after < history_start(room))
+        store_range(&writer, history_start(room), (tl_bytes){0});
+
+    size_t part_size =
+        max_part_size / 2 < BACKLOG_PART_BYTES ? max_part_size / 2 : BACKLOG_PART_BYTES;
+    tl_history_cursor cursor =
+        tl_history_seek(&room->history, writer.range.after, room->context->config->webhook_events);
+    for (tl_history_event event; tl_history_next(&cursor, &event); writer.range.count++) {
+        if (writer.range.count > 0 && writer.events->size + event.size > part_size)
+            store_range(&writer, writer.range.through, tl_bytes_of(writer.events));
+        tl_stored_event_write(writer.events, as_stored_event(event));
+        writer.range.through = event.seq;
     }
-    if (self.stretch.count > 0)
-        store_part(&self, self.stretch.through, tl_bytes_of(self.events));
+    if (writer.range.count > 0)
+        store_range(&writer, writer.range.through, tl_bytes_of(writer.events));
 }

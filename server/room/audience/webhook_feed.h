@@ -1,12 +1,17 @@
-/* A room's side of --webhook. Its events go by way of the gate, and so only once they are durable.
- */
+/* Passes a room's events to the webhook, from the room worker's thread. A tick's events travel
+ * through the room's outbox and the front end, so the webhook gets them only once they are durable.
+ * The ranges of `seq` that it gets also cover the events that --webhook-events leaves out, so it
+ * can tell those from lost ones. */
 #pragma once
 
 #include "room/core/room.h"
 
-void tl_tell_webhook(tl_room *room, uint64_t after); /* of the tick that has just ended */
-void tl_remind_webhook(tl_room *room); /* of what it has missed, once a stored room has been read */
+/* Sends the events of the tick that has just ended. `after` is the last `seq` before that tick. */
+void tl_webhook_feed_send_tick(tl_room *room, uint64_t after);
 
-/* Stores what the webhook has yet to deliver of a room that is about to be erased. `max_part` is
- * the store's `max_backlog`. */
-void tl_store_webhook_backlog(const tl_room *room, size_t max_part);
+/* For a room that has just been recovered: sends from its history what the webhook has missed. */
+void tl_webhook_feed_send_missed(tl_room *room);
+
+/* Stores the undelivered events of a room that is about to be erased or to start a new incarnation.
+ * `max_part_size` is the store's limit on one part of a backlog. */
+void tl_webhook_feed_store_backlog(const tl_room *room, size_t max_part_size);

@@ -1,133 +1,145 @@
-/* The welcome and the snapshot.
- *
- * A snapshot costs a pass over the room, so a crowd that arrives together would cost its size
- * squared. But one from earlier in the same tick serves as well, since the events after it are all
- * still to be sent. Those who would be told the same therefore share one. */
-#include "room/core/room.h"
+/* A snapshot loops over the whole room, so a crowd that joins together would cost its size squared.
+ * But a snapshot from earlier in the same tick is just as good, because the events after it have
+ * not been sent yet. So in a crowded room, players who would see the same things share one. */
+#include "room/audience/welcome.h"
 
 #include "room/audience/visibility.h"
+#include "room/core/roster.h"
 
-enum { SHARE_FROM_PLAYERS = 256 };
+enum { MIN_PLAYERS_TO_SHARE_SNAPSHOT = 256 };
 
-typedef struct newcomer {
+typedef struct snapshot_viewer {
     tl_room_member *member;
-    const tl_vec3 *pos; /* NULL: nowhere */
-    bool place_matters; /* some fact is only for those near it */
-} newcomer;
+    const tl_vec3 *pos;       /* NULL if it has no position */
+    bool depends_on_position; /* something in the room has `audience: near` */
+} snapshot_viewer;
 
-static bool may_know(void *context, const tl_event *event, const tl_route *route)
+static bool viewer_may_see(void *data, const tl_event *event, const tl_route *route)
 {
-    newcomer *who = context;
-    tl_room_member *member = who->member;
-    /* An observer's entity may be inside already. */
+    snapshot_viewer *viewer = data;
+    tl_room_member *member = viewer->member;
+    /* The entity of an observer or of a resumed player may already be inside triggers. */
     if (event->kind == TL_EVENT_ENTER && tl_same_entity(route->actor, member->entity))
-        tl_roster_begin_visit(member, (tl_visit){route->subject, route->audience});
-    tl_reach reach = tl_reach_of(member->room, event, route);
-    who->place_matters |= reach.audience == TL_AUDIENCE_NEAR;
-    return tl_reach_includes(reach, member, who->pos);
+        tl_roster_enter_trigger(member, route);
+    tl_visibility visibility = tl_visibility_of(member->room, event, route);
+    viewer->depends_on_position |= visibility.audience == TL_AUDIENCE_NEAR;
+    return tl_visibility_includes(visibility, member, viewer->pos);
 }
 
-static void write_welcome(const tl_room_member *member, const tl_greeting *greeting,
-                          tl_buffer *packet)
+static void write_welcome_event(const tl_room_member *member, const tl_welcome_def *def)
 {
     const tl_room *room = member->room;
-    tl_arena *arena = room->venue->arena;
+    tl_arena *arena = room->context->arena;
     tl_value details = tl_map();
     tl_map_add(arena, &details, "room", tl_text(room->name));
     tl_map_add(arena, &details, "incarnation", tl_text(room->incarnation));
     tl_map_add(arena, &details, "tick_rate", tl_float(tl_world_tick_rate(room->world)));
     if (member->name)
-        tl_map_add(arena, &details, "resume", tl_text(greeting->key.text));
-    if (greeting->resumed)
+        tl_map_add(arena, &details, "resume", tl_text(def->key.text));
+    if (def->resumed)
         tl_map_add(arena, &details, "resumed", tl_bool(true));
-    tl_entity_location own = {.placed = greeting->is_placed_by_room,
-                              .pos = greeting->hello->pos,
-                              .yaw = greeting->hello->yaw};
-    if (greeting->resumed)
-        tl_world_locate(room->world, member->entity, &own);
-    if (own.placed) {
-        tl_map_add(arena, &details, "pos", tl_vector(arena, own.pos));
-        tl_map_add(arena, &details, "yaw", tl_float(own.yaw));
+
+    tl_entity_location location = {
+        .placed = def->is_placed_by_room, .pos = def->hello->pos, .yaw = def->hello->yaw};
+    if (def->resumed)
+        tl_world_locate(room->world, member->entity, &location);
+    if (location.placed) {
+        tl_map_add(arena, &details, "pos", tl_vector(arena, location.pos));
+        tl_map_add(arena, &details, "yaw", tl_float(location.yaw));
     }
+
     tl_event welcome = {
         .kind = TL_EVENT_WELCOME,
         .tick = tl_world_tick(room->world),
         .seq = member->joined_seq,
         .entity = member->name,
         .epoch = tl_world_epoch(room->world, member->entity),
-        .ref = greeting->hello->ref,
+        .ref = def->hello->ref,
         .details = &details,
     };
-    tl_event_write(packet, &welcome, arena);
+    tl_event_write(&room->context->packet, &welcome, arena);
 }
 
-static void write_snapshot(newcomer *who, tl_buffer *packet)
+static void write_snapshot_event(snapshot_viewer *viewer)
 {
-    const tl_room_member *member = who->member;
+    const tl_room_member *member = viewer->member;
     tl_world *world = member->room->world;
-    tl_arena *arena = member->room->venue->arena;
-    tl_value details = tl_world_snapshot(world, arena, member->name,
-                                         member->role == TL_ROLE_BACKEND ? NULL : may_know, who);
+    tl_worker_context *context = member->room->context;
+    tl_value details =
+        tl_world_snapshot(world, context->arena, member->name,
+                          member->role == TL_ROLE_BACKEND ? NULL : viewer_may_see, viewer);
     tl_event snapshot = {.kind = TL_EVENT_SNAPSHOT,
                          .tick = tl_world_tick(world),
                          .seq = member->joined_seq,
                          .details = &details};
-    tl_event_write(packet, &snapshot, arena);
+    tl_event_write(&context->packet, &snapshot, context->arena);
 }
 
-/* Nothing in the room is about it yet. */
-static bool is_stranger(const tl_room_member *member)
+/* True if the world holds nothing about this player, so its snapshot has nothing personal. */
+static bool is_unknown_to_world(const tl_room_member *member)
 {
     return member->role != TL_ROLE_BACKEND && !tl_is_entity(member->entity) &&
            !tl_world_may_have_used_by(member->room->world, member->name);
 }
 
-static void write_opening(const tl_room_member *member, const tl_greeting *greeting,
-                          bool with_snapshot, tl_buffer *packet)
+/* Writes all of the packet that comes before the snapshot. */
+static void begin_packet(const tl_room_member *member, const tl_welcome_def *def, bool has_snapshot)
 {
-    const tl_room *room = member->room;
-    bool expired = greeting->expired.message[0];
-    tl_buffer_recycle(packet);
-    tl_msgpack_write_array_header(packet, 1 + expired + with_snapshot);
-    write_welcome(member, greeting, packet);
-    if (expired) {
-        tl_event error = tl_error_event(TL_ERR_RESUME_EXPIRED, greeting->expired.message, NULL);
-        error.tick = tl_world_tick(room->world);
-        tl_event_write(packet, &error, room->venue->arena);
+    tl_worker_context *context = member->room->context;
+    bool has_error = def->catch_up_error.message[0];
+    tl_buffer_recycle(&context->packet);
+    tl_msgpack_write_array_header(&context->packet, 1 + has_error + has_snapshot);
+    write_welcome_event(member, def);
+    if (has_error) {
+        tl_event error = tl_error_event(TL_ERR_RESUME_EXPIRED, def->catch_up_error.message, NULL);
+        error.tick = tl_world_tick(member->room->world);
+        tl_event_write(&context->packet, &error, context->arena);
     }
 }
 
-void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_buffer *packet)
+void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def)
 {
     tl_room *room = member->room;
-    const tl_hello *hello = greeting->hello;
-    if (member->role == TL_ROLE_BACKEND && (greeting->resumed || !hello->wants_snapshot)) {
+    const tl_hello *hello = def->hello;
+    if (member->role == TL_ROLE_BACKEND && (def->resumed || !hello->wants_snapshot)) {
         member->joined_seq =
-            greeting->resumed ? (uint64_t)hello->after->integer : tl_world_seq(room->world);
-        write_opening(member, greeting, false, packet);
+            def->resumed ? (uint64_t)hello->after->integer : tl_world_seq(room->world);
+        begin_packet(member, def, false);
         return;
     }
-    newcomer who = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
-    tl_entity_location own;
-    if (tl_world_locate(room->world, member->entity, &own) && own.placed)
-        who.pos = &own.pos;
 
+    snapshot_viewer viewer = {.member = member, .pos = hello->has_pos ? &hello->pos : NULL};
+    tl_entity_location location;
+    if (tl_world_locate(room->world, member->entity, &location) && location.placed)
+        viewer.pos = &location.pos;
+
+    tl_buffer *packet = &room->context->packet;
     tl_shared_snapshot *shared = &room->shared_snapshot;
-    bool may_share = room->players.count >= SHARE_FROM_PLAYERS && is_stranger(member);
-    bool reuse = may_share && shared->bytes.size > 0 && !(who.pos && shared->place_matters);
+    bool may_share =
+        room->players.count >= MIN_PLAYERS_TO_SHARE_SNAPSHOT && is_unknown_to_world(member);
+    bool reuse =
+        may_share && shared->bytes.size > 0 && !(viewer.pos && shared->depends_on_position);
     member->joined_seq = reuse ? shared->seq : tl_world_seq(room->world);
-
-    write_opening(member, greeting, true, packet);
+    begin_packet(member, def, true);
     if (reuse) {
         tl_buffer_append(packet, shared->bytes.bytes, shared->bytes.size);
         return;
     }
+
     size_t start = packet->size;
-    write_snapshot(&who, packet);
-    if (may_share && !(who.pos && who.place_matters)) {
+    write_snapshot_event(&viewer);
+    if (may_share && !(viewer.pos && viewer.depends_on_position)) {
         tl_buffer_clear(&shared->bytes);
         tl_buffer_append(&shared->bytes, packet->bytes + start, packet->size - start);
         shared->seq = member->joined_seq;
-        shared->place_matters = who.place_matters;
+        shared->depends_on_position = viewer.depends_on_position;
     }
+}
+
+void tl_welcome_send(const tl_room_member *member)
+{
+    const tl_buffer *packet = &member->room->context->packet;
+    tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
+                                 packet->size};
+    tl_mailbox_write(member->room->outbox, message, packet->bytes);
 }

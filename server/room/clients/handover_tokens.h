@@ -1,11 +1,14 @@
-/* When a node hands a room over, its players' tokens are long used. Each gets a new one, good once,
- * that says what the old one said and where the player is. */
+/* When a node of a cluster shuts down, its players must join their rooms again on another node, but
+ * their tokens have been used or have expired. So each player is sent a handover token: a
+ * single-use token with the claims of its old one and its current position. Only the room worker's
+ * thread uses this. */
 #pragma once
 
-#include "auth/access.h"
 #include "room/core/room.h"
+#include "token/token.h"
 
-void tl_player_session_keep_token(tl_player_session *place, const tl_hello *hello);
+/* Keeps the hello's token in the session, if the server is in a cluster and has a secret. */
+void tl_handover_tokens_remember(tl_player_session *session, const tl_hello *hello);
 
-/* Sends the gate a TL_MESSAGE_HANDOVER_TOKEN for each player that came in with a token. */
-void tl_passes_issue(const tl_room *room, const tl_secret *secret);
+/* Sends the front end a TL_MESSAGE_HANDOVER_TOKEN for each player whose token was kept. */
+void tl_handover_tokens_issue(const tl_room *room, const tl_secret *secret);

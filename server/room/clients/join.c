@@ -1,42 +1,49 @@
-/* From a hello to a member with its welcome, and out again. */
-#include "room/core/room.h"
+#include "room/clients/join.h"
 
 #include "room/audience/catch_up.h"
 #include "room/audience/subscription.h"
+#include "room/audience/welcome.h"
 #include "room/clients/handover_tokens.h"
+#include "room/clients/leave.h"
+#include "room/core/roster.h"
+#include "room/limits/budget.h"
+#include "room/limits/last_positions.h"
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { CROWD = 256 }; /* players, from which `audience: all` is probably a mistake */
+enum { CROWD_SIZE = 256 }; /* with more players than this, `audience: all` is probably a mistake */
 
-static bool is_free_for(const tl_room *room, const char *name, const char *prefab)
+static bool is_free_guest_name(const tl_room *room, const char *name, const char *prefab)
 {
-    return !tl_name_map_get(&room->places.by_name, name) &&
-           strcmp(tl_world_player_name(room->world, name, prefab, room->venue->arena), name) == 0;
+    return !tl_name_map_get(&room->player_sessions.by_name, name) &&
+           strcmp(tl_world_player_name(room->world, name, prefab, room->context->arena), name) ==
+               0 &&
+           !tl_world_knows_account(room->world, name);
 }
 
-static const char *make_up_name(tl_room *room, const char *prefab)
+static const char *generate_guest_name(tl_room *room, const char *prefab)
 {
     enum { SIZE = 32 };
-    char *name = tl_arena_alloc(room->venue->arena, SIZE);
+    char *name = tl_arena_alloc(room->context->arena, SIZE);
     do
-        snprintf(name, SIZE, "player-%" PRIu64, ++room->names_made_up);
-    while (!is_free_for(room, name, prefab) || tl_world_knows_account(room->world, name));
+        snprintf(name, SIZE, "player-%" PRIu64, ++room->last_guest_number);
+    while (!is_free_guest_name(room, name, prefab));
     return name;
 }
 
 static tl_status check_prefab(const tl_room *room, const char *name, tl_error *err)
 {
-    const tl_value *joinable = tl_get(tl_world_prefab(room->world, name), "joinable");
+    const tl_value *prefab = tl_world_prefab(room->world, name);
+    const tl_value *joinable = tl_get(prefab, "joinable");
     if (strcmp(name, TL_PLAYER_PREFAB) == 0 || (joinable && joinable->boolean))
         return TL_OK;
-    if (!tl_world_prefab(room->world, name))
+    if (!prefab)
         return tl_fail(err, TL_ERR_BAD_VALUE, "no prefab is named %s", tl_quote(name).text);
     return tl_fail(err, TL_ERR_FORBIDDEN, "prefab %s does not have `joinable: true`",
                    tl_quote(name).text);
 }
 
-static tl_status check_fields(const tl_hello *hello, tl_error *err)
+static tl_status check_fields_for_role(const tl_hello *hello, tl_error *err)
 {
     bool spawns = hello->has_pos || hello->has_yaw || strcmp(hello->prefab, TL_PLAYER_PREFAB) != 0;
     if (hello->role != TL_ROLE_PLAYER && spawns)
@@ -52,11 +59,11 @@ static tl_status check_fields(const tl_hello *hello, tl_error *err)
     return TL_OK;
 }
 
-/* A player or observer that has no entity to return to. */
-static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, bool has_place,
-                                tl_error *err)
+/* For a player or observer that has no entity to return to. */
+static tl_status check_fresh_start(const tl_room *room, const tl_hello *hello, bool has_session,
+                                   tl_error *err)
 {
-    bool has_only_a_key = hello->resume && !hello->name && !hello->has_valid_token && !has_place;
+    bool has_only_a_key = hello->resume && !hello->name && !hello->has_valid_token && !has_session;
     if (hello->must_resume || has_only_a_key)
         return tl_fail(err, TL_ERR_UNAUTHORIZED, TL_BAD_KEY_MESSAGE);
     if (hello->role == TL_ROLE_OBSERVER && !hello->name)
@@ -66,33 +73,38 @@ static tl_status check_newcomer(const tl_room *room, const tl_hello *hello, bool
     return check_prefab(room, hello->prefab, err);
 }
 
-/* An account that a token proves is let in under another name if its own is taken. */
-static tl_status choose_name(tl_room *room, const tl_hello *hello, const char **out, tl_error *err)
+/* If an entity has the account's name already, a player whose token proves the account joins under
+ * another name. Any other player is refused. */
+static tl_status choose_entity_name(tl_room *room, const tl_hello *hello, const char **out,
+                                    tl_error *err)
 {
     if (!hello->name) {
-        *out = make_up_name(room, hello->prefab);
+        *out = generate_guest_name(room, hello->prefab);
         return TL_OK;
     }
     *out = hello->role == TL_ROLE_PLAYER
-               ? tl_world_player_name(room->world, hello->name, hello->prefab, room->venue->arena)
+               ? tl_world_player_name(room->world, hello->name, hello->prefab, room->context->arena)
                : hello->name;
-    if (tl_name_map_get(&room->places.by_account, hello->name) ||
-        tl_name_map_get(&room->places.by_name, *out) ||
+    if (tl_name_map_get(&room->player_sessions.by_account, hello->name) ||
+        tl_name_map_get(&room->player_sessions.by_name, *out) ||
         (!hello->name_from_token && strcmp(*out, hello->name) != 0))
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "the name %s is taken",
                        tl_quote(hello->name).text);
     return TL_OK;
 }
 
-/* A client sends its old token again beside its key. */
-static bool is_new_token(const tl_hello *hello)
+/* A resuming client sends its old token again with its key, and that must not grant its tags a
+ * second time. */
+static bool has_new_token(const tl_hello *hello)
 {
     return hello->has_valid_token && (hello->vars || !hello->resume);
 }
 
-static tl_value join_fields(const tl_room_member *member, const tl_hello *hello)
+/* Gives the player to the world. If it has `resumed`, the world takes only its tags and vars. */
+static tl_status add_to_world(const tl_room_member *member, const tl_hello *hello, bool resumed,
+                              tl_error *err)
 {
-    tl_arena *arena = member->room->venue->arena;
+    tl_arena *arena = member->room->context->arena;
     tl_value fields = tl_map(), tags = tl_list();
     tl_map_add(arena, &fields, "name", tl_text(member->name));
     tl_map_add(arena, &fields, "prefab", tl_text(hello->prefab));
@@ -108,166 +120,144 @@ static tl_value join_fields(const tl_room_member *member, const tl_hello *hello)
         tl_map_add(arena, &fields, "tags", tags);
     if (hello->vars)
         tl_map_add(arena, &fields, "vars", *hello->vars);
-    return fields;
-}
-
-/* For a token with which a player takes its entity over. */
-static void apply_claims(const tl_room_member *member, const tl_hello *hello)
-{
-    tl_value fields = join_fields(member, hello);
-    tl_map_add(member->room->venue->arena, &fields, "resumed", tl_bool(true));
-    tl_room_add_player(member->room, &fields, member->session, NULL);
+    if (resumed)
+        tl_map_add(arena, &fields, "resumed", tl_bool(true));
+    return tl_room_add_player(member->room, &fields, member->session, err);
 }
 
 static tl_status spawn_player(tl_room_member *member, const tl_hello *hello, tl_error *err)
 {
-    tl_value fields = join_fields(member, hello);
-    tl_status status = tl_room_add_player(member->room, &fields, member->session, err);
+    tl_status status = add_to_world(member, hello, false, err);
     tl_entity_id entity = tl_world_find(member->room->world, member->name);
     if (status == TL_OK && tl_is_entity(entity))
-        tl_roster_bind(member, entity, false);
+        tl_roster_bind_entity(member, entity, false);
     return status;
 }
 
-static void warn_of_a_crowd(tl_room *room)
+static void warn_if_crowded(tl_room *room)
 {
-    if (room->crowd_warned || room->players.count <= CROWD ||
+    if (room->warned_of_crowd || room->players.count <= CROWD_SIZE ||
         tl_world_settings(room->world)->audience != TL_AUDIENCE_ALL)
         return;
-    room->crowd_warned = true;
-    tl_log_rate_limited(
-        &room->venue->warnings,
-        "warning: room %s has more than %d players and `audience: all`, which sends "
-        "every event to each of them; consider near, inside or actor",
-        tl_quote(room->name).text, CROWD);
-}
-
-static void send_greeting(const tl_room_member *member)
-{
-    tl_worker_context *venue = member->room->venue;
-    tl_thread_message letter = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
-                                venue->packet.size};
-    tl_mailbox_write(member->room->outbox, letter, venue->packet.bytes);
+    room->warned_of_crowd = true;
+    tl_log_rate_limited(&room->context->warnings,
+                        "warning: room %s has more than %d players and `audience: all`, which "
+                        "sends every event to each of them; consider near, inside or actor",
+                        tl_quote(room->name).text, CROWD_SIZE);
 }
 
 static void admit_backend(tl_room *room, tl_session_id session, const tl_hello *hello)
 {
-    tl_greeting greeting = {.hello = hello};
-    greeting.resumed = hello->after && tl_catch_up_check(room, hello, &greeting.expired) == TL_OK;
+    tl_welcome_def welcome = {.hello = hello};
+    welcome.resumed =
+        hello->after && tl_catch_up_check(room, hello, &welcome.catch_up_error) == TL_OK;
     tl_room_member *member = tl_roster_add(room, session, TL_ROLE_BACKEND, NULL);
-    tl_subscribe_to_events(member, hello->events);
-    tl_greeting_write(member, &greeting, &room->venue->packet);
-    send_greeting(member);
-    if (greeting.resumed)
-        tl_catch_up(member, member->joined_seq);
+    tl_subscription_set_kinds(member, hello->events);
+    tl_welcome_write(member, &welcome);
+    tl_welcome_send(member);
+    if (welcome.resumed)
+        tl_catch_up_send(member);
 }
 
-/* The hello's `name` is its account, or NULL for a guest; `name` is its entity's. */
+/* For a player or an observer. The hello's `name` is its account, or NULL for a guest. */
 static tl_status admit_player(tl_room *room, tl_session_id session, const tl_hello *hello,
-                              const char *name, bool resumed, tl_error *err)
+                              const char *entity_name, bool resumed, tl_error *err)
 {
-    tl_room_member *member = tl_roster_add(room, session, hello->role, name);
-    tl_subscribe_to_events(member, hello->events);
+    tl_room_member *member = tl_roster_add(room, session, hello->role, entity_name);
+    tl_subscription_set_kinds(member, hello->events);
     bool spawns = hello->role == TL_ROLE_PLAYER && !resumed;
-    tl_entity_id entity = tl_world_find(room->world, name);
+    tl_entity_id entity = tl_world_find(room->world, entity_name);
     if (!spawns && tl_is_entity(entity))
-        tl_roster_bind(member, entity, true);
+        tl_roster_bind_entity(member, entity, true);
 
-    /* Written before the spawn, so that a player hears of its own arrival as events; sent after it,
-     * so that a refused one gets no welcome. */
-    tl_spawn_plan arrival =
-        spawns ? tl_trail_pick_up(room, hello) : (tl_spawn_plan){.hello = *hello};
-    tl_greeting greeting = {&arrival.hello, tl_resume_key_make(), resumed,
-                            .is_placed_by_room = arrival.is_placed_by_room};
-    tl_greeting_write(member, &greeting, &room->venue->packet);
-    tl_status status = spawns ? spawn_player(member, &arrival.hello, err) : TL_OK;
+    /* The welcome is written before the spawn, so that the player gets its own arrival as events.
+     * It is sent after the spawn, so that a player whom the world refuses gets no welcome. */
+    tl_spawn_plan plan = spawns ? tl_spawn_plan_for(room, hello) : (tl_spawn_plan){.hello = *hello};
+    tl_welcome_def welcome = {&plan.hello, tl_resume_key_generate(), resumed,
+                              .is_placed_by_room = plan.is_placed_by_room};
+    tl_welcome_write(member, &welcome);
+    tl_status status = spawns ? spawn_player(member, &plan.hello, err) : TL_OK;
     if (status != TL_OK) {
         tl_roster_remove(member);
         return status;
     }
-    tl_player_session_take(member, hello->name, &greeting.key);
-    tl_player_session_keep_token(member->place, hello);
+
+    tl_player_session_attach(member, hello->name, &welcome.key);
+    tl_handover_tokens_remember(member->player_session, hello);
     if (spawns)
-        tl_trail_go_on(member->place, &arrival);
-    else if (hello->role == TL_ROLE_PLAYER && is_new_token(hello))
-        apply_claims(member, hello);
-    send_greeting(member);
-    warn_of_a_crowd(room);
+        tl_spawn_plan_apply(&plan, member->player_session);
+    else if (hello->role == TL_ROLE_PLAYER && has_new_token(hello))
+        add_to_world(member, hello, true, NULL);
+    tl_welcome_send(member);
+    warn_if_crowded(room);
     return TL_OK;
 }
 
-/* The member goes and its entity stays, with nobody to keep a key down. */
-static void step_out(tl_room_member *member)
+/* The new connection takes over a player session, and replaces any connection that it still has. */
+static tl_status readmit_player(tl_player_session *existing, tl_session_id session, tl_hello hello,
+                                tl_error *err)
 {
-    tl_value release = tl_map();
-    tl_map_add(member->room->venue->arena, &release, "op", tl_text("release"));
-    tl_sender sender = tl_member_sender(member);
-    tl_member_release_move(member);
-    tl_room_submit(member->room, &release, &sender, NULL);
-    member->place->member = NULL;
-    member->place = NULL;
-    tl_roster_remove(member);
-}
+    /* The names are copied, because the player session may be freed below. */
+    tl_room *room = existing->room;
+    tl_arena *arena = room->context->arena;
+    const char *entity_name = tl_arena_text(arena, existing->name, strlen(existing->name));
+    const char *account = existing->account;
+    hello.name = account ? tl_arena_text(arena, account, strlen(account)) : NULL;
+    hello.role = existing->role;
 
-static tl_status readmit(tl_player_session *place, tl_session_id session, tl_hello hello,
-                         tl_error *err)
-{
-    tl_room *room = place->room;
-    tl_arena *arena = room->venue->arena;
-    const char *name = tl_arena_text(arena, place->name, strlen(place->name));
-    hello.name =
-        place->account ? tl_arena_text(arena, place->account, strlen(place->account)) : NULL;
-    hello.role = place->role;
-    /* A player whose entity has been despawned starts anew. */
+    /* A player whose entity has been despawned starts afresh. */
     bool resumed =
-        place->role == TL_ROLE_OBSERVER || tl_is_entity(tl_world_find(room->world, place->name));
-    tl_status status = resumed ? TL_OK : check_newcomer(room, &hello, true, err);
+        hello.role == TL_ROLE_OBSERVER || tl_is_entity(tl_world_find(room->world, entity_name));
+    tl_status status = resumed ? TL_OK : check_fresh_start(room, &hello, true, err);
     if (status != TL_OK)
         return status;
-
-    if (place->member) {
-        tl_member_dismiss(place->member, TL_ERR_REPLACED,
-                          "this player has joined on another connection");
-        step_out(place->member);
+    if (existing->member) {
+        tl_member_disconnect(existing->member, TL_ERR_REPLACED,
+                             "this player has joined on another connection");
+        tl_member_detach(existing->member);
     }
     if (!resumed)
-        tl_player_session_give_up(place);
-    return admit_player(room, session, &hello, name, resumed, err);
+        tl_player_session_end(existing);
+    return admit_player(room, session, &hello, entity_name, resumed, err);
 }
 
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
+static tl_status admit(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
 {
-    tl_status status = check_fields(hello, err);
+    tl_status status = check_fields_for_role(hello, err);
     if (status != TL_OK)
         return status;
     if (hello->role == TL_ROLE_BACKEND) {
         admit_backend(room, session, hello);
         return TL_OK;
     }
-    tl_player_session *place = tl_player_session_claimed(room, hello);
-    if (place)
-        return readmit(place, session, *hello, err);
-    const char *name = NULL;
-    status = check_newcomer(room, hello, false, err);
+    tl_player_session *existing = tl_player_session_for_hello(room, hello);
+    if (existing)
+        return readmit_player(existing, session, *hello, err);
+
+    const char *entity_name = NULL;
+    status = check_fresh_start(room, hello, false, err);
     if (status == TL_OK)
-        status = choose_name(room, hello, &name, err);
-    return status == TL_OK ? admit_player(room, session, hello, name, false, err) : status;
+        status = choose_entity_name(room, hello, &entity_name, err);
+    return status == TL_OK ? admit_player(room, session, hello, entity_name, false, err) : status;
 }
 
-void tl_room_leave(tl_room_member *member, const tl_thread_message *letter)
+tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
 {
-    tl_room *room = member->room;
-    tl_player_session *place = member->place;
-    tl_arena_reset(room->venue->arena);
-    if (place && letter->kind == TL_MESSAGE_CONNECTION_LOST &&
-        tl_world_settings(room->world)->reconnect_grace > 0) {
-        step_out(member);
-        tl_player_session_keep(place, letter->detail);
-        return;
-    }
-    tl_member_release_move(member);
-    tl_trail_leave(place);
-    tl_room_disconnect(room, tl_member_owner(member));
-    tl_roster_remove(member);
-    tl_worker_context_vacate(room->venue, letter->detail);
+    /* A backend has no budget. A client with neither a valid token nor a valid key will be refused,
+     * and must not be able to spend the budget of the account that it names. */
+    if (hello->role == TL_ROLE_BACKEND ||
+        (hello->must_resume && !tl_player_session_for_hello(room, hello)))
+        return admit(room, session, hello, err);
+
+    tl_join_charge charge;
+    tl_status status = tl_budget_check_join(room, session, hello, &charge, err);
+    if (status != TL_OK)
+        return status;
+    /* The join is charged if it got as far as writing a welcome, even if it was then refused. */
+    tl_buffer *welcome = &room->context->packet;
+    tl_buffer_recycle(welcome);
+    status = admit(room, session, hello, err);
+    if (welcome->size > 0)
+        tl_budget_charge_join(room, session, &charge, welcome->size);
+    return status;
 }

@@ -1,180 +1,175 @@
-/* A player's moves. All but the last that a tick allows go straight to the world. That one is held
- * until the tick or the player's next command, so that later ones can replace it. While the
- * player's budget is overdrawn, every move is held. */
-#include "room/core/room.h"
+#include "room/clients/moves.h"
 
+#include "room/clients/refusals.h"
+#include "room/limits/budget.h"
 #include "room/limits/speed.h"
-#include "schema/commands.h"
 
-#define STALE_PATIENCE (2 * TL_SECOND)
+/* Moves with an old epoch are normal until the client learns of its teleport, which takes much less
+ * than this. A client that goes on sending them has a bug, and is sent one error. */
+#define STALE_EPOCH_GRACE (2 * TL_SECOND)
 
-/* A client that has merely not yet heard of a teleport catches up well within the patience. */
-static void note_stale_move(tl_room_member *member, uint32_t carried, uint32_t needed)
+static void note_stale_move(tl_room_member *member, uint32_t move_epoch, uint32_t entity_epoch)
 {
-    tl_staleness *stale = &member->stale;
+    tl_stale_moves *stale = &member->stale;
     uint64_t now = tl_now();
-    if (!stale->since || stale->epoch != carried)
-        *stale = (tl_staleness){.since = now, .epoch = carried};
-    if (stale->told || now - stale->since < STALE_PATIENCE)
+    if (!stale->since || stale->epoch != move_epoch)
+        *stale = (tl_stale_moves){.since = now, .epoch = move_epoch};
+    if (stale->reported || now - stale->since < STALE_EPOCH_GRACE)
         return;
-    stale->told = true;
-    tl_error why;
-    tl_fail(&why, TL_ERR_STALE_EPOCH,
+    stale->reported = true;
+    tl_error err;
+    tl_fail(&err, TL_ERR_STALE_EPOCH,
             "moves with epoch %u are being dropped: since its last `teleported`, %s has epoch %u",
-            carried, tl_quote(member->name).text, needed);
-    tl_room_refuse(member->room, member->session, NULL, TL_ERR_STALE_EPOCH, why.message);
+            move_epoch, tl_quote(member->name).text, entity_epoch);
+    tl_room_refuse(member->room, member->session, NULL, TL_ERR_STALE_EPOCH, err.message);
 }
 
-static bool is_fresh(tl_room_member *member, uint32_t epoch)
+/* Returns false for a move that the client sent before it learned of a teleport. */
+static bool check_epoch(tl_room_member *member, uint32_t move_epoch)
 {
-    uint32_t needed = tl_world_epoch(member->room->world, member->entity);
-    if (epoch < needed)
-        note_stale_move(member, epoch, needed);
+    uint32_t entity_epoch = tl_world_epoch(member->room->world, member->entity);
+    if (move_epoch < entity_epoch)
+        note_stale_move(member, move_epoch, entity_epoch);
     else
         member->stale.since = 0;
-    return epoch >= needed;
+    return move_epoch >= entity_epoch;
 }
 
-static void meter_move(const tl_room_member *member)
+static void submit_position(tl_room_member *member, const tl_position *position)
 {
-    tl_world_meter(member->room->world, member->entity, member->payer, TL_INPUT_MOVE);
-}
-
-static void apply_position(tl_room_member *member, const tl_position *position)
-{
-    if (!tl_speed_allows(member, position->pos))
+    if (!tl_speed_allows_position(member, position->pos))
         return;
-    meter_move(member);
-    tl_error why;
+    tl_budget_meter_input(member, TL_INPUT_MOVE);
+    tl_error err;
     tl_status status = tl_room_move(member->room, member->entity, position->pos,
-                                    position->has_yaw ? &position->yaw : NULL, &why);
+                                    position->has_yaw ? &position->yaw : NULL, &err);
     if (status == TL_ERR_UNKNOWN_ENTITY)
-        tl_fail(&why, status, "%s has been despawned", tl_quote(member->name).text);
+        tl_fail(&err, status, "%s has been despawned", tl_quote(member->name).text);
     if (status != TL_OK)
-        tl_member_refuse(member, status, why.message);
+        tl_member_refuse_packet(member, status, err.message);
 }
 
-static void apply_command(tl_room_member *member, const tl_value *command)
+void tl_member_submit_moving_command(tl_room_member *member, tl_checked_command *command)
 {
-    tl_sender sender = tl_member_sender(member);
-    tl_value allowed = *command;
-    if (!tl_speed_screen(member, &allowed))
+    if (!tl_speed_filter_command(member, command))
         return;
+    const tl_command *fields = &command->fields;
     if (member->role == TL_ROLE_PLAYER &&
-        (tl_get(&allowed, "pos") || tl_get(&allowed, "yaw") || tl_get(&allowed, "rot")))
-        meter_move(member);
-    tl_room_submit(member->room, &allowed, &sender, NULL);
+        (fields->has_pos || fields->turn.has_yaw || fields->turn.has_rot))
+        tl_budget_meter_input(member, TL_INPUT_MOVE);
+    tl_sender sender = tl_member_sender(member);
+    tl_room_submit(member->room, command, &sender);
 }
 
-static tl_value held_command(const tl_room_member *member)
+/* The packet that the held command came in is gone, so its three pointers are set again. */
+static tl_checked_command load_held_command(const tl_room_member *member)
 {
-    tl_value move;
-    tl_msgpack_read(member->room->venue->arena, member->held.command.bytes,
-                    member->held.command.size, &move, NULL);
+    const tl_held_move *held = &member->held;
+    tl_checked_command move = {.fields = held->command_fields};
+    tl_msgpack_read(member->room->context->arena, held->command_bytes.bytes,
+                    held->command_bytes.size, &move.value, NULL);
+    move.fields.entity = member->name;
+    move.fields.ref = tl_command_ref(&move.value);
+    move.fields.key = move.fields.key ? tl_get(&move.value, "key") : NULL;
     return move;
 }
 
-/* Counts a move. True if it has to be held, in which case the place has been cleared for it. */
-static bool must_hold(tl_room_member *member)
+/* Counts a move against the limits. Returns true if the caller must hold the move, which then
+ * replaces any that is held already. */
+static bool must_hold_move(tl_room_member *member)
 {
     tl_room *room = member->room;
-    if (member->moves_step != room->steps) {
-        member->moves_step = room->steps;
-        member->moves = 0;
+    if (member->move_count_step != room->steps) {
+        member->move_count_step = room->steps;
+        member->move_count = 0;
     }
-    bool may_act = !member->overdrawn || tl_budget_may_act(member);
+    bool may_act = !member->maybe_over_budget || tl_budget_may_act(member);
     if (!may_act)
-        tl_member_tell_of_overdraft(member, NULL);
+        tl_member_report_over_budget(member, NULL);
     if (may_act && member->held.kind == TL_HELD_NOTHING &&
-        member->moves + 1 < room->venue->config->moves_per_tick) {
-        member->moves++;
+        member->move_count + 1 < room->context->config->moves_per_tick) {
+        member->move_count++;
         return false;
     }
+
     if (member->held.kind == TL_HELD_NOTHING) {
-        TL_PUSH(room->holders, member->session);
+        TL_PUSH(room->sessions_with_held_move, member->session);
     } else if (member->held.kind == TL_HELD_COMMAND) {
-        tl_value replaced = held_command(member);
-        if (tl_command_ref(&replaced))
-            tl_room_answer(member, TL_EVENT_OK, tl_command_ref(&replaced));
+        const tl_value *replaced_ref = load_held_command(member).fields.ref;
+        if (replaced_ref)
+            tl_member_queue_reply(member, TL_EVENT_OK, replaced_ref);
     }
     return true;
 }
 
-void tl_member_release_move(tl_room_member *member)
+void tl_member_flush_held_move(tl_room_member *member)
 {
     tl_held_move *held = &member->held;
     if (!tl_budget_may_act(member))
         return;
     if (held->kind == TL_HELD_COMMAND) {
-        tl_value move = held_command(member);
-        apply_command(member, &move);
-    } else if (held->kind == TL_HELD_POSITION && is_fresh(member, held->position.epoch)) {
-        apply_position(member, &held->position);
+        tl_checked_command move = load_held_command(member);
+        tl_member_submit_moving_command(member, &move);
+    } else if (held->kind == TL_HELD_POSITION && check_epoch(member, held->position.epoch)) {
+        submit_position(member, &held->position);
     }
     held->kind = TL_HELD_NOTHING;
 }
 
-void tl_room_release_moves(tl_room *room)
+void tl_room_flush_held_moves(tl_room *room)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < room->holders.count; i++) {
-        tl_room_member *member = tl_worker_context_member(room->venue, room->holders.items[i]);
+    tl_session_id *sessions = room->sessions_with_held_move.items;
+    size_t still_held = 0;
+    for (size_t i = 0; i < room->sessions_with_held_move.count; i++) {
+        tl_room_member *member = tl_worker_context_member(room->context, sessions[i]);
         if (member)
-            tl_member_release_move(member);
+            tl_member_flush_held_move(member);
         if (member && member->held.kind != TL_HELD_NOTHING)
-            room->holders.items[kept++] = member->session;
+            sessions[still_held++] = member->session;
     }
-    room->holders.count = kept;
+    room->sessions_with_held_move.count = still_held;
 }
 
-void tl_member_press(tl_room_member *member, const tl_value *press)
-{
-    apply_command(member, press);
-}
-
-void tl_member_take_position(tl_room_member *member, const uint8_t *bytes, size_t size)
+void tl_member_receive_position(tl_room_member *member, const uint8_t *bytes, size_t size)
 {
     if (member->role != TL_ROLE_PLAYER) {
-        tl_member_refuse(member, TL_ERR_FORBIDDEN,
-                         member->role == TL_ROLE_OBSERVER
-                             ? "an observer's entity is moved by a backend"
-                             : "a backend has no position: send `move` or `moves`");
+        tl_member_refuse_packet(member, TL_ERR_FORBIDDEN,
+                                member->role == TL_ROLE_OBSERVER
+                                    ? "an observer's entity is moved by a backend"
+                                    : "a backend has no position: send `move` or `moves`");
         return;
     }
     tl_position position;
-    tl_error why;
-    tl_status status = tl_position_read(bytes, size, &position, &why);
+    tl_error err;
+    tl_status status = tl_position_read(bytes, size, &position, &err);
     if (status != TL_OK) {
-        tl_member_refuse(member, status, why.message);
+        tl_member_refuse_packet(member, status, err.message);
         return;
     }
-    if (!is_fresh(member, position.epoch))
+    if (!check_epoch(member, position.epoch))
         return;
-    if (must_hold(member)) {
+    if (must_hold_move(member)) {
         member->held.kind = TL_HELD_POSITION;
         member->held.position = position;
     } else {
-        apply_position(member, &position);
+        submit_position(member, &position);
     }
 }
 
-bool tl_member_take_move(tl_room_member *member, const tl_value *move)
+bool tl_member_receive_move(tl_room_member *member, tl_checked_command *move)
 {
-    tl_checker checker = {.arena = member->room->venue->arena};
-    tl_command command;
-    if (!tl_command_read(&checker, move, true, &command) ||
-        (command.entity && strcmp(command.entity, member->name) != 0))
+    if (move->fields.entity && strcmp(move->fields.entity, member->name) != 0)
         return false;
-
-    if (!is_fresh(member, command.epoch)) {
-        if (command.ref)
-            apply_command(member, move); /* the world drops it, and replies */
-    } else if (must_hold(member)) {
+    if (!check_epoch(member, move->fields.epoch)) {
+        if (move->fields.ref)
+            tl_member_submit_moving_command(member, move); /* the world drops it and replies */
+    } else if (must_hold_move(member)) {
         member->held.kind = TL_HELD_COMMAND;
-        tl_buffer_clear(&member->held.command);
-        tl_msgpack_write(&member->held.command, move);
+        member->held.command_fields = move->fields;
+        tl_buffer_clear(&member->held.command_bytes);
+        tl_msgpack_write(&member->held.command_bytes, &move->value);
     } else {
-        apply_command(member, move);
+        tl_member_submit_moving_command(member, move);
     }
     return true;
 }

@@ -1,66 +1,91 @@
-#define TL_FEEDING
-#include "room/journal/commit_queue.h"
+#define TL_FEED_IMPLEMENTATION
+#include "room/core/journal_state.h"
 
-tl_status tl_room_submit(tl_room *room, const tl_value *command, const tl_sender *sender,
-                         tl_error *err)
+tl_status tl_room_check_command(tl_room *room, const tl_value *value, const tl_sender *sender,
+                                tl_checked_command *out, tl_error *err)
 {
-    tl_status status = tl_world_submit(room->world, command, sender, err);
-    if (room->kept)
-        tl_room_journal_note_command(room, command, sender, status);
-    return status;
+    out->value = *value;
+    return tl_world_check_command(room->world, value, sender, room->context->arena, &out->fields,
+                                  err);
+}
+
+void tl_room_submit(tl_room *room, const tl_checked_command *command, const tl_sender *sender)
+{
+    tl_world_submit_checked(room->world, &command->fields, sender);
+    /* Even a command that failed is recorded, because it may have used up an idempotency key. */
+    if (room->journal)
+        tl_journal_command(&room->journal->batch, &command->value, sender);
+}
+
+void tl_room_check_and_submit(tl_room *room, const tl_value *value, const tl_sender *sender)
+{
+    tl_checked_command command;
+    tl_error err;
+    tl_status status = tl_room_check_command(room, value, sender, &command, &err);
+    if (status == TL_OK)
+        tl_room_submit(room, &command, sender);
+    else
+        tl_room_refuse(room, sender->id, command.fields.ref, status, err.message);
 }
 
 tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err)
 {
     tl_status status = tl_world_join(room->world, fields, sender, err);
-    if (room->kept)
-        tl_journal_join(&room->kept->journal, fields, sender);
+    if (room->journal)
+        tl_journal_join(&room->journal->batch, fields, sender);
     return status;
 }
 
 tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                        tl_error *err)
 {
-    if (!room->kept)
-        return tl_world_move(room->world, entity, pos, yaw, err);
     tl_status status = tl_world_move(room->world, entity, pos, yaw, err);
-    if (status == TL_OK)
-        tl_journal_move(&room->kept->journal, room->world, entity, pos, yaw);
+    if (room->journal && status == TL_OK)
+        tl_journal_move(&room->journal->batch, room->world, entity, pos, yaw);
     return status;
 }
 
+/* A refusal changes no state, so it is not recorded. */
 void tl_room_refuse(tl_room *room, uint64_t sender, const tl_value *ref, tl_status status,
-                    const char *message)
+                    const char *reason)
 {
-    tl_world_refuse(room->world, sender, ref, status, message);
+    tl_world_refuse(room->world, sender, ref, status, reason);
 }
 
 void tl_room_disconnect(tl_room *room, uint64_t sender)
 {
     tl_world_disconnect(room->world, sender);
-    if (room->kept)
-        tl_journal_record(&room->kept->journal, TL_RECORD_DISCONNECT, sender);
+    if (room->journal)
+        tl_journal_record(&room->journal->batch, TL_RECORD_DISCONNECT, sender);
 }
 
 void tl_room_skip(tl_room *room, uint64_t ticks)
 {
     tl_world_skip(room->world, ticks);
-    if (room->kept && ticks > 0)
-        tl_journal_record(&room->kept->journal, TL_RECORD_SKIP, ticks);
+    if (room->journal && ticks > 0)
+        tl_journal_record(&room->journal->batch, TL_RECORD_SKIP, ticks);
 }
 
 tl_status tl_room_step(tl_room *room)
 {
     tl_status status = tl_world_step(room->world);
-    if (room->kept && status == TL_OK)
-        tl_journal_step(&room->kept->journal, room->world, room->venue->arena);
+    if (room->journal && status == TL_OK)
+        tl_journal_step(&room->journal->batch, room->world);
     return status;
+}
+
+void tl_room_record_reload(tl_room *room)
+{
+    tl_room_journal *journal = room->journal;
+    journal->level_hash = tl_room_level_blob(room)->hash;
+    tl_journal_record(&journal->batch, TL_RECORD_RELOAD, (uint64_t)journal->level_hash);
+    journal->segment.must_end = journal->segment.has_new_level = true;
 }
 
 tl_status tl_room_reload(tl_room *room, const tl_revision *revision, tl_error *err)
 {
     tl_status status = tl_world_reload(room->world, revision, err);
-    if (room->kept && status == TL_OK)
-        tl_room_journal_note_reload(room);
+    if (room->journal && status == TL_OK)
+        tl_room_record_reload(room);
     return status;
 }

@@ -1,25 +1,45 @@
-/* The only way into a room's world, so that the journal misses nothing. */
+/* The only way to give input to a room's world. Each function calls the world and records the input
+ * in the room's journal, so that a replay gives the same result. The world's own functions are
+ * poisoned below, so no other code on the room worker's thread can bypass the journal. */
 #pragma once
 
 #include "host/host_api.h"
+#include "schema/commands.h"
 
 typedef struct tl_room tl_room;
 
-/* Each does what its tl_world_ namesake does. */
-tl_status tl_room_submit(tl_room *room, const tl_value *command, const tl_sender *sender,
-                         tl_error *err);
-tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender,
-                             tl_error *err); /* tl_world_join */
+/* A command that has passed the schema check, so that nothing needs to check it again. */
+typedef struct tl_checked_command {
+    tl_value value; /* as it was sent, for the journal */
+    tl_command fields;
+} tl_checked_command;
+
+/* `out` borrows from the value and the worker's arena. After a failure, only `out->fields.ref` is
+ * valid. A malformed command never reaches the journal: it may be a misspelt hello with a token. */
+tl_status tl_room_check_command(tl_room *room, const tl_value *value, const tl_sender *sender,
+                                tl_checked_command *out, tl_error *err);
+
+/* The world replies to the sender if the command fails or has a `ref`. */
+void tl_room_submit(tl_room *room, const tl_checked_command *command, const tl_sender *sender);
+
+/* Both of the above, for a command that the server itself has made. */
+void tl_room_check_and_submit(tl_room *room, const tl_value *value, const tl_sender *sender);
+
+/* These wrap tl_world_join, tl_world_move, and so on in the order of the poisoned names. */
+tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err);
 tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                        tl_error *err);
 void tl_room_refuse(tl_room *room, uint64_t sender, const tl_value *ref, tl_status status,
-                    const char *message);
+                    const char *reason);
 void tl_room_disconnect(tl_room *room, uint64_t sender);
 void tl_room_skip(tl_room *room, uint64_t ticks);
 tl_status tl_room_step(tl_room *room);
 tl_status tl_room_reload(tl_room *room, const tl_revision *revision, tl_error *err);
 
-#ifndef TL_FEEDING
-#pragma GCC poison tl_world_submit tl_world_move tl_world_refuse tl_world_disconnect
-#pragma GCC poison tl_world_skip tl_world_step tl_world_reload tl_world_join
+/* Records in the journal that the world has changed to the room's current world file. */
+void tl_room_record_reload(tl_room *room);
+
+#ifndef TL_FEED_IMPLEMENTATION
+#pragma GCC poison tl_world_join tl_world_move tl_world_refuse tl_world_disconnect tl_world_skip
+#pragma GCC poison tl_world_step tl_world_reload tl_world_submit tl_world_submit_checked
 #endif

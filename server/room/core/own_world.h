@@ -1,4 +1,5 @@
-/* The world file of one room that does not go by the server's. */
+/* A world file that one room uses instead of the server's. The main thread creates it and passes it
+ * to the room's worker, which then owns it. */
 #pragma once
 
 #include "storage/checkpoint.h"
@@ -6,22 +7,22 @@
 typedef struct tl_own_world {
     tl_arena *arena; /* holds the level */
     tl_value level;
-    tl_level_blob edition;
+    tl_level_blob blob;
 } tl_own_world;
 
-/* It takes the arena over. */
+/* Takes ownership of the arena. */
 static inline tl_own_world *tl_own_world_create(tl_arena *arena, tl_value level)
 {
-    tl_own_world *own = TL_NEW(tl_own_world, 1);
-    *own = (tl_own_world){arena, level, tl_level_blob_encode(&level)};
-    return own;
+    tl_own_world *own_world = TL_NEW(tl_own_world, 1);
+    *own_world = (tl_own_world){arena, level, tl_level_blob_encode(&level)};
+    return own_world;
 }
 
-static inline void tl_own_world_destroy(tl_own_world *own) /* takes NULL */
+static inline void tl_own_world_destroy(tl_own_world *own_world)
 {
-    if (!own)
+    if (!own_world)
         return;
-    tl_buffer_release(&own->edition.bytes);
-    tl_arena_destroy(own->arena);
-    free(own);
+    tl_buffer_release(&own_world->blob.bytes);
+    tl_arena_destroy(own_world->arena);
+    free(own_world);
 }

@@ -1,147 +1,123 @@
-#include "room/core/player_session.h"
-
 #include "room/core/room.h"
+
 #include <sodium.h>
 
-tl_resume_key tl_resume_key_make(void)
+tl_resume_key tl_resume_key_generate(void)
 {
-    uint8_t random[TL_KEY_LENGTH / 2];
+    uint8_t random[TL_RESUME_KEY_LENGTH / 2];
     randombytes_buf(random, sizeof random);
     tl_resume_key key;
     sodium_bin2hex(key.text, sizeof key.text, random, sizeof random);
     return key;
 }
 
-static tl_player_session *opened_by(const tl_player_sessions *places, const char *key)
+static tl_player_session *find_by_key(const tl_player_sessions *sessions, const char *key)
 {
-    if (!key || strlen(key) != TL_KEY_LENGTH)
+    if (!key || strlen(key) != TL_RESUME_KEY_LENGTH)
         return NULL;
-    char handle[TL_KEY_HANDLE + 1] = {0};
-    memcpy(handle, key, TL_KEY_HANDLE);
-    tl_player_session *place = tl_name_map_get(&places->by_handle, handle);
-    return place && sodium_memcmp(place->key.text, key, TL_KEY_LENGTH) == 0 ? place : NULL;
+    char key_id[TL_RESUME_KEY_ID_LENGTH + 1] = {0};
+    memcpy(key_id, key, TL_RESUME_KEY_ID_LENGTH);
+    tl_player_session *found = tl_name_map_get(&sessions->by_key_id, key_id);
+    return found && sodium_memcmp(found->key.text, key, TL_RESUME_KEY_LENGTH) == 0 ? found : NULL;
 }
 
-static bool answers_to(const tl_player_session *place, const char *name)
+static bool has_name_or_account(const tl_player_session *session, const char *name)
 {
-    return strcmp(name, place->name) == 0 || (place->account && strcmp(name, place->account) == 0);
+    return strcmp(name, session->name) == 0 ||
+           (session->account && strcmp(name, session->account) == 0);
 }
 
-tl_player_session *tl_player_session_claimed(const tl_room *room, const tl_hello *hello)
+tl_player_session *tl_player_session_for_hello(const tl_room *room, const tl_hello *hello)
 {
     if (hello->role == TL_ROLE_BACKEND)
         return NULL;
     if (hello->name_from_token && hello->name) {
-        tl_player_session *place = tl_name_map_get(&room->places.by_account, hello->name);
-        return place && place->role == hello->role ? place : NULL;
+        tl_player_session *found = tl_name_map_get(&room->player_sessions.by_account, hello->name);
+        return found && found->role == hello->role ? found : NULL;
     }
-    tl_player_session *place = opened_by(&room->places, hello->resume);
-    return place && (!hello->name || answers_to(place, hello->name)) ? place : NULL;
+    tl_player_session *found = find_by_key(&room->player_sessions, hello->resume);
+    return found && (!hello->name || has_name_or_account(found, hello->name)) ? found : NULL;
 }
 
-static void end_absence(tl_player_session *place)
+void tl_player_session_mark_away(tl_player_session *session, uint32_t room_number)
 {
-    tl_player_sessions *places = &place->room->places;
-    if (!place->away_since)
+    tl_player_sessions *sessions = &session->room->player_sessions;
+    session->away_since = tl_now();
+    session->room_number = room_number;
+    session->previous_away = sessions->last_away;
+    session->next_away = NULL;
+    *(sessions->last_away ? &sessions->last_away->next_away : &sessions->first_away) = session;
+    sessions->last_away = session;
+    sessions->away_count++;
+}
+
+static void unmark_away(tl_player_session *session)
+{
+    if (!session->away_since)
         return;
-    *(place->earlier ? &place->earlier->later : &places->first_away) = place->later;
-    *(place->later ? &place->later->earlier : &places->last_away) = place->earlier;
-    places->away--;
-    place->away_since = 0;
-    tl_worker_context_vacate(place->room->venue, place->room_number);
+    tl_player_sessions *sessions = &session->room->player_sessions;
+    tl_player_session *previous = session->previous_away, *next = session->next_away;
+    *(previous ? &previous->next_away : &sessions->first_away) = next;
+    *(next ? &next->previous_away : &sessions->last_away) = previous;
+    sessions->away_count--;
+    session->away_since = 0;
+    tl_worker_context_release_room(session->room->context, session->room_number);
 }
 
-static tl_player_session *create(const tl_room_member *member, const char *account)
+static tl_player_session *create_session(const tl_room_member *member, const char *account)
 {
-    tl_player_session *place = TL_NEW(tl_player_session, 1);
-    *place = (tl_player_session){.room = member->room,
-                                 .name = tl_must_alloc(strdup(member->name)),
-                                 .account = account ? tl_must_alloc(strdup(account)) : NULL,
-                                 .role = member->role,
-                                 .patron = member->session};
-    tl_name_map_put(&member->room->places.by_name, place->name, place);
+    tl_player_session *session = TL_NEW(tl_player_session, 1);
+    *session = (tl_player_session){.room = member->room,
+                                   .name = tl_must_alloc(strdup(member->name)),
+                                   .account = account ? tl_must_alloc(strdup(account)) : NULL,
+                                   .role = member->role,
+                                   .owner_session = member->session};
+    tl_name_map_put(&member->room->player_sessions.by_name, session->name, session);
     if (account)
-        tl_name_map_put(&member->room->places.by_account, place->account, place);
-    return place;
+        tl_name_map_put(&member->room->player_sessions.by_account, session->account, session);
+    return session;
 }
 
-void tl_player_session_take(tl_room_member *member, const char *account, const tl_resume_key *key)
+void tl_player_session_attach(tl_room_member *member, const char *account, const tl_resume_key *key)
 {
-    tl_player_sessions *places = &member->room->places;
-    tl_player_session *place = tl_name_map_get(&places->by_name, member->name);
-    if (place)
-        tl_name_map_remove(&places->by_handle, place->handle);
+    tl_player_sessions *sessions = &member->room->player_sessions;
+    tl_player_session *session = tl_name_map_get(&sessions->by_name, member->name);
+    if (session)
+        tl_name_map_remove(&sessions->by_key_id, session->key_id);
     else
-        place = create(member, account);
-    end_absence(place);
-    place->member = member;
-    member->place = place;
-    place->key = *key;
-    memcpy(place->handle, key->text, TL_KEY_HANDLE);
-    tl_name_map_put(&places->by_handle, place->handle, place);
+        session = create_session(member, account);
+    unmark_away(session);
+    session->member = member;
+    member->player_session = session;
+    session->key = *key;
+    memcpy(session->key_id, key->text, TL_RESUME_KEY_ID_LENGTH);
+    tl_name_map_put(&sessions->by_key_id, session->key_id, session);
 }
 
-void tl_player_session_keep(tl_player_session *place, uint32_t room_number)
+void tl_player_session_destroy(tl_player_session *session)
 {
-    tl_player_sessions *places = &place->room->places;
-    /* Else one client, joining and dropping in a loop, could fill the room with entities. */
-    if (places->away >= place->room->venue->config->max_clients)
-        tl_player_session_give_up(places->first_away);
-
-    place->away_since = tl_now();
-    place->room_number = room_number;
-    place->earlier = places->last_away;
-    place->later = NULL;
-    *(place->earlier ? &place->earlier->later : &places->first_away) = place;
-    places->last_away = place;
-    places->away++;
+    tl_player_sessions *sessions = &session->room->player_sessions;
+    unmark_away(session);
+    if (session->member)
+        session->member->player_session = NULL;
+    tl_name_map_remove(&sessions->by_name, session->name);
+    if (session->account)
+        tl_name_map_remove(&sessions->by_account, session->account);
+    tl_name_map_remove(&sessions->by_key_id, session->key_id);
+    sodium_memzero(&session->key, sizeof session->key);
+    free(session->token);
+    free(session->account);
+    free(session->name);
+    free(session);
 }
 
-void tl_player_session_free(tl_player_session *place)
+void tl_player_sessions_release(tl_player_sessions *sessions)
 {
-    tl_player_sessions *places = &place->room->places;
-    end_absence(place);
-    if (place->member)
-        place->member->place = NULL;
-    tl_name_map_remove(&places->by_name, place->name);
-    if (place->account)
-        tl_name_map_remove(&places->by_account, place->account);
-    tl_name_map_remove(&places->by_handle, place->handle);
-    sodium_memzero(&place->key, sizeof place->key);
-    free(place->token);
-    free(place->account);
-    free(place->name);
-    free(place);
-}
-
-void tl_player_session_give_up(tl_player_session *place)
-{
-    tl_trail_leave(place);
-    tl_room_disconnect(place->room, place->patron);
-    tl_player_session_free(place);
-}
-
-void tl_player_sessions_expire(tl_room *room, bool all)
-{
-    if (!room->places.first_away)
-        return;
-    uint64_t grace = all ? 0 : tl_duration(tl_world_settings(room->world)->reconnect_grace);
-    uint64_t now = tl_now();
-    for (tl_player_session *place = room->places.first_away, *later;
-         place && now - place->away_since >= grace; place = later) {
-        later = place->later;
-        tl_player_session_give_up(place);
+    for (tl_player_session *session = sessions->first_away, *next; session; session = next) {
+        next = session->next_away;
+        tl_player_session_destroy(session);
     }
-}
-
-void tl_player_sessions_release(tl_player_sessions *places)
-{
-    for (tl_player_session *place = places->first_away, *later; place; place = later) {
-        later = place->later;
-        tl_player_session_free(place);
-    }
-    tl_name_map_release(&places->by_name);
-    tl_name_map_release(&places->by_account);
-    tl_name_map_release(&places->by_handle);
-    tl_trails_release(&places->trails);
+    tl_name_map_release(&sessions->by_name);
+    tl_name_map_release(&sessions->by_account);
+    tl_name_map_release(&sessions->by_key_id);
 }

@@ -1,68 +1,68 @@
-/* A player's place in a room: its name and its entity, which can outlast a connection, and the key
- * that proves a new connection to be the same player. */
+/* A player session is the part of a player or observer that outlasts a lost connection: its name,
+ * its entity, and the resume key with which a new connection takes them over. Only the room
+ * worker's thread touches it.
+ *
+ * A session either has a member or is "away", waiting out the room's `reconnect_grace`. The front
+ * end counts an away session as a user of the room, so the room stays open for it. */
 #pragma once
 
 #include "common/mailbox.h"
 #include "common/name_map.h"
-#include "room/limits/last_positions.h"
+#include "common/speed_limiter.h"
 #include "schema/session.h"
 
 typedef struct tl_room tl_room;
 typedef struct tl_room_member tl_room_member;
 
-/* Hex digits. The first part finds the place and is no secret; the rest is 192 random bits. */
-enum { TL_KEY_HANDLE = 16, TL_KEY_LENGTH = TL_KEY_HANDLE + 48 };
+/* In hex digits. The first part, the key's id, finds the session and is not secret. The rest is 192
+ * random bits, which are compared in constant time. */
+enum { TL_RESUME_KEY_ID_LENGTH = 16, TL_RESUME_KEY_LENGTH = TL_RESUME_KEY_ID_LENGTH + 48 };
 
 typedef struct tl_resume_key {
-    char text[TL_KEY_LENGTH + 1];
+    char text[TL_RESUME_KEY_LENGTH + 1];
 } tl_resume_key;
 
 typedef struct tl_player_session {
     tl_room *room;
     tl_room_member *member; /* NULL while the player is away */
-    char *name;
-    char *account; /* its token's `sub`, or else its hello's `name`; NULL for a guest */
+    char *name;             /* of its entity */
+    char *account;          /* its token's `sub`, or else its hello's `name`; NULL for a guest */
     tl_role role;
-    tl_session_id patron; /* the session that the world knows as its entity's owner */
+    tl_session_id owner_session; /* the connection that the world knows as the entity's owner */
     tl_resume_key key;
-    char *token; /* in a cluster, the last good one that it came with; or NULL */
-    char handle[TL_KEY_HANDLE + 1];
+    char key_id[TL_RESUME_KEY_ID_LENGTH + 1];
+    char *token; /* in a cluster, the last valid token that it joined with; otherwise NULL */
 
-    /* Kept here, or each new connection would bring a new burst. */
-    tl_speed_limiter pace;
-    uint64_t payer; /* names its budget */
-    bool leaves_trail;
+    /* The limits are kept here, so that reconnecting does not reset them. */
+    tl_speed_limiter speed_limiter;
+    uint64_t budget_id;
+    bool saves_last_position; /* see limits/last_positions.h */
 
     /* While the player is away. */
     uint64_t away_since;
-    uint32_t room_number; /* under which the gate still counts it */
-    struct tl_player_session *earlier, *later;
+    uint32_t room_number; /* by which the front end knows the room */
+    struct tl_player_session *previous_away, *next_away;
 } tl_player_session;
 
 typedef struct tl_player_sessions {
-    tl_name_map by_name, by_account, by_handle;
-    tl_player_session *first_away, *last_away;
-    uint32_t away;
-    tl_trails trails;
+    tl_name_map by_name, by_account, by_key_id;
+    tl_player_session *first_away, *last_away; /* in the order in which they left */
+    uint32_t away_count;
 } tl_player_sessions;
 
-tl_resume_key tl_resume_key_make(void);
+tl_resume_key tl_resume_key_generate(void);
 
-/* The place that the hello's key or token gives it a right to, or NULL. */
-tl_player_session *tl_player_session_claimed(const tl_room *room, const tl_hello *hello);
+/* The session that the hello's token or resume key entitles it to take over, or NULL. */
+tl_player_session *tl_player_session_for_hello(const tl_room *room, const tl_hello *hello);
 
-/* Gives a member the place of its name, which must have no member, or a new one. */
-void tl_player_session_take(tl_room_member *member, const char *account, const tl_resume_key *key);
+/* Gives the member the session that has its name, or else a new one. That session must not have a
+ * member. `key` replaces its resume key. */
+void tl_player_session_attach(tl_room_member *member, const char *account,
+                              const tl_resume_key *key);
 
-/* Its member is about to go; the player is away from now on. */
-void tl_player_session_keep(tl_player_session *place, uint32_t room_number);
+/* For a session that has just lost its member. */
+void tl_player_session_mark_away(tl_player_session *session, uint32_t room_number);
 
-void tl_player_session_give_up(
-    tl_player_session *place); /* the player leaves the world, and the place is freed */
-
-/* Gives up the places whose grace is over, or with `all` those of everyone who is away. */
-void tl_player_sessions_expire(tl_room *room, bool all);
-
-void tl_player_session_free(tl_player_session *place); /* without a word to the world */
-void tl_player_sessions_release(
-    tl_player_sessions *places); /* of a room that has no members left */
+/* Neither tells the world. The second is for a room that has no members left. */
+void tl_player_session_destroy(tl_player_session *session);
+void tl_player_sessions_release(tl_player_sessions *sessions);

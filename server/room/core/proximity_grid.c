@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FARTHEST_CELL                                                                              \
+#define MAX_CELL_COORDINATE                                                                        \
     1e15 /* keeps the cast defined, whatever scales and parents have added up to */
 
 typedef struct cell {
@@ -16,16 +16,16 @@ typedef struct tl_proximity_grid_point {
     uint32_t next; /* in its bucket, from 1 */
 } point;
 
-static int64_t cell_along(const tl_proximity_grid *vicinity, double coordinate)
+static int64_t cell_along(const tl_proximity_grid *grid, double coordinate)
 {
-    return (int64_t)fmax(-FARTHEST_CELL,
-                         fmin(floor(coordinate / vicinity->cell_size), FARTHEST_CELL));
+    return (int64_t)fmax(-MAX_CELL_COORDINATE,
+                         fmin(floor(coordinate / grid->cell_size), MAX_CELL_COORDINATE));
 }
 
-static cell cell_at(const tl_proximity_grid *vicinity, tl_vec3 pos, double shift)
+static cell cell_at(const tl_proximity_grid *grid, tl_vec3 pos, double shift)
 {
-    return (cell){cell_along(vicinity, pos.x + shift), cell_along(vicinity, pos.y + shift),
-                  cell_along(vicinity, pos.z + shift)};
+    return (cell){cell_along(grid, pos.x + shift), cell_along(grid, pos.y + shift),
+                  cell_along(grid, pos.z + shift)};
 }
 
 /* Neighbours never share a key. Far cells may, and the test of distance tells them apart. */
@@ -34,54 +34,54 @@ static uint64_t key_of(cell at)
     return (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42);
 }
 
-static uint32_t *bucket_of(const tl_proximity_grid *vicinity, uint64_t key)
+static uint32_t *bucket_of(const tl_proximity_grid *grid, uint64_t key)
 {
     uint64_t mixed = ((key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-    return &vicinity->buckets.items[mixed * vicinity->buckets.count >> 32];
+    return &grid->buckets.items[mixed * grid->buckets.count >> 32];
 }
 
-void tl_proximity_grid_reset(tl_proximity_grid *vicinity, double radius, size_t expected)
+void tl_proximity_grid_reset(tl_proximity_grid *grid, double radius, size_t expected)
 {
-    vicinity->radius = radius;
-    vicinity->cell_size = fmax(2 * radius, 1); /* so a search meets two cells on each axis */
-    vicinity->points.count = 0;
-    vicinity->buckets.count = 2 * expected + 1;
-    TL_RESERVE_ZEROED(vicinity->buckets, vicinity->buckets.count);
-    memset(vicinity->buckets.items, 0, vicinity->buckets.count * sizeof(uint32_t));
+    grid->radius = radius;
+    grid->cell_size = fmax(2 * radius, 1); /* so a search meets two cells on each axis */
+    grid->points.count = 0;
+    grid->buckets.count = 2 * expected + 1;
+    TL_RESERVE_ZEROED(grid->buckets, grid->buckets.count);
+    memset(grid->buckets.items, 0, grid->buckets.count * sizeof(uint32_t));
 }
 
-void tl_proximity_grid_add(tl_proximity_grid *vicinity, tl_vec3 pos, void *item)
+void tl_proximity_grid_add(tl_proximity_grid *grid, tl_vec3 pos, void *item)
 {
-    uint64_t key = key_of(cell_at(vicinity, pos, 0));
-    uint32_t *first = bucket_of(vicinity, key);
-    TL_PUSH(vicinity->points, (point){pos, item, key, *first});
-    *first = (uint32_t)vicinity->points.count;
+    uint64_t key = key_of(cell_at(grid, pos, 0));
+    uint32_t *first = bucket_of(grid, key);
+    TL_PUSH(grid->points, (point){pos, item, key, *first});
+    *first = (uint32_t)grid->points.count;
 }
 
-void tl_proximity_grid_release(tl_proximity_grid *vicinity)
+void tl_proximity_grid_release(tl_proximity_grid *grid)
 {
-    free(vicinity->points.items);
-    free(vicinity->buckets.items);
+    free(grid->points.items);
+    free(grid->buckets.items);
 }
 
-static void each_in_cell(const tl_proximity_grid *vicinity, uint64_t key, tl_vec3 centre,
+static void each_in_cell(const tl_proximity_grid *grid, uint64_t key, tl_vec3 centre,
                          void (*visit)(void *context, void *item), void *context)
 {
-    for (uint32_t number = *bucket_of(vicinity, key); number;) {
-        const point *found = &vicinity->points.items[number - 1];
-        if (found->cell_key == key && tl_within(found->pos, centre, vicinity->radius))
+    for (uint32_t number = *bucket_of(grid, key); number;) {
+        const point *found = &grid->points.items[number - 1];
+        if (found->cell_key == key && tl_within_radius(found->pos, centre, grid->radius))
             visit(context, found->item);
         number = found->next;
     }
 }
 
-void tl_proximity_grid_each(const tl_proximity_grid *vicinity, tl_vec3 centre,
+void tl_proximity_grid_each(const tl_proximity_grid *grid, tl_vec3 centre,
                             void (*visit)(void *context, void *item), void *context)
 {
-    cell low = cell_at(vicinity, centre, -vicinity->radius);
-    cell high = cell_at(vicinity, centre, vicinity->radius);
+    cell low = cell_at(grid, centre, -grid->radius);
+    cell high = cell_at(grid, centre, grid->radius);
     for (int64_t x = low.x; x <= high.x; x++)
         for (int64_t y = low.y; y <= high.y; y++)
             for (int64_t z = low.z; z <= high.z; z++)
-                each_in_cell(vicinity, key_of((cell){x, y, z}), centre, visit, context);
+                each_in_cell(grid, key_of((cell){x, y, z}), centre, visit, context);
 }

@@ -11,15 +11,15 @@ typedef struct tl_proximity_grid {
 } tl_proximity_grid;
 
 /* Empties it, for about `expected` points. */
-void tl_proximity_grid_reset(tl_proximity_grid *vicinity, double radius, size_t expected);
-void tl_proximity_grid_add(tl_proximity_grid *vicinity, tl_vec3 pos, void *item);
-void tl_proximity_grid_release(tl_proximity_grid *vicinity);
+void tl_proximity_grid_reset(tl_proximity_grid *grid, double radius, size_t expected);
+void tl_proximity_grid_add(tl_proximity_grid *grid, tl_vec3 pos, void *item);
+void tl_proximity_grid_release(tl_proximity_grid *grid);
 
 /* Visits each item once. */
-void tl_proximity_grid_each(const tl_proximity_grid *vicinity, tl_vec3 centre,
+void tl_proximity_grid_each(const tl_proximity_grid *grid, tl_vec3 centre,
                             void (*visit)(void *context, void *item), void *context);
 
-static inline bool tl_within(tl_vec3 a, tl_vec3 b, double radius)
+static inline bool tl_within_radius(tl_vec3 a, tl_vec3 b, double radius)
 {
     double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;
     return x * x + y * y + z * z <= radius * radius;

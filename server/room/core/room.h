@@ -1,128 +1,97 @@
-/* A room: a world, and the clients in it. It belongs to its runner's thread. */
+/* The data of one room: its world, its connected clients, and the state that the folders above
+ * keep for it. Only the thread of the room's worker touches it.
+ *
+ * A tl_room can exist without a world: before it is loaded, and after a failure. Such a room has no
+ * members. */
 #pragma once
 
 #include "room/core/feed.h"
 #include "room/core/member.h"
 #include "room/core/own_world.h"
-#include "room/limits/budget.h"
 
-typedef TL_ARRAY(tl_room_member *) tl_members;
+typedef TL_ARRAY(tl_room_member *) tl_member_list;
 
-/* What the room knows of one of the world's entity slots. */
-typedef struct tl_figure {
-    /* It outlives the session, so that a player's last events are still a player's. */
-    tl_session_id session; /* 0 unless the entity of `generation` is a player's object */
+/* What the room knows about one of the world's entity slots. */
+typedef struct tl_roster_slot {
+    /* The session that plays the entity of `generation`, or 0. It stays set after the session ends,
+     * so that the last events of the entity are still routed as a player's. */
+    tl_session_id session;
     uint32_t generation;
-    bool announced;    /* all were told of it, before its observer came */
-    uint32_t visitors; /* members that have a visit to this trigger */
-} tl_figure;
+    bool known_to_all;       /* all clients were told of the entity before its observer joined */
+    uint32_t members_inside; /* if the entity is a trigger */
+} tl_roster_slot;
 
-/* A reply that the server makes itself, waiting in `answer_bytes` for the end of the tick. */
-typedef struct tl_answer {
+/* A reply that the server makes itself, such as `pong`. Its bytes are in `reply_bytes`. */
+typedef struct tl_queued_reply {
     tl_session_id session;
     size_t size;
-} tl_answer;
+} tl_queued_reply;
 
-/* For all strangers who join before the next tick. */
+/* A snapshot that new players reuse until the next tick. See audience/welcome.c. */
 typedef struct tl_shared_snapshot {
     tl_buffer bytes; /* empty if there is none */
     uint64_t seq;
-    bool place_matters; /* so it is only for those who are nowhere */
+    bool depends_on_position; /* then only a player without a position may reuse it */
 } tl_shared_snapshot;
 
-typedef struct tl_room_journal tl_room_journal;
-typedef struct tl_opening tl_opening;
+/* The players' budgets. See limits/budget.h. */
+typedef struct tl_budget_table {
+    TL_ARRAY(struct tl_player_budget *) all; /* indexed by the low 32 bits of a budget's id */
+    TL_ARRAY(uint32_t) free_indexes;
+    tl_name_map by_key;
+    size_t next_to_sweep;
+    uint64_t created; /* how many so far; it makes the high 32 bits of an id */
+} tl_budget_table;
+
+/* Where and when speed-limited players left. See limits/last_positions.h. */
+typedef struct tl_last_positions {
+    tl_name_map by_account;
+    TL_ARRAY(struct tl_last_position *) ring;
+    size_t oldest;
+    uint64_t default_paid_until; /* for the speed limiter of an account that has no entry */
+} tl_last_positions;
 
 struct tl_room {
-    tl_worker_context *venue;
-    tl_world *world; /* NULL until it is loaded, and once it has run out of memory */
-    uint64_t steps;  /* that it has run, unlike those that it slept through */
-
-    tl_own_world *own; /* NULL: it has the venue's world file */
+    tl_worker_context *context;
+    tl_world *world;
+    uint64_t steps;          /* ticks that really ran, not counting those skipped while asleep */
+    tl_own_world *own_world; /* NULL if the room uses the server's world file */
     tl_room_gauges *gauges;
 
-    tl_mailbox *outbox;    /* all that clients learn of the room leaves through here */
-    tl_room_journal *kept; /* with --data, while it has a world */
-    tl_opening *opening;   /* with --data, while its world is being read */
+    /* Everything that reveals the room's state to a client is written here. With storage it is the
+     * journal's held output, otherwise the worker's mailbox to the front end. */
+    tl_mailbox *outbox;
+    struct tl_room_journal *journal; /* with storage, while the room has a world */
+    struct tl_room_opening *opening; /* with storage, while the world is being recovered */
 
-    /* Kept by the runner. */
+    /* For the scheduler. */
     bool awake;
-    double phase;
-    tl_tick_schedule beat;
-    uint64_t last_tick_took;
+    double phase; /* when in a tick period the room ticks, from 0 to 1 */
+    tl_tick_schedule schedule;
+    uint64_t last_tick_duration;
 
     char *name;
     char incarnation[17];
-    tl_members players, backends; /* observers are among the players */
-    tl_name_map by_name;
-    tl_player_sessions places;
-    tl_budgets budgets;
+    tl_member_list players, backends; /* `players` includes observers */
+    tl_name_map members_by_name;
+    tl_player_sessions player_sessions;
+    tl_last_positions last_positions;
+    tl_budget_table budgets;
     tl_history history;
-    TL_ARRAY(tl_figure) figures; /* by entity slot */
-    uint64_t names_made_up;
-    bool crowd_warned;
+    TL_ARRAY(tl_roster_slot) roster_slots; /* indexed by entity slot */
+    uint64_t last_guest_number;            /* the N of the latest name "player-N" */
+    bool warned_of_crowd;
     tl_shared_snapshot shared_snapshot;
 
-    TL_ARRAY(tl_session_id) holders; /* of a held move */
-    TL_ARRAY(tl_answer) answers;
-    tl_buffer answer_bytes;
+    TL_ARRAY(tl_session_id) sessions_with_held_move;
+    TL_ARRAY(tl_queued_reply) replies;
+    tl_buffer reply_bytes;
 
-    uint64_t player_events; /* each kind that any player has asked for */
+    uint64_t player_event_kinds; /* TL_EVENT_BIT of each kind that any player has ever asked for */
     uint32_t position_subscribers;
-    uint64_t last_busy_tick; /* in which anything can have moved */
-    bool positions_owed;
+    uint64_t last_busy_tick; /* the last tick in which anything may have moved */
+    bool positions_pending;  /* a subscriber still awaits a report, so the room must not sleep */
 };
-
-/* room.c */
-tl_room *tl_room_create(tl_worker_context *venue, const char *name,
-                        tl_room_gauges *gauges); /* without a world */
-tl_world_def tl_room_world_def(const tl_room *room);
-void tl_room_destroy(tl_room *room);
-tl_status tl_room_load(tl_room *room, tl_error *err);
-void tl_room_adopt(tl_room *room, tl_world *world);
-void tl_room_tick(tl_room *room);
-bool tl_room_may_sleep(const tl_room *room);
-
-/* Right after a tick. If memory runs out the room fails; any other failure changes nothing. */
-tl_status tl_room_revise(tl_room *room, const tl_revision *revision, tl_error *err);
-tl_status tl_room_assign(tl_room *room, tl_own_world *own, tl_error *err); /* which it takes over */
-void tl_room_log_revision(const tl_room *room, tl_revision_counts counts);
-
-/* Both dismiss everyone and end the world: after a last tick for the exits, or at once. */
-void tl_room_say_goodbye(tl_room *room, tl_status status, const char *message);
-void tl_room_fail(tl_room *room, tl_status status, const char *cause);
-
-/* Queues a reply behind the coming tick's events. */
-void tl_room_answer(tl_room_member *member, tl_event_kind kind, const tl_value *ref);
-
-/* joining.c. A refused join changes nothing. */
-tl_status tl_room_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err);
-void tl_room_leave(tl_room_member *member,
-                   const tl_thread_message *letter); /* a LEAVE or a GOODBYE */
-
-/* What a welcome says beyond the hello and the room. */
-typedef struct tl_greeting {
-    const tl_hello *hello;
-    tl_resume_key key; /* empty for a backend */
-    bool resumed;
-    bool is_placed_by_room; /* the hello's pose is the remembered one */
-    tl_error expired;       /* why a backend cannot have what it missed; else empty */
-} tl_greeting;
-
-/* greeting.c: replaces the contents of `packet`, and sets the member's `joined_seq`. */
-void tl_greeting_write(tl_room_member *member, const tl_greeting *greeting, tl_buffer *packet);
-
-/* roster.c: who is in the room, and which entity is whose. */
-tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role, const char *name);
-void tl_roster_remove(tl_room_member *member); /* and frees it */
-void tl_roster_bind(tl_room_member *member, tl_entity_id entity, bool announced);
-const tl_figure *tl_roster_figure(const tl_room *room,
-                                  tl_entity_id entity); /* a player's, or NULL */
-tl_room_member *tl_roster_member_of(const tl_room *room, tl_entity_id entity);
-
-void tl_roster_begin_visit(tl_room_member *member, tl_visit visit);
-bool tl_roster_end_visit(tl_room_member *member, tl_entity_id trigger); /* false: it had none */
-bool tl_roster_has_visitors(const tl_room *room, tl_entity_id trigger);
 
 static inline bool tl_same_entity(tl_entity_id a, tl_entity_id b)
 {
@@ -132,4 +101,10 @@ static inline bool tl_same_entity(tl_entity_id a, tl_entity_id b)
 static inline bool tl_is_entity(tl_entity_id id)
 {
     return !tl_same_entity(id, (tl_entity_id){0});
+}
+
+/* The stored form of the world file that the room uses. Only for a server with storage. */
+static inline const tl_level_blob *tl_room_level_blob(const tl_room *room)
+{
+    return room->own_world ? &room->own_world->blob : &room->context->level_blob;
 }

@@ -1,15 +1,14 @@
-/* Who is in a room, and which entity is whose. */
-#include "room/core/room.h"
+#include "room/core/roster.h"
 
-static tl_members *members_like(tl_room_member *member)
+static tl_member_list *list_of(tl_room_member *member)
 {
     return member->role == TL_ROLE_BACKEND ? &member->room->backends : &member->room->players;
 }
 
-static tl_figure *figure_in_slot(tl_room *room, uint32_t slot)
+static tl_roster_slot *slot_of(tl_room *room, tl_entity_id entity)
 {
-    TL_RESERVE_ZEROED(room->figures, (size_t)slot + 1);
-    return &room->figures.items[slot];
+    TL_RESERVE_ZEROED(room->roster_slots, (size_t)entity.slot + 1);
+    return &room->roster_slots.items[entity.slot];
 }
 
 tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role, const char *name)
@@ -18,91 +17,92 @@ tl_room_member *tl_roster_add(tl_room *room, tl_session_id session, tl_role role
     member->session = session;
     member->room = room;
     member->role = role;
-    member->held.command.allocator = tl_aborting_allocator;
+    member->held.command_bytes.allocator = tl_aborting_allocator;
     if (name) {
         member->name = tl_must_alloc(strdup(name));
-        tl_name_map_put(&room->by_name, member->name, member);
+        tl_name_map_put(&room->members_by_name, member->name, member);
     }
-    tl_members *members = members_like(member);
-    member->index = members->count;
-    TL_PUSH(*members, member);
-    TL_RESERVE_ZEROED(room->venue->seats, (size_t)tl_session_slot_of(session) + 1);
-    room->venue->seats.items[tl_session_slot_of(session)] = member;
+
+    tl_member_list *list = list_of(member);
+    member->index = list->count;
+    TL_PUSH(*list, member);
+    TL_RESERVE_ZEROED(room->context->members, (size_t)tl_session_slot_of(session) + 1);
+    room->context->members.items[tl_session_slot_of(session)] = member;
     return member;
 }
 
 void tl_roster_remove(tl_room_member *member)
 {
     tl_room *room = member->room;
-    while (member->visits.count > 0)
-        tl_roster_end_visit(member, member->visits.items[0].trigger);
-    if (member->place)
-        tl_player_session_free(member->place);
-    room->position_subscribers -= member->wants.position_rate > 0;
-    room->venue->seats.items[tl_session_slot_of(member->session)] = NULL;
+    while (member->entered.count > 0)
+        tl_roster_exit_trigger(member, member->entered.items[0].trigger);
+    if (member->player_session)
+        tl_player_session_destroy(member->player_session);
+    room->position_subscribers -= member->subscription.position_rate > 0;
+    room->context->members.items[tl_session_slot_of(member->session)] = NULL;
     if (member->name)
-        tl_name_map_remove(&room->by_name, member->name);
+        tl_name_map_remove(&room->members_by_name, member->name);
 
-    tl_members *members = members_like(member);
-    tl_room_member *last = members->items[--members->count];
-    members->items[member->index] = last;
+    tl_member_list *list = list_of(member);
+    tl_room_member *last = list->items[--list->count];
+    list->items[member->index] = last;
     last->index = member->index;
 
-    tl_name_map_release(&member->wants.entities);
-    if (member->wants.entity_names)
-        tl_arena_destroy(member->wants.entity_names);
-    tl_buffer_release(&member->held.command);
-    free(member->visits.items);
-    free(member->share.items);
+    tl_name_map_release(&member->subscription.entities);
+    tl_arena_destroy(member->subscription.entity_names);
+    tl_buffer_release(&member->held.command_bytes);
+    free(member->entered.items);
+    free(member->selection.items);
     free(member->name);
     free(member);
 }
 
-void tl_roster_bind(tl_room_member *member, tl_entity_id entity, bool announced)
+void tl_roster_bind_entity(tl_room_member *member, tl_entity_id entity, bool known_to_all)
 {
-    const tl_figure *before = tl_roster_figure(member->room, entity);
-    announced = before ? before->announced : announced;
-
-    tl_figure *figure = figure_in_slot(member->room, entity.slot);
-    figure->session = member->session;
-    figure->generation = entity.generation;
-    figure->announced = announced;
+    bool was_played_before = tl_roster_player_slot(member->room, entity);
+    tl_roster_slot *slot = slot_of(member->room, entity);
+    slot->session = member->session;
+    slot->generation = entity.generation;
+    if (!was_played_before)
+        slot->known_to_all = known_to_all;
     member->entity = entity;
 }
 
-const tl_figure *tl_roster_figure(const tl_room *room, tl_entity_id entity)
+const tl_roster_slot *tl_roster_player_slot(const tl_room *room, tl_entity_id entity)
 {
-    if (entity.slot >= room->figures.capacity)
+    if (entity.slot >= room->roster_slots.capacity)
         return NULL;
-    const tl_figure *figure = &room->figures.items[entity.slot];
-    return figure->session && figure->generation == entity.generation ? figure : NULL;
+    const tl_roster_slot *slot = &room->roster_slots.items[entity.slot];
+    return slot->session && slot->generation == entity.generation ? slot : NULL;
 }
 
 tl_room_member *tl_roster_member_of(const tl_room *room, tl_entity_id entity)
 {
-    const tl_figure *figure = tl_roster_figure(room, entity);
-    return figure ? tl_worker_context_member(room->venue, figure->session) : NULL;
+    const tl_roster_slot *slot = tl_roster_player_slot(room, entity);
+    return slot ? tl_worker_context_member(room->context, slot->session) : NULL;
 }
 
-void tl_roster_begin_visit(tl_room_member *member, tl_visit visit)
+void tl_roster_enter_trigger(tl_room_member *member, const tl_route *route_of_enter)
 {
-    TL_PUSH(member->visits, visit);
-    figure_in_slot(member->room, visit.trigger.slot)->visitors++;
+    tl_entity_id trigger = route_of_enter->subject;
+    TL_PUSH(member->entered, (tl_entered_trigger){trigger, route_of_enter->audience});
+    slot_of(member->room, trigger)->members_inside++;
 }
 
-bool tl_roster_end_visit(tl_room_member *member, tl_entity_id trigger)
+bool tl_roster_exit_trigger(tl_room_member *member, tl_entity_id trigger)
 {
-    for (size_t i = 0; i < member->visits.count; i++) {
-        if (tl_same_entity(member->visits.items[i].trigger, trigger)) {
-            member->visits.items[i] = member->visits.items[--member->visits.count];
-            figure_in_slot(member->room, trigger.slot)->visitors--;
+    for (size_t i = 0; i < member->entered.count; i++) {
+        if (tl_same_entity(member->entered.items[i].trigger, trigger)) {
+            member->entered.items[i] = member->entered.items[--member->entered.count];
+            slot_of(member->room, trigger)->members_inside--;
             return true;
         }
     }
     return false;
 }
 
-bool tl_roster_has_visitors(const tl_room *room, tl_entity_id trigger)
+bool tl_roster_has_members_inside(const tl_room *room, tl_entity_id trigger)
 {
-    return trigger.slot < room->figures.capacity && room->figures.items[trigger.slot].visitors > 0;
+    return trigger.slot < room->roster_slots.capacity &&
+           room->roster_slots.items[trigger.slot].members_inside > 0;
 }

@@ -1,123 +1,54 @@
-/* A runner's side of --data or --nats. It files what its rooms do, and keeps what they say from the
- * gate until that is durable. All of it belongs to the runner's thread. */
+/* Passes the entries of a worker's rooms to the journal writer, and holds the rooms' output until
+ * those entries are durable. So no client learns of anything that a crash could undo. A worker has
+ * one commit queue if the server has storage, and only that worker's thread uses it.
+ *
+ * Output is released in the order in which it was submitted. */
 #pragma once
 
-#include "room/core/room.h"
+#include "room/core/journal_state.h"
 #include "storage/storage.h"
 
-/* Letters that may leave once the serial is durable. */
-typedef struct tl_parcel {
+/* Messages to the front end that wait until the entry with this serial is durable. */
+typedef struct tl_pending_output {
     tl_write_serial serial;
     size_t size;
-} tl_parcel;
-
-/* A seat whose letters wait for a room to open. */
-typedef struct tl_waiter {
-    tl_opening *opening; /* NULL: they do not */
-    tl_role role;
-    size_t bytes;
-} tl_waiter;
-
-typedef struct tl_commit_queue_def {
-    tl_storage *storage;
-    tl_worker_context *venue;
-    uv_loop_t *loop;
-    tl_mailbox_handler *read; /* for the letters that have waited */
-    void *runner;
-} tl_commit_queue_def;
+} tl_pending_output;
 
 typedef struct tl_commit_queue {
-    tl_commit_queue_def def;
-    tl_level_blob edition; /* of the venue's world file */
-    TL_ARRAY(tl_room *) rooms;
-    uv_async_t bell;
-    uv_timer_t quiet_pages;
-    bool stalled;
-    tl_room *just_opened; /* while the letters that waited for it are read */
-    bool has_filed;       /* since it last asked for a commit */
+    tl_storage *storage;
+    tl_worker_context *context;
+    TL_ARRAY(tl_room *) rooms; /* those that have a journal */
+    uv_async_t wakeup;         /* the journal writer signals it after each attempt to commit */
+    uv_timer_t flush_timer;
+    bool stalled;      /* the store fails or is far behind, so the rooms are paused */
+    bool needs_commit; /* entries were submitted after the last request for a commit */
 
-    tl_buffer letters; /* of the parcels, back to back */
-    TL_ARRAY(tl_parcel) parcels;
-
-    TL_ARRAY(tl_waiter) waiters; /* by seat */
+    TL_ARRAY(tl_pending_output) pending;
+    tl_buffer pending_messages; /* the messages of all `pending`, back to back */
 } tl_commit_queue;
 
-/* Since a room's last checkpoint. */
-typedef struct tl_chapter {
-    tl_checkpoint_header heading;
-    uint64_t began, work; /* nanoseconds; `work` is about what a recovery would take */
-    size_t size, pages;
-    uint64_t checkpoint_took;
-    size_t checkpoint_size;
-    bool must_end;  /* with the coming tick */
-    bool new_level; /* then the keeper's edition goes with the next checkpoint */
-} tl_chapter;
+tl_commit_queue *tl_commit_queue_start(tl_storage *storage, tl_worker_context *context,
+                                       uv_loop_t *loop);
 
-/* What a room has with --data. */
-struct tl_room_journal {
-    tl_commit_queue *keeper;
-    size_t index; /* in its rooms */
-    tl_journal journal;
-    tl_mailbox held; /* only its drafts: all that the room has said since its last page */
-    int64_t level;
-    tl_journal_clock clock;
-    tl_chapter chapter;
-    bool owes_backlog; /* it is being deleted, and there is a webhook */
-};
+/* Waits for the store, and releases the last output. */
+void tl_commit_queue_stop(tl_commit_queue *queue);
 
-/* keeper.c */
-tl_commit_queue *tl_commit_queue_start(const tl_commit_queue_def *def);
-void tl_commit_queue_commit(tl_commit_queue *keeper);     /* what has been filed */
-bool tl_commit_queue_is_stalled(tl_commit_queue *keeper); /* if so, no room should tick */
-void tl_commit_queue_stop(
-    tl_commit_queue *keeper); /* waits for the store, and lets the last letters go */
-void tl_commit_queue_destroy(tl_commit_queue *keeper); /* once the loop is closed */
+/* Call it once the worker's loop is closed. `queue` may be NULL. */
+void tl_commit_queue_destroy(tl_commit_queue *queue);
 
-/* After the venue's level has changed, and before its rooms' do. Each must have had a tick since
- * the last change, for that files the edition which is about to go. */
-void tl_commit_queue_change_level(tl_commit_queue *keeper);
+/* Passes the entries to the journal writer. The messages in `held_output`, which may be NULL, move
+ * into the queue and wait for these entries and all earlier ones. */
+void tl_commit_queue_submit(tl_commit_queue *queue, tl_store_entry *entries, size_t count,
+                            tl_mailbox *held_output);
 
-/* Hands the entries in, and empties `held`, if there is one, into a parcel that waits for them. */
-void tl_commit_queue_file(tl_commit_queue *keeper, tl_store_entry *entries, size_t count,
-                          tl_mailbox *held);
+/* Sends a message without a body once all that has been submitted is durable. */
+void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message message);
 
-/* The letter, which has no body, leaves once all that has been filed is durable. */
-void tl_commit_queue_send_after_all(tl_commit_queue *keeper, tl_thread_message letter);
-void tl_commit_queue_erase(tl_commit_queue *keeper, const char *room); /* which is not open */
+/* Submits the erasure of a room, which must not be open. */
+void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room);
 
-/* True if a session's letter has been dealt with: it waits for its room, or has been refused
- * because the keeper is stalled. */
-bool tl_commit_queue_intercepts(tl_commit_queue *keeper, const tl_thread_message *letter,
-                                const uint8_t *body);
+/* Asks the journal writer to commit what has been submitted. */
+void tl_commit_queue_request_commit(tl_commit_queue *queue);
 
-/* filing.c: for a room that has a world. */
-tl_status tl_room_journal_begin(tl_commit_queue *keeper, tl_room *room, const tl_recovery *from,
-                                tl_error *err);
-void tl_room_journal_note_command(tl_room *room, const tl_value *command, const tl_sender *sender,
-                                  tl_status outcome);
-void tl_room_journal_note_reload(tl_room *room);
-void tl_room_journal_turn_page(
-    tl_room *room); /* files the whole ticks that nobody has been told of */
-
-/* After a failure nothing of the tick is stored, and the room must end in bad order. */
-tl_status tl_room_journal_end_tick(tl_room *room, tl_error *err);
-void tl_room_journal_end(tl_room *room, bool in_good_order); /* once everyone has been dismissed */
-
-/* opening.c: a room is read and rebuilt on another thread, while its letters wait. */
-void tl_commit_queue_open(tl_commit_queue *keeper, tl_room *room, tl_role role,
-                          const tl_thread_message *join, const uint8_t *body);
-tl_opening *tl_commit_queue_begin_opening(tl_commit_queue *keeper, tl_room *room,
-                                          uint32_t number); /* if need be */
-
-/* Call it before a room is ended and erased. True if the deletion's letter waits for the room to
- * open, because the webhook may be owed events that only its journal has. */
-bool tl_commit_queue_defers_deletion(tl_commit_queue *keeper, tl_room *room,
-                                     const tl_thread_message *letter, const uint8_t *body);
-bool tl_commit_queue_defers(tl_commit_queue *keeper, const tl_thread_message *letter,
-                            const uint8_t *body);
-void tl_opening_defer(tl_opening *opening, const tl_thread_message *letter, const uint8_t *body);
-void tl_opening_abandon(tl_opening *opening); /* those who wait hear that the server is closing */
-
-/* Gives a room the recovered world, or else `fresh`, which may be NULL. It takes both over. */
-tl_status tl_commit_queue_adopt(tl_commit_queue *keeper, tl_room *room, tl_recovery *recovery,
-                                tl_world *fresh, tl_error *err);
+/* Releases the output that has become durable, and updates `stalled`. */
+void tl_commit_queue_poll(tl_commit_queue *queue);

@@ -1,76 +1,79 @@
-/* When a room's journal becomes pages, and its state checkpoints. */
-#include "room/journal/commit_queue.h"
+#include "room/journal/room_journal.h"
 
 #include "room/audience/webhook_feed.h"
-#include "schema/commands.h"
 #include "webhook/webhook.h"
 
-enum { PAGE_SIZE = 256 << 10, MAX_ENTRY_MIB = 900 }; /* SQLite takes no row over 1 GB */
+enum {
+    FULL_BATCH_SIZE = 256 << 10,
+    MAX_ENTRY_MIB = 900 /* SQLite takes no row over 1 GB */
+};
 
-/* A chapter ends before replaying it takes long, but lasts long enough to be worth its checkpoint.
- * History is forgotten by the chapter, so it also lasts only a part of --history. */
-#define CHAPTER_WORK TL_SECOND
-enum { CHAPTER_SIZE = 16 << 20, CHAPTERS_IN_HISTORY = 4 };
-enum { SIZE_PER_CHECKPOINT = 4, TIME_PER_CHECKPOINT = 20 };
+/* A segment should end before replaying it takes long. The store forgets history a whole segment at
+ * a time, so a segment should also cover only a part of --history. */
+#define MAX_SEGMENT_TICK_TIME TL_SECOND
+enum { MAX_SEGMENT_SIZE = 16 << 20, SEGMENTS_PER_HISTORY = 4 };
 
-/* Where each page takes a round trip to read, a quick takeover is worth more bytes than that. */
-enum { CHECKPOINTS_PER_SIZE = 4 };
+/* But a segment should be worth its checkpoint, so it takes at least these multiples of the
+ * checkpoint's size and of the time that the checkpoint took. */
+enum { MIN_SIZE_MULTIPLE = 4, MIN_TIME_MULTIPLE = 20 };
 
-static tl_checkpoint_header heading_of(const tl_room *room)
+/* In a store that needs a round trip to read each batch, a quick takeover matters more than space.
+ * There, a segment with many batches may end at this fraction (1/N) of its checkpoint's size. */
+enum { MIN_SIZE_FRACTION = 4 };
+
+static tl_checkpoint_header checkpoint_header_of(const tl_room *room)
 {
-    tl_checkpoint_header heading = {.limits = room->venue->config->limits,
-                                    .has_reader = room->history.has_reader,
-                                    .keeps_all = room->history.keeps_all,
-                                    .own_world = room->own != NULL};
-    memcpy(heading.incarnation, room->incarnation, sizeof heading.incarnation);
-    return heading;
+    tl_checkpoint_header header = {.limits = room->context->config->limits,
+                                   .has_reader = room->history.has_reader,
+                                   .keeps_all = room->history.keeps_all,
+                                   .own_world = room->own_world != NULL};
+    memcpy(header.incarnation, room->incarnation, sizeof header.incarnation);
+    return header;
 }
 
-static const tl_level_blob *edition_of(const tl_room *room)
+static bool is_checkpoint_due(const tl_room *room)
 {
-    return room->own ? &room->own->edition : &room->kept->keeper->edition;
-}
-
-static bool is_chapter_complete(const tl_room *room)
-{
-    const tl_chapter *chapter = &room->kept->chapter;
-    if (chapter->must_end || chapter->heading.has_reader != room->history.has_reader ||
-        chapter->heading.keeps_all != room->history.keeps_all)
+    const tl_open_segment *segment = &room->journal->segment;
+    if (segment->must_end || segment->header.has_reader != room->history.has_reader ||
+        segment->header.keeps_all != room->history.keeps_all)
         return true;
-    uint64_t age = tl_now() - chapter->began;
-    uint64_t worthwhile = TIME_PER_CHECKPOINT * chapter->checkpoint_took;
-    uint32_t many_pages = room->kept->keeper->def.storage->store->max_segment_batches;
-    return (many_pages && chapter->pages >= many_pages && age >= worthwhile &&
-            chapter->size >= chapter->checkpoint_size / CHECKPOINTS_PER_SIZE) ||
-           (age >= TL_SECOND && age >= worthwhile &&
-            age >= tl_duration(room->venue->config->history / CHAPTERS_IN_HISTORY)) ||
-           (chapter->work >= CHAPTER_WORK && chapter->work >= worthwhile) ||
-           (chapter->size >= CHAPTER_SIZE &&
-            chapter->size >= SIZE_PER_CHECKPOINT * chapter->checkpoint_size);
+
+    uint64_t age = tl_now() - segment->started_at;
+    uint64_t min_time = MIN_TIME_MULTIPLE * segment->checkpoint_duration;
+    uint32_t max_batches = room->journal->commit_queue->storage->store->max_segment_batches;
+    bool has_many_batches = max_batches && segment->batch_count >= max_batches && age >= min_time &&
+                            segment->size >= segment->checkpoint_size / MIN_SIZE_FRACTION;
+    bool is_old = age >= TL_SECOND && age >= min_time &&
+                  age >= tl_duration(room->context->config->history / SEGMENTS_PER_HISTORY);
+    bool is_slow_to_replay =
+        segment->tick_time >= MAX_SEGMENT_TICK_TIME && segment->tick_time >= min_time;
+    bool is_large = segment->size >= MAX_SEGMENT_SIZE &&
+                    segment->size >= MIN_SIZE_MULTIPLE * segment->checkpoint_size;
+    return has_many_batches || is_old || is_slow_to_replay || is_large;
 }
 
 static tl_store_entry entry_of(const tl_room *room, tl_store_entry_kind kind)
 {
-    return (tl_store_entry){kind, room->name, tl_journal_clock_now(room->kept->clock),
+    return (tl_store_entry){kind, room->name, tl_journal_clock_now(room->journal->clock),
                             tl_world_tick(room->world), .seq = tl_world_published_seq(room->world)};
 }
 
-static tl_store_entry page_of(const tl_room *room)
+static tl_store_entry batch_entry_of(const tl_room *room)
 {
-    const tl_journal *journal = &room->kept->journal;
-    tl_store_entry page = entry_of(room, TL_ENTRY_BATCH);
-    memcpy(page.incarnation, room->incarnation, sizeof page.incarnation);
-    page.events = tl_bytes_of(&journal->events);
-    page.body = (tl_bytes){journal->records.bytes, journal->complete_size};
-    return page;
+    const tl_journal *batch = &room->journal->batch;
+    tl_store_entry entry = entry_of(room, TL_ENTRY_BATCH);
+    memcpy(entry.incarnation, room->incarnation, sizeof entry.incarnation);
+    entry.events = tl_bytes_of(&batch->events);
+    entry.body = (tl_bytes){batch->records.bytes, batch->complete_size};
+    return entry;
 }
 
-static size_t page_size(const tl_journal *journal)
+static size_t batch_size(const tl_room_journal *journal)
 {
-    return journal->events.size + journal->complete_size;
+    return journal->batch.events.size + journal->batch.complete_size;
 }
 
-static tl_status check_size(size_t size, const char *what, tl_error *err)
+static tl_status check_entry_size(size_t size, const char *what, tl_error *err)
 {
     if (size >> 20 < MAX_ENTRY_MIB)
         return TL_OK;
@@ -78,142 +81,144 @@ static tl_status check_size(size_t size, const char *what, tl_error *err)
                    MAX_ENTRY_MIB);
 }
 
-static void file_page(tl_room *room, tl_mailbox *held)
+static void submit_batch(tl_room *room, tl_mailbox *held_output)
 {
-    tl_room_journal *kept = room->kept;
-    tl_store_entry page = page_of(room);
-    tl_commit_queue_file(kept->keeper, &page, 1, held);
-    kept->chapter.pages++;
-    kept->chapter.size += page_size(&kept->journal);
-    tl_journal_drop_batch(&kept->journal);
+    tl_room_journal *journal = room->journal;
+    tl_store_entry entry = batch_entry_of(room);
+    tl_commit_queue_submit(journal->commit_queue, &entry, 1, held_output);
+    journal->segment.batch_count++;
+    journal->segment.size += batch_size(journal);
+    tl_journal_drop_batch(&journal->batch);
 }
 
-/* All in one transaction, so that a restart or a reload is never stored without its outcome. */
-static void file_with_checkpoint(tl_room *room, tl_store_entry checkpoint)
+/* The entries form one transaction, so a restart or a reload is never stored without its result. */
+static void submit_batch_with_checkpoint(tl_room *room, tl_store_entry checkpoint)
 {
-    tl_room_journal *kept = room->kept;
+    tl_room_journal *journal = room->journal;
     tl_store_entry entries[3];
     size_t count = 0;
-    if (kept->chapter.new_level)
-        entries[count++] = (tl_store_entry){TL_ENTRY_LEVEL, .level = kept->level,
-                                            .body = tl_bytes_of(&edition_of(room)->bytes)};
-    if (kept->journal.complete_size > 0)
-        entries[count++] = page_of(room);
+    if (journal->segment.has_new_level)
+        entries[count++] = (tl_store_entry){TL_ENTRY_LEVEL, .level = journal->level_hash,
+                                            .body = tl_bytes_of(&tl_room_level_blob(room)->bytes)};
+    if (journal->batch.complete_size > 0)
+        entries[count++] = batch_entry_of(room);
     entries[count++] = checkpoint;
-    tl_commit_queue_file(kept->keeper, entries, count, &kept->held);
-    tl_journal_drop_batch(&kept->journal);
-    tl_journal_begin_segment(&kept->journal);
+    tl_commit_queue_submit(journal->commit_queue, entries, count, &journal->held_output);
+    tl_journal_drop_batch(&journal->batch);
+    tl_journal_begin_segment(&journal->batch);
 }
 
-static tl_status end_chapter(tl_room *room, tl_store_entry_kind kind, tl_error *err)
+/* Ends the current segment and starts the next. */
+static tl_status write_checkpoint(tl_room *room, tl_store_entry_kind kind, tl_error *err)
 {
-    tl_chapter next = {.heading = heading_of(room), .began = tl_now()};
+    tl_open_segment next = {.header = checkpoint_header_of(room), .started_at = tl_now()};
     tl_buffer state = {.allocator = tl_aborting_allocator};
-    tl_status status = tl_checkpoint_write(&state, &next.heading, room->world, err);
+    tl_status status = tl_checkpoint_write(&state, &next.header, room->world, err);
     if (status == TL_OK)
-        status = check_size(state.size, "the room's state", err);
+        status = check_entry_size(state.size, "the room's state", err);
     if (status == TL_OK) {
         tl_store_entry checkpoint = entry_of(room, kind);
-        checkpoint.level = room->kept->level;
+        checkpoint.level = room->journal->level_hash;
         checkpoint.body = tl_bytes_of(&state);
-        file_with_checkpoint(room, checkpoint);
-        next.checkpoint_took = tl_now() - next.began;
+        submit_batch_with_checkpoint(room, checkpoint);
+        next.checkpoint_duration = tl_now() - next.started_at;
         next.checkpoint_size = state.size;
-        room->kept->chapter = next;
+        room->journal->segment = next;
     }
     tl_buffer_release(&state);
     return status;
 }
 
+void tl_room_journal_add_events(tl_room *room)
+{
+    const tl_event *event;
+    for (size_t i = 0; (event = tl_world_event(room->world, i)); i++)
+        if (event->seq)
+            tl_stored_event_write(&room->journal->batch.events,
+                                  tl_event_encoder_get(&room->context->encoder, i, event));
+}
+
 tl_status tl_room_journal_end_tick(tl_room *room, tl_error *err)
 {
-    tl_room_journal *kept = room->kept;
-    kept->chapter.work += room->last_tick_took;
-    if (check_size(page_size(&kept->journal), "one tick", err) != TL_OK)
+    tl_room_journal *journal = room->journal;
+    journal->segment.tick_time += room->last_tick_duration;
+    if (check_entry_size(batch_size(journal), "one tick", err) != TL_OK)
         return TL_ERR_LIMIT;
-    if (is_chapter_complete(room))
-        return end_chapter(room, TL_ENTRY_CHECKPOINT, err);
-    if (kept->held.unsent.size > 0 || page_size(&kept->journal) >= PAGE_SIZE)
-        file_page(room, &kept->held);
+    if (is_checkpoint_due(room))
+        return write_checkpoint(room, TL_ENTRY_CHECKPOINT, err);
+    if (journal->held_output.unsent.size > 0 || batch_size(journal) >= FULL_BATCH_SIZE)
+        submit_batch(room, &journal->held_output);
     return TL_OK;
 }
 
-void tl_room_journal_turn_page(tl_room *room)
+void tl_room_journal_flush(tl_room *room)
 {
-    /* What is held now was said during the coming tick, and waits for that. */
-    if (room->kept->journal.complete_size > 0)
-        file_page(room, NULL);
+    /* Any output that is held belongs to the coming tick, so it stays until that tick's batch. */
+    if (room->journal->batch.complete_size > 0)
+        submit_batch(room, NULL);
 }
 
-void tl_room_journal_note_command(tl_room *room, const tl_value *command, const tl_sender *sender,
-                                  tl_status outcome)
+/* Records what recovery did to the world after its last stored tick. */
+static void record_recovery(tl_room *room, const tl_recovery *recovery)
 {
-    /* A malformed one may be a misspelt hello, token and all. Any other may have used up a `key`.
-     */
-    tl_checker checker = {.arena = room->venue->arena, .limits = &room->venue->config->limits};
-    tl_command read;
-    if (outcome == TL_OK || tl_command_read(&checker, command, sender->player, &read))
-        tl_journal_command(&room->kept->journal, command, sender);
-}
-
-void tl_room_journal_note_reload(tl_room *room)
-{
-    tl_room_journal *kept = room->kept;
-    kept->level = edition_of(room)->hash;
-    tl_journal_record(&kept->journal, TL_RECORD_RELOAD, (uint64_t)kept->level);
-    kept->chapter.must_end = kept->chapter.new_level = true;
-}
-
-tl_status tl_room_journal_begin(tl_commit_queue *keeper, tl_room *room, const tl_recovery *from,
-                                tl_error *err)
-{
-    tl_room_journal *kept = room->kept = TL_NEW(tl_room_journal, 1);
-    *kept =
-        (tl_room_journal){.keeper = keeper,
-                          .index = keeper->rooms.count,
-                          .clock = from->clock,
-                          .held.unsent.allocator = tl_aborting_allocator,
-                          .chapter = {from->playback.header, tl_now(), .new_level = !from->newest}};
-    kept->level = edition_of(room)->hash;
-    TL_PUSH(keeper->rooms, room);
-    tl_journal_init(&kept->journal);
-    room->outbox = &kept->held;
-
-    if (from->restarted)
-        tl_journal_record(&kept->journal, TL_RECORD_RESTART, 0);
-    if (from->has_new_limits) {
-        tl_value limits = tl_limits_to_value(&room->venue->config->limits, room->venue->arena);
-        tl_journal_record(&kept->journal, TL_RECORD_LIMITS, 0);
-        tl_record_write_value(&kept->journal.records, &limits);
+    tl_room_journal *journal = room->journal;
+    if (recovery->restarted)
+        tl_journal_record(&journal->batch, TL_RECORD_RESTART, 0);
+    if (recovery->has_new_limits) {
+        tl_value limits = tl_limits_to_value(&room->context->config->limits, room->context->arena);
+        tl_journal_record(&journal->batch, TL_RECORD_LIMITS, 0);
+        tl_record_write_value(&journal->batch.records, &limits);
     }
-    kept->chapter.must_end =
-        from->restarted || from->has_new_limits ||
-        (from->newest && kept->chapter.heading.own_world != (room->own != NULL)) ||
-        strcmp(room->incarnation, kept->chapter.heading.incarnation) != 0;
-    if (from->reloaded)
-        tl_room_journal_note_reload(room);
-    return from->newest ? TL_OK : end_chapter(room, TL_ENTRY_CHECKPOINT, err);
+    const tl_checkpoint_header *stored = &journal->segment.header;
+    journal->segment.must_end =
+        recovery->restarted || recovery->has_new_limits ||
+        (recovery->newest && stored->own_world != (room->own_world != NULL)) ||
+        strcmp(room->incarnation, stored->incarnation) != 0;
+    if (recovery->reloaded)
+        tl_room_record_reload(room);
 }
 
-void tl_room_journal_end(tl_room *room, bool in_good_order)
+tl_status tl_room_journal_open(tl_commit_queue *queue, tl_room *room, const tl_recovery *recovery,
+                               tl_error *err)
 {
-    tl_room_journal *kept = room->kept;
-    tl_commit_queue *keeper = kept->keeper;
-    if (!in_good_order || end_chapter(room, TL_ENTRY_FINAL_CHECKPOINT, NULL) != TL_OK) {
-        tl_thread_messages_keep_only(&kept->held.unsent, TL_MESSAGE_DISCONNECT);
-        tl_commit_queue_file(keeper, NULL, 0, &kept->held);
-        in_good_order = false;
-    }
-    if (kept->owes_backlog && in_good_order)
-        tl_store_webhook_backlog(room, keeper->def.storage->store->max_backlog_part_bytes);
-    else if (kept->owes_backlog)
-        tl_webhook_store_gap(room->venue->webhook, room->name);
-    tl_room *last = keeper->rooms.items[--keeper->rooms.count];
-    keeper->rooms.items[last->kept->index = kept->index] = last;
+    bool is_new_room = !recovery->newest;
+    tl_room_journal *journal = room->journal = TL_NEW(tl_room_journal, 1);
+    *journal = (tl_room_journal){
+        .commit_queue = queue,
+        .index = queue->rooms.count,
+        .held_output.unsent.allocator = tl_aborting_allocator,
+        .level_hash = tl_room_level_blob(room)->hash,
+        .clock = recovery->clock,
+        .segment = {recovery->playback.header, tl_now(), .has_new_level = is_new_room},
+    };
+    TL_PUSH(queue->rooms, room);
+    tl_journal_init(&journal->batch);
+    room->outbox = &journal->held_output;
+    record_recovery(room, recovery);
+    return is_new_room ? write_checkpoint(room, TL_ENTRY_CHECKPOINT, err) : TL_OK;
+}
 
-    tl_journal_release(&kept->journal);
-    tl_buffer_release(&kept->held.unsent);
-    free(kept);
-    room->kept = NULL;
-    room->outbox = room->venue->outbox;
+void tl_room_journal_close(tl_room *room, bool with_checkpoint)
+{
+    tl_room_journal *journal = room->journal;
+    tl_commit_queue *queue = journal->commit_queue;
+    bool is_stored =
+        with_checkpoint && write_checkpoint(room, TL_ENTRY_FINAL_CHECKPOINT, NULL) == TL_OK;
+    if (!is_stored) {
+        tl_thread_messages_keep_only(&journal->held_output.unsent, TL_MESSAGE_DISCONNECT);
+        tl_commit_queue_submit(queue, NULL, 0, &journal->held_output);
+    }
+    if (journal->must_store_webhook_backlog && is_stored)
+        tl_webhook_feed_store_backlog(room, queue->storage->store->max_backlog_part_bytes);
+    else if (journal->must_store_webhook_backlog)
+        tl_webhook_store_gap(room->context->webhook, room->name);
+
+    tl_room *last = queue->rooms.items[--queue->rooms.count];
+    queue->rooms.items[journal->index] = last;
+    last->journal->index = journal->index;
+    tl_journal_release(&journal->batch);
+    tl_buffer_release(&journal->held_output.unsent);
+    free(journal);
+    room->journal = NULL;
+    room->outbox = room->context->outbox;
 }

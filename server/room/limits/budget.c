@@ -1,339 +1,329 @@
-#include "room/core/room.h"
+/* Every cost is converted to the time that it takes to earn it back at the allowed rate. Spending
+ * moves a meter's `paid_until` ahead by that time, and the debt is how far it is ahead of now. A
+ * player is over budget when the debt exceeds the meter's burst. One input can take it well over,
+ * because the cost of an input is known only afterwards. */
+#include "room/limits/budget.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <sodium.h>
 #include <stdio.h>
 
-/* Spending moves a meter's `paid_until` ahead. It is overdrawn when that is more than its burst
- * ahead of now. One input may overdraw it, since its cost is known only afterwards. */
 #define EVENT_BURST (5 * TL_SECOND)
 #define SNAPSHOT_BURST (30 * TL_SECOND)
-#define LONGEST_DEBT (60 * TL_SECOND) /* the burst included */
+#define MAX_DEBT (60 * TL_SECOND) /* including the burst */
 
 /* However large a room is, a player can join it a few times in a row. */
-#define DEAREST_SNAPSHOT (10 * TL_SECOND)
+#define MAX_SNAPSHOT_COST (10 * TL_SECOND)
 
-/* A game may hang anything on one press. It is repeating it that makes it the player's doing. */
+/* A designer may make one press very costly, and that is not the player's fault unless the player
+ * repeats it. So once in this interval, the cost of a tick that would exceed the budget is waived,
+ * except for the cost of the player's own movement. */
 #define WAIVER_INTERVAL (10 * TL_SECOND)
 
 enum {
     SNAPSHOT_BYTES_PER_SECOND = 512 << 10,
     BYTES_PER_JOIN = SNAPSHOT_BYTES_PER_SECOND / 10,
-    BYTES_PER_ENTITY = 4, /* for passing over one, though nothing is said of it */
-    SWEPT_PER_NEW_BUDGET = 4
+    BYTES_PER_ENTITY = 4, /* a snapshot visits every entity, even one that it leaves out */
+    BUDGETS_SWEPT_PER_JOIN = 4
 };
 
-/* The first letter of a key. */
-enum { ACCOUNT = 'a', ALL_GUESTS = 'p' };
-
-typedef struct budget_key {
-    char text[TL_MAX_NAME + 2];
-} budget_key;
+/* The first letter of a tl_budget_key. */
+enum { ACCOUNT_KEY = 'a', GUESTS_KEY = 'p' };
 
 typedef struct meter {
     uint64_t paid_until;
-    uint64_t unshared; /* of a guest: spent, and not yet passed on */
+    uint64_t unshared; /* what a guest has spent and not yet passed to the guests' shared budget */
 } meter;
 
 typedef struct tl_player_budget {
-    uint64_t payer;
-    tl_session_id session; /* its latest, which may have ended */
+    uint64_t id;
+    tl_session_id session; /* the latest that used the budget, which may have ended */
     meter events, snapshots;
     uint64_t messages_paid_until;
-    uint64_t waived_tick, next_waiver;
-    char *entity;     /* the name under which it last joined, or NULL */
-    char *key;        /* NULL for a guest's */
-    char *guests_key; /* NULL unless it is a guest's */
-} budget;
+    uint64_t waived_tick, next_waiver_at;
+    char *entity;     /* the name under which the player last joined, or NULL */
+    char *key;        /* NULL for the budget of a single guest */
+    char *guests_key; /* for a single guest, the key of the shared budget; otherwise NULL */
+} player_budget;
 
-static uint64_t owed(uint64_t paid_until, uint64_t now)
+static uint64_t debt_at(uint64_t paid_until, uint64_t now)
 {
     return paid_until > now ? paid_until - now : 0;
 }
 
-static void spend(meter *from, uint64_t time, uint64_t now)
+static void spend(meter *from, uint64_t cost, uint64_t now)
 {
-    uint64_t debt = owed(from->paid_until, now) + time;
-    from->paid_until = now + (debt < LONGEST_DEBT ? debt : LONGEST_DEBT);
-    from->unshared += time;
+    uint64_t debt = debt_at(from->paid_until, now) + cost;
+    from->paid_until = now + (debt < MAX_DEBT ? debt : MAX_DEBT);
+    from->unshared += cost;
 }
 
-static uint64_t time_for_work(const tl_room *room, uint64_t work)
+static uint64_t cost_of_work(const tl_room *room, uint64_t work)
 {
-    double seconds = (double)work / TL_WORK_PER_EVENT / room->venue->config->events_per_second;
-    return tl_duration(fmin(seconds, (double)LONGEST_DEBT / TL_SECOND));
+    double seconds = (double)work / TL_WORK_PER_EVENT / room->context->config->events_per_second;
+    return tl_duration(fmin(seconds, (double)MAX_DEBT / TL_SECOND));
 }
 
-static uint64_t time_for_snapshot(const tl_room *room, size_t bytes)
+static uint64_t cost_of_snapshot(const tl_room *room, size_t bytes)
 {
     bytes += (size_t)tl_world_entity_count(room->world) * BYTES_PER_ENTITY;
-    uint64_t time = tl_duration((double)bytes / SNAPSHOT_BYTES_PER_SECOND);
-    return time < DEAREST_SNAPSHOT ? time : DEAREST_SNAPSHOT;
+    uint64_t cost = tl_duration((double)bytes / SNAPSHOT_BYTES_PER_SECOND);
+    return cost < MAX_SNAPSHOT_COST ? cost : MAX_SNAPSHOT_COST;
 }
 
-static budget *budget_of(const tl_room *room, uint64_t payer)
+static player_budget *find_budget(const tl_room *room, uint64_t id)
 {
-    budget *found = room->budgets.all.items[(uint32_t)payer];
-    return found && found->payer == payer ? found : NULL;
+    player_budget *found = room->budgets.all.items[(uint32_t)id];
+    return found && found->id == id ? found : NULL;
 }
 
-static void destroy(budget *self)
+static void destroy_budget(player_budget *budget)
 {
-    if (!self)
+    if (!budget)
         return;
-    free(self->entity);
-    free(self->key);
-    free(self->guests_key);
-    free(self);
+    free(budget->entity);
+    free(budget->key);
+    free(budget->guests_key);
+    free(budget);
 }
 
-void tl_budgets_release(tl_budgets *budgets)
+void tl_budget_table_release(tl_budget_table *budgets)
 {
     for (size_t i = 0; i < budgets->all.count; i++)
-        destroy(budgets->all.items[i]);
+        destroy_budget(budgets->all.items[i]);
     free(budgets->all.items);
-    free(budgets->unused.items);
+    free(budgets->free_indexes.items);
     tl_name_map_release(&budgets->by_key);
 }
 
-static bool is_as_good_as_new(const tl_room *room, const budget *self, uint64_t now)
+static bool is_unused_and_paid(const tl_room *room, const player_budget *budget, uint64_t now)
 {
-    const tl_player_session *place =
-        self->entity ? tl_name_map_get(&room->places.by_name, self->entity) : NULL;
-    return !(place && place->payer == self->payer) && self->events.paid_until <= now &&
-           self->snapshots.paid_until <= now && self->messages_paid_until <= now &&
-           self->next_waiver <= now;
+    const tl_player_session *user =
+        budget->entity ? tl_name_map_get(&room->player_sessions.by_name, budget->entity) : NULL;
+    return !(user && user->budget_id == budget->id) && budget->events.paid_until <= now &&
+           budget->snapshots.paid_until <= now && budget->messages_paid_until <= now &&
+           budget->next_waiver_at <= now;
 }
 
-static void sweep(tl_room *room)
+/* Each join looks at a few budgets, and frees those that do not differ from a new one. */
+static void sweep_budgets(tl_room *room)
 {
-    tl_budgets *budgets = &room->budgets;
+    tl_budget_table *budgets = &room->budgets;
     uint64_t now = tl_now();
-    for (int i = 0; i < SWEPT_PER_NEW_BUDGET && budgets->all.count > 0; i++) {
-        size_t index = budgets->sweep_at++ % budgets->all.count;
-        budget *old = budgets->all.items[index];
-        if (!old || !is_as_good_as_new(room, old, now))
+    for (int i = 0; i < BUDGETS_SWEPT_PER_JOIN && budgets->all.count > 0; i++) {
+        size_t index = budgets->next_to_sweep++ % budgets->all.count;
+        player_budget *budget = budgets->all.items[index];
+        if (!budget || !is_unused_and_paid(room, budget, now))
             continue;
-        if (old->key)
-            tl_name_map_remove(&budgets->by_key, old->key);
-        destroy(old);
+        if (budget->key)
+            tl_name_map_remove(&budgets->by_key, budget->key);
+        destroy_budget(budget);
         budgets->all.items[index] = NULL;
-        TL_PUSH(budgets->unused, (uint32_t)index);
+        TL_PUSH(budgets->free_indexes, (uint32_t)index);
     }
 }
 
-static budget *create(tl_room *room)
+static player_budget *create_budget(tl_room *room)
 {
-    tl_budgets *budgets = &room->budgets;
-    if (budgets->unused.count == 0) {
-        TL_PUSH(budgets->unused, (uint32_t)budgets->all.count);
+    tl_budget_table *budgets = &room->budgets;
+    if (budgets->free_indexes.count == 0) {
+        TL_PUSH(budgets->free_indexes, (uint32_t)budgets->all.count);
         TL_PUSH(budgets->all, NULL);
     }
-    uint32_t index = budgets->unused.items[--budgets->unused.count];
-    budget *self = budgets->all.items[index] = TL_NEW(budget, 1);
-    self->payer = ++budgets->created << 32 | index;
-    return self;
+    uint32_t index = budgets->free_indexes.items[--budgets->free_indexes.count];
+    player_budget *budget = budgets->all.items[index] = TL_NEW(player_budget, 1);
+    budget->id = ++budgets->created << 32 | index;
+    return budget;
 }
 
-static budget *find_or_create(tl_room *room, const char *key)
+static player_budget *find_or_create_budget(tl_room *room, const char *key)
 {
-    budget *self = tl_name_map_get(&room->budgets.by_key, key);
-    if (!self) {
-        self = create(room);
-        self->key = tl_must_alloc(strdup(key));
-        tl_name_map_put(&room->budgets.by_key, self->key, self);
+    player_budget *budget = tl_name_map_get(&room->budgets.by_key, key);
+    if (!budget) {
+        budget = create_budget(room);
+        budget->key = tl_must_alloc(strdup(key));
+        tl_name_map_put(&room->budgets.by_key, budget->key, budget);
     }
-    return self;
+    return budget;
 }
 
-static void pass_on(meter *from, meter *to, uint64_t now)
+static void pass_debt(meter *from, meter *to, uint64_t now)
 {
-    uint64_t debt = owed(from->paid_until, now);
+    uint64_t debt = debt_at(from->paid_until, now);
     spend(to, debt < from->unshared ? debt : from->unshared, now);
     from->unshared = 0;
 }
 
-static void share_with_guests(tl_room *room, budget *guest, uint64_t now)
+static void pass_debt_to_all_guests(tl_room *room, player_budget *guest, uint64_t now)
 {
-    budget *all = find_or_create(room, guest->guests_key);
-    pass_on(&guest->events, &all->events, now);
-    pass_on(&guest->snapshots, &all->snapshots, now);
-    if (all->next_waiver < guest->next_waiver)
-        all->next_waiver = guest->next_waiver;
+    player_budget *shared = find_or_create_budget(room, guest->guests_key);
+    pass_debt(&guest->events, &shared->events, now);
+    pass_debt(&guest->snapshots, &shared->snapshots, now);
+    if (shared->next_waiver_at < guest->next_waiver_at)
+        shared->next_waiver_at = guest->next_waiver_at;
 }
 
-static void charge(tl_room *room, const tl_cost *cost, uint64_t now)
+static void charge_work(tl_room *room, const tl_cost *usage, uint64_t now)
 {
-    budget *self = budget_of(room, cost->payer);
-    if (!self)
+    player_budget *budget = find_budget(room, usage->payer);
+    if (!budget)
         return;
-    uint64_t time = time_for_work(room, cost->work);
-    if (owed(self->events.paid_until, now) + time > EVENT_BURST && now >= self->next_waiver) {
-        self->waived_tick = cost->tick;
-        self->next_waiver = now + WAIVER_INTERVAL;
+    uint64_t cost = cost_of_work(room, usage->work);
+    if (debt_at(budget->events.paid_until, now) + cost > EVENT_BURST &&
+        now >= budget->next_waiver_at) {
+        budget->waived_tick = usage->tick;
+        budget->next_waiver_at = now + WAIVER_INTERVAL;
     }
-    if (cost->tick == self->waived_tick && cost->travel < cost->work)
-        time = time_for_work(room, cost->travel);
-    spend(&self->events, time, now);
+    if (usage->tick == budget->waived_tick && usage->travel < usage->work)
+        cost = cost_of_work(room, usage->travel);
+    spend(&budget->events, cost, now);
 
-    tl_room_member *member = tl_worker_context_member(room->venue, self->session);
+    tl_room_member *member = tl_worker_context_member(room->context, budget->session);
     if (member)
-        member->overdrawn = owed(self->events.paid_until, now) > EVENT_BURST;
-    else if (self->guests_key)
-        share_with_guests(room, self, now);
+        member->maybe_over_budget = debt_at(budget->events.paid_until, now) > EVENT_BURST;
+    else if (budget->guests_key)
+        pass_debt_to_all_guests(room, budget, now);
 }
 
-void tl_budgets_charge_tick(tl_room *room)
+void tl_budget_charge_tick(tl_room *room)
 {
     size_t count;
-    const tl_cost *costs = tl_world_take_costs(room->world, &count);
+    const tl_cost *usages = tl_world_take_costs(room->world, &count);
     uint64_t now = count > 0 ? tl_now() : 0;
     for (size_t i = 0; i < count; i++)
-        if (costs[i].work > 0)
-            charge(room, &costs[i], now);
+        if (usages[i].work > 0)
+            charge_work(room, &usages[i], now);
 }
 
-static void charge_work_since(tl_room *room, uint64_t payer, uint64_t work)
+static void charge_work_since(tl_room *room, uint64_t budget_id, uint64_t work_before)
 {
-    tl_cost cost = {payer, tl_world_tick(room->world) + 1, tl_world_work(room->world) - work, 0};
-    charge(room, &cost, tl_now());
+    uint64_t work = tl_world_work(room->world) - work_before;
+    charge_work(room, &(tl_cost){budget_id, tl_world_tick(room->world) + 1, work, 0}, tl_now());
+}
+
+static player_budget *budget_of(const tl_room_member *member)
+{
+    return find_budget(member->room, member->budget_id);
 }
 
 bool tl_budget_may_act(tl_room_member *member)
 {
-    if (member->overdrawn)
-        member->overdrawn =
-            owed(budget_of(member->room, member->payer)->events.paid_until, tl_now()) > EVENT_BURST;
-    return !member->overdrawn;
+    if (member->maybe_over_budget)
+        member->maybe_over_budget =
+            debt_at(budget_of(member)->events.paid_until, tl_now()) > EVENT_BURST;
+    return !member->maybe_over_budget;
 }
 
-bool tl_budget_may_see_all(const tl_room_member *member)
+bool tl_budget_allows_full_report(const tl_room_member *member)
 {
-    return !member->payer || owed(budget_of(member->room, member->payer)->snapshots.paid_until,
-                                  tl_now()) <= SNAPSHOT_BURST / 2;
+    return !member->budget_id ||
+           debt_at(budget_of(member)->snapshots.paid_until, tl_now()) <= SNAPSHOT_BURST / 2;
 }
 
-void tl_budget_charge_report(const tl_room_member *member, size_t bytes)
+void tl_budget_charge_full_report(const tl_room_member *member, size_t bytes)
 {
-    if (member->payer)
-        spend(&budget_of(member->room, member->payer)->snapshots,
-              time_for_snapshot(member->room, bytes), tl_now());
+    if (member->budget_id)
+        spend(&budget_of(member)->snapshots, cost_of_snapshot(member->room, bytes), tl_now());
 }
 
-uint64_t *tl_budget_messages(const tl_room_member *member)
+uint64_t *tl_budget_messages_paid_until(const tl_room_member *member)
 {
-    return &budget_of(member->room, member->payer)->messages_paid_until;
+    return &budget_of(member)->messages_paid_until;
 }
 
-static budget_key key_of_account(const char *name)
+static tl_budget_key key_for_hello(const tl_room *room, tl_session_id session,
+                                   const tl_hello *hello)
 {
-    budget_key key;
-    snprintf(key.text, sizeof key.text, "%c%s", ACCOUNT, name);
-    return key;
-}
-
-/* Without a secret, the token is whatever the client likes. */
-static budget_key key_of_guests(const tl_room *room, tl_session_id session, const tl_hello *hello)
-{
-    uint32_t address = room->venue->addresses.items[tl_session_slot_of(session)];
-    const char *token = room->venue->config->secret_path && hello->token ? hello->token : "";
+    tl_budget_key key;
+    if (hello->name) {
+        snprintf(key.text, sizeof key.text, "%c%s", ACCOUNT_KEY, hello->name);
+        return key;
+    }
+    /* A server without a secret ignores the token, because a client could make up any number. */
+    const char *token = room->context->config->secret_path && hello->token ? hello->token : "";
+    uint32_t address = room->context->addresses.items[tl_session_slot_of(session)];
     uint64_t hash[2];
     crypto_generichash((uint8_t *)hash, sizeof hash, (const uint8_t *)token, strlen(token), NULL,
                        0);
-    budget_key key;
-    snprintf(key.text, sizeof key.text, "%c%" PRIx32 " %" PRIx64, ALL_GUESTS, address, hash[0]);
+    snprintf(key.text, sizeof key.text, "%c%" PRIx32 " %" PRIx64, GUESTS_KEY, address, hash[0]);
     return key;
 }
 
-/* As `full`, which tells a client that it is worth trying again. */
-static tl_status check_join(const tl_room *room, const budget *self, bool spawns, tl_error *err)
+static tl_status check_debts(const tl_room *room, const player_budget *budget, bool spawns,
+                             tl_error *err)
 {
     uint64_t now = tl_now();
-    uint64_t wait = owed(self->snapshots.paid_until, now + SNAPSHOT_BURST);
-    uint64_t wait_for_events = spawns ? owed(self->events.paid_until, now + EVENT_BURST) : 0;
-    if (wait + wait_for_events == 0)
+    uint64_t snapshot_wait = debt_at(budget->snapshots.paid_until, now + SNAPSHOT_BURST);
+    uint64_t event_wait = spawns ? debt_at(budget->events.paid_until, now + EVENT_BURST) : 0;
+    if (snapshot_wait + event_wait == 0)
         return TL_OK;
+    bool is_shared = budget->key && budget->key[0] == GUESTS_KEY;
+    bool too_often = snapshot_wait > event_wait;
     tl_fail(err, TL_ERR_FULL, "%s %s; try again in %.0f s",
-            self->key && self->key[0] == ALL_GUESTS ? "guests with this token and address have"
-                                                    : "this player has",
-            wait > wait_for_events ? "joined too often" : "caused too many events (--max-events)",
-            ceil((double)(wait > wait_for_events ? wait : wait_for_events) / TL_SECOND));
-    tl_log_rate_limited(&room->venue->warnings, "turned a player away from room %s: %s",
+            is_shared ? "guests with this token and address have" : "this player has",
+            too_often ? "joined too often" : "caused too many events (--max-events)",
+            ceil((double)(too_often ? snapshot_wait : event_wait) / TL_SECOND));
+    tl_log_rate_limited(&room->context->warnings, "turned a player away from room %s: %s",
                         tl_quote(room->name).text, err->message);
     return TL_ERR_FULL;
 }
 
-static budget *create_for_guest(tl_room *room, const char *guests_key)
+tl_status tl_budget_check_join(tl_room *room, tl_session_id session, const tl_hello *hello,
+                               tl_join_charge *out, tl_error *err)
 {
-    const budget *all = tl_name_map_get(&room->budgets.by_key, guests_key);
-    budget *self = create(room);
-    self->guests_key = tl_must_alloc(strdup(guests_key));
-    self->next_waiver = all ? all->next_waiver : 0;
-    return self;
+    sweep_budgets(room);
+    const tl_player_session *resumed = tl_player_session_for_hello(room, hello);
+    out->key = key_for_hello(room, session, hello);
+    out->budget = resumed ? find_budget(room, resumed->budget_id)
+                          : tl_name_map_get(&room->budgets.by_key, out->key.text);
+    out->is_new_guest = !resumed && !hello->name;
+    out->spawns = !resumed || !tl_is_entity(tl_world_find(room->world, resumed->name));
+    out->work_before = tl_world_work(room->world);
+    return out->budget ? check_debts(room, out->budget, out->spawns, err) : TL_OK;
 }
 
-static void attach(budget *self, tl_room_member *member)
+static player_budget *create_guest_budget(tl_room *room, const char *guests_key)
 {
-    free(self->entity);
-    self->entity = tl_must_alloc(strdup(member->name));
-    self->session = member->session;
-    member->payer = member->place->payer = self->payer;
-    member->overdrawn = true; /* until that has been looked at */
+    const player_budget *shared = tl_name_map_get(&room->budgets.by_key, guests_key);
+    player_budget *budget = create_budget(room);
+    budget->guests_key = tl_must_alloc(strdup(guests_key));
+    budget->next_waiver_at = shared ? shared->next_waiver_at : 0;
+    return budget;
 }
 
-tl_status tl_budget_join(tl_room *room, tl_session_id session, const tl_hello *hello, tl_error *err)
+static void attach_budget(player_budget *budget, tl_room_member *member)
 {
-    const tl_player_session *place = tl_player_session_claimed(room, hello);
-    /* Whoever has neither a good token nor a good key must not spend anybody's budget. */
-    if (hello->role == TL_ROLE_BACKEND || (hello->must_resume && !place))
-        return tl_room_join(room, session, hello, err);
+    free(budget->entity);
+    budget->entity = tl_must_alloc(strdup(member->name));
+    budget->session = member->session;
+    member->budget_id = member->player_session->budget_id = budget->id;
+    member->maybe_over_budget = true;
+}
 
-    sweep(room);
-    tl_worker_context *venue = room->venue;
-    bool is_new_guest = !place && !hello->name;
-    budget_key key =
-        hello->name ? key_of_account(hello->name) : key_of_guests(room, session, hello);
-    budget *self =
-        place ? budget_of(room, place->payer) : tl_name_map_get(&room->budgets.by_key, key.text);
-    bool spawns = !place || !tl_is_entity(tl_world_find(room->world, place->name));
-    if (self && check_join(room, self, spawns, err) != TL_OK)
-        return TL_ERR_FULL;
-
-    uint64_t work = tl_world_work(room->world);
-    tl_buffer_recycle(&venue->packet);
-    tl_status status = tl_room_join(room, session, hello, err);
-    size_t greeting = venue->packet.size; /* one that was refused late has had it written too */
-    if (greeting == 0)
-        return status;
-
-    tl_room_member *member = tl_worker_context_member(venue, session);
-    if (member && is_new_guest)
-        self = create_for_guest(room, key.text);
-    else if (!self)
-        self = find_or_create(room, key.text);
+void tl_budget_charge_join(tl_room *room, tl_session_id session, const tl_join_charge *charge,
+                           size_t welcome_size)
+{
+    tl_room_member *member = tl_worker_context_member(room->context, session);
+    player_budget *budget = charge->budget;
+    if (member && charge->is_new_guest)
+        budget = create_guest_budget(room, charge->key.text);
+    else if (!budget)
+        budget = find_or_create_budget(room, charge->key.text);
     if (member)
-        attach(self, member);
-    spend(&self->snapshots, time_for_snapshot(room, greeting + BYTES_PER_JOIN), tl_now());
-    charge_work_since(room, self->payer, work);
-    if (member && spawns && member->role == TL_ROLE_PLAYER)
-        tl_world_meter(room->world, member->entity, self->payer, TL_INPUT_JOIN);
-    return status;
+        attach_budget(budget, member);
+    spend(&budget->snapshots, cost_of_snapshot(room, welcome_size + BYTES_PER_JOIN), tl_now());
+    charge_work_since(room, budget->id, charge->work_before);
+    if (member && charge->spawns && member->role == TL_ROLE_PLAYER)
+        tl_budget_meter_input(member, TL_INPUT_JOIN);
 }
 
-void tl_budget_leave(tl_room_member *member, const tl_thread_message *letter)
+void tl_budget_charge_leave(tl_room *room, uint64_t budget_id, uint64_t work_before)
 {
-    tl_room *room = member->room;
-    uint64_t payer = member->payer, work = tl_world_work(room->world);
-    if (payer)
-        tl_world_meter(room->world, member->entity, payer, TL_INPUT_COMMAND);
-    tl_room_leave(member, letter);
-    if (!payer)
-        return;
     /* Each new guest gets a new burst of messages. So a guest that leaves is charged for the
      * burst that it has used, which delays the next join. */
-    budget *self = budget_of(room, payer);
-    if (self->guests_key)
-        spend(&self->snapshots, owed(self->messages_paid_until, tl_now()) / 2, tl_now());
-    charge_work_since(room, payer, work);
+    player_budget *budget = find_budget(room, budget_id);
+    if (budget->guests_key)
+        spend(&budget->snapshots, debt_at(budget->messages_paid_until, tl_now()) / 2, tl_now());
+    charge_work_since(room, budget_id, work_before);
 }

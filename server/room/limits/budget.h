@@ -1,44 +1,60 @@
-/* What each player of a room may cost the others. It belongs to the room's thread.
+/* Limits the load that each player may put on its room: the events and other work that its input
+ * causes, the snapshots that it is sent, and its messages. Only the room worker's thread uses it.
  *
- * A budget goes by account, and lasts until all that it has spent is earned back, so reconnecting
- * brings no new one. A guest has no account. When it leaves, what it still owes passes to all
- * guests with its token and address, and they cannot join while that is too much.
+ * A budget belongs to an account and is kept until all that was spent has been earned back, so
+ * reconnecting does not bring a fresh one. A guest has no account. When a guest leaves, its debt
+ * passes to a budget shared by all guests with the same token and address, who cannot join while
+ * that debt is too large.
  *
- * Only input is held back or refused, before the world and the journal get it. */
+ * A budget only delays or refuses input, before the world and the journal see it. So a replay needs
+ * no budgets. */
 #pragma once
 
-#include "common/mailbox.h"
-#include "common/name_map.h"
 #include "host/host_api.h"
-#include "schema/session.h"
+#include "room/core/room.h"
 
-typedef struct tl_room tl_room;
-typedef struct tl_room_member tl_room_member;
+/* One letter for the kind of budget, then the account, or else the guests' address and token. */
+typedef struct tl_budget_key {
+    char text[TL_MAX_NAME + 2];
+} tl_budget_key;
 
-typedef struct tl_budgets {
-    TL_ARRAY(struct tl_player_budget *) all; /* by the low half of a payer's number */
-    TL_ARRAY(uint32_t) unused;
-    tl_name_map by_key;
-    size_t sweep_at;
-    uint64_t created;
-} tl_budgets;
+/* What tl_budget_check_join found out before a join, for tl_budget_charge_join after it. */
+typedef struct tl_join_charge {
+    tl_budget_key key;
+    struct tl_player_budget *budget; /* NULL if there is none yet */
+    bool is_new_guest, spawns;
+    uint64_t work_before;
+} tl_join_charge;
 
-void tl_budgets_release(tl_budgets *budgets);
+void tl_budget_table_release(tl_budget_table *budgets);
 
-/* tl_room_join and tl_room_leave, at the player's expense. A refused join changes nothing. */
-tl_status tl_budget_join(tl_room *room, tl_session_id session, const tl_hello *hello,
-                         tl_error *err);
-void tl_budget_leave(tl_room_member *member, const tl_thread_message *letter);
+/* Fails with TL_ERR_FULL, which tells a client to try again later, if the player is over budget. */
+tl_status tl_budget_check_join(tl_room *room, tl_session_id session, const tl_hello *hello,
+                               tl_join_charge *out, tl_error *err);
 
-/* After a step: charges each player for what its input has caused. */
-void tl_budgets_charge_tick(tl_room *room);
+/* Charges for a join, even one that was then refused. A new member gets its budget here. */
+void tl_budget_charge_join(tl_room *room, tl_session_id session, const tl_join_charge *charge,
+                           size_t welcome_size);
 
-/* False while the player has caused more than --max-events allow. A backend always may. */
+/* Charges for a player's leaving. `work_before` is tl_world_work from before it left. */
+void tl_budget_charge_leave(tl_room *room, uint64_t budget_id, uint64_t work_before);
+
+/* Makes the world count the work that follows from the member's input in the coming tick. */
+static inline void tl_budget_meter_input(const tl_room_member *member, tl_input_kind input)
+{
+    if (member->budget_id)
+        tl_world_meter(member->room->world, member->entity, member->budget_id, input);
+}
+
+/* Call it after each step. It charges each player for the work that its input has caused. */
+void tl_budget_charge_tick(tl_room *room);
+
+/* False while a player has caused more than --max-events allows. Always true for a backend. */
 bool tl_budget_may_act(tl_room_member *member);
 
-/* For reports of everything that is at rest, which cost what a snapshot does. */
-bool tl_budget_may_see_all(const tl_room_member *member);
-void tl_budget_charge_report(const tl_room_member *member, size_t bytes);
+/* A full report of positions includes all objects at rest, so it is charged like a snapshot. */
+bool tl_budget_allows_full_report(const tl_room_member *member);
+void tl_budget_charge_full_report(const tl_room_member *member, size_t bytes);
 
-/* The time up to which its messages are paid for, which flood.c moves on. */
-uint64_t *tl_budget_messages(const tl_room_member *member);
+/* The time up to which the player's messages are paid for. flood.c advances it. */
+uint64_t *tl_budget_messages_paid_until(const tl_room_member *member);

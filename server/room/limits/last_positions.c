@@ -2,111 +2,119 @@
 
 #include "room/limits/speed.h"
 
-typedef struct tl_trail {
-    char name[TL_MAX_NAME + 1];
-    bool placed; /* for a world that does not remember its players */
-    tl_vec3 pos;
-    uint64_t paid_until;
-} trail;
+typedef struct tl_last_position {
+    char account[TL_MAX_NAME + 1];
+    bool has_pos;
+    tl_vec3 pos;         /* used only if the world does not remember its players itself */
+    uint64_t paid_until; /* as in tl_speed_limiter */
+} last_position;
 
-void tl_trails_begin(tl_trails *trails, double seconds)
+void tl_last_positions_assume_absence(tl_last_positions *positions, double seconds)
 {
-    uint64_t now = tl_now(), rested = tl_duration(seconds);
-    trails->paid_until = now > rested ? now - rested : 0;
+    uint64_t now = tl_now(), absence = tl_duration(seconds);
+    positions->default_paid_until = now > absence ? now - absence : 0;
 }
 
-void tl_trails_release(tl_trails *trails)
+void tl_last_positions_release(tl_last_positions *positions)
 {
-    for (size_t i = 0; i < trails->ring.count; i++)
-        free(trails->ring.items[i]);
-    free(trails->ring.items);
-    tl_name_map_release(&trails->by_name);
-    *trails = (tl_trails){0};
+    for (size_t i = 0; i < positions->ring.count; i++)
+        free(positions->ring.items[i]);
+    free(positions->ring.items);
+    tl_name_map_release(&positions->by_account);
+    *positions = (tl_last_positions){0};
 }
 
-static trail *trail_named(tl_trails *trails, const char *name, size_t limit)
+static last_position *find_or_add(tl_last_positions *positions, const char *account, size_t limit)
 {
-    trail *found = tl_name_map_get(&trails->by_name, name);
-    if (found)
-        return found;
-    if (trails->ring.count < limit) {
-        found = TL_NEW(trail, 1);
-        TL_PUSH(trails->ring, found);
+    last_position *entry = tl_name_map_get(&positions->by_account, account);
+    if (entry)
+        return entry;
+    if (positions->ring.count < limit) {
+        entry = TL_NEW(last_position, 1);
+        TL_PUSH(positions->ring, entry);
     } else {
-        found = trails->ring.items[trails->oldest++ % limit];
-        tl_name_map_remove(&trails->by_name, found->name);
-        if (found->paid_until > trails->paid_until)
-            trails->paid_until = found->paid_until;
+        entry = positions->ring.items[positions->oldest++ % limit];
+        tl_name_map_remove(&positions->by_account, entry->account);
+        if (entry->paid_until > positions->default_paid_until)
+            positions->default_paid_until = entry->paid_until;
     }
-    memcpy(found->name, name, strlen(name) + 1);
-    tl_name_map_put(&trails->by_name, found->name, found);
-    return found;
+    memcpy(entry->account, account, strlen(account) + 1);
+    tl_name_map_put(&positions->by_account, entry->account, entry);
+    return entry;
 }
 
-void tl_trail_leave(const tl_player_session *place)
+void tl_last_positions_save(const tl_player_session *session)
 {
-    if (!place || !place->leaves_trail)
+    if (!session || !session->saves_last_position)
         return;
-    tl_room *room = place->room;
-    const tl_config *config = room->venue->config;
-    trail *left = trail_named(&room->places.trails, place->account, config->max_clients);
-    tl_entity_location last = {0};
-    left->placed =
-        tl_world_locate(room->world, tl_world_find(room->world, place->name), &last) && last.placed;
-    left->pos = last.pos;
+    tl_room *room = session->room;
+    const tl_config *config = room->context->config;
+    last_position *entry =
+        find_or_add(&room->last_positions, session->account, config->max_clients);
 
-    uint64_t gone = place->away_since ? place->away_since : tl_now();
-    uint64_t burst = tl_duration(config->speed_burst), rested = gone > burst ? gone - burst : 0;
-    left->paid_until = place->pace.paid_until > rested ? place->pace.paid_until : rested;
+    tl_entity_id entity = tl_world_find(room->world, session->name);
+    tl_entity_location location = {0};
+    entry->has_pos = tl_world_locate(room->world, entity, &location) && location.placed;
+    entry->pos = location.pos;
+
+    /* A player that stood still before it left has saved up no more than one burst. */
+    uint64_t left_at = session->away_since ? session->away_since : tl_now();
+    uint64_t burst = tl_duration(config->speed_burst);
+    uint64_t earliest = left_at > burst ? left_at - burst : 0;
+    uint64_t paid_until = session->speed_limiter.paid_until;
+    entry->paid_until = paid_until > earliest ? paid_until : earliest;
 }
 
-/* All the time that it was away counts, and not only a burst: its game may have gone on. */
-static bool could_have_come(tl_speed_limiter *pace, tl_vec3 from, tl_vec3 to, double max_speed)
+/* The whole time away counts, not only one burst, because the player's game may have gone on. */
+static bool could_have_travelled(tl_speed_limiter *limiter, tl_vec3 from, tl_vec3 to,
+                                 double max_speed)
 {
     uint64_t now = tl_now();
-    const tl_move_sample stride = {
+    const tl_move_sample move = {
         .from = from, .to = to, .max_speed = max_speed, .now = now, .due = now, .burst = now};
-    return tl_speed_limiter_check(pace, &stride) == TL_SPEED_ALLOWED;
+    return tl_speed_limiter_check(limiter, &move) == TL_SPEED_ALLOWED;
 }
 
-static bool find_last_pose(const tl_room *room, const char *account, const trail *left,
+static bool find_last_pose(const tl_room *room, const char *account, const last_position *entry,
                            tl_vec3 *pos, double *yaw)
 {
     if (tl_world_settings(room->world)->remember)
         return account && tl_world_remembered_pose(room->world, account, pos, yaw);
-    if (left)
-        *pos = left->pos;
-    return left && left->placed;
+    if (entry)
+        *pos = entry->pos;
+    return entry && entry->has_pos;
 }
 
-tl_spawn_plan tl_trail_pick_up(const tl_room *room, const tl_hello *hello)
+tl_spawn_plan tl_spawn_plan_for(const tl_room *room, const tl_hello *hello)
 {
-    const tl_trails *trails = &room->places.trails;
+    const tl_last_positions *positions = &room->last_positions;
     const tl_value *max_speed = tl_get(tl_world_prefab(room->world, hello->prefab), "max_speed");
-    tl_spawn_plan arrival = {.hello = *hello, .leaves_trail = hello->name_from_token && max_speed};
-    const trail *left =
-        arrival.leaves_trail ? tl_name_map_get(&trails->by_name, hello->name) : NULL;
+    tl_spawn_plan plan = {.hello = *hello,
+                          .saves_last_position = hello->name_from_token && max_speed};
+    const last_position *entry =
+        plan.saves_last_position ? tl_name_map_get(&positions->by_account, hello->name) : NULL;
     tl_vec3 pos;
     double yaw = 0;
-    if (!find_last_pose(room, hello->name, left, &pos, &yaw))
-        return arrival;
+    if (!find_last_pose(room, hello->name, entry, &pos, &yaw))
+        return plan;
 
-    arrival.pace.paid_until = left ? left->paid_until : trails->paid_until;
-    arrival.too_far = arrival.leaves_trail && hello->has_pos && !hello->pos_from_token &&
-                      !could_have_come(&arrival.pace, pos, hello->pos, tl_as_number(max_speed, 0));
-    arrival.is_placed_by_room = arrival.too_far || !hello->has_pos;
-    if (arrival.is_placed_by_room) {
-        arrival.hello.has_pos = true;
-        arrival.hello.pos = pos;
-        arrival.hello.yaw = hello->has_yaw ? hello->yaw : yaw;
+    plan.speed_limiter.paid_until = entry ? entry->paid_until : positions->default_paid_until;
+    plan.is_too_far =
+        plan.saves_last_position && hello->has_pos && !hello->pos_from_token &&
+        !could_have_travelled(&plan.speed_limiter, pos, hello->pos, tl_as_number(max_speed, 0));
+    plan.is_placed_by_room = plan.is_too_far || !hello->has_pos;
+    if (plan.is_placed_by_room) {
+        plan.hello.has_pos = true;
+        plan.hello.pos = pos;
+        plan.hello.yaw = hello->has_yaw ? hello->yaw : yaw;
     }
-    return arrival;
+    return plan;
 }
 
-void tl_trail_go_on(tl_player_session *place, const tl_spawn_plan *arrival)
+void tl_spawn_plan_apply(const tl_spawn_plan *plan, tl_player_session *session)
 {
-    place->leaves_trail = arrival->leaves_trail;
-    place->pace = arrival->pace;
-    if (arrival->too_far)
-        tl_speed_put_back(place->member, arrival->hello.pos);
+    session->saves_last_position = plan->saves_last_position;
+    session->speed_limiter = plan->speed_limiter;
+    if (plan->is_too_far)
+        tl_speed_teleport_back(session->member, plan->hello.pos);
 }

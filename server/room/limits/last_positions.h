@@ -1,40 +1,29 @@
-/* Where a player starts, so that leaving and joining again is no way to travel.
+/* Decides where a joining player starts, so that leaving and joining again is no way around
+ * `max_speed`. Only the room worker's thread uses it.
  *
- * The world remembers where a player left. How far it may have come since depends on real time,
- * which is kept here, for those whose prefab has a `max_speed` and whose token proves their name.
- */
+ * How far a player may have travelled since it left depends on real time, which the world does not
+ * know. So the room keeps that time here, for each player whose prefab has a `max_speed` and whose
+ * token proves its account. Beyond --max-clients entries, a new one replaces the oldest. */
 #pragma once
 
-#include "common/memory.h"
-#include "common/name_map.h"
-#include "common/speed_limiter.h"
-#include "schema/session.h"
-
-struct tl_player_session;
-struct tl_room;
-
-/* Starts as zero. Past --max-clients of them, each new one replaces the oldest. */
-typedef struct tl_trails {
-    tl_name_map by_name;
-    TL_ARRAY(struct tl_trail *) ring;
-    size_t oldest;
-    uint64_t paid_until; /* for those who left before any of these */
-} tl_trails;
-
-/* For a stored room, all of whose players have been resting for at least so long. */
-void tl_trails_begin(tl_trails *trails, double seconds);
-void tl_trails_release(tl_trails *trails);
-
-/* Call it just before the place's entity leaves the world. */
-void tl_trail_leave(const struct tl_player_session *place);
+#include "room/core/room.h"
 
 typedef struct tl_spawn_plan {
-    tl_hello hello; /* with the pose to spawn in */
-    tl_speed_limiter pace;
-    bool leaves_trail, too_far;
-    bool is_placed_by_room; /* that pose is not the one that the client asked for */
+    tl_hello hello; /* with the position and yaw to spawn at */
+    tl_speed_limiter speed_limiter;
+    bool saves_last_position;
+    bool is_too_far;        /* the client asked for a position that it cannot have reached */
+    bool is_placed_by_room; /* the position is not one that the client asked for */
 } tl_spawn_plan;
 
-tl_spawn_plan tl_trail_pick_up(const struct tl_room *room, const tl_hello *hello);
-void tl_trail_go_on(struct tl_player_session *place,
-                    const tl_spawn_plan *arrival); /* once it has spawned */
+/* For a recovered room: all of its players left at least `seconds` ago. */
+void tl_last_positions_assume_absence(tl_last_positions *positions, double seconds);
+void tl_last_positions_release(tl_last_positions *positions);
+
+/* Call it just before the session's entity leaves the world. `session` may be NULL. */
+void tl_last_positions_save(const tl_player_session *session);
+
+tl_spawn_plan tl_spawn_plan_for(const tl_room *room, const tl_hello *hello);
+
+/* Call it once the player has spawned and has its session. */
+void tl_spawn_plan_apply(const tl_spawn_plan *plan, tl_player_session *session);

@@ -1,13 +1,15 @@
-/* `max_speed` in a room: a player's move that is too fast is dropped, and the player put back. */
+/* Enforces a player's `max_speed`: a move that is too fast is dropped, and the player is teleported
+ * back. The arithmetic is in common/speed_limiter.h. Only the room worker's thread uses it. Call
+ * each check just before the world would get the move, because an allowed move is charged. */
 #pragma once
 
 #include "room/core/room.h"
 
-/* Call it just before the world would get a position. */
-bool tl_speed_allows(tl_room_member *member, tl_vec3 to);
+bool tl_speed_allows_position(tl_room_member *member, tl_vec3 to);
 
-/* The same for a `move` or an `interact`, which need not be well formed. A press may lose its move.
- * False if nothing is left for the world to do. */
-bool tl_speed_screen(tl_room_member *member, tl_value *command);
+/* Checks a `move` or an `interact`. A press whose position is not allowed is changed into a press
+ * without one. Returns false if the command is to be dropped. */
+bool tl_speed_filter_command(tl_room_member *member, tl_checked_command *command);
 
-void tl_speed_put_back(tl_room_member *member, tl_vec3 pos);
+/* Teleports the player, with the reason `too_fast`. */
+void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos);

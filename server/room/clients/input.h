@@ -1,0 +1,12 @@
+/* Handles what a client sends after its hello, on the room worker's thread. This is the one place
+ * where such a packet is decoded and its commands are checked, whichever transport it came by. The
+ * server limits a client's rate here; the world enforces its rights. */
+#pragma once
+
+#include "room/core/room.h"
+
+void tl_member_receive_packet(tl_room_member *member, const uint8_t *bytes, size_t size);
+void tl_member_run_commands(tl_room_member *member, tl_packet_commands commands);
+
+/* For a packet that the front end has dropped because it was over the size limit. */
+void tl_member_refuse_oversized(tl_room_member *member);

@@ -1,0 +1,39 @@
+/* Encodes the events of a tick as MessagePack, each at most once and only when something asks for
+ * it. Clients, the history, the webhook and the journal all use these same bytes.
+ *
+ * A worker has one encoder, which each tick of each of its rooms resets. Events are indexed in the
+ * order in which they were encoded, and that is also their order in a client's packet. */
+#pragma once
+
+#include "common/event_batch.h"
+#include "common/memory.h"
+#include "storage/journal.h"
+
+#define TL_NOT_ENCODED UINT32_MAX /* stands for the index of an event that has not been encoded */
+
+typedef struct tl_event_encoder {
+    tl_arena *arena;
+    tl_buffer bytes;
+    TL_ARRAY(size_t) offsets;   /* into `bytes`, as in tl_event_batch */
+    TL_ARRAY(uint32_t) indexes; /* for each of the world's events: its index, or TL_NOT_ENCODED */
+} tl_event_encoder;
+
+void tl_event_encoder_reset(tl_event_encoder *encoder);
+void tl_event_encoder_release(tl_event_encoder *encoder);
+
+/* Each adds an event that the server has made itself, and returns its index. */
+uint32_t tl_event_encoder_add(tl_event_encoder *encoder, const tl_event *event);
+uint32_t tl_event_encoder_add_bytes(tl_event_encoder *encoder, const uint8_t *bytes, size_t size);
+
+/* The index of `event`, which is tl_world_event(world, number). The first call encodes it. */
+uint32_t tl_event_encoder_index_of(tl_event_encoder *encoder, size_t number, const tl_event *event);
+
+/* The same, but returns the bytes. They are valid until the next event is encoded. */
+tl_stored_event tl_event_encoder_get(tl_event_encoder *encoder, size_t number,
+                                     const tl_event *event);
+
+/* All events so far. The batch is valid until the next event is encoded. */
+static inline tl_event_batch tl_event_encoder_batch(const tl_event_encoder *encoder)
+{
+    return (tl_event_batch){encoder->bytes.bytes, encoder->offsets.items};
+}

@@ -1,0 +1,309 @@
+/* Handles each kind of message that the front end sends to a room worker. common/thread_message.h
+ * describes the messages. */
+#include "room/worker_internal.h"
+
+#include "room/clients/handover_tokens.h"
+#include "room/clients/input.h"
+#include "room/clients/join.h"
+#include "room/clients/leave.h"
+#include "room/journal/pause.h"
+
+/* Joins and commands can take long. After this time the worker stops reading its inbox for one
+ * iteration of the loop, so that ticks, and with --threads 1 the network, get their turn. */
+#define INBOX_TIME_SLICE (10 * TL_MILLISECOND)
+
+tl_room *tl_room_worker_get_room(tl_room_worker *worker, uint32_t number, const char *name)
+{
+    TL_RESERVE_ZEROED(worker->rooms, (size_t)number + 1);
+    if (!worker->rooms.items[number])
+        worker->rooms.items[number] =
+            tl_room_create(&worker->context, name, &worker->room_gauges[number]);
+    return worker->rooms.items[number];
+}
+
+static void handle_join(tl_room_worker *worker, const tl_thread_message *message,
+                        const uint8_t *body)
+{
+    /* Threads pass only bytes, so the hello is read again. That cannot fail, because the front end
+     * has read the same packet to find the room. */
+    tl_worker_context *context = &worker->context;
+    tl_packet_commands commands;
+    tl_hello hello;
+    tl_arena_reset(context->arena);
+    tl_packet_read(context->arena, body, message->size, TL_MAX_NESTING, &commands, NULL);
+    tl_hello_read(&(tl_checker){.arena = context->arena}, commands.items, &hello);
+
+    tl_error err;
+    tl_token_use token_use;
+    tl_status status = tl_access_admit(worker->access, &hello, context->arena, &token_use, &err);
+    tl_room *room = tl_room_worker_get_room(worker, message->detail, hello.room);
+    if (status == TL_OK && !room->world && worker->commit_queue) {
+        tl_access_refund(worker->access, &token_use); /* the message will be handled again */
+        tl_room_opener_defer_join(&worker->opener, room, hello.role, message, body);
+        return;
+    }
+    if (status == TL_OK && !room->world)
+        status = tl_room_create_world(room, &err);
+    tl_room_worker_wake_room(worker, room);
+    if (status == TL_OK)
+        status = tl_room_join(room, message->session, &hello, &err);
+    if (status != TL_OK) {
+        tl_access_refund(worker->access, &token_use);
+        tl_worker_context_disconnect(context, message->session, status, err.message, hello.ref);
+        return;
+    }
+
+    if (worker->commit_queue)
+        tl_storage_record_used_token(worker->commit_queue->storage, &token_use);
+    tl_member_run_commands(tl_worker_context_member(context, message->session),
+                           (tl_packet_commands){commands.items + 1, commands.count - 1});
+}
+
+static void handle_client_address(tl_worker_context *context, const tl_thread_message *message)
+{
+    uint32_t slot = tl_session_slot_of(message->session);
+    TL_RESERVE_ZEROED(context->addresses, (size_t)slot + 1);
+    context->addresses.items[slot] = message->detail;
+}
+
+/* For a packet, an oversized packet, a lost connection or a goodbye. */
+static void handle_member_message(tl_room_worker *worker, const tl_thread_message *message,
+                                  const uint8_t *body)
+{
+    tl_room_member *member = tl_worker_context_member(&worker->context, message->session);
+    bool leaves =
+        message->kind == TL_MESSAGE_CONNECTION_LOST || message->kind == TL_MESSAGE_GOODBYE;
+    if (!member) { /* it was refused or disconnected while the message was on its way */
+        if (leaves)
+            tl_worker_context_release_room(&worker->context, message->detail);
+        return;
+    }
+    tl_room_worker_wake_room(worker, member->room);
+    if (leaves) {
+        tl_member_leave(member, message);
+    } else if (message->kind == TL_MESSAGE_PACKET) {
+        member->receive_stamp = message->detail;
+        tl_member_receive_packet(member, body, message->size);
+    } else {
+        tl_member_refuse_oversized(member);
+    }
+}
+
+/* The room opens as it would for a client that joins and leaves at once. */
+static void handle_open_room(tl_room_worker *worker, uint32_t number, const char *name)
+{
+    tl_room *room = tl_room_worker_get_room(worker, number, name);
+    tl_thread_message leave = {TL_MESSAGE_CONNECTION_LOST, .detail = number};
+    if (room->world)
+        tl_worker_context_release_room(&worker->context, number);
+    else
+        tl_room_opener_defer(&worker->opener, room, &leave, NULL);
+}
+
+static void handle_evict_room(tl_room_worker *worker, uint32_t number)
+{
+    tl_room *room = number < worker->rooms.capacity ? worker->rooms.items[number] : NULL;
+    if (room && room->world)
+        tl_room_fail(room, TL_ERR_REDIRECT, "it is no longer this node's");
+}
+
+static void wake_and_close(tl_room_worker *worker, tl_room *room, tl_status status,
+                           const char *reason)
+{
+    tl_room_worker_wake_room(worker, room);
+    tl_room_close(room, status, reason);
+}
+
+/* The front end gets the acknowledgement after all earlier output of the worker's rooms. */
+static void acknowledge(tl_room_worker *worker, tl_thread_message acknowledgement)
+{
+    if (worker->commit_queue)
+        tl_commit_queue_send_when_durable(worker->commit_queue, acknowledgement);
+    else
+        tl_mailbox_reserve(&worker->outbox, acknowledgement);
+}
+
+static void handle_close_room(tl_room_worker *worker, uint32_t number)
+{
+    /* The worker does not have the room yet if all joins to it were refused during a pause. */
+    tl_room *room = tl_room_worker_get_room(worker, number, "");
+    wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    for (size_t i = 0; i < worker->awake_rooms.count; i++)
+        if (worker->awake_rooms.items[i] == room)
+            worker->awake_rooms.items[i] = worker->awake_rooms.items[--worker->awake_rooms.count];
+    worker->rooms.items[number] = NULL;
+    tl_room_destroy(room);
+    acknowledge(worker, (tl_thread_message){TL_MESSAGE_ROOM_CLOSED, .detail = number});
+}
+
+static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *message,
+                               const uint8_t *body)
+{
+    tl_room *room = tl_room_worker_get_room(worker, message->detail, (const char *)body);
+    if (worker->commit_queue && tl_room_opener_defer_deletion(&worker->opener, room, message, body))
+        return;
+    wake_and_close(worker, room, TL_ERR_DELETED, "the room was deleted");
+    tl_own_world_destroy(room->own_world);
+    room->own_world = NULL;
+    if (worker->commit_queue)
+        tl_commit_queue_erase_room(worker->commit_queue, room->name);
+    acknowledge(worker,
+                (tl_thread_message){TL_MESSAGE_ROOM_DELETED, message->detail, message->session, 0});
+}
+
+/* A world can be reloaded only between ticks, so the input that it has gets its tick at once. */
+static void tick_before_reload(tl_room_worker *worker, tl_room *room)
+{
+    tl_room_worker_wake_room(worker, room);
+    if (room->world)
+        tl_room_tick(room);
+}
+
+static void handle_set_room_world(tl_room_worker *worker, const tl_thread_message *message,
+                                  const uint8_t *body)
+{
+    tl_own_world *own_world;
+    memcpy(&own_world, body, sizeof(tl_own_world *));
+    const char *name = (const char *)body + sizeof(tl_own_world *);
+    tl_room *room = tl_room_worker_get_room(worker, message->detail, name);
+    if (room->opening) {
+        tl_room_opener_defer(&worker->opener, room, message, body);
+        return;
+    }
+    tick_before_reload(worker, room);
+    tl_error err;
+    tl_status status = tl_room_set_own_world(room, own_world, &err);
+    if (status != TL_OK)
+        tl_worker_context_disconnect(&worker->context, message->session, status, err.message, NULL);
+    if (room->world) /* its tick rate may have changed */
+        tl_room_worker_arm_timer(worker, tl_tick_schedule_next_due(&room->schedule));
+    tl_worker_context_release_room(&worker->context, message->detail);
+}
+
+static void handle_reload(tl_room_worker *worker, const uint8_t *body)
+{
+    tl_reload_message reload;
+    memcpy(&reload, body, sizeof reload);
+
+    /* These ticks also store the old level blob, if a room has not done so since the last reload.
+     * So they must come before it is replaced. */
+    for (size_t i = 0; i < worker->rooms.capacity; i++)
+        if (worker->rooms.items[i] && !worker->rooms.items[i]->own_world)
+            tick_before_reload(worker, worker->rooms.items[i]);
+    worker->context.world_def.level = reload.level;
+    if (worker->commit_queue) {
+        tl_buffer_release(&worker->context.level_blob.bytes);
+        worker->context.level_blob = tl_level_blob_encode(reload.level);
+    }
+
+    for (size_t i = 0; i < worker->rooms.capacity; i++) {
+        tl_room *room = worker->rooms.items[i];
+        if (!room || !room->world || room->own_world)
+            continue;
+        tl_error err;
+        tl_status status = tl_room_apply_revision(room, reload.revision, &err);
+        if (status != TL_OK && room->world)
+            tl_room_fail(room, status, err.message);
+        tl_room_worker_arm_timer(worker, tl_tick_schedule_next_due(&room->schedule));
+    }
+    tl_mailbox_reserve(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_RELOADED});
+}
+
+static void handle_stop(tl_room_worker *worker)
+{
+    for (size_t i = 0; i < worker->rooms.capacity; i++)
+        if (worker->rooms.items[i] && worker->rooms.items[i]->opening)
+            tl_room_abandon_opening(worker->rooms.items[i]);
+    for (size_t i = 0; i < worker->rooms.capacity; i++) {
+        tl_room *room = worker->rooms.items[i];
+        if (room && worker->access)
+            tl_handover_tokens_issue(room, &worker->access->secret);
+        if (room)
+            wake_and_close(worker, room, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
+    }
+    if (worker->commit_queue)
+        tl_commit_queue_stop(worker->commit_queue);
+    tl_mailbox_reserve(&worker->outbox, (tl_thread_message){.kind = TL_MESSAGE_STOPPED});
+    tl_mailbox_send(&worker->outbox);
+
+    worker->stopped = true;
+    uv_timer_stop(&worker->tick_timer);
+    if (worker->has_own_thread)
+        uv_stop(&worker->own_loop);
+}
+
+static bool has_time_for_more(tl_room_worker *worker)
+{
+    uint64_t now = tl_now();
+    if (!worker->inbox_deadline)
+        worker->inbox_deadline = now + INBOX_TIME_SLICE;
+    return now < worker->inbox_deadline;
+}
+
+/* With storage, a client's message may have to wait for its room, or be refused during a pause. */
+static bool defer_or_refuse(tl_room_worker *worker, const tl_thread_message *message,
+                            const uint8_t *body)
+{
+    if (!worker->commit_queue || !tl_thread_message_is_from_client(message))
+        return false;
+    return tl_room_opener_defer_if_waiting(&worker->opener, message, body) ||
+           (worker->commit_queue->stalled && tl_pause_refuse(&worker->context, message, body));
+}
+
+bool tl_room_worker_handle_message(void *data, const tl_thread_message *message,
+                                   const uint8_t *body)
+{
+    tl_room_worker *worker = data;
+    if (defer_or_refuse(worker, message, body))
+        return has_time_for_more(worker);
+
+    switch (message->kind) {
+    case TL_MESSAGE_JOIN:
+        handle_join(worker, message, body);
+        break;
+    case TL_MESSAGE_CLIENT_ADDRESS:
+        handle_client_address(&worker->context, message);
+        break;
+    case TL_MESSAGE_CLOSE_ROOM:
+        handle_close_room(worker, message->detail);
+        break;
+    case TL_MESSAGE_DELETE_ROOM:
+        handle_delete_room(worker, message, body);
+        break;
+    case TL_MESSAGE_SET_ROOM_WORLD:
+        handle_set_room_world(worker, message, body);
+        break;
+    case TL_MESSAGE_OPEN_ROOM:
+        handle_open_room(worker, message->detail, (const char *)body);
+        break;
+    case TL_MESSAGE_EVICT_ROOM:
+        handle_evict_room(worker, message->detail);
+        break;
+    case TL_MESSAGE_RELOAD:
+        handle_reload(worker, body);
+        break;
+    case TL_MESSAGE_STOP:
+        handle_stop(worker);
+        break;
+    default:
+        handle_member_message(worker, message, body);
+    }
+    /* A position takes so little time that reading the clock for it would be a large part. */
+    bool was_position = message->kind == TL_MESSAGE_PACKET && tl_is_position(body, message->size);
+    return was_position || has_time_for_more(worker);
+}
+
+/* In a crowded room, most of the cost of a position is cache misses. Prefetching overlaps them: the
+ * first pass fetches the member, and the second fetches the entity that the member points to. */
+void tl_room_worker_prefetch(void *data, const tl_thread_message *message, bool is_second_pass)
+{
+    const tl_worker_context *context = &((const tl_room_worker *)data)->context;
+    uint32_t slot = tl_session_slot_of(message->session);
+    if (message->kind != TL_MESSAGE_PACKET || slot >= context->members.capacity)
+        return;
+    const tl_room_member *member = context->members.items[slot];
+    if (member && is_second_pass)
+        tl_world_prefetch_move(member->room->world, member->entity);
+    else if (member)
+        tl_prefetch(member, offsetof(tl_room_member, held));
+}
