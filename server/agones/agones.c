@@ -28,8 +28,7 @@ struct tl_agones {
     bool failing; /* used only by the reporting thread */
 };
 
-/* Returns whether the sidecar accepted the report. Only the start and end of an outage are
- * logged. */
+/* Returns whether the sidecar accepted the report. An outage is logged only once. */
 static bool report(tl_agones *self, const char *path)
 {
     tl_error why;

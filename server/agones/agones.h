@@ -20,6 +20,5 @@ void tl_agones_start(tl_agones *agones, uv_loop_t *loop);
 void tl_agones_cancel_ready(tl_agones *agones);
 
 /* Reports the shutdown. Call this after the loop is closed and everything is stored, because Agones
- * then deletes the pod. A server that never started reports nothing, so that Kubernetes restarts
- * it. */
+ * then deletes the pod. A server that never started reports nothing, so Kubernetes restarts it. */
 void tl_agones_destroy(tl_agones *agones);

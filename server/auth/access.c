@@ -95,8 +95,7 @@ static tl_status check_hello(tl_access *access, tl_hello *hello, tl_arena *arena
     tl_status status = access ? verify_token(access, hello, arena, use, err) : TL_OK;
     if (status == TL_OK || !hello->resume || hello->role == TL_ROLE_BACKEND)
         return status;
-    /* A reconnecting player's token is used or expired, so the room checks its resume key
-     * instead. */
+    /* A reconnecting player's token is used or expired, so the room checks its resume key. */
     hello->must_resume = true;
     return TL_OK;
 }

@@ -6,8 +6,7 @@
 #include "base/table.h"
 #include <uv.h>
 
-/* A hash of a token's `jti`, so that every id has the same size and none is stored as it was
- * sent. */
+/* A hash of a token's `jti`, so that all ids have one size and none is stored as it was sent. */
 typedef struct tl_token_id {
     uint8_t bytes[16];
 } tl_token_id;

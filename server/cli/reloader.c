@@ -20,7 +20,8 @@ struct tl_reloader {
     uv_timer_t settle_timer;
     loaded_level current;
     bool busy, stopped;
-    bool is_pending, is_requested;
+    bool is_pending;   /* another reload is due */
+    bool is_requested; /* by SIGHUP, so its outcome is logged even if nothing has changed */
 
     /* Only the job uses these while it runs. */
     uv_work_t job;

@@ -1,5 +1,4 @@
-/* tripline run: runs a script of commands against a world and prints the events, with no network or
- * clock. */
+/* tripline run: runs a script of commands with no network or clock, and prints the events. */
 #include "cli/subcommands.h"
 #include "cmdline/cli.h"
 #include "cmdline/line_reader.h"
@@ -76,8 +75,7 @@ static void run_ticks(script_run *run, uint32_t ticks)
     }
 }
 
-/* The `error` event appears only at the next step and has no line number, so this prints one
- * now. */
+/* Prints the line number, which the `error` event of the next step does not have. */
 static void report_line_error(script_run *run, tl_status status, const tl_error *err)
 {
     (void)fprintf(stderr, "%s:%" PRIu64 ": %s\n", run->script, run->lines.line_number,

@@ -7,9 +7,9 @@
 
 uint64_t tl_world_number(const tl_value *level)
 {
-    tl_level_blob edition = tl_level_blob_encode(level);
-    tl_buffer_release(&edition.bytes);
-    return (uint64_t)edition.hash;
+    tl_level_blob blob = tl_level_blob_encode(level);
+    tl_buffer_release(&blob.bytes);
+    return (uint64_t)blob.hash;
 }
 
 static bool is_wildcard(const char *address)

@@ -5,8 +5,7 @@
 #include "nats/client.h"
 
 /* The format of the records, keys and journals in NATS. It rises whenever an older node would
- * misread them. A node reads every earlier format, and raises the cluster's to its own when it
- * joins. */
+ * misread them. A node reads every earlier format, and upgrades the cluster when it joins. */
 #define TL_CLUSTER_FORMAT 2
 
 #define TL_RESTORING_MESSAGE "`tripline restore` has not finished in it; wait, or run that again"
@@ -21,6 +20,5 @@ typedef struct tl_cluster_manifest {
 /* Fails with TL_ERR_VERSION if the cluster has a later format. */
 tl_status tl_cluster_manifest_fetch(tl_nats *nats, tl_cluster_manifest *out, tl_error *err);
 
-/* Replaces the manifest at `revision`. Fails with TL_ERR_REPLACED if that is no longer the
- * latest. */
+/* Replaces the manifest at `revision`, or fails with TL_ERR_REPLACED if there is a newer one. */
 tl_status tl_cluster_manifest_store(tl_nats *nats, tl_cluster_manifest *manifest, tl_error *err);

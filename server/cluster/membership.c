@@ -161,7 +161,7 @@ static tl_status send_record(tl_membership *self, tl_error *err)
     uint64_t sent_at = tl_now();
     tl_status status = tl_node_record_store(self->setup.nats, record, err);
     if (status == TL_OK) {
-        tl_peers_update(self->setup.peers, record);
+        tl_peers_update(self->setup.peers, record, true);
         set_lease_expiry(self, record->gone ? 0 : sent_at + tl_duration(record->lease));
     }
     return status;
@@ -283,8 +283,7 @@ static tl_status check_format(tl_membership *self, tl_error *err)
     return fetch_manifest(self, &(tl_cluster_manifest){0}, err);
 }
 
-/* A node stores its record before it gets here. So if two start together, the later one sees the
- * other. */
+/* A node stores its record before this, so if two start together, the later sees the other. */
 static tl_status agree_on_world(tl_membership *self, tl_error *err)
 {
     const tl_membership_setup *setup = &self->setup;

@@ -8,7 +8,7 @@ typedef struct task_list {
 } task_list;
 
 typedef struct worker {
-    tl_nats_workers *workers;
+    tl_nats_workers *pool;
     uv_thread_t thread;
     uv_cond_t wakeup;
     task_list pending;
@@ -32,22 +32,22 @@ static void append_task(task_list *tasks, tl_nats_task *task)
 static void run_worker(void *context)
 {
     worker *self = context;
-    tl_nats_workers *workers = self->workers;
-    uv_mutex_lock(&workers->lock);
-    while (self->pending.first || !workers->stopping) {
+    tl_nats_workers *pool = self->pool;
+    uv_mutex_lock(&pool->lock);
+    while (self->pending.first || !pool->stopping) {
         tl_nats_task *task = self->pending.first;
         if (!task) {
-            uv_cond_wait(&self->wakeup, &workers->lock);
+            uv_cond_wait(&self->wakeup, &pool->lock);
             continue;
         }
         self->pending.first = task->next;
-        uv_mutex_unlock(&workers->lock);
+        uv_mutex_unlock(&pool->lock);
         task->work(task);
-        uv_mutex_lock(&workers->lock);
-        append_task(&workers->finished, task);
-        uv_async_send(&workers->wakeup);
+        uv_mutex_lock(&pool->lock);
+        append_task(&pool->finished, task);
+        uv_async_send(&pool->wakeup);
     }
-    uv_mutex_unlock(&workers->lock);
+    uv_mutex_unlock(&pool->lock);
 }
 
 static void complete_finished_tasks(uv_async_t *wakeup)
@@ -63,14 +63,6 @@ static void complete_finished_tasks(uv_async_t *wakeup)
     }
 }
 
-size_t tl_nats_worker_for_key(const void *key, size_t size)
-{
-    size_t hash = 0;
-    for (size_t i = 0; i < size; i++)
-        hash = hash * 31 + ((const uint8_t *)key)[i];
-    return hash % TL_GENERAL_NATS_WORKERS;
-}
-
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop)
 {
     tl_nats_workers *self = TL_NEW(tl_nats_workers, 1);
@@ -79,14 +71,14 @@ tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop)
                   "make a wake-up signal");
     self->wakeup.data = self;
     for (worker *each = self->workers; each < self->workers + TL_NATS_WORKER_COUNT; each++) {
-        each->workers = self;
+        each->pool = self;
         tl_uv_require(uv_cond_init(&each->wakeup), "make a wake-up signal");
         tl_uv_require(uv_thread_create(&each->thread, run_worker, each), "start a thread");
     }
     return self;
 }
 
-void tl_nats_workers_submit(tl_nats_workers *self, size_t number, tl_nats_task *task)
+void tl_nats_workers_submit(tl_nats_workers *self, uint64_t number, tl_nats_task *task)
 {
     uv_mutex_lock(&self->lock);
     append_task(&self->workers[number].pending, task);

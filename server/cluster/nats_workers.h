@@ -25,10 +25,8 @@ enum {
     TL_NATS_WORKER_COUNT
 };
 
-size_t tl_nats_worker_for_key(const void *key, size_t size); /* one of the general workers */
-
 tl_nats_workers *tl_nats_workers_start(uv_loop_t *loop);
-void tl_nats_workers_submit(tl_nats_workers *workers, size_t worker, tl_nats_task *task);
+void tl_nats_workers_submit(tl_nats_workers *workers, uint64_t worker, tl_nats_task *task);
 
 /* Stop the pool before the loop is closed, which finishes all tasks. Destroy it afterwards. */
 void tl_nats_workers_stop(tl_nats_workers *workers);

@@ -110,7 +110,7 @@ tl_status tl_node_record_fetch(tl_nats *nats, const char *name, tl_node_record *
 
 tl_nats_subject tl_heartbeat_subject(const tl_nats *nats)
 {
-    return tl_nats_cluster_subject(nats, "pulses");
+    return tl_nats_cluster_subject(nats, "pulses"); /* the name in NATS */
 }
 
 tl_status tl_node_record_store(tl_nats *nats, tl_node_record *node, tl_error *err)

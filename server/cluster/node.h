@@ -31,8 +31,7 @@ static inline bool tl_node_instance_equal(const tl_node_instance *a, const tl_no
     return a->id == b->id && strcmp(a->name, b->name) == 0;
 }
 
-/* Conversions to and from JSON. A 64-bit number is stored as hex text, so that no reader rounds
- * it. */
+/* JSON conversions. A 64-bit number is stored as hex text, so that no reader rounds it. */
 void tl_map_add_hex(tl_arena *arena, tl_value *map, const char *key, uint64_t number);
 uint64_t tl_get_hex(const tl_value *map, const char *key);
 tl_value tl_node_instance_to_value(const tl_node_instance *holder, tl_arena *arena);

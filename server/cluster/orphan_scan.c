@@ -1,28 +1,12 @@
 #include "cluster/orphan_scan.h"
 
 #include "cluster/leases.h"
-#include "common/clock.h"
 
 #define RETRY_INTERVAL TL_SECOND
 /* A scan of the whole lease index finds the instances that ended without this node noticing. */
 #define FULL_SCAN_INTERVAL (300 * TL_SECOND)
 
-struct tl_orphan_scan {
-    tl_nats_task task;
-    tl_cluster *cluster;
-    void (*on_orphan)(void *context, const char *room);
-    void *context;
-    bool is_busy;
-    uint64_t retry_due;
-
-    /* Only the task uses these while it runs. */
-    uint64_t full_scan_due;
-    tl_node_instances departed;
-    tl_node_instance last_seen;
-    bool has_rooms, has_failed;
-    tl_nats_keys orphans;
-};
-
+/* Adds the holder to `departed` if it has ended. */
 static void check_holder(void *context, const tl_node_instance *holder, const char *room)
 {
     (void)room;
@@ -30,8 +14,8 @@ static void check_holder(void *context, const tl_node_instance *holder, const ch
     if (tl_node_instance_equal(holder, &self->last_seen) || self->has_failed)
         return;
     self->last_seen = *holder;
-    for (size_t i = 0; i < self->departed.count; i++)
-        if (tl_node_instance_equal(holder, &self->departed.items[i]))
+    TL_EACH (known, self->departed)
+        if (tl_node_instance_equal(holder, known))
             return;
     tl_peer_liveness liveness;
     self->has_failed =
@@ -40,6 +24,7 @@ static void check_holder(void *context, const tl_node_instance *holder, const ch
         TL_PUSH(self->departed, *holder);
 }
 
+/* Handles one room of a departed holder, if this node is the room's successor. */
 static void check_room(void *context, const tl_node_instance *holder, const char *room)
 {
     tl_orphan_scan *self = context;
@@ -88,16 +73,6 @@ static void report_orphans(tl_nats_task *task)
     self->is_busy = false;
 }
 
-tl_orphan_scan *tl_orphan_scan_create(tl_cluster *cluster,
-                                      void (*on_orphan)(void *context, const char *room),
-                                      void *context)
-{
-    tl_orphan_scan *self = TL_NEW(tl_orphan_scan, 1);
-    *self =
-        (tl_orphan_scan){{scan, .done = report_orphans}, cluster, on_orphan, .context = context};
-    return self;
-}
-
 void tl_orphan_scan_poll(tl_orphan_scan *self)
 {
     if (self->is_busy || tl_cluster_check_lease(self->cluster, NULL) != TL_OK)
@@ -107,12 +82,12 @@ void tl_orphan_scan_poll(tl_orphan_scan *self)
     uint64_t now = tl_now();
     self->is_busy = self->departed.count > known ||
                     (now >= self->retry_due && (known > 0 || now >= self->full_scan_due));
+    self->task = (tl_nats_task){scan, .done = report_orphans};
     if (self->is_busy)
         tl_nats_workers_submit(self->cluster->workers, TL_ORPHAN_SCAN_WORKER, &self->task);
 }
 
-void tl_orphan_scan_destroy(tl_orphan_scan *self)
+void tl_orphan_scan_release(tl_orphan_scan *self)
 {
     free(self->departed.items);
-    free(self);
 }

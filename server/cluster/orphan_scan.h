@@ -5,12 +5,23 @@
 
 #include "cluster/cluster.h"
 
-typedef struct tl_orphan_scan tl_orphan_scan;
+/* Initialize only `cluster`, `on_orphan` and `context`. `on_orphan` is called for each orphan that
+ * this node should take, and again every second until the room has a new owner. */
+typedef struct tl_orphan_scan {
+    tl_nats_task task;
+    tl_cluster *cluster;
+    void (*on_orphan)(void *context, const char *room);
+    void *context;
+    bool is_busy;
+    uint64_t retry_due;
 
-/* `on_orphan` is called on the main thread for each orphan that this node should take, and again
- * every second until the room has a new owner. */
-tl_orphan_scan *tl_orphan_scan_create(tl_cluster *cluster,
-                                      void (*on_orphan)(void *context, const char *room),
-                                      void *context);
+    /* Only the task uses these while it runs. */
+    uint64_t full_scan_due;
+    tl_node_instances departed; /* ended instances that may still have rooms */
+    tl_node_instance last_seen;
+    bool has_rooms, has_failed;
+    tl_nats_keys orphans;
+} tl_orphan_scan;
+
 void tl_orphan_scan_poll(tl_orphan_scan *scan);    /* call it several times a second */
-void tl_orphan_scan_destroy(tl_orphan_scan *scan); /* after the NATS workers have stopped */
+void tl_orphan_scan_release(tl_orphan_scan *scan); /* after the NATS workers have stopped */

@@ -26,13 +26,13 @@ struct tl_peers {
 
 static peer *find_peer(tl_peers *self, const char *name)
 {
-    for (size_t i = 0; i < self->all.count; i++)
-        if (strcmp(self->all.items[i].node.instance.name, name) == 0)
-            return &self->all.items[i];
+    TL_EACH (known, self->all)
+        if (strcmp(known->node.instance.name, name) == 0)
+            return known;
     return NULL;
 }
 
-static void update(tl_peers *self, const tl_node_record *node, bool is_heartbeat)
+void tl_peers_update(tl_peers *self, const tl_node_record *node, bool is_heartbeat)
 {
     uv_mutex_lock(&self->lock);
     peer *known = find_peer(self, node->instance.name);
@@ -42,19 +42,14 @@ static void update(tl_peers *self, const tl_node_record *node, bool is_heartbeat
     if (!known) {
         TL_PUSH(self->all, (peer){*node, tl_now(), is_heartbeat});
     } else if (node->revision > known->node.revision || node->revision == 0) {
-        bool is_same_run = node->instance.id == known->node.instance.id;
-        if (!known->node.gone && (node->gone || !is_same_run))
+        bool is_same_instance = node->instance.id == known->node.instance.id;
+        if (!known->node.gone && (node->gone || !is_same_instance))
             TL_PUSH(self->departed, known->node.instance);
-        *known = (peer){*node, tl_now(), is_heartbeat || is_same_run};
+        *known = (peer){*node, tl_now(), is_heartbeat || is_same_instance};
     } else {
         known->has_renewed |= is_heartbeat && node->instance.id == known->node.instance.id;
     }
     uv_mutex_unlock(&self->lock);
-}
-
-void tl_peers_update(tl_peers *self, const tl_node_record *node)
-{
-    update(self, node, true);
 }
 
 static void on_heartbeat(natsConnection *connection, natsSubscription *subscription,
@@ -63,7 +58,7 @@ static void on_heartbeat(natsConnection *connection, natsSubscription *subscript
     (void)connection, (void)subscription;
     tl_node_record node;
     if (tl_heartbeat_read(heartbeat, &node))
-        update(context, &node, true);
+        tl_peers_update(context, &node, true);
     natsMsg_Destroy(heartbeat);
 }
 
@@ -120,7 +115,7 @@ static tl_status fetch_peer(tl_peers *self, const char *name, tl_node_record *ou
 {
     tl_status status = tl_node_record_fetch(self->nats, name, out, err);
     if (status == TL_OK)
-        update(self, out, false);
+        tl_peers_update(self, out, false);
     return status;
 }
 
@@ -153,14 +148,12 @@ tl_status tl_peers_fetch_all(tl_peers *self, tl_error *err)
     return status;
 }
 
-/* Copies a live node to `out`, if there is one. Returns whether any node's lease is still
- * running. */
+/* Copies a live node to `out`, if there is one. Returns whether any lease is still running. */
 static bool pick_alive(tl_peers *self, tl_node_record *out)
 {
     bool any_lease_left = false;
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->all.count; i++) {
-        const peer *known = &self->all.items[i];
+    TL_EACH (known, self->all) {
         if (liveness_of(known, tl_now()) == TL_PEER_ALIVE)
             *out = known->node;
         any_lease_left |=
@@ -190,7 +183,7 @@ static void revoke(tl_peers *self, tl_node_record node)
     node.accepts_rooms = false;
     tl_status status = tl_node_record_store(self->nats, &node, NULL);
     if (status == TL_OK) {
-        update(self, &node, true);
+        tl_peers_update(self, &node, true);
         tl_log(TL_LOG_WARNING, "node %s has been silent for %g s, and loses its rooms",
                tl_quote(node.instance.name).text, node.lease);
     } else if (status == TL_ERR_REPLACED) {
@@ -237,8 +230,7 @@ bool tl_peers_choose_successor(tl_peers *self, const char *room, const char *exc
     uint64_t highest = 0;
     uv_mutex_lock(&self->lock);
     uint64_t now = tl_now();
-    for (size_t i = 0; i < self->all.count; i++) {
-        const peer *known = &self->all.items[i];
+    TL_EACH (known, self->all) {
         if (!known->node.accepts_rooms || liveness_of(known, now) != TL_PEER_ALIVE ||
             (except && strcmp(known->node.instance.name, except) == 0))
             continue;
@@ -256,11 +248,11 @@ tl_peer_liveness tl_peers_with_world(tl_peers *self, uint64_t world, tl_node_rec
 {
     tl_peer_liveness best = TL_PEER_GONE;
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->all.count; i++) {
-        tl_peer_liveness liveness = liveness_of(&self->all.items[i], tl_now());
-        if (self->all.items[i].node.world == world && liveness < best) {
+    TL_EACH (known, self->all) {
+        tl_peer_liveness liveness = liveness_of(known, tl_now());
+        if (known->node.world == world && liveness < best) {
             best = liveness;
-            *out = self->all.items[i].node;
+            *out = known->node;
         }
     }
     uv_mutex_unlock(&self->lock);
@@ -280,14 +272,13 @@ tl_peers_summary tl_peers_summarize(tl_peers *self)
 {
     tl_peers_summary summary = {.lowest_instance_id = UINT64_MAX};
     uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->all.count; i++) {
-        const tl_node_record *node = &self->all.items[i].node;
+    TL_EACH (known, self->all) {
+        const tl_node_record *node = &known->node;
         if (node->gone)
             continue;
         summary.nodes++;
-        summary.lowest_instance_id = node->instance.id < summary.lowest_instance_id
-                                         ? node->instance.id
-                                         : summary.lowest_instance_id;
+        if (node->instance.id < summary.lowest_instance_id)
+            summary.lowest_instance_id = node->instance.id;
         summary.history = node->history > summary.history ? node->history : summary.history;
     }
     uv_mutex_unlock(&self->lock);

@@ -35,7 +35,7 @@ tl_status tl_peers_find_alive(tl_nats *nats, tl_node_record *out, tl_error *err)
 void tl_peers_revoke_silent(tl_peers *peers, const char *own_name, uint64_t since);
 
 /* The functions below do not block. In tl_peers_liveness, `out` may be NULL. */
-void tl_peers_update(tl_peers *peers, const tl_node_record *node);
+void tl_peers_update(tl_peers *peers, const tl_node_record *node, bool is_heartbeat);
 tl_peer_liveness tl_peers_liveness(tl_peers *peers, const tl_node_instance *holder,
                                    tl_node_record *out);
 

@@ -9,7 +9,7 @@
 /* Idle rooms need this time to rewrite the ends of their logs, which would otherwise be removed. */
 #define DELAY_AFTER_OUTAGE (5 * TL_SECOND)
 
-enum { SWEEPS_IN_RETENTION = 8, LONGEST_INTERVAL = 300 };
+enum { SWEEPS_IN_RETENTION = 8, MAX_INTERVAL_SECONDS = 300 };
 
 static void remove_expired(tl_nats_task *task)
 {
@@ -48,7 +48,7 @@ void tl_cluster_retention_poll(tl_cluster_retention *self)
 
     /* This is recomputed every time, because a node with a longer --history may have left. */
     self->retention = tl_jetstream_retention(summary.history);
-    double interval = fmin(self->retention / SWEEPS_IN_RETENTION, LONGEST_INTERVAL);
+    double interval = fmin(self->retention / SWEEPS_IN_RETENTION, MAX_INTERVAL_SECONDS);
     if (self->swept_at && now < self->swept_at + tl_duration(interval))
         return;
     self->is_busy = true;

@@ -10,13 +10,10 @@ typedef struct refund {
     tl_token_use use;
 } refund;
 
-/* All tasks for one token go to the same worker, so a refund never overtakes the token's next
- * use. */
-static void submit_token_task(tl_room_ownership *ownership, const tl_token_use *use,
-                              tl_nats_task *task)
+/* All tasks for one token run in order, so a refund never overtakes the token's next use. */
+static void submit_task(tl_room_ownership *ownership, const tl_token_use *use, tl_nats_task *task)
 {
-    tl_room_ownership_submit_task(ownership, tl_nats_worker_for_key(&use->id, sizeof use->id),
-                                  task);
+    tl_room_ownership_submit_task(ownership, tl_hash(&use->id, sizeof use->id), task);
 }
 
 static void run_refund(tl_nats_task *task)
@@ -43,7 +40,7 @@ void tl_room_lookup_refund_token(tl_room_ownership *ownership, const tl_token_us
         return;
     refund *self = TL_NEW(refund, 1);
     *self = (refund){{run_refund, .done = on_refunded}, ownership, *use};
-    submit_token_task(ownership, use, &self->task);
+    submit_task(ownership, use, &self->task);
 }
 
 static void finish(tl_room_lookup *self, const tl_room_lookup_result *result)
@@ -111,7 +108,7 @@ static void on_token_task_done(tl_nats_task *task)
 static void begin_task(tl_room_lookup *self, tl_nats_task_step *work)
 {
     self->task = (tl_nats_task){work, .done = on_token_task_done};
-    submit_token_task(self->ownership, &self->def.use, &self->task);
+    submit_task(self->ownership, &self->def.use, &self->task);
 }
 
 void tl_room_lookup_on_resolved(tl_room_lookup *self, const tl_room_lookup_result *room_result)
@@ -139,9 +136,8 @@ void tl_room_lookup_submit(tl_room_lookup *self)
 {
     tl_room_ownership *ownership = self->ownership;
     if (self->def.use.single_use && ownership->stage == TL_NODE_SERVING) {
-        begin_task(self, !self->def.room || tl_room_ownership_is_held(ownership, self->room)
-                             ? use_token
-                             : check_token);
+        bool can_enter = !self->def.room || tl_room_ownership_is_held(ownership, self->room);
+        begin_task(self, can_enter ? use_token : check_token);
     } else if (self->def.room) {
         tl_room_ownership_resolve(ownership, self);
     } else {

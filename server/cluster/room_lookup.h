@@ -1,6 +1,6 @@
-/* In a cluster, a hello or request waits for a room lookup before it may enter its room. The lookup
- * establishes that this node owns the room, and that no other node has used the single-use token.
- * The token is marked as used last, so it stays valid after a redirect. Lookups belong to the main
+/* In a cluster, a hello or request waits for a room lookup before it enters its room. The lookup
+ * checks that this node owns the room, and that no other node has used the single-use token. The
+ * token is marked as used last, so a redirect leaves it valid. Lookups belong to the main
  * thread. */
 #pragma once
 
@@ -38,8 +38,7 @@ typedef struct tl_room_lookup {
     char room[];
 } tl_room_lookup;
 
-/* `on_result` is called once, possibly before tl_room_lookup_submit returns. The lookup is then
- * freed. */
+/* `on_result` is called once, possibly from within the submit call. The lookup is then freed. */
 tl_room_lookup *tl_room_lookup_create(tl_room_ownership *ownership, const tl_room_lookup_def *def);
 void tl_room_lookup_submit(tl_room_lookup *lookup);
 

@@ -82,8 +82,8 @@ static void finish_lookups(tl_tracked_room *self, lookup_filter *filter,
             self->lookups.items[kept++] = lookup;
     }
     self->lookups.count = kept;
-    for (size_t i = 0; i < chosen.count; i++)
-        tl_room_lookup_on_resolved(chosen.items[i], result);
+    TL_EACH (lookup, chosen)
+        tl_room_lookup_on_resolved(*lookup, result);
     free(chosen.items);
 }
 
@@ -101,8 +101,7 @@ static void begin_task(tl_tracked_room *self, tl_nats_task_step *work, tl_nats_t
 {
     self->is_busy = true;
     self->task = (tl_nats_task){work, .done = done};
-    tl_room_ownership_submit_task(
-        self->ownership, tl_nats_worker_for_key(self->room, strlen(self->room)), &self->task);
+    tl_room_ownership_submit_task(self->ownership, tl_hash_text(self->room), &self->task);
 }
 
 static void end_task(tl_nats_task *task)
@@ -131,7 +130,7 @@ static void acquire(tl_nats_task *task)
     if (status == TL_OK)
         status =
             tl_jetstream_claim(cluster->storage->store, self->room, &self->opened_log, &self->why);
-    struct tl_webhook *webhook = self->ownership->webhook;
+    tl_webhook *webhook = self->ownership->webhook;
     if (status == TL_OK && webhook &&
         (status = tl_webhook_load_backlog(webhook, self->room, &self->why)) != TL_OK) {
         tl_room_log_close(self->opened_log);
@@ -187,8 +186,7 @@ static bool acquire_or_redirect(tl_tracked_room *self)
     return false;
 }
 
-/* If the lease turns out to be this node's own, an earlier task failed halfway, so it is
- * released. */
+/* A lease in this node's own name is left from a task that failed halfway, so it is released. */
 static void find_owner(tl_nats_task *task)
 {
     tl_tracked_room *self = (tl_tracked_room *)task;
@@ -243,12 +241,12 @@ static void release_lease(tl_nats_task *task)
 /* Returns whether the webhook has delivered all of the room's events. */
 static bool save_webhook_cursor(tl_tracked_room *self)
 {
-    struct tl_webhook *webhook = self->ownership->webhook;
+    tl_webhook *webhook = self->ownership->webhook;
     if (!webhook)
         return true;
-    tl_event_position mark;
-    bool is_complete = tl_webhook_get_cursor(webhook, self->room, &mark);
-    tl_room_log_set_delivered(self->log, mark);
+    tl_event_position cursor;
+    bool is_complete = tl_webhook_get_cursor(webhook, self->room, &cursor);
+    tl_room_log_set_delivered(self->log, cursor);
     return is_complete;
 }
 
@@ -302,6 +300,7 @@ static void expire_lookups(tl_tracked_room *self)
     finish_lookups(self, has_waited_enough, &result);
 }
 
+/* Starts the room's next step. While the last known owner is silent, its lookups just wait. */
 static void advance(tl_tracked_room *self)
 {
     tl_room_ownership *ownership = self->ownership;
@@ -361,10 +360,10 @@ void tl_room_ownership_save_webhook_cursors(tl_room_ownership *ownership)
             save_webhook_cursor(ownership->rooms.items[i]);
 }
 
-void tl_room_ownership_submit_task(tl_room_ownership *ownership, size_t worker, tl_nats_task *task)
+void tl_room_ownership_submit_task(tl_room_ownership *ownership, uint64_t hash, tl_nats_task *task)
 {
     ownership->pending_tasks++;
-    tl_nats_workers_submit(ownership->cluster->workers, worker, task);
+    tl_nats_workers_submit(ownership->cluster->workers, hash % TL_GENERAL_NATS_WORKERS, task);
 }
 
 void tl_room_ownership_task_done(tl_room_ownership *ownership)
@@ -396,7 +395,7 @@ static void on_timer(uv_timer_t *timer)
     if (++ownership->poll_count % POLLS_PER_CURSOR_SAVE == 0)
         tl_room_ownership_save_webhook_cursors(ownership);
     tl_membership_set_space(ownership->cluster->membership, has_space(ownership, NULL));
-    tl_orphan_scan_poll(ownership->orphan_scan);
+    tl_orphan_scan_poll(&ownership->orphan_scan);
     tl_cluster_retention_poll(&ownership->retention);
 }
 
@@ -406,14 +405,9 @@ tl_room_ownership *tl_room_ownership_create(uv_loop_t *loop, tl_cluster *cluster
                                             void *context)
 {
     tl_room_ownership *ownership = TL_NEW(tl_room_ownership, 1);
-    *ownership =
-        (tl_room_ownership){.cluster = cluster,
-                            access,
-                            webhook,
-                            callbacks,
-                            context,
-                            .orphan_scan = tl_orphan_scan_create(cluster, on_orphan, ownership),
-                            .retention.cluster = cluster};
+    *ownership = (tl_room_ownership){{0}, cluster, access, webhook, callbacks, .context = context};
+    ownership->orphan_scan = (tl_orphan_scan){.cluster = cluster, on_orphan, ownership};
+    ownership->retention.cluster = cluster;
     uv_timer_init(loop, &ownership->timer);
     ownership->timer.data = ownership;
     uv_timer_start(&ownership->timer, on_timer, POLL_MS, POLL_MS);
@@ -426,7 +420,7 @@ void tl_room_ownership_destroy(tl_room_ownership *ownership)
         free(ownership->rooms.items[i]->lookups.items);
         free(ownership->rooms.items[i]);
     }
-    tl_orphan_scan_destroy(ownership->orphan_scan);
+    tl_orphan_scan_release(&ownership->orphan_scan);
     tl_name_map_release(&ownership->by_name);
     free(ownership->rooms.items);
     free(ownership);

@@ -2,8 +2,7 @@
  * room's lease when a lookup asks for the room, and releases the lease once the room is idle.
  *
  * It belongs to the main thread, and runs every call that waits for NATS on the NATS workers. The
- * front end may route to a room only while this node holds the room's lease and has its log open.
- */
+ * front end may route to a room only while this node holds its lease and has its log open. */
 #pragma once
 
 #include "cluster/leases.h"
@@ -42,7 +41,7 @@ struct tl_room_ownership {
     uint32_t pending_tasks; /* submitted by tl_room_ownership_submit_task and not yet done */
     uv_timer_t timer;
     uint64_t poll_count;
-    tl_orphan_scan *orphan_scan;
+    tl_orphan_scan orphan_scan;
     tl_cluster_retention retention;
     enum {
         TL_NODE_SERVING,
@@ -72,8 +71,9 @@ void tl_room_ownership_poll(tl_room_ownership *ownership);
 /* Records in each room's log how far the webhook has delivered, for the room's next owner. */
 void tl_room_ownership_save_webhook_cursors(tl_room_ownership *ownership);
 
-/* A handover waits for these tasks. The task's `done` must end with tl_room_ownership_task_done. */
-void tl_room_ownership_submit_task(tl_room_ownership *ownership, size_t worker, tl_nats_task *task);
+/* Tasks with the same `hash` run in order, and a handover waits for all of them. The task's `done`
+ * must end with tl_room_ownership_task_done. */
+void tl_room_ownership_submit_task(tl_room_ownership *ownership, uint64_t hash, tl_nats_task *task);
 void tl_room_ownership_task_done(tl_room_ownership *ownership);
 
 /* handover.c. Call tl_handover_begin before closing the rooms, and tl_handover_finish once they

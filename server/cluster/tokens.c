@@ -116,11 +116,11 @@ tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit,
 {
     uint64_t seq = 0;
     for (bool has_missed = true; has_missed;) {
-        tl_nats_seq_range extent;
-        if (tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &extent, err) != TL_OK)
+        tl_nats_seq_range range;
+        if (tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &range, err) != TL_OK)
             return TL_ERR_STORAGE;
         has_missed = false;
-        for (seq = seq > extent.first ? seq : extent.first; seq <= extent.last; seq++) {
+        for (seq = seq > range.first ? seq : range.first; seq <= range.last; seq++) {
             tl_nats_message message;
             tl_status status = tl_nats_get(nats, TL_BUCKET_TOKENS, seq, &message, err);
             if (status == TL_OK)
@@ -134,7 +134,7 @@ tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit,
     return TL_OK;
 }
 
-tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *notes,
+tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *entries,
                                    size_t count, tl_error *err)
 {
     struct {
@@ -143,11 +143,11 @@ tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_en
     } *uses = tl_must_alloc(calloc(count + 1, sizeof *uses));
     tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, count + 1);
     for (size_t i = 0; i < count; i++) {
-        uses[i].key =
-            tl_nats_stream_subject(pipeline->nats, TL_BUCKET_TOKENS, "%s",
-                                   tl_nats_escape(notes[i].name + strlen(TL_USED_TOKEN_KEY)).text);
+        uses[i].key = tl_nats_stream_subject(
+            pipeline->nats, TL_BUCKET_TOKENS, "%s",
+            tl_nats_escape(entries[i].name + strlen(TL_USED_TOKEN_KEY)).text);
         int size = snprintf(uses[i].json, sizeof uses[i].json, "{\"exp\":%.3f}",
-                            (double)(notes[i].time - 1) / 1000);
+                            (double)(entries[i].time - 1) / 1000);
         appends[i] = (tl_nats_append_op){TL_BUCKET_TOKENS, uses[i].key.text, TL_UNFENCED,
                                          .data = {(const uint8_t *)uses[i].json, (size_t)size}};
     }
@@ -181,13 +181,13 @@ static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removab
 
 tl_status tl_cluster_tokens_remove_expired(tl_nats *nats, const _Atomic bool *stop, tl_error *err)
 {
-    tl_nats_seq_range extent = {0};
-    tl_status status = tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &extent, err);
-    uint64_t seq = extent.first;
-    for (bool is_removable = true; status == TL_OK && is_removable && seq <= extent.last && !*stop;
+    tl_nats_seq_range range = {0};
+    tl_status status = tl_nats_get_seq_range(nats, TL_BUCKET_TOKENS, &range, err);
+    uint64_t seq = range.first;
+    for (bool is_removable = true; status == TL_OK && is_removable && seq <= range.last && !*stop;
          seq += is_removable)
         status = check_for_removal(nats, seq, &is_removable, err);
-    return status == TL_OK && seq > extent.first
+    return status == TL_OK && seq > range.first
                ? tl_nats_remove_before(nats, TL_BUCKET_TOKENS, seq, err)
                : status;
 }

@@ -1,13 +1,11 @@
-/* The single-use tokens that any node has used, in a NATS bucket. These calls block, and share no
- * state. */
+/* The single-use tokens that any node has used, in NATS. These calls block, and share no state. */
 #pragma once
 
 #include "auth/access.h"
 #include "nats/client.h"
 
-/* Each process tracks its own uses locally, so checking and using fail with TL_ERR_UNAUTHORIZED
- * only if another process used the token. That makes it safe to retry a use whose outcome is
- * unknown. */
+/* Each process tracks its own uses locally, so these two fail with TL_ERR_UNAUTHORIZED only if
+ * another process used the token. That makes it safe to retry a use whose outcome is unknown. */
 tl_status tl_cluster_tokens_check(tl_nats *nats, uint64_t process, const tl_token_use *use,
                                   tl_error *err);
 tl_status tl_cluster_tokens_use(tl_nats *nats, uint64_t process, const tl_token_use *use,
@@ -18,7 +16,7 @@ tl_status tl_cluster_tokens_refund(tl_nats *nats, uint64_t process, const tl_tok
 /* For backups, which hold used tokens in the same form as a data folder does. */
 tl_status tl_cluster_tokens_export(tl_nats *nats, tl_store_entry_visitor *visit, void *context,
                                    tl_error *err);
-tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *notes,
+tl_status tl_cluster_tokens_import(tl_nats_pipeline *pipeline, const tl_store_entry *entries,
                                    size_t count, tl_error *err);
 
 /* Returns early once `*stop` is set. */

@@ -5,8 +5,7 @@
 #include <enet/enet.h>
 #include <tripline/core.h>
 
-/* Fails with TL_ERR_BAD_VALUE if the text is malformed, or TL_ERR_NETWORK if the host is
- * unknown. */
+/* Fails with TL_ERR_BAD_VALUE for malformed text, or TL_ERR_NETWORK for an unknown host. */
 tl_status tl_address_parse(const char *text, ENetAddress *out, tl_error *err);
 
 bool tl_port_parse(const char *text, uint16_t *out);

@@ -36,8 +36,7 @@ static bool filter_fragment(ENetProtocolSendFragment *fragment, uint32_t max_pac
         fragment->header.channelID == 0 && ENET_NET_TO_HOST_16(fragment->startSequenceNumber) == 1;
     if (!limit_is_final && !first)
         return false;
-    /* ENet requires the packet's size to be at least that of any fragment, and at least their
-     * count. */
+    /* ENet requires the packet's size to be at least a fragment's size, and their count. */
     uint32_t stub = larger(larger(max_packet + 1, ENET_PROTOCOL_MAXIMUM_MTU), count);
     fragment->totalLength = ENET_HOST_TO_NET_32(stub);
     fragment->fragmentOffset = 0;

@@ -99,8 +99,7 @@ static void advance_closing(tl_tcp_connection *self)
         tl_tcp_socket_end_output(&self->socket);
 }
 
-/* After a write fails, a WebSocket is still read to its end, which may hold a normal close
- * frame. */
+/* After a write fails, a WebSocket is still read to its end, which may be a normal close. */
 static bool is_over(const tl_tcp_connection *self)
 {
     const tl_tcp_socket *socket = &self->socket;

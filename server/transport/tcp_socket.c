@@ -38,14 +38,13 @@ uint32_t tl_tcp_socket_peer_address(const tl_tcp_socket *socket)
     return peer.sin_addr.s_addr;
 }
 
-void tl_tcp_socket_unblock(tl_tcp_socket *self, int events)
+void tl_tcp_socket_unblock(tl_tcp_socket *self, int ready_events)
 {
-    self->read_awaits &= ~events;
-    self->write_awaits &= ~events;
+    self->read_awaits &= ~ready_events;
+    self->write_awaits &= ~ready_events;
 }
 
-/* After a call that transferred nothing: returns the event to wait for, or 0 if waiting is
- * useless. */
+/* After a call that transferred nothing: the event to wait for, or 0 if waiting is useless. */
 static int event_awaited(const tl_tcp_socket *self, ssize_t result, int own_event)
 {
     if (!self->tls)

@@ -22,10 +22,10 @@ SSL_CTX *tl_tls_context_create(const tl_config *config);
 tl_tcp_socket tl_tcp_socket_open(int descriptor, SSL_CTX *tls); /* `tls` may be NULL */
 void tl_tcp_socket_close(tl_tcp_socket *socket);
 
+/* The client's IPv4 address in network byte order, or 0 if the client has gone. */
 uint32_t tl_tcp_socket_peer_address(const tl_tcp_socket *socket);
 
-void tl_tcp_socket_unblock(tl_tcp_socket *socket,
-                           int events); /* with the events that libuv reported */
+void tl_tcp_socket_unblock(tl_tcp_socket *socket, int ready_events);
 
 /* Each returns the number of bytes transferred. After a write returns 0, the next write must begin
  * with the same bytes, as TLS requires. */

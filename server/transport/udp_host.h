@@ -22,8 +22,7 @@ typedef struct tl_udp_peer {
     uint32_t payloads;         /* received since its waiting packets were last counted */
     bool has_too_many_waiting; /* too many received packets wait for a missing one */
     tl_udp_stall stalls[TL_UDP_CHANNELS];
-    /* A large packet in flight, or NULL. `part_sent` of its bytes no longer count in the
-     * backlog. */
+    /* A large packet in flight, or NULL. `part_sent` of its bytes have left the backlog. */
     const ENetPacket *partly_sent;
     uint32_t part_sent;
     tl_status close_reason;

@@ -209,8 +209,7 @@ static wslay_event_context_ptr create_framing(tl_websocket *self)
     wslay_event_context_ptr framing;
     if (wslay_event_context_server_init(&framing, &callbacks, self) != 0)
         tl_must_alloc(NULL);
-    /* With buffering, wslay would either keep a message of any size, or close at an oversized
-     * one. */
+    /* With buffering, wslay would keep a message of any size, or close at an oversized one. */
     wslay_event_config_set_no_buffering(framing, true);
     return framing;
 }

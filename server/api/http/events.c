@@ -18,8 +18,7 @@ static void append_to_stream(tl_http_exchange *self, const tl_value *event)
     bool is_welcome = tl_is_event(event, "welcome");
     if (is_welcome) {
         state->incarnation = tl_value_copy(self->arena, tl_get(event, "incarnation")).text;
-        tl_http_add_header(self, "X-Accel-Buffering",
-                           "no"); /* stops nginx from buffering the events */
+        tl_http_add_header(self, "X-Accel-Buffering", "no"); /* for nginx */
         tl_http_respond(self, 200, "text/event-stream");
     }
     if (!self->status || (!seq && !tl_is_error_event(event, TL_ERR_DELETED)))
@@ -33,13 +32,6 @@ static void append_to_stream(tl_http_exchange *self, const tl_value *event)
     }
     tl_buffer_printf(&self->out, "\n");
     tl_http_response_changed(self);
-}
-
-static void start_stream(tl_http_exchange *self)
-{
-    self->on_event = append_to_stream;
-    if (tl_http_connect(self))
-        tl_room_request_send_hello(&self->driver, ((const event_query *)self->state)->hello);
 }
 
 static void append_to_array(tl_http_exchange *self, const tl_value *event)
@@ -57,17 +49,19 @@ static void append_to_array(tl_http_exchange *self, const tl_value *event)
     }
 }
 
-/* The room answers a ping after sending all earlier events, so the pong marks the array's end. */
-static void start_array(tl_http_exchange *self)
+/* The room answers a ping after sending all earlier events, so the pong marks an array's end. */
+static void join_room(tl_http_exchange *self)
 {
     const event_query *state = self->state;
-    tl_value ping = tl_map();
-    tl_map_add(self->arena, &ping, "op", tl_text("ping"));
-    tl_map_add(self->arena, &ping, "ref", tl_int(0));
-    self->on_event = append_to_array;
+    self->on_event = self->streaming ? append_to_stream : append_to_array;
     if (!tl_http_connect(self))
         return;
     tl_room_request_send_hello(&self->driver, state->hello);
+    if (self->on_event == append_to_stream)
+        return;
+    tl_value ping = tl_map();
+    tl_map_add(self->arena, &ping, "op", tl_text("ping"));
+    tl_map_add(self->arena, &ping, "ref", tl_int(0));
     tl_room_request_send(&self->driver, ping);
 }
 
@@ -161,9 +155,9 @@ void tl_http_serve_events(tl_http_exchange *self)
     self->streaming = streams;
     /* An EventSource reconnects by itself, and that must not create a deleted room again. */
     if (incarnation)
-        tl_http_if_room_exists(self, streams ? start_stream : start_array, refuse_to_resume);
+        tl_http_if_room_exists(self, join_room, refuse_to_resume);
     else if (streams)
-        start_stream(self);
+        join_room(self);
     else
-        tl_http_if_room_exists(self, start_array, tl_http_reject_missing_room);
+        tl_http_if_room_exists(self, join_room, tl_http_reject_missing_room);
 }

@@ -12,20 +12,15 @@ enum { MAX_LARGE_BODIES = 16 }; /* of the largest allowed size, in all requests 
 static tl_http_exchange *create(tl_tcp_connection *tcp)
 {
     tl_http *http = tcp->server->protocol_context;
-    const tl_buffer empty = {.allocator = tl_aborting_allocator};
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_http_exchange *self = TL_NEW(tl_http_exchange, 1);
-    *self = (tl_http_exchange){.driver = {.methods = &tl_http_room_request_methods,
-                                          .frontend = http->frontend,
-                                          .arena = arena},
-                               .http = http,
-                               .tcp = tcp,
-                               .arena = arena,
-                               .request = tl_http_parser_request(tcp->parser, arena),
-                               .references = 1,
-                               .body = empty,
-                               .headers = empty,
-                               .out = empty};
+    *self = (tl_http_exchange){{.methods = &tl_http_room_request_methods, http->frontend, arena},
+                               http,
+                               tcp,
+                               arena,
+                               .references = 1};
+    self->request = tl_http_parser_request(tcp->parser, arena);
+    self->body = self->headers = self->out = (tl_buffer){.allocator = tl_aborting_allocator};
     return self;
 }
 
@@ -89,8 +84,7 @@ static void end_request(tl_http_exchange *self)
         self->serve(self);
 }
 
-/* Stops reading a refused request. The next request's start is then unknown, so the connection must
- * close. */
+/* Stops reading a refused request. No other request can then follow on the connection. */
 static void leave_rest_unread(tl_http_exchange *self)
 {
     self->must_close = true;
@@ -160,8 +154,7 @@ static bool is_reading(const tl_tcp_connection *tcp)
     return !self || !self->request_ended;
 }
 
-/* Stops at the end of a request. A pipelined request stays in the input until this one is
- * answered. */
+/* Reads one request. A pipelined request stays in the input until this one is answered. */
 static void read_request(tl_tcp_connection *tcp)
 {
     tl_byte_queue *input = &tcp->input;

@@ -24,8 +24,8 @@ struct tl_http_exchange {
     tl_route_id route;
     bool is_stored; /* whether the store has the room, once that has been looked up */
     tl_buffer body;
-    uint64_t received, reserved;
-    bool request_ended; /* no more of it will be read */
+    uint64_t received, reserved; /* bytes of the body; `reserved` counts in `http->body_bytes` */
+    bool request_ended;          /* no more of it will be read */
 
     /* The route's continuations and state. */
     tl_http_step *serve, *work, *after_work, *if_local, *if_not_local, *if_missing;

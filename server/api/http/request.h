@@ -30,5 +30,5 @@ typedef struct tl_http_request {
  * and an empty segment are segments like any other. */
 tl_status tl_http_request_decode_target(tl_http_request *request, tl_arena *arena, tl_error *err);
 
-const char *tl_http_request_parameter(const tl_http_request *request,
-                                      const char *name); /* or NULL */
+/* Returns the value of the first query parameter with this name, or NULL. */
+const char *tl_http_request_parameter(const tl_http_request *request, const char *name);

@@ -1,7 +1,6 @@
 /* Builds an HTTP response and writes it to the connection. */
 #include "api/http/exchange.h"
 
-#include "common/packets.h"
 #include <stdio.h>
 
 void tl_buffer_printf(tl_buffer *buffer, const char *format, ...)

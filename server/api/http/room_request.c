@@ -2,8 +2,6 @@
  * run the driver are here too: POST /v1/rooms/ROOM/commands and GET /v1/rooms/ROOM/state. */
 #include "api/http/exchange.h"
 
-#include "schema/events.h"
-
 static void on_answer(tl_room_request *request, tl_value answer)
 {
     tl_http_respond_json((tl_http_exchange *)request, 200, &answer);

@@ -1,5 +1,4 @@
-/* Finds a request's route, and makes all the checks that do not need the body. It also serves the
- * static files. */
+/* Finds a request's route, makes the checks that need no body, and serves the static files. */
 #include "api/http/exchange.h"
 
 #include "inspector/assets.h"
@@ -109,8 +108,7 @@ static bool has_type(const tl_http_request *request, const char *type)
            strncasecmp(given, type, strlen(type)) == 0;
 }
 
-/* Form content types are refused, because a web page can send them to any server without a CORS
- * preflight. */
+/* Form content types are refused, because a web page can send them without a CORS preflight. */
 static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
 {
     static const char *const yaml[] = {"application/yaml", "application/x-yaml", "text/yaml",
@@ -121,14 +119,6 @@ static void check_type(tl_http_exchange *self, const tl_route_spec *spec)
     if (!is_accepted)
         tl_http_reject(self, 415, TL_ERR_BAD_VALUE, "the Content-Type must be " TL_JSON_TYPE "%s",
                        spec->takes_yaml ? " or application/yaml" : "");
-}
-
-static void check_room_name(tl_http_exchange *self)
-{
-    tl_error why;
-    tl_status status = tl_room_name_check(self->driver.room, self->arena, &why);
-    if (status != TL_OK)
-        tl_http_reject_as(self, status, why.message);
 }
 
 static void use_token_and_serve(tl_http_exchange *self)
@@ -154,12 +144,16 @@ void tl_http_exchange_route(tl_http_exchange *self)
     if (!found)
         return;
     const tl_route_spec *spec = &tl_routes[self->route];
+    /* A route that sends no hello must mark a single-use token as used by itself. In a cluster
+     * that waits for a lookup, which the DELETE route makes together with that of its room. */
     bool uses_token_up = !spec->is_public && !handlers[self->route].sends_hello;
     bool must_ask_cluster = uses_token_up && self->http->frontend->ownership;
     if (!spec->is_public && !tl_http_check_token(self, uses_token_up && !must_ask_cluster))
         return;
-    if (self->driver.room)
-        check_room_name(self);
+    tl_error why;
+    tl_status status = self->driver.room ? tl_room_request_check_name(&self->driver, &why) : TL_OK;
+    if (status != TL_OK)
+        tl_http_reject_as(self, status, why.message);
     check_type(self, spec);
     self->serve = must_ask_cluster && !self->driver.room ? check_token_with_cluster
                                                          : handlers[self->route].serve;

@@ -12,8 +12,7 @@
 
 enum {
     MAX_HOPS = 16,
-    MAX_IMMEDIATE_HOPS =
-        2, /* after more, a request waits a little for nodes to agree on the owner */
+    MAX_IMMEDIATE_HOPS = 2, /* after more, a request pauses for nodes to agree on the owner */
     SWEEP_MS = 100,
     DRAINING_SWEEP_MS = 10
 };
@@ -45,6 +44,7 @@ struct api_request {
     size_t index; /* in `api->requests` */
     tl_incoming_message incoming;
     uint64_t due;
+    /* The next sweep lets a WAITING request join its room. */
     enum { WAITING, IN_ROOM, ON_OTHER_THREAD, FORWARDED } stage;
 
     char room[TL_MAX_NAME + 1];
@@ -171,13 +171,6 @@ static void check_ack(api_request *self)
         sweep_request(self, tl_now());
 }
 
-static void on_ack(api_request *self, bool taken)
-{
-    self->ack = taken ? ACKNOWLEDGED : UNDELIVERED;
-    if (self->stage == FORWARDED)
-        check_ack(self);
-}
-
 static void on_redirect(tl_room_request *request, const tl_value *event)
 {
     api_request *self = (api_request *)request;
@@ -229,7 +222,7 @@ static tl_status check_request(api_request *self, tl_error *err)
     tl_status status = tl_room_request_authorize(
         &self->driver, tl_incoming_message_header(&self->incoming, "Authorization"), NULL, err);
     if (status == TL_OK)
-        status = tl_room_name_check(self->room, self->driver.arena, err);
+        status = tl_room_request_check_name(&self->driver, err);
     size_t size = (size_t)natsMsg_GetDataLength(self->incoming.message);
     if (status == TL_OK && self->incoming.kind == TL_INCOMING_COMMANDS &&
         size > cluster->config->backend.packet)
@@ -249,15 +242,13 @@ static void begin_request(tl_nats_api *api, tl_incoming_message incoming)
 {
     static const tl_room_request_methods methods = {on_answer, on_refusal, on_redirect, NULL};
     api_request *self = TL_NEW(api_request, 1);
-    *self = (api_request){.driver = {.methods = &methods,
-                                     .frontend = api->frontend,
-                                     .arena = tl_arena_create(&tl_aborting_allocator),
-                                     .room = self->room},
-                          .api = api,
-                          .index = api->requests.count,
-                          .incoming = incoming,
-                          .due = tl_now() + tl_duration(api->cluster->config->http_timeout),
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    *self = (api_request){{.methods = &methods, api->frontend, arena, self->room},
+                          api,
+                          api->requests.count,
+                          incoming,
                           .stage = WAITING};
+    self->due = tl_now() + tl_duration(api->cluster->config->http_timeout);
     TL_PUSH(api->requests, self);
     tl_error why;
     tl_status status = check_request(self, &why);
@@ -298,7 +289,9 @@ static void on_message(void *context, tl_incoming_message incoming)
     }
     api_request *request = tl_name_map_get(&self->forwarded, incoming.topic);
     if (request)
-        on_ack(request, !natsMsg_IsNoResponders(incoming.message));
+        request->ack = natsMsg_IsNoResponders(incoming.message) ? UNDELIVERED : ACKNOWLEDGED;
+    if (request && request->stage == FORWARDED)
+        check_ack(request);
     tl_nats_subscriber_release(self->subscriber, &incoming);
 }
 
@@ -326,10 +319,9 @@ tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend)
 {
     tl_cluster *cluster = frontend->ownership->cluster;
     tl_nats_api *self = TL_NEW(tl_nats_api, 1);
-    *self =
-        (tl_nats_api){frontend, cluster,
-                      /* An earlier node of this name may still be sent acknowledgements. */
-                      .last_ack_number = (uint64_t)randombytes_random() << 32, .timer.data = self};
+    *self = (tl_nats_api){frontend, cluster, .timer.data = self};
+    /* An earlier node of this name may still be sent acknowledgements. */
+    self->last_ack_number = (uint64_t)randombytes_random() << 32;
     self->subscriber =
         tl_nats_subscriber_open(loop, cluster->nats, cluster->config, on_message, self);
     uv_timer_init(loop, &self->timer);

@@ -7,8 +7,7 @@
 
 typedef struct tl_nats_api tl_nats_api;
 
-/* The front end must be part of a cluster. If subscribing fails, the process ends with the
- * cause. */
+/* The front end must be part of a cluster. A failure to subscribe ends the process. */
 tl_nats_api *tl_nats_api_start(uv_loop_t *loop, tl_frontend *frontend);
 
 /* Leaves new requests to the other nodes. `done` is called once the current ones are answered or

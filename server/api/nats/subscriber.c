@@ -153,8 +153,7 @@ static void read_queue(uv_async_t *wakeup)
     free(taken.items);
 }
 
-/* The subject ends in `>`, so that a room name with an unescaped dot gets an error instead of no
- * reply. */
+/* The subject ends in `>`, so a room name with an unescaped dot gets an error, not silence. */
 static void subscribe(subscription *self, const char *node)
 {
     static const char *const verbs[] = {"commands", "state", "receipts"};
@@ -189,8 +188,7 @@ tl_nats_subscriber *tl_nats_subscriber_open(uv_loop_t *loop, tl_nats *nats, cons
     tl_uv_require(uv_async_init(loop, &self->wakeup, read_queue), "make a wake-up signal");
     for (size_t i = 0; i < TL_COUNT(self->subscriptions); i++)
         subscribe(&self->subscriptions[i], config->node);
-    /* Makes sure that a ready node is subscribed. If NATS is down, it subscribes on
-     * reconnecting. */
+    /* A ready node must be subscribed. If NATS is down, it subscribes on reconnecting. */
     tl_nats_flush(nats);
     return self;
 }

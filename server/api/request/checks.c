@@ -30,14 +30,14 @@ tl_status tl_room_request_authorize(tl_room_request *self, const char *authoriza
 }
 
 /* The name is checked as part of a hello, so that the same rule applies. */
-tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err)
+tl_status tl_room_request_check_name(const tl_room_request *self, tl_error *err)
 {
-    if (!tl_utf8_valid(room, strlen(room)))
+    if (!tl_utf8_valid(self->room, strlen(self->room)))
         return tl_fail(err, TL_ERR_BAD_VALUE, "the room's name is not UTF-8");
     tl_value command = tl_map();
-    tl_map_add(arena, &command, "op", tl_text("hello"));
-    tl_map_add(arena, &command, "room", tl_text(room));
-    tl_checker checker = {.arena = arena};
+    tl_map_add(self->arena, &command, "op", tl_text("hello"));
+    tl_map_add(self->arena, &command, "room", tl_text(self->room));
+    tl_checker checker = {.arena = self->arena};
     tl_hello hello;
     if (tl_hello_read(&checker, &command, &hello))
         return TL_OK;

@@ -20,8 +20,3 @@ tl_value tl_request_commands_packet(const tl_request_commands *commands); /* to 
 
 /* Keeps the event if it is a reply. Returns true if that was the last missing reply. */
 bool tl_request_commands_collect(tl_request_commands *commands, const tl_value *event);
-
-static inline tl_value tl_request_commands_replies(const tl_request_commands *commands)
-{
-    return (tl_value){TL_LIST, commands->count, .items = commands->replies};
-}

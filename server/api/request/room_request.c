@@ -37,7 +37,7 @@ static void on_event(tl_room_request *self, const tl_value *event)
     else if (self->wants_snapshot && tl_is_event(event, "snapshot"))
         answer(self, *event);
     else if (tl_request_commands_collect(&self->commands, event))
-        answer(self, tl_request_commands_replies(&self->commands));
+        answer(self, (tl_value){TL_LIST, self->commands.count, .items = self->commands.replies});
     else if (tl_is_event(event, "error") && !tl_get(event, "ref") && tl_get(event, "message"))
         tl_fail(&self->last_error, TL_OK, "%s", tl_as_text(tl_get(event, "message")));
 }

@@ -43,7 +43,7 @@ struct tl_room_request {
  * Unless `use` is NULL, a single-use token is marked as used, and described in `use`. */
 tl_status tl_room_request_authorize(tl_room_request *request, const char *authorization,
                                     tl_token_use *use, tl_error *err);
-tl_status tl_room_name_check(const char *room, tl_arena *arena, tl_error *err);
+tl_status tl_room_request_check_name(const tl_room_request *request, tl_error *err);
 
 /* Parses the commands in a JSON `body`, which has a NUL after its `size` bytes. Returns false if
  * that already decides the outcome, because the body is invalid or has no commands. */
