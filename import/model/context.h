@@ -46,9 +46,8 @@ typedef struct tl_import_ctx {
 
 void tl_import_release(tl_import_ctx *ctx);
 
-/* These cannot fail, and their results live until the import ends. */
-void *tl_import_alloc(tl_import_ctx *ctx, size_t size)
-    __attribute__((returns_nonnull)); /* zeroed */
+/* These cannot fail, and their results live until the import ends. Allocations are zeroed. */
+void *tl_import_alloc(tl_import_ctx *ctx, size_t size) __attribute__((returns_nonnull));
 tl_buffer *tl_import_buffer(tl_import_ctx *ctx);
 const char *tl_import_sprintf(tl_import_ctx *ctx, const char *format, ...) TL_PRINTF(2, 3);
 

@@ -14,6 +14,7 @@ typedef struct merger {
     const tl_value *prefabs;
     tl_ordered_map objects; /* by name */
     tl_ordered_map matched;
+    /* Counts for the summary. A foreign entity is in the world but not in the level. */
     uint32_t added, changed, unchanged, foreign;
 } merger;
 

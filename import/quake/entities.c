@@ -142,9 +142,9 @@ static void add_trigger_or_interactable(quake_reader *r, const tl_quake_entity *
     add_properties(r->ctx, &object->properties, entity, object->label);
 }
 
-/* A controller is a separate entity, because a trigger that has a controller would activate that
- * instead of its target. The first entity with a targetname gives the position and properties. */
-static void add_controller(quake_reader *r, const tl_quake_entity *entity, bool is_active)
+/* A controller is a separate entity, because a trigger that had one would not follow its target.
+ * The first entity with a targetname gives the controller its position and properties. */
+static void add_controller(quake_reader *r, const tl_quake_entity *entity, bool has_component)
 {
     const char *name = key_of(entity, "targetname");
     tl_import_object *object =
@@ -155,7 +155,7 @@ static void add_controller(quake_reader *r, const tl_quake_entity *entity, bool 
         tl_put_vector(r->ctx, &object->pose, "pos", find_hulls(r, entity));
     else
         place_at_origin(r, entity, object);
-    if (!is_active)
+    if (!has_component)
         add_properties(r->ctx, &object->properties, entity, object->label);
 }
 
@@ -176,21 +176,20 @@ static void read_entity(quake_reader *r, const tl_quake_entity *entity)
         tl_import_skip(ctx, "entities in layers that are omitted from export", classname, 0);
         return;
     }
-    bool is_active = is_trigger(entity) || tl_is_interactable(ctx, &entity->keys);
+    bool has_component = is_trigger(entity) || tl_is_interactable(ctx, &entity->keys);
     bool is_first = name[0] && !tl_ordered_map_get(&r->controllers, name);
-    if (is_active)
+    if (has_component)
         add_trigger_or_interactable(r, entity);
     if (is_first)
-        add_controller(r, entity, is_active);
-    else if (!is_active && name[0])
+        add_controller(r, entity, has_component);
+    else if (!has_component && name[0])
         tl_import_skip(ctx, "further entities of a targetname, which share its controller", name,
                        0);
-    else if (!is_active)
+    else if (!has_component)
         tl_import_skip(ctx, "entities that neither trigger nor have a targetname", classname, 0);
 }
 
-/* Links the object to its target. `target` stays as a var only on a controller whose target
- * exists. */
+/* Resolves `target`. It stays as a var only on a controller whose target exists. */
 static void connect_target(quake_reader *r, tl_import_object *object)
 {
     tl_value kept = tl_map();

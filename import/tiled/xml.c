@@ -9,7 +9,7 @@ typedef struct xml_reader {
     XML_Parser parser;
     tl_xml_element document, *open;
     tl_buffer *content;
-    uint32_t depth, tile_data_depth; /* the second is 0 outside <data> */
+    uint32_t depth, tile_data_depth; /* `tile_data_depth` is 0 outside <data> */
     const char *error;
 } xml_reader;
 
@@ -70,8 +70,7 @@ static void on_end(void *context, const char *tag)
     (void)tag;
     xml_reader *reader = context;
     if (!reader->tile_data_depth && !reader->error) {
-        tl_value at = {.line = reader->open->attributes.line,
-                       .column = reader->open->attributes.column};
+        tl_value at = tl_located_at(tl_null(), &reader->open->attributes);
         if (reader->content->size > 0)
             reader->open->content = untyped_text(reader, (const char *)reader->content->bytes,
                                                  reader->content->size, at);

@@ -1,5 +1,4 @@
-/* The `forget` command, which discards the state kept for a player, an entity or a removed
- * graph. */
+/* The `forget` command: discards the state kept for a player, an entity or a removed graph. */
 #include "absent/capture.h"
 
 static bool forget(tl_world *world, tl_player *player, tl_absent_record *record)

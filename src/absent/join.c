@@ -1,5 +1,4 @@
-/* Joins a player: creates its entity from the prefab, then applies what the room remembers of
- * it. */
+/* Joins a player: creates its entity from the prefab, then applies its remembered state. */
 #include "absent/capture.h"
 #include "schema/session.h"
 

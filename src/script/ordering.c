@@ -1,5 +1,4 @@
-/* Deterministic versions of pairs, next and table.sort. Lua's own depend on memory addresses and on
- * the clock. */
+/* Deterministic pairs, next and table.sort. Lua's own depend on addresses and on the clock. */
 #include "script/sandbox.h"
 
 enum { EMPTY_BYTES_PER_STEP = 1024 };

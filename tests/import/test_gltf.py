@@ -118,7 +118,7 @@ class Transforms(importing.Case):
             links = []
             for depth in range(3):
                 turn = rng.choice([[rng.gauss(0, 1) for _ in range(4)], [0, 0, 0, 1],
-                                    [1, 0, 0, 1]])
+                                   [1, 0, 0, 1]])
                 factors = [rng.choice([-1, 1, 1]) * rng.uniform(0.5, 2) for _ in range(3)]
                 links.append({"rotation": [part / math.hypot(*turn) for part in turn],
                               "scale": rng.choice([factors, [factors[0]] * 3]),

@@ -61,8 +61,7 @@ static void copy_tags_vars_and_enabled(tl_world *world, tl_entity *entity, const
     entity->state_changed |= saved->state_changed;
 }
 
-/* No event has all that a `spawn` or `configure` set, so such entities keep their replayed
- * state. */
+/* Events omit some of what `spawn` and `configure` set, so the replay's version of that stays. */
 static void reset_to_checkpoint(tl_world *world, const tl_world *checkpoint,
                                 const tl_announced *announced, tl_entity *entity)
 {

@@ -219,8 +219,7 @@ static tl_status restart_as_announced(tl_world *world, void *context, tl_error *
     world->input_stage = TL_STAGE_STATE_EDITED;
     reconcile_silently(world, given->checkpoint, &announced);
 
-    /* Events cannot recreate what only the replay despawned, so clients are told that it is
-     * gone. */
+    /* Events cannot recreate what only the replay despawned, so clients get a `despawned`. */
     TL_ARRAY(const char *) lost = {0};
     TL_EACH (history, announced.history)
         if (is_lost(world, &announced, history) &&
