@@ -61,7 +61,8 @@ static bool is_alnum_or(const char *text, size_t size, const char *others)
     return size > 0;
 }
 
-/* The host is for clients to look up, and goes into headers. */
+/* The host's characters are restricted, because clients resolve it and it goes into HTTP
+ * headers. */
 static bool is_host_and_port(const char *text)
 {
     size_t host = strcspn(text, ":");
@@ -72,7 +73,7 @@ static bool is_host_and_port(const char *text)
            port > 0 && port <= UINT16_MAX;
 }
 
-/* After a scheme, the port may be left out. */
+/* Accepts HOST:PORT, or an http:// or https:// origin, in which the port is optional. */
 static bool is_origin(const char *text)
 {
     if (strncmp(text, "http://", 7) != 0 && strncmp(text, "https://", 8) != 0)

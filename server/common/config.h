@@ -1,12 +1,15 @@
-/* What the flags of `tripline serve` decide. Nothing changes it once the server runs. */
+/* The server's configuration, parsed from the flags of `tripline serve`. It does not change once
+ * the server runs, so any thread may read it. */
 #pragma once
 
 #include "schema/session.h"
 
-/* Bytes. */
+/* The limits, in bytes, on a connection of one role. */
 typedef struct tl_tcp_connection_limits {
-    uint32_t packet;  /* of one packet from the client */
-    uint32_t backlog; /* unacknowledged by the client; also, sent by it and unread by its room */
+    uint32_t packet; /* the size of one packet from the client */
+    /* Limits both the output that the client has not acknowledged and the input that its room has
+     * not read. */
+    uint32_t backlog;
 } tl_tcp_connection_limits;
 
 enum { TL_MAX_CLUSTER_NAME = 32 };
@@ -16,8 +19,8 @@ typedef struct tl_config {
     const char *secret_path; /* or NULL */
     const char *token_audience;
     const char *http, *tls_cert, *tls_key;             /* each may be NULL */
-    const char *allowed_origins[32];                   /* likewise, and each is a list */
-    const char *webhook, *webhook_secret, *webhook_ca; /* likewise */
+    const char *allowed_origins[32];                   /* each is NULL or a comma list */
+    const char *webhook, *webhook_secret, *webhook_ca; /* each may be NULL */
     uint64_t webhook_events;                           /* TL_EVENT_BIT of each kind */
     double http_timeout;                               /* seconds */
     bool insecure, watch, replace_world;
@@ -25,17 +28,17 @@ typedef struct tl_config {
     tl_limits limits; /* of each room's world */
     tl_tcp_connection_limits player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
-    uint32_t messages_per_second;                 /* of a player, beyond those commands */
+    uint32_t messages_per_second;                 /* of a player, on top of its commands */
     uint32_t events_per_second;                   /* that a player causes */
     double stall_timeout, slow_timeout;           /* seconds */
     double speed_burst, speed_outage;             /* seconds */
     double hello_timeout, room_linger;            /* seconds */
     double history;                               /* seconds */
-    uint32_t history_bytes;                       /* for the rooms of one thread */
+    uint32_t history_bytes;                       /* for all rooms of one worker */
 
-    const char *nats, *cluster;                              /* `nats` is NULL for a lone server */
+    const char *nats, *cluster;                              /* `nats` is NULL outside a cluster */
     const char *node, *advertise, *advertise_http;           /* each may be NULL */
-    const char *nats_creds, *nats_ca, *nats_cert, *nats_key; /* likewise */
+    const char *nats_creds, *nats_ca, *nats_cert, *nats_key; /* each may be NULL */
     uint32_t nats_replicas, nats_max_mib;
     double lease; /* seconds */
 } tl_config;
@@ -48,5 +51,6 @@ static inline const tl_tcp_connection_limits *tl_tcp_connection_limits_of(const 
 
 tl_config tl_config_defaults(void);
 
-/* False when the program should end with `*exit_status`; the reason has been printed. */
+/* Returns false if the program should exit with `*exit_status`. The reason has then been
+ * printed. */
 bool tl_config_parse(tl_config *config, int argc, char **argv, int *exit_status);

@@ -1,12 +1,15 @@
-/* How the server makes an HTTP request: blocking, on any thread, and never through a proxy. */
+/* Outgoing HTTP requests, with libcurl. A request blocks and never goes through a proxy. A handle
+ * may be used on any thread, but on only one at a time. */
 #pragma once
 
 #include <curl/curl.h>
 #include <tripline/core.h>
 
-/* Both on the main thread. An answer's body is discarded, unless CURLOPT_WRITEFUNCTION is set. */
+/* Call these two on the main thread. A response's body is discarded unless the caller sets
+ * CURLOPT_WRITEFUNCTION. */
 CURL *tl_curl_create(double timeout_seconds);
 void tl_curl_destroy(CURL *curl);
 
-/* TL_ERR_NETWORK unless the answer is 2xx. The message never has the URL. */
+/* Fails with TL_ERR_NETWORK unless the status is 2xx. The error never includes the URL, which may
+ * hold a secret. */
 tl_status tl_curl_perform(CURL *curl, tl_error *err);

@@ -1,9 +1,11 @@
-/* The events of one tick, each encoded once, and the selections of them that clients hear. */
+/* The form in which a room worker passes a large burst of events to the front end: all events of a
+ * tick once, and for each recipient a list of masks that select from them. A batch only points to
+ * memory that its user owns. */
 #pragma once
 
 #include "formats/wire.h"
 
-/* A longer run of events is split into several packets. One event is never split. */
+/* A longer run of events is split into several packets, but a single event is never split. */
 enum { TL_MAX_EVENTS_PACKET = 64 << 10 };
 
 typedef struct tl_event_batch {
@@ -11,14 +13,15 @@ typedef struct tl_event_batch {
     const size_t *offsets; /* where each event starts, and then where the last ends */
 } tl_event_batch;
 
-/* Bit n selects event `first + n`. A selection is a list of these, so it stays small for a client
- * that hears few of the events, and for one that hears every other one. */
+/* Bit n selects event `first + n`. A list of masks is small both for a client that gets few of the
+ * events and for one that gets every second event. */
 typedef struct tl_event_mask {
     uint32_t first, bits;
 } tl_event_mask;
 
 enum { TL_EVENTS_PER_MASK = 32 };
 
+/* The index of the first event that the mask selects. The mask must not be empty. */
 static inline uint32_t tl_mask_lowest(tl_event_mask mask)
 {
     return mask.first + (uint32_t)__builtin_ctz(mask.bits);

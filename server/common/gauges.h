@@ -1,4 +1,5 @@
-/* Figures that the rooms' threads keep for the gate's to read. Each has one writer. */
+/* Metrics that the room workers write and the main thread reads. Each gauge has only one writing
+ * thread, so adding to it needs no atomic read-modify-write. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,7 +22,8 @@ static inline void tl_gauge_add(tl_gauge *gauge, uint64_t amount)
     tl_gauge_set(gauge, tl_gauge_get(gauge) + amount);
 }
 
-/* Ticks are counted by how long they took: up to this many nanoseconds, or else in the last. */
+/* Ticks are counted in a histogram of their durations. A bucket holds those that took up to
+ * tl_tick_bucket_end nanoseconds, and the last bucket holds all longer ones too. */
 enum { TL_TICK_BUCKETS = 13 };
 
 static inline uint64_t tl_tick_bucket_end(int bucket)
@@ -31,10 +33,10 @@ static inline uint64_t tl_tick_bucket_end(int bucket)
 
 typedef struct tl_worker_gauges {
     tl_gauge ticks[TL_TICK_BUCKETS], tick_time, overruns, events;
-    tl_gauge held_bytes; /* that wait for the disk */
+    tl_gauge held_bytes; /* output that waits for a commit */
 } tl_worker_gauges;
 
-/* As of the room's last tick. */
+/* The values are those at the end of the room's last tick. */
 typedef struct tl_room_gauges {
     tl_gauge open, players, backends, seq, tick_time;
 } tl_room_gauges;

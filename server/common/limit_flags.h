@@ -1,4 +1,4 @@
-/* The rows of a tl_flag table that set a tl_limits, for each command that loads a world. */
+/* The rows of a tl_flag table that set a tl_limits. Each subcommand that loads a world has them. */
 #pragma once
 
 #include "base/limits.h"

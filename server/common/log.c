@@ -93,7 +93,7 @@ void tl_log_rate_limited(tl_log_limiter *limiter, const char *format, ...)
     va_end(arguments);
 }
 
-/* A designer has asked for these, so they show at the default level. */
+/* A designer has turned these lines on in the world file, so they show at the default log level. */
 TL_PRINTF(1, 2) static void log_debug_output(const char *format, ...)
 {
     static _Thread_local tl_log_limiter limiter = {.per_second = 200};

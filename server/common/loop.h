@@ -1,10 +1,12 @@
-/* What every libuv loop of the server needs. */
+/* Helpers for setting up and closing the server's libuv loops. They have no shared state. */
 #pragma once
 
 #include <uv.h>
 
-/* For the calls that set a thread or a loop up: if one fails, the process ends with its cause. */
+/* Checks the result of a libuv call that sets up a thread or a loop. If the call has failed, it
+ * logs "cannot `what`" and ends the process. */
 void tl_uv_require(int result, const char *what);
 
-/* Closes a stopped loop and all its handles. Their owners may be freed afterwards. */
+/* Closes a stopped loop and all of its handles. The structs that contain the handles may be freed
+ * afterwards. */
 void tl_loop_close(uv_loop_t *loop);

@@ -87,7 +87,7 @@ void tl_mailbox_send(tl_mailbox *mailbox)
 
 enum { PREFETCH_COUNT = 32 };
 
-/* Returns where those that it has shown end. */
+/* Shows the next few messages to the prefetcher, and returns the offset after them. */
 static size_t prefetch_messages(const tl_mailbox *mailbox, bool is_second_pass)
 {
     size_t at = mailbox->next_offset;
@@ -100,7 +100,7 @@ static size_t prefetch_messages(const tl_mailbox *mailbox, bool is_second_pass)
     return at;
 }
 
-/* False if the reader has asked for a pause. */
+/* Returns false if the handler has asked for a pause. */
 static bool handle_received(tl_mailbox *mailbox)
 {
     size_t start = mailbox->next_offset, prefetched_to = start;

@@ -1,4 +1,5 @@
-/* Text that is printed into memory. */
+/* A FILE that prints into memory, for code that collects text with fprintf. It has no shared
+ * state. */
 #pragma once
 
 #include "common/log.h"
@@ -6,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct tl_memory_stream {
-    char *text; /* once the stream is closed; free it */
+    char *text; /* valid once the stream is closed; the caller frees it */
     size_t size;
     FILE *stream;
 } tl_memory_stream;
@@ -22,7 +23,7 @@ static inline char *tl_memory_stream_close(tl_memory_stream *memory)
     return tl_must_alloc(memory->text);
 }
 
-/* Closes and frees a file's list of faults and warnings. */
+/* Logs a world file's faults and warnings from the stream, and then closes and frees the stream. */
 static inline void tl_memory_stream_log_faults(tl_memory_stream *memory, bool is_valid)
 {
     tl_log_lines(is_valid ? TL_LOG_WARNING : TL_LOG_ERROR, tl_memory_stream_close(memory));

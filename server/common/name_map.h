@@ -1,4 +1,5 @@
-/* A table from names to pointers, for names that come and go. It starts as zero. */
+/* A hash map from strings to pointers. A zeroed map is empty and ready for use. It has no lock, so
+ * each map belongs to one thread. */
 #pragma once
 
 #include "base/table.h"
@@ -7,9 +8,11 @@ typedef struct tl_name_map {
     tl_table entries;
 } tl_name_map;
 
-void *tl_name_map_get(const tl_name_map *map, const char *name); /* or NULL */
+void *tl_name_map_get(const tl_name_map *map, const char *name); /* NULL if absent */
 
-/* Replaces any value that the name has. The name is borrowed until it is removed. */
+/* Replaces any value that the name has. The name is not copied, and must live until it is
+ * removed. */
 void tl_name_map_put(tl_name_map *map, const char *name, void *value);
 void tl_name_map_remove(tl_name_map *map, const char *name);
-void tl_name_map_release(tl_name_map *map); /* it is empty, and may be used again */
+/* Afterwards the map is empty and may be used again. */
+void tl_name_map_release(tl_name_map *map);

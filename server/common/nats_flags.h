@@ -1,4 +1,5 @@
-/* The rows of a tl_flag table that set a tl_config's NATS, for each command that uses a cluster. */
+/* The rows of a tl_flag table that set the NATS fields of a tl_config. Each subcommand that uses a
+ * cluster has them. */
 #pragma once
 
 #include "cmdline/cli.h"
@@ -21,5 +22,6 @@
      .count = &(config).nats_max_mib}
 /* clang-format on */
 
-/* Returns TL_EXIT_OK, or prints a usage error. */
+/* Checks the cluster's flags against each other. Returns TL_EXIT_OK, or prints a usage error and
+ * returns its exit status. */
 int tl_config_check_cluster(const tl_cli *cli, const tl_config *config);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define NEVER UINT64_MAX
-#define TOLERANCE 1.02 /* for a client's clock and its rounding */
+#define TOLERANCE 1.02 /* allows for a client's clock drift and rounding */
 
 static double distance(tl_vec3 a, tl_vec3 b)
 {
@@ -11,7 +11,8 @@ static double distance(tl_vec3 a, tl_vec3 b)
     return sqrt(x * x + y * y + z * z);
 }
 
-/* When a player that was at `from` at `paid_until` can have come to the stride's end. */
+/* The earliest time at which a player that was at `from` at `paid_until` can reach the end of the
+ * move. Returns NEVER if that time is still in the future. */
 static uint64_t arrival_time(const tl_move_sample *move, tl_vec3 from, uint64_t paid_until)
 {
     uint64_t earliest = move->due > move->burst ? move->due - move->burst : 0;
@@ -24,7 +25,7 @@ static uint64_t arrival_time(const tl_move_sample *move, tl_vec3 from, uint64_t 
     return in_reach ? start + tl_duration(metres / speed) : NEVER;
 }
 
-/* A press that its player's positions have overtaken is from somewhere on the way behind it. */
+/* Later positions may overtake a press, which then comes from somewhere behind the player. */
 static bool is_plausible_late_press(const tl_move_sample *move)
 {
     double seconds = (double)move->burst / (double)TL_SECOND;

@@ -11,8 +11,8 @@ typedef struct loader_state {
     tl_error err;
 } loader_state;
 
-/* True if there is a level to try. Even what is left of a faulty file is, so that one run lists all
- * its faults. */
+/* Returns true if there is a level to build. The readable part of a faulty file is built too, so
+ * that one run lists all of the file's faults. */
 static bool read_file(loader_state *loader, tl_arena *arena, const tl_limits *limits)
 {
     loader->level = arena ? tl_arena_alloc(arena, sizeof *loader->level) : NULL;
@@ -30,6 +30,7 @@ static bool read_file(loader_state *loader, tl_arena *arena, const tl_limits *li
     return loader->status == TL_OK || loader->level->kind == TL_MAP;
 }
 
+/* Prints the faults and frees them. Returns true if both reading and building succeeded. */
 static bool report_faults(loader_state *loader, tl_status build_status)
 {
     bool is_valid = loader->status == TL_OK && build_status == TL_OK;
@@ -77,7 +78,7 @@ bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *
         def->after = file.level;
         tl_revision_def checked = *def;
         checked.faults = file.faults;
-        /* An editor or a copy may have only just begun to write it. */
+        /* An empty file is refused, because an editor may have only just begun to write it. */
         build_status = file.status == TL_OK && file.level->size == 0
                            ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
                            : tl_revision_create(&checked, out, &file.err);

@@ -1,26 +1,28 @@
-/* From a world file to a world, with all of its faults listed. */
+/* Reads a world file and builds a world or a revision from it, printing all of the file's faults
+ * and warnings. It has no shared state, so any thread may use it. */
 #pragma once
 
 #include <stdio.h>
 #include <tripline/state.h>
 
 typedef struct tl_world_source {
-    const char *path;  /* or, with `bytes`, what to call them */
+    const char *path;  /* with `bytes`, only the name to use in messages */
     FILE *report;      /* gets a line for each fault and warning */
-    const void *bytes; /* NULL: read the path */
+    const void *bytes; /* NULL to read the file at `path` */
     size_t size;
 } tl_world_source;
 
-/* `def` gives all but `level` and `faults`, and the file is read into `arena`. Afterwards
- * `def->level` points into that arena, so that more worlds can be created from `def` while it
- * lives. NULL if the file has a fault; warnings pass. */
+/* Reads the file into `arena`, and creates a world from it and the other fields of `def`.
+ * Afterwards `def->level` points into the arena, so more worlds can be created from `def` while the
+ * arena lives. Returns NULL if the file has a fault. Warnings are not faults. */
 tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *def);
 
-/* For a program that needs only one world: it keeps nothing of the file, and reports to stderr. */
+/* For a program that needs only one world. It keeps nothing of the file, and reports to stderr. */
 tl_world *tl_load_standalone_world(const char *path, tl_world_def def);
 
-/* For a changed file, which becomes `def->after`. False if it has a fault; `out` is also NULL if it
- * says the same as `def->before`. */
+/* Reads a changed file into `def->after`, and creates the revision from `def->before` to it.
+ * Returns false if the file has a fault. If nothing has changed, it returns true and sets `*out` to
+ * NULL. */
 bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *def,
                       tl_revision **out);
 

@@ -3,7 +3,9 @@
 #include "common/loop.h"
 #include "common/memory.h"
 
-enum { MAX_LANES = 8 }; /* past this, the serial part of a tick is most of it */
+/* A job is split into lanes, which are parts that can run in parallel. With more lanes than this,
+ * the serial part of a tick takes most of the time. */
+enum { MAX_LANES = 8 };
 
 typedef void job_function(void *data, uint32_t lane);
 
@@ -18,11 +20,11 @@ struct tl_thread_pool {
     uint32_t thread_count;
     uv_mutex_t lock;
     uv_cond_t task_posted, task_finished;
-    task *task; /* NULL while the crew is free */
+    task *task; /* NULL while the pool is idle */
     bool stopping;
 };
 
-/* Called with the lock held. False if there was no lane left to begin. */
+/* Call it with the lock held. Returns false if there is no lane left to start. */
 static bool run_next_lane(tl_thread_pool *pool)
 {
     task *current = pool->task;
@@ -47,7 +49,7 @@ static void run_pool_thread(void *context)
     uv_mutex_unlock(&pool->lock);
 }
 
-/* The borrower takes lanes too, so it never waits for a thread that has not been scheduled. */
+/* The calling thread runs lanes too, so it never waits for a thread that has not been scheduled. */
 static void run_job(void *context, job_function *job, void *data, uint32_t lanes)
 {
     tl_thread_pool *pool = context;

@@ -1,13 +1,16 @@
-/* Threads to lend to whichever room asks first. They sleep unless a room is big enough to ask. */
+/* A pool of threads that help a large world with the parallel part of its step. All room workers
+ * share it, and it runs one job at a time. Its threads sleep unless a world is large enough to ask
+ * for them. */
 #pragma once
 
 #include <tripline/tripline.h>
 
 typedef struct tl_thread_pool tl_thread_pool;
 
-/* `threads` includes the borrower's own, so 1 starts none. */
+/* `threads` includes the thread that submits a job, so 1 starts none. */
 tl_thread_pool *tl_thread_pool_start(uint32_t threads);
 void tl_thread_pool_stop(tl_thread_pool *pool);
 
-/* For any number of worlds on any threads. One that finds the crew busy does its own work. */
+/* The `workers` for a tl_world_def. Any number of worlds on any threads may use them. A world that
+ * finds the pool busy runs the whole job on its own thread. */
 tl_workers tl_thread_pool_workers(tl_thread_pool *pool);

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-enum { PACKET_BYTES = 1 << 20 }; /* so that a backend can start on the first ones */
+/* Events are sent in packets of about this size, so that a backend can start on the first ones. */
+enum { PACKET_BYTES = 1 << 20 };
 
 tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error *err)
 {

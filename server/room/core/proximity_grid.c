@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#define MAX_CELL_COORDINATE                                                                        \
-    1e15 /* keeps the cast defined, whatever scales and parents have added up to */
+/* Keeps the cast to an integer defined, however far scales and parents have moved an entity. */
+#define MAX_CELL_COORDINATE 1e15
 
 typedef struct cell {
     int64_t x, y, z;
@@ -13,7 +13,7 @@ typedef struct tl_proximity_grid_point {
     tl_vec3 pos;
     void *item;
     uint64_t cell_key;
-    uint32_t next; /* in its bucket, from 1 */
+    uint32_t next; /* 1 + the index of the next point in its bucket, or 0 */
 } point;
 
 static int64_t cell_along(const tl_proximity_grid *grid, double coordinate)
@@ -28,7 +28,8 @@ static cell cell_at(const tl_proximity_grid *grid, tl_vec3 pos, double shift)
                   cell_along(grid, pos.z + shift)};
 }
 
-/* Neighbours never share a key. Far cells may, and the test of distance tells them apart. */
+/* Neighbouring cells never share a key. Distant cells may, and the distance test tells them
+ * apart. */
 static uint64_t key_of(cell at)
 {
     return (uint64_t)at.x + ((uint64_t)at.y << 21) + ((uint64_t)at.z << 42);
@@ -43,7 +44,7 @@ static uint32_t *bucket_of(const tl_proximity_grid *grid, uint64_t key)
 void tl_proximity_grid_reset(tl_proximity_grid *grid, double radius, size_t expected)
 {
     grid->radius = radius;
-    grid->cell_size = fmax(2 * radius, 1); /* so a search meets two cells on each axis */
+    grid->cell_size = fmax(2 * radius, 1); /* so a search covers two cells an axis */
     grid->points.count = 0;
     grid->buckets.count = 2 * expected + 1;
     TL_RESERVE_ZEROED(grid->buckets, grid->buckets.count);
