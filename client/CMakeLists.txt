@@ -8,7 +8,7 @@ endif()
 add_executable(client-example example.c)
 target_link_libraries(client-example PRIVATE tripline_client)
 
-# The bots do not link the simulation: they are to judge it.
+# The bots do not link the simulation, because they check it independently.
 tl_part(tl_bots bots/*.c)
 target_link_libraries(tl_bots PUBLIC tl_sdk tl_yaml tl_json tl_token tl_cli m)
 

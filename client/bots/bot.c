@@ -114,8 +114,8 @@ void bot_confirm_arrival(bot *self, double now)
     request_confirmation(self, TL_POSITION_CHANNEL, now);
 }
 
-/* The reply tells the cause: a pong if the world despawned the bot, a redirect if the room
- * moves. */
+/* The reply shows the cause: a pong if the world despawned the bot, or a redirect for a
+ * handover. */
 void bot_probe_after_despawn(bot *self, double now)
 {
     send_command(self, TL_COMMAND_CHANNEL, (tl_player_command){.op = "ping"});

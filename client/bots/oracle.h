@@ -2,9 +2,9 @@
  * program's only thread, and uses none of the server's geometry code.
  *
  * The path is a chain of straight legs. The server confirms each corner before the next leg begins,
- * so it sweeps the same line even if positions are lost. At each point the bot is certainly inside
- * a trigger, certainly outside, or too close to tell. At a certain point the events so far must
- * agree, and no event may be placed there. */
+ * so it sweeps the same line even if positions are lost. At each point the bot is clearly inside a
+ * trigger, clearly outside, or too close to the boundary to tell. Wherever it is clear, the events
+ * so far must agree, and no event may have its position there. */
 #pragma once
 
 #include "bots/counters.h"

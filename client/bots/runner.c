@@ -8,8 +8,8 @@
 #include <poll.h>
 #include <time.h>
 
-/* Hosts are small: servers balance by source port, and each ENet call visits all of a host's
- * peers. */
+/* Each ENet host serves only a few bots, because a server spreads its load by source port, and
+ * because each ENet call iterates over all of a host's peers. */
 enum { BOTS_PER_HOST = 50, SOCKET_BUFFER = 4 << 20, MAX_PACKET = 256 << 20 };
 
 #define LEG_SECONDS 4.0

@@ -14,8 +14,8 @@ typedef struct tl_synthetic_events {
     uint64_t tick; /* given to each event that is added */
 } tl_synthetic_events;
 
-void tl_synthetic_events_add(tl_synthetic_events *synthetic,
-                             tl_event event); /* Copies the strings. */
+/* Copies the event's strings. */
+void tl_synthetic_events_add(tl_synthetic_events *synthetic, tl_event event);
 
 /* Queues end events for what the snapshot lacks, and then begin events for what is new in it. */
 void tl_synthetic_events_reconcile(tl_synthetic_events *synthetic, const tl_known_state *known,

@@ -1,4 +1,5 @@
-"""What `tl_describe messages` prints, and the spelling of its types in a language."""
+"""Reads the message catalog that `tl_describe messages` prints, and maps its types to a
+language."""
 import dataclasses
 import json
 import textwrap
@@ -27,9 +28,9 @@ class Message:
 class Catalog:
     codes: list[str]
     events: list[Message]
-    rows: list[Message]  # what events hold
+    rows: list[Message]  # the structures that are nested in events
     commands: list[Message]
-    records: list[Message]  # what commands hold
+    records: list[Message]  # the structures that are nested in commands
 
 
 def _message(entry: dict[str, Any]) -> Message:
@@ -54,8 +55,9 @@ def wrap(text: str, first: str, rest: str | None = None) -> list[str]:
 
 
 @dataclasses.dataclass(frozen=True)
-class Spelling:
-    """`forms` also has "[]", "{}" and "?", each with a %s for what it holds."""
+class TypeMapper:
+    """Maps a catalog type to a type in the target language. `forms` has the simple types, and "[]",
+    "{}" and "?" with a %s for the inner type. `choice` formats a list of allowed strings."""
 
     forms: Mapping[str, str]
     choice: Callable[[list[str]], str]

@@ -1,19 +1,21 @@
-"""A class for each event and command, whose properties read and write a map."""
+"""Generates a C# class for each event and command, whose properties read and write a map."""
 import html
 import re
 from typing import Iterator
 
-from catalog import NOTICE, Catalog, Field, Message, Spelling, pascal, wrap
+from catalog import NOTICE, Catalog, Field, Message, TypeMapper, pascal, wrap
 
 FORMS = {"text": "string", "boolean": "bool", "integer": "long", "number": "double",
          "any": "object", "scalar": "object", "period": "object", "scale": "object",
          "numbers": "Array", "kind": "string", "vector": "Vec3", "rotation": "Quat", "?": "%s"}
 STRUCTS = ("bool", "long", "double", "Vec3", "Quat")
 
-heard = Spelling(FORMS | {"[]": "IReadOnlyList<%s>", "{}": "IReadOnlyDictionary<string, %s>"},
-                 lambda words: "string")
-sent = Spelling(FORMS | {"[]": "IList<%s>", "{}": "IDictionary<string, %s>"},
-                lambda words: "string")
+event_type = TypeMapper(
+    FORMS | {"[]": "IReadOnlyList<%s>", "{}": "IReadOnlyDictionary<string, %s>"},
+    lambda words: "string")
+command_type = TypeMapper(
+    FORMS | {"[]": "IList<%s>", "{}": "IDictionary<string, %s>"},
+    lambda words: "string")
 
 
 def summary(doc: str, indent: str) -> list[str]:
@@ -33,7 +35,7 @@ def reader(type: str, value: str, depth: int = 0) -> str:
 
 
 def getter(field: Field) -> str:
-    type, value = heard(field.type), f'this["{field.name}"]'
+    type, value = event_type(field.type), f'this["{field.name}"]'
     read = reader(field.type, value)
     if type in ("Vec3", "Quat") and not field.required:
         type, read = type + "?", f"{value} == null ? ({type}?)null : {read}"
@@ -41,7 +43,7 @@ def getter(field: Field) -> str:
 
 
 def accessors(field: Field) -> str:
-    type = sent(field.type)
+    type = command_type(field.type)
     type += "?" * (type in STRUCTS)
     return (f'public {type} {pascal(field.name)} {{ get => this["{field.name}"] as {type}; '
             f'set => this["{field.name}"] = value; }}')

@@ -1,7 +1,7 @@
-"""Annotations for the Lua language server, and the numbers of the error codes."""
+"""Generates annotations for the Lua language server, and the table of error codes."""
 from typing import Iterator
 
-from catalog import NOTICE, Catalog, Message, Spelling, pascal, wrap
+from catalog import NOTICE, Catalog, Message, TypeMapper, pascal, wrap
 
 FORMS = {"text": "string", "boolean": "boolean", "integer": "integer", "number": "number",
          "any": "any", "scalar": "tripline.Scalar", "vector": "tripline.Vec3",
@@ -9,18 +9,18 @@ FORMS = {"text": "string", "boolean": "boolean", "integer": "integer", "number":
          "kind": "tripline.Kind", "numbers": "number[]",
          "[]": "%s[]", "{}": "table<string, %s>", "?": "%s|tripline.Null"}
 
-spell = Spelling(FORMS, lambda words: "(" + "|".join(f'"{word}"' for word in words) + ")",
-                 lambda name: f"tripline.{pascal(name)}")
+type_name = TypeMapper(FORMS, lambda words: "(" + "|".join(f'"{word}"' for word in words) + ")",
+                       lambda name: f"tripline.{pascal(name)}")
 
 
-def record(message: Message, name: str, *first_fields: str, heard: bool) -> Iterator[str]:
-    """A null that is heard arrives as nil."""
+def record(message: Message, name: str, *first_fields: str, incoming: bool) -> Iterator[str]:
+    """In what the client receives, a null arrives as nil, so such a field is optional."""
     yield from ["", *wrap(message.doc, "---"), f"---@class tripline.{name}"]
     yield from (f"---@field {field}" for field in first_fields)
     for field in message.fields:
-        type = field.type.removesuffix("?") if heard else field.type
-        mark = "" if field.required and type == field.type else "?"
-        yield f"---@field {field.name}{mark} {spell(type)} # {field.doc}"
+        type = field.type.removesuffix("?") if incoming else field.type
+        suffix = "" if field.required and type == field.type else "?"
+        yield f"---@field {field.name}{suffix} {type_name(type)} # {field.doc}"
 
 
 def union(name: str, members: list[str]) -> Iterator[str]:
@@ -37,18 +37,18 @@ def types(messages: Catalog) -> Iterator[str]:
     yield from union("Command", [f"tripline.{pascal(command.name)}Command"
                                  for command in messages.commands])
     for row in messages.rows:
-        yield from record(row, pascal(row.name), heard=True)
+        yield from record(row, pascal(row.name), incoming=True)
     for event in messages.events:
         yield from record(event, pascal(event.name), f'ev "{event.name}"', "tick integer",
-                          "seq? integer", heard=True)
+                          "seq? integer", incoming=True)
     for keys in messages.records:
-        yield from record(keys, pascal(keys.name), heard=False)
+        yield from record(keys, pascal(keys.name), incoming=False)
     for command in messages.commands:
         yield from record(command, f"{pascal(command.name)}Command", f'op "{command.name}"',
-                          heard=False)
+                          incoming=False)
 
 
 def codes(messages: Catalog) -> Iterator[str]:
-    yield from [f"-- {NOTICE}", "-- Error codes, by their mark on a disconnect.", "return {"]
+    yield from [f"-- {NOTICE}", "-- Error codes, by ENet disconnect code.", "return {"]
     yield from wrap(" ".join(f'"{code}",' for code in messages.codes[1:]), "    ")
     yield "}"

@@ -1,8 +1,8 @@
-"""A dataclass for each event, and a function for each command."""
+"""Generates a Python dataclass for each event, and a function for each command."""
 import keyword
 from typing import Iterator
 
-from catalog import NOTICE, WIDTH, Catalog, Field, Message, Spelling, pascal, wrap
+from catalog import NOTICE, WIDTH, Catalog, Field, Message, TypeMapper, pascal, wrap
 
 FORMS = {"text": "str", "boolean": "bool", "integer": "int", "number": "float", "any": "Any",
          "scalar": "Scalar", "vector": "Sequence[float]", "rotation": "Sequence[float]",
@@ -12,10 +12,10 @@ FORMS = {"text": "str", "boolean": "bool", "integer": "int", "number": "float", 
 ZEROS = {"text": '""', "boolean": "False", "integer": "0", "number": "0.0", "any": "None",
          "vector": "Vec3(0.0, 0.0, 0.0)"}
 
-spell = Spelling(FORMS, lambda words: f"Literal[{', '.join(map(repr, words))}]")
+type_name = TypeMapper(FORMS, lambda words: f"Literal[{', '.join(map(repr, words))}]")
 
 
-def unbroken(line: str) -> str:
+def allow_long_line(line: str) -> str:
     return line + ("  # noqa: E501" if len(line) > WIDTH else "")
 
 
@@ -28,7 +28,7 @@ def docstring(message: Message) -> Iterator[str]:
 
 
 def attribute(field: Field) -> str:
-    type = "Vec3" if field.type == "vector" else spell(field.type)
+    type = "Vec3" if field.type == "vector" else type_name(field.type)
     if field.type.endswith("[]"):
         return f"{type} = ()"
     if field.type.endswith("{}"):
@@ -41,11 +41,11 @@ def attribute(field: Field) -> str:
 
 
 def typed_dict(message: Message, total: bool) -> Iterator[str]:
-    """By a call, since a key may be a keyword."""
+    """Uses TypedDict's functional syntax, because a key may be a Python keyword."""
     name = pascal(message.name)
     yield from ["", *wrap(message.doc, "# "), f'{name} = TypedDict("{name}", {{']
     for field in message.fields:
-        yield unbroken(f'    "{field.name}": "{spell(field.type)}",')
+        yield allow_long_line(f'    "{field.name}": "{type_name(field.type)}",')
     yield "})" if total else "}, total=False)"
 
 
@@ -73,7 +73,7 @@ def function(command: Message) -> Iterator[str]:
     yield from ["", "", f"def {command.name}(", "    *,"]
     for field in command.fields:
         default = "" if field.required else " = ABSENT"
-        yield unbroken(f"    {names[field.name]}: {spell(field.type)}{default},")
+        yield allow_long_line(f"    {names[field.name]}: {type_name(field.type)}{default},")
     yield from [") -> Command:", *docstring(command), f'    return compose("{command.name}", {{']
     yield from (f'        "{key}": {name},' for key, name in names.items())
     yield "    })"

@@ -1,9 +1,9 @@
-"""An interface for each event and command, and a union of each."""
+"""Generates a TypeScript interface for each event and command, and a union type for each group."""
 from typing import Iterator
 
-from catalog import NOTICE, Catalog, Message, Spelling, pascal, wrap
+from catalog import NOTICE, Catalog, Message, TypeMapper, pascal, wrap
 
-spell = Spelling(
+type_name = TypeMapper(
     {"text": "string", "boolean": "boolean", "integer": "number", "number": "number",
      "any": "unknown", "scalar": "Scalar", "vector": "Vec3", "rotation": "Quat",
      "period": "boolean | number", "scale": "number | Vec3", "kind": "EventKind",
@@ -23,7 +23,7 @@ def interface(message: Message, suffix: str = "", tag: str = "", base: str = "")
         yield f'  {tag}: "{message.name}";'
     for field in message.fields:
         yield from comment(field.doc, "  ")
-        yield from wrap(f"{field.name}{'' if field.required else '?'}: {spell(field.type)};",
+        yield from wrap(f"{field.name}{'' if field.required else '?'}: {type_name(field.type)};",
                         "  ", "    ")
     yield "}"
 
@@ -45,7 +45,7 @@ def messages(all: Catalog) -> Iterator[str]:
                 "export type Quat = readonly [x: number, y: number, z: number, w: number];",
                 'export type EventKind = ServerEvent["ev"];', "",
                 "export interface Stamped {", "  tick: number;",
-                "  /** Absent from replies, and from events that the client made up. */",
+                "  /** Absent from replies, and from events that the client generated itself. */",
                 "  seq?: number;", "}"]
     yield from union("ServerEvent", all.events, "Event")
     yield from union("Command", all.commands, "Command")

@@ -13,7 +13,7 @@ static bot_oracle oracle;
 
 static void load(const char *text)
 {
-    char path[] = "/tmp/tripline-judge-XXXXXX";
+    char path[] = "/tmp/tripline-oracle-XXXXXX";
     FILE *file = fdopen(mkstemp(path), "w");
     ck_assert_ptr_nonnull(file);
     fputs(text, file);

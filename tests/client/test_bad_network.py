@@ -1,4 +1,5 @@
-"""SDK clients behind a proxy that loses, doubles, reorders and delays, against a direct witness.
+"""SDK clients behind a proxy that loses, duplicates, reorders and delays datagrams must get the
+same events as a backend that is connected directly.
 
 For a longer run: STORM_SECONDS=300 STORM_SEED=7 ctest -R bad_network
 """
@@ -9,10 +10,10 @@ import time
 import unittest
 
 import proxy
-import puppets
+import sdk_drivers
 
 SECONDS, SEED = float(os.environ.get("STORM_SECONDS", 0)), int(os.environ.get("STORM_SEED", 1))
-BEAT, ZONES = 0.1, 6
+STEP_SECONDS, ZONES = 0.1, 6
 PUBLIC = {"enter", "exit", "empty", "emit", "spawned", "despawned", "focus", "unfocus", "interact"}
 WORLD = {"settings": {"reconnect_grace": 60}, "entities": [
     entity for n in range(ZONES) for entity in (
@@ -21,12 +22,12 @@ WORLD = {"settings": {"reconnect_grace": 60}, "entities": [
         {"name": f"lever{n}", "pos": [n * 5, 0, 0], "interactable": {}})]}
 
 
-def count(puppet, ev, **fields):
-    return sum(event["ev"] == ev and fields.items() <= event.items() for event in puppet.events)
+def count(client, ev, **fields):
+    return sum(event["ev"] == ev and fields.items() <= event.items() for event in client.events)
 
 
-def stretches(events):
-    """For each snapshot, its `seq` and the numbered events up to the next one."""
+def split_at_snapshots(events):
+    """Returns, for each snapshot, its `seq` and the numbered events up to the next snapshot."""
     found = []
     for event in events:
         if event["ev"] == "snapshot":
@@ -36,117 +37,118 @@ def stretches(events):
     return found
 
 
-class Storm(puppets.Case):
+class BadNetwork(sdk_drivers.Case):
     def setUp(self):
         self.server = self.serve(WORLD)
-        self.witness = self.server.backend()
-        self.dice, self.beats, self.places = random.Random(SEED), 0, {}
+        self.direct = self.server.backend()
+        self.rng, self.steps, self.positions = random.Random(SEED), 0, {}
         self.players = {name: self.join(name, name=name, pos=[-9, 0, 0])
                         for name in ("ann", "bob", "cut")}
         self.backends = {name: self.join(f"{name} backend", backend=True)
                          for name in ("steady", "cut")}
         self.everyone = [*self.players.values(), *self.backends.values()]
-        for puppet in self.everyone:
-            puppet.until("snapshot")
+        for client in self.everyone:
+            client.until("snapshot")
 
     def join(self, seed, **definition):
-        return self.puppet(self.server, proxy.STORM, f"{SEED} {seed}", **definition)
+        return self.start_client(self.server, proxy.STORM, f"{SEED} {seed}", **definition)
 
-    def beat(self):
-        self.beats += 1
+    def step(self):
+        self.steps += 1
         for name, player in self.players.items():
-            if self.dice.random() < 0.3:
-                self.places[name] = [self.dice.randrange(ZONES * 5), 0, 0]
-                player.do("move", self.places[name])
-            if self.dice.random() < 0.05:
-                player.order("press")
+            if self.rng.random() < 0.3:
+                self.positions[name] = [self.rng.randrange(ZONES * 5), 0, 0]
+                player.do("move", self.positions[name])
+            if self.rng.random() < 0.05:
+                player.request("press")
         for name, backend in self.backends.items():
             backend.do("send", {"op": "add", "entity": "$world", "var": name, "value": 1,
-                                "key": f"{name} {self.beats}", "ref": self.beats})
+                                "key": f"{name} {self.steps}", "ref": self.steps})
         # Some take several datagrams.
-        self.witness.send({"op": "emit", "name": "beat", "data": "x" * (self.beats % 20 * 100)})
-        due = time.monotonic() + BEAT
+        self.direct.send({"op": "emit", "name": "beat", "data": "x" * (self.steps % 20 * 100)})
+        due = time.monotonic() + STEP_SECONDS
         self.server.wait(lambda: time.monotonic() > due)
 
     def play_until(self, condition):
         deadline = time.monotonic() + SECONDS + 90
         while not condition():
             self.assertLess(time.monotonic(), deadline)
-            self.beat()
+            self.step()
 
     def play(self):
-        """Returns how often it has cut the two links."""
+        """Plays, cutting and restoring two connections. Returns how many times it has cut them."""
         victims, cuts, end = (self.players["cut"], self.backends["cut"]), 0, time.time() + SECONDS
         while cuts == 0 or time.time() < end:
             cuts += 1
-            calm_until = self.beats + self.dice.randrange(10, 20 + int(SECONDS))
-            self.play_until(lambda: self.beats >= calm_until)
+            cut_at = self.steps + self.rng.randrange(10, 20 + int(SECONDS))
+            self.play_until(lambda: self.steps >= cut_at)
             for victim in victims:
-                victim.link.cut()
+                victim.proxy.cut()
             self.play_until(lambda: all(count(v, "error", code="network") >= cuts for v in victims))
             for victim in victims:
-                victim.link.mend()
+                victim.proxy.mend()
             self.play_until(lambda: all(count(v, "welcome") > cuts for v in victims))
         return cuts
 
-    def come_to_rest(self):
+    def wait_until_idle(self):
         for backend in self.backends.values():
-            self.server.wait(lambda: count(backend, "ok") >= self.beats, "all replies")
+            self.server.wait(lambda: count(backend, "ok") >= self.steps, "all replies")
         for player in self.players.values():
-            player.do("send", {"op": "ping"})  # which comes after its last press
+            player.do("send", {"op": "ping"})  # Its pong comes after the result of the last press.
             player.until("pong")
-        for name, place in self.places.items():
-            self.server.wait(lambda: self.witness.call("query", entity=name)["pos"] == place,
+        for name, position in self.positions.items():
+            self.server.wait(lambda: self.direct.call("query", entity=name)["pos"] == position,
                              f"{name}'s last position")
-        self.witness.call("emit", name="end")
-        for puppet in self.everyone:
-            puppet.until("emit", name="end")
-        return self.witness.expect("emit", name="end")["seq"]
+        self.direct.call("emit", name="end")
+        for client in self.everyone:
+            client.until("emit", name="end")
+        return self.direct.expect("emit", name="end")["seq"]
 
-    def witnessed(self, after, up_to, kinds=None):
-        return [event for event in self.witness.events[2:]
+    def expected_events(self, after, up_to, kinds=None):
+        return [event for event in self.direct.events[2:]
                 if after < event.get("seq", 0) <= up_to and (not kinds or event["ev"] in kinds)]
 
     def check_backend(self, name, end):
         events = self.backends[name].events
-        (start, heard), = stretches(events)
-        self.assertEqual([e for e in heard if e["seq"] <= end], self.witnessed(start, end))
+        (start, received), = split_at_snapshots(events)
+        self.assertEqual([e for e in received if e["seq"] <= end], self.expected_events(start, end))
         self.assertEqual([e["ref"] for e in events if e["ev"] == "ok"],
-                         list(range(1, self.beats + 1)))
-        self.assertEqual(self.server.backend().snapshot["vars"]["$world"][name], self.beats)
+                         list(range(1, self.steps + 1)))
+        self.assertEqual(self.server.backend().snapshot["vars"]["$world"][name], self.steps)
 
     def check_player(self, name):
         player = self.players[name]
-        for start, heard in stretches(player.events):
-            last = heard[-1]["seq"] if heard else start
-            self.assertEqual(heard, self.witnessed(start, last, PUBLIC))
+        for start, received in split_at_snapshots(player.events):
+            last = received[-1]["seq"] if received else start
+            self.assertEqual(received, self.expected_events(start, last, PUBLIC))
 
-        visits = collections.Counter()
+        overlaps = collections.Counter()
         for event in player.events:
             if event["ev"] in ("enter", "exit"):
-                visit = event["trigger"], event["id"], event["object"]
-                visits[visit] += 1 if event["ev"] == "enter" else -1
-                self.assertIn(visits[visit], (0, 1), event)
+                overlap = event["trigger"], event["id"], event["object"]
+                overlaps[overlap] += 1 if event["ev"] == "enter" else -1
+                self.assertIn(overlaps[overlap], (0, 1), event)
         inside = {(row["trigger"], row["object"])
                   for row in self.server.backend().snapshot["inside"]}
-        self.assertEqual({(trigger, who) for trigger, _, who in +visits}, inside)
+        self.assertEqual({(trigger, who) for trigger, _, who in +overlaps}, inside)
         self.assertEqual(set(player.view()[0]), {trigger for trigger, who in inside if who == name})
 
     def test_events_stay_complete_and_in_order(self):
         cuts = self.play()
-        end = self.come_to_rest()
+        end = self.wait_until_idle()
         for name in self.backends:
             self.check_backend(name, end)
         for name in self.players:
             self.check_player(name)
 
-        self.assertEqual([count(puppet, "error", code="network") for puppet in self.everyone],
-                         [0, 0, cuts, 0, cuts], "a link died of the weather")
-        self.assertEqual(self.witness.heard("despawned"), [])
-        self.assertGreater(len(self.witness.heard("exit")), 20)
-        fates = sum((puppet.link.counts for puppet in self.everyone), collections.Counter())
-        self.assertGreater(min(fates[fate] for fate in ("lost", "doubled", "overtaken")), 100)
-        print(f"seed {SEED}: {end} events, {cuts} cuts, datagrams {dict(fates)}")
+        self.assertEqual([count(client, "error", code="network") for client in self.everyone],
+                         [0, 0, cuts, 0, cuts], "a connection that was not cut was lost")
+        self.assertEqual(self.direct.heard("despawned"), [])
+        self.assertGreater(len(self.direct.heard("exit")), 20)
+        totals = sum((client.proxy.counts for client in self.everyone), collections.Counter())
+        self.assertGreater(min(totals[outcome] for outcome in ("lost", "doubled", "overtaken")),
+                           100)
+        print(f"seed {SEED}: {end} events, {cuts} cuts, datagrams {dict(totals)}")
 
 
 if __name__ == "__main__":

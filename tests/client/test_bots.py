@@ -1,4 +1,4 @@
-"""tripline-bots against real servers: it passes a right one, and fails a wrong one."""
+"""tripline-bots against real servers. It must pass a correct server, and fail a wrong one."""
 import itertools
 import json
 import random
@@ -13,15 +13,16 @@ import stand_ins
 import web
 import worlds
 
-# Fast bots cross much in a short test.
-BRISK = ("--players", 30, "--seconds", 0.6, "--speed", 40, "--rate", 40)
+# Fast bots cross many boundaries in a short test.
+FAST = ("--players", 30, "--seconds", 0.6, "--speed", 40, "--rate", 40)
 
-LOPSIDED = {"tags": ["player"], "shape": "box", "size": [0.6, 0.5, 1.8], "offset": [0, 0, 0.9],
-            "scale": 1.2,
-            "children": [{"name": "hand", "pos": [0.8, 0, 1], "layer": "limbs", "tags": ["hand"],
-                          "shape": "sphere", "radius": 0.2}]}
+ASYMMETRIC_PLAYER = {"tags": ["player"], "shape": "box", "size": [0.6, 0.5, 1.8],
+                     "offset": [0, 0, 0.9], "scale": 1.2,
+                     "children": [{"name": "hand", "pos": [0.8, 0, 1], "layer": "limbs",
+                                   "tags": ["hand"],
+                                   "shape": "sphere", "radius": 0.2}]}
 
-RESTLESS = """
+CHANGING_WORLD = """
 prefabs:
   player: {tags: [player], shape: sphere, radius: 0.4,
            interactor: {area: {shape: sphere, radius: 2}},
@@ -57,19 +58,19 @@ class Case(harness.Case):
         return bots
 
     def finish(self, bots, status):
-        out, self.said = bots.communicate(timeout=120)
-        self.assertEqual(bots.returncode, status, out + self.said)
-        self.assertNotRegex(self.said, harness.SANITIZER_REPORT)
+        out, self.stderr_text = bots.communicate(timeout=120)
+        self.assertEqual(bots.returncode, status, out + self.stderr_text)
+        self.assertNotRegex(self.stderr_text, harness.SANITIZER_REPORT)
         return json.loads(out) if out else None
 
     def passes(self, world, *flags):
-        summary = self.finish(self.start(self.serve(world).address, world, *BRISK, *flags), 0)
+        summary = self.finish(self.start(self.serve(world).address, world, *FAST, *flags), 0)
         self.assert_clean(summary)
         return summary
 
     def assert_clean(self, summary):
         for count in ("missing", "unexpected", "failed", "errors"):
-            self.assertEqual(summary[count], 0, self.said)
+            self.assertEqual(summary[count], 0, self.stderr_text)
         self.assertGreater(summary["judged"], 0)
 
 
@@ -85,18 +86,18 @@ class Bots(Case):
                 self.assertTrue(0 < summary["rate"] <= 44, summary)
 
     def test_every_shape_and_filter(self):
-        self.assertEqual(self.passes(worlds.jumble("y", worlds.PLAYER))["predictable"], 75)
-        self.passes(worlds.jumble("z", LOPSIDED, seed=2, origin=9e6))
+        self.assertEqual(self.passes(worlds.mixed_shapes("y", worlds.PLAYER))["predictable"], 75)
+        self.passes(worlds.mixed_shapes("z", ASYMMETRIC_PLAYER, seed=2, origin=9e6))
 
     def test_a_world_that_changes(self):
-        self.assertLess(self.passes(RESTLESS, "--seconds", 1)["predictable"], 5)
+        self.assertLess(self.passes(CHANGING_WORLD, "--seconds", 1)["predictable"], 5)
 
     def test_patterns_and_rooms(self):
         town = worlds.town(10)
         self.passes(town, "--pattern", "crowd", "--rooms", 3, "--ramp", 0.2, "--seconds", 0.3)
         self.assertGreater(self.passes(town, "--pattern", "churn", "--seconds", 1.5)["joins"], 30)
 
-    def test_a_deleted_room_ends_them(self):
+    def test_a_deleted_room_ends_the_bots(self):
         town = worlds.town(10)
         server = self.serve(town, *web.HTTP)
         watcher = server.backend()
@@ -105,29 +106,29 @@ class Bots(Case):
         web.ask(server, "DELETE", "/v1/rooms/main")
         summary = self.finish(bots, 1)
         self.assertEqual([summary["joins"], summary["failed"]], [3, 3])
-        self.assertIn("the server said deleted", self.said)
+        self.assertIn("the server said deleted", self.stderr_text)
 
     def test_a_server_that_stalls_causes_no_mismatch(self):
         town = worlds.town(40)
         server = self.serve(town)
         watcher = server.backend()
-        bots = self.start(server.address, town, *BRISK, "--rate", 240, "--seconds", 2)
+        bots = self.start(server.address, town, *FAST, "--rate", 240, "--seconds", 2)
         watcher.expect("exit")
         server.process.send_signal(signal.SIGSTOP)
         try:
-            bots.stderr.readline()  # a second's progress, by which far more than 8 moves wait
+            bots.stderr.readline()  # Wait a second, so that far more than 8 moves queue up.
         finally:
             server.process.send_signal(signal.SIGCONT)
         watcher.close()
         self.assert_clean(self.finish(bots, 0))
 
     def test_lost_datagrams_cause_no_mismatch(self):
-        town, draw, lost = worlds.town(40), random.Random(1), 0
+        town, rng, lost = worlds.town(40), random.Random(1), 0
         server = self.serve(town)
         served, players, welcomed = (server.host, server.port), None, set()
         with socket.socket(type=socket.SOCK_DGRAM) as relay:
             relay.bind(("127.0.0.1", 0))
-            bots = self.start("127.0.0.1:%d" % relay.getsockname()[1], town, *BRISK)
+            bots = self.start("127.0.0.1:%d" % relay.getsockname()[1], town, *FAST)
             while bots.poll() is None:
                 if not select.select([relay], [], [], 0.05)[0]:
                     continue
@@ -136,8 +137,9 @@ class Bots(Case):
                     relay.sendto(data, players)
                     if b"welcome" in data:
                         welcomed.add(int.from_bytes(data[:2], "big") & 0xFFF)  # ENet's peer
-                # Joins are spared: ENet repeats those so slowly that one in a run may time out.
-                elif len(welcomed) == 30 and draw.random() < 0.25:
+                # Joins are not dropped, because ENet resends them so slowly that one could time
+                # out.
+                elif len(welcomed) == 30 and rng.random() < 0.25:
                     lost += 1
                 else:
                     players = sender
@@ -147,35 +149,35 @@ class Bots(Case):
 
     def test_missed_events_fail(self):
         server = self.serve({"prefabs": {"player": worlds.PLAYER}})
-        summary = self.finish(self.start(server.address, worlds.town(40), *BRISK), 1)
+        summary = self.finish(self.start(server.address, worlds.town(40), *FAST), 1)
         self.assertGreater(summary["missing"], 0)
         self.assertEqual((summary["missing"], summary["unexpected"]), (summary["judged"], 0))
-        self.assertRegex(self.said, r'missing enter "zone\d+"')
+        self.assertRegex(self.stderr_text, r'missing enter "zone\d+"')
 
     def test_unexpected_events_fail(self):
         known, served = worlds.town(40), worlds.town(40)
         served["entities"].append({"name": "fog", "shape": "sphere", "radius": 999, "trigger": {}})
-        summary = self.finish(self.start(self.serve(served).address, known, *BRISK), 1)
+        summary = self.finish(self.start(self.serve(served).address, known, *FAST), 1)
         self.assertEqual((summary["missing"], summary["unexpected"]), (0, 30))
 
     def test_triggers_that_are_ten_centimetres_off_fail(self):
         known, served = worlds.town(40), worlds.town(40)
         for entity in served["entities"]:
             entity["pos"][0] += 0.1
-        summary = self.finish(self.start(self.serve(served).address, known, *BRISK), 1)
+        summary = self.finish(self.start(self.serve(served).address, known, *FAST), 1)
         self.assertGreater(summary["unexpected"], 0)
 
     def test_refused_connections_fail(self):
         town = worlds.town(10)
         server = self.serve(town, "--max-clients", 20)
-        summary = self.finish(self.start(server.address, town, *BRISK, "--seconds", 0.1), 1)
+        summary = self.finish(self.start(server.address, town, *FAST, "--seconds", 0.1), 1)
         self.assertEqual((summary["joins"], summary["failed"]), (20, 10))
-        self.assertIn("full", self.said)
+        self.assertIn("full", self.stderr_text)
 
     def test_silence_and_bad_input_fail(self):
-        with socket.socket(type=socket.SOCK_DGRAM) as mute:
-            mute.bind(("127.0.0.1", 0))
-            address = "127.0.0.1:%d" % mute.getsockname()[1]
+        with socket.socket(type=socket.SOCK_DGRAM) as silent:
+            silent.bind(("127.0.0.1", 0))
+            address = "127.0.0.1:%d" % silent.getsockname()[1]
             for world, flags, status, words in [
                     ({}, ("--timeout", 0.1), 1, "could not"),
                     ("entities: [{name: a, shap: box}]", (), 1, "world.yaml:1:"),
@@ -183,22 +185,22 @@ class Bots(Case):
                     ({}, ("--pattern", "dance"), 2, "wander, crowd or churn"),
                     ({}, ("--rooms", 11), 2, "--rooms")]:
                 self.finish(self.start(address, world, *flags), status)
-                self.assertIn(words, self.said)
+                self.assertIn(words, self.stderr_text)
 
 
-class AmongStandIns(Case):
+class WithFakeNodes(Case):
     def nodes(self, count):
         nodes = stand_ins.StandIns(count)
         self.addCleanup(nodes.close)
         return nodes
 
-    def test_they_are_led_past_nodes_that_are_full_or_dead(self):
+    def test_bots_fail_over_past_nodes_that_are_full_or_dead(self):
         town, nodes, dead = worlds.town(40), self.nodes(2), stand_ins.Dead()
         self.addCleanup(dead.close)
         nodes.script = itertools.chain([[stand_ins.refusal("full")], [dead.redirect()]],
                                        itertools.repeat([stand_ins.redirect(
                                            self.serve(town).address)]))
-        summary = self.finish(self.start(f"{nodes[0].address},{nodes[1].address}", town, *BRISK), 0)
+        summary = self.finish(self.start(f"{nodes[0].address},{nodes[1].address}", town, *FAST), 0)
         self.assert_clean(summary)
         self.assertEqual((summary["joins"], summary["rejoins"], summary["redirects"]),
                          (30, 0, len(nodes.heard) - 1))
@@ -207,14 +209,14 @@ class AmongStandIns(Case):
         nodes = self.nodes(1)
         nodes.script = itertools.repeat([nodes[0].redirect()])
         self.finish(self.start(nodes[0].address, {}, "--players", 1, "--timeout", 1), 1)
-        self.assertIn("8 redirects in a row", self.said)
+        self.assertIn("8 redirects in a row", self.stderr_text)
 
     def test_a_room_that_moves_and_loses_its_state_fails(self):
         nodes, server = self.nodes(1), self.serve({})
         nodes.script = iter([[*stand_ins.welcome("bot"), stand_ins.redirect(server.address)]])
         summary = self.finish(self.start(nodes[0].address, {}, "--players", 1, "--seconds", 0.2), 1)
         self.assertEqual((summary["rejoins"], summary["unexpected"]), (1, 1))
-        self.assertIn("has lost state", self.said)
+        self.assertIn("has lost state", self.stderr_text)
 
 
 if __name__ == "__main__":

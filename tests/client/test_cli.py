@@ -86,9 +86,9 @@ class Sending(Case):
                             (b"emit name=a\0b", "UTF-8"), (b"{", "one line"),
                             (b"emit" + b"".join(b" k%d=1" % n for n in range(1025)), "1024"),
                             (b"emit name=" + b"x" * (16 << 20), "16 MiB")]:
-            heard = self.events(server, status=1,
-                                input=b"emit name=a\n\n# note\n" + line + b"\nemit name=b")
-            self.assertEqual([event["name"] for event in heard], ["a", "b"])
+            received = self.events(server, status=1,
+                                   input=b"emit name=a\n\n# note\n" + line + b"\nemit name=b")
+            self.assertEqual([event["name"] for event in received], ["a", "b"])
             self.assertRegex(self.messages, f"^stdin:4: .*{cause}.*\n$")
 
     def test_a_script_from_windows(self):
@@ -107,8 +107,8 @@ class Sending(Case):
     def test_a_script_longer_than_the_sdk_would_keep(self):
         server = self.serve("settings: {tick_rate: 240}")
         script = "".join(f"add entity=$world var=n value=1 key={n}\n" for n in range(70000))
-        heard = self.events(server, "--events", "emit", input=script)
-        self.assertEqual(heard, [])
+        received = self.events(server, "--events", "emit", input=script)
+        self.assertEqual(received, [])
         self.assertEqual(server.backend().snapshot["vars"], {"$world": {"n": 70000}})
 
     def test_it_answers_each_line_while_stdin_stays_open(self):
@@ -218,11 +218,11 @@ class Printing(Case):
         server = self.serve(WORLD)
         for variables, kind in [({"NO_COLOR": ""}, "\033[1memit\033[0m"),
                                 ({"NO_COLOR": "1"}, "emit")]:
-            ours, its = pty.openpty()
-            self.cli(server, "emit", "name=門", "data=\033[2J\x9b\n", stdout=its, TERM="xterm",
+            master, slave = pty.openpty()
+            self.cli(server, "emit", "name=門", "data=\033[2J\x9b\n", stdout=slave, TERM="xterm",
                      **variables)
-            os.close(its)
-            with open(ours, "rb", buffering=0) as terminal:
+            os.close(slave)
+            with open(master, "rb", buffering=0) as terminal:
                 self.assertEqual(terminal.readline().decode().lstrip(" 0123456789"),
                                  kind + r'       name=門 data="\u001b[2J\u009b\n"' + "\r\n")
 

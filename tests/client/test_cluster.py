@@ -16,33 +16,34 @@ KINDS = ["spawned", "enter", "exit"]
 class Programs(cluster.Case, test_cli.Case):
     start_bots, finish = test_bots.Case.start, test_bots.Case.finish
 
-    def test_they_carry_on_through_a_drain_and_a_death(self):
+    def test_both_continue_through_a_drain_and_a_crash(self):
         town, secret = worlds.town(40), ("--secret-file", self.secret())
         game = self.cluster(town, *secret, nodes=3)
         first, *others = game.nodes
         token = jwt.encode({"role": "backend", "exp": 2**32}, secret[1].read_text(), "HS256")
         first.join(token=token)
-        # Neither of these has the room.
+        # Neither of these nodes owns the room.
         listed = types.SimpleNamespace(address=",".join(node.address for node in others),
                                        wait=game.wait)
         follower = self.start(listed, *secret, "--follow", "--events", ",".join(KINDS))
         bots = self.start_bots(listed.address, town, *secret, "--players", PLAYERS,
                                "--seconds", 600, "--speed", 40)
 
-        def play_on(stay):
-            """Until all have begun that stay, and have crossed some triggers in it."""
+        def wait_for_join(join_count):
+            """Waits until every bot has joined that many times, and they have crossed some
+            triggers."""
             def since():
-                heard = follower.printed()
-                joins = [at for at, event in enumerate(heard) if event["ev"] == "spawned"]
-                return heard[joins[-1]:] if len(joins) == stay * PLAYERS else []
+                received = follower.printed()
+                joins = [at for at, event in enumerate(received) if event["ev"] == "spawned"]
+                return received[joins[-1]:] if len(joins) == join_count * PLAYERS else []
 
             game.wait(lambda: len(since()) > 2 * PLAYERS, lambda: follower.printed()[-5:])
 
-        play_on(1)
+        wait_for_join(1)
         first.stop()
-        play_on(2)
+        wait_for_join(2)
         game.join(token=token).server.crash()
-        play_on(3)
+        wait_for_join(3)
         bots.send_signal(signal.SIGINT)
         summary = self.finish(bots, 0)
         self.assertEqual([summary[key] for key in ("missing", "unexpected", "failed", "errors")],
@@ -52,13 +53,13 @@ class Programs(cluster.Case, test_cli.Case):
         self.assertGreater(summary["judged"], 0)
         self.assertGreater(summary["gap_ms"]["max"], summary["gap_ms"]["p50"])
 
-        # One of its nodes is dead by now.
+        # One of the listed nodes is dead by now.
         self.cli(listed, *secret, "spawn", "name=last")
         game.wait(lambda: follower.printed()[-1].get("entity") == "last", "the last event")
         printed = [event for event in follower.printed() if "seq" in event]
-        witness, _ = game.running()[0].hello(token=token, after=0, events=KINDS)
-        witness.expect("spawned", entity="last")
-        self.assertEqual(printed, witness.events[1:])
+        direct, _ = game.running()[0].hello(token=token, after=0, events=KINDS)
+        direct.expect("spawned", entity="last")
+        self.assertEqual(printed, direct.events[1:])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The demo, the SDK's example, and what the protocol's page shows."""
+"""Runs the demo, the SDK's example, and the examples in docs/protocol.md."""
 import json
 import os
 import re

@@ -9,19 +9,19 @@ PLAYER = {"tags": ["player"], "shape": "capsule", "radius": 0.4, "height": 1.8,
 
 
 def town(triggers, audience="all", seed=1):
-    """Spheres, turned boxes and cylinders, one to 400 square metres, and a lever for every ten."""
-    draw = random.Random(seed)
+    """Spheres, rotated boxes and cylinders, one per 400 square metres, and one lever per ten."""
+    rng = random.Random(seed)
     side = 20 * math.sqrt(triggers)
 
     def place():
-        return [draw.uniform(0, side), 0, draw.uniform(0, side)]
+        return [rng.uniform(0, side), 0, rng.uniform(0, side)]
 
     def half():
-        return draw.uniform(2, 8)
+        return rng.uniform(2, 8)
 
     def volume(number):
         return [{"shape": "sphere", "radius": half()},
-                {"shape": "box", "size": [2 * half() for _ in "xyz"], "yaw": draw.uniform(0, 360)},
+                {"shape": "box", "size": [2 * half() for _ in "xyz"], "yaw": rng.uniform(0, 360)},
                 {"shape": "cylinder", "radius": half(), "height": 2 * half()}][number % 3]
 
     entities = [{"name": f"zone{n}", "pos": place(), "trigger": {}, **volume(n)}
@@ -31,47 +31,47 @@ def town(triggers, audience="all", seed=1):
     return {"settings": {"audience": audience}, "prefabs": {"player": PLAYER}, "entities": entities}
 
 
-def any_shape(draw, kinds=("sphere", "box", "cylinder", "capsule", "prism", "hull", "union")):
+def any_shape(rng, kinds=("sphere", "box", "cylinder", "capsule", "prism", "hull", "union")):
     def vector(low, high):
-        return [draw.uniform(low, high) for _ in "xyz"]
+        return [rng.uniform(low, high) for _ in "xyz"]
 
-    kind = draw.choice(kinds)
-    radius = draw.uniform(0.5, 2)
-    corners = [(n * math.pi / 4, draw.uniform(0.7, 3)) for n in range(8)]
+    kind = rng.choice(kinds)
+    radius = rng.uniform(0.5, 2)
+    corners = [(n * math.pi / 4, rng.uniform(0.7, 3)) for n in range(8)]
     dimensions = {
         "sphere": lambda: {"radius": radius},
-        "box": lambda: {"size": [draw.choice([0.02, 2, 5]), *vector(1, 5)[1:]]},
-        "cylinder": lambda: {"radius": radius, "height": draw.uniform(0.5, 5)},
-        "capsule": lambda: {"radius": radius, "height": 2 * radius + draw.uniform(0, 3)},
-        "prism": lambda: {"height": draw.uniform(1, 4),
+        "box": lambda: {"size": [rng.choice([0.02, 2, 5]), *vector(1, 5)[1:]]},
+        "cylinder": lambda: {"radius": radius, "height": rng.uniform(0.5, 5)},
+        "capsule": lambda: {"radius": radius, "height": 2 * radius + rng.uniform(0, 3)},
+        "prism": lambda: {"height": rng.uniform(1, 4),
                           "points": [[r * math.cos(a), r * math.sin(a)] for a, r in corners]},
         "hull": lambda: {"points": [vector(-3, 3) for _ in range(10)]},
-        "union": lambda: {"parts": [any_shape(draw, kinds[:-1]) | {"yaw": draw.uniform(0, 360)}
+        "union": lambda: {"parts": [any_shape(rng, kinds[:-1]) | {"yaw": rng.uniform(0, 360)}
                                     for _ in range(3)]},
     }
     return {"shape": kind, "offset": vector(-1, 1), **dimensions[kind]()}
 
 
-def jumble(up, player, seed=1, origin=0):
-    """Every shape and filter, turned and scaled within turned and scaled parents."""
-    draw = random.Random(seed)
+def mixed_shapes(up, player, seed=1, origin=0):
+    """Every shape and filter, rotated and scaled within rotated and scaled parents."""
+    rng = random.Random(seed)
     filters = [{}, {}, {"tags": ["player"]}, {"tags": ["hand"]}, {"tags": ["npc"]},
                {"layers": ["default"]}, {"layers": ["limbs"]}, {"exit_margin": 0.7},
                {"audience": "backend"}, {"audience": "inside"}, {"audience": "near"}]
 
     def placement(spread, centre=0):
-        return {"pos": [centre + draw.uniform(-spread, spread) for _ in "xyz"],
-                "scale": draw.uniform(0.6, 1.5),
-                **draw.choice([{"yaw": draw.uniform(0, 360)},
-                               {"rot": [draw.gauss(0, 1) for _ in "xyzw"]}])}
+        return {"pos": [centre + rng.uniform(-spread, spread) for _ in "xyz"],
+                "scale": rng.uniform(0.6, 1.5),
+                **rng.choice([{"yaw": rng.uniform(0, 360)},
+                              {"rot": [rng.gauss(0, 1) for _ in "xyzw"]}])}
 
     def trigger(name):
-        shape, keys = any_shape(draw), placement(4)
+        shape, keys = any_shape(rng), placement(4)
         if shape["shape"] not in ("union", "capsule"):
-            keys["scale"] = [draw.uniform(0.6, 1.5) for _ in "xyz"]
-        if draw.random() < 0.2:
-            return {"name": name, **keys, "trigger": {"area": shape, **draw.choice(filters)}}
-        return {"name": name, **keys, **shape, "trigger": draw.choice(filters)}
+            keys["scale"] = [rng.uniform(0.6, 1.5) for _ in "xyz"]
+        if rng.random() < 0.2:
+            return {"name": name, **keys, "trigger": {"area": shape, **rng.choice(filters)}}
+        return {"name": name, **keys, **shape, "trigger": rng.choice(filters)}
 
     return {"settings": {"up": up, "audience": "actor"}, "prefabs": {"player": player},
             "entities": [{"name": f"group{n}", **placement(15, origin),

@@ -1,4 +1,4 @@
-"""The inspector in a real Chromium, worked as a person would."""
+"""Helpers that drive the inspector in a real Chromium, with the mouse and the keyboard."""
 import os
 import re
 import shutil
@@ -34,8 +34,8 @@ def main():
     unittest.main()
 
 
-def tint_of(red, green, blue):
-    """None for the bare ground."""
+def colour_of(red, green, blue):
+    """Names a pixel's colour. Returns None for the map's background."""
     if red > blue + 8:
         return "amber"
     if blue > green + 25:
@@ -70,7 +70,8 @@ class Case(harness.Case):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
     def texts(self, selector):
-        """Of each such element, with a space for each break of line or cell."""
+        """Returns the text of each matching element, with all whitespace collapsed to single
+        spaces."""
         return [" ".join(text.split()) for text in self.driver.execute_script(
             "return [...document.querySelectorAll(arguments[0])].map((e) => "
             "e.matches('#feed li') ? e.lastChild.textContent : e.innerText)", selector)]
@@ -81,7 +82,7 @@ class Case(harness.Case):
         return WebDriverWait(self.driver, harness.TIMEOUT, 0.05).until(lambda _: condition())
 
     def expect(self, selector, text):
-        """Waits until such an element has the text in it."""
+        """Waits until a matching element contains the text."""
         self.wait(lambda: any(text in found for found in self.texts(selector)),
                   lambda: f"{text!r} in {selector}: {self.texts(selector)[:20]}")
 
@@ -113,18 +114,18 @@ class Case(harness.Case):
         self.driver.execute_async_script(
             "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
 
-    def place(self):
-        """The coordinates that the map shows: the pointer's, or else its middle's."""
+    def coordinates(self):
+        """The coordinates that the map shows: the pointer's, or else those of the map's centre."""
         self.next_frame()
         return [float(part) for part in
                 re.match(r"x (\S+), [yz] (\S+)", self.texts("#place")[0]).groups()]
 
-    def take_bearings(self):
-        """Learns where the world lies on the map. To be called again after it has moved."""
+    def calibrate(self):
+        """Measures the mapping from world to screen. Call it again after a pan or zoom."""
         self.act().move_to_element_with_offset(self.find("#map"), 200, 100).perform()
-        aside = self.place()
+        aside = self.coordinates()
         self.act().move_to_element(self.find("#map")).perform()
-        self.middle = self.place()
+        self.middle = self.coordinates()
         self.scale = [200 / (aside[0] - self.middle[0]), 100 / (aside[1] - self.middle[1])]
 
     def offset_of(self, *point):
@@ -135,15 +136,15 @@ class Case(harness.Case):
         return (chain or self.act()).move_to_element_with_offset(
             self.find("#map"), *self.offset_of(*point))
 
-    def tints_at(self, *point):
-        """Of five pixels side by side, so that a thin line is not missed."""
+    def colours_at(self, *point):
+        """Returns the colours of five adjacent pixels, so that a thin line is not missed."""
         data = self.driver.execute_script(
             "const [map, x, y] = arguments;"
             "return [...map.getContext('2d').getImageData("
             "  map.width / 2 + x - 2, map.height / 2 + y, 5, 1).data]",
             self.find("#map"), *self.offset_of(*point))
-        return {tint_of(*data[at:at + 3]) for at in range(0, len(data), 4)}
+        return {colour_of(*data[at:at + 3]) for at in range(0, len(data), 4)}
 
-    def expect_tint(self, point, tint):
-        self.wait(lambda: tint in self.tints_at(*point),
-                  lambda: f"{tint} at {point}, which has {self.tints_at(*point)}")
+    def expect_colour(self, point, colour):
+        self.wait(lambda: colour in self.colours_at(*point),
+                  lambda: f"{colour} at {point}, which has {self.colours_at(*point)}")

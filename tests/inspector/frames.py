@@ -22,10 +22,10 @@ SHAPES = [{"shape": "box", "size": [5, 2, 3]}, {"shape": "sphere", "radius": 2},
 
 
 def world(count):
-    dice = random.Random(1)
+    rng = random.Random(1)
     return {"settings": {"audience": "actor"}, "entities": [
-        {"name": f"zone{n}", "pos": [dice.uniform(0, 1000), 0, dice.uniform(0, 700)],
-         "yaw": dice.uniform(0, 360), "trigger": {}, **dice.choice(SHAPES)} for n in range(count)]}
+        {"name": f"zone{n}", "pos": [rng.uniform(0, 1000), 0, rng.uniform(0, 700)],
+         "yaw": rng.uniform(0, 360), "trigger": {}, **rng.choice(SHAPES)} for n in range(count)]}
 
 
 class Frames(browser.Case):

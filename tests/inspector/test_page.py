@@ -1,4 +1,4 @@
-"""What people do with the inspector."""
+"""The inspector's page, used through a browser as a person would use it."""
 import json
 import re
 import shlex
@@ -37,64 +37,64 @@ class Page(browser.Case):
 
     def test_the_map_draws_shapes_and_lights_what_is_occupied(self):
         server = self.open(DEMO)
-        self.take_bearings()
+        self.calibrate()
         in_crypt, in_its_notch = (31.4, 6.4), (25.4, 6.4)
-        self.expect_tint(in_crypt, "teal")
-        self.expect_tint(in_its_notch, None)
-        self.expect_tint((14.6, 10.6), "teal")  # the armoury is turned, into this corner
-        self.expect_tint((8.4, 11.3), None)     # and out of that
+        self.expect_colour(in_crypt, "teal")
+        self.expect_colour(in_its_notch, None)
+        self.expect_colour((14.6, 10.6), "teal")  # The armoury is rotated into this corner,
+        self.expect_colour((8.4, 11.3), None)     # and out of this one.
 
         ann = server.join(name="ann", pos=[25.4, 0, -1.4])
-        self.expect_tint(in_crypt, "amber")
-        self.expect_tint((25.4, -1.4), "blue")
+        self.expect_colour(in_crypt, "amber")
+        self.expect_colour((25.4, -1.4), "blue")
         self.expect("#list [data-entity=crypt]", "1 inside")
         ann.move(30, 0, -0.9)
-        self.expect_tint((30, 0.1), "violet")  # the line to the chest that she focuses
+        self.expect_colour((30, 0.1), "violet")  # the line to the chest that she focuses
         ann.close()
-        self.expect_tint(in_crypt, "teal")
-        self.expect_tint((30, -0.9), "teal")
+        self.expect_colour(in_crypt, "teal")
+        self.expect_colour((30, -0.9), "teal")
 
     def test_with_z_up_a_part_turns_with_its_object(self):
         server = self.open({"settings": {"up": "z"}, "entities": [
             {"name": "north", "pos": [0, 9, 0]}, {"name": "south", "pos": [0, -9, 0]},
             {"name": "crane", "static": False, "children": [box("arm", 5, trigger={})]}]})
-        self.take_bearings()
+        self.calibrate()
         self.assertLess(self.scale[1], 0)
-        self.expect_tint((5.4, 0.4), "teal")
+        self.expect_colour((5.4, 0.4), "teal")
         backend = server.backend()
         backend.call("move", entity="crane", yaw=90)
-        self.expect_tint((-0.4, 5.4), "teal")
-        self.expect_tint((5.4, 0.4), None)
+        self.expect_colour((-0.4, 5.4), "teal")
+        self.expect_colour((5.4, 0.4), None)
         backend.call("move", entity="crane/arm", pos=[-5, 0, 0])
-        self.expect_tint((0.4, -5.4), "teal")
+        self.expect_colour((0.4, -5.4), "teal")
 
     def test_pan_zoom_search_and_height(self):
         self.open({"entities": [box("cellar", -5, -10, trigger={}),
                                 box("attic", 5, 10, trigger={}, tags=["Dusty"])]})
-        self.take_bearings()
+        self.calibrate()
         scale = self.scale[0]
         self.point_at(5, 0, chain=self.point_at(0, 0).click_and_hold()).release().perform()
         middle = ScrollOrigin.from_element(self.find("#map"))
         self.act().scroll_from_origin(middle, 0, 150).perform()
-        self.take_bearings()
+        self.calibrate()
         self.assertAlmostEqual(self.middle[0], -5, delta=0.1)
         self.assertAlmostEqual(scale / self.scale[0], 1.4, delta=0.02)
 
         self.click("#fit")
-        self.take_bearings()
-        self.expect_tint((-4.6, 0.4), "teal")
+        self.calibrate()
+        self.expect_colour((-4.6, 0.4), "teal")
         self.fill("#lowest", "-8.5")
-        self.expect_tint((-4.6, 0.4), None)
-        self.expect_tint((5.4, 0.4), "teal")
+        self.expect_colour((-4.6, 0.4), None)
+        self.expect_colour((5.4, 0.4), "teal")
         self.fill("#highest", "8.5")
-        self.expect_tint((5.4, 0.4), None)
+        self.expect_colour((5.4, 0.4), None)
         self.fill("#search", "dusty TRIG")
         self.expect_all(ROWS, ["attic"])
 
     def test_a_selection_shows_its_settings_vars_visitors_and_focus(self):
         server = self.open(DEMO)
         ann = server.join(name="ann", pos=[7, 0, 0])
-        self.take_bearings()
+        self.calibrate()
         self.point_at(14, 3).click().perform()
         self.expect("#details", "inside ann")
         self.expect("#details", "shape cylinder radius 8 height 4")
@@ -231,7 +231,7 @@ class Page(browser.Case):
         self.click("#add-tester")
         x, _, z = backend.expect("spawned", entity="tester-1", prefab="player")["pos"]
         self.expect("#tester", "tester-1")
-        self.take_bearings()
+        self.calibrate()
         self.point_at(13, -2.5, chain=self.point_at(x, z).click_and_hold()).release().perform()
         backend.expect("focus", object="tester-1", target="well")
         self.expect("#press", "Draw water")
@@ -268,9 +268,9 @@ class Page(browser.Case):
         backend.expect("interact", object="tester-1", target="lever")
 
         self.act().move_to_element(self.find("h1")).perform()
-        before = self.place()
+        before = self.coordinates()
         self.type(Keys.RIGHT)
-        self.assertGreater(self.place()[0], before[0])
+        self.assertGreater(self.coordinates()[0], before[0])
 
         reached = set()
         for _ in range(30):
@@ -347,9 +347,9 @@ class Page(browser.Case):
         self.expect_all("#list-count", ["11,200 of 11,200"])
         self.select("cell9999")
         self.expect("#details", "ant49 and 1,150 more")
-        self.take_bearings()
-        self.expect_tint((496.4, 495.4), "amber")
-        self.expect_tint((490.4, 495.4), "teal")
+        self.calibrate()
+        self.expect_colour((496.4, 495.4), "amber")
+        self.expect_colour((490.4, 495.4), "teal")
 
     def test_the_demo_stays_and_says_where_to_look(self):
         demo = subprocess.Popen([DEMO.with_suffix(".sh"), "--stay", "--speed", "20"], text=True,

@@ -10,8 +10,8 @@ import scenarios
 STEP = {"op": "step"}
 
 
-def gap_to(piece, point):
-    """From a point to a piece of a footprint; 0 or less inside."""
+def distance_to(piece, point):
+    """The distance from a point to a piece of a footprint. It is 0 or less inside."""
     corners = piece["corners"]
     sides, nearest = [], math.inf
     for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1]):
@@ -61,16 +61,16 @@ class Survey(harness.Case):
             {"shape": "hull", "points": [[0, 0, 2], [2, 0, -1], [-2, 1, -1], [0, 3, 0]]},
             {"shape": "union", "parts": [{"shape": "sphere", "radius": 1, "offset": [2, 0, 0]},
                                          {"shape": "box", "size": [3, 1, 1], "yaw": 30}]}]
-        dice = random.Random(1)
+        rng = random.Random(1)
         for up in "yz":
             def at(a, b, height):
                 return [a, height, b] if up == "y" else [a, b, height]
 
-            turns = [{}, {"yaw": 25}, {"rot": [dice.uniform(-1, 1) for _ in range(4)]}]
+            turns = [{}, {"yaw": 25}, {"rot": [rng.uniform(-1, 1) for _ in range(4)]}]
             world = {"settings": {"up": up}, "entities": [
                 {"name": f"{shape['shape']}{n}", "offset": [0.3, 0.2, -0.4], "trigger": {},
                  **shape, **turn} for shape in shapes for n, turn in enumerate(turns)]}
-            points = [(dice.uniform(-3, 3), dice.uniform(-3, 3)) for _ in range(300)]
+            points = [(rng.uniform(-3, 3), rng.uniform(-3, 3)) for _ in range(300)]
             touched = {(event["trigger"], event["object"]) for event in self.play(world, *(
                 {"op": "sweep", "name": f"line{n}", "from": at(*point, 9), "to": at(*point, -9)}
                 for n, point in enumerate(points))) if event["ev"] == "enter"}
@@ -79,7 +79,7 @@ class Survey(harness.Case):
             self.assertEqual(len(self.rows), 21)
             for name, row in self.rows.items():
                 for n, point in enumerate(points):
-                    gap = min(gap_to(piece, point) for piece in row["footprint"])
+                    gap = min(distance_to(piece, point) for piece in row["footprint"])
                     if not 0 < gap < 0.002:
                         self.assertEqual(gap <= 0, (name, f"line{n}") in touched, (up, name, point))
 

@@ -35,7 +35,7 @@ sealed class Driver
     void Call(Command command) =>
         client.Call(command, reply => answers.Add((reply as ErrorEvent)?.Code ?? reply.Ev));
 
-    string Obey(string[] words)
+    string HandleRequest(string[] words)
     {
         switch (words[0])
         {
@@ -44,14 +44,14 @@ sealed class Driver
             case "release": client.Release(); break;
             case "leave": client.Leave(); break;
             case "token": client.SetToken(words[2]); break;
-            case "pay":
+            case "add_gold":
                 Call(new AddCommand
                 {
                     Entity = words[2], Var = "gold", Value = Number(words[3]),
                     Key = words[4] == "-" ? null : words[4],
                 });
                 break;
-            case "build":
+            case "spawn":
                 Call(new SpawnCommand
                 {
                     Name = words[2], Pos = new Vec3(1.5, 2, -3), Tags = new[] { "a", "b" },
@@ -59,7 +59,7 @@ sealed class Driver
                     Shape = "sphere", Radius = 0.5, Trigger = new TriggerKeys { Id = 7 },
                 });
                 break;
-            case "narrow":
+            case "subscribe":
                 Call(new SubscribeCommand { Events = new[] { words[2] }, Entities = new[] { words[3] } });
                 break;
             case "poll": return Poll();
@@ -116,7 +116,7 @@ sealed class Driver
             {
                 if (words[0] == "join")
                     drivers[words[1]] = new Driver(words);
-                Console.WriteLine(drivers[words[1]].Obey(words));
+                Console.WriteLine(drivers[words[1]].HandleRequest(words));
             }
             catch (TriplineException error)
             {

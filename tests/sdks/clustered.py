@@ -1,49 +1,50 @@
-"""The story that every SDK must tell alike of a cluster of real nodes."""
+"""The test that every SDK must pass on a cluster of real nodes."""
 import cluster
 import scenario
 from scenario import SECRET, token
 
 
-class Clustered(scenario.Stage):
-    def test_a_game_goes_on_through_a_drain_and_a_death(self):
+class Clustered(scenario.Fixture):
+    def test_a_game_goes_on_through_a_drain_and_a_crash(self):
         game = self.server = cluster.Cluster(scenario.WORLD, *self.server_flags(),
                                              "--secret-file", self.world_file(SECRET))
         self.addCleanup(game.release)
         first, *others = (game.start() for _ in range(3))
-        bosses = token(role="backend")
-        first.join(token=bosses)
+        backend_token = token(role="backend")
+        first.join(token=backend_token)
 
-        # Neither of ann's nodes has the room.
-        boss = self.backend(address=self.listed(game.nodes, "+"), timeout="-", token=bosses)
+        # Neither of the nodes that ann knows owns the room.
+        backend = self.backend(address=self.listed(game.nodes, "+"), timeout="-",
+                               token=backend_token)
         ann = self.player("ann", address=self.listed(others), timeout="-",
                           token=token(sub="ann", jti="1"))
         ann.do("move", 0.5, 0, 0)
-        self.hears(ann, "enter porch", "focus chest")
+        self.expect(ann, "enter porch", "focus chest")
         ann.do("press")
-        self.hears(ann, "interact chest", "unfocus chest used")
+        self.expect(ann, "interact chest", "unfocus chest used")
 
         first.process.terminate()
-        self.hears(ann, "exit porch disconnected", "empty porch", "despawned ann", "error network",
-                   "welcome ann", "snapshot", "spawned ann", "enter porch")
+        self.expect(ann, "exit porch disconnected", "empty porch", "despawned ann", "error network",
+                    "welcome ann", "snapshot", "spawned ann", "enter porch")
 
         game.wait(lambda: first.process.poll() == 0, "the drain")
-        self.until(lambda: boss.view["state"] == "joined")
-        boss.do("pay", "$world", 1, "before")
-        self.answered(boss, "ok")
-        game.join(token=bosses).server.crash()
-        boss.do("pay", "$world", 10, "during")
-        self.hears(ann, "error network")
+        self.until(lambda: backend.view["state"] == "joined")
+        backend.do("add_gold", "$world", 1, "before")
+        self.expect_answers(backend, "ok")
+        game.join(token=backend_token).server.crash()
+        backend.do("add_gold", "$world", 10, "during")
+        self.expect(ann, "error network")
         ann.do("move", 10, 0, 0)
         self.until(lambda: ann.events[-1].get("code") == "unauthorized")
         ann.do("token", token(sub="ann", jti="2"))
         self.until(lambda: ann.view["state"] == "joined")
         ann.events[ann.read:] = (event for event in ann.events[ann.read:] if event["ev"] != "error")
-        _, _, snapshot, *_ = self.hears(ann, "welcome ann", "exit porch disconnected *", "snapshot",
-                                        "spawned ann", "enter hall", "focus winch")
-        self.has(snapshot, used=["chest"])
+        _, _, snapshot, *_ = self.expect(ann, "welcome ann", "exit porch disconnected *",
+                                         "snapshot", "spawned ann", "enter hall", "focus winch")
+        self.assert_has(snapshot, used=["chest"])
 
-        self.answered(boss, "ok")
-        witness, _ = game.running()[0].hello(token=bosses, after=0)
-        self.assert_heard_as(boss, witness)
-        self.assertEqual([event["value"] for event in boss.events if event["ev"] == "changed"],
+        self.expect_answers(backend, "ok")
+        direct, _ = game.running()[0].hello(token=backend_token, after=0)
+        self.assert_same_events(backend, direct)
+        self.assertEqual([event["value"] for event in backend.events if event["ev"] == "changed"],
                          [1, 11])

@@ -1,7 +1,9 @@
-// Gives puppets.js its orders in Node.js. It ends only if no timer or socket is left behind.
+// Runs driver_core.js in Node.js, with requests from stdin. The process ends only if the SDK leaves
+// no timer or socket behind.
 import { createInterface } from "node:readline";
 import WebSocket from "ws";
-import { dismiss, obey } from "./puppets.js";
+import { leaveAll, handleRequest } from "./driver_core.js";
 
-for await (const line of createInterface(process.stdin)) console.log(obey(line, WebSocket));
-dismiss();
+for await (const line of createInterface(process.stdin))
+  console.log(handleRequest(line, WebSocket));
+leaveAll();

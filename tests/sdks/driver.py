@@ -8,7 +8,7 @@ import tripline
 from tripline import commands
 
 
-class Puppet:
+class DrivenClient:
     def __init__(self, name, address, role, timeout, reconnect, token):
         own = {} if role != "player" else {"name": None if name == "-" else name,
                                            "pos": (-10, 0, 0)}
@@ -41,15 +41,15 @@ class Puppet:
     def move(self, *pos):
         self.client.move([*map(float, pos)])
 
-    def pay(self, entity, amount, key):
+    def add_gold(self, entity, amount, key):
         self.call(commands.add(entity=entity, var="gold", value=float(amount),
                                **({} if key == "-" else {"key": key})))
 
-    def build(self, name):
+    def spawn(self, name):
         self.call(commands.spawn(name=name, pos=(1.5, 2, -3), tags=["a", "b"], shape="sphere",
                                  radius=0.5, vars={"owner": "Zoë"}, trigger={"id": 7}))
 
-    def narrow(self, kind, entity):
+    def subscribe(self, kind, entity):
         self.call(commands.subscribe(events=[kind], entities=[entity]))
 
     def poll(self):
@@ -62,16 +62,16 @@ class Puppet:
 
 
 async def main():
-    puppets = {}
+    clients = {}
     while line := await asyncio.to_thread(sys.stdin.readline):
-        order, who, *words = line.split()
+        request, who, *words = line.split()
         try:
-            if order == "join":
-                puppets[who] = Puppet(who, *words)
-            answer = order != "join" and getattr(puppets[who], order)(*words)
+            if request == "join":
+                clients[who] = DrivenClient(who, *words)
+            answer = request != "join" and getattr(clients[who], request)(*words)
         except tripline.TriplineError as error:
             answer = {"refused": error.code}
-        await asyncio.sleep(0)  # so that a call is sent before its order is answered
+        await asyncio.sleep(0)  # Let the call's task send it before the request is answered.
         print(json.dumps(answer or {}), flush=True)
 
 

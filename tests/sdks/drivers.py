@@ -1,4 +1,4 @@
-"""A driver's process, and the clients in it. README.md has what they say to each other."""
+"""Runs a driver process, and controls the clients in it. README.md describes the protocol."""
 import json
 import select
 import subprocess
@@ -35,7 +35,8 @@ class Driver:
 
 
 class Client:
-    """`events` and `answers` are all so far, and `view` is the rest of the last poll."""
+    """One client in a driver. `events` and `answers` accumulate, and `view` is the rest of the last
+    poll's result."""
 
     def __init__(self, driver, name):
         self.driver, self.name = driver, name
@@ -43,13 +44,13 @@ class Client:
         self.read = 0  # how many events the scenario has looked at
         driver.clients.append(self)
 
-    def attempt(self, order, *words):
-        """The code that it was refused with, if it was."""
-        return self.driver.ask(order, self.name, *words).get("refused")
+    def attempt(self, request, *words):
+        """Returns the error code if the SDK refuses the request, or else None."""
+        return self.driver.ask(request, self.name, *words).get("refused")
 
-    def do(self, order, *words):
-        refused = self.attempt(order, *words)
-        assert not refused, f"{order} {words} was refused: {refused}"
+    def do(self, request, *words):
+        refused = self.attempt(request, *words)
+        assert not refused, f"{request} {words} was refused: {refused}"
 
     def poll(self):
         self.view = self.driver.ask("poll", self.name)

@@ -1,4 +1,5 @@
-"""What the SDKs' guides show, and the folders that their users would have."""
+"""Extracts the code blocks of the SDKs' READMEs, and prepares the folders that a user would
+have."""
 import re
 import shutil
 
@@ -13,7 +14,7 @@ def shown(sdk, language, word):
 
 
 def checkout(folder):
-    """A copy, since building a package leaves files behind."""
+    """Copies the source tree, because building a package leaves files behind."""
     for name in "base", "client", "cmake", "include", "net", "proto", "sdk":
         shutil.copytree(harness.SOURCE / name, folder / name, ignore=shutil.ignore_patterns(
             "build", "dist", "node_modules", "*.egg-info"))

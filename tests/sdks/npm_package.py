@@ -10,7 +10,7 @@ MODULES = harness.SOURCE / "node_modules"
 
 
 def install(add_cleanup):
-    """The game's folder, with the driver in it."""
+    """Returns a game folder that has the package and the driver in it."""
     assert (MODULES / "ws").exists(), "run `npm ci` first"
     folder = guides.checkout(outside.new_folder(add_cleanup))
     (folder / "node_modules").symlink_to(MODULES)
@@ -18,6 +18,6 @@ def install(add_cleanup):
     outside.run("sh", "-ec", steps, cwd=folder, npm_config_offline="true", npm_config_audit="false",
                 npm_config_install_links="true", npm_config_cache=str(folder / "cache"))
     assert (folder / f"tripline-{guides.version()}.tgz").exists()
-    for name in "driver.js", "puppets.js":
+    for name in "driver.js", "driver_core.js":
         shutil.copy(pathlib.Path(__file__).with_name(name), folder / "game")
     return folder / "game"

@@ -1,4 +1,4 @@
-"""The stories that every SDK must tell alike. README.md says how one joins in."""
+"""The tests that every SDK must pass with the same events. README.md says how to add an SDK."""
 import pathlib
 import tempfile
 import time
@@ -11,25 +11,26 @@ import stream_proxy
 import web
 
 WORLD = pathlib.Path(__file__).with_name("world.yaml")
-PATIENT, HASTY = 30, 2  # seconds of silence that count as a lost link
+LONG_TIMEOUT, SHORT_TIMEOUT = 30, 2  # seconds of silence that count as a lost connection
 SECRET = "secret" * 6
-NAMED_BY = ("code", "trigger", "target", "var", "entity")
+NAME_FIELDS = ("code", "trigger", "target", "var", "entity")
 
 
 def token(**claims):
     return jwt.encode({"exp": time.time() + 600, **claims}, SECRET, "HS256")
 
 
-def brief(event):
-    """Such as "exit porch left". A * marks what should have a `seq`, and so was made up."""
-    words = [event["ev"], next((event[key] for key in NAMED_BY if event.get(key)), None),
+def summarize(event):
+    """Summarizes an event, as in "exit porch left". A * marks a synthetic one, which has no
+    `seq`."""
+    words = [event["ev"], next((event[key] for key in NAME_FIELDS if event.get(key)), None),
              event.get("reason"), event.get("resumed") and "resumed"]
     unnumbered = event["ev"] in ("welcome", "snapshot", "error", "denied")
     return " ".join(filter(None, words)) + ("" if unnumbered or event.get("seq") else " *")
 
 
-class Stage:
-    """What stories are told with. To be mixed into a harness.Case."""
+class Fixture:
+    """The helpers that the shared tests use. Mix it into a harness.Case."""
 
     websocket = False
 
@@ -47,16 +48,16 @@ class Stage:
         self.addCleanup(self.driver.close)
 
     def start(self, *flags):
-        """A server, which the proxy of any earlier one now leads to."""
+        """Starts a server. If there is a proxy already, it now forwards to the new server."""
         self.server = self.serve(WORLD, *self.server_flags(), *flags)
         port = int(self.server.http.rsplit(":", 1)[1]) if self.websocket else self.server.port
-        if not hasattr(self, "link"):
-            self.link = (stream_proxy.StreamProxy if self.websocket else proxy.Proxy)(port)
-            self.addCleanup(self.link.close)
-        self.link.server_port = port
+        if not hasattr(self, "proxy"):
+            self.proxy = (stream_proxy.StreamProxy if self.websocket else proxy.Proxy)(port)
+            self.addCleanup(self.proxy.close)
+        self.proxy.server_port = port
 
     def stop(self):
-        """The clients go on running meanwhile, so they hear of it and need no timeout."""
+        """Stops the server while polling the clients, so that they see it and need no timeout."""
         self.server.process.terminate()
         self.until(lambda: self.server.process.poll() == 0)
 
@@ -69,294 +70,298 @@ class Stage:
         return between.join(f"ws://{node.http}/v1/ws" if self.websocket else node.address
                             for node in nodes)
 
-    def dial(self, name, role="player", timeout=PATIENT, reconnect=120, token="-", address=None):
+    def connect(self, name, role="player", timeout=LONG_TIMEOUT, reconnect=120, token="-",
+                address=None):
         client = drivers.Client(self.driver, name)
-        client.do("join", address or self.link.address, role, timeout, reconnect, token)
+        client.do("join", address or self.proxy.address, role, timeout, reconnect, token)
         return client
 
     def player(self, name, **options):
-        client = self.dial(name, **options)
-        self.hears(client, f"welcome {name}", "snapshot", f"spawned {name}")
+        client = self.connect(name, **options)
+        self.expect(client, f"welcome {name}", "snapshot", f"spawned {name}")
         return client
 
     def backend(self, **options):
-        client = self.dial("boss", "backend", **options)
-        self.hears(client, "welcome", "snapshot")
+        client = self.connect("boss", "backend", **options)
+        self.expect(client, "welcome", "snapshot")
         return client
 
     def until(self, condition):
         self.server.wait(lambda: self.driver.poll() or condition(), lambda: [
-            (client.name, client.view, client.answers, [*map(brief, client.events[-12:])])
+            (client.name, client.view, client.answers, [*map(summarize, client.events[-12:])])
             for client in self.driver.clients])
 
-    def hears(self, client, *expected):
-        """These come next, and nothing between them."""
+    def expect(self, client, *expected):
+        """Asserts that exactly these events come next, and returns them."""
         self.until(lambda: len(client.events) >= client.read + len(expected))
         events = client.events[client.read:client.read + len(expected)]
         client.read += len(expected)
-        self.assertEqual([*map(brief, events)], [*expected])
+        self.assertEqual([*map(summarize, events)], [*expected])
         return events
 
-    def answered(self, client, *expected):
+    def expect_answers(self, client, *expected):
         self.until(lambda: len(client.answers) >= len(expected))
         self.assertEqual(client.answers, [*expected])
         client.answers.clear()
 
-    def has(self, found, **expected):
+    def assert_has(self, found, **expected):
         self.assertEqual({key: found.get(key) for key in expected}, expected)
 
-    def closes(self, client, failure):
+    def expect_close(self, client, failure):
         self.until(lambda: client.view["state"] == "closed")
-        self.has(client.view, failure=failure, inside=[], focused=[])
+        self.assert_has(client.view, failure=failure, inside=[], focused=[])
 
-    def assert_heard_as(self, client, witness):
-        """It has each numbered event that a client of stock ENet has, field for field."""
-        witness.call("ping")
-        expected = [event for event in witness.events
+    def assert_same_events(self, client, direct):
+        """Asserts that the client has the same numbered events as a plain ENet client, field for
+        field."""
+        direct.call("ping")
+        expected = [event for event in direct.events
                     if "seq" in event and event["ev"] not in ("welcome", "snapshot")]
         self.until(lambda: any(event.get("seq") == expected[-1]["seq"] for event in client.events))
-        heard = [event for event in client.events[2:]
-                 if event.get("seq") and event["ev"] != "welcome"]
-        self.assertEqual([*map(brief, heard)], [*map(brief, expected)])
-        for ours, theirs in zip(heard, expected):
+        received = [event for event in client.events[2:]
+                    if event.get("seq") and event["ev"] != "welcome"]
+        self.assertEqual([*map(summarize, received)], [*map(summarize, expected)])
+        for ours, theirs in zip(received, expected):
             # Lua cannot tell an empty map from an empty list.
-            self.has(ours, **{key: [] if value == {} and ours.get(key) == [] else value
-                              for key, value in theirs.items()})
+            self.assert_has(ours, **{key: [] if value == {} and ours.get(key) == [] else value
+                                     for key, value in theirs.items()})
 
 
-class Scenario(Stage):
-    def test_a_player_walks_presses_holds_and_jumps(self):
+class Scenario(Fixture):
+    def test_a_player_walks_presses_holds_and_teleports(self):
         self.start()
-        witness, boss = self.server.backend(), self.backend()
+        direct, backend = self.server.backend(), self.backend()
         ann = self.player("Zoë")
-        self.has(ann.view, state="joined", entity="Zoë", epoch=0, inside=[], focused=[])
+        self.assert_has(ann.view, state="joined", entity="Zoë", epoch=0, inside=[], focused=[])
         ann.do("press")
-        self.hears(ann, "denied no_focus")
+        self.expect(ann, "denied no_focus")
 
         ann.do("move", 0.5, 0, 0)
-        enter, _ = self.hears(ann, "enter porch", "focus chest")
-        self.has(enter, id=3, object="Zoë")
+        enter, _ = self.expect(ann, "enter porch", "focus chest")
+        self.assert_has(enter, id=3, object="Zoë")
         self.assertAlmostEqual(enter["pos"][0], -2.4, 3)
         self.assertEqual(ann.view["inside"], ["porch"])
-        self.has(*ann.view["focused"], target="chest", prompt="Öffnen 🗝", hold=0)
+        self.assert_has(*ann.view["focused"], target="chest", prompt="Öffnen 🗝", hold=0)
         ann.do("press")
-        self.has(self.hears(ann, "interact chest", "unfocus chest used")[0], index=5)
+        self.assert_has(self.expect(ann, "interact chest", "unfocus chest used")[0], index=5)
 
         ann.do("move", 10, 0, 0)
-        self.hears(ann, "exit porch left", "empty porch", "enter hall", "focus winch")
+        self.expect(ann, "exit porch left", "empty porch", "enter hall", "focus winch")
         ann.do("press")
-        self.has(*self.hears(ann, "hold winch"), seconds=600)
+        self.assert_has(*self.expect(ann, "hold winch"), seconds=600)
         ann.do("release")
-        self.hears(ann, "hold_end winch", "denied winch cancelled")
+        self.expect(ann, "hold_end winch", "denied winch cancelled")
 
-        witness.call("teleport", entity="Zoë", pos=[17, 0, 0])
-        self.hears(ann, "teleported Zoë teleport", "exit hall teleported", "empty hall",
-                   "unfocus winch left")
-        self.has(ann.view, epoch=1, inside=[], focused=[])
-        ann.do("move", 20, 0, 0)  # the server drops it unless it has the new epoch
-        self.hears(ann, "enter snare", "disabled snare")
-        self.has(ann.view, inside=[])
+        direct.call("teleport", entity="Zoë", pos=[17, 0, 0])
+        self.expect(ann, "teleported Zoë teleport", "exit hall teleported", "empty hall",
+                    "unfocus winch left")
+        self.assert_has(ann.view, epoch=1, inside=[], focused=[])
+        ann.do("move", 20, 0, 0)  # The server drops it unless it has the new epoch.
+        self.expect(ann, "enter snare", "disabled snare")
+        self.assert_has(ann.view, inside=[])
         ann.do("move", 30, 0, 0)
-        self.hears(ann, "enter cellar", "focus tap")
+        self.expect(ann, "enter cellar", "focus tap")
         ann.do("press")
-        self.hears(ann, "hold tap", "interact tap")
+        self.expect(ann, "hold tap", "interact tap")
 
         ann.do("leave")
-        self.hears(ann, "unfocus tap disconnected *", "exit cellar disconnected *")
-        self.closes(ann, None)
-        witness.expect("despawned", entity="Zoë")  # at once, whatever the grace
-        self.assert_heard_as(boss, witness)
+        self.expect(ann, "unfocus tap disconnected *", "exit cellar disconnected *")
+        self.expect_close(ann, None)
+        direct.expect("despawned", entity="Zoë")  # at once, whatever the grace
+        self.assert_same_events(backend, direct)
 
     def test_a_backend_commands(self):
         self.start()
-        witness, boss = self.server.backend(), self.backend()
-        boss.do("build", "orb")
-        boss.do("pay", "orb", 2.5, "-")
-        boss.do("pay", "nobody", 1, "-")
-        self.answered(boss, "ok", "ok", "unknown_entity")
-        self.has(witness.call("query", entity="orb"), pos=[1.5, 2, -3], tags=["a", "b"], radius=0.5,
-                 vars={"owner": "Zoë", "gold": 2.5}, trigger={"id": 7, "enabled": True})
-        witness.call("emit", name="all", data={"list": [1, -2**40, 0.1, True, "🗝", {"a": False}]})
-        self.assert_heard_as(boss, witness)
+        direct, backend = self.server.backend(), self.backend()
+        backend.do("spawn", "orb")
+        backend.do("add_gold", "orb", 2.5, "-")
+        backend.do("add_gold", "nobody", 1, "-")
+        self.expect_answers(backend, "ok", "ok", "unknown_entity")
+        self.assert_has(direct.call("query", entity="orb"), pos=[1.5, 2, -3], tags=["a", "b"],
+                        radius=0.5, vars={"owner": "Zoë", "gold": 2.5},
+                        trigger={"id": 7, "enabled": True})
+        direct.call("emit", name="all", data={"list": [1, -2**40, 0.1, True, "🗝", {"a": False}]})
+        self.assert_same_events(backend, direct)
 
     def test_a_dropped_connection_loses_and_doubles_nothing(self):
         self.start()
-        witness, boss = self.server.backend(), self.backend(timeout=HASTY)
-        ann = self.player("ann", timeout=HASTY)
+        direct, backend = self.server.backend(), self.backend(timeout=SHORT_TIMEOUT)
+        ann = self.player("ann", timeout=SHORT_TIMEOUT)
         ann.do("move", 10, 0, 0)
-        self.hears(ann, "enter porch", "focus chest", "unfocus chest left", "exit porch left",
-                   "empty porch", "enter hall", "focus winch")
+        self.expect(ann, "enter porch", "focus chest", "unfocus chest left", "exit porch left",
+                    "empty porch", "enter hall", "focus winch")
         ann.do("press")
-        self.hears(ann, "hold winch")
+        self.expect(ann, "hold winch")
 
-        self.link.cut(proxy.DOWN)
-        boss.do("pay", "$world", 1, "arrives")
-        witness.expect("changed", value=1)
-        self.link.cut()
-        boss.do("pay", "$world", 10, "is-lost")
-        boss.do("pay", "$world", 100, "-")
-        self.hears(ann, "error network")
-        self.answered(boss, "network")
-        self.has(ann.view, state="reconnecting", inside=["hall"])
+        self.proxy.cut(proxy.DOWN)
+        backend.do("add_gold", "$world", 1, "arrives")
+        direct.expect("changed", value=1)
+        self.proxy.cut()
+        backend.do("add_gold", "$world", 10, "is-lost")
+        backend.do("add_gold", "$world", 100, "-")
+        self.expect(ann, "error network")
+        self.expect_answers(backend, "network")
+        self.assert_has(ann.view, state="reconnecting", inside=["hall"])
         self.assertEqual(ann.attempt("press"), "network")
-        boss.do("pay", "$world", 1000, "-")
-        witness.call("teleport", entity="ann", pos=[30, 0, 0])
+        backend.do("add_gold", "$world", 1000, "-")
+        direct.call("teleport", entity="ann", pos=[30, 0, 0])
         ann.do("move", 11, 0, 0)
 
-        self.link.mend()
-        events = self.hears(ann, "welcome ann resumed", "teleported ann teleport *",
-                            "hold_end winch *", "unfocus winch disconnected *",
-                            "exit hall disconnected *", "focus tap *", "enter cellar *", "snapshot")
-        self.has(events[1], pos=[30, 0, 0], epoch=1)
-        self.has(events[-2], id=9, object="ann", pos=[0, 0, 0])
-        self.has(events[-1], inside=[{"trigger": "cellar", "object": "ann"}])
-        self.has(ann.view, state="joined", epoch=1, inside=["cellar"])
-        self.answered(boss, "ok", "ok", "ok")
-        self.assertEqual([event["value"] for event in boss.events if event["ev"] == "changed"],
+        self.proxy.mend()
+        events = self.expect(ann, "welcome ann resumed", "teleported ann teleport *",
+                             "hold_end winch *", "unfocus winch disconnected *",
+                             "exit hall disconnected *", "focus tap *", "enter cellar *",
+                             "snapshot")
+        self.assert_has(events[1], pos=[30, 0, 0], epoch=1)
+        self.assert_has(events[-2], id=9, object="ann", pos=[0, 0, 0])
+        self.assert_has(events[-1], inside=[{"trigger": "cellar", "object": "ann"}])
+        self.assert_has(ann.view, state="joined", epoch=1, inside=["cellar"])
+        self.expect_answers(backend, "ok", "ok", "ok")
+        self.assertEqual([event["value"] for event in backend.events if event["ev"] == "changed"],
                          [1, 11, 1011])
         ann.do("move", 40, 0, 0)
-        self.hears(ann, "unfocus tap left", "exit cellar left", "empty cellar")
-        self.assert_heard_as(boss, witness)
+        self.expect(ann, "unfocus tap left", "exit cellar left", "empty cellar")
+        self.assert_same_events(backend, direct)
 
     def test_a_restart_needs_a_new_token_and_keeps_the_subscription(self):
         secrets = {secret: self.world_file(secret) for secret in ("old" * 11, "new" * 11)}
         old, new = (jwt.encode({"sub": "ann", "exp": time.time() + 600}, secret, "HS256")
                     for secret in secrets)
         self.start("--secret-file", secrets["old" * 11])
-        ann = self.player("ann", timeout=HASTY, token=old)
-        ann.do("narrow", "enter", "hall")
-        self.answered(ann, "ok")
+        ann = self.player("ann", timeout=SHORT_TIMEOUT, token=old)
+        ann.do("subscribe", "enter", "hall")
+        self.expect_answers(ann, "ok")
         ann.do("move", 10, 0, 0)
-        self.hears(ann, "enter hall")
+        self.expect(ann, "enter hall")
 
         crashed = self.server
         self.start("--secret-file", secrets["new" * 11])
         crashed.crash()
-        self.hears(ann, "error network", "error unauthorized")
+        self.expect(ann, "error network", "error unauthorized")
         ann.do("token", new)
         ann.do("move", -10, 0, 0)
         self.until(lambda: ann.view["state"] == "joined")
         ann.events[ann.read:] = (event for event in ann.events[ann.read:] if event["ev"] != "error")
-        self.hears(ann, "welcome ann", "snapshot")
-        self.has(ann.view, inside=[])
+        self.expect(ann, "welcome ann", "snapshot")
+        self.assert_has(ann.view, inside=[])
         ann.do("move", 15, 0, 0)
-        self.hears(ann, "enter hall")
-        ann.do("narrow", "enter", "hall")  # its reply comes after any exit
-        self.answered(ann, "ok")
+        self.expect(ann, "enter hall")
+        ann.do("subscribe", "enter", "hall")  # its reply comes after any exit
+        self.expect_answers(ann, "ok")
         self.assertEqual(ann.events[ann.read:], [])
 
     def test_a_player_goes_by_the_name_in_its_welcome(self):
         self.start("--secret-file", self.world_file(SECRET))
-        witness = self.server.join(token=token(role="backend"))
-        player = self.dial("ann", timeout=HASTY, token=token(sub="chest", jti="1"))
-        self.until(lambda: witness.heard("spawned"))
-        name = witness.expect("spawned")["entity"]
+        direct = self.server.join(token=token(role="backend"))
+        player = self.connect("ann", timeout=SHORT_TIMEOUT, token=token(sub="chest", jti="1"))
+        self.until(lambda: direct.heard("spawned"))
+        name = direct.expect("spawned")["entity"]
         self.assertNotIn(name, ["ann", "chest"])
-        self.hears(player, f"welcome {name}", "snapshot", f"spawned {name}")
-        self.link.cut()
-        self.hears(player, "error network")
-        witness.call("teleport", entity=name, pos=[-1, 0, 0])
-        self.link.mend()
-        self.hears(player, f"welcome {name} resumed", f"teleported {name} teleport *",
-                   "enter porch *", "snapshot")
-        self.has(player.view, entity=name, inside=["porch"])
+        self.expect(player, f"welcome {name}", "snapshot", f"spawned {name}")
+        self.proxy.cut()
+        self.expect(player, "error network")
+        direct.call("teleport", entity=name, pos=[-1, 0, 0])
+        self.proxy.mend()
+        self.expect(player, f"welcome {name} resumed", f"teleported {name} teleport *",
+                    "enter porch *", "snapshot")
+        self.assert_has(player.view, entity=name, inside=["porch"])
 
     def test_a_guest_whose_key_is_no_good_returns_as_a_guest(self):
         self.start()
-        guest = self.dial("-", timeout=HASTY)
-        self.hears(guest, "welcome player-1", "snapshot", "spawned player-1")
+        guest = self.connect("-", timeout=SHORT_TIMEOUT)
+        self.expect(guest, "welcome player-1", "snapshot", "spawned player-1")
         self.stop()
-        self.hears(guest, "despawned player-1", "error shutdown", "error network")
-        self.link.cut()
+        self.expect(guest, "despawned player-1", "error shutdown", "error network")
+        self.proxy.cut()
         self.start()
-        self.server.join()  # which takes that name
-        self.link.mend()
-        self.hears(guest, "error unauthorized", "welcome player-2", "snapshot", "spawned player-2")
+        self.server.join()  # This takes the name player-1.
+        self.proxy.mend()
+        self.expect(guest, "error unauthorized", "welcome player-2", "snapshot", "spawned player-2")
 
     def test_a_player_goes_on_from_where_the_room_remembers_it(self):
         flags = self.with_secret_and_data()
         self.start(*flags)
-        ann = self.player("ann", timeout=HASTY, token=token(sub="ann", prefab="snail"))
-        self.link.cut()
+        ann = self.player("ann", timeout=SHORT_TIMEOUT, token=token(sub="ann", prefab="snail"))
+        self.proxy.cut()
         ann.do("move", 10, 0, 0)  # too far for a snail
         self.stop()
-        self.hears(ann, "error network")
+        self.expect(ann, "error network")
         self.start(*flags)
-        self.link.mend()
-        welcome, jump, *_ = self.hears(ann, "welcome ann", "teleported ann teleport *", "snapshot",
-                                       "spawned ann")
-        self.assertEqual([welcome["pos"], jump["pos"]], [[-10, 0, 0]] * 2)
+        self.proxy.mend()
+        welcome, teleport, *_ = self.expect(ann, "welcome ann", "teleported ann teleport *",
+                                            "snapshot", "spawned ann")
+        self.assertEqual([welcome["pos"], teleport["pos"]], [[-10, 0, 0]] * 2)
 
-    def test_a_backend_that_cannot_resume_is_told_the_difference(self):
+    def test_a_backend_that_cannot_resume_gets_the_difference(self):
         self.start()
-        boss = self.backend(timeout=HASTY)
+        backend = self.backend(timeout=SHORT_TIMEOUT)
         self.server.backend().call("spawn", name="crate", shape="point", pos=[0, 0, 0])
-        self.hears(boss, "spawned crate", "enter porch")
+        self.expect(backend, "spawned crate", "enter porch")
         self.server.process.terminate()
-        self.hears(boss, "error shutdown", "error network")
-        self.link.cut()
+        self.expect(backend, "error shutdown", "error network")
+        self.proxy.cut()
         self.start()
         self.server.backend().call("spawn", name="crate", shape="point", pos=[10, 0, 0])
-        self.link.mend()
-        self.hears(boss, "welcome", "error resume_expired", "exit porch restart *", "enter hall *",
-                   "snapshot")
+        self.proxy.mend()
+        self.expect(backend, "welcome", "error resume_expired", "exit porch restart *",
+                    "enter hall *", "snapshot")
 
-    def test_it_gives_up_in_time_and_ends_its_visits(self):
+    def test_it_gives_up_in_time_and_ends_its_overlaps(self):
         self.start()
-        ann = self.player("ann", reconnect=0.3, timeout=HASTY)
+        ann = self.player("ann", reconnect=0.3, timeout=SHORT_TIMEOUT)
         ann.do("move", -1, 0, 0)
-        self.hears(ann, "enter porch")
-        self.link.cut()
-        self.hears(ann, "error network", "exit porch disconnected *")
-        self.closes(ann, "network")
+        self.expect(ann, "enter porch")
+        self.proxy.cut()
+        self.expect(ann, "error network", "exit porch disconnected *")
+        self.expect_close(ann, "network")
 
     def test_a_replaced_player_does_not_return(self):
         self.start()
         ann = self.player("ann")
         self.server.join(resume=ann.events[0]["resume"])
-        self.hears(ann, "error replaced")
-        self.closes(ann, "replaced")
+        self.expect(ann, "error replaced")
+        self.expect_close(ann, "replaced")
 
     def test_a_deleted_room_ends_its_clients_for_good(self):
         self.start(*web.HTTP)
-        boss, ann = self.backend(), self.player("ann")
+        backend, ann = self.backend(), self.player("ann")
         ann.do("move", -1, 0, 0)
-        self.hears(ann, "enter porch")
+        self.expect(ann, "enter porch")
         web.ask(self.server, "DELETE", "/v1/rooms/main")
-        self.hears(ann, "exit porch disconnected", "empty porch", "despawned ann", "error deleted")
-        for client in ann, boss:
-            self.closes(client, "deleted")
-        self.assertEqual(brief(boss.events[-1]), "error deleted")
+        self.expect(ann, "exit porch disconnected", "empty porch", "despawned ann", "error deleted")
+        for client in ann, backend:
+            self.expect_close(client, "deleted")
+        self.assertEqual(summarize(backend.events[-1]), "error deleted")
 
     def test_clients_that_were_away_do_not_make_a_deleted_room_again(self):
         flags = *self.with_secret_and_data(), *web.HTTP
         self.start(*flags)
         claims = {"role": "backend"}, {"sub": "ann"}
-        clients = (self.backend(timeout=HASTY, token=token(**claims[0], jti="boss")),
-                   self.player("ann", timeout=HASTY, token=token(**claims[1], jti="ann")))
+        clients = (self.backend(timeout=SHORT_TIMEOUT, token=token(**claims[0], jti="boss")),
+                   self.player("ann", timeout=SHORT_TIMEOUT, token=token(**claims[1], jti="ann")))
         self.stop()
         self.start(*flags)
-        for client in clients:  # their tokens are used up, and ann gives up her key
-            self.until(lambda: "error unauthorized" in map(brief, client.events))
+        for client in clients:  # Their tokens are used up, and ann drops her resume key.
+            self.until(lambda: "error unauthorized" in map(summarize, client.events))
         web.ask(self.server, "DELETE", "/v1/rooms/main",
                 headers={"Authorization": f"Bearer {token(role='backend')}"})
         for client, its_claims in zip(clients, claims):
             client.attempt("token", token(**its_claims))
         for client in clients:
-            self.closes(client, "deleted")
+            self.expect_close(client, "deleted")
 
     def test_refusals_have_their_codes(self):
         self.start()
         self.server.join(name="taken")
-        self.closes(self.dial("taken"), "duplicate_name")
-        ann, boss = self.player("ann"), self.backend()
+        self.expect_close(self.connect("taken"), "duplicate_name")
+        ann, backend = self.player("ann"), self.backend()
         self.assertEqual([ann.attempt("move", "nan", 0, 0), ann.attempt("move", 1e8, 0, 0),
-                          boss.attempt("move", 0, 0, 0), boss.attempt("press")],
+                          backend.attempt("move", 0, 0, 0), backend.attempt("press")],
                          ["bad_value", "bad_value", "forbidden", "forbidden"])
-        ann.do("pay", "ann", 1, "-")
-        self.answered(ann, "forbidden")
+        ann.do("add_gold", "ann", 1, "-")
+        self.expect_answers(ann, "forbidden")
         ann.do("leave")
-        self.closes(ann, None)
+        self.expect_close(ann, None)
         self.assertEqual(ann.attempt("move", 0, 0, 0), "network")
         self.assertEqual(drivers.Client(self.driver, "lost").attempt(
             "join", "nowhere", "player", 1, 1, "-"), "bad_value")

@@ -1,4 +1,4 @@
-"""A link that can be cut, between WebSocket clients and a server on loopback."""
+"""A TCP proxy that can be cut, between WebSocket clients and a server on loopback."""
 import select
 import socket
 import threading
@@ -7,13 +7,14 @@ from proxy import DOWN, LOOPBACK, UP
 
 
 class StreamProxy:
-    """As proxy.Proxy. A connection that has been cut stays silent in those ways for good."""
+    """It has the interface of proxy.Proxy. A connection that was cut stays silent in those
+    directions."""
 
     def __init__(self, server_port):
         self.server_port = server_port
         self._front = socket.create_server((LOOPBACK, 0))
         self.address = "ws://%s:%d/v1/ws" % self._front.getsockname()
-        self._ends = {}  # socket: the one at the other side, and the way that its bytes go
+        self._ends = {}  # For each socket: its counterpart, and the direction of its bytes.
         self._blocked, self._silenced = (), set()
         self._open = True
         self._thread = threading.Thread(target=self._run, daemon=True)

@@ -1,4 +1,4 @@
-"""The two frames of docs/geometry.md, as the server has them."""
+"""Checks the two coordinate frames of docs/geometry.md against the server."""
 import math
 import unittest
 

@@ -21,7 +21,7 @@ def setUpModule():
 
 
 def compiled(source):
-    """The command that runs it."""
+    """Compiles a program against the SDK, and returns the command that runs it."""
     program = GAME / f"{source.stem}.exe"
     outside.run("mcs", "-warnaserror", "-codepage:utf8", f"-reference:{GAME}/Tripline.dll",
                 f"-out:{program}", source)
@@ -57,7 +57,7 @@ class Guide(harness.Case):
         self.assertEqual(outside.run(*compiled(source), address, timeout=60), "paid\n")
 
     def test_positions_allocate_nothing(self):
-        command = compiled(HERE / "Garbage.cs")
+        command = compiled(HERE / "Allocations.cs")
         self.assertEqual(outside.run(*command, self.serve(scenario.WORLD).address, timeout=60),
                          "0 True (-45, 0, 0) 90\n")
 

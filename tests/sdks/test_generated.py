@@ -1,4 +1,4 @@
-"""The SDKs' message types follow the tables."""
+"""Checks that the SDKs' generated message types match the schema tables."""
 import json
 import os
 import subprocess

@@ -11,10 +11,10 @@ import harness
 import outside
 import proxy
 import scenario
-import touring
+import failover
 
 SDK = guides.SDKS / "lua"
-OURS = pathlib.Path(__file__).with_name("love")
+LOVE_FILES = pathlib.Path(__file__).with_name("love")
 ROCKS = None
 
 
@@ -22,7 +22,7 @@ def setUpModule():
     global ROCKS
     folder = outside.new_folder(unittest.addModuleCleanup)
     shutil.copytree(SDK, folder / "sdk/lua")
-    # The system's lua-messagepack stands in for that of an index.
+    # The system's lua-messagepack is used, so nothing is downloaded.
     outside.run("sh", "-ec", guides.shown("lua", "sh", "luarocks").strip() + " --deps-mode none",
                 cwd=folder, GAME=str(folder))
     ROCKS = folder / "rocks"
@@ -33,7 +33,7 @@ class Case(harness.Case):
         folder = outside.new_folder(self.addCleanup)
         shutil.copytree(ROCKS, folder / "rocks")
         (folder / "conf.lua").write_text(guides.shown("lua", "lua", "setRequirePath")
-                                         + (OURS / "conf.lua").read_text())
+                                         + (LOVE_FILES / "conf.lua").read_text())
         (folder / "main.lua").write_text(main)
         return folder
 
@@ -41,20 +41,20 @@ class Case(harness.Case):
         return outside.run("love", game, *arguments, cwd=game, timeout=4 * harness.TIMEOUT)
 
 
-class Shared(scenario.Scenario, touring.Touring, clustered.Clustered, Case):
+class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, Case):
     def driver_command(self):
         return ["env", "SDL_VIDEODRIVER=dummy", "love",
-                self.game((OURS / "driver.lua").read_text())]
+                self.game((LOVE_FILES / "driver.lua").read_text())]
 
-    def test_a_resting_place_that_is_lost_is_sent_again(self):
+    def test_a_resting_position_that_is_lost_is_sent_again(self):
         self.start()
         ann = self.player("ann")
-        self.link.cut(proxy.UP)
+        self.proxy.cut(proxy.UP)
         rests_from = time.monotonic() + 0.3
         ann.do("move", -1, 0, 0)
         self.until(lambda: time.monotonic() > rests_from)
-        self.link.mend()
-        self.hears(ann, "enter porch")
+        self.proxy.mend()
+        self.expect(ann, "enter porch")
 
 
 class Guide(Case):
@@ -72,7 +72,7 @@ class Guide(Case):
     def test_the_example_can_be_won(self):
         server = self.serve(SDK / "example/world.yaml")
         server.backend().call("spawn", name="bob", pos=[1, 0, 2])
-        game = self.game((OURS / "play_example.lua").read_text())
+        game = self.game((LOVE_FILES / "play_example.lua").read_text())
         shutil.copy(SDK / "example/main.lua", game / "example.lua")
         shutil.rmtree(game / "rocks")
         line = guides.shown("lua", "sh", "LUA_PATH").splitlines()[1]

@@ -10,7 +10,7 @@ import guides
 import harness
 import outside
 import scenario
-import touring
+import failover
 
 PYTHON = None
 
@@ -18,7 +18,7 @@ PYTHON = None
 def setUpModule():
     global PYTHON
     folder = guides.checkout(outside.new_folder(unittest.addModuleCleanup))
-    # The system's pip, setuptools and msgpack stand in for those of an index.
+    # The system's pip, setuptools and msgpack are used, so nothing is downloaded.
     outside.run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip",
                 folder / "venv")
     PYTHON = folder / "venv/bin/python"
@@ -28,7 +28,7 @@ def setUpModule():
     assert [*folder.glob(f"dist/tripline-{guides.version()}-*linux*.whl")]
 
 
-class Shared(scenario.Scenario, touring.Touring, clustered.Clustered, harness.Case):
+class Shared(scenario.Scenario, failover.Failover, clustered.Clustered, harness.Case):
     def driver_command(self):
         return [PYTHON, "-B", pathlib.Path(__file__).with_name("driver.py")]
 
@@ -52,10 +52,10 @@ class Guide(harness.Case):
 class Blocking(harness.Case):
     def script(self, text):
         server = self.serve(scenario.WORLD)
-        self.witness = server.backend(events=["despawned"])
+        self.direct = server.backend(events=["despawned"])
         return outside.run(PYTHON, "-c", "import sys\nfrom tripline import *\n"
                            + textwrap.dedent(text), server.address, timeout=60,
-                           MALLOC_PERTURB_="165").splitlines()  # spoils what has been freed
+                           MALLOC_PERTURB_="165").splitlines()  # overwrites freed memory
 
     def test_a_call_keeps_the_events_that_came_first(self):
         self.assertEqual(self.script("""
@@ -74,7 +74,7 @@ class Blocking(harness.Case):
                 print(*(type(event).__name__ for event in room))
             """), ["['b']", "['porch']", "unknown_entity", "Welcome Snapshot Spawned Enter"])
 
-    def test_a_move_cannot_undo_a_jump_that_is_still_unread(self):
+    def test_a_move_cannot_undo_a_teleport_that_is_still_unread(self):
         self.assertEqual(self.script("""
             with Client(sys.argv[1], role="backend") as room, \\
                     Client(sys.argv[1], name="ann", pos=(-10, 0, 0)) as ann:
@@ -103,7 +103,7 @@ class Blocking(harness.Case):
 
     def test_an_exit_says_goodbye(self):
         self.script('ann = Client(sys.argv[1], name="ann").__enter__()')
-        self.witness.expect("despawned", entity="ann")  # long before its grace is over
+        self.direct.expect("despawned", entity="ann")  # long before its grace is over
 
     def test_a_later_finalizer_finds_it_closed(self):
         self.assertEqual(self.script("""
@@ -154,7 +154,7 @@ class Blocking(harness.Case):
             ann = Client(sys.argv[1], name="ann").__enter__()
             threading.Thread(target=pump, args=[ann], daemon=True).start()
             """)
-        self.witness.expect("despawned", entity="ann")
+        self.direct.expect("despawned", entity="ann")
 
     def test_a_finalizer_does_not_wait_for_a_daemon_thread_that_the_exit_has_stopped(self):
         self.assertEqual(self.script("""

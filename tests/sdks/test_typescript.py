@@ -14,7 +14,7 @@ import harness
 import npm_package
 import outside
 import scenario
-import touring
+import failover
 from selenium.webdriver.common.keys import Keys
 
 GAME = None
@@ -25,7 +25,7 @@ def setUpModule():
     GAME = npm_package.install(unittest.addModuleCleanup)
 
 
-class InNode(scenario.Scenario, touring.Touring, harness.Case):
+class InNode(scenario.Scenario, failover.Failover, harness.Case):
     websocket = True
 
     def driver_command(self):
@@ -56,7 +56,7 @@ class Scripts(harness.Case):
         self.assertEqual(self.node(guides.shown("typescript", "ts", "backend"), outside.DEMO),
                          "0 in the courtyard\n")
 
-    def test_the_types_take_the_guide_and_catch_slips(self):
+    def test_the_types_take_the_guide_and_catch_mistakes(self):
         (GAME / "ws.d.ts").write_text('declare module "ws";')
         (GAME / "typed.ts").write_text(guides.shown("typescript", "ts", "backend") + """
             room.on("enter", (event) => event.pos[2].toFixed());
@@ -77,7 +77,7 @@ class Scripts(harness.Case):
             await room.call({ op: "set", entity: "a", var: "v", value: NaN, key: 1 })
               .catch((error) => console.log(error.code));"""), ["hall", "bad_value"])
 
-    def test_a_listener_that_throws_costs_nobody_an_event(self):
+    def test_a_listener_that_throws_does_not_stop_the_others(self):
         self.assertEqual(self.as_backend("""
             process.on("uncaughtException", (error) => console.log(error.message));
             room.on("welcome", () => { throw new Error("mine"); });
@@ -109,7 +109,7 @@ class Page(drivers.Driver):
         chromium.get(f"{origin}/driver.html")
 
     def ask(self, *words):
-        return json.loads(self.chromium.execute_script("return obey(arguments[0])",
+        return json.loads(self.chromium.execute_script("return handleRequest(arguments[0])",
                                                        " ".join(map(str, words))))
 
     def close(self):
@@ -128,7 +128,8 @@ class InChromium(scenario.Scenario, clustered.Clustered, harness.Case):
             <script type="importmap">
               {"imports": {"tripline": "./node_modules/tripline/dist/index.js"}}</script>
             <script type="module">
-              import { obey } from "./puppets.js"; window.obey = obey;</script>""")
+              import { handleRequest } from "./driver_core.js";
+              window.handleRequest = handleRequest;</script>""")
         files = http.server.ThreadingHTTPServer(("127.0.0.1", 0),
                                                 functools.partial(Files, directory=GAME))
         threading.Thread(target=files.serve_forever, daemon=True).start()

@@ -1,4 +1,4 @@
-// The commands whose replies go to a callback.
+// Matches the replies to commands that were sent with Call to their callbacks.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -14,7 +14,7 @@ namespace Tripline
         }
 
         readonly Dictionary<string, Call> waiting = new Dictionary<string, Call>();
-        // Delivered one by one, so that a callback which throws costs no other its reply.
+        // Callbacks run one at a time, so that one which throws does not lose the others' replies.
         readonly Queue<Action> due = new Queue<Action>();
         long count;
 
@@ -27,7 +27,7 @@ namespace Tripline
             waiting[reference] = new Call { Keyed = command["key"] != null, OnReply = onReply };
         }
 
-        // False if the event answers none.
+        // Queues the callback of the call that the event answers. Returns false if there is none.
         public bool Settle(ServerEvent reply) => reply["ref"] is string reference && End(reference, reply);
 
         public void Fail(string code, string message, bool keyedToo)

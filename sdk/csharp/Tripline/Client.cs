@@ -1,3 +1,4 @@
+// The public Client class, which wraps the C client.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -6,10 +7,10 @@ using System.Text;
 
 namespace Tripline
 {
-    /// <summary>More may come: treat one that you do not know as Joining.</summary>
+    /// <summary>More states may be added. Treat one that you do not know as Joining.</summary>
     public enum ClientState { Joining, Joined, Leaving, Closed, Reconnecting }
 
-    /// <summary>All that a "Press E" label needs.</summary>
+    /// <summary>Everything that is needed to draw a "Press E" prompt.</summary>
     public sealed class Focus
     {
         public string Target { get; internal set; }
@@ -35,8 +36,8 @@ namespace Tripline
         List<string> inside;
         List<Focus> focused;
 
-        /// <summary>Begins to join the server at HOST:PORT, or a cluster by several with commas
-        /// between.</summary>
+        /// <summary>Starts joining the server at HOST:PORT. For a cluster, separate several
+        /// addresses with commas.</summary>
         public Client(string address, ClientOptions options = null)
         {
             if (arena.IsInvalid)
@@ -44,7 +45,7 @@ namespace Tripline
             var pins = new List<GCHandle>();
             try
             {
-                Native.Definition definition = (options ?? new ClientOptions()).Pin(address, pins);
+                Native.ClientDef definition = (options ?? new ClientOptions()).Pin(address, pins);
                 Check(Native.tl_client_create(ref definition, out handle, cause));
             }
             finally
@@ -53,11 +54,11 @@ namespace Tripline
             }
         }
 
-        /// <summary>Begins to join a cluster, by the HOST:PORT of some of its nodes.</summary>
+        /// <summary>Starts joining a cluster, given the HOST:PORT of some of its nodes.</summary>
         public static Client OfCluster(IEnumerable<string> nodes, ClientOptions options = null) =>
             new Client(string.Join(",", nodes), options);
 
-        /// <summary>While it has a handler, Poll gives it the <c>moved</c> events, without
+        /// <summary>While this has a handler, Poll passes <c>moved</c> events to it without
         /// allocating, and does not return them.</summary>
         public event Action<Position> Moved;
 
@@ -65,18 +66,18 @@ namespace Tripline
         {
             get
             {
-                using (Access access = Enter())
-                    return access.IsOpen ? Native.tl_client_get_state(handle) : ClientState.Closed;
+                using (NativeLock guard = Enter())
+                    return guard.IsOpen ? Native.tl_client_get_state(handle) : ClientState.Closed;
             }
         }
 
-        /// <summary>Why it is closed. Null while it is not, and after Leave.</summary>
+        /// <summary>Why the client has closed. Null while it is open, and after Leave.</summary>
         public TriplineException Failure
         {
             get
             {
-                using (Access access = Enter())
-                    return access.IsOpen ? Refusal(Native.tl_client_failure(handle, cause)) : null;
+                using (NativeLock guard = Enter())
+                    return guard.IsOpen ? ToException(Native.tl_client_failure(handle, cause)) : null;
             }
         }
 
@@ -106,7 +107,7 @@ namespace Tripline
             {
                 using (Enter())
                     return inside ??
-                        (inside = Native.Listed(index => Native.tl_client_inside(handle, index), Native.Text));
+                        (inside = Native.ReadList(index => Native.tl_client_inside(handle, index), Native.Text));
             }
         }
 
@@ -117,12 +118,12 @@ namespace Tripline
             {
                 using (Enter())
                     return focused ??
-                        (focused = Native.Listed(index => Native.tl_client_focused(handle, index), ReadFocus));
+                        (focused = Native.ReadList(index => Native.tl_client_focused(handle, index), ReadFocus));
             }
         }
 
-        /// <summary>Does the network's work, runs callbacks, and gives the next event if there is
-        /// one. Call it until it is false in every frame.</summary>
+        /// <summary>Services the connection, runs callbacks, and returns the next event if there is
+        /// one. In every frame, call it until it returns false.</summary>
         public bool Poll(out ServerEvent next)
         {
             next = null;
@@ -135,18 +136,19 @@ namespace Tripline
                     calls.Deliver();
             }
             if (next == null && State == ClientState.Closed)
-                WindUp();
+                FinishClosing();
             return next != null;
         }
 
-        /// <summary>Says where the player is, as often as you like. It allocates nothing.</summary>
+        /// <summary>Sets the player's position, as often as you like. It allocates
+        /// nothing.</summary>
         public void Move(Vec3 pos)
         {
             using (Enter())
                 Check(Native.tl_client_move(handle, pos, IntPtr.Zero, cause));
         }
 
-        /// <summary>The same, with the way that it faces in degrees.</summary>
+        /// <summary>Sets the player's position, and its yaw in degrees.</summary>
         public void Move(Vec3 pos, double yaw)
         {
             using (Enter())
@@ -170,29 +172,32 @@ namespace Tripline
         /// <summary>A failure, or any reply that a Ref asks for, comes from Poll.</summary>
         public void Send(Command command) => SendValue(command);
 
-        /// <summary>Sends them in one packet.</summary>
+        /// <summary>Sends the commands in one packet.</summary>
         public void Send(IEnumerable<Command> commands) => SendValue(commands.ToArray());
 
         /// <summary>Sends a command. A later Poll gives its one reply to the callback.</summary>
         public void Call(Command command, Action<ServerEvent> onReply) =>
             calls.Begin(command, onReply ?? throw new ArgumentNullException(nameof(onReply)), SendValue);
 
-        /// <summary>For later tries at reconnecting. An error "unauthorized" asks for one.</summary>
+        /// <summary>Sets the token for later reconnects. An error "unauthorized" asks for a new
+        /// one.</summary>
         public void SetToken(string token)
         {
             using (Enter())
                 Check(Native.tl_client_set_token(handle, Native.Utf8(token), cause));
         }
 
-        /// <summary>Delivers what was sent, and says goodbye. Keep polling until it is closed.</summary>
+        /// <summary>Delivers what was sent, and then disconnects. Keep polling until the client is
+        /// closed.</summary>
         public void Leave()
         {
-            using (Access access = Enter())
-                if (access.IsOpen)
+            using (NativeLock guard = Enter())
+                if (guard.IsOpen)
                     Native.tl_client_leave(handle);
         }
 
-        /// <summary>Says goodbye once, without waiting.</summary>
+        /// <summary>Sends one disconnect without waiting for it to arrive, and frees the
+        /// client.</summary>
         public void Dispose()
         {
             using (Enter())
@@ -202,16 +207,16 @@ namespace Tripline
             }
         }
 
-        Access Enter() => new Access(handle, arena);
+        NativeLock Enter() => new NativeLock(handle, arena);
 
-        // False if there is none. One that goes to a callback leaves `next` null.
+        // Returns false if there is no event. An event that goes to a callback leaves `next` null.
         bool TakeEvent(out ServerEvent next, out Position? position)
         {
             next = null;
             position = null;
-            using (Access access = Enter())
+            using (NativeLock guard = Enter())
             {
-                IntPtr found = access.IsOpen ? Native.tl_client_poll(handle) : IntPtr.Zero;
+                IntPtr found = guard.IsOpen ? Native.tl_client_poll(handle) : IntPtr.Zero;
                 if (found == IntPtr.Zero)
                     return false;
                 Native.tl_arena_reset(arena);
@@ -221,7 +226,7 @@ namespace Tripline
                     position = positions.Read(value);
                     return true;
                 }
-                ForgetView();
+                InvalidateView();
                 next = ServerEvent.Of(
                     value.ToObject() as Dictionary<string, object> ?? throw new OutOfMemoryException());
             }
@@ -232,15 +237,15 @@ namespace Tripline
             return true;
         }
 
-        void WindUp()
+        void FinishClosing()
         {
-            ForgetView();
+            InvalidateView();
             if (calls.Any)
                 calls.Fail(Failure?.Code ?? "network", Failure?.Message ?? "the connection is closed", keyedToo: true);
             calls.Deliver();
         }
 
-        void ForgetView()
+        void InvalidateView()
         {
             entity = null;
             inside = null;
@@ -267,14 +272,14 @@ namespace Tripline
                 Check(Native.tl_client_send_msgpack(handle, bytes, (UIntPtr)bytes.Length, cause));
         }
 
-        TriplineException Refusal(int status) => status == 0 ? null : new TriplineException(
+        TriplineException ToException(int status) => status == 0 ? null : new TriplineException(
             Native.Text(Native.tl_status_name(status)),
             Encoding.UTF8.GetString(cause, 0, Array.IndexOf(cause, (byte)0)));
 
         void Check(int status)
         {
             if (status != 0)
-                throw Refusal(status);
+                throw ToException(status);
         }
     }
 }

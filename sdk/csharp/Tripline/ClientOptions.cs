@@ -12,34 +12,36 @@ namespace Tripline
         Observer,
     }
 
-    /// <summary>Who joins, and where. All of it may be left as it is.</summary>
+    /// <summary>Who joins, and which room. Every option has a default.</summary>
     public sealed class ClientOptions
     {
         public Role Role { get; set; }
-        /// <summary>Of the player's entity. Without it the server makes one up.</summary>
+        /// <summary>The name of the player's entity. By default the server generates one.</summary>
         public string Name { get; set; }
         public string Room { get; set; }
         public string Prefab { get; set; }
-        /// <summary>Where the player starts. Without it, nowhere until its first move.</summary>
+        /// <summary>Where the player starts. Without it, the player has no position until it
+        /// moves.</summary>
         public Vec3? Pos { get; set; }
         /// <summary>Degrees.</summary>
         public double Yaw { get; set; }
         /// <summary>For a server with a secret. Its claims overrule the options above.</summary>
         public string Token { get; set; }
-        /// <summary>The silence that counts as a lost link. Unless it is set, that is 10 s, or about
-        /// 2 s in a cluster.</summary>
+        /// <summary>The silence that counts as a lost connection: 10 s by default, or about 2 s in
+        /// a cluster.</summary>
         public TimeSpan Timeout
         {
             get => timeout ?? TimeSpan.FromSeconds(10);
             set => timeout = value;
         }
-        /// <summary>For how long it tries to regain a lost link. With zero it never does.</summary>
+        /// <summary>How long to keep trying after a lost connection. With zero it never
+        /// tries.</summary>
         public TimeSpan Reconnect { get; set; } = TimeSpan.FromSeconds(120);
 
         TimeSpan? timeout;
 
-        // The caller frees the pins.
-        internal Native.Definition Pin(string address, List<GCHandle> pins)
+        // Builds a tl_client_def that points to pinned memory. The caller frees the pins.
+        internal Native.ClientDef Pin(string address, List<GCHandle> pins)
         {
             if (Timeout <= TimeSpan.Zero)
                 throw new TriplineException("bad_value", $"Timeout is {Timeout}, must be above 0");
@@ -50,7 +52,7 @@ namespace Tripline
                 pins.Add(GCHandle.Alloc(value, GCHandleType.Pinned));
                 return pins[pins.Count - 1].AddrOfPinnedObject();
             };
-            return new Native.Definition
+            return new Native.ClientDef
             {
                 Address = pin(Native.Utf8(address)),
                 Name = pin(Native.Utf8(Name)),

@@ -1,4 +1,5 @@
-// <tripline/client.h>, in blittable types alone, so that a call allocates nothing.
+// The P/Invoke bindings for <tripline/client.h>. They use only blittable types, so that a call
+// allocates nothing.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -39,7 +40,7 @@ namespace Tripline
         public const int ErrorSize = 320;
 
         [StructLayout(LayoutKind.Sequential)]
-        public struct Definition
+        public struct ClientDef
         {
             public IntPtr Address, Name, Room, Prefab, Pos;
             public double Yaw;
@@ -59,7 +60,7 @@ namespace Tripline
         }
 
         [DllImport(Library, CallingConvention = C)]
-        public static extern int tl_client_create(ref Definition def, out ClientHandle client, [Out] byte[] err);
+        public static extern int tl_client_create(ref ClientDef def, out ClientHandle client, [Out] byte[] err);
         [DllImport(Library, CallingConvention = C)]
         public static extern void tl_client_destroy(IntPtr client);
         [DllImport(Library, CallingConvention = C)]
@@ -110,7 +111,7 @@ namespace Tripline
 
         public static string Text(IntPtr utf8) => Marshal.PtrToStringUTF8(utf8);
 
-        public static List<T> Listed<T>(Func<UIntPtr, IntPtr> item, Func<IntPtr, T> read)
+        public static List<T> ReadList<T>(Func<UIntPtr, IntPtr> item, Func<IntPtr, T> read)
         {
             var items = new List<T>();
             for (IntPtr found; (found = item((UIntPtr)items.Count)) != IntPtr.Zero;)

@@ -1,4 +1,4 @@
-// A tl_value. Only ToObject allocates.
+// Reads a tl_value in native memory. Only ToObject allocates.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -21,7 +21,7 @@ namespace Tripline
 
         public double Number => kind == Kind.Float ? BitConverter.Int64BitsToDouble(bits) : Integer;
 
-        // The rest of the union is not part of a 32-bit pointer.
+        // With 32-bit pointers, the upper half of the union is not part of the address.
         IntPtr Address => IntPtr.Size == 8 ? new IntPtr(bits) : new IntPtr(unchecked((int)bits));
 
         // A map's items are its keys and values in turn.

@@ -1,5 +1,5 @@
-// Commands as MessagePack, always in the widest form: Unity has no library for it, and the C
-// client writes them again in the shortest.
+// Encodes commands as MessagePack, since Unity has no library for it. It always uses the widest
+// form, because the C client encodes them again in the shortest.
 using System;
 using System.Collections;
 using System.IO;
@@ -9,7 +9,7 @@ namespace Tripline
 {
     internal sealed class Packer
     {
-        const int MaxDepth = 256; // a map that holds itself would overflow the stack
+        const int MaxDepth = 256; // Without a limit, a map that contains itself would overflow the stack.
 
         readonly MemoryStream bytes = new MemoryStream();
 

@@ -1,10 +1,11 @@
-// `moved` events, read without garbage.
+// Reads `moved` events without creating garbage.
 using System.Collections.Generic;
 using System.Text;
 
 namespace Tripline
 {
-    /// <summary>Where an object is. Of two for one entity, keep that of the higher tick.</summary>
+    /// <summary>An object's position. Positions can arrive out of order, so keep the one with the
+    /// higher Tick.</summary>
     public struct Position
     {
         public string Entity;
@@ -15,7 +16,7 @@ namespace Tripline
 
     internal sealed class PositionReader
     {
-        const int MaxNames = 1 << 17; // names come and go, so past this all are forgotten
+        const int MaxNames = 1 << 17; // Entities come and go, so the cache is cleared at this size.
 
         struct Name
         {

@@ -1,4 +1,4 @@
-// What events and commands are made of.
+// The basic types that events and commands share.
 using System;
 using System.Collections.Generic;
 using System.Linq;
@@ -56,7 +56,7 @@ namespace Tripline
 
         public long Tick => Read.Integer(this["tick"]);
 
-        /// <summary>0 on replies, and on events that the client made up.</summary>
+        /// <summary>0 on replies, and on events that the client generated itself.</summary>
         public long Seq => Read.Integer(this["seq"]);
     }
 
@@ -73,13 +73,14 @@ namespace Tripline
         }
     }
 
-    /// <summary>The base of all commands. By itself it makes one that has no class.</summary>
+    /// <summary>The base of all commands. Use it directly for a command that has no
+    /// class.</summary>
     public class Command : Keys
     {
         public Command(string op) { this["op"] = op; }
     }
 
-    // What is absent reads as null, zero or empty.
+    // Converts decoded fields to their types. A missing field reads as null, zero or empty.
     internal static class Read
     {
         public static string Text(object value) => value as string;

@@ -1,7 +1,7 @@
 -- Walk round the lava and loot the chest. The server decides all that happens; this only draws it.
 local tripline = require("tripline")
 
-local PIXELS, SPEED = 40, 5 -- to a metre; metres a second
+local PIXELS, SPEED = 40, 5 -- pixels per metre; metres per second
 local FLOORS = {
     {name = "lava", colour = {0.85, 0.3, 0.1}, 9, 0, 2, 10},
     {name = "vault", colour = {0.2, 0.25, 0.4}, 13, 4, 6, 6},
@@ -17,13 +17,13 @@ function love.load(arguments)
 end
 
 ---@param event tripline.Event
-local function hear(event)
-    local mine = event.entity == client:entity()
-    if event.ev == "teleported" and mine then
+local function handle_event(event)
+    local is_own = event.entity == client:entity()
+    if event.ev == "teleported" and is_own then
         x, z = event.pos[1], event.pos[3]
-    elseif event.ev == "changed" and mine and event.var == "gold" then
+    elseif event.ev == "changed" and is_own and event.var == "gold" then
         gold = tonumber(event.value) or 0
-    elseif event.ev == "moved" and not mine then
+    elseif event.ev == "moved" and not is_own then
         others[event.entity] = event.pos
     elseif event.ev == "despawned" then
         others[event.entity] = nil
@@ -41,7 +41,7 @@ end
 
 function love.update(seconds)
     for event in client:events() do
-        hear(event)
+        handle_event(event)
     end
     x = x + axis("left", "right") * SPEED * seconds
     z = z + axis("up", "down") * SPEED * seconds

@@ -1,5 +1,5 @@
 -- Made from proto/schema/tables by: cmake --build build --target docs
--- Error codes, by their mark on a disconnect.
+-- Error codes, by ENet disconnect code.
 return {
     "unknown", "memory", "malformed", "unknown_op", "unknown_entity", "duplicate_name", "bad_value",
     "static", "forbidden", "limit", "unsupported", "script", "reaction_loop", "stale_epoch",

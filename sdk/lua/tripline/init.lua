@@ -1,10 +1,11 @@
--- A LÖVE game's connection to a Tripline server. What can fail returns nil, a message and a code.
+-- The public API, which connects a LÖVE game to a Tripline server. A function that can fail returns
+-- nil, a message and an error code.
 local here = (...):gsub("%.init$", "") .. "."
-local Hearing, Session = require(here .. "hearing"), require(here .. "session")
-local Nodes, wire = require(here .. "nodes"), require(here .. "wire")
+local Dispatcher, Session = require(here .. "dispatch"), require(here .. "session")
+local NodeList, wire = require(here .. "node_list"), require(here .. "wire")
 
-local FARTHEST = 1e7 -- metres
-local LONGEST_TIMEOUT = 3600
+local MAX_COORDINATE = 1e7 -- metres
+local MAX_TIMEOUT = 3600
 local ROLES = {player = true, observer = true, backend = true}
 local OPTION_TYPES = {address = "string", role = "string", name = "string", room = "string",
                       prefab = "string", token = "string", pos = "table", yaw = "number",
@@ -13,33 +14,33 @@ local OPTION_TYPES = {address = "string", role = "string", name = "string", room
 ---@class tripline.Options
 ---@field address? string|string[] HOST:PORT, or several in a list or with commas; 127.0.0.1:7777
 ---@field role? "player"|"observer"|"backend"
----@field name? string of the player's entity; the server makes one up
----@field room? string main
----@field prefab? string player
+---@field name? string of the player's entity; by default the server generates one
+---@field room? string "main" by default
+---@field prefab? string "player" by default
 ---@field token? string for a server with a secret
----@field pos? tripline.Vec3 where the player starts; nowhere, until its first move
+---@field pos? tripline.Vec3 where the player starts; without it, it has no position until it moves
 ---@field yaw? number degrees
----@field timeout? number seconds for joining and for silence; 10, but 2 of silence in a cluster
----@field reconnect? number seconds for which it tries to regain a lost link; 120. 0 never tries
+---@field timeout? number seconds to wait for a server; 10 by default, 2 of silence in a cluster
+---@field reconnect? number seconds to keep trying after a lost connection; 120 by default, 0 never
 
 ---@class tripline.Client
 ---@field private session tripline.Session
----@field private hearing tripline.Hearing
+---@field private dispatcher tripline.Dispatcher
 local Client = {}
 Client.__index = Client
 
 local tripline = {VERSION = "0.1.0", null = wire.null}
 
 ---@param value any
----@param most number
+---@param limit number
 ---@return boolean
-local function is_within(value, most)
-    return type(value) == "number" and math.abs(value) <= most
+local function is_within(value, limit)
+    return type(value) == "number" and math.abs(value) <= limit
 end
 
 ---@param options tripline.Options
----@return string? fault
-local function fault_of(options)
+---@return string? problem
+local function check_options(options)
     for key, value in pairs(options) do
         if not OPTION_TYPES[key] then
             return ("%s is not an option"):format(tostring(key))
@@ -50,12 +51,12 @@ local function fault_of(options)
     end
     if not ROLES[options.role] then
         return ("role is %q, must be player, observer or backend"):format(options.role)
-    elseif options.timeout <= 0 or not is_within(options.timeout, LONGEST_TIMEOUT) then
-        return ("timeout must be above 0, and at most %d"):format(LONGEST_TIMEOUT)
+    elseif options.timeout <= 0 or not is_within(options.timeout, MAX_TIMEOUT) then
+        return ("timeout must be above 0, and at most %d"):format(MAX_TIMEOUT)
     end
 end
 
----Begins to join. Whether that works shows later, in `state` and `failure`.
+---Starts joining. The result shows later, in `state` and `failure`.
 ---@param given? tripline.Options
 ---@return tripline.Client?, string? message, string? code
 function tripline.connect(given)
@@ -66,16 +67,16 @@ function tripline.connect(given)
     for key, value in pairs(given or {}) do
         options[key] = value
     end
-    local fault = fault_of(options)
-    if fault then
-        return nil, fault, "bad_value"
+    local problem = check_options(options)
+    if problem then
+        return nil, problem, "bad_value"
     end
-    local nodes, cause, cause_code = Nodes.parse(options.address)
+    local nodes, cause, cause_code = NodeList.parse(options.address)
     if not nodes then
         return nil, cause, cause_code
     end
     local session = Session.new(options, nodes, given ~= nil and given.timeout ~= nil)
-    local client = setmetatable({session = session, hearing = Hearing.new(session)}, Client)
+    local client = setmetatable({session = session, dispatcher = Dispatcher.new(session)}, Client)
     if options.pos then
         local pos = options.pos
         local moved, message, code = client:move(pos[1], pos[2], pos[3], options.yaw)
@@ -83,17 +84,17 @@ function tripline.connect(given)
             return nil, message, code
         end
     end
-    session:dial()
+    session:connect()
     return client
 end
 
----Does the network's work, and returns the next event if there is one.
+---Services the connection, and returns the next event if there is one.
 ---@return tripline.Event?
 function Client:poll()
-    return self.hearing:poll()
+    return self.dispatcher:poll()
 end
 
----For a loop in every `love.update`: the link lives only while it is polled.
+---Iterates over the waiting events. Call it in every `love.update`, or the connection times out.
 ---@return fun(client: tripline.Client): tripline.Event?
 ---@return tripline.Client
 function Client:events()
@@ -110,12 +111,12 @@ function Client:is_open()
 end
 
 ---@private
----@return tripline.Link?
-function Client:live_link()
-    return self.session.state == "joined" and self.session.link or nil
+---@return tripline.Connection?
+function Client:joined_connection()
+    return self.session.state == "joined" and self.session.connection or nil
 end
 
----Says where the player is. It may be called in every frame.
+---Sets the player's position. It may be called in every frame.
 ---@param x number
 ---@param y number
 ---@param z number
@@ -124,16 +125,17 @@ end
 function Client:move(x, y, z, yaw)
     if self.session.options.role ~= "player" then
         return nil, "only a player has a position of its own", "forbidden"
-    elseif not (is_within(x, FARTHEST) and is_within(y, FARTHEST) and is_within(z, FARTHEST)) then
+    elseif not (is_within(x, MAX_COORDINATE) and is_within(y, MAX_COORDINATE) and
+                is_within(z, MAX_COORDINATE)) then
         return nil, "x, y and z must be numbers within 10,000 km", "bad_value"
     elseif yaw ~= nil and not is_within(yaw, 1e308) then
         return nil, "yaw must be a finite number", "bad_value"
     elseif not self:is_open() then
         return self:is_open()
     end
-    self.session.motion:move(x, y, z, yaw)
-    if self:live_link() then
-        self.session.motion:update(self.session.link)
+    self.session.position_sync:move(x, y, z, yaw)
+    if self:joined_connection() then
+        self.session.position_sync:update(self.session.connection)
     end
     return true
 end
@@ -148,17 +150,17 @@ function Client:send(command, callback)
     elseif not self:is_open() then
         return self:is_open()
     end
-    return self.session.outbox:add(command, callback, self:live_link())
+    return self.session.pending:add(command, callback, self:joined_connection())
 end
 
 ---@private
 ---@param command tripline.Command
 ---@return true?, string? message, string? code
-function Client:send_own(command)
+function Client:send_player_command(command)
     if self.session.options.role == "backend" then
         return nil, "a backend has no entity of its own: send a command with one", "forbidden"
     elseif self.session.state == "reconnecting" then
-        -- By the time that it could arrive, the player would no longer mean it.
+        -- A press or release would be out of date by the time the client has reconnected.
         return nil, "the client is reconnecting", "network"
     end
     return self:send(command)
@@ -168,12 +170,12 @@ end
 ---@param target? string the newest focus if left out
 ---@return true?, string? message, string? code
 function Client:press(target)
-    local motion, focus = self.session.motion, self:focused()[1]
+    local position_sync, focus = self.session.position_sync, self:focused()[1]
     local press = {op = "interact", target = target or (focus and focus.target)}
-    motion:add_to(press, self:live_link())
-    local sent, message, code = self:send_own(press)
+    position_sync:add_to_press(press, self:joined_connection())
+    local sent, message, code = self:send_player_command(press)
     if sent and press.pos then
-        self:send({op = "ping"}, function() motion:after(press) end)
+        self:send({op = "ping"}, function() position_sync:on_press_delivered(press) end)
     end
     return sent, message, code
 end
@@ -181,10 +183,10 @@ end
 ---The use key came up, which ends a hold.
 ---@return true?, string? message, string? code
 function Client:release()
-    return self:send_own({op = "release"})
+    return self:send_player_command({op = "release"})
 end
 
----For later tries at reconnecting. An `error` with the code `unauthorized` asks for one.
+---Sets the token for later reconnects. An `error` with the code `unauthorized` asks for a new one.
 ---@param token string?
 function Client:set_token(token)
     assert(token == nil or type(token) == "string", "a token must be a string")
@@ -196,10 +198,10 @@ function Client:leave()
     self.session:leave()
 end
 
----Says goodbye once, without waiting, as `love.quit` must.
+---Sends one disconnect without waiting for it to arrive, which suits `love.quit`.
 function Client:close()
-    if not self.session.ended then
-        self.session:finish()
+    if not self.session.is_shut_down then
+        self.session:shut_down()
     end
 end
 
@@ -208,7 +210,7 @@ function Client:state()
     return self.session.state
 end
 
----Why the client is closed. Nothing while it is not, and after leaving.
+---Returns why the client has closed. It returns nothing if it is still open, or left by itself.
 ---@return string? message, string? code
 function Client:failure()
     local failure = self.session.state == "closed" and self.session.failure or {}
@@ -217,19 +219,19 @@ end
 
 ---@return string? # nil before the welcome
 function Client:entity()
-    return self.session.bookmark.entity
+    return self.session.resume_state.entity
 end
 
 ---@return integer
 function Client:epoch()
-    return self.session.motion.epoch
+    return self.session.position_sync.epoch
 end
 
 ---@return string[] # the triggers that the player is in, oldest first
 function Client:inside()
     local triggers = {}
-    for _, fact in ipairs(self.hearing.facts.own) do
-        triggers[#triggers + 1] = fact.trigger
+    for _, entry in ipairs(self.dispatcher.known.own) do
+        triggers[#triggers + 1] = entry.trigger
     end
     return triggers
 end
@@ -237,11 +239,11 @@ end
 ---@return {target: string, interactor: string, index: integer, prompt?: string, hold: number}[]
 function Client:focused()
     local newest_first = {}
-    for _, fact in ipairs(self.hearing.facts.own) do
-        if fact.ev == "focus" then
-            table.insert(newest_first, 1, {target = fact.target, interactor = fact.interactor,
-                                           index = fact.index, prompt = fact.prompt,
-                                           hold = fact.hold or 0})
+    for _, entry in ipairs(self.dispatcher.known.own) do
+        if entry.ev == "focus" then
+            table.insert(newest_first, 1, {target = entry.target, interactor = entry.interactor,
+                                           index = entry.index, prompt = entry.prompt,
+                                           hold = entry.hold or 0})
         end
     end
     return newest_first

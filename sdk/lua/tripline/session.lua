@@ -1,18 +1,19 @@
--- A stay in a room across its links: making one, losing it, and trying again.
+-- Keeps a client's session in a room going across connections. It connects, and when an attempt or
+-- a connection ends, it decides whether to try another node, to pause and retry, or to close.
 local here = (...):match("^(.*%.)")
-local codes, Link = require(here .. "codes"), require(here .. "link")
-local Motion, Outbox = require(here .. "motion"), require(here .. "outbox")
-local Tour = require(here .. "tour")
-local Wishes, wire = require(here .. "wishes"), require(here .. "wire")
+local codes, Connection = require(here .. "codes"), require(here .. "connection")
+local Failover, PositionSync = require(here .. "failover"), require(here .. "position_sync")
+local PendingCommands = require(here .. "pending_commands")
+local Subscriptions, wire = require(here .. "subscriptions"), require(here .. "wire")
 local now = require("love.timer").getTime
 
 local VERSION, GOODBYE = 1, 1
-local LASTING_LINK = 10 -- seconds; one that fails sooner does not start the back-off afresh
-local FINAL = {replaced = true, deleted = true, version = true, forbidden = true, bad_value = true,
+local STABLE_CONNECTION = 10 -- seconds; a shorter connection does not reset the back-off
+local FATAL = {replaced = true, deleted = true, version = true, forbidden = true, bad_value = true,
                limit = true, unknown = true}
-local WORTH_ANOTHER_TRY = {}
+local RETRYABLE = {}
 for _, code in ipairs(codes) do
-    WORTH_ANOTHER_TRY[code] = not FINAL[code]
+    RETRYABLE[code] = not FATAL[code]
 end
 
 ---@alias tripline.State "joining"|"joined"|"reconnecting"|"leaving"|"closed"
@@ -21,139 +22,141 @@ end
 ---@field code string
 ---@field message string
 
----@class tripline.Made an event that no server sent
+---@class tripline.SyntheticEvent an event that the client has generated itself
 ---@field event tripline.Event
----@field callback? tripline.Callback who is to have it, if not the poll
+---@field callback? tripline.Callback if set, it receives the event in place of the poll
 
 ---@class tripline.Session
 ---@field options tripline.Options
 ---@field state tripline.State
 ---@field failure? tripline.Failure
----@field ended? true there will be no other link
----@field link? tripline.Link
----@field bookmark {entity?: string, resume?: string, incarnation?: string, seq?: integer}
----@field motion tripline.Motion
----@field outbox tripline.Outbox
----@field wishes tripline.Wishes
----@field made tripline.Made[]
----@field private nodes tripline.Nodes
----@field private tour tripline.Tour
----@field private has_own_timeout boolean
+---@field is_shut_down? true the client will not reconnect
+---@field connection? tripline.Connection
+---@field resume_state {entity?: string, resume?: string, incarnation?: string, seq?: integer}
+---@field position_sync tripline.PositionSync
+---@field pending tripline.PendingCommands
+---@field subscriptions tripline.Subscriptions
+---@field synthetic tripline.SyntheticEvent[]
+---@field private nodes tripline.NodeList
+---@field private failover tripline.Failover
+---@field private has_custom_timeout boolean
 ---@field private was_redirected boolean
----@field private pass? string from a redirect; stands in for the token
----@field private pauses integer since the last link that lasted
----@field private next_try number
----@field private lost_at number or when the first join began
+---@field private handover_token? string from a redirect; sent in place of the token
+---@field private pause_count integer since the last stable connection
+---@field private next_attempt_at number
+---@field private lost_at number when the connection was lost, or the first join began
 local Session = {}
 Session.__index = Session
 
 ---@param options tripline.Options
----@param nodes tripline.Nodes
----@param has_own_timeout boolean
+---@param nodes tripline.NodeList
+---@param has_custom_timeout boolean
 ---@return tripline.Session
-function Session.new(options, nodes, has_own_timeout)
-    return setmetatable({options = options, state = "joining", bookmark = {}, made = {}, pauses = 0,
-                         nodes = nodes, tour = Tour.new(nodes), has_own_timeout = has_own_timeout,
-                         was_redirected = false, lost_at = now(),
-                         motion = Motion.new(), outbox = Outbox.new(), wishes = Wishes.new()},
-                        Session)
+function Session.new(options, nodes, has_custom_timeout)
+    return setmetatable({
+        options = options, state = "joining", resume_state = {}, synthetic = {}, pause_count = 0,
+        nodes = nodes, failover = Failover.new(nodes), has_custom_timeout = has_custom_timeout,
+        was_redirected = false, lost_at = now(), position_sync = PositionSync.new(),
+        pending = PendingCommands.new(), subscriptions = Subscriptions.new(),
+    }, Session)
 end
 
 ---@param event table
 ---@param callback? tripline.Callback
-function Session:make_up(event, callback)
-    table.insert(self.made, {event = event, callback = callback})
+function Session:add_synthetic(event, callback)
+    table.insert(self.synthetic, {event = event, callback = callback})
 end
 
 ---@private
----@param for_good boolean
-function Session:fail_calls(for_good)
-    for _, letter in ipairs(self.outbox:lose(for_good)) do
-        if letter.callback then
-            self:make_up({ev = "error", code = "network", ref = letter.ref,
-                          message = "the connection ended before the reply"}, letter.callback)
+---@param is_final boolean
+function Session:fail_calls(is_final)
+    for _, entry in ipairs(self.pending:remove_lost(is_final)) do
+        if entry.callback then
+            self:add_synthetic({ev = "error", code = "network", ref = entry.ref,
+                                message = "the connection ended before the reply"}, entry.callback)
         end
     end
 end
 
 ---@private
----@param mark integer
-function Session:hang_up(mark)
-    if self.link then
-        self.link:hang_up(mark)
-        self.link = nil
+---@param disconnect_code integer
+function Session:disconnect(disconnect_code)
+    if self.connection then
+        self.connection:disconnect(disconnect_code)
+        self.connection = nil
     end
 end
 
 ---@param failure? tripline.Failure
-function Session:finish(failure)
-    self:hang_up(GOODBYE)
+function Session:shut_down(failure)
+    self:disconnect(GOODBYE)
     self:fail_calls(true)
-    self.state, self.failure, self.ended = "leaving", failure, true
+    self.state, self.failure, self.is_shut_down = "leaving", failure, true
 end
 
 function Session:leave()
     if self.state == "joined" then
-        self.motion:settle(self.link)
-        self.link:finish(GOODBYE)
+        self.position_sync:repeat_position(self.connection)
+        self.connection:disconnect_later(GOODBYE)
         self.state = "leaving"
     elseif self.state == "joining" or self.state == "reconnecting" then
-        self:finish()
+        self:shut_down()
     end
 end
 
 ---@param code string
----@param what string
+---@param message string
 ---@return tripline.Failure
-function Session:blame(code, what)
-    return {code = code, message = ("%s: %s"):format(self.tour.at, what)}
+function Session:make_failure(code, message)
+    return {code = code, message = ("%s: %s"):format(self.failover.node, message)}
 end
 
 ---@private
 ---@return boolean
 function Session:is_in_cluster()
-    return self.was_redirected or self.nodes:are_cluster()
+    return self.was_redirected or self.nodes:is_cluster()
 end
 
----A key or a pass, which a node may refuse and yet let the client in without.
+---Whether a node refused a resume key or handover token, and may admit the client without it.
 ---@private
 ---@param code string
 ---@return boolean
-function Session:has_stale_proof(code)
+function Session:has_stale_credentials(code)
     return code == "unauthorized" and self.state ~= "joined" and self:is_in_cluster() and
-        (self.pass or self.bookmark.resume) ~= nil
+        (self.handover_token or self.resume_state.resume) ~= nil
 end
 
 ---@param code string of a refusal
----@return boolean # whether it does so without the game's help
-function Session:gets_round(code)
-    return self:has_stale_proof(code) or
-        (self.state == "joining" and self.nodes:are_cluster() and Tour.is_fault_of_node(code))
+---@return boolean # whether the client retries by itself, without showing the error to the game
+function Session:handles_refusal(code)
+    return self:has_stale_credentials(code) or
+        (self.state == "joining" and self.nodes:is_cluster() and Failover.is_node_failure(code))
 end
 
 ---@private
 ---@param failure tripline.Failure
-function Session:begin_to_reconnect(failure)
-    local stay = now() - self.link.born
+function Session:begin_reconnecting(failure)
+    local duration = now() - self.connection.since
     self.state, self.lost_at, self.failure = "reconnecting", now(), failure
-    self.pauses = stay < LASTING_LINK and self.pauses or 0
-    self.tour:note_stay(stay)
-    self:make_up({ev = "error", code = "network", message = failure.message})
+    self.pause_count = duration < STABLE_CONNECTION and self.pause_count or 0
+    self.failover:on_session_end(duration)
+    self:add_synthetic({ev = "error", code = "network", message = failure.message})
     self:fail_calls(false)
 end
 
----A first join fails promptly, unless a cluster is in motion.
+---A first join is retried only if a cluster may be in the middle of a takeover.
 ---@private
----@param at_once boolean
-function Session:try_again(at_once)
-    if self.state == "joining" and not at_once and
-        not (self:is_in_cluster() and self.tour.hopeful) then
-        return self:finish(self.failure)
+---@param immediately boolean
+function Session:schedule_retry(immediately)
+    if self.state == "joining" and not immediately and
+        not (self:is_in_cluster() and self.failover.worth_retrying) then
+        return self:shut_down(self.failure)
     end
-    self:hang_up(0)
-    self.next_try = now()
-    if not at_once then
-        self.next_try, self.pauses = now() + self.tour:begin_pause(self.pauses), self.pauses + 1
+    self:disconnect(0)
+    self.next_attempt_at = now()
+    if not immediately then
+        self.next_attempt_at = now() + self.failover:begin_pause(self.pause_count)
+        self.pause_count = self.pause_count + 1
     end
 end
 
@@ -161,178 +164,185 @@ end
 ---@param failure tripline.Failure
 function Session:recover(failure)
     local code, joining = failure.code, self.state == "joining"
-    local at_once, is_nodes_fault = self:has_stale_proof(code), Tour.is_fault_of_node(code)
-    local may_go_on = joining and (at_once or is_nodes_fault) or
+    local immediately = self:has_stale_credentials(code)
+    local is_node_failure = Failover.is_node_failure(code)
+    local may_retry = joining and (immediately or is_node_failure) or
         (not joining and self.options.reconnect > 0)
-    if not may_go_on or not WORTH_ANOTHER_TRY[code] then
-        return self:finish(failure)
+    if not may_retry or not RETRYABLE[code] then
+        return self:shut_down(failure)
     elseif self.state == "joined" then
-        self:begin_to_reconnect(failure)
+        self:begin_reconnecting(failure)
     end
     if code == "unauthorized" then
-        self.bookmark.resume, self.pass = nil, nil
+        self.resume_state.resume, self.handover_token = nil, nil
     end
-    -- What a node has said to a first join tells more than another's silence.
-    self.failure = joining and Tour.is_silence(code) and self.failure or failure
-    self:try_again(is_nodes_fault and self.tour:move_on(code) or at_once)
+    -- For a first join, one node's refusal is more informative than another's silence.
+    self.failure = joining and Failover.is_unreachable(code) and self.failure or failure
+    self:schedule_retry(is_node_failure and self.failover:next_node(code) or immediately)
 end
 
 ---@param redirect tripline.Redirect
-function Session:follow(redirect)
+function Session:on_redirect(redirect)
     self.was_redirected = true
-    self.pass = type(redirect.token) == "string" and redirect.token or self.pass
+    self.handover_token = type(redirect.token) == "string" and redirect.token or self.handover_token
     if self.state == "leaving" then
-        return self:finish()
+        return self:shut_down()
     end
-    local named = self.nodes:learn(redirect.address)
-    if not named then
-        return self:recover(self:blame("malformed", ("it redirects to %q, which is no node's " ..
-            "HOST:PORT"):format(tostring(redirect.address or ""))))
+    local address = self.nodes:learn(redirect.address)
+    if not address then
+        local message = ("it redirects to %q, which is no node's HOST:PORT"):format(
+            tostring(redirect.address or ""))
+        return self:recover(self:make_failure("malformed", message))
     elseif self.state == "joined" then
-        local failure = self:blame("redirect", "the room moves to " .. named)
+        local failure = self:make_failure("redirect", "the room moves to " .. address)
         if self.options.reconnect <= 0 then
-            return self:finish(failure)
+            return self:shut_down(failure)
         end
-        self.bookmark.resume = nil -- its place stays behind
-        self:begin_to_reconnect(failure)
+        self.resume_state.resume = nil -- The key is valid only on the old node.
+        self:begin_reconnecting(failure)
     end
-    local at_once = self.tour:follow(named)
-    if not at_once then
-        self.failure = self:blame("redirect", Tour.LOOP)
+    local immediately = self.failover:redirect(address)
+    if not immediately then
+        self.failure = self:make_failure("redirect", Failover.REDIRECT_LOOP_MESSAGE)
     end
-    self:try_again(at_once)
+    self:schedule_retry(immediately)
 end
 
-function Session:dial()
-    local options, bookmark, motion = self.options, self.bookmark, self.motion
-    local is_backend = bookmark.incarnation and not bookmark.entity
+function Session:connect()
+    local options, resume_state, position_sync = self.options, self.resume_state, self.position_sync
+    local is_backend = resume_state.incarnation and not resume_state.entity
     local hello = wire.pack({
         op = "hello", version = VERSION, role = options.role, name = options.name,
-        room = options.room, prefab = options.prefab, token = self.pass or options.token,
-        pos = motion.pos, yaw = motion.yaw or options.yaw, events = self.wishes.events,
-        resume = bookmark.resume, after = is_backend and bookmark.seq or nil,
-        incarnation = bookmark.incarnation})
-    motion.unsettled = false
-    local link, cause = Link.dial(self.tour.at, assert(hello), options.timeout)
-    self.link = link
-    if not link then
-        self:recover(self:blame("network", cause))
+        room = options.room, prefab = options.prefab, token = self.handover_token or options.token,
+        pos = position_sync.pos, yaw = position_sync.yaw or options.yaw,
+        events = self.subscriptions.events, resume = resume_state.resume,
+        after = is_backend and resume_state.seq or nil, incarnation = resume_state.incarnation})
+    position_sync.needs_repeat = false
+    local connection, cause = Connection.connect(self.failover.node, assert(hello), options.timeout)
+    self.connection = connection
+    if not connection then
+        self:recover(self:make_failure("network", cause))
     end
 end
 
----A server that hangs up says why in an `error`, and marks the disconnect with its number. Either
----may be lost.
+---A server that disconnects a client gives the cause twice: in an `error` event, and as the
+---disconnect code. Either may be lost.
 ---@private
----@param mark integer
-function Session:lose_link(mark)
-    local refusal, joined = self.link.refusal, self.state == "joined"
-    local marked = mark ~= 0 and (codes[mark] or "unknown")
-    self.was_redirected = self.was_redirected or marked == "redirect"
+---@param disconnect_code integer
+function Session:on_disconnect(disconnect_code)
+    local last_error, joined = self.connection.last_error, self.state == "joined"
+    local code_name = disconnect_code ~= 0 and (codes[disconnect_code] or "unknown")
+    self.was_redirected = self.was_redirected or code_name == "redirect"
     if self.state == "leaving" then
-        self:finish()
-    elseif refusal and (not joined or refusal.code == marked or refusal.code == "replaced" or
-                        refusal.code == "deleted") then
-        self:recover(refusal)
-    elseif marked then
-        self:recover(self:blame(marked, "the server hung up"))
+        self:shut_down()
+    elseif last_error and (not joined or last_error.code == code_name or
+                           last_error.code == "replaced" or last_error.code == "deleted") then
+        self:recover(last_error)
+    elseif code_name then
+        self:recover(self:make_failure(code_name, "the server hung up"))
     elseif joined then
-        self:recover(self:blame("network", "the connection was lost"))
+        self:recover(self:make_failure("network", "the connection was lost"))
     else
-        self:recover(self:blame("timeout", "no server answered in time"))
+        self:recover(self:make_failure("timeout", "no server answered in time"))
     end
 end
 
----A try that a server has answered may run on, also to the node that it names.
+---Whether the time for joining has run out. An attempt that a server has accepted may finish, and
+---so may the redirects that follow from it.
 ---@private
 ---@return boolean
-function Session:is_late()
-    local spent = now() - self.lost_at
-    if (self.link and self.link.answered) or self.tour:is_following() then
+function Session:is_past_deadline()
+    local elapsed = now() - self.lost_at
+    local is_established = self.connection and self.connection.is_established
+    if is_established or self.failover:is_following_redirect() then
         return false
     end
-    return (self.state == "reconnecting" and spent > self.options.reconnect) or
-        (self.state == "joining" and spent > self.options.timeout and self.pauses > 0)
+    return (self.state == "reconnecting" and elapsed > self.options.reconnect) or
+        (self.state == "joining" and elapsed > self.options.timeout and self.pause_count > 0)
 end
 
 ---@private
----@param link tripline.Link
+---@param connection tripline.Connection
 ---@return boolean
-function Session:is_overdue(link)
+function Session:has_timed_out(connection)
     local timeout = self.options.timeout
     if self.state == "joined" or self.state == "leaving" then
-        return link:silence() > timeout
+        return connection:silence() > timeout
     end
-    return now() - link.born > (link.answered and timeout or self.tour:patience(timeout))
+    local limit = connection.is_established and timeout or self.failover:connect_timeout(timeout)
+    return now() - connection.since > limit
 end
 
 ---@private
 ---@return boolean acted
-function Session:mind_the_time()
-    local link = self.link
-    local is_watched = link and link.answered and self.nodes:are_cluster() and
-        not self.has_own_timeout
-    if self:is_late() then
-        self:finish(self.failure)
-    elseif is_watched and link:is_dead() then
-        link:forget()
-        self:lose_link(0)
-    elseif link and self:is_overdue(link) then
-        self:lose_link(0)
-    elseif not link and now() >= self.next_try then
-        self:dial()
+function Session:check_timeouts()
+    local connection = self.connection
+    local checks_liveness = connection and connection.is_established and self.nodes:is_cluster() and
+        not self.has_custom_timeout
+    if self:is_past_deadline() then
+        self:shut_down(self.failure)
+    elseif checks_liveness and connection:is_dead() then
+        connection:reset()
+        self:on_disconnect(0)
+    elseif connection and self:has_timed_out(connection) then
+        self:on_disconnect(0)
+    elseif not connection and now() >= self.next_attempt_at then
+        self:connect()
     else
         return false
     end
     return true
 end
 
----Does the network's work.
+---Services the connection and its timeouts.
 ---@return tripline.Event[]? # nil if nothing has happened
-function Session:serve()
+function Session:service()
     if self.state == "joined" then
-        self.motion:update(self.link)
+        self.position_sync:update(self.connection)
     end
-    local happening = self.link and self.link:service()
-    if not happening then
-        return self:mind_the_time() and {} or nil
-    elseif happening.type == "connect" then
-        self.tour:note_answer(self.link:round_trip())
+    local net_event = self.connection and self.connection:service()
+    if not net_event then
+        return self:check_timeouts() and {} or nil
+    elseif net_event.type == "connect" then
+        self.failover:on_connect(self.connection:round_trip())
         return {}
-    elseif happening.type == "disconnect" then
-        self:lose_link(happening.data)
+    elseif net_event.type == "disconnect" then
+        self:on_disconnect(net_event.data)
         return {}
     end
-    local events = wire.events(happening.data)
+    local events = wire.events(net_event.data)
     if not events then
-        self:finish(self:blame("malformed", "a packet is not a list of events"))
+        self:shut_down(self:make_failure("malformed", "a packet is not a list of events"))
     end
     return events or {}
 end
 
----An entity that has waited for its player took no notice of the hello's position. It follows the
----game, unless it has jumped meanwhile. A new entity has a `pos` only if the room has put it where
----it remembers the player, and then the game must follow.
+---A resumed entity ignores the position in the hello, so the game's position is sent again. But if
+---the entity was teleported meanwhile, the game gets a `teleported`. So it does for a new entity
+---with a `pos`, which is where the room remembers the player.
 ---@param welcome tripline.Welcome
-function Session:settle_in(welcome)
-    local motion, link = self.motion, assert(self.link)
-    local returned = self.state == "reconnecting"
-    self.state, self.failure, self.pass = "joined", nil, nil
-    self.bookmark = {entity = welcome.entity, resume = welcome.resume, seq = welcome.seq,
-                     incarnation = welcome.incarnation}
-    if welcome.pos and not (welcome.resumed and returned and welcome.epoch == motion.epoch) then
-        motion.unsettled = false
-        self:make_up({ev = "teleported", reason = "teleport", entity = welcome.entity,
-                      pos = welcome.pos, yaw = welcome.yaw or 0, epoch = welcome.epoch})
+function Session:apply_welcome(welcome)
+    local position_sync, connection = self.position_sync, assert(self.connection)
+    local is_rejoin = self.state == "reconnecting"
+    self.state, self.failure, self.handover_token = "joined", nil, nil
+    self.resume_state = {entity = welcome.entity, resume = welcome.resume, seq = welcome.seq,
+                         incarnation = welcome.incarnation}
+    local is_in_sync = welcome.resumed and is_rejoin and welcome.epoch == position_sync.epoch
+    if welcome.pos and not is_in_sync then
+        position_sync.needs_repeat = false
+        self:add_synthetic({ev = "teleported", reason = "teleport", entity = welcome.entity,
+                            pos = welcome.pos, yaw = welcome.yaw or 0, epoch = welcome.epoch})
     else
-        motion.epoch = welcome.epoch or 0
-        motion.unsettled = motion.unsettled or (welcome.resumed == true and motion.pos ~= nil)
+        position_sync.epoch = welcome.epoch or 0
+        position_sync.needs_repeat = position_sync.needs_repeat or
+            (welcome.resumed == true and position_sync.pos ~= nil)
     end
-    motion:settle(link)
-    local renewal = self.wishes:renewal()
+    position_sync:repeat_position(connection)
+    local renewal = self.subscriptions:renew_command()
     if renewal then
-        link:send(assert(wire.pack(renewal)), 0, "reliable")
+        connection:send(assert(wire.pack(renewal)), 0, "reliable")
     end
-    self.outbox:post_all(link)
+    self.pending:send_all(connection)
 end
 
 return Session

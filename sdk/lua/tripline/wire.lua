@@ -1,4 +1,4 @@
--- Values into MessagePack and back.
+-- Encodes commands as MessagePack, and decodes the server's packets.
 local msgpack = require("MessagePack")
 
 local wire = {}
@@ -11,15 +11,15 @@ local function pack_null(buffer, value)
     msgpack.packers["nil"](buffer)
 end
 
----The game may use the library too, so it is left as it was.
+---The game may use the MessagePack library too, so its packer for functions is restored afterwards.
 ---@param value table
 ---@return string? bytes
 ---@return string? cause
 function wire.pack(value)
-    local theirs = rawget(msgpack.packers, "function")
+    local previous = rawget(msgpack.packers, "function")
     msgpack.packers["function"] = pack_null
     local packed, result = pcall(msgpack.pack, value)
-    msgpack.packers["function"] = theirs
+    msgpack.packers["function"] = previous
     if not packed then
         return nil, result
     end

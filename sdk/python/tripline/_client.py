@@ -3,13 +3,14 @@ import math
 import time
 from typing import Iterator
 
-from ._session import PAUSE, Session, State
+from ._session import POLL_INTERVAL, Session, State
 from ._values import Command, Event, TriplineError
 
 
 class Client(Session):
-    """It belongs to one thread at a time, and its link lives only while it is polled, iterated
-    or in a call. `with` waits for the welcome, and closes the client afterwards."""
+    """A blocking client, for one thread at a time. Its connection stays alive only while it is
+    polled, iterated or in a call. `with` waits for the welcome, and closes the client
+    afterwards."""
 
     def __enter__(self) -> "Client":
         while self.state is State.JOINING:
@@ -22,7 +23,8 @@ class Client(Session):
         self.close()
 
     def __iter__(self) -> Iterator[Event]:
-        """Every event until the client is closed. Then it raises the failure, if there is one."""
+        """Yields every event until the client is closed, and then raises the failure if there is
+        one."""
         while event := self.poll(math.inf):
             yield event
         self._raise_failure()
@@ -31,12 +33,12 @@ class Client(Session):
         """The next event, or None if none comes in `timeout` seconds or the client is closed."""
         deadline = time.monotonic() + timeout
         while not self._backlog:
-            if self._advance():
+            if self._poll_once():
                 continue
             if self.state is State.CLOSED or time.monotonic() >= deadline:
                 return None
-            time.sleep(PAUSE)
-        return self._take()
+            time.sleep(POLL_INTERVAL)
+        return self._pop_event()
 
     def call(self, command: Command, timeout: float = math.inf) -> Event:
         """Sends a command and returns its reply, or raises it if it is an error. The events that
@@ -58,10 +60,10 @@ class Client(Session):
     def close(self) -> None:
         """Leaves, and waits until the server has what was sent. Unread events are dropped."""
         while self.state is not State.CLOSED:
-            self._end()
+            self._leave_and_discard()
             self._wait()
-        self._end()
+        self._leave_and_discard()
 
     def _wait(self) -> None:
-        if not self._advance():
-            time.sleep(PAUSE)
+        if not self._poll_once():
+            time.sleep(POLL_INTERVAL)

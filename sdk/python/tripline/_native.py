@@ -1,4 +1,4 @@
-"""<tripline/client.h> for ctypes, and its values as Python's."""
+"""The ctypes bindings for <tripline/client.h>, and the conversion of a tl_value to Python."""
 import atexit
 import ctypes
 import pathlib
@@ -15,7 +15,7 @@ class Vector(ctypes.Structure):
     _fields_ = [("x", c_double), ("y", c_double), ("z", c_double)]
 
 
-class Definition(ctypes.Structure):
+class ClientDef(ctypes.Structure):
     _fields_ = [("address", c_char_p), ("name", c_char_p), ("room", c_char_p), ("prefab", c_char_p),
                 ("pos", POINTER(Vector)), ("yaw", c_double), ("role", c_int),
                 ("timeout_ms", c_uint32), ("allocator", c_void_p * 2), ("token", c_char_p),
@@ -32,7 +32,7 @@ class Value(ctypes.Structure):
 
 
 Result = TypeVar("Result")
-Cause = ctypes.c_char * 320
+ErrorBuffer = ctypes.c_char * 320
 
 _library = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libtripline-client.so")))
 
@@ -43,7 +43,7 @@ def _bind(name: str, result: Any, *arguments: Any) -> Callable[..., Any]:
     return function
 
 
-create = _bind("client_create", c_int, POINTER(Definition), POINTER(c_void_p), c_char_p)
+create = _bind("client_create", c_int, POINTER(ClientDef), POINTER(c_void_p), c_char_p)
 destroy = _bind("client_destroy", None, c_void_p)
 poll = _bind("client_poll", c_void_p, c_void_p)
 state = _bind("client_get_state", c_int, c_void_p)
@@ -65,20 +65,20 @@ _event_to_value = _bind("event_to_value", Value, c_void_p, c_void_p)
 
 
 def check(function: Callable[..., int], *arguments: Any) -> None:
-    """Calls one that returns a tl_status and ends with a tl_error."""
-    cause = Cause()
+    """Calls a C function that returns a tl_status and takes a tl_error last. Raises on failure."""
+    cause = ErrorBuffer()
     if status := function(*arguments, cause):
         raise TriplineError(_status_name(status).decode(), cause.value.decode())
 
 
-def text(value: str | None) -> bytes | None:
+def encode_text(value: str | None) -> bytes | None:
     if value is not None and "\0" in value:
         raise TriplineError("bad_value", "a name, address or token cannot have a NUL in it")
     return None if value is None else value.encode()
 
 
 _NULL, _BOOL, _INT, _FLOAT, _TEXT, _BYTES, _LIST, _MAP = range(8)
-_VALUE, _WHOLE, _REAL = struct.Struct("=iIq8x"), struct.Struct("=q"), struct.Struct("=d")
+_VALUE, _INT64, _DOUBLE = struct.Struct("=iIq8x"), struct.Struct("=q"), struct.Struct("=d")
 
 
 def _read(kind: int, size: int, bits: int) -> Any:
@@ -87,7 +87,7 @@ def _read(kind: int, size: int, bits: int) -> Any:
     if kind == _INT:
         return bits
     if kind == _FLOAT:
-        return _REAL.unpack(_WHOLE.pack(bits))[0]
+        return _DOUBLE.unpack(_INT64.pack(bits))[0]
     if kind == _BOOL:
         return bool(bits & 0xFF)
     if kind == _BYTES:
@@ -100,7 +100,7 @@ def _read(kind: int, size: int, bits: int) -> Any:
 
 
 def fields_of(event: int) -> dict[str, Any]:
-    """A tl_event as it goes over the wire."""
+    """Converts a tl_event to a dict with the fields' names on the wire."""
     arena = _arena_create(None)
     if not arena:
         raise MemoryError
@@ -114,11 +114,11 @@ def fields_of(event: int) -> dict[str, Any]:
 
 
 class Handle:
-    """A tl_client, which lives until nothing can reach it, or until the last `atexit` handler has
-    run. Only a finalizer or a daemon thread can then find it gone, and sees a closed client."""
+    """Owns a tl_client, which lives until nothing refers to it or the last `atexit` handler has
+    run. After that only a finalizer or a daemon thread can use it, and sees a closed client."""
 
-    def __init__(self, definition: Definition) -> None:
-        self._lock = threading.RLock()  # a handler at exit may meet a daemon thread
+    def __init__(self, definition: ClientDef) -> None:
+        self._lock = threading.RLock()  # An exit handler may race with a daemon thread.
         self._is_reading = False
         self._pointer = c_void_p()
         check(create, definition, self._pointer)
@@ -128,29 +128,30 @@ class Handle:
         self.destroy()
 
     def destroy(self) -> None:
-        self.ask(self._destroy, None)
+        self.apply(self._destroy, None)
 
     def _destroy(self, pointer: c_void_p) -> None:
         self._pointer = c_void_p()
         destroy(pointer)
 
-    def do(self, function: Callable[..., int], *arguments: Any) -> None:
-        """As `check`, with the client as the first argument."""
+    def apply_checked(self, function: Callable[..., int], *arguments: Any) -> None:
+        """Like `check`, with the client as the first argument. Raises if the client is
+        destroyed."""
         def call(pointer: c_void_p) -> bool:
             check(function, pointer, *arguments)
             return True
 
-        if not self.ask(call, False):
+        if not self.apply(call, False):
             raise TriplineError("network", "the connection is closed")
 
-    def ask(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
-        if not self._pointer:  # the exit may have stopped a daemon thread that holds the lock
-            return if_gone
+    def apply(self, function: Callable[[c_void_p], Result], if_destroyed: Result) -> Result:
+        if not self._pointer:  # Shutdown may have frozen a daemon thread that holds the lock.
+            return if_destroyed
         with self._lock:
-            return function(self._pointer) if self._pointer else if_gone
+            return function(self._pointer) if self._pointer else if_destroyed
 
-    def read(self, function: Callable[[c_void_p], Result], if_gone: Result) -> Result:
-        """As `ask`, for a function that follows pointers, which the next poll would free."""
+    def read(self, function: Callable[[c_void_p], Result], if_destroyed: Result) -> Result:
+        """Like `apply`, for a function that follows pointers which the next poll would free."""
         def call(pointer: c_void_p) -> Result:
             if self._is_reading:
                 raise RuntimeError("a signal handler or finalizer has interrupted this client")
@@ -160,11 +161,12 @@ class Handle:
             finally:
                 self._is_reading = False
 
-        return self.ask(call, if_gone)
+        return self.apply(call, if_destroyed)
 
 
-class _Exit:
-    """Destroys the clients that are left. No finalizer would, if a daemon thread holds them."""
+class _ExitCleanup:
+    """Destroys the remaining clients at exit. Their finalizers do not run if a daemon thread holds
+    them."""
 
     def __del__(self) -> None:
         for reference in _handles.valuerefs():
@@ -174,5 +176,6 @@ class _Exit:
 
 _handles: "weakref.WeakValueDictionary[int, Handle]" = weakref.WeakValueDictionary()
 
-# `atexit` runs older handlers after this one, but releases the arguments only once all have run.
-atexit.register(lambda _: None, _Exit())
+# The clients must outlive all `atexit` handlers, including those that run after this one. The
+# arguments of a handler are released only once every handler has run.
+atexit.register(lambda _: None, _ExitCleanup())

@@ -1,4 +1,4 @@
-"""All of a client that never waits, which Client and AsyncClient have in common."""
+"""The non-blocking part of a client, which Client and AsyncClient share."""
 import collections
 import ctypes
 import dataclasses
@@ -12,7 +12,7 @@ import msgpack  # type: ignore[import]
 from . import _native as native, events
 from ._values import Command, Event, TriplineError, Vec3
 
-PAUSE = 0.002  # seconds between polls that found nothing
+POLL_INTERVAL = 0.002  # seconds between polls that found nothing
 MAX_BACKLOG = 1_000_000
 ROLES = ("player", "backend", "observer")
 
@@ -38,20 +38,20 @@ class Call(NamedTuple):
     settle: Callable[[Event | TriplineError], None]
 
 
-# The attributes of each class, and whether each is a vector.
+# For each event class, its attributes and whether each of them is a vector.
 LAYOUTS = {kind: {field.name: "Vec3" in str(field.type) for field in dataclasses.fields(kind)
                   if field.name != "extra"}
            for kind in (Event, *events.BY_KIND.values())}
 
 
-def _typed(fields: dict[str, Any]) -> Event:
+def _to_event(fields: dict[str, Any]) -> Event:
     kind = events.BY_KIND.get(fields["ev"], Event)
     known: dict[str, Any] = {name: Vec3(*fields.pop(name)) if is_vector else fields.pop(name)
                              for name, is_vector in LAYOUTS[kind].items() if name in fields}
     return kind(**known, extra=fields)
 
 
-def _focused(focus: native.Focus) -> Focused:
+def _to_focused(focus: native.Focus) -> Focused:
     return Focused(focus.target.decode(), focus.interactor.decode(),
                    None if focus.prompt is None else focus.prompt.decode(), focus.hold, focus.index)
 
@@ -73,85 +73,86 @@ class Session:
                  name: str | None = None, room: str | None = None, prefab: str | None = None,
                  pos: Sequence[float] | None = None, yaw: float = 0, token: str | None = None,
                  timeout: float | None = None, reconnect: float = 120) -> None:
-        """Begins to join. `address` is a server's, or those of a cluster's nodes. `timeout` is the
-        seconds of silence that count as a lost link: 10, or about 2 in a cluster. `reconnect` is
-        for how many it tries to regain one; with 0 it never does."""
+        """Starts joining. `address` is a server's, or a list of a cluster's nodes. `timeout` is the
+        seconds of silence that count as a lost connection: 10 by default, or about 2 in a cluster.
+        `reconnect` is how many seconds it keeps trying after that; with 0 it never tries."""
         if role not in ROLES:
             raise TriplineError("bad_value", f"role is {role!r}, must be one of {ROLES}")
         nodes = address if address is None or isinstance(address, str) else ",".join(address)
-        definition = native.Definition(
-            *map(native.text, (nodes, name, room, prefab)),
+        definition = native.ClientDef(
+            *map(native.encode_text, (nodes, name, room, prefab)),
             pos=None if pos is None else ctypes.pointer(native.Vector(*Vec3(*pos))), yaw=yaw,
-            role=ROLES.index(role), token=native.text(token),
+            role=ROLES.index(role), token=native.encode_text(token),
             timeout_ms=0 if timeout is None else _milliseconds("timeout", timeout),
             reconnect_ms=_milliseconds("reconnect", reconnect) if reconnect else -1)
         self._handle = native.Handle(definition)
         self._backlog: collections.deque[Event] = collections.deque()
-        self._unseen_jump: Event | None = None
+        self._unread_teleport: Event | None = None
         self._calls: dict[str, Call] = {}
         self._refs = (f"$call:{number}" for number in itertools.count(1))
 
     @property
     def state(self) -> State:
-        return State(self._handle.ask(native.state, State.CLOSED.value))
+        return State(self._handle.apply(native.state, State.CLOSED.value))
 
     @property
     def failure(self) -> TriplineError | None:
-        """Why it is closed, unless it has left."""
+        """Why the client has closed. It is None if it is still open, or left by itself."""
         try:
-            self._handle.ask(lambda client: native.check(native.failure, client), None)
+            self._handle.apply(lambda client: native.check(native.failure, client), None)
         except TriplineError as error:
             return error
         return None
 
     @property
     def entity(self) -> str | None:
-        name: bytes | None = self._handle.ask(native.entity, None)
+        name: bytes | None = self._handle.apply(native.entity, None)
         return name.decode() if name else None
 
     @property
     def epoch(self) -> int:
-        return int(self._handle.ask(native.epoch, 0))
+        return int(self._handle.apply(native.epoch, 0))
 
     @property
     def inside(self) -> list[str]:
         """The triggers that the player is in, oldest first."""
-        return self._listed(native.inside, bytes.decode)
+        return self._read_list(native.inside, bytes.decode)
 
     @property
     def focused(self) -> list[Focused]:
         """What the player is focusing, newest first."""
-        return self._listed(native.focused, lambda pointer: _focused(pointer.contents))
+        return self._read_list(native.focused, lambda pointer: _to_focused(pointer.contents))
 
     def move(self, pos: Sequence[float], yaw: float | None = None) -> None:
-        """Says where the player is. Without `yaw` it keeps the last one."""
-        # The C client has the new epoch already, so this would undo a jump that is in the backlog.
-        if self._unseen_jump is None:
-            self._handle.do(native.move, native.Vector(*Vec3(*pos)),
-                            None if yaw is None else ctypes.c_double(yaw))
+        """Sets the player's position. Without `yaw` it keeps the last one."""
+        # The C client has the new epoch already, so a move would undo a teleport that the game has
+        # not read yet.
+        if self._unread_teleport is None:
+            self._handle.apply_checked(native.move, native.Vector(*Vec3(*pos)),
+                                       None if yaw is None else ctypes.c_double(yaw))
 
     def press(self, target: str | None = None) -> None:
         """The use key went down: on `target`, or on the newest focus."""
-        self._handle.do(native.press, native.text(target))
+        self._handle.apply_checked(native.press, native.encode_text(target))
 
     def release(self) -> None:
         """The use key came up, which ends a hold."""
-        self._handle.do(native.release)
+        self._handle.apply_checked(native.release)
 
     def send(self, command: Command | Sequence[Command]) -> None:
         """Sends without waiting. A failure, or any reply that a `ref` asks for, is an event."""
         packed = msgpack.packb(command)
-        self._handle.do(native.send, packed, len(packed))
+        self._handle.apply_checked(native.send, packed, len(packed))
 
     def set_token(self, token: str) -> None:
-        """For later tries at reconnecting. An Error with code `unauthorized` asks for one."""
-        self._handle.do(native.set_token, native.text(token))
+        """Sets the token for later reconnects. An `unauthorized` Error asks for a new one."""
+        self._handle.apply_checked(native.set_token, native.encode_text(token))
 
     def leave(self) -> None:
-        """Delivers what was sent, and says goodbye. The last events are still to come."""
-        self._handle.ask(native.leave, None)
+        """Delivers what was sent, and then disconnects. The last events still follow."""
+        self._handle.apply(native.leave, None)
 
-    def _listed(self, item: Callable[..., Any], convert: Callable[[Any], Any]) -> list[Any]:
+    def _read_list(self, item: Callable[..., Any], convert: Callable[[Any], Any]) -> list[Any]:
         def copy(client: ctypes.c_void_p) -> list[Any]:
             items = (item(client, index) for index in itertools.count())
             return [*map(convert, itertools.takewhile(bool, items))]
@@ -169,14 +170,15 @@ class Session:
             if keyed_too or not call.keyed:
                 self._calls.pop(ref).settle(error)
 
-    def _advance(self) -> bool:
-        """Takes one event from the network, to its call or to the backlog, if there is one."""
+    def _poll_once(self) -> bool:
+        """Polls one event and passes it to its call or to the backlog. Returns whether it found
+        one."""
         if len(self._backlog) >= MAX_BACKLOG:
             self._fail_calls(TriplineError("limit", f"{MAX_BACKLOG} events wait to be read"))
             return False
         found = self._handle.read(_poll, None)
         if found:
-            self._route(_typed(found))
+            self._route(_to_event(found))
         elif self.state is State.CLOSED:
             self._fail_calls(self.failure or TriplineError("network", "the connection is closed"))
         return bool(found)
@@ -191,21 +193,21 @@ class Session:
         if error and error.code == "network":
             self._fail_calls(error, keyed_too=False)
         if isinstance(event, events.Teleported) and event.entity == self.entity:
-            self._unseen_jump = event
+            self._unread_teleport = event
         self._backlog.append(event)
 
-    def _take(self) -> Event:
+    def _pop_event(self) -> Event:
         event = self._backlog.popleft()
-        if event is self._unseen_jump:
-            self._unseen_jump = None
+        if event is self._unread_teleport:
+            self._unread_teleport = None
         return event
 
     def _raise_failure(self) -> None:
         if failure := self.failure:
             raise failure
 
-    def _end(self) -> None:
+    def _leave_and_discard(self) -> None:
         """Leaves, and drops what has not been read."""
         self.leave()
         self._backlog.clear()
-        self._unseen_jump = None
+        self._unread_teleport = None

@@ -1,11 +1,11 @@
-"""What events and commands are made of."""
+"""The basic types that events and commands share."""
 from dataclasses import dataclass, field
 from typing import Any, Mapping, NamedTuple
 
 Scalar = str | float | bool
 Command = Mapping[str, Any]
 
-ABSENT: Any = object()  # None is a value: it unsets a var, and removes a key
+ABSENT: Any = object()  # None cannot mean absent: it unsets a var, or removes a key.
 
 
 class Vec3(NamedTuple):
@@ -20,7 +20,7 @@ class Event:
 
     ev: str
     tick: int = 0
-    seq: int = 0  # 0 on replies, and on events that the client made up
+    seq: int = 0  # 0 on replies, and on events that the client generated itself
     extra: dict[str, Any] = field(default_factory=dict)  # the fields that have no attribute
 
 

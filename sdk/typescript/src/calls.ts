@@ -1,4 +1,4 @@
-// The commands whose replies go to a promise.
+// Matches the replies to commands that were sent with `call` to their promises.
 import { TriplineError } from "./error.js";
 import type { Command, ServerEvent } from "./messages.js";
 
@@ -20,7 +20,7 @@ export class Calls {
     });
   }
 
-  /** False if the event answers none. */
+  /** Settles the call that the event answers. Returns false if there is none. */
   settle(event: ServerEvent): boolean {
     const ref = "ref" in event ? event.ref : undefined, call = this.#waiting.get(ref);
     if (event.ev === "error") call?.reject(new TriplineError(event.code, event.message));

@@ -1,36 +1,40 @@
+// The public Client class. It applies the server's events to its state, and passes them to the
+// listeners. session.ts keeps the connection going.
 import { Calls } from "./calls.js";
-import { Connection, type ClientState, type Route } from "./connection.js";
+import { Session, type ClientState, type SessionConfig } from "./session.js";
 import { TriplineError } from "./error.js";
-import { Facts } from "./facts.js";
-import type { SocketClass } from "./link.js";
+import { KnownState } from "./known_state.js";
+import type { SocketClass } from "./connection.js";
 import type {
   Command, DeniedEvent, EntityKeys, EventKind, OkEvent, PongEvent, ResultEvent, ServerEvent, Vec3,
   WelcomeEvent,
 } from "./messages.js";
-import { Motion } from "./motion.js";
-import { Nodes } from "./nodes.js";
-import { encode, Outbox } from "./outbox.js";
+import { PositionSync } from "./position_sync.js";
+import { NodeList } from "./node_list.js";
+import { encode, PendingCommands } from "./pending_commands.js";
 import { View, type Focused } from "./view.js";
-import { Wishes } from "./wishes.js";
+import { Subscriptions } from "./subscriptions.js";
 
 export interface ClientOptions {
   /** An observer is a player whose entity a backend spawns and moves. */
   role?: "player" | "backend" | "observer";
-  /** Of the player's entity. Without it the server makes one up. */
+  /** The name of the player's entity. By default the server generates one. */
   name?: string;
   room?: string;
   prefab?: string;
-  /** Where the player starts. Without it, nowhere until its first move. */
+  /** Where the player starts. Without it, the player has no position until it moves. */
   pos?: Vec3;
   /** Degrees. */
   yaw?: number;
   /** For a server with a secret. Its claims overrule the options above. */
   token?: string;
-  /** The silence that counts as a lost link; 10,000, or about 2,000 in a cluster. */
+  /**
+   * The silence that counts as a lost connection: 10,000 by default, or about 2,000 in a cluster.
+   */
   timeoutMs?: number;
-  /** For how long it tries to regain a lost link; 120,000. With 0 it never does. */
+  /** How long to keep trying after a lost connection: 120,000 by default. With 0 it never tries. */
   reconnectMs?: number;
-  /** Where there is no global one, as in Node.js 20: that of the package `ws`. */
+  /** The class to use if there is no global one. In Node.js 20, pass that of the package `ws`. */
   WebSocket?: SocketClass;
 }
 
@@ -42,76 +46,77 @@ export type Reply<Op extends Command["op"]> =
   Op extends "why" | "survey" ? ResultEvent :
   Op extends "ping" ? PongEvent : OkEvent | DeniedEvent;
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const SILENCE_IN_CLUSTER_MS = 2000;
-const CONGESTED = 4096, CONGESTION_PAUSE_MS = 50;
-const MAX_PLAYERS_FACTS = 1 << 16, MAX_BACKENDS_FACTS = 1 << 22;
+const CONGESTED_BYTES = 4096, CONGESTION_PAUSE_MS = 50;
+const MAX_KNOWN_FOR_PLAYER = 1 << 16, MAX_KNOWN_FOR_BACKEND = 1 << 22;
 
-function routeOf(url: string | readonly string[], options: ClientOptions): Route {
+function sessionConfig(url: string | readonly string[], options: ClientOptions): SessionConfig {
   const { WebSocket: Socket = globalThis.WebSocket, timeoutMs = 10000, reconnectMs = 120000 } =
     options;
-  const nodes = new Nodes(url);
+  const nodes = new NodeList(url);
   if (!(timeoutMs > 0) || !(reconnectMs >= 0))
     throw new TriplineError("bad_value", "timeoutMs must be above 0, and reconnectMs 0 or more");
   if (!Socket)
     throw new TriplineError("unsupported", "there is no WebSocket here: pass one as an option");
   return { nodes, Socket, timeoutMs, silenceMs: options.timeoutMs ?? SILENCE_IN_CLUSTER_MS,
-           reconnectMs: Math.min(reconnectMs, LONGEST_TIMER_MS) };
+           reconnectMs: Math.min(reconnectMs, MAX_TIMER_MS) };
 }
 
-/** A connection to a Tripline server, which begins to join as it is made. */
+/** A connection to a Tripline server. It starts joining as soon as it is constructed. */
 export class Client {
   /** The first welcome. It rejects if the client closes before that. */
   readonly joined: Promise<WelcomeEvent>;
   /** It resolves after the last event, with `failure`. */
   readonly closed: Promise<TriplineError | undefined>;
-  /** For later tries at reconnecting. An `error` with code `unauthorized` asks for a new one. */
+  /** The token for later reconnects. An `error` with code `unauthorized` asks for a new one. */
   token: string | undefined;
 
   readonly #options: ClientOptions;
-  readonly #connection: Connection;
-  readonly #facts: Facts;
+  readonly #session: Session;
+  readonly #known: KnownState;
   readonly #view = new View();
-  readonly #motion = new Motion();
-  readonly #wishes = new Wishes();
-  readonly #outbox = new Outbox();
+  readonly #positionSync = new PositionSync();
+  readonly #subscriptions = new Subscriptions();
+  readonly #pending = new PendingCommands();
   readonly #calls = new Calls();
   readonly #listeners = new Map<string, readonly ((event: never) => void)[]>();
   #onJoin!: (welcome: WelcomeEvent | Promise<never>) => void;
   #onClose!: (failure: TriplineError | undefined) => void;
   #failure: TriplineError | undefined;
-  #bookmark: Pick<WelcomeEvent, "entity" | "incarnation"> | undefined;
+  #resumeState: Pick<WelcomeEvent, "entity" | "incarnation"> | undefined;
   #seq = 0;
   #tick = 0;
-  #returned = false; // it has had more than one welcome
-  #gapReason: string | undefined; // for what the next snapshot lacks
-  #congestion: ReturnType<typeof setTimeout> | undefined;
+  #hasRejoined = false; // It has had more than one welcome.
+  #gapReason: string | undefined; // for the synthetic exits at the next snapshot
+  #congestionTimer: ReturnType<typeof setTimeout> | undefined;
 
-  /** @param url A server's; or those of a cluster's nodes, in an array or with commas between. */
+  /** @param url A server's URL, or several of a cluster, in an array or separated by commas. */
   constructor(url: string | readonly string[], options: ClientOptions = {}) {
     this.#options = { ...options, role: options.role ?? "player" };
     this.token = options.token;
-    this.#facts = new Facts(options.role === "backend" ? MAX_BACKENDS_FACTS : MAX_PLAYERS_FACTS);
-    if (options.pos) this.#place(options.pos, options.yaw);
-    this.#hello(); // so that options which cannot be sent fail here
+    this.#known =
+      new KnownState(options.role === "backend" ? MAX_KNOWN_FOR_BACKEND : MAX_KNOWN_FOR_PLAYER);
+    if (options.pos) this.#setPosition(options.pos, options.yaw);
+    this.#encodeHello(); // Options that cannot be encoded throw here, rather than later.
     this.joined = new Promise((resolve) => (this.#onJoin = resolve));
-    this.joined.catch(() => undefined); // nobody has to wait for it
+    this.joined.catch(() => undefined); // The game need not await it.
     this.closed = new Promise((resolve) => (this.#onClose = resolve));
-    this.#connection = new Connection(routeOf(url, options), {
-      hello: (pass, resume) => this.#hello(pass, resume),
-      heard: (event) => this.#hear(event),
-      lost: (cause) => this.#lose(cause),
-      // A listener that leaves does not get the last events in the middle of its own.
-      ended: (failure) => queueMicrotask(() => this.#windUp(failure)),
+    this.#session = new Session(sessionConfig(url, options), {
+      hello: (handoverToken, resume) => this.#encodeHello(handoverToken, resume),
+      onEvent: (event) => this.#handleEvent(event),
+      onConnectionLost: (cause) => this.#handleConnectionLoss(cause),
+      // Deferred, so that a listener that calls leave() is not re-entered with the last events.
+      onClose: (failure) => queueMicrotask(() => this.#finishClosing(failure)),
     });
   }
 
-  get state(): ClientState { return this.#connection.state; }
-  /** Why it is closed, unless it has left. */
+  get state(): ClientState { return this.#session.state; }
+  /** Why the client has closed. It is undefined if it is still open, or left by itself. */
   get failure(): TriplineError | undefined { return this.#failure; }
-  /** The player's name, from the welcome on. */
-  get entity(): string | undefined { return this.#bookmark?.entity; }
-  get epoch(): number { return this.#motion.epoch; }
+  /** The player's name. It is undefined before the first welcome. */
+  get entity(): string | undefined { return this.#resumeState?.entity; }
+  get epoch(): number { return this.#positionSync.epoch; }
   /** The triggers that the player is in, oldest first. */
   get inside(): readonly string[] { return this.#view.inside; }
   /** What the player is focusing, newest first. */
@@ -125,46 +130,46 @@ export class Client {
     return () => void this.#listeners.set(kind, others());
   }
 
-  /** Says where the player is, as often as you like. Without `yaw` it keeps the last one. */
+  /** Sets the player's position, as often as you like. Without `yaw` it keeps the last one. */
   move(pos: Vec3, yaw?: number): void {
     this.#checkOpen();
-    this.#place(pos, yaw);
+    this.#setPosition(pos, yaw);
     this.#sendPositionSoon();
   }
 
   /** The use key went down: on `target`, or on the newest focus. */
   press(target = this.focused[0]?.target): void {
-    const { pos, yaw, epoch } = this.#motion;
-    this.#sendOwn({ op: "interact", target, ...(pos && { pos, yaw, epoch }) });
+    const { pos, yaw, epoch } = this.#positionSync;
+    this.#sendPlayerCommand({ op: "interact", target, ...(pos && { pos, yaw, epoch }) });
   }
 
   /** The use key came up, which ends a hold. */
   release(): void {
-    this.#sendOwn({ op: "release" });
+    this.#sendPlayerCommand({ op: "release" });
   }
 
   /** A failure, or any reply that a `ref` asks for, comes as an event. */
   send(command: Command | readonly Command[]): void {
     this.#checkOpen();
-    const commands = [command].flat(), { link } = this.#connection;
+    const commands = [command].flat(), { connection } = this.#session;
     if (!commands.every((each) => typeof each === "object" && each !== null))
       throw new TriplineError("bad_value", "a command must be an object");
-    const text = this.#outbox.prepare(commands, link?.backlog ?? 0);
-    for (const each of commands) this.#wishes.note(each);
+    const text = this.#pending.prepare(commands, connection?.backlog ?? 0);
+    for (const each of commands) this.#subscriptions.record(each);
     this.#sendPosition();
-    if (this.state === "joined") link?.send(text);
-    else this.#outbox.hold(text);
+    if (this.state === "joined") connection?.send(text);
+    else this.#pending.enqueue(text);
   }
 
   /** Sends a command, and resolves with its reply. It rejects if that is an error. */
   call<Op extends Command["op"]>(command: Command & { op: Op }): Promise<Reply<Op>> {
-    return this.#calls.begin(command, (asking) => this.send(asking)) as Promise<Reply<Op>>;
+    return this.#calls.begin(command, (withRef) => this.send(withRef)) as Promise<Reply<Op>>;
   }
 
-  /** Delivers what was sent, and says goodbye. Returns `closed`. */
+  /** Delivers what was sent, and then disconnects. Returns `closed`. */
   leave(): Promise<TriplineError | undefined> {
     this.#sendPosition();
-    this.#connection.leave();
+    this.#session.leave();
     return this.closed;
   }
 
@@ -173,91 +178,93 @@ export class Client {
       throw new TriplineError("network", "the connection is closed");
   }
 
-  #place(pos: Vec3, yaw: number | undefined): void {
+  #setPosition(pos: Vec3, yaw: number | undefined): void {
     if (this.#options.role !== "player")
       throw new TriplineError("forbidden", "only a player has a position of its own");
-    this.#motion.move(pos, yaw);
+    this.#positionSync.move(pos, yaw);
   }
 
   #sendPosition(): void {
-    if (this.state === "joined" && this.#motion.unsent)
-      this.#connection.link?.send(this.#motion.take());
+    if (this.state === "joined" && this.#positionSync.unsent)
+      this.#session.connection?.send(this.#positionSync.take());
   }
 
-  // A stream loses nothing, so on a slow one only the newest position is worth its place.
+  // TCP drops nothing, so on a congested connection only the newest position is kept for later.
   #sendPositionSoon(): void {
-    clearTimeout(this.#congestion);
-    if ((this.#connection.link?.backlog ?? 0) < CONGESTED) this.#sendPosition();
-    else this.#congestion = setTimeout(() => this.#sendPositionSoon(), CONGESTION_PAUSE_MS);
+    clearTimeout(this.#congestionTimer);
+    if ((this.#session.connection?.backlog ?? 0) < CONGESTED_BYTES) this.#sendPosition();
+    else this.#congestionTimer = setTimeout(() => this.#sendPositionSoon(), CONGESTION_PAUSE_MS);
   }
 
-  #sendOwn(command: Command): void {
+  #sendPlayerCommand(command: Command): void {
     if (this.#options.role === "backend")
       throw new TriplineError("forbidden", `a backend must send ${command.op} with an entity`);
-    // By the time that it could arrive, the player would no longer mean it.
+    // A press or release would be out of date by the time the client has reconnected.
     if (this.state === "reconnecting")
       throw new TriplineError("network", "the client is reconnecting");
     this.send(command);
   }
 
-  #hello(pass?: string, resume?: string): string {
-    const { role, name, room, prefab } = this.#options, mark = this.#bookmark;
-    const { pos, yaw = this.#options.yaw } = this.#motion;
-    this.#motion.unsent = false;
+  #encodeHello(handoverToken?: string, resume?: string): string {
+    const { role, name, room, prefab } = this.#options, state = this.#resumeState;
+    const { pos, yaw = this.#options.yaw } = this.#positionSync;
+    this.#positionSync.unsent = false;
     return encode({
-      op: "hello", version: 1, role, name, room, prefab, token: pass ?? this.token, pos, yaw,
-      events: this.#wishes.events, resume, incarnation: mark?.incarnation,
-      ...(mark && !mark.entity && { after: this.#seq }),
+      op: "hello", version: 1, role, name, room, prefab, token: handoverToken ?? this.token,
+      pos, yaw, events: this.#subscriptions.events, resume, incarnation: state?.incarnation,
+      ...(state && !state.entity && { after: this.#seq }),
     });
   }
 
-  #hear(event: ServerEvent): void {
+  #handleEvent(event: ServerEvent): void {
     this.#tick = event.tick;
-    if (event.ev === "welcome") return this.#welcome(event);
+    if (event.ev === "welcome") return this.#handleWelcome(event);
     if (event.ev === "snapshot" && this.#gapReason) {
-      this.#makeUp(this.#facts.reconcile(event, this.entity, this.#gapReason));
+      this.#emitSynthetic(this.#known.reconcile(event, this.entity, this.#gapReason));
       this.#gapReason = undefined;
     }
-    if (!this.#outbox.settle(event) || this.#calls.settle(event)) return;
-    this.#note(event);
-    // A server cannot narrow by entities until the subscription is renewed.
-    if (!this.#returned || !event.seq || event.ev === "snapshot" || this.#wishes.coversNames(event))
-      this.#tell(event);
+    if (!this.#pending.resolve(event) || this.#calls.settle(event)) return;
+    this.#apply(event);
+    // After a rejoin the server does not filter by entity until the subscription is renewed.
+    const needsFilter = this.#hasRejoined && event.seq && event.ev !== "snapshot";
+    if (!needsFilter || this.#subscriptions.matchEntities(event)) this.#emit(event);
   }
 
-  #welcome(welcome: WelcomeEvent): void {
-    const { entity, incarnation } = welcome, before = this.#bookmark;
-    this.#returned = before !== undefined;
-    if (before) this.#gapReason = incarnation === before.incarnation ? "disconnected" : "restart";
-    this.#bookmark = { entity, incarnation };
+  #handleWelcome(welcome: WelcomeEvent): void {
+    const { entity, incarnation } = welcome, previous = this.#resumeState;
+    this.#hasRejoined = previous !== undefined;
+    if (previous)
+      this.#gapReason = incarnation === previous.incarnation ? "disconnected" : "restart";
+    this.#resumeState = { entity, incarnation };
     this.#seq = welcome.seq ?? 0;
-    const jump = this.#motion.rejoin(welcome, this.#returned);
-    const renewal = before && this.#wishes.renewal(), { link } = this.#connection;
+    const teleport = this.#positionSync.applyWelcome(welcome, this.#hasRejoined);
+    const renewal = previous && this.#subscriptions.renewCommand(), { connection } = this.#session;
     this.#sendPosition();
-    if (renewal) link?.send(encode(renewal));
-    for (const text of this.#outbox.flush()) link?.send(text);
+    if (renewal) connection?.send(encode(renewal));
+    for (const text of this.#pending.flush()) connection?.send(text);
     this.#onJoin(welcome);
-    this.#tell(welcome);
-    if (jump) this.#makeUp([jump]);
+    this.#emit(welcome);
+    if (teleport) this.#emitSynthetic([teleport]);
   }
 
-  #note(event: ServerEvent): void {
+  #apply(event: ServerEvent): void {
     this.#seq = Math.max(this.#seq, event.seq ?? 0);
     if (event.ev === "teleported" && event.entity === this.entity)
-      this.#motion.jump(event, this.#options.role === "player");
+      this.#positionSync.applyTeleport(event, this.#options.role === "player");
     this.#view.apply(event, this.entity);
-    this.#facts.apply(event, this.entity);
+    this.#known.apply(event, this.entity);
   }
 
-  #makeUp(events: readonly ServerEvent[]): void {
+  #emitSynthetic(events: readonly ServerEvent[]): void {
     for (const event of events) {
-      this.#note(event);
-      if (this.#wishes.coversKind(event) && this.#wishes.coversNames(event)) this.#tell(event);
+      this.#apply(event);
+      if (this.#subscriptions.matchKind(event) && this.#subscriptions.matchEntities(event))
+        this.#emit(event);
     }
   }
 
-  // A listener that throws is reported as uncaught, and costs nobody an event.
-  #tell(event: ServerEvent): void {
+  // An exception in a listener is reported as uncaught, and the other listeners still run.
+  #emit(event: ServerEvent): void {
     for (const kind of [event.ev, "*"]) {
       for (const listener of this.#listeners.get(kind) ?? []) {
         try {
@@ -269,22 +276,22 @@ export class Client {
     }
   }
 
-  #lose({ message }: TriplineError): void {
-    this.#outbox.doubt();
+  #handleConnectionLoss({ message }: TriplineError): void {
+    this.#pending.markForResend();
     this.#calls.fail(new TriplineError("network", message), false);
-    this.#tell({ ev: "error", tick: this.#tick, code: "network", message });
+    this.#emit({ ev: "error", tick: this.#tick, code: "network", message });
   }
 
-  // No server will tell of the player's last exits.
-  #windUp(failure: TriplineError | undefined): void {
+  // The player's last exits can no longer come from the server, so they are synthesized.
+  #finishClosing(failure: TriplineError | undefined): void {
     const error = failure ?? new TriplineError("network", "the connection is closed");
     this.#failure = failure;
-    clearTimeout(this.#congestion);
-    this.#outbox.clear();
+    clearTimeout(this.#congestionTimer);
+    this.#pending.clear();
     this.#calls.fail(error, true);
-    this.#makeUp(this.#facts.part(this.entity, this.#tick));
+    this.#emitSynthetic(this.#known.endObject(this.entity, this.#tick));
     this.#view.clear();
-    if (!this.#bookmark) this.#onJoin(Promise.reject(error));
+    if (!this.#resumeState) this.#onJoin(Promise.reject(error));
     this.#onClose(failure);
   }
 }

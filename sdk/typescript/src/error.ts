@@ -1,3 +1,4 @@
+// The one error type that the SDK throws and rejects with.
 export class TriplineError extends Error {
   override readonly name = "TriplineError";
 

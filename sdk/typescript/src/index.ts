@@ -1,5 +1,6 @@
+// The package's public exports.
 export { Client, type ClientOptions, type EventOf, type Reply } from "./client.js";
-export type { ClientState } from "./connection.js";
+export type { ClientState } from "./session.js";
 export { TriplineError } from "./error.js";
 export type * from "./messages.js";
 export type { Focused } from "./view.js";

@@ -7,7 +7,7 @@ export type EventKind = ServerEvent["ev"];
 
 export interface Stamped {
   tick: number;
-  /** Absent from replies, and from events that the client made up. */
+  /** Absent from replies, and from events that the client generated itself. */
   seq?: number;
 }
 

@@ -1,7 +1,8 @@
-// What the player is inside and focusing. The lists are replaced, never changed.
+// The triggers that the player is inside, and what it focuses. The lists are replaced rather than
+// modified, so the game may keep them.
 import type { Attention, ServerEvent } from "./messages.js";
 
-/** All that a "Press E" label needs. */
+/** Everything that is needed to draw a "Press E" prompt. */
 export interface Focused {
   readonly target: string;
   readonly interactor: string;
@@ -25,7 +26,7 @@ export class View {
       this.clear();
       this.inside = event.inside.filter((row) => row.object === own).map((row) => row.trigger);
       for (const row of event.focused) if (row.object === own) this.#focus(row);
-    } else if (event.ev === "empty") { // `reset` and `once` let go without an exit
+    } else if (event.ev === "empty") { // `reset` and `once` release objects without an exit.
       this.#exit(event.trigger);
     } else if (event.ev === "disabled") {
       if (event.component === "trigger") this.#exit(event.entity);

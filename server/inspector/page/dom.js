@@ -1,4 +1,5 @@
-// Building the page. Strings only ever become text nodes and attribute values.
+// Helpers that build the DOM. Strings only ever become text nodes and attribute values, so names
+// from players cannot inject HTML.
 
 /** @typedef {Node | string | false | undefined} Child */
 
@@ -26,8 +27,8 @@ export function el(tag, attributes, ...children) {
 }
 
 /**
- * Gives `parent` these children, but keeps what is already right, and with it the keyboard's focus
- * and any selected text. So the children can have no listeners of their own.
+ * Sets the children of `parent`, but keeps the nodes that already match, and with them the keyboard
+ * focus and any selected text. The new children must therefore have no listeners.
  * @param {Node} parent
  * @param {Child[]} children
  */
@@ -45,7 +46,7 @@ export function show(parent, ...children) {
 }
 
 /**
- * An entity's name, which selects it.
+ * A button with an entity's name, which selects the entity.
  * @param {string} name
  */
 export const nameButton = (name) => el("button", { class: "name", "data-entity": name }, name);
@@ -57,24 +58,24 @@ export const nameButton = (name) => el("button", { class: "name", "data-entity":
 export const chip = (text, kind = "") => el("span", { class: "chip", "data-kind": kind }, text);
 
 /**
- * The first few of what may be thousands.
+ * Lists the first `limit` names, and says how many more there are.
  * @param {string[]} names
  * @param {(name: string) => Node} make
  */
-export function several(names, make = nameButton, most = 50) {
-  const rest = names.length > most ? `and ${count(names.length - most)} more` : "";
+export function nameList(names, make = nameButton, limit = 50) {
+  const rest = names.length > limit ? `and ${count(names.length - limit)} more` : "";
   const note = names.length === 0 ? "none" : rest;
-  return el("div", { class: "several" }, ...names.slice(0, most).map((name) => make(name)),
+  return el("div", { class: "wrap-list" }, ...names.slice(0, limit).map((name) => make(name)),
     note && el("span", { class: "muted" }, note));
 }
 
 /**
  * @param {string} text
- * @param {number} most
+ * @param {number} limit
  */
-export function clip(text, most) {
-  // A copy, since a slice would keep all of a long text in memory.
-  return text.length > most ? [...text.slice(0, most), "…"].join("") : text;
+export function clip(text, limit) {
+  // Make a copy, because a slice would keep the whole of a long string in memory.
+  return text.length > limit ? [...text.slice(0, limit), "…"].join("") : text;
 }
 
 /** @param {number} number */

@@ -1,23 +1,23 @@
-// Keys that work anywhere but in a field.
+// The keyboard shortcuts, which work anywhere except in an input field.
 import { byId } from "./dom.js";
 
 /**
  * @import { MapView } from "./map/map.js"
- * @import { Testers } from "./panels/testers.js"
+ * @import { TestPlayers } from "./panels/test_players.js"
  * @import { View } from "./view.js"
  */
 
 const STEP_METRES = 0.25, LONG_STEP_METRES = 1;
 
-/** By their place on the keyboard. @type {Record<string, [number, number] | undefined>} */
+/** By physical key, whatever the layout. @type {Record<string, [number, number] | undefined>} */
 const WALKING = { KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0] };
 
 /**
  * @param {View} view
  * @param {MapView} map
- * @param {Testers} testers
+ * @param {TestPlayers} testPlayers
  */
-export function listenToKeys(view, map, testers) {
+export function listenToKeys(view, map, testPlayers) {
   const help = () => byId("help", HTMLDialogElement).showModal();
   byId("show-help", HTMLElement).onclick = help;
   /** @type {Record<string, (() => void) | undefined>} */
@@ -29,26 +29,26 @@ export function listenToKeys(view, map, testers) {
     "-": () => map.zoom(-1),
     escape: () => view.set({ selected: "" }),
     f: () => map.fit(),
-    t: () => testers.add(),
-    e: () => testers.press(),
+    t: () => testPlayers.add(),
+    e: () => testPlayers.press(),
   };
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
       return;
-    const key = event.key?.toLowerCase(), way = WALKING[event.code], action = actions[key];
+    const key = event.key?.toLowerCase(), direction = WALKING[event.code], action = actions[key];
     const step = event.shiftKey ? LONG_STEP_METRES : STEP_METRES;
     if (document.activeElement?.matches("input:not([type=checkbox]), select")) {
       if (key !== "escape") return;
       byId("map", HTMLElement).focus();
     } else if (action) {
       if (key !== "t" || !event.repeat) action();
-    } else if (way) {
-      testers.walk(way[0] * step, way[1] * step);
+    } else if (direction) {
+      testPlayers.walk(direction[0] * step, direction[1] * step);
     } else {
       return;
     }
     event.preventDefault();
   });
-  addEventListener("keyup", ({ key }) => key?.toLowerCase() === "e" && testers.release());
+  addEventListener("keyup", ({ key }) => key?.toLowerCase() === "e" && testPlayers.release());
 }

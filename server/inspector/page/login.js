@@ -1,4 +1,4 @@
-// The token, for a server with a secret. It lasts as long as the tab, and is never in an address.
+// The token, for a server with a secret. It is kept until the tab closes, and never put in a URL.
 import { byId } from "./dom.js";
 
 const KEY = "tripline-token";
@@ -6,7 +6,7 @@ const KEY = "tripline-token";
 export const token = () => sessionStorage.getItem(KEY) ?? "";
 
 /**
- * @param {string} refusal what the server said of the present one
+ * @param {string} refusal why the server refused the current token
  * @returns {Promise<void>}
  */
 export function askForToken(refusal) {

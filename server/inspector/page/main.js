@@ -1,28 +1,29 @@
-// The inspector: a session keeps `room` up to date, and the map and the panels show it.
+// The inspector's entry point. A Session keeps the Room model up to date, and the map and the
+// panels show it.
 import { byId, el, show } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { Camera } from "./map/camera.js";
 import { MapView } from "./map/map.js";
 import { Details } from "./panels/details.js";
-import { Feed, isNews } from "./panels/feed.js";
+import { Feed, belongsInFeed } from "./panels/feed.js";
 import { Gates } from "./panels/gates.js";
 import { Header } from "./panels/header.js";
 import { List } from "./panels/list.js";
-import { signpost } from "./panels/signpost.js";
-import { Testers } from "./panels/testers.js";
+import { redirectNotice } from "./panels/redirect_notice.js";
+import { TestPlayers } from "./panels/test_players.js";
 import { Why } from "./panels/why.js";
 import { Room } from "./room/room.js";
 import { Session } from "./session.js";
 import { View } from "./view.js";
 
-/** @import { RoomEvent } from "./link.js" */
+/** @import { RoomEvent } from "./connection.js" */
 
 const PANELS_MS = 200, NOTICE_MS = 6000;
 
 const room = new Room(), view = new View(), camera = new Camera();
-const session = new Session(room, hear, (listing) => header.sample(listing));
+const session = new Session(room, handleEvent, (listing) => header.sample(listing));
 const header = new Header(session), feed = new Feed(view), why = new Why(session, view);
-const testers = new Testers(session, view, camera, {
+const testPlayers = new TestPlayers(session, view, camera, {
   added(name) {
     why.askAbout(name);
     updatePanels(true);
@@ -31,26 +32,26 @@ const testers = new Testers(session, view, camera, {
     refusal = { text, until: performance.now() + NOTICE_MS };
   },
 });
-const map = new MapView(room, view, camera, testers);
-const followers = [new List(room, view), new Details(session, view), new Gates(room), why];
+const map = new MapView(room, view, camera, testPlayers);
+const panels = [new List(room, view), new Details(session, view), new Gates(room), why];
 
 let refusal = { text: "", until: 0 };
 let shownVersion = -1, fitted = false;
 
 /** @param {RoomEvent} event */
-function hear(event) {
-  if (event.ev === "welcome") testers.clear();
-  testers.hear(event);
-  if (!isNews(event)) return;
-  feed.hear(event);
+function handleEvent(event) {
+  if (event.ev === "welcome") testPlayers.clear();
+  testPlayers.handleEvent(event);
+  if (!belongsInFeed(event)) return;
+  feed.handleEvent(event);
   header.countEvent();
 }
 
 function notice() {
-  const { live, trouble, elsewhere, deleted, roomName } = session;
+  const { live, problem, redirect, deleted, roomName } = session;
   if (deleted) return ["The room was deleted. ", el("button", { id: "rejoin" }, "Open it again")];
-  if (elsewhere) return signpost(elsewhere, roomName);
-  return [live ? performance.now() < refusal.until && refusal.text : trouble];
+  if (redirect) return redirectNotice(redirect, roomName);
+  return [live ? performance.now() < refusal.until && refusal.text : problem];
 }
 
 function updatePanels(always = false) {
@@ -58,12 +59,12 @@ function updatePanels(always = false) {
   if (room.complete && !fitted) map.fit();
   fitted = room.complete;
   header.update();
-  testers.update();
+  testPlayers.update();
   feed.update();
   show(byId("notice", HTMLElement), ...notice());
   if (!always && room.version === shownVersion) return;
   shownVersion = room.version;
-  for (const panel of followers) panel.update();
+  for (const panel of panels) panel.update();
 }
 
 function enterRoom() {
@@ -81,7 +82,7 @@ addEventListener("click", ({ target }) => {
     ?.getAttribute("data-entity");
   if (name) view.reveal(name === "$world" ? "" : name);
 });
-listenToKeys(view, map, testers);
+listenToKeys(view, map, testPlayers);
 setInterval(updatePanels, PANELS_MS);
 enterRoom();
 session.run();

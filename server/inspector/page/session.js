@@ -1,35 +1,36 @@
-// Stays in the chosen room, through lost connections, restarts and expired tokens.
-import { Link } from "./link.js";
+// Keeps the page connected to the chosen room, through lost connections, restarts and expired
+// tokens.
+import { Connection } from "./connection.js";
 import { askForToken, token } from "./login.js";
-import { sleep, survey } from "./room/surveyor.js";
+import { sleep, startSync } from "./room/sync.js";
 
 /**
- * @import { RoomEvent } from "./link.js"
+ * @import { RoomEvent } from "./connection.js"
  * @import { Room } from "./room/room.js"
  * @typedef {{room: string, open: boolean, players: number, tick_ms: number, node?: string}} Listing
  */
 
-const POLL_MS = 500, RETRY_MS = 1000, PATIENCE_MS = 10_000;
+const POLL_MS = 500, RETRY_MS = 1000, TIMEOUT_MS = 10_000;
 
 /** @param {string} path */
 const get = (path) => fetch(path, {
   headers: token() ? { Authorization: `Bearer ${token()}` } : {},
   cache: "no-store",
   redirect: "manual",
-  signal: AbortSignal.timeout(PATIENCE_MS),
+  signal: AbortSignal.timeout(TIMEOUT_MS),
 });
 
 export class Session {
-  /** @type {Link | undefined} */
-  link;
+  /** @type {Connection | undefined} */
+  connection;
   /** @type {Listing[]} */
   rooms = [];
   roomName = "";
-  /** Why there is no live link. */
-  trouble = "";
+  /** Why there is no live connection. */
+  problem = "";
   /** @type {RoomEvent | undefined} the `redirect`, while the room is on another node */
-  elsewhere;
-  /** The room was deleted, and the server still lists it: to join might make it again. */
+  redirect;
+  /** The room was deleted but is still listed. Joining it could create it again. */
   deleted = false;
   #retryAt = 0;
 
@@ -45,25 +46,25 @@ export class Session {
   }
 
   get live() {
-    return this.link?.live ?? false;
+    return this.connection?.live ?? false;
   }
 
   /**
    * @param {object} command
-   * @returns {Promise<RoomEvent | undefined>} nothing, unless the connection has lasted
+   * @returns {Promise<RoomEvent | undefined>} undefined if the connection was lost
    */
   async call(command) {
-    const link = this.link, reply = await link?.call(command);
-    return link?.live ? reply : undefined;
+    const connection = this.connection, reply = await connection?.call(command);
+    return connection?.live ? reply : undefined;
   }
 
-  /** @param {string} name empty for the first that the server lists */
+  /** @param {string} name empty for `main`, or else the first room that the server lists */
   choose(name) {
-    this.link?.close();
+    this.connection?.close();
     this.room.clear();
     this.roomName = name;
-    this.trouble = "";
-    this.elsewhere = undefined;
+    this.problem = "";
+    this.redirect = undefined;
     this.deleted = false;
     this.#retryAt = 0;
   }
@@ -75,7 +76,7 @@ export class Session {
       const listing = answered ? this.#listed(this.roomName) : undefined;
       if (answered && !listing) this.deleted = false;
       if (listing) this.#connect();
-      else if (answered) await this.#lookElsewhere();
+      else if (answered) await this.#findOnOtherNodes();
       this.onPoll(listing);
       await sleep(answered ? POLL_MS : RETRY_MS);
     }
@@ -86,12 +87,12 @@ export class Session {
     return this.rooms.find(({ room }) => room === name);
   }
 
-  // Joining a room that has gone would make it again, so HTTP is asked first. A page may not read
-  // where its 307 leads: it takes a `hello` to learn that.
-  async #lookElsewhere() {
+  // Joining a missing room would create it, so ask over HTTP first. A page cannot read the target
+  // of a 307, so if there is one it sends a `hello` to get the redirect.
+  async #findOnOtherNodes() {
     const chosen = this.roomName, name = chosen || "main";
     const response = await get(`v1/rooms/${encodeURIComponent(name)}/state`).catch(() => undefined);
-    // The next poll lists a room that is here.
+    // If the room is on this node, the next poll lists it.
     if (!response || response.ok) return response?.body?.cancel();
     const refusal = await response.json().catch(() => ({}));
     if (chosen !== this.roomName) return;
@@ -99,8 +100,8 @@ export class Session {
       this.roomName = name;
       this.#connect();
     } else {
-      this.elsewhere = undefined;
-      this.trouble = response.status === 503 ? `The server refuses: ${refusal.message}`
+      this.redirect = undefined;
+      this.problem = response.status === 503 ? `The server refuses: ${refusal.message}`
         : "The server has no such room. Waiting for it.";
     }
   }
@@ -114,40 +115,40 @@ export class Session {
         this.rooms = body;
         return true;
       }
-      this.trouble = `The server refuses: ${body.message}`;
+      this.problem = `The server refuses: ${body.message}`;
       if (response.status !== 401 && !(response.status === 403 && token())) return false;
-      this.link?.close();
-      this.trouble = "";
+      this.connection?.close();
+      this.problem = "";
       await askForToken(body.message);
       this.#retryAt = 0;
       return await this.#poll();
     } catch {
-      this.trouble = "The server does not answer. Trying again.";
+      this.problem = "The server does not answer. Trying again.";
       return false;
     }
   }
 
   #connect() {
-    const linked = this.link && !this.link.closed;
-    if (linked || this.deleted || performance.now() < this.#retryAt) return;
-    const link = new Link(this.roomName, token(), (event) => {
+    const isOpen = this.connection && !this.connection.closed;
+    if (isOpen || this.deleted || performance.now() < this.#retryAt) return;
+    const connection = new Connection(this.roomName, token(), (event) => {
       if (event.ev === "redirect") {
-        this.elsewhere = event;
-        link.close();
+        this.redirect = event;
+        connection.close();
         return;
       }
       if (event.ev === "error" && event.code === "deleted") this.deleted = true;
       if (event.ev === "welcome") {
-        this.trouble = "";
-        this.elsewhere = undefined;
-        survey(link, this.room);
+        this.problem = "";
+        this.redirect = undefined;
+        startSync(connection, this.room);
       }
       this.room.apply(event);
       this.onEvent(event);
     }, (why) => {
-      this.trouble = why ? `Disconnected: ${why}` : "The connection was lost. Trying again.";
+      this.problem = why ? `Disconnected: ${why}` : "The connection was lost. Trying again.";
       this.#retryAt = performance.now() + RETRY_MS;
     });
-    this.link = link;
+    this.connection = connection;
   }
 }

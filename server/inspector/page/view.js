@@ -8,7 +8,7 @@ export class View extends EventTarget {
   search = [];
   lowest = -Infinity;
   highest = Infinity;
-  /** Rises with every change. */
+  /** Increases with every change. */
   version = 0;
 
   /** @param {Partial<Pick<View, "selected" | "search" | "lowest" | "highest">>} change */
@@ -20,7 +20,7 @@ export class View extends EventTarget {
   }
 
   /**
-   * Selects it, and has the map bring it into sight.
+   * Selects the entity, and makes the map scroll to it.
    * @param {string} name
    */
   reveal(name) {
@@ -30,7 +30,8 @@ export class View extends EventTarget {
 
   /** @param {Entity} entity */
   matches(entity) {
-    return this.search.length === 0 || this.search.every((word) => entity.words.includes(word));
+    return this.search.length === 0 ||
+      this.search.every((word) => entity.searchText.includes(word));
   }
 
   /** @param {Entity} entity */

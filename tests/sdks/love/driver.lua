@@ -16,7 +16,7 @@ local function json(value)
     return (is_list and "[%s]" or "{%s}"):format(table.concat(parts, ","))
 end
 
-local clients, answers, orders = {}, {}, {}
+local clients, answers, handlers = {}, {}, {}
 
 local function call(who, command)
     return clients[who]:send(command, function(reply)
@@ -24,7 +24,7 @@ local function call(who, command)
     end)
 end
 
-function orders.join(who, address, role, timeout, reconnect, token)
+function handlers.join(who, address, role, timeout, reconnect, token)
     local options = {address = address, role = role, timeout = tonumber(timeout),
                      reconnect = tonumber(reconnect), token = token ~= "-" and token or nil}
     if address:find("+", 1, true) then
@@ -41,30 +41,30 @@ function orders.join(who, address, role, timeout, reconnect, token)
     return client and true, message, code
 end
 
-function orders.move(who, x, y, z)
+function handlers.move(who, x, y, z)
     return clients[who]:move(tonumber(x), tonumber(y), tonumber(z))
 end
 
-for order, method in pairs({press = "press", release = "release", leave = "leave",
+for request, method in pairs({press = "press", release = "release", leave = "leave",
                             token = "set_token"}) do
-    orders[order] = function(who, ...) return clients[who][method](clients[who], ...) end
+    handlers[request] = function(who, ...) return clients[who][method](clients[who], ...) end
 end
 
-function orders.pay(who, entity, amount, key)
+function handlers.add_gold(who, entity, amount, key)
     return call(who, {op = "add", entity = entity, var = "gold", value = tonumber(amount),
                       key = key ~= "-" and key or nil})
 end
 
-function orders.build(who, name)
+function handlers.spawn(who, name)
     return call(who, {op = "spawn", name = name, pos = {1.5, 2, -3}, tags = {"a", "b"},
                       vars = {owner = "Zoë"}, shape = "sphere", radius = 0.5, trigger = {id = 7}})
 end
 
-function orders.narrow(who, kind, entity)
+function handlers.subscribe(who, kind, entity)
     return call(who, {op = "subscribe", events = {kind}, entities = {entity}})
 end
 
-function orders.poll(who)
+function handlers.poll(who)
     local client, events = clients[who], {}
     for event in client:events() do
         table.insert(events, event)
@@ -81,7 +81,7 @@ for line in io.lines() do
     for word in line:gmatch("[^ ]+") do
         table.insert(words, word)
     end
-    local result, _, code = orders[words[1]](unpack(words, 2))
+    local result, _, code = handlers[words[1]](unpack(words, 2))
     io.write(json(type(result) == "table" and result or {refused = code}), "\n")
     io.flush()
 end

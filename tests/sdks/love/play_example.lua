@@ -1,4 +1,4 @@
--- Plays the example, with a keyboard and a screen that stand in for LÖVE's.
+-- Plays the example game, with fakes in place of LÖVE's keyboard and screen.
 local held, shown, hero = nil, "", {}
 local function ignore() end
 rawset(love, "keyboard", {isDown = function(key) return key == held end})

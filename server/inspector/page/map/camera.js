@@ -2,17 +2,17 @@
 
 /**
  * @import { Entity } from "../room/entity.js"
- * @import { Point } from "./figure.js"
+ * @import { Point } from "./footprint.js"
  */
 
-const LEAST_SCALE = 1e-6, MOST_SCALE = 5000, CLOSE_UP = 60;
-/** Pixels that the controls cover. */
+const MIN_SCALE = 1e-6, MAX_SCALE = 5000, CLOSE_UP = 60;
+/** The pixels at the edges that the controls cover. */
 const MARGIN = { x: 64, y: 70 };
 
 export class Camera {
   x = 0;
   y = 0;
-  /** Pixels to a metre. */
+  /** Pixels per metre. */
   scale = 20;
   width = 1;
   height = 1;
@@ -37,7 +37,7 @@ export class Camera {
    * @param {Point} point
    * @param {number} radius
    */
-  sees({ x, y }, radius) {
+  isVisible({ x, y }, radius) {
     return (Math.abs(x - this.x) - radius) * this.scale < this.width / 2 + 8 &&
       (Math.abs(y - this.y) - radius) * this.scale < this.height / 2 + 8;
   }
@@ -53,43 +53,43 @@ export class Camera {
 
   /**
    * @param {number} factor
-   * @param {Point} pixel stays where it is
+   * @param {Point} pixel the point on the screen that stays fixed
    */
   zoom(factor, pixel = { x: this.width / 2, y: this.height / 2 }) {
     const before = this.toMap(pixel);
-    this.scale = Math.max(LEAST_SCALE, Math.min(MOST_SCALE, this.scale * factor));
+    this.scale = Math.max(MIN_SCALE, Math.min(MAX_SCALE, this.scale * factor));
     const after = this.toMap(pixel);
     this.x += before.x - after.x;
     this.y += before.y - after.y;
   }
 
   /** @param {Entity[]} entities */
-  fit(entities, mostScale = CLOSE_UP) {
+  fit(entities, maxScale = CLOSE_UP) {
     if (entities.length === 0) return;
     let left = Infinity, right = -Infinity, top = Infinity, bottom = -Infinity;
-    for (const { x, y, body, zone } of entities) {
-      for (const figure of [body, zone ?? body]) {
-        left = Math.min(left, x + figure.left);
-        right = Math.max(right, x + figure.right);
-        top = Math.min(top, y + figure.top);
-        bottom = Math.max(bottom, y + figure.bottom);
+    for (const { x, y, body, triggerArea } of entities) {
+      for (const shape of [body, triggerArea ?? body]) {
+        left = Math.min(left, x + shape.left);
+        right = Math.max(right, x + shape.right);
+        top = Math.min(top, y + shape.top);
+        bottom = Math.max(bottom, y + shape.bottom);
       }
     }
     this.x = (left + right) / 2;
     this.y = (top + bottom) / 2;
-    this.scale = Math.max(LEAST_SCALE, Math.min(mostScale,
+    this.scale = Math.max(MIN_SCALE, Math.min(maxScale,
       Math.max(1, this.width - 2 * MARGIN.x) / (right - left),
       Math.max(1, this.height - 2 * MARGIN.y) / (bottom - top)));
   }
 
   /**
-   * Moves only if it is out of sight or too small to make out.
+   * Moves the camera to the entity, but only if it is off screen or too small to see.
    * @param {Entity} entity
    */
   reveal(entity) {
-    const figure = entity.zone ?? entity.body;
-    const speck = this.scale < 4 && figure.size * this.scale < 20;
-    if (speck || !this.sees(entity.middleOf(figure), -MARGIN.y / this.scale))
-      this.fit([entity], speck ? CLOSE_UP / 3 : this.scale);
+    const shape = entity.triggerArea ?? entity.body;
+    const isTiny = this.scale < 4 && shape.size * this.scale < 20;
+    if (isTiny || !this.isVisible(entity.centreOf(shape), -MARGIN.y / this.scale))
+      this.fit([entity], isTiny ? CLOSE_UP / 3 : this.scale);
   }
 }

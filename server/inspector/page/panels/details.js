@@ -1,22 +1,23 @@
-// The selected entity as `query` tells of it, or else the room's vars.
-import { byId, chip, clip, decimal, el, nameButton, several, show } from "../dom.js";
-import { oneAtATime } from "./asking.js";
+// The details panel. It shows the result of a `query` for the selected entity, or else the room's
+// vars.
+import { byId, chip, clip, decimal, el, nameButton, nameList, show } from "../dom.js";
+import { coalesced } from "./coalesced.js";
 
 /**
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
- * @typedef {[string, Node | string]} Fact
+ * @typedef {[string, Node | string]} Property
  */
 
-const MOST_CHARACTERS = 4000, MOST_FACTS = 200;
+const MAX_CHARACTERS = 4000, MAX_PROPS = 200;
 const COMPONENTS = { trigger: "trigger", interactor: "player", interactable: "interactable",
   controller: "body" };
 const RELATIVES = ["parent", "object", "attached_to"];
 const COMPUTED = ["rot", "local_pos"];
-/** Keys of the answer that are not listed as settings. */
-const ELSEWHERE = new Set(["ev", "tick", "ref", "entity", "name", "pos", "yaw", "enabled", "tags",
-  "vars", "inside", "colliders", "active", "within", "candidates", "focused", "used",
+/** The keys of the result that are shown elsewhere or not at all, and so not under Settings. */
+const NOT_SETTINGS = new Set(["ev", "tick", "ref", "entity", "name", "pos", "yaw", "enabled",
+  "tags", "vars", "inside", "colliders", "active", "within", "candidates", "focused", "used",
   ...RELATIVES, ...Object.keys(COMPONENTS)]);
 
 export class Details {
@@ -31,7 +32,7 @@ export class Details {
     this.view = view;
   }
 
-  update = oneAtATime(async () => {
+  update = coalesced(async () => {
     const name = this.view.selected;
     const answer = await this.session.call({ op: "query", entity: name || "$world" });
     if (!answer || name !== this.view.selected) return;
@@ -47,12 +48,12 @@ export class Details {
     const components = Object.entries(COMPONENTS).filter(([key]) => answer[key]);
     const [x, y, z] = rounded(answer.rot), tilted = x || (this.session.room.axes.yUp ? z : y);
     const own = Object.entries(answer)
-      .filter(([key]) => !ELSEWHERE.has(key) && (key !== "rot" || tilted))
+      .filter(([key]) => !NOT_SETTINGS.has(key) && (key !== "rot" || tilted))
       .map(([key, value]) => [key, COMPUTED.includes(key) ? rounded(value) : value]);
     return [
-      el("div", { class: "several" }, ...components.map(([key, kind]) => chip(key, kind)),
+      el("div", { class: "wrap-list" }, ...components.map(([key, kind]) => chip(key, kind)),
         !answer.enabled && chip("disabled", "bad"), answer.used && chip("used", "bad"),
-        ...answer.tags.slice(0, MOST_FACTS).map((/** @type {string} */ tag) => chip(`#${tag}`))),
+        ...answer.tags.slice(0, MAX_PROPS).map((/** @type {string} */ tag) => chip(`#${tag}`))),
       ...section("Now", this.#state(answer)),
       ...section("Vars", settings(answer.vars)),
       ...components.flatMap(([key, kind]) => section(key, settings(answer[key]), kind)),
@@ -63,24 +64,26 @@ export class Details {
   /** @param {RoomEvent} answer */
   #state(answer) {
     const { entities } = this.session.room;
-    /** @type {Fact[]} */
-    const facts = [
-      ["position", el("code", {}, answer.pos ? written(rounded(answer.pos)) : "nowhere")],
+    /** @type {Property[]} */
+    const props = [
+      ["position", el("code", {}, answer.pos ? format(rounded(answer.pos)) : "nowhere")],
       ["yaw", el("code", {}, `${decimal(answer.yaw, 1)}°`)],
     ];
-    if (answer.trigger) facts.push(["inside", several(answer.inside)]);
-    if (answer.interactor)
-      facts.push(["focused", several(answer.focused)], ["candidates", several(answer.candidates)]);
-    if (answer.interactable) {
-      const admirers = [...entities.values()].filter(({ focused }) => focused.has(answer.entity));
-      facts.push(["focused by", several(admirers.map(({ name }) => name))]);
+    if (answer.trigger) props.push(["inside", nameList(answer.inside)]);
+    if (answer.interactor) {
+      props.push(["focused", nameList(answer.focused)]);
+      props.push(["candidates", nameList(answer.candidates)]);
     }
-    if (answer.within.length > 0 || !answer.static) facts.push(["within", several(answer.within)]);
+    if (answer.interactable) {
+      const focusers = [...entities.values()].filter(({ focused }) => focused.has(answer.entity));
+      props.push(["focused by", nameList(focusers.map(({ name }) => name))]);
+    }
+    if (answer.within.length > 0 || !answer.static) props.push(["within", nameList(answer.within)]);
     for (const key of RELATIVES)
-      if (answer[key] && answer[key] !== answer.entity) facts.push([key, nameButton(answer[key])]);
+      if (answer[key] && answer[key] !== answer.entity) props.push([key, nameButton(answer[key])]);
     const children = entities.get(answer.entity)?.row.children;
-    if (children) facts.push(["children", several(children)]);
-    return facts;
+    if (children) props.push(["children", nameList(children)]);
+    return props;
   }
 }
 
@@ -92,43 +95,43 @@ const hint = (text) => el("p", { class: "muted" }, text);
 
 /**
  * @param {string} title
- * @param {Fact[]} facts
+ * @param {Property[]} props
  */
-function section(title, facts, kind = "") {
-  if (facts.length === 0) return [];
-  const rows = facts.flatMap(([key, value]) =>
+function section(title, props, kind = "") {
+  if (props.length === 0) return [];
+  const rows = props.flatMap(([key, value]) =>
     [el("dt", {}, el("bdi", {}, key)), el("dd", {}, value)]);
-  return [el("h3", { "data-kind": kind }, title), el("dl", { class: "facts" }, ...rows)];
+  return [el("h3", { "data-kind": kind }, title), el("dl", { class: "properties" }, ...rows)];
 }
 
 /**
  * @param {Record<string, unknown>} map
- * @returns {Fact[]}
+ * @returns {Property[]}
  */
 function settings(map) {
   const entries = Object.entries(map);
-  /** @type {Fact[]} */
-  const facts = entries.slice(0, MOST_FACTS).map(([key, value]) => {
+  /** @type {Property[]} */
+  const props = entries.slice(0, MAX_PROPS).map(([key, value]) => {
     // A reaction reads best with one command to a line.
     const isReaction = Array.isArray(value) && value.some((item) => item?.op);
-    const text = isReaction ? value.map((item) => written(item)).join("\n") : written(value, false);
-    return [key, el("code", {}, clip(text, MOST_CHARACTERS))];
+    const text = isReaction ? value.map((item) => format(item)).join("\n") : format(value, false);
+    return [key, el("code", {}, clip(text, MAX_CHARACTERS))];
   });
-  if (entries.length > MOST_FACTS) facts.push(["…", `${entries.length - MOST_FACTS} more`]);
-  return facts;
+  if (entries.length > MAX_PROPS) props.push(["…", `${entries.length - MAX_PROPS} more`]);
+  return props;
 }
 
 /**
- * Much as a world file would have it.
+ * Formats a value roughly as it would be written in a world file.
  * @param {unknown} value
  * @returns {string}
  */
-function written(value, nested = true) {
+function format(value, nested = true) {
   if (typeof value === "string") {
     const ambiguous = /^(true|false|null|[-+.\d].*|\s*)$/s.test(value);
     return ambiguous || (nested && /[^\w$/]/.test(value)) ? JSON.stringify(value) : value;
   }
-  if (Array.isArray(value)) return `[${value.map((item) => written(item)).join(", ")}]`;
+  if (Array.isArray(value)) return `[${value.map((item) => format(item)).join(", ")}]`;
   if (value === null || typeof value !== "object") return String(value);
-  return `{${Object.entries(value).map(([key, item]) => `${key}: ${written(item)}`).join(", ")}}`;
+  return `{${Object.entries(value).map(([key, item]) => `${key}: ${format(item)}`).join(", ")}}`;
 }

@@ -1,21 +1,21 @@
-// The latest events, newest first.
+// The event feed, which lists the latest events, newest first.
 import { byId, chip, el, nameButton } from "../dom.js";
 import { wordsOf } from "../view.js";
-import { colourOf, wordsFor } from "./wording.js";
+import { colourOf, describeEvent } from "./event_text.js";
 
 /**
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @import { View } from "../view.js"
- * @import { Word } from "./wording.js"
+ * @import { Word } from "./event_text.js"
  * @typedef {{kind: string, tick: number, time: number, words: Word[], text?: string}} Line
  */
 
-/** Each kind is kept apart, so that a flood of one does not wash the rare ones away. */
-const KEPT_OF_A_KIND = 1000, MOST_SHOWN = 200, MOST_NEW_ROWS = 20;
+/** Each kind has its own buffer, so that a flood of one kind does not push out the rare ones. */
+const KEPT_PER_KIND = 1000, MAX_SHOWN = 200, MAX_NEW_ROWS = 20;
 const UNLISTED = new Set(["moved", "snapshot", "ok", "result", "pong"]);
 
 /** @param {RoomEvent} event */
-export const isNews = ({ ev, ref }) => !UNLISTED.has(ev) && !(ev === "error" && ref);
+export const belongsInFeed = ({ ev, ref }) => !UNLISTED.has(ev) && !(ev === "error" && ref);
 
 export class Feed {
   #list = byId("feed", HTMLElement);
@@ -24,12 +24,12 @@ export class Feed {
   #selectedOnly = byId("feed-selected", HTMLInputElement);
   /** @type {Map<string, (Line & {order: number})[]>} */
   #kinds = new Map();
-  /** @type {Line[] | undefined} what there was when it was paused */
+  /** @type {Line[] | undefined} the lines at the moment when the feed was paused */
   #frozen;
   /** @type {Map<Line, Element>} */
   #rows = new Map();
-  #heard = 0;
-  #behind = false;
+  #eventCount = 0;
+  #needsRedraw = false;
 
   /** @param {View} view */
   constructor(view) {
@@ -52,7 +52,7 @@ export class Feed {
   }
 
   /** @param {RoomEvent} event */
-  hear(event) {
+  handleEvent(event) {
     const kind = event.ev;
     let lines = this.#kinds.get(kind);
     if (!lines) {
@@ -60,15 +60,15 @@ export class Feed {
       const next = [...this.#kind.options].find(({ value }) => value > kind);
       this.#kind.add(new Option(kind, kind), next);
     }
-    const order = ++this.#heard;
-    this.#behind = true;
-    lines.push({ kind, order, tick: event.tick, time: Date.now(), words: wordsFor(event) });
-    if (lines.length === 2 * KEPT_OF_A_KIND) lines.splice(0, KEPT_OF_A_KIND);
+    const order = ++this.#eventCount;
+    this.#needsRedraw = true;
+    lines.push({ kind, order, tick: event.tick, time: Date.now(), words: describeEvent(event) });
+    if (lines.length === 2 * KEPT_PER_KIND) lines.splice(0, KEPT_PER_KIND);
   }
 
   update() {
-    // Nobody can read a flood, and making all its rows would cost the map its frames.
-    if (this.#behind && !this.#frozen) this.#draw(MOST_NEW_ROWS);
+    // Nobody can read a flood, and building all its rows would lower the map's frame rate.
+    if (this.#needsRedraw && !this.#frozen) this.#draw(MAX_NEW_ROWS);
   }
 
   *#newestFirst() {
@@ -81,16 +81,16 @@ export class Feed {
     }
   }
 
-  #draw(mostNew = MOST_SHOWN) {
+  #draw(maxNew = MAX_SHOWN) {
     const terms = wordsOf(this.#filter.value), rows = new Map();
     let made = 0;
     for (const line of this.#frozen ?? this.#newestFirst()) {
       if (!this.#passes(line, terms)) continue;
-      if (rows.size === MOST_SHOWN || (!this.#rows.has(line) && ++made > mostNew)) break;
+      if (rows.size === MAX_SHOWN || (!this.#rows.has(line) && ++made > maxNew)) break;
       rows.set(line, this.#rows.get(line) ?? rowFor(line));
     }
-    this.#behind = made > mostNew;
-    // Rows that stay are not touched, so the browser keeps its place among them.
+    this.#needsRedraw = made > maxNew;
+    // Rows that stay are not touched, so the browser keeps its scroll position.
     for (const [line, row] of this.#rows) if (!rows.has(line)) row.remove();
     let next = this.#list.firstElementChild;
     for (const row of rows.values()) {
@@ -102,7 +102,7 @@ export class Feed {
 
   /**
    * @param {Line} line
-   * @param {string[]} terms each must be there; or, after a minus, must not
+   * @param {string[]} terms each must match, unless it starts with a minus and so must not
    */
   #passes(line, terms) {
     const kind = this.#kind.value, selected = this.#selectedOnly.checked && this.view.selected;
@@ -121,7 +121,7 @@ export class Feed {
 function rowFor({ kind, tick, time, words }) {
   const sentence = words.map((word) => {
     if (typeof word === "string") return word && el("bdi", {}, word);
-    // The list of entities is the keyboard's way to them, and saves it hundreds of stops.
+    // Keyboard users reach entities through the list, so these need not be tab stops.
     return word.name && Object.assign(nameButton(word.name), { tabIndex: -1 });
   });
   return el("li", {}, el("code", {}, new Date(time).toTimeString().slice(0, 8)),

@@ -1,4 +1,4 @@
-// The room picker, the state of the connection, and tick time over time.
+// The page's header: the room picker, the connection status, and the chart of tick times.
 import { byId, count, decimal, el, show } from "../dom.js";
 
 /** @import { Listing, Session } from "../session.js" */
@@ -31,11 +31,11 @@ export class Header {
   }
 
   update() {
-    const { live, trouble, elsewhere, deleted, room } = this.session;
-    const status = byId("status", HTMLElement), retrying = trouble ? "Reconnecting" : "Connecting";
-    const waiting = deleted ? "Deleted" : elsewhere ? "Elsewhere" : retrying;
+    const { live, problem, redirect, deleted, room } = this.session;
+    const status = byId("status", HTMLElement), retrying = problem ? "Reconnecting" : "Connecting";
+    const waiting = deleted ? "Deleted" : redirect ? "Elsewhere" : retrying;
     show(status, live ? (room.complete ? "Live" : "Loading") : waiting);
-    status.dataset.kind = live ? "good" : trouble && "bad";
+    status.dataset.kind = live ? "good" : problem && "bad";
     document.body.classList.toggle("live", live);
     show(byId("entity-count", HTMLElement), count(room.entities.size));
   }
@@ -45,12 +45,12 @@ export class Header {
     const at = performance.now();
     this.#samples = this.#samples.filter((sample) => at - sample.at < CHART.ms);
     this.#samples.push({ at, ms: listing?.tick_ms, events: this.#events });
-    const lately = this.#samples.at(-5) ?? this.#samples[0];
-    const rate = (1000 * (this.#events - lately.events)) / (at - lately.at || 1);
+    const earlier = this.#samples.at(-5) ?? this.#samples[0];
+    const rate = (1000 * (this.#events - earlier.events)) / (at - earlier.at || 1);
     show(byId("event-rate", HTMLElement), count(Math.round(rate)));
     show(byId("player-count", HTMLElement), listing ? count(listing.players) : "–");
     show(byId("tick-time", HTMLElement), listing ? duration(listing.tick_ms ?? 0) : "–");
-    const node = listing?.node ?? this.session.elsewhere?.node;
+    const node = listing?.node ?? this.session.redirect?.node;
     byId("node", HTMLElement).hidden = !node;
     show(byId("node-name", HTMLElement), node);
     this.#listRooms();
@@ -60,7 +60,7 @@ export class Header {
   #listRooms() {
     const { rooms, roomName } = this.session;
     const names = [...new Set([...rooms.map(({ room }) => room), roomName])].sort();
-    // Rooms come and go, but not from under the hand that is choosing one.
+    // Do not change the options while the user has the picker open.
     const choosing = CSS.supports("selector(:open)") && this.#picker.matches(":open");
     if (choosing) return;
     show(this.#picker, ...names.map((name) => el("option", { value: name }, name)));
@@ -72,7 +72,7 @@ export class Header {
   #drawChart(now) {
     const peak = Math.max(...this.#samples.map(({ ms }) => ms ?? 0));
     const span = Math.max(CHART.ms / 4, now - this.#samples[0].at);
-    /** @type {number[][][]} a run of points for each time that the server was there */
+    /** @type {number[][][]} one run of points for each period in which the server answered */
     const runs = [[]];
     for (const { at, ms } of this.#samples) {
       if (ms === undefined) runs.push([]);
@@ -88,9 +88,9 @@ export class Header {
     byId("chart-line", SVGElement).setAttribute("d", line);
     byId("chart-area", SVGElement).setAttribute("d", area);
 
-    const { tickRate } = this.session.room, figure = byId("tick-peak", HTMLElement);
-    show(figure, tickRate ? `${duration(peak)} of ${duration(1000 / tickRate)}` : "–");
-    figure.dataset.kind = byId("chart", SVGElement).dataset.kind =
+    const { tickRate } = this.session.room, peakLabel = byId("tick-peak", HTMLElement);
+    show(peakLabel, tickRate ? `${duration(peak)} of ${duration(1000 / tickRate)}` : "–");
+    peakLabel.dataset.kind = byId("chart", SVGElement).dataset.kind =
       peak * tickRate > 1000 ? "bad" : "";
   }
 }

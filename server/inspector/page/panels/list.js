@@ -1,4 +1,4 @@
-// The search, and the entities that it finds. Only the rows in sight are made.
+// The search box and the list of matching entities. Only the visible rows are in the DOM.
 import { byId, count, el, show } from "../dom.js";
 import { MAX_ENTITIES } from "../room/room.js";
 import { wordsOf } from "../view.js";
@@ -30,7 +30,7 @@ export class List {
       view.set({ search: wordsOf(search.value) });
     };
     search.onkeydown = (event) => {
-      if (event.key === "Enter") this.#take(search.value);
+      if (event.key === "Enter") this.#selectByName(search.value);
       else if (event.key.startsWith("Arrow")) this.#navigate(event);
     };
     this.#box.onkeydown = (event) => this.#navigate(event);
@@ -56,10 +56,10 @@ export class List {
   }
 
   /**
-   * Selects the entity of just that name; or else the first, unless one was chosen already.
+   * Selects the entity with exactly that name, or else the selected match, or else the first.
    * @param {string} text
    */
-  #take(text) {
+  #selectByName(text) {
     const entity = this.room.entities.get(text) ?? this.#found[Math.max(0, this.#selectedIndex())];
     if (entity) this.view.reveal(entity.name);
   }
@@ -84,18 +84,18 @@ export class List {
   }
 
   #draw() {
-    const found = this.#found, inSight = Math.ceil(this.#box.clientHeight / ROW_PIXELS) + 1;
+    const found = this.#found, visible = Math.ceil(this.#box.clientHeight / ROW_PIXELS) + 1;
     const first = Math.max(0,
-      Math.min(Math.floor(this.#box.scrollTop / ROW_PIXELS), found.length - inSight));
+      Math.min(Math.floor(this.#box.scrollTop / ROW_PIXELS), found.length - visible));
     this.#rows.style.height = `${found.length * ROW_PIXELS}px`;
     this.#rows.style.paddingTop = `${first * ROW_PIXELS}px`;
-    show(this.#rows, ...found.slice(first, first + inSight).map((entity, i) => el("div", {
+    show(this.#rows, ...found.slice(first, first + visible).map((entity, i) => el("div", {
       id: `row-${first + i}`,
       role: "option",
       title: entity.name,
       "aria-selected": entity.name === this.view.selected,
       "data-entity": entity.name,
-      "data-kind": entity.look,
+      "data-kind": entity.style,
     }, el("bdi", {}, entity.name), el("small", {}, noteOn(entity)))));
     const selected = this.#rows.querySelector("[aria-selected=true]");
     this.#box.setAttribute("aria-activedescendant", selected?.id ?? "");
@@ -103,9 +103,9 @@ export class List {
 }
 
 /** @param {Entity} entity */
-function noteOn({ inside, look, placed, row }) {
+function noteOn({ inside, style, placed, row }) {
   if (inside.size > 0) return `${count(inside.size)} inside`;
   if (row.interactable?.used) return "used";
-  if (look === "off") return "off";
+  if (style === "off") return "off";
   return placed ? "" : "nowhere";
 }

@@ -1,17 +1,17 @@
-// The answer to `why`, as a sentence that follows the room.
+// The Why panel. It turns the result of the `why` command into a sentence, and keeps it up to date.
 import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
-import { oneAtATime } from "./asking.js";
+import { coalesced } from "./coalesced.js";
 
 /**
  * @import { Child } from "../dom.js"
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @import { Entity } from "../room/entity.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
  * @typedef {"trigger" | "interactor"} Sensor
  */
 
-const MOST_SUGGESTIONS = 50;
+const MAX_SUGGESTIONS = 50;
 
 /** @param {Entity} entity */
 const isSubject = ({ row }) => Boolean(row.trigger || row.interactable);
@@ -30,8 +30,8 @@ export class Why {
    */
   constructor(session, view) {
     this.session = session;
-    this.#offer(this.#subject, isSubject);
-    this.#offer(this.#actor, isActor);
+    this.#suggestNames(this.#subject, isSubject);
+    this.#suggestNames(this.#actor, isActor);
     view.addEventListener("select", () => {
       const entity = session.room.entities.get(view.selected);
       if (entity && isActor(entity)) this.#actor.value = entity.name;
@@ -44,7 +44,7 @@ export class Why {
     this.#actor.value = name;
   }
 
-  update = oneAtATime(async () => {
+  update = coalesced(async () => {
     const subject = this.#subject.value, actor = this.#actor.value;
     const answers = await Promise.all(this.#questions(subject, actor));
     if (subject !== this.#subject.value || actor !== this.#actor.value) return;
@@ -55,13 +55,13 @@ export class Why {
    * @param {HTMLInputElement} input
    * @param {(entity: Entity) => boolean} fits
    */
-  #offer(input, fits) {
+  #suggestNames(input, fits) {
     input.onfocus = input.oninput = () => {
       const typed = input.value.toLowerCase(), options = [];
       for (const entity of this.session.room.entities.values()) {
         if (fits(entity) && entity.name.toLowerCase().includes(typed))
           options.push(el("option", { value: entity.name }));
-        if (options.length === MOST_SUGGESTIONS) break;
+        if (options.length === MAX_SUGGESTIONS) break;
       }
       input.list?.replaceChildren(...options);
       this.update();
@@ -114,23 +114,23 @@ export class Why {
   }
 
   /**
-   * "It" is the object that was asked about.
+   * Explains the cause. In the text, "it" is the object that was asked about.
    * @param {RoomEvent} answer
    * @param {Sensor} sensor
-   * @param {Record<string, unknown>} keys the sensor's
+   * @param {Record<string, unknown>} keys the sensor's settings
    * @returns {Child[]}
    */
   #reason({ cause, entity, collider, metres, condition, by }, sensor, keys) {
     const { entities } = this.session.room, own = entities.get(entity), part = own?.row[sensor];
-    const blame = (/** @type {unknown} */ sound) => (sound ? "it" : `the ${sensor}`);
+    const culprit = (/** @type {unknown} */ sensorIsOk) => (sensorIsOk ? "it" : `the ${sensor}`);
     switch (cause) {
       case "distance": {
         const gap = metres < 0.1 ? `${decimal(metres * 1000, 1)} mm` : `${decimal(metres)} m`;
         return [`it is ${gap} ${direction(sensor, own, entities.get(collider), metres)}`];
       }
-      case "no_shape": return [`${blame(part?.footprint ?? own?.row.footprint)} has no shape`];
-      case "nowhere": return [`${blame(own?.placed)} has no position yet`];
-      case "disabled": return [`${blame(part?.on)} is disabled`];
+      case "no_shape": return [`${culprit(part?.footprint ?? own?.row.footprint)} has no shape`];
+      case "nowhere": return [`${culprit(own?.placed)} has no position yet`];
+      case "disabled": return [`${culprit(part?.on)} is disabled`];
       case "own_object": return ["both belong to the same object"];
       case "owner": return [`it is the ${sensor}'s owner`];
       case "static": return [`it is static, and the ${sensor} ignores what is static`];
@@ -154,7 +154,7 @@ export class Why {
 }
 
 /**
- * A gap that is all height does not show on the map, so it is named.
+ * A purely vertical gap does not show on the map, so the sentence says "too high" or "too low".
  * @param {Sensor} sensor
  * @param {Entity | undefined} own
  * @param {Entity | undefined} other
@@ -162,7 +162,7 @@ export class Why {
  */
 function direction(sensor, own, other, metres) {
   if (own && other) {
-    const { low, high } = (sensor === "trigger" ? own.zone : own.reach) ?? own.body;
+    const { low, high } = (sensor === "trigger" ? own.triggerArea : own.reach) ?? own.body;
     const rise = other.height - own.height;
     if (rise + other.body.low - high > 0.99 * metres) return "too high";
     if (low - rise - other.body.high > 0.99 * metres) return "too low";

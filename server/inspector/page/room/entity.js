@@ -1,8 +1,8 @@
-// An entity as the map has it. On the map x runs right, y runs down, and height is apart.
-import { Figure } from "../map/figure.js";
+// An entity in map coordinates, where x runs right, y runs down, and height is separate.
+import { Footprint } from "../map/footprint.js";
 
 /**
- * These are as `survey` gives them.
+ * The first four types describe the result of the `survey` command.
  * @typedef {{corners: number[][], radius: number}} Piece
  * @typedef {{footprint?: Piece[], heights?: number[]}} Shaped
  * @typedef {Shaped & {on: boolean, used?: boolean, inside?: string[], focused?: string[]}} Part
@@ -12,11 +12,11 @@ import { Figure } from "../map/figure.js";
  *   trigger?: Part, interactor?: Part, interactable?: Part, controller?: Part}} Row
  *
  * @typedef {"player" | "trigger" | "interactable" | "body" | "marker"} Kind
- * @typedef {Kind | "occupied" | "off"} Look
- * @typedef {{x: number, y: number, height: number}} Place
+ * @typedef {Kind | "occupied" | "off"} Style
+ * @typedef {{x: number, y: number, height: number}} MapPosition
  */
 
-/** How a world's axes lie on the map, which is seen from above and so is never mirrored. */
+/** Converts between the world's axes and the map, which is a view from above and never mirrored. */
 export class Axes {
   constructor(up = "y") {
     this.yUp = up === "y";
@@ -28,13 +28,13 @@ export class Axes {
     return this.yUp ? { x, y: z, height: y } : { x, y: -y, height: z };
   }
 
-  /** @param {Place} place */
+  /** @param {MapPosition} place */
   toWorld({ x, y, height }) {
     return this.yUp ? [x, height, y] : [x, -y, height];
   }
 
   /**
-   * Radians, clockwise from the map's x.
+   * Converts a yaw in degrees to radians, clockwise from the map's x axis.
    * @param {number} yaw
    */
   heading(yaw) {
@@ -76,41 +76,42 @@ export class Entity {
     this.y = y;
     this.height = height;
     this.heading = axes.heading(row.yaw);
-    /** Radians that it has turned since its figures were surveyed. */
+    /** The radians that it has turned since its footprints were fetched. */
     this.turn = 0;
     this.inside = new Set(row.trigger?.inside);
     this.focused = new Set(row.interactor?.focused);
     this.triggered = new Map(
       Object.entries(row.triggered ?? {}).map(([graph, gates]) => [graph, new Set(gates)]));
-    this.words = [this.name, this.kind, ...(row.tags ?? [])].join("\n").toLowerCase();
+    this.searchText = [this.name, this.kind, ...(row.tags ?? [])].join("\n").toLowerCase();
 
-    this.body = new Figure(row, axes.down);
-    this.zone = row.trigger?.footprint && new Figure(row.trigger, axes.down);
-    this.reach = row.interactor?.footprint && new Figure(row.interactor, axes.down);
-    const solid = this.zone ? [this.body, this.zone] : [this.body];
-    this.low = Math.min(...solid.map((figure) => figure.low));
-    this.high = Math.max(...solid.map((figure) => figure.high));
+    this.body = new Footprint(row, axes.down);
+    this.triggerArea = row.trigger?.footprint && new Footprint(row.trigger, axes.down);
+    this.reach = row.interactor?.footprint && new Footprint(row.interactor, axes.down);
+    const shapes = this.triggerArea ? [this.body, this.triggerArea] : [this.body];
+    this.low = Math.min(...shapes.map((shape) => shape.low));
+    this.high = Math.max(...shapes.map((shape) => shape.high));
     this.#triggerOn = Boolean(row.trigger?.on);
     const { interactable } = row;
-    const spent = this.kind === "interactable" && (!interactable?.on || interactable.used);
-    this.#on = row.on && !spent;
-    this.radius = Math.max(this.body.radius, this.zone?.radius ?? 0, this.reach?.radius ?? 0);
+    const isUnusable = this.kind === "interactable" && (!interactable?.on || interactable.used);
+    this.#on = row.on && !isUnusable;
+    this.radius =
+      Math.max(this.body.radius, this.triggerArea?.radius ?? 0, this.reach?.radius ?? 0);
   }
 
-  /** @returns {Look} */
-  get triggerLook() {
+  /** @returns {Style} */
+  get triggerStyle() {
     if (!this.#triggerOn) return "off";
     return this.inside.size > 0 ? "occupied" : "trigger";
   }
 
-  /** @returns {Look} */
-  get look() {
-    if (this.kind === "trigger") return this.triggerLook;
+  /** @returns {Style} */
+  get style() {
+    if (this.kind === "trigger") return this.triggerStyle;
     return this.#on ? this.kind : "off";
   }
 
-  /** @param {Figure} figure one of its own */
-  middleOf({ left, right, top, bottom }) {
+  /** @param {Footprint} shape one of this entity's */
+  centreOf({ left, right, top, bottom }) {
     const x = (left + right) / 2, y = (top + bottom) / 2;
     if (this.turn === 0) return { x: this.x + x, y: this.y + y };
     const cos = Math.cos(this.turn), sin = Math.sin(this.turn);
@@ -118,10 +119,10 @@ export class Entity {
   }
 
   /**
-   * A point of the map, in the frame of its figures.
+   * Converts a point on the map to the coordinates of this entity's footprints.
    * @param {{x: number, y: number}} point
    */
-  toOwn({ x, y }) {
+  toLocal({ x, y }) {
     const cos = Math.cos(this.turn), sin = Math.sin(this.turn);
     const dx = x - this.x, dy = y - this.y;
     return { x: dx * cos + dy * sin, y: dy * cos - dx * sin };

@@ -1,8 +1,9 @@
-// What is known of a room: surveyed entities, kept up to date by events.
+// The page's model of a room. It holds the entities that `survey` returned, and updates them from
+// events.
 import { Axes, Entity } from "./entity.js";
 
 /**
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @import { Row } from "./entity.js"
  * @typedef {{name: string, when: string[], reset_when: string[], auto_reset: boolean}} Gate
  * @typedef {{name: string, per?: string, triggered: Set<string>, gates: Gate[],
@@ -11,8 +12,8 @@ import { Axes, Entity } from "./entity.js";
 
 export const MAX_ENTITIES = 250_000;
 
-/** Events that say too little of what has become of their entity. */
-const VAGUE = new Set(
+/** These events do not say enough about the change, so the entity must be fetched again. */
+const NEEDS_REFETCH = new Set(
   ["spawned", "configured", "enabled", "disabled", "restarted", "tagged", "untagged"]);
 
 export class Room {
@@ -24,15 +25,15 @@ export class Room {
   joinable = [];
   axes = new Axes();
   tickRate = 0;
-  /** @type {Set<string>} those to survey again */
+  /** @type {Set<string>} the entities to fetch again */
   stale = new Set();
-  /** @type {Set<string>} those that have moved lately */
+  /** @type {Set<string>} the entities that have moved recently */
   movers = new Set();
-  /** @type {Set<string>} those that the present round of the survey has found */
+  /** @type {Set<string>} the entities that the current full scan has found */
   #found = new Set();
   /** Whether the whole room has been surveyed once. */
   complete = false;
-  /** Rises with every change. */
+  /** Increases with every change. */
   version = 0;
 
   clear() {
@@ -48,7 +49,7 @@ export class Room {
     switch (event.ev) {
       case "result":
         if (!event.entities) return;
-        this.#takePage(event);
+        this.#applyPage(event);
         break;
       case "moved":
         this.#move(event);
@@ -71,13 +72,13 @@ export class Room {
         toggle(this.#gatesOf(event.graph, event.entity), event.gate, event.triggered);
         break;
       case "despawned":
-        for (const { name } of this.family(event.entity)) this.entities.delete(name);
+        for (const { name } of this.subtree(event.entity)) this.entities.delete(name);
         break;
       default:
-        if (!VAGUE.has(event.ev)) break;
+        if (!NEEDS_REFETCH.has(event.ev)) break;
         this.stale.add(event.entity);
         if (event.parent) this.stale.add(event.parent);
-        for (const { name } of this.family(event.entity)) this.stale.add(name);
+        for (const { name } of this.subtree(event.entity)) this.stale.add(name);
     }
     this.version++;
   }
@@ -86,9 +87,9 @@ export class Room {
    * An entity and its descendants.
    * @param {string} name
    */
-  family(name) {
+  subtree(name) {
     const top = this.entities.get(name);
-    // Rows are of different ages, so their parents may form a loop.
+    // Rows were fetched at different times, so their parents may form a cycle.
     const all = new Set(top ? [top] : []);
     for (const entity of all) {
       for (const childName of entity.row.children ?? []) {
@@ -104,18 +105,18 @@ export class Room {
    * @param {string} name
    */
   interactorOf(name) {
-    return this.family(name).find((entity) => entity.row.interactor);
+    return this.subtree(name).find((entity) => entity.row.interactor);
   }
 
-  /** Drops what the round of the survey that has just ended did not find. */
-  endRound() {
+  /** Removes the entities that the full scan, which has just ended, did not find. */
+  endScan() {
     for (const name of this.entities.keys()) if (!this.#found.has(name)) this.entities.delete(name);
     this.complete = true;
     this.version++;
   }
 
   /** @param {RoomEvent} page */
-  #takePage(page) {
+  #applyPage(page) {
     if (page.graphs) {
       this.#found.clear();
       this.axes = new Axes(page.up);
@@ -134,7 +135,7 @@ export class Room {
   }
 
   /**
-   * Only objects are reported, so their parts are carried along.
+   * `moved` is sent only for whole objects, so their parts are moved along with them.
    * @param {RoomEvent} event
    */
   #move({ entity: name, pos, yaw }) {
@@ -143,7 +144,7 @@ export class Room {
     this.movers.add(object.name);
     const to = this.axes.toMap(pos), turn = this.axes.heading(yaw) - object.heading;
     const { x, y, height } = object, cos = Math.cos(turn), sin = Math.sin(turn);
-    for (const part of object.row.children ? this.family(name) : [object]) {
+    for (const part of object.row.children ? this.subtree(name) : [object]) {
       if (part !== object && part.row.object !== name) continue;
       if (!part.placed) this.stale.add(part.name);
       const dx = part.x - x, dy = part.y - y;

@@ -1,7 +1,8 @@
-// The scenario's driver for the TypeScript SDK, less the way in which its orders come.
+// The scenario's driver for the TypeScript SDK, without its input. Node.js and the browser share
+// it.
 import { Client, TriplineError } from "tripline";
 
-const puppets = new Map();
+const clients = new Map();
 
 function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   const client = new Client(url.includes("+") ? url.split("+") : url, {
@@ -15,19 +16,19 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   const call = (command) => void client.call(command).then(
     (reply) => answers.push(reply.ev), (error) => answers.push(error.code));
 
-  puppets.set(name, {
+  clients.set(name, {
     move: (...pos) => client.move(pos.map(Number)),
     press: () => client.press(),
     release: () => client.release(),
     leave: () => void client.leave(),
     token: (fresh) => void (client.token = fresh),
-    pay: (entity, amount, key) =>
+    add_gold: (entity, amount, key) =>
       call({ op: "add", entity, var: "gold", value: Number(amount), ...(key !== "-" && { key }) }),
-    build: (entity) => call({
+    spawn: (entity) => call({
       op: "spawn", name: entity, pos: [1.5, 2, -3], tags: ["a", "b"], vars: { owner: "Zoë" },
       shape: "sphere", radius: 0.5, trigger: { id: 7 },
     }),
-    narrow: (kind, entity) => call({ op: "subscribe", events: [kind], entities: [entity] }),
+    subscribe: (kind, entity) => call({ op: "subscribe", events: [kind], entities: [entity] }),
     poll() {
       const { state, failure, entity, epoch, inside, focused } = client;
       return { events: events.splice(0), answers: answers.splice(0), failure: failure?.code,
@@ -36,11 +37,11 @@ function join(name, [url, role, timeout, reconnect, token], WebSocket) {
   });
 }
 
-export function obey(line, WebSocket) {
-  const [order, who, ...words] = line.split(" ");
+export function handleRequest(line, WebSocket) {
+  const [request, who, ...words] = line.split(" ");
   try {
     const answer =
-      order === "join" ? join(who, words, WebSocket) : puppets.get(who)[order](...words);
+      request === "join" ? join(who, words, WebSocket) : clients.get(who)[request](...words);
     return JSON.stringify(answer ?? {});
   } catch (error) {
     if (!(error instanceof TriplineError)) throw error;
@@ -48,6 +49,6 @@ export function obey(line, WebSocket) {
   }
 }
 
-export function dismiss() {
-  for (const puppet of puppets.values()) puppet.leave();
+export function leaveAll() {
+  for (const client of clients.values()) client.leave();
 }

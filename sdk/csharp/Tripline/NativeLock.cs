@@ -3,15 +3,16 @@ using System.Threading;
 
 namespace Tripline
 {
-    // Keeps the native client, and all that it points to, from other threads and from finalizers. A
-    // handler for the end of the process runs on a thread of its own, while the game may still poll.
-    internal struct Access : IDisposable
+    // A scoped lock that protects the native client, and all that it points to, from other threads
+    // and from finalizers. A ProcessExit handler runs on its own thread, while the game may still
+    // poll.
+    internal struct NativeLock : IDisposable
     {
         readonly ClientHandle client;
         readonly ArenaHandle arena;
         readonly bool hasClient, hasArena;
 
-        public Access(ClientHandle client, ArenaHandle arena)
+        public NativeLock(ClientHandle client, ArenaHandle arena)
         {
             this.client = client;
             this.arena = arena;
@@ -27,7 +28,7 @@ namespace Tripline
             }
             catch (ObjectDisposedException)
             {
-                // A finalizer has come first.
+                // A finalizer has already released the handle.
             }
         }
 

@@ -2,26 +2,26 @@
 import { clip } from "../dom.js";
 
 /**
- * @import { Entity, Look } from "../room/entity.js"
+ * @import { Entity, Style } from "../room/entity.js"
  * @import { Room } from "../room/room.js"
  * @import { View } from "../view.js"
  * @import { Camera } from "./camera.js"
- * @import { Figure } from "./figure.js"
- * @typedef {{entities: Entity[], figures: Figure[]}} Layer side by side
+ * @import { Footprint } from "./footprint.js"
+ * @typedef {{entities: Entity[], shapes: Footprint[]}} Layer parallel arrays
  */
 
-/** Of each look's fill, from the bottom layer up. */
+/** The fill opacity of each style, from the bottom layer up. */
 const OPACITY = {
   off: 0.08, trigger: 0.09, occupied: 0.17, body: 0.22, marker: 0.5,
   interactable: 0.35, player: 0.9,
 };
-const LOOKS = /** @type {Look[]} */ (Object.keys(OPACITY));
+const STYLES = /** @type {Style[]} */ (Object.keys(OPACITY));
 
-const MOST_OUTLINES = 400, MOST_FILLS = 1500, SPECK_PIXELS = 5;
-const MOST_LABELS = 80, LABEL_LENGTH = 28;
+const MAX_OUTLINES = 400, MAX_FILLS = 1500, BLOCK_PIXELS = 5;
+const MAX_LABELS = 80, LABEL_LENGTH = 28;
 const FONT = "500 11px Inter, system-ui, sans-serif";
 
-export class Painter {
+export class Renderer {
   /** Metres between the lines of the grid. */
   gridStep = 1;
   #context;
@@ -45,65 +45,65 @@ export class Painter {
     this.#camera = camera;
     this.#room = room;
     this.#view = view;
-    const style = getComputedStyle(canvas);
-    for (const name of [...LOOKS, "ground", "line", "text", "muted"])
-      this.#colours[name] = style.getPropertyValue(`--${name}`);
+    const css = getComputedStyle(canvas);
+    for (const name of [...STYLES, "ground", "line", "text", "muted"])
+      this.#colours[name] = css.getPropertyValue(`--${name}`);
   }
 
   /** @param {string} hovered */
-  paint(hovered) {
+  render(hovered) {
     const shown = [];
     for (const entity of this.#room.entities.values())
-      if (this.#camera.sees(entity, entity.radius) && this.#view.isOnMap(entity))
+      if (this.#camera.isVisible(entity, entity.radius) && this.#view.isOnMap(entity))
         shown.push(entity);
     const marked = shown.filter(({ name }) => name === this.#view.selected || name === hovered);
 
     this.#ratio = this.#context.canvas.width / this.#camera.width;
     this.#context.lineJoin = "round";
-    this.#grid();
-    const layers = this.#layers(shown);
-    for (const [look, layer] of layers) this.#layer(layer, look, OPACITY[look]);
-    this.#players(layers.get("player")?.entities ?? []);
-    for (const entity of marked) this.#highlight(entity);
-    const labelled = new Set(shown.length > MOST_OUTLINES ? marked : [...marked, ...shown]);
-    this.#labels([...labelled], marked.length);
-    this.#focus(shown);
+    this.#drawGrid();
+    const layers = this.#groupByStyle(shown);
+    for (const [style, layer] of layers) this.#drawLayer(layer, style, OPACITY[style]);
+    this.#drawPlayers(layers.get("player")?.entities ?? []);
+    for (const entity of marked) this.#drawHighlight(entity);
+    const labelled = new Set(shown.length > MAX_OUTLINES ? marked : [...marked, ...shown]);
+    this.#drawLabels([...labelled], marked.length);
+    this.#drawFocusLines(shown);
   }
 
-  #inPixels() {
+  #usePixelSpace() {
     this.#context.setTransform(this.#ratio, 0, 0, this.#ratio, 0, 0);
   }
 
   /** @param {Entity} entity */
-  #inMetresFrom(entity) {
+  #useEntitySpace(entity) {
     const { x, y } = this.#camera.toScreen(entity), scale = this.#camera.scale * this.#ratio;
     const cos = Math.cos(entity.turn) * scale, sin = Math.sin(entity.turn) * scale;
     this.#context.setTransform(cos, sin, -sin, cos, x * this.#ratio, y * this.#ratio);
   }
 
   /** @param {string} colour */
-  #use(colour, alpha = 1) {
+  #setColour(colour, alpha = 1) {
     this.#context.fillStyle = this.#context.strokeStyle = this.#colours[colour];
     this.#context.globalAlpha = alpha;
   }
 
   /**
-   * What the search does not find is faint.
+   * Entities that the search does not match are drawn faintly.
    * @param {Entity} entity
    */
-  #strength(entity) {
+  #searchAlpha(entity) {
     return this.#view.matches(entity) ? 1 : 0.2;
   }
 
-  #grid() {
+  #drawGrid() {
     const context = this.#context, camera = this.#camera, { width, height, scale } = camera;
-    this.#inPixels();
-    this.#use("ground");
+    this.#usePixelSpace();
+    this.#setColour("ground");
     context.fillRect(0, 0, width, height);
     this.gridStep = 10 ** Math.ceil(Math.log10(12 / scale));
     const first = camera.toMap({ x: 0, y: 0 });
     for (const [step, alpha] of [[this.gridStep, 0.25], [this.gridStep * 10, 0.6]]) {
-      this.#use("line", alpha);
+      this.#setColour("line", alpha);
       const start = camera.toScreen(
         { x: Math.ceil(first.x / step) * step, y: Math.ceil(first.y / step) * step });
       for (let x = start.x; x < width; x += step * scale) context.fillRect(x | 0, 0, 1, height);
@@ -112,94 +112,95 @@ export class Painter {
   }
 
   /** @param {Entity[]} shown */
-  #layers(shown) {
-    /** @type {Map<Look, Layer>} */
-    const layers = new Map(LOOKS.map((look) => [look, { entities: [], figures: [] }]));
-    const add = (/** @type {Look} */ look, /** @type {Entity} */ entity, figure = entity.body) => {
-      const layer = layers.get(look);
+  #groupByStyle(shown) {
+    /** @type {Map<Style, Layer>} */
+    const layers = new Map(STYLES.map((style) => [style, { entities: [], shapes: [] }]));
+    const add = (/** @type {Style} */ style, /** @type {Entity} */ entity, shape = entity.body) => {
+      const layer = layers.get(style);
       layer?.entities.push(entity);
-      layer?.figures.push(figure);
+      layer?.shapes.push(shape);
     };
     for (const entity of shown) {
-      if (entity.zone) add(entity.triggerLook, entity, entity.zone);
-      add(entity.look, entity);
+      if (entity.triggerArea) add(entity.triggerStyle, entity, entity.triggerArea);
+      add(entity.style, entity);
     }
     return layers;
   }
 
   /**
-   * The fuller a layer, the plainer it is drawn: first without outlines, then as blocks.
+   * The more a layer holds, the simpler it is drawn: first without outlines, then as blocks.
    * @param {Layer} layer
-   * @param {Look} look
+   * @param {Style} style
    * @param {number} opacity
    */
-  #layer({ entities, figures }, look, opacity) {
+  #drawLayer({ entities, shapes }, style, opacity) {
     const context = this.#context, scale = this.#camera.scale;
-    const over = (/** @type {number} */ size) =>
-      figures.reduce((count, figure) => count + Number(figure.size > size), 0);
-    let speck = SPECK_PIXELS / scale;
-    while (over(speck) > MOST_FILLS && speck * scale < 40) speck *= 1.5;
-    const outlined = over(speck) <= MOST_OUTLINES ? 0 : 60 / scale;
-    const plain = look === "trigger" || look === "body" ? 0.45 : 0.9;
+    const countLarger = (/** @type {number} */ size) =>
+      shapes.reduce((count, shape) => count + Number(shape.size > size), 0);
+    let blockSize = BLOCK_PIXELS / scale;
+    while (countLarger(blockSize) > MAX_FILLS && blockSize * scale < 40) blockSize *= 1.5;
+    const outlined = countLarger(blockSize) <= MAX_OUTLINES ? 0 : 60 / scale;
+    const flatOpacity = style === "trigger" || style === "body" ? 0.45 : 0.9;
 
-    this.#use(look);
-    this.#inPixels();
-    this.#specks({ entities, figures }, speck, figures.length > MOST_OUTLINES ? plain : 0.9);
-    context.lineWidth = (look === "occupied" ? 1.75 : 1.25) / scale;
-    figures.forEach((figure, i) => {
-      if (figure.size <= speck) return;
-      const strength = this.#strength(entities[i]), full = figure.size > outlined;
-      this.#inMetresFrom(entities[i]);
-      context.globalAlpha = (full ? opacity : plain) * strength;
-      context.fill(figure.paths.fill);
+    this.#setColour(style);
+    this.#usePixelSpace();
+    const blockOpacity = shapes.length > MAX_OUTLINES ? flatOpacity : 0.9;
+    this.#drawBlocks({ entities, shapes }, blockSize, blockOpacity);
+    context.lineWidth = (style === "occupied" ? 1.75 : 1.25) / scale;
+    shapes.forEach((shape, i) => {
+      if (shape.size <= blockSize) return;
+      const alpha = this.#searchAlpha(entities[i]), full = shape.size > outlined;
+      this.#useEntitySpace(entities[i]);
+      context.globalAlpha = (full ? opacity : flatOpacity) * alpha;
+      context.fill(shape.paths.fill);
       if (!full) return;
-      context.globalAlpha = strength;
-      context.stroke(figure.paths.outline);
+      context.globalAlpha = alpha;
+      context.stroke(shape.paths.outline);
     });
   }
 
   /**
    * @param {Layer} layer
-   * @param {number} speck the metres up to which a figure is one
+   * @param {number} blockSize footprints up to this size in metres are drawn as blocks
    * @param {number} opacity
    */
-  #specks({ entities, figures }, speck, opacity) {
+  #drawBlocks({ entities, shapes }, blockSize, opacity) {
     const context = this.#context, { scale } = this.#camera;
     const origin = this.#camera.toScreen({ x: 0, y: 0 });
-    const least = scale < 2 && figures.length > 50 ? 2 : figures.length > MOST_OUTLINES ? 3 : 5;
+    const minPixels = scale < 2 && shapes.length > 50 ? 2 : shapes.length > MAX_OUTLINES ? 3 : 5;
     let last = 0;
-    for (let i = 0; i < figures.length; i++) {
-      const figure = figures[i];
-      if (figure.size > speck) continue;
-      const strength = this.#strength(entities[i]), { x, y } = entities[i].middleOf(figure);
-      if (strength !== last) context.globalAlpha = opacity * (last = strength);
-      const width = Math.max(least, Math.round((figure.right - figure.left) * scale));
-      const height = Math.max(least, Math.round((figure.bottom - figure.top) * scale));
+    for (let i = 0; i < shapes.length; i++) {
+      const shape = shapes[i];
+      if (shape.size > blockSize) continue;
+      const alpha = this.#searchAlpha(entities[i]), { x, y } = entities[i].centreOf(shape);
+      if (alpha !== last) context.globalAlpha = opacity * (last = alpha);
+      const width = Math.max(minPixels, Math.round((shape.right - shape.left) * scale));
+      const height = Math.max(minPixels, Math.round((shape.bottom - shape.top) * scale));
       context.fillRect(Math.round(origin.x + x * scale - width / 2),
         Math.round(origin.y + y * scale - height / 2), width, height);
     }
   }
 
   /**
-   * How far each reaches, and which way it faces.
+   * Draws each player's interactor area, and an arrow for its heading.
    * @param {Entity[]} players
    */
-  #players(players) {
+  #drawPlayers(players) {
     const context = this.#context, scale = this.#camera.scale;
-    if (players.length > MOST_OUTLINES / 2) return;
+    if (players.length > MAX_OUTLINES / 2) return;
     for (const entity of players) {
-      const strength = this.#strength(entity);
-      this.#inMetresFrom(entity);
+      const alpha = this.#searchAlpha(entity);
+      this.#useEntitySpace(entity);
       if (entity.reach && entity.reach.size * scale > 16 && entity.row.interactor?.on) {
-        this.#use("player", 0.07 * strength);
+        this.#setColour("player", 0.07 * alpha);
         context.fill(entity.reach.paths.fill);
-        context.globalAlpha = 0.35 * strength;
+        context.globalAlpha = 0.35 * alpha;
         context.lineWidth = 1 / scale;
         context.stroke(entity.reach.paths.outline);
       }
-      if (entity.body.size * scale <= SPECK_PIXELS) continue;
+      if (entity.body.size * scale <= BLOCK_PIXELS) continue;
       const rim = entity.body.radius + 2 / scale;
-      this.#use("player", strength);
+      this.#setColour("player", alpha);
       context.rotate(entity.heading - entity.turn);
       context.beginPath();
       context.moveTo(rim + 5 / scale, 0);
@@ -210,10 +211,10 @@ export class Painter {
   }
 
   /** @param {Entity[]} shown */
-  #focus(shown) {
+  #drawFocusLines(shown) {
     const context = this.#context;
-    this.#inPixels();
-    this.#use("interactable");
+    this.#usePixelSpace();
+    this.#setColour("interactable");
     context.lineWidth = 2;
     for (const entity of shown) {
       if (entity.focused.size === 0) continue;
@@ -221,7 +222,7 @@ export class Painter {
         const target = this.#room.entities.get(name);
         if (!target) continue;
         const from = this.#camera.toScreen(entity);
-        const to = this.#camera.toScreen(target.middleOf(target.body));
+        const to = this.#camera.toScreen(target.centreOf(target.body));
         if (Math.hypot(to.x - from.x, to.y - from.y) < 4) continue;
         context.beginPath();
         context.moveTo(from.x, from.y);
@@ -235,50 +236,51 @@ export class Painter {
   }
 
   /** @param {Entity} entity */
-  #highlight(entity) {
-    const context = this.#context, scale = this.#camera.scale, figure = entity.zone ?? entity.body;
-    this.#use("text", entity.name === this.#view.selected ? 1 : 0.5);
-    this.#inMetresFrom(entity);
+  #drawHighlight(entity) {
+    const context = this.#context, scale = this.#camera.scale;
+    const shape = entity.triggerArea ?? entity.body;
+    this.#setColour("text", entity.name === this.#view.selected ? 1 : 0.5);
+    this.#useEntitySpace(entity);
     context.lineWidth = 2 / scale;
-    if (figure.size * scale > 10) return context.stroke(figure.paths.outline);
+    if (shape.size * scale > 10) return context.stroke(shape.paths.outline);
     context.beginPath();
-    context.arc((figure.left + figure.right) / 2, (figure.top + figure.bottom) / 2, 8 / scale,
+    context.arc((shape.left + shape.right) / 2, (shape.top + shape.bottom) / 2, 8 / scale,
       0, 2 * Math.PI);
     context.stroke();
   }
 
   /**
-   * A label that would cover an earlier one goes to the other side, or is left out.
+   * A label that would overlap an earlier one moves to the other side, or is left out.
    * @param {Entity[]} entities
-   * @param {number} marked how many of the first are selected or pointed at
+   * @param {number} marked how many of the first entities are selected or hovered
    */
-  #labels(entities, marked) {
+  #drawLabels(entities, marked) {
     const context = this.#context, scale = this.#camera.scale;
     /** @type {{x: number, y: number, width: number}[]} */
     const taken = [];
-    this.#inPixels();
+    this.#usePixelSpace();
     context.font = FONT;
     context.textAlign = "center";
     for (const [i, entity] of entities.entries()) {
-      const figure = entity.zone ?? entity.body;
+      const shape = entity.triggerArea ?? entity.body;
       const minor = entity.row.object && entity.kind === "body";
-      const crowded = scale < 5 || (entities.length > MOST_LABELS && entity.kind !== "player");
-      const small = crowded && figure.size * scale < 60;
+      const crowded = scale < 5 || (entities.length > MAX_LABELS && entity.kind !== "player");
+      const small = crowded && shape.size * scale < 60;
       if (i >= marked && (minor || small || !this.#view.matches(entity))) continue;
       const text = labelOf(entity);
-      const { x, y: centre } = this.#camera.toScreen(entity.middleOf(figure));
-      const half = Math.max(4, ((figure.bottom - figure.top) / 2) * scale);
+      const { x, y: centre } = this.#camera.toScreen(entity.centreOf(shape));
+      const half = Math.max(4, ((shape.bottom - shape.top) / 2) * scale);
       const above = centre - half - 7, below = centre + half + 16;
       const width = context.measureText(text).width;
       const y = (entity.kind === "trigger" ? [above, below] : [below, above]).find((line) =>
         taken.every((other) => Math.abs(other.y - line) >= 13 ||
           Math.abs(other.x - x) >= (other.width + width) / 2 + 4));
       if (y === undefined) continue;
-      this.#use("ground", 0.55);
+      this.#setColour("ground", 0.55);
       context.fillRect(Math.round(x - width / 2 - 2), Math.round(y - 10), Math.ceil(width + 4), 13);
-      this.#use(i < marked ? "text" : entity.look === "off" ? "muted" : entity.look);
+      this.#setColour(i < marked ? "text" : entity.style === "off" ? "muted" : entity.style);
       context.fillText(text, Math.round(x), Math.round(y));
-      if (taken.push({ x, y, width }) === MOST_LABELS) return;
+      if (taken.push({ x, y, width }) === MAX_LABELS) return;
     }
   }
 }

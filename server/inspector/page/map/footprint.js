@@ -1,4 +1,5 @@
-// A footprint, ready to draw and to point at. It is in metres from its entity.
+// A shape as seen from above, for drawing and for hit tests. It is in metres, relative to its
+// entity.
 
 /**
  * @import { Shaped } from "../room/entity.js"
@@ -6,20 +7,20 @@
  * @typedef {{corners: Point[], radius: number}} Piece
  */
 
-export class Figure {
+export class Footprint {
   /** @type {{fill: Path2D, outline: Path2D} | undefined} */
   #paths;
   left = Infinity;
   right = -Infinity;
   top = Infinity;
   bottom = -Infinity;
-  /** From the entity to its farthest point. */
+  /** The distance from the entity to the footprint's farthest point. */
   radius = 0;
 
   /**
-   * What has no shape is a point.
+   * An entity without a shape is drawn as a point.
    * @param {Shaped} shaped
-   * @param {number} down the sign of a corner's second number on the map
+   * @param {number} down 1 or -1, to turn a corner's second coordinate into the map's y
    */
   constructor({ footprint = [{ corners: [[0, 0]], radius: 0 }], heights = [0, 0] }, down) {
     this.low = heights[0];
@@ -42,26 +43,27 @@ export class Figure {
     if (!this.#paths) {
       const fill = new Path2D();
       for (const piece of this.pieces) trace(fill, piece);
-      this.#paths = { fill, outline: this.pieces.length > 1 ? seamless(this.pieces) : fill };
+      this.#paths = { fill, outline: this.pieces.length > 1 ? outerOutline(this.pieces) : fill };
     }
     return this.#paths;
   }
 
   /**
    * @param {Point} point
-   * @param {number} slack
+   * @param {number} tolerance
    */
-  covers(point, slack) {
-    return this.pieces.some(({ corners, radius }) => gap(corners, point) <= radius + slack);
+  covers(point, tolerance) {
+    return this.pieces.some(({ corners, radius }) =>
+      distanceToPolygon(corners, point) <= radius + tolerance);
   }
 }
 
 /** @param {Point[]} corners */
-const sides = (corners) => corners.map((a, i) => [a, corners[(i + 1) % corners.length]]);
+const edges = (corners) => corners.map((a, i) => [a, corners[(i + 1) % corners.length]]);
 
 /** @param {Point[]} corners */
 function clockwise(corners) {
-  const area = sides(corners).reduce((sum, [a, b]) => sum + a.x * b.y - b.x * a.y, 0);
+  const area = edges(corners).reduce((sum, [a, b]) => sum + a.x * b.y - b.x * a.y, 0);
   return area < 0 ? corners.reverse() : corners;
 }
 
@@ -69,9 +71,9 @@ function clockwise(corners) {
  * @param {Point[]} corners
  * @param {Point} point
  */
-function gap(corners, point) {
+function distanceToPolygon(corners, point) {
   let nearest = Infinity, inside = corners.length > 2;
-  for (const [a, b] of sides(corners)) {
+  for (const [a, b] of edges(corners)) {
     const ex = b.x - a.x, ey = b.y - a.y, px = point.x - a.x, py = point.y - a.y;
     const along = Math.max(0, Math.min(1, (px * ex + py * ey) / (ex * ex + ey * ey || 1)));
     nearest = Math.min(nearest, Math.hypot(px - along * ex, py - along * ey));
@@ -85,25 +87,25 @@ function gap(corners, point) {
  * @param {Piece} piece
  */
 function trace(path, { corners, radius }) {
-  const normals = sides(corners).map(([a, b]) => Math.atan2(a.x - b.x, b.y - a.y));
-  const own = new Path2D();
+  const normals = edges(corners).map(([a, b]) => Math.atan2(a.x - b.x, b.y - a.y));
+  const outline = new Path2D();
   corners.forEach(({ x, y }, i) => {
-    if (radius === 0) own.lineTo(x, y);
-    else if (corners.length === 1) own.arc(x, y, radius, 0, 2 * Math.PI);
-    else own.arc(x, y, radius, normals.at(i - 1) ?? 0, normals[i]);
+    if (radius === 0) outline.lineTo(x, y);
+    else if (corners.length === 1) outline.arc(x, y, radius, 0, 2 * Math.PI);
+    else outline.arc(x, y, radius, normals.at(i - 1) ?? 0, normals[i]);
   });
-  own.closePath();
-  path.addPath(own);
+  outline.closePath();
+  path.addPath(outline);
 }
 
 /**
- * Without the sides that two pieces share, such as the cuts through a concave prism.
+ * The outline without the edges that two pieces share, such as the cuts through a concave prism.
  * @param {Piece[]} pieces
  */
-function seamless(pieces) {
+function outerOutline(pieces) {
   const key = (/** @type {Point[]} */ [a, b]) => `${a.x} ${a.y} ${b.x} ${b.y}`;
   const isSharp = (/** @type {Piece} */ piece) => piece.radius === 0 && piece.corners.length > 2;
-  const all = pieces.filter(isSharp).flatMap(({ corners }) => sides(corners));
+  const all = pieces.filter(isSharp).flatMap(({ corners }) => edges(corners));
   const keys = new Set(all.map(key)), path = new Path2D();
   for (const [a, b] of all) {
     if (keys.has(key([b, a]))) continue;

@@ -1,23 +1,23 @@
-// One WebSocket to one room, as a backend.
+// One WebSocket connection to one room, as a backend.
 
 /** @typedef {{ev: string, tick: number} & Record<string, any>} RoomEvent */
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-export class Link {
+export class Connection {
   /** @type {Map<number, (reply: RoomEvent) => void>} */
   #waiting = new Map();
   #refs = 0;
   #socket;
   #onClose;
-  #farewell = "";
+  #lastError = "";
   live = false;
   closed = false;
 
   /**
    * @param {string} room
    * @param {string} token
-   * @param {(event: RoomEvent) => void} onEvent hears replies too, in their place among events
+   * @param {(event: RoomEvent) => void} onEvent also gets replies, in order with the events
    * @param {(why: string) => void} onClose
    */
   constructor(room, token, onEvent, onClose) {
@@ -26,17 +26,17 @@ export class Link {
     const address = new URL("v1/ws", location.href);
     address.protocol = address.protocol.replace("http", "ws");
     this.#socket = new WebSocket(address);
-    const deadline = setTimeout(() => this.live || this.close(), PATIENCE_MS);
+    const deadline = setTimeout(() => this.live || this.close(), TIMEOUT_MS);
     this.#socket.onopen = () =>
       this.send({ op: "hello", role: "backend", room, any_room: true, token: token || undefined });
-    this.#socket.onclose = () => this.close(this.#farewell);
+    this.#socket.onclose = () => this.close(this.#lastError);
     this.#socket.onmessage = ({ data }) => {
       for (const event of /** @type {RoomEvent[]} */ (JSON.parse(data))) {
         if (event.ev === "welcome") {
           this.live = true;
           clearTimeout(deadline);
         }
-        this.#farewell = event.ev === "error" && !event.ref ? event.message : "";
+        this.#lastError = event.ev === "error" && !event.ref ? event.message : "";
         onEvent(event);
         this.#waiting.get(event.ref)?.(event);
       }
@@ -49,17 +49,17 @@ export class Link {
   }
 
   /**
-   * Never fails: if the connection is lost, the reply is an `error`.
+   * Sends a command and resolves with its reply. If the connection is lost, that is an `error`.
    * @param {object} command
    * @returns {Promise<RoomEvent>}
    */
   call(command) {
-    if (!this.live) return Promise.resolve(lost());
+    if (!this.live) return Promise.resolve(connectionLostError());
     const ref = ++this.#refs;
     this.send({ ...command, ref });
     return new Promise((resolve) => {
-      // A server that vanishes closes nothing.
-      const deadline = setTimeout(() => this.close("the room does not answer"), PATIENCE_MS);
+      // A server that vanishes does not close the socket, so the call needs a timeout.
+      const deadline = setTimeout(() => this.close("the room does not answer"), TIMEOUT_MS);
       this.#waiting.set(ref, (reply) => {
         clearTimeout(deadline);
         this.#waiting.delete(ref);
@@ -74,9 +74,9 @@ export class Link {
     this.live = false;
     this.#socket.onmessage = null;
     this.#socket.close();
-    for (const answer of this.#waiting.values()) answer(lost());
+    for (const answer of this.#waiting.values()) answer(connectionLostError());
     this.#onClose(why);
   }
 }
 
-const lost = () => ({ ev: "error", tick: 0, message: "there is no connection" });
+const connectionLostError = () => ({ ev: "error", tick: 0, message: "there is no connection" });

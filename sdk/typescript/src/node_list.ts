@@ -1,4 +1,5 @@
-// The servers that a client knows of: those of its list, and those that redirects have named.
+// The nodes that a client knows: those in its address list, and those that redirects have named.
+// When the list is full, a new node replaces the oldest learned one, never a listed one.
 import { TriplineError } from "./error.js";
 import type { RedirectEvent } from "./messages.js";
 
@@ -13,7 +14,7 @@ function normalised(url: string): string | undefined {
   }
 }
 
-export class Nodes {
+export class NodeList {
   /** The listed ones first. */
   readonly urls: string[];
   readonly #listed: number;
@@ -30,18 +31,20 @@ export class Nodes {
     this.#listed = this.urls.length;
   }
 
-  get areCluster(): boolean {
+  get isCluster(): boolean {
     return this.urls.length > 1;
   }
 
-  /** The node that the one at `from` names, with the same path. TLS is never given up. */
+  /**
+   * Returns the URL that the node at `from` redirects to. It keeps the path, and never drops TLS.
+   */
   learn({ http, node }: RedirectEvent, from: string): string | TriplineError {
-    const { protocol, host: speaker, pathname, search } = new URL(from);
+    const { protocol, host: sender, pathname, search } = new URL(from);
     const [, secure, host, port] = HTTP_ADDRESS.exec(String(http)) ?? [];
     const url = host && host !== "0.0.0.0" &&
       normalised(`${secure ? "wss:" : protocol}//${host}:${port}${pathname}${search}`);
     if (!url) {
-      return new TriplineError("malformed", `${speaker}: it redirects to ` + (http === undefined
+      return new TriplineError("malformed", `${sender}: it redirects to ` + (http === undefined
         ? `the node "${node}", which has no --http` : `"${http}", which is no node's HOST:PORT`));
     }
     if (!this.urls.includes(url) && this.urls.push(url) > MAX_KNOWN)

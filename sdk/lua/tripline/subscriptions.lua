@@ -1,19 +1,21 @@
--- What the game has subscribed to, which a server forgets with the connection.
+-- Remembers what the game has subscribed to, because a server forgets that with the connection. It
+-- also filters the events that the server has not filtered.
 
-local NAMING = {"entity", "object", "collider", "trigger", "controller", "interactor", "target"}
+local ENTITY_FIELDS = {"entity", "object", "collider", "trigger", "controller", "interactor",
+                       "target"}
 
----@class tripline.Wishes
+---@class tripline.Subscriptions
 ---@field events? string[]
 ---@field private entities? string[]
 ---@field private positions? number
 ---@field private kinds? table<string, true>
 ---@field private names? table<string, true>
-local Wishes = {}
-Wishes.__index = Wishes
+local Subscriptions = {}
+Subscriptions.__index = Subscriptions
 
----@return tripline.Wishes
-function Wishes.new()
-    return setmetatable({}, Wishes)
+---@return tripline.Subscriptions
+function Subscriptions.new()
+    return setmetatable({}, Subscriptions)
 end
 
 ---@param words string|string[]
@@ -26,8 +28,8 @@ local function list_and_set(words)
     return list, set
 end
 
----@param subscribe table one that the server has accepted
-function Wishes:note(subscribe)
+---@param subscribe table a `subscribe` command that the server has accepted
+function Subscriptions:record(subscribe)
     if subscribe.events then
         self.events, self.kinds = list_and_set(subscribe.events)
     end
@@ -39,11 +41,11 @@ end
 
 ---@param event tripline.Event
 ---@return boolean
-function Wishes:cover_names(event)
+function Subscriptions:match_entities(event)
     if not self.names or not next(self.names) then
         return true
     end
-    for _, field in ipairs(NAMING) do
+    for _, field in ipairs(ENTITY_FIELDS) do
         if self.names[event[field]] then
             return true
         end
@@ -53,15 +55,16 @@ end
 
 ---@param event tripline.Event
 ---@return boolean
-function Wishes:cover(event)
-    return (not self.kinds or self.kinds[event.ev] == true) and self:cover_names(event)
+function Subscriptions:match(event)
+    return (not self.kinds or self.kinds[event.ev] == true) and self:match_entities(event)
 end
 
----A hello takes the kinds. This is for the rest, if there is any.
+---A `hello` can carry only the event kinds. This returns a `subscribe` for the entities and the
+---position rate, or nil if neither is set.
 ---@return tripline.Command?
-function Wishes:renewal()
+function Subscriptions:renew_command()
     return (self.entities or self.positions) and
         {op = "subscribe", entities = self.entities, positions = self.positions}
 end
 
-return Wishes
+return Subscriptions

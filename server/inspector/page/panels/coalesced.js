@@ -1,8 +1,9 @@
 /**
- * Runs `ask` whenever the result is called, but one at a time: calls in between become one more.
- * @param {() => Promise<void>} ask
+ * Returns a function that runs `task`, but never twice at once. Any calls that arrive while it runs
+ * are coalesced into one more run.
+ * @param {() => Promise<void>} task
  */
-export function oneAtATime(ask) {
+export function coalesced(task) {
   let busy = false, again = false;
   return async () => {
     again = true;
@@ -11,7 +12,7 @@ export function oneAtATime(ask) {
     try {
       while (again) {
         again = false;
-        await ask();
+        await task();
       }
     } finally {
       busy = false;

@@ -1,4 +1,5 @@
-"""How every SDK must find its way among nodes that refuse, disagree or are dead."""
+"""The failover tests that every SDK must pass, among fake nodes that refuse, disagree or are
+dead."""
 import itertools
 
 import drivers
@@ -7,8 +8,8 @@ import stand_ins
 from stand_ins import refusal, welcome
 
 
-class Touring(scenario.Stage):
-    """Each story has a real server, to be led to and to wait with."""
+class Failover(scenario.Fixture):
+    """Each test also starts a real server, as a target for redirects and for its `wait`."""
 
     def nodes(self, count):
         self.start()
@@ -37,17 +38,18 @@ class Touring(scenario.Stage):
                                        (stand_ins.redirect("nowhere"), "malformed", 3),
                                        (garbled, "malformed", 3)]:
             nodes.script, nodes.heard = itertools.repeat([answer]), []
-            self.closes(self.dial(f"{failure}{answer.get('address')}", address=self.listed(nodes)),
-                        failure)
+            self.expect_close(self.connect(f"{failure}{answer.get('address')}",
+                                           address=self.listed(nodes)),
+                              failure)
             self.assertEqual(len(nodes.heard), tries)
 
     def test_a_redirect_to_a_dead_owner_leads_back_to_the_list(self):
         nodes = self.nodes(1)
         nodes.script = iter([[self.dead_node().redirect()], [self.to_server]])
-        # It could not wait this long for the dead one.
+        # The test would time out if the client waited this long for the dead node.
         self.player("ann", address=self.listed(nodes), token="once", timeout=600)
         (_, first), (_, second) = nodes.heard
-        self.has(first, name="ann", token="once")
+        self.assert_has(first, name="ann", token="once")
         self.assertEqual(first, second)
 
     def test_nodes_may_disagree_for_a_while_but_not_for_ever(self):
@@ -56,39 +58,41 @@ class Touring(scenario.Stage):
         nodes.script = iter([*loop * 6, [self.to_server]])
         self.player("ann", address=self.listed(nodes[:1]))
         nodes.script, nodes.heard = itertools.cycle(loop), []
-        self.closes(self.dial("bob", address=self.listed(nodes[:1]), timeout=1), "redirect")
+        self.expect_close(self.connect("bob", address=self.listed(nodes[:1]), timeout=1),
+                          "redirect")
         self.assertLessEqual(len(nodes.heard), 4 * 8)
 
-    def test_a_handover_brings_a_pass_which_may_have_gone_stale(self):
+    def test_a_handover_brings_a_token_which_may_have_gone_stale(self):
         nodes = self.nodes(2)
         nodes.script = iter([welcome("ann"), [nodes[1].redirect(token="pass")],
                              [refusal("unauthorized")], welcome("ann")])
-        ann = self.dial("ann", address=self.listed(nodes[:1]), token="own")
-        self.hears(ann, "welcome ann", "snapshot")
+        ann = self.connect("ann", address=self.listed(nodes[:1]), token="own")
+        self.expect(ann, "welcome ann", "snapshot")
         ann.do("move", 3, 0, 0)
         ann.do("release")
-        self.hears(ann, "error network", "welcome ann", "snapshot")
+        self.expect(ann, "error network", "welcome ann", "snapshot")
         self.assertEqual([(node, hello["token"], hello["pos"], hello.get("resume"))
                           for node, hello in nodes.heard[2:]],
                          [(nodes[1], "pass", [3, 0, 0], None), (nodes[1], "own", [3, 0, 0], None)])
 
-    def test_it_gives_up_on_a_new_owner_that_will_not_have_it(self):
+    def test_it_gives_up_on_a_new_owner_that_refuses_it(self):
         nodes = self.nodes(2)
         for name, reconnect, failure in ("ann", 0.3, "unauthorized"), ("bob", 0, "redirect"):
             nodes.script = itertools.chain([[*welcome(name), nodes[1].redirect()]],
                                            itertools.repeat([refusal("unauthorized")]))
-            self.closes(self.dial(name, address=self.listed(nodes[:1]), reconnect=reconnect),
-                        failure)
+            self.expect_close(self.connect(name, address=self.listed(nodes[:1]),
+                                           reconnect=reconnect),
+                              failure)
 
-    def test_with_another_node_to_go_to_it_bears_less_silence(self):
+    def test_with_another_node_to_go_to_it_times_out_sooner(self):
         nodes = self.nodes(1)
         nodes.script = itertools.repeat([refusal("full")])
         alone = self.player("alone", timeout="-")
-        ann = self.player("ann", timeout="-", address=f"{self.link.address},{self.listed(nodes)}")
+        ann = self.player("ann", timeout="-", address=f"{self.proxy.address},{self.listed(nodes)}")
         nodes.script = iter([welcome("ann")])
-        self.link.cut()
-        self.hears(ann, "error network", "welcome ann")
-        self.has(alone.view, state="joined")
+        self.proxy.cut()
+        self.expect(ann, "error network", "welcome ann")
+        self.assert_has(alone.view, state="joined")
 
     def test_a_bad_list_is_refused(self):
         nodes = [self.dead_node() for _ in range(33)]

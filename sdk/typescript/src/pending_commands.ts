@@ -1,17 +1,18 @@
-// Commands that wait for a link, and those with a `key` that wait for their reply.
+// Commands that wait for a connection, and those with a `key` that wait for their reply so that
+// they can be resent after a reconnect.
 import { TriplineError } from "./error.js";
 import type { Command, Scalar, ServerEvent } from "./messages.js";
 
 const MAX_COMMAND = 16 << 20, MAX_UNSENT = 64 << 20;
-const MAX_KEYED = 65536; // with more, the room could forget the first keys before their repeats
+const MAX_KEYED = 65536; // With more, the room could forget the first keys before a resend.
 
-interface Keyed {
-  text: string; // with a `ref` of ours, since the game's may be absent or used twice
+interface KeyedCommand {
+  text: string; // with a unique `ref`, since the game's may be missing or repeated
   ref: Scalar | undefined;
-  wasSent: boolean;
+  needsResend: boolean;
 }
 
-/** JSON, but NaN does not turn into null, nor a typed array into a map. */
+/** Like JSON.stringify, but it refuses NaN and infinity, and writes a typed array as a list. */
 export function encode(message: unknown): string {
   return JSON.stringify(message, (key, value: unknown) => {
     if (typeof value === "number" && !Number.isFinite(value))
@@ -20,26 +21,29 @@ export function encode(message: unknown): string {
   });
 }
 
-export class Outbox {
-  #waiting: string[] = [];
-  #waitingSize = 0;
-  readonly #keyed = new Map<unknown, Keyed>();
+export class PendingCommands {
+  #queued: string[] = [];
+  #queuedSize = 0;
+  readonly #keyed = new Map<unknown, KeyedCommand>();
   #keyedSize = 0;
   #serial = 0;
 
-  /** The text to send. Nothing is kept if it throws. `backlog` is what the link has not sent. */
+  /**
+   * Returns the text to send, and records the keyed commands unless it throws. `backlog` is the
+   * number of bytes that the connection has buffered.
+   */
   prepare(commands: readonly Command[], backlog: number): string {
-    const added = new Map<string, Keyed>();
+    const added = new Map<string, KeyedCommand>();
     const texts = commands.map((command) => {
       if (command.key === undefined || command.key === null) return encode(command);
       const ref = `$key:${++this.#serial}`, text = encode({ ...command, ref });
-      added.set(ref, { text, ref: command.ref ?? undefined, wasSent: false });
+      added.set(ref, { text, ref: command.ref ?? undefined, needsResend: false });
       return text;
     });
     const text = texts.length === 1 ? texts.join() : `[${texts.join()}]`;
     if (text.length > MAX_COMMAND)
       throw new TriplineError("limit", `the command has ${text.length} bytes, the limit is 16 MiB`);
-    if (backlog + this.#waitingSize + text.length > MAX_UNSENT)
+    if (backlog + this.#queuedSize + text.length > MAX_UNSENT)
       throw new TriplineError("limit", "the server has yet to take 64 MiB of commands");
     if (added.size > 0 &&
         (this.#keyed.size + added.size > MAX_KEYED || this.#keyedSize > MAX_UNSENT))
@@ -52,25 +56,27 @@ export class Outbox {
     return text;
   }
 
-  hold(text: string): void {
-    this.#waiting.push(text);
-    this.#waitingSize += text.length;
+  enqueue(text: string): void {
+    this.#queued.push(text);
+    this.#queuedSize += text.length;
   }
 
-  /** The link that took all so far is lost. */
-  doubt(): void {
-    for (const keyed of this.#keyed.values()) keyed.wasSent = true;
+  /** Call this when the connection is lost: every keyed command so far must be sent again. */
+  markForResend(): void {
+    for (const keyed of this.#keyed.values()) keyed.needsResend = true;
   }
 
-  /** What a new link must take, in order. */
+  /** Returns what must be sent on a new connection, in order. */
   flush(): string[] {
-    const repeats = [...this.#keyed.values()].filter((keyed) => keyed.wasSent);
-    this.#waitingSize = 0;
-    return [...repeats.map((keyed) => keyed.text), ...this.#waiting.splice(0)];
+    const repeats = [...this.#keyed.values()].filter((keyed) => keyed.needsResend);
+    this.#queuedSize = 0;
+    return [...repeats.map((keyed) => keyed.text), ...this.#queued.splice(0)];
   }
 
-  /** Puts the game's own `ref` back. False if that leaves an `ok` that nobody has asked for. */
-  settle(event: ServerEvent): boolean {
+  /**
+   * Restores the game's `ref` in a reply. Returns false for an `ok` that the game did not ask for.
+   */
+  resolve(event: ServerEvent): boolean {
     if (!("ref" in event)) return true;
     const keyed = this.#keyed.get(event.ref);
     if (!keyed) return true;
@@ -83,6 +89,6 @@ export class Outbox {
 
   clear(): void {
     this.#keyed.clear();
-    this.#waiting = [];
+    this.#queued = [];
   }
 }

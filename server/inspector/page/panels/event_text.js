@@ -1,19 +1,19 @@
-// An event in a few words.
+// Turns an event into a short sentence for the feed.
 import { clip, decimal } from "../dom.js";
 
 /**
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @typedef {string | {name: string}} Word
  */
 
-const MOST_CHARACTERS = 300;
+const MAX_CHARACTERS = 300;
 
 /**
- * A colour of the style sheet, and a template: <field> is an entity's name, {field} is any other
- * value, and what stands in [] is left out if its field is.
+ * For each kind, a colour from the style sheet and a template. <field> is an entity's name, and
+ * {field} is any other value. A part in [] is left out if its field is missing.
  * @type {Record<string, [string, string] | undefined>}
  */
-const WORDING = {
+const FORMATS = {
   enter: ["occupied", "<object> entered <trigger>"],
   exit: ["trigger", "<object> left <trigger>[ · {reason}]"],
   stay: ["", "<object> is still in <trigger>"],
@@ -46,7 +46,7 @@ const WORDING = {
 };
 
 /** @param {string} kind */
-export const colourOf = (kind) => WORDING[kind]?.[0] ?? "";
+export const colourOf = (kind) => FORMATS[kind]?.[0] ?? "";
 
 /**
  * @param {RoomEvent} event
@@ -57,7 +57,7 @@ function textOf(event, field) {
   if (field === "triggered") return value ? "triggered" : "reset";
   if (field === "pos") return value.map((/** @type {number} */ part) => decimal(part)).join(", ");
   const plain = typeof value === "string" && field !== "value";
-  return clip(plain ? value : JSON.stringify(value), MOST_CHARACTERS);
+  return clip(plain ? value : JSON.stringify(value), MAX_CHARACTERS);
 }
 
 /**
@@ -65,22 +65,22 @@ function textOf(event, field) {
  * @returns {{optional: boolean, parts: string[], field: string}[]}
  */
 function parse(template) {
-  return template.split(/[[\]]/).map((stretch, i) => {
-    const parts = stretch.split(/([<{]\w+)[>}]/);
+  return template.split(/[[\]]/).map((segment, i) => {
+    const parts = segment.split(/([<{]\w+)[>}]/);
     return { optional: i % 2 === 1, parts, field: parts[1]?.slice(1) };
   });
 }
 
 const TEMPLATES = new Map(
-  Object.entries(WORDING).map(([kind, wording]) => [kind, parse(wording?.[1] ?? "")]));
+  Object.entries(FORMATS).map(([kind, format]) => [kind, parse(format?.[1] ?? "")]));
 
 /**
  * @param {RoomEvent} event
  * @returns {Word[]}
  */
-export function wordsFor(event) {
+export function describeEvent(event) {
   const template = TEMPLATES.get(event.ev);
-  if (!template) return [clip(JSON.stringify(event), MOST_CHARACTERS)];
+  if (!template) return [clip(JSON.stringify(event), MAX_CHARACTERS)];
   /** @type {Word[]} */
   const words = [];
   for (const { optional, parts, field } of template) {

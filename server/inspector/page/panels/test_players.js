@@ -1,22 +1,22 @@
-// Test players: entities that this page spawns and steers, and that go when it does.
+// Test players: entities that this page spawns and steers. They are despawned when it disconnects.
 import { byId, clip, decimal, el, nameButton, show } from "../dom.js";
 
 /**
- * @import { RoomEvent } from "../link.js"
+ * @import { RoomEvent } from "../connection.js"
  * @import { Camera } from "../map/camera.js"
- * @import { Point } from "../map/figure.js"
- * @import { Place } from "../room/entity.js"
+ * @import { Point } from "../map/footprint.js"
+ * @import { MapPosition } from "../room/entity.js"
  * @import { Session } from "../session.js"
  * @import { View } from "../view.js"
  */
 
-/** What the server gives players in a world without a `player` prefab. */
-const PLAIN_PLAYER = {
+/** The server uses this body for players in a world that has no `player` prefab. */
+const DEFAULT_PLAYER = {
   tags: ["player"], shape: "capsule", radius: 0.4, height: 1.8,
   interactor: { area: { shape: "sphere", radius: 2 } },
 };
 
-export class Testers {
+export class TestPlayers {
   #prefabs = byId("prefabs", HTMLSelectElement);
   #height = byId("tester-height", HTMLInputElement);
   /** @type {Set<string>} */
@@ -26,7 +26,7 @@ export class Testers {
   #active = "";
   /** The interactor that is pressing. */
   #pressing = "";
-  /** @type {Place | undefined} where the active one was sent, until the room is known to agree */
+  /** @type {MapPosition | undefined} the active player's target, until the move is confirmed */
   #goal;
   #sent = 0;
   #adding = Promise.resolve();
@@ -35,14 +35,14 @@ export class Testers {
    * @param {Session} session
    * @param {View} view
    * @param {Camera} camera
-   * @param {{added: (name: string) => void, refused: (why: string) => void}} tell
+   * @param {{added: (name: string) => void, refused: (why: string) => void}} callbacks
    */
-  constructor(session, view, camera, tell) {
+  constructor(session, view, camera, callbacks) {
     this.session = session;
     this.room = session.room;
     this.view = view;
     this.camera = camera;
-    this.tell = tell;
+    this.callbacks = callbacks;
     view.addEventListener("select", () => this.#activate(view.selected));
     byId("add-tester", HTMLElement).onclick = () => this.add();
     byId("remove-tester", HTMLElement).onclick = () => {
@@ -50,8 +50,8 @@ export class Testers {
       byId("add-tester", HTMLElement).focus();
     };
     this.#height.onchange = () => {
-      const from = this.#place(), height = this.#height.valueAsNumber;
-      if (from && Number.isFinite(height)) this.#go("move", { ...from, height });
+      const from = this.#position(), height = this.#height.valueAsNumber;
+      if (from && Number.isFinite(height)) this.#moveTo("move", { ...from, height });
     };
     const button = byId("press", HTMLElement);
     button.onpointerdown = (event) => event.button === 0 && this.press();
@@ -65,7 +65,7 @@ export class Testers {
     return this.#names.has(name);
   }
 
-  /** They went with the connection. */
+  /** Forgets the test players, which were despawned with the last connection. */
   clear() {
     this.#names.clear();
     this.#prompts.clear();
@@ -73,7 +73,7 @@ export class Testers {
   }
 
   /** @param {RoomEvent} event */
-  hear(event) {
+  handleEvent(event) {
     if (event.ev === "despawned" && this.#names.delete(event.entity)) {
       if (event.entity === this.#active) this.#active = "";
       this.#activate(this.#active || ([...this.#names].at(-1) ?? ""));
@@ -84,7 +84,7 @@ export class Testers {
     }
   }
 
-  /** One after the other, so that each finds the last one's name taken. */
+  /** Spawns are serialized, so that each one sees the name that the previous one took. */
   add() {
     this.#adding = this.#adding.then(() => this.#spawn());
   }
@@ -96,11 +96,11 @@ export class Testers {
    */
   send(name, point, op) {
     this.#activate(name);
-    const from = this.#place();
+    const from = this.#position();
     if (!from) return;
     const dx = point.x - from.x, dy = point.y - from.y;
     const yaw = dx || dy ? this.room.axes.yaw(Math.atan2(dy, dx)) : undefined;
-    this.#go(op, { ...point, height: from.height }, yaw);
+    this.#moveTo(op, { ...point, height: from.height }, yaw);
   }
 
   /**
@@ -108,7 +108,7 @@ export class Testers {
    * @param {number} down
    */
   walk(right, down) {
-    const from = this.#place();
+    const from = this.#position();
     if (from) this.send(this.#active, { x: from.x + right, y: from.y + down }, "move");
   }
 
@@ -128,11 +128,11 @@ export class Testers {
     show(this.#prefabs, ...prefabs.map((name) => el("option", { value: name }, name)));
     this.#prefabs.hidden = prefabs.length < 2;
     byId("add-tester", HTMLButtonElement).disabled = !live;
-    const place = live ? this.#place() : undefined;
-    byId("tester", HTMLElement).hidden = !place;
-    if (!place) return;
+    const position = live ? this.#position() : undefined;
+    byId("tester", HTMLElement).hidden = !position;
+    if (!position) return;
     show(byId("tester-name", HTMLElement), nameButton(this.#active));
-    if (document.activeElement !== this.#height) this.#height.value = decimal(place.height);
+    if (document.activeElement !== this.#height) this.#height.value = decimal(position.height);
     const target = [...(this.room.interactorOf(this.#active)?.focused ?? [])].at(-1);
     show(byId("prompt", HTMLElement),
       target ? this.#prompts.get(target) || `Use ${target}` : "Interact");
@@ -144,16 +144,16 @@ export class Testers {
     while (taken(`tester-${number}`)) number++;
     const name = `tester-${number}`, prefab = this.#prefabs.value;
     const height = Math.max(this.view.lowest, Math.min(this.view.highest, 0));
-    const place = { x: this.camera.x, y: this.camera.y, height };
-    // Ours already, since its first events come before the reply.
+    const position = { x: this.camera.x, y: this.camera.y, height };
+    // Record the name first, because the entity's first events arrive before the reply.
     this.#names.add(name);
     const spawned = await this.#command({
-      op: "spawn", name, pos: this.room.axes.toWorld(place), transient: true,
-      ...(this.room.joinable.includes(prefab) ? { prefab } : PLAIN_PLAYER),
+      op: "spawn", name, pos: this.room.axes.toWorld(position), transient: true,
+      ...(this.room.joinable.includes(prefab) ? { prefab } : DEFAULT_PLAYER),
     }) && await this.#command({ op: "survey", entities: [name] });
     if (!spawned) return void this.#names.delete(name);
     this.#activate(name);
-    this.tell.added(name);
+    this.callbacks.added(name);
   }
 
   /** @param {string} name */
@@ -163,22 +163,22 @@ export class Testers {
     this.#goal = undefined;
   }
 
-  /** @returns {Place | undefined} */
-  #place() {
+  /** @returns {MapPosition | undefined} */
+  #position() {
     const entity = this.room.entities.get(this.#active);
     return entity && (this.#goal ?? { x: entity.x, y: entity.y, height: entity.height });
   }
 
   /**
    * @param {"move" | "teleport"} op
-   * @param {Place} place
+   * @param {MapPosition} position
    * @param {number} [yaw]
    */
-  async #go(op, place, yaw) {
+  async #moveTo(op, position, yaw) {
     const entity = this.#active;
-    this.#goal = place;
-    this.#command({ op, entity, pos: this.room.axes.toWorld(place), yaw });
-    // In a crowd positions come seldom, and this one should follow the hand.
+    this.#goal = position;
+    this.#command({ op, entity, pos: this.room.axes.toWorld(position), yaw });
+    // In a crowded room positions arrive rarely, so fetch this one to keep up with the pointer.
     const sent = ++this.#sent;
     await this.session.call({ op: "survey", entities: [entity] });
     if (sent === this.#sent) this.#goal = undefined;
@@ -187,7 +187,7 @@ export class Testers {
   /** @param {object} command */
   async #command(command) {
     const reply = await this.session.call(command);
-    if (reply?.ev === "error") this.tell.refused(reply.message);
+    if (reply?.ev === "error") this.callbacks.refused(reply.message);
     return reply !== undefined && reply.ev !== "error";
   }
 }

@@ -1,9 +1,9 @@
-// Prints the managed bytes that a player allocates while it sends and hears 30 positions.
+// Prints the managed bytes that a player allocates while it sends and receives 30 positions.
 using System;
 using System.Threading;
 using Tripline;
 
-static class Garbage
+static class Allocations
 {
     static void Main(string[] args)
     {

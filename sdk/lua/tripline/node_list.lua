@@ -1,11 +1,12 @@
--- The servers that a client knows of: those of its list, and those that redirects have named.
-local MOST_LISTED, MOST_KNOWN = 32, 64
+-- The nodes that a client knows: those in its address list, and those that redirects have named.
+-- When the list is full, a new node replaces the oldest learned one, never a listed one.
+local MAX_LISTED, MAX_KNOWN = 32, 64
 
----@class tripline.Nodes
+---@class tripline.NodeList
 ---@field all string[] HOST:PORT, the listed ones first
 ---@field private listed integer
-local Nodes = {}
-Nodes.__index = Nodes
+local NodeList = {}
+NodeList.__index = NodeList
 
 ---@param address any
 ---@return string? host
@@ -16,7 +17,7 @@ end
 
 ---@param address string
 ---@return boolean
-function Nodes:has(address)
+function NodeList:has(address)
     for _, known in ipairs(self.all) do
         if known == address then
             return true
@@ -26,17 +27,17 @@ function Nodes:has(address)
 end
 
 ---@param given string|string[]
----@return tripline.Nodes?, string? message, string? code
-function Nodes.parse(given)
-    local nodes, texts = setmetatable({all = {}}, Nodes), {}
+---@return tripline.NodeList?, string? message, string? code
+function NodeList.parse(given)
+    local nodes, texts = setmetatable({all = {}}, NodeList), {}
     for index, text in ipairs(type(given) == "table" and given or {given}) do
         texts[index] = tostring(text)
     end
     for address in (table.concat(texts, ",") .. ","):gmatch(" *([^,]-) *,") do
         if not host_of(address) then
             return nil, ("address is %q, must be HOST:PORT"):format(address), "bad_value"
-        elseif #nodes.all == MOST_LISTED then
-            return nil, ("address lists more than %d nodes"):format(MOST_LISTED), "limit"
+        elseif #nodes.all == MAX_LISTED then
+            return nil, ("address lists more than %d nodes"):format(MAX_LISTED), "limit"
         elseif not nodes:has(address) then
             table.insert(nodes.all, address)
         end
@@ -45,25 +46,25 @@ function Nodes.parse(given)
     return nodes
 end
 
----@param address any of a redirect
----@return string? # it, if it is a node's
-function Nodes:learn(address)
+---@param address any the address in a redirect
+---@return string? # the address, or nil if it is not a valid HOST:PORT
+function NodeList:learn(address)
     local host = host_of(address)
-    -- ENet takes these for "anyone" and "everyone".
+    -- ENet treats 0.0.0.0 as any host, and 255.255.255.255 as broadcast.
     if not host or host == "0.0.0.0" or host == "255.255.255.255" then
         return nil
     elseif not self:has(address) then
         table.insert(self.all, address)
     end
-    if #self.all > MOST_KNOWN then
+    if #self.all > MAX_KNOWN then
         table.remove(self.all, self.listed + 1)
     end
     return address
 end
 
 ---@return boolean
-function Nodes:are_cluster()
+function NodeList:is_cluster()
     return #self.all > 1
 end
 
-return Nodes
+return NodeList

@@ -1,0 +1,181 @@
+-- The overlaps, focuses and holds that the game has seen begin and has not yet seen end. They
+-- answer the game's queries, and yield the synthetic events after a reconnect.
+
+---@alias tripline.KnownEntry tripline.Enter|tripline.Focus|tripline.Hold
+
+---@class tripline.KnownState
+---@field own tripline.KnownEntry[] the player's own entries, oldest first
+---@field private entries table<string, table<string, table<string, tripline.KnownEntry>>>
+---@field private count integer
+---@field private limit integer from this many entries on, only the player's own are added
+local KnownState = {}
+KnownState.__index = KnownState
+
+local ENDED_BY = {exit = "enter", empty = "enter", unfocus = "focus", hold_end = "hold",
+                  interact = "hold"}
+local ENDINGS = {enter = "exit", focus = "unfocus", hold = "hold_end"}
+
+---@param limit integer
+---@return tripline.KnownState
+function KnownState.new(limit)
+    return setmetatable({own = {}, entries = {enter = {}, focus = {}, hold = {}}, count = 0,
+                         limit = limit}, KnownState)
+end
+
+---@param event table
+---@return string target, string actor
+local function key_of(event)
+    return event.trigger or event.target, event.interactor or event.object
+end
+
+---Copies the fields that stay true, so that the game cannot change them through the event.
+---@param kind string
+---@param event table
+---@return table
+local function entry_of(kind, event)
+    return {ev = kind, trigger = event.trigger, id = event.id, object = event.object,
+            target = event.target, interactor = event.interactor,
+            interactor_id = event.interactor_id, index = event.index, prompt = event.prompt,
+            hold = event.hold}
+end
+
+---@private
+---@param kind string
+---@param target? string
+---@param actor? string nil removes the target's entries for all actors
+function KnownState:remove(kind, target, actor)
+    local actors = self.entries[kind][target] or {}
+    for name, entry in pairs(actor and {[actor] = actors[actor]} or actors) do
+        actors[name], self.count = nil, self.count - 1
+        for i = #self.own, 1, -1 do
+            if self.own[i] == entry then
+                table.remove(self.own, i)
+            end
+        end
+    end
+    if target and not next(actors) then
+        self.entries[kind][target] = nil
+    end
+end
+
+---Other objects' holds are not tracked, because no snapshot says whether they still go on. The
+---player's own hold is known to end with its connection.
+---@private
+---@param entry tripline.KnownEntry
+---@param player? string
+function KnownState:add(entry, player)
+    local target, actor = key_of(entry)
+    local is_own = entry.object == player
+    if not target or not actor or
+        (not is_own and (entry.ev == "hold" or self.count >= self.limit)) then
+        return
+    end
+    self:remove(entry.ev, target, actor)
+    local targets = self.entries[entry.ev]
+    targets[target] = targets[target] or {}
+    targets[target][actor], self.count = entry, self.count + 1
+    if is_own then
+        table.insert(self.own, entry)
+    end
+end
+
+---@param snapshot tripline.Snapshot
+---@param player? string
+---@return tripline.KnownState
+function KnownState:from_snapshot(snapshot, player)
+    local state = KnownState.new(self.limit)
+    for i, row in ipairs(snapshot.inside or {}) do
+        local entry = entry_of("enter", row)
+        entry.id = snapshot.inside_ids and snapshot.inside_ids[i] or -1
+        state:add(entry, player)
+    end
+    for _, row in ipairs(snapshot.focused or {}) do
+        state:add(entry_of("focus", row), player)
+    end
+    return state
+end
+
+---@param event tripline.Event
+---@param player? string
+function KnownState:apply(event, player)
+    if ENDINGS[event.ev] then
+        self:add(entry_of(event.ev, event), player)
+    elseif ENDED_BY[event.ev] then
+        self:remove(ENDED_BY[event.ev], key_of(event))
+    elseif event.ev == "disabled" and event.component == "trigger" then
+        self:remove("enter", event.entity)
+    end
+end
+
+---Sorts holds before focuses, and focuses before overlaps.
+---@param a tripline.KnownEntry
+---@param b tripline.KnownEntry
+---@return boolean
+local function ends_before(a, b)
+    local a_target, a_actor = key_of(a)
+    local b_target, b_actor = key_of(b)
+    if a.ev ~= b.ev then
+        return a.ev > b.ev
+    end
+    return a_target > b_target or (a_target == b_target and a_actor > b_actor)
+end
+
+---@private
+---@param others tripline.KnownState
+---@return tripline.KnownEntry[]
+function KnownState:subtract(others)
+    local missing = {}
+    for kind, targets in pairs(self.entries) do
+        for target, actors in pairs(targets) do
+            local other_actors = others.entries[kind][target] or {}
+            for actor, entry in pairs(actors) do
+                missing[#missing + 1] = not other_actors[actor] and entry or nil
+            end
+        end
+    end
+    table.sort(missing, ends_before)
+    return missing
+end
+
+---@param kind string
+---@param entry tripline.KnownEntry
+---@param reason? string
+---@return tripline.Event
+local function synthesize(kind, entry, reason)
+    local event = entry_of(kind, entry)
+    if entry.ev == "enter" then
+        event.at, event.pos, event.velocity = 0, {0, 0, 0}, {0, 0, 0}
+    end
+    if reason then
+        event.reason, event.prompt, event.hold = entry.ev ~= "hold" and reason or nil, nil, nil
+    end
+    return event
+end
+
+---Returns the synthetic events that lead from this state to `others`.
+---@param others tripline.KnownState
+---@param reason string
+---@return tripline.Event[]
+function KnownState:reconcile(others, reason)
+    local events = {}
+    for _, entry in ipairs(self:subtract(others)) do
+        table.insert(events, synthesize(ENDINGS[entry.ev], entry, reason))
+    end
+    for _, entry in ipairs(others:subtract(self)) do
+        table.insert(events, synthesize(entry.ev, entry))
+    end
+    return events
+end
+
+---Returns a synthetic end event for each of the player's own entries.
+---@return tripline.Event[]
+function KnownState:end_own_entries()
+    local own, events = {unpack(self.own)}, {}
+    table.sort(own, ends_before)
+    for i, entry in ipairs(own) do
+        events[i] = synthesize(ENDINGS[entry.ev], entry, "disconnected")
+    end
+    return events
+end
+
+return KnownState

@@ -1,0 +1,76 @@
+// Keeps the Room model in sync by sending `survey` commands, for the changes that events do not
+// report.
+
+/**
+ * @import { Connection } from "../connection.js"
+ * @import { Room } from "./room.js"
+ */
+
+const PAGE_ENTITIES = 500;
+const MAX_POSITIONS_PER_SECOND = 30_000;
+
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Starts both loops, which end with the connection. The replies reach the room as events do.
+ * @param {Connection} connection
+ * @param {Room} room
+ */
+export function startSync(connection, room) {
+  scanContinuously(connection, room);
+  refetchStale(connection, room);
+}
+
+/**
+ * Fetches the whole room at once, and then one page a second. No event reports that a child has
+ * moved by itself, that something has tilted, or that a reload has changed a graph.
+ * @param {Connection} connection
+ * @param {Room} room
+ */
+async function scanContinuously(connection, room) {
+  let cursor = 0, isFirstScan = true, positions = 0;
+  while (connection.live) {
+    if (isFirstScan || !document.hidden) {
+      const page = await connection.call({ op: "survey", cursor });
+      if (page.ev !== "result") return connection.close(page.message);
+      cursor = page.cursor ?? 0;
+      if (cursor === 0) room.endScan();
+      isFirstScan &&= cursor !== 0;
+    }
+    if (isFirstScan) continue;
+    const rate = document.hidden ? 0 : positionRate(room);
+    if (rate !== positions) connection.send({ op: "subscribe", positions: (positions = rate) });
+    await sleep(1000);
+  }
+}
+
+/**
+ * @param {Connection} connection
+ * @param {Room} room
+ */
+async function refetchStale(connection, room) {
+  while (connection.live) {
+    const entities = [];
+    for (const name of room.stale) {
+      room.stale.delete(name);
+      if (entities.push(name) === PAGE_ENTITIES) break;
+    }
+    if (entities.length === 0) {
+      await sleep(30);
+      continue;
+    }
+    const { cursor } = await connection.call({ op: "survey", entities });
+    if (cursor) for (const name of entities.slice(cursor)) room.stale.add(name);
+  }
+}
+
+/**
+ * The more objects move, the lower the rate, to limit the load on the server and the page.
+ * @param {Room} room
+ */
+function positionRate(room) {
+  const rate = Math.floor(MAX_POSITIONS_PER_SECOND / room.movers.size);
+  room.movers.clear();
+  return Math.max(2, Math.min(30, rate));
+}
