@@ -1,7 +1,6 @@
-/* Arenas: a chain of blocks, of which those after the current one are spare. */
+/* The arena allocator. An arena is a linked list of blocks, and the blocks after the current one
+ * are spares that are kept for reuse. */
 #include "base/base.h"
-
-#include <string.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -20,7 +19,7 @@ typedef struct block {
 
 struct tl_arena {
     block *first, *current; /* `current` is NULL while nothing is allocated */
-    size_t used;            /* of the current block */
+    size_t used;            /* bytes used in the current block */
     size_t next_capacity;
     bool failed;
     tl_allocator allocator;
@@ -37,12 +36,12 @@ tl_arena *tl_arena_create(const tl_allocator *allocator)
     return arena;
 }
 
-static void free_first(tl_arena *arena, block **link)
+static void unlink_and_free(tl_arena *arena, block **link)
 {
-    block *gone = *link;
-    *link = gone->next;
-    ASAN_UNPOISON_MEMORY_REGION(gone->bytes, gone->capacity);
-    tl_resize(&arena->allocator, gone, 0);
+    block *freed = *link;
+    *link = freed->next;
+    ASAN_UNPOISON_MEMORY_REGION(freed->bytes, freed->capacity);
+    tl_resize(&arena->allocator, freed, 0);
 }
 
 void tl_arena_destroy(tl_arena *arena)
@@ -50,12 +49,12 @@ void tl_arena_destroy(tl_arena *arena)
     if (!arena)
         return;
     while (arena->first)
-        free_first(arena, &arena->first);
+        unlink_and_free(arena, &arena->first);
     tl_allocator allocator = arena->allocator;
     tl_resize(&allocator, arena, 0);
 }
 
-static block *take_spare(block **link, size_t size)
+static block *take_spare_block(block **link, size_t size)
 {
     while (*link && (*link)->capacity < size)
         link = &(*link)->next;
@@ -65,29 +64,31 @@ static block *take_spare(block **link, size_t size)
     return found;
 }
 
-static block *make_block(tl_arena *arena, size_t size)
+static block *allocate_block(tl_arena *arena, size_t size)
 {
     size_t capacity = size > arena->next_capacity ? size : arena->next_capacity;
-    block *made = tl_resize(&arena->allocator, NULL, sizeof *made + capacity);
-    if (!made)
+    block *fresh = tl_resize(&arena->allocator, NULL, sizeof *fresh + capacity);
+    if (!fresh)
         return NULL;
-    made->capacity = capacity;
-    ASAN_POISON_MEMORY_REGION(made->bytes, capacity);
+    fresh->capacity = capacity;
+    ASAN_POISON_MEMORY_REGION(fresh->bytes, capacity);
     if (arena->next_capacity < LARGEST_BLOCK)
         arena->next_capacity *= 2;
-    return made;
+    return fresh;
 }
 
-/* The allocator may jump out instead of returning, so the chain is whole whenever it is called. */
-static bool advance(tl_arena *arena, size_t size)
+/* The allocator may longjmp instead of returning, so the list must be consistent whenever it is
+ * called. */
+static bool start_next_block(tl_arena *arena, size_t size)
 {
     block **spares = arena->current ? &arena->current->next : &arena->first;
-    block *next = take_spare(spares, size);
+    block *next = take_spare_block(spares, size);
     if (!next) {
-        /* Requests that keep growing would otherwise leave a trail of outgrown blocks. */
+        /* No spare is large enough. Free the spares, or requests that keep growing would pile up
+         * blocks that are too small. */
         while (*spares)
-            free_first(arena, spares);
-        next = make_block(arena, size);
+            unlink_and_free(arena, spares);
+        next = allocate_block(arena, size);
     }
     if (!next)
         return false;
@@ -101,7 +102,7 @@ void *tl_arena_alloc(tl_arena *arena, size_t size)
 {
     size_t padded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     bool fits = arena->current && padded <= arena->current->capacity - arena->used;
-    if (size > SIZE_MAX / 2 || (!fits && !advance(arena, padded))) {
+    if (size > SIZE_MAX / 2 || (!fits && !start_next_block(arena, padded))) {
         arena->failed = true;
         return NULL;
     }
@@ -127,7 +128,7 @@ tl_arena_mark tl_arena_save(const tl_arena *arena)
     return (tl_arena_mark){arena->current, arena->used};
 }
 
-/* Lets AddressSanitizer see a use of what was released. */
+/* Lets AddressSanitizer detect a use of memory that a rewind has released. */
 static void poison_since(const tl_arena *arena, tl_arena_mark mark)
 {
     block *at = mark.block ? mark.block : arena->first;

@@ -1,4 +1,5 @@
-/* Small things that all of the code needs, and that users of the libraries do not. */
+/* Internal helpers that the whole project uses: errors, allocation, and operations on values and
+ * text. None of them has shared state. An arena or a fault list belongs to one thread at a time. */
 #pragma once
 
 #include <stdarg.h>
@@ -9,19 +10,20 @@
 #define TL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-/* Unit length wherever it is used as a rotation. */
+/* A quaternion. It must have unit length wherever it is used as a rotation. */
 typedef struct tl_quat {
     double x, y, z, w;
 } tl_quat;
 
-/* Fills `err`, if there is one, and returns `status`. */
+/* Formats the message into `err`, unless `err` is NULL, and returns `status`. */
 tl_status tl_fail(tl_error *err, tl_status status, const char *format, ...) TL_PRINTF(3, 4);
 tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
     TL_PRINTF(3, 0);
 
 enum { TL_CACHE_LINE = 64 };
 
-/* For a function that only prefetches. Unless it is inlined, GCC drops it as having no effect. */
+/* Declares a function that only prefetches. GCC removes calls to such a function unless it is
+ * inlined, because it has no visible effect. */
 #define TL_PREFETCHER static inline __attribute__((always_inline))
 
 TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
@@ -33,14 +35,16 @@ TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
     __builtin_prefetch((const char *)start + bytes - 1);
 }
 
-/* A NULL or zeroed allocator is the C library's. */
+/* Works like realloc, except that a size of 0 frees. A NULL or zeroed allocator means the C
+ * library's. */
 void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
 
-/* Aligned for any of our types and not cleared. NULL when memory runs out. */
+/* Returns uninitialized memory that is aligned to 8 bytes, or NULL if memory runs out. */
 void *tl_arena_alloc(tl_arena *arena, size_t size);
-char *tl_arena_text(tl_arena *arena, const char *text, size_t size); /* adds the NUL */
+/* Copies `size` bytes into the arena and appends a NUL. */
+char *tl_arena_text(tl_arena *arena, const char *text, size_t size);
 
-/* Rewinding releases, for reuse, all that was allocated since the mark. */
+/* A position in an arena. Rewinding to it releases everything allocated since, for reuse. */
 typedef struct tl_arena_mark {
     void *block;
     size_t used;
@@ -49,14 +53,14 @@ typedef struct tl_arena_mark {
 tl_arena_mark tl_arena_save(const tl_arena *arena);
 void tl_arena_rewind(tl_arena *arena, tl_arena_mark mark);
 
-/* Whether the map has `true` under this key. Like tl_get, it takes anything. */
+/* Returns whether the map has `true` under this key. `map` may be NULL or of another kind. */
 static inline bool tl_get_flag(const tl_value *map, const char *key)
 {
     const tl_value *flag = tl_get(map, key);
     return flag && flag->kind == TL_BOOL && flag->boolean;
 }
 
-/* A map with the same members, that may be added to. */
+/* Returns a shallow copy, to which tl_map_add may add members. */
 static inline tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
 {
     tl_value copy = tl_map();
@@ -65,7 +69,7 @@ static inline tl_value tl_map_copy(tl_arena *arena, const tl_value *map)
     return copy;
 }
 
-/* A copy in which `key`, which the map has, has this value. */
+/* Returns a shallow copy in which the existing member `key` has a new value. */
 static inline tl_value tl_map_with(tl_arena *arena, const tl_value *map, const char *key,
                                    tl_value value)
 {
@@ -92,12 +96,13 @@ static inline bool tl_is_one_of(const char *text, const char *a, const char *b, 
     return strcmp(text, a) == 0 || strcmp(text, b) == 0 || strcmp(text, c) == 0;
 }
 
-/* For qsort and bsearch, over pointers to text. */
+/* Compares two pointers to strings, for qsort and bsearch. */
 static inline int tl_compare_texts(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* A hash for tables in memory. Never store it, because it differs between machines and versions. */
 uint64_t tl_hash(const void *bytes, size_t size);
 bool tl_utf8_valid(const char *text, size_t size);
 
@@ -106,7 +111,7 @@ static inline uint64_t tl_hash_text(const char *text)
     return tl_hash(text, strlen(text));
 }
 
-/* The rest of the text, or NULL if it does not begin with the prefix. */
+/* Returns the text after the prefix, or NULL if the text does not begin with the prefix. */
 static inline const char *tl_after_prefix(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -124,7 +129,8 @@ static inline const char *tl_split(const char **rest, const char *separators, si
     return item;
 }
 
-/* Users' text, fit for a message or a log: in quotes, control characters escaped, cut if long.
+/* Makes a user's text safe for a message or a log. It is put in quotes, control characters are
+ * escaped, and long text is truncated.
  *     tl_fail(err, TL_ERR_UNKNOWN_ENTITY, "no entity is named %s", tl_quote(name).text); */
 typedef struct tl_quoted {
     char text[144];
@@ -132,14 +138,16 @@ typedef struct tl_quoted {
 
 tl_quoted tl_quote(const char *text);
 
-/* Finds the nearest valid spelling: offer each candidate, then read `best`. */
+/* Finds the "did you mean" suggestion for a misspelt word. Set `word`, pass each valid name to
+ * tl_suggestion_consider, and then read `best`. */
 typedef struct tl_suggestion {
     const char *word;
-    const char *best; /* NULL while nothing is near enough to be a likely slip */
+    const char *best; /* NULL while no candidate is close enough */
     unsigned distance;
 } tl_suggestion;
 
-void tl_suggestion_consider(tl_suggestion *speller, const char *candidate);
+void tl_suggestion_consider(tl_suggestion *suggestion, const char *candidate);
 
-/* Copies the message. Past TL_MAX_FAULTS, one last fault says that there are more. */
+/* Adds a fault and copies its message. Faults beyond TL_MAX_FAULTS are replaced by one last entry,
+ * which says that there are more. `faults` may be NULL. */
 void tl_faults_add(tl_faults *faults, tl_fault fault);

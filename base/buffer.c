@@ -1,3 +1,4 @@
+/* Grows, clears and frees a tl_buffer. */
 #include "base/buffer.h"
 
 #include "base/base.h"

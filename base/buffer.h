@@ -1,4 +1,5 @@
-/* Appending to a tl_buffer. */
+/* Appends bytes to a tl_buffer, which belongs to one thread at a time. An allocation failure sets
+ * `failed`, so a caller can append many times and check once. */
 #pragma once
 
 #include <string.h>
@@ -6,7 +7,8 @@
 
 bool tl_buffer_grow(tl_buffer *buffer, size_t more);
 
-/* Makes room for `more` bytes at `bytes + size`. False, and `failed`, when memory runs out. */
+/* Ensures space for `more` bytes at `bytes + size`. If memory runs out, it sets `failed` and
+ * returns false. */
 static inline bool tl_buffer_reserve(tl_buffer *buffer, size_t more)
 {
     return more <= buffer->capacity - buffer->size || tl_buffer_grow(buffer, more);

@@ -1,10 +1,10 @@
-/* Statuses, errors and the allocator. */
+/* Implements the conventions of <tripline/core.h>: status names, error messages and the
+ * allocator. */
 #include "base/base.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define STATUS_NAME(id, name, doc) name,
 static const char *const status_names[] = {TL_STATUSES(STATUS_NAME)};
@@ -14,8 +14,8 @@ const char *tl_status_name(tl_status status)
     return status_names[(size_t)status < TL_COUNT(status_names) ? status : TL_ERR_UNKNOWN];
 }
 
-/* Cutting a message can split a character, and Lua's errors may hold any bytes. */
-static void mend_utf8(char *text)
+/* Truncating a message can split a character, and Lua's errors may contain any bytes. */
+static void replace_invalid_utf8(char *text)
 {
     for (size_t left = strlen(text); left > 0;) {
         uint32_t code;
@@ -32,9 +32,9 @@ static void mend_utf8(char *text)
 tl_status tl_vfail(tl_error *err, tl_status status, const char *format, va_list arguments)
 {
     if (err) {
-        tl_error fresh; /* the old message may be among the arguments */
+        tl_error fresh; /* The old message may be one of the arguments. */
         (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
-        mend_utf8(fresh.message);
+        replace_invalid_utf8(fresh.message);
         memcpy(err->message, fresh.message, strlen(fresh.message) + 1);
     }
     return status;

@@ -1,16 +1,15 @@
-/* A world file's faults, kept in order as they are added. */
+/* The list of a world file's faults and warnings, which stays sorted by position as they are
+ * added. */
 #include "base/base.h"
+#include "base/buffer.h"
 #include "base/limits.h"
 
-#include <string.h>
-
 struct tl_faults {
-    tl_allocator allocator;
     tl_arena *messages;
-    tl_fault *items;
-    size_t count, capacity;
-    size_t warning_count; /* limited apart, so that warnings never crowd out a fault */
-    tl_fault last;        /* says what was left out, if it has a message */
+    tl_buffer sorted; /* holds an array of tl_fault */
+    size_t count;
+    size_t warning_count; /* has its own limit, so warnings never displace a fault */
+    tl_fault omission;    /* if it has a message, a last entry that says why some are omitted */
 };
 
 tl_faults *tl_faults_create(const tl_allocator *allocator)
@@ -20,7 +19,7 @@ tl_faults *tl_faults_create(const tl_allocator *allocator)
         return NULL;
     *faults = (tl_faults){.messages = tl_arena_create(allocator)};
     if (allocator)
-        faults->allocator = *allocator;
+        faults->sorted.allocator = *allocator;
     if (faults->messages)
         return faults;
     tl_faults_destroy(faults);
@@ -31,10 +30,15 @@ void tl_faults_destroy(tl_faults *faults)
 {
     if (!faults)
         return;
-    tl_allocator allocator = faults->allocator;
+    tl_allocator allocator = faults->sorted.allocator;
     tl_arena_destroy(faults->messages);
-    tl_resize(&allocator, faults->items, 0);
+    tl_buffer_release(&faults->sorted);
     tl_resize(&allocator, faults, 0);
+}
+
+static tl_fault *items_of(const tl_faults *faults)
+{
+    return (tl_fault *)faults->sorted.bytes;
 }
 
 static uint64_t position_of(const tl_fault *fault)
@@ -42,13 +46,14 @@ static uint64_t position_of(const tl_fault *fault)
     return (uint64_t)fault->line << 32 | fault->column;
 }
 
-/* Behind all that are at the same position. */
-static size_t place_for(const tl_faults *faults, const tl_fault *fault)
+/* Returns the index after all faults at the same position, so those keep the order in which they
+ * were added. */
+static size_t insertion_index(const tl_faults *faults, const tl_fault *fault)
 {
     size_t low = 0, high = faults->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (position_of(&faults->items[middle]) <= position_of(fault))
+        if (position_of(&items_of(faults)[middle]) <= position_of(fault))
             low = middle + 1;
         else
             high = middle;
@@ -56,56 +61,45 @@ static size_t place_for(const tl_faults *faults, const tl_fault *fault)
     return low;
 }
 
-static bool is_repeat(const tl_faults *faults, const tl_fault *fault, size_t place)
+static bool is_duplicate(const tl_faults *faults, const tl_fault *fault, size_t index)
 {
-    while (place > 0 && position_of(&faults->items[--place]) == position_of(fault))
-        if (strcmp(faults->items[place].message, fault->message) == 0)
+    while (index > 0 && position_of(&items_of(faults)[--index]) == position_of(fault))
+        if (strcmp(items_of(faults)[index].message, fault->message) == 0)
             return true;
     return false;
 }
 
-static bool make_room(tl_faults *faults)
+static void note_omission(tl_faults *faults, tl_fault fault, const char *reason)
 {
-    if (faults->count < faults->capacity)
-        return true;
-    size_t capacity = faults->capacity ? 2 * faults->capacity : 8;
-    tl_fault *items = tl_resize(&faults->allocator, faults->items, capacity * sizeof *items);
-    if (!items)
-        return false;
-    faults->items = items;
-    faults->capacity = capacity;
-    return true;
-}
-
-static void leave_out(tl_faults *faults, tl_fault fault, const char *why)
-{
-    fault.message = why;
-    if (!faults->last.message || (faults->last.warning && !fault.warning))
-        faults->last = fault;
+    fault.message = reason;
+    if (!faults->omission.message || (faults->omission.warning && !fault.warning))
+        faults->omission = fault;
 }
 
 void tl_faults_add(tl_faults *faults, tl_fault fault)
 {
     if (!faults)
         return;
-    size_t place = place_for(faults, &fault);
-    if (is_repeat(faults, &fault, place))
+    size_t index = insertion_index(faults, &fault);
+    if (is_duplicate(faults, &fault, index))
         return;
-    size_t alike = fault.warning ? faults->warning_count : faults->count - faults->warning_count;
-    if (alike == TL_MAX_FAULTS) {
-        leave_out(faults, fault,
-                  fault.warning ? "there are more warnings, which are not listed"
-                                : "there are more faults, which are not listed");
+    size_t same_severity =
+        fault.warning ? faults->warning_count : faults->count - faults->warning_count;
+    if (same_severity == TL_MAX_FAULTS) {
+        note_omission(faults, fault,
+                      fault.warning ? "there are more warnings, which are not listed"
+                                    : "there are more faults, which are not listed");
         return;
     }
     fault.message = tl_arena_text(faults->messages, fault.message, strlen(fault.message));
-    if (!fault.message || !make_room(faults)) {
-        leave_out(faults, fault, "memory ran out, so not everything is listed");
+    if (!fault.message || !tl_buffer_reserve(&faults->sorted, sizeof fault)) {
+        note_omission(faults, fault, "memory ran out, so not everything is listed");
         return;
     }
-    memmove(faults->items + place + 1, faults->items + place,
-            (faults->count - place) * sizeof fault);
-    faults->items[place] = fault;
+    memmove(items_of(faults) + index + 1, items_of(faults) + index,
+            (faults->count - index) * sizeof fault);
+    items_of(faults)[index] = fault;
+    faults->sorted.size += sizeof fault;
     faults->count++;
     faults->warning_count += fault.warning;
 }
@@ -115,6 +109,6 @@ const tl_fault *tl_faults_at(tl_faults *faults, size_t index)
     if (!faults)
         return NULL;
     if (index < faults->count)
-        return &faults->items[index];
-    return index == faults->count && faults->last.message ? &faults->last : NULL;
+        return &items_of(faults)[index];
+    return index == faults->count && faults->omission.message ? &faults->omission : NULL;
 }

@@ -25,12 +25,12 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
     *out = given ? *given : tl_default_limits;
     const struct {
         const char *name;
-        uint32_t *value, usual, highest;
+        uint32_t *value, default_value, highest;
     } fields[] = {{FIELD(file_bytes)}, {FIELD(nesting)}, {FIELD(entities)},  {FIELD(timers)},
                   {FIELD(layers)},     {FIELD(points)},  {FIELD(remembered)}};
     for (size_t i = 0; i < TL_COUNT(fields); i++) {
         if (*fields[i].value == 0)
-            *fields[i].value = fields[i].usual;
+            *fields[i].value = fields[i].default_value;
         if (*fields[i].value > fields[i].highest)
             return tl_fail(err, TL_ERR_BAD_VALUE, "limits.%s is %u, must be at most %u",
                            fields[i].name, *fields[i].value, fields[i].highest);

@@ -1,9 +1,10 @@
-/* The limits of values, world files and rooms. docs/limits.md lists them for users. */
+/* The limits on values, world files and rooms. docs/limits.md lists them for users. There is no
+ * mutable state. */
 #pragma once
 
 #include <tripline/core.h>
 
-/* The highest that a tl_limits may have. */
+/* The highest value that each field of a tl_limits may have. */
 enum {
     TL_MAX_FILE = 2000 << 20,
     TL_MAX_NESTING = 128,
@@ -15,7 +16,7 @@ enum {
 
 extern const tl_limits tl_default_limits, tl_highest_limits;
 
-/* Fills in the defaults, and refuses what is too high. `given` may be NULL. */
+/* Replaces each zero by its default, and refuses a limit that is too high. `given` may be NULL. */
 tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *err);
 
 #define TL_MAX_COORDINATE 1e7 /* metres from the origin, on each axis */
@@ -24,42 +25,44 @@ tl_status tl_limits_resolve(const tl_limits *given, tl_limits *out, tl_error *er
 #define TL_MAX_SECONDS 1e9    /* any duration */
 
 enum {
-    TL_MAX_NAME = 128,                    /* bytes of a name, tag, layer or var */
-    TL_MAX_TEXT = 1 << 20,                /* bytes of a prompt, a script or a var's value */
-    TL_MAX_FAULTS = 1000,                 /* listed for one file */
-    TL_MAX_PARTS = 1024,                  /* of a union, nested ones included */
-    TL_MAX_HIERARCHY = 64,                /* ancestors and carriers above an entity */
-    TL_MAX_TAGS = 1024,                   /* on an entity */
-    TL_MAX_VARS = 65536,                  /* on an entity, or the room */
-    TL_MAX_PATH = 65536,                  /* moves and teleports of one entity in one tick */
-    TL_IDEMPOTENCY_SECONDS = 3600,        /* for which a room remembers a command's key, at least */
-    TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's keys with their replies, */
-    TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* and the size down to which older ones are forgotten */
-    TL_MAX_UNANSWERED = 65536,            /* commands with a key that the SDK keeps */
-    TL_MAX_DEFERRED = 1024,               /* commands that wait for one absent entity */
+    TL_MAX_NAME = 128,             /* bytes of a name, tag, layer or var */
+    TL_MAX_TEXT = 1 << 20,         /* bytes of a prompt, a script or a var's value */
+    TL_MAX_FAULTS = 1000,          /* listed for one file */
+    TL_MAX_PARTS = 1024,           /* of a union, nested ones included */
+    TL_MAX_HIERARCHY = 64,         /* ancestors and carriers above an entity */
+    TL_MAX_TAGS = 1024,            /* on an entity */
+    TL_MAX_VARS = 65536,           /* on an entity, or the room */
+    TL_MAX_PATH = 65536,           /* moves and teleports of one entity in one tick */
+    TL_IDEMPOTENCY_SECONDS = 3600, /* a room remembers an idempotency key at least this long */
+    TL_MAX_IDEMPOTENCY_BYTES = 256 << 20, /* of a room's idempotency keys and their replies */
+    TL_IDEMPOTENCY_TRIM_BYTES = 16 << 20, /* above this size, expired keys are forgotten */
+    TL_MAX_UNANSWERED = 65536, /* commands with a `key` that the SDK keeps for resending */
+    TL_MAX_DEFERRED = 1024,    /* commands that wait for one absent entity */
+    /* of a chain of reactions that cause one another */
     TL_MAX_REACTION_DEPTH = 32,
-    TL_MAX_REACTIONS = 10000 /* from one cause */
+    TL_MAX_REACTIONS = 10000 /* reactions that one cause may set off */
 };
 
-/* Of a world file's YAML or JSON. */
+/* Limits on the YAML or JSON text of a world file. */
 enum {
     TL_MAX_FILE_NESTING = 200,  /* each generation of nested `children` takes two */
     TL_MAX_ALIASED = 1000000,   /* values that aliases may repeat in any file */
-    TL_MAX_ALIASED_PER_BYTE = 4 /* and more for each byte of it */
+    TL_MAX_ALIASED_PER_BYTE = 4 /* and this many more for each byte of the file */
 };
 
-/* Two limits grow with another, once that is raised above its default. */
+/* The next two limits grow in proportion when `file_bytes` or `entities` is raised above its
+ * default. */
 
-/* Values in a world file: keys included, and aliases as if written out. */
+/* The most values in a world file. Keys count, and an alias counts as if it were written out. */
 static inline uint64_t tl_max_file_values(const tl_limits *limits)
 {
-    uint64_t usual = 64000000, grown = usual * limits->file_bytes / tl_default_limits.file_bytes;
-    return grown > usual ? grown : usual;
+    uint64_t base = 64000000, scaled = base * limits->file_bytes / tl_default_limits.file_bytes;
+    return scaled > base ? scaled : base;
 }
 
-/* Values in all entities of a file or a spawn, with prefabs applied. */
+/* The most values in all entities of a file or a spawn, after prefabs are applied. */
 static inline uint64_t tl_max_expansion(const tl_limits *limits)
 {
-    uint64_t usual = 1 << 26, grown = usual * limits->entities / tl_default_limits.entities;
-    return grown > usual ? grown : usual;
+    uint64_t base = 1 << 26, scaled = base * limits->entities / tl_default_limits.entities;
+    return scaled > base ? scaled : base;
 }

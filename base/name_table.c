@@ -11,7 +11,7 @@ static bool has_name(const void *item, const void *key)
     return a->size == b->size && memcmp(a->text, b->text, a->size) == 0;
 }
 
-/* Enough for a tl_table, which allocates and frees but never resizes. */
+/* An arena can serve a tl_table, which allocates and frees blocks but never resizes one. */
 static void *allocate_in(void *arena, void *block, size_t size)
 {
     return block ? NULL : tl_arena_alloc(arena, size);
@@ -41,9 +41,9 @@ uint32_t tl_name_table_find(const tl_name_table *table, const char *text, size_t
 
 const char *tl_name_table_suggest(const tl_name_table *table, const char *word)
 {
-    tl_suggestion speller = {.word = word};
+    tl_suggestion suggestion = {.word = word};
     const entry *name;
     for (uint32_t cursor = 0; (name = tl_table_next(&table->entries, &cursor));)
-        tl_suggestion_consider(&speller, name->text);
-    return speller.best;
+        tl_suggestion_consider(&suggestion, name->text);
+    return suggestion.best;
 }

@@ -1,13 +1,12 @@
-/* Users' text: validating, hashing and quoting it. */
+/* Validates, hashes and quotes text that comes from users. */
 #include "base/base.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
-#include <string.h>
 
 size_t tl_utf8_decode(const char *text, size_t size, uint32_t *code)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_code[] = {0, 0, 0x80, 0x800, 0x10000};
     const uint8_t *bytes = (const uint8_t *)text;
     *code = bytes[0];
     if (bytes[0] < 0x80)
@@ -22,7 +21,7 @@ size_t tl_utf8_decode(const char *text, size_t size, uint32_t *code)
         *code = *code << 6 | (bytes[i] & 0x3fU);
     }
     bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < least[length] || *code > 0x10ffff || surrogate ? 0 : length;
+    return *code < min_code[length] || *code > 0x10ffff || surrogate ? 0 : length;
 }
 
 static uint64_t load64(const void *bytes)
@@ -57,7 +56,8 @@ bool tl_utf8_valid(const char *text, size_t size)
     return true;
 }
 
-/* Up to eight bytes as a word, without a loop. Different bytes of one size give different words. */
+/* Loads up to eight bytes into a word without a loop. Inputs of the same size give the same word
+ * only if they are equal. */
 static uint64_t load_tail(const uint8_t *bytes, size_t size)
 {
     if (size >= 4)
@@ -67,7 +67,7 @@ static uint64_t load_tail(const uint8_t *bytes, size_t size)
     return bytes[0] | (uint64_t)bytes[size / 2] << 8 | (uint64_t)bytes[size - 1] << 16;
 }
 
-static uint64_t stir(uint64_t bits)
+static uint64_t mix_bits(uint64_t bits)
 {
     bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
     return bits ^ bits >> 29;
@@ -78,11 +78,11 @@ uint64_t tl_hash(const void *bytes, size_t size)
     const uint8_t *at = bytes;
     uint64_t hash = (size + 1) * 0x9e3779b97f4a7c15U;
     for (; size > 8; size -= 8, at += 8)
-        hash = stir(hash ^ load64(at));
-    return stir(stir(hash ^ load_tail(at, size)));
+        hash = mix_bits(hash ^ load64(at));
+    return mix_bits(mix_bits(hash ^ load_tail(at, size)));
 }
 
-/* Characters that could end a log's line, drive a terminal or reorder what follows them. */
+/* These characters could end a log line, control a terminal, or reorder the text that follows. */
 static bool is_control(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
@@ -91,7 +91,8 @@ static bool is_control(uint32_t code)
 
 enum { LONGEST_ESCAPE = sizeof "\\u2028" };
 
-/* Writes the first character as it should be shown, and returns how many bytes it took. */
+/* Writes the first character of `text`, escaped if necessary, and returns how many bytes it
+ * consumed. */
 static size_t escape(const char *text, char out[LONGEST_ESCAPE])
 {
     static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";

@@ -1,7 +1,5 @@
-/* Making, searching, copying and comparing values. */
+/* Creates, searches, copies and compares values. */
 #include "base/base.h"
-
-#include <string.h>
 
 tl_value tl_null(void)
 {
@@ -51,13 +49,14 @@ tl_value tl_map(void)
     return (tl_value){.kind = TL_MAP};
 }
 
-/* A value has no place for a capacity, so it is implied: the size, rounded up to a power of two. */
-static void *with_room(tl_arena *arena, const void *items, uint32_t count, size_t item_size)
+/* A value has no capacity field, so its capacity is implied: the size rounded up to a power of two,
+ * and at least MIN_CAPACITY. */
+static void *grow_if_full(tl_arena *arena, const void *items, uint32_t count, size_t item_size)
 {
-    enum { LEAST = 4 };
-    if (count > 0 && (count < LEAST || (count & (count - 1)) != 0))
+    enum { MIN_CAPACITY = 4 };
+    if (count > 0 && (count < MIN_CAPACITY || (count & (count - 1)) != 0))
         return (void *)items;
-    void *larger = tl_arena_alloc(arena, (count ? 2 * (size_t)count : LEAST) * item_size);
+    void *larger = tl_arena_alloc(arena, (count ? 2 * (size_t)count : MIN_CAPACITY) * item_size);
     if (larger && count > 0)
         memcpy(larger, items, count * item_size);
     return larger;
@@ -65,7 +64,7 @@ static void *with_room(tl_arena *arena, const void *items, uint32_t count, size_
 
 void tl_list_add(tl_arena *arena, tl_value *list, tl_value item)
 {
-    tl_value *items = with_room(arena, list->items, list->size, sizeof *items);
+    tl_value *items = grow_if_full(arena, list->items, list->size, sizeof *items);
     if (items) {
         items[list->size++] = item;
         list->items = items;
@@ -74,8 +73,8 @@ void tl_list_add(tl_arena *arena, tl_value *list, tl_value item)
 
 void tl_map_add(tl_arena *arena, tl_value *map, const char *key, tl_value value)
 {
-    tl_member *members = with_room(arena, map->members, map->size, sizeof *members);
-    if (members && key) { /* a key is NULL when copying it ran out of memory */
+    tl_member *members = grow_if_full(arena, map->members, map->size, sizeof *members);
+    if (members && key) { /* The key is NULL if copying it ran out of memory. */
         members[map->size++] = (tl_member){tl_text(key), value};
         map->members = members;
     }
@@ -147,7 +146,7 @@ tl_value tl_value_copy(tl_arena *arena, const tl_value *value)
     }
 }
 
-/* Exact, also where the integer has more digits than a double. */
+/* The comparison is exact, even if the integer has more digits than a double can hold. */
 static bool same_number(int64_t integer, double number)
 {
     return (double)integer == number && number < 0x1p63 && (int64_t)number == integer;

@@ -1,4 +1,4 @@
-/* Reading the command line and the environment through a program's tables. */
+/* Parses the command line and the environment according to a program's tl_cli. */
 #include "cmdline/cli.h"
 #include "cmdline/help.h"
 
@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 extern char **environ;
@@ -30,9 +29,9 @@ int tl_cli_usage_error(const tl_cli *cli, const char *format, ...)
     return TL_EXIT_USAGE;
 }
 
-#define REFUSE(cli, ...) (tl_cli_usage_error(cli, __VA_ARGS__), false)
+#define USAGE_ERROR(cli, ...) (tl_cli_usage_error(cli, __VA_ARGS__), false)
 
-static bool is_one_of(const char *word, const char *const words[4])
+static bool matches_any(const char *word, const char *const words[4])
 {
     for (int i = 0; i < 4; i++)
         if (strcasecmp(word, words[i]) == 0)
@@ -42,9 +41,9 @@ static bool is_one_of(const char *word, const char *const words[4])
 
 static bool set_switch(const tl_cli *cli, const tl_flag *flag, const char *label, const char *value)
 {
-    bool on = is_one_of(value, (const char *[]){"true", "1", "yes", "on"});
-    if (!on && !is_one_of(value, (const char *[]){"false", "0", "no", "off"}))
-        return REFUSE(cli, "%s is %s, must be true or false", label, tl_quote(value).text);
+    bool on = matches_any(value, (const char *[]){"true", "1", "yes", "on"});
+    if (!on && !matches_any(value, (const char *[]){"false", "0", "no", "off"}))
+        return USAGE_ERROR(cli, "%s is %s, must be true or false", label, tl_quote(value).text);
     *flag->on = on;
     return true;
 }
@@ -69,52 +68,55 @@ static bool set_number(const tl_cli *cli, const tl_flag *flag, const char *label
         }
     }
     if (isinf(max))
-        return REFUSE(cli, "%s is %s, must be a number, %.10g or more", label, tl_quote(value).text,
-                      flag->min);
-    return REFUSE(cli, "%s is %s, must be a %s from %.10g to %.10g", label, tl_quote(value).text,
-                  flag->count ? "whole number" : "number", flag->min, max);
+        return USAGE_ERROR(cli, "%s is %s, must be a number, %.10g or more", label,
+                           tl_quote(value).text, flag->min);
+    return USAGE_ERROR(cli, "%s is %s, must be a %s from %.10g to %.10g", label,
+                       tl_quote(value).text, flag->count ? "whole number" : "number", flag->min,
+                       max);
 }
 
-/* `label` is the flag or variable as the user wrote it. */
+/* `label` is the flag or environment variable as the user wrote it, for error messages. */
 static bool set_flag(parser *p, const tl_flag *flag, const char *label, const char *value)
 {
     p->given[flag - p->cli->flags] = true;
     if (flag->on)
         return set_switch(p->cli, flag, label, value ? value : "true");
     if (!value)
-        return REFUSE(p->cli, "%s needs a value: %s %s", label, label, tl_flag_value_name(flag));
+        return USAGE_ERROR(p->cli, "%s needs a value: %s %s", label, label,
+                           tl_flag_value_name(flag));
     if (!flag->text)
         return set_number(p->cli, flag, label, value);
-    size_t place = 0;
-    while (flag->max_uses && flag->text[place])
-        if (++place == flag->max_uses)
-            return REFUSE(p->cli, "%s may be given %zu times", label, flag->max_uses);
-    flag->text[place] = value;
+    size_t index = 0;
+    while (flag->max_uses && flag->text[index])
+        if (++index == flag->max_uses)
+            return USAGE_ERROR(p->cli, "%s may be given %zu times", label, flag->max_uses);
+    flag->text[index] = value;
     return true;
 }
 
-/* The flag of this name, or NULL and the nearest name in `speller`. */
-static const tl_flag *find_flag(const tl_cli *cli, tl_suggestion *speller)
+/* Returns the flag named `suggestion->word`. If there is none, it returns NULL and `suggestion` has
+ * the closest name. */
+static const tl_flag *find_flag(const tl_cli *cli, tl_suggestion *suggestion)
 {
     for (size_t i = 0; i < cli->flag_count; i++) {
-        if (strcmp(cli->flags[i].name, speller->word) == 0)
+        if (strcmp(cli->flags[i].name, suggestion->word) == 0)
             return &cli->flags[i];
-        tl_suggestion_consider(speller, cli->flags[i].name);
+        tl_suggestion_consider(suggestion, cli->flags[i].name);
     }
     return NULL;
 }
 
-static bool refuse_unknown(const tl_cli *cli, const char *argument, tl_suggestion *speller)
+static bool report_unknown_flag(const tl_cli *cli, const char *argument, tl_suggestion *suggestion)
 {
-    tl_suggestion_consider(speller, "help");
-    tl_suggestion_consider(speller, "version");
-    if (speller->best)
-        return REFUSE(cli, "unknown flag %s; did you mean --%s?", tl_quote(argument).text,
-                      speller->best);
-    return REFUSE(cli, "unknown flag %s", tl_quote(argument).text);
+    tl_suggestion_consider(suggestion, "help");
+    tl_suggestion_consider(suggestion, "version");
+    if (suggestion->best)
+        return USAGE_ERROR(cli, "unknown flag %s; did you mean --%s?", tl_quote(argument).text,
+                           suggestion->best);
+    return USAGE_ERROR(cli, "unknown flag %s", tl_quote(argument).text);
 }
 
-/* Moves `*at` on if the flag takes the next argument as its value. */
+/* Advances `*at` if the flag takes the next argument as its value. */
 static bool read_flag(parser *p, char **argv, int argc, int *at)
 {
     const char *argument = argv[*at], *value = strchr(argument, '=');
@@ -126,12 +128,12 @@ static bool read_flag(parser *p, char **argv, int argc, int *at)
             snprintf(label.text, sizeof label.text, "--%s", p->cli->flags[i].name);
 
     size_t dashes = strspn(label.text, "-");
-    tl_suggestion speller = {.word = label.text + dashes};
-    const tl_flag *flag = find_flag(p->cli, &speller);
+    tl_suggestion suggestion = {.word = label.text + dashes};
+    const tl_flag *flag = find_flag(p->cli, &suggestion);
     if (flag && dashes != 2)
-        speller = (tl_suggestion){.word = flag->name, .best = flag->name};
+        suggestion = (tl_suggestion){.word = flag->name, .best = flag->name};
     if (!flag || dashes != 2)
-        return refuse_unknown(p->cli, label.text, &speller);
+        return report_unknown_flag(p->cli, label.text, &suggestion);
 
     if (value)
         value++;
@@ -143,7 +145,7 @@ static bool read_flag(parser *p, char **argv, int argc, int *at)
 static bool read_operand(parser *p, const char *argument)
 {
     if (p->operands == p->cli->operand_count)
-        return REFUSE(p->cli, "unexpected argument %s", tl_quote(argument).text);
+        return USAGE_ERROR(p->cli, "unexpected argument %s", tl_quote(argument).text);
     if (p->cli->last_operand_count && p->operands + 1 == p->cli->operand_count)
         p->cli->operands[p->operands].text[(*p->cli->last_operand_count)++] = argument;
     else
@@ -166,7 +168,8 @@ static bool read_arguments(parser *p, int argc, char **argv)
     return true;
 }
 
-/* Only a warning: other programs, and Kubernetes' service links, share the prefix. */
+/* This is only a warning, because other programs and Kubernetes' service links use the same
+ * prefix. */
 static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 {
     const size_t prefix = strlen(TL_ENV_PREFIX);
@@ -178,12 +181,12 @@ static void warn_if_misspelt(const tl_cli *cli, const char *variable)
     for (char *c = name.text; *c; c++)
         *c = (char)(*c == '_' ? '-' : tolower((unsigned char)*c));
 
-    tl_suggestion speller = {.word = name.text + prefix};
-    const tl_flag *flag = find_flag(cli, &speller);
-    const char *meant = flag ? flag->name : speller.best;
-    if (meant && strcmp(tl_flag_env_name(meant).text, written.text) != 0)
+    tl_suggestion suggestion = {.word = name.text + prefix};
+    const tl_flag *flag = find_flag(cli, &suggestion);
+    const char *intended = flag ? flag->name : suggestion.best;
+    if (intended && strcmp(tl_flag_env_name(intended).text, written.text) != 0)
         fprintf(stderr, "%s: warning: %s is ignored; did you mean %s?\n", cli->program,
-                tl_quote(written.text).text, tl_flag_env_name(meant).text);
+                tl_quote(written.text).text, tl_flag_env_name(intended).text);
 }
 
 static bool read_environment(parser *p)
@@ -202,20 +205,21 @@ static bool read_environment(parser *p)
     return true;
 }
 
-static bool nothing_is_missing(const parser *p)
+static bool check_required(const parser *p)
 {
     const tl_cli *cli = p->cli;
     if (p->operands < cli->operand_count && !cli->operands[p->operands].optional)
-        return REFUSE(cli, "%s is missing", cli->operands[p->operands].name);
+        return USAGE_ERROR(cli, "%s is missing", cli->operands[p->operands].name);
     for (size_t i = 0; i < cli->flag_count; i++)
         if (cli->flags[i].required && !p->given[i])
-            return REFUSE(cli, "--%s %s is missing", cli->flags[i].name,
-                          tl_flag_value_name(&cli->flags[i]));
+            return USAGE_ERROR(cli, "--%s %s is missing", cli->flags[i].name,
+                               tl_flag_value_name(&cli->flags[i]));
     return true;
 }
 
-/* Before any flag is read, so that help shows the defaults and comes despite other mistakes. */
-static bool answer_question(const tl_cli *cli, int argc, char **argv)
+/* This runs before any flag is read, so that the help shows the defaults and appears despite other
+ * mistakes. */
+static bool handle_help_or_version(const tl_cli *cli, int argc, char **argv)
 {
     for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {
         if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0) {
@@ -233,13 +237,13 @@ static bool answer_question(const tl_cli *cli, int argc, char **argv)
 bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status)
 {
     assert(cli->flag_count <= MAX_FLAGS);
-    if (answer_question(cli, argc, argv)) {
+    if (handle_help_or_version(cli, argc, argv)) {
         *exit_status = fflush(stdout) == 0 ? TL_EXIT_OK : TL_EXIT_FAILED;
         return false;
     }
     parser p = {.cli = cli};
     bool usable = read_arguments(&p, argc, argv) &&
-                  (!cli->reads_environment || read_environment(&p)) && nothing_is_missing(&p);
+                  (!cli->reads_environment || read_environment(&p)) && check_required(&p);
     *exit_status = usable ? TL_EXIT_OK : TL_EXIT_USAGE;
     return usable;
 }

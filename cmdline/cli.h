@@ -1,11 +1,14 @@
-/* The command line of every program, read through a table. */
+/* The command line parser of all our programs. A program describes its flags and operands in
+ * tables, from which the parser also makes --help. Use it on the main thread at startup, since it
+ * reads the environment and prints. */
 #pragma once
 
 #include "base/base.h"
 
 enum { TL_EXIT_OK, TL_EXIT_FAILED, TL_EXIT_USAGE };
 
-/* Set one of the four targets. What it holds beforehand is the default, which --help shows.
+/* One flag. Set exactly one of `on`, `text`, `count` and `number` to the variable that receives the
+ * value. The variable's initial value is the default, which --help shows.
  *     {.name = "max-clients", .value_name = "N", .count = &max_clients, .min = 1, .max = 1e6,
  *      .doc = "connections to accept"} */
 typedef struct tl_flag {
@@ -17,14 +20,14 @@ typedef struct tl_flag {
     const char **text;
     uint32_t *count;
     double *number;
-    double min, max; /* of a count or a number, inclusive; both 0 allows any that is not negative */
+    double min, max; /* inclusive; if both are 0, any value from 0 up is allowed */
 
-    char letter;     /* -o may stand for --output */
-    size_t max_uses; /* `text` is then an array of so many NULLs, and each use takes the next */
+    char letter;     /* a short form, such as -o for --output */
+    size_t max_uses; /* if set, `text` is an array of this many NULLs, filled in order */
     bool required;
 } tl_flag;
 
-/* An argument that is known by its place. Optional ones come last. */
+/* A positional argument. Optional operands must come last. */
 typedef struct tl_operand {
     const char *name; /* WORLD */
     const char *doc;
@@ -37,17 +40,23 @@ typedef struct tl_cli {
     const char *summary; /* for --help; may have several lines */
     const tl_operand *operands;
     size_t operand_count;
-    size_t *last_operand_count; /* lets the last operand, an optional one, fill a `text` with room
-                                   for argc */
+    /* If this is set, the last operand may be repeated, and this counts its uses. That operand must
+     * be optional, and its `text` must be an array with space for argc items. */
+    size_t *last_operand_count;
     const tl_flag *flags;
     size_t flag_count;
-    bool reads_environment;  /* a flag that is not given is looked for as TRIPLINE_MAX_CLIENTS */
-    bool skips_env_warnings; /* with a command that has more flags, so none is taken for misspelt */
+    /* A flag such as --max-clients that is not given is read from TRIPLINE_MAX_CLIENTS. */
+    bool reads_environment;
+    /* Set this if another command with more flags shares the environment, so that its variables are
+     * not reported as misspellings. */
+    bool skips_env_warnings;
 } tl_cli;
 
-/* Reads from argv[1] on. False when the program should end with `*exit_status`: after --help or
- * --version, or after a usage error, which has been printed. Texts borrow from argv. */
+/* Parses from argv[1] on. Returns false if the program should exit with `*exit_status`, after
+ * printing the help, the version or a usage error. Text values point into argv or the
+ * environment. */
 bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status);
 
-/* For what only the program can judge. Prints as the parser does, and returns TL_EXIT_USAGE. */
+/* Reports a usage error that the program found itself, in the parser's format. Returns
+ * TL_EXIT_USAGE. */
 int tl_cli_usage_error(const tl_cli *cli, const char *format, ...) TL_PRINTF(2, 3);

@@ -1,7 +1,6 @@
 #include "cmdline/help.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { DOC_COLUMN = 32, LINE_WIDTH = 100 };
 
@@ -19,7 +18,7 @@ const char *tl_flag_value_name(const tl_flag *flag)
     return flag->value_name ? flag->value_name : "VALUE";
 }
 
-/* Goes on from `column`, wrapping between words, and returns the column reached. */
+/* Prints from `column` on, wrapping between words, and returns the column that it reaches. */
 static int print_words(int column, const char *words)
 {
     while (*(words += strspn(words, " "))) {
@@ -39,14 +38,15 @@ static void print_row(const char *term, const char *doc, const char *note)
     putchar('\n');
 }
 
-static tl_flag_text note_on(const tl_flag *flag)
+static tl_flag_text default_note(const tl_flag *flag)
 {
     tl_flag_text note = {""};
     if (flag->required)
         return (tl_flag_text){"(required)"};
     if (flag->text && *flag->text)
         snprintf(note.text, sizeof note.text, "(default %s)", *flag->text);
-    /* A zero usually stands for "worked out later", which the doc explains. */
+    /* A default of zero usually means "computed later", which the flag's doc explains, so it is not
+     * shown. */
     double number = flag->count ? *flag->count : flag->number ? *flag->number : 0;
     if (number != 0)
         snprintf(note.text, sizeof note.text, "(default %.10g)", number);
@@ -59,7 +59,7 @@ static void print_flag(const tl_flag *flag)
     const char letter[] = {flag->letter ? '-' : '\0', flag->letter, ',', ' ', '\0'};
     snprintf(term.text, sizeof term.text, "%s--%s%s%s", letter, flag->name, flag->on ? "" : " ",
              flag->on ? "" : tl_flag_value_name(flag));
-    print_row(term.text, flag->doc, note_on(flag).text);
+    print_row(term.text, flag->doc, default_note(flag).text);
 }
 
 static void print_usage(const tl_cli *cli)

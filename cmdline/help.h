@@ -1,4 +1,5 @@
-/* How a program's tables are shown to its user. */
+/* Prints --help from a program's tl_cli, and gives the names that help and errors use for a flag.
+ * There is no shared state. */
 #pragma once
 
 #include "cmdline/cli.h"

@@ -1,7 +1,8 @@
-/* Letting a program finish in good order. */
+/* Lets a program shut down cleanly on a signal. There is one flag for the whole process. */
 #pragma once
 
 #include <signal.h>
 
-/* The first SIGINT or SIGTERM sets the flag, and a second one of its kind ends the program. */
+/* Returns a flag that the first SIGINT or SIGTERM sets. A second signal of the same kind kills the
+ * program. */
 const volatile sig_atomic_t *tl_catch_interrupts(void);

@@ -1,7 +1,6 @@
-/* The names within graphs, and those that commands give for them. */
+/* Checks the names of graphs, gates and roots: that each is unique, and that references to them
+ * resolve. */
 #include "level/loader.h"
-
-#include <string.h>
 
 static tl_name_table index_names(tl_checker *checker, const tl_value *list, const char *what)
 {
@@ -16,18 +15,17 @@ static tl_name_table index_names(tl_checker *checker, const tl_value *list, cons
     return names;
 }
 
-static uint32_t find_gate(tl_level_loader *loading, const tl_name_table *gates,
-                          const tl_value *name)
+static uint32_t find_gate(tl_level_loader *loader, const tl_name_table *gates, const tl_value *name)
 {
     uint32_t gate = tl_find_name(gates, name);
     if (gate == TL_NAME_NOT_FOUND && tl_as_text(name))
-        tl_checker_fault(loading->checker, name, TL_ERR_BAD_VALUE,
+        tl_checker_fault(loader->checker, name, TL_ERR_BAD_VALUE,
                          "the graph has no gate named %s%s", tl_quote(name->text).text,
-                         tl_did_you_mean(tl_suggest_name(loading, gates, name->text)).text);
+                         tl_did_you_mean(tl_suggest_name(loader, gates, name->text)).text);
     return gate;
 }
 
-static void warn_of_gate(tl_checker *checker, const tl_value *gate, bool used)
+static void warn_about_gate(tl_checker *checker, const tl_value *gate, bool used)
 {
     const tl_value *resets = tl_get(gate, "reset_when"), *automatic = tl_get(gate, "auto_reset");
     if (!used)
@@ -38,9 +36,9 @@ static void warn_of_gate(tl_checker *checker, const tl_value *gate, bool used)
                         "reset_when is never judged, because the gate has `auto_reset`");
 }
 
-static tl_name_table check_graph(tl_level_loader *loading, const tl_value *graph)
+static tl_name_table check_graph(tl_level_loader *loader, const tl_value *graph)
 {
-    tl_checker *checker = loading->checker;
+    tl_checker *checker = loader->checker;
     uint32_t faults_before = checker->fault_count;
     const tl_value *gates = tl_get(graph, "gates"), *roots = tl_get(graph, "roots");
     tl_name_table names = index_names(checker, gates, "gate");
@@ -50,40 +48,40 @@ static tl_name_table check_graph(tl_level_loader *loading, const tl_value *graph
         return names;
     memset(used, 0, tl_container_size(gates));
     for (uint32_t i = 0; i < tl_container_size(roots); i++) {
-        const tl_value *wanted = tl_get(&roots->items[i], "gates");
-        for (uint32_t k = 0; k < tl_container_size(wanted); k++) {
-            uint32_t gate = find_gate(loading, &names, &wanted->items[k]);
+        const tl_value *gate_names = tl_get(&roots->items[i], "gates");
+        for (uint32_t k = 0; k < tl_container_size(gate_names); k++) {
+            uint32_t gate = find_gate(loader, &names, &gate_names->items[k]);
             if (gate != TL_NAME_NOT_FOUND)
                 used[gate] = true;
         }
     }
-    bool sound = checker->fault_count == faults_before && !tl_contains_invalid(graph);
-    for (uint32_t i = 0; sound && i < tl_container_size(gates); i++)
-        warn_of_gate(checker, &gates->items[i], used[i]);
+    bool valid = checker->fault_count == faults_before && !tl_contains_invalid(graph);
+    for (uint32_t i = 0; valid && i < tl_container_size(gates); i++)
+        warn_about_gate(checker, &gates->items[i], used[i]);
     return names;
 }
 
-tl_graph_index tl_check_graphs(tl_level_loader *loading, const tl_value *graphs)
+tl_graph_index tl_check_graphs(tl_level_loader *loader, const tl_value *graphs)
 {
-    tl_checker *checker = loading->checker;
+    tl_checker *checker = loader->checker;
     tl_graph_index index = {
         graphs, index_names(checker, graphs, "graph"),
         tl_arena_alloc(checker->arena, tl_container_size(graphs) * sizeof *index.gates)};
     for (uint32_t i = 0; index.gates && i < tl_container_size(graphs); i++)
-        index.gates[i] = check_graph(loading, &graphs->items[i]);
+        index.gates[i] = check_graph(loader, &graphs->items[i]);
     return index;
 }
 
-void tl_check_graph_command(tl_level_loader *loading, const tl_graph_index *index,
-                            const tl_key_path *site, const tl_value *command)
+void tl_check_graph_command(tl_level_loader *loader, const tl_graph_index *index,
+                            const tl_key_path *path, const tl_value *command)
 {
     const tl_value *name = tl_get(command, "graph");
     uint32_t graph = tl_find_name(&index->names, name);
-    tl_key_path here = tl_key_path_member(site, "graph");
+    tl_key_path here = tl_key_path_member(path, "graph");
     if (graph != TL_NAME_NOT_FOUND && index->gates)
-        find_gate(loading, &index->gates[graph], tl_get(command, "gate"));
+        find_gate(loader, &index->gates[graph], tl_get(command, "gate"));
     else if (tl_as_text(name) && !tl_is_invalid(index->graphs))
         tl_report_fault(&here, name, TL_ERR_BAD_VALUE, "is %s, but no graph has that name%s",
                         tl_quote(name->text).text,
-                        tl_did_you_mean(tl_suggest_name(loading, &index->names, name->text)).text);
+                        tl_did_you_mean(tl_suggest_name(loader, &index->names, name->text)).text);
 }

@@ -1,4 +1,4 @@
-/* Loading a world file, or the keys of one spawn, step by step. */
+/* Runs the steps that load a world file, or the keys of one `spawn`, in order. */
 #include "level/loader.h"
 
 bool tl_contains_invalid(const tl_value *value)
@@ -10,23 +10,23 @@ bool tl_contains_invalid(const tl_value *value)
     return tl_is_invalid(value);
 }
 
-const char *tl_suggest_name(tl_level_loader *loading, const tl_name_table *names, const char *word)
+const char *tl_suggest_name(tl_level_loader *loader, const tl_name_table *names, const char *word)
 {
-    enum { MOST_OFFERS = 3000000 };
-    if (loading->offered > MOST_OFFERS)
+    enum { MAX_COMPARISONS = 3000000 };
+    if (loader->names_compared > MAX_COMPARISONS)
         return NULL;
-    loading->offered += names->entries.count;
+    loader->names_compared += names->entries.count;
     return tl_name_table_suggest(names, word);
 }
 
-static tl_level_loader start(tl_checker *checker)
+static tl_level_loader create_loader(tl_checker *checker)
 {
     tl_name_table empty = {.arena = checker->arena};
     return (tl_level_loader){
         .checker = checker, .prefabs = tl_map(), .prefab_index = empty, .entity_index = empty};
 }
 
-static bool finish(tl_checker *checker, uint32_t faults_before, tl_blueprints *entities)
+static bool finish_loading(tl_checker *checker, uint32_t faults_before, tl_blueprints *entities)
 {
     if (tl_arena_failed(checker->arena)) {
         tl_report_out_of_memory(checker);
@@ -35,42 +35,30 @@ static bool finish(tl_checker *checker, uint32_t faults_before, tl_blueprints *e
     return checker->fault_count == faults_before;
 }
 
-static void expand_one(tl_level_loader *loading, const tl_value *keys, tl_blueprints *out)
+static void flatten_one(tl_level_loader *loader, const tl_value *keys, tl_blueprints *out)
 {
-    if (tl_flatten_entities(loading, keys, 1, out) && out->count > 1)
-        tl_index_entities(loading, out);
+    if (tl_flatten_entities(loader, keys, 1, out) && out->count > 1)
+        tl_index_entities(loader, out);
 }
 
-tl_value tl_with_name(tl_arena *arena, const tl_value *keys, const char *name)
+void tl_check_spawn_keys(tl_level_loader *loader, const tl_value *keys)
 {
-    tl_value named = tl_map();
-    tl_map_add(arena, &named, "name", tl_text(name));
-    const tl_value *old = tl_get(keys, "name");
-    for (uint32_t i = 0; i < keys->size; i++)
-        if (&keys->members[i].value != old)
-            tl_map_add(arena, &named, keys->members[i].key.text, keys->members[i].value);
-    named.line = keys->line;
-    named.column = keys->column;
-    return named;
-}
-
-void tl_check_spawn_keys(tl_level_loader *loading, const tl_value *keys)
-{
-    tl_arena *arena = loading->checker->arena;
+    tl_arena *arena = loader->checker->arena;
     tl_arena_mark mark = tl_arena_save(arena);
-    tl_level_loader trial = *loading;
-    trial.entity_index = (tl_name_table){.arena = arena};
+    tl_level_loader dry_run = *loader;
+    dry_run.entity_index = (tl_name_table){.arena = arena};
     tl_blueprints entities;
-    expand_one(&trial, keys, &entities);
-    loading->values = trial.values;
+    flatten_one(&dry_run, keys, &entities);
+    loader->values = dry_run.values;
     tl_arena_rewind(arena, mark);
 }
 
-/* Other prefabs may leave keys to whoever uses them, but a player brings none. */
-static void rehearse_players(tl_level_loader *loading)
+/* Other prefabs may leave required keys to the entities that use them. A joining player adds no
+ * keys, so its prefab must be complete. */
+static void check_player_prefabs(tl_level_loader *loader)
 {
-    for (uint32_t i = 0; i < loading->prefabs.size; i++) {
-        const tl_member *prefab = &loading->prefabs.members[i];
+    for (uint32_t i = 0; i < loader->prefabs.size; i++) {
+        const tl_member *prefab = &loader->prefabs.members[i];
         tl_member members[] = {{tl_text("name"), tl_text("player")},
                                {tl_text("prefab"), prefab->key}};
         tl_value keys = {.kind = TL_MAP,
@@ -80,13 +68,13 @@ static void rehearse_players(tl_level_loader *loading)
                          .column = prefab->key.column};
         if (tl_get_flag(&prefab->value, "joinable") ||
             tl_value_equal(&prefab->key, &members[0].value))
-            tl_check_spawn_keys(loading, &keys);
+            tl_check_spawn_keys(loader, &keys);
     }
 }
 
-static tl_value sound_or(const tl_value *value, tl_value otherwise)
+static tl_value valid_or(const tl_value *value, tl_value fallback)
 {
-    return value && !tl_contains_invalid(value) ? *value : otherwise;
+    return value && !tl_contains_invalid(value) ? *value : fallback;
 }
 
 static tl_value check_document(tl_checker *checker, const tl_value *document)
@@ -100,40 +88,40 @@ static tl_value check_document(tl_checker *checker, const tl_value *document)
 bool tl_level_read(tl_checker *checker, const tl_value *document, tl_level *out)
 {
     uint32_t faults_before = checker->fault_count;
-    tl_level_loader loading = start(checker);
+    tl_level_loader loader = create_loader(checker);
     tl_value world = check_document(checker, document);
     const tl_value *entities = tl_get(&world, "entities");
 
-    tl_prefabs_resolve(&loading, tl_get(&world, "prefabs"));
-    bool flat = tl_flatten_entities(&loading, entities ? entities->items : NULL,
-                                    tl_container_size(entities), &out->entities);
-    tl_index_entities(&loading, &out->entities);
-    tl_link_parents(&loading, &out->entities);
-    rehearse_players(&loading);
-    tl_reaction_effects outlook =
-        tl_check_references(&loading, &world, flat && !tl_is_invalid(entities));
-    tl_warn_about_undefined_names(&loading, &world);
-    tl_warn_about_triggers(&loading, &out->entities, outlook);
+    tl_prefabs_resolve(&loader, tl_get(&world, "prefabs"));
+    bool flattened = tl_flatten_entities(&loader, entities ? entities->items : NULL,
+                                         tl_container_size(entities), &out->entities);
+    tl_index_entities(&loader, &out->entities);
+    tl_link_parents(&loader, &out->entities);
+    check_player_prefabs(&loader);
+    tl_reaction_effects effects =
+        tl_check_references(&loader, &world, flattened && !tl_is_invalid(entities));
+    tl_warn_about_undefined_names(&loader, &world);
+    tl_warn_about_triggers(&loader, &out->entities, effects);
 
-    out->settings_keys = sound_or(tl_get(&world, "settings"), tl_map());
-    out->vars = sound_or(tl_get(&world, "vars"), tl_map());
-    out->graphs = sound_or(tl_get(&world, "graphs"), tl_list());
-    out->prefabs = sound_or(&loading.prefabs, tl_map());
+    out->settings_keys = valid_or(tl_get(&world, "settings"), tl_map());
+    out->vars = valid_or(tl_get(&world, "vars"), tl_map());
+    out->graphs = valid_or(tl_get(&world, "graphs"), tl_list());
+    out->prefabs = valid_or(&loader.prefabs, tl_map());
     tl_read_struct(&tl_settings_keys, &out->settings_keys, &out->settings, checker->arena);
-    return finish(checker, faults_before, &out->entities);
+    return finish_loading(checker, faults_before, &out->entities);
 }
 
-static void check_prefabs_exist(tl_level_loader *loading, const tl_key_path *site,
+static void check_prefabs_exist(tl_level_loader *loader, const tl_key_path *path,
                                 const tl_value *keys)
 {
     const tl_value *name = tl_get(keys, "prefab"), *children = tl_get(keys, "children");
-    tl_key_path prefab = tl_key_path_member(site, "prefab"),
-                list = tl_key_path_member(site, "children");
-    if (tl_as_text(name) && !tl_find_prefab(loading, keys))
-        tl_report_unknown_prefab(loading, &prefab, name);
+    tl_key_path prefab = tl_key_path_member(path, "prefab"),
+                list = tl_key_path_member(path, "children");
+    if (tl_as_text(name) && !tl_find_prefab(loader, keys))
+        tl_report_unknown_prefab(loader, &prefab, name);
     for (uint32_t i = 0; i < tl_container_size(children); i++) {
         tl_key_path child = tl_key_path_item(&list, i);
-        check_prefabs_exist(loading, &child, &children->items[i]);
+        check_prefabs_exist(loader, &child, &children->items[i]);
     }
 }
 
@@ -141,13 +129,13 @@ bool tl_flatten_spawn(tl_checker *checker, const tl_value *prefabs, const tl_val
                       tl_blueprints *out)
 {
     uint32_t faults_before = checker->fault_count;
-    tl_level_loader loading = start(checker);
-    tl_key_path site = {.checker = checker, .key = "spawn"};
+    tl_level_loader loader = create_loader(checker);
+    tl_key_path path = {.checker = checker, .key = "spawn"};
     if (prefabs)
-        loading.prefabs = *prefabs;
+        loader.prefabs = *prefabs;
     if (!tl_as_text(tl_get(keys, "name")))
-        tl_report_missing(&site, keys, "name");
-    check_prefabs_exist(&loading, &site, keys);
-    expand_one(&loading, keys, out);
-    return finish(checker, faults_before, out);
+        tl_report_missing(&path, keys, "name");
+    check_prefabs_exist(&loader, &path, keys);
+    flatten_one(&loader, keys, out);
+    return finish_loading(checker, faults_before, out);
 }

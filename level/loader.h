@@ -1,4 +1,5 @@
-/* What the steps of loading a level share. */
+/* The internal interface between the steps that load a level. A loader lives on the stack for one
+ * call of tl_level_read or tl_flatten_spawn, and allocates from the checker's arena. */
 #pragma once
 
 #include "base/name_table.h"
@@ -7,42 +8,45 @@
 
 typedef struct tl_level_loader {
     tl_checker *checker;
-    tl_value prefabs;           /* each with its own `prefab` applied */
-    tl_name_table prefab_index; /* empty for a spawn, which looks up too few to be worth it */
+    tl_value prefabs;           /* by name, each with the prefab that it builds on applied */
+    tl_name_table prefab_index; /* left empty for a spawn, which does few lookups */
     tl_name_table entity_index;
-    uint64_t values;  /* towards tl_max_expansion */
-    uint64_t offered; /* spellings tried, so that many faults among many names stay quick */
+    uint64_t values;         /* counted toward tl_max_expansion */
+    uint64_t names_compared; /* bounded, so that many faults among many names stay fast */
 } tl_level_loader;
 
 /* prefabs.c */
-void tl_prefabs_resolve(tl_level_loader *loading, const tl_value *written);
-const tl_value *tl_find_prefab(const tl_level_loader *loading, const tl_value *keys); /* or NULL */
-void tl_report_unknown_prefab(tl_level_loader *loading, const tl_key_path *site,
+void tl_prefabs_resolve(tl_level_loader *loader, const tl_value *unresolved);
+/* Returns the prefab that these keys name, or NULL. */
+const tl_value *tl_find_prefab(const tl_level_loader *loader, const tl_value *keys);
+void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
                               const tl_value *name);
 
-/* expand.c. Charges an entity's keys, without its children, to the limit; false once past it. */
-bool tl_count_expanded_values(tl_level_loader *loading, const tl_value *keys, const tl_value *at);
+/* flatten.c
+ * Counts an entity's keys, except its children, toward tl_max_expansion. Returns false beyond that
+ * limit. */
+bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, const tl_value *at);
 
-/* False, with none made, past a limit. */
-bool tl_flatten_entities(tl_level_loader *loading, const tl_value *entities, uint32_t count,
+/* Returns false, and makes no blueprint, if a limit is exceeded. */
+bool tl_flatten_entities(tl_level_loader *loader, const tl_value *entities, uint32_t count,
                          tl_blueprints *out);
 
 /* hierarchy.c */
-void tl_index_entities(tl_level_loader *loading, tl_blueprints *entities);
-void tl_link_parents(tl_level_loader *loading, tl_blueprints *entities);
+void tl_index_entities(tl_level_loader *loader, tl_blueprints *entities);
+void tl_link_parents(tl_level_loader *loader, tl_blueprints *entities);
 
-/* references.c, graphs.c, slips.c, wiring.c: faults and warnings that take the whole file to see.
- */
+/* references.c, graphs.c, name_warnings.c and trigger_warnings.c find the faults and warnings that
+ * depend on the whole file. */
 typedef struct tl_reaction_effects {
-    bool rewired; /* some reaction or script may change components or the hierarchy */
-    bool stays;   /* one may send `stay` */
+    bool may_reconfigure; /* some reaction or script may change components or the hierarchy */
+    bool may_send_stay;   /* some reaction or script may run the `stay` command */
 } tl_reaction_effects;
 
-tl_reaction_effects tl_check_references(tl_level_loader *loading, const tl_value *world,
+tl_reaction_effects tl_check_references(tl_level_loader *loader, const tl_value *world,
                                         bool knows_entities);
-void tl_warn_about_undefined_names(tl_level_loader *loading, const tl_value *world);
-void tl_warn_about_triggers(tl_level_loader *loading, const tl_blueprints *entities,
-                            tl_reaction_effects outlook);
+void tl_warn_about_undefined_names(tl_level_loader *loader, const tl_value *world);
+void tl_warn_about_triggers(tl_level_loader *loader, const tl_blueprints *entities,
+                            tl_reaction_effects effects);
 
 typedef struct tl_graph_index {
     const tl_value *graphs;
@@ -50,27 +54,26 @@ typedef struct tl_graph_index {
     tl_name_table *gates; /* one for each graph */
 } tl_graph_index;
 
-tl_graph_index tl_check_graphs(tl_level_loader *loading, const tl_value *graphs);
-void tl_check_graph_command(tl_level_loader *loading, const tl_graph_index *index,
-                            const tl_key_path *site, const tl_value *command);
+tl_graph_index tl_check_graphs(tl_level_loader *loader, const tl_value *graphs);
+void tl_check_graph_command(tl_level_loader *loader, const tl_graph_index *index,
+                            const tl_key_path *path, const tl_value *command);
 
 /* level.c */
-bool tl_contains_invalid(const tl_value *value); /* anywhere in it */
-tl_value tl_with_name(tl_arena *arena, const tl_value *keys, const char *name);
+bool tl_contains_invalid(const tl_value *value); /* searches the whole tree */
 
-/* Reports now what spawning these keys would report later. */
-void tl_check_spawn_keys(tl_level_loader *loading, const tl_value *keys);
+/* Reports at load time the faults that spawning these keys would report at run time. */
+void tl_check_spawn_keys(tl_level_loader *loader, const tl_value *keys);
 
-/* The nearest spelling, or NULL. */
-const char *tl_suggest_name(tl_level_loader *loading, const tl_name_table *names, const char *word);
+/* Returns the name that `word` is most likely a misspelling of, or NULL. */
+const char *tl_suggest_name(tl_level_loader *loader, const tl_name_table *names, const char *word);
 
 static inline uint32_t tl_find_name(const tl_name_table *table, const tl_value *name)
 {
     return tl_as_text(name) ? tl_name_table_find(table, name->text, name->size) : TL_NAME_NOT_FOUND;
 }
 
-/* 0 for what is absent or at fault. */
+/* Returns the number of items or members, or 0 for NULL and for any other kind of value. */
 static inline uint32_t tl_container_size(const tl_value *value)
 {
-    return value && (value->kind == TL_LIST || value->kind == TL_MAP) ? value->size : 0;
+    return value && tl_is_container(value) ? value->size : 0;
 }

@@ -1,14 +1,12 @@
-/* Laying a patch over an entity's keys. */
+/* Merges a patch into an entity's keys, for prefabs and for `configure`. */
 #include "level/loader.h"
 
-#include <string.h>
-
-/* Whether a key of the base must go because of another key in the patch. */
+/* Returns whether another key in the patch removes this key of the base, as `rot` removes `yaw`. */
 static bool is_displaced(const tl_record *record, const tl_value *key, const tl_value *patch)
 {
     const tl_field *field = tl_field_find(record, key).field;
-    const tl_value *rival = field ? tl_get(patch, field->excludes) : NULL;
-    if (rival && rival->kind != TL_NULL)
+    const tl_value *excluded = field ? tl_get(patch, field->excludes) : NULL;
+    if (excluded && excluded->kind != TL_NULL)
         return true;
     return tl_get(patch, "shape") && tl_is_dimension(key->text) &&
            !tl_shape_needs(tl_shape_of(patch), key->text);
@@ -24,28 +22,32 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
         return member->value;
     const tl_field *field = tl_field_find(record, &member->key).field;
     tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
-    /* What it lacks may have been in the faulty one. */
+    /* Keys that the result lacks may have been in the invalid base, so the result is marked invalid
+     * too. */
     return tl_is_invalid(old) ? tl_invalid_marker(old) : merged;
 }
 
-/* Vars can be many, and then get an index. Returns the patch's size if it lacks the key. */
-static uint32_t place_in(const tl_value *patch, const tl_name_table *index, const tl_value *key)
+/* Returns the key's position in the patch, or the patch's size if the key is absent. `index` is
+ * filled only for large maps, which are vars. */
+static uint32_t find_patch_member(const tl_value *patch, const tl_name_table *index,
+                                  const tl_value *key)
 {
     if (index->entries.count > 0) {
-        uint32_t place = tl_find_name(index, key);
-        return place == TL_NAME_NOT_FOUND ? patch->size : place;
+        uint32_t position = tl_find_name(index, key);
+        return position == TL_NAME_NOT_FOUND ? patch->size : position;
     }
-    uint32_t place = 0;
-    while (place < patch->size && !tl_value_equal(&patch->members[place].key, key))
-        place++;
-    return place;
+    uint32_t position = 0;
+    while (position < patch->size && !tl_value_equal(&patch->members[position].key, key))
+        position++;
+    return position;
 }
 
-/* `record` is NULL for maps whose keys are the user's own. The base's keys keep their order. */
+/* `record` is NULL for a map whose keys the user chooses, such as vars. The base's keys keep their
+ * order. */
 static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *base,
                       const tl_value *patch)
 {
-    enum { FEW = 16 };
+    enum { INDEX_THRESHOLD = 16 };
     uint32_t base_size = tl_container_size(base), count = 0;
     tl_member *members = tl_arena_alloc(arena, ((size_t)base_size + patch->size) * sizeof *members);
     bool *applied = tl_arena_alloc(arena, patch->size);
@@ -53,17 +55,18 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
         return tl_map();
     memset(applied, 0, patch->size);
     tl_name_table index = {.arena = arena};
-    for (uint32_t i = 0; base_size > FEW && patch->size > FEW && i < patch->size; i++)
+    for (uint32_t i = 0;
+         base_size > INDEX_THRESHOLD && patch->size > INDEX_THRESHOLD && i < patch->size; i++)
         tl_name_table_add(&index, patch->members[i].key.text, patch->members[i].key.size, i);
 
     for (uint32_t i = 0; i < base_size; i++) {
         tl_member member = base->members[i];
-        uint32_t place = place_in(patch, &index, &member.key);
-        if (place < patch->size) {
-            applied[place] = true;
-            member.key = patch->members[place].key;
+        uint32_t position = find_patch_member(patch, &index, &member.key);
+        if (position < patch->size) {
+            applied[position] = true;
+            member.key = patch->members[position].key;
             member.value =
-                merge_member(arena, record, &base->members[i].value, &patch->members[place]);
+                merge_member(arena, record, &base->members[i].value, &patch->members[position]);
         } else if (record && is_displaced(record, &member.key, patch)) {
             continue;
         }
@@ -84,6 +87,6 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
 
 tl_value tl_merge_keys(tl_arena *arena, const tl_value *base, const tl_value *patch)
 {
-    tl_value nothing = tl_map();
-    return merge(arena, &tl_entity_keys, base, patch && patch->kind == TL_MAP ? patch : &nothing);
+    tl_value empty = tl_map();
+    return merge(arena, &tl_entity_keys, base, patch && patch->kind == TL_MAP ? patch : &empty);
 }

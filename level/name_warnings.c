@@ -1,14 +1,13 @@
-/* Warnings of names that stand for nothing where they are written. Both kinds fail in silence when
- * the room runs: a command aimed at nothing is skipped, and an undefined name is nil. */
+/* Warns about undefined names in reactions: a placeholder such as $object that its reaction does
+ * not provide, and an unknown Lua global. Both fail silently when the room runs, because a command
+ * without an entity is skipped and an undefined global is nil. */
 #include "level/loader.h"
 #include "schema/visit.h"
 
-#include <string.h>
-
-typedef struct proofreading {
+typedef struct name_scope {
     const tl_value *room_vars;
     bool per_object; /* the graph that is being visited has `per` */
-} proofreading;
+} name_scope;
 
 static bool has_word(const char *words, const char *word, size_t size)
 {
@@ -20,34 +19,36 @@ static bool has_word(const char *words, const char *word, size_t size)
     return false;
 }
 
-/* The roles of the reaction under this key, or NULL if it holds none. */
-static const char *roles_under(const proofreading *p, const tl_key_path *site)
+/* Returns the placeholders that the reaction under this key provides, or NULL if the key is not a
+ * reaction. */
+static const char *placeholders_under(const name_scope *scope, const tl_key_path *path)
 {
-    static const char *const roles[][2] = {
+    static const char *const placeholders[][2] = {
         {"on_collider_enter on_collider_stay on_collider_exit", "$self $object $collider"},
         {"on_enter on_stay on_exit on_activate", "$self $object"},
         {"on_empty on_deactivate on_enable", "$self"},
         {"on_interact on_focus on_unfocus reactions", "$self $object $target"}};
-    if (!site->key)
+    if (!path->key)
         return NULL;
-    if (strcmp(site->key, "roots") == 0)
-        return p->per_object ? "$self $object" : "";
-    for (size_t i = 0; i < TL_COUNT(roles); i++)
-        if (has_word(roles[i][0], site->key, strlen(site->key)))
-            return roles[i][1];
+    if (strcmp(path->key, "roots") == 0)
+        return scope->per_object ? "$self $object" : "";
+    for (size_t i = 0; i < TL_COUNT(placeholders); i++)
+        if (has_word(placeholders[i][0], path->key, strlen(path->key)))
+            return placeholders[i][1];
     return NULL;
 }
 
-static void check_role(const proofreading *p, const tl_key_path *site, const tl_value *name)
+static void check_placeholder(const name_scope *scope, const tl_key_path *path,
+                              const tl_value *name)
 {
-    const tl_key_path *reaction = site->parent;
-    while (reaction && !roles_under(p, reaction))
+    const tl_key_path *reaction = path->parent;
+    while (reaction && !placeholders_under(scope, reaction))
         reaction = reaction->parent;
     size_t size = strcspn(name->text, "/");
     if (!reaction || strcmp(name->text, "$world") == 0 ||
-        has_word(roles_under(p, reaction), name->text, size))
+        has_word(placeholders_under(scope, reaction), name->text, size))
         return;
-    tl_checker_warn(site->checker, name, "there is no %.*s in %s, so this command does nothing",
+    tl_checker_warn(path->checker, name, "there is no %.*s in %s, so this command does nothing",
                     (int)size, name->text,
                     strcmp(reaction->key, "roots") == 0 ? "this graph" : reaction->key);
 }
@@ -60,26 +61,27 @@ static const char *const globals[] = {
     "string", "table",  "assert",   "error",    "ipairs", "next",     "pairs",   "pcall",
     "xpcall", "select", "tonumber", "tostring", "type"};
 
-static void check_global(const proofreading *p, tl_checker *checker, const tl_value *source,
+static void check_global(const name_scope *scope, tl_checker *checker, const tl_value *source,
                          const char *name)
 {
-    tl_suggestion speller = {.word = name};
+    tl_suggestion suggestion = {.word = name};
     for (size_t i = 0; i < TL_COUNT(globals); i++) {
         if (strcmp(name, globals[i]) == 0)
             return;
-        tl_suggestion_consider(&speller, globals[i]);
+        tl_suggestion_consider(&suggestion, globals[i]);
     }
-    if (tl_get(p->room_vars, name))
+    if (tl_get(scope->room_vars, name))
         tl_checker_warn(checker, source, "%s is always nil; the room's var is world.%s", name,
                         name);
     else
         tl_checker_warn(checker, source, "%s is always nil%s", name,
-                        speller.best ? tl_did_you_mean(speller.best).text
-                                     : "; vars and tags are under world, object.vars, object.tags "
-                                       "and the like, and text goes in quotes");
+                        suggestion.best
+                            ? tl_did_you_mean(suggestion.best).text
+                            : "; vars and tags are under world, object.vars, object.tags "
+                              "and the like, and text goes in quotes");
 }
 
-static const char *past_string(const char *at)
+static const char *skip_string(const char *at)
 {
     char quote = *at++;
     while (*at && *at != quote)
@@ -87,9 +89,10 @@ static const char *past_string(const char *at)
     return at + (*at == quote);
 }
 
-/* An expression that compiles and has no function in it declares nothing, so each name is a field,
- * a key of a table, or a global. The rare ones with comments or long strings are passed over. */
-static void check_expression(const proofreading *p, tl_checker *checker, const tl_value *source)
+/* An expression that compiles and contains no function declares no variable, so each name in it is
+ * a field, a table key or a global. The rare expressions with comments or long strings are
+ * skipped. */
+static void check_expression(const name_scope *scope, tl_checker *checker, const tl_value *source)
 {
     const char *at = source->text;
     if (strstr(at, "function") || strstr(at, "--") || strstr(at, "[[") || strstr(at, "[="))
@@ -99,7 +102,7 @@ static void check_expression(const proofreading *p, tl_checker *checker, const t
         if (size == 0) {
             size_t dots = strspn(at, ".");
             is_field = dots == 1 || *at == ':';
-            at = *at == '"' || *at == '\'' ? past_string(at) : at + (dots ? dots : 1);
+            at = *at == '"' || *at == '\'' ? skip_string(at) : at + (dots ? dots : 1);
             continue;
         }
         const char *next = at + size + strspn(at + size, " \t\r\n");
@@ -107,34 +110,34 @@ static void check_expression(const proofreading *p, tl_checker *checker, const t
         char name[TL_MAX_NAME + 1] = "";
         if (!is_field && !is_key && *at > '9' && size < sizeof name &&
             !has_word("and or not nil true false", at, size))
-            check_global(p, checker, source, memcpy(name, at, size));
+            check_global(scope, checker, source, memcpy(name, at, size));
         is_field = false;
         at = next;
     }
 }
 
-static void proofread(void *context, const tl_key_path *site, const tl_type *type,
-                      const tl_value *value)
+static void check_names(void *context, const tl_key_path *path, const tl_type *type,
+                        const tl_value *value)
 {
-    proofreading *p = context;
+    name_scope *scope = context;
     const tl_value *computed =
-        site->lua_mode == TL_LUA_DEFERRED ? tl_inline_lua_source(value) : NULL;
+        path->lua_mode == TL_LUA_DEFERRED ? tl_inline_lua_source(value) : NULL;
     if (type->record == &tl_graph_keys)
-        p->per_object = tl_get(value, "per");
+        scope->per_object = tl_get(value, "per");
     else if (computed && computed->kind == TL_TEXT)
-        check_expression(p, site->checker, computed);
+        check_expression(scope, path->checker, computed);
     else if (value->kind != TL_TEXT)
         return;
     else if (type->form == TL_FORM_LUA && type->lua == TL_LUA_EXPRESSION)
-        check_expression(p, site->checker, value);
-    else if (type->form == TL_FORM_ENTITY && site->lua_mode == TL_LUA_DEFERRED &&
+        check_expression(scope, path->checker, value);
+    else if (type->form == TL_FORM_ENTITY && path->lua_mode == TL_LUA_DEFERRED &&
              value->text[0] == '$')
-        check_role(p, site, value);
+        check_placeholder(scope, path, value);
 }
 
-void tl_warn_about_undefined_names(tl_level_loader *loading, const tl_value *world)
+void tl_warn_about_undefined_names(tl_level_loader *loader, const tl_value *world)
 {
-    proofreading p = {.room_vars = tl_get(world, "vars")};
-    tl_key_path top = {.checker = loading->checker};
-    tl_visit(&top, TL_RECORD(tl_world_keys), world, proofread, &p);
+    name_scope scope = {.room_vars = tl_get(world, "vars")};
+    tl_key_path top = {.checker = loader->checker};
+    tl_visit(&top, TL_RECORD(tl_world_keys), world, check_names, &scope);
 }

@@ -1,3 +1,4 @@
+/* Reads a world file by running the stages of level/yaml/ in order. */
 #include "level/world_file.h"
 
 #include "base/limits.h"
@@ -8,8 +9,9 @@
 
 enum { CHUNK = 1 << 16 };
 
-/* The stages after decoding. `out` gets whatever could be read to the end, faults or not. */
-static tl_status finish(tl_yaml_source *source, bool decoded, tl_arena *arena, tl_value *out)
+/* Runs the stages after decoding. If the text could be parsed to its end, `out` gets the result
+ * even if it has faults. */
+static tl_status parse_decoded(tl_yaml_source *source, bool decoded, tl_arena *arena, tl_value *out)
 {
     if (!decoded || !tl_yaml_preprocess(source) || !tl_yaml_compose(source, arena, out))
         *out = tl_null();
@@ -24,7 +26,7 @@ tl_status tl_world_file_read_within(tl_arena *arena, const void *bytes, size_t s
     tl_yaml_source source = {.faults = faults, .err = err};
     source.status = tl_limits_resolve(limits, &source.limits, err);
     bool decoded = source.status == TL_OK && tl_yaml_decode(&source, bytes, size);
-    if (finish(&source, decoded, arena, out) != TL_OK)
+    if (parse_decoded(&source, decoded, arena, out) != TL_OK)
         *out = tl_null();
     return source.status;
 }
@@ -35,11 +37,12 @@ tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size, tl
     return tl_world_file_read_within(arena, bytes, size, NULL, faults, out, err);
 }
 
-/* Returns an errno. A file is measured first, and a pipe is given up just past the limit. */
+/* Returns 0 or an errno. A regular file's size is checked first, and a pipe is read only until it
+ * passes the limit. */
 static int read_all(FILE *file, uint32_t limit, tl_buffer *bytes)
 {
-    struct stat facts;
-    if (fstat(fileno(file), &facts) == 0 && facts.st_size > limit)
+    struct stat info;
+    if (fstat(fileno(file), &info) == 0 && info.st_size > limit)
         return EFBIG;
     while (!feof(file)) {
         if (!tl_buffer_reserve(bytes, CHUNK))
@@ -83,7 +86,7 @@ tl_status tl_world_file_load(tl_arena *arena, const char *path, const tl_limits 
 {
     tl_yaml_source source = {.faults = faults, .err = err};
     source.status = tl_limits_resolve(limits, &source.limits, err);
-    return finish(&source, source.status == TL_OK && decode_file(&source, path), arena, out);
+    return parse_decoded(&source, source.status == TL_OK && decode_file(&source, path), arena, out);
 }
 
 size_t tl_faults_print(FILE *stream, const char *path, tl_faults *faults)

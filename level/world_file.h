@@ -1,18 +1,20 @@
-/* World files on disk, for programs. */
+/* Reads world files from disk and prints their faults, for our programs. There is no shared
+ * state. */
 #pragma once
 
 #include <stdio.h>
 #include <tripline/formats.h>
 
-/* Appends all of a file or a pipe. Returns an errno, which is EFBIG past `limit` bytes. */
+/* Appends the whole of a file or pipe. Returns 0 or an errno, which is EFBIG beyond `limit`
+ * bytes. */
 int tl_file_read(const char *path, uint32_t limit, tl_buffer *bytes);
 
-/* tl_world_file_read on the file at `path`, which may be a pipe. A file that cannot be read, or is
- * too large, is a fault too, at line 0. After faults that leave the rest readable, such
- * as a repeated key, `out` holds that rest, so that its own faults can be listed with them. */
+/* Like tl_world_file_read, for the file or pipe at `path`. A file that is unreadable or too large
+ * is a fault at line 0. After a fault that leaves the rest readable, such as a duplicate key, `out`
+ * holds the rest, so that the caller can list further faults in the same run. */
 tl_status tl_world_file_load(tl_arena *arena, const char *path, const tl_limits *limits,
                              tl_faults *faults, tl_value *out, tl_error *err);
 
-/* A line each: `FILE:LINE:COLUMN: cause` or `FILE:LINE:COLUMN: warning: cause`, and `FILE: cause`
- * at line 0. Returns how many were not warnings. */
+/* Prints one line for each fault: `FILE:LINE:COLUMN: cause`, `FILE:LINE:COLUMN: warning: cause`, or
+ * `FILE: cause` at line 0. Returns how many were not warnings. */
 size_t tl_faults_print(FILE *stream, const char *path, tl_faults *faults);

@@ -1,4 +1,5 @@
-/* What every Tripline library shares: its version, one way to fail, and where memory comes from. */
+/* What all Tripline libraries share: the version, status codes, errors, the allocator and limits.
+ * There is no shared state. */
 #ifndef TRIPLINE_CORE_H
 #define TRIPLINE_CORE_H
 
@@ -58,18 +59,20 @@ typedef enum tl_status { TL_STATUSES(TL_STATUS_ENUMERATOR) } tl_status;
 
 TL_API const char *tl_status_name(tl_status status);
 
-/* A call that fails changes nothing and, unless its tl_error is NULL, names the cause there. */
+/* A call that fails changes nothing. It writes the cause to its tl_error, unless that is NULL. */
 typedef struct tl_error {
     char message[320]; /* always valid UTF-8 */
 } tl_error;
 
-/* `resize` is realloc, except that a size of 0 frees. Left zero, it means the C library's. */
+/* `resize` works like realloc, except that a size of 0 frees. A zeroed allocator means the C
+ * library's. */
 typedef struct tl_allocator {
     void *(*resize)(void *context, void *block, size_t size);
     void *context;
 } tl_allocator;
 
-/* Zero is the default. docs/limits.md has the highest value of each. */
+/* A field that is zero gets the default that its comment gives. docs/limits.md has the highest
+ * value of each. */
 typedef struct tl_limits {
     uint32_t file_bytes; /* of a world file; 256 MiB */
     uint32_t nesting;    /* of lists and maps in a command; 32 */
@@ -77,12 +80,12 @@ typedef struct tl_limits {
     uint32_t timers;     /* waiting in a world; 1,000,000 */
     uint32_t layers;     /* in a world; 64 */
     uint32_t points;     /* of a prism or hull; 1,024 */
-    uint32_t memory_mib; /* of a world, which is spent if it needs more; no limit */
+    uint32_t memory_mib; /* of a world, which fails if it needs more; no limit */
     uint32_t remembered; /* players that have left a world; 100,000 */
     uint32_t reserved[8];
 } tl_limits;
 
-/* Metres. */
+/* A position or size in metres. */
 typedef struct tl_vec3 {
     double x, y, z;
 } tl_vec3;

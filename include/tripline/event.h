@@ -1,4 +1,5 @@
-/* Events, as the simulation makes them and as the client SDK hands them over. */
+/* The event struct, which both the simulation and the client SDK return. An event belongs to the
+ * world or client that returned it. */
 #ifndef TRIPLINE_EVENT_H
 #define TRIPLINE_EVENT_H
 
@@ -8,7 +9,8 @@
 extern "C" {
 #endif
 
-/* New kinds and reasons go at the end. One that this library does not know is UNKNOWN or NONE. */
+/* New kinds and reasons go at the end. One that this library does not know becomes TL_EVENT_UNKNOWN
+ * or TL_REASON_NONE. */
 typedef enum tl_event_kind {
     TL_EVENT_UNKNOWN,
     TL_EVENT_ENTER,
@@ -77,8 +79,8 @@ typedef enum tl_reason {
     TL_REASON_TOO_FAST
 } tl_reason;
 
-/* Fields bear the names that they have on the wire; those that a kind lacks are zero. Events are
- * only ever handed out one by one, by pointer, so this struct can grow at its end. */
+/* Fields have the same names as on the wire, and those that a kind does not have are zero. The
+ * library only returns pointers to single events, so later versions can add fields at the end. */
 typedef struct tl_event {
     tl_event_kind kind;
     tl_reason reason;
@@ -104,14 +106,16 @@ typedef struct tl_event {
 
     const tl_value *value; /* `value` of a change; `data` of an emit */
     const tl_value *ref;
-    /* A map of the fields that have no place above, as in spawned, result, welcome or snapshot. */
+    /* A map of the fields that have no member above, as in spawned, result, welcome and
+     * snapshot. */
     const tl_value *details;
 } tl_event;
 
 TL_API const char *tl_event_kind_name(tl_event_kind kind);
 TL_API const char *tl_reason_name(tl_reason reason);
 
-/* The event as it goes over the wire. The result borrows from the event as well as the arena. */
+/* Returns the event as it is sent on the wire. The result borrows from the event and from the
+ * arena. */
 TL_API tl_value tl_event_to_value(tl_arena *arena, const tl_event *event);
 
 #ifdef __cplusplus

@@ -1,4 +1,5 @@
-/* Bytes into values and back: world files, JSON and MessagePack. */
+/* Reads world files, JSON and MessagePack into values, and writes values back. There is no shared
+ * state. */
 #ifndef TRIPLINE_FORMATS_H
 #define TRIPLINE_FORMATS_H
 
@@ -9,9 +10,9 @@
 extern "C" {
 #endif
 
-/* Bytes that grow at their end. Start from zero, or with only `allocator` set. Clearing keeps the
- * memory, so steady work allocates nothing. Once memory has run out the contents are unusable and
- * `failed` stays set until the buffer is cleared: write a whole message, then ask once. */
+/* A growable byte buffer. Initialize it to zero, or with only `allocator` set. Clearing keeps the
+ * memory, so steady use allocates nothing. If memory runs out, the contents are unusable and
+ * `failed` stays set until the buffer is cleared. So write a whole message, and then check once. */
 typedef struct tl_buffer {
     uint8_t *bytes;
     size_t size, capacity;
@@ -20,33 +21,36 @@ typedef struct tl_buffer {
 } tl_buffer;
 
 TL_API void tl_buffer_clear(tl_buffer *buffer);
-TL_API void tl_buffer_release(tl_buffer *buffer); /* frees the memory; it may be used again */
+TL_API void tl_buffer_release(tl_buffer *buffer); /* frees it; the buffer stays usable */
 
 /* Each reader builds its result in `arena`, and on failure leaves a null in `out`. */
 
-/* A world file, YAML or JSON, in UTF-8 or UTF-16, as the `level` of a tl_world_def. Every value has
- * its line and column. Faults also go to `faults`, which may be NULL. Nothing is borrowed. */
+/* Reads a YAML or JSON world file, for the `level` of a tl_world_def. It must be UTF-8, or UTF-16
+ * with a byte order mark. Every value has its line and column. Faults are also added to `faults`,
+ * which may be NULL. Nothing is borrowed. */
 TL_API tl_status tl_world_file_read(tl_arena *arena, const void *bytes, size_t size,
                                     tl_faults *faults, tl_value *out, tl_error *err);
 
-/* The same, with a `file_bytes` other than the default. */
+/* Does the same, with the `file_bytes` of `limits` in place of the default. */
 TL_API tl_status tl_world_file_read_within(tl_arena *arena, const void *bytes, size_t size,
                                            const tl_limits *limits, tl_faults *faults,
                                            tl_value *out, tl_error *err);
 
-/* The next two take the deepest nesting that any tl_limits allows. */
+/* The next two accept the deepest nesting that any tl_limits allows. */
 
-/* One JSON text, in UTF-8. Nothing is borrowed. */
+/* Reads one JSON text in UTF-8. Nothing is borrowed. */
 TL_API tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out,
                               tl_error *err);
 
-/* One MessagePack value that fills `bytes`. A TL_BYTES in it borrows from `bytes`, unaligned. It
- * takes at most 25 bytes of the arena for each byte of input. NaN and repeated keys pass. */
+/* Reads one MessagePack value, which must fill `bytes`. A TL_BYTES in the result points into
+ * `bytes`, unaligned. It uses at most 25 bytes of the arena for each byte of input. NaN and
+ * duplicate keys are accepted. */
 TL_API tl_status tl_msgpack_read(tl_arena *arena, const void *bytes, size_t size, tl_value *out,
                                  tl_error *err);
 
-/* The writers append. JSON takes one line, without a line end; it shows TL_BYTES as a list of
- * numbers, and NaN and infinity as null. MessagePack has every TL_FLOAT as a float 64. */
+/* The writers append to the buffer. JSON is written as one line without a line end, with TL_BYTES
+ * as a list of numbers, and NaN and infinity as null. MessagePack has every TL_FLOAT as a float
+ * 64. */
 TL_API void tl_json_write(tl_buffer *buffer, const tl_value *value);
 TL_API void tl_msgpack_write(tl_buffer *buffer, const tl_value *value);
 

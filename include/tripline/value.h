@@ -1,4 +1,5 @@
-/* Values: the tree that YAML, JSON, MessagePack and Lua are all read into and written from. */
+/* Values: the tree that YAML, JSON, MessagePack and Lua data are read into and written from. An
+ * arena belongs to one thread at a time. Threads may share a value that none of them changes. */
 #ifndef TRIPLINE_VALUE_H
 #define TRIPLINE_VALUE_H
 
@@ -8,9 +9,9 @@
 extern "C" {
 #endif
 
-/* Memory that is released all at once. A reset keeps it for reuse, so steady work allocates
- * nothing. A failed allocation is remembered until the reset: build a whole value, then ask once.
- */
+/* An arena holds memory that is released all at once. A reset keeps the memory for reuse, so steady
+ * use allocates nothing. A failed allocation is remembered until the reset. So build a whole value,
+ * and then call tl_arena_failed once. */
 typedef struct tl_arena tl_arena;
 
 TL_API tl_arena *tl_arena_create(const tl_allocator *allocator); /* NULL for the C library's */
@@ -27,7 +28,7 @@ typedef enum tl_kind {
     TL_BYTES,
     TL_LIST,
     TL_MAP,
-    /* An unquoted YAML scalar, held as text until the field that it lands in decides its type. */
+    /* An unquoted YAML scalar. It is held as text until the schema's field decides its type. */
     TL_PLAIN
 } tl_kind;
 
@@ -38,7 +39,7 @@ typedef struct tl_value {
     tl_kind kind;
     uint32_t size; /* bytes, items or members */
     union {
-        bool boolean; /* also set in the `null` of a JSON file, to tell it from a blank in YAML */
+        bool boolean; /* also set in a JSON file's `null`, unlike an empty YAML value */
         int64_t integer;
         double number;
         const char *text; /* UTF-8, with a NUL after its `size` bytes */
@@ -61,18 +62,19 @@ TL_API tl_value tl_float(double number);
 TL_API tl_value tl_text(const char *text); /* borrows; NULL gives TL_NULL */
 TL_API tl_value tl_vector(tl_arena *arena, tl_vec3 vector);
 
-/* Only a list or map that began empty here may be added to. Keys are borrowed, and not compared. */
+/* Add only to a list or map that began as tl_list() or tl_map(). Keys are borrowed, and are not
+ * checked for duplicates. */
 TL_API tl_value tl_list(void);
 TL_API tl_value tl_map(void);
 TL_API void tl_list_add(tl_arena *arena, tl_value *list, tl_value item);
 TL_API void tl_map_add(tl_arena *arena, tl_value *map, const char *key, tl_value value);
 
-/* These take NULL, and a value of the wrong kind, so that look-ups can be chained. */
+/* These accept NULL and values of the wrong kind, so that lookups can be chained. */
 TL_API const tl_value *tl_get(const tl_value *map, const char *key);
 TL_API const char *tl_as_text(const tl_value *value);                /* or NULL */
 TL_API double tl_as_number(const tl_value *value, double otherwise); /* TL_INT or TL_FLOAT */
 
-/* A deep copy that borrows only from `arena`. */
+/* Returns a deep copy that borrows only from `arena`. */
 TL_API tl_value tl_value_copy(tl_arena *arena, const tl_value *value);
 
 /* Numbers compare by value, so 1 equals 1.0. Members compare in order. */

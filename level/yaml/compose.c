@@ -1,15 +1,17 @@
-/* libyaml's events into values. They are pulled one at a time, and its scanner looks at most 1,024
- * characters ahead, so a limit stops it before deep nesting, on which it is quadratic, costs much.
- */
+/* Builds values from libyaml's events. libyaml takes quadratic time on deep nesting. But events are
+ * pulled one at a time, and its scanner looks at most 1,024 characters ahead, so the nesting limit
+ * stops it early. */
 #include "base/limits.h"
 #include "base/name_table.h"
 #include "level/yaml/map_builder.h"
+#include "schema/check.h"
 
-/* An alias shares its anchor's memory, but all that reads the tree pays for it in full. */
+/* An alias shares its anchor's memory, but code that walks the tree pays for every copy. So each
+ * alias counts in full toward the limits. */
 typedef struct anchor {
     tl_value value;
-    size_t weight;   /* values, as if its own aliases were written out */
-    unsigned height; /* of its nesting */
+    size_t weight;   /* number of values, as if its own aliases were written out */
+    unsigned height; /* levels of lists and maps in it */
 } anchor;
 
 enum { TEXT_PER_VALUE = 32 }; /* bytes of text that weigh as much as a value */
@@ -21,31 +23,31 @@ typedef struct composer {
     yaml_event_t event;
     tl_buffer pending; /* the items and pairs of the lists and maps that are open */
     tl_buffer anchors;
-    tl_name_table anchor_names; /* to their places in `anchors` */
-    size_t weight, max_weight, alias_allowance;
+    tl_name_table anchor_names; /* maps each name to its index in `anchors` */
+    size_t weight, max_weight, alias_budget;
     unsigned depth, deepest;
 } composer;
 
-#define REFUSE(c, ...)                                                                             \
+#define FAULT_HERE(c, ...)                                                                         \
     tl_yaml_fault((c)->source, tl_yaml_mark_position((c)->event.start_mark), __VA_ARGS__)
 
 static bool compose(composer *c, tl_value *out);
 
-static bool advance(composer *c)
+static bool next_event(composer *c)
 {
     yaml_event_delete(&c->event);
     return yaml_parser_parse(&c->parser, &c->event) || tl_yaml_syntax_fault(c->source, &c->parser);
 }
 
-static bool refuse_value_count(tl_yaml_source *source)
+static bool report_too_many_values(tl_yaml_source *source)
 {
     return tl_yaml_fault(source, (tl_yaml_position){0}, TL_ERR_LIMIT,
                          "the file has more than the limit of %u values",
                          (unsigned)tl_max_file_values(&source->limits));
 }
 
-/* Each comma and colon stands for a value, so a flood of them is known before it takes gigabytes.
- */
+/* Each comma and colon stands for a value, so too many values are detected before they take
+ * gigabytes. */
 static bool has_too_many_separators(const tl_buffer *text, size_t max)
 {
     if (text->size <= max)
@@ -56,15 +58,16 @@ static bool has_too_many_separators(const tl_buffer *text, size_t max)
     return count > max;
 }
 
-static bool account_for(composer *c, size_t weight, unsigned height)
+static bool count_toward_limits(composer *c, size_t weight, unsigned height)
 {
     c->weight += weight;
     if (c->weight > c->max_weight)
-        return refuse_value_count(c->source);
+        return report_too_many_values(c->source);
     if (c->depth + height > c->deepest)
         c->deepest = c->depth + height;
     return c->deepest <= TL_MAX_FILE_NESTING ||
-           REFUSE(c, TL_ERR_LIMIT, "nesting is deeper than the limit of %d", TL_MAX_FILE_NESTING);
+           FAULT_HERE(c, TL_ERR_LIMIT, "nesting is deeper than the limit of %d",
+                      TL_MAX_FILE_NESTING);
 }
 
 static bool has_tag(const yaml_char_t *tag, const char *standard)
@@ -72,11 +75,11 @@ static bool has_tag(const yaml_char_t *tag, const char *standard)
     return tag && strcmp((const char *)tag, standard) == 0;
 }
 
-static void refuse_tag(composer *c, const yaml_char_t *tag)
+static void report_tag(composer *c, const yaml_char_t *tag)
 {
-    REFUSE(c, TL_ERR_MALFORMED,
-           "the YAML tag %s cannot be used here; text that starts with ! must be in quotes",
-           tl_quote((const char *)tag).text);
+    FAULT_HERE(c, TL_ERR_MALFORMED,
+               "the YAML tag %s cannot be used here; text that starts with ! must be in quotes",
+               tl_quote((const char *)tag).text);
 }
 
 static tl_kind scalar_kind(composer *c)
@@ -91,7 +94,7 @@ static tl_kind scalar_kind(composer *c)
     for (size_t i = 0; i < TL_COUNT(typed); i++)
         known |= has_tag(tag, typed[i]);
     if (!known)
-        refuse_tag(c, tag);
+        report_tag(c, tag);
     return c->event.data.scalar.length > 0 ? TL_PLAIN : TL_NULL;
 }
 
@@ -100,9 +103,9 @@ static bool compose_scalar(composer *c, tl_value *out)
     const char *text = (const char *)c->event.data.scalar.value;
     size_t size = strlen(text);
     if (size < c->event.data.scalar.length)
-        REFUSE(c, TL_ERR_MALFORMED, "text cannot hold a NUL character");
+        FAULT_HERE(c, TL_ERR_MALFORMED, "text cannot hold a NUL character");
     out->kind = scalar_kind(c);
-    /* JSON quotes all of its text, so its null is never the name "null". */
+    /* JSON quotes all text, so an unquoted null is never the name "null". */
     if (c->source->is_json && out->kind == TL_PLAIN && strcmp(text, "null") == 0)
         *out = (tl_value){TL_NULL, .boolean = true};
     if (out->kind != TL_NULL) {
@@ -111,7 +114,7 @@ static bool compose_scalar(composer *c, tl_value *out)
         if (!out->text)
             return tl_yaml_out_of_memory(c->source);
     }
-    return account_for(c, 1 + size / TEXT_PER_VALUE, 0);
+    return count_toward_limits(c, 1 + size / TEXT_PER_VALUE, 0);
 }
 
 static bool compose_alias(composer *c, tl_value *out)
@@ -119,20 +122,20 @@ static bool compose_alias(composer *c, tl_value *out)
     const char *name = (const char *)c->event.data.alias.anchor;
     uint32_t index = tl_name_table_find(&c->anchor_names, name, strlen(name));
     if (index == TL_NAME_NOT_FOUND) {
-        const char *meant = tl_name_table_suggest(&c->anchor_names, name);
-        return REFUSE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s%s%s",
-                      tl_quote(name).text, meant ? "; did you mean " : "",
-                      meant ? tl_quote(meant).text : "", meant ? "?" : "");
+        const char *suggestion = tl_name_table_suggest(&c->anchor_names, name);
+        return FAULT_HERE(c, TL_ERR_MALFORMED, "no anchor named %s ends before this alias%s",
+                          tl_quote(name).text, tl_did_you_mean(suggestion).text);
     }
     const anchor *found = (const anchor *)c->anchors.bytes + index;
-    if (found->weight > c->alias_allowance)
-        return REFUSE(c, TL_ERR_LIMIT,
-                      "aliases repeat more than the limit of %d values, plus %d for each byte of "
-                      "the file; prefabs have no such limit",
-                      TL_MAX_ALIASED, TL_MAX_ALIASED_PER_BYTE);
-    c->alias_allowance -= found->weight;
+    if (found->weight > c->alias_budget)
+        return FAULT_HERE(
+            c, TL_ERR_LIMIT,
+            "aliases repeat more than the limit of %d values, plus %d for each byte of "
+            "the file; prefabs have no such limit",
+            TL_MAX_ALIASED, TL_MAX_ALIASED_PER_BYTE);
+    c->alias_budget -= found->weight;
     *out = found->value;
-    return account_for(c, found->weight, found->height);
+    return count_toward_limits(c, found->weight, found->height);
 }
 
 static bool push(composer *c, const void *entry, size_t size)
@@ -143,7 +146,7 @@ static bool push(composer *c, const void *entry, size_t size)
 
 static bool compose_items(composer *c, size_t first, tl_value *list)
 {
-    while (advance(c)) {
+    while (next_event(c)) {
         if (c->event.type == YAML_SEQUENCE_END_EVENT) {
             size_t size = c->pending.size - first;
             void *items = tl_arena_alloc(c->arena, size);
@@ -166,23 +169,26 @@ static bool ends_in_digit(const tl_value *value)
            value->text[value->size - 1] <= '9';
 }
 
-/* Within braces a comma ends a value, and YAML takes what follows for a key without one. */
-static bool refuse_stray_key(composer *c, const tl_value *before, const tl_member *pair,
+/* Within braces a comma ends a value, and YAML reads what follows as a key without a value. This
+ * returns true if it has reported such a key. */
+static bool report_stray_key(composer *c, const tl_value *previous_value, const tl_member *pair,
                              tl_yaml_position key_end)
 {
     const tl_value *key = &pair->key, *value = &pair->value;
     if (key->kind != TL_PLAIN || value->kind != TL_NULL)
         return false;
-    if (ends_in_digit(before) && strspn(key->text, "0123456789") > 0 && before->line == key->line &&
-        before->column + before->size + 1 == key->column) {
-        tl_yaml_fault(c->source, (tl_yaml_position){before->line, before->column}, TL_ERR_MALFORMED,
+    if (ends_in_digit(previous_value) && strspn(key->text, "0123456789") > 0 &&
+        previous_value->line == key->line &&
+        previous_value->column + previous_value->size + 1 == key->column) {
+        tl_yaml_fault(c->source, (tl_yaml_position){previous_value->line, previous_value->column},
+                      TL_ERR_MALFORMED,
                       "a decimal comma splits this number, leaving %s as a key: write a point, "
                       "or [x, y, z] for a list",
                       tl_quote(key->text).text);
         return true;
     }
     if (value->line != key_end.line || value->column != key_end.column)
-        return false; /* a colon may lie between them */
+        return false; /* There may be a colon after the key. */
     tl_yaml_fault(c->source, (tl_yaml_position){key->line, key->column}, TL_ERR_MALFORMED,
                   "%s is a key without a value: %s", tl_quote(key->text).text,
                   strchr(key->text, ':')
@@ -193,14 +199,14 @@ static bool refuse_stray_key(composer *c, const tl_value *before, const tl_membe
 
 static bool accept_key(composer *c, tl_value *key)
 {
-    tl_yaml_position place = {key->line, key->column};
+    tl_yaml_position position = {key->line, key->column};
     if (key->kind != TL_TEXT && key->kind != TL_PLAIN)
-        return tl_yaml_fault(c->source, place, TL_ERR_MALFORMED, "a key must be text, not %s",
+        return tl_yaml_fault(c->source, position, TL_ERR_MALFORMED, "a key must be text, not %s",
                              key->kind == TL_NULL   ? "empty"
                              : key->kind == TL_LIST ? "a list"
                                                     : "a map");
     if (key->kind == TL_PLAIN && strncmp(key->text, TL_NO_BREAK_SPACE, 2) == 0)
-        return tl_yaml_fault(c->source, place, TL_ERR_MALFORMED, TL_NO_BREAK_SPACE_CAUSE);
+        return tl_yaml_fault(c->source, position, TL_ERR_MALFORMED, TL_NO_BREAK_SPACE_CAUSE);
     if (strcmp(key->text, "<<") != 0)
         key->kind = TL_TEXT;
     return true;
@@ -208,8 +214,8 @@ static bool accept_key(composer *c, tl_value *key)
 
 static bool compose_members(composer *c, size_t first, tl_value *map)
 {
-    tl_value before = {0};
-    while (advance(c)) {
+    tl_value previous_value = {0};
+    while (next_event(c)) {
         if (c->event.type == YAML_MAPPING_END_EVENT) {
             tl_member *pairs = (tl_member *)(c->pending.bytes + first);
             size_t count = (c->pending.size - first) / sizeof *pairs;
@@ -220,12 +226,13 @@ static bool compose_members(composer *c, size_t first, tl_value *map)
         if (!compose(c, &pair.key))
             return false;
         tl_yaml_position key_end = tl_yaml_mark_position(c->event.end_mark);
-        if (!advance(c) || !compose(c, &pair.value))
+        if (!next_event(c) || !compose(c, &pair.value))
             return false;
-        bool usable = !refuse_stray_key(c, &before, &pair, key_end) && accept_key(c, &pair.key);
+        bool usable =
+            !report_stray_key(c, &previous_value, &pair, key_end) && accept_key(c, &pair.key);
         if (usable && !push(c, &pair, sizeof pair))
             return false;
-        before = pair.value;
+        previous_value = pair.value;
     }
     return false;
 }
@@ -236,32 +243,32 @@ static bool compose_container(composer *c, tl_value *out)
     const yaml_char_t *tag =
         is_map ? c->event.data.mapping_start.tag : c->event.data.sequence_start.tag;
     if (tag && !has_tag(tag, is_map ? YAML_MAP_TAG : YAML_SEQ_TAG))
-        refuse_tag(c, tag);
-    if (!account_for(c, 1, 1))
+        report_tag(c, tag);
+    if (!count_toward_limits(c, 1, 1))
         return false;
 
     size_t first = c->pending.size;
     out->kind = is_map ? TL_MAP : TL_LIST;
     c->depth++;
-    bool whole = is_map ? compose_members(c, first, out) : compose_items(c, first, out);
+    bool complete = is_map ? compose_members(c, first, out) : compose_items(c, first, out);
     c->depth--;
     c->pending.size = first;
-    return whole;
+    return complete;
 }
 
 static bool compose_content(composer *c, tl_value *out)
 {
-    tl_yaml_position place = tl_yaml_mark_position(c->event.start_mark);
+    tl_yaml_position position = tl_yaml_mark_position(c->event.start_mark);
     *out = tl_null();
-    bool whole = c->event.type == YAML_SCALAR_EVENT  ? compose_scalar(c, out)
-                 : c->event.type == YAML_ALIAS_EVENT ? compose_alias(c, out)
-                                                     : compose_container(c, out);
-    out->line = place.line;
-    out->column = place.column;
-    return whole;
+    bool complete = c->event.type == YAML_SCALAR_EVENT  ? compose_scalar(c, out)
+                    : c->event.type == YAML_ALIAS_EVENT ? compose_alias(c, out)
+                                                        : compose_container(c, out);
+    out->line = position.line;
+    out->column = position.column;
+    return complete;
 }
 
-/* The anchor is known only once its value is whole, so that nothing can contain itself. */
+/* An anchor is registered only after its value is complete, so that no value can contain itself. */
 static bool compose_anchored(composer *c, const char *written_name, tl_value *out)
 {
     const char *name = tl_arena_text(c->arena, written_name, strlen(written_name));
@@ -272,14 +279,14 @@ static bool compose_anchored(composer *c, const char *written_name, tl_value *ou
     c->deepest = c->depth;
     if (!compose_content(c, out))
         return false;
-    anchor made = {*out, c->weight - weight_before, c->deepest - c->depth};
+    anchor added = {*out, c->weight - weight_before, c->deepest - c->depth};
 
     uint32_t count = c->anchor_names.entries.count;
     uint32_t earlier = tl_name_table_add(&c->anchor_names, name, strlen(name), count);
     if (earlier == TL_NAME_NOT_FOUND)
-        tl_buffer_append(&c->anchors, &made, sizeof made);
+        tl_buffer_append(&c->anchors, &added, sizeof added);
     else
-        ((anchor *)c->anchors.bytes)[earlier] = made;
+        ((anchor *)c->anchors.bytes)[earlier] = added;
     return !(c->anchors.failed || tl_arena_failed(c->arena)) || tl_yaml_out_of_memory(c->source);
 }
 
@@ -302,22 +309,22 @@ static bool compose(composer *c, tl_value *out)
 {
     const char *name = anchor_name(&c->event);
     unsigned deepest = c->deepest;
-    bool whole = name ? compose_anchored(c, name, out) : compose_content(c, out);
+    bool complete = name ? compose_anchored(c, name, out) : compose_content(c, out);
     if (c->deepest < deepest)
         c->deepest = deepest;
-    return whole;
+    return complete;
 }
 
-/* Empty documents, such as a last "---" makes, say nothing and are passed over. */
+/* Empty documents, such as the one after a trailing "---", are skipped. */
 static bool compose_stream(composer *c, tl_value *out)
 {
-    while (advance(c)) {
+    while (next_event(c)) {
         if (c->event.type == YAML_STREAM_END_EVENT)
             return true;
         if (c->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
         tl_yaml_position start = tl_yaml_mark_position(c->event.start_mark);
-        if (!advance(c))
+        if (!next_event(c))
             return false;
         if (c->event.type == YAML_SCALAR_EVENT && c->event.data.scalar.length == 0)
             continue;
@@ -335,12 +342,12 @@ bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out)
 {
     size_t max_weight = tl_max_file_values(&source->limits);
     if (has_too_many_separators(&source->text, max_weight))
-        return refuse_value_count(source);
+        return report_too_many_values(source);
     composer c = {.source = source,
                   .arena = arena,
                   .anchor_names = {.arena = arena},
                   .max_weight = max_weight,
-                  .alias_allowance = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
+                  .alias_budget = TL_MAX_ALIASED + TL_MAX_ALIASED_PER_BYTE * source->text.size};
     if (!yaml_parser_initialize(&c.parser))
         return tl_yaml_out_of_memory(source);
     yaml_parser_set_input_string(&c.parser, source->text.bytes, source->text.size);
@@ -348,10 +355,10 @@ bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out)
 
     *out = (tl_value){.kind = TL_NULL, .line = 1, .column = 1};
     c.scratch = tl_arena_create(NULL);
-    bool whole = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
-                                                               : tl_yaml_out_of_memory(source);
+    bool complete = c.scratch && tl_buffer_reserve(&c.pending, 1) ? compose_stream(&c, out)
+                                                                  : tl_yaml_out_of_memory(source);
 
-    if (whole && out->kind == TL_NULL)
+    if (complete && out->kind == TL_NULL)
         tl_faults_add(
             source->faults,
             (tl_fault){.message = "the file is empty, and so is the world", .warning = true});
@@ -361,5 +368,5 @@ bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out)
     tl_buffer_release(&c.pending);
     tl_buffer_release(&c.anchors);
     tl_arena_destroy(c.scratch);
-    return whole;
+    return complete;
 }

@@ -2,7 +2,7 @@
 
 #include "base/name_table.h"
 
-static tl_yaml_position place_of(const tl_value *value)
+static tl_yaml_position position_of(const tl_value *value)
 {
     return (tl_yaml_position){value->line, value->column};
 }
@@ -12,7 +12,8 @@ static bool is_merge(const tl_member *pair)
     return pair->key.kind == TL_PLAIN;
 }
 
-/* The maps that a merge key names: one, or a list in which the earlier wins. */
+/* Returns the maps that a merge key names: one map, or a list in which an earlier map takes
+ * precedence. */
 static const tl_value *merged_maps(const tl_member *pair, uint32_t *count)
 {
     *count = pair->value.kind == TL_LIST ? pair->value.size : 1;
@@ -28,7 +29,7 @@ static size_t count_merged(tl_yaml_source *source, const tl_member *pair)
         if (maps[i].kind == TL_MAP)
             members += maps[i].size;
         else
-            tl_yaml_fault(source, place_of(&maps[i]), TL_ERR_MALFORMED,
+            tl_yaml_fault(source, position_of(&maps[i]), TL_ERR_MALFORMED,
                           "\"<<\" merges a map or a list of maps, as in <<: *name");
     }
     return members;
@@ -47,9 +48,9 @@ static void merge(tl_name_table *keys, const tl_member *pair, tl_member *members
     }
 }
 
-static void drop_repeat(tl_yaml_source *source, tl_member *pair, const tl_value *first)
+static void drop_duplicate(tl_yaml_source *source, tl_member *pair, const tl_value *first)
 {
-    tl_yaml_fault(source, place_of(&pair->key), TL_ERR_MALFORMED,
+    tl_yaml_fault(source, position_of(&pair->key), TL_ERR_MALFORMED,
                   "duplicate key %s: this map already has it at %u:%u%s",
                   tl_quote(first->text).text, first->line, first->column,
                   is_merge(pair) ? "; merge several with <<: [*a, *b]" : "");
@@ -59,14 +60,15 @@ static void drop_repeat(tl_yaml_source *source, tl_member *pair, const tl_value 
 bool tl_yaml_build_map(tl_yaml_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map)
 {
-    /* The map's own keys are entered first, since they win wherever the merge key stands. */
+    /* The map's own keys are indexed first, because they override merged keys wherever the merge
+     * key is. */
     tl_arena_reset(scratch);
     tl_name_table keys = {.arena = scratch};
     size_t max = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = tl_name_table_add(&keys, pairs[i].key.text, pairs[i].key.size, i);
         if (first != TL_NAME_NOT_FOUND)
-            drop_repeat(source, &pairs[i], &pairs[first].key);
+            drop_duplicate(source, &pairs[i], &pairs[first].key);
         max += is_merge(&pairs[i]) ? count_merged(source, &pairs[i]) : 1;
     }
 

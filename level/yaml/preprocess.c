@@ -1,13 +1,13 @@
-/* libyaml knows YAML 1.1, which refuses some valid JSON and some valid YAML 1.2. Those forms are
- * respelt here, each value staying on its line. So one reader gives places for both formats, which
- * jansson cannot. */
+/* Rewrites the text so that libyaml accepts it. libyaml implements YAML 1.1, which refuses some
+ * valid JSON and some valid YAML 1.2. Every value stays on its line, so libyaml can give positions
+ * for both formats. jansson gives no positions. */
 #include "base/utf8.h"
 #include "level/yaml/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WHITE " \t\n"
+#define WHITESPACE " \t\n"
 
 static bool starts_comment(const char *at)
 {
@@ -16,14 +16,14 @@ static bool starts_comment(const char *at)
 
 static bool starts_as_json(const char *text)
 {
-    text += strspn(text, WHITE);
+    text += strspn(text, WHITESPACE);
     if (*text != '{')
         return starts_comment(text);
-    text += 1 + strspn(text + 1, WHITE);
+    text += 1 + strspn(text + 1, WHITESPACE);
     return *text == '"' || starts_comment(text);
 }
 
-/* The value of the \uXXXX at `at`, or 0. */
+/* Returns the value of the \uXXXX escape at `at`, or 0 if there is none. */
 static uint32_t escaped_unit(const char *at)
 {
     char digits[5] = "";
@@ -33,8 +33,9 @@ static uint32_t escaped_unit(const char *at)
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (uint32_t)strtoul(digits, NULL, 16) : 0;
 }
 
-/* The size of the character or pair of surrogates at `at` if YAML needs it respelt, else 0. */
-static size_t needs_respelling(const char *at, uint32_t *code)
+/* If YAML needs the character or the surrogate pair at `at` written as another escape, this sets
+ * `code` and returns its size in the input. Otherwise it returns 0. */
+static size_t needs_yaml_escape(const char *at, uint32_t *code)
 {
     if (*at == '\\') {
         uint32_t high = escaped_unit(at) - 0xd800;
@@ -49,14 +50,15 @@ static size_t needs_respelling(const char *at, uint32_t *code)
     return *code <= 0x9f || breaks_line || *code == 0xfffe || *code == 0xffff ? size : 0;
 }
 
-/* Copies the string that opens at `at`, and returns what follows it. */
-static const char *adapt_string(const char *at, tl_buffer *out)
+/* Copies the JSON string that starts at `at`, and returns the position after it. If the copy is
+ * shorter, spaces follow it, so that later columns do not change. */
+static const char *rewrite_json_string(const char *at, tl_buffer *out)
 {
     const char *uncopied = at++;
     size_t shortened = 0;
     while (*at && *at != '"') {
         uint32_t code;
-        size_t size = needs_respelling(at, &code);
+        size_t size = needs_yaml_escape(at, &code);
         if (size == 0) {
             at += *at == '\\' && at[1] ? 2 : 1;
             continue;
@@ -75,10 +77,10 @@ static const char *adapt_string(const char *at, tl_buffer *out)
     return at;
 }
 
-/* YAML wants a colon on the line of its key. */
-static const char *pull_up_colon(const char *at, tl_buffer *out)
+/* YAML requires a colon to be on the same line as its key. */
+static const char *move_colon_to_key_line(const char *at, tl_buffer *out)
 {
-    size_t gap = strspn(at, WHITE);
+    size_t gap = strspn(at, WHITESPACE);
     if (at[gap] != ':' || !memchr(at, '\n', gap))
         return at;
     tl_buffer_append_byte(out, ':');
@@ -87,12 +89,12 @@ static const char *pull_up_colon(const char *at, tl_buffer *out)
     return at + gap + 1;
 }
 
-/* Returns where the text stops being JSON: at its end, at a comment or at YAML's own quotes. */
-static const char *adapt_json(const char *at, tl_buffer *out)
+/* Returns where the text stops being JSON: at its end, at a comment, or at a single quote. */
+static const char *rewrite_json(const char *at, tl_buffer *out)
 {
     while (*at && *at != '\'' && *at != '#' && !starts_comment(at)) {
         if (*at == '"') {
-            at = pull_up_colon(adapt_string(at, out), out);
+            at = move_colon_to_key_line(rewrite_json_string(at, out), out);
         } else {
             tl_buffer_append_byte(out, *at == '\t' ? ' ' : (uint8_t)*at);
             at++;
@@ -102,7 +104,7 @@ static const char *adapt_json(const char *at, tl_buffer *out)
 }
 
 /* Editors leave tabs on blank lines and before comments, where they indent nothing. */
-static void drop_idle_tabs(tl_buffer *text)
+static void drop_ignorable_tabs(tl_buffer *text)
 {
     char *to = (char *)text->bytes;
     for (const char *line = to; *line;) {
@@ -121,13 +123,14 @@ static void drop_idle_tabs(tl_buffer *text)
     text->size = (size_t)(to - (char *)text->bytes);
 }
 
-static bool adapt_yaml(tl_yaml_source *source)
+static bool preprocess_yaml(tl_yaml_source *source)
 {
     const char *text = (const char *)source->text.bytes;
     if (strchr(text, '\t'))
-        drop_idle_tabs(&source->text);
+        drop_ignorable_tabs(&source->text);
 
-    /* libyaml compares each of these with all before it, so they are refused before it starts. */
+    /* libyaml takes quadratic time in the number of %TAG directives, so they are refused before it
+     * starts. */
     const char *directive = strncmp(text, "%TAG", 4) == 0 ? text : strstr(text, "\n%TAG");
     if (!directive)
         return true;
@@ -140,23 +143,23 @@ bool tl_yaml_preprocess(tl_yaml_source *source)
 {
     const char *text = (const char *)source->text.bytes;
     if (!starts_as_json(text))
-        return adapt_yaml(source);
+        return preprocess_yaml(source);
 
-    tl_buffer adapted = {0};
-    tl_buffer_reserve(&adapted, source->text.size + 1);
-    const char *stop = adapt_json(text, &adapted);
+    tl_buffer rewritten = {0};
+    tl_buffer_reserve(&rewritten, source->text.size + 1);
+    const char *stop = rewrite_json(text, &rewritten);
     if (*stop) {
-        tl_buffer_release(&adapted);
+        tl_buffer_release(&rewritten);
         if (*stop != '/')
-            return adapt_yaml(source);
+            return preprocess_yaml(source);
         return tl_yaml_fault(
             source, tl_yaml_byte_position(source, (size_t)(stop - text)), TL_ERR_MALFORMED,
             "JSON has no comments: remove this one, or start it with # as in YAML");
     }
-    tl_buffer_append_byte(&adapted, '\0');
+    tl_buffer_append_byte(&rewritten, '\0');
     tl_buffer_release(&source->text);
-    source->text = adapted;
+    source->text = rewritten;
     source->text.size--;
     source->is_json = true;
-    return !adapted.failed || tl_yaml_out_of_memory(source);
+    return !rewritten.failed || tl_yaml_out_of_memory(source);
 }

@@ -1,4 +1,4 @@
-/* A world file's bytes as text, in which faults have a place. */
+/* Decodes a world file's bytes into text, and reports faults at their line and column in it. */
 #include "level/yaml/source.h"
 
 #include "base/limits.h"
@@ -7,17 +7,17 @@
 
 tl_yaml_position tl_yaml_byte_position(const tl_yaml_source *source, size_t offset)
 {
-    tl_yaml_position place = {1, 1};
+    tl_yaml_position position = {1, 1};
     for (size_t i = 0; i < offset && i < source->text.size; i++) {
         if (source->text.bytes[i] == '\n')
-            place = (tl_yaml_position){place.line + 1, 1};
+            position = (tl_yaml_position){position.line + 1, 1};
         else if ((source->text.bytes[i] & 0xc0) != 0x80)
-            place.column++;
+            position.column++;
     }
-    return place;
+    return position;
 }
 
-bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position place, tl_status status,
+bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position position, tl_status status,
                    const char *format, ...)
 {
     tl_error cause;
@@ -26,14 +26,14 @@ bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position place, tl_status sta
     tl_vfail(&cause, status, format, arguments);
     va_end(arguments);
 
-    tl_faults_add(source->faults, (tl_fault){cause.message, place.line, place.column, false});
+    tl_faults_add(source->faults, (tl_fault){cause.message, position.line, position.column, false});
     if (source->status != TL_OK)
         return false;
-    if (place.line == 0)
+    if (position.line == 0)
         source->status = tl_fail(source->err, status, "%s", cause.message);
     else
-        source->status =
-            tl_fail(source->err, status, "%u:%u: %s", place.line, place.column, cause.message);
+        source->status = tl_fail(source->err, status, "%u:%u: %s", position.line, position.column,
+                                 cause.message);
     return false;
 }
 
@@ -59,11 +59,11 @@ static bool report_bad_byte(tl_yaml_source *source)
     while (text[at] && (step = tl_utf8_decode(text + at, source->text.size - at, &code)) > 0)
         at += step;
 
-    tl_yaml_position place = tl_yaml_byte_position(source, at);
+    tl_yaml_position position = tl_yaml_byte_position(source, at);
     if (!text[at])
-        return tl_yaml_fault(source, place, TL_ERR_MALFORMED,
+        return tl_yaml_fault(source, position, TL_ERR_MALFORMED,
                              "a NUL byte: this is not a YAML or JSON text file");
-    return tl_yaml_fault(source, place, TL_ERR_MALFORMED,
+    return tl_yaml_fault(source, position, TL_ERR_MALFORMED,
                          "byte 0x%02X is not UTF-8; if the file is in Latin-1 or a Windows code "
                          "page, save it as UTF-8",
                          (uint8_t)text[at]);

@@ -1,4 +1,6 @@
-/* The text of a world file, on its way through the stages of reading. */
+/* The stages that parse a world file's YAML or JSON, and the state that they share. A source
+ * belongs to the call that reads the file. Every stage keeps each value on its original line, so
+ * that faults point at what the user wrote. */
 #pragma once
 
 #include "base/base.h"
@@ -6,13 +8,13 @@
 
 #include <yaml.h>
 
-/* What indentation turns into when it is copied from a web page. */
+/* Indentation that is copied from a web page often consists of these. */
 #define TL_NO_BREAK_SPACE "\xc2\xa0"
 #define TL_NO_BREAK_SPACE_CAUSE                                                                    \
     "a no-break space (U+00A0) is used for indentation: use plain spaces"
 
 typedef struct tl_yaml_source {
-    tl_buffer text; /* UTF-8 with LF line ends and no NUL, but for one behind its `size` bytes */
+    tl_buffer text; /* UTF-8 with LF line ends; its only NUL follows its `size` bytes */
     bool is_json;
     tl_limits limits;
     tl_faults *faults;
@@ -31,14 +33,15 @@ static inline tl_yaml_position tl_yaml_mark_position(yaml_mark_t mark)
 
 tl_yaml_position tl_yaml_byte_position(const tl_yaml_source *source, size_t offset);
 
-/* These return false, for the caller to pass on when the fault leaves nothing more to read. */
-bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position place, tl_status status,
+/* These report a fault. They return false, which the caller returns in turn if it cannot
+ * continue. */
+bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position position, tl_status status,
                    const char *format, ...) TL_PRINTF(4, 5);
 bool tl_yaml_out_of_memory(tl_yaml_source *source);
 bool tl_yaml_too_large(tl_yaml_source *source);
 bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser);
 
-/* The stages, in order. Each returns false if the next cannot go on. */
+/* These are the stages, in order. Each returns false if the next one cannot run. */
 bool tl_yaml_decode(tl_yaml_source *source, const void *bytes, size_t size);
 bool tl_yaml_preprocess(tl_yaml_source *source);
 bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out);

@@ -1,17 +1,17 @@
-/* libyaml's complaints, put in the words of someone who is editing a level. */
+/* Translates libyaml's syntax errors into messages that help someone who is editing a level. */
 #include "level/yaml/source.h"
 
-typedef enum blame {
+typedef enum fault_location {
     AT_PROBLEM,
-    AT_OPENING, /* where the unfinished thing began */
+    AT_OPENING, /* where the unclosed quote, list or map starts */
     AT_BOTH
-} blame;
+} fault_location;
 
-static const struct wording {
+static const struct translation {
     const char *problem;
-    blame blame;
+    fault_location fault_location;
     const char *cause;
-} wordings[] = {
+} translations[] = {
     {"mapping values are not allowed", AT_PROBLEM,
      "unexpected \":\": check this line's indentation, and put text that holds \": \" in quotes"},
     {"block sequence entries are not allowed", AT_PROBLEM,
@@ -56,14 +56,15 @@ static const char *line_text(const tl_yaml_source *source, size_t index)
     return line;
 }
 
-/* A cause at the start of the line, of which libyaml sees only the effects. */
-static const char *cause_in_margin(const tl_yaml_source *source, tl_yaml_position *place,
-                                   const char *problem)
+/* Looks for a mistake at the start of the line, such as a tab, of which libyaml reports only the
+ * effects. If there is one, this moves `position` to it. */
+static const char *cause_at_line_start(const tl_yaml_source *source, tl_yaml_position *position,
+                                       const char *problem)
 {
-    const char *line = line_text(source, place->line - 1);
+    const char *line = line_text(source, position->line - 1);
     size_t indent = strspn(line, " -");
     const char *cause = NULL;
-    bool about_tab = strstr(problem, "tab character") || place->column == indent + 1;
+    bool about_tab = strstr(problem, "tab character") || position->column == indent + 1;
     if (line[indent] == '\t' && about_tab)
         cause = "a tab is used for indentation, and YAML allows only spaces there";
     else if (strncmp(line + indent, TL_NO_BREAK_SPACE, 2) == 0)
@@ -73,15 +74,15 @@ static const char *cause_in_margin(const tl_yaml_source *source, tl_yaml_positio
     else if (strncmp(line, "```", 3) == 0)
         cause = "a Markdown code fence was copied along: remove this line";
     if (cause)
-        place->column = (uint32_t)indent + 1;
+        position->column = (uint32_t)indent + 1;
     return cause;
 }
 
-static const struct wording *wording_of(const char *problem)
+static const struct translation *find_translation(const char *problem)
 {
-    for (size_t i = 0; i < TL_COUNT(wordings); i++)
-        if (strncmp(problem, wordings[i].problem, strlen(wordings[i].problem)) == 0)
-            return &wordings[i];
+    for (size_t i = 0; i < TL_COUNT(translations); i++)
+        if (strncmp(problem, translations[i].problem, strlen(translations[i].problem)) == 0)
+            return &translations[i];
     return NULL;
 }
 
@@ -94,25 +95,25 @@ bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser)
                              TL_ERR_MALFORMED, "control character U+%04X is not allowed: remove it",
                              (unsigned)parser->problem_value);
 
-    const struct wording *wording = wording_of(parser->problem);
+    const struct translation *translation = find_translation(parser->problem);
     tl_yaml_position opening = tl_yaml_mark_position(parser->context_mark);
-    tl_yaml_position place = wording && wording->blame == AT_OPENING
-                                 ? opening
-                                 : tl_yaml_mark_position(parser->problem_mark);
-    const char *cause = cause_in_margin(source, &place, parser->problem);
+    tl_yaml_position position = translation && translation->fault_location == AT_OPENING
+                                    ? opening
+                                    : tl_yaml_mark_position(parser->problem_mark);
+    const char *cause = cause_at_line_start(source, &position, parser->problem);
     if (cause)
-        return tl_yaml_fault(source, place, TL_ERR_MALFORMED, "%s", cause);
-    if (!wording)
-        return tl_yaml_fault(source, place, TL_ERR_MALFORMED, "invalid %s: %s %s",
+        return tl_yaml_fault(source, position, TL_ERR_MALFORMED, "%s", cause);
+    if (!translation)
+        return tl_yaml_fault(source, position, TL_ERR_MALFORMED, "invalid %s: %s %s",
                              source->is_json ? "JSON" : "YAML", parser->problem,
                              parser->context ? parser->context : "here");
-    bool in_brackets = strchr(wording->problem, ',') != NULL;
-    if (wording->blame == AT_BOTH)
+    bool in_brackets = strchr(translation->problem, ',') != NULL;
+    if (translation->fault_location == AT_BOTH)
         return tl_yaml_fault(
-            source, place, TL_ERR_MALFORMED, "%s that starts at %u:%u%s", wording->cause,
+            source, position, TL_ERR_MALFORMED, "%s that starts at %u:%u%s", translation->cause,
             opening.line, opening.column,
             in_brackets && !source->is_json
                 ? "; in there, text that holds a comma or bracket must be in quotes"
                 : "");
-    return tl_yaml_fault(source, place, TL_ERR_MALFORMED, "%s", wording->cause);
+    return tl_yaml_fault(source, position, TL_ERR_MALFORMED, "%s", translation->cause);
 }

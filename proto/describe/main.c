@@ -1,7 +1,7 @@
+/* The entry point of tl_describe, and the helpers that its generators share. */
 #include "describe/describe.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
 {
@@ -15,8 +15,7 @@ static tl_value flags_of(tl_arena *arena, const tl_type *choice, uint64_t bits)
 tl_value tl_field_default(tl_arena *arena, const tl_field *field)
 {
     const tl_type *type = field->type;
-    if (field->default_doc || field->present_at || tl_is_required(field) ||
-        field->flags & TL_NOT_BUILT)
+    if (field->default_doc || field->present_at || tl_is_required(field))
         return tl_null();
     switch (type->form) {
     case TL_FORM_BOOL:
@@ -59,18 +58,18 @@ int main(int argc, char **argv)
                      {"schema", tl_print_json_schema},
                      {"openapi", tl_print_openapi},
                      {"messages", tl_print_messages}};
-    size_t which = 0;
-    while (which < TL_COUNT(documents) &&
-           (argc != 2 || strcmp(argv[1], documents[which].name) != 0))
-        which++;
-    if (which == TL_COUNT(documents)) {
+    size_t index = 0;
+    while (index < TL_COUNT(documents) &&
+           (argc != 2 || strcmp(argv[1], documents[index].name) != 0))
+        index++;
+    if (index == TL_COUNT(documents)) {
         (void)fputs("usage: tl_describe reference|schema|openapi|messages\n", stderr);
         return 2;
     }
     tl_arena *arena = tl_arena_create(NULL);
     if (!arena)
         return 1;
-    documents[which].print(arena);
+    documents[index].print(arena);
     bool failed = tl_arena_failed(arena) || fflush(stdout) != 0;
     tl_arena_destroy(arena);
     return failed;

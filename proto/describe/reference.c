@@ -1,4 +1,4 @@
-/* docs/reference.md */
+/* Generates docs/reference.md. */
 #include "describe/describe.h"
 #include "schema/events.h"
 
@@ -6,11 +6,11 @@
 
 static void print_range(const tl_type *type)
 {
-    /* Wider bounds only keep arithmetic safe, and are on the page of limits. */
-    enum { NOTABLE = 1000 };
+    /* Larger bounds only keep arithmetic safe. docs/limits.md lists them. */
+    enum { MAX_SHOWN = 1000 };
     if (type->min == type->max)
         printf(": %g", type->min);
-    else if (type->max < NOTABLE)
+    else if (type->max < MAX_SHOWN)
         printf(", %g to %g", type->min, type->max);
     else if (type->exclusive_min || (type->min > 0 && type->min < 1))
         printf(", above 0");
@@ -88,19 +88,18 @@ static void print_value(const tl_value *value)
 
 static void print_row(tl_arena *arena, const tl_field *field)
 {
-    tl_value initial = tl_field_default(arena, field);
+    tl_value default_value = tl_field_default(arena, field);
     printf("| `%s` | ", field->name);
     print_type(field->type);
     printf(" | %s", tl_is_required(field) ? "required"
                     : field->default_doc  ? field->default_doc
                                           : "");
-    print_value(&initial);
-    printf(" | %s%s%s |\n",
-           field->flags & TL_NOT_BUILT ? "**Not built yet: refused as `unsupported`.** " : "",
-           field->doc, field->flags & TL_BACKEND_ONLY ? " Backends only." : "");
+    print_value(&default_value);
+    printf(" | %s%s |\n", field->doc, field->flags & TL_BACKEND_ONLY ? " Backends only." : "");
 }
 
-/* An entity's keys, where a command takes them, are only named. */
+/* Prints a table of the record's own fields. If a command also takes an entity's keys, only their
+ * names are listed. */
 static void print_fields(tl_arena *arena, const tl_record *record)
 {
     tl_field_match rows[TL_MAX_FIELDS];
@@ -116,7 +115,8 @@ static void print_fields(tl_arena *arena, const tl_record *record)
                rows[i].field->name, i + 1 == count ? ".\n" : ", ");
 }
 
-/* The record, and after it those that it holds. `printed` is a map of their names. */
+/* Prints the record and then the records that it contains. `printed` has the names of those already
+ * printed. */
 static void print_records(tl_arena *arena, const tl_record *record, tl_value *printed)
 {
     if (tl_get(printed, record->name))

@@ -1,49 +1,56 @@
-/* The parts of checking, for one another and for the tables' rules.
+/* The internal interface of the checker, which the tables' rules and the level loader also use. All
+ * state is in the caller's tl_checker.
  *
- * Checking goes on after a fault, so that all are found at once. What was at fault is replaced by a
- * marker; later checks take it for "given, but unknown" and say no more about it. */
+ * Checking continues after a fault, so that one run finds all faults. An invalid value is replaced
+ * by a marker. Later checks treat the marker as "given, but unknown", and report nothing more about
+ * it. */
 #pragma once
 
 #include "schema/fields.h"
 
+/* How a {lua: ...} is treated: as an ordinary map, as an expression to keep until its reaction
+ * runs, or as an expression to evaluate now. */
 typedef enum tl_lua_mode { TL_LUA_AS_DATA, TL_LUA_DEFERRED, TL_LUA_EVALUATED } tl_lua_mode;
 
-/* Where a value stands: the path to it, as a chain up the stack, and what holds there. */
+/* The path to the value that is being checked, such as entities[2].trigger.id, and the rules that
+ * apply there. Each step lives on the stack and points to its parent. */
 struct tl_key_path {
     tl_checker *checker;
     const tl_key_path *parent;
-    const char *key; /* NULL for an item of a list, and maybe at the top */
+    const char *key; /* NULL for an item of a list; optional at the top */
     uint32_t index, depth;
     bool is_patch;
-    bool is_entity; /* an entity: where there is a line number, the path is shown from here on */
-    tl_lua_mode lua_mode; /* what becomes of a {lua: ...} */
+    bool is_entity; /* if there is a line number, messages show the path from here on */
+    tl_lua_mode lua_mode;
 };
 
-static inline tl_key_path tl_key_path_member(const tl_key_path *up, const char *key)
+static inline tl_key_path tl_key_path_member(const tl_key_path *parent, const char *key)
 {
-    return (tl_key_path){up->checker, up, key, 0, up->depth + 1, up->is_patch, false, up->lua_mode};
+    return (tl_key_path){parent->checker,   parent,           key,   0,
+                         parent->depth + 1, parent->is_patch, false, parent->lua_mode};
 }
 
-/* Lists are replaced and never merged, so their items must be whole. */
-static inline tl_key_path tl_key_path_item(const tl_key_path *up, uint32_t index)
+/* A patch replaces a list and never merges it, so a list's items are not patches. */
+static inline tl_key_path tl_key_path_item(const tl_key_path *parent, uint32_t index)
 {
-    return (tl_key_path){up->checker, up, NULL, index, up->depth + 1, false, false, up->lua_mode};
+    return (tl_key_path){parent->checker,   parent, NULL,  index,
+                         parent->depth + 1, false,  false, parent->lua_mode};
 }
 
-/* report.c. Those that return a value return the marker. */
+/* check_messages.c. Each function that returns a tl_value returns the invalid marker. */
 
 tl_value tl_invalid_marker(const tl_value *at);
-bool tl_is_invalid(const tl_value *value); /* takes NULL */
+bool tl_is_invalid(const tl_value *value); /* `value` may be NULL */
 
-/* "PATH format", "PATH is VALUE, must be format" and "PATH.key is missing". */
-tl_value tl_report_fault(const tl_key_path *site, const tl_value *at, tl_status status,
+/* These three report "PATH format", "PATH is VALUE, must be format" and "PATH.key is missing". */
+tl_value tl_report_fault(const tl_key_path *path, const tl_value *at, tl_status status,
                          const char *format, ...) TL_PRINTF(4, 5);
-tl_value tl_report_mismatch(const tl_key_path *site, const tl_value *value, const char *format, ...)
+tl_value tl_report_mismatch(const tl_key_path *path, const tl_value *value, const char *format, ...)
     TL_PRINTF(3, 4);
-void tl_report_missing(const tl_key_path *site, const tl_value *map, const char *key);
+void tl_report_missing(const tl_key_path *path, const tl_value *map, const char *key);
 tl_value tl_report_out_of_memory(tl_checker *checker);
 
-/* False once nobody will read another message, so that none needs to be worked out. */
+/* Returns false if further messages would be discarded, so that callers can skip building them. */
 bool tl_checker_wants_messages(const tl_checker *checker);
 
 typedef struct tl_message_part {
@@ -51,45 +58,55 @@ typedef struct tl_message_part {
 } tl_message_part;
 
 tl_message_part
-tl_did_you_mean(const char *nearest); /* `; did you mean "radius"?`, or nothing for NULL */
+/* Returns `; did you mean "radius"?`, or an empty text for NULL. */
+tl_did_you_mean(const char *nearest);
 tl_message_part tl_value_for_message(const tl_value *value);
 
-/* plain.c: unquoted YAML scalars. */
+/* plain_scalars.c */
 
 bool tl_is_null(const tl_value *value);
+/* True for a YAML key with nothing after it. A `null` that is written out is a TL_PLAIN in YAML,
+ * and has `boolean` set in JSON. */
+static inline bool tl_is_blank(const tl_value *value)
+{
+    return value->kind == TL_NULL && value->line > 0 && !value->boolean;
+}
 bool tl_has_decimal_comma(const char *text);
 
-/* A TL_PLAIN as the boolean or number that it spells; anything else as it is. */
+/* Converts a TL_PLAIN that spells a boolean or a number. Any other value is returned unchanged. */
 tl_value tl_parse_plain_scalar(const tl_value *value);
 
-/* Each of the rest returns the canonical value. */
+/* Each of these checks a value and returns its canonical form, or the invalid marker. */
 
-tl_value tl_check_value(const tl_key_path *site, const tl_type *type, const tl_value *value);
-tl_value tl_check_scalar(const tl_key_path *site, const tl_type *type, const tl_value *value);
-tl_value tl_check_list(const tl_key_path *site, const tl_type *type, const tl_value *value);
-tl_value tl_check_map(const tl_key_path *site, const tl_type *type, const tl_value *value);
-tl_value tl_check_record(const tl_key_path *site, const tl_record *record, uint8_t used_in,
+tl_value tl_check_value(const tl_key_path *path, const tl_type *type, const tl_value *value);
+tl_value tl_check_scalar(const tl_key_path *path, const tl_type *type, const tl_value *value);
+tl_value tl_check_list(const tl_key_path *path, const tl_type *type, const tl_value *value);
+tl_value tl_check_map(const tl_key_path *path, const tl_type *type, const tl_value *value);
+tl_value tl_check_record(const tl_key_path *path, const tl_record *record, uint8_t used_in,
                          const tl_value *value);
-tl_value tl_check_action(const tl_key_path *site, const tl_value *value);
-tl_value tl_check_names(const tl_key_path *site, const tl_type *type, const tl_value *value);
-tl_value tl_check_numbers(const tl_key_path *site, const tl_type *type, const tl_value *value);
+tl_value tl_check_action(const tl_key_path *path, const tl_value *value);
+tl_value tl_check_names(const tl_key_path *path, const tl_type *type, const tl_value *value);
+tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl_value *value);
 
-/* Whether a field of TL_FORM_NUMBERS has `each` usable numbers for each of `count` entities. */
-void tl_check_numbers_per_entity(const tl_key_path *site, const tl_field *field,
-                                 const tl_value *map, size_t count, size_t each);
+/* Checks that a TL_FORM_NUMBERS field has `per_entity` valid numbers for each of `count`
+ * entities. */
+void tl_check_numbers_per_entity(const tl_key_path *path, const tl_field *field,
+                                 const tl_value *map, size_t count, size_t per_entity);
 
-/* What checking a patch leaves undone, once it has been merged: required keys and rules. */
-void tl_check_merged(const tl_key_path *site, const tl_record *record, const tl_value *value);
+/* Checks required keys and rules, which must wait until a patch has been merged. */
+void tl_check_merged(const tl_key_path *path, const tl_record *record, const tl_value *value);
 
-/* False, after a fault, if a map's key is not clean text. */
-bool tl_check_key(const tl_key_path *site, const tl_value *key);
+/* Reports a fault and returns false unless the map's key is UTF-8 text without a NUL. */
+bool tl_check_key(const tl_key_path *path, const tl_value *key);
 
 const tl_value *
-tl_inline_lua_source(const tl_value *value); /* the source in a {lua: ...}, or NULL */
+/* Returns the expression in a {lua: ...}, or NULL for any other value. */
+tl_inline_lua_source(const tl_value *value);
 
-/* The result of a {lua: ...} that is due at this site; any other value as it is. */
-tl_value tl_evaluate_if_lua(tl_key_path *site, const tl_value *value);
+/* Evaluates a {lua: ...} if the path's mode is TL_LUA_EVALUATED. Any other value is returned
+ * unchanged. */
+tl_value tl_evaluate_if_lua(tl_key_path *path, const tl_value *value);
 
-/* Like tl_read_struct, but over what `out` already holds. */
+/* Like tl_read_struct, but it does not clear `out` first. */
 void tl_read_struct_fields(const tl_record *record, const tl_value *value, void *out,
                            tl_arena *arena);

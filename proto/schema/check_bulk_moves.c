@@ -1,9 +1,8 @@
-/* The long lists of `moves`. They come every tick, so what is sound is only glanced at and never
- * copied. Anything else goes the ordinary way, which also words the fault. */
+/* Checks the long lists of `moves`. They arrive in every tick, so a valid list is scanned quickly
+ * and never copied. Any other list goes through the general checker, which reports the fault. */
 #include "schema/check.h"
 
 #include <math.h>
-#include <string.h>
 
 static float float32_at(const uint8_t *bytes, size_t index)
 {
@@ -23,31 +22,32 @@ static double float64_at(const uint8_t *bytes, size_t index)
 }
 
 /* Sets the top bit of some byte if one is NUL or is not ASCII. */
-static uint32_t suspect_bits(uint32_t word)
+static uint32_t nul_or_high_bits(uint32_t word)
 {
     return word | (word - 0x01010101U);
 }
 
-static uint32_t suspect_bits_at(const uint8_t *bytes)
+static uint32_t nul_or_high_bits_at(const uint8_t *bytes)
 {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);
-    return suspect_bits(word);
+    return nul_or_high_bits(word);
 }
 
 static bool is_ascii_without_nul(const uint8_t *bytes, uint32_t size)
 {
     if (size < 4)
-        return !(suspect_bits(bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16) & 0x808080U);
+        return !(nul_or_high_bits(bytes[0] | bytes[size / 2] << 8 | bytes[size - 1] << 16) &
+                 0x808080U);
     /* Three words, which may overlap, cover most names. */
-    uint32_t bits = suspect_bits_at(bytes) | suspect_bits_at(bytes + size / 2 - 2) |
-                    suspect_bits_at(bytes + size - 4);
+    uint32_t bits = nul_or_high_bits_at(bytes) | nul_or_high_bits_at(bytes + size / 2 - 2) |
+                    nul_or_high_bits_at(bytes + size - 4);
     for (uint32_t at = 4; size > 12 && at + 4 < size; at += 4)
-        bits |= suspect_bits_at(bytes + at);
+        bits |= nul_or_high_bits_at(bytes + at);
     return !(bits & 0x80808080U);
 }
 
-static bool is_sound_name(const tl_value *name)
+static bool is_valid_name(const tl_value *name)
 {
     if (name->kind != TL_TEXT || name->size == 0 || name->size > TL_MAX_NAME ||
         name->text[0] == '$')
@@ -56,12 +56,12 @@ static bool is_sound_name(const tl_value *name)
            (!memchr(name->text, '\0', name->size) && tl_utf8_valid(name->text, name->size));
 }
 
-tl_value tl_check_names(const tl_key_path *site, const tl_type *type, const tl_value *value)
+tl_value tl_check_names(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
-    bool sound = value->kind == TL_LIST && value->size <= type->max;
-    for (uint32_t i = 0; sound && i < value->size; i++)
-        sound = is_sound_name(&value->items[i]);
-    return sound ? *value : tl_check_list(site, type, value);
+    bool valid = value->kind == TL_LIST && value->size <= type->max;
+    for (uint32_t i = 0; valid && i < value->size; i++)
+        valid = is_valid_name(&value->items[i]);
+    return valid ? *value : tl_check_list(path, type, value);
 }
 
 static double number_in(const tl_value *item)
@@ -71,64 +71,65 @@ static double number_in(const tl_value *item)
                                   : NAN;
 }
 
-static tl_type one_of(const tl_type *numbers)
+static tl_type item_type(const tl_type *numbers)
 {
     return (tl_type){.form = TL_FORM_NUMBER, .min = numbers->min, .max = numbers->max};
 }
 
-tl_value tl_check_numbers(const tl_key_path *site, const tl_type *type, const tl_value *value)
+tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl_value *value)
 {
     if (value->kind == TL_BYTES)
-        return *value; /* their width is unknown until the entities have been counted */
-    bool sound = value->kind == TL_LIST;
-    for (uint32_t i = 0; sound && i < value->size; i++)
-        sound = fabs(number_in(&value->items[i])) <= type->max;
-    tl_type item = one_of(type);
+        return *value; /* Their width is unknown until the entities are counted. */
+    bool valid = value->kind == TL_LIST;
+    for (uint32_t i = 0; valid && i < value->size; i++)
+        valid = fabs(number_in(&value->items[i])) <= type->max;
+    tl_type item = item_type(type);
     tl_type list = {.form = TL_FORM_LIST, .item = &item, .max = 3.0 * TL_MAX_ENTITIES};
-    return sound ? *value : tl_check_list(site, &list, value);
+    return valid ? *value : tl_check_list(path, &list, value);
 }
 
-/* Without an early exit, so that the compiler can use vector instructions. */
-static bool all_within(const tl_value *packed, size_t total, double max)
+/* The loops have no early exit, so that the compiler can vectorize them. */
+static bool all_in_range(const tl_value *packed, size_t total, double max)
 {
-    unsigned beyond = 0;
+    unsigned out_of_range = 0;
     if (packed->size == 4 * total) {
         for (size_t i = 0; i < total; i++)
-            beyond |= !(fabsf(float32_at(packed->bytes, i)) <= (float)max);
+            out_of_range |= !(fabsf(float32_at(packed->bytes, i)) <= (float)max);
     } else {
         for (size_t i = 0; i < total; i++)
-            beyond |= !(fabs(float64_at(packed->bytes, i)) <= max);
+            out_of_range |= !(fabs(float64_at(packed->bytes, i)) <= max);
     }
-    return !beyond;
+    return !out_of_range;
 }
 
-static void refuse_first_beyond(const tl_key_path *site, const tl_type *type,
-                                const tl_value *packed, size_t total)
+static void report_first_out_of_range(const tl_key_path *path, const tl_type *type,
+                                      const tl_value *packed, size_t total)
 {
-    tl_type item = one_of(type);
+    tl_type item = item_type(type);
     for (uint32_t i = 0; i < total; i++) {
         tl_value number = tl_float(0);
         tl_numbers_read(packed, total, i, 1, &number.number);
-        tl_key_path here = tl_key_path_item(site, i);
+        tl_key_path here = tl_key_path_item(path, i);
         if (tl_check_scalar(&here, &item, &number).kind != TL_FLOAT)
             return;
     }
 }
 
-void tl_check_numbers_per_entity(const tl_key_path *site, const tl_field *field,
-                                 const tl_value *map, size_t count, size_t each)
+void tl_check_numbers_per_entity(const tl_key_path *path, const tl_field *field,
+                                 const tl_value *map, size_t count, size_t per_entity)
 {
     const tl_value *value = tl_get(map, field->name);
-    tl_key_path here = tl_key_path_member(site, field->name);
-    size_t total = count * each;
+    tl_key_path here = tl_key_path_member(path, field->name);
+    size_t total = count * per_entity;
     if (value && value->kind == TL_LIST && value->size != total)
-        tl_report_mismatch(&here, value, "%zu numbers: %zu for each of the entities", total, each);
+        tl_report_mismatch(&here, value, "%zu numbers: %zu for each of the entities", total,
+                           per_entity);
     if (!value || value->kind != TL_BYTES || tl_is_invalid(value))
         return;
     if (value->size != 4 * total && value->size != 8 * total)
         tl_report_mismatch(&here, value, "%zu as float32 or %zu as float64", 4 * total, 8 * total);
-    else if (!all_within(value, total, field->type->max))
-        refuse_first_beyond(&here, field->type, value, total);
+    else if (!all_in_range(value, total, field->type->max))
+        report_first_out_of_range(&here, field->type, value, total);
 }
 
 void tl_numbers_read(const tl_value *numbers, size_t total, size_t first, size_t count, double *out)

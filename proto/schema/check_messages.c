@@ -1,11 +1,11 @@
-/* Putting faults into words. */
+/* Builds the checker's fault messages and records them. */
 #include "schema/check.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
+/* The invalid marker is a TL_BYTES that points here, which no real value can do. */
 static const uint8_t marker[1];
 
 tl_value tl_invalid_marker(const tl_value *at)
@@ -26,7 +26,7 @@ bool tl_checker_wants_messages(const tl_checker *checker)
     return checker->faults || checker->fault_count == 0;
 }
 
-static void list_fault(tl_checker *checker, const tl_value *at, const char *message, bool warning)
+static void add_to_list(tl_checker *checker, const tl_value *at, const char *message, bool warning)
 {
     tl_faults_add(checker->faults,
                   (tl_fault){message, at ? at->line : 0, at ? at->column : 0, warning});
@@ -41,7 +41,7 @@ void tl_checker_fault(tl_checker *checker, const tl_value *at, tl_status status,
         va_start(arguments, format);
         tl_vfail(&error, status, format, arguments);
         va_end(arguments);
-        list_fault(checker, at, error.message, false);
+        add_to_list(checker, at, error.message, false);
         if (checker->fault_count == 0)
             checker->status = tl_fail(&checker->error, status, "%s", error.message);
     }
@@ -55,7 +55,7 @@ void tl_checker_warn(tl_checker *checker, const tl_value *at, const char *format
     va_start(arguments, format);
     tl_vfail(&warning, TL_OK, format, arguments);
     va_end(arguments);
-    list_fault(checker, at, warning.message, true);
+    add_to_list(checker, at, warning.message, true);
 }
 
 tl_value tl_report_out_of_memory(tl_checker *checker)
@@ -71,70 +71,71 @@ static bool is_bare_word(const char *key)
     return size > 0 && size <= 40 && key[size] == '\0';
 }
 
-static tl_message_part step_to(const tl_key_path *site)
+static tl_message_part format_step(const tl_key_path *path)
 {
     tl_message_part step;
-    if (!site->key)
-        (void)snprintf(step.text, sizeof step.text, "[%u]", site->index);
-    else if (is_bare_word(site->key))
-        (void)snprintf(step.text, sizeof step.text, ".%s", site->key);
+    if (!path->key)
+        (void)snprintf(step.text, sizeof step.text, "[%u]", path->index);
+    else if (is_bare_word(path->key))
+        (void)snprintf(step.text, sizeof step.text, ".%s", path->key);
     else
-        (void)snprintf(step.text, sizeof step.text, ".%s", tl_quote(site->key).text);
+        (void)snprintf(step.text, sizeof step.text, ".%s", tl_quote(path->key).text);
     return step;
 }
 
-/* Built from its end, which is the part to keep if it is long. Leaving out the entity lets a fault
- * in a prefab or an alias read the same for all that use it, so that it is listed once. */
-static const char *path_to(const tl_key_path *site, bool has_line, tl_message_part *buffer)
+/* The path is built backward, so that a long one keeps its end. If there is a line number, the
+ * entity is left out. A fault in a prefab or an alias then has the same message for every entity
+ * that uses it, and is listed once. */
+static const char *format_path(const tl_key_path *path, bool has_line, tl_message_part *buffer)
 {
-    enum { ENOUGH = 100 };
+    enum { MAX_PATH_LENGTH = 100 };
     char *end = buffer->text + sizeof buffer->text - 1, *start = end;
     *end = '\0';
-    for (; site && (site->parent || site->key); site = site->parent) {
-        if (site->is_entity && has_line && start < end)
+    for (; path && (path->parent || path->key); path = path->parent) {
+        if (path->is_entity && has_line && start < end)
             break;
-        tl_message_part step = step_to(site);
+        tl_message_part step = format_step(path);
         size_t size = strlen(step.text);
-        if (start < end && (size_t)(end - start) + size > ENOUGH)
+        if (start < end && (size_t)(end - start) + size > MAX_PATH_LENGTH)
             return memset(start - 2, '.', 2);
         start = memcpy(start - size, step.text, size);
     }
     return start == end ? "the top level" : start + (*start == '.');
 }
 
-tl_value tl_report_fault(const tl_key_path *site, const tl_value *at, tl_status status,
+tl_value tl_report_fault(const tl_key_path *path, const tl_value *at, tl_status status,
                          const char *format, ...)
 {
     tl_error cause = {""};
     tl_message_part buffer;
-    const char *path = "";
-    if (tl_checker_wants_messages(site->checker)) {
+    const char *path_text = "";
+    if (tl_checker_wants_messages(path->checker)) {
         va_list arguments;
         va_start(arguments, format);
         tl_vfail(&cause, status, format, arguments);
         va_end(arguments);
-        path = path_to(site, at && at->line, &buffer);
+        path_text = format_path(path, at && at->line, &buffer);
     }
-    tl_checker_fault(site->checker, at, status, "%s %s", path, cause.message);
+    tl_checker_fault(path->checker, at, status, "%s %s", path_text, cause.message);
     return tl_invalid_marker(at);
 }
 
-tl_value tl_report_mismatch(const tl_key_path *site, const tl_value *value, const char *format, ...)
+tl_value tl_report_mismatch(const tl_key_path *path, const tl_value *value, const char *format, ...)
 {
-    if (!tl_checker_wants_messages(site->checker))
-        return tl_report_fault(site, value, TL_ERR_BAD_VALUE, "is unusable");
-    tl_error wanted;
+    if (!tl_checker_wants_messages(path->checker))
+        return tl_report_fault(path, value, TL_ERR_BAD_VALUE, "is unusable");
+    tl_error expected;
     va_list arguments;
     va_start(arguments, format);
-    tl_vfail(&wanted, TL_ERR_BAD_VALUE, format, arguments);
+    tl_vfail(&expected, TL_ERR_BAD_VALUE, format, arguments);
     va_end(arguments);
-    return tl_report_fault(site, value, TL_ERR_BAD_VALUE, "is %s, must be %s",
-                           tl_value_for_message(value).text, wanted.message);
+    return tl_report_fault(path, value, TL_ERR_BAD_VALUE, "is %s, must be %s",
+                           tl_value_for_message(value).text, expected.message);
 }
 
-void tl_report_missing(const tl_key_path *site, const tl_value *map, const char *key)
+void tl_report_missing(const tl_key_path *path, const tl_value *map, const char *key)
 {
-    tl_key_path here = tl_key_path_member(site, key);
+    tl_key_path here = tl_key_path_member(path, key);
     tl_report_fault(&here, map, TL_ERR_BAD_VALUE, "is missing");
 }
 
@@ -146,7 +147,7 @@ tl_message_part tl_did_you_mean(const char *nearest)
     return hint;
 }
 
-static tl_message_part TL_PRINTF(1, 2) phrase(const char *format, ...)
+static tl_message_part TL_PRINTF(1, 2) format_part(const char *format, ...)
 {
     tl_message_part result;
     va_list arguments;
@@ -160,24 +161,23 @@ tl_message_part tl_value_for_message(const tl_value *value)
 {
     tl_value typed = tl_parse_plain_scalar(value);
     if (tl_is_null(value))
-        return phrase("%s", value->kind == TL_NULL && value->line > 0 && !value->boolean ? "empty"
-                                                                                         : "null");
+        return format_part("%s", tl_is_blank(value) ? "empty" : "null");
     switch (typed.kind) {
     case TL_BOOL:
-        return phrase("%s", typed.boolean ? "true" : "false");
+        return format_part("%s", typed.boolean ? "true" : "false");
     case TL_INT:
-        return phrase("%" PRId64, typed.integer);
+        return format_part("%" PRId64, typed.integer);
     case TL_FLOAT:
         if (value->kind == TL_PLAIN)
-            return phrase("%.40s", value->text);
-        return isnan(typed.number) ? phrase("NaN") : phrase("%.15g", typed.number);
+            return format_part("%.40s", value->text);
+        return isnan(typed.number) ? format_part("NaN") : format_part("%.15g", typed.number);
     case TL_BYTES:
-        return phrase("%u bytes", typed.size);
+        return format_part("%u bytes", typed.size);
     case TL_LIST:
-        return phrase("a list of %u", typed.size);
+        return format_part("a list of %u", typed.size);
     case TL_MAP:
-        return phrase("%s", tl_inline_lua_source(value) ? "{lua: ...}" : "a map");
+        return format_part("%s", tl_inline_lua_source(value) ? "{lua: ...}" : "a map");
     default:
-        return phrase("%s", tl_quote(typed.text).text);
+        return format_part("%s", tl_quote(typed.text).text);
     }
 }

@@ -1,20 +1,18 @@
-/* Checking a map against the rows of a record. */
+/* Checks a map against the fields of a record. */
 #include "schema/check.h"
 
-#include <string.h>
-
-typedef struct draft {
-    const tl_key_path *site;
+typedef struct record_check {
+    const tl_key_path *path;
     const tl_record *record;
     uint8_t used_in;
     const tl_value *given;
     tl_member *members;
-    tl_value map; /* of `members`, so far */
+    tl_value map; /* the result so far, whose members are `members` */
     const tl_field **seen;
     size_t seen_count;
-} draft;
+} record_check;
 
-static const char *place_name(uint8_t used_in)
+static const char *describe_usage(uint8_t used_in)
 {
     switch (used_in) {
     case TL_IN_FILE:
@@ -32,9 +30,10 @@ static const char *place_name(uint8_t used_in)
     }
 }
 
-/* A key that is right, but one level too high: indentation is an easy slip in YAML. */
-static const char *section_with(const tl_field_match *rows, size_t count, const tl_value *key,
-                                const tl_value *given)
+/* Finds the section that has this key, since a key is easily indented one level too little in
+ * YAML. */
+static const char *find_section_with(const tl_field_match *rows, size_t count, const tl_value *key,
+                                     const tl_value *given)
 {
     const char *section = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -46,8 +45,9 @@ static const char *section_with(const tl_field_match *rows, size_t count, const 
     return section;
 }
 
-/* Many keys are short for a longer word, as `pos` is for `position`. */
-static const char *key_that_begins(const tl_field_match *rows, size_t count, const tl_value *word)
+/* Finds a key that is a prefix of the word. Many keys are abbreviations, as `pos` is of
+ * `position`. */
+static const char *find_prefix_key(const tl_field_match *rows, size_t count, const tl_value *word)
 {
     for (size_t i = 0; i < count; i++) {
         const tl_field *field = rows[i].field;
@@ -57,169 +57,167 @@ static const char *key_that_begins(const tl_field_match *rows, size_t count, con
     return NULL;
 }
 
-/* The marker goes under the key that was likely meant, which is then not also called missing. */
-static tl_member refuse_unknown(const draft *d, const tl_key_path *site, const tl_value *key)
+/* The invalid marker is stored under the suggested key, so that this key is not also reported as
+ * missing. */
+static tl_member report_unknown_key(const record_check *check, const tl_key_path *path,
+                                    const tl_value *key)
 {
     tl_field_match rows[TL_MAX_FIELDS];
-    size_t count =
-        tl_checker_wants_messages(site->checker) ? tl_fields_list(d->record, d->used_in, rows) : 0;
-    tl_suggestion speller = {.word = key->text};
+    size_t count = tl_checker_wants_messages(path->checker)
+                       ? tl_fields_list(check->record, check->used_in, rows)
+                       : 0;
+    tl_suggestion suggestion = {.word = key->text};
     for (size_t i = 0; i < count; i++)
-        tl_suggestion_consider(&speller, rows[i].field->name);
-    if (!speller.best)
-        speller.best = key_that_begins(rows, count, key);
-    bool small = d->given->size <= TL_MAX_FIELDS; /* or the look-ups would be quadratic */
-    const char *section = small ? section_with(rows, count, key, d->given) : NULL;
+        tl_suggestion_consider(&suggestion, rows[i].field->name);
+    if (!suggestion.best)
+        suggestion.best = find_prefix_key(rows, count, key);
+    bool small = check->given->size <= TL_MAX_FIELDS; /* or the lookups would take quadratic time */
+    const char *section = small ? find_section_with(rows, count, key, check->given) : NULL;
     if (section)
-        tl_report_fault(site, key, TL_ERR_BAD_VALUE,
+        tl_report_fault(path, key, TL_ERR_BAD_VALUE,
                         "is an unknown key here; it belongs under `%s`", section);
     else if (key->text[0] == '-' && key->line > 0)
-        tl_report_fault(site, key, TL_ERR_BAD_VALUE,
+        tl_report_fault(path, key, TL_ERR_BAD_VALUE,
                         "is an unknown key; an item of a list has a space after its -");
     else
-        tl_report_fault(site, key, TL_ERR_BAD_VALUE, "is an unknown key%s",
-                        tl_did_you_mean(speller.best).text);
-    bool stands_in = small && speller.best && !tl_get(d->given, speller.best);
-    return (tl_member){tl_text(stands_in ? speller.best : ""), tl_invalid_marker(key)};
+        tl_report_fault(path, key, TL_ERR_BAD_VALUE, "is an unknown key%s",
+                        tl_did_you_mean(suggestion.best).text);
+    bool use_suggestion = small && suggestion.best && !tl_get(check->given, suggestion.best);
+    return (tl_member){tl_text(use_suggestion ? suggestion.best : ""), tl_invalid_marker(key)};
 }
 
-static bool is_repeat(draft *d, const tl_field *field)
+static bool is_duplicate(record_check *check, const tl_field *field)
 {
-    for (size_t i = 0; i < d->seen_count; i++)
-        if (d->seen[i] == field)
+    for (size_t i = 0; i < check->seen_count; i++)
+        if (check->seen[i] == field)
             return true;
-    d->seen[d->seen_count++] = field;
+    check->seen[check->seen_count++] = field;
     return false;
 }
 
-/* A key with nothing after it. A `null` that is written out is TL_PLAIN, or marked in JSON. */
-static bool is_blank(const tl_value *value)
-{
-    return value->kind == TL_NULL && value->line > 0 && !value->boolean;
-}
-
-/* `controller:` with nothing after it is a controller, and `name: null` is a name. */
+/* There are two exceptions: `controller:` with nothing after it is an empty record, and `name:
+ * null` in YAML is a name. */
 static bool means_null(const tl_field *field, const tl_value *value)
 {
-    if (!tl_is_null(value) || (is_blank(value) && field->type->form == TL_FORM_RECORD))
+    if (!tl_is_null(value) || (tl_is_blank(value) && field->type->form == TL_FORM_RECORD))
         return false;
     bool needs_name =
         field->type->form == TL_FORM_NAME && field->flags & (TL_REQUIRED | TL_REQUIRED_IN_PATCH);
     return !(needs_name && value->size == sizeof "null" - 1);
 }
 
-/* `when: #objects("hall") > 1` is a comment to YAML, and must not unlock a door in silence. */
-static void warn_if_blank(const tl_key_path *site, const tl_field *field, const tl_member *member)
+/* YAML reads `when: #objects("hall") > 1` as a comment. Without a warning, that would silently
+ * remove the condition. */
+static void warn_if_blank(const tl_key_path *path, const tl_field *field, const tl_member *member)
 {
-    bool is_section = site->depth == 1, blank_means_none = strcmp(field->name, "parent") == 0;
-    if (is_blank(&member->value) && !is_section && !blank_means_none &&
+    bool is_section = path->depth == 1, blank_means_none = strcmp(field->name, "parent") == 0;
+    if (tl_is_blank(&member->value) && !is_section && !blank_means_none &&
         !(field->flags & (TL_NULLABLE | TL_REQUIRED | TL_REQUIRED_IN_PATCH)))
-        tl_checker_warn(site->checker, &member->key,
+        tl_checker_warn(path->checker, &member->key,
                         "%s has nothing after it, so it counts as null; text that starts with # or "
                         "& must be in quotes",
                         field->name);
 }
 
-static tl_value check_field(draft *d, tl_key_path *site, tl_field_match row,
+static tl_value check_field(record_check *check, tl_key_path *path, tl_field_match row,
                             const tl_member *member)
 {
     const tl_field *field = row.field;
     const tl_value *key = &member->key;
-    if (is_repeat(d, field))
-        return tl_report_fault(site, key, TL_ERR_BAD_VALUE, "is given twice");
+    if (is_duplicate(check, field))
+        return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "is given twice");
     if (field->not_in & row.used_in)
-        return tl_report_fault(site, key, TL_ERR_BAD_VALUE, "cannot be given %s",
-                               place_name(row.used_in));
-    tl_value value = tl_evaluate_if_lua(site, &member->value);
+        return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "cannot be given %s",
+                               describe_usage(row.used_in));
+    tl_value value = tl_evaluate_if_lua(path, &member->value);
     if (means_null(field, &value)) {
-        warn_if_blank(site, field, member);
+        warn_if_blank(path, field, member);
         return tl_null();
     }
-    if (field->flags & TL_NOT_BUILT)
-        return tl_report_fault(site, key, TL_ERR_UNSUPPORTED, "is not built yet");
-    const tl_value *rival = tl_get(&d->map, field->excludes);
-    if (rival && rival->kind != TL_NULL && !tl_is_invalid(rival))
-        return tl_report_fault(site, key, TL_ERR_BAD_VALUE, "cannot be given together with `%s`",
+    const tl_value *excluded = tl_get(&check->map, field->excludes);
+    if (excluded && excluded->kind != TL_NULL && !tl_is_invalid(excluded))
+        return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "cannot be given together with `%s`",
                                field->excludes);
-    return tl_check_value(site, field->type, &value);
+    return tl_check_value(path, field->type, &value);
 }
 
-static void check_member(draft *d, uint32_t index)
+static void check_member(record_check *check, uint32_t index)
 {
-    const tl_member *member = &d->given->members[index];
+    const tl_member *member = &check->given->members[index];
     tl_field_match row =
-        tl_as_text(&member->key) ? tl_field_find(d->record, &member->key) : (tl_field_match){0};
-    tl_key_path site = tl_key_path_member(d->site, member->key.text);
+        tl_as_text(&member->key) ? tl_field_find(check->record, &member->key) : (tl_field_match){0};
+    tl_key_path path = tl_key_path_member(check->path, member->key.text);
     tl_member checked = {tl_text(""), tl_invalid_marker(&member->key)};
     if (row.field) {
-        row.used_in |= d->used_in;
-        site.is_patch |= row.used_in != 0;
-        checked = (tl_member){member->key, check_field(d, &site, row, member)};
-        if (checked.value.kind == TL_NULL && !site.is_patch && !(row.field->flags & TL_NULLABLE))
+        row.used_in |= check->used_in;
+        path.is_patch |= row.used_in != 0;
+        checked = (tl_member){member->key, check_field(check, &path, row, member)};
+        if (checked.value.kind == TL_NULL && !path.is_patch && !(row.field->flags & TL_NULLABLE))
             return;
-    } else if (tl_check_key(d->site, &member->key)) {
-        checked = refuse_unknown(d, &site, &member->key);
+    } else if (tl_check_key(check->path, &member->key)) {
+        checked = report_unknown_key(check, &path, &member->key);
     }
-    d->members[d->map.size++] = checked;
+    check->members[check->map.size++] = checked;
 }
 
-static void check_whole(const tl_key_path *site, const tl_record *record, uint8_t used_in,
-                        const tl_value *map)
+static void check_required_and_rule(const tl_key_path *path, const tl_record *record,
+                                    uint8_t used_in, const tl_value *map)
 {
-    bool whole = !site->is_patch && !used_in;
+    bool complete = !path->is_patch && !used_in;
     for (uint32_t i = 0; i < record->field_count; i++) {
         const tl_field *field = &record->fields[i];
         if (!field->name) {
-            check_whole(site, field->type->record, used_in | field->type->used_in, map);
+            check_required_and_rule(path, field->type->record, used_in | field->type->used_in, map);
         } else if (field->flags & TL_REQUIRED
-                       ? whole
+                       ? complete
                        : field->flags & TL_REQUIRED_IN_PATCH && used_in & ~field->not_in) {
             const tl_value *value = tl_get(map, field->name);
             if (!value || (value->kind == TL_NULL && !(field->flags & TL_NULLABLE)))
-                tl_report_missing(site, map, field->name);
+                tl_report_missing(path, map, field->name);
         }
     }
-    if (whole && record->rule)
-        record->rule(site, map);
+    if (complete && record->rule)
+        record->rule(path, map);
 }
 
 tl_value tl_check_record(const tl_key_path *outer, const tl_record *record, uint8_t used_in,
                          const tl_value *value)
 {
     tl_checker *checker = outer->checker;
-    tl_key_path site = *outer;
-    site.is_entity |= used_in != 0;
-    if (value->kind != TL_MAP && !is_blank(value) && !(value->kind == TL_LIST && value->size == 0))
-        return tl_report_mismatch(&site, value, "a map");
-    /* With room for a marker that stands for what is wrong with the map as a whole. */
+    tl_key_path path = *outer;
+    path.is_entity |= used_in != 0;
+    if (value->kind != TL_MAP && !tl_is_blank(value) &&
+        !(value->kind == TL_LIST && value->size == 0))
+        return tl_report_mismatch(&path, value, "a map");
+    /* The extra member is for an invalid marker, in case the map as a whole has a fault. */
     tl_member *members = tl_arena_alloc(checker->arena, (value->size + 1U) * sizeof *members);
     if (!members)
         return tl_report_out_of_memory(checker);
     const tl_field *seen[TL_MAX_FIELDS];
     tl_value map = {
         .kind = TL_MAP, .members = members, .line = value->line, .column = value->column};
-    draft d = {&site, record, used_in, value, members, map, seen, 0};
+    record_check check = {&path, record, used_in, value, members, map, seen, 0};
     for (uint32_t i = 0; i < value->size; i++)
-        check_member(&d, i);
+        check_member(&check, i);
     uint32_t faults_before = checker->fault_count;
-    check_whole(&site, record, used_in, &d.map);
+    check_required_and_rule(&path, record, used_in, &check.map);
     if (checker->fault_count != faults_before)
-        members[d.map.size++] = (tl_member){tl_text(""), tl_invalid_marker(value)};
-    return d.map;
+        members[check.map.size++] = (tl_member){tl_text(""), tl_invalid_marker(value)};
+    return check.map;
 }
 
-void tl_check_merged(const tl_key_path *site, const tl_record *record, const tl_value *value)
+void tl_check_merged(const tl_key_path *path, const tl_record *record, const tl_value *value)
 {
     for (uint32_t i = 0; i < value->size; i++) {
         const tl_member *member = &value->members[i];
         const tl_field *field =
             member->value.kind == TL_MAP ? tl_field_find(record, &member->key).field : NULL;
         if (field && field->type->form == TL_FORM_RECORD) {
-            tl_key_path inner = tl_key_path_member(site, field->name);
+            tl_key_path inner = tl_key_path_member(path, field->name);
             tl_check_merged(&inner, field->type->record, &member->value);
         }
     }
-    check_whole(site, record, 0, value);
+    check_required_and_rule(path, record, 0, value);
 }
 
 bool tl_check(tl_checker *checker, const tl_record *record, tl_check_mode mode,

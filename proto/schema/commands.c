@@ -1,4 +1,5 @@
-/* Checking and reading a command, whether it was sent or stands in a reaction. */
+/* Checks a command and reads it into its struct, whether a client sent it or it is part of a
+ * reaction. */
 #include "schema/check.h"
 #include "schema/session.h"
 
@@ -18,48 +19,50 @@ tl_op tl_op_of(const tl_value *command)
     return op_named(tl_get(command, "op"));
 }
 
-/* One of the first `count` ops, or after a fault TL_OP_COUNT. */
-static tl_op check_op(const tl_key_path *site, const tl_value *command, const tl_value *name,
+/* Returns the op if it is one of the first `count`. Otherwise it reports a fault and returns
+ * TL_OP_COUNT. */
+static tl_op check_op(const tl_key_path *path, const tl_value *command, const tl_value *name,
                       int count)
 {
     tl_op op = op_named(name);
     if ((int)op < count)
         return op;
-    tl_key_path here = tl_key_path_member(site, "op");
+    tl_key_path here = tl_key_path_member(path, "op");
     if (command->kind != TL_MAP) {
-        tl_report_mismatch(site, command, "a map with an `op`");
+        tl_report_mismatch(path, command, "a map with an `op`");
     } else if (!name) {
-        tl_report_missing(site, command, "op");
+        tl_report_missing(path, command, "op");
     } else if (op != TL_OP_COUNT) {
         tl_report_fault(&here, name, TL_ERR_UNKNOWN_OP, "is \"%s\", which a reaction cannot run",
                         tl_op_name(op));
     } else if (tl_as_text(name)) {
-        tl_suggestion speller = {.word = name->text};
+        tl_suggestion suggestion = {.word = name->text};
         for (int i = 0; i < count; i++)
-            tl_suggestion_consider(&speller, tl_op_name((tl_op)i));
+            tl_suggestion_consider(&suggestion, tl_op_name((tl_op)i));
         tl_report_fault(&here, name, TL_ERR_UNKNOWN_OP, "is %s, an unknown command%s",
-                        tl_quote(name->text).text, tl_did_you_mean(speller.best).text);
+                        tl_quote(name->text).text, tl_did_you_mean(suggestion.best).text);
     } else if (!tl_is_invalid(name)) {
         tl_report_mismatch(&here, name, "the name of a command");
     }
     return TL_OP_COUNT;
 }
 
-/* Until Lua has chosen the op, nothing says what its fields should be. */
-static tl_value check_open_action(const tl_key_path *site, const tl_value *value)
+/* The command's own fields are unknown until Lua has chosen the op, so they are checked as
+ * free-form data. */
+static tl_value check_action_with_lua_op(const tl_key_path *path, const tl_value *value)
 {
     static const tl_type data = {.form = TL_FORM_DATA};
-    tl_arena *arena = site->checker->arena;
+    tl_arena *arena = path->checker->arena;
     tl_value timing = tl_map(), rest = tl_map();
     for (uint32_t i = 0; i < value->size; i++) {
         const tl_member *member = &value->members[i];
-        if (!tl_check_key(site, &member->key))
+        if (!tl_check_key(path, &member->key))
             return tl_invalid_marker(value);
         bool is_timing = tl_field_find(&tl_action_keys, &member->key).field;
         tl_map_add(arena, is_timing ? &timing : &rest, member->key.text, member->value);
     }
-    tl_value parts[] = {tl_check_map(site, &data, &rest),
-                        tl_check_record(site, &tl_action_keys, 0, &timing)};
+    tl_value parts[] = {tl_check_map(path, &data, &rest),
+                        tl_check_record(path, &tl_action_keys, 0, &timing)};
     tl_value action = tl_map();
     for (size_t part = 0; part < TL_COUNT(parts); part++)
         for (uint32_t i = 0; i < parts[part].size; i++)
@@ -68,13 +71,13 @@ static tl_value check_open_action(const tl_key_path *site, const tl_value *value
     return action;
 }
 
-static bool has_lua_for_condition(const tl_key_path *site, const tl_value *action)
+static bool report_wrapped_condition(const tl_key_path *path, const tl_value *action)
 {
     const tl_value *when = tl_get(action, "when");
     const tl_value *wrapped = tl_inline_lua_source(when) ? when : NULL;
     for (uint32_t i = 0; when && when->kind == TL_LIST && i < when->size; i++)
         wrapped = tl_inline_lua_source(&when->items[i]) ? &when->items[i] : wrapped;
-    tl_key_path here = tl_key_path_member(site, "when");
+    tl_key_path here = tl_key_path_member(path, "when");
     if (wrapped)
         tl_report_mismatch(&here, wrapped, "the expression alone: a condition is Lua already");
     return wrapped;
@@ -82,41 +85,43 @@ static bool has_lua_for_condition(const tl_key_path *site, const tl_value *actio
 
 tl_value tl_check_action(const tl_key_path *outer, const tl_value *value)
 {
-    tl_key_path site = *outer;
-    site.lua_mode = TL_LUA_DEFERRED;
+    tl_key_path path = *outer;
+    path.lua_mode = TL_LUA_DEFERRED;
     const tl_value *name = tl_get(value, "op");
-    if (has_lua_for_condition(&site, value))
+    if (report_wrapped_condition(&path, value))
         return tl_invalid_marker(value);
-    tl_key_path key_site = tl_key_path_member(&site, "key");
+    tl_key_path key_path = tl_key_path_member(&path, "key");
     if (tl_get(value, "key"))
-        return tl_report_fault(&key_site, tl_get(value, "key"), TL_ERR_BAD_VALUE,
+        return tl_report_fault(&key_path, tl_get(value, "key"), TL_ERR_BAD_VALUE,
                                "is for a backend's commands, not for a reaction's");
     if (tl_inline_lua_source(name))
-        return check_open_action(&site, value);
-    tl_op op = check_op(&site, value, name, TL_ACTION_OP_COUNT);
+        return check_action_with_lua_op(&path, value);
+    tl_op op = check_op(&path, value, name, TL_ACTION_OP_COUNT);
     if (op == TL_OP_COUNT)
         return tl_invalid_marker(value);
     tl_command_record_storage parts;
     tl_record record = tl_command_record(op, true, &parts);
-    return tl_check_record(&site, &record, 0, value);
+    return tl_check_record(&path, &record, 0, value);
 }
 
+/* Returns the command's `ref` if it is valid, so that an error can carry it. This reports no
+ * fault. */
 static const tl_value *usable_ref(const tl_value *command)
 {
     const tl_value *ref = tl_get(command, "ref");
     tl_checker quiet = {.fault_count = 1};
-    tl_key_path site = {.checker = &quiet};
+    tl_key_path path = {.checker = &quiet};
     if (!ref || ref->kind == TL_PLAIN)
         return NULL;
-    tl_value checked = tl_check_scalar(&site, &tl_scalar_type, ref);
+    tl_value checked = tl_check_scalar(&path, &tl_scalar_type, ref);
     return tl_is_invalid(&checked) ? NULL : ref;
 }
 
-static bool player_may_send(const tl_key_path *site, tl_op op, const tl_record *record,
+static bool player_may_send(const tl_key_path *path, tl_op op, const tl_record *record,
                             const tl_value *command)
 {
     if (!tl_ops[op].for_players) {
-        tl_report_fault(site, command, TL_ERR_FORBIDDEN, "is only for backends");
+        tl_report_fault(path, command, TL_ERR_FORBIDDEN, "is only for backends");
         return false;
     }
     for (uint32_t i = 0; i < command->size; i++) {
@@ -126,7 +131,7 @@ static bool player_may_send(const tl_key_path *site, tl_op op, const tl_record *
         bool unset = member->value.kind == TL_NULL ||
                      (member->value.kind == TL_BOOL && !member->value.boolean);
         if (field && field->flags & TL_BACKEND_ONLY && !unset) {
-            tl_key_path here = tl_key_path_member(site, field->name);
+            tl_key_path here = tl_key_path_member(path, field->name);
             tl_report_fault(&here, &member->key, TL_ERR_FORBIDDEN, "is only for backends");
             return false;
         }
@@ -134,29 +139,30 @@ static bool player_may_send(const tl_key_path *site, tl_op op, const tl_record *
     return true;
 }
 
-/* A newer client may send fields that we do not know, and should hear why. */
-static bool speaks_our_version(const tl_key_path *site, const tl_value *hello)
+/* This is checked first. A newer client may send unknown fields, and its error should name the
+ * version as the cause. */
+static bool check_wire_version(const tl_key_path *path, const tl_value *hello)
 {
     const tl_value *version = tl_get(hello, "version");
     if (tl_as_number(version, TL_WIRE_VERSION) == TL_WIRE_VERSION)
         return true;
-    tl_key_path here = tl_key_path_member(site, "version");
+    tl_key_path here = tl_key_path_member(path, "version");
     tl_report_fault(&here, version, TL_ERR_VERSION, "is %s, but this server speaks %d",
                     tl_value_for_message(version).text, TL_WIRE_VERSION);
     return false;
 }
 
-/* The command with its `op` worked out, so that the Lua for it runs once. */
-static tl_value with_op_evaluated(const tl_key_path *site, const tl_value *command)
+/* Returns the command with its `op` evaluated, so that the op's Lua runs only once. */
+static tl_value with_op_evaluated(const tl_key_path *path, const tl_value *command)
 {
     const tl_value *name = tl_get(command, "op");
-    if (site->lua_mode != TL_LUA_EVALUATED || !tl_inline_lua_source(name))
+    if (path->lua_mode != TL_LUA_EVALUATED || !tl_inline_lua_source(name))
         return *command;
-    tl_key_path here = tl_key_path_member(site, "op");
+    tl_key_path here = tl_key_path_member(path, "op");
     tl_value copy = tl_map();
     for (uint32_t i = 0; i < command->size; i++) {
         const tl_member *member = &command->members[i];
-        tl_map_add(site->checker->arena, &copy, member->key.text,
+        tl_map_add(path->checker->arena, &copy, member->key.text,
                    &member->value == name ? tl_evaluate_if_lua(&here, name) : member->value);
     }
     return copy;
@@ -172,28 +178,28 @@ static bool check_command(tl_checker *checker, const tl_value *value, bool playe
                           checked_command *out)
 {
     uint32_t faults_before = checker->fault_count;
-    tl_key_path site = {.checker = checker,
+    tl_key_path path = {.checker = checker,
                         .key = "command",
                         .lua_mode = checker->evaluate ? TL_LUA_EVALUATED : TL_LUA_AS_DATA};
-    tl_value command = value ? with_op_evaluated(&site, value) : tl_null();
+    tl_value command = value ? with_op_evaluated(&path, value) : tl_null();
     out->ref = usable_ref(value);
-    out->op = check_op(&site, &command, tl_get(&command, "op"), TL_OP_COUNT);
+    out->op = check_op(&path, &command, tl_get(&command, "op"), TL_OP_COUNT);
     if (out->op == TL_OP_COUNT)
         return false;
-    site.key = tl_op_name(out->op);
+    path.key = tl_op_name(out->op);
     tl_command_record_storage parts;
     tl_record record = tl_command_record(out->op, false, &parts);
-    if ((player && !player_may_send(&site, out->op, &record, &command)) ||
-        (out->op == TL_OP_HELLO && !speaks_our_version(&site, &command)))
+    if ((player && !player_may_send(&path, out->op, &record, &command)) ||
+        (out->op == TL_OP_HELLO && !check_wire_version(&path, &command)))
         return false;
-    out->map = tl_check_record(&site, &record, 0, &command);
+    out->map = tl_check_record(&path, &record, 0, &command);
     if (checker->fault_count != faults_before)
         return false;
     out->ref = tl_get(&out->map, "ref");
     return true;
 }
 
-static bool had_memory(tl_checker *checker)
+static bool check_memory(tl_checker *checker)
 {
     if (tl_arena_failed(checker->arena))
         tl_report_out_of_memory(checker);
@@ -215,48 +221,48 @@ static tl_value entity_keys_in(tl_arena *arena, const tl_record *record, const t
 bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out)
 {
     checked_command checked;
-    bool sound = check_command(checker, value, player, &checked);
+    bool valid = check_command(checker, value, player, &checked);
     *out = (tl_command){.op = checked.op, .ref = checked.ref};
-    if (!sound)
+    if (!valid)
         return false;
     out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
-    if (record->size == 0) /* else it has a struct of its own */
+    if (record->size == 0) /* Otherwise the op has its own struct. */
         tl_read_struct_fields(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
         out->keys = entity_keys_in(checker->arena, record, &checked.map);
         out->name = tl_as_text(tl_get(&out->keys, "name"));
     }
-    return had_memory(checker);
+    return check_memory(checker);
 }
 
-static bool read_own_struct(tl_checker *checker, const tl_value *value, tl_op op, void *out,
-                            checked_command *checked)
+static bool read_session_command(tl_checker *checker, const tl_value *value, tl_op op, void *out,
+                                 checked_command *checked)
 {
-    bool sound = check_command(checker, value, false, checked);
-    if (sound && checked->op != op) {
+    bool valid = check_command(checker, value, false, checked);
+    if (valid && checked->op != op) {
         tl_checker_fault(checker, value, TL_ERR_BAD_VALUE, "expected %s, not %s", tl_op_name(op),
                          tl_op_name(checked->op));
-        sound = false;
+        valid = false;
     }
-    tl_read_struct(&tl_ops[op].record, sound ? &checked->map : NULL, out, checker->arena);
-    return sound && had_memory(checker);
+    tl_read_struct(&tl_ops[op].record, valid ? &checked->map : NULL, out, checker->arena);
+    return valid && check_memory(checker);
 }
 
 bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out)
 {
     checked_command checked;
-    bool sound = read_own_struct(checker, value, TL_OP_HELLO, out, &checked);
+    bool valid = read_session_command(checker, value, TL_OP_HELLO, out, &checked);
     out->ref = checked.ref;
-    if (!sound || !tl_get(&checked.map, "events"))
+    if (!valid || !tl_get(&checked.map, "events"))
         out->events = TL_DEFAULT_EVENTS;
-    return sound;
+    return valid;
 }
 
 bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out)
 {
     checked_command checked;
-    bool sound = read_own_struct(checker, value, TL_OP_SUBSCRIBE, out, &checked);
+    bool valid = read_session_command(checker, value, TL_OP_SUBSCRIBE, out, &checked);
     out->ref = checked.ref;
-    return sound;
+    return valid;
 }

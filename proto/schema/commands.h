@@ -1,4 +1,6 @@
-/* Commands: one vocabulary for the wire, scripts and reactions. */
+/* The commands, which are the same on the wire, in scripts and in reactions. table_commands.c
+ * declares their fields. There is no shared state, and a tl_command borrows from its input and from
+ * the checker's arena. */
 #pragma once
 
 #include "schema/keys.h"
@@ -38,8 +40,8 @@ typedef enum tl_op {
     TL_OP_FORGET,
     TL_OP_QUERY,
     TL_OP_WHY,
-    TL_OP_SURVEY, /* too dear for a reaction */
-    /* The rest are for whoever feeds a world, and never reach it. */
+    TL_OP_SURVEY, /* too expensive for a reaction */
+    /* The server or `tripline run` handles the rest, which never reach a world. */
     TL_OP_STEP,
     TL_OP_HELLO,
     TL_OP_SUBSCRIBE,
@@ -49,8 +51,8 @@ typedef enum tl_op {
 
 enum { TL_ACTION_OP_COUNT = TL_OP_SURVEY, TL_WORLD_OP_COUNT = TL_OP_STEP };
 
-/* Fields that an op lacks are zero. `entity` is never required here, because players and reactions
- * may leave it out; whoever runs the command knows the default. */
+/* Fields that an op does not have are zero. `entity` is never required here, because players and
+ * reactions may omit it, and the code that runs the command supplies the default. */
 typedef struct tl_command {
     tl_op op;
     const tl_value *ref, *key;
@@ -68,10 +70,11 @@ typedef struct tl_command {
     } teleport_reason; /* the `reason` of teleport */
     tl_vec3 from, to;  /* sweep */
 
-    /* spawn, configure, sweep: the entity's keys among the fields, checked as a patch. */
+    /* For spawn, configure and sweep: the fields that are entity keys, checked as a patch. */
     tl_value keys;
 
-    /* moves: a list of texts, with as many positions and yaws (or NULL), as lists or bytes. */
+    /* For moves: the list of names, their positions, and their yaws or NULL. The numbers are a list
+     * or bytes. */
     const tl_value *names, *positions, *yaws;
 
     bool has_component;
@@ -83,14 +86,14 @@ typedef struct tl_command {
     uint32_t cursor;       /* survey, which may have `names` too */
 } tl_command;
 
-/* Checks and reads in one go. `ref` is set even on failure, where there was a usable one. With
- * `player`, what only backends may send is TL_ERR_FORBIDDEN, whatever else is wrong with it. */
+/* Checks a command and reads it into `out`. A valid `ref` is set even on failure. With `player`, a
+ * command or field that is only for backends is TL_ERR_FORBIDDEN, whatever else is wrong. */
 bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl_command *out);
 
 const char *tl_op_name(tl_op op);
 tl_op tl_op_of(const tl_value *command); /* TL_OP_COUNT if it has no known `op` */
 
-/* Unpacks `count` numbers from `first` on, out of a checked `positions` or `yaws` that holds
- * `total`. Checking has already refused what is not finite or is out of range. */
+/* Reads `count` numbers, starting at `first`, from a checked `positions` or `yaws` that holds
+ * `total` numbers. The checker has already refused any that is not finite or is out of range. */
 void tl_numbers_read(const tl_value *numbers, size_t total, size_t first, size_t count,
                      double *out);

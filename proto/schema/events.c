@@ -1,7 +1,5 @@
-/* Events into values and back. */
+/* Converts events to values and back, following the tables in table_events.c. */
 #include "schema/events.h"
-
-#include <string.h>
 
 static const char *const reason_names[TL_REASON_COUNT] = {
     [TL_REASON_NONE] = "none",
@@ -70,8 +68,8 @@ tl_status tl_status_of(const char *name)
     return TL_ERR_UNKNOWN;
 }
 
-/* Every event passes through here. Values are written in place, because copying one that was just
- * put together stalls the processor, and took most of the time. */
+/* This is a hot path. Values are written in place, because copying a value that was just assembled
+ * stalls the processor, which would take most of the time. */
 static void set_text(tl_value *out, const char *text)
 {
     *out = (tl_value){.kind = text ? TL_TEXT : TL_NULL, .text = text};
@@ -90,19 +88,19 @@ static void set_number(tl_value *out, double number)
     *out = (tl_value){.kind = TL_FLOAT, .number = number + 0.0};
 }
 
-static void set_vector(tl_value *out, const tl_vec3 *vector, tl_value **spare)
+static void set_vector(tl_value *out, const tl_vec3 *vector, tl_value **numbers)
 {
-    tl_value *items = *spare;
-    *spare += 3;
+    tl_value *items = *numbers;
+    *numbers += 3;
     set_number(&items[0], vector->x);
     set_number(&items[1], vector->y);
     set_number(&items[2], vector->z);
     *out = (tl_value){.kind = TL_LIST, .size = 3, .items = items};
 }
 
-/* Returns whether the field is set, which an optional one must be in order to be sent. */
+/* Returns whether the field is set. An optional field is sent only if it is set. */
 static bool set_field(tl_value *out, const tl_event *event, const tl_event_field *field,
-                      tl_value **spare)
+                      tl_value **numbers)
 {
     const void *at = (const char *)event + field->offset;
     switch (field->type) {
@@ -121,7 +119,7 @@ static bool set_field(tl_value *out, const tl_event *event, const tl_event_field
         set_number(out, *(const double *)at);
         return out->number != 0;
     case TL_AS_VECTOR:
-        set_vector(out, at, spare);
+        set_vector(out, at, numbers);
         return true;
     case TL_AS_REASON:
         set_text(out, tl_reason_name(event->reason));
@@ -137,29 +135,29 @@ static bool set_field(tl_value *out, const tl_event *event, const tl_event_field
     }
 }
 
-static tl_value *value_under(tl_member *member, const char *key, size_t size)
+static tl_value *set_key(tl_member *member, const char *key, size_t size)
 {
     member->key = (tl_value){.kind = TL_TEXT, .size = (uint32_t)size, .text = key};
     return &member->value;
 }
 
-enum { MOST_FIELDS = 12 }; /* of any kind, outside its details */
+enum { MAX_FIXED_FIELDS = 12 }; /* in any kind of event, not counting its details */
 
 static uint32_t detail_count(const tl_event *event)
 {
     return event->details && event->details->kind == TL_MAP ? event->details->size : 0;
 }
 
-static tl_value fill(const tl_event *event, tl_member *members, tl_value *numbers)
+static tl_value fill_event_map(const tl_event *event, tl_member *members, tl_value *numbers)
 {
     const tl_event_spec *spec = spec_of(event->kind);
     uint32_t count = 0;
-    set_text(value_under(&members[count++], "ev", 2), spec->name);
-    set_int(value_under(&members[count++], "tick", 4), (int64_t)event->tick);
+    set_text(set_key(&members[count++], "ev", 2), spec->name);
+    set_int(set_key(&members[count++], "tick", 4), (int64_t)event->tick);
     if (event->seq || event->kind == TL_EVENT_WELCOME || event->kind == TL_EVENT_SNAPSHOT)
-        set_int(value_under(&members[count++], "seq", 3), (int64_t)event->seq);
+        set_int(set_key(&members[count++], "seq", 3), (int64_t)event->seq);
     for (const tl_event_field *const *field = spec->fields; *field; field++) {
-        tl_value *value = value_under(&members[count], (*field)->name, (*field)->name_size);
+        tl_value *value = set_key(&members[count], (*field)->name, (*field)->name_size);
         bool always = !(*field)->optional && (*field)->type != TL_AS_DETAIL;
         count += set_field(value, event, *field, &numbers) || always;
     }
@@ -176,16 +174,16 @@ static tl_value fill(const tl_event *event, tl_member *members, tl_value *number
 tl_value tl_event_to_value(tl_arena *arena, const tl_event *event)
 {
     tl_member *members =
-        tl_arena_alloc(arena, (MOST_FIELDS + detail_count(event)) * sizeof *members);
+        tl_arena_alloc(arena, (MAX_FIXED_FIELDS + detail_count(event)) * sizeof *members);
     tl_value *numbers = tl_arena_alloc(arena, sizeof(((tl_event_storage *)NULL)->numbers));
-    return members && numbers ? fill(event, members, numbers) : tl_null();
+    return members && numbers ? fill_event_map(event, members, numbers) : tl_null();
 }
 
 tl_value tl_event_view(const tl_event *event, tl_event_storage *storage, tl_arena *arena)
 {
-    if (MOST_FIELDS + detail_count(event) > TL_COUNT(storage->members))
+    if (MAX_FIXED_FIELDS + detail_count(event) > TL_COUNT(storage->members))
         return tl_event_to_value(arena, event);
-    return fill(event, storage->members, storage->numbers);
+    return fill_event_map(event, storage->members, storage->numbers);
 }
 
 static bool is_number(const tl_value *value)
@@ -193,13 +191,13 @@ static bool is_number(const tl_value *value)
     return value->kind == TL_INT || value->kind == TL_FLOAT;
 }
 
-static bool is_whole(const tl_value *value, double min, double max)
+static bool is_integer_within(const tl_value *value, double min, double max)
 {
     double number = tl_as_number(value, 0.5);
     return number >= min && number <= max && number == (double)(int64_t)number;
 }
 
-static bool take_vector(const tl_value *value, tl_vec3 *out)
+static bool read_vector(const tl_value *value, tl_vec3 *out)
 {
     const tl_value *items = value->items;
     if (value->kind != TL_LIST || value->size != 3 || !is_number(&items[0]) ||
@@ -210,13 +208,13 @@ static bool take_vector(const tl_value *value, tl_vec3 *out)
     return true;
 }
 
-static bool take_whole(const tl_value *value, tl_event_field_type type, void *at)
+static bool read_integer(const tl_value *value, tl_event_field_type type, void *at)
 {
-    if (type == TL_AS_INT32 && is_whole(value, INT32_MIN, INT32_MAX))
+    if (type == TL_AS_INT32 && is_integer_within(value, INT32_MIN, INT32_MAX))
         *(int32_t *)at = (int32_t)tl_as_number(value, 0);
-    else if (type == TL_AS_UINT32 && is_whole(value, 0, UINT32_MAX))
+    else if (type == TL_AS_UINT32 && is_integer_within(value, 0, UINT32_MAX))
         *(uint32_t *)at = (uint32_t)tl_as_number(value, 0);
-    else if (type == TL_AS_UINT64 && is_whole(value, 0, 0x1p62))
+    else if (type == TL_AS_UINT64 && is_integer_within(value, 0, 0x1p62))
         *(uint64_t *)at =
             value->kind == TL_INT ? (uint64_t)value->integer : (uint64_t)value->number;
     else
@@ -224,8 +222,8 @@ static bool take_whole(const tl_value *value, tl_event_field_type type, void *at
     return true;
 }
 
-/* False if the struct cannot hold the value, which then belongs in `details`. */
-static bool take(tl_event *event, const tl_event_field *field, const tl_value *value)
+/* Returns false if the struct cannot hold the value, which then goes into `details`. */
+static bool read_field(tl_event *event, const tl_event_field *field, const tl_value *value)
 {
     void *at = (char *)event + field->offset;
     switch (field->type) {
@@ -239,7 +237,7 @@ static bool take(tl_event *event, const tl_event_field *field, const tl_value *v
         *(double *)at = tl_as_number(value, 0);
         return is_number(value);
     case TL_AS_VECTOR:
-        return take_vector(value, at);
+        return read_vector(value, at);
     case TL_AS_REASON:
         event->reason = tl_reason_of(tl_as_text(value));
         return event->reason != TL_REASON_NONE;
@@ -250,20 +248,20 @@ static bool take(tl_event *event, const tl_event_field *field, const tl_value *v
         *(const tl_value **)at = value;
         return true;
     default:
-        return take_whole(value, field->type, at);
+        return read_integer(value, field->type, at);
     }
 }
 
-static bool take_member(tl_event *event, const tl_member *given)
+static bool read_member(tl_event *event, const tl_member *given)
 {
     const tl_value *key = &given->key;
     for (const tl_event_field *const *field = spec_of(event->kind)->fields; *field; field++)
         if ((*field)->name_size == key->size && memcmp((*field)->name, key->text, key->size) == 0)
-            return take(event, *field, &given->value);
+            return read_field(event, *field, &given->value);
     if (strcmp(key->text, "tick") == 0)
-        return take_whole(&given->value, TL_AS_UINT64, &event->tick);
+        return read_integer(&given->value, TL_AS_UINT64, &event->tick);
     if (strcmp(key->text, "seq") == 0)
-        return take_whole(&given->value, TL_AS_UINT64, &event->seq);
+        return read_integer(&given->value, TL_AS_UINT64, &event->seq);
     return strcmp(key->text, "ev") == 0 && event->kind != TL_EVENT_UNKNOWN;
 }
 
@@ -275,7 +273,7 @@ tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *
         return tl_fail(err, TL_ERR_MALFORMED, "an event must be a map with a text `ev`");
     tl_value details = tl_map();
     for (uint32_t i = 0; i < value->size; i++)
-        if (!take_member(out, &value->members[i]))
+        if (!read_member(out, &value->members[i]))
             tl_map_add(arena, &details, value->members[i].key.text, value->members[i].value);
     tl_value *kept = details.size > 0 ? tl_arena_alloc(arena, sizeof *kept) : NULL;
     if (kept)

@@ -1,4 +1,5 @@
-/* Events on the wire: their names, their fields, and the way back from a value. */
+/* Describes the events on the wire, and converts between a tl_event and its value. The tables are
+ * constant, so any thread may use them. */
 #pragma once
 
 #include "base/base.h"
@@ -8,17 +9,16 @@ enum { TL_EVENT_KIND_COUNT = TL_EVENT_EVICTED + 1, TL_REASON_COUNT = TL_REASON_T
 
 enum { TL_STATUS_COUNT = TL_ERR_DELETED + 1 };
 
-/* A set of kinds. */
+/* A set of event kinds is a uint64_t with these bits. */
 #define TL_EVENT_BIT(kind) (UINT64_C(1) << (kind))
 
-/* The kinds that have a `seq`. */
 static inline bool tl_event_has_seq(tl_event_kind kind)
 {
     return kind != TL_EVENT_UNKNOWN && kind != TL_EVENT_DENIED &&
            (kind <= TL_EVENT_EMIT || kind > TL_EVENT_REDIRECT);
 }
 
-/* The fields by which a subscription's `entities` knows an event, as an array's initializer. */
+/* An array initializer with the fields that a subscription's `entities` is matched against. */
 #define TL_EVENT_ENTITY_NAMES(event)                                                               \
     {                                                                                              \
         (event)->entity, (event)->object, (event)->collider, (event)->trigger,                     \
@@ -29,7 +29,7 @@ tl_event_kind tl_event_kind_of(const char *name); /* or TL_EVENT_UNKNOWN */
 tl_reason tl_reason_of(const char *name);         /* or TL_REASON_NONE */
 tl_status tl_status_of(const char *name);         /* or TL_ERR_UNKNOWN */
 
-/* Where a field is kept in a tl_event. */
+/* How a field is stored in a tl_event. */
 typedef enum tl_event_field_type {
     TL_AS_TEXT,
     TL_AS_BOOL,
@@ -47,12 +47,12 @@ typedef enum tl_event_field_type {
 typedef struct tl_event_field {
     const char *name;
     uint8_t name_size;
-    bool optional; /* left out when it is zero; otherwise a missing text or value is null */
+    bool optional; /* omitted when zero; if not optional, a missing text or value is null */
     uint16_t offset;
     tl_event_field_type type;
     const char *doc;
-    /* For typed SDKs, where `type` says too little: a form or a row, then [] for a list of those,
-     * {} for a map, or ? for null. */
+    /* The type for the SDK generator, where `type` is not specific enough. It is a type's name or a
+     * snapshot row's name, followed by [] for a list, {} for a map, or ? if it may be null. */
     const char *sdk_type;
 } tl_event_field;
 
@@ -64,17 +64,18 @@ typedef struct tl_event_spec {
 extern const tl_event_spec tl_event_specs[TL_EVENT_KIND_COUNT];
 extern const tl_event_spec tl_snapshot_row_specs[4]; /* the maps in a snapshot's lists */
 
-/* Room for an event's tree on the stack. */
+/* Space for an event's value on the stack. */
 typedef struct tl_event_storage {
     tl_member members[48];
     tl_value numbers[6];
 } tl_event_storage;
 
-/* tl_event_to_value without allocating. The result borrows from the event and from `storage`.
- * `arena` is touched only if `details` has more members than fit, which none of ours has. */
+/* Like tl_event_to_value, but without allocating. The result borrows from the event and from
+ * `storage`. `arena` is used only if `details` has too many members for `storage`, which never
+ * happens with our own events. */
 tl_value tl_event_view(const tl_event *event, tl_event_storage *storage, tl_arena *arena);
 
-/* Borrows from `value` and the arena. Fields that this library does not know, or that have another
- * type than it expects, go to `details`; so does an `ev`, `reason` or `code` that it does not know.
- * Fails with TL_ERR_MALFORMED if `value` is not a map with a text `ev`, or with TL_ERR_MEMORY. */
+/* The event borrows from `value` and from the arena. A field that is unknown or has an unexpected
+ * type goes into `details`, and so does an unknown `ev`, `reason` or `code`. Fails with
+ * TL_ERR_MALFORMED if `value` is not a map with a text `ev`, or with TL_ERR_MEMORY. */
 tl_status tl_event_from_value(tl_arena *arena, const tl_value *value, tl_event *out, tl_error *err);

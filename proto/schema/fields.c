@@ -1,7 +1,5 @@
-/* Looking things up in the tables, and the types that several of them share. */
+/* Looks up fields and choices in the tables, and defines the types that several tables share. */
 #include "schema/fields.h"
-
-#include <string.h>
 
 const tl_type tl_bool_type = {.form = TL_FORM_BOOL};
 const tl_type tl_id_type = {.form = TL_FORM_INT, .min = INT32_MIN, .max = INT32_MAX};

@@ -1,39 +1,41 @@
-/* What the tables are made of. Checking, reading, merging, the reference and the JSON Schema all
- * follow from these rows, so a new key is one row and one member of a struct. */
+/* The building blocks of the schema's tables: a record is a list of fields, and each field has a
+ * type. Checking, reading, merging, the reference and the JSON Schema are all driven by the tables,
+ * so a new key needs only one row and one struct member. The tables are constant. */
 #pragma once
 
 #include "base/limits.h"
 #include "schema/commands.h"
 
-/* How a value is written, and after the colon what it is read into. */
+/* The forms that a value can have. After a colon, the comment gives the C type that it is read
+ * into. */
 typedef enum tl_form {
     TL_FORM_BOOL,         /* bool */
     TL_FORM_INT,          /* int32_t or uint32_t */
     TL_FORM_NUMBER,       /* double */
-    TL_FORM_PERIOD,       /* false, true or seconds: -1, 0 or those */
+    TL_FORM_PERIOD,       /* false, true or seconds: a double that is -1, 0 or the seconds */
     TL_FORM_TEXT,         /* const char *, like the next three */
-    TL_FORM_NAME,         /* not empty, and short */
+    TL_FORM_NAME,         /* text of 1 to TL_MAX_NAME bytes */
     TL_FORM_ENTITY,       /* a name, or $self and the like */
-    TL_FORM_LUA,          /* source that compiles */
-    TL_FORM_CHOICE,       /* one of `words`: an enum */
+    TL_FORM_LUA,          /* Lua source that compiles */
+    TL_FORM_CHOICE,       /* one of `choices`: an enum */
     TL_FORM_VECTOR,       /* three numbers: tl_vec3, like the next two */
     TL_FORM_SCALE,        /* one number or three */
     TL_FORM_POINT,        /* two numbers or three */
     TL_FORM_ROTATION,     /* four numbers: tl_quat */
-    TL_FORM_INT_OR_FLOAT, /* a number that stays whole if it was: const tl_value *, like the next
-                             five */
+    TL_FORM_INT_OR_FLOAT, /* keeps its kind: const tl_value *, like the next five */
     TL_FORM_SCALAR,       /* a number, text or boolean */
     TL_FORM_DATA,         /* anything */
     TL_FORM_NAMES,        /* a long list of names */
     TL_FORM_NUMBERS,      /* a long list of numbers, or their bytes */
-    TL_FORM_MAP,          /* names, each with an `item` */
-    TL_FORM_LIST,         /* of `item`: a struct of `items` and `count` */
-    TL_FORM_FLAGS,  /* a list of choices: a bit for each, in a uint32_t if they fit, else 64 */
-    TL_FORM_RECORD, /* the record's struct */
-    TL_FORM_ACTION  /* a command in a reaction: tl_action */
+    TL_FORM_MAP,          /* a map from names to values of type `item` */
+    TL_FORM_LIST,         /* a list of `item`: a struct of `items` and `count` */
+    TL_FORM_FLAGS,        /* a list of choices: bits in a uint32_t, or uint64_t above 32 */
+    TL_FORM_RECORD,       /* the record's struct */
+    TL_FORM_ACTION        /* a command in a reaction: tl_action */
 } tl_form;
 
-/* What a name names, for finding those that nothing in a file answers to. */
+/* What a name refers to, so that the level loader can find references to undefined names. An entity
+ * is GIVEN a tag or layer, and a filter WANTS one. */
 typedef enum tl_meaning {
     TL_MEANS_NOTHING,
     TL_MEANS_NEW_ENTITY,
@@ -45,7 +47,8 @@ typedef enum tl_meaning {
     TL_MEANS_LAYER_WANTED
 } tl_meaning;
 
-/* Where an entity's keys are written. In each of these they are a patch. */
+/* The places in which an entity's keys can be used. In each of them, the keys are checked as a
+ * patch. */
 enum {
     TL_IN_FILE = 1 << 0,
     TL_IN_CHILD = 1 << 1,
@@ -57,9 +60,9 @@ enum {
 
 typedef struct tl_type {
     tl_form form;
-    double min, max;    /* of each number; of a list's or map's size; of a choice's index */
-    bool exclusive_min; /* `least` itself is too little */
-    bool allows_single; /* one item may stand for a list */
+    double min, max;    /* bounds a number, a list's or map's size, or a choice's index */
+    bool exclusive_min; /* `min` itself is not allowed */
+    bool allows_single; /* a single item may be written instead of a list */
     uint8_t used_in;    /* TL_IN_*, if `record` is an entity's */
     tl_meaning meaning;
     tl_lua_kind lua;
@@ -71,21 +74,20 @@ typedef struct tl_type {
 
 enum {
     TL_REQUIRED = 1 << 0,
-    TL_REQUIRED_IN_PATCH =
-        1 << 1,           /* required in each place that allows it, though those hold patches */
-    TL_NULLABLE = 1 << 2, /* null is a value here, and not the same as absence */
+    TL_REQUIRED_IN_PATCH = 1 << 1, /* required even in a patch, wherever it is allowed */
+    TL_NULLABLE = 1 << 2,          /* null is a value here, and not the same as absence */
     TL_BACKEND_ONLY = 1 << 3,
-    TL_NOT_BUILT = 1 << 4,
-    TL_KEEP_AS_VALUE = 1 << 5 /* read into a const tl_value *, whatever its form */
+    TL_KEEP_AS_VALUE = 1 << 4 /* read into a const tl_value *, whatever its form */
 };
 
-/* A row without a name splices in the rows of its type's record. */
+/* One key of a record. A field without a name includes all fields of its type's record. */
 typedef struct tl_field {
     const char *name;
     uint32_t name_size;
     const tl_type *type;
-    uint16_t value_at,
-        present_at; /* TL_MEMBER_AT of the member, and of a bool that says it was given; or 0 */
+    /* The TL_MEMBER_AT of the struct member for the value, and of a bool that is set if the key is
+     * given. Either is 0 if there is no such member. */
+    uint16_t value_at, present_at;
     uint8_t flags;
     uint8_t not_in;        /* TL_IN_* */
     const char *excludes;  /* a key that cannot be given with this one */
@@ -102,9 +104,9 @@ struct tl_record {
     const tl_field *fields;
     uint32_t field_count;
     size_t size; /* of its struct */
-    /* Optional: what must hold between the fields of a whole value. Any of them may be faulty, or
-     * a {lua: ...}, and so of another kind than its row says. */
-    void (*rule)(const tl_key_path *site, const tl_value *map);
+    /* Optional. Checks the conditions between the fields of a complete value. Any field may be an
+     * invalid marker or a {lua: ...}, and so have another kind than its type says. */
+    void (*rule)(const tl_key_path *path, const tl_value *map);
 };
 
 typedef struct tl_op_spec {
@@ -112,6 +114,7 @@ typedef struct tl_op_spec {
     bool for_players;
 } tl_op_spec;
 
+/* A member's offset plus one, so that zero can mean "none". */
 #define TL_MEMBER_AT(type, member) (offsetof(type, member) + 1)
 #define TL_KEY(text, its_type) .name = (text), .name_size = sizeof(text) - 1, .type = (its_type)
 #define TL_FIELDS(rows) .fields = (rows), .field_count = TL_COUNT(rows)
@@ -154,23 +157,24 @@ tl_shape_kind tl_shape_of(const tl_value *keys); /* TL_SHAPE_NONE unless `shape`
 bool tl_is_dimension(const char *key);
 bool tl_shape_needs(tl_shape_kind shape, const char *key);
 
-/* A row, seen from the record that it may have been spliced into. */
+/* A field, as found through a record that may include it from another record. */
 typedef struct tl_field_match {
-    const tl_field *field; /* NULL: there is none */
-    size_t base_offset;    /* to add to its slots */
+    const tl_field *field; /* NULL if there is no such field */
+    size_t base_offset;    /* add this to `value_at` and `present_at` */
     uint8_t used_in;
 } tl_field_match;
 
 tl_field_match tl_field_find(const tl_record *record, const tl_value *key);
 
-/* Lists the named rows in order, and returns how many there are. */
+/* Lists the record's fields in order, with included records expanded, and returns their number. */
 size_t tl_fields_list(const tl_record *record, uint8_t used_in, tl_field_match out[TL_MAX_FIELDS]);
 
 const char *tl_choice_name(const tl_type *choice, int index);
 int tl_choice_index(const tl_type *choice, const char *word); /* or -1 */
 
-/* The whole record of a command: `op`, `ref` and `key`, its own fields and, in a reaction, `when`,
- * `delay` and `timer`. TL_OP_COUNT has no fields of its own. It points into `parts`. */
+/* Returns the complete record of a command: `op`, `ref`, `key`, its own fields and, in a reaction,
+ * `when`, `delay` and `timer`. TL_OP_COUNT has no fields of its own. The record points into
+ * `parts`. */
 typedef struct tl_command_record_storage {
     tl_type own;
     tl_field fields[3];

@@ -1,4 +1,6 @@
-/* The keys of a world file, as structs. Their tables hold the defaults and the documentation. */
+/* The structs into which tl_read_struct reads the keys of a world file. The table_*.c files have
+ * each key's default and documentation. A struct borrows from the checked value and from the arena,
+ * and there is no shared state. */
 #pragma once
 
 #include "schema/schema.h"
@@ -6,7 +8,7 @@
 typedef enum tl_up_axis { TL_UP_Y, TL_UP_Z } tl_up_axis;
 
 typedef enum tl_audience {
-    TL_AUDIENCE_DEFAULT, /* of a component: as the settings say */
+    TL_AUDIENCE_DEFAULT, /* on a component: use the room's setting */
     TL_AUDIENCE_ALL,
     TL_AUDIENCE_NEAR,
     TL_AUDIENCE_INSIDE,
@@ -26,7 +28,8 @@ typedef struct tl_settings {
     bool remember;
 } tl_settings;
 
-/* At most one of the two is given. `rot` is not zero, but need not have unit length. */
+/* An orientation, given as `yaw` or `rot` but never both. `rot` is not zero, but it need not have
+ * unit length. */
 typedef struct tl_turn {
     bool has_yaw, has_rot;
     double yaw;
@@ -49,7 +52,7 @@ typedef struct tl_shape_def {
     tl_shape_kind kind;
     double radius, height;
     tl_vec3 size, offset;
-    tl_turn turn;       /* of an area or a union's part, about its offset */
+    tl_turn turn;       /* rotates an area or a union's part about its offset */
     double exit_margin; /* of an interactor's area */
     struct {
         const tl_vec3 *items; /* a prism's pairs are in x and y, whichever way is up */
@@ -67,7 +70,7 @@ typedef struct tl_action {
     tl_texts when;
     double delay;
     const char *timer;
-    const char *delay_lua, *timer_lua; /* in place of those two, if they are {lua: ...} */
+    const char *delay_lua, *timer_lua; /* set instead of those two if they are {lua: ...} */
 } tl_action;
 
 typedef struct tl_reaction {
@@ -171,7 +174,7 @@ typedef struct tl_entity_def {
     tl_texts tags;
     tl_shape_def shape;
     const tl_value *vars, *connectors, *children; /* or NULL */
-    /* NULL if absent, else a map to be read through tl_component_keys. */
+    /* Each is NULL if absent. Otherwise it is a map, to be read with tl_component_keys. */
     const tl_value *components[TL_COMPONENT_COUNT];
 } tl_entity_def;
 
@@ -206,5 +209,5 @@ typedef struct tl_graph_def {
 extern const tl_record tl_settings_keys, tl_entity_keys, tl_graph_keys;
 extern const tl_record *const tl_component_keys[TL_COMPONENT_COUNT];
 
-/* Is this one of `shape`, `offset` and the dimensions? */
+/* Returns whether the key is `shape`, `offset` or a dimension such as `radius`. */
 bool tl_is_shape_key(const char *key);

@@ -1,11 +1,10 @@
-/* What an unquoted YAML scalar spells, should its field want something other than text. */
+/* Parses unquoted YAML scalars as null, booleans or numbers, for fields that do not take text. */
 #include "schema/check.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 bool tl_is_null(const tl_value *value)
 {
@@ -15,12 +14,12 @@ bool tl_is_null(const tl_value *value)
            (value->size == 4 && tl_is_one_of(value->text, "null", "Null", "NULL"));
 }
 
-static const char *past_sign(const char *text)
+static const char *skip_sign(const char *text)
 {
     return text + (*text == '-' || *text == '+');
 }
 
-static size_t digits(const char *text)
+static size_t count_digits(const char *text)
 {
     size_t count = 0;
     while (text[count] >= '0' && text[count] <= '9')
@@ -30,17 +29,17 @@ static size_t digits(const char *text)
 
 bool tl_has_decimal_comma(const char *text)
 {
-    const char *whole = past_sign(text), *comma = whole + digits(whole);
-    return comma > whole && *comma == ',' && digits(comma + 1) > 0 &&
-           comma[1 + digits(comma + 1)] == '\0';
+    const char *whole = skip_sign(text), *comma = whole + count_digits(whole);
+    return comma > whole && *comma == ',' && count_digits(comma + 1) > 0 &&
+           comma[1 + count_digits(comma + 1)] == '\0';
 }
 
 static bool read_integer(const char *text, tl_value *out)
 {
-    const char *start = past_sign(text);
+    const char *start = skip_sign(text);
     bool hex = start[0] == '0' && start[1] == 'x';
     start += hex ? 2 : 0;
-    size_t count = hex ? strspn(start, "0123456789abcdefABCDEF") : digits(start);
+    size_t count = hex ? strspn(start, "0123456789abcdefABCDEF") : count_digits(start);
     if (count == 0 || start[count] != '\0')
         return false;
     errno = 0;
@@ -50,26 +49,30 @@ static bool read_integer(const char *text, tl_value *out)
     return errno == 0;
 }
 
-/* strtod would look for the host's locale's decimal point, so it is given none: 2.5 as 25e-1. */
+/* strtod expects the decimal point of the host's locale, so the point is removed first: 2.5 is
+ * passed as 25e-1. */
 static bool read_float(const char *text, tl_value *out)
 {
-    enum { LONGEST = 400, FARTHEST = 9999 };
-    const char *point = past_sign(text) + digits(past_sign(text));
-    const char *fraction = point + (*point == '.'), *end = fraction + digits(fraction);
-    if ((point == past_sign(text) && end == fraction) || end - text > LONGEST)
+    enum { MAX_LENGTH = 400, MAX_EXPONENT = 9999 };
+    const char *point = skip_sign(text) + count_digits(skip_sign(text));
+    const char *fraction = point + (*point == '.'), *end = fraction + count_digits(fraction);
+    if ((point == skip_sign(text) && end == fraction) || end - text > MAX_LENGTH)
         return false;
     long exponent = 0;
     if (*end != '\0') {
-        const char *power = past_sign(end + 1);
-        if ((*end != 'e' && *end != 'E') || digits(power) == 0 || power[digits(power)] != '\0')
+        const char *power = skip_sign(end + 1);
+        if ((*end != 'e' && *end != 'E') || count_digits(power) == 0 ||
+            power[count_digits(power)] != '\0')
             return false;
         exponent = strtol(end + 1, NULL, 10);
-        exponent = exponent > FARTHEST ? FARTHEST : exponent < -FARTHEST ? -FARTHEST : exponent;
+        exponent = exponent > MAX_EXPONENT    ? MAX_EXPONENT
+                   : exponent < -MAX_EXPONENT ? -MAX_EXPONENT
+                                              : exponent;
     }
-    char pointless[LONGEST + 32];
-    (void)snprintf(pointless, sizeof pointless, "%.*s%.*se%ld", (int)(point - text), text,
+    char without_point[MAX_LENGTH + 32];
+    (void)snprintf(without_point, sizeof without_point, "%.*s%.*se%ld", (int)(point - text), text,
                    (int)(end - fraction), fraction, exponent - (end - fraction));
-    *out = tl_float(strtod(pointless, NULL));
+    *out = tl_float(strtod(without_point, NULL));
     return true;
 }
 
@@ -83,7 +86,7 @@ tl_value tl_parse_plain_scalar(const tl_value *value)
         return tl_bool(value->text[0] == 't');
     if (tl_is_one_of(value->text, ".nan", ".NaN", ".NAN"))
         return tl_float(NAN);
-    if (tl_is_one_of(past_sign(value->text), ".inf", ".Inf", ".INF"))
+    if (tl_is_one_of(skip_sign(value->text), ".inf", ".Inf", ".INF"))
         return tl_float(INFINITY);
     return typed;
 }

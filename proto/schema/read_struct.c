@@ -1,7 +1,5 @@
-/* Checked values into structs. */
+/* Reads checked values into structs, using the member offsets in the tables. */
 #include "schema/check.h"
-
-#include <string.h>
 
 static void store_flags(const tl_type *type, uint64_t bits, void *at)
 {
@@ -48,7 +46,7 @@ static void store_defaults(const tl_record *record, char *out)
 
 static void read_value(const tl_type *type, const tl_value *value, void *at, tl_arena *arena);
 
-static size_t size_of(const tl_type *item)
+static size_t item_size(const tl_type *item)
 {
     switch (item->form) {
     case TL_FORM_RECORD:
@@ -64,11 +62,11 @@ static size_t size_of(const tl_type *item)
 
 static void read_list(const tl_type *item, const tl_value *list, void *at, tl_arena *arena)
 {
-    size_t size = size_of(item);
+    size_t size = item_size(item);
     char *items = tl_arena_alloc(arena, list->size * size);
     for (uint32_t i = 0; items && i < list->size; i++)
         read_value(item, &list->items[i], items + i * size, arena);
-    /* Every list's struct is laid out like this one. */
+    /* Every list struct has the same layout as tl_texts: `items`, then `count`. */
     tl_texts read = {(const char *const *)(void *)items, items ? list->size : 0};
     memcpy(at, &read, sizeof read);
 }

@@ -1,4 +1,5 @@
-/* The HTTP routes, for the server to match and for the OpenAPI description. */
+/* The table of HTTP routes, which the server matches requests against and the OpenAPI description
+ * is generated from. It is constant, so any thread may use it. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,7 +22,7 @@ typedef struct tl_route_spec {
     const char *method, *path; /* the path may have one {room} */
     const char *name, *doc;
     const char *body, *response; /* names of schemas, or NULL */
-    const char *statuses;        /* those that are its own, between spaces; success first */
+    const char *statuses;        /* separated by spaces, success first, without 401 and 403 */
     bool is_public;              /* it needs no token */
     bool takes_yaml;
 } tl_route_spec;
@@ -37,6 +38,4 @@ extern const tl_route_parameter_spec
 
 const char *tl_http_phrase(int status);
 
-enum {
-    TL_MAX_EVENTS_PER_RESPONSE = 100000
-}; /* the default `limit` of an array of events, and its most */
+enum { TL_MAX_EVENTS_PER_RESPONSE = 100000 }; /* the default and highest `limit` */

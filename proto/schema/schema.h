@@ -1,6 +1,6 @@
-/* The tables that declare commands, events and world keys, and the two ways through them:
- * tl_check turns what a user wrote into a canonical value, and tl_read_struct turns that into a
- * struct. */
+/* The schema declares every command, event and world key once, in the table_*.c files. tl_check
+ * validates what a user wrote and returns a canonical value, and tl_read_struct reads that value
+ * into a struct. The tables are constant, and all other state is in the caller's tl_checker. */
 #pragma once
 
 #include "base/base.h"
@@ -10,16 +10,18 @@ typedef struct tl_record tl_record;
 
 typedef enum tl_lua_kind { TL_LUA_EXPRESSION, TL_LUA_SCRIPT } tl_lua_kind;
 
-/* One check of one or more values. Fill in the first part; the second starts as zero. */
+/* The state of checking one or more values. The caller fills in the fields up to `evaluate`, and
+ * leaves the rest zero. */
 typedef struct tl_checker {
     tl_arena *arena;         /* holds the results, which may also borrow from the input */
     tl_faults *faults;       /* optional: gets every fault, not only the first */
-    const tl_limits *limits; /* settled; NULL for the defaults */
+    const tl_limits *limits; /* from tl_limits_resolve, or NULL for the defaults */
     void *context;
-    /* Optional: is this Lua well formed? */
+    /* Optional. Checks that a piece of Lua compiles. */
     tl_status (*compile)(void *context, const char *source, tl_lua_kind kind, tl_error *err);
-    /* Set while a reaction is about to run: the value of one of its {lua: ...}. Reactions nested
-     * in it, such as those of something it spawns, keep theirs for later. */
+    /* Set only when a reaction's command is about to run. Evaluates one of its {lua: ...}.
+     * Reactions nested in the command, such as those of an entity that it spawns, are not evaluated
+     * yet. */
     tl_status (*evaluate)(void *context, const char *source, tl_value *out, tl_error *err);
 
     tl_status status; /* of the first fault */
@@ -32,7 +34,7 @@ static inline const tl_limits *tl_limits_of(const tl_checker *checker)
     return checker->limits ? checker->limits : &tl_default_limits;
 }
 
-/* Reports at the position of `at`, which may be NULL. */
+/* These report at the line and column of `at`, which may be NULL. */
 void tl_checker_fault(tl_checker *checker, const tl_value *at, tl_status status, const char *format,
                       ...) TL_PRINTF(4, 5);
 void tl_checker_warn(tl_checker *checker, const tl_value *at, const char *format, ...)
@@ -40,20 +42,21 @@ void tl_checker_warn(tl_checker *checker, const tl_value *at, const char *format
 
 typedef enum tl_check_mode {
     TL_CHECK_WHOLE,
-    TL_CHECK_PATCH /* to be merged later: nothing is required, and null stands for removal */
+    TL_CHECK_PATCH /* will be merged later: no key is required, and null removes a key */
 } tl_check_mode;
 
-/* True if `value` fits the record. `out` then has no TL_PLAIN, each field in its own type, a list
- * wherever a lone item may stand for one, and no defaults added. Checking it again changes nothing.
- */
+/* Returns true if `value` is valid for the record. `out` is then canonical: it has no TL_PLAIN,
+ * every field has its declared type, and a single item that stands for a list is wrapped in one. No
+ * defaults are added, and checking the result again changes nothing. */
 bool tl_check(tl_checker *checker, const tl_record *record, tl_check_mode mode,
               const tl_value *value, tl_value *out);
 
-/* Fills the record's struct from a checked value, with defaults for what is absent. The struct
- * borrows from the value and the arena. Only memory can fail: see tl_arena_failed. */
+/* Fills the record's struct from a checked value, with defaults for absent keys. The struct borrows
+ * from the value and the arena. It fails only if memory runs out, which tl_arena_failed reports. */
 void tl_read_struct(const tl_record *record, const tl_value *value, void *out, tl_arena *arena);
 
-/* `items` is NULL when the key is absent, which is not always the same as an empty list. */
+/* A list of strings. `items` is NULL if the key is absent, which can mean something other than an
+ * empty list. */
 typedef struct tl_texts {
     const char *const *items;
     uint32_t count;

@@ -1,4 +1,6 @@
-/* The commands that are about a connection and not about a world. */
+/* The commands that concern a connection rather than a world: `hello` and `subscribe`, and the join
+ * that a `hello` leads to. There is no shared state. The structs borrow from their input and from
+ * the checker's arena. */
 #pragma once
 
 #include "schema/events.h"
@@ -26,40 +28,40 @@ typedef struct tl_hello {
     const tl_value *after;                    /* a TL_INT, or NULL */
     bool any_room, wants_snapshot;
 
-    /* For whoever has checked its token to set. */
-    tl_texts tags;        /* for its entity, beside its prefab's */
-    const tl_value *vars; /* to set on it, or NULL */
+    /* The server sets the remaining fields after it has checked the token. */
+    tl_texts tags;        /* for the player's entity, in addition to its prefab's */
+    const tl_value *vars; /* to set on the player's entity, or NULL */
     bool has_valid_token;
-    bool name_from_token; /* a good token names this player */
-    bool pos_from_token;  /* and gives its `pos` */
-    bool room_from_token; /* its token names the room */
-    bool must_resume;     /* a token is needed and missing, so only `resume` can let it in */
+    bool name_from_token; /* a valid token names this player */
+    bool pos_from_token;  /* the token gives `pos` */
+    bool room_from_token; /* the token names the room */
+    bool must_resume;     /* a required token is missing, so only `resume` can admit it */
 } tl_hello;
 
-/* What a world is told of a player that joins. It is stored in the journal. */
+/* What a world is given when a player joins. It is stored in the journal. */
 typedef struct tl_join {
     const char *name, *prefab;
     const char *account;   /* NULL for a guest */
-    bool has_pos, has_yaw; /* without them, it starts as the room remembers it */
+    bool has_pos, has_yaw; /* if not set, the remembered pose is used */
     tl_vec3 pos;
     double yaw;
-    tl_texts tags; /* for this visit only */
-    bool resumed;  /* it has its entity already, and a new token: only `tags` and `vars` count */
-    const tl_value *vars; /* set over those that it has; or NULL */
+    tl_texts tags;        /* only until the player leaves */
+    bool resumed;         /* a new token for an existing entity: only `tags` and `vars` apply */
+    const tl_value *vars; /* override the entity's vars; may be NULL */
 } tl_join;
 
 extern const tl_record tl_join_keys;
 
-/* What is absent stays as it was. */
+/* A field that is absent leaves that part of the subscription unchanged. */
 typedef struct tl_subscribe {
     const tl_value *ref;
     bool has_events, has_positions;
     uint64_t events;
-    tl_texts entities; /* `items` is NULL if absent; an empty list stops narrowing */
+    tl_texts entities; /* `items` is NULL if absent; an empty list removes the filter */
     double positions;  /* Hz, up to 240; 0 is off */
 } tl_subscribe;
 
-/* As tl_command_read, which for these two ops checks the same but fills in only `op` and `ref`.
- * Another `version` is TL_ERR_VERSION, whatever else is wrong. */
+/* Like tl_command_read, which checks these two commands but fills in only `op` and `ref`. An
+ * unsupported `version` is TL_ERR_VERSION, whatever else is wrong. */
 bool tl_hello_read(tl_checker *checker, const tl_value *value, tl_hello *out);
 bool tl_subscribe_read(tl_checker *checker, const tl_value *value, tl_subscribe *out);

@@ -1,33 +1,23 @@
-/* The commands, and their fields. */
+/* The table of commands and their fields. The doc strings become docs/reference.md and the SDKs'
+ * comments. */
 #include "schema/check.h"
 #include "schema/session.h"
 
 #define AT(member) .value_at = TL_MEMBER_AT(tl_command, member)
-#define MAYBE(member) AT(member), .present_at = TL_MEMBER_AT(tl_command, has_##member)
-#define NEEDED(member) AT(member), .flags = TL_REQUIRED
-#define ENTITY(text)                                                                               \
-    {                                                                                              \
-        TL_KEY("entity", &tl_entity_type), AT(entity), .doc = text                                 \
-    }
-#define TARGET(text)                                                                               \
-    {                                                                                              \
-        TL_KEY("target", &tl_entity_type), NEEDED(target), .doc = text                             \
-    }
-#define FORCE(text)                                                                                \
-    {                                                                                              \
-        TL_KEY("force", &tl_bool_type), AT(force), .flags = TL_BACKEND_ONLY, .doc = text           \
-    }
-#define EPOCH                                                                                      \
-    {                                                                                              \
-        TL_KEY("epoch", TL_TYPE(INT, .max = UINT32_MAX)), MAYBE(epoch),                            \
-            .doc = "The `epoch` of the last `teleported` that the player has seen."                \
-    }
-#define VAR                                                                                        \
-    {                                                                                              \
-        TL_KEY("var", &tl_name_type), NEEDED(name), .doc = "The var's name."                       \
-    }
+#define AT_OPTIONAL(member) AT(member), .present_at = TL_MEMBER_AT(tl_command, has_##member)
+#define AT_REQUIRED(member) AT(member), .flags = TL_REQUIRED
+// clang-format off
+#define ENTITY(text) {TL_KEY("entity", &tl_entity_type), AT(entity), .doc = text}
+#define TARGET(text) {TL_KEY("target", &tl_entity_type), AT_REQUIRED(target), .doc = text}
+#define FORCE(text) \
+    {TL_KEY("force", &tl_bool_type), AT(force), .flags = TL_BACKEND_ONLY, .doc = text}
+#define EPOCH \
+    {TL_KEY("epoch", TL_TYPE(INT, .max = UINT32_MAX)), AT_OPTIONAL(epoch), \
+     .doc = "The `epoch` of the last `teleported` that the player has seen."}
+#define VAR {TL_KEY("var", &tl_name_type), AT_REQUIRED(name), .doc = "The var's name."}
+// clang-format on
 #define GRAPH                                                                                      \
-    {TL_KEY("graph", &tl_name_type), NEEDED(graph), .doc = "The graph's name."},                   \
+    {TL_KEY("graph", &tl_name_type), AT_REQUIRED(graph), .doc = "The graph's name."},              \
         ENTITY("The object, if the graph has `per`.")
 
 const tl_type tl_op_type = {.form = TL_FORM_CHOICE, TL_CHOICES(tl_ops, 0, TL_OP_COUNT - 1)};
@@ -54,10 +44,10 @@ static const tl_field action_fields[] = {
 const tl_record tl_action_keys = {"action", "A command in a reaction also takes these fields.",
                                   TL_FIELDS(action_fields), .size = sizeof(tl_action)};
 
-static const tl_field an_entity[] = {ENTITY("The entity.")};
-static const tl_field a_trigger[] = {ENTITY("The trigger.")};
-static const tl_field a_controller[] = {ENTITY("The controller.")};
-static const tl_field an_interactor[] = {ENTITY("The interactor.")};
+static const tl_field entity_only[] = {ENTITY("The entity.")};
+static const tl_field trigger_only[] = {ENTITY("The trigger.")};
+static const tl_field controller_only[] = {ENTITY("The controller.")};
+static const tl_field interactor_only[] = {ENTITY("The interactor.")};
 static const tl_field spawn[] = {{.type = TL_KEYS_IN(SPAWN)}};
 static const tl_field configure[] = {ENTITY("The entity to change."),
                                      {.type = TL_KEYS_IN(CONFIGURE)}};
@@ -70,71 +60,71 @@ static const tl_field despawn[] = {
 
 static const tl_field move[] = {
     ENTITY("What moves."),
-    {TL_KEY("pos", &tl_position_type), MAYBE(pos),
+    {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "Where to. Without it, the entity only turns."},
     {.type = TL_RECORD(tl_turn_keys), AT(turn)},
     EPOCH,
 };
 
 static const tl_record move_keys = {TL_FIELDS(move)};
-static const char *const jumps[] = {"teleport", "too_fast"};
+static const char *const teleport_reasons[] = {"teleport", "too_fast"};
 
 static const tl_field teleport[] = {
     {.type = TL_RECORD(move_keys)},
-    {TL_KEY("reason", TL_CHOICE(jumps, TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST)),
+    {TL_KEY("reason", TL_CHOICE(teleport_reasons, TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST)),
      AT(teleport_reason),
      .doc = "What its `teleported` says. The server puts a player back with `too_fast`."},
 };
 
-static void move_rule(const tl_key_path *site, const tl_value *map)
+static void move_rule(const tl_key_path *path, const tl_value *map)
 {
     if (!tl_get(map, "pos") && !tl_get(map, "yaw") && !tl_get(map, "rot"))
-        tl_report_missing(site, map, "pos");
+        tl_report_missing(path, map, "pos");
 }
 
 static const tl_field moves[] = {
     {TL_KEY("entities", TL_TYPE(NAMES, .item = &tl_entity_type, .max = TL_MAX_ENTITIES)),
-     NEEDED(names), .doc = "What moves. The reply lists unknown names in `skipped`."},
+     AT_REQUIRED(names), .doc = "What moves. The reply lists unknown names in `skipped`."},
     {TL_KEY("pos", TL_TYPE(NUMBERS, .min = -TL_MAX_COORDINATE, .max = TL_MAX_COORDINATE)),
-     NEEDED(positions),
+     AT_REQUIRED(positions),
      .doc = "x, y and z for each entity: one flat list, or bytes of little-endian float32 or "
             "float64."},
     {TL_KEY("yaw", TL_TYPE(NUMBERS, .min = -TL_MAX_DEGREES, .max = TL_MAX_DEGREES)), AT(yaws),
      .doc = "Degrees for each entity, in either of those forms."},
 };
 
-static void moves_rule(const tl_key_path *site, const tl_value *map)
+static void moves_rule(const tl_key_path *path, const tl_value *map)
 {
     const tl_value *names = tl_get(map, "entities");
     if (names && names->kind == TL_LIST) {
-        tl_check_numbers_per_entity(site, &moves[1], map, names->size, 3);
-        tl_check_numbers_per_entity(site, &moves[2], map, names->size, 1);
+        tl_check_numbers_per_entity(path, &moves[1], map, names->size, 3);
+        tl_check_numbers_per_entity(path, &moves[2], map, names->size, 1);
     }
 }
 
 static const tl_field sweep[] = {
-    {TL_KEY("from", &tl_position_type), NEEDED(from), .doc = "Where it starts."},
-    {TL_KEY("to", &tl_position_type), NEEDED(to), .doc = "Where it ends."},
+    {TL_KEY("from", &tl_position_type), AT_REQUIRED(from), .doc = "Where it starts."},
+    {TL_KEY("to", &tl_position_type), AT_REQUIRED(to), .doc = "Where it ends."},
     {.type = TL_KEYS_IN(SWEEP)},
 };
 
-static void sweep_rule(const tl_key_path *site, const tl_value *map)
+static void sweep_rule(const tl_key_path *path, const tl_value *map)
 {
-    tl_shape_keys.rule(site, map);
+    tl_shape_keys.rule(path, map);
 }
 
 static const tl_field attach[] = {
     ENTITY("The rider."),
-    {TL_KEY("to", &tl_entity_type), NEEDED(carrier), .doc = "The carrier."},
-    {TL_KEY("pos", &tl_position_type), MAYBE(pos),
+    {TL_KEY("to", &tl_entity_type), AT_REQUIRED(carrier), .doc = "The carrier."},
+    {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
      .doc = "Where it rides, relative to the carrier."},
 };
 
-static const tl_field switching[] = {
+static const tl_field enable_or_disable[] = {
     ENTITY("The entity."),
     {TL_KEY("component", TL_TYPE(CHOICE, .choices = tl_component_names,
                                  .choice_stride = sizeof(char *), .max = TL_COMPONENT_COUNT - 1)),
-     MAYBE(component), .doc = "Only this component."},
+     AT_OPTIONAL(component), .doc = "Only this component."},
 };
 
 static const tl_field interact[] = {
@@ -142,7 +132,8 @@ static const tl_field interact[] = {
     {TL_KEY("target", &tl_entity_type), AT(target), .default_doc = "all that is focused",
      .doc = "The interactable."},
     FORCE("Press even if the target is not a candidate."),
-    {TL_KEY("pos", &tl_position_type), MAYBE(pos), .doc = "A move to make just before the press."},
+    {TL_KEY("pos", &tl_position_type), AT_OPTIONAL(pos),
+     .doc = "A move to make just before the press."},
     {TL_KEY("yaw", &tl_degrees_type), AT(turn.yaw),
      .present_at = TL_MEMBER_AT(tl_command, turn.has_yaw), .doc = "The yaw of that move."},
     EPOCH,
@@ -150,7 +141,7 @@ static const tl_field interact[] = {
 
 static const tl_field focus[] = {ENTITY("The interactor."), TARGET("The candidate to focus."),
                                  FORCE("Focus it even if it is not a candidate.")};
-static const tl_field let_go[] = {ENTITY("The interactor."), TARGET("The interactable.")};
+static const tl_field unfocus_or_drop[] = {ENTITY("The interactor."), TARGET("The interactable.")};
 static const tl_field restart[] = {ENTITY("An interactor or an interactable.")};
 
 static const tl_field set[] = {
@@ -163,21 +154,21 @@ static const tl_field set[] = {
 static const tl_field add[] = {
     ENTITY("Whose var it is; `$world` for the room's."),
     VAR,
-    {TL_KEY("value", &(const tl_type){.form = TL_FORM_INT_OR_FLOAT}), NEEDED(value),
+    {TL_KEY("value", &(const tl_type){.form = TL_FORM_INT_OR_FLOAT}), AT_REQUIRED(value),
      .doc = "How much to add; it may be negative."},
 };
 
 static const tl_field tag[] = {
     ENTITY("The entity."),
-    {TL_KEY("tag", TL_NAME_OF(TAG_GIVEN)), NEEDED(name), .doc = "The tag to give."}};
+    {TL_KEY("tag", TL_NAME_OF(TAG_GIVEN)), AT_REQUIRED(name), .doc = "The tag to give."}};
 static const tl_field untag[] = {
     ENTITY("The entity."),
-    {TL_KEY("tag", &tl_name_type), NEEDED(name), .doc = "The tag to take away."}};
+    {TL_KEY("tag", &tl_name_type), AT_REQUIRED(name), .doc = "The tag to take away."}};
 static const tl_field script[] = {
-    {TL_KEY("lua", &tl_script_type), NEEDED(lua), .doc = "The script."}};
+    {TL_KEY("lua", &tl_script_type), AT_REQUIRED(lua), .doc = "The script."}};
 
 static const tl_field emit[] = {
-    {TL_KEY("name", &tl_name_type), NEEDED(name), .doc = "What the game calls the event."},
+    {TL_KEY("name", &tl_name_type), AT_REQUIRED(name), .doc = "What the game calls the event."},
     {TL_KEY("data", &(const tl_type){.form = TL_FORM_DATA}), AT(value),
      .doc = "Passed on as it is."},
     ENTITY("What it is about."),
@@ -185,7 +176,7 @@ static const tl_field emit[] = {
 
 static const tl_field evaluate[] = {GRAPH};
 static const tl_field reset_gate[] = {
-    GRAPH, {TL_KEY("gate", &tl_name_type), NEEDED(name), .doc = "The gate's name."}};
+    GRAPH, {TL_KEY("gate", &tl_name_type), AT_REQUIRED(name), .doc = "The gate's name."}};
 
 static const tl_field forget[] = {
     ENTITY("A player, or an entity that the world file no longer has. `$world` is all that is kept "
@@ -194,15 +185,15 @@ static const tl_field forget[] = {
      .doc = "A graph that the world file no longer has."},
 };
 
-static void forget_rule(const tl_key_path *site, const tl_value *map)
+static void forget_rule(const tl_key_path *path, const tl_value *map)
 {
     if (!tl_get(map, "entity") && !tl_get(map, "graph"))
-        tl_report_missing(site, map, "entity");
+        tl_report_missing(path, map, "entity");
 }
 
 static const tl_field why[] = {
     ENTITY("A trigger or an interactor."),
-    {TL_KEY("object", &tl_entity_type), NEEDED(object),
+    {TL_KEY("object", &tl_entity_type), AT_REQUIRED(object),
      .doc = "What is, or is not, inside or focused."},
 };
 
@@ -218,7 +209,7 @@ static const tl_field step[] = {{TL_KEY("ticks", TL_TYPE(INT, .min = 1, .max = 1
 
 const char *const tl_role_names[] = {"player", "backend", "observer", NULL};
 
-#define KINDS                                                                                      \
+#define EVENT_KINDS                                                                                \
     TL_TYPE(FLAGS, .item = TL_CHOICE(tl_event_specs, 1, TL_EVENT_KIND_COUNT - 1),                  \
             .max = TL_MAX_ITEMS, .allows_single = true)
 #define HELLO(member) .value_at = TL_MEMBER_AT(tl_hello, member)
@@ -238,7 +229,7 @@ static const tl_field hello[] = {
      .default_doc = "nowhere", .doc = "Where the player starts."},
     {TL_KEY("yaw", &tl_degrees_type), HELLO(yaw), .present_at = TL_MEMBER_AT(tl_hello, has_yaw),
      .doc = "Which way it faces."},
-    {TL_KEY("events", KINDS), HELLO(events), .default_doc = "all but `collider_*`",
+    {TL_KEY("events", EVENT_KINDS), HELLO(events), .default_doc = "all but `collider_*`",
      .doc = "The kinds of event to send."},
     {TL_KEY("token", &tl_text_type), HELLO(token),
      .doc = "A JWT, for a server with a secret. Its claims overrule the fields above."},
@@ -269,30 +260,22 @@ static const tl_field join[] = {
 
 const tl_record tl_join_keys = {TL_FIELDS(join), .size = sizeof(tl_join)};
 
-#define WISH(member) .value_at = TL_MEMBER_AT(tl_subscribe, member), .default_doc = "unchanged"
+#define SUBSCRIBE(member) .value_at = TL_MEMBER_AT(tl_subscribe, member), .default_doc = "unchanged"
 
 static const tl_field subscribe[] = {
-    {TL_KEY("events", KINDS), WISH(events), .present_at = TL_MEMBER_AT(tl_subscribe, has_events),
-     .doc = "The kinds of event to send."},
-    {TL_KEY("entities", TL_ONE_OR_LIST(&tl_entity_type, TL_MAX_ITEMS)), WISH(entities),
+    {TL_KEY("events", EVENT_KINDS), SUBSCRIBE(events),
+     .present_at = TL_MEMBER_AT(tl_subscribe, has_events), .doc = "The kinds of event to send."},
+    {TL_KEY("entities", TL_ONE_OR_LIST(&tl_entity_type, TL_MAX_ITEMS)), SUBSCRIBE(entities),
      .doc = "Send only events about these. An empty list lifts that."},
-    {TL_KEY("positions", TL_TYPE(NUMBER, .max = 240)), WISH(positions),
+    {TL_KEY("positions", TL_TYPE(NUMBER, .max = 240)), SUBSCRIBE(positions),
      .present_at = TL_MEMBER_AT(tl_subscribe, has_positions),
      .doc = "How often in a second to send `moved`; 0 stops it."},
 };
 
-#define OP(name, rows, doc, ...)                                                                   \
-    {                                                                                              \
-        name, doc, TL_FIELDS(rows), __VA_ARGS__                                                    \
-    }
-#define BACKEND(name, rows, doc, ...)                                                              \
-    {                                                                                              \
-        OP(name, rows, doc, __VA_ARGS__), false                                                    \
-    }
-#define ANYONE(name, rows, doc, ...)                                                               \
-    {                                                                                              \
-        OP(name, rows, doc, __VA_ARGS__), true                                                     \
-    }
+// clang-format off
+#define BACKEND(name, rows, doc, ...) {{name, doc, TL_FIELDS(rows), __VA_ARGS__}, false}
+#define ANYONE(name, rows, doc, ...) {{name, doc, TL_FIELDS(rows), __VA_ARGS__}, true}
+// clang-format on
 
 const tl_op_spec tl_ops[] = {
     [TL_OP_SPAWN] = BACKEND("spawn", spawn, "Makes an entity."),
@@ -311,32 +294,33 @@ const tl_op_spec tl_ops[] = {
     [TL_OP_ATTACH] = BACKEND("attach", attach,
                              "Lets an entity ride on another. It remains an object of its own, and "
                              "its moves are ignored."),
-    [TL_OP_DETACH] = BACKEND("detach", an_entity, "Ends a ride, leaving the rider where it is."),
-    [TL_OP_ENABLE] = BACKEND("enable", switching,
+    [TL_OP_DETACH] = BACKEND("detach", entity_only, "Ends a ride, leaving the rider where it is."),
+    [TL_OP_ENABLE] = BACKEND("enable", enable_or_disable,
                              "Switches on an entity with all its components, or one component."),
-    [TL_OP_DISABLE] = BACKEND("disable", switching, "Switches off an entity, or one component."),
+    [TL_OP_DISABLE] =
+        BACKEND("disable", enable_or_disable, "Switches off an entity, or one component."),
     [TL_OP_CONFIGURE] =
         BACKEND("configure", configure,
                 "Changes an entity's keys. Maps are merged, and null removes a key."),
     [TL_OP_RESET] = BACKEND(
-        "reset", a_trigger,
+        "reset", trigger_only,
         "Empties a trigger without exits. What was inside must leave before it can enter again."),
-    [TL_OP_REFRESH] =
-        BACKEND("refresh", a_trigger, "Releases a trigger's disabled and despawned colliders now."),
-    [TL_OP_STAY] = BACKEND("stay", a_trigger, "Sends one round of stay events now."),
+    [TL_OP_REFRESH] = BACKEND("refresh", trigger_only,
+                              "Releases a trigger's disabled and despawned colliders now."),
+    [TL_OP_STAY] = BACKEND("stay", trigger_only, "Sends one round of stay events now."),
     [TL_OP_ACTIVATE] =
-        BACKEND("activate", a_controller, "Activates a controller, without a trigger."),
+        BACKEND("activate", controller_only, "Activates a controller, without a trigger."),
     [TL_OP_DEACTIVATE] =
-        BACKEND("deactivate", a_controller, "Deactivates a controller, without a trigger."),
+        BACKEND("deactivate", controller_only, "Deactivates a controller, without a trigger."),
     [TL_OP_INTERACT] = ANYONE("interact", interact, "Presses."),
-    [TL_OP_RELEASE] = ANYONE("release", an_interactor, "Stops holding a press."),
+    [TL_OP_RELEASE] = ANYONE("release", interactor_only, "Stops holding a press."),
     [TL_OP_FOCUS] = ANYONE("focus", focus, "Chooses what is focused."),
-    [TL_OP_UNFOCUS] =
-        ANYONE("unfocus", let_go, "Takes the focus off something, and gives it to nothing else."),
+    [TL_OP_UNFOCUS] = ANYONE("unfocus", unfocus_or_drop,
+                             "Takes the focus off something, and gives it to nothing else."),
     [TL_OP_FOCUS_NEXT] =
-        ANYONE("focus_next", an_interactor, "Focuses the best candidate, if nothing is focused."),
+        ANYONE("focus_next", interactor_only, "Focuses the best candidate, if nothing is focused."),
     [TL_OP_DROP] =
-        BACKEND("drop", let_go,
+        BACKEND("drop", unfocus_or_drop,
                 "Rules out a candidate until it has left and come back. The focus moves on."),
     [TL_OP_RESTART] =
         BACKEND("restart", restart,
@@ -354,7 +338,7 @@ const tl_op_spec tl_ops[] = {
                 "Drops the state that the room keeps of an absent player, entity or graph.",
                 .rule = forget_rule),
     [TL_OP_QUERY] =
-        BACKEND("query", an_entity,
+        BACKEND("query", entity_only,
                 "Asks for an entity's keys and contacts, as they are at the end of the tick."),
     [TL_OP_WHY] =
         BACKEND("why", why, "Asks why an object is, or is not, in a trigger or in focus."),

@@ -1,4 +1,4 @@
-/* The keys of triggers, interactors, interactables and controllers. */
+/* The tables of keys for triggers, interactors, interactables and controllers. */
 #include "schema/fields.h"
 
 #define REACTION(type, member, when)                                                               \
@@ -145,38 +145,38 @@ const tl_record tl_interactor_keys = {
     "interactor", "Finds interactables within reach, focuses them and presses them.",
     TL_FIELDS(interactor_fields), .size = sizeof(tl_interactor_def)};
 
-#define TARGET(member) .value_at = TL_MEMBER_AT(tl_interactable_def, member)
+#define INTERACTABLE(member) .value_at = TL_MEMBER_AT(tl_interactable_def, member)
 
 static const tl_field interactable_fields[] = {
-    {TL_KEY("index", &tl_id_type), TARGET(index),
+    {TL_KEY("index", &tl_id_type), INTERACTABLE(index),
      .doc = "A number of your own, which events carry and interactors' rows match."},
-    {TL_KEY("interactor_id", &tl_id_type), TARGET(interactor_id),
+    {TL_KEY("interactor_id", &tl_id_type), INTERACTABLE(interactor_id),
      .doc = "If above 0, only an interactor with this `id` may press it. Any may focus it."},
-    {TL_KEY("auto", &tl_bool_type), TARGET(automatic), .doc = "Taking the focus presses it."},
-    {TL_KEY("single_use", &tl_bool_type), TARGET(single_use),
+    {TL_KEY("auto", &tl_bool_type), INTERACTABLE(automatic), .doc = "Taking the focus presses it."},
+    {TL_KEY("single_use", &tl_bool_type), INTERACTABLE(single_use),
      .doc = "One accepted press uses it up for everyone."},
-    {TL_KEY("once_per_object", &tl_bool_type), TARGET(once_per_object),
+    {TL_KEY("once_per_object", &tl_bool_type), INTERACTABLE(once_per_object),
      .doc = "A press uses it up for that actor, who is remembered by name."},
-    {TL_KEY("destroy", &tl_bool_type), TARGET(destroy),
+    {TL_KEY("destroy", &tl_bool_type), INTERACTABLE(destroy),
      .doc = "Like `single_use`, and it despawns after the `interact`."},
-    {TL_KEY("cooldown", &tl_seconds_type), TARGET(cooldown),
+    {TL_KEY("cooldown", &tl_seconds_type), INTERACTABLE(cooldown),
      .doc = "Seconds after an accepted press in which all presses are denied."},
-    {TL_KEY("delay", &tl_seconds_type), TARGET(delay),
+    {TL_KEY("delay", &tl_seconds_type), INTERACTABLE(delay),
      .doc = "Seconds from an accepted press to its `interact`."},
-    {TL_KEY("hold", &tl_seconds_type), TARGET(hold),
+    {TL_KEY("hold", &tl_seconds_type), INTERACTABLE(hold),
      .doc = "Seconds for which a press must be held to be accepted."},
-    {TL_KEY("priority", TL_TYPE(NUMBER, .min = -1e15, .max = 1e15)), TARGET(priority),
+    {TL_KEY("priority", TL_TYPE(NUMBER, .min = -1e15, .max = 1e15)), INTERACTABLE(priority),
      .doc = "Among candidates, the highest gets the focus."},
-    {TL_KEY("prompt", &tl_text_type), TARGET(prompt),
+    {TL_KEY("prompt", &tl_text_type), INTERACTABLE(prompt),
      .doc = "Text for the player, which `focus` carries."},
-    {TL_KEY("when", &tl_conditions_type), TARGET(when),
+    {TL_KEY("when", &tl_conditions_type), INTERACTABLE(when),
      .doc = "A press is accepted only if all of these hold."},
-    {TL_KEY("focus_when", &tl_conditions_type), TARGET(focus_when),
+    {TL_KEY("focus_when", &tl_conditions_type), INTERACTABLE(focus_when),
      .doc = "It is a candidate only while all of these hold."},
     REACTION(tl_interactable_def, on_interact, "on its `interact`, before the interactor's rows."),
     REACTION(tl_interactable_def, on_focus, "when an interactor focuses it."),
     REACTION(tl_interactable_def, on_unfocus, "when it loses an interactor's focus."),
-    {.type = TL_RECORD(base_keys), TARGET(base)},
+    {.type = TL_RECORD(base_keys), INTERACTABLE(base)},
 };
 
 const tl_record tl_interactable_keys = {

@@ -1,31 +1,29 @@
-/* The events, and their fields. */
+/* The table of events and their fields. An ALWAYS field is always sent, and an IF_SET field only if
+ * it is not zero. A RENAMED field has another name on the wire than in tl_event, and a DETAIL is a
+ * member of tl_event's `details`. */
 #include "schema/events.h"
 
 #define FIELD(key, member, as, is_optional, text, sdk_type)                                        \
     (&(const tl_event_field){key, sizeof(key) - 1, is_optional, offsetof(tl_event, member),        \
                              TL_AS_##as, text, sdk_type})
-#define ROW(key, member, as, is_optional, text) FIELD(key, member, as, is_optional, text, NULL)
-#define ALWAYS(member, as, text) ROW(#member, member, as, false, text)
-#define IF_SET(member, as, text) ROW(#member, member, as, true, text)
+#define RENAMED(key, member, as, is_optional, text) FIELD(key, member, as, is_optional, text, NULL)
+#define ALWAYS(member, as, text) RENAMED(#member, member, as, false, text)
+#define IF_SET(member, as, text) RENAMED(#member, member, as, true, text)
 #define DETAIL(key, sdk_type, text) FIELD(key, details, DETAIL, true, text, sdk_type)
-#define SURE_DETAIL(key, sdk_type, text) FIELD(key, details, DETAIL, false, text, sdk_type)
-#define EVENT(name, doc, ...)                                                                      \
-    {                                                                                              \
-        name, doc, (const tl_event_field *const[])                                                 \
-        {                                                                                          \
-            __VA_ARGS__, NULL                                                                      \
-        }                                                                                          \
-    }
+#define REQUIRED_DETAIL(key, sdk_type, text) FIELD(key, details, DETAIL, false, text, sdk_type)
+// clang-format off
+#define EVENT(name, doc, ...) {name, doc, (const tl_event_field *const[]) { __VA_ARGS__, NULL }}
+// clang-format on
 
 #define TRIGGER                                                                                    \
     ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(id, INT32, "The trigger's `id`.")
-#define VISIT TRIGGER, ALWAYS(object, TEXT, "The visitor.")
+#define TRIGGER_AND_OBJECT TRIGGER, ALWAYS(object, TEXT, "The visitor.")
 #define COLLIDER ALWAYS(collider, TEXT, "Which of the visitor's colliders.")
 #define CROSSING                                                                                   \
     ALWAYS(at, NUMBER, "When in the tick, from 0 to 1."),                                          \
         ALWAYS(pos, VECTOR, "Where the object was then, in world space."),                         \
         ALWAYS(velocity, VECTOR, "Its metres a second then.")
-#define WHY_OUT                                                                                    \
+#define EXIT_REASON                                                                                \
     IF_SET(reason, REASON,                                                                         \
            "`left`, `teleported`, `disabled`, `despawned`, `disconnected`, `filtered`, "           \
            "`trigger_disabled` or `trigger_despawned`.")
@@ -39,17 +37,17 @@
         FIELD("target", target, TEXT, false,                                                       \
               "The interactable; null after `restart` and with `no_focus`.", "text?"),             \
         ALWAYS(index, INT32, "The interactable's `index`.")
-#define OFFER                                                                                      \
-    IF_SET(prompt, TEXT, "Its `prompt`."), ROW("hold", seconds, NUMBER, true, "Its `hold`.")
+#define PROMPT_AND_HOLD                                                                            \
+    IF_SET(prompt, TEXT, "Its `prompt`."), RENAMED("hold", seconds, NUMBER, true, "Its `hold`.")
 #define ENTITY ALWAYS(entity, TEXT, "The entity.")
-#define LOOKS                                                                                      \
+#define ENTITY_DESCRIPTION                                                                         \
     ENTITY, DETAIL("prefab", "text", "What it was made from."),                                    \
         DETAIL("parent", "text", "Its parent."),                                                   \
         DETAIL("pos", "vector", "Its position, unless it is nowhere."),                            \
         DETAIL("rot", "rotation", "Its rotation."), DETAIL("tags", "text[]", "Its tags."),         \
         DETAIL("shape", "text", "Its shape, beside the other shape keys that it has.")
-#define SWITCH ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
-#define TAG ENTITY, ROW("tag", name, TEXT, false, "The tag.")
+#define ENTITY_AND_COMPONENT ENTITY, IF_SET(component, TEXT, "The component, if just one is meant.")
+#define TAG ENTITY, RENAMED("tag", name, TEXT, false, "The tag.")
 #define POSE                                                                                       \
     ENTITY, ALWAYS(pos, VECTOR, "Where it is, in world space."),                                   \
         ALWAYS(yaw, NUMBER, "Which way it faces, in degrees.")
@@ -59,30 +57,31 @@
     ALWAYS(entity, TEXT, "The player's entity."),                                                  \
         DETAIL("account", "text",                                                                  \
                "Its token's `sub`, or else its `hello`'s `name`. A guest has none."),              \
-        SURE_DETAIL("vars", "scalar{}", "Its vars."), SURE_DETAIL("tags", "text[]", "Its tags."),  \
+        REQUIRED_DETAIL("vars", "scalar{}", "Its vars."),                                          \
+        REQUIRED_DETAIL("tags", "text[]", "Its tags."),                                            \
         DETAIL("pos", "vector", "Where it was, unless it was nowhere."),                           \
         DETAIL("yaw", "number", "Which way it faced then.")
 #define REF IF_SET(ref, VALUE, "The command's `ref`.")
 
 const tl_event_spec tl_event_specs[] = {
     [TL_EVENT_UNKNOWN] = EVENT("unknown", NULL, REF),
-    [TL_EVENT_ENTER] =
-        EVENT("enter", "An object's first collider has come into a trigger.", VISIT, CROSSING),
-    [TL_EVENT_STAY] = EVENT("stay", "An object is still inside.", VISIT),
-    [TL_EVENT_EXIT] = EVENT("exit", "An object's last collider has gone out of a trigger.", VISIT,
-                            WHY_OUT, CROSSING),
-    [TL_EVENT_COLLIDER_ENTER] =
-        EVENT("collider_enter", "A collider has come into a trigger.", VISIT, COLLIDER, CROSSING),
+    [TL_EVENT_ENTER] = EVENT("enter", "An object's first collider has come into a trigger.",
+                             TRIGGER_AND_OBJECT, CROSSING),
+    [TL_EVENT_STAY] = EVENT("stay", "An object is still inside.", TRIGGER_AND_OBJECT),
+    [TL_EVENT_EXIT] = EVENT("exit", "An object's last collider has gone out of a trigger.",
+                            TRIGGER_AND_OBJECT, EXIT_REASON, CROSSING),
+    [TL_EVENT_COLLIDER_ENTER] = EVENT("collider_enter", "A collider has come into a trigger.",
+                                      TRIGGER_AND_OBJECT, COLLIDER, CROSSING),
     [TL_EVENT_COLLIDER_STAY] =
-        EVENT("collider_stay", "A collider is still inside.", VISIT, COLLIDER),
+        EVENT("collider_stay", "A collider is still inside.", TRIGGER_AND_OBJECT, COLLIDER),
     [TL_EVENT_COLLIDER_EXIT] = EVENT("collider_exit", "A collider has gone out of a trigger.",
-                                     VISIT, COLLIDER, WHY_OUT, CROSSING),
+                                     TRIGGER_AND_OBJECT, COLLIDER, EXIT_REASON, CROSSING),
     [TL_EVENT_EMPTY] = EVENT("empty", "Nothing is left in a trigger.", TRIGGER),
     [TL_EVENT_ACTIVATE] = EVENT("activate", "A controller was activated.", CONTROLLER,
                                 IF_SET(object, TEXT, "What touched the trigger.")),
     [TL_EVENT_DEACTIVATE] = EVENT("deactivate", "A controller was deactivated.", CONTROLLER),
-    [TL_EVENT_FOCUS] =
-        EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION, OFFER),
+    [TL_EVENT_FOCUS] = EVENT("focus", "An interactable has got an interactor's focus.", INTERACTION,
+                             PROMPT_AND_HOLD),
     [TL_EVENT_UNFOCUS] = EVENT("unfocus", "An interactable has lost that focus.", INTERACTION,
                                IF_SET(reason, REASON,
                                       "`left`, `replaced`, `used`, `disabled`, `despawned`, "
@@ -98,14 +97,19 @@ const tl_event_spec tl_event_specs[] = {
             "The first that applies of `no_focus`, `disabled`, `used`, `out_of_range`, `blocked`, "
             "`wrong_interactor`, `busy`, `cooldown` and `condition`; or `cancelled`."),
         REF),
-    [TL_EVENT_SPAWNED] = EVENT(
-        "spawned", "An entity was spawned. Its descendants get no event of their own.", LOOKS),
-    [TL_EVENT_CONFIGURED] = EVENT("configured", "An entity's keys were changed.", LOOKS),
+    [TL_EVENT_SPAWNED] =
+        EVENT("spawned", "An entity was spawned. Its descendants get no event of their own.",
+              ENTITY_DESCRIPTION),
+    [TL_EVENT_CONFIGURED] =
+        EVENT("configured", "An entity's keys were changed.", ENTITY_DESCRIPTION),
     [TL_EVENT_DESPAWNED] = EVENT("despawned", "An entity has gone. Its exits come first.", ENTITY),
-    [TL_EVENT_ENABLED] = EVENT("enabled", "An entity or component was switched on.", SWITCH),
+    [TL_EVENT_ENABLED] =
+        EVENT("enabled", "An entity or component was switched on.", ENTITY_AND_COMPONENT),
     [TL_EVENT_DISABLED] =
-        EVENT("disabled", "An entity or component was switched off. Its exits follow.", SWITCH),
-    [TL_EVENT_RESTARTED] = EVENT("restarted", "An interactable can be used again.", SWITCH),
+        EVENT("disabled", "An entity or component was switched off. Its exits follow.",
+              ENTITY_AND_COMPONENT),
+    [TL_EVENT_RESTARTED] =
+        EVENT("restarted", "An interactable can be used again.", ENTITY_AND_COMPONENT),
     [TL_EVENT_TAGGED] = EVENT("tagged", "An entity has got a tag.", TAG),
     [TL_EVENT_UNTAGGED] = EVENT("untagged", "An entity has lost a tag.", TAG),
     [TL_EVENT_TELEPORTED] =
@@ -114,16 +118,16 @@ const tl_event_spec tl_event_specs[] = {
               IF_SET(reason, REASON, "`teleport`, or `too_fast` if it was put back.")),
     [TL_EVENT_CHANGED] = EVENT("changed", "A var has a new value.",
                                ALWAYS(entity, TEXT, "Whose var it is, or `$world`."),
-                               ROW("var", name, TEXT, false, "The var."),
+                               RENAMED("var", name, TEXT, false, "The var."),
                                ALWAYS(value, VALUE, "Its value; null if it was unset.")),
     [TL_EVENT_GATE] = EVENT("gate", "A gate was triggered or reset.", GRAPH,
-                            ROW("gate", name, TEXT, false, "The gate."),
+                            RENAMED("gate", name, TEXT, false, "The gate."),
                             ALWAYS(triggered, BOOL, "Its new state.")),
-    [TL_EVENT_RUN] =
-        EVENT("run", "A root is about to run.", GRAPH, ROW("root", name, TEXT, false, "The root.")),
+    [TL_EVENT_RUN] = EVENT("run", "A root is about to run.", GRAPH,
+                           RENAMED("root", name, TEXT, false, "The root.")),
     [TL_EVENT_EMIT] =
         EVENT("emit", "An event of the game's own.", ALWAYS(name, TEXT, "What the game calls it."),
-              ROW("data", value, VALUE, true, "The command's `data`."),
+              RENAMED("data", value, VALUE, true, "The command's `data`."),
               IF_SET(entity, TEXT, "What it is about.")),
     [TL_EVENT_OK] =
         EVENT("ok", "A reply: the command was carried out.", REF,
@@ -151,9 +155,9 @@ const tl_event_spec tl_event_specs[] = {
         IF_SET(entity, TEXT,
                "The player's entity. Its name is the account's, unless that is taken."),
         ALWAYS(epoch, UINT32, "What its moves must carry."), REF,
-        SURE_DETAIL("room", "text", "The room's name."),
-        SURE_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
-        SURE_DETAIL("tick_rate", "number", "Ticks in a second."),
+        REQUIRED_DETAIL("room", "text", "The room's name."),
+        REQUIRED_DETAIL("incarnation", "text", "Changes whenever the room's `seq` starts again."),
+        REQUIRED_DETAIL("tick_rate", "number", "Ticks in a second."),
         DETAIL("resume", "text", "A player's key for its next `hello`."),
         DETAIL("resumed", "boolean",
                "True if a player has its entity back, or a backend misses nothing."),
@@ -162,26 +166,26 @@ const tl_event_spec tl_event_specs[] = {
         DETAIL("yaw", "number", "Which way it faces then.")),
     [TL_EVENT_SNAPSHOT] = EVENT(
         "snapshot", "What this client may know of the room, as of `seq`.",
-        SURE_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
+        REQUIRED_DETAIL("inside", "visit[]", "Maps of `trigger` and `object`."),
         DETAIL("inside_ids", "integer[]",
                "The trigger's `id` for each of those, unless all are -1."),
-        SURE_DETAIL(
+        REQUIRED_DETAIL(
             "focused", "attention[]",
             "Maps of `interactor`, `object`, `target`, `index`, and any `prompt` and `hold`."),
-        SURE_DETAIL("disabled", "outage[]", "Maps of `entity` and any `component`."),
-        SURE_DETAIL("used", "text[]", "Interactables that are used up."),
-        SURE_DETAIL("vars", "scalar{}{}", "Vars, under their entity's name or `$world`."),
-        SURE_DETAIL("entities", "appearance[]", "What was spawned, each as in `spawned`."),
-        SURE_DETAIL("despawned", "text[]", "Entities of the world file that have gone.")),
+        REQUIRED_DETAIL("disabled", "outage[]", "Maps of `entity` and any `component`."),
+        REQUIRED_DETAIL("used", "text[]", "Interactables that are used up."),
+        REQUIRED_DETAIL("vars", "scalar{}{}", "Vars, under their entity's name or `$world`."),
+        REQUIRED_DETAIL("entities", "appearance[]", "What was spawned, each as in `spawned`."),
+        REQUIRED_DETAIL("despawned", "text[]", "Entities of the world file that have gone.")),
     [TL_EVENT_PONG] = EVENT("pong", "A reply to `ping`.", REF),
     [TL_EVENT_MOVED] = EVENT(
         "moved", "Where an object is, for those who `subscribe` to positions. It has no `seq`.",
         POSE, IF_SET(epoch, UINT32, "Its `epoch`.")),
     [TL_EVENT_REDIRECT] = EVENT(
         "redirect", "Another node has the room: say `hello` there. The connection ends.", REF,
-        SURE_DETAIL("address", "text", "Its `HOST:PORT` for ENet."),
+        REQUIRED_DETAIL("address", "text", "Its `HOST:PORT` for ENet."),
         DETAIL("http", "text", "Its `http://HOST:PORT` or `https://HOST:PORT`, if it has one."),
-        SURE_DETAIL("node", "text", "Its name."),
+        REQUIRED_DETAIL("node", "text", "Its name."),
         DETAIL("token", "text", "Lets a player whose room is handed over in there, once.")),
     [TL_EVENT_LEFT] = EVENT(
         "left", "For backends: a player has left. It comes between its exits and its `despawned`.",
@@ -197,7 +201,8 @@ const tl_event_spec tl_event_specs[] = {
 const tl_event_spec tl_snapshot_row_specs[] = {
     EVENT("visit", "An object that is in a trigger.",
           ALWAYS(trigger, TEXT, "The trigger's entity."), ALWAYS(object, TEXT, "The visitor.")),
-    EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION, OFFER),
-    EVENT("outage", "An entity or component that is switched off.", SWITCH),
-    EVENT("appearance", "An entity that was spawned.", LOOKS),
+    EVENT("attention", "An interactable that has an interactor's focus.", INTERACTION,
+          PROMPT_AND_HOLD),
+    EVENT("outage", "An entity or component that is switched off.", ENTITY_AND_COMPONENT),
+    EVENT("appearance", "An entity that was spawned.", ENTITY_DESCRIPTION),
 };

@@ -1,7 +1,6 @@
-/* The keys that describe a shape, on an entity, in an area or in a union. */
+/* The tables of keys that describe a shape, and the rules that say which dimensions each shape
+ * needs. */
 #include "schema/check.h"
-
-#include <string.h>
 
 const tl_shape_spec tl_shapes[] = {
     [TL_SHAPE_NONE] = {"", {NULL}, NULL},
@@ -71,21 +70,21 @@ bool tl_shape_needs(tl_shape_kind shape, const char *key)
     return (needs[0] && strcmp(needs[0], key) == 0) || (needs[1] && strcmp(needs[1], key) == 0);
 }
 
-static void check_points(const tl_key_path *shape_site, const tl_value *points, tl_shape_kind shape)
+static void check_points(const tl_key_path *shape_path, const tl_value *points, tl_shape_kind shape)
 {
-    tl_key_path site = tl_key_path_member(shape_site, "points");
-    uint32_t width = shape == TL_SHAPE_PRISM ? 2 : 3, fewest = width + 1;
-    if (points->size < fewest)
-        tl_report_fault(&site, points, TL_ERR_BAD_VALUE, "has %u, but a %s needs %u or more",
-                        points->size, tl_shapes[shape].name, fewest);
-    uint32_t max = tl_limits_of(site.checker)->points;
+    tl_key_path path = tl_key_path_member(shape_path, "points");
+    uint32_t width = shape == TL_SHAPE_PRISM ? 2 : 3, min_points = width + 1;
+    if (points->size < min_points)
+        tl_report_fault(&path, points, TL_ERR_BAD_VALUE, "has %u, but a %s needs %u or more",
+                        points->size, tl_shapes[shape].name, min_points);
+    uint32_t max = tl_limits_of(path.checker)->points;
     if (points->size > max)
-        tl_report_fault(&site, points, TL_ERR_LIMIT,
+        tl_report_fault(&path, points, TL_ERR_LIMIT,
                         "has %u entries, over the limit of %u (--max-points)", points->size, max);
     for (uint32_t i = 0; i < points->size; i++) {
         const tl_value *point = &points->items[i];
         if (point->kind == TL_LIST && point->size != width) {
-            tl_key_path item = tl_key_path_item(&site, i);
+            tl_key_path item = tl_key_path_item(&path, i);
             tl_report_mismatch(&item, point, "%u numbers in a %s", width, tl_shapes[shape].name);
             return;
         }
@@ -101,33 +100,33 @@ static size_t count_parts(const tl_value *shape)
     return count;
 }
 
-static void check_parts(const tl_key_path *shape_site, const tl_value *shape, const tl_value *parts)
+static void check_parts(const tl_key_path *shape_path, const tl_value *shape, const tl_value *parts)
 {
-    tl_key_path site = tl_key_path_member(shape_site, "parts");
+    tl_key_path path = tl_key_path_member(shape_path, "parts");
     if (parts->size == 0)
-        tl_report_fault(&site, parts, TL_ERR_BAD_VALUE,
+        tl_report_fault(&path, parts, TL_ERR_BAD_VALUE,
                         "is empty, but a union needs a shape or more");
     else if (count_parts(shape) > TL_MAX_PARTS)
-        tl_report_fault(&site, parts, TL_ERR_LIMIT, "passes the limit of %d, nested parts included",
+        tl_report_fault(&path, parts, TL_ERR_LIMIT, "passes the limit of %d, nested parts included",
                         TL_MAX_PARTS);
 }
 
-static void check_capsule(const tl_key_path *shape_site, const tl_value *map)
+static void check_capsule(const tl_key_path *shape_path, const tl_value *map)
 {
     const tl_value *height = tl_get(map, "height");
     double min = 2 * tl_as_number(tl_get(map, "radius"), 0);
-    tl_key_path site = tl_key_path_member(shape_site, "height");
+    tl_key_path path = tl_key_path_member(shape_path, "height");
     if (tl_as_number(height, min) < min)
-        tl_report_mismatch(&site, height, "%g or more: a capsule's height includes both round ends",
+        tl_report_mismatch(&path, height, "%g or more: a capsule's height includes both round ends",
                            min);
 }
 
-static void check_dimension(const tl_key_path *site, const tl_value *map, tl_shape_kind shape,
+static void check_dimension(const tl_key_path *path, const tl_value *map, tl_shape_kind shape,
                             const char *key)
 {
     const tl_value *value = tl_get(map, key);
     bool needed = tl_shape_needs(shape, key);
-    tl_key_path here = tl_key_path_member(site, key);
+    tl_key_path here = tl_key_path_member(path, key);
     if (!value && needed)
         tl_report_fault(&here, tl_get(map, "shape"), TL_ERR_BAD_VALUE,
                         "is missing, and a %s needs it", tl_shapes[shape].name);
@@ -139,20 +138,20 @@ static void check_dimension(const tl_key_path *site, const tl_value *map, tl_sha
         tl_report_fault(&here, value, TL_ERR_BAD_VALUE, "is given, but a %s has none",
                         tl_shapes[shape].name);
     else if (value->kind == TL_LIST && shape == TL_SHAPE_UNION)
-        check_parts(site, map, value);
+        check_parts(path, map, value);
     else if (value->kind == TL_LIST && shape != TL_SHAPE_BOX)
-        check_points(site, value, shape);
+        check_points(path, value, shape);
 }
 
-static void shape_rule(const tl_key_path *site, const tl_value *map)
+static void shape_rule(const tl_key_path *path, const tl_value *map)
 {
     tl_shape_kind shape = tl_shape_of(map);
     if (shape == TL_SHAPE_NONE && tl_get(map, "shape"))
         return;
     for (size_t i = FIRST_DIMENSION; i < TL_COUNT(shape_fields); i++)
-        check_dimension(site, map, shape, shape_fields[i].name);
+        check_dimension(path, map, shape, shape_fields[i].name);
     if (shape == TL_SHAPE_CAPSULE)
-        check_capsule(site, map);
+        check_capsule(path, map);
 }
 
 const tl_record tl_shape_keys = {
@@ -171,30 +170,31 @@ static const tl_field turn_fields[] = {
 
 const tl_record tl_turn_keys = {TL_FIELDS(turn_fields), .size = sizeof(tl_turn)};
 
-static void part_rule(const tl_key_path *site, const tl_value *map)
+static void volume_rule(const tl_key_path *path, const tl_value *map)
 {
     if (tl_get(map, "shape"))
         return;
     for (uint32_t i = 0; i < map->size; i++)
         if (tl_is_dimension(map->members[i].key.text))
-            return; /* the shape's own rule has said it */
-    tl_report_missing(site, map, "shape");
+            return; /* shape_rule has reported it. */
+    tl_report_missing(path, map, "shape");
 }
 
-static const tl_field part_fields[] = {
+static const tl_field volume_fields[] = {
     {.type = TL_RECORD(tl_shape_keys)},
     {.type = TL_RECORD(tl_turn_keys), SHAPE(turn)},
 };
 
 const tl_record tl_volume_keys = {
     "volume", "A trigger's `area`, or one of a union's `parts`. It turns about its `offset`.",
-    TL_FIELDS(part_fields), .size = sizeof(tl_shape_def), .rule = part_rule};
+    TL_FIELDS(volume_fields), .size = sizeof(tl_shape_def), .rule = volume_rule};
 
-static const tl_field reach_fields[] = {
+static const tl_field interactor_area_fields[] = {
     {.type = TL_RECORD(tl_volume_keys)},
     {TL_KEY("exit_margin", &tl_metres_type), SHAPE(exit_margin),
      .doc = "What is inside leaves only once it is this many metres away."},
 };
 
 const tl_record tl_interactor_area_keys = {"reach", "An interactor's `area`.",
-                                           TL_FIELDS(reach_fields), .size = sizeof(tl_shape_def)};
+                                           TL_FIELDS(interactor_area_fields),
+                                           .size = sizeof(tl_shape_def)};

@@ -1,4 +1,4 @@
-/* The keys of a world file, down to its entities and graphs. */
+/* The tables of keys for a world file's top level, settings, entities and graphs. */
 #include "schema/check.h"
 
 static const char *const axes[] = {"y", "z"};
@@ -27,34 +27,34 @@ static const tl_field settings_fields[] = {
 const tl_record tl_settings_keys = {"settings", "What holds for the whole room.",
                                     TL_FIELDS(settings_fields), .size = sizeof(tl_settings)};
 
-static void check_connector(const tl_key_path *trigger_site, const tl_value *entity,
+static void check_connector(const tl_key_path *trigger_path, const tl_value *entity,
                             const char *key)
 {
-    const tl_value *wanted = tl_get(tl_get(entity, "trigger"), key);
+    const tl_value *connector_name = tl_get(tl_get(entity, "trigger"), key);
     const tl_value *connectors = tl_get(entity, "connectors");
-    const char *name = tl_as_text(wanted);
+    const char *name = tl_as_text(connector_name);
     if (!name || tl_is_invalid(connectors) || tl_get(connectors, name))
         return;
-    tl_suggestion speller = {.word = name};
+    tl_suggestion suggestion = {.word = name};
     for (uint32_t i = 0; connectors && i < connectors->size; i++)
-        tl_suggestion_consider(&speller, connectors->members[i].key.text);
-    tl_key_path site = tl_key_path_member(trigger_site, key);
-    tl_report_fault(&site, wanted, TL_ERR_BAD_VALUE,
+        tl_suggestion_consider(&suggestion, connectors->members[i].key.text);
+    tl_key_path path = tl_key_path_member(trigger_path, key);
+    tl_report_fault(&path, connector_name, TL_ERR_BAD_VALUE,
                     "is %s, which is not a key of the entity's `connectors`%s", tl_quote(name).text,
-                    tl_did_you_mean(speller.best).text);
+                    tl_did_you_mean(suggestion.best).text);
 }
 
-static void entity_rule(const tl_key_path *entity_site, const tl_value *entity)
+static void entity_rule(const tl_key_path *entity_path, const tl_value *entity)
 {
     const tl_value *trigger = tl_get(entity, "trigger");
     if (!trigger || trigger->kind != TL_MAP)
         return;
-    tl_key_path site = tl_key_path_member(entity_site, "trigger");
+    tl_key_path path = tl_key_path_member(entity_path, "trigger");
     if (!tl_get(entity, "shape") && !tl_get(trigger, "area"))
-        tl_report_fault(&site, trigger, TL_ERR_BAD_VALUE,
+        tl_report_fault(&path, trigger, TL_ERR_BAD_VALUE,
                         "has no volume: give the entity a `shape`, or the trigger an `area`");
-    check_connector(&site, entity, "activates");
-    check_connector(&site, entity, "deactivates");
+    check_connector(&path, entity, "activates");
+    check_connector(&path, entity, "deactivates");
 }
 
 #define ENTITY(member) .value_at = TL_MEMBER_AT(tl_entity_def, member)
@@ -156,14 +156,14 @@ static const tl_field root_fields[] = {
 static const tl_record root_keys = {"root", "A reaction behind gates.", TL_FIELDS(root_fields),
                                     .size = sizeof(tl_root_def)};
 
-static const char *const runs[] = {"tick", "call"};
+static const char *const run_modes[] = {"tick", "call"};
 
 #define GRAPH(member) .value_at = TL_MEMBER_AT(tl_graph_def, member)
 
 static const tl_field graph_fields[] = {
     {TL_KEY("name", &tl_name_type), GRAPH(name), .flags = TL_REQUIRED,
      .doc = "Unique among the graphs."},
-    {TL_KEY("run", TL_CHOICE(runs, TL_RUN_TICK, TL_RUN_CALL)), GRAPH(run),
+    {TL_KEY("run", TL_CHOICE(run_modes, TL_RUN_TICK, TL_RUN_CALL)), GRAPH(run),
      .doc = "Evaluate it at the end of every tick, or only on `evaluate`."},
     {TL_KEY("per", TL_NAME_OF(TAG_WANTED)), GRAPH(per),
      .doc = "A tag. Each object that has it gets gates of its own."},

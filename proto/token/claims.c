@@ -1,18 +1,17 @@
-/* What a token says of its bearer. */
+/* Reads, checks and creates the claims of a token. */
 #include "token/token.h"
 
 #include "schema/fields.h"
 #include <float.h>
 #include <math.h>
 #include <sodium.h>
-#include <string.h>
 #include <time.h>
 
 #define CLAIM(member) .value_at = TL_MEMBER_AT(tl_claims, member)
 #define TIME TL_TYPE(NUMBER, .min = -DBL_MAX, .max = DBL_MAX)
 
-/* As seconds this is in the year 5138, and as milliseconds in 1973. */
-#define LEAST_MILLISECONDS 1e11
+/* As seconds this time is in the year 5138, and as milliseconds it is in 1973. */
+#define MIN_TIME_IN_MILLISECONDS 1e11
 
 enum { MAX_AUDIENCES = 64 };
 
@@ -51,25 +50,26 @@ tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, t
     if (!tl_check(&checker, &claim_keys, TL_CHECK_WHOLE, &known, &checked))
         return tl_fail(err, TL_ERR_UNAUTHORIZED, "the token's claim %s", checker.error.message);
     tl_read_struct(&claim_keys, &checked, out, arena);
-    out->vars = tl_get(&known, "vars"); /* with its nulls, which checking drops */
+    out->vars = tl_get(&known, "vars"); /* This keeps the nulls, which checking drops. */
     if (out->vars && !out->id)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token has `vars` but no `jti`, so it could give them again and again");
     out->has_room = tl_get(&known, "room") != NULL;
     out->has_audience = tl_get(&known, "aud") != NULL;
-    if (out->expires >= LEAST_MILLISECONDS || out->not_before >= LEAST_MILLISECONDS)
+    if (out->expires >= MIN_TIME_IN_MILLISECONDS || out->not_before >= MIN_TIME_IN_MILLISECONDS)
         return tl_fail(err, TL_ERR_UNAUTHORIZED,
                        "the token's `%s` looks like milliseconds; it must be seconds since 1970",
-                       out->expires >= LEAST_MILLISECONDS ? "exp" : "nbf");
+                       out->expires >= MIN_TIME_IN_MILLISECONDS ? "exp" : "nbf");
     return tl_arena_failed(arena) ? tl_fail(err, TL_ERR_MEMORY, "no memory for a token") : TL_OK;
 }
 
-tl_status tl_claims_check_audience(const tl_claims *claims, const char *ours, tl_error *err)
+tl_status tl_claims_check_audience(const tl_claims *claims, const char *audience, tl_error *err)
 {
-    if (!claims->has_audience || tl_texts_have(claims->audiences, ours))
+    if (!claims->has_audience || tl_texts_have(claims->audiences, audience))
         return TL_OK;
     return tl_fail(err, TL_ERR_UNAUTHORIZED,
-                   "the token's `aud` does not include %s (--token-audience)", tl_quote(ours).text);
+                   "the token's `aud` does not include %s (--token-audience)",
+                   tl_quote(audience).text);
 }
 
 tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err)

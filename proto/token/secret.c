@@ -4,10 +4,9 @@
 #include <fcntl.h>
 #include <sodium.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-enum { GOOD_SIZE = 32 }; /* that of the hash, as RFC 7518 asks */
+enum { RECOMMENDED_SIZE = 32 }; /* the size of the hash, as RFC 7518 requires */
 
 void tl_secret_init(tl_secret *secret, const void *key, size_t size)
 {
@@ -24,7 +23,7 @@ bool tl_secret_equal(const tl_secret *a, const tl_secret *b)
     return sodium_memcmp(macs[0], macs[1], sizeof *macs) == 0;
 }
 
-/* Unbuffered, so that no copy is left behind. Returns 0 or an errno. */
+/* The read is unbuffered, so that no copy of the secret stays in memory. Returns 0 or an errno. */
 static int read_up_to(const char *path, uint8_t *bytes, size_t capacity, size_t *size)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -63,18 +62,18 @@ bool tl_secret_load(tl_secret *secret, const char *path, const char *program)
     uint8_t key[TL_MAX_SECRET + 1];
     size_t size = 0;
     tl_error err;
-    bool good = read_key(path, key, &size, &err) == TL_OK;
-    if (good)
+    bool loaded = read_key(path, key, &size, &err) == TL_OK;
+    if (loaded)
         tl_secret_init(secret, key, size);
     sodium_memzero(key, sizeof key);
 
-    if (!good)
+    if (!loaded)
         (void)fprintf(stderr, "%s: the secret file %s %s\n", program, tl_quote(path).text,
                       err.message);
-    else if (size < GOOD_SIZE)
+    else if (size < RECOMMENDED_SIZE)
         (void)fprintf(stderr,
                       "%s: warning: the secret in %s is shorter than %d bytes, so whoever has one "
                       "token may guess it; " TL_HOW_TO_MAKE_A_SECRET "\n",
-                      program, tl_quote(path).text, GOOD_SIZE);
-    return good;
+                      program, tl_quote(path).text, RECOMMENDED_SIZE);
+    return loaded;
 }

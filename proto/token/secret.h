@@ -1,4 +1,5 @@
-/* The secret that tokens are signed with. */
+/* Loads the secret that tokens are signed with. A loaded secret is only read, so threads may share
+ * it. */
 #pragma once
 
 #include "base/base.h"
@@ -8,7 +9,7 @@
 
 enum { TL_MAX_SECRET = 65536 }; /* bytes of its file */
 
-/* Only the keyed hash is kept, and not the secret's own bytes. */
+/* Only the keyed HMAC state is kept, and not the secret's own bytes. */
 typedef struct tl_secret {
     crypto_auth_hmacsha256_state keyed;
 } tl_secret;
@@ -16,6 +17,6 @@ typedef struct tl_secret {
 void tl_secret_init(tl_secret *secret, const void *key, size_t size);
 bool tl_secret_equal(const tl_secret *a, const tl_secret *b);
 
-/* The key is the file's bytes without trailing white space. Prints, under the name of `program`,
- * why it fails, or a warning if the key is short. */
+/* The key is the file's bytes without trailing white space. An error, or a warning that the key is
+ * short, is printed on stderr after the name `program`. */
 bool tl_secret_load(tl_secret *secret, const char *path, const char *program);

@@ -1,8 +1,7 @@
-/* A token's three parts and its signature. */
+/* Parses, verifies and signs the three parts of a JSON Web Token. */
 #include "token/token.h"
 
 #include <sodium.h>
-#include <string.h>
 
 enum { BASE64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING, MAC_SIZE = crypto_auth_hmacsha256_BYTES };
 
@@ -39,16 +38,17 @@ static tl_status check_header(const char *start, const char *end, tl_arena *aren
 
 static bool is_signed(const tl_secret *secret, const char *token, const char *last_dot)
 {
-    uint8_t given[MAC_SIZE], right[MAC_SIZE];
+    uint8_t given[MAC_SIZE], expected[MAC_SIZE];
     size_t size;
     const char *signature = last_dot + 1;
-    compute_mac(secret, token, (size_t)(last_dot - token), right);
+    compute_mac(secret, token, (size_t)(last_dot - token), expected);
     return sodium_base642bin(given, sizeof given, signature, strlen(signature), NULL, &size, NULL,
                              BASE64) == 0 &&
-           size == MAC_SIZE && sodium_memcmp(given, right, MAC_SIZE) == 0;
+           size == MAC_SIZE && sodium_memcmp(given, expected, MAC_SIZE) == 0;
 }
 
-/* libsodium 1.0.18 takes a byte above 127 for a digit, which would give a token many spellings. */
+/* libsodium 1.0.18 accepts a byte above 127 as a base64 digit, which would give one token many
+ * spellings. */
 static bool has_only_token_characters(const char *token)
 {
     return !token[strspn(token,
@@ -81,7 +81,7 @@ static size_t encoded_size(size_t size)
     return sodium_base64_encoded_len(size, BASE64); /* with a NUL */
 }
 
-/* Returns the place of the NUL after it. */
+/* Writes the bytes as base64url, and returns the position of the NUL after them. */
 static char *write_part(char *at, const void *bytes, size_t size)
 {
     return at + strlen(sodium_bin2base64(at, encoded_size(size), bytes, size, BASE64));

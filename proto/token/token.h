@@ -1,4 +1,5 @@
-/* JSON Web Tokens, signed with HS256. No message from here holds a token. */
+/* Verifies and creates JSON Web Tokens that are signed with HS256. There is no shared state. No
+ * error message contains a token, so all are safe to log. */
 #pragma once
 
 #include "base/buffer.h"
@@ -23,29 +24,31 @@ enum { TL_NOT_BEFORE_LEEWAY = 10 }; /* seconds by which the issuer's clock may b
 
 double tl_unix_now(void);
 
-/* Leaves the audience and the times to the next two. The claims borrow from the arena. All three
- * fail with TL_ERR_UNAUTHORIZED. */
+/* Verifies the signature and reads the claims, which borrow from the arena. The caller must also
+ * check the audience and the time with the next two functions. All three refuse a token with
+ * TL_ERR_UNAUTHORIZED. */
 tl_status tl_token_read(const tl_secret *secret, const char *token, tl_arena *arena, tl_claims *out,
                         tl_error *err);
-tl_status tl_claims_check_audience(const tl_claims *claims, const char *ours, tl_error *err);
+tl_status tl_claims_check_audience(const tl_claims *claims, const char *audience, tl_error *err);
 tl_status tl_claims_check_time(const tl_claims *claims, double now, tl_error *err);
 
-/* Of the map of a token's claims, signed or not. Those that it does not know pass. */
+/* Reads claims from a map, without any signature. Unknown claims are ignored. */
 tl_status tl_claims_read(const tl_value *map, tl_arena *arena, tl_claims *out, tl_error *err);
 
 enum { TL_PLAYER_TOKEN_SECONDS = 60, TL_BACKEND_TOKEN_SECONDS = 3600 };
 
-/* Texts may be NULL. */
+/* What a new token allows. Any of the strings may be NULL. */
 typedef struct tl_grant {
     const char *name, *role, *room, *prefab;
     uint32_t seconds;
     bool single_use;
 } tl_grant;
 
-/* The claims of a token that lasts from now on. It has no `aud`, so it suits any audience. */
+/* Returns the claims of a token that is valid from now on. It has no `aud`, so any audience accepts
+ * it. */
 tl_value tl_grant_claims(const tl_grant *grant, tl_arena *arena);
 
-/* Each returns a text in the arena, or NULL when memory runs out. */
+/* Each returns the token in the arena, or NULL if memory runs out. */
 char *tl_token_make(const tl_secret *secret, const tl_value *claims, tl_arena *arena);
 char *tl_token_sign(const tl_secret *secret, const char *header_json, const tl_buffer *json,
                     tl_arena *arena);

@@ -1,4 +1,4 @@
-/* The flag parser, on a table that has one of everything. */
+/* Tests the flag parser on a table with one flag of each kind. */
 #include "cmdline/cli.h"
 #include "support/suite.h"
 
@@ -27,7 +27,7 @@ static const tl_cli cli = {.program = "game host",
                            .flag_count = TL_COUNT(flags),
                            .reads_environment = true};
 
-enum { GOES_ON = -1 };
+enum { CONTINUES = -1 };
 static char printed[2000]; /* on stdout and stderr */
 
 static int parse(const char *line)
@@ -43,20 +43,20 @@ static int parse(const char *line)
     int out = dup(STDOUT_FILENO), errors = dup(STDERR_FILENO), status;
     dup2(fileno(capture), STDOUT_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
-    bool goes_on = tl_cli_parse(&cli, argc, argv, &status);
+    bool continues = tl_cli_parse(&cli, argc, argv, &status);
     dup2(out, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
     rewind(capture);
     printed[fread(printed, 1, sizeof printed - 1, capture)] = '\0';
     fclose(capture);
-    return goes_on ? GOES_ON : status;
+    return continues ? CONTINUES : status;
 }
 
 #define ASSERT_PRINTED(words) ck_assert_msg(strstr(printed, words), "printed: %s", printed)
 
 START_TEST(flags_and_operands_mix_in_any_order)
 {
-    ck_assert_int_eq(parse("--watch w.yaml --rate 2.5 --listen=a=b -- --odd"), GOES_ON);
+    ck_assert_int_eq(parse("--watch w.yaml --rate 2.5 --listen=a=b -- --odd"), CONTINUES);
     ck_assert(watch && rate == 2.5 && clients == 4000);
     ck_assert_str_eq(address, "a=b");
     ck_assert_str_eq(world, "w.yaml");
@@ -97,7 +97,7 @@ START_TEST(the_environment_gives_what_the_command_line_does_not)
     setenv("TRIPLINE_WATCH", "1", 1);
     setenv("TRIPLINE_RATE", "overruled", 1);
     setenv("TRIPLINE_LISTEN", "", 1);
-    ck_assert_int_eq(parse("w --rate 3"), GOES_ON);
+    ck_assert_int_eq(parse("w --rate 3"), CONTINUES);
     ck_assert(clients == 12 && watch && rate == 3);
     ck_assert_str_eq(address, "localhost:7");
     ck_assert_int_eq(parse("w"), TL_EXIT_USAGE);
@@ -109,7 +109,7 @@ START_TEST(a_misspelt_variable_is_warned_of_and_a_foreign_one_is_not)
 {
     setenv("TRIPLINE_SERVICE_HOST", "x", 1);
     setenv("TRIPLINE_MAX_CLIENT", "12", 1);
-    ck_assert_int_eq(parse("w"), GOES_ON);
+    ck_assert_int_eq(parse("w"), CONTINUES);
     ck_assert_str_eq(printed, "game host: warning: \"TRIPLINE_MAX_CLIENT\" is ignored; did you "
                               "mean TRIPLINE_MAX_CLIENTS?\n");
 }
@@ -121,7 +121,7 @@ START_TEST(a_required_flag_may_come_from_either_place)
     ck_assert_int_eq(parse("w"), TL_EXIT_USAGE);
     ASSERT_PRINTED("--rate HZ is missing");
     setenv("TRIPLINE_RATE", "1", 1);
-    ck_assert_int_eq(parse("w"), GOES_ON);
+    ck_assert_int_eq(parse("w"), CONTINUES);
 }
 END_TEST
 

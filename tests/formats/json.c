@@ -1,3 +1,4 @@
+/* Tests the JSON reader and writer. */
 #include "formats/samples.h"
 
 #include <float.h>

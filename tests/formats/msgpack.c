@@ -1,3 +1,4 @@
+/* Tests the MessagePack reader and writer. */
 #include "formats/samples.h"
 #include "formats/wire.h"
 
@@ -12,7 +13,7 @@ static const struct {
     const char *bytes;
     size_t size;
     const char *json;
-    bool as_written; /* rather than a longer form of the same */
+    bool as_written; /* the writer produces exactly these bytes */
 } vectors[] = {
     {BYTES("\xc0"), "null", true},
     {BYTES("\x92\xc2\xc3"), "[false,true]", true},
@@ -70,7 +71,7 @@ END_TEST
 
 START_TEST(a_bad_byte_is_found_anywhere_in_a_text_of_any_length)
 {
-    /* How much follows the text decides which of three ways it is read. */
+    /* The amount of input after the text decides which of the three code paths reads it. */
     uint32_t others = (uint32_t[]){0, 10, 50}[_i];
     for (uint8_t size = 1; size < 32; size++) {
         for (int at = 1; at <= size; at++) {
@@ -110,8 +111,8 @@ START_TEST(nested_headers_cannot_each_claim_the_rest_of_the_packet)
 {
     append_repeated("\xdc\xff\xff", 30);
     append_repeated("\xc0", 0xffff);
-    meter counts = {.allowed = SIZE_MAX};
-    tl_allocator allocator = metered(&counts);
+    allocation_counter counts = {.allowed = SIZE_MAX};
+    tl_allocator allocator = counting_allocator(&counts);
     tl_arena *measured = tl_arena_create(&allocator);
     tl_value value;
     ck_assert_int_eq(tl_msgpack_read(measured, buffer.bytes, buffer.size, &value, NULL),
@@ -130,12 +131,12 @@ START_TEST(random_values_come_back_and_msgpack_c_agrees)
         ck_assert_int_eq(read_buffer(&received), TL_OK);
         ck_assert(tl_value_equal(&sent, &received));
 
-        msgpack_unpacked theirs;
-        msgpack_unpacked_init(&theirs);
+        msgpack_unpacked unpacked;
+        msgpack_unpacked_init(&unpacked);
         size_t used = 0;
-        msgpack_unpack_next(&theirs, (const char *)buffer.bytes, buffer.size, &used);
-        ck_assert(used == buffer.size && theirs.data.via.map.size == sent.size);
-        msgpack_unpacked_destroy(&theirs);
+        msgpack_unpack_next(&unpacked, (const char *)buffer.bytes, buffer.size, &used);
+        ck_assert(used == buffer.size && unpacked.data.via.map.size == sent.size);
+        msgpack_unpacked_destroy(&unpacked);
     }
 }
 END_TEST
@@ -182,8 +183,8 @@ END_TEST
 START_TEST(steady_reading_and_writing_allocate_nothing)
 {
     write_sample(1, 100);
-    meter counts = {.allowed = SIZE_MAX};
-    tl_buffer out = {.allocator = metered(&counts)};
+    allocation_counter counts = {.allowed = SIZE_MAX};
+    tl_buffer out = {.allocator = counting_allocator(&counts)};
     tl_arena *reused = tl_arena_create(&out.allocator);
     for (int round = 0; round < 4; round++) {
         tl_value value;
@@ -201,8 +202,8 @@ END_TEST
 
 START_TEST(a_writer_without_memory_says_so_until_cleared)
 {
-    meter counts = {.allowed = 1};
-    tl_buffer out = {.allocator = metered(&counts)};
+    allocation_counter counts = {.allowed = 1};
+    tl_buffer out = {.allocator = counting_allocator(&counts)};
     append_repeated("x", 5000);
     tl_value small = tl_int(1), large = {TL_BYTES, 5000, .bytes = buffer.bytes};
     tl_msgpack_write(&out, &large);

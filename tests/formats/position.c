@@ -1,3 +1,4 @@
+/* Tests reading and writing position updates. */
 #include "formats/samples.h"
 #include "formats/wire.h"
 
@@ -100,7 +101,8 @@ START_TEST(the_fast_path_agrees_with_the_general_reader_on_damaged_bytes)
         bytes[random_bits(&seed) % size] = (char)random_bits(&seed);
         tl_position got;
         tl_value list;
-        /* A yaw above 2^63 is a number here, but no tl_value. */
+        /* A yaw above 2^63 is valid in a position, but the general reader refuses such an
+         * integer. */
         if (tl_position_read(bytes, size, &got, NULL) != TL_OK || got.yaw >= 0x1p63)
             continue;
         accepted++;

@@ -93,42 +93,44 @@ void append_repeated(const char *text, size_t times)
         tl_buffer_append(&buffer, text, strlen(text));
 }
 
-static void *metered_resize(void *context, void *block, size_t size)
+static void *counting_resize(void *context, void *block, size_t size)
 {
-    meter *counts = context;
+    allocation_counter *counts = context;
     if (size > 0 && counts->requests++ >= counts->allowed)
         return NULL;
     counts->bytes += size;
     return tl_resize(NULL, block, size);
 }
 
-tl_allocator metered(meter *counts)
+tl_allocator counting_allocator(allocation_counter *counts)
 {
-    return (tl_allocator){metered_resize, counts};
+    return (tl_allocator){counting_resize, counts};
 }
 
-static bool is_sound(const tl_value *value)
+static bool is_well_formed(const tl_value *value)
 {
     if (value->kind == TL_TEXT || value->kind == TL_PLAIN)
         return strlen(value->text) == value->size && tl_utf8_valid(value->text, value->size);
-    bool sound = true;
+    bool valid = true;
     for (uint32_t i = 0; value->kind == TL_LIST && i < value->size; i++)
-        sound &= is_sound(&value->items[i]);
+        valid &= is_well_formed(&value->items[i]);
     for (uint32_t i = 0; value->kind == TL_MAP && i < value->size; i++) {
         const tl_member *member = &value->members[i];
-        sound &= member->key.kind == TL_TEXT && is_sound(&member->key) && is_sound(&member->value);
+        valid &= member->key.kind == TL_TEXT && is_well_formed(&member->key) &&
+                 is_well_formed(&member->value);
     }
-    return sound;
+    return valid;
 }
 
-/* From a block of just that size, so that AddressSanitizer sees a read past the end. */
-static tl_status read_and_judge(reader *read, tl_arena *into, const void *bytes, size_t size)
+/* Reads from a block of exactly the input's size, so that AddressSanitizer detects a read past the
+ * end. */
+static tl_status read_and_verify(reader *read, tl_arena *into, const void *bytes, size_t size)
 {
     void *exact = size ? memcpy(malloc(size), bytes, size) : NULL;
     tl_value value = tl_int(1);
     err.message[0] = '\0';
     tl_status status = read(into, exact, size, &value, &err);
-    if (status == TL_OK ? !is_sound(&value) : value.kind != TL_NULL || !err.message[0])
+    if (status == TL_OK ? !is_well_formed(&value) : value.kind != TL_NULL || !err.message[0])
         ck_abort_msg("an unsound result, with status %s", tl_status_name(status));
     free(exact);
     return status;
@@ -137,9 +139,9 @@ static tl_status read_and_judge(reader *read, tl_arena *into, const void *bytes,
 void assert_every_truncation_is_refused(reader *read, const void *bytes, size_t size)
 {
     for (size_t kept = 1; kept < size; kept++)
-        if (read_and_judge(read, arena, bytes, kept) != TL_ERR_MALFORMED)
+        if (read_and_verify(read, arena, bytes, kept) != TL_ERR_MALFORMED)
             ck_abort_msg("%zu of %zu bytes were not called malformed: %s", kept, size, err.message);
-    ck_assert_int_eq(read_and_judge(read, arena, bytes, size), TL_OK);
+    ck_assert_int_eq(read_and_verify(read, arena, bytes, size), TL_OK);
 }
 
 void assert_survives_mutation(reader *read, const void *bytes, size_t size, uint64_t seed)
@@ -154,7 +156,8 @@ void assert_survives_mutation(reader *read, const void *bytes, size_t size, uint
             damaged[random_bits(&seed) % size] = round % 2 ? (uint8_t)bits : damaged[bits % size];
         }
         tl_arena_reset(scratch);
-        refused += read_and_judge(read, scratch, damaged, round % 8 ? size : round % size) != TL_OK;
+        refused +=
+            read_and_verify(read, scratch, damaged, round % 8 ? size : round % size) != TL_OK;
     }
     ck_assert_msg(refused > 0 && refused < 2000, "the mutations reached only one outcome");
     tl_arena_destroy(scratch);
@@ -166,10 +169,10 @@ void assert_reports_every_failed_allocation(reader *read, const void *bytes, siz
     tl_status status = TL_ERR_MEMORY;
     size_t allowed = 0;
     while (status == TL_ERR_MEMORY) {
-        meter counts = {.allowed = ++allowed};
-        tl_allocator allocator = metered(&counts);
+        allocation_counter counts = {.allowed = ++allowed};
+        tl_allocator allocator = counting_allocator(&counts);
         tl_arena *limited = tl_arena_create(&allocator);
-        status = read_and_judge(read, limited, bytes, size);
+        status = read_and_verify(read, limited, bytes, size);
         ck_assert_int_eq(status, counts.requests > allowed ? TL_ERR_MEMORY : TL_OK);
         tl_arena_destroy(limited);
     }

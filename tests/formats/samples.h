@@ -1,4 +1,4 @@
-/* What the codecs' suites share. */
+/* The fixture, random values and robustness checks that the format tests share. */
 #pragma once
 
 #include "base/base.h"
@@ -38,15 +38,16 @@ const char *as_json(const tl_value *value);           /* in `arena` */
 void append_repeated(const char *text, size_t times); /* to `buffer` */
 
 /* An allocator that counts, and fails once `allowed` requests have been met. */
-typedef struct meter {
+typedef struct allocation_counter {
     size_t allowed, requests, bytes;
-} meter;
+} allocation_counter;
 
-tl_allocator metered(meter *counts);
+tl_allocator counting_allocator(allocation_counter *counts);
 
 void assert_every_truncation_is_refused(reader *read, const void *bytes, size_t size);
 
-/* Damaged input is either read as a sound tree, or refused with a message and a null. */
+/* Asserts that mutated input either gives a well-formed tree, or is refused with a message and a
+ * null. */
 void assert_survives_mutation(reader *read, const void *bytes, size_t size, uint64_t seed);
 
 void assert_reports_every_failed_allocation(reader *read, const void *bytes, size_t size);

@@ -1,4 +1,4 @@
-/* World files as people and tools write them. */
+/* Tests that world files are read in all the ways that people and tools write them. */
 #include "formats/samples.h"
 #include "formats/text/decoder.h"
 
@@ -62,7 +62,7 @@ START_TEST(only_unquoted_scalars_leave_their_type_open)
 }
 END_TEST
 
-START_TEST(json_keeps_its_places_behind_respelt_text)
+START_TEST(json_positions_survive_rewritten_escapes)
 {
     tl_value map = must_read(BYTES("{\n\t\"a\": [\"\\ud83d\\ude00\", 7],\n\t\"b\"\n\t: 8}"));
     assert_at(&map.members[0].key, 2, 2);
@@ -205,7 +205,7 @@ void add_tests(TCase *tests)
     add_fixture(tests);
     ADD_TABLE(tests, each_spelling_gives_its_value, spellings);
     tcase_add_test(tests, only_unquoted_scalars_leave_their_type_open);
-    tcase_add_test(tests, json_keeps_its_places_behind_respelt_text);
+    tcase_add_test(tests, json_positions_survive_rewritten_escapes);
     ADD_TABLE(tests, a_file_reads_the_same_however_it_was_saved, encodings);
     ADD_TABLE(tests, utf32_and_unmarked_utf16_are_refused_with_the_fix, unsupported_encodings);
     tcase_add_test(tests, random_minified_json_comes_back);

@@ -1,11 +1,11 @@
-/* World files that cannot be read, and what their authors are told. */
+/* Tests the errors for world files that cannot be parsed. */
 #include "formats/samples.h"
 #include "level/world_file.h"
 
 static const struct {
     const char *bytes;
     size_t size;
-    const char *report; /* how it starts */
+    const char *report; /* the start of the error message */
 } refusals[] = {
     {BYTES("a: 1\n---\nb: 2\n"), "2:1: a second YAML document"},
     {BYTES("a: 1\nb: 2\n'a': 3\n"), "3:1: duplicate key \"a\": this map already has it at 1:1"},
@@ -52,7 +52,7 @@ static const struct {
     {BYTES("{\n  /* level */ \"a\": 1}"), "2:3: JSON has no comments"},
 };
 
-START_TEST(a_fault_has_its_place_and_cause)
+START_TEST(a_fault_has_its_position_and_cause)
 {
     tl_value value;
     ck_assert_int_eq(
@@ -85,8 +85,8 @@ END_TEST
 
 static tl_status read_buffer_within(size_t bytes)
 {
-    meter counts = {.allowed = SIZE_MAX};
-    tl_allocator allocator = metered(&counts);
+    allocation_counter counts = {.allowed = SIZE_MAX};
+    tl_allocator allocator = counting_allocator(&counts);
     tl_arena *measured = tl_arena_create(&allocator);
     tl_value value;
     tl_status status = tl_world_file_read(measured, buffer.bytes, buffer.size, NULL, &value, &err);
@@ -153,7 +153,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_fixture(tests);
-    ADD_TABLE(tests, a_fault_has_its_place_and_cause, refusals);
+    ADD_TABLE(tests, a_fault_has_its_position_and_cause, refusals);
     tcase_add_test(tests, faults_are_printed_together_in_order);
     tcase_add_test(tests, nesting_has_a_limit_that_aliases_cannot_pass);
     tcase_add_test(tests, aliases_that_multiply_are_refused_unexpanded);

@@ -1,4 +1,4 @@
-/* Arenas, values, text and faults. */
+/* Tests arenas, values, text helpers and fault lists. */
 #include "base/base.h"
 #include "base/limits.h"
 #include "formats/packed.h"
@@ -8,14 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct meter {
+typedef struct allocation_counter {
     int allocations, live, fail_after;
     jmp_buf *escape;
-} meter;
+} allocation_counter;
 
-static void *metered(void *context, void *block, size_t size)
+static void *counting_resize(void *context, void *block, size_t size)
 {
-    meter *m = context;
+    allocation_counter *m = context;
     if (size > 0 && m->fail_after > 0 && m->allocations >= m->fail_after) {
         if (m->escape)
             longjmp(*m->escape, 1);
@@ -36,27 +36,27 @@ static void fill(tl_arena *arena, uint64_t seed)
 
 START_TEST(steady_work_in_an_arena_stops_allocating)
 {
-    meter m = {0};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){metered, &m});
+    allocation_counter m = {0};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
     const char *kept = tl_arena_text(arena, "kept", 4);
     tl_arena_mark mark = tl_arena_save(arena);
-    int settled = 0;
+    int steady_allocations = 0;
     for (int round = 0; round < 20; round++) {
         fill(arena, 7);
         tl_arena_rewind(arena, mark);
-        settled = round == 4 ? m.allocations : settled;
+        steady_allocations = round == 4 ? m.allocations : steady_allocations;
     }
-    ck_assert_int_eq(m.allocations, settled);
+    ck_assert_int_eq(m.allocations, steady_allocations);
     ck_assert_str_eq(kept, "kept");
     tl_arena_destroy(arena);
     ck_assert_int_eq(m.live, 0);
 }
 END_TEST
 
-START_TEST(growing_requests_leave_no_trail_of_blocks)
+START_TEST(growing_requests_free_outgrown_blocks)
 {
-    meter m = {0};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){metered, &m});
+    allocation_counter m = {0};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
     for (size_t size = 100000; size < 200000; size += 5000) {
         ck_assert_ptr_nonnull(tl_arena_alloc(arena, size));
         tl_arena_reset(arena);
@@ -68,8 +68,8 @@ END_TEST
 
 START_TEST(an_arena_remembers_failure_until_reset)
 {
-    meter m = {.fail_after = 2};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){metered, &m});
+    allocation_counter m = {.fail_after = 2};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
     tl_value list = tl_list();
     for (int i = 0; i < 100; i++)
         tl_list_add(arena, &list, tl_int(i));
@@ -85,9 +85,9 @@ END_TEST
 START_TEST(an_allocator_may_jump_out)
 {
     static jmp_buf escape;
-    static meter m;
-    m = (meter){.fail_after = _i, .escape = &escape};
-    tl_arena *arena = tl_arena_create(&(tl_allocator){metered, &m});
+    static allocation_counter m;
+    m = (allocation_counter){.fail_after = _i, .escape = &escape};
+    tl_arena *arena = tl_arena_create(&(tl_allocator){counting_resize, &m});
     if (setjmp(escape) == 0) {
         fill(arena, 1);
         ck_abort_msg("the allocator never refused");
@@ -207,17 +207,17 @@ START_TEST(quoted_text_is_harmless_and_long_text_is_cut_cleanly)
 }
 END_TEST
 
-START_TEST(the_speller_finds_likely_slips_only)
+START_TEST(only_likely_typos_get_a_suggestion)
 {
     const char *words[] = {"radius", "height", "id", "on_enter", "on_exit", "pos"};
     const char *cases[][2] = {
         {"raduis", "radius"}, {"RADIUS", "radius"}, {"heigth", "height"}, {"onenter", "on_enter"},
         {"ps", "pos"},        {"colour", "-"},      {"x", "-"},           {"on_ext", "on_exit"}};
     for (size_t i = 0; i < TL_COUNT(cases); i++) {
-        tl_suggestion speller = {.word = cases[i][0]};
+        tl_suggestion suggestion = {.word = cases[i][0]};
         for (size_t k = 0; k < TL_COUNT(words); k++)
-            tl_suggestion_consider(&speller, words[k]);
-        ck_assert_str_eq(speller.best ? speller.best : "-", cases[i][1]);
+            tl_suggestion_consider(&suggestion, words[k]);
+        ck_assert_str_eq(suggestion.best ? suggestion.best : "-", cases[i][1]);
     }
 }
 END_TEST
@@ -257,7 +257,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, steady_work_in_an_arena_stops_allocating);
-    tcase_add_test(tests, growing_requests_leave_no_trail_of_blocks);
+    tcase_add_test(tests, growing_requests_free_outgrown_blocks);
     tcase_add_test(tests, an_arena_remembers_failure_until_reset);
     tcase_add_loop_test(tests, an_allocator_may_jump_out, 1, 6);
     tcase_add_test(tests, packing_and_copying_keep_a_value);
@@ -265,7 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, numbers_compare_exactly);
     tcase_add_test(tests, only_real_utf8_is_valid);
     tcase_add_test(tests, quoted_text_is_harmless_and_long_text_is_cut_cleanly);
-    tcase_add_test(tests, the_speller_finds_likely_slips_only);
+    tcase_add_test(tests, only_likely_typos_get_a_suggestion);
     tcase_add_test(tests, numbered_names_spread_over_a_table);
     tcase_add_test(tests, faults_are_sorted_unique_and_bounded);
 }

@@ -1,4 +1,4 @@
-/* Checking and reading commands. */
+/* Tests checking commands and reading them into structs. */
 #include "fixture.h"
 #include "schema/fields.h"
 #include "schema/session.h"
@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static tl_command accepted(const tl_value *value)
+static tl_command read_valid_command(const tl_value *value)
 {
     tl_command command;
     ck_assert_msg(tl_command_read(&checker, value, false, &command), "%s", checker.error.message);
@@ -101,7 +101,7 @@ START_TEST(a_bad_command_is_refused_with_its_cause)
 }
 END_TEST
 
-static const tl_value *with(const char *command, const char *key, tl_value value)
+static const tl_value *with_member(const char *command, const char *key, tl_value value)
 {
     const tl_value *given = json(command);
     tl_value *map = tl_arena_alloc(checker.arena, sizeof *map);
@@ -115,19 +115,20 @@ static const tl_value *with(const char *command, const char *key, tl_value value
 START_TEST(what_only_messagepack_can_say_is_refused)
 {
     tl_value nul = {.kind = TL_TEXT, .size = 3, .text = "a\0b"};
-    expect_refusal(with("{'op':'move'}", "yaw", tl_float(NAN)), false, TL_ERR_BAD_VALUE,
+    expect_refusal(with_member("{'op':'move'}", "yaw", tl_float(NAN)), false, TL_ERR_BAD_VALUE,
                    "move.yaw is NaN, must be a finite number");
-    expect_refusal(with("{'op':'emit','name':'e'}", "data", tl_float(INFINITY)), false,
+    expect_refusal(with_member("{'op':'emit','name':'e'}", "data", tl_float(INFINITY)), false,
                    TL_ERR_BAD_VALUE, "emit.data is inf, must be a finite number");
-    expect_refusal(with("{'op':'move','yaw':1}", "yaw", tl_int(2)), false, TL_ERR_BAD_VALUE,
+    expect_refusal(with_member("{'op':'move','yaw':1}", "yaw", tl_int(2)), false, TL_ERR_BAD_VALUE,
                    "move.yaw is given twice");
-    expect_refusal(with("{'op':'configure'}", "vars", *with("{'a':1}", "a", tl_int(2))), false,
-                   TL_ERR_BAD_VALUE, "configure.vars.a is given twice");
-    expect_refusal(with("{'op':'query'}", "entity", nul), false, TL_ERR_BAD_VALUE,
+    expect_refusal(
+        with_member("{'op':'configure'}", "vars", *with_member("{'a':1}", "a", tl_int(2))), false,
+        TL_ERR_BAD_VALUE, "configure.vars.a is given twice");
+    expect_refusal(with_member("{'op':'query'}", "entity", nul), false, TL_ERR_BAD_VALUE,
                    "query.entity holds a NUL byte");
-    expect_refusal(with("{'op':'query'}", "entity", tl_text("\xff")), false, TL_ERR_BAD_VALUE,
-                   "query.entity is '\\xff', must be valid UTF-8");
-    expect_refusal(with("{'op':'query'}", "\xff", tl_int(1)), false, TL_ERR_BAD_VALUE,
+    expect_refusal(with_member("{'op':'query'}", "entity", tl_text("\xff")), false,
+                   TL_ERR_BAD_VALUE, "query.entity is '\\xff', must be valid UTF-8");
+    expect_refusal(with_member("{'op':'query'}", "\xff", tl_int(1)), false, TL_ERR_BAD_VALUE,
                    "query has a key that is not UTF-8 text, or holds a NUL byte");
 }
 END_TEST
@@ -140,9 +141,9 @@ START_TEST(nesting_has_a_limit)
         tl_list_add(checker.arena, &list, data);
         data = list;
         tl_command command;
-        bool sound = tl_command_read(&checker, with("{'op':'emit','name':'e'}", "data", data),
-                                     false, &command);
-        ck_assert_int_eq(sound, depth < tl_default_limits.nesting);
+        bool valid = tl_command_read(
+            &checker, with_member("{'op':'emit','name':'e'}", "data", data), false, &command);
+        ck_assert_int_eq(valid, depth < tl_default_limits.nesting);
     }
     ck_assert_int_eq(checker.status, TL_ERR_LIMIT);
 }
@@ -159,7 +160,7 @@ START_TEST(a_player_is_forbidden_before_anything_else)
     char allowed[200] = "";
     for (int op = 0; op < TL_OP_COUNT; op++) {
         checker.fault_count = checker.status = 0;
-        tl_command_read(&checker, with("{}", "op", tl_text(tl_op_name(op))), true, &command);
+        tl_command_read(&checker, with_member("{}", "op", tl_text(tl_op_name(op))), true, &command);
         ck_assert_int_eq(command.op, op);
         if (checker.status != TL_ERR_FORBIDDEN)
             (void)snprintf(allowed + strlen(allowed), sizeof allowed - strlen(allowed), " %s",
@@ -174,41 +175,46 @@ START_TEST(a_usable_ref_survives_refusal)
 {
     tl_command command;
     ck_assert(!tl_command_read(&checker, json("{'op':'jump','ref':'r'}"), false, &command));
-    ck_assert_str_eq(shown(command.ref), "'r'");
-    ck_assert(
-        !tl_command_read(&checker, with("{'op':'ping'}", "ref", tl_float(NAN)), false, &command));
+    ck_assert_str_eq(to_json(command.ref), "'r'");
+    ck_assert(!tl_command_read(&checker, with_member("{'op':'ping'}", "ref", tl_float(NAN)), false,
+                               &command));
     ck_assert_ptr_null(command.ref);
-    ck_assert_ptr_null(accepted(json("{'op':'ping','ref':null}")).ref);
+    ck_assert_ptr_null(read_valid_command(json("{'op':'ping','ref':null}")).ref);
 }
 END_TEST
 
 START_TEST(fields_land_in_the_struct)
 {
-    tl_command c =
-        accepted(json("{'op':'move','entity':'a','pos':[1,2.5,-3],'yaw':90,'epoch':4.0}"));
+    tl_command c = read_valid_command(
+        json("{'op':'move','entity':'a','pos':[1,2.5,-3],'yaw':90,'epoch':4.0}"));
     ck_assert(c.op == TL_OP_MOVE && c.has_pos && c.pos.y == 2.5 && c.pos.z == -3);
     ck_assert(c.turn.has_yaw && !c.turn.has_rot && c.turn.yaw == 90 && c.has_epoch && c.epoch == 4);
-    c = accepted(json("{'op':'teleport','rot':[0,2,0,1]}"));
+    c = read_valid_command(json("{'op':'teleport','rot':[0,2,0,1]}"));
     ck_assert(!c.entity && !c.has_pos && c.turn.has_rot && c.turn.rot.y == 2 && c.turn.rot.w == 1);
-    c = accepted(json("{'op':'interact','target':'t','force':true,'yaw':5}"));
+    c = read_valid_command(json("{'op':'interact','target':'t','force':true,'yaw':5}"));
     ck_assert(strcmp(c.target, "t") == 0 && c.force && c.turn.has_yaw && c.turn.yaw == 5);
-    c = accepted(json("{'op':'disable','component':'controller'}"));
+    c = read_valid_command(json("{'op':'disable','component':'controller'}"));
     ck_assert(c.has_component && c.component == TL_CONTROLLER);
-    ck_assert_str_eq(accepted(json("{'op':'attach','to':'$self/seat'}")).carrier, "$self/seat");
-    ck_assert_int_eq(accepted(json("{'op':'set','var':'v','value':null}")).value->kind, TL_NULL);
-    ck_assert_int_eq(accepted(json("{'op':'add','var':'v','value':2}")).value->kind, TL_INT);
-    ck_assert_int_eq(accepted(json("{'op':'step'}")).ticks, 1);
+    ck_assert_str_eq(read_valid_command(json("{'op':'attach','to':'$self/seat'}")).carrier,
+                     "$self/seat");
+    ck_assert_int_eq(read_valid_command(json("{'op':'set','var':'v','value':null}")).value->kind,
+                     TL_NULL);
+    ck_assert_int_eq(read_valid_command(json("{'op':'add','var':'v','value':2}")).value->kind,
+                     TL_INT);
+    ck_assert_int_eq(read_valid_command(json("{'op':'step'}")).ticks, 1);
 }
 END_TEST
 
 START_TEST(entity_keys_are_a_patch_apart_from_the_fields)
 {
-    tl_command c = accepted(json("{'op':'configure','ref':1,'entity':'a','tags':'t','interactor':[]"
-                                 ",'parent':null,'vars':{'gone':null}}"));
-    ck_assert_str_eq(shown(&c.keys),
+    tl_command c =
+        read_valid_command(json("{'op':'configure','ref':1,'entity':'a','tags':'t','interactor':[]"
+                                ",'parent':null,'vars':{'gone':null}}"));
+    ck_assert_str_eq(to_json(&c.keys),
                      "{'tags':['t'],'interactor':{},'parent':null,'vars':{'gone':null}}");
-    c = accepted(json("{'op':'sweep','name':'s','from':[1,0,0],'to':[2,0,0],'layer':'shots'}"));
-    ck_assert_str_eq(shown(&c.keys), "{'name':'s','layer':'shots'}");
+    c = read_valid_command(
+        json("{'op':'sweep','name':'s','from':[1,0,0],'to':[2,0,0],'layer':'shots'}"));
+    ck_assert_str_eq(to_json(&c.keys), "{'name':'s','layer':'shots'}");
     ck_assert(c.from.x == 1 && c.to.x == 2);
 }
 END_TEST
@@ -228,8 +234,8 @@ START_TEST(moves_takes_lists_and_both_widths_without_copying)
     tl_value forms[] = {bytes_of(narrow, sizeof narrow), bytes_of(wide, sizeof wide),
                         *json("[1,2,3,4,5.5,-1e7]")};
     for (size_t i = 0; i < TL_COUNT(forms); i++) {
-        const tl_value *given = with(moves, "pos", forms[i]);
-        tl_command c = accepted(given);
+        const tl_value *given = with_member(moves, "pos", forms[i]);
+        tl_command c = read_valid_command(given);
         double second[3] = {0};
         tl_numbers_read(c.positions, 6, 3, 3, second);
         ck_assert(second[0] == 4 && second[1] == 5.5 && second[2] == -1e7);
@@ -238,11 +244,11 @@ START_TEST(moves_takes_lists_and_both_widths_without_copying)
     }
     narrow[4] = NAN;
     wide[2] = 2e7;
-    expect_refusal(with(moves, "pos", bytes_of(narrow, sizeof narrow)), false, TL_ERR_BAD_VALUE,
-                   "moves.pos[4] is NaN, must be a finite number");
-    expect_refusal(with(moves, "pos", bytes_of(wide, sizeof wide)), false, TL_ERR_BAD_VALUE,
+    expect_refusal(with_member(moves, "pos", bytes_of(narrow, sizeof narrow)), false,
+                   TL_ERR_BAD_VALUE, "moves.pos[4] is NaN, must be a finite number");
+    expect_refusal(with_member(moves, "pos", bytes_of(wide, sizeof wide)), false, TL_ERR_BAD_VALUE,
                    "moves.pos[2] is 20000000, must be at most 10000000");
-    expect_refusal(with(moves, "pos", bytes_of(wide, 25)), false, TL_ERR_BAD_VALUE,
+    expect_refusal(with_member(moves, "pos", bytes_of(wide, 25)), false, TL_ERR_BAD_VALUE,
                    "moves.pos is 25 bytes, must be 24 as float32 or 48 as float64");
 }
 END_TEST
@@ -257,9 +263,9 @@ START_TEST(moves_sees_a_bad_byte_anywhere_in_a_name)
             tl_value name = {.kind = TL_TEXT, .size = size, .text = text};
             tl_value names = {.kind = TL_LIST, .size = 1, .items = &name};
             tl_command command;
-            ck_assert(!tl_command_read(&checker,
-                                       with("{'op':'moves','pos':[0,0,0]}", "entities", names),
-                                       false, &command));
+            ck_assert(!tl_command_read(
+                &checker, with_member("{'op':'moves','pos':[0,0,0]}", "entities", names), false,
+                &command));
         }
     }
 }
@@ -270,7 +276,7 @@ static const tl_action *action_of(const char *text)
     tl_value map = tl_map(), *checked = tl_arena_alloc(checker.arena, sizeof *checked);
     tl_map_add(checker.arena, &map, "on_activate", *yaml(text));
     const tl_record *record = tl_component_keys[TL_CONTROLLER];
-    ck_assert_msg(tl_check(&checker, record, TL_CHECK_WHOLE, &map, checked), "%s", listed());
+    ck_assert_msg(tl_check(&checker, record, TL_CHECK_WHOLE, &map, checked), "%s", fault_list());
     ck_assert_int_eq(evaluations, 0);
     tl_controller_def controller;
     tl_read_struct(record, checked, &controller, checker.arena);
@@ -284,8 +290,8 @@ START_TEST(lua_is_kept_at_load_and_replaced_at_any_depth_when_run)
         action_of("{op: spawn, when: ok, delay: 2, timer: t, name: {lua: '\"n\"'}, pos: [1, {lua: "
                   "'2'}, 3], controller: {on_enable: {op: add, var: v, value: {lua: later}}}}");
     ck_assert(action->when.count == 1 && action->delay == 2 && strcmp(action->timer, "t") == 0);
-    tl_command c = accepted(&action->command);
-    ck_assert_str_eq(shown(tl_get(&c.keys, "controller")),
+    tl_command c = read_valid_command(&action->command);
+    ck_assert_str_eq(to_json(tl_get(&c.keys, "controller")),
                      "{'on_enable':[{'op':'add','var':'v','value':{'lua':'later'}}]}");
     ck_assert(strcmp(c.name, "n") == 0 && tl_get(&c.keys, "pos")->items[1].number == 2);
     ck_assert_int_eq(evaluations, 2);
@@ -297,7 +303,7 @@ START_TEST(lua_may_choose_the_op_and_the_timing)
     const tl_action *action =
         action_of("{op: {lua: '\"enable\"'}, entity: door, delay: {lua: d}, timer: {lua: t}}");
     ck_assert(strcmp(action->delay_lua, "d") == 0 && strcmp(action->timer_lua, "t") == 0);
-    ck_assert_int_eq(accepted(&action->command).op, TL_OP_ENABLE);
+    ck_assert_int_eq(read_valid_command(&action->command).op, TL_OP_ENABLE);
     ck_assert_int_eq(evaluations, 1);
 }
 END_TEST
@@ -311,10 +317,10 @@ START_TEST(what_lua_gives_is_checked_and_never_run)
                    "move.yaw failed: no value");
     expect_refusal(yaml("{op: tag, tag: {lua: 'null'}}"), false, TL_ERR_BAD_VALUE,
                    "tag.tag is missing");
-    ck_assert_int_eq(accepted(yaml("{op: set, var: v, value: {lua: 'null'}}")).value->kind,
-                     TL_NULL);
-    tl_command c = accepted(yaml("{op: emit, name: e, data: {lua: '{\"lua\": \"1\"}'}}"));
-    ck_assert_str_eq(shown(c.value), "{'lua':'1'}");
+    ck_assert_int_eq(
+        read_valid_command(yaml("{op: set, var: v, value: {lua: 'null'}}")).value->kind, TL_NULL);
+    tl_command c = read_valid_command(yaml("{op: emit, name: e, data: {lua: '{\"lua\": \"1\"}'}}"));
+    ck_assert_str_eq(to_json(c.value), "{'lua':'1'}");
 }
 END_TEST
 
@@ -330,11 +336,11 @@ START_TEST(hello_and_subscribe_have_structs_of_their_own)
         &hello));
     ck_assert(hello.role == TL_ROLE_OBSERVER && hello.has_yaw && hello.yaw == 3);
     ck_assert(hello.events == (TL_EVENT_BIT(TL_EVENT_ENTER) | TL_EVENT_BIT(TL_EVENT_MOVED)));
-    tl_subscribe wish;
+    tl_subscribe subscription;
     ck_assert(tl_subscribe_read(&checker, json("{'op':'subscribe','entities':[],'positions':10}"),
-                                &wish));
-    ck_assert(!wish.has_events && wish.entities.items && wish.has_positions &&
-              wish.positions == 10);
+                                &subscription));
+    ck_assert(!subscription.has_events && subscription.entities.items &&
+              subscription.has_positions && subscription.positions == 10);
     ck_assert(!tl_hello_read(&checker, json("{'op':'ping','ref':1}"), &hello) && hello.ref);
 }
 END_TEST

@@ -1,4 +1,4 @@
-/* Events into values and back. */
+/* Tests converting events to values and back. */
 #include "fixture.h"
 #include "schema/events.h"
 
@@ -7,7 +7,8 @@ static void expect_wire(tl_event event, const char *expected)
     tl_event_storage storage;
     tl_value built = tl_event_to_value(checker.arena, &event),
              view = tl_event_view(&event, &storage, NULL);
-    ck_assert_msg(tl_value_equal(&built, json(expected)), "%s is not %s", shown(&built), expected);
+    ck_assert_msg(tl_value_equal(&built, json(expected)), "%s is not %s", to_json(&built),
+                  expected);
     ck_assert(tl_value_equal(&built, &view));
 }
 
@@ -69,8 +70,9 @@ START_TEST(every_kind_comes_back_as_it_went)
         tl_event back;
         ck_assert_int_eq(tl_event_from_value(checker.arena, &sent, &back, NULL), TL_OK);
         tl_value again = tl_event_to_value(checker.arena, &back);
-        ck_assert_msg(back.kind == full.kind && tl_value_equal(&sent, &again), "%s", shown(&again));
-        ck_assert_str_eq(shown(back.details), "{'extra':1}");
+        ck_assert_msg(back.kind == full.kind && tl_value_equal(&sent, &again), "%s",
+                      to_json(&again));
+        ck_assert_str_eq(to_json(back.details), "{'extra':1}");
     }
     for (int reason = 0; reason < TL_REASON_COUNT; reason++)
         ck_assert_int_eq(tl_reason_of(tl_reason_name(reason)), reason);
@@ -83,12 +85,12 @@ START_TEST(what_a_newer_server_sends_lands_in_details)
     tl_event_from_value(checker.arena, json("{'ev':'detour','tick':3,'address':'a'}"), &event,
                         NULL);
     ck_assert(event.kind == TL_EVENT_UNKNOWN && event.tick == 3);
-    ck_assert_str_eq(shown(event.details), "{'ev':'detour','address':'a'}");
+    ck_assert_str_eq(to_json(event.details), "{'ev':'detour','address':'a'}");
     tl_event_from_value(checker.arena,
                         json("{'ev':'exit','reason':'melted','id':'x','pos':[1],'seq':-1}"), &event,
                         NULL);
     ck_assert(event.kind == TL_EVENT_EXIT && event.reason == TL_REASON_NONE);
-    ck_assert_str_eq(shown(event.details), "{'reason':'melted','id':'x','pos':[1],'seq':-1}");
+    ck_assert_str_eq(to_json(event.details), "{'reason':'melted','id':'x','pos':[1],'seq':-1}");
     tl_event_from_value(checker.arena, json("{'ev':'error','code':'from_the_future'}"), &event,
                         NULL);
     ck_assert_int_eq(event.code, TL_ERR_UNKNOWN);

@@ -43,7 +43,7 @@ void use_checker(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
 }
 
-static char *swapped(const void *text, size_t size, char from, char to)
+static char *replace_char(const void *text, size_t size, char from, char to)
 {
     char *copy = tl_arena_text(checker.arena, text, size);
     for (char *at = strchr(copy, from); at; at = strchr(at + 1, from))
@@ -66,19 +66,19 @@ const tl_value *json(const char *text)
     tl_error err = {""};
     size_t size = strlen(text);
     tl_status status =
-        tl_json_read(checker.arena, swapped(text, size, '\'', '"'), size, value, &err);
+        tl_json_read(checker.arena, replace_char(text, size, '\'', '"'), size, value, &err);
     ck_assert_msg(status == TL_OK, "%s in %.200s", err.message, text);
     return value;
 }
 
-const char *shown(const tl_value *value)
+const char *to_json(const tl_value *value)
 {
     tl_buffer_clear(&scratch);
     tl_json_write(&scratch, value);
-    return swapped(scratch.bytes, scratch.size, '"', '\'');
+    return replace_char(scratch.bytes, scratch.size, '"', '\'');
 }
 
-const char *listed(void)
+const char *fault_list(void)
 {
     tl_buffer_clear(&scratch);
     const tl_fault *fault;
@@ -88,5 +88,5 @@ const char *listed(void)
                             fault->column, fault->warning ? "warning: " : "", fault->message);
         tl_buffer_append(&scratch, line, (size_t)size);
     }
-    return swapped(scratch.bytes, scratch.size, '"', '\'');
+    return replace_char(scratch.bytes, scratch.size, '"', '\'');
 }

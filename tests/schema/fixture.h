@@ -1,4 +1,4 @@
-/* A checker with stand-ins for Lua, and short ways to write values in tests. */
+/* A checker with a fake Lua, and shorthands for writing values in tests. */
 #pragma once
 
 #include "level/level.h"
@@ -11,11 +11,11 @@
 extern tl_checker checker;
 void use_checker(TCase *tests);
 
-/* Evaluates Lua as JSON, and counts. */
+/* A fake evaluator, which parses the source as JSON and counts its calls in `evaluations`. */
 tl_status evaluate_as_json(void *context, const char *source, tl_value *out, tl_error *err);
 extern int evaluations;
 
 const tl_value *yaml(const char *text);
-const tl_value *json(const char *text);   /* with ' for " */
-const char *shown(const tl_value *value); /* as JSON, with ' for " */
-const char *listed(void);                 /* the faults so far, a line each */
+const tl_value *json(const char *text);     /* with ' for " */
+const char *to_json(const tl_value *value); /* as JSON, with ' for " */
+const char *fault_list(void);               /* the faults so far, a line each */

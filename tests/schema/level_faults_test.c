@@ -1,4 +1,4 @@
-/* Faulty world files: what is said, where, and how often. */
+/* Tests the faults and warnings of invalid world files: their messages, positions and number. */
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "fixture.h"
@@ -166,16 +166,16 @@ static void expect_each(const char *const (*cases)[2], size_t count, bool loads)
 {
     int wrong = 0;
     for (size_t i = 0; i < count; i++) {
-        if (load(cases[i][0]) != loads || strcmp(listed(), cases[i][1]) != 0) {
+        if (load(cases[i][0]) != loads || strcmp(fault_list(), cases[i][1]) != 0) {
             (void)fprintf(stderr, "for\n%s\nexpected\n%s\nbut got\n%s\n\n", cases[i][0],
-                          cases[i][1], listed());
+                          cases[i][1], fault_list());
             wrong++;
         }
     }
     ck_assert_int_eq(wrong, 0);
 }
 
-START_TEST(each_fault_is_listed_once_at_its_place)
+START_TEST(each_fault_is_listed_once_at_its_position)
 {
     expect_each(faults, TL_COUNT(faults), false);
 }
@@ -187,7 +187,7 @@ START_TEST(what_can_never_fire_gets_a_warning)
 }
 END_TEST
 
-START_TEST(what_is_sound_survives_the_faults_around_it)
+START_TEST(valid_entities_survive_the_faults_around_them)
 {
     ck_assert(!load("settings: {up: z, oops: 1}\nentities: [{name: below, parent: bad}, {name: "
                     "bad, trigger: {oops: 1}, shape: point}, {name: good}]"));
@@ -197,7 +197,8 @@ START_TEST(what_is_sound_survives_the_faults_around_it)
 }
 END_TEST
 
-/* Between `head` and `tail` come `count` lines, each with its number and the next one in it. */
+/* Loads a file that has `count` lines between `head` and `tail`. Line i contains the numbers i and
+ * i + 1. */
 static bool load_repeated(const char *head, const char *before, const char *between,
                           const char *after, int count, const char *tail)
 {
@@ -209,9 +210,9 @@ static bool load_repeated(const char *head, const char *before, const char *betw
         tl_buffer_append(&text, line, (size_t)size);
     }
     tl_buffer_append(&text, tail, strlen(tail) + 1);
-    bool sound = load((const char *)text.bytes);
+    bool valid = load((const char *)text.bytes);
     tl_buffer_release(&text);
-    return sound;
+    return valid;
 }
 
 START_TEST(a_hierarchy_has_a_depth_limit)
@@ -219,12 +220,12 @@ START_TEST(a_hierarchy_has_a_depth_limit)
     ck_assert(load_repeated("entities:\n", "- {parent: e", ", name: e", "}", TL_MAX_HIERARCHY,
                             "- name: e0"));
     ck_assert(!load_repeated("entities:\n", "- {parent: e", ", name: e", "}", 5000, "- name: e0"));
-    ck_assert_str_eq(listed(), "66:3: 'e65' passes the limit of 64 ancestors");
+    ck_assert_str_eq(fault_list(), "66:3: 'e65' passes the limit of 64 ancestors");
     for (int count = TL_MAX_HIERARCHY; count <= TL_MAX_HIERARCHY + 1; count++) {
         char last[32];
         (void)snprintf(last, sizeof last, "  p%d: {}", count);
-        bool sound = load_repeated("prefabs:\n", "  p", ": {prefab: p", "}", count, last);
-        ck_assert_int_eq(sound, count == TL_MAX_HIERARCHY);
+        bool valid = load_repeated("prefabs:\n", "  p", ": {prefab: p", "}", count, last);
+        ck_assert_int_eq(valid, count == TL_MAX_HIERARCHY);
     }
 }
 END_TEST
@@ -235,7 +236,7 @@ START_TEST(prefabs_that_multiply_are_refused_before_they_are_expanded)
                              "}}, {name: b, <<: *m}]}", 30,
                              "  p30: {}\nentities: [{name: e, prefab: p0}]"));
     ck_assert_str_eq(
-        listed(),
+        fault_list(),
         "33:12: this passes the limit of 1000000 entities, children included (--max-entities)");
     ck_assert_uint_eq(level.entities.count, 0);
 }
@@ -272,7 +273,8 @@ static void expect_printed(const char *fence)
         tl_buffer_append(&printed, line, (size_t)size);
     }
     tl_buffer_append(&printed, "```", 3);
-    ck_assert_msg(strncmp(fence, (const char *)printed.bytes, printed.size) == 0, "%s", listed());
+    ck_assert_msg(strncmp(fence, (const char *)printed.bytes, printed.size) == 0, "%s",
+                  fault_list());
     tl_buffer_release(&printed);
 }
 
@@ -288,7 +290,7 @@ START_TEST(the_manuals_worlds_load_or_fail_as_it_shows)
         const char *end = strstr(at, "```");
         bool shows_faults = strncmp(end, output, strlen(output)) == 0;
         ck_assert_msg(load(tl_arena_text(checker.arena, at, (size_t)(end - at))) != shows_faults,
-                      "%s", listed());
+                      "%s", fault_list());
         expect_printed(shows_faults ? end + strlen(output) : end);
     }
     ck_assert_int_ge(worlds, 5);
@@ -299,9 +301,9 @@ void add_tests(TCase *tests)
 {
     use_checker(tests);
     tcase_add_test(tests, the_manuals_worlds_load_or_fail_as_it_shows);
-    tcase_add_test(tests, each_fault_is_listed_once_at_its_place);
+    tcase_add_test(tests, each_fault_is_listed_once_at_its_position);
     tcase_add_test(tests, what_can_never_fire_gets_a_warning);
-    tcase_add_test(tests, what_is_sound_survives_the_faults_around_it);
+    tcase_add_test(tests, valid_entities_survive_the_faults_around_them);
     tcase_add_test(tests, a_hierarchy_has_a_depth_limit);
     tcase_add_test(tests, prefabs_that_multiply_are_refused_before_they_are_expanded);
     tcase_add_test(tests, a_large_prefab_counts_each_time_that_it_is_used);

@@ -1,14 +1,14 @@
-/* Sound world files: typing, defaults, prefabs and flattening. */
+/* Tests valid world files: types, defaults, prefabs and flattening. */
 #include "fixture.h"
 
 #include <stdio.h>
 
-static tl_level loaded(const char *text)
+static tl_level load_valid(const char *text)
 {
     tl_level level;
-    bool sound = tl_level_read(&checker, yaml(text), &level);
-    ck_assert_str_eq(listed(), "");
-    ck_assert(sound);
+    bool valid = tl_level_read(&checker, yaml(text), &level);
+    ck_assert_str_eq(fault_list(), "");
+    ck_assert(valid);
     return level;
 }
 
@@ -22,18 +22,19 @@ static tl_entity_def entity_at(const tl_level *level, uint32_t index)
 
 static void expect_value(const tl_value *value, const char *expected)
 {
-    ck_assert_msg(tl_value_equal(value, json(expected)), "%s is not %s", shown(value), expected);
+    ck_assert_msg(tl_value_equal(value, json(expected)), "%s is not %s", to_json(value), expected);
 }
 
 START_TEST(an_empty_file_is_a_world_of_defaults)
 {
-    tl_level level = loaded("");
+    tl_level level = load_valid("");
     tl_settings s = level.settings;
     ck_assert(s.tick_rate == 30 && s.up == TL_UP_Y && s.audience == TL_AUDIENCE_ALL &&
               s.near_radius == 50);
     ck_assert(level.entities.count == 0 && level.graphs.kind == TL_LIST &&
               level.vars.kind == TL_MAP);
-    ck_assert_int_eq(loaded("settings: {up: z}\nentities:\nvars:\nprefabs:").settings.up, TL_UP_Z);
+    ck_assert_int_eq(load_valid("settings: {up: z}\nentities:\nvars:\nprefabs:").settings.up,
+                     TL_UP_Z);
 }
 END_TEST
 
@@ -55,10 +56,11 @@ END_TEST
 
 START_TEST(components_are_read_with_their_defaults)
 {
-    tl_level level = loaded("entities:\n- name: a\n  shape: point\n  trigger:\n  controller:\n  "
-                            "interactable: {auto: true}\n"
-                            "  interactor: {area: {shape: sphere, radius: 2, exit_margin: 1, yaw: "
-                            "9}, reactions: {is: ge, index: 2, do: {op: despawn}}}");
+    tl_level level =
+        load_valid("entities:\n- name: a\n  shape: point\n  trigger:\n  controller:\n  "
+                   "interactable: {auto: true}\n"
+                   "  interactor: {area: {shape: sphere, radius: 2, exit_margin: 1, yaw: "
+                   "9}, reactions: {is: ge, index: 2, do: {op: despawn}}}");
     tl_entity_def e = entity_at(&level, 0);
     ck_assert(e.enabled && !e.has_static && !e.has_pos && e.scale.z == 1 && !e.layer &&
               !e.tags.items);
@@ -100,7 +102,7 @@ END_TEST
 
 START_TEST(shapes_nest)
 {
-    tl_level level = loaded(
+    tl_level level = load_valid(
         "entities: [{name: a, scale: 2, shape: union, parts: [{shape: box, size: [1, 2, 3], rot: "
         "[0, 1, 0, 0]},\n"
         "  {shape: prism, height: 2, offset: [0, 5, 0], points: [[0, 0], [1, 0], [7, 8]]}]}]");
@@ -112,7 +114,7 @@ START_TEST(shapes_nest)
 }
 END_TEST
 
-static const char stable[] =
+static const char horse_world[] =
     "prefabs:\n"
     "  pony: {prefab: horse, radius: 1, vars: {legs: 3}}\n"
     "  horse: {joinable: true, shape: sphere, radius: 2, vars: {legs: 4, fed: true},\n"
@@ -125,7 +127,7 @@ static const char stable[] =
 
 START_TEST(prefabs_and_children_are_flattened_in_order)
 {
-    tl_level level = loaded(stable);
+    tl_level level = load_valid(horse_world);
     const tl_blueprint expected[] = {
         {"rider", .parent = 2, true},     {"p", .parent = TL_NO_PARENT, true},
         {"p/head", .parent = 1, true},    {"p/head/ear", .parent = 2},
@@ -147,7 +149,7 @@ END_TEST
 
 START_TEST(a_spawn_expands_the_same_way)
 {
-    tl_level level = loaded(stable);
+    tl_level level = load_valid(horse_world);
     tl_blueprints made;
     ck_assert(tl_flatten_spawn(&checker, &level.prefabs,
                                json("{'name':'n','prefab':'pony','parent':'elsewhere'}"), &made));
@@ -161,8 +163,9 @@ START_TEST(a_spawn_expands_the_same_way)
     ck_assert(!tl_flatten_spawn(
         &checker, NULL, json("{'name':'n','children':[{'name':'c'},{'name':'c'}]}"), &made));
     ck_assert_str_eq(
-        listed(), "0:0: spawn.prefab is 'poni', but no prefab has that name; did you mean 'pony'?\n"
-                  "0:0: n.interactor.area is missing\n0:0: the name 'n/c' is a duplicate");
+        fault_list(),
+        "0:0: spawn.prefab is 'poni', but no prefab has that name; did you mean 'pony'?\n"
+        "0:0: n.interactor.area is missing\n0:0: the name 'n/c' is a duplicate");
 }
 END_TEST
 
@@ -207,7 +210,7 @@ START_TEST(many_vars_merge)
 }
 END_TEST
 
-static const char rich[] =
+static const char full_world[] =
     "prefabs: {bolt: {tags: hot, layer: shots, shape: point}}\n"
     "entities:\n"
     "  - {name: door, children: [{name: hinge, controller: {handles: deactivate, script: "
@@ -230,9 +233,9 @@ static const char rich[] =
     "despawn, "
     "entity: boss}}]}]\n";
 
-START_TEST(a_sound_world_has_no_warnings_and_checks_again_unchanged)
+START_TEST(a_valid_world_has_no_warnings_and_checks_again_unchanged)
 {
-    tl_level level = loaded(rich);
+    tl_level level = load_valid(full_world);
     for (uint32_t i = 0; i < level.entities.count; i++) {
         tl_value again;
         ck_assert(tl_check(&checker, &tl_entity_keys, TL_CHECK_WHOLE, &level.entities.items[i].keys,
@@ -246,41 +249,41 @@ START_TEST(a_sound_world_has_no_warnings_and_checks_again_unchanged)
 }
 END_TEST
 
-static void *rationed(void *context, void *block, size_t size)
+static void *limited_resize(void *context, void *block, size_t size)
 {
     return size > 0 && (*(int *)context)-- <= 0 ? NULL : tl_resize(NULL, block, size);
 }
 
 START_TEST(running_out_of_memory_is_reported_as_that)
 {
-    const tl_value *document = yaml(_i ? rich : stable);
-    for (int ration = 1;; ration++) {
-        int left = ration;
-        tl_checker short_of = {.arena = tl_arena_create(&(tl_allocator){rationed, &left})};
+    const tl_value *document = yaml(_i ? full_world : horse_world);
+    for (int allowed = 1;; allowed++) {
+        int left = allowed;
+        tl_checker limited = {.arena = tl_arena_create(&(tl_allocator){limited_resize, &left})};
         tl_level level;
-        bool sound = tl_level_read(&short_of, document, &level);
-        tl_arena_destroy(short_of.arena);
-        ck_assert_int_eq(short_of.status, left < 0 ? TL_ERR_MEMORY : TL_OK);
-        if (sound)
+        bool valid = tl_level_read(&limited, document, &level);
+        tl_arena_destroy(limited.arena);
+        ck_assert_int_eq(limited.status, left < 0 ? TL_ERR_MEMORY : TL_OK);
+        if (valid)
             break;
     }
 }
 END_TEST
 
-static tl_value *random_place(tl_value *value, uint64_t *seed)
+static tl_value *random_node(tl_value *value, uint64_t *seed)
 {
     if ((value->kind != TL_LIST && value->kind != TL_MAP) || value->size == 0 ||
         random_bits(seed) % 8 == 0)
         return value;
     uint32_t index = random_bits(seed) % value->size;
-    return random_place(
+    return random_node(
         (tl_value *)(value->kind == TL_LIST ? &value->items[index] : &value->members[index].value),
         seed);
 }
 
 START_TEST(a_scrambled_world_is_loaded_or_refused_with_a_cause)
 {
-    const tl_value *sources[] = {yaml(rich), yaml(stable)};
+    const tl_value *sources[] = {yaml(full_world), yaml(horse_world)};
     const tl_value *odd = yaml(
         "[null, '', 5, -1, true, [], {}, [[]], {lua: x}, {lua: []}, $self, box, pony, p, spawn]");
     tl_arena *arena = tl_arena_create(NULL);
@@ -289,27 +292,27 @@ START_TEST(a_scrambled_world_is_loaded_or_refused_with_a_cause)
         tl_value world = tl_value_copy(arena, sources[round % 2]);
         for (uint64_t i = 0; i <= round % 3; i++) {
             const tl_value *part = random_bits(&seed) % 2
-                                       ? random_place(&world, &seed)
+                                       ? random_node(&world, &seed)
                                        : &odd->items[random_bits(&seed) % odd->size];
             tl_value copy = tl_value_copy(arena, part);
-            *random_place(&world, &seed) = copy;
+            *random_node(&world, &seed) = copy;
         }
-        tl_checker trial = {.arena = arena, .faults = tl_faults_create(NULL)};
+        tl_checker first = {.arena = arena, .faults = tl_faults_create(NULL)};
         tl_level level;
-        bool sound = tl_level_read(&trial, &world, &level);
-        refused += !sound;
-        if (sound != (trial.error.message[0] == '\0'))
+        bool valid = tl_level_read(&first, &world, &level);
+        refused += !valid;
+        if (valid != (first.error.message[0] == '\0'))
             ck_abort_msg("round %d", (int)round);
         for (uint32_t i = 0; i < level.entities.count; i++) {
             tl_value again;
             tl_checker second = {.arena = arena};
             const tl_blueprint *entity = &level.entities.items[i];
             if (entity->faulty
-                    ? sound
+                    ? valid
                     : !tl_check(&second, &tl_entity_keys, TL_CHECK_WHOLE, &entity->keys, &again))
-                ck_abort_msg("round %d: %s %s", (int)round, second.error.message, shown(&world));
+                ck_abort_msg("round %d: %s %s", (int)round, second.error.message, to_json(&world));
         }
-        tl_faults_destroy(trial.faults);
+        tl_faults_destroy(first.faults);
         tl_arena_reset(arena);
     }
     ck_assert(refused > 2000 && refused < 4000);
@@ -329,7 +332,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_spawn_expands_the_same_way);
     tcase_add_test(tests, merging_follows_the_tables);
     tcase_add_test(tests, many_vars_merge);
-    tcase_add_test(tests, a_sound_world_has_no_warnings_and_checks_again_unchanged);
+    tcase_add_test(tests, a_valid_world_has_no_warnings_and_checks_again_unchanged);
     tcase_add_loop_test(tests, running_out_of_memory_is_reported_as_that, 0, 2);
     tcase_add_test(tests, a_scrambled_world_is_loaded_or_refused_with_a_cause);
 }

@@ -1,4 +1,4 @@
-/* What the code takes for granted about every row, so that a new row cannot break it. */
+/* Tests what the code assumes about every row of the tables, so that a new row cannot break it. */
 #include "fixture.h"
 #include "schema/events.h"
 #include "schema/fields.h"

@@ -1,10 +1,9 @@
-/* JSON into values, by way of jansson. */
+/* Reads JSON into values, using jansson. */
 #include "base/base.h"
 #include "base/limits.h"
 #include "formats/wire.h"
 
 #include <jansson.h>
-#include <string.h>
 #include <tripline/formats.h>
 
 static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value *out);
@@ -68,7 +67,7 @@ static tl_status convert(tl_arena *arena, json_t *json, int depth_left, tl_value
     return TL_OK;
 }
 
-static tl_status describe(tl_status status, uint32_t nesting, tl_error *err)
+static tl_status report_status(tl_status status, uint32_t nesting, tl_error *err)
 {
     if (status == TL_ERR_LIMIT)
         return tl_fail(err, status, TL_TOO_DEEP, nesting);
@@ -101,7 +100,7 @@ static const char *cause_of(const json_error_t *error, const char *near)
     return error->text;
 }
 
-/* Python writes these words where JSON has none. */
+/* Python's json module writes NaN and Infinity, which are not JSON. */
 static bool is_not_finite(const char *near, const char *rest, size_t left)
 {
     if (strcmp(near, "-") == 0)
@@ -109,16 +108,17 @@ static bool is_not_finite(const char *near, const char *rest, size_t left)
     return strcmp(near, "NaN") == 0 || strcmp(near, "Infinity") == 0;
 }
 
-static tl_status explain(json_error_t *error, const char *text, size_t size, uint32_t nesting,
-                         tl_error *err)
+static tl_status report_parse_error(json_error_t *error, const char *text, size_t size,
+                                    uint32_t nesting, tl_error *err)
 {
     enum json_error_code code = json_error_code(error);
     if (code == json_error_out_of_memory || !error->text[0])
-        return describe(TL_ERR_MEMORY, nesting, err);
+        return report_status(TL_ERR_MEMORY, nesting, err);
     if (code == json_error_stack_overflow)
-        return describe(TL_ERR_LIMIT, nesting, err);
+        return report_status(TL_ERR_LIMIT, nesting, err);
 
-    /* jansson ends its messages with the user's own bytes, as in: invalid token near 'yes'. */
+    /* jansson ends its message with the user's own bytes, as in "invalid token near 'yes'". They
+     * are split off so that they can be quoted safely. */
     const char *near = "";
     char *tail = strstr(error->text, " near '");
     if (tail) {
@@ -151,7 +151,7 @@ tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, ui
     json_error_t error = {0};
     json_t *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
     if (!json)
-        return explain(&error, text, size, nesting, err);
+        return report_parse_error(&error, text, size, nesting, err);
 
     /* As in MessagePack, an outermost array is a batch, and does not count as nesting. */
     tl_value value;
@@ -159,7 +159,7 @@ tl_status tl_json_read_within(tl_arena *arena, const char *text, size_t size, ui
     json_decref(json);
     if (status == TL_OK)
         *out = value;
-    return describe(status, nesting, err);
+    return report_status(status, nesting, err);
 }
 
 tl_status tl_json_read(tl_arena *arena, const char *text, size_t size, tl_value *out, tl_error *err)

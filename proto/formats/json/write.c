@@ -1,4 +1,4 @@
-/* Values into one line of JSON. */
+/* Writes a value as one line of JSON. */
 #include "base/buffer.h"
 
 #include <float.h>
@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static void write_word(tl_buffer *buffer, const char *word)
+static void write_literal(tl_buffer *buffer, const char *word)
 {
     tl_buffer_append(buffer, word, strlen(word));
 }
@@ -26,8 +26,8 @@ static void write_decimal(tl_buffer *buffer, int64_t scaled, int decimals)
     tl_buffer_append(buffer, at, (size_t)(end - at));
 }
 
-/* Most numbers in a game have few decimals. Both sides of the division are exact, so it rounds just
- * as a reader of those digits will. */
+/* The fast path, since most numbers in a game have few decimals. Both operands of the division are
+ * exact, so it rounds exactly as a parser of those digits will. */
 static bool write_if_short(tl_buffer *buffer, double number)
 {
     double scale = 1;
@@ -52,17 +52,17 @@ static void write_number(tl_buffer *buffer, double number)
         if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == number)
             break;
     }
-    /* The host's locale may have put a comma, or several bytes, for the point. */
+    /* The host's locale may have written the decimal point as a comma, or as several bytes. */
     size_t whole = strspn(text, "+-0123456789e");
     tl_buffer_append(buffer, text, whole);
     if (text[whole]) {
         tl_buffer_append_byte(buffer, '.');
-        write_word(buffer, text + whole + strcspn(text + whole, "0123456789"));
+        write_literal(buffer, text + whole + strcspn(text + whole, "0123456789"));
     }
 }
 
-/* The size of the character at `at` if it must be escaped, else 0. Beyond what JSON demands, that
- * is all that a terminal obeys or a reader of lines might take for a line's end. */
+/* Returns the size of the character at `at` if it must be escaped, or else 0. Besides what JSON
+ * requires, this escapes terminal controls and all that could be read as a line end. */
 static size_t needs_escape(const uint8_t *at, size_t left, unsigned *code)
 {
     *code = at[0];
@@ -88,7 +88,7 @@ static void write_escape(tl_buffer *buffer, unsigned code)
         (void)snprintf(text, sizeof text, "\\%c", letters[code]);
     else
         (void)snprintf(text, sizeof text, "\\u%04x", code);
-    write_word(buffer, text);
+    write_literal(buffer, text);
 }
 
 static void write_text(tl_buffer *buffer, const tl_value *text)
@@ -133,10 +133,10 @@ void tl_json_write(tl_buffer *buffer, const tl_value *value)
 {
     switch (value->kind) {
     case TL_NULL:
-        write_word(buffer, "null");
+        write_literal(buffer, "null");
         break;
     case TL_BOOL:
-        write_word(buffer, value->boolean ? "true" : "false");
+        write_literal(buffer, value->boolean ? "true" : "false");
         break;
     case TL_INT:
         write_decimal(buffer, value->integer, 0);
@@ -145,7 +145,7 @@ void tl_json_write(tl_buffer *buffer, const tl_value *value)
         if (isfinite(value->number))
             write_number(buffer, value->number);
         else
-            write_word(buffer, "null");
+            write_literal(buffer, "null");
         break;
     case TL_TEXT:
     case TL_PLAIN:

@@ -1,4 +1,5 @@
-/* Reading a position update: most of what a server receives, so it never becomes a tl_value. */
+/* Reads a position update. These are most of the packets that a server receives, so they are
+ * decoded directly and never become a tl_value. */
 #include "base/base.h"
 #include "base/limits.h"
 #include "formats/wire.h"
@@ -22,7 +23,7 @@ typedef struct cursor {
     const uint8_t *at, *end;
 } cursor;
 
-static inline bool take_bits(cursor *in, unsigned width, uint64_t *bits)
+static inline bool read_big_endian(cursor *in, unsigned width, uint64_t *bits)
 {
     if ((size_t)(in->end - in->at) < width)
         return false;
@@ -34,14 +35,14 @@ static inline bool take_bits(cursor *in, unsigned width, uint64_t *bits)
     return true;
 }
 
-static inline bool take_count(cursor *in, uint64_t *count)
+static inline bool read_array_header(cursor *in, uint64_t *count)
 {
     uint64_t tag;
-    if (!take_bits(in, 1, &tag))
+    if (!read_big_endian(in, 1, &tag))
         return false;
     *count = tag & 0x0f;
     if (tag == ARRAY16 || tag == ARRAY32)
-        return take_bits(in, tag == ARRAY16 ? 2 : 4, count);
+        return read_big_endian(in, tag == ARRAY16 ? 2 : 4, count);
     return (tag & 0xf0) == FIXARRAY;
 }
 
@@ -50,7 +51,7 @@ static inline bool starts_number(uint64_t tag)
     return tag < 0x80 || tag >= NEGATIVE_FIXINT || (tag >= FLOAT32 && tag <= INT64);
 }
 
-static bool take_integer(cursor *in, uint64_t tag, double *number)
+static bool read_integer(cursor *in, uint64_t tag, double *number)
 {
     if (tag < UINT8 || tag > INT64) {
         *number = (int8_t)tag;
@@ -58,28 +59,28 @@ static bool take_integer(cursor *in, uint64_t tag, double *number)
     }
     unsigned width = 1U << (tag & 3);
     uint64_t bits, sign = (uint64_t)1 << (8 * width - 1);
-    if (!take_bits(in, width, &bits))
+    if (!read_big_endian(in, width, &bits))
         return false;
     *number = tag >= INT8 ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
     return true;
 }
 
-static inline bool take_number(cursor *in, double *number)
+static inline bool read_number(cursor *in, double *number)
 {
     uint64_t tag, bits;
-    if (!take_bits(in, 1, &tag))
+    if (!read_big_endian(in, 1, &tag))
         return false;
-    if (tag == FLOAT32 && take_bits(in, 4, &bits)) {
+    if (tag == FLOAT32 && read_big_endian(in, 4, &bits)) {
         float narrow;
         memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
         *number = narrow;
         return true;
     }
-    if (tag == FLOAT64 && take_bits(in, 8, &bits)) {
+    if (tag == FLOAT64 && read_big_endian(in, 8, &bits)) {
         memcpy(number, &bits, sizeof *number);
         return true;
     }
-    return tag != FLOAT32 && tag != FLOAT64 && take_integer(in, tag, number);
+    return tag != FLOAT32 && tag != FLOAT64 && read_integer(in, tag, number);
 }
 
 static cursor cursor_over(const uint8_t *bytes, size_t size)
@@ -91,7 +92,7 @@ bool tl_is_position(const void *bytes, size_t size)
 {
     cursor in = cursor_over(bytes, size);
     uint64_t count;
-    return take_count(&in, &count) && count > 0 && in.at < in.end && starts_number(*in.at);
+    return read_array_header(&in, &count) && count > 0 && in.at < in.end && starts_number(*in.at);
 }
 
 enum { YAW = 3, EPOCH, FIELD_COUNT };
@@ -118,7 +119,7 @@ tl_status tl_position_read(const void *bytes, size_t size, tl_position *out, tl_
 {
     cursor in = cursor_over(bytes, size);
     uint64_t count;
-    if (!take_count(&in, &count) || count < YAW || count > FIELD_COUNT)
+    if (!read_array_header(&in, &count) || count < YAW || count > FIELD_COUNT)
         return tl_fail(err, TL_ERR_BAD_VALUE,
                        "a position must be [x, y, z], [x, y, z, yaw] or [x, y, z, yaw, epoch]");
 
@@ -132,7 +133,7 @@ tl_status tl_position_read(const void *bytes, size_t size, tl_position *out, tl_
         if (in.at < in.end && !starts_number(*in.at))
             return tl_fail(err, TL_ERR_BAD_VALUE, "a position's %s is not a number",
                            field_names[i]);
-        if (!take_number(&in, &fields[i]))
+        if (!read_number(&in, &fields[i]))
             return tl_fail(err, TL_ERR_MALFORMED, "a position ends early, in its %s",
                            field_names[i]);
         has_yaw |= i == YAW;
