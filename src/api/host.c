@@ -1,4 +1,4 @@
-/* What a server asks of a world. */
+/* The calls of host/host_api.h that handle senders, limits and entities' locations. */
 #include "absent/absent.h"
 
 typedef struct refusal {

@@ -1,4 +1,4 @@
-/* Moves that a host makes by id, one at a time or many at once. */
+/* The public calls that move entities by id, one at a time or many at once. */
 #include "motion/motion.h"
 
 typedef struct move_request {
@@ -33,7 +33,7 @@ static tl_status move_general(tl_world *world, void *job, tl_error *err)
     return status;
 }
 
-/* Kept out of line, so that a glide needs no stack frame. */
+/* This is kept out of line, so that the linear fast path needs no stack frame. */
 __attribute__((noinline)) static tl_status move_general_guarded(tl_world *world,
                                                                 tl_entity_id entity, tl_vec3 pos,
                                                                 const double *yaw, tl_error *err)
@@ -105,7 +105,7 @@ static bool slots_ascend(const tl_entity_id *ids, size_t count)
     return !descents;
 }
 
-/* An entity that is listed twice must not be written to by two lanes. */
+/* Uses one thread if an entity is listed twice, because two threads must not write to it. */
 static uint32_t thread_count_for(tl_world *world, const tl_moves *moves)
 {
     if (moves->count < MIN_PARALLEL_MOVES || world->space.workers.lanes == 1)
@@ -127,20 +127,21 @@ static bool is_earlier(const void *a, const void *b)
     return *(const size_t *)a < *(const size_t *)b;
 }
 
-/* What glides moves alone, so it is all one whether the other moves come between or after. */
+/* Linear moves run first, in parallel. Each affects only its own entity, so the result is the same
+ * as if all moves ran in the given order. */
 static tl_status move_all(tl_world *world, void *job, tl_error *err)
 {
     const move_batch *batch = job;
-    uint32_t lanes = thread_count_for(world, &batch->moves);
+    uint32_t thread_count = thread_count_for(world, &batch->moves);
     tl_parallel_for(
-        world, lanes,
+        world, thread_count,
         (tl_parallel_task){move_range_linearly, job, batch->moves.count, MOVES_PER_BATCH});
     world->paths.any_linear_move = true;
 
     tl_slots *dirty = &world->space.dirty;
     TL_ARRAY(size_t) slow_moves = {0};
-    for (tl_thread_state *thread = world->space.threads; thread < world->space.threads + lanes;
-         thread++) {
+    for (tl_thread_state *thread = world->space.threads;
+         thread < world->space.threads + thread_count; thread++) {
         TL_EACH (slot, thread->dirty)
             dirty->items[dirty->count++] = *slot;
         TL_EACH (i, thread->slow_moves)

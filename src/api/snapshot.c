@@ -1,4 +1,4 @@
-/* The room as it is, for a client that has just joined. */
+/* Builds a snapshot of the room's current state, for a client that has just joined. */
 #include "definition/definition.h"
 
 typedef struct snapshot_builder {
@@ -126,7 +126,7 @@ static tl_status add_room(tl_world *world, void *job, tl_error *err)
 
 bool tl_world_may_have_used_by(const tl_world *world, const char *viewer)
 {
-    /* Whatever has been used by an object holds its name. */
+    /* Each `used_by` set holds its names as atoms, so a name that is no atom is in none of them. */
     return !world->heap.failed && tl_atom_exists(&world->atoms, viewer);
 }
 

@@ -1,4 +1,4 @@
-/* The public interface, and the tick. */
+/* The public calls that create a world, destroy it and submit commands to it. */
 #include "absent/absent.h"
 #include "state/state.h"
 

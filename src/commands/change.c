@@ -71,7 +71,7 @@ tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err)
     uint32_t layers = world->components.layers.count;
     change->descs = tl_arena_alloc(world->scratch, change->tree.count * sizeof *change->descs);
 
-    /* The tree is listed level by level, so the parent's place in it only moves forward. */
+    /* The tree is listed breadth first, so the parent's index only moves forward. */
     bool from_file = tl_is_from_world_file(world, change->entity);
     for (uint32_t i = 0, parent_index = 0; i < change->tree.count; i++) {
         while (i > 0 && change->tree.items[parent_index] != tl_parent_of(change->tree.items[i]))
@@ -86,7 +86,8 @@ tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err)
     return TL_OK;
 }
 
-/* They do not follow their parent's pose, but its scale does move what is on them. */
+/* Lists descendants that ride on a carrier and whose scale changes. They do not follow their
+ * parent's pose, but the new scale moves the entities on them. */
 static tl_entities rescaled_riders(const tl_entity_change *change)
 {
     tl_entities riders = {0};

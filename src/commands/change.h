@@ -1,37 +1,38 @@
-/* A change to an entity: its keys as they are, with a patch over them, worn anew. */
+/* Changes an existing entity by merging a patch into its current keys and applying the result. It
+ * serves `configure`, reloads and returning players, on the world's thread. */
 #pragma once
 
 #include "definition/entity_desc.h"
 
-/* What a patch touches decides how much has to be looked at again. */
+/* What a patch affects, which decides how much has to be recomputed. */
 typedef struct tl_patch_effects {
     bool pose, descendants, shapes, collider_filters, sensor_filters[2];
 } tl_patch_effects;
 
 typedef struct tl_entity_change {
     tl_world *world;
-    tl_entity *entity, *parent; /* the parent that it is to have */
+    tl_entity *entity, *parent; /* `parent` is the parent after the change */
     tl_value patch;
     tl_patch_effects effects;
-    tl_entities tree; /* the entity, and those of its descendants that inherit anew */
-    bool literal;     /* what has no shape gets none, and a `rot` is taken as it is */
+    tl_entities tree; /* the entity, and the descendants that the patch affects */
+    bool literal;     /* add no default shape, and do not normalise a unit `rot` */
 
-    tl_entity_desc *descs; /* in the scratch arena, from preparing to wearing */
+    tl_entity_desc *descs; /* in the scratch arena; valid from prepare to apply */
     bool was_single_focus;
 } tl_entity_change;
 
 tl_patch_effects tl_patch_effects_of(const tl_value *patch);
 
-/* In this order. Only the first can fail, and only the last sends events. */
+/* Call these three in this order. Only the first can fail, and only the last sends events. */
 tl_status tl_entity_change_prepare(tl_entity_change *change, tl_error *err);
 void tl_entity_change_apply(tl_entity_change *change, uint64_t sender);
 void tl_entity_change_finish(const tl_entity_change *change);
 
-/* The patch with a new `parent` (or NULL), under which the entity keeps its local pose. */
+/* Returns the patch with a new `parent` (or NULL), under which the entity keeps its local pose. */
 tl_value tl_patch_with_parent(tl_world *world, const tl_entity *entity, const tl_value *patch,
                               const char *parent);
 
-/* Of a patch's `enabled`, where null stands for the default. */
+/* Reads a patch's `enabled` value, in which null restores the default of true. */
 static inline bool tl_enabled_in_patch(const tl_value *enabled)
 {
     return enabled->kind == TL_NULL || enabled->boolean;

@@ -1,8 +1,8 @@
-/* `configure`. */
+/* The `configure` command. */
 #include "commands/change.h"
 #include "commands/commands.h"
 
-/* Under a new parent it stays where it is in the world, unless the patch says otherwise. */
+/* Under a new parent the entity keeps its world pose, unless the patch gives a pose. */
 static void keep_world_pose(tl_entity_change *change)
 {
     tl_world *world = change->world;
@@ -44,7 +44,7 @@ tl_status tl_do_configure(tl_world *world, tl_resolved_command *resolved, tl_err
     resolved->command.keys = tl_resolve_keys(world, &resolved->command.keys, resolved->context);
     tl_entity_change change = {world, entity, .patch = resolved->command.keys,
                                .effects = tl_patch_effects_of(&resolved->command.keys)};
-    /* The moves so far were made from the old pose, and must still count. */
+    /* The moves so far were made from the old pose and must still be swept, so the change waits. */
     if (change.effects.pose && tl_has_moved(world, entity) && tl_defer_in_path(world, resolved))
         return TL_OK;
 

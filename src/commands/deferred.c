@@ -1,7 +1,8 @@
-/* Commands that do not take effect at once. */
+/* Holds the commands that do not take effect at once, and runs or answers them later. */
 #include "commands/commands.h"
 
-/* Names were looked up already, and entities keep their address for the rest of the tick. */
+/* Copies only what is needed later. Names are resolved already, and entities keep their address for
+ * the rest of the tick. */
 static tl_resolved_command *copy_for_later(tl_world *world, tl_resolved_command *resolved)
 {
     const tl_command *command = &resolved->command;

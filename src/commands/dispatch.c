@@ -1,4 +1,4 @@
-/* From a command as it was written to the handler that carries it out. */
+/* Validates a command, checks the sender's rights, resolves its entities and calls its handler. */
 #include "commands/commands.h"
 
 static tl_status do_trigger(tl_world *world, tl_resolved_command *resolved, tl_error *err)
@@ -46,7 +46,7 @@ static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_err
     return TL_OK;
 }
 
-/* What an op's `entity` must be. The first four are the components. */
+/* What an op's `entity` must be. A value below these is a component that the entity must have. */
 enum { NEEDS_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL_ENTITY, NO_ENTITY };
 
 static const struct {
@@ -231,7 +231,7 @@ tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
         return tl_fail(err, TL_ERR_BAD_VALUE, "`key` is for a backend's commands, not a script's");
     if (status == TL_OK)
         status = dispatch(world, &resolved, err);
-    /* A reaction aimed at what has gone does nothing. */
+    /* A reaction that is aimed at a despawned entity does nothing, and is no error. */
     return status == TL_ERR_UNKNOWN_ENTITY && world->rules.reaction_depth > 0 ? TL_OK : status;
 }
 

@@ -1,7 +1,7 @@
-/* The commands that serve a game's own logic: vars, tags, `emit` and `script`. */
+/* The commands that serve a game's own logic: `set`, `add`, `tag`, `untag`, `emit` and `script`. */
 #include "commands/commands.h"
 
-/* Whole numbers stay whole for as long as they fit. */
+/* Adds the old value to `amount`. A sum of integers stays an integer unless it overflows. */
 static tl_status add_to_var(const char *name, const tl_value *old, tl_value *amount, tl_error *err)
 {
     int64_t whole;
@@ -80,7 +80,8 @@ tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *er
     tl_entity *entity = resolved->entity;
     tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
     bool adding = resolved->command.op == TL_OP_TAG;
-    /* Play has now decided about it, so it is remembered like any other. */
+    /* A command has now set or removed the tag, so it is remembered even if a token first gave
+     * it. */
     if (tl_player_of(entity))
         tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags,
                            resolved->command.name);
@@ -109,7 +110,8 @@ tl_status tl_do_emit(tl_world *world, tl_resolved_command *resolved, tl_error *e
                       .entity = entity ? entity->name : NULL,
                       .name = tl_event_copy_text(world, resolved->command.name),
                       .value = tl_event_copy_value(world, resolved->command.value)};
-    /* What a trigger or a chest says of itself concerns whoever set it off. */
+    /* An event that a trigger or an interactable emits about itself also concerns the object that
+     * set it off. */
     bool is_about_source =
         context && (!entity || entity == context->self || entity == context->target);
     tl_emit_event(world, &event,

@@ -1,4 +1,4 @@
-/* The commands of interactors. */
+/* The commands for interactors and interactables, such as `interact`, `focus` and `restart`. */
 #include "commands/commands.h"
 
 static void press(tl_world *world, tl_interactor *interactor, tl_resolved_command *resolved)
@@ -51,7 +51,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
         return TL_OK;
 
     tl_interactor *interactor = (tl_interactor *)resolved->entity->components[TL_INTERACTOR];
-    tl_update_focus(world, interactor); /* angle and sight, as they are at this moment */
+    tl_update_focus(world, interactor); /* checks angle and sight as of this moment */
     switch (command->op) {
     case TL_OP_INTERACT:
         press(world, interactor, resolved);
@@ -72,7 +72,7 @@ tl_status tl_do_interactor(tl_world *world, tl_resolved_command *resolved, tl_er
     default:
         drop(world, interactor, resolved->other);
     }
-    /* The reply comes after the hand-over. */
+    /* Pass the focus on now, so that the reply comes after those events. */
     if (interactor->focus_dirty)
         tl_update_focus(world, interactor);
     return TL_OK;

@@ -1,4 +1,4 @@
-/* `despawn`, `enable` and `disable`. */
+/* The `despawn`, `enable` and `disable` commands. */
 #include "commands/commands.h"
 
 tl_status tl_do_despawn(tl_world *world, tl_resolved_command *resolved, tl_error *err)
@@ -14,14 +14,15 @@ tl_status tl_do_despawn(tl_world *world, tl_resolved_command *resolved, tl_error
         return TL_OK;
     }
     if (tl_player_of(resolved->entity))
-        return TL_OK; /* what a backend does to it meanwhile is remembered with the rest */
+        return TL_OK; /* it keeps its name, so later changes are remembered */
     tl_entities tree = tl_with_descendants(world, resolved->entity);
     TL_EACH (entity, tree)
         tl_entity_release_name(world, *entity);
     return TL_OK;
 }
 
-/* Tells which components were changed, a bit for each, and the entity itself above those. */
+/* A mask has a bit for each component, and this bit for the entity itself. set_enabled_flags
+ * returns the mask of the flags that it changed. */
 enum { WHOLE_ENTITY = 1 << TL_COMPONENT_COUNT };
 
 static unsigned set_enabled_flags(tl_entity *entity, unsigned wanted, bool on)
@@ -92,7 +93,7 @@ tl_status tl_do_enable_or_disable(tl_world *world, tl_resolved_command *resolved
     if (status != TL_OK)
         return status;
 
-    /* An `enable` must not overtake a `disable` that waits. */
+    /* An `enable` must not overtake a deferred `disable`. */
     entity->disable_pending =
         (!on || entity->disable_pending) && tl_defer_if_moved(world, resolved);
     if (entity->disable_pending)

@@ -1,4 +1,4 @@
-/* `move`, `teleport`, `attach` and `detach`. */
+/* The `move`, `teleport`, `attach` and `detach` commands. */
 #include "commands/commands.h"
 
 tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolved, tl_error *err)
@@ -23,7 +23,7 @@ tl_status tl_move_by_command(tl_world *world, const tl_resolved_command *resolve
 tl_status tl_do_move(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
     tl_status status = tl_move_by_command(world, resolved, err);
-    /* Stale moves are to be expected after a teleport, so only who asks is told. */
+    /* Stale moves are normal after a teleport, so only a sender that gave a ref is told. */
     if (status == TL_ERR_STALE_EPOCH && !resolved->reply.ref)
         return TL_OK;
     if (status == TL_OK && resolved->reply.ref)
@@ -47,7 +47,7 @@ tl_status tl_do_attach(tl_world *world, tl_resolved_command *resolved, tl_error 
     if (status != TL_OK)
         return status;
 
-    /* The way that it came to its carrier still counts. */
+    /* The rider's moves up to now must still be swept, so the attach waits for them. */
     rider->attach_pending = tl_has_moved(world, rider) && tl_defer_in_path(world, resolved);
     if (rider->attach_pending)
         tl_update_motion_flags(world, rider);

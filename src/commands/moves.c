@@ -1,13 +1,13 @@
-/* `moves`: everyone's positions at once. */
+/* The `moves` command, which gives the positions of many entities at once. */
 #include "commands/commands.h"
 
 enum { BATCH = 256, UNKNOWN = -1 };
 
-/* A backend sends the same names in the same order, tick after tick. Comparing them with the last
- * list reads memory in a line, where looking each up would jump all over it. */
+/* A backend sends the same names in the same order in every tick. Comparing them with the previous
+ * list reads memory sequentially, which is much quicker than a hash lookup for each. */
 typedef struct tl_cached_name {
     uint32_t slot, generation, size;
-    char name[36]; /* a longer one is always looked up */
+    char name[36]; /* a longer name is never cached */
 } tl_cached_name;
 
 static bool is_cache_hit(const tl_world *world, const tl_cached_name *cached, const tl_value *name)
@@ -42,7 +42,7 @@ static tl_status look_up(tl_world *world, const tl_resolved_command *resolved, u
     return tl_move_check(entity, (tl_move){.rot = command->yaws ? &rot : NULL}, err);
 }
 
-/* All are looked up before any moves, so that a refusal changes nothing. */
+/* All names are looked up before any entity moves, so that a refusal changes nothing. */
 static tl_status look_up_all(tl_world *world, const tl_resolved_command *resolved,
                              tl_value *skipped, tl_error *err)
 {
@@ -81,7 +81,7 @@ static void move_batch(tl_world *world, const tl_command *command, uint32_t firs
         }
         tl_quat rot = tl_quat_from_yaw(command->yaws ? yaws[i] : 0, world->settings.up);
         tl_move move = {.pos = &pos, .rot = command->yaws ? &rot : NULL};
-        /* Only a name that is listed again and again can fail now, by the length of its path. */
+        /* The check can fail here only for a name that is repeated until its path is too long. */
         if (tl_move_check(tl_entity_at(world, slot), move, NULL) == TL_OK)
             tl_move_entity(world, tl_entity_at(world, slot), move);
     }

@@ -1,4 +1,4 @@
-/* Looking up the names in a command. */
+/* Resolves and checks the entity names inside a command's keys. */
 #include "commands/commands.h"
 #include "level/level.h"
 
@@ -17,7 +17,7 @@ tl_status tl_require_component(const tl_entity *entity, tl_component component, 
                    tl_component_names[component]);
 }
 
-/* The map, with the real name of what it calls, say, $object under `key`. */
+/* Returns the map with a role such as $object under `key` replaced by that entity's name. */
 static tl_value with_role_resolved(tl_world *world, const tl_value *map, const char *key,
                                    const tl_reaction_context *context)
 {
@@ -42,7 +42,7 @@ static tl_status check_reference(tl_world *world, const char *own_name, const tl
 {
     const char *name = tl_as_text(reference);
     size_t size = strlen(own_name);
-    /* Its own children are about to exist. */
+    /* The entity and its children do not exist yet, but may be referred to. */
     if (!name || strncmp(name, "$self", 5) == 0 || tl_entity_named(world, name) ||
         (strncmp(name, own_name, size) == 0 && (name[size] == '\0' || name[size] == '/')))
         return TL_OK;

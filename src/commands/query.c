@@ -1,4 +1,4 @@
-/* The answer to `query`. */
+/* Builds the reply to `query`. */
 #include "commands/commands.h"
 
 static void describe_trigger(tl_world *world, const tl_trigger *trigger, tl_value *answer)

@@ -1,4 +1,4 @@
-/* `spawn`, and the short-lived spawn that is a `sweep`. */
+/* The `spawn` and `sweep` commands. A sweep spawns a shot, moves it and despawns it in one tick. */
 #include "commands/commands.h"
 #include "definition/entity_desc.h"
 
@@ -96,7 +96,7 @@ tl_status tl_do_spawn(tl_world *world, tl_resolved_command *resolved, tl_error *
 
 tl_status tl_do_sweep(tl_world *world, tl_resolved_command *resolved, tl_error *err)
 {
-    /* A reaction comes too late for this tick's search, and the shot must not be lost. */
+    /* A reaction is too late for this tick's search, so its shot is fired in the next tick. */
     if (tl_is_too_late_for_search(world)) {
         tl_defer_to_next_tick(world, resolved);
         return TL_OK;

@@ -1,9 +1,9 @@
-/* The answer to `survey`: a room as a map shows it, one page at a time. */
+/* Builds the reply to `survey`: the room as a map would show it, one page at a time. */
 #include "commands/commands.h"
 #include "geometry/footprint.h"
 #include "rules/rules.h"
 
-/* A page ends with the entity that reaches either, so that a big room does not stall its tick. */
+/* A page ends once it reaches either limit, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
 
 typedef struct survey_page {
@@ -12,7 +12,7 @@ typedef struct survey_page {
     size_t corners;
 } survey_page;
 
-/* To a tenth of a millimetre, which is short to write. Adding 0 turns -0 into 0. */
+/* Rounds to a tenth of a millimetre, which keeps the reply short. Adding 0 turns -0 into 0. */
 static tl_value metres(double length)
 {
     return tl_float(round(length * 1e4) / 1e4 + 0);
@@ -194,7 +194,8 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
     tl_map_add(arena, answer, "graphs", graphs);
 }
 
-/* The cursor counts through the names, or else through the slots, where entities stay put. */
+/* The cursor is an index into `names` if those are given, or else a slot. Entities never change
+ * slots. */
 static const tl_entity *entity_at(const tl_world *world, const tl_value *names, uint32_t cursor)
 {
     const tl_entity *entity =

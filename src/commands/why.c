@@ -1,4 +1,4 @@
-/* The answer to `why`. It comes from the functions and records that made the decision. */
+/* Builds the reply to `why`, from the same functions and records that made the decision. */
 #include "commands/commands.h"
 
 typedef struct explanation {
@@ -32,12 +32,13 @@ static explanation explain_collider(tl_world *world, const tl_sensor *sensor,
     tl_cause ignored = tl_ignore_cause(world, sensor, collider);
     if (metres > 0 && ignored != TL_CAUSE_OWN_OBJECT)
         return (explanation){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
-    /* Only what a reaction has just moved can overlap unseen. */
+    /* An overlap without a contact or a cause means that a reaction has just moved one of the
+     * two. */
     return (explanation){{ignored ? ignored : TL_CAUSE_PENDING, NULL}, collider, 0};
 }
 
-/* Causes are listed in the order in which they are met, so the collider that got farthest speaks.
- */
+/* Causes are numbered in the order in which they are checked. The collider that passed the most
+ * checks gives the explanation. */
 static explanation explain_colliders(tl_world *world, const tl_sensor *sensor, tl_entity *top)
 {
     explanation best = because(top->live ? TL_CAUSE_NO_SHAPE : TL_CAUSE_DISABLED);

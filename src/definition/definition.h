@@ -1,4 +1,5 @@
-/* x */
+/* Converts between entities and their definitions: the keys of a world file, a prefab or a command.
+ * Everything in this folder runs on the world's thread. */
 #pragma once
 
 #include "level/level.h"
@@ -8,9 +9,9 @@
 tl_status tl_world_load(tl_world *world, const tl_value *document, tl_faults *faults,
                         tl_error *err);
 
-void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* settings and prefabs */
+void tl_adopt_level_settings(tl_world *world, const tl_level *level); /* and prefabs */
 
-/* describe.c */
+/* describe.c. An entity's appearance is the part of its keys that a client needs to draw it. */
 tl_value tl_quaternion(tl_arena *arena, tl_quat rot);
 tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *arena);
 tl_value tl_appearance(tl_world *world, const tl_entity *entity, tl_arena *arena);

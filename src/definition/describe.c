@@ -1,4 +1,4 @@
-/* From an entity back to keys. */
+/* Describes a running entity as a map of keys. */
 #include "definition/definition.h"
 
 tl_value tl_quaternion(tl_arena *arena, tl_quat rot)

@@ -1,10 +1,11 @@
-/* From an entity's keys to the entity, in two steps. Making an outfit may fail and changes no
- * entity; wearing it cannot fail. So a command that dresses many is all or nothing. */
+/* Turns an entity's keys into an entity in two steps, on the world's thread. Making a description
+ * may fail, and changes no entity. Applying it cannot fail. So a command that changes many entities
+ * makes all descriptions first, and is atomic. */
 #pragma once
 
 #include "definition/definition.h"
 
-/* What an entity hands down to its children. */
+/* The properties that children inherit from their parent. */
 typedef struct tl_inherited {
     tl_vec3 scale;
     int layer;
@@ -25,23 +26,24 @@ typedef struct tl_entity_desc_options {
     const char *name;
     tl_inherited inherited;
     bool has_children, spawned;
-    bool inherited_is_final; /* `heritage` is its own already, and not its parent's */
+    bool inherited_is_final; /* `inherited` is the entity's own, not its parent's */
 } tl_entity_desc_options;
 
-tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static); /* static if it has none */
+/* `is_static` is the default for an entity that has no parent. */
+tl_inherited tl_inherited_from(const tl_entity *parent, bool is_static);
 
-/* Borrows from the keys and the scratch arena. Faults go to the checker. */
+/* The result points into the keys and the scratch arena. Faults are reported to the checker. */
 bool tl_entity_desc_make(tl_world *world, tl_checker *checker, const tl_value *keys,
                          tl_entity_desc_options options, tl_entity_desc *out);
 void tl_entity_desc_discard(tl_world *world, tl_entity_desc *desc);
-/* Also forgets the layers that were first named since there were `layers` of them. */
+/* Discards the descriptions, and unregisters all layers after the first `layers`. */
 void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t count,
                                uint32_t layers);
 
-/* Leaves alone the pose, and whether what already existed is enabled. */
+/* Does not change the pose, or the `enabled` flag of the entity and of its existing components. */
 void tl_entity_desc_apply(tl_world *world, tl_entity *entity, tl_entity_desc *desc);
 
 void tl_apply_tags_and_vars(tl_world *world, tl_entity *entity, const tl_entity_def *def);
 
-/* Dresses and places a new entity, after its parent. */
+/* Applies a description to a new entity and sets its pose. Its parent must be initialised first. */
 void tl_entity_init(tl_world *world, tl_entity *entity, tl_entity_desc *desc, bool placed);

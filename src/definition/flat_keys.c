@@ -2,7 +2,8 @@
 
 #include "schema/fields.h"
 
-/* The maps whose members are values of their own. The components come first, in their order. */
+/* The keys whose members are flattened one by one. The components come first, in their own
+ * order. */
 enum { VARS = TL_COMPONENT_COUNT, CONNECTORS, TAGS, GROUP_COUNT };
 
 static const struct {
@@ -47,7 +48,8 @@ const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name)
     return path;
 }
 
-/* A running entity always has `enabled` and `id`, where a file leaves their defaults out. */
+/* A running entity always has `enabled` and `id`, but a file omits them when they are the
+ * default. */
 static bool is_spelt_out_default(const tl_record *record, const tl_member *member)
 {
     if (strcmp(member->key.text, "enabled") == 0)

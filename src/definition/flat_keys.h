@@ -12,7 +12,7 @@
 #define TL_VAR_PREFIX "vars."
 #define TL_TAG_PREFIX "tags."
 
-/* Of checked keys. Without `pose`, the result has none. */
+/* The keys must be validated already. If `pose` is NULL, the result has no `pos` or `rot`. */
 tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *pose);
 tl_value tl_unflatten_keys(tl_arena *arena, const tl_value *flat);
 
@@ -20,5 +20,5 @@ tl_pose tl_pose_in_keys(tl_arena *arena, const tl_value *keys, tl_up_axis up);
 
 const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name);
 
-/* The component that a path such as trigger.once lies in, or NULL. */
+/* Returns the name of the component that a path such as trigger.once belongs to, or NULL. */
 const char *tl_component_in_path(const char *path);

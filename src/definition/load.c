@@ -1,4 +1,4 @@
-/* From a world file to a world. */
+/* Creates a world's settings, graphs and entities from a world file. */
 #include "definition/entity_desc.h"
 
 typedef struct level_loader {
@@ -8,7 +8,7 @@ typedef struct level_loader {
     tl_entity **entities; /* by blueprint; NULL for a faulty one */
 } level_loader;
 
-/* Parents go first, wherever they stand in the file. */
+/* Parents are initialised first, wherever they are in the file. */
 static void init_entity(level_loader *loader, uint32_t index)
 {
     const tl_blueprint *blueprint = &loader->blueprints.items[index];
@@ -51,7 +51,7 @@ static void create_entities(level_loader *loader)
                 loader->entities[i]->state_changed = false;
 }
 
-/* A prefab's shape can be wrong too, and that should not wait for the first spawn. */
+/* A fault in a prefab's shape should be reported at load, not at the first spawn. */
 static void check_prefabs(level_loader *loader, const tl_value *prefabs)
 {
     tl_world *world = loader->world;
@@ -62,7 +62,7 @@ static void check_prefabs(level_loader *loader, const tl_value *prefabs)
         tl_map_add(world->scratch, &keys, "name", tl_text("prefab"));
         tl_map_add(world->scratch, &keys, "prefab", prefab->key);
 
-        /* One that is incomplete by itself is for its users to finish. */
+        /* A prefab that is incomplete by itself is skipped, because its users may complete it. */
         tl_checker quiet = tl_checker_for(world, NULL);
         tl_blueprints blueprints = {0};
         if (tl_flatten_spawn(&quiet, prefabs, &keys, &blueprints)) {

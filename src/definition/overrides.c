@@ -2,7 +2,7 @@
 
 #include "base/name_table.h"
 
-/* A map with an index, since an entity may have thousands of vars. */
+/* A map with a hash index, since an entity may have thousands of vars. */
 typedef struct indexed_map {
     const tl_value *map;
     tl_name_table indexes;
@@ -50,7 +50,7 @@ tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_va
     return overrides;
 }
 
-/* A rider's pose is given as if it had got off. */
+/* For a rider, returns the local pose that it would have after being detached. */
 static tl_pose pose_under_parent(const tl_world *world, const tl_entity *entity)
 {
     if (!tl_carrier_of(entity))
@@ -61,7 +61,7 @@ static tl_pose pose_under_parent(const tl_world *world, const tl_entity *entity)
                   : pose;
 }
 
-/* A player's pose is remembered apart, and what its token gave is not an override. */
+/* A player's pose is remembered separately, and the tags from its token are not overrides. */
 static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
 {
     tl_arena *arena = world->scratch;
@@ -84,7 +84,8 @@ static tl_value flat_keys_now(tl_world *world, const tl_entity *entity)
     return own;
 }
 
-/* Gold that a player has spent and earned back is its own, though it equals the prefab's. */
+/* A var that play has set is an override even if it equals the prefab's, like gold that a player
+ * has spent and earned back. */
 static tl_value vars_set_in_play(tl_arena *arena, const tl_entity *entity)
 {
     const tl_player *player = entity ? tl_player_of(entity) : NULL;
@@ -131,7 +132,7 @@ static bool applies(const char *path, const tl_value *override, const tl_value *
            (precedence == TL_EDITS_WIN && tl_value_equal(&override->items[0], defined));
 }
 
-/* Without what is null, and without the keys of components that are. */
+/* Removes null values, and the keys of components that have been removed. */
 static tl_value without_nulls(tl_arena *arena, const tl_value *flat)
 {
     indexed_map all = index_map(arena, flat);
@@ -198,7 +199,7 @@ static bool has_other_shape(const tl_value *one, const tl_value *other)
     return false;
 }
 
-/* The patch that makes one map of keys into another. A shape goes as a whole. */
+/* Returns the patch that turns one map of keys into another. A changed shape is included whole. */
 static tl_value patch_between(tl_arena *arena, const tl_value *before, const tl_value *after)
 {
     bool reshaped = has_other_shape(before, after) || has_other_shape(after, before);
@@ -226,7 +227,7 @@ static bool is_pose(const char *path)
     return strcmp(path, "pos") == 0 || strcmp(path, "rot") == 0;
 }
 
-/* Vars have events of their own, and a rider keeps its pose. */
+/* Vars are left out because they have their own events, and a rider's pose because it keeps it. */
 static tl_value keys_to_patch(tl_arena *arena, const tl_entity *entity, const tl_value *flat)
 {
     tl_value kept = tl_map();

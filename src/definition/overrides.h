@@ -1,29 +1,30 @@
-/* Overrides: how play has made an entity differ from its definition in the file or in a prefab.
+/* Overrides are the ways in which play has made an entity differ from its definition in the world
+ * file or in a prefab. Only the world's thread computes them.
  *
- * They are a map from the paths of flat keys to [the definition's value, play's value], with null
- * for one that is absent. They are worked out when needed, by comparing the entity with its
- * definition. That fails only where a new definition has overruled an override, or happens to agree
- * with it. Those are stored with the entity as hidden, so that undoing an edit loses nothing.
+ * They are a map from the path of a flat key to [the definition's value, play's value], with null
+ * for a missing value. They are computed when needed, by comparing the entity with its definition.
+ * That misses an override which a new definition has overruled or happens to equal. Those are
+ * stored in the entity's hidden state, so that undoing an edit loses nothing.
  *
- * All results are in the scratch arena. A NULL entity is the room, which has only vars. */
+ * All results are in the scratch arena. A NULL entity stands for the room, which has only vars. */
 #pragma once
 
 #include "definition/flat_keys.h"
 
 typedef enum tl_precedence {
     TL_PLAY_WINS,
-    TL_EDITS_WIN,      /* over the keys that they change, but not over vars and tags */
-    TL_DEFINITION_WINS /* over all but vars and tags */
+    TL_EDITS_WIN,      /* an edited key beats its override, except vars and tags */
+    TL_DEFINITION_WINS /* only overrides of vars and tags are kept */
 } tl_precedence;
 
-/* What takes an entity to a new definition with overrides on top. */
+/* The changes that bring an entity to a new definition with its overrides applied on top. */
 typedef struct tl_rebase {
     tl_value patch; /* as for `configure`, without vars */
-    tl_value vars;  /* those that change; null unsets one */
+    tl_value vars;  /* the vars that change; null unsets one */
     tl_value hidden;
 } tl_rebase;
 
-/* `definition` is flat in all of these. */
+/* In all of these, definitions are flat keys. */
 tl_value tl_overrides_between(tl_arena *arena, const tl_value *from, const tl_value *to);
 tl_value tl_overrides_of(tl_world *world, const tl_entity *entity, const tl_value *definition);
 tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const tl_value *overrides,
@@ -31,12 +32,13 @@ tl_value tl_apply_overrides(tl_arena *arena, const tl_value *definition, const t
 tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_value *definition,
                          const tl_value *overrides, tl_precedence precedence);
 
-/* Whether play has given the entity another parent than its definition's. If so, the overrides get
- * the mark `parent`, which is never applied and so stays among the hidden ones. */
+/* Returns whether play has given the entity a different parent than its definition has. If so, adds
+ * the marker `parent` to the overrides. It is never applied, and so stays among the hidden ones. */
 bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
                          tl_value *overrides);
 
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 
-/* For those from a saved state. Keys other than vars and tags are checked when they are applied. */
+/* Validates overrides from a saved state. Keys other than vars and tags are checked when
+ * applied. */
 bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides);

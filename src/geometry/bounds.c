@@ -1,4 +1,4 @@
-/* How far pieces and shapes reach. */
+/* Support points and axis-aligned bounds of pieces and shapes. */
 #include "geometry/piece.h"
 
 static tl_vec3 farthest_point(const tl_solid *solid, tl_vec3 direction)

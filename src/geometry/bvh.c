@@ -1,5 +1,5 @@
-/* Builds the tree of boxes over a shape's pieces. Halving keeps it some twenty levels deep at most,
- * which bounds the stack of whoever walks it. */
+/* Builds the bounding volume hierarchy over a shape's pieces. Splitting at the median keeps it at
+ * most about twenty levels deep, which bounds the recursion of every traversal. */
 #include "geometry/piece.h"
 
 #include <stdlib.h>

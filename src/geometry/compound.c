@@ -1,34 +1,36 @@
-/* Each question is a walk down both bodies' trees, which visits the pairs of pieces whose boxes
- * come near enough. A sweep asks in turn "when does any pair first touch?" and "until when does
- * some pair hold?", so it merges the pairs' intervals without storing any. */
+/* Sweeps, clearances and distances for shapes of any number of pieces. Each is a traversal of both
+ * shapes' BVHs, which visits the pairs of pieces whose boxes are near enough. A sweep alternately
+ * finds the first time at which any pair touches, and the time until which some pair stays in
+ * contact. That merges the pairs' intervals without storing them. */
 #include "geometry/convex_pair.h"
 
-/* A clearance is only worth having while it is cheaper than the sweeps that it saves. */
+/* A clearance is worth computing only while it is cheaper than the sweeps that it saves. */
 enum { CLEARANCE_PAIRS = 64 };
 
 typedef struct tl_shape_bvh {
     const tl_bvh_node *root;
     const tl_piece *pieces;
-    tl_bvh_node only_node; /* these two stand in for the detail of a primitive */
+    tl_bvh_node only_node; /* a primitive has no BVH, so these two stand in for one */
     tl_piece only_piece;
 } tl_shape_bvh;
 
-/* All is in the frame of the volume's entity. */
+/* Everything is in the frame of the volume's entity. */
 typedef struct tl_compound_search tl_compound_search;
 struct tl_compound_search {
     tl_shape_bvh volume, visitor;
-    tl_pose pose;    /* of the visitor */
-    tl_vec3 axes[3]; /* the visitor's, without their signs */
+    tl_pose pose;    /* the visitor's pose */
+    tl_vec3 axes[3]; /* the visitor's axes, as absolute values */
     tl_vec3 motion;
     double skin, exit_margin;
 
-    /* Pairs that are within `reach` between these times are visited. A visit may change them. */
+    /* A pair is visited if it comes within `reach` between these times. A visit may change all
+     * three. */
     double from, to, reach;
     void (*visit)(tl_compound_search *search, const tl_convex_pair *pair);
     uint64_t visits_left;
 
     bool found;
-    bool has_left; /* at `from`, so the pairs that held until then are spent */
+    bool has_left; /* it left at `from`, so pairs still in contact are no new entry */
     double width;
 };
 
@@ -67,7 +69,7 @@ static void init_search(tl_compound_search *search, const tl_body *volume, const
     search->has_left = false;
 }
 
-/* A node of the visitor, with its box as the volume sees it at time 0. */
+/* A node of the visitor's BVH, with its box in the volume's frame at time 0. */
 typedef struct tl_placed_node {
     const tl_bvh_node *node;
     tl_centred_box box;
@@ -82,7 +84,8 @@ static tl_placed_node place_node(const tl_compound_search *search, const tl_bvh_
     return (tl_placed_node){node, {centre, half}};
 }
 
-/* Narrows the times to those at which `start` + `speed` * time is within `limit` of 0. */
+/* Narrows [from, to] to the times at which |start + speed * time| <= limit. Returns false if none
+ * are left. */
 static bool clip(double start, double speed, double limit, double *from, double *to)
 {
     if (speed == 0)
@@ -125,7 +128,7 @@ static void visit_leaves(tl_compound_search *search, const tl_bvh_node *fixed,
     search->visit(search, &pair);
 }
 
-/* Splits the larger node, and takes its nearer child first, which may spare the other a visit. */
+/* Splits the larger node, and visits its nearer child first, which may rule out the other child. */
 static void descend(tl_compound_search *search, const tl_bvh_node *fixed,
                     const tl_placed_node *mover)
 {
@@ -165,7 +168,7 @@ static bool walk(tl_compound_search *search,
     return search->found;
 }
 
-/* Brings `to` forward to the pair's first touch. */
+/* Reduces `to` to the time of the pair's first touch. */
 static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pair)
 {
     double exit_gap = tl_exit_gap(search->exit_margin, search->skin), time;
@@ -180,7 +183,8 @@ static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pa
         search->visits_left = 0;
 }
 
-/* If the pair holds the visitor now, moves on to when it lets go: to infinity if it never does. */
+/* If the pair is in contact at `from`, advances `from` to the end of that contact, or to
+ * infinity. */
 static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pair)
 {
     double time;
@@ -194,7 +198,7 @@ static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pai
     search->from = search->to = time;
 }
 
-/* Moves `from` on to the next entry, if there is one. */
+/* Advances `from` to the next entry, if there is one. */
 static bool find_entry(tl_compound_search *search)
 {
     search->to = 1;
@@ -204,8 +208,8 @@ static bool find_entry(tl_compound_search *search)
     return true;
 }
 
-/* Moves `from` on to the exit, if there is one. A pair that was passed over may hold the visitor at
- * the later time, so the walk is repeated until it gets no farther. */
+/* Advances `from` to the exit, if there is one. A pair that was skipped may be in contact at the
+ * later time, so the traversal repeats until it makes no progress. */
 static bool find_exit(tl_compound_search *search)
 {
     double before;
@@ -254,7 +258,8 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
     init_search(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
     search.width = INFINITY;
     walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
-    /* One pair is enough to keep the visitor in, but it takes them all to know that it is out. */
+    /* One pair proves that the visitor is inside, but all must be seen to prove that it is
+     * outside. */
     if (!inside && search.visits_left == 0)
         return 0;
     return tl_clearance_at(search.width, exit_margin, search.skin, inside);

@@ -1,6 +1,6 @@
 #include "geometry/convex_pair.h"
 
-/* Even a graze over the whole coordinate range takes under 60. */
+/* Even a graze across the whole coordinate range takes fewer than 60 steps. */
 enum { MAX_STEPS = 200 };
 
 static bool has_no_corners(const tl_solid *solid)
@@ -14,7 +14,7 @@ static bool has_closed_form_sum(const tl_solid *fixed, const tl_solid *mover, tl
         return false;
     if (has_no_corners(mover) && mover->half.y == 0 && mover->disc_radius == 0)
         return true;
-    /* Two rotations that are the same leave a trace of rounding between them. */
+    /* Two equal rotations may still differ by rounding error. */
     const double rounding = 1e-14;
     bool same_axis = fabs(rotation.x) + fabs(rotation.z) < rounding;
     return same_axis &&
@@ -39,8 +39,8 @@ tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover,
                             .rotation = rotation};
 }
 
-/* Inside is told by counting the edges to one side, which unlike testing each edge's side holds up
- * for a sliver. */
+/* The inside test counts edge crossings (the even-odd rule). Unlike testing the side of each edge,
+ * that stays reliable for a sliver. */
 static tl_gap prism_gap(const tl_convex_pair *pair, double time)
 {
     tl_vec3 point = tl_convex_pair_point(pair, time), flat = {point.x, 0, point.z}, nearest = {0};
@@ -71,8 +71,8 @@ tl_gap tl_convex_pair_gap(const tl_convex_pair *pair, double time, double exact_
     return pair->fixed.core == TL_CORE_BOX ? tl_box_gap(pair, time) : prism_gap(pair, time);
 }
 
-/* Moves `time` to where the gap's tangent has sunk by `drop`. False if that is not on the way to
- * `to`; then `time` is `to`, or stays if the gap is not closing. */
+/* Moves `time` to where the gap's tangent has dropped by `drop`. Returns false if that does not
+ * happen before `to`; `time` is then `to`, or unchanged if the gap is not closing. */
 static bool follow_tangent(tl_gap gap, double drop, double to, double *time)
 {
     double sinks_by = -gap.rate * (to - *time);
@@ -86,8 +86,9 @@ static bool follow_tangent(tl_gap gap, double drop, double to, double *time)
     return false;
 }
 
-/* From within the skin on to the surface itself, which a flat face takes one step to reach. A step
- * that does not halve the gap belongs to a graze or a slide, and would only make the time worse. */
+/* Refines a time within the skin to that of the surface itself, which takes one step for a flat
+ * face. A step that does not halve the gap belongs to a graze or a slide, and would make the time
+ * worse. */
 static double refine_time(const tl_convex_pair *pair, double level, tl_gap gap, double time,
                           double to)
 {
@@ -105,8 +106,8 @@ static double refine_time(const tl_convex_pair *pair, double level, tl_gap gap, 
 bool tl_convex_pair_reaches(const tl_convex_pair *pair, double level, tl_gap gap, double from,
                             double to, double *time)
 {
-    /* Aims at the middle of the skin. Aiming at the level itself would save a step, but a shallow
-     * approach that misses an edge only by rounding could then step far past it. */
+    /* Aim at the middle of the skin. Aiming at `level` would save a step, but a shallow approach
+     * that misses an edge only by rounding could then step far past it. */
     for (int steps = 0; gap.width > level + pair->skin; steps++) {
         if (steps == MAX_STEPS ||
             !follow_tangent(gap, gap.width - level - pair->skin / 2, to, &from))

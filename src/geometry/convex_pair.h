@@ -1,37 +1,37 @@
-/* Two convex pieces, one of which moves in a straight line.
+/* Sweeps two convex pieces, one of which moves in a straight line. There is no shared state.
  *
- * The gap between them is a convex function of time. So they touch during one interval at most, and
+ * The gap between them is a convex function of time. So they touch during at most one interval, and
  * following the gap's tangent down to zero (Newton's method) never steps over that interval. Every
  * sweep works this way; pairs differ only in how their gap is measured. */
 #pragma once
 
 #include "geometry/piece.h"
 
-/* All is in the frame of `still`. Where it can be, the other piece has been added to `still` (their
- * Minkowski sum), which leaves a moving point and a gap in closed form. */
+/* Everything is in the frame of `fixed`. Where possible, the moving piece has been added to `fixed`
+ * (their Minkowski sum), which leaves a moving point and a gap in closed form. */
 typedef struct tl_convex_pair {
     tl_solid fixed;
     tl_vec3 start, motion;
     double skin;           /* a gap this small counts as touching */
-    const tl_solid *mover; /* NULL once added */
-    tl_quat rotation;      /* of `mover` */
+    const tl_solid *mover; /* NULL if it has been added to `fixed` */
+    tl_quat rotation;      /* the rotation of `mover` */
 } tl_convex_pair;
 
-/* `width` + `rate` * (the time since) is never more than the true gap at any time. */
+/* The gap at one time, and its slope. The line that they define never exceeds the true gap. */
 typedef struct tl_gap {
-    double width; /* below 0 they overlap by at least that much */
-    double rate;  /* has a meaning only while they are apart */
+    double width; /* if negative, they overlap by at least that much */
+    double rate;  /* meaningful only while they are apart */
 } tl_gap;
 
-/* Far above rounding, and with the wider gap that it takes to leave, still far below 1 mm. It does
- * not depend on the move, so that all sweeps of a pair judge alike. */
+/* The skin is the contact tolerance. It is far above rounding error, and even the wider exit gap is
+ * far below 1 mm. It does not depend on the move, so that all sweeps of a pair agree. */
 TL_INLINE double tl_skin(const tl_shape *a, const tl_shape *b)
 {
     tl_vec3 size = tl_add(a->half, b->half);
     return 1e-5 + 5e-8 * (size.x + size.y + size.z);
 }
 
-/* The widest gap at which what is inside stays so. */
+/* Returns the widest gap at which a visitor that is inside stays inside. */
 TL_INLINE double tl_exit_gap(double exit_margin, double skin)
 {
     return exit_margin + 2 * skin;
@@ -42,7 +42,8 @@ TL_INLINE double tl_clearance_at(double width, double exit_margin, double skin, 
     return tl_max(inside ? exit_margin - width : width - 2 * skin, 0);
 }
 
-/* Right only if they share their up axis, and at most one has corners or they are turned alike. */
+/* The Minkowski sum. It is correct only if both share their up axis, and either at most one has
+ * corners or both have the same rotation. */
 TL_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
 {
     solid.half = tl_add(solid.half, box->half);
@@ -51,7 +52,7 @@ TL_INLINE tl_solid tl_solid_sum(tl_solid solid, const tl_solid *box)
     return solid;
 }
 
-/* The pair borrows from both pieces. */
+/* The result points into both pieces. */
 tl_convex_pair tl_convex_pair_make(const tl_piece *fixed, const tl_piece *mover, tl_vec3 motion,
                                    double skin);
 
@@ -61,13 +62,14 @@ TL_INLINE double tl_positive_part(double x)
     return 0.5 * (x + fabs(x));
 }
 
-/* `opening` is the rate of `distance` times `distance`, which puts off the division. */
+/* `scaled_rate` is the rate of change of `distance` times `distance`, which postpones the
+ * division. */
 TL_INLINE double tl_gap_rate(double scaled_rate, double distance)
 {
     return scaled_rate / (distance + 1e-100);
 }
 
-/* From the level gap between the point and the core, to the whole gap. */
+/* Turns the horizontal gap between the point and the core into the full gap. */
 TL_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap level, double y)
 {
     double side = level.width - pair->fixed.disc_radius, cap = fabs(y) - pair->fixed.half.y;
@@ -82,7 +84,7 @@ TL_INLINE tl_vec3 tl_convex_pair_point(const tl_convex_pair *pair, double time)
     return tl_add(pair->start, tl_scale(pair->motion, time));
 }
 
-/* For a pair that has become a point and a block. Exact, inside as well as outside. */
+/* The gap of a pair that has been reduced to a point and a box. It is exact inside and outside. */
 TL_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
 {
     tl_vec3 point = tl_convex_pair_point(pair, time);
@@ -94,18 +96,19 @@ TL_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
     return tl_gap_from_horizontal(pair, level, point.y);
 }
 
-/* For any pair that still has its mover. See tl_convex_pair_gap. */
+/* The gap of any pair that still has its `mover`, with the accuracy of tl_convex_pair_gap. */
 tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within);
 
-/* Exact to a small part of the skin, from 0 up to `exact_within`. Beyond either it may say that
- * they are nearer to those bounds than they are, if that saves work. */
+/* The result is exact to a small fraction of the skin for gaps from 0 to `exact_within`. Outside
+ * that range it may be nearer to the range than the true gap is, if that saves work. */
 tl_gap tl_convex_pair_gap(const tl_convex_pair *pair, double time, double exact_within);
 
-/* The first time, going from `from` towards `to` in either direction, at which the gap is down to
- * `level`. `gap` is the one at `from`. False if it never comes within the skin of that. */
+/* Finds the first time from `from` towards `to`, in either direction, at which the gap is down to
+ * `level`. `gap` is the gap at `from`. Returns false if the gap never comes within the skin of
+ * `level`. */
 bool tl_convex_pair_reaches(const tl_convex_pair *pair, double level, tl_gap gap, double from,
                             double to, double *time);
 
-/* For a pair that is inside at `since`: whether it has left by time 1, and when. */
+/* For a pair that is inside at `since`, returns whether it has left by time 1, and when. */
 bool tl_convex_pair_leaves(const tl_convex_pair *pair, double exit_margin, double since,
                            double *time);

@@ -1,5 +1,6 @@
-/* An outline begins as a piece's four extremes, and each side is pushed out while it is short of
- * the piece. That is exact for polygons, and follows the rim of a tilted cylinder as well. */
+/* An outline starts as a piece's four extreme points, and each side is split and pushed out until
+ * it reaches the piece. That is exact for polygons, and also follows the rim of a tilted
+ * cylinder. */
 #include "geometry/footprint.h"
 
 #include "geometry/piece.h"
@@ -16,7 +17,7 @@ static tl_vec3 extreme_point(const tl_piece *piece, tl_vec3 direction)
     return (tl_vec3){piece->pose.pos.x + point.x, 0, piece->pose.pos.z + point.z};
 }
 
-/* Adds the corners after `from`, up to and with `to`. */
+/* Adds the corners after `from`, up to and including `to`. */
 static void trace_side(const tl_piece *piece, tl_vec3 from, tl_vec3 to, int splits,
                        tl_footprint *out)
 {

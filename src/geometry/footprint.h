@@ -1,12 +1,13 @@
-/* What a shape covers, seen from above. */
+/* The outline of a shape as seen from above, for `survey`. There is no shared state. */
 #pragma once
 
 #include "geometry/geometry.h"
 
 enum { TL_MAX_CORNERS = 256 };
 
-/* All that is within `radius` of a convex polygon, which may be a line or a point. Its corners are
- * in order, relative to the entity's position along the world's axes, and at height 0. */
+/* A footprint is the area within `radius` of a convex polygon, which may be a line or a point. The
+ * corners are in order, at height 0, and relative to the entity's position along the world's
+ * axes. */
 typedef struct tl_footprint {
     tl_vec3 corners[TL_MAX_CORNERS];
     uint32_t count;

@@ -1,5 +1,5 @@
-/* Shapes, and when two of them touch. Everything here only reads its shapes and allocates nothing,
- * building aside, so any number of threads may ask at once. */
+/* Shapes, and the narrow-phase tests between two of them. Only creating a shape allocates. The
+ * tests only read their shapes, so any number of threads may run them at once. */
 #pragma once
 
 #include "geometry/vector.h"
@@ -9,28 +9,29 @@ typedef struct tl_pose {
     tl_quat rot;
 } tl_pose;
 
-/* Scaled and ready to test. It may be copied; the copies share `detail`. Keep it within a cache
- * line: there is one in every entity. */
+/* A shape that is scaled and ready to test. It may be copied, and the copies share `detail`. It
+ * must fit in a cache line, because every entity has one. */
 typedef struct tl_shape {
-    uint8_t kind;         /* tl_shape_kind */
-    uint8_t up;           /* tl_up_axis */
-    tl_vec3 half, offset; /* the half-size and centre of its bounds, while its entity is unturned */
-    struct tl_shape_detail *detail; /* what a plain primitive does not need, or NULL */
+    uint8_t kind;                   /* tl_shape_kind */
+    uint8_t up;                     /* tl_up_axis */
+    tl_vec3 half, offset;           /* half-size and centre of its bounds, before any rotation */
+    struct tl_shape_detail *detail; /* NULL for an unrotated primitive */
 } tl_shape;
 
-/* Refuses, as TL_ERR_BAD_VALUE, what only geometry can see: a prism that crosses itself, shear. */
+/* Returns TL_ERR_BAD_VALUE for the faults that only geometry can find, such as shear or a prism
+ * that crosses itself. */
 tl_status tl_shape_create(const tl_shape_def *def, tl_vec3 scale, tl_up_axis up,
                           const tl_allocator *allocator, tl_shape *out, tl_error *err);
 void tl_shape_destroy(tl_shape *shape, const tl_allocator *allocator); /* leaves TL_SHAPE_NONE */
 
-/* Would any yaw of its entity leave it exactly where it is? */
+/* Returns true if no yaw of its entity changes the space that the shape takes up. */
 bool tl_shape_ignores_yaw(const tl_shape *shape);
 
 typedef struct tl_bounds {
     tl_vec3 min, max;
 } tl_bounds;
 
-/* Relative to the entity's position. Tight for each convex part. */
+/* The bounds are relative to the entity's position, and tight for each convex part. */
 tl_bounds tl_shape_bounds(const tl_shape *shape, tl_quat rot);
 
 /* A shape at its entity's pose. */
@@ -47,23 +48,23 @@ static inline double tl_touch_slack(double largest_size)
 
 typedef struct tl_sweep {
     const tl_body *volume, *visitor; /* at time 0 */
-    tl_vec3 motion; /* of the visitor relative to the volume, by time 1; may be 0 */
+    tl_vec3 motion;                  /* of the visitor relative to the volume, by time 1 */
     double exit_margin;
-    bool inside; /* what the last sweep of this pair left it as */
-    /* Called with each time, 0 to 1 and never decreasing, at which `inside` flips. */
+    bool inside; /* the result of this pair's previous sweep */
+    /* Called for each time at which `inside` flips. Times run from 0 to 1 and never decrease. */
     void (*crossed)(void *context, double time);
     void *context;
 } tl_sweep;
 
-/* Returns whether the visitor ends inside. Touching is inside. It takes a slightly wider gap to
- * leave than to enter, so rounding never makes a resting body flicker, but the times are those of
- * the true surface (or of the margin), so volumes that share a face agree on them. A pair that is
- * not as `inside` says crosses at time 0. */
+/* Returns whether the visitor ends inside; touching counts as inside. Leaving takes a slightly
+ * wider gap than entering, so rounding never makes a resting body flicker. The reported times are
+ * still those of the true surface (or of the margin), so volumes that share a face agree on them.
+ * If `inside` is wrong at the start, the pair crosses at time 0. */
 bool tl_sweep_run(const tl_sweep *sweep);
 
-/* How far the two may move against each other, without turning, before any sweep could flip
- * `inside`. Cheap, and never too much; 0 when in doubt. */
+/* Returns how far the two may move relative to each other, without rotating, before a sweep could
+ * flip `inside`. It is a cheap lower bound, and may be 0. */
 double tl_clearance(const tl_body *volume, const tl_body *visitor, double exit_margin, bool inside);
 
-/* The gap between them; 0 if they touch. */
+/* Returns the distance between the two surfaces, or 0 if they touch. */
 double tl_distance(const tl_body *a, const tl_body *b);

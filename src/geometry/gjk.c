@@ -1,7 +1,6 @@
-/* The gap between any two convex pieces, after Gilbert, Johnson and Keerthi: the set of all
- * differences between their points is convex too, and the gap is its distance from the origin. A
- * simplex of points from that set closes in on it from above, and planes that bound it from below.
- */
+/* The gap between any two convex pieces, by the Gilbert-Johnson-Keerthi (GJK) algorithm. The gap is
+ * the distance from the origin to the pieces' Minkowski difference. A simplex of points from that
+ * set gives an upper bound on it, and the set's supporting planes give a lower bound. */
 #include "geometry/convex_pair.h"
 
 enum { MAX_ITERATIONS = 100 };
@@ -9,8 +8,8 @@ enum { MAX_ITERATIONS = 100 };
 typedef struct tl_simplex {
     tl_vec3 corners[4];
     int count;
-    tl_vec3 nearest;         /* its point that is nearest to the origin */
-    double distance_squared; /* of that point's distance */
+    tl_vec3 nearest; /* its point that is nearest to the origin */
+    double distance_squared;
 } tl_simplex;
 
 static tl_simplex nearest_on_corner(tl_vec3 a)
@@ -24,8 +23,8 @@ static void keep_nearer(tl_simplex *best, tl_simplex other)
         *best = other;
 }
 
-/* Here and on a face, the nearest point is built from cross products rather than as a mix of the
- * corners. That keeps its direction true when it is tiny beside them. */
+/* Here and for a face, the nearest point is built from cross products, not as a weighted sum of the
+ * corners. That keeps its direction accurate when it is tiny compared with them. */
 static tl_simplex nearest_on_edge(tl_vec3 a, tl_vec3 b)
 {
     tl_vec3 edge = tl_sub(b, a);
@@ -37,7 +36,7 @@ static tl_simplex nearest_on_edge(tl_vec3 a, tl_vec3 b)
     return (tl_simplex){{a, b}, 2, nearest, tl_dot(nearest, nearest)};
 }
 
-/* From the two shorter sides, whose product loses the least to rounding. */
+/* Uses the two shorter sides, whose cross product loses the least to rounding. */
 static tl_vec3 face_normal(tl_vec3 a, tl_vec3 b, tl_vec3 c)
 {
     tl_vec3 ab = tl_sub(b, a), bc = tl_sub(c, b), ca = tl_sub(a, c);
@@ -60,8 +59,8 @@ static tl_simplex nearest_on_face(tl_vec3 a, tl_vec3 b, tl_vec3 c)
     return (tl_simplex){{a, b, c}, 3, nearest, tl_dot(nearest, nearest)};
 }
 
-/* Adds a corner, and keeps those that the nearest point needs. All four stay only if they enclose
- * the origin; `square` is then that of the origin's depth among them. */
+/* Adds a corner, and keeps only the corners that the nearest point needs. All four stay only if
+ * they enclose the origin; `distance_squared` is then the origin's squared depth inside them. */
 static tl_simplex add_corner(const tl_simplex *old, tl_vec3 added)
 {
     const tl_vec3 *c = old->corners;
@@ -86,7 +85,8 @@ static tl_simplex add_corner(const tl_simplex *old, tl_vec3 added)
     return best.count > 0 ? best : whole;
 }
 
-/* The difference, mover less still, that lies least far along `direction`. */
+/* Returns the point of the Minkowski difference (mover minus fixed) that is least far along
+ * `direction`. */
 static tl_vec3 difference_support(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 direction)
 {
     tl_vec3 against = tl_rotate(tl_quat_inverse(pair->rotation), tl_scale(direction, -1));
@@ -96,7 +96,7 @@ static tl_vec3 difference_support(const tl_convex_pair *pair, tl_vec3 centre, tl
 
 tl_gap tl_gjk_gap(const tl_convex_pair *pair, double time, double exact_within)
 {
-    /* The balls are left out and subtracted at the end, which makes them exact and free. */
+    /* The ball radii are left out and subtracted at the end, which makes them exact at no cost. */
     double radii = pair->fixed.ball_radius + pair->mover->ball_radius,
            precision = pair->skin * 1e-4;
     tl_vec3 centre = tl_convex_pair_point(pair, time);

@@ -1,23 +1,25 @@
-/* What shapes are made of: convex pieces, in a tree of boxes if there are several.
+/* The inside of a shape: convex pieces, in a bounding volume hierarchy (BVH) if there are several.
+ * Pieces never change once they are built.
  *
- * In here Y is always up. A world with Z up has its axes renamed on the way in, which is exact. */
+ * Inside this folder Y is always up. A world with Z up has its axes permuted on entry, which is
+ * exact. */
 #pragma once
 
 #include "geometry/geometry.h"
 
-/* For the few functions whose structs should never leave the registers. */
+/* Forces inlining, for the few functions whose structs should stay in registers. */
 #define TL_INLINE static inline __attribute__((always_inline))
 
 typedef enum tl_core_kind {
     TL_CORE_BOX,   /* a box, any of whose sides may be 0 */
-    TL_CORE_PRISM, /* a convex polygon, raised and lowered by half.y */
-    TL_CORE_HULL   /* the hull of some points */
+    TL_CORE_PRISM, /* a convex polygon, extruded by half.y up and down */
+    TL_CORE_HULL   /* the convex hull of some points */
 } tl_core_kind;
 
-/* A core, widened by a level disc and then by a ball. So a cylinder is an upright line with a disc,
- * and a capsule is one with a ball. */
+/* A convex core, swept by a horizontal disc and then by a ball. So a cylinder is a vertical line
+ * with a disc, and a capsule is a vertical line with a ball. */
 typedef struct tl_solid {
-    tl_vec3 half; /* of a block; other cores have only y */
+    tl_vec3 half; /* a box's half-size; other cores use only y */
     double disc_radius, ball_radius;
     const tl_vec3 *points;
     uint32_t count;
@@ -33,14 +35,14 @@ typedef struct tl_centred_box {
     tl_vec3 centre, half;
 } tl_centred_box;
 
-/* A branch's first child is the next node. */
+/* Nodes are stored depth first, so a branch's first child is the next node. */
 typedef struct tl_bvh_node {
     tl_centred_box box;
-    uint32_t second; /* how many nodes on its other child is; 0 for a leaf */
-    uint32_t piece;  /* of a leaf */
+    uint32_t second; /* the offset to its second child; 0 for a leaf */
+    uint32_t piece;  /* for a leaf: the index of its piece */
 } tl_bvh_node;
 
-/* One allocation, with the arrays behind it. Poses and boxes are relative to the entity. */
+/* The arrays follow this struct in one allocation. Poses and boxes are relative to the entity. */
 typedef struct tl_shape_detail {
     tl_piece *pieces;
     tl_bvh_node *nodes;
@@ -67,14 +69,14 @@ TL_INLINE bool tl_is_upright(tl_quat rot)
     return fabs(rot.x) + fabs(rot.z) == 0;
 }
 
-/* tl_rotate, for a rotation that is upright. */
+/* A quicker tl_rotate for a rotation about the vertical axis. */
 TL_INLINE tl_vec3 tl_rotate_upright(tl_quat rot, tl_vec3 v)
 {
     double sine = 2 * rot.y * rot.w, cosine = 1 - 2 * rot.y * rot.y;
     return (tl_vec3){cosine * v.x + sine * v.z, v.y, cosine * v.z - sine * v.x};
 }
 
-/* By a table, because neighbours are of mixed kinds and a branch would be mispredicted. */
+/* Uses a table, because neighbouring shapes have mixed kinds and a branch would be mispredicted. */
 TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
 {
     static const struct {
@@ -89,7 +91,7 @@ TL_INLINE tl_solid tl_primitive_solid(tl_shape_kind kind, tl_vec3 half)
                       .ball_radius = ball};
 }
 
-/* The only piece of a shape that has no detail. */
+/* Returns the single piece of a shape that has no `detail`. */
 TL_INLINE tl_piece tl_primitive_piece(const tl_shape *shape)
 {
     return (tl_piece){tl_primitive_solid(shape->kind, tl_to_y_up(shape->half, shape->up)),
@@ -103,7 +105,7 @@ static inline tl_pose tl_pose_compose(tl_pose outer, tl_pose inner)
                      tl_quat_mul(outer.rot, inner.rot)};
 }
 
-/* A point that lies farthest along `direction`, leaving out the ball. */
+/* The support function: returns a point that is farthest along `direction`, ignoring the ball. */
 tl_vec3 tl_solid_support(const tl_solid *solid, tl_vec3 direction);
 
 tl_bounds tl_solid_bounds(const tl_solid *solid, tl_pose pose);
@@ -113,7 +115,7 @@ tl_centred_box tl_bounds_to_centred_box(tl_bounds bounds);
 #define TL_NO_BOUNDS                                                                               \
     ((tl_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
-/* Fills in the nodes, of which there is one less than twice the pieces. False without memory. */
+/* Fills in the 2 * piece_count - 1 nodes. Returns false if memory runs out. */
 bool tl_bvh_build(tl_shape_detail *detail, const tl_allocator *allocator);
 
 /* compound.c: tl_sweep_run and tl_clearance for bodies of any number of pieces. */

@@ -1,26 +1,26 @@
-/* Ear clipping. Ears that follow one another stay in one piece for as long as that is convex.
+/* Convex decomposition by ear clipping. Consecutive ears stay in one piece while it is convex.
  *
- * Corners that are all but in line would get contradictory answers from floating point, and then
- * wrong cuts. So the cuts are chosen with the corners on a fine grid, where every answer is exact.
- */
+ * Floating point would give contradictory answers for corners that are nearly collinear, and so
+ * wrong cuts. The corners are therefore snapped to a fine integer grid, on which every test is
+ * exact. */
 #include "geometry/polygon.h"
 
 #include "geometry/piece.h"
 #include <assert.h>
 
-#define GRID_CELLS 0x1p30 /* along the longer side: the most whose products fit 64 bits */
+#define GRID_CELLS 0x1p30 /* along the longer side; products still fit in 64 bits */
 
 typedef struct tl_polygon_corner {
     int32_t x, y;
     uint16_t index; /* among the caller's points */
 } tl_polygon_corner;
 
-/* The corners that are left. Places in it wrap around. */
+/* The corners that have not been cut off yet. Positions in the ring wrap around. */
 typedef struct tl_polygon_ring {
     tl_polygon_corner *corners;
-    uint16_t *piece; /* room for the one that is being cut off */
+    uint16_t *piece; /* the corners of the piece that is being cut off */
     uint32_t count;
-    int winding; /* the turn of a convex corner */
+    int winding; /* the orientation of a convex corner */
 } tl_polygon_ring;
 
 static tl_polygon_corner corner_at(const tl_polygon_ring *ring, uint32_t position)
@@ -35,7 +35,7 @@ static void remove_at(tl_polygon_ring *ring, uint32_t position)
             (ring->count - position) * sizeof ring->corners[0]);
 }
 
-/* 1 to the left, -1 to the right, 0 in line. */
+/* Returns 1 for a left turn, -1 for a right turn, and 0 if the corners are collinear. */
 static int orientation(tl_polygon_corner a, tl_polygon_corner b, tl_polygon_corner c)
 {
     int64_t area = (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
@@ -95,7 +95,7 @@ static tl_status check_simple(const tl_polygon_ring *ring, const tl_vec3 *points
     return TL_OK;
 }
 
-/* The turn at an outermost corner, which must be convex. */
+/* Returns the orientation at an outermost corner, which is always convex. */
 static int find_winding(const tl_polygon_ring *ring)
 {
     uint32_t best = 0;
@@ -114,7 +114,6 @@ static bool is_reflex(const tl_polygon_ring *ring, tl_polygon_corner a, tl_polyg
     return orientation(a, b, c) == -ring->winding;
 }
 
-/* May the corner after `place` be cut off? */
 static bool next_corner_is_ear(const tl_polygon_ring *ring, uint32_t position)
 {
     tl_polygon_corner a = corner_at(ring, position), b = corner_at(ring, position + 1);
@@ -139,7 +138,8 @@ static uint32_t find_ear(const tl_polygon_ring *ring, uint32_t start)
     return position % ring->count;
 }
 
-/* Cuts off a fan of ears around `place`, and returns the place of the corner where it ended. */
+/* Cuts off a fan of ears around `position`, and returns the position of the corner where it
+ * ended. */
 static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t position, tl_polygon_sink *sink,
                           void *context)
 {

@@ -5,13 +5,13 @@
 
 _Static_assert(sizeof(tl_shape) <= 64, "a shape should fit a cache line");
 
-/* Where a shape's own numbers are measured from, and what they are multiplied by. */
+/* The pose and the scale that a shape's own coordinates are relative to. */
 typedef struct tl_shape_frame {
     tl_pose pose;
     tl_vec3 scale;
 } tl_shape_frame;
 
-/* It runs twice: without arrays to check and count, then with them. */
+/* A shape is built in two passes. The first has no arrays, and only validates and counts. */
 typedef struct tl_shape_builder {
     tl_up_axis up;
     const tl_allocator *allocator;
@@ -65,7 +65,7 @@ static tl_vec3 primitive_half(const tl_shape_def *def, tl_vec3 scale, tl_up_axis
     }
 }
 
-/* Written so that NaN fails too. */
+/* The comparisons are written so that NaN fails too. */
 static tl_status check_reach(tl_vec3 centre, tl_vec3 half, tl_error *err)
 {
     tl_vec3 reach = tl_add(tl_abs(centre), tl_abs(half));
@@ -91,8 +91,8 @@ static tl_vec3 scaled_point(const tl_point_source *source, uint32_t index)
     return tl_mul_components(tl_to_y_up(point, up), source->frame.scale);
 }
 
-/* Without `corners`, all of the points. They are kept relative to their own middle, so that a small
- * piece that was written in far coordinates is as exact as any. */
+/* Adds a piece made of the given corners, or of all points if `corners` is NULL. The points are
+ * stored relative to their centre, so that a small piece far from the origin loses no precision. */
 static void add_points(void *context, const uint16_t *corners, uint32_t count)
 {
     const tl_point_source *source = context;
@@ -167,7 +167,7 @@ static tl_status add_shape(tl_shape_builder *builder, const tl_shape_def *def, t
     return status;
 }
 
-/* NULL when memory runs out. */
+/* Returns NULL if memory runs out. */
 static tl_shape_detail *build_detail(const tl_shape_builder *counted, const tl_shape_def *def,
                                      tl_shape_frame frame, const tl_allocator *allocator)
 {

@@ -1,5 +1,5 @@
-/* The short way, for nearly all that a game asks: two upright primitives, not both of them boxes.
- */
+/* The entry points for sweeps and clearances, with a fast path for the usual case: two upright
+ * primitives that are not both boxes. All other pairs go to compound.c. */
 #include "geometry/convex_pair.h"
 
 TL_INLINE bool is_upright_primitive(const tl_body *body, tl_up_axis up)
@@ -12,7 +12,8 @@ TL_INLINE tl_solid solid_of(const tl_body *body, tl_up_axis up)
     return tl_primitive_solid(body->shape->kind, tl_to_y_up(body->shape->half, up));
 }
 
-/* Makes them a block and a point, in the frame of the box if there is one. */
+/* Reduces the two bodies to a rounded box and a point, in the frame of the box if there is one.
+ * Returns false if the fast path does not apply. */
 TL_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed, const tl_body *mover,
                                       tl_vec3 motion, tl_convex_pair *pair)
 {
@@ -39,7 +40,7 @@ TL_INLINE bool make_simple_pair_along(tl_up_axis up, const tl_body *fixed, const
     return true;
 }
 
-/* With `up` a constant, renaming the axes costs nothing. */
+/* With `up` as a constant in each call, permuting the axes costs nothing. */
 TL_INLINE bool make_simple_pair(const tl_body *volume, const tl_body *visitor, tl_vec3 motion,
                                 tl_convex_pair *pair)
 {

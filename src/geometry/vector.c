@@ -2,7 +2,7 @@
 
 #define RADIANS_PER_DEGREE 0.017453292519943295
 
-/* The sum of terms[i] * x^i. */
+/* Returns the sum of terms[i] * x^i. */
 static double polynomial(const double *terms, size_t count, double x)
 {
     double sum = 0;
@@ -13,7 +13,7 @@ static double polynomial(const double *terms, size_t count, double x)
 
 void tl_sincos_degrees(double degrees, double *sine, double *cosine)
 {
-    /* Taylor series, which within 45 degrees are good to the last bit or so. */
+    /* These Taylor series are accurate to about the last bit within 45 degrees. */
     static const double sine_terms[] = {1,
                                         -1.0 / 6,
                                         1.0 / 120,
@@ -38,21 +38,21 @@ void tl_sincos_degrees(double degrees, double *sine, double *cosine)
     double rest = degrees - 90 * (quarters - 4);
     double x = rest * RADIANS_PER_DEGREE;
     double c = polynomial(cosine_terms, TL_COUNT(cosine_terms), x * x);
-    /* A quarter turn's quaternion should have two equal halves. */
+    /* The quaternion of a quarter turn should have two components of exactly equal size. */
     double s = rest == -45 ? -c : x * polynomial(sine_terms, TL_COUNT(sine_terms), x * x);
 
-    /* 0 - s, since -s would put a negative zero into events. */
+    /* This uses 0 - s, because -s would put a negative zero into events. */
     double around[] = {s, c, 0 - s, -c};
     *sine = around[quarters % 4];
     *cosine = around[(quarters + 1) % 4];
 }
 
-/* For a slope from 0 to 1. */
+/* The slope must be from 0 to 1. */
 static double arctangent_degrees(double slope)
 {
     static const double terms[] = {1,       -1.0 / 3,  1.0 / 5,  -1.0 / 7,
                                    1.0 / 9, -1.0 / 11, 1.0 / 13, -1.0 / 15};
-    /* The series is quick only for small angles, so halve this one three times. */
+    /* The series converges quickly only for small angles, so halve the angle three times. */
     for (int i = 0; i < 3; i++)
         slope /= 1 + sqrt(1 + slope * slope);
     return 8 * slope * polynomial(terms, TL_COUNT(terms), slope * slope) / RADIANS_PER_DEGREE;
@@ -78,7 +78,7 @@ tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up_axis up)
     double largest = tl_max(tl_max(fabs(q.x), fabs(q.y)), tl_max(fabs(q.z), fabs(q.w)));
     if (!turn->has_rot || largest == 0)
         return TL_QUAT_IDENTITY;
-    q = divided(q, largest); /* or the squares could overflow or vanish */
+    q = divided(q, largest); /* otherwise the squares could overflow or underflow */
     return divided(q, sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w));
 }
 
@@ -99,18 +99,19 @@ double tl_quat_yaw(tl_quat rot, tl_up_axis up)
                                                 : 90 - arctangent_degrees(fabs(ahead / aside));
     if (ahead < 0)
         degrees = 180 - degrees;
-    /* To ten decimals, so that a yaw of 30 comes back as 30. */
+    /* Round to ten decimals, so that a yaw of 30 comes back as 30. */
     degrees = floor(degrees * 1e10 + 0.5) / 1e10;
     return aside < 0 && degrees < 180 ? 0 - degrees : degrees;
 }
 
-/* The factor by which `scale` stretches a unit vector. False if it also bends it. */
+/* Computes the factor by which `scale` stretches a unit vector. Returns false if it also turns
+ * it. */
 static bool scale_along(tl_vec3 scale, tl_vec3 direction, double *out)
 {
     tl_vec3 size = tl_abs(direction);
     *out = size.x >= size.y && size.x >= size.z ? scale.x : size.y >= size.z ? scale.y : scale.z;
     tl_vec3 bend = tl_sub(tl_mul_components(direction, scale), tl_scale(direction, *out));
-    /* Loose enough for a quarter turn that an editor has kept as floats. */
+    /* The tolerance accepts a quarter turn that an editor has stored as floats. */
     return tl_length(bend) <= 1e-5 * tl_length(scale);
 }
 

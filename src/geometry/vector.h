@@ -1,5 +1,6 @@
-/* Vectors and rotations in double. Only +, -, *, / and sqrt are used, in a fixed order, because
- * those give the same bits on every CPU; the C library's trigonometry does not. */
+/* Vectors and rotations in double precision, with no shared state. Only +, -, *, / and sqrt are
+ * used, in a fixed order, because those give the same bits on every CPU, and the C library's
+ * trigonometry does not. cglm has only floats, whose spacing at 10 km is already 1 mm. */
 #pragma once
 
 #include "schema/keys.h"
@@ -7,7 +8,7 @@
 
 #define TL_QUAT_IDENTITY ((tl_quat){0, 0, 0, 1})
 
-/* One instruction each, unlike fmin and fmax, which must look out for NaN. */
+/* These compile to one instruction each, unlike fmin and fmax, which must handle NaN. */
 static inline double tl_min(double a, double b)
 {
     return a < b ? a : b;
@@ -78,7 +79,7 @@ static inline tl_quat tl_quat_inverse(tl_quat q)
     return (tl_quat){-q.x, -q.y, -q.z, q.w};
 }
 
-/* First `b`, then `a`. */
+/* The result rotates by `b` first, and then by `a`. */
 static inline tl_quat tl_quat_mul(tl_quat a, tl_quat b)
 {
     return (tl_quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
@@ -94,17 +95,16 @@ static inline tl_vec3 tl_rotate(tl_quat q, tl_vec3 v)
     return tl_add(tl_add(v, tl_scale(twice, q.w)), tl_cross(axis, twice));
 }
 
-/* Exact at multiples of 90. */
+/* The results are exact at multiples of 90 degrees. */
 void tl_sincos_degrees(double degrees, double *sine, double *cosine);
 
 tl_quat tl_quat_from_yaw(double degrees, tl_up_axis up);
-tl_quat tl_quat_from_turn(const tl_turn *turn,
-                          tl_up_axis up); /* unit; the identity if none is given */
+tl_quat tl_quat_from_turn(const tl_turn *turn, tl_up_axis up);
 tl_vec3 tl_forward(tl_quat rot, tl_up_axis up);
 
-/* Where forward points, seen from above: degrees in (-180, 180]. */
+/* Returns the direction of forward as seen from above, in degrees in (-180, 180]. */
 double tl_quat_yaw(tl_quat rot, tl_up_axis up);
 
-/* The scale, along its own axes, of something turned by `rot` inside a frame scaled by `scale`.
- * False if that would shear it. */
+/* Computes the scale, along its own axes, of something rotated by `rot` inside a frame that is
+ * scaled by `scale`. Returns false if that would shear it. */
 bool tl_scale_in_rotated_frame(tl_vec3 scale, tl_quat rot, tl_vec3 *out);

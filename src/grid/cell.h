@@ -1,23 +1,25 @@
-/* The cells of a grid, as filling it and searching it both see them. */
+/* The layout of a grid's cells, shared by the code that fills them and the code that searches
+ * them. */
 #pragma once
 
 #include "grid/grid.h"
 
-/* One box in one cell. */
+/* One box in one cell. A box covers up to eight cells, which are numbered as corners: a corner has
+ * a bit for each axis on which it is the upper cell. An entry is exactly one AVX register. */
 typedef struct tl_grid_entry {
     tl_aabb box;
-    uint32_t proxy_and_corner; /* berth * 8 + corner */
+    uint32_t proxy_and_corner; /* proxy id * 8 + corner */
     uint32_t slot;
 } tl_grid_entry;
 
 typedef struct tl_grid_cell {
     int32_t at[3];
-    uint32_t count; /* 0: a free place in the level's table */
+    uint32_t count; /* 0 marks an unused slot of the level's hash table */
     tl_grid_entry *entries;
-    uint32_t size_class; /* it has room for 2 << size_class */
+    uint32_t size_class; /* `entries` has capacity for 2 << size_class */
 } tl_grid_cell;
 
-/* A box in whole metres, or in the cells of one level. */
+/* A box in integer coordinates: whole metres, or the cells of one level. */
 typedef struct tl_cell_range {
     int32_t low[3], high[3];
 } tl_cell_range;
@@ -38,8 +40,8 @@ static inline tl_cell_range tl_box_in_whole_metres(const tl_aabb *box)
     return metres;
 }
 
-/* Each level's cells are four times as wide as the last's. They are centred on the origin, so that
- * a map that lies flat near height 0 takes one layer of them. */
+/* Each level's cells are four times as wide as those of the level below. A cell is centred on the
+ * origin, so that a flat map near height 0 needs only one layer of cells. */
 static inline int32_t tl_cell_coordinate(int32_t metres, unsigned level)
 {
     return (int32_t)((metres + (INT64_C(1) << 2 * level)) >> (2 * level + 1));
@@ -58,7 +60,7 @@ static inline uint32_t tl_cell_hash(const int32_t at[3])
     return (uint32_t)((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9U >> 32);
 }
 
-/* The cell, or the free place where it would go. The level must have a table. */
+/* Returns the cell, or the unused slot where it would go. The level must have a table. */
 static inline tl_grid_cell *tl_cell_find_from(const tl_grid_level *level, const int32_t at[3],
                                               uint32_t hash)
 {

@@ -1,21 +1,21 @@
-/* Putting boxes into a grid and taking them out. */
+/* Adds boxes to a grid, moves them and removes them. */
 #include "grid/cell.h"
 
 #include <float.h>
 
-/* Few large cells are quicker to search than many small ones, so a small box goes below the 32 m
- * level only where that is crowded. */
+/* A few large cells are quicker to search than many small ones. So a small box goes below the 32 m
+ * level only where that level is crowded. */
 enum { DEFAULT_LEVEL = 2, CROWDED_CELL = 24 };
 
-/* Where a box's entries are, so that removing it searches no cell. */
+/* Records where a box's entries are, so that removing the box needs no scan of a cell. */
 typedef struct tl_grid_proxy {
     int32_t at[3];
     uint8_t level, spans; /* a bit for each axis on which it takes two cells */
-    uint32_t index[8];    /* by corner; while the berth is free, the first is the next free one */
+    uint32_t index[8];    /* by corner; in a free proxy, [0] is the next free id */
 } tl_grid_proxy;
 
-/* Far beyond any position, yet within the one cell of the top level. Scale can carry a child out
- * there, and then it shares the edge with whatever else is. */
+/* This is far beyond any valid position, but within the one cell of the top level. Scaling can
+ * carry a child even farther, and its box is then clamped to this edge. */
 #define GRID_EDGE_METRES 0x1p29F
 
 tl_aabb tl_aabb_from_bounds(tl_bounds bounds)
@@ -61,7 +61,7 @@ static tl_grid_proxy choose_cells(const tl_grid *grid, const tl_aabb *box)
     return proxy;
 }
 
-/* Counts through the corners that the berth has, and gives 8 after the last. */
+/* Steps through the corners that the proxy covers, and returns 8 after the last. */
 static unsigned next_corner(const tl_grid_proxy *proxy, unsigned corner)
 {
     return corner == proxy->spans ? 8 : (corner - proxy->spans) & proxy->spans;
@@ -116,6 +116,7 @@ static void insert_cell(tl_grid_level *level, tl_grid_cell *cell, const int32_t 
     level->cell_count++;
 }
 
+/* Backward-shift deletion, which keeps linear probing free of tombstones. */
 static void erase_cell(tl_grid_level *level, tl_grid_cell *cell)
 {
     uint32_t mask = level->mask, hole = (uint32_t)(cell - level->cells);

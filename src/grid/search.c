@@ -1,4 +1,4 @@
-/* Searching grids. */
+/* Finds the boxes in a grid that overlap a batch of query boxes. */
 #include "grid/cell.h"
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -8,15 +8,15 @@
 #define HAS_AVX_PATH 0
 #endif
 
-enum { FEW_CELLS = 27 }; /* that are looked up sooner than their blocks are */
+enum { FEW_CELLS = 27 }; /* up to this many, checking their blocks first does not pay */
 
-/* One probe's look into one cell. */
+/* One query's scan of one cell. */
 typedef struct tl_grid_visit {
     const tl_grid_level *level;
     int32_t at[3];
     uint32_t hash, query;
-    /* A box that spans several of a probe's cells is reported only from the lowest of them. So an
-     * entry is passed over if it is an upper corner on one of these axes. */
+    /* A box that shares several cells with the query is reported only from the lowest of them. So
+     * an entry is skipped if it is an upper corner on one of these axes. */
     uint32_t duplicate_axes;
     uint32_t count;
     tl_grid_entry *entries;
@@ -60,7 +60,7 @@ static void visit_table(tl_heap *heap, tl_grid_search *search, const tl_grid_lev
     }
 }
 
-/* The level's cells that the box may meet. Returns how many that is. */
+/* Sets `cells` to the level's cells that the box may overlap, and returns their number. */
 static inline double cells_in(const tl_grid *grid, unsigned index, const tl_cell_range *metres,
                               tl_cell_range *cells)
 {
@@ -95,7 +95,7 @@ static bool range_has_any(const tl_grid_level *table, const tl_cell_range *range
     return false;
 }
 
-/* It gives up where looking would cost far more than walking through the range in a line. */
+/* Returns false without checking if that would cost far more than one pass along the range. */
 static bool lies_in_empty_blocks(const tl_grid_level *blocks, const tl_cell_range *cells)
 {
     tl_cell_range range;
@@ -137,7 +137,8 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
         double count = cells_in(grid, index, &metres, &cells);
         if (count == 0 || (count > FEW_CELLS && lies_in_empty_blocks(&grid->blocks[index], &cells)))
             continue;
-        /* A huge box over fine cells would look up more of them than there are. */
+        /* For a huge box over fine cells, scanning the table is quicker than looking up each
+         * cell. */
         if (count > level->mask)
             visit_table(heap, search, level, query, &cells);
         else
@@ -145,7 +146,7 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
     }
 }
 
-/* Returns how many entries they have in all. */
+/* Finds and prefetches the cell of each visit. Returns their total number of entries. */
 static size_t look_up_cells(tl_grid_search *search)
 {
     size_t total = 0;
@@ -153,14 +154,15 @@ static size_t look_up_cells(tl_grid_search *search)
         const tl_grid_cell *cell = tl_cell_find_from(visit->level, visit->at, visit->hash);
         visit->entries = cell->entries;
         total += visit->count = cell->count;
-        /* A few lines too many cost less than a loop of a length that cannot be predicted. */
+        /* Prefetching a few lines too many costs less than a loop of unpredictable length. */
         for (uintptr_t line = 0; line < 4; line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             __builtin_prefetch((const void *)((uintptr_t)cell->entries + line * TL_CACHE_LINE));
     }
     return total;
 }
 
-/* Both scans write every entry down and keep those that meet, as a branch would be a coin toss. */
+/* Both scans write every entry to `out`, and advance only past those that overlap. A branch would
+ * be mispredicted too often, which is also why the short-circuiting glm_aabb_aabb is not used. */
 typedef struct tl_grid_hit *scan_function(const tl_grid_visit *visit, const tl_grid_query *query,
                                           tl_grid_hit *out);
 
@@ -180,7 +182,8 @@ static tl_grid_hit *scan_portably(const tl_grid_visit *visit, const tl_grid_quer
 }
 
 #if HAS_AVX_PATH
-/* An entry is one register. Its two integers are compared too, and masked out. */
+/* With the maximum corner negated, one comparison tests all six sides. The entry's two integers are
+ * compared with infinity, which is always false. */
 __attribute__((target("avx"))) static tl_grid_hit *
 scan_with_avx(const tl_grid_visit *visit, const tl_grid_query *query, tl_grid_hit *out)
 {

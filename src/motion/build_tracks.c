@@ -1,10 +1,10 @@
-/* Turning the stops of trips into tracks through the world. */
+/* Turns the stops of this tick's paths into timed tracks in world coordinates. */
 #include "motion/motion.h"
 
 typedef TL_ARRAY(tl_waypoint) waypoints;
 
-/* Moves take equal shares of the tick. A teleport takes the next round of its instant, or the first
- * if the path has had nothing happen there. */
+/* Moves take equal shares of the tick. A teleport takes the next round of its instant, or round 0
+ * if it starts the path and nothing has happened before it. */
 static void assign_stop_times(tl_entity_path *path)
 {
     uint32_t moves = 0, done = 0;
@@ -87,7 +87,7 @@ static void consume_safe_distance(tl_world *world, const tl_entity *entity, tl_t
         world->space.dirty.items[world->space.dirty.count++] = entity->slot;
 }
 
-/* Its base has been planned, if that moves. */
+/* If the entity's pose parent moves, that parent's track must be built already. */
 static void build_track(tl_world *world, tl_entity *entity)
 {
     tl_entity_path *path = tl_ensure_path(world, entity);
@@ -120,7 +120,8 @@ void tl_build_tracks(tl_world *world)
     TL_EACH (path, world->paths.list)
         assign_stop_times(*path);
 
-    /* Followers get trips of their own as this goes on, but none that has a move. */
+    /* Followers get paths during this loop. Those have no moves, so the loop need not visit
+     * them. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
         const tl_entity_path *path = world->paths.list.items[i];
         tl_entity *entity = path->entity;

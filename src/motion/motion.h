@@ -1,30 +1,29 @@
-/* Where entities are, at any moment of a tick.
- *
- * Most paths are a glide: one straight move, kept in the entity's tl_entity_motion. Any other is a
- * trip: a list of stops, which at the start of the step becomes a track through the world. */
+/* Moves entities. Before the step, a move is added to the entity's path for this tick (see
+ * world/path.h), so that it is swept. A move that comes too late for the search sets the pose at
+ * once. Only the world's thread calls these functions, except for tl_record_linear_move. */
 #pragma once
 
 #include "space/space.h"
 
 typedef struct tl_move {
-    const tl_vec3 *pos; /* relative to the base; either may be NULL */
+    const tl_vec3 *pos; /* a local pose; `pos` and `rot` may each be NULL */
     const tl_quat *rot;
     bool teleport, too_fast;
 } tl_move;
 
-/* path.c: the moves of this tick. */
+/* move.c */
 tl_status tl_move_check(const tl_entity *entity, tl_move move, tl_error *err);
 void tl_move_entity(tl_world *world, tl_entity *entity, tl_move move);
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity);
 uint32_t tl_path_position_round(tl_path_position position);
 void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, bool too_fast);
 
-/* plan.c: from stops to tracks, and back to rest. */
+/* build_tracks.c */
 void tl_build_tracks(tl_world *world);
 tl_track tl_build_track_so_far(tl_world *world, tl_entity *entity);
 void tl_finish_paths(tl_world *world);
 
-/* place.c: changes of pose that take effect at once. */
+/* set_pose.c: changes of pose that take effect at once, without a sweep. */
 tl_pose tl_pose_to_world(tl_pose base, tl_vec3 scale, tl_pose local);
 tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose);
 void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move);
@@ -37,7 +36,9 @@ static inline bool tl_may_move_linearly(const tl_world *world, const tl_entity_m
            !tl_is_too_late_for_search(world);
 }
 
-/* Touches one cache line, and allocates nothing. Returns whether that rouses the entity. */
+/* The fast path that nearly every move takes. It touches one cache line and allocates nothing, so
+ * threads may call it for different entities at once. Returns true if the entity has become
+ * dirty. */
 static inline bool tl_record_linear_move(tl_entity_motion *motion, uint64_t tick, tl_vec3 pos)
 {
     double metres = tl_length(tl_sub(pos, motion->pos));

@@ -1,4 +1,4 @@
-/* Adding to the path that an entity takes in this tick. */
+/* Adds a move or a teleport to the path that an entity takes in this tick. */
 #include "motion/motion.h"
 
 static tl_path_position mark_path_end(tl_world *world, tl_entity *entity)
@@ -8,8 +8,9 @@ static tl_path_position mark_path_end(tl_world *world, tl_entity *entity)
     return (tl_path_position){path, path->stops.count - 1};
 }
 
-/* The path that counts is that of the nearest mover among the entity and what carries it. While
- * there is none, any of them may yet set off, so each is told to do that afterwards. */
+/* Marks the current end of the path of the nearest entity that has moved, among this entity and its
+ * pose parents. If none has moved yet, all are marked, so that a later move of any of them sorts
+ * after the mark. */
 tl_path_position tl_mark_path_position(tl_world *world, tl_entity *entity)
 {
     tl_entity *mover = entity;
@@ -27,6 +28,8 @@ static bool teleports_after(const tl_entity_path *path, uint32_t stop)
     return path && stop + 1 < path->stops.count && path->stops.items[stop + 1].point.teleport;
 }
 
+/* Returns the round in which a command at this position runs: before the next teleport, if one
+ * follows. */
 uint32_t tl_path_position_round(tl_path_position position)
 {
     bool teleport_follows = teleports_after(position.path, position.stop);
@@ -70,8 +73,8 @@ void tl_emit_teleported(tl_world *world, tl_entity *entity, uint32_t epoch, bool
     tl_emit_event(world, &event, (tl_event_scope){.subject = entity});
 }
 
-/* What a reaction to an earlier command froze can still be searched for, and its path must count.
- */
+/* A reaction to an earlier command may have frozen the entity. The search has not run yet, so its
+ * path can still count, and must. */
 static void unfreeze(tl_world *world, tl_entity *entity)
 {
     tl_entities followers = tl_with_followers(world, entity);

@@ -1,4 +1,4 @@
-/* Changes of pose that are not part of a path. */
+/* Sets an entity's pose at once, and attaches it to a carrier or detaches it. */
 #include "motion/motion.h"
 
 static tl_pose resting_pose(const tl_world *world, const tl_entity *entity)
@@ -20,7 +20,7 @@ tl_pose tl_pose_relative_to(tl_pose base, tl_vec3 scale, tl_pose pose)
                      tl_quat_mul(inverse, pose.rot)};
 }
 
-/* Before the step, a turn alone leaves the path as it is. */
+/* Before the step, a change of rotation alone keeps the path. Any other change drops it. */
 static void update_path_for_new_pose(tl_world *world, tl_entity *entity, tl_move move)
 {
     tl_entity_motion *motion = tl_motion_of(world, entity);
@@ -76,7 +76,7 @@ void tl_set_pose(tl_world *world, tl_entity *entity, tl_move move)
     tl_arena_rewind(world->scratch, mark);
 }
 
-/* It keeps facing the way it did, and without `pos`, stays where it is. */
+/* The entity keeps its world rotation. Without `pos`, it also keeps its world position. */
 void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_vec3 *pos)
 {
     tl_pose local = tl_pose_relative_to(tl_pose_now(world, carrier), tl_scale_of(carrier),
@@ -89,7 +89,8 @@ void tl_attach(tl_world *world, tl_entity *entity, tl_entity *carrier, const tl_
     tl_set_pose(world, entity, (tl_move){.pos = &local.pos, .rot = &local.rot});
 }
 
-/* The ride so far becomes its own path, so it gets off where the carrier has come to. */
+/* The movement on the carrier so far becomes the entity's own path, so it gets off where the
+ * carrier is now. */
 static void copy_ride_into_path(tl_world *world, tl_entity *entity)
 {
     tl_track ride = tl_build_track_so_far(world, entity);
@@ -119,7 +120,7 @@ void tl_detach(tl_world *world, tl_entity *entity)
     if (parent) {
         pose = tl_pose_relative_to(tl_pose_now(world, parent), tl_scale_of(parent), pose);
     } else if (tl_vec3_equal(pose.pos, resting_pose(world, entity).pos)) {
-        tl_update_motion_flags(world, entity); /* the ride is over, so its crossings stand */
+        tl_update_motion_flags(world, entity); /* it is in place, so its crossings stay valid */
         return;
     }
     tl_set_pose(world, entity, (tl_move){.pos = &pose.pos, .rot = &pose.rot});

@@ -1,8 +1,8 @@
-/* Whether an interactable is an interactor's candidate. */
+/* Decides whether an interactable is a candidate for an interactor's focus. */
 #include "rules/rules.h"
 
-/* A line of sight stops this short, so that the wall that a switch is mounted on does not hide it.
- */
+/* A line of sight stops this many metres short, so that a wall does not hide a switch mounted on
+ * it. */
 #define SIGHT_GAP 0.003
 
 bool tl_is_used(const tl_interactable *interactable, const char *object)
@@ -48,7 +48,8 @@ static void record_hit(void *hit, double time)
     *(bool *)hit = true;
 }
 
-/* The earliest made of those in the way, so that the index's order does not show. */
+/* Returns the oldest collider that is in the way, so that the result does not depend on the index's
+ * order. */
 static const tl_entity *find_blocker(tl_world *world, const tl_interactor *interactor,
                                      const tl_entity *target)
 {

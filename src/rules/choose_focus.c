@@ -1,4 +1,5 @@
-/* Who gets the focus, once all the changes of an instant are in. */
+/* Chooses what each interactor focuses. A change only marks the interactor as dirty, and the choice
+ * is made once all changes of that instant are known. */
 #include "rules/rules.h"
 
 void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor)
@@ -51,7 +52,7 @@ static tl_reason unfocus_reason(tl_cause cause, const tl_presence *presence)
                                                                : TL_REASON_LEFT;
 }
 
-/* Angle, sight and conditions can change while nothing crosses. */
+/* Angle, sight and conditions can change without a crossing, so they are checked in every tick. */
 static void poll_if_needed(tl_world *world, tl_interactor *interactor, const tl_presence *presence)
 {
     const tl_component_spec *spec = interactor->sensor.base.spec;
@@ -95,7 +96,8 @@ typedef struct best_candidate {
     double priority, distance;
 } best_candidate;
 
-/* Highest priority, then closest, then oldest. */
+/* The best candidate has the highest priority, then the shortest distance, then the earliest
+ * arrival. */
 static void keep_best(best_candidate *current, tl_presence *presence, double distance)
 {
     double priority = tl_interactable_def_of(presence->entity)->priority;
@@ -149,7 +151,7 @@ static tl_entities choose_targets(tl_world *world, tl_interactor *interactor)
     return chosen;
 }
 
-/* Something that is used on focus and restarts on use would go round for ever. */
+/* Stops an endless loop, such as an interactable that is used on focus and restarts when used. */
 static bool is_looping(tl_world *world, tl_interactor *interactor)
 {
     if (interactor->focus_pass != world->rules.focus_pass)
@@ -170,7 +172,7 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor)
     tl_arena_mark mark = tl_arena_save(world->scratch);
     lost_candidates losses = review_candidates(world, interactor);
 
-    /* The review runs in every tick, whatever the player does, so only its outcome is charged. */
+    /* The review runs in every tick whatever the player does, so only its outcome is charged. */
     const tl_component_state *state = &interactor->sensor.base;
     bool is_charged =
         state->spec->interactor.has_max_angle && tl_costs_charge_turning(world, state->entity);

@@ -1,4 +1,4 @@
-/* Passing a trigger's activation on to controllers. */
+/* Passes a trigger's activation and deactivation on to its controllers. */
 #include "rules/rules.h"
 
 void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
@@ -6,7 +6,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 {
     const tl_component_state *controller = tl_component_of(entity, TL_CONTROLLER);
     const tl_component_state *source = trigger ? &trigger->sensor.base : NULL;
-    /* A trigger's own controller hears of the end even when that is the end of them both. */
+    /* A trigger's own controller is deactivated even if their entity is being disabled or
+     * despawned. */
     bool own = source && source->entity == entity;
     if (!controller || !controller->enabled || !(own || entity->live))
         return;
@@ -16,7 +17,8 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
                       .object = object ? object->name : NULL};
-    /* It names the visitor, so it is as private as the trigger unless the controller says not. */
+    /* The event names the visitor, so it uses the trigger's audience unless the controller has its
+     * own. */
     const tl_component_spec *audience = own && !spec->base.audience ? source->spec : spec;
     tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
     tl_debug_log(world, controller, tl_event_kind_name(kind), object, NULL);

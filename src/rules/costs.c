@@ -1,11 +1,11 @@
 #include "rules/rules.h"
 
-/* In place of a slot, for the cost of a timer, and of the end of a hold or a dwell. */
+/* These stand in for a slot in the tag of a delayed cost. */
 #define TIMER_SLOT UINT32_MAX
 #define HOLD_OR_DWELL_SLOT (UINT32_MAX - 1)
 
 typedef struct tl_meter_tag {
-    uint32_t slot; /* of the object */
+    uint32_t slot; /* the slot of the player's object */
     unsigned inputs;
 } tag;
 
@@ -20,7 +20,8 @@ uint32_t tl_world_entity_count(const tl_world *world)
     return world->entities.count;
 }
 
-/* One more than the place of the object's cost, if it has had any of these inputs. Else 0. */
+/* Returns 1 + the index of the object's cost if the object has had any of these inputs, or else
+ * 0. */
 static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
 {
     uint32_t slot = entity->object->slot;
@@ -104,8 +105,8 @@ static bool is_slower_than(const tl_world *world, const tl_entity *entity, const
            tl_length(tl_velocity_now(world, other)) > tl_length(tl_velocity_now(world, entity));
 }
 
-/* What appears, changes shape or is teleported crosses at rest, which no move has caused. Of two
- * that move, it is the faster that runs into the other. */
+/* A crossing caused by a spawn, a change of shape or a teleport is not charged to a move. If both
+ * entities are moving, the faster one pays. */
 static uint32_t payer_of(const tl_world *world, const tl_crossing *crossing)
 {
     const tl_entity *sides[] = {crossing->collider, crossing->sensor->base.entity};

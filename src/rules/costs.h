@@ -1,29 +1,30 @@
-/* Counting the work that each player causes, for a host that limits it. See tl_world_meter.
- *
- * Nothing here changes an event, and none of it is saved. Work is counted for the whole world, and
- * what is done between two changes of payer goes to the first. */
+/* Meters the work that each player causes, for a host that limits it; see tl_world_meter. Work is
+ * counted for the whole world, on its thread, and the work between two changes of payer is charged
+ * to the first. Metering changes no event, and is not saved. */
 #pragma once
 
 #include "space/space.h"
 
-/* What steps of the simulation weigh. An event is TL_WORK_PER_EVENT, and a test of a pair is 1. */
+/* The weight of each kind of work. An event is TL_WORK_PER_EVENT, and a test of a pair is 1. */
 enum { TL_WORK_PER_ACTION = 16, TL_WORK_PER_CANDIDATE = 1, TL_LUA_STEPS_PER_WORK = 16 };
 
-/* These say who pays for what follows: nobody, or whoever is behind this, if it is metered. */
+/* These set who pays for the work that follows: nobody, or the metered player behind the
+ * argument. */
 void tl_costs_pause(tl_world *world);
 void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing);
 void tl_costs_charge_command(tl_world *world, const tl_entity *player); /* may be NULL */
 
-/* At the end of a tick, if nobody pays yet and this entity's player has moved or turned, it pays
- * for what follows. Then this is true, and the caller pauses afterwards. */
+/* Late in a tick, if nobody is paying and this entity's player has moved or turned, that player
+ * pays for what follows. The result is then true, and the caller must call tl_costs_pause
+ * afterwards. */
 bool tl_costs_charge_turning(tl_world *world, const tl_entity *entity);
 
-tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if there is none to pass on */
+tl_cost_origin tl_costs_origin(const tl_world *world); /* zero if nobody is to be charged later */
 void tl_costs_charge_timer(tl_world *world, tl_cost_origin origin);
 
-/* The end of a hold or a dwell counts as the input that began it, but only if an input did. */
+/* The end of a hold or a dwell is charged to the input that began it, if a player's input did. */
 uint64_t tl_costs_input_payer(const tl_world *world); /* or 0 */
 void tl_costs_charge_hold_or_dwell(tl_world *world, tl_cost_origin origin);
 
-/* For searching along a long path. */
+/* Charges the work that the search threads recorded for long paths. */
 void tl_costs_add_searches(tl_world *world);

@@ -1,4 +1,5 @@
-/* x */
+/* Despawns an entity with its descendants, and propagates changes of `enabled` down the
+ * hierarchy. */
 #include "rules/rules.h"
 
 void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_volumes)
@@ -10,7 +11,8 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
             entity->enabled && !entity->despawning && !entity->leaving && (!parent || parent->live);
         tl_space_update(world, entity, changed_volumes);
 
-        /* What comes back before the trigger's sweep has never been away. */
+        /* A collider that is enabled again before the trigger's sweep counts as never having
+         * left. */
         TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider) {
             if (contact->state == TL_CONTACT_LINGERING &&
                 tl_collider_is_active(world, contact->sensor, entity)) {
@@ -22,7 +24,7 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
     }
 }
 
-/* What still names it, such as a timer, may keep its memory for longer. */
+/* A timer or a lingering contact that has retained the entity keeps its memory for longer. */
 void tl_entity_finish_despawn(tl_world *world, tl_entity *entity)
 {
     tl_entity_release_name(world, entity);
@@ -82,7 +84,7 @@ void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason)
     tl_refresh_entities(world, tree, 0);
     tl_end_inactive_contacts(world, tree, reason);
 
-    /* A reaction to those exits may have despawned an ancestor, and these with it. */
+    /* A reaction to those exits may have despawned an ancestor, and this tree with it. */
     if (!top->is_shot && !top->despawned)
         tl_emit_entity_event(world, TL_EVENT_DESPAWNED, top);
     tl_entities riders = {0};

@@ -1,4 +1,5 @@
-/* Ending contacts for a cause other than movement. */
+/* Ends contacts for reasons other than movement: an entity was disabled, despawned or
+ * reconfigured. */
 #include "rules/rules.h"
 
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason)
@@ -49,7 +50,8 @@ void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason r
         if (contact && !tl_collider_is_active(world, pair->sensor, pair->entity))
             end_or_linger(world, contact, reason);
     }
-    /* If this is a reaction to a collider's exit, its object's exit is still to come. */
+    /* If this runs in a reaction to a collider's exit, the exit of its object is still to be
+     * sent. */
     pairs = tl_presences_of(world, entities);
     TL_EACH (pair, pairs)
         if (!tl_is_area(pair->sensor) && !pair->entity->live)
@@ -83,7 +85,8 @@ static void refilter_contact(tl_world *world, tl_contact *contact, bool filters_
                                   tl_filter_collider(world, sensor, collider).cause));
     if (!filtered && !regrouped)
         return;
-    /* Without a contact it is met anew at instant 0, and judged as any newcomer is. */
+    /* Without its contact, the collider is found again at time 0 and filtered like any new
+     * arrival. */
     tl_space_retest(world, collider);
     tl_contact_end(world, contact, regrouped ? TL_REASON_LEFT : TL_REASON_FILTERED);
 }

@@ -1,4 +1,4 @@
-/* Whether a trigger or an area sees a collider. */
+/* Applies a sensor's `tags` and `when` filters to a collider that overlaps it. */
 #include "rules/rules.h"
 
 static bool has_any_tag(const tl_entity *collider, tl_texts tags)

@@ -1,4 +1,4 @@
-/* Giving the focus and taking it away. */
+/* Gives and removes an interactor's focus, and sends the events of interactions. */
 #include "rules/rules.h"
 
 tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
@@ -21,7 +21,7 @@ tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interacto
     return event;
 }
 
-/* The interactable's audience goes before the interactor's. */
+/* An event uses the interactable's `audience` if it has one, and otherwise the interactor's. */
 tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target)
 {
     const tl_component_state *state = &interactor->sensor.base;
@@ -122,12 +122,13 @@ static bool can_take_focus(const tl_world *world, const tl_interactor *interacto
                            const tl_entity *target)
 {
     if (interactor->stopping && !tl_sensor_is_active(world, &interactor->sensor))
-        return false; /* this focus would be forgotten without its unfocus */
+        return false; /* this focus would be dropped without an `unfocus` */
     const tl_presence *presence = tl_presence_find(world, &interactor->sensor, target);
     return presence && presence->candidate && !presence->focused;
 }
 
-/* The reactions to an unfocus may give the focus elsewhere, or rule the target out. */
+/* Returns whether the target can still take the focus. The reactions to an `unfocus` may have
+ * focused something else, or made the target ineligible. */
 static bool unfocus_others(tl_world *world, tl_interactor *interactor, const tl_entity *target)
 {
     tl_entities focused = tl_focused_by(world, interactor);
@@ -185,7 +186,7 @@ void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reaso
         if (tl_is_area(pair->sensor) &&
             (!only_for || pair->sensor->base.entity->object == only_for))
             tl_remove_candidate(world, (tl_interactor *)pair->sensor, target, reason);
-    /* A reaction may have made it usable again meanwhile. */
+    /* A reaction may have made the target usable again in the meantime. */
     tl_mark_focus_dirty_around(world, target);
 }
 
@@ -199,7 +200,7 @@ void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason re
         tl_remove_candidate(world, interactor, *target, reason);
     interactor->stopping = nested;
     if (tl_sensor_is_active(world, &interactor->sensor))
-        return; /* a reaction has enabled it again */
+        return; /* a reaction has enabled the interactor again */
     tl_sensor_clear(world, &interactor->sensor);
     interactor->needs_new_focus = false;
 }

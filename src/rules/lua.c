@@ -1,4 +1,5 @@
-/* The way into Lua, and the room as Lua sees it. */
+/* Runs Lua conditions, values and scripts for the rules, and creates the interpreter on first
+ * use. */
 #include "rules/rules.h"
 
 tl_script *tl_ensure_lua(tl_world *world)
@@ -92,7 +93,7 @@ tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_c
     rules->script_depth--;
     rules->script_context = outer;
     if (rules->chain_aborted)
-        status = TL_OK; /* that has been reported */
+        status = TL_OK; /* the aborted chain was reported already */
     tl_reset_chain_if_done(world);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Presses: denied, held, accepted, and carried out. */
+/* Handles a press on an interactable: denies it, starts a hold, or accepts it. */
 #include "rules/rules.h"
 
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
@@ -41,7 +41,7 @@ static tl_reason denial_reason(tl_world *world, tl_interactor *interactor, tl_en
     if (reason && reason != TL_REASON_CONDITION)
         return reason;
     const tl_interactable_def *def = tl_interactable_def_of(target);
-    /* What it has in reach is that of the place that it was teleported from. */
+    /* Just after a teleport, the interactor's candidates are still those of its old position. */
     if (!force && actor->entity->teleported && actor->entity->frozen_volumes)
         return TL_REASON_OUT_OF_RANGE;
     if (def->interactor_id > 0 && def->interactor_id != actor->id)
@@ -81,7 +81,7 @@ static void accept_press(tl_world *world, tl_interactor *interactor, tl_entity *
     const tl_interactable_def *def = tl_interactable_def_of(target);
     tl_entity *actor = interactor->sensor.base.entity;
 
-    /* Before any reaction runs, so that none can win it a second time. */
+    /* Update the state before any reaction runs, so that no reaction can use the target again. */
     state->used |= def->single_use || def->destroy;
     state->ready_tick = world->tick + tl_seconds_to_ticks(world, def->cooldown);
     if (def->once_per_object)
@@ -123,7 +123,7 @@ void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, boo
     if (reason)
         tl_deny(world, interactor, target, reason, reply);
     else if (tl_interactable_state(target)->hold)
-        return; /* the holder's key repeats */
+        return; /* the holder pressed again, as key repeat does */
     else if (tl_interactable_def_of(target)->hold > 0)
         begin_hold(world, (tl_hold){interactor, target, .sender = reply->sender, .forced = force});
     else

@@ -1,4 +1,4 @@
-/* Running reactions, and stopping those that feed on themselves. */
+/* Runs reactions, and aborts a chain of them that is too deep or too long. */
 #include "rules/rules.h"
 
 void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
@@ -58,7 +58,7 @@ static void leave_reaction(tl_world *world)
 typedef struct action_timing {
     double delay;
     const char *timer;
-    tl_entity *entity; /* whose timer it is; NULL is $world */
+    tl_entity *entity; /* the owner of the named timer; NULL is $world */
 } action_timing;
 
 static tl_status evaluate_delay(tl_world *world, const tl_action *action,
@@ -106,7 +106,7 @@ static tl_status evaluate_timing(tl_world *world, const tl_action *action,
     if (name)
         out->entity = tl_resolve_entity(world, name, context);
     if (name && !out->entity && strcmp(name, "$world") != 0)
-        out->timer = NULL; /* or it would pass for one of the room's */
+        out->timer = NULL; /* otherwise it would count as a timer of $world */
     return status;
 }
 
@@ -117,7 +117,7 @@ static bool defer_if_absent(tl_world *world, const tl_action *action,
                                              (tl_timer){.action = action, .context = *context});
 }
 
-/* The name that Lua gives for `entity` may be that of an absent one. It is worked out once, so that
+/* Lua may give the name of an absent entity for `entity`. The name is evaluated only once, so that
  * the command is still for the same entity if it has to wait. */
 static tl_status evaluate_entity_name(tl_world *world, tl_action *action,
                                       const tl_reaction_context *context, tl_error *err)

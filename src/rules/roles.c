@@ -1,4 +1,4 @@
-/* x */
+/* Resolves an entity's name, or a role such as $self or $object/hand, in a reaction's context. */
 #include "rules/rules.h"
 
 #include <stdio.h>
@@ -34,7 +34,7 @@ tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reactio
     snprintf(full, sizeof full, "%s%s", entity->name, name + size);
     if (!entity->name_released)
         return tl_entity_named(world, full);
-    /* Its names are free already, and may have been taken. */
+    /* Its children's names are already released, and other entities may have taken them. */
     tl_entities tree = tl_with_descendants(world, entity);
     TL_EACH (child, tree)
         if (strcmp((*child)->name, full) == 0)

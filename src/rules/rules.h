@@ -1,7 +1,9 @@
-/* What crossings, presses and time lead to.
+/* The game rules: the events and reactions that crossings, presses and time lead to. All of it runs
+ * on the world's thread.
  *
- * A reaction runs right after its event and may do anything, even despawn what caused it. So state
- * is brought up to date before each event, and contacts and presences are looked up again after. */
+ * A reaction runs right after its event and may do anything, even despawn the entity that caused
+ * it. So state is updated before each event, and contacts and presences are looked up again after
+ * it. */
 #pragma once
 
 #include "motion/motion.h"
@@ -9,19 +11,20 @@
 #include "schema/commands.h"
 #include "script/script.h"
 
-/* withdraw.c: ends the contacts and focus of whatever among these no longer takes part. */
+/* end_contacts.c. The first ends the contacts, focus and holds of every inactive volume or
+ * component among the entities. */
 void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason reason);
-void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity); /* with all that it carries */
+void tl_end_contacts_if_nowhere(tl_world *world, tl_entity *entity); /* and its followers' */
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_refilter_contacts(tl_world *world, tl_sensor_pairs pairs, bool filters_changed);
 
-/* filter.c */
+/* filter.c: checks the sensor's `tags` and `when`. */
 tl_filter_result tl_filter_collider(tl_world *world, const tl_sensor *sensor, tl_entity *collider);
 
-/* despawn.c */
+/* despawn.c. Refreshing recomputes `live` and the active volumes; list parents before children. */
 void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_volumes);
 void tl_despawn(tl_world *world, tl_entity *top, tl_reason reason);
-void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* once all its ties are cut */
+void tl_entity_finish_despawn(tl_world *world, tl_entity *entity); /* it must be unlinked already */
 
 /* trigger.c */
 void tl_trigger_filter_contact(tl_world *world, tl_contact *contact);
@@ -35,7 +38,7 @@ tl_event tl_crossing_event(const tl_world *world, tl_event_kind kind, const tl_t
 void tl_trigger_emit(tl_world *world, tl_trigger *trigger, tl_event *event, tl_entity *object,
                      tl_entity *collider);
 
-/* upkeep.c: what triggers do as time passes. */
+/* trigger_update.c. A trigger's sweep sends the exits of its lingering contacts. */
 void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger);
 void tl_trigger_sweep(tl_world *world, tl_trigger *trigger);
 void tl_trigger_stay(tl_world *world, tl_trigger *trigger, uint64_t period);
@@ -48,16 +51,17 @@ void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger);
 void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
                           const tl_trigger *trigger, tl_entity *object);
 
-/* candidate.c: TL_CAUSE_NONE if the target is the interactor's candidate. */
+/* candidate.c. The cause is TL_CAUSE_NONE if the target is a candidate for the interactor's
+ * focus. */
 tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
                                     tl_entity *target, bool force);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
                                              tl_event_kind kind, const tl_interactor *interactor,
                                              tl_entity *target);
-bool tl_is_used(const tl_interactable *interactable, const char *object); /* or NULL */
+bool tl_is_used(const tl_interactable *interactable, const char *object); /* NULL for any object */
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
 
-/* settle.c: who gets the focus. */
+/* choose_focus.c */
 void tl_area_begin_contact(tl_world *world, tl_interactor *interactor, tl_entity *collider);
 void tl_area_end_contact(tl_world *world, tl_contact *contact, tl_reason reason);
 void tl_mark_focus_dirty(tl_world *world, tl_interactor *interactor);
@@ -66,7 +70,7 @@ void tl_update_focus(tl_world *world, tl_interactor *interactor);
 void tl_update_dirty_focus(tl_world *world);
 void tl_poll_interactors(tl_world *world);
 
-/* focus.c: giving it and taking it. */
+/* focus.c */
 tl_event tl_interaction_event(tl_event_kind kind, const tl_interactor *interactor,
                               const tl_entity *target);
 tl_event_scope tl_interaction_scope(const tl_interactor *interactor, const tl_entity *target);
@@ -84,35 +88,35 @@ void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reaso
 void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
-/* press.c. Whoever denies a command takes its `ref`, so that it is answered once. */
+/* press.c. A `denied` event takes the `ref` out of `reply`, so that the command gets only one
+ * reply. */
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
               tl_reply_target *reply);
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
              tl_reply_target *reply);
 tl_reason tl_denial_for(tl_cause cause);
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
-void tl_hold_add(tl_world *world, tl_hold initial); /* these two send no event */
+void tl_hold_add(tl_world *world, tl_hold initial); /* sends no event */
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
-/* roles.c */
+/* roles.c. A name may be an entity's name, or a role such as $object or $object/hand. */
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
 tl_entity *tl_entity_in_role(const char *name,
-                             const tl_reaction_context *context); /* $object of $object/hand, say */
+                             const tl_reaction_context *context); /* ignores any /child part */
 
 /* reaction.c */
 void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context);
 void tl_run_script_reaction(tl_world *world, const char *source,
                             const tl_reaction_context *context);
 void tl_run_action(tl_world *world, const tl_action *action, const tl_reaction_context *context);
-/* All that one reaction or script sets off is one cause. Outside of any, the next one starts. */
+/* Resets the count of reactions, unless a reaction or a script is still running. */
 void tl_reset_chain_if_done(tl_world *world);
 
-/* lua.c: the way into Lua. */
-tl_script *tl_ensure_lua(tl_world *world); /* made if need be */
-tl_checker tl_checker_for(tl_world *world,
-                          const tl_reaction_context *context); /* a cue evaluates {lua: ...} */
+/* lua.c. A checker that is given a context evaluates {lua: ...} values in that context. */
+tl_script *tl_ensure_lua(tl_world *world);
+tl_checker tl_checker_for(tl_world *world, const tl_reaction_context *context);
 tl_status tl_evaluate_lua(tl_world *world, const char *source, const tl_reaction_context *context,
                           tl_value *out, tl_error *err);
 const char *tl_failing_condition(tl_world *world, tl_texts conditions,
@@ -124,10 +128,10 @@ void tl_report_reaction_error(tl_world *world, const tl_reaction_context *contex
 
 /* timer.c */
 tl_timer_list tl_timers_in_order(tl_world *world);            /* in the scratch arena */
-tl_timer *tl_timer_create(tl_world *world, tl_timer initial); /* not in the queue */
+tl_timer *tl_timer_create(tl_world *world, tl_timer initial); /* does not queue it */
 void tl_timer_destroy(tl_world *world, tl_timer *timer);
-void tl_timer_run(tl_world *world, tl_timer *timer);     /* and destroys it */
-void tl_timer_requeue(tl_world *world, tl_timer *timer); /* for this tick; also destroys it */
+void tl_timer_run(tl_world *world, tl_timer *timer);     /* also destroys it */
+void tl_timer_requeue(tl_world *world, tl_timer *timer); /* replaces it with a copy due now */
 void tl_timer_add(tl_world *world, tl_timer initial);
 void tl_timer_remove(tl_world *world, tl_timer *timer);
 void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name);
@@ -141,17 +145,18 @@ void tl_run_timers(tl_world *world);
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
 void tl_graphs_unload(tl_world *world, tl_entities all_entities);
 void tl_graphs_update_membership(tl_world *world,
-                                 tl_entity *entity); /* after its tags or object changed */
+                                 tl_entity *entity); /* after its tags or object change */
 bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
                            tl_error *err);
-tl_graph *tl_graph_named(const tl_world *world, const char *name); /* or NULL */
+tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL for any object */
 
-/* Indexes of `nodes`. Where there is no such name, the one past the last gate, or the last root. */
+/* These return indexes into `nodes`. For an unknown name, that is one past the last gate or
+ * root. */
 uint32_t tl_gate_named(const tl_graph *graph, const char *name);
 uint32_t tl_root_named(const tl_graph *graph, const char *name);
 
-/* NULL unless the graph has state for this object; which is ignored without `per`. */
+/* Returns NULL if the graph has no state for this object. Without `per`, the object is ignored. */
 tl_graph_state *tl_graph_state_of(const tl_graph *graph, const tl_entity *object);
 void tl_gate_set(tl_world *world, tl_graph_state *state, uint32_t gate, bool triggered);

@@ -1,4 +1,4 @@
-/* Delayed commands and delayed interactions. */
+/* The queue of timers, which run delayed commands and delayed presses. */
 #include "rules/rules.h"
 
 static bool is_sooner(const void *first, const void *second)
@@ -41,7 +41,7 @@ static uint64_t hash_of(const tl_entity *entity, const char *name)
     return tl_hash_pair(entity ? entity->name_hash : 0, tl_hash_text(name));
 }
 
-/* A player that has returned still has the timers that it left with. */
+/* A player that has returned is a new entity, but still owns the named timers that it left with. */
 static bool is_same_entity(const tl_entity *a, const tl_entity *b)
 {
     return a == b || (a && b && tl_identity(a) && tl_identity(a) == tl_identity(b));
@@ -64,7 +64,7 @@ static void list_entities(const tl_timer *timer, tl_entity *out[NAMED_ENTITIES])
            NAMED_ENTITIES * sizeof *out);
 }
 
-/* The events that have reactions use no other pointers than these. */
+/* These are all the pointers that an event with a reaction can have. */
 static void list_texts(tl_event *event, const char **out[EVENT_TEXTS])
 {
     memcpy(out,
@@ -201,7 +201,7 @@ void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_
                       .name = name,
                       .origin = tl_costs_origin(world)};
     if (!world->rules.script)
-        timer.context.event = NULL; /* only Lua can see it */
+        timer.context.event = NULL; /* only Lua can read the event */
     if (check_timer_limit(world, context))
         tl_timer_add(world, timer);
 }
@@ -222,7 +222,7 @@ static tl_entity *successor_with(const tl_world *world, tl_entity *entity, tl_co
 }
 
 /* The press takes effect on time even if its actor is absent, since others may be waiting for the
- * door. Only the commands that are aimed at the actor wait for it. */
+ * door. Only the commands that are aimed at the actor wait for its return. */
 static void finish_press(tl_world *world, const tl_timer *timer)
 {
     tl_entity *actor = successor_with(world, timer->context.self, TL_INTERACTOR);

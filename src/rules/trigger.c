@@ -1,4 +1,4 @@
-/* Coming into a trigger and going out of it. */
+/* Sends a trigger's enter, exit and empty events as its contacts begin and end. */
 #include "rules/rules.h"
 
 static const tl_trigger_def *def_of(const tl_trigger *trigger)
@@ -76,7 +76,8 @@ static void emit_empty(tl_world *world, tl_trigger *trigger)
     tl_trigger_emit(world, trigger, &event, NULL, NULL);
 }
 
-/* Exits would undo, in the same tick, the entry that used the trigger up. */
+/* Disables a trigger with `once`. It sends no exits, which would undo the entry in the same
+ * tick. */
 static void disable_after_once(tl_world *world, tl_trigger *trigger)
 {
     tl_component_state *state = &trigger->sensor.base;
@@ -90,9 +91,9 @@ static void disable_after_once(tl_world *world, tl_trigger *trigger)
     tl_emit_event(world, &event, (tl_event_scope){.subject = state->entity});
 }
 
-/* A name is free before its old bearer has made its exits. To a listener the two are one, so the
- * old one gives way. Returns false if that is the one coming in. Of two shots, the one that is
- * inside gives way, so that no hit is lost. */
+/* A name can be reused before its previous entity has made its exits. Clients cannot tell the two
+ * apart, so the older entity exits first. Returns false if the older one is the one that is
+ * entering. Of two shots, the one that is inside always exits, so that no hit is lost. */
 static bool exit_same_named_object(tl_world *world, tl_trigger *trigger, const tl_entity *object)
 {
     const tl_presence *same_name = tl_presence_find_same_name(world, &trigger->sensor, object);
@@ -144,7 +145,7 @@ void tl_trigger_admit(tl_world *world, tl_contact *contact)
     tl_trigger_schedule_update(world, trigger);
 }
 
-/* `event` is that of the collider's exit, if the object's follows from one. */
+/* `event` is the collider's exit event, if that is what causes the object's exit. */
 static void exit_object(tl_world *world, tl_trigger *trigger, tl_presence *presence, tl_event event)
 {
     tl_entity *object = presence->entity;
@@ -169,7 +170,7 @@ void tl_trigger_exit_if_outside(tl_world *world, tl_trigger *trigger, tl_entity 
                     tl_crossing_event(world, TL_EVENT_EXIT, trigger, object, NULL));
 }
 
-/* The collider's contact has just let go of `presence`. */
+/* Call this just after the collider's contact has been removed from `presence`. */
 static void emit_exits(tl_world *world, tl_presence *presence, tl_entity *collider,
                        tl_reason reason)
 {

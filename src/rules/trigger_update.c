@@ -1,4 +1,5 @@
-/* What triggers do as time passes. Only those that ask for it cost anything. */
+/* The work that triggers do at the end of a tick: dwell, delayed exits, `recheck`, `stay` and
+ * controllers. Only triggers that have such work are listed, so the others cost nothing. */
 #include "rules/rules.h"
 
 static bool has_work(const tl_trigger *trigger)
@@ -96,7 +97,7 @@ static void recheck(tl_world *world, tl_trigger *trigger, const tl_trigger_def *
     tl_sensor_pairs pairs = tl_contacts_in(world, &trigger->sensor);
     TL_EACH (pair, pairs) {
         tl_contact *contact = tl_contact_find(world, pair->sensor, pair->entity);
-        /* What was teleported away has not made its exit yet, but must not enter. */
+        /* A collider that was teleported away has not made its exit yet, but must not enter. */
         if (contact && contact->state != TL_CONTACT_LINGERING &&
             contact->refusal.cause != TL_CAUSE_RESET &&
             (contact->presence || !pair->entity->teleported))

@@ -1,34 +1,34 @@
-/* From a batch of roused entities to the pairs that they are in.
+/* The broad phase: finds the sensor-collider pairs that a batch of dirty entities may be part of,
+ * and passes each pair to the narrow phase.
  *
- * The work is waiting for memory, not arithmetic. So each step runs over the whole batch, and asks
- * for what the next step will read. */
+ * The time goes into cache misses, not arithmetic. So each step runs over the whole batch, and
+ * prefetches what the next step will read. */
 #include "space/space.h"
 
-/* A roused entity. */
+/* A dirty entity that is searching for its neighbours. */
 typedef struct dirty_entity {
     tl_entity *entity;
     const tl_entity_motion *motion;
     double safe_distance;
-    uint32_t pieces; /* of its path that were searched for, besides the last */
+    uint32_t pieces; /* the boxes along its path, not counting the last */
 } dirty_entity;
 
-/* A pair to be tested. */
 typedef struct tl_candidate_pair {
     dirty_entity *searcher;
     tl_entity *other;
     tl_sensor *sensor;
     const tl_contact *contact;
-    tl_volume_kind volume; /* the other's */
+    tl_volume_kind volume; /* the role of `other` in this pair */
 } tl_candidate_pair;
 
 typedef struct search_batch {
     tl_thread_state *thread;
     const tl_world *world;
     dirty_entity searchers[TL_SEARCH_BATCH];
-    bool may_have_duplicates; /* some probes may hit one entity twice */
+    bool may_have_duplicates; /* several queries may hit the same entity */
 } search_batch;
 
-/* A probe's tag is its seeker, and the index that it looks in. */
+/* A query's tag is the searcher's index times this, plus the kind of volume that it looks for. */
 enum { TAGS_PER_SEARCHER = 8 };
 
 static tl_entity *prefetch_entity(const tl_world *world, uint32_t slot)
@@ -97,7 +97,8 @@ static uint64_t sort_key(tl_grid_hit hit)
     return (uint64_t)hit.tag << 32 | hit.slot;
 }
 
-/* Shell sort: the hits are in order of tag already, and a lane has no arena to merge in. */
+/* Uses Shell sort, because the hits are nearly sorted and a search thread has no arena for
+ * merging. */
 static void remove_duplicate_hits(tl_grid_search *search)
 {
     tl_grid_hit *hits = search->hits.items;
@@ -117,7 +118,7 @@ static void remove_duplicate_hits(tl_grid_search *search)
     search->hits.count = kept;
 }
 
-/* A short step costs what anybody's would in that place, so only long paths are counted. */
+/* Only long paths are charged. A short move costs the same for anyone at that position. */
 static void count_costs(const search_batch *batch, const dirty_entity *end)
 {
     tl_thread_state *thread = batch->thread;
@@ -152,7 +153,7 @@ static void add_pairs_for_sensor(search_batch *batch, dirty_entity *searcher,
                                 sensor, contact, TL_VOLUME_COLLIDER};
 }
 
-/* A contact is tested wherever its two have gone. */
+/* An existing contact is always tested, however far apart its two entities have moved. */
 static void add_pairs_for_contacts(search_batch *batch, dirty_entity *searcher)
 {
     TL_EACH_LINKED (tl_contact, contact, searcher->entity->contacts, in_collider) {
@@ -184,8 +185,8 @@ static tl_safe_distance_limit *limit_safe_distance(tl_thread_state *thread, uint
     return limit;
 }
 
-/* Clearance cannot grow faster than the entity travels, so after a short leash it is no use looking
- * far for the next. */
+/* Clearance cannot grow faster than the entity travels. So after a short safe distance, the next
+ * search need not look far. */
 static uint8_t halvings_for(const dirty_entity *searcher)
 {
     float longest = searcher->motion->safe_distance * (float)(1 << searcher->motion->halvings);
@@ -193,7 +194,7 @@ static uint8_t halvings_for(const dirty_entity *searcher)
     return (useful < longest / 2) + (useful < longest / 4) + (useful < longest / 8);
 }
 
-/* The seeker's contacts are in the cache, and the other's are not. */
+/* Looks in the searcher's own contacts, which are in the cache, and not in the other entity's. */
 static bool has_contact(const tl_world *world, const tl_candidate_pair *pair,
                         const tl_entity *collider)
 {
@@ -214,7 +215,7 @@ static void test_pair(const search_batch *batch, const tl_candidate_pair *pair)
     bool as_collider = pair->volume <= TL_VOLUME_AREA;
     tl_entity *collider = as_collider ? searcher->entity : pair->other;
     const tl_entity_motion *motion = tl_motion_of(world, pair->other);
-    /* Where both are roused, the pair is the collider's. */
+    /* If both entities are dirty, the collider's search tests the pair. */
     if (!as_collider && motion->dirty)
         return;
     if (contact
@@ -224,7 +225,8 @@ static void test_pair(const search_batch *batch, const tl_candidate_pair *pair)
 
     double clearance = tl_sweep_pair(batch->thread, world, pair->sensor, collider,
                                      tl_exit_margin(pair->sensor, contact), contact != NULL);
-    /* The two share their clearance: the other keeps its leash, up to a half. */
+    /* The two entities share the clearance. The other keeps its safe distance, up to half of the
+     * clearance or whatever the searcher does not need. */
     double other_share = motion->safe_distance;
     if (other_share > 0 && other_share > clearance / 2 &&
         other_share > clearance - searcher->safe_distance) {

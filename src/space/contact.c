@@ -15,7 +15,8 @@ static bool is_contact(const void *item, const void *key)
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider)
 {
-    /* Most colliders have few contacts, and those are in the cache when the table is not. */
+    /* Most colliders have few contacts, and those are more likely to be in the cache than the
+     * table. */
     int budget = 4;
     TL_EACH_LINKED (tl_contact, contact, collider->contacts, in_collider) {
         if (contact->sensor == sensor)
@@ -94,7 +95,7 @@ void tl_contact_refuse(tl_world *world, tl_contact *contact, tl_filter_result fi
 {
     if (filter_result.detail)
         filter_result.detail = tl_atom_acquire(&world->atoms, filter_result.detail);
-    /* Its leash was measured to the margin, which it has no claim to now. */
+    /* Its safe distance was measured to the exit margin, which a refused contact does not get. */
     if (!contact->refusal.cause &&
         tl_exit_margin(contact->sensor, NULL) + tl_exit_margin(contact->sensor, contact) > 0)
         tl_space_retest(world, contact->collider);

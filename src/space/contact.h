@@ -1,9 +1,14 @@
-/* What a trigger or an area overlaps, and why it does or does not count. */
+/* Contacts and presences. A contact records that a collider overlaps a sensor. A presence records
+ * that an object is in a trigger, or an interactable in an area, through one or more contacts.
+ *
+ * These functions only keep the records, and send no events. Search threads may read the records;
+ * only the world's thread changes them. */
 #pragma once
 
 #include "world/world.h"
 
-/* The answers of `why`. They are what the deciding code itself returns. */
+/* Why a collider or a target does or does not count. The code that decides returns these, and `why`
+ * reports them. */
 #define TL_CAUSES(X)                                                                               \
     X(TL_CAUSE_NONE, "none")                                                                       \
     X(TL_CAUSE_NO_SHAPE, "no_shape")                                                               \
@@ -36,23 +41,22 @@ typedef enum tl_cause { TL_CAUSES(TL_CAUSE_ENUMERATOR) } tl_cause;
 
 typedef struct tl_filter_result {
     tl_cause cause;
-    const char *detail; /* the condition that failed, or the name of what blocks */
+    const char *detail; /* the failed condition, or the name of the blocker */
 } tl_filter_result;
 
 typedef enum tl_contact_state {
-    TL_CONTACT_REFUSED, /* by a filter, or forgotten by `reset` */
+    TL_CONTACT_REFUSED, /* by a filter, or cleared by `reset` */
     TL_CONTACT_DWELLING,
     TL_CONTACT_INSIDE,
-    TL_CONTACT_LINGERING /* disabled or despawned, and waiting for the trigger's sweep */
+    TL_CONTACT_LINGERING /* disabled or despawned; exits at `sweep_interval` */
 } tl_contact_state;
 
-/* An object in a trigger, or an interactable in an area. */
 typedef struct tl_presence {
     tl_sensor *sensor;
     tl_entity *entity;
     tl_list_link in_sensor, in_entity;
-    uint64_t since;       /* trigger: the tick of entry; area: the order of becoming a candidate */
-    uint64_t focus_order; /* the order of taking the focus */
+    uint64_t since;       /* trigger: tick of entry; area: order of candidacy */
+    uint64_t focus_order; /* when it took the focus, by focus_counter */
     uint32_t collider_count;
     tl_reason exit_reason; /* why its last collider left */
     bool announced;
@@ -60,21 +64,21 @@ typedef struct tl_presence {
     bool candidate, new_candidate, focused, dropped, forced;
 } tl_presence;
 
-/* A collider that overlaps a sensor. */
 typedef struct tl_contact {
     tl_sensor *sensor;
     tl_entity *collider;
-    uint32_t sensor_slot, collider_slot; /* so that both can be fetched before either is read */
+    uint32_t sensor_slot, collider_slot; /* so both entities can be prefetched */
     tl_list_link in_sensor, in_collider;
-    tl_presence *presence; /* while inside or lingering */
-    uint64_t since;        /* the tick in which it got its standing */
-    uint64_t payer;        /* of one that dwells: whose input began that, or 0 */
+    tl_presence *presence; /* set while inside or lingering */
+    uint64_t since;        /* when it began to dwell, entered or was refused */
+    uint64_t payer;        /* while dwelling: who pays for the entry, or 0 */
     tl_contact_state state;
-    tl_reason exit_reason;    /* of one that lingers */
-    tl_filter_result refusal; /* of one that is refused; its detail is an atom */
+    tl_reason exit_reason;    /* set while lingering */
+    tl_filter_result refusal; /* set while refused; its detail is an atom */
 } tl_contact;
 
-/* A reaction may end any contact, so those still to be dealt with are remembered as pairs. */
+/* A reaction may destroy any contact. So a loop that sends events lists pairs, and looks each one
+ * up again. */
 typedef struct tl_sensor_pair {
     tl_sensor *sensor;
     tl_entity *entity;
@@ -82,10 +86,10 @@ typedef struct tl_sensor_pair {
 
 typedef TL_ARRAY(tl_sensor_pair) tl_sensor_pairs;
 
-/* contact.c: bookkeeping only. None of these sends an event. */
+/* contact.c */
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider);
-/* Asks for the memory that making or ending this contact will touch. */
+/* Prefetches the memory that creating or destroying this contact will touch. */
 void tl_contact_prefetch(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 tl_contact *tl_contact_create(tl_world *world, tl_sensor *sensor, tl_entity *collider);
 void tl_contact_destroy(tl_world *world, tl_contact *contact);
@@ -98,18 +102,19 @@ tl_presence *tl_presence_find(const tl_world *world, const tl_sensor *sensor,
                               const tl_entity *entity);
 tl_presence *tl_presence_find_same_name(const tl_world *world, const tl_sensor *sensor,
                                         const tl_entity *entity);
-tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor,
-                                tl_entity *entity); /* made if need be */
+tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *entity);
 void tl_presence_destroy(tl_world *world, tl_presence *presence);
 void tl_sensor_clear(tl_world *world, tl_sensor *sensor);
 
-/* In the scratch arena, by sensor and then entity in order of creation. */
+/* These lists are in the scratch arena, sorted by the creation of the sensor and then of the
+ * entity. */
 tl_sensor_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor);
 tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor);
 tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders);
 tl_sensor_pairs tl_presences_of(tl_world *world, tl_entities entities);
 
-/* filter.c. Blindness comes of keys that only `configure` changes, so such pairs get no contact. */
+/* visibility.c. A sensor ignores a collider because of keys that only `configure` changes, such as
+ * layers. Such a pair gets no contact at all. */
 const char *tl_cause_name(tl_cause cause);
 tl_cause tl_ignore_cause(const tl_world *world, const tl_sensor *sensor, const tl_entity *collider);
 bool tl_sensor_is_active(const tl_world *world, const tl_sensor *sensor);

@@ -1,4 +1,4 @@
-/* The search for crossings. Lanes read the world side by side, and each writes only to itself. */
+/* Runs the search over all dirty entities, and merges the threads' results in a fixed order. */
 #include "space/space.h"
 
 /* Below this many entities, waking a thread costs more than it saves. */
@@ -30,7 +30,7 @@ static void mark_clean(tl_world *world, tl_entity_motion *motion,
         entity->needs_overlap_test = entity->teleported = false;
 }
 
-/* The shortest cut wins, so it does not matter which lane made it. */
+/* The smallest limit wins, so the result does not depend on which thread recorded it. */
 static void apply_limits(tl_world *world, tl_thread_state *thread)
 {
     TL_EACH (limit, thread->limits) {
@@ -47,15 +47,15 @@ static uint32_t bucket_of(const tl_crossing *crossing, uint64_t buckets)
     return (uint32_t)((crossing->time_key >> 40) * buckets / TL_INSTANTS);
 }
 
-/* Dealing the crossings into equal spans of time leaves the sort little to do. */
-static void gather_crossings(tl_world *world, tl_thread_state *lanes, const tl_thread_state *end)
+/* A bucket sort by time comes first, which leaves the merge sort little to do. */
+static void gather_crossings(tl_world *world, tl_thread_state *threads, const tl_thread_state *end)
 {
     uint32_t count = 0, starts[MAX_BUCKETS + 2];
-    for (const tl_thread_state *thread = lanes; thread < end; thread++)
+    for (const tl_thread_state *thread = threads; thread < end; thread++)
         count += thread->crossings.count;
     uint64_t buckets = count < MAX_BUCKETS ? count : MAX_BUCKETS;
     memset(starts, 0, (buckets + 2) * sizeof *starts);
-    for (const tl_thread_state *thread = lanes; thread < end; thread++)
+    for (const tl_thread_state *thread = threads; thread < end; thread++)
         TL_EACH (crossing, thread->crossings)
             starts[bucket_of(crossing, buckets) + 1]++;
     for (uint32_t bucket = 0; bucket < buckets; bucket++)
@@ -64,7 +64,7 @@ static void gather_crossings(tl_world *world, tl_thread_state *lanes, const tl_t
     tl_crossings *all = &world->space.crossings;
     TL_RESERVE(&world->heap, *all, count);
     all->count = count;
-    for (tl_thread_state *thread = lanes; thread < end; thread++) {
+    for (tl_thread_state *thread = threads; thread < end; thread++) {
         TL_EACH (crossing, thread->crossings)
             all->items[starts[bucket_of(crossing, buckets)]++] = *crossing;
         thread->crossings.count = 0;
@@ -80,12 +80,12 @@ void tl_find_crossings(tl_world *world)
         return;
     tl_indexes_prepare(world);
 
-    uint32_t lanes = space->dirty.count < MIN_PARALLEL_ENTITIES ? 1 : space->workers.lanes;
-    tl_parallel_for(world, lanes,
+    uint32_t thread_count = space->dirty.count < MIN_PARALLEL_ENTITIES ? 1 : space->workers.lanes;
+    tl_parallel_for(world, thread_count,
                     (tl_parallel_task){search_range, world, space->dirty.count, TL_SEARCH_BATCH});
-    for (uint32_t i = 0; i < lanes; i++)
+    for (uint32_t i = 0; i < thread_count; i++)
         apply_limits(world, &space->threads[i]);
-    gather_crossings(world, space->threads, space->threads + lanes);
+    gather_crossings(world, space->threads, space->threads + thread_count);
 
     tl_indexes_remove_paths(world);
     space->dirty.count = 0;

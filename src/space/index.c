@@ -1,9 +1,10 @@
-/* Keeping the indexes up to date, as late as possible. */
+/* Keeps the spatial indexes up to date. An index is updated only when it is about to be
+ * searched. */
 #include "space/space.h"
 
-/* A longer path is covered piece by piece, or a diagonal shot would meet half the world. */
+/* A longer move is covered by several boxes, or a diagonal shot's box would span half the world. */
 #define PIECE_METRES 16.0
-enum { FIRST_PIECES = 64 }; /* at most, before any is halved */
+enum { FIRST_PIECES = 64 }; /* the most pieces before any is halved */
 
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume)
 {
@@ -22,15 +23,15 @@ static tl_aabb box_along(tl_bounds shape, tl_vec3 a, tl_vec3 b, double reach)
     return tl_aabb_from_bounds((tl_bounds){tl_add(low, shape.min), tl_add(high, shape.max)});
 }
 
-/* Where a path's boxes go, and the index that they are to meet. */
+/* The output list for a path's boxes, and the grid that they will be tested against. */
 typedef struct path_cover {
     tl_heap *heap;
     tl_aabbs *boxes;
     const tl_grid *grid;
 } path_cover;
 
-/* Long pieces are halved only where the index has something, so empty space costs next to nothing.
- * Pieces much shorter than the shape would only meet the same things again. */
+/* A long piece is halved only where the grid is occupied, so empty space costs almost nothing.
+ * Pieces much shorter than the shape would only find the same neighbours again. */
 static void cover_piece(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl_vec3 to,
                         double metres)
 {
@@ -54,7 +55,7 @@ static void cover_leg(const path_cover *cover, tl_bounds shape, tl_vec3 from, tl
                     tl_lerp(from, to, (double)(i + 1) / pieces), metres / pieces);
 }
 
-/* How far the track strays from its end, or infinity if it makes a jump that matters. */
+/* Returns infinity if the track has a rotation that changes the entity's bounds. */
 static double max_distance_from_end(const tl_world *world, const tl_entity_motion *motion,
                                     tl_track track)
 {
@@ -114,7 +115,8 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
 {
     tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
-    /* A sensor's legs are there to be found by colliders. A collider's are not used. */
+    /* A sensor's whole path is indexed, so that colliders find it. A collider needs only its
+     * end. */
     static const tl_grid nothing;
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
@@ -129,7 +131,7 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
     }
 }
 
-/* Each pass asks for what the next will read. */
+/* Each pass prefetches what the next pass will read. */
 static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_t *slots,
                            uint32_t count)
 {
@@ -149,7 +151,7 @@ static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_
         update_proxy(world, volume, entities[i], is_sensor);
 }
 
-/* A roused collider looks for its sensors itself, so a search has no need to find it. */
+/* A dirty collider searches for its sensors itself, so the search does not need its box updated. */
 static void update_index(tl_world *world, tl_volume_kind volume, bool for_search)
 {
     tl_slots *stale = &world->space.indexes[volume].stale;
@@ -188,7 +190,7 @@ void tl_indexes_prepare(tl_world *world)
                         (dirty & TL_TRIGGER_BIT ? colliders : 0) |
                         (dirty & TL_INTERACTABLE_BIT ? TL_AREA_BIT : 0) |
                         (dirty & TL_AREA_BIT ? TL_INTERACTABLE_BIT : 0);
-    /* Colliders first, since a sensor's path is cut into pieces by where they are. */
+    /* Colliders go first, because how a sensor's path is split depends on where they are. */
     for (tl_volume_kind volume = TL_VOLUME_COUNT; volume-- > 0;)
         if (searched >> volume & 1)
             update_index(world, volume, true);

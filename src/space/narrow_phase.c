@@ -1,4 +1,5 @@
-/* When one collider crosses one sensor, over a whole tick. */
+/* The narrow phase: sweeps one collider against one sensor over a whole tick, and gives each
+ * crossing its position in the tick's order. */
 #include "space/space.h"
 
 typedef struct pair_sweep {
@@ -10,7 +11,7 @@ typedef struct pair_sweep {
     bool inside;
     tl_time_key last_time_key;
 
-    /* The leg or jump that is being swept. */
+    /* These describe the move or teleport that is being swept. */
     tl_moment start;
     double end_time;
     bool teleport, follows_event;
@@ -18,8 +19,8 @@ typedef struct pair_sweep {
 
 static uint32_t instant_of(const pair_sweep *pair, double time)
 {
-    /* Volumes that share a face agree on the time only to rounding error. The bias keeps that from
-     * putting the entry an instant before the exit. */
+    /* Volumes that share a face agree on the time only to within rounding error. The bias keeps
+     * that error from putting the entry one instant before the exit. */
     double bias = (pair->inside ? 1.0 : -1.0) / 1024 / TL_INSTANTS;
     double biased = time + bias;
     return tl_instant(biased < pair->start.time ? pair->start.time
@@ -43,7 +44,7 @@ static void record_crossing(void *context, double fraction)
         at.substep = tl_substep_after_round(TL_ROUND_DEPARTURES);
     }
 
-    /* One pair's crossings keep their order. As they alternate, so do the turns. */
+    /* One pair's crossings keep their order. Exits and entries alternate, so adding 1 fits both. */
     tl_time_key time_key =
         tl_time_key_at(instant, round, pair->inside ? TL_SEQUENCE_ENTRIES : TL_SEQUENCE_EXITS);
     pair->last_time_key = time_key > pair->last_time_key ? time_key : pair->last_time_key + 1;
@@ -117,7 +118,7 @@ double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *
     const tl_body volume = {tl_sensor_shape(sensor), {sensor_motion->pos, owner->rot}};
     const tl_body visitor = {&collider->shape, {collider_motion->pos, collider->rot}};
 
-    /* Most pairs end farther from a crossing than they moved, and need no sweep. */
+    /* Most pairs end with more clearance than they moved, so they cannot have crossed. */
     bool simple = !owner->path && !collider->path;
     tl_vec3 motion = tl_sub(linear_displacement(world, collider_motion),
                             linear_displacement(world, sensor_motion));

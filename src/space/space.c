@@ -1,4 +1,4 @@
-/* Which volumes take part, and when they are to be tested. */
+/* Tracks which of an entity's volumes are active, and marks them for testing when they change. */
 #include "space/space.h"
 
 enum { MAX_THREADS = 64 };

@@ -1,15 +1,20 @@
-/* Finding crossings, at a cost that follows what moved near something.
+/* Finds the crossings of a tick: the moments at which a collider enters or leaves a sensor.
  *
- * Every entity has a leash. For any volume and any collider that it could see, the two can travel
- * their leashes without a crossing. So a move only shortens the leash, and only an entity that has
- * run out of it is roused: searched for in the indexes, tested, and given a new one. */
+ * Every entity has a safe distance. Any sensor and any collider that it could detect can both
+ * travel their safe distances without a crossing. So a move only reduces the safe distance. An
+ * entity that has used it up becomes dirty: it is looked up in the indexes (the broad phase), swept
+ * against its neighbours (the narrow phase), and given a new safe distance.
+ *
+ * The search may run on several threads. Each reads the world and writes only to its own
+ * tl_thread_state, and the events do not depend on how many there are. */
 #pragma once
 
 #include "space/contact.h"
 #include <stdatomic.h>
 
-/* Crossings sort by their beat: the instant, the round within it, and the turn within that.
- * Turn 0 is for announcements, odd ones are exits and even ones entries. */
+/* Orders everything within a tick: by instant (the time, in 65536ths of the tick), then by round
+ * (see tl_moment), then by sequence. Sequence 0 is for `teleported` events, odd ones are for exits,
+ * and even ones are for entries. */
 typedef uint64_t tl_time_key;
 
 enum {
@@ -31,7 +36,7 @@ static inline tl_time_key tl_time_key_at(uint32_t instant, uint32_t round, uint3
 
 typedef struct tl_crossing {
     tl_time_key time_key;
-    uint64_t sensor_order, collider_order; /* order of creation */
+    uint64_t sensor_order, collider_order; /* by creation; these break ties */
     tl_sensor *sensor;
     tl_entity *collider;
     uint32_t sensor_slot, collider_slot;
@@ -39,21 +44,22 @@ typedef struct tl_crossing {
     bool entry, teleport;
 } tl_crossing;
 
+/* An upper bound on an entity's safe distance. Threads record these, and they are applied
+ * afterwards. */
 typedef struct tl_safe_distance_limit {
     uint32_t slot;
     float safe_distance;
     uint8_t halvings;
-    bool from_own_search,
-        was_overlap_test; /* made by the entity's own search, which was its first at this place */
+    bool from_own_search, was_overlap_test;
 } tl_safe_distance_limit;
 
-/* The search along one long path. */
+/* The work of searching along one long path, for metering. */
 typedef struct tl_search_cost {
     const tl_entity *entity;
     uint64_t work;
 } tl_search_cost;
 
-/* What one thread writes to, in a job that several share. */
+/* Everything that one thread writes to during tl_parallel_for. */
 typedef struct tl_thread_state {
     tl_heap heap;
     tl_aabbs boxes;
@@ -63,18 +69,19 @@ typedef struct tl_thread_state {
     TL_ARRAY(tl_safe_distance_limit) limits;
     TL_ARRAY(tl_search_cost) costs;
     tl_slots dirty;
-    TL_ARRAY(size_t) slow_moves; /* moves that were no glides */
-    atomic_size_t next; /* of its share of the items, which others take from once theirs is done */
+    TL_ARRAY(size_t) slow_moves; /* indexes of the moves that were not linear */
+    atomic_size_t next;          /* the next item of its share; idle threads steal from it */
     size_t end;
-    char padding[64]; /* no two lanes share a cache line */
+    char padding[64]; /* keeps two threads from sharing a cache line */
 } tl_thread_state;
 
-/* A new leash is at most this many steps like the last, and this many metres. A longer one is
- * renewed less often, but has more neighbours to test each time. */
+/* A new safe distance is at most this many times the last move, and at most this many metres. A
+ * longer one is renewed less often, but has more neighbours to test each time. */
 #define TL_SAFE_DISTANCE_MAX_STEPS 40.0F
 #define TL_SAFE_DISTANCE_MAX_METRES 8.0F
 
-/* These two return whether the entity is newly roused, and so is to be listed. */
+/* These two return true if the entity has just become dirty. The caller must then add it to the
+ * dirty list. */
 static inline bool tl_safe_distance_renew(tl_entity_motion *motion, float safe_distance)
 {
     bool was_dirty = motion->dirty;
@@ -88,7 +95,7 @@ static inline bool tl_safe_distance_consume(tl_entity_motion *motion, double met
 {
     if (metres == 0)
         return false;
-    motion->safe_distance -= (float)metres + 2e-6F; /* more than float can lose */
+    motion->safe_distance -= (float)metres + 2e-6F; /* covers float rounding */
     return (motion->safe_distance <= 0 || motion->dirty) &&
            tl_safe_distance_renew(motion, (float)metres * TL_SAFE_DISTANCE_MAX_STEPS);
 }
@@ -100,44 +107,47 @@ static inline void tl_space_mark_dirty(tl_space *space, tl_entity_motion *motion
         space->dirty.items[space->dirty.count++] = slot;
 }
 
-/* lanes.c: the first `lanes` do the items in batches, on the host's threads. */
+/* parallel.c: runs a task in batches on the first `thread_count` of the host's threads. */
 typedef void tl_parallel_function(void *job, tl_thread_state *thread, size_t first, size_t end);
 typedef struct tl_parallel_task {
     tl_parallel_function *work;
     void *job;
     size_t items, batch;
 } tl_parallel_task;
-void tl_parallel_for(tl_world *world, uint32_t lanes, tl_parallel_task task);
+void tl_parallel_for(tl_world *world, uint32_t thread_count, tl_parallel_task task);
 
 /* space.c */
 void tl_space_init(tl_world *world, tl_workers workers);
 void tl_space_destroy(tl_space *space);
 void tl_space_retest(tl_world *world, tl_entity *entity);
-/* Works out which volumes take part. Those that are new or `changed` are tested at instant 0: of
- * this tick, or if that is too late, of the next, and they are frozen until then. */
+/* Recomputes which of the entity's volumes are active. Those that are new or in `changed` are
+ * tested at time 0 of this tick. If it is too late for that, they are frozen and tested in the next
+ * tick. */
 void tl_space_update(tl_world *world, tl_entity *entity, unsigned changed);
 void tl_space_unfreeze(tl_world *world);
 
 /* index.c */
 const tl_shape *tl_volume_shape(const tl_entity *entity, tl_volume_kind volume);
-/* Boxes that cover the shape along the entity's path, and are small where `grid` has anything. The
- * last covers its leash as well. */
+/* Fills `boxes` so that they cover the shape along the entity's path, and are small wherever `grid`
+ * is occupied. The last box also covers the safe distance. */
 void tl_cover_path(tl_heap *heap, const tl_world *world, const tl_entity *entity,
                    const tl_shape *shape, const tl_grid *grid, tl_aabbs *boxes);
 void tl_mark_stale(tl_world *world, uint32_t slot);
 void tl_indexes_prepare(tl_world *world);
 void tl_indexes_remove_paths(tl_world *world);
-/* The bodies near a line are its hits, some more than once, until the next call. */
+/* The result's hits are the colliders near the line, possibly with duplicates. They are valid until
+ * the next call. */
 const tl_grid_search *tl_colliders_near_line(tl_world *world, tl_vec3 from, tl_vec3 to);
 
-/* find.c: reads the world, and leaves the tick's crossings in tl_space. */
+/* find_crossings.c: leaves the tick's sorted crossings in tl_space. */
 void tl_find_crossings(tl_world *world);
 
-/* seek.c: finds the crossings of some roused entities, and cuts leashes to fit. */
+/* broad_phase.c: finds the crossings of a batch of dirty entities, and their new safe distances. */
 enum { TL_SEARCH_BATCH = 32 };
 void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                      uint32_t count);
 
-/* pair.c: adds the pair's crossings to the lane, and returns its clearance at the end. */
+/* narrow_phase.c: records one pair's crossings, and returns its clearance at the end of the
+ * tick. */
 double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *sensor,
                      tl_entity *collider, double exit_margin, bool inside);

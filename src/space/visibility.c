@@ -1,4 +1,5 @@
-/* x */
+/* Decides whether a sensor can detect a collider at all, before any tags or conditions are
+ * checked. */
 #include "space/space.h"
 
 #define CAUSE_NAME(id, name) name,

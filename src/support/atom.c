@@ -39,7 +39,7 @@ bool tl_atom_exists(const tl_atoms *atoms, const char *text)
     return tl_table_find(&atoms->table, tl_hash_text(text), has_text, text) != NULL;
 }
 
-/* Sets `*at` to where the text is, or belongs. */
+/* Binary search. Sets `*at` to the index of the text, or to where it would be inserted. */
 static bool search(const tl_atom_set *set, const char *text, uint32_t *at)
 {
     uint32_t low = 0, high = set->count;

@@ -1,4 +1,5 @@
-/* Interned text: equal atoms are the same pointer, and last while anyone holds them. */
+/* Atoms are interned, reference-counted strings: equal atoms are the same pointer. A table has no
+ * lock, and belongs to one world. */
 #pragma once
 
 #include "base/table.h"
@@ -13,7 +14,7 @@ const char *tl_atom_acquire(tl_atoms *atoms, const char *text);
 void tl_atom_release(tl_atoms *atoms, const char *atom);
 bool tl_atom_exists(const tl_atoms *atoms, const char *text);
 
-/* Atoms in alphabetical order. Adding and removing tell whether that was a change. */
+/* A set of atoms in alphabetical order. Adding and removing return whether the set changed. */
 typedef TL_ARRAY(const char *) tl_atom_set;
 
 bool tl_atom_set_contains(const tl_atom_set *set, const char *text);
@@ -21,4 +22,4 @@ bool tl_atom_set_add(tl_atoms *atoms, tl_atom_set *set, const char *text);
 void tl_atom_set_add_all(tl_atoms *atoms, tl_atom_set *set, const tl_value *texts);
 bool tl_atom_set_remove(tl_atoms *atoms, tl_atom_set *set, const char *text);
 void tl_atom_set_clear(tl_atoms *atoms, tl_atom_set *set);
-tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *set); /* a list of copies */
+tl_value tl_atom_set_to_value(tl_arena *arena, const tl_atom_set *set); /* copies the texts */

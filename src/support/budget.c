@@ -3,10 +3,10 @@
 #include <stdatomic.h>
 
 typedef struct header {
-    _Alignas(max_align_t) size_t size; /* its own included */
+    _Alignas(max_align_t) size_t size; /* including this header */
 } header;
 
-/* The new size is charged before the old one is refunded, since moving a block takes both. */
+/* The new size is charged before the old one is refunded, because moving a block needs both. */
 static void *resize(void *context, void *block, size_t size)
 {
     tl_memory_budget *budget = context;

@@ -1,4 +1,5 @@
-/* An allocator that refuses once its blocks would pass a total. Any thread may use it. */
+/* An allocator that fails once the total size of its blocks would pass a limit. The total is
+ * atomic, so any thread may use it. */
 #pragma once
 
 #include "base/base.h"
@@ -9,5 +10,5 @@ typedef struct tl_memory_budget {
     _Atomic size_t used;
 } tl_memory_budget;
 
-/* The budget must outlive it, and stay where it is. */
+/* The allocator points at the budget, which must therefore outlive it and not move. */
 tl_allocator tl_memory_budget_allocator(tl_memory_budget *budget);

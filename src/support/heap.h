@@ -1,6 +1,7 @@
-/* A world's memory. Allocation never returns NULL: when the host's allocator refuses, control jumps
- * back to the public call that is running, and the world is spent. Every block is tracked, so a
- * world that was left half changed can still be freed whole. */
+/* The memory of a world, or of one search thread; a heap has no lock. Allocation never returns
+ * NULL: if the host's allocator fails, the heap is marked as failed and control jumps to
+ * `on_failure`. Every block is tracked, so a world that was left half changed can still be freed
+ * completely. */
 #pragma once
 
 #include "base/array.h"
@@ -15,7 +16,7 @@ typedef struct tl_heap {
     bool failed;
 } tl_heap;
 
-/* Starts on a cache line, and is not zeroed. */
+/* The block starts on a cache line, and is not zeroed. */
 void *tl_heap_alloc_aligned(tl_heap *heap, size_t size);
 void tl_heap_free_aligned(tl_heap *heap, void *lines);
 
@@ -24,14 +25,14 @@ void *tl_heap_resize(tl_heap *heap, void *block, size_t size);
 void tl_heap_free(tl_heap *heap, void *block);
 void tl_heap_free_all(tl_heap *heap);
 
-char *tl_heap_copy_text(tl_heap *heap, const char *text); /* a copy; takes NULL */
+char *tl_heap_copy_text(tl_heap *heap, const char *text); /* returns NULL for NULL */
 
-/* Replaces `*packed` by this list or map as tl_value_pack gives it, or by NULL if that is empty. */
+/* Replaces `*packed` with the packed form of a list or map, or with NULL if the value is empty. */
 void tl_heap_store_packed(tl_heap *heap, uint8_t **packed, const tl_value *value);
 
 _Noreturn void tl_heap_fail(tl_heap *heap);
 
-/* For arenas and shapes. It jumps as tl_heap_alloc does. */
+/* The heap as a tl_allocator, for arenas and shapes. It jumps on failure like tl_heap_alloc. */
 tl_allocator tl_heap_allocator(tl_heap *heap);
 
 #define TL_RESERVE(heap, array, wanted) TL_RESERVE_WITH(tl_heap_allocator(heap), array, wanted)

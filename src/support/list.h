@@ -1,4 +1,4 @@
-/* Doubly linked lists whose links live inside their items. Zero is an empty list. */
+/* Intrusive doubly linked lists. A zeroed list is empty. There is no shared state. */
 #pragma once
 
 #include <stddef.h>
@@ -11,7 +11,7 @@ typedef struct tl_list_head {
     tl_list_link *first, *last;
 } tl_list_head;
 
-/* A NULL `previous` is the front. */
+/* If `previous` is NULL, the link goes to the front. */
 static inline void tl_list_insert_after(tl_list_head *list, tl_list_link *previous,
                                         tl_list_link *link)
 {
@@ -37,10 +37,10 @@ static inline void *tl_list_item_of(tl_list_link *link, size_t offset)
     return link ? (char *)link - offset : NULL;
 }
 
-/* The item that holds `link` as its `member`, or NULL. */
+/* Gives the struct that contains `link` as its `member`, or NULL if `link` is NULL. */
 #define TL_CONTAINER_OF(link, type, member) ((type *)tl_list_item_of(link, offsetof(type, member)))
 
-/* The body must not unlink `item`. */
+/* The loop's body must not remove `item` from the list. */
 #define TL_EACH_LINKED(type, item, list, member)                                                   \
     for (type *item = TL_CONTAINER_OF((list).first, type, member); item;                           \
          item = TL_CONTAINER_OF(item->member.next, type, member))

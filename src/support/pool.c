@@ -1,6 +1,6 @@
 #include "support/pool.h"
 
-/* A returned item is as forbidden to AddressSanitizer as a freed one. */
+/* Freed items are poisoned, so that AddressSanitizer reports their use. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #else

@@ -1,4 +1,4 @@
-/* A stable sort that, unlike qsort, takes its spare memory from an arena. */
+/* A stable merge sort. Unlike qsort, it takes its temporary memory from the caller's arena. */
 #pragma once
 
 #include "support/heap.h"

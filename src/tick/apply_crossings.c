@@ -1,4 +1,5 @@
-/* Playing the tick through in order of time: crossings, then the focus, then waiting commands. */
+/* Plays a tick's crossings and deferred commands in order of time. Within a round, the crossings
+ * come first, then the choice of focus, and then the commands. */
 #include "tick/tick.h"
 
 static uint64_t round_of(tl_time_key time_key)
@@ -42,7 +43,7 @@ static void apply_crossing(tl_world *world, const tl_crossing *crossing)
         tl_trigger_filter_contact(world, tl_contact_create(world, sensor, crossing->collider));
 }
 
-/* Crossings come in order of time, which is no order in memory. */
+/* Crossings are sorted by time, so their entities are scattered in memory and are prefetched. */
 enum { LOOK_AHEAD = 4 };
 
 TL_PREFETCHER void prefetch_crossing(const tl_world *world, const tl_crossing *crossing)
@@ -105,7 +106,7 @@ static void run_path_command(tl_world *world, const tl_path_command *waiting)
         tl_update_dirty_focus(world);
     } else if ((!path->cancelled || stop->epoch == path->entity->epoch) &&
                !path->entity->despawned) {
-        /* Even a voided one, if no later one tells the player which epoch its moves need. */
+        /* A cancelled teleport is announced too, if no later one tells the player its new epoch. */
         tl_emit_teleported(world, path->entity, stop->epoch, stop->too_fast);
     }
 }
@@ -115,7 +116,7 @@ void tl_apply_crossings(tl_world *world)
     const tl_crossings crossings = world->space.crossings;
     const tl_deferred_commands *deferred = world->deferred;
     uint32_t crossings_done = 0, commands_done = 0;
-    uint64_t round = 0; /* the first also settles what commands have changed */
+    uint64_t round = 0; /* round 0 also covers the commands' changes of focus */
     tl_costs_add_searches(world);
     while (crossings_done < crossings.count || commands_done < deferred->in_paths.count) {
         tl_time_key crossing = crossings_done < crossings.count

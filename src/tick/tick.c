@@ -1,4 +1,4 @@
-/* x */
+/* Runs one tick, phase by phase, or skips ticks in which nothing would happen. */
 #include "tick/tick.h"
 
 static void enter_phase(tl_world *world, tl_tick_phase phase, double time)
@@ -8,7 +8,7 @@ static void enter_phase(tl_world *world, tl_tick_phase phase, double time)
     world->now = (tl_moment){time, time > 0 ? tl_substep_after_round(TL_ROUND_DEPARTURES) : 0};
 }
 
-/* Commands have had their effect already, as they were submitted. */
+/* Most commands have taken effect already, when they were submitted. */
 static tl_status run_tick(tl_world *world, void *job, tl_error *err)
 {
     (void)job, (void)err;

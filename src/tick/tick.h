@@ -1,4 +1,4 @@
-/* x */
+/* The tick, which runs on the world's thread. Start reading at run_tick in tick.c. */
 #pragma once
 
 #include "commands/commands.h"

@@ -1,4 +1,4 @@
-/* The memory of components: their shared specs, their layers and their own state. */
+/* Allocates components' state, interns their specs, and numbers the layers. */
 #include "world/world.h"
 
 _Static_assert(TL_MAX_LAYERS <= 1 << 8, "an entity has 8 bits for its layer");

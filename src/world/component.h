@@ -1,4 +1,5 @@
-/* Components: the settings that like ones share, and the state that each has of its own. */
+/* Components. Their settings are in an immutable spec that identical components share, and their
+ * changing state is in a struct of their own. Both belong to one world's thread. */
 #pragma once
 
 #include "world/entity.h"
@@ -12,10 +13,10 @@ static inline bool tl_has_layer(const tl_layer_set *set, const tl_entity *collid
     return set->words[collider->layer / 64] >> collider->layer % 64 & 1;
 }
 
-/* A component's keys but for `id` and `enabled`, held once for all that have the same. It never
- * changes, and outlasts the tick in which its last holder lets go. */
+/* A component's keys, except `id` and `enabled`, stored once for all components with equal keys. It
+ * is freed a tick after its last release, because events point into it. */
 typedef struct tl_component_spec {
-    tl_layer_set layers, blockers; /* `layers` and `blocked_by` */
+    tl_layer_set layers, blockers; /* from the keys `layers` and `blocked_by` */
     tl_component component;
     bool release_pending;
     uint64_t ref_count, hash;
@@ -32,7 +33,8 @@ typedef struct tl_component_spec {
     uint8_t packed[];
 } tl_component_spec;
 
-/* Once made it lasts as long as its entity, so a reaction cannot pull it from under its caller. */
+/* A component's state lasts as long as its entity, so a reaction cannot free it while a caller uses
+ * it. Removing the component only clears `present`. */
 typedef struct tl_component_state {
     tl_entity *entity;
     tl_component_spec *spec;
@@ -40,19 +42,19 @@ typedef struct tl_component_state {
     bool present, enabled;
 } tl_component_state;
 
-/* What triggers and interactors' areas have in common. */
+/* A sensor is a volume that detects colliders: a trigger, or an interactor's area. */
 typedef struct tl_sensor {
     tl_component_state base;
-    tl_shape *area; /* NULL: the entity's shape */
+    tl_shape *area; /* NULL means the entity's own shape */
     tl_list_head contacts, presences;
 } tl_sensor;
 
 typedef struct tl_trigger {
     tl_sensor sensor;
     uint64_t touched_tick, activated_tick;
-    tl_entity *last_visitor; /* of touched_tick, and valid only then */
+    tl_entity *last_visitor; /* valid only during touched_tick */
     uint32_t dwelling_count, lingering_count;
-    bool occupied; /* an `empty` is owed */
+    bool occupied; /* it has had an entry since its last `empty` event */
     bool active, needs_update;
 } tl_trigger;
 
@@ -62,7 +64,7 @@ typedef struct tl_interactor {
     uint64_t focus_pass;
     uint32_t focus_changes;
     bool focus_dirty, updating_focus, polled, stopping;
-    bool needs_new_focus; /* the focus was lost, and is to be handed over */
+    bool needs_new_focus; /* it lost its focus, which the best candidate should get */
 } tl_interactor;
 
 typedef struct tl_interactable {
@@ -76,16 +78,16 @@ typedef struct tl_interactable {
 typedef struct tl_component_store {
     tl_table specs;
     TL_ARRAY(tl_component_spec *) pending_release;
-    TL_ARRAY(const char *) layers; /* atoms; a layer is its index */
+    TL_ARRAY(const char *) layers; /* names, as atoms; a layer's number is its index here */
     tl_pool state_pools[TL_COMPONENT_COUNT];
 } tl_component_store;
 
-/* `keys` are checked, and their layers known. */
+/* The keys must be validated already, and the layers that they name must be registered. */
 tl_component_spec *tl_spec_acquire(tl_world *world, tl_component component, const tl_value *keys);
-void tl_spec_release(tl_world *world, tl_component_spec *spec); /* takes NULL */
+void tl_spec_release(tl_world *world, tl_component_spec *spec); /* ignores NULL */
 void tl_spec_free(tl_world *world, tl_component_spec *spec);
 
-int tl_layer_index(tl_world *world, const char *name); /* adds it; -1 past the limit */
+int tl_layer_index(tl_world *world, const char *name); /* registers it; -1 past the limit */
 void tl_layers_truncate(tl_world *world, uint32_t keep);
 
 tl_component_state *tl_component_create(tl_world *world, tl_entity *entity, tl_component component);
@@ -124,7 +126,7 @@ static inline const tl_interactable_def *tl_interactable_def_of(const tl_entity 
     return &target->components[TL_INTERACTABLE]->spec->interactable;
 }
 
-/* The interactable that a collider counts for, or NULL. */
+/* Returns the nearest interactable among the collider and its ancestors, or NULL. */
 static inline tl_entity *tl_interactable_entity_of(tl_entity *collider)
 {
     while (collider && !tl_interactable_of(collider))
@@ -152,7 +154,7 @@ static inline unsigned tl_bits_seen_by(const tl_sensor *sensor)
     return tl_is_area(sensor) ? TL_INTERACTABLE_BIT : TL_COLLIDER_BIT | TL_TRIGGER_COLLIDER_BIT;
 }
 
-/* Order of creation, with an entity's trigger before its area. */
+/* Sensors sort by their entity's creation, and an entity's trigger comes before its area. */
 static inline uint64_t tl_sensor_creation_order(const tl_sensor *sensor)
 {
     return 2 * sensor->base.entity->serial + tl_is_area(sensor);

@@ -1,4 +1,4 @@
-/* Slots, names and lifetimes. */
+/* Allocates entities, finds them by name or id, and counts the references to them. */
 #include "world/world.h"
 
 static bool is_named(const void *entity, const void *name)
@@ -112,7 +112,8 @@ void tl_entity_free(tl_world *world, tl_entity *entity)
     tl_heap_free(&world->heap, entity->keys);
     tl_heap_free(&world->heap, entity->name);
 
-    /* The slot may still be listed as stale or roused, and must not be listed twice. */
+    /* The slot may still be in a stale list or the dirty list. Keeping those flags stops its next
+     * entity from being listed twice. */
     tl_entity_motion *motion = tl_motion_of(world, entity);
     *motion = (tl_entity_motion){.generation = motion->generation % UINT32_MAX + 1,
                                  .dirty = motion->dirty,

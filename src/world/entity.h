@@ -1,4 +1,7 @@
-/* Entities: what they are made of, and how they are named, related and freed. */
+/* Entities: their data, their names, their hierarchy and their lifetime.
+ *
+ * An entity keeps its address until it is freed, which is at least one tick after its despawn,
+ * because that tick's events point at its name. Each entity belongs to one world's thread. */
 #pragma once
 
 #include "geometry/geometry.h"
@@ -8,16 +11,16 @@
 
 typedef struct tl_entity tl_entity;
 typedef TL_ARRAY(tl_entity *) tl_entities;
-typedef TL_ARRAY(tl_member) tl_vars; /* by key; keys and text values are atoms */
+typedef TL_ARRAY(tl_member) tl_vars; /* sorted by key; keys and text values are atoms */
 
-/* The ways in which an entity takes up space. Each has its own index, so that a crowd of players
- * does not pair with itself. */
+/* The roles in which an entity takes up space. Each role has its own spatial index, so that players
+ * in a crowd are never tested against each other. */
 typedef enum tl_volume_kind {
     TL_VOLUME_TRIGGER = TL_TRIGGER,
-    TL_VOLUME_AREA = TL_INTERACTOR, /* of an interactor */
+    TL_VOLUME_AREA = TL_INTERACTOR, /* an interactor's area */
     TL_VOLUME_COLLIDER,             /* an ordinary collider */
-    TL_VOLUME_TRIGGER_COLLIDER,     /* a collider that is a trigger itself */
-    TL_VOLUME_INTERACTABLE, /* a collider of an interactable, which is also one of the two above */
+    TL_VOLUME_TRIGGER_COLLIDER,     /* a collider whose shape is also a trigger */
+    TL_VOLUME_INTERACTABLE,         /* an interactable's collider; also one of the two above */
     TL_VOLUME_COUNT
 } tl_volume_kind;
 
@@ -30,142 +33,147 @@ enum {
     TL_ALL_VOLUMES = (1 << TL_VOLUME_COUNT) - 1
 };
 
-/* All that a plain move touches, in one cache line of a dense array. */
+/* Everything that a linear move touches, in one cache line of a dense array. */
 typedef struct tl_entity_motion {
     tl_vec3 pos;         /* in the world */
-    tl_vec3 from;        /* where this tick's glide began */
-    float safe_distance; /* metres that it may still travel untested: see space/space.h */
+    tl_vec3 from;        /* where this tick's linear move began */
+    float safe_distance; /* metres that it may travel untested; see space/space.h */
     uint32_t generation;
     uint64_t moved_tick : 48;
-    uint64_t moved_linearly : 1;    /* its path in moved_tick is one straight move */
-    uint64_t can_move_linearly : 1; /* it may glide: it moves alone, and nothing else is pending */
-    uint64_t ignores_yaw : 1;       /* yaw makes no difference to it */
-    uint64_t dirty : 1;             /* the next search for crossings tests it */
-    uint64_t volumes : 5;           /* those that take part now */
-    uint64_t stale_volumes : 5;     /* those that their index has yet to catch up with */
-    uint64_t halvings : 2; /* how often its next leash is halved, for being near something */
+    uint64_t moved_linearly : 1;    /* its only move in moved_tick was a straight line */
+    uint64_t can_move_linearly : 1; /* see tl_update_motion_flags */
+    uint64_t ignores_yaw : 1;       /* a change of yaw cannot cause a crossing */
+    uint64_t dirty : 1;             /* the next search for crossings must test it */
+    uint64_t volumes : 5;           /* a bit for each active tl_volume_kind */
+    uint64_t stale_volumes : 5;     /* volumes whose box in the index is out of date */
+    uint64_t halvings : 2;          /* times to halve its next safe distance */
 } tl_entity_motion;
 
-/* Only for entities that are related to others, or scaled. */
+/* Only an entity with a parent, a carrier, children, riders or a scale has one of these. A rider is
+ * an entity that `attach` has put on a carrier. */
 typedef struct tl_hierarchy_node {
     tl_entity *entity, *parent, *carrier;
     tl_list_head children, riders;
     tl_list_link as_child, as_rider;
     tl_pose local; /* relative to the carrier, or else the parent */
-    tl_vec3 scale; /* along its own axes, its ancestors' included */
+    tl_vec3 scale; /* along its own axes, including its ancestors' scale */
 } tl_hierarchy_node;
 
+/* Hidden state does not apply under the current world file. It is kept in case a later reload
+ * brings back what it refers to. */
 typedef enum tl_hidden_kind {
     TL_HIDDEN_OVERRIDES,
     TL_HIDDEN_GATES,
     TL_HIDDEN_KINDS
 } tl_hidden_kind;
 
-/* Only for entities that have any of these. */
+/* Data that most entities lack, so it is allocated on first use. */
 typedef struct tl_entity_extras {
     tl_entity *entity;
     tl_atom_set tags;
     tl_vars vars;
-    struct tl_transient_owner *transient_owner; /* the sender that a transient entity goes with */
+    struct tl_transient_owner *transient_owner; /* set if the entity is transient */
     tl_list_link as_transient;
     struct tl_graph_state *graph_states; /* its state in graphs with `per` */
-    struct tl_player *player;            /* whose entity it is */
-    uint64_t identity;                   /* see absent/identity.c; 0 until it has been absent */
-    uint8_t *hidden[TL_HIDDEN_KINDS];    /* packed: see hidden.c */
+    struct tl_player *player;            /* the player that it belongs to, or NULL */
+    uint64_t identity;                   /* see identity.c; 0 until it has been absent */
+    uint8_t *hidden[TL_HIDDEN_KINDS];    /* packed values, or NULL */
     bool has_max_speed;
     double max_speed;
 } tl_entity_extras;
 
-/* What the search for crossings reads comes first. */
+/* The fields that the search for crossings reads come first, so that it loads few cache lines. */
 struct tl_entity {
     tl_shape shape;
     tl_quat rot; /* in the world */
     tl_entity *object;
-    struct tl_entity_path *path; /* its path in this tick, unless that is a glide */
+    struct tl_entity_path *path; /* NULL unless its moves need one; see path.h */
     uint32_t slot;
     uint32_t layer : 8;
     uint32_t frozen_volumes : 5; /* volumes that cross nothing more in this tick */
     uint32_t is_static : 1, root : 1;
-    uint32_t enabled : 1;            /* its own key */
-    uint32_t live : 1;               /* it and its ancestors are enabled, and none is going */
-    uint32_t placed : 1;             /* not nowhere */
-    uint32_t needs_overlap_test : 1; /* what it overlaps at instant 0 is still to be found */
-    uint32_t teleported : 1;         /* frozen by a teleport */
-    uint32_t disable_pending : 1;    /* a disable or an attach waits in its path */
+    uint32_t enabled : 1;            /* its own `enabled` key */
+    uint32_t live : 1;               /* it and its ancestors are enabled and not despawning */
+    uint32_t placed : 1;             /* it has a position; otherwise it is "nowhere" */
+    uint32_t needs_overlap_test : 1; /* what it overlaps at time 0 is not yet known */
+    uint32_t teleported : 1;         /* a teleport is why it needs that test */
+    uint32_t disable_pending : 1;    /* a `disable` is deferred in its path */
     uint32_t attach_pending : 1;
-    uint32_t name_released : 1;        /* its name is free again */
-    uint32_t leaving : 1;              /* it is having its last exits before it goes absent */
-    uint32_t despawning : 1;           /* its despawning has begun */
-    uint32_t despawned : 1;            /* and ended */
-    uint32_t release_pending : 1;      /* listed for release at the end of the tick */
-    uint32_t appearance_announced : 1; /* spawned or configured, so clients cannot know it from the
-                                          file */
-    uint32_t is_shot : 1;              /* of a `sweep`: its coming and going are not announced */
-    uint32_t keys_changed : 1;  /* its keys may not be those of the file, and must be saved */
-    uint32_t state_changed : 1; /* likewise its tags, its vars and what of it is enabled */
+    uint32_t name_released : 1;        /* another entity may take its name */
+    uint32_t leaving : 1;              /* it makes its last exits before it becomes absent */
+    uint32_t despawning : 1;           /* its despawn has begun */
+    uint32_t despawned : 1;            /* its despawn is complete */
+    uint32_t release_pending : 1;      /* it is in tl_entity_store.pending_release */
+    uint32_t appearance_announced : 1; /* spawned or configured since the file was read */
+    uint32_t is_shot : 1;              /* made by `sweep`; no `spawned` or `despawned` is sent */
+    uint32_t keys_changed : 1;         /* its keys may differ from the file's, so they are saved */
+    uint32_t state_changed : 1;        /* the same for its tags, vars and `enabled` flags */
     uint32_t visited : 1;
     struct tl_component_state *components[TL_COMPONENT_COUNT];
     tl_list_head contacts, presences;
 
     uint64_t serial; /* order of creation */
     char *name;
-    uint8_t *keys; /* packed: those that are kept nowhere else */
+    uint8_t *keys; /* packed; only the keys that no other field holds */
     tl_hierarchy_node *hierarchy;
     tl_entity_extras *extras;
     uint32_t proxy_ids[TL_VOLUME_COUNT];
     uint32_t name_hash, epoch;
-    uint32_t ref_count; /* existing is one; what outlasts the tick and names it holds another */
+    uint32_t ref_count; /* 1 until despawned, plus 1 for each timer etc. that uses it */
 };
 
 enum { TL_PAGE_ENTITIES = 64 };
 
 typedef struct tl_entity_store {
     TL_ARRAY(tl_entity_motion) motions; /* by slot */
-    TL_ARRAY(tl_entity *) pages;        /* so that entities keep their address */
+    TL_ARRAY(tl_entity *) pages;        /* never moved, so entities keep their address */
     TL_ARRAY(uint32_t) free_slots;
     tl_table names, transient_owners;
     tl_entities pending_release;
     TL_ARRAY(const char *)
-    despawned_file_entities; /* atoms: entities of the world file that were despawned */
+    despawned_file_entities; /* names, as atoms */
     tl_pool hierarchy_pool, extras_pool;
     uint32_t count;
     uint64_t last_serial, last_file_serial;
-    bool any_max_speed; /* ever; until then, no move has to look for one */
+    bool any_max_speed; /* until this is set, no move has to look for a limit */
 } tl_entity_store;
 
-/* entity.c. A new entity is nowhere, has no shape, and takes part in nothing. */
+/* entity.c. A new entity has no position, no shape and no active volume. */
 tl_entity *tl_entity_create(tl_world *world, const char *name);
 tl_entity *tl_entity_named(const tl_world *world, const char *name);
-tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id); /* even if it has just gone */
+tl_entity *tl_entity_by_id(const tl_world *world, tl_entity_id id); /* even if despawned */
 tl_entity *tl_existing_entity_by_id(const tl_world *world, tl_entity_id id);
 tl_entity_id tl_id_of(const tl_world *world, const tl_entity *entity);
 void tl_entity_release_name(tl_world *world, tl_entity *entity);
-void tl_entity_retain(tl_entity *entity); /* these two take NULL */
+void tl_entity_retain(tl_entity *entity); /* retain and release ignore NULL */
 void tl_entity_release(tl_world *world, tl_entity *entity);
 void tl_entity_free(tl_world *world, tl_entity *entity);
-bool tl_entity_is_older(const void *a, const void *b); /* sorts tl_entities by creation */
-/* In that order, in the scratch arena; with those that have gone but are still named. */
+bool tl_entity_is_older(const void *a, const void *b); /* a comparison for tl_entities */
+/* These list the entities oldest first, including despawned ones that are still retained. The first
+ * uses the scratch arena. */
 tl_entities tl_all_entities(const tl_world *world);
 tl_entities tl_all_entities_in(const tl_world *world, tl_arena *arena);
 
-/* family.c. The lists are in the scratch arena, each entity before those below it. */
-tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world,
-                                            tl_entity *entity); /* made if need be */
+/* hierarchy.c. Lists are in the scratch arena. They start with `top`, and each entity comes before
+ * those below it. Followers are the entities that move when `top` moves. */
+tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity);
 void tl_set_parent(tl_world *world, tl_entity *entity, tl_entity *parent);
 void tl_set_carrier(tl_world *world, tl_entity *entity, tl_entity *carrier);
 tl_entities tl_with_descendants(tl_world *world, tl_entity *top);
-tl_entities tl_with_followers(tl_world *world, tl_entity *top); /* all that its moves carry */
+tl_entities tl_with_followers(tl_world *world, tl_entity *top);
+/* Returns whether `entity` is `other`, or is below it through any chain of parents and carriers. */
 bool tl_depends_on(tl_world *world, const tl_entity *entity, tl_entity *other);
 tl_status tl_check_depth(tl_world *world, tl_entity *entity, const tl_entity *base, tl_error *err);
 uint32_t tl_depth_of(const tl_entity *entity);
-tl_entity *tl_find_object(tl_entity *entity); /* its parent's must be up to date */
+tl_entity *tl_find_object(tl_entity *entity); /* the parent's `object` must be up to date */
 
 static inline tl_entity *tl_parent_of(const tl_entity *entity)
 {
     return entity->hierarchy ? entity->hierarchy->parent : NULL;
 }
 
-static inline bool tl_has_parent_named(const tl_entity *entity, const char *name) /* or NULL */
+static inline bool tl_has_parent_named(const tl_entity *entity,
+                                       const char *name) /* name may be NULL */
 {
     const tl_entity *parent = tl_parent_of(entity);
     return parent && name ? strcmp(parent->name, name) == 0 : !parent && !name;
@@ -176,7 +184,7 @@ static inline tl_entity *tl_carrier_of(const tl_entity *entity)
     return entity->hierarchy ? entity->hierarchy->carrier : NULL;
 }
 
-/* What its position is relative to. */
+/* Returns the entity that this one's local pose is relative to, or NULL. */
 static inline tl_entity *tl_pose_parent_of(const tl_entity *entity)
 {
     return tl_carrier_of(entity) ? entity->hierarchy->carrier : tl_parent_of(entity);
@@ -187,15 +195,15 @@ static inline tl_vec3 tl_scale_of(const tl_entity *entity)
     return entity && entity->hierarchy ? entity->hierarchy->scale : (tl_vec3){1, 1, 1};
 }
 
-/* traits.c */
-tl_entity_extras *tl_ensure_extras(tl_world *world, tl_entity *entity); /* made if need be */
+/* extras.c */
+tl_entity_extras *tl_ensure_extras(tl_world *world, tl_entity *entity);
 void tl_free_graph_states(tl_world *world, tl_entity *entity);
 void tl_extras_free(tl_world *world, tl_entity *entity);
 bool tl_has_tag(const tl_entity *entity, const char *tag);
 
 const tl_value *tl_var_get(const tl_vars *vars, const char *name);
 void tl_var_set(tl_world *world, tl_vars *vars, const char *name, const tl_value *value);
-void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* NULL empties */
+void tl_vars_assign(tl_world *world, tl_vars *vars, const tl_value *map); /* map may be NULL */
 tl_value tl_vars_value(const tl_vars *vars);
 
 static inline uint64_t tl_identity(const tl_entity *entity)
@@ -203,12 +211,12 @@ static inline uint64_t tl_identity(const tl_entity *entity)
     return entity->extras ? entity->extras->identity : 0;
 }
 
-/* hidden.c. A NULL entity is the room. An empty value and null both stand for nothing. */
+/* A NULL entity stands for the room. Setting an empty value or null clears the hidden state. */
 tl_value tl_hidden_get(const tl_world *world, const tl_entity *entity, tl_hidden_kind kind,
                        tl_arena *arena);
 void tl_hidden_set(tl_world *world, tl_entity *entity, tl_hidden_kind kind, const tl_value *value);
 
-/* A NULL sender makes the entity a lasting one. */
+/* A transient entity is despawned when its sender disconnects. A NULL sender makes it permanent. */
 void tl_set_transient_owner(tl_world *world, tl_entity *entity, const uint64_t *sender);
 const uint64_t *tl_transient_owner_of(const tl_entity *entity);
 tl_entities tl_transients_of(tl_world *world, uint64_t sender);

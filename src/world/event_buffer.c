@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-/* A burst, such as a mass spawn, gives its memory back after this many far smaller ticks. */
+/* After a burst such as a mass spawn, a buffer is shrunk once it has been mostly empty this
+ * often. */
 enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
 
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope)
@@ -32,9 +33,9 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope)
         return;
     }
     tl_routed_event *entry = &TL_APPEND(&world->heap, world->events->entries);
+    /* This memory was last used two ticks ago, so it has left the cache. */
     if (world->events->entries.count + 2 < world->events->entries.capacity)
-        tl_prefetch(entry + 2,
-                    sizeof *entry); /* last used two ticks ago, and long out of the cache */
+        tl_prefetch(entry + 2, sizeof *entry);
     entry->event = *event;
     entry->route = tl_route_for(world, scope);
 }
@@ -90,7 +91,8 @@ void tl_debug_log(tl_world *world, const tl_component_state *state, const char *
     world->log(world->log_context, line);
 }
 
-/* What is still unheld at the end of a tick can be reached only through that tick's events. */
+/* Moves entities and specs that nothing retains to the buffer, which frees them when it is
+ * cleared. */
 static void collect_unreferenced(tl_world *world, tl_event_buffer *buffer)
 {
     tl_entities *entities = &world->entities.pending_release;

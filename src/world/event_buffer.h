@@ -1,4 +1,6 @@
-/* The events of a tick, and the memory that they point into. */
+/* The events of a tick, and the memory that they point into. A world has two buffers: its thread
+ * fills one while the host reads the other. Whatever an event points at must stay valid until its
+ * buffer is cleared, so despawned entities and released specs are freed only then. */
 #pragma once
 
 #include "host/host_api.h"
@@ -9,25 +11,24 @@ typedef struct tl_routed_event {
     tl_route route;
 } tl_routed_event;
 
-/* A world has two: one is filled while the host reads the other. */
 typedef struct tl_event_buffer {
     tl_arena *arena;
     TL_ARRAY(tl_routed_event) entries;
     tl_entities dead_entities;
     TL_ARRAY(tl_component_spec *) dead_specs;
-    TL_ARRAY(tl_arena *) dead_levels; /* that a reload has replaced */
+    TL_ARRAY(tl_arena *) dead_levels; /* levels that a reload has replaced */
     uint32_t underused_ticks;
 } tl_event_buffer;
 
-/* Whom an event concerns. Anything may be left out. */
+/* The entities that an event concerns, from which its route is made. Every field is optional. */
 typedef struct tl_event_scope {
     const tl_entity *subject, *actor;
-    const tl_component_spec *spec; /* of the component whose `audience` and `debug` apply */
+    const tl_component_spec *spec; /* the component whose `audience` applies */
     uint64_t sender;
     bool uses_up;
 } tl_event_scope;
 
-/* Where a command's answer goes. */
+/* Where the reply to a command goes. */
 typedef struct tl_reply_target {
     uint64_t sender;
     const tl_value *ref;
@@ -39,23 +40,24 @@ static inline bool tl_is_reply(tl_event_kind kind)
            kind == TL_EVENT_DENIED;
 }
 
-/* Stamps the event and lists it. Its texts must last: names and specs do, and tl_event_copy_text's.
- */
+/* Sets the event's tick and seq, and appends it. Its texts are not copied, so they must be entity
+ * names, come from a spec, or come from tl_event_copy_text. */
 void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
 void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity);
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
 
 void tl_reply_ok(tl_world *world, tl_reply_target reply,
-                 const tl_value *details); /* if it has a ref */
+                 const tl_value *details); /* only if there is a ref */
 void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, const char *message);
 
-/* Copies that last as long as this tick's events. Both take NULL. */
+/* These make copies that last as long as this tick's events. Both return NULL for NULL. */
 const char *tl_event_copy_text(tl_world *world, const char *text);
 const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value);
 
-/* A line for the host's log, if the component has `debug`. */
+/* Writes a line to the host's log, if the component has `debug`. */
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
                   const tl_entity *other, const char *why);
 
-/* Hands this tick's events to the host, and frees what only the last tick's still named. */
+/* Hands this tick's events to the host, and frees what only the previous tick's events referred
+ * to. */
 void tl_publish_events(tl_world *world);

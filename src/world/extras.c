@@ -1,4 +1,4 @@
-/* Tags, vars, and whose connection an entity goes with. */
+/* The data in tl_entity_extras: tags, vars, hidden state and the owner of a transient entity. */
 #include "world/world.h"
 
 typedef struct tl_transient_owner {
@@ -41,7 +41,7 @@ bool tl_has_tag(const tl_entity *entity, const char *tag)
     return entity->extras && tl_atom_set_contains(&entity->extras->tags, tag);
 }
 
-/* Where the var is, or belongs. */
+/* Returns the index at which the var is, or at which it would be inserted. */
 static uint32_t lower_bound(const tl_vars *vars, const char *name)
 {
     uint32_t low = 0, high = vars->count;

@@ -1,4 +1,4 @@
-/* Parents and children, carriers and riders. */
+/* Links entities as parent and child or as carrier and rider, and lists the entities below one. */
 #include "world/world.h"
 
 tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
@@ -12,7 +12,7 @@ tl_hierarchy_node *tl_ensure_hierarchy_node(tl_world *world, tl_entity *entity)
     return entity->hierarchy;
 }
 
-/* What is about to have followers needs a trip for them to follow, and cannot glide. */
+/* An entity with followers cannot use the linear fast path, because they need a path to follow. */
 static tl_hierarchy_node *prepare_for_followers(tl_world *world, tl_entity *entity)
 {
     if (world->phase == TL_PHASE_COMMANDS && tl_has_moved(world, entity))

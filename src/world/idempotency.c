@@ -12,20 +12,21 @@ typedef struct packed_key {
 
 /* Most replies are a plain `ok`, for which the tick is all that has to be kept. */
 typedef struct key_record {
-    uint64_t tick;                 /* of the reply */
-    uint64_t last_tick;            /* in which it may not be forgotten */
-    uint32_t key_size, reply_size; /* the reply is empty for a plain `ok` */
-    uint8_t bytes[];               /* both, packed */
+    uint64_t tick;                 /* the tick of the reply */
+    uint64_t last_tick;            /* the last tick in which it must be kept */
+    uint32_t key_size, reply_size; /* reply_size is 0 for a plain `ok` */
+    uint8_t bytes[];               /* the packed key, then the packed reply */
 } key_record;
 
-/* Receipts lie back to back, since a room may have millions, and the oldest always goes first. */
+/* Records are stored back to back in chunks, since a room may have millions and the oldest always
+ * expires first. */
 typedef struct chunk {
     tl_list_link link;
     size_t start, end, capacity;
     _Alignas(key_record) uint8_t bytes[];
 } chunk;
 
-/* A repeat that came before the first reply was made. Both are of one tick. */
+/* A repeat that arrived before the first reply was made. Both commands belong to the same tick. */
 typedef struct waiter {
     tl_list_link link;
     tl_reply_target reply;
@@ -53,7 +54,8 @@ static key_record *record_at(chunk *in, size_t offset)
 
 static packed_key pack_key(tl_world *world, const tl_value *key)
 {
-    /* An encoder may write a whole number either way. */
+    /* An encoder may write a whole number as an integer or a float, and both must be the same
+     * key. */
     bool is_whole = key->kind == TL_FLOAT && fabs(key->number) < 0x1p63 &&
                     key->number == (double)(int64_t)key->number;
     tl_value plain = is_whole ? tl_int((int64_t)key->number) : *key;
@@ -96,7 +98,7 @@ static uint64_t new_last_tick(const tl_world *world)
     return world->tick + tl_seconds_to_ticks(world, TL_IDEMPOTENCY_SECONDS);
 }
 
-/* Every checkpoint holds all receipts, so old ones do not get the whole of the space. */
+/* Every checkpoint contains all keys, so expired ones may use only part of the space. */
 static void expire_old_records(tl_world *world)
 {
     tl_idempotency_store *all = &world->idempotency;
@@ -145,7 +147,8 @@ static void store_record(tl_world *world, packed_key key, const tl_event *reply,
     tl_table_add(world->heap_allocator, &world->idempotency.by_key, hash_of(key), added);
 }
 
-/* Unless it has a `ref`, a good command gets no reply. The `tick` stays that of the first. */
+/* A successful command without a `ref` gets no reply. A repeated reply keeps its original
+ * `tick`. */
 static void send_reply(tl_world *world, tl_event reply, const tl_value *ref, tl_event_scope scope)
 {
     if (!ref && reply.kind == TL_EVENT_OK)
@@ -218,7 +221,7 @@ void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event
 
     tl_arena_mark mark = tl_arena_save(world->scratch);
     pending *open = find_pending(world, pack_key(world, &ref->items[0]));
-    if (open) /* only a damaged saved state can make it not so */
+    if (open) /* it is missing only after loading a damaged state */
         store_record(world, open->key, &bare, new_last_tick(world));
     tl_arena_rewind(world->scratch, mark);
 
@@ -249,8 +252,8 @@ void tl_idempotency_change_tick_rate(tl_world *world, double old_rate)
     }
 }
 
-/* A row is {last_tick, keys, reply}. Plain `ok`s of one tick share a row, with `tick` for `reply`.
- */
+/* A row is {last_tick, keys, reply}. The plain `ok` replies of one tick share a row, which has
+ * `tick` instead of `reply`. */
 static void add_row(tl_arena *arena, tl_value *rows, const key_record *first, tl_value keys)
 {
     tl_value row = tl_map();
@@ -271,7 +274,7 @@ static bool share_a_row(const key_record *a, const key_record *b)
 tl_value tl_idempotency_save(const tl_world *world, tl_arena *arena)
 {
     tl_value rows = tl_list(), keys = tl_list();
-    const key_record *first = NULL; /* of the row that is being filled */
+    const key_record *first = NULL; /* the first record of the current row */
     TL_EACH_LINKED (chunk, in, world->idempotency.chunks, link) {
         for (size_t at = in->start; at < in->end; at += size_of(record_at(in, at))) {
             const key_record *record = record_at(in, at);
@@ -314,7 +317,8 @@ static bool load_key(tl_world *world, const tl_value *key, const tl_event *reply
 bool tl_idempotency_load_row(tl_world *world, const tl_value *row)
 {
     tl_event reply = {.kind = TL_EVENT_OK};
-    /* Version 1 has [key, reply]. The rate of its ticks is not known, so its hour starts now. */
+    /* A version 1 row is [key, reply]. Its tick rate is unknown, so the key's lifetime starts
+     * now. */
     if (row->kind == TL_LIST)
         return row->size == 2 && read_reply(world, &row->items[1], &reply) &&
                load_key(world, &row->items[0], &reply, new_last_tick(world));

@@ -1,7 +1,8 @@
-/* A command's `key` makes it safe to repeat: the room keeps a receipt, with the first reply.
+/* Idempotency keys. A command with a `key` is safe to repeat, because the room stores the key with
+ * the first reply. Only the world's thread uses the store.
  *
- * A receipt is never forgotten within TL_IDEMPOTENCY_SECONDS of the room's own time. When there is
- * no space for another, it is the new command that is refused. */
+ * A key is kept for at least TL_KEY_SECONDS of simulated time. When the store is full, the new
+ * command is refused; a recent key is never dropped. */
 #pragma once
 
 #include "base/table.h"
@@ -10,24 +11,26 @@
 typedef struct tl_idempotency_store {
     tl_table by_key;
     tl_list_head chunks; /* oldest first */
-    tl_table pending;    /* keys whose commands are yet to be answered */
-    size_t bytes;        /* of both */
+    tl_table pending;    /* keys whose commands have no reply yet */
+    size_t bytes;        /* used by stored and pending keys together */
 } tl_idempotency_store;
 
-/* True if the key is a repeat, which is then answered. */
+/* If the key is known, answers with the first reply (once that exists) and returns true. */
 bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply_target reply);
 
-/* For a new key. Gives `reply` a ref that leads its answer through tl_idempotency_store_reply. If
- * it fails, the key is not used up. */
+/* Registers a new key, and wraps the ref of `reply` so that its event reaches
+ * tl_idempotency_store_reply. If this fails, the key stays unused. */
 tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply_target *reply,
                                   tl_error *err);
 
-/* Keeps the reply, and announces it to the first sender and to all who have repeated it since. */
+/* Stores the reply, and sends it to the first sender and to all that have repeated the key
+ * since. */
 void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope scope);
 
-/* After `tick_rate` has changed, so that each key has as many seconds left as before. */
+/* Call this after `tick_rate` has changed, so that each key keeps its remaining seconds. */
 void tl_idempotency_change_tick_rate(tl_world *world, double old_rate);
 
-/* Between ticks: a list of rows, oldest first. Loading one is false for anything else. */
+/* Saving gives a list of rows, oldest first, and is valid only between ticks. Loading returns false
+ * for a malformed row. */
 tl_value tl_idempotency_save(const tl_world *world, tl_arena *arena);
 bool tl_idempotency_load_row(tl_world *world, const tl_value *row);

@@ -1,6 +1,7 @@
-/* A timer points at entities, and a player that returns is a new entity. So the one that left, its
- * record and the one that returns share a number, which finds whichever of them is current. A name
- * would not do, for a player that was forgotten starts afresh under the same one. */
+/* Follows an entity across an absence. A timer points at entities, but a player that returns is a
+ * new entity. So the entity that left, its record and the entity that returns share an identity
+ * number, which finds whichever of them is current. A name would not work, because a forgotten
+ * player starts afresh under the same name. */
 #include "world/world.h"
 
 typedef struct identity_entry {
@@ -26,7 +27,7 @@ bool tl_identity_is_known(const tl_world *world, uint64_t identity)
     return find_entry(world, identity);
 }
 
-/* With neither an entity nor a record, the identity ends. */
+/* If both `entity` and `record` are NULL, the identity is removed. */
 void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
                      tl_absent_record *record)
 {

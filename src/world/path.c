@@ -1,4 +1,4 @@
-/* x */
+/* Creates an entity's path, and decides whether the entity can do without one. */
 #include "world/world.h"
 
 static bool ignores_yaw(const tl_world *world, const tl_entity *entity)

@@ -1,17 +1,22 @@
-/* x */
+/* Where an entity is at each moment of a tick. Most entities make one straight move, which fits in
+ * their tl_entity_motion. Any other movement is a path: a list of stops in local coordinates. When
+ * the step begins, each path is turned into a track of timed waypoints in world coordinates.
+ *
+ * Paths last for one tick. Search threads may read tracks; only the world's thread changes them. */
 #pragma once
 
 #include "world/entity.h"
 
-/* Teleports and turns take no time, so moments that share a time have an order: 0 on arrival, and
- * 2 * round + 1 once the jumps of that round are made. */
+/* Teleports and turns take no time, so moments at the same time are ordered by a substep.
+ * Successive teleports at one time form rounds. The substep is 0 on arrival, and 2 * round + 1
+ * after a round. */
 typedef struct tl_moment {
-    double time; /* 0 to 1 */
+    double time; /* the fraction of the tick, from 0 to 1 */
     uint32_t substep;
 } tl_moment;
 
-/* After the rounds of an instant's teleports come the commands that wait for no later one, and then
- * the crossings of moves that set off only once all that has happened. */
+/* Two more rounds follow an instant's teleports: first the deferred commands that no teleport
+ * follows, and then the crossings of moves that start at that instant. */
 enum { TL_ROUND_DEFERRED_COMMANDS = 1 << 17, TL_ROUND_DEPARTURES };
 
 static inline uint32_t tl_substep_after_round(uint32_t round)
@@ -21,12 +26,13 @@ static inline uint32_t tl_substep_after_round(uint32_t round)
 
 typedef struct tl_waypoint {
     tl_moment at;
-    bool teleport;  /* it was reached by one */
-    bool has_event; /* something happens here, which what follows in the path must come after */
+    bool teleport;  /* it was reached by a teleport */
+    bool has_event; /* later crossings must sort after what happens here */
     tl_pose pose;
 } tl_waypoint;
 
-/* Never empty. From each waypoint it goes straight to the next, and turns only in no time. */
+/* A track has at least one waypoint. The entity moves straight between them, and turns
+ * instantly. */
 typedef struct tl_track {
     const tl_waypoint *first, *last;
 } tl_track;
@@ -39,14 +45,14 @@ static inline bool tl_starts_with_teleport(tl_track track)
 }
 
 typedef struct tl_path_stop {
-    tl_waypoint point; /* relative to the entity's base; timed when the step begins */
-    uint32_t epoch;    /* that its `teleported` announces; 0 for none */
+    tl_waypoint point; /* a local pose; its time is set when the step begins */
+    uint32_t epoch;    /* for its `teleported` event; 0 if it is no teleport */
     bool too_fast;
 } tl_path_stop;
 
 typedef struct tl_entity_path {
     tl_entity *entity;
-    TL_ARRAY(tl_path_stop) stops; /* the first is where it began */
+    TL_ARRAY(tl_path_stop) stops; /* the first is the starting point */
     tl_track track;
     bool cancelled;
 } tl_entity_path;
@@ -56,7 +62,7 @@ typedef struct tl_tick_paths {
     bool any_linear_move;
 } tl_tick_paths;
 
-/* A place in a path. */
+/* A position in a path, at which a deferred command runs. */
 typedef struct tl_path_position {
     tl_entity_path *path;
     uint32_t stop;
@@ -68,19 +74,21 @@ static inline bool tl_is_yaw_only(tl_quat rot, tl_up_axis up)
 }
 
 /* path.c */
-tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity); /* made if need be */
+tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
-void tl_update_motion_flags(tl_world *world, tl_entity *entity); /* after what `plain` depends on */
+/* Recomputes can_move_linearly and ignores_yaw. Call it after changing anything that they depend
+ * on. */
+void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
-/* track.c: reading paths. `spare` holds the track of what has no trip. */
+/* track.c. If the entity has no path, its track is built in `storage`. */
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2]);
 tl_pose tl_pose_now(const tl_world *world, const tl_entity *entity);
 tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity);
 
-/* Walks two tracks side by side, through each moment at which either has a waypoint. */
+/* Iterates over two tracks together, stopping at each moment at which either has a waypoint. */
 typedef struct tl_track_pair {
-    tl_track tracks[2]; /* what is left of them */
+    tl_track tracks[2]; /* the parts that remain */
     tl_moment at;
     bool teleport, has_event;
     tl_pose poses[2];

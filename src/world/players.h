@@ -1,17 +1,19 @@
-/* x */
+/* The data of connected players, and the records of absent players and entities. It is here because
+ * a world embeds it; the code that manages it is in absent/. Only the world's thread uses it. */
 #pragma once
 
 #include "world/rules_state.h"
 
+/* What a room remembers of a player that has left, or of an entity that a reload has removed. */
 typedef struct tl_absent_record {
     char *name;
-    char *account;     /* NULL for an entity of the file */
-    uint8_t *entities; /* a packed list of tl_absent_entity rows, each after its parent; or NULL */
-    uint64_t identity; /* of any one of them */
-    tl_timer_list deferred; /* came due while it was absent; in order */
+    char *account;          /* NULL for an entity of the world file */
+    uint8_t *entities;      /* packed tl_absent_entity rows, parents first; or NULL */
+    uint64_t identity;      /* the identity of one of those entities */
+    tl_timer_list deferred; /* timers that came due during its absence, in order */
     tl_list_link in_order;
 
-    /* Of a player. */
+    /* These are set only for a player. */
     const char *prefab; /* an atom */
     tl_pose pose;
     bool placed;
@@ -24,22 +26,22 @@ typedef struct tl_player {
     const char *prefab; /* an atom */
     uint64_t sender;
     tl_entity *entity;
-    tl_atom_set token_tags; /* that it has only because its token gave them */
-    tl_atom_set own_vars;   /* that commands or its token have set during this visit */
-    uint8_t *definitions;   /* packed; only while the level's prefab is not the one that it has */
-    tl_absent_record *unused_children; /* the parts that its prefab has no place for now, or NULL */
-    bool was_remembered; /* when it joined, and so it is if the setting changes by mistake */
-    bool forgotten;      /* nothing is to be remembered of this visit */
-    bool disconnected;   /* its entity goes when it has finished this tick's moves */
+    tl_atom_set token_tags;            /* tags that it has only from its token */
+    tl_atom_set own_vars;              /* vars set by commands or its token in this visit */
+    uint8_t *definitions;              /* packed; set while it has an outdated prefab */
+    tl_absent_record *unused_children; /* saved children that its prefab lacks, or NULL */
+    bool was_remembered;               /* at its join; kept even if `remember` is turned off */
+    bool forgotten;                    /* `forget` was given, so this visit is not remembered */
+    bool disconnected;                 /* its entity is despawned after this tick's moves */
 
-    bool has_last_pose, placed; /* where it was before the reactions to its last exits */
+    bool has_last_pose, placed; /* its pose before the reactions to its last exits */
     tl_pose last_pose;
     tl_list_link in_order;
 } tl_player;
 
 typedef struct tl_absent_list {
     tl_table by_name;
-    tl_list_head in_order; /* the longest absent first */
+    tl_list_head in_order; /* the longest absence first */
     uint32_t count;
 } tl_absent_list;
 
@@ -61,13 +63,14 @@ static inline tl_player *tl_player_of(const tl_entity *entity)
 }
 
 /* identity.c */
-uint64_t tl_identity_of(tl_world *world, tl_entity *entity); /* given one if need be */
+uint64_t tl_identity_of(tl_world *world, tl_entity *entity); /* assigns one if needed */
 bool tl_identity_is_known(const tl_world *world, uint64_t identity);
 void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
                      tl_absent_record *record);
 void tl_identity_retire(tl_world *world, const tl_entity *entity);
 tl_absent_record *tl_record_with_identity(const tl_world *world, uint64_t identity);
-/* These take NULL. The first gives the entity itself, unless it has gone and returned. */
+/* These accept NULL. A despawned entity's successor is the entity that has returned in its place.
+ * If there is none, it is the entity itself. */
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
 tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity);
 

@@ -1,30 +1,31 @@
-/* x */
+/* The data that rules/ keeps in a world: timers, holds, graphs, work lists and the metering of
+ * cost. Only the world's thread uses it. */
 #pragma once
 
 #include "host/host_api.h"
 #include "world/component.h"
 #include "world/space_state.h"
 
-/* A delayed reaction is charged to whoever started it. One that it starts in turn is the world's,
- * or else a player could pay for ever for a clock that it once set going. */
+/* A delayed reaction is charged to the player that started it. A delayed reaction that it starts in
+ * turn is free, or a player would pay for ever for a repeating timer that it once started. */
 typedef struct tl_cost_origin {
     uint64_t payer, tick;
 } tl_cost_origin;
 
 typedef struct tl_costs {
-    TL_ARRAY(tl_cost) list;             /* since the host last took it */
-    TL_ARRAY(struct tl_meter_tag) tags; /* side by side with the list */
-    tl_slots by_slot; /* a place in the list, which counts only if its tag agrees */
-    uint64_t work;    /* all but events and Lua, which count themselves */
-    uint32_t current; /* one more than the place of who pays now; 0 for nobody */
+    TL_ARRAY(tl_cost) list;             /* the costs since the host last took them */
+    TL_ARRAY(struct tl_meter_tag) tags; /* one for each item of `list` */
+    tl_slots by_slot; /* an index into `list`; valid only if that tag has the slot */
+    uint64_t work;    /* the total, without events and Lua, which have own counters */
+    uint32_t current; /* 1 + the index of the cost being charged; 0 for none */
     uint64_t current_since;
 } tl_costs;
 
 typedef struct tl_graph {
     tl_graph_def def;
-    uint32_t **inputs;             /* by root: the indexes of its gates */
-    struct tl_graph_state *shared; /* without `per` */
-    tl_list_head members;          /* with `per`, in order of creation */
+    uint32_t **inputs;             /* for each root, the indexes of its gates */
+    struct tl_graph_state *shared; /* the only state, if the graph has no `per` */
+    tl_list_head members;          /* with `per`: the objects' states, oldest first */
 } tl_graph;
 
 /* One graph's state, for the room or for one object. */
@@ -35,26 +36,27 @@ typedef struct tl_graph_state {
     tl_list_link in_graph;
     bool is_member;
     struct tl_graph_node {
-        uint64_t ran_tick; /* a gate: when a root of it last ran, or 0 */
-        bool on;           /* a gate: triggered. A root with `once`: spent */
+        uint64_t ran_tick; /* for a gate: when one of its roots last ran, or 0 */
+        bool on;           /* a gate is triggered; a root with `once` has run */
     } nodes[];             /* the gates, then the roots */
 } tl_graph_state;
 
-/* What a reaction is about. */
+/* The entities and the event that a reaction may refer to, as $self, $object and so on. */
 typedef struct tl_reaction_context {
     tl_entity *self, *object, *collider, *target;
-    tl_entity *subject;      /* of commands that name no entity; NULL is $world */
-    tl_component_spec *spec; /* that the reaction is part of, or NULL */
+    tl_entity *subject;      /* the default `entity` of commands; NULL is $world */
+    tl_component_spec *spec; /* the spec that contains the reaction, or NULL */
     const tl_event *event;
     const double *since;
-    uint64_t sender; /* of a `script` command */
+    uint64_t sender; /* the sender of a `script` command */
 } tl_reaction_context;
 
-/* It holds on to all that it names, so it outlives its source. */
+/* A delayed command or press. It retains its entities, spec and event, so it may outlive its
+ * source. */
 typedef struct tl_timer {
     uint64_t due_tick, serial;
-    uint32_t queue_index;    /* in the queue */
-    const tl_action *action; /* NULL: `cue.self` interacts with `cue.target` */
+    uint32_t queue_index;
+    const tl_action *action; /* NULL for a press of context.target by context.self */
     tl_reaction_context context;
     tl_event *event;
     tl_entity *entity;
@@ -71,6 +73,7 @@ typedef struct tl_timers {
     uint64_t serial;
 } tl_timers;
 
+/* A press in progress on an interactable that has a `hold` time. */
 typedef struct tl_hold {
     tl_interactor *holder;
     tl_entity *target;
@@ -82,18 +85,20 @@ typedef struct tl_hold {
 
 typedef struct tl_rules_state {
     tl_contact_store contacts;
-    tl_entities triggers_to_update; /* triggers that have work at the end of a tick */
-    tl_entities dirty_interactors, polled_interactors; /* interactors */
+    tl_entities triggers_to_update; /* triggers with work at the end of the tick */
+    tl_entities dirty_interactors, polled_interactors;
     uint64_t focus_counter, focus_pass;
     tl_list_head holds;
     tl_pool hold_pool;
     tl_timers timers;
     TL_ARRAY(tl_graph) graphs;
 
-    struct tl_script *script; /* made when the first Lua is met */
-    const tl_reaction_context *script_context,
-        *value_context; /* of the script that runs, and of {lua: ...} */
-    uint32_t reaction_depth, script_depth, reaction_count; /* of the cause that is being followed */
+    struct tl_script *script; /* created when Lua is first needed */
+    /* The contexts of the running script, and of the {lua: ...} values being evaluated. */
+    const tl_reaction_context *script_context, *value_context;
+    /* A chain is everything that one reaction or script sets off. These describe the current
+     * one. */
+    uint32_t reaction_depth, script_depth, reaction_count;
     bool chain_aborted;
-    bool in_timer; /* that cause is a delayed command or press */
+    bool in_timer; /* the chain was started by a timer */
 } tl_rules_state;

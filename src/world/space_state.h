@@ -1,4 +1,4 @@
-/* x */
+/* The data that space/ keeps in a world. See space/space.h for how it is used. */
 #pragma once
 
 #include "grid/grid.h"
@@ -13,18 +13,18 @@ typedef struct tl_contact_store {
 
 typedef struct tl_spatial_index {
     tl_grid grid;
-    tl_slots stale;        /* an index catches up only when it is searched */
-    tl_slots path_proxies; /* berths of long paths, for one search */
+    tl_slots stale;        /* slots whose boxes are updated before the next search */
+    tl_slots path_proxies; /* boxes along long paths, removed after each search */
 } tl_spatial_index;
 
 typedef struct tl_space {
     tl_spatial_index indexes[TL_VOLUME_COUNT];
-    tl_slots dirty; /* has room for every slot */
+    tl_slots dirty; /* slots to test; has capacity for every slot */
     tl_entities frozen;
-    bool any_hits_triggers; /* some trigger has had hits_triggers */
+    bool any_hits_triggers; /* set once any trigger has used `hits_triggers` */
     tl_workers workers;
     struct tl_thread_state *threads;
     tl_aabbs boxes;
     tl_grid_search sight_search;
-    tl_crossings crossings; /* of this tick, sorted */
+    tl_crossings crossings; /* this tick's crossings, in order */
 } tl_space;

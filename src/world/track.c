@@ -1,4 +1,4 @@
-/* Reading a path at a moment. */
+/* Reads an entity's pose and velocity at a moment of the tick. */
 #include "world/world.h"
 
 tl_track tl_track_of(const tl_world *world, const tl_entity *entity, tl_waypoint storage[2])
@@ -21,7 +21,7 @@ static bool is_before(tl_moment a, tl_moment b)
     return a.time < b.time || (a.time == b.time && a.substep < b.substep);
 }
 
-/* The last waypoint that has been reached. */
+/* Finds, by binary search, the last waypoint that is not after `at`. */
 static const tl_waypoint *last_reached(tl_track track, tl_moment at)
 {
     while (track.first < track.last) {
@@ -60,7 +60,8 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
     tl_track track = tl_track_of(world, entity, storage);
     const tl_waypoint *from = last_reached(track, world->now);
 
-    /* At a stop it is still arriving, until it sets off again. A teleport has no speed. */
+    /* At a stop, the entity keeps its arrival velocity until it departs. A teleport has no
+     * speed. */
     bool departs = from < track.last && from[1].at.time > from->at.time &&
                    (from->at.time < world->now.time || (from == track.first && !from->teleport) ||
                     world->now.substep == tl_substep_after_round(TL_ROUND_DEPARTURES));

@@ -1,4 +1,4 @@
-/* x */
+/* The guard against running out of memory, and the public calls that only read a world. */
 #include "world/world.h"
 
 tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err)

@@ -1,4 +1,8 @@
-/* A room's whole state. */
+/* The whole state of one room's simulation. This folder holds the data and the basic operations on
+ * it; the folders above it hold the behaviour.
+ *
+ * A world belongs to one thread at a time. The only exception is tl_parallel_for, during which the
+ * host's threads share it as that task describes. */
 #pragma once
 
 #include "base/limits.h"
@@ -10,19 +14,21 @@
 
 typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_tick_phase;
 
-/* What the coming tick has been given so far. Plain moves show only in tl_tick_paths. */
+/* The input that the coming tick has had so far. Linear moves are recorded only in
+ * tl_tick_paths. */
 typedef enum tl_input_stage {
     TL_STAGE_NO_INPUT,
     TL_STAGE_STATE_EDITED,
     TL_STAGE_COMMANDS_BEGUN
 } tl_input_stage;
 
-/* x */
+/* The calls that go up to higher folders, filled in by api/world.c. Reactions run commands, and
+ * commands and timers affect absent players. No move goes through this table. */
 struct tl_resolved_command;
 typedef struct tl_world_callbacks {
     tl_status (*execute)(tl_world *world, const tl_value *command,
                          const tl_reaction_context *context, bool evaluate, tl_error *err);
-    tl_status (*forget)(tl_world *world, struct tl_resolved_command *order, tl_error *err);
+    tl_status (*forget)(tl_world *world, struct tl_resolved_command *resolved, tl_error *err);
     bool (*defer_if_absent)(tl_world *world, tl_timer timer);
     bool (*discard_absent_player)(tl_world *world, const char *name);
     void (*entity_spawned)(tl_world *world, tl_entity *entity);
@@ -32,9 +38,9 @@ typedef struct tl_world_callbacks {
 
 struct tl_world {
     tl_heap heap;
-    tl_allocator heap_allocator; /* the heap, for those that take an allocator */
-    tl_arena *level_arena;       /* settings, prefabs and graphs */
-    tl_arena *scratch;           /* used as a stack: whoever takes from it rewinds it */
+    tl_allocator heap_allocator; /* `heap`, for code that takes a tl_allocator */
+    tl_arena *level_arena;       /* holds the settings, prefabs and graphs */
+    tl_arena *scratch;           /* a stack: each user rewinds it when done */
     tl_atoms atoms;
     void (*log)(void *context, const char *line);
     void *log_context;
@@ -42,16 +48,16 @@ struct tl_world {
 
     tl_settings settings;
     tl_value prefabs;
-    uint64_t fingerprint; /* of the level */
+    uint64_t fingerprint; /* a hash of the level, to match saved states */
 
-    uint64_t tick; /* the one that is running, or that commands are being given to */
+    uint64_t tick; /* the tick that is running or receiving commands */
     uint64_t seq, random;
     tl_tick_phase phase;
     tl_input_stage input_stage;
     tl_moment now;
-    uint32_t instant; /* `now`, as events give it */
+    uint32_t instant; /* `now`, rounded as events report it */
     tl_vars vars;
-    uint8_t *hidden[TL_HIDDEN_KINDS]; /* see hidden.c */
+    uint8_t *hidden[TL_HIDDEN_KINDS]; /* see tl_hidden_kind */
 
     tl_entity_store entities;
     tl_players players;
@@ -67,10 +73,11 @@ struct tl_world {
     tl_event_buffer event_buffers[2], *events, *published;
 
     tl_limits limits;
-    tl_memory_budget budget; /* between the heap and the host's allocator */
+    tl_memory_budget budget; /* sits between the heap and the host's allocator */
 };
 
-/* Every public call that may allocate runs through this, which is where a refusal jumps to. */
+/* Every public call that may allocate runs through this. If an allocation fails, control jumps back
+ * here and the world has failed. The scratch arena is rewound on return. */
 typedef tl_status tl_guarded_function(tl_world *world, void *job, tl_error *err);
 tl_status tl_guarded_call(tl_world *world, tl_guarded_function *work, void *job, tl_error *err);
 
@@ -79,7 +86,7 @@ static inline tl_entity *tl_entity_at(const tl_world *world, uint32_t slot)
     return &world->entities.pages.items[slot / TL_PAGE_ENTITIES][slot % TL_PAGE_ENTITIES];
 }
 
-/* Asks for the entity's motion and its first bytes, for use a little later. */
+/* Prefetches the entity's motion and its first `bytes` bytes. */
 TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot, size_t bytes)
 {
     tl_entity *entity = tl_entity_at(world, slot);
@@ -89,7 +96,7 @@ TL_PREFETCHER tl_entity *tl_entity_prefetch(const tl_world *world, uint32_t slot
     return entity;
 }
 
-/* Valid until the next entity is created. */
+/* The pointer is valid until the next entity is created. */
 static inline tl_entity_motion *tl_motion_of(const tl_world *world, const tl_entity *entity)
 {
     return &world->entities.motions.items[entity->slot];
@@ -105,13 +112,14 @@ static inline bool tl_is_from_world_file(const tl_world *world, const tl_entity 
     return entity->serial <= world->entities.last_file_serial;
 }
 
-/* Whether a change is made too late for this tick's search for crossings to take it in. */
+/* True during the step and inside any reaction. A change made then is left to the next tick's
+ * search for crossings. */
 static inline bool tl_is_too_late_for_search(const tl_world *world)
 {
     return world->rules.reaction_depth > 0 || world->phase != TL_PHASE_COMMANDS;
 }
 
-/* 0.1 s at 30 Hz is 3 ticks, though the product is a little above 3. */
+/* Rounds up, with a tolerance: 0.1 s at 30 Hz is 3 ticks, although the product is just above 3. */
 static inline uint64_t tl_seconds_to_ticks(const tl_world *world, double seconds)
 {
     double ticks = seconds * world->settings.tick_rate;

@@ -154,7 +154,7 @@ test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visi
     pair.volume = random_body(seed, pair.defs[0], up, size);
     pair.visitor = random_body(seed, pair.defs[1], up, 5 * size);
 
-    /* Through a place near the volume's centre, or to it exactly. */
+    /* The move aims at a point near the volume's centre, or at the centre itself. */
     tl_vec3 aim = random_vector(seed, random_bits(seed) % 4 ? 2 * size : 0);
     aim = tl_add(aim, tl_add(pair.volume.pose.pos,
                              tl_rotate(pair.volume.pose.rot, pair.volume.shape.offset)));

@@ -1,4 +1,4 @@
-/* Shapes to test with, made by hand or by chance. */
+/* Fixed and random shapes for the geometry tests. */
 #pragma once
 
 #include "base/base.h"
@@ -23,7 +23,7 @@ typedef struct test_body {
 
 #define BODY(test) (&(tl_body){&(test).shape, (test).pose})
 
-/* Their memory lasts until the test ends. */
+/* The bodies' memory lasts until the test ends. */
 test_body scaled_body(tl_shape_def def, tl_vec3 scale, tl_up_axis up, tl_pose pose);
 test_body body_at(tl_shape_def def, tl_vec3 pos);
 
@@ -39,7 +39,7 @@ const test_crossings *sweep(test_body volume, test_body visitor, tl_vec3 motion,
 bool touches(test_body volume, test_body visitor);
 double distance_at(test_body volume, test_body visitor, tl_vec3 motion, double time);
 
-/* `usual`, times $TRIPLINE_ROUNDS if that is set. */
+/* Returns `usual`, multiplied by $TRIPLINE_ROUNDS if that is set. */
 int rounds(int usual);
 
 tl_vec3 random_vector(uint64_t *seed, double limit);
@@ -47,7 +47,7 @@ tl_quat random_rotation(uint64_t *seed, tl_up_axis up); /* none, a yaw, quarter 
 
 enum { CONVEX_KINDS = TL_SHAPE_HULL - TL_SHAPE_POINT + 1 };
 
-/* Some metres across, times `size`. A hull may be flat, a line or a point. */
+/* The shape is a few times `size` metres across. A hull may be flat, a line or a point. */
 tl_shape_def random_convex(uint64_t *seed, tl_shape_kind kind, double size, tl_up_axis up);
 
 /* Two convex shapes near the origin, and a move that often brings them together. */
@@ -57,7 +57,7 @@ typedef struct test_pair {
     tl_vec3 motion;
 } test_pair;
 
-/* `kinds` counts through all pairs of kinds, up to CONVEX_KINDS squared. */
+/* `kinds` selects the pair of shape kinds, and is below CONVEX_KINDS squared. */
 test_pair random_pair(uint64_t *seed, int kinds, double volume_size, double visitor_size);
 
 void add_compound_tests(TCase *tests);

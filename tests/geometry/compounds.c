@@ -1,4 +1,4 @@
-/* Concave prisms and unions: one volume each, without seams. */
+/* Concave prisms and unions must each behave as one volume, without seams between their pieces. */
 #include "base/limits.h"
 #include "geometry/bodies.h"
 #include "geometry/polygon.h"
@@ -65,7 +65,7 @@ static uint32_t random_outline(uint64_t *seed, int round, tl_vec3 *points)
                      : round % 4 == 0 ? star(seed, points, 3 + random_bits(seed) % 30)
                      : round % 4 == 1 ? spiral(seed, points, 100)
                                       : skyline(seed, points);
-    /* Turned, corners that were in line are so only up to rounding. */
+    /* After a rotation, collinear corners are collinear only to within rounding. */
     tl_quat turn = tl_quat_from_yaw(round % 3 ? random_between(seed, 0, 360) : 0, TL_UP_Z);
     for (uint32_t i = 0; i < count; i++)
         points[i] = tl_scale(tl_rotate(turn, points[i]), 10);

@@ -1,11 +1,11 @@
-/* Sweeps of every pair of convex kinds, judged by libccd. It gets the shapes straight from their
- * keys, with its own vector arithmetic. */
+/* Checks sweeps of every pair of convex kinds against libccd, which gets the shapes straight from
+ * their keys and uses its own vector arithmetic. */
 #include "geometry/bodies.h"
 
 #include <ccd/ccd.h>
 #include <ccd/quat.h>
 
-/* A body over a stretch of its move, made wider by `padding`. */
+/* The volume that a body sweeps over part of its move, widened by `padding`. */
 typedef struct swept_body {
     const tl_shape_def *def;
     const test_body *body;
@@ -79,7 +79,7 @@ static void swept_support(const void *object, const ccd_vec3_t *direction, ccd_v
     ccdVec3Set(out, point.x, point.y, point.z);
 }
 
-/* A point well inside it. */
+/* Gives a point well inside the swept body. */
 static void swept_centre(const void *object, ccd_vec3_t *out)
 {
     ccdVec3Set(out, 0, 0, 0);

@@ -1,4 +1,4 @@
-/* What must hold for any two convex shapes, tried on seeded ones. */
+/* Properties that must hold for any two convex shapes, tested on seeded random ones. */
 #include "geometry/bodies.h"
 #include "geometry/convex_pair.h"
 

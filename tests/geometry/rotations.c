@@ -1,3 +1,5 @@
+/* Tests the deterministic trigonometry, and the conversions between yaws, quaternions and
+ * scales. */
 #include "geometry/bodies.h"
 
 START_TEST(sine_and_cosine_match_the_c_library)

@@ -1,4 +1,4 @@
-/* One world, driven through the library's interface, whose events are kept as a story. */
+/* One world, driven through the library's interface, with a text log of its events. */
 #pragma once
 
 #include "base/base.h"
@@ -17,7 +17,7 @@ tl_status submit_as(const tl_sender *sender, const char *format, ...) TL_PRINTF(
 void move_to(const char *name, double x, double y, double z);
 void run_ticks(int count);
 
-/* Since the last call: "2 enter pool ann; 3 exit pool ann left". It has the events of objects and
- * of interactors, and errors. */
+/* Returns the events since the last call, such as "2 enter pool ann; 3 exit pool ann left". The log
+ * has the events of objects and of interactors, and errors. */
 const char *take_event_log(void);
 #define EXPECT(events) ck_assert_str_eq(take_event_log(), events)

@@ -1,4 +1,4 @@
-/* How long the key of a command lasts. */
+/* Checks how long a command's idempotency key is kept. */
 #include "base/limits.h"
 #include "world/fixture.h"
 
@@ -62,7 +62,7 @@ static void save_and_load(void)
     tl_arena_destroy(arena);
 }
 
-/* The key "a" was used just now, or as long ago as leaves it these ticks. */
+/* Expects the key "a" to expire in about `ticks` ticks. */
 static void expect_key_to_last(uint64_t ticks, bool through_a_save)
 {
     use_large_keys((TL_IDEMPOTENCY_TRIM_BYTES >> 20) + 1);

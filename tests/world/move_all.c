@@ -1,4 +1,4 @@
-/* Many moves at once are the same as one after another, on any number of threads. */
+/* tl_world_move_all must give the same events as single moves, on any number of threads. */
 #include "base/base.h"
 #include "support/random.h"
 #include "support/suite.h"
@@ -86,7 +86,7 @@ START_TEST(moves_at_once_give_the_bytes_of_moves_in_turn)
     tl_buffer expected = {0}, got = {0};
     uint64_t seed = 3;
     for (int tick = 0; tick <= LISTINGS; tick++) {
-        listing kind = tick > 0 ? tick - 1 : ASCENDING; /* the first places them */
+        listing kind = tick > 0 ? tick - 1 : ASCENDING; /* tick 0 only places the walkers */
         memcpy(listed, ids, sizeof ids);
         list_moves(kind, &seed, listed, to);
         for (uint32_t i = 0; i < WALKERS; i++)

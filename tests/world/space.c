@@ -1,4 +1,4 @@
-/* The index against a plain list, and the vector path against the portable one. */
+/* Checks the grid against a plain list of boxes, and the AVX scan against the portable one. */
 #include "grid/grid.h"
 #include "world/fixture.h"
 
@@ -8,7 +8,7 @@
 
 enum { BOXES = 600, ROUNDS = 4000, WALKERS = 150, TICKS = 80, POSTS = 11 };
 
-/* From a millimetre to the whole world, most of them in one crowded spot. */
+/* Sizes range from a millimetre to the whole world, and most boxes are in one crowded spot. */
 static tl_aabb random_box(uint64_t *seed)
 {
     double spread = random_bits(seed) % 4 ? 5 : pow(10, random_between(seed, 1, 7));
@@ -64,12 +64,12 @@ START_TEST(a_search_finds_each_overlapping_box_once)
     }
     ck_assert_uint_eq(wrong, 0);
     ck_assert_uint_gt(found, ROUNDS);
-    ck_assert_uint_eq(levels & 0x3fff, 0x3fff); /* from the finest up */
+    ck_assert_uint_eq(levels & 0x3fff, 0x3fff); /* the 14 finest levels were all used */
     tl_heap_free_all(&heap);
 }
 END_TEST
 
-/* A line of posts, ever farther apart, and a twin of each that lies just off the line. */
+/* Spawns a line of posts with growing gaps, and a second post just off the line beside each. */
 static void spawn_posts(const char *keys)
 {
     for (int i = 0; i < POSTS; i++) {

@@ -1,4 +1,4 @@
-/* Triggers, as a program that embeds the library meets them. */
+/* Tests triggers through the interface of a program that embeds the library. */
 #include "world/fixture.h"
 
 #include <math.h>
