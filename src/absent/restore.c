@@ -28,16 +28,6 @@ static tl_status try_patch(tl_restored_entity *restored, tl_entity *parent, tl_v
     return TL_OK;
 }
 
-static void report_rejected_overrides(tl_world *world, const tl_entity *entity,
-                                      const tl_error *cause)
-{
-    tl_error report;
-    tl_fail(&report, TL_ERR_BAD_VALUE, "the keys that play gave %s are set aside for now: %s",
-            tl_quote(entity->name).text, cause->message);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "%s",
-                             report.message);
-}
-
 tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_entity *parent,
                                        const tl_value *definition, const tl_value *overrides,
                                        tl_precedence precedence)
@@ -46,7 +36,9 @@ tl_restored_entity tl_apply_definition(tl_world *world, tl_entity *entity, tl_en
     tl_rebase plan = tl_plan_rebase(world, entity, definition, overrides, precedence);
     tl_error cause;
     if (try_patch(&restored, parent, plan.patch, &cause) != TL_OK) {
-        report_rejected_overrides(world, entity, &cause);
+        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE,
+                                 "the keys that play gave %s are set aside for now: %s",
+                                 tl_quote(entity->name).text, cause.message);
         plan = tl_plan_rebase(world, entity, definition, overrides, TL_DEFINITION_WINS);
         try_patch(&restored, tl_parent_of(entity), plan.patch, NULL);
     }
@@ -85,11 +77,8 @@ bool tl_restore_as_new(tl_world *world, const char *name, tl_entity *parent,
             world, &checker, &none,
             (tl_entity_desc_options){name, tl_inherited_from(parent, false), .has_children = true},
             &desc)) {
-        tl_error report;
-        tl_fail(&report, TL_ERR_LIMIT, "%s is left out: the room is at a limit",
-                tl_quote(name).text);
-        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, "%s",
-                                 report.message);
+        tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT,
+                                 "%s is left out: the room is at a limit", tl_quote(name).text);
         return false;
     }
     tl_entity *entity = tl_entity_create(world, name);

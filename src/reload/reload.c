@@ -103,21 +103,14 @@ static void update_room_vars(tl_world *world, const tl_revision *revision)
     tl_set_vars(world, NULL, &plan.vars);
 }
 
-static void report_error(tl_world *world, const tl_reload_item *item)
-{
-    tl_error report;
-    tl_fail(&report, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
-            tl_quote(item->entity ? item->entity->name : item->edit->name).text,
-            item->entity ? "as it was" : "out", item->error);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "%s",
-                             report.message);
-}
-
 /* These events set off no reactions. */
 static void emit_events(tl_world *world, const tl_reload_item *item)
 {
     if (item->error)
-        report_error(world, item);
+        tl_report_reaction_error(
+            world, &(tl_reaction_context){0}, TL_ERR_BAD_VALUE, "the reload has left %s %s: %s",
+            tl_quote(item->entity ? item->entity->name : item->edit->name).text,
+            item->entity ? "as it was" : "out", item->error);
     if (item->added)
         tl_emit_appearance(world, TL_EVENT_SPAWNED, item->entity);
     if (item->change && item->change->patch.size > 0)

@@ -17,12 +17,11 @@ static void add_record(tl_world *world, const char *name, tl_absent_entities ent
     if (all->count <= world->limits.entities)
         return;
     tl_absent_record *oldest = TL_CONTAINER_OF(all->in_order.first, tl_absent_record, in_order);
-    tl_error report;
-    tl_fail(&report, TL_ERR_LIMIT,
-            "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
-            "is dropped",
-            world->limits.entities, tl_quote(oldest->name).text);
-    tl_report_reaction_error(world, &(tl_reaction_context){0}, TL_ERR_LIMIT, "%s", report.message);
+    tl_report_reaction_error(
+        world, &(tl_reaction_context){0}, TL_ERR_LIMIT,
+        "a room keeps the state of at most %u removed entities (--max-entities), so that of %s "
+        "is dropped",
+        world->limits.entities, tl_quote(oldest->name).text);
     tl_absent_discard(world, oldest);
 }
 
