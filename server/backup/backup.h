@@ -1,29 +1,30 @@
-/* Copying all that is stored between data folders and clusters. A backup is a data folder that has
- * only its database. Everything here blocks, and belongs to one thread. */
+/* Copies everything that is stored between data folders and clusters, for `tripline backup` and
+ * `tripline restore`. A backup is a data folder with only its database file. Every call blocks, and
+ * one thread makes them all. */
 #pragma once
 
 #include "common/config.h"
 #include "storage/store.h"
 
-/* What is copied from. Close it even after a failure. */
+/* Close a source even after opening it has failed. */
 typedef struct tl_copy_source {
     tl_store *store;
-    struct tl_nats *nats; /* of a cluster, which has its used tokens apart from the store */
-    bool is_served;       /* a server was running on it */
+    struct tl_nats *nats; /* only for a cluster, whose used tokens are outside the store */
+    bool is_served;       /* a server was running on the source */
 } tl_copy_source;
 
 tl_status tl_folder_source_open(const char *path, tl_copy_source *out, tl_error *err);
 tl_status tl_cluster_source_open(const tl_config *config, tl_copy_source *out, tl_error *err);
 void tl_copy_source_close(tl_copy_source *source);
 
-/* What is copied to. No server can use what has been written until `finish` has succeeded. */
+/* No server can use what has been written to a target until `finish` has succeeded. */
 typedef struct tl_copy_target tl_copy_target;
 
 struct tl_copy_target {
-    int64_t time;       /* of its journal's clock */
-    size_t max_backlog; /* as in a store */
+    int64_t time;                  /* by the target's journal clock */
+    size_t max_backlog_part_bytes; /* as in tl_store */
 
-    /* Notes come before rooms, and each room's entries come together. */
+    /* Metadata comes before rooms, and each room's entries are consecutive. */
     tl_status (*write)(tl_copy_target *target, tl_store_entry *entries, size_t count,
                        tl_error *err);
     tl_status (*finish)(tl_copy_target *target, tl_error *err);
@@ -31,13 +32,13 @@ struct tl_copy_target {
 };
 
 typedef struct tl_copy_options {
-    const char *room; /* only this one, in a single write, and the target's others stay; or NULL */
-    bool is_backup;   /* and not a restore */
+    const char *room; /* if set, only this room is copied, in one write; the others stay */
+    bool is_backup;   /* false for a restore */
     bool replace, keep_incarnations, skip_damaged;
 } tl_copy_options;
 
-/* Without `replace`, these refuse where something would be overwritten, and then change nothing.
- * Close `*out` even after a failure, if it is set. */
+/* Without `replace`, these fail and change nothing if data would be overwritten. Close `*out` even
+ * after a failure, if it is set. */
 tl_status tl_folder_target_open(const char *path, const tl_copy_options *options,
                                 tl_copy_target **out, tl_error *err);
 tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options *options,
@@ -49,7 +50,7 @@ typedef struct tl_copy_counts {
     size_t rooms, tokens;
 } tl_copy_counts;
 
-/* The first says whether the options suit the source, before any target is opened. */
+/* Call tl_copy_check before opening a target. It checks that the options suit the source. */
 tl_status tl_copy_check(const tl_copy_source *source, const tl_copy_options *options,
                         tl_error *err);
 tl_status tl_copy(const tl_copy_source *source, tl_copy_target *target,

@@ -1,5 +1,5 @@
-/* A cluster as the target of a copy. Rooms are written as a node writes them, into books that it
- * claims. During a whole restore the charter keeps nodes out. */
+/* A cluster as the target of a copy. Each room's log is claimed and written as a node would do it.
+ * During a whole restore, a flag in the cluster manifest keeps nodes from starting. */
 #include "backup/backup.h"
 
 #include "cluster/leases.h"
@@ -8,124 +8,118 @@
 #include "cluster/tokens.h"
 #include "common/name_map.h"
 #include "storage/jetstream/log_format.h"
+#include "storage/metadata.h"
 #include <stdio.h>
 
-#define PATIENCE (30 * TL_SECOND) /* with servers that are electing a leader */
+#define RETRY_TIMEOUT (30 * TL_SECOND) /* for servers that are electing a leader */
 
 enum { RETRY_MS = 100 };
-
-typedef struct cursor {
-    tl_event_position delivered;
-    char room[TL_MAX_NAME + 1];
-} cursor;
 
 typedef struct target {
     tl_copy_target target;
     const tl_copy_options *options;
     tl_nats *nats;
     tl_store *store;
-    tl_nats_pipeline courier;
-    tl_cluster_manifest charter;
-    bool publishes; /* the event stream has had nothing, so it gets the journals' events */
+    tl_nats_pipeline pipeline;
+    tl_cluster_manifest manifest;
+    bool should_publish; /* the event stream is new, so it gets the journals' events */
 
-    TL_ARRAY(cursor *) cursors;
-    tl_name_map cursors_by_room;
+    tl_name_map cursors; /* the webhook's tl_event_position for each room */
+    tl_arena *arena;     /* holds the keys and values of `cursors` */
 
     /* The room that is being written. */
-    tl_room_log *book;
+    tl_room_log *log;
     char room[TL_MAX_NAME + 1];
     tl_store_entry_kind last_kind;
     uint64_t last_seq;
 } target;
 
-/* Whether to try again after this status. `*since` starts as 0. */
-static bool is_worth_retrying(tl_status status, uint64_t *since)
+/* Returns whether to try again after this status. `*since` starts as 0. */
+static bool should_retry(tl_status status, uint64_t *since)
 {
     *since = *since ? *since : tl_now();
-    if (status != TL_ERR_STORAGE || tl_now() - *since > PATIENCE)
+    if (status != TL_ERR_STORAGE || tl_now() - *since > RETRY_TIMEOUT)
         return false;
     uv_sleep(RETRY_MS);
     return true;
 }
 
-static void note_cursor(target *self, const tl_store_entry *note)
+/* Repeats a call while NATS is unavailable, and leaves its last result in `status`. */
+#define RETRY(status, call)                                                                        \
+    for (uint64_t since = 0; should_retry((status) = (call), &since);)                             \
+    continue
+
+/* It ignores an entry that is not a cursor. */
+static void remember_cursor(target *self, const tl_store_entry *entry)
 {
-    cursor *added = TL_NEW(cursor, 1);
-    tl_record_reader in = {.rest = note->body};
-    snprintf(added->room, sizeof added->room, "%s", note->name + strlen(TL_WEBHOOK_CURSOR_KEY));
-    snprintf(added->delivered.incarnation, sizeof added->delivered.incarnation, "%s",
-             tl_record_read_text(&in));
-    added->delivered.seq = tl_record_read_varint(&in);
-    TL_PUSH(self->cursors, added);
-    tl_name_map_put(&self->cursors_by_room, added->room, added);
+    tl_event_position delivered;
+    const char *room = tl_cursor_decode(entry, &delivered);
+    if (!room)
+        return;
+    tl_event_position *copy = tl_arena_alloc(self->arena, sizeof *copy);
+    *copy = delivered;
+    tl_name_map_put(&self->cursors, tl_arena_text(self->arena, room, strlen(room)), copy);
 }
 
 static tl_event_position delivered_of(const target *self, const char *room)
 {
-    const cursor *found = tl_name_map_get(&self->cursors_by_room, room);
-    return found ? found->delivered : (tl_event_position){0};
+    const tl_event_position *found = tl_name_map_get(&self->cursors, room);
+    return found ? *found : (tl_event_position){0};
 }
 
-/* A lease of a node that never ran: the first nodes then open the room, though nobody asks. */
-static tl_status leave_to_be_opened(target *self, const char *room, tl_error *err)
+/* Leases the room to a node that never ran. The first real nodes then take it over and open it. */
+static tl_status schedule_opening(target *self, const char *room, tl_error *err)
 {
     tl_room_lease lease = {.holder = {"tripline restore", self->nats->id}};
     tl_status status;
-    for (uint64_t since = 0; is_worth_retrying(
-             status = tl_room_lease_acquire(self->nats, room, &lease, err), &since);) {
-    }
+    RETRY(status, tl_room_lease_acquire(self->nats, room, &lease, err));
     return status == TL_ERR_REPLACED ? TL_OK : status;
 }
 
-static tl_status open_book(target *self, const char *room, tl_error *err)
+static tl_status claim_log(target *self, const char *room, tl_error *err)
 {
     snprintf(self->room, sizeof self->room, "%s", room);
     tl_status status;
-    uint64_t since = 0;
-    do
-        status = tl_jetstream_claim(self->store, room, &self->book, err);
-    while (is_worth_retrying(status, &since));
+    RETRY(status, tl_jetstream_claim(self->store, room, &self->log, err));
     if (status == TL_OK)
-        tl_room_log_set_delivered(self->book, delivered_of(self, room));
+        tl_room_log_set_delivered(self->log, delivered_of(self, room));
     return status;
 }
 
-static void drop_book(target *self)
+static void close_log(target *self)
 {
-    if (self->book)
-        tl_room_log_close(self->book);
-    self->book = NULL;
+    if (self->log)
+        tl_room_log_close(self->log);
+    self->log = NULL;
 }
 
-/* A room that was open owes its exits. Where any room has a cursor there is a webhook, and a room
- * may owe it events. */
-static tl_status end_room(target *self, tl_error *err)
+/* A room must be opened again if it was not closed cleanly, to produce its exit events, or if the
+ * webhook lacks some of its events. Any stored cursor shows that there is a webhook. */
+static tl_status finish_room(target *self, tl_error *err)
 {
-    if (!self->book)
+    if (!self->log)
         return TL_OK;
-    for (uint64_t due = tl_now() + PATIENCE; !tl_room_log_is_flushed(self->book); uv_sleep(1)) {
-        if (tl_room_log_is_lost(self->book) || tl_now() > due)
+    for (uint64_t deadline = tl_now() + RETRY_TIMEOUT; !tl_room_log_is_flushed(self->log);
+         uv_sleep(1)) {
+        if (tl_room_log_is_lost(self->log) || tl_now() > deadline)
             return tl_fail(err, TL_ERR_STORAGE, "the events of room %s cannot be published",
                            tl_quote(self->room).text);
         tl_jetstream_flush(self->store);
     }
-    drop_book(self);
-    bool is_behind = self->cursors.count > 0 && delivered_of(self, self->room).seq < self->last_seq;
+    close_log(self);
+    bool is_behind =
+        self->cursors.entries.count > 0 && delivered_of(self, self->room).seq < self->last_seq;
     return self->last_kind != TL_ENTRY_FINAL_CHECKPOINT || is_behind
-               ? leave_to_be_opened(self, self->room, err)
+               ? schedule_opening(self, self->room, err)
                : TL_OK;
 }
 
-/* TL_ERR_REPLACED if a node has claimed the room back, and so nothing was stored. */
-static tl_status store_entries(target *self, const tl_store_entry *entries, size_t count,
-                               tl_error *err)
+/* Returns TL_ERR_REPLACED if a node has claimed the room back, so that the entries were lost. */
+static tl_status store_entries(target *self, tl_store_entry *entries, size_t count, tl_error *err)
 {
     tl_status status;
-    uint64_t since = 0;
-    do
-        status = self->store->methods->write(self->store, entries, count, err);
-    while (is_worth_retrying(status, &since));
-    if (status == TL_OK && self->book && tl_room_log_is_lost(self->book))
+    RETRY(status, self->store->methods->write(self->store, entries, count, err));
+    if (status == TL_OK && !entries[count - 1].is_committed)
         return tl_fail(err, TL_ERR_REPLACED, "a node keeps writing to room %s",
                        tl_quote(self->room).text);
     return status;
@@ -134,8 +128,8 @@ static tl_status store_entries(target *self, const tl_store_entry *entries, size
 static tl_status write_to_room(target *self, tl_store_entry *entries, size_t count, tl_error *err)
 {
     tl_status status = TL_OK;
-    if (strcmp(entries->name, self->room) != 0 && (status = end_room(self, err)) == TL_OK)
-        status = open_book(self, entries->name, err);
+    if (strcmp(entries->name, self->room) != 0 && (status = finish_room(self, err)) == TL_OK)
+        status = claim_log(self, entries->name, err);
     self->last_kind = entries[count - 1].kind;
     self->last_seq = entries[count - 1].seq;
     return status == TL_OK ? store_entries(self, entries, count, err) : status;
@@ -146,8 +140,8 @@ static bool is_token(const tl_store_entry *entry)
     return entry->kind == TL_ENTRY_METADATA && tl_after_prefix(entry->name, TL_USED_TOKEN_KEY);
 }
 
-/* How many entries from the first on are tokens, or of one room; otherwise 1. */
-static size_t run_length(const tl_store_entry *entries, size_t count)
+/* Counts the leading entries that are all tokens, or all of one room. Any other entry is alone. */
+static size_t group_length(const tl_store_entry *entries, size_t count)
 {
     size_t length = 1;
     for (; length < count; length++) {
@@ -161,45 +155,41 @@ static size_t run_length(const tl_store_entry *entries, size_t count)
     return length;
 }
 
-/* Other notes are of use only in a data folder. */
-static tl_status write_run(target *self, tl_store_entry *entries, size_t count, tl_error *err)
+/* Metadata other than tokens and cursors is useful only in a data folder, and is dropped. */
+static tl_status write_group(target *self, tl_store_entry *entries, size_t count, tl_error *err)
 {
     if (entries->kind <= TL_ENTRY_TOMBSTONE)
         return write_to_room(self, entries, count, err);
     if (entries->kind == TL_ENTRY_LEVEL)
         return store_entries(self, entries, count, err);
-    if (entries->kind == TL_ENTRY_METADATA && tl_after_prefix(entries->name, TL_WEBHOOK_CURSOR_KEY))
-        note_cursor(self, entries);
     tl_status status = TL_OK;
-    uint64_t since = 0;
-    do {
-        if (is_token(entries))
-            status = tl_cluster_tokens_import(&self->courier, entries, count, err);
-        else if (entries->kind == TL_ENTRY_WEBHOOK_BACKLOG)
-            status = tl_archive_write_backlog(self->nats, entries, err);
-    } while (is_worth_retrying(status, &since));
-    return status == TL_OK && entries->kind == TL_ENTRY_WEBHOOK_BACKLOG
-               ? leave_to_be_opened(self, entries->name, err)
-               : status;
+    if (entries->kind == TL_ENTRY_WEBHOOK_BACKLOG) {
+        RETRY(status, tl_archive_write_backlog(self->nats, entries, err));
+        return status == TL_OK ? schedule_opening(self, entries->name, err) : status;
+    }
+    if (is_token(entries))
+        RETRY(status, tl_cluster_tokens_import(&self->pipeline, entries, count, err));
+    remember_cursor(self, entries);
+    return status;
 }
 
-static void keep_from_publishing(tl_store_entry *entries, size_t count)
+static void suppress_publishing(tl_store_entry *entries, size_t count)
 {
     for (tl_store_entry *entry = entries; entry != entries + count; entry++)
         if (entry->kind == TL_ENTRY_BATCH)
             entry->incarnation[0] = '\0';
 }
 
-static tl_status write_all(tl_copy_target *whole, tl_store_entry *entries, size_t count,
+static tl_status write_all(tl_copy_target *base, tl_store_entry *entries, size_t count,
                            tl_error *err)
 {
-    target *self = (target *)whole;
-    if (!self->publishes && count > 0)
-        keep_from_publishing(entries, count);
+    target *self = (target *)base;
+    if (!self->should_publish && count > 0)
+        suppress_publishing(entries, count);
     tl_status status = TL_OK;
     for (size_t at = 0, length; at < count && status == TL_OK; at += length) {
-        length = run_length(entries + at, count - at);
-        status = write_run(self, entries + at, length, err);
+        length = group_length(entries + at, count - at);
+        status = write_group(self, entries + at, length, err);
     }
     return status;
 }
@@ -212,68 +202,66 @@ static tl_status check_absent(const target *self, bool exists, tl_error *err)
     return TL_OK;
 }
 
-/* The claim fences the room's owner, if it has one. That may open the room again at any moment, and
- * then finds either all of the old journal or all of the new. */
-static tl_status write_one(tl_copy_target *whole, tl_store_entry *entries, size_t count,
-                           tl_error *err)
+/* The claim fences off the room's owner, if there is one. The owner may reopen the room at any
+ * moment, and then finds either the whole old journal or the whole new one. */
+static tl_status write_single_room(tl_copy_target *base, tl_store_entry *entries, size_t count,
+                                   tl_error *err)
 {
-    target *self = (target *)whole;
-    keep_from_publishing(entries, count);
-    if (entries->kind == TL_ENTRY_METADATA)
-        note_cursor(self, entries);
+    target *self = (target *)base;
+    suppress_publishing(entries, count);
+    remember_cursor(self, entries);
     tl_status status = TL_ERR_REPLACED;
-    for (uint64_t due = tl_now() + PATIENCE; status == TL_ERR_REPLACED && tl_now() < due;) {
-        status = open_book(self, self->options->room, err);
+    for (uint64_t deadline = tl_now() + RETRY_TIMEOUT;
+         status == TL_ERR_REPLACED && tl_now() < deadline;) {
+        status = claim_log(self, self->options->room, err);
         if (status == TL_OK)
-            status = check_absent(self, tl_room_log_has_room(self->book), err);
+            status = check_absent(self, tl_room_log_has_room(self->log), err);
         if (status == TL_OK) {
-            tl_room_log_write_atomically(self->book);
+            tl_room_log_write_atomically(self->log);
             status = store_entries(self, entries, count, err);
         }
-        drop_book(self);
+        close_log(self);
     }
     return status;
 }
 
-static tl_status finish(tl_copy_target *whole, tl_error *err)
+static tl_status finish(tl_copy_target *base, tl_error *err)
 {
-    target *self = (target *)whole;
-    tl_status status = end_room(self, err);
-    if (status != TL_OK || !self->charter.is_restoring)
+    target *self = (target *)base;
+    tl_status status = finish_room(self, err);
+    if (status != TL_OK || !self->manifest.is_restoring)
         return status;
-    self->charter.is_restoring = false;
-    return tl_cluster_manifest_store(self->nats, &self->charter, err);
+    self->manifest.is_restoring = false;
+    return tl_cluster_manifest_store(self->nats, &self->manifest, err);
 }
 
-static void close_target(tl_copy_target *whole)
+static void close_target(tl_copy_target *base)
 {
-    target *self = (target *)whole;
+    target *self = (target *)base;
     if (self->store)
         self->store->methods->close(self->store);
-    tl_nats_pipeline_close(&self->courier);
+    tl_nats_pipeline_close(&self->pipeline);
     if (self->nats)
         tl_nats_close(self->nats);
-    for (size_t i = 0; i < self->cursors.count; i++)
-        free(self->cursors.items[i]);
-    free(self->cursors.items);
-    tl_name_map_release(&self->cursors_by_room);
+    tl_name_map_release(&self->cursors);
+    tl_arena_destroy(self->arena);
     free(self);
 }
 
-static tl_status prepare_for_one(target *self, tl_error *err)
+static tl_status prepare_single_room(target *self, tl_error *err)
 {
-    if (self->charter.is_restoring)
+    if (self->manifest.is_restoring)
         return tl_fail(err, TL_ERR_STORAGE, TL_RESTORING_MESSAGE);
-    if (self->charter.is_outdated)
+    if (self->manifest.is_outdated)
         return tl_fail(err, TL_ERR_VERSION,
                        "it is stored in an earlier format; start a node of this version first");
-    tl_room_log_state spine;
+    tl_room_log_state state;
     tl_status status =
-        tl_room_log_fetch_state(self->nats, tl_nats_escape(self->options->room).text, &spine, err);
+        tl_room_log_fetch_state(self->nats, tl_nats_escape(self->options->room).text, &state, err);
     if (status == TL_OK)
-        status = check_absent(self, spine.exists, err);
-    return status == TL_OK && !self->charter.revision
-               ? tl_cluster_manifest_store(self->nats, &self->charter, err)
+        status = check_absent(self, state.exists, err);
+    return status == TL_OK && !self->manifest.revision
+               ? tl_cluster_manifest_store(self->nats, &self->manifest, err)
                : status;
 }
 
@@ -284,7 +272,7 @@ static tl_status check_unused(target *self, tl_error *err)
     if (status == TL_OK && !node.gone)
         return tl_fail(err, TL_ERR_STORAGE, "node %s is running; stop all nodes, or give --room",
                        tl_quote(node.instance.name).text);
-    if (status != TL_OK || self->options->replace || self->charter.is_restoring)
+    if (status != TL_OK || self->options->replace || self->manifest.is_restoring)
         return status;
     tl_nats_keys rooms;
     status = tl_room_log_list_keys(self->nats, &rooms, &(size_t){0}, err);
@@ -302,10 +290,10 @@ static tl_status prepare_for_all(target *self, tl_error *err)
     tl_status status = check_unused(self, err);
     if (status == TL_OK)
         status = tl_nats_get_seq_range(self->nats, TL_STREAM_EVENTS, &events, err);
-    self->publishes = events.last == 0;
-    self->charter.is_restoring = true;
+    self->should_publish = events.last == 0;
+    self->manifest.is_restoring = true;
     if (status == TL_OK)
-        status = tl_cluster_manifest_store(self->nats, &self->charter, err);
+        status = tl_cluster_manifest_store(self->nats, &self->manifest, err);
     if (status == TL_OK)
         status = tl_nats_drop_rooms(self->nats, err);
     return status == TL_OK ? tl_room_leases_remove_all(self->nats, err) : status;
@@ -316,8 +304,9 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
 {
     target *self = TL_NEW(target, 1);
     *self = (target){
-        {tl_wall_time_ms(), 0, options->room ? write_one : write_all, finish, close_target},
-        .options = options};
+        {tl_wall_time_ms(), 0, options->room ? write_single_room : write_all, finish, close_target},
+        .options = options,
+        .arena = tl_arena_create(&tl_aborting_allocator)};
     *out = &self->target;
     bool replaces_all = options->replace && !options->room;
     tl_status status = tl_nats_connect(config, &self->nats, err);
@@ -325,13 +314,13 @@ tl_status tl_cluster_target_open(const tl_config *config, const tl_copy_options 
         status = tl_nats_ensure_streams(self->nats,
                                         replaces_all ? TL_NATS_REPLACE : TL_NATS_RESTORE, err);
     if (status == TL_OK)
-        status = tl_cluster_manifest_fetch(self->nats, &self->charter, err);
+        status = tl_cluster_manifest_fetch(self->nats, &self->manifest, err);
     if (status == TL_OK)
-        status = (options->room ? prepare_for_one : prepare_for_all)(self, err);
+        status = (options->room ? prepare_single_room : prepare_for_all)(self, err);
     if (status != TL_OK)
         return status;
     self->store = tl_jetstream_open(self->nats, config);
-    self->courier.nats = self->nats;
-    self->target.max_backlog = self->store->max_backlog_part_bytes;
+    self->pipeline.nats = self->nats;
+    self->target.max_backlog_part_bytes = self->store->max_backlog_part_bytes;
     return TL_OK;
 }

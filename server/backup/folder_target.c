@@ -1,19 +1,18 @@
 /* A data folder as the target of a copy. */
 #include "backup/backup.h"
 
-#include "base/base.h"
-#include "storage/record_codec.h"
 #include "storage/sqlite/folder.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-/* Inside the target, which may be a mount point. A whole copy is made here, and then moved up. */
+/* A whole copy is built in this folder and then moved up. It is inside the target, because that may
+ * be a mount point. */
 #define STAGING "tripline.unfinished"
-#define INDEX_FILE TL_DATABASE_FILE "-shm"
+#define WAL_INDEX_FILE TL_DATABASE_FILE "-shm"
 
-static const char *const files[] = {TL_DATABASE_FILE, TL_WAL_FILE, INDEX_FILE, TL_MARK_FILE};
+static const char *const files[] = {TL_DATABASE_FILE, TL_WAL_FILE, WAL_INDEX_FILE, TL_MARK_FILE};
 
 typedef struct target {
     tl_copy_target target;
@@ -40,10 +39,10 @@ static void remove_staging(const target *self)
     unlinkat(self->folder.descriptor, STAGING, AT_REMOVEDIR);
 }
 
-static tl_status write_entries(tl_copy_target *whole, tl_store_entry *entries, size_t count,
+static tl_status write_entries(tl_copy_target *base, tl_store_entry *entries, size_t count,
                                tl_error *err)
 {
-    tl_store *store = ((target *)whole)->store;
+    tl_store *store = ((target *)base)->store;
     return store->methods->write(store, entries, count, err);
 }
 
@@ -52,20 +51,21 @@ static bool remove_file(int folder, const char *file)
     return unlinkat(folder, file, 0) == 0 || errno == ENOENT;
 }
 
-/* Wherever this is cut short, the folder has the old data or the new, or else a mark without a
- * database, which a server refuses. A backup gets no mark, so that a server knows it for a copy. */
+/* If this is interrupted, the folder has the old data, the new data, or a mark file without a
+ * database, which a server refuses. A backup gets no mark file, so that a server recognizes it as a
+ * copy. */
 static bool install(int folder, bool has_mark)
 {
     return (!has_mark || renameat(folder, STAGING "/" TL_MARK_FILE, folder, TL_MARK_FILE) == 0) &&
            remove_file(folder, TL_DATABASE_FILE) && remove_file(folder, TL_WAL_FILE) &&
-           remove_file(folder, INDEX_FILE) && fsync(folder) == 0 &&
+           remove_file(folder, WAL_INDEX_FILE) && fsync(folder) == 0 &&
            renameat(folder, STAGING "/" TL_DATABASE_FILE, folder, TL_DATABASE_FILE) == 0 &&
            fsync(folder) == 0;
 }
 
-static tl_status finish(tl_copy_target *whole, tl_error *err)
+static tl_status finish(tl_copy_target *base, tl_error *err)
 {
-    target *self = (target *)whole;
+    target *self = (target *)base;
     close_store(self);
     if (self->options->room)
         return TL_OK;
@@ -77,14 +77,14 @@ static tl_status finish(tl_copy_target *whole, tl_error *err)
     return TL_OK;
 }
 
-static void close_target(tl_copy_target *whole)
+static void close_target(tl_copy_target *base)
 {
-    target *self = (target *)whole;
+    target *self = (target *)base;
     close_store(self);
     if (self->is_locked)
         remove_staging(self);
     if (self->is_locked && self->is_new)
-        rmdir(self->folder.path); /* only if the copy has failed is it empty */
+        rmdir(self->folder.path); /* succeeds only if the copy failed and left it empty */
     if (self->folder.path)
         tl_data_folder_close(&self->folder);
     free(self);
@@ -118,18 +118,7 @@ static tl_status open_in_place(target *self, const char *path, tl_error *err)
     if (!self->options->replace && store->methods->newest(store, self->options->room))
         return tl_fail(err, TL_ERR_STORAGE, TL_ROOM_EXISTS_MESSAGE,
                        tl_quote(self->options->room).text);
-    tl_status status = store->methods->begin_writing(store, err);
-    if (status != TL_OK || !store->is_copy)
-        return status;
-
-    /* Writing gives the folder a mark, after which a server could not tell that it is a copy. */
-    tl_buffer id = {.allocator = tl_aborting_allocator};
-    tl_record_write_varint(&id, (uint64_t)store->methods->newest(store, NULL));
-    tl_store_entry note = {TL_ENTRY_METADATA, TL_LAST_COPIED_KEY, TL_NEVER_EXPIRES,
-                           .body = tl_bytes_of(&id)};
-    status = store->methods->write(store, &note, 1, err);
-    tl_buffer_release(&id);
-    return status;
+    return store->methods->begin_writing(store, err);
 }
 
 tl_status tl_folder_target_open(const char *path, const tl_copy_options *options,

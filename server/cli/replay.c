@@ -4,6 +4,7 @@
 
 #include "cmdline/cli.h"
 #include "storage/playback.h"
+#include "storage/sqlite/sqlite_store.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>

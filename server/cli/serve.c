@@ -14,7 +14,7 @@
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
 #include "room/thread_pool.h"
-#include "storage/storage.h"
+#include "storage/sqlite/sqlite_store.h"
 #include "transport/udp.h"
 #include "webhook/webhook.h"
 #include <signal.h>

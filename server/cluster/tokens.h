@@ -3,6 +3,7 @@
 
 #include "auth/access.h"
 #include "nats/client.h"
+#include "storage/metadata.h"
 
 /* Each process tracks its own uses locally, so these two fail with TL_ERR_UNAUTHORIZED only if
  * another process used the token. That makes it safe to retry a use whose outcome is unknown. */

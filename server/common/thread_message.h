@@ -42,6 +42,7 @@ typedef enum tl_thread_message_kind {
      * then an array of tl_event_mask. */
     TL_MESSAGE_EVENT_SELECTION,
     TL_MESSAGE_DISCONNECT,     /* the body is the last packet, and `detail` a tl_status */
+    TL_MESSAGE_DISPLACE,       /* replaces a DISCONNECT from a room that another node has taken */
     TL_MESSAGE_HANDOVER_TOKEN, /* the body is a token to put in the client's redirect */
 
     /* From a worker to the front end. */
@@ -51,10 +52,11 @@ typedef enum tl_thread_message_kind {
     /* The room has one user fewer. It answers each CONNECTION_LOST (after the reconnect grace),
      * GOODBYE, OPEN_ROOM and SET_ROOM_WORLD. */
     TL_MESSAGE_RELEASE_ROOM,
-    TL_MESSAGE_ROOM_CLOSED,  /* answers CLOSE_ROOM, after all of the room's output */
-    TL_MESSAGE_ROOM_DELETED, /* answers DELETE_ROOM, with the same `session` */
-    TL_MESSAGE_RELOADED,     /* answers RELOAD; the old level and the revision may now be freed */
-    TL_MESSAGE_STOPPED       /* answers STOP */
+    TL_MESSAGE_ROOM_CLOSED,   /* answers CLOSE_ROOM, after all of the room's output */
+    TL_MESSAGE_ROOM_DELETED,  /* answers DELETE_ROOM, with the same `session` */
+    TL_MESSAGE_DELETION_LOST, /* replaces ROOM_DELETED if another node has taken the room */
+    TL_MESSAGE_RELOADED,      /* answers RELOAD; the old level and the revision may now be freed */
+    TL_MESSAGE_STOPPED        /* answers STOP */
 } tl_thread_message_kind;
 
 typedef enum tl_delivery {

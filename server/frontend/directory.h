@@ -20,8 +20,7 @@ typedef struct tl_directory_entry {
     bool closing; /* it stays listed until its runner has closed it, so that two never have it */
     uint32_t closings; /* that its runner has yet to answer */
 
-    struct tl_room_log *book; /* in a cluster */
-    uint64_t evicted_at;      /* 0 unless that is lost */
+    uint64_t evicted_at; /* 0 unless another node has taken the room */
 } tl_directory_entry;
 
 typedef struct tl_room_worker_load {

@@ -4,18 +4,11 @@
 #include "common/packets.h"
 #include "frontend/pending_join.h"
 #include "room/core/own_world.h"
-#include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
 #include <sodium.h>
 
 enum { DEADLINE_CHECK_MS = 1000 / TL_STALL_SAMPLES_PER_SECOND };
 enum { SPARE_SEATS = 64 }; /* from which a full node still redirects */
-
-/* What such a room has said may not have been stored, and so must reach nobody. */
-static bool is_lost(const tl_directory_entry *room)
-{
-    return room && room->book && tl_room_log_is_lost(room->book);
-}
 
 static void end_deletion(tl_frontend *frontend, size_t place, tl_status status)
 {
@@ -44,10 +37,12 @@ static void read_news_of_room(tl_frontend *frontend, const tl_thread_message *le
         tl_directory_closed(&frontend->directory, room);
     else
         tl_directory_leave(&frontend->directory, room, tl_now());
-    if (letter->kind == TL_MESSAGE_ROOM_DELETED && frontend->webhook)
+    bool is_deleted = letter->kind == TL_MESSAGE_ROOM_DELETED;
+    if (!is_deleted && letter->kind != TL_MESSAGE_DELETION_LOST)
+        return;
+    if (frontend->webhook)
         tl_webhook_room_deleted(frontend->webhook, room->name);
-    if (letter->kind == TL_MESSAGE_ROOM_DELETED)
-        end_deletion(frontend, letter->session, is_lost(room) ? TL_ERR_STORAGE : TL_OK);
+    end_deletion(frontend, letter->session, is_deleted ? TL_OK : TL_ERR_STORAGE);
 }
 
 static void read_news_of_session(tl_frontend *frontend, const tl_thread_message *letter,
@@ -59,14 +54,12 @@ static void read_news_of_session(tl_frontend *frontend, const tl_thread_message 
     bool is_handed_over =
         frontend->ownership && frontend->stopped && letter->detail == TL_ERR_SHUTDOWN;
     if (letter->kind == TL_MESSAGE_SEND) {
-        if (!is_lost(session->room))
-            tl_send_queue_add_packet(frontend, session, letter, body);
+        tl_send_queue_add_packet(frontend, session, letter, body);
     } else if (letter->kind == TL_MESSAGE_EVENT_SELECTION) {
-        if (!is_lost(session->room))
-            tl_send_queue_add_selection(frontend, session, letter, body);
+        tl_send_queue_add_selection(frontend, session, letter, body);
     } else if (letter->kind == TL_MESSAGE_HANDOVER_TOKEN) {
         tl_pending_join_set_handover_token(frontend, session, (const char *)body);
-    } else if (session->room && (is_handed_over || is_lost(session->room))) {
+    } else if (session->room && (is_handed_over || letter->kind == TL_MESSAGE_DISPLACE)) {
         tl_pending_join_displace(frontend, session);
     } else {
         tl_pending_join_refund_token(frontend, session);
@@ -84,13 +77,12 @@ static bool read_letter(void *context, const tl_thread_message *letter, const ui
     case TL_MESSAGE_SEND:
     case TL_MESSAGE_EVENT_SELECTION:
     case TL_MESSAGE_DISCONNECT:
+    case TL_MESSAGE_DISPLACE:
     case TL_MESSAGE_HANDOVER_TOKEN:
         read_news_of_session(frontend, letter, body);
         break;
     case TL_MESSAGE_WEBHOOK_EVENTS:
-        if (!is_lost(tl_name_map_get(&frontend->directory.by_name,
-                                     (const char *)body + sizeof(tl_webhook_range))))
-            tl_webhook_enqueue(frontend->webhook, body, letter->size);
+        tl_webhook_enqueue(frontend->webhook, body, letter->size);
         break;
     case TL_MESSAGE_RELOADED:
         if (--frontend->runners_reloading == 0)
@@ -123,8 +115,6 @@ static void close_room(void *context, const tl_directory_entry *room)
 tl_directory_entry *tl_frontend_enter_room(tl_frontend *frontend, const char *name)
 {
     tl_directory_entry *room = tl_directory_enter(&frontend->directory, name);
-    if (room && frontend->ownership)
-        room->book = tl_room_ownership_log(frontend->ownership, name);
     return room;
 }
 

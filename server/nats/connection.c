@@ -1,3 +1,4 @@
+/* Opens, replaces and closes the connection to NATS, and sends plain messages on it. */
 #include "nats/client.h"
 
 #include "common/log.h"
@@ -6,7 +7,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define PATIENCE (5 * TL_SECOND) /* at the start, with a server that is not listening yet */
+#define CONNECT_TIMEOUT (5 * TL_SECOND) /* at startup, for a server that is not listening yet */
 
 enum { MAX_SERVERS = 32, RETRY_MS = 100, PING_MS = 500, PINGS_OUT = 3, HEADER_BYTES = 512 };
 
@@ -52,8 +53,8 @@ static natsStatus set_servers(natsOptions *options, const char *list)
     return status == NATS_OK && secure ? natsOptions_SetSecure(options, true) : status;
 }
 
-/* A lease is short, so a server that has gone quiet is left quickly. Nothing is kept to be sent
- * later: every caller repeats what it still means. */
+/* A lease is short, so a silent server is abandoned quickly. Nothing is buffered while
+ * disconnected, because each caller retries what it still needs. */
 static void set_timing(natsOptions *options)
 {
     natsOptions_SetTimeout(options, TL_NATS_WAIT_MS);
@@ -103,15 +104,15 @@ static tl_status configure(natsOptions *options, tl_nats *self, tl_error *err)
     return status == NATS_OK ? TL_OK : tl_nats_failure(status, err);
 }
 
-/* The options are made anew each time, so certificates that have been renewed are read again. */
-static tl_status dial(tl_nats *self, uint64_t patience, natsConnection **connection,
-                      jsCtx **jetstream, tl_error *err)
+/* The options are rebuilt each time, so that renewed certificates are read again. */
+static tl_status connect_with_retries(tl_nats *self, uint64_t timeout, natsConnection **connection,
+                                      jsCtx **jetstream, tl_error *err)
 {
     natsOptions *options = NULL;
     natsStatus status = natsOptions_Create(&options);
     tl_status configured =
         status == NATS_OK ? configure(options, self, err) : tl_nats_failure(status, err);
-    for (uint64_t due = tl_now() + patience; configured == TL_OK; uv_sleep(RETRY_MS)) {
+    for (uint64_t due = tl_now() + timeout; configured == TL_OK; uv_sleep(RETRY_MS)) {
         status = natsConnection_Connect(connection, options);
         if ((status != NATS_NO_SERVER && status != NATS_TIMEOUT) || tl_now() >= due)
             break;
@@ -142,9 +143,10 @@ tl_status tl_nats_connect(const tl_config *config, tl_nats **out, tl_error *err)
     self->config = config;
     self->cluster = config->cluster;
     tl_nats_name_streams(self);
-    tl_uv_require(uv_mutex_init(&self->listeners_lock), "make a lock");
+    tl_uv_require(uv_mutex_init(&self->subscriptions_lock), "make a lock");
     tl_uv_require(uv_rwlock_init(&self->lock), "make a lock");
-    tl_status status = dial(self, PATIENCE, &self->connection, &self->jetstream, err);
+    tl_status status =
+        connect_with_retries(self, CONNECT_TIMEOUT, &self->connection, &self->jetstream, err);
     if (status != TL_OK) {
         tl_nats_close(self);
         return status;
@@ -161,13 +163,13 @@ void tl_nats_reconnect(tl_nats *self)
     natsConnection *connection = NULL;
     jsCtx *jetstream = NULL;
     tl_error why;
-    if (dial(self, 0, &connection, &jetstream, &why) != TL_OK) {
-        static tl_log_limiter refusals = {.per_second = 1}; /* only the monitor comes here */
-        tl_log_rate_limited(&refusals, "cannot connect to NATS again for now: %s", why.message);
+    if (connect_with_retries(self, 0, &connection, &jetstream, &why) != TL_OK) {
+        static tl_log_limiter failures = {.per_second = 1}; /* only the monitor thread runs this */
+        tl_log_rate_limited(&failures, "cannot connect to NATS again for now: %s", why.message);
         natsConnection_Destroy(connection);
         return;
     }
-    uv_mutex_lock(&self->listeners_lock);
+    uv_mutex_lock(&self->subscriptions_lock);
     uv_rwlock_wrlock(&self->lock);
     jsCtx_Destroy(self->jetstream);
     natsConnection *closed = self->connection;
@@ -177,7 +179,7 @@ void tl_nats_reconnect(tl_nats *self)
     self->failures++;
     uv_rwlock_wrunlock(&self->lock);
     tl_nats_resubscribe(self);
-    uv_mutex_unlock(&self->listeners_lock);
+    uv_mutex_unlock(&self->subscriptions_lock);
     natsConnection_Destroy(closed);
     on_reconnected(connection, NULL);
 }
@@ -189,15 +191,16 @@ void tl_nats_close(tl_nats *self)
     natsConnection_Destroy(self->connection);
     nats_CloseAndWait(INT64_C(5) * TL_NATS_WAIT_MS);
     uv_rwlock_destroy(&self->lock);
-    uv_mutex_destroy(&self->listeners_lock);
-    free(self->listeners.items);
+    uv_mutex_destroy(&self->subscriptions_lock);
+    free(self->subscriptions.items);
     free(self);
 }
 
 int64_t tl_nats_max_payload(tl_nats *self)
 {
-    int64_t payload;
-    TL_NATS_CALL(self, payload, natsConnection_GetMaxPayload(self->connection));
+    uv_rwlock_rdlock(&self->lock);
+    int64_t payload = natsConnection_GetMaxPayload(self->connection);
+    uv_rwlock_rdunlock(&self->lock);
     return payload;
 }
 
@@ -209,31 +212,24 @@ size_t tl_nats_max_data(tl_nats *self)
 
 natsStatus tl_nats_publish(tl_nats *self, const char *subject, tl_bytes data)
 {
-    natsStatus status = NATS_MAX_PAYLOAD;
-    if (data.size <= INT32_MAX)
-        TL_NATS_CALL(self, status,
-                     natsConnection_Publish(self->connection, subject, data.at, (int)data.size));
-    return status;
+    if (data.size > INT32_MAX)
+        return NATS_MAX_PAYLOAD;
+    return TL_NATS_CALL(self,
+                        natsConnection_Publish(self->connection, subject, data.at, (int)data.size));
 }
 
 natsStatus tl_nats_publish_message(tl_nats *self, natsMsg *message)
 {
-    natsStatus status;
-    TL_NATS_CALL(self, status, natsConnection_PublishMsg(self->connection, message));
-    return status;
+    return TL_NATS_CALL(self, natsConnection_PublishMsg(self->connection, message));
 }
 
 natsStatus tl_nats_request(tl_nats *self, natsMsg *request, natsMsg **answer)
 {
-    natsStatus status;
-    TL_NATS_CALL(self, status,
-                 natsConnection_RequestMsg(answer, self->connection, request, TL_NATS_WAIT_MS));
-    return status;
+    return TL_NATS_CALL(
+        self, natsConnection_RequestMsg(answer, self->connection, request, TL_NATS_WAIT_MS));
 }
 
 void tl_nats_flush(tl_nats *self)
 {
-    uv_rwlock_rdlock(&self->lock);
-    natsConnection_FlushTimeout(self->connection, TL_NATS_WAIT_MS);
-    uv_rwlock_rdunlock(&self->lock);
+    TL_NATS_CALL(self, natsConnection_FlushTimeout(self->connection, TL_NATS_WAIT_MS));
 }

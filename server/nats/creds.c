@@ -1,5 +1,5 @@
-/* A .creds file. nats.c would read it too, but takes a CR for a part of the seed. It is read anew
- * for each connection, so it may be replaced while the node runs. */
+/* Reads a .creds file. nats.c can do that too, but treats a CR as part of the seed. The file is
+ * read again for each connection, so it may be replaced while the node runs. */
 #include "nats/client.h"
 
 #include <sodium.h>
@@ -7,12 +7,12 @@
 
 enum { MAX_CREDS = 64 << 10 };
 
-/* The word on the line after the first that has `heading`, or NULL. Free it. */
-static char *read_block(const char *path, const char *heading)
+/* Returns the word after the first line that contains `marker`, or NULL. The caller frees it. */
+static char *read_value_after(const char *path, const char *marker)
 {
     char *text = TL_NEW(char, MAX_CREDS + 1), *word = NULL;
     FILE *file = fopen(path, "rb");
-    const char *at = file && fread(text, 1, MAX_CREDS, file) > 0 ? strstr(text, heading) : NULL;
+    const char *at = file && fread(text, 1, MAX_CREDS, file) > 0 ? strstr(text, marker) : NULL;
     if (at && (at = strchr(at, '\n'))) {
         at += strspn(at, " \t\r\n");
         word = tl_must_alloc(strndup(at, strcspn(at, " \t\r\n")));
@@ -24,32 +24,32 @@ static char *read_block(const char *path, const char *heading)
     return word;
 }
 
-static natsStatus refuse(char **cause)
+static natsStatus fail_as_invalid(char **cause)
 {
     *cause = tl_must_alloc(strdup("--nats-creds must be a user's JWT and seed, in at most 64 KiB"));
     return NATS_ERR;
 }
 
-static natsStatus give_jwt(char **jwt, char **cause, void *path)
+static natsStatus get_jwt(char **jwt, char **cause, void *path)
 {
-    *jwt = read_block(path, "BEGIN NATS USER JWT");
-    return *jwt ? NATS_OK : refuse(cause);
+    *jwt = read_value_after(path, "BEGIN NATS USER JWT");
+    return *jwt ? NATS_OK : fail_as_invalid(cause);
 }
 
 static natsStatus sign(char **cause, unsigned char **signature, int *size, const char *nonce,
                        void *path)
 {
-    char *seed = read_block(path, "NKEY SEED");
+    char *seed = read_value_after(path, "NKEY SEED");
     if (!seed)
-        return refuse(cause);
+        return fail_as_invalid(cause);
     natsStatus status = nats_Sign(seed, nonce, signature, size);
     sodium_memzero(seed, strlen(seed));
     free(seed);
-    return status == NATS_OK ? NATS_OK : refuse(cause);
+    return status == NATS_OK ? NATS_OK : fail_as_invalid(cause);
 }
 
 natsStatus tl_nats_use_creds(natsOptions *options, const char *path)
 {
-    return natsOptions_SetUserCredentialsCallbacks(options, give_jwt, (void *)path, sign,
+    return natsOptions_SetUserCredentialsCallbacks(options, get_jwt, (void *)path, sign,
                                                    (void *)path);
 }

@@ -1,22 +1,22 @@
+/* Reads, lists and removes the messages of JetStream streams. */
 #include "nats/client.h"
 
-#include "common/clock.h"
 #include <inttypes.h>
 #include <stdio.h>
 
 tl_status tl_nats_failure(natsStatus status, tl_error *err)
 {
-    natsStatus noted = NATS_OK;
-    const char *text = nats_GetLastError(&noted);
+    natsStatus last_status = NATS_OK;
+    const char *text = nats_GetLastError(&last_status);
     if (status == NATS_TIMEOUT || status == NATS_NO_RESPONDERS)
         return tl_fail(err, TL_ERR_STORAGE, "JetStream does not answer");
     if (status == NATS_INSUFFICIENT_BUFFER || status == NATS_CONNECTION_DISCONNECTED ||
         status == NATS_CONNECTION_CLOSED)
         return tl_fail(err, TL_ERR_STORAGE, "NATS cannot be reached");
-    if (!text || noted != status)
+    if (!text || last_status != status)
         text = natsStatus_GetText(status);
-    const char *after_place = text[0] == '(' ? strstr(text, "): ") : NULL; /* (file.c:12): */
-    return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_place ? after_place + 3 : text);
+    const char *after_location = text[0] == '(' ? strstr(text, "): ") : NULL; /* (file.c:12): */
+    return tl_fail(err, TL_ERR_STORAGE, "NATS: %s", after_location ? after_location + 3 : text);
 }
 
 tl_bytes tl_nats_data(const natsMsg *message)
@@ -25,8 +25,8 @@ tl_bytes tl_nats_data(const natsMsg *message)
                       (size_t)natsMsg_GetDataLength(message)};
 }
 
-static tl_status fail(tl_nats *self, tl_nats_stream stream, natsStatus status, jsErrCode code,
-                      tl_error *err)
+static tl_status fail_on_stream(tl_nats *self, tl_nats_stream stream, natsStatus status,
+                                jsErrCode code, tl_error *err)
 {
     self->failures++;
     if (code == JSStreamNotFoundErr)
@@ -34,13 +34,20 @@ static tl_status fail(tl_nats *self, tl_nats_stream stream, natsStatus status, j
     return tl_nats_failure(status, err);
 }
 
-static tl_status take(tl_nats *self, tl_nats_stream stream, natsStatus status, jsErrCode code,
-                      tl_nats_message *out, tl_error *err)
+/* Gets the last message of `subject`, or if that is NULL the message `seq`. */
+static tl_status get(tl_nats *self, tl_nats_stream stream, const char *subject, uint64_t seq,
+                     tl_nats_message *out, tl_error *err)
 {
+    *out = (tl_nats_message){0};
+    const char *name = self->streams[stream];
+    jsErrCode code = 0;
+    natsStatus status = TL_NATS_CALL(
+        self, subject ? js_GetLastMsg(&out->whole, self->jetstream, name, subject, NULL, &code)
+                      : js_GetMsg(&out->whole, self->jetstream, name, seq, NULL, &code));
     if (code == JSNoMessageFoundErr)
         return tl_fail(err, TL_ERR_NOT_FOUND, "a message is missing from NATS");
     if (status != NATS_OK)
-        return fail(self, stream, status, code, err);
+        return fail_on_stream(self, stream, status, code, err);
     out->seq = natsMsg_GetSequence(out->whole);
     out->time = natsMsg_GetTime(out->whole) / 1000000;
     out->data = tl_nats_data(out->whole);
@@ -50,24 +57,13 @@ static tl_status take(tl_nats *self, tl_nats_stream stream, natsStatus status, j
 tl_status tl_nats_get(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_nats_message *out,
                       tl_error *err)
 {
-    *out = (tl_nats_message){0};
-    jsErrCode code = 0;
-    natsStatus status;
-    TL_NATS_CALL(self, status,
-                 js_GetMsg(&out->whole, self->jetstream, self->streams[stream], seq, NULL, &code));
-    return take(self, stream, status, code, out, err);
+    return get(self, stream, NULL, seq, out, err);
 }
 
 tl_status tl_nats_get_last(tl_nats *self, tl_nats_stream stream, const char *subject,
                            tl_nats_message *out, tl_error *err)
 {
-    *out = (tl_nats_message){0};
-    jsErrCode code = 0;
-    natsStatus status;
-    TL_NATS_CALL(
-        self, status,
-        js_GetLastMsg(&out->whole, self->jetstream, self->streams[stream], subject, NULL, &code));
-    return take(self, stream, status, code, out, err);
+    return get(self, stream, subject, 0, out, err);
 }
 
 tl_status tl_nats_call_jetstream(tl_nats *self, const char *subject, const char *json,
@@ -91,14 +87,15 @@ tl_status tl_nats_call_jetstream(tl_nats *self, const char *subject, const char 
                  : TL_OK;
 }
 
-/* nats.c has this query only for replicas, so the seq is asked for by hand. */
+/* nats.c offers this query only as a direct get, which a replica may answer. So this asks the
+ * leader for the seq, and then gets that message. */
 tl_status tl_nats_get_next(tl_nats *self, tl_nats_stream stream, const char *subject, uint64_t seq,
                            tl_nats_message *out, tl_error *err)
 {
     *out = (tl_nats_message){0};
-    tl_nats_subject api;
+    tl_nats_subject api =
+        tl_nats_subject_under("$JS.API.STREAM.MSG.GET", "%s", self->streams[stream]);
     char query[sizeof(tl_nats_subject) + 64];
-    snprintf(api.text, sizeof api.text, "$JS.API.STREAM.MSG.GET.%s", self->streams[stream]);
     snprintf(query, sizeof query, "{\"seq\":%" PRIu64 ",\"next_by_subj\":\"%s\"}", seq, subject);
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value answer;
@@ -144,17 +141,16 @@ tl_status tl_nats_remove(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_
 {
     if (tl_nats_check_streams(self, stream, err) != TL_OK)
         return TL_ERR_STORAGE;
-    natsStatus status;
-    TL_NATS_CALL(self, status,
-                 js_DeleteMsg(self->jetstream, self->streams[stream], seq, NULL, NULL));
+    natsStatus status =
+        TL_NATS_CALL(self, js_DeleteMsg(self->jetstream, self->streams[stream], seq, NULL, NULL));
     if (status == NATS_OK)
         return TL_OK;
     tl_nats_failure(status, err);
 
-    /* The refusal does not say whether that is because it is gone. */
-    tl_nats_message still;
-    bool is_gone = tl_nats_get(self, stream, seq, &still, NULL) == TL_ERR_NOT_FOUND;
-    tl_nats_message_release(&still);
+    /* The error does not say whether the message was already gone. */
+    tl_nats_message message;
+    bool is_gone = tl_nats_get(self, stream, seq, &message, NULL) == TL_ERR_NOT_FOUND;
+    tl_nats_message_release(&message);
     return is_gone ? TL_OK : TL_ERR_STORAGE;
 }
 
@@ -175,15 +171,14 @@ static tl_status purge(tl_nats *self, tl_nats_stream stream, jsOptions options, 
         return TL_ERR_STORAGE;
     options.Wait = INT64_C(5) * TL_NATS_WAIT_MS;
     jsErrCode code = 0;
-    natsStatus status;
-    TL_NATS_CALL(self, status,
-                 js_PurgeStream(self->jetstream, self->streams[stream], &options, &code));
-    return status == NATS_OK ? TL_OK : fail(self, stream, status, code, err);
+    natsStatus status =
+        TL_NATS_CALL(self, js_PurgeStream(self->jetstream, self->streams[stream], &options, &code));
+    return status == NATS_OK ? TL_OK : fail_on_stream(self, stream, status, code, err);
 }
 
 tl_status tl_nats_remove_before(tl_nats *self, tl_nats_stream stream, uint64_t seq, tl_error *err)
 {
-    if (seq <= 1) /* NATS would take that to mean all */
+    if (seq <= 1) /* NATS would purge the whole stream */
         return TL_OK;
     return purge(self, stream, (jsOptions){.Stream.Purge.Sequence = seq}, err);
 }
@@ -199,10 +194,8 @@ natsStatus tl_nats_stream_info(tl_nats *self, tl_nats_stream stream, jsOptions *
 {
     *out = NULL;
     *code = 0;
-    natsStatus status;
-    TL_NATS_CALL(self, status,
-                 js_GetStreamInfo(out, self->jetstream, self->streams[stream], options, code));
-    return status;
+    return TL_NATS_CALL(
+        self, js_GetStreamInfo(out, self->jetstream, self->streams[stream], options, code));
 }
 
 tl_status tl_nats_get_seq_range(tl_nats *self, tl_nats_stream stream, tl_nats_seq_range *out,
@@ -212,7 +205,7 @@ tl_status tl_nats_get_seq_range(tl_nats *self, tl_nats_stream stream, tl_nats_se
     jsErrCode code;
     natsStatus status = tl_nats_stream_info(self, stream, NULL, &info, &code);
     if (status != NATS_OK)
-        return fail(self, stream, status, code, err);
+        return fail_on_stream(self, stream, status, code, err);
     const jsStreamState *state = &info->State;
     *out =
         (tl_nats_seq_range){state->Msgs > 0 ? state->FirstSeq : state->LastSeq + 1, state->LastSeq};
@@ -232,15 +225,16 @@ tl_status tl_nats_list(tl_nats *self, tl_nats_stream stream, const char *prefix,
     jsErrCode code;
     natsStatus status = tl_nats_stream_info(self, stream, &options, &info, &code);
     if (status != NATS_OK)
-        return fail(self, stream, status, code, err);
+        return fail_on_stream(self, stream, status, code, err);
     const jsStreamStateSubjects *subjects = info->State.Subjects;
     for (int i = 0; subjects && i < subjects->Count; i++)
         TL_PUSH(*out, tl_must_alloc(strdup(subjects->List[i].Subject + skipped)));
-    bool is_short =
+    /* NATS counts subjects only for the whole stream, so only such a list can be checked. */
+    bool is_incomplete =
         strcmp(prefix, self->roots[stream]) == 0 && (int64_t)out->count < info->State.NumSubjects;
     jsStreamInfo_Destroy(info);
-    return is_short ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
-                    : TL_OK;
+    return is_incomplete ? tl_fail(err, TL_ERR_STORAGE, "NATS has listed only some of the subjects")
+                         : TL_OK;
 }
 
 void tl_nats_keys_release(tl_nats_keys *keys)

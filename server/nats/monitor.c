@@ -1,3 +1,4 @@
+/* The thread that replaces a closed connection and checks that the streams still exist. */
 #include "nats/client.h"
 
 #include "common/log.h"
@@ -5,10 +6,10 @@
 
 #define INTERVAL (TL_SECOND / 2)
 
-enum { NAP_MS = 20 };
+enum { POLL_MS = 20 };
 
-/* Where NATS does not answer, what was known stands. Rooms go on without the event stream. */
-static void look_for_missing(tl_nats *nats)
+/* If NATS does not answer, the last result stands. Rooms can run without the event stream. */
+static void check_for_missing_streams(tl_nats *nats)
 {
     const char *missing = NULL;
     for (tl_nats_stream stream = 0; stream < TL_STREAM_COUNT && !missing; stream++) {
@@ -28,21 +29,21 @@ static void look_for_missing(tl_nats *nats)
                "stream %s has vanished from NATS. This node does not create it again, and its "
                "rooms pause. Give NATS its data back, or stop the nodes and use `tripline restore`",
                missing);
-    nats->failures += missing != NULL; /* so that whatever comes back is verified */
+    nats->failures += missing != NULL; /* so that a stream that returns is verified */
     nats->missing = missing;
 }
 
 static void run(void *context)
 {
     tl_nats *nats = context;
-    for (uint64_t due = 0, seen = 0; nats->has_monitor; uv_sleep(NAP_MS)) {
+    for (uint64_t due = 0, seen = 0; nats->has_monitor; uv_sleep(POLL_MS)) {
         if (tl_now() < due)
             continue;
         tl_nats_reconnect(nats);
         uint64_t failures = nats->failures;
         if (nats->id && failures != seen) {
             seen = failures;
-            look_for_missing(nats);
+            check_for_missing_streams(nats);
         }
         if (nats->has_monitor)
             tl_nats_verify(nats, NULL);

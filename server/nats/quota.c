@@ -1,18 +1,18 @@
-/* Sizes for the streams of an account that requires each to have one. */
+/* Chooses the streams' sizes in a NATS account that requires every stream to have a limit. */
 #include "nats/client.h"
 
 #include <math.h>
 #include <stdio.h>
 
 #define MIB (1024.0 * 1024)
-#define WITHOUT_LIMIT (1024 * MIB)
+#define DEFAULT_BYTES (1024 * MIB)
 
-/* Half of what is free, which leaves the account room for its other streams. */
-static double share_of(const tl_value *tier, double copies)
+/* Returns half of the free storage, which leaves the account room for its other streams. */
+static double usable_bytes(const tl_value *tier, double copies)
 {
     double limit = tl_as_number(tl_get(tl_get(tier, "limits"), "max_storage"), -1);
     double reserved = tl_as_number(tl_get(tier, "reserved_storage"), 0);
-    return limit < 0 ? WITHOUT_LIMIT : fmin((limit - reserved) / 2 / copies, 0x1p62);
+    return limit < 0 ? DEFAULT_BYTES : fmin((limit - reserved) / 2 / copies, 0x1p62);
 }
 
 /* An account has either one limit that counts every copy, or a tier for each number of copies. */
@@ -24,12 +24,13 @@ tl_status tl_nats_fetch_quota(tl_nats *nats, int64_t replicas, tl_nats_quota *ou
     char name[24];
     snprintf(name, sizeof name, "R%d", (int)replicas);
     const tl_value *tier = tl_get(tl_get(&account, "tiers"), name);
-    double total = tier ? share_of(tier, 1) : share_of(&account, (double)replicas);
+    double total = tier ? usable_bytes(tier, 1) : usable_bytes(&account, (double)replicas);
     const tl_value *limits = tl_get(tier ? tier : &account, "limits");
-    double each = tl_as_number(tl_get(limits, "storage_max_stream_bytes"), -1);
+    double per_stream = tl_as_number(tl_get(limits, "storage_max_stream_bytes"), -1);
     tl_arena_destroy(arena);
     if (status == TL_OK && total < MIB)
         return tl_fail(err, TL_ERR_STORAGE, "the account in NATS has no storage left");
-    *out = (tl_nats_quota){(int64_t)total, each > 0 && each < total ? (int64_t)each : INT64_MAX};
+    *out = (tl_nats_quota){(int64_t)total,
+                           per_stream > 0 && per_stream < total ? (int64_t)per_stream : INT64_MAX};
     return status;
 }

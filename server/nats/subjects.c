@@ -1,8 +1,10 @@
+/* Builds subjects, and escapes names for use in them. */
 #include "nats/client.h"
 
 #include <stdio.h>
 
-static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
+static const char plain_characters[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-";
 static const char digits[] = "0123456789ABCDEF";
 
 tl_nats_token tl_nats_escape(const char *name)
@@ -10,7 +12,7 @@ tl_nats_token tl_nats_escape(const char *name)
     tl_nats_token out;
     char *at = out.text;
     for (size_t i = 0; i < TL_MAX_NAME && name[i]; i++) {
-        if (strchr(plain, name[i])) {
+        if (strchr(plain_characters, name[i])) {
             *at++ = name[i];
         } else {
             *at++ = '=';
@@ -38,39 +40,13 @@ bool tl_nats_unescape(const char *token, char name[TL_MAX_NAME + 1])
     return size > 0 && strlen(again.text) == size && memcmp(again.text, token, size) == 0;
 }
 
-static TL_PRINTF(2, 0) tl_nats_subject
-    under(const char *root, const char *format, va_list arguments)
-{
-    tl_nats_subject out;
-    size_t size = (size_t)snprintf(out.text, sizeof out.text, "%s.", root);
-    vsnprintf(out.text + size, sizeof out.text - size, format, arguments);
-    return out;
-}
-
-tl_nats_subject tl_nats_cluster_subject(const tl_nats *nats, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tl_nats_subject out = under(nats->cluster, format, arguments);
-    va_end(arguments);
-    return out;
-}
-
-tl_nats_subject tl_nats_stream_subject(const tl_nats *nats, tl_nats_stream stream,
-                                       const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tl_nats_subject out = under(nats->roots[stream], format, arguments);
-    va_end(arguments);
-    return out;
-}
-
 tl_nats_subject tl_nats_subject_under(const char *prefix, const char *format, ...)
 {
+    tl_nats_subject out;
+    size_t size = (size_t)snprintf(out.text, sizeof out.text, "%s.", prefix);
     va_list arguments;
     va_start(arguments, format);
-    tl_nats_subject out = under(prefix, format, arguments);
+    vsnprintf(out.text + size, sizeof out.text - size, format, arguments);
     va_end(arguments);
     return out;
 }

@@ -1,3 +1,4 @@
+/* Subscriptions that are renewed whenever the connection is replaced. */
 #include "nats/client.h"
 
 #include <stdio.h>
@@ -8,19 +9,19 @@ struct tl_nats_subscription {
     const char *queue;
     natsMsgHandler handler;
     void *context;
-    _Atomic unsigned running; /* subscriptions whose handler may still be called */
+    _Atomic unsigned active_handlers; /* nats.c subscriptions that may still call the handler */
 
-    /* Under the `listeners_lock`. */
+    /* `subscriptions_lock` guards these. */
     natsSubscription *subscription; /* or NULL */
     bool is_draining;
 };
 
 static void on_complete(void *context)
 {
-    ((tl_nats_subscription *)context)->running--;
+    ((tl_nats_subscription *)context)->active_handlers--;
 }
 
-/* It fails only on a connection that is closed, and the next one renews it. */
+/* Subscribing fails only on a closed connection, and is repeated on the next one. */
 static void subscribe(tl_nats_subscription *self)
 {
     natsConnection *connection = self->nats->connection;
@@ -32,9 +33,9 @@ static void subscribe(tl_nats_subscription *self)
     else
         natsConnection_Subscribe(&self->subscription, connection, self->subject.text, self->handler,
                                  self->context);
-    self->running++;
+    self->active_handlers++;
     if (natsSubscription_SetOnCompleteCB(self->subscription, on_complete, self) != NATS_OK)
-        self->running--;
+        self->active_handlers--;
 }
 
 tl_nats_subscription *tl_nats_subscribe(tl_nats *nats, const char *subject, const char *queue,
@@ -43,41 +44,41 @@ tl_nats_subscription *tl_nats_subscribe(tl_nats *nats, const char *subject, cons
     tl_nats_subscription *self = TL_NEW(tl_nats_subscription, 1);
     *self = (tl_nats_subscription){nats, .queue = queue, .handler = handler, .context = context};
     snprintf(self->subject.text, sizeof self->subject.text, "%s", subject);
-    uv_mutex_lock(&nats->listeners_lock);
-    TL_PUSH(nats->listeners, self);
+    uv_mutex_lock(&nats->subscriptions_lock);
+    TL_PUSH(nats->subscriptions, self);
     subscribe(self);
-    uv_mutex_unlock(&nats->listeners_lock);
+    uv_mutex_unlock(&nats->subscriptions_lock);
     return self;
 }
 
 void tl_nats_resubscribe(tl_nats *nats)
 {
-    for (size_t i = 0; i < nats->listeners.count; i++)
-        if (!nats->listeners.items[i]->is_draining)
-            subscribe(nats->listeners.items[i]);
+    for (size_t i = 0; i < nats->subscriptions.count; i++)
+        if (!nats->subscriptions.items[i]->is_draining)
+            subscribe(nats->subscriptions.items[i]);
 }
 
 void tl_nats_subscription_drain(tl_nats_subscription *self)
 {
-    uv_mutex_lock(&self->nats->listeners_lock);
+    uv_mutex_lock(&self->nats->subscriptions_lock);
     self->is_draining = true;
     natsSubscription_DrainTimeout(self->subscription, TL_NATS_WAIT_MS);
-    uv_mutex_unlock(&self->nats->listeners_lock);
+    uv_mutex_unlock(&self->nats->subscriptions_lock);
 }
 
 bool tl_nats_subscription_has_ended(const tl_nats_subscription *self)
 {
-    return self->running == 0;
+    return self->active_handlers == 0;
 }
 
 void tl_nats_subscription_close(tl_nats_subscription *self)
 {
     tl_nats *nats = self->nats;
-    uv_mutex_lock(&nats->listeners_lock);
-    for (size_t i = 0; i < nats->listeners.count; i++)
-        if (nats->listeners.items[i] == self)
-            nats->listeners.items[i] = nats->listeners.items[--nats->listeners.count];
-    uv_mutex_unlock(&nats->listeners_lock);
+    uv_mutex_lock(&nats->subscriptions_lock);
+    for (size_t i = 0; i < nats->subscriptions.count; i++)
+        if (nats->subscriptions.items[i] == self)
+            nats->subscriptions.items[i] = nats->subscriptions.items[--nats->subscriptions.count];
+    uv_mutex_unlock(&nats->subscriptions_lock);
     natsSubscription_Destroy(self->subscription);
     while (!tl_nats_subscription_has_ended(self))
         uv_sleep(1);

@@ -1,5 +1,5 @@
-/* Replicas of NATS before 2.10.27 can lose acknowledged writes. nats.c does not tell a server's
- * version, but each server gives it in the line that it greets any connection with. */
+/* Checks the NATS servers' versions, because replicas before 2.10.27 can lose acknowledged writes.
+ * nats.c does not expose the version, so this reads the INFO line that each server sends. */
 #include "nats/client.h"
 
 #include <netdb.h>
@@ -8,49 +8,50 @@
 
 #define OLDEST_REPLICATING "2.10.27"
 
-enum { MAX_GREETING = 64 << 10 };
+enum { MAX_INFO_LINE = 64 << 10 };
 
 static int connect_to(const struct addrinfo *address)
 {
-    int link = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct timeval wait = {.tv_sec = TL_NATS_WAIT_MS / 1000};
-    if (link >= 0 && (setsockopt(link, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) != 0 ||
-                      setsockopt(link, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) != 0 ||
-                      connect(link, address->ai_addr, address->ai_addrlen) != 0)) {
-        close(link);
+    if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) != 0 ||
+                    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) != 0 ||
+                    connect(fd, address->ai_addr, address->ai_addrlen) != 0)) {
+        close(fd);
         return -1;
     }
-    return link;
+    return fd;
 }
 
-/* `place` is HOST:PORT, with an IPv6 address in brackets. */
-static int dial(const char *place)
+/* `host_port` is HOST:PORT, with an IPv6 address in brackets. Returns a socket, or -1. */
+static int connect_to_host(const char *host_port)
 {
-    const char *port = strrchr(place, ':');
-    int brackets = place[0] == '[';
+    const char *port = strrchr(host_port, ':');
+    int brackets = host_port[0] == '[';
     char host[256];
-    snprintf(host, sizeof host, "%.*s", (int)(port - place) - 2 * brackets, place + brackets);
+    snprintf(host, sizeof host, "%.*s", (int)(port - host_port) - 2 * brackets,
+             host_port + brackets);
     struct addrinfo *found = NULL;
     if (getaddrinfo(host, port + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
         return -1;
-    int link = -1;
-    for (const struct addrinfo *address = found; address && link < 0; address = address->ai_next)
-        link = connect_to(address);
+    int fd = -1;
+    for (const struct addrinfo *address = found; address && fd < 0; address = address->ai_next)
+        fd = connect_to(address);
     freeaddrinfo(found);
-    return link;
+    return fd;
 }
 
-/* A null if the server does not answer. */
-static tl_value read_greeting(const char *place, tl_arena *arena)
+/* Returns a null if the server does not answer. */
+static tl_value read_server_info(const char *host_port, tl_arena *arena)
 {
-    char *line = TL_NEW(char, MAX_GREETING + 1);
-    int link = dial(place);
+    char *line = TL_NEW(char, MAX_INFO_LINE + 1);
+    int fd = connect_to_host(host_port);
     size_t size = 0;
-    for (ssize_t got; link >= 0 && !strchr(line, '\n'); size += (size_t)got)
-        if ((got = read(link, line + size, MAX_GREETING - size)) <= 0)
+    for (ssize_t got; fd >= 0 && !strchr(line, '\n'); size += (size_t)got)
+        if ((got = read(fd, line + size, MAX_INFO_LINE - size)) <= 0)
             break;
-    if (link >= 0)
-        close(link);
+    if (fd >= 0)
+        close(fd);
     tl_value info = tl_null();
     const char *json = strchr(line, '{');
     if (json)
@@ -60,35 +61,35 @@ static tl_value read_greeting(const char *place, tl_arena *arena)
     return info;
 }
 
-static uint64_t rank_of(const char *version)
+static uint64_t version_number(const char *version)
 {
-    uint64_t rank = 0;
+    uint64_t number = 0;
     for (int part = 0; part < 3; part++) {
         char *end;
-        rank = rank << 16 | (uint16_t)strtoul(version, &end, 10);
+        number = number << 16 | (uint16_t)strtoul(version, &end, 10);
         version = end + (*end == '.');
     }
-    return rank;
+    return number;
 }
 
 tl_status tl_nats_check_versions(tl_nats *nats, tl_error *err)
 {
     char **urls = NULL;
     int count = 0;
-    uv_rwlock_rdlock(&nats->lock);
-    natsConnection_GetServers(nats->connection, &urls, &count); /* with those that it was told of */
-    uv_rwlock_rdunlock(&nats->lock);
+    /* The list includes the servers that nats.c has discovered. */
+    TL_NATS_CALL(nats, natsConnection_GetServers(nats->connection, &urls, &count));
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_status status = TL_OK;
     for (int i = 0; i < count; i++) {
-        const char *place = urls[i] + strlen("nats://");
-        tl_value info = status == TL_OK ? read_greeting(place, arena) : tl_null();
+        const char *host_port = urls[i] + strlen("nats://");
+        tl_value info = status == TL_OK ? read_server_info(host_port, arena) : tl_null();
         const char *version = tl_as_text(tl_get(&info, "version"));
-        if (version && tl_get(&info, "cluster") && rank_of(version) < rank_of(OLDEST_REPLICATING))
+        if (version && tl_get(&info, "cluster") &&
+            version_number(version) < version_number(OLDEST_REPLICATING))
             status = tl_fail(err, TL_ERR_VERSION,
                              "the NATS server at %s has version %s, whose replicas can lose "
                              "writes; upgrade it to " OLDEST_REPLICATING " or later",
-                             place, tl_quote(version).text);
+                             host_port, tl_quote(version).text);
         free(urls[i]);
     }
     free(urls);

@@ -145,10 +145,11 @@ static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *
     wake_and_close(worker, room, TL_ERR_DELETED, "the room was deleted");
     tl_own_world_destroy(room->own_world);
     room->own_world = NULL;
+    tl_thread_message deleted = {TL_MESSAGE_ROOM_DELETED, message->detail, message->session, 0};
     if (worker->commit_queue)
-        tl_commit_queue_erase_room(worker->commit_queue, room->name);
-    acknowledge(worker,
-                (tl_thread_message){TL_MESSAGE_ROOM_DELETED, message->detail, message->session, 0});
+        tl_commit_queue_erase_room(worker->commit_queue, room->name, deleted);
+    else
+        acknowledge(worker, deleted);
 }
 
 /* A world can be reloaded only between ticks, so the input that it has gets its tick at once. */

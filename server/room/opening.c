@@ -77,7 +77,7 @@ static void restore_room(tl_room *room, tl_recovery *recovery, const tl_storage 
     restore_history(&room->history, recovery);
     if (room->context->webhook)
         tl_webhook_feed_send_missed(room);
-    if (recovery->newest <= storage->last_copied_entry || header->is_restored)
+    if (recovery->newest <= storage->store->last_copied_entry || header->is_restored)
         replace_incarnation(room, storage->store);
 }
 

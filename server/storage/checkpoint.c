@@ -1,20 +1,16 @@
-/* A checkpoint is a map, so that later versions can add to it. */
+/* A checkpoint is encoded as a map, so that later versions can add keys to it. */
 #include "storage/checkpoint.h"
 
-#include "base/base.h"
 #include "base/limits.h"
-#include <stdio.h>
+#include "storage/record_codec.h"
 
-#define LIMIT(name)                                                                                \
-    {                                                                                              \
-#name, offsetof(tl_limits, name)                                                           \
-    }
+#define LIMIT(name) #name, offsetof(tl_limits, name)
 
 static const struct {
     const char *name;
     size_t offset;
-} stored_limits[] = {LIMIT(nesting), LIMIT(entities), LIMIT(timers),
-                     LIMIT(layers),  LIMIT(points),   LIMIT(remembered)};
+} stored_limits[] = {{LIMIT(nesting)}, {LIMIT(entities)}, {LIMIT(timers)},
+                     {LIMIT(layers)},  {LIMIT(points)},   {LIMIT(remembered)}};
 
 static uint32_t limit_in(const tl_limits *limits, size_t index)
 {
@@ -48,18 +44,18 @@ bool tl_limits_differ(const tl_limits *a, const tl_limits *b)
     return false;
 }
 
-tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *heading, tl_world *world,
+tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header, tl_world *world,
                               tl_error *err)
 {
     tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
     tl_value saved, all = tl_map();
     tl_status status = tl_world_save(world, arena, &saved, err);
     if (status == TL_OK) {
-        tl_map_add(arena, &all, "incarnation", tl_text(heading->incarnation));
-        tl_map_add(arena, &all, "has_reader", tl_bool(heading->has_reader));
-        tl_map_add(arena, &all, "keeps_all", tl_bool(heading->keeps_all));
-        tl_map_add(arena, &all, "own_world", tl_bool(heading->own_world));
-        tl_map_add(arena, &all, "limits", tl_limits_to_value(&heading->limits, arena));
+        tl_map_add(arena, &all, "incarnation", tl_text(header->incarnation));
+        tl_map_add(arena, &all, "has_reader", tl_bool(header->has_reader));
+        tl_map_add(arena, &all, "keeps_all", tl_bool(header->keeps_all));
+        tl_map_add(arena, &all, "own_world", tl_bool(header->own_world));
+        tl_map_add(arena, &all, "limits", tl_limits_to_value(&header->limits, arena));
         tl_map_add(arena, &all, "world", saved);
         tl_record_write_value(out, &all);
     }
@@ -67,7 +63,7 @@ tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *headin
     return status;
 }
 
-bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *heading,
+bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *header,
                         tl_value *saved)
 {
     tl_record_reader in = {.rest = bytes};
@@ -76,13 +72,13 @@ bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *h
     const tl_value *world = tl_get(&all, "world");
     if (in.failed || !incarnation || !world)
         return false;
-    *heading = (tl_checkpoint_header){.has_reader = tl_get_flag(&all, "has_reader"),
-                                      .keeps_all = tl_get_flag(&all, "keeps_all"),
-                                      .own_world = tl_get_flag(&all, "own_world"),
-                                      .is_restored = tl_get_flag(&all, "restored")};
-    snprintf(heading->incarnation, sizeof heading->incarnation, "%s", incarnation);
+    *header = (tl_checkpoint_header){.has_reader = tl_get_flag(&all, "has_reader"),
+                                     .keeps_all = tl_get_flag(&all, "keeps_all"),
+                                     .own_world = tl_get_flag(&all, "own_world"),
+                                     .is_restored = tl_get_flag(&all, "restored")};
+    tl_incarnation_copy(header->incarnation, incarnation);
     *saved = *world;
-    return tl_limits_from_value(tl_get(&all, "limits"), &heading->limits);
+    return tl_limits_from_value(tl_get(&all, "limits"), &header->limits);
 }
 
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
@@ -98,9 +94,9 @@ void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint)
 
 tl_level_blob tl_level_blob_encode(const tl_value *level)
 {
-    tl_level_blob edition = {.bytes.allocator = tl_aborting_allocator};
-    tl_record_write_value(&edition.bytes, level);
-    edition.hash = tl_store_entry_checksum(
-        &(tl_store_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&edition.bytes)});
-    return edition;
+    tl_level_blob blob = {.bytes.allocator = tl_aborting_allocator};
+    tl_record_write_value(&blob.bytes, level);
+    blob.hash = tl_store_entry_checksum(
+        &(tl_store_entry){.kind = TL_ENTRY_LEVEL, .body = tl_bytes_of(&blob.bytes)});
+    return blob;
 }

@@ -1,37 +1,37 @@
-/* The bytes of a checkpoint, and of the world file that it rests on. */
+/* Encodes and decodes checkpoints, and the level blobs that they are based on. No shared state. */
 #pragma once
 
 #include "host/host_api.h"
-#include "storage/record_codec.h"
+#include "storage/store.h"
 
-/* What is kept of a room beside its world. */
+/* What a checkpoint stores about a room besides its world. */
 typedef struct tl_checkpoint_header {
-    char incarnation[17];
-    bool has_reader, keeps_all; /* as in its history */
-    bool own_world;             /* its world file is not the server's */
-    bool is_restored;           /* from a backup, so the room must not go on in this incarnation */
-    tl_limits limits;           /* under which its journal runs */
+    tl_incarnation incarnation;
+    bool has_reader, keeps_all; /* as in the room's tl_history */
+    bool own_world;             /* the room has its own world file, not the server's */
+    bool is_restored;           /* it came from a backup, so the room needs a new incarnation */
+    tl_limits limits;           /* the limits under which the following batches ran */
 } tl_checkpoint_header;
 
-/* These three go by the limits that can decide an event. */
+/* These three handle only the limits that can affect an event. */
 tl_value tl_limits_to_value(const tl_limits *limits, tl_arena *arena);
 bool tl_limits_from_value(const tl_value *map, tl_limits *out); /* false if one is too high */
 bool tl_limits_differ(const tl_limits *a, const tl_limits *b);
 
-tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *heading, tl_world *world,
+tl_status tl_checkpoint_write(tl_buffer *out, const tl_checkpoint_header *header, tl_world *world,
                               tl_error *err);
 
-/* False if it is not one. `saved` borrows from the bytes and the arena. */
-bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *heading,
+/* Returns false if the bytes are not a checkpoint. `saved` borrows from the bytes and the arena. */
+bool tl_checkpoint_read(tl_bytes bytes, tl_arena *arena, tl_checkpoint_header *header,
                         tl_value *saved);
 
-/* Writes a copy of a sound checkpoint, with `is_restored` set. */
+/* Writes a copy of a valid checkpoint, with `is_restored` set. */
 void tl_checkpoint_mark_restored(tl_buffer *out, tl_bytes checkpoint);
 
-/* A world file as it is stored. Its number is a hash, so comments and layout do not change it. */
+/* A parsed world file in stored form. Its comments and layout do not affect the hash. */
 typedef struct tl_level_blob {
     int64_t hash;
     tl_buffer bytes;
 } tl_level_blob;
 
-tl_level_blob tl_level_blob_encode(const tl_value *level); /* release its `bytes` */
+tl_level_blob tl_level_blob_encode(const tl_value *level); /* the caller releases `bytes` */

@@ -1,26 +1,26 @@
-/* Events lie back to back in pages, and are forgotten a page at a time. */
+/* Events lie back to back in chunks, and are dropped a whole chunk at a time. */
 #include "storage/history.h"
 
 #include "common/clock.h"
 
-enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 64 << 10 };
+enum { MIN_CHUNK = 512, MAX_CHUNK = 64 << 10 };
 
-typedef struct tl_history_page {
-    struct tl_history_page *next;
+typedef struct tl_history_chunk {
+    struct tl_history_chunk *next;
     uint64_t last_seq, last_time;
     size_t size, capacity;
     uint8_t bytes[];
-} page;
+} chunk;
 
-/* Stands, unaligned, before each event. */
-typedef struct label {
+/* This precedes each event in a chunk, unaligned. */
+typedef struct event_header {
     uint64_t seq, time;
     uint32_t size, kind;
-} label;
+} event_header;
 
-static void forget_page(tl_history *history)
+static void drop_oldest_chunk(tl_history *history)
 {
-    page *oldest = history->first;
+    chunk *oldest = history->first;
     history->dropped_through = oldest->last_seq;
     history->first = oldest->next;
     if (!history->first)
@@ -30,28 +30,28 @@ static void forget_page(tl_history *history)
     free(oldest);
 }
 
-static void forget_up_to(tl_history *history, uint64_t seq)
+static void drop_all(tl_history *history, uint64_t seq)
 {
     while (history->first)
-        forget_page(history);
+        drop_oldest_chunk(history);
     history->dropped_through = seq;
 }
 
-void tl_history_open(tl_history *history, tl_history_pool *archive)
+void tl_history_open(tl_history *history, tl_history_pool *pool)
 {
-    *history = (tl_history){.pool = archive};
-    TL_PUSH(archive->histories, history);
+    *history = (tl_history){.pool = pool};
+    TL_PUSH(pool->histories, history);
 }
 
 void tl_history_close(tl_history *history)
 {
-    tl_history_pool *archive = history->pool;
-    if (!archive)
+    tl_history_pool *pool = history->pool;
+    if (!pool)
         return;
-    forget_up_to(history, 0);
-    for (size_t i = 0; i < archive->histories.count; i++)
-        if (archive->histories.items[i] == history)
-            archive->histories.items[i] = archive->histories.items[--archive->histories.count];
+    drop_all(history, 0);
+    for (size_t i = 0; i < pool->histories.count; i++)
+        if (pool->histories.items[i] == history)
+            pool->histories.items[i] = pool->histories.items[--pool->histories.count];
     history->pool = NULL;
 }
 
@@ -64,25 +64,25 @@ void tl_history_add_reader(tl_history *history, uint64_t kinds)
     }
 }
 
-static tl_history *largest_in(const tl_history_pool *archive)
+static tl_history *largest_in(const tl_history_pool *pool)
 {
-    tl_history *largest = archive->histories.items[0];
-    for (size_t i = 1; i < archive->histories.count; i++)
-        if (archive->histories.items[i]->bytes > largest->bytes)
-            largest = archive->histories.items[i];
+    tl_history *largest = pool->histories.items[0];
+    for (size_t i = 1; i < pool->histories.count; i++)
+        if (pool->histories.items[i]->bytes > largest->bytes)
+            largest = pool->histories.items[i];
     return largest;
 }
 
-/* The largest history gives way, so that a loud room cannot erase a quiet one's past. */
+/* The largest history shrinks first, so that a busy room cannot erase a quiet room's history. */
 static void make_space(tl_history *history, size_t size, uint64_t now)
 {
-    tl_history_pool *archive = history->pool;
+    tl_history_pool *pool = history->pool;
     while (history->first &&
-           (now > history->first->last_time + archive->max_age ||
+           (now > history->first->last_time + pool->max_age ||
             (!history->has_reader && history->bytes + size > TL_UNREAD_HISTORY_BYTES)))
-        forget_page(history);
-    while (archive->bytes + size > archive->max_bytes)
-        forget_page(largest_in(archive));
+        drop_oldest_chunk(history);
+    while (pool->bytes + size > pool->max_bytes)
+        drop_oldest_chunk(largest_in(pool));
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -90,16 +90,16 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Pages grow with the history, so a quiet room holds next to nothing. */
-static void add_page(tl_history *history, size_t needed, uint64_t now)
+/* Chunks grow with the history, so a quiet room uses almost no memory. */
+static void add_chunk(tl_history *history, size_t needed, uint64_t now)
 {
-    size_t largest = smaller(LARGEST_PAGE, history->pool->max_bytes / 8);
-    size_t usual = smaller(SMALLEST_PAGE + history->bytes / 2, largest);
+    size_t largest = smaller(MAX_CHUNK, history->pool->max_bytes / 8);
+    size_t usual = smaller(MIN_CHUNK + history->bytes / 2, largest);
     size_t capacity = needed > usual ? needed : usual;
     make_space(history, capacity, now);
 
-    page *added = tl_must_alloc(malloc(sizeof *added + capacity));
-    *added = (page){.capacity = capacity};
+    chunk *added = tl_must_alloc(malloc(sizeof *added + capacity));
+    *added = (chunk){.capacity = capacity};
     *(history->last ? &history->last->next : &history->first) = added;
     history->last = added;
     history->bytes += capacity;
@@ -109,26 +109,27 @@ static void add_page(tl_history *history, size_t needed, uint64_t now)
 void tl_history_add(tl_history *history, tl_history_event event)
 {
     if (event.seq != history->newest + 1)
-        forget_up_to(history, event.seq - 1);
+        drop_all(history, event.seq - 1);
     history->newest = event.seq;
 
-    size_t needed = sizeof(label) + event.size;
+    size_t needed = sizeof(event_header) + event.size;
     if (!history->pool->max_age || needed > history->pool->max_bytes) {
-        forget_up_to(history, event.seq);
+        drop_all(history, event.seq);
         return;
     }
     if (!tl_history_keeps(history, event.kind))
         return;
-    label head = {event.seq, event.time ? event.time : tl_now(), (uint32_t)event.size, event.kind};
+    event_header header = {event.seq, event.time ? event.time : tl_now(), (uint32_t)event.size,
+                           event.kind};
     if (!history->last || history->last->size + needed > history->last->capacity)
-        add_page(history, needed, head.time);
+        add_chunk(history, needed, header.time);
 
-    page *last = history->last;
-    memcpy(last->bytes + last->size, &head, sizeof head);
-    memcpy(last->bytes + last->size + sizeof head, event.bytes, event.size);
+    chunk *last = history->last;
+    memcpy(last->bytes + last->size, &header, sizeof header);
+    memcpy(last->bytes + last->size + sizeof header, event.bytes, event.size);
     last->size += needed;
-    last->last_seq = head.seq;
-    last->last_time = head.time;
+    last->last_seq = header.seq;
+    last->last_time = header.time;
 }
 
 bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds, uint64_t now)
@@ -146,25 +147,26 @@ bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds
 
 tl_history_cursor tl_history_seek(const tl_history *history, uint64_t after, uint64_t kinds)
 {
-    tl_history_cursor cursor = {.page = history->first, .after = after, .kinds = kinds};
-    while (cursor.page && cursor.page->last_seq <= after)
-        cursor.page = cursor.page->next;
+    tl_history_cursor cursor = {.chunk = history->first, .after = after, .kinds = kinds};
+    while (cursor.chunk && cursor.chunk->last_seq <= after)
+        cursor.chunk = cursor.chunk->next;
     return cursor;
 }
 
 bool tl_history_next(tl_history_cursor *cursor, tl_history_event *out)
 {
-    while (cursor->page) {
-        label head;
-        const uint8_t *at = cursor->page->bytes + cursor->at;
-        memcpy(&head, at, sizeof head);
-        cursor->at += sizeof head + head.size;
-        if (cursor->at == cursor->page->size) {
-            cursor->page = cursor->page->next;
+    while (cursor->chunk) {
+        event_header header;
+        const uint8_t *at = cursor->chunk->bytes + cursor->at;
+        memcpy(&header, at, sizeof header);
+        cursor->at += sizeof header + header.size;
+        if (cursor->at == cursor->chunk->size) {
+            cursor->chunk = cursor->chunk->next;
             cursor->at = 0;
         }
-        if (head.seq > cursor->after && cursor->kinds & TL_EVENT_BIT(head.kind)) {
-            *out = (tl_history_event){head.seq, head.kind, at + sizeof head, head.size, head.time};
+        if (header.seq > cursor->after && cursor->kinds & TL_EVENT_BIT(header.kind)) {
+            *out = (tl_history_event){header.seq, header.kind, at + sizeof header, header.size,
+                                      header.time};
             return true;
         }
     }

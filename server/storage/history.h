@@ -1,10 +1,11 @@
-/* A room's recent events, as they went over the wire, for whoever has missed some. */
+/* A room's recent events in memory, in wire format, for clients and the webhook to catch up from.
+ * The room worker's thread owns its histories, which share one memory limit. */
 #pragma once
 
 #include "common/memory.h"
 #include "schema/session.h"
 
-enum { TL_UNREAD_HISTORY_BYTES = 256 << 10 }; /* the most that is kept until a reader has come */
+enum { TL_UNREAD_HISTORY_BYTES = 256 << 10 }; /* the limit until the history has a reader */
 
 typedef struct tl_history tl_history;
 
@@ -17,13 +18,12 @@ typedef struct tl_history_pool {
 
 struct tl_history {
     tl_history_pool *pool;
-    struct tl_history_page *first, *last;
+    struct tl_history_chunk *first, *last;
     size_t bytes;
-    uint64_t dropped_through,
-        newest; /* it has the events whose `seq` is above the one, up to the other */
+    /* The history covers the events whose seq is above `dropped_through`, up to `newest`. */
+    uint64_t dropped_through, newest;
 
-    /* Until a reader has come it keeps little, and `collider_*` only once one has asked for them.
-     */
+    /* `keeps_all` adds the `collider_*` events, once a reader has asked for them. */
     bool has_reader, keeps_all;
     uint64_t keeps_all_after;
 };
@@ -33,14 +33,14 @@ typedef struct tl_history_event {
     tl_event_kind kind;
     const uint8_t *bytes; /* MessagePack */
     size_t size;
-    uint64_t time; /* of tl_now; 0 is now */
+    uint64_t time; /* by tl_now; when adding, 0 means now */
 } tl_history_event;
 
-void tl_history_open(tl_history *history, tl_history_pool *archive);
-void tl_history_close(
-    tl_history *history); /* it may be opened again; so may a zeroed one be closed */
+void tl_history_open(tl_history *history, tl_history_pool *pool);
+/* A closed history may be opened again, and a zeroed one may be closed. */
+void tl_history_close(tl_history *history);
 
-/* Someone reads the events of these kinds, and may come back for more. */
+/* Records that a client reads events of these kinds, and may later ask for those that it missed. */
 void tl_history_add_reader(tl_history *history, uint64_t kinds);
 
 static inline bool tl_history_keeps(const tl_history *history, tl_event_kind kind)
@@ -48,17 +48,16 @@ static inline bool tl_history_keeps(const tl_history *history, tl_event_kind kin
     return history->pool->max_age && (history->keeps_all || TL_DEFAULT_EVENTS & TL_EVENT_BIT(kind));
 }
 
-/* Every event with a `seq` comes here in order; one that it does not keep needs no bytes. After a
- * gap in the numbers, all before it is forgotten. */
+/* Add every event that has a `seq`, in order. An event that is not kept needs no bytes. A gap in
+ * the numbers drops everything before it. */
 void tl_history_add(tl_history *history, tl_history_event event);
 
-/* Whether it has every event of these kinds that came after `after`, up to `newest`. */
+/* Returns whether the history has every event of these kinds after the seq `after`. */
 bool tl_history_covers(const tl_history *history, uint64_t after, uint64_t kinds, uint64_t now);
 
-/* Where a reader has got to. It lasts until the next event is added to any history of the thread.
- */
+/* A reader's position. It is valid until an event is added to any history of the same pool. */
 typedef struct tl_history_cursor {
-    const struct tl_history_page *page;
+    const struct tl_history_chunk *chunk;
     size_t at;
     uint64_t after, kinds;
 } tl_history_cursor;

@@ -1,6 +1,6 @@
 #include "storage/journal.h"
 
-#include "common/packets.h"
+#include "schema/events.h"
 #include <float.h>
 #include <math.h>
 
@@ -38,8 +38,8 @@ void tl_journal_join(tl_journal *journal, const tl_value *fields, uint64_t sende
     tl_record_write_value(&journal->records, fields);
 }
 
-/* An id means nothing to a world that was loaded, so each is explained once in a chapter. */
-static uint32_t number_of(tl_journal *journal, const tl_world *world, tl_entity_id entity)
+/* Entity ids do not survive a checkpoint, so each segment records a mover's name once. */
+static uint32_t mover_number(tl_journal *journal, const tl_world *world, tl_entity_id entity)
 {
     TL_RESERVE_ZEROED(journal->movers, (size_t)entity.slot + 1);
     tl_journal_mover *mover = &journal->movers.items[entity.slot];
@@ -61,17 +61,18 @@ static bool fits_float(double number)
 void tl_journal_move(tl_journal *journal, const tl_world *world, tl_entity_id entity, tl_vec3 pos,
                      const double *yaw)
 {
-    uint32_t mover = number_of(journal, world, entity);
+    uint32_t mover = mover_number(journal, world, entity);
     const double numbers[] = {pos.x, pos.y, pos.z, yaw ? *yaw : 0};
     size_t count = yaw ? 4 : 3;
-    bool narrow = true;
+    bool uses_floats = true;
     for (size_t i = 0; i < count; i++)
-        narrow &= fits_float(numbers[i]);
-    tl_journal_record(
-        journal, TL_RECORD_MOVE + (yaw ? TL_MOVE_HAS_YAW : 0) + (narrow ? TL_MOVE_IS_NARROW : 0),
-        mover);
+        uses_floats &= fits_float(numbers[i]);
+    tl_journal_record(journal,
+                      TL_RECORD_MOVE + (yaw ? TL_MOVE_HAS_YAW : 0) +
+                          (uses_floats ? TL_MOVE_USES_FLOATS : 0),
+                      mover);
     for (size_t i = 0; i < count; i++)
-        if (narrow)
+        if (uses_floats)
             tl_record_write_float(&journal->records, (float)numbers[i]);
         else
             tl_record_write_double(&journal->records, numbers[i]);

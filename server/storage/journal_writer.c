@@ -4,90 +4,91 @@
 #include "common/loop.h"
 
 #define RETRY_INTERVAL (250 * TL_MILLISECOND)
-#define FORGET_INTERVAL TL_SECOND
+#define TRIM_INTERVAL TL_SECOND
 #define CLOCK_CHECK_INTERVAL (3600 * TL_SECOND)
-#define PATIENCE (5 * TL_SECOND) /* with one commit */
+#define SLOW_COMMIT (5 * TL_SECOND)
 #define MAX_WAITING_BYTES (UINT64_C(256) << 20)
-
-typedef TL_ARRAY(tl_store_entry) entry_list; /* each owns the buffer that starts at its `events` */
 
 struct tl_journal_writer {
     tl_store *store;
     int64_t history_ms;
     uv_thread_t thread;
-    tl_journal_clock system_clock; /* as it was at the last check */
+    tl_journal_clock system_clock; /* runs steadily from the system time at the last check */
     uint64_t clock_check_due;
 
-    uv_mutex_t lock; /* of all below */
-    uv_cond_t work, attempted;
-    entry_list waiting;
+    uv_mutex_t lock; /* guards the fields below */
+    uv_cond_t has_work, attempted;
+    tl_store_entries waiting; /* for the next group */
     uint64_t waiting_bytes;
-    tl_write_serial handed_in, durable;
-    tl_write_serial reported; /* as durable */
-    uint64_t trusted_until;
-    uint64_t attempts;
-    uint64_t waiting_since, group_since; /* 0 where there are no such entries */
-    uint64_t busy_since;                 /* 0 while the store is not being called */
+    tl_write_serial submitted, finished;
+    tl_write_serial reportable; /* follows `finished`, but only while the lease is valid */
+    uint64_t lease_deadline, attempts;
+    uint64_t waiting_since, group_since; /* each is 0 while its list has no entries */
+    uint64_t commit_started;             /* 0 unless a commit is in progress */
     bool failing, lagging, stopping;
-    TL_ARRAY(uv_async_t *) bells;
-    tl_log_limiter lags;
+    TL_ARRAY(tl_write_tracker *) trackers;
+    tl_log_limiter lag_warnings;
 };
 
-static void empty(entry_list *list)
+/* The next three functions are called with the lock held. */
+static void wake_trackers(const tl_journal_writer *self)
 {
-    for (size_t i = 0; i < list->count; i++)
-        free((void *)list->items[i].events.at);
-    list->count = 0;
+    TL_EACH (tracker, self->trackers)
+        uv_async_send((*tracker)->wakeup);
 }
 
-static void report(const tl_journal_writer *self, tl_status status, const tl_error *why)
+/* The store has answered for `group`, which holds the entries that follow serial `finished`. */
+static void record_outcomes(tl_journal_writer *self, const tl_store_entries *group)
 {
-    if (status != TL_OK && !self->failing)
-        tl_log(TL_LOG_ERROR, "cannot store: %s; rooms are paused until that is put right",
-               why->message);
-    else if (status == TL_OK && self->failing)
-        tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
+    tl_write_serial before = self->finished;
+    self->finished += group->count;
+    TL_EACH (tracker, self->trackers) {
+        TL_EACH (write, (*tracker)->writes) {
+            if (write->outcome != TL_WRITE_PENDING || write->last > self->finished)
+                continue;
+            bool is_committed = true;
+            for (tl_write_serial serial = write->after; serial < write->last; serial++)
+                is_committed &= group->items[serial - before].is_committed;
+            write->outcome = is_committed ? TL_WRITE_COMMITTED : TL_WRITE_LOST;
+        }
+    }
 }
 
-static void ring_bells(const tl_journal_writer *self)
+/* `group` still holds the entries of a failed attempt, if there was one. */
+static void commit(tl_journal_writer *self, tl_store_entries *group)
 {
-    for (size_t i = 0; i < self->bells.count; i++)
-        uv_async_send(self->bells.items[i]);
-}
-
-/* These two are called with the lock held, and release it for the store's part. */
-static void commit(tl_journal_writer *self, entry_list *group)
-{
-    for (size_t i = 0; i < self->waiting.count; i++)
-        TL_PUSH(*group, self->waiting.items[i]);
+    TL_EACH (entry, self->waiting)
+        TL_PUSH(*group, *entry);
     self->waiting.count = self->waiting_bytes = 0;
     self->group_since = self->group_since ? self->group_since : self->waiting_since;
     self->waiting_since = 0;
-    tl_write_serial last = self->handed_in;
-    self->busy_since = tl_now();
+    self->commit_started = tl_now();
     uv_mutex_unlock(&self->lock);
 
     tl_error why;
     tl_status status = self->store->methods->write(self->store, group->items, group->count, &why);
-    report(self, status, &why);
-    if (status == TL_OK)
-        empty(group);
+    if (status != TL_OK && !self->failing)
+        tl_log(TL_LOG_ERROR, "cannot store: %s; rooms are paused until that is put right",
+               why.message);
+    else if (status == TL_OK && self->failing)
+        tl_log(TL_LOG_INFO, "storing works again, and rooms go on");
 
     uv_mutex_lock(&self->lock);
-    self->busy_since = 0;
+    self->commit_started = 0;
     self->attempts++;
     self->failing = status != TL_OK;
     self->lagging = false;
     if (status == TL_OK) {
-        self->durable = last;
+        record_outcomes(self, group);
         self->group_since = 0;
     }
     uv_cond_broadcast(&self->attempted);
-    ring_bells(self);
+    wake_trackers(self);
 }
 
-/* The system's time, but late to follow a step forward, which may soon be taken back. */
-static int64_t time_for_notes(tl_journal_writer *self)
+/* Returns the system time, but follows a forward step only at the next check. Such a step may soon
+ * be corrected, and metadata that has expired cannot be brought back. */
+static int64_t time_for_expiry(tl_journal_writer *self)
 {
     int64_t now = tl_wall_time_ms();
     if (tl_now() >= self->clock_check_due) {
@@ -98,46 +99,47 @@ static int64_t time_for_notes(tl_journal_writer *self)
     return steady < now ? steady : now;
 }
 
-static bool forget(tl_journal_writer *self)
+static bool trim(tl_journal_writer *self)
 {
-    uv_mutex_unlock(&self->lock);
     int64_t before = tl_journal_clock_now(self->store->clock) - self->history_ms;
-    bool more = self->store->methods->trim(self->store, before, time_for_notes(self));
-    uv_mutex_lock(&self->lock);
-    return more;
+    return self->store->methods->trim(self->store, before, time_for_expiry(self));
 }
 
 static void run(void *context)
 {
     tl_journal_writer *self = context;
-    entry_list group = {0};
-    uint64_t forget_due = 0;
+    tl_store_entries group = {0};
+    uint64_t trim_due = 0;
     uv_mutex_lock(&self->lock);
-    for (bool last = false; !last;) {
-        last = self->stopping;
-        if (self->durable < self->handed_in)
+    for (bool is_last_round = false; !is_last_round;) {
+        is_last_round = self->stopping;
+        if (self->finished < self->submitted)
             commit(self, &group);
+
+        uv_mutex_unlock(&self->lock);
+        if (!self->failing)
+            tl_store_entries_truncate(&group, 0);
         uint64_t now = tl_now();
-        if (now >= forget_due)
-            forget_due = forget(self) ? now : now + FORGET_INTERVAL;
-        if (!self->stopping && (self->failing || self->durable == self->handed_in))
-            uv_cond_timedwait(&self->work, &self->lock,
-                              self->failing ? RETRY_INTERVAL : forget_due - now);
+        if (now >= trim_due)
+            trim_due = trim(self) ? now : now + TRIM_INTERVAL;
+        uv_mutex_lock(&self->lock);
+
+        if (!self->stopping && (self->failing || self->finished == self->submitted))
+            uv_cond_timedwait(&self->has_work, &self->lock,
+                              self->failing ? RETRY_INTERVAL : trim_due - now);
     }
     uv_mutex_unlock(&self->lock);
-    empty(&group);
+    tl_store_entries_truncate(&group, 0);
     free(group.items);
 }
 
 tl_journal_writer *tl_journal_writer_start(tl_store *store, double history)
 {
     tl_journal_writer *self = TL_NEW(tl_journal_writer, 1);
-    self->store = store;
-    self->trusted_until = UINT64_MAX;
-    self->lags.per_second = 1;
-    self->history_ms = (int64_t)(history * 1000);
+    *self = (tl_journal_writer){store, (int64_t)(history * 1000), .lease_deadline = UINT64_MAX,
+                                .lag_warnings.per_second = 1};
     tl_uv_require(uv_mutex_init(&self->lock), "make a lock");
-    tl_uv_require(uv_cond_init(&self->work), "make a wake-up signal");
+    tl_uv_require(uv_cond_init(&self->has_work), "make a wake-up signal");
     tl_uv_require(uv_cond_init(&self->attempted), "make a wake-up signal");
     tl_uv_require(uv_thread_create(&self->thread, run, self), "start a thread");
     return self;
@@ -147,63 +149,120 @@ bool tl_journal_writer_stop(tl_journal_writer *self)
 {
     uv_mutex_lock(&self->lock);
     self->stopping = true;
-    uv_cond_signal(&self->work);
+    uv_cond_signal(&self->has_work);
     uv_mutex_unlock(&self->lock);
     uv_thread_join(&self->thread);
 
-    bool all_stored = self->durable == self->handed_in;
-    uv_cond_destroy(&self->work);
+    bool all_finished = self->finished == self->submitted;
+    uv_cond_destroy(&self->has_work);
     uv_cond_destroy(&self->attempted);
     uv_mutex_destroy(&self->lock);
     free(self->waiting.items);
-    free(self->bells.items);
+    free(self->trackers.items);
     free(self);
-    return all_stored;
+    return all_finished;
 }
 
-tl_write_serial tl_journal_writer_submit(tl_journal_writer *self, tl_store_entry *entries,
-                                         size_t count)
+void tl_journal_writer_add_tracker(tl_journal_writer *self, tl_write_tracker *tracker)
+{
+    uv_mutex_lock(&self->lock);
+    TL_PUSH(self->trackers, tracker);
+    uv_mutex_unlock(&self->lock);
+}
+
+void tl_journal_writer_remove_tracker(tl_journal_writer *self, tl_write_tracker *tracker)
+{
+    uv_mutex_lock(&self->lock);
+    for (size_t i = 0; i < self->trackers.count; i++)
+        if (self->trackers.items[i] == tracker)
+            self->trackers.items[i] = self->trackers.items[--self->trackers.count];
+    uv_mutex_unlock(&self->lock);
+    free(tracker->writes.items);
+    *tracker = (tl_write_tracker){0};
+}
+
+void tl_journal_writer_submit_tracked(tl_journal_writer *self, tl_store_entry *entries,
+                                      size_t count, tl_write_tracker *tracker, size_t output_size)
 {
     for (size_t i = 0; i < count; i++)
         tl_store_entry_copy_into(&entries[i], &(tl_buffer){.allocator = tl_aborting_allocator});
     uv_mutex_lock(&self->lock);
-    for (const tl_store_entry *entry = entries; entry < entries + count; entry++) {
-        TL_PUSH(self->waiting, *entry);
-        self->waiting_bytes += entry->events.size + entry->body.size;
+    for (size_t i = 0; i < count; i++) {
+        TL_PUSH(self->waiting, entries[i]);
+        self->waiting_bytes += entries[i].events.size + entries[i].body.size;
     }
     if (count > 0 && !self->waiting_since)
         self->waiting_since = tl_now();
-    tl_write_serial serial = self->handed_in += count;
+    tl_tracked_write write = {self->submitted, self->submitted + count,
+                              count > 0 ? TL_WRITE_PENDING : TL_WRITE_COMMITTED, output_size};
+    if (tracker)
+        TL_PUSH(tracker->writes, write);
+    self->submitted = write.last;
     uv_mutex_unlock(&self->lock);
-    return serial;
+}
+
+void tl_journal_writer_submit(tl_journal_writer *self, tl_store_entry *entries, size_t count)
+{
+    tl_journal_writer_submit_tracked(self, entries, count, NULL, 0);
 }
 
 void tl_journal_writer_flush(tl_journal_writer *self)
 {
-    uv_cond_signal(&self->work);
+    uv_cond_signal(&self->has_work);
 }
 
-static bool is_slow(const tl_journal_writer *self)
+bool tl_journal_writer_next_finished(tl_journal_writer *self, tl_write_tracker *tracker,
+                                     tl_tracked_write *out)
 {
-    return self->busy_since && tl_now() - self->busy_since > PATIENCE;
+    uv_mutex_lock(&self->lock);
+    if (self->reportable < self->finished && tl_now() < self->lease_deadline)
+        self->reportable = self->finished;
+    tl_tracked_write *writes = tracker->writes.items;
+    size_t left = tracker->writes.count - tracker->taken;
+    bool is_finished = left > 0 && writes[tracker->taken].last <= self->reportable;
+    if (is_finished) {
+        *out = writes[tracker->taken++];
+    } else if (tracker->taken > 0) {
+        memmove(writes, writes + tracker->taken, left * sizeof *writes);
+        tracker->writes.count = left;
+        tracker->taken = 0;
+    }
+    uv_mutex_unlock(&self->lock);
+    return is_finished;
+}
+
+static bool is_commit_slow(const tl_journal_writer *self)
+{
+    return self->commit_started && tl_now() - self->commit_started > SLOW_COMMIT;
+}
+
+bool tl_journal_writer_wait(tl_journal_writer *self, tl_write_serial serial)
+{
+    uv_mutex_lock(&self->lock);
+    uint64_t attempts = self->attempts;
+    if (self->finished < serial)
+        uv_cond_signal(&self->has_work);
+    while (self->finished < serial && !(self->failing && self->attempts > attempts) &&
+           !is_commit_slow(self))
+        uv_cond_timedwait(&self->attempted, &self->lock, RETRY_INTERVAL);
+    bool is_finished = self->finished >= serial;
+    uv_mutex_unlock(&self->lock);
+    return is_finished;
 }
 
 tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
 {
     uv_mutex_lock(&self->lock);
-    bool swamped = self->busy_since && self->waiting_bytes > MAX_WAITING_BYTES;
-    if (!self->lagging && !self->failing && (swamped || is_slow(self))) {
+    bool is_full = self->commit_started && self->waiting_bytes > MAX_WAITING_BYTES;
+    if (!self->lagging && !self->failing && (is_full || is_commit_slow(self))) {
         self->lagging = true;
-        tl_log_rate_limited(&self->lags, "%s does not keep up; rooms are paused until it has",
+        tl_log_rate_limited(&self->lag_warnings,
+                            "%s does not keep up; rooms are paused until it has",
                             self->store->medium);
     }
-    uint64_t since = self->group_since ? self->group_since : self->waiting_since;
-    uint64_t now = tl_now();
-    bool trusted = now < self->trusted_until;
-    if (trusted)
-        self->reported = self->durable;
-    tl_write_progress progress = {self->handed_in, self->reported, since ? now - since : 0,
-                                  self->failing || self->lagging || !trusted};
+    uint64_t now = tl_now(), since = self->group_since ? self->group_since : self->waiting_since;
+    tl_write_progress progress = {self->submitted, since ? now - since : 0,
+                                  self->failing || self->lagging || now >= self->lease_deadline};
     uv_mutex_unlock(&self->lock);
     return progress;
 }
@@ -211,38 +270,11 @@ tl_write_progress tl_journal_writer_progress(tl_journal_writer *self)
 void tl_journal_writer_set_lease_deadline(tl_journal_writer *self, uint64_t time)
 {
     uv_mutex_lock(&self->lock);
-    if (tl_now() >= self->trusted_until)
-        ring_bells(self);
-    self->trusted_until = time;
-    uv_mutex_unlock(&self->lock);
-}
-
-bool tl_journal_writer_wait(tl_journal_writer *self, tl_write_serial serial)
-{
-    uv_mutex_lock(&self->lock);
-    uint64_t attempts = self->attempts;
-    if (self->durable < serial)
-        uv_cond_signal(&self->work);
-    while (self->durable < serial && !(self->failing && self->attempts > attempts) &&
-           !is_slow(self))
-        uv_cond_timedwait(&self->attempted, &self->lock, RETRY_INTERVAL);
-    bool durable = self->durable >= serial;
-    uv_mutex_unlock(&self->lock);
-    return durable;
-}
-
-void tl_journal_writer_add_wakeup(tl_journal_writer *self, uv_async_t *bell)
-{
-    uv_mutex_lock(&self->lock);
-    TL_PUSH(self->bells, bell);
-    uv_mutex_unlock(&self->lock);
-}
-
-void tl_journal_writer_remove_wakeup(tl_journal_writer *self, uv_async_t *bell)
-{
-    uv_mutex_lock(&self->lock);
-    for (size_t i = 0; i < self->bells.count; i++)
-        if (self->bells.items[i] == bell)
-            self->bells.items[i] = self->bells.items[--self->bells.count];
+    if (tl_now() >= self->lease_deadline)
+        wake_trackers(self);
+    self->lease_deadline = time;
+    for (size_t i = 0; time == 0 && i < self->trackers.count; i++)
+        TL_EACH (write, self->trackers.items[i]->writes)
+            write->outcome = TL_WRITE_LOST;
     uv_mutex_unlock(&self->lock);
 }

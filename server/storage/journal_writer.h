@@ -1,41 +1,68 @@
-/* The thread that writes to the store. Whatever is handed in while it commits forms its next
- * group. It keeps the order, and after a failure it tries the same entries until they are stored.
- */
+/* The thread that writes to the store, by group commit: the entries submitted during one commit
+ * form the next. It keeps their order, and after a failure it retries until the store answers. It
+ * also trims old history. Any thread may call these functions.
+ *
+ * Output that depends on a write may be released only when tl_journal_writer_next_finished reports
+ * that write as committed. A lost write affects no other write. */
 #pragma once
 
 #include "storage/store.h"
-#include <uv.h>
 
 typedef struct tl_journal_writer tl_journal_writer;
+typedef uint64_t tl_write_serial; /* the number of entries that had been submitted at some point */
 
-/* Counts the entries handed in. Once one is durable, so are all before it. */
-typedef uint64_t tl_write_serial;
+/* `history` is in seconds. The caller still owns the store. */
+tl_journal_writer *tl_journal_writer_start(tl_store *store, double history);
+bool tl_journal_writer_stop(tl_journal_writer *writer); /* false if the store was still failing */
+
+typedef enum tl_write_outcome {
+    TL_WRITE_PENDING,
+    TL_WRITE_COMMITTED, /* the store has confirmed every entry as durable */
+    TL_WRITE_LOST       /* the room belongs to another node, so the entries may not be stored */
+} tl_write_outcome;
+
+typedef struct tl_tracked_write {
+    tl_write_serial after, last; /* its entries are those with serials in (after, last] */
+    tl_write_outcome outcome;
+    size_t output_size; /* the submitter's count of the bytes that wait for this write */
+} tl_tracked_write;
+
+/* The writes whose outcome one thread waits for. Start with only `wakeup` set, which is signalled
+ * after each attempt to commit. The other fields belong to the writer. */
+typedef struct tl_write_tracker {
+    uv_async_t *wakeup;
+    TL_ARRAY(tl_tracked_write) writes;
+    size_t taken;
+} tl_write_tracker;
+
+void tl_journal_writer_add_tracker(tl_journal_writer *writer, tl_write_tracker *tracker);
+void tl_journal_writer_remove_tracker(tl_journal_writer *writer, tl_write_tracker *tracker);
+
+/* Queues copies of entries that must be committed together. Do not use `entries` afterwards. They
+ * may wait for tl_journal_writer_flush, which lets a caller fill a group first. `tracker` may be
+ * NULL. A tracked write without entries counts as committed once all earlier writes finish. */
+void tl_journal_writer_submit_tracked(tl_journal_writer *writer, tl_store_entry *entries,
+                                      size_t count, tl_write_tracker *tracker, size_t output_size);
+void tl_journal_writer_submit(tl_journal_writer *writer, tl_store_entry *entries, size_t count);
+void tl_journal_writer_flush(tl_journal_writer *writer);
+
+/* Takes the tracker's oldest write, if it has been committed or lost. */
+bool tl_journal_writer_next_finished(tl_journal_writer *writer, tl_write_tracker *tracker,
+                                     tl_tracked_write *out);
+
+/* Blocks until the store has answered for the entries up to `serial`, and returns true. Returns
+ * false as soon as another attempt fails or takes too long. */
+bool tl_journal_writer_wait(tl_journal_writer *writer, tl_write_serial serial);
 
 typedef struct tl_write_progress {
-    tl_write_serial submitted, durable;
-    uint64_t lag; /* nanoseconds for which the oldest entry that is not durable has waited */
-    bool stalled; /* the store fails or is far behind, so nothing more should be made for it */
+    tl_write_serial submitted;
+    uint64_t lag; /* nanoseconds for which the oldest unfinished entry has waited */
+    bool stalled; /* the store is failing or far behind, so rooms must pause */
 } tl_write_progress;
 
-/* It also forgets what is older than `history` seconds. The store stays the caller's. */
-tl_journal_writer *tl_journal_writer_start(tl_store *store, double history);
-bool tl_journal_writer_stop(tl_journal_writer *scribe); /* false if something could not be stored */
+tl_write_progress tl_journal_writer_progress(tl_journal_writer *writer);
 
-/* Entries that are to be stored together. What they point to is copied, and they are not to be used
- * again. They may wait for tl_journal_writer_flush, so that a group starts whole. */
-tl_write_serial tl_journal_writer_submit(tl_journal_writer *scribe, tl_store_entry *entries,
-                                         size_t count);
-void tl_journal_writer_flush(tl_journal_writer *scribe);
-
-tl_write_progress tl_journal_writer_progress(tl_journal_writer *scribe);
-
-/* For a store that others may take over. Past this time, until it is put off again, the scribe
- * counts as stalled and reports nothing more as durable. */
-void tl_journal_writer_set_lease_deadline(tl_journal_writer *scribe, uint64_t time);
-
-/* Blocks until the serial is durable, or has failed once more, or has taken too long. */
-bool tl_journal_writer_wait(tl_journal_writer *scribe, tl_write_serial serial);
-
-/* A bell is rung after each attempt to commit, until it is taken away. */
-void tl_journal_writer_add_wakeup(tl_journal_writer *scribe, uv_async_t *bell);
-void tl_journal_writer_remove_wakeup(tl_journal_writer *scribe, uv_async_t *bell);
+/* In a cluster, sets when this node's lease expires. From then until it is renewed, the writer is
+ * stalled and reports no more outcomes. A `time` of 0 means that the node has lost all its rooms,
+ * so every tracked write that has not been taken yet is lost. */
+void tl_journal_writer_set_lease_deadline(tl_journal_writer *writer, uint64_t time);

@@ -46,9 +46,9 @@ tl_status tl_store_list_entries(tl_store *store, const char *room, bool all,
     }
     tl_buffer_release(&memory);
     for (size_t first = 0, end = out->count; first + 1 < end; first++, end--) {
-        tl_store_entry_id held = out->items[first];
+        tl_store_entry_id swapped = out->items[first];
         out->items[first] = out->items[end - 1];
-        out->items[end - 1] = held;
+        out->items[end - 1] = swapped;
     }
     return status;
 }
@@ -58,12 +58,12 @@ static tl_status unreadable(tl_error *err)
     return tl_fail(err, TL_ERR_STORAGE, "it is not in the format that this version writes");
 }
 
-static tl_status read_level(tl_store *store, int64_t number, tl_stored_level *out, tl_error *err)
+static tl_status read_level(tl_store *store, int64_t hash, tl_stored_level *out, tl_error *err)
 {
-    *out = (tl_stored_level){.hash = number,
+    *out = (tl_stored_level){.hash = hash,
                              .bytes.allocator = tl_aborting_allocator,
                              .arena = tl_arena_create(&tl_aborting_allocator)};
-    tl_status status = store->methods->read_level(store, number, &out->bytes, err);
+    tl_status status = store->methods->read_level(store, hash, &out->bytes, err);
     tl_record_reader in = {.rest = tl_bytes_of(&out->bytes)};
     out->value = tl_record_read_value(&in, out->arena);
     return status == TL_OK && in.failed ? unreadable(err) : status;
@@ -84,7 +84,7 @@ static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkp
     if (!tl_checkpoint_read(checkpoint->body, self->arena, &self->header, &saved))
         return unreadable(err);
 
-    /* It may hold more than its limits allow, if they have been lowered. */
+    /* The saved world may exceed its own limits, if they were lowered while it ran. */
     tl_limits limits = tl_highest_limits;
     limits.memory_mib = self->def.limits ? self->def.limits->memory_mib : 0;
     tl_world_def def = self->def;
@@ -97,7 +97,7 @@ static tl_status load_checkpoint(tl_playback *self, const tl_store_entry *checkp
     return status;
 }
 
-/* Either may be missing. */
+/* Compares a stored event with a replayed one. `stored` may be empty, and `event` may be NULL. */
 static void compare(tl_playback *self, tl_bytes stored, const tl_event *event)
 {
     if (self->has_mismatch)
@@ -152,7 +152,7 @@ static void move(tl_playback *self, unsigned flags, uint64_t mover, tl_record_re
     double numbers[4] = {0};
     for (int i = 0; i < (flags & TL_MOVE_HAS_YAW ? 4 : 3); i++)
         numbers[i] =
-            flags & TL_MOVE_IS_NARROW ? tl_record_read_float(in) : tl_record_read_double(in);
+            flags & TL_MOVE_USES_FLOATS ? tl_record_read_float(in) : tl_record_read_double(in);
     if (mover < self->movers.count)
         tl_world_move(self->world, self->movers.items[mover],
                       (tl_vec3){numbers[0], numbers[1], numbers[2]},
@@ -173,10 +173,10 @@ tl_status tl_playback_reload_level(tl_playback *self, const tl_value *level, tl_
     return status;
 }
 
-static tl_status reload(tl_playback *self, int64_t number, tl_error *err)
+static tl_status reload(tl_playback *self, int64_t hash, tl_error *err)
 {
     tl_stored_level level;
-    tl_status status = read_level(self->store, number, &level, err);
+    tl_status status = read_level(self->store, hash, &level, err);
     if (status == TL_OK)
         status = tl_playback_reload_level(self, &level.value, err);
     release_level(&self->level);
@@ -232,9 +232,9 @@ static tl_status play_record(tl_playback *self, tl_record_reader *in, tl_record_
     }
 }
 
-static tl_status play_page(tl_playback *self, const tl_store_entry *page, tl_error *err)
+static tl_status play_batch(tl_playback *self, const tl_store_entry *batch, tl_error *err)
 {
-    tl_record_reader records = {.rest = page->body}, events = {.rest = page->events};
+    tl_record_reader records = {.rest = batch->body}, events = {.rest = batch->events};
     tl_status status = self->world ? TL_OK : unreadable(err);
     while (status == TL_OK && tl_record_has_more(&records)) {
         tl_arena_reset(self->arena);
@@ -256,7 +256,7 @@ tl_status tl_playback_play(tl_playback *self, tl_store_entry_id id, tl_error *er
     if (status == TL_OK) {
         tl_arena_reset(self->arena);
         self->last_kind = entry.kind;
-        status = entry.kind == TL_ENTRY_BATCH ? play_page(self, &entry, &why)
+        status = entry.kind == TL_ENTRY_BATCH ? play_batch(self, &entry, &why)
                                               : load_checkpoint(self, &entry, &why);
     }
     if (status == TL_OK)

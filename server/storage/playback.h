@@ -1,4 +1,5 @@
-/* Runs what is stored of a room through a world again, and compares the events. */
+/* Replays a room's stored entries through a world, and compares the events with the stored ones.
+ * Recovery and `tripline replay` use it. A playback belongs to the thread that opened it. */
 #pragma once
 
 #include "storage/checkpoint.h"
@@ -6,7 +7,7 @@
 
 typedef TL_ARRAY(tl_store_entry_id) tl_store_entry_ids;
 
-/* A world file as it is stored. `value` borrows from the other two. */
+/* A decoded level blob. `value` borrows from `bytes` and `arena`. */
 typedef struct tl_stored_level {
     int64_t hash;
     tl_value value;
@@ -17,17 +18,17 @@ typedef struct tl_stored_level {
 typedef struct tl_playback {
     /* Set by the caller. */
     tl_store *store;
-    tl_world_def def; /* but for `level`, `saved` and the limits that are stored */
-    void (*on_event)(void *context, const tl_event *event); /* gets replies too */
-    /* Called for the first pair in a chapter that differs. Either may be empty. */
+    tl_world_def def; /* its `level`, `saved` and stored limits are ignored */
+    void (*on_event)(void *context, const tl_event *event); /* also gets replies */
+    /* This is called for the first mismatch in each segment. Either event may be empty. */
     void (*on_mismatch)(void *context, uint64_t tick, tl_bytes stored, tl_bytes replayed);
     void *context;
 
-    tl_world *world; /* may be taken, leaving NULL */
+    tl_world *world; /* the caller may take it and leave NULL */
     tl_stored_level level;
     tl_checkpoint_header header; /* of the last checkpoint */
     tl_store_entry_kind last_kind;
-    tl_revision_counts reload_counts; /* by the last change of level */
+    tl_revision_counts reload_counts; /* from the last reload */
     bool has_mismatch;                /* since the last checkpoint */
 
     tl_arena *arena;
@@ -38,12 +39,12 @@ typedef struct tl_playback {
 void tl_playback_open(tl_playback *playback);
 void tl_playback_close(tl_playback *playback);
 
-/* A room's entries, oldest first: all that are kept, or those from its last checkpoint on. */
+/* Lists a room's entries, oldest first: all of them, or only those from its last checkpoint on. */
 tl_status tl_store_list_entries(tl_store *store, const char *room, bool all,
                                 tl_store_entry_ids *out, tl_error *err);
 
-/* A checkpoint replaces the world, and a page is given to it. */
+/* A checkpoint replaces the world, and a journal batch is applied to it. */
 tl_status tl_playback_play(tl_playback *playback, tl_store_entry_id id, tl_error *err);
 
-/* Takes the world from the level that it has to another. */
+/* Reloads the world with another level. */
 tl_status tl_playback_reload_level(tl_playback *playback, const tl_value *level, tl_error *err);

@@ -1,41 +1,52 @@
 #include "storage/record_codec.h"
 
-#include "base/base.h"
+#include <endian.h>
 
-/* These numbers are stored. */
-enum { BLANK, NULL_OF_JSON, NO, YES, INTEGER, NUMBER, TEXT, PLAIN, BYTES, LIST, MAP };
+/* The tag byte that starts each value. These numbers are stored. */
+enum {
+    NULL_OF_YAML,
+    NULL_OF_JSON,
+    FALSE_VALUE,
+    TRUE_VALUE,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    PLAIN,
+    BYTES,
+    LIST,
+    MAP
+};
 
-enum { MAX_COUNT_SIZE = 10, MAX_DEPTH = 512 };
+enum { MAX_VARINT_SIZE = 10, MAX_DEPTH = 512 };
 
-void tl_record_write_varint(tl_buffer *out, uint64_t count)
+void tl_record_write_varint(tl_buffer *out, uint64_t number)
 {
-    tl_buffer_reserve(out, MAX_COUNT_SIZE);
+    tl_buffer_reserve(out, MAX_VARINT_SIZE);
     uint8_t *at = out->bytes + out->size;
-    for (; count >= 0x80; count >>= 7)
-        *at++ = (uint8_t)(count | 0x80);
-    *at++ = (uint8_t)count;
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (uint8_t)(number | 0x80);
+    *at++ = (uint8_t)number;
     out->size = (size_t)(at - out->bytes);
 }
 
-static inline void put_word(tl_buffer *out, uint64_t word, size_t size)
+static inline void write_word(tl_buffer *out, uint64_t word, size_t size)
 {
-    uint8_t bytes[sizeof word];
-    tl_write_little_endian(bytes, word, size);
-    tl_buffer_append(out, bytes, size);
+    word = htole64(word);
+    tl_buffer_append(out, &word, size);
 }
 
 void tl_record_write_double(tl_buffer *out, double number)
 {
     uint64_t word;
     memcpy(&word, &number, sizeof word);
-    put_word(out, word, sizeof word);
+    write_word(out, word, sizeof word);
 }
 
 void tl_record_write_float(tl_buffer *out, float number)
 {
     uint32_t word;
     memcpy(&word, &number, sizeof word);
-    put_word(out, word, sizeof word);
+    write_word(out, word, sizeof word);
 }
 
 void tl_record_write_bytes(tl_buffer *out, tl_bytes bytes)
@@ -44,8 +55,8 @@ void tl_record_write_bytes(tl_buffer *out, tl_bytes bytes)
     tl_buffer_append(out, bytes.at, bytes.size);
 }
 
-/* With its NUL, so that it can be read in place. */
-static void put_sized_text(tl_buffer *out, const char *text, size_t size)
+/* A text is stored with its NUL, so that it can be read in place. */
+static void write_sized_text(tl_buffer *out, const char *text, size_t size)
 {
     tl_record_write_bytes(out, (tl_bytes){(const uint8_t *)text, size});
     tl_buffer_append_byte(out, 0);
@@ -53,17 +64,17 @@ static void put_sized_text(tl_buffer *out, const char *text, size_t size)
 
 void tl_record_write_text(tl_buffer *out, const char *text)
 {
-    put_sized_text(out, text, strlen(text));
+    write_sized_text(out, text, strlen(text));
 }
 
 void tl_record_write_value(tl_buffer *out, const tl_value *value)
 {
     switch (value->kind) {
     case TL_NULL:
-        tl_buffer_append_byte(out, value->boolean ? NULL_OF_JSON : BLANK);
+        tl_buffer_append_byte(out, value->boolean ? NULL_OF_JSON : NULL_OF_YAML);
         break;
     case TL_BOOL:
-        tl_buffer_append_byte(out, value->boolean ? YES : NO);
+        tl_buffer_append_byte(out, value->boolean ? TRUE_VALUE : FALSE_VALUE);
         break;
     case TL_INT:
         tl_buffer_append_byte(out, INTEGER);
@@ -76,7 +87,7 @@ void tl_record_write_value(tl_buffer *out, const tl_value *value)
     case TL_TEXT:
     case TL_PLAIN:
         tl_buffer_append_byte(out, value->kind == TL_TEXT ? TEXT : PLAIN);
-        put_sized_text(out, value->text, value->size);
+        write_sized_text(out, value->text, value->size);
         break;
     case TL_BYTES:
         tl_buffer_append_byte(out, BYTES);
@@ -92,7 +103,7 @@ void tl_record_write_value(tl_buffer *out, const tl_value *value)
         tl_buffer_append_byte(out, MAP);
         tl_record_write_varint(out, value->size);
         for (uint32_t i = 0; i < value->size; i++) {
-            put_sized_text(out, value->members[i].key.text, value->members[i].key.size);
+            write_sized_text(out, value->members[i].key.text, value->members[i].key.size);
             tl_record_write_value(out, &value->members[i].value);
         }
         break;
@@ -104,7 +115,7 @@ static void fail(tl_record_reader *in)
     *in = (tl_record_reader){.failed = true};
 }
 
-static const uint8_t *take(tl_record_reader *in, uint64_t size)
+static const uint8_t *read_raw(tl_record_reader *in, uint64_t size)
 {
     if (size > in->rest.size || in->failed) {
         fail(in);
@@ -115,25 +126,28 @@ static const uint8_t *take(tl_record_reader *in, uint64_t size)
     return at;
 }
 
-static uint64_t take_word(tl_record_reader *in, size_t size)
+static uint64_t read_word(tl_record_reader *in, size_t size)
 {
-    const uint8_t *at = take(in, size);
-    return at ? tl_read_little_endian(at, size) : 0;
+    const uint8_t *at = read_raw(in, size);
+    uint64_t word = 0;
+    if (at)
+        memcpy(&word, at, size);
+    return le64toh(word);
 }
 
 uint8_t tl_record_read_byte(tl_record_reader *in)
 {
-    return (uint8_t)take_word(in, 1);
+    return (uint8_t)read_word(in, 1);
 }
 
 uint64_t tl_record_read_varint(tl_record_reader *in)
 {
-    uint64_t count = 0;
+    uint64_t number = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint8_t byte = tl_record_read_byte(in);
-        count |= (uint64_t)(byte & 0x7f) << shift;
+        number |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
-            return in->failed ? 0 : count;
+            return in->failed ? 0 : number;
     }
     fail(in);
     return 0;
@@ -141,7 +155,7 @@ uint64_t tl_record_read_varint(tl_record_reader *in)
 
 double tl_record_read_double(tl_record_reader *in)
 {
-    uint64_t word = take_word(in, sizeof word);
+    uint64_t word = read_word(in, sizeof word);
     double number;
     memcpy(&number, &word, sizeof number);
     return number;
@@ -149,14 +163,14 @@ double tl_record_read_double(tl_record_reader *in)
 
 float tl_record_read_float(tl_record_reader *in)
 {
-    uint32_t word = (uint32_t)take_word(in, sizeof word);
+    uint32_t word = (uint32_t)read_word(in, sizeof word);
     float number;
     memcpy(&number, &word, sizeof number);
     return number;
 }
 
-/* Of things that take at least a byte each. */
-static uint32_t take_size(tl_record_reader *in)
+/* Reads a count of items that take at least a byte each, so it cannot exceed the bytes left. */
+static uint32_t read_size(tl_record_reader *in)
 {
     uint64_t size = tl_record_read_varint(in);
     if (size <= in->rest.size && size <= UINT32_MAX)
@@ -167,11 +181,11 @@ static uint32_t take_size(tl_record_reader *in)
 
 tl_bytes tl_record_read_bytes(tl_record_reader *in)
 {
-    size_t size = take_size(in);
-    return (tl_bytes){take(in, size), size};
+    size_t size = read_size(in);
+    return (tl_bytes){read_raw(in, size), size};
 }
 
-static tl_value take_text(tl_record_reader *in, tl_kind kind)
+static tl_value read_text_value(tl_record_reader *in, tl_kind kind)
 {
     tl_bytes bytes = tl_record_read_bytes(in);
     if (tl_record_read_byte(in) != 0)
@@ -183,56 +197,56 @@ static tl_value take_text(tl_record_reader *in, tl_kind kind)
 
 const char *tl_record_read_text(tl_record_reader *in)
 {
-    return take_text(in, TL_TEXT).text;
+    return read_text_value(in, TL_TEXT).text;
 }
 
-static tl_value take_value(tl_record_reader *in, tl_arena *arena, int depth);
+static tl_value read_value(tl_record_reader *in, tl_arena *arena, int depth);
 
-static tl_value take_list(tl_record_reader *in, tl_arena *arena, int depth)
+static tl_value read_list(tl_record_reader *in, tl_arena *arena, int depth)
 {
-    uint32_t size = take_size(in);
+    uint32_t size = read_size(in);
     tl_value *items = tl_arena_alloc(arena, size * sizeof *items);
     for (uint32_t i = 0; i < size && !in->failed; i++)
-        items[i] = take_value(in, arena, depth);
+        items[i] = read_value(in, arena, depth);
     return in->failed || size == 0 ? tl_list() : (tl_value){TL_LIST, size, .items = items};
 }
 
-static tl_value take_map(tl_record_reader *in, tl_arena *arena, int depth)
+static tl_value read_map(tl_record_reader *in, tl_arena *arena, int depth)
 {
-    uint32_t size = take_size(in);
+    uint32_t size = read_size(in);
     tl_member *members = tl_arena_alloc(arena, size * sizeof *members);
     for (uint32_t i = 0; i < size && !in->failed; i++) {
-        members[i].key = take_text(in, TL_TEXT);
-        members[i].value = take_value(in, arena, depth);
+        members[i].key = read_text_value(in, TL_TEXT);
+        members[i].value = read_value(in, arena, depth);
     }
     return in->failed || size == 0 ? tl_map() : (tl_value){TL_MAP, size, .members = members};
 }
 
-static tl_value take_value(tl_record_reader *in, tl_arena *arena, int depth)
+static tl_value read_value(tl_record_reader *in, tl_arena *arena, int depth)
 {
-    int form = depth < MAX_DEPTH ? tl_record_read_byte(in) : -1;
-    switch (form) {
-    case BLANK:
+    int tag = depth < MAX_DEPTH ? tl_record_read_byte(in) : -1;
+    switch (tag) {
+    case NULL_OF_YAML:
     case NULL_OF_JSON:
-        return (tl_value){TL_NULL, .boolean = form == NULL_OF_JSON};
-    case NO:
-    case YES:
-        return tl_bool(form == YES);
+        return (tl_value){TL_NULL, .boolean = tag == NULL_OF_JSON};
+    case FALSE_VALUE:
+    case TRUE_VALUE:
+        return tl_bool(tag == TRUE_VALUE);
     case INTEGER:
         return tl_int((int64_t)tl_record_read_varint(in));
     case NUMBER:
         return tl_float(tl_record_read_double(in));
     case TEXT:
     case PLAIN:
-        return take_text(in, form == TEXT ? TL_TEXT : TL_PLAIN);
+        return read_text_value(in, tag == TEXT ? TL_TEXT : TL_PLAIN);
     case BYTES: {
         tl_bytes bytes = tl_record_read_bytes(in);
         return (tl_value){TL_BYTES, (uint32_t)bytes.size, .bytes = bytes.at};
     }
     case LIST:
-        return take_list(in, arena, depth + 1);
+        return read_list(in, arena, depth + 1);
     case MAP:
-        return take_map(in, arena, depth + 1);
+        return read_map(in, arena, depth + 1);
     default:
         fail(in);
         return tl_null();
@@ -241,21 +255,5 @@ static tl_value take_value(tl_record_reader *in, tl_arena *arena, int depth)
 
 tl_value tl_record_read_value(tl_record_reader *in, tl_arena *arena)
 {
-    return take_value(in, arena, 0);
-}
-
-void tl_record_write_expiries(tl_buffer *out, const tl_expiry_ranges *expiries)
-{
-    for (size_t i = 0; i < expiries->count; i++) {
-        tl_record_write_double(out, expiries->ranges[i].first);
-        tl_record_write_double(out, expiries->ranges[i].last);
-    }
-}
-
-void tl_record_read_expiries(tl_record_reader *in, tl_expiry_ranges *out)
-{
-    while (tl_record_has_more(in)) {
-        double first = tl_record_read_double(in);
-        tl_expiry_ranges_add(out, (tl_time_range){first, tl_record_read_double(in)});
-    }
+    return read_value(in, arena, 0);
 }

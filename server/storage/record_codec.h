@@ -1,37 +1,22 @@
-/* Numbers, texts and values as the bytes that are stored: the same on every machine. */
+/* The binary encoding of journal records, checkpoints, level blobs and JetStream fragments. It is
+ * not MessagePack because the released storage format 1 holds these bytes, and a level blob is
+ * identified by their hash. Use MessagePack for anything new. Numbers are little-endian, and a
+ * varint has seven bits a byte, lowest first. No shared state. */
 #pragma once
 
-#include "auth/expiry_ranges.h"
-#include "storage/store.h"
+#include "common/bytes.h"
 
-/* Little-endian. */
-static inline void tl_write_little_endian(uint8_t *out, uint64_t word, size_t size)
-{
-#pragma GCC unroll 8
-    for (size_t i = 0; i < size; i++)
-        out[i] = (uint8_t)(word >> 8 * i);
-}
-
-static inline uint64_t tl_read_little_endian(const uint8_t *bytes, size_t size)
-{
-    uint64_t word = 0;
-    for (size_t i = 0; i < size; i++)
-        word |= (uint64_t)bytes[i] << 8 * i;
-    return word;
-}
-
-void tl_record_write_varint(tl_buffer *out, uint64_t count); /* seven bits a byte, lowest first */
+void tl_record_write_varint(tl_buffer *out, uint64_t number);
 void tl_record_write_double(tl_buffer *out, double number);
 void tl_record_write_float(tl_buffer *out, float number);
 void tl_record_write_bytes(tl_buffer *out, tl_bytes bytes);
 void tl_record_write_text(tl_buffer *out, const char *text);
-void tl_record_write_expiries(tl_buffer *out, const tl_expiry_ranges *expiries);
 
-/* Unlike MessagePack, this keeps TL_PLAIN and the null of a JSON file, as a world file needs. */
+/* Unlike MessagePack, this preserves TL_PLAIN and both kinds of null, which a world file needs. */
 void tl_record_write_value(tl_buffer *out, const tl_value *value);
 
-/* Past the end, or past anything unsound, `failed` is set and all that is taken is empty. So take
- * a whole record, then ask once. What is taken borrows from the bytes and the arena. */
+/* Reading past the end or reading invalid data sets `failed`, and every later read returns an empty
+ * result. So read a whole record and check once. Results borrow from the input and the arena. */
 typedef struct tl_record_reader {
     tl_bytes rest;
     bool failed;
@@ -44,8 +29,6 @@ float tl_record_read_float(tl_record_reader *in);
 tl_bytes tl_record_read_bytes(tl_record_reader *in);
 const char *tl_record_read_text(tl_record_reader *in);
 tl_value tl_record_read_value(tl_record_reader *in, tl_arena *arena);
-void tl_record_read_expiries(tl_record_reader *in,
-                             tl_expiry_ranges *out); /* all the rest; they add to `out` */
 
 static inline bool tl_record_has_more(const tl_record_reader *in)
 {

@@ -6,17 +6,17 @@
 #include "storage/history.h"
 #include <math.h>
 
-static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *chapter,
+static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *segment,
                                 tl_value *list, tl_error *err)
 {
     tl_store *store = scratch->store;
     tl_arena *arena = scratch->arena;
     tl_status status = TL_OK;
-    for (size_t i = 1; i < chapter->count && status == TL_OK; i++) {
-        tl_store_entry page = {0};
-        status = store->methods->read(store, chapter->items[i], TL_READ_EVENTS, &scratch->entry,
-                                      &page, err);
-        for (tl_record_reader in = {.rest = page.events};
+    for (size_t i = 1; i < segment->count && status == TL_OK; i++) {
+        tl_store_entry batch = {0};
+        status = store->methods->read(store, segment->items[i], TL_READ_EVENTS, &scratch->entry,
+                                      &batch, err);
+        for (tl_record_reader in = {.rest = batch.events};
              tl_record_has_more(&in) && status == TL_OK;) {
             tl_bytes event = tl_stored_event_read(&in).bytes;
             tl_value value = tl_null();
@@ -27,29 +27,29 @@ static tl_status list_announced(tl_playback *scratch, const tl_store_entry_ids *
     return status;
 }
 
-/* What clients were told is what happened, whatever this build would have made of it. */
-static tl_status restart_as_announced(tl_playback *replayed, const tl_store_entry_ids *chapter,
+/* A newer build may replay a journal differently. The events that clients were sent prevail. */
+static tl_status restart_as_announced(tl_playback *replayed, const tl_store_entry_ids *segment,
                                       tl_error *err)
 {
     tl_playback start = {.store = replayed->store, .def = replayed->def};
     tl_playback_open(&start);
     tl_value announced = tl_list();
-    tl_status status = tl_playback_play(&start, chapter->items[0], err);
+    tl_status status = tl_playback_play(&start, segment->items[0], err);
     if (status == TL_OK)
-        status = list_announced(&start, chapter, &announced, err);
+        status = list_announced(&start, segment, &announced, err);
     if (status == TL_OK)
         status = tl_world_restart_as_announced(replayed->world, start.world, &announced, err);
     tl_playback_close(&start);
     return status;
 }
 
-static tl_status rebuild(tl_recovery *self, const tl_store_entry_ids *chapter, const char *room,
+static tl_status rebuild(tl_recovery *self, const tl_store_entry_ids *segment, const char *room,
                          tl_error *err)
 {
     tl_playback *playback = &self->playback;
     tl_status status = TL_OK;
-    for (size_t i = 0; i < chapter->count && status == TL_OK; i++)
-        status = tl_playback_play(playback, chapter->items[i], err);
+    for (size_t i = 0; i < segment->count && status == TL_OK; i++)
+        status = tl_playback_play(playback, segment->items[i], err);
     if (status != TL_OK || playback->last_kind == TL_ENTRY_FINAL_CHECKPOINT)
         return status;
 
@@ -60,23 +60,23 @@ static tl_status rebuild(tl_recovery *self, const tl_store_entry_ids *chapter, c
            "room %s: this build makes other events of the journal than were announced; "
            "going by those that were",
            tl_quote(room).text);
-    return restart_as_announced(playback, chapter, err);
+    return restart_as_announced(playback, segment, err);
 }
 
-static tl_recovered_events past_page_of(const tl_store_entry *entry, bool keeps_all)
+static tl_recovered_events recovered_events_of(const tl_store_entry *entry, bool keeps_all)
 {
-    tl_recovered_events page = {.events.allocator = tl_aborting_allocator, .time = entry->time};
+    tl_recovered_events batch = {.events.allocator = tl_aborting_allocator, .time = entry->time};
     for (tl_record_reader in = {.rest = entry->events}; tl_record_has_more(&in);) {
         tl_stored_event event = tl_stored_event_read(&in);
         if (!keeps_all && !(TL_DEFAULT_EVENTS & TL_EVENT_BIT(event.kind)))
             event.bytes.size = 0;
-        tl_stored_event_write(&page.events, event);
+        tl_stored_event_write(&batch.events, event);
     }
-    return page;
+    return batch;
 }
 
-static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is_shared,
-                             tl_error *err)
+static tl_status read_history(tl_recovery *self, const tl_config *config, bool is_shared,
+                              tl_error *err)
 {
     tl_playback *playback = &self->playback;
     tl_store *store = playback->store;
@@ -89,54 +89,56 @@ static tl_status gather_past(tl_recovery *self, const tl_config *config, bool is
             return TL_ERR_STORAGE;
         if (id == self->newest)
             self->seconds_closed = fmax(0, (double)(tl_wall_time_ms() - entry.time) / 1000);
-        if (id == self->newest && is_shared) /* its writers' clocks need not agree with ours */
+        if (id == self->newest && is_shared) /* other nodes' clocks may differ from ours */
             self->clock = tl_journal_clock_starting_at(entry.time);
         if (!entry.name || tl_journal_clock_now(self->clock) - entry.time > history_ms)
             break;
         if (entry.events.size == 0)
             continue;
-        tl_recovered_events page = past_page_of(&entry, playback->header.keeps_all);
-        TL_PUSH(self->history, page);
-        bytes += page.events.size;
+        tl_recovered_events batch = recovered_events_of(&entry, playback->header.keeps_all);
+        TL_PUSH(self->history, batch);
+        bytes += batch.events.size;
     }
     return TL_OK;
 }
 
-tl_status tl_recover(tl_store *whole, const tl_config *config, const tl_world_def *def,
+tl_status tl_recover(tl_store *main_store, const tl_config *config, const tl_world_def *def,
                      const char *room, tl_recovery *out, tl_error *err)
 {
-    tl_store *store =
-        whole->methods->open_room_reader ? whole->methods->open_room_reader(whole, room) : whole;
-    *out = (tl_recovery){.playback = {.store = store, .def = *def}, .clock = whole->clock};
+    tl_store *store = main_store->methods->open_room_reader
+                          ? main_store->methods->open_room_reader(main_store, room)
+                          : main_store;
+    *out = (tl_recovery){.playback = {.store = store, .def = *def}, .clock = main_store->clock};
     tl_playback_open(&out->playback);
-    tl_store_entry_ids chapter = {0};
-    tl_status status = tl_store_list_entries(store, room, false, &chapter, err);
-    if (status == TL_OK && chapter.count > 0) {
-        out->newest = chapter.items[chapter.count - 1];
-        status = rebuild(out, &chapter, room, err);
+    tl_store_entry_ids segment = {0};
+    tl_status status = tl_store_list_entries(store, room, false, &segment, err);
+    if (status == TL_OK && segment.count > 0) {
+        out->newest = segment.items[segment.count - 1];
+        status = rebuild(out, &segment, room, err);
     }
-    free(chapter.items);
+    free(segment.items);
     if (status == TL_OK)
-        status = gather_past(out, config, store != whole, err);
-    if (store != whole)
+        status = read_history(out, config, store != main_store, err);
+    if (store != main_store)
         store->methods->close(store);
-    out->playback.store = whole;
+    out->playback.store = main_store;
     return status;
 }
 
-tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *today, int64_t number,
+tl_status tl_recovery_update(tl_recovery *self, const tl_world_def *current, int64_t hash,
                              tl_error *err)
 {
     tl_playback *playback = &self->playback;
     if (!playback->world)
         return TL_OK;
     tl_limits limits;
-    tl_status status = tl_limits_resolve(today->limits, &limits, err);
+    tl_status status = tl_limits_resolve(current->limits, &limits, err);
     self->has_new_limits = tl_limits_differ(&limits, &playback->header.limits);
     tl_world_set_limits(playback->world, &limits);
-    self->reloaded = today->level && playback->level.hash != number;
-    return status == TL_OK && self->reloaded ? tl_playback_reload_level(playback, today->level, err)
-                                             : status;
+    self->reloaded = current->level && playback->level.hash != hash;
+    return status == TL_OK && self->reloaded
+               ? tl_playback_reload_level(playback, current->level, err)
+               : status;
 }
 
 void tl_recovery_release(tl_recovery *self)

@@ -1,4 +1,5 @@
-/* What --data or --nats gives a whole server: the store, and the thread that writes to it. */
+/* The storage of a server that runs with --data or --nats: a store and its journal writer. The main
+ * thread creates and closes it, and any thread may use it in between. */
 #pragma once
 
 #include "auth/access.h"
@@ -8,24 +9,16 @@
 typedef struct tl_storage {
     tl_store *store;
     tl_journal_writer *writer;
-    tl_recovery first_room; /* until its runner takes it */
-
-    /* The entries up to here came from a backup. More may have been announced than they hold, so a
-     * room that has no later one must not go on under its old incarnation. */
-    tl_store_entry_id last_copied_entry;
+    tl_recovery first_room; /* recovered at startup, and held until its room worker takes it */
 } tl_storage;
 
-/* Checks the folder, recovers `first_room` and tells `access`, which may be NULL, of the tokens
- * that are spent, all before it changes a byte. NULL if it refuses, which it has logged. */
-tl_storage *tl_storage_open_folder(const tl_config *config, const tl_world_def *def,
-                                   const char *first_room, tl_access *access);
+tl_storage *tl_storage_create(tl_store *store, const tl_config *config); /* takes the store over */
+bool tl_storage_close(
+    tl_storage *storage); /* logs and returns false if some entry was not stored */
 
-/* Takes over a store that other servers share, and which keeps no notes. */
-tl_storage *tl_storage_create(tl_store *store, const tl_config *config);
+/* Records that a single-use token has been used. The record is durable before any later output of a
+ * room is released. It does nothing in a cluster, which records tokens in NATS. */
+void tl_storage_record_used_token(tl_storage *storage, const tl_token_use *token);
 
-/* False, and logged, if something could not be stored. */
-bool tl_storage_close(tl_storage *storage);
-
-/* Notes that a token has been used. That is durable before anything that a room says later.
- * A cluster has noted it already. */
-void tl_storage_record_used_token(tl_storage *storage, const tl_token_use *ticket);
+/* Loads all the recorded tokens, even if --max-tokens has been lowered since. */
+tl_status tl_store_load_used_tokens(tl_store *store, tl_used_tokens *used, tl_error *err);

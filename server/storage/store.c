@@ -1,31 +1,34 @@
 #include "storage/store.h"
 
-#include "base/base.h"
-#include "storage/record_codec.h"
+#include <endian.h>
 #include <sodium.h>
-#include <uv.h>
 
-/* Each part is hashed with the hash of those before it for a key. */
-static void fold(uint8_t key[crypto_shorthash_siphash24_KEYBYTES], const void *bytes, size_t size)
+void tl_incarnation_copy(tl_incarnation to, const char *from)
+{
+    size_t size = strnlen(from, sizeof(tl_incarnation) - 1);
+    memcpy(to, from, size);
+    to[size] = '\0';
+}
+
+/* Chains the hashes: the first half of `key` is the hash so far, and is replaced with the next. */
+static void hash_field(uint64_t key[2], const void *bytes, size_t size)
 {
     uint8_t hash[crypto_shorthash_siphash24_BYTES];
-    crypto_shorthash_siphash24(hash, size > 0 ? bytes : "", size, key);
+    crypto_shorthash_siphash24(hash, size > 0 ? bytes : "", size, (const uint8_t *)key);
     memcpy(key, hash, sizeof hash);
 }
 
 int64_t tl_store_entry_checksum(const tl_store_entry *entry)
 {
-    const uint64_t numbers[] = {
-        (uint64_t)entry->previous, entry->kind, (uint64_t)entry->time, entry->tick, entry->seq,
-        (uint64_t)entry->level};
-    uint8_t head[sizeof numbers], key[crypto_shorthash_siphash24_KEYBYTES] = {0};
-    for (size_t i = 0; i < TL_COUNT(numbers); i++)
-        tl_write_little_endian(head + i * sizeof *numbers, numbers[i], sizeof *numbers);
-    fold(key, head, sizeof head);
-    fold(key, entry->name, entry->name ? strlen(entry->name) : 0);
-    fold(key, entry->events.at, entry->events.size);
-    fold(key, entry->body.at, entry->body.size);
-    return (int64_t)tl_read_little_endian(key, sizeof(int64_t));
+    const uint64_t numbers[] = {htole64(entry->previous), htole64(entry->kind),
+                                htole64(entry->time),     htole64(entry->tick),
+                                htole64(entry->seq),      htole64(entry->level)};
+    uint64_t key[2] = {0};
+    hash_field(key, numbers, sizeof numbers);
+    hash_field(key, entry->name, entry->name ? strlen(entry->name) : 0);
+    hash_field(key, entry->events.at, entry->events.size);
+    hash_field(key, entry->body.at, entry->body.size);
+    return (int64_t)le64toh(key[0]);
 }
 
 void tl_store_entry_copy_into(tl_store_entry *entry, tl_buffer *memory)
@@ -39,6 +42,12 @@ void tl_store_entry_copy_into(tl_store_entry *entry, tl_buffer *memory)
     entry->events.at = memory->bytes;
     entry->body.at = entry->events.at + entry->events.size;
     entry->name = entry->name ? (const char *)entry->body.at + entry->body.size : NULL;
+}
+
+void tl_store_entries_truncate(tl_store_entries *list, size_t count)
+{
+    while (list->count > count)
+        free((void *)list->items[--list->count].events.at);
 }
 
 int64_t tl_wall_time_ms(void)

@@ -1,31 +1,32 @@
-/* The events of deleted rooms that have not been delivered. A deleted room has no journal to read
- * them from after a restart, so they are stored by themselves. */
+/* The backlog: the undelivered events of deleted rooms. A deleted room has no journal to read them
+ * from after a restart, so they are stored separately, in parts. Call these functions with the
+ * webhook's lock held, except for decoding and loading. */
 #pragma once
 
 #include "webhook/cursors.h"
 #include "webhook/queue.h"
 
-/* Hands one more part to the store. NULL `events` make it a gap. */
-void tl_webhook_backlog_add(tl_webhook_cursors *cursors, const char *room, tl_webhook_range stretch,
+/* Stores one more part. NULL `events` make it a gap. */
+void tl_webhook_backlog_add(tl_webhook_cursors *cursors, const char *room, tl_webhook_range range,
                             tl_bytes events);
 
-/* Stores a gap in the place of each old part, which bounds what a long outage takes. */
+/* Replaces each old part with a gap, which bounds the storage that a long outage takes. */
 void tl_webhook_backlog_expire(tl_webhook_cursors *cursors, uint64_t now, uint64_t max_age);
 
-/* Removes the room's parts that end at or before the end of this stretch. */
-void tl_webhook_backlog_advance(tl_webhook_cursors *cursors, const char *room,
-                                const tl_webhook_range *delivered);
+/* Removes the parts that a delivered item completes. */
+void tl_webhook_backlog_advance(tl_webhook_cursors *cursors, const tl_webhook_item *delivered);
 
 typedef struct tl_loaded_part {
-    tl_webhook_item *item;
-    uint64_t number;
+    tl_webhook_item *item; /* NULL if the part has been removed or is invalid; otherwise free it */
+    uint64_t order;
 } tl_loaded_part;
-
 typedef TL_ARRAY(tl_loaded_part) tl_loaded_parts;
 
-/* The first blocks, and takes `room` as the store's each_backlog does. Call the second in any case:
- * it queues what was read, and releases the list. */
+tl_loaded_part tl_webhook_backlog_decode(tl_bytes body);
+
+/* Loading blocks, and takes `room` as a store's `each_backlog` does. Enqueue the list even after a
+ * failure, because that also frees it. */
 tl_status tl_webhook_backlog_load(tl_store *store, const char *room, tl_loaded_parts *out,
                                   tl_error *err);
 void tl_webhook_backlog_enqueue(tl_webhook_cursors *cursors, tl_webhook_queue *queue,
-                                tl_loaded_parts *parts);
+                                tl_loaded_parts parts);

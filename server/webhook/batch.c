@@ -3,9 +3,9 @@
 #include "formats/wire.h"
 #include "storage/journal.h"
 
-enum { MAX_BODY = 96000 }; /* bytes; Express, for one, refuses more than 100 KB by default */
-enum { USUAL_GAP = 100 };  /* bytes */
-enum { REGROWTH = 32 };    /* a lowered limit rises by 1/32 after each full body */
+enum { MAX_BODY = 96000 };    /* bytes; Express, for one, refuses more than 100 KB by default */
+enum { GAP_BYTES = 100 };     /* the usual size of a gap as JSON */
+enum { GROWTH_DIVISOR = 32 }; /* a lowered limit rises by 1/32 after each full body */
 
 void tl_webhook_batch_init(tl_webhook_batch *self)
 {
@@ -23,21 +23,21 @@ void tl_webhook_batch_release(tl_webhook_batch *self)
     tl_arena_destroy(self->arena);
 }
 
-static size_t weight_of(const tl_webhook_item *item)
+static size_t cost_of(const tl_webhook_item *item)
 {
-    return 1 + (item->events.size > 0 ? item->events.size : USUAL_GAP);
+    return 1 + (item->events.size > 0 ? item->events.size : GAP_BYTES);
 }
 
-/* The JSON lasts until the next call. */
+/* The returned JSON is valid until the next call. */
 static tl_bytes encode(tl_webhook_batch *self, const tl_webhook_item *item, const tl_value *event)
 {
-    tl_value whole = tl_map_copy(self->arena, event);
+    tl_value labelled = tl_map_copy(self->arena, event);
     if (item->room[0]) {
-        tl_map_add(self->arena, &whole, "room", tl_text(item->room));
-        tl_map_add(self->arena, &whole, "incarnation", tl_text(item->stretch.incarnation));
+        tl_map_add(self->arena, &labelled, "room", tl_text(item->room));
+        tl_map_add(self->arena, &labelled, "incarnation", tl_text(item->range.incarnation));
     }
     tl_buffer_recycle(&self->scratch);
-    tl_json_write(&self->scratch, &whole);
+    tl_json_write(&self->scratch, &labelled);
     tl_arena_reset(self->arena);
     return tl_bytes_of(&self->scratch);
 }
@@ -47,24 +47,25 @@ static tl_bytes encode_gap(tl_webhook_batch *self, const tl_webhook_item *item)
     tl_value gap = tl_map();
     tl_map_add(self->arena, &gap, "ev", tl_text("gap"));
     if (item->room[0]) {
-        tl_map_add(self->arena, &gap, "after", tl_int((int64_t)item->stretch.after));
-        tl_map_add(self->arena, &gap, "through", tl_int((int64_t)item->stretch.through));
+        tl_map_add(self->arena, &gap, "after", tl_int((int64_t)item->range.after));
+        tl_map_add(self->arena, &gap, "through", tl_int((int64_t)item->range.through));
     }
     return encode(self, item, &gap);
 }
 
-static void append(tl_webhook_batch *self, const tl_webhook_item *from, tl_webhook_range stretch,
+static void append(tl_webhook_batch *self, const tl_webhook_item *from, tl_webhook_range range,
                    tl_bytes json)
 {
-    tl_webhook_item *item = tl_webhook_item_create(from->room, stretch, json);
+    tl_webhook_item *item = tl_webhook_item_create(from->room, range, json);
     item->time = from->time;
     tl_webhook_items_append(&self->items, item);
-    self->bytes += weight_of(item);
+    self->bytes += cost_of(item);
 }
 
+/* Adds one item for each event, and an empty one for any seqs at the end that were filtered out. */
 static void add_events(tl_webhook_batch *self, const tl_webhook_item *item)
 {
-    tl_webhook_range one = item->stretch;
+    tl_webhook_range one = item->range;
     one.count = 1;
     for (tl_record_reader in = {.rest = item->events}; tl_record_has_more(&in);) {
         tl_stored_event stored = tl_stored_event_read(&in);
@@ -75,11 +76,11 @@ static void add_events(tl_webhook_batch *self, const tl_webhook_item *item)
             tl_msgpack_read(self->arena, stored.bytes.at, stored.bytes.size, &event, NULL) == TL_OK;
         append(self, item, one, is_read ? encode(self, item, &event) : (tl_bytes){0});
     }
-    tl_webhook_range unwanted = item->stretch;
-    unwanted.after = one.through;
-    unwanted.count = 0;
-    if (unwanted.after < unwanted.through)
-        append(self, item, unwanted, (tl_bytes){item->events.at, 0});
+    tl_webhook_range skipped = item->range;
+    skipped.after = one.through;
+    skipped.count = 0;
+    if (skipped.after < skipped.through)
+        append(self, item, skipped, (tl_bytes){item->events.at, 0});
 }
 
 void tl_webhook_batch_add(tl_webhook_batch *self, tl_webhook_items items)
@@ -91,24 +92,24 @@ void tl_webhook_batch_add(tl_webhook_batch *self, tl_webhook_items items)
             free(item);
         } else {
             tl_webhook_items_append(&self->items, item);
-            self->bytes += weight_of(item);
+            self->bytes += cost_of(item);
         }
     }
 }
 
-static void give_up(tl_webhook_batch *self, tl_webhook_item *item)
+static void replace_with_gap(tl_webhook_batch *self, tl_webhook_item *item)
 {
-    self->bytes -= weight_of(item);
+    self->bytes -= cost_of(item);
     item->is_gap |= item->events.size > 0;
     item->events.size = 0;
-    self->bytes += weight_of(item);
+    self->bytes += cost_of(item);
 }
 
 static bool can_merge(const tl_webhook_item *gap, const tl_webhook_item *next)
 {
-    return gap->is_gap && next->is_gap && gap->stretch.through <= next->stretch.through &&
+    return gap->is_gap && next->is_gap && gap->range.through <= next->range.through &&
            strcmp(gap->room, next->room) == 0 &&
-           strcmp(gap->stretch.incarnation, next->stretch.incarnation) == 0;
+           strcmp(gap->range.incarnation, next->range.incarnation) == 0;
 }
 
 void tl_webhook_batch_expire(tl_webhook_batch *self, uint64_t now, uint64_t max_age)
@@ -117,10 +118,10 @@ void tl_webhook_batch_expire(tl_webhook_batch *self, uint64_t now, uint64_t max_
     while (self->items.first) {
         tl_webhook_item *item = tl_webhook_items_take_first(&self->items);
         if (now > item->time + max_age)
-            give_up(self, item);
+            replace_with_gap(self, item);
         if (kept.first && can_merge(kept.last, item)) {
-            kept.last->stretch.through = item->stretch.through;
-            self->bytes -= weight_of(item);
+            kept.last->range.through = item->range.through;
+            self->bytes -= cost_of(item);
             free(item);
         } else {
             tl_webhook_items_append(&kept, item);
@@ -154,10 +155,10 @@ tl_webhook_items tl_webhook_batch_take_posted(tl_webhook_batch *self)
     tl_webhook_items posted = {0};
     for (; self->items_in_body > 0; self->items_in_body--) {
         tl_webhook_items_append(&posted, tl_webhook_items_take_first(&self->items));
-        self->bytes -= weight_of(posted.last);
+        self->bytes -= cost_of(posted.last);
     }
     if (self->items.first)
-        self->limit += self->limit / REGROWTH;
+        self->limit += self->limit / GROWTH_DIVISOR;
     if (self->limit > MAX_BODY)
         self->limit = MAX_BODY;
     return posted;
@@ -169,11 +170,11 @@ bool tl_webhook_batch_shrink(tl_webhook_batch *self)
         self->limit = self->body.size / 2;
         return true;
     }
-    tl_webhook_item *lone = self->items.first;
-    while (!lone->is_gap && lone->events.size == 0)
-        lone = lone->next;
-    if (lone->is_gap)
+    tl_webhook_item *only_event = self->items.first;
+    while (!only_event->is_gap && only_event->events.size == 0)
+        only_event = only_event->next;
+    if (only_event->is_gap)
         return false;
-    give_up(self, lone);
+    replace_with_gap(self, only_event);
     return true;
 }

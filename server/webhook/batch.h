@@ -1,14 +1,14 @@
-/* The events that are next to be posted, as JSON, and the body that the first of them make. Only
- * the webhook's thread uses it. */
+/* The next events to post, converted to JSON, and the request body made from the first of them.
+ * Only the webhook's thread uses it. */
 #pragma once
 
 #include "webhook/queue.h"
 
 typedef struct tl_webhook_batch {
     tl_webhook_items items; /* each has at most one event, as JSON */
-    size_t bytes;           /* roughly what they will take in a body */
-    size_t limit;           /* of a body with several events; lower after a refusal */
-    tl_buffer body;         /* empty if the items in it have nothing to tell */
+    size_t bytes;           /* roughly their size in a body */
+    size_t limit;           /* bytes in a body with several events; lowered after a 413 */
+    tl_buffer body;         /* empty if its items have neither events nor gaps */
     size_t items_in_body, events_in_body;
     tl_buffer scratch;
     tl_arena *arena;
@@ -22,14 +22,14 @@ static inline bool tl_webhook_batch_is_full(const tl_webhook_batch *batch)
     return batch->bytes >= batch->limit;
 }
 
-void tl_webhook_batch_add(tl_webhook_batch *batch, tl_webhook_items from_queue); /* it frees them */
-void tl_webhook_batch_expire(tl_webhook_batch *batch, uint64_t now,
-                             uint64_t max_age); /* old events become gaps */
+void tl_webhook_batch_add(tl_webhook_batch *batch, tl_webhook_items items); /* takes them over */
+/* Turns the events that are older than `max_age` into gaps. */
+void tl_webhook_batch_expire(tl_webhook_batch *batch, uint64_t now, uint64_t max_age);
 void tl_webhook_batch_compose(tl_webhook_batch *batch);
 
-/* After the receiver has taken the body: the items that were in it, for the caller to free. */
+/* Call this after a successful post. It returns the body's items, for the caller to free. */
 tl_webhook_items tl_webhook_batch_take_posted(tl_webhook_batch *batch);
 
-/* After it has found the body too large. The next has half the size, or a gap in the place of a
- * lone event. False if there is nothing smaller to try. */
+/* Call this when the receiver finds the body too large. The next body is half the size, or has a
+ * gap instead of its only event. Returns false if there is nothing smaller to try. */
 bool tl_webhook_batch_shrink(tl_webhook_batch *batch);

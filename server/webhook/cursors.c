@@ -1,13 +1,12 @@
 #include "webhook/cursors.h"
 
-#include "base/limits.h"
-#include <stdio.h>
+#include "storage/metadata.h"
 
 tl_webhook_cursor *tl_webhook_cursor_find(const tl_webhook_cursors *self, const char *room,
                                           const char *incarnation)
 {
     tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
-    return cursor && strcmp(cursor->incarnation, incarnation) == 0 ? cursor : NULL;
+    return cursor && strcmp(cursor->delivered.incarnation, incarnation) == 0 ? cursor : NULL;
 }
 
 tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *self, const char *room)
@@ -23,30 +22,26 @@ tl_webhook_cursor *tl_webhook_cursor_for_room(tl_webhook_cursors *self, const ch
     return cursor;
 }
 
-tl_webhook_cursor *tl_webhook_cursor_for_incarnation(tl_webhook_cursors *self, const char *room,
-                                                     const char *incarnation)
+tl_webhook_cursor *tl_webhook_cursor_set(tl_webhook_cursors *self, const char *room,
+                                         tl_event_position position)
 {
     tl_webhook_cursor *cursor = tl_webhook_cursor_for_room(self, room);
-    if (strcmp(cursor->incarnation, incarnation) != 0) {
-        snprintf(cursor->incarnation, sizeof cursor->incarnation, "%s", incarnation);
-        cursor->queued = cursor->delivered = 0;
-    }
+    cursor->delivered = position;
+    cursor->queued = position.seq;
     return cursor;
 }
 
-static void write_note(const tl_webhook_cursors *self, const tl_webhook_cursor *cursor,
-                       int64_t kept_until)
+/* An `expires` of 0 removes the stored cursor. A cluster keeps cursors in its room logs instead. */
+static void save(const tl_webhook_cursors *self, tl_webhook_cursor *cursor, int64_t expires)
 {
+    cursor->unsaved = false;
     if (!self->storage->store->methods->each_metadata)
         return;
-    char name[sizeof TL_WEBHOOK_CURSOR_KEY + TL_MAX_NAME];
-    snprintf(name, sizeof name, TL_WEBHOOK_CURSOR_KEY "%s", cursor->room);
-    tl_buffer body = {.allocator = tl_aborting_allocator};
-    tl_record_write_text(&body, cursor->incarnation);
-    tl_record_write_varint(&body, cursor->delivered);
-    tl_store_entry note = {TL_ENTRY_METADATA, name, kept_until, .body = tl_bytes_of(&body)};
-    tl_journal_writer_submit(self->storage->writer, &note, 1);
-    tl_buffer_release(&body);
+    tl_buffer memory = {.allocator = tl_aborting_allocator};
+    tl_store_entry entry = tl_cursor_encode(&memory, cursor->room, cursor->delivered);
+    entry.time = expires;
+    tl_journal_writer_submit(self->storage->writer, &entry, 1);
+    tl_buffer_release(&memory);
 }
 
 void tl_webhook_cursor_reset(tl_webhook_cursors *self, const char *room)
@@ -54,16 +49,14 @@ void tl_webhook_cursor_reset(tl_webhook_cursors *self, const char *room)
     tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
     if (!cursor)
         return;
-    write_note(self, cursor, 0);
-    cursor->incarnation[0] = '\0';
-    cursor->queued = cursor->delivered = 0;
-    cursor->unsaved = false;
+    save(self, cursor, 0);
+    tl_webhook_cursor_set(self, room, (tl_event_position){0});
     tl_webhook_cursor_remove_if_unused(self, cursor);
 }
 
 void tl_webhook_cursor_remove_if_unused(tl_webhook_cursors *self, tl_webhook_cursor *cursor)
 {
-    if (cursor->incarnation[0] || cursor->backlog.count > 0)
+    if (cursor->delivered.incarnation[0] || cursor->backlog.count > 0)
         return;
     tl_name_map_remove(&self->by_room, cursor->room);
     tl_webhook_cursor *last = self->all.items[--self->all.count];
@@ -76,41 +69,35 @@ void tl_webhook_cursors_save(tl_webhook_cursors *self)
 {
     if (!self->storage || tl_journal_writer_progress(self->storage->writer).stalled)
         return;
-    for (size_t i = 0; i < self->all.count; i++) {
-        if (self->all.items[i]->unsaved)
-            write_note(self, self->all.items[i], TL_NEVER_EXPIRES);
-        self->all.items[i]->unsaved = false;
-    }
+    TL_EACH (cursor, self->all)
+        if ((*cursor)->unsaved)
+            save(self, *cursor, TL_NEVER_EXPIRES);
     tl_journal_writer_flush(self->storage->writer);
 }
 
-static void recall(void *context, const tl_store_entry *note)
+static void load_cursor(void *cursors, const tl_store_entry *entry)
 {
-    tl_record_reader in = {.rest = note->body};
-    const char *incarnation = tl_record_read_text(&in);
-    uint64_t delivered = tl_record_read_varint(&in);
-    if (in.failed || note->time != TL_NEVER_EXPIRES)
-        return;
-    tl_webhook_cursor *cursor = tl_webhook_cursor_for_incarnation(
-        context, note->name + strlen(TL_WEBHOOK_CURSOR_KEY), incarnation);
-    cursor->queued = cursor->delivered = delivered;
+    tl_event_position delivered;
+    const char *room = tl_cursor_decode(entry, &delivered);
+    if (room && entry->time == TL_NEVER_EXPIRES)
+        tl_webhook_cursor_set(cursors, room, delivered);
 }
 
-static void add_straggler(void *context, const char *room)
+static void add_pending_room(void *cursors, const char *room)
 {
-    tl_webhook_cursors *self = context;
-    TL_PUSH(self->stragglers, tl_must_alloc(strdup(room)));
+    TL_PUSH(((tl_webhook_cursors *)cursors)->pending_rooms, tl_must_alloc(strdup(room)));
 }
 
-/* One that a crash has left open still owes its exits. */
-static bool is_behind(const tl_webhook_cursors *self, const char *room, tl_buffer *memory)
+/* A room that a crash left open counts too, because it has yet to produce its exit events. */
+static bool has_undelivered(const tl_webhook_cursors *self, const char *room, tl_buffer *memory)
 {
     tl_store *store = self->storage->store;
     const tl_webhook_cursor *cursor = tl_name_map_get(&self->by_room, room);
+    tl_store_entry_id newest = store->methods->newest(store, room);
     tl_store_entry last = {0};
-    store->methods->read(store, store->methods->newest(store, room), TL_READ_HEADER, memory, &last,
-                         NULL);
-    return last.kind != TL_ENTRY_FINAL_CHECKPOINT || last.seq != (cursor ? cursor->delivered : 0);
+    store->methods->read(store, newest, TL_READ_HEADER, memory, &last, NULL);
+    uint64_t delivered = cursor ? cursor->delivered.seq : 0;
+    return last.kind != TL_ENTRY_FINAL_CHECKPOINT || last.seq != delivered;
 }
 
 void tl_webhook_cursors_load(tl_webhook_cursors *self, tl_storage *storage)
@@ -119,33 +106,34 @@ void tl_webhook_cursors_load(tl_webhook_cursors *self, tl_storage *storage)
     tl_store *store = storage->store;
     if (!store->methods->each_metadata)
         return;
-    store->methods->each_metadata(store, TL_WEBHOOK_CURSOR_KEY, recall, self, NULL);
+    store->methods->each_metadata(store, TL_WEBHOOK_CURSOR_KEY, load_cursor, self, NULL);
     for (size_t i = self->all.count; i-- > 0;)
         if (!store->methods->newest(store, self->all.items[i]->room))
             tl_webhook_cursor_reset(self, self->all.items[i]->room);
 
-    store->methods->each_room(store, add_straggler, self);
+    /* A visitor must not call the store, so the rooms are listed first and filtered afterwards. */
+    store->methods->each_room(store, add_pending_room, self);
     tl_buffer memory = {.allocator = tl_aborting_allocator};
     size_t kept = 0;
-    for (size_t i = 0; i < self->stragglers.count; i++) {
-        if (is_behind(self, self->stragglers.items[i], &memory))
-            self->stragglers.items[kept++] = self->stragglers.items[i];
+    TL_EACH (room, self->pending_rooms) {
+        if (has_undelivered(self, *room, &memory))
+            self->pending_rooms.items[kept++] = *room;
         else
-            free(self->stragglers.items[i]);
+            free(*room);
     }
-    self->stragglers.count = kept;
+    self->pending_rooms.count = kept;
     tl_buffer_release(&memory);
 }
 
 void tl_webhook_cursors_release(tl_webhook_cursors *self)
 {
-    for (size_t i = 0; i < self->all.count; i++) {
-        free(self->all.items[i]->backlog.items);
-        free(self->all.items[i]);
+    TL_EACH (cursor, self->all) {
+        free((*cursor)->backlog.items);
+        free(*cursor);
     }
-    for (size_t i = 0; i < self->stragglers.count; i++)
-        free(self->stragglers.items[i]);
+    TL_EACH (room, self->pending_rooms)
+        free(*room);
     free(self->all.items);
-    free(self->stragglers.items);
+    free(self->pending_rooms.items);
     tl_name_map_release(&self->by_room);
 }

@@ -1,21 +1,19 @@
 #include "webhook/queue.h"
 
-#include "common/clock.h"
-
-enum { MOST_GAPS = 100000, BYTES_A_TURN = 16 << 10 };
+enum { MAX_GAPS = 100000, BYTES_PER_TURN = 16 << 10 };
 
 typedef struct tl_webhook_room_queue {
     struct tl_webhook_room_queue *next;
-    tl_webhook_items gaps, waiting; /* the gaps are older than all that waits */
-    size_t bytes;                   /* of what waits */
+    tl_webhook_items gaps, waiting; /* the gaps are older than all the waiting items */
+    size_t bytes;                   /* of the waiting items */
     char room[];
 } room_queue;
 
-tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range stretch, tl_bytes events)
+tl_webhook_item *tl_webhook_item_create(const char *room, tl_webhook_range range, tl_bytes events)
 {
     size_t name_size = strlen(room) + 1;
     tl_webhook_item *item = tl_must_alloc(malloc(sizeof *item + name_size + events.size));
-    *item = (tl_webhook_item){.stretch = stretch, .time = tl_now(), .is_gap = !events.at};
+    *item = (tl_webhook_item){.range = range, .time = tl_now(), .is_gap = !events.at};
     memcpy(item->room, room, name_size);
     if (events.at)
         item->events =
@@ -43,7 +41,7 @@ uint64_t tl_webhook_items_count_events(const tl_webhook_items *items)
 {
     uint64_t count = 0;
     for (const tl_webhook_item *item = items->first; item; item = item->next)
-        count += item->is_gap ? 1 : item->stretch.count;
+        count += item->is_gap ? 1 : item->range.count;
     return count;
 }
 
@@ -53,25 +51,25 @@ void tl_webhook_items_free(tl_webhook_items *items)
         free(tl_webhook_items_take_first(items));
 }
 
-static size_t weight_of(const tl_webhook_item *item)
+static size_t cost_of(const tl_webhook_item *item)
 {
     return sizeof *item + strlen(item->room) + 1 + item->events.size;
 }
 
-static void put_last(tl_webhook_queue *self, room_queue *queue)
+static void append_to_turns(tl_webhook_queue *self, room_queue *queue)
 {
     queue->next = NULL;
     *(self->first ? &self->last->next : &self->first) = queue;
     self->last = queue;
 }
 
-/* A room that has nothing left goes. Any other waits for its next turn. */
+/* Frees the first room's queue if it is empty, and otherwise moves it to the back. */
 static void end_turn(tl_webhook_queue *self)
 {
     room_queue *queue = self->first;
     self->first = queue->next;
     if (queue->gaps.first || queue->waiting.first) {
-        put_last(self, queue);
+        append_to_turns(self, queue);
         return;
     }
     if (self->largest == queue)
@@ -83,42 +81,42 @@ static void end_turn(tl_webhook_queue *self)
 static tl_webhook_item *take_oldest(tl_webhook_queue *self, room_queue *queue)
 {
     tl_webhook_item *item = tl_webhook_items_take_first(&queue->waiting);
-    queue->bytes -= weight_of(item);
-    self->bytes -= weight_of(item);
+    queue->bytes -= cost_of(item);
+    self->bytes -= cost_of(item);
     return item;
 }
 
-/* One gap for each incarnation, however long the receiver is away. */
-static void give_up_oldest(tl_webhook_queue *self, room_queue *queue)
+/* Dropped items merge into one gap for each incarnation, however long the outage lasts. */
+static void drop_oldest(tl_webhook_queue *self, room_queue *queue)
 {
     tl_webhook_item *lost = take_oldest(self, queue), *gap = queue->gaps.last;
-    bool is_missed = lost->is_gap || lost->stretch.count > 0;
-    if (gap && strcmp(gap->stretch.incarnation, lost->stretch.incarnation) == 0) {
+    bool is_missed = lost->is_gap || lost->range.count > 0;
+    if (gap && strcmp(gap->range.incarnation, lost->range.incarnation) == 0) {
         if (!gap->is_gap)
-            gap->stretch.after = lost->stretch.after;
-        if (gap->stretch.through < lost->stretch.through)
-            gap->stretch.through = lost->stretch.through;
+            gap->range.after = lost->range.after;
+        if (gap->range.through < lost->range.through)
+            gap->range.through = lost->range.through;
         gap->is_gap |= is_missed;
-    } else if (self->gap_count < MOST_GAPS) {
-        gap = tl_webhook_item_create(lost->room, lost->stretch, (tl_bytes){0});
-        gap->stretch.count = 0;
+    } else if (self->gap_count < MAX_GAPS) {
+        gap = tl_webhook_item_create(lost->room, lost->range, (tl_bytes){0});
+        gap->range.count = 0;
         gap->time = lost->time;
         gap->is_gap = is_missed;
         tl_webhook_items_append(&queue->gaps, gap);
         self->gap_count++;
     } else {
-        self->has_more_gaps |= is_missed;
+        self->has_unlisted_gaps |= is_missed;
     }
     free(lost);
 }
 
-/* Only a room with at least an equal share gives way, so a busy one cannot push a quiet one out. */
+/* Only a room with at least an equal share loses events, so no room can evict a quieter one. */
 static void make_space(tl_webhook_queue *self)
 {
     size_t share = self->bytes / self->by_room.entries.count;
     while (!self->largest || !self->largest->waiting.first || self->largest->bytes < share)
         self->largest = self->largest ? self->largest->next : self->first;
-    give_up_oldest(self, self->largest);
+    drop_oldest(self, self->largest);
 }
 
 void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
@@ -129,13 +127,13 @@ void tl_webhook_queue_add(tl_webhook_queue *self, tl_webhook_item *item)
         queue = tl_must_alloc(calloc(1, sizeof *queue + size));
         memcpy(queue->room, item->room, size);
         tl_name_map_put(&self->by_room, queue->room, queue);
-        put_last(self, queue);
+        append_to_turns(self, queue);
     }
-    size_t weight = weight_of(item);
+    size_t cost = cost_of(item);
     tl_webhook_items_append(&queue->waiting, item);
-    queue->bytes += weight;
-    self->bytes += weight;
-    while (self->bytes > self->max_bytes && self->bytes > weight)
+    queue->bytes += cost;
+    self->bytes += cost;
+    while (self->bytes > self->max_bytes && self->bytes > cost)
         make_space(self);
 }
 
@@ -144,7 +142,7 @@ void tl_webhook_queue_expire(tl_webhook_queue *self, uint64_t now)
     for (size_t rooms = self->by_room.entries.count; rooms > 0; rooms--) {
         room_queue *queue = self->first;
         while (queue->waiting.first && now > queue->waiting.first->time + self->max_age)
-            give_up_oldest(self, queue);
+            drop_oldest(self, queue);
         end_turn(self);
     }
 }
@@ -152,18 +150,18 @@ void tl_webhook_queue_expire(tl_webhook_queue *self, uint64_t now)
 tl_webhook_items tl_webhook_queue_take(tl_webhook_queue *self)
 {
     tl_webhook_items taken = {0};
-    if (self->has_more_gaps)
+    if (self->has_unlisted_gaps)
         tl_webhook_items_append(&taken,
                                 tl_webhook_item_create("", (tl_webhook_range){0}, (tl_bytes){0}));
-    self->has_more_gaps = false;
+    self->has_unlisted_gaps = false;
     while (self->first && !taken.first) {
         room_queue *queue = self->first;
         size_t bytes = 0;
-        for (; queue->gaps.first && bytes < BYTES_A_TURN; bytes += weight_of(taken.last)) {
+        for (; queue->gaps.first && bytes < BYTES_PER_TURN; bytes += cost_of(taken.last)) {
             tl_webhook_items_append(&taken, tl_webhook_items_take_first(&queue->gaps));
             self->gap_count--;
         }
-        for (; queue->waiting.first && bytes < BYTES_A_TURN; bytes += weight_of(taken.last))
+        for (; queue->waiting.first && bytes < BYTES_PER_TURN; bytes += cost_of(taken.last))
             tl_webhook_items_append(&taken, take_oldest(self, queue));
         end_turn(self);
     }
@@ -184,7 +182,7 @@ uint64_t tl_webhook_queue_oldest_time(const tl_webhook_queue *self)
 
 uint64_t tl_webhook_queue_count_events(const tl_webhook_queue *self)
 {
-    uint64_t count = self->has_more_gaps;
+    uint64_t count = self->has_unlisted_gaps;
     for (const room_queue *queue = self->first; queue; queue = queue->next)
         count += tl_webhook_items_count_events(&queue->gaps) +
                  tl_webhook_items_count_events(&queue->waiting);

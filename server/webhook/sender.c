@@ -1,5 +1,6 @@
 #include "webhook/sender.h"
 
+#include "common/clock.h"
 #include "common/curl.h"
 #include "common/log.h"
 #include "token/token.h"
@@ -10,31 +11,31 @@ enum { CONTENT_TOO_LARGE = 413 };
 
 struct tl_webhook_sender {
     CURL *curl;
-    const _Atomic uint64_t *give_up_at;
+    const _Atomic uint64_t *stop_deadline;
     bool signs;
     tl_secret secret;
 };
 
-static int should_give_up(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
+static int is_past_deadline(void *context, curl_off_t a, curl_off_t b, curl_off_t c, curl_off_t d)
 {
     (void)a, (void)b, (void)c, (void)d;
-    uint64_t due = *((const tl_webhook_sender *)context)->give_up_at;
+    uint64_t due = *((const tl_webhook_sender *)context)->stop_deadline;
     return due && tl_now() > due;
 }
 
-/* The URL may hold a password, and so is in no message. */
+/* The URL may contain a password, so no message quotes it. */
 static bool check_url(const char *url)
 {
     CURLU *parts = tl_must_alloc(curl_url());
     char *scheme = NULL;
     if (curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK)
         curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0);
-    bool fine = scheme && (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
+    bool is_valid = scheme && (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
     curl_free(scheme);
     curl_url_cleanup(parts);
-    if (!fine)
+    if (!is_valid)
         tl_log(TL_LOG_ERROR, "--webhook must be a URL that starts with http:// or https://");
-    return fine;
+    return is_valid;
 }
 
 static void configure(tl_webhook_sender *self, const tl_config *config)
@@ -42,13 +43,13 @@ static void configure(tl_webhook_sender *self, const tl_config *config)
     CURL *curl = self->curl;
     curl_easy_setopt(curl, CURLOPT_URL, config->webhook);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_give_up);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_past_deadline);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, self);
     if (config->webhook_ca)
         curl_easy_setopt(curl, CURLOPT_CAINFO, config->webhook_ca);
 }
 
-/* Whoever can check a signature can make one, so the receiver must not have the tokens' secret. */
+/* Anyone who can check an HMAC can make one, so the receiver must not get the token secret. */
 static bool load_secret(tl_webhook_sender *self, const char *path, const tl_secret *token_secret)
 {
     if (path && !tl_secret_load(&self->secret, path, "tripline"))
@@ -63,11 +64,11 @@ static bool load_secret(tl_webhook_sender *self, const char *path, const tl_secr
 }
 
 tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_secret *token_secret,
-                                            const _Atomic uint64_t *give_up_at)
+                                            const _Atomic uint64_t *stop_deadline)
 {
     tl_webhook_sender *self = TL_NEW(tl_webhook_sender, 1);
-    *self =
-        (tl_webhook_sender){.curl = tl_curl_create(config->http_timeout), .give_up_at = give_up_at};
+    *self = (tl_webhook_sender){.curl = tl_curl_create(config->http_timeout),
+                                .stop_deadline = stop_deadline};
     if (!check_url(config->webhook) || !load_secret(self, config->webhook_secret, token_secret)) {
         tl_webhook_sender_destroy(self);
         return NULL;
@@ -83,7 +84,7 @@ void tl_webhook_sender_destroy(tl_webhook_sender *self)
     free(self);
 }
 
-/* The time is signed too, so that a receiver can refuse a copy that is sent much later. */
+/* The time is signed too, so that a receiver can reject a replayed request. */
 static struct curl_slist *add_signature(const tl_webhook_sender *self, tl_bytes body,
                                         struct curl_slist *headers)
 {

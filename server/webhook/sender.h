@@ -1,18 +1,18 @@
-/* One body, as a signed POST. It blocks. */
+/* Sends one body as a signed HTTP POST, and blocks meanwhile. Only the webhook's thread sends. */
 #pragma once
 
+#include "common/bytes.h"
 #include "common/config.h"
-#include "storage/store.h"
 #include "token/secret.h"
 #include <stdatomic.h>
 
 typedef struct tl_webhook_sender tl_webhook_sender;
 
-/* `token_secret` may be NULL. A post is given up once tl_now passes `*give_up_at`, unless that is
- * 0. NULL has been logged. */
+/* Logs the cause and returns NULL on failure. `token_secret` may be NULL. A post is aborted once
+ * tl_now passes `*stop_deadline`, unless that is 0. */
 tl_webhook_sender *tl_webhook_sender_create(const tl_config *config, const tl_secret *token_secret,
-                                            const _Atomic uint64_t *give_up_at);
-void tl_webhook_sender_destroy(tl_webhook_sender *poster);
+                                            const _Atomic uint64_t *stop_deadline);
+void tl_webhook_sender_destroy(tl_webhook_sender *sender);
 
-/* TL_ERR_LIMIT if the receiver finds it too large. */
-tl_status tl_webhook_sender_post(tl_webhook_sender *poster, tl_bytes body, tl_error *err);
+/* Returns TL_ERR_LIMIT if the receiver answers that the body is too large. */
+tl_status tl_webhook_sender_post(tl_webhook_sender *sender, tl_bytes body, tl_error *err);

@@ -1,58 +1,57 @@
-/* --webhook: the events of all rooms, posted to one URL by a thread of its own. */
+/* The webhook (--webhook) posts the events of all rooms to one URL, from its own thread. Each
+ * room's events arrive in order, and those that cannot be kept are reported as a gap. With storage
+ * they arrive at least once. The main thread creates, starts and destroys the webhook, and any
+ * thread may call the other functions. */
 #pragma once
 
-#include "common/config.h"
-#include "common/memory.h"
-#include "storage/store.h"
+#include "storage/storage.h"
 #include "token/secret.h"
 
 typedef struct tl_webhook tl_webhook;
-struct tl_storage;
 
-/* The start of a TL_MESSAGE_WEBHOOK_EVENTS: a stretch of one room's numbers. Those of its events
- * that are wanted follow, as tl_stored_event_write writes them, and the room's name comes between.
- */
+/* The event numbers (after, through] of one room. */
 typedef struct tl_webhook_range {
-    char incarnation[17];
+    tl_incarnation incarnation;
     uint64_t after, through;
-    uint32_t count;
+    uint32_t count; /* how many of them are of the kinds that the webhook posts */
 } tl_webhook_range;
 
-/* NULL if its URL or secret is of no use, which it has logged. `token_secret` may be NULL. */
+/* Logs the cause and returns NULL if the URL or secret is invalid. `token_secret` may be NULL. */
 tl_webhook *tl_webhook_create(const tl_config *config, const tl_secret *token_secret);
-void tl_webhook_start(tl_webhook *webhook, struct tl_storage *storage); /* which may be NULL */
+void tl_webhook_start(tl_webhook *webhook, tl_storage *storage); /* `storage` may be NULL */
 
-/* Tries for a moment to deliver what is left. It takes NULL, and comes before the storage closes.
- */
+/* Tries briefly to deliver what is left. Call it before the storage closes. It ignores NULL. */
 void tl_webhook_destroy(tl_webhook *webhook);
 
-/* Any thread may call the rest. */
-void tl_webhook_enqueue(tl_webhook *webhook, const uint8_t *letter_body, size_t size);
+/* `body` is that of a TL_MESSAGE_WEBHOOK_EVENTS: a tl_webhook_range, the room's name with its NUL,
+ * and then the events, as tl_stored_event_write writes them. */
+void tl_webhook_enqueue(tl_webhook *webhook, const uint8_t *body, size_t size);
 
-/* The last `seq` of a stored room that it has been given, in this run or delivered in another. */
+/* These return a stored room's last seq that was queued, or delivered, in this or an earlier run.
+ */
 uint64_t tl_webhook_queued_seq(tl_webhook *webhook, const char *room, const char *incarnation);
 uint64_t tl_webhook_delivered_seq(tl_webhook *webhook, const char *room, const char *incarnation);
 
-/* A room's backlog is what had not been delivered when it was deleted. Its parts are stored before
- * the erasure, each until it has been delivered. NULL `events` store a gap. */
-void tl_webhook_store_backlog(tl_webhook *webhook, const char *room, tl_webhook_range stretch,
+/* Before a room's tombstone is written, store its undelivered events as backlog parts. NULL
+ * `events` store a gap. If the events cannot be read, store one gap for all of them. */
+void tl_webhook_store_backlog(tl_webhook *webhook, const char *room, tl_webhook_range range,
                               tl_bytes events);
-void tl_webhook_store_gap(tl_webhook *webhook, const char *room); /* for one that cannot be read */
-void tl_webhook_room_deleted(tl_webhook *webhook, const char *room); /* once it has been erased */
+void tl_webhook_store_gap(tl_webhook *webhook, const char *room);
+void tl_webhook_room_deleted(tl_webhook *webhook, const char *room); /* after the tombstone */
 
-/* In a cluster a room's cursor and backlog travel with its name. Loading blocks. The progress says
- * whether all is delivered. */
+/* In a cluster, a room's cursor and backlog move between nodes with the room. Loading blocks.
+ * tl_webhook_get_cursor returns true if nothing of the room is left to deliver. */
 tl_status tl_webhook_load_backlog(tl_webhook *webhook, const char *room, tl_error *err);
 void tl_webhook_set_cursor(tl_webhook *webhook, const char *room, tl_event_position delivered);
 bool tl_webhook_get_cursor(tl_webhook *webhook, const char *room, tl_event_position *delivered);
-void tl_webhook_room_moved(tl_webhook *webhook, const char *room); /* it is no longer this node's */
+void tl_webhook_room_moved(tl_webhook *webhook, const char *room); /* this node has given it up */
 
-/* Stored rooms that an earlier run left with more to deliver, and that must be opened for it. */
-const char *tl_webhook_pending_room(const tl_webhook *webhook,
-                                    size_t index); /* NULL past the last */
+/* Lists the stored rooms that have undelivered events from an earlier run, and must be opened so
+ * that they are queued again. Returns NULL past the last one. */
+const char *tl_webhook_pending_room(const tl_webhook *webhook, size_t index);
 
 typedef struct tl_webhook_stats {
-    uint64_t lag; /* nanoseconds for which the oldest event that is not delivered has waited */
+    uint64_t lag; /* nanoseconds for which the oldest undelivered event has waited */
     uint64_t bytes, delivered, failures, gaps;
 } tl_webhook_stats;
 

@@ -8,7 +8,7 @@ import jwt
 
 sys.path.append(str(harness.SOURCE / "tests/storage"))
 
-import vault  # noqa: E402
+import storage_fixture as vault  # noqa: E402
 
 SECRET = "a secret that is long enough for HS256"
 LONG_LEASE = "--lease", 60  # too long to run out, so a room can move only by handover

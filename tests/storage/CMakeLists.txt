@@ -1,5 +1,7 @@
-tl_add_suite(storage_deleting SOURCES deleting.c
-             LIBRARIES tl_serve tl_store tl_json tl_token PkgConfig::SODIUM)
+foreach(subject deleting lost_writes)
+  tl_add_suite(storage_${subject} SOURCES ${subject}.c
+               LIBRARIES tl_serve tl_store tl_json tl_token PkgConfig::SODIUM)
+endforeach()
 
 # These are loaded before a sanitizer is ready.
 foreach(module faulty_disk stepped_clock)
@@ -15,5 +17,6 @@ foreach(subject clock disk folder ledger recovery)
   tl_add_python_test(storage_${subject} test_${subject}.py)
 endforeach()
 
-add_dependencies(thread_tests test_storage_deleting faulty_disk stepped_clock)
-set_tests_properties(storage_deleting storage_disk storage_recovery PROPERTIES LABELS threads)
+add_dependencies(thread_tests test_storage_deleting test_storage_lost_writes faulty_disk stepped_clock)
+set_tests_properties(storage_deleting storage_lost_writes storage_disk storage_recovery
+                     PROPERTIES LABELS threads)

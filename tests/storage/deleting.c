@@ -1,17 +1,17 @@
-/* Deleting a room, on a gate whose only transport is this test. */
+/* Deleting a room, through a front end whose only transport is this test. */
 #include "support/suite.h"
 
 #include "common/loop.h"
 #include "formats/wire.h"
 #include "frontend/directory.h"
 #include "frontend/frontend.h"
-#include "storage/storage.h"
+#include "storage/sqlite/sqlite_store.h"
 #include <sodium.h>
 #include <stdio.h>
 
 typedef struct client {
-    tl_connection link;
-    tl_buffer heard; /* as JSON */
+    tl_connection connection;
+    tl_buffer received; /* as JSON */
     bool closed;
 } client;
 
@@ -31,51 +31,52 @@ static tl_value parse(const char *json)
     return value;
 }
 
-static void hear(tl_connection *link, tl_delivery delivery, const uint8_t *bytes, size_t size)
+static void on_send(tl_connection *connection, tl_delivery delivery, const uint8_t *bytes,
+                    size_t size)
 {
     (void)delivery;
     tl_value events;
     ck_assert_int_eq(tl_msgpack_read(arena, bytes, size, &events, NULL), TL_OK);
-    tl_json_write(&((client *)link)->heard, &events);
+    tl_json_write(&((client *)connection)->received, &events);
 }
 
-static void hang_up(tl_connection *link, tl_status reason)
+static void on_close(tl_connection *connection, tl_status reason)
 {
     (void)reason;
-    ((client *)link)->closed = true;
+    ((client *)connection)->closed = true;
 }
 
-/* From the first `text` on, or NULL. */
-static const char *heard(const client *who, const char *text)
+/* Returns what the client has received from the first `text` on, or NULL. */
+static const char *received(const client *self, const char *text)
 {
-    const char *all =
-        tl_arena_text(arena, who->heard.size ? (char *)who->heard.bytes : "", who->heard.size);
+    const char *all = tl_arena_text(arena, self->received.size ? (char *)self->received.bytes : "",
+                                    self->received.size);
     return strstr(all, text);
 }
 
-static const char *await(const client *who, const char *text)
+static const char *wait_for(const client *self, const char *text)
 {
-    while (!heard(who, text))
+    while (!received(self, text))
         uv_run(&loop, UV_RUN_ONCE);
-    return heard(who, text);
+    return received(self, text);
 }
 
 static client *connect_with(const char *json)
 {
-    static const tl_connection_methods methods = {hear, hang_up};
+    static const tl_connection_methods methods = {on_send, on_close};
     static client clients[8];
     static size_t count;
-    client *who = &clients[count++ % TL_COUNT(clients)];
-    tl_buffer_release(&who->heard);
-    *who = (client){.link.methods = &methods};
-    tl_frontend_on_connect(frontend, &who->link);
+    client *self = &clients[count++ % TL_COUNT(clients)];
+    tl_buffer_release(&self->received);
+    *self = (client){.connection.methods = &methods};
+    tl_frontend_on_connect(frontend, &self->connection);
 
     tl_value commands = parse(json);
     tl_buffer packet = {0};
     tl_msgpack_write(&packet, &commands);
-    tl_frontend_on_packet(frontend, &who->link, packet.bytes, packet.size);
+    tl_frontend_on_packet(frontend, &self->connection, packet.bytes, packet.size);
     tl_buffer_release(&packet);
-    return who;
+    return self;
 }
 
 #define BACKEND "{\"op\": \"hello\", \"role\": \"backend\", \"room\": \"match\"}"
@@ -95,7 +96,7 @@ static void start(uint32_t threads, bool with_data)
     frontend = tl_frontend_create(&loop, &setup);
 }
 
-static void note_stopped(void *stopped)
+static void on_stopped(void *stopped)
 {
     *(bool *)stopped = true;
 }
@@ -103,7 +104,7 @@ static void note_stopped(void *stopped)
 static void stop(void)
 {
     bool stopped = false;
-    tl_frontend_stop(frontend, note_stopped, &stopped);
+    tl_frontend_stop(frontend, on_stopped, &stopped);
     while (!stopped)
         uv_run(&loop, UV_RUN_ONCE);
     tl_frontend_join_workers(frontend);
@@ -112,7 +113,7 @@ static void stop(void)
     ck_assert(!storage || tl_storage_close(storage));
 }
 
-static void note_deleted(void *deleted, tl_status status)
+static void on_deleted(void *deleted, tl_status status)
 {
     ck_assert_int_eq(status, TL_OK);
     *(bool *)deleted = true;
@@ -121,15 +122,15 @@ static void note_deleted(void *deleted, tl_status status)
 static void delete_room(const char *name)
 {
     bool deleted = false;
-    ck_assert_int_eq(tl_frontend_delete_room(frontend, name, note_deleted, &deleted, NULL), TL_OK);
+    ck_assert_int_eq(tl_frontend_delete_room(frontend, name, on_deleted, &deleted, NULL), TL_OK);
     while (!deleted)
         uv_run(&loop, UV_RUN_ONCE);
 }
 
 static bool has_crate(const client *backend)
 {
-    await(backend, "snapshot");
-    return heard(backend, "crate");
+    wait_for(backend, "snapshot");
+    return received(backend, "crate");
 }
 
 static void set_up(void)
@@ -157,22 +158,22 @@ START_TEST(those_inside_get_their_exits_and_the_next_find_a_new_room)
     start(1 + _i % 2, _i / 2);
     client *old = connect_with("[" BACKEND ", " SPAWN "]");
     client *ann = connect_with("{\"op\": \"hello\", \"room\": \"match\", \"pos\": [0, 0, 0]}");
-    await(ann, "\"object\":\"player-1\"");
+    wait_for(ann, "\"object\":\"player-1\"");
     delete_room("match");
     ck_assert(ann->closed && old->closed);
-    ck_assert_ptr_nonnull(strstr(await(ann, "\"exit\""), "the room was deleted"));
+    ck_assert_ptr_nonnull(strstr(wait_for(ann, "\"exit\""), "the room was deleted"));
 
     client *new = connect_with(BACKEND);
     ck_assert(!has_crate(new));
-    ck_assert_int_ne(strncmp(heard(old, "incarnation"), heard(new, "incarnation"), 30), 0);
+    ck_assert_int_ne(strncmp(received(old, "incarnation"), received(new, "incarnation"), 30), 0);
     stop();
 }
 END_TEST
 
-START_TEST(an_unloaded_room_is_forgotten_for_good_and_others_are_not)
+START_TEST(deleting_an_unloaded_room_is_permanent_and_spares_others)
 {
     start(2, true);
-    await(connect_with("[" BACKEND ", " SPAWN "]"), "spawned");
+    wait_for(connect_with("[" BACKEND ", " SPAWN "]"), "spawned");
     stop();
 
     start(2, true);
@@ -196,12 +197,11 @@ START_TEST(hellos_and_deletions_keep_their_order_while_the_room_opens)
     start(1 + _i, true);
     client *before = connect_with("[" BACKEND ", " SPAWN "]");
     bool deleted = false;
-    ck_assert_int_eq(tl_frontend_delete_room(frontend, "match", note_deleted, &deleted, NULL),
-                     TL_OK);
+    ck_assert_int_eq(tl_frontend_delete_room(frontend, "match", on_deleted, &deleted, NULL), TL_OK);
     client *after = connect_with(BACKEND);
     ck_assert(!has_crate(after));
     ck_assert(deleted && before->closed && !after->closed);
-    ck_assert_ptr_nonnull(heard(before, "spawned"));
+    ck_assert_ptr_nonnull(received(before, "spawned"));
     stop();
 }
 END_TEST
@@ -211,7 +211,7 @@ START_TEST(a_stop_answers_those_who_wait_for_a_room)
     start(1 + _i, true);
     client *waiting = connect_with(BACKEND);
     stop();
-    ck_assert(waiting->closed && heard(waiting, "the server is closing"));
+    ck_assert(waiting->closed && received(waiting, "the server is closing"));
 }
 END_TEST
 
@@ -219,7 +219,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, those_inside_get_their_exits_and_the_next_find_a_new_room, 0, 4);
-    tcase_add_test(tests, an_unloaded_room_is_forgotten_for_good_and_others_are_not);
+    tcase_add_test(tests, deleting_an_unloaded_room_is_permanent_and_spares_others);
     tcase_add_loop_test(tests, hellos_and_deletions_keep_their_order_while_the_room_opens, 0, 2);
     tcase_add_loop_test(tests, a_stop_answers_those_who_wait_for_a_room, 0, 2);
 }

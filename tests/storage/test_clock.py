@@ -1,8 +1,8 @@
-"""Steps of the system clock, with --data."""
+"""A server with --data loses no event and reuses no token when the system clock jumps."""
 import unittest
 
 import jwt
-import vault
+import storage_fixture as fixture
 import web
 from clock import DAY, Clock
 from receiver import Receiver
@@ -11,7 +11,7 @@ SECRET = "a secret that is long enough for HS256"
 GOLD = {"entity": "$world", "var": "gold", "value": 1}
 
 
-class Case(vault.Case):
+class Case(fixture.Case):
     def setUp(self):
         super().setUp()
         self.clock = Clock(self.scratch / "clock")
@@ -41,10 +41,10 @@ class Journal(Case):
         self.assertEqual([event.get("value") for event in receiver.events()], [1, 2, 3])
 
         first.events = [first.welcome]
-        backend = vault.resume(self.server, first)
+        backend = fixture.resume(self.server, first)
         self.assertTrue(backend.welcome["resumed"])
         backend.expect("changed", value=1)
-        self.assertEqual([event["value"] for event in vault.numbered(self.replay())], [1, 2, 3])
+        self.assertEqual([event["value"] for event in fixture.numbered(self.replay())], [1, 2, 3])
 
     def test_after_a_step_back_the_journal_is_still_trimmed(self):
         self.start()
@@ -60,9 +60,9 @@ class Connections(Case):
         ann, backend = self.start().join(), self.server.backend()
         for step in 3600, -3600:
             ann.paused = True  # so that an event waits for her acknowledgement
-            vault.add(backend)
+            fixture.add(backend)
             self.clock.set(step)
-            vault.add(backend)
+            fixture.add(backend)
             ann.paused = False
             self.assertEqual(ann.call("ping")["ev"], "pong")
 
@@ -82,7 +82,7 @@ class Tokens(Case):
     def test_a_used_token_stays_used_and_new_ones_stay_good(self):
         self.start()
         used = []
-        for step in 0, DAY:  # the second has the id of the first, which has expired by then
+        for step in 0, DAY:  # the second "again" reuses the id of the expired first one
             self.clock.set(step)
             used += [self.token("again"), self.token(f"once-{step}")]
             self.assertEqual([self.status(token) for token in used[-2:]], [200, 200])
@@ -98,7 +98,7 @@ class Tokens(Case):
                 self.assertEqual([self.status(token) for token in used], [401] * 4)
                 self.assertEqual(self.status(self.token(f"new-{step}-{restart}", 900)), 200)
 
-    def test_a_short_step_forward_spoils_no_unused_token(self):
+    def test_a_short_step_forward_invalidates_no_unused_token(self):
         self.start()
         used = self.token("used")
         unused = jwt.encode(jwt.decode(used, SECRET, ["HS256"]) | {"jti": "unused"}, SECRET)

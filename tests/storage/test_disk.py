@@ -1,29 +1,29 @@
-"""A disk that is full, fails or hangs."""
+"""A server with --data on a disk that is full, fails or hangs."""
 import os
 import resource
 import signal
 import unittest
 
 import harness
-import vault
-from vault import HALL, OUTSIDE, add, numbered, resume, world_vars
+import storage_fixture as fixture
+from storage_fixture import HALL, OUTSIDE, add, numbered, resume, world_vars
 
 ADD = {"op": "add", "entity": "$world", "var": "gold", "value": 1}
 
 
-class Full(vault.Case):
+class FullDisk(fixture.Case):
     def limit_files(self, size):
         resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE,
                          (size, resource.RLIM_INFINITY))
 
     def fill(self, backend):
-        """Adds gold until the room is paused, and returns how often that was announced."""
+        """Adds gold until the room is paused, and returns how many additions were announced."""
         while not backend.heard("error", code="storage"):
-            heard = len(backend.events)
-            if heard > 20:
-                self.limit_files(4000)  # room for the log, but not for a page of the database
+            received = len(backend.events)
+            if received > 20:
+                self.limit_files(4000)  # enough for the log, but not for a database page
             backend.send([{"op": "emit", "name": "bell", "data": "x" * 10_000}, ADD])
-            self.server.wait(lambda: len(backend.events) > heard)
+            self.server.wait(lambda: len(backend.events) > received)
         self.assertRegex(self.server.log(), "cannot store: .*(full|too large)")
         return len(backend.heard("changed"))
 
@@ -48,13 +48,13 @@ class Full(vault.Case):
                          list(range(1, announced + 2)))
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced + 1})
 
-    def test_a_crash_meanwhile_loses_nothing_that_was_announced(self):
+    def test_a_crash_during_the_pause_loses_nothing_that_was_announced(self):
         backend = self.start("--threads", 1).backend()
         announced = self.fill(backend)
         self.assertGreater(announced, 5)
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
 
-    def test_a_stop_meanwhile_says_so(self):
+    def test_a_stop_during_the_pause_reports_the_unstored_ticks(self):
         backend = self.start().backend()
         announced = self.fill(backend)
         self.server.process.send_signal(signal.SIGTERM)
@@ -67,7 +67,7 @@ class Full(vault.Case):
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": announced})
 
 
-class Faulty(vault.Case):
+class FaultyDisk(fixture.Case):
     def setUp(self):
         super().setUp()
         self.hangs, self.fails = self.scratch / "hangs", self.scratch / "fails"
@@ -78,7 +78,7 @@ class Faulty(vault.Case):
         self.addCleanup(self.hangs.unlink, missing_ok=True)
         self.backend = self.server.backend()
 
-    def test_nothing_is_said_before_it_is_synced(self):
+    def test_nothing_is_sent_before_it_is_synced(self):
         self.hangs.touch()
         self.backend.send(ADD)
         newcomer = self.server.connect()

@@ -1,4 +1,4 @@
-"""The data folder: what is refused, how large it grows, its backup, and one from the past."""
+"""The data folder: which ones are refused, trimming, a backup by hand, and storage format 1."""
 import json
 import pathlib
 import random
@@ -8,13 +8,13 @@ import subprocess
 import unittest
 
 import harness
-import vault
-from vault import CHEST, HALL, LEVER, add, numbered, resume, world_vars
+import storage_fixture as fixture
+from storage_fixture import CHEST, HALL, LEVER, add, numbered, resume, world_vars
 
 FORMAT_1 = pathlib.Path(__file__).parent / "format-1"
 
 
-class Refusals(vault.Case):
+class Refusals(fixture.Case):
     def fill(self, end="stop"):
         backend = self.start().backend()
         for _ in range(5):
@@ -22,11 +22,11 @@ class Refusals(vault.Case):
         add(backend, 9)
         getattr(self.server, end)()
 
-    def refused(self, cause, commands=("serve", "replay")):
-        serve = "serve", self.world_file(vault.world()), "--listen", "127.0.0.1:0", "--data"
+    def assert_refused(self, cause, commands=("serve", "replay")):
+        serve = "serve", self.world_file(fixture.world()), "--listen", "127.0.0.1:0", "--data"
         before = self.fingerprint()
         for command in commands:
-            result = vault.run(*(serve if command == "serve" else [command]), self.folder)
+            result = fixture.run(*(serve if command == "serve" else [command]), self.folder)
             self.assertEqual((result.returncode, result.stdout), (1, ""), result.stderr)
             self.assertRegex(result.stderr, f"cannot use the data folder .*{cause}")
             self.assertEqual(self.fingerprint(), before)
@@ -41,15 +41,15 @@ class Refusals(vault.Case):
             return self.subTest(name)
         return variant
 
-    def test_one_that_is_in_use(self):
+    def test_a_folder_that_is_in_use(self):
         backend = self.start().backend()
-        result = vault.run("serve", self.world_file(vault.world()), "--listen", "127.0.0.1:0",
-                           "--data", self.folder)
+        result = fixture.run("serve", self.world_file(fixture.world()), "--listen", "127.0.0.1:0",
+                             "--data", self.folder)
         self.assertEqual(result.returncode, 1)
         self.assertIn("in use by another server", result.stderr)
         self.assertEqual(add(backend)["ev"], "ok")
 
-    def test_one_that_is_newer_foreign_or_tampered_with(self):
+    def test_a_folder_that_is_newer_foreign_or_tampered_with(self):
         variant = self.variants("stop")
         for name, sql, cause in [
             ("newer", "PRAGMA user_version = 3", "newer version.*format 3"),
@@ -63,57 +63,57 @@ class Refusals(vault.Case):
             with variant(name):
                 with self.database() as database:
                     database.executescript(sql)
-                self.refused(cause)
+                self.assert_refused(cause)
 
-    def spoil(self, end, file, ways):
+    def damage(self, end, file, ways):
         variant = self.variants(end)
-        for name, (spoil, cause) in ways.items():
+        for name, (damage, cause) in ways.items():
             with variant(name):
-                (self.folder / file).write_bytes(spoil((self.folder / file).read_bytes()))
-                self.refused(cause)
+                (self.folder / file).write_bytes(damage((self.folder / file).read_bytes()))
+                self.assert_refused(cause)
 
-    def test_one_whose_database_is_spoilt(self):
-        self.spoil("stop", "tripline.db", {
+    def test_a_damaged_database(self):
+        self.damage("stop", "tripline.db", {
             "garbage": (lambda data: b"no database" * 999, "damaged.*not a database"),
             "cut": (lambda data: data[:-5000], "damaged"),
             "emptied": (lambda data: b"", "missing or empty")})
 
-    def test_one_whose_log_is_spoilt(self):
-        self.spoil("crash", "tripline.db-wal", {
+    def test_a_damaged_wal(self):
+        self.damage("crash", "tripline.db-wal", {
             "cut": (lambda data: data[:-9000], "missing or spoilt"),
             "emptied": (lambda data: b"", "missing or spoilt"),
             "hit": (lambda data: data.replace(b"x" * 99, b"y" * 99, 1), "missing or spoilt")})
 
     def test_a_flipped_bit_is_refused_or_harmless(self):
         variant = self.variants("stop")
-        sound, chance = self.replay(), random.Random(5)
+        intact, rng = self.replay(), random.Random(5)
         data = (self.folder / "tripline.db").read_bytes()
         outcomes = set()
-        for at in chance.sample([at for at, byte in enumerate(data) if byte], 20):
+        for at in rng.sample([at for at, byte in enumerate(data) if byte], 20):
             with variant(f"byte {at}"):
-                flipped = bytes([data[at] ^ 1 << chance.randrange(8)])
+                flipped = bytes([data[at] ^ 1 << rng.randrange(8)])
                 (self.folder / "tripline.db").write_bytes(data[:at] + flipped + data[at + 1:])
-                outcomes.add(status := vault.run("replay", self.folder).returncode)
+                outcomes.add(status := fixture.run("replay", self.folder).returncode)
                 if status == 0:
-                    self.assertEqual(self.replay(), sound)
+                    self.assertEqual(self.replay(), intact)
                 else:
-                    self.refused("", ["serve"])
+                    self.assert_refused("", ["serve"])
         self.assertIn(1, outcomes)
 
-    def test_what_is_no_folder(self):
+    def test_a_path_that_is_no_folder(self):
         self.folder.write_text("a file")
         for path, cause in (self.folder, "Not a directory"), ("", "No such file"):
-            result = vault.run("serve", self.world_file("{}"), "--listen", "127.0.0.1:0",
-                               "--data", path)
+            result = fixture.run("serve", self.world_file("{}"), "--listen", "127.0.0.1:0",
+                                 "--data", path)
             self.assertNotEqual(result.returncode, 0)
             self.assertIn(cause, result.stderr)
 
     def test_replay_needs_a_stored_room(self):
-        self.assertIn("No such file", vault.run("replay", self.folder).stderr)
+        self.assertIn("No such file", fixture.run("replay", self.folder).stderr)
         self.folder.mkdir()
-        self.refused("no server has stored anything", ["replay"])
+        self.assert_refused("no server has stored anything", ["replay"])
         self.fill()
-        result = vault.run("replay", self.folder, "--room", "attic")
+        result = fixture.run("replay", self.folder, "--room", "attic")
         self.assertEqual(result.returncode, 1)
         self.assertIn('"attic": no room of this name', result.stderr)
 
@@ -124,8 +124,8 @@ class Refusals(vault.Case):
         self.assertEqual(self.fingerprint(), before)
 
 
-class History(vault.Case):
-    def test_old_chapters_are_forgotten_and_their_space_is_used_again(self):
+class History(fixture.Case):
+    def test_old_segments_are_trimmed_and_their_space_is_reused(self):
         early = self.start("--history", 0).backend()
         early.close()
         backend, size, rounds = self.server.backend(events=[]), 20000, 0
@@ -150,7 +150,7 @@ class History(vault.Case):
         self.assertGreater(numbered(self.replay() + [{"ev": "", "seq": 2}])[0]["seq"], 1)
 
 
-class Backup(vault.Case):
+class Backup(fixture.Case):
     def test_the_manual_s_backup_goes_on_as_a_new_incarnation(self):
         self.folder = self.scratch / "data"
         before = {room: self.start_once().backend(room=room) for room in ("main", "side")}
@@ -176,21 +176,21 @@ class Backup(vault.Case):
         return getattr(self, "server", None) or self.start()
 
 
-class Format1(vault.Case):
-    """format-1/ was left by a crash of the first release. Never make it anew."""
+class Format1(fixture.Case):
+    """format-1/ was left by a crash of the first release. Never regenerate it."""
 
     def setUp(self):
         super().setUp()
         shutil.copytree(FORMAT_1 / "data", self.folder)
-        self.heard = [json.loads(line) for line in (FORMAT_1 / "heard.jsonl").open()]
+        self.received = [json.loads(line) for line in (FORMAT_1 / "heard.jsonl").open()]
 
     def test_it_opens(self):
         server = self.start("--history", 1e9, level=FORMAT_1 / "world.json")
         backend = server.connect()
         backend.send({"op": "hello", "role": "backend", "after": 0,
-                      "incarnation": self.heard[0]["incarnation"]})
+                      "incarnation": self.received[0]["incarnation"]})
         backend.expect("exit", object="ann", reason="restart")
-        stored = numbered(self.heard)
+        stored = numbered(self.received)
         self.assertEqual(numbered(backend.events)[:len(stored)], stored)
 
         add(backend, 50, key="order-1")

@@ -1,4 +1,4 @@
-"""The short form of `./dev soak`, and that its ledger notices a server that breaks its promises."""
+"""A short run of `./dev soak`, and checks that its audit catches lost or doubled effects."""
 import json
 import pathlib
 import shutil
@@ -23,7 +23,7 @@ class Soak(unittest.TestCase):
         self.soak = crashes.Soak(self.scratch, seed=1)
 
     def kill_until(self, condition):
-        """A busy machine gets less done between kills."""
+        """Kills the server until the condition holds; a busy machine needs more rounds."""
         for _ in range(200):
             if condition():
                 return
@@ -42,7 +42,7 @@ class Soak(unittest.TestCase):
                 "purses restored":
             self.assertGreater(counts[what], 0, what)
 
-    def test_a_server_that_forgets_its_last_life_is_caught(self):
+    def test_a_server_that_loses_its_last_run_is_caught(self):
         self.kill_until(self.payments)
         earlier, paid = shutil.copytree(self.soak.folder, self.scratch / "earlier"), self.payments()
         self.kill_until(lambda: self.payments() > paid)
@@ -60,7 +60,7 @@ class Soak(unittest.TestCase):
         self.kill_until(self.payments)
         backend = self.soak.backends[0]
         backend.order(op="add", entity="$world", var="gold", value=1)
-        backend.ledger.paid -= 1  # it stands for the repeat of one that has been answered
+        backend.ledger.paid -= 1  # as if an answered payment had been applied again
         self.assertRaisesRegex(Broken, "payments made", self.soak.audit)
 
 

@@ -1,4 +1,4 @@
-"""What a room is like after its server has crashed or stopped, or after it has been unloaded."""
+"""A room's state after its server has crashed or stopped, or after the room was unloaded."""
 import ctypes
 import ctypes.util
 import struct
@@ -6,17 +6,17 @@ import time
 import unittest
 
 import jwt
-import vault
-from vault import CHEST, HALL, LEVER, OUTSIDE, add, numbered, resume, world_vars
+import storage_fixture as fixture
+from storage_fixture import CHEST, HALL, LEVER, OUTSIDE, add, numbered, resume, world_vars
 
 
 def loot(server, **hello):
-    """A player presses the chest, and gets this reply."""
+    """Has a new player press the chest, and returns the reply."""
     player = server.join(pos=CHEST, **hello)
     return player.call("interact", target="chest")
 
 
-class Crash(vault.Case):
+class Crash(fixture.Case):
     def test_used_loot_stays_used(self):
         self.assertEqual(loot(self.start())["ev"], "ok")
         server = self.crash_and_start()
@@ -43,7 +43,7 @@ class Crash(vault.Case):
         after.call("ping")
         self.assertEqual(after.heard("gate") + after.heard("emit"), [])
 
-    def test_whoever_was_inside_exits_and_only_lasting_entities_return(self):
+    def test_whoever_was_inside_exits_and_only_persistent_entities_return(self):
         before = self.start().backend()
         before.call("spawn", name="crate", pos=HALL, vars={"weight": 3})
         before.call("spawn", name="ghost", pos=HALL, transient=True)
@@ -65,21 +65,22 @@ class Crash(vault.Case):
             with self.subTest(room):
                 away = self.start("--threads", 2).backend(room=room, events=everything)
                 away.close()
-                stayer = self.server.backend(room=room, events=everything)
+                connected = self.server.backend(room=room, events=everything)
                 self.server.join(room=room, pos=HALL)
-                add(stayer)
+                add(connected)
                 self.crash_and_start().backend(room=room)
                 back = resume(self.crash_and_start(), away, room=room, events=everything)
                 add(back)
 
                 self.assertTrue(back.welcome["resumed"])
-                heard, missed = numbered(back.events), numbered(stayer.events)
-                self.assertEqual(heard[:len(missed)], missed)
-                self.assertEqual([event["seq"] for event in heard], list(range(1, len(heard) + 1)))
-                self.assertEqual(heard, numbered(self.replay("--room", room)))
+                received, missed = numbered(back.events), numbered(connected.events)
+                self.assertEqual(received[:len(missed)], missed)
+                self.assertEqual([event["seq"] for event in received],
+                                 list(range(1, len(received) + 1)))
+                self.assertEqual(received, numbered(self.replay("--room", room)))
                 self.server.stop()
 
-    def test_a_key_is_remembered(self):
+    def test_an_idempotency_key_is_remembered(self):
         first = add(self.start().backend(), 50, key="order-1")
         refused = self.server.backend().call("despawn", entity="crate", key="order-2")
         for end in "crash", "stop":
@@ -91,7 +92,7 @@ class Crash(vault.Case):
                              refused["message"])
             self.assertEqual(world_vars(backend), {"gold": 50})
 
-    def test_a_made_up_name_is_not_given_again(self):
+    def test_a_generated_name_is_not_given_again(self):
         first = self.start().join().welcome["entity"]
         self.assertNotEqual(self.crash_and_start().join().welcome["entity"], first)
 
@@ -106,7 +107,7 @@ class Crash(vault.Case):
                     loot(self.server, room=room)
                     getattr(self.server, end)()
 
-                    changed = vault.world(pond, without=["lever"])
+                    changed = fixture.world(pond, without=["lever"])
                     after = resume(self.start(level=changed), before, room=room)
                     after.expect("enter", trigger="pond", object="duck")
                     self.assertEqual(after.call("query", entity="lever")["code"], "unknown_entity")
@@ -139,8 +140,8 @@ class Crash(vault.Case):
         self.assertEqual((after.welcome["resumed"], world_vars(after)), (True, {"gold": 5}))
 
 
-class GoodOrder(vault.Case):
-    def test_after_a_stop_what_lasts_is_still_inside(self):
+class CleanShutdown(fixture.Case):
+    def test_after_a_stop_persistent_entities_are_still_inside(self):
         before = self.start().backend()
         before.call("spawn", name="crate", pos=HALL)
         ann = self.server.join(name="ann", pos=HALL)
@@ -183,14 +184,14 @@ class GoodOrder(vault.Case):
         for room in range(10):
             self.assertEqual(world_vars(server.backend(room=f"{room}")), {"gold": room + 1})
 
-    def test_what_nobody_hears_is_stored_all_the_same(self):
+    def test_events_without_a_recipient_are_stored_too(self):
         backend = self.start().backend(events=[])
         backend.send({"op": "add", "entity": "$world", "var": "gold", "value": 7})
         self.server.wait(lambda: numbered(self.replay()), "the tick to be stored")
         self.assertEqual(world_vars(self.crash_and_start().backend()), {"gold": 7})
 
 
-class Secrets(vault.Case):
+class Secrets(fixture.Case):
     SECRET = "a secret for tests, more than 32 bytes long"
 
     def start(self, *flags):
@@ -200,7 +201,7 @@ class Secrets(vault.Case):
     def token(self, **claims):
         return jwt.encode({"exp": int(time.time()) + 600, **claims}, self.SECRET)
 
-    def test_a_spent_token_stays_spent(self):
+    def test_a_used_token_stays_used(self):
         tokens = [self.token(jti=f"{n}", room=f"{n % 2}", exp=2 ** (34 + n)) for n in range(3)]
         self.start()
         for token in tokens:
@@ -238,34 +239,34 @@ def checksum(previous, kind, time, tick, seq, level, room, events, body):
     return struct.unpack("<q", key.raw[:8])[0]
 
 
-class CorrectedSimulation(vault.Case):
-    """A later build makes other events of the same input. So does this one of other input."""
+class CorrectedSimulation(fixture.Case):
+    """Imitates a newer build that replays a journal differently, by editing a stored move."""
 
-    def mislead(self, went, goes):
+    def edit_stored_move(self, old, new):
         """Changes a move in the journal."""
-        went, goes = struct.pack("<3f", *went), struct.pack("<3f", *goes)
+        old, new = struct.pack("<3f", *old), struct.pack("<3f", *new)
         with self.database() as database:
             [(id, *fields, body)] = database.execute(
                 "SELECT id, previous, kind, time, tick, seq, level, room, events, body"
-                " FROM entries WHERE instr(body, ?)", [went]).fetchall()
-            body = body.replace(went, goes)
+                " FROM entries WHERE instr(body, ?)", [old]).fetchall()
+            body = body.replace(old, new)
             database.execute("UPDATE entries SET body = ?, checksum = ? WHERE id = ?",
                              [body, checksum(*fields, body), id])
 
-    def play(self, goes_to, presses):
+    def play(self, destination, expected_reply):
         self.before = self.start().backend()
         ann = self.server.join(name="ann", pos=[20, 0, 100.5])
-        ann.move(*goes_to)
+        ann.move(*destination)
         ann.call("ping")
         ann.call("ping")
-        self.assertEqual(ann.call("interact", target="chest")["ev"], presses)
+        self.assertEqual(ann.call("interact", target="chest")["ev"], expected_reply)
         add(self.before, 5)
         self.server.crash()
 
     def test_what_was_announced_holds(self):
         self.play([0.5, 0, 100.5], "ok")
-        self.mislead([0.5, 0, 100.5], [10.5, 0, 100.5])
-        replayed = vault.run("replay", self.folder)
+        self.edit_stored_move([0.5, 0, 100.5], [10.5, 0, 100.5])
+        replayed = fixture.run("replay", self.folder)
         self.assertEqual(replayed.returncode, 1)
         self.assertRegex(replayed.stderr, r'differs at tick \d+\n +stored: .*"focus"')
 
@@ -281,7 +282,7 @@ class CorrectedSimulation(vault.Case):
         prize = {"name": "prize", "pos": [0, 0, 300], "interactable": {"on_interact": [
             {"op": "add", "entity": "$object", "var": "gold", "value": 5},
             {"op": "tag", "entity": "$object", "tag": "winner"}]}}
-        backend = self.start(level=vault.world(prize)).backend()
+        backend = self.start(level=fixture.world(prize)).backend()
         ann = self.server.join(name="ann", pos=[20, 0, 300.5])
         ann.move(0.5, 0, 300.5)
         ann.expect("focus")
@@ -289,15 +290,15 @@ class CorrectedSimulation(vault.Case):
         ann.close()
         backend.expect("left")
         self.server.crash()
-        self.mislead([0.5, 0, 300.5], [10.5, 0, 300.5])
-        self.start(level=vault.world(prize)).join(name="ann").call("ping")
+        self.edit_stored_move([0.5, 0, 300.5], [10.5, 0, 300.5])
+        self.start(level=fixture.world(prize)).join(name="ann").call("ping")
         self.assertIn("going by those that were", self.server.log())
         ann = self.server.backend().call("query", entity="ann")
         self.assertEqual([ann["vars"], ann["tags"]], [{"gold": 5}, ["player", "winner"]])
 
     def test_what_was_not_announced_did_not_happen(self):
         self.play([10.5, 0, 100.5], "denied")
-        self.mislead([10.5, 0, 100.5], [0.5, 0, 100.5])
+        self.edit_stored_move([10.5, 0, 100.5], [0.5, 0, 100.5])
         after = resume(self.start(), self.before)
         self.assertEqual(world_vars(after), {"gold": 5})
         self.assertEqual(after.heard("unfocus"), [])

@@ -1,10 +1,10 @@
-"""What a release has stored opens whole, from a data folder and from JetStream.
+"""Data that a release has stored opens completely, from a data folder and from JetStream.
 
-The archives in 0.1.0/ were written by that release, the second on NATS 2.9.10. Never make them
-anew. Each has the same rooms:
+The archives in 0.1.0/ were written by that release, the second on NATS 2.9.10. Never regenerate
+them. Each has the same rooms:
 
-    main      its server was killed while ann stood in the hall; the .jsonl has what a backend heard
-    rested    closed in good order, and in NATS moved to the shelf
+    main      its server was killed while ann stood in the hall; the .jsonl has a backend's events
+    rested    closed cleanly, and in NATS moved to the archive stream
     own       the same, with a world of its own
     deleted   deleted
 
@@ -40,7 +40,7 @@ class Stored:
         self.hook = receiver.Receiver()
         self.addCleanup(self.hook.stop)
         lines = (STORED / f"{self.name}.jsonl").read_text().splitlines()
-        self.welcome, *self.heard = map(json.loads, lines)
+        self.welcome, *self.received = map(json.loads, lines)
         self.server = self.start(
             "--secret-file", self.scratch / "secret", *web.HTTP, "--history", 1e9,
             "--webhook", self.hook.url, "--webhook-secret-file", self.scratch / "hook-secret")
@@ -53,12 +53,12 @@ class Stored:
         return self.server.backend(token=sign(role="backend", room=room))
 
     def check_history(self):
-        last = self.heard[-1]["seq"]
+        last = self.received[-1]["seq"]
         backend = self.server.connect()
         backend.send({"op": "hello", "token": sign(role="backend"), "after": last - 1,
                       "incarnation": self.welcome["incarnation"]})
         self.assertTrue(backend.expect("welcome")["resumed"])
-        self.assertEqual(backend.expect("interact"), self.heard[-1])
+        self.assertEqual(backend.expect("interact"), self.received[-1])
         backend.expect("exit", object="ann", reason="restart")
         backend.expect("emit", name="fuse")
         self.server.wait(lambda: any(event["ev"] == "emit" for event in self.hook.events()))

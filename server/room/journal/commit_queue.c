@@ -7,31 +7,49 @@
 /* Ticks that have no output wait for up to this long, so that many of them share one batch. */
 enum { FLUSH_INTERVAL_MS = 1000 };
 
-static void release_up_to(tl_commit_queue *queue, tl_write_serial durable)
+/* The room belongs to another node, so its output may not be stored and must reach nobody. The
+ * front end gets only what it needs to move the clients and to finish its own requests. */
+static void discard_lost_output(tl_mailbox *outbox, const uint8_t *messages, size_t size)
 {
-    size_t count = 0, size = 0;
-    while (count < queue->pending.count && queue->pending.items[count].serial <= durable)
-        size += queue->pending.items[count++].size;
-    if (count == 0)
-        return;
-    tl_mailbox_write_all(queue->context->outbox, queue->pending_messages.bytes, size);
-
-    queue->pending.count -= count;
-    memmove(queue->pending.items, queue->pending.items + count,
-            queue->pending.count * sizeof *queue->pending.items);
-    if (queue->pending.count == 0) {
-        tl_buffer_recycle(&queue->pending_messages);
-        return;
+    tl_thread_message message;
+    for (size_t at = 0; at < size; at += sizeof message + message.size) {
+        memcpy(&message, messages + at, sizeof message);
+        tl_thread_message notice = {message.kind, message.detail, message.session, 0};
+        if (message.kind == TL_MESSAGE_DISCONNECT)
+            notice.kind = TL_MESSAGE_DISPLACE;
+        else if (message.kind == TL_MESSAGE_ROOM_DELETED)
+            notice.kind = TL_MESSAGE_DELETION_LOST;
+        else if (message.kind != TL_MESSAGE_ROOM_CLOSED)
+            continue;
+        tl_mailbox_reserve(outbox, notice);
     }
-    queue->pending_messages.size -= size;
-    memmove(queue->pending_messages.bytes, queue->pending_messages.bytes + size,
-            queue->pending_messages.size);
+}
+
+static void release_finished(tl_commit_queue *queue)
+{
+    tl_buffer *messages = &queue->pending_messages;
+    tl_mailbox *outbox = queue->context->outbox;
+    size_t done = 0;
+    tl_tracked_write write;
+    while (tl_journal_writer_next_finished(queue->storage->writer, &queue->tracker, &write)) {
+        if (write.outcome == TL_WRITE_COMMITTED)
+            tl_mailbox_write_all(outbox, messages->bytes + done, write.output_size);
+        else
+            discard_lost_output(outbox, messages->bytes + done, write.output_size);
+        done += write.output_size;
+    }
+    if (done == 0)
+        return;
+    messages->size -= done;
+    memmove(messages->bytes, messages->bytes + done, messages->size);
+    if (messages->size == 0)
+        tl_buffer_recycle(messages);
 }
 
 void tl_commit_queue_poll(tl_commit_queue *queue)
 {
     tl_write_progress progress = tl_journal_writer_progress(queue->storage->writer);
-    release_up_to(queue, progress.durable);
+    release_finished(queue);
     if (progress.stalled && !queue->stalled)
         tl_pause_announce(queue->context);
     queue->stalled = progress.stalled;
@@ -61,7 +79,8 @@ tl_commit_queue *tl_commit_queue_start(tl_storage *storage, tl_worker_context *c
     uv_timer_init(loop, &queue->flush_timer);
     queue->wakeup.data = queue->flush_timer.data = queue;
     uv_timer_start(&queue->flush_timer, on_flush_timer, FLUSH_INTERVAL_MS, FLUSH_INTERVAL_MS);
-    tl_journal_writer_add_wakeup(storage->writer, &queue->wakeup);
+    queue->tracker.wakeup = &queue->wakeup;
+    tl_journal_writer_add_tracker(storage->writer, &queue->tracker);
     return queue;
 }
 
@@ -75,46 +94,51 @@ void tl_commit_queue_request_commit(tl_commit_queue *queue)
 void tl_commit_queue_submit(tl_commit_queue *queue, tl_store_entry *entries, size_t count,
                             tl_mailbox *held_output)
 {
-    tl_write_serial serial = tl_journal_writer_submit(queue->storage->writer, entries, count);
+    size_t size = held_output ? held_output->unsent.size : 0;
+    tl_journal_writer_submit_tracked(queue->storage->writer, entries, count,
+                                     size > 0 ? &queue->tracker : NULL, size);
     queue->needs_commit = true;
-    if (!held_output || held_output->unsent.size == 0)
+    if (size == 0)
         return;
-    tl_buffer *messages = &held_output->unsent;
-    tl_buffer_append(&queue->pending_messages, messages->bytes, messages->size);
-    TL_PUSH(queue->pending, (tl_pending_output){serial, messages->size});
-    tl_buffer_recycle(messages);
+    tl_buffer_append(&queue->pending_messages, held_output->unsent.bytes, size);
+    tl_buffer_recycle(&held_output->unsent);
     if (count == 0)
         uv_async_send(&queue->wakeup); /* there may be no commit to wait for */
 }
 
-void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message message)
+static void submit_with_message(tl_commit_queue *queue, tl_store_entry *entries, size_t count,
+                                tl_thread_message message)
 {
     tl_mailbox held_output = {.unsent.allocator = tl_aborting_allocator};
     tl_mailbox_reserve(&held_output, message);
-    tl_commit_queue_submit(queue, NULL, 0, &held_output);
+    tl_commit_queue_submit(queue, entries, count, &held_output);
     tl_buffer_release(&held_output.unsent);
 }
 
-void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room)
+void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message message)
+{
+    submit_with_message(queue, NULL, 0, message);
+}
+
+void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room, tl_thread_message deleted)
 {
     int64_t time = tl_journal_clock_now(queue->storage->store->clock);
-    tl_commit_queue_submit(queue, &(tl_store_entry){TL_ENTRY_TOMBSTONE, room, .time = time}, 1,
-                           NULL);
+    submit_with_message(queue, &(tl_store_entry){TL_ENTRY_TOMBSTONE, room, .time = time}, 1,
+                        deleted);
 }
 
 void tl_commit_queue_stop(tl_commit_queue *queue)
 {
     tl_journal_writer *writer = queue->storage->writer;
-    tl_journal_writer_remove_wakeup(writer, &queue->wakeup);
     uv_timer_stop(&queue->flush_timer);
     tl_journal_writer_wait(writer, tl_journal_writer_progress(writer).submitted);
-    release_up_to(queue, tl_journal_writer_progress(writer).durable);
+    release_finished(queue);
+    tl_journal_writer_remove_tracker(writer, &queue->tracker);
 
     /* Output whose entries could not be stored is dropped, but connections must still be closed. */
     tl_buffer *messages = &queue->pending_messages;
     tl_thread_messages_keep_only(messages, TL_MESSAGE_DISCONNECT);
     tl_mailbox_write_all(queue->context->outbox, messages->bytes, messages->size);
-    queue->pending.count = 0;
 }
 
 void tl_commit_queue_destroy(tl_commit_queue *queue)
@@ -123,6 +147,5 @@ void tl_commit_queue_destroy(tl_commit_queue *queue)
         return;
     tl_buffer_release(&queue->pending_messages);
     free(queue->rooms.items);
-    free(queue->pending.items);
     free(queue);
 }

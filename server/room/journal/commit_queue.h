@@ -2,17 +2,12 @@
  * those entries are durable. So no client learns of anything that a crash could undo. A worker has
  * one commit queue if the server has storage, and only that worker's thread uses it.
  *
- * Output is released in the order in which it was submitted. */
+ * Output is released in the order in which it was submitted, and only if the store confirms its
+ * entries as committed. The output of a lost write is discarded, without delaying other rooms. */
 #pragma once
 
 #include "room/core/journal_state.h"
 #include "storage/storage.h"
-
-/* Messages to the front end that wait until the entry with this serial is durable. */
-typedef struct tl_pending_output {
-    tl_write_serial serial;
-    size_t size;
-} tl_pending_output;
 
 typedef struct tl_commit_queue {
     tl_storage *storage;
@@ -23,8 +18,8 @@ typedef struct tl_commit_queue {
     bool stalled;      /* the store fails or is far behind, so the rooms are paused */
     bool needs_commit; /* entries were submitted after the last request for a commit */
 
-    TL_ARRAY(tl_pending_output) pending;
-    tl_buffer pending_messages; /* the messages of all `pending`, back to back */
+    tl_write_tracker tracker;   /* the writes that have output waiting for them */
+    tl_buffer pending_messages; /* the output of those writes, back to back */
 } tl_commit_queue;
 
 tl_commit_queue *tl_commit_queue_start(tl_storage *storage, tl_worker_context *context,
@@ -44,8 +39,9 @@ void tl_commit_queue_submit(tl_commit_queue *queue, tl_store_entry *entries, siz
 /* Sends a message without a body once all that has been submitted is durable. */
 void tl_commit_queue_send_when_durable(tl_commit_queue *queue, tl_thread_message message);
 
-/* Submits the erasure of a room, which must not be open. */
-void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room);
+/* Submits the tombstone of a room, which must not be open, with its ROOM_DELETED as the output. */
+void tl_commit_queue_erase_room(tl_commit_queue *queue, const char *room,
+                                tl_thread_message deleted);
 
 /* Asks the journal writer to commit what has been submitted. */
 void tl_commit_queue_request_commit(tl_commit_queue *queue);

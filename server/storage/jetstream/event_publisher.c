@@ -1,32 +1,28 @@
-/* The thread that copies durable events into the event stream, as JSON. Its appends are fenced too,
- * and each message says where it ends, so whoever has the room next goes on from exactly there. */
+/* The thread that copies durable events to the event stream, as JSON arrays. Its appends are
+ * fenced, and each message's headers name its last event, so a room's next owner resumes exactly
+ * there. */
 #include "storage/jetstream/room_log.h"
 
+#include "common/log.h"
 #include "storage/journal.h"
-#include <inttypes.h>
 #include <stdio.h>
 
-#define INCARNATION "Tripline-Incarnation"
-#define SEQ "Tripline-Seq"
+#define INCARNATION_HEADER "Tripline-Incarnation"
+#define SEQ_HEADER "Tripline-Seq"
 #define RETRY_INTERVAL (250 * TL_MILLISECOND)
 
-enum { USUAL_MESSAGE = 128 << 10 };
+enum { TARGET_MESSAGE_SIZE = 128 << 10 };
 
-tl_unpublished_list tl_unpublished_from_entries(const tl_store_entry *entries, size_t count,
-                                                uint64_t volume)
+void tl_unpublished_add(tl_unpublished_list *list, const tl_store_entry *entry, uint64_t batch)
 {
-    tl_unpublished_list list = {0};
-    for (const tl_store_entry *page = entries; page < entries + count; page++) {
-        size_t size = page->events.size;
-        if (page->kind != TL_ENTRY_BATCH || size == 0 || !page->incarnation[0])
-            continue;
-        tl_unpublished *news = tl_must_alloc(malloc(sizeof *news + size));
-        *news = (tl_unpublished){.volume = volume, .rest = {news->bytes, size}, .size = size};
-        memcpy(news->incarnation, page->incarnation, sizeof news->incarnation);
-        memcpy(news->bytes, page->events.at, size);
-        tl_unpublished_concat(&list, (tl_unpublished_list){news, news});
-    }
-    return list;
+    size_t size = entry->events.size;
+    if (entry->kind != TL_ENTRY_BATCH || size == 0 || !entry->incarnation[0])
+        return;
+    tl_unpublished *added = tl_must_alloc(malloc(sizeof *added + size));
+    *added = (tl_unpublished){.batch = batch, .rest = {added->bytes, size}, .size = size};
+    tl_incarnation_copy(added->incarnation, entry->incarnation);
+    memcpy(added->bytes, entry->events.at, size);
+    tl_unpublished_concat(list, (tl_unpublished_list){added, added});
 }
 
 void tl_unpublished_concat(tl_unpublished_list *list, tl_unpublished_list later)
@@ -54,67 +50,67 @@ size_t tl_unpublished_free(tl_unpublished_list *list)
     return size;
 }
 
-void tl_publisher_enqueue(tl_room_log *book, tl_unpublished_list news)
+void tl_publisher_enqueue(tl_room_log *log, tl_unpublished_list events)
 {
-    tl_jetstream *store = book->store;
-    if (!news.first)
+    if (!events.first)
         return;
-    for (const tl_unpublished *each = news.first; each; each = each->next)
-        store->unpublished += each->size;
-    book->oldest_news = book->oldest_news ? book->oldest_news : news.first->volume;
-    book->newest_news = news.last->volume;
-    tl_unpublished_concat(&book->news, news);
-    if (book->is_called)
+    for (const tl_unpublished *each = events.first; each; each = each->next)
+        log->store->unpublished_bytes += each->size;
+    if (!log->oldest_unpublished)
+        log->oldest_unpublished = events.first->batch;
+    log->newest_with_events = events.last->batch;
+    tl_unpublished_concat(&log->new_events, events);
+    if (log->is_publishing)
         return;
-    book->is_called = true;
-    book->holds++;
-    TL_PUSH(store->called, book);
-    uv_cond_signal(&store->news_came);
+    log->is_publishing = true;
+    log->references++;
+    TL_PUSH(log->store->publishing, log);
+    uv_cond_signal(&log->store->has_events);
 }
 
-tl_status tl_publisher_load_cursor(tl_room_log *book, tl_error *err)
+tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err)
 {
-    tl_room_publisher *voice = &book->voice;
     tl_nats_message last;
     tl_status status =
-        tl_nats_get_last(book->store->nats, TL_STREAM_EVENTS, book->event_subject, &last, err);
-    const char *incarnation = tl_nats_message_header(&last, INCARNATION);
-    const char *seq = tl_nats_message_header(&last, SEQ);
+        tl_nats_get_last(log->store->nats, TL_STREAM_EVENTS, log->event_subject, &last, err);
+    const char *incarnation = tl_nats_message_header(&last, INCARNATION_HEADER);
+    const char *seq = tl_nats_message_header(&last, SEQ_HEADER);
     if (status != TL_ERR_STORAGE)
-        voice->fence = last.seq;
+        log->publisher.fence = last.seq;
     if (incarnation && seq) {
-        snprintf(voice->told.incarnation, sizeof voice->told.incarnation, "%s", incarnation);
-        voice->told.seq = strtoull(seq, NULL, 10);
+        tl_incarnation_copy(log->publisher.published.incarnation, incarnation);
+        log->publisher.published.seq = strtoull(seq, NULL, 10);
     }
     tl_nats_message_release(&last);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-static tl_unpublished *first_of(const tl_room_publisher *voice, const char *incarnation)
+/* Returns the first waiting events of the incarnation that was published last, or NULL. */
+static tl_unpublished *find_published_incarnation(const tl_room_publisher *publisher)
 {
-    tl_unpublished *news = voice->news.first;
-    while (news && strcmp(news->incarnation, incarnation) != 0)
-        news = news->next;
-    return news;
+    tl_unpublished *events = publisher->events.first;
+    while (events && strcmp(events->incarnation, publisher->published.incarnation) != 0)
+        events = events->next;
+    return events;
 }
 
-/* Returns the bytes that are freed. */
-static size_t drop_told(tl_room_publisher *voice)
+/* Drops the events up to the `published` position, and returns the bytes freed. */
+static size_t drop_published(tl_room_publisher *publisher)
 {
     size_t size = 0;
-    for (tl_unpublished *news; (news = first_of(voice, voice->told.incarnation));) {
-        while (voice->news.first != news)
-            size += drop_first(&voice->news);
-        for (tl_record_reader in = {.rest = news->rest}; tl_record_has_more(&in);
-             news->rest = in.rest)
-            if (tl_stored_event_read(&in).seq > voice->told.seq)
+    for (tl_unpublished *events; (events = find_published_incarnation(publisher));) {
+        while (publisher->events.first != events)
+            size += drop_first(&publisher->events);
+        tl_record_reader in = {.rest = events->rest};
+        for (; tl_record_has_more(&in); events->rest = in.rest)
+            if (tl_stored_event_read(&in).seq > publisher->published.seq)
                 return size;
-        size += drop_first(&voice->news);
+        size += drop_first(&publisher->events);
     }
     return size;
 }
 
-/* One that no message can hold keeps its place in the numbers. */
+/* An event that is too large for any message becomes a stub, so that its seq is not skipped. */
 static void write_event(tl_buffer *out, tl_stored_event event, size_t limit, tl_arena *arena)
 {
     tl_value value;
@@ -133,89 +129,93 @@ static void write_event(tl_buffer *out, tl_stored_event event, size_t limit, tl_
     tl_json_write(out, &stub);
 }
 
-static void write_events(tl_room_publisher *voice, size_t limit, tl_arena *arena)
+/* Writes as many of the waiting events as fit into one message, all of one incarnation. */
+static void write_events(tl_room_publisher *publisher, size_t limit, tl_arena *arena)
 {
-    tl_buffer *out = &voice->message;
-    for (const tl_unpublished *news = voice->news.first;
-         news && strcmp(news->incarnation, voice->telling.incarnation) == 0; news = news->next) {
-        for (tl_record_reader in = {.rest = news->rest}; tl_record_has_more(&in);) {
-            size_t before = out->size;
+    tl_buffer *out = &publisher->message;
+    tl_event_position *end = &publisher->in_flight;
+    const tl_unpublished *events = publisher->events.first;
+    tl_incarnation_copy(end->incarnation, events->incarnation);
+    for (; events && strcmp(events->incarnation, end->incarnation) == 0; events = events->next) {
+        for (tl_record_reader in = {.rest = events->rest}; tl_record_has_more(&in);) {
+            size_t size_before = out->size;
             tl_stored_event event = tl_stored_event_read(&in);
-            tl_buffer_append_byte(out, before ? ',' : '[');
+            tl_buffer_append_byte(out, size_before ? ',' : '[');
             write_event(out, event, limit - strlen("[]"), arena);
-            if (before && (out->size >= limit || out->size > USUAL_MESSAGE)) {
-                out->size = before;
+            if (size_before && (out->size >= limit || out->size > TARGET_MESSAGE_SIZE)) {
+                out->size = size_before;
                 return;
             }
-            voice->telling.seq = event.seq;
+            end->seq = event.seq;
         }
     }
 }
 
-static tl_nats_append_op compose(tl_room_log *book, size_t limit, tl_arena *arena)
+static tl_nats_append_op prepare_append(tl_room_log *log, size_t limit, tl_arena *arena)
 {
-    tl_room_publisher *voice = &book->voice;
-    memcpy(voice->telling.incarnation, voice->news.first->incarnation,
-           sizeof voice->telling.incarnation);
-    write_events(voice, limit, arena);
-    tl_buffer_append_byte(&voice->message, ']');
-    snprintf(voice->seq_text, sizeof voice->seq_text, "%" PRIu64, voice->telling.seq);
-    return (tl_nats_append_op){
-        TL_STREAM_EVENTS, book->event_subject, voice->fence, tl_bytes_of(&voice->message),
-        .headers = {{INCARNATION, voice->telling.incarnation}, {SEQ, voice->seq_text}}};
+    tl_room_publisher *self = &log->publisher;
+    write_events(self, limit, arena);
+    tl_buffer_append_byte(&self->message, ']');
+    snprintf(self->seq_text, sizeof self->seq_text, "%" PRIu64, self->in_flight.seq);
+    return (tl_nats_append_op){TL_STREAM_EVENTS, log->event_subject, self->fence,
+                               tl_bytes_of(&self->message),
+                               .headers = {{INCARNATION_HEADER, self->in_flight.incarnation},
+                                           {SEQ_HEADER, self->seq_text}}};
 }
 
-/* A refusal can mean that an earlier try or the last owner has published some of it, or that the
- * stream has forgotten its last message. Only a room that is unknown here means a new owner. */
-static tl_status conclude(tl_room_log *book, const tl_nats_append_op *append, tl_error *err)
+/* A rejected append may mean that an earlier try or the last owner published some of the events, or
+ * that the stream dropped its last message. Only an unknown incarnation proves a new owner. */
+static tl_status finish_append(tl_room_log *log, const tl_nats_append_op *append, tl_error *err)
 {
-    tl_room_publisher *voice = &book->voice;
-    tl_buffer_release(&voice->message);
+    tl_room_publisher *publisher = &log->publisher;
+    tl_buffer_release(&publisher->message);
     if (append->status == TL_OK) {
-        voice->fence = append->seq;
-        voice->told = voice->telling;
+        publisher->fence = append->seq;
+        publisher->published = publisher->in_flight;
     }
     if (append->status != TL_ERR_REPLACED)
         return append->status;
-    tl_event_position known = voice->told;
-    tl_status status = tl_publisher_load_cursor(book, err);
-    if (strcmp(known.incarnation, voice->told.incarnation) != 0 &&
-        !first_of(voice, voice->told.incarnation))
-        tl_room_log_mark_lost(book, "another node has published its events");
+    tl_event_position known = publisher->published;
+    tl_status status = tl_publisher_load_cursor(log, err);
+    if (strcmp(known.incarnation, publisher->published.incarnation) != 0 &&
+        !find_published_incarnation(publisher))
+        tl_room_log_mark_lost(log, "another node has published its events");
     return status;
 }
 
-/* With the lock. Leaves in `round` the called books that have news, and returns the others. */
+/* Puts the logs that still have events to publish in `round`, and returns the others, which it
+ * takes out of the store's `publishing` list. It needs the store's `lock`. */
 static tl_room_logs begin_round(tl_jetstream *self, tl_room_logs *round)
 {
     tl_room_logs done = {0};
     round->count = 0;
-    for (size_t i = 0; i < self->called.count; i++) {
-        tl_room_log *book = self->called.items[i];
-        tl_room_publisher *voice = &book->voice;
-        tl_unpublished_concat(&voice->news, book->news);
-        book->news = (tl_unpublished_list){0};
-        self->unpublished -=
-            book->lost || self->stopping ? tl_unpublished_free(&voice->news) : drop_told(voice);
-        book->is_called = voice->news.first;
-        book->oldest_news = book->is_called ? voice->news.first->volume : 0;
-        self->called.items[round->count] = book;
-        TL_PUSH(*(book->is_called ? round : &done), book);
+    for (size_t i = 0; i < self->publishing.count; i++) {
+        tl_room_log *log = self->publishing.items[i];
+        tl_unpublished_list *events = &log->publisher.events;
+        tl_unpublished_concat(events, log->new_events);
+        log->new_events = (tl_unpublished_list){0};
+        self->unpublished_bytes -= log->is_lost || self->stopping ? tl_unpublished_free(events)
+                                                                  : drop_published(&log->publisher);
+        log->is_publishing = events->first;
+        log->oldest_unpublished = events->first ? events->first->batch : 0;
+        self->publishing.items[round->count] = log;
+        TL_PUSH(*(log->is_publishing ? round : &done), log);
     }
-    self->called.count = round->count;
+    self->publishing.count = round->count;
     return done;
 }
 
-static tl_status publish(tl_jetstream *self, const tl_room_logs *round, tl_arena *arena,
-                         tl_error *err)
+/* Publishes one message for each log, all in one round trip. */
+static tl_status publish(tl_jetstream *self, tl_room_logs round, tl_arena *arena, tl_error *err)
 {
-    tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, round->count + 1);
+    tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, round.count + 1);
     size_t limit = tl_nats_max_data(self->nats);
-    for (size_t i = 0; i < round->count; i++)
-        appends[i] = compose(round->items[i], limit, arena);
-    tl_status status = tl_nats_pipeline_append(&self->heralds_courier, appends, round->count, err);
-    for (size_t i = 0; i < round->count; i++)
-        if (conclude(round->items[i], &appends[i], err) != TL_OK)
+    for (size_t i = 0; i < round.count; i++)
+        appends[i] = prepare_append(round.items[i], limit, arena);
+    tl_status status =
+        tl_nats_pipeline_append(&self->publisher_pipeline, appends, round.count, err);
+    for (size_t i = 0; i < round.count; i++)
+        if (finish_append(round.items[i], &appends[i], err) != TL_OK)
             status = TL_ERR_STORAGE;
     free(appends);
     return status;
@@ -229,18 +229,18 @@ void tl_publisher_run(void *store)
     for (bool stopping = false, failing = false; !stopping;) {
         uv_mutex_lock(&self->lock);
         if (failing && !self->stopping)
-            uv_cond_timedwait(&self->news_came, &self->lock, RETRY_INTERVAL);
-        while (self->called.count == 0 && !self->stopping)
-            uv_cond_wait(&self->news_came, &self->lock);
+            uv_cond_timedwait(&self->has_events, &self->lock, RETRY_INTERVAL);
+        while (self->publishing.count == 0 && !self->stopping)
+            uv_cond_wait(&self->has_events, &self->lock);
         stopping = self->stopping;
         tl_room_logs done = begin_round(self, &round);
         uv_mutex_unlock(&self->lock);
-        for (size_t i = 0; i < done.count; i++)
-            tl_room_log_release(done.items[i]);
+        TL_EACH (log, done)
+            tl_room_log_release(*log);
         free(done.items);
 
         tl_error why;
-        bool failed = round.count > 0 && publish(self, &round, arena, &why) != TL_OK;
+        bool failed = round.count > 0 && publish(self, round, arena, &why) != TL_OK;
         if (failed && !failing)
             tl_log(TL_LOG_WARNING, "cannot publish events for now: %s", why.message);
         failing = failed;

@@ -1,50 +1,58 @@
-/* The store of --nats, which all nodes share. A room's entries go into its book: one subject of the
- * journal stream, on which each message is fenced by the one before. A node writes only in books
- * that it has claimed, and a later claim by another node ends that for good. */
+/* The store of --nats, which all nodes of a cluster share. Any thread may call these functions.
+ *
+ * Room log. Each room's entries go to one subject of the journal stream; see log_format.h.
+ *
+ * Fencing. Every append names the subject's previous message, and NATS rejects it if another has
+ * come since. A node claims a log by appending to it, so every later append of the former owner
+ * fails. That node's log is then lost for good, and `write` commits none of its entries.
+ *
+ * Archive. The journal stream keeps only --history. Level blobs, webhook backlogs and the last
+ * segment of each idle room must outlive that, so they go to the archive stream; see retention.c.
+ *
+ * Events. Once a journal batch is durable, event_publisher.c copies its events to a third stream.
+ */
 #pragma once
 
 #include "nats/client.h"
+#include "storage/store.h"
 
 typedef struct tl_room_log tl_room_log;
 
-/* Entries of a room whose book is not claimed, or is lost, count as written but are dropped. So
- * ask tl_room_log_is_lost before believing that one is durable. */
 tl_store *tl_jetstream_open(tl_nats *nats, const tl_config *config);
 
-/* Seconds for which a node with this --history needs the journal to keep a message. */
+/* Returns the seconds for which a node with this --history needs the journal to keep a message. */
 double tl_jetstream_retention(double history);
 
-/* Blocks. The room must have no book here, nor entries on their way from an earlier one. */
+/* Takes a room's log over from its last owner, and blocks meanwhile. This node must have no log for
+ * the room, and no unfinished writes to an earlier one. */
 tl_status tl_jetstream_claim(tl_store *store, const char *room, tl_room_log **out, tl_error *err);
 void tl_jetstream_mark_all_lost(tl_store *store);
 
-/* Tries for a moment to leave every book settled. */
+/* Waits briefly for events to be published, and then stores each log's state if it has changed. */
 void tl_jetstream_flush(tl_store *store);
+uint64_t tl_jetstream_unpublished_bytes(tl_store *store);
 
-uint64_t tl_jetstream_unpublished_bytes(tl_store *store); /* bytes of events */
-
-/* Drops the journal's messages from before this time, having shelved those that a room still
- * needs. It takes long, gives up once `*stop` is set, and is safe on many nodes at once. */
+/* Drops the journal messages older than `before`, after archiving those that a room still needs. It
+ * can take long, gives up once `*stop` is set, and is safe to run on several nodes at once. */
 tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *stop, tl_error *err);
 
-/* backlog.c. Without a `room`, it reads the parts of all rooms. */
 tl_status tl_archive_write_backlog(tl_nats *nats, const tl_store_entry *part, tl_error *err);
-tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entry_visitor *visit,
-                                  void *context, tl_error *err);
 
-/* snapshot.c: all rooms as they were at one moment, as a store that can only be read, by one
- * thread. Its `read` is of the room that `newest` was last given, and its only notes are cursors.
- */
+/* Opens a read-only store of all rooms as they were at one moment, for use by one thread. Its
+ * `read` applies to the room last given to `newest`, and its only metadata is the webhook's
+ * cursors. */
 tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *err);
 
-/* Before the first write: all its entries are stored, or none, even across checkpoints. */
-void tl_room_log_write_atomically(tl_room_log *book);
+/* The remaining functions do not wait for NATS. */
+bool tl_room_log_is_lost(const tl_room_log *log);
+bool tl_room_log_has_room(tl_room_log *log);    /* the room has entries and is not deleted */
+bool tl_room_log_was_deleted(tl_room_log *log); /* known only until the tombstone is trimmed */
+bool tl_room_log_is_flushed(tl_room_log *log);  /* its events are published and its state stored */
+void tl_room_log_close(tl_room_log *log);
 
-/* None of these waits for NATS. */
-bool tl_room_log_is_lost(const tl_room_log *book);
-bool tl_room_log_has_room(tl_room_log *book);    /* one that has entries, and is not deleted */
-bool tl_room_log_was_deleted(tl_room_log *book); /* until the journal is trimmed */
-bool tl_room_log_is_flushed(tl_room_log *book);  /* its events are published, and it says so */
-tl_event_position tl_room_log_delivered(tl_room_log *book); /* to the webhook */
-void tl_room_log_set_delivered(tl_room_log *book, tl_event_position mark);
-void tl_room_log_close(tl_room_log *book);
+/* The webhook's cursor is stored in the log's state, so that it moves with the room. */
+tl_event_position tl_room_log_delivered(tl_room_log *log);
+void tl_room_log_set_delivered(tl_room_log *log, tl_event_position delivered);
+
+/* Makes each write all or nothing, even across checkpoints. Call it before the first write. */
+void tl_room_log_write_atomically(tl_room_log *log);

@@ -1,94 +1,63 @@
-/* World files, which rest on the shelf under their number for all rooms to share. A file's head is
- * written after its parts, and gives its size and theirs. */
+/* Stores level blobs in the archive under their hash, for all rooms to share. A blob is split into
+ * chunks. Its header, with the sizes of the blob and of a chunk, is written after them. */
 #include "storage/jetstream/room_log.h"
 
-#include <inttypes.h>
+#define HEADER "worlds.%016" PRIx64          /* the hash */
+#define CHUNK HEADER ".%" PRIu64 ".%" PRIu64 /* then the chunk size and the offset */
 
-static tl_nats_subject head_of(const tl_nats *nats, int64_t number)
+static tl_status write_blob(tl_nats *nats, uint64_t hash, tl_bytes blob, tl_error *err)
 {
-    return tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, "worlds.%016" PRIx64, (uint64_t)number);
-}
-
-static tl_nats_subject part_of(const tl_nats *nats, int64_t number, uint64_t step, uint64_t at)
-{
-    return tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE,
-                                  "worlds.%016" PRIx64 ".%" PRIu64 ".%" PRIu64, (uint64_t)number,
-                                  step, at);
-}
-
-static tl_status put(tl_nats *nats, const char *subject, tl_bytes data, tl_error *err)
-{
-    return tl_nats_append(
-        nats, &(tl_nats_append_op){TL_STREAM_ARCHIVE, subject, TL_UNFENCED, .data = data}, err);
-}
-
-static tl_status put_all(tl_nats *nats, const tl_store_entry *level, tl_error *err)
-{
-    size_t step = tl_fragment_capacity(nats), size = level->body.size;
+    uint64_t chunk_size = tl_fragment_capacity(nats);
     tl_status status = TL_OK;
-    for (size_t at = 0; at < size && status == TL_OK; at += step)
-        status = put(nats, part_of(nats, level->level, step, at).text,
-                     (tl_bytes){level->body.at + at, size - at < step ? size - at : step}, err);
-    tl_buffer head = {.allocator = tl_aborting_allocator};
-    tl_record_write_varint(&head, size);
-    tl_record_write_varint(&head, step);
+    for (uint64_t at = 0; at < blob.size && status == TL_OK; at += chunk_size) {
+        tl_bytes chunk = {blob.at + at, blob.size - at < chunk_size ? blob.size - at : chunk_size};
+        status =
+            tl_archive_put(nats, TL_ARCHIVE_SUBJECT(nats, CHUNK, hash, chunk_size, at), chunk, err);
+    }
+    tl_buffer sizes = {.allocator = tl_aborting_allocator};
+    tl_record_write_varint(&sizes, blob.size);
+    tl_record_write_varint(&sizes, chunk_size);
     if (status == TL_OK)
-        status = put(nats, head_of(nats, level->level).text, tl_bytes_of(&head), err);
-    tl_buffer_release(&head);
+        status =
+            tl_archive_put(nats, TL_ARCHIVE_SUBJECT(nats, HEADER, hash), tl_bytes_of(&sizes), err);
+    tl_buffer_release(&sizes);
     return status;
 }
 
 tl_status tl_archive_write_level(tl_jetstream *self, const tl_store_entry *level, tl_error *err)
 {
-    int64_t *known = &self->stored_levels[(uint64_t)level->level % TL_COUNT(self->stored_levels)];
+    tl_nats *nats = self->nats;
+    uint64_t hash = (uint64_t)level->level;
+    int64_t *known = &self->archived_levels[hash % TL_COUNT(self->archived_levels)];
     if (*known == level->level && *known)
         return TL_OK;
-    tl_nats_message head;
-    tl_status status = tl_nats_get_last(self->nats, TL_STREAM_ARCHIVE,
-                                        head_of(self->nats, level->level).text, &head, err);
-    tl_nats_message_release(&head);
+    tl_nats_message header;
+    tl_status status = tl_archive_get(nats, TL_ARCHIVE_SUBJECT(nats, HEADER, hash), &header, err);
+    tl_nats_message_release(&header);
     if (status == TL_ERR_NOT_FOUND)
-        status = put_all(self->nats, level, err);
+        status = write_blob(nats, hash, level->body, err);
     if (status == TL_OK)
         *known = level->level;
     return status;
 }
 
-tl_status tl_archive_read_level(tl_nats *nats, int64_t number, tl_buffer *out, tl_error *err)
+tl_status tl_archive_read_level(tl_nats *nats, int64_t level, tl_buffer *out, tl_error *err)
 {
+    uint64_t hash = (uint64_t)level;
     tl_nats_message message;
-    tl_status status =
-        tl_nats_get_last(nats, TL_STREAM_ARCHIVE, head_of(nats, number).text, &message, err);
-    tl_record_reader head = {.rest = message.data};
-    uint64_t size = tl_record_read_varint(&head), step = tl_record_read_varint(&head);
+    tl_status status = tl_archive_get(nats, TL_ARCHIVE_SUBJECT(nats, HEADER, hash), &message, err);
+    tl_record_reader header = {.rest = message.data};
+    uint64_t size = tl_record_read_varint(&header), chunk_size = tl_record_read_varint(&header);
     tl_nats_message_release(&message);
-    for (uint64_t at = 0; at < size && step > 0 && status == TL_OK; at += step) {
-        status = tl_nats_get_last(nats, TL_STREAM_ARCHIVE, part_of(nats, number, step, at).text,
-                                  &message, err);
+    tl_buffer_clear(out);
+    for (uint64_t at = 0; at < size && chunk_size > 0 && status == TL_OK; at += chunk_size) {
+        tl_nats_subject subject = TL_ARCHIVE_SUBJECT(nats, CHUNK, hash, chunk_size, at);
+        status = tl_archive_get(nats, subject, &message, err);
         tl_buffer_append(out, message.data.at, message.data.size);
         tl_nats_message_release(&message);
     }
-    if (status == TL_ERR_STORAGE || tl_store_entry_checksum(&(tl_store_entry){
-                                        TL_ENTRY_LEVEL, .body = tl_bytes_of(out)}) == number)
+    tl_store_entry read = {TL_ENTRY_LEVEL, .body = tl_bytes_of(out)};
+    if (status == TL_ERR_STORAGE || tl_store_entry_checksum(&read) == level)
         return status;
     return tl_fail(err, TL_ERR_NOT_FOUND, "its world file is missing from NATS, or damaged");
-}
-
-tl_status tl_archive_read_level_cached(tl_jetstream *self, int64_t number, tl_buffer *out,
-                                       tl_error *err)
-{
-    tl_buffer *bytes = &self->level_bytes;
-    tl_status status = TL_OK;
-    uv_mutex_lock(&self->level_lock);
-    if (self->level != number || bytes->size == 0) {
-        self->level = number;
-        tl_buffer_release(bytes);
-        status = tl_archive_read_level(self->nats, number, bytes, err);
-    }
-    if (status != TL_OK)
-        tl_buffer_release(bytes);
-    tl_buffer_clear(out);
-    tl_buffer_append(out, bytes->bytes, bytes->size);
-    uv_mutex_unlock(&self->level_lock);
-    return status;
 }

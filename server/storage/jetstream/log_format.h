@@ -1,109 +1,121 @@
-/* The bytes of a book. Each message is a leaf. What a room files between two round trips is a
- * volume, which takes as many leaves as its size needs and counts only once its last is there. */
+/* How a room log is stored in NATS, and the functions that read one. No shared state.
+ *
+ * The entries that a room writes together form an append batch. NATS limits the size of a message,
+ * so a batch is split into fragments of one message each, and counts only once its final fragment
+ * is stored. A fragment is identified by its seq in the journal stream, and a batch by the seq of
+ * its final fragment. Each points to the one before it, so a log is read backwards from its end.
+ *
+ * `key` is always a room's escaped name. Unreadable data is TL_ERR_NOT_FOUND, like missing data. */
 #pragma once
 
 #include "storage/jetstream/jetstream.h"
 #include "storage/record_codec.h"
+#include <inttypes.h>
 
-/* What every leaf says of its book, so that the last one is enough to go on from. Messages and
- * volumes go by their seq in the journal stream, a volume by that of its last leaf. */
+/* Every fragment carries this, so that the last message is enough to continue a log. */
 typedef struct tl_room_log_state {
-    uint64_t newest;    /* volume; in a last leaf, the one before its own */
-    uint64_t chapter;   /* no message before this is needed to rebuild the room */
-    bool exists;        /* the room has entries, and the last is no erasure */
-    uint64_t published; /* the volumes up to here have their events in the event stream */
-    tl_event_position delivered;
+    uint64_t last_batch;         /* in a final fragment, the batch before its own */
+    uint64_t segment_start;      /* no earlier message is needed to rebuild the room */
+    bool exists;                 /* the room has entries, and the last is not a tombstone */
+    uint64_t published_through;  /* the events of the batches up to this one are published */
+    tl_event_position delivered; /* the webhook's cursor */
 } tl_room_log_state;
 
 /* These numbers are stored. */
 typedef enum tl_fragment_kind {
-    TL_FRAGMENT_EMPTY_CLAIM, /* claims an empty subject; the spine is on the shelf, if anywhere */
-    TL_FRAGMENT_STATE_ONLY,  /* only a spine */
+    TL_FRAGMENT_EMPTY_CLAIM, /* claims an empty subject; any state is in the archive */
+    TL_FRAGMENT_STATE_ONLY,  /* a claim, a keepalive or an update of the state */
     TL_FRAGMENT_PARTIAL,
     TL_FRAGMENT_FINAL
 } tl_fragment_kind;
 
 typedef struct tl_fragment {
     tl_fragment_kind kind;
-    uint64_t writer; /* random, so that two claims never write the same bytes */
-    tl_room_log_state spine;
-    uint64_t before; /* the volume's previous leaf, or 0 */
+    uint64_t writer_id; /* random, so that two claims never write the same bytes */
+    tl_room_log_state state;
+    uint64_t previous; /* the batch's fragment before this one, or 0 */
     tl_bytes data;
 } tl_fragment;
 
-enum { TL_MAX_FRAGMENT_HEADER = 128 };
-
-size_t tl_fragment_capacity(tl_nats *nats); /* for `data` */
-void tl_fragment_write(tl_buffer *out, const tl_fragment *leaf);
-
-/* Here and below, what cannot be read is TL_ERR_NOT_FOUND, like what is missing. */
+size_t tl_fragment_capacity(tl_nats *nats); /* the most bytes of `data` */
+void tl_fragment_write(tl_buffer *out, const tl_fragment *fragment);
 tl_status tl_fragment_read(const tl_nats_message *message, tl_fragment *out, tl_error *err);
 
-/* An entry's id is its volume and its place in that. The highest place stands for the last. */
+/* An entry's id is its batch's seq and its index in the batch. The highest index means the last. */
 enum { TL_ENTRY_INDEX_BITS = 16, TL_LAST_ENTRY_INDEX = (1 << TL_ENTRY_INDEX_BITS) - 1 };
 
-static inline tl_store_entry_id tl_entry_id_in_batch(uint64_t volume, size_t place)
+static inline tl_store_entry_id tl_entry_id_in_batch(uint64_t batch, size_t index)
 {
-    return volume ? (tl_store_entry_id)(volume << TL_ENTRY_INDEX_BITS | place) : 0;
+    return batch ? (tl_store_entry_id)(batch << TL_ENTRY_INDEX_BITS | index) : 0;
 }
-
-/* A checkpoint may have a `previous`: that of the chapter before it, whose events it then repeats,
- * so that history is read by the chapter and not by the page. */
-void tl_append_batch_write_entry(tl_buffer *out, const tl_store_entry *entry);
 
 typedef struct tl_append_batch {
     uint64_t seq, previous;
-    TL_ARRAY(uint64_t) leaves;        /* newest first */
-    TL_ARRAY(tl_store_entry) entries; /* without a `name`; at least one */
+    TL_ARRAY(uint64_t) fragments;     /* newest first */
+    TL_ARRAY(tl_store_entry) entries; /* at least one; they have no `name`, and borrow `bytes` */
     tl_buffer bytes;
 } tl_append_batch;
 
-/* reading.c: from the journal or the shelf. Release the volume in any case. `key` is the room's
- * escaped name. If another message stands where one of its leaves should, that is not found. */
+/* A checkpoint's `previous` may point straight to the checkpoint before it. It then repeats the
+ * events in between, so that reading history takes one round trip for a whole segment. */
+void tl_append_batch_write_entry(tl_buffer *out, const tl_store_entry *entry);
+tl_status tl_append_batch_read_entries(tl_append_batch *batch, tl_error *err); /* from `bytes` */
+
+/* Reads a batch from the journal or the archive. Release `out` even after a failure. */
 tl_status tl_append_batch_fetch(tl_nats *nats, const char *key, uint64_t seq, tl_append_batch *out,
                                 tl_error *err);
-bool tl_append_batch_starts_segment(const tl_append_batch *volume);
-void tl_append_batch_release(tl_append_batch *volume);
+bool tl_append_batch_starts_segment(const tl_append_batch *batch);
+void tl_append_batch_release(tl_append_batch *batch);
 
-/* As a store's `read`, of an entry in this volume. Returns its place. */
-size_t tl_append_batch_copy_entry(const tl_append_batch *volume, tl_store_entry_id id,
+/* Does a store's `read` for an entry of this batch, and returns the entry's index. */
+size_t tl_append_batch_copy_entry(const tl_append_batch *batch, tl_store_entry_id id,
                                   const char *room, tl_read_depth depth, tl_buffer *memory,
                                   tl_store_entry *out);
 
-/* The end of a book, as its subject has it. After a last message that cannot be read, the spine is
- * that of a room whose newest volume is missing, so the room can be deleted but not opened. */
-#define TL_UNREADABLE_SEQ ((UINT64_C(1) << 46) - 1) /* that volume's seq, which no stream reaches  \
-                                                     */
+/* If a log's last message is unreadable, its state has this `last_batch`, which no stream reaches.
+ * The room can then be deleted but not opened. */
+#define TL_UNREADABLE_SEQ ((UINT64_C(1) << 46) - 1)
 
 typedef struct tl_room_log_tail {
-    uint64_t seq;  /* 0 if the subject is empty */
-    bool is_blank; /* the subject has no spine */
-    tl_room_log_state spine;
+    uint64_t seq;  /* of the last message, or 0 if there is none */
+    bool is_empty; /* the subject has no state, so `state` is zero */
+    tl_room_log_state state;
 } tl_room_log_tail;
 
-/* The second is a zero spine if the room is not on the shelf. */
+/* The first function looks only in the journal, and the second only in the archive. The third
+ * returns the journal's state, or else the archive's. */
 tl_status tl_room_log_fetch_tail(tl_nats *nats, const char *key, tl_room_log_tail *out,
                                  tl_error *err);
-tl_status tl_room_log_fetch_archived_state(tl_nats *nats, const char *key, tl_room_log_state *out,
-                                           tl_error *err);
+tl_status tl_archive_read_state(tl_nats *nats, const char *key, tl_room_log_state *out,
+                                tl_error *err);
 tl_status tl_room_log_fetch_state(tl_nats *nats, const char *key, tl_room_log_state *out,
-                                  tl_error *err); /* either */
+                                  tl_error *err);
 
-/* The keys of all books. The first `recent` are in the journal, and may be of deleted rooms; the
- * rest are only on the shelf. Release the list in any case. */
-tl_status tl_room_log_list_keys(tl_nats *nats, tl_nats_keys *out, size_t *recent, tl_error *err);
+/* Lists the keys of all logs. The first `*in_journal` may belong to deleted rooms, and the rest are
+ * only in the archive. Release `out` even after a failure. */
+tl_status tl_room_log_list_keys(tl_nats *nats, tl_nats_keys *out, size_t *in_journal,
+                                tl_error *err);
 
-tl_status tl_append_batch_read_entries(tl_append_batch *volume,
-                                       tl_error *err); /* out of its `bytes` */
-
-/* levels.c: appends a world file to an empty buffer. */
-tl_status tl_archive_read_level(tl_nats *nats, int64_t number, tl_buffer *out, tl_error *err);
-
-/* The subjects of the shelf. */
-#define TL_ARCHIVE_ROOMS "rooms"
-#define TL_ARCHIVE_BACKLOG "backlog"
+/* The archive's subjects, of which it keeps the last message. A fragment is stored as a "leaf". */
+#define TL_ARCHIVE_SUBJECT(nats, ...) tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, __VA_ARGS__)
+#define TL_ARCHIVE_ROOMS "rooms" /* then a key: the state of an archived room */
 #define TL_ARCHIVE_FRAGMENT "leaves.%" PRIu64
-#define TL_ARCHIVE_DAMAGED "damaged.%s." /* of a room, and then a seq */
+#define TL_ROOM_HEADER "Tripline-Room" /* an archived fragment's key; absent in format 1 */
 
-/* Of a leaf on the shelf: whose it is. Those that format 1 has shelved lack it. */
-#define TL_ROOM_HEADER "Tripline-Room"
+static inline tl_status tl_archive_get(tl_nats *nats, tl_nats_subject subject, tl_nats_message *out,
+                                       tl_error *err)
+{
+    return tl_nats_get_last(nats, TL_STREAM_ARCHIVE, subject.text, out, err);
+}
+
+static inline tl_status tl_archive_put(tl_nats *nats, tl_nats_subject subject, tl_bytes data,
+                                       tl_error *err)
+{
+    tl_nats_append_op append = {TL_STREAM_ARCHIVE, subject.text, TL_UNFENCED, .data = data};
+    return tl_nats_append(nats, &append, err);
+}
+
+/* These do a store's `read_level` and `each_backlog`. */
+tl_status tl_archive_read_level(tl_nats *nats, int64_t hash, tl_buffer *out, tl_error *err);
+tl_status tl_archive_read_backlog(tl_nats *nats, const char *room, tl_store_entry_visitor *visit,
+                                  void *context, tl_error *err);

@@ -1,165 +1,173 @@
-/* From entries to leaves. A fence needs the receipt of the leaf before, so each book has one leaf
- * on its way at a time, and those of all books share a round trip. */
+/* Appends entries to room logs. A fenced append must name the seq of the message before it, so each
+ * log has one fragment in flight at a time. The fragments of all logs share a round trip. */
 #include "storage/jetstream/room_log.h"
 
-#define MAX_UNPUBLISHED (UINT64_C(256) << 20)
-#define PATIENCE (10 * TL_SECOND) /* with a new leader that has not caught up */
+#define MAX_UNPUBLISHED_BYTES (UINT64_C(256) << 20)
+#define CATCH_UP_TIMEOUT (10 * TL_SECOND) /* for a new stream leader that is behind */
 
-enum { MAX_DIGEST = 1 << 20 }; /* with more events than that, pages are worth a round trip each */
+enum { MAX_SEGMENT_EVENTS = 1 << 20 }; /* bytes; with more, each batch is worth a round trip */
 
-/* It takes the caller's hold over. */
-static void make_busy(tl_room_log *book)
+/* The `busy` list takes over the caller's reference. */
+static void make_busy(tl_room_log *log)
 {
-    if (book->pen.is_busy)
-        tl_room_log_release(book);
+    if (log->writer.is_busy)
+        tl_room_log_release(log);
     else
-        TL_PUSH(book->store->busy, book);
-    book->pen.is_busy = true;
+        TL_PUSH(log->store->busy, log);
+    log->writer.is_busy = true;
 }
 
-/* A volume ends with a chapter, for the next checkpoint has to know this one's id. */
-static void bind_volume(tl_room_log_writer *pen)
+static tl_store_entry *queued_entry(const tl_room_log *log, size_t index)
 {
-    for (bool ended = false;
-         !ended && pen->bound < pen->queue.count && pen->bound < TL_LAST_ENTRY_INDEX;) {
-        tl_store_entry entry = pen->queue.items[pen->bound++];
-        ended = entry.kind != TL_ENTRY_BATCH && !pen->is_atomic;
-        if (pen->digest.size + entry.events.size > MAX_DIGEST)
-            pen->checkpoint = 0;
-        if (pen->checkpoint && !ended)
-            tl_buffer_append(&pen->digest, entry.events.at, entry.events.size);
-        entry.previous = ended && entry.kind != TL_ENTRY_TOMBSTONE ? pen->checkpoint : 0;
+    return &log->store->entries[log->writer.queue.items[index]];
+}
+
+/* A batch ends at a checkpoint, because the next checkpoint must know this one's id. */
+static void encode_batch(tl_room_log *log)
+{
+    tl_room_log_writer *writer = &log->writer;
+    for (bool ends_batch = false; !ends_batch && writer->batched < writer->queue.count &&
+                                  writer->batched < TL_LAST_ENTRY_INDEX;) {
+        tl_store_entry entry = *queued_entry(log, writer->batched++);
+        ends_batch = entry.kind != TL_ENTRY_BATCH && !writer->is_atomic;
+        if (writer->segment_events.size + entry.events.size > MAX_SEGMENT_EVENTS)
+            writer->checkpoint = 0;
+        if (writer->checkpoint && !ends_batch)
+            tl_buffer_append(&writer->segment_events, entry.events.at, entry.events.size);
+        entry.previous = ends_batch && entry.kind != TL_ENTRY_TOMBSTONE ? writer->checkpoint : 0;
         if (entry.previous)
-            entry.events = tl_bytes_of(&pen->digest);
-        tl_append_batch_write_entry(&pen->volume, &entry);
+            entry.events = tl_bytes_of(&writer->segment_events);
+        tl_append_batch_write_entry(&writer->batch, &entry);
     }
-    pen->began = pen->fence + 1;
+    writer->batch_start = writer->fence + 1;
 }
 
-void tl_room_log_write_atomically(tl_room_log *book)
+/* Encodes the next fragment of the batch, or a state-only fragment if there is no batch. */
+static void encode_fragment(tl_room_log *log)
 {
-    book->pen.is_atomic = true;
-}
-
-/* With no volume, that is a mark. */
-static void make_leaf(tl_room_log *book)
-{
-    tl_room_log_writer *pen = &book->pen;
-    size_t left = pen->volume.size - pen->sent, capacity = tl_fragment_capacity(book->store->nats);
-    tl_fragment leaf = {left > capacity ? TL_FRAGMENT_PARTIAL : TL_FRAGMENT_FINAL, pen->writer,
-                        .before = pen->part};
-    uv_mutex_lock(&book->store->lock);
-    leaf.spine = tl_room_log_current_state(book);
-    uv_mutex_unlock(&book->store->lock);
-    if (left == 0)
-        leaf.kind = TL_FRAGMENT_STATE_ONLY;
-    else
-        leaf.data = (tl_bytes){pen->volume.bytes + pen->sent, left > capacity ? capacity : left};
-    if (leaf.kind == TL_FRAGMENT_FINAL) {
-        tl_store_entry_kind ending = pen->queue.items[pen->bound - 1].kind;
-        leaf.spine.exists = ending != TL_ENTRY_TOMBSTONE;
-        if (ending != TL_ENTRY_BATCH || pen->is_atomic)
-            leaf.spine.chapter = pen->began;
+    tl_room_log_writer *writer = &log->writer;
+    size_t left = writer->batch.size - writer->sent;
+    size_t capacity = tl_fragment_capacity(log->store->nats);
+    tl_fragment fragment = {TL_FRAGMENT_STATE_ONLY, writer->id, tl_room_log_current_state(log),
+                            .previous = writer->last_partial};
+    if (left > 0) {
+        fragment.kind = left > capacity ? TL_FRAGMENT_PARTIAL : TL_FRAGMENT_FINAL;
+        fragment.data.at = writer->batch.bytes + writer->sent;
+        fragment.data.size = left > capacity ? capacity : left;
     }
-    tl_fragment_write(&pen->message, &leaf);
-    pen->sent += leaf.data.size;
-    pen->leaf = leaf;
-    pen->leaf.data = (tl_bytes){0};
+    if (fragment.kind == TL_FRAGMENT_FINAL) {
+        tl_store_entry_kind last_kind = queued_entry(log, writer->batched - 1)->kind;
+        fragment.state.exists = last_kind != TL_ENTRY_TOMBSTONE;
+        if (last_kind != TL_ENTRY_BATCH || writer->is_atomic)
+            fragment.state.segment_start = writer->batch_start;
+    }
+    tl_fragment_write(&writer->message, &fragment);
+    writer->sent += fragment.data.size;
+    writer->fragment = fragment;
+    writer->fragment.data = (tl_bytes){0};
 }
 
-/* False if the book has nothing to send. */
-static bool prepare(tl_room_log *book)
+/* Returns false if the log has nothing to send. A lost log's entries stay uncommitted. */
+static bool prepare_message(tl_room_log *log)
 {
-    tl_room_log_writer *pen = &book->pen;
-    if (book->lost)
+    tl_room_log_writer *writer = &log->writer;
+    if (log->is_lost)
         return false;
-    if (pen->message.size == 0 && pen->volume.size == 0)
-        bind_volume(pen);
-    if (pen->message.size == 0 && pen->volume.size > 0)
-        make_leaf(book);
-    return pen->message.size > 0;
+    if (writer->message.size == 0 && writer->batch.size == 0)
+        encode_batch(log);
+    if (writer->message.size == 0 && writer->batch.size > 0)
+        encode_fragment(log);
+    return writer->message.size > 0;
 }
 
-static tl_unpublished_list finish_volume(tl_room_log_writer *pen, uint64_t seq)
+/* NATS has acknowledged the batch's final fragment. Returns the batch's events. */
+static tl_unpublished_list commit_batch(tl_room_log *log, uint64_t seq)
 {
-    tl_store_entry *entries = pen->queue.items;
-    tl_unpublished_list news = tl_unpublished_from_entries(entries, pen->bound, seq);
-    tl_store_entry_kind ending = entries[pen->bound - 1].kind;
-    if (ending != TL_ENTRY_BATCH) {
-        pen->checkpoint =
-            ending == TL_ENTRY_TOMBSTONE ? 0 : tl_entry_id_in_batch(seq, pen->bound - 1);
-        tl_buffer_release(&pen->digest);
+    tl_room_log_writer *writer = &log->writer;
+    tl_unpublished_list events = {0};
+    for (size_t i = 0; i < writer->batched; i++) {
+        queued_entry(log, i)->is_committed = true;
+        tl_unpublished_add(&events, queued_entry(log, i), seq);
     }
-    pen->queue.count -= pen->bound;
-    memmove(entries, entries + pen->bound, pen->queue.count * sizeof *entries);
-    pen->bound = pen->sent = 0;
-    tl_buffer_release(&pen->volume);
-    return news;
-}
-
-static void note_stored(tl_room_log *book, uint64_t seq)
-{
-    tl_room_log_writer *pen = &book->pen;
-    pen->fence = seq;
-    pen->written_at = tl_now();
-    pen->behind_since = 0;
-    pen->part = pen->leaf.kind == TL_FRAGMENT_PARTIAL ? seq : 0;
-    tl_buffer_release(&pen->message);
-    tl_unpublished_list news = {0};
-    if (pen->leaf.kind == TL_FRAGMENT_FINAL) {
-        pen->leaf.spine.newest = seq;
-        news = finish_volume(pen, seq);
+    tl_store_entry_kind last_kind = queued_entry(log, writer->batched - 1)->kind;
+    if (last_kind != TL_ENTRY_BATCH) {
+        writer->checkpoint =
+            last_kind == TL_ENTRY_TOMBSTONE ? 0 : tl_entry_id_in_batch(seq, writer->batched - 1);
+        tl_buffer_release(&writer->segment_events);
     }
-    uv_mutex_lock(&book->store->lock);
-    book->spine = pen->leaf.spine;
-    tl_publisher_enqueue(book, news);
-    uv_mutex_unlock(&book->store->lock);
+    size_t *queue = writer->queue.items;
+    writer->queue.count -= writer->batched;
+    memmove(queue, queue + writer->batched, writer->queue.count * sizeof *queue);
+    writer->batched = writer->sent = 0;
+    tl_buffer_release(&writer->batch);
+    return events;
 }
 
-static tl_status note_refusal(tl_room_log *book, uint64_t last, tl_error *err)
+static void on_acknowledged(tl_room_log *log, uint64_t seq)
 {
-    tl_room_log_writer *pen = &book->pen;
-    if (last < pen->fence && !pen->behind_since)
-        pen->behind_since = tl_now();
-    if (last > pen->fence)
-        tl_room_log_mark_lost(book, "another node has claimed its journal");
-    else if (tl_now() - pen->behind_since > PATIENCE)
-        tl_room_log_mark_lost(book, "NATS no longer has what it had acknowledged of its journal");
+    tl_room_log_writer *writer = &log->writer;
+    writer->fence = seq;
+    writer->written_at = tl_now();
+    writer->behind_since = 0;
+    writer->last_partial = writer->fragment.kind == TL_FRAGMENT_PARTIAL ? seq : 0;
+    tl_buffer_release(&writer->message);
+    tl_unpublished_list events = {0};
+    if (writer->fragment.kind == TL_FRAGMENT_FINAL) {
+        writer->fragment.state.last_batch = seq;
+        events = commit_batch(log, seq);
+    }
+    uv_mutex_lock(&log->store->lock);
+    log->stored = writer->fragment.state;
+    tl_publisher_enqueue(log, events);
+    uv_mutex_unlock(&log->store->lock);
+}
+
+/* The fence rejected an append, and `last_seq` is the subject's last message. Losing a log is not a
+ * failure of the write, so the other rooms continue. */
+static tl_status on_rejected(tl_room_log *log, uint64_t last_seq, tl_error *err)
+{
+    tl_room_log_writer *writer = &log->writer;
+    if (last_seq < writer->fence && !writer->behind_since)
+        writer->behind_since = tl_now();
+    if (last_seq > writer->fence)
+        tl_room_log_mark_lost(log, "another node has claimed its journal");
+    else if (tl_now() - writer->behind_since > CATCH_UP_TIMEOUT)
+        tl_room_log_mark_lost(log, "NATS no longer has what it had acknowledged of its journal");
     else
         return tl_fail(err, TL_ERR_STORAGE, "NATS is behind what it has acknowledged");
     return TL_OK;
 }
 
-static void keep_busy_books(tl_jetstream *self)
+/* Leaves in `busy` only the logs that have a message to send, and returns their number. */
+static size_t prepare_round(tl_jetstream *self)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < self->busy.count; i++) {
-        tl_room_log *book = self->busy.items[i];
-        book->pen.is_busy = prepare(book);
-        if (book->pen.is_busy)
-            self->busy.items[kept++] = book;
+    TL_EACH (log, self->busy) {
+        (*log)->writer.is_busy = prepare_message(*log);
+        if ((*log)->writer.is_busy)
+            self->busy.items[kept++] = *log;
         else
-            tl_room_log_release(book);
+            tl_room_log_release(*log);
     }
-    self->busy.count = kept;
+    return self->busy.count = kept;
 }
 
-static tl_status flush(tl_jetstream *self, tl_error *err)
+static tl_status append_queued(tl_jetstream *self, tl_error *err)
 {
     tl_status status = TL_OK;
-    while (status == TL_OK && (keep_busy_books(self), self->busy.count > 0)) {
-        tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, self->busy.count);
-        for (size_t i = 0; i < self->busy.count; i++) {
-            const tl_room_log *book = self->busy.items[i];
-            appends[i] = (tl_nats_append_op){TL_STREAM_JOURNAL, book->subject, book->pen.fence,
-                                             .data = tl_bytes_of(&book->pen.message)};
-        }
-        status = tl_nats_pipeline_append(&self->courier, appends, self->busy.count, err);
-        for (size_t i = 0; i < self->busy.count; i++) {
+    for (size_t count; status == TL_OK && (count = prepare_round(self)) > 0;) {
+        tl_room_log **logs = self->busy.items;
+        tl_nats_append_op *appends = TL_NEW(tl_nats_append_op, count);
+        for (size_t i = 0; i < count; i++)
+            appends[i] =
+                (tl_nats_append_op){TL_STREAM_JOURNAL, logs[i]->subject, logs[i]->writer.fence,
+                                    .data = tl_bytes_of(&logs[i]->writer.message)};
+        status = tl_nats_pipeline_append(&self->pipeline, appends, count, err);
+        for (size_t i = 0; i < count; i++) {
             if (appends[i].status == TL_OK)
-                note_stored(self->busy.items[i], appends[i].seq);
+                on_acknowledged(logs[i], appends[i].seq);
             else if (appends[i].status == TL_ERR_REPLACED &&
-                     note_refusal(self->busy.items[i], appends[i].seq, err) != TL_OK)
+                     on_rejected(logs[i], appends[i].seq, err) != TL_OK)
                 status = TL_ERR_STORAGE;
         }
         free(appends);
@@ -167,79 +175,86 @@ static tl_status flush(tl_jetstream *self, tl_error *err)
     return status;
 }
 
-/* No fence guards the shelf, so a part goes there only once its events are in the journal. */
-static tl_status take_backlog(tl_jetstream *self, const tl_store_entry *part, tl_error *err)
+/* The archive has no fence, so a part goes there only after its events are in the journal. */
+static tl_status write_backlog(tl_jetstream *self, tl_store_entry *part, tl_error *err)
 {
-    if (part->body.size == 0)
-        return tl_archive_write_backlog(self->nats, part, err);
-    tl_room_log *book = tl_room_log_acquire(self, part->name);
-    if (!book)
-        return TL_OK;
-    tl_status status = flush(self, err);
-    if (status == TL_OK && !book->lost)
-        status = tl_archive_write_backlog(self->nats, part, err);
-    tl_room_log_release(book);
-    return status;
+    if (part->body.size > 0) {
+        tl_room_log *log = tl_room_log_acquire(self, part->name);
+        if (!log)
+            return TL_OK;
+        tl_status status = append_queued(self, err);
+        bool is_lost = log->is_lost;
+        tl_room_log_release(log);
+        if (status != TL_OK || is_lost)
+            return status;
+    }
+    part->is_committed = tl_archive_write_backlog(self->nats, part, err) == TL_OK;
+    return part->is_committed ? TL_OK : TL_ERR_STORAGE;
 }
 
-static tl_status take(tl_jetstream *self, const tl_store_entry *entry, tl_error *err)
+/* Writes the entry to the archive, or queues it on its room's log. Metadata is not stored. */
+static tl_status accept_entry(tl_jetstream *self, size_t index, tl_error *err)
 {
-    if (entry->kind == TL_ENTRY_LEVEL)
-        return tl_archive_write_level(self, entry, err);
+    tl_store_entry *entry = &self->entries[index];
+    entry->is_committed = false;
     if (entry->kind == TL_ENTRY_WEBHOOK_BACKLOG)
-        return take_backlog(self, entry, err);
-    tl_room_log *book =
-        entry->kind == TL_ENTRY_METADATA ? NULL : tl_room_log_acquire(self, entry->name);
-    if (book) {
-        TL_PUSH(book->pen.queue, *entry);
-        make_busy(book);
+        return write_backlog(self, entry, err);
+    if (entry->kind == TL_ENTRY_LEVEL) {
+        entry->is_committed = tl_archive_write_level(self, entry, err) == TL_OK;
+        return entry->is_committed ? TL_OK : TL_ERR_STORAGE;
+    }
+    tl_room_log *log;
+    if (entry->kind != TL_ENTRY_METADATA && (log = tl_room_log_acquire(self, entry->name))) {
+        TL_PUSH(log->writer.queue, index);
+        make_busy(log);
     }
     return TL_OK;
 }
 
-/* Each room's entries are stored whole, if not all rooms' together. After a failure the scribe
- * comes again with the same entries first, so the work goes on from where it was. */
-tl_status tl_jetstream_write(tl_store *store, const tl_store_entry *entries, size_t count,
-                             tl_error *err)
+/* Atomicity is per append batch, not across rooms. After a failure the caller passes the same
+ * entries again, so the work resumes where it stopped. */
+tl_status tl_jetstream_write(tl_store *store, tl_store_entry *entries, size_t count, tl_error *err)
 {
     tl_jetstream *self = (tl_jetstream *)store;
-    if (tl_jetstream_unpublished_bytes(store) > MAX_UNPUBLISHED)
+    if (tl_jetstream_unpublished_bytes(store) > MAX_UNPUBLISHED_BYTES)
         return tl_fail(err, TL_ERR_STORAGE, "256 MiB of events are waiting for stream %s",
                        self->nats->streams[TL_STREAM_EVENTS]);
-    uv_mutex_lock(&self->writing);
+    uv_mutex_lock(&self->write_lock);
+    self->entries = entries;
     tl_status status = TL_OK;
-    while (self->taken < count && (status = take(self, &entries[self->taken], err)) == TL_OK)
-        self->taken++;
-    if (status == TL_OK && (status = flush(self, err)) == TL_OK)
-        self->taken = 0;
-    uv_mutex_unlock(&self->writing);
+    while (self->accepted < count && (status = accept_entry(self, self->accepted, err)) == TL_OK)
+        self->accepted++;
+    if (status == TL_OK && (status = append_queued(self, err)) == TL_OK)
+        self->accepted = 0;
+    uv_mutex_unlock(&self->write_lock);
     return status;
 }
 
-/* An idle room's last leaf must also stay young, or a sweep would take its fence away. */
-void tl_jetstream_write_states(tl_jetstream *self, uint64_t after_quiet)
+/* An idle log needs keepalives, or retention would drop the message that its fence names. */
+void tl_jetstream_write_states(tl_jetstream *self, uint64_t quiet_time)
 {
     tl_room_logs due = {0};
-    uv_mutex_lock(&self->writing);
+    uv_mutex_lock(&self->write_lock);
     uv_mutex_lock(&self->lock);
     uint64_t now = tl_now();
-    for (size_t i = 0; i < self->books.count; i++) {
-        tl_room_log *book = self->books.items[i];
-        bool is_urgent = book->needs_mark || tl_room_log_state_is_stale(book);
-        uint64_t wait = is_urgent ? after_quiet : self->keepalive;
-        if (!book->pen.is_busy && !book->lost && now - book->pen.written_at >= wait) {
-            book->needs_mark = false;
-            book->holds++;
-            TL_PUSH(due, book);
+    for (size_t i = 0; i < self->logs.count; i++) {
+        tl_room_log *log = self->logs.items[i];
+        bool is_urgent = log->must_write_state || tl_room_log_state_is_stale(log);
+        uint64_t interval = is_urgent ? quiet_time : self->keepalive_interval;
+        if (!log->writer.is_busy && !log->is_lost && now - log->writer.written_at >= interval) {
+            log->must_write_state = false;
+            log->references++;
+            TL_PUSH(due, log);
         }
     }
     uv_mutex_unlock(&self->lock);
-    for (size_t i = 0; i < due.count; i++) {
-        make_leaf(due.items[i]);
-        make_busy(due.items[i]);
+
+    TL_EACH (log, due) {
+        encode_fragment(*log);
+        make_busy(*log);
     }
-    if (self->taken == 0) /* or else the scribe is about to try again */
-        flush(self, NULL);
-    uv_mutex_unlock(&self->writing);
+    if (self->accepted == 0) /* otherwise the retry of a failed `write` will send them */
+        append_queued(self, NULL);
+    uv_mutex_unlock(&self->write_lock);
     free(due.items);
 }

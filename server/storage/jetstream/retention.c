@@ -1,218 +1,221 @@
-/* The journal is only ever cut from its front, because NATS remembers each gap in a stream for as
- * long as an older message stays. So a room that rests is first copied to the shelf: the leaves of
- * its last chapter, each under its seq, and then a mark with its spine. Of a room whose chapter has
- * a gap, all that the journal has is kept, and the mark keeps the room refused. */
+/* Trims the journal stream. Messages are dropped only from its front, because NATS remembers each
+ * gap in a stream for as long as an older message remains. An idle room still needs its last
+ * segment, so that is archived first: each fragment under its seq, and then the log's state.
+ *
+ * If that segment has a gap, all of the room's messages are kept for an operator to inspect, and
+ * the archived state keeps the room from being opened. */
 #include "storage/jetstream/log_format.h"
 
 #include "common/log.h"
-#include <inttypes.h>
 
-typedef TL_ARRAY(uint64_t) seqs;
+#define DAMAGED "damaged.%s." /* a room's key, and then a seq; nodes never read these subjects */
 
-typedef struct shelved {
+typedef TL_ARRAY(uint64_t) seq_list;
+
+/* What the archive holds of one room. It is all zero, but for the names, if there is nothing. */
+typedef struct archived_room {
+    tl_nats *nats;
     const char *key;
     tl_nats_subject subject;
-    tl_nats_message message; /* zero if the room is not on the shelf */
-    uint64_t as_of;          /* the book's last message then */
-    uint64_t newest;         /* volume */
+    uint64_t revision; /* the seq of its state in the archive */
+    uint64_t as_of;    /* the seq of the log's last message when it was archived */
+    uint64_t last_batch;
     bool is_damaged;
-} shelved;
+} archived_room;
 
-static tl_status look_up(tl_nats *nats, const char *key, shelved *out, tl_error *err)
+/* An archived state is a fragment whose `previous` is `as_of`. It has data only if it is damaged.
+ */
+static tl_status read_state(tl_nats *nats, const char *key, archived_room *out, tl_error *err)
 {
-    *out = (shelved){key, .subject = tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE,
-                                                            TL_ARCHIVE_ROOMS ".%s", key)};
-    tl_fragment mark = {0};
-    tl_status status =
-        tl_nats_get_last(nats, TL_STREAM_ARCHIVE, out->subject.text, &out->message, err);
-    if (status == TL_OK && tl_fragment_read(&out->message, &mark, NULL) != TL_OK)
-        mark = (tl_fragment){0};
-    out->is_damaged = mark.data.size > 0;
-    out->as_of = mark.before;
-    out->newest = mark.spine.newest;
+    tl_nats_subject subject = TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS ".%s", key);
+    tl_nats_message message;
+    tl_fragment fragment;
+    tl_status status = tl_archive_get(nats, subject, &message, err);
+    if (status != TL_OK || tl_fragment_read(&message, &fragment, NULL) != TL_OK)
+        fragment = (tl_fragment){0};
+    *out = (archived_room){nats,
+                           key,
+                           subject,
+                           message.seq,
+                           fragment.previous,
+                           fragment.state.last_batch,
+                           .is_damaged = fragment.data.size > 0};
+    tl_nats_message_release(&message);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-/* The leaves of the chapter that ends with this volume, newest first. */
-static tl_status list_chapter(tl_nats *nats, const char *key, uint64_t seq, seqs *out,
-                              tl_error *err)
+static tl_status write_state(const archived_room *room, const tl_room_log_tail *tail,
+                             bool is_damaged, tl_error *err)
+{
+    tl_bytes data = {(const uint8_t *)"damaged", is_damaged ? strlen("damaged") : 0};
+    tl_buffer bytes = {.allocator = tl_aborting_allocator};
+    tl_fragment_write(&bytes,
+                      &(tl_fragment){TL_FRAGMENT_STATE_ONLY, 0, tail->state, tail->seq, data});
+    tl_nats_append_op append = {TL_STREAM_ARCHIVE, room->subject.text, room->revision,
+                                .data = tl_bytes_of(&bytes)};
+    tl_status status = tl_nats_append(room->nats, &append, err);
+    tl_buffer_release(&bytes);
+    return status;
+}
+
+/* Lists the fragments of the segment that ends with the batch `seq`, newest first. */
+static tl_status list_segment(const archived_room *room, uint64_t seq, seq_list *out, tl_error *err)
 {
     tl_status status = TL_OK;
     while (seq && status == TL_OK) {
-        tl_append_batch volume;
-        status = tl_append_batch_fetch(nats, key, seq, &volume, err);
-        for (size_t i = 0; i < volume.leaves.count; i++)
-            TL_PUSH(*out, volume.leaves.items[i]);
-        seq = tl_append_batch_starts_segment(&volume) ? 0 : volume.previous;
-        tl_append_batch_release(&volume);
+        tl_append_batch batch;
+        status = tl_append_batch_fetch(room->nats, room->key, seq, &batch, err);
+        TL_EACH (fragment, batch.fragments)
+            TL_PUSH(*out, *fragment);
+        seq = tl_append_batch_starts_segment(&batch) ? 0 : batch.previous;
+        tl_append_batch_release(&batch);
     }
     return status;
 }
 
-static tl_status copy_leaf(tl_nats *nats, const char *key, uint64_t seq, tl_error *err)
+static tl_nats_subject fragment_subject(const archived_room *room, uint64_t seq)
 {
-    tl_nats_subject subject =
-        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, seq);
-    tl_nats_message leaf;
-    tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, &leaf, err);
+    return TL_ARCHIVE_SUBJECT(room->nats, TL_ARCHIVE_FRAGMENT, seq);
+}
+
+static tl_status archive_fragment(const archived_room *room, uint64_t seq, tl_error *err)
+{
+    tl_nats_subject subject = fragment_subject(room, seq);
+    tl_nats_message message;
+    tl_status status = tl_nats_get(room->nats, TL_STREAM_JOURNAL, seq, &message, err);
+    tl_nats_append_op append = {TL_STREAM_ARCHIVE, subject.text, TL_UNFENCED, message.data,
+                                .headers = {{TL_ROOM_HEADER, room->key}}};
     if (status == TL_OK)
-        status = tl_nats_append(nats,
-                                &(tl_nats_append_op){TL_STREAM_ARCHIVE, subject.text, TL_UNFENCED,
-                                                     leaf.data, .headers = {{TL_ROOM_HEADER, key}}},
-                                err);
-    tl_nats_message_release(&leaf);
-    return status == TL_ERR_NOT_FOUND ? TL_OK : status; /* it is on the shelf already */
+        status = tl_nats_append(room->nats, &append, err);
+    tl_nats_message_release(&message);
+    return status == TL_ERR_NOT_FOUND ? TL_OK : status; /* it has been archived already */
 }
 
-/* Those of the shelved chapter that are before `first_needed`. */
-static tl_status remove_leaves(tl_nats *nats, const shelved *old, uint64_t first_needed,
-                               tl_error *err)
+/* Removes the archived segment's fragments that come before `first_needed`. */
+static tl_status remove_fragments(const archived_room *room, uint64_t first_needed, tl_error *err)
 {
-    seqs leaves = {0};
-    tl_status status = list_chapter(nats, old->key, old->newest, &leaves, err);
-    if (status == TL_ERR_NOT_FOUND) /* an earlier sweep was cut short, or another is at it */
+    seq_list seqs = {0};
+    tl_status status = list_segment(room, room->last_batch, &seqs, err);
+    if (status == TL_ERR_NOT_FOUND) /* an earlier trim was interrupted, or another is running */
         status = TL_OK;
-    for (size_t i = leaves.count; status == TL_OK && i-- > 0 && leaves.items[i] < first_needed;)
-        status = tl_nats_remove_last(
-            nats, TL_STREAM_ARCHIVE,
-            tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, leaves.items[i])
-                .text,
-            err);
-    free(leaves.items);
+    for (size_t i = seqs.count; status == TL_OK && i-- > 0 && seqs.items[i] < first_needed;)
+        status = tl_nats_remove_last(room->nats, TL_STREAM_ARCHIVE,
+                                     fragment_subject(room, seqs.items[i]).text, err);
+    free(seqs.items);
     return status;
 }
 
-/* For an operator to look into. Nodes do not read these. */
-static tl_status keep(tl_nats *nats, const char *key, uint64_t seq, tl_bytes leaf, tl_error *err)
+static tl_status preserve(const archived_room *room, uint64_t seq, tl_bytes data, tl_error *err)
 {
-    tl_nats_subject to =
-        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_DAMAGED "%" PRIu64, key, seq);
-    return tl_nats_append(
-        nats, &(tl_nats_append_op){TL_STREAM_ARCHIVE, to.text, TL_UNFENCED, .data = leaf}, err);
+    tl_nats_subject subject = TL_ARCHIVE_SUBJECT(room->nats, DAMAGED "%" PRIu64, room->key, seq);
+    return tl_archive_put(room->nats, subject, data, err);
 }
 
-static tl_status keep_journal(tl_nats *nats, const shelved *old, uint64_t last, tl_error *err)
+static tl_status preserve_journal(const archived_room *room, uint64_t last_seq, tl_error *err)
 {
-    tl_nats_subject from = tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", old->key);
+    tl_nats_subject from = tl_nats_stream_subject(room->nats, TL_STREAM_JOURNAL, "%s", room->key);
     tl_status status = TL_OK;
-    for (uint64_t seq = 0; seq < last && status == TL_OK;) {
-        tl_nats_message leaf;
-        status = tl_nats_get_next(nats, TL_STREAM_JOURNAL, from.text, seq + 1, &leaf, err);
-        seq = leaf.seq;
+    for (uint64_t seq = 0; seq < last_seq && status == TL_OK;) {
+        tl_nats_message message;
+        status = tl_nats_get_next(room->nats, TL_STREAM_JOURNAL, from.text, seq + 1, &message, err);
+        seq = message.seq;
         if (status == TL_OK)
-            status = keep(nats, old->key, seq, leaf.data, err);
-        tl_nats_message_release(&leaf);
+            status = preserve(room, seq, message.data, err);
+        tl_nats_message_release(&message);
     }
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-static tl_status keep_shelved(tl_nats *nats, const shelved *old, tl_error *err)
+static tl_status preserve_archived_segment(const archived_room *room, tl_error *err)
 {
-    seqs leaves = {0};
-    tl_status status = list_chapter(nats, old->key, old->newest, &leaves, err);
-    for (size_t i = 0; i < leaves.count && status != TL_ERR_STORAGE; i++) {
-        tl_nats_subject from =
-            tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_FRAGMENT, leaves.items[i]);
-        tl_nats_message leaf;
-        status = tl_nats_get_last(nats, TL_STREAM_ARCHIVE, from.text, &leaf, err);
+    seq_list seqs = {0};
+    tl_status status = list_segment(room, room->last_batch, &seqs, err);
+    for (size_t i = 0; i < seqs.count && status != TL_ERR_STORAGE; i++) {
+        tl_nats_message message;
+        status = tl_archive_get(room->nats, fragment_subject(room, seqs.items[i]), &message, err);
         if (status == TL_OK)
-            status = keep(nats, old->key, leaves.items[i], leaf.data, err);
-        tl_nats_message_release(&leaf);
+            status = preserve(room, seqs.items[i], message.data, err);
+        tl_nats_message_release(&message);
     }
-    free(leaves.items);
+    free(seqs.items);
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-static tl_status remove_damaged(tl_nats *nats, const shelved *old, tl_error *err)
+static tl_status remove_preserved(const archived_room *room, tl_error *err)
 {
-    tl_nats_subject all =
-        tl_nats_stream_subject(nats, TL_STREAM_ARCHIVE, TL_ARCHIVE_DAMAGED "*", old->key);
-    return old->is_damaged ? tl_nats_remove_all(nats, TL_STREAM_ARCHIVE, all.text, err) : TL_OK;
+    tl_nats_subject all = TL_ARCHIVE_SUBJECT(room->nats, DAMAGED "*", room->key);
+    return room->is_damaged ? tl_nats_remove_all(room->nats, TL_STREAM_ARCHIVE, all.text, err)
+                            : TL_OK;
 }
 
-/* The mark of a damaged room has a word for its data. */
-static tl_status put_mark(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
-                          bool is_damaged, tl_error *err)
+static tl_status archive_damaged(const archived_room *room, const tl_room_log_tail *tail,
+                                 tl_error *err)
 {
-    tl_bytes word = {(const uint8_t *)"damaged", is_damaged ? strlen("damaged") : 0};
-    tl_buffer mark = {.allocator = tl_aborting_allocator};
-    tl_fragment_write(&mark, &(tl_fragment){TL_FRAGMENT_STATE_ONLY, .spine = tail->spine,
-                                            .before = tail->seq, .data = word});
-    tl_nats_append_op append = {TL_STREAM_ARCHIVE, old->subject.text, old->message.seq,
-                                .data = tl_bytes_of(&mark)};
-    tl_status status = tl_nats_append(nats, &append, err);
-    tl_buffer_release(&mark);
-    return status;
-}
-
-static tl_status shelve_damaged(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
-                                tl_error *err)
-{
-    char room[TL_MAX_NAME + 1];
-    tl_nats_unescape(old->key, room);
+    char name[TL_MAX_NAME + 1];
+    tl_nats_unescape(room->key, name);
     tl_log(TL_LOG_ERROR,
            "room %s has a damaged journal. That is kept, and the room is refused until it is "
            "restored or deleted",
-           tl_quote(room).text);
-    tl_status status = keep_shelved(nats, old, err);
+           tl_quote(name).text);
+    tl_status status = preserve_archived_segment(room, err);
     if (status == TL_OK)
-        status = keep_journal(nats, old, tail->seq, err);
+        status = preserve_journal(room, tail->seq, err);
     if (status == TL_OK)
-        status = put_mark(nats, tail, old, true, err);
-    return status == TL_OK ? remove_leaves(nats, old, UINT64_MAX, err) : status;
+        status = write_state(room, tail, true, err);
+    return status == TL_OK ? remove_fragments(room, UINT64_MAX, err) : status;
 }
 
-static tl_status shelve(tl_nats *nats, const tl_room_log_tail *tail, const shelved *old,
-                        tl_error *err)
+/* Replaces the archived segment with the log's last one. The old one is removed last. */
+static tl_status archive(const archived_room *room, const tl_room_log_tail *tail, tl_error *err)
 {
-    if (tail->spine.newest == old->newest)
-        return put_mark(nats, tail, old, old->is_damaged, err);
-    seqs leaves = {0};
-    tl_status status = list_chapter(nats, old->key, tail->spine.newest, &leaves, err);
+    if (tail->state.last_batch == room->last_batch)
+        return write_state(room, tail, room->is_damaged, err);
+    seq_list seqs = {0};
+    tl_status status = list_segment(room, tail->state.last_batch, &seqs, err);
     bool is_damaged = status == TL_ERR_NOT_FOUND;
-    for (size_t i = 0; i < leaves.count && status == TL_OK; i++)
-        status = copy_leaf(nats, old->key, leaves.items[i], err);
+    for (size_t i = 0; i < seqs.count && status == TL_OK; i++)
+        status = archive_fragment(room, seqs.items[i], err);
     if (status == TL_OK)
-        status = remove_damaged(nats, old, err);
+        status = remove_preserved(room, err);
     if (status == TL_OK)
-        status = put_mark(nats, tail, old, false, err);
-    if (status == TL_OK && leaves.count > 0)
-        status = remove_leaves(nats, old, leaves.items[leaves.count - 1], err);
-    free(leaves.items);
-    return is_damaged ? shelve_damaged(nats, tail, old, err) : status;
+        status = write_state(room, tail, false, err);
+    if (status == TL_OK && seqs.count > 0)
+        status = remove_fragments(room, seqs.items[seqs.count - 1], err);
+    free(seqs.items);
+    return is_damaged ? archive_damaged(room, tail, err) : status;
 }
 
-static tl_status unshelve(tl_nats *nats, const shelved *old, tl_error *err)
+static tl_status remove_from_archive(const archived_room *room, tl_error *err)
 {
-    tl_status status = remove_leaves(nats, old, UINT64_MAX, err);
+    tl_status status = remove_fragments(room, UINT64_MAX, err);
     if (status == TL_OK)
-        status = remove_damaged(nats, old, err);
-    return status == TL_OK ? tl_nats_remove(nats, TL_STREAM_ARCHIVE, old->message.seq, err)
-                           : status;
-}
-
-static tl_status tend(tl_nats *nats, const char *key, uint64_t horizon, tl_error *err)
-{
-    tl_room_log_tail tail;
-    tl_status status = tl_room_log_fetch_tail(nats, key, &tail, err);
-    if (status != TL_OK || tail.is_blank || (tail.spine.exists && tail.spine.chapter >= horizon))
-        return status;
-    shelved old;
-    status = look_up(nats, key, &old, err);
-    bool is_news = status == TL_OK && old.as_of < tail.seq;
-    if (is_news && tail.spine.exists)
-        status = shelve(nats, &tail, &old, err);
-    else if (is_news && old.message.seq)
-        status = unshelve(nats, &old, err);
-    tl_nats_message_release(&old.message);
+        status = remove_preserved(room, err);
+    if (status == TL_OK)
+        status = tl_nats_remove(room->nats, TL_STREAM_ARCHIVE, room->revision, err);
     return status;
 }
 
-/* The first message that is not from before this time. */
-static tl_status find_horizon(tl_nats *nats, tl_nats_seq_range extent, int64_t before,
-                              uint64_t *out, tl_error *err)
+/* Updates the archive so that the room needs no journal message before the seq `cutoff`. */
+static tl_status prepare_room(tl_nats *nats, const char *key, uint64_t cutoff, tl_error *err)
 {
-    uint64_t low = extent.first, high = extent.last + 1;
+    tl_room_log_tail tail;
+    tl_status status = tl_room_log_fetch_tail(nats, key, &tail, err);
+    if (status != TL_OK || tail.is_empty ||
+        (tail.state.exists && tail.state.segment_start >= cutoff))
+        return status;
+    archived_room room;
+    if ((status = read_state(nats, key, &room, err)) != TL_OK || room.as_of >= tail.seq)
+        return status;
+    if (tail.state.exists)
+        return archive(&room, &tail, err);
+    return room.revision ? remove_from_archive(&room, err) : TL_OK;
+}
+
+/* Finds the first message that is not older than `before`, by binary search. */
+static tl_status find_cutoff(tl_nats *nats, tl_nats_seq_range range, int64_t before, uint64_t *out,
+                             tl_error *err)
+{
+    uint64_t low = range.first, high = range.last + 1;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         tl_nats_message message;
@@ -229,23 +232,24 @@ static tl_status find_horizon(tl_nats *nats, tl_nats_seq_range extent, int64_t b
 
 tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *stop, tl_error *err)
 {
-    tl_nats_seq_range extent = {0}, afterwards = {0};
-    uint64_t horizon = 0;
-    tl_status status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &extent, err);
+    tl_nats_seq_range range = {0}, after_listing = {0};
+    uint64_t cutoff = 0;
+    tl_status status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &range, err);
     if (status == TL_OK)
-        status = find_horizon(nats, extent, before, &horizon, err);
-    if (status != TL_OK || horizon <= extent.first)
+        status = find_cutoff(nats, range, before, &cutoff, err);
+    if (status != TL_OK || cutoff <= range.first)
         return status;
 
-    /* A long list comes in pages, which another node's cut could shift. */
-    tl_nats_keys rooms;
-    status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &rooms, err);
+    /* NATS returns a long list in pages. If another node trims meanwhile, rooms may be left out. */
+    tl_nats_keys keys;
+    status = tl_nats_list(nats, TL_STREAM_JOURNAL, nats->roots[TL_STREAM_JOURNAL], &keys, err);
     if (status == TL_OK)
-        status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &afterwards, err);
-    bool goes_on = afterwards.first == extent.first;
-    for (size_t i = 0; i < rooms.count && status == TL_OK && (goes_on &= !*stop); i++)
-        status = tend(nats, rooms.items[i], horizon, err);
-    tl_nats_keys_release(&rooms);
-    return status == TL_OK && goes_on ? tl_nats_remove_before(nats, TL_STREAM_JOURNAL, horizon, err)
-                                      : status;
+        status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &after_listing, err);
+    bool may_trim = after_listing.first == range.first;
+    for (size_t i = 0; i < keys.count && status == TL_OK && (may_trim &= !*stop); i++)
+        status = prepare_room(nats, keys.items[i], cutoff, err);
+    tl_nats_keys_release(&keys);
+    if (status == TL_OK && may_trim)
+        status = tl_nats_remove_before(nats, TL_STREAM_JOURNAL, cutoff, err);
+    return status;
 }

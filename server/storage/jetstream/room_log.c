@@ -1,222 +1,223 @@
-/* Claiming a book, and what any thread may ask of one. */
+/* Claims, queries and closes room logs. */
 #include "storage/jetstream/room_log.h"
 
+#include "common/log.h"
 #include <sodium.h>
 
-enum { CLAIM_TRIES = 8 }; /* the last owner may still have a few appends on their way */
+enum { CLAIM_TRIES = 8 }; /* the last owner may still have a few appends in flight */
 
-static void destroy(tl_room_log *book)
+static void destroy(tl_room_log *log)
 {
-    free(book->pen.queue.items);
-    tl_buffer_release(&book->pen.volume);
-    tl_buffer_release(&book->pen.message);
-    tl_buffer_release(&book->pen.digest);
-    tl_buffer_release(&book->voice.message);
-    free(book->room);
-    free(book->subject);
-    free(book->event_subject);
-    free(book);
+    free(log->writer.queue.items);
+    tl_buffer_release(&log->writer.batch);
+    tl_buffer_release(&log->writer.message);
+    tl_buffer_release(&log->writer.segment_events);
+    tl_buffer_release(&log->publisher.message);
+    free(log->room);
+    free(log->subject);
+    free(log->event_subject);
+    free(log);
+}
+
+static char *new_subject(const tl_nats *nats, tl_nats_stream stream, const char *key)
+{
+    return tl_must_alloc(strdup(tl_nats_stream_subject(nats, stream, "%s", key).text));
 }
 
 static tl_room_log *create(tl_jetstream *store, const char *room, const char *key)
 {
     const tl_buffer empty = {.allocator = tl_aborting_allocator};
-    tl_room_log *book = TL_NEW(tl_room_log, 1);
-    *book = (tl_room_log){
+    tl_room_log *log = TL_NEW(tl_room_log, 1);
+    *log = (tl_room_log){
         .store = store,
         .room = tl_must_alloc(strdup(room)),
-        .subject = tl_must_alloc(
-            strdup(tl_nats_stream_subject(store->nats, TL_STREAM_JOURNAL, "%s", key).text)),
-        .event_subject = tl_must_alloc(
-            strdup(tl_nats_stream_subject(store->nats, TL_STREAM_EVENTS, "%s", key).text)),
+        .subject = new_subject(store->nats, TL_STREAM_JOURNAL, key),
+        .event_subject = new_subject(store->nats, TL_STREAM_EVENTS, key),
         .claimed_at = tl_now(),
-        .pen = {randombytes_random(), .volume = empty, .message = empty, .digest = empty},
-        .voice.message = empty,
-        .holds = 1,
+        .writer = {randombytes_random(), .batch = empty, .message = empty, .segment_events = empty},
+        .publisher.message = empty,
+        .references = 1,
     };
-    return book;
+    return log;
 }
 
-/* From here on nobody else's append can succeed, so what is read afterwards is the whole story. */
-static tl_status stake_claim(tl_room_log *book, const char *key, tl_error *err)
+/* Once the claim is stored, the last owner's appends fail, so what is read afterwards is final. */
+static tl_status append_claim(tl_room_log *log, const char *key, tl_error *err)
 {
-    tl_nats *nats = book->store->nats;
-    tl_room_log_writer *pen = &book->pen;
+    tl_nats *nats = log->store->nats;
+    tl_room_log_writer *writer = &log->writer;
     tl_room_log_tail tail;
     if (tl_room_log_fetch_tail(nats, key, &tail, err) != TL_OK)
         return TL_ERR_STORAGE;
-    tl_fragment_write(&pen->message, &(tl_fragment){tail.is_blank ? TL_FRAGMENT_EMPTY_CLAIM
-                                                                  : TL_FRAGMENT_STATE_ONLY,
-                                                    pen->writer, .spine = tail.spine});
-    tl_nats_append_op claim = {TL_STREAM_JOURNAL, book->subject, tail.seq,
-                               .data = tl_bytes_of(&pen->message)};
+    tl_fragment_kind kind = tail.is_empty ? TL_FRAGMENT_EMPTY_CLAIM : TL_FRAGMENT_STATE_ONLY;
+    tl_fragment_write(&writer->message, &(tl_fragment){kind, writer->id, .state = tail.state});
+    tl_nats_append_op claim = {TL_STREAM_JOURNAL, log->subject, tail.seq,
+                               .data = tl_bytes_of(&writer->message)};
     tl_status status = tl_nats_append(nats, &claim, err);
-    tl_buffer_clear(&pen->message);
-    pen->fence = claim.seq;
-    pen->written_at = tl_now();
-    book->spine = tail.spine;
-    return status == TL_OK && tail.is_blank
-               ? tl_room_log_fetch_archived_state(nats, key, &book->spine, err)
-               : status;
+    tl_buffer_clear(&writer->message);
+    writer->fence = claim.seq;
+    writer->written_at = tl_now();
+    log->stored = tail.state;
+    if (status == TL_OK && tail.is_empty)
+        status = tl_archive_read_state(nats, key, &log->stored, err);
+    return status;
 }
 
-/* What the last owner has stored, and may not have published. */
-static tl_status gather_news(tl_room_log *book, const char *key, tl_unpublished_list *out,
-                             tl_error *err)
+/* Reads the events that the last owner stored but may not have published. */
+static tl_status read_unpublished(tl_room_log *log, const char *key, tl_unpublished_list *out,
+                                  tl_error *err)
 {
     tl_status status = TL_OK;
-    for (uint64_t seq = book->spine.newest; seq > book->spine.published && status == TL_OK;) {
-        tl_append_batch volume;
-        status = tl_append_batch_fetch(book->store->nats, key, seq, &volume, err);
-        if (status == TL_OK) {
-            tl_unpublished_list news =
-                tl_unpublished_from_entries(volume.entries.items, volume.entries.count, seq);
-            tl_unpublished_concat(&news, *out);
-            *out = news;
-        }
-        seq = volume.previous;
-        tl_append_batch_release(&volume);
+    uint64_t seq = log->stored.last_batch;
+    while (seq > log->stored.published_through && status == TL_OK) {
+        tl_append_batch batch;
+        tl_unpublished_list events = {0};
+        status = tl_append_batch_fetch(log->store->nats, key, seq, &batch, err);
+        for (size_t i = 0; status == TL_OK && i < batch.entries.count; i++)
+            tl_unpublished_add(&events, &batch.entries.items[i], seq);
+        tl_unpublished_concat(&events, *out);
+        *out = events;
+        seq = batch.previous;
+        tl_append_batch_release(&batch);
     }
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-tl_status tl_jetstream_claim(tl_store *whole, const char *room, tl_room_log **out, tl_error *err)
+tl_status tl_jetstream_claim(tl_store *base, const char *room, tl_room_log **out, tl_error *err)
 {
-    tl_jetstream *store = (tl_jetstream *)whole;
+    tl_jetstream *store = (tl_jetstream *)base;
     tl_nats_token key = tl_nats_escape(room);
-    tl_room_log *book = create(store, room, key.text);
+    tl_room_log *log = create(store, room, key.text);
     tl_status status = TL_ERR_REPLACED;
     for (int i = 0; i < CLAIM_TRIES && status == TL_ERR_REPLACED; i++)
-        status = stake_claim(book, key.text, err);
-    tl_unpublished_list news = {0};
+        status = append_claim(log, key.text, err);
+    tl_unpublished_list events = {0};
     if (status == TL_OK)
-        status = tl_publisher_load_cursor(book, err);
+        status = tl_publisher_load_cursor(log, err);
     if (status == TL_OK)
-        status = gather_news(book, key.text, &news, err);
+        status = read_unpublished(log, key.text, &events, err);
     if (status != TL_OK) {
-        tl_unpublished_free(&news);
-        destroy(book);
+        tl_unpublished_free(&events);
+        destroy(log);
         return TL_ERR_STORAGE;
     }
 
     uv_mutex_lock(&store->lock);
-    book->delivered = book->spine.delivered;
-    book->index = store->books.count;
-    TL_PUSH(store->books, book);
-    tl_name_map_put(&store->by_room, book->room, book);
-    tl_publisher_enqueue(book, news);
+    log->delivered = log->stored.delivered;
+    log->index = store->logs.count;
+    TL_PUSH(store->logs, log);
+    tl_name_map_put(&store->by_room, log->room, log);
+    tl_publisher_enqueue(log, events);
     uv_mutex_unlock(&store->lock);
-    *out = book;
+    *out = log;
     return TL_OK;
 }
 
 tl_room_log *tl_room_log_acquire(tl_jetstream *store, const char *room)
 {
     uv_mutex_lock(&store->lock);
-    tl_room_log *book = tl_name_map_get(&store->by_room, room);
-    if (book)
-        book->holds++;
+    tl_room_log *log = tl_name_map_get(&store->by_room, room);
+    if (log)
+        log->references++;
     uv_mutex_unlock(&store->lock);
-    return book;
+    return log;
 }
 
-void tl_room_log_release(tl_room_log *book)
+void tl_room_log_release(tl_room_log *log)
 {
-    tl_jetstream *store = book->store;
+    tl_jetstream *store = log->store;
     uv_mutex_lock(&store->lock);
-    bool is_last = --book->holds == 0;
+    bool is_last = --log->references == 0;
     if (is_last)
-        store->unpublished -=
-            tl_unpublished_free(&book->news) + tl_unpublished_free(&book->voice.news);
+        store->unpublished_bytes -=
+            tl_unpublished_free(&log->new_events) + tl_unpublished_free(&log->publisher.events);
     uv_mutex_unlock(&store->lock);
     if (is_last)
-        destroy(book);
+        destroy(log);
 }
 
-void tl_room_log_close(tl_room_log *book)
+void tl_room_log_close(tl_room_log *log)
 {
-    tl_jetstream *store = book->store;
-    book->lost = true;
+    tl_jetstream *store = log->store;
+    log->is_lost = true;
     uv_mutex_lock(&store->lock);
-    tl_name_map_remove(&store->by_room, book->room);
-    tl_room_log *last = store->books.items[--store->books.count];
-    store->books.items[last->index = book->index] = last;
+    tl_name_map_remove(&store->by_room, log->room);
+    tl_room_log *last = store->logs.items[--store->logs.count];
+    store->logs.items[last->index = log->index] = last;
     uv_mutex_unlock(&store->lock);
-    tl_room_log_release(book);
+    tl_room_log_release(log);
 }
 
-void tl_room_log_mark_lost(tl_room_log *book, const char *cause)
+void tl_room_log_mark_lost(tl_room_log *log, const char *cause)
 {
-    if (atomic_exchange(&book->lost, true))
-        return;
-    tl_log(TL_LOG_WARNING, "this node has lost room %s: %s", tl_quote(book->room).text, cause);
+    if (!atomic_exchange(&log->is_lost, true))
+        tl_log(TL_LOG_WARNING, "this node has lost room %s: %s", tl_quote(log->room).text, cause);
 }
 
-void tl_jetstream_mark_all_lost(tl_store *whole)
+void tl_jetstream_mark_all_lost(tl_store *base)
 {
-    tl_jetstream *store = (tl_jetstream *)whole;
+    tl_jetstream *store = (tl_jetstream *)base;
     uv_mutex_lock(&store->lock);
-    for (size_t i = 0; i < store->books.count; i++)
-        store->books.items[i]->lost = true;
+    TL_EACH (log, store->logs)
+        (*log)->is_lost = true;
     uv_mutex_unlock(&store->lock);
 }
 
-bool tl_room_log_is_lost(const tl_room_log *book)
+bool tl_room_log_is_lost(const tl_room_log *log)
 {
-    return book->lost;
+    return log->is_lost;
 }
 
-tl_room_log_state tl_room_log_current_state(const tl_room_log *book)
+tl_room_log_state tl_room_log_current_state(tl_room_log *log)
 {
-    tl_room_log_state spine = book->spine;
-    spine.published = book->oldest_news ? book->oldest_news - 1 : spine.newest;
-    spine.delivered = book->delivered;
-    return spine;
+    uv_mutex_lock(&log->store->lock);
+    tl_room_log_state state = log->stored;
+    state.published_through =
+        log->oldest_unpublished ? log->oldest_unpublished - 1 : state.last_batch;
+    state.delivered = log->delivered;
+    uv_mutex_unlock(&log->store->lock);
+    return state;
 }
 
-bool tl_room_log_state_is_stale(const tl_room_log *book)
+bool tl_room_log_state_is_stale(const tl_room_log *log)
 {
-    const tl_room_log_state *stored = &book->spine;
-    return (!book->oldest_news && stored->published < book->newest_news) ||
-           stored->delivered.seq != book->delivered.seq ||
-           strcmp(stored->delivered.incarnation, book->delivered.incarnation) != 0;
+    return (!log->oldest_unpublished && log->stored.published_through < log->newest_with_events) ||
+           log->stored.delivered.seq != log->delivered.seq ||
+           strcmp(log->stored.delivered.incarnation, log->delivered.incarnation) != 0;
 }
 
-bool tl_room_log_has_room(tl_room_log *book)
+bool tl_room_log_has_room(tl_room_log *log)
 {
-    uv_mutex_lock(&book->store->lock);
-    bool exists = book->spine.exists;
-    uv_mutex_unlock(&book->store->lock);
-    return exists;
+    return tl_room_log_current_state(log).exists;
 }
 
-bool tl_room_log_was_deleted(tl_room_log *book)
+bool tl_room_log_was_deleted(tl_room_log *log)
 {
-    uv_mutex_lock(&book->store->lock);
-    bool deleted = book->spine.newest && !book->spine.exists;
-    uv_mutex_unlock(&book->store->lock);
-    return deleted;
+    tl_room_log_state state = tl_room_log_current_state(log);
+    return state.last_batch && !state.exists;
 }
 
-bool tl_room_log_is_flushed(tl_room_log *book)
+bool tl_room_log_is_flushed(tl_room_log *log)
 {
-    uv_mutex_lock(&book->store->lock);
-    bool settled = !book->oldest_news && !tl_room_log_state_is_stale(book);
-    uv_mutex_unlock(&book->store->lock);
-    return settled;
+    uv_mutex_lock(&log->store->lock);
+    bool is_flushed = !log->oldest_unpublished && !tl_room_log_state_is_stale(log);
+    uv_mutex_unlock(&log->store->lock);
+    return is_flushed;
 }
 
-tl_event_position tl_room_log_delivered(tl_room_log *book)
+tl_event_position tl_room_log_delivered(tl_room_log *log)
 {
-    uv_mutex_lock(&book->store->lock);
-    tl_event_position mark = book->delivered;
-    uv_mutex_unlock(&book->store->lock);
-    return mark;
+    return tl_room_log_current_state(log).delivered;
 }
 
-void tl_room_log_set_delivered(tl_room_log *book, tl_event_position mark)
+void tl_room_log_set_delivered(tl_room_log *log, tl_event_position delivered)
 {
-    uv_mutex_lock(&book->store->lock);
-    book->delivered = mark;
-    uv_mutex_unlock(&book->store->lock);
+    uv_mutex_lock(&log->store->lock);
+    log->delivered = delivered;
+    uv_mutex_unlock(&log->store->lock);
+}
+
+void tl_room_log_write_atomically(tl_room_log *log)
+{
+    log->writer.is_atomic = true;
 }

@@ -1,17 +1,18 @@
-/* The inside of the store: the books that this node has claimed. */
+/* The internals of the JetStream store: the room logs that this node has claimed. The journal
+ * writer appends to them, the event publisher's thread publishes their events, and any thread may
+ * query them. Each group of fields says which lock or thread guards it. */
 #pragma once
 
-#include "common/log.h"
 #include "common/name_map.h"
 #include "storage/jetstream/log_format.h"
 #include <stdatomic.h>
 
-/* A page's events, between being durable and being in the event stream. */
+/* The events of one journal batch, which are durable but not in the event stream yet. */
 typedef struct tl_unpublished {
     struct tl_unpublished *next;
-    uint64_t volume;
-    char incarnation[17];
-    tl_bytes rest; /* of `bytes` */
+    uint64_t batch; /* the append batch that stored them */
+    tl_incarnation incarnation;
+    tl_bytes rest; /* the part of `bytes` that is still to be published */
     size_t size;
     uint8_t bytes[];
 } tl_unpublished;
@@ -20,30 +21,33 @@ typedef struct tl_unpublished_list {
     tl_unpublished *first, *last;
 } tl_unpublished_list;
 
-/* Whoever holds the store's `writing` lock owns this. */
+/* The progress of appending to one log. The store's `write_lock` guards it. */
 typedef struct tl_room_log_writer {
-    uint64_t writer, fence, written_at;
-    uint64_t behind_since; /* NATS has less than it has acknowledged; or 0 */
-    bool is_busy;
-    bool is_atomic; /* each write is one volume, whatever it holds */
+    uint64_t id;
+    uint64_t fence; /* the seq of the log's last message, which the next append must name */
+    uint64_t written_at;
+    uint64_t behind_since; /* when NATS was first found to lack an acknowledged message, or 0 */
+    bool is_busy;          /* the log is in the store's `busy` list */
+    bool is_atomic;        /* each write is one batch, even if it has checkpoints */
 
-    TL_ARRAY(tl_store_entry) queue; /* borrowed from the scribe */
-    size_t bound;                   /* how many of those are in `volume` */
-    tl_buffer volume;
-    size_t sent;      /* of it */
-    tl_fragment leaf; /* the last that was made, without its data */
-    uint64_t part, began;
-    tl_buffer message; /* that leaf, until it is known to be stored */
+    TL_ARRAY(size_t) queue; /* indexes into the store's `entries` */
+    size_t batched;         /* how many of the queued entries are encoded in `batch` */
+    tl_buffer batch;
+    size_t sent;           /* how many bytes of `batch` have been put into fragments */
+    uint64_t batch_start;  /* no fragment of `batch` has a lower seq */
+    uint64_t last_partial; /* the seq of the last stored fragment of `batch`, or 0 */
+    tl_fragment fragment;  /* the fragment in flight, without its data */
+    tl_buffer message;     /* that fragment encoded, until NATS acknowledges it */
 
-    tl_store_entry_id checkpoint; /* the newest, if `digest` has all events since; or 0 */
-    tl_buffer digest;
+    tl_store_entry_id checkpoint; /* the newest, if `segment_events` is complete; otherwise 0 */
+    tl_buffer segment_events;     /* the events since then, for the next checkpoint to repeat */
 } tl_room_log_writer;
 
-/* The herald's thread owns this. */
+/* The progress of publishing one log's events. The event publisher's thread owns it. */
 typedef struct tl_room_publisher {
-    uint64_t fence;
-    tl_event_position told, telling;
-    tl_unpublished_list news;
+    uint64_t fence; /* the seq of the room's last message in the event stream */
+    tl_event_position published, in_flight;
+    tl_unpublished_list events;
     tl_buffer message;
     char seq_text[24];
 } tl_room_publisher;
@@ -54,18 +58,20 @@ struct tl_room_log {
     tl_jetstream *store;
     char *room, *subject, *event_subject;
     uint64_t claimed_at;
-    atomic_bool lost, needs_mark;
-    tl_room_log_writer pen;
-    tl_room_publisher voice;
+    atomic_bool is_lost;          /* never cleared */
+    atomic_bool must_write_state; /* soon, to find out whether the log is lost */
+    tl_room_log_writer writer;
+    tl_room_publisher publisher;
 
-    /* Under the store's lock. */
-    size_t index;
-    int holds;
-    tl_room_log_state spine; /* as stored */
+    /* The store's `lock` guards these. */
+    size_t index; /* in the store's `logs` */
+    int references;
+    tl_room_log_state stored;
     tl_event_position delivered;
-    tl_unpublished_list news;
-    uint64_t oldest_news, newest_news; /* volumes; the first is 0 once all is published */
-    bool is_called;                    /* it is among the herald's */
+    tl_unpublished_list new_events; /* that the publisher has not taken yet */
+    uint64_t oldest_unpublished;    /* the first batch with unpublished events, or 0 */
+    uint64_t newest_with_events;    /* the last batch that was given to the publisher */
+    bool is_publishing;             /* the log is in the store's `publishing` list */
 };
 
 typedef TL_ARRAY(tl_room_log *) tl_room_logs;
@@ -73,56 +79,50 @@ typedef TL_ARRAY(tl_room_log *) tl_room_logs;
 struct tl_jetstream {
     tl_store store;
     tl_nats *nats;
-    uint64_t keepalive; /* nanoseconds */
+    uint64_t keepalive_interval; /* nanoseconds */
+    uv_thread_t publisher_thread;
+    tl_nats_pipeline publisher_pipeline;
 
-    uv_mutex_t writing; /* of the next four; taken before `lock` */
-    tl_nats_pipeline courier;
-    size_t taken; /* of the entries of a write that has failed */
-    tl_room_logs busy;
-    int64_t stored_levels[16]; /* the last few */
+    uv_mutex_t write_lock; /* guards this group; take it before `lock` */
+    tl_nats_pipeline pipeline;
+    tl_store_entry *entries;     /* those of the current `write` */
+    size_t accepted;             /* how many of them are queued or stored; kept after a failure */
+    tl_room_logs busy;           /* the logs with something to append */
+    int64_t archived_levels[16]; /* a cache of the hashes that are known to be in the archive */
 
-    uv_thread_t herald;
-    tl_nats_pipeline heralds_courier;
-
-    uv_mutex_t lock; /* of all below */
+    uv_mutex_t lock; /* guards this group */
     tl_name_map by_room;
-    tl_room_logs books, called;
-    uv_cond_t news_came;
-    uint64_t unpublished;
+    tl_room_logs logs, publishing;
+    uv_cond_t has_events;
+    uint64_t unpublished_bytes;
     bool stopping;
 
-    uv_mutex_t level_lock; /* of the one that was read last, which the next room will want too */
-    int64_t level;
-    tl_buffer level_bytes;
+    uv_mutex_t level_lock; /* guards the last level blob read, which the next room will want too */
+    int64_t cached_level;
+    tl_buffer cached_level_bytes;
 };
 
-/* books.c. A book that is held stays in memory. Those that say so need the store's lock. */
-tl_room_log *tl_room_log_acquire(tl_jetstream *store, const char *room); /* or NULL */
-void tl_room_log_release(tl_room_log *book);
-void tl_room_log_mark_lost(tl_room_log *book, const char *cause);
-tl_room_log_state tl_room_log_current_state(
-    const tl_room_log *book); /* with the lock: what its next leaf would say */
-bool tl_room_log_state_is_stale(const tl_room_log *book); /* with the lock */
+/* A log stays in memory until every reference is released. NULL if the room is not claimed. */
+tl_room_log *tl_room_log_acquire(tl_jetstream *store, const char *room);
+void tl_room_log_release(tl_room_log *log);
+void tl_room_log_mark_lost(tl_room_log *log, const char *cause);
+tl_room_log_state tl_room_log_current_state(tl_room_log *log); /* for the next fragment to carry */
+bool tl_room_log_state_is_stale(const tl_room_log *log);       /* needs the store's `lock` */
 
-/* writing.c */
-tl_status tl_jetstream_write(tl_store *store, const tl_store_entry *entries, size_t count,
-                             tl_error *err);
-void tl_jetstream_write_states(tl_jetstream *store, uint64_t after_quiet); /* those that need it */
+tl_status tl_jetstream_write(tl_store *store, tl_store_entry *entries, size_t count, tl_error *err);
 
-/* herald.c */
+/* Appends a state-only fragment to each log that is due a keepalive, or whose stored state is stale
+ * and that has had no append for `quiet_time` nanoseconds. */
+void tl_jetstream_write_states(tl_jetstream *store, uint64_t quiet_time);
+
 void tl_publisher_run(void *store);
-tl_status tl_publisher_load_cursor(tl_room_log *book,
-                                   tl_error *err); /* to the event stream's last message */
-tl_unpublished_list tl_unpublished_from_entries(const tl_store_entry *entries, size_t count,
-                                                uint64_t volume);
+tl_status tl_publisher_load_cursor(tl_room_log *log, tl_error *err);     /* from the event stream */
+void tl_publisher_enqueue(tl_room_log *log, tl_unpublished_list events); /* needs the `lock` */
+
+/* Adds the entry's events to the list, if it has any that should be published. */
+void tl_unpublished_add(tl_unpublished_list *list, const tl_store_entry *entry, uint64_t batch);
 void tl_unpublished_concat(tl_unpublished_list *list, tl_unpublished_list later);
-void tl_publisher_enqueue(tl_room_log *book, tl_unpublished_list news); /* with the lock */
-size_t tl_unpublished_free(tl_unpublished_list *list); /* returns the bytes that it had */
+size_t tl_unpublished_free(tl_unpublished_list *list); /* returns the bytes of events freed */
 
-/* levels.c */
 tl_status tl_archive_write_level(tl_jetstream *store, const tl_store_entry *level, tl_error *err);
-tl_status tl_archive_read_level_cached(tl_jetstream *store, int64_t number, tl_buffer *out,
-                                       tl_error *err);
-
-/* excerpt.c */
 tl_store *tl_room_reader_open(tl_store *store, const char *room);

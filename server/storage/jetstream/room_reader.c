@@ -1,58 +1,57 @@
-/* One book as a store that a room is recovered from. Recovery goes over the last chapter several
- * times, so that is kept; what lies before it is read once, for the history. */
+/* A temporary store that reads one claimed room for recovery. Recovery goes over the last segment
+ * several times, so that is cached. Earlier batches are read once, to refill the event history. */
 #include "storage/jetstream/room_log.h"
 
-#include <inttypes.h>
-
-/* A takeover cannot wait for an hour of history. It always reads enough for the backends that were
- * listening and all that the webhook is owed, and more only while it has time to spare. */
-#define SPARE_TIME (TL_SECOND / 2)
-enum { SURE_HISTORY_MS = 60000 };
+/* A takeover cannot wait for an hour of history. The reader always fetches MIN_HISTORY_MS, for the
+ * backends that were connected, and all that the webhook lacks. It fetches more only until
+ * READ_TIME_LIMIT after the claim. */
+#define READ_TIME_LIMIT (TL_SECOND / 2)
+enum { MIN_HISTORY_MS = 60000 };
 
 #define REMEDY "; restore the room from a backup, or delete it"
 
-typedef struct excerpt {
+typedef struct room_reader {
     tl_store store;
-    tl_jetstream *whole;
+    tl_jetstream *jetstream;
     const char *room;
     tl_store_entry_id newest;
     uint64_t deadline;
-
-    TL_ARRAY(tl_append_batch) chapter; /* newest first */
-    bool has_chapter;                  /* all of it */
-    tl_append_batch past;
+    TL_ARRAY(tl_append_batch) segment; /* newest first */
+    bool has_whole_segment;
+    tl_append_batch older; /* the last batch read from before the segment */
     int64_t newest_time, oldest_time;
-    uint64_t oldest_seq, delivered; /* of events; the second is the highest without a webhook */
-} excerpt;
+    uint64_t oldest_seq;    /* the event number of the oldest entry read */
+    uint64_t delivered_seq; /* the webhook's cursor, or UINT64_MAX without a webhook */
+} room_reader;
 
 static tl_store_entry_id newest(tl_store *store, const char *room)
 {
     (void)room;
-    return ((excerpt *)store)->newest;
+    return ((room_reader *)store)->newest;
 }
 
-static int compare_seqs(const void *seq, const void *volume)
+static int compare_descending(const void *seq, const void *batch)
 {
-    uint64_t wanted = *(const uint64_t *)seq, found = ((const tl_append_batch *)volume)->seq;
+    uint64_t wanted = *(const uint64_t *)seq, found = ((const tl_append_batch *)batch)->seq;
     return (wanted < found) - (wanted > found);
 }
 
-static const tl_append_batch *at_hand(const excerpt *self, uint64_t seq)
+static const tl_append_batch *find_cached(const room_reader *self, uint64_t seq)
 {
-    if (self->past.seq == seq)
-        return &self->past;
-    return self->chapter.count == 0 ? NULL
-                                    : bsearch(&seq, self->chapter.items, self->chapter.count,
-                                              sizeof(tl_append_batch), compare_seqs);
+    if (self->older.seq == seq)
+        return &self->older;
+    return self->segment.count == 0 ? NULL
+                                    : bsearch(&seq, self->segment.items, self->segment.count,
+                                              sizeof(tl_append_batch), compare_descending);
 }
 
-/* The next mark finds out whether `tripline restore` has claimed the room since. */
-static tl_status refuse(excerpt *self, uint64_t seq, tl_error *err)
+/* The log's next append will reveal whether `tripline restore` has claimed the room meanwhile. */
+static tl_status fail_as_damaged(room_reader *self, uint64_t seq, tl_error *err)
 {
-    tl_room_log *book = tl_room_log_acquire(self->whole, self->room);
-    if (book) {
-        book->needs_mark = true;
-        tl_room_log_release(book);
+    tl_room_log *log = tl_room_log_acquire(self->jetstream, self->room);
+    if (log) {
+        log->must_write_state = true;
+        tl_room_log_release(log);
     }
     if (seq == TL_UNREADABLE_SEQ)
         return tl_fail(err, TL_ERR_STORAGE, "the end of its journal cannot be read" REMEDY);
@@ -60,30 +59,31 @@ static tl_status refuse(excerpt *self, uint64_t seq, tl_error *err)
                    seq);
 }
 
-static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
+/* Returns TL_OK without caching the batch where the history ends or the time is up. */
+static tl_status fetch_batch(room_reader *self, uint64_t seq, tl_error *err)
 {
-    if (self->has_chapter && self->newest_time - self->oldest_time > SURE_HISTORY_MS &&
-        self->oldest_seq <= self->delivered && tl_now() > self->deadline)
+    if (self->has_whole_segment && self->newest_time - self->oldest_time > MIN_HISTORY_MS &&
+        self->oldest_seq <= self->delivered_seq && tl_now() > self->deadline)
         return TL_OK;
-    tl_append_batch volume;
-    tl_status status = tl_append_batch_fetch(self->whole->nats, tl_nats_escape(self->room).text,
-                                             seq, &volume, err);
+    tl_nats_token key = tl_nats_escape(self->room);
+    tl_append_batch batch;
+    tl_status status = tl_append_batch_fetch(self->jetstream->nats, key.text, seq, &batch, err);
     if (status != TL_OK) {
-        tl_append_batch_release(&volume);
+        tl_append_batch_release(&batch);
         if (status != TL_ERR_NOT_FOUND)
             return status;
-        return self->has_chapter ? TL_OK : refuse(self, seq, err);
+        return self->has_whole_segment ? TL_OK : fail_as_damaged(self, seq, err);
     }
-    self->oldest_time = volume.entries.items[0].time;
-    self->oldest_seq = volume.entries.items[0].seq;
-    if (self->chapter.count == 0)
+    self->oldest_time = batch.entries.items[0].time;
+    self->oldest_seq = batch.entries.items[0].seq;
+    if (self->segment.count == 0)
         self->newest_time = self->oldest_time;
-    if (self->has_chapter) {
-        tl_append_batch_release(&self->past);
-        self->past = volume;
+    if (self->has_whole_segment) {
+        tl_append_batch_release(&self->older);
+        self->older = batch;
     } else {
-        self->has_chapter = tl_append_batch_starts_segment(&volume);
-        TL_PUSH(self->chapter, volume);
+        self->has_whole_segment = tl_append_batch_starts_segment(&batch);
+        TL_PUSH(self->segment, batch);
     }
     return TL_OK;
 }
@@ -91,47 +91,60 @@ static tl_status fetch(excerpt *self, uint64_t seq, tl_error *err)
 static tl_status read_entry(tl_store *store, tl_store_entry_id id, tl_read_depth depth,
                             tl_buffer *memory, tl_store_entry *out, tl_error *err)
 {
-    excerpt *self = (excerpt *)store;
+    room_reader *self = (room_reader *)store;
     uint64_t seq = (uint64_t)id >> TL_ENTRY_INDEX_BITS;
     *out = (tl_store_entry){0};
-    tl_status status = at_hand(self, seq) ? TL_OK : fetch(self, seq, err);
-    const tl_append_batch *volume = at_hand(self, seq);
-    if (!volume)
-        return status;
-    tl_append_batch_copy_entry(volume, id, self->room, depth, memory, out);
-    return TL_OK;
+    tl_status status = find_cached(self, seq) ? TL_OK : fetch_batch(self, seq, err);
+    const tl_append_batch *batch = find_cached(self, seq);
+    if (batch)
+        tl_append_batch_copy_entry(batch, id, self->room, depth, memory, out);
+    return status;
 }
 
 static tl_status read_level(tl_store *store, int64_t level, tl_buffer *out, tl_error *err)
 {
-    return tl_archive_read_level_cached(((excerpt *)store)->whole, level, out, err);
+    tl_jetstream *jetstream = ((room_reader *)store)->jetstream;
+    tl_buffer *cached = &jetstream->cached_level_bytes;
+    tl_status status = TL_OK;
+    uv_mutex_lock(&jetstream->level_lock);
+    if (jetstream->cached_level != level || cached->size == 0) {
+        jetstream->cached_level = level;
+        tl_buffer_release(cached);
+        status = tl_archive_read_level(jetstream->nats, level, cached, err);
+    }
+    if (status != TL_OK)
+        tl_buffer_release(cached);
+    tl_buffer_clear(out);
+    tl_buffer_append(out, cached->bytes, cached->size);
+    uv_mutex_unlock(&jetstream->level_lock);
+    return status;
 }
 
-static void close_excerpt(tl_store *store)
+static void close_reader(tl_store *store)
 {
-    excerpt *self = (excerpt *)store;
-    for (size_t i = 0; i < self->chapter.count; i++)
-        tl_append_batch_release(&self->chapter.items[i]);
-    free(self->chapter.items);
-    tl_append_batch_release(&self->past);
+    room_reader *self = (room_reader *)store;
+    TL_EACH (batch, self->segment)
+        tl_append_batch_release(batch);
+    free(self->segment.items);
+    tl_append_batch_release(&self->older);
     free(self);
 }
 
 tl_store *tl_room_reader_open(tl_store *store, const char *room)
 {
     static const tl_store_methods methods = {
-        .newest = newest, .read = read_entry, .read_level = read_level, .close = close_excerpt};
-    excerpt *self = TL_NEW(excerpt, 1);
-    *self = (excerpt){{.methods = &methods}, (tl_jetstream *)store, .room = room};
-    tl_room_log *book = tl_room_log_acquire(self->whole, room);
-    if (book) {
-        uv_mutex_lock(&self->whole->lock);
+        .newest = newest, .read = read_entry, .read_level = read_level, .close = close_reader};
+    room_reader *self = TL_NEW(room_reader, 1);
+    *self = (room_reader){{.methods = &methods}, (tl_jetstream *)store, .room = room};
+    tl_room_log *log = tl_room_log_acquire(self->jetstream, room);
+    if (log) {
+        tl_room_log_state state = tl_room_log_current_state(log);
+        bool has_webhook = self->jetstream->nats->config->webhook;
         self->newest =
-            book->spine.exists ? tl_entry_id_in_batch(book->spine.newest, TL_LAST_ENTRY_INDEX) : 0;
-        self->delivered = self->whole->nats->config->webhook ? book->delivered.seq : UINT64_MAX;
-        uv_mutex_unlock(&self->whole->lock);
-        self->deadline = book->claimed_at + SPARE_TIME;
-        tl_room_log_release(book);
+            tl_entry_id_in_batch(state.exists ? state.last_batch : 0, TL_LAST_ENTRY_INDEX);
+        self->delivered_seq = has_webhook ? state.delivered.seq : UINT64_MAX;
+        self->deadline = log->claimed_at + READ_TIME_LIMIT;
+        tl_room_log_release(log);
     }
     return &self->store;
 }

@@ -1,81 +1,82 @@
-/* The whole cluster as of one seq of the journal, for a backup. It writes nothing to NATS, so nodes
- * go on meanwhile. A room whose journal of that moment has been trimmed is read as it is now. */
+/* A read-only store of the whole cluster as of one seq of the journal stream, for a backup. Nodes
+ * keep running meanwhile. If a room has been trimmed past that seq, its present state is read. */
 #include "storage/jetstream/log_format.h"
 
 #include "common/name_map.h"
-#include <stdio.h>
+#include "storage/metadata.h"
 
-typedef struct head {
-    uint64_t volume; /* 0 if the room does not exist */
+typedef struct snapshot_room {
+    uint64_t last_batch; /* 0 if the room does not exist */
     tl_event_position delivered;
-    char room[TL_MAX_NAME + 1];
-} head;
+    char name[TL_MAX_NAME + 1];
+} snapshot_room;
 
 typedef struct snapshot {
     tl_store store;
     tl_nats *nats;
-    TL_ARRAY(head *) heads;
-    tl_name_map by_room;
-    head *current;
-    tl_append_batch volume; /* the last that was read */
+    snapshot_room *rooms; /* only those that existed when the snapshot was opened */
+    size_t room_count;
+    tl_name_map by_name;
+    snapshot_room *current;
+    tl_append_batch batch; /* the last one read */
 } snapshot;
 
-/* Goes back from the room's newest volume to the last that is not after `moment`. */
-static tl_status find_head(tl_nats *nats, uint64_t moment, head *out, tl_error *err)
+/* Walks back from the room's newest batch to the last one at or before the seq `as_of`. */
+static tl_status find_last_batch(tl_nats *nats, uint64_t as_of, snapshot_room *room, tl_error *err)
 {
-    tl_nats_token key = tl_nats_escape(out->room);
-    tl_room_log_state spine;
-    tl_status status = tl_room_log_fetch_state(nats, key.text, &spine, err);
-    out->volume = spine.exists ? spine.newest : 0;
-    out->delivered = spine.delivered;
-    if (spine.newest <= moment)
+    tl_nats_token key = tl_nats_escape(room->name);
+    tl_room_log_state state;
+    tl_status status = tl_room_log_fetch_state(nats, key.text, &state, err);
+    room->last_batch = state.exists ? state.last_batch : 0;
+    room->delivered = state.delivered;
+    if (state.last_batch <= as_of)
         return status;
-    for (uint64_t seq = spine.newest; seq && status == TL_OK;) {
-        tl_append_batch volume;
-        status = tl_append_batch_fetch(nats, key.text, seq, &volume, err);
-        if (status == TL_OK && seq <= moment) {
-            bool is_erased =
-                volume.entries.items[volume.entries.count - 1].kind == TL_ENTRY_TOMBSTONE;
-            out->volume = is_erased ? 0 : seq;
-        } else if (status == TL_OK && !volume.previous) {
-            out->volume = 0;
+    for (uint64_t seq = state.last_batch; seq && status == TL_OK;) {
+        tl_append_batch batch;
+        status = tl_append_batch_fetch(nats, key.text, seq, &batch, err);
+        if (status == TL_OK && seq <= as_of) {
+            tl_store_entry_kind last_kind = batch.entries.items[batch.entries.count - 1].kind;
+            room->last_batch = last_kind == TL_ENTRY_TOMBSTONE ? 0 : seq;
+        } else if (status == TL_OK && !batch.previous) {
+            room->last_batch = 0;
         }
-        seq = seq > moment ? volume.previous : 0;
-        tl_append_batch_release(&volume);
+        seq = seq > as_of ? batch.previous : 0;
+        tl_append_batch_release(&batch);
     }
     return status == TL_ERR_NOT_FOUND ? TL_OK : status;
 }
 
-/* A long list comes in pages, which a sweep could shift. */
-static tl_status list_rooms(tl_nats *nats, uint64_t *moment, tl_nats_keys *out, tl_error *err)
+/* NATS returns a long list in pages, which a trim could shift. So it starts over after a trim. */
+static tl_status list_keys(tl_nats *nats, uint64_t *as_of, tl_nats_keys *out, tl_error *err)
 {
     for (;;) {
         tl_nats_seq_range before = {0}, after = {0};
-        size_t recent;
         tl_status status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &before, err);
         if (status == TL_OK)
-            status = tl_room_log_list_keys(nats, out, &recent, err);
+            status = tl_room_log_list_keys(nats, out, &(size_t){0}, err);
         if (status == TL_OK)
             status = tl_nats_get_seq_range(nats, TL_STREAM_JOURNAL, &after, err);
-        *moment = before.last;
+        *as_of = before.last;
         if (status != TL_OK || after.first == before.first)
             return status;
         tl_nats_keys_release(out);
     }
 }
 
-static tl_status find_heads(snapshot *self, tl_error *err)
+static tl_status find_rooms(snapshot *self, tl_error *err)
 {
-    uint64_t moment;
+    uint64_t as_of;
     tl_nats_keys keys = {0};
-    tl_status status = list_rooms(self->nats, &moment, &keys, err);
+    tl_status status = list_keys(self->nats, &as_of, &keys, err);
+    self->rooms = TL_NEW(snapshot_room, keys.count + 1);
     for (size_t i = 0; i < keys.count && status == TL_OK; i++) {
-        head *found = TL_NEW(head, 1);
-        TL_PUSH(self->heads, found);
-        if (tl_nats_unescape(keys.items[i], found->room))
-            status = find_head(self->nats, moment, found, err);
-        if (found->volume)
-            tl_name_map_put(&self->by_room, found->room, found);
+        snapshot_room *room = &self->rooms[self->room_count];
+        if (tl_nats_unescape(keys.items[i], room->name))
+            status = find_last_batch(self->nats, as_of, room, err);
+        if (room->last_batch) {
+            tl_name_map_put(&self->by_name, room->name, room);
+            self->room_count++;
+        }
     }
     tl_nats_keys_release(&keys);
     return status;
@@ -84,17 +85,16 @@ static tl_status find_heads(snapshot *self, tl_error *err)
 static tl_store_entry_id newest(tl_store *store, const char *room)
 {
     snapshot *self = (snapshot *)store;
-    tl_append_batch_release(&self->volume);
-    self->current = tl_name_map_get(&self->by_room, room);
-    return self->current ? tl_entry_id_in_batch(self->current->volume, TL_LAST_ENTRY_INDEX) : 0;
+    tl_append_batch_release(&self->batch);
+    self->current = tl_name_map_get(&self->by_name, room);
+    return self->current ? tl_entry_id_in_batch(self->current->last_batch, TL_LAST_ENTRY_INDEX) : 0;
 }
 
 static void each_room(tl_store *store, tl_room_visitor *visit, void *context)
 {
     const snapshot *self = (snapshot *)store;
-    for (size_t i = 0; i < self->heads.count; i++)
-        if (self->heads.items[i]->volume)
-            visit(context, self->heads.items[i]->room);
+    for (size_t i = 0; i < self->room_count; i++)
+        visit(context, self->rooms[i].name);
 }
 
 static tl_status each_metadata(tl_store *store, const char *prefix, tl_store_entry_visitor *visit,
@@ -102,19 +102,13 @@ static tl_status each_metadata(tl_store *store, const char *prefix, tl_store_ent
 {
     (void)err;
     const snapshot *self = (snapshot *)store;
-    tl_buffer body = {.allocator = tl_aborting_allocator};
-    for (size_t i = 0; i < self->heads.count; i++) {
-        const head *each = self->heads.items[i];
-        char name[sizeof TL_WEBHOOK_CURSOR_KEY + TL_MAX_NAME];
-        snprintf(name, sizeof name, TL_WEBHOOK_CURSOR_KEY "%s", each->room);
-        tl_buffer_clear(&body);
-        tl_record_write_text(&body, each->delivered.incarnation);
-        tl_record_write_varint(&body, each->delivered.seq);
-        if (each->volume && each->delivered.incarnation[0] && tl_after_prefix(name, prefix))
-            visit(context, &(tl_store_entry){TL_ENTRY_METADATA, name, TL_NEVER_EXPIRES,
-                                             .body = tl_bytes_of(&body)});
+    tl_buffer memory = {.allocator = tl_aborting_allocator};
+    for (const snapshot_room *room = self->rooms; room < self->rooms + self->room_count; room++) {
+        tl_store_entry cursor = tl_cursor_encode(&memory, room->name, room->delivered);
+        if (room->delivered.incarnation[0] && tl_after_prefix(cursor.name, prefix))
+            visit(context, &cursor);
     }
-    tl_buffer_release(&body);
+    tl_buffer_release(&memory);
     return TL_OK;
 }
 
@@ -124,26 +118,27 @@ static tl_status each_backlog(tl_store *store, const char *room, tl_store_entry_
     return tl_archive_read_backlog(((snapshot *)store)->nats, room, visit, context, err);
 }
 
-/* It goes through every page, and not by the shortcuts between checkpoints. */
+/* A backup needs every entry, so this ignores the shortcuts from checkpoint to checkpoint. */
 static tl_status read_entry(tl_store *store, tl_store_entry_id id, tl_read_depth depth,
                             tl_buffer *memory, tl_store_entry *out, tl_error *err)
 {
     snapshot *self = (snapshot *)store;
-    tl_append_batch *volume = &self->volume;
+    tl_append_batch *batch = &self->batch;
+    const char *room = self->current->name;
     uint64_t seq = (uint64_t)id >> TL_ENTRY_INDEX_BITS;
     *out = (tl_store_entry){0};
-    if (volume->seq != seq) {
-        tl_append_batch_release(volume);
-        tl_status status = tl_append_batch_fetch(
-            self->nats, tl_nats_escape(self->current->room).text, seq, volume, err);
+    if (batch->seq != seq) {
+        tl_append_batch_release(batch);
+        tl_status status =
+            tl_append_batch_fetch(self->nats, tl_nats_escape(room).text, seq, batch, err);
         if (status != TL_OK) {
-            tl_append_batch_release(volume);
+            tl_append_batch_release(batch);
             return status == TL_ERR_NOT_FOUND ? TL_OK : status;
         }
     }
-    size_t place = tl_append_batch_copy_entry(volume, id, self->current->room, depth, memory, out);
-    out->previous = place > 0 ? tl_entry_id_in_batch(seq, place - 1)
-                              : tl_entry_id_in_batch(volume->previous, TL_LAST_ENTRY_INDEX);
+    size_t index = tl_append_batch_copy_entry(batch, id, room, depth, memory, out);
+    out->previous = index > 0 ? tl_entry_id_in_batch(seq, index - 1)
+                              : tl_entry_id_in_batch(batch->previous, TL_LAST_ENTRY_INDEX);
     if (out->kind != TL_ENTRY_BATCH)
         out->events.size = 0;
     return TL_OK;
@@ -151,24 +146,21 @@ static tl_status read_entry(tl_store *store, tl_store_entry_id id, tl_read_depth
 
 static tl_status read_level(tl_store *store, int64_t level, tl_buffer *out, tl_error *err)
 {
-    tl_buffer_clear(out);
     return tl_archive_read_level(((snapshot *)store)->nats, level, out, err);
 }
 
-static tl_status catch_up(tl_store *store, const char *room, tl_error *err)
+static tl_status refresh_room(tl_store *store, const char *room, tl_error *err)
 {
     snapshot *self = (snapshot *)store;
-    return find_head(self->nats, UINT64_MAX, tl_name_map_get(&self->by_room, room), err);
+    return find_last_batch(self->nats, UINT64_MAX, tl_name_map_get(&self->by_name, room), err);
 }
 
 static void close_snapshot(tl_store *store)
 {
     snapshot *self = (snapshot *)store;
-    for (size_t i = 0; i < self->heads.count; i++)
-        free(self->heads.items[i]);
-    free(self->heads.items);
-    tl_name_map_release(&self->by_room);
-    tl_append_batch_release(&self->volume);
+    free(self->rooms);
+    tl_name_map_release(&self->by_name);
+    tl_append_batch_release(&self->batch);
     free(self);
 }
 
@@ -182,11 +174,11 @@ tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *er
         .read = read_entry,
         .read_level = read_level,
         .close = close_snapshot,
-        .refresh_room = catch_up,
+        .refresh_room = refresh_room,
     };
     snapshot *self = TL_NEW(snapshot, 1);
     *self = (snapshot){{&methods, .medium = "NATS"}, .nats = nats};
-    tl_status status = find_heads(self, err);
+    tl_status status = find_rooms(self, err);
     if (status != TL_OK)
         close_snapshot(&self->store);
     *out = status == TL_OK ? &self->store : NULL;

@@ -1,4 +1,4 @@
-/* Whether a database is ours, of a format that we know, and whole. */
+/* Verifies at startup that a database is Tripline's, has a known format, and is undamaged. */
 #include "storage/sqlite/database.h"
 
 #include <inttypes.h>
@@ -23,28 +23,28 @@ static tl_status check_format(tl_database *self, sqlite3_stmt *row, tl_error *er
 {
     int application = sqlite3_column_int(row, 0), format = sqlite3_column_int(row, 1);
     self->format = format;
-    self->blank = application == 0 && format == 0 && sqlite3_column_int(row, 2) == 0;
-    if (self->blank)
+    self->is_blank = application == 0 && format == 0 && sqlite3_column_int(row, 2) == 0;
+    if (self->is_blank)
         return TL_OK;
     if (application != TL_APPLICATION_ID || format < 1)
         return tl_fail(err, TL_ERR_STORAGE, TL_DATABASE_FILE " was not made by Tripline");
-    if (format > TL_FORMAT)
+    if (format > TL_FOLDER_FORMAT)
         return tl_fail(err, TL_ERR_STORAGE,
                        "it is from a newer version of Tripline: it has format %d, and " TL_VERSION
                        " reads up to format %d",
-                       format, TL_FORMAT);
+                       format, TL_FOLDER_FORMAT);
     return TL_OK;
 }
 
 static tl_status check_pages(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     (void)self;
-    const char *verdict = (const char *)sqlite3_column_text(row, 0);
-    if (!verdict || strcmp(verdict, "ok") == 0)
+    const char *result = (const char *)sqlite3_column_text(row, 0);
+    if (!result || strcmp(result, "ok") == 0)
         return TL_OK;
-    const char *last_line = strrchr(verdict, '\n');
+    const char *last_line = strrchr(result, '\n');
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "%s",
-                   tl_quote(last_line ? last_line + 1 : verdict).text);
+                   tl_quote(last_line ? last_line + 1 : result).text);
 }
 
 static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err)
@@ -67,8 +67,8 @@ static tl_status check_entry(tl_database *self, sqlite3_stmt *row, tl_error *err
     return TL_OK;
 }
 
-/* A chapter that named the wrong entry would have a room's present forgotten. */
-static tl_status check_chapter(tl_database *self, sqlite3_stmt *row, tl_error *err)
+/* A segment that named the wrong entry would cause a room's current state to be trimmed. */
+static tl_status check_segment(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
     tl_store_entry_id last = sqlite3_column_int64(row, 0);
     const char *room = (const char *)sqlite3_column_text(row, 1);
@@ -87,12 +87,15 @@ static tl_status check_level(tl_database *self, sqlite3_stmt *row, tl_error *err
     return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a stored world file is missing or spoilt");
 }
 
-static tl_status check_note(tl_database *self, sqlite3_stmt *row, tl_error *err)
+static tl_status check_metadata(tl_database *self, sqlite3_stmt *row, tl_error *err)
 {
-    (void)self;
-    if (tl_row_is_intact(row))
-        return TL_OK;
-    return tl_fail(err, TL_ERR_STORAGE, TL_DAMAGED "a note does not match its checksum");
+    if (!tl_row_is_intact(row))
+        return tl_fail(err, TL_ERR_STORAGE,
+                       TL_DAMAGED "a metadata entry does not match its checksum");
+    tl_store_entry entry = tl_entry_of_row(row);
+    if (strcmp(entry.name, TL_LAST_COPIED_KEY) == 0)
+        self->store.last_copied_entry = tl_last_copied_decode(&entry);
+    return TL_OK;
 }
 
 static tl_status check_contents(tl_database *self, tl_error *err)
@@ -106,15 +109,15 @@ static tl_status check_contents(tl_database *self, tl_error *err)
          check_format},
         {"PRAGMA integrity_check(1)", check_pages},
         {"SELECT " TL_HEADER_COLUMNS ", events, body, id FROM entries ORDER BY id", check_entry},
-        {"SELECT last, entries.room FROM chapters LEFT JOIN entries ON id = last", check_chapter},
+        {"SELECT last, entries.room FROM chapters LEFT JOIN entries ON id = last", check_segment},
         {"SELECT level, body FROM (SELECT DISTINCT level FROM entries WHERE kind != 0 AND level"
          " UNION SELECT level FROM levels) LEFT JOIN levels USING (level)",
          check_level},
-        {"SELECT " TL_METADATA_COLUMNS " FROM notes", check_note},
+        {"SELECT " TL_METADATA_COLUMNS " FROM notes", check_metadata},
     };
-    self->blank = false;
+    self->is_blank = false;
     tl_status status = tl_database_connect_read_only(self, err);
-    for (size_t i = 0; i < TL_COUNT(checks) && status == TL_OK && !self->blank; i++)
+    for (size_t i = 0; i < TL_COUNT(checks) && status == TL_OK && !self->is_blank; i++)
         status = check_rows(self, checks[i].query, checks[i].check, err);
     return status;
 }
@@ -122,7 +125,7 @@ static tl_status check_contents(tl_database *self, tl_error *err)
 tl_status tl_database_check(tl_database *self, tl_error *err)
 {
     tl_store_entry_id mark = tl_data_folder_read_mark(&self->folder);
-    self->blank = true;
+    self->is_blank = true;
     if (tl_data_folder_file_size(&self->folder, TL_DATABASE_FILE) > 0) {
         if (check_contents(self, err) != TL_OK)
             return TL_ERR_STORAGE;
@@ -137,7 +140,6 @@ tl_status tl_database_check(tl_database *self, tl_error *err)
                        " is missing or spoilt, or " TL_DATABASE_FILE
                        " is an old copy. To go on without the rest, remove " TL_MARK_FILE,
                        mark, self->newest);
-    self->store.is_copy =
-        self->newest > 0 && tl_data_folder_file_size(&self->folder, TL_MARK_FILE) < 0;
+    self->is_copy = self->newest > 0 && tl_data_folder_file_size(&self->folder, TL_MARK_FILE) < 0;
     return TL_OK;
 }

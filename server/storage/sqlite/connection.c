@@ -1,4 +1,4 @@
-/* Opening the database: first to look, and only then to write. */
+/* Opens the database, first read-only to verify it and only then for writing. */
 #include "storage/sqlite/database.h"
 
 #include <errno.h>
@@ -8,11 +8,13 @@
 
 enum { BUSY_MS = 1000 };
 
-#define STAMP(pragma, number) "PRAGMA " pragma " = " TEXT_OF(number) ";"
-#define STAMPS STAMP("application_id", TL_APPLICATION_ID) STAMP("user_version", TL_FORMAT)
+#define SET_PRAGMA(pragma, number) "PRAGMA " pragma " = " TEXT_OF(number) ";"
+#define VERSION_PRAGMAS                                                                            \
+    SET_PRAGMA("application_id", TL_APPLICATION_ID) SET_PRAGMA("user_version", TL_FOLDER_FORMAT)
 
-static const char tables[] =
-    "BEGIN;" STAMPS "CREATE TABLE entries (id INTEGER PRIMARY KEY, room TEXT NOT NULL,"
+/* The table `chapters` lists the finished segments, and `notes` holds the metadata. */
+static const char schema[] =
+    "BEGIN;" VERSION_PRAGMAS "CREATE TABLE entries (id INTEGER PRIMARY KEY, room TEXT NOT NULL,"
     " previous INTEGER NOT NULL, kind INTEGER NOT NULL, time INTEGER NOT NULL,"
     " tick INTEGER NOT NULL, seq INTEGER NOT NULL, level INTEGER NOT NULL,"
     " checksum INTEGER NOT NULL, events BLOB NOT NULL, body BLOB NOT NULL);"
@@ -25,21 +27,21 @@ static const char tables[] =
     "CREATE INDEX expiry ON notes (expires);"
     "COMMIT;";
 
-/* Some builds overwrite what is deleted, which would write all history twice. */
-static const char writing[] = "PRAGMA journal_mode = WAL;"
-                              "PRAGMA synchronous = FULL;"
-                              "PRAGMA fullfsync = ON;"
-                              "PRAGMA secure_delete = OFF;"
-                              "PRAGMA journal_size_limit = 8388608;";
+/* Some SQLite builds overwrite deleted data by default, which would write all history twice. */
+static const char write_pragmas[] = "PRAGMA journal_mode = WAL;"
+                                    "PRAGMA synchronous = FULL;"
+                                    "PRAGMA fullfsync = ON;"
+                                    "PRAGMA secure_delete = OFF;"
+                                    "PRAGMA journal_size_limit = 8388608;";
 
-/* SQLite passes on no errno from a commit, but its files remember theirs. */
+/* SQLite reports no errno for a failed commit, but the WAL file's handle remembers it. */
 static int last_errno(sqlite3 *connection)
 {
-    sqlite3_file *log = NULL;
+    sqlite3_file *wal = NULL;
     int number = 0;
-    sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
-    if (log && log->pMethods)
-        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &number);
+    sqlite3_file_control(connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &wal);
+    if (wal && wal->pMethods)
+        wal->pMethods->xFileControl(wal, SQLITE_FCNTL_LAST_ERRNO, &number);
     return number ? number : sqlite3_system_errno(connection);
 }
 
@@ -63,7 +65,7 @@ static tl_status run(tl_database *self, const char *sql, tl_error *err)
     return done ? TL_OK : tl_database_failure(self, err);
 }
 
-/* Every byte of the path is escaped, so none can be taken for an option. */
+/* Every byte of the path is escaped, so that none can be read as a URI option. */
 static tl_status connect_with(tl_database *self, const char *options, tl_error *err)
 {
     sqlite3_str *text = sqlite3_str_new(NULL);
@@ -81,14 +83,14 @@ static tl_status connect_with(tl_database *self, const char *options, tl_error *
     return run(self, "PRAGMA trusted_schema = OFF", err);
 }
 
-/* An ordinary reader would make or rewrite the log's index file, and might fold the log into the
- * database. Since the folder is locked, SQLite can be told to keep that index in memory. */
+/* An ordinary reader would create or rewrite the WAL index file, and might checkpoint the WAL into
+ * the database. While the folder is locked, SQLite can be told to keep that index in memory. */
 tl_status tl_database_connect_read_only(tl_database *self, tl_error *err)
 {
-    bool shared = self->folder.served;
-    bool has_log = tl_data_folder_file_size(&self->folder, TL_WAL_FILE) > 0;
+    bool shared = self->folder.is_served;
+    bool has_wal = tl_data_folder_file_size(&self->folder, TL_WAL_FILE) > 0;
     const char *options = shared    ? "mode=ro"
-                          : has_log ? "mode=ro&vfs=unix-none"
+                          : has_wal ? "mode=ro&vfs=unix-none"
                                     : "mode=ro&immutable=1";
     tl_status status = connect_with(self, options, err);
     if (status != TL_OK)
@@ -103,26 +105,23 @@ tl_status tl_database_connect_for_writing(tl_database *self, tl_error *err)
     tl_status status = connect_with(self, "mode=rwc", err);
     if (status == TL_OK && sqlite3_db_readonly(self->connection, "main"))
         status = tl_fail(err, TL_ERR_STORAGE, TL_DATABASE_FILE ": %s", strerror(EACCES));
-    /* The step into WAL mode is one page, and must not leave a journal for a reader to roll back.
-     */
+    /* Switching to WAL mode writes one page, and must not leave a rollback journal for a reader. */
     if (status == TL_OK && tl_data_folder_file_size(&self->folder, TL_DATABASE_FILE) <= 0)
         status = run(self, "PRAGMA journal_mode = MEMORY", err);
     if (status == TL_OK)
-        status = run(self, writing, err);
-    if (status == TL_OK && self->blank)
-        status = run(self, tables, err);
-    else if (status == TL_OK && self->format < TL_FORMAT)
-        status = run(self, STAMPS, err); /* so that earlier versions refuse what is written next */
-    self->blank &= status != TL_OK;
+        status = run(self, write_pragmas, err);
+    if (status == TL_OK && self->is_blank)
+        status = run(self, schema, err);
+    else if (status == TL_OK && self->format < TL_FOLDER_FORMAT)
+        status = run(self, VERSION_PRAGMAS, err); /* so that older versions refuse the new data */
+    self->is_blank &= status != TL_OK;
     return status;
 }
 
 void tl_database_disconnect(tl_database *self)
 {
-    for (size_t i = 0; i < TL_SQL_COUNT; i++) {
-        sqlite3_finalize(self->statements[i]);
-        self->statements[i] = NULL;
-    }
+    while (self->statements.count > 0)
+        sqlite3_finalize(self->statements.items[--self->statements.count].statement);
     sqlite3_close(self->connection);
     self->connection = NULL;
 }

@@ -1,4 +1,4 @@
-/* Entries as rows. */
+/* Converts rows to entries, and keeps the table of room heads. */
 #include "storage/sqlite/database.h"
 
 tl_room_head *tl_room_head_get(tl_database *self, const char *room)

@@ -1,4 +1,4 @@
-"""The world that the tests of --data play in, and a server that can be crashed."""
+"""The world and helpers that the storage tests share, and a test case with a data folder."""
 import contextlib
 import hashlib
 import json
@@ -13,7 +13,7 @@ HALL, CHEST, LEVER, OUTSIDE = [0, 0, 0], [0, 0, 100], [0, 0, 200], [50, 0, 50]
 
 
 def world(*entities, without=()):
-    own = [
+    base = [
         {"name": "hall", "pos": HALL, "shape": "box", "size": [10, 10, 10], "trigger": {}},
         {"name": "chest", "pos": CHEST, "interactable": {
             "single_use": True,
@@ -24,7 +24,7 @@ def world(*entities, without=()):
     ]
     return {
         "settings": {"tick_rate": 120},
-        "entities": [entity for entity in own if entity["name"] not in without] + list(entities),
+        "entities": [entity for entity in base if entity["name"] not in without] + list(entities),
         "graphs": [{"name": "alarm", "gates": [{"name": "visited", "when": ['count("hall") > 0']}],
                     "roots": [{"name": "ring", "gates": ["visited"], "once": True,
                                "do": [{"op": "emit", "name": "ring"}]}]}],
@@ -39,7 +39,7 @@ def run(*arguments):
 
 
 def numbered(events):
-    """Without replies, and without the greeting, whose `seq` is not its own."""
+    """Returns the events with a `seq` of their own, so no replies, welcome or snapshot."""
     return [e for e in events if "seq" in e and e["ev"] not in ("welcome", "snapshot")]
 
 
@@ -52,7 +52,7 @@ def world_vars(client):
 
 
 def resume(server, earlier, **hello):
-    """A backend that asks for all that came after what `earlier` has heard."""
+    """Connects a backend that asks for every event after the last one that `earlier` received."""
     client = server.connect()
     client.send({"op": "hello", "role": "backend", "incarnation": earlier.welcome["incarnation"],
                  "after": max(event.get("seq", 0) for event in earlier.events), **hello})
@@ -65,7 +65,7 @@ class Case(harness.Case):
         temporary = tempfile.TemporaryDirectory()
         self.addCleanup(temporary.cleanup)
         self.scratch = pathlib.Path(temporary.name)
-        self.folder = self.scratch / "dätä ?#%41 '"  # all of it means something to SQLite
+        self.folder = self.scratch / "dätä ?#%41 '"  # characters that are special to SQLite
 
     def start(self, *flags, level=None, env=None):
         self.server = self.serve(level or world(), "--data", self.folder, *flags, env=env)

@@ -1,0 +1,54 @@
+/* Starts a server's storage on its data folder. */
+#include "storage/sqlite/database.h"
+
+#include "common/log.h"
+#include <signal.h>
+
+static tl_status recover_first_room(tl_store *store, const tl_config *config, tl_world_def def,
+                                    const char *room, tl_recovery *out, tl_error *err)
+{
+    tl_error why;
+    tl_status status = tl_recover(store, config, &def, room, out, &why);
+    if (status == TL_OK) {
+        tl_level_blob current = tl_level_blob_encode(def.level);
+        if (out->playback.header.own_world)
+            def.level = NULL;
+        status = tl_recovery_update(out, &def, current.hash, &why);
+        tl_buffer_release(&current.bytes);
+    }
+    if (status != TL_OK)
+        return tl_fail(err, status, "room %s: %s", tl_quote(room).text, why.message);
+    return TL_OK;
+}
+
+tl_storage *tl_storage_open_folder(const tl_config *config, const tl_world_def *def,
+                                   const char *first_room, tl_access *access)
+{
+    /* Reaching a file size limit then fails the write, as a full disk does, and kills nothing. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    tl_store *store;
+    tl_recovery recovery = {0};
+    tl_error why;
+    tl_status status = tl_sqlite_store_open(config->data, TL_STORE_EXCLUSIVE, &store, &why);
+    if (status == TL_OK && access)
+        status = tl_store_load_used_tokens(store, &access->used_tokens, &why);
+    if (status == TL_OK)
+        status = recover_first_room(store, config, *def, first_room, &recovery, &why);
+    if (status == TL_OK)
+        status = store->methods->begin_writing(store, &why);
+    if (status != TL_OK) {
+        tl_log(TL_LOG_ERROR, "cannot use the data folder %s: %s", tl_quote(config->data).text,
+               why.message);
+        tl_recovery_release(&recovery);
+        if (store)
+            store->methods->close(store);
+        return NULL;
+    }
+    if (((tl_database *)store)->is_copy)
+        tl_log(TL_LOG_WARNING,
+               "the data folder is a copy, so each of its rooms goes on as a new incarnation");
+    tl_storage *storage = tl_storage_create(store, config);
+    storage->first_room = recovery;
+    return storage;
+}
