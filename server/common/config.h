@@ -5,12 +5,12 @@
 #include "schema/session.h"
 
 /* The limits, in bytes, on a connection of one role. */
-typedef struct tl_tcp_connection_limits {
+typedef struct tl_connection_limits {
     uint32_t packet; /* the size of one packet from the client */
     /* Limits both the output that the client has not acknowledged and the input that its room has
      * not read. */
     uint32_t backlog;
-} tl_tcp_connection_limits;
+} tl_connection_limits;
 
 enum { TL_MAX_CLUSTER_NAME = 32 };
 
@@ -26,7 +26,7 @@ typedef struct tl_config {
     bool insecure, watch, replace_world;
     uint32_t max_clients, max_rooms, max_tokens, threads;
     tl_limits limits; /* of each room's world */
-    tl_tcp_connection_limits player, backend;
+    tl_connection_limits player, backend;
     uint32_t moves_per_tick, commands_per_second; /* of a player */
     uint32_t messages_per_second;                 /* of a player, on top of its commands */
     uint32_t events_per_second;                   /* that a player causes */
@@ -43,8 +43,8 @@ typedef struct tl_config {
     double lease; /* seconds */
 } tl_config;
 
-static inline const tl_tcp_connection_limits *tl_tcp_connection_limits_of(const tl_config *config,
-                                                                          tl_role role)
+static inline const tl_connection_limits *tl_connection_limits_of(const tl_config *config,
+                                                                  tl_role role)
 {
     return role == TL_ROLE_BACKEND ? &config->backend : &config->player;
 }

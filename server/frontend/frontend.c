@@ -1,4 +1,4 @@
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 
 #include "cluster/room_ownership.h"
 #include "common/packets.h"
@@ -102,13 +102,13 @@ static void send_mail(uv_prepare_t *handle)
 {
     tl_frontend *frontend = handle->data;
     for (uint32_t i = 0; i < frontend->config->threads; i++)
-        tl_mailbox_send(tl_room_worker_inbox(frontend->runners[i]));
+        tl_mailbox_send(tl_room_worker_inbox(frontend->workers[i]));
 }
 
 static void close_room(void *context, const tl_directory_entry *room)
 {
     tl_frontend *frontend = context;
-    tl_mailbox_reserve(tl_room_worker_inbox(frontend->runners[room->runner]),
+    tl_mailbox_reserve(tl_room_worker_inbox(frontend->workers[room->runner]),
                        (tl_thread_message){TL_MESSAGE_CLOSE_ROOM, .detail = room->number});
 }
 
@@ -123,7 +123,7 @@ tl_directory_entry *tl_frontend_open_room(tl_frontend *frontend, const char *nam
     tl_directory_entry *room = tl_frontend_enter_room(frontend, name);
     if (room)
         tl_mailbox_write(
-            tl_room_worker_inbox(frontend->runners[room->runner]),
+            tl_room_worker_inbox(frontend->workers[room->runner]),
             (tl_thread_message){TL_MESSAGE_OPEN_ROOM, room->number, .size = strlen(name) + 1},
             name);
     return room;
@@ -136,7 +136,7 @@ static void evict_room(void *context, const char *name)
     if (tl_now() - room->evicted_at < DEADLINE_CHECK_MS * TL_MILLISECOND)
         return;
     room->evicted_at = tl_now();
-    tl_mailbox_reserve(tl_room_worker_inbox(frontend->runners[room->runner]),
+    tl_mailbox_reserve(tl_room_worker_inbox(frontend->workers[room->runner]),
                        (tl_thread_message){TL_MESSAGE_EVICT_ROOM, .detail = room->number});
     for (tl_session *session = frontend->slots; session < frontend->slots + frontend->slots_used;
          session++)
@@ -226,9 +226,9 @@ tl_frontend *tl_frontend_create(uv_loop_t *loop, const tl_frontend_setup *def)
     frontend->room_gauges = TL_NEW(tl_room_gauges, (size_t)config->max_rooms + 1);
     tl_directory_init(&frontend->directory, config, def->cluster ? NULL : def->storage);
 
-    frontend->runners = TL_NEW(tl_room_worker *, config->threads);
+    frontend->workers = TL_NEW(tl_room_worker *, config->threads);
     for (uint32_t i = 0; i < config->threads; i++)
-        frontend->runners[i] = tl_room_worker_start(&(tl_room_worker_def){
+        frontend->workers[i] = tl_room_worker_start(&(tl_room_worker_def){
             .config = config,
             .access = def->access,
             .storage = def->storage,
@@ -284,7 +284,7 @@ tl_status tl_frontend_assign_world(tl_frontend *frontend, tl_connection *connect
     tl_thread_message letter = {TL_MESSAGE_SET_ROOM_WORLD, room->number, connection->session->id,
                                 sizeof(void *) + strlen(name) + 1};
     uint8_t *body =
-        tl_mailbox_reserve(tl_room_worker_inbox(frontend->runners[room->runner]), letter);
+        tl_mailbox_reserve(tl_room_worker_inbox(frontend->workers[room->runner]), letter);
     memcpy(body, &own, sizeof(void *));
     memcpy(body + sizeof(void *), name, strlen(name) + 1);
     return TL_OK;
@@ -304,7 +304,7 @@ tl_status tl_frontend_delete_room(tl_frontend *frontend, const char *name,
     TL_RESERVE_ZEROED(frontend->deletions, place + 1);
     frontend->deletions.items[place] = (tl_pending_deletion){done, context};
     tl_mailbox_write(
-        tl_room_worker_inbox(frontend->runners[room->runner]),
+        tl_room_worker_inbox(frontend->workers[room->runner]),
         (tl_thread_message){TL_MESSAGE_DELETE_ROOM, room->number, place, strlen(name) + 1}, name);
     return TL_OK;
 }
@@ -318,7 +318,7 @@ void tl_frontend_reload(tl_frontend *frontend, tl_reload_message reload,
     frontend->reloaded_context = context;
     frontend->runners_reloading = frontend->config->threads;
     for (uint32_t i = 0; i < frontend->config->threads; i++)
-        tl_mailbox_write(tl_room_worker_inbox(frontend->runners[i]),
+        tl_mailbox_write(tl_room_worker_inbox(frontend->workers[i]),
                          (tl_thread_message){TL_MESSAGE_RELOAD, .size = sizeof reload}, &reload);
 }
 
@@ -337,7 +337,7 @@ void tl_frontend_stop(tl_frontend *frontend, void (*done)(void *context), void *
         if (session->connection && !session->connection->hello_accepted)
             tl_session_refuse(frontend, session, NULL, TL_ERR_SHUTDOWN, TL_CLOSING_MESSAGE);
     for (uint32_t i = 0; i < frontend->config->threads; i++)
-        tl_mailbox_reserve(tl_room_worker_inbox(frontend->runners[i]),
+        tl_mailbox_reserve(tl_room_worker_inbox(frontend->workers[i]),
                            (tl_thread_message){.kind = TL_MESSAGE_STOP});
 
     /* A runner that has stopped must get no more mail. */
@@ -349,13 +349,13 @@ void tl_frontend_stop(tl_frontend *frontend, void (*done)(void *context), void *
 void tl_frontend_join_workers(tl_frontend *frontend)
 {
     for (uint32_t i = 0; i < frontend->config->threads; i++)
-        tl_room_worker_join(frontend->runners[i]);
+        tl_room_worker_join(frontend->workers[i]);
 }
 
 void tl_frontend_destroy(tl_frontend *frontend)
 {
     for (uint32_t i = 0; i < frontend->config->threads; i++)
-        tl_room_worker_destroy(frontend->runners[i]);
+        tl_room_worker_destroy(frontend->workers[i]);
     if (frontend->ownership)
         tl_room_ownership_destroy(frontend->ownership);
     tl_send_queues_release(frontend);
@@ -365,7 +365,7 @@ void tl_frontend_destroy(tl_frontend *frontend)
     free(frontend->free_slots.items);
     free(frontend->deletions.items);
     free(frontend->room_gauges);
-    free(frontend->runners);
+    free(frontend->workers);
     free(frontend->slots);
     free(frontend);
 }

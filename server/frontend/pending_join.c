@@ -119,7 +119,7 @@ void tl_pending_join_hold_packet(tl_frontend *frontend, tl_session *session, con
     tl_buffer *packets = &session->pending_join->packets;
     if (session->is_displaced)
         return;
-    if (packets->size <= tl_tcp_connection_limits_of(frontend->config, session->role)->backlog)
+    if (packets->size <= tl_connection_limits_of(frontend->config, session->role)->backlog)
         tl_record_write_bytes(packets, (tl_bytes){bytes, size});
     else if (!tl_is_position(bytes, size))
         tl_session_refuse(frontend, session, NULL, TL_ERR_LIMIT, TL_JOIN_BACKLOG_MESSAGE);

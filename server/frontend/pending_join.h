@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/room_lookup.h"
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 
 /* False if the hello may go to its room at once. Otherwise it is received again later, with all
  * that followed it, or the session is sent away. */

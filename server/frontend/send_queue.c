@@ -1,4 +1,4 @@
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 
 #include "common/event_batch.h"
 #include <math.h>
@@ -50,7 +50,7 @@ struct tl_send_queue {
 
 static uint32_t limit_of(const tl_frontend *frontend, const tl_session *session)
 {
-    return tl_tcp_connection_limits_of(frontend->config, session->role)->backlog;
+    return tl_connection_limits_of(frontend->config, session->role)->backlog;
 }
 
 static bool has_room(const tl_frontend *frontend, const tl_session *session)

@@ -1,4 +1,4 @@
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 
 #include "cluster/room_ownership.h"
 #include "common/packets.h"
@@ -212,7 +212,7 @@ static void enter_room(tl_frontend *frontend, tl_session *session, const tl_hell
                           "the server has its %u rooms (--max-rooms)", config->max_rooms);
     } else {
         frontend->sessions_in_rooms++;
-        session->inbox = tl_room_worker_inbox(frontend->runners[session->room->runner]);
+        session->inbox = tl_room_worker_inbox(frontend->workers[session->room->runner]);
         session->connection->reached_room = true;
         tl_mailbox_reserve(session->inbox,
                            (tl_thread_message){TL_MESSAGE_CLIENT_ADDRESS,
@@ -239,8 +239,7 @@ static void admit(tl_frontend *frontend, tl_session *session, const tl_value *co
         return;
     }
     session->role = hello.role;
-    session->connection->max_packet =
-        tl_tcp_connection_limits_of(frontend->config, hello.role)->packet;
+    session->connection->max_packet = tl_connection_limits_of(frontend->config, hello.role)->packet;
     session->connection->hello_accepted = true;
     if (!frontend->ownership || session->is_cleared ||
         !tl_pending_join_hold_hello(frontend, session, &hello, bytes, size))
@@ -269,8 +268,7 @@ static void expect_hello(tl_frontend *frontend, tl_session *session, const uint8
 /* Passes a packet on to the room, unless the room is too far behind with this client's. */
 static void forward(tl_frontend *frontend, tl_session *session, const uint8_t *bytes, size_t size)
 {
-    const tl_tcp_connection_limits *allowed =
-        tl_tcp_connection_limits_of(frontend->config, session->role);
+    const tl_connection_limits *allowed = tl_connection_limits_of(frontend->config, session->role);
     if (tl_mailbox_bytes_read(session->inbox) > session->unread_from || session->unread == 0) {
         session->unread_from = session->inbox->written;
         session->unread = 0;

@@ -231,7 +231,7 @@ bool tl_room_opener_defer_if_waiting(tl_room_opener *opener, const tl_thread_mes
     bool is_packet =
         message->kind == TL_MESSAGE_PACKET || message->kind == TL_MESSAGE_OVERSIZED_PACKET;
     if (!is_packet ||
-        slot->deferred_bytes <= tl_tcp_connection_limits_of(context->config, slot->role)->backlog) {
+        slot->deferred_bytes <= tl_connection_limits_of(context->config, slot->role)->backlog) {
         slot->deferred_bytes += sizeof *message + message->size;
         tl_mailbox_write(&slot->opening->deferred, *message, body);
     } else if (!tl_is_position(body, message->size)) {

@@ -6,7 +6,7 @@
 #include "api/http/http.h"
 #include "api/http/request.h"
 #include "api/request/room_request.h"
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 #include "schema/routes.h"
 #include "transport/tcp_connection.h"
 

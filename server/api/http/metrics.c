@@ -51,7 +51,7 @@ static uint64_t sum_at(const tl_frontend *frontend, size_t offset)
     uint64_t sum = 0;
     for (uint32_t i = 0; i < frontend->config->threads; i++)
         sum += tl_gauge_get(
-            (const tl_gauge *)((const char *)tl_room_worker_gauges(frontend->runners[i]) + offset));
+            (const tl_gauge *)((const char *)tl_room_worker_gauges(frontend->workers[i]) + offset));
     return sum;
 }
 
@@ -102,7 +102,7 @@ static void write_queues(tl_buffer *out, const tl_frontend *frontend)
 {
     uint64_t to_rooms = 0, to_clients = 0;
     for (uint32_t i = 0; i < frontend->config->threads; i++) {
-        const tl_mailbox *inbox = tl_room_worker_inbox(frontend->runners[i]);
+        const tl_mailbox *inbox = tl_room_worker_inbox(frontend->workers[i]);
         to_rooms += inbox->written - tl_mailbox_bytes_read(inbox);
     }
     for (const tl_session *slot = frontend->slots; slot < frontend->slots + frontend->slots_used;

@@ -4,7 +4,7 @@
 #include "api/request/room_request.h"
 #include "cluster/room_ownership.h"
 #include "common/packets.h"
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 #include <inttypes.h>
 #include <sodium.h>
 

@@ -1,7 +1,7 @@
 /* The checks that a request must pass before it reaches a room: its token and its room name. */
 #include "api/request/room_request.h"
 
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 #include <strings.h>
 
 tl_status tl_room_request_authorize(tl_room_request *self, const char *authorization,

@@ -1,6 +1,6 @@
 #include "api/request/room_request.h"
 
-#include "frontend/sessions.h"
+#include "frontend/state.h"
 
 void tl_room_request_refuse(tl_room_request *self, tl_status code, const char *format, ...)
 {

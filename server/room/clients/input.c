@@ -141,6 +141,6 @@ void tl_member_refuse_oversized(tl_room_member *member)
     const char *role = member->role == TL_ROLE_BACKEND ? "backend" : "player";
     tl_error err;
     tl_fail(&err, TL_ERR_LIMIT, "a %s's packet may have %u bytes (--max-%s-packet)", role,
-            tl_tcp_connection_limits_of(config, member->role)->packet, role);
+            tl_connection_limits_of(config, member->role)->packet, role);
     tl_member_refuse_packet(member, TL_ERR_LIMIT, err.message);
 }

@@ -42,7 +42,7 @@ struct tl_frontend {
     size_t stragglers_opened;
     struct tl_room_ownership *ownership; /* NULL outside a cluster */
     tl_directory directory;
-    tl_room_worker **runners; /* --threads of them */
+    tl_room_worker **workers; /* --threads of them */
 
     tl_session *slots; /* those from `slots_used` on are untouched */
     uint32_t slot_count, slots_used;
