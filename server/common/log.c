@@ -73,38 +73,24 @@ void tl_log_lines(tl_log_level level, const char *lines)
         tl_log(level, "%.*s", (int)(end - lines), lines);
 }
 
-TL_PRINTF(3, 0)
-static void write_rate_limited(tl_log_level level, tl_log_limiter *limiter, const char *format,
-                               va_list arguments)
+void tl_log_rate_limited(tl_log_limiter *limiter, const char *format, ...)
 {
     if (!tl_rate_limiter_take(&limiter->rate, limiter->per_second, tl_now())) {
         limiter->suppressed++;
         return;
     }
-    write_line(level, limiter->suppressed, format, arguments);
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(limiter->is_info ? TL_LOG_INFO : TL_LOG_WARNING, limiter->suppressed, format,
+               arguments);
+    va_end(arguments);
     limiter->suppressed = 0;
 }
 
-void tl_log_rate_limited(tl_log_limiter *limiter, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_rate_limited(TL_LOG_WARNING, limiter, format, arguments);
-    va_end(arguments);
-}
-
 /* A designer has turned these lines on in the world file, so they show at the default log level. */
-TL_PRINTF(1, 2) static void log_debug_output(const char *format, ...)
-{
-    static _Thread_local tl_log_limiter limiter = {.per_second = 200};
-    va_list arguments;
-    va_start(arguments, format);
-    write_rate_limited(TL_LOG_INFO, &limiter, format, arguments);
-    va_end(arguments);
-}
-
 void tl_log_debug_line(void *context, const char *line)
 {
     (void)context;
-    log_debug_output("debug: %s", line);
+    static _Thread_local tl_log_limiter limiter = {.per_second = 200, .is_info = true};
+    tl_log_rate_limited(&limiter, "debug: %s", line);
 }

@@ -21,6 +21,7 @@ void tl_log_lines(tl_log_level level, const char *lines);
  * belongs to one thread. */
 typedef struct tl_log_limiter {
     uint32_t per_second;
+    bool is_info; /* its lines have the level `info` and not `warning` */
     tl_rate_limiter rate;
     uint64_t suppressed; /* reported on the next line that is logged */
 } tl_log_limiter;

@@ -50,9 +50,9 @@ tl_world *tl_load_world(tl_world_source source, tl_arena *arena, tl_world_def *d
     tl_status build_status = TL_OK;
     if (read_file(&file, arena, def->limits)) {
         def->level = file.level;
-        tl_world_def checked = *def;
-        checked.faults = file.faults;
-        build_status = tl_world_create(&checked, &world, &file.err);
+        tl_world_def with_faults = *def;
+        with_faults.faults = file.faults;
+        build_status = tl_world_create(&with_faults, &world, &file.err);
     }
     if (report_faults(&file, build_status))
         return world;
@@ -76,12 +76,12 @@ bool tl_load_revision(tl_world_source source, tl_arena *arena, tl_revision_def *
     tl_status build_status = TL_OK;
     if (read_file(&file, arena, def->limits) && !tl_value_equal(def->before, file.level)) {
         def->after = file.level;
-        tl_revision_def checked = *def;
-        checked.faults = file.faults;
+        tl_revision_def with_faults = *def;
+        with_faults.faults = file.faults;
         /* An empty file is refused, because an editor may have only just begun to write it. */
         build_status = file.status == TL_OK && file.level->size == 0
                            ? tl_fail(&file.err, TL_ERR_BAD_VALUE, TL_EMPTY_FILE_MESSAGE)
-                           : tl_revision_create(&checked, out, &file.err);
+                           : tl_revision_create(&with_faults, out, &file.err);
     }
     if (report_faults(&file, build_status))
         return true;

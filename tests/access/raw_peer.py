@@ -1,4 +1,4 @@
-"""ENet's datagrams made by hand, for what its library would never send."""
+"""Builds ENet datagrams by hand, to test input that the ENet library would never send."""
 import socket
 import struct
 
@@ -6,11 +6,11 @@ import msgpack
 
 ACKNOWLEDGE, CONNECT, VERIFY_CONNECT, DISCONNECT, PING, RELIABLE, UNRELIABLE, FRAGMENT = range(1, 9)
 SIZES = {ACKNOWLEDGE: 8, VERIFY_CONNECT: 44, DISCONNECT: 8, PING: 4, RELIABLE: 6, 10: 12, 11: 16}
-WANTS_ACKNOWLEDGING, HAS_TIME = 0x80, 0x8000
+NEEDS_ACK, HAS_TIME = 0x80, 0x8000
 
 
 def connect(number=1):
-    return struct.pack("!BBHHBB10I", CONNECT | WANTS_ACKNOWLEDGING, 255, 1, 0, 255, 255, 1400,
+    return struct.pack("!BBHHBB10I", CONNECT | NEEDS_ACK, 255, 1, 0, 255, 255, 1400,
                        65536, 2, 0, 0, 5000, 2, 2, number, 0)
 
 
@@ -28,18 +28,18 @@ def fragment(start, number, count, data, channel=0):
 
 
 class RawPeer:
-    """One of a harness.Server's clients. It acknowledges all that it gets, if it `answers`."""
+    """A client of a harness.Server. While `acknowledges` is false, it acknowledges nothing."""
 
-    def __init__(self, server, answers=True):
-        self.server, self.answers = server, answers
+    def __init__(self, server, acknowledges=True):
+        self.server, self.acknowledges = server, acknowledges
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.connect((server.host, server.port))
-        self.header, self.offers, self.events, self.reason = 0xfff, 0, [], None
+        self.header, self.connect_replies, self.events, self.reason = 0xfff, 0, [], None
         self.closed = self.paused = False
         self.sequence = 0
         server.clients.append(self)
         self.send(connect())
-        server.wait(lambda: self.offers, "an answer to a connect")
+        server.wait(lambda: self.connect_replies, "an answer to a connect")
 
     def fileno(self):
         return self.socket.fileno()
@@ -67,23 +67,23 @@ class RawPeer:
         header, sent_at = struct.unpack_from("!HH", datagram)
         rest = datagram[4 if header & HAS_TIME else 2:]
         while rest:
-            rest = self._take(rest, sent_at)
+            rest = self._handle_command(rest, sent_at)
         return 1
 
-    def _take(self, commands, sent_at):
+    def _handle_command(self, commands, sent_at):
         flags, channel, sequence = struct.unpack_from("!BBH", commands)
         kind = flags & 0x0f
         size = SIZES[kind]
         if kind == VERIFY_CONNECT:
-            self.offers += 1
+            self.connect_replies += 1
             slot, session = struct.unpack_from("!4xHxB", commands)
-            if self.answers:
+            if self.acknowledges:
                 self.header = slot | session << 12
         elif kind == DISCONNECT:
             self.closed, self.reason = True, int.from_bytes(commands[4:8], "big")
         elif kind == RELIABLE:
             size += int.from_bytes(commands[4:6], "big")
             self.events += msgpack.unpackb(commands[6:size])
-        if flags & WANTS_ACKNOWLEDGING and self.answers:
+        if flags & NEEDS_ACK and self.acknowledges:
             self.send(struct.pack("!BBHHH", ACKNOWLEDGE, channel, sequence, sequence, sent_at))
         return commands[size:]

@@ -14,13 +14,13 @@ import web
 WORLD = {"settings": {"tick_rate": 60, "public_vars": ["text"]}}
 
 
-def shout(count):
+def emit_burst(count):
     """A command that makes this many events of 10 kB in one tick, for everyone."""
     return {"op": "script", "lua": f"for n = 1, {count} do command{{op='emit', name='' .. n, "
                                    "data=world.noise} end"}
 
 
-class Sipper(harness.Client):
+class SlowReader(harness.Client):
     """Reads no more than one of ENet's windows, 64 KiB, every 30 ms."""
 
     due = 0
@@ -63,8 +63,8 @@ class Case(harness.Case):
     def players(self):
         return [self.server.join(name="ann"), self.socket("bob"), self.socket("cy", binary=True)]
 
-    def sipper(self, name):
-        client = Sipper(self.server)
+    def slow_reader(self, name):
+        client = SlowReader(self.server)
         self.server.wait(lambda: client.connected)
         client.send({"op": "hello", "name": name})
         client.expect("snapshot")
@@ -116,10 +116,10 @@ class Bursts(Case):
             self.assertEqual(spawned[-15_000:], names)
         self.assertEqual([stream.expect("spawned")["entity"] for _ in names], names)
 
-    def test_one_far_beyond_the_backlog_and_the_system_s_buffers(self):
+    def test_a_burst_far_beyond_the_backlog_and_the_socket_buffers(self):
         self.start("--max-backend-backlog", 100_000)
         players, stream = self.players(), self.stream()
-        self.backend.send([shout(100)] * 20)
+        self.backend.send([emit_burst(100)] * 20)
         self.backend.call("emit", name="after")
         names = [str(n + 1) for n in range(100)] * 20 + ["after"]
         for player in players:
@@ -127,23 +127,23 @@ class Bursts(Case):
         self.assertEqual([stream.expect("emit")["name"] for _ in names], names)
         self.assertLess(max(len(packet) for _, packet in players[0].packets), 65_542)
 
-    def test_reading_one_may_take_longer_than_the_timeout(self):
-        """Both many events, and a single packet: the snapshot."""
+    def test_reading_a_burst_may_take_longer_than_the_timeout(self):
+        """This holds both for many events and for one large packet, the snapshot."""
         server = self.start("--slow-timeout", 2, "--max-player-backlog", 10_000)
-        early = self.sipper("early")
+        early = self.slow_reader("early")
         self.backend.send([{"op": "spawn", "name": f"sign{n}", "vars": {"text": "x" * 1_000_000}}
                            for n in range(6)])
         self.backend.call("ping")
-        late = Sipper(server)
+        late = SlowReader(server)
         server.wait(lambda: late.connected)
         late.send({"op": "hello", "name": "late"})
-        self.backend.send([shout(100)] * 6)
+        self.backend.send([emit_burst(100)] * 6)
         for client in early, late:
             self.assertEqual(client.call("ping")["ev"], "pong")
         self.assertEqual(len(late.heard("snapshot")[0]["vars"]), 6)
         self.assertEqual(len(early.heard("emit")), 600)
 
-    def test_its_hearers_share_one_copy(self):
+    def test_the_recipients_of_a_burst_share_one_copy(self):
         server = self.start(ASAN_OPTIONS="quarantine_size_mb=1")
         players = [server.join() for _ in range(60)]
 
@@ -154,18 +154,18 @@ class Bursts(Case):
         before = peak_mb()
         for player in players[1:]:
             player.paused = True
-        self.backend.send([shout(100)] * 10 + [{"op": "emit", "name": "after"}])
+        self.backend.send([emit_burst(100)] * 10 + [{"op": "emit", "name": "after"}])
         players[0].expect("emit", name="after")
         self.assertLess(peak_mb() - before, 300)  # a copy of 10 MB for each would be 600
 
 
-class Laggards(Case):
-    def test_those_who_stop_reading_are_cut_off_though_the_room_falls_silent(self):
+class SlowClients(Case):
+    def test_clients_that_stop_reading_are_disconnected_even_if_output_stops(self):
         server = self.start("--slow-timeout", 1, "--max-backend-backlog", 100_000)
         players, _ = self.players(), self.stream()
         for player in players:
             player.paused = True
-        self.backend.send([shout(100)] * 20)
+        self.backend.send([emit_burst(100)] * 20)
         server.wait(lambda: self.slow_count() == 4)
         for name in "ann", "bob", "cy":
             self.backend.expect("despawned", entity=name)
@@ -175,21 +175,21 @@ class Laggards(Case):
             player.wait_closed()
             self.assertIn("--slow-timeout", player.expect("error", code="slow")["message"])
 
-    def test_one_that_reads_more_slowly_than_the_room_speaks(self):
+    def test_a_client_that_reads_more_slowly_than_the_room_sends(self):
         server = self.start("--slow-timeout", 0.5)
-        ann = self.sipper("ann")
+        ann = self.slow_reader("ann")
         while not self.backend.heard("despawned", entity="ann"):
-            self.backend.call(**shout(50))
+            self.backend.call(**emit_burst(50))
         server.wait(lambda: ann.closed)
         self.assertIn("falling further behind", ann.events[-1]["message"])
 
-    def test_unshared_memory_has_a_limit_that_spares_those_who_keep_up(self):
-        """Players hear a small part of each tick's events, so each gets a copy of its own."""
+    def test_the_limit_on_unshared_memory_spares_clients_that_keep_up(self):
+        """Players get a small part of each tick's events, so each gets a copy of its own."""
         server = self.start(world={"settings": {**WORLD["settings"], "audience": "actor"}})
         reader, *idlers = [self.socket(f"p{n}") for n in range(129)]
         for var, size in ("part", 60_000), ("more", 1_000_000):
             self.backend.call("set", entity="$world", var=var, value="x" * size)
-        self.stream()  # hears the large part
+        self.stream()  # gets the large part
         for idler in idlers:
             idler.paused = True
         rounds = 0
@@ -205,12 +205,12 @@ class Laggards(Case):
         self.assertEqual(reader.call("ping")["ev"], "pong")
         self.assertEqual(len(reader.heard("changed")), rounds)
 
-    def test_what_waits_comes_before_a_goodbye(self):
+    def test_queued_events_come_before_the_closing_error(self):
         server = self.start("--max-player-backlog", 3_000_000)
         ann = server.join()
         ann.paused = True
-        self.backend.call(**shout(100))
-        self.backend.call(**shout(100))
+        self.backend.call(**emit_burst(100))
+        self.backend.call(**emit_burst(100))
         web.ask(server, "DELETE", "/v1/rooms/main")
         ann.paused = False
         ann.wait_closed()

@@ -29,7 +29,7 @@ def emits(count, **timing):
             **timing}
 
 
-class Elsewhere(harness.Client):
+class OtherAddressClient(harness.Client):
     """A client with another address on loopback."""
 
     def open(self):
@@ -60,8 +60,8 @@ class Case(harness.Case):
         self.addCleanup(client.vanish)
         return client
 
-    def answer(self, client=None, **hello):
-        """A client that has had its `welcome` or its refusal."""
+    def try_join(self, client=None, **hello):
+        """Sends a hello, and returns the client once it has been welcomed or refused."""
         client = client or self.server.connect()
         self.server.wait(lambda: client.connected)
         client.send({"op": "hello", **hello})
@@ -71,12 +71,12 @@ class Case(harness.Case):
     def is_limited(self, player):
         return player.call("focus_next").get("code") == "limit"
 
-    def cross(self, player):
-        """Overdraws a small budget."""
+    def exceed_budget(self, player):
+        """Crosses all the pads in one move, which exceeds a small budget."""
         player.call("move", pos=EAST)
         self.assertTrue(self.is_limited(player))
 
-    def assert_plays(self, player):
+    def assert_can_play(self, player):
         name = player.welcome["entity"]
         epoch = self.backend.call("query", entity=name).get("epoch", 0)
         player.move(*GATE["pos"], 0, epoch)
@@ -85,11 +85,11 @@ class Case(harness.Case):
 
 
 class Events(Case):
-    def test_a_player_that_races_across_the_map_is_limited_and_its_hearers_are_not(self):
+    def test_a_player_that_races_across_the_map_is_limited_and_others_are_not(self):
         data = self.folder() / "data"
         server = self.start(PADS, "--data", data, rate=None)
         began = time.monotonic()
-        hearers = [server.join(name="ann", pos=ASIDE), self.socket().join(name="bob", pos=ASIDE)]
+        listeners = [server.join(name="ann", pos=ASIDE), self.socket().join(name="bob", pos=ASIDE)]
         racers = [server.join(name="x", pos=WEST), self.socket().join(name="y", pos=WEST)]
         for _ in range(40):
             for racer in racers:
@@ -98,13 +98,13 @@ class Events(Case):
             racers[0].call("ping")
         for racer in racers:
             self.assertIn("--max-events", racer.expect("error", code="limit")["message"])
-        for hearer in hearers:
-            self.assert_plays(hearer)
+        for listener in listeners:
+            self.assert_can_play(listener)
 
         # Unlimited, each would cause 128,000. Each crossing also has its collider's event.
         allowed = 2000 * (5 + time.monotonic() - began) + 2 * 8 * 800
         for name in "xy":
-            heard = [event for event in hearers[0].events if event.get("object") == name]
+            heard = [event for event in listeners[0].events if event.get("object") == name]
             self.assertTrue(1000 < len(heard) < allowed / 2, len(heard))
         server.stop()
         replay = subprocess.run([harness.program("tripline"), "replay", data], text=True,
@@ -114,16 +114,16 @@ class Events(Case):
             [event for event in map(json.loads, replay.stdout.splitlines())
              if event["ev"] == "enter"], self.backend.heard("enter"))
 
-    def test_its_last_move_waits_and_is_not_lost(self):
+    def test_a_limited_players_last_move_is_held_and_not_lost(self):
         ann = self.start(PADS, rate=140).join(name="ann", pos=WEST)
         ann.call("move", pos=EAST)
         ann.move(*WEST)
         ann.move(*GATE["pos"])
         ann.expect("enter", trigger="gate")
 
-    def test_while_it_is_limited_it_hears_pings_and_lets_go(self):
+    def test_a_limited_player_still_gets_events_and_can_ping_and_release(self):
         ann = self.start(PADS).join(name="ann", pos=WEST)
-        self.cross(ann)
+        self.exceed_budget(ann)
         ann.move(*WEST)
         self.assertEqual([ann.call(op).get("code") for op in ("ping", "release", "interact")],
                          [None, None, "limit"])
@@ -134,10 +134,10 @@ class Events(Case):
     def test_work_counts_though_it_makes_no_event(self):
         locked = [{**pad, "trigger": {"when": "#string.rep('x', 9999) == 0"}} for pad in PADS]
         ann = self.start(locked).join(name="ann", pos=WEST)
-        self.cross(ann)
+        self.exceed_budget(ann)
         self.assertEqual(self.backend.heard("enter"), [])
 
-    def test_one_press_may_do_anything_but_not_again_and_again(self):
+    def test_one_costly_press_is_waived_but_repeated_ones_are_not(self):
         for name, reaction in (("at once", emits(2000)),
                                ("in waves", [emits(40, delay=n / 50) for n in range(1, 21)])):
             with self.subTest(name):
@@ -149,14 +149,14 @@ class Events(Case):
                     player.expect("focus", object=player.welcome["entity"])
                     player.call("interact")
                 server.wait(lambda: len(ann.heard("emit")) == 2 * count)
-                self.assert_plays(ann)
+                self.assert_can_play(ann)
                 presses = 1
                 while bob.call("interact").get("code") != "limit":
                     presses += 1
                     self.assertLess(presses, 5)
                     server.wait(lambda: len(bob.heard("emit")) == (presses + 1) * count)
 
-    def test_what_follows_a_hold_or_a_dwell_counts(self):
+    def test_reactions_to_a_hold_or_a_dwell_count(self):
         def press(player):
             player.call("interact")
 
@@ -177,7 +177,7 @@ class Events(Case):
                         act(ann)
                         server.wait(lambda: len(bob.heard("emit")) == count)
                     self.assertTrue(self.is_limited(ann))
-                    self.assert_plays(bob)
+                    self.assert_can_play(bob)
 
     def test_turning_counts_but_looking_at_a_crowd_does_not(self):
         eyes = {"single_focus": False, "max_angle": 60, "area": {"shape": "sphere", "radius": 3}}
@@ -195,7 +195,7 @@ class Events(Case):
             ann.call("ping")
         self.assertIn("--max-events", ann.expect("error", code="limit")["message"])
 
-    def test_what_is_done_to_a_player_is_not_its_doing(self):
+    def test_a_player_is_not_charged_for_what_is_done_to_it(self):
         def crowd(radius):
             return [{"name": f"c{n}", "pos": [0, 0, -99], "shape": "sphere", "radius": radius,
                      "trigger": {}} for n in range(200)]
@@ -242,32 +242,32 @@ class Events(Case):
     def test_reconnecting_brings_no_new_budget(self):
         server = self.start(PADS, secret=True, reconnect_grace=0)
         ann = server.join(token=token(sub="ann"), pos=WEST)
-        self.cross(ann)
+        self.exceed_budget(ann)
         for hello in {"token": token(sub="ann", n=1)}, {}:
             ann = server.join(resume=ann.welcome["resume"], **hello)
             self.assertTrue(self.is_limited(ann))
         ann.close()
         self.backend.expect("despawned", entity="ann")
         self.assertIn("--max-events",
-                      self.answer(token=token(sub="ann")).expect("error", code="full")["message"])
-        self.assert_plays(server.join(token=token(sub="bob"), pos=ASIDE))
+                      self.try_join(token=token(sub="ann")).expect("error", code="full")["message"])
+        self.assert_can_play(server.join(token=token(sub="bob"), pos=ASIDE))
 
-    def test_nor_does_being_another_guest(self):
+    def test_joining_as_another_guest_brings_no_new_budget(self):
         server, shared = self.start(PADS, secret=True), token()
         early, racer = server.join(token=shared, pos=ASIDE), server.join(token=shared, pos=WEST)
-        self.cross(racer)
+        self.exceed_budget(racer)
         racer.close()
         self.backend.expect("despawned")
         for client in None, self.socket():
-            self.answer(client, token=shared).expect("error", code="full")
-        self.answer(Elsewhere(server), token=shared).expect("welcome")
-        self.answer(token=token(n=1)).expect("welcome")
-        self.assert_plays(early)
+            self.try_join(client, token=shared).expect("error", code="full")
+        self.try_join(OtherAddressClient(server), token=shared).expect("welcome")
+        self.try_join(token=token(n=1)).expect("welcome")
+        self.assert_can_play(early)
 
     def test_joining_and_leaving_in_a_crowd_of_triggers(self):
         self.start([{**pad, "pos": ASIDE} for pad in PADS])
         joins = 0
-        while (ann := self.answer(name="ann", pos=ASIDE)).events[0]["ev"] == "welcome":
+        while (ann := self.try_join(name="ann", pos=ASIDE)).events[0]["ev"] == "welcome":
             ann.expect("enter", trigger="pad199")
             ann.close()
             self.backend.expect("despawned")
@@ -278,7 +278,7 @@ class Events(Case):
 
 class Snapshots(Case):
     def start_large(self, **settings):
-        """A snapshot of 3 MB is worth 6 s, of the 30 that may be spent at once."""
+        """Makes snapshots 3 MB large. Each costs 6 s of a budget whose burst is 30 s."""
         self.start([], rate=None, secret=True, public_vars=["map"], **settings)
         self.backend.send([{"op": "spawn", "name": f"s{n}", "vars": {"map": "x" * 1_000_000}}
                            for n in range(3)])
@@ -297,27 +297,27 @@ class Snapshots(Case):
     def test_taking_over_in_a_loop(self):
         self.start_large()
         ann = token(sub="ann")
-        last = self.until_refused(lambda _: self.answer(self.socket(), token=ann, pos=ASIDE))
+        last = self.until_refused(lambda _: self.try_join(self.socket(), token=ann, pos=ASIDE))
         last.welcome = last.events[0]
-        self.assert_plays(last)
-        self.answer(token=token(sub="bob")).expect("welcome")
+        self.assert_can_play(last)
+        self.try_join(token=token(sub="bob")).expect("welcome")
 
     def test_resuming_in_a_loop(self):
         self.start_large(reconnect_grace=60)
-        self.until_refused(lambda last: self.answer(
+        self.until_refused(lambda last: self.try_join(
             **({"resume": last.events[0]["resume"]} if last else {"token": token()})))
 
-    def test_guests_that_come_and_go_but_not_those_that_stay(self):
+    def test_guests_that_keep_rejoining_are_limited_but_guests_that_stay_are_not(self):
         self.start_large()
         shared = token()
         for _ in range(9):
-            self.answer(self.socket(), token=shared).expect("welcome")
+            self.try_join(self.socket(), token=shared).expect("welcome")
 
         def come_and_go(last):
             if last:
                 last.close()
                 self.backend.expect("despawned")
-            return self.answer(self.socket(), token=shared)
+            return self.try_join(self.socket(), token=shared)
 
         self.until_refused(come_and_go)
 

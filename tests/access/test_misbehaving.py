@@ -1,4 +1,4 @@
-"""A client that misbehaves is cut off, and one that plays beside it misses nothing."""
+"""A client that misbehaves is disconnected, and other clients are not affected."""
 import re
 import time
 import unittest
@@ -21,7 +21,7 @@ class Case(harness.Case):
         return self.server
 
     def play(self):
-        """True once Ann has walked in and out, and has heard that and no error."""
+        """Walks Ann in and out of the hall, and checks that she gets both events and no error."""
         for x, ev in (0, "enter"), (99, "exit"):
             self.ann.move(x, 0, 0)
             self.ann.expect(ev, object="ann")
@@ -31,13 +31,13 @@ class Case(harness.Case):
     def play_until(self, condition):
         self.server.wait(lambda: self.play() and condition())
 
-    def raw(self, answers=True):
-        peer = RawPeer(self.server, answers)
+    def raw_connection(self, acknowledges=True):
+        peer = RawPeer(self.server, acknowledges)
         self.addCleanup(peer.close)
         return peer
 
     def raw_player(self):
-        peer = self.raw()
+        peer = self.raw_connection()
         peer.command(op="hello")
         peer.expect("welcome")
         return peer
@@ -53,7 +53,7 @@ class Floods(Case):
         self.play_until(send_more)
         self.assertIn("--max-messages", client.events[-1]["message"])
 
-    def test_each_kind_is_cut_off(self):
+    def test_each_kind_of_flood_is_disconnected(self):
         server, pack = self.start("--max-messages", 100), msgpack.packb
         for packet, count in ((pack([50, 0, 0]), 200), (pack([]), 200), (b"\xc1", 200),
                               (pack([{"op": "ping", "ref": 1}] * 200), 1),
@@ -62,7 +62,7 @@ class Floods(Case):
             with self.subTest(packet[:20]):
                 self.flood(server.join(), packet, count)
 
-    def test_by_default_too_and_resuming_brings_no_new_allowance(self):
+    def test_the_default_limit_applies_and_resuming_does_not_reset_it(self):
         server = self.start(reconnect_grace=60)
         client, heard = server.join(), []
         for _ in range(2):
@@ -91,12 +91,12 @@ class Floods(Case):
 
 
 class Silence(Case):
-    def test_one_that_never_says_hello(self):
+    def test_a_client_that_never_says_hello_times_out(self):
         silent = self.start("--hello-timeout", 0.2).connect()
         self.play_until(lambda: silent.move(0, 0, 0) or silent.closed)
         self.assertEqual([event["code"] for event in silent.events], ["timeout"])
 
-    def test_it_gives_way_on_a_full_server(self):
+    def test_a_silent_client_loses_its_slot_on_a_full_server(self):
         server = self.start("--max-clients", 2, "--hello-timeout", 3600)
         silent = server.connect()
 
@@ -108,36 +108,36 @@ class Silence(Case):
         self.play_until(is_let_in)
         silent.expect("error", code="timeout")
 
-    def test_one_that_stops_reading_while_it_asks_for_more(self):
+    def test_a_client_that_stops_reading_but_keeps_sending_is_disconnected(self):
         self.start("--max-player-backlog", 10000, "--slow-timeout", 0.3)
-        deaf = self.raw_player()
-        deaf.answers = False
-        self.play_until(
-            lambda: deaf.command(op="ping", ref="x" * 1000) or "as slow" in self.server.log())
+        unresponsive = self.raw_player()
+        unresponsive.acknowledges = False
+        self.play_until(lambda: unresponsive.command(op="ping", ref="x" * 1000)
+                        or "as slow" in self.server.log())
 
     def test_a_handshake_that_is_never_completed_is_given_up(self):
         self.start()
-        half_open = self.raw(answers=False)
+        half_open = self.raw_connection(acknowledges=False)
 
         # While it has a slot, ENet ignores the same request, and repeats its answer ever more
         # rarely: after 0.5, 1.5 and 3.5 s. Left alone it would go on for half a minute.
         def is_answered_anew():
             half_open.send(connect())
             time.sleep(0.1)
-            return self.server.pump() or half_open.offers > 4
+            return self.server.pump() or half_open.connect_replies > 4
 
         self.server.wait(is_answered_anew, timeout=14)
         self.play()
 
-    def test_such_handshakes_cannot_keep_a_host_full(self):
-        server, half_open = self.start(), self.raw(answers=False)
+    def test_incomplete_handshakes_cannot_keep_a_host_full(self):
+        server, half_open = self.start(), self.raw_connection(acknowledges=False)
         for number in range(2, SLOTS + 50):
             half_open.send(connect(number))
             if number % 100 == 0:
                 self.ann.call("ping")  # so that the socket's buffer does not overflow
         newcomer = harness.Client(server)
         server.wait(lambda: self.play() and newcomer.connected, timeout=7)  # or else it takes 7.5 s
-        self.assertGreaterEqual(half_open.offers, SLOTS - 1)
+        self.assertGreaterEqual(half_open.connect_replies, SLOTS - 1)
 
 
 class Fragments(Case):
@@ -149,7 +149,7 @@ class Fragments(Case):
             self.play_until(lambda: peer.closed)
             self.assertIn("--stall-timeout", peer.expect("error", code="timeout")["message"])
 
-    def test_one_that_comes_slowly_is_waited_for(self):
+    def test_a_packet_that_arrives_slowly_is_waited_for(self):
         self.start("--stall-timeout", 1)
         peer, ping = self.raw_player(), msgpack.packb({"op": "ping", "ref": 1, "x": "x" * 3981})
         for number in range(8):
@@ -160,11 +160,11 @@ class Fragments(Case):
 
     def test_empty_packets_that_wait_for_a_missing_one(self):
         self.start()
-        hoarder = self.raw()
+        sender = self.raw_connection()
         for first in range(2, 9000, 200):
-            hoarder.send(b"".join(map(reliable, range(first, first + 200))))
-        self.play_until(lambda: hoarder.closed)
-        self.assertEqual(hoarder.reason, LIMIT)
+            sender.send(b"".join(map(reliable, range(first, first + 200))))
+        self.play_until(lambda: sender.closed)
+        self.assertEqual(sender.reason, LIMIT)
 
     def test_positions_that_came_too_late_are_not_held_against_a_player(self):
         self.start()

@@ -38,7 +38,7 @@ class Speed(harness.Case):
         self.ann.expect("enter", trigger="home")
         return self.ann
 
-    def where(self, name="ann"):
+    def position_of(self, name="ann"):
         return self.backend.call("query", entity=name)["pos"]
 
     def test_each_kind_of_move_is_put_back_and_crosses_nothing(self):
@@ -53,17 +53,17 @@ class Speed(harness.Case):
             ann.expect("teleported", reason="too_fast", pos=START, yaw=0, epoch=epoch + 1)
         self.assertIn("max_speed", ann.expect("error", ref=1, code="limit")["message"])
         ann.expect("denied", ref=2, reason="out_of_range")
-        self.assertEqual(self.where(), START)
+        self.assertEqual(self.position_of(), START)
         self.assertEqual(len(self.backend.heard("teleported", reason="too_fast")), len(jumps))
         self.assertEqual([len(self.backend.heard(ev)) for ev in ("enter", "exit")], [1, 0])
 
-    def test_it_goes_back_to_its_last_good_move_and_on_from_there(self):
+    def test_a_player_is_put_back_at_its_last_valid_move_and_can_go_on(self):
         ann = self.start()
         send_together(ann, [[0.5, 0, 0], BEYOND, [0.75, 0, 0], BEYOND])
         [back] = ann.heard("teleported")
-        self.assertEqual([back["pos"], self.where()], [[0.5, 0, 0]] * 2)
+        self.assertEqual([back["pos"], self.position_of()], [[0.5, 0, 0]] * 2)
         self.assertEqual(ann.call("move", pos=[1, 0, 0], epoch=1)["ev"], "ok")
-        self.assertEqual(self.where(), [1, 0, 0])
+        self.assertEqual(self.position_of(), [1, 0, 0])
 
     def test_small_steps_get_no_further(self):
         forms = {"positions": lambda pos: pos, "moves": lambda pos: {"op": "move", "pos": pos},
@@ -76,9 +76,10 @@ class Speed(harness.Case):
                     cheat = self.server.join(name=name, pos=START)
                     send_together(cheat, [form([step / 2, 0, 0]) for step in range(100)])
                     cheat.expect("teleported", reason="too_fast")
-                    self.assertLess(self.where(name)[0], (1.6 + time.monotonic() - began) * 1.02)
+                    self.assertLess(self.position_of(name)[0],
+                                    (1.6 + time.monotonic() - began) * 1.02)
 
-    def test_only_a_player_that_is_nowhere_may_choose_its_first_position(self):
+    def test_only_a_player_without_a_position_may_choose_its_first(self):
         self.start()
         hasty = self.server.connect()
         hasty.send([{"op": "hello", "pos": START}, {"op": "move", "pos": BEYOND}])
@@ -97,9 +98,9 @@ class Speed(harness.Case):
     def test_a_second_of_moves_may_come_at_once(self):
         ann = self.start(max_speed=20)
         send_together(ann, [[step, 0, 0] for step in range(1, 22)])
-        self.assertEqual([ann.heard("teleported"), self.where()], [[], [21, 0, 0]])
+        self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [21, 0, 0]])
 
-    def test_an_outage_may_be_made_up_for_but_not_a_rest(self):
+    def test_an_outage_allows_catching_up_but_standing_still_does_not(self):
         ann = self.start(max_speed=20)
         rested = self.server.join(name="bob", pos=START)
         ann.paused, until = True, time.monotonic() + 3
@@ -107,7 +108,7 @@ class Speed(harness.Case):
         ann.paused = False
         for client in ann, rested:
             send_together(client, [[step, 0, 0] for step in range(1, 61)])
-        self.assertEqual([ann.heard("teleported"), self.where()], [[], [60, 0, 0]])
+        self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [60, 0, 0]])
         rested.expect("teleported", reason="too_fast")
 
     def test_a_stalled_server_blames_nobody(self):
@@ -121,7 +122,7 @@ class Speed(harness.Case):
             finally:
                 self.server.process.send_signal(signal.SIGCONT)
             send_together(ann, [])
-            self.assertEqual([ann.heard("teleported"), self.where()], [[], [5.25, 0, 0]])
+            self.assertEqual([ann.heard("teleported"), self.position_of()], [[], [5.25, 0, 0]])
 
     def test_backends_and_rides_are_not_limited(self):
         ann = self.start()
@@ -135,7 +136,7 @@ class Speed(harness.Case):
         self.assertEqual(ann.call("move", pos=[1, 0, 0], epoch=1)["ev"], "ok")
         self.assertEqual(ann.heard("teleported", reason="too_fast"), [])
 
-    def test_configure_and_spawn_set_and_lift_it(self):
+    def test_configure_and_spawn_set_and_remove_the_limit(self):
         self.start()
         bob = self.server.join(name="bob", prefab="ghost", pos=START)
         self.assertEqual(bob.call("move", pos=BEYOND)["ev"], "ok")
@@ -148,7 +149,7 @@ class Speed(harness.Case):
         self.backend.call("despawn", entity="bob")
         self.backend.call("spawn", name="bob", pos=START, max_speed=2)
         self.assertEqual(bob.call("move", pos=BEYOND, epoch=1)["code"], "limit")
-        self.assertEqual(self.where("bob"), START)
+        self.assertEqual(self.position_of("bob"), START)
 
 
 if __name__ == "__main__":

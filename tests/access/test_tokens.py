@@ -32,7 +32,7 @@ def base64url(data):
 
 
 def sign_by_hand(header, claims):
-    """For what PyJWT would not make."""
+    """Signs a token that PyJWT would refuse to make."""
     signed = f"{base64url(header.encode())}.{base64url(claims.encode())}"
     return f"{signed}.{base64url(hmac.digest(SECRET.encode(), signed.encode(), hashlib.sha256))}"
 
@@ -54,8 +54,8 @@ class Case(harness.Case):
         self.server = self.serve(world or WORLD, "--secret-file", self.secret_file(), *flags)
         return self.server
 
-    def refusal(self, code="unauthorized", **hello):
-        """The message of the one event that it gets before its disconnect."""
+    def refused_hello(self, code="unauthorized", **hello):
+        """Sends a hello that must be refused with this code, and returns the message."""
         client = self.server.connect()
         client.send({"op": "hello", **hello})
         client.wait_closed()
@@ -89,11 +89,11 @@ class Admission(Case):
                 (sign_by_hand('{"alg":"HS256"}', "[]"), "claims"),
                 (sign_by_hand('{"alg":"HS256"}', '{"exp":1,"exp":9e9}'), "claims")]:
             with self.subTest(token):
-                self.assertIn(cause, self.refusal(token=token, room="elsewhere"))
+                self.assertIn(cause, self.refused_hello(token=token, room="elsewhere"))
         for role in "player", "observer", "backend":
-            self.assertIn("needs a `token`", self.refusal(role=role, name="ann"))
-            self.refusal(role=role, room="elsewhere", resume="0" * 64)
-        self.refusal(name="ann", resume="0" * 64)
+            self.assertIn("needs a `token`", self.refused_hello(role=role, name="ann"))
+            self.refused_hello(role=role, room="elsewhere", resume="0" * 64)
+        self.refused_hello(name="ann", resume="0" * 64)
 
         # None of them spawned anything, or opened a room.
         server.join(token=sign(room="last"))
@@ -118,7 +118,7 @@ class Admission(Case):
         backend.expect("spawned", entity="Zoë", prefab="knight", pos=[9, 0, 0], tags=["red"])
         self.assertEqual(zoe.call("despawn", entity="hall")["code"], "forbidden")
 
-    def test_absent_claims_are_defaults_but_for_pos(self):
+    def test_absent_claims_get_defaults_except_for_pos(self):
         ann = self.start().join(token=sign(), name="ann", role="backend", room="keep",
                                 prefab="knight", pos=[9, 0, 0])
         self.assertEqual(ann.welcome["room"], "main")
@@ -139,25 +139,25 @@ class Admission(Case):
                          [""] + ["unauthorized"] * 8)
         for client in racers:
             client.close()
-        self.assertIn("has been used", self.refusal(token=sign(jti="one")))
+        self.assertIn("has been used", self.refused_hello(token=sign(jti="one")))
 
     def test_a_refused_hello_does_not_use_its_token_up(self):
         server, token = self.start(), sign(jti="one")
-        self.refusal("bad_value", token=token, after=1)
+        self.refused_hello("bad_value", token=token, after=1)
         server.join(token=token)
 
     def test_used_tokens_are_bounded_and_none_is_forgotten(self):
         server = self.start("--max-tokens", 1)
         server.join(token=sign(jti="one"))
-        self.assertIn("--max-tokens", self.refusal("full", token=sign(jti="two")))
-        self.refusal(token=sign(jti="one"))
+        self.assertIn("--max-tokens", self.refused_hello("full", token=sign(jti="two")))
+        self.refused_hello(token=sign(jti="one"))
         server.join(token=sign(role="backend"))
 
     def test_a_token_replaces_the_old_session_of_its_player(self):
         server = self.start()
         backend = server.join(token=sign(role="backend"))
         old = server.join(token=sign(sub="ann", jti="one"), pos=[0, 0, 0])
-        self.refusal(token=sign(sub="ann", jti="one"))
+        self.refused_hello(token=sign(sub="ann", jti="one"))
         old.call("ping")
         new = server.join(token=sign(sub="ann", jti="two"))
         old.expect("error", code="replaced")
@@ -173,7 +173,7 @@ class Admission(Case):
             backend = server.join(token=sign(role="backend"))
 
             def visit(claims, **hello):
-                """Where it spawns, and whether it is told that it was too fast."""
+                """Joins and leaves. Returns the spawn's x and the number of teleports."""
                 ann = server.join(token=sign(sub="ann", **claims), **hello)
                 ann.call("ping")
                 ann.close()
@@ -187,30 +187,30 @@ class Admission(Case):
             self.assertEqual(visit({}, pos=[6800, 0, 0]), (5900, 1))  # the burst is spent
             self.assertEqual(visit({"pos": [0, 0, 0]}), (0, 0))
 
-    def test_a_key_returns_with_a_used_token_or_none(self):
+    def test_a_resume_key_works_with_a_used_token_or_none(self):
         server, token = self.start(), sign(sub="ann", jti="one", room="keep")
         ann = server.join(token=token)
         for hello in {"token": token, "name": "overruled"}, {"room": "keep"}:
             ann = server.join(resume=ann.welcome["resume"], **hello)
             self.assertEqual([ann.welcome["entity"], ann.welcome["resumed"]], ["ann", True])
-        self.refusal(token=token, resume="0" * 64)
-        self.refusal(role="backend", room="keep", resume=ann.welcome["resume"])
+        self.refused_hello(token=token, resume="0" * 64)
+        self.refused_hello(role="backend", room="keep", resume=ann.welcome["resume"])
 
     def test_no_part_of_a_token_is_logged(self):
         token = sign("another secret", sub="ann")
         for code, hello in (("unauthorized", {"token": token}), ("bad_value", {token: 1}),
                             ("bad_value", {"role": token})):
             self.start()
-            self.refusal(code, **hello)
+            self.refused_hello(code, **hello)
             self.assertIn(code, self.server.log())
             for private in SECRET, *token.split("."):
                 self.assertNotIn(private[:12], self.server.log())
 
-    def test_a_server_without_a_secret_passes_over_tokens(self):
+    def test_a_server_without_a_secret_ignores_tokens(self):
         ann = self.serve(WORLD).join(name="ann", token=sign(sub="bob"))
         self.assertEqual(ann.welcome["entity"], "ann")
 
-    def test_bots_make_their_own(self):
+    def test_bots_make_their_own_tokens(self):
         bots = ["tripline-bots", "--connect", self.start().address, "--json", "--players", 4,
                 "--rooms", 2, "--seconds", 0.2, "--world", self.world_file(WORLD)]
         done = run(*bots, "--secret-file", self.secret_file())
@@ -220,14 +220,14 @@ class Admission(Case):
         self.assertIn("token", done.stderr)
 
 
-class Making(Case):
+class TokenCommand(Case):
     def make(self, *flags, status=0, secret=SECRET):
         done = run("tripline", "token", "--secret-file", self.secret_file(secret), *flags)
         self.assertEqual(done.returncode, status, done.stderr)
-        self.said = done.stderr
+        self.stderr = done.stderr
         return done.stdout.strip()
 
-    def test_pyjwt_reads_what_it_makes(self):
+    def test_pyjwt_reads_its_tokens(self):
         for flags, seconds, wanted in (
                 (["--name", 'Zoë"'], 60, {"sub": 'Zoë"', "role": "player"}),
                 (["--role", "backend"], 3600, {"role": "backend"}),
@@ -237,7 +237,7 @@ class Making(Case):
             claims = jwt.decode(self.make(*flags), SECRET, ["HS256"])
             self.assertIn(claims.pop("exp") - seconds, range(before - 1, int(time.time()) + 1))
             self.assertEqual(bool(claims.pop("jti", None)), claims["role"] != "backend")
-            self.assertEqual([claims, self.said], [wanted, ""])
+            self.assertEqual([claims, self.stderr], [wanted, ""])
 
     def test_the_examples_of_the_manual(self):
         manual = (harness.SOURCE / "docs/security.md").read_text(encoding="utf-8")
@@ -260,25 +260,25 @@ class Making(Case):
         server = self.start("--token-audience", "arena")
         for token in self.make("--name", "ann"), sign(aud="arena"):
             server.join(token=token)
-        self.assertIn("arena", self.refusal(token=sign(aud="tripline")))
+        self.assertIn("arena", self.refused_hello(token=sign(aud="tripline")))
 
     def test_only_a_backend_may_use_its_token_again(self):
         server = self.start()
         player, backend = self.make("--name", "ann"), self.make("--role", "backend")
         for token in player, self.make("--name", "ann"), backend, backend:
             server.join(token=token)
-        self.refusal(token=player)
+        self.refused_hello(token=player)
 
     def test_a_secret_may_be_any_bytes(self):
         for secret in b"\0\xff\n" * 20 + b"x", b" k" * 32, b"long" * 999, b"short":
             jwt.decode(self.make("--name", "ann", secret=secret + b" \t\n"), secret, ["HS256"])
-            self.assertEqual("warning" in self.said, secret == b"short")
+            self.assertEqual("warning" in self.stderr, secret == b"short")
 
-    def test_mistakes(self):
+    def test_usage_errors(self):
         for flags, cause in ([], "--name"), (["--name", "a", "--role", "god"], "role"), (
                 ["--name", "$world"], "sub"), (["--name", "a", "--ttl", 0], "--ttl"):
             self.assertEqual(self.make(*flags, status=2), "")
-            self.assertIn(cause, self.said)
+            self.assertIn(cause, self.stderr)
 
     def test_no_server_starts_on_a_bad_secret(self):
         for path, cause in ((self.secret_file(" \n"), "is empty"), ("", "No such file"),
@@ -290,12 +290,12 @@ class Making(Case):
 
 
 class Binding(Case):
-    def test_beyond_loopback_takes_a_secret_or_insecure(self):
-        alone = ["unshare", "--map-root-user", "--net"]
-        if subprocess.run([*alone, "true"], capture_output=True).returncode != 0:
+    def test_listening_beyond_loopback_needs_a_secret_or_insecure(self):
+        in_own_network = ["unshare", "--map-root-user", "--net"]
+        if subprocess.run([*in_own_network, "true"], capture_output=True).returncode != 0:
             self.skipTest("this system gives no network namespace to bind in")
         for flags in [], ["--insecure"], ["--secret-file", self.secret_file()]:
-            with subprocess.Popen([*alone, harness.program("tripline"), "serve", *flags,
+            with subprocess.Popen([*in_own_network, harness.program("tripline"), "serve", *flags,
                                    self.world_file(WORLD), "--listen", "0.0.0.0:7777"],
                                   stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True,
                                   env=harness.environment()) as server:

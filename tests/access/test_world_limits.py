@@ -9,7 +9,7 @@ import harness
 
 
 def nested(depth):
-    """A command that nests so deeply."""
+    """A command that is nested to this depth."""
     data = 1
     for _ in range(depth - 1):
         data = [data]
@@ -35,7 +35,7 @@ class Limits(harness.Case):
         self.assertNotRegex(done.stderr, harness.SANITIZER_REPORT)
         return done
 
-    def heard(self, done, ev):
+    def events_of(self, done, ev):
         return [event for event in map(json.loads, done.stdout.splitlines()) if event["ev"] == ev]
 
     def test_a_file_may_reach_each_limit_and_not_pass_it(self):
@@ -69,16 +69,16 @@ class Limits(harness.Case):
         spawns = [{"op": "spawn", "name": f"on{i}", "layer": f"l{i}", "pos": [0, 0, 0]}
                   for i in range(1, 257)]
         done = self.tripline("run", [*with_layers(256), gate], "--max-layers", 256, commands=spawns)
-        self.assertEqual([e["object"] for e in self.heard(done, "enter")], ["on64", "on255"])
-        self.assertEqual([e["code"] for e in self.heard(done, "error")], ["limit"])
+        self.assertEqual([e["object"] for e in self.events_of(done, "enter")], ["on64", "on255"])
+        self.assertEqual([e["code"] for e in self.events_of(done, "error")], ["limit"])
 
     def test_timers(self):
         later = [{"op": "emit", "name": str(i), "delay": 0.1} for i in range(4)]
         clock = {"name": "clock", "controller": {"on_activate": later}}
         done = self.tripline("run", [clock], "--max-timers", 3, commands=[
             {"op": "activate", "entity": "clock"}, {"op": "step", "ticks": 9}])
-        self.assertEqual([e["name"] for e in self.heard(done, "emit")], ["0", "1", "2"])
-        self.assertIn("--max-timers", self.heard(done, "error")[0]["message"])
+        self.assertEqual([e["name"] for e in self.events_of(done, "emit")], ["0", "1", "2"])
+        self.assertIn("--max-timers", self.events_of(done, "error")[0]["message"])
 
     def test_nesting_in_a_script_in_lua_and_on_the_wire(self):
         def from_lua(depth):
@@ -88,9 +88,9 @@ class Limits(harness.Case):
         for limit, flags in (32, []), (5, ["--max-nesting", 5]), (128, ["--max-nesting", 128]):
             for form in nested, from_lua:
                 done = self.tripline("run", [], *flags, commands=[form(limit), form(limit + 1)])
-                self.assertEqual([e["data"] for e in self.heard(done, "emit")],
+                self.assertEqual([e["data"] for e in self.events_of(done, "emit")],
                                  [nested(limit)["data"]], done.stderr)
-                self.assertEqual(len(self.heard(done, "error")), 1)
+                self.assertEqual(len(self.events_of(done, "error")), 1)
             backend = self.serve({"entities": []}, *flags).backend()
             for batch in nested(limit), [nested(limit)]:
                 backend.send(batch)
@@ -103,8 +103,8 @@ class Limits(harness.Case):
         server = self.serve({"entities": [{"name": "rock"}]}, "--max-entities", 2)
         for room in "main", "other":
             server.join(room=room)
-            refusal = server.backend(room=room).call("spawn", name="third")
-            self.assertIn("--max-entities", refusal["message"])
+            refused_hello = server.backend(room=room).call("spawn", name="third")
+            self.assertIn("--max-entities", refused_hello["message"])
             late = server.connect()
             late.send({"op": "hello", "room": room})
             late.expect("error", code="limit")
@@ -130,7 +130,7 @@ class Limits(harness.Case):
             {"op": "set", "entity": "$world", "var": "v", "value": str(i) * 400_000},
             {"op": "step"})]
         done = self.tripline("run", [], "--max-room-mib", 4, commands=commands)
-        self.assertEqual([done.stderr, len(self.heard(done, "changed"))], ["", 9])
+        self.assertEqual([done.stderr, len(self.events_of(done, "changed"))], ["", 9])
 
     def test_the_manual_has_the_true_defaults_and_ceilings(self):
         manual = (harness.SOURCE / "docs/limits.md").read_text(encoding="utf-8")

@@ -13,27 +13,27 @@ class Returning(cluster.Case):
         ann, backend = first.join(room="b", name="ann"), first.backend(room="b")
         web.ask(first, "DELETE", "/v1/rooms/b")
         server = choose_next()
-        returns = ({"name": "ann", "resume": ann.welcome["resume"]},
-                   {"name": "bob", "incarnation": ann.welcome["incarnation"]},
-                   {"role": "backend", "after": 0, "incarnation": backend.welcome["incarnation"]})
-        for hello in returns:
+        hellos = ({"name": "ann", "resume": ann.welcome["resume"]},
+                  {"name": "bob", "incarnation": ann.welcome["incarnation"]},
+                  {"role": "backend", "after": 0, "incarnation": backend.welcome["incarnation"]})
+        for hello in hellos:
             client = server.connect()
             client.send({"op": "hello", "room": "b", **hello})
             client.expect("error", code="deleted")
         self.assertEqual(web.ask(server, "GET", "/v1/rooms/b/state").status, 404)
 
         server.wait(lambda: web.ask(server, "PUT", "/v1/rooms/b", WORLD).status == 201)
-        for hello in returns:
+        for hello in hellos:
             self.assertNotIn("resumed", server.join(room="b", **hello).welcome)
 
     def test_on_a_lone_server(self):
         server = self.serve(WORLD, *web.HTTP, "--max-rooms", 1)
 
-        def once_another_has_had_its_place():
+        def after_another_room_has_reused_its_number():
             server.wait(lambda: web.ask(server, "PUT", "/v1/rooms/c", WORLD).status == 201)
             web.ask(server, "DELETE", "/v1/rooms/c")
             return server
-        self.delete_and_return(server, once_another_has_had_its_place)
+        self.delete_and_return(server, after_another_room_has_reused_its_number)
 
     def test_after_a_crash_with_a_data_folder(self):
         data = tempfile.TemporaryDirectory()

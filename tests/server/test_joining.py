@@ -2,11 +2,11 @@
 import unittest
 
 import harness
-from yard import BESIDE, CHEST, FAR, HALL, Crowd, refusal, settle, world
+from fixtures import BESIDE, CHEST, FAR, HALL, Crowd, refused_hello, wait_until_delivered, world
 
 
 class Hello(harness.Case):
-    def test_a_player_hears_what_follows_its_snapshot(self):
+    def test_a_player_gets_the_events_after_its_snapshot(self):
         server = self.serve(world())
         server.join(name="ann", pos=HALL).expect("enter", object="ann")
         bob = server.join(name="bob", pos=HALL, ref=7)
@@ -29,12 +29,12 @@ class Hello(harness.Case):
         ann.move(*HALL)
         ann.expect("enter", object=ann.welcome["entity"])
 
-    def test_made_up_names_avoid_those_that_are_taken(self):
+    def test_generated_names_avoid_those_that_are_taken(self):
         server = self.serve(world({"name": "player-1"}))
         names = [server.join(**hello).welcome["entity"] for hello in ({"name": "player-2"}, {}, {})]
         self.assertEqual(names, ["player-2", "player-3", "player-4"])
 
-    def test_refusals_come_alone_and_change_nothing(self):
+    def test_a_refused_hello_gets_one_error_and_changes_nothing(self):
         server = self.serve(world() | {"prefabs": {"boss": {}, "scout": {"joinable": True}}})
         backend = server.backend()
         server.join(name="ann", prefab="scout")
@@ -52,9 +52,9 @@ class Hello(harness.Case):
                             ({"token": 1}, "bad_value"),
                             ({"pos": [float("nan"), 0, 0]}, "bad_value")]:
             with self.subTest(hello):
-                error = refusal(server, ref="r", **hello)
+                error = refused_hello(server, ref="r", **hello)
                 self.assertEqual((error["code"], error["ref"]), (code, "r"))
-        settle(backend)
+        wait_until_delivered(backend)
         self.assertEqual([(event["entity"], event["prefab"]) for event in backend.heard("spawned")],
                          [("ann", "scout")])
         self.assertEqual(backend.heard("error"), [])
@@ -112,7 +112,7 @@ class Hello(harness.Case):
         self.assertEqual(server.join(name="ann").snapshot["inside"],
                          [{"trigger": "hall", "object": "crate"}])
 
-    def test_a_player_that_the_game_respawned_still_goes_with_its_connection(self):
+    def test_a_respawned_player_still_leaves_when_its_connection_closes(self):
         for grace in 0, 0.01:
             server = self.serve(world(reconnect_grace=grace))
             backend, ann = server.backend(), server.join(name="ann")
@@ -150,7 +150,7 @@ class Roles(harness.Case):
             backend.call("despawn", entity="eye")
             eye.expect("exit", object="eye", reason="despawned")
 
-    def test_an_observer_presses_but_neither_moves_nor_takes_its_entity_along(self):
+    def test_an_observer_can_press_but_cannot_move_and_its_entity_outlasts_it(self):
         server = self.serve(world(audience="actor"))
         backend = server.backend()
         backend.call("spawn", name="eye", pos=CHEST, shape="sphere", radius=1,
@@ -180,7 +180,7 @@ class Epochs(harness.Case):
         server.wait(walk_on, "stale_epoch")
         ann.send({"op": "move", "pos": HALL})
         walk_on()
-        settle(ann)
+        wait_until_delivered(ann)
         self.assertEqual([event["code"] for event in ann.heard("error")], ["stale_epoch"])
         self.assertEqual(ann.heard("enter"), [])
         ann.move(*HALL, 0, epoch)

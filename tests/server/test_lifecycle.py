@@ -6,12 +6,12 @@ import subprocess
 import unittest
 
 import harness
-from yard import HALL, world
+from fixtures import HALL, world
 
 
 class Starting(harness.Case):
     def fails(self, status, *flags, level=None, env=None):
-        """The one line of a server that does not start."""
+        """Runs a server that must exit with this status, and returns its stderr."""
         command = [harness.program("tripline"), "serve", self.world_file(level or world()), *flags]
         result = subprocess.run(command, capture_output=True, text=True, timeout=harness.TIMEOUT,
                                 env=harness.environment(TRIPLINE_LISTEN="127.0.0.1:0",
@@ -70,7 +70,7 @@ class Closing(harness.Case):
                 client.wait_closed()
                 self.assertEqual(client.events[-1]["code"], "shutdown")
 
-    def test_a_deaf_client_and_more_signals_do_not_spoil_it(self):
+    def test_shutdown_survives_an_unresponsive_client_and_repeated_signals(self):
         server = self.serve(world())
         server.join().paused = True
         ann = server.join()

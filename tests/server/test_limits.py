@@ -4,11 +4,11 @@ import unittest
 import enet
 import harness
 import msgpack
-from yard import BESIDE, FAR, HALL, Crowd, refusal, settle, world
+from fixtures import BESIDE, FAR, HALL, Crowd, refused_hello, wait_until_delivered, world
 
 
 def ping_of_size(size):
-    """Between 300 bytes and 64 KiB."""
+    """A ping packet of exactly this size, which must be between 300 bytes and 64 KiB."""
     overhead = len(msgpack.packb({"op": "ping", "ref": "x" * 256})) - 256
     return msgpack.packb({"op": "ping", "ref": "x" * (size - overhead)})
 
@@ -86,7 +86,7 @@ class Rates(harness.Case):
         self.assertEqual(ann.heard("enter"), [])
         self.assertEqual(server.backend().call("query", entity="ann")["pos"], FAR)
 
-    def test_commands_a_second(self):
+    def test_the_limit_on_commands_per_second(self):
         server = self.serve(world(), "--max-commands", 2)
         ann, backend = server.join(), server.backend()
         flood = [{"op": "ping"}] * 200 + [{"op": "ping", "ref": "last"}]
@@ -113,22 +113,22 @@ class Connections(harness.Case):
         server = self.serve(world(public_vars=["map"]), "--max-player-backlog", 2000)
         server.backend().call("set", entity="$world", var="map", value="x" * 500_000)
         ann = server.join()
-        settle(ann)
+        wait_until_delivered(ann)
         self.assertEqual(len(ann.snapshot["vars"]["$world"]["map"]), 500_000)
 
-    def test_a_full_server_says_so_until_a_seat_is_free(self):
+    def test_a_full_server_refuses_clients_until_a_slot_is_free(self):
         server = self.serve(world(), env={"TRIPLINE_MAX_CLIENTS": "2"})
         ann, _ = server.join(), server.backend()
-        self.assertEqual(refusal(server)["code"], "full")
+        self.assertEqual(refused_hello(server)["code"], "full")
         ann.close()
         server.join()
 
     def test_one_port_holds_more_than_one_enet_host_can(self):
         server = self.serve(world(audience="actor"), "--max-clients", 4200)
         crowd = Crowd(server, [{"role": "observer", "name": f"n{i}"} for i in range(4210)])
-        self.assertEqual(crowd.heard, {"welcome": 4200, "snapshot": 4200, "error": 10})
+        self.assertEqual(crowd.counts, {"welcome": 4200, "snapshot": 4200, "error": 10})
         server.stop()
-        server.wait(lambda: crowd.count("error") == 4210, lambda: f"goodbyes: {crowd.heard}")
+        server.wait(lambda: crowd.count("error") == 4210, lambda: f"goodbyes: {crowd.counts}")
 
 
 if __name__ == "__main__":

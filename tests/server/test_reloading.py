@@ -1,4 +1,4 @@
-"""SIGHUP and --watch."""
+"""Reloading the world file, by SIGHUP and by --watch."""
 import json
 import signal
 import subprocess
@@ -16,8 +16,8 @@ def world(*entities, **more):
     return {"settings": {"tick_rate": 60}, "entities": list(entities), **more}
 
 
-def news(client, since):
-    """What it has heard from that index on, once a tick has passed."""
+def events_since(client, since):
+    """Waits for a tick, and returns the client's numbered events from index `since` on."""
     client.call("ping")
     return [(e["ev"], e.get("trigger") or e.get("entity") or e.get("target"))
             for e in client.events[since:] if "seq" in e]
@@ -32,14 +32,14 @@ class Case(harness.Case):
     def write(self, level):
         self.path.write_text(level if isinstance(level, str) else json.dumps(level))
 
-    def logged(self, text, action):
+    def wait_for_log(self, text, action):
         before = self.server.log().count(text)
         action()
         self.server.wait(lambda: self.server.log().count(text) > before, text)
 
     def reload(self, level, outcome="reloaded"):
         self.write(level)
-        self.logged(outcome, lambda: self.server.process.send_signal(signal.SIGHUP))
+        self.wait_for_log(outcome, lambda: self.server.process.send_signal(signal.SIGHUP))
 
 
 class Signal(Case):
@@ -52,9 +52,9 @@ class Signal(Case):
         self.reload(world(HALL, {**PORCH, "name": "well"}))
         for ann, mark in zip(players, marks):
             self.assertEqual(ann.expect("exit", trigger="porch")["reason"], "trigger_despawned")
-            self.assertEqual(news(ann, mark), [("spawned", "well"), ("exit", "porch"),
-                                               ("empty", "porch"), ("despawned", "porch"),
-                                               ("enter", "well")])
+            self.assertEqual(events_since(ann, mark), [
+                ("spawned", "well"), ("exit", "porch"), ("empty", "porch"), ("despawned", "porch"),
+                ("enter", "well")])
         server.join(room="later", pos=[0, 0, 0]).expect("enter", trigger="well")
 
     def test_what_has_happened_in_play_stays(self):
@@ -84,13 +84,14 @@ class Signal(Case):
         self.reload("entities:\n  - {name: hall, shap: box}\n", "the old world runs on")
         self.assertRegex(self.server.log(), r"world\.yaml:2:\d+: .*shape")
         self.path.unlink()
-        self.logged("the old world runs on", lambda: self.server.process.send_signal(signal.SIGHUP))
+        self.wait_for_log("the old world runs on",
+                          lambda: self.server.process.send_signal(signal.SIGHUP))
         ann.move(0, 0, 0)
         ann.expect("enter", trigger="hall")
         self.reload(world())
         ann.expect("exit", trigger="hall")
 
-    def test_a_new_tick_rate_holds_at_once(self):
+    def test_a_new_tick_rate_applies_at_once(self):
         server = self.start({"settings": {"tick_rate": 1}})
         ann = server.join()
         self.reload({"settings": {"tick_rate": 240}})
@@ -98,7 +99,7 @@ class Signal(Case):
         server.wait(lambda: ann.call("ping")["tick"] > first + 2 * harness.TIMEOUT)
         self.assertEqual(server.join().welcome["tick_rate"], 240)
 
-    def test_a_storm_of_signals_ends_in_the_last_file_and_does_not_spoil_a_stop(self):
+    def test_many_signals_load_the_last_file_and_do_not_disturb_a_shutdown(self):
         ann = self.start(world(), "--threads", 2).join(pos=[0, 0, 0])
         for number in range(60):
             self.write(world({**HALL, "name": f"hall{number}"}))
@@ -117,7 +118,7 @@ class Watch(Case):
         draft.write_text(json.dumps(world(HALL, PORCH)))
         draft.replace(self.path)
         ann.expect("enter", trigger="porch")
-        self.logged("the old world runs on", self.path.unlink)
+        self.wait_for_log("the old world runs on", self.path.unlink)
         self.write(world(PORCH))
         ann.expect("exit", trigger="hall")
         self.assertEqual(len(ann.heard("exit")), 1)

@@ -69,11 +69,11 @@ class Case(harness.Case):
         return player
 
     def leave(self, player):
-        """Returns its `left`."""
+        """Closes the connection, and returns the `left` event that the backend gets."""
         player.close()
         return self.backend.expect("left", entity=player.welcome["entity"])
 
-    def order(self, op, **fields):
+    def run_ok(self, op, **fields):
         self.assertEqual(self.backend.call(op, **fields)["ev"], "ok")
 
     def query(self, entity="ann"):
@@ -87,21 +87,21 @@ class Case(harness.Case):
 class Returning(Case):
     def play(self):
         self.join(name="ann", pos=AWAY, yaw=90)
-        self.order("set", entity="ann", var="gold", value=7)
-        self.order("set", entity="ann/hand", var="ring", value="gold")
-        self.order("tag", entity="ann", tag="hero")
-        self.order("untag", entity="ann", tag="novice")
-        self.order("configure", entity="ann", max_speed=3, interactor={"single_focus": False})
-        self.order("disable", entity="ann/hand")
-        self.order("despawn", entity="ann/hat")
-        self.order("spawn", name="torch", parent="ann/hand", pos=[0, 1, 0], vars={"fuel": 3},
-                   interactable={"single_use": True})
+        self.run_ok("set", entity="ann", var="gold", value=7)
+        self.run_ok("set", entity="ann/hand", var="ring", value="gold")
+        self.run_ok("tag", entity="ann", tag="hero")
+        self.run_ok("untag", entity="ann", tag="novice")
+        self.run_ok("configure", entity="ann", max_speed=3, interactor={"single_focus": False})
+        self.run_ok("disable", entity="ann/hand")
+        self.run_ok("despawn", entity="ann/hat")
+        self.run_ok("spawn", name="torch", parent="ann/hand", pos=[0, 1, 0], vars={"fuel": 3},
+                    interactable={"single_use": True})
         return self.state()
 
     def state(self):
         return [self.query(name) for name in ("ann", "ann/hand", "ann/hat", "torch")]
 
-    def test_all_its_state_outlasts_every_way_of_leaving(self):
+    def test_a_players_state_outlasts_every_way_of_leaving(self):
         def say_goodbye():
             self.server.clients[-1].peer.disconnect(1)
             self.backend.expect("left", reason="disconnected")
@@ -127,7 +127,7 @@ class Returning(Case):
             ann.expect("spawned", entity="torch", parent="ann/hand")
             ann.expect("despawned", entity="ann/hat")
 
-    def test_it_outlasts_an_unloading(self):
+    def test_a_players_state_outlasts_the_unloading_of_its_room(self):
         server = self.start(world(chest(PAY)), *self.data, "--room-linger", 0, "--max-rooms", 2)
         ann = self.join(name="ann", room="inn", pos=CHEST)
         ann.call("interact")
@@ -169,7 +169,7 @@ class Returning(Case):
         new.send({"op": "hello", "name": "ann"})
         new.expect("changed", var="gold", value=55)
 
-    def test_what_its_last_exits_undo_stays_undone(self):
+    def test_reactions_to_a_players_last_exits_are_remembered(self):
         self.start(world(hall(
             on_enter=[{"op": "configure", "max_speed": 1},
                       {"op": "spawn", "name": "mud", "parent": "$object"}],
@@ -183,15 +183,15 @@ class Returning(Case):
         self.start(world())
         self.play()
         self.leave(self.server.clients[-1])
-        self.order("spawn", name="torch")
+        self.run_ok("spawn", name="torch")
         self.join(name="ann")
         self.assertEqual(self.query("torch~1")["vars"], {"fuel": 3})
 
     def test_a_respawned_entity_is_remembered_too(self):
         self.start(world(), *self.data)
         self.join(name="ann")
-        self.order("despawn", entity="ann")
-        self.order("spawn", name="ann", prefab="player", vars={"gold": 1})
+        self.run_ok("despawn", entity="ann")
+        self.run_ok("spawn", name="ann", prefab="player", vars={"gold": 1})
         self.crash()
         self.join(name="ann")
         self.assertEqual(self.gold(), 1)
@@ -199,9 +199,9 @@ class Returning(Case):
     def test_a_player_that_goes_with_its_parent_is_remembered(self):
         self.start(world({"name": "cart"}))
         ann = self.join(name="ann", pos=AWAY)
-        self.order("add", entity="ann", var="gold", value=1)
-        self.order("configure", entity="ann", parent="cart")
-        self.order("despawn", entity="cart")
+        self.run_ok("add", entity="ann", var="gold", value=1)
+        self.run_ok("configure", entity="ann", parent="cart")
+        self.run_ok("despawn", entity="cart")
         self.backend.expect("left", entity="ann", reason="despawned")
         ann.close()
         self.join(name="ann")
@@ -221,7 +221,7 @@ class Delays(Case):
             self.assertEqual(self.gold(), 55)
             self.leave(ann)
 
-    def test_commands_wait_in_order_and_are_judged_when_they_run(self):
+    def test_deferred_commands_keep_their_order_and_are_evaluated_when_they_run(self):
         lua = 'command{op = "add", entity = object, var = "gold", value = 1}'
         self.start(world(chest(*({**command, "delay": 1} for command in [
             {"op": "tag", "entity": "$object", "tag": "lucky"},
@@ -231,7 +231,7 @@ class Delays(Case):
             {**PAY, "entity": {"lua": "world.winner"}},
             {"op": "spawn", "name": "medal", "parent": "$object/hand"},
             {"op": "set", "entity": "$world", "var": "winner", "value": "nobody"}]))))
-        self.order("set", entity="$world", var="winner", value="ann")
+        self.run_ok("set", entity="$world", var="winner", value="ann")
         ann = self.join(name="ann", pos=CHEST)
         ann.call("interact")
         self.leave(ann)
@@ -248,7 +248,7 @@ class Delays(Case):
         self.backend.expect("emit", name="done", tick=entered[1] + 132)
         self.assertEqual(self.gold(), 55 if entered[1] - entered[0] <= 120 else 60)
 
-    def test_a_countdown_that_its_leaving_started_is_cancelled_by_its_return(self):
+    def test_a_timer_that_leaving_started_is_cancelled_by_returning(self):
         self.start(world(hall(on_exit=[{"op": "despawn", "delay": 0.1, "timer": "out"},
                                        {"op": "emit", "name": "done", "delay": 0.1}],
                               on_enter={"op": "emit", "name": "safe", "timer": "out"})))
@@ -257,7 +257,7 @@ class Delays(Case):
         self.join(name="ann")
         self.assertEqual(self.gold(), 50)
 
-    def test_a_spawned_child_ends_as_it_was_due_to(self):
+    def test_a_delayed_despawn_of_a_child_still_happens(self):
         self.start(world(chest({"op": "spawn", "name": "buff", "parent": "$object"},
                                {"op": "despawn", "entity": "buff", "delay": 1},
                                {"op": "emit", "name": "done", "delay": 1})))
@@ -273,51 +273,51 @@ class Delays(Case):
         ann = self.join(name="ann", pos=CHEST)
         ann.call("interact")
         self.leave(ann)
-        self.order("forget", entity="ann")
+        self.run_ok("forget", entity="ann")
         self.join(name="ann")
         self.backend.expect("emit", name="done")
         self.assertEqual(self.gold(), 50)
 
 
 class Forgetting(Case):
-    def spend(self, **hello):
+    def join_and_set_gold(self, **hello):
         player = self.join(pos=AWAY, **hello)
-        self.order("set", entity=player.welcome["entity"], var="gold", value=7)
+        self.run_ok("set", entity=player.welcome["entity"], var="gold", value=7)
         return player
 
-    def starts_afresh(self, name="ann"):
+    def assert_starts_afresh(self, name="ann"):
         player = self.join(name=name)
         self.assertEqual([self.gold(name), "pos" in player.welcome], [50, False])
         self.leave(player)
 
-    def test_despawn_and_forget_drop_the_state_whether_it_is_there_or_not(self):
+    def test_despawn_and_forget_drop_the_state_of_present_and_absent_players(self):
         self.start(world())
         for op in "despawn", "forget":
-            self.leave(self.spend(name="ann"))
-            self.order(op, entity="ann")
-            self.starts_afresh()
-            ann = self.spend(name="ann")
-            self.order(op, entity="ann")
+            self.leave(self.join_and_set_gold(name="ann"))
+            self.run_ok(op, entity="ann")
+            self.assert_starts_afresh()
+            ann = self.join_and_set_gold(name="ann")
+            self.run_ok(op, entity="ann")
             ann.close()
-            self.starts_afresh()
+            self.assert_starts_afresh()
         self.assertEqual(self.backend.call("forget", entity="anne")["code"], "unknown_entity")
         self.assertEqual(self.join().call("forget", entity="ann")["code"], "forbidden")
 
     def test_a_guest_is_not_remembered(self):
         self.start(world())
-        left = self.leave(self.spend())
+        left = self.leave(self.join_and_set_gold())
         self.assertEqual([left["vars"], left.get("account")], [{"gold": 7}, None])
-        self.starts_afresh(left["entity"])
+        self.assert_starts_afresh(left["entity"])
         self.assertNotEqual(self.join().welcome["entity"], left["entity"])
 
     def test_remember_false_starts_everyone_afresh_and_destroys_nothing(self):
         self.start(world())
-        ann = self.spend(name="ann")
+        ann = self.join_and_set_gold(name="ann")
         self.reload(world(remember=False))
         self.leave(ann)
-        self.starts_afresh()
-        self.leave(self.spend(name="bob"))
-        self.starts_afresh("bob")
+        self.assert_starts_afresh()
+        self.leave(self.join_and_set_gold(name="bob"))
+        self.assert_starts_afresh("bob")
         self.reload(world())
         self.join(name="ann")
         self.assertEqual(self.gold(), 7)
@@ -326,7 +326,7 @@ class Forgetting(Case):
         self.start(world(), "--max-remembered", 2)
         watcher = self.join()
         for name in "ann", "bob", "ann", "cy":
-            self.leave(self.spend(name=name))
+            self.leave(self.join_and_set_gold(name=name))
         evicted = self.backend.expect("evicted")
         self.assertEqual([evicted[key] for key in ("entity", "account", "vars", "tags", "pos")],
                          ["bob", "bob", {"gold": 7}, ["novice", "player"], AWAY])
@@ -334,7 +334,7 @@ class Forgetting(Case):
         self.assertEqual(watcher.heard("left") + watcher.heard("evicted"), [])
         self.join(name="ann")
         self.assertEqual(self.gold(), 7)
-        self.starts_afresh("bob")
+        self.assert_starts_afresh("bob")
 
 
 class Tokens(Case):
@@ -354,7 +354,7 @@ class Tokens(Case):
         self.assertTrue(ann.welcome["resumed"])
         self.assertEqual([self.gold(), self.query()["tags"]],
                          [3, ["novice", "player", "red", "vip"]])
-        self.order("set", entity="ann", var="gold", value=0)
+        self.run_ok("set", entity="ann", var="gold", value=0)
         self.leave(self.join(token=token, resume=ann.welcome["resume"]))
         self.join(token=sign(sub="ann"))
         self.assertEqual([self.gold(), self.query()["tags"]], [0, ["novice", "player"]])
@@ -368,17 +368,17 @@ class Tokens(Case):
     def test_a_reload_does_not_bring_back_a_token_s_tag_that_was_taken(self):
         self.start(world(), *self.secret)
         self.join(token=sign(sub="ann", tags=["admin"]))
-        self.order("configure", entity="ann", tags=["player"])
+        self.run_ok("configure", entity="ann", tags=["player"])
         self.reload(world(player=PLAYER | {"tags": ["player", "new"]}))
         self.assertEqual(self.query()["tags"], ["new", "player"])
 
-    def test_a_name_that_a_wrong_file_lacks_is_not_free(self):
+    def test_the_name_of_an_entity_that_a_reload_removed_is_not_free(self):
         self.start(world({"name": "guard"}), *self.secret)
         self.reload(world())
         self.leave(self.join(token=sign(sub="guard", jti="1", vars={"gold": 1})))
         self.reload(world({"name": "guard"}))
         self.assertEqual(self.query("guard")["ev"], "result")
-        self.order("forget", entity="guard")
+        self.run_ok("forget", entity="guard")
         self.join(token=sign(sub="guard"))
         self.assertEqual(self.gold("guard~1"), 50)
 
@@ -417,7 +417,7 @@ class Tokens(Case):
         self.start(world(shrine), *self.secret)
         guard = self.join(token=sign(sub="guard", pos=CHEST))
         guard.call("interact")
-        self.order("set", entity="guard/hand", var="gold", value=1)
+        self.run_ok("set", entity="guard/hand", var="gold", value=1)
         self.leave(guard)
         self.reload(world(shrine, {"name": "guard"}))
         guard = self.join(token=sign(sub="guard"))
@@ -439,7 +439,7 @@ class Prefabs(Case):
         self.start(world())
         ann = self.join(name="ann", pos=HALL)
         self.leave(self.join(name="bob", pos=HALL))
-        self.order("set", entity="ann", var="gold", value=7)
+        self.run_ok("set", entity="ann", var="gold", value=7)
         self.reload(world(player=PLAYER | {"max_speed": 1, "vars": {"gold": 60, "hp": 3},
                                            "children": [{"name": "tail", "shape": "point"}]}))
         ann.expect("configured", entity="ann")
@@ -451,18 +451,18 @@ class Prefabs(Case):
             self.assertEqual([self.query(f"{name}/{part}")["ev"] for part in ("tail", "hand")],
                              ["result", "error"])
 
-    def test_gold_that_was_earned_back_is_the_player_s_own(self):
+    def test_a_var_that_returned_to_its_default_still_belongs_to_the_player(self):
         self.start(world())
         ann = self.join(name="ann")
         for amount in 10, -10:
-            self.order("add", entity="ann", var="gold", value=amount)
+            self.run_ok("add", entity="ann", var="gold", value=amount)
         self.leave(ann)
         self.leave(self.join(name="ann"))
         self.reload(world(player=PLAYER | {"vars": {"gold": 0}}))
         self.join(name="ann")
         self.assertEqual(self.gold(), 50)
 
-    def test_a_wrong_prefab_for_a_while_costs_nothing(self):
+    def test_a_temporarily_wrong_prefab_loses_nothing(self):
         self.start(world(), *self.data)
         played = Returning.play(self)
         bare = {"shape": "point", "vars": {"gold": 7}, "tags": ["hero"]}

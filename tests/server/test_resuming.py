@@ -1,27 +1,27 @@
-"""Players that return to their entity, and backends that return to their place in the events."""
+"""Resuming: a player gets its entity back, and a backend gets the events that it missed."""
 import time
 import unittest
 
 import harness
-import yard
+import fixtures
 
 LEVER = {"name": "lever", "pos": [0, 0, 1], "interactable": {"hold": 600}}
 
 
-def names(rows):
+def overlaps(rows):
     return [(row["trigger"], row["object"]) for row in rows]
 
 
-def outlast(server, seconds):
+def let_time_pass(server, seconds):
     until = time.monotonic() + seconds
     server.wait(lambda: time.monotonic() > until)
 
 
 class Players(harness.Case):
     def start(self, grace, *flags):
-        self.server = self.serve(yard.world(LEVER, reconnect_grace=grace), *flags)
+        self.server = self.serve(fixtures.world(LEVER, reconnect_grace=grace), *flags)
         self.backend = self.server.backend()
-        ann = self.server.join(name="ann", pos=yard.HALL)
+        ann = self.server.join(name="ann", pos=fixtures.HALL)
         self.backend.expect("enter", object="ann")
         return ann
 
@@ -31,21 +31,21 @@ class Players(harness.Case):
                           if event["ev"] in ("spawned", "enter", "exit", "despawned")],
                          ["spawned", "enter"])
 
-    def test_a_dropped_player_lets_go_and_returns_to_its_entity(self):
+    def test_a_dropped_player_releases_its_hold_and_returns_to_its_entity(self):
         ann = self.start(600)
         ann.send({"op": "interact"})
         ann.expect("hold")
         ann.close()
         self.backend.expect("hold_end", object="ann")
         self.backend.call("teleport", entity="ann", pos=[1, 0, 0])
-        self.assertEqual(yard.refusal(self.server, name="ann")["code"], "duplicate_name")
+        self.assertEqual(fixtures.refused_hello(self.server, name="ann")["code"], "duplicate_name")
 
-        back = self.server.join(resume=ann.welcome["resume"], pos=yard.FAR)
+        back = self.server.join(resume=ann.welcome["resume"], pos=fixtures.FAR)
         self.assertEqual([back.welcome[field] for field in ("entity", "epoch", "resumed", "pos")],
                          ["ann", 1, True, [1, 0, 0]])
-        self.assertEqual(names(back.snapshot["inside"]), [("hall", "ann")])
+        self.assertEqual(overlaps(back.snapshot["inside"]), [("hall", "ann")])
         self.assert_ann_never_left()
-        back.move(*yard.FAR, 0, 1)
+        back.move(*fixtures.FAR, 0, 1)
         back.expect("exit", object="ann", reason="left")
 
     def test_a_key_replaces_a_live_session_and_is_good_once(self):
@@ -58,10 +58,11 @@ class Players(harness.Case):
         fresh = back.welcome["resume"]
         near_miss = fresh[:-1] + ("1" if fresh.endswith("0") else "0")
         for wrong in key, near_miss, fresh[:16], fresh + "0", "":
-            self.assertEqual(yard.refusal(self.server, name="ann", resume=wrong)["code"],
+            self.assertEqual(fixtures.refused_hello(self.server, name="ann", resume=wrong)["code"],
                              "duplicate_name")
-        self.assertEqual(yard.refusal(self.server, resume=key)["code"], "unauthorized")
-        self.assertEqual(yard.refusal(self.server, resume=fresh, room="b")["code"], "unauthorized")
+        self.assertEqual(fixtures.refused_hello(self.server, resume=key)["code"], "unauthorized")
+        self.assertEqual(fixtures.refused_hello(self.server, resume=fresh, room="b")["code"],
+                         "unauthorized")
         self.assertNotIn("resumed", self.server.join(name="bob", resume=fresh).welcome)
         back.call("ping")
         self.assertEqual(self.backend.heard("exit"), [])
@@ -89,21 +90,21 @@ class Players(harness.Case):
         ann = self.start(600)
         ann.close()
         self.backend.call("despawn", entity="ann")
-        back = self.server.join(resume=ann.welcome["resume"], pos=yard.HALL)
+        back = self.server.join(resume=ann.welcome["resume"], pos=fixtures.HALL)
         self.assertNotIn("resumed", back.welcome)
         back.expect("enter", object="ann")
 
-    def test_an_observer_returns_as_one(self):
+    def test_an_observer_resumes_as_an_observer(self):
         self.start(600)
-        self.backend.call("spawn", name="eve", pos=yard.HALL, shape="sphere", radius=1)
+        self.backend.call("spawn", name="eve", pos=fixtures.HALL, shape="sphere", radius=1)
         eve = self.server.join(role="observer", name="eve")
         back = self.server.join(resume=eve.welcome["resume"])
-        self.assertEqual(back.call("move", pos=yard.FAR)["code"], "forbidden")
+        self.assertEqual(back.call("move", pos=fixtures.FAR)["code"], "forbidden")
 
-    def test_places_are_bounded_and_all_leave_when_the_server_stops(self):
+    def test_away_sessions_are_bounded_and_all_end_when_the_server_stops(self):
         self.start(600, "--max-clients", 4).close()
         for name in "bcde":
-            self.server.join(name=name, pos=yard.HALL).close()
+            self.server.join(name=name, pos=fixtures.HALL).close()
         self.backend.expect("exit", object="ann")
         self.assertEqual(len(self.backend.heard("exit")), 1)
         self.server.stop()
@@ -111,15 +112,15 @@ class Players(harness.Case):
         self.assertEqual(len(self.backend.heard("exit", reason="disconnected")), 5)
 
     def test_a_room_with_a_player_in_grace_is_not_empty(self):
-        server = self.serve(yard.world(reconnect_grace=600), "--room-linger", 0)
+        server = self.serve(fixtures.world(reconnect_grace=600), "--room-linger", 0)
         ann = server.join(room="cave")
         ann.close()
-        outlast(server, 0.3)
+        let_time_pass(server, 0.3)
         back = server.join(room="cave", resume=ann.welcome["resume"])
         back.peer.disconnect(1)
 
         def has_closed():
-            outlast(server, 0.3)
+            let_time_pass(server, 0.3)
             visitor = server.backend(room="cave")
             visitor.close()
             return visitor.welcome["incarnation"] != ann.welcome["incarnation"]
@@ -128,14 +129,14 @@ class Players(harness.Case):
 
 class Backends(harness.Case):
     def start(self, *flags):
-        self.server = self.serve(yard.world(), *flags)
-        self.witness = self.server.backend()
-        self.incarnation = self.witness.welcome["incarnation"]
+        self.server = self.serve(fixtures.world(), *flags)
+        self.backend = self.server.backend()
+        self.incarnation = self.backend.welcome["incarnation"]
 
     def emit(self, count, size=1):
-        self.witness.send([{"op": "emit", "name": "bell", "data": "x" * size}] * count)
-        self.witness.call("ping")
-        return self.witness.heard("emit")[-1]["seq"]
+        self.backend.send([{"op": "emit", "name": "bell", "data": "x" * size}] * count)
+        self.backend.call("ping")
+        return self.backend.heard("emit")[-1]["seq"]
 
     def resume(self, after, **hello):
         client = self.server.connect()
@@ -150,7 +151,7 @@ class Backends(harness.Case):
         client.call("ping")
         self.assertEqual((client.events[0]["seq"], client.events[0]["resumed"]), (after, True))
         self.assertEqual([event for event in client.events[1:] if event["ev"] != "pong"],
-                         [event for event in self.witness.events[2:] if event.get("seq", 0) > after
+                         [event for event in self.backend.events[2:] if event.get("seq", 0) > after
                           and (not kinds or event["ev"] in kinds)])
 
     def assert_expired(self, after, **hello):
@@ -163,18 +164,18 @@ class Backends(harness.Case):
     def test_each_missed_event_comes_once_in_order(self):
         self.start()
         self.emit(3)
-        self.server.join(name="ann", pos=yard.HALL).close()
+        self.server.join(name="ann", pos=fixtures.HALL).close()
         newest = self.emit(300, size=5000)
         for after in 0, 2, newest - 1, newest:
             self.assert_resumes(after)
         self.assert_resumes(1, ["enter", "exit"])
 
     def test_events_of_the_coming_tick_come_once(self):
-        self.server = self.serve(yard.world(tick_rate=5))
-        self.witness = self.server.backend()
-        self.incarnation = self.witness.welcome["incarnation"]
+        self.server = self.serve(fixtures.world(tick_rate=5))
+        self.backend = self.server.backend()
+        self.incarnation = self.backend.welcome["incarnation"]
         self.emit(1)
-        self.witness.send({"op": "emit", "name": "early"})
+        self.backend.send({"op": "emit", "name": "early"})
         self.assert_resumes(0)
 
     def test_a_foreign_incarnation_or_a_future_seq_gets_a_snapshot(self):
@@ -185,14 +186,14 @@ class Backends(harness.Case):
 
     def test_collider_events_are_kept_once_a_backend_has_asked_for_them(self):
         self.start()
-        self.server.join(name="ann", pos=yard.HALL).expect("enter")
+        self.server.join(name="ann", pos=fixtures.HALL).expect("enter")
         self.assert_expired(0, events=["collider_enter"])
         before = self.emit(1)
-        self.server.join(name="bob", pos=yard.HALL).expect("enter", object="bob")
+        self.server.join(name="bob", pos=fixtures.HALL).expect("enter", object="bob")
         missed = self.resume(before, events=["collider_enter"]).heard("collider_enter")
         self.assertEqual([event["object"] for event in missed], ["bob"])
 
-    def test_history_is_bounded_in_bytes_and_a_loud_room_spares_a_quiet_one(self):
+    def test_history_is_bounded_in_bytes_and_a_busy_room_spares_a_quiet_one(self):
         self.start("--history-bytes", 65536, "--threads", 1)
         self.emit(5)
         loud = self.server.backend(room="loud")
@@ -208,7 +209,7 @@ class Backends(harness.Case):
         for seconds in 0, 0.1:
             self.start("--history", seconds)
             newest = self.emit(2)
-            outlast(self.server, 0.15)
+            let_time_pass(self.server, 0.15)
             self.assert_expired(newest - 1)
             self.assert_resumes(newest)
 
@@ -216,14 +217,14 @@ class Backends(harness.Case):
         self.start()
         for hello in ({"after": 1}, {"role": "backend", "resume": "k"},
                       {"role": "backend", "incarnation": "i"}, {"role": "backend", "after": -1}):
-            self.assertEqual(yard.refusal(self.server, **hello)["code"], "bad_value")
+            self.assertEqual(fixtures.refused_hello(self.server, **hello)["code"], "bad_value")
 
-    def test_a_key_holds_across_connections_and_is_not_for_players(self):
+    def test_an_idempotency_key_holds_across_connections_and_is_not_for_players(self):
         self.start()
         add = {"entity": "$world", "var": "gold", "value": 5, "key": "loot-1"}
-        first = self.witness.call("add", **add)
+        first = self.backend.call("add", **add)
         self.assertEqual(self.server.backend().call("add", **add), first)
-        self.assertEqual([event["value"] for event in self.witness.heard("changed")], [5])
+        self.assertEqual([event["value"] for event in self.backend.heard("changed")], [5])
         self.assertEqual(self.server.join().call("release", key=1)["code"], "forbidden")
 
 

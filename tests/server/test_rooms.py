@@ -4,7 +4,7 @@ import signal
 import unittest
 
 import harness
-from yard import CHEST, FAR, HALL, Crowd, refusal, settle, world
+from fixtures import CHEST, FAR, HALL, Crowd, refused_hello, wait_until_delivered, world
 
 
 class Rooms(harness.Case):
@@ -14,7 +14,7 @@ class Rooms(harness.Case):
             players = [server.join(name="ann", room=room) for room in ("main", "a", "b", "ü")]
             for ann in players:
                 self.assertEqual(ann.call("interact", pos=CHEST)["ev"], "ok")
-            settle(*players)
+            wait_until_delivered(*players)
             self.assertEqual({len(ann.heard("interact")) for ann in players}, {1})
             self.assertEqual(len({ann.welcome["incarnation"] for ann in players}), 4)
 
@@ -23,17 +23,17 @@ class Rooms(harness.Case):
         ann = server.join(room="a")
         ann.call("interact", pos=CHEST)
         ann.close()
-        self.assertIn("--max-rooms", refusal(server, room="b")["message"])
+        self.assertIn("--max-rooms", refused_hello(server, room="b")["message"])
         self.assertEqual(server.join(room="a").snapshot["used"], ["chest"])
         server.join(room="main")
 
-    def test_and_then_closes_unless_it_is_main(self):
+    def test_an_empty_room_closes_after_lingering_unless_it_is_main(self):
         server = self.serve(world(), "--max-rooms", 2, "--room-linger", 0, "--threads", 2)
         before = {}
         for room in "main", "a":
             before[room] = ann = server.join(room=room)
             ann.call("interact", pos=CHEST)
-        self.assertEqual(refusal(server, room="b")["code"], "full")
+        self.assertEqual(refused_hello(server, room="b")["code"], "full")
         for ann in before.values():
             ann.close()
 
@@ -73,7 +73,7 @@ class Rooms(harness.Case):
 
 
 class Threads(harness.Case):
-    def test_one_thread_is_one_thread(self):
+    def test_with_threads_1_the_process_has_one_thread(self):
         server = self.serve(world(), "--threads", 1)
         server.join(room="a", pos=HALL).expect("enter")
         self.assertEqual(len(os.listdir(f"/proc/{server.process.pid}/task")), 1)
@@ -81,10 +81,10 @@ class Threads(harness.Case):
     def test_a_slow_room_does_not_hold_up_another_thread(self):
         server = self.serve(world(), "--threads", 2)
         slow, quick = server.backend(room="slow"), server.backend(room="quick")
-        toil = {"op": "script", "lua": "for i = 1, 20000 do end"}
+        busy_script = {"op": "script", "lua": "for i = 1, 20000 do end"}
         # The work grows until the other room has had ten ticks within one of the slow room's.
         for scripts in 100, 400, 1600, 6400, 25600:
-            slow.send([toil] * scripts + [{"op": "ping", "ref": scripts}])
+            slow.send([busy_script] * scripts + [{"op": "ping", "ref": scripts}])
             server.wait(lambda: slow.peer.reliableDataInTransit == 0, "the work to arrive")
             for _ in range(10):
                 quick.call("ping")
@@ -105,7 +105,7 @@ class Threads(harness.Case):
         server.wait(lambda: crowd.count("error") == 200, "the goodbyes")
         self.assertEqual(crowd.count("exit"), 200 * 4)
 
-    def test_a_big_room_has_the_same_events_with_lent_threads(self):
+    def test_a_big_room_has_the_same_events_with_the_thread_pool(self):
         names = [f"n{i}" for i in range(3000)]
         events = []
         for threads in 1, 4:

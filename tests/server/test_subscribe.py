@@ -3,10 +3,10 @@ import unittest
 
 import harness
 import msgpack
-from yard import BESIDE, FAR, HALL, settle, world
+from fixtures import BESIDE, FAR, HALL, wait_until_delivered, world
 
 
-def seen(client):
+def reported_entities(client):
     return {event["entity"] for event in client.heard("moved")}
 
 
@@ -29,12 +29,12 @@ class Events(harness.Case):
         for entities, name in (["cat"], "cat"), (["cat"], "dog"), (["hall"], "elk"), ([], "fox"):
             ann.call("subscribe", entities=entities)
             backend.call("spawn", name=name, pos=HALL)
-        settle(backend, ann)
+        wait_until_delivered(backend, ann)
         self.assertEqual([event["object"] for event in ann.heard("enter")], ["cat", "elk", "fox"])
 
 
 class Positions(harness.Case):
-    def test_they_obey_the_audience(self):
+    def test_positions_obey_the_audience(self):
         places = {"mate": HALL, "near": BESIDE, "far": FAR}
         for audience, visible in [("all", {"ann", *places}), ("near", {"ann", "mate", "near"}),
                                   ("inside", {"ann", "mate"}), ("actor", {"ann"}),
@@ -46,9 +46,9 @@ class Positions(harness.Case):
                     server.join(name=name, pos=pos).call("ping")
                 for client in ann, backend:
                     client.call("subscribe", positions=60)
-                settle(ann, backend)
-                self.assertEqual(seen(ann), visible)
-                self.assertEqual(seen(backend), {"ann", *places})
+                wait_until_delivered(ann, backend)
+                self.assertEqual(reported_entities(ann), visible)
+                self.assertEqual(reported_entities(backend), {"ann", *places})
 
     def test_the_last_move_is_reported_though_the_room_falls_idle(self):
         server = self.serve(world())
@@ -66,10 +66,10 @@ class Positions(harness.Case):
         bob.call("move", pos=BESIDE)
         bob.call("subscribe", positions=5)
         bob.expect("moved", pos=BESIDE)
-        settle(ann)
+        wait_until_delivered(ann)
         self.assertEqual(ann.heard("moved", pos=BESIDE), [])
 
-    def test_what_rests_is_reported_to_whoever_comes_near(self):
+    def test_an_object_at_rest_is_reported_to_a_player_that_comes_near(self):
         server = self.serve(world(audience="near"))
         server.backend().call("spawn", name="cat", pos=FAR)
         ann = server.join(name="ann", pos=HALL)
@@ -80,15 +80,15 @@ class Positions(harness.Case):
             ann.expect("moved", entity="ann", pos=[x, 0, 0])
         self.assertEqual(len(ann.heard("moved", entity="cat")), 1)
 
-    def test_many_go_in_small_packets_on_channel_1(self):
+    def test_many_positions_go_in_small_packets_on_channel_1(self):
         server = self.serve(world())
         backend, ann = server.backend(), server.join()
         names = {f"n{i}" for i in range(200)}
         backend.send([{"op": "spawn", "name": name, "pos": FAR} for name in names])
         backend.call("ping")
         ann.call("subscribe", positions=10, entities=sorted(names - {"n7"}))
-        server.wait(lambda: len(seen(ann)) >= 199, "all positions")
-        self.assertEqual(seen(ann), names - {"n7"})
+        server.wait(lambda: len(reported_entities(ann)) >= 199, "all positions")
+        self.assertEqual(reported_entities(ann), names - {"n7"})
         for channel, packet in ann.packets:
             moved = {event["ev"] == "moved" for event in msgpack.unpackb(packet)}
             self.assertEqual(moved, {channel == 1})

@@ -69,7 +69,7 @@ class Case(harness.Case):
         self.backend = self.server.backend()
 
     def reload(self, level):
-        """Returns what the log says of it."""
+        """Reloads this world file, and returns the log line that gives the outcome."""
         def outcomes():
             return [line for line in self.server.log().splitlines()
                     if any(word in line for word in ("reloaded", "not reloading", "nothing has"))]
@@ -78,7 +78,7 @@ class Case(harness.Case):
         self.server.process.send_signal(signal.SIGHUP)
         return self.server.wait(lambda: outcomes()[before:])[0]
 
-    def order(self, op, **fields):
+    def run_ok(self, op, **fields):
         self.assertEqual(self.backend.call(op, **fields)["ev"], "ok")
 
     def play(self):
@@ -86,18 +86,18 @@ class Case(harness.Case):
         for target in "chest", "key", "lever", "well":
             self.assertEqual(ann.call("interact", target=target)["ev"], "ok")
         ann.close()
-        self.order("set", entity="$world", var="alarm", value=True)
-        self.order("set", entity="$world", var="curse", value=None)
-        self.order("set", entity="chest", var="gold", value=None)
-        self.order("untag", entity="chest", tag="locked")
-        self.order("tag", entity="chest", tag="open")
-        self.order("configure", entity="well", interactable={"prompt": "Dry"})
-        self.order("configure", entity="trap", radius=3)
-        self.order("enable", entity="cart")
-        self.order("move", entity="cart", pos=[30, 0, 0], yaw=33)
-        self.order("set", entity="cart/wheel", var="worn", value=1)
-        self.order("spawn", name="cargo", parent="cart/wheel", vars={"kg": 9},
-                   children=[{"name": "lid", "pos": [0, 1, 0], "enabled": False}])
+        self.run_ok("set", entity="$world", var="alarm", value=True)
+        self.run_ok("set", entity="$world", var="curse", value=None)
+        self.run_ok("set", entity="chest", var="gold", value=None)
+        self.run_ok("untag", entity="chest", tag="locked")
+        self.run_ok("tag", entity="chest", tag="open")
+        self.run_ok("configure", entity="well", interactable={"prompt": "Dry"})
+        self.run_ok("configure", entity="trap", radius=3)
+        self.run_ok("enable", entity="cart")
+        self.run_ok("move", entity="cart", pos=[30, 0, 0], yaw=33)
+        self.run_ok("set", entity="cart/wheel", var="worn", value=1)
+        self.run_ok("spawn", name="cargo", parent="cart/wheel", vars={"kg": 9},
+                    children=[{"name": "lid", "pos": [0, 1, 0], "enabled": False}])
         self.backend.expect("run", root="reward")
         return self.state()
 
@@ -110,7 +110,7 @@ class Case(harness.Case):
         return {event["ref"].split("-", 2)[2]: event | {"tick": 0, "ref": 0}
                 for event in self.backend.events[-99:] if event.get("ref") in refs}
 
-    def check(self, played):
+    def assert_state_intact(self, played):
         self.assertEqual(self.state(), played)
         ann = self.server.join(name="ann")
         for target, reason in ("chest", "used"), ("lever", "used"), ("well", "cooldown"):
@@ -129,7 +129,7 @@ class Reloading(Case):
                 self.reload(LEVEL)
                 self.assertEqual(self.state(), played)
         self.assertGreater(taken, 30)
-        self.check(played)
+        self.assert_state_intact(played)
         self.assertEqual(len(self.backend.heard("run")), 1)
 
     def test_a_file_that_is_read_while_it_grows(self):
@@ -137,7 +137,7 @@ class Reloading(Case):
         played, lines = self.play(), LEVEL.splitlines(keepends=True)
         for count in [*range(1, len(lines) - 3), len(lines)]:
             self.reload("".join(lines[:count]))
-        self.check(played)
+        self.assert_state_intact(played)
         self.assertEqual(len(self.backend.heard("run")), 1)
 
     def test_another_level_with_the_same_names(self):
@@ -148,7 +148,7 @@ class Reloading(Case):
             {"name": "trap", "shape": "box", "size": [1, 1, 1]},
             {"name": "cart", "pos": [5, 5, 5]}]})
         self.reload(LEVEL)
-        self.check(played)
+        self.assert_state_intact(played)
 
     def test_an_empty_file_is_refused(self):
         self.start()
@@ -163,7 +163,7 @@ class Reloading(Case):
         self.assertIn("added 1, changed 2, removed 3", self.reload({"entities": [
             {"name": "a", "tags": ["new"]}, {"name": "b", "yaw": 1}, {"name": "z"}]}))
 
-    def test_what_comes_due_meanwhile_waits_for_the_entity(self):
+    def test_delayed_commands_wait_for_a_removed_entity(self):
         door = {"name": "door", "shape": "point"}
         chest = {"name": "chest", "interactable": {"single_use": True, "delay": 1, "on_interact": [
             {"op": "add", "entity": "$object", "var": "gold", "value": 5}]}}
@@ -185,8 +185,8 @@ class Reloading(Case):
         level = {"entities": [{"name": "crate"}, {"name": "sword", "parent": "crate"}]}
         self.start(level)
         ann = self.server.join(name="ann", pos=[9, 0, 0])
-        self.order("configure", entity="sword", parent="ann")
-        self.order("despawn", entity="crate")
+        self.run_ok("configure", entity="sword", parent="ann")
+        self.run_ok("despawn", entity="crate")
         for wrong in [{"name": "crate"}, {"name": "sword"}], []:
             self.reload({"entities": wrong})
             self.reload(level)
@@ -202,7 +202,7 @@ class Reloading(Case):
     def test_a_player_outlasts_its_removed_parent(self):
         self.start()
         self.server.join(name="ann", pos=[9, 0, 0])
-        self.order("configure", entity="ann", parent="chest")
+        self.run_ok("configure", entity="ann", parent="chest")
         self.reload({"entities": []})
         self.assertEqual(self.backend.call("query", entity="ann")["pos"], [9, 0, 0])
 
@@ -211,15 +211,15 @@ class Reloading(Case):
         self.play()
         self.assertEqual(self.backend.call("forget", graph="quest")["code"], "bad_value")
         self.reload({"settings": {"tick_rate": 120}})
-        self.order("forget", entity="chest")
-        self.order("forget", graph="quest")
+        self.run_ok("forget", entity="chest")
+        self.run_ok("forget", graph="quest")
         self.reload(LEVEL)
         self.backend.expect("run", root="reward")
         state = self.state()
         self.assertEqual([state["chest"]["vars"], state["key"]["ev"]], [{"gold": 5}, "error"])
 
         self.reload({"settings": {"tick_rate": 120}})
-        self.order("forget", entity="$world")
+        self.run_ok("forget", entity="$world")
         self.reload(LEVEL)
         state = self.state()
         self.assertEqual([state["key"]["ev"], state["cargo"]["ev"]], ["result", "error"])
@@ -240,7 +240,7 @@ class Starting(Case):
             getattr(self.server, end)()
             self.path.write_text(LEVEL)
             self.start_again()
-            self.check(played)
+            self.assert_state_intact(played)
             self.assertEqual(self.backend.heard("run"), [])
         subprocess.run([harness.program("tripline"), "replay", folder], check=True,
                        stdout=subprocess.DEVNULL)

@@ -1,5 +1,6 @@
 #include "room/audience/catch_up.h"
 
+#include "room/audience/selection.h"
 #include <inttypes.h>
 
 /* Events are sent in packets of about this size, so that a backend can start on the first ones. */
@@ -26,32 +27,17 @@ tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error
     return TL_OK;
 }
 
-static bool send_next_packet(const tl_room_member *member, tl_history_cursor *cursor)
+void tl_catch_up_send(tl_room_member *member)
 {
-    tl_worker_context *context = member->room->context;
-    tl_buffer *events = &context->packet;
-    tl_buffer_clear(events);
-    uint32_t count = 0;
-    for (tl_history_event event; events->size < PACKET_BYTES && tl_history_next(cursor, &event);
-         count++)
-        tl_buffer_append(events, event.bytes, event.size);
-    if (count == 0)
-        return false;
-
-    uint8_t header[TL_MAX_ARRAY_HEADER];
-    size_t header_size = tl_msgpack_array_header(header, count);
-    tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
-                                 header_size + events->size};
-    uint8_t *body = tl_mailbox_reserve(member->room->outbox, message);
-    memcpy(body, header, header_size);
-    memcpy(body + header_size, events->bytes, events->size);
-    return true;
-}
-
-void tl_catch_up_send(const tl_room_member *member)
-{
+    tl_event_encoder *encoder = &member->room->context->encoder;
     tl_history_cursor cursor = tl_history_seek(&member->room->history, member->joined_seq,
                                                member->subscription.event_kinds);
-    while (send_next_packet(member, &cursor))
-        continue;
+    for (tl_history_event event; tl_history_next(&cursor, &event);) {
+        if (member->selection_count == 0)
+            tl_event_encoder_reset(encoder);
+        tl_selection_add(member, tl_event_encoder_add_bytes(encoder, event.bytes, event.size));
+        if (member->selection_size >= PACKET_BYTES)
+            tl_selection_send_packet(member, TL_DELIVER_GREETING);
+    }
+    tl_selection_send_packet(member, TL_DELIVER_GREETING);
 }

@@ -9,4 +9,4 @@
  * for. */
 tl_status tl_catch_up_check(const tl_room *room, const tl_hello *hello, tl_error *err);
 /* Sends the events after the member's `joined_seq`. */
-void tl_catch_up_send(const tl_room_member *member);
+void tl_catch_up_send(tl_room_member *member);

@@ -6,59 +6,35 @@
 #include "room/limits/budget.h"
 #include "room/limits/flood.h"
 
-/* A command for the world, with the result of checking it. */
-typedef struct world_command {
-    tl_checked_command checked;
-    tl_status status;
-    tl_error err;
-} world_command;
-
-static void check_world_command(tl_room_member *member, const tl_value *value, world_command *out)
-{
-    tl_sender sender = tl_member_sender(member);
-    out->status = tl_room_check_command(member->room, value, &sender, &out->checked, &out->err);
-}
-
-/* A `release` passes even when the player is over budget, or else its hold would complete. */
-static bool is_within_budget(tl_room_member *member, tl_op op, const tl_value *ref)
-{
-    if (op == TL_OP_RELEASE || tl_budget_may_act(member))
-        return true;
-    tl_member_report_over_budget(member, ref);
-    return false;
-}
-
-static void submit_world_command(tl_room_member *member, world_command *command)
-{
-    tl_member_flush_held_move(member); /* a command must come after the moves that preceded it */
-    tl_budget_meter_input(member, TL_INPUT_COMMAND);
-    tl_sender sender = tl_member_sender(member);
-    if (command->status != TL_OK)
-        tl_room_refuse(member->room, member->session, command->checked.fields.ref, command->status,
-                       command->err.message);
-    else if (command->checked.fields.op == TL_OP_INTERACT)
-        tl_member_submit_moving_command(member, &command->checked);
-    else
-        tl_room_submit(member->room, &command->checked, &sender);
-}
-
 static void run_world_command(tl_room_member *member, tl_op op, const tl_value *value)
 {
     /* A player's valid move has a limit of its own. Any other command is checked only once it has
      * passed the limits, so that a flood of commands is cheap to refuse. */
-    world_command command;
+    tl_sender sender = tl_member_sender(member);
+    tl_checked_command command;
     bool is_players_move = op == TL_OP_MOVE && member->role == TL_ROLE_PLAYER;
     if (is_players_move) {
-        check_world_command(member, value, &command);
-        if (command.status == TL_OK && tl_member_receive_move(member, &command.checked))
+        tl_room_check_command(member->room, value, sender, &command);
+        if (command.status == TL_OK && tl_member_receive_move(member, &command))
             return;
     }
     const tl_value *ref = tl_command_ref(value);
-    if (!tl_member_count_command(member, ref) || !is_within_budget(member, op, ref))
+    if (!tl_member_count_command(member, ref))
         return;
+    /* A `release` passes even when the player is over budget, or else its hold would complete. */
+    if (op != TL_OP_RELEASE && !tl_budget_may_act(member)) {
+        tl_member_report_over_budget(member, ref);
+        return;
+    }
+
+    tl_member_flush_held_move(member); /* a command must come after the moves that preceded it */
+    tl_budget_meter_input(member, TL_INPUT_COMMAND);
     if (!is_players_move)
-        check_world_command(member, value, &command);
-    submit_world_command(member, &command);
+        tl_room_check_command(member->room, value, sender, &command);
+    if (op == TL_OP_INTERACT && command.status == TL_OK)
+        tl_member_submit_moving_command(member, &command);
+    else
+        tl_room_submit(member->room, &command, sender);
 }
 
 static void run_ping(tl_room_member *member, tl_checker *checker, const tl_value *value)

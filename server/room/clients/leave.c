@@ -10,9 +10,8 @@ void tl_member_detach(tl_room_member *member)
     /* Without a `release`, a hold that the player had begun would complete while it is away. */
     tl_value release = tl_map();
     tl_map_add(member->room->context->arena, &release, "op", tl_text("release"));
-    tl_sender sender = tl_member_sender(member);
     tl_member_flush_held_move(member);
-    tl_room_check_and_submit(member->room, &release, &sender);
+    tl_room_check_and_submit(member->room, &release, tl_member_sender(member));
 
     member->player_session->member = NULL;
     member->player_session = NULL;

@@ -57,8 +57,7 @@ void tl_member_submit_moving_command(tl_room_member *member, tl_checked_command 
     if (member->role == TL_ROLE_PLAYER &&
         (fields->has_pos || fields->turn.has_yaw || fields->turn.has_rot))
         tl_budget_meter_input(member, TL_INPUT_MOVE);
-    tl_sender sender = tl_member_sender(member);
-    tl_room_submit(member->room, command, &sender);
+    tl_room_submit(member->room, command, tl_member_sender(member));
 }
 
 /* The packet that the held command came in is gone, so its three pointers are set again. */

@@ -1,31 +1,32 @@
 #define TL_FEED_IMPLEMENTATION
 #include "room/core/journal_state.h"
 
-tl_status tl_room_check_command(tl_room *room, const tl_value *value, const tl_sender *sender,
-                                tl_checked_command *out, tl_error *err)
+void tl_room_check_command(tl_room *room, const tl_value *value, tl_sender sender,
+                           tl_checked_command *out)
 {
     out->value = *value;
-    return tl_world_check_command(room->world, value, sender, room->context->arena, &out->fields,
-                                  err);
+    out->status = tl_world_check_command(room->world, value, &sender, room->context->arena,
+                                         &out->fields, &out->err);
 }
 
-void tl_room_submit(tl_room *room, const tl_checked_command *command, const tl_sender *sender)
+void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender sender)
 {
-    tl_world_submit_checked(room->world, &command->fields, sender);
-    /* Even a command that failed is recorded, because it may have used up an idempotency key. */
+    /* A malformed command is never recorded, because it may be a misspelt hello with a token. Any
+     * other is, even if it fails, because it may have used up an idempotency key. */
+    if (command->status != TL_OK) {
+        tl_room_refuse(room, sender.id, command->fields.ref, command->status, command->err.message);
+        return;
+    }
+    tl_world_submit_checked(room->world, &command->fields, &sender);
     if (room->journal)
-        tl_journal_command(&room->journal->batch, &command->value, sender);
+        tl_journal_command(&room->journal->batch, &command->value, &sender);
 }
 
-void tl_room_check_and_submit(tl_room *room, const tl_value *value, const tl_sender *sender)
+void tl_room_check_and_submit(tl_room *room, const tl_value *value, tl_sender sender)
 {
     tl_checked_command command;
-    tl_error err;
-    tl_status status = tl_room_check_command(room, value, sender, &command, &err);
-    if (status == TL_OK)
-        tl_room_submit(room, &command, sender);
-    else
-        tl_room_refuse(room, sender->id, command.fields.ref, status, err.message);
+    tl_room_check_command(room, value, sender, &command);
+    tl_room_submit(room, &command, sender);
 }
 
 tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err)

@@ -8,24 +8,25 @@
 
 typedef struct tl_room tl_room;
 
-/* A command that has passed the schema check, so that nothing needs to check it again. */
+/* A command and the result of its schema check, so that nothing needs to check it again. */
 typedef struct tl_checked_command {
-    tl_value value; /* as it was sent, for the journal */
-    tl_command fields;
+    tl_value value;    /* as it was sent, for the journal */
+    tl_command fields; /* only `ref` is valid if the check failed */
+    tl_status status;
+    tl_error err;
 } tl_checked_command;
 
-/* `out` borrows from the value and the worker's arena. After a failure, only `out->fields.ref` is
- * valid. A malformed command never reaches the journal: it may be a misspelt hello with a token. */
-tl_status tl_room_check_command(tl_room *room, const tl_value *value, const tl_sender *sender,
-                                tl_checked_command *out, tl_error *err);
+/* `out` borrows from the value and from the worker's arena. */
+void tl_room_check_command(tl_room *room, const tl_value *value, tl_sender sender,
+                           tl_checked_command *out);
 
-/* The world replies to the sender if the command fails or has a `ref`. */
-void tl_room_submit(tl_room *room, const tl_checked_command *command, const tl_sender *sender);
+/* Runs the command, or refuses it if its check failed. Any reply comes with the next tick. */
+void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender sender);
 
 /* Both of the above, for a command that the server itself has made. */
-void tl_room_check_and_submit(tl_room *room, const tl_value *value, const tl_sender *sender);
+void tl_room_check_and_submit(tl_room *room, const tl_value *value, tl_sender sender);
 
-/* These wrap tl_world_join, tl_world_move, and so on in the order of the poisoned names. */
+/* The first wraps tl_world_join. Each of the others wraps the tl_world_ function of its name. */
 tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err);
 tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                        tl_error *err);

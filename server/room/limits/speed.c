@@ -16,7 +16,7 @@ void tl_speed_teleport_back(tl_room_member *member, tl_vec3 pos)
     tl_map_add(arena, &teleport, "entity", tl_text(member->name));
     tl_map_add(arena, &teleport, "pos", tl_vector(arena, pos));
     tl_map_add(arena, &teleport, "reason", tl_text("too_fast"));
-    tl_room_check_and_submit(member->room, &teleport, &(tl_sender){.id = member->session});
+    tl_room_check_and_submit(member->room, &teleport, (tl_sender){.id = member->session});
 }
 
 static bool allows_move(tl_room_member *member, tl_entity_id entity, tl_vec3 to, bool is_press)

@@ -1,4 +1,4 @@
-"""The world that the server's tests play in, and ways to be sure of what was not heard."""
+"""The world that the server's tests use, and helpers to check which clients got which events."""
 import enet
 import msgpack
 
@@ -19,20 +19,20 @@ def world(*entities, hall=None, **settings):
     }
 
 
-def settle(*clients):
-    """Afterwards each has heard all that follows from what any of them had sent."""
+def wait_until_delivered(*clients):
+    """Waits until each client has received all events caused by what any of them has sent."""
     for _ in range(2):
         for client in clients:
             client.call("ping")
 
 
-def hearers(clients, ev, **fields):
-    """The names of those who have heard such an event; a backend's is None."""
-    settle(*clients)
+def recipients_of(clients, ev, **fields):
+    """The names of the clients that have received such an event. A backend's name is None."""
+    wait_until_delivered(*clients)
     return {client.welcome.get("entity") for client in clients if client.heard(ev, **fields)}
 
 
-def refusal(server, **hello):
+def refused_hello(server, **hello):
     """The one event that a refused hello gets before its disconnect."""
     client = server.connect()
     client.send({"op": "hello", **hello})
@@ -42,12 +42,12 @@ def refusal(server, **hello):
 
 
 class Crowd:
-    """Many connections from a few sockets, which say hello and count what they hear."""
+    """Many connections from a few sockets, which say hello and count the events they get."""
 
     PER_SOCKET = 50
 
     def __init__(self, server, hellos):
-        self.server, self.hosts, self.heard = server, [], {}
+        self.server, self.hosts, self.counts = server, [], {}
         self.objects = set()
         self.closed = self.paused = False
         self._hellos = iter(hellos)
@@ -60,10 +60,10 @@ class Crowd:
                 self.host.connect(enet.Address(server.host.encode(), server.port), 2)
             self.pump()
         server.wait(lambda: self.count("welcome") + self.count("error") >= len(hellos),
-                    lambda: f"an answer to every hello, after {self.heard}")
+                    lambda: f"an answer to every hello, after {self.counts}")
 
     def count(self, ev):
-        return self.heard.get(ev, 0)
+        return self.counts.get(ev, 0)
 
     def fileno(self):
         return self.host.socket.fileno()
@@ -77,7 +77,7 @@ class Crowd:
                     hello = msgpack.packb({"op": "hello", **next(self._hellos)})
                     event.peer.send(0, enet.Packet(hello, enet.PACKET_FLAG_RELIABLE))
                 elif event.type == enet.EVENT_TYPE_RECEIVE:
-                    for heard in msgpack.unpackb(event.packet.data):
-                        self.heard[heard["ev"]] = self.count(heard["ev"]) + 1
-                        self.objects.add((heard["ev"], heard.get("object")))
+                    for received in msgpack.unpackb(event.packet.data):
+                        self.counts[received["ev"]] = self.count(received["ev"]) + 1
+                        self.objects.add((received["ev"], received.get("object")))
         return handled
