@@ -22,12 +22,12 @@ typedef struct tl_event_mask {
 enum { TL_EVENTS_PER_MASK = 32 };
 
 /* The index of the first event that the mask selects. The mask must not be empty. */
-static inline uint32_t tl_mask_lowest(tl_event_mask mask)
+static inline uint32_t tl_event_mask_first_selected(tl_event_mask mask)
 {
     return mask.first + (uint32_t)__builtin_ctz(mask.bits);
 }
 
-static inline size_t tl_batch_event_size(tl_event_batch batch, uint32_t event)
+static inline size_t tl_event_batch_event_size(tl_event_batch batch, uint32_t event)
 {
     return batch.offsets[event + 1] - batch.offsets[event];
 }

@@ -61,8 +61,8 @@ typedef enum tl_thread_message_kind {
 
 typedef enum tl_delivery {
     TL_DELIVER_RELIABLY,
-    TL_DELIVER_GREETING, /* reliably; a welcome or missed events, which may be very large */
-    TL_DELIVER_LOSSILY   /* at most TL_MAX_LOSSY_PACKET bytes; may be lost or reordered */
+    TL_DELIVER_INITIAL_STATE, /* reliably; a welcome or missed events, which may be very large */
+    TL_DELIVER_LOSSILY        /* at most TL_MAX_LOSSY_PACKET bytes; may be lost or reordered */
 } tl_delivery;
 
 enum { TL_MAX_LOSSY_PACKET = 1100 };

@@ -86,7 +86,7 @@ void tl_send_queues_set_batch(tl_frontend *frontend, const tl_thread_message *le
 /* A greeting is as large as the room is, and a client gets only one. */
 static size_t unshared_size(const item *waiting)
 {
-    return waiting->delivery == TL_DELIVER_GREETING ? 0 : sizeof *waiting + waiting->size;
+    return waiting->delivery == TL_DELIVER_INITIAL_STATE ? 0 : sizeof *waiting + waiting->size;
 }
 
 static void drop_first(tl_send_queues *all, tl_send_queue *queue)
@@ -121,8 +121,8 @@ static uint32_t take_events(item *selection, tl_buffer *out)
     uint32_t count = 0;
     for (; selection->masks_done < selection->size / sizeof(tl_event_mask); count++) {
         tl_event_mask *mask = &selection->body[selection->masks_done];
-        uint32_t event = tl_mask_lowest(*mask);
-        size_t size = tl_batch_event_size(batch, event);
+        uint32_t event = tl_event_mask_first_selected(*mask);
+        size_t size = tl_event_batch_event_size(batch, event);
         if (count > 0 && out->size + size > end)
             break;
         tl_buffer_append(out, batch.bytes + batch.offsets[event], size);

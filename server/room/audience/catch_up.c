@@ -37,7 +37,7 @@ void tl_catch_up_send(tl_room_member *member)
             tl_event_encoder_reset(encoder);
         tl_selection_add(member, tl_event_encoder_add_bytes(encoder, event.bytes, event.size));
         if (member->selection_size >= PACKET_BYTES)
-            tl_selection_send_packet(member, TL_DELIVER_GREETING);
+            tl_selection_send_packet(member, TL_DELIVER_INITIAL_STATE);
     }
-    tl_selection_send_packet(member, TL_DELIVER_GREETING);
+    tl_selection_send_packet(member, TL_DELIVER_INITIAL_STATE);
 }

@@ -44,7 +44,7 @@ static void send_position(position_reporter *reporter, tl_position_report *repor
                           .epoch = location->epoch};
         report->event_index = tl_event_encoder_add(encoder, &moved);
     }
-    size_t size = tl_batch_event_size(tl_event_encoder_batch(encoder), report->event_index);
+    size_t size = tl_event_batch_event_size(tl_event_encoder_batch(encoder), report->event_index);
     if (TL_MAX_ARRAY_HEADER + recipient->selection_size + size > TL_MAX_LOSSY_PACKET)
         tl_selection_send_packet(recipient, TL_DELIVER_LOSSILY);
     tl_selection_add(recipient, report->event_index);

@@ -19,8 +19,8 @@ void tl_selection_add(tl_room_member *member, uint32_t event_index)
         return; /* for example, the member is the event's actor and is also near it */
     last->bits |= bit;
     member->selection_count++;
-    member->selection_size +=
-        tl_batch_event_size(tl_event_encoder_batch(&member->room->context->encoder), event_index);
+    member->selection_size += tl_event_batch_event_size(
+        tl_event_encoder_batch(&member->room->context->encoder), event_index);
 }
 
 static void clear_selection(tl_room_member *member)
@@ -43,8 +43,8 @@ void tl_selection_send_packet(tl_room_member *member, tl_delivery delivery)
     for (size_t i = 0; i < member->selection.count; i++) {
         tl_event_mask mask = member->selection.items[i];
         for (; mask.bits; mask.bits &= mask.bits - 1) {
-            uint32_t index = tl_mask_lowest(mask);
-            size_t size = tl_batch_event_size(batch, index);
+            uint32_t index = tl_event_mask_first_selected(mask);
+            size_t size = tl_event_batch_event_size(batch, index);
             memcpy(out, batch.bytes + batch.offsets[index], size);
             out += size;
         }

@@ -139,7 +139,7 @@ void tl_welcome_write(tl_room_member *member, const tl_welcome_def *def)
 void tl_welcome_send(const tl_room_member *member)
 {
     const tl_buffer *packet = &member->room->context->packet;
-    tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_GREETING, member->session,
+    tl_thread_message message = {TL_MESSAGE_SEND, TL_DELIVER_INITIAL_STATE, member->session,
                                  packet->size};
     tl_mailbox_write(member->room->outbox, message, packet->bytes);
 }

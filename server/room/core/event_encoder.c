@@ -49,6 +49,6 @@ tl_stored_event tl_event_encoder_get(tl_event_encoder *encoder, size_t number,
 {
     uint32_t index = tl_event_encoder_index_of(encoder, number, event);
     tl_event_batch batch = tl_event_encoder_batch(encoder);
-    tl_bytes bytes = {batch.bytes + batch.offsets[index], tl_batch_event_size(batch, index)};
+    tl_bytes bytes = {batch.bytes + batch.offsets[index], tl_event_batch_event_size(batch, index)};
     return (tl_stored_event){event->seq, event->kind, bytes};
 }
