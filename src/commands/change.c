@@ -1,7 +1,6 @@
 #include "commands/change.h"
 
 #include "commands/commands.h"
-#include "level/level.h"
 
 bool tl_has_any(const tl_value *map, const char *const *keys)
 {

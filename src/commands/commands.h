@@ -4,7 +4,6 @@
 #pragma once
 
 #include "definition/definition.h"
-#include "level/level.h"
 
 /* A command whose names have been looked up. */
 typedef struct tl_resolved_command {
@@ -77,7 +76,7 @@ tl_command_handler tl_do_set, tl_do_tag, tl_do_emit, tl_do_script; /* game_logic
 tl_command_handler tl_do_interactor, tl_do_restart;                /* interaction.c */
 
 /* `keys` are the keys that the blueprints were expanded from. This sends no event. */
-tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints parts, const tl_value *keys,
+tl_status tl_spawn_blueprints(tl_world *world, tl_blueprints blueprints, const tl_value *keys,
                               uint64_t sender, tl_entity **out, tl_error *err);
 /* Call this after setting a var. A player then keeps the var even if it equals the prefab's. */
 void tl_mark_player_var(tl_world *world, const tl_entity *entity, const char *name);

@@ -50,7 +50,7 @@ static tl_status do_query(tl_world *world, tl_resolved_command *resolved, tl_err
 enum { NEEDS_ENTITY = TL_COMPONENT_COUNT, ENTITY_OR_WORLD, OPTIONAL_ENTITY, NO_ENTITY };
 
 static const struct {
-    tl_command_handler *dispatch;
+    tl_command_handler *handler;
     int needs;
 } ops[TL_WORLD_OP_COUNT] = {
     [TL_OP_SPAWN] = {tl_do_spawn, NO_ENTITY},
@@ -161,7 +161,7 @@ static tl_status dispatch(tl_world *world, tl_resolved_command *resolved, tl_err
         status = tl_require_component(resolved->entity, ops[op].needs, err);
     }
     if (status == TL_OK)
-        status = ops[op].dispatch(world, resolved, err);
+        status = ops[op].handler(world, resolved, err);
     if (status == TL_OK)
         tl_reply_ok(world, resolved->reply, NULL);
     return status;
@@ -180,14 +180,6 @@ static tl_status check_rights(tl_world *world, tl_resolved_command *resolved,
     command->entity = sender->player;
     resolved->player = tl_entity_named(world, sender->player);
     return TL_OK;
-}
-
-static tl_status read_command(tl_checker checker, const tl_value *value, bool player,
-                              tl_resolved_command *resolved, tl_error *err)
-{
-    bool valid = tl_command_read(&checker, value, player, &resolved->command);
-    resolved->reply.ref = resolved->command.ref;
-    return valid ? TL_OK : tl_fail(err, checker.status, "%s", checker.error.message);
 }
 
 tl_status tl_execute_checked(tl_world *world, const tl_command *command, const tl_sender *sender,
@@ -225,12 +217,13 @@ tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
                                    const tl_reaction_context *context, bool evaluate, tl_error *err)
 {
     tl_resolved_command resolved = {.reply.sender = context->sender, .context = context};
-    tl_status status = read_command(tl_checker_for(world, evaluate ? context : NULL), value, false,
-                                    &resolved, err);
-    if (status == TL_OK && resolved.command.key)
+    tl_checker checker = tl_checker_for(world, evaluate ? context : NULL);
+    bool valid = tl_command_read(&checker, value, false, &resolved.command);
+    resolved.reply.ref = resolved.command.ref;
+    if (valid && resolved.command.key)
         return tl_fail(err, TL_ERR_BAD_VALUE, "`key` is for a backend's commands, not a script's");
-    if (status == TL_OK)
-        status = dispatch(world, &resolved, err);
+    tl_status status = valid ? dispatch(world, &resolved, err)
+                             : tl_fail(err, checker.status, "%s", checker.error.message);
     /* A reaction that is aimed at a despawned entity does nothing, and is no error. */
     return status == TL_ERR_UNKNOWN_ENTITY && world->rules.reaction_depth > 0 ? TL_OK : status;
 }
@@ -238,7 +231,7 @@ tl_status tl_execute_from_reaction(tl_world *world, const tl_value *value,
 void tl_execute_deferred(tl_world *world, tl_resolved_command *resolved)
 {
     tl_error err;
-    tl_status status = ops[resolved->command.op].dispatch(world, resolved, &err);
+    tl_status status = ops[resolved->command.op].handler(world, resolved, &err);
     if (status == TL_OK)
         tl_reply_ok(world, resolved->reply, NULL);
     else

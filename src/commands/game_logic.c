@@ -80,8 +80,7 @@ tl_status tl_do_tag(tl_world *world, tl_resolved_command *resolved, tl_error *er
     tl_entity *entity = resolved->entity;
     tl_atom_set *tags = &tl_ensure_extras(world, entity)->tags;
     bool adding = resolved->command.op == TL_OP_TAG;
-    /* A command has now set or removed the tag, so it is remembered even if a token first gave
-     * it. */
+    /* The tag no longer counts as the token's, so it is remembered like any other. */
     if (tl_player_of(entity))
         tl_atom_set_remove(&world->atoms, &tl_player_of(entity)->token_tags,
                            resolved->command.name);

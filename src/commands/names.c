@@ -1,8 +1,5 @@
 /* Resolves and checks the entity names inside a command's keys. */
 #include "commands/commands.h"
-#include "level/level.h"
-
-#include <stdio.h>
 
 tl_status tl_unknown_entity(const char *name, tl_error *err)
 {

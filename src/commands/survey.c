@@ -1,7 +1,6 @@
 /* Builds the reply to `survey`: the room as a map would show it, one page at a time. */
 #include "commands/commands.h"
 #include "geometry/footprint.h"
-#include "rules/rules.h"
 
 /* A page ends once it reaches either limit, so that a big room does not stall its tick. */
 enum { PAGE_ENTITIES = 500, PAGE_CORNERS = 20000 };
@@ -194,8 +193,7 @@ static void add_room(const tl_world *world, tl_arena *arena, tl_value *answer)
     tl_map_add(arena, answer, "graphs", graphs);
 }
 
-/* The cursor is an index into `names` if those are given, or else a slot. Entities never change
- * slots. */
+/* The cursor is an index into `names` if given, or else a slot, which an entity never changes. */
 static const tl_entity *entity_at(const tl_world *world, const tl_value *names, uint32_t cursor)
 {
     const tl_entity *entity =

@@ -32,8 +32,7 @@ static explanation explain_collider(tl_world *world, const tl_sensor *sensor,
     tl_cause ignored = tl_ignore_cause(world, sensor, collider);
     if (metres > 0 && ignored != TL_CAUSE_OWN_OBJECT)
         return (explanation){{TL_CAUSE_DISTANCE, NULL}, collider, metres};
-    /* An overlap without a contact or a cause means that a reaction has just moved one of the
-     * two. */
+    /* With no cause, the contact can be missing only because a reaction just moved one. */
     return (explanation){{ignored ? ignored : TL_CAUSE_PENDING, NULL}, collider, 0};
 }
 

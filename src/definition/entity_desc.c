@@ -128,8 +128,7 @@ void tl_entity_descs_roll_back(tl_world *world, tl_entity_desc *descs, uint32_t 
     tl_layers_truncate(world, layers);
 }
 
-/* These keys change as the world runs, or are in shared specs. tl_current_keys reads them from
- * there. */
+/* These keys are held in other fields or in shared specs, where tl_current_keys reads them. */
 static bool is_stored_elsewhere(const char *key)
 {
     static const char *const keys[] = {

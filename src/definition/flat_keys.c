@@ -2,8 +2,7 @@
 
 #include "schema/fields.h"
 
-/* The keys whose members are flattened one by one. The components come first, in their own
- * order. */
+/* The keys whose members are flattened one by one. The components come first. */
 enum { VARS = TL_COMPONENT_COUNT, CONNECTORS, TAGS, GROUP_COUNT };
 
 static const struct {
@@ -48,8 +47,7 @@ const char *tl_flat_path(tl_arena *arena, const char *prefix, const char *name)
     return path;
 }
 
-/* A running entity always has `enabled` and `id`, but a file omits them when they are the
- * default. */
+/* A running entity always has `enabled` and `id`, but a file omits their defaults. */
 static bool is_spelt_out_default(const tl_record *record, const tl_member *member)
 {
     if (strcmp(member->key.text, "enabled") == 0)

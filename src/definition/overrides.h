@@ -39,6 +39,5 @@ bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *d
 
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 
-/* Validates overrides from a saved state. Keys other than vars and tags are checked when
- * applied. */
+/* Validates a saved state's overrides. Only vars and tags are checked before they are applied. */
 bool tl_overrides_are_valid(tl_world *world, const tl_value *overrides);

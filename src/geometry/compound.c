@@ -23,8 +23,7 @@ struct tl_compound_search {
     tl_vec3 motion;
     double skin, exit_margin;
 
-    /* A pair is visited if it comes within `reach` between these times. A visit may change all
-     * three. */
+    /* Pairs that come within `reach` between these times are visited. A visit may change these. */
     double from, to, reach;
     void (*visit)(tl_compound_search *search, const tl_convex_pair *pair);
     uint64_t visits_left;
@@ -84,8 +83,7 @@ static tl_placed_node place_node(const tl_compound_search *search, const tl_bvh_
     return (tl_placed_node){node, {centre, half}};
 }
 
-/* Narrows [from, to] to the times at which |start + speed * time| <= limit. Returns false if none
- * are left. */
+/* Narrows [from, to] to the times when |start + speed * time| <= limit; false if there are none. */
 static bool clip(double start, double speed, double limit, double *from, double *to)
 {
     if (speed == 0)
@@ -183,8 +181,7 @@ static void visit_for_entry(tl_compound_search *search, const tl_convex_pair *pa
         search->visits_left = 0;
 }
 
-/* If the pair is in contact at `from`, advances `from` to the end of that contact, or to
- * infinity. */
+/* If the pair is in contact at `from`, advances `from` to when that ends, possibly infinity. */
 static void visit_for_exit(tl_compound_search *search, const tl_convex_pair *pair)
 {
     double time;
@@ -258,8 +255,7 @@ double tl_compound_clearance(const tl_body *volume, const tl_body *visitor, doub
     init_search(&search, volume, visitor, (tl_vec3){0}, inside ? exit_margin : 0);
     search.width = INFINITY;
     walk(&search, visit_for_clearance, inside ? exit_margin : INFINITY, CLEARANCE_PAIRS);
-    /* One pair proves that the visitor is inside, but all must be seen to prove that it is
-     * outside. */
+    /* One pair proves that the visitor is inside, but only all pairs prove that it is outside. */
     if (!inside && search.visits_left == 0)
         return 0;
     return tl_clearance_at(search.width, exit_margin, search.skin, inside);

@@ -59,9 +59,9 @@ static tl_gap prism_gap(const tl_convex_pair *pair, double time)
             inside ^= from.x < edge.x * (from.z / edge.z);
     }
     double distance = sqrt(least);
-    tl_gap level = {inside ? -distance : distance,
-                    tl_gap_rate(tl_dot(nearest, pair->motion), distance)};
-    return tl_gap_from_horizontal(pair, level, point.y);
+    tl_gap horizontal = {inside ? -distance : distance,
+                         tl_gap_rate(tl_dot(nearest, pair->motion), distance)};
+    return tl_gap_from_horizontal(pair, horizontal, point.y);
 }
 
 tl_gap tl_convex_pair_gap(const tl_convex_pair *pair, double time, double exact_within)

@@ -62,21 +62,20 @@ TL_INLINE double tl_positive_part(double x)
     return 0.5 * (x + fabs(x));
 }
 
-/* `scaled_rate` is the rate of change of `distance` times `distance`, which postpones the
- * division. */
+/* `scaled_rate` is the rate of change of `distance` times `distance`. It defers the division. */
 TL_INLINE double tl_gap_rate(double scaled_rate, double distance)
 {
     return scaled_rate / (distance + 1e-100);
 }
 
 /* Turns the horizontal gap between the point and the core into the full gap. */
-TL_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap level, double y)
+TL_INLINE tl_gap tl_gap_from_horizontal(const tl_convex_pair *pair, tl_gap horizontal, double y)
 {
-    double side = level.width - pair->fixed.disc_radius, cap = fabs(y) - pair->fixed.half.y;
+    double side = horizontal.width - pair->fixed.disc_radius, cap = fabs(y) - pair->fixed.half.y;
     double out = tl_positive_part(side), over = tl_positive_part(cap);
     double apart = sqrt(out * out + over * over), depth = tl_positive_part(-tl_max(side, cap));
     return (tl_gap){apart - depth - pair->fixed.ball_radius,
-                    tl_gap_rate(out * level.rate + copysign(over, y) * pair->motion.y, apart)};
+                    tl_gap_rate(out * horizontal.rate + copysign(over, y) * pair->motion.y, apart)};
 }
 
 TL_INLINE tl_vec3 tl_convex_pair_point(const tl_convex_pair *pair, double time)
@@ -92,8 +91,9 @@ TL_INLINE tl_gap tl_box_gap(const tl_convex_pair *pair, double time)
     double x = copysign(tl_positive_part(past_x), point.x),
            z = copysign(tl_positive_part(past_z), point.z);
     double apart = sqrt(x * x + z * z), depth = tl_positive_part(-tl_max(past_x, past_z));
-    tl_gap level = {apart - depth, tl_gap_rate(x * pair->motion.x + z * pair->motion.z, apart)};
-    return tl_gap_from_horizontal(pair, level, point.y);
+    tl_gap horizontal = {apart - depth,
+                         tl_gap_rate(x * pair->motion.x + z * pair->motion.z, apart)};
+    return tl_gap_from_horizontal(pair, horizontal, point.y);
 }
 
 /* The gap of any pair that still has its `mover`, with the accuracy of tl_convex_pair_gap. */

@@ -85,8 +85,7 @@ static tl_simplex add_corner(const tl_simplex *old, tl_vec3 added)
     return best.count > 0 ? best : whole;
 }
 
-/* Returns the point of the Minkowski difference (mover minus fixed) that is least far along
- * `direction`. */
+/* Returns the point of the difference (mover minus fixed) that is least far along `direction`. */
 static tl_vec3 difference_support(const tl_convex_pair *pair, tl_vec3 centre, tl_vec3 direction)
 {
     tl_vec3 against = tl_rotate(tl_quat_inverse(pair->rotation), tl_scale(direction, -1));

@@ -138,8 +138,7 @@ static uint32_t find_ear(const tl_polygon_ring *ring, uint32_t start)
     return position % ring->count;
 }
 
-/* Cuts off a fan of ears around `position`, and returns the position of the corner where it
- * ended. */
+/* Cuts off a fan of ears around `position`, and returns the position at which it ended. */
 static uint32_t cut_piece(tl_polygon_ring *ring, uint32_t position, tl_polygon_sink *sink,
                           void *context)
 {

@@ -104,8 +104,7 @@ double tl_quat_yaw(tl_quat rot, tl_up_axis up)
     return aside < 0 && degrees < 180 ? 0 - degrees : degrees;
 }
 
-/* Computes the factor by which `scale` stretches a unit vector. Returns false if it also turns
- * it. */
+/* Computes how much `scale` stretches a unit vector. Returns false if it also turns the vector. */
 static bool scale_along(tl_vec3 scale, tl_vec3 direction, double *out)
 {
     tl_vec3 size = tl_abs(direction);

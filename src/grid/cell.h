@@ -1,5 +1,4 @@
-/* The layout of a grid's cells, shared by the code that fills them and the code that searches
- * them. */
+/* The layout of a grid's cells, shared by grid.c and search.c. */
 #pragma once
 
 #include "grid/grid.h"

@@ -203,9 +203,9 @@ uint32_t tl_grid_add(tl_heap *heap, tl_grid *grid, const tl_aabb *box, uint32_t 
     return id;
 }
 
-void tl_grid_remove(tl_grid *grid, uint32_t proxy)
+void tl_grid_remove(tl_grid *grid, uint32_t proxy_id)
 {
-    tl_grid_proxy *removed = &grid->proxies.items[proxy - 1];
+    tl_grid_proxy *removed = &grid->proxies.items[proxy_id - 1];
     tl_grid_level *level = &grid->levels[removed->level];
     for (unsigned corner = 0; corner < 8; corner = next_corner(removed, corner)) {
         int32_t at[3];
@@ -220,33 +220,33 @@ void tl_grid_remove(tl_grid *grid, uint32_t proxy)
     if (level->cell_count == 0)
         grid->occupied_levels &= ~(1U << removed->level);
     removed->index[0] = grid->free_proxy;
-    grid->free_proxy = proxy;
+    grid->free_proxy = proxy_id;
 }
 
-uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy, const tl_aabb *box,
+uint32_t tl_grid_move(tl_heap *heap, tl_grid *grid, uint32_t proxy_id, const tl_aabb *box,
                       uint32_t slot)
 {
-    const tl_grid_proxy *old = &grid->proxies.items[proxy - 1];
+    const tl_grid_proxy *old = &grid->proxies.items[proxy_id - 1];
     const tl_cell_range metres = tl_box_in_whole_metres(box);
     tl_grid_proxy now;
     if (!fits(&metres, old->level, &now) || now.spans != old->spans ||
         memcmp(now.at, old->at, sizeof now.at) != 0) {
-        tl_grid_remove(grid, proxy);
+        tl_grid_remove(grid, proxy_id);
         return tl_grid_add(heap, grid, box, slot);
     }
     for (unsigned corner = 0; corner < 8; corner = next_corner(old, corner)) {
         int32_t at[3];
         cell_of(grid, old, corner, at)->entries[old->index[corner]] =
-            (tl_grid_entry){*box, proxy * 8 + corner, slot};
+            (tl_grid_entry){*box, proxy_id * 8 + corner, slot};
     }
-    return proxy;
+    return proxy_id;
 }
 
-void tl_grid_prefetch(const tl_grid *grid, uint32_t proxy, tl_grid_prefetch_stage stage)
+void tl_grid_prefetch(const tl_grid *grid, uint32_t proxy_id, tl_grid_prefetch_stage stage)
 {
-    if (!proxy)
+    if (!proxy_id)
         return;
-    const tl_grid_proxy *found = &grid->proxies.items[proxy - 1];
+    const tl_grid_proxy *found = &grid->proxies.items[proxy_id - 1];
     if (stage == TL_PREFETCH_PROXY) {
         tl_prefetch(found, sizeof *found);
         return;

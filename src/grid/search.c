@@ -137,8 +137,7 @@ static void plan_visits(tl_heap *heap, tl_grid_search *search, uint32_t query)
         double count = cells_in(grid, index, &metres, &cells);
         if (count == 0 || (count > FEW_CELLS && lies_in_empty_blocks(&grid->blocks[index], &cells)))
             continue;
-        /* For a huge box over fine cells, scanning the table is quicker than looking up each
-         * cell. */
+        /* For a huge box, scanning the table is quicker than looking up each cell. */
         if (count > level->mask)
             visit_table(heap, search, level, query, &cells);
         else

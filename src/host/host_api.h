@@ -94,8 +94,7 @@ const char *tl_world_player_name(tl_world *world, const char *account, const cha
 
 bool tl_world_knows_account(const tl_world *world, const char *account); /* present or absent */
 
-/* Gives the pose at which the account would rejoin. Returns false if the room does not remember
- * one. */
+/* Gives the pose at which the account would rejoin, or returns false if none is remembered. */
 bool tl_world_remembered_pose(const tl_world *world, const char *account, tl_vec3 *pos,
                               double *yaw);
 
@@ -133,8 +132,7 @@ bool tl_world_lacks_tag(const tl_world *world, tl_entity_id entity, const char *
 /* Prefetches the memory that a move of this entity will touch. */
 void tl_world_prefetch_move(const tl_world *world, tl_entity_id entity);
 
-/* Returns the least epoch that a player's move must carry, or 0 if the entity has been
- * despawned. */
+/* Returns the least epoch that a player's move must carry, or 0 for a despawned entity. */
 uint32_t tl_world_epoch(const tl_world *world, tl_entity_id entity);
 
 typedef struct tl_speed_limit {
@@ -143,8 +141,7 @@ typedef struct tl_speed_limit {
     tl_vec3 scale; /* converts local coordinates to metres */
 } tl_speed_limit;
 
-/* Returns false if no limit applies: the entity has no `max_speed` or no position, or cannot
- * move. */
+/* Returns false if the entity has no `max_speed`, has no position or cannot move. */
 bool tl_world_speed_limit(const tl_world *world, tl_entity_id entity, tl_speed_limit *out);
 
 typedef void tl_entity_visitor(void *context, tl_entity_id entity);

@@ -120,8 +120,7 @@ void tl_build_tracks(tl_world *world)
     TL_EACH (path, world->paths.list)
         assign_stop_times(*path);
 
-    /* Followers get paths during this loop. Those have no moves, so the loop need not visit
-     * them. */
+    /* Followers get paths during this loop, but those have no moves and need no visit. */
     for (uint32_t i = 0, count = world->paths.list.count; i < count; i++) {
         const tl_entity_path *path = world->paths.list.items[i];
         tl_entity *entity = path->entity;

@@ -28,8 +28,7 @@ static bool teleports_after(const tl_entity_path *path, uint32_t stop)
     return path && stop + 1 < path->stops.count && path->stops.items[stop + 1].point.teleport;
 }
 
-/* Returns the round in which a command at this position runs: before the next teleport, if one
- * follows. */
+/* A command at this position runs before the next teleport, if one follows. */
 uint32_t tl_path_position_round(tl_path_position position)
 {
     bool teleport_follows = teleports_after(position.path, position.stop);

@@ -1,8 +1,7 @@
 /* Decides whether an interactable is a candidate for an interactor's focus. */
 #include "rules/rules.h"
 
-/* A line of sight stops this many metres short, so that a wall does not hide a switch mounted on
- * it. */
+/* A line of sight stops this many metres short, so that a wall does not hide its own switch. */
 #define SIGHT_GAP 0.003
 
 bool tl_is_used(const tl_interactable *interactable, const char *object)
@@ -48,8 +47,7 @@ static void record_hit(void *hit, double time)
     *(bool *)hit = true;
 }
 
-/* Returns the oldest collider that is in the way, so that the result does not depend on the index's
- * order. */
+/* Returns the oldest collider in the way, so that the index's order cannot affect the result. */
 static const tl_entity *find_blocker(tl_world *world, const tl_interactor *interactor,
                                      const tl_entity *target)
 {

@@ -96,8 +96,7 @@ typedef struct best_candidate {
     double priority, distance;
 } best_candidate;
 
-/* The best candidate has the highest priority, then the shortest distance, then the earliest
- * arrival. */
+/* The highest priority wins, then the shortest distance, then the earliest arrival. */
 static void keep_best(best_candidate *current, tl_presence *presence, double distance)
 {
     double priority = tl_interactable_def_of(presence->entity)->priority;

@@ -6,8 +6,7 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
 {
     const tl_component_state *controller = tl_component_of(entity, TL_CONTROLLER);
     const tl_component_state *source = trigger ? &trigger->sensor.base : NULL;
-    /* A trigger's own controller is deactivated even if their entity is being disabled or
-     * despawned. */
+    /* A trigger's own controller is signalled even while their entity is despawning. */
     bool own = source && source->entity == entity;
     if (!controller || !controller->enabled || !(own || entity->live))
         return;
@@ -17,8 +16,7 @@ void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind
                       .controller = entity->name,
                       .trigger = source ? source->entity->name : NULL,
                       .object = object ? object->name : NULL};
-    /* The event names the visitor, so it uses the trigger's audience unless the controller has its
-     * own. */
+    /* The event names the visitor, so it defaults to the trigger's audience. */
     const tl_component_spec *audience = own && !spec->base.audience ? source->spec : spec;
     tl_emit_event(world, &event, (tl_event_scope){entity, object, .spec = audience});
     tl_debug_log(world, controller, tl_event_kind_name(kind), object, NULL);

@@ -15,13 +15,7 @@ uint64_t tl_world_work(const tl_world *world)
     return world->seq * TL_WORK_PER_EVENT + world->costs.work + steps / TL_LUA_STEPS_PER_WORK;
 }
 
-uint32_t tl_world_entity_count(const tl_world *world)
-{
-    return world->entities.count;
-}
-
-/* Returns 1 + the index of the object's cost if the object has had any of these inputs, or else
- * 0. */
+/* Returns 1 + the index of the object's cost, or 0 if it has had none of these inputs. */
 static uint32_t find_cost(const tl_costs *costs, const tl_entity *entity, unsigned inputs)
 {
     uint32_t slot = entity->object->slot;
@@ -54,8 +48,8 @@ static tl_status reserve_cost(tl_world *world, void *job, tl_error *err)
 void tl_world_meter(tl_world *world, tl_entity_id entity, uint64_t payer, tl_input_kind input)
 {
     tl_costs *costs = &world->costs;
-    const tl_entity *found = world->heap.failed ? NULL : tl_entity_by_id(world, entity);
-    if (!found || found->despawned || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
+    const tl_entity *found = tl_existing_entity_by_id(world, entity);
+    if (!found || (input == TL_INPUT_MOVE && tl_carrier_of(found)))
         return;
     uint32_t number = find_cost(costs, found, ~0U), slot = found->object->slot;
     if (number) {

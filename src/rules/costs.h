@@ -8,8 +8,7 @@
 /* The weight of each kind of work. An event is TL_WORK_PER_EVENT, and a test of a pair is 1. */
 enum { TL_WORK_PER_ACTION = 16, TL_WORK_PER_CANDIDATE = 1, TL_LUA_STEPS_PER_WORK = 16 };
 
-/* These set who pays for the work that follows: nobody, or the metered player behind the
- * argument. */
+/* These set who pays for the work that follows: nobody, or the player behind the argument. */
 void tl_costs_pause(tl_world *world);
 void tl_costs_charge_crossing(tl_world *world, const tl_crossing *crossing);
 void tl_costs_charge_command(tl_world *world, const tl_entity *player); /* may be NULL */

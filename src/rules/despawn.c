@@ -1,5 +1,4 @@
-/* Despawns an entity with its descendants, and propagates changes of `enabled` down the
- * hierarchy. */
+/* Despawns an entity with its descendants, and passes changes of `enabled` down the hierarchy. */
 #include "rules/rules.h"
 
 void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_volumes)
@@ -11,8 +10,7 @@ void tl_refresh_entities(tl_world *world, tl_entities tree, unsigned changed_vol
             entity->enabled && !entity->despawning && !entity->leaving && (!parent || parent->live);
         tl_space_update(world, entity, changed_volumes);
 
-        /* A collider that is enabled again before the trigger's sweep counts as never having
-         * left. */
+        /* A collider that is enabled again before the trigger's sweep makes no exit. */
         TL_EACH_LINKED (tl_contact, contact, entity->contacts, in_collider) {
             if (contact->state == TL_CONTACT_LINGERING &&
                 tl_collider_is_active(world, contact->sensor, entity)) {

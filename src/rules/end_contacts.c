@@ -1,5 +1,4 @@
-/* Ends contacts for reasons other than movement: an entity was disabled, despawned or
- * reconfigured. */
+/* Ends the contacts of entities that were disabled, despawned or reconfigured. */
 #include "rules/rules.h"
 
 void tl_contact_end(tl_world *world, tl_contact *contact, tl_reason reason)
@@ -50,8 +49,7 @@ void tl_end_inactive_contacts(tl_world *world, tl_entities entities, tl_reason r
         if (contact && !tl_collider_is_active(world, pair->sensor, pair->entity))
             end_or_linger(world, contact, reason);
     }
-    /* If this runs in a reaction to a collider's exit, the exit of its object is still to be
-     * sent. */
+    /* In a reaction to a collider's exit, the exit of its object has not been sent yet. */
     pairs = tl_presences_of(world, entities);
     TL_EACH (pair, pairs)
         if (!tl_is_area(pair->sensor) && !pair->entity->live)
@@ -85,8 +83,7 @@ static void refilter_contact(tl_world *world, tl_contact *contact, bool filters_
                                   tl_filter_collider(world, sensor, collider).cause));
     if (!filtered && !regrouped)
         return;
-    /* Without its contact, the collider is found again at time 0 and filtered like any new
-     * arrival. */
+    /* With no contact, the collider is found again at time 0 and filtered as a new arrival. */
     tl_space_retest(world, collider);
     tl_contact_end(world, contact, regrouped ? TL_REASON_LEFT : TL_REASON_FILTERED);
 }

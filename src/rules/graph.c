@@ -129,12 +129,6 @@ static tl_event event_for(const tl_graph_state *state, tl_event_kind kind, const
                       .entity = state->object ? state->object->name : NULL};
 }
 
-static tl_reaction_context context_for(const tl_graph_state *state)
-{
-    return (tl_reaction_context){
-        .self = state->object, .object = state->object, .subject = state->object};
-}
-
 static struct tl_graph_node *root_node(tl_graph_state *state, uint32_t root)
 {
     return &state->nodes[state->graph->def.gates.count + root];
@@ -163,8 +157,8 @@ static void evaluate_gate(tl_world *world, tl_graph_state *state, uint32_t gate)
     double since = node->ran_tick
                        ? (double)(world->tick - node->ran_tick) / world->settings.tick_rate
                        : INFINITY;
-    tl_reaction_context context = context_for(state);
-    context.since = &since;
+    tl_reaction_context context = {state->object, state->object, .subject = state->object,
+                                   .since = &since};
     if (!tl_failing_condition(world, node->on ? def->reset_when : def->when, &context))
         tl_gate_set(world, state, gate, !node->on);
 }
@@ -187,8 +181,8 @@ static void run_root_if_ready(tl_world *world, tl_graph_state *state, uint32_t r
     }
     tl_event event = event_for(state, TL_EVENT_RUN, def->name);
     tl_emit_event(world, &event, (tl_event_scope){.subject = state->object});
-    tl_reaction_context context = context_for(state);
-    context.event = &event;
+    tl_reaction_context context = {state->object, state->object, .subject = state->object,
+                                   .event = &event};
     tl_run_reaction(world, def->reaction, &context);
 }
 

@@ -1,5 +1,4 @@
-/* Runs Lua conditions, values and scripts for the rules, and creates the interpreter on first
- * use. */
+/* Runs Lua conditions, values and scripts, and creates the interpreter on first use. */
 #include "rules/rules.h"
 
 tl_script *tl_ensure_lua(tl_world *world)

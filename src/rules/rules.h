@@ -51,14 +51,13 @@ void tl_trigger_deactivate(tl_world *world, tl_trigger *trigger);
 void tl_controller_signal(tl_world *world, tl_entity *entity, tl_event_kind kind,
                           const tl_trigger *trigger, tl_entity *object);
 
-/* candidate.c. The cause is TL_CAUSE_NONE if the target is a candidate for the interactor's
- * focus. */
+/* candidate.c. The cause is TL_CAUSE_NONE if the target is a candidate for the focus. */
 tl_filter_result tl_check_candidate(tl_world *world, const tl_interactor *interactor,
                                     tl_entity *target, bool force);
 const char *tl_failing_interaction_condition(tl_world *world, tl_texts conditions,
                                              tl_event_kind kind, const tl_interactor *interactor,
                                              tl_entity *target);
-bool tl_is_used(const tl_interactable *interactable, const char *object); /* NULL for any object */
+bool tl_is_used(const tl_interactable *interactable, const char *object); /* object may be NULL */
 tl_vec3 tl_area_centre(const tl_world *world, const tl_interactor *interactor);
 
 /* choose_focus.c */
@@ -88,8 +87,7 @@ void tl_remove_candidate_everywhere(tl_world *world, tl_entity *target, tl_reaso
 void tl_interactor_stop(tl_world *world, tl_interactor *interactor, tl_reason reason);
 void tl_interactor_restart(tl_world *world, tl_interactor *interactor);
 
-/* press.c. A `denied` event takes the `ref` out of `reply`, so that the command gets only one
- * reply. */
+/* press.c. A `denied` event takes the `ref` out of `reply`, so a command gets only one reply. */
 void tl_press(tl_world *world, tl_interactor *interactor, tl_entity *target, bool force,
               tl_reply_target *reply);
 void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_reason reason,
@@ -97,16 +95,18 @@ void tl_deny(tl_world *world, tl_interactor *interactor, tl_entity *target, tl_r
 tl_reason tl_denial_for(tl_cause cause);
 void tl_finish_delayed_press(tl_world *world, tl_interactor *interactor, tl_entity *target);
 void tl_hold_add(tl_world *world, tl_hold initial); /* sends no event */
+/* A NULL target cancels all of the interactor's holds. */
 void tl_cancel_holds(tl_world *world, tl_interactor *interactor, const tl_entity *target);
 void tl_cancel_hold_on(tl_world *world, const tl_entity *target);
 void tl_finish_holds(tl_world *world);
 
 /* roles.c. A name may be an entity's name, or a role such as $object or $object/hand. */
 tl_entity *tl_resolve_entity(tl_world *world, const char *name, const tl_reaction_context *context);
-tl_entity *tl_entity_in_role(const char *name,
-                             const tl_reaction_context *context); /* ignores any /child part */
+tl_entity *tl_entity_in_role(const char *name, const tl_reaction_context *context);
 
 /* reaction.c */
+void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
+                              const char *format, ...) TL_PRINTF(4, 5);
 void tl_run_reaction(tl_world *world, tl_reaction reaction, const tl_reaction_context *context);
 void tl_run_script_reaction(tl_world *world, const char *source,
                             const tl_reaction_context *context);
@@ -123,8 +123,6 @@ const char *tl_failing_condition(tl_world *world, tl_texts conditions,
                                  const tl_reaction_context *context);
 tl_status tl_run_script(tl_world *world, const char *source, const tl_reaction_context *context,
                         tl_error *err);
-void tl_report_reaction_error(tl_world *world, const tl_reaction_context *context, tl_status status,
-                              const char *format, ...) TL_PRINTF(4, 5);
 
 /* timer.c */
 tl_timer_list tl_timers_in_order(tl_world *world);            /* in the scratch arena */
@@ -144,16 +142,14 @@ void tl_run_timers(tl_world *world);
 /* graph.c */
 void tl_graphs_load(tl_world *world, const tl_value *graphs);
 void tl_graphs_unload(tl_world *world, tl_entities all_entities);
-void tl_graphs_update_membership(tl_world *world,
-                                 tl_entity *entity); /* after its tags or object change */
+void tl_graphs_update_membership(tl_world *world, tl_entity *entity);
 bool tl_graphs_are_idle(const tl_world *world);
 void tl_evaluate_graphs(tl_world *world);
 tl_status tl_graph_command(tl_world *world, const tl_command *command, tl_entity *entity,
                            tl_error *err);
-tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL for any object */
+tl_graph *tl_graph_named(const tl_world *world, const char *name); /* NULL if unknown */
 
-/* These return indexes into `nodes`. For an unknown name, that is one past the last gate or
- * root. */
+/* These return indexes into `nodes`; an unknown name gives one past the last gate or root. */
 uint32_t tl_gate_named(const tl_graph *graph, const char *name);
 uint32_t tl_root_named(const tl_graph *graph, const char *name);
 

@@ -181,16 +181,6 @@ void tl_timer_cancel(tl_world *world, tl_entity *entity, const char *name)
         tl_timer_remove(world, timer);
 }
 
-static bool check_timer_limit(tl_world *world, const tl_reaction_context *context)
-{
-    if (world->rules.timers.queue.count < world->limits.timers)
-        return true;
-    tl_report_reaction_error(world, context, TL_ERR_LIMIT,
-                             "%u timers are waiting, which is the limit (--max-timers)",
-                             world->limits.timers);
-    return false;
-}
-
 void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_context *context,
                     double delay, tl_entity *entity, const char *name)
 {
@@ -202,8 +192,12 @@ void tl_timer_start(tl_world *world, const tl_action *action, const tl_reaction_
                       .origin = tl_costs_origin(world)};
     if (!world->rules.script)
         timer.context.event = NULL; /* only Lua can read the event */
-    if (check_timer_limit(world, context))
+    if (world->rules.timers.queue.count < world->limits.timers)
         tl_timer_add(world, timer);
+    else
+        tl_report_reaction_error(world, context, TL_ERR_LIMIT,
+                                 "%u timers are waiting, which is the limit (--max-timers)",
+                                 world->limits.timers);
 }
 
 /* An accepted press is never lost, so it may take the queue past its limit. */

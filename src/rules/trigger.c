@@ -76,8 +76,7 @@ static void emit_empty(tl_world *world, tl_trigger *trigger)
     tl_trigger_emit(world, trigger, &event, NULL, NULL);
 }
 
-/* Disables a trigger with `once`. It sends no exits, which would undo the entry in the same
- * tick. */
+/* Disables a `once` trigger. It sends no exits, which would undo the entry in the same tick. */
 static void disable_after_once(tl_world *world, tl_trigger *trigger)
 {
     tl_component_state *state = &trigger->sensor.base;

@@ -21,18 +21,13 @@ void tl_trigger_schedule_update(tl_world *world, tl_trigger *trigger)
     TL_APPEND(&world->heap, world->rules.triggers_to_update) = trigger->sensor.base.entity;
 }
 
-static tl_trigger *state_of(const tl_entity *entity)
-{
-    return (tl_trigger *)entity->components[TL_TRIGGER];
-}
-
 typedef void update_step(tl_world *world, tl_trigger *trigger, const tl_trigger_def *def);
 
 static void run_step(tl_world *world, update_step *step)
 {
     tl_entities *triggers = &world->rules.triggers_to_update;
     for (uint32_t i = 0; i < triggers->count; i++) {
-        tl_trigger *trigger = state_of(triggers->items[i]);
+        tl_trigger *trigger = (tl_trigger *)triggers->items[i]->components[TL_TRIGGER];
         if (!tl_is_on(&trigger->sensor.base))
             continue;
         tl_arena_mark mark = tl_arena_save(world->scratch);
@@ -161,7 +156,7 @@ void tl_update_triggers(tl_world *world)
 
     uint32_t kept = 0;
     TL_EACH (entity, *triggers) {
-        tl_trigger *trigger = state_of(*entity);
+        tl_trigger *trigger = (tl_trigger *)(*entity)->components[TL_TRIGGER];
         trigger->needs_update = has_work(trigger);
         if (trigger->needs_update)
             triggers->items[kept++] = *entity;

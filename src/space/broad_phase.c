@@ -97,8 +97,7 @@ static uint64_t sort_key(tl_grid_hit hit)
     return (uint64_t)hit.tag << 32 | hit.slot;
 }
 
-/* Uses Shell sort, because the hits are nearly sorted and a search thread has no arena for
- * merging. */
+/* Uses Shell sort, since the hits are nearly sorted and a search thread has no arena. */
 static void remove_duplicate_hits(tl_grid_search *search)
 {
     tl_grid_hit *hits = search->hits.items;

@@ -15,8 +15,7 @@ static bool is_contact(const void *item, const void *key)
 tl_contact *tl_contact_find(const tl_world *world, const tl_sensor *sensor,
                             const tl_entity *collider)
 {
-    /* Most colliders have few contacts, and those are more likely to be in the cache than the
-     * table. */
+    /* Most colliders have few contacts, which are more likely to be cached than the table. */
     int budget = 4;
     TL_EACH_LINKED (tl_contact, contact, collider->contacts, in_collider) {
         if (contact->sensor == sensor)

@@ -58,10 +58,10 @@ typedef struct tl_presence {
     uint64_t since;       /* trigger: tick of entry; area: order of candidacy */
     uint64_t focus_order; /* when it took the focus, by focus_counter */
     uint32_t collider_count;
-    tl_reason exit_reason; /* why its last collider left */
-    bool announced;
+    tl_reason exit_reason;   /* why its last collider left */
+    bool announced;          /* its `enter` event has been sent */
     bool swapping_colliders; /* another of its colliders enters in this round */
-    bool candidate, new_candidate, focused, dropped, forced;
+    bool candidate, new_candidate, focused, dropped, forced; /* used only in an area */
 } tl_presence;
 
 typedef struct tl_contact {
@@ -106,8 +106,7 @@ tl_presence *tl_ensure_presence(tl_world *world, tl_sensor *sensor, tl_entity *e
 void tl_presence_destroy(tl_world *world, tl_presence *presence);
 void tl_sensor_clear(tl_world *world, tl_sensor *sensor);
 
-/* These lists are in the scratch arena, sorted by the creation of the sensor and then of the
- * entity. */
+/* These lists are in the scratch arena, sorted by the age of the sensor and then of the entity. */
 tl_sensor_pairs tl_contacts_in(tl_world *world, tl_sensor *sensor);
 tl_sensor_pairs tl_presences_in(tl_world *world, tl_sensor *sensor);
 tl_sensor_pairs tl_contacts_of(tl_world *world, tl_entities colliders);

@@ -1,5 +1,4 @@
-/* Keeps the spatial indexes up to date. An index is updated only when it is about to be
- * searched. */
+/* Keeps the spatial indexes up to date. Each is updated only just before it is searched. */
 #include "space/space.h"
 
 /* A longer move is covered by several boxes, or a diagonal shot's box would span half the world. */
@@ -115,8 +114,7 @@ static void update_proxy(tl_world *world, tl_volume_kind volume, tl_entity *enti
 {
     tl_spatial_index *index = &world->space.indexes[volume];
     tl_aabbs *boxes = &world->space.boxes;
-    /* A sensor's whole path is indexed, so that colliders find it. A collider needs only its
-     * end. */
+    /* A sensor's whole path is indexed, for colliders to find. A collider needs only its end. */
     static const tl_grid nothing;
     tl_volume_kind seen = volume == TL_VOLUME_AREA ? TL_VOLUME_INTERACTABLE : TL_VOLUME_COLLIDER;
     tl_cover_path(&world->heap, world, entity, tl_volume_shape(entity, volume),
@@ -140,10 +138,10 @@ static void update_proxies(tl_world *world, tl_volume_kind volume, const uint32_
     tl_entity *entities[TL_SEARCH_BATCH];
     for (uint32_t i = 0; i < count; i++)
         entities[i] = tl_entity_prefetch(world, slots[i], sizeof(tl_entity));
-    for (tl_grid_prefetch_stage depth = 0; depth < TL_PREFETCH_STAGES; depth++) {
+    for (tl_grid_prefetch_stage stage = 0; stage < TL_PREFETCH_STAGES; stage++) {
         for (uint32_t i = 0; i < count; i++) {
-            tl_grid_prefetch(grid, entities[i]->proxy_ids[volume], depth);
-            if (is_sensor && depth == 0)
+            tl_grid_prefetch(grid, entities[i]->proxy_ids[volume], stage);
+            if (is_sensor && stage == 0)
                 tl_prefetch(entities[i]->components[volume], sizeof(tl_sensor));
         }
     }

@@ -44,8 +44,7 @@ typedef struct tl_crossing {
     bool entry, teleport;
 } tl_crossing;
 
-/* An upper bound on an entity's safe distance. Threads record these, and they are applied
- * afterwards. */
+/* An upper bound on an entity's safe distance, which is applied after the threads finish. */
 typedef struct tl_safe_distance_limit {
     uint32_t slot;
     float safe_distance;
@@ -147,7 +146,6 @@ enum { TL_SEARCH_BATCH = 32 };
 void tl_search_batch(tl_thread_state *thread, const tl_world *world, const uint32_t *slots,
                      uint32_t count);
 
-/* narrow_phase.c: records one pair's crossings, and returns its clearance at the end of the
- * tick. */
+/* narrow_phase.c: records one pair's crossings, and returns its clearance after its moves. */
 double tl_sweep_pair(tl_thread_state *thread, const tl_world *world, tl_sensor *sensor,
                      tl_entity *collider, double exit_margin, bool inside);

@@ -1,5 +1,4 @@
-/* Decides whether a sensor can detect a collider at all, before any tags or conditions are
- * checked. */
+/* Decides whether a sensor can detect a collider at all, before tags or conditions are checked. */
 #include "space/space.h"
 
 #define CAUSE_NAME(id, name) name,

@@ -17,7 +17,7 @@ static tl_status run_tick(tl_world *world, void *job, tl_error *err)
     enter_phase(world, TL_PHASE_CONTACTS, 0);
     tl_build_tracks(world);
     tl_schedule_path_commands(world);
-    tl_find_crossings(world); /* reads only, so the host's threads may share it */
+    tl_find_crossings(world); /* the only phase that uses the host's threads */
     tl_apply_crossings(world);
 
     enter_phase(world, TL_PHASE_LATE, 1);

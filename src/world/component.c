@@ -12,15 +12,15 @@ static const size_t state_sizes[TL_COMPONENT_COUNT] = {
 
 int tl_layer_index(tl_world *world, const char *name)
 {
-    tl_component_store *specs = &world->components;
-    for (uint32_t i = 0; i < specs->layers.count; i++)
-        if (strcmp(specs->layers.items[i], name) == 0)
+    tl_component_store *store = &world->components;
+    for (uint32_t i = 0; i < store->layers.count; i++)
+        if (strcmp(store->layers.items[i], name) == 0)
             return (int)i;
-    if (specs->layers.count >= world->limits.layers)
+    if (store->layers.count >= world->limits.layers)
         return -1;
     const char *atom = tl_atom_acquire(&world->atoms, name);
-    TL_APPEND(&world->heap, specs->layers) = atom;
-    return (int)specs->layers.count - 1;
+    TL_APPEND(&world->heap, store->layers) = atom;
+    return (int)store->layers.count - 1;
 }
 
 void tl_layers_truncate(tl_world *world, uint32_t keep)

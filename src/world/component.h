@@ -52,10 +52,10 @@ typedef struct tl_sensor {
 typedef struct tl_trigger {
     tl_sensor sensor;
     uint64_t touched_tick, activated_tick;
-    tl_entity *last_visitor; /* valid only during touched_tick */
+    tl_entity *last_visitor; /* the first visitor in touched_tick; valid only then */
     uint32_t dwelling_count, lingering_count;
-    bool occupied; /* it has had an entry since its last `empty` event */
-    bool active, needs_update;
+    bool occupied;             /* it has had an entry since its last `empty` event */
+    bool active, needs_update; /* `active`: it has activated its controllers */
 } tl_trigger;
 
 typedef struct tl_interactor {

@@ -85,20 +85,20 @@ typedef struct tl_entity_extras {
 /* The fields that the search for crossings reads come first, so that it loads few cache lines. */
 struct tl_entity {
     tl_shape shape;
-    tl_quat rot; /* in the world */
-    tl_entity *object;
+    tl_quat rot;                 /* in the world */
+    tl_entity *object;           /* its nearest `root` ancestor, or its topmost; may be itself */
     struct tl_entity_path *path; /* NULL unless its moves need one; see path.h */
     uint32_t slot;
     uint32_t layer : 8;
     uint32_t frozen_volumes : 5; /* volumes that cross nothing more in this tick */
     uint32_t is_static : 1, root : 1;
-    uint32_t enabled : 1;            /* its own `enabled` key */
-    uint32_t live : 1;               /* it and its ancestors are enabled and not despawning */
-    uint32_t placed : 1;             /* it has a position; otherwise it is "nowhere" */
-    uint32_t needs_overlap_test : 1; /* what it overlaps at time 0 is not yet known */
-    uint32_t teleported : 1;         /* a teleport is why it needs that test */
-    uint32_t disable_pending : 1;    /* a `disable` is deferred in its path */
-    uint32_t attach_pending : 1;
+    uint32_t enabled : 1;              /* its own `enabled` key */
+    uint32_t live : 1;                 /* it and its ancestors are enabled and not despawning */
+    uint32_t placed : 1;               /* it has a position; otherwise it is "nowhere" */
+    uint32_t needs_overlap_test : 1;   /* what it overlaps at time 0 is not yet known */
+    uint32_t teleported : 1;           /* a teleport is why it needs that test */
+    uint32_t disable_pending : 1;      /* a `disable` is deferred in its path */
+    uint32_t attach_pending : 1;       /* an `attach` is deferred in its path */
     uint32_t name_released : 1;        /* another entity may take its name */
     uint32_t leaving : 1;              /* it makes its last exits before it becomes absent */
     uint32_t despawning : 1;           /* its despawn has begun */
@@ -108,7 +108,7 @@ struct tl_entity {
     uint32_t is_shot : 1;              /* made by `sweep`; no `spawned` or `despawned` is sent */
     uint32_t keys_changed : 1;         /* its keys may differ from the file's, so they are saved */
     uint32_t state_changed : 1;        /* the same for its tags, vars and `enabled` flags */
-    uint32_t visited : 1;
+    uint32_t visited : 1;              /* a temporary mark for traversals */
     struct tl_component_state *components[TL_COMPONENT_COUNT];
     tl_list_head contacts, presences;
 
@@ -118,8 +118,8 @@ struct tl_entity {
     tl_hierarchy_node *hierarchy;
     tl_entity_extras *extras;
     uint32_t proxy_ids[TL_VOLUME_COUNT];
-    uint32_t name_hash, epoch;
-    uint32_t ref_count; /* 1 until despawned, plus 1 for each timer etc. that uses it */
+    uint32_t name_hash, epoch; /* the epoch counts its teleports */
+    uint32_t ref_count;        /* 1 until despawned, plus 1 for each timer etc. that uses it */
 };
 
 enum { TL_PAGE_ENTITIES = 64 };
@@ -130,8 +130,7 @@ typedef struct tl_entity_store {
     TL_ARRAY(uint32_t) free_slots;
     tl_table names, transient_owners;
     tl_entities pending_release;
-    TL_ARRAY(const char *)
-    despawned_file_entities; /* names, as atoms */
+    TL_ARRAY(const char *) despawned_file_entities; /* names, as atoms */
     tl_pool hierarchy_pool, extras_pool;
     uint32_t count;
     uint64_t last_serial, last_file_serial;
@@ -172,8 +171,7 @@ static inline tl_entity *tl_parent_of(const tl_entity *entity)
     return entity->hierarchy ? entity->hierarchy->parent : NULL;
 }
 
-static inline bool tl_has_parent_named(const tl_entity *entity,
-                                       const char *name) /* name may be NULL */
+static inline bool tl_has_parent_named(const tl_entity *entity, const char *name)
 {
     const tl_entity *parent = tl_parent_of(entity);
     return parent && name ? strcmp(parent->name, name) == 0 : !parent && !name;

@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-/* After a burst such as a mass spawn, a buffer is shrunk once it has been mostly empty this
- * often. */
+/* A buffer that a burst has enlarged is shrunk after it has been mostly empty this many times. */
 enum { SHRINK_AFTER_TICKS = 100, SMALL_BUFFER = 4096 };
 
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope)
@@ -91,8 +90,7 @@ void tl_debug_log(tl_world *world, const tl_component_state *state, const char *
     world->log(world->log_context, line);
 }
 
-/* Moves entities and specs that nothing retains to the buffer, which frees them when it is
- * cleared. */
+/* Moves unreferenced entities and specs to the buffer, which frees them when it is cleared. */
 static void collect_unreferenced(tl_world *world, tl_event_buffer *buffer)
 {
     tl_entities *entities = &world->entities.pending_release;

@@ -46,8 +46,7 @@ void tl_emit_event(tl_world *world, tl_event *event, tl_event_scope scope);
 void tl_emit_entity_event(tl_world *world, tl_event_kind kind, const tl_entity *entity);
 tl_route tl_route_for(const tl_world *world, tl_event_scope scope);
 
-void tl_reply_ok(tl_world *world, tl_reply_target reply,
-                 const tl_value *details); /* only if there is a ref */
+void tl_reply_ok(tl_world *world, tl_reply_target reply, const tl_value *details); /* needs a ref */
 void tl_reply_error(tl_world *world, tl_reply_target reply, tl_status status, const char *message);
 
 /* These make copies that last as long as this tick's events. Both return NULL for NULL. */
@@ -58,6 +57,5 @@ const tl_value *tl_event_copy_value(tl_world *world, const tl_value *value);
 void tl_debug_log(tl_world *world, const tl_component_state *state, const char *what,
                   const tl_entity *other, const char *why);
 
-/* Hands this tick's events to the host, and frees what only the previous tick's events referred
- * to. */
+/* Hands this tick's events to the host, and frees the memory of the previous tick's. */
 void tl_publish_events(tl_world *world);

@@ -54,8 +54,7 @@ static key_record *record_at(chunk *in, size_t offset)
 
 static packed_key pack_key(tl_world *world, const tl_value *key)
 {
-    /* An encoder may write a whole number as an integer or a float, and both must be the same
-     * key. */
+    /* An encoder may write a whole number as an integer or a float. Both are the same key. */
     bool is_whole = key->kind == TL_FLOAT && fabs(key->number) < 0x1p63 &&
                     key->number == (double)(int64_t)key->number;
     tl_value plain = is_whole ? tl_int((int64_t)key->number) : *key;
@@ -147,8 +146,7 @@ static void store_record(tl_world *world, packed_key key, const tl_event *reply,
     tl_table_add(world->heap_allocator, &world->idempotency.by_key, hash_of(key), added);
 }
 
-/* A successful command without a `ref` gets no reply. A repeated reply keeps its original
- * `tick`. */
+/* Without a `ref`, an `ok` is not sent. A repeated reply keeps its original `tick`. */
 static void send_reply(tl_world *world, tl_event reply, const tl_value *ref, tl_event_scope scope)
 {
     if (!ref && reply.kind == TL_EVENT_OK)
@@ -317,8 +315,7 @@ static bool load_key(tl_world *world, const tl_value *key, const tl_event *reply
 bool tl_idempotency_load_row(tl_world *world, const tl_value *row)
 {
     tl_event reply = {.kind = TL_EVENT_OK};
-    /* A version 1 row is [key, reply]. Its tick rate is unknown, so the key's lifetime starts
-     * now. */
+    /* A version 1 row is [key, reply]. Its tick rate is unknown, so its lifetime starts now. */
     if (row->kind == TL_LIST)
         return row->size == 2 && read_reply(world, &row->items[1], &reply) &&
                load_key(world, &row->items[0], &reply, new_last_tick(world));

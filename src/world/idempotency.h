@@ -1,8 +1,8 @@
 /* Idempotency keys. A command with a `key` is safe to repeat, because the room stores the key with
  * the first reply. Only the world's thread uses the store.
  *
- * A key is kept for at least TL_KEY_SECONDS of simulated time. When the store is full, the new
- * command is refused; a recent key is never dropped. */
+ * A key is kept for at least TL_IDEMPOTENCY_SECONDS of simulated time. When the store is full, the
+ * new command is refused; a recent key is never dropped. */
 #pragma once
 
 #include "base/table.h"
@@ -23,8 +23,7 @@ bool tl_idempotency_answer_repeat(tl_world *world, const tl_value *key, tl_reply
 tl_status tl_idempotency_register(tl_world *world, const tl_value *key, tl_reply_target *reply,
                                   tl_error *err);
 
-/* Stores the reply, and sends it to the first sender and to all that have repeated the key
- * since. */
+/* Stores the reply, and sends it to the first sender and to all that have repeated the key. */
 void tl_idempotency_store_reply(tl_world *world, const tl_event *reply, tl_event_scope scope);
 
 /* Call this after `tick_rate` has changed, so that each key keeps its remaining seconds. */

@@ -31,8 +31,7 @@ typedef struct tl_waypoint {
     tl_pose pose;
 } tl_waypoint;
 
-/* A track has at least one waypoint. The entity moves straight between them, and turns
- * instantly. */
+/* A track is never empty. The entity moves straight between waypoints, and turns instantly. */
 typedef struct tl_track {
     const tl_waypoint *first, *last;
 } tl_track;
@@ -54,7 +53,7 @@ typedef struct tl_entity_path {
     tl_entity *entity;
     TL_ARRAY(tl_path_stop) stops; /* the first is the starting point */
     tl_track track;
-    bool cancelled;
+    bool cancelled; /* a later change of position replaced this path */
 } tl_entity_path;
 
 typedef struct tl_tick_paths {
@@ -77,8 +76,7 @@ static inline bool tl_is_yaw_only(tl_quat rot, tl_up_axis up)
 tl_entity_path *tl_ensure_path(tl_world *world, tl_entity *entity);
 bool tl_has_moved(const tl_world *world, const tl_entity *entity);
 tl_pose tl_local_pose(const tl_world *world, const tl_entity *entity);
-/* Recomputes can_move_linearly and ignores_yaw. Call it after changing anything that they depend
- * on. */
+/* Recomputes can_move_linearly and ignores_yaw. Call it whenever their inputs change. */
 void tl_update_motion_flags(tl_world *world, tl_entity *entity);
 
 /* track.c. If the entity has no path, its track is built in `storage`. */

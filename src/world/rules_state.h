@@ -16,7 +16,7 @@ typedef struct tl_costs {
     TL_ARRAY(tl_cost) list;             /* the costs since the host last took them */
     TL_ARRAY(struct tl_meter_tag) tags; /* one for each item of `list` */
     tl_slots by_slot; /* an index into `list`; valid only if that tag has the slot */
-    uint64_t work;    /* the total, without events and Lua, which have own counters */
+    uint64_t work;    /* the total, except events and Lua steps */
     uint32_t current; /* 1 + the index of the cost being charged; 0 for none */
     uint64_t current_since;
 } tl_costs;
@@ -47,12 +47,11 @@ typedef struct tl_reaction_context {
     tl_entity *subject;      /* the default `entity` of commands; NULL is $world */
     tl_component_spec *spec; /* the spec that contains the reaction, or NULL */
     const tl_event *event;
-    const double *since;
-    uint64_t sender; /* the sender of a `script` command */
+    const double *since; /* for a gate: the seconds since one of its roots ran */
+    uint64_t sender;     /* the sender of a `script` command */
 } tl_reaction_context;
 
-/* A delayed command or press. It retains its entities, spec and event, so it may outlive its
- * source. */
+/* A delayed command or press. It retains its entities, spec and event until it is destroyed. */
 typedef struct tl_timer {
     uint64_t due_tick, serial;
     uint32_t queue_index;
@@ -96,8 +95,7 @@ typedef struct tl_rules_state {
     struct tl_script *script; /* created when Lua is first needed */
     /* The contexts of the running script, and of the {lua: ...} values being evaluated. */
     const tl_reaction_context *script_context, *value_context;
-    /* A chain is everything that one reaction or script sets off. These describe the current
-     * one. */
+    /* These describe the current chain, which is all that one reaction or script sets off. */
     uint32_t reaction_depth, script_depth, reaction_count;
     bool chain_aborted;
     bool in_timer; /* the chain was started by a timer */

@@ -60,8 +60,7 @@ tl_vec3 tl_velocity_now(const tl_world *world, const tl_entity *entity)
     tl_track track = tl_track_of(world, entity, storage);
     const tl_waypoint *from = last_reached(track, world->now);
 
-    /* At a stop, the entity keeps its arrival velocity until it departs. A teleport has no
-     * speed. */
+    /* At a stop, the arrival velocity holds until the departure. A teleport has no speed. */
     bool departs = from < track.last && from[1].at.time > from->at.time &&
                    (from->at.time < world->now.time || (from == track.first && !from->teleport) ||
                     world->now.substep == tl_substep_after_round(TL_ROUND_DEPARTURES));

@@ -12,10 +12,10 @@
 #include "world/path.h"
 #include "world/players.h"
 
+/* Commands arrive between steps. A step applies crossings, and then does its end-of-tick work. */
 typedef enum tl_tick_phase { TL_PHASE_COMMANDS, TL_PHASE_CONTACTS, TL_PHASE_LATE } tl_tick_phase;
 
-/* The input that the coming tick has had so far. Linear moves are recorded only in
- * tl_tick_paths. */
+/* The input that the coming tick has had. Linear moves show only in tl_tick_paths. */
 typedef enum tl_input_stage {
     TL_STAGE_NO_INPUT,
     TL_STAGE_STATE_EDITED,
