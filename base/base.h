@@ -8,6 +8,7 @@
 #include <tripline/value.h>
 
 #define TL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define TL_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define TL_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /* A quaternion. It must have unit length wherever it is used as a rotation. */
@@ -24,7 +25,7 @@ enum { TL_CACHE_LINE = 64 };
 
 /* Declares a function that only prefetches. GCC removes calls to such a function unless it is
  * inlined, because it has no visible effect. */
-#define TL_PREFETCHER static inline __attribute__((always_inline))
+#define TL_PREFETCHER TL_ALWAYS_INLINE
 
 TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
 {
@@ -35,8 +36,7 @@ TL_PREFETCHER void tl_prefetch(const void *start, size_t bytes)
     __builtin_prefetch((const char *)start + bytes - 1);
 }
 
-/* Works like realloc, except that a size of 0 frees. A NULL or zeroed allocator means the C
- * library's. */
+/* Like realloc, but a size of 0 frees. A NULL or zeroed allocator means the C library's. */
 void *tl_resize(const tl_allocator *allocator, void *block, size_t size);
 
 /* Returns uninitialized memory that is aligned to 8 bytes, or NULL if memory runs out. */

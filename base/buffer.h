@@ -7,8 +7,7 @@
 
 bool tl_buffer_grow(tl_buffer *buffer, size_t more);
 
-/* Ensures space for `more` bytes at `bytes + size`. If memory runs out, it sets `failed` and
- * returns false. */
+/* Ensures space for `more` bytes. If memory runs out, it sets `failed` and returns false. */
 static inline bool tl_buffer_reserve(tl_buffer *buffer, size_t more)
 {
     return more <= buffer->capacity - buffer->size || tl_buffer_grow(buffer, more);

@@ -1,5 +1,4 @@
-/* Implements the conventions of <tripline/core.h>: status names, error messages and the
- * allocator. */
+/* Implements status names, error messages and the allocator of <tripline/core.h>. */
 #include "base/base.h"
 #include "base/utf8.h"
 

@@ -1,5 +1,4 @@
-/* The list of a world file's faults and warnings, which stays sorted by position as they are
- * added. */
+/* The list of a world file's faults and warnings, which is kept sorted by position. */
 #include "base/base.h"
 #include "base/buffer.h"
 #include "base/limits.h"
@@ -46,8 +45,7 @@ static uint64_t position_of(const tl_fault *fault)
     return (uint64_t)fault->line << 32 | fault->column;
 }
 
-/* Returns the index after all faults at the same position, so those keep the order in which they
- * were added. */
+/* Faults at the same position stay in the order in which they were added. */
 static size_t insertion_index(const tl_faults *faults, const tl_fault *fault)
 {
     size_t low = 0, high = faults->count;

@@ -1,5 +1,4 @@
-/* The limits on values, world files and rooms. docs/limits.md lists them for users. There is no
- * mutable state. */
+/* The constant limits on values, world files and rooms. docs/limits.md lists them for users. */
 #pragma once
 
 #include <tripline/core.h>
@@ -50,8 +49,7 @@ enum {
     TL_MAX_ALIASED_PER_BYTE = 4 /* and this many more for each byte of the file */
 };
 
-/* The next two limits grow in proportion when `file_bytes` or `entities` is raised above its
- * default. */
+/* The next two limits scale up when `file_bytes` or `entities` is above its default. */
 
 /* The most values in a world file. Keys count, and an alias counts as if it were written out. */
 static inline uint64_t tl_max_file_values(const tl_limits *limits)

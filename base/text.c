@@ -91,8 +91,7 @@ static bool is_control(uint32_t code)
 
 enum { LONGEST_ESCAPE = sizeof "\\u2028" };
 
-/* Writes the first character of `text`, escaped if necessary, and returns how many bytes it
- * consumed. */
+/* Writes the first character of `text`, escaped if necessary. Returns its size in `text`. */
 static size_t escape(const char *text, char out[LONGEST_ESCAPE])
 {
     static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";

@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -168,8 +169,7 @@ static bool read_arguments(parser *p, int argc, char **argv)
     return true;
 }
 
-/* This is only a warning, because other programs and Kubernetes' service links use the same
- * prefix. */
+/* This only warns, because other programs and Kubernetes' service links use the same prefix. */
 static void warn_if_misspelt(const tl_cli *cli, const char *variable)
 {
     const size_t prefix = strlen(TL_ENV_PREFIX);
@@ -217,8 +217,7 @@ static bool check_required(const parser *p)
     return true;
 }
 
-/* This runs before any flag is read, so that the help shows the defaults and appears despite other
- * mistakes. */
+/* This runs before parsing, so the help shows the defaults and appears despite other mistakes. */
 static bool handle_help_or_version(const tl_cli *cli, int argc, char **argv)
 {
     for (int at = 1; at < argc && strcmp(argv[at], "--") != 0; at++) {

@@ -57,6 +57,5 @@ typedef struct tl_cli {
  * environment. */
 bool tl_cli_parse(const tl_cli *cli, int argc, char **argv, int *exit_status);
 
-/* Reports a usage error that the program found itself, in the parser's format. Returns
- * TL_EXIT_USAGE. */
+/* Prints a usage error that the program found itself, and returns TL_EXIT_USAGE. */
 int tl_cli_usage_error(const tl_cli *cli, const char *format, ...) TL_PRINTF(2, 3);

@@ -1,6 +1,7 @@
 #include "cmdline/help.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 enum { DOC_COLUMN = 32, LINE_WIDTH = 100 };
 
@@ -45,8 +46,7 @@ static tl_flag_text default_note(const tl_flag *flag)
         return (tl_flag_text){"(required)"};
     if (flag->text && *flag->text)
         snprintf(note.text, sizeof note.text, "(default %s)", *flag->text);
-    /* A default of zero usually means "computed later", which the flag's doc explains, so it is not
-     * shown. */
+    /* A default of zero is not shown. It usually means "computed later", as the doc explains. */
     double number = flag->count ? *flag->count : flag->number ? *flag->number : 0;
     if (number != 0)
         snprintf(note.text, sizeof note.text, "(default %.10g)", number);

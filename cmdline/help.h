@@ -4,8 +4,6 @@
 
 #include "cmdline/cli.h"
 
-#include <stdio.h>
-
 #define TL_ENV_PREFIX "TRIPLINE_"
 
 typedef struct tl_flag_text {

@@ -16,8 +16,7 @@ static void drop_front(tl_buffer *buffer, size_t size)
     memmove(buffer->bytes, buffer->bytes + size, buffer->size);
 }
 
-/* This uses read(), because fread() would wait for a whole chunk from a writer that is waiting for
- * our reply. */
+/* fread() would wait for a whole chunk from a writer that is waiting for our reply. */
 static bool read_more(tl_line_reader *reader)
 {
     tl_buffer *raw = &reader->raw;
@@ -43,8 +42,7 @@ static bool read_more(tl_line_reader *reader)
     return reader->read_errno == 0;
 }
 
-/* Reads until the next line is complete, and sets `end` to its end. Returns false if reading fails
- * or would block. */
+/* Reads until the next line is complete. Returns false if reading fails or would block. */
 static bool find_line_end(tl_line_reader *reader, size_t *end)
 {
     tl_buffer *text = &reader->text;
@@ -102,7 +100,6 @@ bool tl_line_reader_next(tl_line_reader *reader, tl_line *line)
 
 void tl_line_reader_release(tl_line_reader *reader)
 {
-    tl_decoder_close(&reader->decoder);
     tl_buffer_release(&reader->raw);
     tl_buffer_release(&reader->text);
 }

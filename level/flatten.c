@@ -151,8 +151,7 @@ static void add_blueprint(tl_level_loader *loader, const tl_value *keys, uint32_
     if (keys->kind != TL_MAP)
         return;
     entity->keys = final_keys(checker->arena, keys, prefab, entity->name, parent_entity);
-    /* If its prefab is unknown, the entity's missing keys are not reported, since the prefab might
-     * have them. */
+    /* If the prefab is unknown, missing keys are not reported, since it might have them. */
     if (!prefab_name || prefab_name->kind == TL_NULL || (prefab && prefab->kind == TL_MAP))
         entity->faulty = !check_merged_keys(checker, entity) || entity->name[0] == '\0' ||
                          tl_is_invalid(children);

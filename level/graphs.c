@@ -1,5 +1,4 @@
-/* Checks the names of graphs, gates and roots: that each is unique, and that references to them
- * resolve. */
+/* Checks that the names of graphs, gates and roots are unique, and that references resolve. */
 #include "level/loader.h"
 
 static tl_name_table index_names(tl_checker *checker, const tl_value *list, const char *what)

@@ -84,8 +84,7 @@ static void resolve_level(const depth_walk *walk, uint32_t index)
     walk->entities[entity->parent].has_children = true;
 }
 
-/* Walks up to the first ancestor whose level is known, and then sets the levels on the way back
- * down. */
+/* Walks up to the first ancestor with a known level, and sets the levels on the way back down. */
 static void resolve_ancestors(const depth_walk *walk, uint32_t index)
 {
     uint32_t length = 0;

@@ -16,8 +16,7 @@ typedef struct tl_blueprint {
     bool faulty;       /* it or an ancestor has a fault; do not use `keys` or `parent` */
 } tl_blueprint;
 
-/* The blueprints are in order of creation: as in the file, with each entity before its nested
- * children. */
+/* In order of creation, which is the file's order with each entity before its nested children. */
 typedef struct tl_blueprints {
     tl_blueprint *items;
     uint32_t count;

@@ -23,8 +23,7 @@ void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
                               const tl_value *name);
 
 /* flatten.c
- * Counts an entity's keys, except its children, toward tl_max_expansion. Returns false beyond that
- * limit. */
+ * Counts an entity's keys, except `children`, toward tl_max_expansion. Returns false beyond it. */
 bool tl_count_expanded_values(tl_level_loader *loader, const tl_value *keys, const tl_value *at);
 
 /* Returns false, and makes no blueprint, if a limit is exceeded. */

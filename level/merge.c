@@ -22,8 +22,7 @@ static tl_value merge_member(tl_arena *arena, const tl_record *record, const tl_
         return member->value;
     const tl_field *field = tl_field_find(record, &member->key).field;
     tl_value merged = merge(arena, field ? field->type->record : NULL, old, &member->value);
-    /* Keys that the result lacks may have been in the invalid base, so the result is marked invalid
-     * too. */
+    /* The result is invalid too, because keys that it lacks may have been in the invalid base. */
     return tl_is_invalid(old) ? tl_invalid_marker(old) : merged;
 }
 
@@ -42,8 +41,7 @@ static uint32_t find_patch_member(const tl_value *patch, const tl_name_table *in
     return position;
 }
 
-/* `record` is NULL for a map whose keys the user chooses, such as vars. The base's keys keep their
- * order. */
+/* `record` is NULL for a map with user-chosen keys, such as vars. Base keys keep their order. */
 static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *base,
                       const tl_value *patch)
 {
@@ -55,8 +53,8 @@ static tl_value merge(tl_arena *arena, const tl_record *record, const tl_value *
         return tl_map();
     memset(applied, 0, patch->size);
     tl_name_table index = {.arena = arena};
-    for (uint32_t i = 0;
-         base_size > INDEX_THRESHOLD && patch->size > INDEX_THRESHOLD && i < patch->size; i++)
+    bool is_large = base_size > INDEX_THRESHOLD && patch->size > INDEX_THRESHOLD;
+    for (uint32_t i = 0; is_large && i < patch->size; i++)
         tl_name_table_add(&index, patch->members[i].key.text, patch->members[i].key.size, i);
 
     for (uint32_t i = 0; i < base_size; i++) {

@@ -19,8 +19,7 @@ static bool has_word(const char *words, const char *word, size_t size)
     return false;
 }
 
-/* Returns the placeholders that the reaction under this key provides, or NULL if the key is not a
- * reaction. */
+/* Returns the placeholders that the reaction under this key provides, or NULL for other keys. */
 static const char *placeholders_under(const name_scope *scope, const tl_key_path *path)
 {
     static const char *const placeholders[][2] = {

@@ -26,10 +26,8 @@ void tl_report_unknown_prefab(tl_level_loader *loader, const tl_key_path *path,
     tl_suggestion suggestion = {.word = name->text};
     if (loader->prefab_index.entries.count > 0) {
         suggestion.best = tl_suggest_name(loader, &loader->prefab_index, name->text);
-    } else {
-        for (uint32_t i = 0;
-             tl_checker_wants_messages(loader->checker) && i < tl_container_size(&loader->prefabs);
-             i++)
+    } else if (tl_checker_wants_messages(loader->checker)) {
+        for (uint32_t i = 0; i < tl_container_size(&loader->prefabs); i++)
             tl_suggestion_consider(&suggestion, loader->prefabs.members[i].key.text);
     }
     tl_report_fault(path, name, TL_ERR_BAD_VALUE, "is %s, but no prefab has that name%s",

@@ -75,8 +75,7 @@ static void collect_names(void *context, const tl_key_path *path, const tl_type 
     }
 }
 
-/* Returns whether a reaction spawns this entity, or an entity of which it could be a nested
- * child. */
+/* Returns whether a reaction spawns this entity, or one that could have it as a nested child. */
 static bool may_be_spawned(const reference_checker *refs, const tl_value *name)
 {
     for (uint32_t size = 1; size <= name->size; size++)
@@ -218,9 +217,8 @@ tl_reaction_effects tl_check_references(tl_level_loader *loader, const tl_value 
                               .layers.names = empty,
                               .graphs = tl_check_graphs(loader, tl_get(world, "graphs"))};
     add_name(&refs.layers.names, "default", strlen("default"));
-    if (!tl_get(&loader->prefabs, "player"))
-        add_name(&refs.tags.names, "player",
-                 strlen("player")); /* The default player prefab has this tag. */
+    if (!tl_get(&loader->prefabs, "player")) /* The default player prefab has this tag. */
+        add_name(&refs.tags.names, "player", strlen("player"));
     tl_key_path top = {.checker = loader->checker};
     const tl_type *type = TL_RECORD(tl_world_keys);
     tl_visit(&top, type, world, collect_names, &refs);

@@ -53,15 +53,17 @@ static void warn_if_given(tl_checker *checker, const tl_value *trigger, const ch
 static void check_reactions(tl_checker *checker, const tl_value *trigger,
                             tl_reaction_effects effects)
 {
-    static const char *const exit_reactions[] = {"on_collider_exit", "on_exit", "on_empty"};
-    static const char *const stay_reactions[] = {"on_collider_stay", "on_stay"};
-    for (size_t i = 0; is_enabled(tl_get(trigger, "once")) && i < TL_COUNT(exit_reactions); i++)
-        warn_if_given(checker, trigger, exit_reactions[i], "`once` ends the trigger without exits");
-    for (size_t i = 0; !is_enabled(tl_get(trigger, "stay")) && !effects.may_send_stay &&
-                       i < TL_COUNT(stay_reactions);
-         i++)
-        warn_if_given(checker, trigger, stay_reactions[i],
-                      "`stay` is off, unless a backend asks for it");
+    const char *once = "`once` ends the trigger without exits";
+    const char *no_stay = "`stay` is off, unless a backend asks for it";
+    if (is_enabled(tl_get(trigger, "once"))) {
+        warn_if_given(checker, trigger, "on_collider_exit", once);
+        warn_if_given(checker, trigger, "on_exit", once);
+        warn_if_given(checker, trigger, "on_empty", once);
+    }
+    if (!is_enabled(tl_get(trigger, "stay")) && !effects.may_send_stay) {
+        warn_if_given(checker, trigger, "on_collider_stay", no_stay);
+        warn_if_given(checker, trigger, "on_stay", no_stay);
+    }
 }
 
 void tl_warn_about_triggers(tl_level_loader *loader, const tl_blueprints *entities,

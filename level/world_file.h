@@ -1,12 +1,10 @@
-/* Reads world files from disk and prints their faults, for our programs. There is no shared
- * state. */
+/* Reads world files from disk and prints their faults. There is no shared state. */
 #pragma once
 
 #include <stdio.h>
 #include <tripline/formats.h>
 
-/* Appends the whole of a file or pipe. Returns 0 or an errno, which is EFBIG beyond `limit`
- * bytes. */
+/* Appends a whole file or pipe. Returns 0 or an errno, which is EFBIG beyond `limit` bytes. */
 int tl_file_read(const char *path, uint32_t limit, tl_buffer *bytes);
 
 /* Like tl_world_file_read, for the file or pipe at `path`. A file that is unreadable or too large

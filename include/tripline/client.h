@@ -58,8 +58,7 @@ typedef enum tl_client_state {
 
 TL_API tl_client_state tl_client_get_state(const tl_client *client);
 
-/* Returns why the client is closed. It is TL_OK while the client is open, and after
- * tl_client_leave. */
+/* Returns why the client is closed, or TL_OK if it is open or left through tl_client_leave. */
 TL_API tl_status tl_client_failure(const tl_client *client, tl_error *err);
 
 /* Delivers what was sent and then disconnects. Keep polling until the client is closed. */

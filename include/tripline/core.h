@@ -64,15 +64,13 @@ typedef struct tl_error {
     char message[320]; /* always valid UTF-8 */
 } tl_error;
 
-/* `resize` works like realloc, except that a size of 0 frees. A zeroed allocator means the C
- * library's. */
+/* `resize` is like realloc, but a size of 0 frees. A zeroed allocator means the C library's. */
 typedef struct tl_allocator {
     void *(*resize)(void *context, void *block, size_t size);
     void *context;
 } tl_allocator;
 
-/* A field that is zero gets the default that its comment gives. docs/limits.md has the highest
- * value of each. */
+/* A zero field gets the default in its comment. docs/limits.md has the highest values. */
 typedef struct tl_limits {
     uint32_t file_bytes; /* of a world file; 256 MiB */
     uint32_t nesting;    /* of lists and maps in a command; 32 */

@@ -106,16 +106,14 @@ typedef struct tl_event {
 
     const tl_value *value; /* `value` of a change; `data` of an emit */
     const tl_value *ref;
-    /* A map of the fields that have no member above, as in spawned, result, welcome and
-     * snapshot. */
+    /* A map of the fields without a member above, as in spawned, result, welcome and snapshot. */
     const tl_value *details;
 } tl_event;
 
 TL_API const char *tl_event_kind_name(tl_event_kind kind);
 TL_API const char *tl_reason_name(tl_reason reason);
 
-/* Returns the event as it is sent on the wire. The result borrows from the event and from the
- * arena. */
+/* Returns the event's wire form, which borrows from the event and from the arena. */
 TL_API tl_value tl_event_to_value(tl_arena *arena, const tl_event *event);
 
 #ifdef __cplusplus

@@ -64,8 +64,7 @@ TL_API tl_entity_id tl_world_find(const tl_world *world, const char *name);
 TL_API tl_status tl_world_move(tl_world *world, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                                tl_error *err);
 
-/* Positions in the game's own arrays, with x, y and z adjacent. Set either `floats` or
- * `doubles`. */
+/* Positions in the game's own array, with x, y and z adjacent. Set `floats` or `doubles`. */
 typedef struct tl_moves {
     size_t count;
     const tl_entity_id *entities;

@@ -3,7 +3,7 @@
  * stops it early. */
 #include "base/limits.h"
 #include "base/name_table.h"
-#include "level/yaml/map_builder.h"
+#include "level/yaml/source.h"
 #include "schema/check.h"
 
 /* An alias shares its anchor's memory, but code that walks the tree pays for every copy. So each
@@ -46,8 +46,7 @@ static bool report_too_many_values(tl_yaml_source *source)
                          (unsigned)tl_max_file_values(&source->limits));
 }
 
-/* Each comma and colon stands for a value, so too many values are detected before they take
- * gigabytes. */
+/* Each comma and colon stands for a value, so an excess is found before it takes gigabytes. */
 static bool has_too_many_separators(const tl_buffer *text, size_t max)
 {
     if (text->size <= max)
@@ -171,17 +170,15 @@ static bool ends_in_digit(const tl_value *value)
 
 /* Within braces a comma ends a value, and YAML reads what follows as a key without a value. This
  * returns true if it has reported such a key. */
-static bool report_stray_key(composer *c, const tl_value *previous_value, const tl_member *pair,
+static bool report_stray_key(composer *c, const tl_value *previous, const tl_member *pair,
                              tl_yaml_position key_end)
 {
     const tl_value *key = &pair->key, *value = &pair->value;
     if (key->kind != TL_PLAIN || value->kind != TL_NULL)
         return false;
-    if (ends_in_digit(previous_value) && strspn(key->text, "0123456789") > 0 &&
-        previous_value->line == key->line &&
-        previous_value->column + previous_value->size + 1 == key->column) {
-        tl_yaml_fault(c->source, (tl_yaml_position){previous_value->line, previous_value->column},
-                      TL_ERR_MALFORMED,
+    if (ends_in_digit(previous) && strspn(key->text, "0123456789") > 0 &&
+        previous->line == key->line && previous->column + previous->size + 1 == key->column) {
+        tl_yaml_fault(c->source, tl_yaml_value_position(previous), TL_ERR_MALFORMED,
                       "a decimal comma splits this number, leaving %s as a key: write a point, "
                       "or [x, y, z] for a list",
                       tl_quote(key->text).text);
@@ -189,7 +186,7 @@ static bool report_stray_key(composer *c, const tl_value *previous_value, const 
     }
     if (value->line != key_end.line || value->column != key_end.column)
         return false; /* There may be a colon after the key. */
-    tl_yaml_fault(c->source, (tl_yaml_position){key->line, key->column}, TL_ERR_MALFORMED,
+    tl_yaml_fault(c->source, tl_yaml_value_position(key), TL_ERR_MALFORMED,
                   "%s is a key without a value: %s", tl_quote(key->text).text,
                   strchr(key->text, ':')
                       ? "put a space after the colon"
@@ -199,7 +196,7 @@ static bool report_stray_key(composer *c, const tl_value *previous_value, const 
 
 static bool accept_key(composer *c, tl_value *key)
 {
-    tl_yaml_position position = {key->line, key->column};
+    tl_yaml_position position = tl_yaml_value_position(key);
     if (key->kind != TL_TEXT && key->kind != TL_PLAIN)
         return tl_yaml_fault(c->source, position, TL_ERR_MALFORMED, "a key must be text, not %s",
                              key->kind == TL_NULL   ? "empty"
@@ -214,7 +211,7 @@ static bool accept_key(composer *c, tl_value *key)
 
 static bool compose_members(composer *c, size_t first, tl_value *map)
 {
-    tl_value previous_value = {0};
+    tl_value previous = {0};
     while (next_event(c)) {
         if (c->event.type == YAML_MAPPING_END_EVENT) {
             tl_member *pairs = (tl_member *)(c->pending.bytes + first);
@@ -228,11 +225,10 @@ static bool compose_members(composer *c, size_t first, tl_value *map)
         tl_yaml_position key_end = tl_yaml_mark_position(c->event.end_mark);
         if (!next_event(c) || !compose(c, &pair.value))
             return false;
-        bool usable =
-            !report_stray_key(c, &previous_value, &pair, key_end) && accept_key(c, &pair.key);
+        bool usable = !report_stray_key(c, &previous, &pair, key_end) && accept_key(c, &pair.key);
         if (usable && !push(c, &pair, sizeof pair))
             return false;
-        previous_value = pair.value;
+        previous = pair.value;
     }
     return false;
 }

@@ -1,19 +1,13 @@
-#include "level/yaml/map_builder.h"
-
+/* Builds a map from the key-value pairs of a YAML mapping. */
 #include "base/name_table.h"
-
-static tl_yaml_position position_of(const tl_value *value)
-{
-    return (tl_yaml_position){value->line, value->column};
-}
+#include "level/yaml/source.h"
 
 static bool is_merge(const tl_member *pair)
 {
     return pair->key.kind == TL_PLAIN;
 }
 
-/* Returns the maps that a merge key names: one map, or a list in which an earlier map takes
- * precedence. */
+/* Returns the map or maps that a merge key names. An earlier map takes precedence. */
 static const tl_value *merged_maps(const tl_member *pair, uint32_t *count)
 {
     *count = pair->value.kind == TL_LIST ? pair->value.size : 1;
@@ -29,7 +23,7 @@ static size_t count_merged(tl_yaml_source *source, const tl_member *pair)
         if (maps[i].kind == TL_MAP)
             members += maps[i].size;
         else
-            tl_yaml_fault(source, position_of(&maps[i]), TL_ERR_MALFORMED,
+            tl_yaml_fault(source, tl_yaml_value_position(&maps[i]), TL_ERR_MALFORMED,
                           "\"<<\" merges a map or a list of maps, as in <<: *name");
     }
     return members;
@@ -50,7 +44,7 @@ static void merge(tl_name_table *keys, const tl_member *pair, tl_member *members
 
 static void drop_duplicate(tl_yaml_source *source, tl_member *pair, const tl_value *first)
 {
-    tl_yaml_fault(source, position_of(&pair->key), TL_ERR_MALFORMED,
+    tl_yaml_fault(source, tl_yaml_value_position(&pair->key), TL_ERR_MALFORMED,
                   "duplicate key %s: this map already has it at %u:%u%s",
                   tl_quote(first->text).text, first->line, first->column,
                   is_merge(pair) ? "; merge several with <<: [*a, *b]" : "");
@@ -60,8 +54,7 @@ static void drop_duplicate(tl_yaml_source *source, tl_member *pair, const tl_val
 bool tl_yaml_build_map(tl_yaml_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
                        size_t count, tl_value *map)
 {
-    /* The map's own keys are indexed first, because they override merged keys wherever the merge
-     * key is. */
+    /* The map's own keys are indexed first, because they always override merged keys. */
     tl_arena_reset(scratch);
     tl_name_table keys = {.arena = scratch};
     size_t max = 0;

@@ -129,8 +129,7 @@ static bool preprocess_yaml(tl_yaml_source *source)
     if (strchr(text, '\t'))
         drop_ignorable_tabs(&source->text);
 
-    /* libyaml takes quadratic time in the number of %TAG directives, so they are refused before it
-     * starts. */
+    /* libyaml takes quadratic time over many %TAG directives, so they are refused here. */
     const char *directive = strncmp(text, "%TAG", 4) == 0 ? text : strstr(text, "\n%TAG");
     if (!directive)
         return true;

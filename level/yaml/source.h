@@ -31,10 +31,14 @@ static inline tl_yaml_position tl_yaml_mark_position(yaml_mark_t mark)
     return (tl_yaml_position){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
+static inline tl_yaml_position tl_yaml_value_position(const tl_value *value)
+{
+    return (tl_yaml_position){value->line, value->column};
+}
+
 tl_yaml_position tl_yaml_byte_position(const tl_yaml_source *source, size_t offset);
 
-/* These report a fault. They return false, which the caller returns in turn if it cannot
- * continue. */
+/* These report a fault and return false, for the caller to return if it cannot continue. */
 bool tl_yaml_fault(tl_yaml_source *source, tl_yaml_position position, tl_status status,
                    const char *format, ...) TL_PRINTF(4, 5);
 bool tl_yaml_out_of_memory(tl_yaml_source *source);
@@ -45,3 +49,9 @@ bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser);
 bool tl_yaml_decode(tl_yaml_source *source, const void *bytes, size_t size);
 bool tl_yaml_preprocess(tl_yaml_source *source);
 bool tl_yaml_compose(tl_yaml_source *source, tl_arena *arena, tl_value *out);
+
+/* Builds a map for tl_yaml_compose. It reports duplicate keys and applies merge keys (<<). A merge
+ * key is the only key that is still a TL_PLAIN. This resets `scratch`, and returns false if memory
+ * runs out. */
+bool tl_yaml_build_map(tl_yaml_source *source, tl_arena *arena, tl_arena *scratch, tl_member *pairs,
+                       size_t count, tl_value *map);

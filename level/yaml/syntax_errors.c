@@ -9,7 +9,7 @@ typedef enum fault_location {
 
 static const struct translation {
     const char *problem;
-    fault_location fault_location;
+    fault_location location;
     const char *cause;
 } translations[] = {
     {"mapping values are not allowed", AT_PROBLEM,
@@ -97,7 +97,7 @@ bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser)
 
     const struct translation *translation = find_translation(parser->problem);
     tl_yaml_position opening = tl_yaml_mark_position(parser->context_mark);
-    tl_yaml_position position = translation && translation->fault_location == AT_OPENING
+    tl_yaml_position position = translation && translation->location == AT_OPENING
                                     ? opening
                                     : tl_yaml_mark_position(parser->problem_mark);
     const char *cause = cause_at_line_start(source, &position, parser->problem);
@@ -108,7 +108,7 @@ bool tl_yaml_syntax_fault(tl_yaml_source *source, const yaml_parser_t *parser)
                              source->is_json ? "JSON" : "YAML", parser->problem,
                              parser->context ? parser->context : "here");
     bool in_brackets = strchr(translation->problem, ',') != NULL;
-    if (translation->fault_location == AT_BOTH)
+    if (translation->location == AT_BOTH)
         return tl_yaml_fault(
             source, position, TL_ERR_MALFORMED, "%s that starts at %u:%u%s", translation->cause,
             opening.line, opening.column,

@@ -14,7 +14,40 @@ tl_value tl_field_default(tl_arena *arena, const tl_field *field);
 
 const char *tl_concat(tl_arena *arena, const char *first, const char *second);
 
-static inline bool tl_is_required(const tl_field *field)
+/* Builds JSON Schemas from the tables, for the world file and for the OpenAPI description. */
+typedef struct schema_builder {
+    tl_arena *arena;
+    const char *ref_prefix;        /* what a $ref to a definition starts with */
+    tl_value started, definitions; /* maps by name */
+} schema_builder;
+
+static inline void put(schema_builder *b, tl_value *map, const char *key, tl_value value)
 {
-    return field->flags & (TL_REQUIRED | TL_REQUIRED_IN_PATCH);
+    tl_map_add(b->arena, map, key, value);
 }
+
+static inline tl_value map_with(schema_builder *b, const char *key, tl_value value)
+{
+    tl_value map = tl_map();
+    put(b, &map, key, value);
+    return map;
+}
+
+static inline tl_value list_of(schema_builder *b, tl_value item)
+{
+    tl_value list = tl_list();
+    tl_list_add(b->arena, &list, item);
+    return list;
+}
+
+static inline tl_value schema_of_type(schema_builder *b, const char *type)
+{
+    return map_with(b, "type", tl_text(type));
+}
+
+schema_builder tl_schema_builder_create(tl_arena *arena, const char *ref_prefix);
+tl_value tl_schema_ref(schema_builder *b, const char *name);
+tl_value tl_schema_any_of(schema_builder *b, tl_value first, tl_value second);
+tl_value tl_schema_of_record(schema_builder *b, const tl_record *record);
+void tl_print_schema(const tl_value *schema);
+void tl_print_json(const tl_value *value); /* on one line, without a line end */

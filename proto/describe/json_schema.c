@@ -1,7 +1,7 @@
 /* Generates docs/world.schema.json in JSON Schema draft 7, which editors support best. The schema
  * must never reject a file that loads, so rules that depend on prefabs or on other keys are left to
  * `tripline check`. */
-#include "describe/json_schema.h"
+#include "describe/describe.h"
 
 #include <stdio.h>
 #include <tripline/formats.h>
@@ -221,16 +221,16 @@ static void define_basics(schema_builder *b)
         object_of(b, &(tl_record){TL_FIELDS(source)}, (schema_context){0}));
 }
 
-static void print_compact(const tl_value *value)
+void tl_print_json(const tl_value *value)
 {
     tl_buffer line = {0};
     tl_json_write(&line, value);
-    printf("%.*s", (int)line.size, line.bytes);
+    if (!line.failed)
+        printf("%.*s", (int)line.size, line.bytes);
     tl_buffer_release(&line);
 }
 
-/* Prints each key of a record on its own line, so that a change to the tables makes a short
- * diff. */
+/* Prints each key of a record on its own line, so that changing a table makes a short diff. */
 static void print(const tl_value *value, int indent)
 {
     bool is_map = value->kind == TL_MAP;
@@ -238,7 +238,7 @@ static void print(const tl_value *value, int indent)
     bool multiline = is_map ? !tl_as_text(description) && !tl_get(value, "anyOf")
                             : value->kind == TL_LIST && tl_get(value->items, "if");
     if (!multiline || value->size == 0) {
-        print_compact(value);
+        tl_print_json(value);
         return;
     }
     for (uint32_t i = 0; i < value->size; i++) {

@@ -4,7 +4,6 @@
 #include "schema/events.h"
 
 #include <stdio.h>
-#include <tripline/formats.h>
 
 typedef struct catalog {
     tl_arena *arena;
@@ -167,10 +166,6 @@ void tl_print_messages(tl_arena *arena)
                events_of(arena, tl_event_specs + 1, TL_EVENT_KIND_COUNT - 1));
     tl_map_add(arena, &top, "commands", commands_of(&all));
     tl_map_add(arena, &top, "records", all.records);
-
-    tl_buffer text = {0};
-    tl_json_write(&text, &top);
-    if (!text.failed)
-        printf("%.*s\n", (int)text.size, (const char *)text.bytes);
-    tl_buffer_release(&text);
+    tl_print_json(&top);
+    printf("\n");
 }

@@ -1,5 +1,5 @@
 /* Generates docs/openapi.json, which is also embedded in the server. */
-#include "describe/json_schema.h"
+#include "describe/describe.h"
 
 #include "schema/events.h"
 #include "schema/routes.h"

@@ -35,14 +35,12 @@ typedef struct tl_position {
 
 enum { TL_MAX_POSITION = 42 }; /* bytes that tl_position_write may need */
 
-/* Returns whether a packet is a position update rather than commands: an array that starts with a
- * number. */
+/* A packet is a position update, and not commands, if it is an array that starts with a number. */
 bool tl_is_position(const void *bytes, size_t size);
 
 /* Accepts integers and floats of any width, and does not allocate. NaN, infinity, a coordinate
  * beyond TL_MAX_COORDINATE and a wrong number of items are TL_ERR_BAD_VALUE. */
 tl_status tl_position_read(const void *bytes, size_t size, tl_position *out, tl_error *err);
 
-/* Returns the size, and does not allocate. A number is written as a float 32 if that loses
- * nothing. */
+/* Returns the size, and does not allocate. Numbers are float 32 where that loses nothing. */
 size_t tl_position_write(const tl_position *position, uint8_t out[TL_MAX_POSITION]);

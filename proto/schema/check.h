@@ -24,17 +24,17 @@ struct tl_key_path {
     tl_lua_mode lua_mode;
 };
 
-static inline tl_key_path tl_key_path_member(const tl_key_path *parent, const char *key)
+static inline tl_key_path tl_key_path_member(const tl_key_path *map, const char *key)
 {
-    return (tl_key_path){parent->checker,   parent,           key,   0,
-                         parent->depth + 1, parent->is_patch, false, parent->lua_mode};
+    return (tl_key_path){map->checker,   map,           key,   0,
+                         map->depth + 1, map->is_patch, false, map->lua_mode};
 }
 
 /* A patch replaces a list and never merges it, so a list's items are not patches. */
-static inline tl_key_path tl_key_path_item(const tl_key_path *parent, uint32_t index)
+static inline tl_key_path tl_key_path_item(const tl_key_path *list, uint32_t index)
 {
-    return (tl_key_path){parent->checker,   parent, NULL,  index,
-                         parent->depth + 1, false,  false, parent->lua_mode};
+    return (tl_key_path){list->checker,   list,  NULL,  index,
+                         list->depth + 1, false, false, list->lua_mode};
 }
 
 /* check_messages.c. Each function that returns a tl_value returns the invalid marker. */
@@ -57,21 +57,21 @@ typedef struct tl_message_part {
     char text[176];
 } tl_message_part;
 
-tl_message_part
 /* Returns `; did you mean "radius"?`, or an empty text for NULL. */
-tl_did_you_mean(const char *nearest);
+tl_message_part tl_did_you_mean(const char *nearest);
 tl_message_part tl_value_for_message(const tl_value *value);
 
 /* plain_scalars.c */
 
-bool tl_is_null(const tl_value *value);
+bool tl_is_null(const tl_value *value); /* also for ~ and null as plain scalars */
+bool tl_has_decimal_comma(const char *text);
+
 /* True for a YAML key with nothing after it. A `null` that is written out is a TL_PLAIN in YAML,
  * and has `boolean` set in JSON. */
 static inline bool tl_is_blank(const tl_value *value)
 {
     return value->kind == TL_NULL && value->line > 0 && !value->boolean;
 }
-bool tl_has_decimal_comma(const char *text);
 
 /* Converts a TL_PLAIN that spells a boolean or a number. Any other value is returned unchanged. */
 tl_value tl_parse_plain_scalar(const tl_value *value);
@@ -88,8 +88,7 @@ tl_value tl_check_action(const tl_key_path *path, const tl_value *value);
 tl_value tl_check_names(const tl_key_path *path, const tl_type *type, const tl_value *value);
 tl_value tl_check_numbers(const tl_key_path *path, const tl_type *type, const tl_value *value);
 
-/* Checks that a TL_FORM_NUMBERS field has `per_entity` valid numbers for each of `count`
- * entities. */
+/* Checks that a TL_FORM_NUMBERS field has `per_entity` valid numbers for `count` entities. */
 void tl_check_numbers_per_entity(const tl_key_path *path, const tl_field *field,
                                  const tl_value *map, size_t count, size_t per_entity);
 
@@ -99,14 +98,8 @@ void tl_check_merged(const tl_key_path *path, const tl_record *record, const tl_
 /* Reports a fault and returns false unless the map's key is UTF-8 text without a NUL. */
 bool tl_check_key(const tl_key_path *path, const tl_value *key);
 
-const tl_value *
 /* Returns the expression in a {lua: ...}, or NULL for any other value. */
-tl_inline_lua_source(const tl_value *value);
+const tl_value *tl_inline_lua_source(const tl_value *value);
 
-/* Evaluates a {lua: ...} if the path's mode is TL_LUA_EVALUATED. Any other value is returned
- * unchanged. */
+/* Evaluates a {lua: ...} in the mode TL_LUA_EVALUATED. Any other value is returned unchanged. */
 tl_value tl_evaluate_if_lua(tl_key_path *path, const tl_value *value);
-
-/* Like tl_read_struct, but it does not clear `out` first. */
-void tl_read_struct_fields(const tl_record *record, const tl_value *value, void *out,
-                           tl_arena *arena);

@@ -71,16 +71,21 @@ static bool is_bare_word(const char *key)
     return size > 0 && size <= 40 && key[size] == '\0';
 }
 
+static tl_message_part TL_PRINTF(1, 2) format_part(const char *format, ...)
+{
+    tl_message_part result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 static tl_message_part format_step(const tl_key_path *path)
 {
-    tl_message_part step;
     if (!path->key)
-        (void)snprintf(step.text, sizeof step.text, "[%u]", path->index);
-    else if (is_bare_word(path->key))
-        (void)snprintf(step.text, sizeof step.text, ".%s", path->key);
-    else
-        (void)snprintf(step.text, sizeof step.text, ".%s", tl_quote(path->key).text);
-    return step;
+        return format_part("[%u]", path->index);
+    return format_part(".%s", is_bare_word(path->key) ? path->key : tl_quote(path->key).text);
 }
 
 /* The path is built backward, so that a long one keeps its end. If there is a line number, the
@@ -141,20 +146,8 @@ void tl_report_missing(const tl_key_path *path, const tl_value *map, const char 
 
 tl_message_part tl_did_you_mean(const char *nearest)
 {
-    tl_message_part hint = {""};
-    if (nearest)
-        (void)snprintf(hint.text, sizeof hint.text, "; did you mean %s?", tl_quote(nearest).text);
-    return hint;
-}
-
-static tl_message_part TL_PRINTF(1, 2) format_part(const char *format, ...)
-{
-    tl_message_part result;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
-    va_end(arguments);
-    return result;
+    return nearest ? format_part("; did you mean %s?", tl_quote(nearest).text)
+                   : (tl_message_part){""};
 }
 
 tl_message_part tl_value_for_message(const tl_value *value)

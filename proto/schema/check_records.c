@@ -12,26 +12,12 @@ typedef struct record_check {
     size_t seen_count;
 } record_check;
 
-static const char *describe_usage(uint8_t used_in)
-{
-    switch (used_in) {
-    case TL_IN_FILE:
-        return "on an entity in a file";
-    case TL_IN_CHILD:
-        return "on a nested child";
-    case TL_IN_PREFAB:
-        return "on a prefab";
-    case TL_IN_SPAWN:
-        return "in spawn";
-    case TL_IN_CONFIGURE:
-        return "in configure";
-    default:
-        return "in sweep";
-    }
-}
+static const char *const usage_names[] = {
+    [TL_IN_FILE] = "on an entity in a file", [TL_IN_CHILD] = "on a nested child",
+    [TL_IN_PREFAB] = "on a prefab",          [TL_IN_SPAWN] = "in spawn",
+    [TL_IN_CONFIGURE] = "in configure",      [TL_IN_SWEEP] = "in sweep"};
 
-/* Finds the section that has this key, since a key is easily indented one level too little in
- * YAML. */
+/* Finds the section that has this key, since a YAML key is easily indented too little. */
 static const char *find_section_with(const tl_field_match *rows, size_t count, const tl_value *key,
                                      const tl_value *given)
 {
@@ -45,8 +31,7 @@ static const char *find_section_with(const tl_field_match *rows, size_t count, c
     return section;
 }
 
-/* Finds a key that is a prefix of the word. Many keys are abbreviations, as `pos` is of
- * `position`. */
+/* Finds a key that abbreviates the word, as `pos` abbreviates `position`. */
 static const char *find_prefix_key(const tl_field_match *rows, size_t count, const tl_value *word)
 {
     for (size_t i = 0; i < count; i++) {
@@ -57,8 +42,7 @@ static const char *find_prefix_key(const tl_field_match *rows, size_t count, con
     return NULL;
 }
 
-/* The invalid marker is stored under the suggested key, so that this key is not also reported as
- * missing. */
+/* The invalid marker goes under the suggested key, which is then not also reported as missing. */
 static tl_member report_unknown_key(const record_check *check, const tl_key_path *path,
                                     const tl_value *key)
 {
@@ -95,14 +79,13 @@ static bool is_duplicate(record_check *check, const tl_field *field)
     return false;
 }
 
-/* There are two exceptions: `controller:` with nothing after it is an empty record, and `name:
- * null` in YAML is a name. */
+/* Null has two exceptions. `controller:` with nothing after it is an empty record, and in YAML
+ * `name: null` is a name. */
 static bool means_null(const tl_field *field, const tl_value *value)
 {
     if (!tl_is_null(value) || (tl_is_blank(value) && field->type->form == TL_FORM_RECORD))
         return false;
-    bool needs_name =
-        field->type->form == TL_FORM_NAME && field->flags & (TL_REQUIRED | TL_REQUIRED_IN_PATCH);
+    bool needs_name = field->type->form == TL_FORM_NAME && tl_is_required(field);
     return !(needs_name && value->size == sizeof "null" - 1);
 }
 
@@ -112,7 +95,7 @@ static void warn_if_blank(const tl_key_path *path, const tl_field *field, const 
 {
     bool is_section = path->depth == 1, blank_means_none = strcmp(field->name, "parent") == 0;
     if (tl_is_blank(&member->value) && !is_section && !blank_means_none &&
-        !(field->flags & (TL_NULLABLE | TL_REQUIRED | TL_REQUIRED_IN_PATCH)))
+        !(field->flags & TL_NULLABLE) && !tl_is_required(field))
         tl_checker_warn(path->checker, &member->key,
                         "%s has nothing after it, so it counts as null; text that starts with # or "
                         "& must be in quotes",
@@ -128,7 +111,7 @@ static tl_value check_field(record_check *check, tl_key_path *path, tl_field_mat
         return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "is given twice");
     if (field->not_in & row.used_in)
         return tl_report_fault(path, key, TL_ERR_BAD_VALUE, "cannot be given %s",
-                               describe_usage(row.used_in));
+                               usage_names[row.used_in]);
     tl_value value = tl_evaluate_if_lua(path, &member->value);
     if (means_null(field, &value)) {
         warn_if_blank(path, field, member);

@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-/* Allows the deepest hierarchy, which takes a list and a map for each level, with reactions below
- * it. */
+/* Allows the deepest hierarchy, at a list and a map for each level, with reactions below it. */
 static uint32_t max_depth(const tl_key_path *path)
 {
     return 2 * TL_MAX_HIERARCHY + 2 * tl_limits_of(path->checker)->nesting;

@@ -1,5 +1,4 @@
-/* Checks a command and reads it into its struct, whether a client sent it or it is part of a
- * reaction. */
+/* Checks a command from a client or a reaction, and reads it into its struct. */
 #include "schema/check.h"
 #include "schema/session.h"
 
@@ -19,8 +18,7 @@ tl_op tl_op_of(const tl_value *command)
     return op_named(tl_get(command, "op"));
 }
 
-/* Returns the op if it is one of the first `count`. Otherwise it reports a fault and returns
- * TL_OP_COUNT. */
+/* Returns the op if it is among the first `count`, or reports a fault and returns TL_OP_COUNT. */
 static tl_op check_op(const tl_key_path *path, const tl_value *command, const tl_value *name,
                       int count)
 {
@@ -47,8 +45,7 @@ static tl_op check_op(const tl_key_path *path, const tl_value *command, const tl
     return TL_OP_COUNT;
 }
 
-/* The command's own fields are unknown until Lua has chosen the op, so they are checked as
- * free-form data. */
+/* Until Lua has chosen the op, the command's own fields are checked as free-form data. */
 static tl_value check_action_with_lua_op(const tl_key_path *path, const tl_value *value)
 {
     static const tl_type data = {.form = TL_FORM_DATA};
@@ -104,8 +101,7 @@ tl_value tl_check_action(const tl_key_path *outer, const tl_value *value)
     return tl_check_record(&path, &record, 0, value);
 }
 
-/* Returns the command's `ref` if it is valid, so that an error can carry it. This reports no
- * fault. */
+/* Returns the command's `ref` if it is valid, for an error to carry. It reports no fault. */
 static const tl_value *usable_ref(const tl_value *command)
 {
     const tl_value *ref = tl_get(command, "ref");
@@ -227,8 +223,9 @@ bool tl_command_read(tl_checker *checker, const tl_value *value, bool player, tl
         return false;
     out->key = tl_get(&checked.map, "key");
     const tl_record *record = &tl_ops[out->op].record;
-    if (record->size == 0) /* Otherwise the op has its own struct. */
-        tl_read_struct_fields(record, &checked.map, out, checker->arena);
+    /* A record has a size only if its op has its own struct, so this does not clear `out`. */
+    if (record->size == 0)
+        tl_read_struct(record, &checked.map, out, checker->arena);
     if (out->op == TL_OP_SPAWN || out->op == TL_OP_CONFIGURE || out->op == TL_OP_SWEEP) {
         out->keys = entity_keys_in(checker->arena, record, &checked.map);
         out->name = tl_as_text(tl_get(&out->keys, "name"));

@@ -64,11 +64,8 @@ typedef struct tl_command {
     tl_vec3 pos;
     tl_turn turn;
     uint32_t epoch;
-    enum {
-        TL_TELEPORT_ORDINARY,
-        TL_TELEPORT_TOO_FAST
-    } teleport_reason; /* the `reason` of teleport */
-    tl_vec3 from, to;  /* sweep */
+    enum { TL_TELEPORT_ORDINARY, TL_TELEPORT_TOO_FAST } teleport_reason;
+    tl_vec3 from, to; /* sweep */
 
     /* For spawn, configure and sweep: the fields that are entity keys, checked as a patch. */
     tl_value keys;

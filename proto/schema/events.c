@@ -60,11 +60,9 @@ tl_reason tl_reason_of(const char *name)
 
 tl_status tl_status_of(const char *name)
 {
-#define MATCH(id, code, doc)                                                                       \
-    if (name && strcmp(name, code) == 0)                                                           \
-        return id;
-    TL_STATUSES(MATCH)
-#undef MATCH
+    for (int status = 0; name && status < TL_STATUS_COUNT; status++)
+        if (strcmp(tl_status_name((tl_status)status), name) == 0)
+            return (tl_status)status;
     return TL_ERR_UNKNOWN;
 }
 

@@ -6,8 +6,7 @@
 #include "base/limits.h"
 #include "schema/commands.h"
 
-/* The forms that a value can have. After a colon, the comment gives the C type that it is read
- * into. */
+/* The forms that a value can have. The comments give the C type that each is read into. */
 typedef enum tl_form {
     TL_FORM_BOOL,         /* bool */
     TL_FORM_INT,          /* int32_t or uint32_t */
@@ -47,8 +46,7 @@ typedef enum tl_meaning {
     TL_MEANS_LAYER_WANTED
 } tl_meaning;
 
-/* The places in which an entity's keys can be used. In each of them, the keys are checked as a
- * patch. */
+/* The places where an entity's keys can be used. In each, the keys are checked as a patch. */
 enum {
     TL_IN_FILE = 1 << 0,
     TL_IN_CHILD = 1 << 1,
@@ -97,6 +95,11 @@ typedef struct tl_field {
     const char *doc;
 } tl_field;
 
+static inline bool tl_is_required(const tl_field *field)
+{
+    return field->flags & (TL_REQUIRED | TL_REQUIRED_IN_PATCH);
+}
+
 typedef struct tl_key_path tl_key_path;
 
 struct tl_record {
@@ -131,7 +134,7 @@ typedef struct tl_op_spec {
 #define TL_KEYS_IN(where) TL_TYPE(RECORD, .record = &tl_entity_keys, .used_in = TL_IN_##where)
 
 enum { TL_MAX_ITEMS = 65536 }; /* of a list that has no limit of its own */
-enum { TL_MAX_FIELDS = 64 };   /* of a record, spliced ones included */
+enum { TL_MAX_FIELDS = 64 };   /* of a record, with those that it includes */
 #define TL_MAX_DEGREES 1e9
 
 extern const tl_type tl_bool_type, tl_id_type, tl_seconds_type, tl_metres_type, tl_degrees_type;

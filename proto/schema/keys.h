@@ -28,8 +28,7 @@ typedef struct tl_settings {
     bool remember;
 } tl_settings;
 
-/* An orientation, given as `yaw` or `rot` but never both. `rot` is not zero, but it need not have
- * unit length. */
+/* An orientation: `yaw` or `rot`, but never both. `rot` is nonzero but may not be normalized. */
 typedef struct tl_turn {
     bool has_yaw, has_rot;
     double yaw;

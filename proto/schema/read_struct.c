@@ -158,9 +158,9 @@ static void read_value(const tl_type *type, const tl_value *value, void *at, tl_
     }
 }
 
-void tl_read_struct_fields(const tl_record *record, const tl_value *value, void *out,
-                           tl_arena *arena)
+void tl_read_struct(const tl_record *record, const tl_value *value, void *out, tl_arena *arena)
 {
+    memset(out, 0, record->size);
     store_defaults(record, out);
     for (uint32_t i = 0; value && value->kind == TL_MAP && i < value->size; i++) {
         const tl_value *given = &value->members[i].value;
@@ -177,10 +177,4 @@ void tl_read_struct_fields(const tl_record *record, const tl_value *value, void 
         else
             read_value(field->type, given, base + field->value_at - 1, arena);
     }
-}
-
-void tl_read_struct(const tl_record *record, const tl_value *value, void *out, tl_arena *arena)
-{
-    memset(out, 0, record->size);
-    tl_read_struct_fields(record, value, out, arena);
 }

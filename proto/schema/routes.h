@@ -33,8 +33,8 @@ typedef struct tl_route_parameter_spec {
     const char *name, *type, *doc;
 } tl_route_parameter_spec;
 
-extern const tl_route_parameter_spec
-    tl_event_parameters[]; /* of TL_ROUTE_EVENTS; a NULL name ends them */
+/* The query parameters of TL_ROUTE_EVENTS. A NULL name ends the list. */
+extern const tl_route_parameter_spec tl_event_parameters[];
 
 const char *tl_http_phrase(int status);
 

@@ -1,5 +1,4 @@
-/* Loads the secret that tokens are signed with. A loaded secret is only read, so threads may share
- * it. */
+/* Loads the secret that signs tokens. A loaded secret is read-only, so threads may share it. */
 #pragma once
 
 #include "base/base.h"

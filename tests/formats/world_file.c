@@ -1,6 +1,7 @@
 /* Tests that world files are read in all the ways that people and tools write them. */
 #include "formats/samples.h"
 #include "formats/text/decoder.h"
+#include <iconv.h>
 
 static tl_status read_file(tl_arena *into, const void *bytes, size_t size, tl_value *out,
                            tl_error *error)
@@ -102,7 +103,6 @@ static void assert_streams_as_level(void)
         taken += tl_decode(&decoder, buffer.bytes + taken, arrived - taken, arrived == buffer.size,
                            &text);
     ck_assert_str_eq(tl_arena_text(arena, (const char *)text.bytes, text.size), level);
-    tl_decoder_close(&decoder);
     tl_buffer_release(&text);
 }
 

@@ -10,9 +10,8 @@
 /* A negative result from a callback stops the parser. These differ from its own error codes. */
 enum { TOKEN_CONTAINER = -10, TOKEN_HUGE_INTEGER = -11, TOKEN_EXTENSION = -12 };
 
-/* Each callback stores its token in the parser's `user`, which points at the value to fill. It does
- * so field by field: GCC would assemble a whole value on the stack, and stall on reading it back.
- */
+/* Each callback stores its token in the value that the parser's `user` points at. It goes field by
+ * field, because GCC would assemble a whole value on the stack and stall on reading it back. */
 static inline int store_token(tl_value **user, tl_value token, int result)
 {
     (*user)->kind = token.kind;
@@ -22,17 +21,16 @@ static inline int store_token(tl_value **user, tl_value token, int result)
     return result;
 }
 
-#define CALLBACK(name, result, token, ...)                                                         \
-    static inline int on_##name(tl_value **user, ##__VA_ARGS__,                                    \
-                                __attribute__((unused)) char *none)                                \
-    {                                                                                              \
-        return store_token(user, (tl_value){TOKEN_FIELDS token}, result);                          \
-    }
-#define TOKEN_FIELDS(...) __VA_ARGS__
-#define INTEGER(name) CALLBACK(name, 0, (TL_INT, .integer = integer), name##_t integer)
-#define UNUSED __attribute__((unused))
-
 // clang-format off
+/* Defines the callback on_NAME, which takes the given parameters and stores a token with the
+ * parenthesized `fields`. */
+#define CALLBACK(name, result, fields, ...) \
+    static inline int on_##name(tl_value **user, ##__VA_ARGS__, UNUSED char *object) \
+    { return store_token(user, (tl_value){UNWRAP fields}, result); }
+#define UNWRAP(...) __VA_ARGS__
+#define UNUSED __attribute__((unused))
+#define INTEGER(name) CALLBACK(name, 0, (TL_INT, .integer = integer), name##_t integer)
+
 CALLBACK(nil, 0, (.kind = TL_NULL))
 CALLBACK(true, 0, (TL_BOOL, .boolean = true))
 CALLBACK(false, 0, (TL_BOOL, .boolean = false))
@@ -58,16 +56,18 @@ CALLBACK(map, TOKEN_CONTAINER, (TL_MAP, count, .items = NULL), uint32_t count)
 #define on_map_item(user, map, key, value) 0
 #define MSGPACK_EMBED_STACK_SIZE 1
 #define msgpack_unpack_struct(name) struct parser##name
-#define msgpack_unpack_func(type, name) static inline __attribute__((always_inline)) type parser##name
+#define msgpack_unpack_func(type, name) TL_ALWAYS_INLINE type parser##name
 #define msgpack_unpack_callback(name) on##name
 #define msgpack_unpack_object char
 #define msgpack_unpack_user tl_value *
-// clang-format on
 #include <msgpack.h>
 #include <msgpack/unpack_define.h>
 #include <msgpack/unpack_template.h>
 
-                        typedef struct reader {
+_Static_assert(sizeof(tl_member) == 2 * sizeof(tl_value), "a member is filled as two values");
+// clang-format on
+
+typedef struct reader {
     tl_arena *arena;
     const char *bytes;
     size_t size, offset;
@@ -80,8 +80,6 @@ CALLBACK(map, TOKEN_CONTAINER, (TL_MAP, count, .items = NULL), uint32_t count)
     uint32_t max_nesting;
     tl_error *err;
 } reader;
-
-_Static_assert(sizeof(tl_member) == 2 * sizeof(tl_value), "a member is filled as two values");
 
 enum { WORD = sizeof(uint64_t), FIXSTR = 0xa0, FIXSTR_SIZES = 32 };
 
@@ -162,8 +160,7 @@ static tl_status report_parser_error(const reader *r, int result)
 
 static tl_status read_container(reader *r, tl_value *container, uint32_t levels_left);
 
-static inline __attribute__((always_inline)) tl_status read_value(reader *r, tl_value *out,
-                                                                  uint32_t levels_left)
+TL_ALWAYS_INLINE tl_status read_value(reader *r, tl_value *out, uint32_t levels_left)
 {
     struct parser_context parser;
     parser.user = out;

@@ -1,4 +1,5 @@
 /* Writes values and position updates as MessagePack, through msgpack-c's packer. */
+#include "base/base.h"
 #include "formats/packed.h"
 #include "formats/wire.h"
 
@@ -43,9 +44,9 @@ static inline void write_shortest_float(msgpack_packer *packer, double number)
 #define PACKER (&(msgpack_packer){destination, append})
 
 /* This is inlined once for each destination. `write_child` is that copy itself. */
-static inline __attribute__((always_inline)) void
-write_value(void *destination, msgpack_packer_write append,
-            void (*write_child)(void *destination, const tl_value *value), const tl_value *value)
+TL_ALWAYS_INLINE void write_value(void *destination, msgpack_packer_write append,
+                                  void (*write_child)(void *destination, const tl_value *value),
+                                  const tl_value *value)
 {
     switch (value->kind) {
     case TL_NULL:
@@ -115,8 +116,7 @@ void tl_msgpack_write(tl_buffer *buffer, const tl_value *value)
 
 size_t tl_value_pack(const tl_value *value, uint8_t *out)
 {
-    /* Most lengths take one byte, so the value is written after one and moved if that is too few.
-     */
+    /* The value is written after a one-byte length, and moved if its length needs more. */
     size_t size = 0, length_bytes = 1;
     if (out) {
         uint8_t *end = out + 1;

@@ -2,6 +2,7 @@
 
 #include "base/base.h"
 #include <errno.h>
+#include <iconv.h>
 
 enum { LONGEST_MARK = 4 };
 
@@ -19,19 +20,9 @@ static size_t read_byte_order_mark(tl_decoder *decoder, const uint8_t *bytes, si
                                   "byte order mark do; neither is supported, so save it as UTF-8");
         return 0;
     }
-    if (!STARTS_WITH(bytes, size, "\xff\xfe") && !STARTS_WITH(bytes, size, "\xfe\xff"))
-        return STARTS_WITH(bytes, size, "\xef\xbb\xbf") ? 3 : 0;
-
-    const char *encoding = bytes[0] == 0xff ? "UTF-16LE" : "UTF-16BE";
-    decoder->converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)decoder->converter != -1)
-        decoder->utf16 = encoding;
-    else
-        decoder->status =
-            tl_fail(&decoder->error, TL_ERR_UNSUPPORTED,
-                    "the file is in %s, which iconv cannot convert here (%s); save it as UTF-8",
-                    encoding, strerror(errno));
-    return 2;
+    if (STARTS_WITH(bytes, size, "\xff\xfe") || STARTS_WITH(bytes, size, "\xfe\xff"))
+        decoder->utf16 = bytes[0] == 0xff ? "UTF-16LE" : "UTF-16BE";
+    return decoder->utf16 ? 2 : STARTS_WITH(bytes, size, "\xef\xbb\xbf") ? 3 : 0;
 }
 
 /* Returns how many bytes it consumed. Two bytes of UTF-16 become at most three of UTF-8. */
@@ -40,14 +31,21 @@ static size_t convert_utf16(tl_decoder *decoder, const uint8_t *bytes, size_t si
 {
     if (!tl_buffer_reserve(out, size + size / 2 + 1))
         return 0;
+    iconv_t converter = iconv_open("UTF-8", decoder->utf16);
+    if ((intptr_t)converter == -1) {
+        decoder->status = tl_fail(&decoder->error, TL_ERR_UNSUPPORTED,
+                                  "iconv cannot convert %s here (%s); save the file as UTF-8",
+                                  decoder->utf16, strerror(errno));
+        return 0;
+    }
     char *from = (char *)bytes, *to = (char *)out->bytes + out->size;
     size_t left = size, space = out->capacity - out->size;
     /* EINVAL means that the input ends within a character, which later input may complete. */
-    if (iconv(decoder->converter, &from, &left, &to, &space) == (size_t)-1 &&
-        (errno != EINVAL || last))
+    if (iconv(converter, &from, &left, &to, &space) == (size_t)-1 && (errno != EINVAL || last))
         decoder->status =
             tl_fail(&decoder->error, TL_ERR_MALFORMED,
                     "the file starts as %s, but is damaged or cut short here", decoder->utf16);
+    iconv_close(converter);
     out->size = out->capacity - space;
     return size - left;
 }
@@ -84,17 +82,9 @@ size_t tl_decode(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool la
     return mark + consumed;
 }
 
-void tl_decoder_close(tl_decoder *decoder)
-{
-    if (decoder->utf16)
-        iconv_close(decoder->converter);
-    decoder->utf16 = NULL;
-}
-
 tl_status tl_decode_text(const void *bytes, size_t size, tl_buffer *out, tl_error *err)
 {
     tl_decoder decoder = {0};
     tl_decode(&decoder, bytes, size, true, out);
-    tl_decoder_close(&decoder);
     return tl_fail(err, decoder.status, "%s", decoder.error.message);
 }

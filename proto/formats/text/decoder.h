@@ -4,7 +4,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include <iconv.h>
 
 /* Appends the text of a whole file to `out`. On failure, `out` ends where decoding stopped. The
  * caller checks `out->failed` for a lack of memory. */
@@ -13,14 +12,12 @@ tl_status tl_decode_text(const void *bytes, size_t size, tl_buffer *out, tl_erro
 /* Decodes input that arrives in pieces. Start from zero. */
 typedef struct tl_decoder {
     bool started;      /* the first bytes have been searched for a byte order mark */
-    const char *utf16; /* "UTF-16LE" or "UTF-16BE" while `converter` is open, otherwise NULL */
-    iconv_t converter;
-    bool after_cr;    /* the last character was a CR, so an LF that follows is dropped */
-    tl_status status; /* once this is not TL_OK, the rest of the input cannot be decoded */
+    const char *utf16; /* "UTF-16LE" or "UTF-16BE" if the mark says so, otherwise NULL */
+    bool after_cr;     /* the last character was a CR, so an LF that follows is dropped */
+    tl_status status;  /* once this is not TL_OK, the rest of the input cannot be decoded */
     tl_error error;
 } tl_decoder;
 
 /* Appends to `out`, and returns how many bytes it consumed. Pass the remaining bytes again, with
  * those that follow. `last` means that none follow. */
 size_t tl_decode(tl_decoder *decoder, const uint8_t *bytes, size_t size, bool last, tl_buffer *out);
-void tl_decoder_close(tl_decoder *decoder);
