@@ -46,10 +46,10 @@ static bool should_retry(tl_status status, uint64_t *since)
 
 /* Repeats a call while NATS is unavailable, and leaves its last result in `status`. */
 #define RETRY(status, call)                                                                        \
-    for (uint64_t since = 0; should_retry((status) = (call), &since);)                             \
-    continue
+    for (uint64_t since = 0; should_retry((status) = (call), &since);) {                           \
+    }
 
-/* It ignores an entry that is not a cursor. */
+/* Remembers the entry if it is a webhook cursor. */
 static void remember_cursor(target *self, const tl_store_entry *entry)
 {
     tl_event_position delivered;

@@ -1,5 +1,4 @@
-/* Copies from a store to a target: the metadata, each room's journal, then the webhook's
- * backlog. */
+/* Copies a store to a target: the metadata, each room's journal, and the webhook's backlog. */
 #include "backup/backup.h"
 
 #include "cluster/tokens.h"
@@ -148,8 +147,7 @@ static tl_status copy_checkpoint(copy *self, room_copy *room, tl_store_entry che
     return status;
 }
 
-/* Merges the trailing journal batches, which hold whole ticks, so that one write has few
- * entries. */
+/* Merges the trailing journal batches into one, so that a single write has few entries. */
 static void merge_batches(copy *self)
 {
     size_t first = self->pending.count;

@@ -51,9 +51,8 @@ static bool remove_file(int folder, const char *file)
     return unlinkat(folder, file, 0) == 0 || errno == ENOENT;
 }
 
-/* If this is interrupted, the folder has the old data, the new data, or a mark file without a
- * database, which a server refuses. A backup gets no mark file, so that a server recognizes it as a
- * copy. */
+/* An interruption leaves the old data, the new data, or a mark file without a database, which a
+ * server refuses. A backup gets no mark file, so that a server recognizes it as a copy. */
 static bool install(int folder, bool has_mark)
 {
     return (!has_mark || renameat(folder, STAGING "/" TL_MARK_FILE, folder, TL_MARK_FILE) == 0) &&

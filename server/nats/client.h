@@ -64,8 +64,7 @@ natsStatus tl_nats_publish_message(tl_nats *nats, natsMsg *message);
 natsStatus tl_nats_request(tl_nats *nats, natsMsg *request, natsMsg **answer);
 void tl_nats_flush(tl_nats *nats);
 
-/* Runs a nats.c call that uses `connection` or `jetstream` under the lock, and yields its status.
- */
+/* Runs a nats.c call that uses `connection` or `jetstream` under the lock, for its status. */
 #define TL_NATS_CALL(nats, call) (uv_rwlock_rdlock(&(nats)->lock), tl_nats_unlock(nats, call))
 static inline natsStatus tl_nats_unlock(tl_nats *nats, natsStatus status)
 {

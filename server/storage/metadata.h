@@ -1,19 +1,16 @@
 /* The keys and values that a data folder or a backup keeps beside the rooms' journals, as entries
- * of kind TL_ENTRY_METADATA. The keys are stored, in the table `notes`. Each value has its only
- * encoder and decoder here. An encoder replaces the contents of `memory`, which the entry that it
- * returns then borrows. No shared state. */
+ * of kind TL_ENTRY_METADATA. The keys are stored, in the table `notes`. An encoder replaces the
+ * contents of `memory`, which the entry that it returns then borrows. No shared state. */
 #pragma once
 
 #include "auth/expiry_ranges.h"
 #include "storage/store.h"
 
-#define TL_USED_TOKEN_KEY "spent "       /* then the token's id in hex; the value is empty */
-#define TL_WEBHOOK_CURSOR_KEY "webhook " /* then a room's name */
-#define TL_WEBHOOK_BACKLOG_KEY                                                                     \
-    "backlog "                          /* then an incarnation and a seq; see webhook/backlog.h    \
-                                         */
-#define TL_LAST_COPIED_KEY "copied"     /* the store's `last_copied_entry` */
-#define TL_EXPIRED_RANGES_KEY "expired" /* the expiry times of the entries that were dropped */
+#define TL_USED_TOKEN_KEY "spent "        /* then the token's id in hex; the value is empty */
+#define TL_WEBHOOK_CURSOR_KEY "webhook "  /* then a room's name */
+#define TL_WEBHOOK_BACKLOG_KEY "backlog " /* then an incarnation and a seq */
+#define TL_LAST_COPIED_KEY "copied"       /* the store's `last_copied_entry` */
+#define TL_EXPIRED_RANGES_KEY "expired"   /* the expiry times of the entries that were dropped */
 
 /* Converts a token's `exp`, in seconds, to the `time` of its entry. */
 static inline int64_t tl_used_token_expiry_ms(double seconds)

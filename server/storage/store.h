@@ -86,8 +86,7 @@ typedef struct tl_store_methods {
     bool (*trim)(tl_store *store, int64_t before, int64_t now);
     void (*close)(tl_store *store);
 
-    /* Optional. Opens a temporary store that reads one room, which recovery then uses for `read`.
-     */
+    /* Optional. Opens a temporary store of one room, from which recovery then reads. */
     tl_store *(*open_room_reader)(tl_store *store, const char *room);
 
     /* Optional. Moves a snapshot's view of a room to the present, after entries were trimmed. */

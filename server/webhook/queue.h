@@ -5,8 +5,7 @@
 #include "common/name_map.h"
 #include "webhook/webhook.h"
 
-/* A range of one room's events. An item that has no events and is no gap only advances the
- * cursor. */
+/* A range of one room's events. An empty item that is not a gap only advances the cursor. */
 typedef struct tl_webhook_item {
     struct tl_webhook_item *next;
     tl_webhook_range range;

@@ -70,7 +70,7 @@ static void on_posted(tl_webhook *self)
         if (item->is_gap)
             tl_log_rate_limited(&self->warnings, "the webhook has missed events of room %s",
                                 tl_quote(item->room).text);
-        const tl_webhook_item *next = item->next;
+        const tl_webhook_item *next = item->next; /* only a room's last item moves its cursor */
         if (!next || next->range.through < item->range.through ||
             strcmp(next->room, item->room) != 0 ||
             strcmp(next->range.incarnation, item->range.incarnation) != 0)

@@ -27,8 +27,7 @@ void tl_webhook_destroy(tl_webhook *webhook);
  * and then the events, as tl_stored_event_write writes them. */
 void tl_webhook_enqueue(tl_webhook *webhook, const uint8_t *body, size_t size);
 
-/* These return a stored room's last seq that was queued, or delivered, in this or an earlier run.
- */
+/* These return a stored room's last seq that was queued or delivered, even by an earlier run. */
 uint64_t tl_webhook_queued_seq(tl_webhook *webhook, const char *room, const char *incarnation);
 uint64_t tl_webhook_delivered_seq(tl_webhook *webhook, const char *room, const char *incarnation);
 

@@ -1,6 +1,5 @@
-/* The thread that copies durable events to the event stream, as JSON arrays. Its appends are
- * fenced, and each message's headers name its last event, so a room's next owner resumes exactly
- * there. */
+/* The thread that copies durable events to the event stream, as JSON arrays. Appends are fenced,
+ * and a message's headers name its last event, so a room's next owner resumes exactly there. */
 #include "storage/jetstream/room_log.h"
 
 #include "common/log.h"

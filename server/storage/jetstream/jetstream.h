@@ -9,8 +9,7 @@
  * Archive. The journal stream keeps only --history. Level blobs, webhook backlogs and the last
  * segment of each idle room must outlive that, so they go to the archive stream; see retention.c.
  *
- * Events. Once a journal batch is durable, event_publisher.c copies its events to a third stream.
- */
+ * Events. Durable events are copied to a third stream, for backends; see event_publisher.c. */
 #pragma once
 
 #include "nats/client.h"
@@ -38,9 +37,8 @@ tl_status tl_jetstream_trim(tl_nats *nats, int64_t before, const _Atomic bool *s
 
 tl_status tl_archive_write_backlog(tl_nats *nats, const tl_store_entry *part, tl_error *err);
 
-/* Opens a read-only store of all rooms as they were at one moment, for use by one thread. Its
- * `read` applies to the room last given to `newest`, and its only metadata is the webhook's
- * cursors. */
+/* Opens a read-only store of all rooms as they were at one moment, for one thread. Its `read`
+ * applies to the room last given to `newest`, and its only metadata is the webhook's cursors. */
 tl_status tl_jetstream_open_snapshot(tl_nats *nats, tl_store **out, tl_error *err);
 
 /* The remaining functions do not wait for NATS. */

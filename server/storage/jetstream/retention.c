@@ -23,8 +23,7 @@ typedef struct archived_room {
     bool is_damaged;
 } archived_room;
 
-/* An archived state is a fragment whose `previous` is `as_of`. It has data only if it is damaged.
- */
+/* An archived state is a fragment with `as_of` as its `previous`, and data only if damaged. */
 static tl_status read_state(tl_nats *nats, const char *key, archived_room *out, tl_error *err)
 {
     tl_nats_subject subject = TL_ARCHIVE_SUBJECT(nats, TL_ARCHIVE_ROOMS ".%s", key);
