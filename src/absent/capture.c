@@ -29,12 +29,12 @@ static tl_absent_entity capture_entity(tl_world *world, tl_entity *entity,
         .name = entity->name,
         .parent = tl_parent_of(entity) && !is_player ? tl_parent_of(entity)->name : NULL,
         .spawned = !definition && !is_player,
-        .identity = tl_identity_of(world, entity),
+        .identity = tl_ensure_identity(world, entity),
         .overrides = tl_overrides_of(world, entity, definition ? &definition->keys : &none),
         .gates = tl_gates_to_rows(world, entity)};
     saved.reparented =
         definition && !is_player &&
-        tl_note_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
+        tl_record_reparenting(world->scratch, entity, definition->parent, &saved.overrides);
     /* This includes a removed component, since a mistaken reload may have removed it. */
     if (entity->components[TL_INTERACTABLE])
         capture_used_state(world, (tl_interactable *)entity->components[TL_INTERACTABLE], &saved);

@@ -24,7 +24,7 @@ static tl_absent_record *record_with_child(tl_world *world, const char *name,
                                            const tl_reaction_context *context)
 {
     for (size_t i = 0; i < TL_COUNT(roles); i++) {
-        tl_absent_record *record = tl_record_of(world, tl_entity_in_role(roles[i], context));
+        tl_absent_record *record = tl_absent_record_of(world, tl_entity_in_role(roles[i], context));
         tl_absent_entities entities = tl_absent_unpack(world, record);
         TL_EACH (saved, entities)
             if (!saved->despawned && strcmp(saved->name, name) == 0)
@@ -37,7 +37,7 @@ static tl_absent_record *record_for(tl_world *world, const char *name,
                                     const tl_reaction_context *context)
 {
     if (name && name[0] == '$')
-        return tl_record_of(world, tl_entity_in_role(name, context));
+        return tl_absent_record_of(world, tl_entity_in_role(name, context));
     /* Only delayed commands wait by name. Otherwise a graph could defer a command in every tick. */
     if (!name || !world->rules.in_timer || tl_entity_named(world, name))
         return NULL;
@@ -67,7 +67,7 @@ static tl_absent_record *absent_script_target(tl_world *world, const char *sourc
         if (record && (!source || mentions(source, roles[i] + 1)))
             return record;
     }
-    return tl_record_of(world, context->subject);
+    return tl_absent_record_of(world, context->subject);
 }
 
 static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
@@ -84,7 +84,7 @@ static tl_absent_record *absent_target(tl_world *world, const tl_value *command,
             return record;
     }
     bool has_default = !tl_get(command, "entity") && tl_op_needs_entity(op);
-    return has_default ? tl_record_of(world, context->subject) : NULL;
+    return has_default ? tl_absent_record_of(world, context->subject) : NULL;
 }
 
 bool tl_defer_if_absent(tl_world *world, tl_timer timer)
@@ -93,7 +93,7 @@ bool tl_defer_if_absent(tl_world *world, tl_timer timer)
         return false;
     tl_absent_record *record = timer.action
                                    ? absent_target(world, &timer.action->command, &timer.context)
-                                   : tl_record_of(world, timer.context.target);
+                                   : tl_absent_record_of(world, timer.context.target);
     if (!record || !record->identity)
         return false;
     if (record->deferred.count >= TL_MAX_DEFERRED) {

@@ -35,7 +35,7 @@ tl_value tl_patch_with_parent(tl_world *world, const tl_entity *entity, const tl
     if (!tl_carrier_of(entity) && !tl_get(patch, "pos"))
         tl_map_add(arena, &extended, "pos", tl_vector(arena, pose.pos));
     if (!tl_carrier_of(entity) && !tl_get(patch, "rot"))
-        tl_map_add(arena, &extended, "rot", tl_quaternion(arena, pose.rot));
+        tl_map_add(arena, &extended, "rot", tl_quat_to_value(arena, pose.rot));
     return extended;
 }
 

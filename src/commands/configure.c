@@ -15,7 +15,7 @@ static void keep_world_pose(tl_entity_change *change)
         (!change->parent || change->parent->placed))
         tl_map_add(world->scratch, &patch, "pos", tl_vector(world->scratch, pose.pos));
     if (!TL_HAS_ANY(&patch, "yaw", "rot"))
-        tl_map_add(world->scratch, &patch, "rot", tl_quaternion(world->scratch, pose.rot));
+        tl_map_add(world->scratch, &patch, "rot", tl_quat_to_value(world->scratch, pose.rot));
     change->patch = patch;
 }
 

@@ -1,7 +1,7 @@
 /* Describes a running entity as a map of keys. */
 #include "definition/definition.h"
 
-tl_value tl_quaternion(tl_arena *arena, tl_quat rot)
+tl_value tl_quat_to_value(tl_arena *arena, tl_quat rot)
 {
     tl_value list = tl_list();
     const double parts[] = {rot.x, rot.y, rot.z, rot.w};
@@ -34,7 +34,7 @@ tl_value tl_current_keys(tl_world *world, const tl_entity *entity, tl_arena *are
     if (tl_parent_of(entity))
         tl_map_add(arena, &keys, "parent", tl_text(tl_parent_of(entity)->name));
     tl_pose local = tl_local_pose(world, entity);
-    tl_map_add(arena, &keys, "rot", tl_quaternion(arena, local.rot));
+    tl_map_add(arena, &keys, "rot", tl_quat_to_value(arena, local.rot));
     tl_map_add(arena, &keys, "enabled", tl_bool(entity->enabled));
     tl_map_add(arena, &keys, "tags", tags(arena, entity));
     tl_value vars = entity->extras ? tl_vars_value(&entity->extras->vars) : tl_map();
@@ -57,7 +57,7 @@ static void add_appearance(tl_world *world, const tl_entity *entity, tl_arena *a
     tl_pose pose = tl_pose_now(world, entity);
     if (entity->placed)
         tl_map_add(arena, out, "pos", tl_vector(arena, pose.pos));
-    tl_map_add(arena, out, "rot", tl_quaternion(arena, pose.rot));
+    tl_map_add(arena, out, "rot", tl_quat_to_value(arena, pose.rot));
     tl_map_add(arena, out, "tags", tags(arena, entity));
 
     tl_value kept = tl_value_unpack(arena, entity->keys);

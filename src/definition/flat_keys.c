@@ -98,7 +98,7 @@ tl_value tl_flatten_keys(tl_arena *arena, const tl_value *keys, const tl_pose *p
         tl_map_add(arena, &flat, "shape", shape);
     if (pose) {
         tl_map_add(arena, &flat, "pos", tl_vector(arena, pose->pos));
-        tl_map_add(arena, &flat, "rot", tl_quaternion(arena, pose->rot));
+        tl_map_add(arena, &flat, "rot", tl_quat_to_value(arena, pose->rot));
     }
     return flat;
 }

@@ -268,8 +268,8 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
     return plan;
 }
 
-bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
-                         tl_value *overrides)
+bool tl_record_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
+                           tl_value *overrides)
 {
     if (!tl_get(overrides, "parent") && !tl_has_parent_named(entity, defined_parent))
         add_override(arena, overrides, "parent", &missing, &missing);

@@ -34,8 +34,8 @@ tl_rebase tl_plan_rebase(tl_world *world, const tl_entity *entity, const tl_valu
 
 /* Returns whether play has given the entity a different parent than its definition has. If so, adds
  * the marker `parent` to the overrides. It is never applied, and so stays among the hidden ones. */
-bool tl_note_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
-                         tl_value *overrides);
+bool tl_record_reparenting(tl_arena *arena, const tl_entity *entity, const char *defined_parent,
+                           tl_value *overrides);
 
 tl_value tl_overrides_without_pose(tl_arena *arena, const tl_value *overrides);
 

@@ -144,8 +144,8 @@ static tl_value plan_edit(reload_state *state, tl_reload_item *item)
     tl_value before = tl_flatten_file_keys(arena, &edit->before, state->revision->old_up);
     tl_value after = tl_flatten_file_keys(arena, &edit->after, world->settings.up);
     tl_value overrides = tl_overrides_of(world, entity, &before);
-    bool is_reparented =
-        tl_note_reparenting(arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
+    bool is_reparented = tl_record_reparenting(
+        arena, entity, tl_as_text(tl_get(&edit->before, "parent")), &overrides);
     tl_rebase plan = tl_plan_rebase(world, entity, &after, &overrides, TL_EDITS_WIN);
 
     /* An entity that play has reparented, such as an item that a player carries, stays there. */

@@ -50,7 +50,7 @@ void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
     }
 }
 
-uint64_t tl_identity_of(tl_world *world, tl_entity *entity)
+uint64_t tl_ensure_identity(tl_world *world, tl_entity *entity)
 {
     if (!tl_identity(entity))
         tl_identity_set(world, ++world->absences.last_identity, entity, NULL);
@@ -64,7 +64,7 @@ void tl_identity_retire(tl_world *world, const tl_entity *entity)
         tl_identity_set(world, found->identity, NULL, NULL);
 }
 
-tl_absent_record *tl_record_with_identity(const tl_world *world, uint64_t identity)
+tl_absent_record *tl_absent_record_with_identity(const tl_world *world, uint64_t identity)
 {
     const identity_entry *found = find_entry(world, identity);
     return found ? found->record : NULL;
@@ -77,9 +77,9 @@ tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity)
     return found && found->entity ? found->entity : entity;
 }
 
-tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity)
+tl_absent_record *tl_absent_record_of(const tl_world *world, const tl_entity *entity)
 {
-    return entity && entity->despawning ? tl_record_with_identity(world, tl_identity(entity))
+    return entity && entity->despawning ? tl_absent_record_with_identity(world, tl_identity(entity))
                                         : NULL;
 }
 

@@ -63,16 +63,16 @@ static inline tl_player *tl_player_of(const tl_entity *entity)
 }
 
 /* identity.c */
-uint64_t tl_identity_of(tl_world *world, tl_entity *entity); /* assigns one if needed */
+uint64_t tl_ensure_identity(tl_world *world, tl_entity *entity); /* assigns one if needed */
 bool tl_identity_is_known(const tl_world *world, uint64_t identity);
 void tl_identity_set(tl_world *world, uint64_t identity, tl_entity *entity,
                      tl_absent_record *record);
 void tl_identity_retire(tl_world *world, const tl_entity *entity);
-tl_absent_record *tl_record_with_identity(const tl_world *world, uint64_t identity);
+tl_absent_record *tl_absent_record_with_identity(const tl_world *world, uint64_t identity);
 /* These accept NULL. A despawned entity's successor is the entity that has returned in its place.
  * If there is none, it is the entity itself. */
 tl_entity *tl_successor_of(const tl_world *world, tl_entity *entity);
-tl_absent_record *tl_record_of(const tl_world *world, const tl_entity *entity);
+tl_absent_record *tl_absent_record_of(const tl_world *world, const tl_entity *entity);
 
 tl_reaction_context tl_context_with_successors(const tl_world *world,
                                                const tl_reaction_context *context);

@@ -61,7 +61,7 @@ static tl_value write_cell(tl_state_codec *codec, tl_cell_type cell, const void 
     case TL_CELL_VECTOR:
         return tl_vector(codec->arena, *(const tl_vec3 *)member);
     case TL_CELL_ROTATION:
-        return tl_quaternion(codec->arena, *(const tl_quat *)member);
+        return tl_quat_to_value(codec->arena, *(const tl_quat *)member);
     case TL_CELL_ENTITY:
         return write_entity(codec, *(tl_entity *const *)member);
     case TL_CELL_SPEC:

@@ -111,7 +111,7 @@ bool tl_load_timer(tl_state_codec *codec, const tl_value *map)
             return tl_codec_fail(codec, "`event` is none that has reactions");
         row.timer.context.event = &event;
     }
-    tl_absent_record *record = tl_record_with_identity(world, row.waits_for);
+    tl_absent_record *record = tl_absent_record_with_identity(world, row.waits_for);
     if (row.waits_for && !record)
         return tl_codec_fail(codec, "`waits_for` is nothing that is absent");
     if (record) {
