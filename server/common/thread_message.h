@@ -13,7 +13,8 @@ static inline uint32_t tl_session_slot_of(tl_session_id session)
     return (uint32_t)session;
 }
 
-/* Where a kind concerns a room, `detail` is the room's number. */
+/* Where a kind concerns a room, `detail` is the room's number, which is its index in the front
+ * end's directory. A room's "users" are the clients and requests that keep it open. */
 typedef enum tl_thread_message_kind {
     /* From the front end to a worker, on behalf of the client of `session`. */
 

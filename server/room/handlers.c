@@ -114,15 +114,6 @@ static void wake_and_close(tl_room_worker *worker, tl_room *room, tl_status stat
     tl_room_close(room, status, reason);
 }
 
-/* The front end gets the acknowledgement after all earlier output of the worker's rooms. */
-static void acknowledge(tl_room_worker *worker, tl_thread_message acknowledgement)
-{
-    if (worker->commit_queue)
-        tl_commit_queue_send_when_durable(worker->commit_queue, acknowledgement);
-    else
-        tl_mailbox_reserve(&worker->outbox, acknowledgement);
-}
-
 static void handle_close_room(tl_room_worker *worker, uint32_t number)
 {
     /* The worker does not have the room yet if all joins to it were refused during a pause. */
@@ -133,7 +124,12 @@ static void handle_close_room(tl_room_worker *worker, uint32_t number)
             worker->awake_rooms.items[i] = worker->awake_rooms.items[--worker->awake_rooms.count];
     worker->rooms.items[number] = NULL;
     tl_room_destroy(room);
-    acknowledge(worker, (tl_thread_message){TL_MESSAGE_ROOM_CLOSED, .detail = number});
+
+    tl_thread_message closed = {TL_MESSAGE_ROOM_CLOSED, .detail = number};
+    if (worker->commit_queue) /* the message must follow all of the room's output */
+        tl_commit_queue_send_when_durable(worker->commit_queue, closed);
+    else
+        tl_mailbox_reserve(&worker->outbox, closed);
 }
 
 static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *message,
@@ -149,7 +145,7 @@ static void handle_delete_room(tl_room_worker *worker, const tl_thread_message *
     if (worker->commit_queue)
         tl_commit_queue_erase_room(worker->commit_queue, room->name, deleted);
     else
-        acknowledge(worker, deleted);
+        tl_mailbox_reserve(&worker->outbox, deleted);
 }
 
 /* A world can be reloaded only between ticks, so the input that it has gets its tick at once. */

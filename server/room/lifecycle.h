@@ -26,14 +26,14 @@ void tl_room_tick(tl_room *room);
 /* True if ticks would do nothing until the room gets more input. */
 bool tl_room_may_sleep(const tl_room *room);
 
-/* Both change the room's world file, and must come right after a tick. Running out of memory closes
- * the room, and any other failure changes nothing. The second takes ownership of `own_world`, and
- * also works for a room that has no world. */
+/* These change the room's world file, and must come right after a tick. Running out of memory
+ * closes the room, and any other failure changes nothing. tl_room_set_own_world takes ownership of
+ * `own_world`, and also works for a room that has no world. */
 tl_status tl_room_apply_revision(tl_room *room, const tl_revision *revision, tl_error *err);
 tl_status tl_room_set_own_world(tl_room *room, tl_own_world *own_world, tl_error *err);
 void tl_room_report_reload(const tl_room *room, tl_revision_counts counts);
 
-/* Both disconnect all members with this error and destroy the world. The first runs a last tick, in
- * which all players leave. The second is for failures: it closes at once, and logs the reason. */
+/* These disconnect all members with this error and destroy the world. tl_room_close first runs a
+ * last tick, in which all players leave. tl_room_fail closes at once, and logs the reason. */
 void tl_room_close(tl_room *room, tl_status status, const char *reason);
 void tl_room_fail(tl_room *room, tl_status status, const char *reason);

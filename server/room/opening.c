@@ -67,8 +67,8 @@ static void restore_room(tl_room *room, tl_recovery *recovery, const tl_storage 
             tl_own_world_create(arena, tl_value_copy(arena, &recovery->playback.level.value));
     }
 
-    /* A guest's name must not be used again, because a world remembers players by name. Each guest
-     * has caused at least one event, so numbers above the `seq` are unused. */
+    /* A guest's name should not be used again, because a world remembers players by name. Each
+     * guest caused at least one event, so the numbering goes on from the `seq`. */
     room->last_guest_number = tl_world_seq(room->world);
     tl_last_positions_assume_absence(&room->last_positions,
                                      recovery->seconds_closed + room->context->config->speed_burst);

@@ -26,7 +26,7 @@ void tl_room_submit(tl_room *room, const tl_checked_command *command, tl_sender 
 /* Both of the above, for a command that the server itself has made. */
 void tl_room_check_and_submit(tl_room *room, const tl_value *value, tl_sender sender);
 
-/* The first wraps tl_world_join. Each of the others wraps the tl_world_ function of its name. */
+/* tl_room_add_player wraps tl_world_join. The others wrap the tl_world_ function of their name. */
 tl_status tl_room_add_player(tl_room *room, const tl_value *fields, uint64_t sender, tl_error *err);
 tl_status tl_room_move(tl_room *room, tl_entity_id entity, tl_vec3 pos, const double *yaw,
                        tl_error *err);

@@ -63,6 +63,6 @@ void tl_player_session_attach(tl_room_member *member, const char *account,
 /* For a session that has just lost its member. */
 void tl_player_session_mark_away(tl_player_session *session, uint32_t room_number);
 
-/* Neither tells the world. The second is for a room that has no members left. */
+/* These do not remove entities from the world. Release the table only once it has no members. */
 void tl_player_session_destroy(tl_player_session *session);
 void tl_player_sessions_release(tl_player_sessions *sessions);

@@ -58,8 +58,8 @@ struct tl_room {
     tl_own_world *own_world; /* NULL if the room uses the server's world file */
     tl_room_gauges *gauges;
 
-    /* Everything that reveals the room's state to a client is written here. With storage it is the
-     * journal's held output, otherwise the worker's mailbox to the front end. */
+    /* Everything that reveals the room's state to a client is written here. With storage (--data or
+     * --nats) it is the journal's held output, otherwise the worker's mailbox to the front end. */
     tl_mailbox *outbox;
     struct tl_room_journal *journal; /* with storage, while the room has a world */
     struct tl_room_opening *opening; /* with storage, while the world is being recovered */
