@@ -102,7 +102,7 @@ static void export_use(const tl_nats_message *message, tl_store_entry_visitor *v
     tl_value map = tl_nats_message_json(message, arena);
     char name[sizeof TL_USED_TOKEN_KEY + 2 * sizeof(tl_token_id)];
     snprintf(name, sizeof name, TL_USED_TOKEN_KEY "%s",
-             strrchr(natsMsg_GetSubject(message->whole), '.') + 1);
+             strrchr(natsMsg_GetSubject(message->raw), '.') + 1);
     double expires = tl_as_number(tl_get(&map, "exp"), 0);
     visit(context,
           &(tl_store_entry){TL_ENTRY_METADATA, name, .time = tl_used_token_expiry_ms(expires)});
@@ -169,7 +169,7 @@ static tl_status check_for_removal(tl_nats *nats, uint64_t seq, bool *is_removab
     *is_removable = status != TL_ERR_STORAGE && expires + KEPT_FOR < now;
     if (status == TL_OK && expires > now + LONG_LIFETIME &&
         (double)message.time / 1000 < now - LONG_LIFETIME) {
-        tl_nats_append_op again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.whole), seq,
+        tl_nats_append_op again = {TL_BUCKET_TOKENS, natsMsg_GetSubject(message.raw), seq,
                                    .data = message.data};
         status = tl_nats_append(nats, &again, err);
         *is_removable = status == TL_OK;

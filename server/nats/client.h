@@ -144,7 +144,7 @@ typedef struct tl_nats_message {
     uint64_t seq;
     int64_t time; /* milliseconds since 1970, by the clock of NATS */
     tl_bytes data;
-    natsMsg *whole;
+    natsMsg *raw;
 } tl_nats_message;
 
 tl_status tl_nats_get(tl_nats *nats, tl_nats_stream stream, uint64_t seq, tl_nats_message *out,

@@ -42,15 +42,15 @@ static tl_status get(tl_nats *self, tl_nats_stream stream, const char *subject, 
     const char *name = self->streams[stream];
     jsErrCode code = 0;
     natsStatus status = TL_NATS_CALL(
-        self, subject ? js_GetLastMsg(&out->whole, self->jetstream, name, subject, NULL, &code)
-                      : js_GetMsg(&out->whole, self->jetstream, name, seq, NULL, &code));
+        self, subject ? js_GetLastMsg(&out->raw, self->jetstream, name, subject, NULL, &code)
+                      : js_GetMsg(&out->raw, self->jetstream, name, seq, NULL, &code));
     if (code == JSNoMessageFoundErr)
         return tl_fail(err, TL_ERR_NOT_FOUND, "a message is missing from NATS");
     if (status != NATS_OK)
         return fail_on_stream(self, stream, status, code, err);
-    out->seq = natsMsg_GetSequence(out->whole);
-    out->time = natsMsg_GetTime(out->whole) / 1000000;
-    out->data = tl_nats_data(out->whole);
+    out->seq = natsMsg_GetSequence(out->raw);
+    out->time = natsMsg_GetTime(out->raw) / 1000000;
+    out->data = tl_nats_data(out->raw);
     return TL_OK;
 }
 
@@ -108,8 +108,7 @@ tl_status tl_nats_get_next(tl_nats *self, tl_nats_stream stream, const char *sub
 const char *tl_nats_message_header(const tl_nats_message *message, const char *name)
 {
     const char *value = NULL;
-    return message->whole && natsMsgHeader_Get(message->whole, name, &value) == NATS_OK ? value
-                                                                                        : NULL;
+    return message->raw && natsMsgHeader_Get(message->raw, name, &value) == NATS_OK ? value : NULL;
 }
 
 tl_value tl_nats_message_json(const tl_nats_message *message, tl_arena *arena)
@@ -122,7 +121,7 @@ tl_value tl_nats_message_json(const tl_nats_message *message, tl_arena *arena)
 
 void tl_nats_message_release(tl_nats_message *message)
 {
-    natsMsg_Destroy(message->whole);
+    natsMsg_Destroy(message->raw);
     *message = (tl_nats_message){0};
 }
 

@@ -13,7 +13,7 @@ static tl_status fetch_fragment(tl_nats *nats, const char *key, uint64_t seq, tl
 {
     tl_status status = tl_nats_get(nats, TL_STREAM_JOURNAL, seq, out, err);
     if (status == TL_OK &&
-        strcmp(natsMsg_GetSubject(out->whole),
+        strcmp(natsMsg_GetSubject(out->raw),
                tl_nats_stream_subject(nats, TL_STREAM_JOURNAL, "%s", key).text) != 0)
         return out_of_place(seq, err);
     if (status != TL_ERR_NOT_FOUND)
