@@ -187,8 +187,8 @@ static tl_status renew(tl_membership *self, tl_error *err)
         return TL_ERR_STORAGE;
     if (tl_membership_get_status(self).node.instance.id)
         tl_log(TL_LOG_WARNING, "this node was silent past its lease, and has lost its rooms");
-    tl_jetstream_mark_all_lost(
-        self->setup.storage->store); /* first, so that nothing more commits */
+    /* This comes first, so that nothing more is committed. */
+    tl_jetstream_mark_all_lost(self->setup.storage->store);
     set_lease_expiry(self, 0);
     if (!found.gone)
         return tl_fail(err, TL_ERR_DUPLICATE_NAME, "another node has taken the name %s",

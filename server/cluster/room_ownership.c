@@ -47,11 +47,6 @@ bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room)
     return is_held(tl_name_map_get(&ownership->by_name, room));
 }
 
-tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership, const char *room)
-{
-    return ((const tl_tracked_room *)tl_name_map_get(&ownership->by_name, room))->log;
-}
-
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room)
 {
     const tl_tracked_room *self = tl_name_map_get(&ownership->by_name, room);
@@ -375,7 +370,8 @@ void tl_room_ownership_task_done(tl_room_ownership *ownership)
 static void open_orphan(void *context, const char *room, const tl_room_lookup_result *result)
 {
     tl_room_ownership *ownership = context;
-    if (result->status == TL_OK && tl_room_log_has_room(tl_room_ownership_log(ownership, room)))
+    const tl_tracked_room *self = tl_name_map_get(&ownership->by_name, room);
+    if (result->status == TL_OK && tl_room_log_has_room(self->log))
         ownership->callbacks->open_room(ownership->context, room);
 }
 

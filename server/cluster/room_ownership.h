@@ -60,8 +60,6 @@ void tl_room_ownership_destroy(tl_room_ownership *ownership);
 
 /* Whether clients may enter the room on this node right now. */
 bool tl_room_ownership_is_held(tl_room_ownership *ownership, const char *room);
-/* The room must be held. */
-struct tl_room_log *tl_room_ownership_log(const tl_room_ownership *ownership, const char *room);
 /* Whether this node has the room's log open, and the log says that the room was deleted. */
 bool tl_room_ownership_was_deleted(const tl_room_ownership *ownership, const char *room);
 

@@ -1,78 +1,85 @@
 #include "frontend/deleted_rooms.h"
 
 #include "common/log.h"
-#include "storage/record_codec.h"
 #include "storage/storage.h"
 #include <stdio.h>
 
-/* Each place of the ring has one note, so the folder holds no more of them than memory does. */
-#define NOTE "deleted "
+/* Each slot of the ring has its own key, so the store holds no more names than memory does. */
+#define KEY_PREFIX "deleted "
 
-enum { PLACES = 10000 };
+enum { RING_SIZE = 10000 };
 
-static void recall(void *context, const tl_store_entry *note)
+static void load_entry(void *context, const tl_store_entry *entry)
 {
     tl_deleted_rooms *self = context;
-    tl_record_reader in = {.rest = note->body};
-    uint64_t number = tl_record_read_varint(&in);
-    const char *name = tl_record_read_text(&in);
-    if (in.failed || self->names[number % PLACES])
-        return;
-    self->names[number % PLACES] = tl_must_alloc(strdup(name));
-    if (self->count <= number)
-        self->count = number + 1;
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    tl_value body = tl_null();
+    tl_msgpack_read(arena, entry->body.at, entry->body.size, &body, NULL);
+    const tl_value *stored_number = tl_get(&body, "number");
+    const char *name = tl_as_text(tl_get(&body, "room"));
+    bool is_valid = name && stored_number && stored_number->kind == TL_INT;
+    uint64_t number = is_valid ? (uint64_t)stored_number->integer : 0;
+    if (is_valid && !self->names[number % RING_SIZE]) {
+        self->names[number % RING_SIZE] = tl_must_alloc(strdup(name));
+        self->count = number < self->count ? self->count : number + 1;
+    }
+    tl_arena_destroy(arena);
 }
 
-/* A room that is stored has been made again, or the server ended before it was erased. */
+/* A room that is still stored was created again, or a crash prevented its erasure. */
 static void load(tl_deleted_rooms *self, tl_store *store)
 {
     tl_error why;
-    if (store->methods->each_metadata(store, NOTE, recall, self, &why) != TL_OK)
+    if (store->methods->each_metadata(store, KEY_PREFIX, load_entry, self, &why) != TL_OK)
         tl_log(TL_LOG_ERROR, "cannot read which rooms were deleted: %s", why.message);
-    for (size_t i = 0; i < PLACES; i++) {
-        char *name = self->names[(self->count + i) % PLACES]; /* oldest first */
+    for (size_t i = 0; i < RING_SIZE; i++) {
+        char *name = self->names[(self->count + i) % RING_SIZE]; /* oldest first */
         if (name && !store->methods->newest(store, name))
             tl_name_map_put(&self->by_name, name, name);
     }
 }
 
-void tl_deleted_rooms_init(tl_deleted_rooms *self, tl_storage *data)
+void tl_deleted_rooms_init(tl_deleted_rooms *self, tl_storage *storage)
 {
-    *self = (tl_deleted_rooms){.data = data, .names = TL_NEW(char *, PLACES)};
-    if (data)
-        load(self, data->store);
+    *self = (tl_deleted_rooms){.storage = storage, .names = TL_NEW(char *, RING_SIZE)};
+    if (storage)
+        load(self, storage->store);
 }
 
 void tl_deleted_rooms_release(tl_deleted_rooms *self)
 {
     tl_name_map_release(&self->by_name);
-    for (size_t i = 0; i < PLACES; i++)
+    for (size_t i = 0; i < RING_SIZE; i++)
         free(self->names[i]);
     free(self->names);
 }
 
-static void write_note(tl_storage *data, uint64_t number, const char *room)
+static void store_entry(tl_storage *storage, uint64_t number, const char *room)
 {
     char name[32];
-    snprintf(name, sizeof name, NOTE "%d", (int)(number % PLACES));
+    snprintf(name, sizeof name, KEY_PREFIX "%d", (int)(number % RING_SIZE));
     tl_buffer body = {.allocator = tl_aborting_allocator};
-    tl_record_write_varint(&body, number);
-    tl_record_write_text(&body, room);
-    tl_store_entry note = {TL_ENTRY_METADATA, name, TL_NEVER_EXPIRES, .body = tl_bytes_of(&body)};
-    tl_journal_writer_submit(data->writer, &note, 1);
+    tl_arena *arena = tl_arena_create(&tl_aborting_allocator);
+    tl_value map = tl_map();
+    tl_map_add(arena, &map, "number", tl_int((int64_t)number));
+    tl_map_add(arena, &map, "room", tl_text(room));
+    tl_msgpack_write(&body, &map);
+    tl_arena_destroy(arena);
+    tl_store_entry entry = {TL_ENTRY_METADATA, name, TL_NEVER_EXPIRES, .body = tl_bytes_of(&body)};
+    tl_journal_writer_submit(storage->writer, &entry, 1);
     tl_buffer_release(&body);
 }
 
 void tl_deleted_rooms_add(tl_deleted_rooms *self, const char *name)
 {
-    if (self->data)
-        write_note(self->data, self->count, name);
-    char **place = &self->names[self->count++ % PLACES];
-    if (*place && tl_name_map_get(&self->by_name, *place) == *place)
-        tl_name_map_remove(&self->by_name, *place);
-    free(*place);
-    *place = tl_must_alloc(strdup(name));
-    tl_name_map_put(&self->by_name, *place, *place);
+    if (self->storage)
+        store_entry(self->storage, self->count, name);
+    char **slot = &self->names[self->count++ % RING_SIZE];
+    if (*slot && tl_name_map_get(&self->by_name, *slot) == *slot)
+        tl_name_map_remove(&self->by_name, *slot);
+    free(*slot);
+    *slot = tl_must_alloc(strdup(name));
+    tl_name_map_put(&self->by_name, *slot, *slot);
 }
 
 void tl_deleted_rooms_remove(tl_deleted_rooms *self, const char *name)

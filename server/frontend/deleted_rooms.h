@@ -1,24 +1,20 @@
-/* The names of the rooms that were deleted last, so that a client which returns to one can be
- * refused. With --data they outlast a restart. */
+/* The names of the most recently deleted rooms, so that a client that tries to resume in one can be
+ * refused. It belongs to the main thread. With --data, the names survive a restart. */
 #pragma once
 
 #include "common/name_map.h"
-#include <stdbool.h>
-#include <stdint.h>
-
-struct tl_storage;
 
 typedef struct tl_deleted_rooms {
-    struct tl_storage *data; /* NULL without --data */
-    char **names;            /* a ring, which owns the keys of `by_name` */
-    uint64_t count;          /* of all deletions so far */
+    struct tl_storage *storage; /* NULL without --data */
+    char **names;               /* a ring buffer, which owns the keys of `by_name` */
+    uint64_t count;             /* of all deletions so far */
     tl_name_map by_name;
 } tl_deleted_rooms;
 
-void tl_deleted_rooms_init(tl_deleted_rooms *rooms, struct tl_storage *data);
+void tl_deleted_rooms_init(tl_deleted_rooms *rooms, struct tl_storage *storage);
 void tl_deleted_rooms_release(tl_deleted_rooms *rooms);
 
-/* The name is durable before anything that is handed to the storage later. */
+/* The name becomes durable before any entry that is submitted to the storage later. */
 void tl_deleted_rooms_add(tl_deleted_rooms *rooms, const char *name);
-void tl_deleted_rooms_remove(tl_deleted_rooms *rooms, const char *name); /* it is made again */
+void tl_deleted_rooms_remove(tl_deleted_rooms *rooms, const char *name); /* it exists again */
 bool tl_deleted_rooms_include(const tl_deleted_rooms *rooms, const char *name);

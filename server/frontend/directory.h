@@ -1,4 +1,6 @@
-/* Which rooms are open, and which runner has each. Only the gate's thread uses it. */
+/* The directory of open rooms: each room's number, its worker, and how many users keep it open. It
+ * belongs to the main thread. An entry stays until the worker confirms that the room has closed, so
+ * that two workers never have the same room. */
 #pragma once
 
 #include "common/config.h"
@@ -6,25 +8,25 @@
 #include "common/name_map.h"
 #include "frontend/deleted_rooms.h"
 
-/* `main` is room 0 of runner 0. It never closes, unless it becomes another node's. */
+/* `main` is room 0 of worker 0. It never closes, unless another node takes it. */
 #define TL_MAIN_ROOM "main"
 
 typedef struct tl_directory_entry {
     char *name;
     uint32_t number; /* at most --max-rooms; reused once the room has closed */
-    uint32_t runner, population;
+    uint32_t worker, users;
     uint64_t emptied_at;
-    bool pinned;  /* it stays open though it is empty */
-    bool deleted; /* and nobody has entered since */
-    bool hurried; /* likewise; it does not linger */
-    bool closing; /* it stays listed until its runner has closed it, so that two never have it */
-    uint32_t closings; /* that its runner has yet to answer */
+    bool pinned;             /* it stays open even when it is empty */
+    bool deleted;            /* it was deleted, and nobody has entered it since */
+    bool skips_linger;       /* it closes as soon as it is empty, unless someone enters it first */
+    bool closing;            /* its worker was told to close it, and nobody has entered it since */
+    uint32_t pending_closes; /* close messages that the worker has not confirmed yet */
 
     uint64_t evicted_at; /* 0 unless another node has taken the room */
 } tl_directory_entry;
 
 typedef struct tl_room_worker_load {
-    uint32_t rooms, population;
+    uint32_t rooms, users;
 } tl_room_worker_load;
 
 typedef struct tl_directory {
@@ -32,24 +34,28 @@ typedef struct tl_directory {
     tl_name_map by_name;
     TL_ARRAY(tl_directory_entry *) by_number;
     TL_ARRAY(uint32_t) free_numbers;
-    tl_room_worker_load *loads; /* by runner */
-    tl_deleted_rooms deleted;   /* unless someone has entered them since */
+    tl_room_worker_load *loads; /* indexed by worker */
+    tl_deleted_rooms deleted;   /* deleted rooms that nobody has entered since */
 } tl_directory;
 
-/* `data` is the storage of --data, or NULL. */
-void tl_directory_init(tl_directory *directory, const tl_config *config, struct tl_storage *data);
+/* `storage` is that of --data, or NULL. */
+void tl_directory_init(tl_directory *directory, const tl_config *config,
+                       struct tl_storage *storage);
 void tl_directory_release(tl_directory *directory);
 
-/* Counts one more client into a room, listing it if it is new. NULL at --max-rooms. */
+static inline tl_directory_entry *tl_directory_find(const tl_directory *directory, const char *name)
+{
+    return tl_name_map_get(&directory->by_name, name);
+}
+
+/* Adds a user to a room, creating its entry if it is new. Returns NULL at --max-rooms. */
 tl_directory_entry *tl_directory_enter(tl_directory *directory, const char *name);
-void tl_directory_leave(tl_directory *directory, tl_directory_entry *room, uint64_t now);
+void tl_directory_leave(tl_directory *directory, tl_directory_entry *room);
 
-/* Tells `close` of each room that has been empty for --room-linger. Once it is closed, it is struck
- * out unless someone has entered it since. */
-void tl_directory_expire(tl_directory *directory, uint64_t now,
-                         void (*close)(void *context, const tl_directory_entry *room),
-                         void *context);
-void tl_directory_closed(tl_directory *directory, tl_directory_entry *room);
+/* Returns true if the room has been empty for long enough, and its worker must now be told to close
+ * it. When the worker confirms, the entry is removed, unless someone has entered the room since. */
+bool tl_directory_begin_closing(tl_directory *directory, tl_directory_entry *room, uint64_t now);
+void tl_directory_end_closing(tl_directory *directory, tl_directory_entry *room);
 
-/* Call it before the room's runner is told to delete the room. */
+/* Call this before the room's worker is told to delete the room. */
 void tl_directory_mark_deleted(tl_directory *directory, tl_directory_entry *room);

@@ -4,94 +4,90 @@
 #include <math.h>
 
 enum {
-    /* A link that holds its window, in bytes, is given no more. The more clients are behind, the
-     * smaller it is, down to what ENet keeps in flight. */
+    /* A connection is given no more output while its backlog fills its window. The window shrinks
+     * as more clients fall behind, down to the bytes that ENet keeps in flight. */
     ALL_WINDOWS = 32 << 20,
     LARGEST_WINDOW = 1 << 20,
     SMALLEST_WINDOW = 64 << 10,
 
-    MOST_IN_FLIGHT = 4 << 20, /* bytes in the links of all players that have a queue */
-    CHECKS = 15,              /* in one --slow-timeout */
+    MAX_IN_FLIGHT = 4 << 20, /* bytes, in the connections of all players that have a queue */
+    CHECKS_PER_TIMEOUT = 15, /* of --slow-timeout */
 
-    /* Beyond this in all queues together, a client's backlog limit holds at once. */
-    MOST_UNSHARED = 256 << 20
+    /* Beyond this many unshared bytes in all queues, a client over its limit is closed at once. */
+    MAX_UNSHARED = 256 << 20
 };
 
-#define FLIGHT_TIME TL_SECOND /* after which a link that is stuck no longer holds up the others */
-#define SENDING_TIME (5 * TL_MILLISECOND) /* then the loop reads from the network again */
+/* After this time a stuck connection no longer counts towards MAX_IN_FLIGHT. */
+#define MAX_FLIGHT_TIME TL_SECOND
+#define MAX_SENDING_TIME (5 * TL_MILLISECOND) /* then the loop reads from the network again */
 
 typedef struct tl_shared_batch {
-    size_t holders;
+    size_t references;
     tl_event_batch events;
     size_t storage[];
 } shared_batch;
 
-/* A finished packet, or a selection from which packets are yet to be made. */
-typedef struct item {
-    struct item *next;
+/* Either a finished packet, or a selection of events from which packets are made when needed. */
+typedef struct queue_item {
+    struct queue_item *next;
     tl_delivery delivery;
     shared_batch *batch; /* NULL for a packet */
     size_t size, masks_done;
     tl_event_mask body[]; /* `size` bytes */
-} item;
+} queue_item;
 
 struct tl_send_queue {
     tl_session *session;
-    size_t index; /* among the gate's queues */
-    item *first, *last;
+    size_t index; /* in `send_queues.queues` */
+    queue_item *first, *last;
     size_t bytes, unshared;
     uint64_t served_at;
 
-    size_t in_link; /* at the last check */
-    size_t peak;    /* of its backlog, since that passed the limit */
-    bool has_read;  /* since the last check */
-    uint32_t checks_at_peak, checks_unread;
+    size_t last_backlog; /* the connection's, at the last check */
+    size_t peak;         /* the largest total backlog since that passed the limit */
+    bool has_read;       /* since the last check */
+    uint32_t checks_with_new_peak, checks_without_reading;
 };
 
-static uint32_t limit_of(const tl_frontend *frontend, const tl_session *session)
+static uint32_t limit_of(const tl_frontend *self, const tl_session *session)
 {
-    return tl_connection_limits_of(frontend->config, session->role)->backlog;
+    return tl_connection_limits_of(self->config, session->role)->backlog;
 }
 
-static bool has_room(const tl_frontend *frontend, const tl_session *session)
+static bool has_space(const tl_frontend *self, const tl_session *session)
 {
     size_t held = session->connection->backlog;
-    return held < limit_of(frontend, session) &&
+    return held < limit_of(self, session) &&
            (held < SMALLEST_WINDOW ||
-            (held < LARGEST_WINDOW && held * frontend->send_queues.queues.count < ALL_WINDOWS));
-}
-
-size_t tl_send_queue_backlog(const tl_session *session)
-{
-    return session->connection->backlog + (session->queue ? session->queue->bytes : 0);
+            (held < LARGEST_WINDOW && held * self->send_queues.queues.count < ALL_WINDOWS));
 }
 
 static void release_batch(shared_batch *batch)
 {
-    if (batch && --batch->holders == 0)
+    if (batch && --batch->references == 0)
         free(batch);
 }
 
-void tl_send_queues_set_batch(tl_frontend *frontend, const tl_thread_message *letter,
+void tl_send_queues_set_batch(tl_frontend *self, const tl_thread_message *message,
                               const uint8_t *body)
 {
-    release_batch(frontend->send_queues.batch);
-    shared_batch *batch = frontend->send_queues.batch =
-        tl_must_alloc(malloc(sizeof *batch + letter->size));
-    memcpy(batch->storage, body, letter->size);
-    batch->events = (tl_event_batch){(uint8_t *)(batch->storage + letter->detail), batch->storage};
-    batch->holders = 1;
+    release_batch(self->send_queues.batch);
+    shared_batch *batch = self->send_queues.batch =
+        tl_must_alloc(malloc(sizeof *batch + message->size));
+    memcpy(batch->storage, body, message->size);
+    batch->events = (tl_event_batch){(uint8_t *)(batch->storage + message->detail), batch->storage};
+    batch->references = 1;
 }
 
-/* A greeting is as large as the room is, and a client gets only one. */
-static size_t unshared_size(const item *waiting)
+/* A greeting is not counted, because its size follows the room's and a client gets only one. */
+static size_t unshared_size(const queue_item *waiting)
 {
     return waiting->delivery == TL_DELIVER_INITIAL_STATE ? 0 : sizeof *waiting + waiting->size;
 }
 
 static void drop_first(tl_send_queues *all, tl_send_queue *queue)
 {
-    item *done = queue->first;
+    queue_item *done = queue->first;
     queue->first = done->next;
     queue->unshared -= unshared_size(done);
     all->unshared -= unshared_size(done);
@@ -99,9 +95,9 @@ static void drop_first(tl_send_queues *all, tl_send_queue *queue)
     free(done);
 }
 
-void tl_send_queue_discard(tl_frontend *frontend, tl_session *session)
+void tl_send_queue_discard(tl_frontend *self, tl_session *session)
 {
-    tl_send_queues *all = &frontend->send_queues;
+    tl_send_queues *all = &self->send_queues;
     tl_send_queue *queue = session->queue;
     if (!queue)
         return;
@@ -113,8 +109,8 @@ void tl_send_queue_discard(tl_frontend *frontend, tl_session *session)
     free(queue);
 }
 
-/* Moves as many events as fit into a packet out of the selection. Returns how many. */
-static uint32_t take_events(item *selection, tl_buffer *out)
+/* Moves as many events as fit in a packet from the selection to `out`. Returns their number. */
+static uint32_t take_events(queue_item *selection, tl_buffer *out)
 {
     tl_event_batch batch = selection->batch->events;
     size_t end = out->size + TL_MAX_EVENTS_PACKET;
@@ -132,10 +128,10 @@ static uint32_t take_events(item *selection, tl_buffer *out)
     return count;
 }
 
-static void send_selected(tl_frontend *frontend, tl_send_queue *queue)
+static void send_selected(tl_frontend *self, tl_send_queue *queue)
 {
     uint8_t header[TL_MAX_ARRAY_HEADER] = {0};
-    tl_buffer *packet = &frontend->send_queues.packet;
+    tl_buffer *packet = &self->send_queues.packet;
     tl_buffer_recycle(packet);
     tl_buffer_append(packet, header, sizeof header);
     size_t header_size = tl_msgpack_array_header(header, take_events(queue->first, packet));
@@ -147,14 +143,14 @@ static void send_selected(tl_frontend *frontend, tl_send_queue *queue)
     queue->bytes -= events_size;
 }
 
-/* One packet. The queue goes with its last. */
-static void send_next(tl_frontend *frontend, tl_session *session)
+/* Sends one packet, and frees the queue if that was its last. */
+static void send_next(tl_frontend *self, tl_session *session)
 {
     tl_send_queue *queue = session->queue;
     tl_connection *connection = session->connection;
-    item *next = queue->first;
+    queue_item *next = queue->first;
     if (next->batch) {
-        send_selected(frontend, queue);
+        send_selected(self, queue);
     } else {
         connection->methods->send(connection, next->delivery, (const uint8_t *)next->body,
                                   next->size);
@@ -162,37 +158,37 @@ static void send_next(tl_frontend *frontend, tl_session *session)
     }
     queue->has_read = true;
     if (!next->batch || next->masks_done == next->size / sizeof(tl_event_mask))
-        drop_first(&frontend->send_queues, queue);
+        drop_first(&self->send_queues, queue);
     if (!queue->first)
-        tl_send_queue_discard(frontend, session);
+        tl_send_queue_discard(self, session);
 }
 
-void tl_send_queue_flush(tl_frontend *frontend, tl_session *session)
+void tl_send_queue_flush(tl_frontend *self, tl_session *session)
 {
-    for (size_t end = session->connection->backlog + limit_of(frontend, session);
+    for (size_t end = session->connection->backlog + limit_of(self, session);
          session->queue && session->connection->backlog < end;)
-        send_next(frontend, session);
+        send_next(self, session);
 }
 
-static void cut_off(tl_frontend *frontend, tl_session *session, const char *cause)
+static void close_as_slow(tl_frontend *self, tl_session *session, const char *cause)
 {
-    tl_send_queue_discard(frontend, session);
-    tl_session_refuse(frontend, session, NULL, TL_ERR_SLOW,
+    tl_send_queue_discard(self, session);
+    tl_session_refuse(self, session, NULL, TL_ERR_SLOW,
                       "more than %u bytes are waiting for this client (--max-%s-backlog), and %s",
-                      limit_of(frontend, session), tl_session_role_in_flags(session), cause);
+                      limit_of(self, session), tl_session_role_in_flags(session), cause);
 }
 
-static void enqueue(tl_frontend *frontend, tl_session *session, const item *head,
+static void enqueue(tl_frontend *self, tl_session *session, const queue_item *head,
                     const uint8_t *body, size_t bytes)
 {
-    tl_send_queues *all = &frontend->send_queues;
+    tl_send_queues *all = &self->send_queues;
     if (!session->queue) {
         session->queue = TL_NEW(tl_send_queue, 1);
         *session->queue = (tl_send_queue){session, .index = all->queues.count};
         TL_PUSH(all->queues, session->queue);
     }
     tl_send_queue *queue = session->queue;
-    item *added = tl_must_alloc(malloc(sizeof *added + head->size));
+    queue_item *added = tl_must_alloc(malloc(sizeof *added + head->size));
     *added = *head;
     memcpy(added->body, body, head->size);
     *(queue->first ? &queue->last->next : &queue->first) = added;
@@ -200,35 +196,35 @@ static void enqueue(tl_frontend *frontend, tl_session *session, const item *head
     queue->bytes += bytes;
     queue->unshared += unshared_size(added);
     all->unshared += unshared_size(added);
-    if (all->unshared > MOST_UNSHARED && queue->unshared > limit_of(frontend, session))
-        cut_off(frontend, session, "the server has no memory to spare for more");
+    if (all->unshared > MAX_UNSHARED && queue->unshared > limit_of(self, session))
+        close_as_slow(self, session, "the server has no memory to spare for more");
 }
 
-void tl_send_queue_add_packet(tl_frontend *frontend, tl_session *session,
-                              const tl_thread_message *letter, const uint8_t *body)
+void tl_send_queue_add_packet(tl_frontend *self, tl_session *session,
+                              const tl_thread_message *message, const uint8_t *body)
 {
-    tl_delivery delivery = letter->detail;
+    tl_delivery delivery = message->detail;
     bool lossy = delivery == TL_DELIVER_LOSSILY;
-    if (lossy ? !session->queue || session->queue->bytes <= limit_of(frontend, session)
-              : !session->queue && has_room(frontend, session))
-        session->connection->methods->send(session->connection, delivery, body, letter->size);
+    if (lossy ? !session->queue || session->queue->bytes <= limit_of(self, session)
+              : !session->queue && has_space(self, session))
+        session->connection->methods->send(session->connection, delivery, body, message->size);
     else if (!lossy)
-        enqueue(frontend, session, &(item){.delivery = delivery, .size = letter->size}, body,
-                letter->size);
+        enqueue(self, session, &(queue_item){.delivery = delivery, .size = message->size}, body,
+                message->size);
 }
 
-void tl_send_queue_add_selection(tl_frontend *frontend, tl_session *session,
-                                 const tl_thread_message *letter, const uint8_t *body)
+void tl_send_queue_add_selection(tl_frontend *self, tl_session *session,
+                                 const tl_thread_message *message, const uint8_t *body)
 {
     size_t bytes;
     memcpy(&bytes, body, sizeof bytes);
-    item head = {.batch = frontend->send_queues.batch, .size = letter->size - sizeof bytes};
-    head.batch->holders++;
+    queue_item head = {.batch = self->send_queues.batch, .size = message->size - sizeof bytes};
+    head.batch->references++;
     bool is_first = !session->queue;
-    enqueue(frontend, session, &head, body + sizeof bytes, bytes);
-    /* An ordinary tick's packet leaves in this turn of the loop. */
-    if (is_first && session->queue && bytes <= TL_MAX_EVENTS_PACKET && has_room(frontend, session))
-        send_next(frontend, session);
+    enqueue(self, session, &head, body + sizeof bytes, bytes);
+    /* The packet of an ordinary tick is sent in this turn of the loop. */
+    if (is_first && session->queue && bytes <= TL_MAX_EVENTS_PACKET && has_space(self, session))
+        send_next(self, session);
 }
 
 static void stay_awake(uv_idle_t *handle)
@@ -236,46 +232,46 @@ static void stay_awake(uv_idle_t *handle)
     (void)handle;
 }
 
-/* Sending to a crowd faster than it acknowledges only makes ENet send everything several times. */
+/* Sending to many players faster than they acknowledge only makes ENet resend everything. */
 static size_t players_in_flight(const tl_send_queues *all, uint64_t now)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < all->queues.count; i++) {
         const tl_send_queue *queue = all->queues.items[i];
-        if (now - queue->served_at < FLIGHT_TIME && queue->session->role != TL_ROLE_BACKEND)
+        if (now - queue->served_at < MAX_FLIGHT_TIME && queue->session->role != TL_ROLE_BACKEND)
             bytes += queue->session->connection->backlog;
     }
     return bytes;
 }
 
-/* Gives the link about one full packet's worth. Returns what that has added to its backlog. */
-static size_t serve(tl_frontend *frontend, tl_session *session, uint64_t now)
+/* Sends about one full packet of output. Returns how much the connection's backlog grew. */
+static size_t serve(tl_frontend *self, tl_session *session, uint64_t now)
 {
     size_t before = session->connection->backlog, waiting = session->queue->bytes;
     session->queue->served_at = now;
     do
-        send_next(frontend, session);
+        send_next(self, session);
     while (session->queue && waiting - session->queue->bytes < TL_MAX_EVENTS_PACKET / 2);
     return session->connection->backlog - before;
 }
 
-/* Serves each link that has room, in turn. False if none had. */
-static bool serve_round(tl_frontend *frontend, uint64_t until, size_t *in_flight)
+/* Serves each connection that has space, in round-robin order. Returns false if none had. */
+static bool serve_round(tl_frontend *self, uint64_t until, size_t *in_flight)
 {
-    tl_send_queues *all = &frontend->send_queues;
+    tl_send_queues *all = &self->send_queues;
     bool sent = false;
     size_t at = all->turn;
     for (size_t left = all->queues.count; left > 0; left--) {
-        /* Downwards, because the last queue takes the place of one that ends. */
+        /* The order is descending, because the last queue moves into the index of one that ends. */
         at = (at == 0 || at > all->queues.count ? all->queues.count : at) - 1;
         tl_session *session = all->queues.items[at]->session;
         bool is_player = session->role != TL_ROLE_BACKEND;
-        if ((is_player && *in_flight >= MOST_IN_FLIGHT) || !has_room(frontend, session))
+        if ((is_player && *in_flight >= MAX_IN_FLIGHT) || !has_space(self, session))
             continue;
-        if (*in_flight < MOST_IN_FLIGHT)
+        if (*in_flight < MAX_IN_FLIGHT)
             all->turn = at;
         uint64_t now = tl_now();
-        size_t added = serve(frontend, session, now);
+        size_t added = serve(self, session, now);
         *in_flight += is_player ? added : 0;
         sent = true;
         if (now >= until)
@@ -286,73 +282,74 @@ static bool serve_round(tl_frontend *frontend, uint64_t until, size_t *in_flight
 
 static void serve_queues(uv_prepare_t *handle)
 {
-    tl_frontend *frontend = handle->data;
-    tl_send_queues *all = &frontend->send_queues;
-    release_batch(all->batch); /* its selections came in the same mail */
+    tl_frontend *self = handle->data;
+    tl_send_queues *all = &self->send_queues;
+    release_batch(all->batch); /* all of its selections arrived together with it */
     all->batch = NULL;
 
     uv_idle_stop(&all->busy);
     if (all->queues.count == 0)
         return;
-    uint64_t now = tl_now(), until = now + SENDING_TIME;
+    uint64_t now = tl_now(), until = now + MAX_SENDING_TIME;
     size_t in_flight = players_in_flight(all, now);
-    while (serve_round(frontend, until, &in_flight)) {
+    while (serve_round(self, until, &in_flight)) {
         uv_idle_start(&all->busy, stay_awake);
         if (tl_now() >= until)
             break;
     }
 }
 
-static void check(tl_frontend *frontend, tl_send_queue *queue)
+static void check(tl_frontend *self, tl_send_queue *queue)
 {
     tl_session *session = queue->session;
-    size_t size = tl_send_queue_backlog(session);
-    /* A link with room is waiting for its turn here, which is not the client's fault. */
-    bool has_read = queue->has_read || session->connection->backlog < queue->in_link ||
-                    has_room(frontend, session);
+    size_t size = session->connection->backlog + queue->bytes;
+    /* A connection with space is only waiting for its turn, which is not the client's fault. */
+    bool has_read = queue->has_read || session->connection->backlog < queue->last_backlog ||
+                    has_space(self, session);
     queue->has_read = false;
-    queue->in_link = session->connection->backlog;
-    if (size <= limit_of(frontend, session)) {
-        queue->peak = queue->checks_at_peak = queue->checks_unread = 0;
+    queue->last_backlog = session->connection->backlog;
+    if (size <= limit_of(self, session)) {
+        queue->peak = queue->checks_with_new_peak = queue->checks_without_reading = 0;
         return;
     }
-    queue->checks_unread = has_read ? 0 : queue->checks_unread + 1;
+    queue->checks_without_reading = has_read ? 0 : queue->checks_without_reading + 1;
     if (size > queue->peak) {
         queue->peak = size;
-        queue->checks_at_peak++;
+        queue->checks_with_new_peak++;
     }
-    if (queue->checks_unread >= CHECKS)
-        cut_off(frontend, session, "it has stopped reading (--slow-timeout)");
-    else if (queue->checks_at_peak > CHECKS)
-        cut_off(frontend, session, "it keeps falling further behind (--slow-timeout)");
+    if (queue->checks_without_reading >= CHECKS_PER_TIMEOUT)
+        close_as_slow(self, session, "it has stopped reading (--slow-timeout)");
+    else if (queue->checks_with_new_peak > CHECKS_PER_TIMEOUT)
+        close_as_slow(self, session, "it keeps falling further behind (--slow-timeout)");
 }
 
-/* Checks are counted instead of seconds, so that a stall of this thread is held against nobody. */
+/* This counts checks instead of seconds, so that a stall of the main thread makes no client
+ * slow. */
 static void check_queues(uv_timer_t *timer)
 {
-    tl_frontend *frontend = timer->data;
-    for (size_t i = frontend->send_queues.queues.count; i-- > 0;)
-        check(frontend, frontend->send_queues.queues.items[i]);
+    tl_frontend *self = timer->data;
+    for (size_t i = self->send_queues.queues.count; i-- > 0;)
+        check(self, self->send_queues.queues.items[i]);
 }
 
-void tl_send_queues_start(tl_frontend *frontend, uv_loop_t *loop)
+void tl_send_queues_start(tl_frontend *self, uv_loop_t *loop)
 {
-    tl_send_queues *all = &frontend->send_queues;
+    tl_send_queues *all = &self->send_queues;
     all->packet.allocator = tl_aborting_allocator;
     uv_prepare_init(loop, &all->before_sleep);
     uv_idle_init(loop, &all->busy);
     uv_timer_init(loop, &all->checks);
-    all->before_sleep.data = all->checks.data = frontend;
+    all->before_sleep.data = all->checks.data = self;
     uv_prepare_start(&all->before_sleep, serve_queues);
-    uint64_t interval_ms = (uint64_t)ceil(frontend->config->slow_timeout * 1000 / CHECKS);
+    uint64_t interval_ms = (uint64_t)ceil(self->config->slow_timeout * 1000 / CHECKS_PER_TIMEOUT);
     uv_timer_start(&all->checks, check_queues, interval_ms, interval_ms);
 }
 
-void tl_send_queues_release(tl_frontend *frontend)
+void tl_send_queues_release(tl_frontend *self)
 {
-    tl_send_queues *all = &frontend->send_queues;
+    tl_send_queues *all = &self->send_queues;
     while (all->queues.count > 0)
-        tl_send_queue_discard(frontend, all->queues.items[0]->session);
+        tl_send_queue_discard(self, all->queues.items[0]->session);
     release_batch(all->batch);
     tl_buffer_release(&all->packet);
     free(all->queues.items);

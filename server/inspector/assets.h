@@ -1,4 +1,5 @@
-/* The inspector's files, built into the program. */
+/* The files of the inspector's web page, which are built into the program. They are constant, so
+ * any thread may read them. */
 #pragma once
 
 #include <stddef.h>
@@ -9,5 +10,5 @@ typedef struct tl_asset {
     size_t size;
 } tl_asset;
 
-/* NULL if there is no such file. "/" is the page. */
+/* Returns NULL if there is no such file. The path "/" is the page itself. */
 const tl_asset *tl_inspector_asset(const char *path);

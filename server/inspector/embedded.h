@@ -1,4 +1,4 @@
-/* What embed.cmake writes. */
+/* Declares the table of files that the build generates with embed.cmake. */
 #pragma once
 
 #include "inspector/assets.h"

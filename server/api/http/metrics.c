@@ -2,7 +2,6 @@
  * names is unbounded. */
 #include "api/http/exchange.h"
 
-#include "cluster/room_ownership.h"
 #include "common/packets.h"
 #include "storage/jetstream/jetstream.h"
 #include "webhook/webhook.h"
@@ -90,7 +89,7 @@ static void write_population(tl_buffer *out, const tl_http *http)
     write_metric(out, "rooms", (double)rooms, "Rooms that are open.");
     write_metric(out, "players", (double)players, "Players and observers in rooms.");
     write_metric(out, "backends", (double)backends, "Backends in rooms, HTTP requests among them.");
-    write_metric(out, "clients", (double)(frontend->slots_used - frontend->free_slots.count),
+    write_metric(out, "clients", (double)(frontend->slots.count - frontend->free_slots.count),
                  "Connections that count towards --max-clients.");
     write_metric(out, "http_connections", (double)http->server->connections.count,
                  "TCP connections, WebSockets among them.");
@@ -105,8 +104,7 @@ static void write_queues(tl_buffer *out, const tl_frontend *frontend)
         const tl_mailbox *inbox = tl_room_worker_inbox(frontend->workers[i]);
         to_rooms += inbox->written - tl_mailbox_bytes_read(inbox);
     }
-    for (const tl_session *slot = frontend->slots; slot < frontend->slots + frontend->slots_used;
-         slot++)
+    TL_EACH (slot, frontend->slots)
         to_clients += slot->connection ? slot->connection->backlog : 0;
     write_header(out, "queue_bytes", "gauge", "Bytes that wait for a room, the disk or a client.");
     write_sample(out, "queue_bytes", "queue", "rooms", to_rooms);

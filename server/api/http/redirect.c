@@ -1,7 +1,6 @@
 /* In a cluster, looks up which node owns a request's room, and redirects the request there. */
 #include "api/http/exchange.h"
 
-#include "cluster/room_ownership.h"
 #include <ctype.h>
 
 static void print_encoded(tl_buffer *out, const char *text, const char *plain)

@@ -2,7 +2,6 @@
  * store run on libuv's thread pool, because they may block. */
 #include "api/http/exchange.h"
 
-#include "cluster/room_ownership.h"
 #include "common/memory_stream.h"
 #include "common/world_loader.h"
 #include "room/core/own_world.h"
@@ -10,7 +9,7 @@
 
 static bool is_open(const tl_frontend *frontend, const char *name)
 {
-    const tl_directory_entry *room = tl_name_map_get(&frontend->directory.by_name, name);
+    const tl_directory_entry *room = tl_directory_find(&frontend->directory, name);
     return (strcmp(name, TL_MAIN_ROOM) == 0 && !frontend->ownership) ||
            (room && !room->deleted && !room->evicted_at &&
             tl_gauge_get(&frontend->room_gauges[room->number].open));
@@ -22,8 +21,7 @@ static bool is_open(const tl_frontend *frontend, const char *name)
 static bool exists(const tl_http_exchange *self)
 {
     const tl_frontend *frontend = self->http->frontend;
-    const tl_directory_entry *room =
-        tl_name_map_get(&frontend->directory.by_name, self->driver.room);
+    const tl_directory_entry *room = tl_directory_find(&frontend->directory, self->driver.room);
     bool is_being_deleted = room && room->deleted && self->route != TL_ROUTE_DELETE_ROOM;
     return (self->is_stored && !is_being_deleted) || strcmp(self->driver.room, TL_MAIN_ROOM) == 0 ||
            is_open(frontend, self->driver.room);
@@ -95,7 +93,7 @@ static tl_value describe(tl_http_exchange *self, const char *name)
 {
     static const tl_room_gauges closed;
     const tl_frontend *frontend = self->http->frontend;
-    const tl_directory_entry *entry = tl_name_map_get(&frontend->directory.by_name, name);
+    const tl_directory_entry *entry = tl_directory_find(&frontend->directory, name);
     const tl_room_gauges *gauges = !is_open(frontend, name) ? &closed
                                    : entry                  ? &frontend->room_gauges[entry->number]
                                                             : frontend->room_gauges;
@@ -117,11 +115,9 @@ static void respond_with_rooms(tl_http_exchange *self)
     room_list *all = self->state;
     const tl_frontend *frontend = self->http->frontend;
     TL_PUSH(all->names, TL_MAIN_ROOM);
-    for (size_t i = 0; i < frontend->directory.by_number.count; i++) {
-        const tl_directory_entry *room = frontend->directory.by_number.items[i];
-        if (room && is_open(frontend, room->name))
-            TL_PUSH(all->names, room->name);
-    }
+    TL_EACH (room, frontend->directory.by_number)
+        if (*room && is_open(frontend, (*room)->name))
+            TL_PUSH(all->names, (*room)->name);
     qsort(all->names.items, all->names.count, sizeof *all->names.items, tl_compare_texts);
     tl_value rooms = tl_list();
     for (size_t i = 0; i < all->names.count; i++)

@@ -2,7 +2,6 @@
 
 #include "api/nats/subscriber.h"
 #include "api/request/room_request.h"
-#include "cluster/room_ownership.h"
 #include "common/packets.h"
 #include "frontend/state.h"
 #include <inttypes.h>
